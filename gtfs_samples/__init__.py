@@ -1,0 +1,1 @@
+"""Sample GTFS feeds that ship with the planner. Their times are invented."""
