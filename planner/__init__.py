@@ -1,0 +1,19 @@
+"""A public-transport journey planner for GTFS feeds."""
+
+from typing import TYPE_CHECKING
+
+from planner.errors import AmbiguousPlace, FeedError, InputError, LimitError, PlannerError, UnknownPlace
+
+if TYPE_CHECKING:
+    from planner.facade import Planner
+
+__all__ = ["AmbiguousPlace", "FeedError", "InputError", "LimitError", "Planner", "PlannerError", "UnknownPlace"]
+
+
+def __getattr__(name: str) -> object:
+    # Imported on first use, so that the search core starts without numba.
+    if name == "Planner":
+        from planner.facade import Planner
+
+        return Planner
+    raise AttributeError(f"module 'planner' has no attribute {name!r}")

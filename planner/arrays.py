@@ -1,0 +1,33 @@
+"""Ragged lists in flat arrays: list `i` holds the items from `first[i]` up to `first[i + 1]`."""
+
+from typing import Any
+
+import numpy as np
+
+
+def offsets(lengths: Any) -> np.ndarray:
+    """`first`, for lists of these lengths."""
+    return np.concatenate([[0], np.asarray(lengths, np.int64).cumsum()])
+
+
+def group_offsets(groups: np.ndarray, count: int) -> np.ndarray:
+    """`first`, for items that will be sorted by their group."""
+    return offsets(np.bincount(groups, minlength=count))
+
+
+def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """The ranges of these starts and lengths, end to end."""
+    first = offsets(lengths)
+    return np.repeat(starts - first[:-1], lengths) + np.arange(first[-1])
+
+
+def records(dtype: np.dtype, **fields: Any) -> np.ndarray:
+    """A structured array from its columns. The first gives the length; those left out are zero."""
+    array = np.zeros(len(next(iter(fields.values()))), dtype)
+    for name, values in fields.items():
+        array[name] = values
+    return array
+
+
+def layout(**fields: str) -> np.dtype:
+    return np.dtype(list(fields.items()), align=True)

@@ -1,0 +1,46 @@
+"""What can be wrong with a user's input."""
+
+from typing import Any
+
+
+class PlannerError(Exception):
+    """The base of every error that bad input causes. `extra` holds data that helps to mend it."""
+
+    code = "error"
+
+    def __init__(self, message: str, **extra: Any) -> None:
+        super().__init__(message)
+        self.extra = extra
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"error": {"code": self.code, "message": str(self), **self.extra}}
+
+
+class InputError(PlannerError, ValueError):
+    """A bad option, time, board or graph."""
+
+    code = "bad_input"
+
+
+class FeedError(PlannerError):
+    """A feed that is missing or cannot be read."""
+
+    code = "bad_feed"
+
+
+class LimitError(PlannerError):
+    """Input past a stated limit."""
+
+    code = "past_limit"
+
+
+class UnknownPlace(PlannerError):
+    """No place goes by this text. `extra["suggestions"]` lists those that come close."""
+
+    code = "unknown_place"
+
+
+class AmbiguousPlace(PlannerError):
+    """Several places go by this text. `extra["candidates"]` lists them."""
+
+    code = "ambiguous_place"

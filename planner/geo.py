@@ -1,0 +1,20 @@
+"""Distances on the sphere. An unknown position is NaN, and so is any distance from it."""
+
+from typing import Any
+
+import numpy as np
+
+EARTH_RADIUS = 6_371_000.0
+
+
+def haversine(lat1: Any, lon1: Any, lat2: Any, lon2: Any) -> Any:
+    """Metres between positions in degrees: numbers or arrays."""
+    half = np.pi / 360
+    across = np.cos(lat1 * 2 * half) * np.cos(lat2 * 2 * half) * np.sin((lon2 - lon1) * half) ** 2
+    return 2 * EARTH_RADIUS * np.arcsin(np.sqrt(np.minimum(np.sin((lat2 - lat1) * half) ** 2 + across, 1.0)))
+
+
+def cartesian(lat: Any, lon: Any) -> np.ndarray:
+    """Rows of x, y and z in metres. A straight line between two is never longer than the haversine."""
+    lat, lon = np.radians(lat), np.radians(lon)
+    return EARTH_RADIUS * np.stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)], -1)

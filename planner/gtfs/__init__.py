@@ -1,0 +1,1 @@
+"""Reading GTFS as it is published. Knows no routing."""

@@ -1,0 +1,21 @@
+"""The most that a feed may hold. Each is well above a national feed's; docs/feeds.md lists them."""
+
+from planner.errors import LimitError
+
+DOWNLOAD_BYTES = 4 * 10**9
+UNPACKED_BYTES = 20 * 10**9
+PACKING_RATIO = 200  # of a file above PACKING_FLOOR bytes; real tables shrink 5 to 40 times
+PACKING_FLOOR = 50 * 10**6
+LINE_BYTES = 10**6
+ROWS = 300 * 10**6  # in one table
+FREQUENCY_RUNS = 10 * 10**6
+FREQUENCY_CALLS = 150 * 10**6
+HOURS = 30 * 24  # of a time in the timetable
+CALENDAR_CELLS = 500 * 10**6  # services x dates on which some service starts, ends or has an exception
+CHANGES = 60 * 10**6  # pairs of positions between which a rider may change
+TRANSFER_RULES = 10 * 10**6  # pairs of stops, routes or trips that transfers.txt covers
+
+
+def check(amount: float, limit: int, what: str) -> None:
+    if amount > limit:
+        raise LimitError(f"{what}: {amount:,.0f} is past the limit of {limit:,}.")

@@ -1,0 +1,22 @@
+"""Modes of transport, by `route_type`."""
+
+_TYPES = {  # basic types, and the hundreds of extended ones
+    "tram": ((0, 5), (9,)),
+    "subway": ((1, 12), (4, 5, 6)),
+    "rail": ((2,), (1, 3)),
+    "bus": ((3, 11), (7, 8)),
+    "coach": ((), (2,)),
+    "ferry": ((4,), (10, 12)),
+    "air": ((), (11,)),
+    "lift": ((6,), (13,)),
+    "funicular": ((7,), (14,)),
+}
+MODES = (*_TYPES, "other")
+SYNONYMS = {"metro": "subway", "train": "rail"}
+
+
+def mode_of(route_type: int) -> str:
+    for mode, (basic, hundreds) in _TYPES.items():
+        if route_type in basic or route_type // 100 in hundreds:
+            return mode
+    return "other"

@@ -1,0 +1,17 @@
+"""What was skipped or repaired while a feed was read."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One kind of fault in one file, with its first occurrence."""
+
+    kind: str  # what was wrong, and what was done
+    count: int
+    file: str
+    line: int
+    example: str
+
+    def __str__(self) -> str:
+        return f"{self.count:,} x {self.kind} ({self.file} line {self.line}: {self.example})"

@@ -1,0 +1,196 @@
+"""One file of a feed, as people save it, read into columns of clean text."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import IO, NamedTuple
+
+import chardet
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from planner.errors import FeedError, LimitError
+from planner.gtfs import limits
+from planner.gtfs.files import File
+from planner.gtfs.problems import Problem
+
+_SAMPLE_BYTES = 8 << 20  # what the encoding and the header are taken from
+_BLOCK_BYTES = 4 << 20
+_TITLE_LINES = 50
+_TEXT = pa.dictionary(pa.int32(), pa.string())
+
+
+class _Header(NamedTuple):
+    line: int
+    delimiter: str
+    names: list[str]
+
+
+@dataclass
+class Reader:
+    """Reads the wanted columns of one file."""
+
+    file: File
+    label: str  # the file's name in messages
+    problems: list[Problem]
+    advance: Callable[[float], None]
+
+    def read(self, required: Sequence[str], optional: Sequence[str] | None) -> pd.DataFrame:
+        """Categorical columns, indexed by line number. `optional` None reads every column."""
+        with self.file.open() as stream:
+            sample = stream.read(_SAMPLE_BYTES)
+        guess = chardet.detect(sample, max_bytes=_SAMPLE_BYTES, exclude_encodings=["ascii", "utf-7", "hz"])
+        encoding = guess["encoding"] or "utf-8"
+        text = sample[: 2 * limits.LINE_BYTES].decode(encoding, "replace")
+        if not text.strip("\ufeff \t\r\n"):
+            return pd.DataFrame()
+        header = self._header(text, required)
+        wanted = [name for name in header.names if name and (optional is None or name in (*required, *optional))]
+        if twice := [name for name in wanted if wanted.count(name) > 1]:
+            raise FeedError(f"{self.label} line {header.line}: there are two columns named {twice[0]}.")
+        if len(re.split("\r\n|\r|\n", text.rstrip(), maxsplit=header.line)) == header.line:
+            return pd.DataFrame()
+        try:
+            frame = self._rows(header, wanted, encoding)
+        except (pa.ArrowInvalid, UnicodeError, csv.Error) as error:
+            raise self._unreadable(str(error)) from error
+        blank = np.ones(len(frame), bool)
+        for name in wanted:
+            blank &= (frame[name] == "").to_numpy()
+        return frame[~blank] if blank.any() else frame
+
+    def _header(self, text: str, required: Sequence[str]) -> _Header:
+        """The first line that names the required columns, whatever stands above it."""
+        best = (list(required), 1)
+        for number, line in enumerate(re.split("\r\n|\r|\n", text, maxsplit=_TITLE_LINES)[:_TITLE_LINES], 1):
+            limits.check(len(line), limits.LINE_BYTES, f"Characters in {self.label} line {number}")
+            for delimiter in ",;\t|":
+                cells = [re.sub(r"[\s-]+", "_", c.strip("\ufeff\"' \t\xa0").lower()) for c in line.split(delimiter)]
+                missing = [name for name in required if name not in cells]
+                if not missing:
+                    return _Header(number, delimiter, cells)
+                if len(missing) < len(best[0]):
+                    best = (missing, number)
+        raise FeedError(f"{self.label} line {best[1]}: the header has no column {', '.join(best[0])}.")
+
+    def _rows(self, header: _Header, wanted: list[str], encoding: str) -> pd.DataFrame:
+        ragged: dict[int, str] = {}
+
+        def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+            ragged[row.number] = row.text
+            return "skip"
+
+        names = [name if name in wanted else f"#{index}" for index, name in enumerate(header.names)]
+        chunks: dict[str, list[pa.Array]] = {name: [] for name in wanted}
+        count = 0
+        with self.file.open() as stream:
+            for batch in pyarrow.csv.open_csv(
+                _Counted(stream, self.advance),
+                pyarrow.csv.ReadOptions(
+                    use_threads=False,  # with threads, a ragged row comes without its number
+                    block_size=_BLOCK_BYTES,
+                    skip_rows=header.line,
+                    column_names=names,
+                    encoding=encoding,
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=header.delimiter,
+                    newlines_in_values=True,
+                    ignore_empty_lines=False,
+                    invalid_row_handler=set_aside,
+                ),
+                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(wanted, _TEXT), include_columns=wanted),
+            ):
+                count += len(batch)
+                limits.check(count + len(ragged), limits.ROWS, f"Rows in {self.label}")
+                for name in wanted:
+                    chunks[name].append(batch[name])
+        lines = pd.RangeIndex(header.line + 1, header.line + 1 + count + len(ragged))
+        order = None
+        if ragged:
+            rows = self._mend(ragged, header)
+            for name in wanted:
+                column = names.index(name)
+                chunks[name].append(pa.array([row[column] for row in rows]).dictionary_encode())
+            order = np.argsort(np.concatenate([lines.difference(pd.Index(list(ragged))), list(ragged)]))
+        columns = {name: self._clean(chunks.pop(name), order, header) for name in wanted}
+        return pd.DataFrame(columns, index=lines, copy=False)
+
+    def _mend(self, ragged: dict[int, str], header: _Header) -> list[list[str]]:
+        """Rows with too few or too many cells, brought to the header's width."""
+        width, rows, cut = len(header.names), [], []
+        for line, text in ragged.items():
+            limits.check(len(text), limits.LINE_BYTES, f"Characters in {self.label} line {line}")
+            if text.count('"') % 2 and "\n" in text:
+                raise self._open_quote(line)
+            cells = next(csv.reader([text], delimiter=header.delimiter, skipinitialspace=True), [])
+            if extra := [cell.strip() for cell in cells[width:] if cell.strip()]:
+                if re.fullmatch(r"[-\d.]+", extra[0]):
+                    raise FeedError(
+                        f"{self.label} line {line}: {len(cells)} values under {width} columns. "
+                        f"Put quotes round any value that holds a {header.delimiter!r}."
+                    )
+                cut.append((line, extra[0]))
+            rows.append((cells + [""] * width)[:width])
+        if cut:
+            self.problems.append(Problem("text beyond the last column, ignored", len(cut), self.label, *cut[0]))
+        return rows
+
+    def _clean(self, chunks: list[pa.Array], order: np.ndarray | None, header: _Header) -> pd.Categorical:
+        """Each distinct value is cleaned once, however many rows hold it."""
+        column = pa.chunked_array(chunks, _TEXT).combine_chunks()
+        chunks.clear()
+        codes, values = column.indices.to_numpy(), column.dictionary
+        codes = codes if order is None else codes[order]
+        longest = pc.max(pc.binary_length(values)).as_py() or 0
+        limits.check(longest, limits.LINE_BYTES, f"Bytes in a line of {self.label}")
+        if pc.any(pc.match_substring_regex(values, r'^\s+"|[\r\n\x00]')).as_py():
+            # A value that runs over lines and holds a row's worth of cells has swallowed rows.
+            swallowed = pc.and_(
+                pc.match_substring(values, "\n"),
+                pc.greater_equal(pc.count_substring(values, header.delimiter), len(header.names) - 1),
+            ).to_numpy(zero_copy_only=False)
+            if swallowed.any():
+                raise self._open_quote(header.line + 1 + int(swallowed[codes].argmax()))
+            values = pc.replace_substring_regex(values, r'^\s+"(.*)"\s*$', r"\1")
+            values = pc.replace_substring_regex(values, r"[\r\n\x00]+", " ")
+        distinct = pc.utf8_trim_whitespace(values).dictionary_encode()
+        if len(distinct.dictionary) < len(values):
+            codes = distinct.indices.to_numpy()[codes]
+        categories = pd.Index(distinct.dictionary.to_pandas(), dtype="str")
+        cleaned = pd.Categorical.from_codes(codes, categories, validate=False)
+        del column, codes
+        pa.default_memory_pool().release_unused()
+        return cleaned
+
+    def _open_quote(self, line: int) -> FeedError:
+        return FeedError(f"{self.label} line {line}: a quote is opened and not closed.")
+
+    def _unreadable(self, cause: str) -> FeedError | LimitError:
+        if "straddl" in cause or "field limit" in cause:
+            return LimitError(
+                f"{self.label}: a line is past the limit of {limits.LINE_BYTES:,} bytes, or a quote is not closed."
+            )
+        if "UTF8" in cause or "codec" in cause:
+            return FeedError(f"{self.label} mixes text encodings. Save it as UTF-8. ({cause})")
+        return FeedError(f"{self.label} cannot be read as a table: {cause}")
+
+
+class _Counted(io.RawIOBase):
+    """A stream that reports the bytes read from it."""
+
+    def __init__(self, stream: IO[bytes], advance: Callable[[float], None]) -> None:
+        self._stream, self._advance = stream, advance
+
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: int = -1) -> bytes:
+        block = self._stream.read(size)
+        self._advance(len(block))
+        return block

@@ -1,0 +1,216 @@
+"""A feed, or several, as typed tables whose references are row numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import union_categoricals
+
+from planner.errors import FeedError
+from planner.gtfs import values
+from planner.gtfs.calls import read_calls, read_stop_times
+from planner.gtfs.files import Source
+from planner.gtfs.modes import mode_of
+from planner.gtfs.problems import Problem
+from planner.gtfs.services import read_calendar, read_frequencies
+from planner.gtfs.stops import known_zone, read_stops, read_translations, with_missing_stations
+from planner.gtfs.table import NONE, UNKNOWN, Table, Tables
+from planner.terminal import progress
+
+USED_TABLES = (
+    *("agency", "calendar", "calendar_dates", "feed_info", "frequencies", "routes", "shapes"),
+    *("stop_times", "stops", "transfers", "translations", "trips"),
+)
+# The table that a column of this name points into.
+_TARGETS = {"agency": "agencies", "line": "lines", "service": "services", "shape": "shapes", "parent": "stops"}
+_TARGETS |= {"stop": "stops", "trip": "trips"}
+
+
+@dataclass
+class Schedule:
+    agencies: pd.DataFrame  # id, name, url, phone, zone
+    lines: pd.DataFrame  # id, agency, short_name, long_name, route_type, mode, colour, text_colour
+    stops: pd.DataFrame  # id, name, code, platform, lat, lon, kind, zone, wheelchair, parent
+    translations: pd.DataFrame  # stop, name
+    trips: pd.DataFrame  # id, line, service, shape, headsign, short_name, direction, block, wheelchair, calls
+    calls: pd.DataFrame  # stop, arrival, departure, sequence, pickup, drop_off, headsign; in the order of trips
+    services: pd.DataFrame  # id
+    weeks: pd.DataFrame  # service, start, end, weekdays
+    exceptions: pd.DataFrame  # service, day, added
+    frequencies: pd.DataFrame  # trip, start, headway, runs, exact
+    transfers: pd.DataFrame  # from_ and to_ stop, line and trip; type, seconds
+    shapes: pd.DataFrame  # points: how many
+    shape_points: pd.DataFrame  # lat, lon; in the order of shapes
+    feeds: list[dict[str, Any]]  # name, publisher, version, ignored
+    problems: list[Problem]
+
+
+def read_schedule(sources: Sequence[Source]) -> Schedule:
+    if len(sources) == 1:
+        return _read(sources[0], "")
+    return _merge([_read(source, f"{source.name}/") for source in sources])
+
+
+def _read(source: Source, prefix: str) -> Schedule:
+    with source.files() as files:
+        size = sum(file.size for name, file in files.items() if name in USED_TABLES)
+        with progress(f"Reading {source.name}", size) as advance:
+            return _schedule(Tables(files, prefix, advance), source.name)
+
+
+def _schedule(tables: Tables, name: str) -> Schedule:
+    agencies = _agencies(tables)
+    lines = _lines(tables, agencies)
+    stop_times = read_stop_times(tables)
+    stops = read_stops(tables, agencies["zone"].iloc[0])
+    optional = "trip_headsign trip_short_name direction_id block_id shape_id wheelchair_accessible"
+    table = tables.read("trips", "trip_id route_id service_id", optional, needed=True).distinct("trip_id")
+    table = table.skip(table.lookup("route_id", lines["id"]) < 0, "trip of an unknown route", "route_id")
+    calls = read_calls(stop_times, table.text("trip_id"), stops)
+    del stop_times
+    if calls.empty:
+        worst = max(tables.problems, key=lambda problem: problem.count)
+        raise FeedError(f"No trip of {name} can be used: {worst}.")
+    shape_ids, shapes, shape_points = _shapes(tables)
+    service, service_ids = pd.factorize(table.text("service_id"))
+    trips = pd.DataFrame(
+        {
+            "id": table.text("trip_id"),
+            "line": table.lookup("route_id", lines["id"]),
+            "service": service,
+            "shape": np.maximum(table.lookup("shape_id", shape_ids), NONE),
+            "headsign": table.text("trip_headsign"),
+            "short_name": table.text("trip_short_name"),
+            "direction": table.parse("direction_id", values.whole, NONE, np.int8, bad=NONE),
+            "block": table.text("block_id"),
+            "wheelchair": table.flag("wheelchair_accessible"),
+        }
+    )
+    trip = calls.pop("trip").to_numpy()
+    first = np.flatnonzero(np.concatenate([[True], trip[1:] != trip[:-1]]))
+    trips = trips.iloc[trip[first]].reset_index(drop=True).assign(calls=np.diff(first, append=len(trip)))
+    stops = with_missing_stations(stops)
+    weeks, exceptions = read_calendar(tables, table, service_ids)
+    return Schedule(
+        agencies=agencies,
+        lines=lines,
+        stops=stops,
+        translations=read_translations(tables, stops),
+        trips=trips,
+        calls=calls,
+        services=pd.DataFrame({"id": service_ids}),
+        weeks=weeks,
+        exceptions=exceptions,
+        frequencies=read_frequencies(tables, trips),
+        transfers=_transfers(tables, stops, lines, trips),
+        shapes=shapes,
+        shape_points=shape_points,
+        feeds=[_about(tables, name)],
+        problems=tables.problems,
+    )
+
+
+def _agencies(tables: Tables) -> pd.DataFrame:
+    optional = "agency_id agency_name agency_url agency_phone"
+    table = tables.read("agency", "agency_timezone", optional, needed=True).distinct()
+    zones = np.array([name and known_zone(name) for name in table.text("agency_timezone")], object)
+    if (zones == "").all():
+        raise FeedError(f"{table.describe(zones == '', 'agency_timezone')} is not a time zone like Europe/Helsinki.")
+    zone = zones[zones != ""][0]
+    table.report(zones != zone, f"time zone unlike the first agency's, read as {zone}", "agency_timezone")
+    return pd.DataFrame({name: table.text(f"agency_{name}") for name in ("id", "name", "url", "phone")}).assign(
+        zone=zone
+    )
+
+
+def _lines(tables: Tables, agencies: pd.DataFrame) -> pd.DataFrame:
+    optional = "agency_id route_short_name route_long_name route_type route_color route_text_color"
+    table = tables.read("routes", "route_id", optional, needed=True).distinct("route_id")
+    route_type = table.parse("route_type", values.whole, NONE, bad=NONE)
+    known = agencies["id"].drop_duplicates()
+    agency = table.lookup("agency_id", known)
+    return pd.DataFrame(
+        {
+            "id": table.text("route_id"),
+            "agency": known.index[np.maximum(agency, 0)],
+            "short_name": table.text("route_short_name"),
+            "long_name": table.text("route_long_name"),
+            "route_type": route_type,
+            "mode": [mode_of(number) for number in route_type.tolist()],
+            "colour": _colours(table, "route_color"),
+            "text_colour": _colours(table, "route_text_color"),
+        }
+    )
+
+
+def _colours(table: Table, name: str) -> pd.Series:
+    digits = pd.Series(table.text(name), dtype="str").str.extract("^#?([0-9a-fA-F]{6})$")[0]
+    return ("#" + digits.str.upper()).fillna("")
+
+
+def _shapes(tables: Tables) -> tuple[pd.Index, pd.DataFrame, pd.DataFrame]:
+    table = tables.read("shapes", "shape_id shape_pt_lat shape_pt_lon shape_pt_sequence")
+    lat, lon, sequence = (
+        table.parse(f"shape_pt_{name}", values.number, np.nan, float, bad=np.nan) for name in ("lat", "lon", "sequence")
+    )
+    shape = table.column("shape_id")
+    rows = np.flatnonzero((np.abs(lat) <= 90) & (np.abs(lon) <= 180) & ~np.isnan(sequence))
+    rows = rows[np.lexsort((sequence[rows], shape.codes[rows]))]
+    shapes = pd.DataFrame({"points": np.bincount(shape.codes[rows], minlength=len(shape.categories))})
+    return shape.categories, shapes, pd.DataFrame({"lat": lat[rows], "lon": lon[rows]})
+
+
+def _transfers(tables: Tables, stops: pd.DataFrame, lines: pd.DataFrame, trips: pd.DataFrame) -> pd.DataFrame:
+    references = {
+        f"{side}_{name}": (f"{side}_{column}_id", target["id"])
+        for side in ("from", "to")
+        for name, column, target in (("stop", "stop", stops), ("line", "route", lines), ("trip", "trip", trips))
+    }
+    optional = " ".join(column for column, _ in references.values())
+    table = tables.read("transfers", "transfer_type", f"{optional} min_transfer_time").distinct()
+    rows = pd.DataFrame({name: table.lookup(*reference) for name, reference in references.items()})
+    rows["type"] = table.parse("transfer_type", values.whole, 0)
+    rows["seconds"] = np.minimum(table.parse("min_transfer_time", values.whole, NONE), 10**8)
+    seated = rows["type"].isin((4, 5))
+    for side in ("from", "to"):
+        rows.loc[seated | (rows[f"{side}_trip"] != NONE), f"{side}_line"] = NONE
+        rows.loc[seated, f"{side}_stop"] = NONE
+    ends = np.where(seated, rows[["from_trip", "to_trip"]].min(axis=1), rows[["from_stop", "to_stop"]].min(axis=1))
+    unusable = ((rows == UNKNOWN).any(axis=1) | (ends < 0) | (rows["type"] > 5)).to_numpy()
+    table.report(unusable, "transfer with an unknown stop, route, trip or type, skipped", "from_stop_id")
+    return rows[~unusable]
+
+
+def _about(tables: Tables, name: str) -> dict[str, Any]:
+    try:
+        table = tables.read("feed_info", "feed_publisher_name", "feed_version")
+        publisher, version = ("".join(table.text(column)[:1]) for column in ("feed_publisher_name", "feed_version"))
+    except FeedError:  # nothing in this file bears on a journey
+        publisher = version = ""
+    ignored = [file.name.rpartition("/")[2] for table, file in tables.files.items() if table not in USED_TABLES]
+    return {"name": name, "publisher": publisher, "version": version, "ignored": ignored}
+
+
+def _merge(schedules: list[Schedule]) -> Schedule:
+    """Tables end to end, with each feed's name before its ids."""
+    names = [field.name for field in fields(Schedule) if field.name not in ("feeds", "problems")]
+    parts: dict[str, list[pd.DataFrame]] = {name: [] for name in names}
+    headsigns = union_categoricals([schedule.calls.pop("headsign") for schedule in schedules])
+    for schedule in schedules:
+        before = {name: sum(map(len, parts[name])) for name in names}
+        for name in names:
+            frame = getattr(schedule, name)
+            for column in frame:
+                if target := _TARGETS.get(column.removeprefix("from_").removeprefix("to_")):
+                    frame[column] = frame[column].mask(frame[column] >= 0, frame[column] + before[target])
+                elif column in ("id", "block"):
+                    frame[column] = frame[column].mask(
+                        frame[column] != "", schedule.feeds[0]["name"] + ":" + frame[column]
+                    )
+            parts[name].append(frame)
+    frames = {name: pd.concat(parts[name], ignore_index=True) for name in names}
+    frames["calls"]["headsign"] = headsigns
+    feeds = [feed for schedule in schedules for feed in schedule.feeds]
+    return Schedule(**frames, feeds=feeds, problems=[p for schedule in schedules for p in schedule.problems])

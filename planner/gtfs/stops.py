@@ -1,0 +1,88 @@
+"""stops.txt and the names in translations.txt."""
+
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
+
+import numpy as np
+import pandas as pd
+
+from planner.gtfs import values
+from planner.gtfs.table import NONE, UNKNOWN, Table, Tables
+
+PLATFORM, STATION = 0, 1
+
+
+@cache
+def known_zone(name: str) -> str:
+    """The time zone of this name in any letter case, or "" if there is none."""
+    try:
+        return ZoneInfo(name).key
+    except (KeyError, ValueError, OSError):
+        return next((zone for zone in available_timezones() if zone.lower() == name.lower()), "")
+
+
+def read_stops(tables: Tables, agency_zone: str) -> pd.DataFrame:
+    optional = "stop_name stop_code platform_code stop_lat stop_lon location_type parent_station stop_timezone"
+    table = tables.read("stops", "stop_id", f"{optional} wheelchair_boarding", needed=True).distinct("stop_id")
+    lat, lon = _positions(table)
+    parent = table.lookup("parent_station", table.text("stop_id"))
+    table.report(parent == UNKNOWN, "parent station that is not in the file, added", "parent_station")
+    own_zone = np.array([name and known_zone(name) for name in table.text("stop_timezone")], object)
+    table.report(table.given("stop_timezone") & (own_zone == ""), "unknown time zone, ignored", "stop_timezone")
+    station = np.where(parent >= 0, parent, np.arange(len(table)))
+    wheelchair = table.flag("wheelchair_boarding")
+    return pd.DataFrame(
+        {
+            "id": table.text("stop_id"),
+            "name": table.text("stop_name"),
+            "code": table.text("stop_code"),
+            "platform": table.text("platform_code"),
+            "lat": lat,
+            "lon": lon,
+            "kind": table.flag("location_type"),
+            "parent_id": table.text("parent_station"),
+            "zone": np.where(own_zone[station] == "", agency_zone, own_zone[station]),
+            "wheelchair": np.where(wheelchair == 0, wheelchair[station], wheelchair),
+        }
+    )
+
+
+def with_missing_stations(stops: pd.DataFrame) -> pd.DataFrame:
+    """Adds a nameless station for each parent that has no row, so that `parent` can be an index."""
+    orphans = stops[(stops["parent_id"] != "") & ~stops["parent_id"].isin(stops["id"])].drop_duplicates("parent_id")
+    added = orphans.assign(
+        id=orphans["parent_id"], name="", code="", platform="", lat=np.nan, lon=np.nan, kind=STATION, parent_id=""
+    )
+    stops = pd.concat([stops, added], ignore_index=True)
+    parent_ids = stops.pop("parent_id")
+    return stops.assign(parent=np.where(parent_ids == "", NONE, pd.Index(stops["id"]).get_indexer(parent_ids)))
+
+
+def _positions(table: Table) -> tuple[np.ndarray, np.ndarray]:
+    lat, lon = (table.parse(name, values.number, np.nan, float, bad=np.nan) for name in ("stop_lat", "stop_lon"))
+    outside = (np.abs(lat) > 90) | (np.abs(lon) > 180)
+    table.report(outside, "position off the globe, ignored", "stop_id")
+    unknown = outside | np.isnan(lat + lon) | ((lat == 0) & (lon == 0))
+    table.report(unknown & ~outside & (table.flag("location_type") == PLATFORM), "stop with no position", "stop_id")
+    return np.where(unknown, np.nan, lat), np.where(unknown, np.nan, lon)
+
+
+def read_translations(tables: Tables, stops: pd.DataFrame) -> pd.DataFrame:
+    """The other names of stops: `stop` and `name`."""
+    table = tables.read("translations", "translation", "table_name field_name record_id field_value trans_id")
+    # The older form of the file has only trans_id: the text that is translated, wherever it stands.
+    names = (table.text("table_name") == "stops") & (table.text("field_name") == "stop_name")
+    table = table.only((names | table.given("trans_id")) & table.given("translation"))
+    rows = pd.DataFrame(
+        {
+            "id": table.text("record_id"),
+            "name": table.text("field_value") + table.text("trans_id"),
+            "translation": table.text("translation"),
+        },
+        dtype="str",
+    )
+    stops = stops.assign(stop=np.arange(len(stops)))
+    found = pd.concat(
+        rows.loc[rows[key] != "", [key, "translation"]].merge(stops[[key, "stop"]]) for key in ("id", "name")
+    )
+    return found[["stop", "translation"]].drop_duplicates().rename(columns={"translation": "name"})

@@ -1,0 +1,129 @@
+"""A feed's tables, with typed columns and a record of what is wrong in them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from planner.errors import FeedError, LimitError
+from planner.gtfs import limits, values
+from planner.gtfs.files import File
+from planner.gtfs.problems import Problem
+from planner.gtfs.reader import Reader
+
+Parser = Callable[[pd.Index], np.ndarray]
+NONE = -1  # an empty time or reference
+UNKNOWN = -2  # a time that cannot be read, or a reference to nothing
+
+_EXPECTED: dict[Parser, str] = {
+    values.number: "a number",
+    values.whole: "a whole number, with no thousands separator",
+    values.seconds: "a time such as 08:05:00",
+    values.day: "a date with the year first, such as 20260304",
+}
+
+
+@dataclass
+class Table:
+    """Text columns indexed by line number. A column that the file lacks reads as empty."""
+
+    label: str
+    frame: pd.DataFrame
+    problems: list[Problem]
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def column(self, name: str) -> pd.Categorical:
+        if name in self.frame:
+            return self.frame[name].array
+        return pd.Categorical.from_codes(np.zeros(len(self), np.int8), pd.Index([""], dtype="str"))
+
+    def text(self, name: str) -> np.ndarray:
+        column = self.column(name)
+        return column.categories.to_numpy(object)[column.codes]
+
+    def given(self, name: str) -> np.ndarray:
+        return np.asarray(self.column(name) != "")
+
+    def parse(self, name: str, parser: Parser, empty: float, dtype: Any = np.int32, bad: float | None = None) -> Any:
+        """A column as numbers. What cannot be read becomes `bad` and is counted, or without `bad` is an error."""
+        column = self.column(name)
+        parsed = np.where(column.categories == "", empty, parser(column.categories))
+        unread = np.isnan(parsed) & (column.categories != "")
+        if parser is values.seconds and (late := (parsed > limits.HOURS * 3600)[column.codes]).any():
+            raise LimitError(f"{self.describe(late, name)} is past the limit of {limits.HOURS} hours.")
+        if np.issubdtype(dtype, np.integer):
+            unread |= parsed > np.iinfo(dtype).max
+        if unread.any() and (rows := unread[column.codes]).any():
+            if bad is None or rows.sum() > self.given(name).sum() / 2:  # most of a column is a format, not a slip
+                raise FeedError(f"{self.describe(rows, name)} is not {_EXPECTED[parser]}.")
+            self.report(rows, f"{name} cannot be read", name)
+        return np.where(unread, bad or 0, parsed).astype(dtype)[column.codes]
+
+    def flag(self, name: str) -> np.ndarray:
+        return self.parse(name, values.whole, 0, np.int8, bad=0)
+
+    def lookup(self, name: str, ids: Any) -> np.ndarray:
+        """Each row's position in `ids`, NONE or UNKNOWN."""
+        column = self.column(name)
+        found = pd.Index(ids, dtype="str").get_indexer(column.categories)
+        return np.where(column.categories == "", NONE, np.where(found < 0, UNKNOWN, found)).astype(np.int32)[
+            column.codes
+        ]
+
+    def describe(self, rows: np.ndarray, name: str) -> str:
+        line, example = self._first(rows, name)
+        return f"{self.label} line {line}: {example}"
+
+    def report(self, rows: np.ndarray, kind: str, name: str) -> None:
+        if rows.any():
+            self.problems.append(Problem(kind, int(rows.sum()), self.label, *self._first(rows, name)))
+
+    def skip(self, rows: np.ndarray, kind: str, name: str) -> "Table":
+        self.report(rows, f"{kind}, skipped", name)
+        return self.only(~rows)
+
+    def only(self, rows: np.ndarray) -> "Table":
+        return self if rows.all() else replace(self, frame=self.frame[rows])
+
+    def distinct(self, key: str | None = None) -> "Table":
+        """Without repeated rows. Of different rows with one `key`, the first holds."""
+        if not len(self):
+            return self
+        if key and not self.frame[key].duplicated().any() and self.given(key).all():
+            return self
+        table = self.skip(self.frame.duplicated().to_numpy(), "duplicate row", self.frame.columns[0])
+        if key:
+            table = table.skip(~table.given(key), f"row with no {key}", key)
+            table = table.skip(table.frame[key].duplicated().to_numpy(), f"second row for one {key}", key)
+        return table
+
+    def _first(self, rows: np.ndarray, name: str) -> tuple[int, str]:
+        row = int(rows.argmax())
+        return int(self.frame.index[row]), f"{name} {self.column(name)[row][:80]!r}"
+
+
+@dataclass
+class Tables:
+    """Reads the tables of one feed on demand."""
+
+    files: dict[str, File]
+    prefix: str = ""  # of file names in messages
+    advance: Callable[[float], None] = lambda amount: None
+    problems: list[Problem] = field(default_factory=list)
+
+    def read(self, name: str, required: str, optional: str | None = "", needed: bool = False) -> Table:
+        """The named columns, given as words; with `optional` None, all. A missing file is an empty table."""
+        file = self.files.get(name)
+        label = self.prefix + (PurePosixPath(file.name).name if file else f"{name}.txt")
+        frame = pd.DataFrame()
+        if file:
+            reader = Reader(file, label, self.problems, self.advance)
+            frame = reader.read(required.split(), None if optional is None else optional.split())
+        if needed and frame.empty:
+            raise FeedError(f"{label} is {'empty' if file else 'missing'}, and a timetable needs it.")
+        return Table(label, frame, self.problems)

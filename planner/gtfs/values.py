@@ -1,0 +1,51 @@
+"""Text to numbers, times and dates. Each parser takes distinct values, and gives NaN for what it cannot read."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+_UNIX_EPOCH = 719_163  # as a date's ordinal
+
+
+def _groups(values: pd.Index, pattern: str) -> list[pa.Array]:
+    return pc.extract_regex(pa.array(values, pa.string()), f"^'?(?:{pattern})$").flatten()
+
+
+def _floats(texts: pa.Array) -> np.ndarray:
+    """An optional group that is empty counts as 0."""
+    return pc.cast(pc.if_else(pc.equal(texts, ""), "0", texts), pa.float64()).to_numpy(zero_copy_only=False)
+
+
+def number(values: pd.Index) -> np.ndarray:
+    (text,) = _groups(values.str.replace("\u2212", "-"), r"\+?(?P<n>-?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d{1,2})?)")
+    return _floats(pc.replace_substring(text, ",", "."))
+
+
+def whole(values: pd.Index) -> np.ndarray:
+    """`3` or `3.0`; never `1,000` or `1.000`, which may be one or a thousand."""
+    numbers = number(values.str.replace(r"(?i)^true$", "1", regex=True).str.replace(r"(?i)^false$", "0", regex=True))
+    grouped = values.str.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}")
+    return np.where((numbers == np.floor(numbers)) & (numbers >= 0) & ~grouped, numbers, np.nan)
+
+
+def seconds(values: pd.Index) -> np.ndarray:
+    """`8:05`, `08:05:00`, `25:10:00` or `8:05:00 PM`."""
+    pattern = r"(?P<h>\d+)[:.](?P<m>[0-5]?\d)(?:[:.](?P<s>[0-5]?\d)(?:[.,]0+)?)?[\s\x{202f}]*(?P<half>(?i:[ap]m)?)"
+    *parts, half = _groups(values, pattern)
+    hours, minutes, rest = map(_floats, parts)
+    half = pc.utf8_lower(half).to_numpy(zero_copy_only=False)
+    hours = np.select([half == "am", half == "pm"], [hours % 12, hours % 12 + 12], hours)
+    # A bare 8.05 may be a decimal number.
+    return np.where(values.str.fullmatch(r"\d+\.\d+"), np.nan, hours * 3600 + minutes * 60 + rest)
+
+
+def day(values: pd.Index) -> np.ndarray:
+    """The ordinal of `20260304` or `2026-03-04`. With the year last, day and month could be either way round."""
+    pattern = r"(?P<y>\d{4})(?P<rest>\d{4}|[-/.]\d\d?[-/.]\d\d?)(?:[.,]0+|[ T]0?0:00(?::00)?)?"
+    year, rest = _groups(values, pattern)
+    month, date = pc.extract_regex(rest, r"^[-/.]?(?P<m>\d\d?)[-/.]?(?P<d>\d\d?)$").flatten()
+    iso = pc.binary_join_element_wise(year, pc.utf8_lpad(month, 2, "0"), pc.utf8_lpad(date, 2, "0"), "-")
+    dates = pd.to_datetime(iso.to_pandas(), format="%Y-%m-%d", errors="coerce").to_numpy("datetime64[D]")
+    ordinals = dates.astype(np.int64) + _UNIX_EPOCH
+    return np.where(np.isnat(dates) | (ordinals < 1), np.nan, ordinals)
