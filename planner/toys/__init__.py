@@ -1,0 +1,1 @@
+"""Classic problems for the search core."""

@@ -1,0 +1,49 @@
+"""The road map of Romania from Russell and Norvig's Artificial Intelligence: A Modern Approach."""
+
+from collections.abc import Iterator
+
+import networkx as nx
+
+from planner.errors import UnknownPlace
+from planner.search import Problem
+
+_ROADS = {
+    "Arad": {"Sibiu": 140, "Timisoara": 118, "Zerind": 75},
+    "Bucharest": {"Fagaras": 211, "Giurgiu": 90, "Pitesti": 101, "Urziceni": 85},
+    "Craiova": {"Drobeta": 120, "Pitesti": 138, "Rimnicu Vilcea": 146},
+    "Hirsova": {"Eforie": 86, "Urziceni": 98},
+    "Iasi": {"Neamt": 87, "Vaslui": 92},
+    "Lugoj": {"Mehadia": 70, "Timisoara": 111},
+    "Mehadia": {"Drobeta": 75},
+    "Oradea": {"Sibiu": 151, "Zerind": 71},
+    "Rimnicu Vilcea": {"Pitesti": 97, "Sibiu": 80},
+    "Sibiu": {"Fagaras": 99},
+    "Urziceni": {"Vaslui": 142},
+}
+_TO_BUCHAREST = {
+    "Arad": 366, "Bucharest": 0, "Craiova": 160, "Drobeta": 242, "Eforie": 161, "Fagaras": 176, "Giurgiu": 77,
+    "Hirsova": 151, "Iasi": 226, "Lugoj": 244, "Mehadia": 241, "Neamt": 234, "Oradea": 380, "Pitesti": 100,
+    "Rimnicu Vilcea": 193, "Sibiu": 253, "Timisoara": 329, "Urziceni": 80, "Vaslui": 199, "Zerind": 374,
+}  # fmt: skip
+
+
+class Romania(Problem[str, str]):
+    def __init__(self, start: str = "Arad", goal: str = "Bucharest") -> None:
+        self.graph = nx.Graph((a, b, {"weight": km}) for a, roads in _ROADS.items() for b, km in roads.items())
+        self.start, self.goal = _city(start), _city(goal)
+
+    def is_goal(self, state: str) -> bool:
+        return state == self.goal
+
+    def successors(self, state: str) -> Iterator[tuple[str, str, float]]:
+        return ((city, city, road["weight"]) for city, road in sorted(self.graph[state].items()))
+
+    def heuristic(self, state: str) -> float:
+        """The straight line to Bucharest; for another goal, what the triangle inequality makes of it."""
+        return abs(_TO_BUCHAREST[state] - _TO_BUCHAREST[self.goal])
+
+
+def _city(name: str) -> str:
+    if name.strip().title() not in _TO_BUCHAREST:
+        raise UnknownPlace(f"{name!r} is not on the map: {', '.join(_TO_BUCHAREST)}.", suggestions=list(_TO_BUCHAREST))
+    return name.strip().title()
