@@ -1,0 +1,1 @@
+"""The compiled timetable, and journeys on it."""

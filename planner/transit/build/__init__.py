@@ -1,0 +1,84 @@
+"""From a schedule to a compiled timetable. GTFS's rules are settled here, so that the search stays small."""
+
+from dataclasses import asdict
+from typing import Any, get_type_hints
+
+import numpy as np
+import pandas as pd
+
+from planner.arrays import offsets, ranges, records
+from planner.gtfs.schedule import Schedule
+from planner.terminal import progress
+from planner.transit.build.berths import settle_berths
+from planner.transit.build.bounds import build_bounds
+from planner.transit.build.calendar import Services
+from planner.transit.build.changes import build_changes
+from planner.transit.build.links import build_links
+from planner.transit.build.places import build_places, stop_platforms
+from planner.transit.build.runs import build_courses, build_runs
+from planner.transit.networks import build_patterns, networks
+from planner.transit.timetable import RUN, Agencies, Lines, Lists, Stops, Texts, Timetable, Trips
+
+
+def build_timetable(schedule: Schedule) -> Timetable:
+    """Takes the schedule's calls apart as it goes, to hold the peak of memory down."""
+    with progress("Building the timetable", 5) as advance:
+        trips, calls = schedule.trips, schedule.calls
+        trips["first"] = offsets(trips["calls"])[:-1]
+        trips["course"], courses = build_courses(trips, calls)
+        headsigns = Texts.of(calls["headsign"].cat.categories.tolist())
+        times = calls["arrival"].to_numpy(), calls["departure"].to_numpy()
+        schedule.calls = calls = pd.DataFrame()
+        stop_lines = _stop_lines(schedule, courses)
+        advance(1)
+
+        zone, zones = pd.factorize(schedule.agencies["zone"])
+        schedule.lines["zone"] = zone[schedule.lines["agency"]]
+        services = Services(schedule)
+        berths = settle_berths(schedule, courses, served=np.diff(stop_lines.first) > 0)
+        runs, layouts = build_runs(schedule, courses, berths, times)
+        patterns = build_patterns(runs, layouts, *times, any_service=services.any_day)
+        advance(1)
+
+        links = build_links(schedule, courses, services, berths.timed, patterns, times)
+        forward, backward = networks(patterns, links, *build_changes(schedule.stops, berths))
+        advance(1)
+        usual_bounds, any_bounds = build_bounds(forward, patterns.hops, berths, schedule.stops)
+        advance(1)
+
+        platforms = stop_platforms(schedule.stops, berths.served)
+        points = schedule.shape_points.to_numpy(np.float32)
+        return Timetable(
+            about={"feeds": schedule.feeds, "problems": [asdict(problem) for problem in schedule.problems]},
+            agencies=_columns(Agencies, schedule.agencies),
+            lines=_columns(Lines, schedule.lines),
+            stops=_columns(Stops, schedule.stops.assign(berth=berths.of_stop), platforms=platforms, lines=stop_lines),
+            places=build_places(schedule, platforms),
+            trips=_columns(Trips, trips),
+            courses=courses,
+            headsigns=headsigns,
+            shapes=Lists(points, offsets(schedule.shapes["points"])),
+            calendar=services.calendar(zones.tolist(), patterns),
+            runs=records(RUN, **{name: patterns.runs[name] for name in RUN.names or ()}),
+            forward=forward,
+            backward=backward,
+            usual_bounds=usual_bounds,
+            any_bounds=any_bounds,
+        )
+
+
+def _columns(kind: Any, frame: pd.DataFrame, **given: Any) -> Any:
+    taken = {
+        name: Texts.of(frame[name].tolist()) if hint is Texts else frame[name].to_numpy()
+        for name, hint in get_type_hints(kind).items()
+        if name not in given
+    }
+    return kind(**taken, **given)
+
+
+def _stop_lines(schedule: Schedule, courses: Lists) -> Lists:
+    course, line = schedule.trips[["course", "line"]].drop_duplicates().to_numpy().T
+    lengths = np.diff(courses.first)[course]
+    stop = courses.items["stop"][ranges(courses.first[course], lengths)]
+    pairs = pd.DataFrame({"stop": stop, "line": np.repeat(line, lengths)}).drop_duplicates().sort_values("line")
+    return Lists.of(pairs["stop"].to_numpy(), pairs["line"].to_numpy(np.int32), len(schedule.stops))

@@ -1,0 +1,95 @@
+"""Lower bounds on travel time, from the graph of the fastest hops and changes."""
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components, dijkstra
+
+from planner import walking
+from planner.geo import cartesian
+from planner.transit.build.berths import Berths
+from planner.transit.kernel.network import FORBIDDEN, NEVER, TIMED, USUAL, Bounds, Network
+
+LANDMARKS = 16
+_FAR = NEVER // 8  # for no way at all: beyond any search, and safe to add up
+
+
+def build_bounds(net: Network, hops: np.ndarray, berths: Berths, stops: pd.DataFrame) -> tuple[Bounds, Bounds]:
+    """For riders who walk and change no better than by default, and for any rider."""
+    spot, spots = berths.berth_spot, stops.iloc[berths.spot_stop]
+    xyz = cartesian(spots["lat"].to_numpy(), spots["lon"].to_numpy())
+    usual = _graph(net, hops, berths, walking.USUAL_WALK, walking.USUAL_SPEED, walking.USUAL_TRANSFER_TIME)
+    fastest = _graph(net, hops, berths, walking.LONGEST_WALK, walking.TOP_SPEED, 0)
+    return (
+        Bounds(_potentials(usual)[spot], _positions(usual, xyz)[spot]),
+        Bounds(_potentials(fastest)[spot], _positions(fastest, xyz)[spot]),
+    )
+
+
+def _graph(
+    net: Network, hops: np.ndarray, berths: Berths, max_walk: int, speed: float, transfer_time: int
+) -> csr_array:
+    """Between spots: the least time of any hop, link or change."""
+    spot, count = berths.berth_spot, len(berths.first) - 1
+    call_spot = spot[net.calls["berth"]]
+    moving = np.flatnonzero(hops < NEVER)
+    lists = net.berths[berths.first[:-1]]
+    source = np.concatenate(
+        [
+            np.repeat(np.arange(count), lists["end_change"] - lists["first_change"]),
+            np.repeat(spot, net.berths["end_exception"] - net.berths["first_exception"]),
+        ]
+    )
+    rule = net.changes["rule"]
+    usable = (rule != FORBIDDEN) & ((rule != USUAL) | (net.changes["radius"] <= max_walk))
+    usable &= np.isin(source, call_spot)
+    changes = net.changes[usable]
+    seconds = np.maximum(np.ceil(changes["metres"] * (walking.DETOUR / speed)), transfer_time)
+    seconds = np.select([changes["rule"] == TIMED, changes["rule"] >= 0], [0, changes["rule"]], seconds)
+
+    here = np.concatenate([call_spot[moving], call_spot[net.junctions["call"]], source[usable]])
+    there = np.concatenate([call_spot[moving + 1], call_spot[net.junctions["to_call"]], spot[changes["berth"]]])
+    seconds = np.concatenate([hops[moving], np.zeros(len(net.junctions)), seconds])
+    pairs = here * count + there
+    order = np.argsort(pairs)
+    first = np.flatnonzero(np.diff(pairs[order], prepend=-1))
+    edges = (here[order[first]].astype(np.int32), there[order[first]].astype(np.int32))
+    return csr_array((np.minimum.reduceat(seconds[order], first), edges), shape=(count, count))
+
+
+def _potentials(graph: csr_array) -> np.ndarray:
+    """Times to and from landmarks, each as far as can be from those before it.
+
+    Separate networks share the columns: each has landmarks of its own, in its largest strongly connected part.
+    """
+    reverse = graph.T.tocsr()
+    network, part = (connected_components(graph, connection=kind)[1] for kind in ("weak", "strong"))
+    size = np.bincount(part)[part]
+
+    def best_of_each_network(score: np.ndarray) -> np.ndarray:
+        order = np.lexsort((-score, network))
+        return order[np.diff(network[order], prepend=-1) > 0]
+
+    def times(landmarks: np.ndarray) -> list[np.ndarray]:
+        return [np.minimum(dijkstra(g, indices=landmarks, min_only=True), _FAR) for g in (reverse, graph)]
+
+    distance = np.add(*times(best_of_each_network(size)))
+    distance[distance >= _FAR] = -1
+    columns = []
+    for _ in range(LANDMARKS):
+        towards, away = times(best_of_each_network(distance))
+        distance = np.minimum(distance, towards + away)
+        columns += [towards, -away]
+    return np.stack(columns, 1).astype(np.int32)
+
+
+def _positions(graph: csr_array, xyz: np.ndarray) -> np.ndarray:
+    """Positions over the feed's top speed. Spots joined in no time share a position, so that speed is finite."""
+    edges = graph.tocoo()
+    unknown = np.isnan(xyz[:, 0])
+    joined = (edges.data == 0) | unknown[edges.row] | unknown[edges.col]
+    links = csr_array((np.ones(joined.sum()), (edges.row[joined], edges.col[joined])), shape=graph.shape)
+    cluster = connected_components(links, directed=False)[1]
+    centres = pd.DataFrame(xyz).groupby(cluster).transform("mean").fillna(0).to_numpy()
+    metres = np.linalg.norm(centres[edges.row[~joined]] - centres[edges.col[~joined]], axis=1)
+    return np.ascontiguousarray(centres / np.max(metres / edges.data[~joined], initial=1))

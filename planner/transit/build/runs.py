@@ -1,0 +1,73 @@
+"""Trips as courses, and as runs ready to be grouped into patterns."""
+
+import numpy as np
+import pandas as pd
+
+from planner.arrays import offsets, ranges, records
+from planner.errors import FeedError
+from planner.gtfs.schedule import Schedule
+from planner.transit.build.berths import Berths
+from planner.transit.kernel.network import EVERYBODY, NOBODY, NONE, ON_FOOT
+from planner.transit.networks import SOURCE_RUN, Layout, call_records
+from planner.transit.timetable import COURSE_CALL, Lists
+
+_NO_WHEELCHAIR = 2
+_NO_SERVICE = 1  # as pickup_type or drop_off_type
+
+
+def build_courses(trips: pd.DataFrame, calls: pd.DataFrame) -> tuple[np.ndarray, Lists]:
+    """Each trip's course, and the courses."""
+    columns = {name: calls[name].to_numpy() for name in ("stop", "sequence", "pickup", "drop_off")}
+    data = records(COURSE_CALL, **columns, headsign=calls["headsign"].array.codes).view(np.uint8).data
+    edges = (offsets(trips["calls"]) * COURSE_CALL.itemsize).tolist()
+    numbers: dict[bytes, int] = {}
+    course = [numbers.setdefault(bytes(data[a:b]), len(numbers)) for a, b in zip(edges, edges[1:], strict=False)]
+    first = offsets([len(key) // COURSE_CALL.itemsize for key in numbers])
+    return np.array(course, np.int32), Lists(np.frombuffer(b"".join(numbers), COURSE_CALL), first)
+
+
+def build_runs(
+    schedule: Schedule, courses: Lists, berths: Berths, times: tuple[np.ndarray, np.ndarray]
+) -> tuple[np.ndarray, list[Layout]]:
+    trips, windows = schedule.trips, schedule.frequencies
+    plain = np.setdiff1d(np.arange(len(trips)), windows["trip"])
+    repeated = windows.iloc[np.repeat(np.arange(len(windows)), windows["runs"])]
+    starts = repeated["start"] + repeated["headway"] * ranges(np.zeros(len(windows), int), windows["runs"].to_numpy())
+    trip = np.concatenate([plain, repeated["trip"]])
+    if not len(trip):
+        raise FeedError("No trip has a run: every window of frequencies.txt is empty.")
+    first = trips["first"].to_numpy()[trip]
+    trip_layout, layouts = _layouts(schedule, courses, berths)
+    runs = records(SOURCE_RUN, trip=trip, first=first, layout=trip_layout[trip])
+    runs["calls"], runs["service"] = trips["calls"].to_numpy()[trip], trips["service"].to_numpy()[trip]
+    runs["shift"][len(plain) :] = starts - times[1][first[len(plain) :]]
+    runs["headway"][len(plain) :] = repeated["headway"] * ~repeated["exact"]
+    return runs, layouts
+
+
+def _layouts(schedule: Schedule, courses: Lists, berths: Berths) -> tuple[np.ndarray, list[Layout]]:
+    trips, stop_berth = schedule.trips, berths.of_stop
+    singled_trips = [trip for _, (_, trip) in berths.special]
+    singled_lines = {line for _, (line, _) in berths.special}
+    kinds = trips[["course", "line"]].assign(
+        access=np.where(trips["wheelchair"] == _NO_WHEELCHAIR, ON_FOOT, EVERYBODY),
+        trip=np.where(trips.index.isin(singled_trips), trips.index, NONE),
+    )
+    stop_access = np.where(schedule.stops["wheelchair"] == _NO_WHEELCHAIR, ON_FOOT, EVERYBODY)
+    zones = schedule.lines["zone"].tolist()
+    numbers: dict[Layout, int] = {}
+    kind_layout = []
+    for course, line, access, trip in kinds.drop_duplicates().itertuples(index=False):
+        calls = courses[course]
+        berth = stop_berth[calls["stop"]]
+        if trip != NONE or line in singled_lines:
+            for position, stop in enumerate(calls["stop"].tolist()):
+                for who in ((line, NONE), (NONE, trip)):
+                    berth[position] = berths.special.get((stop, who), berth[position])
+        board, alight = (
+            np.where(calls[flag] == _NO_SERVICE, NOBODY, stop_access[calls["stop"]]) for flag in ("pickup", "drop_off")
+        )
+        board[-1] = alight[0] = NOBODY
+        layout = Layout(line, zones[line], access, call_records(berth, board, alight))
+        kind_layout.append(numbers.setdefault(layout, len(numbers)))
+    return np.array(kind_layout)[kinds.groupby(list(kinds), sort=False).ngroup()], list(numbers)

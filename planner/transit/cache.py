@@ -1,0 +1,96 @@
+"""Compiled timetables on disk, found by the content of the feed and of the code that builds them."""
+
+import io
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import xxhash
+
+from planner.errors import FeedError, LimitError
+from planner.folders import cache_folder, replacing
+from planner.gtfs.files import Source
+from planner.terminal import log
+from planner.transit import store
+from planner.transit.timetable import Timetable
+
+KEPT = 20  # timetables, the last used
+KEPT_DAYS = 60
+
+
+def load_timetable(sources: Sequence[Source]) -> Timetable:
+    digests = [source.digest() for source in sources]
+    origin = _digest(*(f"{source.name} {source.origin}" for source in sources))
+    path = cache_folder() / "timetables" / f"{origin}-{_digest(_code_version(), *digests)}.timetable"
+    if timetable := _cached(path):
+        return timetable
+    from filelock import FileLock
+
+    built = None
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(path.with_name(f"{origin}.lock")):
+            if timetable := _cached(path):  # another process built it while this one waited
+                return timetable
+            built = _build(sources, digests)
+            _prune(path.parent, origin)
+            with replacing(path) as file:
+                store.write(built, file)
+            return store.open_mapped(path)
+    except OSError as error:
+        log.warning(f"The timetable cannot be cached in {path.parent} ({error.strerror}). Set PLANNER_CACHE.")
+    memory = io.BytesIO()
+    store.write(built or _build(sources, digests), memory)
+    return store.read(memory.getvalue())
+
+
+def _cached(path: Path) -> Timetable | None:
+    try:
+        timetable = store.open_mapped(path)
+    except OSError:
+        return None
+    except store.Damaged:
+        log.warning("The cached timetable is damaged, so it is built again.")
+        return None
+    with suppress(OSError):
+        path.touch()
+    return timetable
+
+
+def _build(sources: Sequence[Source], digests: list[str]) -> Timetable:
+    from planner.gtfs.schedule import read_schedule
+    from planner.transit.build import build_timetable
+
+    try:
+        timetable = build_timetable(read_schedule(sources))
+    except MemoryError:
+        raise LimitError("This machine has too little memory to build the feed's timetable.") from None
+    if digests != [source.digest() for source in sources]:
+        raise FeedError("The feed changed while it was being read. Try again.")
+    return timetable
+
+
+def _prune(folder: Path, origin: str) -> None:
+    """Remove this feed's older timetables and half-written files, and those of other feeds that are out of use."""
+    with suppress(OSError):  # another process may be at it too, or, on Windows, have the file mapped
+        for path in folder.glob(f"{origin}-*"):
+            path.unlink()
+        used = {path: path.stat().st_mtime for path in folder.iterdir()}
+        surplus = sorted((path for path in used if path.suffix == ".timetable"), key=used.__getitem__)[: 1 - KEPT]
+        for path, last in used.items():
+            days = 1 if path.suffix == ".part" else KEPT_DAYS
+            if path in surplus or (last < time.time() - days * 86_400 and path.stem != origin):
+                path.unlink()
+
+
+@cache
+def _code_version() -> str:
+    package = Path(__file__).parents[1]
+    paths = [*package.glob("*.py"), *package.glob("gtfs/*.py"), *package.glob("transit/**/*.py")]
+    return xxhash.xxh3_64_hexdigest(b"".join(path.read_bytes() for path in sorted(paths)))
+
+
+def _digest(*texts: str) -> str:
+    return xxhash.xxh3_128_hexdigest(repr(texts).encode())

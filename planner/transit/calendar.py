@@ -1,0 +1,54 @@
+"""Which services run on which days, and when those days start."""
+
+from datetime import date, datetime
+from functools import lru_cache
+from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from planner.transit.kernel.network import DAY
+
+DAY_SECONDS = 86_400
+EVERY_DAY = 0b1111111
+
+
+class Calendar(NamedTuple):
+    """Days are ordinals. Within a *period* no service starts, ends or has an exception, so centuries cost nothing."""
+
+    period_start: np.ndarray  # the first period and the last have no service
+    service_weekdays: np.ndarray  # [period, service]: the bits of the weekdays on which it runs
+    zones: list[str]
+    first_day: int  # with service
+    last_day: int
+    overhang: int  # days by which the latest time passes its service day
+
+    def period(self, day: int | np.ndarray) -> np.ndarray:
+        return self.period_start.searchsorted(day, "right") - 1
+
+    def running(self, day: int) -> np.ndarray:
+        """For each service, whether it runs on the day."""
+        return self.service_weekdays[self.period(day)] & weekday_bit(day) != 0
+
+    def days(self, first: int, last: int, epoch: int) -> np.ndarray:
+        """DAY records [zone, day], with starts in seconds from `epoch`."""
+        ordinals = np.arange(first, last + 1)
+        days = np.zeros((len(self.zones), len(ordinals)), DAY)
+        days["start"] = [[day_start(day, zone) - epoch for day in range(first, last + 1)] for zone in self.zones]
+        days["period"], days["weekday"] = self.period(ordinals), weekday_bit(ordinals)
+        return days
+
+
+def weekday_bit(day: Any) -> Any:
+    return 1 << (day - 1) % 7
+
+
+@lru_cache(4096)
+def day_start(day: int, zone: str) -> int:
+    """The Unix time from which a service day's times count: noon less 12 hours."""
+    on = date.fromordinal(day)
+    return int(datetime(on.year, on.month, on.day, 12, tzinfo=ZoneInfo(zone)).timestamp()) - DAY_SECONDS // 2
+
+
+def utc_day(instant: int) -> int:
+    return instant // DAY_SECONDS + date(1970, 1, 1).toordinal()

@@ -1,0 +1,43 @@
+"""Times at the edges. Inside, an *instant* is a Unix time in whole seconds."""
+
+import math
+import re
+from datetime import date, datetime, time, timezone
+from zoneinfo import ZoneInfo
+
+from planner.errors import InputError
+
+_CLOCK = re.compile(r"(\d\d?)[:.](\d\d)(?:[:.](\d\d))?")
+_YEARS = range(1900, 9999)
+
+
+def parse_instant(value: str | date | None, zone: str, round_up: bool = True) -> int:
+    """A time without an offset is local to `zone`."""
+    now = datetime.now(ZoneInfo(zone)).replace(microsecond=0)
+    moment = now if value is None else _parse(value.strip(), now) if isinstance(value, str) else value
+    if not isinstance(moment, datetime):
+        moment = datetime.combine(moment, time())
+    if moment.year not in _YEARS:
+        raise InputError(f"The year must be from {_YEARS[0]} to {_YEARS[-1]}, not {moment.year}.")
+    seconds = (moment if moment.tzinfo else moment.replace(tzinfo=now.tzinfo)).timestamp()
+    return math.ceil(seconds) if round_up else math.floor(seconds)
+
+
+def _parse(text: str, now: datetime) -> datetime:
+    try:
+        if text.lower() == "now":
+            return now
+        if clock := _CLOCK.fullmatch(text):
+            hour, minute, second = (int(part) for part in clock.groups("0"))
+            return now.replace(hour=hour, minute=minute, second=second, fold=0)
+        padded = re.sub(r"^([\d-]{10})[Tt ](\d:)", r"\1T0\2", text.upper())
+        # In a URL, an offset's plus sign turns into a space.
+        return datetime.fromisoformat(re.sub(r"(:\d\d(?:\.\d+)?) (\d\d:?\d\d)$", r"\1+\2", padded))
+    except ValueError:
+        raise InputError(f"{text!r} is not a time. Write 2026-03-04T08:05, or 08:05 for today.") from None
+
+
+def local(instant: int, zone: str) -> datetime:
+    """With a fixed offset: Python subtracts and compares times of one ZoneInfo by the wall clock."""
+    moment = datetime.fromtimestamp(instant, ZoneInfo(zone))
+    return moment.replace(tzinfo=timezone(moment.utcoffset()), fold=0)  # type: ignore[arg-type]

@@ -1,0 +1,274 @@
+"""A* over (stop, time) states. One function per kind of state makes its successors."""
+
+from planner.transit.kernel.jit import kernel, step
+from planner.transit.kernel.labels import (
+    ALIGHTED,
+    AT_LINK,
+    GOAL,
+    ORIGIN,
+    READY,
+    SAFE,
+    UNCOUNTED,
+    Pass,
+    Scratch,
+    berth_slot,
+    draft,
+    freshened,
+    is_covered,
+    is_on_course,
+    is_passed,
+    keep,
+    link_slot,
+    pop,
+    push,
+    straight_line,
+    tighten,
+    time_limit,
+)
+from planner.transit.kernel.network import NEVER, NONE, TIMED, Bounds, Network, Rules
+from planner.transit.kernel.steps import (
+    Record,
+    arrival,
+    change_time,
+    ends_changes,
+    first_link,
+    is_excepted,
+    is_near,
+    may_link,
+    may_ride,
+    next_link,
+    next_linked_day,
+    next_run,
+    walk_time,
+)
+
+
+@kernel
+def astar(net: Network, rules: Rules, bounds: Bounds, job: Pass, work: Scratch, guide: Scratch) -> None:
+    """Expand every state that could lie on a journey as good as the best. The goal's slot holds the answer."""
+    begin(rules, bounds, job, work)
+    tally = work.tally[0]
+    while tally.open and tally.expanded < job.budget and not tally.full:
+        index = pop(work)
+        label = work.labels[index]
+        if label.time + label.bound > work.limits[0]:
+            break
+        if label.beaten or label.kind == GOAL or label.time + label.bound > time_limit(work, label.transfers):
+            continue
+        tally.expanded += 1
+        if label.kind == ORIGIN:
+            set_out(rules, bounds, job, work, guide, index)
+        elif label.kind == ALIGHTED:
+            walk_on(net, rules, bounds, job, work, guide, index)
+        elif label.kind == READY:
+            board(net, rules, bounds, job, work, guide, index)
+        else:
+            follow_link(net, rules, bounds, job, work, guide, index)
+
+
+@step
+def begin(rules: Rules, bounds: Bounds, job: Pass, work: Scratch) -> None:
+    """Forget the last search, aim the heuristic at the last walks, and open the seeds."""
+    tally = work.tally[0]
+    tally.generation += 1
+    tally.labels = tally.open = tally.expanded = 0
+    tally.full = False
+    freshened(work, work.slots[0])
+    for level in range(len(work.limits)):
+        work.limits[level] = job.limit
+    if not aim(rules, bounds, job, work):
+        return
+    for walk in job.exits:
+        for berth in range(walk.berth, walk.berth + walk.berths * is_near(rules, walk)):
+            slot = berth_slot(bounds, job, work, ALIGHTED, berth)
+            slot.exit = min(slot.exit, walk_time(rules, walk.metres))
+    for seed in job.seeds:
+        work.labels[tally.labels] = seed
+        push(work)
+
+
+@step
+def aim(rules: Rules, bounds: Bounds, job: Pass, work: Scratch) -> bool:
+    """Shift each bound so that at no exit it exceeds the last walk. False if there is no exit."""
+    nearest = NEVER
+    for walk in job.exits:
+        if is_near(rules, walk) and walk.radius < nearest:
+            nearest = walk.radius
+            for axis in range(3):
+                work.centre[axis] = bounds.positions[walk.berth, axis]
+    work.centre[3] = NEVER
+    for k in range(len(work.aim)):
+        work.aim[k] = NEVER
+    for walk in job.exits:
+        if is_near(rules, walk):
+            seconds = walk_time(rules, walk.metres)
+            work.centre[3] = min(work.centre[3], seconds - straight_line(bounds, work, walk.berth))
+            for k in range(bounds.potentials.shape[1]):
+                work.aim[k] = min(work.aim[k], seconds - job.sign * bounds.potentials[walk.berth, k])
+    return nearest < NEVER
+
+
+@step
+def set_out(rules: Rules, bounds: Bounds, job: Pass, work: Scratch, guide: Scratch, index: int) -> None:
+    for walk in job.entries:
+        for berth in range(walk.berth, walk.berth + walk.berths * is_near(rules, walk)):
+            time = work.labels[index].time + walk_time(rules, walk.metres)
+            get_ready(rules, bounds, job, work, guide, index, walk, berth, time, work.labels[index].transfers)
+
+
+@step
+def walk_on(net: Network, rules: Rules, bounds: Bounds, job: Pass, work: Scratch, guide: Scratch, index: int) -> None:
+    """After a ride: walk to the goal, or change."""
+    label = work.labels[index]
+    seconds = berth_slot(bounds, job, work, ALIGHTED, label.at).exit
+    if seconds < NEVER and label.time + seconds <= time_limit(work, label.transfers):
+        goal = draft(work, label, GOAL, NONE, label.time + seconds, 0)
+        goal.parent, goal.walk = index, label.walk + seconds
+        keep(job, work, work.slots[0])
+    transfers = one_more(label.transfers)
+    if transfers > job.max_transfers:
+        return
+    here = net.berths[label.at]
+    for exceptions in (True, False):
+        first, end = (here.first_exception, here.end_exception) if exceptions else (here.first_change, here.end_change)
+        for position in range(first, end):
+            change = net.changes[position]
+            if ends_changes(rules, change):
+                break
+            time = label.time + change_time(rules, change)
+            for berth in range(change.berth, change.berth + change.berths):
+                if exceptions or not is_excepted(net, here, berth):
+                    get_ready(rules, bounds, job, work, guide, index, change, berth, time, transfers)
+
+
+@step
+def one_more(transfers: int) -> int:
+    return transfers + (transfers != UNCOUNTED)
+
+
+@step
+def get_ready(
+    rules: Rules, bounds: Bounds, job: Pass, work: Scratch, guide: Scratch,
+    parent: int, change: Record, berth: int, time: int, transfers: int,
+) -> None:  # fmt: skip
+    if not is_on_course(job, guide, READY, berth, time, transfers):
+        return
+    slot = berth_slot(bounds, job, work, READY, berth)
+    if is_covered(job, slot, time, transfers) or time + slot.bound > time_limit(work, transfers):
+        return
+    label = draft(work, work.labels[parent], READY, berth, time, slot.bound)
+    label.parent, label.transfers = parent, transfers
+    label.walk += walk_time(rules, change.metres)
+    if change.rule == TIMED or work.labels[parent].kind == ORIGIN:
+        label.since -= SAFE
+    keep(job, work, slot)
+
+
+@step
+def board(net: Network, rules: Rules, bounds: Bounds, job: Pass, work: Scratch, guide: Scratch, index: int) -> None:
+    """Take the next run of each pattern; for comfort, also the later ones that leave more time to spare."""
+    label = work.labels[index]
+    here = net.berths[label.at]
+    for position in range(here.first_boarding, here.end_boarding):
+        boarding = net.boardings[position]
+        day = run = 0
+        while may_ride(rules, boarding):
+            latest = time_limit(work, label.transfers) - label.bound
+            day, run, leaves = next_run(net, rules, boarding, label.time, latest, day, run)
+            if day == NONE:
+                break
+            rider = new_rider(work, index, boarding.call, day, run, leaves)
+            rider.spare = min(label.spare, leaves - label.since)
+            rider.waiting = not job.comfort or rider.spare == label.spare
+            ride(net, rules, bounds, job, work, guide, rider)
+            if rider.waiting:
+                break
+            run += 1
+
+
+@step
+def follow_link(
+    net: Network, rules: Rules, bounds: Bounds, job: Pass, work: Scratch, guide: Scratch, index: int
+) -> None:
+    """Ride on in the linked run, and open the junction's next link, which no earlier run makes needless."""
+    label = work.labels[index]
+    link = net.links[label.at]
+    junction = net.junctions[link.junction]
+    if is_needless(net, rules, bounds, job, work, junction, label.time, label.transfers):
+        return
+    day = 0
+    while True:
+        day, leaves = next_linked_day(net, rules, link, label.day, label.time, day)
+        if day == NONE or leaves > time_limit(work, label.transfers):
+            break
+        rider = new_rider(work, index, junction.to_call, day, link.to_run, leaves)
+        rider.waiting = False
+        if not junction.seated:
+            rider.transfers = one_more(label.transfers)
+            rider.walk += walk_time(rules, junction.metres)
+        ride(net, rules, bounds, job, work, guide, rider)
+        day += 1
+    open_link(net, rules, job, work, label, junction, label.at + 1, label.bound)
+
+
+@step
+def is_needless(
+    net: Network, rules: Rules, bounds: Bounds, job: Pass, work: Scratch, junction: Record, time: int, transfers: int
+) -> bool:
+    """Whether the junction is closed to this rider, or one as good already waits where it leads."""
+    onward = net.calls[junction.to_call]
+    transfers = transfers if junction.seated else one_more(transfers)
+    if transfers > job.max_transfers or not may_link(net, rules, junction):
+        return True
+    slot = berth_slot(bounds, job, work, READY, onward.berth)
+    return onward.board >= rules.access and is_covered(job, slot, time, transfers)
+
+
+@step
+def open_link(
+    net: Network, rules: Rules, job: Pass, work: Scratch, rider: Record, junction: Record, link: int, bound: int
+) -> None:
+    only_run = NONE if rider.waiting else rider.run
+    latest = time_limit(work, rider.transfers) - bound
+    link, day, time = next_link(net, rules, junction, link, rider.day, only_run, latest)
+    if link != NONE:
+        label = draft(work, rider, AT_LINK, link, time, bound)
+        label.day, label.run, label.alight = day, net.links[link].run, junction.call
+        label.aboard += time - rider.time
+        keep(job, work, link_slot(net, work, link))
+
+
+@step
+def new_rider(work: Scratch, parent: int, call: int, day: int, run: int, leaves: int) -> Record:
+    """The rider as the vehicle leaves, in the last label, which is kept free for this."""
+    work.labels[len(work.labels) - 1] = work.labels[parent]
+    rider = work.labels[len(work.labels) - 1]
+    rider.parent, rider.board, rider.day, rider.run, rider.time = parent, call, day, run, leaves
+    return rider
+
+
+@step
+def ride(net: Network, rules: Rules, bounds: Bounds, job: Pass, work: Scratch, guide: Scratch, rider: Record) -> None:
+    """Open a state at each later call, until the ride gets too late or another has been here first."""
+    pattern = net.patterns[net.calls[rider.board].pattern]
+    start, run, transfers = rules.days[pattern.zone, rider.day].start, rider.run, rider.transfers
+    order = rider.day * pattern.runs + run - pattern.first_run
+    for call in range(rider.board + 1, pattern.first_call + pattern.calls):
+        if not job.comfort and is_passed(work, call, order, transfers, rider.waiting):
+            return
+        here, time = net.calls[call], start + arrival(net, pattern, call, run)
+        berth = here.berth
+        slot = berth_slot(bounds, job, work, ALIGHTED, berth)
+        if time + slot.bound > time_limit(work, transfers):
+            return
+        wanted = here.alight >= rules.access and not is_covered(job, slot, time, transfers)
+        if wanted and is_on_course(job, guide, ALIGHTED, berth, time, transfers):
+            label = draft(work, rider, ALIGHTED, berth, time, slot.bound)
+            label.alight, label.aboard = call, rider.aboard + time - rider.time
+            keep(job, work, slot)
+            if slot.exit < NEVER:
+                tighten(job, work, time + slot.exit, transfers)
+        for position in range(here.first_junction, here.end_junction):
+            junction = net.junctions[position]
+            if not is_needless(net, rules, bounds, job, work, junction, time, transfers):
+                open_link(net, rules, job, work, rider, junction, first_link(net, junction, run), slot.bound)

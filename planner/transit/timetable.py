@@ -1,0 +1,128 @@
+"""The compiled timetable: plain arrays, which the cache maps from disk."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from planner.arrays import layout, offsets
+from planner.transit.calendar import Calendar
+from planner.transit.kernel.network import Bounds, Network
+
+# A *course* is the calls that many trips share, without their times.
+COURSE_CALL = np.dtype([("stop", "i4"), ("sequence", "u4"), ("headsign", "i4"), ("pickup", "i1"), ("drop_off", "i1")])
+RUN = layout(trip="i4", pattern="i4", headway="i4")  # the headway is 0 where the times are exact
+
+
+@dataclass(frozen=True)
+class Texts:
+    """A column of text, decoded only where it is read."""
+
+    data: np.ndarray  # UTF-8, with a zero after each text
+    first: np.ndarray
+
+    @classmethod
+    def of(cls, texts: Iterable[str]) -> "Texts":
+        data = np.frombuffer("\0".join([*texts, ""]).encode(), np.uint8)
+        return cls(data, np.concatenate([[0], np.flatnonzero(data == 0) + 1]))
+
+    def __len__(self) -> int:
+        return len(self.first) - 1
+
+    def __getitem__(self, index: int) -> str:
+        return str(self.data.data[self.first.item(index) : self.first.item(index + 1) - 1], "utf-8")
+
+    def all(self) -> list[str]:
+        return str(self.data.data, "utf-8").split("\0")[:-1]
+
+
+@dataclass(frozen=True)
+class Lists:
+    """A list of items for each index."""
+
+    items: np.ndarray
+    first: np.ndarray
+
+    @classmethod
+    def of(cls, owners: np.ndarray, items: np.ndarray, count: int) -> "Lists":
+        return cls(items[np.argsort(owners, kind="stable")], offsets(np.bincount(owners, minlength=count)))
+
+    def __len__(self) -> int:
+        return len(self.first) - 1
+
+    def __getitem__(self, index: int) -> np.ndarray:
+        return self.items[self.first.item(index) : self.first.item(index + 1)]
+
+
+class Stops(NamedTuple):
+    id: Texts
+    name: Texts
+    code: Texts
+    platform: Texts
+    zone: Texts
+    lat: np.ndarray
+    lon: np.ndarray
+    kind: np.ndarray  # location_type
+    parent: np.ndarray
+    wheelchair: np.ndarray
+    berth: np.ndarray  # the first of the stop's berths
+    platforms: Lists  # the stops that it stands for as an end of a journey
+    lines: Lists  # that call at it
+
+
+class Places(NamedTuple):
+    """Stops of one name that lie together."""
+
+    stop: np.ndarray  # the one that gives the place its name and id
+    platforms: Lists
+    key: Texts  # a name, folded
+    key_place: np.ndarray
+
+
+class Agencies(NamedTuple):
+    id: Texts
+    name: Texts
+    url: Texts
+    phone: Texts
+
+
+class Lines(NamedTuple):
+    id: Texts
+    short_name: Texts
+    long_name: Texts
+    mode: Texts
+    colour: Texts
+    text_colour: Texts
+    route_type: np.ndarray
+    agency: np.ndarray
+    zone: np.ndarray  # into the calendar's zones
+
+
+class Trips(NamedTuple):
+    id: Texts
+    headsign: Texts
+    short_name: Texts
+    line: np.ndarray
+    course: np.ndarray
+    shape: np.ndarray
+    direction: np.ndarray
+    wheelchair: np.ndarray
+
+
+class Timetable(NamedTuple):
+    about: dict[str, Any]  # feeds and problems
+    agencies: Agencies
+    lines: Lines
+    stops: Stops
+    places: Places
+    trips: Trips
+    courses: Lists  # of COURSE_CALL
+    headsigns: Texts  # of course calls
+    shapes: Lists  # of latitude and longitude
+    calendar: Calendar
+    runs: np.ndarray  # RUN, in the forward network's order
+    forward: Network
+    backward: Network
+    usual_bounds: Bounds  # for riders who walk and change no better than by default
+    any_bounds: Bounds

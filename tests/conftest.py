@@ -1,0 +1,39 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+SHARED = ROOT.parent / "shared"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    os.environ["PLANNER_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ.pop("PLANNER_FEED", None)
+
+
+@pytest.fixture(scope="session")
+def sample(private_cache):
+    from planner import Planner
+
+    return Planner.open()
+
+
+@pytest.fixture(scope="session")
+def real_feed(tmp_path_factory):
+    """Gives the path of a real feed by its name. They are not in the repository."""
+    if not (SHARED / "feeds").is_dir():
+        pytest.skip("the real feeds are absent")
+    new_york = tmp_path_factory.mktemp("feeds") / "nyc.zip"
+
+    def path(name):
+        if name != "nyc":
+            return SHARED / "feeds" / f"{name}.zip"
+        if not new_york.exists():
+            subprocess.run([sys.executable, SHARED / "feeds" / "unpack-nyc", new_york], check=True)
+        return new_york
+
+    return path

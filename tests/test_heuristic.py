@@ -1,0 +1,52 @@
+import random
+
+import numpy as np
+import pytest
+
+from planner import Planner
+from planner.options import Options
+from planner.transit.engine import Engine
+from planner.transit.kernel.labels import ORIGIN, UNCOUNTED, Label
+from planner.transit.places import Gazetteer
+from planner.transit.query import weakened
+from planner.transit.router import make_query
+from tests.reference.random_feeds import random_feed, random_queries
+from tests.reference.tables import write
+
+
+@pytest.mark.parametrize("seed", range(100, 125))
+def test_the_bound_never_exceeds_the_time_left(seed, tmp_path):
+    """From every state that an uninformed search reaches, another one finds the true time to the goal."""
+    tables = random_feed(seed)
+    gazetteer = Gazetteer(Planner.open(write(tables, tmp_path)).timetable)
+    engine, checked = Engine(), 0
+    for origin, destination, options in random_queries(tables, seed, 15):
+        query = make_query(gazetteer, origin, destination, Options.parse(options))
+        side, blind = query.ahead, weakened(query.bounds, "none")
+        engine.search(side, query.bounds, [Label(ORIGIN, 0, UNCOUNTED)], 10**9 // 2)
+        for state in [engine.label(index) for index in range(engine.scratch.tally["labels"][0])]:
+            for goal in engine.search(side, blind, [state._replace(bound=0, parent=-1)], query.limit):
+                assert state.bound <= goal.time - state.time
+                checked += 1
+    assert checked
+
+
+def effort(city, depart, **options):
+    served = np.flatnonzero(np.diff(city.timetable.stops.lines.first)).tolist()
+    pairs = [random.Random(seed).sample(served, 2) for seed in range(20)]
+    ids = city.timetable.stops.id
+    return sum(city.route(ids[a], ids[b], depart=depart, **options).expanded for a, b in pairs)
+
+
+def assert_bounds_save_work(city, depart):
+    none, line, landmarks = (effort(city, depart, heuristic=name) for name in ("none", "line", "landmarks"))
+    assert landmarks * 1.5 < line < none
+    assert effort(city, depart, algorithm="astar", heuristic="line") < effort(city, depart, algorithm="ucs")
+
+
+def test_bounds_save_work_on_the_sample(sample):
+    assert_bounds_save_work(sample, "2027-03-03T08:00")
+
+
+def test_bounds_save_work_in_helsinki(real_feed):
+    assert_bounds_save_work(Planner.open(real_feed("helsinki-hsl-2022-central")), "2022-02-22T08:00")
