@@ -16,8 +16,7 @@ URL = "https://example.org/"
 
 COLUMNS = {
     "agency": "agency_id agency_name agency_url agency_timezone agency_lang",
-    "feed_info": "feed_publisher_name feed_publisher_url feed_lang feed_start_date feed_end_date "
-    "feed_version",
+    "feed_info": "feed_publisher_name feed_publisher_url feed_lang feed_start_date feed_end_date feed_version",
     "calendar": "service_id monday tuesday wednesday thursday friday saturday sunday start_date end_date",
     "stops": "stop_id stop_code stop_name stop_lat stop_lon location_type parent_station platform_code "
     "wheelchair_boarding",
@@ -93,9 +92,7 @@ class Feed:
             track = len(platforms) + 1
             platforms[towards] = f"{stop_id}-{track}"
             east = f"{lon + 0.0001 * track:.4f}"
-            self.add(
-                "stops", platforms[towards], f"{stop_id}{track}", name, north, east, 0, stop_id, track, 1
-            )
+            self.add("stops", platforms[towards], f"{stop_id}{track}", name, north, east, 0, stop_id, track, 1)
         return platforms[towards]
 
     def calls(self, line: dict[str, Any], names: list[str]) -> Iterator[tuple[str, int, str]]:
@@ -132,9 +129,7 @@ class Feed:
                     self.add("frequencies", trip, clock(start), clock(last + 1), 60 * headway, 1)
                     start = last + headway
 
-    def add_trip(
-        self, line: dict[str, Any], direction: int, path: list[str], service: str, start: int
-    ) -> str:
+    def add_trip(self, line: dict[str, Any], direction: int, path: list[str], service: str, start: int) -> str:
         suffix = f"{start // 60:02}{start % 60:02}" if service == "daily" else service[:3]
         trip = f"{line['name']}-{direction}-{suffix}"
         self.add("trips", line["name"], service, trip, path[-1], direction, line.get("wheelchair", 1))

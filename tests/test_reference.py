@@ -14,9 +14,7 @@ CASES = Path(__file__).parent / "cases"
 WHEN = {"depart": "2026-03-04T07:55:00"}
 
 
-@pytest.mark.parametrize(
-    "folder", sorted(path.parent for path in CASES.glob("*/cases.json")), ids=lambda p: p.name
-)
+@pytest.mark.parametrize("folder", sorted(path.parent for path in CASES.glob("*/cases.json")), ids=lambda p: p.name)
 def test_expected_answers(folder):
     reference = Reference(read(folder))
     for case in json.loads((folder / "cases.json").read_text(encoding="utf-8"))["queries"]:
@@ -67,9 +65,7 @@ def town(**transfer):
     service = tables["trips"][0]["service_id"]
     latitudes = {"A": "60.9", "X": "61", "Y": "61.000895", "B": "61.1"}
     calls = [("in", "A", "08:00"), ("in", "X", "08:10"), ("out", "Y", "08:15"), ("out", "B", "08:30")]
-    tables["stops"] = [
-        {"stop_id": stop, "stop_lat": lat, "stop_lon": "25"} for stop, lat in latitudes.items()
-    ]
+    tables["stops"] = [{"stop_id": stop, "stop_lat": lat, "stop_lon": "25"} for stop, lat in latitudes.items()]
     tables["routes"] = [{"route_id": "R", "route_type": "3"}]
     tables["trips"] = [{"route_id": "R", "service_id": service, "trip_id": trip} for trip in ("in", "out")]
     tables["stop_times"] = [

@@ -29,9 +29,7 @@ def check_journey(query, journey):
 
     assert legs[0].source in query.sources, "the first leg does not start at the origin"
     assert legs[-1].target in query.targets, "the last leg does not end at the destination"
-    assert (legs[0].departure, legs[-1].arrival) == (departure, arrival), (
-        "the legs' times are not the whole's"
-    )
+    assert (legs[0].departure, legs[-1].arrival) == (departure, arrival), "the legs' times are not the whole's"
     assert not legs[0].seated, "seated from the start"
     for a, b in pairwise(legs):
         assert a.trip is not None or b.trip is not None, f"walks chain: {a}, {b}"
@@ -80,17 +78,14 @@ def check_runs(query, rides, runs):
     fitting = []
     for n, ride in enumerate(rides):
         stays = n + 1 < len(rides) and rides[n + 1].seated
-        offered = (
-            [to for run in fitting for to in query.timetable.continuations(run)] if ride.seated else runs
-        )
+        offered = [to for run in fitting for to in query.timetable.continuations(run)] if ride.seated else runs
         fitting = [run for run in offered if run.trip == ride.trip and fits(query, run, ride, stays)]
         assert fitting, f"no run can be ridden like this: {ride}"
 
 
 def fits(query, run, ride, stays):
     return any(
-        (on.stop, on.departure, off.stop, off.arrival)
-        == (ride.source, ride.departure, ride.target, ride.arrival)
+        (on.stop, on.departure, off.stop, off.arrival) == (ride.source, ride.departure, ride.target, ride.arrival)
         and (i == 0 if ride.seated else query.may_board(on))
         and (j == len(run.calls) - 1 if stays else query.may_alight(off))
         for i, on in enumerate(run.calls)
@@ -108,9 +103,7 @@ def check_walk(query, legs, i):
     if first or last:
         assert query.near(leg.source, leg.target), f"too far to walk: {leg}"
         assert leg.arrival - leg.departure == walk, f"the walk takes {walk} s: {leg}"
-        assert last or leg.arrival == legs[i + 1].departure, (
-            f"the walk does not end as the ride leaves: {leg}"
-        )
+        assert last or leg.arrival == legs[i + 1].departure, f"the walk does not end as the ride leaves: {leg}"
     else:
         # Whether the stops may be far apart, or the walk cut short, is settled with the change.
         assert leg.arrival == min(leg.departure + walk, legs[i + 1].departure), f"it takes {walk} s: {leg}"

@@ -192,9 +192,7 @@ class FeedMaker:
     def join_block(self, first, second):
         block = first.row["block_id"] = first.row["block_id"] or f"B{first.id}"
         # Two trips that start together would leave the block's order open.
-        if all(
-            trip.times[0][1] != second.times[0][1] for trip in self.trips if trip.row["block_id"] == block
-        ):
+        if all(trip.times[0][1] != second.times[0][1] for trip in self.trips if trip.row["block_id"] == block):
             second.row["block_id"] = block
             if self.chance(0.2):
                 self.add_link(5, first, second)
@@ -227,9 +225,7 @@ class FeedMaker:
 
     def side(self, side, trip, stop):
         values = {f"{side}_stop_id": self.parents.get(stop, stop) if self.chance(0.4) else stop}
-        for key in self.pick(
-            ((), (), (), ("route_id",), ("route_id",), ("trip_id",), ("route_id", "trip_id"))
-        ):
+        for key in self.pick(((), (), (), ("route_id",), ("route_id",), ("trip_id",), ("route_id", "trip_id"))):
             values[f"{side}_{key}"] = trip.row[key]
         return values
 

@@ -57,9 +57,7 @@ class Timetable:
             calls = read_calls(stop_times.get(row["trip_id"], []), self.stops)
             if calls and row["route_id"] in self.routes:
                 self.trips[row["trip_id"]], self.calls[row["trip_id"]] = row, calls
-        self.latest = max(
-            (self.calls[t][-1].arrival + s for t in self.trips for s in self.shifts(t)), default=0
-        )
+        self.latest = max((self.calls[t][-1].arrival + s for t in self.trips for s in self.shifts(t)), default=0)
 
         rows = [{**row, "transfer_type": row.get("transfer_type") or "0"} for row in tables["transfers"]]
         self.linked, self.unlinked = trip_pairs(rows, "4"), trip_pairs(rows, "5")
@@ -168,8 +166,7 @@ class Timetable:
             if self.matches(row, "from", from_trip) and self.matches(row, "to", to_trip):
                 trips = sum(bool(row.get(f"{side}_trip_id")) for side in ("from", "to"))
                 routes = sum(
-                    bool(row.get(f"{side}_route_id")) and not row.get(f"{side}_trip_id")
-                    for side in ("from", "to")
+                    bool(row.get(f"{side}_route_id")) and not row.get(f"{side}_trip_id") for side in ("from", "to")
                 )
                 platforms = (row["from_stop_id"] == a) + (row["to_stop_id"] == b)
                 kind, time = int(row["transfer_type"]), row.get("min_transfer_time")

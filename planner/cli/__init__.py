@@ -1,0 +1,43 @@
+"""The `planner` command. Commands import what they need when they run, so that the light ones start fast."""
+
+import io
+import logging
+import sys
+from typing import Any
+
+import click
+
+from planner.cli import feeds, journeys, serve, solve
+from planner.errors import PlannerError
+from planner.terminal import log, printable
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        click.echo(printable(self.format(record)), err=True)
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except PlannerError as error:
+            click.echo(f"Error: {printable(str(error))}", err=True)
+            ctx.exit(2)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[journeys.route, feeds.load, solve.solve, serve.serve],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+@click.version_option(package_name="planner")
+def main() -> None:
+    """A public-transport journey planner for GTFS feeds.
+
+    Exit status: 0 found, 1 nothing found, 2 bad input.
+    """
+    log.handlers, log.propagate = [_Notes()], False
+    log.setLevel(logging.INFO)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")

@@ -1,0 +1,94 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from planner.cli import main
+from tests.conftest import ROOT
+
+CASES = ROOT / "tests" / "cases"
+
+
+def planner(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+def test_a_journey_reads_like_a_timetable():
+    done = planner("route", "stop a", "C", "--feed", CASES / "wait-over-midnight", "--depart", "2026-03-04T22:00")
+    assert done.exit_code == 0
+    assert done.stdout.splitlines() == [
+        "Stop A to Stop C, leaving 22:00 on Wed 4 Mar 2026",
+        "",
+        "23:00 - 06:00 (Thu 5 Mar)   7 h 00 min, 1 transfer",
+        "  23:00  Stop A",
+        "           bus R1 towards Stop B, 1 stop, 30 min",
+        "  23:30  Stop B",
+        "           wait 6 h 00 min",
+        "  05:30  Stop B (Thu 5 Mar)",
+        "           bus R2 towards Stop C, 1 stop, 30 min",
+        "  06:00  Stop C",
+    ]
+
+
+def test_the_sample_says_that_it_is_one():
+    assert "invented" in planner("route", "Kamppi", "Pasila").stdout
+
+
+def test_json_is_alone_on_standard_output(sample):
+    done = planner("route", "KAMPPI", "pasila", "--depart", "2027-03-03T08:00", "--max-transfers", 1, "--json")
+    assert (
+        json.loads(done.stdout)
+        == sample.route("Kamppi", "Pasila", depart="2027-03-03T08:00", max_transfers=1).to_dict()
+    )
+
+
+def test_a_date_outside_the_feed_names_its_dates():
+    done = planner("route", "Kamppi", "Pasila", "--depart", "2010-01-01T08:00")
+    assert done.exit_code == 1
+    assert "2020-01-01 to 2099-12-31" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["Kamppi", "Xyzzy"], "'Xyzzy'"),
+        (["Kamppi", "Pasila", "--depart", "25:00"], "'25:00' is not a time"),
+        (["Kamppi", "Pasila", "--depart", "8:00", "--arrive-by", "9:00"], "not both"),
+        (["Kamppi", "Pasila", "--max-walk", "1001"], "at most 1000"),
+        (["Kamppi", "Pasila", "--walk-speed", "nan"], "must be a number"),
+        (["Kamppi", "Pasila", "--modes", "tram,zeppelin"], "'zeppelin'"),
+        (["Kamppi", "Pasila", "--avoid-lines", "999"], "no line '999'"),
+        (["Kamppi", "Pasila", "--feed", "missing.zip"], "missing.zip"),
+        (["Kamppi", "Pasila", "--feed", ROOT / "README.md"], "not a zip"),
+        (["Kamppi", "Pasila", "--feed", ROOT / "docs"], "no stop_times.txt"),
+    ],
+)
+def test_bad_input_gets_one_message(arguments, message):
+    done = planner("route", *arguments)
+    assert (done.exit_code, done.stdout) == (2, "")
+    assert message in done.stderr
+    assert len(done.stderr.splitlines()) == 1
+
+
+def test_romania():
+    result = json.loads(planner("solve", "romania", "--from", "Arad", "--to", "Bucharest", "--json").stdout)
+    assert result["path"] == ["Arad", "Sibiu", "Rimnicu Vilcea", "Pitesti", "Bucharest"]
+    assert (result["cost"], result["expanded"]) == (418, 5)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unwanted"),
+    [
+        (["--help"], {"numba", "pandas"}),
+        (["solve", "romania"], {"numba", "pandas"}),
+        (["route", "Kamppi", "Pasila"], {"pandas", "gtfs_kit", "flask"}),
+    ],
+)
+def test_commands_import_only_what_they_need(arguments, unwanted, sample):
+    command = [sys.executable, "-X", "importtime", "-m", "planner", *arguments]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
+    imported = {line.rpartition("|")[2].strip() for line in lines}
+    assert "click" in imported
+    assert not imported & unwanted
