@@ -1,20 +1,22 @@
-"""The library's front door."""
+"""The library's front door. Methods import what they need, so that opening a compiled feed is quick."""
 
-import os
-from importlib.resources import files
-from pathlib import Path
-from typing import Any
+import datetime
+from typing import TYPE_CHECKING, Any
 
-from planner.errors import FeedError
-from planner.gtfs.files import Source
-from planner.options import Options
-from planner.transit import router
+from planner.gtfs.sources import Headers, load_sources
+from planner.options import RULE_OPTIONS, Options
+from planner.transit.analysis.info import Info, describe
 from planner.transit.cache import load_timetable
+from planner.transit.clock import parse_date, parse_instant
 from planner.transit.journey import Result
 from planner.transit.places import Gazetteer
 from planner.transit.timetable import Timetable
 
-SAMPLE_NOTE = "This is the built-in Helsinki sample, and its times are invented. Give a real feed with --feed."
+if TYPE_CHECKING:
+    import networkx as nx
+    import pandas as pd
+
+Time = str | datetime.date
 
 
 class Planner:
@@ -25,17 +27,43 @@ class Planner:
         self._gazetteer = Gazetteer(timetable)
 
     @classmethod
-    def open(cls, feed: str | os.PathLike[str] | None = None) -> "Planner":
-        """Open a GTFS zip or folder, or with none the sample. It is compiled once, and then read from the cache."""
-        path = Path(str(files("gtfs_samples") / "helsinki") if feed is None else feed).expanduser()
-        if not path.exists():
-            raise FeedError(f"There is no file or folder {path}.")
-        return cls(load_timetable([Source(path.stem, path)]), [SAMPLE_NOTE] if feed is None else [])
+    def open(cls, *feeds: Any, headers: Headers | None = None) -> "Planner":
+        """Open zips, folders, URLs, catalogue ids or `gtfs_kit.Feed`s; with none, the sample.
+
+        They are compiled once, and then read from the cache. `headers` are sent with downloads.
+        """
+        listed = [each for feed in feeds for each in (feed if isinstance(feed, list | tuple) else [feed])]
+        return cls(*load_sources([feed for feed in listed if feed is not None], headers or {}, load_timetable))
 
     def route(self, origin: str, destination: str, /, **options: Any) -> Result:
         """The fastest journey. `planner.options.Options` lists the options."""
+        from planner.transit import router
+
         query = router.make_query(self._gazetteer, origin, destination, Options.parse(options))
         return router.route(self._gazetteer, query, list(self.notes))
+
+    def info(self) -> Info:
+        """What the feed holds, what is wrong in it, and what is ignored."""
+        return describe(self.timetable, list(self.notes))
+
+    def stats(self, date: Time | None = None) -> "pd.DataFrame":
+        """A row for each line on a service day: by default today, or the nearest day with service."""
+        from planner.transit.analysis.stats import line_stats
+
+        calendar = self.timetable.calendar
+        day = parse_date(date, calendar.zones[0])
+        day = calendar.nearest_service(day) if date is None else day
+        frame = line_stats(self.timetable, day)
+        frame.attrs["date"] = day.isoformat()
+        return frame
+
+    def to_networkx(self, start: Time, end: Time, **options: Any) -> "nx.DiGraph":
+        """The time-expanded graph between two times, under the options for changes, walks and filters."""
+        from planner.transit.analysis.graph import time_expanded_graph
+
+        zone = self.timetable.calendar.zones[0]
+        window = parse_instant(start, zone), parse_instant(end, zone, round_up=False)
+        return time_expanded_graph(self.timetable, *window, Options.parse(options, RULE_OPTIONS))
 
     def warm_up(self) -> None:
         """Compile or load the kernels now, and not during the first question."""

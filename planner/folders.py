@@ -1,13 +1,16 @@
 """Where files are kept, and how they are written whole or not at all."""
 
 import os
+import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 from platformdirs import user_cache_path
+
+KEPT, KEPT_DAYS = 20, 60  # files of a kind, and days since their last use
 
 
 def cache_folder() -> Path:
@@ -24,3 +27,15 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
         part.replace(path)
     finally:
         part.unlink(missing_ok=True)
+
+
+def prune(folder: Path, suffix: str, own: str) -> None:
+    """Make room for one more file with this suffix, and drop what is out of use. Files named `own` stay."""
+    with suppress(OSError):  # another process may be at it too
+        used = {path: path.stat().st_mtime for path in folder.iterdir() if not path.name.startswith(own)}
+        surplus = sorted((path for path in used if path.suffix == suffix), key=used.__getitem__)[: 1 - KEPT]
+        kept = {path.name[: len(own)] for path in used if path.suffix == suffix and path not in surplus}
+        for path, last in used.items():
+            needed = path.suffix != ".part" and path.name[: len(own)] in kept
+            if path in surplus or last < time.time() - (KEPT_DAYS if needed else 1) * 86_400:
+                path.unlink()

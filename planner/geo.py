@@ -18,3 +18,9 @@ def cartesian(lat: Any, lon: Any) -> np.ndarray:
     """Rows of x, y and z in metres. A straight line between two is never longer than the haversine."""
     lat, lon = np.radians(lat), np.radians(lon)
     return EARTH_RADIUS * np.stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)], -1)
+
+
+def metres_along(points: np.ndarray) -> np.ndarray:
+    """How far along a path each of its rows of latitude and longitude is. Hops of unknown length count as 0."""
+    lat, lon = points.T
+    return np.concatenate([[0], np.nancumsum(haversine(lat[:-1], lon[:-1], lat[1:], lon[1:]))])

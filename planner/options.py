@@ -1,7 +1,7 @@
 """Each option of a query, defined once for the library, the command line and HTTP."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from datetime import date
 from difflib import get_close_matches
@@ -96,10 +96,10 @@ class Options:
     )
 
     @classmethod
-    def parse(cls, given: Mapping[str, Any]) -> "Options":
-        """None stands for the default."""
-        for name in given.keys() - OPTIONS.keys():
-            close = get_close_matches(name, OPTIONS, 1)
+    def parse(cls, given: Mapping[str, Any], names: Collection[str] | None = None) -> "Options":
+        """None stands for the default. `names` are the options that apply, if not all do."""
+        for name in given.keys() - (names or OPTIONS.keys()):
+            close = get_close_matches(name, names or OPTIONS, 1)
             raise InputError(f"There is no option {name!r}." + (f" Did you mean {close[0]}?" if close else ""))
         options = cls(**{name: OPTIONS[name].parse(name, value) for name, value in given.items() if value is not None})
         if options.depart is not None and options.arrive_by is not None:
@@ -113,3 +113,5 @@ class Options:
 
 
 OPTIONS: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Options)}
+# Those that say what a rider may do, whatever the question.
+RULE_OPTIONS = ("transfer_time", "transfer_margin", "max_walk", "walk_speed", "modes", "wheelchair", "avoid_lines")

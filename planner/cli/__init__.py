@@ -28,7 +28,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[journeys.route, feeds.load, solve.solve, serve.serve],
+    commands=[journeys.route, feeds.load, feeds.info, feeds.stats, feeds.feeds, solve.solve, serve.serve],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(package_name="planner")

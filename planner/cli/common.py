@@ -1,7 +1,7 @@
 """Options and output that several commands share."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import fields
 from datetime import date
 from functools import wraps
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from planner import settings
 from planner.options import OPTIONS, Options
 from planner.terminal import printable
 
@@ -24,13 +25,26 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the re
 def feed_options(command: Command) -> Command:
     """Gives the command `open_feed`, to call once its own input is checked."""
 
-    @click.option("--feed", envvar="PLANNER_FEED", metavar="SOURCE", help="A GTFS zip or folder. Default: the sample.")
+    @click.option(
+        "--feed",
+        "feeds",
+        multiple=True,
+        metavar="SOURCE",
+        help="A GTFS zip, folder or URL, hsl, or a catalogue id. Repeatable. Default: PLANNER_FEED, or the sample.",
+    )
+    @click.option(
+        "--header",
+        "headers",
+        multiple=True,
+        metavar="'[HOST=]NAME: VALUE'",
+        help="Sent with downloads, for feeds that need a key. Repeatable. Default: the lines of PLANNER_HEADER.",
+    )
     @wraps(command)
-    def with_feed(feed: str | None, **arguments: Any) -> Any:
+    def with_feed(feeds: tuple[str, ...], headers: tuple[str, ...], **arguments: Any) -> Any:
         def open_feed() -> "Planner":
             from planner import Planner
 
-            return Planner.open(feed)
+            return Planner.open(*(feeds or settings.feeds()), headers=settings.headers(headers))
 
         return command(open_feed=open_feed, **arguments)
 
@@ -50,8 +64,8 @@ def query_options(*names: str) -> Callable[[Command], Command]:
                 continue
             text += f" Default: {defaults[name]}." if defaults[name] not in (None, ()) else ""
             joined = _joined if option.kind is tuple else None
-            settings = {"metavar": _METAVARS[option.kind], "multiple": option.kind is tuple, "callback": joined}
-            command = click.option(flag, help=text, **settings)(command)  # type: ignore[arg-type]
+            details = {"metavar": _METAVARS[option.kind], "multiple": option.kind is tuple, "callback": joined}
+            command = click.option(flag, help=text, **details)(command)  # type: ignore[arg-type]
         return command
 
     return decorate
@@ -66,3 +80,22 @@ def show(result: Any, as_json: bool, found: bool = True) -> None:
     click.echo(json.dumps(result.to_dict(), indent=2) if as_json else printable(str(result)))
     if not found:
         raise click.exceptions.Exit(1)
+
+
+def show_notes(notes: list[str]) -> None:
+    """For output that has no place for them."""
+    for note in notes:
+        click.echo(printable(note), err=True)
+
+
+def echo_table(titles: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    """Columns as wide as their text, with numbers to the right and NaN left blank."""
+    from rich.cells import cell_len
+
+    texts = [list(titles), *([printable(str(cell)) if cell == cell else "" for cell in row] for row in rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*texts, strict=True)]
+    numeric = [all(isinstance(row[column], int | float) for row in rows) for column in range(len(titles))]
+    for row in texts:
+        gaps = [" " * (width - cell_len(text)) for text, width in zip(row, widths, strict=True)]
+        cells = (gap + text if right else text + gap for text, gap, right in zip(row, gaps, numeric, strict=True))
+        click.echo("  ".join(cells).rstrip())

@@ -1,20 +1,87 @@
 """Commands about feeds."""
 
-from datetime import date
+import json
+import logging
 
 import click
 
-from planner.cli.common import Command, feed_options
-from planner.terminal import plural
+from planner.cli.common import Command, echo_table, feed_options, json_option, show, show_notes
+from planner.gtfs.problems import summary
+from planner.terminal import plural, printable, spreadsheet_safe
+
+_LISTED = 30
 
 
 @click.command()
 @feed_options
 def load(open_feed: Command) -> None:
     """Compile a feed and the search, so that later commands start at once."""
-    city = open_feed()
+    logging.getLogger("planner.problems").disabled = True  # said below, also when the feed was compiled earlier
+    try:
+        city = open_feed()
+    finally:
+        logging.getLogger("planner.problems").disabled = False
     city.warm_up()
-    timetable = city.timetable
-    first, last = (date.fromordinal(day) for day in (timetable.calendar.first_day, timetable.calendar.last_day))
-    counts = f"{plural(len(timetable.stops.id), 'stop')}, {plural(len(timetable.trips.id), 'trip')}"
-    click.echo("\n".join([f"Ready: {counts}, {first} to {last}.", *city.notes]))
+    about = city.info()
+    counts = ", ".join(plural(about.counts[f"{noun}s"], noun) for noun in ("stop", "line", "trip"))
+    click.echo(printable(f"Ready: {counts}, {about.first_date} to {about.last_date}. {summary(about.problems)}"))
+    show_notes(city.notes)
+
+
+@click.command()
+@feed_options
+@json_option
+def info(open_feed: Command, as_json: bool) -> None:
+    """Say what a feed holds, what is wrong in it, and what is ignored."""
+    show(open_feed().info(), as_json)
+
+
+@click.command()
+@feed_options
+@click.option("--date", "day", metavar="DATE", help="The service day. Default: today, or the nearest with service.")
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
+@json_option
+def stats(open_feed: Command, day: str | None, as_csv: bool, as_json: bool) -> None:
+    """Give trips, headways, span and speed for each line on a date."""
+    city = open_feed()
+    frame = city.stats(day)
+    if as_json:
+        click.echo(frame.to_json(orient="records", indent=2))
+    elif as_csv:
+        click.echo(printable(frame.map(spreadsheet_safe).to_csv(index=False, lineterminator="\n")), nl=False)
+    else:
+        click.echo(f"{plural(len(frame), 'line')} on {frame.attrs['date']}. Headways are minutes, 07:00 to 19:00.")
+        titles = ["line", "id", "mode", "trips", "first", "last", "headway min", "mean", "max", "km", "km/h"]
+        echo_table(titles, frame.to_numpy().tolist())
+    show_notes(city.notes)
+    if frame.empty:
+        raise click.exceptions.Exit(1)
+
+
+@click.command()
+@click.argument("text", nargs=-1, required=True)
+@json_option
+def feeds(text: tuple[str, ...], as_json: bool) -> None:
+    """Find public feeds in the Mobility Database, by city, provider or country code."""
+    from planner.gtfs.catalogue import search_catalogue
+
+    found = search_catalogue(" ".join(text))
+    if as_json:
+        click.echo(json.dumps({"feeds": [entry.to_dict() for entry in found]}, indent=2))
+    elif found:
+        rows = [
+            [
+                entry.id,
+                " - ".join(filter(None, (entry.provider, entry.name)))[:60],
+                f"{entry.country} {entry.place}"[:35],
+                f"{entry.status * (entry.status != 'active')} {'needs a key' * entry.needs_key}".strip(),
+            ]
+            for entry in found[:_LISTED]
+        ]
+        echo_table(["id", "provider", "where", "note"], rows)
+        more = f"{len(found) - _LISTED:,} more match: add a word. " if len(found) > _LISTED else ""
+        click.echo(printable(f"\n{more}To use one: planner info --feed {found[0].id}"))
+    else:
+        click.echo("No feed in the catalogue matches.")
+    if not found:
+        raise click.exceptions.Exit(1)

@@ -18,6 +18,10 @@ from planner.gtfs import limits
 
 # What a damaged, encrypted or oddly packed file raises, when it is opened or midway.
 READ_ERRORS = (OSError, EOFError, RuntimeError, UnicodeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+USED_TABLES = (
+    *("agency", "calendar", "calendar_dates", "feed_info", "frequencies", "routes", "shapes"),
+    *("stop_times", "stops", "transfers", "translations", "trips"),
+)
 _SUFFIXES = (".txt", ".csv", ".tsv", ".geojson")
 
 
@@ -34,14 +38,11 @@ class Source:
 
     name: str  # the prefix of its ids among several feeds
     content: Path | bytes
+    label: str  # in messages
+    origin: str = ""  # stays the same from one version of the feed to the next
 
     def __str__(self) -> str:
-        return str(self.content) if isinstance(self.content, Path) else self.name
-
-    @property
-    def origin(self) -> str:
-        """Stays the same from one version of the feed to the next."""
-        return str(self.content.absolute()) if isinstance(self.content, Path) else self.name
+        return self.label
 
     def digest(self) -> str:
         """Changes whenever the feed's content does."""
@@ -73,7 +74,9 @@ class Source:
         try:
             return zipfile.ZipFile(io.BytesIO(self.content) if isinstance(self.content, bytes) else self.content)
         except zipfile.BadZipFile:
-            raise FeedError(f"{self} is not a zip file, or is cut short. Give a GTFS zip or folder.") from None
+            raise FeedError(
+                f"{self} is not a zip file, or is cut short. Give a GTFS zip or folder.", feed=self.name
+            ) from None
 
     def _tables(self, files: Iterable[File]) -> dict[str, File]:
         folders: dict[PurePosixPath, dict[str, list[File]]] = {}

@@ -15,3 +15,12 @@ class Problem:
 
     def __str__(self) -> str:
         return f"{self.count:,} x {self.kind} ({self.file} line {self.line}: {self.example})"
+
+
+def summary(problems: list[Problem]) -> str:
+    if not problems:
+        return "No problems found."
+    worst = sorted(problems, key=lambda problem: -problem.count)
+    listed = "; ".join(f"{problem.count:,} x {problem.kind}" for problem in worst[:3])
+    more = f"; and {len(worst) - 3} more" if len(worst) > 3 else ""
+    return f"Problems: {listed}{more}. `planner info` has the lines."

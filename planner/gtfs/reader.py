@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import IO, NamedTuple
 
 import chardet
@@ -39,9 +39,10 @@ class Reader:
     label: str  # the file's name in messages
     problems: list[Problem]
     advance: Callable[[float], None]
+    unread: list[str] = field(default_factory=list)
 
-    def read(self, required: Sequence[str], optional: Sequence[str] | None) -> pd.DataFrame:
-        """Categorical columns, indexed by line number. `optional` None reads every column."""
+    def read(self, required: Sequence[str], optional: Sequence[str]) -> pd.DataFrame:
+        """Categorical columns, indexed by line number."""
         with self.file.open() as stream:
             sample = stream.read(_SAMPLE_BYTES)
         guess = chardet.detect(sample, max_bytes=_SAMPLE_BYTES, exclude_encodings=["ascii", "utf-7", "hz"])
@@ -50,7 +51,8 @@ class Reader:
         if not text.strip("\ufeff \t\r\n"):
             return pd.DataFrame()
         header = self._header(text, required)
-        wanted = [name for name in header.names if name and (optional is None or name in (*required, *optional))]
+        wanted = [name for name in header.names if name in (*required, *optional)]
+        self.unread = [name for name in header.names if name and name not in wanted]
         if twice := [name for name in wanted if wanted.count(name) > 1]:
             raise FeedError(f"{self.label} line {header.line}: there are two columns named {twice[0]}.")
         if len(re.split("\r\n|\r|\n", text.rstrip(), maxsplit=header.line)) == header.line:

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
-from planner.errors import FeedError
+from planner.errors import FeedError, PlannerError
 from planner.gtfs import values
 from planner.gtfs.calls import read_calls, read_stop_times
-from planner.gtfs.files import Source
+from planner.gtfs.files import USED_TABLES, Source
 from planner.gtfs.modes import mode_of
 from planner.gtfs.problems import Problem
 from planner.gtfs.services import read_calendar, read_frequencies
@@ -19,10 +19,6 @@ from planner.gtfs.stops import known_zone, read_stops, read_translations, with_m
 from planner.gtfs.table import NONE, UNKNOWN, Table, Tables
 from planner.terminal import progress
 
-USED_TABLES = (
-    *("agency", "calendar", "calendar_dates", "feed_info", "frequencies", "routes", "shapes"),
-    *("stop_times", "stops", "transfers", "translations", "trips"),
-)
 # The table that a column of this name points into.
 _TARGETS = {"agency": "agencies", "line": "lines", "service": "services", "shape": "shapes", "parent": "stops"}
 _TARGETS |= {"stop": "stops", "trip": "trips"}
@@ -54,10 +50,14 @@ def read_schedule(sources: Sequence[Source]) -> Schedule:
 
 
 def _read(source: Source, prefix: str) -> Schedule:
-    with source.files() as files:
-        size = sum(file.size for name, file in files.items() if name in USED_TABLES)
-        with progress(f"Reading {source.name}", size) as advance:
-            return _schedule(Tables(files, prefix, advance), source.name)
+    try:
+        with source.files() as files:
+            size = sum(file.size for name, file in files.items() if name in USED_TABLES)
+            with progress(f"Reading {source.name}", size) as advance:
+                return _schedule(Tables(files, prefix, advance), source.name)
+    except PlannerError as error:
+        error.extra["feed"] = source.name
+        raise
 
 
 def _schedule(tables: Tables, name: str) -> Schedule:
@@ -93,6 +93,7 @@ def _schedule(tables: Tables, name: str) -> Schedule:
     trips = trips.iloc[trip[first]].reset_index(drop=True).assign(calls=np.diff(first, append=len(trip)))
     stops = with_missing_stations(stops)
     weeks, exceptions = read_calendar(tables, table, service_ids)
+    frequencies = read_frequencies(tables, trips)
     return Schedule(
         agencies=agencies,
         lines=lines,
@@ -103,8 +104,8 @@ def _schedule(tables: Tables, name: str) -> Schedule:
         services=pd.DataFrame({"id": service_ids}),
         weeks=weeks,
         exceptions=exceptions,
-        frequencies=read_frequencies(tables, trips),
-        transfers=_transfers(tables, stops, lines, trips),
+        frequencies=frequencies,
+        transfers=_transfers(tables, stops, lines, trips, frequencies["trip"]),
         shapes=shapes,
         shape_points=shape_points,
         feeds=[_about(tables, name)],
@@ -162,7 +163,9 @@ def _shapes(tables: Tables) -> tuple[pd.Index, pd.DataFrame, pd.DataFrame]:
     return shape.categories, shapes, pd.DataFrame({"lat": lat[rows], "lon": lon[rows]})
 
 
-def _transfers(tables: Tables, stops: pd.DataFrame, lines: pd.DataFrame, trips: pd.DataFrame) -> pd.DataFrame:
+def _transfers(
+    tables: Tables, stops: pd.DataFrame, lines: pd.DataFrame, trips: pd.DataFrame, templates: pd.Series
+) -> pd.DataFrame:
     references = {
         f"{side}_{name}": (f"{side}_{column}_id", target["id"])
         for side in ("from", "to")
@@ -180,7 +183,9 @@ def _transfers(tables: Tables, stops: pd.DataFrame, lines: pd.DataFrame, trips: 
     ends = np.where(seated, rows[["from_trip", "to_trip"]].min(axis=1), rows[["from_stop", "to_stop"]].min(axis=1))
     unusable = ((rows == UNKNOWN).any(axis=1) | (ends < 0) | (rows["type"] > 5)).to_numpy()
     table.report(unusable, "transfer with an unknown stop, route, trip or type, skipped", "from_stop_id")
-    return rows[~unusable]
+    headway = seated & (rows["from_trip"].isin(templates) | rows["to_trip"].isin(templates))
+    table.report(headway.to_numpy() & ~unusable, "in-seat transfer of a headway trip, skipped", "from_trip_id")
+    return rows[~unusable & ~headway]
 
 
 def _about(tables: Tables, name: str) -> dict[str, Any]:
@@ -189,7 +194,9 @@ def _about(tables: Tables, name: str) -> dict[str, Any]:
         publisher, version = ("".join(table.text(column)[:1]) for column in ("feed_publisher_name", "feed_version"))
     except FeedError:  # nothing in this file bears on a journey
         publisher = version = ""
-    ignored = [file.name.rpartition("/")[2] for table, file in tables.files.items() if table not in USED_TABLES]
+    ignored = [f"{file}: {', '.join(columns)}" for file, columns in sorted(tables.unread.items()) if columns]
+    if files := [file.name.rpartition("/")[2] for table, file in tables.files.items() if table not in USED_TABLES]:
+        ignored.insert(0, ", ".join(files))
     return {"name": name, "publisher": publisher, "version": version, "ignored": ignored}
 
 

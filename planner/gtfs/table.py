@@ -115,15 +115,17 @@ class Tables:
     prefix: str = ""  # of file names in messages
     advance: Callable[[float], None] = lambda amount: None
     problems: list[Problem] = field(default_factory=list)
+    unread: dict[str, list[str]] = field(default_factory=dict)  # the columns of each file that nothing uses
 
-    def read(self, name: str, required: str, optional: str | None = "", needed: bool = False) -> Table:
-        """The named columns, given as words; with `optional` None, all. A missing file is an empty table."""
+    def read(self, name: str, required: str, optional: str = "", needed: bool = False) -> Table:
+        """The named columns, given as words. A missing file is an empty table."""
         file = self.files.get(name)
         label = self.prefix + (PurePosixPath(file.name).name if file else f"{name}.txt")
         frame = pd.DataFrame()
         if file:
             reader = Reader(file, label, self.problems, self.advance)
-            frame = reader.read(required.split(), None if optional is None else optional.split())
+            frame = reader.read(required.split(), optional.split())
+            self.unread[label] = reader.unread
         if needed and frame.empty:
             raise FeedError(f"{label} is {'empty' if file else 'missing'}, and a timetable needs it.")
         return Table(label, frame, self.problems)

@@ -1,7 +1,6 @@
 """Compiled timetables on disk, found by the content of the feed and of the code that builds them."""
 
 import io
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
@@ -10,14 +9,12 @@ from pathlib import Path
 import xxhash
 
 from planner.errors import FeedError, LimitError
-from planner.folders import cache_folder, replacing
+from planner.folders import cache_folder, prune, replacing
 from planner.gtfs.files import Source
+from planner.gtfs.problems import Problem, summary
 from planner.terminal import log
 from planner.transit import store
 from planner.transit.timetable import Timetable
-
-KEPT = 20  # timetables, the last used
-KEPT_DAYS = 60
 
 
 def load_timetable(sources: Sequence[Source]) -> Timetable:
@@ -35,7 +32,10 @@ def load_timetable(sources: Sequence[Source]) -> Timetable:
             if timetable := _cached(path):  # another process built it while this one waited
                 return timetable
             built = _build(sources, digests)
-            _prune(path.parent, origin)
+            for older in path.parent.glob(f"{origin}-*"):
+                with suppress(OSError):  # Windows keeps a file that is mapped
+                    older.unlink()
+            prune(path.parent, ".timetable", origin)
             with replacing(path) as file:
                 store.write(built, file)
             return store.open_mapped(path)
@@ -69,20 +69,9 @@ def _build(sources: Sequence[Source], digests: list[str]) -> Timetable:
         raise LimitError("This machine has too little memory to build the feed's timetable.") from None
     if digests != [source.digest() for source in sources]:
         raise FeedError("The feed changed while it was being read. Try again.")
+    if problems := [Problem(**problem) for problem in timetable.about["problems"]]:
+        log.getChild("problems").warning(summary(problems))
     return timetable
-
-
-def _prune(folder: Path, origin: str) -> None:
-    """Remove this feed's older timetables and half-written files, and those of other feeds that are out of use."""
-    with suppress(OSError):  # another process may be at it too, or, on Windows, have the file mapped
-        for path in folder.glob(f"{origin}-*"):
-            path.unlink()
-        used = {path: path.stat().st_mtime for path in folder.iterdir()}
-        surplus = sorted((path for path in used if path.suffix == ".timetable"), key=used.__getitem__)[: 1 - KEPT]
-        for path, last in used.items():
-            days = 1 if path.suffix == ".part" else KEPT_DAYS
-            if path in surplus or (last < time.time() - days * 86_400 and path.stem != origin):
-                path.unlink()
 
 
 @cache

@@ -19,6 +19,7 @@ class Calendar(NamedTuple):
     period_start: np.ndarray  # the first period and the last have no service
     service_weekdays: np.ndarray  # [period, service]: the bits of the weekdays on which it runs
     zones: list[str]
+    any_service: int  # runs whenever some trip does
     first_day: int  # with service
     last_day: int
     overhang: int  # days by which the latest time passes its service day
@@ -30,11 +31,19 @@ class Calendar(NamedTuple):
         """For each service, whether it runs on the day."""
         return self.service_weekdays[self.period(day)] & weekday_bit(day) != 0
 
-    def days(self, first: int, last: int, epoch: int) -> np.ndarray:
+    def dates(self) -> str:
+        return f"{date.fromordinal(self.first_day)} to {date.fromordinal(self.last_day)}"
+
+    def nearest_service(self, day: date) -> date:
+        """The first day with service from this one on, or else the last."""
+        start = min(max(day.toordinal(), self.first_day), self.last_day)
+        return date.fromordinal(next(d for d in range(start, self.last_day + 1) if self.running(d)[self.any_service]))
+
+    def days(self, span: range, epoch: int) -> np.ndarray:
         """DAY records [zone, day], with starts in seconds from `epoch`."""
-        ordinals = np.arange(first, last + 1)
+        ordinals = np.arange(span.start, span.stop)
         days = np.zeros((len(self.zones), len(ordinals)), DAY)
-        days["start"] = [[day_start(day, zone) - epoch for day in range(first, last + 1)] for zone in self.zones]
+        days["start"] = [[day_start(day, zone) - epoch for day in span] for zone in self.zones]
         days["period"], days["weekday"] = self.period(ordinals), weekday_bit(ordinals)
         return days
 

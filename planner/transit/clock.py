@@ -23,6 +23,10 @@ def parse_instant(value: str | date | None, zone: str, round_up: bool = True) ->
     return math.ceil(seconds) if round_up else math.floor(seconds)
 
 
+def parse_date(value: str | date | None, zone: str) -> date:
+    return local(parse_instant(value, zone), zone).date()
+
+
 def _parse(text: str, now: datetime) -> datetime:
     try:
         if text.lower() == "now":

@@ -5,38 +5,16 @@ from datetime import date
 
 import numpy as np
 
-from planner.transit.calendar import day_start
 from planner.transit.clock import local
 from planner.transit.journey import Journey, Leg, Stop
 from planner.transit.places import Gazetteer
 from planner.transit.plan import SEATED, Plan, Ride
 from planner.transit.query import Query
+from planner.transit.runs import direction, line_name, run_times, trip_calls
 from planner.transit.timetable import Timetable
 from planner.transit.walks import Walk, distances, shortest_walk, walk_seconds
 
 _ARRANGEMENTS = {2: "phone_agency", 3: "tell_driver"}
-
-
-def line_name(timetable: Timetable, line: int) -> str:
-    lines = timetable.lines
-    return lines.short_name[line] or lines.long_name[line] or lines.id[line]
-
-
-def direction(timetable: Timetable, trip: int, position: int = 0) -> str:
-    """The headsign at a call, else the trip's, else the name of its last stop."""
-    course = timetable.courses[timetable.trips.course.item(trip)]
-    headsign = timetable.headsigns[course["headsign"].item(position)] or timetable.trips.headsign[trip]
-    return headsign or timetable.stops.name[course["stop"].item(-1)]
-
-
-def run_times(timetable: Timetable, run: int, day: int) -> tuple[np.ndarray, np.ndarray, int]:
-    """A run's arrivals and departures, and the instant from which they count."""
-    net = timetable.forward
-    first, _, calls, first_run, runs, _, _, zone, _ = net.patterns.item(timetable.runs.item(run)[1])
-    index = run - first_run
-    arrivals = net.arrivals[first + index * calls : first + (index + 1) * calls]
-    departures = net.departures[first + index : first + calls * runs : runs]
-    return arrivals, departures, day_start(day, timetable.calendar.zones[zone])
 
 
 def build_journey(query: Query, gazetteer: Gazetteer, plan: Plan) -> Journey:
@@ -76,7 +54,7 @@ def _ride_leg(
     """The leg, and its two stops."""
     trips = timetable.trips
     trip, _, headway = timetable.runs.item(ride.run)
-    line, course = trips.line.item(trip), timetable.courses[trips.course.item(trip)]
+    line, course = trips.line.item(trip), trip_calls(timetable, trip)
     (board, _, _, pickup, _), (alight, _, _, _, drop_off) = course.item(ride.board), course.item(ride.alight)
     arrivals, departures, start = run_times(timetable, ride.run, ride.day)
     here, there = gazetteer.stop(board), gazetteer.stop(alight)

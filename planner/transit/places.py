@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from planner.errors import AmbiguousPlace, InputError, UnknownPlace
+from planner.names import fold
 from planner.transit.journey import Stop
-from planner.transit.names import fold
 from planner.transit.timetable import Timetable
 
 
@@ -48,6 +48,13 @@ class Gazetteer:
             raise InputError(f"A place is a stop's name or id, as text, not {text!r}.")
         if (stop := self._by_id.get(text.strip())) is not None:
             return End(self.stop(stop), self.timetable.stops.platforms[stop])
+        if len(self.timetable.about["feeds"]) > 1:
+            ids = [f"{feed['name']}:{text.strip()}" for feed in self.timetable.about["feeds"]]
+            if len(ids := [each for each in ids if each in self._by_id]) > 1:
+                candidates = [self.stop(self._by_id[each]).to_dict() for each in ids]
+                raise AmbiguousPlace(f"Several feeds have a stop {text!r}: {', '.join(ids)}.", candidates=candidates)
+            if ids:
+                return self.resolve(ids[0])
         places = self.timetable.places
         ends = [End(self.stop(places.stop.item(p)), places.platforms[p]) for p in self._by_name.get(fold(text), ())]
         if len(ends) == 1:

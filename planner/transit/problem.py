@@ -8,9 +8,9 @@ from planner.search import STRATEGIES, Budget, Problem, solve
 from planner.transit.engine import Engine
 from planner.transit.kernel.labels import ALIGHTED, AT_LINK, GOAL, ORIGIN, UNCOUNTED, Label
 from planner.transit.kernel.network import NEVER, NONE
-from planner.transit.legs import direction, line_name
 from planner.transit.plan import Plan, read_plan
 from planner.transit.query import Query, Side, weakened
+from planner.transit.runs import direction, line_name
 
 BUDGET = Budget(nodes=200_000, seconds=20)
 

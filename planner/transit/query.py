@@ -10,7 +10,7 @@ from planner import walking
 from planner.errors import InputError
 from planner.gtfs.modes import SYNONYMS
 from planner.options import Options
-from planner.transit.calendar import DAY_SECONDS, utc_day
+from planner.transit.calendar import utc_day
 from planner.transit.kernel.network import EVERYBODY, ON_FOOT, Bounds, Network, Rules
 from planner.transit.places import End
 from planner.transit.timetable import Timetable
@@ -36,21 +36,10 @@ class Query:
         self.limit = math.floor(options.within * 3600)
         departing = options.arrive_by is None
         earliest = instant if departing else instant - self.limit
-        # A service day starts less than a day from its date's midnight in UTC.
-        self.first_day = utc_day(earliest - DAY_SECONDS) - timetable.calendar.overhang - 1
-        days = timetable.calendar.days(self.first_day, utc_day(earliest + self.limit) + 1, instant)
-        mirrored = days[:, ::-1].copy()
+        span = service_days(timetable, earliest, earliest + self.limit)
+        self.first_day, rules = span.start, make_rules(timetable, options, span, instant)
+        mirrored = rules.days[:, ::-1].copy()
         mirrored["start"] *= -1
-        rules = Rules(
-            days,
-            timetable.calendar.service_weekdays,
-            allowed_lines(timetable, options),
-            EVERYBODY if options.wheelchair else ON_FOOT,
-            options.max_walk,
-            options.pace,
-            options.transfer_time,
-            options.transfer_margin,
-        )
         first, last = end_walks(timetable, origin), end_walks(timetable, destination)
         forward = Side(1, timetable.forward, rules, first, last)
         backward = Side(-1, timetable.backward, rules._replace(days=mirrored), last, first)
@@ -65,6 +54,24 @@ class Query:
             and options.transfer_time >= walking.USUAL_TRANSFER_TIME
         )
         return weakened(self.timetable.usual_bounds if usual else self.timetable.any_bounds, options.heuristic)
+
+
+def service_days(timetable: Timetable, start: int, end: int) -> range:
+    """The days whose runs may be under way between two instants. Each starts within a day of its midnight in UTC."""
+    return range(utc_day(start) - timetable.calendar.overhang - 2, utc_day(end) + 2)
+
+
+def make_rules(timetable: Timetable, options: Options, days: range, epoch: int) -> Rules:
+    return Rules(
+        timetable.calendar.days(days, epoch),
+        timetable.calendar.service_weekdays,
+        allowed_lines(timetable, options),
+        EVERYBODY if options.wheelchair else ON_FOOT,
+        options.max_walk,
+        options.pace,
+        options.transfer_time,
+        options.transfer_margin,
+    )
 
 
 def weakened(bounds: Bounds, heuristic: str) -> Bounds:
@@ -85,6 +92,8 @@ def allowed_lines(timetable: Timetable, options: Options) -> np.ndarray:
         ids, names = np.array(lines.id.all()), np.array(lines.short_name.all())
         for text in options.avoid_lines:
             named = (ids == text) | (names == text)
+            if len(timetable.about["feeds"]) > 1:
+                named |= np.strings.partition(ids, ":")[2] == text
             if not named.any():
                 named = np.strings.lower(names) == text.lower()
             if not named.any():

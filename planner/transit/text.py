@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import date, datetime
 
-from planner.terminal import plural, printable
+from planner.terminal import duration_text, plural, printable
 from planner.transit.journey import Journey, Leg, Result, Stop
 
 _ARRANGEMENTS = {"phone_agency": "phone the operator ahead", "tell_driver": "tell the driver"}
@@ -12,13 +12,6 @@ _INDENT = " " * 11
 
 def day_text(day: date) -> str:
     return f"{day:%a} {day.day} {day:%b %Y}"
-
-
-def duration_text(seconds: float) -> str:
-    if 0 < seconds < 60:
-        return f"{seconds:.0f} s"
-    hours, minutes = divmod(round(seconds / 60), 60)
-    return f"{hours} h {minutes:02} min" if hours else f"{minutes} min"
 
 
 def distance_text(metres: float) -> str:

@@ -105,9 +105,16 @@ class Trips(NamedTuple):
     short_name: Texts
     line: np.ndarray
     course: np.ndarray
-    shape: np.ndarray
     direction: np.ndarray
     wheelchair: np.ndarray
+
+
+class Courses(NamedTuple):
+    calls: Lists  # of COURSE_CALL
+    metres: np.ndarray  # per call: along the shape, or else from stop to stop
+    shape: np.ndarray  # NONE where there is none that fits
+    shapes: Lists  # of latitude and longitude
+    headsigns: Texts
 
 
 class Timetable(NamedTuple):
@@ -117,9 +124,7 @@ class Timetable(NamedTuple):
     stops: Stops
     places: Places
     trips: Trips
-    courses: Lists  # of COURSE_CALL
-    headsigns: Texts  # of course calls
-    shapes: Lists  # of latitude and longitude
+    courses: Courses
     calendar: Calendar
     runs: np.ndarray  # RUN, in the forward network's order
     forward: Network

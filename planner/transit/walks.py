@@ -40,9 +40,22 @@ def shortest_walk(stops: Stops, origins: np.ndarray, destinations: np.ndarray, o
     """Between two near stops, one of each set."""
     if shared := set(origins.tolist()).intersection(destinations.tolist()):
         return Walk(min(shared), min(shared), 0.0, 0)
-    metres, parents = distances(stops, origins, destinations), stops.parent[origins, None]
-    near = (metres <= options.max_walk) | ((parents == stops.parent[destinations]) & (parents != NONE))
+    metres, near = _nearness(stops, origins, destinations, options)
     if not near.any():
         return None
     a, b = divmod(int(np.where(near, np.fmax(metres, 0), np.inf).argmin()), len(destinations))
     return Walk(origins.item(a), destinations.item(b), metres.item(a, b), walk_seconds(metres.item(a, b), options))
+
+
+def near_stops(stops: Stops, stop: int, options: Options) -> list[tuple[int, int]]:
+    """Each stop near this one, with the seconds to walk."""
+    (metres,), (near,) = _nearness(stops, np.array([stop]), np.arange(len(stops.lat)), options)
+    near[stop] = True
+    return [(other, walk_seconds(metres[other], options)) for other in np.flatnonzero(near).tolist()]
+
+
+def _nearness(
+    stops: Stops, origins: np.ndarray, destinations: np.ndarray, options: Options
+) -> tuple[np.ndarray, np.ndarray]:
+    metres, parents = distances(stops, origins, destinations), stops.parent[origins, None]
+    return metres, (metres <= options.max_walk) | ((parents == stops.parent[destinations]) & (parents != NONE))

@@ -1,5 +1,6 @@
 """From a schedule to a compiled timetable. GTFS's rules are settled here, so that the search stays small."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from typing import Any, get_type_hints
 
@@ -13,19 +14,22 @@ from planner.transit.build.berths import settle_berths
 from planner.transit.build.bounds import build_bounds
 from planner.transit.build.calendar import Services
 from planner.transit.build.changes import build_changes
+from planner.transit.build.courses import build_courses, measure_courses
 from planner.transit.build.links import build_links
 from planner.transit.build.places import build_places, stop_platforms
-from planner.transit.build.runs import build_courses, build_runs
+from planner.transit.build.runs import build_runs
 from planner.transit.networks import build_patterns, networks
-from planner.transit.timetable import RUN, Agencies, Lines, Lists, Stops, Texts, Timetable, Trips
+from planner.transit.timetable import RUN, Agencies, Courses, Lines, Lists, Stops, Texts, Timetable, Trips
 
 
 def build_timetable(schedule: Schedule) -> Timetable:
     """Takes the schedule's calls apart as it goes, to hold the peak of memory down."""
-    with progress("Building the timetable", 5) as advance:
+    with progress("Building the timetable", 5) as advance, ThreadPoolExecutor(1) as aside:
         trips, calls = schedule.trips, schedule.calls
         trips["first"] = offsets(trips["calls"])[:-1]
-        trips["course"], courses = build_courses(trips, calls)
+        trips["course"], courses, course_shapes = build_courses(trips, calls)
+        shapes = Lists(schedule.shape_points.to_numpy(), offsets(schedule.shapes["points"]))
+        measured = aside.submit(measure_courses, courses, course_shapes, shapes, schedule.stops)
         headsigns = Texts.of(calls["headsign"].cat.categories.tolist())
         times = calls["arrival"].to_numpy(), calls["departure"].to_numpy()
         schedule.calls = calls = pd.DataFrame()
@@ -47,7 +51,7 @@ def build_timetable(schedule: Schedule) -> Timetable:
         advance(1)
 
         platforms = stop_platforms(schedule.stops, berths.served)
-        points = schedule.shape_points.to_numpy(np.float32)
+        course_shapes, metres = measured.result()
         return Timetable(
             about={"feeds": schedule.feeds, "problems": [asdict(problem) for problem in schedule.problems]},
             agencies=_columns(Agencies, schedule.agencies),
@@ -55,9 +59,7 @@ def build_timetable(schedule: Schedule) -> Timetable:
             stops=_columns(Stops, schedule.stops.assign(berth=berths.of_stop), platforms=platforms, lines=stop_lines),
             places=build_places(schedule, platforms),
             trips=_columns(Trips, trips),
-            courses=courses,
-            headsigns=headsigns,
-            shapes=Lists(points, offsets(schedule.shapes["points"])),
+            courses=Courses(courses, metres, course_shapes, shapes, headsigns),
             calendar=services.calendar(zones.tolist(), patterns),
             runs=records(RUN, **{name: patterns.runs[name] for name in RUN.names or ()}),
             forward=forward,

@@ -51,6 +51,7 @@ class Services:
             period_start=self._starts,
             service_weekdays=bits,
             zones=zones,
+            any_service=self.any_day,
             first_day=next(day for day in range(start, end) if bits[first, self.any_day] & weekday_bit(day)),
             last_day=next(day for day in range(end - 1, 0, -1) if bits[last, self.any_day] & weekday_bit(day)),
             overhang=int(patterns.forward_times[1].max()) // DAY_SECONDS,

@@ -37,7 +37,7 @@ def build_links(
         {(a, b) for a, b in rows.loc[rows["type"] == kind, ["from_trip", "to_trip"]].to_numpy().tolist()}
         for kind in (4, 5)
     )
-    seats = [(a, b, services.any_day) for a, b in sorted(stated) if single[a] and single[b]]
+    seats = [(a, b, services.any_day) for a, b in sorted(stated)]
     seats += _block_seats(ends[single & (ends["block"] != "")], services, stated | denied)
     trip, onward, service = np.array(seats, np.int64).reshape(-1, 3).T
     next_day = ends["leaves"].to_numpy()[onward] < ends["arrives"].to_numpy()[trip]

@@ -11,8 +11,8 @@ from planner.geo import cartesian
 from planner.gtfs import limits
 from planner.gtfs.schedule import Schedule
 from planner.gtfs.stops import PLATFORM, STATION
+from planner.names import fold
 from planner.transit.kernel.network import NONE
-from planner.transit.names import fold
 from planner.transit.timetable import Lists, Places, Texts
 
 STEP = 500  # metres between stops of one name that are one place

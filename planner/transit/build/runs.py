@@ -1,29 +1,17 @@
 """Trips as courses, and as runs ready to be grouped into patterns."""
 
 import numpy as np
-import pandas as pd
 
-from planner.arrays import offsets, ranges, records
+from planner.arrays import ranges, records
 from planner.errors import FeedError
 from planner.gtfs.schedule import Schedule
 from planner.transit.build.berths import Berths
 from planner.transit.kernel.network import EVERYBODY, NOBODY, NONE, ON_FOOT
 from planner.transit.networks import SOURCE_RUN, Layout, call_records
-from planner.transit.timetable import COURSE_CALL, Lists
+from planner.transit.timetable import Lists
 
 _NO_WHEELCHAIR = 2
 _NO_SERVICE = 1  # as pickup_type or drop_off_type
-
-
-def build_courses(trips: pd.DataFrame, calls: pd.DataFrame) -> tuple[np.ndarray, Lists]:
-    """Each trip's course, and the courses."""
-    columns = {name: calls[name].to_numpy() for name in ("stop", "sequence", "pickup", "drop_off")}
-    data = records(COURSE_CALL, **columns, headsign=calls["headsign"].array.codes).view(np.uint8).data
-    edges = (offsets(trips["calls"]) * COURSE_CALL.itemsize).tolist()
-    numbers: dict[bytes, int] = {}
-    course = [numbers.setdefault(bytes(data[a:b]), len(numbers)) for a, b in zip(edges, edges[1:], strict=False)]
-    first = offsets([len(key) // COURSE_CALL.itemsize for key in numbers])
-    return np.array(course, np.int32), Lists(np.frombuffer(b"".join(numbers), COURSE_CALL), first)
 
 
 def build_runs(

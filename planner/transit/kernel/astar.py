@@ -29,11 +29,9 @@ from planner.transit.kernel.network import NEVER, NONE, TIMED, Bounds, Network, 
 from planner.transit.kernel.steps import (
     Record,
     arrival,
-    change_time,
-    ends_changes,
     first_link,
-    is_excepted,
     is_near,
+    list_changes,
     may_link,
     may_ride,
     next_link,
@@ -128,17 +126,10 @@ def walk_on(net: Network, rules: Rules, bounds: Bounds, job: Pass, work: Scratch
     transfers = one_more(label.transfers)
     if transfers > job.max_transfers:
         return
-    here = net.berths[label.at]
-    for exceptions in (True, False):
-        first, end = (here.first_exception, here.end_exception) if exceptions else (here.first_change, here.end_change)
-        for position in range(first, end):
-            change = net.changes[position]
-            if ends_changes(rules, change):
-                break
-            time = label.time + change_time(rules, change)
-            for berth in range(change.berth, change.berth + change.berths):
-                if exceptions or not is_excepted(net, here, berth):
-                    get_ready(rules, bounds, job, work, guide, index, change, berth, time, transfers)
+    for position in range(list_changes(net, rules, label.at, work.reached)):
+        to = work.reached[position]
+        time = label.time + to.seconds
+        get_ready(rules, bounds, job, work, guide, index, net.changes[to.change], to.berth, time, transfers)
 
 
 @step

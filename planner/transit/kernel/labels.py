@@ -7,7 +7,7 @@ import numpy as np
 
 from planner.arrays import layout
 from planner.transit.kernel.jit import step
-from planner.transit.kernel.network import NEVER, NONE, Bounds, Network
+from planner.transit.kernel.network import NEVER, NONE, REACHED, Bounds, Network
 from planner.transit.kernel.steps import Record
 
 # Where a label's rider is. Walks never chain, so having alighted differs from being ready to board.
@@ -68,6 +68,7 @@ class Scratch(NamedTuple):
     heap: np.ndarray  # time + bound in the high half, and the label in the low: ties go to the older
     slots: np.ndarray  # the goal, two per berth, and one per link
     passages: np.ndarray  # per call: the earliest run ridden to it
+    reached: np.ndarray  # room for one berth's changes
     limits: np.ndarray  # per number of transfers: the latest arrival still of interest
     aim: np.ndarray  # per potential: what to add to it to bound the time to the goal
     centre: np.ndarray  # the goal's position, and what to add to the straight line
@@ -77,6 +78,7 @@ class Scratch(NamedTuple):
         return (
             len(self.labels) >= capacity
             and len(self.slots) > 2 * len(net.berths) + len(net.links)
+            and len(self.reached) >= len(net.berths)
             and len(self.passages) >= len(net.calls)
             and len(self.aim) >= bounds.potentials.shape[1]
             and self.tally.item(0)[0] < NEVER  # before the generation can wrap round
@@ -89,6 +91,7 @@ def new_scratch(net: Network, bounds: Bounds, capacity: int) -> Scratch:
         np.empty(capacity, np.int64),
         np.zeros(1 + 2 * len(net.berths) + len(net.links), SLOT),
         np.zeros(len(net.calls), PASSAGE),
+        np.empty(len(net.berths), REACHED),
         np.empty(LEVELS, np.int32),
         np.empty(bounds.potentials.shape[1], np.int32),
         np.empty(4),

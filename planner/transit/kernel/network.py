@@ -42,6 +42,7 @@ CHANGE = layout(
     rule="i4",
     radius="i4",  # the least `max_walk` at which the two are near
 )
+REACHED = layout(berth="i4", seconds="i4", change="i4")  # a change, as one rider makes it
 BOARDING = layout(
     call="i4",
     service="i4",  # covers the days of all the pattern's runs

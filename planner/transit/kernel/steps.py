@@ -3,8 +3,10 @@
 import math
 from typing import Any
 
-from planner.transit.kernel.jit import step
-from planner.transit.kernel.network import FORBIDDEN, NEVER, NONE, TIMED, USUAL, Network, Rules
+import numpy as np
+
+from planner.transit.kernel.jit import kernel, step
+from planner.transit.kernel.network import FORBIDDEN, NONE, TIMED, USUAL, Network, Rules
 
 Record = Any  # one element of a structured array
 
@@ -20,17 +22,9 @@ def is_near(rules: Rules, change: Record) -> bool:
 
 
 @step
-def ends_changes(rules: Rules, change: Record) -> bool:
-    """Whether this change and all after it in a berth's list are too far."""
-    return change.rule == USUAL and not is_near(rules, change)
-
-
-@step
 def change_time(rules: Rules, change: Record) -> int:
     if change.rule == TIMED:
         return 0
-    if change.rule == FORBIDDEN:
-        return NEVER
     if change.rule >= 0:
         return change.rule + rules.transfer_margin
     return max(rules.transfer_time, walk_time(rules, change.metres)) + rules.transfer_margin
@@ -48,6 +42,29 @@ def is_excepted(net: Network, here: Record, berth: int) -> bool:
         else:
             high = middle
     return False
+
+
+@step
+def list_changes(net: Network, rules: Rules, berth: int, reached: np.ndarray) -> int:
+    """Fill `reached` with the berths to which one can change from this one, and count them."""
+    here, count = net.berths[berth], 0
+    for exceptions in (True, False):
+        first, end = (here.first_exception, here.end_exception) if exceptions else (here.first_change, here.end_change)
+        for index in range(first, end):
+            change = net.changes[index]
+            if change.rule == USUAL and not is_near(rules, change):
+                break
+            seconds = change_time(rules, change)
+            for there in range(change.berth, change.berth + change.berths * (change.rule != FORBIDDEN)):
+                if exceptions or not is_excepted(net, here, there):
+                    reached[count].berth, reached[count].seconds, reached[count].change = there, seconds, index
+                    count += 1
+    return count
+
+
+@kernel
+def changes_of(net: Network, rules: Rules, berth: int, reached: np.ndarray) -> int:
+    return list_changes(net, rules, berth, reached)
 
 
 @step

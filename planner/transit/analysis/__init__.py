@@ -1,0 +1,1 @@
+"""Views of a whole timetable, for hosts and analysts."""

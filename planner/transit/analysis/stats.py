@@ -1,0 +1,66 @@
+"""Figures per line for one service day, by gtfs-kit."""
+
+from datetime import date
+
+import numpy as np
+import pandas as pd
+from gtfs_kit.helpers import seconds_to_timestr
+from gtfs_kit.routes import compute_route_stats_0
+
+from planner.errors import InputError
+from planner.transit.runs import line_name
+from planner.transit.timetable import Timetable
+
+_COLUMNS = {
+    "num_trips": "trips",
+    "start_time": "first_departure",
+    "end_time": "last_arrival",
+    "min_headway": "min_headway",
+    "mean_headway": "mean_headway",
+    "max_headway": "max_headway",
+    "service_distance": "distance_km",
+    "service_speed": "speed_kmh",
+}
+
+
+def line_stats(timetable: Timetable, day: date) -> pd.DataFrame:
+    calendar = timetable.calendar
+    if not calendar.first_day <= day.toordinal() <= calendar.last_day:
+        raise InputError(f"The timetable covers {calendar.dates()}, and not {day}. Choose a date with --date.")
+    stats = compute_route_stats_0(_run_stats(timetable, day))
+    lines = stats["route_id"].tolist()
+    names = {
+        "line": [line_name(timetable, line) for line in lines],
+        "route_id": [timetable.lines.id[line] for line in lines],
+        "mode": [timetable.lines.mode[line] for line in lines],
+    }
+    frame = pd.DataFrame(names).join(stats[list(_COLUMNS)].rename(columns=_COLUMNS)).round(1)
+    padded = frame["line"].astype("str").str.replace(r"\d+", lambda digits: digits[0].zfill(9), regex=True)
+    return frame.assign(padded=padded).sort_values(["mode", "padded"], ignore_index=True).drop(columns="padded")
+
+
+def _run_stats(timetable: Timetable, day: date) -> pd.DataFrame:
+    """gtfs-kit's table of trip figures, with a row for each run: by itself it would count a headway trip once."""
+    net, trips, courses = timetable.forward, timetable.trips, timetable.courses
+    run = np.flatnonzero(timetable.calendar.running(day.toordinal())[net.run_service])
+    trip, pattern = timetable.runs["trip"][run], net.patterns[timetable.runs["pattern"][run]]
+    index, course = run - pattern["first_run"], trips.course[trip]
+    start = net.departures[pattern["first_time"] + index]
+    end = net.arrivals[pattern["first_time"] + (index + 1) * pattern["calls"] - 1]
+    metres = courses.metres[courses.calls.first[course + 1] - 1] - courses.metres[courses.calls.first[course]]
+    # Where the feed gives no direction, a line's trips that head opposite ways get opposite ones.
+    origin, terminus = (courses.calls.items["stop"][courses.calls.first[course + end] - end] for end in (0, 1))
+    heading = np.nan_to_num([axis[terminus] - axis[origin] for axis in (timetable.stops.lat, timetable.stops.lon)])
+    first_of_line = pd.Series(np.arange(len(run))).groupby(trips.line[trip]).transform("first")
+    opposite = (heading * heading[:, first_of_line]).sum(axis=0) < 0
+    return pd.DataFrame(
+        {
+            "route_id": trips.line[trip],
+            "direction_id": np.where(np.isin(trips.direction[trip], (0, 1)), trips.direction[trip], opposite),
+            "stop_pattern_name": course,
+            "start_time": [seconds_to_timestr(time) for time in start.tolist()],
+            "end_time": [seconds_to_timestr(time) for time in end.tolist()],
+            "duration": np.maximum(end - start, 1) / 3600,  # gtfs-kit drops trips of no duration
+            "distance": metres / 1000,
+        }
+    ).assign(route_short_name="", route_type=0, is_loop=0)
