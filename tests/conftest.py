@@ -37,3 +37,20 @@ def real_feed(tmp_path_factory):
         return new_york
 
     return path
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    """An empty cache folder."""
+    monkeypatch.setenv("PLANNER_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture
+def server(monkeypatch, cache):
+    from tests.support import file_server
+
+    monkeypatch.setattr("planner.gtfs.download.PAUSES", (0, 0))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with file_server() as running:
+        yield running

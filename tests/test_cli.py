@@ -3,16 +3,11 @@ import subprocess
 import sys
 
 import pytest
-from click.testing import CliRunner
 
-from planner.cli import main
 from tests.conftest import ROOT
+from tests.support import planner
 
 CASES = ROOT / "tests" / "cases"
-
-
-def planner(*arguments):
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 
 
 def test_a_journey_reads_like_a_timetable():

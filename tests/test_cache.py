@@ -1,0 +1,78 @@
+import errno
+import os
+import subprocess
+import sys
+
+import pytest
+
+from planner import Planner
+from tests.support import arrival, write_feed
+
+
+@pytest.fixture
+def feed(tmp_path, cache):
+    return write_feed(tmp_path / "feed", "1: A 8:00, B 8:10")
+
+
+def entries(cache):
+    return [path for path in (cache / "timetables").iterdir() if path.suffix != ".lock"]
+
+
+def test_a_change_that_keeps_size_and_date_is_noticed_and_the_old_entry_goes(feed, cache):
+    assert arrival(Planner.open(feed)) == "08:10"
+    path = feed / "stop_times.txt"
+    before = path.stat()
+    path.write_bytes(path.read_bytes().replace(b"8:10", b"8:20"))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert arrival(Planner.open(feed)) == "08:20"
+    assert len(entries(cache)) == 1
+
+
+@pytest.mark.parametrize("damage", [lambda b: b"", lambda b: b[:-99], lambda b: b[:-99] + b"\xff" + b[-98:]])
+def test_a_damaged_entry_is_built_again(feed, cache, damage):
+    Planner.open(feed)
+    (path,) = entries(cache)
+    whole = path.read_bytes()
+    path.unlink()
+    path.write_bytes(damage(whole))
+    assert arrival(Planner.open(feed)) == "08:10"
+    assert path.stat().st_size == len(whole)
+
+
+def test_a_killed_build_leaves_nothing_in_the_way(feed, cache):
+    script = f"""import os, planner.transit.store
+planner.transit.store.write = lambda timetable, file: (file.write(b"half"), file.flush(), os._exit(9))
+planner.Planner.open({str(feed)!r})"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 9
+    assert [path.suffix for path in entries(cache)] == [".part"]
+    assert arrival(Planner.open(feed)) == "08:10"
+    assert [path.suffix for path in entries(cache)] == [".timetable"]
+
+
+def test_a_full_disk_still_gives_the_answer(feed, cache, monkeypatch):
+    def full(*arguments):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("pathlib.Path.replace", full)
+    assert arrival(Planner.open(feed)) == "08:10"
+    assert entries(cache) == []
+
+
+def test_an_unusable_folder_still_gives_the_answer(feed, cache):
+    cache.write_text("a file in the folder's place")
+    assert arrival(Planner.open(feed)) == "08:10"
+
+
+def test_two_processes_can_build_at_once(feed, cache):
+    command = [sys.executable, "-m", "planner", "info", "--feed", feed]
+    builds = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(2)]
+    first, second = (build.communicate()[0] for build in builds)
+    assert first == second != b""
+    assert len(entries(cache)) == 1
+
+
+def test_entries_do_not_pile_up(tmp_path, cache, monkeypatch):
+    monkeypatch.setattr("planner.folders.KEPT", 2)
+    for number in range(4):
+        Planner.open(write_feed(tmp_path / str(number), "1: A 8:00, B 8:10"))
+    assert len(entries(cache)) == 2
