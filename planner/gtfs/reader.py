@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import chardet
 import numpy as np
@@ -22,6 +22,7 @@ from planner.gtfs.problems import Problem
 _SAMPLE_BYTES = 8 << 20  # what the encoding and the header are taken from
 _BLOCK_BYTES = 4 << 20
 _TITLE_LINES = 50
+_PADDED_QUOTES = r'^\s+"(.*)"\s*$'
 _TEXT = pa.dictionary(pa.int32(), pa.string())
 
 
@@ -45,10 +46,10 @@ class Reader:
         """Categorical columns, indexed by line number."""
         with self.file.open() as stream:
             sample = stream.read(_SAMPLE_BYTES)
-        guess = chardet.detect(sample, max_bytes=_SAMPLE_BYTES, exclude_encodings=["ascii", "utf-7", "hz"])
-        encoding = guess["encoding"] or "utf-8"
+        guess = chardet.detect(sample, max_bytes=_SAMPLE_BYTES, exclude_encodings=["utf-7", "hz"])
+        encoding = (guess["encoding"] or "ascii").replace("ascii", "utf-8")  # the rest of the file may go beyond ASCII
         text = sample[: 2 * limits.LINE_BYTES].decode(encoding, "replace")
-        if not text.strip("\ufeff \t\r\n"):
+        if not re.search("[\r\n]", text.strip("\ufeff \t\r\n")):  # nothing, or a header alone
             return pd.DataFrame()
         header = self._header(text, required)
         wanted = [name for name in header.names if name in (*required, *optional)]
@@ -58,13 +59,11 @@ class Reader:
         if len(re.split("\r\n|\r|\n", text.rstrip(), maxsplit=header.line)) == header.line:
             return pd.DataFrame()
         try:
-            frame = self._rows(header, wanted, encoding)
+            # A quote left open swallows rows, whatever its column.
+            frame = self._rows(header, wanted, encoding, every_column='"' in text)
         except (pa.ArrowInvalid, UnicodeError, csv.Error) as error:
             raise self._unreadable(str(error)) from error
-        blank = np.ones(len(frame), bool)
-        for name in wanted:
-            blank &= (frame[name] == "").to_numpy()
-        return frame[~blank] if blank.any() else frame
+        return _without_filler(frame)
 
     def _header(self, text: str, required: Sequence[str]) -> _Header:
         """The first line that names the required columns, whatever stands above it."""
@@ -72,7 +71,8 @@ class Reader:
         for number, line in enumerate(re.split("\r\n|\r|\n", text, maxsplit=_TITLE_LINES)[:_TITLE_LINES], 1):
             limits.check(len(line), limits.LINE_BYTES, f"Characters in {self.label} line {number}")
             for delimiter in ",;\t|":
-                cells = [re.sub(r"[\s-]+", "_", c.strip("\ufeff\"' \t\xa0").lower()) for c in line.split(delimiter)]
+                cells = next(csv.reader([line.lstrip("\ufeff")], delimiter=delimiter, skipinitialspace=True), [])
+                cells = [re.sub(r"[\s-]+", "_", cell.strip("\"' \t\xa0").lower()) for cell in cells]
                 missing = [name for name in required if name not in cells]
                 if not missing:
                     return _Header(number, delimiter, cells)
@@ -80,7 +80,7 @@ class Reader:
                     best = (missing, number)
         raise FeedError(f"{self.label} line {best[1]}: the header has no column {', '.join(best[0])}.")
 
-    def _rows(self, header: _Header, wanted: list[str], encoding: str) -> pd.DataFrame:
+    def _rows(self, header: _Header, wanted: list[str], encoding: str, every_column: bool) -> pd.DataFrame:
         ragged: dict[int, str] = {}
 
         def set_aside(row: pyarrow.csv.InvalidRow) -> str:
@@ -88,7 +88,7 @@ class Reader:
             return "skip"
 
         names = [name if name in wanted else f"#{index}" for index, name in enumerate(header.names)]
-        chunks: dict[str, list[pa.Array]] = {name: [] for name in wanted}
+        chunks: dict[str, list[pa.Array]] = {name: [] for name in (names if every_column else wanted)}
         count = 0
         with self.file.open() as stream:
             for batch in pyarrow.csv.open_csv(
@@ -106,29 +106,29 @@ class Reader:
                     ignore_empty_lines=False,
                     invalid_row_handler=set_aside,
                 ),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(wanted, _TEXT), include_columns=wanted),
+                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(chunks, _TEXT), include_columns=list(chunks)),
             ):
                 count += len(batch)
                 limits.check(count + len(ragged), limits.ROWS, f"Rows in {self.label}")
-                for name in wanted:
+                for name in chunks:
                     chunks[name].append(batch[name])
         lines = pd.RangeIndex(header.line + 1, header.line + 1 + count + len(ragged))
         order = None
         if ragged:
             rows = self._mend(ragged, header)
-            for name in wanted:
+            for name in chunks:
                 column = names.index(name)
                 chunks[name].append(pa.array([row[column] for row in rows]).dictionary_encode())
             order = np.argsort(np.concatenate([lines.difference(pd.Index(list(ragged))), list(ragged)]))
-        columns = {name: self._clean(chunks.pop(name), order, header) for name in wanted}
-        return pd.DataFrame(columns, index=lines, copy=False)
+        columns = {name: self._clean(chunks.pop(name), order, header) for name in list(chunks)}
+        return pd.DataFrame({name: columns[name] for name in wanted}, index=lines, copy=False)
 
     def _mend(self, ragged: dict[int, str], header: _Header) -> list[list[str]]:
         """Rows with too few or too many cells, brought to the header's width."""
         width, rows, cut = len(header.names), [], []
         for line, text in ragged.items():
             limits.check(len(text), limits.LINE_BYTES, f"Characters in {self.label} line {line}")
-            if text.count('"') % 2 and "\n" in text:
+            if text.count('"') % 2 and re.search(f'\n|(^|[{header.delimiter}]) *"[^"]*$', text):
                 raise self._open_quote(line)
             cells = next(csv.reader([text], delimiter=header.delimiter, skipinitialspace=True), [])
             if extra := [cell.strip() for cell in cells[width:] if cell.strip()]:
@@ -151,16 +151,15 @@ class Reader:
         codes = codes if order is None else codes[order]
         longest = pc.max(pc.binary_length(values)).as_py() or 0
         limits.check(longest, limits.LINE_BYTES, f"Bytes in a line of {self.label}")
-        if pc.any(pc.match_substring_regex(values, r'^\s+"|[\r\n\x00]')).as_py():
-            # A value that runs over lines and holds a row's worth of cells has swallowed rows.
-            swallowed = pc.and_(
-                pc.match_substring(values, "\n"),
-                pc.greater_equal(pc.count_substring(values, header.delimiter), len(header.names) - 1),
-            ).to_numpy(zero_copy_only=False)
+        if pc.any(pc.match_substring_regex(values, r'^\s+"|[\r\n\x00\x1a]')).as_py():
+            # A value with a line that has half a row's delimiters, set as in no prose, has swallowed rows.
+            row = rf"\n(?:[^\n]*[{header.delimiter}][^ \n]){{{min(max(len(header.names) // 2, 1), 20)}}}"
+            swallowed = pc.match_substring_regex(values, row).to_numpy(zero_copy_only=False)
             if swallowed.any():
                 raise self._open_quote(header.line + 1 + int(swallowed[codes].argmax()))
-            values = pc.replace_substring_regex(values, r'^\s+"(.*)"\s*$', r"\1")
-            values = pc.replace_substring_regex(values, r"[\r\n\x00]+", " ")
+            unquoted = pc.replace_substring(pc.replace_substring_regex(values, _PADDED_QUOTES, r"\1"), '""', '"')
+            values = pc.if_else(pc.match_substring_regex(values, _PADDED_QUOTES), unquoted, values)
+            values = pc.replace_substring_regex(values, r"[\r\n\x00\x1a]+", " ")
         distinct = pc.utf8_trim_whitespace(values).dictionary_encode()
         if len(distinct.dictionary) < len(values):
             codes = distinct.indices.to_numpy()[codes]
@@ -181,6 +180,17 @@ class Reader:
         if "UTF8" in cause or "codec" in cause:
             return FeedError(f"{self.label} mixes text encodings. Save it as UTF-8. ({cause})")
         return FeedError(f"{self.label} cannot be read as a table: {cause}")
+
+
+def _without_filler(frame: pd.DataFrame) -> pd.DataFrame:
+    """Drops blank rows, and the headers of files that were joined end to end."""
+    filler: Any = True
+    for name, column in frame.items():
+        marks = np.asarray(column.cat.categories.str.lower().str.lstrip("\ufeff").isin(["", name]))
+        if not marks.any():
+            return frame
+        filler &= marks[column.array.codes]
+    return frame[~filler].apply(lambda column: column.cat.remove_unused_categories()) if filler.any() else frame
 
 
 class _Counted(io.RawIOBase):

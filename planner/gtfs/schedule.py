@@ -152,13 +152,14 @@ def _colours(table: Table, name: str) -> pd.Series:
 
 
 def _shapes(tables: Tables) -> tuple[pd.Index, pd.DataFrame, pd.DataFrame]:
-    table = tables.read("shapes", "shape_id shape_pt_lat shape_pt_lon shape_pt_sequence")
+    table = tables.read_if_sound("shapes", "shape_id shape_pt_lat shape_pt_lon shape_pt_sequence")
     lat, lon, sequence = (
         table.parse(f"shape_pt_{name}", values.number, np.nan, float, bad=np.nan) for name in ("lat", "lon", "sequence")
     )
     shape = table.column("shape_id")
     rows = np.flatnonzero((np.abs(lat) <= 90) & (np.abs(lon) <= 180) & ~np.isnan(sequence))
     rows = rows[np.lexsort((sequence[rows], shape.codes[rows]))]
+    rows = rows[np.any([np.diff(each[rows], prepend=np.nan) != 0 for each in (shape.codes, lat, lon)], axis=0)]
     shapes = pd.DataFrame({"points": np.bincount(shape.codes[rows], minlength=len(shape.categories))})
     return shape.categories, shapes, pd.DataFrame({"lat": lat[rows], "lon": lon[rows]})
 
@@ -189,11 +190,8 @@ def _transfers(
 
 
 def _about(tables: Tables, name: str) -> dict[str, Any]:
-    try:
-        table = tables.read("feed_info", "feed_publisher_name", "feed_version")
-        publisher, version = ("".join(table.text(column)[:1]) for column in ("feed_publisher_name", "feed_version"))
-    except FeedError:  # nothing in this file bears on a journey
-        publisher = version = ""
+    table = tables.read_if_sound("feed_info", "feed_publisher_name", "feed_version")
+    publisher, version = ("".join(table.text(column)[:1]) for column in ("feed_publisher_name", "feed_version"))
     ignored = [f"{file}: {', '.join(columns)}" for file, columns in sorted(tables.unread.items()) if columns]
     if files := [file.name.rpartition("/")[2] for table, file in tables.files.items() if table not in USED_TABLES]:
         ignored.insert(0, ", ".join(files))

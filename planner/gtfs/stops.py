@@ -40,7 +40,7 @@ def read_stops(tables: Tables, agency_zone: str) -> pd.DataFrame:
             "lat": lat,
             "lon": lon,
             "kind": table.flag("location_type"),
-            "parent_id": table.text("parent_station"),
+            "parent_id": np.where(parent >= 0, table.text("stop_id")[station], table.text("parent_station")),
             "zone": np.where(own_zone[station] == "", agency_zone, own_zone[station]),
             "wheelchair": np.where(wheelchair == 0, wheelchair[station], wheelchair),
         }
@@ -69,7 +69,7 @@ def _positions(table: Table) -> tuple[np.ndarray, np.ndarray]:
 
 def read_translations(tables: Tables, stops: pd.DataFrame) -> pd.DataFrame:
     """The other names of stops: `stop` and `name`."""
-    table = tables.read("translations", "translation", "table_name field_name record_id field_value trans_id")
+    table = tables.read_if_sound("translations", "translation", "table_name field_name record_id field_value trans_id")
     # The older form of the file has only trans_id: the text that is translated, wherever it stands.
     names = (table.text("table_name") == "stops") & (table.text("field_name") == "stop_name")
     table = table.only((names | table.given("trans_id")) & table.given("translation"))

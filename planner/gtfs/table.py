@@ -57,6 +57,8 @@ class Table:
         if parser is values.seconds and (late := (parsed > limits.HOURS * 3600)[column.codes]).any():
             raise LimitError(f"{self.describe(late, name)} is past the limit of {limits.HOURS} hours.")
         if np.issubdtype(dtype, np.integer):
+            if bad is None and (large := (parsed > np.iinfo(dtype).max)[column.codes]).any():
+                raise LimitError(f"{self.describe(large, name)} is past the limit of {np.iinfo(dtype).max:,}.")
             unread |= parsed > np.iinfo(dtype).max
         if unread.any() and (rows := unread[column.codes]).any():
             if bad is None or rows.sum() > self.given(name).sum() / 2:  # most of a column is a format, not a slip
@@ -69,11 +71,12 @@ class Table:
 
     def lookup(self, name: str, ids: Any) -> np.ndarray:
         """Each row's position in `ids`, NONE or UNKNOWN."""
-        column = self.column(name)
-        found = pd.Index(ids, dtype="str").get_indexer(column.categories)
-        return np.where(column.categories == "", NONE, np.where(found < 0, UNKNOWN, found)).astype(np.int32)[
-            column.codes
-        ]
+        column, ids = self.column(name), pd.Index(ids, dtype="str")
+        found = ids.get_indexer(column.categories)
+        # pandas writes the id 7 as 7.0 in a column with gaps.
+        found[found < 0] = ids.get_indexer(column.categories[found < 0].str.replace(r"^(\d+)\.0$", r"\1", regex=True))
+        found = np.where(column.categories == "", NONE, np.where(found < 0, UNKNOWN, found))
+        return found.astype(np.int32)[column.codes]
 
     def describe(self, rows: np.ndarray, name: str) -> str:
         line, example = self._first(rows, name)
@@ -116,6 +119,14 @@ class Tables:
     advance: Callable[[float], None] = lambda amount: None
     problems: list[Problem] = field(default_factory=list)
     unread: dict[str, list[str]] = field(default_factory=dict)  # the columns of each file that nothing uses
+
+    def read_if_sound(self, name: str, required: str, optional: str = "") -> Table:
+        """For a file that decides no journey, and so is not worth refusing the feed for."""
+        try:
+            return self.read(name, required, optional)
+        except FeedError as error:
+            self.problems.append(Problem("file that cannot be read, ignored", 1, f"{name}.txt", 1, str(error)))
+            return Table(name, pd.DataFrame(), self.problems)
 
     def read(self, name: str, required: str, optional: str = "", needed: bool = False) -> Table:
         """The named columns, given as words. A missing file is an empty table."""

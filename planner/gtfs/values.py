@@ -9,7 +9,8 @@ _UNIX_EPOCH = 719_163  # as a date's ordinal
 
 
 def _groups(values: pd.Index, pattern: str) -> list[pa.Array]:
-    return pc.extract_regex(pa.array(values, pa.string()), f"^'?(?:{pattern})$").flatten()
+    narrow = pc.utf8_normalize(pa.array(values, pa.string()), "NFKC")  # full-width digits
+    return pc.extract_regex(narrow, f"^'?(?:{pattern})$").flatten()
 
 
 def _floats(texts: pa.Array) -> np.ndarray:

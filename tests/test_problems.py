@@ -1,0 +1,90 @@
+"""What is skipped or repaired is counted, and what is past a limit is refused before it costs anything."""
+
+import zipfile
+
+import pytest
+
+from planner import FeedError, LimitError, Planner
+from tests.reference.tables import write
+from tests.support import arrival, feed_tables, planner, write_feed, zipped
+
+
+def window(**changes):
+    return [{"trip_id": "t1", "start_time": "8:00:00", "end_time": "9:00:00", "headway_secs": "600"} | changes]
+
+
+@pytest.mark.parametrize(
+    ("table", "row", "changes", "kind", "line"),
+    [
+        ("stop_times", 3, {"stop_id": "X"}, "call at an unknown stop, skipped", 5),
+        ("stop_times", 3, {"trip_id": "X"}, "call of an unknown or skipped trip, skipped", 5),
+        ("stop_times", 3, {"arrival_time": "", "departure_time": ""}, "untimed call, interpolated", 5),
+        ("stop_times", 3, {"arrival_time": "8:30", "departure_time": "8:30"}, "trip whose times run backwards", 4),
+        ("stop_times", 3, {"arrival_time": "soon"}, "arrival_time cannot be read", 5),
+        ("trips", 1, {"route_id": "X"}, "trip of an unknown route, skipped", 3),
+        ("trips", 1, {"service_id": "X"}, "trip with no calendar", 3),
+        ("stops", 2, {"stop_lat": "600"}, "position off the globe", 4),
+    ],
+)
+def test_a_fault_is_counted_and_the_rest_works(table, row, changes, kind, line, tmp_path):
+    tables = feed_tables("1: A 8:00, B 8:10", "2: A 9:00, C 9:10, B 9:20")
+    tables[table][row] |= changes
+    city = Planner.open(write(tables, tmp_path))
+    problem = next(problem for problem in city.info().problems if problem.kind.startswith(kind))
+    assert (problem.count, problem.file, problem.line) == (1, f"{table}.txt", line)
+    assert arrival(city) == "08:10"
+    assert f"1 x {kind}" in planner("load", "--feed", tmp_path).stdout
+
+
+@pytest.mark.parametrize("name", ["shapes", "translations", "feed_info"])
+def test_a_broken_file_that_decides_no_journey_is_counted(name, tmp_path):
+    (write_feed(tmp_path, "1: A 8:00, B 8:10") / f"{name}.txt").write_text("<html>\n<p>Not found\n")
+    city = Planner.open(tmp_path)
+    assert [problem.file for problem in city.info().problems] == [f"{name}.txt"]
+    assert arrival(city) == "08:10"
+
+
+@pytest.mark.parametrize(
+    ("trip", "extra", "message"),
+    [
+        ("1: A 8:00, B 9999:00", {}, "past the limit of 720 hours"),
+        (
+            "1: A 8:00, B 8:10",
+            {"frequencies": [w for n in range(5) for w in window(end_time=f"70{n}:00:00", headway_secs="1")]},
+            "Runs made by frequencies.txt",
+        ),
+        ("1: A 8:00, B 8:10", {"stops": {"A": {"stop_name": "x" * 1_100_000}}}, "past the limit of 1,000,000"),
+    ],
+)
+def test_limits(trip, extra, message, tmp_path):
+    with pytest.raises(LimitError, match=message):
+        Planner.open(write_feed(tmp_path, trip, **extra))
+
+
+def test_a_zip_bomb_is_refused(tmp_path):
+    path = tmp_path / "bomb.zip"
+    path.write_bytes(zipped(write_feed(tmp_path / "feed", "1: A 8:00, B 8:10")))
+    with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("shapes.txt", b"\n" * 60_000_000)
+    with pytest.raises(LimitError, match="shapes.txt grows"):
+        Planner.open(path)
+
+
+def test_thousands_of_stops_on_one_spot_share_a_berth(tmp_path):
+    crowd = {f"S{number}": {"stop_lat": "60", "stop_name": "Crowd"} for number in range(5000)}
+    city = Planner.open(write_feed(tmp_path, "1: A 8:00, B 8:10", stops=crowd))
+    assert len(city.timetable.forward.berths) == 2
+    assert arrival(city, "Crowd") == arrival(city, "S4999") == "08:10"
+
+
+def test_a_calendar_to_9999_takes_three_periods(tmp_path):
+    tables = feed_tables("1: A 8:00, B 8:10")
+    tables["calendar"][0]["end_date"] = "99991231"
+    city = Planner.open(write(tables, tmp_path))
+    assert len(city.timetable.calendar.period_start) == 3
+    assert arrival(city, depart="9000-01-01T07:00") == "08:10"
+
+
+def test_a_feed_with_only_flex_says_so(real_feed):
+    with pytest.raises(FeedError, match="only on-demand"):
+        Planner.open(real_feed("ctran-flex"))
