@@ -4,7 +4,7 @@ import datetime
 from typing import TYPE_CHECKING, Any
 
 from planner.gtfs.sources import Headers, load_sources
-from planner.options import RULE_OPTIONS, Options
+from planner.options import PROBLEM_OPTIONS, RULE_OPTIONS, Options
 from planner.transit.analysis.info import Info, describe
 from planner.transit.cache import load_timetable
 from planner.transit.clock import parse_date, parse_instant
@@ -15,6 +15,8 @@ from planner.transit.timetable import Timetable
 if TYPE_CHECKING:
     import networkx as nx
     import pandas as pd
+
+    from planner.transit.problem import TransitProblem
 
 Time = str | datetime.date
 
@@ -40,7 +42,16 @@ class Planner:
         from planner.transit import router
 
         query = router.make_query(self._gazetteer, origin, destination, Options.parse(options))
-        return router.route(self._gazetteer, query, list(self.notes))
+        return router.route(query, list(self.notes))
+
+    def problem(self, origin: str, destination: str, /, **options: Any) -> "TransitProblem":
+        """The earliest arrival by vehicle, as a problem for `planner.search`. `within` is 3 hours unless given."""
+        from planner.transit.problem import TransitProblem
+        from planner.transit.router import make_query
+
+        parsed = Options.parse(options | {"within": options.get("within") or 3}, PROBLEM_OPTIONS)
+        query = make_query(self._gazetteer, origin, destination, parsed)
+        return TransitProblem(query, query.ahead, 0, query.limit, parsed.max_transfers)
 
     def info(self) -> Info:
         """What the feed holds, what is wrong in it, and what is ignored."""

@@ -3,7 +3,7 @@
 import logging
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -34,6 +34,25 @@ def duration_text(seconds: float) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def number_text(number: float) -> str:
+    return f"{number:.4f}".rstrip("0").rstrip(".")
+
+
+def table(titles: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
+    """Columns as wide as their text, with numbers to the right and NaN left blank."""
+    from rich.cells import cell_len
+
+    texts = [list(titles), *([printable(str(cell)) if cell == cell else "" for cell in row] for row in rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*texts, strict=True)]
+    numeric = [all(isinstance(row[column], int | float) for row in rows) for column in range(len(titles))]
+
+    def padded(text: str, width: int, right: bool) -> str:
+        gap = " " * (width - cell_len(text))
+        return gap + text if right else text + gap
+
+    return "\n".join("  ".join(map(padded, row, widths, numeric)).rstrip() for row in texts)
 
 
 @contextmanager

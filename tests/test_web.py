@@ -39,3 +39,14 @@ def test_errors(client, query, status, word):
 def test_romania(client):
     result = client.get("/api/solve/romania?from=Arad&to=Bucharest&algorithm=astar").json
     assert (result["cost"], result["expanded"], result["path"][2]) == (418, 5, "Rimnicu Vilcea")
+
+
+def test_a_request_gives_a_maze_as_text_and_never_as_a_file(client, tmp_path):
+    (tmp_path / "maze").write_text("S.G")
+    assert client.get("/api/solve/maze", query_string={"maze": "S.G", "trace": "true"}).json["cost"] == 2
+    assert client.get("/api/solve/maze", query_string={"maze": str(tmp_path / "maze")}).status_code == 400
+
+
+def test_a_request_cannot_raise_its_budget(client):
+    assert client.get("/api/solve/romania?algorithm=dfs&tree=true").json["status"] == "cutoff"
+    assert client.get("/api/solve/romania?max_nodes=99999999").status_code == 400

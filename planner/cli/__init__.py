@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from planner.cli import feeds, journeys, serve, solve
+from planner.cli import feeds, journeys, play, serve, solve
 from planner.errors import PlannerError
 from planner.terminal import log, printable
 
@@ -28,7 +28,10 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[journeys.route, feeds.load, feeds.info, feeds.stats, feeds.feeds, solve.solve, serve.serve],
+    commands=[
+        *(journeys.route, feeds.load, feeds.info, feeds.stats, feeds.feeds),
+        *(solve.solve, solve.agent, play.play, serve.serve),
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(package_name="planner")

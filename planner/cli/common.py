@@ -1,23 +1,23 @@
 """Options and output that several commands share."""
 
 import json
-from collections.abc import Callable, Sequence
-from dataclasses import fields
+from collections.abc import Callable, Mapping
 from datetime import date
 from functools import wraps
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from planner import settings
-from planner.options import OPTIONS, Options
+from planner.parsing import Document, Option
 from planner.terminal import printable
 
 if TYPE_CHECKING:
     from planner import Planner
 
 Command = Callable[..., Any]
-_METAVARS = {int: "N", float: "X", date: "TIME", tuple: "A,B", str: "TEXT"}
+_METAVARS = {int: "N", float: "X", date: "TIME", tuple: "A,B", str: "TEXT", Document: "FILE"}
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON, and nothing else.")
 
@@ -51,21 +51,24 @@ def feed_options(command: Command) -> Command:
     return with_feed
 
 
-def query_options(*names: str) -> Callable[[Command], Command]:
-    """These options of a query, or all. They arrive as text, for `Options` to check."""
-    defaults = {field.name: field.default for field in fields(Options)}
+def with_options(options: Mapping[str, Option], *arguments: str) -> Callable[[Command], Command]:
+    """Adds the options, with those named as `arguments` given by position. They arrive as text, to be parsed."""
 
     def decorate(command: Command) -> Command:
-        for name in reversed(names or list(OPTIONS)):
-            option, flag = OPTIONS[name], "--" + name.replace("_", "-")
+        for name, option in reversed(list(options.items())):
+            details: dict[str, Any] = {"type": click.Path(path_type=Path)} if option.kind is Document else {}
+            if name in arguments:
+                command = click.argument(name, required=option.required, **details)(command)
+                continue
             text = option.help + (f" Choices: {', '.join(option.choices)}." if option.choices else "")
             if option.kind is bool:
-                command = click.option(flag, is_flag=True, default=None, help=text)(command)
-                continue
-            text += f" Default: {defaults[name]}." if defaults[name] not in (None, ()) else ""
-            joined = _joined if option.kind is tuple else None
-            details = {"metavar": _METAVARS[option.kind], "multiple": option.kind is tuple, "callback": joined}
-            command = click.option(flag, help=text, **details)(command)  # type: ignore[arg-type]
+                details = {"is_flag": True, "default": None}
+            else:
+                text += f" Default: {option.default}." if option.default not in (None, ()) else ""
+                details |= {"metavar": _METAVARS[option.kind], "required": option.required}
+            if option.kind is tuple:
+                details |= {"multiple": True, "callback": _joined}
+            command = click.option("--" + name.replace("_", "-"), help=text, **details)(command)
         return command
 
     return decorate
@@ -86,16 +89,3 @@ def show_notes(notes: list[str]) -> None:
     """For output that has no place for them."""
     for note in notes:
         click.echo(printable(note), err=True)
-
-
-def echo_table(titles: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
-    """Columns as wide as their text, with numbers to the right and NaN left blank."""
-    from rich.cells import cell_len
-
-    texts = [list(titles), *([printable(str(cell)) if cell == cell else "" for cell in row] for row in rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*texts, strict=True)]
-    numeric = [all(isinstance(row[column], int | float) for row in rows) for column in range(len(titles))]
-    for row in texts:
-        gaps = [" " * (width - cell_len(text)) for text, width in zip(row, widths, strict=True)]
-        cells = (gap + text if right else text + gap for text, gap, right in zip(row, gaps, numeric, strict=True))
-        click.echo("  ".join(cells).rstrip())

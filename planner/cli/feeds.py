@@ -5,9 +5,9 @@ import logging
 
 import click
 
-from planner.cli.common import Command, echo_table, feed_options, json_option, show, show_notes
+from planner.cli.common import Command, feed_options, json_option, show, show_notes
 from planner.gtfs.problems import summary
-from planner.terminal import plural, printable, spreadsheet_safe
+from planner.terminal import plural, printable, spreadsheet_safe, table
 
 _LISTED = 30
 
@@ -52,7 +52,7 @@ def stats(open_feed: Command, day: str | None, as_csv: bool, as_json: bool) -> N
     else:
         click.echo(f"{plural(len(frame), 'line')} on {frame.attrs['date']}. Headways are minutes, 07:00 to 19:00.")
         titles = ["line", "id", "mode", "trips", "first", "last", "headway min", "mean", "max", "km", "km/h"]
-        echo_table(titles, frame.to_numpy().tolist())
+        click.echo(table(titles, frame.to_numpy().tolist()))
     show_notes(city.notes)
     if frame.empty:
         raise click.exceptions.Exit(1)
@@ -78,7 +78,7 @@ def feeds(text: tuple[str, ...], as_json: bool) -> None:
             ]
             for entry in found[:_LISTED]
         ]
-        echo_table(["id", "provider", "where", "note"], rows)
+        click.echo(table(["id", "provider", "where", "note"], rows))
         more = f"{len(found) - _LISTED:,} more match: add a word. " if len(found) > _LISTED else ""
         click.echo(printable(f"\n{more}To use one: planner info --feed {found[0].id}"))
     else:

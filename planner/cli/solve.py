@@ -1,11 +1,25 @@
 """Commands for the general search core."""
 
-import json
+from dataclasses import replace
+from random import Random
+from typing import Any
 
 import click
 
-from planner import search
-from planner.cli.common import json_option
+from planner.cli.common import Command, feed_options, json_option, show, show_notes, with_options
+from planner.options import PROBLEM_OPTIONS, pick
+from planner.parsing import Option, with_defaults
+from planner.search import Budget
+from planner.terminal import printable
+from planner.toys.catalogue import TOYS, Toy
+from planner.toys.report import SEARCH_OPTIONS, report
+
+_BUDGET = {
+    "max_nodes": Option(int, "The most nodes to generate.", 3_000_000, 1),
+    "max_seconds": Option(float, "The longest to search.", 45, 0),
+}
+_JOURNEY = pick(PROBLEM_OPTIONS)
+_JOURNEY["within"] = replace(_JOURNEY["within"], default=3)
 
 
 @click.group()
@@ -13,15 +27,63 @@ def solve() -> None:
     """Solve a classic search problem."""
 
 
-@solve.command()
-@click.option("--from", "start", default="Arad", show_default=True)
-@click.option("--to", "goal", default="Bucharest", show_default=True)
-@click.option("--algorithm", type=click.Choice(list(search.STRATEGIES)), default="astar", show_default=True)
-@json_option
-def romania(start: str, goal: str, algorithm: str, as_json: bool) -> None:
-    """Drive between two cities of Romania."""
-    from planner.toys.romania import Romania
+def _add_toy(name: str, toy: Toy) -> None:
+    @solve.command(name, help=toy.help)
+    @with_options(toy.options | _BUDGET, toy.argument)
+    @json_option
+    def command(as_json: bool, **options: Any) -> None:
+        given = with_defaults(toy.options | _BUDGET, options)
+        _show_report(toy.make(given), given, as_json)
 
-    result = search.solve(Romania(start, goal), algorithm)
-    text = f"{' -> '.join(result.path)}\n{result.cost} km, {result.expanded} cities expanded"
-    click.echo(json.dumps(result.to_dict()) if as_json else text)
+
+for name, toy in TOYS.items():
+    _add_toy(name, toy)
+
+
+@solve.command()
+@click.argument("origin", metavar="FROM")
+@click.argument("destination", metavar="TO")
+@feed_options
+@with_options(SEARCH_OPTIONS | _BUDGET | _JOURNEY)
+@json_option
+def journey(open_feed: Command, origin: str, destination: str, as_json: bool, **options: Any) -> None:
+    """Find the earliest arrival by public transport. Costs are seconds."""
+    rules = {name: options.pop(name) for name in _JOURNEY}
+    given, city = with_defaults(SEARCH_OPTIONS | _BUDGET, options), open_feed()
+    show_notes(city.notes)
+    _show_report(city.problem(origin, destination, **rules), given, as_json)
+
+
+def _show_report(problem: Any, given: dict[str, Any], as_json: bool) -> None:
+    said, found = report(problem, given, Budget(given["max_nodes"], given["max_seconds"]))
+    show(said, as_json, found)
+
+
+@click.group()
+def agent() -> None:
+    """Watch an agent plan, act, and plan again when the world surprises it."""
+
+
+@agent.command()
+@click.option("--rooms", type=click.IntRange(1, 10), default=3, show_default=True)
+@click.option("--seed", type=int, default=0, show_default=True)
+def vacuum(rooms: int, seed: int) -> None:
+    """A vacuum cleaner, behind which dirt falls."""
+    from planner.toys.vacuum import Vacuum, cleaning_story
+
+    click.echo("\n".join(cleaning_story(Vacuum(rooms), Random(seed))))
+
+
+@agent.command()
+@click.argument("origin", metavar="FROM")
+@click.argument("destination", metavar="TO")
+@click.option("--delay", type=click.IntRange(0, 86_400), default=600, show_default=True, help="In seconds.")
+@feed_options
+@with_options(_JOURNEY)
+def rider(open_feed: Command, origin: str, destination: str, delay: int, **options: Any) -> None:
+    """A rider whose first vehicle is late."""
+    from planner.transit.rider import riding_story
+
+    city = open_feed()
+    click.echo(printable("\n".join(riding_story(city.problem(origin, destination, **options), delay))))
+    show_notes(city.notes)

@@ -3,11 +3,10 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import IO, Any, NamedTuple
 
-import chardet
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -16,7 +15,7 @@ import pyarrow.csv
 
 from planner.errors import FeedError, LimitError
 from planner.gtfs import limits
-from planner.gtfs.files import File
+from planner.gtfs.files import File, encoding_of
 from planner.gtfs.problems import Problem
 
 _SAMPLE_BYTES = 8 << 20  # what the encoding and the header are taken from
@@ -40,14 +39,14 @@ class Reader:
     label: str  # the file's name in messages
     problems: list[Problem]
     advance: Callable[[float], None]
+    aliases: Mapping[str, str] = field(default_factory=dict)  # other names of the columns
     unread: list[str] = field(default_factory=list)
 
     def read(self, required: Sequence[str], optional: Sequence[str]) -> pd.DataFrame:
         """Categorical columns, indexed by line number."""
         with self.file.open() as stream:
             sample = stream.read(_SAMPLE_BYTES)
-        guess = chardet.detect(sample, max_bytes=_SAMPLE_BYTES, exclude_encodings=["utf-7", "hz"])
-        encoding = (guess["encoding"] or "ascii").replace("ascii", "utf-8")  # the rest of the file may go beyond ASCII
+        encoding = encoding_of(sample)
         text = sample[: 2 * limits.LINE_BYTES].decode(encoding, "replace")
         if not re.search("[\r\n]", text.strip("\ufeff \t\r\n")):  # nothing, or a header alone
             return pd.DataFrame()
@@ -73,12 +72,20 @@ class Reader:
             for delimiter in ",;\t|":
                 cells = next(csv.reader([line.lstrip("\ufeff")], delimiter=delimiter, skipinitialspace=True), [])
                 cells = [re.sub(r"[\s-]+", "_", cell.strip("\"' \t\xa0").lower()) for cell in cells]
+                cells = self._renamed(cells)
                 missing = [name for name in required if name not in cells]
                 if not missing:
                     return _Header(number, delimiter, cells)
                 if len(missing) < len(best[0]):
                     best = (missing, number)
         raise FeedError(f"{self.label} line {best[1]}: the header has no column {', '.join(best[0])}.")
+
+    def _renamed(self, names: list[str]) -> list[str]:
+        """An alias yields to the column's own name, and to an alias listed before it."""
+        for alias, name in self.aliases.items():
+            if name not in names:
+                names = [name if each == alias else each for each in names]
+        return names
 
     def _rows(self, header: _Header, wanted: list[str], encoding: str, every_column: bool) -> pd.DataFrame:
         ragged: dict[int, str] = {}

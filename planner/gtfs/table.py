@@ -1,6 +1,7 @@
 """A feed's tables, with typed columns and a record of what is wrong in them."""
 
-from collections.abc import Callable
+import io
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Any
@@ -13,6 +14,7 @@ from planner.gtfs import limits, values
 from planner.gtfs.files import File
 from planner.gtfs.problems import Problem
 from planner.gtfs.reader import Reader
+from planner.parsing import Document
 
 Parser = Callable[[pd.Index], np.ndarray]
 NONE = -1  # an empty time or reference
@@ -33,6 +35,7 @@ class Table:
     label: str
     frame: pd.DataFrame
     problems: list[Problem]
+    unread: Sequence[str] = ()  # the columns that nothing uses
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -140,3 +143,13 @@ class Tables:
         if needed and frame.empty:
             raise FeedError(f"{label} is {'empty' if file else 'missing'}, and a timetable needs it.")
         return Table(label, frame, self.problems)
+
+
+def read_csv(file: Document, required: str, optional: str, aliases: Mapping[str, str]) -> Table:
+    """A user's own table, read as leniently as a feed's."""
+    name, content = file
+    reader = Reader(File(name, len(content), lambda: io.BytesIO(content)), name, [], lambda amount: None, aliases)
+    frame = reader.read(required.split(), optional.split())
+    if frame.empty:
+        raise FeedError(f"{name} has no rows under a header with {' and '.join(required.split())}.")
+    return Table(name, frame, reader.problems, reader.unread)

@@ -2,8 +2,8 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable
-from dataclasses import asdict, dataclass
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
 State = TypeVar("State", bound=Hashable)
@@ -28,23 +28,37 @@ class Problem(ABC, Generic[State, Action]):
         """States with one key compete: the cheapest can do whatever the others can."""
         return state
 
+    def show(self, state: State) -> str:
+        """The state on one line."""
+        return str(state)
+
+    def draw(self, path: Sequence[State]) -> str:
+        """A solution, for a terminal."""
+        return " -> ".join(map(self.show, path))
+
 
 @dataclass(frozen=True)
 class Budget:
     """The most that a search may spend before it is cut off."""
 
-    nodes: float = math.inf  # expanded
+    nodes: float = math.inf  # generated
     seconds: float = math.inf
+
+
+UNLIMITED = Budget()
+Status = Literal["solved", "exhausted", "cutoff"]
 
 
 @dataclass(frozen=True)
 class Result(Generic[State, Action]):
-    status: Literal["solved", "exhausted", "cutoff"]
+    status: Status
     path: list[State]
     actions: list[Action]
     cost: float | None
-    expanded: int  # states whose successors were made; the goal is not one
+    expanded: int  # nodes whose successors were made; the goal is not one
     generated: int  # successors made, kept or not
+    largest_frontier: int
+    memory: int  # the most nodes and states held at once
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        return dict(vars(self))

@@ -1,11 +1,10 @@
 """The road map of Romania from Russell and Norvig's Artificial Intelligence: A Modern Approach."""
 
-from collections.abc import Iterator
+from typing import Any
 
 import networkx as nx
 
-from planner.errors import UnknownPlace
-from planner.search import Problem
+from planner.toys.graphs import GraphProblem
 
 _ROADS = {
     "Arad": {"Sibiu": 140, "Timisoara": 118, "Zerind": 75},
@@ -27,23 +26,12 @@ _TO_BUCHAREST = {
 }  # fmt: skip
 
 
-class Romania(Problem[str, str]):
+class Romania(GraphProblem):
+    """The heuristic is the straight line to Bucharest; for another goal, what the triangle inequality makes of it."""
+
     def __init__(self, start: str = "Arad", goal: str = "Bucharest") -> None:
-        self.graph = nx.Graph((a, b, {"weight": km}) for a, roads in _ROADS.items() for b, km in roads.items())
-        self.start, self.goal = _city(start), _city(goal)
+        graph = nx.Graph((a, b, {"weight": km}) for a, roads in _ROADS.items() for b, km in roads.items())
+        super().__init__(graph, start, goal)
 
-    def is_goal(self, state: str) -> bool:
-        return state == self.goal
-
-    def successors(self, state: str) -> Iterator[tuple[str, str, float]]:
-        return ((city, city, road["weight"]) for city, road in sorted(self.graph[state].items()))
-
-    def heuristic(self, state: str) -> float:
-        """The straight line to Bucharest; for another goal, what the triangle inequality makes of it."""
-        return abs(_TO_BUCHAREST[state] - _TO_BUCHAREST[self.goal])
-
-
-def _city(name: str) -> str:
-    if name.strip().title() not in _TO_BUCHAREST:
-        raise UnknownPlace(f"{name!r} is not on the map: {', '.join(_TO_BUCHAREST)}.", suggestions=list(_TO_BUCHAREST))
-    return name.strip().title()
+    def heuristic(self, state: Any) -> float:
+        return abs(_TO_BUCHAREST[state] - _TO_BUCHAREST[str(self.goal)])

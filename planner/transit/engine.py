@@ -56,6 +56,9 @@ class Engine:
             index = goals[-1].next
         return goals
 
+    def labels(self) -> np.ndarray:
+        return self.scratch.labels[: self.scratch.tally["labels"].item()]
+
     def label(self, index: int) -> Label:
         return Label._make(self.scratch.labels.item(index))
 

@@ -17,8 +17,8 @@ from planner.transit.walks import Walk, distances, shortest_walk, walk_seconds
 _ARRANGEMENTS = {2: "phone_agency", 3: "tell_driver"}
 
 
-def build_journey(query: Query, gazetteer: Gazetteer, plan: Plan) -> Journey:
-    stops, options = query.timetable.stops, query.options
+def build_journey(query: Query, plan: Plan) -> Journey:
+    stops, options, gazetteer = query.timetable.stops, query.options, query.gazetteer
     legs: list[Leg] = []
 
     def add_walk(walk: Walk | None, start: int, end: int) -> None:

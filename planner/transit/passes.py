@@ -10,13 +10,17 @@ from planner.transit.query import Query
 FIRST_HORIZON = 4 * 3600
 
 
+def horizons(limit: int) -> list[int]:
+    return sorted({min(FIRST_HORIZON, limit), limit})
+
+
 def best_plan(query: Query, limit: int) -> tuple[Plan | None, int]:
     """The best journey with a ride that ends by `limit`, and the states expanded to find it."""
     most, bounds, expanded = query.options.max_transfers, query.bounds, 0
     start = Label(ORIGIN, 0, UNCOUNTED if most is None else 0)
     with engines() as (one, other):
         # The earliest arrival.
-        for horizon in sorted({min(FIRST_HORIZON, limit), limit}):
+        for horizon in horizons(limit):
             goals = one.search(query.ahead, bounds, [start], horizon, NEVER if most is None else most)
             expanded += one.expanded
             if goals:

@@ -42,6 +42,18 @@ class Gazetteer:
             )
         return self._stops[index]
 
+    def berth_stop(self, berth: int) -> Stop:
+        """One of the stops that share a berth."""
+        berths, stops = self._berth_stops
+        return self.stop(stops.item(berths.searchsorted(berth, "right") - 1))
+
+    @cached_property
+    def _berth_stops(self) -> tuple[np.ndarray, np.ndarray]:
+        stops = self.timetable.stops
+        busiest_first = np.argsort(-np.diff(stops.lines.first), kind="stable")
+        berths, first = np.unique(stops.berth[busiest_first], return_index=True)
+        return berths, busiest_first[first]
+
     def resolve(self, text: Any) -> End:
         """A stop or station id, else a name."""
         if not isinstance(text, str) or not text.strip():

@@ -1,64 +1,107 @@
 """A journey as a problem for the general search core."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from time import monotonic
 from typing import NamedTuple
 
 from planner.errors import LimitError
 from planner.search import STRATEGIES, Budget, Problem, solve
+from planner.transit.clock import local
 from planner.transit.engine import Engine
-from planner.transit.kernel.labels import ALIGHTED, AT_LINK, GOAL, ORIGIN, UNCOUNTED, Label
+from planner.transit.kernel.labels import ALIGHTED, AT_LINK, GOAL, ORIGIN, READY, UNCOUNTED, Label
 from planner.transit.kernel.network import NEVER, NONE
+from planner.transit.legs import build_journey
+from planner.transit.passes import horizons
 from planner.transit.plan import Plan, read_plan
 from planner.transit.query import Query, Side, weakened
 from planner.transit.runs import direction, line_name
+from planner.transit.text import journey_text
 
-BUDGET = Budget(nodes=200_000, seconds=20)
+BUDGET = Budget(nodes=1_000_000, seconds=10)
+
+
+@dataclass(frozen=True, slots=True)
+class State:
+    """A stop and a time, and what else decides the future. `label` is the compiled A*'s record of it."""
+
+    kind: int  # at the origin or the goal, off a vehicle, ready to board, or about to ride on
+    at: int
+    time: int  # seconds from the asked time
+    transfers: int
+    waiting: bool
+    label: Label = field(compare=False, repr=False)
+
+    @classmethod
+    def of(cls, label: Label) -> "State":
+        return cls(label.kind, label.at, label.time, label.transfers, label.kind == AT_LINK and label.waiting, label)
 
 
 class Transition(NamedTuple):
     line: str
     direction: str
 
+    def __str__(self) -> str:
+        return f"{self.line} towards {self.direction}" if self.direction else self.line
+
 
 ON_FOOT = Transition("walk", "")
 
 
-class TransitProblem(Problem[Label, Transition]):
+class TransitProblem(Problem[State, Transition]):
     """States are (stop, time), transitions are (line, direction), and the cost is the time that passes.
 
-    A state is a label of the compiled A*: `at` is its stop's berth and `time` its seconds from the asked time.
-    Its successors are what that search makes in one expansion, so both follow the same rules.
+    A state's successors are what the compiled A* makes in one expansion, so both follow the same rules.
     """
 
     def __init__(
         self, query: Query, side: Side, time: int, limit: int, max_transfers: int | None, informed: bool = True
     ) -> None:
         self.query, self.side, self.limit = query, side, limit
-        self.start = Label(ORIGIN, time, UNCOUNTED if max_transfers is None else 0)
+        self.start = State.of(Label(ORIGIN, time, UNCOUNTED if max_transfers is None else 0))
         self._max_transfers = NEVER if max_transfers is None else max_transfers
         self._bounds = query.bounds if informed else weakened(query.bounds, "none")
         self._engine = Engine()
 
-    def is_goal(self, state: Label) -> bool:
+    def is_goal(self, state: State) -> bool:
         return state.kind == GOAL
 
-    def successors(self, state: Label) -> Iterator[tuple[Transition, Label, float]]:
-        engine = self._engine
-        engine.search(self.side, self._bounds, [state._replace(parent=NONE)], self.limit, self._max_transfers, budget=1)
-        labels = map(Label._make, engine.scratch.labels[1 : engine.scratch.tally["labels"][0]].tolist())
-        return iter([(self._transition(label), label, label.time - state.time) for label in labels if not label.beaten])
+    def successors(self, state: State) -> Iterator[tuple[Transition, State, float]]:
+        engine, seed = self._engine, state.label._replace(parent=NONE)
+        engine.search(self.side, self._bounds, [seed], self.limit, self._max_transfers, budget=1)
+        labels = [label for label in map(Label._make, engine.labels()[1:].tolist()) if not label.beaten]
+        return ((self._transition(label), State.of(label), label.time - state.time) for label in labels)
 
-    def heuristic(self, state: Label) -> float:
-        return state.bound
+    def heuristic(self, state: State) -> float:
+        return state.label.bound
 
-    def key(self, state: Label) -> Hashable:
+    def key(self, state: State) -> Hashable:
         """At a stop, sooner is better. A link is tied to its run, so there the time counts."""
-        return state.kind, state.at, state.transfers, state.kind == AT_LINK and (state.time, state.waiting)
+        return state if state.kind == AT_LINK else (state.kind, state.at, state.transfers)
 
-    def plan(self, path: list[Label]) -> Plan:
-        # A state with no parent is a later run that takes the place of the one before it.
-        kept = [a for a, b in zip(path, path[1:], strict=False) if b.parent != NONE]
-        return read_plan(self.query, self.side, [*kept, path[-1]])
+    def show(self, state: State) -> str:
+        query = self.query
+        if state.kind in (ORIGIN, GOAL):
+            stop = (query.origin if (state.kind == ORIGIN) == (self.side.sign > 0) else query.destination).place
+        else:
+            berth = self.side.net.calls["berth"].item(state.label.alight) if state.kind == AT_LINK else state.at
+            stop = query.gazetteer.berth_stop(berth)
+        doing = {READY: ", to board", ALIGHTED: ", alighted", AT_LINK: ", riding on"}.get(state.kind, "")
+        return f"{stop.name} {local(query.instant + self.side.sign * state.time, stop.zone):%H:%M:%S}{doing}"
+
+    def draw(self, path: Sequence[State]) -> str:
+        journey = build_journey(self.query, self.plan(path))
+        return journey_text(journey, journey.departure, self.query.options.wheelchair)
+
+    def plan(self, path: Sequence[State]) -> Plan:
+        # Equal states differ in their labels, so the path is replayed for those that follow from each other.
+        states = [path[0]]
+        for wanted in path[1:]:
+            states.append(next(state for _, state, _ in self.successors(states[-1]) if state == wanted))
+        # A label with no parent is a later run that takes the place of the one before it.
+        kept = [a.label for a, b in pairwise(states) if b.label.parent != NONE]
+        return read_plan(self.query, self.side, [*kept, states[-1].label])
 
     def _transition(self, label: Label) -> Transition:
         if label.kind not in (ALIGHTED, AT_LINK):
@@ -70,22 +113,22 @@ class TransitProblem(Problem[Label, Transition]):
 
 def core_plan(query: Query, limit: int, algorithm: str) -> tuple[Plan | None, int]:
     """As `best_plan`, by a strategy of the core. One that is not optimal gives the first journey that it finds."""
-    strategy, expanded = STRATEGIES[algorithm], 0
+    strategy, expanded, generated, end = STRATEGIES[algorithm], 0, 0, monotonic() + BUDGET.seconds
 
     def search(side: Side, time: int, limit: int, max_transfers: int | None) -> Plan | None:
-        nonlocal expanded
+        nonlocal expanded, generated
         problem = TransitProblem(query, side, time, limit, max_transfers, strategy.informed)
-        result = solve(problem, algorithm, budget=Budget(BUDGET.nodes - expanded, BUDGET.seconds))
-        expanded += result.expanded
+        result = solve(problem, algorithm, Budget(BUDGET.nodes - generated, end - monotonic()))
+        expanded, generated = expanded + result.expanded, generated + result.generated
         if result.status == "cutoff":
             raise LimitError(
                 f"{algorithm} was cut off after {expanded:,} states. The default search has no such limit."
             )
         return problem.plan(result.path) if result.path else None
 
-    first = search(query.ahead, 0, limit, query.options.max_transfers)
+    first = next(filter(None, (search(query.ahead, 0, h, query.options.max_transfers) for h in horizons(limit))), None)
     if first is None or not strategy.optimal:
         return first, expanded
-    end = max(abs(instant - query.instant) for instant in (first.departure, first.arrival))
-    best = next(filter(None, (search(query.back, -end, 0, transfers) for transfers in range(first.transfers + 1))))
+    far = max(abs(instant - query.instant) for instant in (first.departure, first.arrival))
+    best = next(filter(None, (search(query.back, -far, 0, transfers) for transfers in range(first.transfers + 1))))
     return best, expanded

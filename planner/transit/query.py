@@ -12,7 +12,7 @@ from planner.gtfs.modes import SYNONYMS
 from planner.options import Options
 from planner.transit.calendar import utc_day
 from planner.transit.kernel.network import EVERYBODY, ON_FOOT, Bounds, Network, Rules
-from planner.transit.places import End
+from planner.transit.places import End, Gazetteer
 from planner.transit.timetable import Timetable
 from planner.transit.walks import end_walks
 
@@ -30,8 +30,9 @@ class Side(NamedTuple):
 class Query:
     """`ahead` runs away from the asked time, which is its 0, and `back` runs towards it."""
 
-    def __init__(self, timetable: Timetable, origin: End, destination: End, instant: int, options: Options) -> None:
-        self.timetable, self.origin, self.destination = timetable, origin, destination
+    def __init__(self, gazetteer: Gazetteer, origin: End, destination: End, instant: int, options: Options) -> None:
+        self.gazetteer, self.origin, self.destination = gazetteer, origin, destination
+        self.timetable = timetable = gazetteer.timetable
         self.instant, self.options = instant, options
         self.limit = math.floor(options.within * 3600)
         departing = options.arrive_by is None

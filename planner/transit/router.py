@@ -25,10 +25,10 @@ def make_query(gazetteer: Gazetteer, origin: str, destination: str, options: Opt
         instant = parse_instant(options.depart, start.place.zone)
     else:
         instant = parse_instant(options.arrive_by, end.place.zone, round_up=False)
-    return Query(gazetteer.timetable, start, end, instant, options)
+    return Query(gazetteer, start, end, instant, options)
 
 
-def route(gazetteer: Gazetteer, query: Query, notes: list[str]) -> Result:
+def route(query: Query, notes: list[str]) -> Result:
     options = query.options
     plan, expanded = _fastest(query)
     time = local(query.instant, (query.origin if options.arrive_by is None else query.destination).place.zone)
@@ -38,7 +38,7 @@ def route(gazetteer: Gazetteer, query: Query, notes: list[str]) -> Result:
         time=time,
         arrive_by=options.arrive_by is not None,
         wheelchair=options.wheelchair,
-        journeys=[build_journey(query, gazetteer, plan)] if plan else [],
+        journeys=[build_journey(query, plan)] if plan else [],
         reason=None if plan else _reason(query, time.date()),
         walk=_direct_walk(query),
         algorithm=options.algorithm or "astar",

@@ -21,7 +21,7 @@ def distance_text(metres: float) -> str:
 def result_text(result: Result) -> str:
     when = f"{'arriving by' if result.arrive_by else 'leaving'} {result.time:%H:%M} on {day_text(result.time)}"
     blocks = [f"{result.origin.name} to {result.destination.name}, {when}"]
-    blocks += ["\n".join(_journey_lines(journey, result)) for journey in result.journeys]
+    blocks += [journey_text(journey, result.time, result.wheelchair) for journey in result.journeys]
     if result.reason:
         blocks.append(f"No journey. {result.reason.message}")
     if result.walk and result.walk.duration:
@@ -32,14 +32,16 @@ def result_text(result: Result) -> str:
     return printable("\n\n".join([*blocks, *result.notes]))
 
 
-def _journey_lines(journey: Journey, result: Result) -> Iterator[str]:
-    times = " - ".join(
-        f"{moment:%H:%M}{_other_day(moment, result.time)}" for moment in (journey.departure, journey.arrival)
-    )
+def journey_text(journey: Journey, asked: datetime, wheelchair: bool) -> str:
+    return "\n".join(_journey_lines(journey, asked, wheelchair))
+
+
+def _journey_lines(journey: Journey, asked: datetime, wheelchair: bool) -> Iterator[str]:
+    times = " - ".join(f"{moment:%H:%M}{_other_day(moment, asked)}" for moment in (journey.departure, journey.arrival))
     yield f"{times}   {duration_text(journey.duration)}, {plural(journey.transfers, 'transfer')}"
     if not journey.legs:
         yield "  You are already there."
-    shown = result.time
+    shown = asked
     for before, leg, after in zip([None, *journey.legs], journey.legs, [*journey.legs[1:], None], strict=False):
         wait = (leg.departure - before.arrival).total_seconds() if before else 0
         if wait >= 60 and not leg.stay_seated:
@@ -47,7 +49,7 @@ def _journey_lines(journey: Journey, result: Result) -> Iterator[str]:
         if not before or wait >= 60 or before.mode == "walk" or before.destination != leg.origin:
             yield _stop_line(leg.departure, leg.origin, shown)
             shown = leg.departure
-        yield from (_INDENT + line for line in _leg_lines(leg, result))
+        yield from (_INDENT + line for line in _leg_lines(leg, wheelchair))
         if not (leg.mode == "walk" and after):
             yield _stop_line(leg.arrival, leg.destination, shown)
             shown = leg.arrival
@@ -64,7 +66,7 @@ def _other_day(moment: datetime, known: datetime) -> str:
     return f" ({moment:%a} {moment.day} {moment:%b})" if moment.date() != known.date() else ""
 
 
-def _leg_lines(leg: Leg, result: Result) -> Iterator[str]:
+def _leg_lines(leg: Leg, wheelchair: bool) -> Iterator[str]:
     if leg.mode == "walk":
         yield "walk" + (f" about {distance_text(leg.distance)}, {duration_text(leg.duration)}" if leg.distance else "")
         return
@@ -78,5 +80,5 @@ def _leg_lines(leg: Leg, result: Result) -> Iterator[str]:
         yield f"to board, {_ARRANGEMENTS[leg.pickup]}"
     if leg.drop_off:
         yield f"to get off, {_ARRANGEMENTS[leg.drop_off]}"
-    if result.wheelchair and leg.wheelchair == "unknown":
+    if wheelchair and leg.wheelchair == "unknown":
         yield "wheelchair access is unknown"

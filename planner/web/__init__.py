@@ -6,8 +6,11 @@ from flask import Flask, request
 from werkzeug.exceptions import HTTPException
 
 from planner import InputError, LimitError, Planner, PlannerError, UnknownPlace, search
-from planner.toys.romania import Romania
+from planner.parsing import with_defaults
+from planner.toys.catalogue import TOYS
+from planner.toys.report import report
 
+_BUDGET = search.Budget(nodes=300_000, seconds=3)
 _STATUS = {UnknownPlace: 404, LimitError: 422}
 
 
@@ -22,10 +25,10 @@ def create_app(city: Planner) -> Flask:
             raise InputError("Give both from and to.")
         return city.route(options.pop("from"), options.pop("to"), **options).to_dict()
 
-    @app.get("/api/solve/romania")
-    def romania() -> dict[str, Any]:
-        problem = Romania(request.args.get("from", "Arad"), request.args.get("to", "Bucharest"))
-        return search.solve(problem, request.args.get("algorithm", "astar")).to_dict()
+    @app.get(f"/api/solve/<any({','.join(TOYS)}):name>")
+    def solve(name: str) -> dict[str, Any]:
+        given = with_defaults(TOYS[name].options, request.args)
+        return report(TOYS[name].make(given), given, _BUDGET)[0].to_dict()
 
     @app.errorhandler(PlannerError)
     def refuse(error: PlannerError) -> tuple[dict[str, Any], int]:

@@ -1,0 +1,107 @@
+"""Checking an option, whether it comes as a Python value or as text."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import date
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from planner.errors import InputError, LimitError
+
+LONGEST_TEXT = 500
+LARGEST_DOCUMENT = 100 * 10**6  # bytes
+_TRUTH = {"true": True, "1": True, "yes": True, "on": True, "false": False, "0": False, "no": False, "off": False}
+
+
+class Document(NamedTuple):
+    """A small file. Only a `Path` is opened; text, as a request gives it, is the content itself."""
+
+    name: str
+    content: bytes
+
+    @classmethod
+    def of(cls, name: str, value: Path | str) -> "Document":
+        if not isinstance(value, Path):
+            return cls(name, value.encode(errors="replace"))
+        try:
+            with value.open("rb") as file:
+                content = file.read(LARGEST_DOCUMENT + 1)
+        except OSError as error:
+            raise InputError(f"Cannot read {value}: {error.strerror}.") from None
+        if len(content) > LARGEST_DOCUMENT:
+            raise LimitError(f"{value} is past the limit of {LARGEST_DOCUMENT:,} bytes.")
+        return cls(value.name, content)
+
+
+@dataclass(frozen=True)
+class Option:
+    """`kind` is int, float, bool, str, tuple (a list of text), date (a time) or Document."""
+
+    kind: type
+    help: str
+    default: Any = None
+    least: float | None = None
+    most: float | None = None  # for a list, its length
+    choices: tuple[str, ...] = ()
+    required: bool = False
+
+    def parse(self, name: str, value: Any) -> Any:
+        """The checked value, from a Python value or its text."""
+        if self.kind is Document:
+            return Document.of(name, value)
+        if self.kind is tuple:
+            return self._list(name, value)
+        if self.kind is bool and str(value).lower() in _TRUTH:
+            return _TRUTH[str(value).lower()]
+        if self.kind is date and isinstance(value, str | date):
+            return value
+        if self.kind is str and isinstance(value, str):
+            return self._choice(name, value)
+        if self.kind in (int, float):
+            return self._number(name, value)
+        expected = {bool: "true or false", date: "a time", str: "text"}[self.kind]
+        raise InputError(f"{name} must be {expected}, not {value!r}.")
+
+    def _number(self, name: str, value: Any) -> float:
+        try:
+            number = math.nan if isinstance(value, bool) else float(value)
+        except (TypeError, ValueError, OverflowError):
+            number = math.nan
+        if math.isnan(number) or (self.kind is int and not number.is_integer()):
+            raise InputError(f"{name} must be a {'whole ' * (self.kind is int)}number, not {value!r}.")
+        if self.least is not None and number < self.least:
+            raise InputError(f"{name} must be at least {self.least:g}, not {number:g}.")
+        if self.most is not None and number > self.most:
+            raise LimitError(f"{name} may be at most {self.most:g}, not {number:g}.")
+        return self.kind(number)
+
+    def _list(self, name: str, value: Any) -> tuple[str, ...]:
+        items = value.split(",") if isinstance(value, str) else value if isinstance(value, Iterable) else [value]
+        texts = tuple(self._choice(name, text) for item in items if (text := str(item).strip()))
+        if self.most is not None and len(texts) > self.most:
+            raise LimitError(f"{name} may list at most {self.most:g}, not {len(texts)}.")
+        return texts
+
+    def _choice(self, name: str, text: str) -> str:
+        if len(text) > LONGEST_TEXT:
+            raise LimitError(f"{name} may have at most {LONGEST_TEXT} characters.")
+        if self.choices and text.lower() not in self.choices:
+            raise InputError(f"{name} has no {text!r}. Choose from {', '.join(self.choices)}.")
+        return text.lower() if self.choices else text
+
+
+def parse_options(options: Mapping[str, Option], given: Mapping[str, Any]) -> dict[str, Any]:
+    """The checked values of those that are given. None stands for the default."""
+    for name in given.keys() - options.keys():
+        close = get_close_matches(name, options, 1)
+        raise InputError(f"There is no option {name!r}." + (f" Did you mean {close[0]}?" if close else ""))
+    return {name: options[name].parse(name, value) for name, value in given.items() if value is not None}
+
+
+def with_defaults(options: Mapping[str, Option], given: Mapping[str, Any]) -> dict[str, Any]:
+    values = parse_options(options, given)
+    if missing := [name for name, option in options.items() if option.required and name not in values]:
+        raise InputError(f"Give {' and '.join(missing)}.")
+    return {name: option.default for name, option in options.items()} | values

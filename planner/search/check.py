@@ -1,0 +1,52 @@
+"""Whether a heuristic is admissible and consistent."""
+
+import math
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from planner.search.dynamic import cost_to_go
+from planner.search.problem import UNLIMITED, Budget, Problem
+from planner.terminal import number_text, plural
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Each fault names a state at which the property fails."""
+
+    inadmissible: str | None
+    inconsistent: str | None
+    states: int
+    complete: bool  # else the budget ran out: a fault is still real, but its absence proves nothing
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"admissible": not self.inadmissible, "consistent": not self.inconsistent, **asdict(self)}
+
+    def __str__(self) -> str:
+        scope = f"on all {plural(self.states, 'state')}" if self.complete else f"on the first {self.states:,} states"
+        faults = {"admissible": self.inadmissible, "consistent": self.inconsistent}
+        return "\n".join(f"Not {word}: {why}." if why else f"{word.title()} {scope}." for word, why in faults.items())
+
+
+def check_heuristic(problem: Problem[Any, Any], budget: Budget = UNLIMITED) -> Verdict:
+    """Over every state that the start leads to."""
+    policy = cost_to_go(problem, budget)
+    h = {state: problem.heuristic(state) for state in policy.cost}
+
+    def estimate(state: Any) -> str:
+        return f"h({problem.show(state)}) = {number_text(h[state])}"
+
+    inadmissible = (
+        f"{estimate(state)}, but a goal is only {number_text(cost)} away"
+        for state, cost in policy.cost.items()
+        if _exceeds(h[state], cost)
+    )
+    inconsistent = (
+        f"{estimate(before)}, but a step of {number_text(step)} leads to {estimate(state)}"
+        for before, state, step in policy.transitions()
+        if _exceeds(h[before], step + h[state])
+    )
+    return Verdict(next(inadmissible, None), next(inconsistent, None), len(h), policy.complete)
+
+
+def _exceeds(value: float, most: float) -> bool:
+    return value > most and not math.isclose(value, most)

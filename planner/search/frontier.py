@@ -1,0 +1,56 @@
+"""One loop for breadth-first, depth-first, uniform-cost, greedy and A* search. They differ in their order alone."""
+
+from collections.abc import Callable, Hashable
+from heapq import heappop, heappush
+from itertools import count
+from typing import Any, NamedTuple
+
+from planner.search.effort import Effort, Node
+from planner.search.problem import Problem
+
+
+class Order(NamedTuple):
+    priority: Callable[[float, int, float], float]  # of cost, depth and h. Lowest first, then lowest h, then oldest
+    informed: bool = False  # else h is 0
+    reopens: bool = False  # a state that it reaches more cheaply
+
+
+BREADTH_FIRST = Order(lambda cost, depth, h: depth)
+DEPTH_FIRST = Order(lambda cost, depth, h: -depth)
+UNIFORM_COST = Order(lambda cost, depth, h: cost, reopens=True)
+GREEDY = Order(lambda cost, depth, h: h, informed=True)
+A_STAR = Order(lambda cost, depth, h: cost + h, informed=True, reopens=True)
+
+
+def frontier_search(order: Order, problem: Problem[Any, Any], effort: Effort, tree: bool) -> Node | None:
+    """Graph search keeps one node for each key in `reached`; tree search keeps no record."""
+    priority, informed, reopens = order
+    root, serial, key = Node(problem.start), count(), problem.key
+    frontier: list[tuple[float, float, int, Node]] = [(0, 0, next(serial), root)]
+    reached: dict[Hashable, Node] = {key(root.state): root}
+    closed: list[Node] = []
+
+    def open_list() -> list[Node]:
+        return [node for *_, node in sorted(frontier) if tree or reached[key(node.state)] is node]
+
+    while frontier:
+        effort.hold(len(frontier), len(closed))
+        node = heappop(frontier)[3]
+        if not tree and reached[key(node.state)] is not node:
+            continue  # a cheaper way here was found since
+        if effort.observer:
+            effort.observer(node, open_list, closed.copy)
+        if problem.is_goal(node.state):
+            return node
+        closed.append(node)
+        depth = node.depth + 1
+        for action, state, step in effort.expand(problem, node.state):
+            cost = node.cost + step
+            rival = None if tree else reached.get(key(state))
+            if rival is None or (reopens and cost < rival.cost):
+                child = Node(state, action, cost, depth, node)
+                if not tree:
+                    reached[key(state)] = child
+                h = problem.heuristic(state) if informed else 0
+                heappush(frontier, (priority(cost, depth, h), h, next(serial), child))
+    return None

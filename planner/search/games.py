@@ -1,0 +1,96 @@
+"""Two-player games, and minimax with or without alpha-beta pruning."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic
+
+from planner.search.effort import CutOff, Effort
+from planner.search.problem import UNLIMITED, Action, Budget, State, Status
+
+
+class Game(ABC, Generic[State, Action]):
+    """Players take turns, and one's gain is the other's loss. Values are for the player to move."""
+
+    start: State
+
+    @abstractmethod
+    def moves(self, state: State) -> Sequence[Action]:
+        """None once the game is over."""
+
+    @abstractmethod
+    def play(self, state: State, move: Action) -> State: ...
+
+    @abstractmethod
+    def score(self, state: State) -> float:
+        """Of a finished game: 1 or more for a win, 0 for a draw, -1 or less for a loss."""
+
+    def evaluate(self, state: State) -> float:
+        """A guess at an unfinished game, between -1 and 1."""
+        return 0
+
+
+@dataclass(frozen=True)
+class Choice(Generic[Action]):
+    status: Status  # after a cutoff, the move is the best of those searched
+    move: Action | None  # None if the game is over
+    value: float
+    nodes: int  # positions visited, with the first
+
+
+def minimax(
+    game: Game[State, Action], state: State, depth: float = math.inf, budget: Budget = UNLIMITED
+) -> Choice[Action]:
+    return _choose(game, state, depth, budget, prune=False)
+
+
+def alpha_beta(
+    game: Game[State, Action], state: State, depth: float = math.inf, budget: Budget = UNLIMITED
+) -> Choice[Action]:
+    return _choose(game, state, depth, budget, prune=True)
+
+
+def _choose(game: Game[State, Action], root: State, depth: float, budget: Budget, prune: bool) -> Choice[Action]:
+    effort = Effort(budget)
+
+    def negamax(state: State, depth: float, alpha: float, beta: float) -> Generator[Any, float, float]:
+        """It yields its calls to `_run`, and so never meets Python's limit on recursion."""
+        effort.check_budget()
+        effort.generated += 1
+        if not (moves := game.moves(state)):
+            return game.score(state)
+        if depth <= 0:
+            return game.evaluate(state)
+        best = -math.inf
+        for move in moves:
+            best = max(best, -(yield negamax(game.play(state, move), depth - 1, -beta, -max(alpha, best))))
+            if prune and best >= beta:
+                break
+        return best
+
+    # Moves that end the game come first, so that a win at once is preferred to a later one.
+    moves = sorted(game.moves(root), key=lambda move: bool(game.moves(game.play(root, move))))
+    if not moves:
+        return Choice("solved", None, game.score(root), 1)
+    chosen, best = moves[0], -math.inf
+    try:
+        for move in moves:
+            if (value := -_run(negamax(game.play(root, move), depth - 1, -math.inf, -best))) > best:
+                chosen, best = move, value
+    except CutOff:
+        return Choice("cutoff", chosen, best if best > -math.inf else game.evaluate(root), effort.generated + 1)
+    return Choice("solved", chosen, best + 0, effort.generated + 1)
+
+
+def _run(call: Generator[Any, Any, float]) -> float:
+    stack, value = [call], None
+    while True:
+        try:
+            stack.append(stack[-1].send(value))
+            value = None
+        except StopIteration as done:
+            stack.pop()
+            value = done.value
+            if not stack:
+                return done.value

@@ -1,0 +1,84 @@
+"""Tic-tac-toe and Connect Four. A position is two sets of bits: the stones of the player to move, and the other's."""
+
+from collections.abc import Sequence
+
+from planner.search import Game
+
+Position = tuple[int, int]
+
+
+class _InARow(Game[Position, int]):
+    """Moves count from 1."""
+
+    start = (0, 0)
+    usual_depth: dict[str, float] = {}  # by search, where the whole game is too deep
+
+    def _marks(self, state: Position, bits: Sequence[int], blanks: str) -> str:
+        first, second = state if state[0].bit_count() == state[1].bit_count() else state[::-1]
+        marks = zip(bits, blanks, strict=True)
+        return " ".join("X" if first >> bit & 1 else "O" if second >> bit & 1 else blank for bit, blank in marks)
+
+
+class TicTacToe(_InARow):
+    _LINES = (0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124)
+
+    def moves(self, state: Position) -> list[int]:
+        taken = state[0] | state[1]
+        return [] if self.score(state) else [cell + 1 for cell in range(9) if not taken >> cell & 1]
+
+    def play(self, state: Position, move: int) -> Position:
+        return state[1], state[0] | 1 << move - 1
+
+    def score(self, state: Position) -> float:
+        return -any(state[1] & line == line for line in self._LINES)
+
+    def evaluate(self, state: Position) -> float:
+        """The lines still open to the player, less those open to the other."""
+        return sum((not state[1] & line) - (not state[0] & line) for line in self._LINES) / 9
+
+    def draw(self, state: Position) -> str:
+        return "\n".join(self._marks(state, range(row, row + 3), "123456789"[row : row + 3]) for row in (0, 3, 6))
+
+
+class ConnectFour(_InARow):
+    """A column takes seven bits, from the bottom up. The seventh stays empty, so that no line runs over an edge."""
+
+    usual_depth = {"minimax": 4, "alphabeta": 7}
+    _STEPS = (1, 6, 7, 8)  # between neighbours along a line
+    _BOARD = sum(0b111111 << 7 * column for column in range(7))
+
+    def moves(self, state: Position) -> list[int]:
+        """The middle first, which helps pruning."""
+        taken = state[0] | state[1]
+        return [] if self.score(state) else [move for move in (4, 3, 5, 2, 6, 1, 7) if not taken >> 7 * move - 2 & 1]
+
+    def play(self, state: Position, move: int) -> Position:
+        taken = state[0] | state[1]
+        return state[1], state[0] | (taken + (1 << 7 * (move - 1))) & ~taken
+
+    def score(self, state: Position) -> float:
+        """A sooner win is worth more."""
+        for step in self._STEPS:
+            pairs = state[1] & state[1] >> step
+            if pairs & pairs >> 2 * step:
+                return (state[0] | state[1]).bit_count() - 43
+        return 0
+
+    def evaluate(self, state: Position) -> float:
+        return (self._chances(*state) - self._chances(*state[::-1])) / 1000
+
+    def _chances(self, own: int, other: int) -> int:
+        """The player's stones, and neighbouring pairs, in lines of four that the other has not blocked."""
+        free, total = self._BOARD & ~other, 0
+        for step in self._STEPS:
+            lines, pairs = free & free >> step & free >> 2 * step & free >> 3 * step, own & own >> step
+            total += sum((lines & own >> n * step).bit_count() for n in range(4))
+            total += 2 * sum((lines & pairs >> n * step).bit_count() for n in range(3))
+        return total
+
+    def draw(self, state: Position) -> str:
+        rows = [self._marks(state, range(row, 49, 7), "." * 7) for row in reversed(range(6))]
+        return "\n".join([*rows, " ".join("1234567")])
+
+
+GAMES: dict[str, TicTacToe | ConnectFour] = {"tictactoe": TicTacToe(), "connect4": ConnectFour()}

@@ -1,0 +1,78 @@
+"""Graphs from GraphML, or from a CSV of edges."""
+
+import io
+import math
+from xml.etree.ElementTree import ParseError
+
+import networkx as nx
+import numpy as np
+
+from planner.errors import InputError
+from planner.gtfs import values
+from planner.gtfs.table import Table, read_csv
+from planner.parsing import Document
+
+_ENDS = {"source": ("from", "start", "origin", "u"), "target": ("to", "end", "destination", "v")}
+_AXES = ("x", "y", "lat", "lon")
+_COSTS = ("weight", "cost", "distance", "length", "km", "time")
+_ALIASES = dict.fromkeys(_COSTS, "weight") | {
+    f"{alias}{suffix}": f"{end}{suffix}"
+    for end, aliases in _ENDS.items()
+    for alias in aliases
+    for suffix in ("", *(f"_{axis}" for axis in _AXES))
+}
+
+
+def read_graph(file: Document, directed: bool = False) -> nx.Graph:
+    """GraphML says for itself whether it is directed."""
+    name, content = file
+    if not name.lower().endswith((".graphml", ".xml")):
+        return _edges(file, directed)
+    try:
+        graph = nx.read_graphml(io.BytesIO(content))
+    except (ParseError, nx.NetworkXError, ValueError, KeyError) as error:
+        raise InputError(f"{name} is not GraphML: {error}.") from None
+    for a, b, own in graph.edges(data=True):
+        given = graph.graph.get("edge_default", {}) | own
+        cost = next((given[key] for key in _COSTS if key in given), 1)
+        try:
+            own["weight"] = float(cost) if isinstance(cost, str) else cost
+        except ValueError:
+            raise InputError(f"{name}: the edge from {a} to {b} costs {cost!r}, which is not a number.") from None
+    return graph
+
+
+def read_estimates(file: Document) -> dict[str, float]:
+    aliases = {"id": "node", "state": "node", "name": "node", "heuristic": "h", "estimate": "h"}
+    table = read_csv(file, "node h", "", aliases)
+    return dict(zip(table.text("node"), _amounts(table, "h"), strict=True))
+
+
+def _edges(file: Document, directed: bool) -> nx.Graph:
+    columns = [f"{end}_{axis}" for end in _ENDS for axis in _AXES]
+    table = read_csv(file, "source target", " ".join(["weight", *columns]), _ALIASES)
+    for end in _ENDS:
+        if not (named := table.given(end)).all():
+            raise InputError(f"{table.describe(~named, end)} is empty, and an edge needs both its ends.")
+    if "weight" not in table.frame and table.unread:
+        raise InputError(f"{file.name} has a column {table.unread[0]}, and none named {' or '.join(_COSTS[:3])}.")
+    costs = _amounts(table, "weight") if "weight" in table.frame else [1] * len(table)
+    graph = nx.MultiDiGraph() if directed else nx.MultiGraph()
+    graph.add_weighted_edges_from(zip(table.text("source"), table.text("target"), costs, strict=True))
+    for column in columns:
+        end, axis = column.split("_")
+        numbers = table.parse(column, values.number, np.nan, float).tolist()
+        given = {node: number for node, number in zip(table.text(end), numbers, strict=True) if not math.isnan(number)}
+        nx.set_node_attributes(graph, given, axis)
+    return graph
+
+
+def _amounts(table: Table, column: str) -> list[float]:
+    numbers = table.parse(column, values.number, np.nan, float)
+    if not (usable := numbers >= 0).all():
+        raise InputError(f"{table.describe(~usable, column)} must be given, and not negative.")
+    texts = table.frame[column].astype("str")
+    grouped = texts.str.fullmatch(r"[1-9]\d{0,2},\d{3}").to_numpy()
+    if grouped.any() and grouped.sum() == texts.str.contains(",").sum():
+        raise InputError(f"{table.describe(grouped, column)} may have a decimal comma or a thousands separator.")
+    return [int(number) if number.is_integer() else number for number in numbers.tolist()]

@@ -1,0 +1,142 @@
+"""Mazes: text, or the grid maps of the Moving AI benchmarks."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from planner.errors import InputError
+from planner.search import Problem
+
+Cell = tuple[int, int]  # x and y, from the top left
+
+EXAMPLE = """\
+#####################
+#S....#.......#.....#
+#.###.#.#####.#.###.#
+#...#...#...#...#...#
+###.#####.#.#####.#.#
+#.........#.......#.#
+#.#######.####.####.#
+#.......#...........#
+#.#####.#####.#####.#
+#.....#............G#
+#####################
+"""
+_STRAIGHT = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
+_DIAGONAL = {"up-left": (-1, -1), "up-right": (1, -1), "down-left": (-1, 1), "down-right": (1, 1)}
+_ROOT_TWO = math.sqrt(2)
+
+
+class Maze(Problem[Cell, str]):
+    """In text, `#` is a wall, `.` or a space is open, `S` is the start and `G` the goal.
+
+    On a Moving AI map diagonal steps cost the root of 2 and cut no corner, and water is a terrain of its own.
+    """
+
+    def __init__(self, text: str, start: Cell | None = None, goal: Cell | None = None) -> None:
+        self.rows = re.sub(r"^(\s*\n)+", "", text.rstrip()).splitlines()
+        self.octile = bool(re.match(r"\s*type\s", text))
+        if self.octile:
+            self.rows = _map_rows(self.rows)
+        land, walls = (".GS", "@OTW") if self.octile else (". SGsg", "#█*+-|X%")
+        self._terrain: dict[Cell, bool] = {}  # of the open cells: whether it is land
+        for y, row in enumerate(self.rows):
+            if odd := set(row) - set(land + walls):
+                x = min(map(row.index, odd))
+                raise InputError(f"The maze has {row[x]!r} at {x},{y}. Walls are {walls[0]} and open cells are dots.")
+            self._terrain.update(((x, y), mark in land) for x, mark in enumerate(row) if mark in land + "W")
+        self.start, self.goal = self._end(start, "start"), self._end(goal, "goal")
+
+    def is_goal(self, state: Cell) -> bool:
+        return state == self.goal
+
+    def successors(self, state: Cell) -> Iterator[tuple[str, Cell, float]]:
+        (x, y), terrain = state, self._terrain.get
+        here = terrain(state)
+        for action, (dx, dy) in _STRAIGHT.items():
+            if terrain(cell := (x + dx, y + dy)) is here:
+                yield action, cell, 1
+        for action, (dx, dy) in _DIAGONAL.items() if self.octile else ():
+            if terrain(cell := (x + dx, y + dy)) is terrain((x + dx, y)) is terrain((x, y + dy)) is here:
+                yield action, cell, _ROOT_TWO
+
+    def heuristic(self, state: Cell) -> float:
+        dx, dy = abs(state[0] - self.goal[0]), abs(state[1] - self.goal[1])
+        return dx + dy + (_ROOT_TWO - 2) * min(dx, dy) if self.octile else dx + dy
+
+    def show(self, state: Cell) -> str:
+        return f"{state[0]},{state[1]}"
+
+    def draw(self, path: Sequence[Cell]) -> str:
+        marks = dict.fromkeys(path, "o") | {self.start: "S", self.goal: "G"}
+        rows = (
+            "".join(marks.get((x, y)) or {True: " ", False: "~", None: "#"}[self._terrain.get((x, y))] for x in columns)
+            for y, columns in enumerate(map(range, map(len, self.rows)))
+        )
+        return "\n".join(rows)
+
+    def _end(self, cell: Cell | None, name: str) -> Cell:
+        if cell is None:
+            letter = name[0].upper()
+            marked = [(x, y) for x, y in self._terrain if self.rows[y][x].upper() == letter and not self.octile]
+            if len(marked) != 1:
+                raise InputError(
+                    f"The maze needs one {name}, and has {len(marked)}. Mark it {letter}, or give its x,y."
+                )
+            return marked[0]
+        if cell not in self._terrain:
+            raise InputError(f"The {name} {self.show(cell)} is in a wall or outside the maze.")
+        return cell
+
+
+class Junctions(Problem[Cell, str]):
+    """A maze as a graph of its junctions and dead ends: one action follows a whole corridor."""
+
+    def __init__(self, maze: Maze) -> None:
+        self.maze, self.start = maze, maze.start
+
+    def is_goal(self, state: Cell) -> bool:
+        return self.maze.is_goal(state)
+
+    def successors(self, state: Cell) -> Iterator[tuple[str, Cell, float]]:
+        return ((action, cells[-1], cost) for action, cells, cost in self._corridors(state))
+
+    def heuristic(self, state: Cell) -> float:
+        return self.maze.heuristic(state)
+
+    def show(self, state: Cell) -> str:
+        return self.maze.show(state)
+
+    def draw(self, path: Sequence[Cell]) -> str:
+        ways = ([(cost, cells) for _, cells, cost in self._corridors(a) if cells[-1] == b] for a, b in pairwise(path))
+        return self.maze.draw([cell for between in ways for cell in min(between)[1]])
+
+    def _corridors(self, junction: Cell) -> Iterator[tuple[str, list[Cell], float]]:
+        for action, cell, cost in self.maze.successors(junction):
+            cells = [junction, cell]
+            while cells[-1] not in (junction, self.start, self.maze.goal):
+                onward = [(cell, step) for _, cell, step in self.maze.successors(cells[-1]) if cell != cells[-2]]
+                if len(onward) != 1:
+                    break
+                cells.append(onward[0][0])
+                cost += onward[0][1]
+            yield action, cells, cost
+
+
+def parse_cell(text: str | None) -> Cell | None:
+    if text is None:
+        return None
+    if not (match := re.fullmatch(r"\s*(\d{1,9})\s*[, ]\s*(\d{1,9})\s*", text)):
+        raise InputError(f"A cell is x,y, counted from 0,0 at the top left, not {text!r}.")
+    return int(match[1]), int(match[2])
+
+
+def _map_rows(lines: list[str]) -> list[str]:
+    header = re.fullmatch(r"type octile height (\d{1,9}) width (\d{1,9}) map", " ".join(" ".join(lines[:4]).split()))
+    if not header:
+        raise InputError("A Moving AI map starts with the lines `type octile`, `height N`, `width N` and `map`.")
+    rows, (height, width) = [line.rstrip() for line in lines[4:]], map(int, header.groups())
+    if len(rows) != height or any(len(row) != width for row in rows):
+        raise InputError(f"The map's header promises {height} rows of {width} cells, and its rows differ.")
+    return rows

@@ -1,0 +1,64 @@
+"""What `planner solve` says of a problem: a solution with its trace, a comparison, or a check of the heuristic."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from planner import search
+from planner.errors import InputError
+from planner.parsing import Option
+from planner.search.strategies import USUAL_LIMIT
+from planner.search.trace import USUAL_STEPS
+from planner.terminal import number_text
+
+SEARCH_OPTIONS = {
+    "algorithm": Option(str, "The strategy.", "astar", choices=tuple(search.STRATEGIES)),
+    "tree": Option(bool, "Tree search: never check for repeated states.", False),
+    "limit": Option(int, "The depth limit of dls.", USUAL_LIMIT, 0, 10**9),
+    "trace": Option(bool, "Show the open and closed lists at each step.", False),
+    "steps": Option(int, "The most steps to trace.", USUAL_STEPS, 1, 2000),
+    "compare": Option(bool, "Run every strategy, and tabulate them. They share the budget.", False),
+    "check": Option(bool, "Check that the heuristic is admissible and consistent.", False),
+}
+
+
+@dataclass(frozen=True)
+class Solution:
+    problem: search.Problem[Any, Any]
+    algorithm: str
+    result: search.Result[Any, Any]
+    trace: search.Trace | None
+
+    def to_dict(self) -> dict[str, Any]:
+        shown = {"path": list(map(self.problem.show, self.result.path)), "actions": list(map(str, self.result.actions))}
+        return (
+            {"algorithm": self.algorithm} | self.result.to_dict() | shown | (self.trace.to_dict() if self.trace else {})
+        )
+
+    def __str__(self) -> str:
+        result = self.result
+        blocks = [str(self.trace)] if self.trace else []
+        outcome = "found that there is no solution" if result.status == "exhausted" else "was cut off"
+        if result.cost is not None:
+            outcome = f"solved it in {len(result.actions):,} steps, at a cost of {number_text(result.cost)}"
+            blocks.append(self.problem.draw(result.path))
+        counts = f"{result.expanded:,} expanded, {result.generated:,} generated"
+        return "\n\n".join(
+            [*blocks, f"{self.algorithm} {outcome}: {counts}, at most {result.largest_frontier:,} in the frontier."]
+        )
+
+
+def report(problem: search.Problem[Any, Any], given: Mapping[str, Any], budget: search.Budget) -> tuple[Any, bool]:
+    """Something with `to_dict` and `__str__`, and whether it is good news. `given` has the SEARCH_OPTIONS."""
+    if given["trace"] + given["compare"] + given["check"] > 1:
+        raise InputError("Give only one of trace, compare and check.")
+    if given["check"]:
+        verdict = search.check_heuristic(problem, budget)
+        return verdict, not (verdict.inadmissible or verdict.inconsistent)
+    if given["compare"]:
+        share = search.Budget(budget.nodes / len(search.STRATEGIES), budget.seconds / len(search.STRATEGIES))
+        comparison = search.compare(problem, share, tree=given["tree"], limit=given["limit"])
+        return comparison, any(row["status"] == "solved" for row in comparison.rows)
+    trace = search.Trace(problem, given["steps"]) if given["trace"] else None
+    result = search.solve(problem, given["algorithm"], budget, tree=given["tree"], limit=given["limit"], observer=trace)
+    return Solution(problem, given["algorithm"], result, trace), result.status == "solved"

@@ -1,0 +1,198 @@
+"""The classic problems, through the command line where a user would meet them."""
+
+import json
+import re
+from random import Random
+
+import networkx as nx
+import pytest
+
+from planner import Planner
+from planner.search import Budget, alpha_beta, cost_to_go, minimax, monte_carlo, solve
+from planner.toys.games import ConnectFour, TicTacToe
+from planner.toys.mazes import EXAMPLE, Junctions, Maze
+from planner.toys.missionaries import Missionaries
+from planner.toys.sudoku import Sudoku
+from planner.toys.vacuum import Vacuum
+from planner.transit.rider import riding_story
+from tests.conftest import SHARED
+from tests.support import MORNING, planner, write_feed
+
+INKALA = "8..........36......7..9.2...5...7.......457.....1...3...1....68..85...1..9....4.."
+published = pytest.mark.skipif(not (SHARED / "search").is_dir(), reason="the published benchmarks are absent")
+
+
+def solved(*arguments):
+    return json.loads(planner("solve", *arguments, "--json").stdout)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cost"),
+    [
+        (["puzzle", "867254301"], 31),
+        (["puzzle", "6 4 7 8 5 _ 3 2 1", "--algorithm", "idastar"], 31),
+        (["puzzle", "724506831", "--goal", "012345678"], 26),
+        (["puzzle", "14 1 9 6 4 8 12 5 7 2 3 0 10 11 13 15", "--goal", list(range(16)), "--algorithm", "idastar"], 45),
+        (["missionaries"], 11),
+        (["missionaries", "--missionaries", 5, "--cannibals", 5, "--boat", 3], 11),
+        (["missionaries", "--missionaries", 4, "--cannibals", 4], None),
+        (["vacuum"], 3),
+        (["sudoku", "1... ..2. .3.. ...4", "--order", "first"], 12),
+    ],
+)
+def test_known_costs(arguments, cost):
+    assert solved(*arguments)["cost"] == cost
+
+
+def test_sizes_of_the_small_spaces():
+    assert len(cost_to_go(Missionaries()).cost) == 16
+    assert sorted(cost_to_go(Vacuum()).cost.values()) == [0, 0, 1, 1, 2, 2, 3, 3]
+
+
+def test_a_hard_sudoku():
+    assert solved("sudoku", INKALA)["path"][-1].startswith("812753649943682175675491283")
+
+
+@published
+def test_published_sudokus():
+    for line in (SHARED / "search" / "sudoku_tdoku.txt").read_text().split():
+        digits, count, *solution = line.split(":")
+        result = solve(Sudoku(digits), "dfs")
+        assert result.status == ("exhausted" if count == "0" else "solved")
+        assert count != "1" or result.path[-1:] == solution
+
+
+@published
+def test_moving_ai_lengths():
+    text, (_, *lines) = ((SHARED / "search" / "arena.map").read_text(), (SHARED / "search" / "arena.map.scen").open())
+    assert len(lines) == 160
+    for *_, x, y, to_x, to_y, length in map(str.split, lines):
+        assert solve(Maze(text, (int(x), int(y)), (int(to_x), int(to_y)))).cost == pytest.approx(
+            float(length), abs=1e-4
+        )
+
+
+def test_junctions_give_the_same_way_for_less_work():
+    maze = Maze(EXAMPLE)
+    cells, junctions = solve(maze, "ucs"), solve(Junctions(maze), "ucs")
+    assert junctions.cost == cells.cost == Junctions(maze).draw(junctions.path).count("o") + 1
+    assert junctions.expanded * 4 < cells.expanded
+
+
+def test_a_maze_is_drawn(tmp_path):
+    (tmp_path / "maze.txt").write_bytes("S#G\r\n.#.\r\n...\r\n".encode("utf-16"))
+    assert planner("solve", "maze", tmp_path / "maze.txt").stdout.startswith("S#G\no#o\nooo\n")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "source,target,weight\nA,B,1.5\nB,Ö,1\nA,Ö,3\n",
+        "Roads\n\nFrom;To;Cost\r\nA;B;1,5\r\nB;Ö;1\r\nA;Ö;3\r\nA;B;9\r\n",
+        "from,to,km,from_x,from_y,to_x,to_y\nA,B,1.5,0,0,10,0\nB,Ö,1,10,0,10,10\nA,Ö,3,0,0,10,10\n",
+    ],
+)
+def test_a_csv_of_edges(content, tmp_path):
+    (tmp_path / "g.csv").write_text(content, encoding="utf-8-sig")
+    arguments = ["graph", tmp_path / "g.csv", "--from", "a", "--to", "Ö"]
+    assert (solved(*arguments)["path"], solved(*arguments)["cost"]) == (["A", "B", "Ö"], 2.5)
+    assert solved(*arguments, "--check")["consistent"]
+    assert solved(*arguments[:2], "--from", "B", "--to", "A", "--directed")["status"] == "exhausted"
+
+
+def test_graphml_with_positions_guides_the_search(tmp_path):
+    grid = nx.grid_2d_graph(9, 9)
+    nx.set_node_attributes(grid, {(x, y): {"x": x, "y": y} for x, y in grid})
+    nx.write_graphml(nx.convert_node_labels_to_integers(grid), tmp_path / "g.graphml")
+    result = solved("graph", tmp_path / "g.graphml", "--from", 0, "--to", 8)
+    assert (result["cost"], result["expanded"]) == (8, 8)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "content", "message"),
+    [
+        (["puzzle", "123456870"], "", "unsolvable"),
+        (["puzzle", "123456788"], "", "lacks 0"),
+        (["puzzle", "12345"], "", "not 5"),
+        (["sudoku", "11" + "." * 14], "", "1 twice in row 1"),
+        (["sudoku", "5" + "." * 15], "", "'5' is not a digit from 1 to 4"),
+        (["romania", "--to", "Bukarest"], "", "Bucharest"),
+        (["vacuum", "--dirty", "3"], "", "no room 3"),
+        (["maze", "f"], "S..", "one goal, and has 0"),
+        (["maze", "f"], "S.?G", "'?' at 2,0"),
+        (["maze", "f", "--from", "1,0"], "S#G", "in a wall"),
+        (["maze", "f"], "type octile\nheight 2\nwidth 1\nmap\n.\n", "promises 2 rows"),
+        (["maze", "missing"], "", "Cannot read missing"),
+        (["graph", "f"], "source,target,weight\nA,B,-1\n", "line 2: weight '-1' must be given, and not negative"),
+        (["graph", "f"], 'source,target,weight\nA,B,"1,200"\n', "thousands separator"),
+        (["graph", "f"], "source,target,miles\nA,B,3\n", "a column miles"),
+        (["graph", "f"], "A,B,3\nB,C,4\n", "no column source, target"),
+        (["graph", "f.graphml"], "<graphml", "not GraphML"),
+    ],
+)
+def test_bad_input_is_named(arguments, content, message, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("f", "f.graphml"):
+        (tmp_path / name).write_text(content)
+    done = planner("solve", *arguments, *["--from", "A", "--to", "B"] * (arguments[0] == "graph"))
+    assert (done.exit_code, done.stdout) == (2, "")
+    assert message in done.stderr
+
+
+def test_game_tree_sizes():
+    game = TicTacToe()
+    assert [(c.nodes, c.value) for c in (minimax(game, game.start), alpha_beta(game, game.start))] == [
+        (549_946, 0),
+        (18_297, 0),
+    ]
+    assert minimax(game, game.start, budget=Budget(nodes=100)).status == "cutoff"
+
+
+@pytest.mark.parametrize(
+    "choose",
+    [
+        lambda game, state: minimax(game, state, 2),
+        lambda game, state: alpha_beta(game, state, 4),
+        lambda game, state: monte_carlo(game, state, Random(1), Budget(nodes=2000)),
+    ],
+)
+@pytest.mark.parametrize(
+    ("game", "played", "best"),
+    [(TicTacToe(), "1425", 3), (TicTacToe(), "152", 3), (ConnectFour(), "121212", 1), (ConnectFour(), "11223", 4)],
+)
+def test_each_search_takes_a_win_and_blocks_a_loss(choose, game, played, best):
+    state = game.start
+    for move in played:
+        state = game.play(state, int(move))
+    assert choose(game, state).move == best
+    assert choose(game, state) == choose(game, state)
+
+
+@pytest.mark.parametrize("game", ["tictactoe", "connect4"])
+def test_a_careless_player_loses(game):
+    done = planner("play", game, "--depth", 4, input="x\n" + "\n".join("123456789" * 50))
+    assert done.stdout.endswith("You lose.\n")
+
+
+def test_the_cleaner_plans_again_after_a_spill():
+    story = planner("agent", "vacuum").stdout
+    assert story.count("plans:") == 1 + story.count("dirt falls") > 1
+    assert "*" not in story.splitlines()[-2]
+
+
+def test_a_rider_who_misses_a_connection_finds_another(tmp_path):
+    city = Planner.open(write_feed(tmp_path, "1: A 8:00, B 8:10", "2: B 8:15, C 8:30", "3: B 8:25, C 8:45"))
+    story = "\n".join(riding_story(city.problem("A", "C", depart=MORNING), 600))
+    assert re.findall(r"rides (\d)|reach Stop C (\S+)", story) == [
+        ("", "08:30:00"),
+        ("1", ""),
+        ("", "08:45:00"),
+        ("3", ""),
+    ]
+
+
+def test_every_strategy_on_a_journey(tmp_path):
+    write_feed(tmp_path, "1: A 8:00, B 8:10", "2: B 8:15, C 8:30", "3: A 8:05, C 8:45")
+    rows = solved("journey", "A", "C", "--feed", tmp_path, "--depart", "2026-03-04T08:00", "--compare")["comparison"]
+    costs = {row["algorithm"]: row["cost"] for row in rows}
+    assert [costs[name] for name in ("ucs", "astar", "idastar", "dp", "bfs")] == [1800] * 4 + [2700]
