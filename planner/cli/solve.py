@@ -51,6 +51,7 @@ def journey(open_feed: Command, origin: str, destination: str, as_json: bool, **
     rules = {name: options.pop(name) for name in _JOURNEY}
     given, city = with_defaults(SEARCH_OPTIONS | _BUDGET, options), open_feed()
     show_notes(city.notes)
+    city.warm_up()  # so that no strategy is timed with it
     _show_report(city.problem(origin, destination, **rules), given, as_json)
 
 

@@ -3,13 +3,15 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import pairwise
 
-from planner.errors import InputError
+from planner.errors import InputError, LimitError
 from planner.search import Problem
 
 Cell = tuple[int, int]  # x and y, from the top left
 
+_MOST_CELLS = 10**8
 EXAMPLE = """\
 #####################
 #S....#.......#.....#
@@ -23,9 +25,10 @@ EXAMPLE = """\
 #.....#............G#
 #####################
 """
-_STRAIGHT = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
-_DIAGONAL = {"up-left": (-1, -1), "up-right": (1, -1), "down-left": (-1, 1), "down-right": (1, 1)}
-_ROOT_TWO = math.sqrt(2)
+# Rounded so that sums are exact: else equal paths differ in their last bit, and states are reopened for nothing.
+_ROOT_TWO = round(math.sqrt(2) * 2**32) / 2**32
+_STRAIGHT = [("up", 0, -1, 1), ("down", 0, 1, 1), ("left", -1, 0, 1), ("right", 1, 0, 1)]
+_DIAGONAL = [(f"{a}-{b}", dx, dy, _ROOT_TWO) for a, _, dy, _ in _STRAIGHT[:2] for b, dx, _, _ in _STRAIGHT[2:]]
 
 
 class Maze(Problem[Cell, str]):
@@ -40,26 +43,26 @@ class Maze(Problem[Cell, str]):
         if self.octile:
             self.rows = _map_rows(self.rows)
         land, walls = (".GS", "@OTW") if self.octile else (". SGsg", "#█*+-|X%")
-        self._terrain: dict[Cell, bool] = {}  # of the open cells: whether it is land
         for y, row in enumerate(self.rows):
             if odd := set(row) - set(land + walls):
                 x = min(map(row.index, odd))
                 raise InputError(f"The maze has {row[x]!r} at {x},{y}. Walls are {walls[0]} and open cells are dots.")
-            self._terrain.update(((x, y), mark in land) for x, mark in enumerate(row) if mark in land + "W")
+        # Walls, land and water as they are drawn, with a wall all round.
+        terrain = str.maketrans(dict.fromkeys(walls, "#") | dict.fromkeys(land, " ") | {"W": "~"})
+        width = max(map(len, self.rows), default=0) + 2
+        if width * len(self.rows) > _MOST_CELLS:
+            raise LimitError(f"A maze may have {_MOST_CELLS:,} cells.")
+        self._grid = [f"#{row.translate(terrain)}".ljust(width, "#") for row in ("", *self.rows, "")]
         self.start, self.goal = self._end(start, "start"), self._end(goal, "goal")
 
     def is_goal(self, state: Cell) -> bool:
         return state == self.goal
 
-    def successors(self, state: Cell) -> Iterator[tuple[str, Cell, float]]:
-        (x, y), terrain = state, self._terrain.get
-        here = terrain(state)
-        for action, (dx, dy) in _STRAIGHT.items():
-            if terrain(cell := (x + dx, y + dy)) is here:
-                yield action, cell, 1
-        for action, (dx, dy) in _DIAGONAL.items() if self.octile else ():
-            if terrain(cell := (x + dx, y + dy)) is terrain((x + dx, y)) is terrain((x, y + dy)) is here:
-                yield action, cell, _ROOT_TWO
+    def successors(self, state: Cell) -> list[tuple[str, Cell, float]]:
+        x, y = state
+        above, row, below = self._grid[y : y + 3]
+        steps = _steps(above[x : x + 3] + row[x : x + 3] + below[x : x + 3], self.octile)
+        return [(action, (x + dx, y + dy), cost) for action, dx, dy, cost in steps]
 
     def heuristic(self, state: Cell) -> float:
         dx, dy = abs(state[0] - self.goal[0]), abs(state[1] - self.goal[1])
@@ -70,22 +73,24 @@ class Maze(Problem[Cell, str]):
 
     def draw(self, path: Sequence[Cell]) -> str:
         marks = dict.fromkeys(path, "o") | {self.start: "S", self.goal: "G"}
-        rows = (
-            "".join(marks.get((x, y)) or {True: " ", False: "~", None: "#"}[self._terrain.get((x, y))] for x in columns)
-            for y, columns in enumerate(map(range, map(len, self.rows)))
-        )
-        return "\n".join(rows)
+        rows = (enumerate(self._grid[y + 1][1 : len(row) + 1]) for y, row in enumerate(self.rows))
+        return "\n".join("".join(marks.get((x, y), mark) for x, mark in row) for y, row in enumerate(rows))
 
     def _end(self, cell: Cell | None, name: str) -> Cell:
         if cell is None:
             letter = name[0].upper()
-            marked = [(x, y) for x, y in self._terrain if self.rows[y][x].upper() == letter and not self.octile]
+            marked = [
+                (mark.start(), y)
+                for y, row in enumerate(() if self.octile else self.rows)
+                for mark in re.finditer(letter, row, re.IGNORECASE)
+            ]
             if len(marked) != 1:
                 raise InputError(
                     f"The maze needs one {name}, and has {len(marked)}. Mark it {letter}, or give its x,y."
                 )
             return marked[0]
-        if cell not in self._terrain:
+        x, y = cell
+        if not (0 <= y < len(self.rows) and 0 <= x < len(self.rows[y])) or self._grid[y + 1][x + 1] == "#":
             raise InputError(f"The {name} {self.show(cell)} is in a wall or outside the maze.")
         return cell
 
@@ -122,6 +127,16 @@ class Junctions(Problem[Cell, str]):
                 cells.append(onward[0][0])
                 cost += onward[0][1]
             yield action, cells, cost
+
+
+@cache
+def _steps(block: str, octile: bool) -> list[tuple[str, int, int, float]]:
+    """From the middle of three rows of three cells. A step keeps to one terrain, and so do the corners it passes."""
+    return [
+        (action, dx, dy, cost)
+        for action, dx, dy, cost in [*_STRAIGHT, *_DIAGONAL * octile]
+        if block[4] == block[4 + dx] == block[4 + 3 * dy] == block[4 + dx + 3 * dy]
+    ]
 
 
 def parse_cell(text: str | None) -> Cell | None:

@@ -88,7 +88,8 @@ class TransitProblem(Problem[State, Transition]):
             berth = self.side.net.calls["berth"].item(state.label.alight) if state.kind == AT_LINK else state.at
             stop = query.gazetteer.berth_stop(berth)
         doing = {READY: ", to board", ALIGHTED: ", alighted", AT_LINK: ", riding on"}.get(state.kind, "")
-        return f"{stop.name} {local(query.instant + self.side.sign * state.time, stop.zone):%H:%M:%S}{doing}"
+        name = f"{stop.name} ({detail})" if (detail := stop.platform or stop.code) else stop.name
+        return f"{name} {local(query.instant + self.side.sign * state.time, stop.zone):%H:%M:%S}{doing}"
 
     def draw(self, path: Sequence[State]) -> str:
         journey = build_journey(self.query, self.plan(path))
