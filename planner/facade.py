@@ -4,18 +4,21 @@ import datetime
 from typing import TYPE_CHECKING, Any
 
 from planner.gtfs.sources import Headers, load_sources
-from planner.options import PROBLEM_OPTIONS, RULE_OPTIONS, Options
+from planner.options import BOARD_OPTIONS, PROBLEM_OPTIONS, RULE_OPTIONS, STOP_OPTIONS, TRIP_OPTIONS, Options
+from planner.parsing import with_defaults
 from planner.transit.analysis.info import Info, describe
 from planner.transit.cache import load_timetable
 from planner.transit.clock import parse_date, parse_instant
 from planner.transit.journey import Result
-from planner.transit.places import Gazetteer
+from planner.transit.places import Gazetteer, Match, Place
+from planner.transit.stairs import Stair
 from planner.transit.timetable import Timetable
 
 if TYPE_CHECKING:
     import networkx as nx
     import pandas as pd
 
+    from planner.transit.boards import Board, Trip
     from planner.transit.problem import TransitProblem
 
 Time = str | datetime.date
@@ -26,7 +29,7 @@ class Planner:
 
     def __init__(self, timetable: Timetable, notes: list[str]) -> None:
         self.timetable, self.notes = timetable, notes
-        self._gazetteer = Gazetteer(timetable)
+        self.gazetteer = Gazetteer(timetable)
 
     @classmethod
     def open(cls, *feeds: Any, headers: Headers | None = None) -> "Planner":
@@ -37,21 +40,39 @@ class Planner:
         listed = [each for feed in feeds for each in (feed if isinstance(feed, list | tuple) else [feed])]
         return cls(*load_sources([feed for feed in listed if feed is not None], headers or {}, load_timetable))
 
-    def route(self, origin: str, destination: str, /, **options: Any) -> Result:
-        """The fastest journey. `planner.options.Options` lists the options."""
+    def route(self, origin: Place, destination: Place, /, **options: Any) -> Result:
+        """The fastest journey, or with `count` several. `planner.options.Options` lists the options."""
         from planner.transit import router
 
-        query = router.make_query(self._gazetteer, origin, destination, Options.parse(options))
+        query = router.make_query(self.timetable, self.gazetteer, origin, destination, Options.parse(options))
         return router.route(query, list(self.notes))
 
-    def problem(self, origin: str, destination: str, /, **options: Any) -> "TransitProblem":
+    def stops(self, text: Place, /, **options: Any) -> list[Match]:
+        """The `count` places that best fit a name or code, or that are nearest to a point."""
+        return self.gazetteer.search(text, Options.parse(options, STOP_OPTIONS).count)
+
+    def departures(self, place: Place, /, **options: Any) -> "Board":
+        """The next `count` departures. For a point, from the stops within 400 m."""
+        from planner.transit.boards import board
+
+        parsed, end = Options.parse(options, BOARD_OPTIONS), self.gazetteer.resolve(place)
+        instant = parse_instant(parsed.depart, end.place.zone)
+        return board(self.timetable, self.gazetteer, end, instant, parsed, list(self.notes))
+
+    def trip(self, trip_id: str, /, date: Time | None = None, start: str | None = None) -> "Trip":
+        """One run of a trip. `date` and `start` are a leg's `service_date` and `trip_start`."""
+        from planner.transit.boards import find_trip
+
+        given = with_defaults(TRIP_OPTIONS, {"date": date, "start": start})
+        return find_trip(self.timetable, self.gazetteer, str(trip_id), given["date"], given["start"], list(self.notes))
+
+    def problem(self, origin: Place, destination: Place, /, **options: Any) -> "TransitProblem":
         """The earliest arrival by vehicle, as a problem for `planner.search`. `within` is 3 hours unless given."""
         from planner.transit.problem import TransitProblem
         from planner.transit.router import make_query
 
-        parsed = Options.parse(options | {"within": options.get("within") or 3}, PROBLEM_OPTIONS)
-        query = make_query(self._gazetteer, origin, destination, parsed)
-        return TransitProblem(query, query.ahead, 0, query.limit, parsed.max_transfers)
+        query = make_query(self.timetable, self.gazetteer, origin, destination, Options.parse(options, PROBLEM_OPTIONS))
+        return TransitProblem(query, query.ahead, Stair(0, query.most_transfers), query.limit)
 
     def info(self) -> Info:
         """What the feed holds, what is wrong in it, and what is ignored."""
@@ -63,8 +84,8 @@ class Planner:
 
         calendar = self.timetable.calendar
         day = parse_date(date, calendar.zones[0])
-        day = calendar.nearest_service(day) if date is None else day
-        frame = line_stats(self.timetable, day)
+        day = (date is None and calendar.nearest_service(day)) or day
+        frame = line_stats(self.gazetteer, day)
         frame.attrs["date"] = day.isoformat()
         return frame
 
@@ -74,7 +95,7 @@ class Planner:
 
         zone = self.timetable.calendar.zones[0]
         window = parse_instant(start, zone), parse_instant(end, zone, round_up=False)
-        return time_expanded_graph(self.timetable, *window, Options.parse(options, RULE_OPTIONS))
+        return time_expanded_graph(self.gazetteer, *window, Options.parse(options, RULE_OPTIONS))
 
     def warm_up(self) -> None:
         """Compile or load the kernels now, and not during the first question."""

@@ -1,5 +1,6 @@
 """Distances on the sphere. An unknown position is NaN, and so is any distance from it."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,13 @@ def haversine(lat1: Any, lon1: Any, lat2: Any, lon2: Any) -> Any:
     half = np.pi / 360
     across = np.cos(lat1 * 2 * half) * np.cos(lat2 * 2 * half) * np.sin((lon2 - lon1) * half) ** 2
     return 2 * EARTH_RADIUS * np.arcsin(np.sqrt(np.minimum(np.sin((lat2 - lat1) * half) ** 2 + across, 1.0)))
+
+
+def distance(lat1: float, lon1: float, lat2: float, lon2: float) -> float:
+    """`haversine` for two known positions, without the cost of numpy."""
+    half = math.pi / 360
+    across = math.cos(lat1 * 2 * half) * math.cos(lat2 * 2 * half) * math.sin((lon2 - lon1) * half) ** 2
+    return 2 * EARTH_RADIUS * math.asin(math.sqrt(min(math.sin((lat2 - lat1) * half) ** 2 + across, 1.0)))
 
 
 def cartesian(lat: Any, lon: Any) -> np.ndarray:

@@ -12,3 +12,8 @@ def fold(name: str) -> str:
     """The name without case, accents or surplus spaces."""
     letters = _ACCENTS.sub("", unicodedata.normalize("NFKD", name).casefold())
     return " ".join(unicodedata.normalize("NFC", letters).translate(_PLAIN).split())
+
+
+def natural(name: str) -> str:
+    """A key by which line 9 comes before line 10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(9), name)

@@ -1,15 +1,17 @@
 """Each option of a query, defined once for the library, the command line and HTTP."""
 
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
 from datetime import date
 from typing import Any
 
 from planner import walking
 from planner.errors import InputError
 from planner.gtfs.modes import MODES, SYNONYMS
-from planner.parsing import Option, parse_options
+from planner.parsing import Option, parse_options, with_defaults
 from planner.search import STRATEGIES
+
+MOST_VIA = 2
 
 
 def option(default: Any, kind: type, help: str, *bounds: float | None, choices: Iterable[str] = ()) -> Any:
@@ -30,10 +32,16 @@ class Options:
     max_walk: int = option(
         walking.USUAL_WALK, int, "The longest walk between stops, in metres.", 0, walking.LONGEST_WALK
     )
+    max_access: int = option(1000, int, "The longest walk from or to a point, in metres.", 0, 5000)
     walk_speed: float = option(walking.USUAL_SPEED, float, "Walking speed in m/s.", 0.5, walking.TOP_SPEED)
     modes: tuple[str, ...] = option((), tuple, "Use only these modes.", None, 50, choices=(*MODES, *SYNONYMS))
     wheelchair: bool = option(False, bool, "Avoid trips and stops marked as not accessible.")
     avoid_lines: tuple[str, ...] = option((), tuple, "Lines to avoid, by short name or id.", None, 200)
+    via: tuple[str, ...] = option((), tuple, f"Up to {MOST_VIA} places to go by, in order.", None, 4 * MOST_VIA)
+    via_stay: int = option(0, int, "The least seconds to stay at each via place.", 0, 86_400)
+    count: int = option(1, int, "How many unbeaten journeys to give, the fastest first.", 1, 20)
+    cursor: str | None = option(None, str, "The earlier or later cursor of a result, for that page.")
+    details: bool = option(False, bool, "Add the stops passed, geometry, and the arrival if a change is missed.")
     algorithm: str | None = option(
         None, str, "Run this strategy of the general search core instead of the compiled A*.", choices=STRATEGIES
     )
@@ -42,12 +50,18 @@ class Options:
     )
 
     @classmethod
-    def parse(cls, given: Mapping[str, Any], names: Collection[str] | None = None) -> "Options":
-        """None stands for the default. `names` are the options that apply, if not all do."""
-        options = cls(**parse_options(OPTIONS if names is None else pick(names), given))
+    def parse(cls, given: Mapping[str, Any], table: Mapping[str, Option] | None = None) -> "Options":
+        """None stands for the default. `table` has the options that apply, if not all do."""
+        options = cls(**(with_defaults(table, given) if table else parse_options(OPTIONS, given)))
         if options.depart is not None and options.arrive_by is not None:
             raise InputError("Give depart or arrive_by, not both.")
+        if options.algorithm and (options.count > 1 or options.cursor):
+            raise InputError("algorithm finds one journey, so it goes with neither count nor cursor.")
         return options
+
+    @property
+    def mode_names(self) -> list[str]:
+        return [SYNONYMS.get(mode, mode) for mode in self.modes]
 
     @property
     def pace(self) -> float:
@@ -56,10 +70,24 @@ class Options:
 
 
 OPTIONS: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Options)}
+
+
+def _pick(*names: str, **changed: dict[str, Any]) -> dict[str, Option]:
+    return {name: replace(OPTIONS[name], **changed.get(name, {})) for name in (*names, *changed)}
+
+
+_FILTERS = ("modes", "wheelchair", "avoid_lines")
 # Those that say what a rider may do, whatever the question.
-RULE_OPTIONS = ("transfer_time", "transfer_margin", "max_walk", "walk_speed", "modes", "wheelchair", "avoid_lines")
-PROBLEM_OPTIONS = ("depart", "within", "max_transfers", *RULE_OPTIONS, "heuristic")
-
-
-def pick(names: Iterable[str]) -> dict[str, Option]:
-    return {name: OPTIONS[name] for name in names}
+RULE_OPTIONS = _pick("transfer_time", "transfer_margin", "max_walk", "walk_speed", *_FILTERS)
+PROBLEM_OPTIONS = _pick("depart", "max_transfers", "max_access", *RULE_OPTIONS, "heuristic", within={"default": 3})
+BOARD_OPTIONS = _pick(
+    "depart",
+    *_FILTERS,
+    within={"help": "Hours to look ahead."},
+    count={"help": "How many departures to give.", "default": 10, "most": 500},
+)
+STOP_OPTIONS = _pick(count={"help": "How many places to give.", "default": 10, "most": 100})
+TRIP_OPTIONS = {
+    "date": Option(date, "The service day. Default: today, or the nearest on which the trip runs."),
+    "start": Option(str, "For a trip that runs at a headway: when the run starts, as HH:MM."),
+}

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import date
 from typing import Any
 
 log = logging.getLogger("planner")
@@ -30,6 +31,14 @@ def duration_text(seconds: float) -> str:
     if hours >= 72:
         return f"{hours // 24} days {hours % 24} h"
     return f"{hours} h {minutes:02} min" if hours else f"{minutes} min"
+
+
+def day_text(day: date) -> str:
+    return f"{day:%a} {day.day} {day:%b %Y}"
+
+
+def distance_text(metres: float) -> str:
+    return f"{metres / 1000:,.1f} km" if metres >= 995 else f"{round(metres, -1 if metres >= 10 else 0):.0f} m"
 
 
 def plural(count: int, noun: str) -> str:

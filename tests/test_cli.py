@@ -11,16 +11,17 @@ CASES = ROOT / "tests" / "cases"
 
 
 def test_a_journey_reads_like_a_timetable():
-    done = planner("route", "stop a", "C", "--feed", CASES / "wait-over-midnight", "--depart", "2026-03-04T22:00")
+    feed = CASES / "wait-over-midnight"
+    done = planner("route", "stop a", "C", "--feed", feed, "--depart", "2026-03-04T22:00", "--count", 1)
     assert done.exit_code == 0
-    assert done.stdout.splitlines() == [
+    assert done.stdout.splitlines()[:-2] == [
         "Stop A to Stop C, leaving 22:00 on Wed 4 Mar 2026",
         "",
-        "23:00 - 06:00 (Thu 5 Mar)   7 h 00 min, 1 transfer",
+        "23:00 - 06:00 (Thu 5 Mar)   7 h 00 min, 1 transfer, with a long wait of 6 h 00 min",
         "  23:00  Stop A",
         "           bus R1 towards Stop B, 1 stop, 30 min",
         "  23:30  Stop B",
-        "           wait 6 h 00 min",
+        "           LONG wait 6 h 00 min; if missed, arrive 06:00 (Fri 6 Mar) (24 h 00 min later)",
         "  05:30  Stop B (Thu 5 Mar)",
         "           bus R2 towards Stop C, 1 stop, 30 min",
         "  06:00  Stop C",

@@ -7,7 +7,6 @@ from planner import Planner
 from planner.options import Options
 from planner.transit.engine import Engine
 from planner.transit.kernel.labels import ORIGIN, UNCOUNTED, Label
-from planner.transit.places import Gazetteer
 from planner.transit.query import weakened
 from planner.transit.router import make_query
 from tests.reference.random_feeds import random_feed, random_queries
@@ -18,10 +17,10 @@ from tests.reference.tables import write
 def test_the_bound_never_exceeds_the_time_left(seed, tmp_path):
     """From every state that an uninformed search reaches, another one finds the true time to the goal."""
     tables = random_feed(seed)
-    gazetteer = Gazetteer(Planner.open(write(tables, tmp_path)).timetable)
+    city = Planner.open(write(tables, tmp_path))
     engine, checked = Engine(), 0
-    for origin, destination, options in random_queries(tables, seed, 15):
-        query = make_query(gazetteer, origin, destination, Options.parse(options))
+    for origin, destination, options in random_queries(tables, seed, 15, points=True):
+        query = make_query(city.timetable, city.gazetteer, origin, destination, Options.parse(options))
         side, blind = query.ahead, weakened(query.bounds, "none")
         engine.search(side, query.bounds, [Label(ORIGIN, 0, UNCOUNTED)], 10**9 // 2)
         for state in [engine.label(index) for index in range(engine.scratch.tally["labels"][0])]:

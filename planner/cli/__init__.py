@@ -29,7 +29,8 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     commands=[
-        *(journeys.route, feeds.load, feeds.info, feeds.stats, feeds.feeds),
+        *(journeys.route, journeys.departures, journeys.trip, journeys.stops),
+        *(feeds.load, feeds.info, feeds.stats, feeds.feeds),
         *(solve.solve, solve.agent, play.play, serve.serve),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},

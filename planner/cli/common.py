@@ -1,6 +1,7 @@
 """Options and output that several commands share."""
 
 import json
+import re
 from collections.abc import Callable, Mapping
 from datetime import date
 from functools import wraps
@@ -20,6 +21,13 @@ Command = Callable[..., Any]
 _METAVARS = {int: "N", float: "X", date: "TIME", tuple: "A,B", str: "TEXT", Document: "FILE"}
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON, and nothing else.")
+
+
+class TakesPoints(click.Command):
+    """Reads -33.87,151.21 as a point, where click would see an option."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, [f" {arg}" if re.match(r"-[\d.]+,", arg) else arg for arg in args])
 
 
 def feed_options(command: Command) -> Command:
@@ -80,7 +88,11 @@ def _joined(context: click.Context, parameter: click.Parameter, values: tuple[st
 
 def show(result: Any, as_json: bool, found: bool = True) -> None:
     """Print a result, which has `to_dict` and `__str__`, and exit with 1 if nothing was found."""
-    click.echo(json.dumps(result.to_dict(), indent=2) if as_json else printable(str(result)))
+    finish(json.dumps(result.to_dict(), indent=2) if as_json else str(result), found)
+
+
+def finish(output: str, found: bool) -> None:
+    click.echo(printable(output))
     if not found:
         raise click.exceptions.Exit(1)
 

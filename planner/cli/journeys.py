@@ -1,21 +1,86 @@
 """Commands for riders."""
 
+import json
+from dataclasses import replace
 from typing import Any
 
 import click
 
-from planner.cli.common import Command, feed_options, json_option, show, with_options
-from planner.options import OPTIONS, Options
+from planner.cli.common import Command, TakesPoints, feed_options, finish, json_option, show, show_notes, with_options
+from planner.options import BOARD_OPTIONS, OPTIONS, STOP_OPTIONS, TRIP_OPTIONS, Options
+from planner.terminal import distance_text, table
+
+_PRINTED = 3  # one journey alone can mislead
+_COUNT = replace(OPTIONS["count"], default=f"{_PRINTED}, or 1 with --json")
 
 
-@click.command()
+@click.command(cls=TakesPoints)
 @click.argument("origin", metavar="FROM")
 @click.argument("destination", metavar="TO")
 @feed_options
-@with_options(OPTIONS)
+@with_options(OPTIONS | {"count": _COUNT})
 @json_option
-def route(open_feed: Command, origin: str, destination: str, as_json: bool, **options: Any) -> None:
-    """Find the fastest journey between two places, each a stop's name or id."""
+@click.option("--geojson", is_flag=True, help="Print the legs as GeoJSON.")
+def route(open_feed: Command, origin: str, destination: str, as_json: bool, geojson: bool, **options: Any) -> None:
+    """Find the fastest journeys between two places: each a name, a stop's id or code, or lat,lon."""
     Options.parse(options)  # before a long load
-    result = open_feed().route(origin, destination, **options)
-    show(result, as_json, found=bool(result.journeys))
+    city = open_feed()
+    if geojson:
+        result = city.route(origin, destination, **options | {"details": True})
+        show_notes(result.notes + ([result.reason.message] if result.reason else []))
+        return finish(json.dumps(result.to_geojson()), bool(result.journeys))
+    if as_json:
+        result = city.route(origin, destination, **options)
+        return show(result, as_json, bool(result.journeys))
+    from planner.transit.text import result_text
+
+    count = options["count"] or (None if options["algorithm"] else _PRINTED)
+    result = city.route(origin, destination, **options | {"count": count, "details": True})
+    pages = [f"{word}: --cursor {at}" for word, at in (("Earlier", result.earlier), ("Later", result.later)) if at]
+    result.notes[:0] = ["    ".join(pages)] if pages and result.journeys and not options["algorithm"] else []
+    return finish(result_text(result, stops=bool(options["details"])), bool(result.journeys))
+
+
+@click.command(cls=TakesPoints)
+@click.argument("place", metavar="STOP")
+@feed_options
+@with_options(BOARD_OPTIONS)
+@json_option
+def departures(open_feed: Command, place: str, as_json: bool, **options: Any) -> None:
+    """List the next departures from a place."""
+    board = open_feed().departures(place, **options)
+    show(board, as_json, bool(board.departures))
+
+
+@click.command()
+@click.argument("trip_id", metavar="ID")
+@feed_options
+@with_options(TRIP_OPTIONS)
+@json_option
+def trip(open_feed: Command, trip_id: str, as_json: bool, **options: Any) -> None:
+    """Show one trip's whole run."""
+    show(open_feed().trip(trip_id, **options), as_json)
+
+
+@click.command(cls=TakesPoints)
+@click.argument("text", nargs=-1, required=True)
+@feed_options
+@with_options(STOP_OPTIONS)
+@json_option
+def stops(open_feed: Command, text: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Find places by name or stop code, or near lat,lon."""
+    city = open_feed()
+    found = city.stops(" ".join(text), **options)
+    show_notes(city.notes)
+    if as_json:
+        return finish(json.dumps({"stops": [match.to_dict() for match in found]}, indent=2), bool(found))
+    rows = [
+        [
+            *(match.stop.name, match.id),
+            f"near {match.near}" * bool(match.near) if match.distance is None else distance_text(match.distance),
+            "/".join(match.modes),
+            " ".join(match.line_names[:10]) + " ..." * (len(match.line_names) > 10),
+        ]
+        for match in found
+    ]
+    return finish(table(["name", "id", "where", "modes", "lines"], rows) if found else "No stop matches.", bool(found))

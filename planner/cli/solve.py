@@ -1,13 +1,12 @@
 """Commands for the general search core."""
 
-from dataclasses import replace
 from random import Random
 from typing import Any
 
 import click
 
-from planner.cli.common import Command, feed_options, json_option, show, show_notes, with_options
-from planner.options import PROBLEM_OPTIONS, pick
+from planner.cli.common import Command, TakesPoints, feed_options, json_option, show, show_notes, with_options
+from planner.options import PROBLEM_OPTIONS
 from planner.parsing import Option, with_defaults
 from planner.search import Budget
 from planner.terminal import printable
@@ -18,8 +17,6 @@ _BUDGET = {
     "max_nodes": Option(int, "The most nodes to generate.", 3_000_000, 1),
     "max_seconds": Option(float, "The longest to search.", 45, 0),
 }
-_JOURNEY = pick(PROBLEM_OPTIONS)
-_JOURNEY["within"] = replace(_JOURNEY["within"], default=3)
 
 
 @click.group()
@@ -40,15 +37,15 @@ for name, toy in TOYS.items():
     _add_toy(name, toy)
 
 
-@solve.command()
+@solve.command(cls=TakesPoints)
 @click.argument("origin", metavar="FROM")
 @click.argument("destination", metavar="TO")
 @feed_options
-@with_options(SEARCH_OPTIONS | _BUDGET | _JOURNEY)
+@with_options(SEARCH_OPTIONS | _BUDGET | PROBLEM_OPTIONS)
 @json_option
 def journey(open_feed: Command, origin: str, destination: str, as_json: bool, **options: Any) -> None:
     """Find the earliest arrival by public transport. Costs are seconds."""
-    rules = {name: options.pop(name) for name in _JOURNEY}
+    rules = {name: options.pop(name) for name in PROBLEM_OPTIONS}
     given, city = with_defaults(SEARCH_OPTIONS | _BUDGET, options), open_feed()
     show_notes(city.notes)
     city.warm_up()  # so that no strategy is timed with it
@@ -75,12 +72,12 @@ def vacuum(rooms: int, seed: int) -> None:
     click.echo("\n".join(cleaning_story(Vacuum(rooms), Random(seed))))
 
 
-@agent.command()
+@agent.command(cls=TakesPoints)
 @click.argument("origin", metavar="FROM")
 @click.argument("destination", metavar="TO")
 @click.option("--delay", type=click.IntRange(0, 86_400), default=600, show_default=True, help="In seconds.")
 @feed_options
-@with_options(_JOURNEY)
+@with_options(PROBLEM_OPTIONS)
 def rider(open_feed: Command, origin: str, destination: str, delay: int, **options: Any) -> None:
     """A rider whose first vehicle is late."""
     from planner.transit.rider import riding_story

@@ -2,6 +2,7 @@
 
 from datetime import date, datetime
 from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -34,10 +35,13 @@ class Calendar(NamedTuple):
     def dates(self) -> str:
         return f"{date.fromordinal(self.first_day)} to {date.fromordinal(self.last_day)}"
 
-    def nearest_service(self, day: date) -> date:
-        """The first day with service from this one on, or else the last."""
-        start = min(max(day.toordinal(), self.first_day), self.last_day)
-        return date.fromordinal(next(d for d in range(start, self.last_day + 1) if self.running(d)[self.any_service]))
+    def nearest_service(self, day: date, services: np.ndarray | None = None) -> date | None:
+        """The first day from this one on when one of the services runs, or else the last. By default, any service."""
+        bits = np.bitwise_or.reduce(self.service_weekdays[:, [self.any_service] if services is None else services], 1)
+        starts, periods = self.period_start.tolist(), np.flatnonzero(bits).tolist()
+        later = ((d, p) for p in periods for d in range(max(starts[p], day.toordinal()), starts[p + 1]))
+        last = ((d, p) for p in periods[::-1] for d in reversed(range(starts[p], starts[p + 1])))
+        return next((date.fromordinal(d) for d, p in chain(later, last) if bits[p] & weekday_bit(d)), None)
 
     def days(self, span: range, epoch: int) -> np.ndarray:
         """DAY records [zone, day], with starts in seconds from `epoch`."""

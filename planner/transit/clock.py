@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from planner.errors import InputError
 
 _CLOCK = re.compile(r"(\d\d?)[:.](\d\d)(?:[:.](\d\d))?")
-_YEARS = range(1900, 9999)
+_YEARS, _YEAR = range(1900, 9999), 31_556_952
 
 
 def parse_instant(value: str | date | None, zone: str, round_up: bool = True) -> int:
@@ -21,6 +21,24 @@ def parse_instant(value: str | date | None, zone: str, round_up: bool = True) ->
         raise InputError(f"The year must be from {_YEARS[0]} to {_YEARS[-1]}, not {moment.year}.")
     seconds = (moment if moment.tzinfo else moment.replace(tzinfo=now.tzinfo)).timestamp()
     return math.ceil(seconds) if round_up else math.floor(seconds)
+
+
+def checked_instant(instant: int) -> int:
+    if not (_YEARS[0] - 1970) * _YEAR < instant < (_YEARS[-1] - 1970) * _YEAR:
+        raise InputError(f"The year must be from {_YEARS[0]} to {_YEARS[-1]}.")
+    return instant
+
+
+def parse_clock(text: str) -> int:
+    """Seconds of a service day, which may pass 24:00."""
+    if not (clock := re.fullmatch(r"(\d{1,3}):([0-5]\d)(?::([0-5]\d))?", text.strip())):
+        raise InputError(f"{text!r} is not a time of the service day, such as 08:05 or 25:10:00.")
+    hours, minutes, seconds = map(int, clock.groups("0"))
+    return hours * 3600 + minutes * 60 + seconds
+
+
+def clock_text(seconds: int) -> str:
+    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
 
 
 def parse_date(value: str | date | None, zone: str) -> date:

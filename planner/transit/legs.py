@@ -1,80 +1,135 @@
 """From a plan's numbers to the legs that a rider reads."""
 
-import math
-from datetime import date
+from collections.abc import Sequence
 
 import numpy as np
 
+from planner.geo import metres_along
 from planner.transit.clock import local
-from planner.transit.journey import Journey, Leg, Stop
-from planner.transit.places import Gazetteer
-from planner.transit.plan import SEATED, Plan, Ride
+from planner.transit.directory import Directory
+from planner.transit.journey import Call, Change, Journey, Leg, Stop
+from planner.transit.kernel.network import NONE
+from planner.transit.plan import SEATED, WAITED_FOR, Plan, Ride, count_transfers
 from planner.transit.query import Query
-from planner.transit.runs import direction, line_name, run_times, trip_calls
+from planner.transit.runs import describe_run, direction, run_times, trip_calls
 from planner.transit.timetable import Timetable
-from planner.transit.walks import Walk, distances, shortest_walk, walk_seconds
+from planner.transit.walks import Walk, shortest_walk, walk
 
 _ARRANGEMENTS = {2: "phone_agency", 3: "tell_driver"}
 
 
-def build_journey(query: Query, plan: Plan) -> Journey:
-    stops, options, gazetteer = query.timetable.stops, query.options, query.gazetteer
+def build_journey(query: Query, plans: Sequence[Plan]) -> Journey:
+    """`plans` are the parts between the places that it goes by."""
     legs: list[Leg] = []
+    for plan in plans:
+        part = _legs(query, plan)
+        if legs and part:
+            legs[-1].via = True
+            across, arrived = (
+                walk(legs[-1].destination, part[0].origin, query.options),
+                int(legs[-1].arrival.timestamp()),
+            )
+            legs += _walk_leg(query, across, arrived, arrived + across.seconds(query.options))
+        legs += part
+    first = legs[0].origin if legs else query.origin.place
+    last = legs[-1].destination if legs else query.destination.place
+    return Journey(
+        local(plans[0].departure, first.zone), local(plans[-1].arrival, last.zone), count_transfers(plans), legs
+    )
 
-    def add_walk(walk: Walk | None, start: int, end: int) -> None:
-        assert walk, "the search walks only between near stops"
-        if walk.origin != walk.destination:
-            here, there = gazetteer.stop(walk.origin), gazetteer.stop(walk.destination)
-            metres = None if math.isnan(walk.metres) else round(walk.metres)
-            legs.append(Leg("walk", here, there, local(start, here.zone), local(end, there.zone), metres))
 
-    at, time = query.origin.platforms, plan.departure
-    for index, ride in enumerate(plan.rides):
-        seated = index > 0 and plan.changes[index - 1] == SEATED
-        stays = index < len(plan.changes) and plan.changes[index] == SEATED
-        leg, board, alight = _ride_leg(query.timetable, gazetteer, ride, seated, stays)
+def terminals(query: Query, plan: Plan) -> tuple[Stop, Stop]:
+    """The very stops or points at which a plan starts and ends."""
+    legs = _legs(query, plan)
+    return (
+        (legs[0].origin, legs[-1].destination)
+        if legs
+        else shortest_walk(plan.origin.spots, plan.destination.spots, query.options)[2:]
+    )
+
+
+def _legs(query: Query, plan: Plan) -> list[Leg]:
+    options, legs = query.options, []
+    at, time = plan.origin.spots, plan.departure
+    needs = [None, *plan.changes, None]
+    for ride, need, next_need in zip(plan.rides, needs, needs[1:], strict=False):
+        leg = ride_leg(query.timetable, query.gazetteer, ride, options.details, need == SEATED, next_need == SEATED)
         leaves = int(leg.departure.timestamp())
-        if index == 0:
-            add_walk(shortest_walk(stops, at, np.array([board]), options), time, leaves)
-        elif not seated and at[0] != board:
-            metres = distances(stops, at, np.array([board])).item()
-            walk = Walk(at.item(), board, metres, walk_seconds(metres, options))
-            add_walk(walk, time, min(time + walk.seconds, leaves))  # transfers.txt may allow less than our estimate
+        if need is None:
+            legs += _walk_leg(query, shortest_walk(at, [leg.origin], options), time, leaves)
+        elif need != SEATED:
+            between = walk(at[0], leg.origin, options)
+            # transfers.txt may allow less than our estimate.
+            legs += _walk_leg(query, between, time, min(time + between.seconds(options), leaves))
+            leg.change = Change(leaves - time - max(need, 0), timed=need == WAITED_FOR)
         legs.append(leg)
-        at, time = np.array([alight]), int(leg.arrival.timestamp())
-    add_walk(shortest_walk(stops, at, query.destination.platforms, options), time, plan.arrival)
-    first: Stop = legs[0].origin if legs else query.origin.place
-    last: Stop = legs[-1].destination if legs else query.destination.place
-    return Journey(local(plan.departure, first.zone), local(plan.arrival, last.zone), plan.transfers, legs)
+        at, time = [leg.destination], int(leg.arrival.timestamp())
+    return legs + _walk_leg(query, shortest_walk(at, plan.destination.spots, options), time, plan.arrival)
 
 
-def _ride_leg(
-    timetable: Timetable, gazetteer: Gazetteer, ride: Ride, seated: bool, stays: bool
-) -> tuple[Leg, int, int]:
-    """The leg, and its two stops."""
-    trips = timetable.trips
-    trip, _, headway = timetable.runs.item(ride.run)
-    line, course = trips.line.item(trip), trip_calls(timetable, trip)
-    (board, _, _, pickup, _), (alight, _, _, _, drop_off) = course.item(ride.board), course.item(ride.alight)
+def _walk_leg(query: Query, walk: Walk, start: int, end: int) -> list[Leg]:
+    """None from a stop to itself."""
+    here, there = walk.origin, walk.destination
+    if here.stop_id is not None and here.stop_id == there.stop_id:
+        return []
+    leg = Leg(
+        here, there, local(start, here.zone), local(end, there.zone), round(walk.metres) if walk.measured else None
+    )
+    if query.options.details:
+        leg.geometry = _straight([here, there])
+    return [leg]
+
+
+def ride_leg(
+    timetable: Timetable, directory: Directory, ride: Ride, details: bool, seated: bool = False, stays: bool = False
+) -> Leg:
+    """`seated` and `stays` say that the rider is on board before it, and after it."""
+    trips, courses = timetable.trips, timetable.courses
+    trip = timetable.runs.item(ride.run)[0]
+    calls, first = trip_calls(timetable, trip), courses.calls.first.item(trips.course.item(trip))
+    (board, _, _, pickup, _), (alight, _, _, _, drop_off) = calls.item(ride.board), calls.item(ride.alight)
     arrivals, departures, start = run_times(timetable, ride.run, ride.day)
-    here, there = gazetteer.stop(board), gazetteer.stop(alight)
+    here, there = directory.stop(board), directory.stop(alight)
     used = [stop for stop, aboard in ((board, seated), (alight, stays)) if not aboard]
     marks = {trips.wheelchair.item(trip), *(timetable.stops.wheelchair.item(stop) for stop in used)}
+    metres = courses.metres.item(first + ride.board), courses.metres.item(first + ride.alight)
     leg = Leg(
-        mode=timetable.lines.mode[line],
         origin=here,
         destination=there,
         departure=local(start + departures.item(ride.board), here.zone),
         arrival=local(start + arrivals.item(ride.alight), there.zone),
-        line=line_name(timetable, line),
+        distance=None if here.lat is None or there.lat is None else round(metres[1] - metres[0]),
+        run=describe_run(timetable, directory, ride.run, ride.day, departures.item(0)),
         direction=direction(timetable, trip, ride.board),
-        trip_id=trips.id[trip],
-        service_date=date.fromordinal(ride.day),
         stay_seated=seated,
         stop_count=ride.alight - ride.board,
-        headway=headway or None,
         pickup=None if seated else _ARRANGEMENTS.get(pickup),
         drop_off=None if stays else _ARRANGEMENTS.get(drop_off),
         wheelchair="no" if 2 in marks else "yes" if marks == {1} else "unknown",
     )
-    return leg, board, alight
+    if details:
+        leg.stops = run_calls(timetable, directory, ride.run, ride.day, range(ride.board + 1, ride.alight))
+        shape = courses.shape.item(trips.course.item(trip))
+        stops = [here, *(call.stop for call in leg.stops), there]
+        leg.geometry = _straight(stops) if shape == NONE else _cut(courses.shapes[shape], *metres)
+    return leg
+
+
+def run_calls(timetable: Timetable, directory: Directory, run: int, day: int, positions: range) -> list[Call]:
+    stops = trip_calls(timetable, timetable.runs.item(run)[0])["stop"]
+    arrivals, departures, start = run_times(timetable, run, day)
+    calls = []
+    for position in positions:
+        stop = directory.stop(stops.item(position))
+        calls.append(Call(stop, *(local(start + times.item(position), stop.zone) for times in (arrivals, departures))))
+    return calls
+
+
+def _straight(stops: Sequence[Stop]) -> list[list[float]]:
+    return [[stop.lon, stop.lat] for stop in stops if stop.lat is not None and stop.lon is not None]
+
+
+def _cut(shape: np.ndarray, start: float, end: float) -> list[list[float]]:
+    along = metres_along(shape)
+    marks = np.concatenate([[start], along[(along > start) & (along < end)], [end]])
+    return np.stack([np.interp(marks, along, shape[:, axis]) for axis in (1, 0)], 1).round(6).tolist()

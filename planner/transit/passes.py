@@ -1,44 +1,62 @@
 """The best journey, by passes of the compiled A*. Each keeps to the states that the one before found useful."""
 
-from planner.transit.engine import engines
+from planner.transit.engine import Engine, engines
 from planner.transit.kernel.labels import ALIGHTED, AT_LINK, ORIGIN, UNCOUNTED, Label
 from planner.transit.kernel.network import NEVER
 from planner.transit.plan import Plan, read_plan
 from planner.transit.query import Query
+from planner.transit.stairs import Stairs, allows
 
 # Most journeys end within this, and a search that knows so ignores the runs of other days.
 FIRST_HORIZON = 4 * 3600
 
 
-def horizons(limit: int) -> list[int]:
-    return sorted({min(FIRST_HORIZON, limit), limit})
+def horizons(start: int, limit: int) -> list[int]:
+    return sorted({min(start + FIRST_HORIZON, limit), limit})
 
 
-def best_plan(query: Query, limit: int) -> tuple[Plan | None, int]:
-    """The best journey with a ride that ends by `limit`, and the states expanded to find it."""
-    most, bounds, expanded = query.options.max_transfers, query.bounds, 0
-    start = Label(ORIGIN, 0, UNCOUNTED if most is None else 0)
+def best_plan(query: Query, stairs: Stairs, limit: int) -> Plan | None:
+    """The best journey with a ride that the stairs allow and that ends by `limit`."""
+    bounds = query.bounds
     with engines() as (one, other):
-        # The earliest arrival.
-        for horizon in horizons(limit):
-            goals = one.search(query.ahead, bounds, [start], horizon, NEVER if most is None else most)
-            expanded += one.expanded
-            if goals:
-                break
-        else:
-            return None, expanded
-        first = min(goals, key=lambda goal: (goal.time, goal.transfers))
+        first = _earliest(one, query, stairs, limit)
+        if first is None:
+            return None
         rides = sum(label.kind in (ALIGHTED, AT_LINK) for label in one.path(first))
 
         # Back from there: the fewest transfers, and with them the latest departure.
         end = Label(ORIGIN, -first.time, 0)
-        goals = other.search(query.back, bounds, [end], 0, rides - 1, earliest_only=False, guide=one)
-        best = min(goals, key=lambda goal: goal.transfers)
+        goals = other.search(query.back, bounds, [end], -stairs[0].time, rides - 1, earliest_only=False, guide=one)
+        best = min((goal for goal in goals if allows(stairs, -goal.time, goal.transfers)), key=lambda g: g.transfers)
 
         # Among the journeys equal in all three: the least walking, then the safest change.
         start, transfers = Label(ORIGIN, -best.time, 0), best.transfers
         goals = one.search(
             query.ahead, bounds, [start], first.time, transfers, comfort=True, guide=other, guide_transfers=transfers
         )
+        query.effort.expanded += other.expanded + one.expanded
         goal = min(goals, key=lambda goal: (goal.walk, -goal.spare, goal.aboard))
-        return read_plan(query, query.ahead, one.path(goal)), expanded + other.expanded + one.expanded
+        return read_plan(query, query.ahead, one.path(goal))
+
+
+def earliest_arrivals(query: Query, stairs: Stairs, limit: int) -> list[tuple[int, int]]:
+    """Arrivals and their transfers, among them the earliest for each number of those."""
+    found = []
+    with engines() as (engine, _):
+        for time, transfers in stairs:
+            seeds = [Label(ORIGIN, time, 0)]
+            found += engine.search(query.ahead, query.bounds, seeds, limit, transfers, earliest_only=False)
+            query.effort.expanded += engine.expanded
+    return [(goal.time, goal.transfers) for goal in found]
+
+
+def _earliest(engine: Engine, query: Query, stairs: Stairs, limit: int) -> Label | None:
+    # One limit on transfers serves every stair, if those with fewer to spend start as if they had made some.
+    most = max((transfers for _, transfers in stairs if transfers < NEVER), default=NEVER)
+    seeds = [Label(ORIGIN, time, UNCOUNTED if transfers == NEVER else most - transfers) for time, transfers in stairs]
+    for horizon in horizons(stairs[-1].time, limit):
+        goals = engine.search(query.ahead, query.bounds, seeds, horizon, most)
+        query.effort.expanded += engine.expanded
+        if goals:
+            return min(goals, key=lambda goal: (goal.time, goal.transfers))
+    return None

@@ -1,93 +1,236 @@
-"""From what a user types to the stops at one end of a journey."""
+"""From what a user types to a place."""
 
+import re
 from collections import defaultdict
-from dataclasses import dataclass
-from difflib import get_close_matches
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from itertools import islice
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from planner.errors import AmbiguousPlace, InputError, UnknownPlace
-from planner.names import fold
-from planner.transit.journey import Stop
-from planner.transit.timetable import Timetable
+from planner.errors import AmbiguousPlace, InputError, LimitError, UnknownPlace
+from planner.names import fold, natural
+from planner.parsing import LONGEST_TEXT
+from planner.transit.directory import Directory
+from planner.transit.journey import Line, Stop
+
+if TYPE_CHECKING:
+    from planner.transit.matching import NameIndex
+
+Place = str | tuple[float, float]
+
+_POINT = re.compile(r"\(?\s*([-+]?\d+(?:\.\d+)?)\s*,\s*([-+]?\d+(?:\.\d+)?)\s*\)?")
+_PLACE = "place:"  # before a stop's id: the whole place that it belongs to
+_LISTED = 10
+_NEIGHBOURHOOD = 1500  # metres within which a better-known stop says where a place is
 
 
 @dataclass(frozen=True, slots=True)
 class End:
-    """Where a journey starts or ends."""
+    """Where a journey starts or ends: some stops, or a point."""
 
     place: Stop
-    platforms: np.ndarray
+    id: str  # resolves to just this
+    platforms: list[int]  # none for a point
+    spots: list[Stop]  # the platforms, or the point
 
 
-class Gazetteer:
-    def __init__(self, timetable: Timetable) -> None:
-        self.timetable = timetable
-        self._stops: dict[int, Stop] = {}
+@dataclass(frozen=True, slots=True)
+class Match:
+    """A place, with what tells it from others of its name."""
 
-    def stop(self, index: int) -> Stop:
-        if index not in self._stops:
-            stops = self.timetable.stops
-            lat, lon = stops.lat.item(index), stops.lon.item(index)
-            self._stops[index] = Stop(
-                stop_id=stops.id[index],
-                name=stops.name[index] or stops.id[index],
-                lat=None if np.isnan(lat) else lat,
-                lon=None if np.isnan(lon) else lon,
-                code=stops.code[index] or None,
-                platform=stops.platform[index] or None,
-                zone=stops.zone[index],
-            )
-        return self._stops[index]
+    id: str  # to give as a place
+    stop: Stop
+    lines: list[Line]
+    near: str | None  # a better-known stop close by
+    distance: int | None = None  # metres from the point that was asked
 
-    def berth_stop(self, berth: int) -> Stop:
-        """One of the stops that share a berth."""
-        berths, stops = self._berth_stops
-        return self.stop(stops.item(berths.searchsorted(berth, "right") - 1))
+    @property
+    def modes(self) -> list[str]:
+        return sorted({line.mode for line in self.lines})
 
-    @cached_property
-    def _berth_stops(self) -> tuple[np.ndarray, np.ndarray]:
-        stops = self.timetable.stops
-        busiest_first = np.argsort(-np.diff(stops.lines.first), kind="stable")
-        berths, first = np.unique(stops.berth[busiest_first], return_index=True)
-        return berths, busiest_first[first]
+    @property
+    def line_names(self) -> list[str]:
+        return sorted({line.name for line in self.lines}, key=natural)
 
+    def to_dict(self) -> dict[str, Any]:
+        about = {"modes": self.modes, "lines": self.line_names, "near": self.near, "distance": self.distance}
+        return {"id": self.id} | self.stop.to_dict() | about
+
+    def __str__(self) -> str:
+        names = self.line_names
+        lines = f"{'/'.join(self.modes)} {', '.join(names[:6])}{', ...' * (len(names) > 6)}" if names else "no service"
+        position = f" at {self.stop.lat:.4f},{self.stop.lon:.4f}" if self.stop.lat is not None else ""
+        return f"{self.stop.name}{f' near {self.near}' if self.near else position} ({lines}): {self.id}"
+
+
+class Gazetteer(Directory):
     def resolve(self, text: Any) -> End:
-        """A stop or station id, else a name."""
-        if not isinstance(text, str) or not text.strip():
-            raise InputError(f"A place is a stop's name or id, as text, not {text!r}.")
-        if (stop := self._by_id.get(text.strip())) is not None:
-            return End(self.stop(stop), self.timetable.stops.platforms[stop])
-        if len(self.timetable.about["feeds"]) > 1:
-            ids = [f"{feed['name']}:{text.strip()}" for feed in self.timetable.about["feeds"]]
-            if len(ids := [each for each in ids if each in self._by_id]) > 1:
-                candidates = [self.stop(self._by_id[each]).to_dict() for each in ids]
-                raise AmbiguousPlace(f"Several feeds have a stop {text!r}: {', '.join(ids)}.", candidates=candidates)
-            if ids:
-                return self.resolve(ids[0])
-        places = self.timetable.places
-        ends = [End(self.stop(places.stop.item(p)), places.platforms[p]) for p in self._by_name.get(fold(text), ())]
-        if len(ends) == 1:
-            return ends[0]
-        if ends:
-            listed = ", ".join(str(end.place.stop_id) for end in ends[:10])
-            candidates = [end.place.to_dict() for end in ends]
-            raise AmbiguousPlace(f"{len(ends)} places are named {text!r}. Give an id: {listed}.", candidates=candidates)
-        close = [
-            self.stop(places.stop.item(self._by_name[key][0])) for key in get_close_matches(fold(text), self._by_name)
-        ]
-        hint = f" Did you mean {' or '.join(stop.name for stop in close)}?" if close else ""
-        raise UnknownPlace(f"No stop is named {text!r}.{hint}", suggestions=[stop.to_dict() for stop in close])
+        """A stop or station id, else `lat,lon`, else the one place that a name or stop code fits best."""
+        text = _checked(text)
+        best = next(self._groups(text), [])
+        if len(best) == 1:
+            return best[0]
+        if best:
+            found = [self.describe(end) for end in best[:_LISTED]]
+            listed = "".join(f"\n  {match}" for match in found) + "\n  ..." * (len(best) > _LISTED)
+            message = f"{text!r} fits several places. Give more of the name, or one of these ids:{listed}"
+            raise AmbiguousPlace(message, text=text, candidates=[match.to_dict() for match in found])
+        places = dict.fromkeys(self.timetable.places.key_place[self._index.similar(fold(text), 3)].tolist())
+        close = [self.describe(self._place(place)) for place in places]
+        hint = f" Did you mean {' or '.join(dict.fromkeys(match.stop.name for match in close))}?" if close else ""
+        raise UnknownPlace(f"No stop is named {text!r}.{hint}", text=text, suggestions=[m.to_dict() for m in close])
 
-    @cached_property
-    def _by_id(self) -> dict[str, int]:
-        return {stop_id: index for index, stop_id in enumerate(self.timetable.stops.id.all())}
+    def resolve_list(self, parts: Sequence[str]) -> list[End]:
+        """Places from a list that was split at commas, though a point or a name may hold one."""
+        for length in range(len(parts), 1, -1):
+            text = ", ".join(parts[:length])
+            whole = self._named(text) or self._named(text.replace(", ", ","))
+            if whole or (_POINT.fullmatch(text) and not all(part in self.stop_index for part in parts[:2])):
+                comma = ", " if self._named(text) else ","
+                return [self.resolve(comma.join(parts[:length])), *self.resolve_list(parts[length:])]
+        return [self.resolve(parts[0]), *self.resolve_list(parts[1:])] if parts else []
+
+    def search(self, text: Any, count: int) -> list[Match]:
+        """The best matches for a name, or the places nearest to `lat,lon`."""
+        text = _checked(text)
+        if text not in self.stop_index and (point := parse_point(text)):
+            return list(islice(self._nearby(*point), count))
+        found: dict[str, End] = {}
+        for group in self._groups(text, count):
+            found |= {end.id: end for end in group}
+            if len(found) >= count:
+                break
+        return [self.describe(end) for end in islice(found.values(), count)]
+
+    def of_stop(self, stop: int) -> End:
+        return self._end(stop, self.timetable.stops.id[stop], self.timetable.stops.platforms[stop])
+
+    def of_point(self, lat: float, lon: float) -> End:
+        nearest = self.nearest(lat, lon)
+        zone = self.timetable.calendar.zones[0] if nearest is None else self.stop(nearest).zone
+        point = Stop(None, f"{lat:.5f},{lon:.5f}", lat, lon, zone)
+        return End(point, f"{lat:.7f},{lon:.7f}", [], [point])
+
+    def place_of(self, stop: int) -> End:
+        """The stop with the others of its name around it."""
+        place = self._stop_place.item(stop)
+        return self.of_stop(stop) if place < 0 else self._place(place)
+
+    def describe(self, end: End) -> Match:
+        lines = {line for stop in end.platforms for line in self.timetable.stops.lines[stop].tolist()}
+        near, place = None, end.place
+        if place.lat is not None and place.lon is not None:
+            stops, metres = self.around(place.lat, place.lon, _NEIGHBOURHOOD)
+            by_fame = stops[np.argsort(-self._place_size[self._stop_place[stops]] / (metres + 500), kind="stable")]
+            names = (self.stop(stop).name for stop in by_fame.tolist())
+            near = next((name for name in names if name != place.name), None)
+        return Match(end.id, place, [self.line(line) for line in sorted(lines)], near)
+
+    def _groups(self, text: str, most: int = _LISTED + 1) -> Iterator[list[End]]:
+        """Groups of places that fit equally well, the best first."""
+        index = self.stop_index
+        if ids := [text] if text in index else [each for each in self.full_ids(text) if each in index]:
+            yield [self.of_stop(index[each]) for each in ids]
+        if text.startswith(_PLACE) and (stop := index.get(text.removeprefix(_PLACE))) is not None:
+            yield [self.place_of(stop)]
+        if point := parse_point(text):
+            yield [self.of_point(*point)]
+        if keys := self._named(text):
+            # A place's own name comes before the translation of another's.
+            own = [key for key in keys if key < len(self.timetable.places.stop)]
+            yield from self._ranked(np.array(own or keys), text, most)
+        if stops := self._by_code.get(text.casefold()):
+            yield [self.of_stop(stop) for stop in stops[:most]]
+        for matching in self._index.matches(fold(text)):
+            yield from self._ranked(matching, text, most)
+
+    def _ranked(self, keys: np.ndarray, text: str, most: int) -> Iterator[list[End]]:
+        """The places of these names, the busiest first. Those with no service make a worse group."""
+        places = self.timetable.places.key_place[keys]
+        if len(places) == 1:
+            yield [self._place(places.item())]
+            return
+        places = np.unique(places)
+        size = self._place_size[places]
+        for group in (places[np.argsort(-size, kind="stable")][: np.count_nonzero(size)], places[size == 0]):
+            if ends := [self._place(place) for place in group[: 3 * most].tolist()]:
+                yield sorted(ends, key=lambda end: not fold(end.place.name).startswith(fold(text)))[: max(most, 2)]
+
+    def _nearby(self, lat: float, lon: float) -> Iterator[Match]:
+        seen = set()
+        for radius in (2000, 10**8):
+            for stop, metres in zip(*(each.tolist() for each in self.around(lat, lon, radius)), strict=True):
+                if (end := self.place_of(stop)).id not in seen:
+                    seen.add(end.id)
+                    yield replace(self.describe(end), distance=round(metres))
+
+    def _place(self, place: int) -> End:
+        places, stops = self.timetable.places, self.timetable.stops
+        stop, platforms = places.stop.item(place), places.platforms[place]
+        return self._end(stop, _PLACE * (len(platforms) > len(stops.platforms[stop])) + stops.id[stop], platforms)
+
+    def _end(self, stop: int, end_id: str, platforms: np.ndarray) -> End:
+        place, indices = self.stop(stop), platforms.tolist()
+        if end_id != place.stop_id:  # these belong to the one stop, not to the place
+            place = replace(place, code=None, platform=None)
+        return End(place, end_id, indices, [self.stop(platform) for platform in indices])
+
+    def _named(self, text: str) -> list[int]:
+        return self._by_name.get(fold(text), [])
 
     @cached_property
     def _by_name(self) -> dict[str, list[int]]:
-        found = defaultdict(list)
-        for key, place in zip(self.timetable.places.key.all(), self.timetable.places.key_place.tolist(), strict=True):
-            found[key].append(place)
-        return dict(found)
+        return _indices(self.timetable.places.key.all())
+
+    @cached_property
+    def _by_code(self) -> dict[str, list[int]]:
+        return _indices([code.casefold() for code in self.timetable.stops.code.all()])
+
+    @cached_property
+    def _index(self) -> "NameIndex":
+        from planner.transit.matching import NameIndex
+
+        return NameIndex(self.timetable.places.key.all())
+
+    @cached_property
+    def _stop_place(self) -> np.ndarray:
+        places = self.timetable.places
+        place = np.full(len(self.timetable.stops.id), -1)
+        place[places.platforms.items] = places.platforms.owners()
+        place[places.stop] = np.arange(len(places.stop))
+        return place
+
+    @cached_property
+    def _place_size(self) -> np.ndarray:
+        """Lines at the platforms. The last entry is for stops in no place."""
+        platforms = self.timetable.places.platforms
+        return np.bincount(platforms.owners(), self.line_counts[platforms.items], len(platforms) + 1)
+
+
+def parse_point(text: str) -> tuple[float, float] | None:
+    if not (match := _POINT.fullmatch(text.replace("\u2212", "-"))):
+        return None
+    lat, lon = map(float, match.groups())
+    if abs(lat) > 90 or abs(lon) > 180:
+        raise InputError(f"{text} is not on the globe. A point is lat,lon: from -90 to 90, then from -180 to 180.")
+    return lat, lon
+
+
+def _checked(text: Any) -> str:
+    if isinstance(text, tuple | list) and len(text) == 2:
+        text = ",".join(np.format_float_positional(n, trim="0") if isinstance(n, float) else str(n) for n in text)
+    if not isinstance(text, str) or not text.strip():
+        raise InputError(f"A place is a name, a stop's id or lat,lon, as text, not {text!r}.")
+    if len(text) > LONGEST_TEXT:
+        raise LimitError(f"A place may have at most {LONGEST_TEXT} characters.")
+    return text.strip()
+
+
+def _indices(texts: list[str]) -> dict[str, list[int]]:
+    found = defaultdict(list)
+    for index, text in enumerate(texts):
+        found[text].append(index)
+    return dict(found)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from planner.transit.kernel.labels import ALIGHTED, AT_LINK, Label
+from planner.transit.places import End
 from planner.transit.query import Query, Side
 
 # How a ride follows the one before, where that is not the seconds that the change needs.
@@ -18,14 +19,20 @@ class Ride(NamedTuple):
 
 
 class Plan(NamedTuple):
+    origin: End
+    destination: End
     departure: int  # instant
     arrival: int
     rides: list[Ride]  # none for a walk alone
     changes: list[int]  # between the rides
 
     @property
-    def transfers(self) -> int:
-        return sum(change != SEATED for change in self.changes)
+    def boardings(self) -> int:
+        return len(self.rides) - self.changes.count(SEATED)
+
+
+def count_transfers(plans: Sequence[Plan]) -> int:
+    return max(sum(plan.boardings for plan in plans) - 1, 0)
 
 
 def read_plan(query: Query, side: Side, path: Sequence[Label]) -> Plan:
@@ -52,7 +59,7 @@ def read_plan(query: Query, side: Side, path: Sequence[Label]) -> Plan:
     ready, first = path[1], next(label for label in path if label.kind in (ALIGHTED, AT_LINK))
     ends = (_leaves(side, first) - ready.time + path[0].time, path[-1].time)
     departure, arrival = (query.instant + side.sign * time for time in ends[:: side.sign])
-    return Plan(departure, arrival, rides[:: side.sign], changes[:: side.sign])
+    return Plan(query.origin, query.destination, departure, arrival, rides[:: side.sign], changes[:: side.sign])
 
 
 def _leaves(side: Side, label: Label) -> int:

@@ -16,7 +16,8 @@ from planner.transit.legs import build_journey
 from planner.transit.passes import horizons
 from planner.transit.plan import Plan, read_plan
 from planner.transit.query import Query, Side, weakened
-from planner.transit.runs import direction, line_name
+from planner.transit.runs import direction
+from planner.transit.stairs import Stair
 from planner.transit.text import journey_text
 
 BUDGET = Budget(nodes=1_000_000, seconds=10)
@@ -55,12 +56,9 @@ class TransitProblem(Problem[State, Transition]):
     A state's successors are what the compiled A* makes in one expansion, so both follow the same rules.
     """
 
-    def __init__(
-        self, query: Query, side: Side, time: int, limit: int, max_transfers: int | None, informed: bool = True
-    ) -> None:
-        self.query, self.side, self.limit = query, side, limit
-        self.start = State.of(Label(ORIGIN, time, UNCOUNTED if max_transfers is None else 0))
-        self._max_transfers = NEVER if max_transfers is None else max_transfers
+    def __init__(self, query: Query, side: Side, start: Stair, limit: int, informed: bool = True) -> None:
+        self.query, self.side, self.limit, self._max_transfers = query, side, limit, start.transfers
+        self.start = State.of(Label(ORIGIN, start.time, UNCOUNTED if start.transfers == NEVER else 0))
         self._bounds = query.bounds if informed else weakened(query.bounds, "none")
         self._engine = Engine()
 
@@ -92,7 +90,7 @@ class TransitProblem(Problem[State, Transition]):
         return f"{name} {local(query.instant + self.side.sign * state.time, stop.zone):%H:%M:%S}{doing}"
 
     def draw(self, path: Sequence[State]) -> str:
-        journey = build_journey(self.query, self.plan(path))
+        journey = build_journey(self.query, [self.plan(path)])
         return journey_text(journey, journey.departure, self.query.options.wheelchair)
 
     def plan(self, path: Sequence[State]) -> Plan:
@@ -109,27 +107,26 @@ class TransitProblem(Problem[State, Transition]):
             return ON_FOOT
         timetable = self.query.timetable
         trip = timetable.runs["trip"][:: self.side.sign].item(label.run)
-        return Transition(line_name(timetable, timetable.trips.line.item(trip)), direction(timetable, trip))
+        return Transition(self.query.gazetteer.line(timetable.trips.line.item(trip)).name, direction(timetable, trip))
 
 
-def core_plan(query: Query, limit: int, algorithm: str) -> tuple[Plan | None, int]:
+def core_plan(query: Query, stair: Stair, limit: int, algorithm: str) -> Plan | None:
     """As `best_plan`, by a strategy of the core. One that is not optimal gives the first journey that it finds."""
-    strategy, expanded, generated, end = STRATEGIES[algorithm], 0, 0, monotonic() + BUDGET.seconds
+    strategy, generated, deadline = STRATEGIES[algorithm], 0, monotonic() + BUDGET.seconds
 
-    def search(side: Side, time: int, limit: int, max_transfers: int | None) -> Plan | None:
-        nonlocal expanded, generated
-        problem = TransitProblem(query, side, time, limit, max_transfers, strategy.informed)
-        result = solve(problem, algorithm, Budget(BUDGET.nodes - generated, end - monotonic()))
-        expanded, generated = expanded + result.expanded, generated + result.generated
+    def search(side: Side, start: Stair, limit: int) -> Plan | None:
+        nonlocal generated
+        problem = TransitProblem(query, side, start, limit, strategy.informed)
+        result = solve(problem, algorithm, Budget(BUDGET.nodes - generated, deadline - monotonic()))
+        query.effort.expanded += result.expanded
+        generated += result.generated
         if result.status == "cutoff":
-            raise LimitError(
-                f"{algorithm} was cut off after {expanded:,} states. The default search has no such limit."
-            )
+            states = f"{query.effort.expanded:,} states"
+            raise LimitError(f"{algorithm} was cut off after {states}. The default search has no such limit.")
         return problem.plan(result.path) if result.path else None
 
-    first = next(filter(None, (search(query.ahead, 0, h, query.options.max_transfers) for h in horizons(limit))), None)
+    first = next(filter(None, (search(query.ahead, stair, horizon) for horizon in horizons(stair.time, limit))), None)
     if first is None or not strategy.optimal:
-        return first, expanded
-    far = max(abs(instant - query.instant) for instant in (first.departure, first.arrival))
-    best = next(filter(None, (search(query.back, -far, 0, transfers) for transfers in range(first.transfers + 1))))
-    return best, expanded
+        return first
+    starts = (Stair(-query.span([first])[1], transfers) for transfers in range(first.boardings))
+    return next(filter(None, (search(query.back, start, -stair.time) for start in starts)))

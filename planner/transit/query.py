@@ -1,20 +1,24 @@
 """One question in the kernels' terms, for both directions of time."""
 
 import math
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from planner import walking
 from planner.errors import InputError
-from planner.gtfs.modes import SYNONYMS
 from planner.options import Options
 from planner.transit.calendar import utc_day
-from planner.transit.kernel.network import EVERYBODY, ON_FOOT, Bounds, Network, Rules
+from planner.transit.kernel.network import EVERYBODY, NEVER, ON_FOOT, Bounds, Network, Rules
 from planner.transit.places import End, Gazetteer
 from planner.transit.timetable import Timetable
-from planner.transit.walks import end_walks
+from planner.transit.walks import end_walks, walks
+
+if TYPE_CHECKING:
+    from planner.transit.plan import Plan
 
 
 class Side(NamedTuple):
@@ -27,34 +31,66 @@ class Side(NamedTuple):
     exits: np.ndarray
 
 
+@dataclass(slots=True)
+class Effort:
+    expanded: int = 0
+
+
 class Query:
     """`ahead` runs away from the asked time, which is its 0, and `back` runs towards it."""
 
-    def __init__(self, gazetteer: Gazetteer, origin: End, destination: End, instant: int, options: Options) -> None:
-        self.gazetteer, self.origin, self.destination = gazetteer, origin, destination
-        self.timetable = timetable = gazetteer.timetable
-        self.instant, self.options = instant, options
-        self.limit = math.floor(options.within * 3600)
-        departing = options.arrive_by is None
-        earliest = instant if departing else instant - self.limit
-        span = service_days(timetable, earliest, earliest + self.limit)
+    def __init__(
+        self, timetable: Timetable, gazetteer: Gazetteer, ends: Sequence[End], instant: int, sign: int, options: Options
+    ) -> None:
+        """`ends` are the origin, the places to go by, and the destination. `sign` is -1 to arrive by the instant."""
+        self.timetable, self.gazetteer, self.instant, self.options = timetable, gazetteer, instant, options
+        self.limit, self.effort = math.floor(options.within * 3600), Effort()
+        self.most_transfers = NEVER if options.max_transfers is None else options.max_transfers
+        reach = (instant - sign * self.limit * bool(options.cursor), instant + sign * self.limit)
+        span = service_days(timetable, min(reach), max(reach))
         self.first_day, rules = span.start, make_rules(timetable, options, span, instant)
         mirrored = rules.days[:, ::-1].copy()
         mirrored["start"] *= -1
-        first, last = end_walks(timetable, origin), end_walks(timetable, destination)
-        forward = Side(1, timetable.forward, rules, first, last)
-        backward = Side(-1, timetable.backward, rules._replace(days=mirrored), last, first)
-        self.ahead, self.back = (forward, backward) if departing else (backward, forward)
+        self._rules, self.bounds = (rules, rules._replace(days=mirrored)), _bounds(timetable, options)
+        self._place(ends, sign)
 
-    @cached_property
-    def bounds(self) -> Bounds:
-        options = self.options
-        usual = (
-            options.max_walk <= walking.USUAL_WALK
-            and options.walk_speed <= walking.USUAL_SPEED
-            and options.transfer_time >= walking.USUAL_TRANSFER_TIME
-        )
-        return weakened(self.timetable.usual_bounds if usual else self.timetable.any_bounds, options.heuristic)
+    def _place(self, ends: Sequence[End], sign: int) -> None:
+        self.origin, *self.via, self.destination = ends
+        first, last = (end_walks(self.gazetteer, end, self.options) for end in (self.origin, self.destination))
+        forward = Side(1, self.timetable.forward, self._rules[0], first, last)
+        backward = Side(-1, self.timetable.backward, self._rules[1], last, first)
+        self.ahead, self.back = (forward, backward)[::sign]
+        self.walks = list(walks(self.origin.spots, self.destination.spots, self.options))
+        self.walk_alone = min((walk.seconds(self.options) for walk in self.walks if not walk.far), default=None)
+
+    def between(self, origin: End, destination: End) -> "Query":
+        query = copy(self)
+        query._place([origin, destination], self.ahead.sign)
+        return query
+
+    def turned(self) -> "Query":
+        """With the same days, searching the other way."""
+        query = copy(self)
+        query.ahead, query.back = self.back, self.ahead
+        return query
+
+    def under(self, options: Options, turned: bool = False) -> "Query":
+        ends, sign = [self.origin, *(self.via if options.via else ()), self.destination], self.ahead.sign
+        return Query(self.timetable, self.gazetteer, ends, self.instant, -sign if turned else sign, options)
+
+    def span(self, plans: Sequence["Plan"]) -> tuple[int, int]:
+        """When a journey starts and ends for `ahead`."""
+        start, end = plans[0].departure - self.instant, plans[-1].arrival - self.instant
+        return (start, end) if self.ahead.sign > 0 else (-end, -start)
+
+
+def _bounds(timetable: Timetable, options: Options) -> Bounds:
+    usual = (
+        options.max_walk <= walking.USUAL_WALK
+        and options.walk_speed <= walking.USUAL_SPEED
+        and options.transfer_time >= walking.USUAL_TRANSFER_TIME
+    )
+    return weakened(timetable.usual_bounds if usual else timetable.any_bounds, options.heuristic)
 
 
 def service_days(timetable: Timetable, start: int, end: int) -> range:
@@ -67,12 +103,16 @@ def make_rules(timetable: Timetable, options: Options, days: range, epoch: int) 
         timetable.calendar.days(days, epoch),
         timetable.calendar.service_weekdays,
         allowed_lines(timetable, options),
-        EVERYBODY if options.wheelchair else ON_FOOT,
+        needed_access(options),
         options.max_walk,
         options.pace,
         options.transfer_time,
         options.transfer_margin,
     )
+
+
+def needed_access(options: Options) -> int:
+    return EVERYBODY if options.wheelchair else ON_FOOT
 
 
 def weakened(bounds: Bounds, heuristic: str) -> Bounds:
@@ -88,7 +128,7 @@ def allowed_lines(timetable: Timetable, options: Options) -> np.ndarray:
     lines = timetable.lines
     allowed = np.ones(len(lines.id), bool)
     if options.modes:
-        allowed &= np.isin(lines.mode.all(), [SYNONYMS.get(mode, mode) for mode in options.modes])
+        allowed &= np.isin(lines.mode.all(), options.mode_names)
     if options.avoid_lines:
         ids, names = np.array(lines.id.all()), np.array(lines.short_name.all())
         for text in options.avoid_lines:

@@ -1,14 +1,29 @@
 """Reading lines, trips and runs from the timetable."""
 
+from datetime import date
+
 import numpy as np
 
 from planner.transit.calendar import day_start
+from planner.transit.clock import clock_text
+from planner.transit.directory import Directory
+from planner.transit.journey import Run
+from planner.transit.kernel.network import NONE
 from planner.transit.timetable import Timetable
 
 
-def line_name(timetable: Timetable, line: int) -> str:
-    lines = timetable.lines
-    return lines.short_name[line] or lines.long_name[line] or lines.id[line]
+def describe_run(timetable: Timetable, directory: Directory, run: int, day: int, start: int) -> Run:
+    trips, (trip, _, headway) = timetable.trips, timetable.runs.item(run)
+    line, direction_id = directory.line(trips.line.item(trip)), trips.direction.item(trip)
+    return Run(
+        line=line,
+        trip_id=trips.id[trip],
+        service_date=date.fromordinal(day),
+        start=clock_text(start),
+        headway=headway or None,
+        short_name=trips.short_name[trip],
+        direction_id=None if direction_id == NONE else direction_id,
+    )
 
 
 def trip_calls(timetable: Timetable, trip: int) -> np.ndarray:
@@ -30,3 +45,13 @@ def run_times(timetable: Timetable, run: int, day: int) -> tuple[np.ndarray, np.
     arrivals = net.arrivals[first + index * calls : first + (index + 1) * calls]
     departures = net.departures[first + index : first + calls * runs : runs]
     return arrivals, departures, day_start(day, timetable.calendar.zones[zone])
+
+
+def call_times(timetable: Timetable, run: np.ndarray, position: np.ndarray | int, arriving: bool = False) -> np.ndarray:
+    """For many runs, the departure or the arrival at one call of each."""
+    net = timetable.forward
+    pattern = net.patterns[timetable.runs["pattern"][run]]
+    index = run - pattern["first_run"]
+    if arriving:
+        return net.arrivals[pattern["first_time"] + index * pattern["calls"] + position]
+    return net.departures[pattern["first_time"] + position * pattern["runs"] + index]

@@ -1,58 +1,113 @@
 """Results as a timetable app prints them."""
 
 from collections.abc import Iterator
-from datetime import date, datetime
+from datetime import datetime
+from itertools import pairwise
+from typing import TYPE_CHECKING
 
-from planner.terminal import duration_text, plural, printable
-from planner.transit.journey import Journey, Leg, Result, Stop
+from planner.terminal import day_text, distance_text, duration_text, plural, printable, table
+from planner.transit.journey import Journey, Leg, Result, Run, Stop
 
+if TYPE_CHECKING:
+    from planner.transit.boards import Board, Trip
+
+LONG_WAIT = 30 * 60
 _ARRANGEMENTS = {"phone_agency": "phone the operator ahead", "tell_driver": "tell the driver"}
 _INDENT = " " * 11
 
 
-def day_text(day: date) -> str:
-    return f"{day:%a} {day.day} {day:%b %Y}"
-
-
-def distance_text(metres: float) -> str:
-    return f"{metres / 1000:.1f} km" if metres >= 995 else f"{round(metres, -1 if metres >= 10 else 0):.0f} m"
-
-
-def result_text(result: Result) -> str:
+def result_text(result: Result, stops: bool = False) -> str:
+    """`stops` lists those that each ride passes, where the result has them."""
     when = f"{'arriving by' if result.arrive_by else 'leaving'} {result.time:%H:%M} on {day_text(result.time)}"
-    blocks = [f"{result.origin.name} to {result.destination.name}, {when}"]
-    blocks += [journey_text(journey, result.time, result.wheelchair) for journey in result.journeys]
+    blocks = ["\n".join([f"{result.origin.name} to {result.destination.name}, {when}", *result.advice])]
+    blocks += [journey_text(journey, result.time, result.wheelchair, stops) for journey in result.journeys]
     if result.reason:
         blocks.append(f"No journey. {result.reason.message}")
-    if result.walk and result.walk.duration:
-        walk = result.walk
+    if (walk := result.walk) and walk.duration:
         blocks.append(
             f"On foot: about {duration_text(walk.duration)} ({distance_text(walk.distance)} in a straight line)."
         )
     return printable("\n\n".join([*blocks, *result.notes]))
 
 
-def journey_text(journey: Journey, asked: datetime, wheelchair: bool) -> str:
-    return "\n".join(_journey_lines(journey, asked, wheelchair))
-
-
-def _journey_lines(journey: Journey, asked: datetime, wheelchair: bool) -> Iterator[str]:
+def journey_text(journey: Journey, asked: datetime, wheelchair: bool, stops: bool = False) -> str:
     times = " - ".join(f"{moment:%H:%M}{_other_day(moment, asked)}" for moment in (journey.departure, journey.arrival))
-    yield f"{times}   {duration_text(journey.duration)}, {plural(journey.transfers, 'transfer')}"
-    if not journey.legs:
-        yield "  You are already there."
+    longest = max((_wait(before, leg) for before, leg in pairwise(journey.legs) if not before.via), default=0)
+    warning = f", with a long wait of {duration_text(longest)}" if longest >= LONG_WAIT else ""
+    lines = [
+        f"{times}   {_between(journey.departure, journey.arrival)}, {plural(journey.transfers, 'transfer')}{warning}"
+    ]
     shown = asked
     for before, leg, after in zip([None, *journey.legs], journey.legs, [*journey.legs[1:], None], strict=False):
-        wait = (leg.departure - before.arrival).total_seconds() if before else 0
-        if wait >= 60 and not leg.stay_seated:
-            yield f"{_INDENT}wait {duration_text(wait)}"
-        if not before or wait >= 60 or before.mode == "walk" or before.destination != leg.origin:
-            yield _stop_line(leg.departure, leg.origin, shown)
+        wait = _wait(before, leg) if before else 0
+        if pause := _pause(before, leg, journey) if before else "":
+            lines.append(_INDENT + pause)
+        if not before or pause or wait >= 60 or (not before.run and not before.via) or before.destination != leg.origin:
+            lines.append(_stop_line(leg.departure, leg.origin, shown))
             shown = leg.departure
-        yield from (_INDENT + line for line in _leg_lines(leg, wheelchair))
-        if not (leg.mode == "walk" and after):
-            yield _stop_line(leg.arrival, leg.destination, shown)
+        lines += [_INDENT + line for line in _leg_lines(leg, wheelchair)]
+        lines += [f"{_INDENT}  {call.departure:%H:%M}  {call.stop.name}" for call in (stops and leg.stops) or ()]
+        if leg.run or leg.via or not after:
+            lines.append(_stop_line(leg.arrival, leg.destination, shown))
             shown = leg.arrival
+    return "\n".join(lines + ["  You are already there."] * (not journey.legs))
+
+
+def board_text(board: "Board") -> str:
+    rows = [
+        [
+            f"{'~' * bool(each.run.headway)}{each.call.departure:%H:%M}{_other_day(each.call.departure, board.time)}",
+            *(_vehicle(each.run), each.direction, _platform(each.call.stop, board.stop), each.run.trip_id),
+        ]
+        for each in board.departures
+    ]
+    title = f"Departures from {board.stop.name}, from {board.time:%H:%M} on {day_text(board.time)}"
+    notes = ["~ marks an approximate time."] * any(each.run.headway for each in board.departures) + board.notes
+    return printable(
+        "\n\n".join([title, board.message or table(["time", "line", "towards", "from", "trip"], rows), *notes])
+    )
+
+
+def trip_text(trip: "Trip") -> str:
+    run, shown = trip.run, trip.leg.departure
+    lines = [
+        f"{_vehicle(run)} towards {trip.leg.direction}, {day_text(shown)} ({run.line.agency.name}, trip {run.trip_id})"
+    ]
+    lines += [f"Times are approximate: it runs every {duration_text(run.headway)}."] if run.headway else []
+    for call in trip.calls:
+        pause = f", leaves {call.departure:%H:%M}" if (call.departure - call.arrival).total_seconds() >= 60 else ""
+        lines.append(_stop_line(call.arrival, call.stop, shown) + pause)
+        shown = call.arrival
+    return printable("\n\n".join(["\n".join(lines), *trip.notes]))
+
+
+def _between(start: datetime, end: datetime) -> str:
+    """As the printed times have it, which drop their seconds."""
+    printed = end.replace(second=0) - start.replace(second=0)
+    return duration_text((printed or end - start).total_seconds())
+
+
+def _wait(before: Leg, leg: Leg) -> float:
+    return 0 if leg.stay_seated else (leg.departure - before.arrival).total_seconds()
+
+
+def _pause(before: Leg, leg: Leg, journey: Journey) -> str:
+    wait, change = _wait(before, leg), leg.change
+    parts = [f"{'stay' if before.via else 'LONG wait' if wait >= LONG_WAIT else 'wait'} {duration_text(wait)}"] * (
+        wait >= 60
+    )
+    if change and change.timed:
+        parts.append("the next vehicle waits for this one")
+    elif change:
+        parts += [f"{duration_text(change.spare)} to spare" if change.spare else "no time to spare"] * (
+            wait < LONG_WAIT
+        )
+        if missed := change.missed_arrival:
+            cost = f" ({_between(journey.arrival, missed)} later)" if missed > journey.arrival else ""
+            parts.append(f"if missed, arrive {missed:%H:%M}{_other_day(missed, journey.arrival)}{cost}")
+        elif leg.geometry is not None:
+            parts.append("if missed, there is NO later way")
+    return "; ".join(parts)
 
 
 def _stop_line(moment: datetime, stop: Stop, shown: datetime) -> str:
@@ -62,23 +117,31 @@ def _stop_line(moment: datetime, stop: Stop, shown: datetime) -> str:
     return f"  {moment:%H:%M}  {stop.name}{detail}{_other_day(moment, shown)}{offset}"
 
 
+def _platform(stop: Stop, place: Stop) -> str:
+    detail = f"platform {stop.platform}" if stop.platform else stop.code or ""
+    return detail if stop.name == place.name else f"{stop.name} {detail}".strip()
+
+
 def _other_day(moment: datetime, known: datetime) -> str:
     return f" ({moment:%a} {moment.day} {moment:%b})" if moment.date() != known.date() else ""
 
 
+def _vehicle(run: Run) -> str:
+    return f"{'line' if run.line.mode == 'other' else run.line.mode} {run.line.name}"
+
+
 def _leg_lines(leg: Leg, wheelchair: bool) -> Iterator[str]:
-    if leg.mode == "walk":
+    if not leg.run:
         yield "walk" + (f" about {distance_text(leg.distance)}, {duration_text(leg.duration)}" if leg.distance else "")
         return
-    vehicle = f"{leg.mode} {leg.line}" if leg.mode != "other" else f"line {leg.line}"
     lead = "stay on board: it goes on as " if leg.stay_seated else ""
     length = f"{plural(leg.stop_count or 0, 'stop')}, {duration_text(leg.duration)}"
-    yield f"{lead}{vehicle} towards {leg.direction}, {length}"
-    if leg.headway:
-        yield f"times are approximate: it runs every {duration_text(leg.headway)}"
-    if leg.pickup:
-        yield f"to board, {_ARRANGEMENTS[leg.pickup]}"
-    if leg.drop_off:
-        yield f"to get off, {_ARRANGEMENTS[leg.drop_off]}"
+    yield f"{lead}{_vehicle(leg.run)} towards {leg.direction}, {length}"
+    if leg.run.headway:
+        yield f"times are approximate: it runs every {duration_text(leg.run.headway)}"
+    for action, arrangement in (("board", leg.pickup), ("get off", leg.drop_off)):
+        if arrangement:
+            phone = leg.run.line.agency.phone if arrangement == "phone_agency" else ""
+            yield f"to {action}, {_ARRANGEMENTS[arrangement]}{phone and f' ({phone})'}"
     if wheelchair and leg.wheelchair == "unknown":
         yield "wheelchair access is unknown"

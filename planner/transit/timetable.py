@@ -1,5 +1,6 @@
 """The compiled timetable: plain arrays, which the cache maps from disk."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -36,6 +37,13 @@ class Texts:
     def all(self) -> list[str]:
         return str(self.data.data, "utf-8").split("\0")[:-1]
 
+    def find(self, text: str) -> list[int]:
+        found = re.finditer(b"%b\0" % re.escape(text.encode(errors="replace")), self.data.data)
+        starts = np.array([match.start() for match in found], int)
+        return [
+            index for index in self.first.searchsorted(starts).tolist() if index < len(self) and self[index] == text
+        ]
+
 
 @dataclass(frozen=True)
 class Lists:
@@ -53,6 +61,10 @@ class Lists:
 
     def __getitem__(self, index: int) -> np.ndarray:
         return self.items[self.first.item(index) : self.first.item(index + 1)]
+
+    def owners(self) -> np.ndarray:
+        """For each item, the index whose list it is in."""
+        return np.repeat(np.arange(len(self)), np.diff(self.first))
 
 
 class Stops(NamedTuple):

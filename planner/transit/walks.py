@@ -1,61 +1,68 @@
 """Walks at the ends of a journey."""
 
 import math
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from planner.geo import haversine
+from planner.arrays import records
+from planner.geo import distance
 from planner.options import Options
-from planner.transit.kernel.network import CHANGE, NONE
+from planner.transit.directory import Directory
+from planner.transit.journey import Stop
+from planner.transit.kernel.network import CHANGE, USUAL
 from planner.transit.places import End
-from planner.transit.timetable import Stops, Timetable
 
 
 class Walk(NamedTuple):
-    origin: int  # stop
-    destination: int
-    metres: float  # NaN without a position
-    seconds: int
+    far: bool  # too far for the options
+    metres: float  # 0 without a position
+    origin: Stop
+    destination: Stop
+
+    def seconds(self, options: Options) -> int:
+        return math.ceil(self.metres * options.pace)
+
+    @property
+    def measured(self) -> bool:
+        return self.origin.lat is not None and self.destination.lat is not None
 
 
-def end_walks(timetable: Timetable, end: End) -> np.ndarray:
+def end_walks(directory: Directory, end: End, options: Options) -> np.ndarray:
     """The walks between an end and the berths around it, as changes."""
-    net = timetable.forward
-    lists = net.berths[list(set(timetable.stops.berth[end.platforms].tolist()))].tolist()
-    return np.frombuffer(b"".join(net.changes[first:end].tobytes() for first, end, *_ in lists), CHANGE)
+    timetable, point = directory.timetable, end.place
+    if end.platforms or point.lat is None or point.lon is None:
+        net, berths = timetable.forward, {timetable.stops.berth.item(stop) for stop in end.platforms}
+        lists = (net.changes[first:last].data for first, last, *_ in map(net.berths.item, berths))
+        return np.frombuffer(b"".join(lists), CHANGE)
+    stops, metres = directory.around(point.lat, point.lon, options.max_access)
+    berth = timetable.stops.berth[stops]
+    berths = directory.spots.berths[directory.spots.berth.searchsorted(berth)]
+    walks = records(CHANGE, metres=metres, berth=berth, berths=berths, rule=USUAL)
+    walks.flags.writeable = False  # else numba would compile for them again
+    return walks
 
 
-def walk_seconds(metres: float, options: Options) -> int:
-    return 0 if math.isnan(metres) else math.ceil(metres * options.pace)
+def walk(origin: Stop, destination: Stop, options: Options) -> Walk:
+    together = origin.station is not None and origin.station == destination.station
+    if origin.lat is None or origin.lon is None or destination.lat is None or destination.lon is None:
+        return Walk(not together and origin != destination, 0.0, origin, destination)
+    metres = distance(origin.lat, origin.lon, destination.lat, destination.lon)
+    most = options.max_access if (origin.stop_id is None) != (destination.stop_id is None) else options.max_walk
+    return Walk(metres > most and not together, metres, origin, destination)
 
 
-def distances(stops: Stops, origins: np.ndarray, destinations: np.ndarray) -> np.ndarray:
-    return haversine(
-        stops.lat[origins, None], stops.lon[origins, None], stops.lat[destinations], stops.lon[destinations]
-    )
+def walks(origins: Sequence[Stop], destinations: Sequence[Stop], options: Options) -> Iterator[Walk]:
+    if len(origins) * len(destinations) > 100:  # thousands of stops may share one spot
+        shared = {*origins}.intersection(destinations)
+        origins, destinations = (
+            [*{(stop.lat, stop.lon, stop.station): stop for stop in (*stops, *shared)}.values()]
+            for stops in (origins, destinations)
+        )
+    return (walk(origin, destination, options) for origin in origins for destination in destinations)
 
 
-def shortest_walk(stops: Stops, origins: np.ndarray, destinations: np.ndarray, options: Options) -> Walk | None:
-    """Between two near stops, one of each set."""
-    if shared := set(origins.tolist()).intersection(destinations.tolist()):
-        return Walk(min(shared), min(shared), 0.0, 0)
-    metres, near = _nearness(stops, origins, destinations, options)
-    if not near.any():
-        return None
-    a, b = divmod(int(np.where(near, np.fmax(metres, 0), np.inf).argmin()), len(destinations))
-    return Walk(origins.item(a), destinations.item(b), metres.item(a, b), walk_seconds(metres.item(a, b), options))
-
-
-def near_stops(stops: Stops, stop: int, options: Options) -> list[tuple[int, int]]:
-    """Each stop near this one, with the seconds to walk."""
-    (metres,), (near,) = _nearness(stops, np.array([stop]), np.arange(len(stops.lat)), options)
-    near[stop] = True
-    return [(other, walk_seconds(metres[other], options)) for other in np.flatnonzero(near).tolist()]
-
-
-def _nearness(
-    stops: Stops, origins: np.ndarray, destinations: np.ndarray, options: Options
-) -> tuple[np.ndarray, np.ndarray]:
-    metres, parents = distances(stops, origins, destinations), stops.parent[origins, None]
-    return metres, (metres <= options.max_walk) | ((parents == stops.parent[destinations]) & (parents != NONE))
+def shortest_walk(origins: Sequence[Stop], destinations: Sequence[Stop], options: Options) -> Walk:
+    """Between near stops if there are any, and best of all from a stop to itself."""
+    return min(walks(origins, destinations, options), key=lambda w: (*w[:2], w.origin.stop_id != w.destination.stop_id))

@@ -73,6 +73,11 @@ class Timetable:
         self.rule = cache(self.rule)
 
     def zone_at(self, place):
+        if place not in self.stops.rows:  # a point is in the zone of the nearest stop with service
+            (point,) = self.stops.spots(place)
+            served = {call.stop for calls in self.calls.values() for call in calls}
+            placed = [stop for stop in self.stops.rows if stop in served and self.stops.position(stop)]
+            place = min(placed, key=lambda stop: self.stops.distance(point, stop), default=None)
         name = self.stops.zone_name(place) if place in self.stops.rows else None
         return ZoneInfo(name) if name else self.zone
 

@@ -12,15 +12,16 @@ import networkx as nx
 import numpy as np
 
 from planner.errors import InputError, LimitError
+from planner.geo import haversine
 from planner.options import Options
 from planner.transit.calendar import day_start
 from planner.transit.clock import local
-from planner.transit.kernel.network import REACHED
+from planner.transit.directory import Directory
+from planner.transit.kernel.network import NONE, REACHED
 from planner.transit.kernel.steps import changes_of
 from planner.transit.query import make_rules, service_days
-from planner.transit.runs import direction, line_name, run_times, trip_calls
-from planner.transit.timetable import Timetable
-from planner.transit.walks import near_stops
+from planner.transit.runs import call_times, direction, run_times, trip_calls
+from planner.transit.walks import walk
 
 MOST_CALLS = 300_000
 Node = tuple[Any, ...]
@@ -32,12 +33,12 @@ class _Call(NamedTuple):
     position: int
 
 
-def time_expanded_graph(timetable: Timetable, start: int, end: int, options: Options) -> nx.DiGraph:
+def time_expanded_graph(directory: Directory, start: int, end: int, options: Options) -> nx.DiGraph:
     if end <= start:
         raise InputError("The window must end after it starts.")
     if end - start > 31 * 86_400:
         raise LimitError("The window may be at most 31 days long.")
-    builder = _Builder(timetable, start, end, options)
+    builder = _Builder(directory, start, end, options)
     runs = list(builder.runs())
     if (calls := sum(len(positions) for *_, positions in runs)) > MOST_CALLS:
         raise LimitError(f"The window has {calls:,} calls, and a graph may have {MOST_CALLS:,}. Choose a shorter one.")
@@ -51,7 +52,8 @@ def time_expanded_graph(timetable: Timetable, start: int, end: int, options: Opt
 
 
 class _Builder:
-    def __init__(self, timetable: Timetable, start: int, end: int, options: Options) -> None:
+    def __init__(self, directory: Directory, start: int, end: int, options: Options) -> None:
+        self.directory, timetable = directory, directory.timetable
         self.timetable, self.start, self.end, self.options = timetable, start, end, options
         self.net, self.days = timetable.forward, service_days(timetable, start, end)
         self.rules = make_rules(timetable, options, self.days, start)
@@ -67,9 +69,8 @@ class _Builder:
         """Each allowed run and day, with the positions of its calls in the window."""
         net, calendar = self.net, self.timetable.calendar
         pattern = net.patterns[self.timetable.runs["pattern"]]
-        index = np.arange(len(pattern)) - pattern["first_run"]
-        leaves = net.departures[pattern["first_time"] + index]
-        arrives = net.arrivals[pattern["first_time"] + (index + 1) * pattern["calls"] - 1]
+        leaves = call_times(self.timetable, np.arange(len(pattern)), 0)
+        arrives = call_times(self.timetable, np.arange(len(pattern)), pattern["calls"] - 1, arriving=True)
         allowed = self.rules.line_allowed[pattern["line"]] & (pattern["access"] >= self.rules.access)
         for day in self.days:
             base = np.array([day_start(day, zone) for zone in calendar.zones])[pattern["zone"]]
@@ -88,7 +89,7 @@ class _Builder:
             self.net.calls[self.net.patterns["first_call"][pattern] :],
         )
         name = (timetable.trips.id[trip], date.fromordinal(day).isoformat(), departures.item(0))
-        about = {"trip_id": name[0], "line": line_name(timetable, timetable.trips.line.item(trip))}
+        about = {"trip_id": name[0], "line": self.directory.line(timetable.trips.line.item(trip)).name}
         for position in positions:
             key, stop, berth = _Call(run, day, position), stops[position], calls["berth"].item(position)
             if position > positions[0]:
@@ -151,12 +152,23 @@ class _Builder:
             for platform in set(platforms) - {stop}:
                 self.graph.add_edge(("from", stop_id), ("from", stops.id[platform]), kind="platform", weight=0)
                 self.graph.add_edge(("to", stops.id[platform]), ("to", stop_id), kind="platform", weight=0)
-            for near, seconds in near_stops(stops, stop, self.options) if stop in platforms else ():
+            for near, seconds in self._near(stop) if stop in platforms else ():
                 for berth in self.stop_berths[near]:
                     self._wait_at(("from", stop_id), berth, seconds, "walk")
                 for node in [("from", stops.id[near]), *(node for _, node in self.alightings[near])]:
                     if near in stops.platforms[near] and self._seconds(node) + seconds <= self.end - self.start:
                         self.graph.add_edge(node, ("to", stop_id), kind="walk", weight=seconds)
+
+    def _near(self, stop: int) -> list[tuple[int, int]]:
+        """Each stop near this one, with the seconds to walk."""
+        stops, here = self.timetable.stops, self.directory.stop(stop)
+        close = haversine(stops.lat[stop], stops.lon[stop], stops.lat, stops.lon) <= self.options.max_walk + 1
+        close |= (stops.parent == stops.parent[stop]) & (stops.parent != NONE)
+        close[stop] = True
+        walks = {
+            other: walk(here, self.directory.stop(other), self.options) for other in np.flatnonzero(close).tolist()
+        }
+        return [(other, each.seconds(self.options)) for other, each in walks.items() if not each.far]
 
     def _wait_at(self, node: Node, berth: int, seconds: int, kind: str) -> None:
         times = self.times.get(berth, [])

@@ -8,7 +8,9 @@ from gtfs_kit.helpers import seconds_to_timestr
 from gtfs_kit.routes import compute_route_stats_0
 
 from planner.errors import InputError
-from planner.transit.runs import line_name
+from planner.names import natural
+from planner.transit.directory import Directory
+from planner.transit.runs import call_times
 from planner.transit.timetable import Timetable
 
 _COLUMNS = {
@@ -23,19 +25,17 @@ _COLUMNS = {
 }
 
 
-def line_stats(timetable: Timetable, day: date) -> pd.DataFrame:
+def line_stats(directory: Directory, day: date) -> pd.DataFrame:
+    timetable = directory.timetable
     calendar = timetable.calendar
     if not calendar.first_day <= day.toordinal() <= calendar.last_day:
         raise InputError(f"The timetable covers {calendar.dates()}, and not {day}. Choose a date with --date.")
     stats = compute_route_stats_0(_run_stats(timetable, day))
-    lines = stats["route_id"].tolist()
-    names = {
-        "line": [line_name(timetable, line) for line in lines],
-        "route_id": [timetable.lines.id[line] for line in lines],
-        "mode": [timetable.lines.mode[line] for line in lines],
-    }
-    frame = pd.DataFrame(names).join(stats[list(_COLUMNS)].rename(columns=_COLUMNS)).round(1)
-    padded = frame["line"].astype("str").str.replace(r"\d+", lambda digits: digits[0].zfill(9), regex=True)
+    lines = [directory.line(line) for line in stats["route_id"].tolist()]
+    names = {"line": "name", "route_id": "id", "mode": "mode"}
+    frame = pd.DataFrame({column: [getattr(line, name) for line in lines] for column, name in names.items()})
+    frame = frame.join(stats[list(_COLUMNS)].rename(columns=_COLUMNS)).round(1)
+    padded = [natural(line.name) for line in lines]
     return frame.assign(padded=padded).sort_values(["mode", "padded"], ignore_index=True).drop(columns="padded")
 
 
@@ -44,9 +44,8 @@ def _run_stats(timetable: Timetable, day: date) -> pd.DataFrame:
     net, trips, courses = timetable.forward, timetable.trips, timetable.courses
     run = np.flatnonzero(timetable.calendar.running(day.toordinal())[net.run_service])
     trip, pattern = timetable.runs["trip"][run], net.patterns[timetable.runs["pattern"][run]]
-    index, course = run - pattern["first_run"], trips.course[trip]
-    start = net.departures[pattern["first_time"] + index]
-    end = net.arrivals[pattern["first_time"] + (index + 1) * pattern["calls"] - 1]
+    course = trips.course[trip]
+    start, end = call_times(timetable, run, 0), call_times(timetable, run, pattern["calls"] - 1, arriving=True)
     metres = courses.metres[courses.calls.first[course + 1] - 1] - courses.metres[courses.calls.first[course]]
     # Where the feed gives no direction, a line's trips that head opposite ways get opposite ones.
     origin, terminus = (courses.calls.items["stop"][courses.calls.first[course + end] - end] for end in (0, 1))

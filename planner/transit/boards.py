@@ -1,0 +1,178 @@
+"""A place's departures, and one run of a trip."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any
+
+import numpy as np
+
+from planner.arrays import ranges
+from planner.errors import AmbiguousPlace, InputError, UnknownPlace
+from planner.options import Options
+from planner.terminal import day_text
+from planner.transit import text
+from planner.transit.calendar import day_start
+from planner.transit.clock import local, parse_clock, parse_date
+from planner.transit.directory import Directory
+from planner.transit.journey import Call, Leg, Run, Stop
+from planner.transit.legs import ride_leg, run_calls
+from planner.transit.places import End
+from planner.transit.plan import Ride
+from planner.transit.query import allowed_lines, needed_access, service_days
+from planner.transit.runs import call_times, describe_run, direction, run_times
+from planner.transit.timetable import Timetable
+
+
+@dataclass(slots=True)
+class Departure:
+    call: Call
+    run: Run
+    direction: str
+    origin: Stop  # of the trip
+    terminus: Stop
+    wheelchair: bool  # marked as accessible
+
+    def to_dict(self) -> dict[str, Any]:
+        about = {"direction": self.direction, "stop": self.call.stop.to_dict()}
+        return self.run.to_dict() | about | {"departure": self.call.departure.isoformat()}
+
+
+@dataclass(slots=True)
+class Board:
+    stop: Stop
+    time: datetime
+    departures: list[Departure]
+    message: str | None  # why there are none
+    notes: list[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "stop": self.stop.to_dict(),
+            "time": self.time.isoformat(),
+            "departures": [departure.to_dict() for departure in self.departures],
+            "message": self.message,
+            "notes": self.notes,
+        }
+
+    def __str__(self) -> str:
+        return text.board_text(self)
+
+
+@dataclass(slots=True)
+class Trip:
+    run: Run
+    leg: Leg  # from end to end
+    calls: list[Call]
+    notes: list[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.leg.to_dict() | {"stops": [call.to_dict() for call in self.calls], "notes": self.notes}
+
+    def __str__(self) -> str:
+        return text.trip_text(self)
+
+
+def board(
+    timetable: Timetable, directory: Directory, end: End, instant: int, options: Options, notes: list[str]
+) -> Board:
+    stops = end.platforms or directory.around(end.place.lat or 0, end.place.lon or 0, options.max_walk)[0].tolist()
+    found = calls_at(timetable, directory, stops, instant, options)
+    departures = [departure for _, departure in zip(range(options.count), found, strict=False)]
+    time, calendar, message = local(instant, end.place.zone), timetable.calendar, None
+    if not departures:
+        message = f"Nothing leaves within {options.within:g} hours. The timetable covers {calendar.dates()}."
+        message = message if directory.line_counts[stops].any() else "No trip calls here."
+    return Board(end.place, time, departures, message, notes)
+
+
+def calls_at(
+    timetable: Timetable,
+    directory: Directory,
+    stops: list[int],
+    instant: int,
+    options: Options,
+    arriving: bool = False,
+    sign: int = 1,
+) -> Iterator[Departure]:
+    """Departures, or arrivals, in the order of time from an instant on; or with `sign` -1, back from it."""
+    net, calendar, limit = timetable.forward, timetable.calendar, int(options.within * 3600)
+    run, position = _runs_at(timetable, directory, stops, options, "alight" if arriving else "board")
+    if not len(run):
+        return
+    times, zone = call_times(timetable, run, position, arriving), net.patterns["zone"][timetable.runs["pattern"][run]]
+    waiting = np.empty((0, 4), np.int64)
+    days = service_days(timetable, *sorted((instant, instant + sign * limit)))[::sign]
+    for day in days:
+        offset = sign * (np.array([day_start(day, name) for name in calendar.zones])[zone] + times - instant)
+        due = calendar.running(day)[net.run_service[run]] & (offset >= 0) & (offset <= limit)
+        waiting = np.concatenate([waiting, np.c_[offset, run, np.full(len(run), day), position][due]])
+        waiting = waiting[np.lexsort(waiting.T[::-1])]
+        # A later service day has nothing before its own earliest time, and it starts at least 22 hours on.
+        safe = len(waiting) if day == days[-1] else waiting[:, 0].searchsorted(offset.min() + 22 * 3600)
+        yield from (_departure(timetable, directory, *row[1:].tolist()) for row in waiting[:safe])
+        waiting = waiting[safe:]
+
+
+def _runs_at(
+    timetable: Timetable, directory: Directory, stops: list[int], options: Options, flag: str
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each run that riders may board, or leave, at the stops, and the position of that call."""
+    net, spots, courses = timetable.forward, directory.spots, timetable.courses.calls
+    berths = np.zeros(len(net.berths), bool)
+    spot = spots.berth.searchsorted(timetable.stops.berth[stops])
+    berths[ranges(spots.berth[spot], spots.berths[spot])] = True
+    call = np.flatnonzero(berths[net.calls["berth"]])
+    pattern = net.patterns[net.calls["pattern"][call]]
+    allowed = np.minimum(net.calls[flag][call], pattern["access"]) >= needed_access(options)
+    allowed &= allowed_lines(timetable, options)[pattern["line"]]
+    call, pattern = call[allowed], pattern[allowed]
+    run, position = (
+        ranges(pattern["first_run"], pattern["runs"]),
+        np.repeat(call - pattern["first_call"], pattern["runs"]),
+    )
+    # Other stops may share the berth.
+    stop = courses.items["stop"][courses.first[timetable.trips.course[timetable.runs["trip"][run]]] + position]
+    return run[np.isin(stop, stops)], position[np.isin(stop, stops)]
+
+
+def _departure(timetable: Timetable, directory: Directory, run: int, day: int, position: int) -> Departure:
+    trip = timetable.runs.item(run)[0]
+    stops = timetable.courses.calls[timetable.trips.course.item(trip)]["stop"]
+    (call,) = run_calls(timetable, directory, run, day, range(position, position + 1))
+    about = describe_run(timetable, directory, run, day, run_times(timetable, run, day)[1].item(0))
+    ends = directory.stop(stops.item(0)), directory.stop(stops.item(-1))
+    return Departure(
+        call, about, direction(timetable, trip, position), *ends, timetable.trips.wheelchair.item(trip) == 1
+    )
+
+
+def find_trip(
+    timetable: Timetable,
+    directory: Directory,
+    trip_id: str,
+    day: str | date | None,
+    start: str | None,
+    notes: list[str],
+) -> Trip:
+    """On a service day: by default today, or the nearest on which it runs. `start` picks a run of a headway trip."""
+    calendar, find = timetable.calendar, timetable.trips.id.find
+    trips = find(trip_id) or [trip for full in directory.full_ids(trip_id) for trip in find(full)]
+    if not trips:
+        raise UnknownPlace(f"The feed has no trip {trip_id!r}.", suggestions=[])
+    if len(ids := {timetable.trips.id[trip] for trip in trips}) > 1:
+        raise AmbiguousPlace(f"Several feeds have that trip: {', '.join(sorted(ids))}.", candidates=[])
+    runs = np.flatnonzero(np.isin(timetable.runs["trip"], trips))
+    services = timetable.forward.run_service[runs]
+    asked = parse_date(day, calendar.zones[timetable.lines.zone[timetable.trips.line[trips[0]]]])
+    nearest = calendar.nearest_service(asked, np.unique(services))
+    if nearest is None or (day is not None and nearest != asked):
+        hint = f" The nearest day on which it does is {nearest}." if nearest else ""
+        raise InputError(f"Trip {trip_id!r} does not run on {day_text(asked)}.{hint}")
+    runs = runs[calendar.running(nearest.toordinal())[services]]
+    leaves = call_times(timetable, runs, 0)
+    run = runs.item(np.abs(leaves - (parse_clock(start) if start else 0)).argmin())
+    length = len(run_times(timetable, run, nearest.toordinal())[0])
+    leg = ride_leg(timetable, directory, Ride(run, nearest.toordinal(), 0, length - 1), details=True)
+    assert leg.run
+    return Trip(leg.run, leg, run_calls(timetable, directory, run, nearest.toordinal(), range(length)), notes)

@@ -1,0 +1,140 @@
+"""Why there is no journey, found by searching again with limits lifted."""
+
+import math
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from planner.options import OPTIONS, Options
+from planner.terminal import day_text, distance_text, plural
+from planner.transit.fastest import fastest
+from planner.transit.journey import Journey, Reason
+from planner.transit.legs import build_journey
+from planner.transit.pages import find_page
+from planner.transit.passes import earliest_arrivals
+from planner.transit.places import End
+from planner.transit.query import Query
+from planner.transit.stairs import Stair
+from planner.transit.walks import end_walks, shortest_walk
+
+_USUAL = Options()
+_FILTERS = {
+    "wheelchair": "trips or stops that are not accessible",
+    "avoid_lines": "the lines to avoid",
+    "via": "no detour by the via places",
+}
+_RANGES = ("max_walk", "max_access", "within")
+
+
+def find_reason(query: Query, asked: datetime) -> Reason:
+    calendar, options = query.timetable.calendar, query.options
+    if not calendar.first_day <= asked.toordinal() <= calendar.last_day:
+        message = f"The timetable covers {calendar.dates()}, and not {day_text(asked)}."
+        fix = {_when(query): f"{calendar.nearest_service(asked.date())}T{asked:%H:%M}"}
+        return Reason("outside_service_period", message, fix)
+    ends = [("from", query.origin), ("to", query.destination), *(("via", end) for end in query.via)]
+    if reason := next(filter(None, (_cut_off(query, role, end) for role, end in ends)), None):
+        return reason
+    if options.cursor:
+        return Reason("no_connection", f"There are no more journeys within {options.within:g} hours.")
+
+    # The rider's own limits first, each alone and back to its default; then the defaults too; then all together.
+    own = [name for name in ("max_transfers", "modes", *_FILTERS) if getattr(options, name) != getattr(_USUAL, name)]
+    own += [name for name in _RANGES if getattr(options, name) < getattr(_USUAL, name)]
+    usual = {name: getattr(_USUAL, name) for name in own}
+    widest = {name: OPTIONS[name].kind(OPTIONS[name].most) for name in _RANGES}
+    if all(end.platforms for _, end in ends):
+        del widest["max_access"]
+    tries = [{name: value} for name, value in usual.items()]
+    if not (reason := _first_that_works(query, tries)) and (lifted := _first_that_works(query, [usual | widest])):
+        tries = [usual] * (len(usual) > 1) + [{name: most} for name, most in widest.items()]
+        reason = _first_that_works(query, tries) or lifted
+    return reason or _unconnected(query, asked)
+
+
+def _cut_off(query: Query, role: str, end: End) -> Reason | None:
+    """For an end from which no stop with service can be reached on foot."""
+    gazetteer, options, place = query.gazetteer, query.options, end.place
+    if (end_walks(gazetteer, end, options)["radius"] <= options.max_walk).any():
+        return None
+    lead = f"No trip calls at {place.name}." if end.platforms else f"No stop is near {place.name}."
+    nearest = None if place.lat is None or place.lon is None else gazetteer.nearest(place.lat, place.lon)
+    if nearest is None:
+        return Reason("no_stops_nearby", lead)
+    walk, limit = (
+        shortest_walk(end.spots, [gazetteer.stop(nearest)], options),
+        "max_walk" if end.platforms else "max_access",
+    )
+    message = f"{lead} The nearest stop is {distance_text(walk.metres)} away: {walk.destination.name}."
+    if walk.metres <= (OPTIONS[limit].most or 0):
+        metres = _rounded_up(walk.metres)
+        return Reason("no_stops_nearby", f"{message} Allow that walk with {limit} {metres}.", {limit: metres})
+    return Reason("no_stops_nearby", message, {role: gazetteer.place_of(nearest).id})
+
+
+def _first_that_works(query: Query, tries: list[dict[str, Any]]) -> Reason | None:
+    for lifted in tries:
+        wider = query.under(replace(query.options, count=1, algorithm=None, details=False, **lifted))
+        if found := find_page(wider, None).journeys:
+            journey = build_journey(wider, found[0])
+            if "max_transfers" in lifted and not wider.via:
+                journey = _with_fewest_transfers(wider, journey)
+            needs = {name: need for name in lifted if (need := _need(name, query, wider, journey))}
+            message = f"It is possible with {' and '.join(words for words, _ in needs.values()) or 'wider limits'}."
+            return Reason("too_restrictive", message, {name: value for name, (_, value) in needs.items()} or lifted)
+    return None
+
+
+def _with_fewest_transfers(query: Query, known: Journey) -> Journey:
+    arrivals = earliest_arrivals(query, [Stair(0, known.transfers)], query.limit)
+    fewest = min((transfers for _, transfers in arrivals), default=known.transfers)
+    return build_journey(query, fastest(query, [Stair(0, fewest)], 0)) if fewest < known.transfers else known
+
+
+def _need(name: str, query: Query, wider: Query, journey: Journey) -> tuple[str, Any] | None:
+    """What the journey needs of a limit, in words and as the option's value; None if it keeps to the limit."""
+    limit, legs = getattr(query.options, name), journey.legs
+    if name in _FILTERS:
+        return _FILTERS[name], None
+    if name == "modes":
+        modes = sorted({leg.mode for leg in legs if leg.run} - set(query.options.mode_names))
+        return (f"{' and '.join(modes)} too", [*limit, *modes]) if modes else None
+    if name == "max_transfers":
+        return (plural(journey.transfers, "transfer"), journey.transfers) if journey.transfers > limit else None
+    if name == "within":
+        hours = math.ceil(
+            max(abs(end.timestamp() - query.instant) for end in (journey.departure, journey.arrival)) / 3600
+        )
+        words = f"a window of {plural(hours, 'hour')}: the journey leaves at {journey.departure:%H:%M} on "
+        return (words + day_text(journey.departure), hours) if hours > limit else None
+    access = name == "max_access"
+    walks = [
+        leg
+        for leg in legs
+        if not leg.run and access == ((leg.origin.stop_id is None) != (leg.destination.stop_id is None))
+    ]
+    metres = max((shortest_walk([leg.origin], [leg.destination], query.options).metres for leg in walks), default=0)
+    needed = min(_rounded_up(metres), getattr(wider.options, name))
+    return (f"a walk of {distance_text(metres)} ({name} {needed})", needed) if metres > limit else None
+
+
+def _unconnected(query: Query, asked: datetime) -> Reason:
+    """No limit is to blame. Perhaps the service has not begun, or is over."""
+    calendar, sign = query.timetable.calendar, query.ahead.sign
+    turned = query.under(replace(query.options, count=1, algorithm=None, details=False), turned=True)
+    if found := find_page(turned, None).journeys:
+        journey = build_journey(turned, found[0])
+        when, fix = ("last", journey.departure) if sign > 0 else ("first", journey.arrival)
+        message = f"The {when} one leaves at {journey.departure:%H:%M} on {day_text(journey.departure)}."
+        edge = calendar.last_day if sign > 0 else calendar.first_day
+        code = "outside_service_period" if abs(edge - asked.toordinal()) <= 1 else "no_connection"
+        return Reason(code, f"{message} The timetable covers {calendar.dates()}.", {_when(query): fix.isoformat()})
+    return Reason("no_connection", "Nothing in the timetable connects these places, even with every limit lifted.")
+
+
+def _when(query: Query) -> str:
+    return "depart" if query.ahead.sign > 0 else "arrive_by"
+
+
+def _rounded_up(metres: float) -> int:
+    return math.ceil(metres / 50) * 50

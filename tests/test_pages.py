@@ -1,0 +1,109 @@
+"""Several journeys, pages, points and via, against the brute-force reference on seeded random feeds."""
+
+from datetime import timedelta
+from random import Random
+
+import pytest
+
+from planner import Planner
+from tests.reference.brute import Reference
+from tests.reference.query import Query
+from tests.reference.random_feeds import random_feed, random_queries
+from tests.reference.tables import write
+
+
+@pytest.fixture(scope="module", params=range(200, 240))
+def world(request, tmp_path_factory):
+    tables = random_feed(request.param)
+    city = Planner.open(write(tables, tmp_path_factory.mktemp("feed")))
+    queries = random_queries(tables, request.param, 20, points=True)
+    return (
+        city,
+        Reference(tables),
+        [(a, b, options | {"within": min(options["within"], 8)}) for a, b, options in queries],
+    )
+
+
+def summaries(result):
+    return [(journey.departure, journey.arrival, journey.transfers) for journey in result.journeys]
+
+
+def test_count_gives_the_unbeaten_journeys_that_come_first(world):
+    city, reference, queries = world
+    for origin, destination, options in queries:
+        result = city.route(origin, destination, count=7, **options)
+        assert summaries(result) == reference.unbeaten(origin, destination, **options)[:7], (
+            origin,
+            destination,
+            options,
+        )
+        for journey in result.journeys:
+            reference.check(journey.to_dict(), origin, destination, **options)
+
+
+def test_pages_have_no_gaps_and_no_repeats(world):
+    city, reference, queries = world
+    for origin, destination, options in queries[:8]:
+        first = city.route(origin, destination, count=2, **options)
+        if not first.journeys:
+            continue
+        seen = summaries(first)
+        for way in ("earlier", "later"):
+            page = first
+            while cursor := getattr(page, way):
+                page = city.route(origin, destination, count=3, cursor=cursor, **options)
+                seen += summaries(page)
+        # The same journeys, asked for in one window that is twice as wide.
+        when, sign = ("depart", -1) if "depart" in options else ("arrive_by", 1)
+        wide = {
+            when: (first.time + sign * timedelta(hours=options["within"])).isoformat(),
+            "within": 2 * options["within"],
+        }
+        expected = reference.unbeaten(origin, destination, **options | wide)
+        if Query(reference.timetable, origin, destination, **options).whole_walk() is None:
+            assert sorted(seen) == sorted(expected), (origin, destination, options)
+        assert len(set(seen)) == len(seen)
+
+
+def test_turning_back_from_any_page_gives_all_that_came_before(world):
+    city, _, queries = world
+    for origin, destination, options in queries[:8]:
+        first = city.route(origin, destination, count=3, **options)
+        onward, back = ("later", "earlier")[:: 1 if "depart" in options else -1]
+        if getattr(first, onward) and all(leg.run for leg in first.journeys[0].legs):
+            second = city.route(origin, destination, cursor=getattr(first, onward), **options)
+            before = summaries(city.route(origin, destination, count=20, cursor=getattr(second, back), **options))
+            rides = [
+                each for each, journey in zip(summaries(first), first.journeys, strict=True) if journey.legs[0].run
+            ]
+            assert set(rides) <= set(before) or len(before) == 20
+            assert not set(summaries(second)) & set(before)
+
+
+def test_via_arrives_as_fastest_journeys_end_to_end_do(world):
+    city, reference, queries = world
+    stops = [stop for stop, row in reference.timetable.stops.rows.items() if row.get("location_type") != "1"]
+    for origin, destination, options in queries:
+        if "depart" not in options or "max_transfers" in options:
+            continue
+        via, stay = Random(origin).choice(stops), Random(destination).choice((0, 300))
+        result = city.route(origin, destination, via=[via], via_stay=stay, **options)
+        first = reference.fastest(origin, via, **options)
+        onward = first and reference.fastest(
+            via, destination, **options | {"depart": (first[1] + timedelta(seconds=stay)).isoformat()}
+        )
+        expected = [onward[1]] if onward and onward[1] <= result.time + timedelta(hours=options["within"]) else []
+        assert [journey.arrival for journey in result.journeys] == expected, (origin, via, destination, options)
+
+
+def test_each_fix_gives_a_journey(world):
+    city, _, queries = world
+    for origin, destination, options in queries:
+        reason = city.route(origin, destination, **options).reason
+        if reason and reason.code == "too_restrictive":
+            assert city.route(origin, destination, **options | reason.fix).journeys, (
+                origin,
+                destination,
+                options,
+                reason,
+            )
