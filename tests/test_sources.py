@@ -122,7 +122,7 @@ def test_feeds_with_clashing_ids_and_different_zones_join_by_a_walk(tmp_path):
     assert [leg.trip_id for leg in journey.legs] == ["fi:t1", None, "se:t2"]
     assert journey.arrival.isoformat() == "2026-03-04T07:25:00+01:00"
     assert not city.route("fi:A", "C", depart=MORNING, avoid_lines="se:1").journeys
-    with pytest.raises(AmbiguousPlace, match="fi:A, se:A"):
+    with pytest.raises(AmbiguousPlace, match=r"(?s)fi:A.*se:A"):
         city.route("A", "C")
 
 
