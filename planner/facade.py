@@ -1,6 +1,7 @@
 """The library's front door. Methods import what they need, so that opening a compiled feed is quick."""
 
 import datetime
+import math
 from typing import TYPE_CHECKING, Any
 
 from planner.gtfs.sources import Headers, load_sources
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
     from planner.transit.boards import Board, Trip
     from planner.transit.problem import TransitProblem
+    from planner.transit.query import Query
 
 Time = str | datetime.date
 
@@ -29,7 +31,8 @@ class Planner:
 
     def __init__(self, timetable: Timetable, notes: list[str]) -> None:
         self.timetable, self.notes = timetable, notes
-        self.gazetteer = Gazetteer(timetable)
+        self.gazetteer, self.version = Gazetteer(timetable), timetable.about["version"]
+        self.time_limit = math.inf  # seconds after which a query ends with a LimitError
 
     @classmethod
     def open(cls, *feeds: Any, headers: Headers | None = None) -> "Planner":
@@ -42,10 +45,9 @@ class Planner:
 
     def route(self, origin: Place, destination: Place, /, **options: Any) -> Result:
         """The fastest journey, or with `count` several. `planner.options.Options` lists the options."""
-        from planner.transit import router
+        from planner.transit.router import route
 
-        query = router.make_query(self.timetable, self.gazetteer, origin, destination, Options.parse(options))
-        return router.route(query, list(self.notes))
+        return route(self.query(origin, destination, **options), list(self.notes))
 
     def stops(self, text: Place, /, **options: Any) -> list[Match]:
         """The `count` places that best fit a name or code, or that are nearest to a point."""
@@ -69,9 +71,8 @@ class Planner:
     def problem(self, origin: Place, destination: Place, /, **options: Any) -> "TransitProblem":
         """The earliest arrival by vehicle, as a problem for `planner.search`. `within` is 3 hours unless given."""
         from planner.transit.problem import TransitProblem
-        from planner.transit.router import make_query
 
-        query = make_query(self.timetable, self.gazetteer, origin, destination, Options.parse(options, PROBLEM_OPTIONS))
+        query = self.query(origin, destination, **with_defaults(PROBLEM_OPTIONS, options))
         return TransitProblem(query, query.ahead, Stair(0, query.most_transfers), query.limit)
 
     def info(self) -> Info:
@@ -97,7 +98,18 @@ class Planner:
         window = parse_instant(start, zone), parse_instant(end, zone, round_up=False)
         return time_expanded_graph(self.gazetteer, *window, Options.parse(options, RULE_OPTIONS))
 
-    def warm_up(self) -> None:
-        """Compile or load the kernels now, and not during the first question."""
+    def query(self, origin: Place, destination: Place, /, **options: Any) -> "Query":
+        from planner.transit.router import make_query
+
+        return make_query(self.current, self.gazetteer, origin, destination, Options.parse(options), self.time_limit)
+
+    def current(self, instant: int) -> Timetable:
+        return self.timetable
+
+    def warm_up(self, fully: bool = False) -> None:
+        """Compile or load the kernels now, and not during the first question; `fully`, the name index too."""
         stop_id = self.timetable.stops.id[0]
         self.route(stop_id, stop_id)
+        if fully:
+            self.stops("?")
+            self.stops((0.0, 0.0))

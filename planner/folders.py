@@ -1,6 +1,9 @@
 """Where files are kept, and how they are written whole or not at all."""
 
+import atexit
 import os
+import shutil
+import tempfile
 import time
 import uuid
 from collections.abc import Iterator
@@ -15,6 +18,13 @@ KEPT, KEPT_DAYS = 20, 60  # files of a kind, and days since their last use
 
 def cache_folder() -> Path:
     return Path(os.environ.get("PLANNER_CACHE") or user_cache_path("planner")).expanduser()
+
+
+def temporary_folder() -> str:
+    """Removed when the process that made it ends, and not when a fork of it does."""
+    folder, owner = tempfile.mkdtemp(prefix="planner-"), os.getpid()
+    atexit.register(lambda: shutil.rmtree(folder, ignore_errors=True) if os.getpid() == owner else None)
+    return folder
 
 
 @contextmanager

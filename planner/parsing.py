@@ -92,16 +92,19 @@ class Option:
         return text.lower() if self.choices else text
 
 
-def parse_options(options: Mapping[str, Option], given: Mapping[str, Any]) -> dict[str, Any]:
-    """The checked values of those that are given. None stands for the default."""
+def check_names(options: Mapping[str, Option], given: Mapping[str, Any]) -> None:
     for name in given.keys() - options.keys():
         close = get_close_matches(name, options, 1)
         raise InputError(f"There is no option {name!r}." + (f" Did you mean {close[0]}?" if close else ""))
+    if missing := [name for name, option in options.items() if option.required and given.get(name) is None]:
+        raise InputError(f"Give {' and '.join(missing)}.")
+
+
+def parse_options(options: Mapping[str, Option], given: Mapping[str, Any]) -> dict[str, Any]:
+    """The checked values of those that are given. None stands for the default."""
+    check_names(options, given)
     return {name: options[name].parse(name, value) for name, value in given.items() if value is not None}
 
 
 def with_defaults(options: Mapping[str, Option], given: Mapping[str, Any]) -> dict[str, Any]:
-    values = parse_options(options, given)
-    if missing := [name for name, option in options.items() if option.required and name not in values]:
-        raise InputError(f"Give {' and '.join(missing)}.")
-    return {name: option.default for name, option in options.items()} | values
+    return {name: option.default for name, option in options.items()} | parse_options(options, given)

@@ -1,22 +1,60 @@
-"""Settings that the environment can give."""
+"""What to serve and how: from arguments, or else from the environment."""
 
 import os
 import re
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 from planner.errors import InputError
+from planner.parsing import Option, with_defaults
+
+if TYPE_CHECKING:
+    from planner.facade import Planner
+
+HOST_OPTIONS = {
+    "refresh": Option(float, "Seconds between checks of the feed; 0 for never.", 600, 0, 10**7),
+    "time_limit": Option(float, "The most seconds that one request may search.", 3, 0, 3600),
+    "cors": Option(str, "The origin whose pages may call the API, or none.", "*"),
+    "access_log": Option(bool, "Log each request, with the places that riders ask for.", False),
+    "state": Option(str, "A folder for what the workers share. Default: a temporary one."),
+}
 
 
-def feeds() -> list[str]:
-    value = os.environ.get("PLANNER_FEED", "")
-    return [value] if os.path.exists(value) else [feed.strip() for feed in value.split(",") if feed.strip()]
+@dataclass(frozen=True)
+class Sources:
+    """The arguments of `Planner.open`."""
+
+    feeds: Sequence[str]
+    headers: Mapping[str, Any] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def of(cls, feeds: Sequence[str] = (), headers: Sequence[str] = ()) -> "Sources":
+        return cls(
+            feeds or _listed("PLANNER_FEED"), _headers(headers or os.environ.get("PLANNER_HEADER", "").splitlines())
+        )
+
+    def open(self) -> "Planner":
+        from planner.facade import Planner
+
+        return Planner.open(*self.feeds, headers=self.headers)
 
 
-def headers(lines: Sequence[str] = ()) -> dict[str, Any]:
-    """`NAME: VALUE` or `HOST=NAME: VALUE` lines, or else those of PLANNER_HEADER, as `Planner.open` takes them."""
+def from_environment(options: Mapping[str, Option], given: Mapping[str, Any]) -> dict[str, Any]:
+    """`time_limit` is PLANNER_TIME_LIMIT, unless it is given."""
+    found = {name: os.environ.get(f"PLANNER_{name.upper()}") or None for name in options}
+    return with_defaults(options, found | {name: value for name, value in given.items() if value is not None})
+
+
+def _listed(variable: str) -> list[str]:
+    value = os.environ.get(variable, "")
+    return [value] if os.path.exists(value) else [each.strip() for each in value.split(",") if each.strip()]
+
+
+def _headers(lines: Sequence[str]) -> dict[str, Any]:
+    """From `NAME: VALUE` or `HOST=NAME: VALUE`."""
     found: dict[str, Any] = {}
-    for line in lines or filter(str.strip, os.environ.get("PLANNER_HEADER", "").splitlines()):
+    for line in filter(str.strip, lines):
         match = re.fullmatch(r"\s*(?:([\w.-]+(?::\d+)?)=)?([\w-]+)\s*:(.*)", line)
         if not match:
             raise InputError("Write a header as 'Name: value', or 'host=Name: value'.")

@@ -7,6 +7,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
+NODE_PACKAGES = ROOT / ".venv" / "node" / "node_modules"  # .ci/run installs them
 
 
 @pytest.fixture(scope="session", autouse=True)

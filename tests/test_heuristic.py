@@ -4,11 +4,9 @@ import numpy as np
 import pytest
 
 from planner import Planner
-from planner.options import Options
 from planner.transit.engine import Engine
 from planner.transit.kernel.labels import ORIGIN, UNCOUNTED, Label
 from planner.transit.query import weakened
-from planner.transit.router import make_query
 from tests.reference.random_feeds import random_feed, random_queries
 from tests.reference.tables import write
 
@@ -20,7 +18,7 @@ def test_the_bound_never_exceeds_the_time_left(seed, tmp_path):
     city = Planner.open(write(tables, tmp_path))
     engine, checked = Engine(), 0
     for origin, destination, options in random_queries(tables, seed, 15, points=True):
-        query = make_query(city.timetable, city.gazetteer, origin, destination, Options.parse(options))
+        query = city.query(origin, destination, **options)
         side, blind = query.ahead, weakened(query.bounds, "none")
         engine.search(side, query.bounds, [Label(ORIGIN, 0, UNCOUNTED)], 10**9 // 2)
         for state in [engine.label(index) for index in range(engine.scratch.tally["labels"][0])]:

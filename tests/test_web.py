@@ -1,6 +1,14 @@
-import pytest
+import gzip
 
+import pytest
+from jsonschema import validate
+
+from planner import Planner
+from planner.options import OPTIONS
 from planner.web import create_app
+from planner.web.motis.objects import polyline
+from tests.reference.tables import write
+from tests.support import MORNING, feed_tables, write_feed
 
 
 @pytest.fixture(scope="module")
@@ -50,3 +58,70 @@ def test_a_request_gives_a_maze_as_text_and_never_as_a_file(client, tmp_path):
 def test_a_request_cannot_raise_its_budget(client):
     assert client.get("/api/solve/romania?algorithm=dfs&tree=true").json["status"] == "cutoff"
     assert client.get("/api/solve/romania?max_nodes=99999999").status_code == 400
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "/api/route?from=60.16,24.88&to=kumpula&via=Hakaniemi&count=3&details=true&depart=",
+        "/api/route?from=Kamppi&to=Pasila&format=geojson",
+        "/api/route?from=Kamppi&to=Pasila&modes=ferry",
+        "/api/route?from=Kamppi&to=k",
+        "/api/stops?q=60.17,24.94",
+        "/api/departures?stop=Kamppi&modes=tram&modes=bus",
+        "/api/solve/romania?trace=true",
+        "/api/solve/romania?to=Kiev",
+        "/api/solve/vacuum?compare=true",
+        "/api/solve/graph?graph=from,to%0Aa,b&from=a&to=b&check=true",
+        "/api/v6/plan?fromPlace=60.17,24.94&toPlace=60.2,24.93",
+        "/api/v6/plan?fromPlace=Kamppi&toPlace=60.2,24.93",
+        "/health",
+    ],
+)
+def test_answers_are_as_the_description_says(client, url):
+    reply, operation = client.get(url), client.get("/openapi.json").json["paths"][url.partition("?")[0]]["get"]
+    validate(reply.json, operation["responses"][str(reply.status_code)]["content"]["application/json"]["schema"])
+
+
+def test_every_option_is_described(client):
+    described = {each["name"] for each in client.get("/openapi.json").json["paths"]["/api/route"]["get"]["parameters"]}
+    assert described >= OPTIONS.keys()
+    page = client.get("/docs").text
+    assert "max_transfers" in page
+    assert "<script" not in page
+
+
+def test_headers(client):
+    fixed = client.get(
+        "/api/route?from=Kamppi&to=Pasila&depart=2027-03-03T08:00&count=3", headers={"Accept-Encoding": "gzip"}
+    )
+    assert b"journeys" in gzip.decompress(fixed.data)
+    assert (fixed.headers["Cache-Control"], fixed.headers["Access-Control-Allow-Origin"]) == (
+        "private, max-age=60",
+        "*",
+    )
+    assert client.get("/api/route?from=Kamppi&to=Pasila").headers["Cache-Control"] == "no-store"
+
+
+def test_a_search_past_the_time_limit_is_refused():
+    reply = create_app(Planner.open(), time_limit=0).test_client().get("/api/route?from=Kamppi&to=Pasila")
+    assert (reply.status_code, reply.json["error"]["code"]) == (422, "past_limit")
+
+
+def test_motis_ids_errors_and_joined_legs(tmp_path):
+    tables = feed_tables("1: A 8:00, B 8:10", "2: B 8:12, C 8:20")
+    for trip in tables["trips"]:
+        trip["block_id"] = "b"
+    city = Planner.open(write(tables, tmp_path / "my_town"), write_feed(tmp_path / "other", "1: X 8:00, Y 8:10"))
+    get, plan = create_app(city).test_client().get, "/api/v6/plan?fromPlace=my-town_A&toPlace=my-town_C"
+    (leg,) = get(f"{plan}&time={MORNING}").json["itineraries"][0]["legs"]
+    assert (leg["tripId"], leg["intermediateStops"][0]["stopId"]) == ("20260304_08:00_my-town_t1", "my-town_B")
+    assert get(f"/api/v6/trip?tripId={leg['tripId']}").json["endTime"] == "2026-03-04T08:10:00+02:00"
+    assert len(get(f"{plan}&time={MORNING}&joinInterlinedLegs=false").json["itineraries"][0]["legs"]) == 2
+    assert get(f"{plan}&time={MORNING}&transitModes=").json["itineraries"] == []
+    assert "covers 2026-01-01" in get(f"{plan}&time=2030-01-01T08:00").json["error"]
+    assert get("/api/v6/plan?fromPlace=Stop%20A&toPlace=my-town_C").status_code == 404
+
+
+def test_polylines_are_googles():
+    assert polyline([[-12.02, 3.85], [-12.095, 4.07], [-12.6453, 4.3252]])["points"] == "_p~iF~ps|U_ulLnnqC_mqNvxq`@"

@@ -6,16 +6,13 @@ from collections.abc import Callable, Mapping
 from datetime import date
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from planner import settings
 from planner.parsing import Document, Option
+from planner.settings import Sources
 from planner.terminal import printable
-
-if TYPE_CHECKING:
-    from planner import Planner
 
 Command = Callable[..., Any]
 _METAVARS = {int: "N", float: "X", date: "TIME", tuple: "A,B", str: "TEXT", Document: "FILE"}
@@ -31,7 +28,7 @@ class TakesPoints(click.Command):
 
 
 def feed_options(command: Command) -> Command:
-    """Gives the command `open_feed`, to call once its own input is checked."""
+    """Gives the command `sources`, to open once its own input is checked."""
 
     @click.option(
         "--feed",
@@ -49,12 +46,7 @@ def feed_options(command: Command) -> Command:
     )
     @wraps(command)
     def with_feed(feeds: tuple[str, ...], headers: tuple[str, ...], **arguments: Any) -> Any:
-        def open_feed() -> "Planner":
-            from planner import Planner
-
-            return Planner.open(*(feeds or settings.feeds()), headers=settings.headers(headers))
-
-        return command(open_feed=open_feed, **arguments)
+        return command(sources=Sources.of(feeds, headers), **arguments)
 
     return with_feed
 

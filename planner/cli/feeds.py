@@ -5,8 +5,9 @@ import logging
 
 import click
 
-from planner.cli.common import Command, feed_options, json_option, show, show_notes
+from planner.cli.common import feed_options, json_option, show, show_notes
 from planner.gtfs.problems import summary
+from planner.settings import Sources
 from planner.terminal import plural, printable, spreadsheet_safe, table
 
 _LISTED = 30
@@ -14,11 +15,11 @@ _LISTED = 30
 
 @click.command()
 @feed_options
-def load(open_feed: Command) -> None:
+def load(sources: Sources) -> None:
     """Compile a feed and the search, so that later commands start at once."""
     logging.getLogger("planner.problems").disabled = True  # said below, also when the feed was compiled earlier
     try:
-        city = open_feed()
+        city = sources.open()
     finally:
         logging.getLogger("planner.problems").disabled = False
     city.warm_up()
@@ -31,9 +32,9 @@ def load(open_feed: Command) -> None:
 @click.command()
 @feed_options
 @json_option
-def info(open_feed: Command, as_json: bool) -> None:
+def info(sources: Sources, as_json: bool) -> None:
     """Say what a feed holds, what is wrong in it, and what is ignored."""
-    show(open_feed().info(), as_json)
+    show(sources.open().info(), as_json)
 
 
 @click.command()
@@ -41,9 +42,9 @@ def info(open_feed: Command, as_json: bool) -> None:
 @click.option("--date", "day", metavar="DATE", help="The service day. Default: today, or the nearest with service.")
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
 @json_option
-def stats(open_feed: Command, day: str | None, as_csv: bool, as_json: bool) -> None:
+def stats(sources: Sources, day: str | None, as_csv: bool, as_json: bool) -> None:
     """Give trips, headways, span and speed for each line on a date."""
-    city = open_feed()
+    city = sources.open()
     frame = city.stats(day)
     if as_json:
         click.echo(frame.to_json(orient="records", indent=2))

@@ -6,8 +6,9 @@ from typing import Any
 
 import click
 
-from planner.cli.common import Command, TakesPoints, feed_options, finish, json_option, show, show_notes, with_options
+from planner.cli.common import TakesPoints, feed_options, finish, json_option, show, show_notes, with_options
 from planner.options import BOARD_OPTIONS, OPTIONS, STOP_OPTIONS, TRIP_OPTIONS, Options
+from planner.settings import Sources
 from planner.terminal import distance_text, table
 
 _PRINTED = 3  # one journey alone can mislead
@@ -21,10 +22,10 @@ _COUNT = replace(OPTIONS["count"], default=f"{_PRINTED}, or 1 with --json")
 @with_options(OPTIONS | {"count": _COUNT})
 @json_option
 @click.option("--geojson", is_flag=True, help="Print the legs as GeoJSON.")
-def route(open_feed: Command, origin: str, destination: str, as_json: bool, geojson: bool, **options: Any) -> None:
+def route(sources: Sources, origin: str, destination: str, as_json: bool, geojson: bool, **options: Any) -> None:
     """Find the fastest journeys between two places: each a name, a stop's id or code, or lat,lon."""
     Options.parse(options)  # before a long load
-    city = open_feed()
+    city = sources.open()
     if geojson:
         result = city.route(origin, destination, **options | {"details": True})
         show_notes(result.notes + ([result.reason.message] if result.reason else []))
@@ -46,9 +47,9 @@ def route(open_feed: Command, origin: str, destination: str, as_json: bool, geoj
 @feed_options
 @with_options(BOARD_OPTIONS)
 @json_option
-def departures(open_feed: Command, place: str, as_json: bool, **options: Any) -> None:
+def departures(sources: Sources, place: str, as_json: bool, **options: Any) -> None:
     """List the next departures from a place."""
-    board = open_feed().departures(place, **options)
+    board = sources.open().departures(place, **options)
     show(board, as_json, bool(board.departures))
 
 
@@ -57,9 +58,9 @@ def departures(open_feed: Command, place: str, as_json: bool, **options: Any) ->
 @feed_options
 @with_options(TRIP_OPTIONS)
 @json_option
-def trip(open_feed: Command, trip_id: str, as_json: bool, **options: Any) -> None:
+def trip(sources: Sources, trip_id: str, as_json: bool, **options: Any) -> None:
     """Show one trip's whole run."""
-    show(open_feed().trip(trip_id, **options), as_json)
+    show(sources.open().trip(trip_id, **options), as_json)
 
 
 @click.command(cls=TakesPoints)
@@ -67,9 +68,9 @@ def trip(open_feed: Command, trip_id: str, as_json: bool, **options: Any) -> Non
 @feed_options
 @with_options(STOP_OPTIONS)
 @json_option
-def stops(open_feed: Command, text: tuple[str, ...], as_json: bool, **options: Any) -> None:
+def stops(sources: Sources, text: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Find places by name or stop code, or near lat,lon."""
-    city = open_feed()
+    city = sources.open()
     found = city.stops(" ".join(text), **options)
     show_notes(city.notes)
     if as_json:

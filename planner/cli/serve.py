@@ -1,16 +1,31 @@
 """The command that hosts the planner."""
 
+import gc
+import os
+from typing import Any
+
 import click
 
-from planner.cli.common import Command, feed_options
+from planner.cli.common import feed_options, show_notes, with_options
+from planner.folders import temporary_folder
+from planner.settings import HOST_OPTIONS, Sources
 
 
 @click.command()
 @feed_options
-@click.option("--host", default="127.0.0.1", show_default=True)
+@click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 opens it to the network.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
-def serve(open_feed: Command, host: str, port: int) -> None:
-    """Answer over HTTP."""
+@click.option("--workers", type=click.IntRange(1, 256), default=2, show_default=True, help="Processes.")
+@with_options(HOST_OPTIONS)
+def serve(sources: Sources, host: str, port: int, workers: int, **settings: Any) -> None:
+    """Serve the page and the API."""
+    os.environ["PROMETHEUS_MULTIPROC_DIR"] = temporary_folder()  # read when the client is imported
+    from planner.cli.server import listen, run
     from planner.web import create_app
 
-    create_app(open_feed()).run(host, port, debug=False)
+    listener = listen(host, port)
+    app = create_app(sources, **settings)
+    show_notes(app.extensions["planner"].city.notes)
+    click.echo(f"Serving on http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}", err=True)
+    gc.freeze()  # else collections copy what the workers share
+    run(app, listener, workers)

@@ -5,10 +5,11 @@ from typing import Any
 
 import click
 
-from planner.cli.common import Command, TakesPoints, feed_options, json_option, show, show_notes, with_options
+from planner.cli.common import TakesPoints, feed_options, json_option, show, show_notes, with_options
 from planner.options import PROBLEM_OPTIONS
 from planner.parsing import Option, with_defaults
 from planner.search import Budget
+from planner.settings import Sources
 from planner.terminal import printable
 from planner.toys.catalogue import TOYS, Toy
 from planner.toys.report import SEARCH_OPTIONS, report
@@ -43,10 +44,10 @@ for name, toy in TOYS.items():
 @feed_options
 @with_options(SEARCH_OPTIONS | _BUDGET | PROBLEM_OPTIONS)
 @json_option
-def journey(open_feed: Command, origin: str, destination: str, as_json: bool, **options: Any) -> None:
+def journey(sources: Sources, origin: str, destination: str, as_json: bool, **options: Any) -> None:
     """Find the earliest arrival by public transport. Costs are seconds."""
     rules = {name: options.pop(name) for name in PROBLEM_OPTIONS}
-    given, city = with_defaults(SEARCH_OPTIONS | _BUDGET, options), open_feed()
+    given, city = with_defaults(SEARCH_OPTIONS | _BUDGET, options), sources.open()
     show_notes(city.notes)
     city.warm_up()  # so that no strategy is timed with it
     _show_report(city.problem(origin, destination, **rules), given, as_json)
@@ -78,10 +79,10 @@ def vacuum(rooms: int, seed: int) -> None:
 @click.option("--delay", type=click.IntRange(0, 86_400), default=600, show_default=True, help="In seconds.")
 @feed_options
 @with_options(PROBLEM_OPTIONS)
-def rider(open_feed: Command, origin: str, destination: str, delay: int, **options: Any) -> None:
+def rider(sources: Sources, origin: str, destination: str, delay: int, **options: Any) -> None:
     """A rider whose first vehicle is late."""
     from planner.transit.rider import riding_story
 
-    city = open_feed()
+    city = sources.open()
     click.echo(printable("\n".join(riding_story(city.problem(origin, destination, **options), delay))))
     show_notes(city.notes)

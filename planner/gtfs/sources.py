@@ -27,6 +27,10 @@ _HSL_NOTE = "Timetable data: © HSL, CC BY 4.0."
 _CATALOGUE_ID = re.compile(r"(mdb|tld|ntd|tfs|tdg|jbda)-[\w-]+")
 
 
+class Fallback(str):
+    """A note that says why an older copy is used."""
+
+
 @dataclass(frozen=True)
 class Remote:
     name: str
@@ -68,7 +72,7 @@ def load_sources(
                 blamed = [r for r, copy in copies.items() if copy.is_new and error.extra.get("feed") in (None, r.name)]
                 if not blamed:
                     raise
-                notes += [copies[remote].fall_back(error) for remote in blamed]
+                notes += [Fallback(copies[remote].fall_back(error)) for remote in blamed]
         for copy in copies.values():
             copy.accept()
     return loaded, notes
@@ -99,7 +103,7 @@ def _refresh(copy: "Copy", address: "Address", mirror: str) -> list[str]:
         copy.refresh(address)
     except PlannerError as error:
         if copy.exists or not mirror:
-            return [copy.fall_back(error)]
+            return [Fallback(copy.fall_back(error))]
         copy.refresh(type(address)(mirror))
         return [f"{error} Using the catalogue's mirror, which may be older."]
     return []

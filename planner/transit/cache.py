@@ -69,6 +69,7 @@ def _build(sources: Sequence[Source], digests: list[str]) -> Timetable:
         raise LimitError("This machine has too little memory to build the feed's timetable.") from None
     if digests != [source.digest() for source in sources]:
         raise FeedError("The feed changed while it was being read. Try again.")
+    timetable.about["version"] = _digest(*digests, *(source.name for source in sources))[:16]
     if problems := [Problem(**problem) for problem in timetable.about["problems"]]:
         log.getChild("problems").warning(summary(problems))
     return timetable

@@ -34,7 +34,7 @@ def best_plan(query: Query, stairs: Stairs, limit: int) -> Plan | None:
         goals = one.search(
             query.ahead, bounds, [start], first.time, transfers, comfort=True, guide=other, guide_transfers=transfers
         )
-        query.effort.expanded += other.expanded + one.expanded
+        query.effort.add(other.expanded + one.expanded)
         goal = min(goals, key=lambda goal: (goal.walk, -goal.spare, goal.aboard))
         return read_plan(query, query.ahead, one.path(goal))
 
@@ -46,7 +46,7 @@ def earliest_arrivals(query: Query, stairs: Stairs, limit: int) -> list[tuple[in
         for time, transfers in stairs:
             seeds = [Label(ORIGIN, time, 0)]
             found += engine.search(query.ahead, query.bounds, seeds, limit, transfers, earliest_only=False)
-            query.effort.expanded += engine.expanded
+            query.effort.add(engine.expanded)
     return [(goal.time, goal.transfers) for goal in found]
 
 
@@ -56,7 +56,7 @@ def _earliest(engine: Engine, query: Query, stairs: Stairs, limit: int) -> Label
     seeds = [Label(ORIGIN, time, UNCOUNTED if transfers == NEVER else most - transfers) for time, transfers in stairs]
     for horizon in horizons(stairs[-1].time, limit):
         goals = engine.search(query.ahead, query.bounds, seeds, horizon, most)
-        query.effort.expanded += engine.expanded
+        query.effort.add(engine.expanded)
         if goals:
             return min(goals, key=lambda goal: (goal.time, goal.transfers))
     return None

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 Place = str | tuple[float, float]
 
 _POINT = re.compile(r"\(?\s*([-+]?\d+(?:\.\d+)?)\s*,\s*([-+]?\d+(?:\.\d+)?)\s*\)?")
-_PLACE = "place:"  # before a stop's id: the whole place that it belongs to
+PLACE = "place:"  # before a stop's id: the whole place that it belongs to
 _LISTED = 10
 _NEIGHBOURHOOD = 1500  # metres within which a better-known stop says where a place is
 
@@ -134,7 +134,7 @@ class Gazetteer(Directory):
         index = self.stop_index
         if ids := [text] if text in index else [each for each in self.full_ids(text) if each in index]:
             yield [self.of_stop(index[each]) for each in ids]
-        if text.startswith(_PLACE) and (stop := index.get(text.removeprefix(_PLACE))) is not None:
+        if text.startswith(PLACE) and (stop := index.get(text.removeprefix(PLACE))) is not None:
             yield [self.place_of(stop)]
         if point := parse_point(text):
             yield [self.of_point(*point)]
@@ -170,7 +170,7 @@ class Gazetteer(Directory):
     def _place(self, place: int) -> End:
         places, stops = self.timetable.places, self.timetable.stops
         stop, platforms = places.stop.item(place), places.platforms[place]
-        return self._end(stop, _PLACE * (len(platforms) > len(stops.platforms[stop])) + stops.id[stop], platforms)
+        return self._end(stop, PLACE * (len(platforms) > len(stops.platforms[stop])) + stops.id[stop], platforms)
 
     def _end(self, stop: int, end_id: str, platforms: np.ndarray) -> End:
         place, indices = self.stop(stop), platforms.tolist()

@@ -112,7 +112,7 @@ class TransitProblem(Problem[State, Transition]):
 
 def core_plan(query: Query, stair: Stair, limit: int, algorithm: str) -> Plan | None:
     """As `best_plan`, by a strategy of the core. One that is not optimal gives the first journey that it finds."""
-    strategy, generated, deadline = STRATEGIES[algorithm], 0, monotonic() + BUDGET.seconds
+    strategy, generated, deadline = STRATEGIES[algorithm], 0, min(monotonic() + BUDGET.seconds, query.effort.deadline)
 
     def search(side: Side, start: Stair, limit: int) -> Plan | None:
         nonlocal generated

@@ -1,15 +1,15 @@
 """One question in the kernels' terms, for both directions of time."""
 
 import math
+import time
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from planner import walking
-from planner.errors import InputError
+from planner.errors import InputError, LimitError
 from planner.options import Options
 from planner.transit.calendar import utc_day
 from planner.transit.kernel.network import EVERYBODY, NEVER, ON_FOOT, Bounds, Network, Rules
@@ -31,20 +31,36 @@ class Side(NamedTuple):
     exits: np.ndarray
 
 
-@dataclass(slots=True)
 class Effort:
-    expanded: int = 0
+    """The work on one question, over all its searches."""
+
+    def __init__(self, seconds: float) -> None:
+        self.expanded, self.seconds, self.deadline = 0, seconds, time.monotonic() + seconds
+
+    def add(self, expanded: int) -> None:
+        self.expanded += expanded
+        if time.monotonic() > self.deadline:
+            raise LimitError(
+                f"The search takes over {self.seconds:g} seconds. Ask for less, or with a smaller `within`."
+            )
 
 
 class Query:
     """`ahead` runs away from the asked time, which is its 0, and `back` runs towards it."""
 
     def __init__(
-        self, timetable: Timetable, gazetteer: Gazetteer, ends: Sequence[End], instant: int, sign: int, options: Options
+        self,
+        timetable: Timetable,
+        gazetteer: Gazetteer,
+        ends: Sequence[End],
+        instant: int,
+        sign: int,
+        options: Options,
+        effort: Effort,
     ) -> None:
         """`ends` are the origin, the places to go by, and the destination. `sign` is -1 to arrive by the instant."""
         self.timetable, self.gazetteer, self.instant, self.options = timetable, gazetteer, instant, options
-        self.limit, self.effort = math.floor(options.within * 3600), Effort()
+        self.limit, self.effort = math.floor(options.within * 3600), effort
         self.most_transfers = NEVER if options.max_transfers is None else options.max_transfers
         reach = (instant - sign * self.limit * bool(options.cursor), instant + sign * self.limit)
         span = service_days(timetable, min(reach), max(reach))
@@ -76,7 +92,9 @@ class Query:
 
     def under(self, options: Options, turned: bool = False) -> "Query":
         ends, sign = [self.origin, *(self.via if options.via else ()), self.destination], self.ahead.sign
-        return Query(self.timetable, self.gazetteer, ends, self.instant, -sign if turned else sign, options)
+        return Query(
+            self.timetable, self.gazetteer, ends, self.instant, -sign if turned else sign, options, self.effort
+        )
 
     def span(self, plans: Sequence["Plan"]) -> tuple[int, int]:
         """When a journey starts and ends for `ahead`."""

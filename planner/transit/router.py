@@ -1,5 +1,6 @@
 """The one planning function behind the library, the command line and HTTP."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 
@@ -11,7 +12,7 @@ from planner.transit.journey import DirectWalk, Journey, Result
 from planner.transit.legs import build_journey
 from planner.transit.pages import find_page
 from planner.transit.places import Gazetteer, Place
-from planner.transit.query import Query
+from planner.transit.query import Effort, Query
 from planner.transit.reasons import find_reason
 from planner.transit.stairs import Cursor
 from planner.transit.timetable import Timetable
@@ -20,7 +21,12 @@ LONGEST_DIRECT_WALK = 2000  # metres
 
 
 def make_query(
-    timetable: Timetable, gazetteer: Gazetteer, origin: Place, destination: Place, options: Options
+    timetable_at: Callable[[int], Timetable],
+    gazetteer: Gazetteer,
+    origin: Place,
+    destination: Place,
+    options: Options,
+    seconds: float,
 ) -> Query:
     start, end, via = gazetteer.resolve(origin), gazetteer.resolve(destination), gazetteer.resolve_list(options.via)
     if len(via) > MOST_VIA:
@@ -32,14 +38,15 @@ def make_query(
         instant = parse_instant(options.depart, start.place.zone)
     else:
         instant = parse_instant(options.arrive_by, end.place.zone, round_up=False)
-    return Query(timetable, gazetteer, [start, *via, end], instant, sign, options)
+    return Query(timetable_at(instant), gazetteer, [start, *via, end], instant, sign, options, Effort(seconds))
 
 
-def route(query: Query, notes: list[str]) -> Result:
+def route(query: Query, notes: list[str], missed: bool = True) -> Result:
+    """Without `missed`, details leave out what a missed change costs."""
     options, departing = query.options, query.ahead.sign > 0
     page = find_page(query, Cursor.parse(options.cursor) if options.cursor else None)
     journeys, expanded = [build_journey(query, plans) for plans in page.journeys], query.effort.expanded
-    if options.details:
+    if options.details and missed:
         for journey in journeys:
             _add_missed_arrivals(query, journey)
     time, walk = (
@@ -73,7 +80,13 @@ def _add_missed_arrivals(query: Query, journey: Journey) -> None:
             here = query.gazetteer.of_stop(query.gazetteer.stop_index[str(leg.origin.stop_id)])
             ends, instant = [here, *via, query.destination], int(leg.departure.timestamp()) + 1
             later = Query(
-                query.timetable, query.gazetteer, ends, instant, 1, replace(options, within=max(options.within, 24))
+                query.timetable,
+                query.gazetteer,
+                ends,
+                instant,
+                1,
+                replace(options, within=max(options.within, 24)),
+                query.effort,
             )
             for plans in find_page(later, None).journeys:
                 leg.change.missed_arrival = local(plans[-1].arrival, query.destination.place.zone)

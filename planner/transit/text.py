@@ -132,8 +132,12 @@ def _vehicle(run: Run) -> str:
 
 def _leg_lines(leg: Leg, wheelchair: bool) -> Iterator[str]:
     if not leg.run:
-        inside = " to another platform" * (leg.origin.station is not None and leg.origin.station == leg.destination.station)
-        yield "walk" + (f" about {distance_text(leg.distance)}{inside}, {duration_text(leg.duration)}" if leg.distance else inside)
+        inside = " to another platform" * (
+            leg.origin.station is not None and leg.origin.station == leg.destination.station
+        )
+        yield "walk" + (
+            f" about {distance_text(leg.distance)}{inside}, {duration_text(leg.duration)}" if leg.distance else inside
+        )
         return
     lead = "stay on board: it goes on as " if leg.stay_seated else ""
     length = f"{plural(leg.stop_count or 0, 'stop')}, {duration_text(leg.duration)}"

@@ -130,7 +130,7 @@ class Courses(NamedTuple):
 
 
 class Timetable(NamedTuple):
-    about: dict[str, Any]  # feeds and problems
+    about: dict[str, Any]  # feeds, problems, and a version that changes with the feeds
     agencies: Agencies
     lines: Lines
     stops: Stops

@@ -1,43 +1,69 @@
-"""The HTTP API."""
+"""The HTTP API and the page, as a WSGI application."""
 
+import gzip
+import logging
+from importlib.metadata import version
 from typing import Any
 
-from flask import Flask, request
-from werkzeug.exceptions import HTTPException
+from apiflask import APIFlask, HTTPError
+from flask import Response, request
 
-from planner import InputError, LimitError, Planner, PlannerError, UnknownPlace, search
-from planner.parsing import with_defaults
-from planner.toys.catalogue import TOYS
-from planner.toys.report import report
+from planner import Planner, PlannerError
+from planner.settings import HOST_OPTIONS, Sources, from_environment
+from planner.web import api, monitoring, motis, site
+from planner.web.endpoints import STATUS
+from planner.web.host import Host
 
-_BUDGET = search.Budget(nodes=300_000, seconds=3)
-_STATUS = {UnknownPlace: 404, LimitError: 422}
+_COMPRESSED_FROM = 1400  # bytes: less fits a packet
 
 
-def create_app(city: Planner) -> Flask:
-    app = Flask(__name__)
-    city.warm_up()
+def create_app(city: Planner | Sources | None = None, **settings: Any) -> APIFlask:
+    """Serves a planner as it is; or sources, by default the environment's, which it keeps up to date.
 
-    @app.get("/api/route")
-    def route() -> dict[str, Any]:
-        options = request.args.to_dict()
-        if not {"from", "to"} <= options.keys():
-            raise InputError("Give both from and to.")
-        return city.route(options.pop("from"), options.pop("to"), **options).to_dict()
+    `settings` are those of `planner serve`, and default to the environment's too.
+    """
+    app = APIFlask(__name__, title="planner", version=version("planner"), docs_path=None)
+    app.config |= {"OPENAPI_VERSION": "3.1.0", "AUTO_SERVERS": False, "AUTO_VALIDATION_ERROR_RESPONSE": False}
+    app.config |= {"AUTO_404_RESPONSE": False, "AUTO_200_RESPONSE": False}
+    app.json.sort_keys = False  # type: ignore[attr-defined]
+    host = app.extensions["planner"] = Host(city or Sources.of(), from_environment(HOST_OPTIONS, settings))
+    for blueprint in (api.blueprint, motis.blueprint, monitoring.blueprint, site.blueprint):
+        app.register_blueprint(blueprint)
+    app.before_request(host.start)
+    app.register_error_handler(PlannerError, _refusal)
+    app.error_processor(_failure)
+    headers = {"X-Content-Type-Options": "nosniff", "Referrer-Policy": "strict-origin"}
+    if host.settings["cors"] != "none":
+        headers |= {"Access-Control-Allow-Origin": host.settings["cors"], "Access-Control-Allow-Headers": "*"}
 
-    @app.get(f"/api/solve/<any({','.join(TOYS)}):name>")
-    def solve(name: str) -> dict[str, Any]:
-        given = with_defaults(TOYS[name].options, request.args)
-        return report(TOYS[name].make(given), given, _BUDGET)[0].to_dict()
-
-    @app.errorhandler(PlannerError)
-    def refuse(error: PlannerError) -> tuple[dict[str, Any], int]:
-        return error.to_dict(), _STATUS.get(type(error), 400)
-
-    @app.errorhandler(HTTPException)
-    def fail(error: HTTPException) -> tuple[dict[str, Any], int]:
-        return {
-            "error": {"code": error.name.lower().replace(" ", "_"), "message": error.description}
-        }, error.code or 500
+    @app.after_request
+    def finish(response: Response) -> Response:
+        response.headers.extend(headers)
+        if "Cache-Control" not in response.headers:
+            response.headers["Cache-Control"] = "no-store"
+        if host.settings["access_log"]:
+            logging.getLogger("planner.access").info(f"{request.method} {request.full_path!r} {response.status_code}")
+        return _compressed(response)
 
     return app
+
+
+def _compressed(response: Response) -> Response:
+    if response.status_code == 200 and (response.content_length or 0) >= _COMPRESSED_FROM:
+        response.headers["Vary"] = "Accept-Encoding"
+        if "gzip" in request.headers.get("Accept-Encoding", "") and request.accept_encodings["gzip"]:
+            response.direct_passthrough = False
+            response.set_data(gzip.compress(response.get_data(), 1, mtime=0))
+            response.headers["Content-Encoding"] = "gzip"
+            if tag := response.get_etag()[0]:
+                response.set_etag(tag, weak=True)
+    return response
+
+
+def _refusal(error: PlannerError) -> tuple[dict[str, Any], int]:
+    return error.to_dict(), STATUS.get(type(error), 400)
+
+
+def _failure(error: HTTPError) -> tuple[dict[str, Any], int, Any]:
+    code = str(error.message).lower().replace(" ", "_")
+    return {"error": {"code": code, "message": error.message}}, error.status_code, error.headers

@@ -1,0 +1,73 @@
+"""Our own API. Each view is a call of the library."""
+
+from typing import Any
+
+from apiflask import APIBlueprint
+
+from planner import search
+from planner.options import BOARD_OPTIONS, OPTIONS, STOP_OPTIONS, TRIP_OPTIONS
+from planner.parsing import Option, with_defaults
+from planner.toys.catalogue import TOYS, Toy
+from planner.toys.report import report
+from planner.web import shapes
+from planner.web.endpoints import city, endpoint
+
+blueprint = APIBlueprint("api", __name__, tag="Planner")
+SOLVE_BUDGET = search.Budget(nodes=300_000, seconds=3)
+# What a rider asked is private, and a new feed may change the answer.
+_SETTLED = {"Cache-Control": "private, max-age=60"}
+_FORMAT = {"format": Option(str, "The form of the answer.", "json", choices=("json", "geojson"))}
+Given = dict[str, Any]
+
+
+def _place(what: str) -> Option:
+    return Option(str, f"{what}: a name, a stop's id or code, or lat,lon.", required=True)
+
+
+def _caching(time: str | None) -> dict[str, str]:
+    """Only an answer for a stated date holds a minute later."""
+    return _SETTLED if time and "-" in time else {}
+
+
+@endpoint(
+    blueprint,
+    "/api/route",
+    {"from": _place("The origin"), "to": _place("The destination")} | OPTIONS | _FORMAT,
+    shapes.ROUTE,
+)
+def route(given: Given) -> Any:
+    """The fastest journeys between two places."""
+    geojson = given.pop("format", "").lower() == "geojson"
+    result = city().route(given.pop("from"), given.pop("to"), **given | ({"details": True} if geojson else {}))
+    return result.to_geojson() if geojson else result.to_dict(), _caching(given.get("depart") or given.get("arrive_by"))
+
+
+@endpoint(blueprint, "/api/stops", {"q": _place("What to look for")} | STOP_OPTIONS, shapes.STOPS)
+def stops(given: Given) -> Any:
+    """The places that fit a name, or that are nearest to a point."""
+    return {"stops": [match.to_dict() for match in city().stops(given.pop("q"), **given)]}, _SETTLED
+
+
+@endpoint(blueprint, "/api/departures", {"stop": _place("The place")} | BOARD_OPTIONS, shapes.BOARD)
+def departures(given: Given) -> Any:
+    """The next departures from a place."""
+    return city().departures(given.pop("stop"), **given).to_dict(), _caching(given.get("depart"))
+
+
+@endpoint(blueprint, "/api/trip", {"id": Option(str, "The trip's id.", required=True)} | TRIP_OPTIONS, shapes.TRIP)
+def trip(given: Given) -> Any:
+    """One run of a trip, from end to end."""
+    return city().trip(given.pop("id"), **given).to_dict(), _caching(given.get("date"))
+
+
+def _add_toy(name: str, toy: Toy) -> None:
+    def solve(given: Given) -> Any:
+        values = with_defaults(toy.options, given)
+        return report(toy.make(values), values, SOLVE_BUDGET)[0].to_dict()
+
+    solve.__doc__ = toy.help
+    endpoint(blueprint, f"/api/solve/{name}", toy.options, shapes.SOLUTION)(solve)
+
+
+for name, toy in TOYS.items():
+    _add_toy(name, toy)

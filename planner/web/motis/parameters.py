@@ -1,0 +1,108 @@
+"""MOTIS's parameters in our terms. What has no counterpart is named in a warning."""
+
+import math
+from collections.abc import Mapping
+from datetime import date
+from typing import Any
+
+from flask import request
+
+from planner import walking
+from planner.errors import InputError
+from planner.gtfs.modes import MODES
+from planner.options import OPTIONS
+from planner.parsing import Option
+
+_RAIL = ("SUBURBAN", "METRO", "REGIONAL_RAIL", "REGIONAL_FAST_RAIL", "LONG_DISTANCE", "HIGHSPEED_RAIL", "NIGHT_RAIL")
+_MODES = {
+    **{mode.upper(): [mode] for mode in ("tram", "subway", "bus", "coach", "ferry", "funicular", "other")},
+    **{name: ["rail"] for name in _RAIL},
+    **{"TRANSIT": list(MODES), "RAIL": ["rail", "subway"], "AIRPLANE": ["air"], "CABLE_CAR": ["funicular"]},
+    **{"AERIAL_LIFT": ["lift"], "AREAL_LIFT": ["lift"], "ODM": [], "RIDE_SHARING": [], "FLEX": [], "WALK": []},
+}
+# Values that ask for nothing, of the parameters that we do not read. Zero and false never do.
+_NEUTRAL = {
+    **{"algorithm": "PONG", "elevationCosts": "NONE", "realtimeMode": "REALTIME", "searchWindow": "900"},
+    **{"timetableView": "true", "detailedTransfers": "true", "transferTimeFactor": "1", "placeBias": "1"},
+    **{"maxMatchingDistance": "250", "fastestDirectFactor": "10", "fastestSlowDirectFactor": "3"},
+    **{"preTransitModes": "WALK", "postTransitModes": "WALK", "fetchStops": "false", "withAlerts": "true"},
+}
+_MINUTES = 24 * 60
+
+
+def place(what: str, required: bool = True) -> Option:
+    return Option(str, f"{what}: lat,lon or a stop's id.", required=required)
+
+
+def point(what: str, required: bool = True) -> Option:
+    return Option(str, f"{what}, as lat,lon.", required=required)
+
+
+MODE_LIST = Option(tuple, "MOTIS's names of modes.", most=50)
+CURSOR = Option(str, "The cursor of an earlier answer.")
+WHEN = {"time": Option(date, "RFC 3339. Default: now."), "arriveBy": Option(bool, "The time is an arrival.", False)}
+LEGS = {
+    "joinInterlinedLegs": Option(bool, "Staying on board makes no new leg.", True),
+    "detailedLegs": Option(bool, "Give geometry.", True),
+}
+RULES = {
+    **WHEN,
+    "maxTransfers": Option(int, "0 means one vehicle.", None, 0, 1000),
+    "minTransferTime": Option(int, "Minutes. Under one, a usual change takes one.", 0, 0, _MINUTES),
+    "additionalTransferTime": Option(int, "Minutes.", 0, 0, _MINUTES),
+    "transitModes": MODE_LIST,
+    "maxPreTransitTime": Option(int, "Seconds of walking from a point.", 900, 0, 86_400),
+    "maxPostTransitTime": Option(int, "Seconds of walking to a point.", 900, 0, 86_400),
+    "pedestrianProfile": Option(str, "FOOT or WHEELCHAIR.", "FOOT"),
+    "pedestrianSpeed": Option(float, "In m/s.", walking.USUAL_SPEED, OPTIONS["walk_speed"].least, walking.TOP_SPEED),
+}
+
+
+def ignored(table: Mapping[str, Option]) -> list[str]:
+    return [
+        f"{name} is not supported, and was ignored."
+        for name, values in request.args.lists()
+        if name not in table
+        and any(
+            value.removesuffix(".0").lower() not in ("", "0", "false", _NEUTRAL.get(name, "").lower())
+            for value in values
+        )
+    ]
+
+
+def modes(name: str, values: Mapping[str, Any], warnings: list[str]) -> list[str] | None:
+    """None for all of them."""
+    if name not in request.args:
+        return None
+    names = [each.upper() for each in values[name] or ()]
+    if unknown := [each for each in names if each not in _MODES]:
+        raise InputError(f"{name} has no {unknown[0]!r}.")
+    kinds = {"SUBURBAN" if each == "METRO" else each for each in names} & {*_RAIL} - {"REGIONAL_FAST_RAIL"}
+    if 0 < len(kinds) < 5 and not {"RAIL", "TRANSIT"} & {*names}:
+        warnings.append(f"{name} does not tell kinds of rail apart, so all were allowed.")
+    return sorted({mode for each in names for mode in _MODES[each]})
+
+
+def rules(values: Mapping[str, Any], points: tuple[bool, bool], warnings: list[str]) -> dict[str, Any]:
+    """Our options for RULES. `points` says which ends of the journey are such."""
+    if (profile := values["pedestrianProfile"].upper()) not in ("FOOT", "WHEELCHAIR"):
+        raise InputError("pedestrianProfile is FOOT or WHEELCHAIR.")
+    limits = {
+        values[name] for name, used in zip(("maxPreTransitTime", "maxPostTransitTime"), points, strict=True) if used
+    }
+    access, most = (
+        math.floor(min(limits, default=0) * values["pedestrianSpeed"] / walking.DETOUR),
+        OPTIONS["max_access"].most or 0,
+    )
+    if len(limits) > 1 or access > most:
+        warnings.append(f"maxPreTransitTime and maxPostTransitTime were both taken as {min(access, most):g} metres.")
+    return {
+        "arrive_by" if values["arriveBy"] else "depart": values["time"] or "now",
+        "max_transfers": values["maxTransfers"],
+        "transfer_time": values["minTransferTime"] * 60 or None,
+        "transfer_margin": values["additionalTransferTime"] * 60,
+        "modes": modes("transitModes", values, warnings),
+        "max_access": min(access, most) if limits else None,
+        "wheelchair": profile == "WHEELCHAIR",
+        "walk_speed": values["pedestrianSpeed"],
+    }

@@ -1,0 +1,164 @@
+"""Put the server under load, on loopback. docs/performance.md gives the method.
+
+DATA is as for benchmark.py. It needs the `bench` extra, and takes about ten minutes.
+"""
+
+import argparse
+import gzip
+import json
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+import zipfile
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPException
+from pathlib import Path
+from urllib.parse import urlencode
+
+import psutil
+from serving import Server, serving, until
+
+from planner import Planner
+from planner.web import create_app
+
+Queries = list[dict[str, str]]
+
+
+def fetch_all(
+    server: Server, paths: Sequence[str], clients: int, on_each: Callable[[int], None] | None = None
+) -> list[bytes | None]:
+    """None where a request failed."""
+    own = threading.local()
+
+    def fetch(index: int) -> bytes | None:
+        if on_each:
+            on_each(index)
+        try:
+            own.connection = getattr(own, "connection", None) or server.connect()
+            own.connection.request("GET", paths[index], headers={"Accept-Encoding": "gzip"})
+            reply = own.connection.getresponse()
+            return gzip.decompress(reply.read()) if reply.headers["Content-Encoding"] else reply.read()
+        except (OSError, HTTPException):
+            own.connection = None
+            return None
+
+    with ThreadPoolExecutor(clients) as pool:
+        return list(pool.map(fetch, range(len(paths))))
+
+
+def workers(server: Server) -> list[psutil.Process]:
+    return psutil.Process(server.process.pid).children()
+
+
+def own_megabytes(server: Server) -> list[int]:
+    return [round(worker.memory_full_info().uss / 1e6) for worker in workers(server)]
+
+
+def speed(name: str, feed: Path, queries: Queries) -> None:
+    paths, city = [f"/api/route?{urlencode(query)}" for query in queries], Planner.open(feed)
+    with serving("--feed", feed, "--workers", 1) as server:
+        fetch_all(server, paths, 1)
+        (worker,), served, called = workers(server), [], []
+        for _ in range(5):  # in turn, so that both meet the same machine
+            start = sum(worker.cpu_times()[:2])
+            fetch_all(server, paths, 1)
+            served.append(sum(worker.cpu_times()[:2]) - start)
+            start = time.process_time()
+            for query in queries:
+                city.route(query["from"], query["to"], depart=query["depart"]).to_dict()
+            called.append(time.process_time() - start)
+    server_ms, library_ms = (min(times) * 1000 / len(paths) for times in (served, called))
+    print(f"{name}: CPU a request {server_ms:.2f} ms, in the library {library_ms:.2f} ms")
+    with serving("--feed", feed, "--workers", 2) as server:
+        fetch_all(server, paths, 8)
+        start = time.perf_counter()
+        fetch_all(server, paths * 10, 8)
+        rate = 10 * len(paths) / (time.perf_counter() - start)
+        print(f"{name}: {rate:.0f} requests a second on two workers, whose own memory is {own_megabytes(server)} MB")
+
+
+def mixed(queries: Queries) -> list[str]:
+    paths = []
+    for query in queries:
+        stop, time = query["from"], query["depart"]
+        paths += [
+            f"/api/route?{urlencode(query)}",
+            f"/api/route?{urlencode({'from': stop, 'to': query['to'], 'arrive_by': time, 'count': 2, 'details': 1})}",
+            f"/api/v6/plan?{urlencode({'fromPlace': stop, 'toPlace': query['to'], 'time': time, 'numItineraries': 2})}",
+            f"/api/departures?{urlencode({'stop': stop, 'depart': time})}",
+            f"/api/stops?q={stop}",
+            f"/api/route?from={stop}&to=nowhere{stop}",
+        ]
+    return paths
+
+
+def endurance(source: Path, queries: Queries, folder: Path, requests: int = 20_000) -> None:
+    feed, newer = (Path(shutil.copy(source, folder / name)) for name in ("feed.zip", "newer.zip"))
+    with zipfile.ZipFile(newer, "a") as archive:
+        archive.comment = b"Another version with the same answers"
+    kinds, client = mixed(queries), create_app(Planner.open(feed)).test_client()
+    expected = {path: client.get(path).data for path in kinds}
+    paths = [kinds[index % len(kinds)] for index in range(requests)]
+    with serving("--feed", feed, "--refresh", 2) as server:
+        version, memory = server.get("/health")["feed"]["version"], []
+        stalled = [socket.create_connection(("127.0.0.1", server.port)) for _ in range(200)]
+        for connection in stalled[::2]:
+            connection.sendall(b"GET /health HTTP/1.1\r\nHost: slo")
+
+        def disturb(index: int) -> None:
+            if index == requests // 4:
+                newer.replace(feed)
+            if index == requests // 2:
+                workers(server)[0].kill()
+            if index % (requests // 5) == requests // 5 - 1:
+                memory.append(own_megabytes(server))
+
+        start = time.perf_counter()
+        bodies = fetch_all(server, paths, 32, disturb)
+        seconds, swapped = time.perf_counter() - start, server.get("/health")["feed"]["version"] != version
+    failed = [index for index, body in enumerate(bodies) if body is None]
+    wrong = sum(body not in (None, expected[path]) for path, body in zip(paths, bodies, strict=True))
+    print(
+        f"{requests:,} mixed requests from 32 clients, beside 200 idle or slow ones, in {seconds:.0f} s: {wrong} wrong"
+    )
+    print(f"  feed swapped: {swapped}; worker killed at request {requests // 2:,}; failed: {failed}")
+    print(f"  the workers' own MB at each fifth: {memory}")
+
+
+def conformance(folder: Path) -> None:
+    checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+    with serving() as server:
+        until(lambda: server.get("/health"))
+        command = [
+            Path(sys.executable).with_name("schemathesis"),
+            "run",
+            f"{server.url}/openapi.json",
+            "--checks",
+            checks,
+        ]
+        done = subprocess.run([*map(str, command), "--max-examples", "100"], cwd=folder, capture_output=True, text=True)
+    print(
+        done.stdout[-6000:] if done.returncode else f"schemathesis: {done.stdout.strip().splitlines()[-1].strip('= ')}"
+    )
+
+
+def main(data: Path, folder: Path) -> None:
+    feeds = {"helsinki": data / "feeds" / "helsinki-hsl-2022-central.zip", "nyc": folder / "nyc.zip"}
+    subprocess.run([sys.executable, data / "feeds" / "unpack-nyc", feeds["nyc"]], check=True, capture_output=True)
+    queries = {name: json.loads((data / "peers" / f"{name}-queries.json").read_text())["queries"] for name in feeds}
+    for name, feed in feeds.items():
+        speed(name, feed, queries[name])
+    endurance(feeds["helsinki"], queries["helsinki"], folder)
+    conformance(folder)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", metavar="DATA", nargs="?", type=Path, default=Path(__file__).parents[2] / "shared")
+    with tempfile.TemporaryDirectory() as scratch:
+        main(parser.parse_args().data, Path(scratch))
