@@ -21,6 +21,13 @@ def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     return np.repeat(starts - first[:-1], lengths) + np.arange(first[-1])
 
 
+def take(head: np.ndarray, tail: np.ndarray, indices: np.ndarray) -> np.ndarray:
+    """From two arrays, as if they lay end to end."""
+    values, beyond = head.take(indices, mode="clip"), indices >= len(head)
+    values[beyond] = tail[indices[beyond] - len(head)]
+    return values
+
+
 def records(dtype: np.dtype, **fields: Any) -> np.ndarray:
     """A structured array from its columns. The first gives the length; those left out are zero."""
     array = np.zeros(len(next(iter(fields.values()))), dtype)

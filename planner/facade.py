@@ -2,9 +2,12 @@
 
 import datetime
 import math
+import time
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from planner.gtfs.sources import Headers, load_sources
+from planner.gtfs.realtime import LiveSource
+from planner.gtfs.sources import Headers, identify_feeds, live_sources, load_sources
 from planner.options import BOARD_OPTIONS, PROBLEM_OPTIONS, RULE_OPTIONS, STOP_OPTIONS, TRIP_OPTIONS, Options
 from planner.parsing import with_defaults
 from planner.transit.analysis.info import Info, describe
@@ -13,13 +16,14 @@ from planner.transit.clock import parse_date, parse_instant
 from planner.transit.journey import Result
 from planner.transit.places import Gazetteer, Match, Place
 from planner.transit.stairs import Stair
-from planner.transit.timetable import Timetable
+from planner.transit.timetable import NOT_LIVE, Timetable
 
 if TYPE_CHECKING:
     import networkx as nx
     import pandas as pd
 
     from planner.transit.boards import Board, Trip
+    from planner.transit.live.poller import Poller
     from planner.transit.problem import TransitProblem
     from planner.transit.query import Query
 
@@ -29,19 +33,27 @@ Time = str | datetime.date
 class Planner:
     """A timetable, ready for questions. It is safe to share between threads."""
 
-    def __init__(self, timetable: Timetable, notes: list[str]) -> None:
+    def __init__(self, timetable: Timetable, notes: list[str], live: Sequence[LiveSource] = ()) -> None:
         self.timetable, self.notes = timetable, notes
         self.gazetteer, self.version = Gazetteer(timetable), timetable.about["version"]
         self.time_limit = math.inf  # seconds after which a query ends with a LimitError
+        self.overlay = timetable  # with the latest live data, from the poller or from whoever polls in its place
+        self.poller: Poller | None = None
+        if live:
+            from planner.transit.live import poller
+
+            self.poller = poller.Poller(self.gazetteer, list(live))
 
     @classmethod
-    def open(cls, *feeds: Any, headers: Headers | None = None) -> "Planner":
+    def open(cls, *feeds: Any, headers: Headers | None = None, realtime: Any = ()) -> "Planner":
         """Open zips, folders, URLs, catalogue ids or `gtfs_kit.Feed`s; with none, the sample.
 
         They are compiled once, and then read from the cache. `headers` are sent with downloads.
+        `realtime` is a file or URL of GTFS-Realtime, or several.
         """
-        listed = [each for feed in feeds for each in (feed if isinstance(feed, list | tuple) else [feed])]
-        return cls(*load_sources([feed for feed in listed if feed is not None], headers or {}, load_timetable))
+        found = identify_feeds(_listed(feeds), headers or {})
+        live = live_sources(found, _listed([realtime]), headers or {})
+        return cls(*load_sources(found, headers or {}, load_timetable), live)
 
     def route(self, origin: Place, destination: Place, /, **options: Any) -> Result:
         """The fastest journey, or with `count` several. `planner.options.Options` lists the options."""
@@ -59,14 +71,15 @@ class Planner:
 
         parsed, end = Options.parse(options, BOARD_OPTIONS), self.gazetteer.resolve(place)
         instant = parse_instant(parsed.depart, end.place.zone)
-        return board(self.timetable, self.gazetteer, end, instant, parsed, list(self.notes))
+        return board(self.current(instant), self.gazetteer, end, instant, parsed, list(self.notes))
 
     def trip(self, trip_id: str, /, date: Time | None = None, start: str | None = None) -> "Trip":
         """One run of a trip. `date` and `start` are a leg's `service_date` and `trip_start`."""
         from planner.transit.boards import find_trip
 
         given = with_defaults(TRIP_OPTIONS, {"date": date, "start": start})
-        return find_trip(self.timetable, self.gazetteer, str(trip_id), given["date"], given["start"], list(self.notes))
+        timetable = self.current(int(time.time()))
+        return find_trip(timetable, self.gazetteer, str(trip_id), given["date"], given["start"], list(self.notes))
 
     def problem(self, origin: Place, destination: Place, /, **options: Any) -> "TransitProblem":
         """The earliest arrival by vehicle, as a problem for `planner.search`. `within` is 3 hours unless given."""
@@ -104,12 +117,22 @@ class Planner:
         return make_query(self.current, self.gazetteer, origin, destination, Options.parse(options), self.time_limit)
 
     def current(self, instant: int) -> Timetable:
-        return self.timetable
+        """The timetable for a question about this instant, with live data if there is any."""
+        overlay = self.poller.current(instant) if self.poller else self.overlay
+        if (overlay.live.about.get("expires") or math.inf) >= time.time():
+            return overlay
+        stale = overlay.live.about | {"as_of": None, "notes": ["Timetable only: the live data has gone stale."]}
+        return self.timetable._replace(live=NOT_LIVE._replace(about=stale))
 
     def warm_up(self, fully: bool = False) -> None:
         """Compile or load the kernels now, and not during the first question; `fully`, the name index too."""
         stop_id = self.timetable.stops.id[0]
-        self.route(stop_id, stop_id)
+        self.route(stop_id, stop_id, depart="2000-01-01")  # not now, which could download live data
         if fully:
             self.stops("?")
             self.stops((0.0, 0.0))
+
+
+def _listed(sources: Sequence[Any]) -> list[Any]:
+    flat = (each for source in sources for each in (source if isinstance(source, list | tuple) else [source]))
+    return [source for source in flat if source is not None]

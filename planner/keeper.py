@@ -1,9 +1,10 @@
-"""A process that checks a server's feed, so that no worker spends its memory or its time on a build."""
+"""The processes that check a server's feed and poll its live sources, so that no worker spends itself on that."""
 
 import json
 import os
 import pickle
 import sys
+import threading
 import time
 from contextlib import suppress
 from datetime import date
@@ -12,6 +13,7 @@ from typing import Any
 
 from planner import FeedError, Planner, PlannerError
 from planner.folders import replacing
+from planner.gtfs.realtime import LiveSource
 from planner.gtfs.sources import Fallback
 from planner.settings import Sources
 from planner.terminal import log
@@ -31,11 +33,11 @@ class Notice:
         except FileNotFoundError:
             return {}
 
-    def attach(self, timetable: Timetable) -> dict[str, str]:
+    def attach(self, timetable: Timetable, base: Timetable | None = None) -> dict[str, str]:
         """Saves a timetable, for the notice to name."""
         path = self.path.with_name(f"{self.path.stem}-{time.time_ns()}")
         with replacing(path) as file:
-            store.write(timetable, file)
+            store.write(timetable, file, base)
         return {"file": path.name}
 
     def write(self, content: dict[str, Any]) -> None:
@@ -73,7 +75,22 @@ def refresh(sources: Sources, folder: Path) -> None:
     notice.write(found | {"checked": time.time()})
 
 
+def poll(sources: list[LiveSource], folder: Path, interval: float) -> None:
+    """Until the worker that started it, and holds its standard input, is gone."""
+    threading.Thread(target=lambda: (sys.stdin.read(), os._exit(0)), daemon=True).start()
+    notice, city, due = Notice(folder, "live"), None, 0.0
+    while True:
+        feed = Notice(folder, "feed").read()
+        if not city or city.version != feed["version"]:
+            city, due = Planner(store.open_mapped(folder / feed["file"]), [], sources), 0
+        if city.poller and time.monotonic() >= due:
+            due = time.monotonic() + interval
+            notice.write({"version": city.version} | notice.attach(city.poller.poll(), city.timetable))
+        time.sleep(min(interval, 0.25))
+
+
 if __name__ == "__main__":
     if hasattr(os, "nice"):
         os.nice(5)
-    refresh(*pickle.load(sys.stdin.buffer))
+    task, *arguments = pickle.load(sys.stdin.buffer)
+    task(*arguments)

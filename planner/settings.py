@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 HOST_OPTIONS = {
     "refresh": Option(float, "Seconds between checks of the feed; 0 for never.", 600, 0, 10**7),
+    "poll": Option(float, "Seconds between polls of the live sources.", 15, 0.1, 3600),
     "time_limit": Option(float, "The most seconds that one request may search.", 3, 0, 3600),
     "cors": Option(str, "The origin whose pages may call the API, or none.", "*"),
     "access_log": Option(bool, "Log each request, with the places that riders ask for.", False),
@@ -27,17 +28,20 @@ class Sources:
 
     feeds: Sequence[str]
     headers: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    realtime: Sequence[str] = field(default=(), repr=False)
 
     @classmethod
-    def of(cls, feeds: Sequence[str] = (), headers: Sequence[str] = ()) -> "Sources":
+    def of(cls, feeds: Sequence[str] = (), headers: Sequence[str] = (), realtime: Sequence[str] = ()) -> "Sources":
         return cls(
-            feeds or _listed("PLANNER_FEED"), _headers(headers or os.environ.get("PLANNER_HEADER", "").splitlines())
+            feeds or _listed("PLANNER_FEED"),
+            _headers(headers or os.environ.get("PLANNER_HEADER", "").splitlines()),
+            realtime or _listed("PLANNER_REALTIME"),
         )
 
     def open(self) -> "Planner":
         from planner.facade import Planner
 
-        return Planner.open(*self.feeds, headers=self.headers)
+        return Planner.open(*self.feeds, headers=self.headers, realtime=self.realtime)
 
 
 def from_environment(options: Mapping[str, Option], given: Mapping[str, Any]) -> dict[str, Any]:

@@ -44,9 +44,15 @@ def feed_options(command: Command) -> Command:
         metavar="'[HOST=]NAME: VALUE'",
         help="Sent with downloads, for feeds that need a key. Repeatable. Default: the lines of PLANNER_HEADER.",
     )
+    @click.option(
+        "--realtime",
+        multiple=True,
+        metavar="SOURCE",
+        help="A GTFS-Realtime file or URL, or none. Repeatable. Default: PLANNER_REALTIME, or with hsl its own.",
+    )
     @wraps(command)
-    def with_feed(feeds: tuple[str, ...], headers: tuple[str, ...], **arguments: Any) -> Any:
-        return command(sources=Sources.of(feeds, headers), **arguments)
+    def with_feed(feeds: tuple[str, ...], headers: tuple[str, ...], realtime: tuple[str, ...], **arguments: Any) -> Any:
+        return command(sources=Sources.of(feeds, headers, realtime), **arguments)
 
     return with_feed
 

@@ -62,13 +62,20 @@ class Address:
 
 
 def fetch(
-    address: Address, file: IO[bytes], conditions: Mapping[str, str], most: int | None = None, retry: bool = True
+    address: Address,
+    file: IO[bytes],
+    conditions: Mapping[str, str],
+    most: int | None = None,
+    patience: float | None = None,
 ) -> dict[str, str] | None:
-    """Write the body to `file`, and return the conditions for the next request; or None if these still hold."""
-    pauses = list(PAUSES) if retry else []
+    """Write the body to `file`, and return the conditions for the next request; or None if these still hold.
+
+    With a `patience` of its own, in seconds, it is tried once.
+    """
+    pauses = [] if patience else list(PAUSES)
     while True:
         try:
-            return _fetch(address, file, conditions, most or limits.DOWNLOAD_BYTES)
+            return _fetch(address, file, conditions, most or limits.DOWNLOAD_BYTES, patience or PATIENCE)
         except HTTPError as error:
             error.close()
             if error.code == 304 and conditions:
@@ -86,18 +93,20 @@ class _Interrupted(Exception):
     """The network failed, as against the disk."""
 
 
-def _fetch(address: Address, file: IO[bytes], conditions: Mapping[str, str], most: int) -> dict[str, str]:
+def _fetch(
+    address: Address, file: IO[bytes], conditions: Mapping[str, str], most: int, patience: float
+) -> dict[str, str]:
     file.seek(0)
     file.truncate()
-    deadline = time.monotonic() + PATIENCE
-    with _network(_open, address, conditions) as reply:
+    deadline = time.monotonic() + patience
+    with _network(_open, address, conditions, min(SILENCE, patience)) as reply:
         size = reply.length
         limits.check(size or 0, most, f"Bytes in {address}")
         with progress(f"Downloading {address}", size, shown=not isinstance(file, io.BytesIO)) as advance:
             while block := _network(reply.read1, 1 << 20):
                 limits.check(file.tell() + len(block), most, f"Bytes in {address}")
                 if time.monotonic() > deadline:
-                    raise FeedError(f"Cannot download {address}: it takes over {PATIENCE} seconds.")
+                    raise FeedError(f"Cannot download {address}: it takes over {patience} seconds.")
                 file.write(block)
                 advance(len(block))
         if size and file.tell() < size:
@@ -116,7 +125,7 @@ def _network(action: Any, *arguments: Any) -> Any:
         raise _Interrupted(text or "the reply is broken") from None
 
 
-def _open(address: Address, conditions: Mapping[str, str]) -> http.client.HTTPResponse:
+def _open(address: Address, conditions: Mapping[str, str], silence: float) -> http.client.HTTPResponse:
     parts, secrets = address.parts, dict(address.headers)
     if parts.username:
         login = unquote(f"{parts.username}:{parts.password or ''}")
@@ -140,4 +149,4 @@ def _open(address: Address, conditions: Mapping[str, str]) -> http.client.HTTPRe
     url = parts._replace(netloc=address.host, path=path, query=query).geturl()
     request = urllib.request.Request(url, headers={"User-Agent": "planner", **conditions})
     opener = urllib.request.build_opener(Redirects, urllib.request.HTTPSHandler(context=trust))
-    return opener.open(with_secrets(request), timeout=SILENCE)
+    return opener.open(with_secrets(request), timeout=silence)

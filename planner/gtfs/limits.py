@@ -3,6 +3,7 @@
 from planner.errors import LimitError
 
 DOWNLOAD_BYTES = 4 * 10**9
+REALTIME_BYTES = 100 * 10**6
 UNPACKED_BYTES = 20 * 10**9
 PACKING_RATIO = 200  # of a file above PACKING_FLOOR bytes; real tables shrink 5 to 40 times
 PACKING_FLOOR = 50 * 10**6

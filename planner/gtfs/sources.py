@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from planner.errors import FeedError, InputError, PlannerError
 from planner.gtfs.files import USED_TABLES, Source
+from planner.gtfs.realtime import LiveSource
 
 if TYPE_CHECKING:
     from planner.gtfs.copies import Copy
@@ -22,6 +23,7 @@ Loaded = TypeVar("Loaded")
 Headers = Mapping[str, str | Mapping[str, str]]  # by name, or by host and then name
 
 HSL = "https://infopalvelut.storage.hsldev.com/gtfs/hsl.zip"
+HSL_LIVE = [f"https://realtime.hsl.fi/realtime/{kind}/v2/hsl" for kind in ("trip-updates", "service-alerts")]
 SAMPLE_NOTE = "This is the built-in Helsinki sample, and its times are invented. Give a real feed with --feed."
 _HSL_NOTE = "Timetable data: © HSL, CC BY 4.0."
 _CATALOGUE_ID = re.compile(r"(mdb|tld|ntd|tfs|tdg|jbda)-[\w-]+")
@@ -39,13 +41,36 @@ class Remote:
     keyed: bool = True  # whether headers that name no host are meant for it
 
 
+def identify_feeds(feeds: Sequence[Any], headers: Headers) -> list[Source | Remote]:
+    """None at all stands for the sample."""
+    return _distinctly_named([_identify(feed, bool(headers)) for feed in feeds])
+
+
+def live_sources(found: Sequence[Source | Remote], realtime: Sequence[Any], headers: Headers) -> list[LiveSource]:
+    """Each is a file or URL, perhaps after `FEED=` to say whose ids it uses. With none, Helsinki brings its own."""
+    remotes = [each for each in found if isinstance(each, Remote)]
+    given: list[tuple[str | None, str]] = []
+    for each in realtime:
+        if not isinstance(each, str | os.PathLike):
+            raise InputError(f"A live source is a path or a URL, not {each!r}.")
+        name, _, rest = os.fspath(each).partition("=")
+        given.append((name, rest) if rest and name in (feed.name for feed in found) else (None, os.fspath(each)))
+    given = given or [(remote.name, url) for remote in remotes if remote.url == HSL for url in HSL_LIVE]
+    urls = [(text, bool(realtime)) for _, text in given if "://" in text]
+    addresses = keyed_addresses([*((remote.url, remote.keyed) for remote in remotes), *urls], headers) if urls else {}
+    paths = {text: Path(os.path.expanduser(text)) for _, text in given if text not in addresses and text != "none"}
+    if missing := [text for text, path in paths.items() if not os.path.isfile(path)]:
+        raise FeedError(f"There is no file {missing[0].partition('?')[0]} to read live data from.")
+    places: dict[str, Path | Address] = {**addresses, **paths}
+    return [LiveSource(places[text], name, implied=not realtime) for name, text in given if text in places]
+
+
 def load_sources(
-    feeds: Sequence[Any], headers: Headers, load: Callable[[list[Source]], Loaded]
+    found: Sequence[Source | Remote], headers: Headers, load: Callable[[list[Source]], Loaded]
 ) -> tuple[Loaded, list[str]]:
     """What `load` makes of the feeds, and notes on them. A download is kept only if `load` accepts it."""
-    if not feeds:
+    if not found:
         return load([Source("sample", Path(str(files("gtfs_samples") / "helsinki")), "the sample")]), [SAMPLE_NOTE]
-    found = _distinctly_named([_identify(feed, bool(headers)) for feed in feeds])
     remotes = sorted((each for each in found if isinstance(each, Remote)), key=lambda remote: remote.url)
     notes = [_HSL_NOTE for remote in remotes if remote.url == HSL]
     if not remotes:

@@ -15,12 +15,13 @@ from planner.transit import text
 from planner.transit.calendar import day_start
 from planner.transit.clock import local, parse_clock, parse_date
 from planner.transit.directory import Directory
-from planner.transit.journey import Call, Leg, Run, Stop
+from planner.transit.journey import Alert, Call, Leg, Run, Stop
 from planner.transit.legs import ride_leg, run_calls
+from planner.transit.live.alerts import find_alerts
 from planner.transit.places import End
 from planner.transit.plan import Ride
 from planner.transit.query import allowed_lines, needed_access, service_days
-from planner.transit.runs import call_times, describe_run, direction, run_times
+from planner.transit.runs import call_times, describe_run, direction, run_times, timetabled
 from planner.transit.timetable import Timetable
 
 
@@ -32,10 +33,12 @@ class Departure:
     origin: Stop  # of the trip
     terminus: Stop
     wheelchair: bool  # marked as accessible
+    alerts: list[Alert]
 
     def to_dict(self) -> dict[str, Any]:
         about = {"direction": self.direction, "stop": self.call.stop.to_dict()}
-        return self.run.to_dict() | about | {"departure": self.call.departure.isoformat()}
+        times = {name: value for name, value in self.call.to_dict().items() if "departure" in name or name == "delay"}
+        return self.run.to_dict() | about | times | {"alerts": [alert._asdict() for alert in self.alerts]}
 
 
 @dataclass(slots=True)
@@ -43,7 +46,9 @@ class Board:
     stop: Stop
     time: datetime
     departures: list[Departure]
+    cancelled: list[Departure]  # in the same span of time
     message: str | None  # why there are none
+    live: bool
     notes: list[str]
 
     def to_dict(self) -> dict[str, Any]:
@@ -51,7 +56,9 @@ class Board:
             "stop": self.stop.to_dict(),
             "time": self.time.isoformat(),
             "departures": [departure.to_dict() for departure in self.departures],
+            "cancelled": [departure.to_dict() for departure in self.cancelled],
             "message": self.message,
+            "live": self.live,
             "notes": self.notes,
         }
 
@@ -67,7 +74,8 @@ class Trip:
     notes: list[str]
 
     def to_dict(self) -> dict[str, Any]:
-        return self.leg.to_dict() | {"stops": [call.to_dict() for call in self.calls], "notes": self.notes}
+        calls = [call.to_dict() for call in self.calls]
+        return self.leg.to_dict() | {"stops": calls, "cancelled": self.run.cancelled, "notes": self.notes}
 
     def __str__(self) -> str:
         return text.trip_text(self)
@@ -77,13 +85,17 @@ def board(
     timetable: Timetable, directory: Directory, end: End, instant: int, options: Options, notes: list[str]
 ) -> Board:
     stops = end.platforms or directory.around(end.place.lat or 0, end.place.lon or 0, options.max_walk)[0].tolist()
-    found = calls_at(timetable, directory, stops, instant, options)
-    departures = [departure for _, departure in zip(range(options.count), found, strict=False)]
+    departures: list[Departure] = []
+    cancelled: list[Departure] = []
+    for departure in calls_at(timetable, directory, stops, instant, options):
+        (cancelled if departure.call.cancelled else departures).append(departure)
+        if len(departures) == options.count:
+            break
     time, calendar, message = local(instant, end.place.zone), timetable.calendar, None
     if not departures:
         message = f"Nothing leaves within {options.within:g} hours. The timetable covers {calendar.dates()}."
         message = message if directory.line_counts[stops].any() else "No trip calls here."
-    return Board(end.place, time, departures, message, notes)
+    return Board(end.place, time, departures, cancelled, message, timetable.live.in_use, notes + timetable.live.notes)
 
 
 def calls_at(
@@ -124,16 +136,18 @@ def _runs_at(
     berths[ranges(spots.berth[spot], spots.berths[spot])] = True
     call = np.flatnonzero(berths[net.calls["berth"]])
     pattern = net.patterns[net.calls["pattern"][call]]
-    allowed = np.minimum(net.calls[flag][call], pattern["access"]) >= needed_access(options)
-    allowed &= allowed_lines(timetable, options)[pattern["line"]]
-    call, pattern = call[allowed], pattern[allowed]
     run, position = (
         ranges(pattern["first_run"], pattern["runs"]),
         np.repeat(call - pattern["first_call"], pattern["runs"]),
     )
+    # By the timetable, so that a cancelled call is found too.
+    pattern = net.patterns[timetable.runs["pattern"][timetabled(timetable, run)]]
+    allowed = np.minimum(net.calls[flag][pattern["first_call"] + position], pattern["access"]) >= needed_access(options)
+    allowed &= allowed_lines(timetable, options)[pattern["line"]]
     # Other stops may share the berth.
-    stop = courses.items["stop"][courses.first[timetable.trips.course[timetable.runs["trip"][run]]] + position]
-    return run[np.isin(stop, stops)], position[np.isin(stop, stops)]
+    course = timetable.trips.course[timetable.runs["trip"][run]]
+    allowed &= np.isin(courses.items["stop"][courses.first[course] + position], stops)
+    return run[allowed], position[allowed]
 
 
 def _departure(timetable: Timetable, directory: Directory, run: int, day: int, position: int) -> Departure:
@@ -141,9 +155,10 @@ def _departure(timetable: Timetable, directory: Directory, run: int, day: int, p
     stops = timetable.courses.calls[timetable.trips.course.item(trip)]["stop"]
     (call,) = run_calls(timetable, directory, run, day, range(position, position + 1))
     about = describe_run(timetable, directory, run, day, run_times(timetable, run, day)[1].item(0))
+    alerts = find_alerts(timetable.live.alerts, about, [call.stop], call.departure, call.departure)
     ends = directory.stop(stops.item(0)), directory.stop(stops.item(-1))
     return Departure(
-        call, about, direction(timetable, trip, position), *ends, timetable.trips.wheelchair.item(trip) == 1
+        call, about, direction(timetable, trip, position), *ends, timetable.trips.wheelchair.item(trip) == 1, alerts
     )
 
 
@@ -171,8 +186,15 @@ def find_trip(
         raise InputError(f"Trip {trip_id!r} does not run on {day_text(asked)}.{hint}")
     runs = runs[calendar.running(nearest.toordinal())[services]]
     leaves = call_times(timetable, runs, 0)
+    for index in np.flatnonzero(runs >= len(timetable.runs) - len(timetable.live.runs)):
+        leaves[index] = timetable.live.scheduled[timetable.live.runs["first"][runs[index] - len(timetable.runs)], 1]
     run = runs.item(np.abs(leaves - (parse_clock(start) if start else 0)).argmin())
     length = len(run_times(timetable, run, nearest.toordinal())[0])
     leg = ride_leg(timetable, directory, Ride(run, nearest.toordinal(), 0, length - 1), details=True)
     assert leg.run
-    return Trip(leg.run, leg, run_calls(timetable, directory, run, nearest.toordinal(), range(length)), notes)
+    return Trip(
+        leg.run,
+        leg,
+        run_calls(timetable, directory, run, nearest.toordinal(), range(length)),
+        notes + timetable.live.notes,
+    )

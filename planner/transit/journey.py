@@ -1,8 +1,9 @@
 """What a query returns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from planner.errors import InputError
 
@@ -67,6 +68,8 @@ class Run:
     headway: int | None  # seconds between runs, where the times are only approximate
     short_name: str
     direction_id: int | None
+    live: bool  # its times are
+    cancelled: bool
 
     def to_dict(self) -> dict[str, Any]:
         line = self.line
@@ -81,10 +84,11 @@ class Run:
             "service_date": self.service_date.isoformat(),
             "trip_start": self.start,
             "headway": self.headway,
+            "live": self.live,
         }
 
 
-_ON_FOOT = {"mode": "walk"} | dict.fromkeys(
+_ON_FOOT = {"mode": "walk", "live": False} | dict.fromkeys(
     ("line", "line_id", "colour", "text_colour", "agency", "trip_id", "service_date", "trip_start", "headway")
 )
 
@@ -94,9 +98,35 @@ class Call:
     stop: Stop
     arrival: datetime
     departure: datetime
+    scheduled_arrival: datetime | None = None  # beside live times
+    scheduled_departure: datetime | None = None
+    cancelled: bool = False
 
     def to_dict(self) -> dict[str, Any]:
-        return self.stop.to_dict() | {"arrival": self.arrival.isoformat(), "departure": self.departure.isoformat()}
+        times = {"arrival": self.arrival.isoformat(), "departure": self.departure.isoformat()}
+        return self.stop.to_dict() | times | schedule(self) | {"cancelled": self.cancelled}
+
+
+def schedule(timed: "Call | Leg") -> dict[str, Any]:
+    """The timetable's times, and by how many seconds the live ones are later."""
+    if not (timed.scheduled_departure and timed.scheduled_arrival):
+        return _NOT_LIVE
+    return {
+        "scheduled_departure": timed.scheduled_departure.isoformat(),
+        "scheduled_arrival": timed.scheduled_arrival.isoformat(),
+        "delay": int((timed.departure - timed.scheduled_departure).total_seconds()),
+        "arrival_delay": int((timed.arrival - timed.scheduled_arrival).total_seconds()),
+    }
+
+
+_NOT_LIVE = dict.fromkeys(("scheduled_departure", "scheduled_arrival", "delay", "arrival_delay"))
+
+
+class Alert(NamedTuple):
+    header: str
+    description: str
+    url: str
+    effect: str  # GTFS-Realtime's, in lower case
 
 
 @dataclass(slots=True)
@@ -129,6 +159,9 @@ class Leg:
     via: bool = False  # it ends at a place that the journey was asked to go by
     stops: list[Call] | None = None  # with `details`: those passed
     geometry: list[list[float]] | None = None  # with `details`: longitude and latitude, as in GeoJSON
+    scheduled_departure: datetime | None = None  # beside live times
+    scheduled_arrival: datetime | None = None
+    alerts: Sequence[Alert] = ()
 
     @property
     def mode(self) -> str:
@@ -163,6 +196,8 @@ class Leg:
             "wheelchair": self.wheelchair,
             "change": self.change and self.change.to_dict(),
             "via": self.via,
+            **schedule(self),
+            "alerts": [alert._asdict() for alert in self.alerts],
         }
         if self.geometry is not None:
             leg |= {"stops": [call.to_dict() for call in self.stops or ()], "geometry": self.geometry}
@@ -223,6 +258,7 @@ class Result:
     later: str | None
     algorithm: str
     expanded: int
+    live: bool  # live data was used
     notes: list[str]  # on the data behind the answer
 
     def to_dict(self) -> dict[str, Any]:
@@ -236,6 +272,7 @@ class Result:
             "advice": self.advice,
             "cursors": {"earlier": self.earlier, "later": self.later},
             "search": {"algorithm": self.algorithm, "expanded": self.expanded},
+            "live": self.live,
             "notes": self.notes,
         }
 

@@ -8,10 +8,11 @@ from planner.geo import metres_along
 from planner.transit.clock import local
 from planner.transit.directory import Directory
 from planner.transit.journey import Call, Change, Journey, Leg, Stop
-from planner.transit.kernel.network import NONE
+from planner.transit.kernel.network import NOBODY, NONE
+from planner.transit.live.alerts import find_alerts
 from planner.transit.plan import SEATED, WAITED_FOR, Plan, Ride, count_transfers
 from planner.transit.query import Query
-from planner.transit.runs import describe_run, direction, run_times, trip_calls
+from planner.transit.runs import describe_run, direction, run_times, scheduled_times, timetabled, trip_calls
 from planner.transit.timetable import Timetable
 from planner.transit.walks import Walk, shortest_walk, walk
 
@@ -93,13 +94,14 @@ def ride_leg(
     used = [stop for stop, aboard in ((board, seated), (alight, stays)) if not aboard]
     marks = {trips.wheelchair.item(trip), *(timetable.stops.wheelchair.item(stop) for stop in used)}
     metres = courses.metres.item(first + ride.board), courses.metres.item(first + ride.alight)
+    run = describe_run(timetable, directory, ride.run, ride.day, departures.item(0))
     leg = Leg(
         origin=here,
         destination=there,
         departure=local(start + departures.item(ride.board), here.zone),
         arrival=local(start + arrivals.item(ride.alight), there.zone),
         distance=None if here.lat is None or there.lat is None else round(metres[1] - metres[0]),
-        run=describe_run(timetable, directory, ride.run, ride.day, departures.item(0)),
+        run=run,
         direction=direction(timetable, trip, ride.board),
         stay_seated=seated,
         stop_count=ride.alight - ride.board,
@@ -107,6 +109,10 @@ def ride_leg(
         drop_off=None if stays else _ARRANGEMENTS.get(drop_off),
         wheelchair="no" if 2 in marks else "yes" if marks == {1} else "unknown",
     )
+    if (scheduled := scheduled_times(timetable, ride.run)) is not None:
+        leg.scheduled_departure = local(start + scheduled.item(ride.board, 1), here.zone)
+        leg.scheduled_arrival = local(start + scheduled.item(ride.alight, 0), there.zone)
+    leg.alerts = find_alerts(timetable.live.alerts, run, (here, there), leg.departure, leg.arrival)
     if details:
         leg.stops = run_calls(timetable, directory, ride.run, ride.day, range(ride.board + 1, ride.alight))
         shape = courses.shape.item(trips.course.item(trip))
@@ -118,11 +124,25 @@ def ride_leg(
 def run_calls(timetable: Timetable, directory: Directory, run: int, day: int, positions: range) -> list[Call]:
     stops = trip_calls(timetable, timetable.runs.item(run)[0])["stop"]
     arrivals, departures, start = run_times(timetable, run, day)
-    calls = []
+    scheduled, calls = scheduled_times(timetable, run), []
     for position in positions:
         stop = directory.stop(stops.item(position))
-        calls.append(Call(stop, *(local(start + times.item(position), stop.zone) for times in (arrivals, departures))))
+        times = [arrivals.item(position), departures.item(position)]
+        if scheduled is None:
+            calls.append(Call(stop, local(start + times[0], stop.zone), local(start + times[1], stop.zone)))
+            continue
+        arrival, departure, *planned = (local(start + time, stop.zone) for time in times + scheduled[position].tolist())
+        closed = _is_closed(timetable, run, position) and not _is_closed(
+            timetable, timetabled(timetable, np.array([run])).item(), position
+        )
+        calls.append(Call(stop, arrival, departure, planned[0], planned[1], closed))
     return calls
+
+
+def _is_closed(timetable: Timetable, run: int, position: int) -> bool:
+    net = timetable.forward
+    *_, board, alight = net.calls.item(net.patterns["first_call"].item(timetable.runs.item(run)[1]) + position)
+    return board == alight == NOBODY
 
 
 def _straight(stops: Sequence[Stop]) -> list[list[float]]:

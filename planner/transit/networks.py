@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.arrays import group_offsets, layout, offsets, records
+from planner.arrays import group_offsets, layout, offsets, records, take
 from planner.transit.kernel.network import BOARDING, CALL, JUNCTION, LINK, NOBODY, PATTERN, Network
 from planner.transit.kernel.patterns import lay_out, split_overtaking, time_hops
 
@@ -17,6 +17,9 @@ SOURCE_LINK = layout(
 )
 # A service with this many runs of a layout gets patterns of its own, which other days skip at a glance.
 _OWN_PATTERN = 10
+
+
+Times = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]  # the last fields of a Network
 
 
 class Layout(NamedTuple):
@@ -84,29 +87,65 @@ def build_patterns(
 
 
 def networks(built: Patterns, links: np.ndarray, forward: Changes, backward: Changes) -> tuple[Network, Network]:
-    patterns, calls, runs = built.patterns, built.calls, built.runs
-    first_call = patterns["first_call"][runs["pattern"]]
+    none = np.empty(0, np.int32)
+    times = (*built.forward_times, none, none), (*built.backward_times, none, none)
+    return _mirrored(
+        built.patterns, built.calls.copy(), built.runs["service"].copy(), links, times, (forward, backward)
+    )
+
+
+def extended(
+    forward: Network, backward: Network, run_service: np.ndarray, live: Patterns, links: np.ndarray
+) -> tuple[Network, Network]:
+    """With live patterns after their own, other services for their runs, and other links."""
+    patterns, calls = live.patterns.copy(), live.calls.copy()
+    patterns["first_time"] += len(forward.departures)
+    patterns["first_call"] += len(forward.calls)
+    patterns["first_run"] += len(run_service)
+    calls["pattern"] += len(forward.patterns)
+    return _mirrored(
+        np.concatenate([forward.patterns, patterns], dtype=PATTERN),
+        np.concatenate([forward.calls, calls], dtype=CALL),
+        np.concatenate([run_service, live.runs["service"]]),
+        links,
+        (
+            (forward.departures, forward.arrivals, *live.forward_times),
+            (backward.departures, backward.arrivals, *live.backward_times),
+        ),
+        (Changes(forward.berths, forward.changes), Changes(backward.berths, backward.changes)),
+    )
+
+
+def _mirrored(
+    patterns: np.ndarray,
+    calls: np.ndarray,
+    services: np.ndarray,
+    links: np.ndarray,
+    times: tuple[Times, Times],
+    changes: tuple[Changes, Changes],
+) -> tuple[Network, Network]:
+    first_call = np.repeat(patterns["first_call"], patterns["runs"])
     call, to_call = first_call[links["run"]] + links["position"], first_call[links["to_run"]] + links["to_position"]
-    ahead = _network(patterns, calls.copy(), runs["service"].copy(), built.forward_times, links, call, to_call, forward)
+    ahead = _network(patterns, calls, services, times[0], links, call, to_call, changes[0])
 
     patterns, calls, mirrored = patterns[::-1].copy(), calls[::-1].copy(), links.copy()
     patterns["first_call"] = len(calls) - patterns["first_call"] - patterns["calls"]
-    patterns["first_run"] = len(runs) - patterns["first_run"] - patterns["runs"]
+    patterns["first_run"] = len(services) - patterns["first_run"] - patterns["runs"]
+    own, live = len(ahead.departures), len(ahead.live_departures)  # each is mirrored by itself
     size = patterns["calls"].astype(np.int64) * patterns["runs"]
-    patterns["first_time"] = len(built.backward_times[0]) - patterns["first_time"] - size
+    patterns["first_time"] = np.where(patterns["first_time"] < own, own, 2 * own + live) - patterns["first_time"] - size
     calls["pattern"] = len(patterns) - 1 - calls["pattern"]
-    calls["board"], calls["alight"] = built.calls["alight"][::-1], built.calls["board"][::-1]
-    mirrored["run"], mirrored["to_run"] = len(runs) - 1 - links["to_run"], len(runs) - 1 - links["run"]
+    calls["board"], calls["alight"] = ahead.calls["alight"][::-1], ahead.calls["board"][::-1]
+    mirrored["run"], mirrored["to_run"] = len(services) - 1 - links["to_run"], len(services) - 1 - links["run"]
     call, to_call = len(calls) - 1 - to_call, len(calls) - 1 - call
-    services = runs["service"][::-1].copy()
-    return ahead, _network(patterns, calls, services, built.backward_times, mirrored, call, to_call, backward)
+    return ahead, _network(patterns, calls, services[::-1].copy(), times[1], mirrored, call, to_call, changes[1])
 
 
 def _network(
     patterns: np.ndarray,
     calls: np.ndarray,
     run_service: np.ndarray,
-    times: tuple[np.ndarray, np.ndarray],
+    times: Times,
     links: np.ndarray,
     call: np.ndarray,
     to_call: np.ndarray,
@@ -114,13 +153,13 @@ def _network(
 ) -> Network:
     boardable = np.flatnonzero(calls["board"] != NOBODY)
     boardable = boardable[np.argsort(calls["berth"][boardable], kind="stable")]
-    pattern = patterns[calls["pattern"][boardable]]
+    pattern = patterns.take(calls["pattern"][boardable])
     column = pattern["first_time"] + (boardable - pattern["first_call"]) * pattern["runs"]
     boardings = records(
         BOARDING,
         call=boardable,
-        earliest=times[0][column],
-        latest=times[0][column + pattern["runs"] - 1],
+        earliest=take(times[0], times[2], column),
+        latest=take(times[0], times[2], column + pattern["runs"] - 1),
         access=np.minimum(pattern["access"], calls["board"][boardable]),
         **{name: pattern[name] for name in ("service", "line", "zone")},
     )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from planner.transit.kernel.labels import ALIGHTED, AT_LINK, Label
 from planner.transit.places import End
 from planner.transit.query import Query, Side
+from planner.transit.runs import time_blocks
 
 # How a ride follows the one before, where that is not the seconds that the change needs.
 SEATED, WAITED_FOR = -1, -2
@@ -66,5 +67,6 @@ def _leaves(side: Side, label: Label) -> int:
     first_time, first_call, _, first_run, runs, _, _, zone, _ = side.net.patterns.item(
         side.net.calls["pattern"].item(label.board)
     )
-    time = side.net.departures.item(first_time + (label.board - first_call) * runs + label.run - first_run)
+    departures, _, first_time = time_blocks(side.net, first_time)
+    time = departures.item(first_time + (label.board - first_call) * runs + label.run - first_run)
     return side.rules.days["start"].item(zone, label.day) + time

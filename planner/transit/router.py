@@ -67,7 +67,8 @@ def route(query: Query, notes: list[str], missed: bool = True) -> Result:
         later=page.later,
         algorithm=options.algorithm or "astar",
         expanded=expanded,
-        notes=notes,
+        live=query.timetable.live.in_use,
+        notes=notes + query.timetable.live.notes,
     )
 
 

@@ -4,25 +4,31 @@ from datetime import date
 
 import numpy as np
 
+from planner.arrays import take
 from planner.transit.calendar import day_start
 from planner.transit.clock import clock_text
 from planner.transit.directory import Directory
 from planner.transit.journey import Run
-from planner.transit.kernel.network import NONE
+from planner.transit.kernel.network import NONE, Network
 from planner.transit.timetable import Timetable
 
 
 def describe_run(timetable: Timetable, directory: Directory, run: int, day: int, start: int) -> Run:
+    """`start` is when it leaves its first stop."""
     trips, (trip, _, headway) = timetable.trips, timetable.runs.item(run)
+    live = run - len(timetable.runs) + len(timetable.live.runs)
+    first, _, cancelled = timetable.live.runs.item(live) if live >= 0 else (0, NONE, False)
     line, direction_id = directory.line(trips.line.item(trip)), trips.direction.item(trip)
     return Run(
         line=line,
         trip_id=trips.id[trip],
         service_date=date.fromordinal(day),
-        start=clock_text(start),
+        start=clock_text(timetable.live.scheduled.item(first, 1) if live >= 0 else start),
         headway=headway or None,
         short_name=trips.short_name[trip],
         direction_id=None if direction_id == NONE else direction_id,
+        live=live >= 0,
+        cancelled=cancelled,
     )
 
 
@@ -37,13 +43,33 @@ def direction(timetable: Timetable, trip: int, position: int = 0) -> str:
     return headsign or timetable.stops.name[calls["stop"].item(-1)]
 
 
+def time_blocks(net: Network, first_time: int) -> tuple[np.ndarray, np.ndarray, int]:
+    """The departures and arrivals that hold a pattern's times, and where in them those start."""
+    if first_time < len(net.departures):
+        return net.departures, net.arrivals, first_time
+    return net.live_departures, net.live_arrivals, first_time - len(net.departures)
+
+
+def scheduled_times(timetable: Timetable, run: int) -> np.ndarray | None:
+    """For a live run: rows of arrival and departure, from its first call on."""
+    live = run - len(timetable.runs) + len(timetable.live.runs)
+    return timetable.live.scheduled[timetable.live.runs.item(live)[0] :] if live >= 0 else None
+
+
+def timetabled(timetable: Timetable, runs: np.ndarray) -> np.ndarray:
+    """For each live run, the timetabled one whose calls it has; for any other run, itself."""
+    live, found = runs - len(timetable.runs) + len(timetable.live.runs), runs.copy()
+    found[live >= 0] = timetable.live.runs["like"][live[live >= 0]]
+    return np.where(found == NONE, runs, found)
+
+
 def run_times(timetable: Timetable, run: int, day: int) -> tuple[np.ndarray, np.ndarray, int]:
     """A run's arrivals and departures, and the instant from which they count."""
     net = timetable.forward
     first, _, calls, first_run, runs, _, _, zone, _ = net.patterns.item(timetable.runs.item(run)[1])
-    index = run - first_run
-    arrivals = net.arrivals[first + index * calls : first + (index + 1) * calls]
-    departures = net.departures[first + index : first + calls * runs : runs]
+    index, (departures, arrivals, first) = run - first_run, time_blocks(net, first)
+    arrivals = arrivals[first + index * calls : first + (index + 1) * calls]
+    departures = departures[first + index : first + calls * runs : runs]
     return arrivals, departures, day_start(day, timetable.calendar.zones[zone])
 
 
@@ -53,5 +79,5 @@ def call_times(timetable: Timetable, run: np.ndarray, position: np.ndarray | int
     pattern = net.patterns[timetable.runs["pattern"][run]]
     index = run - pattern["first_run"]
     if arriving:
-        return net.arrivals[pattern["first_time"] + index * pattern["calls"] + position]
-    return net.departures[pattern["first_time"] + position * pattern["runs"] + index]
+        return take(net.arrivals, net.live_arrivals, pattern["first_time"] + index * pattern["calls"] + position)
+    return take(net.departures, net.live_departures, pattern["first_time"] + position * pattern["runs"] + index)

@@ -19,11 +19,15 @@ class Damaged(Exception):
     """The file is not as it was written. Kernels check no index, so none of it may be used."""
 
 
-def write(timetable: Timetable, file: IO[bytes]) -> None:
+def write(timetable: Timetable, file: IO[bytes], base: Timetable | None = None) -> None:
+    """What it shares with `base` is left out, and reading it needs that base."""
+    shared = dict(leaves(base)) if base else {}
     header: dict[str, Any] = {}
     arrays: list[Any] = []
     size = 0
-    for name, value in _leaves(timetable, ""):
+    for name, value in leaves(timetable):
+        if value is shared.get(name):
+            continue
         if isinstance(value, np.ndarray):
             header[name] = {"dtype": _describe(value.dtype), "shape": value.shape, "offset": size}
             arrays.append(np.ascontiguousarray(value).reshape(-1).view(np.uint8).data)
@@ -38,20 +42,23 @@ def write(timetable: Timetable, file: IO[bytes]) -> None:
     file.write(checksum.digest())
 
 
-def open_mapped(path: Path) -> Timetable:
+def open_mapped(path: Path, base: Timetable | None = None) -> Timetable:
     with path.open("rb") as file:
         if path.stat().st_size <= _CHECKSUM:
             raise Damaged
-        return read(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+        return read(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), base)
 
 
-def read(data: bytes | mmap.mmap) -> Timetable:
+def read(data: bytes | mmap.mmap, base: Timetable | None = None) -> Timetable:
     if xxhash.xxh3_128_digest(memoryview(data)[:-_CHECKSUM]) != data[-_CHECKSUM:]:
         raise Damaged
     end = data.find(b"\n") + 1
     header, start = json.loads(data[:end]), end + -end % _ALIGNMENT
+    shared = dict(leaves(base)) if base else {}
 
     def restore(kind: Any, name: str) -> Any:
+        if name in shared and name not in header:
+            return shared[name]
         if kind is np.ndarray:
             entry = header[name]
             return np.ndarray(entry["shape"], np.dtype(entry["dtype"]), data, start + entry["offset"])
@@ -62,12 +69,12 @@ def read(data: bytes | mmap.mmap) -> Timetable:
     return restore(Timetable, "")
 
 
-def _leaves(value: Any, name: str) -> Iterator[tuple[str, Any]]:
+def leaves(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
     fields = getattr(type(value), "__annotations__", {})
     if not fields:
         yield name, value
     for field in fields:
-        yield from _leaves(getattr(value, field), f"{name}.{field}")
+        yield from leaves(getattr(value, field), f"{name}.{field}")
 
 
 def _describe(dtype: np.dtype) -> Any:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from planner.terminal import day_text, distance_text, duration_text, plural, printable, table
-from planner.transit.journey import Journey, Leg, Result, Run, Stop
+from planner.transit.journey import Call, Journey, Leg, Result, Run, Stop
 
 if TYPE_CHECKING:
     from planner.transit.boards import Board, Trip
@@ -54,17 +54,31 @@ def journey_text(journey: Journey, asked: datetime, wheelchair: bool, stops: boo
 
 
 def board_text(board: "Board") -> str:
+    listed = sorted([*board.departures, *board.cancelled], key=lambda each: each.call.departure)
     rows = [
         [
             f"{'~' * bool(each.run.headway)}{each.call.departure:%H:%M}{_other_day(each.call.departure, board.time)}",
-            *(_vehicle(each.run), each.direction, _platform(each.call.stop, board.stop), each.run.trip_id),
+            *(
+                _vehicle(each.run),
+                each.direction,
+                _platform(each.call.stop, board.stop),
+                each.run.trip_id,
+                _state(each.call),
+            ),
         ]
-        for each in board.departures
+        for each in listed
     ]
     title = f"Departures from {board.stop.name}, from {board.time:%H:%M} on {day_text(board.time)}"
-    notes = ["~ marks an approximate time."] * any(each.run.headway for each in board.departures) + board.notes
+    notes = ["~ marks an approximate time."] * any(each.run.headway for each in board.departures)
+    notes += [*dict.fromkeys(f"! {alert.header}" for each in listed for alert in each.alerts), *board.notes]
     return printable(
-        "\n\n".join([title, board.message or table(["time", "line", "towards", "from", "trip"], rows), *notes])
+        "\n\n".join(
+            [
+                title,
+                board.message or table(["time", "line", "towards", "from", "trip", "live" * board.live], rows),
+                *notes,
+            ]
+        )
     )
 
 
@@ -74,9 +88,12 @@ def trip_text(trip: "Trip") -> str:
         f"{_vehicle(run)} towards {trip.leg.direction}, {day_text(shown)} ({run.line.agency.name}, trip {run.trip_id})"
     ]
     lines += [f"Times are approximate: it runs every {duration_text(run.headway)}."] if run.headway else []
+    lines += [f"! {alert.header}" for alert in trip.leg.alerts]
     for call in trip.calls:
         pause = f", leaves {call.departure:%H:%M}" if (call.departure - call.arrival).total_seconds() >= 60 else ""
-        lines.append(_stop_line(call.arrival, call.stop, shown) + pause)
+        lines.append(
+            _stop_line(call.arrival, call.stop, shown) + pause + (f" ({state})" if (state := _state(call)) else "")
+        )
         shown = call.arrival
     return printable("\n\n".join(["\n".join(lines), *trip.notes]))
 
@@ -85,6 +102,19 @@ def _between(start: datetime, end: datetime) -> str:
     """As the printed times have it, which drop their seconds."""
     printed = end.replace(second=0) - start.replace(second=0)
     return duration_text((printed or end - start).total_seconds())
+
+
+def _lateness(live: datetime, scheduled: datetime) -> str:
+    if live.replace(second=0) == scheduled.replace(second=0):
+        return "on time"
+    word = "late" if live > scheduled else "early"
+    return f"{_between(*sorted((live, scheduled)))} {word}, timetabled at {scheduled:%H:%M}"
+
+
+def _state(call: Call) -> str:
+    if call.cancelled:
+        return "CANCELLED"
+    return _lateness(call.departure, call.scheduled_departure) if call.scheduled_departure else ""
 
 
 def _wait(before: Leg, leg: Leg) -> float:
@@ -142,6 +172,9 @@ def _leg_lines(leg: Leg, wheelchair: bool) -> Iterator[str]:
     lead = "stay on board: it goes on as " if leg.stay_seated else ""
     length = f"{plural(leg.stop_count or 0, 'stop')}, {duration_text(leg.duration)}"
     yield f"{lead}{_vehicle(leg.run)} towards {leg.direction}, {length}"
+    if leg.scheduled_departure:
+        yield f"live: {_lateness(leg.departure, leg.scheduled_departure)}"
+    yield from (f"! {alert.header}" for alert in leg.alerts)
     if leg.run.headway:
         yield f"times are approximate: it runs every {duration_text(leg.run.headway)}"
     for action, arrangement in (("board", leg.pickup), ("get off", leg.drop_off)):

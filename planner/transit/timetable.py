@@ -9,11 +9,12 @@ import numpy as np
 
 from planner.arrays import layout, offsets
 from planner.transit.calendar import Calendar
-from planner.transit.kernel.network import Bounds, Network
+from planner.transit.kernel.network import Bounds, Hops, Network
 
 # A *course* is the calls that many trips share, without their times.
 COURSE_CALL = np.dtype([("stop", "i4"), ("sequence", "u4"), ("headsign", "i4"), ("pickup", "i1"), ("drop_off", "i1")])
 RUN = layout(trip="i4", pattern="i4", headway="i4")  # the headway is 0 where the times are exact
+LIVE_RUN = layout(first="i8", like="i4", cancelled="?")  # first of its scheduled times; the timetabled run, or NONE
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,10 @@ class Texts:
 
     def __getitem__(self, index: int) -> str:
         return str(self.data.data[self.first.item(index) : self.first.item(index + 1) - 1], "utf-8")
+
+    def extended(self, texts: Iterable[str]) -> "Texts":
+        more = Texts.of(text.replace("\0", " ") for text in texts)
+        return Texts(np.append(self.data, more.data), np.append(self.first, more.first[1:] + len(self.data)))
 
     def all(self) -> list[str]:
         return str(self.data.data, "utf-8").split("\0")[:-1]
@@ -129,6 +134,26 @@ class Courses(NamedTuple):
     headsigns: Texts
 
 
+class Live(NamedTuple):
+    """What an overlay adds. Its runs are the timetable's last."""
+
+    runs: np.ndarray  # LIVE_RUN
+    scheduled: np.ndarray  # [call, arrival and departure]
+    alerts: dict[str, Any]
+    about: dict[str, Any]  # the data's age, its counts, and notes; empty if no live data was asked for
+
+    @property
+    def in_use(self) -> bool:
+        return self.about.get("as_of") is not None
+
+    @property
+    def notes(self) -> list[str]:
+        return self.about.get("notes", [])
+
+
+NOT_LIVE = Live(np.empty(0, LIVE_RUN), np.empty((0, 2), np.int32), {}, {})
+
+
 class Timetable(NamedTuple):
     about: dict[str, Any]  # feeds, problems, and a version that changes with the feeds
     agencies: Agencies
@@ -143,3 +168,6 @@ class Timetable(NamedTuple):
     backward: Network
     usual_bounds: Bounds  # for riders who walk and change no better than by default
     any_bounds: Bounds
+    usual_hops: Hops
+    any_hops: Hops
+    live: Live

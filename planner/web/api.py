@@ -25,8 +25,9 @@ def _place(what: str) -> Option:
 
 
 def _caching(time: str | None) -> dict[str, str]:
-    """Only an answer for a stated date holds a minute later."""
-    return _SETTLED if time and "-" in time else {}
+    """Only an answer from the timetable alone, and for a stated date, holds a minute later."""
+    served = city()
+    return _SETTLED if time and "-" in time and not (served.poller or served.overlay.live.about) else {}
 
 
 @endpoint(

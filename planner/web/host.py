@@ -18,9 +18,9 @@ from typing import Any
 
 from filelock import FileLock
 
-from planner import Planner
+from planner import Planner, keeper
 from planner.folders import temporary_folder
-from planner.keeper import Notice, describe_feed
+from planner.gtfs.realtime import LiveSource
 from planner.settings import Sources
 from planner.terminal import log
 from planner.transit import store
@@ -31,17 +31,25 @@ _GLANCE = 0.25  # seconds between looks at the folder
 class Host:
     def __init__(self, served: Planner | Sources, settings: dict[str, Any]) -> None:
         self.settings, self._sources = settings, served if isinstance(served, Sources) else None
-        self.city = self._ready(served.open() if isinstance(served, Sources) else served)
-        self._feed, self._started = describe_feed(self.city), threading.Lock()
+        self.city = city = self._ready(served.open() if isinstance(served, Sources) else served)
+        self._feed, self._started = keeper.describe_feed(city), threading.Lock()
+        self._live_sources: list[LiveSource] = []
+        self._live_file: str | None = None
         self._process: int | None = None
-        if self._sources:
-            self.folder = Path(settings["state"] or temporary_folder())
-            self.folder.mkdir(parents=True, exist_ok=True)
-            notice = Notice(self.folder, "feed")
-            if not (known := notice.read()):
-                notice.write(self._feed)
-            elif known["version"] != self.city.version:  # other workers may be serving that one
-                notice.write(self._feed | notice.attach(self.city.timetable))
+        if not self._sources:
+            return
+        if city.poller:
+            self._live_sources = [LiveSource(source.place, source.feed) for source in city.poller.sources]
+            city.overlay, city.poller = city.poller.poll(), None
+        self.folder = Path(settings["state"] or temporary_folder())
+        self.folder.mkdir(parents=True, exist_ok=True)
+        notice = keeper.Notice(self.folder, "feed")
+        known = notice.read()
+        # The live keeper needs the timetable, and so do workers that are serving an older one.
+        if known.get("version", city.version) != city.version or (self._live_sources and not known.get("file")):
+            notice.write(self._feed | notice.attach(city.timetable))
+        elif not known:
+            notice.write(self._feed)
 
     def start(self) -> None:
         """Once in each process, since threads do not survive a fork."""
@@ -52,20 +60,22 @@ class Host:
                 self._catch_up()
                 _repeat(self._catch_up, _GLANCE)
                 if self.settings["refresh"]:
-                    _repeat(lambda: self._keep("feed"), self.settings["refresh"])
+                    _repeat(self._keep_feed, self.settings["refresh"])
+                if self._live_sources:
+                    _repeat(self._keep_live, min(self.settings["poll"], 5))
                 self._process = os.getpid()
 
     def health(self) -> dict[str, Any]:
-        feed, info = self._feed, self.city.info()
+        feed, city = self._feed, self.city
+        info, live = city.info(), _live_health(city.current(int(time.time())).live.about)
         dates = {"first_date": str(info.first_date), "last_date": str(info.last_date), "days_left": info.days_left}
-        times = {
-            name: feed[name] and datetime.fromtimestamp(feed[name], UTC).isoformat("T", "seconds")
-            for name in ("loaded", "checked")
-        }
         return {
-            "status": "degraded" if feed["error"] or info.days_left < 0 else "ok",
+            "status": "degraded"
+            if feed["error"] or info.days_left < 0 or (live and (live["errors"] or live["age"] is None))
+            else "ok",
             "feed": {"version": feed["version"], **dates, "notes": info.notes},
-            "refresh": times | {"error": feed["error"]},
+            "refresh": {"loaded": _utc(feed["loaded"]), "checked": _utc(feed["checked"]), "error": feed["error"]},
+            "live": live,
         }
 
     def _ready(self, city: Planner) -> Planner:
@@ -74,24 +84,58 @@ class Host:
         return city
 
     def _catch_up(self) -> None:
-        feed = Notice(self.folder, "feed").read()
-        if not feed or feed == self._feed:
-            return
-        with suppress(OSError):  # a yet newer one has taken its place
-            if feed["version"] != self.city.version and feed["file"]:
-                self.city = self._ready(Planner(store.open_mapped(self.folder / feed["file"]), feed["notes"]))
-            self.city.notes, self._feed = feed["notes"], feed
+        feed, live, city = (
+            keeper.Notice(self.folder, "feed").read(),
+            keeper.Notice(self.folder, "live").read(),
+            self.city,
+        )
+        with suppress(FileNotFoundError):  # a yet newer one has taken its place
+            if feed["version"] != city.version:
+                city = self._ready(Planner(store.open_mapped(self.folder / feed["file"]), feed["notes"]))
+                if self._live_sources:
+                    waiting = self.city.overlay.live.about | {"expires": 1}
+                    city.overlay = city.timetable._replace(live=city.timetable.live._replace(about=waiting))
+            city.notes, self._feed, self.city = feed["notes"], feed, city
+            if self._live_sources and live.get("version") == city.version and live["file"] != self._live_file:
+                city.overlay, self._live_file = (
+                    store.open_mapped(self.folder / live["file"], city.timetable),
+                    live["file"],
+                )
 
-    def _keep(self, task: str) -> None:
-        """Run a keeper, unless another worker is at it or has just been."""
-        with FileLock(self.folder / f"{task}.lock"):
-            notice = Notice(self.folder, task)
-            known = notice.read() or self._feed
-            if time.time() - (known["checked"] or known["loaded"]) < self.settings["refresh"] - _GLANCE:
-                return
-            order = pickle.dumps((self._sources, self.folder))  # keys stay out of the command line
-            if code := subprocess.run([sys.executable, "-P", "-m", "planner.keeper"], input=order).returncode:
-                notice.write(known | {"checked": time.time(), "error": f"The rebuild ended with status {code}."})
+    def _keep_feed(self) -> None:
+        with FileLock(self.folder / "feed.lock"):
+            notice = keeper.Notice(self.folder, "feed")
+            known = notice.read()
+            if time.time() - (known["checked"] or known["loaded"]) < self.settings["refresh"] * 0.9:
+                return  # another worker has just done it
+            if status := _run_keeper(keeper.refresh, self._sources, self.folder):
+                notice.write(known | {"checked": time.time(), "error": f"The rebuild ended with status {status}."})
+
+    def _keep_live(self) -> None:
+        with FileLock(self.folder / "live.lock"):
+            _run_keeper(keeper.poll, self._live_sources, self.folder, self.settings["poll"])
+
+
+def _run_keeper(task: Callable[..., None], *arguments: Any) -> int:
+    with subprocess.Popen([sys.executable, "-P", "-m", "planner.keeper"], stdin=subprocess.PIPE, bufsize=0) as process:
+        assert process.stdin
+        process.stdin.write(pickle.dumps((task, *arguments)))  # keys stay out of the command line
+        return process.wait()
+
+
+def _live_health(about: dict[str, Any]) -> dict[str, Any] | None:
+    if not about:
+        return None
+    total = about["matched"] + sum(about["unmatched"].values())
+    return {
+        "age": about["as_of"] and round(time.time() - about["as_of"]),
+        "match_rate": about["matched"] / total if total else None,
+        **{name: about[name] for name in ("matched", "unmatched", "errors")},
+    }
+
+
+def _utc(instant: float | None) -> str | None:
+    return datetime.fromtimestamp(instant, UTC).isoformat("T", "seconds") if instant else None
 
 
 def _repeat(action: Callable[[], None], pause: float) -> None:

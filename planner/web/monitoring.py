@@ -48,6 +48,9 @@ class _Feed(Collector):
         state = host().health()
         yield GaugeMetricFamily("planner_feed_days_left", "Days of service after today.", state["feed"]["days_left"])
         yield GaugeMetricFamily("planner_degraded", "1 unless /health says ok.", state["status"] != "ok")
+        for name, field in (("age_seconds", "age"), ("match_ratio", "match_rate")):
+            if (value := (state["live"] or {}).get(field)) is not None:
+                yield GaugeMetricFamily(f"planner_live_{name}", f"The live data's {field} in /health.", value)
 
 
 @blueprint.get("/metrics")

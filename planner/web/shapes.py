@@ -33,14 +33,19 @@ _RUN = {
     **dict.fromkeys(("line", "line_id", "colour", "text_colour", "agency", "direction"), _TEXT),
     **dict.fromkeys(("trip_id", "service_date", "trip_start"), _TEXT),
     "headway": _WHOLE,
+    "live": bool,
+    "alerts": [dict.fromkeys(("header", "description", "url", "effect"), str)],
 }
 _TIMES = {"departure": datetime, "arrival": datetime}
+_SCHEDULE = {"scheduled_departure": _TIME, "scheduled_arrival": _TIME, "delay": _WHOLE, "arrival_delay": _WHOLE}
+_DEPARTURE = {**_RUN, "stop": _STOP, "departure": datetime, "scheduled_departure": _TIME, "delay": _WHOLE}
 _LEG = {
     **_RUN,
     **{"from": _STOP, "to": _STOP, **_TIMES, "duration": int, "distance": _WHOLE, "stop_count": _WHOLE},
     **{"stay_seated": bool, "via": bool, "pickup": _TEXT, "drop_off": _TEXT, "wheelchair": _TEXT},
     "change": ({"spare": int, "timed": bool, "missed_arrival": _TIME}, None),
-    "stops?": [_STOP | _TIMES],
+    **_SCHEDULE,
+    "stops?": [{**_STOP, **_TIMES, **_SCHEDULE, "cancelled": bool}],
     "geometry?": [[float]],
 }
 _RESULT = {
@@ -51,6 +56,7 @@ _RESULT = {
     "advice": [str],
     "cursors": {"earlier": _TEXT, "later": _TEXT},
     "search": {"algorithm": str, "expanded": int},
+    "live": bool,
     "notes": [str],
 }
 _GEOJSON = {"type": str, "features": [{"type": str, "geometry": (object, None), "properties": object}]}
@@ -72,10 +78,10 @@ STOPS = shape({"stops": [_MATCH]})
 BOARD = shape(
     {
         **{"stop": _STOP, "time": datetime, "message": _TEXT, "notes": [str]},
-        "departures": [{**_RUN, "stop": _STOP, "departure": datetime}],
+        **{"departures": [_DEPARTURE], "cancelled": [_DEPARTURE], "live": bool},
     }
 )
-TRIP = shape(_LEG | {"notes": [str]})
+TRIP = shape(_LEG | {"cancelled": bool, "notes": [str]})
 SOLUTION = shape(
     (
         {**_COUNTS, "path": [str], "actions": [str], "trace?": [_STEP]},
@@ -88,5 +94,6 @@ HEALTH = shape(
         "status": str,
         "feed": {"version": str, "first_date": str, "last_date": str, "days_left": int, "notes": [str]},
         "refresh": {"loaded": datetime, "checked": _TIME, "error": _TEXT},
+        "live": ({"age": _WHOLE, "match_rate": _NUMBER, "matched": int, "unmatched": object, "errors": [str]}, None),
     }
 )

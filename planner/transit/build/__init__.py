@@ -19,7 +19,7 @@ from planner.transit.build.links import build_links
 from planner.transit.build.places import build_places, stop_platforms
 from planner.transit.build.runs import build_runs
 from planner.transit.networks import build_patterns, networks
-from planner.transit.timetable import RUN, Agencies, Courses, Lines, Lists, Stops, Texts, Timetable, Trips
+from planner.transit.timetable import NOT_LIVE, RUN, Agencies, Courses, Lines, Lists, Stops, Texts, Timetable, Trips
 
 
 def build_timetable(schedule: Schedule) -> Timetable:
@@ -47,7 +47,7 @@ def build_timetable(schedule: Schedule) -> Timetable:
         links = build_links(schedule, courses, services, berths.timed, patterns, times)
         forward, backward = networks(patterns, links, *build_changes(schedule.stops, berths))
         advance(1)
-        usual_bounds, any_bounds = build_bounds(forward, patterns.hops, berths, schedule.stops)
+        bounds = build_bounds(forward, patterns.hops, berths, schedule.stops)
         advance(1)
 
         platforms = stop_platforms(schedule.stops, berths.served)
@@ -64,8 +64,8 @@ def build_timetable(schedule: Schedule) -> Timetable:
             runs=records(RUN, **{name: patterns.runs[name] for name in RUN.names or ()}),
             forward=forward,
             backward=backward,
-            usual_bounds=usual_bounds,
-            any_bounds=any_bounds,
+            live=NOT_LIVE,
+            **bounds,
         )
 
 

@@ -1,5 +1,7 @@
 """Lower bounds on travel time, from the graph of the fastest hops and changes."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
@@ -8,22 +10,29 @@ from scipy.sparse.csgraph import connected_components, dijkstra
 from planner import walking
 from planner.geo import cartesian
 from planner.transit.build.berths import Berths
-from planner.transit.kernel.network import FORBIDDEN, NEVER, TIMED, USUAL, Bounds, Network
+from planner.transit.kernel.network import FORBIDDEN, NEVER, TIMED, USUAL, Bounds, Hops, Network
 
 LANDMARKS = 16
+_RIDERS = {
+    "usual": (walking.USUAL_WALK, walking.USUAL_SPEED, walking.USUAL_TRANSFER_TIME),
+    "any": (walking.LONGEST_WALK, walking.TOP_SPEED, 0),
+}
 _FAR = NEVER // 8  # for no way at all: beyond any search, and safe to add up
 
 
-def build_bounds(net: Network, hops: np.ndarray, berths: Berths, stops: pd.DataFrame) -> tuple[Bounds, Bounds]:
-    """For riders who walk and change no better than by default, and for any rider."""
+def build_bounds(net: Network, hops: np.ndarray, berths: Berths, stops: pd.DataFrame) -> dict[str, Any]:
+    """The timetable's fields for riders who walk and change no better than by default, and for any rider."""
     spot, spots = berths.berth_spot, stops.iloc[berths.spot_stop]
     xyz = cartesian(spots["lat"].to_numpy(), spots["lon"].to_numpy())
-    usual = _graph(net, hops, berths, walking.USUAL_WALK, walking.USUAL_SPEED, walking.USUAL_TRANSFER_TIME)
-    fastest = _graph(net, hops, berths, walking.LONGEST_WALK, walking.TOP_SPEED, 0)
-    return (
-        Bounds(_potentials(usual)[spot], _positions(usual, xyz)[spot]),
-        Bounds(_potentials(fastest)[spot], _positions(fastest, xyz)[spot]),
-    )
+    fields: dict[str, Any] = {}
+    for name, rider in _RIDERS.items():
+        graph = _graph(net, hops, berths, *rider)
+        reverse = graph.T.tocsr()
+        fields[f"{name}_bounds"] = Bounds(_potentials(graph, reverse)[spot], _positions(graph, xyz)[spot])
+        fields[f"{name}_hops"] = Hops(
+            reverse.indptr.astype(np.int64), reverse.indices.astype(np.int32), reverse.data.astype(np.int32)
+        )
+    return fields
 
 
 def _graph(
@@ -57,12 +66,11 @@ def _graph(
     return csr_array((np.minimum.reduceat(seconds[order], first), edges), shape=(count, count))
 
 
-def _potentials(graph: csr_array) -> np.ndarray:
+def _potentials(graph: csr_array, reverse: csr_array) -> np.ndarray:
     """Times to and from landmarks, each as far as can be from those before it.
 
     Separate networks share the columns: each has landmarks of its own, in its largest strongly connected part.
     """
-    reverse = graph.T.tocsr()
     network, part = (connected_components(graph, connection=kind)[1] for kind in ("weak", "strong"))
     size = np.bincount(part)[part]
 

@@ -83,6 +83,8 @@ class Network(NamedTuple):
     run_service: np.ndarray
     departures: np.ndarray  # per pattern [call, run], for bisection
     arrivals: np.ndarray  # per pattern [run, call], for riding
+    live_departures: np.ndarray  # these two go on where those end, so that an overlay need not copy them
+    live_arrivals: np.ndarray
 
 
 class Bounds(NamedTuple):
@@ -90,6 +92,14 @@ class Bounds(NamedTuple):
 
     potentials: np.ndarray  # [berth, k]: going from a to b takes at least potentials[a, k] - potentials[b, k]
     positions: np.ndarray  # [berth, 3]: scaled so that the straight line is in seconds at the top speed
+
+
+class Hops(NamedTuple):
+    """The graph behind the bounds: for each spot, the least seconds to it from its neighbours."""
+
+    first: np.ndarray
+    source: np.ndarray
+    seconds: np.ndarray
 
 
 class Rules(NamedTuple):

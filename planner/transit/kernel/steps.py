@@ -80,12 +80,14 @@ def may_ride(rules: Rules, vehicle: Record) -> bool:
 
 @step
 def departure(net: Network, pattern: Record, call: int, run: int) -> int:
-    return net.departures[pattern.first_time + (call - pattern.first_call) * pattern.runs + run - pattern.first_run]
+    index = pattern.first_time + (call - pattern.first_call) * pattern.runs + run - pattern.first_run
+    return net.departures[index] if index < len(net.departures) else net.live_departures[index - len(net.departures)]
 
 
 @step
 def arrival(net: Network, pattern: Record, call: int, run: int) -> int:
-    return net.arrivals[pattern.first_time + (run - pattern.first_run) * pattern.calls + call - pattern.first_call]
+    index = pattern.first_time + (run - pattern.first_run) * pattern.calls + call - pattern.first_call
+    return net.arrivals[index] if index < len(net.arrivals) else net.live_arrivals[index - len(net.arrivals)]
 
 
 @step

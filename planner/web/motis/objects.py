@@ -1,6 +1,7 @@
 """Our results as MOTIS's objects, and its ids as ours."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from itertools import pairwise
@@ -8,7 +9,7 @@ from typing import Any
 
 from planner import InputError, Planner, UnknownPlace
 from planner.transit.boards import Departure, Trip
-from planner.transit.journey import Call, Journey, Leg, Line, Run, Stop
+from planner.transit.journey import Alert, Call, Journey, Leg, Line, Run, Stop
 from planner.transit.places import PLACE, End, Match, parse_point
 
 Json = dict[str, Any]
@@ -77,20 +78,24 @@ class Translator:
             raise InputError(f"{text!r} is not a tripId.")
         return self.city.trip(self.untagged(parts[3]), parts[1], parts[2])
 
-    def place(self, stop: Stop, arrival: datetime | None = None, departure: datetime | None = None) -> Json:
+    def place(self, stop: Stop, **times: tuple[datetime, datetime | None]) -> Json:
+        """`times` are an arrival, a departure or both, each with its scheduled time if that differs."""
         place = {"name": stop.name, "lat": stop.lat or 0.0, "lon": stop.lon or 0.0, "tz": stop.zone}
         known = {
             "vertexType": "TRANSIT" if stop.stop_id else "NORMAL",
             "stopId": stop.stop_id and self.tagged(stop.stop_id),
             "parentId": stop.station and self.tagged(stop.station),
             **{"stopCode": stop.code, "track": stop.platform, "scheduledTrack": stop.platform},
-            **dict.fromkeys(("arrival", "scheduledArrival"), arrival and arrival.isoformat()),
-            **dict.fromkeys(("departure", "scheduledDeparture"), departure and departure.isoformat()),
+            **{name: time.isoformat() for name, (time, _) in times.items()},
+            **{
+                f"scheduled{name.title()}": (scheduled or time).isoformat() for name, (time, scheduled) in times.items()
+            },
         }
         return place | {name: value for name, value in known.items() if value}
 
     def call(self, call: Call) -> Json:
-        return self.place(call.stop, call.arrival, call.departure)
+        arrival, departure = (call.arrival, call.scheduled_arrival), (call.departure, call.scheduled_departure)
+        return self.place(call.stop, arrival=arrival, departure=departure) | {"cancelled": call.cancelled}
 
     def match(self, match: Match, rank: int) -> Json:
         stop, modes = match.stop, sorted(set(map(mode, match.lines)))
@@ -103,7 +108,7 @@ class Translator:
         }
         return found | {"tokens": [], "areas": [], "score": rank, "modes": modes, "tz": stop.zone}
 
-    def run(self, run: Run, headsign: str | None) -> Json:
+    def run(self, run: Run, headsign: str | None, alerts: Sequence[Alert]) -> Json:
         line, agency = run.line, run.line.agency
         colours = {"routeColor": line.colour, "routeTextColor": line.text_colour}
         return {
@@ -113,19 +118,26 @@ class Translator:
             **{"routeId": self.tagged(line.id), "routeType": line.route_type, "displayName": line.name},
             **{"routeShortName": line.short_name, "routeLongName": line.long_name, "tripShortName": run.short_name},
             **{"agencyId": agency.id, "agencyName": agency.name, "agencyUrl": agency.url},
-            **{"directionId": str(run.direction_id or 0), "realTime": False, "cancelled": False},
+            **{"directionId": str(run.direction_id or 0), "realTime": run.live, "cancelled": run.cancelled},
+            "alerts": [
+                {"headerText": each.header, "descriptionText": each.description, "url": each.url} for each in alerts
+            ],
             **{name: colour[1:] for name, colour in colours.items() if colour},
         }
 
     def stop_time(self, each: Departure) -> Json:
-        return self.run(each.run, each.direction) | {
+        return self.run(each.run, each.direction, each.alerts) | {
+            **{"cancelled": each.call.cancelled, "tripCancelled": each.run.cancelled},
             **{"place": self.call(each.call), "tripFrom": self.place(each.origin), "tripTo": self.place(each.terminus)},
-            **{"pickupDropoffType": "NORMAL", "tripCancelled": False, "bikesAllowed": False, "reservation": "NONE"},
+            **{"pickupDropoffType": "NORMAL", "bikesAllowed": False, "reservation": "NONE"},
             **{"wheelchairAccessible": "ACCESSIBLE" if each.wheelchair else "NOT_ACCESSIBLE", "source": ""},
         }
 
     def leg(self, leg: Leg, detailed: bool) -> Json:
-        start, end = self.place(leg.origin, departure=leg.departure), self.place(leg.destination, arrival=leg.arrival)
+        start, end = (
+            self.place(leg.origin, departure=(leg.departure, leg.scheduled_departure)),
+            self.place(leg.destination, arrival=(leg.arrival, leg.scheduled_arrival)),
+        )
         times = {"startTime": start["departure"], "endTime": end["arrival"], "duration": leg.duration}
         times |= {"scheduledStartTime": start["scheduledDeparture"], "scheduledEndTime": end["scheduledArrival"]}
         common = {"from": start, "to": end, **times, "legGeometry": polyline((detailed and leg.geometry) or [])}
@@ -133,7 +145,7 @@ class Translator:
             return common | {"mode": "WALK", "realTime": False, "scheduled": True, "distance": leg.distance or 0}
         stops = [self.call(call) for call in leg.stops or ()]
         ride = {"scheduled": True, "intermediateStops": stops, "interlineWithPreviousLeg": leg.stay_seated}
-        return common | self.run(leg.run, leg.direction) | ride
+        return common | self.run(leg.run, leg.direction, leg.alerts) | ride
 
     def itinerary(self, journey: Journey, joined: bool, detailed: bool) -> Json:
         legs = [self.leg(leg, detailed) for leg in (_joined(journey.legs) if joined else journey.legs)]
@@ -147,8 +159,13 @@ def _joined(legs: list[Leg]) -> list[Leg]:
     for leg in legs:
         if leg.stay_seated:
             before = joined.pop()
-            stops = [*(before.stops or ()), Call(leg.origin, before.arrival, leg.departure), *(leg.stops or ())]
+            seam = Call(leg.origin, before.arrival, leg.departure, before.scheduled_arrival, leg.scheduled_departure)
+            stops, alerts = (
+                [*(before.stops or ()), seam, *(leg.stops or ())],
+                list(dict.fromkeys([*before.alerts, *leg.alerts])),
+            )
             geometry = [*(before.geometry or ()), *(leg.geometry or ())]
-            leg = replace(before, destination=leg.destination, arrival=leg.arrival, stops=stops, geometry=geometry)
+            end: Any = {"arrival": leg.arrival, "scheduled_arrival": leg.scheduled_arrival}
+            leg = replace(before, destination=leg.destination, stops=stops, geometry=geometry, alerts=alerts, **end)
         joined.append(leg)
     return joined

@@ -1,0 +1,1 @@
+"""Live data: GTFS-Realtime messages as an overlay on the timetable."""

@@ -1,0 +1,198 @@
+"""Trip updates as runs with live times."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from google.transit.gtfs_realtime_pb2 import TripDescriptor, TripUpdate
+
+from planner.arrays import offsets
+from planner.transit.calendar import DAY_SECONDS, day_start
+from planner.transit.clock import local
+from planner.transit.kernel.network import NONE
+from planner.transit.live.finder import Finder, Unmatched, parse_day, parse_start
+from planner.transit.runs import run_times
+
+_SKIPPED, _NO_DATA = TripUpdate.StopTimeUpdate.SKIPPED, TripUpdate.StopTimeUpdate.NO_DATA
+_MOST_DELAY = DAY_SECONDS
+
+
+class NewTrip(NamedTuple):
+    id: str
+    line: int
+    headsign: str
+    direction: int
+    stops: list[int]  # none where it copies a timetabled trip
+
+
+@dataclass(slots=True)
+class LiveRun:
+    like: int  # the timetabled run whose calls it has, or NONE
+    day: int
+    scheduled: list[int]  # each call's arrival and departure in turn
+    new: NewTrip | None = None
+    delays: dict[int, int] = field(default_factory=dict)  # by index into `scheduled`; each holds until the next
+    skipped: list[int] = field(default_factory=list)  # positions
+    cancelled: bool = False
+
+
+class Updates:
+    """Of two updates for one run, the later holds."""
+
+    def __init__(self, finder: Finder) -> None:
+        self._finder, self._timetable = finder, finder.timetable
+        self.runs: dict[tuple[Any, int], LiveRun] = {}
+        self.replaced: set[tuple[int, int]] = set()  # timetabled runs, and days
+        self.matched, self.unmatched = 0, Counter[str]()
+
+    def add(self, update: Any, prefix: str, as_of: float) -> None:
+        try:
+            self._add(update, prefix, as_of)
+            self.matched += 1
+        except Unmatched as cause:
+            self.unmatched[str(cause)] += 1
+
+    def _add(self, update: Any, prefix: str, as_of: float) -> None:
+        trip, kind = update.trip, update.trip.schedule_relationship
+        known = self._finder.trips.get(prefix + trip.trip_id)
+        if kind == TripDescriptor.NEW or (kind == TripDescriptor.ADDED and (known is None or not trip.start_time)):
+            return self._keep(self._listed(update, prefix, as_of, NONE))
+        if kind in (TripDescriptor.DUPLICATED, TripDescriptor.ADDED) or self._is_off_the_grid(trip, known):
+            return self._keep(self._copied(update, prefix, as_of, known))
+        run, day = self._finder.find(trip, prefix, as_of)
+        if kind == TripDescriptor.REPLACEMENT:
+            self._keep(self._listed(update, prefix, as_of, run))
+        if kind in (TripDescriptor.REPLACEMENT, TripDescriptor.DELETED):
+            self.runs.pop((run, day), None)
+        elif kind == TripDescriptor.CANCELED:
+            self.runs[run, day] = LiveRun(run, day, self._scheduled(run, day, 0), cancelled=True)
+        else:
+            self.runs[run, day] = self._delayed(LiveRun(run, day, self._scheduled(run, day, 0)), update)
+        return self.replaced.add((run, day))
+
+    def _keep(self, run: LiveRun) -> None:
+        assert run.new
+        self.runs[(run.new.id, run.scheduled[0]), run.day] = run
+
+    def _is_off_the_grid(self, trip: Any, known: int | None) -> bool:
+        """Where only the headway is promised, a run may start at any time."""
+        if known is None or not trip.start_time or trip.schedule_relationship not in (trip.SCHEDULED, trip.UNSCHEDULED):
+            return False
+        runs = self._finder.trip_runs[known]
+        inexact = len(runs) > 1 and self._timetable.runs["headway"][runs].any()
+        return bool(inexact) and parse_start(trip.start_time) not in self._finder.starts[runs]
+
+    def _scheduled(self, run: int, day: int, shift: int) -> list[int]:
+        arrivals, departures, _ = run_times(self._timetable, run, day)
+        times = np.empty(2 * len(arrivals), np.int64)
+        times[::2], times[1::2] = arrivals, departures
+        return (times + shift if shift else times).tolist()
+
+    def _delayed(self, run: LiveRun, update: Any) -> LiveRun:
+        trips, trip = self._timetable.trips, self._timetable.runs.item(run.like)[0]
+        by_sequence, by_stop = self._finder.positions(trips.course.item(trip))
+        zero, scheduled, delays = (
+            day_start(run.day, self._finder.zone(trips.line.item(trip))),
+            run.scheduled,
+            run.delays,
+        )
+        delays[0], last, found = update.delay, NONE, False
+        for call in update.stop_time_update:
+            position, named = by_sequence.get(call.stop_sequence, NONE), by_stop.get(call.stop_id)
+            if named and (position not in named or not call.HasField("stop_sequence")):
+                position = next((each for each in named if each > last), named[0] if len(named) == 1 else NONE)
+            elif not named and not call.HasField("stop_sequence"):
+                position = NONE
+            if position == NONE:
+                continue
+            last, found, at, kind = position, True, 2 * position, call.schedule_relationship
+            if kind == _SKIPPED:
+                run.skipped.append(position)
+            elif kind == _NO_DATA:
+                delays[at] = 0
+            else:
+                arrival, departure = (
+                    _delay(call.arrival, zero + scheduled[at]),
+                    _delay(call.departure, zero + scheduled[at + 1]),
+                )
+                if departure is not None:
+                    delays[at] = delays[at + 1] = departure
+                if arrival is not None:
+                    delays[at] = arrival
+        if update.stop_time_update and not found:
+            raise Unmatched("no call of the trip is named")
+        if max(map(abs, delays.values())) > _MOST_DELAY:
+            raise Unmatched("time over a day from the timetable's")
+        return run
+
+    def _copied(self, update: Any, prefix: str, as_of: float, trip: int | None) -> LiveRun:
+        trips, properties = self._timetable.trips, update.trip_properties
+        start = parse_start(properties.start_time or update.trip.start_time)
+        if trip is None or start is None or not len(self._finder.trip_runs[trip]):
+            raise Unmatched("copy of an unknown trip, or with no start time")
+        like, line = self._finder.trip_runs[trip].item(0), trips.line.item(trip)
+        day = parse_day(properties.start_date or update.trip.start_date) or self._day(
+            as_of - start + DAY_SECONDS // 2, line
+        )
+        trip_id = prefix + properties.trip_id if properties.trip_id else trips.id[trip]
+        new = NewTrip(trip_id, line, trips.headsign[trip], trips.direction.item(trip), [])
+        return self._delayed(
+            LiveRun(like, day, self._scheduled(like, day, start - self._finder.starts.item(like)), new), update
+        )
+
+    def _listed(self, update: Any, prefix: str, as_of: float, replaces: int) -> LiveRun:
+        """A trip that lists all its calls, with absolute times."""
+        trip, index = update.trip, self._finder.directory.stop_index
+        calls = [
+            (
+                index[prefix + call.stop_id],
+                call.arrival.time or call.departure.time,
+                call.departure.time or call.arrival.time,
+            )
+            for call in update.stop_time_update
+            if prefix + call.stop_id in index
+            and call.schedule_relationship != _SKIPPED
+            and (call.arrival.time or call.departure.time)
+        ]
+        times, stops = [time for _, *both in calls for time in both], [stop for stop, *_ in calls]
+        if len(calls) < 2 or max(abs(time - as_of) for time in times) > 7 * DAY_SECONDS:
+            raise Unmatched("added trip without two known stops and their times")
+        line = self._finder.lines.get(prefix + trip.route_id)
+        if replaces != NONE:
+            line = self._timetable.trips.line.item(self._timetable.runs.item(replaces)[0])
+        line = self._finder.line_through(stops) if line is None else line
+        day, stated = self._day(times[0], line), parse_day(trip.start_date)
+        day = stated if stated == day - 1 else day
+        direction = trip.direction_id if trip.HasField("direction_id") and trip.direction_id < 2 else NONE
+        new = NewTrip(prefix + trip.trip_id, line, update.trip_properties.trip_headsign, direction, stops)
+        return LiveRun(NONE, day, [time - day_start(day, self._finder.zone(line)) for time in times], new)
+
+    def _day(self, instant: float, line: int) -> int:
+        return local(int(instant), self._finder.zone(line)).toordinal()
+
+
+def _delay(event: Any, scheduled: int) -> int | None:
+    """An absolute time wins."""
+    if time := event.time:
+        return time - scheduled
+    return event.delay if event.HasField("delay") else None
+
+
+def live_times(runs: list[LiveRun]) -> tuple[np.ndarray, np.ndarray]:
+    """The scheduled and the live times of all the runs' calls, as rows of arrival and departure."""
+    first = offsets([len(run.scheduled) for run in runs])
+    scheduled = np.array([time for run in runs for time in run.scheduled], np.int64)
+    starts = list(zip(first.tolist(), runs, strict=False))
+    given = np.array([start + index for start, run in starts for index in run.delays], np.int64)
+    delays, latest = np.zeros(len(scheduled), np.int64), np.zeros(len(scheduled), np.int64)
+    delays[given] = [delay for run in runs for delay in run.delays.values()]
+    latest[given], latest[first[:-1]] = given, first[:-1]
+    live = scheduled + delays[np.maximum.accumulate(latest)]
+    # A time before the last is raised to it. A skipped call holds nothing up.
+    passed = np.array([start + 2 * position for start, run in starts for position in run.skipped if position], np.int64)
+    live[passed] = live[passed + 1] = -(2**30)
+    lift = np.repeat(np.arange(len(runs)) << 32, np.diff(first))
+    return scheduled.reshape(-1, 2).astype(np.int32), (np.maximum.accumulate(live + lift) - lift).reshape(-1, 2).astype(
+        np.int32
+    )

@@ -1,0 +1,357 @@
+"""GTFS-Realtime: matching, times, alerts, polling, and equality with a timetable rewritten to the live times."""
+
+import time
+from copy import deepcopy
+from datetime import datetime, timedelta
+from random import Random
+
+import pytest
+from google.protobuf.json_format import ParseDict
+from google.transit.gtfs_realtime_pb2 import FeedMessage
+
+from planner import FeedError, InputError, Planner, PlannerError
+from planner.transit.calendar import day_start
+from planner.transit.clock import clock_text
+from planner.web import create_app
+from scripts.serving import serving, until
+from tests.conftest import SHARED
+from tests.reference.random_feeds import random_feed, random_queries
+from tests.reference.tables import write
+from tests.support import MORNING, arrival, feed_tables, write_feed, zipped
+
+TRIPS = (
+    "1: A 8:00, B 8:10, C 8:20, D 8:30",
+    "1: A 9:00, B 9:10, C 9:20, D 9:30",
+    "2: B 8:15, E 8:25",
+    "2: B 9:15, E 9:25",
+)
+
+
+def at(clock, day="2026-03-04"):
+    return int(datetime.fromisoformat(f"{day}T{clock}+02:00").timestamp())
+
+
+def message(*updates, alerts=(), timestamp=None):
+    entities = [{"trip_update": each} for each in updates] + [{"alert": each} for each in alerts]
+    header = {"gtfs_realtime_version": "2.0", "timestamp": timestamp or at("07:55")}
+    content = {"header": header, "entity": [entity | {"id": str(n)} for n, entity in enumerate(entities)]}
+    return ParseDict(content, FeedMessage()).SerializeToString()
+
+
+def update(trip_id, *calls, **descriptor):
+    return {"trip": {"trip_id": trip_id, **descriptor}, "stop_time_update": list(calls)}
+
+
+def late(stop, seconds):
+    return {"stop_id": stop, "arrival": {"delay": seconds}}
+
+
+@pytest.fixture
+def live(tmp_path):
+    def open_city(*updates, trips=TRIPS, tables=None, **about):
+        (tmp_path / "live.pb").write_bytes(message(*updates, **about))
+        return Planner.open(write(tables or feed_tables(*trips), tmp_path / "feed"), realtime=tmp_path / "live.pb")
+
+    return open_city
+
+
+def times(city, trip_id="t1", day="2026-03-04"):
+    return " ".join("-" if call.cancelled else f"{call.departure:%H:%M}" for call in city.trip(trip_id, day).calls)
+
+
+@pytest.mark.parametrize(
+    ("calls", "expected"),
+    [
+        ([late("B", 300)], "08:00 08:15 08:25 08:35"),
+        ([{"stop_sequence": 2, "departure": {"delay": 60, "time": at("08:14")}}], "08:00 08:14 08:24 08:34"),
+        ([late("A", -120), late("C", 0)], "07:58 08:08 08:20 08:30"),
+        ([late("A", 300), {"stop_id": "B", "schedule_relationship": "SKIPPED"}], "08:05 - 08:25 08:35"),
+        ([late("A", 300), {"stop_id": "C", "schedule_relationship": "NO_DATA"}], "08:05 08:15 08:20 08:30"),
+        ([late("A", 900), late("C", 0)], "08:15 08:25 08:25 08:30"),
+    ],
+)
+def test_times(live, calls, expected):
+    city = live(update("t1", *calls))
+    assert times(city) == expected
+    assert times(city, day="2026-03-05") == "08:00 08:10 08:20 08:30"
+
+
+def test_a_broken_connection_is_not_offered_and_a_late_vehicle_is_caught(live):
+    city = live(update("t1", late("A", 360)))
+    assert arrival(city, "A", "E") == "09:25"
+    leg = city.route("A", "D", depart="2026-03-04T08:05").to_dict()["journeys"][0]["legs"][0]
+    assert (leg["departure"][11:16], leg["scheduled_departure"][11:16], leg["delay"]) == ("08:06", "08:00", 360)
+    motis = create_app(city).test_client().get(f"/api/v6/plan?fromPlace=A&toPlace=D&time={MORNING}").json
+    leg = motis["itineraries"][0]["legs"][0]
+    assert (leg["realTime"], leg["startTime"][11:16], leg["scheduledStartTime"][11:16]) == (True, "08:06", "08:00")
+
+
+@pytest.mark.parametrize(("kind", "shown"), [("CANCELED", ["t1"]), ("DELETED", [])])
+def test_a_removed_run(live, kind, shown):
+    city = live(update("t1", schedule_relationship=kind))
+    board = city.departures("A", depart=MORNING, count=1)
+    assert (arrival(city), board.departures[0].run.trip_id) == ("09:10", "t2")
+    assert [each.run.trip_id for each in board.cancelled] == shown
+
+
+def test_added_duplicated_and_replaced_trips(live):
+    calls = [{"stop_id": stop, "departure": {"time": at(clock)}} for stop, clock in (("E", "07:30"), ("A", "07:31"))]
+    copy = update("t1", late("B", 60), schedule_relationship="DUPLICATED")
+    city = live(
+        update("new", *calls, schedule_relationship="NEW", route_id="2"),
+        copy | {"trip_properties": {"trip_id": "copy", "start_date": "20260304", "start_time": "07:40:00"}},
+        update(
+            "t3", *calls[1:], late("E", 0) | {"arrival": {"time": at("07:35")}}, schedule_relationship="REPLACEMENT"
+        ),
+    )
+    assert [leg.trip_id for leg in city.route("E", "D", depart=MORNING).journeys[0].legs] == ["new", "copy"]
+    assert [times(city, trip) for trip in ("copy", "t1", "t3")] == [
+        "07:40 07:51 08:01 08:11",
+        "08:00 08:10 08:20 08:30",
+        "07:31 07:35",
+    ]
+
+
+def test_a_seat_holds_only_while_the_next_trip_has_not_left(live):
+    tables = feed_tables("1: A 8:00, B 8:10", "2: B 8:12, C 8:20")
+    for trip in tables["trips"]:
+        trip["block_id"] = "b"
+    both = live(update("t1", late("A", 600)), update("t2", late("B", 480)), tables=tables).route(
+        "A", "C", depart=MORNING
+    )
+    assert (both.journeys[0].transfers, f"{both.journeys[0].arrival:%d %H:%M}") == (0, "04 08:28")
+    assert (
+        live(update("t1", late("A", 600)), tables=tables).route("A", "C", depart=MORNING).journeys[0].arrival.day == 5
+    )
+
+
+def test_runs_are_matched_as_helsinki_names_them(live):
+    tables = feed_tables("1: A 8:00, B 8:10", "1: B 8:20, A 8:30")
+    tables["frequencies"] = [
+        {"trip_id": "t1", "start_time": "8:00", "end_time": "9:00", "headway_secs": "1200", "exact_times": "1"}
+    ]
+    for direction, trip in enumerate(tables["trips"]):
+        trip["direction_id"] = direction
+    named = {"route_id": "1", "start_date": "20260304", "start_time": "08:20:00"}
+    city = live(
+        update("", late("A", 60), direction_id=0, **named),
+        update("", late("A", 60), **named),
+        update("t1", late("A", 60)),
+        update("t9", late("A", 60)),
+        update("t2", late("A", 10**6)),
+        tables=tables,
+    )
+    assert [f"{each.call.departure:%H:%M}" for each in city.departures("A", depart=MORNING, count=3).departures] == [
+        "08:00",
+        "08:21",
+        "08:40",
+    ]
+    about = city.current(0).live.about
+    assert (about["matched"], len(about["unmatched"]), about["unmatched"]["several runs fit"]) == (1, 4, 1)
+
+
+def test_an_update_just_after_midnight_finds_yesterdays_run(live):
+    city = live(update("t1", late("A", 300)), trips=["1: A 24:30, B 24:40"], timestamp=at("00:10", "2026-03-05"))
+    assert (times(city), times(city, day="2026-03-05")) == ("00:35 00:45", "00:30 00:40")
+
+
+def test_alerts_go_with_their_lines_stops_and_periods(live):
+    def alert(text, *periods, **selector):
+        header = {"translation": [{"text": "Häiriö", "language": "fi"}, {"text": text, "language": "en"}]}
+        return {"header_text": header, "informed_entity": [selector], "active_period": list(periods)}
+
+    alerts = [alert("line", route_id="2"), alert("stop", stop_id="A"), alert("both", route_id="1", stop_id="E")]
+    city = live(alerts=[*alerts, alert("over", {"end": at("07:00")}, route_id="1"), alert("buses", route_type=3)])
+    legs = city.route("A", "E", depart=MORNING).journeys[0].legs
+    assert [[each.header for each in leg.alerts] for leg in legs] == [["stop", "buses"], ["line", "buses"]]
+
+
+def test_a_source_belongs_to_one_of_several_feeds(tmp_path):
+    feeds = [write_feed(tmp_path / name, "1: A 8:00, B 8:10") for name in ("fi", "se")]
+    (tmp_path / "live.pb").write_bytes(message(update("t1", late("A", 60))))
+    told, untold = (Planner.open(feeds, realtime=f"{name}{tmp_path / 'live.pb'}") for name in ("se=", ""))
+    assert [times(told, "fi:t1"), times(told, "se:t1"), times(untold, "se:t1")] == [
+        "08:00 08:10",
+        "08:01 08:11",
+        "08:00 08:10",
+    ]
+    with pytest.raises(FeedError, match="no file"):
+        Planner.open(feeds, realtime="missing.pb")
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [(b"<html>", "not a GTFS-Realtime"), (500, "HTTP 500"), (message(update("t1", late("A", 60))), "old")],
+)
+def test_a_bad_or_stale_source_leaves_the_timetable(answer, cause, server, tmp_path):
+    server.files["/live"] = answer
+    result = Planner.open(write_feed(tmp_path, *TRIPS), realtime=f"{server.url}/live").route("A", "B", depart=MORNING)
+    assert (result.live, f"{result.journeys[0].arrival:%H:%M}") == (False, "08:10")
+    assert result.notes[0].startswith("Timetable only")
+    assert cause in result.notes[0]
+
+
+def test_polled_data_outlives_a_failure_but_not_five_minutes(server, tmp_path, monkeypatch):
+    monkeypatch.setattr("planner.transit.live.poller.INTERVAL", 0)
+    now = time.time()
+    server.files["/live"] = [message(update("t1", late("A", 60), start_date="20260304"), timestamp=int(now)), 500]
+    city = Planner.open(write_feed(tmp_path, *TRIPS), realtime=f"{server.url}/live")
+    assert [arrival(city), arrival(city)] == ["08:11", "08:11"]
+    monkeypatch.setattr(time, "time", lambda: now + 301)
+    assert arrival(city) == "08:10"
+
+
+def test_helsinki_brings_its_live_feeds_near_now(server, tmp_path, monkeypatch):
+    server.files |= {
+        "/hsl.zip": zipped(write_feed(tmp_path / "feed", *TRIPS)),
+        "/live": message(timestamp=int(time.time())),
+    }
+    monkeypatch.setattr("planner.gtfs.sources.HSL", f"{server.url}/hsl.zip")
+    monkeypatch.setattr("planner.gtfs.sources.HSL_LIVE", [f"{server.url}/live"])
+    city = Planner.open("hsl")
+    assert (city.route("A", "B", depart="2020-01-01").live, len(server.seen)) == (False, 1)
+    assert city.route("A", "B").live
+    assert not Planner.open("hsl", realtime="none").route("A", "B").live
+    with pytest.raises(InputError, match="several hosts"):
+        Planner.open(
+            f"{server.url}/hsl.zip", realtime=f"http://localhost:{server.server_port}/live", headers={"Key": "1"}
+        )
+
+
+def test_the_server_polls_once_for_all_its_workers(server, tmp_path):
+    def publish(delay):
+        server.files["/live"] = message(
+            update("t1", late("A", delay), start_date="20260304"), timestamp=int(time.time())
+        )
+
+    def arrivals():
+        return {
+            ours.get(f"/api/route?from=A&to=B&depart={MORNING}")["journeys"][0]["arrival"][11:16] for _ in range(20)
+        }
+
+    publish(60)
+    with serving(
+        "--feed",
+        write_feed(tmp_path / "feed", *TRIPS),
+        "--realtime",
+        f"{server.url}/live",
+        "--poll",
+        0.5,
+        "--workers",
+        3,
+    ) as ours:
+        assert arrivals() == {"08:11"}
+        publish(120)
+        until(lambda: arrivals() == {"08:12"})
+        before, start = len(server.seen), time.monotonic()
+        until(lambda: len(server.seen) >= before + 4)
+        assert time.monotonic() - start > 1.4  # four polls at once would not be half a second apart
+        assert ours.get("/health")["live"]["match_rate"] == 1
+        server.files["/live"] = b"garbage"
+        until(lambda: ours.get("/health")["status"] == "degraded")
+        assert arrivals() == {"08:12"}
+
+
+def test_caltrains_late_train_is_caught(real_feed):
+    city = Planner.open(real_feed("caltrain-2023"), realtime=SHARED / "realtime" / "ct-trip-updates.pb")
+    (leg,) = city.route("70062", "70082", depart="2023-11-07T17:06").journeys[0].legs
+    assert (leg.trip_id, f"{leg.scheduled_departure:%T} {leg.departure:%T} {leg.arrival:%T}") == (
+        "126",
+        "17:02:00 17:10:54 17:14:02",
+    )
+
+
+def disturb(tables, city, rng):
+    """Random updates, and the tables rewritten to say the same."""
+    rewritten, updates = deepcopy(tables), []
+    templates = {row["trip_id"] for row in tables.get("frequencies", [])}
+    first = datetime.strptime(tables["calendar"][0]["start_date"], "%Y%m%d").date()
+    for trip in tables["trips"]:
+        trip_id, day = trip["trip_id"], first + timedelta(rng.choice((3, 4, 4)))
+        rows = sorted(
+            (row for row in tables["stop_times"] if row["trip_id"] == trip_id),
+            key=lambda row: int(row["stop_sequence"]),
+        )
+        try:
+            calls = city.trip(trip_id, day).calls
+        except PlannerError:
+            continue
+        if trip_id in templates or len({row["stop_sequence"] for row in rows}) != len(calls) or len(rows) != len(calls):
+            continue
+        zero, changes, new_rows, delay, last = (
+            day_start(day.toordinal(), city.timetable.calendar.zones[0]),
+            [],
+            [],
+            0,
+            0,
+        )
+        for row, call in zip(rows, calls, strict=True):
+            change, row, chance = (
+                {"stop_sequence": int(row["stop_sequence"])},
+                row | {"trip_id": f"{trip_id}'"},
+                rng.random(),
+            )
+            if chance < 0.5:
+                delay = max(rng.choice((-900, -60, 0, 45, 600, 2400)), zero - int(call.arrival.timestamp()))
+                changes.append(change | {"arrival": {"delay": delay}})
+            elif chance < 0.6:
+                changes.append(change | {"schedule_relationship": "SKIPPED"})
+                row |= {"pickup_type": "1", "drop_off_type": "1"}
+            for name, moment in (("arrival_time", call.arrival), ("departure_time", call.departure)):
+                last = last if 0.5 <= chance < 0.6 and new_rows else max(last, int(moment.timestamp()) - zero + delay)
+                row[name] = clock_text(last)
+            new_rows.append(row)
+        if new_rows[0]["arrival_time"] == new_rows[-1]["departure_time"] or last < 0:
+            continue  # a feed may not say that
+        cancelled = rng.random() < 0.15
+        updates.append(
+            update(
+                trip_id,
+                *changes,
+                start_date=f"{day:%Y%m%d}",
+                schedule_relationship="CANCELED" if cancelled else "SCHEDULED",
+            )
+        )
+        move(rewritten, trip, day, [] if cancelled else new_rows)
+    return updates, rewritten
+
+
+def move(tables, trip, day, rows):
+    """Takes the day from the trip, and gives it to a twin with these stop times."""
+    trip_id, twin, own = trip["trip_id"], f"{trip['trip_id']}'", f"{trip['trip_id']} days"
+    for name in ("calendar", "calendar_dates"):
+        kept = [
+            row
+            for row in tables.get(name, [])
+            if row["service_id"] == trip["service_id"] and row.get("date") != f"{day:%Y%m%d}"
+        ]
+        tables[name] = tables.get(name, []) + [row | {"service_id": own} for row in kept]
+    for service, kind in ((own, "2"), (twin, "1")):
+        tables["calendar_dates"].append({"service_id": service, "date": f"{day:%Y%m%d}", "exception_type": kind})
+    tables["trips"] = [row | {"service_id": own} if row["trip_id"] == trip_id else row for row in tables["trips"]]
+    tables["trips"].append(trip | {"trip_id": twin, "service_id": twin})
+    tables["stop_times"] += rows
+    for side in ("from_trip_id", "to_trip_id"):
+        tables["transfers"] += [row | {side: twin} for row in tables["transfers"] if row.get(side) == trip_id]
+
+
+@pytest.mark.parametrize("seed", range(300, 340))
+def test_live_routing_equals_routing_on_a_rewritten_feed(seed, tmp_path):
+    tables = random_feed(seed)
+    # Whether one may stay seated is settled by the timetable, and a rewritten one would settle it anew.
+    tables["trips"] = [trip | {"block_id": ""} for trip in tables["trips"]]
+    tables["transfers"] = [row for row in tables.get("transfers", []) if row.get("transfer_type") not in ("4", "5")]
+    feed = write(tables, tmp_path / "feed")
+    updates, rewritten = disturb(tables, Planner.open(feed), Random(seed))
+    (tmp_path / "live.pb").write_bytes(message(*updates))
+    cities = Planner.open(feed, realtime=tmp_path / "live.pb"), Planner.open(write(rewritten, tmp_path / "rewritten"))
+    assert cities[0].current(0).live.about["matched"] == len(updates) > 0
+    for origin, destination, options in random_queries(tables, seed, 40):
+        ours, expected = (
+            [
+                (j.departure, j.arrival, j.transfers)
+                for j in city.route(origin, destination, count=2, **options).journeys
+            ]
+            for city in cities
+        )
+        assert ours == expected, (origin, destination, options)
