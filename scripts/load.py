@@ -51,6 +51,14 @@ def fetch_all(
         return list(pool.map(fetch, range(len(paths))))
 
 
+def pipeline(server: Server, paths: Sequence[str]) -> None:
+    """All at once on one connection, so that the worker is as busy, and as alone on the machine, as the library's loop."""
+    requests = [f"GET {path} HTTP/1.1\r\nHost: test\r\nAccept-Encoding: gzip\r\n\r\n" for path in paths]
+    with socket.create_connection(("127.0.0.1", server.port), timeout=60) as connection:
+        connection.sendall("".join(requests).removesuffix("\r\n").encode() + b"Connection: close\r\n\r\n")
+        assert connection.makefile("rb").read().count(b"HTTP/1.1 200 OK") == len(paths)
+
+
 def workers(server: Server) -> list[psutil.Process]:
     return psutil.Process(server.process.pid).children()
 
@@ -64,9 +72,9 @@ def speed(name: str, feed: Path, queries: Queries) -> None:
     with serving("--feed", feed, "--workers", 1) as server:
         fetch_all(server, paths, 1)
         (worker,), served, called = workers(server), [], []
-        for _ in range(5):  # in turn, so that both meet the same machine
+        for _ in range(9):  # in turn, so that both meet the same machine
             start = sum(worker.cpu_times()[:2])
-            fetch_all(server, paths, 1)
+            pipeline(server, paths)
             served.append(sum(worker.cpu_times()[:2]) - start)
             start = time.process_time()
             for query in queries:

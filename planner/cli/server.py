@@ -5,18 +5,25 @@ waitress reads whole requests first. Where there is no gunicorn, as on Windows, 
 """
 
 import logging
+import math
 import os
 import socket
-import threading
 import time
+from collections import deque
 from typing import Any
 
 from flask import Flask
-from waitress import create_server
+from waitress import create_server, wasyncore
 
 from planner.errors import InputError
 
-_GRACE = 10  # seconds for the requests under way at a shutdown
+_GRACE = 10  # seconds for the answers under way at a shutdown
+
+
+class _Queue(deque[Any]):
+    """Whole requests that wait for their answers."""
+
+    add_task = deque.append
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -38,18 +45,21 @@ def run(app: Flask, listener: socket.socket, workers: int) -> None:
         return _waitress(app, listener).run()
 
     class WaitressWorker(Worker):
+        """Answers in the loop's own thread, which halves the cost of a request. More workers use more cores."""
+
         def run(self) -> None:
-            server = _waitress(app, self.sockets[0].sock)
-            loop = threading.Thread(target=server.run, daemon=True)
-            loop.start()
-            while self.alive and self.ppid == os.getppid() and loop.is_alive():
+            sockets: dict[int, Any] = {}
+            server = _waitress(app, self.sockets[0].sock, map=sockets, _dispatcher=(queue := _Queue()))
+            deadline = math.inf
+            while time.monotonic() < deadline:
                 self.notify()
-                time.sleep(0.25)
-            server.accepting, deadline = False, time.monotonic() + _GRACE
-            while time.monotonic() < deadline and any(
-                channel.requests or channel.total_outbufs_len for channel in list(server.active_channels.values())
-            ):
-                time.sleep(0.05)
+                wasyncore.poll2(0.25, sockets)
+                while queue:
+                    queue.popleft().service()
+                    self.notify()
+                if not self.alive or self.ppid != os.getppid():
+                    unsent = any(channel.total_outbufs_len for channel in server.active_channels.values())
+                    server.accepting, deadline = False, min(deadline, time.monotonic() + _GRACE * unsent)
 
     class Application(BaseApplication):
         def load_config(self) -> None:
@@ -63,12 +73,11 @@ def run(app: Flask, listener: socket.socket, workers: int) -> None:
     return Application().run()
 
 
-def _waitress(app: Flask, listener: socket.socket) -> Any:
+def _waitress(app: Flask, listener: socket.socket, **settings: Any) -> Any:
     app.extensions["planner"].start()
     return create_server(
         app,
         sockets=[listener],
-        threads=4,
         connection_limit=900,  # under the usual limit on open files
         channel_timeout=20,
         cleanup_interval=5,
@@ -76,4 +85,6 @@ def _waitress(app: Flask, listener: socket.socket) -> Any:
         max_request_header_size=64_000,
         max_request_body_size=1000,
         ident="planner",
+        outbuf_high_watermark=2**30,  # never wait for a slow reader
+        **settings,
     )

@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components, dijkstra
+from scipy.sparse.csgraph import connected_components
 
 from planner import walking
 from planner.geo import cartesian
 from planner.transit.build.berths import Berths
+from planner.transit.hops import lowered, make_hops, targets
 from planner.transit.kernel.network import FORBIDDEN, NEVER, TIMED, USUAL, Bounds, Hops, Network
 
 LANDMARKS = 16
@@ -26,18 +27,12 @@ def build_bounds(net: Network, hops: np.ndarray, berths: Berths, stops: pd.DataF
     xyz = cartesian(spots["lat"].to_numpy(), spots["lon"].to_numpy())
     fields: dict[str, Any] = {}
     for name, rider in _RIDERS.items():
-        graph = _graph(net, hops, berths, *rider)
-        reverse = graph.T.tocsr()
-        fields[f"{name}_bounds"] = Bounds(_potentials(graph, reverse)[spot], _positions(graph, xyz)[spot])
-        fields[f"{name}_hops"] = Hops(
-            reverse.indptr.astype(np.int64), reverse.indices.astype(np.int32), reverse.data.astype(np.int32)
-        )
+        graph = fields[f"{name}_hops"] = _graph(net, hops, berths, *rider)
+        fields[f"{name}_bounds"] = Bounds(_potentials(graph)[spot], _positions(graph, xyz)[spot])
     return fields
 
 
-def _graph(
-    net: Network, hops: np.ndarray, berths: Berths, max_walk: int, speed: float, transfer_time: int
-) -> csr_array:
+def _graph(net: Network, hops: np.ndarray, berths: Berths, max_walk: int, speed: float, transfer_time: int) -> Hops:
     """Between spots: the least time of any hop, link or change."""
     spot, count = berths.berth_spot, len(berths.first) - 1
     call_spot = spot[net.calls["berth"]]
@@ -59,18 +54,17 @@ def _graph(
     here = np.concatenate([call_spot[moving], call_spot[net.junctions["call"]], source[usable]])
     there = np.concatenate([call_spot[moving + 1], call_spot[net.junctions["to_call"]], spot[changes["berth"]]])
     seconds = np.concatenate([hops[moving], np.zeros(len(net.junctions)), seconds])
-    pairs = here * count + there
-    order = np.argsort(pairs)
-    first = np.flatnonzero(np.diff(pairs[order], prepend=-1))
-    edges = (here[order[first]].astype(np.int32), there[order[first]].astype(np.int32))
-    return csr_array((np.minimum.reduceat(seconds[order], first), edges), shape=(count, count))
+    return make_hops(here, there, seconds, count)
 
 
-def _potentials(graph: csr_array, reverse: csr_array) -> np.ndarray:
+def _potentials(hops: Hops) -> np.ndarray:
     """Times to and from landmarks, each as far as can be from those before it.
 
     Separate networks share the columns: each has landmarks of its own, in its largest strongly connected part.
     """
+    count = len(hops.first) - 1
+    graph = csr_array((np.ones(len(hops.source), bool), hops.source, hops.first), shape=(count, count))
+    reverse = make_hops(targets(hops), hops.source, hops.seconds, count)
     network, part = (connected_components(graph, connection=kind)[1] for kind in ("weak", "strong"))
     size = np.bincount(part)[part]
 
@@ -79,7 +73,9 @@ def _potentials(graph: csr_array, reverse: csr_array) -> np.ndarray:
         return order[np.diff(network[order], prepend=-1) > 0]
 
     def times(landmarks: np.ndarray) -> list[np.ndarray]:
-        return [np.minimum(dijkstra(g, indices=landmarks, min_only=True), _FAR) for g in (reverse, graph)]
+        start = np.full(count, _FAR)
+        start[landmarks] = 0
+        return [lowered(start, each) for each in (hops, reverse)]
 
     distance = np.add(*times(best_of_each_network(size)))
     distance[distance >= _FAR] = -1
@@ -91,13 +87,13 @@ def _potentials(graph: csr_array, reverse: csr_array) -> np.ndarray:
     return np.stack(columns, 1).astype(np.int32)
 
 
-def _positions(graph: csr_array, xyz: np.ndarray) -> np.ndarray:
+def _positions(hops: Hops, xyz: np.ndarray) -> np.ndarray:
     """Positions over the feed's top speed. Spots joined in no time share a position, so that speed is finite."""
-    edges = graph.tocoo()
-    unknown = np.isnan(xyz[:, 0])
-    joined = (edges.data == 0) | unknown[edges.row] | unknown[edges.col]
-    links = csr_array((np.ones(joined.sum()), (edges.row[joined], edges.col[joined])), shape=graph.shape)
+    here, there, unknown = hops.source, targets(hops), np.isnan(xyz[:, 0])
+    joined = (hops.seconds == 0) | unknown[here] | unknown[there]
+    links = csr_array((np.ones(joined.sum()), (here[joined], there[joined])), shape=(len(xyz), len(xyz)))
     cluster = connected_components(links, directed=False)[1]
     centres = pd.DataFrame(xyz).groupby(cluster).transform("mean").fillna(0).to_numpy()
-    metres = np.linalg.norm(centres[edges.row[~joined]] - centres[edges.col[~joined]], axis=1)
-    return np.ascontiguousarray(centres / np.max(metres / edges.data[~joined], initial=1))
+    here, there, seconds = here[~joined], there[~joined], hops.seconds[~joined]
+    metres = np.sqrt(sum((axis[here] - axis[there]) ** 2 for axis in np.ascontiguousarray(centres.T)))
+    return np.ascontiguousarray(centres / np.max(metres / seconds, initial=1))

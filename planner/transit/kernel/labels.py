@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.arrays import layout
+from planner.transit.kernel.heap import INDEX, heap_pop, heap_push
 from planner.transit.kernel.jit import step
 from planner.transit.kernel.network import NEVER, NONE, REACHED, Bounds, Network
 from planner.transit.kernel.steps import Record
@@ -243,25 +244,12 @@ def push(work: Scratch) -> None:
         tally.full = True
         return
     label = work.labels[tally.labels]
-    entry, child = (label.time + label.bound) << 32 | tally.labels, tally.open
+    heap_push(work.heap, tally.open, (label.time + label.bound) << 32 | tally.labels)
     tally.labels += 1
     tally.open += 1
-    while child > 0 and work.heap[(child - 1) >> 1] > entry:
-        work.heap[child] = work.heap[(child - 1) >> 1]
-        child = (child - 1) >> 1
-    work.heap[child] = entry
 
 
 @step
 def pop(work: Scratch) -> int:
-    tally = work.tally[0]
-    tally.open -= 1
-    first, entry, parent = work.heap[0], work.heap[tally.open], 0
-    while 2 * parent + 1 < tally.open:
-        child = 2 * parent + 1
-        child += work.heap[child + 1] < work.heap[child]
-        if work.heap[child] >= entry:
-            break
-        work.heap[parent], parent = work.heap[child], child
-    work.heap[parent] = entry
-    return first & 0xFFFFFFFF
+    work.tally[0].open -= 1
+    return heap_pop(work.heap, work.tally[0].open) & INDEX

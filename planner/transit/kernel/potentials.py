@@ -1,39 +1,31 @@
-"""Mending the landmarks' potentials."""
+"""Dijkstra's algorithm on the graph behind the bounds."""
 
 import numpy as np
 
-from planner.transit.kernel.jit import kernel, step
+from planner.transit.kernel.heap import INDEX, heap_pop, heap_push
+from planner.transit.kernel.jit import kernel
 from planner.transit.kernel.network import Hops
 
 
 @kernel
-def lower_potentials(potentials: np.ndarray, hops: Hops, faster: Hops, queue: np.ndarray, queued: np.ndarray) -> None:
-    """Lower them until none falls by more than a hop's time along that hop. They already fit `hops`."""
-    spots = len(potentials)
-    head = waiting = 0
-    for spot in range(spots):
-        queued[spot] = False
-    for spot in range(spots):
-        waiting = relax(potentials, faster, spot, queue, queued, head, waiting)
-    while waiting:
-        spot = queue[head]
-        head, waiting, queued[spot] = (head + 1) % spots, waiting - 1, False
-        for graph in (hops, faster):
-            waiting = relax(potentials, graph, spot, queue, queued, head, waiting)
+def lower_potential(potential: np.ndarray, hops: Hops, more: Hops, heap: np.ndarray) -> None:
+    """Lower it until it falls by no more than a hop's time along any hop. `heap` has room for each spot and hop.
 
-
-@step
-def relax(
-    potentials: np.ndarray, hops: Hops, spot: int, queue: np.ndarray, queued: np.ndarray, head: int, waiting: int
-) -> int:
-    for hop in range(hops.first[spot], hops.first[spot + 1]):
-        source, seconds, excess = hops.source[hop], hops.seconds[hop], np.int32(0)
-        for k in range(potentials.shape[1]):
-            excess = max(excess, np.int32(np.int32(potentials[source, k] - potentials[spot, k]) - seconds))
-        if excess:
-            for k in range(potentials.shape[1]):
-                potentials[source, k] = min(potentials[source, k], np.int32(potentials[spot, k] + seconds))
-            if not queued[source]:
-                queue[(head + waiting) % len(queue)], queued[source] = source, True
-                waiting += 1
-    return waiting
+    Starting from 0 at a landmark and far elsewhere, that gives the time to the landmark.
+    """
+    size = len(potential)
+    for spot in range(size):
+        heap_push(heap, spot, potential[spot] << 32 | spot)
+    while size:
+        size -= 1
+        entry = heap_pop(heap, size)
+        spot, value = entry & INDEX, entry >> 32
+        if value > potential[spot]:
+            continue
+        for graph in (hops, more):
+            for hop in range(graph.first[spot], graph.first[spot + 1]):
+                source, lower = graph.source[hop], value + graph.seconds[hop]
+                if lower < potential[source]:
+                    potential[source] = lower
+                    heap_push(heap, size, lower << 32 | source)
+                    size += 1

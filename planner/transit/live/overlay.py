@@ -26,7 +26,7 @@ def overlay(directory: Directory, updates: Updates) -> Timetable:
     if not runs and not updates.replaced:
         return base
     # A deleted run alone still needs a pattern to build.
-    runs = runs or [LiveRun(0, 1, [0] * 2 * base.forward.patterns["calls"].item(0), cancelled=True)]
+    runs = runs or [LiveRun(0, 1, np.zeros(2 * base.forward.patterns["calls"].item(0), int), cancelled=True)]
     calendar, run_service, day_service = _calendar(base, updates.replaced, {run.day for run in runs})
     timetable, trips = _with_new_trips(base, runs)
     scheduled, live = live_times(runs)

@@ -30,7 +30,7 @@ class NewTrip(NamedTuple):
 class LiveRun:
     like: int  # the timetabled run whose calls it has, or NONE
     day: int
-    scheduled: list[int]  # each call's arrival and departure in turn
+    scheduled: np.ndarray  # each call's arrival and departure in turn
     new: NewTrip | None = None
     delays: dict[int, int] = field(default_factory=dict)  # by index into `scheduled`; each holds until the next
     skipped: list[int] = field(default_factory=list)  # positions
@@ -73,7 +73,7 @@ class Updates:
 
     def _keep(self, run: LiveRun) -> None:
         assert run.new
-        self.runs[(run.new.id, run.scheduled[0]), run.day] = run
+        self.runs[(run.new.id, run.scheduled.item(0)), run.day] = run
 
     def _is_off_the_grid(self, trip: Any, known: int | None) -> bool:
         """Where only the headway is promised, a run may start at any time."""
@@ -83,44 +83,37 @@ class Updates:
         inexact = len(runs) > 1 and self._timetable.runs["headway"][runs].any()
         return bool(inexact) and parse_start(trip.start_time) not in self._finder.starts[runs]
 
-    def _scheduled(self, run: int, day: int, shift: int) -> list[int]:
+    def _scheduled(self, run: int, day: int, shift: int) -> np.ndarray:
         arrivals, departures, _ = run_times(self._timetable, run, day)
         times = np.empty(2 * len(arrivals), np.int64)
         times[::2], times[1::2] = arrivals, departures
-        return (times + shift if shift else times).tolist()
+        return times + shift
 
     def _delayed(self, run: LiveRun, update: Any) -> LiveRun:
         trips, trip = self._timetable.trips, self._timetable.runs.item(run.like)[0]
         by_sequence, by_stop = self._finder.positions(trips.course.item(trip))
-        zero, scheduled, delays = (
-            day_start(run.day, self._finder.zone(trips.line.item(trip))),
-            run.scheduled,
-            run.delays,
-        )
-        delays[0], last, found = update.delay, NONE, False
+        scheduled = (run.scheduled + day_start(run.day, self._finder.zone(trips.line.item(trip)))).tolist()
+        delays, last = run.delays, NONE
+        delays[0] = update.delay
         for call in update.stop_time_update:
-            position, named = by_sequence.get(call.stop_sequence, NONE), by_stop.get(call.stop_id)
-            if named and (position not in named or not call.HasField("stop_sequence")):
-                position = next((each for each in named if each > last), named[0] if len(named) == 1 else NONE)
-            elif not named and not call.HasField("stop_sequence"):
-                position = NONE
+            position, named = by_sequence.get(sequence := call.stop_sequence, NONE), by_stop.get(call.stop_id)
+            if not (sequence or call.HasField("stop_sequence")) or (named and position not in named):
+                position = _next_visit(named or [], last)
             if position == NONE:
                 continue
-            last, found, at, kind = position, True, 2 * position, call.schedule_relationship
+            last, at, kind = position, 2 * position, call.schedule_relationship
             if kind == _SKIPPED:
                 run.skipped.append(position)
             elif kind == _NO_DATA:
                 delays[at] = 0
-            else:
-                arrival, departure = (
-                    _delay(call.arrival, zero + scheduled[at]),
-                    _delay(call.departure, zero + scheduled[at + 1]),
-                )
-                if departure is not None:
-                    delays[at] = delays[at + 1] = departure
+            else:  # an absolute time wins, and one of the two stands for both
+                arrival = time - scheduled[at] if (time := call.arrival.time) else _delay(call.arrival)
+                departure = time - scheduled[at + 1] if (time := call.departure.time) else _delay(call.departure)
                 if arrival is not None:
                     delays[at] = arrival
-        if update.stop_time_update and not found:
+                if departure is not None and departure != arrival:
+                    delays[at + (arrival is not None)] = departure
+        if update.stop_time_update and last == NONE:
             raise Unmatched("no call of the trip is named")
         if max(map(abs, delays.values())) > _MOST_DELAY:
             raise Unmatched("time over a day from the timetable's")
@@ -166,23 +159,24 @@ class Updates:
         day = stated if stated == day - 1 else day
         direction = trip.direction_id if trip.HasField("direction_id") and trip.direction_id < 2 else NONE
         new = NewTrip(prefix + trip.trip_id, line, update.trip_properties.trip_headsign, direction, stops)
-        return LiveRun(NONE, day, [time - day_start(day, self._finder.zone(line)) for time in times], new)
+        return LiveRun(NONE, day, np.array(times) - day_start(day, self._finder.zone(line)), new)
 
     def _day(self, instant: float, line: int) -> int:
         return local(int(instant), self._finder.zone(line)).toordinal()
 
 
-def _delay(event: Any, scheduled: int) -> int | None:
-    """An absolute time wins."""
-    if time := event.time:
-        return time - scheduled
+def _next_visit(positions: list[int], last: int) -> int:
+    return next((each for each in positions if each > last), positions[0] if len(positions) == 1 else NONE)
+
+
+def _delay(event: Any) -> int | None:
     return event.delay if event.HasField("delay") else None
 
 
 def live_times(runs: list[LiveRun]) -> tuple[np.ndarray, np.ndarray]:
     """The scheduled and the live times of all the runs' calls, as rows of arrival and departure."""
     first = offsets([len(run.scheduled) for run in runs])
-    scheduled = np.array([time for run in runs for time in run.scheduled], np.int64)
+    scheduled = np.concatenate([run.scheduled for run in runs])
     starts = list(zip(first.tolist(), runs, strict=False))
     given = np.array([start + index for start, run in starts for index in run.delays], np.int64)
     delays, latest = np.zeros(len(scheduled), np.int64), np.zeros(len(scheduled), np.int64)
