@@ -45,7 +45,8 @@ def test_a_feed_is_swapped_with_no_failed_request_and_a_bad_one_is_not(tmp_path)
         ]:
             spoil()
             until(lambda cause=cause: cause in (server.get("/health")["refresh"]["error"] or ""))
-            assert (server.get("/health")["status"], arrivals()) == ("degraded", {"08:20"})
+            until(lambda: server.get("/health")["status"] == "degraded")
+            assert arrivals() == {"08:20"}
         publish("1: A 8:00, B 8:20")
         until(lambda: server.get("/health")["status"] == "ok")
 

@@ -84,6 +84,7 @@ def _waitress(app: Flask, listener: socket.socket, **settings: Any) -> Any:
         asyncore_use_poll=True,
         max_request_header_size=64_000,
         max_request_body_size=1000,
+        clear_untrusted_proxy_headers=False,  # nothing reads them
         ident="planner",
         outbuf_high_watermark=2**30,  # never wait for a slow reader
         **settings,

@@ -1,12 +1,14 @@
 """The HTTP API and the page, as a WSGI application."""
 
-import gzip
 import logging
+import zlib
 from importlib.metadata import version
 from typing import Any
 
+import orjson
 from apiflask import APIFlask, HTTPError
 from flask import Response, request
+from flask.json.provider import DefaultJSONProvider
 
 from planner import Planner, PlannerError
 from planner.settings import HOST_OPTIONS, Sources, from_environment
@@ -17,6 +19,11 @@ from planner.web.host import Host
 _COMPRESSED_FROM = 1400  # bytes: less fits a packet
 
 
+class _Json(DefaultJSONProvider):
+    def dumps(self, obj: Any, **settings: Any) -> str:
+        return orjson.dumps(obj, option=orjson.OPT_NON_STR_KEYS).decode()
+
+
 def create_app(city: Planner | Sources | None = None, **settings: Any) -> APIFlask:
     """Serves a planner as it is; or sources, by default the environment's, which it keeps up to date.
 
@@ -25,7 +32,7 @@ def create_app(city: Planner | Sources | None = None, **settings: Any) -> APIFla
     app = APIFlask(__name__, title="planner", version=version("planner"), docs_path=None)
     app.config |= {"OPENAPI_VERSION": "3.1.0", "AUTO_SERVERS": False, "AUTO_VALIDATION_ERROR_RESPONSE": False}
     app.config |= {"AUTO_404_RESPONSE": False, "AUTO_200_RESPONSE": False}
-    app.json.sort_keys = False  # type: ignore[attr-defined]
+    app.json = _Json(app)
     host = app.extensions["planner"] = Host(city or Sources.of(), from_environment(HOST_OPTIONS, settings))
     for blueprint in (api.blueprint, motis.blueprint, monitoring.blueprint, site.blueprint):
         app.register_blueprint(blueprint)
@@ -53,7 +60,9 @@ def _compressed(response: Response) -> Response:
         response.headers["Vary"] = "Accept-Encoding"
         if "gzip" in request.headers.get("Accept-Encoding", "") and request.accept_encodings["gzip"]:
             response.direct_passthrough = False
-            response.set_data(gzip.compress(response.get_data(), 1, mtime=0))
+            # A small window and table: clearing the usual ones takes longer than packing a journey.
+            packer = zlib.compressobj(1, wbits=16 + 12, memLevel=5)
+            response.set_data(packer.compress(response.get_data()) + packer.flush())
             response.headers["Content-Encoding"] = "gzip"
             if tag := response.get_etag()[0]:
                 response.set_etag(tag, weak=True)
