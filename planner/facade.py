@@ -8,11 +8,19 @@ from typing import TYPE_CHECKING, Any
 
 from planner.gtfs.realtime import LiveSource
 from planner.gtfs.sources import Headers, identify_feeds, live_sources, load_sources
-from planner.options import BOARD_OPTIONS, PROBLEM_OPTIONS, RULE_OPTIONS, STOP_OPTIONS, TRIP_OPTIONS, Options
+from planner.options import (
+    BOARD_OPTIONS,
+    PROBLEM_OPTIONS,
+    REACH_OPTIONS,
+    RULE_OPTIONS,
+    STOP_OPTIONS,
+    TRIP_OPTIONS,
+    Options,
+)
 from planner.parsing import with_defaults
 from planner.transit.analysis.info import Info, describe
 from planner.transit.cache import load_timetable
-from planner.transit.clock import parse_date, parse_instant
+from planner.transit.clock import asked_instant, parse_date, parse_instant
 from planner.transit.journey import Result
 from planner.transit.places import Gazetteer, Match, Place
 from planner.transit.stairs import Stair
@@ -26,6 +34,7 @@ if TYPE_CHECKING:
     from planner.transit.live.poller import Poller
     from planner.transit.problem import TransitProblem
     from planner.transit.query import Query
+    from planner.transit.reach.reach import Reach
 
 Time = str | datetime.date
 
@@ -81,6 +90,28 @@ class Planner:
         timetable = self.current(int(time.time()))
         return find_trip(timetable, self.gazetteer, str(trip_id), given["date"], given["start"], list(self.notes))
 
+    def reach(self, origin: Place, /, **options: Any) -> "Reach":
+        """The stops within `minutes` of a place, each with its arrival and transfers; and isochrones."""
+        from planner.transit.reach.reach import find_reach
+
+        given, end = with_defaults(REACH_OPTIONS, options), self.gazetteer.resolve(origin)
+        hours = (given.pop("minutes") * 60 + 1e-6) / 3600  # the hair keeps the last second
+        parsed = Options.parse(given | {"within": hours})
+        instant = asked_instant(parsed, end.place.zone)
+        return find_reach(self.current(instant), self.gazetteer, end, instant, parsed, list(self.notes))
+
+    def matrix(
+        self, origins: Any, destinations: Any = None, *, output: Any = None, scheduler: Any = None, **options: Any
+    ) -> "pd.DataFrame | None":
+        """Rows of `from_id`, `to_id` and `travel_time`; with `output`, streamed to that CSV or Parquet file instead.
+
+        Origins and destinations are a CSV's path, a (Geo)DataFrame or a list of places. `scheduler` is Dask's
+        address or a `distributed.Client`.
+        """
+        from planner.transit.reach.tables import travel_times
+
+        return travel_times(self.current, self.gazetteer, origins, destinations, output, scheduler, options)
+
     def problem(self, origin: Place, destination: Place, /, **options: Any) -> "TransitProblem":
         """The earliest arrival by vehicle, as a problem for `planner.search`. `within` is 3 hours unless given."""
         from planner.transit.problem import TransitProblem
@@ -130,6 +161,7 @@ class Planner:
         self.route(stop_id, stop_id, depart="2000-01-01")  # not now, which could download live data
         if fully:
             self.stops("?")
+            self.reach(stop_id, depart="2000-01-01")
             self.stops((0.0, 0.0))
 
 

@@ -86,6 +86,16 @@ BOARD_OPTIONS = _pick(
     within={"help": "Hours to look ahead."},
     count={"help": "How many departures to give.", "default": 10, "most": 500},
 )
+REACH_OPTIONS = {"minutes": Option(float, "The longest travel time, from the asked time.", 30, 0, 24 * 60)} | _pick(
+    "depart", "arrive_by", "max_transfers", "max_access", *RULE_OPTIONS
+)
+BANDS = {"bands": Option(int, "For isochrones: how many equal steps of the time to draw.", 1, 1, 6)}
+MATRIX_OPTIONS = _pick("depart", "within", "max_transfers", "max_access", *RULE_OPTIONS)
+MATRIX_SHAPE = {
+    "window": Option(int, "Leave at each of this many minutes from the time, and give percentiles.", None, 1, 24 * 60),
+    "percentiles": Option(tuple, "Of the window's travel times, beside the median.", ("25", "50", "75"), most=20),
+    "threads": Option(int, "Default: one for each core.", None, 1, 1024),
+}
 STOP_OPTIONS = _pick(count={"help": "How many places to give.", "default": 10, "most": 100})
 TRIP_OPTIONS = {
     "date": Option(date, "The service day. Default: today, or the nearest on which the trip runs."),

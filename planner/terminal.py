@@ -21,7 +21,7 @@ def printable(text: str) -> str:
 
 def spreadsheet_safe(value: Any) -> Any:
     """Text that a spreadsheet would run as a formula gets the apostrophe that keeps it text."""
-    return "'" + value if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
+    return "'" + value if isinstance(value, str) and re.match(r"\s*([=+@]|-(?![\d.]+$))", value) else value
 
 
 def duration_text(seconds: float) -> str:

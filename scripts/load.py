@@ -52,7 +52,7 @@ def fetch_all(
 
 
 def pipeline(server: Server, paths: Sequence[str]) -> None:
-    """All at once on one connection, so that the worker is as busy, and as alone on the machine, as the library's loop."""
+    """All at once on one connection, so that the worker runs as undisturbed as the library's loop."""
     requests = [f"GET {path} HTTP/1.1\r\nHost: test\r\nAccept-Encoding: gzip\r\n\r\n" for path in paths]
     with socket.create_connection(("127.0.0.1", server.port), timeout=60) as connection:
         connection.sendall("".join(requests).removesuffix("\r\n").encode() + b"Connection: close\r\n\r\n")

@@ -50,6 +50,7 @@ const run = await ask("trip", { tripId: ride.tripId });
 conform("Itinerary", [run]);
 assert.ok([run.legs[0].from, ...run.legs[0].intermediateStops].some((call) => call.departure === ride.startTime));
 conform("Place", await ask("stops", { min: "60.16,24.96", max: "60.18,24.92" }));
+conform("ReachablePlace", (await ask("oneToAll", { one: from.id, maxTravelTime: 20, time })).all);
 
 const { createClient } = await load("@motis-project/motis-fptf-client/index.js");
 const { profile } = await load("@motis-project/motis-fptf-client/p/transitous/index.js");

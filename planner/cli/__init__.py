@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from planner.cli import feeds, journeys, play, serve, solve
+from planner.cli import feeds, journeys, play, reach, serve, solve
 from planner.errors import PlannerError
 from planner.terminal import log, printable
 
@@ -31,7 +31,7 @@ class _Commands(click.Group):
     commands=[
         *(journeys.route, journeys.departures, journeys.trip, journeys.stops),
         *(feeds.load, feeds.info, feeds.stats, feeds.feeds),
-        *(solve.solve, solve.agent, play.play, serve.serve),
+        *(reach.reach, reach.matrix, solve.solve, solve.agent, play.play, serve.serve),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )

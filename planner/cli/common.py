@@ -70,7 +70,11 @@ def with_options(options: Mapping[str, Option], *arguments: str) -> Callable[[Co
             if option.kind is bool:
                 details = {"is_flag": True, "default": None}
             else:
-                text += f" Default: {option.default}." if option.default not in (None, ()) else ""
+                text += (
+                    f" Default: {','.join(option.default) if option.kind is tuple else option.default}."
+                    if option.default not in (None, ())
+                    else ""
+                )
                 details |= {"metavar": _METAVARS[option.kind], "required": option.required}
             if option.kind is tuple:
                 details |= {"multiple": True, "callback": _joined}

@@ -20,7 +20,7 @@ from planner.transit.timetable import Timetable
 def load_timetable(sources: Sequence[Source]) -> Timetable:
     digests = [source.digest() for source in sources]
     origin = _digest(*(f"{source.name} {source.origin}" for source in sources))
-    path = cache_folder() / "timetables" / f"{origin}-{_digest(_code_version(), *digests)}.timetable"
+    path = cache_folder() / "timetables" / f"{origin}-{_digest(code_version(), *digests)}.timetable"
     if timetable := _cached(path):
         return timetable
     from filelock import FileLock
@@ -76,7 +76,7 @@ def _build(sources: Sequence[Source], digests: list[str]) -> Timetable:
 
 
 @cache
-def _code_version() -> str:
+def code_version() -> str:
     package = Path(__file__).parents[1]
     paths = [*package.glob("*.py"), *package.glob("gtfs/*.py"), *package.glob("transit/**/*.py")]
     return xxhash.xxh3_64_hexdigest(b"".join(path.read_bytes() for path in sorted(paths)))

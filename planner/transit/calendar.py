@@ -32,6 +32,9 @@ class Calendar(NamedTuple):
         """For each service, whether it runs on the day."""
         return self.service_weekdays[self.period(day)] & weekday_bit(day) != 0
 
+    def covers(self, day: date) -> bool:
+        return self.first_day <= day.toordinal() <= self.last_day
+
     def dates(self) -> str:
         return f"{date.fromordinal(self.first_day)} to {date.fromordinal(self.last_day)}"
 

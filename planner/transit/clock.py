@@ -6,6 +6,7 @@ from datetime import date, datetime, time, timezone
 from zoneinfo import ZoneInfo
 
 from planner.errors import InputError
+from planner.options import Options
 
 _CLOCK = re.compile(r"(\d\d?)[:.](\d\d)(?:[:.](\d\d))?")
 _YEARS, _YEAR = range(1900, 9999), 31_556_952
@@ -21,6 +22,12 @@ def parse_instant(value: str | date | None, zone: str, round_up: bool = True) ->
         raise InputError(f"The year must be from {_YEARS[0]} to {_YEARS[-1]}, not {moment.year}.")
     seconds = (moment if moment.tzinfo else moment.replace(tzinfo=now.tzinfo)).timestamp()
     return math.ceil(seconds) if round_up else math.floor(seconds)
+
+
+def asked_instant(options: Options, zone: str) -> int:
+    if options.arrive_by is None:
+        return parse_instant(options.depart, zone)
+    return parse_instant(options.arrive_by, zone, round_up=False)
 
 
 def checked_instant(instant: int) -> int:

@@ -158,6 +158,7 @@ def _network(
     boardings = records(
         BOARDING,
         call=boardable,
+        pattern=calls["pattern"][boardable],
         earliest=take(times[0], times[2], column),
         latest=take(times[0], times[2], column + pattern["runs"] - 1),
         access=np.minimum(pattern["access"], calls["board"][boardable]),

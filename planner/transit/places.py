@@ -67,10 +67,13 @@ class Match:
 
 
 class Gazetteer(Directory):
-    def resolve(self, text: Any) -> End:
-        """A stop or station id, else `lat,lon`, else the one place that a name or stop code fits best."""
+    def resolve(self, text: Any, exactly: bool = False) -> End:
+        """A stop or station id, else `lat,lon`, else the one place that a name or stop code fits best.
+
+        `exactly` takes only whole names, for where nobody would see what was matched.
+        """
         text = _checked(text)
-        best = next(self._groups(text), [])
+        best = next(self._groups(text, exactly=exactly), [])
         if len(best) == 1:
             return best[0]
         if best:
@@ -129,7 +132,7 @@ class Gazetteer(Directory):
             near = next((name for name in names if name != place.name), None)
         return Match(end.id, place, [self.line(line) for line in sorted(lines)], near)
 
-    def _groups(self, text: str, most: int = _LISTED + 1) -> Iterator[list[End]]:
+    def _groups(self, text: str, most: int = _LISTED + 1, exactly: bool = False) -> Iterator[list[End]]:
         """Groups of places that fit equally well, the best first."""
         index = self.stop_index
         if ids := [text] if text in index else [each for each in self.full_ids(text) if each in index]:
@@ -142,6 +145,8 @@ class Gazetteer(Directory):
             # A place's own name comes before the translation of another's.
             own = [key for key in keys if key < len(self.timetable.places.stop)]
             yield from self._ranked(np.array(own or keys), text, most)
+        if exactly:
+            return
         if stops := self._by_code.get(text.casefold()):
             yield [self.of_stop(stop) for stop in stops[:most]]
         for matching in self._index.matches(fold(text)):

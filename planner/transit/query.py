@@ -65,9 +65,7 @@ class Query:
         reach = (instant - sign * self.limit * bool(options.cursor), instant + sign * self.limit)
         span = service_days(timetable, min(reach), max(reach))
         self.first_day, rules = span.start, make_rules(timetable, options, span, instant)
-        mirrored = rules.days[:, ::-1].copy()
-        mirrored["start"] *= -1
-        self._rules, self.bounds = (rules, rules._replace(days=mirrored)), _bounds(timetable, options)
+        self._rules, self.bounds = (rules, mirrored(rules)), _bounds(timetable, options)
         self._place(ends, sign)
 
     def _place(self, ends: Sequence[End], sign: int) -> None:
@@ -127,6 +125,12 @@ def make_rules(timetable: Timetable, options: Options, days: range, epoch: int) 
         options.transfer_time,
         options.transfer_margin,
     )
+
+
+def mirrored(rules: Rules) -> Rules:
+    days = rules.days[:, ::-1].copy()
+    days["start"] *= -1
+    return rules._replace(days=days)
 
 
 def needed_access(options: Options) -> int:

@@ -28,7 +28,7 @@ _RANGES = ("max_walk", "max_access", "within")
 
 def find_reason(query: Query, asked: datetime) -> Reason:
     calendar, options = query.timetable.calendar, query.options
-    if not calendar.first_day <= asked.toordinal() <= calendar.last_day:
+    if not calendar.covers(asked):
         message = f"The timetable covers {calendar.dates()}, and not {day_text(asked)}."
         fix = {_when(query): f"{calendar.nearest_service(asked.date())}T{asked:%H:%M}"}
         return Reason("outside_service_period", message, fix)

@@ -7,7 +7,7 @@ from datetime import datetime
 from planner.errors import LimitError
 from planner.options import MOST_VIA, Options
 from planner.terminal import day_text, distance_text, duration_text
-from planner.transit.clock import checked_instant, local, parse_instant
+from planner.transit.clock import asked_instant, checked_instant, local
 from planner.transit.journey import DirectWalk, Journey, Result
 from planner.transit.legs import build_journey
 from planner.transit.pages import find_page
@@ -34,10 +34,8 @@ def make_query(
     sign = 1 if options.arrive_by is None else -1
     if options.cursor:
         instant = checked_instant(Cursor.parse(options.cursor).instant)
-    elif sign > 0:
-        instant = parse_instant(options.depart, start.place.zone)
     else:
-        instant = parse_instant(options.arrive_by, end.place.zone, round_up=False)
+        instant = asked_instant(options, (start if sign > 0 else end).place.zone)
     return Query(timetable_at(instant), gazetteer, [start, *via, end], instant, sign, options, Effort(seconds))
 
 

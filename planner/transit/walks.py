@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.arrays import records
-from planner.geo import distance
+from planner.geo import distance, haversine
 from planner.options import Options
 from planner.transit.directory import Directory
 from planner.transit.journey import Stop
-from planner.transit.kernel.network import CHANGE, USUAL
+from planner.transit.kernel.network import CHANGE, NONE, USUAL
 from planner.transit.places import End
 
 
@@ -66,3 +66,16 @@ def walks(origins: Sequence[Stop], destinations: Sequence[Stop], options: Option
 def shortest_walk(origins: Sequence[Stop], destinations: Sequence[Stop], options: Options) -> Walk:
     """Between near stops if there are any, and best of all from a stop to itself."""
     return min(walks(origins, destinations, options), key=lambda w: (*w[:2], w.origin.stop_id != w.destination.stop_id))
+
+
+def walks_around(directory: Directory, start: Stop, options: Options) -> list[tuple[int, Walk]]:
+    """To each stop that is near, with service or not."""
+    stops = directory.timetable.stops
+    metres = haversine(np.float64(start.lat), np.float64(start.lon), stops.lat, stops.lon)
+    close = metres <= (options.max_access if start.stop_id is None else options.max_walk) + 1
+    if start.stop_id is not None:
+        own = directory.stop_index[start.stop_id]
+        close |= (stops.parent == stops.parent[own]) & (stops.parent != NONE)
+        close[own] = True
+    found = ((stop, walk(start, directory.stop(stop), options)) for stop in np.flatnonzero(close).tolist())
+    return [(stop, each) for stop, each in found if not each.far]

@@ -5,7 +5,7 @@ from typing import Any
 from apiflask import APIBlueprint
 
 from planner import search
-from planner.options import BOARD_OPTIONS, OPTIONS, STOP_OPTIONS, TRIP_OPTIONS
+from planner.options import BANDS, BOARD_OPTIONS, OPTIONS, REACH_OPTIONS, STOP_OPTIONS, TRIP_OPTIONS
 from planner.parsing import Option, with_defaults
 from planner.toys.catalogue import TOYS, Toy
 from planner.toys.report import report
@@ -59,6 +59,19 @@ def departures(given: Given) -> Any:
 def trip(given: Given) -> Any:
     """One run of a trip, from end to end."""
     return city().trip(given.pop("id"), **given).to_dict(), _caching(given.get("date"))
+
+
+@endpoint(blueprint, "/api/reach", {"from": _place("The origin")} | REACH_OPTIONS | _FORMAT | BANDS, shapes.REACH)
+def reach(given: Given) -> Any:
+    """The stops within some minutes of a place, or as GeoJSON its isochrones."""
+    geojson, bands = (
+        given.pop("format", "").lower() == "geojson",
+        with_defaults(BANDS, {"bands": given.pop("bands", None)}),
+    )
+    found = city().reach(given.pop("from"), **given)
+    return found.to_geojson(**bands) if geojson else found.to_dict(), _caching(
+        given.get("depart") or given.get("arrive_by")
+    )
 
 
 def _add_toy(name: str, toy: Toy) -> None:

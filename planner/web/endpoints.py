@@ -39,7 +39,7 @@ class _Field(fields.Field[Any]):
             )
         elif option.kind in (str, date):
             about |= {"enum": list(option.choices)} if option.choices else {"maxLength": LONGEST_TEXT}
-        about["default"] = None if option.default == () else option.default
+        about["default"] = ",".join(option.default) or None if isinstance(option.default, tuple) else option.default
         super().__init__(
             required=option.required, metadata={key: value for key, value in about.items() if value is not None}
         )

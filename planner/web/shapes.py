@@ -82,6 +82,13 @@ BOARD = shape(
     }
 )
 TRIP = shape(_LEG | {"cancelled": bool, "notes": [str]})
+_REACHED = {"stop_id": str, "name": str, "lat": _NUMBER, "lon": _NUMBER, "arrival?": datetime, "departure?": datetime}
+REACH = shape(
+    (
+        {"from": _STOP, "time": datetime, "stops": [_REACHED | {"travel_time": int, "transfers": int}], "notes": [str]},
+        _GEOJSON,
+    )
+)
 SOLUTION = shape(
     (
         {**_COUNTS, "path": [str], "actions": [str], "trace?": [_STEP]},

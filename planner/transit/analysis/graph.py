@@ -12,16 +12,15 @@ import networkx as nx
 import numpy as np
 
 from planner.errors import InputError, LimitError
-from planner.geo import haversine
 from planner.options import Options
 from planner.transit.calendar import day_start
 from planner.transit.clock import local
 from planner.transit.directory import Directory
-from planner.transit.kernel.network import NONE, REACHED
+from planner.transit.kernel.network import REACHED
 from planner.transit.kernel.steps import changes_of
 from planner.transit.query import make_rules, service_days
 from planner.transit.runs import call_times, direction, run_times, trip_calls
-from planner.transit.walks import walk
+from planner.transit.walks import walks_around
 
 MOST_CALLS = 300_000
 Node = tuple[Any, ...]
@@ -152,23 +151,15 @@ class _Builder:
             for platform in set(platforms) - {stop}:
                 self.graph.add_edge(("from", stop_id), ("from", stops.id[platform]), kind="platform", weight=0)
                 self.graph.add_edge(("to", stops.id[platform]), ("to", stop_id), kind="platform", weight=0)
-            for near, seconds in self._near(stop) if stop in platforms else ():
+            for near, walk in (
+                walks_around(self.directory, self.directory.stop(stop), self.options) if stop in platforms else ()
+            ):
+                seconds = walk.seconds(self.options)
                 for berth in self.stop_berths[near]:
                     self._wait_at(("from", stop_id), berth, seconds, "walk")
                 for node in [("from", stops.id[near]), *(node for _, node in self.alightings[near])]:
                     if near in stops.platforms[near] and self._seconds(node) + seconds <= self.end - self.start:
                         self.graph.add_edge(node, ("to", stop_id), kind="walk", weight=seconds)
-
-    def _near(self, stop: int) -> list[tuple[int, int]]:
-        """Each stop near this one, with the seconds to walk."""
-        stops, here = self.timetable.stops, self.directory.stop(stop)
-        close = haversine(stops.lat[stop], stops.lon[stop], stops.lat, stops.lon) <= self.options.max_walk + 1
-        close |= (stops.parent == stops.parent[stop]) & (stops.parent != NONE)
-        close[stop] = True
-        walks = {
-            other: walk(here, self.directory.stop(other), self.options) for other in np.flatnonzero(close).tolist()
-        }
-        return [(other, each.seconds(self.options)) for other, each in walks.items() if not each.far]
 
     def _wait_at(self, node: Node, berth: int, seconds: int, kind: str) -> None:
         times = self.times.get(berth, [])

@@ -28,7 +28,7 @@ _COLUMNS = {
 def line_stats(directory: Directory, day: date) -> pd.DataFrame:
     timetable = directory.timetable
     calendar = timetable.calendar
-    if not calendar.first_day <= day.toordinal() <= calendar.last_day:
+    if not calendar.covers(day):
         raise InputError(f"The timetable covers {calendar.dates()}, and not {day}. Choose a date with --date.")
     stats = compute_route_stats_0(_run_stats(timetable, day))
     lines = [directory.line(line) for line in stats["route_id"].tolist()]

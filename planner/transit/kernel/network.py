@@ -45,6 +45,7 @@ CHANGE = layout(
 REACHED = layout(berth="i4", seconds="i4", change="i4")  # a change, as one rider makes it
 BOARDING = layout(
     call="i4",
+    pattern="i4",
     service="i4",  # covers the days of all the pattern's runs
     earliest="i4",  # departure
     latest="i4",

@@ -101,7 +101,7 @@ def next_run(
             break
         if today.start + boarding.latest < time or not is_running(rules, today, boarding.service):
             continue
-        pattern = net.patterns[net.calls[boarding.call].pattern]
+        pattern = net.patterns[boarding.pattern]
         run, count = pattern.first_run, pattern.runs
         while count > 1:
             half = count >> 1

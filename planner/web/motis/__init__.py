@@ -235,6 +235,34 @@ def trip(words: Translator, values: Json, warnings: list[str]) -> Json:
     return words.itinerary(Journey(leg.departure, leg.arrival, 0, [leg]), False, values["detailedLegs"])
 
 
+_ONE_TO_ALL = {
+    "one": place("The origin"),
+    "maxTravelTime": Option(int, "Minutes.", None, 0, 24 * 60, required=True),
+} | RULES
+
+
+@_serve("/api/v6/one-to-all", _ONE_TO_ALL, {"one": _PLACE, "all": [{"place": _PLACE, "duration": int, "k": int}]})
+def one_to_all(words: Translator, values: Json, warnings: list[str]) -> Json:
+    """The stops within some minutes of a place."""
+    end = words.end(values["one"])
+    is_point = not end.platforms
+    options = parameters.rules(values, (is_point and not values["arriveBy"], is_point and values["arriveBy"]), warnings)
+    found = words.city.reach(end.id, minutes=values["maxTravelTime"], **options)
+    if not words.city.timetable.calendar.covers(found.time):
+        raise InputError(found.notes[0])
+    name, sign = ("departure", -1) if values["arriveBy"] else ("arrival", 1)
+    reached = [
+        {
+            "place": words.place(stop, **{name: (found.time + sign * timedelta(seconds=seconds), None)}),
+            "duration": -(-seconds // 60),
+            "k": transfers + by_vehicle,
+        }
+        for stop, seconds, transfers, by_vehicle in found.stops
+        if options["modes"] != [] or not by_vehicle
+    ]
+    return {"one": words.place(found.origin), "all": reached}
+
+
 _BOX = {"min": point("A corner"), "max": point("The opposite corner"), "modes": MODE_LIST}
 
 

@@ -1,0 +1,58 @@
+"""Commands for travel times to many places."""
+
+import csv
+import io
+import json
+import signal
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from planner.cli.common import TakesPoints, feed_options, finish, json_option, show, show_notes, with_options
+from planner.options import BANDS, MATRIX_OPTIONS, MATRIX_SHAPE, REACH_OPTIONS
+from planner.parsing import with_defaults
+from planner.settings import Sources
+from planner.terminal import spreadsheet_safe
+
+
+@click.command(cls=TakesPoints)
+@click.argument("origin", metavar="FROM")
+@feed_options
+@with_options(REACH_OPTIONS | BANDS)
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
+@click.option("--geojson", is_flag=True, help="Print isochrones as GeoJSON.")
+@json_option
+def reach(
+    sources: Sources, origin: str, as_csv: bool, geojson: bool, as_json: bool, bands: str | None, **options: Any
+) -> None:
+    """Find the stops that can be reached from a place within some minutes."""
+    steps = with_defaults(BANDS, {"bands": bands})["bands"]
+    found = sources.open().reach(origin, **options)
+    if not (as_csv or geojson):
+        return show(found, as_json, bool(found.stops))
+    show_notes(found.notes)
+    if geojson:
+        return finish(json.dumps(found.to_geojson(steps)), bool(found.stops))
+    text, rows = io.StringIO(), found.rows()
+    csv.writer(text, lineterminator="\n").writerows([*rows[:1], *(map(spreadsheet_safe, row.values()) for row in rows)])
+    return finish(text.getvalue().removesuffix("\n"), bool(rows))
+
+
+@click.command()
+@click.argument("origins", metavar="ORIGINS.csv", type=click.Path(path_type=Path))
+@click.argument("destinations", metavar="[DESTINATIONS.csv]", required=False, type=click.Path(path_type=Path))
+@click.option("-o", "--output", required=True, metavar="FILE", help="A .csv or .parquet file to write.")
+@click.option("--scheduler", metavar="ADDRESS", help="Of a Dask cluster to spread the origins over.")
+@feed_options
+@with_options(MATRIX_SHAPE | MATRIX_OPTIONS)
+def matrix(sources: Sources, origins: Path, destinations: Path | None, output: str, **options: Any) -> None:
+    """Write the travel times between points (id, lat, lon) or stops (stop_id)."""
+    city = sources.open()
+    before = signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that the half-written file is removed
+    try:
+        city.matrix(origins, destinations, output=output, **options)
+    finally:
+        signal.signal(signal.SIGTERM, before)
+    show_notes([f"Wrote {output}.", *city.notes])

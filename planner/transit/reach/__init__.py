@@ -1,0 +1,1 @@
+"""Travel times to many places at once."""

@@ -1,0 +1,102 @@
+"""Runs the round-based kernel from one origin after another."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from planner.arrays import offsets, ranges, records
+from planner.options import Options
+from planner.transit.directory import Directory
+from planner.transit.kernel.network import NEVER, Network, Rules
+from planner.transit.kernel.rounds import WALK, Rounds, Sweep, new_rounds, read_off, sweep
+from planner.transit.places import End
+from planner.transit.query import make_rules, mirrored, service_days
+from planner.transit.timetable import Timetable
+from planner.transit.walks import end_walks
+
+_FIRST_HORIZON = 5 * 3600  # as in A*'s first pass, but every target has to be within it
+
+
+class Exits(NamedTuple):
+    """The last walks to each target."""
+
+    walks: np.ndarray
+    first: np.ndarray
+
+
+class Sweeper:
+    """Its times are `sign` x seconds from the first instant. Threads may share it, each with its own `rounds()`."""
+
+    def __init__(self, timetable: Timetable, instants: Sequence[int], options: Options, counted: bool) -> None:
+        """`instants` are all those at which it may be asked to start."""
+        self.options, self.sign, self.epoch = options, 1 if options.arrive_by is None else -1, instants[0]
+        self.within, self._counted = math.floor(options.within * 3600), counted or options.max_transfers is not None
+        first, last = sorted(self.time(instant) for instant in (min(instants), max(instants)))
+        reach = [self.epoch + self.sign * time for time in (first, last + self.within)]
+        rules = make_rules(timetable, options, service_days(timetable, min(reach), max(reach)), self.epoch)
+        self._rules = rules if self.sign > 0 else mirrored(rules)
+        net = timetable.forward if self.sign > 0 else timetable.backward
+        limits = sorted({last + min(_FIRST_HORIZON, self.within), last + self.within})
+        self._stages = [(limit, _narrowed(net, self._rules, first, limit)) for limit in limits]
+
+    def time(self, instant: int) -> int:
+        return self.sign * (instant - self.epoch)
+
+    def rounds(self) -> Rounds:
+        return new_rounds(self._stages[0][1], self._rules)
+
+    def travel(
+        self, work: Rounds, entries: np.ndarray, starts: list[int], exits: Exits
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Seconds by vehicle, or NEVER, as [start, target]; and the transfers from the last start. `starts` fall."""
+        times = np.empty((len(starts), len(exits.first) - 1), np.int32)
+        transfers, stage = np.empty(times.shape[1], np.int32), 0
+        most = NEVER if self.options.max_transfers is None else self.options.max_transfers
+        for row, start in enumerate(starts):
+            if row == 0 or self._counted:  # a later start's times say nothing of this one's transfers
+                work.forget(times=True)
+            while True:
+                limit, net = self._stages[stage]
+                sweep(net, self._rules, Sweep(entries, start, limit, most, self._counted), work)
+                read_off(work, *exits, times[row], transfers)
+                if stage + 1 == len(self._stages) or not ((times[row] > limit) & (np.diff(exits.first) > 0)).any():
+                    break
+                stage += 1
+                work.forget(times=self._counted)
+        seconds = times - np.array(starts, np.int32)[:, None]
+        seconds[seconds > self.within] = NEVER
+        return seconds, transfers
+
+
+def _narrowed(net: Network, rules: Rules, start: int, limit: int) -> Network:
+    """With only the boardings that the rider may use between two times, since a sweep meets every one."""
+    boardings, due = net.boardings, np.zeros(len(net.boardings), bool)
+    zone, service, earliest, latest = (np.array(boardings[name]) for name in ("zone", "service", "earliest", "latest"))
+    for today in rules.days.T:
+        zero, running = today["start"], rules.service_weekdays[today["period"][0]] & today["weekday"][0] != 0
+        if zero.max() + latest.max(initial=-NEVER) >= start and zero.min() + earliest.min(initial=NEVER) <= limit:
+            due |= running[service] & (zero[zone] + latest >= start) & (zero[zone] + earliest <= limit)
+    due &= rules.line_allowed[boardings["line"]] & (boardings["access"] >= rules.access)
+    berths, kept, before = net.berths.copy(), boardings[due], offsets(due)
+    berths["first_boarding"], berths["end_boarding"] = before[berths["first_boarding"]], before[berths["end_boarding"]]
+    berths.flags.writeable = kept.flags.writeable = False  # else numba would compile for them again
+    return net._replace(berths=berths, boardings=kept)
+
+
+def berth_walks(changes: np.ndarray, first: np.ndarray, options: Options) -> Exits:
+    """From lists of changes, which start at `first`, to a walk for each berth that is near."""
+    near = np.flatnonzero(changes["radius"][: first[-1]] <= options.max_walk)
+    berth, berths, seconds = (
+        changes["berth"][near],
+        changes["berths"][near],
+        np.ceil(changes["metres"][near] * options.pace),
+    )
+    walks = records(WALK, berth=ranges(berth, berths), seconds=np.repeat(seconds, berths))
+    return Exits(walks, offsets(berths)[near.searchsorted(first)])
+
+
+def walks_of(directory: Directory, end: End, options: Options) -> np.ndarray:
+    changes = end_walks(directory, end, options)
+    return berth_walks(changes, np.array([0, len(changes)]), options).walks

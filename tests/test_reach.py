@@ -1,0 +1,194 @@
+"""Reach and matrices give what `route` does."""
+
+import json
+from datetime import datetime, timedelta
+from random import Random
+
+import geopandas
+import pandas as pd
+import pytest
+import shapely
+from distributed import Client, LocalCluster
+
+from planner import Planner
+from planner.transit.reach.matrix import Matrix
+from tests.reference.random_feeds import random_feed, random_queries
+from tests.reference.tables import write
+from tests.support import MORNING, planner, write_feed
+
+WEEKDAY = "2027-03-03T08:00"
+
+
+def travel_time(city, origin, destination, **options):
+    result = city.route(origin, destination, **options)
+    for journey in result.journeys:
+        return int(
+            abs((journey.departure if result.arrive_by else journey.arrival) - result.time).total_seconds()
+        ), journey.transfers
+    return None, None
+
+
+def cells(frame, column="travel_time"):
+    return [None if pd.isna(value) else value for value in frame[column]]
+
+
+@pytest.fixture(scope="module", params=range(400, 450))
+def world(request, tmp_path_factory):
+    tables = random_feed(request.param)
+    city = Planner.open(write(tables, tmp_path_factory.mktemp("feed")))
+    stops = [row["stop_id"] for row in tables["stops"] if row.get("location_type") != "1"]
+    return city, stops, random_queries(tables, request.param, 10, points=True)
+
+
+def test_reach_equals_route(world):
+    city, stops, queries = world
+    for origin, _, options in queries:
+        when = "depart" if "depart" in options else "arrive_by"
+        hours, rules = min(options["within"], 24), {name: value for name, value in options.items() if name != "within"}
+        found = city.reach(origin, minutes=hours * 60, **rules)
+        asked = rules | {"within": hours, when: found.time}
+        routed = {stop: travel_time(city, *(origin, stop)[:: 1 if when == "depart" else -1], **asked) for stop in stops}
+        expected = {stop: answer for stop, answer in routed.items() if answer[0] is not None}
+        assert {stop.stop_id: (seconds, transfers) for stop, seconds, transfers, _ in found.stops} == expected, (
+            origin,
+            options,
+        )
+
+
+def test_a_matrix_equals_route_at_each_minute(world):
+    city, _, queries = world
+    places = list(dict.fromkeys(place for query in queries[:3] for place in query[:2]))
+    for origin, _, options in queries[:6]:
+        options = dict(options)
+        start = datetime.fromisoformat(options.pop("depart", None) or options.pop("arrive_by"))
+        start = city.route(origin, origin, depart=start).time
+        matrix = city.matrix([origin], places, depart=start, window=4, percentiles=[25, 75, 100], **options)
+        for row, place in enumerate(places):
+            times = [
+                travel_time(city, origin, place, depart=start + timedelta(minutes=m), **options)[0] for m in range(4)
+            ]
+            columns = ("travel_time_p25", "travel_time", "travel_time_p75", "travel_time_p100")
+            assert [cells(matrix, column)[row] for column in columns] == sorted(
+                times, key=lambda time: (time is None, time)
+            ), (origin, place, options)
+
+
+@pytest.mark.parametrize(
+    ("name", "depart"),
+    [
+        ("helsinki-hsl-2022-central", "2022-02-22T23:30"),
+        ("nyc", "2026-10-14T08:00"),
+        ("nyc-metro-north", None),
+        ("amtrak", None),
+        ("tampere", None),
+    ],
+)
+def test_sampled_cells_equal_route_on_real_feeds(name, depart, real_feed):
+    city = Planner.open(real_feed(name))
+    depart = depart or f"{city.info().first_date + timedelta(7)}T08:00"
+    stops = Random(1).sample(city.timetable.stops.id.all(), 6)
+    expected = [travel_time(city, origin, destination, depart=depart)[0] for origin in stops for destination in stops]
+    assert cells(city.matrix(stops, depart=depart)) == expected
+    assert sum(map(bool, expected)) > 6
+
+
+def test_dask_gives_the_local_result(sample, tmp_path):
+    stops = sample.timetable.stops.id.all()[:50]
+    expected = sample.matrix(stops, depart=WEEKDAY, window=5)
+    settings = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": tmp_path}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **settings) as cluster, Client(cluster) as client:
+        assert sample.matrix(stops, depart=WEEKDAY, window=5, scheduler=client).equals(expected)
+        sample.matrix(
+            stops, depart=WEEKDAY, window=5, scheduler=cluster.scheduler_address, output=tmp_path / "m.parquet"
+        )
+        assert not any(
+            "planner" in name
+            for names in client.run(lambda dask_worker: list(dask_worker.plugins)).values()
+            for name in names
+        )
+    assert cells(pd.read_parquet(tmp_path / "m.parquet")) == cells(expected)
+
+
+@pytest.fixture
+def feed(tmp_path):
+    return write_feed(tmp_path / "feed", "1: A 8:00, B 8:10", stops={"B": {"stop_name": "=B"}})
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,lat,lon\n007,60.0,25\n=x,60.027,25\n",
+        "Homes\n\nName;Longitude;Latitude;Note\r\n007;25;60,0;\r\n=x;25;60,027;ä\r\n=x;25;60,027;ä\r\n",
+        "X\tY\tID\tname\n25\t60\t007\ta\n25\t60.027\t=x\ta\n",
+        "id,stop_id\n007,A\n=x,B\n",
+    ],
+)
+def test_points_as_people_save_them(content, feed, tmp_path):
+    (tmp_path / "p.csv").write_text(content, encoding="utf-16")
+    planner("matrix", tmp_path / "p.csv", "-o", tmp_path / "m.csv", "--feed", feed, "--depart", MORNING)
+    rows = (tmp_path / "m.csv").read_text().replace('"', "").splitlines()
+    assert rows == ["from_id,to_id,travel_time", "007,007,0", "007,'=x,4200", "'=x,007,", "'=x,'=x,0"]
+
+
+@pytest.mark.parametrize(
+    ("content", "output", "message"),
+    [
+        ("id,lat,lon\na,60,25\na,61,25\n", "m.csv", "line 3: id 'a' is empty, or the id of an earlier row"),
+        ("id,x,y\na,385000,6672000\n", "m.csv", "line 2: lat '6672000' must be degrees"),
+        ("id,lat,lon\na,,25\n", "m.csv", "line 2: lat ''"),
+        ("id,lat\na,60\n", "m.csv", "no column lon"),
+        ("stop_id\nStop\n", "m.csv", "line 2: No stop is named 'Stop'"),
+        ("a,60,25\nb,61,25\n", "m.csv", "needs a header"),
+        ("stop_id\nA\n", "p.csv", "is an input"),
+        ("stop_id\nA\n", "m.xlsx", ".csv or .parquet"),
+        ("stop_id\nA\n", "missing/m.csv", "Cannot write"),
+    ],
+)
+def test_bad_points_are_named_and_nothing_is_written(content, output, message, feed, tmp_path):
+    (tmp_path / "p.csv").write_text(content)
+    done = planner("matrix", tmp_path / "p.csv", "-o", tmp_path / output, "--feed", feed, "--depart", MORNING)
+    assert (done.exit_code, message in done.stderr) == (2, True), done.stderr
+    assert {path.name: path.read_text() for path in tmp_path.glob("*.*")} == {"p.csv": content}
+
+
+def test_a_failed_run_leaves_the_old_output(sample, tmp_path, monkeypatch):
+    (tmp_path / "m.csv").write_text("old")
+    answers = iter([None])
+    rows = Matrix.rows
+    monkeypatch.setattr(Matrix, "rows", lambda *given: rows(*given) if list(answers) else 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        sample.matrix(sample.timetable.stops.id.all()[:40], depart=WEEKDAY, output=tmp_path / "m.csv", threads=1)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"m.csv": "old"}
+
+
+def test_a_geodataframe_keeps_its_ids_and_is_reprojected(feed):
+    points = geopandas.GeoDataFrame({"id": [7, 8]}, geometry=shapely.points([25, 25], [60, 60.027]), crs=4326).to_crs(
+        3067
+    )
+    matrix = Planner.open(feed).matrix(points, pd.DataFrame({"stop_id": ["B"]}), depart=MORNING)
+    assert (matrix["from_id"].tolist(), matrix["travel_time"].tolist()[0]) == ([7, 8], 4200)
+
+
+def test_reach_as_csv_and_as_a_frame(feed):
+    done = planner("reach", "A", "--minutes", 70, "--depart", MORNING, "--feed", feed, "--csv")
+    assert done.stdout.splitlines()[::2] == [
+        "stop_id,name,lat,lon,arrival,travel_time,transfers",
+        "B,'=B,60.027,25.0,2026-03-04T08:10:00+02:00,4200,0",
+    ]
+    frame = Planner.open(feed).reach("B", arrive_by="2026-03-04T08:30").to_frame()
+    assert frame["departure"].dt.strftime("%H:%M").tolist() == ["08:30", "08:00"]
+
+
+def test_an_isochrone_holds_the_points_that_route_reaches(sample):
+    arguments = ["reach", "Kamppi", "--minutes", 20, "--depart", WEEKDAY, "--geojson", "--bands", 2]
+    outer, inner = (
+        shapely.geometry.shape(each["geometry"]) for each in json.loads(planner(*arguments).stdout)["features"]
+    )
+    assert outer.contains(inner.buffer(-1e-5))
+    rng, inside = Random(1), []
+    for lat, lon in ((rng.uniform(60.15, 60.21), rng.uniform(24.88, 25)) for _ in range(150)):
+        seconds = travel_time(sample, "Kamppi", (lat, lon), depart=WEEKDAY, within=0.4)[0] or 9999
+        if abs(seconds - 1200) > 15 and outer.boundary.distance(shapely.Point(lon, lat)) > 2e-4:
+            inside.append(outer.contains(shapely.Point(lon, lat)))
+            assert inside[-1] == (seconds < 1200)
+    assert 20 < sum(inside) < len(inside) - 20
