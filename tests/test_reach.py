@@ -12,6 +12,7 @@ from distributed import Client, LocalCluster
 
 from planner import Planner
 from planner.transit.reach.matrix import Matrix
+from tests.conftest import SHARED
 from tests.reference.random_feeds import random_feed, random_queries
 from tests.reference.tables import write
 from tests.support import MORNING, planner, write_feed
@@ -73,20 +74,14 @@ def test_a_matrix_equals_route_at_each_minute(world):
             ), (origin, place, options)
 
 
-@pytest.mark.parametrize(
-    ("name", "depart"),
-    [
-        ("helsinki-hsl-2022-central", "2022-02-22T23:30"),
-        ("nyc", "2026-10-14T08:00"),
-        ("nyc-metro-north", None),
-        ("amtrak", None),
-        ("tampere", None),
-    ],
-)
-def test_sampled_cells_equal_route_on_real_feeds(name, depart, real_feed):
-    city = Planner.open(real_feed(name))
-    depart = depart or f"{city.info().first_date + timedelta(7)}T08:00"
-    stops = Random(1).sample(city.timetable.stops.id.all(), 6)
+@pytest.mark.parametrize("name", ["helsinki-hsl-2022-central", "nyc", "nyc-metro-north", "amtrak", "tampere"])
+def test_sampled_cells_equal_route_on_real_feeds(name, real_feed):
+    city, queries = (
+        Planner.open(real_feed(name)),
+        json.loads((SHARED / "answers" / f"{name}.json").read_text())["queries"],
+    )
+    queries = [query for query in queries if query["expect"] and "depart" in query][:5]
+    stops, depart = list({query[end]: 1 for query in queries for end in ("from", "to")}), queries[0]["depart"]
     expected = [travel_time(city, origin, destination, depart=depart)[0] for origin in stops for destination in stops]
     assert cells(city.matrix(stops, depart=depart)) == expected
     assert sum(map(bool, expected)) > 6

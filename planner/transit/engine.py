@@ -9,7 +9,7 @@ import numpy as np
 from planner.errors import LimitError
 from planner.transit.kernel.astar import astar
 from planner.transit.kernel.labels import LABEL, Label, Pass, Scratch, new_scratch
-from planner.transit.kernel.network import NEVER, NONE, Bounds, Network
+from planner.transit.kernel.network import NEVER, NONE, Bounds
 from planner.transit.query import Side
 
 _FIRST_CAPACITY, _MOST_LABELS = 1 << 16, 1 << 23
@@ -42,7 +42,7 @@ class Engine:
         )
         capacity = _FIRST_CAPACITY
         while True:
-            work = self._fitting(side.net, bounds, capacity)
+            work = self._fitting(side, bounds, capacity)
             astar(side.net, side.rules, bounds, job, work, guide.scratch if guide else work)
             *_, self.expanded, full = work.tally.item(0)
             if not full:
@@ -68,10 +68,10 @@ class Engine:
             labels.append(self.label(labels[-1].parent))
         return labels[::-1]
 
-    def _fitting(self, net: Network, bounds: Bounds, capacity: int) -> Scratch:
+    def _fitting(self, side: Side, bounds: Bounds, capacity: int) -> Scratch:
         work = self.scratch
-        if not (work and work.fits(net, bounds, capacity)):
-            self.scratch = work = new_scratch(net, bounds, capacity)
+        if not (work and work.fits(side.net, side.rules, bounds, capacity)):
+            self.scratch = work = new_scratch(side.net, side.rules, bounds, capacity)
         return work
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.arrays import group_offsets, layout, offsets, records, take
-from planner.transit.kernel.network import BOARDING, CALL, JUNCTION, LINK, NOBODY, PATTERN, Network
+from planner.transit.kernel.network import BOARDING, CALL, JUNCTION, LINK, NEVER, NOBODY, PATTERN, Network
 from planner.transit.kernel.patterns import lay_out, split_overtaking, time_hops
 
 # A run's times are `times[first : first + calls] + shift`.
@@ -183,4 +183,5 @@ def _network(
     first = group_offsets(junctions["call"], len(calls))
     calls["first_junction"], calls["end_junction"] = first[:-1], first[1:]
     links = records(LINK, junction=junction, **{name: links[name] for name in ("run", "to_run", "service", "next_day")})
-    return Network(berths, changes.changes, boardings, patterns, calls, junctions, links, run_service, *times)
+    span = np.array([boardings["earliest"].min(initial=NEVER), boardings["latest"].max(initial=-NEVER)], np.int32)
+    return Network(berths, changes.changes, boardings, patterns, calls, junctions, links, run_service, span, *times)

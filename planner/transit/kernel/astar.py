@@ -1,6 +1,7 @@
 """A* over (stop, time) states. One function per kind of state makes its successors."""
 
-from planner.transit.kernel.jit import kernel, step
+from planner.transit.kernel.heap import INDEX
+from planner.transit.kernel.jit import kernel, prefetch, step
 from planner.transit.kernel.labels import (
     ALIGHTED,
     AT_LINK,
@@ -20,6 +21,7 @@ from planner.transit.kernel.labels import (
     keep,
     link_slot,
     pop,
+    prefetch_bound,
     push,
     straight_line,
     tighten,
@@ -31,12 +33,14 @@ from planner.transit.kernel.steps import (
     arrival,
     first_link,
     is_near,
+    is_running,
     list_changes,
     may_link,
     may_ride,
     next_link,
     next_linked_day,
     next_run,
+    prefetch_departures,
     walk_time,
 )
 
@@ -44,7 +48,7 @@ from planner.transit.kernel.steps import (
 @kernel
 def astar(net: Network, rules: Rules, bounds: Bounds, job: Pass, work: Scratch, guide: Scratch) -> None:
     """Expand every state that could lie on a journey as good as the best. The goal's slot holds the answer."""
-    begin(rules, bounds, job, work)
+    begin(net, rules, bounds, job, work)
     tally = work.tally[0]
     while tally.open and tally.expanded < job.budget and not tally.full:
         index = pop(work)
@@ -54,6 +58,7 @@ def astar(net: Network, rules: Rules, bounds: Bounds, job: Pass, work: Scratch, 
         if label.beaten or label.kind == GOAL or label.time + label.bound > time_limit(work, label.transfers):
             continue
         tally.expanded += 1
+        prefetch_next(net, work)
         if label.kind == ORIGIN:
             set_out(rules, bounds, job, work, guide, index)
         elif label.kind == ALIGHTED:
@@ -65,7 +70,19 @@ def astar(net: Network, rules: Rules, bounds: Bounds, job: Pass, work: Scratch, 
 
 
 @step
-def begin(rules: Rules, bounds: Bounds, job: Pass, work: Scratch) -> None:
+def prefetch_next(net: Network, work: Scratch) -> None:
+    """For the label that is likely to be expanded after this one."""
+    label = work.labels[work.heap[0] & INDEX]
+    if label.kind == READY:
+        for position in range(net.berths[label.at].first_boarding, net.berths[label.at].end_boarding, 2):
+            prefetch(net.boardings, position)
+    elif label.kind == ALIGHTED:
+        for line in range(6):
+            prefetch(net.changes, net.berths[label.at].first_change + line * 8 // 3)
+
+
+@step
+def begin(net: Network, rules: Rules, bounds: Bounds, job: Pass, work: Scratch) -> None:
     """Forget the last search, aim the heuristic at the last walks, and open the seeds."""
     tally = work.tally[0]
     tally.generation += 1
@@ -74,6 +91,7 @@ def begin(rules: Rules, bounds: Bounds, job: Pass, work: Scratch) -> None:
     freshened(work, work.slots[0])
     for level in range(len(work.limits)):
         work.limits[level] = job.limit
+    note_services(net, rules, job, work)
     if not aim(rules, bounds, job, work):
         return
     for walk in job.exits:
@@ -83,6 +101,21 @@ def begin(rules: Rules, bounds: Bounds, job: Pass, work: Scratch) -> None:
     for seed in job.seeds:
         work.labels[tally.labels] = seed
         push(work)
+
+
+@step
+def note_services(net: Network, rules: Rules, job: Pass, work: Scratch) -> None:
+    """Most boardings belong to other days, and this rules them out at a glance."""
+    start = job.limit
+    for seed in job.seeds:
+        start = min(start, seed.time)
+    for service in range(rules.service_weekdays.shape[1]):
+        work.running[service] = False
+    for zone in range(len(rules.days)):
+        for today in rules.days[zone]:
+            if today.start + net.span[0] <= job.limit and start <= today.start + net.span[1]:
+                for service in range(rules.service_weekdays.shape[1]):
+                    work.running[service] |= is_running(rules, today, service)
 
 
 @step
@@ -126,8 +159,10 @@ def walk_on(net: Network, rules: Rules, bounds: Bounds, job: Pass, work: Scratch
     transfers = one_more(label.transfers)
     if transfers > job.max_transfers:
         return
-    for position in range(list_changes(net, rules, label.at, work.reached)):
-        to = work.reached[position]
+    reached = work.reached[: list_changes(net, rules, label.at, work.reached)]
+    for to in reached:
+        prefetch_bound(bounds, work, to.berth)
+    for to in reached:
         time = label.time + to.seconds
         get_ready(rules, bounds, job, work, guide, index, net.changes[to.change], to.berth, time, transfers)
 
@@ -160,10 +195,15 @@ def board(net: Network, rules: Rules, bounds: Bounds, job: Pass, work: Scratch, 
     """Take the next run of each pattern; for comfort, also the later ones that leave more time to spare."""
     label = work.labels[index]
     here = net.berths[label.at]
-    for position in range(here.first_boarding, here.end_boarding):
-        boarding = net.boardings[position]
+    boardings = net.boardings[here.first_boarding : here.end_boarding]
+    for boarding in boardings:
+        if work.running[boarding.service]:
+            prefetch_departures(net, boarding)
+            prefetch(work.passages, boarding.call + 1)
+            prefetch(net.calls, boarding.call + 1)
+    for boarding in boardings:
         day = run = 0
-        while may_ride(rules, boarding):
+        while work.running[boarding.service] and may_ride(rules, boarding):
             latest = time_limit(work, label.transfers) - label.bound
             day, run, leaves = next_run(net, rules, boarding, label.time, latest, day, run)
             if day == NONE:
@@ -243,12 +283,17 @@ def ride(net: Network, rules: Rules, bounds: Bounds, job: Pass, work: Scratch, g
     """Open a state at each later call, until the ride gets too late or another has been here first."""
     pattern = net.patterns[net.calls[rider.board].pattern]
     start, run, transfers = rules.days[pattern.zone, rider.day].start, rider.run, rider.transfers
+    prefetch(
+        net.arrivals,
+        pattern.first_time + (run - pattern.first_run) * pattern.calls + rider.board + 1 - pattern.first_call,
+    )
     order = rider.day * pattern.runs + run - pattern.first_run
     for call in range(rider.board + 1, pattern.first_call + pattern.calls):
         if not job.comfort and is_passed(work, call, order, transfers, rider.waiting):
             return
         here, time = net.calls[call], start + arrival(net, pattern, call, run)
         berth = here.berth
+        prefetch_bound(bounds, work, net.calls[min(call + 2, len(net.calls) - 1)].berth)
         slot = berth_slot(bounds, job, work, ALIGHTED, berth)
         if time + slot.bound > time_limit(work, transfers):
             return

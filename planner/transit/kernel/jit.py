@@ -6,6 +6,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import xxhash
+from llvmlite import ir
 from numba.core import event
 
 from planner.terminal import log
@@ -20,18 +21,36 @@ _VERSION = xxhash.xxh32_hexdigest(b"".join(path.read_bytes() for path in sorted(
 def step(function: Function) -> Function:
     """A part of a kernel. Kernels allocate nothing, which spares them numba's reference counting."""
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
-    return cast(Function, _njit(function, _nrt=False, **options))
+    return cast(Function, _njit(function, _nrt=False, error_model="numpy", **options))
 
 
 def kernel(function: Function) -> Function:
     """An entry point: it runs without the GIL, and is compiled once per installation."""
     function.__qualname__ += f"_{_VERSION}"
-    compiled = _njit(function, _nrt=False, nogil=True, no_cfunc_wrapper=True)
+    compiled = _njit(function, _nrt=False, error_model="numpy", nogil=True, no_cfunc_wrapper=True)
     try:
         compiled.enable_caching()
     except RuntimeError:
         log.warning("No folder for compiled code can be written, so each run compiles. Set NUMBA_CACHE_DIR.")
     return cast(Function, compiled)
+
+
+@numba.extending.intrinsic
+def _prefetch(typing: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        byte, word = ir.IntType(8).as_pointer(), ir.IntType(32)
+        item = builder.gep(context.make_array(array)(context, builder, arguments[0]).data, [arguments[1]])
+        call = builder.module.declare_intrinsic(
+            "llvm.prefetch", [byte], ir.FunctionType(ir.VoidType(), [byte, *[word] * 3])
+        )
+        builder.call(call, [builder.bitcast(item, byte), word(0), word(3), word(1)])
+
+    return numba.void(array, numba.intp), generate
+
+
+# prefetch(array, flat index) starts to load an item that is needed soon; any index is safe. On a large feed a search
+# spends most of its time waiting for memory, and this lets the waits overlap.
+prefetch: Callable[[Any, int], None] = _prefetch
 
 
 class _Announcer(event.Listener):

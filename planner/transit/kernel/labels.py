@@ -7,8 +7,8 @@ import numpy as np
 
 from planner.arrays import layout
 from planner.transit.kernel.heap import INDEX, heap_pop, heap_push
-from planner.transit.kernel.jit import step
-from planner.transit.kernel.network import NEVER, NONE, REACHED, Bounds, Network
+from planner.transit.kernel.jit import prefetch, step
+from planner.transit.kernel.network import NEVER, NONE, REACHED, Bounds, Network, Rules
 from planner.transit.kernel.steps import Record
 
 # Where a label's rider is. Walks never chain, so having alighted differs from being ready to board.
@@ -70,29 +70,32 @@ class Scratch(NamedTuple):
     slots: np.ndarray  # the goal, two per berth, and one per link
     passages: np.ndarray  # per call: the earliest run ridden to it
     reached: np.ndarray  # room for one berth's changes
+    running: np.ndarray  # per service: whether it may have a run within this search's time
     limits: np.ndarray  # per number of transfers: the latest arrival still of interest
     aim: np.ndarray  # per potential: what to add to it to bound the time to the goal
     centre: np.ndarray  # the goal's position, and what to add to the straight line
     tally: np.ndarray
 
-    def fits(self, net: Network, bounds: Bounds, capacity: int) -> bool:
+    def fits(self, net: Network, rules: Rules, bounds: Bounds, capacity: int) -> bool:
         return (
             len(self.labels) >= capacity
             and len(self.slots) > 2 * len(net.berths) + len(net.links)
             and len(self.reached) >= len(net.berths)
             and len(self.passages) >= len(net.calls)
+            and len(self.running) >= rules.service_weekdays.shape[1]
             and len(self.aim) >= bounds.potentials.shape[1]
             and self.tally.item(0)[0] < NEVER  # before the generation can wrap round
         )
 
 
-def new_scratch(net: Network, bounds: Bounds, capacity: int) -> Scratch:
+def new_scratch(net: Network, rules: Rules, bounds: Bounds, capacity: int) -> Scratch:
     return Scratch(
         np.empty(capacity, LABEL),
-        np.empty(capacity, np.int64),
+        np.zeros(capacity, np.int64),
         np.zeros(1 + 2 * len(net.berths) + len(net.links), SLOT),
         np.zeros(len(net.calls), PASSAGE),
         np.empty(len(net.berths), REACHED),
+        np.empty(rules.service_weekdays.shape[1], bool),
         np.empty(LEVELS, np.int32),
         np.empty(bounds.potentials.shape[1], np.int32),
         np.empty(4),
@@ -136,8 +139,19 @@ def freshened(work: Scratch, slot: Record) -> bool:
 def berth_slot(bounds: Bounds, job: Pass, work: Scratch, kind: int, berth: int) -> Record:
     slot = work.slots[1 + 2 * berth + kind]
     if freshened(work, slot):
-        slot.bound = heuristic(bounds, job, work, berth)
+        twin = work.slots[2 + 2 * berth - kind]
+        freshened(work, twin)
+        slot.bound = twin.bound = heuristic(bounds, job, work, berth)
     return slot
+
+
+@step
+def prefetch_bound(bounds: Bounds, work: Scratch, berth: int) -> None:
+    columns = bounds.potentials.shape[1]
+    prefetch(work.slots, 1 + 2 * berth)
+    prefetch(bounds.positions, 3 * berth)
+    prefetch(bounds.potentials, berth * columns)
+    prefetch(bounds.potentials, berth * columns + columns // 2)
 
 
 @step

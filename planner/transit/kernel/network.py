@@ -82,6 +82,7 @@ class Network(NamedTuple):
     junctions: np.ndarray
     links: np.ndarray  # in the order of their runs, within a junction
     run_service: np.ndarray
+    span: np.ndarray  # the earliest and the latest departure
     departures: np.ndarray  # per pattern [call, run], for bisection
     arrivals: np.ndarray  # per pattern [run, call], for riding
     live_departures: np.ndarray  # these two go on where those end, so that an overlay need not copy them

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.arrays import layout
-from planner.transit.kernel.jit import kernel, step
-from planner.transit.kernel.network import NEVER, NONE, REACHED, Network, Rules
+from planner.transit.kernel.jit import kernel, prefetch, step
+from planner.transit.kernel.network import NEVER, NONE, Network, Rules
 from planner.transit.kernel.steps import (
     Record,
     arrival,
@@ -17,6 +17,7 @@ from planner.transit.kernel.steps import (
     next_link,
     next_linked_day,
     next_run,
+    prefetch_departures,
 )
 
 WALK = layout(berth="i4", seconds="i4")
@@ -24,113 +25,191 @@ TAKEN = layout(link="i4", day="i4", time="i4")
 QUEUE = layout(head="i4", end="i4")
 SEATS, CHANGES = 0, 1  # the queues of links: to follow in this round, and in the next
 ALONE, WITH_LATER = 1, 2  # a link is queued by itself, or with all the junction's later ones
+STRIDE = 240  # seconds by which an uncounted search moves on in a round
+
+
+class Walks(NamedTuple):
+    """A list of WALK records for each berth or target."""
+
+    walks: np.ndarray
+    first: np.ndarray
 
 
 class Sweep(NamedTuple):
     """What one search looks for."""
 
     entries: np.ndarray  # WALK
+    changes: Walks  # as this rider makes them
     start: int
     limit: int
     max_transfers: int
-    counted: bool  # transfers must come out right, and not arrivals alone
+    counted: bool  # transfers must come out right. Else it keeps to the order of time, and seldom does a stop twice
+
+
+class Times(NamedTuple):
+    """Per berth, and a list of the berths whose time has improved since it was last acted on."""
+
+    time: np.ndarray
+    is_due: np.ndarray
+    due: np.ndarray
+    count: np.ndarray
 
 
 class Rounds(NamedTuple):
     """Times stay from one search to the next. If the next starts earlier, it need only improve on them."""
 
-    alighted: np.ndarray  # per berth
-    transfers: np.ndarray  # on the way there
-    ready: np.ndarray  # per berth: to board
-    has_alighted: np.ndarray  # per berth: `alighted` has improved, and its changes are not yet made
-    is_ready: np.ndarray  # per berth: `ready` has improved, and its boardings are not yet tried
+    alighted: Times
+    ready: Times  # to board
+    transfers: np.ndarray  # per berth: on the way to alighting there
     passed: np.ndarray  # per call: the earliest run ridden to it by a rider who could have taken any later one
     boarding: np.ndarray  # per call: the boarding to try there, or NONE
     first_call: np.ndarray  # per pattern: the first with such a boarding, or NEVER
     last_call: np.ndarray
+    marked: np.ndarray  # those patterns
     queued: np.ndarray  # [link, day]
     taken: np.ndarray  # [queue, entry]
     queues: np.ndarray
-    reached: np.ndarray
 
     def forget(self, times: bool) -> None:
         """Without `times`, the next search goes on from all that was reached, up to a later limit."""
-        if times:
-            self.alighted[:] = self.ready[:] = NEVER
-        self.is_ready[:], self.has_alighted[:] = self.ready < NEVER, self.alighted < NEVER
+        for each in (self.alighted, self.ready):
+            if times:
+                each.time[:] = NEVER
+            each.is_due[:] = each.time < NEVER
+            each.count[0] = len(due := np.flatnonzero(each.is_due))
+            each.due[: len(due)] = due
         self.passed[:], self.queued[:], self.queues[:] = NEVER, 0, 0
 
 
 def new_rounds(net: Network, rules: Rules) -> Rounds:
     berths, calls, patterns = len(net.berths), len(net.calls), len(net.patterns)
     queued = np.empty((len(net.links), rules.days.shape[1]), np.uint8)
+
+    def times() -> Times:
+        return Times(np.empty(berths, np.int32), np.empty(berths, bool), np.empty(berths, np.int32), np.empty(1, int))
+
     return Rounds(
-        alighted=np.empty(berths, np.int32),
+        alighted=times(),
+        ready=times(),
         transfers=np.zeros(berths, np.int32),
-        ready=np.empty(berths, np.int32),
-        has_alighted=np.empty(berths, bool),
-        is_ready=np.empty(berths, bool),
         passed=np.empty(calls, np.int32),
         boarding=np.full(calls, NONE, np.int32),
         first_call=np.full(patterns, NEVER, np.int32),
         last_call=np.full(patterns, NONE, np.int32),
+        marked=np.empty(patterns, np.int32),
         queued=queued,
         taken=np.empty((2, queued.size), TAKEN),
         queues=np.empty(2, QUEUE),
-        reached=np.empty(berths, REACHED),
     )
 
 
 @kernel
 def sweep(net: Network, rules: Rules, job: Sweep, work: Rounds) -> None:
     for walk in job.entries:
-        get_ready(job, work, walk.berth, job.start + walk.seconds)
+        improve(job, work.ready, walk.berth, job.start + walk.seconds)
     for transfers in range(job.max_transfers + 1):
         waiting = work.queues[CHANGES].end
-        if not mark_boardings(net, work) and work.queues[CHANGES].head == waiting:
+        if work.ready.count[0] + work.alighted.count[0] == 0 and work.queues[CHANGES].head == waiting:
             return
+        front = NEVER if job.counted else min(earliest_due(work.ready), earliest_due(work.alighted)) + STRIDE
         follow_links(net, rules, job, work, CHANGES, waiting, transfers)
-        for pattern in range(len(net.patterns)):
-            if work.first_call[pattern] < NEVER:
-                scan(net, rules, job, work, pattern, transfers)
+        for index in range(mark_boardings(net, work, front)):
+            scan(net, rules, job, work, work.marked[index], transfers)
         follow_links(net, rules, job, work, SEATS, NEVER, transfers)
-        for berth in range(len(net.berths)):
-            if work.has_alighted[berth]:
-                work.has_alighted[berth] = False
-                for position in range(list_changes(net, rules, berth, work.reached)):
-                    to = work.reached[position]
-                    get_ready(job, work, to.berth, work.alighted[berth] + to.seconds)
+        make_changes(job, work, front)
 
 
 @kernel
-def read_off(work: Rounds, exits: np.ndarray, first: np.ndarray, times: np.ndarray, transfers: np.ndarray) -> None:
-    """For each target, whose last walks start at `first`: the earliest arrival, and with it the fewest transfers."""
+def list_all_changes(net: Network, rules: Rules, reached: np.ndarray, changes: Walks) -> None:
+    """`first` comes out right even where there is no room for the walks."""
+    count = 0
+    for berth in range(len(net.berths)):
+        for position in range(list_changes(net, rules, berth, reached)):
+            if count < len(changes.walks):
+                changes.walks[count].berth, changes.walks[count].seconds = (
+                    reached[position].berth,
+                    reached[position].seconds,
+                )
+            count += 1
+        changes.first[berth + 1] = count
+
+
+@kernel
+def read_off(work: Rounds, exits: Walks, times: np.ndarray, transfers: np.ndarray) -> None:
+    """For each target: the earliest arrival by its last walks, and with it the fewest transfers."""
     for target in range(len(times)):
         best = np.int64(NEVER) << 32
-        for index in range(first[target], first[target + 1]):
-            berth = exits[index].berth
-            best = min(best, (work.alighted[berth] + exits[index].seconds) << 32 | work.transfers[berth])
+        for index in range(exits.first[target], exits.first[target + 1]):
+            walk = exits.walks[index]
+            best = min(best, (work.alighted.time[walk.berth] + walk.seconds) << 32 | work.transfers[walk.berth])
         times[target], transfers[target] = best >> 32, best & 0xFFFFFFFF
 
 
 @step
-def get_ready(job: Sweep, work: Rounds, berth: int, time: int) -> None:
-    if time < work.ready[berth] and time <= job.limit:
-        work.ready[berth], work.is_ready[berth] = time, True
+def improve(job: Sweep, times: Times, berth: int, time: int) -> bool:
+    if time >= times.time[berth] or time > job.limit:
+        return False
+    times.time[berth] = time
+    if not times.is_due[berth]:
+        times.is_due[berth], times.due[times.count[0]] = True, berth
+        times.count[0] += 1
+    return True
 
 
 @step
-def mark_boardings(net: Network, work: Rounds) -> bool:
-    """The network holds only those that the rider may use."""
-    marked = False
-    for berth in range(len(net.berths)):
-        if work.is_ready[berth]:
-            work.is_ready[berth], marked = False, True
-            for position in range(net.berths[berth].first_boarding, net.berths[berth].end_boarding):
-                call, pattern = net.boardings[position].call, net.boardings[position].pattern
-                work.boarding[call] = position
-                work.first_call[pattern] = min(work.first_call[pattern], call)
-                work.last_call[pattern] = max(work.last_call[pattern], call)
+def earliest_due(times: Times) -> int:
+    earliest = NEVER
+    for index in range(times.count[0]):
+        earliest = min(earliest, times.time[times.due[index]])
+    return earliest
+
+
+@step
+def take_due(times: Times, front: int) -> int:
+    """Move the berths with a time up to `front` off the end of the list, and say where they start."""
+    left = 0
+    for index in range(times.count[0]):
+        berth = times.due[index]
+        later = times.is_due[berth] = times.time[berth] > front
+        times.due[index], times.due[left] = times.due[left], berth
+        left += later
+    times.count[0] = left
+    return left
+
+
+@step
+def make_changes(job: Sweep, work: Rounds, front: int) -> None:
+    end, (walks, first) = work.alighted.count[0], job.changes
+    due = work.alighted.due[take_due(work.alighted, front) : end]
+    for berth in due:
+        for line in range(3):
+            prefetch(walks, first[berth] + 8 * line)
+    for berth in due:
+        for walk in walks[first[berth] : first[berth + 1]]:
+            improve(job, work.ready, walk.berth, work.alighted.time[berth] + walk.seconds)
+
+
+@step
+def mark_boardings(net: Network, work: Rounds, front: int) -> int:
+    """Counts the patterns that it marks. The network holds only the boardings that the rider may use."""
+    marked, end = 0, work.ready.count[0]
+    due = work.ready.due[take_due(work.ready, front) : end]
+    for berth in due:
+        prefetch(net.boardings, net.berths[berth].first_boarding)
+        prefetch(net.boardings, net.berths[berth].end_boarding - 1)
+    for berth in due:
+        here = net.berths[berth]
+        for position in range(here.first_boarding, here.end_boarding):
+            call, pattern = net.boardings[position].call, net.boardings[position].pattern
+            if work.first_call[pattern] == NEVER:
+                work.marked[marked] = pattern
+                marked += 1
+            prefetch_departures(net, net.boardings[position])
+            prefetch(net.calls, call)
+            prefetch(work.passed, call)
+            work.boarding[call] = position
+            work.first_call[pattern] = min(work.first_call[pattern], call)
+            work.last_call[pattern] = max(work.last_call[pattern], call)
     return marked
 
 
@@ -150,9 +229,12 @@ def scan(net: Network, rules: Rules, job: Sweep, work: Rounds, index: int, trans
         position, work.boarding[call] = work.boarding[call], NONE
         if position == NONE:
             continue
-        time = work.ready[net.calls[call].berth]
-        if run > pattern.first_run and start + departure(net, pattern, call, run - 1) < time:
-            continue  # too late for the run before this one
+        time = work.ready.time[net.calls[call].berth]
+        known_day, known = divmod(min(order, work.passed[call + 1]), pattern.runs)
+        if known and known_day < rules.days.shape[1]:
+            before = departure(net, pattern, call, pattern.first_run + known - 1)
+            if rules.days[pattern.zone, known_day].start + before < time:
+                continue  # too late for the run before one that has been ridden
         its_day, its_run, _ = next_run(net, rules, net.boardings[position], time, job.limit, 0, 0)
         if its_day != NONE and its_day * pattern.runs + its_run - pattern.first_run < order:
             day, run, start = its_day, its_run, rules.days[pattern.zone, its_day].start
@@ -165,8 +247,8 @@ def alight(
     pattern: Record, call: int, day: int, run: int, start: int, transfers: int, waiting: bool,
 ) -> None:  # fmt: skip
     here, time = net.calls[call], start + arrival(net, pattern, call, run)
-    if time < work.alighted[here.berth] and time <= job.limit and here.alight >= rules.access:
-        work.alighted[here.berth], work.transfers[here.berth], work.has_alighted[here.berth] = time, transfers, True
+    if here.alight >= rules.access and improve(job, work.alighted, here.berth, time):
+        work.transfers[here.berth] = transfers
     for position in range(here.first_junction, here.end_junction):
         queue_links(net, rules, job, work, net.junctions[position], day, run, waiting)
 
@@ -194,7 +276,7 @@ def queue_links(
 @step
 def is_needless(net: Network, rules: Rules, work: Rounds, junction: Record, time: int) -> bool:
     onward = net.calls[junction.to_call]
-    return onward.board >= rules.access and work.ready[onward.berth] <= time
+    return onward.board >= rules.access and work.ready.time[onward.berth] <= time
 
 
 @step

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from planner.transit.kernel.jit import kernel, step
+from planner.transit.kernel.jit import kernel, prefetch, step
 from planner.transit.kernel.network import FORBIDDEN, NONE, TIMED, USUAL, Network, Rules
 
 Record = Any  # one element of a structured array
@@ -88,6 +88,15 @@ def departure(net: Network, pattern: Record, call: int, run: int) -> int:
 def arrival(net: Network, pattern: Record, call: int, run: int) -> int:
     index = pattern.first_time + (run - pattern.first_run) * pattern.calls + call - pattern.first_call
     return net.arrivals[index] if index < len(net.arrivals) else net.live_arrivals[index - len(net.arrivals)]
+
+
+@step
+def prefetch_departures(net: Network, boarding: Record) -> None:
+    """Those that `next_run` looks at first."""
+    pattern = net.patterns[boarding.pattern]
+    first = pattern.first_time + (boarding.call - pattern.first_call) * pattern.runs
+    for quarter in range(4):
+        prefetch(net.departures, first + (pattern.runs - 1) * quarter // 3)
 
 
 @step

@@ -15,8 +15,9 @@ from planner.options import Options
 from planner.transit.directory import Directory
 from planner.transit.journey import Stop
 from planner.transit.kernel.network import NEVER
+from planner.transit.kernel.rounds import Walks
 from planner.transit.places import End
-from planner.transit.reach.sweeper import Exits, Sweeper, walks_of
+from planner.transit.reach.sweeper import Sweeper, walks_of
 from planner.transit.timetable import Timetable
 from planner.transit.walks import walk
 
@@ -39,7 +40,7 @@ class Matrix:
         instants = [instant + later for instant in question.instants.values() for later in (0, self._minutes[0])]
         self._sweeper, self._own = Sweeper(timetable, instants, options, counted=False), threading.local()
         walks = [walks_of(self._directory, end, options) for end in question.destinations]
-        self._exits = Exits(np.concatenate(walks, dtype=walks[0].dtype), offsets(list(map(len, walks))))
+        self._exits = Walks(np.concatenate(walks, dtype=walks[0].dtype), offsets(list(map(len, walks))))
         self._spots = [(index, spot) for index, end in enumerate(question.destinations) for spot in end.spots]
         self._lat, self._lon = np.array([(spot.lat, spot.lon) for _, spot in self._spots], float).T.copy()
 

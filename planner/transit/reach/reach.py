@@ -113,7 +113,7 @@ def find_reach(
     columns = (column[found].tolist() for column in (seconds, transfers, by_vehicle))
     reached = list(map(Reached, map(directory.stop, found.tolist()), *columns))
 
-    alighted = np.minimum.reduceat(work.alighted, spots.berth)
+    alighted = np.minimum.reduceat(work.alighted.time, spots.berth)
     starts = np.array([(start.lat, start.lon, 0) for start in origin.spots], float)
     walks_from = np.concatenate(
         [starts, np.c_[stops.lat[spots.stop], stops.lon[spots.stop], alighted][alighted < NEVER]]

@@ -2,28 +2,20 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from planner.arrays import offsets, ranges, records
 from planner.options import Options
 from planner.transit.directory import Directory
-from planner.transit.kernel.network import NEVER, Network, Rules
-from planner.transit.kernel.rounds import WALK, Rounds, Sweep, new_rounds, read_off, sweep
+from planner.transit.kernel.network import NEVER, REACHED, Network, Rules
+from planner.transit.kernel.rounds import WALK, Rounds, Sweep, Walks, list_all_changes, new_rounds, read_off, sweep
 from planner.transit.places import End
 from planner.transit.query import make_rules, mirrored, service_days
 from planner.transit.timetable import Timetable
 from planner.transit.walks import end_walks
 
-_FIRST_HORIZON = 5 * 3600  # as in A*'s first pass, but every target has to be within it
-
-
-class Exits(NamedTuple):
-    """The last walks to each target."""
-
-    walks: np.ndarray
-    first: np.ndarray
+_FIRST_HORIZON = 20 * 3600  # within which most targets lie, so that the runs of other days can be ignored
 
 
 class Sweeper:
@@ -38,6 +30,7 @@ class Sweeper:
         rules = make_rules(timetable, options, service_days(timetable, min(reach), max(reach)), self.epoch)
         self._rules = rules if self.sign > 0 else mirrored(rules)
         net = timetable.forward if self.sign > 0 else timetable.backward
+        self._changes = _all_changes(net, self._rules)
         limits = sorted({last + min(_FIRST_HORIZON, self.within), last + self.within})
         self._stages = [(limit, _narrowed(net, self._rules, first, limit)) for limit in limits]
 
@@ -48,7 +41,7 @@ class Sweeper:
         return new_rounds(self._stages[0][1], self._rules)
 
     def travel(
-        self, work: Rounds, entries: np.ndarray, starts: list[int], exits: Exits
+        self, work: Rounds, entries: np.ndarray, starts: list[int], exits: Walks
     ) -> tuple[np.ndarray, np.ndarray]:
         """Seconds by vehicle, or NEVER, as [start, target]; and the transfers from the last start. `starts` fall."""
         times = np.empty((len(starts), len(exits.first) - 1), np.int32)
@@ -59,8 +52,8 @@ class Sweeper:
                 work.forget(times=True)
             while True:
                 limit, net = self._stages[stage]
-                sweep(net, self._rules, Sweep(entries, start, limit, most, self._counted), work)
-                read_off(work, *exits, times[row], transfers)
+                sweep(net, self._rules, Sweep(entries, self._changes, start, limit, most, self._counted), work)
+                read_off(work, exits, times[row], transfers)
                 if stage + 1 == len(self._stages) or not ((times[row] > limit) & (np.diff(exits.first) > 0)).any():
                     break
                 stage += 1
@@ -70,13 +63,21 @@ class Sweeper:
         return seconds, transfers
 
 
+def _all_changes(net: Network, rules: Rules) -> Walks:
+    reached, first = np.empty(len(net.berths), REACHED), np.zeros(len(net.berths) + 1, np.int64)
+    for _ in ("count", "fill"):
+        changes = Walks(np.empty(first[-1], WALK), first)
+        list_all_changes(net, rules, reached, changes)
+    return changes
+
+
 def _narrowed(net: Network, rules: Rules, start: int, limit: int) -> Network:
     """With only the boardings that the rider may use between two times, since a sweep meets every one."""
     boardings, due = net.boardings, np.zeros(len(net.boardings), bool)
     zone, service, earliest, latest = (np.array(boardings[name]) for name in ("zone", "service", "earliest", "latest"))
     for today in rules.days.T:
         zero, running = today["start"], rules.service_weekdays[today["period"][0]] & today["weekday"][0] != 0
-        if zero.max() + latest.max(initial=-NEVER) >= start and zero.min() + earliest.min(initial=NEVER) <= limit:
+        if zero.max() + int(net.span[1]) >= start and zero.min() + int(net.span[0]) <= limit:
             due |= running[service] & (zero[zone] + latest >= start) & (zero[zone] + earliest <= limit)
     due &= rules.line_allowed[boardings["line"]] & (boardings["access"] >= rules.access)
     berths, kept, before = net.berths.copy(), boardings[due], offsets(due)
@@ -85,7 +86,7 @@ def _narrowed(net: Network, rules: Rules, start: int, limit: int) -> Network:
     return net._replace(berths=berths, boardings=kept)
 
 
-def berth_walks(changes: np.ndarray, first: np.ndarray, options: Options) -> Exits:
+def berth_walks(changes: np.ndarray, first: np.ndarray, options: Options) -> Walks:
     """From lists of changes, which start at `first`, to a walk for each berth that is near."""
     near = np.flatnonzero(changes["radius"][: first[-1]] <= options.max_walk)
     berth, berths, seconds = (
@@ -94,7 +95,7 @@ def berth_walks(changes: np.ndarray, first: np.ndarray, options: Options) -> Exi
         np.ceil(changes["metres"][near] * options.pace),
     )
     walks = records(WALK, berth=ranges(berth, berths), seconds=np.repeat(seconds, berths))
-    return Exits(walks, offsets(berths)[near.searchsorted(first)])
+    return Walks(walks, offsets(berths)[near.searchsorted(first)])
 
 
 def walks_of(directory: Directory, end: End, options: Options) -> np.ndarray:

@@ -50,10 +50,13 @@ def travel_times(
     instants = {zone: parse_instant(values["depart"], zone) for zone in sorted({end.place.zone for end in rows.ends})}
     zone, instant = next(iter(instants.items()))
     timetable = timetable_at(instant)
-    if not timetable.calendar.covers(day := local(instant, zone).date()):
-        raise InputError(
-            f"The timetable covers {timetable.calendar.dates()}, and not {day}. Choose a time with depart."
-        )
+    calendar, day = timetable.calendar, local(instant, zone).date()
+    if (
+        not calendar.first_day - values["within"] / 24 - 1
+        <= day.toordinal()
+        <= calendar.last_day + calendar.overhang + 1
+    ):
+        raise InputError(f"The timetable covers {calendar.dates()}, and not {day}. Choose a time with depart.")
 
     question = Question(across.ends, instants, Options(**values), window or 1, list(columns.values()))
     size = max(min(_MOST_ROWS // len(across.ends), _MOST_ORIGINS), 1)
