@@ -16,6 +16,8 @@ HOST_OPTIONS = {
     "refresh": Option(float, "Seconds between checks of the feed; 0 for never.", 600, 0, 10**7),
     "poll": Option(float, "Seconds between polls of the live sources.", 15, 0.1, 3600),
     "time_limit": Option(float, "The most seconds that one request may search.", 3, 0, 3600),
+    "tiles": Option(str, "The address of the map's tiles, or none.", "https://tile.openstreetmap.org/{z}/{x}/{y}.png"),
+    "attribution": Option(str, "The credit for the tiles.", "© OpenStreetMap contributors"),
     "cors": Option(str, "The origin whose pages may call the API, or none.", "*"),
     "access_log": Option(bool, "Log each request, with the places that riders ask for.", False),
     "state": Option(str, "A folder for what the workers share. Default: a temporary one."),

@@ -36,6 +36,10 @@ class Problem(ABC, Generic[State, Action]):
         """A solution, for a terminal."""
         return " -> ".join(map(self.show, path))
 
+    def picture(self) -> dict[str, Any] | None:
+        """What a page needs to draw the states of a trace."""
+        return None
+
 
 @dataclass(frozen=True)
 class Budget:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import pairwise
+from typing import Any
 
 from planner.errors import InputError, LimitError
 from planner.search import Problem
@@ -76,6 +77,9 @@ class Maze(Problem[Cell, str]):
         rows = (enumerate(self._grid[y + 1][1 : len(row) + 1]) for y, row in enumerate(self.rows))
         return "\n".join("".join(marks.get((x, y), mark) for x, mark in row) for y, row in enumerate(rows))
 
+    def picture(self) -> dict[str, Any]:
+        return {"rows": self.draw([]).splitlines()}
+
     def _end(self, cell: Cell | None, name: str) -> Cell:
         if cell is None:
             letter = name[0].upper()
@@ -116,6 +120,9 @@ class Junctions(Problem[Cell, str]):
     def draw(self, path: Sequence[Cell]) -> str:
         ways = ([(cost, cells) for _, cells, cost in self._corridors(a) if cells[-1] == b] for a, b in pairwise(path))
         return self.maze.draw([cell for between in ways for cell in min(between)[1]])
+
+    def picture(self) -> dict[str, Any]:
+        return self.maze.picture()
 
     def _corridors(self, junction: Cell) -> Iterator[tuple[str, list[Cell], float]]:
         for action, cell, cost in self.maze.successors(junction):

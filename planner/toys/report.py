@@ -31,9 +31,8 @@ class Solution:
 
     def to_dict(self) -> dict[str, Any]:
         shown = {"path": list(map(self.problem.show, self.result.path)), "actions": list(map(str, self.result.actions))}
-        return (
-            {"algorithm": self.algorithm} | self.result.to_dict() | shown | (self.trace.to_dict() if self.trace else {})
-        )
+        traced = self.trace.to_dict() | {"picture": self.problem.picture()} if self.trace else {}
+        return {"algorithm": self.algorithm} | self.result.to_dict() | shown | traced
 
     def __str__(self) -> str:
         result = self.result

@@ -25,6 +25,13 @@ _TO_BUCHAREST = {
     "Rimnicu Vilcea": 193, "Sibiu": 253, "Timisoara": 329, "Urziceni": 80, "Vaslui": 199, "Zerind": 374,
 }  # fmt: skip
 
+_DRAWN_AT = {  # east and north, roughly as on a map
+    "Arad": (0, 46), "Bucharest": (63, 8), "Craiova": (32, 0), "Drobeta": (14, 3), "Eforie": (96, 0),
+    "Fagaras": (44, 38), "Giurgiu": (58, -4), "Hirsova": (90, 13), "Iasi": (78, 49), "Lugoj": (14, 21),
+    "Mehadia": (15, 12), "Neamt": (64, 55), "Oradea": (9, 62), "Pitesti": (46, 16), "Rimnicu Vilcea": (30, 26),
+    "Sibiu": (24, 39), "Timisoara": (1, 29), "Urziceni": (75, 13), "Vaslui": (85, 37), "Zerind": (3, 54),
+}  # fmt: skip
+
 
 class Romania(GraphProblem):
     """The heuristic is the straight line to Bucharest; for another goal, what the triangle inequality makes of it."""
@@ -35,3 +42,6 @@ class Romania(GraphProblem):
 
     def heuristic(self, state: Any) -> float:
         return abs(_TO_BUCHAREST[state] - _TO_BUCHAREST[str(self.goal)])
+
+    def picture(self) -> dict[str, Any]:
+        return {"nodes": _DRAWN_AT, "edges": list(self.graph.edges(data="weight"))}

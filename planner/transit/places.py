@@ -122,6 +122,14 @@ class Gazetteer(Directory):
         place = self._stop_place.item(stop)
         return self.of_stop(stop) if place < 0 else self._place(place)
 
+    def busiest(self, count: int) -> list[End]:
+        """The places with the most lines."""
+        size = self._place_size
+        return [
+            self._place(place)
+            for place in np.argsort(-size, kind="stable")[: min(count, np.count_nonzero(size))].tolist()
+        ]
+
     def describe(self, end: End) -> Match:
         lines = {line for stop in end.platforms for line in self.timetable.stops.lines[stop].tolist()}
         near, place = None, end.place
@@ -153,16 +161,22 @@ class Gazetteer(Directory):
             yield from self._ranked(matching, text, most)
 
     def _ranked(self, keys: np.ndarray, text: str, most: int) -> Iterator[list[End]]:
-        """The places of these names, the busiest first. Those with no service make a worse group."""
+        """The places of these names, the busy and short ones first. Those with no service make a worse group."""
         places = self.timetable.places.key_place[keys]
         if len(places) == 1:
             yield [self._place(places.item())]
             return
         places = np.unique(places)
         size = self._place_size[places]
+        asked = fold(text)
+
+        def rank(place: int) -> tuple[bool, float]:
+            name = fold(self.stop(self.timetable.places.stop.item(place)).name)
+            return not name.startswith(asked), -self._place_size[place] / len(name)
+
         for group in (places[np.argsort(-size, kind="stable")][: np.count_nonzero(size)], places[size == 0]):
-            if ends := [self._place(place) for place in group[: 3 * most].tolist()]:
-                yield sorted(ends, key=lambda end: not fold(end.place.name).startswith(fold(text)))[: max(most, 2)]
+            if len(group):
+                yield [self._place(place) for place in sorted(group[: 3 * most].tolist(), key=rank)[: max(most, 2)]]
 
     def _nearby(self, lat: float, lon: float) -> Iterator[Match]:
         seen = set()

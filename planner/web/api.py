@@ -24,6 +24,9 @@ def _place(what: str) -> Option:
     return Option(str, f"{what}: a name, a stop's id or code, or lat,lon.", required=True)
 
 
+ENDS = {"from": _place("The origin"), "to": _place("The destination")}
+
+
 def _caching(time: str | None) -> dict[str, str]:
     """Only an answer from the timetable alone, and for a stated date, holds a minute later."""
     served = city()
@@ -33,7 +36,7 @@ def _caching(time: str | None) -> dict[str, str]:
 @endpoint(
     blueprint,
     "/api/route",
-    {"from": _place("The origin"), "to": _place("The destination")} | OPTIONS | _FORMAT,
+    ENDS | OPTIONS | _FORMAT,
     shapes.ROUTE,
 )
 def route(given: Given) -> Any:

@@ -91,11 +91,32 @@ REACH = shape(
 )
 SOLUTION = shape(
     (
-        {**_COUNTS, "path": [str], "actions": [str], "trace?": [_STEP]},
+        {**_COUNTS, "path": [str], "actions": [str], "trace?": [_STEP], "picture?": (object, None)},
         {"comparison": [{**_COUNTS, "algorithm": str, "optimal": (bool, None), "seconds": float}]},
         {"admissible": bool, "consistent": bool, "inadmissible": _TEXT, "inconsistent": _TEXT, "complete": bool},
     )
 )
+INFO = shape(
+    {
+        **{
+            "feeds": [object],
+            "agencies": [str],
+            "time_zones": [str],
+            "modes": object,
+            "counts": object,
+            "notes": [str],
+        },
+        **{"first_date": str, "last_date": str, "nearest_date": str, "days_left": int, "sample": bool},
+        **{"bounds": ([[float]], None), "tiles": ({"url": str, "attribution": str}, None)},
+    }
+)
+NETWORK = shape(
+    {
+        "lines": [{"line": str, "mode": str, "colour": _TEXT, "paths": [[[float]]]}],
+        "places": [{"id": str, "name": str, "lat": float, "lon": float}],
+    }
+)
+EXPLORED = shape({"from": _STOP, "to": _STOP, **dict.fromkeys(("astar", "ucs"), {"expanded": int, "stops": [[float]]})})
 HEALTH = shape(
     {
         "status": str,

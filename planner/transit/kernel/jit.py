@@ -50,7 +50,7 @@ def _prefetch(typing: Any, array: Any, index: Any) -> Any:
 
 # prefetch(array, flat index) starts to load an item that is needed soon; any index is safe. On a large feed a search
 # spends most of its time waiting for memory, and this lets the waits overlap.
-prefetch: Callable[[Any, int], None] = _prefetch
+prefetch = cast(Callable[[Any, int], None], _prefetch)
 
 
 class _Announcer(event.Listener):

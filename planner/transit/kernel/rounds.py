@@ -52,7 +52,7 @@ class Times(NamedTuple):
     time: np.ndarray
     is_due: np.ndarray
     due: np.ndarray
-    count: np.ndarray
+    size: np.ndarray  # of the list
 
 
 class Rounds(NamedTuple):
@@ -76,7 +76,7 @@ class Rounds(NamedTuple):
             if times:
                 each.time[:] = NEVER
             each.is_due[:] = each.time < NEVER
-            each.count[0] = len(due := np.flatnonzero(each.is_due))
+            each.size[0] = len(due := np.flatnonzero(each.is_due))
             each.due[: len(due)] = due
         self.passed[:], self.queued[:], self.queues[:] = NEVER, 0, 0
 
@@ -109,7 +109,7 @@ def sweep(net: Network, rules: Rules, job: Sweep, work: Rounds) -> None:
         improve(job, work.ready, walk.berth, job.start + walk.seconds)
     for transfers in range(job.max_transfers + 1):
         waiting = work.queues[CHANGES].end
-        if work.ready.count[0] + work.alighted.count[0] == 0 and work.queues[CHANGES].head == waiting:
+        if work.ready.size[0] + work.alighted.size[0] == 0 and work.queues[CHANGES].head == waiting:
             return
         front = NEVER if job.counted else min(earliest_due(work.ready), earliest_due(work.alighted)) + STRIDE
         follow_links(net, rules, job, work, CHANGES, waiting, transfers)
@@ -151,15 +151,15 @@ def improve(job: Sweep, times: Times, berth: int, time: int) -> bool:
         return False
     times.time[berth] = time
     if not times.is_due[berth]:
-        times.is_due[berth], times.due[times.count[0]] = True, berth
-        times.count[0] += 1
+        times.is_due[berth], times.due[times.size[0]] = True, berth
+        times.size[0] += 1
     return True
 
 
 @step
 def earliest_due(times: Times) -> int:
     earliest = NEVER
-    for index in range(times.count[0]):
+    for index in range(times.size[0]):
         earliest = min(earliest, times.time[times.due[index]])
     return earliest
 
@@ -168,18 +168,18 @@ def earliest_due(times: Times) -> int:
 def take_due(times: Times, front: int) -> int:
     """Move the berths with a time up to `front` off the end of the list, and say where they start."""
     left = 0
-    for index in range(times.count[0]):
+    for index in range(times.size[0]):
         berth = times.due[index]
         later = times.is_due[berth] = times.time[berth] > front
         times.due[index], times.due[left] = times.due[left], berth
         left += later
-    times.count[0] = left
+    times.size[0] = left
     return left
 
 
 @step
 def make_changes(job: Sweep, work: Rounds, front: int) -> None:
-    end, (walks, first) = work.alighted.count[0], job.changes
+    end, (walks, first) = work.alighted.size[0], job.changes
     due = work.alighted.due[take_due(work.alighted, front) : end]
     for berth in due:
         for line in range(3):
@@ -192,7 +192,7 @@ def make_changes(job: Sweep, work: Rounds, front: int) -> None:
 @step
 def mark_boardings(net: Network, work: Rounds, front: int) -> int:
     """Counts the patterns that it marks. The network holds only the boardings that the rider may use."""
-    marked, end = 0, work.ready.count[0]
+    marked, end = 0, work.ready.size[0]
     due = work.ready.due[take_due(work.ready, front) : end]
     for berth in due:
         prefetch(net.boardings, net.berths[berth].first_boarding)
