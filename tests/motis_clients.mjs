@@ -14,7 +14,12 @@ const named = Object.entries(schemas).map(([name, schema]) => [name.replace(/Sch
 const components = { schemas: Object.fromEntries(named) };
 const ajv = new Ajv({ strict: false, validateFormats: false, validateSchema: false });
 function conform(name, values) {
-  const valid = ajv.compile({ components, type: "array", minItems: 1, items: { $ref: `#/components/schemas/${name}` } });
+  const valid = ajv.compile({
+    components,
+    type: "array",
+    minItems: 1,
+    items: { $ref: `#/components/schemas/${name}` },
+  });
   assert.ok(valid(values), `${name}: ${ajv.errorsText(valid.errors)}`);
 }
 const ask = async (call, query) => (await motis[call]({ baseUrl, query, throwOnError: true })).data;

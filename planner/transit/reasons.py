@@ -67,8 +67,7 @@ def _cut_off(query: Query, role: str, end: End) -> Reason | None:
     )
     message = f"{lead} The nearest stop is {distance_text(walk.metres)} away: {walk.destination.name}."
     if walk.metres <= (OPTIONS[limit].most or 0):
-        metres = _rounded_up(walk.metres)
-        return Reason("no_stops_nearby", f"{message} Allow that walk with {limit} {metres}.", {limit: metres})
+        return Reason("no_stops_nearby", message, {limit: _rounded_up(walk.metres)})
     return Reason("no_stops_nearby", message, {role: gazetteer.place_of(nearest).id})
 
 
@@ -115,7 +114,7 @@ def _need(name: str, query: Query, wider: Query, journey: Journey) -> tuple[str,
     ]
     metres = max((shortest_walk([leg.origin], [leg.destination], query.options).metres for leg in walks), default=0)
     needed = min(_rounded_up(metres), getattr(wider.options, name))
-    return (f"a walk of {distance_text(metres)} ({name} {needed})", needed) if metres > limit else None
+    return (f"a walk of {distance_text(metres)}", needed) if metres > limit else None
 
 
 def _unconnected(query: Query, asked: datetime) -> Reason:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from planner.terminal import day_text, distance_text, duration_text, plural, printable, table
 from planner.transit.journey import Call, Journey, Leg, Result, Run, Stop
@@ -22,12 +22,26 @@ def result_text(result: Result, stops: bool = False) -> str:
     blocks = ["\n".join([f"{result.origin.name} to {result.destination.name}, {when}", *result.advice])]
     blocks += [journey_text(journey, result.time, result.wheelchair, stops) for journey in result.journeys]
     if result.reason:
-        blocks.append(f"No journey. {result.reason.message}")
+        blocks.append(f"No journey. {result.reason.message}{_fix(result.reason.fix)}")
     if (walk := result.walk) and walk.duration:
         blocks.append(
             f"On foot: about {duration_text(walk.duration)} ({distance_text(walk.distance)} in a straight line)."
         )
     return printable("\n\n".join([*blocks, *result.notes]))
+
+
+def _fix(fix: dict[str, Any]) -> str:
+    def advice(name: str, value: Any) -> str:
+        flag = f"--{name.replace('_', '-')}"
+        if value is None:
+            return f"without {flag}"
+        return (
+            f"{name} {value}"
+            if name in ("from", "to")
+            else f"with {flag} {','.join(value) if isinstance(value, list) else value}"
+        )
+
+    return f"\nTry it {' and '.join(advice(*each) for each in fix.items())}." if fix else ""
 
 
 def journey_text(journey: Journey, asked: datetime, wheelchair: bool, stops: bool = False) -> str:

@@ -11,9 +11,16 @@ export async function showDepartures(query, attempt) {
     map.clear();
     return put($("#results"), h("p.small", "Choose a stop: type its name, or click it on the map."));
   }
-  const board = await ask("view", "departures", { stop: query.from, depart: query.depart ?? query.arrive_by, count: 25, ...pick(query, RULES) });
+  const board = await ask("view", "departures", {
+    stop: query.from,
+    depart: query.depart ?? query.arrive_by,
+    count: 25,
+    ...pick(query, RULES),
+  });
   places.from.name(query.from, board.stop);
-  const listed = [...board.departures, ...board.cancelled].sort((a, b) => new Date(a.departure) - new Date(b.departure));
+  const listed = [...board.departures, ...board.cancelled].sort(
+    (a, b) => new Date(a.departure) - new Date(b.departure),
+  );
   const distinct = new Map(listed.flatMap((each) => each.alerts).map((alert) => [alert.header, alert]));
 
   async function drawRun(each) {
@@ -24,8 +31,20 @@ export async function showDepartures(query, attempt) {
   const row = (each) =>
     h(
       "tr",
-      h("td.at", each.headway && "~", liveTime(each.departure, each.scheduled_departure), h("small", otherDay(each.departure, board.time))),
-      h("td", h("button.bare", { type: "button", title: "Show on the map", onclick: () => attempt(() => drawRun(each)) }, badge(each))),
+      h(
+        "td.at",
+        each.headway && "~",
+        liveTime(each.departure, each.scheduled_departure),
+        h("small", otherDay(each.departure, board.time)),
+      ),
+      h(
+        "td",
+        h(
+          "button.bare",
+          { type: "button", title: "Show on the map", onclick: () => attempt(() => drawRun(each)) },
+          badge(each),
+        ),
+      ),
       h("td", board.cancelled.includes(each) ? [h("s", each.direction), h("span.flag", "cancelled")] : each.direction),
       h("td", h("small", platform(each.stop))),
     );
@@ -33,7 +52,19 @@ export async function showDepartures(query, attempt) {
     $("#results"),
     h("h2", placeName(board.stop)),
     alerts([...distinct.values()]),
-    board.message ? h("p.note", board.message) : h("table.board", h("thead", h("tr", ["Time", "Line", "Towards", "Stop"].map((title) => h("th", title)))), h("tbody", listed.map(row))),
+    board.message
+      ? h("p.note", board.message)
+      : h(
+          "table.board",
+          h(
+            "thead",
+            h(
+              "tr",
+              ["Time", "Line", "Towards", "Stop"].map((title) => h("th", title)),
+            ),
+          ),
+          h("tbody", listed.map(row)),
+        ),
     notes(board.notes),
   );
   announce(`${plural(board.departures.length, "departure")} from ${board.stop.name}.`);

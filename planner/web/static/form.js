@@ -7,10 +7,17 @@ import { PlaceInput } from "./suggest.js";
 const form = $("#query");
 const SETTINGS = ["modes", "wheelchair", "walk_speed", "transfer_margin", "via", "avoid_lines"];
 // Options that only a link or a reason's fix can set.
-const EXTRAS = { max_transfers: "Most transfers", max_walk: "Longest walk, m", max_access: "Longest walk at an end, m", within: "Hours ahead" };
+const EXTRAS = {
+  max_transfers: "Most transfers",
+  max_walk: "Longest walk, m",
+  max_access: "Longest walk at an end, m",
+  within: "Hours ahead",
+};
 const fields = [...form.querySelectorAll("select[name], input[name=avoid_lines]")];
 const modeBoxes = () => [...$("#modes").elements];
-export const places = Object.fromEntries(["from", "to", "via"].map((name) => [name, new PlaceInput($(`#${name}`), submit)]));
+export const places = Object.fromEntries(
+  ["from", "to", "via"].map((name) => [name, new PlaceInput($(`#${name}`), submit)]),
+);
 
 export function startForm(info) {
   const box = (mode) => h("label.check", h("input", { type: "checkbox", value: mode }), modeIcon(mode), modeName(mode));
@@ -59,7 +66,8 @@ function locate() {
 /** `parts` name the parts of the form to show. */
 export function fillForm(parts) {
   const query = current();
-  for (const part of form.querySelectorAll("[data-in]")) part.hidden = !part.dataset.in.split(" ").some((name) => parts.includes(name));
+  for (const part of form.querySelectorAll("[data-in]"))
+    part.hidden = !part.dataset.in.split(" ").some((name) => parts.includes(name));
   for (const [name, place] of Object.entries(places)) place.set(query[name]);
   for (const field of fields) setField(field, query[field.name]);
   for (const box of modeBoxes()) box.checked = !query.modes || query.modes.split(",").includes(box.value);
@@ -69,12 +77,22 @@ export function fillForm(parts) {
   $("#time").hidden = !when;
   if (when && $("#time").value !== query[when].slice(0, 16)) $("#time").value = query[when].slice(0, 16);
   const extras = Object.keys(EXTRAS).filter((name) => query[name]);
-  put($("#extras"), extras.map((name) => h("p.small", `${EXTRAS[name]}: ${query[name]} `, button("Remove", () => go({ [name]: null })))));
+  put(
+    $("#extras"),
+    extras.map((name) =>
+      h(
+        "p.small",
+        `${EXTRAS[name]}: ${query[name]} `,
+        button("Remove", () => go({ [name]: null })),
+      ),
+    ),
+  );
   const changed = extras.length + SETTINGS.filter((name) => query[name]).length;
   $("#changed").textContent = changed ? `${changed} changed` : "";
 }
 
 function setField(field, value) {
-  if (field.options && value && ![...field.options].some((option) => option.value === value)) field.append(h("option", value));
+  if (field.options && value && ![...field.options].some((option) => option.value === value))
+    field.append(h("option", value));
   field.value = value ?? field.options?.[0].value ?? "";
 }

@@ -1,12 +1,20 @@
 // Times are cut from the feed's own ISO text, so they are local to it wherever the browser is.
 import { h, svg } from "./dom.js";
 
-const COLOURS = { bus: "#0a6fba", coach: "#0a5596", tram: "#007f4e", subway: "#c93f00", rail: "#8c4799", ferry: "#00758f" };
+const COLOURS = {
+  bus: "#0a6fba",
+  coach: "#0a5596",
+  tram: "#007f4e",
+  subway: "#c93f00",
+  rail: "#8c4799",
+  ferry: "#00758f",
+};
 
 export const clock = (time) => time.slice(11, 16);
 export const seconds = (from, to) => (new Date(to) - new Date(from)) / 1000;
 export const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-export const distance = (metres) => (metres >= 995 ? `${(metres / 1000).toFixed(1)} km` : `${Math.round(metres / 10) * 10} m`);
+export const distance = (metres) =>
+  metres >= 995 ? `${(metres / 1000).toFixed(1)} km` : `${Math.round(metres / 10) * 10} m`;
 export const modeName = (mode) => ({ subway: "metro", rail: "train" })[mode] ?? mode;
 
 export function day(time, year) {
@@ -23,13 +31,16 @@ export function duration(length) {
 }
 
 /** As the shown times have it, which drop their seconds. */
-export const between = (from, to) => duration((Math.floor(new Date(to) / 60000) - Math.floor(new Date(from) / 60000)) * 60);
+export const between = (from, to) =>
+  duration((Math.floor(new Date(to) / 60000) - Math.floor(new Date(from) / 60000)) * 60);
 
 export const colour = (line) => line.colour ?? COLOURS[line.mode] ?? "#55626e";
 
 /** A line's colour, with whichever of black and white reads on it. */
 export function paint(line) {
-  const [r, g, b] = [1, 3, 5].map((at) => ((parseInt(colour(line).slice(at, at + 2), 16) / 255 + 0.055) / 1.055) ** 2.4);
+  const [r, g, b] = [1, 3, 5].map(
+    (at) => ((parseInt(colour(line).slice(at, at + 2), 16) / 255 + 0.055) / 1.055) ** 2.4,
+  );
   return { "--line": colour(line), "--ink": 0.2126 * r + 0.7152 * g + 0.0722 * b > 0.18 ? "#000" : "#fff" };
 }
 
@@ -47,12 +58,20 @@ export const placeName = (stop) => (stop.stop_id ? stop.name : "Point on the map
 export function liveTime(time, scheduled) {
   if (!scheduled) return h("time", clock(time));
   const moved = clock(time) !== clock(scheduled);
-  return [h(`time.live${moved ? ".moved" : ""}`, { title: "Live time" }, clock(time)), moved && h("s", { title: "Timetable" }, clock(scheduled))];
+  return [
+    h(`time.live${moved ? ".moved" : ""}`, { title: "Live time" }, clock(time)),
+    moved && h("s", { title: "Timetable" }, clock(scheduled)),
+  ];
 }
 
 export const alerts = (list) =>
   list.map((alert) =>
-    h("p.note.warning", h("b", alert.header), alert.description && ` ${alert.description} `, alert.url && h("a", { href: alert.url, rel: "noopener" }, "More")),
+    h(
+      "p.note.warning",
+      h("b", alert.header),
+      alert.description && ` ${alert.description} `,
+      alert.url && h("a", { href: alert.url, rel: "noopener" }, "More"),
+    ),
   );
 
 // The sample has a banner in place of its note, which speaks of the command line.

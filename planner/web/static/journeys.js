@@ -9,7 +9,11 @@ import { LONG_WAIT, steps } from "./steps.js";
 
 export async function showJourneys(query, attempt) {
   if (!query.from || !query.to) return invite(query);
-  const asked = { ...pick(query, "from", "to", "via", "depart", "arrive_by", "within", RULES, WALKING), count: 5, details: true };
+  const asked = {
+    ...pick(query, "from", "to", "via", "depart", "arrive_by", "within", RULES, WALKING),
+    count: 5,
+    details: true,
+  };
   const first = await ask("view", "route", { ...asked, cursor: query.cursor });
   places.from.name(query.from, first.from);
   places.to.name(query.to, first.to);
@@ -47,12 +51,19 @@ export async function showJourneys(query, attempt) {
     const longest = Math.max(...listed.map(({ journey }) => journey.duration), 1);
     const item = (entry) => {
       const expanded = entry === chosen && open;
-      const head = h("button.option", { type: "button", "aria-expanded": String(expanded), onclick: () => choose(entry) }, summary(entry.journey, first.time), bar(entry.journey, longest));
+      const head = h(
+        "button.option",
+        { type: "button", "aria-expanded": String(expanded), onclick: () => choose(entry) },
+        summary(entry.journey, first.time),
+        bar(entry.journey, longest),
+      );
       entry.head = head;
       return h(entry === chosen ? "li.chosen" : "li", head, expanded && steps(entry.journey, query));
     };
     const pager = (way, text) => cursors[way] && button(text, () => attempt(() => turn(way)), "pager");
-    const onFoot = first.walk?.duration > 0 && `On foot: about ${duration(first.walk.duration)}, for ${distance(first.walk.distance)} in a straight line.`;
+    const onFoot =
+      first.walk?.duration > 0 &&
+      `On foot: about ${duration(first.walk.duration)}, for ${distance(first.walk.distance)} in a straight line.`;
     put(
       $("#results"),
       h("h2.unseen", "Journeys"),
@@ -74,7 +85,10 @@ function summary(journey, asked) {
   const { legs, departure, arrival } = journey;
   const ride = legs.find((leg) => leg.line);
   const walked = legs.reduce((sum, leg) => sum + (leg.line ? 0 : leg.distance), 0);
-  const wait = Math.max(0, ...legs.slice(1).map((leg, index) => (legs[index].via ? 0 : seconds(legs[index].arrival, leg.departure))));
+  const wait = Math.max(
+    0,
+    ...legs.slice(1).map((leg, index) => (legs[index].via ? 0 : seconds(legs[index].arrival, leg.departure))),
+  );
   const flags = [
     otherDay(departure, asked),
     otherDay(arrival, departure) && `arrives ${day(arrival)}`,
@@ -83,28 +97,56 @@ function summary(journey, asked) {
     legs.some((leg) => leg.alerts.length) && "alert",
   ];
   return [
-    h("span.times", h("b", `${clock(departure)} – ${clock(arrival)}`), flags.filter(Boolean).map((text) => h("span.flag", text)), h("b.length", between(departure, arrival))),
-    h("small", ride ? [h(ride.live ? "span.live" : "span", clock(ride.departure)), ` from ${ride.from.name}`] : legs.length ? "On foot" : "You are already there", journey.transfers > 0 && ` · ${plural(journey.transfers, "transfer")}`, walked >= 10 && ` · walk ${distance(walked)}`),
+    h(
+      "span.times",
+      h("b", `${clock(departure)} – ${clock(arrival)}`),
+      flags.filter(Boolean).map((text) => h("span.flag", text)),
+      h("b.length", between(departure, arrival)),
+    ),
+    h(
+      "small",
+      ride
+        ? [h(ride.live ? "span.live" : "span", clock(ride.departure)), ` from ${ride.from.name}`]
+        : legs.length
+          ? "On foot"
+          : "You are already there",
+      journey.transfers > 0 && ` · ${plural(journey.transfers, "transfer")}`,
+      walked >= 10 && ` · walk ${distance(walked)}`,
+    ),
   ];
 }
 
 /** Legs and waits are as wide as they are long, but a line's name always fits. */
 function bar({ legs, duration: length }, longest) {
-  const part = (kind, span, style, ...content) => h(`span.${kind}`, { style: { "flex-grow": span, ...style } }, content);
+  const part = (kind, span, style, ...content) =>
+    h(`span.${kind}`, { style: { "flex-grow": span, ...style } }, content);
   const parts = legs.map((leg, index) => [
     index > 0 && part("pause", seconds(legs[index - 1].arrival, leg.departure)),
-    leg.line ? part("ride", leg.duration, paint(leg), icon(leg.mode), h("span", leg.line)) : part("foot", leg.duration, {}, leg.duration > longest / 16 && icon("walk")),
+    leg.line
+      ? part("ride", leg.duration, paint(leg), icon(leg.mode), h("span", leg.line))
+      : part("foot", leg.duration, {}, leg.duration > longest / 16 && icon("walk")),
   ]);
   return h("span.bar", { style: { width: `${(100 * length) / longest}%` } }, parts);
 }
 
 function explain({ reason, from, to, walk }) {
-  const fix = Object.fromEntries(Object.entries(reason.fix).map(([name, value]) => [name, Array.isArray(value) ? value.join() : value]));
+  const fix = Object.fromEntries(
+    Object.entries(reason.fix).map(([name, value]) => [name, Array.isArray(value) ? value.join() : value]),
+  );
   const time = fix.depart ?? fix.arrive_by;
-  const label = time ? `Plan for ${day(time, true)} at ${clock(time)}` : fix.from || fix.to || fix.via ? "Use that stop" : "Allow that, and search again";
+  const label = time
+    ? `Plan for ${day(time, true)} at ${clock(time)}`
+    : fix.from || fix.to || fix.via
+      ? "Use that stop"
+      : "Allow that, and search again";
   put(
     $("#results"),
-    h("div.empty", h("h2", "No journey"), h("p", reason.message), Object.keys(fix).length > 0 && button(label, () => go(fix), "primary")),
+    h(
+      "div.empty",
+      h("h2", "No journey"),
+      h("p", reason.message),
+      Object.keys(fix).length > 0 && button(label, () => go(fix), "primary"),
+    ),
     walk && notes([`On foot: about ${duration(walk.duration)}.`]),
   );
   announce(`No journey. ${reason.message}`);
@@ -117,7 +159,9 @@ async function invite(query) {
   const name = ["from", "to"].find((end) => query[end]);
   if (!name) return;
   const [lat, lon] = query[name].split(",").map(Number);
-  const stop = Number.isFinite(lat + lon) ? { lat, lon } : (await ask("view", "stops", { q: query[name], count: 1 })).stops[0];
+  const stop = Number.isFinite(lat + lon)
+    ? { lat, lon }
+    : (await ask("view", "stops", { q: query[name], count: 1 })).stops[0];
   if (stop?.id === query[name]) places[name].name(stop.id, stop);
   if (stop) map.pin(stop, name === "from" ? map.START : map.END);
 }

@@ -31,8 +31,13 @@ function showFailure(error) {
   const { text, candidates, suggestions } = error.detail ?? {};
   const name = Object.keys(places).find((each) => current()[each] === text);
   const matches = (text && name && (candidates ?? suggestions)) || [];
-  const choice = (match) => h("li", h("button.match", { type: "button", onclick: () => go({ [name]: match.id }) }, matchRow(match)));
-  const message = candidates ? `Which “${text}” do you mean?` : error instanceof Refusal ? error.message : "The planner cannot be reached.";
+  const choice = (match) =>
+    h("li", h("button.match", { type: "button", onclick: () => go({ [name]: match.id }) }, matchRow(match)));
+  const message = candidates
+    ? `Which “${text}” do you mean?`
+    : error instanceof Refusal
+      ? error.message
+      : "The planner cannot be reached.";
   const retry = !(error instanceof Refusal) && button("Try again", () => location.reload());
   put($("#results"), h("p.note.warning", message, " ", retry), h("ul.choices", matches.map(choice)));
   announce(message);
@@ -41,12 +46,24 @@ function showFailure(error) {
 
 function showBanners(info, query, timetabled) {
   const now = nowIn(info.time_zones[0]);
-  const uncovered = timetabled && !query.depart && !query.arrive_by && (now.slice(0, 10) < info.first_date || now.slice(0, 10) > info.last_date);
+  const uncovered =
+    timetabled &&
+    !query.depart &&
+    !query.arrive_by &&
+    (now.slice(0, 10) < info.first_date || now.slice(0, 10) > info.last_date);
   const offer = button(`Plan for ${day(info.nearest_date, true)}`, () => go({ depart: `${info.nearest_date}T08:00` }));
   put(
     $("#banners"),
-    info.sample && timetabled && h("p.banner", h("b", "Sample timetable."), " The places are real, but the times are invented."),
-    uncovered && h("p.banner", h("b", "This timetable does not cover today."), ` It covers ${[...new Set([info.first_date, info.last_date])].map((date) => day(date, true)).join(" to ")}. `, offer),
+    info.sample &&
+      timetabled &&
+      h("p.banner", h("b", "Sample timetable."), " The places are real, but the times are invented."),
+    uncovered &&
+      h(
+        "p.banner",
+        h("b", "This timetable does not cover today."),
+        ` It covers ${[...new Set([info.first_date, info.last_date])].map((date) => day(date, true)).join(" to ")}. `,
+        offer,
+      ),
   );
 }
 
@@ -55,7 +72,8 @@ function render(info) {
   const view = Object.hasOwn(VIEWS, query.view) ? query.view : "journey";
   const problem = view === "search" && (query.problem === "journey" ? "explore" : (query.problem ?? "romania"));
   const onMap = !problem || problem === "explore";
-  for (const tab of tabs) Object.assign(tab, { ariaCurrent: tab.dataset.view === view ? "page" : null, href: link(tabQuery(tab)) });
+  for (const tab of tabs)
+    Object.assign(tab, { ariaCurrent: tab.dataset.view === view ? "page" : null, href: link(tabQuery(tab)) });
   [$("#map").hidden, $("#stage").hidden] = [!onMap, onMap];
   showBanners(info, query, onMap);
   fillForm([view, problem]);
@@ -65,7 +83,8 @@ function render(info) {
 
 attempt(async () => {
   const info = await ask("info", "info");
-  $("#feed").textContent = info.agencies.length === 1 ? info.agencies[0] : info.feeds.map((feed) => feed.publisher || feed.name).join(", ");
+  $("#feed").textContent =
+    info.agencies.length === 1 ? info.agencies[0] : info.feeds.map((feed) => feed.publisher || feed.name).join(", ");
   startForm(info);
   map.startMap(info).catch(() => {}); // journeys need no network drawn
   for (const tab of tabs) {

@@ -4,7 +4,14 @@ import { ask } from "./api.js";
 import { $, button, h } from "./dom.js";
 import { colour } from "./format.js";
 
-const map = L.map("map", { preferCanvas: true, zoomControl: false, zoomSnap: 0.25, minZoom: 3, maxZoom: 18, zoomAnimation: false });
+const map = L.map("map", {
+  preferCanvas: true,
+  zoomControl: false,
+  zoomSnap: 0.25,
+  minZoom: 3,
+  maxZoom: 18,
+  zoomAnimation: false,
+});
 const drawing = L.layerGroup().addTo(map);
 const names = L.layerGroup().addTo(map);
 const lineCanvas = canvasBeneath("network", 250);
@@ -21,7 +28,12 @@ function canvasBeneath(pane, order) {
 export const position = (stop) => (stop.lat == null ? null : [stop.lat, stop.lon]);
 
 export async function startMap(info) {
-  map.fitBounds(info.bounds ?? [[-60, -170], [70, 170]]);
+  map.fitBounds(
+    info.bounds ?? [
+      [-60, -170],
+      [70, 170],
+    ],
+  );
   map.attributionControl.setPrefix(false);
   L.control.zoom({ position: "topright" }).addTo(map);
   map.on("click", offer).on("moveend", label);
@@ -55,14 +67,28 @@ function label() {
   const seen = places.filter((place) => view.contains(position(place)));
   for (const [rank, place] of seen.entries()) {
     const at = map.latLngToContainerPoint(position(place));
-    const named = taken.length < 45 && rank < 1500 && taken.every((other) => Math.abs(other.x - at.x) > 135 || Math.abs(other.y - at.y) > 42);
+    const named =
+      taken.length < 45 &&
+      rank < 1500 &&
+      taken.every((other) => Math.abs(other.x - at.x) > 135 || Math.abs(other.y - at.y) > 42);
     if (named) {
       taken.push(at);
-      const icon = L.divIcon({ className: "name", html: h("span", { "aria-hidden": "true" }, place.name), iconSize: null, iconAnchor: [-6, 8] });
+      const icon = L.divIcon({
+        className: "name",
+        html: h("span", { "aria-hidden": "true" }, place.name),
+        iconSize: null,
+        iconAnchor: [-6, 8],
+      });
       L.marker(position(place), { icon, pane: "stops", interactive: false, keyboard: false }).addTo(names);
     }
     if (named || seen.length < 400) {
-      const style = { radius: named ? 3.5 : 2.5, color: named ? "#55626e" : "#a3afba", weight: 1.2, fillColor: "#fff", fillOpacity: 1 };
+      const style = {
+        radius: named ? 3.5 : 2.5,
+        color: named ? "#55626e" : "#a3afba",
+        weight: 1.2,
+        fillColor: "#fff",
+        fillOpacity: 1,
+      };
       L.circleMarker(position(place), { ...style, renderer: stopCanvas, interactive: false }).addTo(names);
     }
   }
@@ -79,8 +105,17 @@ function offer({ latlng, containerPoint }) {
       go(changes);
     });
   const toView = $("#to").offsetParent ? {} : { view: null };
-  const content = h("div.offer", stop && h("b", stop.name), choice("From here", { from: id }), choice("To here", { to: id, ...toView }), stop && choice("Departures", { view: "departures", from: id }));
-  L.popup({ closeButton: false }).setLatLng(stop ? position(stop) : latlng).setContent(content).openOn(map);
+  const content = h(
+    "div.offer",
+    stop && h("b", stop.name),
+    choice("From here", { from: id }),
+    choice("To here", { to: id, ...toView }),
+    stop && choice("Departures", { view: "departures", from: id }),
+  );
+  L.popup({ closeButton: false })
+    .setLatLng(stop ? position(stop) : latlng)
+    .setContent(content)
+    .openOn(map);
 }
 
 /** Empties the drawing. While there is one, the network fades. */
@@ -96,7 +131,9 @@ export function fit(points) {
 }
 
 export function dot(at, style) {
-  return at && L.circleMarker(at, { radius: 3, weight: 0, fillOpacity: 1, interactive: false, ...style }).addTo(drawing);
+  return (
+    at && L.circleMarker(at, { radius: 3, weight: 0, fillOpacity: 1, interactive: false, ...style }).addTo(drawing)
+  );
 }
 
 export function pin(stop, tint, text) {
@@ -114,10 +151,12 @@ export function drawLegs(legs) {
   const line = (leg, style) => L.polyline(flipped(leg.geometry), { interactive: false, ...style }).addTo(drawing);
   const rides = legs.filter((leg) => leg.line);
   for (const leg of rides) line(leg, { color: "#fff", weight: 10 });
-  for (const leg of legs) line(leg, leg.line ? { color: colour(leg), weight: 6 } : { color: "#37434f", weight: 4, dashArray: "0.1 7" });
+  for (const leg of legs)
+    line(leg, leg.line ? { color: colour(leg), weight: 6 } : { color: "#37434f", weight: 4, dashArray: "0.1 7" });
   for (const leg of rides) {
     for (const stop of leg.stops) dot(position(stop), { radius: 2, fillColor: "#fff" });
-    for (const stop of [leg.from, leg.to]) dot(position(stop), { radius: 5, weight: 3, color: colour(leg), fillColor: "#fff" });
+    for (const stop of [leg.from, leg.to])
+      dot(position(stop), { radius: 5, weight: 3, color: colour(leg), fillColor: "#fff" });
   }
   const ends = [legs[0]?.from, legs.at(-1)?.to].filter(Boolean);
   ends.forEach((stop, index) => pin(stop, [START, END][index], stop.stop_id && stop.name));

@@ -19,26 +19,54 @@ export async function showReach(query) {
   places.from.name(query.from, reach.from);
 
   map.clear();
-  const [corners] = features.map((feature, band) => map.area(feature, { color: SHADES[band], weight: 1.2, fillOpacity: 0.36 }));
+  const [corners] = features.map((feature, band) =>
+    map.area(feature, { color: SHADES[band], weight: 1.2, fillOpacity: 0.36 }),
+  );
   map.pin(reach.from, map.START, placeName(reach.from));
   map.fit([...corners, map.position(reach.from)]);
 
   const key = ({ properties }, band) => {
     const count = reach.stops.filter((stop) => stop.travel_time <= properties.minutes * 60).length;
-    return h("li", h("span.swatch", { style: { background: SHADES[band] } }), h("b", `${Math.round(properties.minutes)} min`), ` ${plural(count, "stop")}`);
+    return h(
+      "li",
+      h("span.swatch", { style: { background: SHADES[band] } }),
+      h("b", `${Math.round(properties.minutes)} min`),
+      ` ${plural(count, "stop")}`,
+    );
   };
-  const away = (stop) => Math.hypot(stop.lat - reach.from.lat, (stop.lon - reach.from.lon) * Math.cos((stop.lat * Math.PI) / 180));
+  const away = (stop) =>
+    Math.hypot(stop.lat - reach.from.lat, (stop.lon - reach.from.lon) * Math.cos((stop.lat * Math.PI) / 180));
   const named = new Map(reach.stops.toReversed().map((stop) => [stop.name, stop]));
   const farthest = [...named.values()].filter((stop) => stop.lat != null).sort((a, b) => away(b) - away(a));
-  const journey = (stop) => linkTo({ view: null, ...(query.arrive_by ? { from: stop.stop_id, to: query.from } : { to: stop.stop_id }) });
-  const row = (stop) => h("tr", h("td", h("a", journey(stop), stop.name)), h("td", duration(stop.travel_time)), h("td", String(stop.transfers)));
+  const journey = (stop) =>
+    linkTo({ view: null, ...(query.arrive_by ? { from: stop.stop_id, to: query.from } : { to: stop.stop_id }) });
+  const row = (stop) =>
+    h(
+      "tr",
+      h("td", h("a", journey(stop), stop.name)),
+      h("td", duration(stop.travel_time)),
+      h("td", String(stop.transfers)),
+    );
   const title = `Within ${asked.minutes} minutes of ${placeName(reach.from)}`;
   put(
     $("#results"),
     h("h2", title),
     h("ul.key", features.map(key).reverse()),
-    h("table.board", h("thead", h("tr", ["Farthest stops", "Time", "Transfers"].map((text) => h("th", text)))), h("tbody", farthest.slice(0, 10).map(row))),
-    notes(["Times include the wait for the first vehicle. Walks are straight lines, which may cross water.", ...reach.notes]),
+    h(
+      "table.board",
+      h(
+        "thead",
+        h(
+          "tr",
+          ["Farthest stops", "Time", "Transfers"].map((text) => h("th", text)),
+        ),
+      ),
+      h("tbody", farthest.slice(0, 10).map(row)),
+    ),
+    notes([
+      "Times include the wait for the first vehicle. Walks are straight lines, which may cross water.",
+      ...reach.notes,
+    ]),
   );
   announce(`${title}: ${plural(reach.stops.length, "stop")}.`);
 }

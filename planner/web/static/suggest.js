@@ -4,7 +4,11 @@ import { modeIcon } from "./format.js";
 
 export const matchRow = (match) => [
   h("span.modes", match.modes.slice(0, 3).map(modeIcon)),
-  h("span", h("b", match.name), h("small", [match.near && `near ${match.near}`, match.lines.slice(0, 8).join(" ")].filter(Boolean).join(" · "))),
+  h(
+    "span",
+    h("b", match.name),
+    h("small", [match.near && `near ${match.near}`, match.lines.slice(0, 8).join(" ")].filter(Boolean).join(" · ")),
+  ),
 ];
 
 /** An input that suggests places. It shows a name, and stands for an id. */
@@ -19,7 +23,13 @@ export class PlaceInput {
     this.onchoose = onchoose;
     this.list = h("ul.suggestions", { id: `${input.id}-list`, role: "listbox", "aria-label": "Places", hidden: "" });
     input.after(this.list);
-    const roles = { role: "combobox", "aria-autocomplete": "list", "aria-controls": this.list.id, "aria-expanded": false, spellcheck: false };
+    const roles = {
+      role: "combobox",
+      "aria-autocomplete": "list",
+      "aria-controls": this.list.id,
+      "aria-expanded": false,
+      spellcheck: false,
+    };
     for (const [name, value] of Object.entries(roles)) input.setAttribute(name, value);
     input.addEventListener("input", () => this.#typed());
     input.addEventListener("keydown", (event) => this.#pressed(event));
@@ -73,7 +83,16 @@ export class PlaceInput {
   #show(matches, active = -1) {
     [this.#matches, this.#active] = [matches, active];
     const option = (match, index) =>
-      h("li.match", { id: `${this.list.id}-${index}`, role: "option", "aria-selected": String(index === active), onclick: () => this.#choose(match) }, matchRow(match));
+      h(
+        "li.match",
+        {
+          id: `${this.list.id}-${index}`,
+          role: "option",
+          "aria-selected": String(index === active),
+          onclick: () => this.#choose(match),
+        },
+        matchRow(match),
+      );
     put(this.list, matches.map(option)).hidden = !matches.length;
     this.input.setAttribute("aria-expanded", matches.length > 0);
     this.input.setAttribute("aria-activedescendant", active < 0 ? "" : `${this.list.id}-${active}`);
