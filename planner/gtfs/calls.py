@@ -25,15 +25,16 @@ def read_stop_times(tables: Tables) -> Table:
     return table
 
 
-def read_calls(table: Table, trip_ids: np.ndarray, stops: pd.DataFrame) -> pd.DataFrame:
+def read_calls(table: Table, trip_ids: pd.Series, stops: pd.DataFrame) -> pd.DataFrame:
     """The calls of the usable trips, each trip's together."""
-    table = table.skip(table.lookup("trip_id", trip_ids) < 0, "call of an unknown or skipped trip", "trip_id")
-    table = table.skip(table.lookup("stop_id", stops["id"]) < 0, "call at an unknown stop", "stop_id")
+    trip_of, stop_of = table.positions("trip_id", trip_ids), table.positions("stop_id", stops["id"])
+    table = table.skip((trip_of < 0)[table.column("trip_id").codes], "call of an unknown or skipped trip", "trip_id")
+    table = table.skip((stop_of < 0)[table.column("stop_id").codes], "call at an unknown stop", "stop_id")
     table = _without_untimed_ends(_ordered(table))
     arrival, departure = _times(table)
     first = _firsts(table)
     lengths = np.diff(first)
-    stop = table.lookup("stop_id", stops["id"])
+    stop = stop_of[table.column("stop_id").codes]
     faults = {}
     if len(table):
         unreadable = np.logical_or.reduceat((arrival == UNKNOWN) | (departure == UNKNOWN), first[:-1])
@@ -50,11 +51,11 @@ def read_calls(table: Table, trip_ids: np.ndarray, stops: pd.DataFrame) -> pd.Da
         table.report(_marked(table, first[:-1][trips & ~broken]), f"{kind}, skipped", "trip_id")
         broken |= trips
     columns = {
-        "trip": table.lookup("trip_id", trip_ids),
+        "trip": trip_of[table.column("trip_id").codes],
         "stop": stop,
         "arrival": arrival,
         "departure": departure,
-        "sequence": table.parse("stop_sequence", values.whole, 0, np.int64).astype(np.uint32),
+        "sequence": table.parse("stop_sequence", values.whole, 0, np.uint32),
         "pickup": table.flag("pickup_type"),
         "drop_off": table.flag("drop_off_type"),
         "headsign": table.column("stop_headsign"),
@@ -77,7 +78,7 @@ def _firsts(table: Table) -> np.ndarray:
 
 def _ordered(table: Table) -> Table:
     table = table.skip(~table.given("stop_sequence"), "call with no stop_sequence", "trip_id")
-    trip, sequence = table.column("trip_id").codes, table.parse("stop_sequence", values.whole, 0, np.int64)
+    trip, sequence = table.column("trip_id").codes, table.parse("stop_sequence", values.whole, 0, np.uint32)
     same = trip[1:] == trip[:-1]
     if (trip[1:] < trip[:-1]).any() or (same & (sequence[1:] < sequence[:-1])).any():
         order = np.lexsort((sequence, trip))

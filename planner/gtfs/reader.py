@@ -15,11 +15,12 @@ import pyarrow.csv
 
 from planner.errors import FeedError, LimitError
 from planner.gtfs import limits
+from planner.gtfs.columns import Column, release_memory
 from planner.gtfs.files import File, encoding_of
 from planner.gtfs.problems import Problem
 
 _SAMPLE_BYTES = 8 << 20  # what the encoding and the header are taken from
-_BLOCK_BYTES = 4 << 20
+_BLOCK_BYTES = 2 << 20  # twice the longest line
 _TITLE_LINES = 50
 _PADDED_QUOTES = r'^\s+"(.*)"\s*$'
 _TEXT = pa.dictionary(pa.int32(), pa.string())
@@ -95,7 +96,7 @@ class Reader:
             return "skip"
 
         names = [name if name in wanted else f"#{index}" for index, name in enumerate(header.names)]
-        chunks: dict[str, list[pa.Array]] = {name: [] for name in (names if every_column else wanted)}
+        chunks = {name: Column() for name in (names if every_column else wanted)}
         count = 0
         with self.file.open() as stream:
             for batch in pyarrow.csv.open_csv(
@@ -117,17 +118,18 @@ class Reader:
             ):
                 count += len(batch)
                 limits.check(count + len(ragged), limits.ROWS, f"Rows in {self.label}")
-                for name in chunks:
-                    chunks[name].append(batch[name])
+                for name, column in chunks.items():
+                    column.add(batch[name])
         lines = pd.RangeIndex(header.line + 1, header.line + 1 + count + len(ragged))
         order = None
         if ragged:
             rows = self._mend(ragged, header)
-            for name in chunks:
-                column = names.index(name)
-                chunks[name].append(pa.array([row[column] for row in rows]).dictionary_encode())
+            for name, column in chunks.items():
+                position = names.index(name)
+                column.add(pa.array([row[position] for row in rows]).dictionary_encode())
             order = np.argsort(np.concatenate([lines.difference(pd.Index(list(ragged))), list(ragged)]))
-        columns = {name: self._clean(chunks.pop(name), order, header) for name in list(chunks)}
+        columns = {name: self._clean(column, order, header) for name, column in chunks.items()}
+        release_memory()
         return pd.DataFrame({name: columns[name] for name in wanted}, index=lines, copy=False)
 
     def _mend(self, ragged: dict[int, str], header: _Header) -> list[list[str]]:
@@ -150,11 +152,9 @@ class Reader:
             self.problems.append(Problem("text beyond the last column, ignored", len(cut), self.label, *cut[0]))
         return rows
 
-    def _clean(self, chunks: list[pa.Array], order: np.ndarray | None, header: _Header) -> pd.Categorical:
+    def _clean(self, column: Column, order: np.ndarray | None, header: _Header) -> pd.Categorical:
         """Each distinct value is cleaned once, however many rows hold it."""
-        column = pa.chunked_array(chunks, _TEXT).combine_chunks()
-        chunks.clear()
-        codes, values = column.indices.to_numpy(), column.dictionary
+        values, codes = column.whole()
         codes = codes if order is None else codes[order]
         longest = pc.max(pc.binary_length(values)).as_py() or 0
         limits.check(longest, limits.LINE_BYTES, f"Bytes in a line of {self.label}")
@@ -171,10 +171,7 @@ class Reader:
         if len(distinct.dictionary) < len(values):
             codes = distinct.indices.to_numpy()[codes]
         categories = pd.Index(distinct.dictionary.to_pandas(), dtype="str")
-        cleaned = pd.Categorical.from_codes(codes, categories, validate=False)
-        del column, codes
-        pa.default_memory_pool().release_unused()
-        return cleaned
+        return pd.Categorical.from_codes(codes, categories, validate=False)
 
     def _open_quote(self, line: int) -> FeedError:
         return FeedError(f"{self.label} line {line}: a quote is opened and not closed.")

@@ -1,6 +1,7 @@
 """A feed, or several, as typed tables whose references are row numbers."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -11,6 +12,7 @@ from pandas.api.types import union_categoricals
 from planner.errors import FeedError, PlannerError
 from planner.gtfs import values
 from planner.gtfs.calls import read_calls, read_stop_times
+from planner.gtfs.columns import plain_allocator, release_memory
 from planner.gtfs.files import USED_TABLES, Source
 from planner.gtfs.modes import mode_of
 from planner.gtfs.problems import Problem
@@ -51,7 +53,7 @@ def read_schedule(sources: Sequence[Source]) -> Schedule:
 
 def _read(source: Source, prefix: str) -> Schedule:
     try:
-        with source.files() as files:
+        with source.files() as files, plain_allocator():
             size = sum(file.size for name, file in files.items() if name in USED_TABLES)
             with progress(f"Reading {source.name}", size) as advance:
                 return _schedule(Tables(files, prefix, advance), source.name)
@@ -63,36 +65,29 @@ def _read(source: Source, prefix: str) -> Schedule:
 def _schedule(tables: Tables, name: str) -> Schedule:
     agencies = _agencies(tables)
     lines = _lines(tables, agencies)
-    stop_times = read_stop_times(tables)
-    stops = read_stops(tables, agencies["zone"].iloc[0])
-    optional = "trip_headsign trip_short_name direction_id block_id shape_id wheelchair_accessible"
-    table = tables.read("trips", "trip_id route_id service_id", optional, needed=True).distinct("trip_id")
-    table = table.skip(table.lookup("route_id", lines["id"]) < 0, "trip of an unknown route", "route_id")
-    calls = read_calls(stop_times, table.text("trip_id"), stops)
-    del stop_times
+    with ThreadPoolExecutor(1) as aside:
+        reading = aside.submit(read_stop_times, tables)  # most of a feed, so the rest is read meanwhile
+        try:
+            stops = read_stops(tables, agencies["zone"].iloc[0])
+            optional = "trip_headsign trip_short_name direction_id block_id shape_id wheelchair_accessible"
+            table = tables.read("trips", "trip_id route_id service_id", optional, needed=True).distinct("trip_id")
+            table = table.skip(table.lookup("route_id", lines["id"]) < 0, "trip of an unknown route", "route_id")
+            shape_ids, shapes, shape_points = _shapes(tables)
+            service, service_ids = pd.factorize(table.text("service_id"))
+            trips = _trips(table, lines, service, shape_ids)
+            weeks, exceptions = read_calendar(tables, table, service_ids)
+        finally:
+            stop_times = reading.result()  # its error comes first: an on-demand feed may well have no stops
+    calls = read_calls(stop_times, trips["id"], stops)
+    del stop_times, reading
+    release_memory()
     if calls.empty:
         worst = max(tables.problems, key=lambda problem: problem.count)
         raise FeedError(f"No trip of {name} can be used: {worst}.")
-    shape_ids, shapes, shape_points = _shapes(tables)
-    service, service_ids = pd.factorize(table.text("service_id"))
-    trips = pd.DataFrame(
-        {
-            "id": table.text("trip_id"),
-            "line": table.lookup("route_id", lines["id"]),
-            "service": service,
-            "shape": np.maximum(table.lookup("shape_id", shape_ids), NONE),
-            "headsign": table.text("trip_headsign"),
-            "short_name": table.text("trip_short_name"),
-            "direction": table.parse("direction_id", values.whole, NONE, np.int8, bad=NONE),
-            "block": table.text("block_id"),
-            "wheelchair": table.flag("wheelchair_accessible"),
-        }
-    )
     trip = calls.pop("trip").to_numpy()
     first = np.flatnonzero(np.concatenate([[True], trip[1:] != trip[:-1]]))
     trips = trips.iloc[trip[first]].reset_index(drop=True).assign(calls=np.diff(first, append=len(trip)))
     stops = with_missing_stations(stops)
-    weeks, exceptions = read_calendar(tables, table, service_ids)
     frequencies = read_frequencies(tables, trips)
     return Schedule(
         agencies=agencies,
@@ -109,7 +104,23 @@ def _schedule(tables: Tables, name: str) -> Schedule:
         shapes=shapes,
         shape_points=shape_points,
         feeds=[_about(tables, name)],
-        problems=tables.problems,
+        problems=sorted(tables.problems, key=lambda problem: problem.file),
+    )
+
+
+def _trips(table: Table, lines: pd.DataFrame, service: np.ndarray, shape_ids: pd.Index) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "id": table.strings("trip_id"),
+            "line": table.lookup("route_id", lines["id"]),
+            "service": service,
+            "shape": np.maximum(table.lookup("shape_id", shape_ids), NONE),
+            "headsign": table.strings("trip_headsign"),
+            "short_name": table.strings("trip_short_name"),
+            "direction": table.parse("direction_id", values.whole, NONE, np.int8, bad=NONE),
+            "block": table.strings("block_id"),
+            "wheelchair": table.flag("wheelchair_accessible"),
+        }
     )
 
 

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from planner.errors import FeedError, LimitError
 from planner.gtfs import limits, values
@@ -49,6 +51,11 @@ class Table:
         column = self.column(name)
         return column.categories.to_numpy(object)[column.codes]
 
+    def strings(self, name: str) -> Any:
+        """As `text`, in pandas' own array, which makes no Python object for each row."""
+        column = self.column(name)
+        return column.categories.array.take(column.codes)
+
     def given(self, name: str) -> np.ndarray:
         return np.asarray(self.column(name) != "")
 
@@ -74,12 +81,16 @@ class Table:
 
     def lookup(self, name: str, ids: Any) -> np.ndarray:
         """Each row's position in `ids`, NONE or UNKNOWN."""
+        return self.positions(name, ids)[self.column(name).codes]
+
+    def positions(self, name: str, ids: Any) -> np.ndarray:
+        """As `lookup`, for each of the column's codes. They hold after rows are skipped."""
         column, ids = self.column(name), pd.Index(ids, dtype="str")
-        found = ids.get_indexer(column.categories)
+        found = _positions(column.categories, ids)
         # pandas writes the id 7 as 7.0 in a column with gaps.
-        found[found < 0] = ids.get_indexer(column.categories[found < 0].str.replace(r"^(\d+)\.0$", r"\1", regex=True))
+        found[found < 0] = _positions(column.categories[found < 0].str.replace(r"^(\d+)\.0$", r"\1", regex=True), ids)
         found = np.where(column.categories == "", NONE, np.where(found < 0, UNKNOWN, found))
-        return found.astype(np.int32)[column.codes]
+        return found.astype(np.int32)
 
     def describe(self, rows: np.ndarray, name: str) -> str:
         line, example = self._first(rows, name)
@@ -111,6 +122,17 @@ class Table:
     def _first(self, rows: np.ndarray, name: str) -> tuple[int, str]:
         row = int(rows.argmax())
         return int(self.frame.index[row]), f"{name} {self.column(name)[row][:80]!r}"
+
+
+def _positions(texts: pd.Index, ids: pd.Index) -> np.ndarray:
+    if texts.empty:
+        return np.empty(0, np.int32)
+    return (
+        pc.index_in(pa.array(texts, pa.large_string()), pa.array(ids, pa.large_string()))
+        .fill_null(NONE)
+        .to_numpy()
+        .copy()
+    )
 
 
 @dataclass

@@ -38,6 +38,7 @@ def load_timetable(sources: Sequence[Source]) -> Timetable:
             prune(path.parent, ".timetable", origin)
             with replacing(path) as file:
                 store.write(built, file)
+            built = None  # its memory is free before the file is mapped
             return store.open_mapped(path)
     except OSError as error:
         log.warning(f"The timetable cannot be cached in {path.parent} ({error.strerror}). Set PLANNER_CACHE.")

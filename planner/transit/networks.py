@@ -57,9 +57,9 @@ def build_patterns(
     _, which, count = np.unique(group | runs["service"], return_inverse=True, return_counts=True)
     runs["group"] = group | np.where(count[which] >= _OWN_PATTERN, runs["service"] + 1, 0)
     leaves, arrives = departures[runs["first"]], arrivals[runs["first"] + runs["calls"] - 1]
-    runs = runs[np.lexsort((arrives + runs["shift"], leaves + runs["shift"], runs["group"]))]
+    runs = runs.take(np.lexsort((arrives + runs["shift"], leaves + runs["shift"], runs["group"])))
     split_overtaking(runs, arrivals, departures, np.empty((len(runs), 2), np.int32))
-    runs = runs[np.argsort(runs["pattern"], kind="stable")]
+    runs = runs.take(np.argsort(runs["pattern"], kind="stable"))
 
     first_run = offsets(np.bincount(runs["pattern"]))
     heads = runs[first_run[:-1]]

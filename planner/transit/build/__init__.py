@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from planner.arrays import offsets, ranges, records
+from planner.gtfs.columns import release_memory
 from planner.gtfs.schedule import Schedule
 from planner.terminal import progress
 from planner.transit.build.berths import settle_berths
@@ -29,10 +30,10 @@ def build_timetable(schedule: Schedule) -> Timetable:
         trips["first"] = offsets(trips["calls"])[:-1]
         trips["course"], courses, course_shapes = build_courses(trips, calls)
         shapes = Lists(schedule.shape_points.to_numpy(), offsets(schedule.shapes["points"]))
-        measured = aside.submit(measure_courses, courses, course_shapes, shapes, schedule.stops)
         headsigns = Texts.of(calls["headsign"].cat.categories.tolist())
         times = calls["arrival"].to_numpy(), calls["departure"].to_numpy()
         schedule.calls = calls = pd.DataFrame()
+        release_memory()
         stop_lines = _stop_lines(schedule, courses)
         advance(1)
 
@@ -40,12 +41,16 @@ def build_timetable(schedule: Schedule) -> Timetable:
         schedule.lines["zone"] = zone[schedule.lines["agency"]]
         services = Services(schedule)
         berths = settle_berths(schedule, courses, served=np.diff(stop_lines.first) > 0)
+        measured = aside.submit(measure_courses, courses, course_shapes, shapes, schedule.stops)
         runs, layouts = build_runs(schedule, courses, berths, times)
         patterns = build_patterns(runs, layouts, *times, any_service=services.any_day)
         advance(1)
 
         links = build_links(schedule, courses, services, berths.timed, patterns, times)
+        del times, runs
+        release_memory()
         forward, backward = networks(patterns, links, *build_changes(schedule.stops, berths))
+        release_memory()
         advance(1)
         bounds = build_bounds(forward, patterns.hops, berths, schedule.stops)
         advance(1)

@@ -47,7 +47,7 @@ def _graph(net: Network, hops: np.ndarray, berths: Berths, max_walk: int, speed:
     rule = net.changes["rule"]
     usable = (rule != FORBIDDEN) & ((rule != USUAL) | (net.changes["radius"] <= max_walk))
     usable &= np.isin(source, call_spot)
-    changes = net.changes[usable]
+    changes = net.changes.compress(usable)
     seconds = np.maximum(np.ceil(changes["metres"] * (walking.DETOUR / speed)), transfer_time)
     seconds = np.select([changes["rule"] == TIMED, changes["rule"] >= 0], [0, changes["rule"]], seconds)
 

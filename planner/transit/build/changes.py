@@ -45,7 +45,7 @@ def build_changes(stops: pd.DataFrame, berths: Berths) -> tuple[Changes, Changes
         rule = changes["rule"].copy()
         rule[pairs.searchsorted(ruled)] = rules[:, 2]
         order = np.argsort(here << 32 | np.where(rule == USUAL, changes["radius"] + 1, 0), kind="stable")
-        listed = changes[order]
+        listed = changes.take(order)
         listed["rule"] = rule[order]
         order = np.lexsort((target, source))
         a, b = spot[source[order]], spot[target[order]]

@@ -18,7 +18,7 @@ def build_runs(
     schedule: Schedule, courses: Lists, berths: Berths, times: tuple[np.ndarray, np.ndarray]
 ) -> tuple[np.ndarray, list[Layout]]:
     trips, windows = schedule.trips, schedule.frequencies
-    plain = np.setdiff1d(np.arange(len(trips)), windows["trip"])
+    plain = np.flatnonzero(~trips.index.isin(windows["trip"]))
     repeated = windows.iloc[np.repeat(np.arange(len(windows)), windows["runs"])]
     starts = repeated["start"] + repeated["headway"] * ranges(np.zeros(len(windows), int), windows["runs"].to_numpy())
     trip = np.concatenate([plain, repeated["trip"]])
