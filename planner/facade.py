@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from planner.errors import InputError
 from planner.gtfs.realtime import LiveSource
 from planner.gtfs.sources import Headers, identify_feeds, live_sources, load_sources
 from planner.options import (
@@ -20,7 +21,7 @@ from planner.options import (
 from planner.parsing import with_defaults
 from planner.transit.analysis.info import Info, describe
 from planner.transit.cache import load_timetable
-from planner.transit.clock import asked_instant, parse_date, parse_instant
+from planner.transit.clock import asked_instant, local, parse_date, parse_instant
 from planner.transit.journey import Result
 from planner.transit.places import Gazetteer, Match, Place
 from planner.transit.stairs import Stair
@@ -117,6 +118,11 @@ class Planner:
         from planner.transit.problem import TransitProblem
 
         query = self.query(origin, destination, **with_defaults(PROBLEM_OPTIONS, options))
+        calendar, day = self.timetable.calendar, local(query.instant, query.origin.place.zone)
+        if not calendar.covers(day):
+            raise InputError(f"The timetable covers {calendar.dates()}, and not {day:%Y-%m-%d}.")
+        if query.walk_alone is not None:
+            raise InputError("These places are a walk apart. Choose two that need a ride.")
         return TransitProblem(query, query.ahead, Stair(0, query.most_transfers), query.limit)
 
     def info(self) -> Info:

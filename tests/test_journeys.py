@@ -84,10 +84,10 @@ def test_via_leaves_time_to_cross_a_wide_place(city):
         ("C A", {}, "no_connection", "Nothing in the timetable", {}),
         (
             "A C",
-            {"depart": "2027-03-01T09:00"},
+            {"depart": "2027-03-01T07:00"},
             "outside_service_period",
             "to 2026-12-31",
-            {"depart": "2026-12-31T09:00"},
+            {"depart": "2026-12-31T07:00"},
         ),
         ("A C", {"depart": "2026-12-31T09:00"}, "outside_service_period", "last one leaves at 08:00", None),
     ],
@@ -125,3 +125,12 @@ def test_a_trip_is_found_from_its_leg(city):
         often.trip("t1", "2027-05-05")
     with pytest.raises(UnknownPlace):
         often.trip("1")
+
+
+def test_a_journey_months_away_is_found_and_offered(tmp_path):
+    tables = feed_tables("1: A 8:00, B 8:10", "2: C 8:00, D 8:10")
+    tables["trips"][0]["service_id"] = "once"
+    tables["calendar_dates"] = [{"service_id": "once", "date": "20260303", "exception_type": "1"}]
+    city = Planner.open(write(tables, tmp_path))
+    for asked in ("2026-09-01T08:00", "2028-01-01T08:00", "2026-01-01T08:00"):
+        assert city.route("A", "B", depart=asked).reason.fix == {"depart": "2026-03-03T08:00+02:00"}

@@ -355,3 +355,23 @@ def test_live_routing_equals_routing_on_a_rewritten_feed(seed, tmp_path):
             for city in cities
         )
         assert ours == expected, (origin, destination, options)
+
+
+def test_a_call_with_no_prediction_is_not_called_on_time(live):
+    city = live(update("t1", late("B", 300), {"stop_id": "D", "schedule_relationship": "NO_DATA"}))
+    assert [stop["delay"] for stop in city.trip("t1", "2026-03-04").to_dict()["stops"]] == [None, 300, 300, None]
+    assert "live: arrives 5 min late" in str(city.route("A", "C", depart=MORNING))
+
+
+def test_text_that_is_not_utf_8_fails_no_query(tmp_path):
+    alert = {"header_text": {"translation": [{"text": "a??"}]}, "informed_entity": [{"route_id": "1"}]}
+    updates = [
+        update("t??"),
+        update("t1", start_date="2026??"),
+        update("t1", start_time="??"),
+        update("t1", late("A", 60)),
+    ]
+    (tmp_path / "live.pb").write_bytes(message(*updates, alerts=[alert]).replace(b"??", b"\xf6\xf6"))
+    city = Planner.open(write_feed(tmp_path / "feed", *TRIPS), realtime=tmp_path / "live.pb")
+    (leg,) = city.route("A", "B", depart=MORNING).journeys[0].legs
+    assert (f"{leg.arrival:%H:%M}", leg.alerts[0].header) == ("08:11", "a\ufffd\ufffd")

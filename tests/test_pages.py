@@ -1,6 +1,7 @@
 """Several journeys, pages, points and via, against the brute-force reference on seeded random feeds."""
 
 from datetime import timedelta
+from functools import partial
 from random import Random
 
 import pytest
@@ -100,10 +101,26 @@ def test_each_fix_gives_a_journey(world):
     city, _, queries = world
     for origin, destination, options in queries:
         reason = city.route(origin, destination, **options).reason
-        if reason and reason.code == "too_restrictive":
+        if reason and reason.fix and reason.code != "no_stops_nearby":
             assert city.route(origin, destination, **options | reason.fix).journeys, (
                 origin,
                 destination,
                 options,
                 reason,
             )
+
+
+@pytest.mark.parametrize("when", ["depart", "arrive_by"])
+@pytest.mark.parametrize("via", ["Hakaniemi", "Rautatientori", "Kamppi"])
+def test_via_pages_by_a_wide_place(via, when, real_feed):
+    city = Planner.open(real_feed("helsinki-hsl-2022-central"))
+    ask = partial(city.route, "Kamppi", "Pasila", via=[via], count=3, **{when: "2022-02-22T08:00"})
+    first, (onward, back) = ask(), ("later", "earlier")[:: 1 if when == "depart" else -1]
+    second = ask(cursor=getattr(first, onward))
+    far = [
+        [each[when == "depart"] for each in summaries(page)]
+        for page in (first, second, ask(cursor=getattr(second, back)))
+    ]
+    assert far[0] == far[2]
+    assert len({*far[0], *far[1]}) == 6
+    assert via != "Kamppi" or far[0][0] == summaries(ask(via=None))[0][when == "depart"]

@@ -42,7 +42,7 @@ def city(tmp_path_factory):
         ("kampus", "S1"),
         ("h20", "S2"),
         ("KAMPPI", "place:S8"),
-        ("kampi ", "S2"),
+        ("kampint ", "S2"),
         ("Kamppu", "place:S8"),
         ("kampen", "place:S8"),
         ("place:S9", "place:S8"),
@@ -56,7 +56,9 @@ def test_a_clear_best_match_is_used(city, text, found):
     assert city.gazetteer.resolve(text).id == city.stops(text)[0].id == found
 
 
-@pytest.mark.parametrize(("text", "ids"), [("Kirkko", {"S3", "S4"}), ("kamp", {"S1", "S2", "place:S8"})])
+@pytest.mark.parametrize(
+    ("text", "ids"), [("Kirkko", {"S3", "S4"}), ("kampi", {"S2", "place:S8"}), ("kamp", {"S1", "S2", "place:S8"})]
+)
 def test_equal_matches_are_listed_and_never_guessed(city, text, ids):
     with pytest.raises(AmbiguousPlace, match=r"\(bus 1\)") as raised:
         city.route(text, "S0")
@@ -85,3 +87,9 @@ def test_negative_points_on_the_command_line(tmp_path):
     done = planner("route", "-33.401,-70.6", "-33.5,-70.601", "--feed", tmp_path, "--depart", MORNING, "--json")
     assert [leg["distance"] for leg in json.loads(done.stdout)["journeys"][0]["legs"]] == [111, 11119, 93]
     assert "110 m" in planner("stops", "-33.401,-70.6", "--feed", tmp_path).stdout
+
+
+def test_a_station_stands_for_its_platforms_of_other_names(tmp_path):
+    stops = {stop: {"stop_name": f"Dupont Circle, Track {stop}", "parent_station": "S"} for stop in "AB"}
+    stops["S"] = {"stop_name": "Dupont Circle", "location_type": "1", "stop_lat": "60"}
+    assert Planner.open(write_feed(tmp_path, "1: A 8:00, B 8:10", stops=stops)).gazetteer.resolve("Dupont").id == "S"

@@ -187,3 +187,16 @@ def test_an_isochrone_holds_the_points_that_route_reaches(sample):
             inside.append(outer.contains(shapely.Point(lon, lat)))
             assert inside[-1] == (seconds < 1200)
     assert 20 < sum(inside) < len(inside) - 20
+
+
+@pytest.mark.parametrize(
+    ("frame", "ids"),
+    [
+        (pd.DataFrame({"id": [1, "a"], "lat": 60, "lon": 25}), ["1", "a"]),
+        (pd.DataFrame({"lat": [60, 60], "lon": 25}, pd.MultiIndex.from_tuples([(1, 2), (1, 3)])), ["(1, 2)", "(1, 3)"]),
+        (pd.DataFrame({"stop_id": ["A", "B"], "name": "same", "lat": 60, "lon": 25}), ["A", "B"]),
+        (pd.DataFrame({"id": ["B", "A"]}), ["B", "A"]),
+    ],
+)
+def test_frames_keep_their_ids(frame, ids, feed):
+    assert Planner.open(feed).matrix(frame, ["B"], depart=MORNING)["from_id"].tolist() == ids

@@ -83,3 +83,8 @@ def _decode(content: bytes, label: str) -> Any:
     if message.header.incrementality == message.header.DIFFERENTIAL:
         raise FeedError(f"{label} is a differential feed, whose meaning GTFS-Realtime leaves undefined.")
     return message
+
+
+def as_text(value: str | bytes) -> str:
+    """protobuf gives bytes for a string that is not UTF-8."""
+    return value.decode(errors="replace") if isinstance(value, bytes) else value

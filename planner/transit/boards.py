@@ -94,6 +94,8 @@ def board(
     time, calendar, message = local(instant, end.place.zone), timetable.calendar, None
     if not departures:
         message = f"Nothing leaves within {options.within:g} hours. The timetable covers {calendar.dates()}."
+        if calendar.covers(time) and (options.modes or options.avoid_lines or options.wheelchair):
+            message = f"Nothing that the filters allow leaves within {options.within:g} hours."
         message = message if directory.line_counts[stops].any() else "No trip calls here."
     return Board(end.place, time, departures, cancelled, message, timetable.live.in_use, notes + timetable.live.notes)
 

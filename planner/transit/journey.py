@@ -109,13 +109,14 @@ class Call:
 
 def schedule(timed: "Call | Leg") -> dict[str, Any]:
     """The timetable's times, and by how many seconds the live ones are later."""
-    if not (timed.scheduled_departure and timed.scheduled_arrival):
+    departure, arrival = timed.scheduled_departure, timed.scheduled_arrival
+    if not (departure or arrival):
         return _NOT_LIVE
     return {
-        "scheduled_departure": timed.scheduled_departure.isoformat(),
-        "scheduled_arrival": timed.scheduled_arrival.isoformat(),
-        "delay": int((timed.departure - timed.scheduled_departure).total_seconds()),
-        "arrival_delay": int((timed.arrival - timed.scheduled_arrival).total_seconds()),
+        "scheduled_departure": iso(departure),
+        "scheduled_arrival": iso(arrival),
+        "delay": departure and int((timed.departure - departure).total_seconds()),
+        "arrival_delay": arrival and int((timed.arrival - arrival).total_seconds()),
     }
 
 

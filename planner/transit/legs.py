@@ -26,11 +26,11 @@ def build_journey(query: Query, plans: Sequence[Plan]) -> Journey:
         part = _legs(query, plan)
         if legs and part:
             legs[-1].via = True
-            across, arrived = (
+            across, leaves = (
                 walk(legs[-1].destination, part[0].origin, query.options),
-                int(legs[-1].arrival.timestamp()),
+                int(part[0].departure.timestamp()),
             )
-            legs += _walk_leg(query, across, arrived, arrived + across.seconds(query.options))
+            legs += _walk_leg(query, across, leaves - across.seconds(query.options), leaves)
         legs += part
     first = legs[0].origin if legs else query.origin.place
     last = legs[-1].destination if legs else query.destination.place
@@ -110,8 +110,9 @@ def ride_leg(
         wheelchair="no" if 2 in marks else "yes" if marks == {1} else "unknown",
     )
     if (scheduled := scheduled_times(timetable, ride.run)) is not None:
-        leg.scheduled_departure = local(start + scheduled.item(ride.board, 1), here.zone)
-        leg.scheduled_arrival = local(start + scheduled.item(ride.alight, 0), there.zone)
+        (_, leaves, known), (arrives, _, also_known) = scheduled[[ride.board, ride.alight]].tolist()
+        leg.scheduled_departure = local(start + leaves, here.zone) if known else None
+        leg.scheduled_arrival = local(start + arrives, there.zone) if also_known else None
     leg.alerts = find_alerts(timetable.live.alerts, run, (here, there), leg.departure, leg.arrival)
     if details:
         leg.stops = run_calls(timetable, directory, ride.run, ride.day, range(ride.board + 1, ride.alight))
@@ -127,15 +128,16 @@ def run_calls(timetable: Timetable, directory: Directory, run: int, day: int, po
     scheduled, calls = scheduled_times(timetable, run), []
     for position in positions:
         stop = directory.stop(stops.item(position))
-        times = [arrivals.item(position), departures.item(position)]
-        if scheduled is None:
-            calls.append(Call(stop, local(start + times[0], stop.zone), local(start + times[1], stop.zone)))
-            continue
-        arrival, departure, *planned = (local(start + time, stop.zone) for time in times + scheduled[position].tolist())
-        closed = _is_closed(timetable, run, position) and not _is_closed(
-            timetable, timetabled(timetable, np.array([run])).item(), position
-        )
-        calls.append(Call(stop, arrival, departure, planned[0], planned[1], closed))
+        arrival, departure = (local(start + times.item(position), stop.zone) for times in (arrivals, departures))
+        call = Call(stop, arrival, departure)
+        if scheduled is not None:
+            planned = [local(start + time, stop.zone) for time in scheduled[position, :2].tolist()]
+            like = timetabled(timetable, np.array([run])).item()
+            if _is_closed(timetable, run, position) and not _is_closed(timetable, like, position):
+                call = Call(stop, planned[0], planned[1], cancelled=True)
+            elif scheduled[position, 2]:
+                call.scheduled_arrival, call.scheduled_departure = planned
+        calls.append(call)
     return calls
 
 

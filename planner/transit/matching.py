@@ -44,12 +44,12 @@ class NameIndex:
         yield self._containing(f"\n{joined}\n")
         yield reduce(np.intersect1d, (self._with_word(word, word) for word in asked))
         begun = [self._with_word(word, word + "\U0010ffff") for word in asked]
-        yield reduce(np.intersect1d, begun)
+        close = self._close(joined, self._joined)
+        one_off, two_off = (np.array([index for _, typos, index in close if typos == most], int) for most in (1, 2))
+        yield np.union1d(reduce(np.intersect1d, begun), one_off)  # "kampi" may be Kampintori, or Kamppi
         if len(joined) >= 4 or not joined.isascii():  # compounds, and scripts without spaces
             yield self._containing(joined)
-        close = self._close(joined, self._joined)
-        for typos in (1, 2):
-            yield np.array([index for _, distance, index in close if distance == typos], int)
+        yield two_off
         mended = (
             [starting, *(self._with_word(other, other) for other, *_ in self._close(word, self._vocabulary))]
             for word, starting in zip(asked, begun, strict=True)

@@ -137,7 +137,7 @@ class Gazetteer(Directory):
             stops, metres = self.around(place.lat, place.lon, _NEIGHBOURHOOD)
             by_fame = stops[np.argsort(-self._place_size[self._stop_place[stops]] / (metres + 500), kind="stable")]
             names = (self.stop(stop).name for stop in by_fame.tolist())
-            near = next((name for name in names if name != place.name), None)
+            near = next((name for name in names if place.name not in name), None)
         return Match(end.id, place, [self.line(line) for line in sorted(lines)], near)
 
     def _groups(self, text: str, most: int = _LISTED + 1, exactly: bool = False) -> Iterator[list[End]]:
@@ -176,7 +176,14 @@ class Gazetteer(Directory):
 
         for group in (places[np.argsort(-size, kind="stable")][: np.count_nonzero(size)], places[size == 0]):
             if len(group):
-                yield [self._place(place) for place in sorted(group[: 3 * most].tolist(), key=rank)[: max(most, 2)]]
+                ends = [self._place(place) for place in sorted(group[: 3 * most].tolist(), key=rank)]
+                stations = {end.place.stop_id for end in ends}  # each stands for its platforms, whatever their names
+                own = [
+                    end
+                    for end in ends
+                    if end.place.station is None or any(spot.station not in stations for spot in end.spots)
+                ]
+                yield (own or ends)[: max(most, 2)]
 
     def _nearby(self, lat: float, lon: float) -> Iterator[Match]:
         seen = set()
@@ -239,7 +246,7 @@ def parse_point(text: str) -> tuple[float, float] | None:
 
 
 def _checked(text: Any) -> str:
-    if isinstance(text, tuple | list) and len(text) == 2:
+    if isinstance(text, tuple | list | np.ndarray) and len(text) == 2:
         text = ",".join(np.format_float_positional(n, trim="0") if isinstance(n, float) else str(n) for n in text)
     if not isinstance(text, str) or not text.strip():
         raise InputError(f"A place is a name, a stop's id or lat,lon, as text, not {text!r}.")

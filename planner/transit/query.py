@@ -88,11 +88,11 @@ class Query:
         query.ahead, query.back = self.back, self.ahead
         return query
 
-    def under(self, options: Options, turned: bool = False) -> "Query":
-        ends, sign = [self.origin, *(self.via if options.via else ()), self.destination], self.ahead.sign
-        return Query(
-            self.timetable, self.gazetteer, ends, self.instant, -sign if turned else sign, options, self.effort
-        )
+    def under(self, options: Options, instant: int | None = None, sign: int | None = None) -> "Query":
+        """Between the same places."""
+        ends = [self.origin, *(self.via if options.via else ()), self.destination]
+        instant = self.instant if instant is None else instant
+        return Query(self.timetable, self.gazetteer, ends, instant, sign or self.ahead.sign, options, self.effort)
 
     def span(self, plans: Sequence["Plan"]) -> tuple[int, int]:
         """When a journey starts and ends for `ahead`."""

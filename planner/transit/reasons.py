@@ -2,11 +2,14 @@
 
 import math
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
+from itertools import product
 from typing import Any
 
 from planner.options import OPTIONS, Options
 from planner.terminal import day_text, distance_text, plural
+from planner.transit.calendar import utc_day
+from planner.transit.clock import parse_instant
 from planner.transit.fastest import fastest
 from planner.transit.journey import Journey, Reason
 from planner.transit.legs import build_journey
@@ -24,14 +27,14 @@ _FILTERS = {
     "via": "no detour by the via places",
 }
 _RANGES = ("max_walk", "max_access", "within")
+_MONTHS, _MONTH = 13, 28 * 86_400  # shorter than a search, so that a long journey fits in one
 
 
 def find_reason(query: Query, asked: datetime) -> Reason:
     calendar, options = query.timetable.calendar, query.options
     if not calendar.covers(asked):
         message = f"The timetable covers {calendar.dates()}, and not {day_text(asked)}."
-        fix = {_when(query): f"{calendar.nearest_service(asked.date())}T{asked:%H:%M}"}
-        return Reason("outside_service_period", message, fix)
+        return Reason("outside_service_period", message, _covered_time(query, asked))
     ends = [("from", query.origin), ("to", query.destination), *(("via", end) for end in query.via)]
     if reason := next(filter(None, (_cut_off(query, role, end) for role, end in ends)), None):
         return reason
@@ -73,7 +76,7 @@ def _cut_off(query: Query, role: str, end: End) -> Reason | None:
 
 def _first_that_works(query: Query, tries: list[dict[str, Any]]) -> Reason | None:
     for lifted in tries:
-        wider = query.under(replace(query.options, count=1, algorithm=None, details=False, **lifted))
+        wider = query.under(_plain(query, **lifted))
         if found := find_page(wider, None).journeys:
             journey = build_journey(wider, found[0])
             if "max_transfers" in lifted and not wider.via:
@@ -87,7 +90,8 @@ def _first_that_works(query: Query, tries: list[dict[str, Any]]) -> Reason | Non
 def _with_fewest_transfers(query: Query, known: Journey) -> Journey:
     arrivals = earliest_arrivals(query, [Stair(0, known.transfers)], query.limit)
     fewest = min((transfers for _, transfers in arrivals), default=known.transfers)
-    return build_journey(query, fastest(query, [Stair(0, fewest)], 0)) if fewest < known.transfers else known
+    plan = fastest(query, [Stair(0, fewest)], query.limit, 0) if fewest < known.transfers else None
+    return build_journey(query, [plan]) if plan else known
 
 
 def _need(name: str, query: Query, wider: Query, journey: Journey) -> tuple[str, Any] | None:
@@ -117,18 +121,50 @@ def _need(name: str, query: Query, wider: Query, journey: Journey) -> tuple[str,
     return (f"a walk of {distance_text(metres)}", needed) if metres > limit else None
 
 
+def _covered_time(query: Query, asked: datetime) -> dict[str, Any]:
+    """The same time on the nearest day with service, or else that of the nearest journey."""
+    time = f"{query.timetable.calendar.nearest_service(asked.date())}T{asked:%H:%M}"
+    moved = query.under(_plain(query), parse_instant(time, query.origin.place.zone))
+    if find_page(moved, None).journeys:
+        return {_when(query): time}
+    return _time_of(query, journey) if (journey := _nearest_journey(moved)) else {}
+
+
 def _unconnected(query: Query, asked: datetime) -> Reason:
     """No limit is to blame. Perhaps the service has not begun, or is over."""
-    calendar, sign = query.timetable.calendar, query.ahead.sign
-    turned = query.under(replace(query.options, count=1, algorithm=None, details=False), turned=True)
-    if found := find_page(turned, None).journeys:
-        journey = build_journey(turned, found[0])
-        when, fix = ("last", journey.departure) if sign > 0 else ("first", journey.arrival)
-        message = f"The {when} one leaves at {journey.departure:%H:%M} on {day_text(journey.departure)}."
-        edge = calendar.last_day if sign > 0 else calendar.first_day
-        code = "outside_service_period" if abs(edge - asked.toordinal()) <= 1 else "no_connection"
-        return Reason(code, f"{message} The timetable covers {calendar.dates()}.", {_when(query): fix.isoformat()})
-    return Reason("no_connection", "Nothing in the timetable connects these places, even with every limit lifted.")
+    calendar = query.timetable.calendar
+    if not (journey := _nearest_journey(query)):
+        return Reason("no_connection", "Nothing in the timetable connects these places in the year before or after.")
+    which = "last" if journey.departure < asked else "next" if query.ahead.sign > 0 else "first"
+    message = f"The {which} one leaves at {journey.departure:%H:%M} on {day_text(journey.departure)}."
+    edge = calendar.last_day if query.ahead.sign > 0 else calendar.first_day
+    code = "outside_service_period" if abs(edge - asked.toordinal()) <= 1 else "no_connection"
+    return Reason(code, f"{message} The timetable covers {calendar.dates()}.", _time_of(query, journey))
+
+
+def _nearest_journey(query: Query) -> Journey | None:
+    """Month by month, in both directions."""
+    calendar, options = query.timetable.calendar, _plain(query, within=OPTIONS["within"].most)
+    for month, sign in product(range(_MONTHS), (-query.ahead.sign, query.ahead.sign)):
+        instant = query.instant + sign * month * _MONTH
+        if calendar.first_day - 1 <= utc_day(instant) if sign < 0 else utc_day(instant) <= calendar.last_day + 1:
+            moved = query.under(options, instant, sign)
+            if found := find_page(moved, None).journeys:
+                return build_journey(moved, found[0])
+    return None
+
+
+def _plain(query: Query, **changes: Any) -> Options:
+    return replace(query.options, count=1, algorithm=None, details=False, cursor=None, **changes)
+
+
+def _time_of(query: Query, journey: Journey) -> dict[str, Any]:
+    """To the minute, as a form holds it."""
+    time = journey.departure if query.ahead.sign > 0 else journey.arrival + timedelta(seconds=59)
+    hours = math.ceil((journey.duration + 60) / 3600)
+    return {_when(query): time.isoformat(timespec="minutes")} | (
+        {"within": hours} if hours > query.options.within else {}
+    )
 
 
 def _when(query: Query) -> str:

@@ -51,7 +51,7 @@ def time_blocks(net: Network, first_time: int) -> tuple[np.ndarray, np.ndarray, 
 
 
 def scheduled_times(timetable: Timetable, run: int) -> np.ndarray | None:
-    """For a live run: rows of arrival and departure, from its first call on."""
+    """For a live run: rows of `Live.scheduled`, from its first call on."""
     live = run - len(timetable.runs) + len(timetable.live.runs)
     return timetable.live.scheduled[timetable.live.runs.item(live)[0] :] if live >= 0 else None
 

@@ -147,8 +147,9 @@ def _pause(before: Leg, leg: Leg, journey: Journey) -> str:
             wait < LONG_WAIT
         )
         if missed := change.missed_arrival:
-            cost = f" ({_between(journey.arrival, missed)} later)" if missed > journey.arrival else ""
-            parts.append(f"if missed, arrive {missed:%H:%M}{_other_day(missed, journey.arrival)}{cost}")
+            when = f"{missed:%H:%M}{_other_day(missed, journey.arrival)}"
+            later = f"arrive {when} ({_between(journey.arrival, missed)} later)"
+            parts.append(f"if missed, {later if missed > journey.arrival else 'no time is lost'}")
         elif leg.geometry is not None:
             parts.append("if missed, there is NO later way")
     return "; ".join(parts)
@@ -188,6 +189,8 @@ def _leg_lines(leg: Leg, wheelchair: bool) -> Iterator[str]:
     yield f"{lead}{_vehicle(leg.run)} towards {leg.direction}, {length}"
     if leg.scheduled_departure:
         yield f"live: {_lateness(leg.departure, leg.scheduled_departure)}"
+    elif leg.scheduled_arrival:
+        yield f"live: arrives {_lateness(leg.arrival, leg.scheduled_arrival)}"
     yield from (f"! {alert.header}" for alert in leg.alerts)
     if leg.run.headway:
         yield f"times are approximate: it runs every {duration_text(leg.run.headway)}"

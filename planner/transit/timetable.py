@@ -138,7 +138,7 @@ class Live(NamedTuple):
     """What an overlay adds. Its runs are the timetable's last."""
 
     runs: np.ndarray  # LIVE_RUN
-    scheduled: np.ndarray  # [call, arrival and departure]
+    scheduled: np.ndarray  # per call: arrival, departure, and whether it has a prediction
     alerts: dict[str, Any]
     about: dict[str, Any]  # the data's age, its counts, and notes; empty if no live data was asked for
 
@@ -151,7 +151,7 @@ class Live(NamedTuple):
         return self.about.get("notes", [])
 
 
-NOT_LIVE = Live(np.empty(0, LIVE_RUN), np.empty((0, 2), np.int32), {}, {})
+NOT_LIVE = Live(np.empty(0, LIVE_RUN), np.empty((0, 3), np.int32), {}, {})
 
 
 class Timetable(NamedTuple):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
+from planner.gtfs.realtime import as_text
 from planner.transit.journey import Alert, Run, Stop
 
 # Each alert under the most telling field of each of its selectors. It is plain JSON, so that workers can share it.
@@ -24,7 +25,7 @@ def index_alert(index: AlertIndex, alert: Any, prefix: str) -> None:
             "agency": entity.agency_id,
         }
         selector: dict[str, Any] = {name: f"{prefix}{value}" for name, value in ids.items() if value}
-        selector |= {"date": trip.start_date} if trip.start_date else {}
+        selector |= {"date": as_text(trip.start_date)} if trip.start_date else {}
         selector |= {"start": str(trip.start_time).zfill(8)} if trip.start_time else {}
         for part in (trip, entity):
             selector |= {"direction": part.direction_id} if part.HasField("direction_id") else {}
@@ -56,4 +57,4 @@ def find_alerts(index: AlertIndex, run: Run, stops: Sequence[Stop], start: datet
 def _text(translated: Any) -> str:
     """In English, the language of all our other text, where there is a choice."""
     texts = sorted(translated.translation, key=lambda each: not str(each.language).lower().startswith("en"))
-    return str(texts[0].text).strip() if texts else ""
+    return as_text(texts[0].text).strip() if texts else ""

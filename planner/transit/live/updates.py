@@ -8,6 +8,7 @@ import numpy as np
 from google.transit.gtfs_realtime_pb2 import TripDescriptor, TripUpdate
 
 from planner.arrays import offsets
+from planner.gtfs.realtime import as_text
 from planner.transit.calendar import DAY_SECONDS, day_start
 from planner.transit.clock import local
 from planner.transit.kernel.network import NONE
@@ -32,7 +33,8 @@ class LiveRun:
     day: int
     scheduled: np.ndarray  # each call's arrival and departure in turn
     new: NewTrip | None = None
-    delays: dict[int, int] = field(default_factory=dict)  # by index into `scheduled`; each holds until the next
+    # By index into `scheduled`. Each holds until the next; None is no prediction.
+    delays: dict[int, int | None] = field(default_factory=dict)
     skipped: list[int] = field(default_factory=list)  # positions
     cancelled: bool = False
 
@@ -52,6 +54,8 @@ class Updates:
             self.matched += 1
         except Unmatched as cause:
             self.unmatched[str(cause)] += 1
+        except TypeError:  # protobuf gives bytes for such text
+            self.unmatched["id that is not UTF-8"] += 1
 
     def _add(self, update: Any, prefix: str, as_of: float) -> None:
         trip, kind = update.trip, update.trip.schedule_relationship
@@ -94,7 +98,7 @@ class Updates:
         by_sequence, by_stop = self._finder.positions(trips.course.item(trip))
         scheduled = (run.scheduled + day_start(run.day, self._finder.zone(trips.line.item(trip)))).tolist()
         delays, last = run.delays, NONE
-        delays[0] = update.delay
+        delays[0] = update.delay if update.HasField("delay") else None
         for call in update.stop_time_update:
             position, named = by_sequence.get(sequence := call.stop_sequence, NONE), by_stop.get(call.stop_id)
             if not (sequence or call.HasField("stop_sequence")) or (named and position not in named):
@@ -105,7 +109,7 @@ class Updates:
             if kind == _SKIPPED:
                 run.skipped.append(position)
             elif kind == _NO_DATA:
-                delays[at] = 0
+                delays[at] = None
             else:  # an absolute time wins, and one of the two stands for both
                 arrival = time - scheduled[at] if (time := call.arrival.time) else _delay(call.arrival)
                 departure = time - scheduled[at + 1] if (time := call.departure.time) else _delay(call.departure)
@@ -115,7 +119,7 @@ class Updates:
                     delays[at + (arrival is not None)] = departure
         if update.stop_time_update and last == NONE:
             raise Unmatched("no call of the trip is named")
-        if max(map(abs, delays.values())) > _MOST_DELAY:
+        if max(map(abs, filter(None, delays.values())), default=0) > _MOST_DELAY:
             raise Unmatched("time over a day from the timetable's")
         return run
 
@@ -158,7 +162,7 @@ class Updates:
         day, stated = self._day(times[0], line), parse_day(trip.start_date)
         day = stated if stated == day - 1 else day
         direction = trip.direction_id if trip.HasField("direction_id") and trip.direction_id < 2 else NONE
-        new = NewTrip(prefix + trip.trip_id, line, update.trip_properties.trip_headsign, direction, stops)
+        new = NewTrip(prefix + trip.trip_id, line, as_text(update.trip_properties.trip_headsign), direction, stops)
         return LiveRun(NONE, day, np.array(times) - day_start(day, self._finder.zone(line)), new)
 
     def _day(self, instant: float, line: int) -> int:
@@ -174,19 +178,23 @@ def _delay(event: Any) -> int | None:
 
 
 def live_times(runs: list[LiveRun]) -> tuple[np.ndarray, np.ndarray]:
-    """The scheduled and the live times of all the runs' calls, as rows of arrival and departure."""
+    """The scheduled and the live times of all the runs' calls, as rows of arrival and departure.
+
+    The scheduled have a third column, which says whether the call has a prediction.
+    """
     first = offsets([len(run.scheduled) for run in runs])
     scheduled = np.concatenate([run.scheduled for run in runs])
     starts = list(zip(first.tolist(), runs, strict=False))
     given = np.array([start + index for start, run in starts for index in run.delays], np.int64)
-    delays, latest = np.zeros(len(scheduled), np.int64), np.zeros(len(scheduled), np.int64)
-    delays[given] = [delay for run in runs for delay in run.delays.values()]
+    delays, latest = np.zeros(len(scheduled)), np.zeros(len(scheduled), np.int64)
+    delays[given] = np.array([delay for run in runs for delay in run.delays.values()], float)
     latest[given], latest[first[:-1]] = given, first[:-1]
-    live = scheduled + delays[np.maximum.accumulate(latest)]
+    delays = delays[np.maximum.accumulate(latest)]
+    live = scheduled + np.nan_to_num(delays).astype(np.int64)
     # A time before the last is raised to it. A skipped call holds nothing up.
     passed = np.array([start + 2 * position for start, run in starts for position in run.skipped if position], np.int64)
     live[passed] = live[passed + 1] = -(2**30)
     lift = np.repeat(np.arange(len(runs)) << 32, np.diff(first))
-    return scheduled.reshape(-1, 2).astype(np.int32), (np.maximum.accumulate(live + lift) - lift).reshape(-1, 2).astype(
-        np.int32
-    )
+    live, scheduled = (np.maximum.accumulate(live + lift) - lift).reshape(-1, 2), scheduled.reshape(-1, 2)
+    predicted = ~np.isnan(delays[1::2]) | (live != scheduled).any(axis=1)
+    return np.c_[scheduled, predicted].astype(np.int32), live.astype(np.int32)

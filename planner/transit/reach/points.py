@@ -43,14 +43,18 @@ def _from_frame(gazetteer: Gazetteer, frame: Any, role: str) -> Points:
     """It is read as its CSV would be, but keeps its own ids."""
     names = {str(column).strip().lower(): column for column in frame.columns}
     column = next((names[name] for name in ("id", "stop_id", *_NAMES["id"]) if name in names), None)
-    ids = pd.Series(frame.index if column is None else frame[column]).reset_index(drop=True)
+    ids = pd.Series(frame.index.to_flat_index() if column is None else frame[column]).reset_index(drop=True)
+    ids = ids.map(str, na_action="ignore").astype("str") if ids.dtype == object else ids
+    if (unusable := ids.duplicated() | ids.isna()).any():
+        raise InputError(f"Each of the {role} needs an id of its own, and {ids[unusable].iloc[0]!r} is not one.")
     if hasattr(frame, "to_crs"):
         inside = (frame.to_crs(4326) if frame.crs else frame).geometry.representative_point()
         frame = pd.DataFrame({"lat": inside.y, "lon": inside.x})
-    else:
-        frame = frame.drop(columns=[names["id"]] if "id" in names else [])
-    content = frame.reset_index(drop=True).assign(id=ids).to_csv(index=False).encode()
-    return Points(ids.drop_duplicates(), _from_csv(gazetteer, Document(f"the {role}", content)).ends)
+    rows = frame.drop(columns=[names["id"]] if names.get("id") in frame.columns else []).reset_index(drop=True)
+    if not {"stop_id", "lat", *_NAMES["lat"]} & {str(each).strip().lower() for each in rows.columns}:
+        rows["stop_id"] = ids
+    content = rows.assign(id=rows.index).to_csv(index=False).encode()
+    return Points(ids, _from_csv(gazetteer, Document(f"the {role}", content)).ends)
 
 
 def _from_csv(gazetteer: Gazetteer, file: Document) -> Points:
@@ -79,13 +83,16 @@ def _from_csv(gazetteer: Gazetteer, file: Document) -> Points:
 
 def _table(file: Document) -> Table:
     try:
-        return read_csv(file, "lat lon", "id stop_id", _ALIASES)
+        table = read_csv(
+            file, "lat lon", "id stop_id", {alias: name for alias, name in _ALIASES.items() if name != "id"}
+        )
+        return table if "stop_id" in table.frame else read_csv(file, "lat lon", "id", _ALIASES)
     except FeedError as error:
         if "lat, lon." not in str(error):  # it has one of them, or another fault
             raise
     for column in ("stop_id", "id"):
         try:
-            return read_csv(file, column, "id stop_id", _ALIASES)
+            return read_csv(file, column, "id stop_id", _ALIASES if column == "id" else {})
         except FeedError as error:
             if "has no column" not in str(error):
                 raise

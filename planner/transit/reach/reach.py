@@ -120,4 +120,5 @@ def find_reach(
     )
     time, calendar = local(instant, origin.place.zone), timetable.calendar
     outside = [f"The timetable covers {calendar.dates()}, and not {day_text(time)}."] * (not calendar.covers(time))
+    outside += [f"No stop is within a walk of {origin.place.name}."] * (not reached)
     return Reach(origin.place, time, options, reached, walks_from, outside + notes + timetable.live.notes)

@@ -18,7 +18,7 @@ from planner.errors import InputError
 from planner.folders import replacing
 from planner.options import MATRIX_OPTIONS, MATRIX_SHAPE, Options
 from planner.parsing import Option, with_defaults
-from planner.terminal import progress, spreadsheet_safe
+from planner.terminal import log, progress, spreadsheet_safe
 from planner.transit.clock import local, parse_instant
 from planner.transit.kernel.network import NEVER
 from planner.transit.places import End, Gazetteer
@@ -41,6 +41,8 @@ def travel_times(
 ) -> pd.DataFrame | None:
     values = with_defaults(MATRIX_OPTIONS | MATRIX_SHAPE, given)
     window, percentiles, threads = (values.pop(name) for name in MATRIX_SHAPE)
+    if given.get("percentiles") and not window:
+        raise InputError("percentiles are those of a window: give one too.")
     columns = {"travel_time": 50} | {
         f"travel_time_p{p}": p for p in (_PERCENTILE.parse("percentiles", each) for each in percentiles) if window
     }
@@ -57,6 +59,8 @@ def travel_times(
         <= calendar.last_day + calendar.overhang + 1
     ):
         raise InputError(f"The timetable covers {calendar.dates()}, and not {day}. Choose a time with depart.")
+    if not calendar.covers(day):
+        log.warning(f"The timetable covers {calendar.dates()}, and not {day}, so little runs.")
 
     question = Question(across.ends, instants, Options(**values), window or 1, list(columns.values()))
     size = max(min(_MOST_ROWS // len(across.ends), _MOST_ORIGINS), 1)

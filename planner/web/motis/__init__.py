@@ -14,8 +14,8 @@ from planner import InputError, LimitError, PlannerError
 from planner.options import OPTIONS, Options
 from planner.parsing import Option, with_defaults
 from planner.transit.boards import Departure, calls_at
-from planner.transit.clock import checked_instant, parse_instant
-from planner.transit.journey import Journey, Leg, Result
+from planner.transit.clock import checked_instant, local, parse_instant
+from planner.transit.journey import Journey, Leg, Reason, Result
 from planner.transit.router import route
 from planner.web.endpoints import STATUS, View, city, endpoint
 from planner.web.motis import parameters
@@ -121,6 +121,9 @@ def plan(words: Translator, values: Json, warnings: list[str]) -> Json:
         not cursor and not values["via"] and "WALK" in values["directModes"] and request.args.get("directModes") != ""
     )
     direct = [_on_foot(result)] if walking and result.walk and result.walk.duration <= values["maxDirectTime"] else []
+    reason = result.reason
+    if not (reason or rides or direct):
+        reason = Reason("too_restrictive", "No journey fits transitModes and maxTravelTime.")
     style = values["joinInterlinedLegs"], values["detailedLegs"]
     return {
         **{
@@ -133,7 +136,7 @@ def plan(words: Translator, values: Json, warnings: list[str]) -> Json:
         "itineraries": [words.itinerary(each, *style) for each in rides[:: -1 if result.arrive_by else 1]],
         "previousPageCursor": (riding and result.earlier) or _END,
         "nextPageCursor": (riding and result.later) or _END,
-        "diagnosis": [{"code": _CODES[reason.code], "message": reason.message} for reason in [result.reason] if reason],
+        "diagnosis": [{"code": _CODES[reason.code], "message": reason.message}] if reason else [],
     }
 
 
@@ -218,6 +221,9 @@ def stop_times(words: Translator, values: Json, warnings: list[str]) -> Json:
         reached = sign * max(sign * reached, sign * int(moment.timestamp()))
         if len(taken) > _MOST_STOP_TIMES:
             raise LimitError(f"The window has over {_MOST_STOP_TIMES} stop times.")
+    calendar = words.city.timetable.calendar
+    if values["n"] != 0 and not (taken or values["pageCursor"] or calendar.covers(local(start, here.zone))):
+        raise InputError(f"The timetable covers {calendar.dates()}.")
     first, last = (start, reached)[::sign]
     times = [words.stop_time(each) for each in taken[::sign]]
     return {

@@ -20,7 +20,7 @@ _MODES = {
     **{"TRANSIT": list(MODES), "RAIL": ["rail", "subway"], "AIRPLANE": ["air"], "CABLE_CAR": ["funicular"]},
     **{"AERIAL_LIFT": ["lift"], "AREAL_LIFT": ["lift"], "ODM": [], "RIDE_SHARING": [], "FLEX": [], "WALK": []},
 }
-# Values that ask for nothing, of the parameters that we do not read. Zero and false never do.
+# Values that ask for nothing, of the parameters that we do not read. For the rest it is zero or false.
 _NEUTRAL = {
     **{"algorithm": "PONG", "elevationCosts": "NONE", "realtimeMode": "REALTIME", "searchWindow": "900"},
     **{"timetableView": "true", "detailedTransfers": "true", "transferTimeFactor": "1", "placeBias": "1"},
@@ -59,15 +59,14 @@ RULES = {
 
 
 def ignored(table: Mapping[str, Option]) -> list[str]:
-    return [
-        f"{name} is not supported, and was ignored."
-        for name, values in request.args.lists()
-        if name not in table
-        and any(
-            value.removesuffix(".0").lower() not in ("", "0", "false", _NEUTRAL.get(name, "").lower())
-            for value in values
-        )
+    def asks(name: str, value: str) -> bool:
+        neutral = (_NEUTRAL[name].lower(),) if name in _NEUTRAL else ("0", "false")
+        return value.removesuffix(".0").lower() not in ("", *neutral)
+
+    names = [
+        name for name, values in request.args.lists() if name not in table and any(asks(name, each) for each in values)
     ]
+    return [f"{name} is not supported, and was ignored." for name in names]
 
 
 def modes(name: str, values: Mapping[str, Any], warnings: list[str]) -> list[str] | None:

@@ -106,7 +106,7 @@ function summary(journey, asked) {
     h(
       "small",
       ride
-        ? [h(ride.live ? "span.live" : "span", clock(ride.departure)), ` from ${ride.from.name}`]
+        ? [h(ride.scheduled_departure ? "span.live" : "span", clock(ride.departure)), ` from ${ride.from.name}`]
         : legs.length
           ? "On foot"
           : "You are already there",
