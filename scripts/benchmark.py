@@ -1,58 +1,24 @@
 """Time planner beside ferrobus and nigiri, in one run. docs/performance.md gives the method.
 
-DATA is a folder with the real feeds (feeds/) and the peers' timing script and queries (peers/).
+DATA is a folder with the real feeds (feeds/), their queries (answers/) and the peers' timing script (peers/).
 """
 
 import argparse
 import json
 import os
-import resource
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from synthetic import write_copies
+
 ROOT = Path(__file__).resolve().parents[1]
 Figures = dict[str, Any]
-
-
-def timed(name: str, ask: Callable[[Any], Any], queries: Sequence[Any]) -> Figures:
-    """CPU milliseconds a query, after one to warm up, as the peers are timed."""
-    ask(queries[0])
-    times = []
-    for query in queries:
-        start = time.process_time()
-        ask(query)
-        times.append((time.process_time() - start) * 1000)
-    return {f"{name}_ms": statistics.median(times), f"{name}_p95_ms": sorted(times)[len(times) * 95 // 100]}
-
-
-def measure(feed: str, queries_path: str) -> Figures:
-    """Our own figures. This runs in a process of its own, with an empty timetable cache."""
-    start = time.perf_counter()
-    from planner import Planner
-
-    city = Planner.open(feed)
-    city.warm_up()
-    figures = {
-        "load_s": time.perf_counter() - start,
-        "peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
-    }
-    queries = json.loads(Path(queries_path).read_text())["queries"]
-
-    def route(query: dict[str, str], when: str = "depart", **options: Any) -> dict[str, Any]:
-        return city.route(query["from"], query["to"], **{when: query["depart"]}, **options).to_dict()
-
-    figures |= timed("route", route, queries)
-    figures |= timed("arrive_by", lambda query: route(query, "arrive_by"), queries)
-    for heuristic in ("none", "line", "landmarks"):
-        counts = [route(query, heuristic=heuristic)["search"]["expanded"] for query in queries]
-        figures[f"expanded_{heuristic}"] = statistics.median(counts)
-    return figures
+NUMBA_ALONE = "import numba\n@numba.njit(cache=True)\ndef one(x):\n    return x + 1\none(1)\n"
 
 
 def run(*command: Any, **environment: Any) -> str:
@@ -76,48 +42,83 @@ def peer_python(data: Path) -> Path:
     return python
 
 
-def row(work: str, ours: float, peer: str = "", theirs: float | None = None) -> None:
-    beside = f"{peer} {theirs:,.2f} | {ours / theirs:.2f}" if theirs else " | "
-    print(f"| {work} | {ours:,.2f} | {beside} |", flush=True)
+def row(work: str, ours: float, target: str, peer: str = "", theirs: float | None = None) -> None:
+    def text(number: float) -> str:
+        return f"{number:,.0f}" if number >= 100 else f"{number:.3g}"
+
+    beside = f"{peer} {text(theirs)} | {ours / theirs:.2f}" if theirs else " | "
+    print(f"| {work} | {text(ours)} | {beside} | {target} |", flush=True)
 
 
-def main(data: Path, folder: Path) -> None:
+def best_of(rounds: int, *measures: Callable[[], Figures]) -> list[Figures]:
+    """They take turns, and each figure is the least of its rounds, since a shared machine only ever adds time."""
+    results = [[measure() for measure in measures] for _ in range(rounds)]
+    return [{name: min(each[name] for each in own) for name in own[0]} for own in zip(*results, strict=True)]
+
+
+def main(data: Path, folder: Path, rounds: int, large: bool) -> None:
     os.environ |= {"PLANNER_CACHE": str(folder / "cache"), "NUMBA_CACHE_DIR": str(folder / "kernels")}
     feeds = {"nyc": folder / "nyc.zip", "helsinki": data / "feeds" / "helsinki-hsl-2022-central.zip"}
     run(sys.executable, data / "feeds" / "unpack-nyc", feeds["nyc"])
-    python = peer_python(data)
+    python, planner = peer_python(data), (sys.executable, "-m", "planner")
 
-    def figures(planner: str, city: str) -> Figures:
-        command = (
-            (sys.executable, __file__, "--measure")
-            if planner == "ours"
-            else (python, data / "peers" / "time_peer.py", planner)
+    def measure(job: str, city: str = "nyc", feed: Path | None = None) -> Callable[[], Figures]:
+        peer = job in ("ferrobus", "nigiri")
+        script = (
+            (python, data / "peers" / "time_peer.py") if peer else (sys.executable, ROOT / "scripts" / "measures.py")
         )
-        return json.loads(run(*command, feeds[city], data / "peers" / f"{city}-queries.json").splitlines()[-1])
+        queries = data / ("answers/nyc.json" if job == "no_journey" else f"peers/{city}-queries.json")
+        return lambda: json.loads(run(*script, job, feed or feeds[city], queries).splitlines()[-1])
 
-    print("| Work | planner | Beside | Ratio |\n|---|---|---|---|")
-    row("First run on the sample, with compilation, s", wall_time(sys.executable, "-m", "planner", "load"))
-    ours, ferrobus, nigiri = (figures(planner, "nyc") for planner in ("ours", "ferrobus", "nigiri"))
-    row("New York, route, median ms", ours["route_ms"], "ferrobus", ferrobus["route_ms"])
-    row("New York, route, p95 ms", ours["route_p95_ms"], "ferrobus", ferrobus["route_p95_ms"])
-    row("New York, arrive-by, median ms", ours["arrive_by_ms"], "depart", ours["route_ms"])
-    row("New York, zip to ready, s", ours["load_s"], "nigiri", nigiri["load_s"])
-    row("New York, zip to ready, peak MB", ours["peak_mb"], "nigiri", nigiri["peak_mb"])
+    print("| Work | planner | Beside | Ratio | Aim |\n|---|---|---|---|---|")
+    row("First run on the sample, with compilation, s", wall_time(*planner, "load"), "30")
+    jobs = ("load", "nigiri", "variety", "ferrobus", "matrix", "no_journey", "live", "grids")
+    load, nigiri, ours, ferrobus, matrix, none, live, grids = best_of(rounds, *map(measure, jobs))
+    row("New York, route, median ms", ours["route_ms"], "0.5 ×", "ferrobus", ferrobus["route_ms"])
+    row("New York, route, p95 ms", ours["route_p95_ms"], "1 ×", "ferrobus", ferrobus["route_p95_ms"])
+    row("New York, arrive-by, median ms", ours["arrive_by_ms"], "1.3 ×", "depart", ours["route_ms"])
+    row("New York, five options, median ms", ours["five_ms"], "1 ×", "ferrobus, an hour's range", ferrobus["hour_ms"])
+    row("New York, no journey with its reason, slowest ms", none["slowest_ms"], "10 ×", "p95", ours["route_p95_ms"])
+    row("New York, name look-up, p95 ms", ours["name_p95_ms"], "10")
     for heuristic in ("line", "landmarks"):
-        row(f"New York, states expanded, {heuristic}", ours[f"expanded_{heuristic}"], "none", ours["expanded_none"])
-    ours, nigiri = (figures(planner, "helsinki") for planner in ("ours", "nigiri"))
-    row("Helsinki, route, median ms", ours["route_ms"], "nigiri", nigiri["route_ms"])
+        row(f"New York, median states expanded, heuristic `{heuristic}`", ours[heuristic], "", "`none`", ours["none"])
+    row("New York, zip to ready, s", load["load_s"], "1 ×", "nigiri", nigiri["load_s"])
+    row("New York, zip to ready, peak MB", load["peak_mb"], "1,000", "nigiri", nigiri["peak_mb"])
+    row("New York, 5,000 trip updates applied, s", live["apply_s"], "1")
+    row("New York, route on those, median ms", live["live_ms"], "1.3 ×", "without", live["plain_ms"])
+    row("New York, matrix, ms an origin", matrix["one"], "1 ×", "ferrobus", ferrobus["matrix_ms_per_origin"])
+    row("New York, matrix on two threads, ms an origin", matrix["two"], "0.63 ×", "one thread", matrix["one"])
+    row("New York, matrix over 60 minutes, ms an origin", matrix["window"], "15 ×", "one minute", matrix["one"])
+
+    (folder / "alone.py").write_text(NUMBA_ALONE)
+    query = json.loads((data / "peers" / "nyc-queries.json").read_text())["queries"][0]
+    command = (*planner, "route", query["from"], query["to"], "--depart", query["depart"], "--feed", feeds["nyc"])
+    warm, alone = best_of(
+        3 * rounds, lambda: {"s": wall_time(*command)}, lambda: {"s": wall_time(sys.executable, folder / "alone.py")}
+    )
+    row("New York, a warm `planner route`, whole process, s", warm["s"], "0.4 s more", "numba alone", alone["s"])
+    small, nigiri = best_of(3 * rounds, measure("load", "helsinki"), measure("nigiri", "helsinki"))
+    row("Helsinki, route, median ms", small["route_ms"], "1 ×", "nigiri", nigiri["route_ms"])
+    for name in ("straight", "diagonal"):
+        row(f"A* on a 400 × 400 grid, {name} steps, ms", grids[name], "1 ×", "networkx", grids[f"{name}_networkx"])
+    if large:
+        write_copies(feeds["nyc"], folder / "large.zip", 10)
+        tenfold, load = best_of(1, measure("load", feed=folder / "large.zip"), measure("load"))
+        for work, name, aim in (
+            ("zip to ready, s", "load_s", 12),
+            ("peak MB", "peak_mb", 12),
+            ("local route, median ms", "route_ms", 2),
+        ):
+            row(f"Ten times New York, {work}", tenfold[name], f"{aim} ×", "once", load[name])
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", metavar="DATA", nargs="?", type=Path, default=ROOT.parent / "shared")
-    parser.add_argument("--measure", nargs=2, help=argparse.SUPPRESS)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--large", action="store_true", help="also ten times New York, which needs 10 GB of memory")
     arguments = parser.parse_args()
-    if arguments.measure:
-        print(json.dumps(measure(*arguments.measure)))
-    elif not (arguments.data / "peers").is_dir():
+    if not (arguments.data / "peers").is_dir():
         parser.error(f"{arguments.data} has no peers folder")
-    else:
-        with tempfile.TemporaryDirectory() as scratch:
-            main(arguments.data, Path(scratch))
+    with tempfile.TemporaryDirectory() as scratch:
+        main(arguments.data, Path(scratch), arguments.rounds, arguments.large)

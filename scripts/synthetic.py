@@ -1,10 +1,16 @@
 """Made-up inputs for the benchmark, at sizes that no public capture has."""
 
+import zipfile
 from datetime import date
+from pathlib import Path
 from random import Random
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from google.transit.gtfs_realtime_pb2 import FeedMessage
+from pyarrow import csv
 
 from planner import Planner
 from planner.transit.calendar import day_start
@@ -31,3 +37,51 @@ def trip_updates(city: Planner, day: date, count: int) -> bytes:
             event = update.stop_time_update.add(stop_sequence=int(call["sequence"]))
             event.arrival.time, event.departure.time = zero + arrival + delay, zero + departure + delay
     return message.SerializeToString()
+
+
+def write_copies(feed: Path, output: Path, copies: int) -> None:
+    """Copies side by side, linked by a change between their outermost stops. The first is as it was."""
+    with zipfile.ZipFile(feed) as source, zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as target:
+        stops = pd.read_csv(source.open("stops.txt"), dtype={"stop_id": str}, usecols=["stop_id", "stop_lon"])
+        (west, east), width = (
+            stops["stop_id"][[stops["stop_lon"].idxmin(), stops["stop_lon"].idxmax()]],
+            np.ptp(stops["stop_lon"]),
+        )
+        for name in source.namelist():
+            columns = source.open(name).readline().decode().strip().split(",")
+            table = csv.read_csv(
+                source.open(name), convert_options=csv.ConvertOptions(column_types=dict.fromkeys(columns, "string"))
+            )
+            quoting = csv.WriteOptions(
+                quoting_style="none" if name in ("stop_times.txt", "shapes.txt") else "needed", quoting_header="none"
+            )
+            with (
+                target.open(name, "w", force_zip64=True) as file,
+                csv.CSVWriter(file, table.schema, write_options=quoting) as writer,
+            ):
+                for copy in range(1 if name.startswith(("agency", "calendar")) else copies):
+                    writer.write_table(_shifted(table, "~" * copy, copy * (width + 0.05)))
+                    if name == "transfers.txt" and copy:
+                        ends = ("~" * (copy - 1) + east, "~" * copy + west)
+                        rows = [dict(zip(columns, (a, b, "2", "600"), strict=False)) for a, b in (ends, ends[::-1])]
+                        writer.write_table(pa.Table.from_pylist(rows, table.schema))
+
+
+def _shifted(table: pa.Table, prefix: str, degrees: float) -> pa.Table:
+    for index, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
+        if name.endswith(("stop_id", "trip_id", "route_id", "shape_id", "block_id", "parent_station")):
+            column = pc.if_else(pc.equal(column, ""), column, pc.binary_join_element_wise(prefix, column, ""))
+        elif name.endswith("_lon"):
+            column = pc.round(pc.add(pc.utf8_trim_whitespace(column).cast("double"), degrees), 6).cast("string")
+        table = table.set_column(index, name, column)
+    return table
+
+
+def grid(size: int, diagonal: bool) -> str:
+    """A maze with a quarter of its cells blocked, but none near two opposite corners."""
+    random, wall = Random(1), "@" if diagonal else "#"
+    rows = (
+        "".join(wall if random.random() < 0.25 and 4 < x + y < 2 * size - 6 else "." for x in range(size))
+        for y in range(size)
+    )
+    return f"type octile\nheight {size}\nwidth {size}\nmap\n" * diagonal + "\n".join(rows)

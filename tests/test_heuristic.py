@@ -47,3 +47,12 @@ def test_bounds_save_work_on_the_sample(sample):
 
 def test_bounds_save_work_in_helsinki(real_feed):
     assert_bounds_save_work(Planner.open(real_feed("helsinki-hsl-2022-central")), "2022-02-22T08:00")
+
+
+def test_landmarks_by_region_change_no_answer(sample, cache, monkeypatch):
+    monkeypatch.setattr("planner.transit.build.bounds._REGION", 40)
+    divided, ids = Planner.open(), sample.timetable.stops.id.all()
+    assert divided.timetable.usual_bounds.potentials.shape[1] > sample.timetable.usual_bounds.potentials.shape[1]
+    for ends in (random.Random(seed).sample(ids, 2) for seed in range(100)):
+        ours, theirs = (city.route(*ends, depart="2027-03-03T08:00").journeys[0] for city in (divided, sample))
+        assert (ours.departure, ours.arrival, ours.transfers) == (theirs.departure, theirs.arrival, theirs.transfers)

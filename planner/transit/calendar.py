@@ -11,6 +11,7 @@ import numpy as np
 from planner.transit.kernel.network import DAY
 
 DAY_SECONDS = 86_400
+_UNIX_EPOCH = date(1970, 1, 1).toordinal()
 EVERY_DAY = 0b1111111
 
 
@@ -48,11 +49,16 @@ class Calendar(NamedTuple):
 
     def days(self, span: range, epoch: int) -> np.ndarray:
         """DAY records [zone, day], with starts in seconds from `epoch`."""
-        ordinals = np.arange(span.start, span.stop)
-        days = np.zeros((len(self.zones), len(ordinals)), DAY)
-        days["start"] = [[day_start(day, zone) - epoch for day in span] for zone in self.zones]
-        days["period"], days["weekday"] = self.period(ordinals), weekday_bit(ordinals)
+        ordinals, starts, weekdays = _day_columns(span, *self.zones)
+        days = np.empty(starts.shape, DAY)
+        days["start"], days["period"], days["weekday"] = starts - epoch, self.period(ordinals), weekdays
         return days
+
+
+@lru_cache(256)
+def _day_columns(span: range, *zones: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    ordinals = np.array(span)
+    return ordinals, np.array([[day_start(day, zone) for day in span] for zone in zones]), weekday_bit(ordinals)
 
 
 def weekday_bit(day: Any) -> Any:
@@ -67,4 +73,4 @@ def day_start(day: int, zone: str) -> int:
 
 
 def utc_day(instant: int) -> int:
-    return instant // DAY_SECONDS + date(1970, 1, 1).toordinal()
+    return instant // DAY_SECONDS + _UNIX_EPOCH

@@ -3,24 +3,27 @@
 import math
 import re
 from datetime import date, datetime, time, timezone
+from functools import cache
 from zoneinfo import ZoneInfo
 
 from planner.errors import InputError
 from planner.options import Options
 
 _CLOCK = re.compile(r"(\d\d?)[:.](\d\d)(?:[:.](\d\d))?")
+_PLAIN = re.compile(r"[\d-]{10}T\d\d[\d:]*")
 _YEARS, _YEAR = range(1900, 9999), 31_556_952
 
 
 def parse_instant(value: str | date | None, zone: str, round_up: bool = True) -> int:
     """A time without an offset is local to `zone`."""
-    now = datetime.now(ZoneInfo(zone)).replace(microsecond=0)
-    moment = now if value is None else _parse(value.strip(), now) if isinstance(value, str) else value
+    moment = (
+        _parse("now" if value is None else value.strip(), zone) if value is None or isinstance(value, str) else value
+    )
     if not isinstance(moment, datetime):
         moment = datetime.combine(moment, time())
     if moment.year not in _YEARS:
         raise InputError(f"The year must be from {_YEARS[0]} to {_YEARS[-1]}, not {moment.year}.")
-    seconds = (moment if moment.tzinfo else moment.replace(tzinfo=now.tzinfo)).timestamp()
+    seconds = (moment if moment.tzinfo else moment.replace(tzinfo=ZoneInfo(zone))).timestamp()
     return math.ceil(seconds) if round_up else math.floor(seconds)
 
 
@@ -52,8 +55,11 @@ def parse_date(value: str | date | None, zone: str) -> date:
     return local(parse_instant(value, zone), zone).date()
 
 
-def _parse(text: str, now: datetime) -> datetime:
+def _parse(text: str, zone: str) -> datetime:
     try:
+        if _PLAIN.fullmatch(text):
+            return datetime.fromisoformat(text)
+        now = datetime.now(ZoneInfo(zone)).replace(microsecond=0)
         if text.lower() == "now":
             return now
         if clock := _CLOCK.fullmatch(text):
@@ -68,5 +74,7 @@ def _parse(text: str, now: datetime) -> datetime:
 
 def local(instant: int, zone: str) -> datetime:
     """With a fixed offset: Python subtracts and compares times of one ZoneInfo by the wall clock."""
-    moment = datetime.fromtimestamp(instant, ZoneInfo(zone))
-    return moment.replace(tzinfo=timezone(moment.utcoffset()), fold=0)  # type: ignore[arg-type]
+    return datetime.fromtimestamp(instant, _fixed(datetime.fromtimestamp(instant, _zone(zone)).utcoffset()))
+
+
+_zone, _fixed = cache(ZoneInfo), cache(timezone)

@@ -37,9 +37,9 @@ class Engine:
     ) -> list[Label]:
         """The goal's labels. The arguments are those of `Pass`."""
         job = Pass(
-            *(np.array(seeds, LABEL), side.entries, side.exits, side.sign, limit, max_transfers),
-            *(earliest_only, comfort, guide is not None, guide_transfers, budget),
-        )
+            np.array(seeds, LABEL), side.entries, side.exits, side.sign, limit, max_transfers,
+            earliest_only, comfort, guide is not None, guide_transfers, budget,
+        )  # fmt: skip
         capacity = _FIRST_CAPACITY
         while True:
             work = self._fitting(side, bounds, capacity)

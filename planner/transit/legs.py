@@ -113,7 +113,8 @@ def ride_leg(
         (_, leaves, known), (arrives, _, also_known) = scheduled[[ride.board, ride.alight]].tolist()
         leg.scheduled_departure = local(start + leaves, here.zone) if known else None
         leg.scheduled_arrival = local(start + arrives, there.zone) if also_known else None
-    leg.alerts = find_alerts(timetable.live.alerts, run, (here, there), leg.departure, leg.arrival)
+    if timetable.live.alerts:
+        leg.alerts = find_alerts(timetable.live.alerts, run, (here, there), leg.departure, leg.arrival)
     if details:
         leg.stops = run_calls(timetable, directory, ride.run, ride.day, range(ride.board + 1, ride.alight))
         shape = courses.shape.item(trips.course.item(trip))

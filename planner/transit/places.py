@@ -27,7 +27,7 @@ _LISTED = 10
 _NEIGHBOURHOOD = 1500  # metres within which a better-known stop says where a place is
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class End:
     """Where a journey starts or ends: some stops, or a point."""
 
@@ -73,6 +73,8 @@ class Gazetteer(Directory):
         `exactly` takes only whole names, for where nobody would see what was matched.
         """
         text = _checked(text)
+        if (stop := self.stop_index.get(text)) is not None:
+            return self.of_stop(stop)
         best = next(self._groups(text, exactly=exactly), [])
         if len(best) == 1:
             return best[0]

@@ -128,9 +128,9 @@ def make_rules(timetable: Timetable, options: Options, days: range, epoch: int) 
 
 
 def mirrored(rules: Rules) -> Rules:
-    days = rules.days[:, ::-1].copy()
+    days = rules.days.take(np.arange(rules.days.shape[1] - 1, -1, -1), axis=1)  # far quicker than a copy of records
     days["start"] *= -1
-    return rules._replace(days=days)
+    return Rules(days, *rules[1:])
 
 
 def needed_access(options: Options) -> int:

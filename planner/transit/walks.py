@@ -65,6 +65,8 @@ def walks(origins: Sequence[Stop], destinations: Sequence[Stop], options: Option
 
 def shortest_walk(origins: Sequence[Stop], destinations: Sequence[Stop], options: Options) -> Walk:
     """Between near stops if there are any, and best of all from a stop to itself."""
+    if len(origins) == len(destinations) == 1:
+        return walk(origins[0], destinations[0], options)
     return min(walks(origins, destinations, options), key=lambda w: (*w[:2], w.origin.stop_id != w.destination.stop_id))
 
 

@@ -13,7 +13,9 @@ from planner.transit.build.berths import Berths
 from planner.transit.hops import lowered, make_hops, targets
 from planner.transit.kernel.network import FORBIDDEN, NEVER, TIMED, USUAL, Bounds, Hops, Network
 
-LANDMARKS = 16
+LANDMARKS = 16  # in each region
+_FAR_LANDMARKS = 4  # over a whole network of several regions
+_REGION = 25_000  # spots
 _RIDERS = {
     "usual": (walking.USUAL_WALK, walking.USUAL_SPEED, walking.USUAL_TRANSFER_TIME),
     "any": (walking.LONGEST_WALK, walking.TOP_SPEED, 0),
@@ -28,7 +30,7 @@ def build_bounds(net: Network, hops: np.ndarray, berths: Berths, stops: pd.DataF
     fields: dict[str, Any] = {}
     for name, rider in _RIDERS.items():
         graph = fields[f"{name}_hops"] = _graph(net, hops, berths, *rider)
-        fields[f"{name}_bounds"] = Bounds(_potentials(graph)[spot], _positions(graph, xyz)[spot])
+        fields[f"{name}_bounds"] = Bounds(_potentials(graph, xyz)[spot], _positions(graph, xyz)[spot])
     return fields
 
 
@@ -57,34 +59,46 @@ def _graph(net: Network, hops: np.ndarray, berths: Berths, max_walk: int, speed:
     return make_hops(here, there, seconds, count)
 
 
-def _potentials(hops: Hops) -> np.ndarray:
-    """Times to and from landmarks, each as far as can be from those before it.
-
-    Separate networks share the columns: each has landmarks of its own, in its largest strongly connected part.
-    """
+def _potentials(hops: Hops, xyz: np.ndarray) -> np.ndarray:
+    """Times to and from landmarks. Regions share the columns: the time to the nearest of several is a bound too."""
     count = len(hops.first) - 1
     graph = csr_array((np.ones(len(hops.source), bool), hops.source, hops.first), shape=(count, count))
-    reverse = make_hops(targets(hops), hops.source, hops.seconds, count)
     network, part = (connected_components(graph, connection=kind)[1] for kind in ("weak", "strong"))
-    size = np.bincount(part)[part]
+    graphs, size = (hops, make_hops(targets(hops), hops.source, hops.seconds, count)), np.bincount(part)[part]
+    region = _regions(network, np.nan_to_num(xyz))
+    columns = _landmark_times(graphs, region, size, LANDMARKS)
+    if region.max() > network.max():
+        columns += _landmark_times(graphs, network, size, _FAR_LANDMARKS)
+    return np.stack(columns, 1).astype(np.int32)
 
-    def best_of_each_network(score: np.ndarray) -> np.ndarray:
-        order = np.lexsort((-score, network))
-        return order[np.diff(network[order], prepend=-1) > 0]
 
-    def times(landmarks: np.ndarray) -> list[np.ndarray]:
-        start = np.full(count, _FAR)
-        start[landmarks] = 0
-        return [lowered(start, each) for each in (hops, reverse)]
+def _regions(network: np.ndarray, xyz: np.ndarray) -> np.ndarray:
+    """Halves large networks, at the widest gap near the middle, since far landmarks say little of a local journey."""
+    region = network.copy()
+    while (sizes := np.bincount(region)).max() > _REGION:
+        spots = np.flatnonzero(region == sizes.argmax())
+        along = xyz[spots, xyz[spots].std(axis=0).argmax()]
+        order, edge = np.argsort(along), len(spots) // 4
+        region[spots[order[edge + 1 + np.diff(along[order[edge:-edge]]).argmax() :]]] = len(sizes)
+    return region
 
-    distance = np.add(*times(best_of_each_network(size)))
+
+def _landmark_times(graphs: tuple[Hops, Hops], region: np.ndarray, size: np.ndarray, count: int) -> list[np.ndarray]:
+    """Each region's landmarks lie in its largest strongly connected part, each as far as can be from those before."""
+
+    def times(score: np.ndarray) -> list[np.ndarray]:
+        order, start = np.lexsort((-score, region)), np.full(len(region), _FAR)
+        start[order[np.diff(region[order], prepend=-1) > 0]] = 0
+        return [lowered(start, graph) for graph in graphs]
+
+    distance = np.add(*times(size))
     distance[distance >= _FAR] = -1
     columns = []
-    for _ in range(LANDMARKS):
-        towards, away = times(best_of_each_network(distance))
+    for _ in range(count):
+        towards, away = times(distance)
         distance = np.minimum(distance, towards + away)
         columns += [towards, -away]
-    return np.stack(columns, 1).astype(np.int32)
+    return columns
 
 
 def _positions(hops: Hops, xyz: np.ndarray) -> np.ndarray:

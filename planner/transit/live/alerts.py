@@ -38,8 +38,6 @@ def index_alert(index: AlertIndex, alert: Any, prefix: str) -> None:
 
 
 def find_alerts(index: AlertIndex, run: Run, stops: Sequence[Stop], start: datetime, end: datetime) -> list[Alert]:
-    if not index:
-        return []
     line, ids = run.line, [each for stop in stops for each in (stop.stop_id, stop.station) if each]
     facts = {"trip": run.trip_id, "line": line.id, "agency": line.agency.id or None, "type": line.route_type}
     facts |= {"date": f"{run.service_date:%Y%m%d}", "start": run.start, "direction": run.direction_id}

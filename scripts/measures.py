@@ -1,0 +1,127 @@
+"""measures.py JOB FEED QUERIES: our own figures, as one line of JSON. benchmark.py runs each in a fresh process."""
+
+import gc
+import json
+import os
+import resource
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from datetime import date
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+Figures = dict[str, float]
+Queries = list[dict[str, Any]]
+
+
+def timed(name: str, ask: Callable[[Any], Any], queries: Sequence[Any]) -> Figures:
+    """CPU milliseconds a query, after one to warm up, as the peers are timed."""
+    ask(queries[0])
+    times = sorted(seconds(partial(ask, query), time.process_time) * 1000 for query in queries)
+    return {f"{name}_ms": statistics.median(times), f"{name}_p95_ms": times[len(times) * 95 // 100]}
+
+
+def seconds(action: Callable[[], Any], clock: Callable[[], float] = time.perf_counter) -> float:
+    start = clock()
+    action()
+    return clock() - start
+
+
+def open_city(feed: str, **live: Any) -> Any:
+    from planner import Planner  # here, so that a load's time includes it
+
+    return Planner.open(feed, **live)
+
+
+def route(city: Any, query: dict[str, Any], when: str = "depart", **options: Any) -> dict[str, Any]:
+    return city.route(query["from"], query["to"], **{when: query["depart"]}, **options).to_dict()
+
+
+def load(feed: str, queries: Queries) -> Figures:
+    """From an empty cache; and then plain routes."""
+    with tempfile.TemporaryDirectory() as os.environ["PLANNER_CACHE"]:
+        start = time.perf_counter()
+        (city := open_city(feed)).warm_up()
+        figures = {
+            "load_s": time.perf_counter() - start,
+            "peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
+        }
+        return figures | timed("route", partial(route, city), queries)
+
+
+def variety(feed: str, queries: Queries) -> Figures:
+    city = open_city(feed)
+    figures = timed("route", partial(route, city), queries) | timed(
+        "arrive_by", partial(route, city, when="arrive_by"), queries
+    )
+    figures |= timed("five", partial(route, city, count=5), queries[:100])
+    names = [city.stops(query["from"])[0].stop.name for query in queries[:100]]
+    figures |= timed(
+        "name", city.stops, [text for name in names for text in (name[:3], name[:9], name[1] + name[0] + name[2:])]
+    )
+    for heuristic in ("none", "line", "landmarks"):
+        figures[heuristic] = statistics.median(
+            route(city, query, heuristic=heuristic)["search"]["expanded"] for query in queries
+        )
+    return figures
+
+
+def no_journey(feed: str, queries: Queries) -> Figures:
+    def ask(query: dict[str, Any]) -> Any:
+        when = {name: query[name] for name in ("depart", "arrive_by") if name in query}
+        return city.route(query["from"], query["to"], **when, **query["options"]).to_dict()
+
+    (city := open_city(feed)).warm_up()
+    return {"slowest_ms": 1000 * max(seconds(partial(ask, query)) for query in queries if not query["expect"])}
+
+
+def matrix(feed: str, queries: Queries) -> Figures:
+    stops, city = [query["from"] for query in queries], open_city(feed)
+    ask = partial(city.matrix, destinations=stops, depart=queries[0]["depart"][:10] + "T08:00", threads=1)
+    ask(stops[:1])
+    jobs = {"one": (stops, {}), "two": (stops, {"threads": 2}), "window": (stops[:60], {"window": 60})}
+    return {
+        name: seconds(partial(ask, origins, **more)) * 1000 / len(origins) for name, (origins, more) in jobs.items()
+    }
+
+
+def live(feed: str, queries: Queries) -> Figures:
+    from synthetic import trip_updates
+
+    with tempfile.TemporaryDirectory() as folder:
+        path, plain = Path(folder) / "live.pb", open_city(feed)
+        path.write_bytes(trip_updates(plain, date.fromisoformat(queries[0]["depart"][:10]), 5000))
+        city = open_city(feed, realtime=path)
+        city.poller.poll()
+        path.touch()
+        figures = {"apply_s": seconds(city.poller.poll)}
+        return figures | timed("plain", partial(route, plain), queries) | timed("live", partial(route, city), queries)
+
+
+def grids(feed: str, queries: Queries) -> Figures:
+    import networkx as nx
+    from synthetic import grid
+
+    from planner.search import solve
+    from planner.toys.mazes import Maze
+
+    figures = {}
+    for name in ("straight", "diagonal"):
+        maze = Maze(grid(400, name == "diagonal"), (0, 0), (399, 399))
+        cells = [(x, y) for y, row in enumerate(maze.rows) for x, mark in enumerate(row) if mark == "."]
+        graph = nx.Graph((cell, other, {"weight": cost}) for cell in cells for _, other, cost in maze.successors(cell))
+        gc.freeze()  # else our collections would walk the peer's graph
+        theirs = partial(
+            nx.astar_path, graph, maze.start, maze.goal, lambda cell, goal, maze=maze: maze.heuristic(cell)
+        )
+        figures |= {name: seconds(partial(solve, maze)) * 1000, f"{name}_networkx": seconds(theirs) * 1000}
+    return figures
+
+
+if __name__ == "__main__":
+    job, source, path = sys.argv[1:]
+    print(json.dumps(globals()[job](source, json.loads(Path(path).read_text())["queries"])))
