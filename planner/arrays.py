@@ -38,3 +38,9 @@ def records(dtype: np.dtype, **fields: Any) -> np.ndarray:
 
 def layout(**fields: str) -> np.dtype:
     return np.dtype(list(fields.items()), align=True)
+
+
+def read_only(array: np.ndarray) -> np.ndarray:
+    """As a mapped timetable's arrays are. numba would compile a kernel again for a writable one."""
+    array.flags.writeable = False
+    return array

@@ -33,11 +33,12 @@ if TYPE_CHECKING:
     import networkx as nx
     import pandas as pd
 
-    from planner.transit.boards import Board, Trip
+    from planner.transit.boards import Board
     from planner.transit.live.poller import Poller
     from planner.transit.problem import TransitProblem
     from planner.transit.query import Query
     from planner.transit.reach.reach import Reach
+    from planner.transit.trips import Trip
 
 Time = str | datetime.date
 
@@ -85,7 +86,7 @@ class Planner:
 
     def trip(self, trip_id: str, /, date: Time | None = None, start: str | None = None) -> "Trip":
         """One run of a trip. `date` and `start` are a leg's `service_date` and `trip_start`."""
-        from planner.transit.boards import find_trip
+        from planner.transit.trips import find_trip
 
         given = with_defaults(TRIP_OPTIONS, {"date": date, "start": start})
         timetable = self.current(int(time.time()))

@@ -109,7 +109,7 @@ def grids(feed: str, queries: Queries) -> Figures:
     from planner.search import solve
     from planner.toys.mazes import Maze
 
-    figures = {}
+    figures: Figures = {}
     for name in ("straight", "diagonal"):
         maze = Maze(grid(400, name == "diagonal"), (0, 0), (399, 399))
         cells = [(x, y) for y, row in enumerate(maze.rows) for x, mark in enumerate(row) if mark == "."]

@@ -2,7 +2,6 @@
 
 import math
 import random
-import re
 from collections import Counter
 
 import networkx as nx
@@ -13,7 +12,6 @@ from planner.search import STRATEGIES, Budget, Problem, Trace, check_heuristic, 
 from planner.toys.graphs import GraphProblem
 from planner.toys.romania import Romania
 from planner.toys.sliding import SlidingPuzzle
-from tests.conftest import ROOT
 
 BY_FAGARAS = ["Arad", "Sibiu", "Fagaras", "Bucharest"]
 BY_PITESTI = ["Arad", "Sibiu", "Rimnicu Vilcea", "Pitesti", "Bucharest"]
@@ -139,9 +137,3 @@ def test_a_faulty_heuristic_is_named():
 
 def test_compare_says_which_are_optimal():
     assert [row["algorithm"] for row in compare(Romania()).rows if row["optimal"]] == ["ucs", "astar", "idastar", "dp"]
-
-
-def test_the_example_in_the_docs(capsys):
-    code = re.search(r"```python\n(.*?)```", (ROOT / "docs" / "search.md").read_text(encoding="utf-8"), re.DOTALL)[1]
-    exec(code, {})
-    assert capsys.readouterr().out.startswith("6 ")

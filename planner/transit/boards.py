@@ -1,25 +1,22 @@
-"""A place's departures, and one run of a trip."""
+"""A place's departures."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import datetime
 from typing import Any
 
 import numpy as np
 
 from planner.arrays import ranges
-from planner.errors import AmbiguousPlace, InputError, UnknownPlace
 from planner.options import Options
-from planner.terminal import day_text
 from planner.transit import text
 from planner.transit.calendar import day_start
-from planner.transit.clock import local, parse_clock, parse_date
+from planner.transit.clock import local
 from planner.transit.directory import Directory
-from planner.transit.journey import Alert, Call, Leg, Run, Stop
-from planner.transit.legs import ride_leg, run_calls
+from planner.transit.journey import Alert, Call, Run, Stop
+from planner.transit.legs import run_calls
 from planner.transit.live.alerts import find_alerts
 from planner.transit.places import End
-from planner.transit.plan import Ride
 from planner.transit.query import allowed_lines, needed_access, service_days
 from planner.transit.runs import call_times, describe_run, direction, run_times, timetabled
 from planner.transit.timetable import Timetable
@@ -64,21 +61,6 @@ class Board:
 
     def __str__(self) -> str:
         return text.board_text(self)
-
-
-@dataclass(slots=True)
-class Trip:
-    run: Run
-    leg: Leg  # from end to end
-    calls: list[Call]
-    notes: list[str]
-
-    def to_dict(self) -> dict[str, Any]:
-        calls = [call.to_dict() for call in self.calls]
-        return self.leg.to_dict() | {"stops": calls, "cancelled": self.run.cancelled, "notes": self.notes}
-
-    def __str__(self) -> str:
-        return text.trip_text(self)
 
 
 def board(
@@ -161,42 +143,4 @@ def _departure(timetable: Timetable, directory: Directory, run: int, day: int, p
     ends = directory.stop(stops.item(0)), directory.stop(stops.item(-1))
     return Departure(
         call, about, direction(timetable, trip, position), *ends, timetable.trips.wheelchair.item(trip) == 1, alerts
-    )
-
-
-def find_trip(
-    timetable: Timetable,
-    directory: Directory,
-    trip_id: str,
-    day: str | date | None,
-    start: str | None,
-    notes: list[str],
-) -> Trip:
-    """On a service day: by default today, or the nearest on which it runs. `start` picks a run of a headway trip."""
-    calendar, find = timetable.calendar, timetable.trips.id.find
-    trips = find(trip_id) or [trip for full in directory.full_ids(trip_id) for trip in find(full)]
-    if not trips:
-        raise UnknownPlace(f"The feed has no trip {trip_id!r}.", suggestions=[])
-    if len(ids := {timetable.trips.id[trip] for trip in trips}) > 1:
-        raise AmbiguousPlace(f"Several feeds have that trip: {', '.join(sorted(ids))}.", candidates=[])
-    runs = np.flatnonzero(np.isin(timetable.runs["trip"], trips))
-    services = timetable.forward.run_service[runs]
-    asked = parse_date(day, calendar.zones[timetable.lines.zone[timetable.trips.line[trips[0]]]])
-    nearest = calendar.nearest_service(asked, np.unique(services))
-    if nearest is None or (day is not None and nearest != asked):
-        hint = f" The nearest day on which it does is {nearest}." if nearest else ""
-        raise InputError(f"Trip {trip_id!r} does not run on {day_text(asked)}.{hint}")
-    runs = runs[calendar.running(nearest.toordinal())[services]]
-    leaves = call_times(timetable, runs, 0)
-    for index in np.flatnonzero(runs >= len(timetable.runs) - len(timetable.live.runs)):
-        leaves[index] = timetable.live.scheduled[timetable.live.runs["first"][runs[index] - len(timetable.runs)], 1]
-    run = runs.item(np.abs(leaves - (parse_clock(start) if start else 0)).argmin())
-    length = len(run_times(timetable, run, nearest.toordinal())[0])
-    leg = ride_leg(timetable, directory, Ride(run, nearest.toordinal(), 0, length - 1), details=True)
-    assert leg.run
-    return Trip(
-        leg.run,
-        leg,
-        run_calls(timetable, directory, run, nearest.toordinal(), range(length)),
-        notes + timetable.live.notes,
     )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from planner.arrays import group_offsets
+from planner.arrays import group_offsets, read_only
 from planner.transit.kernel.network import Hops
 from planner.transit.kernel.potentials import lower_potential
 
@@ -19,9 +19,7 @@ def make_hops(here: np.ndarray, there: np.ndarray, seconds: np.ndarray, spots: i
     hops = Hops(
         group_offsets(packed >> 63 - shift, spots), source.astype(np.int32), (packed & longest).astype(np.int32)
     )
-    for array in hops:
-        array.flags.writeable = False
-    return hops
+    return Hops(*map(read_only, hops))
 
 
 def targets(hops: Hops) -> np.ndarray:
@@ -31,8 +29,7 @@ def targets(hops: Hops) -> np.ndarray:
 def lowered(potential: np.ndarray, hops: Hops, more: Hops | None = None) -> np.ndarray:
     """The highest potential, nowhere above this one, that is a true bound on both graphs."""
     if more is None:
-        more = Hops(np.zeros_like(hops.first), hops.source[:0], hops.seconds[:0])
-        more.first.flags.writeable = False
+        more = Hops(read_only(np.zeros_like(hops.first)), hops.source[:0], hops.seconds[:0])
     potential = potential.astype(np.int32)
     lower_potential(potential, hops, more, np.empty(len(potential) + len(hops.source) + len(more.source) + 1, np.int64))
     return potential

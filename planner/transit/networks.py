@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.arrays import group_offsets, layout, offsets, records, take
+from planner.arrays import group_offsets, layout, offsets, read_only, records, take
 from planner.transit.kernel.network import BOARDING, CALL, JUNCTION, LINK, NEVER, NOBODY, PATTERN, Network
 from planner.transit.kernel.patterns import lay_out, split_overtaking, time_hops
 
@@ -52,7 +52,7 @@ def call_records(berth: np.ndarray, board: np.ndarray, alight: np.ndarray) -> by
 def build_patterns(
     runs: np.ndarray, layouts: list[Layout], arrivals: np.ndarray, departures: np.ndarray, any_service: int
 ) -> Patterns:
-    arrivals.flags.writeable = departures.flags.writeable = False
+    arrivals, departures = read_only(arrivals), read_only(departures)
     group = runs["layout"].astype(np.int64) << 32
     _, which, count = np.unique(group | runs["service"], return_inverse=True, return_counts=True)
     runs["group"] = group | np.where(count[which] >= _OWN_PATTERN, runs["service"] + 1, 0)

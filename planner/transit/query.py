@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from planner import walking
+from planner.arrays import read_only
 from planner.errors import InputError, LimitError
 from planner.options import Options
 from planner.transit.calendar import utc_day
@@ -141,9 +142,7 @@ def weakened(bounds: Bounds, heuristic: str) -> Bounds:
     if heuristic == "landmarks":
         return bounds
     positions = bounds.positions if heuristic == "line" else np.zeros_like(bounds.positions)
-    potentials = np.empty((len(positions), 0), np.int32)
-    potentials.flags.writeable = positions.flags.writeable = False  # else numba would compile for them again
-    return Bounds(potentials, positions)
+    return Bounds(read_only(np.empty((len(positions), 0), np.int32)), read_only(positions))
 
 
 def allowed_lines(timetable: Timetable, options: Options) -> np.ndarray:

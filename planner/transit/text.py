@@ -9,7 +9,8 @@ from planner.terminal import day_text, distance_text, duration_text, plural, pri
 from planner.transit.journey import Call, Journey, Leg, Result, Run, Stop
 
 if TYPE_CHECKING:
-    from planner.transit.boards import Board, Trip
+    from planner.transit.boards import Board
+    from planner.transit.trips import Trip
 
 LONG_WAIT = 30 * 60
 _ARRANGEMENTS = {"phone_agency": "phone the operator ahead", "tell_driver": "tell the driver"}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.arrays import records
+from planner.arrays import read_only, records
 from planner.geo import distance, haversine
 from planner.options import Options
 from planner.transit.directory import Directory
@@ -39,9 +39,7 @@ def end_walks(directory: Directory, end: End, options: Options) -> np.ndarray:
     stops, metres = directory.around(point.lat, point.lon, options.max_access)
     berth = timetable.stops.berth[stops]
     berths = directory.spots.berths[directory.spots.berth.searchsorted(berth)]
-    walks = records(CHANGE, metres=metres, berth=berth, berths=berths, rule=USUAL)
-    walks.flags.writeable = False  # else numba would compile for them again
-    return walks
+    return read_only(records(CHANGE, metres=metres, berth=berth, berths=berths, rule=USUAL))
 
 
 def walk(origin: Stop, destination: Stop, options: Options) -> Walk:

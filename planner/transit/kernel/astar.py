@@ -31,6 +31,7 @@ from planner.transit.kernel.network import NEVER, NONE, TIMED, Bounds, Network, 
 from planner.transit.kernel.steps import (
     Record,
     arrival,
+    boardings_at,
     first_link,
     is_near,
     is_running,
@@ -194,8 +195,7 @@ def get_ready(
 def board(net: Network, rules: Rules, bounds: Bounds, job: Pass, work: Scratch, guide: Scratch, index: int) -> None:
     """Take the next run of each pattern; for comfort, also the later ones that leave more time to spare."""
     label = work.labels[index]
-    here = net.berths[label.at]
-    boardings = net.boardings[here.first_boarding : here.end_boarding]
+    boardings = net.boardings[boardings_at(net, label.at)]
     for boarding in boardings:
         if work.running[boarding.service]:
             prefetch_departures(net, boarding)

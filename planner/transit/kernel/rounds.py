@@ -10,7 +10,7 @@ from planner.transit.kernel.network import NEVER, NONE, Network, Rules
 from planner.transit.kernel.steps import (
     Record,
     arrival,
-    departure,
+    boardings_at,
     first_link,
     list_changes,
     may_link,
@@ -25,7 +25,7 @@ TAKEN = layout(link="i4", day="i4", time="i4")
 QUEUE = layout(head="i4", end="i4")
 SEATS, CHANGES = 0, 1  # the queues of links: to follow in this round, and in the next
 ALONE, WITH_LATER = 1, 2  # a link is queued by itself, or with all the junction's later ones
-STRIDE = 240  # seconds by which an uncounted search moves on in a round
+STRIDE = 120  # seconds by which an uncounted search moves on in a round
 
 
 class Walks(NamedTuple):
@@ -62,10 +62,6 @@ class Rounds(NamedTuple):
     ready: Times  # to board
     transfers: np.ndarray  # per berth: on the way to alighting there
     passed: np.ndarray  # per call: the earliest run ridden to it by a rider who could have taken any later one
-    boarding: np.ndarray  # per call: the boarding to try there, or NONE
-    first_call: np.ndarray  # per pattern: the first with such a boarding, or NEVER
-    last_call: np.ndarray
-    marked: np.ndarray  # those patterns
     queued: np.ndarray  # [link, day]
     taken: np.ndarray  # [queue, entry]
     queues: np.ndarray
@@ -82,7 +78,7 @@ class Rounds(NamedTuple):
 
 
 def new_rounds(net: Network, rules: Rules) -> Rounds:
-    berths, calls, patterns = len(net.berths), len(net.calls), len(net.patterns)
+    berths = len(net.berths)
     queued = np.empty((len(net.links), rules.days.shape[1]), np.uint8)
 
     def times() -> Times:
@@ -92,11 +88,7 @@ def new_rounds(net: Network, rules: Rules) -> Rounds:
         alighted=times(),
         ready=times(),
         transfers=np.zeros(berths, np.int32),
-        passed=np.empty(calls, np.int32),
-        boarding=np.full(calls, NONE, np.int32),
-        first_call=np.full(patterns, NEVER, np.int32),
-        last_call=np.full(patterns, NONE, np.int32),
-        marked=np.empty(patterns, np.int32),
+        passed=np.empty(len(net.calls), np.int32),
         queued=queued,
         taken=np.empty((2, queued.size), TAKEN),
         queues=np.empty(2, QUEUE),
@@ -113,8 +105,7 @@ def sweep(net: Network, rules: Rules, job: Sweep, work: Rounds) -> None:
             return
         front = NEVER if job.counted else min(earliest_due(work.ready), earliest_due(work.alighted)) + STRIDE
         follow_links(net, rules, job, work, CHANGES, waiting, transfers)
-        for index in range(mark_boardings(net, work, front)):
-            scan(net, rules, job, work, work.marked[index], transfers)
+        board_all(net, rules, job, work, front, transfers)
         follow_links(net, rules, job, work, SEATS, NEVER, transfers)
         make_changes(job, work, front)
 
@@ -190,55 +181,35 @@ def make_changes(job: Sweep, work: Rounds, front: int) -> None:
 
 
 @step
-def mark_boardings(net: Network, work: Rounds, front: int) -> int:
-    """Counts the patterns that it marks. The network holds only the boardings that the rider may use."""
-    marked, end = 0, work.ready.size[0]
+def board_all(net: Network, rules: Rules, job: Sweep, work: Rounds, front: int, transfers: int) -> None:
+    """The network holds only the boardings that the rider may use."""
+    end = work.ready.size[0]
     due = work.ready.due[take_due(work.ready, front) : end]
     for berth in due:
         prefetch(net.boardings, net.berths[berth].first_boarding)
         prefetch(net.boardings, net.berths[berth].end_boarding - 1)
-    for berth in due:
-        here = net.berths[berth]
-        for position in range(here.first_boarding, here.end_boarding):
-            call, pattern = net.boardings[position].call, net.boardings[position].pattern
-            if work.first_call[pattern] == NEVER:
-                work.marked[marked] = pattern
-                marked += 1
-            prefetch_departures(net, net.boardings[position])
-            prefetch(net.calls, call)
-            prefetch(work.passed, call)
-            work.boarding[call] = position
-            work.first_call[pattern] = min(work.first_call[pattern], call)
-            work.last_call[pattern] = max(work.last_call[pattern], call)
-    return marked
+    for index in range(len(due)):
+        for boarding in net.boardings[boardings_at(net, due[min(index + 2, len(due) - 1)])]:
+            prefetch_departures(net, boarding)
+            prefetch(net.calls, boarding.call + 1)
+            prefetch(work.passed, boarding.call + 1)
+        for boarding in net.boardings[boardings_at(net, due[index])]:
+            board(net, rules, job, work, boarding, work.ready.time[due[index]], transfers)
 
 
 @step
-def scan(net: Network, rules: Rules, job: Sweep, work: Rounds, index: int, transfers: int) -> None:
-    """Ride along a pattern, on the earliest run that any call so far allows."""
-    pattern, first, last = net.patterns[index], work.first_call[index], work.last_call[index]
-    work.first_call[index], work.last_call[index] = NEVER, NONE
-    day = run = NONE
-    start, order = 0, NEVER
-    for call in range(first, pattern.first_call + pattern.calls):
-        if order < work.passed[call]:
-            work.passed[call] = order
-            alight(net, rules, job, work, pattern, call, day, run, start, transfers, True)
-        elif call > last:
+def board(net: Network, rules: Rules, job: Sweep, work: Rounds, boarding: Record, time: int, transfers: int) -> None:
+    """Ride the next run for as long as no earlier one has been ridden there."""
+    day, run, _ = next_run(net, rules, boarding, time, job.limit, 0, 0)
+    if day == NONE:
+        return
+    pattern = net.patterns[boarding.pattern]
+    start, order = rules.days[pattern.zone, day].start, day * pattern.runs + run - pattern.first_run
+    for call in range(boarding.call + 1, pattern.first_call + pattern.calls):
+        if work.passed[call] <= order:
             return
-        position, work.boarding[call] = work.boarding[call], NONE
-        if position == NONE:
-            continue
-        time = work.ready.time[net.calls[call].berth]
-        known_day, known = divmod(min(order, work.passed[call + 1]), pattern.runs)
-        if known and known_day < rules.days.shape[1]:
-            before = departure(net, pattern, call, pattern.first_run + known - 1)
-            if rules.days[pattern.zone, known_day].start + before < time:
-                continue  # too late for the run before one that has been ridden
-        its_day, its_run, _ = next_run(net, rules, net.boardings[position], time, job.limit, 0, 0)
-        if its_day != NONE and its_day * pattern.runs + its_run - pattern.first_run < order:
-            day, run, start = its_day, its_run, rules.days[pattern.zone, its_day].start
-            order = day * pattern.runs + run - pattern.first_run
+        work.passed[call] = order
+        alight(net, rules, job, work, pattern, call, day, run, start, transfers, True)
 
 
 @step

@@ -91,6 +91,11 @@ def arrival(net: Network, pattern: Record, call: int, run: int) -> int:
 
 
 @step
+def boardings_at(net: Network, berth: int) -> slice:
+    return slice(net.berths[berth].first_boarding, net.berths[berth].end_boarding)
+
+
+@step
 def prefetch_departures(net: Network, boarding: Record) -> None:
     """Those that `next_run` looks at first."""
     pattern = net.patterns[boarding.pattern]

@@ -9,7 +9,7 @@ from itertools import product
 
 import numpy as np
 
-from planner.arrays import offsets, records
+from planner.arrays import offsets, read_only, records
 from planner.geo import metres_along
 from planner.transit.calendar import DAY_SECONDS, EVERY_DAY, Calendar
 from planner.transit.directory import Directory
@@ -52,7 +52,7 @@ def overlay(directory: Directory, updates: Updates) -> Timetable:
     )
     for _, value in leaves(timetable):
         if isinstance(value, np.ndarray):
-            value.flags.writeable = False  # else numba would compile for them again
+            read_only(value)
     return timetable
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from planner.arrays import offsets, ranges, records
+from planner.arrays import offsets, ranges, read_only, records
 from planner.options import Options
 from planner.transit.directory import Directory
 from planner.transit.kernel.network import NEVER, REACHED, Network, Rules
@@ -82,8 +82,7 @@ def _narrowed(net: Network, rules: Rules, start: int, limit: int) -> Network:
     due &= rules.line_allowed[boardings["line"]] & (boardings["access"] >= rules.access)
     berths, kept, before = net.berths.copy(), boardings[due], offsets(due)
     berths["first_boarding"], berths["end_boarding"] = before[berths["first_boarding"]], before[berths["end_boarding"]]
-    berths.flags.writeable = kept.flags.writeable = False  # else numba would compile for them again
-    return net._replace(berths=berths, boardings=kept)
+    return net._replace(berths=read_only(berths), boardings=read_only(kept))
 
 
 def berth_walks(changes: np.ndarray, first: np.ndarray, options: Options) -> Walks:

@@ -8,9 +8,10 @@ from itertools import pairwise
 from typing import Any
 
 from planner import InputError, Planner, UnknownPlace
-from planner.transit.boards import Departure, Trip
+from planner.transit.boards import Departure
 from planner.transit.journey import Alert, Call, Journey, Leg, Line, Run, Stop
 from planner.transit.places import PLACE, End, Match, parse_point
+from planner.transit.trips import Trip
 
 Json = dict[str, Any]
 _MODES = {"lift": "AERIAL_LIFT", "air": "AIRPLANE", "rail": "REGIONAL_RAIL"}

@@ -1,0 +1,33 @@
+"""The examples in the README and the docs run, on the sample."""
+
+import re
+import shlex
+
+import pytest
+
+from tests.conftest import ROOT
+from tests.support import planner
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
+def test_python_examples(page, capsys):
+    exec("\n".join(blocks(page, "python")), {})
+    assert capsys.readouterr().out
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh")], ids=lambda page: page.name)
+def test_commands(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for line in "".join(blocks(page, "sh")).splitlines():
+        program, *arguments = shlex.split(line, comments=True)
+        if program == "printf":
+            (tmp_path / arguments[-1]).write_text(arguments[0].replace("\\n", "\n"))
+        elif program in ("planner", "scripts/run") and not {"--feed", "serve"} & set(arguments):
+            done = planner(*arguments, *["--max-seconds", 2] * ("--compare" in arguments))
+            assert done.exit_code == 0, (line, done.output)
