@@ -4,8 +4,6 @@ import datetime
 import math
 import time
 from collections.abc import Sequence
-from functools import cache
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from planner.errors import InputError
@@ -70,7 +68,9 @@ class Planner:
 
     def route(self, origin: Place, destination: Place, /, **options: Any) -> Result:
         """The fastest journey, or with `count` several. `planner.options.Options` lists the options."""
-        return _router().route(self.query(origin, destination, **options), list(self.notes))
+        from planner.transit.router import route
+
+        return route(self.query(origin, destination, **options), list(self.notes))
 
     def stops(self, text: Place, /, **options: Any) -> list[Match]:
         """The `count` places that best fit a name or code, or that are nearest to a point."""
@@ -150,9 +150,10 @@ class Planner:
         return time_expanded_graph(self.gazetteer, *window, Options.parse(options, RULE_OPTIONS))
 
     def query(self, origin: Place, destination: Place, /, **options: Any) -> "Query":
-        return _router().make_query(
-            self.current, self.gazetteer, origin, destination, Options.parse(options), self.time_limit
-        )
+        """A question in the search's own terms."""
+        from planner.transit.router import make_query
+
+        return make_query(self.current, self.gazetteer, origin, destination, Options.parse(options), self.time_limit)
 
     def current(self, instant: int) -> Timetable:
         """The timetable for a question about this instant, with live data if there is any."""
@@ -170,12 +171,6 @@ class Planner:
             self.stops("?")
             self.reach(stop_id, depart="2000-01-01")
             self.stops((0.0, 0.0))
-
-
-@cache
-def _router() -> Any:
-    """It loads numba, which `info` and `stops` do without."""
-    return import_module("planner.transit.router")
 
 
 def _listed(sources: Sequence[Any]) -> list[Any]:

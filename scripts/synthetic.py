@@ -43,10 +43,8 @@ def write_copies(feed: Path, output: Path, copies: int) -> None:
     """Copies side by side, linked by a change between their outermost stops. The first is as it was."""
     with zipfile.ZipFile(feed) as source, zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as target:
         stops = pd.read_csv(source.open("stops.txt"), dtype={"stop_id": str}, usecols=["stop_id", "stop_lon"])
-        (west, east), width = (
-            stops["stop_id"][[stops["stop_lon"].idxmin(), stops["stop_lon"].idxmax()]],
-            np.ptp(stops["stop_lon"]),
-        )
+        (west, east) = stops["stop_id"][[stops["stop_lon"].idxmin(), stops["stop_lon"].idxmax()]]
+        width = np.ptp(stops["stop_lon"])
         for name in source.namelist():
             columns = source.open(name).readline().decode().strip().split(",")
             table = csv.read_csv(

@@ -278,19 +278,15 @@ def disturb(tables, city, rng):
             continue
         if trip_id in templates or len({row["stop_sequence"] for row in rows}) != len(calls) or len(rows) != len(calls):
             continue
-        zero, changes, new_rows, delay, last = (
-            day_start(day.toordinal(), city.timetable.calendar.zones[0]),
-            [],
-            [],
-            0,
-            0,
-        )
+        zero = day_start(day.toordinal(), city.timetable.calendar.zones[0])
+        changes = []
+        new_rows = []
+        delay = 0
+        last = 0
         for row, call in zip(rows, calls, strict=True):
-            change, row, chance = (
-                {"stop_sequence": int(row["stop_sequence"])},
-                row | {"trip_id": f"{trip_id}'"},
-                rng.random(),
-            )
+            change = {"stop_sequence": int(row["stop_sequence"])}
+            row = row | {"trip_id": f"{trip_id}'"}
+            chance = rng.random()
             if chance < 0.5:
                 delay = max(rng.choice((-900, -60, 0, 45, 600, 2400)), zero - int(call.arrival.timestamp()))
                 changes.append(change | {"arrival": {"delay": delay}})
@@ -375,3 +371,9 @@ def test_text_that_is_not_utf_8_fails_no_query(tmp_path):
     city = Planner.open(write_feed(tmp_path / "feed", *TRIPS), realtime=tmp_path / "live.pb")
     (leg,) = city.route("A", "B", depart=MORNING).journeys[0].legs
     assert (f"{leg.arrival:%H:%M}", leg.alerts[0].header) == ("08:11", "a\ufffd\ufffd")
+
+
+def test_a_trip_added_on_a_holiday_brings_no_other_to_life(live):
+    tables = feed_tables(*TRIPS, calendar_dates=[{"service_id": "daily", "date": "20260304", "exception_type": "2"}])
+    calls = [{"stop_id": stop, "departure": {"time": at(clock)}} for stop, clock in (("A", "10:00"), ("B", "10:10"))]
+    assert arrival(live(update("extra", *calls, schedule_relationship="NEW", route_id="1"), tables=tables)) == "10:10"

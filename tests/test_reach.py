@@ -76,10 +76,8 @@ def test_a_matrix_equals_route_at_each_minute(world):
 
 @pytest.mark.parametrize("name", ["helsinki-hsl-2022-central", "nyc", "nyc-metro-north", "amtrak", "tampere"])
 def test_sampled_cells_equal_route_on_real_feeds(name, real_feed):
-    city, queries = (
-        Planner.open(real_feed(name)),
-        json.loads((SHARED / "answers" / f"{name}.json").read_text())["queries"],
-    )
+    city = Planner.open(real_feed(name))
+    queries = json.loads((SHARED / "answers" / f"{name}.json").read_text())["queries"]
     queries = [query for query in queries if query["expect"] and "depart" in query][:5]
     stops, depart = list({query[end]: 1 for query in queries for end in ("from", "to")}), queries[0]["depart"]
     expected = [travel_time(city, origin, destination, depart=depart)[0] for origin in stops for destination in stops]

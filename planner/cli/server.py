@@ -64,6 +64,7 @@ def run(app: Flask, listener: socket.socket, workers: int) -> None:
     class Application(BaseApplication):
         def load_config(self) -> None:
             settings = {"bind": f"fd://{listener.detach()}", "workers": workers, "loglevel": "warning"}
+            settings["timeout"] = 60 + math.ceil(app.extensions["planner"].settings["time_limit"])
             for name, value in (settings | {"worker_class": WaitressWorker, "control_socket_disable": True}).items():
                 self.cfg.set(name, value)
 

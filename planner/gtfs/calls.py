@@ -82,11 +82,9 @@ def _ordered(table: Table) -> Table:
     same = trip[1:] == trip[:-1]
     if (trip[1:] < trip[:-1]).any() or (same & (sequence[1:] < sequence[:-1])).any():
         order = np.lexsort((sequence, trip))
-        table, trip, sequence = (
-            Table(table.label, table.frame.iloc[order], table.problems),
-            trip[order],
-            sequence[order],
-        )
+        table = Table(table.label, table.frame.iloc[order], table.problems)
+        trip = trip[order]
+        sequence = sequence[order]
     ties = np.flatnonzero((trip[1:] == trip[:-1]) & (sequence[1:] == sequence[:-1]))
     tied = np.union1d(ties, ties + 1)
     repeats = tied[table.frame.iloc[tied].duplicated().to_numpy()]

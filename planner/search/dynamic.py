@@ -65,6 +65,7 @@ def _policy(problem: Problem[State, Action], effort: Effort) -> Policy[State, Ac
         if left > cost[state]:
             continue
         if effort.observer:
+            effort.check_budget()  # a trace sorts the open list at each step
             effort.observer(Node(state, cost=left), open_list, settled.copy)
             settled.append(Node(state, cost=left))
         for before, action, step in arrivals[state]:

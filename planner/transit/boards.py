@@ -120,10 +120,8 @@ def _runs_at(
     berths[ranges(spots.berth[spot], spots.berths[spot])] = True
     call = np.flatnonzero(berths[net.calls["berth"]])
     pattern = net.patterns[net.calls["pattern"][call]]
-    run, position = (
-        ranges(pattern["first_run"], pattern["runs"]),
-        np.repeat(call - pattern["first_call"], pattern["runs"]),
-    )
+    run = ranges(pattern["first_run"], pattern["runs"])
+    position = np.repeat(call - pattern["first_call"], pattern["runs"])
     # By the timetable, so that a cancelled call is found too.
     pattern = net.patterns[timetable.runs["pattern"][timetabled(timetable, run)]]
     allowed = np.minimum(net.calls[flag][pattern["first_call"] + position], pattern["access"]) >= needed_access(options)

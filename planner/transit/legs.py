@@ -26,10 +26,8 @@ def build_journey(query: Query, plans: Sequence[Plan]) -> Journey:
         part = _legs(query, plan)
         if legs and part:
             legs[-1].via = True
-            across, leaves = (
-                walk(legs[-1].destination, part[0].origin, query.options),
-                int(part[0].departure.timestamp()),
-            )
+            across = walk(legs[-1].destination, part[0].origin, query.options)
+            leaves = int(part[0].departure.timestamp())
             legs += _walk_leg(query, across, leaves - across.seconds(query.options), leaves)
         legs += part
     first = legs[0].origin if legs else query.origin.place

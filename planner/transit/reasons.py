@@ -18,7 +18,7 @@ from planner.transit.passes import earliest_arrivals
 from planner.transit.places import End
 from planner.transit.query import Query
 from planner.transit.stairs import Stair
-from planner.transit.walks import end_walks, shortest_walk
+from planner.transit.walks import end_walks, range_option, shortest_walk, walk
 
 _USUAL = Options()
 _FILTERS = {
@@ -64,13 +64,10 @@ def _cut_off(query: Query, role: str, end: End) -> Reason | None:
     nearest = None if place.lat is None or place.lon is None else gazetteer.nearest(place.lat, place.lon)
     if nearest is None:
         return Reason("no_stops_nearby", lead)
-    walk, limit = (
-        shortest_walk(end.spots, [gazetteer.stop(nearest)], options),
-        "max_walk" if end.platforms else "max_access",
-    )
-    message = f"{lead} The nearest stop is {distance_text(walk.metres)} away: {walk.destination.name}."
-    if walk.metres <= (OPTIONS[limit].most or 0):
-        return Reason("no_stops_nearby", message, {limit: _rounded_up(walk.metres)})
+    _, metres, start, stop = shortest_walk(end.spots, [gazetteer.stop(nearest)], options)
+    message, limit = f"{lead} The nearest stop is {distance_text(metres)} away: {stop.name}.", range_option(start, stop)
+    if metres <= (OPTIONS[limit].most or 0):
+        return Reason("no_stops_nearby", message, {limit: _rounded_up(metres)})
     return Reason("no_stops_nearby", message, {role: gazetteer.place_of(nearest).id})
 
 
@@ -105,18 +102,12 @@ def _need(name: str, query: Query, wider: Query, journey: Journey) -> tuple[str,
     if name == "max_transfers":
         return (plural(journey.transfers, "transfer"), journey.transfers) if journey.transfers > limit else None
     if name == "within":
-        hours = math.ceil(
-            max(abs(end.timestamp() - query.instant) for end in (journey.departure, journey.arrival)) / 3600
-        )
+        far = journey.arrival if query.ahead.sign > 0 else journey.departure
+        hours = math.ceil(abs(far.timestamp() - query.instant) / 3600)
         words = f"a window of {plural(hours, 'hour')}: the journey leaves at {journey.departure:%H:%M} on "
         return (words + day_text(journey.departure), hours) if hours > limit else None
-    access = name == "max_access"
-    walks = [
-        leg
-        for leg in legs
-        if not leg.run and access == ((leg.origin.stop_id is None) != (leg.destination.stop_id is None))
-    ]
-    metres = max((shortest_walk([leg.origin], [leg.destination], query.options).metres for leg in walks), default=0)
+    walks = (walk(leg.origin, leg.destination, query.options) for leg in legs if not leg.run)
+    metres = max((each.metres for each in walks if range_option(each.origin, each.destination) == name), default=0)
     needed = min(_rounded_up(metres), getattr(wider.options, name))
     return (f"a walk of {distance_text(metres)}", needed) if metres > limit else None
 
@@ -162,9 +153,8 @@ def _time_of(query: Query, journey: Journey) -> dict[str, Any]:
     """To the minute, as a form holds it."""
     time = journey.departure if query.ahead.sign > 0 else journey.arrival + timedelta(seconds=59)
     hours = math.ceil((journey.duration + 60) / 3600)
-    return {_when(query): time.isoformat(timespec="minutes")} | (
-        {"within": hours} if hours > query.options.within else {}
-    )
+    wider = {"within": hours} if hours > query.options.within else {}
+    return {_when(query): time.isoformat(timespec="minutes"), **wider}
 
 
 def _when(query: Query) -> str:

@@ -47,10 +47,8 @@ def route(query: Query, notes: list[str], missed: bool = True) -> Result:
     if options.details and missed:
         for journey in journeys:
             _add_missed_arrivals(query, journey)
-    time, walk = (
-        local(query.instant, (query.origin if departing else query.destination).place.zone),
-        _direct_walk(query),
-    )
+    time = local(query.instant, (query.origin if departing else query.destination).place.zone)
+    walk = _direct_walk(query)
     return Result(
         origin=query.origin.place,
         destination=query.destination.place,

@@ -36,11 +36,9 @@ def _fix(fix: dict[str, Any]) -> str:
         flag = f"--{name.replace('_', '-')}"
         if value is None:
             return f"without {flag}"
-        return (
-            f"{name} {value}"
-            if name in ("from", "to")
-            else f"with {flag} {','.join(value) if isinstance(value, list) else value}"
-        )
+        if name in ("from", "to"):
+            return f"{name} {value}"
+        return f"with {flag} {','.join(value) if isinstance(value, list) else value}"
 
     return f"\nTry it {' and '.join(advice(*each) for each in fix.items())}." if fix else ""
 
@@ -70,31 +68,16 @@ def journey_text(journey: Journey, asked: datetime, wheelchair: bool, stops: boo
 
 def board_text(board: "Board") -> str:
     listed = sorted([*board.departures, *board.cancelled], key=lambda each: each.call.departure)
-    rows = [
-        [
-            f"{'~' * bool(each.run.headway)}{each.call.departure:%H:%M}{_other_day(each.call.departure, board.time)}",
-            *(
-                _vehicle(each.run),
-                each.direction,
-                _platform(each.call.stop, board.stop),
-                each.run.trip_id,
-                _state(each.call),
-            ),
-        ]
-        for each in listed
-    ]
+    rows = []
+    for each in listed:
+        call, run = each.call, each.run
+        time = f"{'~' if run.headway else ''}{call.departure:%H:%M}{_other_day(call.departure, board.time)}"
+        rows.append([time, _vehicle(run), each.direction, _platform(call.stop, board.stop), run.trip_id, _state(call)])
     title = f"Departures from {board.stop.name}, from {board.time:%H:%M} on {day_text(board.time)}"
-    notes = ["~ marks an approximate time."] * any(each.run.headway for each in board.departures)
-    notes += [*dict.fromkeys(f"! {alert.header}" for each in listed for alert in each.alerts), *board.notes]
-    return printable(
-        "\n\n".join(
-            [
-                title,
-                board.message or table(["time", "line", "towards", "from", "trip", "live" * board.live], rows),
-                *notes,
-            ]
-        )
-    )
+    body = board.message or table(["time", "line", "towards", "from", "trip", "live" if board.live else ""], rows)
+    key = ["~ marks an approximate time."] if any(each.run.headway for each in listed) else []
+    alerts = dict.fromkeys(f"! {alert.header}" for each in listed for alert in each.alerts)
+    return printable("\n\n".join([title, body, *key, *alerts, *board.notes]))
 
 
 def trip_text(trip: "Trip") -> str:
@@ -106,9 +89,8 @@ def trip_text(trip: "Trip") -> str:
     lines += [f"! {alert.header}" for alert in trip.leg.alerts]
     for call in trip.calls:
         pause = f", leaves {call.departure:%H:%M}" if (call.departure - call.arrival).total_seconds() >= 60 else ""
-        lines.append(
-            _stop_line(call.arrival, call.stop, shown) + pause + (f" ({state})" if (state := _state(call)) else "")
-        )
+        state = _state(call)
+        lines.append(_stop_line(call.arrival, call.stop, shown) + pause + (state and f" ({state})"))
         shown = call.arrival
     return printable("\n\n".join(["\n".join(lines), *trip.notes]))
 
@@ -137,16 +119,14 @@ def _wait(before: Leg, leg: Leg) -> float:
 
 
 def _pause(before: Leg, leg: Leg, journey: Journey) -> str:
-    wait, change = _wait(before, leg), leg.change
-    parts = [f"{'stay' if before.via else 'LONG wait' if wait >= LONG_WAIT else 'wait'} {duration_text(wait)}"] * (
-        wait >= 60
-    )
+    wait, change, parts = _wait(before, leg), leg.change, []
+    if wait >= 60:
+        parts.append(f"{'stay' if before.via else 'LONG wait' if wait >= LONG_WAIT else 'wait'} {duration_text(wait)}")
     if change and change.timed:
         parts.append("the next vehicle waits for this one")
     elif change:
-        parts += [f"{duration_text(change.spare)} to spare" if change.spare else "no time to spare"] * (
-            wait < LONG_WAIT
-        )
+        if wait < LONG_WAIT:
+            parts.append(f"{duration_text(change.spare) if change.spare else 'no time'} to spare")
         if missed := change.missed_arrival:
             when = f"{missed:%H:%M}{_other_day(missed, journey.arrival)}"
             later = f"arrive {when} ({_between(journey.arrival, missed)} later)"
@@ -178,12 +158,9 @@ def _vehicle(run: Run) -> str:
 
 def _leg_lines(leg: Leg, wheelchair: bool) -> Iterator[str]:
     if not leg.run:
-        inside = " to another platform" * (
-            leg.origin.station is not None and leg.origin.station == leg.destination.station
-        )
-        yield "walk" + (
-            f" about {distance_text(leg.distance)}{inside}, {duration_text(leg.duration)}" if leg.distance else inside
-        )
+        inside = " to another platform" if leg.origin.station and leg.origin.station == leg.destination.station else ""
+        length = f", {duration_text(leg.duration)}" if leg.distance else ""
+        yield f"walk{f' about {distance_text(leg.distance)}' if leg.distance else ''}{inside}{length}"
         return
     lead = "stay on board: it goes on as " if leg.stay_seated else ""
     length = f"{plural(leg.stop_count or 0, 'stop')}, {duration_text(leg.duration)}"

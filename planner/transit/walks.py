@@ -42,12 +42,17 @@ def end_walks(directory: Directory, end: End, options: Options) -> np.ndarray:
     return read_only(records(CHANGE, metres=metres, berth=berth, berths=berths, rule=USUAL))
 
 
+def range_option(origin: Stop, destination: Stop) -> str:
+    """The option that limits this walk."""
+    return "max_access" if (origin.stop_id is None) != (destination.stop_id is None) else "max_walk"
+
+
 def walk(origin: Stop, destination: Stop, options: Options) -> Walk:
     together = origin.station is not None and origin.station == destination.station
     if origin.lat is None or origin.lon is None or destination.lat is None or destination.lon is None:
         return Walk(not together and origin != destination, 0.0, origin, destination)
     metres = distance(origin.lat, origin.lon, destination.lat, destination.lon)
-    most = options.max_access if (origin.stop_id is None) != (destination.stop_id is None) else options.max_walk
+    most = getattr(options, range_option(origin, destination))
     return Walk(metres > most and not together, metres, origin, destination)
 
 

@@ -67,10 +67,8 @@ def trip(given: Given) -> Any:
 @endpoint(blueprint, "/api/reach", {"from": _place("The origin")} | REACH_OPTIONS | _FORMAT | BANDS, shapes.REACH)
 def reach(given: Given) -> Any:
     """The stops within some minutes of a place, or as GeoJSON its isochrones."""
-    geojson, bands = (
-        given.pop("format", "").lower() == "geojson",
-        with_defaults(BANDS, {"bands": given.pop("bands", None)}),
-    )
+    geojson = given.pop("format", "").lower() == "geojson"
+    bands = with_defaults(BANDS, {"bands": given.pop("bands", None)})
     found = city().reach(given.pop("from"), **given)
     return found.to_geojson(**bands) if geojson else found.to_dict(), _caching(
         given.get("depart") or given.get("arrive_by")

@@ -69,10 +69,9 @@ class Host:
         feed, city = self._feed, self.city
         info, live = city.info(), _live_health(city.current(int(time.time())).live.about)
         dates = {"first_date": str(info.first_date), "last_date": str(info.last_date), "days_left": info.days_left}
+        troubled = feed["error"] or info.days_left < 0 or (live and (live["errors"] or live["age"] is None))
         return {
-            "status": "degraded"
-            if feed["error"] or info.days_left < 0 or (live and (live["errors"] or live["age"] is None))
-            else "ok",
+            "status": "degraded" if troubled else "ok",
             "feed": {"version": feed["version"], **dates, "notes": info.notes},
             "refresh": {"loaded": _utc(feed["loaded"]), "checked": _utc(feed["checked"]), "error": feed["error"]},
             "live": live,
@@ -84,23 +83,18 @@ class Host:
         return city
 
     def _catch_up(self) -> None:
-        feed, live, city = (
-            keeper.Notice(self.folder, "feed").read(),
-            keeper.Notice(self.folder, "live").read(),
-            self.city,
-        )
+        feed, live = (keeper.Notice(self.folder, name).read() for name in ("feed", "live"))
+        city = self.city
         with suppress(FileNotFoundError):  # a yet newer one has taken its place
             if feed["version"] != city.version:
                 city = self._ready(Planner(store.open_mapped(self.folder / feed["file"]), feed["notes"]))
-                if self._live_sources:
+                if self._live_sources:  # until the keeper has polled for this feed, answers say that they have none
                     waiting = self.city.overlay.live.about | {"expires": 1}
                     city.overlay = city.timetable._replace(live=city.timetable.live._replace(about=waiting))
             city.notes, self._feed, self.city = feed["notes"], feed, city
             if self._live_sources and live.get("version") == city.version and live["file"] != self._live_file:
-                city.overlay, self._live_file = (
-                    store.open_mapped(self.folder / live["file"], city.timetable),
-                    live["file"],
-                )
+                city.overlay = store.open_mapped(self.folder / live["file"], city.timetable)
+                self._live_file = live["file"]
 
     def _keep_feed(self) -> None:
         with FileLock(self.folder / "feed.lock"):

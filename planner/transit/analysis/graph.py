@@ -83,10 +83,8 @@ class _Builder:
         timetable = self.timetable
         trip, pattern, _ = timetable.runs.item(run)
         arrivals, departures, zero = run_times(timetable, run, day)
-        stops, calls = (
-            trip_calls(timetable, trip)["stop"].tolist(),
-            self.net.calls[self.net.patterns["first_call"][pattern] :],
-        )
+        stops = trip_calls(timetable, trip)["stop"].tolist()
+        calls = self.net.calls[self.net.patterns["first_call"][pattern] :]
         name = (timetable.trips.id[trip], date.fromordinal(day).isoformat(), departures.item(0))
         about = {"trip_id": name[0], "line": self.directory.line(timetable.trips.line.item(trip)).name}
         for position in positions:

@@ -125,13 +125,11 @@ def freshened(work: Scratch, slot: Record) -> bool:
     """Blank the slot if it is from an earlier search, and say whether it was."""
     if slot.generation == work.tally[0].generation:
         return False
-    slot.generation, slot.first, slot.time, slot.transfers, slot.exit = (
-        work.tally[0].generation,
-        NONE,
-        NEVER,
-        NEVER,
-        NEVER,
-    )
+    slot.generation = work.tally[0].generation
+    slot.first = NONE
+    slot.time = NEVER
+    slot.transfers = NEVER
+    slot.exit = NEVER
     return True
 
 

@@ -117,10 +117,8 @@ def list_all_changes(net: Network, rules: Rules, reached: np.ndarray, changes: W
     for berth in range(len(net.berths)):
         for position in range(list_changes(net, rules, berth, reached)):
             if count < len(changes.walks):
-                changes.walks[count].berth, changes.walks[count].seconds = (
-                    reached[position].berth,
-                    reached[position].seconds,
-                )
+                changes.walks[count].berth = reached[position].berth
+                changes.walks[count].seconds = reached[position].seconds
             count += 1
         changes.first[berth + 1] = count
 

@@ -69,18 +69,18 @@ def _calendar(
     bits = calendar.service_weekdays[calendar.period(starts)]
     columns = [(starts == day).astype(np.uint8) * EVERY_DAY for day in days]
     day_service = {day: bits.shape[1] + index for index, day in enumerate(days.tolist())}
-    bits[:, calendar.any_service] |= np.bitwise_or.reduce(columns)
+    any_service = bits.shape[1] + len(columns)  # a new one, since trips may have the old as their own
+    columns.append(np.bitwise_or.reduce([bits[:, calendar.any_service], *columns]))
     numbers: dict[tuple[int, frozenset[int]], int] = {}
     for run, its_days in lost.items():
         key = run_service.item(run), frozenset(its_days)
         if key not in numbers:
             numbers[key] = bits.shape[1] + len(columns)
-            columns.append(
-                base.calendar.service_weekdays[calendar.period(starts), key[0]] * ~np.isin(starts, list(its_days))
-            )
+            columns.append(bits[:, key[0]] * ~np.isin(starts, list(its_days)))
         run_service[run] = numbers[key]
     weekdays = np.ascontiguousarray(np.column_stack([bits, *columns]))
-    return calendar._replace(period_start=starts, service_weekdays=weekdays), run_service, day_service
+    calendar = calendar._replace(period_start=starts, service_weekdays=weekdays, any_service=any_service)
+    return calendar, run_service, day_service
 
 
 def _with_new_trips(base: Timetable, runs: list[LiveRun]) -> tuple[Timetable, list[int]]:
@@ -130,11 +130,8 @@ def _layouts(directory: Directory, runs: list[LiveRun]) -> tuple[list[int], list
     chosen = []
     for run in runs:
         pattern = base.runs.item(run.like)[1]
-        key = (
-            (run.new.line, *run.new.stops)
-            if run.new and run.like == NONE
-            else (pattern, run.cancelled, tuple(run.skipped))
-        )
+        listed = run.new and run.new.stops and (run.new.line, *run.new.stops)
+        key = listed or (pattern, run.cancelled, tuple(run.skipped))
         if key not in numbers:
             numbers[key] = len(layouts)
             layouts.append(_new_layout(directory, run) if run.like == NONE else _changed_layout(base, pattern, run))

@@ -52,10 +52,8 @@ class Matrix:
 
     def _row(self, origin: End) -> np.ndarray:
         question, sweeper = self._question, self._sweeper
-        start, entries = (
-            sweeper.time(question.instants[origin.place.zone]),
-            walks_of(self._directory, origin, question.options),
-        )
+        start = sweeper.time(question.instants[origin.place.zone])
+        entries = walks_of(self._directory, origin, question.options)
         seconds, _ = sweeper.travel(self._own.rounds, entries, [start + later for later in self._minutes], self._exits)
         ranks = [max(-(-percentile * question.window // 100), 1) - 1 for percentile in question.percentiles]
         return np.minimum(np.sort(seconds, axis=0)[ranks], self._on_foot(origin)).T

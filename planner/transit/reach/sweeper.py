@@ -88,11 +88,9 @@ def _narrowed(net: Network, rules: Rules, start: int, limit: int) -> Network:
 def berth_walks(changes: np.ndarray, first: np.ndarray, options: Options) -> Walks:
     """From lists of changes, which start at `first`, to a walk for each berth that is near."""
     near = np.flatnonzero(changes["radius"][: first[-1]] <= options.max_walk)
-    berth, berths, seconds = (
-        changes["berth"][near],
-        changes["berths"][near],
-        np.ceil(changes["metres"][near] * options.pace),
-    )
+    berth = changes["berth"][near]
+    berths = changes["berths"][near]
+    seconds = np.ceil(changes["metres"][near] * options.pace)
     walks = records(WALK, berth=ranges(berth, berths), seconds=np.repeat(seconds, berths))
     return Walks(walks, offsets(berths)[near.searchsorted(first)])
 

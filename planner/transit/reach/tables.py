@@ -4,6 +4,8 @@ import os
 from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from datetime import date
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -19,6 +21,7 @@ from planner.folders import replacing
 from planner.options import MATRIX_OPTIONS, MATRIX_SHAPE, Options
 from planner.parsing import Option, with_defaults
 from planner.terminal import log, progress, spreadsheet_safe
+from planner.transit.calendar import Calendar
 from planner.transit.clock import local, parse_instant
 from planner.transit.kernel.network import NEVER
 from planner.transit.places import End, Gazetteer
@@ -43,33 +46,21 @@ def travel_times(
     window, percentiles, threads = (values.pop(name) for name in MATRIX_SHAPE)
     if given.get("percentiles") and not window:
         raise InputError("percentiles are those of a window: give one too.")
-    columns = {"travel_time": 50} | {
-        f"travel_time_p{p}": p for p in (_PERCENTILE.parse("percentiles", each) for each in percentiles) if window
-    }
+    ranks = [_PERCENTILE.parse("percentiles", each) for each in percentiles] if window else []
+    columns = {"travel_time": 50} | {f"travel_time_p{rank}": rank for rank in ranks}
     path = None if output is None else _checked(Path(output), origins, destinations)
     rows = read_points(gazetteer, origins, "origins")
     across = rows if destinations is None else read_points(gazetteer, destinations, "destinations")
     instants = {zone: parse_instant(values["depart"], zone) for zone in sorted({end.place.zone for end in rows.ends})}
     zone, instant = next(iter(instants.items()))
     timetable = timetable_at(instant)
-    calendar, day = timetable.calendar, local(instant, zone).date()
-    if (
-        not calendar.first_day - values["within"] / 24 - 1
-        <= day.toordinal()
-        <= calendar.last_day + calendar.overhang + 1
-    ):
-        raise InputError(f"The timetable covers {calendar.dates()}, and not {day}. Choose a time with depart.")
-    if not calendar.covers(day):
-        log.warning(f"The timetable covers {calendar.dates()}, and not {day}, so little runs.")
+    _check_day(timetable.calendar, local(instant, zone).date(), values["within"])
 
     question = Question(across.ends, instants, Options(**values), window or 1, list(columns.values()))
     size = max(min(_MOST_ROWS // len(across.ends), _MOST_ORIGINS), 1)
     batches = (rows.ends[first : first + size] for first in range(0, len(rows.ends), size))
-    found = (
-        _cluster_rows(scheduler, timetable, question, batches)
-        if scheduler
-        else _own_rows(threads, timetable, question, batches)
-    )
+    find = partial(_cluster_rows, scheduler) if scheduler else partial(_own_rows, threads)
+    found = find(timetable, question, batches)
     as_text = path is not None and path.suffix.lower() == ".csv"
     from_ids, to_ids = (pa.array(each.ids.map(spreadsheet_safe) if as_text else each.ids) for each in (rows, across))
     with closing(found):
@@ -78,6 +69,15 @@ def travel_times(
             return pa.concat_tables(tables).to_pandas(types_mapper={pa.int32(): pd.Int32Dtype()}.get)
         _write(tables, path, pyarrow.csv.CSVWriter if as_text else pyarrow.parquet.ParquetWriter)
     return None
+
+
+def _check_day(calendar: Calendar, day: date, within: float) -> None:
+    if calendar.covers(day):
+        return
+    message = f"The timetable covers {calendar.dates()}, and not {day}"
+    if not calendar.first_day - within / 24 - 1 <= day.toordinal() <= calendar.last_day + calendar.overhang + 1:
+        raise InputError(f"{message}. Choose a time with depart.")
+    log.warning(f"{message}, so little runs.")
 
 
 def _own_rows(

@@ -48,10 +48,8 @@ def plan(words: Translator, values: Json, warnings: list[str]) -> Json:
     """Journeys between two places."""
     origin, destination = words.end(values["fromPlace"]), words.end(values["toPlace"])
     options = parameters.rules(values, (not origin.platforms, not destination.platforms), warnings)
-    count, most = (
-        min(max(values["numItineraries"], 1), values["maxItineraries"] or 10**6),
-        int(OPTIONS["count"].most or 0),
-    )
+    count = min(max(values["numItineraries"], 1), values["maxItineraries"] or 10**6)
+    most = int(OPTIONS["count"].most or 0)
     stays = [OPTIONS["via_stay"].parse("viaMinimumStay", stay) * 60 for stay in values["viaMinimumStay"]]
     warnings += [f"numItineraries was taken as {most}."] * (count > most)
     warnings += ["viaMinimumStay was taken as the longer of the two."] * (len(set(stays)) > 1)

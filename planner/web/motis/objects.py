@@ -135,10 +135,8 @@ class Translator:
         }
 
     def leg(self, leg: Leg, detailed: bool) -> Json:
-        start, end = (
-            self.place(leg.origin, departure=(leg.departure, leg.scheduled_departure)),
-            self.place(leg.destination, arrival=(leg.arrival, leg.scheduled_arrival)),
-        )
+        start = self.place(leg.origin, departure=(leg.departure, leg.scheduled_departure))
+        end = self.place(leg.destination, arrival=(leg.arrival, leg.scheduled_arrival))
         times = {"startTime": start["departure"], "endTime": end["arrival"], "duration": leg.duration}
         times |= {"scheduledStartTime": start["scheduledDeparture"], "scheduledEndTime": end["scheduledArrival"]}
         common = {"from": start, "to": end, **times, "legGeometry": polyline((detailed and leg.geometry) or [])}
@@ -161,10 +159,8 @@ def _joined(legs: list[Leg]) -> list[Leg]:
         if leg.stay_seated:
             before = joined.pop()
             seam = Call(leg.origin, before.arrival, leg.departure, before.scheduled_arrival, leg.scheduled_departure)
-            stops, alerts = (
-                [*(before.stops or ()), seam, *(leg.stops or ())],
-                list(dict.fromkeys([*before.alerts, *leg.alerts])),
-            )
+            stops = [*(before.stops or ()), seam, *(leg.stops or ())]
+            alerts = list(dict.fromkeys([*before.alerts, *leg.alerts]))
             geometry = [*(before.geometry or ()), *(leg.geometry or ())]
             end: Any = {"arrival": leg.arrival, "scheduled_arrival": leg.scheduled_arrival}
             leg = replace(before, destination=leg.destination, stops=stops, geometry=geometry, alerts=alerts, **end)

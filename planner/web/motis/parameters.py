@@ -89,10 +89,8 @@ def rules(values: Mapping[str, Any], points: tuple[bool, bool], warnings: list[s
     limits = {
         values[name] for name, used in zip(("maxPreTransitTime", "maxPostTransitTime"), points, strict=True) if used
     }
-    access, most = (
-        math.floor(min(limits, default=0) * values["pedestrianSpeed"] / walking.DETOUR),
-        OPTIONS["max_access"].most or 0,
-    )
+    access = math.floor(min(limits, default=0) * values["pedestrianSpeed"] / walking.DETOUR)
+    most = OPTIONS["max_access"].most or 0
     if len(limits) > 1 or access > most:
         warnings.append(f"maxPreTransitTime and maxPostTransitTime were both taken as {min(access, most):g} metres.")
     return {

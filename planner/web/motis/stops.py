@@ -119,10 +119,8 @@ def map_stops(words: Translator, values: Json, warnings: list[str]) -> list[Json
     gazetteer, stops = words.city.gazetteer, words.city.timetable.stops
     (south, west), (north, east) = np.sort([coordinates(values["min"]), coordinates(values["max"])], axis=0)
     inside = (stops.lat >= south) & (stops.lat <= north) & (stops.lon >= west) & (stops.lon <= east)
-    found, modes = (
-        np.flatnonzero(inside & (gazetteer.line_counts > 0)).tolist(),
-        parameters.modes("modes", values, warnings),
-    )
+    found = np.flatnonzero(inside & (gazetteer.line_counts > 0)).tolist()
+    modes = parameters.modes("modes", values, warnings)
     if len(found) > _MOST_STOPS:
         raise LimitError(f"The box has {len(found):,} stops, and may have {_MOST_STOPS:,}.")
     places: dict[str, Json] = {}
