@@ -1,5 +1,6 @@
 """The `planner` command. Commands import what they need when they run, so that the light ones start fast."""
 
+import gc
 import io
 import logging
 import sys
@@ -41,6 +42,7 @@ def main() -> None:
 
     Exit status: 0 found, 1 nothing found, 2 bad input.
     """
+    gc.set_threshold(200_000)  # importing numba makes many objects and no garbage
     log.handlers, log.propagate = [_Notes()], False
     log.setLevel(logging.INFO)
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -178,7 +178,7 @@ class Gazetteer(Directory):
 
         for group in (places[np.argsort(-size, kind="stable")][: np.count_nonzero(size)], places[size == 0]):
             if len(group):
-                ends = [self._place(place) for place in sorted(group[: 3 * most].tolist(), key=rank)]
+                ends = [self._place(place) for place in sorted(group[: 3 * most].tolist(), key=rank)[: most + 4]]
                 stations = {end.place.stop_id for end in ends}  # each stands for its platforms, whatever their names
                 own = [
                     end
