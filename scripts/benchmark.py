@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -102,7 +103,8 @@ def main(data: Path, folder: Path, rounds: int, large: bool) -> None:
     for name in ("straight", "diagonal"):
         row(f"A* on a 400 × 400 grid, {name} steps, ms", grids[name], "1 ×", "networkx", grids[f"{name}_networkx"])
     if large:
-        write_copies(feeds["nyc"], folder / "large.zip", 10)
+        with ProcessPoolExecutor(1) as aside:  # a child's peak of memory starts at its parent's
+            aside.submit(write_copies, feeds["nyc"], folder / "large.zip", 10).result()
         tenfold, load = best_of(1, measure("load", feed=folder / "large.zip"), measure("load"))
         for work, name, aim in (
             ("zip to ready, s", "load_s", 12),

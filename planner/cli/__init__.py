@@ -42,7 +42,8 @@ def main() -> None:
 
     Exit status: 0 found, 1 nothing found, 2 bad input.
     """
-    gc.set_threshold(200_000)  # importing numba makes many objects and no garbage
+    if click.get_current_context().invoked_subcommand != "serve":
+        gc.set_threshold(200_000)  # importing numba makes many objects and no garbage
     log.handlers, log.propagate = [_Notes()], False
     log.setLevel(logging.INFO)
     if isinstance(sys.stdout, io.TextIOWrapper):
