@@ -16,7 +16,7 @@ from planner.transit.timetable import Timetable
 def describe_run(timetable: Timetable, directory: Directory, run: int, day: int, start: int) -> Run:
     """`start` is when it leaves its first stop."""
     trips, (trip, _, headway) = timetable.trips, timetable.runs.item(run)
-    live = run - len(timetable.runs) + len(timetable.live.runs)
+    live = run - timetable.first_live_run
     first, _, cancelled = timetable.live.runs.item(live) if live >= 0 else (0, NONE, False)
     line, direction_id = directory.line(trips.line.item(trip)), trips.direction.item(trip)
     return Run(
@@ -52,13 +52,13 @@ def time_blocks(net: Network, first_time: int) -> tuple[np.ndarray, np.ndarray, 
 
 def scheduled_times(timetable: Timetable, run: int) -> np.ndarray | None:
     """For a live run: rows of `Live.scheduled`, from its first call on."""
-    live = run - len(timetable.runs) + len(timetable.live.runs)
+    live = run - timetable.first_live_run
     return timetable.live.scheduled[timetable.live.runs.item(live)[0] :] if live >= 0 else None
 
 
 def timetabled(timetable: Timetable, runs: np.ndarray) -> np.ndarray:
     """For each live run, the timetabled one whose calls it has; for any other run, itself."""
-    live, found = runs - len(timetable.runs) + len(timetable.live.runs), runs.copy()
+    live, found = runs - timetable.first_live_run, runs.copy()
     found[live >= 0] = timetable.live.runs["like"][live[live >= 0]]
     return np.where(found == NONE, runs, found)
 

@@ -171,3 +171,7 @@ class Timetable(NamedTuple):
     usual_hops: Hops
     any_hops: Hops
     live: Live
+
+    @property
+    def first_live_run(self) -> int:
+        return len(self.runs) - len(self.live.runs)

@@ -14,7 +14,7 @@ from planner.transit.directory import Directory
 from planner.transit.journey import Call, Leg, Run
 from planner.transit.legs import ride_leg, run_calls
 from planner.transit.plan import Ride
-from planner.transit.runs import call_times, run_times
+from planner.transit.runs import call_times, run_times, scheduled_times
 from planner.transit.timetable import Timetable
 
 
@@ -57,8 +57,9 @@ def find_trip(
         raise InputError(f"Trip {trip_id!r} does not run on {day_text(asked)}.{hint}")
     runs = runs[calendar.running(nearest.toordinal())[services]]
     leaves = call_times(timetable, runs, 0)
-    for index in np.flatnonzero(runs >= len(timetable.runs) - len(timetable.live.runs)):
-        leaves[index] = timetable.live.scheduled[timetable.live.runs["first"][runs[index] - len(timetable.runs)], 1]
+    for index, run in enumerate(runs.tolist()):
+        if (scheduled := scheduled_times(timetable, run)) is not None:
+            leaves[index] = scheduled[0, 1]
     run = runs.item(np.abs(leaves - (parse_clock(start) if start else 0)).argmin())
     length = len(run_times(timetable, run, nearest.toordinal())[0])
     leg = ride_leg(timetable, directory, Ride(run, nearest.toordinal(), 0, length - 1), details=True)
