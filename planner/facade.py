@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from planner.errors import InputError
 from planner.gtfs.realtime import LiveSource
-from planner.gtfs.sources import Headers, identify_feeds, live_sources, load_sources
+from planner.gtfs.sources import Headers
+from planner.loading import load_feeds
 from planner.options import (
     BOARD_OPTIONS,
     PROBLEM_OPTIONS,
@@ -20,7 +21,6 @@ from planner.options import (
 )
 from planner.parsing import with_defaults
 from planner.transit.analysis.info import Info, describe
-from planner.transit.cache import load_timetable
 from planner.transit.clock import asked_instant, local, parse_date, parse_instant
 from planner.transit.journey import Result
 from planner.transit.places import Gazetteer, Match, Place
@@ -56,15 +56,15 @@ class Planner:
             self.poller = poller.Poller(self.gazetteer, list(live))
 
     @classmethod
-    def open(cls, *feeds: Any, headers: Headers | None = None, realtime: Any = ()) -> "Planner":
+    def open(
+        cls, *feeds: Any, headers: Headers | None = None, realtime: Any = (), encoding: str | None = None
+    ) -> "Planner":
         """Open zips, folders, URLs, catalogue ids or `gtfs_kit.Feed`s; with none, the sample.
 
         They are compiled once, and then read from the cache. `headers` are sent with downloads.
-        `realtime` is a file or URL of GTFS-Realtime, or several.
+        `realtime` is a file or URL of GTFS-Realtime, or several. `encoding` is that of files that are not Unicode.
         """
-        found = identify_feeds(_listed(feeds), headers or {})
-        live = live_sources(found, _listed([realtime]), headers or {})
-        return cls(*load_sources(found, headers or {}, load_timetable), live)
+        return cls(*load_feeds(feeds, headers or {}, realtime, encoding))
 
     def route(self, origin: Place, destination: Place, /, **options: Any) -> Result:
         """The fastest journey, or with `count` several. `planner.options.Options` lists the options."""
@@ -171,8 +171,3 @@ class Planner:
             self.stops("?")
             self.reach(stop_id, depart="2000-01-01")
             self.stops((0.0, 0.0))
-
-
-def _listed(sources: Sequence[Any]) -> list[Any]:
-    flat = (each for source in sources for each in (source if isinstance(source, list | tuple) else [source]))
-    return [source for source in flat if source is not None]

@@ -31,19 +31,27 @@ class Sources:
     feeds: Sequence[str]
     headers: Mapping[str, Any] = field(default_factory=dict, repr=False)
     realtime: Sequence[str] = field(default=(), repr=False)
+    encoding: str | None = None
 
     @classmethod
-    def of(cls, feeds: Sequence[str] = (), headers: Sequence[str] = (), realtime: Sequence[str] = ()) -> "Sources":
+    def of(
+        cls,
+        feeds: Sequence[str] = (),
+        headers: Sequence[str] = (),
+        realtime: Sequence[str] = (),
+        encoding: str | None = None,
+    ) -> "Sources":
         return cls(
             feeds or _listed("PLANNER_FEED"),
             _headers(headers or os.environ.get("PLANNER_HEADER", "").splitlines()),
             realtime or _listed("PLANNER_REALTIME"),
+            encoding or os.environ.get("PLANNER_ENCODING") or None,
         )
 
     def open(self) -> "Planner":
         from planner.facade import Planner
 
-        return Planner.open(*self.feeds, headers=self.headers, realtime=self.realtime)
+        return Planner.open(*self.feeds, headers=self.headers, realtime=self.realtime, encoding=self.encoding)
 
 
 def from_environment(options: Mapping[str, Option], given: Mapping[str, Any]) -> dict[str, Any]:

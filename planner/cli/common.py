@@ -50,9 +50,20 @@ def feed_options(command: Command) -> Command:
         metavar="SOURCE",
         help="A GTFS-Realtime file or URL, or none. Repeatable. Default: PLANNER_REALTIME, or with hsl its own.",
     )
+    @click.option(
+        "--encoding",
+        metavar="NAME",
+        help="Of files that are not Unicode, such as cp1252. Default: PLANNER_ENCODING, or detected.",
+    )
     @wraps(command)
-    def with_feed(feeds: tuple[str, ...], headers: tuple[str, ...], realtime: tuple[str, ...], **arguments: Any) -> Any:
-        return command(sources=Sources.of(feeds, headers, realtime), **arguments)
+    def with_feed(
+        feeds: tuple[str, ...],
+        headers: tuple[str, ...],
+        realtime: tuple[str, ...],
+        encoding: str | None,
+        **arguments: Any,
+    ) -> Any:
+        return command(sources=Sources.of(feeds, headers, realtime, encoding), **arguments)
 
     return with_feed
 

@@ -96,13 +96,6 @@ class Source:
         return tables
 
 
-def encoding_of(sample: bytes) -> str:
-    import chardet
-
-    guess = chardet.detect(sample, max_bytes=len(sample) + 1, exclude_encodings=["utf-7", "hz"])
-    return (guess["encoding"] or "ascii").replace("ascii", "utf-8")  # the rest of a file may go beyond ASCII
-
-
 def _preferred(files: list[File]) -> File:
     """Of stops.txt, stops.csv and stops.old.txt, the name that GTFS gives."""
     return min(files, key=lambda file: (len(file.name), not file.name.lower().endswith(".txt"), file.name))

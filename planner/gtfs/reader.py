@@ -16,7 +16,8 @@ import pyarrow.csv
 from planner.errors import FeedError, LimitError
 from planner.gtfs import limits
 from planner.gtfs.columns import Column, release_memory
-from planner.gtfs.files import File, encoding_of
+from planner.gtfs.encoding import encoding_of
+from planner.gtfs.files import File
 from planner.gtfs.problems import Problem
 
 _SAMPLE_BYTES = 8 << 20  # what the encoding and the header are taken from

@@ -45,18 +45,18 @@ class Schedule:
     problems: list[Problem]
 
 
-def read_schedule(sources: Sequence[Source]) -> Schedule:
+def read_schedule(sources: Sequence[Source], encoding: str | None = None) -> Schedule:
     if len(sources) == 1:
-        return _read(sources[0], "")
-    return _merge([_read(source, f"{source.name}/") for source in sources])
+        return _read(sources[0], "", encoding)
+    return _merge([_read(source, f"{source.name}/", encoding) for source in sources])
 
 
-def _read(source: Source, prefix: str) -> Schedule:
+def _read(source: Source, prefix: str, encoding: str | None) -> Schedule:
     try:
         with source.files() as files, plain_allocator():
             size = sum(file.size for name, file in files.items() if name in USED_TABLES)
             with progress(f"Reading {source.name}", size) as advance:
-                return _schedule(Tables(files, prefix, advance), source.name)
+                return _schedule(Tables(files, prefix, advance, encoding), source.name)
     except PlannerError as error:
         error.extra["feed"] = source.name
         raise

@@ -142,6 +142,7 @@ class Tables:
     files: dict[str, File]
     prefix: str = ""  # of file names in messages
     advance: Callable[[float], None] = lambda amount: None
+    encoding: str | None = None  # of the files that are not Unicode
     problems: list[Problem] = field(default_factory=list)
     unread: dict[str, list[str]] = field(default_factory=dict)  # the columns of each file that nothing uses
 

@@ -17,10 +17,10 @@ from planner.transit import store
 from planner.transit.timetable import Timetable
 
 
-def load_timetable(sources: Sequence[Source]) -> Timetable:
+def load_timetable(sources: Sequence[Source], encoding: str | None) -> Timetable:
     digests = [source.digest() for source in sources]
     origin = _digest(*(f"{source.name} {source.origin}" for source in sources))
-    path = cache_folder() / "timetables" / f"{origin}-{_digest(code_version(), *digests)}.timetable"
+    path = cache_folder() / "timetables" / f"{origin}-{_digest(code_version(), encoding or '', *digests)}.timetable"
     if timetable := _cached(path):
         return timetable
     from filelock import FileLock
@@ -31,7 +31,7 @@ def load_timetable(sources: Sequence[Source]) -> Timetable:
         with FileLock(path.with_name(f"{origin}.lock")):
             if timetable := _cached(path):  # another process built it while this one waited
                 return timetable
-            built = _build(sources, digests)
+            built = _build(sources, digests, encoding)
             for older in path.parent.glob(f"{origin}-*"):
                 with suppress(OSError):  # Windows keeps a file that is mapped
                     older.unlink()
@@ -43,7 +43,7 @@ def load_timetable(sources: Sequence[Source]) -> Timetable:
     except OSError as error:
         log.warning(f"The timetable cannot be cached in {path.parent} ({error.strerror}). Set PLANNER_CACHE.")
     memory = io.BytesIO()
-    store.write(built or _build(sources, digests), memory)
+    store.write(built or _build(sources, digests, encoding), memory)
     return store.read(memory.getvalue())
 
 
@@ -60,17 +60,17 @@ def _cached(path: Path) -> Timetable | None:
     return timetable
 
 
-def _build(sources: Sequence[Source], digests: list[str]) -> Timetable:
+def _build(sources: Sequence[Source], digests: list[str], encoding: str | None) -> Timetable:
     from planner.gtfs.schedule import read_schedule
     from planner.transit.build import build_timetable
 
     try:
-        timetable = build_timetable(read_schedule(sources))
+        timetable = build_timetable(read_schedule(sources, encoding))
     except MemoryError:
         raise LimitError("This machine has too little memory to build the feed's timetable.") from None
     if digests != [source.digest() for source in sources]:
         raise FeedError("The feed changed while it was being read. Try again.")
-    timetable.about["version"] = _digest(*digests, *(source.name for source in sources))[:16]
+    timetable.about["version"] = _digest(encoding or "", *digests, *(source.name for source in sources))[:16]
     if problems := [Problem(**problem) for problem in timetable.about["problems"]]:
         log.getChild("problems").warning(summary(problems))
     return timetable

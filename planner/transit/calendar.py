@@ -47,6 +47,19 @@ class Calendar(NamedTuple):
         last = ((d, p) for p in periods[::-1] for d in reversed(range(starts[p], starts[p + 1])))
         return next((date.fromordinal(d) for d, p in chain(later, last) if bits[p] & weekday_bit(d)), None)
 
+    def next_service(self, day: date) -> date | None:
+        """The first day from this one on when anything runs."""
+        nearest = self.nearest_service(day)
+        return nearest if nearest and nearest >= day else None
+
+    def today(self) -> date:
+        return datetime.now(ZoneInfo(self.zones[0])).date()
+
+    def leaves_gap_after(self, old: "Calendar") -> bool:
+        """Whether riders would wait longer for any service, from today, if this one took the old one's place."""
+        today = self.today()
+        return (self.next_service(today) or date.max) > (old.next_service(today) or date.max)
+
     def days(self, span: range, epoch: int) -> np.ndarray:
         """DAY records [zone, day], with starts in seconds from `epoch`."""
         ordinals, starts, weekdays = _day_columns(span, *self.zones)
