@@ -36,7 +36,7 @@ class _Commands(click.Group):
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-@click.version_option(package_name="planner")
+@click.version_option(package_name="gtfs-planner")
 def main() -> None:
     """A public-transport journey planner for GTFS feeds.
 

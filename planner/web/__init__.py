@@ -29,7 +29,7 @@ def create_app(city: Planner | Sources | None = None, **settings: Any) -> APIFla
 
     `settings` are those of `planner serve`, and default to the environment's too.
     """
-    app = APIFlask(__name__, title="planner", version=version("planner"), docs_path=None)
+    app = APIFlask(__name__, title="planner", version=version("gtfs-planner"), docs_path=None)
     app.config |= {"OPENAPI_VERSION": "3.1.0", "AUTO_SERVERS": False, "AUTO_VALIDATION_ERROR_RESPONSE": False}
     app.config |= {"AUTO_404_RESPONSE": False, "AUTO_200_RESPONSE": False}
     app.json = _Json(app)
