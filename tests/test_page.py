@@ -1,7 +1,9 @@
-"""The page in real Chromium, with tiles off."""
+"""The page in real Chromium, with tiles off and a wide font."""
 
+import os
 import shutil
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -22,7 +24,8 @@ QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "
 @pytest.fixture(scope="module")
 def browser():
     with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+        fonts = {"FONTCONFIG_FILE": str(Path(__file__).with_name("wide-font.conf"))}
+        yield driver.chromium.launch(executable_path=CHROMIUM, args=QUIET, env=os.environ | fonts)
 
 
 @pytest.fixture(scope="module", params=["sample", "helsinki"])
@@ -141,6 +144,34 @@ def test_other_views(browser, site, query, text):
     with visit(browser, f"{server.url}/?{query}&depart={day}T08:00", 360) as page:
         expect(page.locator("#results")).to_contain_text(text)
         assert_usable(page)
+
+
+def test_long_names_fit_a_phone_in_the_wide_font(browser, tmp_path):
+    name = "Donaudampfschifffahrtsgesellschaftshauptanlegestelle"
+    stops = {stop: {"stop_name": f"{name} {stop}", "platform_code": f"Ersatzhaltestelle_{stop}"} for stop in "ABC"}
+    tables = feed_tables(f"{name}: A 8:00, B 8:10", f"{name}2: B 8:20, C 8:30", stops=stops)
+    tables["agency"][0]["agency_name"] = name
+    views = {
+        "view=departures": "Towards",
+        "view=reach&minutes=120": "minutes of",
+        "view=search&problem=journey&to=C": "Uniform cost:",
+        "to=C&pick=0": "08:30",
+    }
+    with serving("--feed", write(tables, tmp_path), "--tiles", "none", "--workers", 1) as server:
+        for query, text in views.items():
+            with visit(browser, f"{server.url}/?{query}&from=A&depart={MORNING}", 360) as page:
+                expect(page.locator("#results")).to_contain_text(text)
+                assert_usable(page)
+                assert fonts_in_use(page, "h1") == {"DejaVu Sans"}
+
+
+def fonts_in_use(page, selector):
+    tools = page.context.new_cdp_session(page)
+    tools.send("DOM.enable")
+    tools.send("CSS.enable")
+    root = tools.send("DOM.getDocument")["root"]["nodeId"]
+    node = tools.send("DOM.querySelector", {"nodeId": root, "selector": selector})
+    return {font["familyName"] for font in tools.send("CSS.getPlatformFontsForNode", node)["fonts"]}
 
 
 def test_stepping_through_romania(browser, site):

@@ -45,8 +45,11 @@ export async function showDepartures(query, attempt) {
           badge(each),
         ),
       ),
-      h("td", board.cancelled.includes(each) ? [h("s", each.direction), h("span.flag", "cancelled")] : each.direction),
-      h("td", h("small", platform(each.stop))),
+      h(
+        "td.words.towards",
+        board.cancelled.includes(each) ? [h("s", each.direction), h("span.flag", "cancelled")] : each.direction,
+      ),
+      h("td.words", h("small", platform(each.stop))),
     );
   put(
     $("#results"),
@@ -55,7 +58,7 @@ export async function showDepartures(query, attempt) {
     board.message
       ? h("p.note", board.message)
       : h(
-          "table.board",
+          "table.board.departures",
           h(
             "thead",
             h(
