@@ -39,6 +39,12 @@ def test_stats_count_each_run_of_a_headway_trip(feed):
         Planner.open(feed).stats("2030-01-01")
 
 
+def test_stats_of_a_line_that_takes_no_time(tmp_path):
+    stats = Planner.open(write_feed(tmp_path, "1: A 8:00, B 8:00", "2: A 8:00, B 8:10")).stats("2026-03-04")
+    assert stats["last_arrival"].tolist() == ["08:00:00", "08:10:00"]
+    assert stats["speed_kmh"].fillna(-1).tolist() == [-1, 18]
+
+
 def test_a_formula_stays_text_in_csv(feed):
     assert "\n'=1+1,'=1+1,bus,6," in planner("stats", "--feed", feed, "--csv").stdout
 

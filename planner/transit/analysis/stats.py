@@ -30,7 +30,13 @@ def line_stats(directory: Directory, day: date) -> pd.DataFrame:
     calendar = timetable.calendar
     if not calendar.covers(day):
         raise InputError(f"The timetable covers {calendar.dates()}, and not {day}. Choose a date with --date.")
-    stats = compute_route_stats_0(_run_stats(timetable, day))
+    runs = _run_stats(timetable, day)
+    stats = compute_route_stats_0(runs)
+    # gtfs-kit was given a second for each run that takes no time, so these two come from the true times.
+    by_line = runs.groupby("route_id")
+    hours = stats["route_id"].map(by_line["seconds"].sum()) / 3600
+    stats["end_time"] = stats["route_id"].map(by_line["last_arrival"].max()).map(seconds_to_timestr)
+    stats["service_speed"] = stats["service_distance"] / hours.where(hours > 0)
     lines = [directory.line(line) for line in stats["route_id"].tolist()]
     names = {"line": "name", "route_id": "id", "mode": "mode"}
     frame = pd.DataFrame({column: [getattr(line, name) for line in lines] for column, name in names.items()})
@@ -46,6 +52,7 @@ def _run_stats(timetable: Timetable, day: date) -> pd.DataFrame:
     trip, pattern = timetable.runs["trip"][run], net.patterns[timetable.runs["pattern"][run]]
     course = trips.course[trip]
     start, end = call_times(timetable, run, 0), call_times(timetable, run, pattern["calls"] - 1, arriving=True)
+    padded_end = np.maximum(end, start + 1)  # gtfs-kit drops a run that takes no time, or fails on it
     metres = courses.metres[courses.calls.first[course + 1] - 1] - courses.metres[courses.calls.first[course]]
     # Where the feed gives no direction, a line's trips that head opposite ways get opposite ones.
     origin, terminus = (courses.calls.items["stop"][courses.calls.first[course + end] - end] for end in (0, 1))
@@ -58,8 +65,10 @@ def _run_stats(timetable: Timetable, day: date) -> pd.DataFrame:
             "direction_id": np.where(np.isin(trips.direction[trip], (0, 1)), trips.direction[trip], opposite),
             "stop_pattern_name": course,
             "start_time": [seconds_to_timestr(time) for time in start.tolist()],
-            "end_time": [seconds_to_timestr(time) for time in end.tolist()],
-            "duration": np.maximum(end - start, 1) / 3600,  # gtfs-kit drops trips of no duration
+            "end_time": [seconds_to_timestr(time) for time in padded_end.tolist()],
+            "duration": (padded_end - start) / 3600,
+            "seconds": end - start,
+            "last_arrival": end,
             "distance": metres / 1000,
         }
     ).assign(route_short_name="", route_type=0, is_loop=0)
