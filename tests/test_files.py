@@ -6,7 +6,7 @@ from dataclasses import fields
 
 import pytest
 
-from planner.errors import FeedError, PlannerError
+from planner.errors import FeedError, InputError, PlannerError
 from planner.gtfs.files import Source
 from planner.gtfs.schedule import read_schedule
 
@@ -36,8 +36,8 @@ def zipped(path, name="{}.txt", **changes):
     return path
 
 
-def read(path):
-    return read_schedule([Source("feed", path, path.name)])
+def read(path, encoding=None):
+    return read_schedule([Source("feed", path, path.name)], encoding)
 
 
 def content(schedule):
@@ -117,6 +117,9 @@ def test_member_names(name, feed, clean):
         ("cp1252", ["Hôtel de Ville", "Gare de l’Est", "Château d’Eau"]),
         ("cp1252", ["München Süd", "Straße", "Rathaus"]),
         ("cp1252", ["Plaza de España", "Estación", "Centro"]),
+        ("cp1252", ["München", "Köln", "Bonn"]),
+        ("gbk", ["北京西站", "天安门东", "王府井"]),
+        ("cp949", ["서울역", "강남", "시청"]),
         ("cp1250", ["Łódź Główna", "Świętokrzyska", "Dworzec Gdański"]),
         ("cp1251", ["Центральный вокзал", "Улица Ленина", "Площадь Победы"]),
         ("shift_jis", ["東京駅前", "新宿三丁目", "さくら通り"]),
@@ -126,6 +129,44 @@ def test_member_names(name, feed, clean):
 def test_code_pages(encoding, names, feed):
     stops = "stop_id,stop_name\n007,{}\n7,{}\nNA,{}\n".format(*names)
     assert list(read(zipped(feed, stops=stops.encode(encoding))).stops["name"]) == names
+
+
+def test_a_named_encoding_applies_only_to_files_that_are_not_unicode(feed):
+    schedule = read(zipped(feed, stops=FEED["stops"].encode("cp850")), "cp850")
+    assert (schedule.stops["name"][0], schedule.lines["short_name"][0]) == ("Töölö", "Côte")
+    assert list(map(str, schedule.problems)) == [
+        "1 x file that is not Unicode, read as cp850 (stops.txt line 2: stop_name 'Töölö')"
+    ]
+    with pytest.raises(FeedError, match="stops.txt is not ascii throughout"):
+        read(feed, "ascii")
+
+
+@pytest.mark.parametrize("name", ["klingon", "base64"])
+def test_an_unknown_encoding(name, feed):
+    with pytest.raises(InputError, match=f"no text encoding named '{name}'"):
+        read(zipped(feed), name)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
+def test_a_file_that_leaves_ascii_late(encoding, feed, monkeypatch):
+    monkeypatch.setattr("planner.gtfs.reader._SAMPLE_BYTES", 300)
+    stops = f"stop_id,stop_name\n007,Bonn\n7,{'Essen' * 100}\nNA,München\n"
+    assert read(zipped(feed, stops=stops.encode(encoding))).stops["name"].iloc[-1] == "München"
+
+
+@pytest.mark.parametrize(
+    ("columns", "row", "others", "kind"),
+    [
+        ("trip_headsign,block_id", "North, Gate,b", "x,b", "text beyond the last column"),
+        ("trip_headsign,block_id,", "North, Gate,b", "x,b,", "text beyond the last column"),
+        ("trip_headsign,block_id", "North, Gate,", "x,", "row with too few or too many values"),
+        ("trip_headsign,block_id", "b", "x,b", "row with too few or too many values"),
+    ],
+)
+def test_a_row_that_may_be_shifted_is_counted(columns, row, others, kind, feed):
+    trips = f"route_id,service_id,trip_id,{columns}\nR,W,t,{others}\nNA,W,u,{row}\n"
+    (problem,) = read(zipped(feed, trips=trips)).problems
+    assert (problem.kind.startswith(kind), problem.count, problem.line) == (True, 1, 3)
 
 
 @pytest.mark.parametrize(

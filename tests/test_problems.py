@@ -36,6 +36,38 @@ def test_a_fault_is_counted_and_the_rest_works(table, row, changes, kind, line, 
     assert f"1 x {kind}" in planner("load", "--feed", tmp_path).stdout
 
 
+@pytest.mark.parametrize(
+    ("agency_ids", "given", "credited"),
+    [
+        (["a", "b"], "b", "Agency b"),
+        (["a", "b"], "x", "Unknown agency"),
+        (["a", "b"], "", "Unknown agency"),
+        (["a"], "x", "Unknown agency"),
+        (["a"], "", "Agency a"),
+        ([""], "x", "Agency"),
+    ],
+)
+def test_a_route_is_credited_to_no_wrong_agency(agency_ids, given, credited, tmp_path):
+    tables = feed_tables("1: A 8:00, B 8:10")
+    tables["agency"] = [tables["agency"][0] | {"agency_id": id, "agency_name": f"Agency {id}"} for id in agency_ids]
+    tables["routes"][0]["agency_id"] = given
+    city = Planner.open(write(tables, tmp_path))
+    assert city.info().agencies == [credited]
+    counted = ["route of an unknown agency, credited to none"] if credited == "Unknown agency" else []
+    assert [problem.kind for problem in city.info().problems] == counted
+    assert arrival(city) == "08:10"
+
+
+def test_a_load_says_which_encoding_it_read(tmp_path):
+    stops = write_feed(tmp_path, "1: A 8:00, B 8:10", stops={"A": {"stop_name": "München"}}) / "stops.txt"
+    stops.write_bytes(stops.read_text(encoding="utf-8").encode("cp1252"))
+    assert "Read stops.txt as cp1252" in planner("load", "--feed", tmp_path).stdout
+    assert (
+        "as cp1251 (stops.txt line 2: stop_name 'Mьnchen')"
+        in planner("info", "--feed", tmp_path, "--encoding", "cp1251").stdout
+    )
+
+
 @pytest.mark.parametrize("name", ["shapes", "translations", "feed_info"])
 def test_a_broken_file_that_decides_no_journey_is_counted(name, tmp_path):
     (write_feed(tmp_path, "1: A 8:00, B 8:10") / f"{name}.txt").write_text("<html>\n<p>Not found\n")

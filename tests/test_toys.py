@@ -100,6 +100,20 @@ def test_a_csv_of_edges(content, tmp_path):
     assert solved(*arguments[:2], "--from", "B", "--to", "A", "--directed")["status"] == "exhausted"
 
 
+@pytest.mark.parametrize(("encoding", "options"), [("cp1252", []), ("cp850", ["--encoding", "cp850"])])
+def test_a_graph_that_is_not_unicode(encoding, options, tmp_path):
+    (tmp_path / "g.csv").write_text("source,target,weight\nMünchen,Köln,575\n", encoding=encoding)
+    done = planner("solve", "graph", tmp_path / "g.csv", "--from", "München", "--to", "Köln", *options)
+    assert (done.exit_code, "575" in done.stdout) == (0, True)
+    assert f"read as {encoding} (line 2: source 'München')" in done.stderr
+
+
+def test_graphml_gives_no_edge_a_cost_that_it_lacks(tmp_path):
+    nx.write_graphml(nx.Graph([("A", "B", {"weight": 5}), ("B", "C", {})]), tmp_path / "g.graphml")
+    done = planner("solve", "graph", tmp_path / "g.graphml", "--from", "A", "--to", "C")
+    assert "from B to C has no weight" in done.stderr
+
+
 def test_graphml_with_positions_guides_the_search(tmp_path):
     grid = nx.grid_2d_graph(9, 9)
     nx.set_node_attributes(grid, {(x, y): {"x": x, "y": y} for x, y in grid})
@@ -125,6 +139,14 @@ def test_graphml_with_positions_guides_the_search(tmp_path):
         (["maze", "missing"], "", "Cannot read missing"),
         (["graph", "f"], "source,target,weight\nA,B,-1\n", "line 2: weight '-1' must be given, and not negative"),
         (["graph", "f"], 'source,target,weight\nA,B,"1,200"\n', "thousands separator"),
+        (["graph", "f"], "source,target,weight,road\nA,B,1,200,E60\n", "line 2: 5 values under 4 columns"),
+        (["graph", "f"], "source,target,weight,road\nB,C,5,\nA,B,1,200,\n", "line 3: 5 values under 4 columns"),
+        (["graph", "f"], "source,target,weight,\nB,C,5,\nA,B,1,200\n", "line 3: 4 values under 3 columns"),
+        (["graph", "f"], "source,target,weight,lanes\nB,C,5,1\nA,B,2\n", "line 3: 3 values under 4 columns"),
+        (["graph", "f"], "source,target,weight,road\nA,B,1,\n,,,E60\n", "line 3: source '' is empty"),
+        (["graph", "f"], "from,to,from_x,to_x\nA,B,0,1\nB,C,2,3\n", "x of 'B' is 1.0, and elsewhere 2.0"),
+        (["graph", "f", "--heuristic", "f"], "from,to,cost,node,h\nA,B,1,A,1\nB,C,1,A,2\n", "line 3: h of 'A' is 2"),
+        (["graph", "f", "--encoding", "klingon"], "source,target\nA,B\n", "no text encoding named 'klingon'"),
         (["graph", "f"], "source,target,miles\nA,B,3\n", "a column miles"),
         (["graph", "f"], "A,B,3\nB,C,4\n", "no column source, target"),
         (["graph", "f.graphml"], "<graphml", "not GraphML"),

@@ -16,7 +16,7 @@ import pyarrow.csv
 from planner.errors import FeedError, LimitError
 from planner.gtfs import limits
 from planner.gtfs.columns import Column, release_memory
-from planner.gtfs.encoding import encoding_of
+from planner.gtfs.encoding import encoding_of, is_unicode
 from planner.gtfs.files import File
 from planner.gtfs.problems import Problem
 
@@ -32,6 +32,15 @@ class _Header(NamedTuple):
     delimiter: str
     names: list[str]
 
+    @property
+    def named(self) -> int:
+        """How many columns there are, up to the last that has a name."""
+        return max(position for position, name in enumerate(self.names, 1) if name)
+
+
+class MissingColumns(FeedError):
+    """No line of the file names all the required columns. `extra["columns"]` lists those that the best one lacks."""
+
 
 @dataclass
 class Reader:
@@ -42,13 +51,16 @@ class Reader:
     problems: list[Problem]
     advance: Callable[[float], None]
     aliases: Mapping[str, str] = field(default_factory=dict)  # other names of the columns
+    encoding: str | None = None  # if the file is not Unicode
+    strict: bool = False  # refuse a row whose values may be under the wrong columns, where a feed's is only counted
     unread: list[str] = field(default_factory=list)
+    filler_lines: Sequence[int] = ()
 
     def read(self, required: Sequence[str], optional: Sequence[str]) -> pd.DataFrame:
         """Categorical columns, indexed by line number."""
         with self.file.open() as stream:
-            sample = stream.read(_SAMPLE_BYTES)
-        encoding = encoding_of(sample)
+            sample = _next_sample(stream)
+        encoding = encoding_of(sample, self.encoding)
         text = sample[: 2 * limits.LINE_BYTES].decode(encoding, "replace")
         if not re.search("[\r\n]", text.strip("\ufeff \t\r\n")):  # nothing, or a header alone
             return pd.DataFrame()
@@ -59,12 +71,36 @@ class Reader:
             raise FeedError(f"{self.label} line {header.line}: there are two columns named {twice[0]}.")
         if len(re.split("\r\n|\r|\n", text.rstrip(), maxsplit=header.line)) == header.line:
             return pd.DataFrame()
+        every_column = self.strict or '"' in text  # a quote left open swallows rows, whatever its column
         try:
-            # A quote left open swallows rows, whatever its column.
-            frame = self._rows(header, wanted, encoding, every_column='"' in text)
+            try:
+                frame = self._rows(header, wanted, encoding, every_column)
+            except pa.ArrowInvalid:
+                # The file may leave ASCII only after the sample. To look first would unpack every big file twice.
+                encoding = encoding_of(self._first_sample_beyond_ascii(), self.encoding)
+                frame = self._rows(header, wanted, encoding, every_column)
         except (pa.ArrowInvalid, UnicodeError, csv.Error) as error:
-            raise self._unreadable(str(error)) from error
-        return _without_filler(frame)
+            raise self._unreadable(str(error), encoding) from error
+        if not is_unicode(encoding):
+            self._report_encoding(frame, encoding)
+        return frame
+
+    def _first_sample_beyond_ascii(self) -> bytes:
+        with self.file.open() as stream:
+            while sample := _next_sample(stream):
+                if not sample.isascii() or b"\0" in sample:
+                    break
+        return sample
+
+    def _report_encoding(self, frame: pd.DataFrame, encoding: str) -> None:
+        """With a value by which the user can tell whether the encoding is right."""
+        for name, column in frame.items():
+            texts = column.cat.categories
+            affected = column[column.isin(texts[texts.str.contains(r"[^\x00-\x7f]")])]
+            if len(affected):
+                kind, example = f"file that is not Unicode, read as {encoding}", f"{name} {affected.iloc[0][:80]!r}"
+                self.problems.append(Problem(kind, 1, self.label, int(affected.index[0]), example, encoding))
+                return
 
     def _header(self, text: str, required: Sequence[str]) -> _Header:
         """The first line that names the required columns, whatever stands above it."""
@@ -80,7 +116,9 @@ class Reader:
                     return _Header(number, delimiter, cells)
                 if len(missing) < len(best[0]):
                     best = (missing, number)
-        raise FeedError(f"{self.label} line {best[1]}: the header has no column {', '.join(best[0])}.")
+        missing, number = best
+        message = f"{self.label} line {number}: the header has no column {', '.join(missing)}."
+        raise MissingColumns(message, columns=missing)
 
     def _renamed(self, names: list[str]) -> list[str]:
         """An alias yields to the column's own name, and to an alias listed before it."""
@@ -97,7 +135,8 @@ class Reader:
             return "skip"
 
         names = [name if name in wanted else f"#{index}" for index, name in enumerate(header.names)]
-        chunks = {name: Column() for name in (names if every_column else wanted)}
+        unnamed = names[header.named :]
+        chunks = {name: Column() for name in (names if every_column else wanted + unnamed)}
         count = 0
         with self.file.open() as stream:
             for batch in pyarrow.csv.open_csv(
@@ -123,35 +162,62 @@ class Reader:
                     column.add(batch[name])
         lines = pd.RangeIndex(header.line + 1, header.line + 1 + count + len(ragged))
         order = None
+        cells = {line: self._cells(line, text, header) for line, text in ragged.items()}
         if ragged:
-            rows = self._mend(ragged, header)
             for name, column in chunks.items():
                 position = names.index(name)
-                column.add(pa.array([row[position] for row in rows]).dictionary_encode())
+                texts = [row[position] if position < len(row) else "" for row in cells.values()]
+                column.add(pa.array(texts).dictionary_encode())
             order = np.argsort(np.concatenate([lines.difference(pd.Index(list(ragged))), list(ragged)]))
         columns = {name: self._clean(column, order, header) for name, column in chunks.items()}
         release_memory()
-        return pd.DataFrame({name: columns[name] for name in wanted}, index=lines, copy=False)
+        frame = pd.DataFrame(columns, index=lines, copy=False)
+        titles = dict(zip(names, header.names, strict=True))
+        filler = _filler(frame if self.strict else frame[wanted], titles)
+        if filler.any():
+            self.filler_lines = lines[filler].tolist()
+            frame = frame[~filler].apply(lambda column: column.cat.remove_unused_categories())
+        self._check_widths(frame[unnamed], cells, header)
+        return frame[wanted]
 
-    def _mend(self, ragged: dict[int, str], header: _Header) -> list[list[str]]:
-        """Rows with too few or too many cells, brought to the header's width."""
-        width, rows, cut = len(header.names), [], []
-        for line, text in ragged.items():
-            limits.check(len(text), limits.LINE_BYTES, f"Characters in {self.label} line {line}")
-            if text.count('"') % 2 and re.search(f'\n|(^|[{header.delimiter}]) *"[^"]*$', text):
-                raise self._open_quote(line)
-            cells = next(csv.reader([text], delimiter=header.delimiter, skipinitialspace=True), [])
-            if extra := [cell.strip() for cell in cells[width:] if cell.strip()]:
-                if re.fullmatch(r"[-\d.]+", extra[0]):
-                    raise FeedError(
-                        f"{self.label} line {line}: {len(cells)} values under {width} columns. "
-                        f"Put quotes round any value that holds a {header.delimiter!r}."
-                    )
-                cut.append((line, extra[0]))
-            rows.append((cells + [""] * width)[:width])
-        if cut:
-            self.problems.append(Problem("text beyond the last column, ignored", len(cut), self.label, *cut[0]))
-        return rows
+    def _cells(self, line: int, text: str, header: _Header) -> list[str]:
+        limits.check(len(text), limits.LINE_BYTES, f"Characters in {self.label} line {line}")
+        if text.count('"') % 2 and re.search(f'\n|(^|[{header.delimiter}]) *"[^"]*$', text):
+            raise self._open_quote(line)
+        return next(csv.reader([text], delimiter=header.delimiter, skipinitialspace=True), [])
+
+    def _check_widths(self, unnamed: pd.DataFrame, ragged: dict[int, list[str]], header: _Header) -> None:
+        """A delimiter too many or too few moves a row's later values to other columns."""
+        surplus: dict[int, str] = {}  # by line, the first value that is under no name
+        for name in reversed(unnamed.columns):
+            surplus |= unnamed.loc[unnamed[name] != "", name].to_dict()
+        for line, cells in ragged.items():
+            if extra := [cell.strip() for cell in cells[header.named :] if cell.strip()]:
+                surplus[line] = extra[0]
+        widths = {line: len(cells) for line, cells in ragged.items() if line in unnamed.index or line in surplus}
+        for line, value in sorted(surplus.items()):
+            if self.strict or re.fullmatch(r"[-\d.]+", value):
+                raise self._shifted(line, widths.get(line, len(header.names)), header)
+        if surplus:
+            line = min(surplus)
+            self.problems.append(
+                Problem("text beyond the last column, ignored", len(surplus), self.label, line, surplus[line])
+            )
+        if len(widths) == len(unnamed) and len(set(widths.values())) == 1:
+            return  # rows that are all alike, as with a delimiter after each, are the way the file was saved
+        if uneven := [line for line, width in widths.items() if width != header.named and line not in surplus]:
+            line = uneven[0]
+            if self.strict:
+                raise self._shifted(line, widths[line], header)
+            kind = "row with too few or too many values, read from the left"
+            example = f"{widths[line]} values under {header.named} columns"
+            self.problems.append(Problem(kind, len(uneven), self.label, line, example))
+
+    def _shifted(self, line: int, width: int, header: _Header) -> FeedError:
+        advice = f"Put quotes round any value that holds a {header.delimiter!r}."
+        if width < header.named:
+            advice = f"Keep the {header.delimiter!r} of a value that is empty."
+        return FeedError(f"{self.label} line {line}: {width} values under {header.named} columns. {advice}")
 
     def _clean(self, column: Column, order: np.ndarray | None, header: _Header) -> pd.Categorical:
         """Each distinct value is cleaned once, however many rows hold it."""
@@ -177,25 +243,30 @@ class Reader:
     def _open_quote(self, line: int) -> FeedError:
         return FeedError(f"{self.label} line {line}: a quote is opened and not closed.")
 
-    def _unreadable(self, cause: str) -> FeedError | LimitError:
+    def _unreadable(self, cause: str, encoding: str) -> FeedError | LimitError:
         if "straddl" in cause or "field limit" in cause:
             return LimitError(
                 f"{self.label}: a line is past the limit of {limits.LINE_BYTES:,} bytes, or a quote is not closed."
             )
         if "UTF8" in cause or "codec" in cause:
-            return FeedError(f"{self.label} mixes text encodings. Save it as UTF-8. ({cause})")
+            return FeedError(f"{self.label} is not {encoding} throughout. Save it as UTF-8. ({cause})")
         return FeedError(f"{self.label} cannot be read as a table: {cause}")
 
 
-def _without_filler(frame: pd.DataFrame) -> pd.DataFrame:
-    """Drops blank rows, and the headers of files that were joined end to end."""
-    filler: Any = True
+def _next_sample(stream: IO[bytes]) -> bytes:
+    """It ends with a line, so that no character is cut in two."""
+    return stream.read(_SAMPLE_BYTES) + stream.readline(limits.LINE_BYTES)
+
+
+def _filler(frame: pd.DataFrame, titles: Mapping[Any, str]) -> np.ndarray:
+    """Marks blank rows, and the headers of files that were joined end to end."""
+    filler = np.ones(len(frame), bool)
     for name, column in frame.items():
-        marks = np.asarray(column.cat.categories.str.lower().str.lstrip("\ufeff").isin(["", name]))
+        marks = np.asarray(column.cat.categories.str.lower().str.lstrip("\ufeff").isin(["", titles[name]]))
         if not marks.any():
-            return frame
+            return np.zeros(len(frame), bool)
         filler &= marks[column.array.codes]
-    return frame[~filler].apply(lambda column: column.cat.remove_unused_categories()) if filler.any() else frame
+    return filler
 
 
 class _Counted(io.RawIOBase):

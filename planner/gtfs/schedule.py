@@ -13,6 +13,7 @@ from planner.errors import FeedError, PlannerError
 from planner.gtfs import values
 from planner.gtfs.calls import read_calls, read_stop_times
 from planner.gtfs.columns import plain_allocator, release_memory
+from planner.gtfs.encoding import check_encoding
 from planner.gtfs.files import USED_TABLES, Source
 from planner.gtfs.modes import mode_of
 from planner.gtfs.problems import Problem
@@ -46,6 +47,7 @@ class Schedule:
 
 
 def read_schedule(sources: Sequence[Source], encoding: str | None = None) -> Schedule:
+    check_encoding(encoding)
     if len(sources) == 1:
         return _read(sources[0], "", encoding)
     return _merge([_read(source, f"{source.name}/", encoding) for source in sources])
@@ -63,8 +65,7 @@ def _read(source: Source, prefix: str, encoding: str | None) -> Schedule:
 
 
 def _schedule(tables: Tables, name: str) -> Schedule:
-    agencies = _agencies(tables)
-    lines = _lines(tables, agencies)
+    lines, agencies = _lines(tables, _agencies(tables))
     with ThreadPoolExecutor(1) as aside:
         reading = aside.submit(read_stop_times, tables)  # most of a feed, so the rest is read meanwhile
         try:
@@ -137,16 +138,16 @@ def _agencies(tables: Tables) -> pd.DataFrame:
     )
 
 
-def _lines(tables: Tables, agencies: pd.DataFrame) -> pd.DataFrame:
+def _lines(tables: Tables, agencies: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The lines, and the agencies with those that only a line names."""
     optional = "agency_id route_short_name route_long_name route_type route_color route_text_color"
     table = tables.read("routes", "route_id", optional, needed=True).distinct("route_id")
     route_type = table.parse("route_type", values.whole, NONE, bad=NONE)
-    known = agencies["id"].drop_duplicates()
-    agency = table.lookup("agency_id", known)
-    return pd.DataFrame(
+    agency, agencies = _operators(table, agencies)
+    lines = pd.DataFrame(
         {
             "id": table.text("route_id"),
-            "agency": known.index[np.maximum(agency, 0)],
+            "agency": agency,
             "short_name": table.text("route_short_name"),
             "long_name": table.text("route_long_name"),
             "route_type": route_type,
@@ -155,6 +156,24 @@ def _lines(tables: Tables, agencies: pd.DataFrame) -> pd.DataFrame:
             "text_colour": _colours(table, "route_text_color"),
         }
     )
+    return lines, agencies
+
+
+def _operators(routes: Table, agencies: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
+    """Each route's row in the agencies, which gain a stand-in for each id that agency.txt lacks."""
+    found = routes.lookup("agency_id", agencies["id"])
+    if len(agencies) == 1:  # a sole agency needs no id, in either file
+        found[(found == NONE) | (agencies["id"].iloc[0] == "")] = 0
+    unknown = found < 0
+    if not unknown.any():
+        return found, agencies
+    routes.report(unknown, "route of an unknown agency, credited to none", "agency_id")
+    stand_in, ids = pd.factorize(routes.text("agency_id")[unknown])
+    found[unknown] = len(agencies) + stand_in
+    added = pd.DataFrame(
+        {"id": ids, "name": "Unknown agency", "url": "", "phone": "", "zone": agencies["zone"].iloc[0]}
+    )
+    return found, pd.concat([agencies, added], ignore_index=True)
 
 
 def _colours(table: Table, name: str) -> pd.Series:

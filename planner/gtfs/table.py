@@ -17,6 +17,7 @@ from planner.gtfs.files import File
 from planner.gtfs.problems import Problem
 from planner.gtfs.reader import Reader
 from planner.parsing import Document
+from planner.terminal import log
 
 Parser = Callable[[pd.Index], np.ndarray]
 NONE = -1  # an empty time or reference
@@ -38,6 +39,7 @@ class Table:
     frame: pd.DataFrame
     problems: list[Problem]
     unread: Sequence[str] = ()  # the columns that nothing uses
+    filler_lines: Sequence[int] = ()  # blank rows and repeated headers, which are left out
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -160,7 +162,7 @@ class Tables:
         label = self.prefix + (PurePosixPath(file.name).name if file else f"{name}.txt")
         frame = pd.DataFrame()
         if file:
-            reader = Reader(file, label, self.problems, self.advance)
+            reader = Reader(file, label, self.problems, self.advance, encoding=self.encoding)
             frame = reader.read(required.split(), optional.split())
             self.unread[label] = reader.unread
         if needed and frame.empty:
@@ -168,11 +170,19 @@ class Tables:
         return Table(label, frame, self.problems)
 
 
-def read_csv(file: Document, required: str, optional: str, aliases: Mapping[str, str]) -> Table:
-    """A user's own table, read as leniently as a feed's."""
+def read_csv(
+    file: Document, required: str, optional: str, aliases: Mapping[str, str], encoding: str | None = None
+) -> Table:
+    """A user's own table. It may be saved in any way that a feed's may, but a row in doubt is an error."""
     name, content = file
-    reader = Reader(File(name, len(content), lambda: io.BytesIO(content)), name, [], lambda amount: None, aliases)
+    source = File(name, len(content), lambda: io.BytesIO(content))
+    reader = Reader(source, name, [], lambda amount: None, aliases, encoding, strict=True)
     frame = reader.read(required.split(), optional.split())
     if frame.empty:
         raise FeedError(f"{name} has no rows under a header with {' and '.join(required.split())}.")
-    return Table(name, frame, reader.problems, reader.unread)
+    for problem in reader.problems:
+        log.warning(
+            f"{name} is not Unicode, and was read as {problem.encoding} (line {problem.line}: {problem.example}). "
+            "If that looks wrong, give another encoding."
+        )
+    return Table(name, frame, [], reader.unread, reader.filler_lines)

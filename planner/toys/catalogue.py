@@ -34,12 +34,13 @@ def _graph(given: Values) -> Problem[Any, Any]:
     from planner.toys.graph_files import read_estimates, read_graph
     from planner.toys.graphs import GraphProblem
 
-    estimates = given["heuristic"] and read_estimates(given["heuristic"])
-    return GraphProblem(read_graph(given["graph"], given["directed"]), given["from"], given["to"], estimates)
+    estimates = given["heuristic"] and read_estimates(given["heuristic"], given["encoding"])
+    graph = read_graph(given["graph"], given["directed"], given["encoding"])
+    return GraphProblem(graph, given["from"], given["to"], estimates)
 
 
 def _maze(given: Values) -> Problem[Any, Any]:
-    from planner.gtfs.files import encoding_of
+    from planner.gtfs.encoding import encoding_of
     from planner.toys.mazes import EXAMPLE, Junctions, Maze, parse_cell
 
     text = given["maze"].content.decode(encoding_of(given["maze"].content), "replace") if given["maze"] else EXAMPLE
@@ -88,6 +89,7 @@ TOYS = {
             "to": Option(str, "The last node.", required=True),
             "directed": Option(bool, "A CSV's edges lead one way.", False),
             "heuristic": Option(Document, "Your own estimates: a CSV of node and h."),
+            "encoding": Option(str, "That of a CSV that is not Unicode, such as cp1250. Default: a guess."),
         },
         "graph",
     ),

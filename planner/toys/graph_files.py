@@ -23,18 +23,22 @@ _ALIASES = dict.fromkeys(_COSTS, "weight") | {
 }
 
 
-def read_graph(file: Document, directed: bool = False) -> nx.Graph:
-    """GraphML says for itself whether it is directed."""
+def read_graph(file: Document, directed: bool = False, encoding: str | None = None) -> nx.Graph:
+    """GraphML says for itself whether it is directed, and what its encoding is."""
     name, content = file
     if not name.lower().endswith((".graphml", ".xml")):
-        return _edges(file, directed)
+        return _edges(file, directed, encoding)
     try:
         graph = nx.read_graphml(io.BytesIO(content))
-    except (ParseError, nx.NetworkXError, ValueError, KeyError) as error:
+    except (ParseError, nx.NetworkXError, ValueError, LookupError) as error:
         raise InputError(f"{name} is not GraphML: {error}.") from None
+    defaults = graph.graph.get("edge_default", {})
+    keys = set(defaults).union(*(own for _, _, own in graph.edges(data=True)))
+    key = next((key for key in _COSTS if key in keys), None)
     for a, b, own in graph.edges(data=True):
-        given = graph.graph.get("edge_default", {}) | own
-        cost = next((given[key] for key in _COSTS if key in given), 1)
+        cost = (defaults | own).get(key) if key else 1
+        if cost is None:
+            raise InputError(f"{name}: the edge from {a} to {b} has no {key}, though others have.")
         try:
             own["weight"] = float(cost) if isinstance(cost, str) else cost
         except ValueError:
@@ -42,15 +46,19 @@ def read_graph(file: Document, directed: bool = False) -> nx.Graph:
     return graph
 
 
-def read_estimates(file: Document) -> dict[str, float]:
+def read_estimates(file: Document, encoding: str | None = None) -> dict[str, float]:
     aliases = {"id": "node", "state": "node", "name": "node", "heuristic": "h", "estimate": "h"}
-    table = read_csv(file, "node h", "", aliases)
-    return dict(zip(table.text("node"), _amounts(table, "h"), strict=True))
+    table = read_csv(file, "node h", "", aliases, encoding)
+    if not (named := table.given("node")).all():
+        raise InputError(f"{table.describe(~named, 'node')} is empty, and an estimate needs its node.")
+    estimates: dict[str, float] = {}
+    _note_each(estimates, table, "node", _amounts(table, "h"), "h")
+    return estimates
 
 
-def _edges(file: Document, directed: bool) -> nx.Graph:
+def _edges(file: Document, directed: bool, encoding: str | None) -> nx.Graph:
     columns = [f"{end}_{axis}" for end in _ENDS for axis in _AXES]
-    table = read_csv(file, "source target", " ".join(["weight", *columns]), _ALIASES)
+    table = read_csv(file, "source target", " ".join(["weight", *columns]), _ALIASES, encoding)
     for end in _ENDS:
         if not (named := table.given(end)).all():
             raise InputError(f"{table.describe(~named, end)} is empty, and an edge needs both its ends.")
@@ -59,12 +67,19 @@ def _edges(file: Document, directed: bool) -> nx.Graph:
     costs = _amounts(table, "weight") if "weight" in table.frame else [1] * len(table)
     graph = nx.MultiDiGraph() if directed else nx.MultiGraph()
     graph.add_weighted_edges_from(zip(table.text("source"), table.text("target"), costs, strict=True))
-    for column in columns:
-        end, axis = column.split("_")
-        numbers = table.parse(column, values.number, np.nan, float).tolist()
-        given = {node: number for node, number in zip(table.text(end), numbers, strict=True) if not math.isnan(number)}
-        nx.set_node_attributes(graph, given, axis)
+    for axis in _AXES:
+        positions: dict[str, float] = {}
+        for end in _ENDS:
+            _note_each(positions, table, end, table.parse(f"{end}_{axis}", values.number, np.nan, float).tolist(), axis)
+        nx.set_node_attributes(graph, positions, axis)
     return graph
+
+
+def _note_each(known: dict[str, float], table: Table, column: str, numbers: list[float], noun: str) -> None:
+    """Adds a number for each node of a column. Rows may repeat a node's number, but not differ on it."""
+    for line, node, number in zip(table.frame.index, table.text(column), numbers, strict=True):
+        if not math.isnan(number) and known.setdefault(node, number) != number:
+            raise InputError(f"{table.label} line {line}: {noun} of {node!r} is {number}, and elsewhere {known[node]}.")
 
 
 def _amounts(table: Table, column: str) -> list[float]:

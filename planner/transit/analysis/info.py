@@ -53,9 +53,10 @@ def describe(timetable: Timetable, notes: list[str]) -> Info:
     calendar, lines = timetable.calendar, timetable.lines
     used = np.unique(timetable.trips.line).tolist()
     last = date.fromordinal(calendar.last_day)
+    agencies = [timetable.agencies.name[agency] for agency in np.unique(lines.agency[used]).tolist()]
     return Info(
         feeds=timetable.about["feeds"],
-        agencies=[timetable.agencies.name[agency] for agency in np.unique(lines.agency[used]).tolist()],
+        agencies=list(dict.fromkeys(agencies)),
         time_zones=calendar.zones,
         modes=dict(Counter(lines.mode[line] for line in used).most_common()),
         counts={
