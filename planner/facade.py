@@ -4,6 +4,7 @@ import datetime
 import math
 import time
 from collections.abc import Sequence
+from copy import copy
 from typing import TYPE_CHECKING, Any
 
 from planner.errors import InputError
@@ -22,6 +23,7 @@ from planner.options import (
 from planner.parsing import with_defaults
 from planner.transit.analysis.info import Info, describe
 from planner.transit.clock import asked_instant, local, parse_date, parse_instant
+from planner.transit.effort import Effort
 from planner.transit.journey import Result
 from planner.transit.places import Gazetteer, Match, Place
 from planner.transit.stairs import Stair
@@ -82,7 +84,7 @@ class Planner:
 
         parsed, end = Options.parse(options, BOARD_OPTIONS), self.gazetteer.resolve(place)
         instant = parse_instant(parsed.depart, end.place.zone)
-        return board(self.current(instant), self.gazetteer, end, instant, parsed, list(self.notes))
+        return board(self.current(instant), self.gazetteer, end, instant, parsed, list(self.notes), self.effort())
 
     def trip(self, trip_id: str, /, date: Time | None = None, start: str | None = None) -> "Trip":
         """One run of a trip. `date` and `start` are a leg's `service_date` and `trip_start`."""
@@ -100,7 +102,7 @@ class Planner:
         hours = (given.pop("minutes") * 60 + 1e-6) / 3600  # the hair keeps the last second
         parsed = Options.parse(given | {"within": hours})
         instant = asked_instant(parsed, end.place.zone)
-        return find_reach(self.current(instant), self.gazetteer, end, instant, parsed, list(self.notes))
+        return find_reach(self.current(instant), self.gazetteer, end, instant, parsed, list(self.notes), self.effort())
 
     def matrix(
         self, origins: Any, destinations: Any = None, *, output: Any = None, scheduler: Any = None, **options: Any
@@ -153,7 +155,11 @@ class Planner:
         """A question in the search's own terms."""
         from planner.transit.router import make_query
 
-        return make_query(self.current, self.gazetteer, origin, destination, Options.parse(options), self.time_limit)
+        return make_query(self.current, self.gazetteer, origin, destination, Options.parse(options), self.effort())
+
+    def effort(self) -> Effort:
+        """For one question, whose time starts now."""
+        return Effort(self.time_limit)
 
     def current(self, instant: int) -> Timetable:
         """The timetable for a question about this instant, with live data if there is any."""
@@ -165,9 +171,11 @@ class Planner:
 
     def warm_up(self, fully: bool = False) -> None:
         """Compile or load the kernels now, and not during the first question; `fully`, the name index too."""
+        unlimited = copy(self)
+        unlimited.time_limit = math.inf
         stop_id = self.timetable.stops.id[0]
-        self.route(stop_id, stop_id, depart="2000-01-01")  # not now, which could download live data
+        unlimited.route(stop_id, stop_id, depart="2000-01-01")  # not now, which could download live data
         if fully:
-            self.stops("?")
-            self.reach(stop_id, depart="2000-01-01")
-            self.stops((0.0, 0.0))
+            unlimited.stops("?")
+            unlimited.reach(stop_id, depart="2000-01-01")
+            unlimited.stops((0.0, 0.0))

@@ -134,3 +134,28 @@ def test_a_journey_months_away_is_found_and_offered(tmp_path):
     city = Planner.open(write(tables, tmp_path))
     for asked in ("2026-09-01T08:00", "2028-01-01T08:00", "2026-01-01T08:00"):
         assert city.route("A", "B", depart=asked).reason.fix == {"depart": "2026-03-03T08:00+02:00"}
+
+
+def test_a_cursor_goes_with_its_own_time_only(city):
+    town = city(*TWO_RIDES)
+    cursor = town.route("B", "C", depart=MORNING).later
+    for same in (None, MORNING, "2026-03-04T05:00Z", "07:00"):
+        assert f"{town.route('B', 'C', depart=same, cursor=cursor).journeys[0].departure:%d %H:%M}" == "04 08:45"
+    for other in ({"depart": "2026-03-05T07:00"}, {"depart": "07:01"}, {"arrive_by": MORNING}):
+        with pytest.raises(InputError, match="belongs to depart 2026-03-04T07:00"):
+            town.route("B", "C", cursor=cursor, **other)
+    earlier = town.route("B", "C", cursor=town.route("B", "C", arrive_by="2026-03-04T09:00").earlier)
+    assert (earlier.arrive_by, f"{earlier.journeys[0].arrival:%H:%M}") == (True, "08:30")
+
+
+def test_the_fix_for_an_unserved_via_keeps_the_other(city):
+    town = city(*TWO_RIDES, stops={"X": {"stop_lat": "59"}})
+    fix = town.route("A", "C", depart=MORNING, via=["X", "B"]).reason.fix
+    assert fix == {"via": ["A", "B"]}
+    assert town.route("A", "C", depart=MORNING, **fix).journeys
+
+
+@pytest.mark.parametrize("via", [["A"], ["A", "A"], ["C"], ["A", "C"]])
+def test_a_missed_change_does_not_go_back_to_a_via_that_is_behind(city, via):
+    (journey,) = city(*TWO_RIDES).route("A", "C", depart=MORNING, via=via, details=True).journeys
+    assert f"{journey.legs[1].change.missed_arrival:%d %H:%M}" == "04 09:00"

@@ -103,9 +103,31 @@ def test_headers(client):
     assert client.get("/api/route?from=Kamppi&to=Pasila").headers["Cache-Control"] == "no-store"
 
 
-def test_a_search_past_the_time_limit_is_refused():
-    reply = create_app(Planner.open(), time_limit=0).test_client().get("/api/route?from=Kamppi&to=Pasila")
-    assert (reply.status_code, reply.json["error"]["code"]) == (422, "past_limit")
+@pytest.mark.parametrize(
+    "url",
+    [
+        "/api/route?from=Kamppi&to=Pasila",
+        "/api/explore?from=Kamppi&to=Pasila",
+        "/api/departures?stop=Kamppi",
+        "/api/reach?from=Kamppi&format=geojson",
+        "/api/v6/plan?fromPlace=60.17,24.94&toPlace=60.2,24.93",
+        "/api/v6/one-to-all?one=60.17,24.94&maxTravelTime=30",
+        "/api/v6/stoptimes?center=60.17,24.94&radius=500&n=5",
+        "/api/v6/map/stops?min=60,24&max=61,26",
+    ],
+)
+def test_the_time_limit_holds(url, sample):
+    reply = create_app(Planner.open(), time_limit=0).test_client().get(url)
+    assert (reply.status_code, "past_limit" in reply.text) == (422, True)
+
+
+def test_the_time_limit_cuts_a_classic_problem_off():
+    reply = create_app(Planner.open(), time_limit=0).test_client().get("/api/solve/puzzle?tiles=867254301")
+    assert reply.json["status"] == "cutoff"
+
+
+def test_bands_need_isochrones(client):
+    assert "format=geojson" in client.get("/api/reach?from=Kamppi&bands=2").json["error"]["message"]
 
 
 def test_motis_ids_errors_and_joined_legs(tmp_path):

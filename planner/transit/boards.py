@@ -13,6 +13,7 @@ from planner.transit import text
 from planner.transit.calendar import day_start
 from planner.transit.clock import local
 from planner.transit.directory import Directory
+from planner.transit.effort import Effort
 from planner.transit.journey import Alert, Call, Run, Stop
 from planner.transit.legs import run_calls
 from planner.transit.live.alerts import find_alerts
@@ -64,12 +65,18 @@ class Board:
 
 
 def board(
-    timetable: Timetable, directory: Directory, end: End, instant: int, options: Options, notes: list[str]
+    timetable: Timetable,
+    directory: Directory,
+    end: End,
+    instant: int,
+    options: Options,
+    notes: list[str],
+    effort: Effort,
 ) -> Board:
     stops = end.platforms or directory.around(end.place.lat or 0, end.place.lon or 0, options.max_walk)[0].tolist()
     departures: list[Departure] = []
     cancelled: list[Departure] = []
-    for departure in calls_at(timetable, directory, stops, instant, options):
+    for departure in calls_at(timetable, directory, stops, instant, options, effort):
         (cancelled if departure.call.cancelled else departures).append(departure)
         if len(departures) == options.count:
             break
@@ -88,6 +95,7 @@ def calls_at(
     stops: list[int],
     instant: int,
     options: Options,
+    effort: Effort,
     arriving: bool = False,
     sign: int = 1,
 ) -> Iterator[Departure]:
@@ -100,6 +108,7 @@ def calls_at(
     waiting = np.empty((0, 4), np.int64)
     days = service_days(timetable, *sorted((instant, instant + sign * limit)))[::sign]
     for day in days:
+        effort.check()
         offset = sign * (np.array([day_start(day, name) for name in calendar.zones])[zone] + times - instant)
         due = calendar.running(day)[net.run_service[run]] & (offset >= 0) & (offset <= limit)
         waiting = np.concatenate([waiting, np.c_[offset, run, np.full(len(run), day), position][due]])

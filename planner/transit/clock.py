@@ -2,7 +2,7 @@
 
 import math
 import re
-from datetime import date, datetime, time, timezone
+from datetime import UTC, date, datetime, time, timezone
 from functools import cache
 from zoneinfo import ZoneInfo
 
@@ -14,11 +14,9 @@ _PLAIN = re.compile(r"[\d-]{10}T\d\d[\d:]*")
 _YEARS, _YEAR = range(1900, 9999), 31_556_952
 
 
-def parse_instant(value: str | date | None, zone: str, round_up: bool = True) -> int:
-    """A time without an offset is local to `zone`."""
-    moment = (
-        _parse("now" if value is None else value.strip(), zone) if value is None or isinstance(value, str) else value
-    )
+def parse_instant(value: str | date | None, zone: str, round_up: bool = True, now: datetime | None = None) -> int:
+    """A time without an offset is local to `zone`. `now` is the moment from which "now" and "08:05" are read."""
+    moment = value if isinstance(value, date) else _parse("now" if value is None else value.strip(), zone, now)
     if not isinstance(moment, datetime):
         moment = datetime.combine(moment, time())
     if moment.year not in _YEARS:
@@ -55,11 +53,11 @@ def parse_date(value: str | date | None, zone: str) -> date:
     return local(parse_instant(value, zone), zone).date()
 
 
-def _parse(text: str, zone: str) -> datetime:
+def _parse(text: str, zone: str, now: datetime | None) -> datetime:
     try:
         if _PLAIN.fullmatch(text):
             return datetime.fromisoformat(text)
-        now = datetime.now(ZoneInfo(zone)).replace(microsecond=0)
+        now = (now or datetime.now(UTC)).astimezone(ZoneInfo(zone)).replace(microsecond=0)
         if text.lower() == "now":
             return now
         if clock := _CLOCK.fullmatch(text):

@@ -38,8 +38,8 @@ def find_page(asked: Query, cursor: Cursor | None) -> Page:
             continue
         journeys.append([plan])
         stairs, ended = raised(stairs, near + 1, count_transfers([plan])), on_foot == 0
-    onward = None if ended else str(Cursor(query.instant, sign, stairs, turn=False))
-    before = str(Cursor(query.instant, sign, first, turn=True)) if journeys or cursor else None
+    onward = None if ended else str(Cursor(query.instant, asked.ahead.sign < 0, sign, stairs, turn=False))
+    before = str(Cursor(query.instant, asked.ahead.sign < 0, sign, first, turn=True)) if journeys or cursor else None
     return Page(journeys[:: sign * asked.ahead.sign], *(before, onward)[::sign])
 
 
@@ -74,7 +74,7 @@ def _via_page(query: Query, cursor: Cursor | None) -> Page:
         found = list(islice(via_journeys(query, start), count))
         end, edges = found[-1][1] + 1 if found else start, [bool(found or cursor), len(found) == count]
     before, onward = (
-        str(Cursor(query.instant, query.ahead.sign, [Stair(time, 0)], turn)) if exists else None
+        str(Cursor(query.instant, query.ahead.sign < 0, query.ahead.sign, [Stair(time, 0)], turn)) if exists else None
         for time, turn, exists in zip((start, end), (True, False), edges, strict=True)
     )
     return Page([plans for plans, _ in found], *(before, onward)[:: query.ahead.sign])

@@ -1,7 +1,6 @@
 """One question in the kernels' terms, for both directions of time."""
 
 import math
-import time
 from collections.abc import Sequence
 from copy import copy
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,9 +9,10 @@ import numpy as np
 
 from planner import walking
 from planner.arrays import read_only
-from planner.errors import InputError, LimitError
+from planner.errors import InputError
 from planner.options import Options
 from planner.transit.calendar import utc_day
+from planner.transit.effort import Effort
 from planner.transit.kernel.network import EVERYBODY, NEVER, ON_FOOT, Bounds, Network, Rules
 from planner.transit.places import End, Gazetteer
 from planner.transit.timetable import Timetable
@@ -30,20 +30,6 @@ class Side(NamedTuple):
     rules: Rules
     entries: np.ndarray
     exits: np.ndarray
-
-
-class Effort:
-    """The work on one question, over all its searches."""
-
-    def __init__(self, seconds: float) -> None:
-        self.expanded, self.seconds, self.deadline = 0, seconds, time.monotonic() + seconds
-
-    def add(self, expanded: int) -> None:
-        self.expanded += expanded
-        if time.monotonic() > self.deadline:
-            raise LimitError(
-                f"The search takes over {self.seconds:g} seconds. Ask for less, or with a smaller `within`."
-            )
 
 
 class Query:

@@ -68,7 +68,10 @@ def _cut_off(query: Query, role: str, end: End) -> Reason | None:
     message, limit = f"{lead} The nearest stop is {distance_text(metres)} away: {stop.name}.", range_option(start, stop)
     if metres <= (OPTIONS[limit].most or 0):
         return Reason("no_stops_nearby", message, {limit: _rounded_up(metres)})
-    return Reason("no_stops_nearby", message, {role: gazetteer.place_of(nearest).id})
+    instead = gazetteer.place_of(nearest).id
+    if role == "via":
+        return Reason("no_stops_nearby", message, {"via": [instead if each is end else each.id for each in query.via]})
+    return Reason("no_stops_nearby", message, {role: instead})
 
 
 def _first_that_works(query: Query, tries: list[dict[str, Any]]) -> Reason | None:

@@ -4,15 +4,17 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 
-from planner.errors import LimitError
+from planner.errors import InputError, LimitError
 from planner.options import MOST_VIA, Options
 from planner.terminal import day_text, distance_text, duration_text
-from planner.transit.clock import asked_instant, checked_instant, local
+from planner.transit.clock import asked_instant, checked_instant, local, parse_instant
+from planner.transit.effort import Effort
 from planner.transit.journey import DirectWalk, Journey, Result
 from planner.transit.legs import build_journey
 from planner.transit.pages import find_page
 from planner.transit.places import Gazetteer, Place
-from planner.transit.query import Effort, Query
+from planner.transit.plan import Plan
+from planner.transit.query import Query
 from planner.transit.reasons import find_reason
 from planner.transit.stairs import Cursor
 from planner.transit.timetable import Timetable
@@ -26,17 +28,30 @@ def make_query(
     origin: Place,
     destination: Place,
     options: Options,
-    seconds: float,
+    effort: Effort,
 ) -> Query:
     start, end, via = gazetteer.resolve(origin), gazetteer.resolve(destination), gazetteer.resolve_list(options.via)
     if len(via) > MOST_VIA:
         raise LimitError(f"via may list at most {MOST_VIA} places, not {len(via)}.")
-    sign = 1 if options.arrive_by is None else -1
-    if options.cursor:
-        instant = checked_instant(Cursor.parse(options.cursor).instant)
-    else:
-        instant = asked_instant(options, (start if sign > 0 else end).place.zone)
-    return Query(timetable_at(instant), gazetteer, [start, *via, end], instant, sign, options, Effort(seconds))
+    cursor = Cursor.parse(options.cursor) if options.cursor else None
+    arrive_by = cursor.arrive_by if cursor else options.arrive_by is not None
+    zone = (end if arrive_by else start).place.zone
+    instant = _cursor_instant(cursor, options, zone) if cursor else asked_instant(options, zone)
+    return Query(timetable_at(instant), gazetteer, [start, *via, end], instant, -1 if arrive_by else 1, options, effort)
+
+
+def _cursor_instant(cursor: Cursor, options: Options, zone: str) -> int:
+    """A cursor holds the time that was asked. That may be given again, but no other."""
+    instant = checked_instant(cursor.instant)
+    given = options.depart if options.arrive_by is None else options.arrive_by
+    if given is None:
+        return instant
+    asked = local(instant, zone)
+    same_kind = cursor.arrive_by == (options.arrive_by is not None)
+    if not same_kind or parse_instant(given, zone, round_up=not cursor.arrive_by, now=asked) != instant:
+        name = "arrive_by" if cursor.arrive_by else "depart"
+        raise InputError(f"The cursor belongs to {name} {asked.isoformat()}. For another time, leave the cursor out.")
+    return instant
 
 
 def route(query: Query, notes: list[str], missed: bool = True) -> Result:
@@ -45,8 +60,8 @@ def route(query: Query, notes: list[str], missed: bool = True) -> Result:
     page = find_page(query, Cursor.parse(options.cursor) if options.cursor else None)
     journeys, expanded = [build_journey(query, plans) for plans in page.journeys], query.effort.expanded
     if options.details and missed:
-        for journey in journeys:
-            _add_missed_arrivals(query, journey)
+        for journey, plans in zip(journeys, page.journeys, strict=True):
+            _add_missed_arrivals(query, journey, plans)
     time = local(query.instant, (query.origin if departing else query.destination).place.zone)
     walk = _direct_walk(query)
     return Result(
@@ -68,11 +83,11 @@ def route(query: Query, notes: list[str], missed: bool = True) -> Result:
     )
 
 
-def _add_missed_arrivals(query: Query, journey: Journey) -> None:
+def _add_missed_arrivals(query: Query, journey: Journey, plans: list[Plan]) -> None:
     """A rider who misses a vehicle is at its stop a second after it has left, and takes the fastest way from there."""
     options = replace(query.options, count=1, cursor=None, algorithm=None, details=False, max_transfers=None)
-    via = query.via
-    for leg in journey.legs:
+    via_ahead = [query.via[part:] for part, plan in enumerate(plans) for _ in plan.rides]
+    for leg, via in zip((leg for leg in journey.legs if leg.run), via_ahead, strict=True):
         if leg.change:
             here = query.gazetteer.of_stop(query.gazetteer.stop_index[str(leg.origin.stop_id)])
             ends, instant = [here, *via, query.destination], int(leg.departure.timestamp()) + 1
@@ -87,7 +102,6 @@ def _add_missed_arrivals(query: Query, journey: Journey) -> None:
             )
             for plans in find_page(later, None).journeys:
                 leg.change.missed_arrival = local(plans[-1].arrival, query.destination.place.zone)
-        via = via[leg.via :]
 
 
 def _direct_walk(query: Query) -> DirectWalk | None:

@@ -17,7 +17,7 @@ class Stair(NamedTuple):
 
 
 Stairs = list[Stair]  # rising in both
-_CURSOR = re.compile(r"([fb])([ot])(-?\d{1,12})((?:_-?\d{1,8}x\d{0,4}){1,20})", re.ASCII)
+_CURSOR = re.compile(r"([da])([fb])([ot])(-?\d{1,12})((?:_-?\d{1,8}x\d{0,4}){1,20})", re.ASCII)
 
 
 def allows(stairs: Stairs, time: int, transfers: int) -> bool:
@@ -40,18 +40,20 @@ def tidied(stairs: Stairs) -> Stairs:
 
 class Cursor(NamedTuple):
     instant: int  # that was asked, since "now" moves on
+    arrive_by: bool  # what was asked
     sign: int  # of the side that `stairs` are on
     stairs: Stairs
     turn: bool  # it stands for the journeys before the stairs, which the other side finds
 
     def __str__(self) -> str:
         stairs = "".join(f"_{time}x{'' if transfers == NEVER else transfers}" for time, transfers in self.stairs)
-        return f"{'f' if self.sign > 0 else 'b'}{'t' if self.turn else 'o'}{self.instant}{stairs}"
+        asked = "a" if self.arrive_by else "d"
+        return f"{asked}{'f' if self.sign > 0 else 'b'}{'t' if self.turn else 'o'}{self.instant}{stairs}"
 
     @classmethod
     def parse(cls, text: str) -> "Cursor":
         if not (match := _CURSOR.fullmatch(text)):
             raise InputError("cursor must be one that an earlier result gave, unchanged.")
-        pairs = (pair.split("x") for pair in match[4].split("_")[1:])
+        pairs = (pair.split("x") for pair in match[5].split("_")[1:])
         stairs = [Stair(int(time), int(transfers or NEVER)) for time, transfers in pairs]
-        return cls(int(match[3]), 1 if match[1] == "f" else -1, stairs, match[2] == "t")
+        return cls(int(match[4]), match[1] == "a", 1 if match[2] == "f" else -1, stairs, match[3] == "t")

@@ -4,7 +4,7 @@ from typing import Any
 
 from apiflask import APIBlueprint
 
-from planner import search
+from planner import InputError, search
 from planner.options import BANDS, BOARD_OPTIONS, OPTIONS, REACH_OPTIONS, STOP_OPTIONS, TRIP_OPTIONS
 from planner.parsing import Option, with_defaults
 from planner.toys.catalogue import TOYS, Toy
@@ -13,7 +13,7 @@ from planner.web import shapes
 from planner.web.endpoints import city, endpoint
 
 blueprint = APIBlueprint("api", __name__, tag="Planner")
-SOLVE_BUDGET = search.Budget(nodes=300_000, seconds=3)
+_MOST_NODES = 300_000  # of a classic problem
 # What a rider asked is private, and a new feed may change the answer.
 _SETTLED = {"Cache-Control": "private, max-age=60"}
 _FORMAT = {"format": Option(str, "The form of the answer.", "json", choices=("json", "geojson"))}
@@ -68,6 +68,8 @@ def trip(given: Given) -> Any:
 def reach(given: Given) -> Any:
     """The stops within some minutes of a place, or as GeoJSON its isochrones."""
     geojson = given.pop("format", "").lower() == "geojson"
+    if "bands" in given and not geojson:
+        raise InputError("bands are those of isochrones: give format=geojson too.")
     bands = with_defaults(BANDS, {"bands": given.pop("bands", None)})
     found = city().reach(given.pop("from"), **given)
     return found.to_geojson(**bands) if geojson else found.to_dict(), _caching(
@@ -78,7 +80,7 @@ def reach(given: Given) -> Any:
 def _add_toy(name: str, toy: Toy) -> None:
     def solve(given: Given) -> Any:
         values = with_defaults(toy.options, given)
-        return report(toy.make(values), values, SOLVE_BUDGET)[0].to_dict()
+        return report(toy.make(values), values, search.Budget(_MOST_NODES, city().time_limit))[0].to_dict()
 
     solve.__doc__ = toy.help
     endpoint(blueprint, f"/api/solve/{name}", toy.options, shapes.SOLUTION)(solve)

@@ -57,6 +57,7 @@ def expanded_stops(query: Query, heuristic: str) -> dict[str, Any]:
             query.ahead, weakened(query.bounds, heuristic), [Label(ORIGIN, 0, UNCOUNTED)], query.limit
         )
         labels, expanded = engine.labels().copy(), engine.expanded
+    query.effort.add(expanded)
     labels = labels[np.isin(labels["kind"], (READY, ALIGHTED)) & ~labels["beaten"]]
     estimate = labels["time"] + labels["bound"]
     taken = labels[np.argsort(estimate, kind="stable")][

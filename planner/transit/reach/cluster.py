@@ -30,6 +30,9 @@ class _Delivery(WorkerPlugin):
             raise InputError("The Dask workers have another version of planner. Install the same one on all.")
         self.matrix = Matrix(store.read(self.content), self.question)
 
+    def teardown(self, worker: Any) -> None:
+        self.matrix.effort.abandon()
+
 
 def cluster_rows(
     scheduler: Any, timetable: Timetable, question: Question, batches: Iterable[list[End]]

@@ -13,6 +13,7 @@ from planner.arrays import offsets
 from planner.geo import haversine
 from planner.options import Options
 from planner.transit.directory import Directory
+from planner.transit.effort import Effort
 from planner.transit.journey import Stop
 from planner.transit.kernel.network import NEVER
 from planner.transit.kernel.rounds import Walks
@@ -35,10 +36,14 @@ class Question:
 
 class Matrix:
     def __init__(self, timetable: Timetable, question: Question) -> None:
+        self.effort = Effort()
         self._directory, self._question, options = Directory(timetable), question, question.options
         self._minutes = [60 * minute for minute in reversed(range(question.window))]
         instants = [instant + later for instant in question.instants.values() for later in (0, self._minutes[0])]
-        self._sweeper, self._own = Sweeper(timetable, instants, options, counted=False), threading.local()
+        self._sweeper, self._own = (
+            Sweeper(timetable, instants, options, counted=False, effort=self.effort),
+            threading.local(),
+        )
         walks = [walks_of(self._directory, end, options) for end in question.destinations]
         self._exits = Walks(np.concatenate(walks, dtype=walks[0].dtype), offsets(list(map(len, walks))))
         self._spots = [(index, spot) for index, end in enumerate(question.destinations) for spot in end.spots]

@@ -10,6 +10,7 @@ from planner.options import Options
 from planner.terminal import day_text, duration_text, plural, printable, table
 from planner.transit.clock import local
 from planner.transit.directory import Directory
+from planner.transit.effort import Effort
 from planner.transit.journey import Stop
 from planner.transit.kernel.network import NEVER
 from planner.transit.places import End
@@ -38,6 +39,7 @@ class Reach:
     stops: list[Reached]  # the nearest in time first
     walks_from: np.ndarray  # rows of latitude, longitude and seconds: where a last walk may start
     notes: list[str]
+    effort: Effort  # drawing the isochrones is part of the same question
 
     def rows(self) -> list[dict[str, Any]]:
         """With arrive-by, each has the latest `departure` in place of the `arrival`."""
@@ -71,7 +73,10 @@ class Reach:
         from planner.transit.reach.isochrones import isochrones
 
         return isochrones(
-            self.walks_from, [self.options.within * 60 * band / bands for band in range(bands, 0, -1)], self.options
+            self.walks_from,
+            [self.options.within * 60 * band / bands for band in range(bands, 0, -1)],
+            self.options,
+            self.effort,
         )
 
     def __str__(self) -> str:
@@ -94,11 +99,17 @@ class Reach:
 
 
 def find_reach(
-    timetable: Timetable, directory: Directory, origin: End, instant: int, options: Options, notes: list[str]
+    timetable: Timetable,
+    directory: Directory,
+    origin: End,
+    instant: int,
+    options: Options,
+    notes: list[str],
+    effort: Effort,
 ) -> Reach:
     net, spots, stops = timetable.forward, directory.spots, timetable.stops
     first = np.append(net.berths["first_change"][spots.berth], net.berths["end_change"][-1])
-    sweeper = Sweeper(timetable, [instant], options, counted=True)
+    sweeper = Sweeper(timetable, [instant], options, counted=True, effort=effort)
     work = sweeper.rounds()
     (seconds,), transfers = sweeper.travel(
         work, walks_of(directory, origin, options), [0], berth_walks(net.changes, first, options)
@@ -121,4 +132,4 @@ def find_reach(
     time, calendar = local(instant, origin.place.zone), timetable.calendar
     outside = [f"The timetable covers {calendar.dates()}, and not {day_text(time)}."] * (not calendar.covers(time))
     outside += [f"No stop is within a walk of {origin.place.name}."] * (not reached)
-    return Reach(origin.place, time, options, reached, walks_from, outside + notes + timetable.live.notes)
+    return Reach(origin.place, time, options, reached, walks_from, outside + notes + timetable.live.notes, effort)

@@ -8,6 +8,7 @@ import numpy as np
 from planner.arrays import offsets, ranges, read_only, records
 from planner.options import Options
 from planner.transit.directory import Directory
+from planner.transit.effort import Effort
 from planner.transit.kernel.network import NEVER, REACHED, Network, Rules
 from planner.transit.kernel.rounds import WALK, Rounds, Sweep, Walks, list_all_changes, new_rounds, read_off, sweep
 from planner.transit.places import End
@@ -21,9 +22,12 @@ _FIRST_HORIZON = 20 * 3600  # within which most targets lie, so that the runs of
 class Sweeper:
     """Its times are `sign` x seconds from the first instant. Threads may share it, each with its own `rounds()`."""
 
-    def __init__(self, timetable: Timetable, instants: Sequence[int], options: Options, counted: bool) -> None:
+    def __init__(
+        self, timetable: Timetable, instants: Sequence[int], options: Options, counted: bool, effort: Effort
+    ) -> None:
         """`instants` are all those at which it may be asked to start."""
         self.options, self.sign, self.epoch = options, 1 if options.arrive_by is None else -1, instants[0]
+        self._effort = effort
         self.within, self._counted = math.floor(options.within * 3600), counted or options.max_transfers is not None
         first, last = sorted(self.time(instant) for instant in (min(instants), max(instants)))
         reach = [self.epoch + self.sign * time for time in (first, last + self.within)]
@@ -51,6 +55,7 @@ class Sweeper:
             if row == 0 or self._counted:  # a later start's times say nothing of this one's transfers
                 work.forget(times=True)
             while True:
+                self._effort.check()
                 limit, net = self._stages[stage]
                 sweep(net, self._rules, Sweep(entries, self._changes, start, limit, most, self._counted), work)
                 read_off(work, exits, times[row], transfers)

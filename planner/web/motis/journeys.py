@@ -57,6 +57,8 @@ def plan(words: Translator, values: Json, warnings: list[str]) -> Json:
     cursor = values["pageCursor"]
     options |= {"via": [words.end(stop).id for stop in values["via"]], "via_stay": max(stays, default=0)}
     options |= {"avoid_lines": map(words.untagged, values["bannedRoutes"]), "count": min(count, most), "details": True}
+    if cursor not in (None, _END):  # it holds its own time, and clients send the time of each request beside it
+        options |= {"depart": None, "arrive_by": None}
     query = words.city.query(origin.id, destination.id, **options, cursor=None if cursor == _END else cursor)
     result = route(query, [], missed=False)
     if result.reason and result.reason.code == "outside_service_period" and not cursor:

@@ -85,6 +85,7 @@ def stop_times(words: Translator, values: Json, warnings: list[str]) -> Json:
         [] if modes == [] else sorted(stops),
         start,
         Options(modes=tuple(modes or ())),
+        words.city.effort(),
         values["arriveBy"],
         sign,
     )
@@ -124,7 +125,9 @@ def map_stops(words: Translator, values: Json, warnings: list[str]) -> list[Json
     if len(found) > _MOST_STOPS:
         raise LimitError(f"The box has {len(found):,} stops, and may have {_MOST_STOPS:,}.")
     places: dict[str, Json] = {}
+    effort = words.city.effort()
     for stop in found:
+        effort.check()
         lines = [gazetteer.line(line) for line in stops.lines[stop].tolist()]
         if modes is None or any(line.mode in modes for line in lines):
             end = gazetteer.place_of(stop) if values["grouped"] else gazetteer.of_stop(stop)

@@ -1,0 +1,27 @@
+"""The work on one question, and the time that it may take."""
+
+import math
+import time
+
+from planner.errors import LimitError
+
+
+class Effort:
+    """Long work goes in short steps, and calls `check` between them."""
+
+    def __init__(self, seconds: float = math.inf) -> None:
+        self.expanded = 0
+        self.seconds = seconds
+        self.deadline = time.monotonic() + seconds
+
+    def add(self, expanded: int) -> None:
+        self.expanded += expanded
+        self.check()
+
+    def check(self) -> None:
+        if time.monotonic() > self.deadline:
+            raise LimitError(f"The answer takes over {self.seconds:g} seconds. Ask for less, or for a shorter time.")
+
+    def abandon(self) -> None:
+        """Nobody waits for the answer, so other threads stop at their next check."""
+        self.deadline = -math.inf
