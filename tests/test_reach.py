@@ -1,6 +1,8 @@
 """Reach and matrices give what `route` does."""
 
 import json
+import os
+import threading
 from datetime import datetime, timedelta
 from random import Random
 
@@ -10,7 +12,8 @@ import pytest
 import shapely
 from distributed import Client, LocalCluster
 
-from planner import Planner
+from planner import LimitError, Planner
+from planner.transit.effort import Effort
 from planner.transit.reach.matrix import Matrix
 from tests.conftest import SHARED
 from tests.reference.random_feeds import random_feed, random_queries
@@ -198,3 +201,42 @@ def test_an_isochrone_holds_the_points_that_route_reaches(sample):
 )
 def test_frames_keep_their_ids(frame, ids, feed):
     assert Planner.open(feed).matrix(frame, ["B"], depart=MORNING)["from_id"].tolist() == ids
+
+
+@pytest.mark.parametrize("link", [os.symlink, os.link])
+def test_an_output_keeps_its_links_and_permissions(link, feed, tmp_path):
+    target = tmp_path / "private.csv"
+    target.write_text("old")
+    target.chmod(0o600)
+    link(target, tmp_path / "m.csv")
+    Planner.open(feed).matrix(["A"], ["B"], depart=MORNING, output=tmp_path / "m.csv")
+    assert (tmp_path / "m.csv").samefile(target)
+    assert (target.read_text().endswith("4200\n"), target.stat().st_mode & 0o777) == (True, 0o600)
+
+
+def test_an_interrupted_matrix_drops_the_work_under_way(sample, monkeypatch):
+    sweeps, begun, dropped = [], threading.Event(), threading.Event()
+
+    def sweep(*arguments):
+        sweeps.append(arguments)
+        begun.set()
+        dropped.wait(20)
+
+    def interrupt(future):
+        begun.wait(20)
+        raise KeyboardInterrupt
+
+    abandon = Effort.abandon
+    monkeypatch.setattr(Effort, "abandon", lambda effort: (abandon(effort), dropped.set()))
+    monkeypatch.setattr("planner.transit.reach.sweeper.sweep", sweep)
+    monkeypatch.setattr("concurrent.futures.Future.result", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        sample.matrix(["Kamppi", "Pasila"], depart=WEEKDAY, window=120, threads=1)
+    assert len(sweeps) == 1
+
+
+def test_isochrones_are_drawn_within_the_questions_time(sample):
+    found = sample.reach("Kamppi", depart=WEEKDAY)
+    found.effort.abandon()
+    with pytest.raises(LimitError):
+        found.to_geojson()

@@ -17,8 +17,8 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from planner.errors import InputError
-from planner.folders import replacing
 from planner.options import MATRIX_OPTIONS, MATRIX_SHAPE, Options
+from planner.output import output_file
 from planner.parsing import Option, with_defaults
 from planner.terminal import log, progress, spreadsheet_safe
 from planner.transit.calendar import Calendar
@@ -46,6 +46,8 @@ def travel_times(
     window, percentiles, threads = (values.pop(name) for name in MATRIX_SHAPE)
     if given.get("percentiles") and not window:
         raise InputError("percentiles are those of a window: give one too.")
+    if threads and scheduler:
+        raise InputError("threads are this machine's, and a scheduler's workers have their own. Give one of the two.")
     ranks = [_PERCENTILE.parse("percentiles", each) for each in percentiles] if window else []
     columns = {"travel_time": 50} | {f"travel_time_p{rank}": rank for rank in ranks}
     path = None if output is None else _checked(Path(output), origins, destinations)
@@ -85,7 +87,10 @@ def _own_rows(
 ) -> Generator[np.ndarray, None, None]:
     matrix, threads = Matrix(timetable, question), threads or os.cpu_count() or 1
     with ThreadPoolExecutor(threads) as pool:
-        yield from in_order(lambda batch: pool.submit(matrix.rows, batch), batches, 2 * threads)
+        try:
+            yield from in_order(lambda batch: pool.submit(matrix.rows, batch), batches, 2 * threads)
+        finally:
+            matrix.effort.abandon()  # or Ctrl-C would wait for the batches under way
 
 
 def _cluster_rows(*arguments: Any) -> Generator[np.ndarray, None, None]:
@@ -114,7 +119,7 @@ def _tables(
 
 def _write(tables: Iterator[pa.Table], path: Path, writer: Callable[..., Any]) -> None:
     try:
-        with replacing(path) as file:
+        with output_file(path) as file:
             first = next(tables)
             with writer(file, first.schema) as stream:
                 for table in chain([first], tables):
@@ -126,6 +131,6 @@ def _write(tables: Iterator[pa.Table], path: Path, writer: Callable[..., Any]) -
 def _checked(path: Path, *inputs: Any) -> Path:
     if path.suffix.lower() not in (".csv", ".parquet"):
         raise InputError(f"The output's name must end in .csv or .parquet, and {path.name} does not.")
-    if any(isinstance(each, str | os.PathLike) and Path(each).resolve() == path.resolve() for each in inputs):
+    if any(isinstance(each, str | os.PathLike) and os.path.realpath(each) == os.path.realpath(path) for each in inputs):
         raise InputError(f"{path} is an input. Give the output another name.")
     return path

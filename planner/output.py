@@ -1,0 +1,47 @@
+"""A file that the user asked us to write."""
+
+import errno
+import os
+import shutil
+import stat
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+
+@contextmanager
+def output_file(path: Path) -> Iterator[IO[bytes]]:
+    """It changes only once the block ends without an error. Its links, owner and permissions stay as they were."""
+    try:
+        old = path.stat()
+    except FileNotFoundError:
+        old = None
+    if old and not stat.S_ISREG(old.st_mode):  # a pipe or a device takes the bytes as they come
+        with path.open("wb") as file:
+            yield file
+        return
+    if old and not os.access(path, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+    target = path.resolve()
+    part = target.with_name(f"{target.name}.{uuid.uuid4().hex[:8]}.part")
+    try:
+        with part.open("xb") as file:
+            if old:
+                _protect_like(part, old)
+            yield file
+        if old and old.st_nlink > 1:  # a rename would leave its other names with the old content
+            shutil.copyfile(part, target)
+        else:
+            part.replace(target)
+    finally:
+        part.unlink(missing_ok=True)
+
+
+def _protect_like(path: Path, old: os.stat_result) -> None:
+    path.chmod(stat.S_IMODE(old.st_mode))
+    if hasattr(os, "chown"):
+        with suppress(PermissionError):  # each is allowed to some users only
+            os.chown(path, -1, old.st_gid)
+            os.chown(path, old.st_uid, -1)
