@@ -57,6 +57,8 @@ class Options:
             raise InputError("Give depart or arrive_by, not both.")
         if options.algorithm and (options.count > 1 or options.cursor):
             raise InputError("algorithm finds one journey, so it goes with neither count nor cursor.")
+        if options.via_stay and not options.via:
+            raise InputError("via_stay is the stay at a via place: give via too.")
         return options
 
     @property

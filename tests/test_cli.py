@@ -1,11 +1,14 @@
 import json
+import os
 import subprocess
 import sys
 
 import pytest
+from click.testing import CliRunner
 
+from planner.cli import main
 from tests.conftest import ROOT
-from tests.support import planner
+from tests.support import MORNING, planner, write_feed
 
 CASES = ROOT / "tests" / "cases"
 
@@ -88,3 +91,35 @@ def test_commands_import_only_what_they_need(arguments, unwanted, sample):
     imported = {line.rpartition("|")[2].strip() for line in lines}
     assert "click" in imported
     assert not imported & unwanted
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("route Kamppi Pasila --via-stay 60", "give via too"),
+        ("route Kamppi Pasila --json --geojson", "only one of --json and --geojson"),
+        ("reach Kamppi --bands 2", "give --geojson too"),
+        ("reach Kamppi --csv --json", "only one of --csv and --json"),
+        ("reach Kamppi --csv --geojson", "only one of --csv and --geojson"),
+        ("stats --csv --json", "only one of --csv and --json"),
+    ],
+)
+def test_an_option_that_would_do_nothing_is_refused(arguments, message):
+    done = planner(*arguments.split())
+    assert (done.exit_code, done.stdout) == (2, "")
+    assert message in done.stderr
+
+
+@pytest.mark.parametrize("command", [["reach", "A", "--depart", MORNING], ["stats", "--date", MORNING[:10]]])
+def test_csv_is_utf8_whatever_the_terminal(command, tmp_path):
+    write_feed(tmp_path, "東京: A 8:00, B 8:10", stops={"A": {"stop_name": "東京"}})
+    done = CliRunner(charset="cp1252").invoke(main, [*command, "--feed", str(tmp_path), "--csv"])
+    assert "東京" in done.stdout_bytes.decode()
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="there is no device that is always full")
+@pytest.mark.parametrize("arguments", [["--help"], ["solve", "romania", "--json"]])
+def test_a_full_disk_gets_one_message(arguments):
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([sys.executable, "-m", "planner", *arguments], stdout=full, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr) == (2, b"Error: No space left on device. The output is not complete.\n")

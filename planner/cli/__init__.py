@@ -19,12 +19,23 @@ class _Notes(logging.Handler):
 
 
 class _Commands(click.Group):
+    def main(self, *arguments: Any, **settings: Any) -> Any:
+        try:
+            return super().main(*arguments, **settings)
+        except OSError as error:  # such as a full disk under standard output
+            sys.stdout = io.StringIO()  # or Python would try the rest of the output again as it ends
+            where = f" ({printable(str(error.filename))})" if error.filename else ""
+            click.echo(f"Error: {error.strerror or error}{where}. The output is not complete.", err=True)
+            sys.exit(2)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except PlannerError as error:
             click.echo(f"Error: {printable(str(error))}", err=True)
             ctx.exit(2)
+        except KeyboardInterrupt:
+            ctx.exit(130)
 
 
 @click.group(
@@ -40,11 +51,11 @@ class _Commands(click.Group):
 def main() -> None:
     """A public-transport journey planner for GTFS feeds.
 
-    Exit status: 0 found, 1 nothing found, 2 bad input.
+    Exit status: 0 found, 1 nothing found, 2 bad input or a failure, 130 interrupted.
     """
     if click.get_current_context().invoked_subcommand != "serve":
         gc.set_threshold(200_000)  # importing numba makes many objects and no garbage
     log.handlers, log.propagate = [_Notes()], False
     log.setLevel(logging.INFO)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+        sys.stdout.reconfigure(errors="backslashreplace")

@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from planner.errors import InputError
 from planner.parsing import Document, Option
 from planner.settings import Sources
 from planner.terminal import printable
@@ -108,6 +109,17 @@ def finish(output: str, found: bool) -> None:
     click.echo(printable(output))
     if not found:
         raise click.exceptions.Exit(1)
+
+
+def print_csv(text: str) -> None:
+    """Always UTF-8: a terminal's code page may lack the feed's letters."""
+    click.echo(printable(text).encode(), nl=False)
+
+
+def check_one_format(**chosen: bool) -> None:
+    flags = [f"--{name}" for name, given in chosen.items() if given]
+    if len(flags) > 1:
+        raise InputError(f"Give only one of {' and '.join(flags)}.")
 
 
 def show_notes(notes: list[str]) -> None:

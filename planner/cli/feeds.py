@@ -5,7 +5,7 @@ import logging
 
 import click
 
-from planner.cli.common import feed_options, json_option, show, show_notes
+from planner.cli.common import check_one_format, feed_options, json_option, print_csv, show, show_notes
 from planner.gtfs.problems import summary
 from planner.settings import Sources
 from planner.terminal import plural, printable, spreadsheet_safe, table
@@ -44,12 +44,13 @@ def info(sources: Sources, as_json: bool) -> None:
 @json_option
 def stats(sources: Sources, day: str | None, as_csv: bool, as_json: bool) -> None:
     """Give trips, headways, span and speed for each line on a date."""
+    check_one_format(csv=as_csv, json=as_json)
     city = sources.open()
     frame = city.stats(day)
     if as_json:
         click.echo(frame.to_json(orient="records", indent=2))
     elif as_csv:
-        click.echo(printable(frame.map(spreadsheet_safe).to_csv(index=False, lineterminator="\n")), nl=False)
+        print_csv(frame.map(spreadsheet_safe).to_csv(index=False, lineterminator="\n"))
     else:
         click.echo(f"{plural(len(frame), 'line')} on {frame.attrs['date']}. Headways are minutes, 07:00 to 19:00.")
         titles = ["line", "id", "mode", "trips", "first", "last", "headway min", "mean", "max", "km", "km/h"]

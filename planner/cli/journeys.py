@@ -6,7 +6,16 @@ from typing import Any
 
 import click
 
-from planner.cli.common import TakesPoints, feed_options, finish, json_option, show, show_notes, with_options
+from planner.cli.common import (
+    TakesPoints,
+    check_one_format,
+    feed_options,
+    finish,
+    json_option,
+    show,
+    show_notes,
+    with_options,
+)
 from planner.options import BOARD_OPTIONS, OPTIONS, STOP_OPTIONS, TRIP_OPTIONS, Options
 from planner.settings import Sources
 from planner.terminal import distance_text, table
@@ -24,6 +33,7 @@ _COUNT = replace(OPTIONS["count"], default=f"{_PRINTED}, or 1 with --json")
 @click.option("--geojson", is_flag=True, help="Print the legs as GeoJSON.")
 def route(sources: Sources, origin: str, destination: str, as_json: bool, geojson: bool, **options: Any) -> None:
     """Find the fastest journeys between two places: each a name, a stop's id or code, or lat,lon."""
+    check_one_format(json=as_json, geojson=geojson)
     Options.parse(options)  # before a long load
     city = sources.open()
     if geojson:

@@ -10,7 +10,18 @@ from typing import Any
 
 import click
 
-from planner.cli.common import TakesPoints, feed_options, finish, json_option, show, show_notes, with_options
+from planner.cli.common import (
+    TakesPoints,
+    check_one_format,
+    feed_options,
+    finish,
+    json_option,
+    print_csv,
+    show,
+    show_notes,
+    with_options,
+)
+from planner.errors import InputError
 from planner.options import BANDS, MATRIX_OPTIONS, MATRIX_SHAPE, REACH_OPTIONS
 from planner.parsing import with_defaults
 from planner.settings import Sources
@@ -28,6 +39,9 @@ def reach(
     sources: Sources, origin: str, as_csv: bool, geojson: bool, as_json: bool, bands: str | None, **options: Any
 ) -> None:
     """Find the stops that can be reached from a place within some minutes."""
+    check_one_format(csv=as_csv, geojson=geojson, json=as_json)
+    if bands is not None and not geojson:
+        raise InputError("--bands are those of isochrones: give --geojson too.")
     steps = with_defaults(BANDS, {"bands": bands})["bands"]
     found = sources.open().reach(origin, **options)
     if not (as_csv or geojson):
@@ -37,7 +51,8 @@ def reach(
         return finish(json.dumps(found.to_geojson(steps)), bool(found.stops))
     text, rows = io.StringIO(), found.rows()
     csv.writer(text, lineterminator="\n").writerows([*rows[:1], *(map(spreadsheet_safe, row.values()) for row in rows)])
-    return finish(text.getvalue().removesuffix("\n"), bool(rows))
+    print_csv(text.getvalue())
+    raise click.exceptions.Exit(0 if rows else 1)
 
 
 @click.command()
