@@ -1,11 +1,12 @@
 """Put the server under load, on loopback. docs/performance.md gives the method.
 
-DATA is as for benchmark.py. It needs the `bench` extra, and takes about ten minutes.
+DATA is as for benchmark.py. It needs the `bench` extra, and takes a few minutes. It exits with 1 if a check fails.
 """
 
 import argparse
 import gzip
 import json
+import select
 import shutil
 import socket
 import subprocess
@@ -20,13 +21,22 @@ from http.client import HTTPException
 from pathlib import Path
 from urllib.parse import urlencode
 
-import psutil
-from serving import Server, serving, until
+from serving import Server, serving, status_of
 
 from planner import Planner
 from planner.web import create_app
 
 Queries = list[dict[str, str]]
+CLIENTS = 32
+MOST_MEGABYTES = 200  # of a worker's own
+MOST_CPU_RATIO = 3  # of a request to the library's call: wide, since the machine's other work moves it
+failures: list[str] = []
+
+
+def check(passed: bool, claim: str) -> None:
+    print(f"{'ok    ' if passed else 'FAILED'} {claim}", flush=True)
+    if not passed:
+        failures.append(claim)
 
 
 def fetch_all(
@@ -59,19 +69,15 @@ def pipeline(server: Server, paths: Sequence[str]) -> None:
         assert connection.makefile("rb").read().count(b"HTTP/1.1 200 OK") == len(paths)
 
 
-def workers(server: Server) -> list[psutil.Process]:
-    return psutil.Process(server.process.pid).children()
-
-
 def own_megabytes(server: Server) -> list[int]:
-    return [round(worker.memory_full_info().uss / 1e6) for worker in workers(server)]
+    return [round(worker.memory_full_info().uss / 1e6) for worker in server.workers()]
 
 
 def speed(name: str, feed: Path, queries: Queries) -> None:
     paths, city = [f"/api/route?{urlencode(query)}" for query in queries], Planner.open(feed)
     with serving("--feed", feed, "--workers", 1) as server:
         fetch_all(server, paths, 1)
-        (worker,), served, called = workers(server), [], []
+        (worker,), served, called = server.workers(), [], []
         for _ in range(9):  # in turn, so that both meet the same machine
             start = sum(worker.cpu_times()[:2])
             pipeline(server, paths)
@@ -81,13 +87,45 @@ def speed(name: str, feed: Path, queries: Queries) -> None:
                 city.route(query["from"], query["to"], depart=query["depart"]).to_dict()
             called.append(time.process_time() - start)
     server_ms, library_ms = (min(times) * 1000 / len(paths) for times in (served, called))
-    print(f"{name}: CPU a request {server_ms:.2f} ms, in the library {library_ms:.2f} ms")
+    check(
+        server_ms <= MOST_CPU_RATIO * library_ms,
+        f"{name}: CPU a request {server_ms:.2f} ms, in the library {library_ms:.2f} ms",
+    )
     with serving("--feed", feed, "--workers", 2) as server:
         fetch_all(server, paths, 8)
         start = time.perf_counter()
-        fetch_all(server, paths * 10, 8)
+        bodies = fetch_all(server, paths * 10, 8)
         rate = 10 * len(paths) / (time.perf_counter() - start)
-        print(f"{name}: {rate:.0f} requests a second on two workers, whose own memory is {own_megabytes(server)} MB")
+        memory = own_megabytes(server)
+    check(None not in bodies, f"{name}: {rate:.0f} requests a second on two workers, with {bodies.count(None)} lost")
+    check(max(memory) <= MOST_MEGABYTES, f"{name}: the workers' own memory is {memory} MB")
+
+
+def slow_request_and_stop(feed: Path, queries: Queries) -> None:
+    """On one worker, so that no other can answer in its place."""
+    paths = [f"/api/route?{urlencode(query)}" for query in queries[:100]]
+    isochrones = {"minutes": 1440, "bands": 6, "max_access": 100, "format": "geojson"}
+    slow_path = f"/api/reach?{urlencode({'from': queries[0]['from'], 'depart': queries[0]['depart']} | isochrones)}"
+    with serving("--feed", feed, "--workers", 1) as server:
+        slow, start, waits = server.send(slow_path), time.perf_counter(), []
+        while not select.select([slow.sock], [], [], 0.05)[0]:
+            for path in ("/health", paths[0]):
+                asked = time.perf_counter()
+                server.get(path)
+                waits.append(time.perf_counter() - asked)
+        seconds, longest = time.perf_counter() - start, max(waits, default=float("inf"))
+        check(
+            status_of(slow) in (200, 422) and longest < seconds / 2,
+            f"beside a request of {seconds:.1f} s, {len(waits)} for /health and a route took {longest:.2f} s at most",
+        )
+        waiting = [server.send(slow_path), *server.stop_amid(paths)]
+        unanswered = len(waiting) - len(select.select([each.sock for each in waiting], [], [], 0)[0])
+        lost = sum(status_of(each) not in (200, 422) for each in waiting)
+        status = server.process.wait()
+    check(
+        unanswered > 0 and lost == 0 and status == 0,
+        f"SIGTERM with {unanswered} requests unanswered: {lost} lost, and exit status {status}",
+    )
 
 
 def mixed(queries: Queries) -> list[str]:
@@ -122,26 +160,34 @@ def endurance(source: Path, queries: Queries, folder: Path, requests: int = 20_0
             if index == requests // 4:
                 newer.replace(feed)
             if index == requests // 2:
-                workers(server)[0].kill()
+                server.workers()[0].kill()
             if index % (requests // 5) == requests // 5 - 1:
                 memory.append(own_megabytes(server))
 
         start = time.perf_counter()
-        bodies = fetch_all(server, paths, 32, disturb)
+        bodies = fetch_all(server, paths, CLIENTS, disturb)
         seconds, swapped = time.perf_counter() - start, server.get("/health")["feed"]["version"] != version
+        workers = len(server.workers())
+        for connection in stalled:
+            connection.close()
     failed = [index for index, body in enumerate(bodies) if body is None]
     wrong = sum(body not in (None, expected[path]) for path, body in zip(paths, bodies, strict=True))
-    print(
-        f"{requests:,} mixed requests from 32 clients, beside 200 idle or slow ones, in {seconds:.0f} s: {wrong} wrong"
+    check(
+        wrong == 0,
+        f"{requests:,} mixed requests from {CLIENTS} clients, beside 200 idle or slow ones, in {seconds:.0f} s: "
+        f"{wrong} wrong",
     )
-    print(f"  feed swapped: {swapped}; worker killed at request {requests // 2:,}; failed: {failed}")
-    print(f"  the workers' own MB at each fifth: {memory}")
+    check(swapped, "the feed is swapped")
+    check(workers == 2, "the killed worker is replaced")
+    # Each client may lose its connection to the killed worker, and one that it makes while that worker dies.
+    near_kill = all(abs(index - requests // 2) < requests // 20 for index in failed)
+    check(len(failed) <= 2 * CLIENTS and near_kill, f"{len(failed)} are lost, and may be only at the kill")
+    check(max(map(max, memory)) <= MOST_MEGABYTES, f"the workers' own MB at each fifth: {memory}")
 
 
 def conformance(folder: Path) -> None:
     checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
     with serving() as server:
-        until(lambda: server.get("/health"))
         command = [
             Path(sys.executable).with_name("schemathesis"),
             "run",
@@ -150,9 +196,9 @@ def conformance(folder: Path) -> None:
             checks,
         ]
         done = subprocess.run([*map(str, command), "--max-examples", "100"], cwd=folder, capture_output=True, text=True)
-    print(
-        done.stdout[-6000:] if done.returncode else f"schemathesis: {done.stdout.strip().splitlines()[-1].strip('= ')}"
-    )
+    if done.returncode:
+        print(done.stdout[-6000:], done.stderr)
+    check(done.returncode == 0, "schemathesis finds no 500 and no breach of the schemas")
 
 
 def main(data: Path, folder: Path) -> None:
@@ -161,6 +207,7 @@ def main(data: Path, folder: Path) -> None:
     queries = {name: json.loads((data / "peers" / f"{name}-queries.json").read_text())["queries"] for name in feeds}
     for name, feed in feeds.items():
         speed(name, feed, queries[name])
+    slow_request_and_stop(feeds["nyc"], queries["nyc"])
     endurance(feeds["helsinki"], queries["helsinki"], folder)
     conformance(folder)
 
@@ -170,3 +217,4 @@ if __name__ == "__main__":
     parser.add_argument("data", metavar="DATA", nargs="?", type=Path, default=Path(__file__).parents[2] / "shared")
     with tempfile.TemporaryDirectory() as scratch:
         main(parser.parse_args().data, Path(scratch))
+    sys.exit(1 if failures else 0)

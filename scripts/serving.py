@@ -6,11 +6,13 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from http.client import HTTPConnection
+from http.client import HTTPConnection, HTTPException
 from typing import Any
+
+import psutil
 
 
 @dataclass
@@ -27,17 +29,46 @@ class Server:
         return HTTPConnection("127.0.0.1", self.port, timeout=30)
 
     def read(self, path: str) -> bytes:
-        connection = self.connect()
-        connection.request("GET", path, headers={"Connection": "close"})
-        return connection.getresponse().read()
+        with closing(self.send(path)) as connection:
+            return connection.getresponse().read()
 
     def get(self, path: str) -> Any:
         return json.loads(self.read(path))
 
+    def workers(self) -> list[psutil.Process]:
+        return psutil.Process(self.process.pid).children()
+
+    def send(self, path: str) -> HTTPConnection:
+        """A request whose answer is yet to be read."""
+        connection = self.connect()
+        connection.request("GET", path)
+        return connection
+
+    def stop_amid(self, paths: Sequence[str]) -> list[HTTPConnection]:
+        """Sends them all, and SIGTERM as soon as their connections are accepted."""
+        connections = [self.send(path) for path in paths]
+        clients = {connection.sock.getsockname() for connection in connections}
+        until(lambda: clients <= {each.raddr for worker in self.workers() for each in worker.net_connections()})
+        self.process.terminate()
+        return connections
+
+
+def status_of(connection: HTTPConnection) -> int | None:
+    """None if the request was lost."""
+    with closing(connection):
+        try:
+            reply = connection.getresponse()
+            reply.read()
+        except (OSError, HTTPException):
+            return None
+        return reply.status
+
 
 @contextmanager
-def serving(*arguments: Any) -> Iterator[Server]:
-    command = [sys.executable, "-m", "planner", "serve", "--port", "0", *map(str, arguments)]
+def serving(*arguments: Any, prelude: str = "") -> Iterator[Server]:
+    """`prelude` is code for the server to run first."""
+    program = f"{prelude}\nfrom planner.cli import main\nmain()"
+    command = [sys.executable, "-c", program, "serve", "--port", "0", *map(str, arguments)]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         assert process.stderr
         try:

@@ -1,7 +1,7 @@
 """`planner serve` as a process, on loopback."""
 
-import os
 import re
+import select
 import shutil
 import socket
 import subprocess
@@ -9,10 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from scripts.serving import serving, until
+from scripts.serving import serving, status_of, until
 from tests.conftest import NODE_PACKAGES, ROOT
-from tests.reference.tables import write
-from tests.support import MORNING, feed_tables, planner, zipped
+from tests.support import MORNING, planner
+from tests.test_host import publish
+from tests.test_live import late, message, update
 
 ROUTE = f"/api/route?from=A&to=B&depart={MORNING}"
 
@@ -23,49 +24,118 @@ def sample_server(sample):
         yield server
 
 
-def test_a_feed_is_swapped_with_no_failed_request_and_a_bad_one_is_not(tmp_path):
-    def publish(trip, years=("2020", "2099")):
-        tables = feed_tables(trip)
-        tables["calendar"][0] |= {"start_date": f"{years[0]}0101", "end_date": f"{years[1]}1231"}
-        (tmp_path / "new").write_bytes(zipped(write(tables, tmp_path / "tables")))
-        os.replace(tmp_path / "new", tmp_path / "feed.zip")
+def arrivals(server):
+    return {server.get(ROUTE)["journeys"][0]["arrival"][11:16] for _ in range(20)}
 
-    def arrivals():
-        return {server.get(ROUTE)["journeys"][0]["arrival"][11:16] for _ in range(20)}
 
-    publish("1: A 8:00, B 8:10")
-    with serving("--feed", tmp_path / "feed.zip", "--refresh", 0.3) as server:
-        assert arrivals() == {"08:10"}
-        publish("1: A 8:00, B 8:20")
-        until(lambda: arrivals() == {"08:20"})
+def test_updates_go_on_past_a_bad_feed_a_cleaner_and_a_killed_worker(tmp_path, monkeypatch):
+    feed, temporary = tmp_path / "feed.zip", tmp_path / "temporary"
+    temporary.mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    publish(feed, "8:10")
+    with serving("--feed", feed, "--refresh", 0.3) as server:
+        assert arrivals(server) == {"08:10"}
+        publish(feed, "8:20")
+        until(lambda: arrivals(server) == {"08:20"})
         assert server.get("/health")["status"] == "ok"
-        for spoil, cause in [
-            (lambda: (tmp_path / "feed.zip").write_bytes(b""), "not a zip"),
-            (lambda: publish("1: A 8:00, B 8:30", ("2098", "2099")), "not today"),
-        ]:
-            spoil()
-            until(lambda cause=cause: cause in (server.get("/health")["refresh"]["error"] or ""))
-            until(lambda: server.get("/health")["status"] == "degraded")
-            assert arrivals() == {"08:20"}
-        publish("1: A 8:00, B 8:20")
-        until(lambda: server.get("/health")["status"] == "ok")
+
+        feed.write_bytes(b"")
+        until(lambda: "not a zip" in (server.get("/health")["refresh"]["error"] or ""))
+        for number, folder in enumerate(list(temporary.iterdir())):
+            folder.rename(tmp_path / f"removed-{number}")
+        killed, survivor = server.workers()
+        killed.kill()
+        (new,) = until(lambda: set(server.workers()) - {killed, survivor})
+        until(new.net_connections)
+        until(lambda: arrivals(server) == {"08:20"})
+
+        publish(feed, "8:30")
+        until(lambda: arrivals(server) == {"08:30"} and server.get("/health")["status"] == "ok")
+        before = counted(server, "/api/route")
+        arrivals(server)
+        assert counted(server, "/api/route") == before + 20
+
+
+def test_a_slow_request_holds_up_nobody_and_a_stop_loses_none(sample, tmp_path):
+    gate = tmp_path / "gate"
+    slow_boards = f"""
+import os, planner
+from scripts.serving import until
+planner.Planner.departures = lambda *given, real=planner.Planner.departures, **options: (
+    until(lambda: os.path.exists({str(gate)!r})) and real(*given, **options)
+)"""
+    path = "/api/departures?stop=Kamppi"
+    with serving("--workers", 1, prelude=slow_boards) as server:
+        slow = server.send(path)
+        assert server.get("/health")["feed"]
+        assert server.get("/api/stops?q=Kamppi")
+        waiting = [slow, *server.stop_amid([path] * 30)]
+        until(lambda: refuses(server.port))
+        assert not select.select([each.sock for each in waiting], [], [], 0)[0]
+        gate.touch()
+        assert [status_of(each) for each in waiting] == [200] * 31
+        assert server.process.wait() == 0
+
+
+def test_it_serves_where_there_is_no_fork(sample, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    no_fork = "import multiprocessing as m; m.set_start_method('spawn'); m.get_all_start_methods = lambda: ['spawn']"
+    with serving("--workers", 1, "--access-log", prelude=no_fork) as server:
+        assert server.get("/api/departures?stop=Kamppi")["departures"]
+        until(lambda: "Kamppi" in "".join(server.log), 10)
+
+
+def test_live_data_goes_on_after_a_cleaner(tmp_path):
+    def delay(seconds):
+        (tmp_path / "live.pb").write_bytes(message(update("t1", late("B", seconds))))
+
+    def keepers():
+        return [child for worker in server.workers() for child in worker.children()]
+
+    feed, state = tmp_path / "feed.zip", tmp_path / "state"
+    publish(feed, "8:10")
+    delay(60)
+    with serving("--feed", feed, "--realtime", tmp_path / "live.pb", "--poll", 0.2, "--state", state) as server:
+        assert arrivals(server) == {"08:11"}
+        until(lambda: list(state.glob("*/live.notice")))
+        state.rename(tmp_path / "removed")
+        delay(300)
+        until(lambda: arrivals(server) == {"08:15"} and len(keepers()) == 1)
+
+
+def test_workers_end_with_a_killed_server(sample, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    with serving() as server:
+        server.process.kill()
+        until(lambda: refuses(server.port), 30)
+
+
+def refuses(port):
+    with socket.socket() as connection:
+        return connection.connect_ex(("127.0.0.1", port)) != 0
+
+
+def counted(server, path):
+    pattern = rf'planner_request_seconds_count\{{path="{path}",status="200"\}} (\d+)'
+    return int(re.search(pattern, server.read("/metrics").decode())[1])
 
 
 def test_slow_clients_stall_nobody_and_metrics_add_up(sample_server):
-    slow = [socket.create_connection(("127.0.0.1", sample_server.port)) for _ in range(40)]
-    for connection in slow:
+    slow = [socket.create_connection(("127.0.0.1", sample_server.port)) for _ in range(200)]
+    for connection in slow[::2]:
         connection.sendall(b"GET /health HTTP/1.1\r\nHo")
     with ThreadPoolExecutor(8) as pool:
         assert all(pool.map(lambda _: sample_server.get("/api/departures?stop=Kamppi")["departures"], range(64)))
-    metrics = sample_server.read("/metrics").decode()
-    assert re.search(r'planner_request_seconds_count\{path="/api/departures",status="200"\} 64', metrics)
-    assert "Kamppi" not in metrics + "".join(sample_server.log)
+    assert counted(sample_server, "/api/departures") == 64
+    slow[1].sendall(b"GET /api/stops?q=Kamppi Kamppi HTTP/1.1\r\n\r\n")
+    assert b" 400 " in slow[1].recv(100)
+    assert "Kamppi" not in sample_server.read("/metrics").decode() + "".join(sample_server.log)
     for connection in slow:
         connection.close()
 
 
 def test_a_port_in_use_gets_a_message(sample_server):
-    done = planner("serve", "--port", sample_server.port, env={"PROMETHEUS_MULTIPROC_DIR": None})
+    done = planner("serve", "--port", sample_server.port)
     assert (done.exit_code, "already in use" in done.stderr) == (2, True)
 
 

@@ -1,7 +1,7 @@
 """The command that hosts the planner."""
 
-import gc
 import os
+from functools import partial
 from typing import Any
 
 import click
@@ -19,13 +19,13 @@ from planner.settings import HOST_OPTIONS, Sources
 @with_options(HOST_OPTIONS)
 def serve(sources: Sources, host: str, port: int, workers: int, **settings: Any) -> None:
     """Serve the page and the API."""
+    from planner.cli.server import free_address, run
+
+    free_address(host, port)  # before the wait for the feed
     os.environ["PROMETHEUS_MULTIPROC_DIR"] = temporary_folder()  # read when the client is imported
-    from planner.cli.server import listen, run
     from planner.web import create_app
 
-    listener = listen(host, port)
-    app = create_app(sources, **settings)
+    create = partial(create_app, sources, **settings)
+    app = create()
     show_notes(app.extensions["planner"].city.notes)
-    click.echo(f"Serving on http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}", err=True)
-    gc.freeze()  # else collections copy what the workers share
-    run(app, listener, workers)
+    run(app, create, host, port, workers)

@@ -1,92 +1,97 @@
-"""The production server: gunicorn keeps the workers, and in each waitress speaks HTTP.
+"""The production server: granian speaks HTTP and keeps the workers, whose threads get only whole requests."""
 
-gunicorn's own threaded worker gives a thread to a client that has sent half a request, so a few slow ones stall it.
-waitress reads whole requests first. Where there is no gunicorn, as on Windows, it runs alone.
-"""
-
+import gc
 import logging
 import math
+import multiprocessing
 import os
+import signal
 import socket
+import threading
 import time
-from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
+import click
 from flask import Flask
-from waitress import create_server, wasyncore
+from granian import Granian
+from granian.constants import HTTPModes, Interfaces
+from granian.http import HTTP1Settings
+from granian.log import LogLevels
 
 from planner.errors import InputError
 
-_GRACE = 10  # seconds for the answers under way at a shutdown
+_THREADS = 8  # in each worker. Searches release the GIL, so a slow one holds up only its own thread
+_CONNECTIONS = 900  # in each worker: under the usual limit on open files
+_PATIENCE = 20  # seconds for a client to send a request, and at a stop for the requests that wait
+_LOGGING = {
+    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
+    "root": {"handlers": ["stderr"]},
+    "loggers": {},
+}
 
 
-class _Queue(deque[Any]):
-    """Whole requests that wait for their answers."""
-
-    add_task = deque.append
-
-
-def listen(host: str, port: int) -> socket.socket:
+def free_address(host: str, port: int) -> tuple[str, int]:
+    """The host's IP address, and the port or for 0 a free one. granian alone would share a port with another server."""
     try:
-        return socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=2048
-        )
+        with socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET) as trial:
+            return trial.getsockname()[:2]
     except OSError as error:
         cause = (error.strerror or "").partition(" (while")[0]
         raise InputError(f"Cannot listen on {host}, port {port}: {cause}. Choose with --host and --port.") from None
 
 
-def run(app: Flask, listener: socket.socket, workers: int) -> None:
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    try:
-        from gunicorn.app.base import BaseApplication
-        from gunicorn.workers.base import Worker
-    except ImportError:
-        return _waitress(app, listener).run()
-
-    class WaitressWorker(Worker):
-        """Answers in the loop's own thread, which halves the cost of a request. More workers use more cores."""
-
-        def run(self) -> None:
-            sockets: dict[int, Any] = {}
-            server = _waitress(app, self.sockets[0].sock, map=sockets, _dispatcher=(queue := _Queue()))
-            deadline = math.inf
-            while time.monotonic() < deadline:
-                self.notify()
-                wasyncore.poll2(0.25, sockets)
-                while queue:
-                    queue.popleft().service()
-                    self.notify()
-                if not self.alive or self.ppid != os.getppid():
-                    unsent = any(channel.total_outbufs_len for channel in server.active_channels.values())
-                    server.accepting, deadline = False, min(deadline, time.monotonic() + _GRACE * unsent)
-
-    class Application(BaseApplication):
-        def load_config(self) -> None:
-            settings = {"bind": f"fd://{listener.detach()}", "workers": workers, "loglevel": "warning"}
-            settings["timeout"] = 60 + math.ceil(app.extensions["planner"].settings["time_limit"])
-            for name, value in (settings | {"worker_class": WaitressWorker, "control_socket_disable": True}).items():
-                self.cfg.set(name, value)
-
-        def load(self) -> Flask:
-            return app
-
-    return Application().run()
-
-
-def _waitress(app: Flask, listener: socket.socket, **settings: Any) -> Any:
-    app.extensions["planner"].start()
-    return create_server(
-        app,
-        sockets=[listener],
-        connection_limit=900,  # under the usual limit on open files
-        channel_timeout=20,
-        cleanup_interval=5,
-        asyncore_use_poll=True,
-        max_request_header_size=64_000,
-        max_request_body_size=1000,
-        clear_untrusted_proxy_headers=False,  # nothing reads them
-        ident="planner",
-        outbuf_high_watermark=2**30,  # never wait for a slow reader
-        **settings,
+def run(app: Flask, create_app: Callable[[], Flask], host: str, port: int, workers: int) -> None:
+    """Workers are forks that share `app`. Where there is no fork, as on Windows, one worker calls `create_app`."""
+    if "fork" in multiprocessing.get_all_start_methods():
+        multiprocessing.set_start_method("fork", force=True)
+        gc.freeze()  # else collections copy what the workers share
+        load = partial(_start_worker, lambda: app)
+    else:
+        load = partial(_start_worker, create_app)
+    address, port = free_address(host, port)
+    server = Granian(
+        "planner",
+        address=address,
+        port=port,
+        interface=Interfaces.WSGI,
+        http=HTTPModes.http1,
+        http1_settings=HTTP1Settings(header_read_timeout=_PATIENCE * 1000),
+        workers=workers,
+        blocking_threads=_THREADS,
+        backpressure=_CONNECTIONS,
+        respawn_failed_workers=True,
+        workers_kill_timeout=_PATIENCE + math.ceil(app.extensions["planner"].settings["time_limit"]),
+        log_level=LogLevels.error,
+        log_dictconfig=_LOGGING,
     )
+    server.on_startup(threading.Thread(target=_announce, args=(host, address, port), daemon=True).start)
+    server.serve(target_loader=load, wrap_loader=False)
+
+
+def _announce(host: str, address: str, port: int) -> None:
+    """Waits for a worker to listen, so that whoever reads the line can connect at once."""
+    reachable = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
+    while True:
+        time.sleep(0.05)
+        with suppress(OSError), socket.create_connection((reachable, port), timeout=1) as connection:
+            connection.shutdown(socket.SHUT_RDWR)  # closing is not enough if a fork has just copied it
+            break
+    click.echo(f"Serving on http://{f'[{host}]' if ':' in host else host}:{port}", err=True)
+
+
+def _start_worker(get_app: Callable[[], Flask]) -> Any:
+    logging.getLogger("planner").setLevel(logging.INFO)  # a worker that is no fork has not been told
+    threading.Thread(target=_stop_with_parent, daemon=True).start()
+    app = get_app()
+    app.extensions["planner"].start()
+    return app
+
+
+def _stop_with_parent() -> None:
+    """Else the workers of a server that was killed would keep its port."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os.kill(os.getpid(), signal.SIGTERM)

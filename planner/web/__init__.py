@@ -14,7 +14,7 @@ from planner import Planner, PlannerError
 from planner.settings import HOST_OPTIONS, Sources, from_environment
 from planner.web import api, monitoring, motis, site
 from planner.web.endpoints import STATUS
-from planner.web.host import Host
+from planner.web.host import Host, UpdatingHost
 
 _COMPRESSED_FROM = 1400  # bytes: less fits a packet
 
@@ -33,7 +33,9 @@ def create_app(city: Planner | Sources | None = None, **settings: Any) -> APIFla
     app.config |= {"OPENAPI_VERSION": "3.1.0", "AUTO_SERVERS": False, "AUTO_VALIDATION_ERROR_RESPONSE": False}
     app.config |= {"AUTO_404_RESPONSE": False, "AUTO_200_RESPONSE": False}
     app.json = _Json(app)
-    host = app.extensions["planner"] = Host(city or Sources.of(), from_environment(HOST_OPTIONS, settings))
+    settings = from_environment(HOST_OPTIONS, settings)
+    host = Host(city, settings) if isinstance(city, Planner) else UpdatingHost(city or Sources.of(), settings)
+    app.extensions["planner"] = host
     for blueprint in (api.blueprint, motis.blueprint, monitoring.blueprint, site.blueprint):
         app.register_blueprint(blueprint)
     app.before_request(host.start)
