@@ -46,10 +46,10 @@ export async function showDepartures(query, attempt) {
         ),
       ),
       h(
-        "td.words.towards",
+        "td.towards",
         board.cancelled.includes(each) ? [h("s", each.direction), h("span.flag", "cancelled")] : each.direction,
+        h("small", platform(each.stop)),
       ),
-      h("td.words", h("small", platform(each.stop))),
     );
   put(
     $("#results"),
@@ -58,12 +58,12 @@ export async function showDepartures(query, attempt) {
     board.message
       ? h("p.note", board.message)
       : h(
-          "table.board.departures",
+          "table.board",
           h(
             "thead",
             h(
               "tr",
-              ["Time", "Line", "Towards", "Stop"].map((title) => h("th", title)),
+              ["Time", "Line", "Towards"].map((title) => h("th", title)),
             ),
           ),
           h("tbody", listed.map(row)),
