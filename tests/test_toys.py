@@ -147,6 +147,8 @@ def test_graphml_with_positions_guides_the_search(tmp_path):
         (["graph", "f"], "from,to,from_x,to_x\nA,B,0,1\nB,C,2,3\n", "x of 'B' is 1.0, and elsewhere 2.0"),
         (["graph", "f", "--heuristic", "f"], "from,to,cost,node,h\nA,B,1,A,1\nB,C,1,A,2\n", "line 3: h of 'A' is 2"),
         (["graph", "f", "--encoding", "klingon"], "source,target\nA,B\n", "no text encoding named 'klingon'"),
+        (["graph", "f"], "source;target;weight\nA;B;1.200\nB;C;900\n", "thousands separator"),
+        (["graph", "f"], "source\ttarget\tweight\nA\tB\t1.200\nB\tC\t9,5\n", "thousands separator"),
         (["graph", "f"], "source,target,miles\nA,B,3\n", "a column miles"),
         (["graph", "f"], "A,B,3\nB,C,4\n", "no column source, target"),
         (["graph", "f.graphml"], "<graphml", "not GraphML"),

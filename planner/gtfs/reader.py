@@ -55,6 +55,7 @@ class Reader:
     strict: bool = False  # refuse a row whose values may be under the wrong columns, where a feed's is only counted
     unread: list[str] = field(default_factory=list)
     filler_lines: Sequence[int] = ()
+    delimiter: str = ","
 
     def read(self, required: Sequence[str], optional: Sequence[str]) -> pd.DataFrame:
         """Categorical columns, indexed by line number."""
@@ -65,6 +66,7 @@ class Reader:
         if not re.search("[\r\n]", text.strip("\ufeff \t\r\n")):  # nothing, or a header alone
             return pd.DataFrame()
         header = self._header(text, required)
+        self.delimiter = header.delimiter
         wanted = [name for name in header.names if name in (*required, *optional)]
         self.unread = [name for name in header.names if name and name not in wanted]
         if twice := [name for name in wanted if wanted.count(name) > 1]:

@@ -40,6 +40,7 @@ class Table:
     problems: list[Problem]
     unread: Sequence[str] = ()  # the columns that nothing uses
     filler_lines: Sequence[int] = ()  # blank rows and repeated headers, which are left out
+    delimiter: str = ","
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -185,4 +186,4 @@ def read_csv(
             f"{name} is not Unicode, and was read as {problem.encoding} (line {problem.line}: {problem.example}). "
             "If that looks wrong, give another encoding."
         )
-    return Table(name, frame, [], reader.unread, reader.filler_lines)
+    return Table(name, frame, [], reader.unread, reader.filler_lines, reader.delimiter)

@@ -90,4 +90,9 @@ def _amounts(table: Table, column: str) -> list[float]:
     grouped = texts.str.fullmatch(r"[1-9]\d{0,2},\d{3}").to_numpy()
     if grouped.any() and grouped.sum() == texts.str.contains(",").sum():
         raise InputError(f"{table.describe(grouped, column)} may have a decimal comma or a thousands separator.")
+    # Where decimals follow a comma, as they do in files with semicolons, a point sets off thousands.
+    grouped = texts.str.fullmatch(r"[1-9]\d{0,2}\.\d{3}").to_numpy()
+    all_grouped = grouped.sum() == texts.str.contains(".", regex=False).sum()
+    if grouped.any() and (texts.str.contains(",").any() or (table.delimiter == ";" and all_grouped)):
+        raise InputError(f"{table.describe(grouped, column)} may have a decimal point or a thousands separator.")
     return [int(number) if number.is_integer() else number for number in numbers.tolist()]
