@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import re
 import shutil
 import tempfile
 import time
@@ -11,9 +12,16 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
+import xxhash
 from platformdirs import user_cache_path
 
 KEPT, KEPT_DAYS = 20, 60  # files of a kind, and days since their last use
+
+# The cache may share a folder with a user's files. Ours start with a hash and check digits, which prove whose they are.
+_OWN_FILE = re.compile(
+    r"(?P<name>(?P<hash>[0-9a-f]{32})(?P<check>[0-9a-f]{8}))(-[0-9a-f]{32})?"
+    r"\.(part|lock|(timetable|download|json)(\.[0-9a-f]{8}\.part)?)"
+)
 
 
 def cache_folder() -> Path:
@@ -31,21 +39,49 @@ def temporary_folder() -> str:
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """A file that takes the place of `path` once the block ends without an error."""
     part = path.with_name(f"{path.name}.{uuid.uuid4().hex[:8]}.part")
+    file = part.open("xb")
     try:
-        with part.open("xb") as file:
+        with file:
             yield file
         part.replace(path)
     finally:
         part.unlink(missing_ok=True)
 
 
-def prune(folder: Path, suffix: str, own: str) -> None:
-    """Make room for one more file with this suffix, and drop what is out of use. Files named `own` stay."""
+def own_name(identity: str) -> str:
+    """What the names of the cache's files about one thing start with."""
+    digest = xxhash.xxh3_128_hexdigest(identity.encode(errors="backslashreplace"))
+    return digest + _check_digits(digest)
+
+
+def remove_own(path: Path) -> None:
+    """Remove a file of the cache. Anything else stays."""
+    with suppress(OSError):  # another process may be at it too, and Windows keeps a file that is mapped
+        if _own_name_of(path):
+            path.unlink()
+
+
+def prune(folder: Path, suffix: str, spared: str) -> None:
+    """Make room for one more file with this suffix, and drop what is out of use. Files of the name `spared` stay."""
     with suppress(OSError):  # another process may be at it too
-        used = {path: path.stat().st_mtime for path in folder.iterdir() if not path.name.startswith(own)}
-        surplus = sorted((path for path in used if path.suffix == suffix), key=used.__getitem__)[: 1 - KEPT]
-        kept = {path.name[: len(own)] for path in used if path.suffix == suffix and path not in surplus}
+        names = {path: name for path in folder.iterdir() if (name := _own_name_of(path)) and name != spared}
+        used = {path: path.stat().st_mtime for path in names}
+        latest_first = sorted((path for path in used if path.suffix == suffix), key=used.__getitem__, reverse=True)
+        kept_names = {names[path] for path in latest_first[: KEPT - 1]}
+        surplus = latest_first[KEPT - 1 :]
         for path, last in used.items():
-            needed = path.suffix != ".part" and path.name[: len(own)] in kept
-            if path in surplus or last < time.time() - (KEPT_DAYS if needed else 1) * 86_400:
-                path.unlink()
+            days = KEPT_DAYS if path.suffix != ".part" and names[path] in kept_names else 1
+            if path in surplus or last < time.time() - days * 86_400:
+                remove_own(path)
+
+
+def _own_name_of(path: Path) -> str | None:
+    """None unless it is a regular file that the cache wrote."""
+    match = _OWN_FILE.fullmatch(path.name)
+    if match and match["check"] == _check_digits(match["hash"]) and path.is_file() and not path.is_symlink():
+        return match["name"]
+    return None
+
+
+def _check_digits(digest: str) -> str:
+    return xxhash.xxh32_hexdigest(f"planner {digest}".encode())

@@ -1,13 +1,26 @@
 """From the sources that a user names to a timetable, with notes on it and its live sources."""
 
-from collections.abc import Sequence
-from functools import partial
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+
+from planner.errors import PlannerError
+from planner.gtfs.addresses import Headers, keyed_addresses
+from planner.gtfs.files import Source
 from planner.gtfs.realtime import LiveSource
-from planner.gtfs.sources import Headers, identify_feeds, live_sources, load_sources
+from planner.gtfs.remote import Download, Remote
+from planner.gtfs.sources import SAMPLE_NOTE, identify_feeds, live_sources, sample
 from planner.transit.cache import load_timetable
+from planner.transit.calendar import Calendar
 from planner.transit.timetable import Timetable
+
+if TYPE_CHECKING:
+    from planner.gtfs.copies import Copy
+
+# Loads all the feeds, with these copies in place of the newest, by the name of their feed.
+Load = Callable[[Mapping[str, "Copy"]], Timetable]
 
 
 class Loaded(NamedTuple):
@@ -19,8 +32,90 @@ class Loaded(NamedTuple):
 def load_feeds(feeds: Sequence[Any], headers: Headers, realtime: Any, encoding: str | None) -> Loaded:
     found = identify_feeds(_listed(feeds), headers)
     live = live_sources(found, _listed([realtime]), headers)
-    timetable, notes = load_sources(found, headers, partial(load_timetable, encoding=encoding))
+    if not found:
+        return Loaded(load_timetable([sample()], encoding), [SAMPLE_NOTE], live)
+    with ExitStack() as held:
+        downloads = _downloads([each for each in found if isinstance(each, Remote)], headers, held)
+
+        def load(older: Mapping[str, "Copy"]) -> Timetable:
+            sources = [
+                each if isinstance(each, Source) else downloads[each.name].source(older.get(each.name))
+                for each in found
+            ]
+            return load_timetable(sources, encoding)
+
+        newest = _load_newest(downloads, load)
+        older = {name: copy for name, each in downloads.items() if (copy := _better_copy(each, newest, load))}
+        timetable = load(older) if older else newest
+        notes = []
+        for name, download in downloads.items():
+            if name in older:
+                notes += download.settle(older[name], _objection(download, _calendar_of(name, newest)))
+            else:
+                notes += download.settle(download.copies.newest)
     return Loaded(timetable, notes, live)
+
+
+def _downloads(remotes: list[Remote], headers: Headers, held: ExitStack) -> dict[str, Download]:
+    """Refreshed, by the name of their feed."""
+    addresses = keyed_addresses([(remote.url, remote.keyed) for remote in remotes], headers)
+    downloads = {}
+    for remote in sorted(remotes, key=lambda remote: remote.url):  # every process takes its locks in one order
+        from planner.gtfs.copies import held_copies  # local feeds never pay for the HTTP client
+
+        downloads[remote.name] = Download(remote, addresses[remote.url], held.enter_context(held_copies(remote.url)))
+        downloads[remote.name].refresh()
+    return downloads
+
+
+def _load_newest(downloads: Mapping[str, Download], load: Load) -> Timetable:
+    """With the newest copy of each feed that loads."""
+    while True:
+        try:
+            return load({})
+        except PlannerError as error:
+            feed = error.extra.get("feed")
+            blamed = [each for name, each in downloads.items() if each.can_reject and feed in (None, name)]
+            if not blamed:
+                raise
+            for download in blamed:
+                download.reject_newest(error)
+
+
+def _better_copy(download: Download, newest: Timetable, load: Load) -> "Copy | None":
+    """An older copy, if riders would be left waiting by the newest."""
+    name, older = download.remote.name, download.copies.all[:-1]
+    if not older:
+        return None
+    best, calendar = None, _calendar_of(name, newest)
+    for copy in reversed(older):
+        if calendar.next_service(calendar.today()) == calendar.today():
+            break  # none can do better, so none need be compiled
+        try:
+            earlier = _calendar_of(name, load({name: copy}))
+        except PlannerError:
+            continue
+        if calendar.leaves_gap_after(earlier):
+            best, calendar = copy, earlier
+    return best
+
+
+def _calendar_of(feed: str, timetable: Timetable) -> Calendar:
+    """With this feed's service alone, so that another's does not hide its gap."""
+    calendar = timetable.calendar
+    if len(timetable.about["feeds"]) == 1:
+        return calendar
+    is_own_line = np.array([line_id.startswith(f"{feed}:") for line_id in timetable.lines.id.all()])
+    is_own_run = is_own_line[timetable.trips.line[timetable.runs["trip"]]]
+    services = np.unique(timetable.forward.run_service[is_own_run])
+    weekdays = np.bitwise_or.reduce(calendar.service_weekdays[:, services], axis=1, keepdims=True)
+    return calendar._replace(service_weekdays=weekdays, any_service=0)
+
+
+def _objection(download: Download, calendar: Calendar) -> str:
+    start = calendar.next_service(calendar.today())
+    when = f"until {start}" if start else "from today on"
+    return f"The newest download of {download.address} has no service {when}."
 
 
 def _listed(sources: Sequence[Any]) -> list[Any]:

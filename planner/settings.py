@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from planner.errors import InputError
+from planner.gtfs.addresses import starts_like_url
 from planner.parsing import Option, with_defaults
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ HOST_OPTIONS = {
 class Sources:
     """The arguments of `Planner.open`."""
 
-    feeds: Sequence[str]
+    feeds: Sequence[str] = field(repr=False)
     headers: Mapping[str, Any] = field(default_factory=dict, repr=False)
     realtime: Sequence[str] = field(default=(), repr=False)
     encoding: str | None = None
@@ -61,8 +62,32 @@ def from_environment(options: Mapping[str, Option], given: Mapping[str, Any]) ->
 
 
 def _listed(variable: str) -> list[str]:
+    """Sources between commas. A URL may hold commas too, so it runs on to one that another source follows."""
     value = os.environ.get(variable, "")
-    return [value] if os.path.exists(value) else [each.strip() for each in value.split(",") if each.strip()]
+    if os.path.exists(value):
+        return [value]
+    sources: list[str] = []
+    for piece in value.split(","):
+        if sources and not _is_boundary(sources[-1].strip(), piece.strip()):
+            sources[-1] += f",{piece}"
+        else:
+            sources.append(piece)
+    return [text for source in sources if (text := source.strip().strip(", "))]
+
+
+def _is_boundary(before: str, after: str) -> bool:
+    from planner.gtfs.sources import is_known_name
+
+    def is_whole(text: str) -> bool:
+        return is_known_name(text) or os.path.isfile(os.path.expanduser(without_feed(text)))
+
+    def without_feed(text: str) -> str:
+        return re.sub(r"^[\w.-]+=", "", text)
+
+    if is_whole(before) or is_whole(after):
+        return True
+    in_login = not re.search("[/?]", before.split("://")[-1]) and re.match("[^/]*@", after)
+    return starts_like_url(without_feed(after)) and not in_login
 
 
 def _headers(lines: Sequence[str]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from planner import Planner
-from tests.support import arrival, write_feed
+from tests.support import arrival, write_feed, zipped
 
 
 @pytest.fixture
@@ -76,3 +76,30 @@ def test_entries_do_not_pile_up(tmp_path, cache, monkeypatch):
     for number in range(4):
         Planner.open(write_feed(tmp_path / str(number), "1: A 8:00, B 8:10"))
     assert len(entries(cache)) == 2
+
+
+@pytest.mark.parametrize("folder", ["timetables", "downloads"])
+def test_files_that_share_the_cache_s_folders_are_left_alone(server, feed, cache, folder, monkeypatch):
+    monkeypatch.setattr("planner.folders.KEPT", 1)
+    server.files["/a"] = server.files["/b"] = zipped(feed)
+    Planner.open(f"{server.url}/a")
+    (ours,) = (path for path in (cache / folder).iterdir() if path.suffix in (".timetable", ".download"))
+    name = ours.name.partition("-")[0]
+    names = ["city.zip", "a.timetable", "a.download", "a.part", "a.lock", f"{name}-notes.txt", f"{ours.name}.bak"]
+    theirs = [cache / folder / each for each in (*names, f"{'0' * 40}.json", f"{'0' * 32}.part")]
+    for path in theirs:
+        path.write_bytes(zipped(feed))
+        os.utime(path, (0, 0))
+    link = ours.with_stem(f"{name}-{'0' * 32}")
+    link.symlink_to(theirs[0])
+    server.files["/a"] = zipped(write_feed(cache.parent / "new", "1: A 8:00, B 8:20"))
+    for source in (f"{server.url}/a", f"{server.url}/b", theirs[0]):
+        Planner.open(source)
+    assert all(path.read_bytes() == zipped(feed) for path in (*theirs, link))
+    assert not ours.exists()
+
+
+def test_a_local_feed_needs_no_http_client(feed):
+    Planner.open(feed)
+    script = f"import sys, planner; planner.Planner.open({str(feed)!r}); sys.exit('httpx' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from planner.errors import FeedError, PlannerError
-from planner.gtfs.copies import held_copy
-from planner.gtfs.download import Address
+from planner.gtfs.addresses import Address
+from planner.gtfs.copies import held_copies
 from planner.names import fold
+from planner.terminal import log
 
 CATALOGUE = "https://files.mobilitydatabase.org/feeds_v2.csv"
 _FRESH = 86_400  # seconds
@@ -23,11 +24,15 @@ class Entry:
     country: str
     place: str
     status: str
-    replaced_by: str
+    replaced_by: str  # ids, with | between them
     url: str
     mirror: str
     needs_key: bool
     licence: str
+
+    @property
+    def successors(self) -> list[str]:
+        return self.replaced_by.split("|") if self.replaced_by else []
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -50,23 +55,39 @@ def find_entry(feed_id: str) -> Entry:
     seen: set[str] = set()
     if feed_id not in entries:
         raise FeedError(f"{feed_id} is no file, folder or timetable in the catalogue. Search with: planner feeds TEXT")
-    while entries[feed_id].replaced_by in entries.keys() - seen:
-        seen.add(feed_id)
-        feed_id = entries[feed_id].replaced_by
-    return entries[feed_id]
+    entry = entries[feed_id]
+    while entry.id not in seen:
+        seen.add(entry.id)
+        if len(entry.successors) > 1:
+            choices = ", ".join(_described(each, entries) for each in entry.successors)
+            raise FeedError(
+                f"{feed_id} was replaced by several feeds. Give one or more of: {choices}.", candidates=entry.successors
+            )
+        entry = entries.get(entry.replaced_by, entry)
+    return entry
+
+
+def _described(feed_id: str, entries: dict[str, Entry]) -> str:
+    if entry := entries.get(feed_id):
+        return f"{feed_id} ({' - '.join(filter(None, (entry.provider, entry.name)))})"
+    return feed_id
 
 
 def _entries() -> list[Entry]:
     address = Address(os.environ.get("PLANNER_CATALOGUE") or CATALOGUE)
-    with held_copy(address.url) as copy:
+    with held_copies(address.url) as copies:
         try:
-            if not copy.exists or copy.age > _FRESH:
-                copy.refresh(address)
-            entries = _read(copy.path, address)
+            if not copies.all or copies.newest.age > _FRESH:
+                copies.refresh(address)
+            entries = _read(copies.newest.path, address)
         except PlannerError as error:
-            copy.fall_back(error)
-            entries = _read(copy.path, address)
-        copy.accept()
+            if copies.has_trial:
+                copies.drop_newest()
+            if not copies.all:
+                raise
+            log.warning(copies.newest.fallback_note(error))
+            entries = _read(copies.newest.path, address)
+        copies.keep(copies.newest)
     return entries
 
 
@@ -82,7 +103,8 @@ def _read(path: Path, address: Address) -> list[Entry]:
 
 
 def _entry(row: dict[str, str]) -> Entry:
-    redirect = row.get("redirect.id", "").split("|")[0].strip()
+    redirects = row.get("redirect.id", "").replace("|", " ").split()
+    successors = dict.fromkeys(f"mdb-{each}" if each.isdigit() else each for each in redirects)
     return Entry(
         id=row["id"],
         provider=row.get("provider", ""),
@@ -90,7 +112,7 @@ def _entry(row: dict[str, str]) -> Entry:
         country=row.get("location.country_code", ""),
         place=", ".join(filter(None, (row.get(f"location.{part}") for part in ("municipality", "subdivision_name")))),
         status=row.get("status", ""),
-        replaced_by=f"mdb-{redirect}" if redirect.isdigit() else redirect,
+        replaced_by="|".join(successors),
         url=row.get("urls.direct_download", ""),
         mirror=row.get("urls.latest", ""),
         needs_key=row.get("urls.authentication_type", "") not in ("", "0", "0.0"),

@@ -1,94 +1,130 @@
-"""The last good copy of each download."""
+"""The copies that are kept of a download: the one in use, and perhaps a newer one that waits for its turn."""
 
 import json
 import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import asdict, dataclass
 from datetime import datetime
+from email.utils import formatdate
 from pathlib import Path
 
 import xxhash
 from filelock import FileLock
 
 from planner.errors import FeedError
-from planner.folders import cache_folder, prune, replacing
-from planner.gtfs.download import Address, fetch
-from planner.terminal import duration_text, log
+from planner.folders import cache_folder, own_name, prune, remove_own, replacing
+from planner.gtfs.addresses import Address
+from planner.gtfs.download import fetch
+from planner.terminal import duration_text
 
 
+@dataclass
 class Copy:
-    """A download is a candidate until `accept` makes it the good copy."""
-
-    def __init__(self, good: Path, candidate: Path) -> None:
-        self.good, self.candidate = good, candidate
-        self._state_path = good.with_suffix(".json")
-        self._new_conditions: dict[str, str] | None = None
-        try:
-            self._state = json.loads(self._state_path.read_bytes())
-            self.exists = self._state["digest"] == _digest(good)
-            good.touch()
-        except (OSError, ValueError, KeyError, TypeError):
-            self.exists = False
-
-    @property
-    def is_new(self) -> bool:
-        return self._new_conditions is not None
-
-    @property
-    def path(self) -> Path:
-        return self.candidate if self.is_new else self.good
+    path: Path
+    digest: str
+    conditions: dict[str, str]  # with which to ask whether it has changed
+    checked: float  # when it was last known to be current
+    from_mirror: bool
 
     @property
     def age(self) -> float:
-        """Seconds since the good copy was last known to be current."""
-        return time.time() - self._state["checked"]
+        return time.time() - self.checked
 
-    def refresh(self, address: Address) -> None:
+    def fallback_note(self, cause: object) -> str:
+        when = f"{datetime.fromtimestamp(self.checked):%Y-%m-%d %H:%M}"
+        return f"{cause} Using the last good copy, which is {duration_text(self.age)} old ({when})."
+
+
+class Copies:
+    """Of one address. What is downloaded is on trial, and is lost unless `keep` is called."""
+
+    def __init__(self, folder: Path, name: str, trial_path: Path) -> None:
+        self.name, self._folder, self._trial_path = name, folder, trial_path
+        self._record_path = folder / f"{name}.json"
+        self.all = self._recorded()  # oldest first
+
+    @property
+    def newest(self) -> Copy:
+        return self.all[-1]
+
+    @property
+    def has_trial(self) -> bool:
+        return bool(self.all) and self.newest.path == self._trial_path
+
+    def refresh(self, address: Address, from_mirror: bool = False) -> None:
+        """Download it, unless the newest copy is as new."""
         try:
-            with self.candidate.open("wb") as file:
-                self._new_conditions = fetch(address, file, self._state["conditions"] if self.exists else {})
+            with self._trial_path.open("wb") as file:
+                conditions = fetch(address, file, self._conditions(from_mirror))
+            digest = _digest(self._trial_path)
         except OSError as error:
-            raise FeedError(f"Cannot save {address} in {self.candidate.parent}: {error.strerror}.") from None
-        if not self.is_new:
-            self._record(self._state["digest"], self._state["conditions"])
+            raise FeedError(f"Cannot save {address} in {self._trial_path.parent}: {error.strerror}.") from None
+        if conditions is None:
+            if self.newest.from_mirror == from_mirror:
+                self.newest.checked = time.time()
+            return
+        path = next((copy.path for copy in self.all if copy.digest == digest), self._trial_path)
+        others = [copy for copy in self.all if copy.digest != digest]
+        self.all = [*others, Copy(path, digest, conditions, time.time(), from_mirror)]
 
-    def accept(self) -> None:
-        if self._new_conditions is not None:
+    def drop_newest(self) -> None:
+        self.all.pop()
+
+    def keep(self, used: Copy) -> None:
+        """Keep the copy that was used and the newest, and no other."""
+        self.all = [copy for copy in self.all if copy is used or copy is self.newest]
+        with suppress(OSError):  # a cache that cannot be written costs only a download
+            if self.has_trial:
+                self.newest.path = self._trial_path.replace(self._path(self.newest.digest))
+            records = [{key: value for key, value in asdict(copy).items() if key != "path"} for copy in self.all]
+            with replacing(self._record_path) as file:
+                file.write(json.dumps(records).encode())
+            for path in self._folder.glob(f"{self.name}-*"):
+                if path not in (copy.path for copy in self.all):
+                    remove_own(path)
+
+    def _conditions(self, from_mirror: bool) -> dict[str, str]:
+        if self.all and self.newest.from_mirror == from_mirror:
+            return self.newest.conditions
+        if self.all and from_mirror:  # a mirror lags, and must not displace a later copy from the producer
+            return {"If-Modified-Since": formatdate(self.newest.checked, usegmt=True)}
+        return {}
+
+    def _path(self, digest: str) -> Path:
+        return self._folder / f"{self.name}-{digest}.download"
+
+    def _recorded(self) -> list[Copy]:
+        """Those that are there and undamaged."""
+        found = []
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            for record in json.loads(self._record_path.read_bytes()):
+                copy = Copy(self._path(record["digest"]), **record)
+                if copy.path.is_file() and _digest(copy.path) == copy.digest:
+                    found.append(copy)
+        for copy in found:
             with suppress(OSError):
-                self._record(_digest(self.candidate.replace(self.good)), self._new_conditions)
-
-    def fall_back(self, error: Exception) -> str:
-        """Drop the candidate for the good copy, and say so. Without one, raise the error."""
-        if not self.exists:
-            raise error
-        self._new_conditions = None
-        when = f"{datetime.fromtimestamp(self._state['checked']):%Y-%m-%d %H:%M}"
-        note = f"{error} Using the last good copy, which is {duration_text(self.age)} old ({when})."
-        log.warning(note)
-        return note
-
-    def _record(self, digest: str, conditions: dict[str, str]) -> None:
-        self._state = {"digest": digest, "conditions": conditions, "checked": time.time()}
-        with suppress(OSError), replacing(self._state_path) as file:
-            file.write(json.dumps(self._state).encode())
+                copy.path.touch()
+        return found
 
 
 @contextmanager
-def held_copy(identity: str) -> Iterator[Copy]:
-    """The copy of one address, which no other process touches meanwhile."""
-    folder, name = cache_folder() / "downloads", xxhash.xxh3_128_hexdigest(identity.encode(errors="replace"))
+def held_copies(url: str) -> Iterator[Copies]:
+    """The copies of one address, which no other process touches meanwhile."""
+    folder, name = cache_folder() / "downloads", own_name(url)
     with ExitStack() as stack:
         try:
             folder.mkdir(parents=True, exist_ok=True)
             stack.enter_context(FileLock(folder / f"{name}.lock"))
             prune(folder, ".download", name)
-            candidate = folder / f"{name}.part"
-            candidate.touch()
+            trial_path = folder / f"{name}.part"
+            remove_own(trial_path)
+            trial_path.touch(exist_ok=False)
+            stack.callback(remove_own, trial_path)
         except OSError:
-            candidate = Path(stack.enter_context(tempfile.TemporaryDirectory())) / name
-        stack.callback(candidate.unlink, missing_ok=True)
-        yield Copy(folder / f"{name}.download", candidate)
+            trial_path = Path(stack.enter_context(tempfile.TemporaryDirectory())) / name
+        yield Copies(folder, name, trial_path)
 
 
 def _digest(path: Path) -> str:

@@ -2,10 +2,12 @@
 
 import io
 import lzma
+import shutil
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -13,8 +15,9 @@ from typing import IO
 
 import xxhash
 
-from planner.errors import FeedError
-from planner.gtfs import limits
+from planner.errors import FeedError, PlannerError
+from planner.gtfs import hsl, limits
+from planner.gtfs.addresses import shown
 
 # What a damaged, encrypted or oddly packed file raises, when it is opened or midway.
 READ_ERRORS = (OSError, EOFError, RuntimeError, UnicodeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
@@ -40,6 +43,8 @@ class Source:
     content: Path | bytes
     label: str  # in messages
     origin: str = ""  # stays the same from one version of the feed to the next
+    part: str = ""  # the zip or folder inside the zip that holds the feed
+    is_hsl: bool = False  # known to be, by its address
 
     def __str__(self) -> str:
         return self.label
@@ -48,9 +53,12 @@ class Source:
         """Changes whenever the feed's content does."""
         if isinstance(self.content, bytes):
             return xxhash.xxh3_128_hexdigest(self.content)
-        digest = xxhash.xxh3_128()
-        with self.files() as tables:
-            files = list(tables.values()) if self.content.is_dir() else [_on_disk(self.content, "")]
+        digest = xxhash.xxh3_128(repr((self.part, self.is_hsl)).encode())
+        with self._reading():
+            if self.content.is_dir():
+                files = list(self._tables(_in_folder(self.content)).values())
+            else:
+                files = [_on_disk(self.content, "")]
             for file in files:
                 digest.update(f"{file.name!r} {file.size}".encode())
                 with file.open() as stream:
@@ -61,22 +69,36 @@ class Source:
     @contextmanager
     def files(self) -> Iterator[dict[str, File]]:
         """The feed's files by table name, such as `stops`."""
-        try:
-            if isinstance(self.content, Path) and self.content.is_dir():
-                yield self._tables(_in_folder(self.content))
-            else:
-                with self._zip() as archive:
-                    yield self._tables(_in_zip(archive))
-        except READ_ERRORS as error:
-            raise FeedError(f"Cannot read {self}: {getattr(error, 'strerror', None) or error}.") from error
+        with self._reading(), ExitStack() as opened:
+            yield hsl.with_block_ids(self._tables(self._listing(opened)), known=self.is_hsl)
 
-    def _zip(self) -> zipfile.ZipFile:
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        """Errors say which feed they are about."""
         try:
-            return zipfile.ZipFile(io.BytesIO(self.content) if isinstance(self.content, bytes) else self.content)
-        except zipfile.BadZipFile:
-            raise FeedError(
-                f"{self} is not a zip file, or is cut short. Give a GTFS zip or folder.", feed=self.name
-            ) from None
+            yield
+        except READ_ERRORS as error:
+            cause = getattr(error, "strerror", None) or error
+            raise FeedError(f"Cannot read {self}: {cause}.", feed=self.name) from error
+        except PlannerError as error:
+            error.extra["feed"] = self.name
+            raise
+
+    def _listing(self, opened: ExitStack) -> Iterable[File]:
+        if isinstance(self.content, Path) and self.content.is_dir():
+            return _in_folder(self.content)
+        content = io.BytesIO(self.content) if isinstance(self.content, bytes) else self.content
+        files = _in_zip(opened.enter_context(_zip(content, self.label)))
+        if not self.part:
+            return files
+        inside = [file for file in files if _is_within(file.name, self.part)]
+        if not inside:
+            raise FeedError(f"{self} holds no zip or folder {shown(self.part)}.")
+        inner = next((file for file in inside if file.name == self.part.lstrip("/")), None)
+        if not inner or inner.name.endswith("/"):
+            return inside
+        limits.check(inner.size, limits.DOWNLOAD_BYTES, f"Bytes in {inner.name}")
+        return _in_zip(opened.enter_context(_inner_zip(inner, f"{inner.name} in {self}")))
 
     def _tables(self, files: Iterable[File]) -> dict[str, File]:
         folders: dict[PurePosixPath, dict[str, list[File]]] = {}
@@ -94,6 +116,36 @@ class Source:
         tables = {table: _preferred(named) for table, named in sorted(folders[feeds[0]].items())}
         limits.check(sum(file.size for file in tables.values()), limits.UNPACKED_BYTES, f"Bytes in {self}")
         return tables
+
+
+def has_part(path: Path, part: str) -> bool:
+    """Whether it is a zip with this zip or folder inside."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return any(_is_within(name, part) for name in archive.namelist())
+    except READ_ERRORS:
+        return False
+
+
+def _is_within(name: str, part: str) -> bool:
+    return PurePosixPath(name.replace("\\", "/")).is_relative_to(part.strip("/"))
+
+
+def _zip(content: Path | IO[bytes], label: str) -> zipfile.ZipFile:
+    try:
+        return zipfile.ZipFile(content)
+    except zipfile.BadZipFile:
+        raise FeedError(f"{label} is not a zip file, or is cut short. Give a GTFS zip or folder.") from None
+
+
+@contextmanager
+def _inner_zip(file: File, label: str) -> Iterator[zipfile.ZipFile]:
+    """Unpacked to disk first, since a zip is read out of order."""
+    with tempfile.TemporaryFile() as unpacked:
+        with file.open() as stream:
+            shutil.copyfileobj(stream, unpacked)
+        with _zip(unpacked, label) as archive:
+            yield archive
 
 
 def _preferred(files: list[File]) -> File:

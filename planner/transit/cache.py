@@ -9,7 +9,7 @@ from pathlib import Path
 import xxhash
 
 from planner.errors import FeedError, LimitError
-from planner.folders import cache_folder, prune, replacing
+from planner.folders import cache_folder, own_name, prune, remove_own, replacing
 from planner.gtfs.files import Source
 from planner.gtfs.problems import Problem, summary
 from planner.terminal import log
@@ -19,7 +19,7 @@ from planner.transit.timetable import Timetable
 
 def load_timetable(sources: Sequence[Source], encoding: str | None) -> Timetable:
     digests = [source.digest() for source in sources]
-    origin = _digest(*(f"{source.name} {source.origin}" for source in sources))
+    origin = own_name(repr([(source.name, source.origin, source.part) for source in sources]))
     path = cache_folder() / "timetables" / f"{origin}-{_digest(code_version(), encoding or '', *digests)}.timetable"
     if timetable := _cached(path):
         return timetable
@@ -33,8 +33,7 @@ def load_timetable(sources: Sequence[Source], encoding: str | None) -> Timetable
                 return timetable
             built = _build(sources, digests, encoding)
             for older in path.parent.glob(f"{origin}-*"):
-                with suppress(OSError):  # Windows keeps a file that is mapped
-                    older.unlink()
+                remove_own(older)
             prune(path.parent, ".timetable", origin)
             with replacing(path) as file:
                 store.write(built, file)

@@ -5,7 +5,7 @@ import time
 from functools import cached_property
 from typing import Any
 
-from planner.gtfs.realtime import LiveSource
+from planner.gtfs.realtime import LiveSource, poll_sources
 from planner.terminal import duration_text, plural
 from planner.transit.clock import local
 from planner.transit.directory import Directory
@@ -38,8 +38,7 @@ class Poller:
         return self._latest
 
     def poll(self) -> Timetable:
-        for source in self.sources:
-            source.poll()
+        poll_sources(self.sources)
         now = time.time()
         usable = [source for source in self.sources if source.message and (source.expires or now) >= now]
         messages = [source.message for source in usable]

@@ -1,0 +1,85 @@
+"""URLs and their headers. These may hold keys, so this file decides what a message may show of them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from urllib.parse import SplitResult, unquote, urlsplit
+
+from planner.errors import FeedError, InputError
+
+Headers = Mapping[str, str | Mapping[str, str]]  # by name, or by host and then name
+
+_HOST = re.compile(r"([\w.-]+|\[[\w:.%]+\])(:\d*)?")
+_FILE_NAME = re.compile(r"[\w.%+() -]+\.(zip|csv|pb)", re.IGNORECASE)
+_URL_START = re.compile(r"[\w+.-]*://|https?[:;/]|([^/?]*@)?[\w-]+(\.[\w-]+)+(:\d+)?[/?]", re.IGNORECASE)
+_URL_MARKS = re.compile(r"[@?=&;]|//|:(?![\\/])|\w\w:")  # the colon of a Windows drive is none
+
+
+@dataclass(frozen=True)
+class Address:
+    url: str = field(repr=False)
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+    @property
+    def parts(self) -> SplitResult:
+        try:
+            parts = urlsplit(self.url.strip())
+            if parts.scheme in ("http", "https") and _HOST.fullmatch(_host(parts)) and parts.port != 0:
+                return parts
+        except ValueError:
+            pass
+        raise FeedError("An address is not a valid http or https URL. It is not shown, as it may hold a key.")
+
+    @property
+    def host(self) -> str:
+        return _host(self.parts)
+
+    @property
+    def file_name(self) -> str:
+        """The end of the path, if it looks like a file's name and not like a key."""
+        name = self.parts.path.rpartition("/")[2]
+        return name if _FILE_NAME.fullmatch(name) else ""
+
+    @property
+    def fragment(self) -> str:
+        return unquote(self.parts.fragment)
+
+    def __str__(self) -> str:
+        # A slash in a login ends the host early, and the start of the login then stands in its place.
+        if "." not in self.host and self.url.count("@") > self.parts.netloc.count("@"):
+            return "an address with an @ after its host"
+        return f"{self.file_name} at {self.host}".removeprefix(" at ")
+
+
+def starts_like_url(text: str) -> bool:
+    """Also with its scheme mistyped or left out."""
+    return bool(_URL_START.match(text))
+
+
+def shown(path: str) -> str:
+    """A path that leads nowhere, for a message. It may be a mistyped URL."""
+    if starts_like_url(path) or _URL_MARKS.search(path):
+        return "of the name given (not shown, as it may hold a key)"
+    return path
+
+
+def keyed_addresses(urls: Sequence[tuple[str, bool]], headers: Headers) -> dict[str, Address]:
+    """Each URL with its headers. Those that name no host go to the URLs marked true, if these share one."""
+    shared = {name: value for name, value in headers.items() if isinstance(value, str)}
+    if shared and len({Address(url).host for url, keyed in urls if keyed}) > 1:
+        raise InputError("The sources are on several hosts, so say which one a header is for: HOST=Name: value")
+    addresses = {}
+    for url, keyed in urls:
+        bare = Address(url)
+        own = dict(shared) if keyed else {}
+        for host in (bare.parts.hostname or "", bare.host):
+            if isinstance(scoped := headers.get(host), Mapping):
+                own.update(scoped)
+        if not all(re.fullmatch(r"[\w-]+: [ -~]*", f"{name}: {value}", re.ASCII) for name, value in own.items()):
+            raise InputError("A header must be one line of plain ASCII, such as: X-Api-Key: 123")
+        addresses[url] = Address(url, {name: str(value).strip() for name, value in own.items()})
+    return addresses
+
+
+def _host(parts: SplitResult) -> str:
+    return parts.netloc.rpartition("@")[2].lower()
