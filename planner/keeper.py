@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
@@ -101,8 +102,9 @@ def _end_with_worker() -> None:
 if __name__ == "__main__":
     if sys.argv[1] != code_version():  # the workers could not read what this code would write
         sys.exit("The program has changed since the server started. Restart the server to get updates again.")
-    if hasattr(os, "nice"):
+    if os.name == "posix":
         os.nice(5)
+        signal.pthread_sigmask(signal.SIG_SETMASK, [])  # its worker blocks some
     task, *arguments = pickle.load(sys.stdin.buffer)
     threading.Thread(target=_end_with_worker, daemon=True).start()
     task(*arguments)

@@ -3,6 +3,7 @@
 import re
 import select
 import shutil
+import signal
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -75,6 +76,33 @@ planner.Planner.departures = lambda *given, real=planner.Planner.departures, **o
         gate.touch()
         assert [status_of(each) for each in waiting] == [200] * 31
         assert server.process.wait() == 0
+
+
+def test_a_worker_that_is_still_starting_obeys_a_stop(sample):
+    second_never_starts = """
+import os, sys, time, planner.cli.server, planner.web.host
+forks = []
+os.register_at_fork(before=lambda: forks.append(1))
+def start(host):
+    if len(forks) == 2:
+        print("waiting", file=sys.stderr, flush=True)
+        time.sleep(60)
+planner.web.host.UpdatingHost.start = start
+planner.cli.server._PATIENCE = 60"""
+    with serving(prelude=second_never_starts) as server:
+        until(lambda: "waiting" in "".join(server.log))
+        server.process.terminate()
+        assert server.process.wait(30) == 0
+
+
+def test_workers_stop_at_two_signals_at_once(sample):
+    with serving("--workers", 6) as server:
+        until(lambda: sum(bool(worker.net_connections()) for worker in server.workers()) == 6)
+        workers = server.workers()
+        for number in (signal.SIGSTOP, signal.SIGINT, signal.SIGTERM, signal.SIGCONT):
+            for worker in workers:
+                worker.send_signal(number)
+        until(lambda: not any(worker.is_running() for worker in workers), 30)
 
 
 def test_it_serves_where_there_is_no_fork(sample, tmp_path, monkeypatch):

@@ -12,7 +12,6 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any
 
 import click
 from flask import Flask
@@ -26,6 +25,7 @@ from planner.errors import InputError
 _THREADS = 8  # in each worker. Searches release the GIL, so a slow one holds up only its own thread
 _CONNECTIONS = 900  # in each worker: under the usual limit on open files
 _PATIENCE = 20  # seconds for a client to send a request, and at a stop for the requests that wait
+_STOPS = (signal.SIGINT, signal.SIGTERM)
 _LOGGING = {
     "handlers": {"stderr": {"class": "logging.StreamHandler"}},
     "root": {"handlers": ["stderr"]},
@@ -47,8 +47,9 @@ def run(app: Flask, create_app: Callable[[], Flask], host: str, port: int, worke
     """Workers are forks that share `app`. Where there is no fork, as on Windows, one worker calls `create_app`."""
     if "fork" in multiprocessing.get_all_start_methods():
         multiprocessing.set_start_method("fork", force=True)
+        os.register_at_fork(after_in_child=_forget_signal_handlers)
         gc.freeze()  # else collections copy what the workers share
-        load = partial(_start_worker, lambda: app)
+        load = partial(_start_fork, app)
     else:
         load = partial(_start_worker, create_app)
     address, port = free_address(host, port)
@@ -82,12 +83,34 @@ def _announce(host: str, address: str, port: int) -> None:
     click.echo(f"Serving on http://{f'[{host}]' if ':' in host else host}:{port}", err=True)
 
 
-def _start_worker(get_app: Callable[[], Flask]) -> Any:
+def _forget_signal_handlers() -> None:
+    """A worker that is still starting has nothing to finish. With its parent's handlers it would miss a stop."""
+    for number in _STOPS:
+        signal.signal(number, signal.SIG_DFL)
+
+
+def _start_fork(app: Flask) -> Flask:
+    signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)  # every later thread inherits this
+    threading.Thread(target=_stop_at_first_signal, daemon=True).start()
+    return _start_worker(lambda: app)
+
+
+def _start_worker(get_app: Callable[[], Flask]) -> Flask:
     logging.getLogger("planner").setLevel(logging.INFO)  # a worker that is no fork has not been told
     threading.Thread(target=_stop_with_parent, daemon=True).start()
     app = get_app()
     app.extensions["planner"].start()
     return app
+
+
+def _stop_at_first_signal() -> None:
+    """Ctrl-C and systemd signal a worker just as the server does, and granian's handler can miss or hang on the two."""
+    number = signal.sigwait(_STOPS)
+    handler = signal.getsignal(number)
+    if callable(handler):
+        handler(number, None)
+    else:  # still starting
+        os._exit(0)
 
 
 def _stop_with_parent() -> None:
