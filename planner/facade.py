@@ -105,16 +105,23 @@ class Planner:
         return find_reach(self.current(instant), self.gazetteer, end, instant, parsed, list(self.notes), self.effort())
 
     def matrix(
-        self, origins: Any, destinations: Any = None, *, output: Any = None, scheduler: Any = None, **options: Any
+        self,
+        origins: Any,
+        destinations: Any = None,
+        *,
+        output: Any = None,
+        scheduler: Any = None,
+        encoding: str | None = None,
+        **options: Any,
     ) -> "pd.DataFrame | None":
         """Rows of `from_id`, `to_id` and `travel_time`; with `output`, streamed to that CSV or Parquet file instead.
 
         Origins and destinations are a CSV's path, a (Geo)DataFrame or a list of places. `scheduler` is Dask's
-        address or a `distributed.Client`.
+        address or a `distributed.Client`. `encoding` is that of a CSV that is not Unicode.
         """
         from planner.transit.reach.tables import travel_times
 
-        return travel_times(self.current, self.gazetteer, origins, destinations, output, scheduler, options)
+        return travel_times(self.current, self.gazetteer, origins, destinations, output, scheduler, encoding, options)
 
     def problem(self, origin: Place, destination: Place, /, **options: Any) -> "TransitProblem":
         """The earliest arrival by vehicle, as a problem for `planner.search`. `within` is 3 hours unless given."""

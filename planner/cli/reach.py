@@ -67,7 +67,7 @@ def matrix(sources: Sources, origins: Path, destinations: Path | None, output: s
     city = sources.open()
     before = signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that the half-written file is removed
     try:
-        city.matrix(origins, destinations, output=output, **options)
+        city.matrix(origins, destinations, output=output, encoding=sources.encoding, **options)
     finally:
         signal.signal(signal.SIGTERM, before)
     show_notes([f"Wrote {output}.", *city.notes])

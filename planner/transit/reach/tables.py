@@ -40,6 +40,7 @@ def travel_times(
     destinations: Any,
     output: str | os.PathLike[str] | None,
     scheduler: Any,
+    encoding: str | None,
     given: Mapping[str, Any],
 ) -> pd.DataFrame | None:
     values = with_defaults(MATRIX_OPTIONS | MATRIX_SHAPE, given)
@@ -51,8 +52,8 @@ def travel_times(
     ranks = [_PERCENTILE.parse("percentiles", each) for each in percentiles] if window else []
     columns = {"travel_time": 50} | {f"travel_time_p{rank}": rank for rank in ranks}
     path = None if output is None else _checked(Path(output), origins, destinations)
-    rows = read_points(gazetteer, origins, "origins")
-    across = rows if destinations is None else read_points(gazetteer, destinations, "destinations")
+    rows = read_points(gazetteer, origins, "origins", encoding)
+    across = rows if destinations is None else read_points(gazetteer, destinations, "destinations", encoding)
     instants = {zone: parse_instant(values["depart"], zone) for zone in sorted({end.place.zone for end in rows.ends})}
     zone, instant = next(iter(instants.items()))
     timetable = timetable_at(instant)
