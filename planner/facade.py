@@ -7,9 +7,12 @@ from collections.abc import Sequence
 from copy import copy
 from typing import TYPE_CHECKING, Any
 
+from planner.analysis.info import Info, describe
+from planner.base.clock import asked_instant, local, parse_date, parse_instant
+from planner.base.effort import Effort
+from planner.base.parsing import with_defaults
 from planner.errors import InputError
-from planner.gtfs.realtime import LiveSource
-from planner.gtfs.sources import Headers
+from planner.journeys.results import Result
 from planner.loading import load_feeds
 from planner.options import (
     BOARD_OPTIONS,
@@ -20,25 +23,22 @@ from planner.options import (
     TRIP_OPTIONS,
     Options,
 )
-from planner.parsing import with_defaults
-from planner.transit.analysis.info import Info, describe
-from planner.transit.clock import asked_instant, local, parse_date, parse_instant
-from planner.transit.effort import Effort
-from planner.transit.journey import Result
-from planner.transit.places import Gazetteer, Match, Place
-from planner.transit.stairs import Stair
-from planner.transit.timetable import NOT_LIVE, Timetable
+from planner.places.gazetteer import Gazetteer, Match, Place
+from planner.routing.front import Stair
+from planner.sources.feeds import Headers
+from planner.sources.realtime import LiveSource
+from planner.timetable.tables import NOT_LIVE, Timetable
 
 if TYPE_CHECKING:
     import networkx as nx
     import pandas as pd
 
-    from planner.transit.boards import Board
-    from planner.transit.live.poller import Poller
-    from planner.transit.problem import TransitProblem
-    from planner.transit.query import Query
-    from planner.transit.reach.reach import Reach
-    from planner.transit.trips import Trip
+    from planner.analysis.reach import Reach
+    from planner.journeys.boards import Board
+    from planner.journeys.trips import Trip
+    from planner.live.poller import Poller
+    from planner.routing.problem import TransitProblem
+    from planner.routing.query import Query
 
 Time = str | datetime.date
 
@@ -53,7 +53,7 @@ class Planner:
         self.overlay = timetable  # with the latest live data, from the poller or from whoever polls in its place
         self.poller: Poller | None = None
         if live:
-            from planner.transit.live import poller
+            from planner.live import poller
 
             self.poller = poller.Poller(self.gazetteer, list(live))
 
@@ -70,7 +70,7 @@ class Planner:
 
     def route(self, origin: Place, destination: Place, /, **options: Any) -> Result:
         """The fastest journey, or with `count` several. `planner.options.Options` lists the options."""
-        from planner.transit.router import route
+        from planner.journeys.route import route
 
         return route(self.query(origin, destination, **options), list(self.notes))
 
@@ -80,15 +80,15 @@ class Planner:
 
     def departures(self, place: Place, /, **options: Any) -> "Board":
         """The next `count` departures. For a point, from the stops within 400 m."""
-        from planner.transit.boards import board
+        from planner.journeys.boards import board
 
         parsed, end = Options.parse(options, BOARD_OPTIONS), self.gazetteer.resolve(place)
-        instant = parse_instant(parsed.depart, end.place.zone)
+        instant = parse_instant(parsed.depart, end.place.timezone)
         return board(self.current(instant), self.gazetteer, end, instant, parsed, list(self.notes), self.effort())
 
     def trip(self, trip_id: str, /, date: Time | None = None, start: str | None = None) -> "Trip":
         """One run of a trip. `date` and `start` are a leg's `service_date` and `trip_start`."""
-        from planner.transit.trips import find_trip
+        from planner.journeys.trips import find_trip
 
         given = with_defaults(TRIP_OPTIONS, {"date": date, "start": start})
         timetable = self.current(int(time.time()))
@@ -96,12 +96,12 @@ class Planner:
 
     def reach(self, origin: Place, /, **options: Any) -> "Reach":
         """The stops within `minutes` of a place, each with its arrival and transfers; and isochrones."""
-        from planner.transit.reach.reach import find_reach
+        from planner.analysis.reach import find_reach
 
         given, end = with_defaults(REACH_OPTIONS, options), self.gazetteer.resolve(origin)
         hours = (given.pop("minutes") * 60 + 1e-6) / 3600  # the hair keeps the last second
         parsed = Options.parse(given | {"within": hours})
-        instant = asked_instant(parsed, end.place.zone)
+        instant = asked_instant(parsed, end.place.timezone)
         return find_reach(self.current(instant), self.gazetteer, end, instant, parsed, list(self.notes), self.effort())
 
     def matrix(
@@ -119,16 +119,16 @@ class Planner:
         Origins and destinations are a CSV's path, a (Geo)DataFrame or a list of places. `scheduler` is Dask's
         address or a `distributed.Client`. `encoding` is that of a CSV that is not Unicode.
         """
-        from planner.transit.reach.tables import travel_times
+        from planner.analysis.matrix_rows import travel_times
 
         return travel_times(self.current, self.gazetteer, origins, destinations, output, scheduler, encoding, options)
 
     def problem(self, origin: Place, destination: Place, /, **options: Any) -> "TransitProblem":
         """The earliest arrival by vehicle, as a problem for `planner.search`. `within` is 3 hours unless given."""
-        from planner.transit.problem import TransitProblem
+        from planner.routing.problem import TransitProblem
 
         query = self.query(origin, destination, **with_defaults(PROBLEM_OPTIONS, options))
-        calendar, day = self.timetable.calendar, local(query.instant, query.origin.place.zone)
+        calendar, day = self.timetable.calendar, local(query.instant, query.origin.place.timezone)
         if not calendar.covers(day):
             raise InputError(f"The timetable covers {calendar.dates()}, and not {day:%Y-%m-%d}.")
         if query.walk_alone is not None:
@@ -141,10 +141,10 @@ class Planner:
 
     def stats(self, date: Time | None = None) -> "pd.DataFrame":
         """A row for each line on a service day: by default today, or the nearest day with service."""
-        from planner.transit.analysis.stats import line_stats
+        from planner.analysis.stats import line_stats
 
         calendar = self.timetable.calendar
-        day = parse_date(date, calendar.zones[0])
+        day = parse_date(date, calendar.timezones[0])
         day = (date is None and calendar.nearest_service(day)) or day
         frame = line_stats(self.gazetteer, day)
         frame.attrs["date"] = day.isoformat()
@@ -152,15 +152,15 @@ class Planner:
 
     def to_networkx(self, start: Time, end: Time, **options: Any) -> "nx.DiGraph":
         """The time-expanded graph between two times, under the options for changes, walks and filters."""
-        from planner.transit.analysis.graph import time_expanded_graph
+        from planner.analysis.graph import time_expanded_graph
 
-        zone = self.timetable.calendar.zones[0]
-        window = parse_instant(start, zone), parse_instant(end, zone, round_up=False)
+        timezone = self.timetable.calendar.timezones[0]
+        window = parse_instant(start, timezone), parse_instant(end, timezone, round_up=False)
         return time_expanded_graph(self.gazetteer, *window, Options.parse(options, RULE_OPTIONS))
 
     def query(self, origin: Place, destination: Place, /, **options: Any) -> "Query":
         """A question in the search's own terms."""
-        from planner.transit.router import make_query
+        from planner.journeys.route import make_query
 
         return make_query(self.current, self.gazetteer, origin, destination, Options.parse(options), self.effort())
 

@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from planner.errors import PlannerError
-from planner.gtfs.addresses import Headers, keyed_addresses
-from planner.gtfs.files import Source
-from planner.gtfs.realtime import LiveSource
-from planner.gtfs.remote import Download, Remote
-from planner.gtfs.sources import SAMPLE_NOTE, identify_feeds, live_sources, sample
-from planner.transit.cache import load_timetable
-from planner.transit.calendar import Calendar
-from planner.transit.timetable import Timetable
+from planner.sources.addresses import Headers, keyed_addresses
+from planner.sources.feeds import SAMPLE_NOTE, identify_feeds, live_sources, sample
+from planner.sources.files import Source
+from planner.sources.realtime import LiveSource
+from planner.sources.remote import Download, Remote
+from planner.timetable.cache import load_timetable
+from planner.timetable.calendar import Calendar
+from planner.timetable.tables import Timetable
 
 if TYPE_CHECKING:
-    from planner.gtfs.copies import Copy
+    from planner.sources.copies import Copy
 
 # Loads all the feeds, with these copies in place of the newest, by the name of their feed.
 Load = Callable[[Mapping[str, "Copy"]], Timetable]
@@ -61,7 +61,7 @@ def _downloads(remotes: list[Remote], headers: Headers, held: ExitStack) -> dict
     addresses = keyed_addresses([(remote.url, remote.keyed) for remote in remotes], headers)
     downloads = {}
     for remote in sorted(remotes, key=lambda remote: remote.url):  # every process takes its locks in one order
-        from planner.gtfs.copies import held_copies  # local feeds never pay for the HTTP client
+        from planner.sources.copies import held_copies  # local feeds never pay for the HTTP client
 
         downloads[remote.name] = Download(remote, addresses[remote.url], held.enter_context(held_copies(remote.url)))
         downloads[remote.name].refresh()

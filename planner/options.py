@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, fields, replace
 from datetime import date
 from typing import Any
 
-from planner import walking
+from planner.base.parsing import Option, parse_options, with_defaults
 from planner.errors import InputError
 from planner.gtfs.modes import MODES, SYNONYMS
-from planner.parsing import Option, parse_options, with_defaults
 from planner.search import STRATEGIES
+from planner.walking import pedestrian as walking
 
 MOST_VIA = 2
 

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from planner.base.parsing import Option, with_defaults
 from planner.errors import InputError
-from planner.gtfs.addresses import starts_like_url
-from planner.parsing import Option, with_defaults
+from planner.sources.addresses import starts_like_url
 
 if TYPE_CHECKING:
     from planner.facade import Planner
@@ -76,7 +76,7 @@ def _listed(variable: str) -> list[str]:
 
 
 def _is_boundary(before: str, after: str) -> bool:
-    from planner.gtfs.sources import is_known_name
+    from planner.sources.feeds import is_known_name
 
     def is_whole(text: str) -> bool:
         return is_known_name(text) or os.path.isfile(os.path.expanduser(without_feed(text)))

@@ -13,8 +13,8 @@ from google.transit.gtfs_realtime_pb2 import FeedMessage
 from pyarrow import csv
 
 from planner import Planner
-from planner.transit.calendar import day_start
-from planner.transit.runs import call_times, run_times, trip_calls
+from planner.timetable.calendar import day_start
+from planner.timetable.runs import call_times, run_times, trip_calls
 
 
 def trip_updates(city: Planner, day: date, count: int) -> bytes:
@@ -24,7 +24,7 @@ def trip_updates(city: Planner, day: date, count: int) -> bytes:
     hour = call_times(timetable, running, 0) / 3600
     message = FeedMessage()
     message.header.gtfs_realtime_version = "2.0"
-    message.header.timestamp = day_start(day.toordinal(), timetable.calendar.zones[0]) + 12 * 3600
+    message.header.timestamp = day_start(day.toordinal(), timetable.calendar.timezones[0]) + 12 * 3600
     for run in random.sample(running[(hour > 7) & (hour < 19)].tolist(), count):
         trip, delay = timetable.runs["trip"].item(run), random.randint(-60, 600)
         update = message.entity.add(id=str(run)).trip_update

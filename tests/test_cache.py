@@ -40,8 +40,8 @@ def test_a_damaged_entry_is_built_again(feed, cache, damage):
 
 
 def test_a_killed_build_leaves_nothing_in_the_way(feed, cache):
-    script = f"""import os, planner.transit.store
-planner.transit.store.write = lambda timetable, file: (file.write(b"half"), file.flush(), os._exit(9))
+    script = f"""import os, planner.timetable.store
+planner.timetable.store.write = lambda timetable, file: (file.write(b"half"), file.flush(), os._exit(9))
 planner.Planner.open({str(feed)!r})"""
     assert subprocess.run([sys.executable, "-c", script]).returncode == 9
     assert [path.suffix for path in entries(cache)] == [".part"]
@@ -72,7 +72,7 @@ def test_two_processes_can_build_at_once(feed, cache):
 
 
 def test_entries_do_not_pile_up(tmp_path, cache, monkeypatch):
-    monkeypatch.setattr("planner.folders.KEPT", 2)
+    monkeypatch.setattr("planner.sources.folders.KEPT", 2)
     for number in range(4):
         Planner.open(write_feed(tmp_path / str(number), "1: A 8:00, B 8:10"))
     assert len(entries(cache)) == 2
@@ -80,7 +80,7 @@ def test_entries_do_not_pile_up(tmp_path, cache, monkeypatch):
 
 @pytest.mark.parametrize("folder", ["timetables", "downloads"])
 def test_files_that_share_the_cache_s_folders_are_left_alone(server, feed, cache, folder, monkeypatch):
-    monkeypatch.setattr("planner.folders.KEPT", 1)
+    monkeypatch.setattr("planner.sources.folders.KEPT", 1)
     server.files["/a"] = server.files["/b"] = zipped(feed)
     Planner.open(f"{server.url}/a")
     (ours,) = (path for path in (cache / folder).iterdir() if path.suffix in (".timetable", ".download"))

@@ -7,8 +7,8 @@ from dataclasses import fields
 import pytest
 
 from planner.errors import FeedError, InputError, PlannerError
-from planner.gtfs.files import Source
 from planner.gtfs.schedule import read_schedule
+from planner.sources.files import Source
 
 FEED = {
     "agency": "agency_id,agency_name,agency_timezone\nA,Société des Transports,Europe/Helsinki\n",

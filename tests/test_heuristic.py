@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from planner import Planner
-from planner.transit.engine import Engine
-from planner.transit.kernel.labels import ORIGIN, UNCOUNTED, Label
-from planner.transit.query import weakened
+from planner.kernels.labels import ORIGIN, UNCOUNTED, Label
+from planner.routing.engine import Engine
+from planner.routing.query import weakened
 from tests.reference.random_feeds import random_feed, random_queries
 from tests.reference.tables import write
 
@@ -50,7 +50,7 @@ def test_bounds_save_work_in_helsinki(real_feed):
 
 
 def test_landmarks_by_region_change_no_answer(sample, cache, monkeypatch):
-    monkeypatch.setattr("planner.transit.build.bounds._REGION", 40)
+    monkeypatch.setattr("planner.timetable.build.bounds._REGION", 40)
     divided, ids = Planner.open(), sample.timetable.stops.id.all()
     assert divided.timetable.usual_bounds.potentials.shape[1] > sample.timetable.usual_bounds.potentials.shape[1]
     for ends in (random.Random(seed).sample(ids, 2) for seed in range(100)):

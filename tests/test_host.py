@@ -7,10 +7,11 @@ from datetime import date, timedelta
 
 import pytest
 
-from planner import FeedError, InputError, Planner, keeper
-from planner.gtfs.sources import Fallback
+from planner import FeedError, InputError, Planner
+from planner.server import keeper
 from planner.settings import Sources
-from planner.transit.calendar import Calendar
+from planner.sources.feeds import Fallback
+from planner.timetable.calendar import Calendar
 from planner.web import create_app
 from tests.reference.tables import write
 from tests.support import feed_tables, zipped
@@ -61,7 +62,7 @@ class Worker:
 @pytest.fixture
 def feed(tmp_path, monkeypatch):
     monkeypatch.setattr(Calendar, "today", lambda self: TODAY)
-    monkeypatch.setattr("planner.web.host.UpdatingHost.start", lambda self: None)
+    monkeypatch.setattr("planner.server.host.UpdatingHost.start", lambda self: None)
     publish(tmp_path / "feed-2026.zip", "8:10")
     return tmp_path / "feed-2026.zip"
 
@@ -128,7 +129,7 @@ def test_a_users_files_in_the_state_folder_stay(feed):
 def test_a_folder_of_other_code_or_with_damage_is_not_used(feed, fault, monkeypatch):
     folder = Worker(feed).folder
     if fault == "other code":
-        monkeypatch.setattr("planner.shared_folder.code_version", lambda: "another")
+        monkeypatch.setattr("planner.server.shared_folder.code_version", lambda: "another")
         own = Worker(feed).folder
         shutil.rmtree(own)
         shutil.copytree(folder, own)
@@ -166,7 +167,7 @@ def test_a_folder_that_cannot_be_written_shows(feed):
 
 def test_no_keeper_of_other_code_writes_for_a_running_server(feed, monkeypatch):
     worker = Worker(feed)
-    monkeypatch.setattr("planner.keeper.code_version", lambda: "the one before an upgrade")
+    monkeypatch.setattr("planner.server.keeper.code_version", lambda: "the one before an upgrade")
     publish(feed, "8:20")
     worker.host._keep_feed()
     worker.catch_up()

@@ -10,8 +10,8 @@ from google.protobuf.json_format import ParseDict
 from google.transit.gtfs_realtime_pb2 import FeedMessage
 
 from planner import FeedError, InputError, Planner, PlannerError
-from planner.transit.calendar import day_start
-from planner.transit.clock import clock_text
+from planner.base.clock import clock_text
+from planner.timetable.calendar import day_start
 from planner.web import create_app
 from scripts.serving import serving, until
 from tests.conftest import SHARED
@@ -192,7 +192,7 @@ def test_a_bad_or_stale_source_leaves_the_timetable(answer, cause, server, tmp_p
 
 
 def test_polled_data_outlives_a_failure_but_not_five_minutes(server, tmp_path, monkeypatch):
-    monkeypatch.setattr("planner.transit.live.poller.INTERVAL", 0)
+    monkeypatch.setattr("planner.live.poller.INTERVAL", 0)
     now = time.time()
     server.files["/live"] = [message(update("t1", late("A", 60), start_date="20260304"), timestamp=int(now)), 500]
     city = Planner.open(write_feed(tmp_path, *TRIPS), realtime=f"{server.url}/live")
@@ -206,8 +206,8 @@ def test_helsinki_brings_its_live_feeds_near_now(server, tmp_path, monkeypatch):
         "/hsl.zip": zipped(write_feed(tmp_path / "feed", *TRIPS)),
         "/live": message(timestamp=int(time.time())),
     }
-    monkeypatch.setattr("planner.gtfs.sources.HSL", f"{server.url}/hsl.zip")
-    monkeypatch.setattr("planner.gtfs.sources.HSL_LIVE", [f"{server.url}/live"])
+    monkeypatch.setattr("planner.sources.feeds.HSL", f"{server.url}/hsl.zip")
+    monkeypatch.setattr("planner.sources.feeds.HSL_LIVE", [f"{server.url}/live"])
     city = Planner.open("hsl")
     assert (city.route("A", "B", depart="2020-01-01").live, len(server.seen)) == (False, 1)
     assert city.route("A", "B").live

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from planner import InputError, Planner, PlannerError
-from planner.transit.reach.points import read_points
+from planner.analysis.points import read_points
 from tests.support import write_feed
 
 

@@ -13,8 +13,8 @@ import shapely
 from distributed import Client, LocalCluster
 
 from planner import LimitError, Planner
-from planner.transit.effort import Effort
-from planner.transit.reach.matrix import Matrix
+from planner.analysis.matrix import Matrix
+from planner.base.effort import Effort
 from tests.conftest import SHARED
 from tests.reference.random_feeds import random_feed, random_queries
 from tests.reference.tables import write
@@ -228,7 +228,7 @@ def test_an_interrupted_matrix_drops_the_work_under_way(sample, monkeypatch):
 
     abandon = Effort.abandon
     monkeypatch.setattr(Effort, "abandon", lambda effort: (abandon(effort), dropped.set()))
-    monkeypatch.setattr("planner.transit.reach.sweeper.sweep", sweep)
+    monkeypatch.setattr("planner.analysis.sweeper.sweep", sweep)
     monkeypatch.setattr("concurrent.futures.Future.result", interrupt)
     with pytest.raises(KeyboardInterrupt):
         sample.matrix(["Kamppi", "Pasila"], depart=WEEKDAY, window=120, threads=1)

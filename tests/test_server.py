@@ -80,15 +80,15 @@ planner.Planner.departures = lambda *given, real=planner.Planner.departures, **o
 
 def test_a_worker_that_is_still_starting_obeys_a_stop(sample):
     second_never_starts = """
-import os, sys, time, planner.cli.server, planner.web.host
+import os, sys, time, planner.server.workers, planner.server.host
 forks = []
 os.register_at_fork(before=lambda: forks.append(1))
 def start(host):
     if len(forks) == 2:
         print("waiting", file=sys.stderr, flush=True)
         time.sleep(60)
-planner.web.host.UpdatingHost.start = start
-planner.cli.server._PATIENCE = 60"""
+planner.server.host.UpdatingHost.start = start
+planner.server.workers._PATIENCE = 60"""
     with serving(prelude=second_never_starts) as server:
         until(lambda: "waiting" in "".join(server.log))
         server.process.terminate()

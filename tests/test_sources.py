@@ -13,10 +13,10 @@ import pytest
 from google.transit.gtfs_realtime_pb2 import FeedMessage
 
 from planner import AmbiguousPlace, FeedError, InputError, LimitError, Planner, PlannerError
-from planner.gtfs.addresses import Address
-from planner.gtfs.sources import Fallback
 from planner.settings import Sources
-from planner.transit.calendar import Calendar
+from planner.sources.addresses import Address
+from planner.sources.feeds import Fallback
+from planner.timetable.calendar import Calendar
 from tests.support import MORNING, arrival, feed_tables, file_server, planner, write_feed, zipped
 
 
@@ -46,7 +46,7 @@ def silent(handler):
 
 @pytest.mark.parametrize("failure", [503, cut_short, silent])
 def test_a_passing_failure_is_tried_again(server, old, failure, monkeypatch):
-    monkeypatch.setattr("planner.gtfs.download.SILENCE", 0.2 if failure is silent else 20)
+    monkeypatch.setattr("planner.sources.download.SILENCE", 0.2 if failure is silent else 20)
     server.files["/feed"] = [failure, old]
     assert arrival(Planner.open(f"{server.url}/feed")) == "08:10"
 
@@ -70,7 +70,7 @@ def test_without_a_good_copy_the_cause_is_named(server):
 
 
 def test_a_download_past_the_limit_is_refused(server, old, monkeypatch):
-    monkeypatch.setattr("planner.gtfs.limits.DOWNLOAD_BYTES", 100)
+    monkeypatch.setattr("planner.base.limits.DOWNLOAD_BYTES", 100)
     server.files |= {"/stated": old, "/unstated": lambda h: h.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n" + old)}
     for path in server.files:
         with pytest.raises(LimitError):
@@ -103,7 +103,7 @@ def test_with_several_hosts_a_header_must_name_its_own(server, old, new):
 
 
 def test_hsl_is_credited(server, old, monkeypatch):
-    monkeypatch.setattr("planner.gtfs.sources.HSL", f"{server.url}/hsl.zip")
+    monkeypatch.setattr("planner.sources.feeds.HSL", f"{server.url}/hsl.zip")
     server.files["/hsl.zip"] = old
     assert "HSL, CC BY 4.0" in planner("route", "A", "B", "--feed", "hsl", "--depart", MORNING).stdout
 
@@ -173,7 +173,7 @@ def gzipped(packed):
 
 
 def test_gzip_is_asked_for_and_unpacked_within_the_limit(server, old, monkeypatch):
-    monkeypatch.setattr("planner.gtfs.limits.DOWNLOAD_BYTES", 100_000)
+    monkeypatch.setattr("planner.base.limits.DOWNLOAD_BYTES", 100_000)
     server.files["/feed"] = gzipped(gzip.compress(old[:99]) + gzip.compress(old[99:]))
     server.files["/bomb"] = gzipped(gzip.compress(bytes(10**7)))
     server.files["/cut"] = gzipped(gzip.compress(old)[:-9])
@@ -195,7 +195,7 @@ def test_keys_follow_a_redirect_within_their_host_but_not_down_to_http(monkeypat
         return httpx.Response(200, content=iter([old]))
 
     client = httpx.Client(transport=httpx.MockTransport(answer))
-    monkeypatch.setattr("planner.gtfs.download._client", lambda silence: client)
+    monkeypatch.setattr("planner.sources.download._client", lambda silence: client)
     Planner.open("https://me:key@feeds.invalid/a", headers={"X-Key": "1"})
     assert seen == [("1", True), ("1", True), (None, False)]
 
@@ -254,7 +254,7 @@ def dripping(start):
 
 
 def test_live_sources_share_one_wait_and_a_dripping_one_is_hung_up_on(server, old, tmp_path, monkeypatch):
-    monkeypatch.setattr("planner.gtfs.realtime.PATIENCE", 1)
+    monkeypatch.setattr("planner.sources.realtime.PATIENCE", 1)
     message = FeedMessage(header={"gtfs_realtime_version": "2.0"}).SerializeToString()
     all_asked, server.hung_up = threading.Barrier(3), threading.Semaphore(0)
 
@@ -330,7 +330,7 @@ def test_a_zip_or_folder_inside_a_zip_is_named_after_a_hash(server, catalogue, o
     assert arrival(Planner.open("mdb-3")) == "08:20"
     for limit in ("DOWNLOAD_BYTES", "UNPACKED_BYTES"):
         with monkeypatch.context() as patch, pytest.raises(LimitError):
-            patch.setattr(f"planner.gtfs.limits.{limit}", 100)
+            patch.setattr(f"planner.base.limits.{limit}", 100)
             Planner.open(f"{outer.rename(tmp_path / limit)}#{parts[0]}")
         outer = tmp_path / limit
 
@@ -355,7 +355,7 @@ def test_hsl_s_block_ids_keep_a_rider_seated(server, tmp_path, monkeypatch, give
     }
     server.files["/hsl.zip"] = server.files["/other.zip"] = zipped(write_feed(tmp_path / "feed", *trips, **more))
     (tmp_path / "saved.zip").write_bytes(server.files["/hsl.zip"])
-    monkeypatch.setattr("planner.gtfs.sources.HSL", f"{server.url}/hsl.zip")
+    monkeypatch.setattr("planner.sources.feeds.HSL", f"{server.url}/hsl.zip")
     feed = {"hsl": "hsl", "url": f"{server.url}/other.zip", "file": tmp_path / "saved.zip"}[given]
     city = Planner.open(feed, realtime="none")
     assert bool(city.route("A", "C", depart=MORNING, max_transfers=0).journeys) == seated
@@ -383,7 +383,7 @@ def test_a_download_that_starts_later_waits_for_its_day(server, old, running, tm
     server.files["/feed.zip"] = [old, running("20260401", "20261231", "8:20")]
     Planner.open(feeds)
     Planner.open(feeds)
-    monkeypatch.setattr("planner.transit.cache._build", lambda *arguments: pytest.fail("compiled again"))
+    monkeypatch.setattr("planner.timetable.cache._build", lambda *arguments: pytest.fail("compiled again"))
     city = Planner.open(feeds)
     assert arrival(city) == "08:10"
     assert isinstance(city.notes[0], Fallback)

@@ -9,12 +9,12 @@ import pytest
 
 from planner import Planner
 from planner.search import Budget, alpha_beta, cost_to_go, minimax, monte_carlo, solve
+from planner.text.rider import riding_story
 from planner.toys.games import ConnectFour, TicTacToe
 from planner.toys.mazes import EXAMPLE, Junctions, Maze
 from planner.toys.missionaries import Missionaries
 from planner.toys.sudoku import Sudoku
 from planner.toys.vacuum import Vacuum
-from planner.transit.rider import riding_story
 from tests.conftest import SHARED
 from tests.support import MORNING, planner, write_feed
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import click
 
+from planner.base.terminal import log, printable
 from planner.cli import feeds, journeys, play, reach, serve, solve
 from planner.errors import PlannerError
-from planner.terminal import log, printable
 
 
 class _Notes(logging.Handler):

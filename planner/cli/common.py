@@ -10,10 +10,10 @@ from typing import Any
 
 import click
 
+from planner.base.parsing import Document, Option
+from planner.base.terminal import printable
 from planner.errors import InputError
-from planner.parsing import Document, Option
 from planner.settings import Sources
-from planner.terminal import printable
 
 Command = Callable[..., Any]
 _METAVARS = {int: "N", float: "X", date: "TIME", tuple: "A,B", str: "TEXT", Document: "FILE"}

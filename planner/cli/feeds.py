@@ -5,10 +5,10 @@ import logging
 
 import click
 
+from planner.base.terminal import plural, printable, spreadsheet_safe, table
 from planner.cli.common import check_one_format, feed_options, json_option, print_csv, show, show_notes
 from planner.gtfs.problems import summary
 from planner.settings import Sources
-from planner.terminal import plural, printable, spreadsheet_safe, table
 
 _LISTED = 30
 
@@ -65,7 +65,7 @@ def stats(sources: Sources, day: str | None, as_csv: bool, as_json: bool) -> Non
 @json_option
 def feeds(text: tuple[str, ...], as_json: bool) -> None:
     """Find public feeds in the Mobility Database, by city, provider or country code."""
-    from planner.gtfs.catalogue import search_catalogue
+    from planner.sources.catalogue import search_catalogue
 
     found = search_catalogue(" ".join(text))
     if as_json:

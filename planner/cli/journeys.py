@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from planner.base.terminal import distance_text, table
 from planner.cli.common import (
     TakesPoints,
     check_one_format,
@@ -18,7 +19,6 @@ from planner.cli.common import (
 )
 from planner.options import BOARD_OPTIONS, OPTIONS, STOP_OPTIONS, TRIP_OPTIONS, Options
 from planner.settings import Sources
-from planner.terminal import distance_text, table
 
 _PRINTED = 3  # one journey alone can mislead
 _COUNT = replace(OPTIONS["count"], default=f"{_PRINTED}, or 1 with --json")
@@ -43,7 +43,7 @@ def route(sources: Sources, origin: str, destination: str, as_json: bool, geojso
     if as_json:
         result = city.route(origin, destination, **options)
         return show(result, as_json, bool(result.journeys))
-    from planner.transit.text import result_text
+    from planner.text.journeys import result_text
 
     count = options["count"] or (None if options["algorithm"] else _PRINTED)
     result = city.route(origin, destination, **options | {"count": count, "details": True})

@@ -10,6 +10,8 @@ from typing import Any
 
 import click
 
+from planner.base.parsing import with_defaults
+from planner.base.terminal import spreadsheet_safe
 from planner.cli.common import (
     TakesPoints,
     check_one_format,
@@ -23,9 +25,7 @@ from planner.cli.common import (
 )
 from planner.errors import InputError
 from planner.options import BANDS, MATRIX_OPTIONS, MATRIX_SHAPE, REACH_OPTIONS
-from planner.parsing import with_defaults
 from planner.settings import Sources
-from planner.terminal import spreadsheet_safe
 
 
 @click.command(cls=TakesPoints)

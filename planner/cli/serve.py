@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from planner.cli.common import feed_options, show_notes, with_options
-from planner.folders import temporary_folder
 from planner.settings import HOST_OPTIONS, Sources
+from planner.sources.folders import temporary_folder
 
 
 @click.command()
@@ -19,7 +19,7 @@ from planner.settings import HOST_OPTIONS, Sources
 @with_options(HOST_OPTIONS)
 def serve(sources: Sources, host: str, port: int, workers: int, **settings: Any) -> None:
     """Serve the page and the API."""
-    from planner.cli.server import free_address, run
+    from planner.server.workers import free_address, run
 
     free_address(host, port)  # before the wait for the feed
     os.environ["PROMETHEUS_MULTIPROC_DIR"] = temporary_folder()  # read when the client is imported

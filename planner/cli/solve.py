@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
+from planner.base.parsing import Option, with_defaults
+from planner.base.terminal import printable
 from planner.cli.common import TakesPoints, feed_options, json_option, show, show_notes, with_options
 from planner.options import PROBLEM_OPTIONS
-from planner.parsing import Option, with_defaults
 from planner.search import Budget
 from planner.settings import Sources
-from planner.terminal import printable
 from planner.toys.catalogue import TOYS, Toy
 from planner.toys.report import SEARCH_OPTIONS, report
 
@@ -81,7 +81,7 @@ def vacuum(rooms: int, seed: int) -> None:
 @with_options(PROBLEM_OPTIONS)
 def rider(sources: Sources, origin: str, destination: str, delay: int, **options: Any) -> None:
     """A rider whose first vehicle is late."""
-    from planner.transit.rider import riding_story
+    from planner.text.rider import riding_story
 
     city = sources.open()
     click.echo(printable("\n".join(riding_story(city.problem(origin, destination, **options), delay))))

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from planner.arrays import offsets, ranges
+from planner.base.arrays import offsets, ranges
+from planner.base.geo import haversine
 from planner.errors import FeedError
-from planner.geo import haversine
 from planner.gtfs import values
 from planner.gtfs.table import NONE, UNKNOWN, Table, Tables
 

@@ -13,12 +13,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from planner.base import limits
 from planner.errors import FeedError, LimitError
-from planner.gtfs import limits
 from planner.gtfs.columns import Column, release_memory
 from planner.gtfs.encoding import encoding_of, is_unicode
-from planner.gtfs.files import File
 from planner.gtfs.problems import Problem
+from planner.sources.files import File
 
 _SAMPLE_BYTES = 8 << 20  # what the encoding and the header are taken from
 _BLOCK_BYTES = 2 << 20  # twice the longest line

@@ -9,18 +9,18 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
+from planner.base.terminal import progress
 from planner.errors import FeedError, PlannerError
 from planner.gtfs import values
 from planner.gtfs.calls import read_calls, read_stop_times
 from planner.gtfs.columns import plain_allocator, release_memory
 from planner.gtfs.encoding import check_encoding
-from planner.gtfs.files import USED_TABLES, Source
 from planner.gtfs.modes import mode_of
 from planner.gtfs.problems import Problem
 from planner.gtfs.services import read_calendar, read_frequencies
-from planner.gtfs.stops import known_zone, read_stops, read_translations, with_missing_stations
+from planner.gtfs.stops import known_timezone, read_stops, read_translations, with_missing_stations
 from planner.gtfs.table import NONE, UNKNOWN, Table, Tables
-from planner.terminal import progress
+from planner.sources.files import USED_TABLES, Source
 
 # The table that a column of this name points into.
 _TARGETS = {"agency": "agencies", "line": "lines", "service": "services", "shape": "shapes", "parent": "stops"}
@@ -29,9 +29,9 @@ _TARGETS |= {"stop": "stops", "trip": "trips"}
 
 @dataclass
 class Schedule:
-    agencies: pd.DataFrame  # id, name, url, phone, zone
+    agencies: pd.DataFrame  # id, name, url, phone, timezone
     lines: pd.DataFrame  # id, agency, short_name, long_name, route_type, mode, colour, text_colour
-    stops: pd.DataFrame  # id, name, code, platform, lat, lon, kind, zone, wheelchair, parent
+    stops: pd.DataFrame  # id, name, code, platform, lat, lon, kind, timezone, wheelchair, parent
     translations: pd.DataFrame  # stop, name
     trips: pd.DataFrame  # id, line, service, shape, headsign, short_name, direction, block, wheelchair, calls
     calls: pd.DataFrame  # stop, arrival, departure, sequence, pickup, drop_off, headsign; in the order of trips
@@ -69,7 +69,7 @@ def _schedule(tables: Tables, name: str) -> Schedule:
     with ThreadPoolExecutor(1) as aside:
         reading = aside.submit(read_stop_times, tables)  # most of a feed, so the rest is read meanwhile
         try:
-            stops = read_stops(tables, agencies["zone"].iloc[0])
+            stops = read_stops(tables, agencies["timezone"].iloc[0])
             optional = "trip_headsign trip_short_name direction_id block_id shape_id wheelchair_accessible"
             table = tables.read("trips", "trip_id route_id service_id", optional, needed=True).distinct("trip_id")
             table = table.skip(table.lookup("route_id", lines["id"]) < 0, "trip of an unknown route", "route_id")
@@ -128,13 +128,15 @@ def _trips(table: Table, lines: pd.DataFrame, service: np.ndarray, shape_ids: pd
 def _agencies(tables: Tables) -> pd.DataFrame:
     optional = "agency_id agency_name agency_url agency_phone"
     table = tables.read("agency", "agency_timezone", optional, needed=True).distinct()
-    zones = np.array([name and known_zone(name) for name in table.text("agency_timezone")], object)
-    if (zones == "").all():
-        raise FeedError(f"{table.describe(zones == '', 'agency_timezone')} is not a time zone like Europe/Helsinki.")
-    zone = zones[zones != ""][0]
-    table.report(zones != zone, f"time zone unlike the first agency's, read as {zone}", "agency_timezone")
+    timezones = np.array([name and known_timezone(name) for name in table.text("agency_timezone")], object)
+    if (timezones == "").all():
+        raise FeedError(
+            f"{table.describe(timezones == '', 'agency_timezone')} is not a time zone like Europe/Helsinki."
+        )
+    timezone = timezones[timezones != ""][0]
+    table.report(timezones != timezone, f"time zone unlike the first agency's, read as {timezone}", "agency_timezone")
     return pd.DataFrame({name: table.text(f"agency_{name}") for name in ("id", "name", "url", "phone")}).assign(
-        zone=zone
+        timezone=timezone
     )
 
 
@@ -171,7 +173,7 @@ def _operators(routes: Table, agencies: pd.DataFrame) -> tuple[np.ndarray, pd.Da
     stand_in, ids = pd.factorize(routes.text("agency_id")[unknown])
     found[unknown] = len(agencies) + stand_in
     added = pd.DataFrame(
-        {"id": ids, "name": "Unknown agency", "url": "", "phone": "", "zone": agencies["zone"].iloc[0]}
+        {"id": ids, "name": "Unknown agency", "url": "", "phone": "", "timezone": agencies["timezone"].iloc[0]}
     )
     return found, pd.concat([agencies, added], ignore_index=True)
 

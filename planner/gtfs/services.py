@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from planner.base import limits
 from planner.errors import FeedError
-from planner.gtfs import limits, values
+from planner.gtfs import values
 from planner.gtfs.table import NONE, Table, Tables
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")

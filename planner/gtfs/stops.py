@@ -13,22 +13,22 @@ PLATFORM, STATION = 0, 1
 
 
 @cache
-def known_zone(name: str) -> str:
+def known_timezone(name: str) -> str:
     """The time zone of this name in any letter case, or "" if there is none."""
     try:
         return ZoneInfo(name).key
     except (KeyError, ValueError, OSError):
-        return next((zone for zone in available_timezones() if zone.lower() == name.lower()), "")
+        return next((timezone for timezone in available_timezones() if timezone.lower() == name.lower()), "")
 
 
-def read_stops(tables: Tables, agency_zone: str) -> pd.DataFrame:
+def read_stops(tables: Tables, agency_timezone: str) -> pd.DataFrame:
     optional = "stop_name stop_code platform_code stop_lat stop_lon location_type parent_station stop_timezone"
     table = tables.read("stops", "stop_id", f"{optional} wheelchair_boarding", needed=True).distinct("stop_id")
     lat, lon = _positions(table)
     parent = table.lookup("parent_station", table.text("stop_id"))
     table.report(parent == UNKNOWN, "parent station that is not in the file, added", "parent_station")
-    own_zone = np.array([name and known_zone(name) for name in table.text("stop_timezone")], object)
-    table.report(table.given("stop_timezone") & (own_zone == ""), "unknown time zone, ignored", "stop_timezone")
+    own_timezone = np.array([name and known_timezone(name) for name in table.text("stop_timezone")], object)
+    table.report(table.given("stop_timezone") & (own_timezone == ""), "unknown time zone, ignored", "stop_timezone")
     station = np.where(parent >= 0, parent, np.arange(len(table)))
     wheelchair = table.flag("wheelchair_boarding")
     return pd.DataFrame(
@@ -41,7 +41,7 @@ def read_stops(tables: Tables, agency_zone: str) -> pd.DataFrame:
             "lon": lon,
             "kind": table.flag("location_type"),
             "parent_id": np.where(parent >= 0, table.text("stop_id")[station], table.text("parent_station")),
-            "zone": np.where(own_zone[station] == "", agency_zone, own_zone[station]),
+            "timezone": np.where(own_timezone[station] == "", agency_timezone, own_timezone[station]),
             "wheelchair": np.where(wheelchair == 0, wheelchair[station], wheelchair),
         }
     )

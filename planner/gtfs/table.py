@@ -11,13 +11,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from planner.base import limits
+from planner.base.parsing import Document
+from planner.base.terminal import log
 from planner.errors import FeedError, LimitError
-from planner.gtfs import limits, values
-from planner.gtfs.files import File
+from planner.gtfs import values
 from planner.gtfs.problems import Problem
 from planner.gtfs.reader import Reader
-from planner.parsing import Document
-from planner.terminal import log
+from planner.sources.files import File
 
 Parser = Callable[[pd.Index], np.ndarray]
 NONE = -1  # an empty time or reference

@@ -4,9 +4,9 @@ import math
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from planner.base.terminal import number_text, plural
 from planner.search.dynamic import cost_to_go
 from planner.search.problem import UNLIMITED, Budget, Problem
-from planner.terminal import number_text, plural
 
 
 @dataclass(frozen=True)

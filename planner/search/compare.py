@@ -5,9 +5,9 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
+from planner.base.terminal import number_text, table
 from planner.search.problem import Budget, Problem
 from planner.search.strategies import STRATEGIES, USUAL_LIMIT, solve
-from planner.terminal import number_text, table
 
 USUAL_BUDGET = Budget(nodes=500_000, seconds=5)
 

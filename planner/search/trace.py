@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from planner.base.terminal import number_text
 from planner.search.effort import Node
 from planner.search.problem import Problem
-from planner.terminal import number_text
 
 USUAL_STEPS = 200
 _KEPT, _PRINTED = 100, 12  # nodes of a list

@@ -7,10 +7,10 @@ from xml.etree.ElementTree import ParseError
 import networkx as nx
 import numpy as np
 
+from planner.base.parsing import Document
 from planner.errors import InputError
 from planner.gtfs import values
 from planner.gtfs.table import Table, read_csv
-from planner.parsing import Document
 
 _ENDS = {"source": ("from", "start", "origin", "u"), "target": ("to", "end", "destination", "v")}
 _AXES = ("x", "y", "lat", "lon")

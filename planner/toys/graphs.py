@@ -8,8 +8,8 @@ from typing import Any
 
 import networkx as nx
 
+from planner.base.geo import cartesian
 from planner.errors import InputError, UnknownPlace
-from planner.geo import cartesian
 from planner.search import Problem
 
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from planner import search
+from planner.base.parsing import Option
+from planner.base.terminal import number_text
 from planner.errors import InputError
-from planner.parsing import Option
 from planner.search.strategies import USUAL_LIMIT
 from planner.search.trace import USUAL_STEPS
-from planner.terminal import number_text
 
 SEARCH_OPTIONS = {
     "algorithm": Option(str, "The strategy.", "astar", choices=tuple(search.STRATEGIES)),

@@ -11,10 +11,10 @@ from flask import Response, request
 from flask.json.provider import DefaultJSONProvider
 
 from planner import Planner, PlannerError
+from planner.server.host import Host, UpdatingHost
 from planner.settings import HOST_OPTIONS, Sources, from_environment
 from planner.web import api, monitoring, motis, site
 from planner.web.endpoints import STATUS
-from planner.web.host import Host, UpdatingHost
 
 _COMPRESSED_FROM = 1400  # bytes: less fits a packet
 

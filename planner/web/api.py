@@ -5,8 +5,8 @@ from typing import Any
 from apiflask import APIBlueprint
 
 from planner import InputError, search
+from planner.base.parsing import Option, with_defaults
 from planner.options import BANDS, BOARD_OPTIONS, OPTIONS, REACH_OPTIONS, STOP_OPTIONS, TRIP_OPTIONS
-from planner.parsing import Option, with_defaults
 from planner.toys.catalogue import TOYS, Toy
 from planner.toys.report import report
 from planner.web import shapes

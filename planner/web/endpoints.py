@@ -9,8 +9,8 @@ from flask import current_app
 from marshmallow import RAISE, fields, pre_load
 
 from planner import LimitError, Planner, UnknownPlace
-from planner.parsing import LONGEST_TEXT, Option, check_names
-from planner.web.host import Host
+from planner.base.parsing import LONGEST_TEXT, Option, check_names
+from planner.server.host import Host
 from planner.web.shapes import ERROR
 
 View = Callable[..., Any]

@@ -10,9 +10,9 @@ from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_l
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
+from planner.server.health import health_of
 from planner.web import request_times, shapes
 from planner.web.endpoints import endpoint, host
-from planner.web.health import health_of
 
 blueprint = APIBlueprint("monitoring", __name__, tag="Monitoring")
 _TEXT_REPLY: Any = {200: {"description": "The figures", "content": {"text/plain": {"schema": {"type": "string"}}}}}

@@ -9,10 +9,10 @@ from apiflask import APIBlueprint
 from flask import current_app, render_template, request
 
 from planner import Planner
-from planner.gtfs.sources import SAMPLE_NOTE
+from planner.analysis.outline import expanded_stops, network_outline
+from planner.base.clock import parse_date
 from planner.options import OPTIONS
-from planner.transit.analysis.outline import expanded_stops, network_outline
-from planner.transit.clock import parse_date
+from planner.sources.feeds import SAMPLE_NOTE
 from planner.web import shapes
 from planner.web.api import ENDS, Given
 from planner.web.endpoints import city, endpoint, host
@@ -54,7 +54,7 @@ def info(given: Given) -> Any:
     calendar, stops = served.timetable.calendar, served.timetable.stops
     placed = np.c_[stops.lat, stops.lon][(served.gazetteer.line_counts > 0) & ~np.isnan(stops.lat)]
     about = {name: value for name, value in served.info().to_dict().items() if name != "problems"}
-    nearest = calendar.nearest_service(parse_date(None, calendar.zones[0]))
+    nearest = calendar.nearest_service(parse_date(None, calendar.timezones[0]))
     return about | {
         "nearest_date": str(nearest),
         "sample": SAMPLE_NOTE in served.notes,

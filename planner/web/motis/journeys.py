@@ -6,10 +6,10 @@ import numpy as np
 from flask import request
 
 from planner import InputError
+from planner.base.parsing import Option
+from planner.journeys.results import Journey, Leg, Reason, Result
+from planner.journeys.route import route
 from planner.options import OPTIONS
-from planner.parsing import Option
-from planner.transit.journey import Journey, Leg, Reason, Result
-from planner.transit.router import route
 from planner.web.motis import parameters
 from planner.web.motis.objects import Json, Translator
 from planner.web.motis.parameters import CURSOR, LEGS, RULES, place

@@ -8,10 +8,10 @@ from itertools import pairwise
 from typing import Any
 
 from planner import InputError, Planner, UnknownPlace
-from planner.transit.boards import Departure
-from planner.transit.journey import Alert, Call, Journey, Leg, Line, Run, Stop
-from planner.transit.places import PLACE, End, Match, parse_point
-from planner.transit.trips import Trip
+from planner.journeys.boards import Departure
+from planner.journeys.results import Alert, Call, Journey, Leg, Line, Run, Stop
+from planner.journeys.trips import Trip
+from planner.places.gazetteer import PLACE, End, Match, parse_point
 
 Json = dict[str, Any]
 _MODES = {"lift": "AERIAL_LIFT", "air": "AIRPLANE", "rail": "REGIONAL_RAIL"}
@@ -81,7 +81,7 @@ class Translator:
 
     def place(self, stop: Stop, **times: tuple[datetime, datetime | None]) -> Json:
         """`times` are an arrival, a departure or both, each with its scheduled time if that differs."""
-        place = {"name": stop.name, "lat": stop.lat or 0.0, "lon": stop.lon or 0.0, "tz": stop.zone}
+        place = {"name": stop.name, "lat": stop.lat or 0.0, "lon": stop.lon or 0.0, "tz": stop.timezone}
         known = {
             "vertexType": "TRANSIT" if stop.stop_id else "NORMAL",
             "stopId": stop.stop_id and self.tagged(stop.stop_id),
@@ -107,7 +107,7 @@ class Translator:
             "lat": stop.lat or 0.0,
             "lon": stop.lon or 0.0,
         }
-        return found | {"tokens": [], "areas": [], "score": rank, "modes": modes, "tz": stop.zone}
+        return found | {"tokens": [], "areas": [], "score": rank, "modes": modes, "tz": stop.timezone}
 
     def run(self, run: Run, headsign: str | None, alerts: Sequence[Alert]) -> Json:
         line, agency = run.line, run.line.agency

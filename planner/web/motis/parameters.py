@@ -7,11 +7,11 @@ from typing import Any
 
 from flask import request
 
-from planner import walking
+from planner.base.parsing import Option
 from planner.errors import InputError
 from planner.gtfs.modes import MODES
 from planner.options import OPTIONS
-from planner.parsing import Option
+from planner.walking import pedestrian as walking
 
 _RAIL = ("SUBURBAN", "METRO", "REGIONAL_RAIL", "REGIONAL_FAST_RAIL", "LONG_DISTANCE", "HIGHSPEED_RAIL", "NIGHT_RAIL")
 _MODES = {

@@ -7,7 +7,7 @@ from typing import Any
 from apiflask import APIBlueprint
 
 from planner import PlannerError
-from planner.parsing import Option, with_defaults
+from planner.base.parsing import Option, with_defaults
 from planner.web.endpoints import STATUS, View, city, endpoint
 from planner.web.motis import parameters
 from planner.web.motis.objects import Json, Translator

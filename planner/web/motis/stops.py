@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from planner import InputError, LimitError
+from planner.base.clock import checked_instant, local, parse_instant
+from planner.base.parsing import Option
+from planner.journeys.boards import Departure, calls_at
 from planner.options import Options
-from planner.parsing import Option
-from planner.transit.boards import Departure, calls_at
-from planner.transit.clock import checked_instant, local, parse_instant
 from planner.web.motis import parameters
 from planner.web.motis.objects import Json, Translator, coordinates, mode
 from planner.web.motis.parameters import CURSOR, MODE_LIST, WHEN, place, point
@@ -73,7 +73,7 @@ def stop_times(words: Translator, values: Json, warnings: list[str]) -> Json:
     direction = values["direction"] or ("EARLIER" if values["arriveBy"] else "LATER")
     asked = re.fullmatch(
         r"(EARLIER|LATER)\|(-?\d{1,12})",
-        values["pageCursor"] or f"{direction}|{parse_instant(values['time'], here.zone)}",
+        values["pageCursor"] or f"{direction}|{parse_instant(values['time'], here.timezone)}",
     )
     if not asked:
         raise InputError("direction is EARLIER or LATER, and pageCursor one that an answer gave.")
@@ -99,7 +99,7 @@ def stop_times(words: Translator, values: Json, warnings: list[str]) -> Json:
         if len(taken) > _MOST_STOP_TIMES:
             raise LimitError(f"The window has over {_MOST_STOP_TIMES} stop times.")
     calendar = words.city.timetable.calendar
-    if values["n"] != 0 and not (taken or values["pageCursor"] or calendar.covers(local(start, here.zone))):
+    if values["n"] != 0 and not (taken or values["pageCursor"] or calendar.covers(local(start, here.timezone))):
         raise InputError(f"The timetable covers {calendar.dates()}.")
     first, last = (start, reached)[::sign]
     times = [words.stop_time(each) for each in taken[::sign]]

@@ -1,0 +1,66 @@
+"""A matrix on a Dask cluster. Its workers need planner installed, and no access to the feed."""
+
+import io
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from typing import Any
+
+import numpy as np
+from distributed import Client, WorkerPlugin, get_worker
+
+from planner.analysis.matrix import Matrix, Question, in_order
+from planner.errors import InputError
+from planner.places.gazetteer import End
+from planner.timetable import store
+from planner.timetable.cache import code_version
+from planner.timetable.tables import Timetable
+
+
+class _Delivery(WorkerPlugin):
+    """A plugin reaches each worker just once, a late one too. Dask may drop scattered data, and send it again."""
+
+    def __init__(self, timetable: Timetable, question: Question) -> None:
+        content = io.BytesIO()
+        store.write(timetable, content)
+        self.content, self.question, self.version = content.getvalue(), question, code_version()
+
+    def setup(self, worker: Any) -> None:
+        if self.version != code_version():  # the kernels trust the arrays' layout
+            raise InputError("The Dask workers have another version of planner. Install the same one on all.")
+        self.matrix = Matrix(store.read(self.content), self.question)
+
+    def teardown(self, worker: Any) -> None:
+        self.matrix.effort.abandon()
+
+
+def cluster_rows(
+    scheduler: Any, timetable: Timetable, question: Question, batches: Iterable[list[End]]
+) -> Iterator[np.ndarray]:
+    name = f"planner-{uuid.uuid4().hex}"
+    with ExitStack() as stack:
+        try:
+            client = (
+                scheduler
+                if isinstance(scheduler, Client)
+                else stack.enter_context(Client(scheduler, timeout=10, set_as_default=False))
+            )
+            client.wait_for_workers(1, timeout=60)
+        except (OSError, ValueError) as error:
+            raise InputError(f"No Dask workers answer at {scheduler}: {error}") from None
+        client.register_plugin(_Delivery(timetable, question), name)
+        stack.callback(client.unregister_worker_plugin, name)
+        ahead = 3 * sum(client.nthreads().values())
+        yield from in_order(lambda batch: client.submit(_rows, name, _Batch(batch), pure=False), batches, ahead)
+
+
+class _Batch:
+    """Opaque to Dask, which would search a list for tasks."""
+
+    def __init__(self, origins: list[End]) -> None:
+        self.origins = origins
+
+
+def _rows(name: str, batch: _Batch) -> np.ndarray:
+    delivery: Any = get_worker().plugins[name]
+    return delivery.matrix.rows(batch.origins)

@@ -1,0 +1,187 @@
+"""The time-expanded graph of a window of time, spelled out. docs/analysis.md names its nodes and edges."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import date
+from functools import cache
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import networkx as nx
+import numpy as np
+
+from planner.base.clock import local
+from planner.errors import InputError, LimitError
+from planner.kernels.network import REACHED
+from planner.kernels.rides import changes_of
+from planner.options import Options
+from planner.routing.query import make_rules, service_days
+from planner.timetable.calendar import day_start
+from planner.timetable.directory import Directory
+from planner.timetable.runs import call_times, direction, run_times, trip_calls
+from planner.walking.walker import walks_around
+
+MOST_CALLS = 300_000
+Node = tuple[Any, ...]
+
+
+class _Call(NamedTuple):
+    run: int
+    day: int
+    position: int
+
+
+def time_expanded_graph(directory: Directory, start: int, end: int, options: Options) -> nx.DiGraph:
+    if end <= start:
+        raise InputError("The window must end after it starts.")
+    if end - start > 31 * 86_400:
+        raise LimitError("The window may be at most 31 days long.")
+    builder = _Builder(directory, start, end, options)
+    runs = list(builder.runs())
+    if (calls := sum(len(positions) for *_, positions in runs)) > MOST_CALLS:
+        raise LimitError(f"The window has {calls:,} calls, and a graph may have {MOST_CALLS:,}. Choose a shorter one.")
+    for run, day, positions in runs:
+        builder.add_run(run, day, positions)
+    builder.add_waits()
+    builder.add_changes()
+    builder.add_links()
+    builder.add_ends()
+    return builder.graph
+
+
+class _Builder:
+    def __init__(self, directory: Directory, start: int, end: int, options: Options) -> None:
+        self.directory, timetable = directory, directory.timetable
+        self.timetable, self.start, self.end, self.options = timetable, start, end, options
+        self.network, self.days = timetable.forward, service_days(timetable, start, end)
+        self.rules = make_rules(timetable, options, self.days, start)
+        self.graph = nx.DiGraph(start=self._moment(start), end=self._moment(end))
+        self.arrivals: dict[_Call, Node] = {}
+        self.departures: dict[_Call, Node] = {}
+        self.boardings: dict[int, dict[int, list[Node]]] = defaultdict(lambda: defaultdict(list))  # by berth and time
+        self.alightings: dict[int, list[tuple[int, Node]]] = defaultdict(list)  # by stop, with the berth
+        self.stop_berths: dict[int, set[int]] = defaultdict(set)
+        self.times: dict[int, list[int]] = {}  # of departures, by berth
+
+    def runs(self) -> Iterator[tuple[int, int, range]]:
+        """Each allowed run and day, with the positions of its calls in the window."""
+        network, calendar = self.network, self.timetable.calendar
+        pattern = network.patterns[self.timetable.runs["pattern"]]
+        leaves = call_times(self.timetable, np.arange(len(pattern)), 0)
+        arrives = call_times(self.timetable, np.arange(len(pattern)), pattern["calls"] - 1, arriving=True)
+        allowed = self.rules.line_allowed[pattern["line"]] & (pattern["access"] >= self.rules.access)
+        for day in self.days:
+            base = np.array([day_start(day, timezone) for timezone in calendar.timezones])[pattern["timezone"]]
+            under_way = (base + leaves <= self.end) & (base + arrives >= self.start)
+            for run in np.flatnonzero(allowed & under_way & calendar.running(day)[network.run_service]).tolist():
+                arrivals, departures, zero = run_times(self.timetable, run, day)
+                first, end = departures.searchsorted(self.start - zero), arrivals.searchsorted(self.end - zero, "right")
+                yield run, day, range(first, end)
+
+    def add_run(self, run: int, day: int, positions: range) -> None:
+        timetable = self.timetable
+        trip, pattern, _ = timetable.runs.item(run)
+        arrivals, departures, zero = run_times(timetable, run, day)
+        stops = trip_calls(timetable, trip)["stop"].tolist()
+        calls = self.network.calls[self.network.patterns["first_call"][pattern] :]
+        name = (timetable.trips.id[trip], date.fromordinal(day).isoformat(), departures.item(0))
+        about = {"trip_id": name[0], "line": self.directory.line(timetable.trips.line.item(trip)).name}
+        for position in positions:
+            key, stop, berth = _Call(run, day, position), stops[position], calls["berth"].item(position)
+            if position > positions[0]:
+                node = self.arrivals[key] = self._add(
+                    ("arrival", *name, position), stop, zero + arrivals.item(position)
+                )
+                heading = direction(timetable, trip, position - 1)
+                self._join(self.departures[_Call(run, day, position - 1)], node, "ride", direction=heading, **about)
+                if calls["alight"][position] >= self.rules.access:
+                    self.alightings[stop].append((berth, node))
+            if position < positions[-1]:
+                time = zero + departures.item(position)
+                node = self.departures[key] = self._add(("departure", *name, position), stop, time)
+                if key in self.arrivals:
+                    self._join(self.arrivals[key], node, "dwell")
+                if calls["board"][position] >= self.rules.access:
+                    self.boardings[berth][time - self.start].append(node)
+                    self.stop_berths[stop].add(berth)
+
+    def add_waits(self) -> None:
+        for berth, leaving in self.boardings.items():
+            self.times[berth] = sorted(leaving)
+            for time, nodes in leaving.items():
+                self.graph.add_node(("wait", berth, time), **self.graph.nodes[nodes[0]] | {"kind": "wait"})
+                for node in nodes:
+                    self._join(("wait", berth, time), node, "board")
+            for time, later in pairwise(self.times[berth]):
+                self._join(("wait", berth, time), ("wait", berth, later), "wait")
+
+    def add_changes(self) -> None:
+        reached = np.empty(len(self.network.berths), REACHED)
+        changes = cache(lambda berth: reached[: changes_of(self.network, self.rules, berth, reached)].tolist())
+        for alighted in self.alightings.values():
+            for berth, node in alighted:
+                for there, seconds, _ in changes(berth):
+                    self._wait_at(node, there, seconds, "change")
+
+    def add_links(self) -> None:
+        network, access = self.network, self.rules.access
+        position = np.arange(len(network.calls)) - network.patterns["first_call"][network.calls["pattern"]]
+        for day in self.days:
+            for junction, run, to_run, _, next_day in network.links[
+                self.timetable.calendar.running(day)[network.links["service"]]
+            ].tolist():
+                _, call, to_call, _, _, seated = network.junctions.item(junction)
+                node = self.arrivals.get(_Call(run, day, position[call]))
+                if node and (seated or min(network.calls["alight"][call], network.calls["board"][to_call]) >= access):
+                    for onward_day in [day + next_day] if seated else self.days:
+                        onward = self.departures.get(_Call(to_run, onward_day, position[to_call]))
+                        if onward and self._seconds(onward) >= self._seconds(node):
+                            self._join(node, onward, "stay" if seated else "change")
+
+    def add_ends(self) -> None:
+        stops = self.timetable.stops
+        for stop, stop_id in enumerate(stops.id.all()):
+            origin, destination = self._add(("from", stop_id), stop, self.start), ("to", stop_id)
+            self.graph.add_node(destination, **self.graph.nodes[origin] | {"kind": "to", "time": None, "seconds": None})
+        for stop, stop_id in enumerate(stops.id.all()):
+            platforms = stops.platforms[stop].tolist()
+            for platform in set(platforms) - {stop}:
+                self.graph.add_edge(("from", stop_id), ("from", stops.id[platform]), kind="platform", weight=0)
+                self.graph.add_edge(("to", stops.id[platform]), ("to", stop_id), kind="platform", weight=0)
+            for near, walk in (
+                walks_around(self.directory, self.directory.stop(stop), self.options) if stop in platforms else ()
+            ):
+                seconds = walk.seconds(self.options)
+                for berth in self.stop_berths[near]:
+                    self._wait_at(("from", stop_id), berth, seconds, "walk")
+                for node in [("from", stops.id[near]), *(node for _, node in self.alightings[near])]:
+                    if near in stops.platforms[near] and self._seconds(node) + seconds <= self.end - self.start:
+                        self.graph.add_edge(node, ("to", stop_id), kind="walk", weight=seconds)
+
+    def _wait_at(self, node: Node, berth: int, seconds: int, kind: str) -> None:
+        times = self.times.get(berth, [])
+        if (index := bisect_left(times, self._seconds(node) + seconds)) < len(times):
+            self._join(node, ("wait", berth, times[index]), kind)
+
+    def _add(self, node: Node, stop: int, time: int) -> Node:
+        stops = self.timetable.stops
+        place = {
+            "stop_id": stops.id[stop],
+            "name": stops.name[stop],
+            "lat": stops.lat.item(stop),
+            "lon": stops.lon.item(stop),
+        }
+        self.graph.add_node(
+            node, kind=node[0], time=local(time, stops.timezone[stop]), seconds=time - self.start, **place
+        )
+        return node
+
+    def _join(self, node: Node, later: Node, kind: str, **about: str) -> None:
+        self.graph.add_edge(node, later, kind=kind, weight=self._seconds(later) - self._seconds(node), **about)
+
+    def _seconds(self, node: Node) -> int:
+        return self.graph.nodes[node]["seconds"]
+
+    def _moment(self, instant: int) -> Any:
+        return local(instant, self.timetable.calendar.timezones[0])

@@ -1,0 +1,176 @@
+"""The rows or columns of a matrix, from a CSV, a DataFrame or a list."""
+
+import math
+import os
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from planner.base.geo import haversine
+from planner.base.parsing import Document
+from planner.base.terminal import log
+from planner.errors import InputError, PlannerError
+from planner.gtfs import values
+from planner.gtfs.reader import MissingColumns
+from planner.gtfs.table import Table, read_csv
+from planner.places.gazetteer import End, Gazetteer
+
+_NAMES = {
+    "id": ("point_id", "geoid", "fid", "objectid", "code", "name", "label"),
+    "lat": ("latitude", "stop_lat", "point_y", "y"),
+    "lon": ("longitude", "lng", "long", "stop_lon", "point_x", "x"),
+}
+_ALIASES = {alias: name for name, aliases in _NAMES.items() for alias in aliases}
+_ID_COLUMNS = ("id", "stop_id", *_NAMES["id"])  # the first that a table has gives its ids
+_NEAR = 5_000  # metres from a stop: the longest walk that may be allowed
+_ASTRAY = 500_000  # metres from every stop: no outskirt of an area whose other points are near
+
+
+class _Position(NamedTuple):
+    lat: float
+    lon: float
+    where: str  # in messages
+
+
+class Points(NamedTuple):
+    ids: pd.Series
+    ends: list[End]
+
+
+def read_points(gazetteer: Gazetteer, given: Any, role: str, encoding: str | None = None) -> Points:
+    """`encoding` is that of a CSV that is not Unicode."""
+    if isinstance(given, pd.DataFrame):
+        return _from_frame(gazetteer, given, role)
+    if isinstance(given, str | os.PathLike):
+        return _from_csv(gazetteer, Document.of(role, Path(given)), encoding)
+    places = list(given) if np.iterable(given) else []
+    if not places:
+        raise InputError(f"The {role} are a CSV file, a DataFrame or a list of places, and not empty.")
+    positions = [position for place in places if (position := _position(gazetteer, place, role))]
+    near_feed = _check_order(gazetteer, positions) or len(positions) < len(places)
+    ends = [gazetteer.resolve(place, exactly=True) for place in places]
+    if not near_feed:
+        _warn_far(f"the {role}")
+    ids = [place if isinstance(place, str) else end.place.name for place, end in zip(places, ends, strict=True)]
+    return Points(pd.Series(ids, dtype="str"), ends)
+
+
+def _from_frame(gazetteer: Gazetteer, frame: Any, role: str) -> Points:
+    """It is read as its CSV would be, but keeps its own ids."""
+    names = {str(column).strip().lower(): column for column in frame.columns}
+    column = next((names[name] for name in _ID_COLUMNS if name in names), None)
+    ids = pd.Series(frame.index.to_flat_index() if column is None else frame[column]).reset_index(drop=True)
+    ids = ids.map(str, na_action="ignore").astype("str") if ids.dtype == object else ids
+    if (unusable := ids.duplicated() | ids.isna()).any():
+        raise InputError(f"Each of the {role} needs an id of its own, and {ids[unusable].iloc[0]!r} is not one.")
+    if hasattr(frame, "to_crs"):
+        inside = (frame.to_crs(4326) if frame.crs else frame).geometry.representative_point()
+        frame = pd.DataFrame({"lat": inside.y, "lon": inside.x})
+    rows = frame.drop(columns=[names["id"]] if names.get("id") in frame.columns else []).reset_index(drop=True)
+    if not {"stop_id", "lat", *_NAMES["lat"]} & {str(each).strip().lower() for each in rows.columns}:
+        rows["stop_id"] = ids
+    content = rows.assign(id=rows.index).to_csv(index=False).encode()
+    return Points(ids, _from_csv(gazetteer, Document(f"the {role}", content)).ends)
+
+
+def _from_csv(gazetteer: Gazetteer, file: Document, encoding: str | None = None) -> Points:
+    table = _table(file, encoding)
+    if column := next((name for name in _ID_COLUMNS if name in table.frame), None):
+        table = table.distinct()
+        ids = pd.Series(table.text(column), dtype="str")
+        if (unusable := ids.duplicated().to_numpy() | ~table.given(column)).any():
+            raise InputError(f"{table.describe(unusable, column)} is empty, or the id of an earlier row.")
+    else:
+        ids = _row_numbers(table)
+    stop_ids = table.text("stop_id" if "stop_id" in table.frame else "id").tolist()
+    if "lat" not in table.frame or (
+        "stop_id" in table.frame and all(each in gazetteer.stop_index for each in stop_ids)
+    ):
+        return Points(
+            ids,
+            [
+                _stop(gazetteer, text, f"{file.name} line {line}")
+                for text, line in zip(stop_ids, table.frame.index, strict=True)
+            ],
+        )
+    lat, lon = (table.parse(name, values.number, np.nan, float) for name in ("lat", "lon"))
+    wheres = [f"{file.name} line {line}" for line in table.frame.index]
+    near_feed = _check_order(gazetteer, list(map(_Position, lat.tolist(), lon.tolist(), wheres)))
+    for name, degrees, most in (("lat", lat, 90), ("lon", lon, 180)):
+        if (outside := ~(np.abs(degrees) <= most)).any():
+            raise InputError(f"{table.describe(outside, name)} must be degrees of WGS 84, from -{most} to {most}.")
+    if not near_feed:
+        _warn_far(file.name)
+    return Points(ids, list(map(gazetteer.of_point, lat.tolist(), lon.tolist())))
+
+
+def _row_numbers(table: Table) -> pd.Series:
+    """A spreadsheet counts a blank row and pandas does not, so no number after one would join back in both."""
+    if table.filler_lines and table.filler_lines[0] < table.frame.index[-1]:
+        raise InputError(
+            f"{table.label} line {table.filler_lines[0]} holds no point, which puts the numbers of later rows "
+            "in doubt. Remove it, or add a column named id."
+        )
+    return pd.Series(np.arange(1, len(table) + 1), dtype="str")
+
+
+def _position(gazetteer: Gazetteer, place: Any, role: str) -> _Position | None:
+    """That of a listed place which is a pair of numbers, even off the globe."""
+    if isinstance(place, str) and place.strip() in gazetteer.stop_index:
+        return None
+    try:
+        lat, lon = map(float, place.strip("() ").split(",") if isinstance(place, str) else place)
+    except (TypeError, ValueError):
+        return None
+    return _Position(lat, lon, f"One of the {role}")
+
+
+def _check_order(gazetteer: Gazetteer, positions: list[_Position]) -> bool:
+    """Refuses longitude before latitude. Returns whether any position is near a stop."""
+    distances = [_metres_to_a_stop(gazetteer, each.lat, each.lon) for each in positions]
+    any_near = any(metres <= _NEAR for metres in distances)
+    far = _ASTRAY if any_near else _NEAR
+    for (lat, lon, where), metres in zip(positions, distances, strict=True):
+        if metres > far and _metres_to_a_stop(gazetteer, lat=lon, lon=lat) <= _NEAR:
+            raise InputError(
+                f"{where}: latitude and longitude look swapped. "
+                f"No stop is near lat {lat}, lon {lon}, but one is near lat {lon}, lon {lat}."
+            )
+    return any_near
+
+
+def _metres_to_a_stop(gazetteer: Gazetteer, lat: float, lon: float) -> float:
+    on_globe = abs(lat) <= 90 and abs(lon) <= 180
+    if not on_globe or (nearest := gazetteer.nearest(lat, lon)) is None:
+        return math.inf
+    stops = gazetteer.timetable.stops
+    return float(haversine(lat, lon, stops.lat[nearest], stops.lon[nearest]))
+
+
+def _warn_far(source: str) -> None:
+    log.warning(f"No point of {source} is within {_NEAR // 1000} km of a stop. Is this the feed for that area?")
+
+
+def _table(file: Document, encoding: str | None) -> Table:
+    """Of points, or failing that of stops."""
+    axes = {alias: name for alias, name in _ALIASES.items() if name != "id"}
+    for required, optional, aliases in (
+        ("lat lon", " ".join(_ID_COLUMNS), axes),
+        ("stop_id", "id", {}),
+        ("id", "", _ALIASES),
+    ):
+        try:
+            return read_csv(file, required, optional, aliases, encoding)
+        except MissingColumns as error:
+            if error.extra["columns"] != required.split():  # it has one of lat and lon
+                raise
+    raise InputError(f"{file.name} needs a header with id, lat and lon; or with stop_id.")
+
+
+def _stop(gazetteer: Gazetteer, text: str, where: str) -> End:
+    try:
+        return gazetteer.resolve(text, exactly=True)
+    except PlannerError as error:
+        raise type(error)(f"{where}: {error} For points, the header needs lat and lon.", **error.extra) from None

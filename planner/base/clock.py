@@ -1,0 +1,79 @@
+"""Times at the edges. Inside, an *instant* is a Unix time in whole seconds."""
+
+import math
+import re
+from datetime import UTC, date, datetime, time
+from datetime import timezone as fixed_offset
+from functools import cache
+from zoneinfo import ZoneInfo
+
+from planner.errors import InputError
+from planner.options import Options
+
+_CLOCK = re.compile(r"(\d\d?)[:.](\d\d)(?:[:.](\d\d))?")
+_PLAIN = re.compile(r"[\d-]{10}T\d\d[\d:]*")
+_YEARS, _YEAR = range(1900, 9999), 31_556_952
+
+
+def parse_instant(value: str | date | None, timezone: str, round_up: bool = True, now: datetime | None = None) -> int:
+    """A time without an offset is local to `zone`. `now` is the moment from which "now" and "08:05" are read."""
+    moment = value if isinstance(value, date) else _parse("now" if value is None else value.strip(), timezone, now)
+    if not isinstance(moment, datetime):
+        moment = datetime.combine(moment, time())
+    if moment.year not in _YEARS:
+        raise InputError(f"The year must be from {_YEARS[0]} to {_YEARS[-1]}, not {moment.year}.")
+    seconds = (moment if moment.tzinfo else moment.replace(tzinfo=ZoneInfo(timezone))).timestamp()
+    return math.ceil(seconds) if round_up else math.floor(seconds)
+
+
+def asked_instant(options: Options, timezone: str) -> int:
+    if options.arrive_by is None:
+        return parse_instant(options.depart, timezone)
+    return parse_instant(options.arrive_by, timezone, round_up=False)
+
+
+def checked_instant(instant: int) -> int:
+    if not (_YEARS[0] - 1970) * _YEAR < instant < (_YEARS[-1] - 1970) * _YEAR:
+        raise InputError(f"The year must be from {_YEARS[0]} to {_YEARS[-1]}.")
+    return instant
+
+
+def parse_clock(text: str) -> int:
+    """Seconds of a service day, which may pass 24:00."""
+    if not (clock := re.fullmatch(r"(\d{1,3}):([0-5]\d)(?::([0-5]\d))?", text.strip())):
+        raise InputError(f"{text!r} is not a time of the service day, such as 08:05 or 25:10:00.")
+    hours, minutes, seconds = map(int, clock.groups("0"))
+    return hours * 3600 + minutes * 60 + seconds
+
+
+def clock_text(seconds: int) -> str:
+    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+
+
+def parse_date(value: str | date | None, timezone: str) -> date:
+    return local(parse_instant(value, timezone), timezone).date()
+
+
+def _parse(text: str, timezone: str, now: datetime | None) -> datetime:
+    try:
+        if _PLAIN.fullmatch(text):
+            return datetime.fromisoformat(text)
+        now = (now or datetime.now(UTC)).astimezone(ZoneInfo(timezone)).replace(microsecond=0)
+        if text.lower() == "now":
+            return now
+        if clock := _CLOCK.fullmatch(text):
+            hour, minute, second = (int(part) for part in clock.groups("0"))
+            return now.replace(hour=hour, minute=minute, second=second, fold=0)
+        padded = re.sub(r"^([\d-]{10})[Tt ](\d:)", r"\1T0\2", text.upper())
+        # In a URL, an offset's plus sign turns into a space.
+        return datetime.fromisoformat(re.sub(r"(:\d\d(?:\.\d+)?) (\d\d:?\d\d)$", r"\1+\2", padded))
+    except ValueError:
+        raise InputError(f"{text!r} is not a time. Write 2026-03-04T08:05, or 08:05 for today.") from None
+
+
+def local(instant: int, timezone: str) -> datetime:
+    """With a fixed offset: Python subtracts and compares times of one ZoneInfo by the wall clock."""
+    return datetime.fromtimestamp(instant, _fixed(datetime.fromtimestamp(instant, _zone(timezone)).utcoffset()))
+
+
+_zone, _fixed = cache(ZoneInfo), cache(fixed_offset)

@@ -1,0 +1,68 @@
+"""How kernels are compiled and cached."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import xxhash
+from llvmlite import ir
+from numba.core import event
+
+from planner.base.terminal import log
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+_njit: Any = numba.njit  # its stubs lack some options
+
+# numba's cache notices edits only in a function's own file, so entry points carry this digest in their names.
+_VERSION = xxhash.xxh32_hexdigest(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
+
+
+def step(function: Function) -> Function:
+    """A part of a kernel. Kernels allocate nothing, which spares them numba's reference counting."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
+    return cast(Function, _njit(function, _nrt=False, error_model="numpy", **options))
+
+
+def kernel(function: Function) -> Function:
+    """An entry point: it runs without the GIL, and is compiled once per installation."""
+    function.__qualname__ += f"_{_VERSION}"
+    compiled = _njit(function, _nrt=False, error_model="numpy", nogil=True, no_cfunc_wrapper=True)
+    try:
+        compiled.enable_caching()
+    except RuntimeError:
+        log.warning("No folder for compiled code can be written, so each run compiles. Set NUMBA_CACHE_DIR.")
+    return cast(Function, compiled)
+
+
+@numba.extending.intrinsic
+def _prefetch(typing: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        byte, word = ir.IntType(8).as_pointer(), ir.IntType(32)
+        item = builder.gep(context.make_array(array)(context, builder, arguments[0]).data, [arguments[1]])
+        call = builder.module.declare_intrinsic(
+            "llvm.prefetch", [byte], ir.FunctionType(ir.VoidType(), [byte, *[word] * 3])
+        )
+        builder.call(call, [builder.bitcast(item, byte), word(0), word(3), word(1)])
+
+    return numba.void(array, numba.intp), generate
+
+
+# prefetch(array, flat index) starts to load an item that is needed soon; any index is safe. On a large feed a search
+# spends most of its time waiting for memory, and this lets the waits overlap.
+prefetch = cast(Callable[[Any, int], None], _prefetch)
+
+
+class _Announcer(event.Listener):
+    announced = False
+
+    def on_start(self, started: event.Event) -> None:
+        if not self.announced and started.data["dispatcher"].py_func.__module__.startswith("planner."):
+            self.announced = True
+            log.warning("Compiling the search for this machine. It happens once, and takes under half a minute.")
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())

@@ -1,0 +1,66 @@
+"""The loops of the build that numpy cannot express. A run's times are `times[first + i] + shift`."""
+
+import numpy as np
+
+from planner.kernels.jit import kernel, step
+from planner.kernels.network import NEVER
+from planner.kernels.rides import Record
+
+# Service days start at least this far apart, so runs within it keep their order from day to day.
+SPAN = 22 * 3600
+
+
+@kernel
+def split_overtaking(runs: np.ndarray, arrivals: np.ndarray, departures: np.ndarray, ends: np.ndarray) -> None:
+    """Set each run's `pattern`: the first of its group that it can join. Runs come by group, then by time.
+
+    `ends` is room for each pattern's first and last run.
+    """
+    first_pattern = patterns = 0
+    for index in range(len(runs)):
+        run = runs[index]
+        if index and run.group != runs[index - 1].group:
+            first_pattern = patterns
+        pattern = first_pattern = max(first_pattern, patterns - 256)  # bounds the work on chaotic times
+        while pattern < patterns and not follows(
+            run, runs[ends[pattern, 0]], runs[ends[pattern, 1]], arrivals, departures
+        ):
+            pattern += 1
+        if pattern == patterns:
+            ends[pattern, 0] = index
+            patterns += 1
+        ends[pattern, 1], run.pattern = index, pattern
+
+
+@step
+def follows(run: Record, first: Record, last: Record, arrivals: np.ndarray, departures: np.ndarray) -> bool:
+    for times in (departures, arrivals):
+        for call in range(run.calls):
+            time = times[run.first + call] + run.shift
+            if not times[last.first + call] + last.shift <= time <= times[first.first + call] + first.shift + SPAN:
+                return False
+    return True
+
+
+@kernel
+def lay_out(patterns: np.ndarray, runs: np.ndarray, times: np.ndarray, by_call: np.ndarray, by_run: np.ndarray) -> None:
+    """Copy the times of each pattern's runs into a [call, run] block and a [run, call] block."""
+    for pattern in patterns:
+        for index in range(pattern.runs):
+            run = runs[pattern.first_run + index]
+            for call in range(pattern.calls):
+                time = times[run.first + call] + run.shift
+                by_call[pattern.first_time + call * pattern.runs + index] = time
+                by_run[pattern.first_time + index * pattern.calls + call] = time
+
+
+@kernel
+def time_hops(patterns: np.ndarray, departures: np.ndarray, arrivals: np.ndarray, hops: np.ndarray) -> None:
+    """The fastest time from each call to the next, from [call, run] blocks. A last call gets NEVER."""
+    for pattern in patterns:
+        hops[pattern.first_call + pattern.calls - 1] = NEVER
+        for call in range(pattern.calls - 1):
+            first, fastest = pattern.first_time + call * pattern.runs, NEVER
+            for index in range(first, first + pattern.runs):
+                fastest = min(fastest, arrivals[index + pattern.runs] - departures[index])
+            hops[pattern.first_call + call] = fastest

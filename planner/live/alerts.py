@@ -1,0 +1,58 @@
+"""Alerts, and which of them bear on a ride. They are shown, and never change a route."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from planner.journeys.results import Alert, Run, Stop
+from planner.sources.realtime import as_text
+
+# Each alert under the most telling field of each of its selectors. It is plain JSON, so that workers can share it.
+AlertIndex = dict[str, list[dict[str, Any]]]
+
+
+def index_alert(index: AlertIndex, alert: Any, prefix: str) -> None:
+    texts = [_text(each) for each in (alert.header_text, alert.description_text, alert.url)]
+    link = texts[2] if texts[2].lower().startswith(("http://", "https://")) else ""
+    fields = [texts[0] or texts[1], texts[1] if texts[0] else "", link, alert.Effect.Name(alert.effect).lower()]
+    periods = [(period.start, period.end or 2**62) for period in alert.active_period]
+    for entity in alert.informed_entity:
+        trip = entity.trip
+        ids = {
+            "stop": entity.stop_id,
+            "trip": trip.trip_id,
+            "line": entity.route_id or trip.route_id,
+            "agency": entity.agency_id,
+        }
+        selector: dict[str, Any] = {name: f"{prefix}{value}" for name, value in ids.items() if value}
+        selector |= {"date": as_text(trip.start_date)} if trip.start_date else {}
+        selector |= {"start": str(trip.start_time).zfill(8)} if trip.start_time else {}
+        for part in (trip, entity):
+            selector |= {"direction": part.direction_id} if part.HasField("direction_id") else {}
+        selector |= {"type": entity.route_type} if entity.HasField("route_type") else {}
+        key = next((f"{name} {selector[name]}" for name in ("stop", "trip", "line") if name in selector), "")
+        if selector:
+            index.setdefault(key, []).append(
+                {"selector": selector, "prefix": prefix, "periods": periods, "fields": fields}
+            )
+
+
+def find_alerts(index: AlertIndex, run: Run, stops: Sequence[Stop], start: datetime, end: datetime) -> list[Alert]:
+    line, ids = run.line, [each for stop in stops for each in (stop.stop_id, stop.station) if each]
+    facts = {"trip": run.trip_id, "line": line.id, "agency": line.agency.id or None, "type": line.route_type}
+    facts |= {"date": f"{run.service_date:%Y%m%d}", "start": run.start, "direction": run.direction_id}
+    found = (
+        Alert(*entry["fields"])
+        for key in (*(f"stop {each}" for each in ids), f"trip {run.trip_id}", f"line {line.id}", "")
+        for entry in index.get(key, ())
+        if line.id.startswith(entry["prefix"])
+        and all(facts.get(name) in (value, None) for name, value in entry["selector"].items())
+        and any(a <= end.timestamp() and start.timestamp() < b for a, b in entry["periods"] or [(0, 2**62)])
+    )
+    return list(dict.fromkeys(found))
+
+
+def _text(translated: Any) -> str:
+    """In English, the language of all our other text, where there is a choice."""
+    texts = sorted(translated.translation, key=lambda each: not str(each.language).lower().startswith("en"))
+    return as_text(texts[0].text).strip() if texts else ""

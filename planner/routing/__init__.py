@@ -1,0 +1,1 @@
+"""From a query to plans: journeys in numbers."""

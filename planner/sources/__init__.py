@@ -1,0 +1,1 @@
+"""Files, downloads and their copies: the bytes of feeds and live data."""

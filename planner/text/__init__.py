@@ -1,0 +1,1 @@
+"""Words: for messages, and for results as a terminal shows them."""

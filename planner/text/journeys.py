@@ -1,0 +1,180 @@
+"""Results as a timetable app prints them."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+
+from planner.base.terminal import day_text, distance_text, duration_text, plural, printable, table
+from planner.journeys.results import Call, Journey, Leg, Result, Run, Stop
+
+if TYPE_CHECKING:
+    from planner.journeys.boards import Board
+    from planner.journeys.trips import Trip
+
+LONG_WAIT = 30 * 60
+_ARRANGEMENTS = {"phone_agency": "phone the operator ahead", "tell_driver": "tell the driver"}
+_INDENT = " " * 11
+
+
+def result_text(result: Result, stops: bool = False) -> str:
+    """`stops` lists those that each ride passes, where the result has them."""
+    when = f"{'arriving by' if result.arrive_by else 'leaving'} {result.time:%H:%M} on {day_text(result.time)}"
+    blocks = ["\n".join([f"{result.origin.name} to {result.destination.name}, {when}", *result.advice])]
+    blocks += [journey_text(journey, result.time, result.wheelchair, stops) for journey in result.journeys]
+    if result.reason:
+        blocks.append(f"No journey. {result.reason.message}{_fix(result.reason.fix)}")
+    if (walk := result.walk) and walk.duration:
+        blocks.append(
+            f"On foot: about {duration_text(walk.duration)} ({distance_text(walk.distance)} in a straight line)."
+        )
+    return printable("\n\n".join([*blocks, *result.notes]))
+
+
+def _fix(fix: dict[str, Any]) -> str:
+    def advice(name: str, value: Any) -> str:
+        flag = f"--{name.replace('_', '-')}"
+        if value is None:
+            return f"without {flag}"
+        if name in ("from", "to"):
+            return f"{name} {value}"
+        return f"with {flag} {','.join(value) if isinstance(value, list) else value}"
+
+    return f"\nTry it {' and '.join(advice(*each) for each in fix.items())}." if fix else ""
+
+
+def journey_text(journey: Journey, asked: datetime, wheelchair: bool, stops: bool = False) -> str:
+    times = " - ".join(f"{moment:%H:%M}{_other_day(moment, asked)}" for moment in (journey.departure, journey.arrival))
+    longest = max((_wait(before, leg) for before, leg in pairwise(journey.legs) if not before.via), default=0)
+    warning = f", with a long wait of {duration_text(longest)}" if longest >= LONG_WAIT else ""
+    lines = [
+        f"{times}   {_between(journey.departure, journey.arrival)}, {plural(journey.transfers, 'transfer')}{warning}"
+    ]
+    shown = asked
+    for before, leg, after in zip([None, *journey.legs], journey.legs, [*journey.legs[1:], None], strict=False):
+        wait = _wait(before, leg) if before else 0
+        if pause := _pause(before, leg, journey) if before else "":
+            lines.append(_INDENT + pause)
+        if not before or pause or wait >= 60 or (not before.run and not before.via) or before.destination != leg.origin:
+            lines.append(_stop_line(leg.departure, leg.origin, shown))
+            shown = leg.departure
+        lines += [_INDENT + line for line in _leg_lines(leg, wheelchair)]
+        lines += [f"{_INDENT}  {call.departure:%H:%M}  {call.stop.name}" for call in (stops and leg.stops) or ()]
+        if leg.run or leg.via or not after:
+            lines.append(_stop_line(leg.arrival, leg.destination, shown))
+            shown = leg.arrival
+    return "\n".join(lines + ["  You are already there."] * (not journey.legs))
+
+
+def board_text(board: "Board") -> str:
+    listed = sorted([*board.departures, *board.cancelled], key=lambda each: each.call.departure)
+    rows = []
+    for each in listed:
+        call, run = each.call, each.run
+        time = f"{'~' if run.headway else ''}{call.departure:%H:%M}{_other_day(call.departure, board.time)}"
+        rows.append([time, _vehicle(run), each.direction, _platform(call.stop, board.stop), run.trip_id, _state(call)])
+    title = f"Departures from {board.stop.name}, from {board.time:%H:%M} on {day_text(board.time)}"
+    body = board.message or table(["time", "line", "towards", "from", "trip", "live" if board.live else ""], rows)
+    key = ["~ marks an approximate time."] if any(each.run.headway for each in listed) else []
+    alerts = dict.fromkeys(f"! {alert.header}" for each in listed for alert in each.alerts)
+    return printable("\n\n".join([title, body, *key, *alerts, *board.notes]))
+
+
+def trip_text(trip: "Trip") -> str:
+    run, shown = trip.run, trip.leg.departure
+    lines = [
+        f"{_vehicle(run)} towards {trip.leg.direction}, {day_text(shown)} ({run.line.agency.name}, trip {run.trip_id})"
+    ]
+    lines += [f"Times are approximate: it runs every {duration_text(run.headway)}."] if run.headway else []
+    lines += [f"! {alert.header}" for alert in trip.leg.alerts]
+    for call in trip.calls:
+        pause = f", leaves {call.departure:%H:%M}" if (call.departure - call.arrival).total_seconds() >= 60 else ""
+        state = _state(call)
+        lines.append(_stop_line(call.arrival, call.stop, shown) + pause + (state and f" ({state})"))
+        shown = call.arrival
+    return printable("\n\n".join(["\n".join(lines), *trip.notes]))
+
+
+def _between(start: datetime, end: datetime) -> str:
+    """As the printed times have it, which drop their seconds."""
+    printed = end.replace(second=0) - start.replace(second=0)
+    return duration_text((printed or end - start).total_seconds())
+
+
+def _lateness(live: datetime, scheduled: datetime) -> str:
+    if live.replace(second=0) == scheduled.replace(second=0):
+        return "on time"
+    word = "late" if live > scheduled else "early"
+    return f"{_between(*sorted((live, scheduled)))} {word}, timetabled at {scheduled:%H:%M}"
+
+
+def _state(call: Call) -> str:
+    if call.cancelled:
+        return "CANCELLED"
+    return _lateness(call.departure, call.scheduled_departure) if call.scheduled_departure else ""
+
+
+def _wait(before: Leg, leg: Leg) -> float:
+    return 0 if leg.stay_seated else (leg.departure - before.arrival).total_seconds()
+
+
+def _pause(before: Leg, leg: Leg, journey: Journey) -> str:
+    wait, change, parts = _wait(before, leg), leg.change, []
+    if wait >= 60:
+        parts.append(f"{'stay' if before.via else 'LONG wait' if wait >= LONG_WAIT else 'wait'} {duration_text(wait)}")
+    if change and change.timed:
+        parts.append("the next vehicle waits for this one")
+    elif change:
+        if wait < LONG_WAIT:
+            parts.append(f"{duration_text(change.spare) if change.spare else 'no time'} to spare")
+        if missed := change.missed_arrival:
+            when = f"{missed:%H:%M}{_other_day(missed, journey.arrival)}"
+            later = f"arrive {when} ({_between(journey.arrival, missed)} later)"
+            parts.append(f"if missed, {later if missed > journey.arrival else 'no time is lost'}")
+        elif leg.geometry is not None:
+            parts.append("if missed, there is NO later way")
+    return "; ".join(parts)
+
+
+def _stop_line(moment: datetime, stop: Stop, shown: datetime) -> str:
+    """`shown` is the last time printed: the date and the offset appear where they differ from it."""
+    detail = f", platform {stop.platform}" if stop.platform else f" ({stop.code})" if stop.code else ""
+    offset = f" ({moment.tzname()})" if moment.utcoffset() != shown.utcoffset() else ""
+    return f"  {moment:%H:%M}  {stop.name}{detail}{_other_day(moment, shown)}{offset}"
+
+
+def _platform(stop: Stop, place: Stop) -> str:
+    detail = f"platform {stop.platform}" if stop.platform else stop.code or ""
+    return detail if stop.name == place.name else f"{stop.name} {detail}".strip()
+
+
+def _other_day(moment: datetime, known: datetime) -> str:
+    return f" ({moment:%a} {moment.day} {moment:%b})" if moment.date() != known.date() else ""
+
+
+def _vehicle(run: Run) -> str:
+    return f"{'line' if run.line.mode == 'other' else run.line.mode} {run.line.name}"
+
+
+def _leg_lines(leg: Leg, wheelchair: bool) -> Iterator[str]:
+    if not leg.run:
+        inside = " to another platform" if leg.origin.station and leg.origin.station == leg.destination.station else ""
+        length = f", {duration_text(leg.duration)}" if leg.distance else ""
+        yield f"walk{f' about {distance_text(leg.distance)}' if leg.distance else ''}{inside}{length}"
+        return
+    lead = "stay on board: it goes on as " if leg.stay_seated else ""
+    length = f"{plural(leg.stop_count or 0, 'stop')}, {duration_text(leg.duration)}"
+    yield f"{lead}{_vehicle(leg.run)} towards {leg.direction}, {length}"
+    if leg.scheduled_departure:
+        yield f"live: {_lateness(leg.departure, leg.scheduled_departure)}"
+    elif leg.scheduled_arrival:
+        yield f"live: arrives {_lateness(leg.arrival, leg.scheduled_arrival)}"
+    yield from (f"! {alert.header}" for alert in leg.alerts)
+    if leg.run.headway:
+        yield f"times are approximate: it runs every {duration_text(leg.run.headway)}"
+    for action, arrangement in (("board", leg.pickup), ("get off", leg.drop_off)):
+        if arrangement:
+            phone = leg.run.line.agency.phone if arrangement == "phone_agency" else ""
+            yield f"to {action}, {_ARRANGEMENTS[arrangement]}{phone and f' ({phone})'}"
+    if wheelchair and leg.wheelchair == "unknown":
+        yield "wheelchair access is unknown"

@@ -1,0 +1,91 @@
+"""From a schedule to a compiled timetable. GTFS's rules are settled here, so that the search stays small."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
+from typing import Any, get_type_hints
+
+import numpy as np
+import pandas as pd
+
+from planner.base.arrays import offsets, ranges, records
+from planner.base.terminal import progress
+from planner.gtfs.columns import release_memory
+from planner.gtfs.schedule import Schedule
+from planner.timetable.build.berths import settle_berths
+from planner.timetable.build.bounds import build_bounds
+from planner.timetable.build.calendar import Services
+from planner.timetable.build.changes import build_changes
+from planner.timetable.build.links import build_links
+from planner.timetable.build.places import build_places, stop_platforms
+from planner.timetable.build.runs import build_runs
+from planner.timetable.build.stop_patterns import build_stop_patterns, measure_stop_patterns
+from planner.timetable.networks import build_patterns, networks
+from planner.timetable.tables import NOT_LIVE, RUN, Agencies, Lines, Lists, StopPatterns, Stops, Texts, Timetable, Trips
+
+
+def build_timetable(schedule: Schedule) -> Timetable:
+    """Takes the schedule's calls apart as it goes, to hold the peak of memory down."""
+    with progress("Building the timetable", 5) as advance, ThreadPoolExecutor(1) as aside:
+        trips, calls = schedule.trips, schedule.calls
+        trips["first"] = offsets(trips["calls"])[:-1]
+        trips["stop_pattern"], stop_patterns, pattern_shapes = build_stop_patterns(trips, calls)
+        shapes = Lists(schedule.shape_points.to_numpy(), offsets(schedule.shapes["points"]))
+        headsigns = Texts.of(calls["headsign"].cat.categories.tolist())
+        times = calls["arrival"].to_numpy(), calls["departure"].to_numpy()
+        schedule.calls = calls = pd.DataFrame()
+        release_memory()
+        stop_lines = _stop_lines(schedule, stop_patterns)
+        advance(1)
+
+        timezone, timezones = pd.factorize(schedule.agencies["timezone"])
+        schedule.lines["timezone"] = timezone[schedule.lines["agency"]]
+        services = Services(schedule)
+        berths = settle_berths(schedule, stop_patterns, served=np.diff(stop_lines.first) > 0)
+        measured = aside.submit(measure_stop_patterns, stop_patterns, pattern_shapes, shapes, schedule.stops)
+        runs, layouts = build_runs(schedule, stop_patterns, berths, times)
+        patterns = build_patterns(runs, layouts, *times, any_service=services.any_day)
+        advance(1)
+
+        links = build_links(schedule, stop_patterns, services, berths.timed, patterns, times)
+        del times, runs
+        release_memory()
+        forward, backward = networks(patterns, links, *build_changes(schedule.stops, berths))
+        release_memory()
+        advance(1)
+        bounds = build_bounds(forward, patterns.hops, berths, schedule.stops)
+        advance(1)
+
+        platforms = stop_platforms(schedule.stops, berths.served)
+        pattern_shapes, metres = measured.result()
+        return Timetable(
+            about={"feeds": schedule.feeds, "problems": [asdict(problem) for problem in schedule.problems]},
+            agencies=_columns(Agencies, schedule.agencies),
+            lines=_columns(Lines, schedule.lines),
+            stops=_columns(Stops, schedule.stops.assign(berth=berths.of_stop), platforms=platforms, lines=stop_lines),
+            places=build_places(schedule, platforms),
+            trips=_columns(Trips, trips),
+            stop_patterns=StopPatterns(stop_patterns, metres, pattern_shapes, shapes, headsigns),
+            calendar=services.calendar(timezones.tolist(), patterns),
+            runs=records(RUN, **{name: patterns.runs[name] for name in RUN.names or ()}),
+            forward=forward,
+            backward=backward,
+            live=NOT_LIVE,
+            **bounds,
+        )
+
+
+def _columns(kind: Any, frame: pd.DataFrame, **given: Any) -> Any:
+    taken = {
+        name: Texts.of(frame[name].tolist()) if hint is Texts else frame[name].to_numpy()
+        for name, hint in get_type_hints(kind).items()
+        if name not in given
+    }
+    return kind(**taken, **given)
+
+
+def _stop_lines(schedule: Schedule, stop_patterns: Lists) -> Lists:
+    stop_pattern, line = schedule.trips[["stop_pattern", "line"]].drop_duplicates().to_numpy().T
+    lengths = np.diff(stop_patterns.first)[stop_pattern]
+    stop = stop_patterns.items["stop"][ranges(stop_patterns.first[stop_pattern], lengths)]
+    pairs = pd.DataFrame({"stop": stop, "line": np.repeat(line, lengths)}).drop_duplicates().sort_values("line")
+    return Lists.of(pairs["stop"].to_numpy(), pairs["line"].to_numpy(np.int32), len(schedule.stops))

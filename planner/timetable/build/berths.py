@@ -1,0 +1,151 @@
+"""transfers.txt as berths, the rules between them, and timed links."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from planner.base import limits
+from planner.base.arrays import group_offsets
+from planner.gtfs.schedule import Schedule
+from planner.gtfs.stops import PLATFORM, STATION
+from planner.kernels.network import ALLOWED, FORBIDDEN, NONE, TIMED
+from planner.timetable.tables import Lists
+
+Who = tuple[int, int]  # a line and a trip, as one side of a row names them; either may be NONE
+ANYONE = (NONE, NONE)
+Rows = dict[tuple[Who, Who], tuple[Any, int]]  # between two stops: the rank and rule of the best row for each
+
+
+@dataclass
+class Berths:
+    """A *spot* is the stops that the change rules cannot tell apart. Its first berth is for anyone."""
+
+    spot: np.ndarray  # per stop
+    served: np.ndarray  # per stop
+    first: np.ndarray  # per spot
+    special: dict[tuple[int, Who], int]  # by stop
+    rules: list[tuple[int, int, int]]  # stop, stop, rule
+    exceptions: list[tuple[int, int, int]]  # berth, berth, rule
+    timed: list[tuple[int, int, int, int]]  # trip, position, trip, position
+
+    @property
+    def of_stop(self) -> np.ndarray:
+        return self.first[self.spot].astype(np.int32)
+
+    @property
+    def spot_stop(self) -> np.ndarray:
+        """One stop of each spot."""
+        return np.unique(self.spot, return_index=True)[1]
+
+    @property
+    def berth_spot(self) -> np.ndarray:
+        return np.repeat(np.arange(len(self.first) - 1), np.diff(self.first))
+
+
+def settle_berths(schedule: Schedule, stop_patterns: Lists, served: np.ndarray) -> Berths:
+    trip_stop_pattern = schedule.trips["stop_pattern"].to_numpy()
+
+    @cache
+    def positions(stop_pattern: int) -> dict[int, list[int]]:
+        found = defaultdict(list)
+        for position, stop in enumerate(stop_patterns[stop_pattern]["stop"].tolist()):
+            found[stop].append(position)
+        return dict(found)
+
+    rows = _best_rows(schedule, served, lambda trip: positions(trip_stop_pattern[trip]))
+    timed = [
+        (trip, position, onward, onward_position)
+        for stop, trip, there, onward in _take_timed(rows, set(schedule.frequencies["trip"]))
+        for position in positions(trip_stop_pattern[trip])[stop]
+        for onward_position in positions(trip_stop_pattern[onward])[there]
+    ]
+    rows = {pair: between for pair, between in rows.items() if between}
+    named = sorted(
+        {side for pair, between in rows.items() for whos in between for side in zip(pair, whos, strict=True)}
+    )
+    spot = _spots(schedule.stops, [stop for stop, _ in named])
+    singled = [(stop, who) for stop, who in named if who != ANYONE]
+    spots = spot.max() + 1
+    first = group_offsets(np.concatenate([np.arange(spots), spot[[stop for stop, _ in singled]]]), spots)
+
+    # For each stop, the berths that a row's side covers, each with the sides that cover it.
+    covered: dict[tuple[int, Who], list[tuple[int, set[Who]]]] = defaultdict(list)
+    for stop in {stop for stop, _ in named}:
+        covered[stop, ANYONE].append((int(first[spot[stop]]), {ANYONE}))
+    special, trip_line = {}, schedule.trips["line"].tolist()
+    for stop, (line, trip) in singled:
+        berth = special[stop, (line, trip)] = int(first[spot[stop]]) + len(covered[stop, ANYONE])
+        sides = {ANYONE, (line, trip), (line if trip == NONE else trip_line[trip], NONE)}
+        for side in sides:
+            covered[stop, side].append((berth, sides))
+    rules = [(*pair, between[ANYONE, ANYONE][1]) for pair, between in rows.items() if (ANYONE, ANYONE) in between]
+    return Berths(spot, served, first, special, rules, list(_exceptions(rows, covered)), timed)
+
+
+def _best_rows(schedule: Schedule, served: np.ndarray, stops_of: Any) -> dict[tuple[int, int], Rows]:
+    stops = schedule.stops
+    is_station = (stops["kind"] == STATION).tolist()
+    platforms = stops[(stops["kind"] == PLATFORM) & served].groupby("parent").groups
+
+    def covers(stop: int, trip: int) -> list[int]:
+        named = [stop] * bool(served[stop]) + (list(platforms.get(stop, ())) if is_station[stop] else [])
+        return named if trip == NONE else [stop for stop in named if stop in stops_of(trip)]
+
+    rows: dict[tuple[int, int], Rows] = defaultdict(dict)
+    count = 0
+    for row in schedule.transfers[schedule.transfers["type"] < 4].itertuples():
+        rule = {0: ALLOWED, 1: TIMED, 2: ALLOWED if row.seconds == NONE else row.seconds, 3: FORBIDDEN}[row.type]
+        whos = (row.from_line, row.from_trip), (row.to_line, row.to_trip)
+        rank = (
+            sum(trip != NONE for _, trip in whos),
+            sum(line != NONE for line, _ in whos),
+            -is_station[row.from_stop] - is_station[row.to_stop],
+            np.inf if rule == FORBIDDEN else rule,  # the strictest
+        )
+        starts, ends = covers(row.from_stop, row.from_trip), covers(row.to_stop, row.to_trip)
+        count += len(starts) * len(ends)
+        limits.check(count, limits.TRANSFER_RULES, "Pairs of stops that transfers.txt names")
+        for pair in product(starts, ends):
+            rows[pair][whos] = max((rank, rule), rows[pair].get(whos, (rank, rule)))
+    return rows
+
+
+def _take_timed(rows: dict[tuple[int, int], Rows], templates: set[int]) -> Iterator[tuple[int, int, int, int]]:
+    """Remove the timed changes between two single runs. They only add a way, so a sparse link does for them."""
+    for (stop, there), between in rows.items():
+        for whos, (_, rule) in list(between.items()):
+            trip, onward = (trip for _, trip in whos)
+            if rule == TIMED and NONE not in (trip, onward) and templates.isdisjoint((trip, onward)):
+                del between[whos]
+                yield stop, trip, there, onward
+
+
+def _spots(stops: pd.DataFrame, named: list[int]) -> np.ndarray:
+    """Stops on one position share a spot, so thousands of them cost as little as one."""
+    keys = stops[["lat", "lon"]].assign(own=NONE)
+    spread = stops.groupby("parent")[["lat", "lon"]].transform("nunique", dropna=False).max(axis=1) > 1
+    keys["parent"] = stops["parent"].where(spread | stops["lat"].isna(), NONE)
+    alone = stops.index.isin(named) | (stops["lat"].isna() & (stops["parent"] == NONE))
+    keys.loc[alone, "own"] = stops.index[alone]
+    return keys.groupby(list(keys), dropna=False, sort=False).ngroup().to_numpy()
+
+
+def _exceptions(
+    rows: dict[tuple[int, int], Rows], covered: dict[tuple[int, Who], list[tuple[int, set[Who]]]]
+) -> Iterator[tuple[int, int, int]]:
+    """The pairs of berths for which a row that names a route or trip overrides the stops' rule."""
+    specific = [(pair, whos) for pair, between in rows.items() for whos in between if whos != (ANYONE, ANYONE)]
+    count = sum(len(covered[a, who]) * len(covered[b, onward]) for (a, b), (who, onward) in specific)
+    limits.check(count, limits.TRANSFER_RULES, "Pairs of routes and trips that transfers.txt covers")
+    done = set()
+    for (a, b), (who, onward) in specific:
+        for (berth, sides), (other, other_sides) in product(covered[a, who], covered[b, onward]):
+            if (berth, other) not in done:
+                done.add((berth, other))
+                yield berth, other, max(rows[a, b][w] for w in product(sides, other_sides) if w in rows[a, b])[1]

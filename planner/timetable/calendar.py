@@ -1,0 +1,93 @@
+"""Which services run on which days, and when those days start."""
+
+from datetime import date, datetime
+from functools import lru_cache
+from itertools import chain
+from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from planner.kernels.network import DAY
+
+DAY_SECONDS = 86_400
+_UNIX_EPOCH = date(1970, 1, 1).toordinal()
+EVERY_DAY = 0b1111111
+
+
+class Calendar(NamedTuple):
+    """Days are ordinals. Within a *period* no service starts, ends or has an exception, so centuries cost nothing."""
+
+    period_start: np.ndarray  # the first period and the last have no service
+    service_weekdays: np.ndarray  # [period, service]: the bits of the weekdays on which it runs
+    timezones: list[str]
+    any_service: int  # runs whenever some trip does
+    first_day: int  # with service
+    last_day: int
+    overhang: int  # days by which the latest time passes its service day
+
+    def period(self, day: int | np.ndarray) -> np.ndarray:
+        return self.period_start.searchsorted(day, "right") - 1
+
+    def running(self, day: int) -> np.ndarray:
+        """For each service, whether it runs on the day."""
+        return self.service_weekdays[self.period(day)] & weekday_bit(day) != 0
+
+    def covers(self, day: date) -> bool:
+        return self.first_day <= day.toordinal() <= self.last_day
+
+    def dates(self) -> str:
+        return f"{date.fromordinal(self.first_day)} to {date.fromordinal(self.last_day)}"
+
+    def nearest_service(self, day: date, services: np.ndarray | None = None) -> date | None:
+        """The first day from this one on when one of the services runs, or else the last. By default, any service."""
+        bits = np.bitwise_or.reduce(self.service_weekdays[:, [self.any_service] if services is None else services], 1)
+        starts, periods = self.period_start.tolist(), np.flatnonzero(bits).tolist()
+        later = ((d, p) for p in periods for d in range(max(starts[p], day.toordinal()), starts[p + 1]))
+        last = ((d, p) for p in periods[::-1] for d in reversed(range(starts[p], starts[p + 1])))
+        return next((date.fromordinal(d) for d, p in chain(later, last) if bits[p] & weekday_bit(d)), None)
+
+    def next_service(self, day: date) -> date | None:
+        """The first day from this one on when anything runs."""
+        nearest = self.nearest_service(day)
+        return nearest if nearest and nearest >= day else None
+
+    def today(self) -> date:
+        return datetime.now(ZoneInfo(self.timezones[0])).date()
+
+    def leaves_gap_after(self, old: "Calendar") -> bool:
+        """Whether riders would wait longer for any service, from today, if this one took the old one's place."""
+        today = self.today()
+        return (self.next_service(today) or date.max) > (old.next_service(today) or date.max)
+
+    def days(self, span: range, epoch: int) -> np.ndarray:
+        """DAY records [zone, day], with starts in seconds from `epoch`."""
+        ordinals, starts, weekdays = _day_columns(span, *self.timezones)
+        days = np.empty(starts.shape, DAY)
+        days["start"], days["period"], days["weekday"] = starts - epoch, self.period(ordinals), weekdays
+        return days
+
+
+@lru_cache(256)
+def _day_columns(span: range, *timezones: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    ordinals = np.array(span)
+    return (
+        ordinals,
+        np.array([[day_start(day, timezone) for day in span] for timezone in timezones]),
+        weekday_bit(ordinals),
+    )
+
+
+def weekday_bit(day: Any) -> Any:
+    return 1 << (day - 1) % 7
+
+
+@lru_cache(4096)
+def day_start(day: int, timezone: str) -> int:
+    """The Unix time from which a service day's times count: noon less 12 hours."""
+    on = date.fromordinal(day)
+    return int(datetime(on.year, on.month, on.day, 12, tzinfo=ZoneInfo(timezone)).timestamp()) - DAY_SECONDS // 2
+
+
+def utc_day(instant: int) -> int:
+    return instant // DAY_SECONDS + _UNIX_EPOCH

@@ -1,0 +1,87 @@
+"""A timetable as one file: a checksum, a JSON header, and aligned arrays. Nothing in it is code."""
+
+import json
+import mmap
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any, get_type_hints
+
+import numpy as np
+import xxhash
+
+from planner.timetable.tables import Timetable
+
+_ALIGNMENT = 64
+_CHECKSUM = 16  # bytes, at the end
+
+
+class Damaged(Exception):
+    """The file is not as it was written. Kernels check no index, so none of it may be used."""
+
+
+def write(timetable: Timetable, file: IO[bytes], base: Timetable | None = None) -> None:
+    """What it shares with `base` is left out, and reading it needs that base."""
+    shared = dict(leaves(base)) if base else {}
+    header: dict[str, Any] = {}
+    arrays: list[Any] = []
+    size = 0
+    for name, value in leaves(timetable):
+        if value is shared.get(name):
+            continue
+        if isinstance(value, np.ndarray):
+            header[name] = {"dtype": _describe(value.dtype), "shape": value.shape, "offset": size}
+            arrays.append(np.ascontiguousarray(value).reshape(-1).view(np.uint8).data)
+            size += value.nbytes + -value.nbytes % _ALIGNMENT
+        else:
+            header[name] = value
+    checksum = xxhash.xxh3_128()
+    for part in (json.dumps(header).encode() + b"\n", *arrays):
+        for piece in (part, bytes(-len(part) % _ALIGNMENT)):
+            file.write(piece)
+            checksum.update(piece)
+    file.write(checksum.digest())
+
+
+def open_mapped(path: Path, base: Timetable | None = None) -> Timetable:
+    with path.open("rb") as file:
+        if path.stat().st_size <= _CHECKSUM:
+            raise Damaged
+        return read(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), base)
+
+
+def read(data: bytes | mmap.mmap, base: Timetable | None = None) -> Timetable:
+    if xxhash.xxh3_128_digest(memoryview(data)[:-_CHECKSUM]) != data[-_CHECKSUM:]:
+        raise Damaged
+    end = data.find(b"\n") + 1
+    header, start = json.loads(data[:end]), end + -end % _ALIGNMENT
+    shared = dict(leaves(base)) if base else {}
+
+    def restore(kind: Any, name: str) -> Any:
+        if name in shared and name not in header:
+            return shared[name]
+        if kind is np.ndarray:
+            entry = header[name]
+            return np.ndarray(entry["shape"], np.dtype(entry["dtype"]), data, start + entry["offset"])
+        if name in header:
+            return header[name]
+        return kind(**{field: restore(hint, f"{name}.{field}") for field, hint in get_type_hints(kind).items()})
+
+    return restore(Timetable, "")
+
+
+def leaves(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
+    fields = getattr(type(value), "__annotations__", {})
+    if not fields:
+        yield name, value
+    for field in fields:
+        yield from leaves(getattr(value, field), f"{name}.{field}")
+
+
+def _describe(dtype: np.dtype) -> Any:
+    if not dtype.names:
+        return dtype.str
+    return {
+        "names": dtype.names,
+        "formats": [dtype[name].str for name in dtype.names],
+        "aligned": dtype.isalignedstruct,
+    }

@@ -1,1 +1,0 @@
-"""The compiled timetable, and journeys on it."""

@@ -1,1 +1,0 @@
-"""Views of a whole timetable, for hosts and analysts."""

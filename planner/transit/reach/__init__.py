@@ -1,1 +1,0 @@
-"""Travel times to many places at once."""
