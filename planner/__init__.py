@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from planner.errors import AmbiguousPlace, FeedError, InputError, LimitError, PlannerError, UnknownPlace
+from planner.base.errors import AmbiguousPlace, FeedError, InputError, LimitError, PlannerError, UnknownPlace
 
 if TYPE_CHECKING:
     from planner.facade import Planner

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from datetime import date
+from datetime import date, datetime
 from typing import Any
 
+from planner.base.clock import parse_instant
+from planner.base.errors import InputError
 from planner.base.parsing import Option, parse_options, with_defaults
-from planner.errors import InputError
 from planner.gtfs.modes import MODES, SYNONYMS
 from planner.search import STRATEGIES
 from planner.walking import pedestrian as walking
@@ -52,7 +53,12 @@ class Options:
     @classmethod
     def parse(cls, given: Mapping[str, Any], table: Mapping[str, Option] | None = None) -> "Options":
         """None stands for the default. `table` has the options that apply, if not all do."""
-        options = cls(**(with_defaults(table, given) if table else parse_options(OPTIONS, given)))
+        return cls.of(with_defaults(table, given) if table else parse_options(OPTIONS, given))
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> "Options":
+        """From values that are each checked already."""
+        options = cls(**values)
         if options.depart is not None and options.arrive_by is not None:
             raise InputError("Give depart or arrive_by, not both.")
         if options.algorithm and (options.count > 1 or options.cursor):
@@ -66,9 +72,18 @@ class Options:
         return [SYNONYMS.get(mode, mode) for mode in self.modes]
 
     @property
-    def pace(self) -> float:
-        """Seconds per metre of straight line."""
-        return walking.DETOUR / self.walk_speed
+    def pedestrian(self) -> walking.Pedestrian:
+        return walking.Pedestrian(self.walk_speed, self.max_walk, self.max_access)
+
+    def instant(self, timezone: str, now: datetime | None = None) -> int:
+        """The asked time. A fraction of a second never makes the rider early for a departure, or late on arrival."""
+        if self.arrive_by is None:
+            return parse_instant(self.depart, timezone, now=now)
+        return parse_instant(self.arrive_by, timezone, round_up=False, now=now)
+
+    def for_one_journey(self) -> "Options":
+        """The same rules, for the searches that a question needs on the side."""
+        return replace(self, count=1, cursor=None, algorithm=None, details=False)
 
 
 OPTIONS: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Options)}

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from planner.base.errors import InputError
 from planner.base.parsing import Option, with_defaults
-from planner.errors import InputError
 from planner.sources.addresses import starts_like_url
 
 if TYPE_CHECKING:

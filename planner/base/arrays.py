@@ -1,8 +1,16 @@
 """Ragged lists in flat arrays: list `i` holds the items from `first[i]` up to `first[i + 1]`."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+
+# Fields of a named tuple that arrays hold as records.
+Flag = Annotated[bool, "?"]
+Int8 = Annotated[int, "i1"]
+Int16 = Annotated[int, "i2"]
+Int32 = Annotated[int, "i4"]
+Int64 = Annotated[int, "i8"]
+Float = Annotated[float, "f8"]
 
 
 def offsets(lengths: Any) -> np.ndarray:
@@ -38,6 +46,11 @@ def records(dtype: np.dtype, **fields: Any) -> np.ndarray:
 
 def layout(**fields: str) -> np.dtype:
     return np.dtype(list(fields.items()), align=True)
+
+
+def layout_of(record: type) -> np.dtype:
+    """For arrays whose items are read as this named tuple."""
+    return layout(**{name: hint.__metadata__[0] for name, hint in record.__annotations__.items()})
 
 
 def read_only(array: np.ndarray) -> np.ndarray:

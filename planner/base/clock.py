@@ -7,8 +7,7 @@ from datetime import timezone as fixed_offset
 from functools import cache
 from zoneinfo import ZoneInfo
 
-from planner.errors import InputError
-from planner.options import Options
+from planner.base.errors import InputError
 
 _CLOCK = re.compile(r"(\d\d?)[:.](\d\d)(?:[:.](\d\d))?")
 _PLAIN = re.compile(r"[\d-]{10}T\d\d[\d:]*")
@@ -24,12 +23,6 @@ def parse_instant(value: str | date | None, timezone: str, round_up: bool = True
         raise InputError(f"The year must be from {_YEARS[0]} to {_YEARS[-1]}, not {moment.year}.")
     seconds = (moment if moment.tzinfo else moment.replace(tzinfo=ZoneInfo(timezone))).timestamp()
     return math.ceil(seconds) if round_up else math.floor(seconds)
-
-
-def asked_instant(options: Options, timezone: str) -> int:
-    if options.arrive_by is None:
-        return parse_instant(options.depart, timezone)
-    return parse_instant(options.arrive_by, timezone, round_up=False)
 
 
 def checked_instant(instant: int) -> int:

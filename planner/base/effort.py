@@ -3,7 +3,7 @@
 import math
 import time
 
-from planner.errors import LimitError
+from planner.base.errors import LimitError
 
 
 class Effort:

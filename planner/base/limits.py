@@ -1,6 +1,6 @@
 """The most that a feed may hold. Each is well above a national feed's; docs/feeds.md lists them."""
 
-from planner.errors import LimitError
+from planner.base.errors import LimitError
 
 DOWNLOAD_BYTES = 4 * 10**9
 REALTIME_BYTES = 100 * 10**6

@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from planner.errors import InputError, LimitError
+from planner.base.errors import InputError, LimitError
 
 LONGEST_TEXT = 500
 LARGEST_DOCUMENT = 100 * 10**6  # bytes
@@ -70,7 +70,7 @@ class Option:
         except (TypeError, ValueError, OverflowError):
             number = math.nan
         if math.isnan(number) or (self.kind is int and not number.is_integer()):
-            raise InputError(f"{name} must be a {'whole ' * (self.kind is int)}number, not {value!r}.")
+            raise InputError(f"{name} must be a {'whole number' if self.kind is int else 'number'}, not {value!r}.")
         if self.least is not None and number < self.least:
             raise InputError(f"{name} must be at least {self.least:g}, not {number:g}.")
         if self.most is not None and number > self.most:

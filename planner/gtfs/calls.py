@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from planner.base.arrays import offsets, ranges
+from planner.base.errors import FeedError
 from planner.base.geo import haversine
-from planner.errors import FeedError
 from planner.gtfs import values
 from planner.gtfs.table import NONE, UNKNOWN, Table, Tables
 

@@ -4,7 +4,7 @@ import re
 
 import chardet
 
-from planner.errors import InputError
+from planner.base.errors import InputError
 
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
 # The code pages of Windows. For Chinese, chardet knows them by their supersets.

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from planner.base import limits
-from planner.errors import FeedError, LimitError
+from planner.base.errors import FeedError, LimitError
 from planner.gtfs.columns import Column, release_memory
 from planner.gtfs.encoding import encoding_of, is_unicode
 from planner.gtfs.problems import Problem

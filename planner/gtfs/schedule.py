@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
+from planner.base.errors import FeedError, PlannerError
 from planner.base.terminal import progress
-from planner.errors import FeedError, PlannerError
 from planner.gtfs import values
 from planner.gtfs.calls import read_calls, read_stop_times
 from planner.gtfs.columns import plain_allocator, release_memory

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from planner.base import limits
-from planner.errors import FeedError
+from planner.base.errors import FeedError
 from planner.gtfs import values
 from planner.gtfs.table import NONE, Table, Tables
 

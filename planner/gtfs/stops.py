@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 
 from planner.gtfs import values
+from planner.gtfs.kinds import PLATFORM, STATION
 from planner.gtfs.table import NONE, UNKNOWN, Table, Tables
-
-PLATFORM, STATION = 0, 1
 
 
 @cache

@@ -12,9 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from planner.base import limits
+from planner.base.errors import FeedError, LimitError
 from planner.base.parsing import Document
 from planner.base.terminal import log
-from planner.errors import FeedError, LimitError
 from planner.gtfs import values
 from planner.gtfs.problems import Problem
 from planner.gtfs.reader import Reader

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from planner.errors import InputError
+from planner.base.errors import InputError
 from planner.search.problem import Budget, Problem, Result, Status
 
 

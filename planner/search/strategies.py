@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from planner.errors import InputError
+from planner.base.errors import InputError
 from planner.search.deepening import depth_limited, ida_star, iterative_deepening
 from planner.search.dynamic import follow_policy
 from planner.search.effort import CutOff, Effort, Node, Observer

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from planner.base.errors import InputError
 from planner.base.parsing import Document, Option
-from planner.errors import InputError
 from planner.search import Problem
 from planner.toys.report import SEARCH_OPTIONS
 

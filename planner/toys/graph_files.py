@@ -7,8 +7,8 @@ from xml.etree.ElementTree import ParseError
 import networkx as nx
 import numpy as np
 
+from planner.base.errors import InputError
 from planner.base.parsing import Document
-from planner.errors import InputError
 from planner.gtfs import values
 from planner.gtfs.table import Table, read_csv
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import networkx as nx
 
+from planner.base.errors import InputError, UnknownPlace
 from planner.base.geo import cartesian
-from planner.errors import InputError, UnknownPlace
 from planner.search import Problem
 
 

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import pairwise
 from typing import Any
 
-from planner.errors import InputError, LimitError
+from planner.base.errors import InputError, LimitError
 from planner.search import Problem
 
 Cell = tuple[int, int]  # x and y, from the top left

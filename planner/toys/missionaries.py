@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from planner.errors import InputError
+from planner.base.errors import InputError
 from planner.search import Problem
 
 Bank = tuple[int, int, bool]  # the missionaries, cannibals and boat on the first bank

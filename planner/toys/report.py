@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from planner import search
+from planner.base.errors import InputError
 from planner.base.parsing import Option
 from planner.base.terminal import number_text
-from planner.errors import InputError
 from planner.search.strategies import USUAL_LIMIT
 from planner.search.trace import USUAL_STEPS
 

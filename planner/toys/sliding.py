@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from operator import getitem
 
-from planner.errors import InputError
+from planner.base.errors import InputError
 from planner.search import Problem
 
 Board = tuple[int, ...]  # row by row; 0 is the blank

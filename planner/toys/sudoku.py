@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 
-from planner.errors import InputError
+from planner.base.errors import InputError
 from planner.search import Problem
 
 Choices = list[tuple[int, str]]  # cells and digits, of which exactly one must be played

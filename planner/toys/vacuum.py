@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Any, NamedTuple
 
-from planner.errors import InputError
+from planner.base.errors import InputError
 from planner.search import Agent, Problem
 
 _MOST_SPILLS = 2

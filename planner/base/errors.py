@@ -2,13 +2,15 @@
 
 from typing import Any
 
+from planner.base.messages import Message
+
 
 class PlannerError(Exception):
     """The base of every error that bad input causes. `extra` holds data that helps to mend it."""
 
     code = "error"
 
-    def __init__(self, message: str, **extra: Any) -> None:
+    def __init__(self, message: str | Message, **extra: Any) -> None:
         super().__init__(message)
         self.extra = extra
 

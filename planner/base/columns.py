@@ -1,0 +1,64 @@
+"""Columns of texts and of lists, in plain arrays that can be mapped from disk."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from planner.base.arrays import offsets
+
+
+@dataclass(frozen=True)
+class Texts:
+    """A column of text, decoded only where it is read."""
+
+    data: np.ndarray  # UTF-8, with a zero after each text
+    first: np.ndarray
+
+    @classmethod
+    def of(cls, texts: Iterable[str]) -> "Texts":
+        data = np.frombuffer("\0".join([*texts, ""]).encode(), np.uint8)
+        return cls(data, np.concatenate([[0], np.flatnonzero(data == 0) + 1]))
+
+    def __len__(self) -> int:
+        return len(self.first) - 1
+
+    def __getitem__(self, index: int) -> str:
+        return str(self.data.data[self.first.item(index) : self.first.item(index + 1) - 1], "utf-8")
+
+    def extended(self, texts: Iterable[str]) -> "Texts":
+        more = Texts.of(text.replace("\0", " ") for text in texts)
+        return Texts(np.append(self.data, more.data), np.append(self.first, more.first[1:] + len(self.data)))
+
+    def all(self) -> list[str]:
+        return str(self.data.data, "utf-8").split("\0")[:-1]
+
+    def find(self, text: str) -> list[int]:
+        found = re.finditer(b"%b\0" % re.escape(text.encode(errors="replace")), self.data.data)
+        starts = np.array([match.start() for match in found], int)
+        return [
+            index for index in self.first.searchsorted(starts).tolist() if index < len(self) and self[index] == text
+        ]
+
+
+@dataclass(frozen=True)
+class Lists:
+    """A list of items for each index."""
+
+    items: np.ndarray
+    first: np.ndarray
+
+    @classmethod
+    def of(cls, owners: np.ndarray, items: np.ndarray, count: int) -> "Lists":
+        return cls(items[np.argsort(owners, kind="stable")], offsets(np.bincount(owners, minlength=count)))
+
+    def __len__(self) -> int:
+        return len(self.first) - 1
+
+    def __getitem__(self, index: int) -> np.ndarray:
+        return self.items[self.first.item(index) : self.first.item(index + 1)]
+
+    def owners(self) -> np.ndarray:
+        """For each item, the index whose list it is in."""
+        return np.repeat(np.arange(len(self)), np.diff(self.first))

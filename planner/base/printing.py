@@ -1,0 +1,44 @@
+"""How a result gets its `str` and its JSON without knowing its printer."""
+
+from datetime import datetime
+from functools import singledispatch
+from typing import Any
+
+import msgspec
+import orjson
+
+_TIMES = (datetime,)
+
+
+@singledispatch
+def as_text(value: Any) -> str:
+    """The modules of `planner.text` register a printer for each type."""
+    return repr(value)
+
+
+def as_json(value: Any) -> bytes:
+    # msgspec reads the declared fields, and orjson writes the times, since it spells UTC as +00:00 like other offsets.
+    return orjson.dumps(msgspec.to_builtins(value, builtin_types=_TIMES, str_keys=True))
+
+
+def about(meaning: str) -> msgspec.Meta:
+    """A field's meaning, for the API's description."""
+    return msgspec.Meta(description=meaning)
+
+
+class _Printable:
+    __slots__ = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        return orjson.loads(as_json(self))
+
+    def __str__(self) -> str:
+        return as_text(self)
+
+
+class Declared(_Printable, msgspec.Struct):
+    """A result whose fields are its JSON, and its schema too."""
+
+
+class Frozen(_Printable, msgspec.Struct, frozen=True):
+    """The same, for one that is shared between results."""
