@@ -9,14 +9,17 @@ another, by staying seated or by a timed change.
 A search backward in time reads the mirror image: times negated, and runs, calls and days reversed.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import layout
+from planner.base.arrays import Int8, Int16, Int32, Int64, layout, layout_of
+
+Record = Any  # one element of a structured array
 
 NONE = -1
 NEVER = 2**30
+SHORTEST_DAY = 22 * 3600  # service days start at least this far apart, whatever the clocks do
 
 # Who may board, alight or ride.
 NOBODY, ON_FOOT, EVERYBODY = 0, 1, 2
@@ -27,16 +30,14 @@ ALLOWED = -2  # the usual time, at any distance
 TIMED = -3
 FORBIDDEN = -4
 
-BERTH = layout(
+CHANGE_LIST = layout(
     first_change="i4",  # those with a rule first, then the nearest first
     end_change="i4",
     first_exception="i4",  # changes that override those, sorted by berth
     end_exception="i4",
-    first_boarding="i4",
-    end_boarding="i4",
 )
 CHANGE = layout(
-    metres="f8",
+    foot="f8",  # seconds on foot at the usual speed
     berth="i4",  # leads to `berths` berths, from this one on
     berths="i4",
     rule="i4",
@@ -53,40 +54,58 @@ BOARDING = layout(
     timezone="i2",
     access="i1",
 )
-PATTERN = layout(
-    first_time="i8",
-    first_call="i4",
-    calls="i4",
-    first_run="i4",
-    runs="i4",
-    service="i4",
-    line="i4",
-    timezone="i2",
-    access="i1",
-)
+
+
+class Pattern(NamedTuple):
+    first_time: Int64
+    first_call: Int32
+    calls: Int32
+    first_run: Int32
+    runs: Int32
+    service: Int32
+    line: Int32
+    timezone: Int16
+    access: Int8
+
+
+PATTERN = layout_of(Pattern)
 CALL = layout(berth="i4", pattern="i4", first_junction="i4", end_junction="i4", board="i1", alight="i1")
 # The links from one call to one other.
-JUNCTION = layout(metres="f8", call="i4", to_call="i4", first_link="i4", end_link="i4", seated="?")
+JUNCTION = layout(call="i4", to_call="i4", first_link="i4", end_link="i4", seated="?")
 LINK = layout(junction="i4", run="i4", to_run="i4", service="i4", next_day="i4")
 DAY = layout(start="i4", period="i4", weekday="u1")  # weekday is a bit
 
 
 class Network(NamedTuple):
-    """All that a search in one direction of time reads."""
+    """The rides, for one direction of time."""
 
-    berths: np.ndarray
-    changes: np.ndarray
+    first_boarding: np.ndarray  # per berth
     boardings: np.ndarray
     patterns: np.ndarray
     calls: np.ndarray
     junctions: np.ndarray
     links: np.ndarray  # in the order of their runs, within a junction
     run_service: np.ndarray
-    span: np.ndarray  # the earliest and the latest departure
+    earliest: int  # of all departures
+    latest: int
     departures: np.ndarray  # per pattern [call, run], for bisection
     arrivals: np.ndarray  # per pattern [run, call], for riding
     live_departures: np.ndarray  # these two go on where those end, so that an overlay need not copy them
     live_arrivals: np.ndarray
+
+    @property
+    def berth_count(self) -> int:
+        return len(self.first_boarding) - 1
+
+    def pattern(self, index: int) -> Pattern:
+        return Pattern._make(self.patterns.item(index))
+
+
+class Changes(NamedTuple):
+    """The ways from berth to berth between rides, for one direction of time."""
+
+    lists: np.ndarray  # CHANGE_LIST, per berth
+    items: np.ndarray  # CHANGE
 
 
 class Bounds(NamedTuple):
@@ -104,14 +123,42 @@ class Hops(NamedTuple):
     seconds: np.ndarray
 
 
-class Rules(NamedTuple):
-    """One query's days and options."""
+class Days(NamedTuple):
+    """The service days that one question covers."""
 
-    days: np.ndarray  # [zone, day]
+    records: np.ndarray  # DAY, as [timezone, day]
     service_weekdays: np.ndarray  # [period, service]: the bits of the weekdays on which it runs
+
+
+class Vehicles(NamedTuple):
+    """What one rider may use."""
+
     line_allowed: np.ndarray
     access: int  # ON_FOOT, or EVERYBODY for a wheelchair
+
+
+class Changing(NamedTuple):
+    """How one rider walks and changes."""
+
     max_walk: int
-    pace: float  # seconds per metre
+    pace: float  # the time that a walk takes, over its time at the usual speed
     transfer_time: int
     transfer_margin: int
+
+
+class Rules(NamedTuple):
+    days: Days
+    vehicles: Vehicles
+    changing: Changing
+
+
+class Space(NamedTuple):
+    """The state space of one question, in one direction of time."""
+
+    network: Network
+    changes: Changes
+    rules: Rules
+    bounds: Bounds
+    first_walks: np.ndarray  # CHANGE records, from the place where the search starts
+    last_walks: np.ndarray  # and to its goal
+    is_forward: bool

@@ -3,11 +3,7 @@
 import numpy as np
 
 from planner.kernels.jit import kernel, step
-from planner.kernels.network import NEVER
-from planner.kernels.rides import Record
-
-# Service days start at least this far apart, so runs within it keep their order from day to day.
-SPAN = 22 * 3600
+from planner.kernels.network import NEVER, SHORTEST_DAY, Record
 
 
 @kernel
@@ -37,7 +33,11 @@ def follows(run: Record, first: Record, last: Record, arrivals: np.ndarray, depa
     for times in (departures, arrivals):
         for call in range(run.calls):
             time = times[run.first + call] + run.shift
-            if not times[last.first + call] + last.shift <= time <= times[first.first + call] + first.shift + SPAN:
+            if (
+                not times[last.first + call] + last.shift
+                <= time
+                <= times[first.first + call] + first.shift + SHORTEST_DAY
+            ):
                 return False
     return True
 

@@ -5,22 +5,23 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.base.arrays import layout
+from planner.kernels.changes import Moves
 from planner.kernels.jit import kernel, prefetch, step
-from planner.kernels.network import NEVER, NONE, Network, Rules
+from planner.kernels.network import NEVER, NONE, Network, Record, Rules
 from planner.kernels.rides import (
-    Record,
     arrival,
     boardings_at,
     first_link,
-    list_changes,
+    may_alight,
+    may_board,
     may_link,
     next_link,
     next_linked_day,
     next_run,
     prefetch_departures,
+    run_order,
 )
 
-WALK = layout(berth="i4", seconds="i4")
 TAKEN = layout(link="i4", day="i4", time="i4")
 QUEUE = layout(head="i4", end="i4")
 SEATS, CHANGES = 0, 1  # the queues of links: to follow in this round, and in the next
@@ -28,18 +29,11 @@ ALONE, WITH_LATER = 1, 2  # a link is queued by itself, or with all the junction
 STRIDE = 120  # seconds by which an uncounted search moves on in a round
 
 
-class Walks(NamedTuple):
-    """A list of WALK records for each berth or target."""
-
-    walks: np.ndarray
-    first: np.ndarray
-
-
 class Sweep(NamedTuple):
     """What one search looks for."""
 
-    entries: np.ndarray  # WALK
-    changes: Walks  # as this rider makes them
+    first_walks: np.ndarray  # MOVE
+    changes: Moves  # as this rider makes them
     start: int
     limit: int
     max_transfers: int
@@ -78,8 +72,8 @@ class Rounds(NamedTuple):
 
 
 def new_rounds(network: Network, rules: Rules) -> Rounds:
-    berths = len(network.berths)
-    queued = np.empty((len(network.links), rules.days.shape[1]), np.uint8)
+    berths = network.berth_count
+    queued = np.empty((len(network.links), rules.days.records.shape[1]), np.uint8)
 
     def times() -> Times:
         return Times(np.empty(berths, np.int32), np.empty(berths, bool), np.empty(berths, np.int32), np.empty(1, int))
@@ -97,7 +91,7 @@ def new_rounds(network: Network, rules: Rules) -> Rounds:
 
 @kernel
 def sweep(network: Network, rules: Rules, request: Sweep, work: Rounds) -> None:
-    for walk in request.entries:
+    for walk in request.first_walks:
         improve(request, work.ready, walk.berth, request.start + walk.seconds)
     for transfers in range(request.max_transfers + 1):
         waiting = work.queues[CHANGES].end
@@ -111,25 +105,12 @@ def sweep(network: Network, rules: Rules, request: Sweep, work: Rounds) -> None:
 
 
 @kernel
-def list_all_changes(network: Network, rules: Rules, reached: np.ndarray, changes: Walks) -> None:
-    """`first` comes out right even where there is no room for the walks."""
-    count = 0
-    for berth in range(len(network.berths)):
-        for position in range(list_changes(network, rules, berth, reached)):
-            if count < len(changes.walks):
-                changes.walks[count].berth = reached[position].berth
-                changes.walks[count].seconds = reached[position].seconds
-            count += 1
-        changes.first[berth + 1] = count
-
-
-@kernel
-def read_off(work: Rounds, exits: Walks, times: np.ndarray, transfers: np.ndarray) -> None:
+def read_off(work: Rounds, last_walks: Moves, times: np.ndarray, transfers: np.ndarray) -> None:
     """For each target: the earliest arrival by its last walks, and with it the fewest transfers."""
     for target in range(len(times)):
         best = np.int64(NEVER) << 32
-        for index in range(exits.first[target], exits.first[target + 1]):
-            walk = exits.walks[index]
+        for index in range(last_walks.first[target], last_walks.first[target + 1]):
+            walk = last_walks.items[index]
             best = min(best, (work.alighted.time[walk.berth] + walk.seconds) << 32 | work.transfers[walk.berth])
         times[target], transfers[target] = best >> 32, best & 0xFFFFFFFF
 
@@ -168,7 +149,7 @@ def take_due(times: Times, front: int) -> int:
 
 @step
 def make_changes(request: Sweep, work: Rounds, front: int) -> None:
-    end, (walks, first) = work.alighted.size[0], request.changes
+    end, walks, first = work.alighted.size[0], request.changes.items, request.changes.first
     due = work.alighted.due[take_due(work.alighted, front) : end]
     for berth in due:
         for line in range(3):
@@ -184,8 +165,8 @@ def board_all(network: Network, rules: Rules, request: Sweep, work: Rounds, fron
     end = work.ready.size[0]
     due = work.ready.due[take_due(work.ready, front) : end]
     for berth in due:
-        prefetch(network.boardings, network.berths[berth].first_boarding)
-        prefetch(network.boardings, network.berths[berth].end_boarding - 1)
+        prefetch(network.boardings, network.first_boarding[berth])
+        prefetch(network.boardings, network.first_boarding[berth + 1] - 1)
     for index in range(len(due)):
         for boarding in network.boardings[boardings_at(network, due[min(index + 2, len(due) - 1)])]:
             prefetch_departures(network, boarding)
@@ -200,11 +181,11 @@ def board(
     network: Network, rules: Rules, request: Sweep, work: Rounds, boarding: Record, time: int, transfers: int
 ) -> None:
     """Ride the next run for as long as no earlier one has been ridden there."""
-    day, run, _ = next_run(network, rules, boarding, time, request.limit, 0, 0)
+    day, run, _ = next_run(network, rules.days, boarding, time, request.limit, 0, 0)
     if day == NONE:
         return
     pattern = network.patterns[boarding.pattern]
-    start, order = rules.days[pattern.timezone, day].start, day * pattern.runs + run - pattern.first_run
+    start, order = rules.days.records[pattern.timezone, day].start, run_order(pattern, day, run)
     for call in range(boarding.call + 1, pattern.first_call + pattern.calls):
         if work.passed[call] <= order:
             return
@@ -218,7 +199,7 @@ def alight(
     pattern: Record, call: int, day: int, run: int, start: int, transfers: int, waiting: bool,
 ) -> None:  # fmt: skip
     here, time = network.calls[call], start + arrival(network, pattern, call, run)
-    if here.alight >= rules.access and improve(request, work.alighted, here.berth, time):
+    if may_alight(rules.vehicles, here) and improve(request, work.alighted, here.berth, time):
         work.transfers[here.berth] = transfers
     for position in range(here.first_junction, here.end_junction):
         queue_links(network, rules, request, work, network.junctions[position], day, run, waiting)
@@ -228,12 +209,12 @@ def alight(
 def queue_links(
     network: Network, rules: Rules, request: Sweep, work: Rounds, junction: Record, day: int, run: int, waiting: bool
 ) -> None:
-    if not may_link(network, rules, junction):
+    if not may_link(network, rules.vehicles, junction):
         return
     # Uncounted, a seat may as well wait for the next round, by when a change has often made it needless.
     queue, link = SEATS if junction.seated and request.counted else CHANGES, first_link(network, junction, run)
     while True:
-        link, day, time = next_link(network, rules, junction, link, day, NONE if waiting else run, request.limit)
+        link, day, time = next_link(network, rules.days, junction, link, day, NONE if waiting else run, request.limit)
         if link == NONE or work.queued[link, day] == WITH_LATER or is_needless(network, rules, work, junction, time):
             return
         if not work.queued[link, day]:
@@ -247,7 +228,7 @@ def queue_links(
 @step
 def is_needless(network: Network, rules: Rules, work: Rounds, junction: Record, time: int) -> bool:
     onward = network.calls[junction.to_call]
-    return onward.board >= rules.access and work.ready.time[onward.berth] <= time
+    return may_board(rules.vehicles, onward) and work.ready.time[onward.berth] <= time
 
 
 @step
@@ -261,10 +242,10 @@ def follow_links(
         junction, day = network.junctions[link.junction], 0
         pattern = network.patterns[network.calls[junction.to_call].pattern]
         while not is_needless(network, rules, work, junction, entry.time):
-            day, leaves = next_linked_day(network, rules, link, entry.day, entry.time, day)
+            day, leaves = next_linked_day(network, rules.days, link, entry.day, entry.time, day)
             if day == NONE or leaves > request.limit:
                 break
-            start = rules.days[pattern.timezone, day].start
+            start = rules.days.records[pattern.timezone, day].start
             for call in range(junction.to_call + 1, pattern.first_call + pattern.calls):
                 alight(network, rules, request, work, pattern, call, day, link.to_run, start, transfers, False)
             day += 1

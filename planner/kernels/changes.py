@@ -1,0 +1,106 @@
+"""Changing vehicles, as every search does it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from planner.base.arrays import layout
+from planner.kernels import rules
+from planner.kernels.jit import kernel, step
+from planner.kernels.network import FORBIDDEN, NONE, REACHED, TIMED, USUAL, Changes, Changing, Record
+
+MOVE = layout(berth="i4", seconds="i4")
+
+is_near, walk_time = step(rules.is_near), step(rules.walk_time)
+
+
+class Moves(NamedTuple):
+    """A list of MOVE records for each berth or target: walks or changes, as one rider makes them."""
+
+    items: np.ndarray
+    first: np.ndarray
+
+
+@step
+def walking_time(changing: Changing, change: Record) -> int:
+    return walk_time(changing.pace, change.foot)
+
+
+@step
+def change_time(changing: Changing, change: Record) -> int:
+    if change.rule == TIMED:
+        return 0
+    if change.rule >= 0:
+        return change.rule + changing.transfer_margin
+    return max(changing.transfer_time, walking_time(changing, change)) + changing.transfer_margin
+
+
+@step
+def has_exception(changes: Changes, here: Record, berth: int) -> bool:
+    low, high = here.first_exception, here.end_exception
+    while low < high:
+        middle = (low + high) >> 1
+        if changes.items[middle].berth == berth:
+            return True
+        if changes.items[middle].berth < berth:
+            low = middle + 1
+        else:
+            high = middle
+    return False
+
+
+@step
+def list_changes(changes: Changes, changing: Changing, berth: int, reached: np.ndarray) -> int:
+    """Fill `reached` with the berths to which one can change from this one, and count them."""
+    here, count = changes.lists[berth], 0
+    for index in range(here.first_exception, here.end_exception):
+        change = changes.items[index]
+        if change.rule != FORBIDDEN:
+            entry = reached[count]
+            entry.berth, entry.seconds, entry.change = change.berth, change_time(changing, change), index
+            count += 1
+    for index in range(here.first_change, here.end_change):
+        change = changes.items[index]
+        if change.rule == USUAL and not is_near(changing, change):
+            break  # the rest are farther still
+        if change.rule == FORBIDDEN:
+            continue
+        seconds = change_time(changing, change)
+        for there in range(change.berth, change.berth + change.berths):
+            if not has_exception(changes, here, there):
+                entry = reached[count]
+                entry.berth, entry.seconds, entry.change = there, seconds, index
+                count += 1
+    return count
+
+
+@step
+def find_change(changes: Changes, berth: int, to_berth: int) -> int:
+    """The index of the change that holds the walk between two berths, whatever its rule."""
+    for index in range(changes.lists[berth].first_change, changes.lists[berth].end_change):
+        change = changes.items[index]
+        if change.berth <= to_berth < change.berth + change.berths:
+            return index
+    return NONE
+
+
+@kernel
+def fill_moves(changes: Changes, changing: Changing, reached: np.ndarray, moves: Moves) -> None:
+    """`first` comes out right even where there is no room for the items."""
+    count = 0
+    for berth in range(len(changes.lists)):
+        for position in range(list_changes(changes, changing, berth, reached)):
+            if count < len(moves.items):
+                moves.items[count].berth = reached[position].berth
+                moves.items[count].seconds = reached[position].seconds
+            count += 1
+        moves.first[berth + 1] = count
+
+
+def all_changes(changes: Changes, changing: Changing) -> Moves:
+    """Every berth's, as this rider makes them."""
+    reached, first = np.empty(len(changes.lists), REACHED), np.zeros(len(changes.lists) + 1, np.int64)
+    fill_moves(changes, changing, reached, Moves(np.empty(0, MOVE), first))
+    moves = Moves(np.empty(first[-1], MOVE), first)
+    fill_moves(changes, changing, reached, moves)
+    return moves
