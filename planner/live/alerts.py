@@ -2,19 +2,31 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any
 
-from planner.journeys.results import Alert, Run, Stop
+from planner.base.printing import Frozen, about
 from planner.sources.realtime import as_text
+from planner.timetable.entities import Run, Stop
 
 # Each alert under the most telling field of each of its selectors. It is plain JSON, so that workers can share it.
 AlertIndex = dict[str, list[dict[str, Any]]]
 
 
+class Alert(Frozen, frozen=True):
+    header: str
+    description: str
+    url: str
+    effect: Annotated[str, about("GTFS-Realtime's, in lower case.")]
+
+
 def index_alert(index: AlertIndex, alert: Any, prefix: str) -> None:
-    texts = [_text(each) for each in (alert.header_text, alert.description_text, alert.url)]
-    link = texts[2] if texts[2].lower().startswith(("http://", "https://")) else ""
-    fields = [texts[0] or texts[1], texts[1] if texts[0] else "", link, alert.Effect.Name(alert.effect).lower()]
+    header, description, url = _text(alert.header_text), _text(alert.description_text), _text(alert.url)
+    fields = Alert(
+        header=header or description,
+        description=description if header else "",
+        url=url if url.lower().startswith(("http://", "https://")) else "",
+        effect=alert.Effect.Name(alert.effect).lower(),
+    ).to_dict()
     periods = [(period.start, period.end or 2**62) for period in alert.active_period]
     for entity in alert.informed_entity:
         trip = entity.trip
@@ -42,7 +54,7 @@ def find_alerts(index: AlertIndex, run: Run, stops: Sequence[Stop], start: datet
     facts = {"trip": run.trip_id, "line": line.id, "agency": line.agency.id or None, "type": line.route_type}
     facts |= {"date": f"{run.service_date:%Y%m%d}", "start": run.start, "direction": run.direction_id}
     found = (
-        Alert(*entry["fields"])
+        Alert(**entry["fields"])
         for key in (*(f"stop {each}" for each in ids), f"trip {run.trip_id}", f"line {line.id}", "")
         for entry in index.get(key, ())
         if line.id.startswith(entry["prefix"])

@@ -4,23 +4,29 @@ from collections import defaultdict
 from collections.abc import Callable
 from datetime import date
 from functools import cache, cached_property, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from planner.base.clock import parse_clock
-from planner.errors import InputError
+from planner.base.columns import Lists
+from planner.base.errors import InputError
 from planner.kernels.network import NONE
-from planner.timetable.calendar import DAY_SECONDS, day_start, utc_day
+from planner.timetable.calendar import DAY_SECONDS, day_start
 from planner.timetable.directory import Directory
-from planner.timetable.runs import call_times
-from planner.timetable.tables import Lists
+from planner.timetable.runs import call_times, run_record
 
 _FARTHEST = DAY_SECONDS // 2  # from its run, that an update with no date may be
 
 
 class Unmatched(Exception):
     """Its text is the cause, under which the update is counted."""
+
+
+class _Candidate(NamedTuple):
+    seconds_off: float
+    run: int
+    day: int
 
 
 class Finder:
@@ -30,12 +36,12 @@ class Finder:
         self.directory, self.timetable = directory, directory.timetable
         timetable, network = self.timetable, self.timetable.forward
         self.trips = dict(zip(timetable.trips.id.all(), range(len(timetable.trips.id)), strict=True))
-        self.lines = {line_id: line for line, line_id in enumerate(timetable.lines.id.all())}
+        self.lines = directory.line_index
         run, pattern = np.arange(len(timetable.runs)), timetable.runs["pattern"]
         self.starts = call_times(timetable, run, 0)
         self._ends = call_times(timetable, run, network.patterns["calls"][pattern] - 1, arriving=True)
         self.trip_runs = Lists.of(timetable.runs["trip"], run, len(self.trips))
-        self._running: Callable[[int], np.ndarray] = lru_cache(16)(timetable.calendar.running)
+        self._is_running: Callable[[int, int], bool] = lru_cache(4096)(timetable.calendar.running)
         self.positions = cache(self._positions)
 
     def find(self, trip: Any, prefix: str, moment: float) -> tuple[int, int]:
@@ -58,9 +64,8 @@ class Finder:
         else:
             raise Unmatched("unknown trip")
         if day is None:
-            today = utc_day(int(moment))
             return self._nearest(
-                [*runs, *wrapped], range(today - self.timetable.calendar.overhang - 2, today + 2), moment
+                [*runs, *wrapped], self.timetable.calendar.service_days(int(moment), int(moment)), moment
             )
         found = [(run, day) for run in runs.tolist() if self._runs_on(run, day)]
         if len(found) > 1:
@@ -79,7 +84,8 @@ class Finder:
             orders = (
                 iter(timetable.stop_patterns.calls[stop_pattern]["stop"].tolist()) for stop_pattern in stop_patterns
             )
-            found += [line] * any(all(stop in order for stop in stops) for order in orders)
+            if any(all(stop in order for stop in stops) for order in orders):
+                found.append(line)
         if len(found) != 1:
             raise Unmatched("added trip with no known route")
         return found[0]
@@ -96,21 +102,23 @@ class Finder:
         return runs[late == 0], runs[late == DAY_SECONDS]
 
     def _runs_on(self, run: int, day: int) -> bool:
-        return self._running(day).item(self.timetable.forward.run_service.item(run))
+        return self._is_running(day, self.timetable.forward.run_service.item(run))
 
     def _nearest(self, runs: list[int], days: range, moment: float) -> tuple[int, int]:
         found = []
         for run in runs:
-            timezone = self.timezone(self.timetable.trips.line.item(self.timetable.runs.item(run)[0]))
+            timezone = self.timezone(self.timetable.trips.line.item(run_record(self.timetable, run).trip))
             for day in (day for day in days if self._runs_on(run, day)):
                 time = moment - day_start(day, timezone)
-                found.append((max(self.starts.item(run) - time, time - self._ends.item(run), 0), int(run), day))
-        found = sorted(each for each in found if each[0] <= _FARTHEST)
+                seconds_off = max(self.starts.item(run) - time, time - self._ends.item(run), 0)
+                if seconds_off <= _FARTHEST:
+                    found.append(_Candidate(seconds_off, int(run), day))
         if not found:
             raise Unmatched("no such run on that day")
-        if len(found) > 1 and found[0][0] == found[1][0]:
+        best, *others = sorted(found)
+        if others and others[0].seconds_off == best.seconds_off:
             raise Unmatched("several runs fit")
-        return found[0][1:]
+        return best.run, best.day
 
     @cached_property
     def _line_runs(self) -> Lists:

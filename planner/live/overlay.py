@@ -10,19 +10,21 @@ from itertools import product
 import numpy as np
 
 from planner.base.arrays import offsets, read_only, records
+from planner.base.columns import Lists
 from planner.base.geo import metres_along
-from planner.kernels.network import EVERYBODY, NOBODY, NONE, ON_FOOT
+from planner.kernels.network import EVERYBODY, NOBODY, NONE
 from planner.live.bounds import repaired
 from planner.live.updates import LiveRun, Updates, live_times
+from planner.timetable.access import call_records
 from planner.timetable.calendar import DAY_SECONDS, EVERY_DAY, Calendar
-from planner.timetable.directory import Directory
-from planner.timetable.networks import SOURCE_LINK, SOURCE_RUN, Layout, build_patterns, call_records, extended
+from planner.timetable.networks import SOURCE_LINK, SOURCE_RUN, Layout, build_patterns, extended
+from planner.timetable.runs import run_record
 from planner.timetable.store import leaves
-from planner.timetable.tables import LIVE_RUN, RUN, STOP_PATTERN_CALL, Lists, Timetable
+from planner.timetable.tables import LIVE_RUN, RUN, STOP_PATTERN_CALL, Timetable
 
 
-def overlay(directory: Directory, updates: Updates) -> Timetable:
-    base, runs = directory.timetable, list(updates.runs.values())
+def overlay(base: Timetable, updates: Updates) -> Timetable:
+    runs = list(updates.runs.values())
     if not runs and not updates.replaced:
         return base
     # A deleted run alone still needs a pattern to build.
@@ -31,10 +33,10 @@ def overlay(directory: Directory, updates: Updates) -> Timetable:
     timetable, trips = _with_new_trips(base, runs)
     scheduled, live = live_times(runs)
     first = offsets([len(run.scheduled) // 2 for run in runs])
-    layout, layouts = _layouts(directory, runs)
+    layout, layouts = _layouts(base, runs)
     source = records(SOURCE_RUN, first=first[:-1], calls=np.diff(first), layout=layout, trip=trips)
     source["service"] = [day_service[run.day] for run in runs]
-    built = build_patterns(source, layouts, live[:, 0].copy(), live[:, 1].copy(), calendar.any_service)
+    built = build_patterns(source, layouts, live.arrivals, live.departures, calendar.any_service)
     runs = [runs[index] for index in first.searchsorted(built.runs["first"]).tolist()]
 
     forward, backward = extended(base.forward, base.backward, run_service, built, _links(base, runs))
@@ -42,13 +44,15 @@ def overlay(directory: Directory, updates: Updates) -> Timetable:
     about = records(LIVE_RUN, first=built.runs["first"], like=[run.like for run in runs])
     about["cancelled"] = [run.cancelled for run in runs]
     timetable = timetable._replace(
-        calendar=calendar._replace(overhang=max(calendar.overhang, int(live.max()) // DAY_SECONDS)),
+        calendar=calendar._replace(overhang=max(calendar.overhang, int(live.departures.max()) // DAY_SECONDS)),
         runs=np.concatenate([base.runs, added]),
         forward=forward,
         backward=backward,
         live=base.live._replace(runs=about, scheduled=scheduled),
-        usual_bounds=repaired(base.usual_bounds, base.usual_hops, directory.spots, built),
-        any_bounds=repaired(base.any_bounds, base.any_hops, directory.spots, built),
+        walks=base.walks._replace(
+            usual_bounds=repaired(base.walks.usual_bounds, base.walks.usual_hops, base.spots, built),
+            any_bounds=repaired(base.walks.any_bounds, base.walks.any_hops, base.spots, built),
+        ),
     )
     for _, value in leaves(timetable):
         if isinstance(value, np.ndarray):
@@ -67,16 +71,17 @@ def _calendar(
     days = np.array(sorted(live_days.union(*lost.values())))
     starts = np.union1d(calendar.period_start, [days, days + 1])
     bits = calendar.service_weekdays[calendar.period(starts)]
-    columns = [(starts == day).astype(np.uint8) * EVERY_DAY for day in days]
+    columns = [np.where(starts == day, EVERY_DAY, 0).astype(np.uint8) for day in days]
     day_service = {day: bits.shape[1] + index for index, day in enumerate(days.tolist())}
     any_service = bits.shape[1] + len(columns)  # a new one, since trips may have the old as their own
     columns.append(np.bitwise_or.reduce([bits[:, calendar.any_service], *columns]))
     numbers: dict[tuple[int, frozenset[int]], int] = {}
     for run, its_days in lost.items():
-        key = run_service.item(run), frozenset(its_days)
+        service = run_service.item(run)
+        key = service, frozenset(its_days)
         if key not in numbers:
             numbers[key] = bits.shape[1] + len(columns)
-            columns.append(bits[:, key[0]] * ~np.isin(starts, list(its_days)))
+            columns.append(np.where(np.isin(starts, list(its_days)), 0, bits[:, service]))
         run_service[run] = numbers[key]
     weekdays = np.ascontiguousarray(np.column_stack([bits, *columns]))
     calendar = calendar._replace(period_start=starts, service_weekdays=weekdays, any_service=any_service)
@@ -90,7 +95,7 @@ def _with_new_trips(base: Timetable, runs: list[LiveRun]) -> tuple[Timetable, li
     calls: list[np.ndarray] = []
     numbers, access, metres = [], [], []
     for run in runs:
-        like = base.runs.item(run.like)[0]
+        like = run_record(base, run.like).trip
         numbers.append(len(trips.id) + len(stop_pattern) if run.new else like)
         if run.new and run.new.stops:
             stop_pattern.append(len(stop_patterns.calls) + len(calls))
@@ -102,12 +107,13 @@ def _with_new_trips(base: Timetable, runs: list[LiveRun]) -> tuple[Timetable, li
             access.append(trips.wheelchair.item(like))
     if not stop_pattern:
         return base, numbers
-    ids, lines, headsigns, directions, _ = zip(*(run.new for run in runs if run.new), strict=True)
+    new = [run.new for run in runs if run.new]
+    lines, directions = [trip.line for trip in new], [trip.direction for trip in new]
     columns = {"line": lines, "stop_pattern": stop_pattern, "direction": directions, "wheelchair": access}
     trips = trips._replace(
-        id=trips.id.extended(ids),
-        headsign=trips.headsign.extended(headsigns),
-        short_name=trips.short_name.extended([""] * len(ids)),
+        id=trips.id.extended(trip.id for trip in new),
+        headsign=trips.headsign.extended(trip.headsign for trip in new),
+        short_name=trips.short_name.extended([""] * len(new)),
         **{
             name: np.append(getattr(trips, name), column).astype(getattr(trips, name).dtype)
             for name, column in columns.items()
@@ -123,41 +129,36 @@ def _with_new_trips(base: Timetable, runs: list[LiveRun]) -> tuple[Timetable, li
     return base._replace(trips=trips, stop_patterns=stop_patterns), numbers
 
 
-def _layouts(directory: Directory, runs: list[LiveRun]) -> tuple[list[int], list[Layout]]:
-    base = directory.timetable
+def _layouts(base: Timetable, runs: list[LiveRun]) -> tuple[list[int], list[Layout]]:
     numbers: dict[object, int] = {}
     layouts: list[Layout] = []
     chosen = []
     for run in runs:
-        pattern = base.runs.item(run.like)[1]
+        pattern = run_record(base, run.like).pattern
         listed = run.new and run.new.stops and (run.new.line, *run.new.stops)
         key = listed or (pattern, run.cancelled, tuple(run.skipped))
         if key not in numbers:
             numbers[key] = len(layouts)
-            layouts.append(_new_layout(directory, run) if run.like == NONE else _changed_layout(base, pattern, run))
+            layouts.append(_new_layout(base, run) if run.like == NONE else _changed_layout(base, pattern, run))
         chosen.append(numbers[key])
     return chosen, layouts
 
 
-def _changed_layout(base: Timetable, pattern: int, run: LiveRun) -> Layout:
-    _, first, count, _, _, _, line, timezone, access = base.forward.patterns.item(pattern)
-    calls = base.forward.calls[first : first + count].copy()
+def _changed_layout(base: Timetable, index: int, run: LiveRun) -> Layout:
+    pattern = base.forward.pattern(index)
+    calls = base.forward.calls[pattern.first_call : pattern.first_call + pattern.calls].copy()
     if run.cancelled or run.skipped:
         closed = slice(None) if run.cancelled else run.skipped
         calls["board"][closed] = calls["alight"][closed] = NOBODY
-    return Layout(line, timezone, access, calls.tobytes())
+    return Layout(pattern.line, pattern.timezone, pattern.access, calls.tobytes())
 
 
-def _new_layout(directory: Directory, run: LiveRun) -> Layout:
+def _new_layout(base: Timetable, run: LiveRun) -> Layout:
     assert run.new
-    base, stops = directory.timetable, run.new.stops
-    berth = base.stops.berth[stops]
-    # No walk leads to a spot that the timetable does not serve.
-    served = directory.line_counts[directory.spots.stop[directory.spots.berth.searchsorted(berth)]] > 0
-    board = np.where(served, np.where(base.stops.wheelchair[stops] == 2, ON_FOOT, EVERYBODY), NOBODY)
-    alight = board.copy()
-    board[-1] = alight[0] = NOBODY
-    return Layout(run.new.line, base.lines.timezone.item(run.new.line), EVERYBODY, call_records(berth, board, alight))
+    stops = run.new.stops
+    closed = ~base.spots.served[base.stops.spot[stops]]  # no walk leads to a spot that the timetable does not serve
+    calls = call_records(base.stops.berth[stops], base.stops.wheelchair[stops], closed, closed)
+    return Layout(run.new.line, base.lines.timezone.item(run.new.line), EVERYBODY, calls)
 
 
 def _links(base: Timetable, runs: list[LiveRun]) -> np.ndarray:
@@ -171,7 +172,7 @@ def _links(base: Timetable, runs: list[LiveRun]) -> np.ndarray:
     links = records(
         SOURCE_LINK,
         **{name: network.links[name] for name in ("run", "to_run", "service", "next_day")},
-        **{name: junctions[name] for name in ("metres", "seated")},
+        seated=junctions["seated"],
         position=junctions["call"] - first_call[network.links["run"]],
         to_position=junctions["to_call"] - first_call[network.links["to_run"]],
     )

@@ -5,8 +5,7 @@ import time
 from functools import cached_property
 from typing import Any
 
-from planner.base.clock import local
-from planner.base.terminal import duration_text, plural
+from planner.base.terminal import duration_text
 from planner.live.alerts import AlertIndex, index_alert
 from planner.live.finder import Finder
 from planner.live.overlay import overlay
@@ -52,7 +51,7 @@ class Poller:
             "matched": 0,
             "unmatched": {},
         } | counts
-        self._latest = timetable._replace(live=timetable.live._replace(about=about | {"notes": self._notes(about)}))
+        self._latest = timetable._replace(live=timetable.live._replace(about=about))
         self._polled = time.monotonic()
         return self._latest
 
@@ -70,7 +69,7 @@ class Poller:
                     updates.add(entity.trip_update, prefix, as_of)
                 elif entity.HasField("alert"):
                     index_alert(alerts, entity.alert, prefix)
-        timetable = overlay(self._directory, updates)
+        timetable = overlay(self._directory.timetable, updates)
         counts = {"matched": updates.matched, "unmatched": dict(updates.unmatched)}
         return timetable._replace(live=timetable.live._replace(alerts=alerts)), counts
 
@@ -88,20 +87,11 @@ class Poller:
             (self._directory.stop_index, {each.stop_id for each in selectors}),
             (self._directory.timetable.agencies.id.all(), {each.agency_id for each in selectors}),
         ]
-        scores = sorted((sum(f"{p}{each}" in known for known, ids in named for each in ids), p) for p in prefixes)
-        return scores[-1][1] if scores[-1][0] > scores[-2][0] else None
-
-    def _notes(self, about: dict[str, Any]) -> list[str]:
-        if about["as_of"] is None:
-            return [" ".join(["Timetable only, with no live data.", *about["errors"]])]
-        moment = local(int(about["as_of"]), self._directory.timetable.calendar.timezones[0])
-        total = about["matched"] + sum(about["unmatched"].values())
-        causes = "; ".join(f"{count:,} x {cause}" for cause, count in about["unmatched"].items())
-        matched = f": {about['matched']:,} of {plural(total, 'trip update')} matched{causes and f' ({causes})'}"
-        return [
-            f"Live data of {moment:%Y-%m-%d %H:%M:%S}{matched if total else ', with no trip updates'}.",
-            *about["errors"],
-        ]
+        scores = {
+            prefix: sum(f"{prefix}{each}" in known for known, ids in named for each in ids) for prefix in prefixes
+        }
+        best, second, *_ = sorted(prefixes, key=scores.__getitem__, reverse=True)
+        return best if scores[best] > scores[second] else None
 
     @cached_property
     def _finder(self) -> Finder:

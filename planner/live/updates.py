@@ -7,13 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from google.transit.gtfs_realtime_pb2 import TripDescriptor, TripUpdate
 
-from planner.base.arrays import offsets
+from planner.base.arrays import offsets, records
 from planner.base.clock import local
 from planner.kernels.network import NONE
 from planner.live.finder import Finder, Unmatched, parse_day, parse_start
 from planner.sources.realtime import as_text
 from planner.timetable.calendar import DAY_SECONDS, day_start
-from planner.timetable.runs import run_times
+from planner.timetable.networks import Times
+from planner.timetable.runs import run_record, run_times
+from planner.timetable.tables import SCHEDULED_CALL
 
 _SKIPPED, _NO_DATA = TripUpdate.StopTimeUpdate.SKIPPED, TripUpdate.StopTimeUpdate.NO_DATA
 _MOST_DELAY = DAY_SECONDS
@@ -88,13 +90,13 @@ class Updates:
         return bool(inexact) and parse_start(trip.start_time) not in self._finder.starts[runs]
 
     def _scheduled(self, run: int, day: int, shift: int) -> np.ndarray:
-        arrivals, departures, _ = run_times(self._timetable, run, day)
-        times = np.empty(2 * len(arrivals), np.int64)
-        times[::2], times[1::2] = arrivals, departures
+        planned = run_times(self._timetable, run, day)
+        times = np.empty(2 * len(planned.arrivals), np.int64)
+        times[::2], times[1::2] = planned.arrivals, planned.departures
         return times + shift
 
     def _delayed(self, run: LiveRun, update: Any) -> LiveRun:
-        trips, trip = self._timetable.trips, self._timetable.runs.item(run.like)[0]
+        trips, trip = self._timetable.trips, run_record(self._timetable, run.like).trip
         by_sequence, by_stop = self._finder.positions(trips.stop_pattern.item(trip))
         scheduled = (run.scheduled + day_start(run.day, self._finder.timezone(trips.line.item(trip)))).tolist()
         delays, last = run.delays, NONE
@@ -157,7 +159,7 @@ class Updates:
             raise Unmatched("added trip without two known stops and their times")
         line = self._finder.lines.get(prefix + trip.route_id)
         if replaces != NONE:
-            line = self._timetable.trips.line.item(self._timetable.runs.item(replaces)[0])
+            line = self._timetable.trips.line.item(run_record(self._timetable, replaces).trip)
         line = self._finder.line_through(stops) if line is None else line
         day, stated = self._day(times[0], line), parse_day(trip.start_date)
         day = stated if stated == day - 1 else day
@@ -177,11 +179,8 @@ def _delay(event: Any) -> int | None:
     return event.delay if event.HasField("delay") else None
 
 
-def live_times(runs: list[LiveRun]) -> tuple[np.ndarray, np.ndarray]:
-    """The scheduled and the live times of all the runs' calls, as rows of arrival and departure.
-
-    The scheduled have a third column, which says whether the call has a prediction.
-    """
+def live_times(runs: list[LiveRun]) -> tuple[np.ndarray, Times]:
+    """For all the runs' calls: SCHEDULED_CALL records, and the live times."""
     first = offsets([len(run.scheduled) for run in runs])
     scheduled = np.concatenate([run.scheduled for run in runs])
     starts = list(zip(first.tolist(), runs, strict=False))
@@ -195,6 +194,9 @@ def live_times(runs: list[LiveRun]) -> tuple[np.ndarray, np.ndarray]:
     passed = np.array([start + 2 * position for start, run in starts for position in run.skipped if position], np.int64)
     live[passed] = live[passed + 1] = -(2**30)
     lift = np.repeat(np.arange(len(runs)) << 32, np.diff(first))
-    live, scheduled = (np.maximum.accumulate(live + lift) - lift).reshape(-1, 2), scheduled.reshape(-1, 2)
-    predicted = ~np.isnan(delays[1::2]) | (live != scheduled).any(axis=1)
-    return np.c_[scheduled, predicted].astype(np.int32), live.astype(np.int32)
+    live = (np.maximum.accumulate(live + lift) - lift).astype(np.int32)
+    calls = records(SCHEDULED_CALL, arrival=scheduled[::2], departure=scheduled[1::2])
+    times = Times(arrivals=live[::2].copy(), departures=live[1::2].copy())
+    moved = (times.arrivals != calls["arrival"]) | (times.departures != calls["departure"])
+    calls["predicted"] = ~np.isnan(delays[1::2]) | moved
+    return calls, times

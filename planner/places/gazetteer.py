@@ -3,18 +3,23 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
+from msgspec.structs import astuple, replace
 
+from planner.base.errors import AmbiguousPlace, InputError, LimitError, UnknownPlace
+from planner.base.messages import message
 from planner.base.names import fold, natural
 from planner.base.parsing import LONGEST_TEXT
-from planner.errors import AmbiguousPlace, InputError, LimitError, UnknownPlace
-from planner.journeys.results import Line, Stop
+from planner.base.printing import Declared, about
+from planner.kernels.network import NONE
 from planner.timetable.directory import Directory
+from planner.timetable.entities import Line, Stop
+from planner.walking.locations import Location
 
 if TYPE_CHECKING:
     from planner.places.matching import NameIndex
@@ -33,37 +38,32 @@ class End:
 
     place: Stop
     id: str  # resolves to just this
-    platforms: list[int]  # none for a point
-    spots: list[Stop]  # the platforms, or the point
+    locations: list[Location]  # the platforms, or the point
+
+    @property
+    def is_point(self) -> bool:
+        return self.locations[0].is_point
+
+    @property
+    def platforms(self) -> list[int]:
+        return [location.stop for location in self.locations if not location.is_point]
+
+    def only(self, location: Location) -> "End":
+        return End(self.place, self.id, [location])
 
 
-@dataclass(frozen=True, slots=True)
-class Match:
+class Match(Stop, frozen=True, kw_only=True):
     """A place, with what tells it from others of its name."""
 
-    id: str  # to give as a place
-    stop: Stop
-    lines: list[Line]
-    near: str | None  # a better-known stop close by
-    distance: int | None = None  # metres from the point that was asked
+    id: Annotated[str, about("To give as a place.")]
+    modes: list[str]
+    lines: list[str]
+    near: Annotated[str | None, about("A better-known stop close by.")]
+    distance: Annotated[int | None, about("Metres from the point that was asked.")] = None
 
-    @property
-    def modes(self) -> list[str]:
-        return sorted({line.mode for line in self.lines})
 
-    @property
-    def line_names(self) -> list[str]:
-        return sorted({line.name for line in self.lines}, key=natural)
-
-    def to_dict(self) -> dict[str, Any]:
-        about = {"modes": self.modes, "lines": self.line_names, "near": self.near, "distance": self.distance}
-        return {"id": self.id} | self.stop.to_dict() | about
-
-    def __str__(self) -> str:
-        names = self.line_names
-        lines = f"{'/'.join(self.modes)} {', '.join(names[:6])}{', ...' * (len(names) > 6)}" if names else "no service"
-        position = f" at {self.stop.lat:.4f},{self.stop.lon:.4f}" if self.stop.lat is not None else ""
-        return f"{self.stop.name}{f' near {self.near}' if self.near else position} ({lines}): {self.id}"
+class Matches(Declared):
+    stops: list[Match]
 
 
 class Gazetteer(Directory):
@@ -80,13 +80,15 @@ class Gazetteer(Directory):
             return best[0]
         if best:
             found = [self.describe(end) for end in best[:_LISTED]]
-            listed = "".join(f"\n  {match}" for match in found) + "\n  ..." * (len(best) > _LISTED)
-            message = f"{text!r} fits several places. Give more of the name, or one of these ids:{listed}"
-            raise AmbiguousPlace(message, text=text, candidates=[match.to_dict() for match in found])
+            said = message(
+                "ambiguous_place" if len(best) <= _LISTED else "very_ambiguous_place", text=text, places=found
+            )
+            raise AmbiguousPlace(said, text=text, candidates=[match.to_dict() for match in found])
         places = dict.fromkeys(self.timetable.places.key_place[self._index.similar(fold(text), 3)].tolist())
         close = [self.describe(self._place(place)) for place in places]
-        hint = f" Did you mean {' or '.join(dict.fromkeys(match.stop.name for match in close))}?" if close else ""
-        raise UnknownPlace(f"No stop is named {text!r}.{hint}", text=text, suggestions=[m.to_dict() for m in close])
+        names = list(dict.fromkeys(match.name for match in close))
+        said = message("misspelt_place", text=text, names=names) if names else message("unknown_place", text=text)
+        raise UnknownPlace(said, text=text, suggestions=[match.to_dict() for match in close])
 
     def resolve_list(self, parts: Sequence[str]) -> list[End]:
         """Places from a list that was split at commas, though a point or a name may hold one."""
@@ -117,7 +119,7 @@ class Gazetteer(Directory):
         nearest = self.nearest(lat, lon)
         timezone = self.timetable.calendar.timezones[0] if nearest is None else self.stop(nearest).timezone
         point = Stop(None, f"{lat:.5f},{lon:.5f}", lat, lon, timezone)
-        return End(point, f"{lat:.7f},{lon:.7f}", [], [point])
+        return End(point, f"{lat:.7f},{lon:.7f}", [Location(NONE, lat, lon)])
 
     def place_of(self, stop: int) -> End:
         """The stop with the others of its name around it."""
@@ -132,15 +134,20 @@ class Gazetteer(Directory):
             for place in np.argsort(-size, kind="stable")[: min(count, np.count_nonzero(size))].tolist()
         ]
 
-    def describe(self, end: End) -> Match:
+    def lines_at(self, end: End) -> list[Line]:
         lines = {line for stop in end.platforms for line in self.timetable.stops.lines[stop].tolist()}
+        return [self.line(line) for line in sorted(lines)]
+
+    def describe(self, end: End, distance: int | None = None) -> Match:
         near, place = None, end.place
         if place.lat is not None and place.lon is not None:
             stops, metres = self.around(place.lat, place.lon, _NEIGHBOURHOOD)
             by_fame = stops[np.argsort(-self._place_size[self._stop_place[stops]] / (metres + 500), kind="stable")]
             names = (self.stop(stop).name for stop in by_fame.tolist())
             near = next((name for name in names if place.name not in name), None)
-        return Match(end.id, place, [self.line(line) for line in sorted(lines)], near)
+        lines = self.lines_at(end)
+        modes, line_names = sorted({line.mode for line in lines}), sorted({line.name for line in lines}, key=natural)
+        return Match(*astuple(place), id=end.id, modes=modes, lines=line_names, near=near, distance=distance)
 
     def _groups(self, text: str, most: int = _LISTED + 1, exactly: bool = False) -> Iterator[list[End]]:
         """Groups of places that fit equally well, the best first."""
@@ -183,7 +190,8 @@ class Gazetteer(Directory):
                 own = [
                     end
                     for end in ends
-                    if end.place.station is None or any(spot.station not in stations for spot in end.spots)
+                    if end.place.station is None
+                    or any(self.stop(stop).station not in stations for stop in end.platforms)
                 ]
                 yield (own or ends)[: max(most, 2)]
 
@@ -193,18 +201,19 @@ class Gazetteer(Directory):
             for stop, metres in zip(*(each.tolist() for each in self.around(lat, lon, radius)), strict=True):
                 if (end := self.place_of(stop)).id not in seen:
                     seen.add(end.id)
-                    yield replace(self.describe(end), distance=round(metres))
+                    yield self.describe(end, round(metres))
 
     def _place(self, place: int) -> End:
         places, stops = self.timetable.places, self.timetable.stops
         stop, platforms = places.stop.item(place), places.platforms[place]
-        return self._end(stop, PLACE * (len(platforms) > len(stops.platforms[stop])) + stops.id[stop], platforms)
+        is_wider = len(platforms) > len(stops.platforms[stop])
+        return self._end(stop, PLACE + stops.id[stop] if is_wider else stops.id[stop], platforms)
 
     def _end(self, stop: int, end_id: str, platforms: np.ndarray) -> End:
-        place, indices = self.stop(stop), platforms.tolist()
+        place = self.stop(stop)
         if end_id != place.stop_id:  # these belong to the one stop, not to the place
             place = replace(place, code=None, platform=None)
-        return End(place, end_id, indices, [self.stop(platform) for platform in indices])
+        return End(place, end_id, [self.location(platform) for platform in platforms.tolist()])
 
     def _named(self, text: str) -> list[int]:
         return self._by_name.get(fold(text), [])

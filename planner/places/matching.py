@@ -66,7 +66,7 @@ class NameIndex:
         return self._owners[bisect_left(self._words, first) : bisect_right(self._words, last)]
 
     def _containing(self, part: str) -> np.ndarray:
-        pattern = re.escape(part.removesuffix("\n")) + "(?=\n)" * part.endswith("\n")
+        pattern = re.escape(part[:-1]) + "(?=\n)" if part.endswith("\n") else re.escape(part)
         return self._starts.searchsorted([match.start() for match in re.finditer(pattern, self._text)], "right") - 1
 
     def _close(self, text: str, choices: list[str]) -> list[tuple[str, int, int]]:

@@ -3,24 +3,30 @@
 import io
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
 import xxhash
 
+from planner.base.errors import FeedError, LimitError
 from planner.base.terminal import log
-from planner.errors import FeedError, LimitError
 from planner.gtfs.problems import Problem, summary
 from planner.sources.files import Source
 from planner.sources.folders import cache_folder, own_name, prune, remove_own, replacing
 from planner.timetable import store
+from planner.timetable.code_version import code_version
 from planner.timetable.tables import Timetable
+
+BUILDERS = ("planner.gtfs.schedule", "planner.timetable.build", "planner.timetable.store")
 
 
 def load_timetable(sources: Sequence[Source], encoding: str | None) -> Timetable:
     digests = [source.digest() for source in sources]
     origin = own_name(repr([(source.name, source.origin, source.part) for source in sources]))
-    path = cache_folder() / "timetables" / f"{origin}-{_digest(code_version(), encoding or '', *digests)}.timetable"
+    path = (
+        cache_folder()
+        / "timetables"
+        / f"{origin}-{_digest(code_version(*BUILDERS), encoding or '', *digests)}.timetable"
+    )
     if timetable := _cached(path):
         return timetable
     from filelock import FileLock
@@ -73,13 +79,6 @@ def _build(sources: Sequence[Source], digests: list[str], encoding: str | None) 
     if problems := [Problem(**problem) for problem in timetable.about["problems"]]:
         log.getChild("problems").warning(summary(problems))
     return timetable
-
-
-@cache
-def code_version() -> str:
-    package = Path(__file__).parents[1]
-    paths = package.rglob("*.py")
-    return xxhash.xxh3_64_hexdigest(b"".join(path.read_bytes() for path in sorted(paths)))
 
 
 def _digest(*texts: str) -> str:

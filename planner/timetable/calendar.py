@@ -8,7 +8,9 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from planner.kernels.network import DAY
+from planner.base.messages import Message, message
+from planner.kernels.network import DAY, Days
+from planner.kernels.rules import is_running
 
 DAY_SECONDS = 86_400
 _UNIX_EPOCH = date(1970, 1, 1).toordinal()
@@ -29,22 +31,33 @@ class Calendar(NamedTuple):
     def period(self, day: int | np.ndarray) -> np.ndarray:
         return self.period_start.searchsorted(day, "right") - 1
 
-    def running(self, day: int) -> np.ndarray:
-        """For each service, whether it runs on the day."""
-        return self.service_weekdays[self.period(day)] & weekday_bit(day) != 0
+    def running(self, day: int, services: Any) -> Any:
+        """Whether each of these services runs on the day."""
+        return is_running(self.service_weekdays, {"period": self.period(day), "weekday": weekday_bit(day)}, services)
+
+    def starts(self, day: int) -> np.ndarray:
+        """The instant at which a service day starts, in each time zone."""
+        return np.array([day_start(day, timezone) for timezone in self.timezones])
+
+    def service_days(self, start: int, end: int) -> range:
+        """Those whose runs may be under way between two instants. Each starts within a day of its midnight in UTC."""
+        return range(utc_day(start) - self.overhang - 2, utc_day(end) + 2)
 
     def covers(self, day: date) -> bool:
         return self.first_day <= day.toordinal() <= self.last_day
 
-    def dates(self) -> str:
-        return f"{date.fromordinal(self.first_day)} to {date.fromordinal(self.last_day)}"
+    def covering(self) -> Message:
+        return message("covers", first=date.fromordinal(self.first_day), last=date.fromordinal(self.last_day))
+
+    def not_covering(self, day: date) -> Message:
+        return message("does_not_cover", **self.covering().values, day=day)
 
     def nearest_service(self, day: date, services: np.ndarray | None = None) -> date | None:
         """The first day from this one on when one of the services runs, or else the last. By default, any service."""
         bits = np.bitwise_or.reduce(self.service_weekdays[:, [self.any_service] if services is None else services], 1)
         starts, periods = self.period_start.tolist(), np.flatnonzero(bits).tolist()
         later = ((d, p) for p in periods for d in range(max(starts[p], day.toordinal()), starts[p + 1]))
-        last = ((d, p) for p in periods[::-1] for d in reversed(range(starts[p], starts[p + 1])))
+        last = ((d, p) for p in reversed(periods) for d in reversed(range(starts[p], starts[p + 1])))
         return next((date.fromordinal(d) for d, p in chain(later, last) if bits[p] & weekday_bit(d)), None)
 
     def next_service(self, day: date) -> date | None:
@@ -60,12 +73,12 @@ class Calendar(NamedTuple):
         today = self.today()
         return (self.next_service(today) or date.max) > (old.next_service(today) or date.max)
 
-    def days(self, span: range, epoch: int) -> np.ndarray:
-        """DAY records [zone, day], with starts in seconds from `epoch`."""
+    def days(self, span: range, epoch: int) -> Days:
+        """With their starts in seconds from `epoch`."""
         ordinals, starts, weekdays = _day_columns(span, *self.timezones)
         days = np.empty(starts.shape, DAY)
         days["start"], days["period"], days["weekday"] = starts - epoch, self.period(ordinals), weekdays
-        return days
+        return Days(days, self.service_weekdays)
 
 
 @lru_cache(256)

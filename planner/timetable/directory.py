@@ -7,24 +7,30 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.base.geo import cartesian, haversine
-from planner.journeys.results import Agency, Line, Stop
 from planner.kernels.network import NONE
+from planner.options import Options
+from planner.timetable.entities import Agency, Line, Stop
 from planner.timetable.tables import Timetable
+from planner.walking.locations import Location, Locations
+from planner.walking.walker import Walker
 
 
-class Spots(NamedTuple):
-    """The stops that share berths, in the order of those."""
-
-    berth: np.ndarray  # the first
-    berths: np.ndarray
-    stop: np.ndarray  # the one with the most lines
+class Around(NamedTuple):
+    stops: np.ndarray  # the nearest first
+    metres: np.ndarray
 
 
 class Directory:
     def __init__(self, timetable: Timetable) -> None:
-        self.timetable = timetable
+        self.timetable, self.locations = timetable, timetable.stops.locations()
         self._stops: dict[int, Stop] = {}
         self._lines: dict[int, Line] = {}
+
+    def walker(self, options: Options) -> Walker:
+        return Walker(options.pedestrian)
+
+    def location(self, stop: int) -> Location:
+        return self.locations[stop]
 
     def stop(self, index: int) -> Stop:
         if index not in self._stops:
@@ -44,7 +50,8 @@ class Directory:
 
     def line(self, index: int) -> Line:
         if index not in self._lines:
-            lines = self.timetable.lines
+            lines, agencies = self.timetable.lines, self.timetable.agencies
+            agency = lines.agency.item(index)
             self._lines[index] = Line(
                 id=lines.id[index],
                 name=lines.short_name[index] or lines.long_name[index] or lines.id[index],
@@ -54,7 +61,7 @@ class Directory:
                 route_type=lines.route_type.item(index),
                 colour=lines.colour[index] or None,
                 text_colour=lines.text_colour[index] or None,
-                agency=Agency(*(column[lines.agency.item(index)] for column in self.timetable.agencies)),
+                agency=Agency(agencies.id[agency], agencies.name[agency], agencies.url[agency], agencies.phone[agency]),
             )
         return self._lines[index]
 
@@ -64,22 +71,20 @@ class Directory:
         return [f"{feed['name']}:{text}" for feed in feeds] if len(feeds) > 1 else []
 
     def berth_stop(self, berth: int) -> Stop:
-        return self.stop(self.spots.stop.item(self.spots.berth.searchsorted(berth, "right") - 1))
+        spots = self.timetable.spots
+        return self.stop(spots.stop.item(spots.first_berth.searchsorted(berth, "right") - 1))
 
-    def around(self, lat: float, lon: float, metres: float) -> tuple[np.ndarray, np.ndarray]:
-        """The stops with service within a distance, nearest first, and their distances."""
-        stops, (served, xyz) = self.timetable.stops, self._served
-        here = cartesian(lat, lon)
-        # The chord is never longer than the arc, and the square metre covers rounding.
-        close = served[2 * (here @ here - xyz @ here) <= metres**2 + 1]
-        distances = haversine(lat, lon, stops.lat[close], stops.lon[close])
+    def around(self, lat: float, lon: float, metres: float) -> Around:
+        """The stops with service within a straight line. It is for finding places, and says nothing of walking."""
+        close = self.served.take(np.flatnonzero(self.served.within(lat, lon, metres)))
+        distances = haversine(lat, lon, close.lat, close.lon)
         order = np.argsort(distances, kind="stable")[: np.count_nonzero(distances <= metres)]
-        return close[order], distances[order]
+        return Around(close.stop[order], distances[order])
 
     def nearest(self, lat: float, lon: float) -> int | None:
         """The nearest stop with service."""
-        served, xyz = self._served
-        return served.item((xyz @ cartesian(lat, lon)).argmax()) if len(served) else None
+        served = self.served
+        return served.stop.item((served.xyz @ cartesian(lat, lon)).argmax()) if len(served) else None
 
     @cached_property
     def stop_index(self) -> dict[str, int]:
@@ -91,13 +96,10 @@ class Directory:
         return np.diff(self.timetable.stops.lines.first)
 
     @cached_property
-    def spots(self) -> Spots:
-        busiest_first = np.argsort(-self.line_counts, kind="stable")
-        berth, first = np.unique(self.timetable.stops.berth[busiest_first], return_index=True)
-        return Spots(berth, np.diff(berth, append=len(self.timetable.forward.berths)), busiest_first[first])
+    def line_index(self) -> dict[str, int]:
+        return {line_id: index for index, line_id in enumerate(self.timetable.lines.id.all())}
 
     @cached_property
-    def _served(self) -> tuple[np.ndarray, np.ndarray]:
-        stops = self.timetable.stops
-        served = np.flatnonzero((self.line_counts > 0) & ~np.isnan(stops.lat))
-        return served, cartesian(stops.lat[served], stops.lon[served])
+    def served(self) -> Locations:
+        """The stops with service and a position."""
+        return self.locations.take(np.flatnonzero((self.line_counts > 0) & ~np.isnan(self.locations.lat)))

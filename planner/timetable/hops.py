@@ -1,4 +1,4 @@
-"""The graph behind the bounds, and potentials on it."""
+"""The graph behind the bounds, and potentials on it. A *hop* is the least time from one spot to a neighbour."""
 
 import numpy as np
 
@@ -7,23 +7,24 @@ from planner.kernels.network import Hops
 from planner.kernels.potentials import lower_potential
 
 
-def make_hops(here: np.ndarray, there: np.ndarray, seconds: np.ndarray, spots: int) -> Hops:
+def make_hops(source: np.ndarray, target: np.ndarray, seconds: np.ndarray, spots: int) -> Hops:
     """Of several hops between two spots, the fastest is kept."""
-    shift = int(spots).bit_length()
-    longest = (1 << 63 - 2 * shift) - 1  # a shorter hop keeps any bound true
-    packed = np.sort(
-        (there.astype(np.int64) << shift | here) << 63 - 2 * shift | np.minimum(seconds.astype(np.int64), longest)
-    )
-    packed = packed[np.diff(packed >> 63 - 2 * shift, prepend=-1) > 0]
-    source = (packed >> 63 - 2 * shift) & (1 << shift) - 1
-    hops = Hops(
-        group_offsets(packed >> 63 - shift, spots), source.astype(np.int32), (packed & longest).astype(np.int32)
-    )
-    return Hops(*map(read_only, hops))
+    pair = target.astype(np.int64) * spots + source
+    order = np.argsort(pair, kind="stable")  # the input is mostly in order, which a stable sort exploits
+    pair, seconds = pair[order], seconds[order].astype(np.int32)
+    first_of_pair = np.flatnonzero(np.diff(pair, prepend=-1))
+    fastest = np.minimum.reduceat(seconds, first_of_pair)
+    target, source = np.divmod(pair[first_of_pair], spots)
+    return Hops(read_only(group_offsets(target, spots)), read_only(source.astype(np.int32)), read_only(fastest))
 
 
 def targets(hops: Hops) -> np.ndarray:
+    """The spot at which each hop ends."""
     return np.repeat(np.arange(len(hops.first) - 1, dtype=np.int32), np.diff(hops.first))
+
+
+def reversed_hops(hops: Hops) -> Hops:
+    return make_hops(targets(hops), hops.source, hops.seconds, len(hops.first) - 1)
 
 
 def lowered(potential: np.ndarray, hops: Hops, more: Hops | None = None) -> np.ndarray:
@@ -31,5 +32,6 @@ def lowered(potential: np.ndarray, hops: Hops, more: Hops | None = None) -> np.n
     if more is None:
         more = Hops(read_only(np.zeros_like(hops.first)), hops.source[:0], hops.seconds[:0])
     potential = potential.astype(np.int32)
-    lower_potential(potential, hops, more, np.empty(len(potential) + len(hops.source) + len(more.source) + 1, np.int64))
+    heap = np.empty(len(potential) + len(hops.source) + len(more.source) + 1, np.int64)
+    lower_potential(potential, hops, more, heap)
     return potential

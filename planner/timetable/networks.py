@@ -1,4 +1,4 @@
-"""From runs, links and changes to the network and its mirror image."""
+"""From runs and links to the network and its mirror image."""
 
 from typing import NamedTuple
 
@@ -12,14 +12,19 @@ from planner.kernels.patterns import lay_out, split_overtaking, time_hops
 SOURCE_RUN = layout(
     first="i8", calls="i4", shift="i4", layout="i4", service="i4", trip="i4", headway="i4", group="i8", pattern="i4"
 )
-SOURCE_LINK = layout(
-    metres="f8", run="i4", position="i4", to_run="i4", to_position="i4", service="i4", next_day="i4", seated="?"
-)
+SOURCE_LINK = layout(run="i4", position="i4", to_run="i4", to_position="i4", service="i4", next_day="i4", seated="?")
 # A service with this many runs of a layout gets patterns of its own, which other days skip at a glance.
 _OWN_PATTERN = 10
 
 
-Times = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]  # the last fields of a Network
+class Times(NamedTuple):
+    """For one direction of time, as a `Network` holds them."""
+
+    departures: np.ndarray
+    arrivals: np.ndarray
+
+
+_NO_TIMES = Times(np.empty(0, np.int32), np.empty(0, np.int32))
 
 
 class Layout(NamedTuple):
@@ -31,22 +36,13 @@ class Layout(NamedTuple):
     calls: bytes
 
 
-class Changes(NamedTuple):
-    berths: np.ndarray
-    changes: np.ndarray
-
-
 class Patterns(NamedTuple):
     patterns: np.ndarray
     calls: np.ndarray
     runs: np.ndarray  # SOURCE_RUN, in the order of the patterns
     hops: np.ndarray  # per call: the fastest time to the next
-    forward_times: tuple[np.ndarray, np.ndarray]  # departures and arrivals
-    backward_times: tuple[np.ndarray, np.ndarray]
-
-
-def call_records(berth: np.ndarray, board: np.ndarray, alight: np.ndarray) -> bytes:
-    return records(CALL, berth=berth, board=board, alight=alight).tobytes()
+    forward_times: Times
+    backward_times: Times
 
 
 def build_patterns(
@@ -82,18 +78,28 @@ def build_patterns(
     hops = np.empty(len(calls), np.int32)
     time_hops(patterns, departures_by_call, arrivals_by_call, hops)
     for block in (arrivals_by_call, departures_by_run):
-        block[:] = -block[::-1]
-    return Patterns(
-        patterns, calls, runs, hops, (departures_by_call, arrivals_by_run), (arrivals_by_call, departures_by_run)
-    )
+        block[:] = -np.flip(block)
+    forward, backward = Times(departures_by_call, arrivals_by_run), Times(arrivals_by_call, departures_by_run)
+    return Patterns(patterns, calls, runs, hops, forward, backward)
 
 
-def networks(built: Patterns, links: np.ndarray, forward: Changes, backward: Changes) -> tuple[Network, Network]:
-    none = np.empty(0, np.int32)
-    times = (*built.forward_times, none, none), (*built.backward_times, none, none)
-    return _mirrored(
-        built.patterns, built.calls.copy(), built.runs["service"].copy(), links, times, (forward, backward)
+class _Parts(NamedTuple):
+    """A network before it is indexed."""
+
+    patterns: np.ndarray
+    calls: np.ndarray
+    run_service: np.ndarray
+    links: np.ndarray  # SOURCE_LINK
+    times: Times
+    live_times: Times
+
+
+def networks(built: Patterns, links: np.ndarray, berths: int) -> tuple[Network, Network]:
+    """Forward and backward."""
+    parts = _Parts(
+        built.patterns, built.calls.copy(), built.runs["service"].copy(), links, built.forward_times, _NO_TIMES
     )
+    return _indexed(parts, berths), _indexed(_mirrored(parts, built.backward_times, _NO_TIMES), berths)
 
 
 def extended(
@@ -105,85 +111,92 @@ def extended(
     patterns["first_call"] += len(forward.calls)
     patterns["first_run"] += len(run_service)
     calls["pattern"] += len(forward.patterns)
-    return _mirrored(
-        np.concatenate([forward.patterns, patterns], dtype=PATTERN),
-        np.concatenate([forward.calls, calls], dtype=CALL),
-        np.concatenate([run_service, live.runs["service"]]),
-        links,
-        (
-            (forward.departures, forward.arrivals, *live.forward_times),
-            (backward.departures, backward.arrivals, *live.backward_times),
-        ),
-        (Changes(forward.berths, forward.changes), Changes(backward.berths, backward.changes)),
+    parts = _Parts(
+        patterns=np.concatenate([forward.patterns, patterns], dtype=PATTERN),
+        calls=np.concatenate([forward.calls, calls], dtype=CALL),
+        run_service=np.concatenate([run_service, live.runs["service"]]),
+        links=links,
+        times=Times(forward.departures, forward.arrivals),
+        live_times=live.forward_times,
     )
+    mirror = _mirrored(parts, Times(backward.departures, backward.arrivals), live.backward_times)
+    return _indexed(parts, forward.berth_count), _indexed(mirror, forward.berth_count)
 
 
-def _mirrored(
-    patterns: np.ndarray,
-    calls: np.ndarray,
-    services: np.ndarray,
-    links: np.ndarray,
-    times: tuple[Times, Times],
-    changes: tuple[Changes, Changes],
-) -> tuple[Network, Network]:
-    first_call = np.repeat(patterns["first_call"], patterns["runs"])
-    call, to_call = first_call[links["run"]] + links["position"], first_call[links["to_run"]] + links["to_position"]
-    ahead = _network(patterns, calls, services, times[0], links, call, to_call, changes[0])
-
-    patterns, calls, mirrored = patterns[::-1].copy(), calls[::-1].copy(), links.copy()
+def _mirrored(parts: _Parts, times: Times, live_times: Times) -> _Parts:
+    """Everything in the opposite order, with the times that go with that."""
+    run_count, old = len(parts.run_service), parts.links
+    patterns, calls = np.flip(parts.patterns).copy(), np.flip(parts.calls).copy()
     patterns["first_call"] = len(calls) - patterns["first_call"] - patterns["calls"]
-    patterns["first_run"] = len(services) - patterns["first_run"] - patterns["runs"]
-    own, live = len(ahead.departures), len(ahead.live_departures)  # each is mirrored by itself
+    patterns["first_run"] = run_count - patterns["first_run"] - patterns["runs"]
+    # The timetable's times and the live ones are each mirrored by themselves.
+    own, live = len(times.departures), len(live_times.departures)
     size = patterns["calls"].astype(np.int64) * patterns["runs"]
     patterns["first_time"] = np.where(patterns["first_time"] < own, own, 2 * own + live) - patterns["first_time"] - size
     calls["pattern"] = len(patterns) - 1 - calls["pattern"]
-    calls["board"], calls["alight"] = ahead.calls["alight"][::-1], ahead.calls["board"][::-1]
-    mirrored["run"], mirrored["to_run"] = len(services) - 1 - links["to_run"], len(services) - 1 - links["run"]
-    call, to_call = len(calls) - 1 - to_call, len(calls) - 1 - call
-    return ahead, _network(patterns, calls, services[::-1].copy(), times[1], mirrored, call, to_call, changes[1])
+    calls["board"], calls["alight"] = np.flip(parts.calls["alight"]), np.flip(parts.calls["board"])
+    last_position = np.repeat(parts.patterns["calls"], parts.patterns["runs"]) - 1
+    links = old.copy()
+    links["run"], links["position"] = run_count - 1 - old["to_run"], last_position[old["to_run"]] - old["to_position"]
+    links["to_run"], links["to_position"] = run_count - 1 - old["run"], last_position[old["run"]] - old["position"]
+    return _Parts(patterns, calls, np.flip(parts.run_service).copy(), links, times, live_times)
 
 
-def _network(
-    patterns: np.ndarray,
-    calls: np.ndarray,
-    run_service: np.ndarray,
-    times: Times,
-    links: np.ndarray,
-    call: np.ndarray,
-    to_call: np.ndarray,
-    changes: Changes,
-) -> Network:
+def _indexed(parts: _Parts, berths: int) -> Network:
+    calls, boardings = parts.calls, _boardings(parts)
+    junctions, links = _junctions(parts)
+    first_junction = group_offsets(junctions["call"], len(calls))
+    calls["first_junction"], calls["end_junction"] = first_junction[:-1], first_junction[1:]
+    return Network(
+        first_boarding=group_offsets(calls["berth"][boardings["call"]], berths).astype(np.int32),
+        boardings=boardings,
+        patterns=parts.patterns,
+        calls=calls,
+        junctions=junctions,
+        links=links,
+        run_service=parts.run_service,
+        earliest=int(boardings["earliest"].min(initial=NEVER)),
+        latest=int(boardings["latest"].max(initial=-NEVER)),
+        departures=parts.times.departures,
+        arrivals=parts.times.arrivals,
+        live_departures=parts.live_times.departures,
+        live_arrivals=parts.live_times.arrivals,
+    )
+
+
+def _boardings(parts: _Parts) -> np.ndarray:
+    """In the order of their berths."""
+    calls, departures, live_departures = parts.calls, parts.times.departures, parts.live_times.departures
     boardable = np.flatnonzero(calls["board"] != NOBODY)
     boardable = boardable[np.argsort(calls["berth"][boardable], kind="stable")]
-    pattern = patterns.take(calls["pattern"][boardable])
+    pattern = parts.patterns.take(calls["pattern"][boardable])
     column = pattern["first_time"] + (boardable - pattern["first_call"]) * pattern["runs"]
-    boardings = records(
+    return records(
         BOARDING,
         call=boardable,
         pattern=calls["pattern"][boardable],
-        earliest=take(times[0], times[2], column),
-        latest=take(times[0], times[2], column + pattern["runs"] - 1),
+        earliest=take(departures, live_departures, column),
+        latest=take(departures, live_departures, column + pattern["runs"] - 1),
         access=np.minimum(pattern["access"], calls["board"][boardable]),
         **{name: pattern[name] for name in ("service", "line", "timezone")},
     )
-    berths = changes.berths.copy()
-    first = group_offsets(calls["berth"][boardable], len(berths))
-    berths["first_boarding"], berths["end_boarding"] = first[:-1], first[1:]
 
-    key = (call.astype(np.int64) * len(calls) + to_call) * 2 + links["seated"]
+
+def _junctions(parts: _Parts) -> tuple[np.ndarray, np.ndarray]:
+    """JUNCTION records in the order of their calls, and LINK records in the order of those."""
+    links, first_call = parts.links, np.repeat(parts.patterns["first_call"], parts.patterns["runs"])
+    call, to_call = first_call[links["run"]] + links["position"], first_call[links["to_run"]] + links["to_position"]
+    key = (call.astype(np.int64) * len(parts.calls) + to_call) * 2 + links["seated"]
     order = np.lexsort((links["run"], key))
-    links = links[order]
-    _, heads, junction, count = np.unique(key[order], return_index=True, return_inverse=True, return_counts=True)
+    links, call, to_call = links[order], call[order], to_call[order]
+    _, first, junction, count = np.unique(key[order], return_index=True, return_inverse=True, return_counts=True)
     junctions = records(
         JUNCTION,
-        call=call[order[heads]],
-        to_call=to_call[order[heads]],
-        first_link=heads,
-        end_link=heads + count,
-        **{name: links[name][heads] for name in ("seated", "metres")},
+        call=call[first],
+        to_call=to_call[first],
+        first_link=first,
+        end_link=first + count,
+        seated=links["seated"][first],
     )
-    first = group_offsets(junctions["call"], len(calls))
-    calls["first_junction"], calls["end_junction"] = first[:-1], first[1:]
-    links = records(LINK, junction=junction, **{name: links[name] for name in ("run", "to_run", "service", "next_day")})
-    span = np.array([boardings["earliest"].min(initial=NEVER), boardings["latest"].max(initial=-NEVER)], np.int32)
-    return Network(berths, changes.changes, boardings, patterns, calls, junctions, links, run_service, span, *times)
+    columns = {name: links[name] for name in ("run", "to_run", "service", "next_day")}
+    return junctions, records(LINK, junction=junction, **columns)

@@ -1,77 +1,40 @@
 """The compiled timetable: plain arrays, which the cache maps from disk."""
 
-import re
-from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import layout, offsets
-from planner.kernels.network import Bounds, Hops, Network
+from planner.base.arrays import Flag, Int32, Int64, layout, layout_of, records
+from planner.base.columns import Lists, Texts
+from planner.kernels.network import CHANGE, USUAL, Bounds, Changes, Changing, Hops, Network
 from planner.timetable.calendar import Calendar
+from planner.timetable.direction import Direction
+from planner.walking.locations import Locations
+from planner.walking.pedestrian import LONGEST_WALK, TOP_SPEED, USUAL_SPEED, USUAL_TRANSFER_TIME, USUAL_WALK
 
-# A *course* is the calls that many trips share, without their times.
+# The quickest riders for whom each set of bounds holds.
+USUAL_RIDER = Changing(USUAL_WALK, pace=1.0, transfer_time=USUAL_TRANSFER_TIME, transfer_margin=0)
+ANY_RIDER = Changing(LONGEST_WALK, pace=USUAL_SPEED / TOP_SPEED, transfer_time=0, transfer_margin=0)
+
+
+class RunRecord(NamedTuple):
+    trip: Int32
+    pattern: Int32
+    headway: Int32  # 0 where the times are exact
+
+
+class LiveRunRecord(NamedTuple):
+    first: Int64  # of its scheduled calls
+    like: Int32  # the timetabled run, or NONE
+    cancelled: Flag
+
+
+RUN, LIVE_RUN = layout_of(RunRecord), layout_of(LiveRunRecord)
 STOP_PATTERN_CALL = np.dtype(
     [("stop", "i4"), ("sequence", "u4"), ("headsign", "i4"), ("pickup", "i1"), ("drop_off", "i1")]
 )
-RUN = layout(trip="i4", pattern="i4", headway="i4")  # the headway is 0 where the times are exact
-LIVE_RUN = layout(first="i8", like="i4", cancelled="?")  # first of its scheduled times; the timetabled run, or NONE
-
-
-@dataclass(frozen=True)
-class Texts:
-    """A column of text, decoded only where it is read."""
-
-    data: np.ndarray  # UTF-8, with a zero after each text
-    first: np.ndarray
-
-    @classmethod
-    def of(cls, texts: Iterable[str]) -> "Texts":
-        data = np.frombuffer("\0".join([*texts, ""]).encode(), np.uint8)
-        return cls(data, np.concatenate([[0], np.flatnonzero(data == 0) + 1]))
-
-    def __len__(self) -> int:
-        return len(self.first) - 1
-
-    def __getitem__(self, index: int) -> str:
-        return str(self.data.data[self.first.item(index) : self.first.item(index + 1) - 1], "utf-8")
-
-    def extended(self, texts: Iterable[str]) -> "Texts":
-        more = Texts.of(text.replace("\0", " ") for text in texts)
-        return Texts(np.append(self.data, more.data), np.append(self.first, more.first[1:] + len(self.data)))
-
-    def all(self) -> list[str]:
-        return str(self.data.data, "utf-8").split("\0")[:-1]
-
-    def find(self, text: str) -> list[int]:
-        found = re.finditer(b"%b\0" % re.escape(text.encode(errors="replace")), self.data.data)
-        starts = np.array([match.start() for match in found], int)
-        return [
-            index for index in self.first.searchsorted(starts).tolist() if index < len(self) and self[index] == text
-        ]
-
-
-@dataclass(frozen=True)
-class Lists:
-    """A list of items for each index."""
-
-    items: np.ndarray
-    first: np.ndarray
-
-    @classmethod
-    def of(cls, owners: np.ndarray, items: np.ndarray, count: int) -> "Lists":
-        return cls(items[np.argsort(owners, kind="stable")], offsets(np.bincount(owners, minlength=count)))
-
-    def __len__(self) -> int:
-        return len(self.first) - 1
-
-    def __getitem__(self, index: int) -> np.ndarray:
-        return self.items[self.first.item(index) : self.first.item(index + 1)]
-
-    def owners(self) -> np.ndarray:
-        """For each item, the index whose list it is in."""
-        return np.repeat(np.arange(len(self)), np.diff(self.first))
+SCHEDULED_CALL = layout(arrival="i4", departure="i4", predicted="?")
+TRANSFER_RULE = layout(source="i4", target="i4", rule="i4")  # between two berths
 
 
 class Stops(NamedTuple):
@@ -85,9 +48,55 @@ class Stops(NamedTuple):
     kind: np.ndarray  # location_type
     parent: np.ndarray
     wheelchair: np.ndarray
-    berth: np.ndarray  # the first of the stop's berths
+    spot: np.ndarray
+    berth: np.ndarray  # the first of its spot's
     platforms: Lists  # the stops that it stands for as an end of a journey
     lines: Lists  # that call at it
+
+    def locations(self) -> Locations:
+        return Locations(np.arange(len(self.lat)), self.lat, self.lon, self.parent)
+
+
+class Spots(NamedTuple):
+    """A *spot* is the stops that walks and change rules cannot tell apart. Its first berth is for anyone."""
+
+    first_berth: np.ndarray
+    stop: np.ndarray  # the one with the most lines
+    served: np.ndarray
+
+    def of_berth(self) -> np.ndarray:
+        return np.repeat(np.arange(len(self.stop), dtype=np.int32), np.diff(self.first_berth))
+
+    def changes_to(self, spots: np.ndarray, ways: np.ndarray) -> np.ndarray:
+        """CHANGE records for walks to these spots, under the usual rule."""
+        berth, end = self.first_berth[spots], self.first_berth[spots + 1]
+        return records(CHANGE, foot=ways["foot"], radius=ways["radius"], berth=berth, berths=end - berth, rule=USUAL)
+
+
+class TransferRules(NamedTuple):
+    """transfers.txt as TRANSFER_RULE records."""
+
+    general: np.ndarray  # between the first berths of two spots, for all their berths
+    exceptions: np.ndarray  # for the berths of a route or trip
+    linked: np.ndarray  # where a link holds a timed change between two runs
+
+
+class BothWays(NamedTuple):
+    forward: Changes
+    backward: Changes
+
+    def towards(self, direction: Direction) -> Changes:
+        return self.forward if direction.is_forward else self.backward
+
+
+class Walks(NamedTuple):
+    """The changes, and the bounds, which are built from those very changes."""
+
+    changes: BothWays
+    usual_bounds: Bounds  # for USUAL_RIDER and any who is slower
+    any_bounds: Bounds
+    usual_hops: Hops  # behind those, for live data to mend them
+    any_hops: Hops
 
 
 class Places(NamedTuple):
@@ -129,31 +138,32 @@ class Trips(NamedTuple):
 
 
 class StopPatterns(NamedTuple):
-    calls: Lists  # of COURSE_CALL
+    """The calls and shape that many trips share, without their times."""
+
+    calls: Lists  # of STOP_PATTERN_CALL
     metres: np.ndarray  # per call: along the shape, or else from stop to stop
     shape: np.ndarray  # NONE where there is none that fits
     shapes: Lists  # of latitude and longitude
     headsigns: Texts
+
+    def metres_of(self, stop_pattern: int) -> np.ndarray:
+        return self.metres[self.calls.first.item(stop_pattern) : self.calls.first.item(stop_pattern + 1)]
 
 
 class Live(NamedTuple):
     """What an overlay adds. Its runs are the timetable's last."""
 
     runs: np.ndarray  # LIVE_RUN
-    scheduled: np.ndarray  # per call: arrival, departure, and whether it has a prediction
+    scheduled: np.ndarray  # SCHEDULED_CALL
     alerts: dict[str, Any]
-    about: dict[str, Any]  # the data's age, its counts, and notes; empty if no live data was asked for
+    about: dict[str, Any]  # the data's age, its counts and errors; empty if no live data was asked for
 
     @property
     def in_use(self) -> bool:
         return self.about.get("as_of") is not None
 
-    @property
-    def notes(self) -> list[str]:
-        return self.about.get("notes", [])
 
-
-NOT_LIVE = Live(np.empty(0, LIVE_RUN), np.empty((0, 3), np.int32), {}, {})
+NOT_LIVE = Live(np.empty(0, LIVE_RUN), np.empty(0, SCHEDULED_CALL), {}, {})
 
 
 class Timetable(NamedTuple):
@@ -168,10 +178,10 @@ class Timetable(NamedTuple):
     runs: np.ndarray  # RUN, in the forward network's order
     forward: Network
     backward: Network
-    usual_bounds: Bounds  # for riders who walk and change no better than by default
-    any_bounds: Bounds
-    usual_hops: Hops
-    any_hops: Hops
+    spots: Spots
+    transfer_rules: TransferRules
+    ride_hops: Hops
+    walks: Walks
     live: Live
 
     @property

@@ -1,86 +1,104 @@
-"""Walks at the ends of a journey."""
+"""One rider's walks. Every question about a walk is put to the `Walker`."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import read_only, records
-from planner.base.geo import distance, haversine
-from planner.journeys.results import Stop
-from planner.kernels.network import CHANGE, NONE, USUAL
-from planner.options import Options
-from planner.places.gazetteer import End
-from planner.timetable.directory import Directory
+from planner.kernels.network import NEVER, NONE
+from planner.kernels.rules import walk_time
+from planner.walking.estimates import SECONDS_PER_METRE, are_together, estimate, estimates
+from planner.walking.locations import Location, Locations
+from planner.walking.pedestrian import Pedestrian
+
+_FEW_PAIRS = 100
 
 
 class Walk(NamedTuple):
-    far: bool  # too far for the options
-    metres: float  # 0 without a position
-    origin: Stop
-    destination: Stop
-
-    def seconds(self, options: Options) -> int:
-        return math.ceil(self.metres * options.pace)
+    origin: Location
+    destination: Location
+    metres: float | None  # None without a position
+    seconds: int
+    radius: int  # the least limit in metres that allows it
+    is_near: bool  # this rider's limit does
 
     @property
-    def measured(self) -> bool:
-        return self.origin.lat is not None and self.destination.lat is not None
+    def limit_name(self) -> str:
+        """The option that limits it."""
+        return _limit_name(self.origin.is_point, self.destination.is_point)
+
+    @property
+    def stays_put(self) -> bool:
+        return self.origin.stop == self.destination.stop and not self.origin.is_point
 
 
-def end_walks(directory: Directory, end: End, options: Options) -> np.ndarray:
-    """The walks between an end and the berths around it, as changes."""
-    timetable, point = directory.timetable, end.place
-    if end.platforms or point.lat is None or point.lon is None:
-        network, berths = timetable.forward, {timetable.stops.berth.item(stop) for stop in end.platforms}
-        lists = (network.changes[first:last].data for first, last, *_ in map(network.berths.item, berths))
-        return np.frombuffer(b"".join(lists), CHANGE)
-    stops, metres = directory.around(point.lat, point.lon, options.max_access)
-    berth = timetable.stops.berth[stops]
-    berths = directory.spots.berths[directory.spots.berth.searchsorted(berth)]
-    return read_only(records(CHANGE, metres=metres, berth=berth, berths=berths, rule=USUAL))
+class Walker:
+    def __init__(self, pedestrian: Pedestrian) -> None:
+        self.pedestrian, self._pace = pedestrian, pedestrian.pace
+
+    def walk(self, origin: Location, destination: Location) -> Walk:
+        """However far it is."""
+        way = estimate(origin, destination)
+        metres = None if math.isnan(way.metres) else way.metres
+        is_near = way.radius <= self._limit(origin.is_point, destination.is_point)
+        return Walk(origin, destination, metres, int(walk_time(self._pace, way.foot)), way.radius, is_near)
+
+    def walks(self, origins: Sequence[Location], destinations: Sequence[Location]) -> list[Walk]:
+        if len(origins) * len(destinations) > _FEW_PAIRS:  # thousands of stops may share one position
+            shared = {each.stop for each in origins} & {each.stop for each in destinations}
+            origins, destinations = _distinct(origins, shared), _distinct(destinations, shared)
+        return [self.walk(origin, destination) for origin in origins for destination in destinations]
+
+    def shortest(self, origins: Sequence[Location], destinations: Sequence[Location]) -> Walk:
+        return best_walk(self.walks(origins, destinations))
+
+    def around(self, location: Location, stops: Locations) -> tuple[np.ndarray, np.ndarray]:
+        """The indices of the near stops, the nearest first, and a WAY record for each."""
+        limit = self._limit(location.is_point, False)
+        close = self._close(location, stops, limit)
+        ways = estimates(location, stops.take(close))
+        near = np.flatnonzero(ways["radius"] <= limit)
+        near = near[np.argsort(ways["foot"][near], kind="stable")]
+        return close[near], ways[near]
+
+    def seconds_alone(self, origins: Sequence[Location], destinations: Locations) -> np.ndarray:
+        """To each destination from the best origin, where walking all the way is a journey; else NEVER."""
+        seconds = np.full(len(destinations), NEVER, np.int32)
+        for origin in origins:
+            to_point, to_stop = self._limit(origin.is_point, True), self._limit(origin.is_point, False)
+            close = self._close(origin, destinations, max(to_point, to_stop))
+            ways = estimates(origin, destinations.take(close))
+            near = ways["radius"] <= np.where(destinations.stop[close] == NONE, to_point, to_stop)
+            seconds[close[near]] = np.minimum(seconds[close[near]], walk_time(self._pace, ways["foot"][near]))
+        return seconds
+
+    def range(self, seconds: np.ndarray) -> np.ndarray:
+        """How far in a straight line a last walk to a point can go in these times."""
+        return np.minimum(seconds / (self._pace * SECONDS_PER_METRE), self.pedestrian.max_access)
+
+    def path(self, walk: Walk) -> list[list[float]]:
+        """Longitudes and latitudes."""
+        return [[end.lon, end.lat] for end in (walk.origin, walk.destination) if end.is_placed]
+
+    def _limit(self, from_point: bool, to_point: bool) -> int:
+        return getattr(self.pedestrian, _limit_name(from_point, to_point))
+
+    @staticmethod
+    def _close(origin: Location, others: Locations, metres: int) -> np.ndarray:
+        return np.flatnonzero(others.within(origin.lat, origin.lon, metres) | are_together(origin, others))
 
 
-def range_option(origin: Stop, destination: Stop) -> str:
-    """The option that limits this walk."""
-    return "max_access" if (origin.stop_id is None) != (destination.stop_id is None) else "max_walk"
+def best_walk(walks: Sequence[Walk]) -> Walk:
+    """The shortest, between near ends if there are any, and best of all from a stop to itself."""
+    return min(walks, key=lambda walk: (not walk.is_near, walk.metres or 0, not walk.stays_put))
 
 
-def walk(origin: Stop, destination: Stop, options: Options) -> Walk:
-    together = origin.station is not None and origin.station == destination.station
-    if origin.lat is None or origin.lon is None or destination.lat is None or destination.lon is None:
-        return Walk(not together and origin != destination, 0.0, origin, destination)
-    metres = distance(origin.lat, origin.lon, destination.lat, destination.lon)
-    most = getattr(options, range_option(origin, destination))
-    return Walk(metres > most and not together, metres, origin, destination)
+def _limit_name(from_point: bool, to_point: bool) -> str:
+    return "max_access" if from_point != to_point else "max_walk"
 
 
-def walks(origins: Sequence[Stop], destinations: Sequence[Stop], options: Options) -> Iterator[Walk]:
-    if len(origins) * len(destinations) > 100:  # thousands of stops may share one spot
-        shared = {*origins}.intersection(destinations)
-        origins, destinations = (
-            [*{(stop.lat, stop.lon, stop.station): stop for stop in (*stops, *shared)}.values()]
-            for stops in (origins, destinations)
-        )
-    return (walk(origin, destination, options) for origin in origins for destination in destinations)
-
-
-def shortest_walk(origins: Sequence[Stop], destinations: Sequence[Stop], options: Options) -> Walk:
-    """Between near stops if there are any, and best of all from a stop to itself."""
-    if len(origins) == len(destinations) == 1:
-        return walk(origins[0], destinations[0], options)
-    return min(walks(origins, destinations, options), key=lambda w: (*w[:2], w.origin.stop_id != w.destination.stop_id))
-
-
-def walks_around(directory: Directory, start: Stop, options: Options) -> list[tuple[int, Walk]]:
-    """To each stop that is near, with service or not."""
-    stops = directory.timetable.stops
-    metres = haversine(np.float64(start.lat), np.float64(start.lon), stops.lat, stops.lon)
-    close = metres <= (options.max_access if start.stop_id is None else options.max_walk) + 1
-    if start.stop_id is not None:
-        own = directory.stop_index[start.stop_id]
-        close |= (stops.parent == stops.parent[own]) & (stops.parent != NONE)
-        close[own] = True
-    found = ((stop, walk(start, directory.stop(stop), options)) for stop in np.flatnonzero(close).tolist())
-    return [(stop, each) for stop, each in found if not each.far]
+def _distinct(locations: Sequence[Location], preferred: set[int]) -> list[Location]:
+    """One for each position and station."""
+    ordered = sorted(locations, key=lambda each: each.stop in preferred)
+    return list({(repr(each.lat), repr(each.lon), each.station): each for each in ordered}.values())

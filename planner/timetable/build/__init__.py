@@ -8,19 +8,20 @@ import numpy as np
 import pandas as pd
 
 from planner.base.arrays import offsets, ranges, records
+from planner.base.columns import Lists, Texts
 from planner.base.terminal import progress
 from planner.gtfs.columns import release_memory
 from planner.gtfs.schedule import Schedule
 from planner.timetable.build.berths import settle_berths
-from planner.timetable.build.bounds import build_bounds
+from planner.timetable.build.bounds import ride_hops
 from planner.timetable.build.calendar import Services
-from planner.timetable.build.changes import build_changes
 from planner.timetable.build.links import build_links
 from planner.timetable.build.places import build_places, stop_platforms
 from planner.timetable.build.runs import build_runs
 from planner.timetable.build.stop_patterns import build_stop_patterns, measure_stop_patterns
-from planner.timetable.networks import build_patterns, networks
-from planner.timetable.tables import NOT_LIVE, RUN, Agencies, Lines, Lists, StopPatterns, Stops, Texts, Timetable, Trips
+from planner.timetable.build.walks import build_walks
+from planner.timetable.networks import Times, build_patterns, networks
+from planner.timetable.tables import NOT_LIVE, RUN, Agencies, Lines, StopPatterns, Stops, Timetable, Trips
 
 
 def build_timetable(schedule: Schedule) -> Timetable:
@@ -31,7 +32,7 @@ def build_timetable(schedule: Schedule) -> Timetable:
         trips["stop_pattern"], stop_patterns, pattern_shapes = build_stop_patterns(trips, calls)
         shapes = Lists(schedule.shape_points.to_numpy(), offsets(schedule.shapes["points"]))
         headsigns = Texts.of(calls["headsign"].cat.categories.tolist())
-        times = calls["arrival"].to_numpy(), calls["departure"].to_numpy()
+        times = Times(departures=calls["departure"].to_numpy(), arrivals=calls["arrival"].to_numpy())
         schedule.calls = calls = pd.DataFrame()
         release_memory()
         stop_lines = _stop_lines(schedule, stop_patterns)
@@ -40,28 +41,31 @@ def build_timetable(schedule: Schedule) -> Timetable:
         timezone, timezones = pd.factorize(schedule.agencies["timezone"])
         schedule.lines["timezone"] = timezone[schedule.lines["agency"]]
         services = Services(schedule)
-        berths = settle_berths(schedule, stop_patterns, served=np.diff(stop_lines.first) > 0)
+        berths = settle_berths(schedule, stop_patterns, line_counts=np.diff(stop_lines.first))
         measured = aside.submit(measure_stop_patterns, stop_patterns, pattern_shapes, shapes, schedule.stops)
-        runs, layouts = build_runs(schedule, stop_patterns, berths, times)
-        patterns = build_patterns(runs, layouts, *times, any_service=services.any_day)
+        runs, layouts = build_runs(schedule, stop_patterns, berths, times.departures)
+        patterns = build_patterns(runs, layouts, times.arrivals, times.departures, any_service=services.any_day)
         advance(1)
 
         links = build_links(schedule, stop_patterns, services, berths.timed, patterns, times)
         del times, runs
         release_memory()
-        forward, backward = networks(patterns, links, *build_changes(schedule.stops, berths))
+        forward, backward = networks(patterns, links, int(berths.spots.first_berth[-1]))
+        rides = ride_hops(forward, patterns.hops, berths.spots)
+        platforms = stop_platforms(schedule.stops, np.diff(stop_lines.first) > 0)
+        stop_frame = schedule.stops.assign(spot=berths.spot, berth=berths.of_stop)
+        stops = _columns(Stops, stop_frame, platforms=platforms, lines=stop_lines)
+        advance(1)
+        walks = build_walks(stops.locations(), berths.spots, berths.rules, rides)
         release_memory()
         advance(1)
-        bounds = build_bounds(forward, patterns.hops, berths, schedule.stops)
-        advance(1)
 
-        platforms = stop_platforms(schedule.stops, berths.served)
         pattern_shapes, metres = measured.result()
         return Timetable(
             about={"feeds": schedule.feeds, "problems": [asdict(problem) for problem in schedule.problems]},
             agencies=_columns(Agencies, schedule.agencies),
             lines=_columns(Lines, schedule.lines),
-            stops=_columns(Stops, schedule.stops.assign(berth=berths.of_stop), platforms=platforms, lines=stop_lines),
+            stops=stops,
             places=build_places(schedule, platforms),
             trips=_columns(Trips, trips),
             stop_patterns=StopPatterns(stop_patterns, metres, pattern_shapes, shapes, headsigns),
@@ -69,8 +73,11 @@ def build_timetable(schedule: Schedule) -> Timetable:
             runs=records(RUN, **{name: patterns.runs[name] for name in RUN.names or ()}),
             forward=forward,
             backward=backward,
+            spots=berths.spots,
+            transfer_rules=berths.rules,
+            ride_hops=rides,
+            walks=walks,
             live=NOT_LIVE,
-            **bounds,
         )
 
 

@@ -5,50 +5,54 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from planner.base import limits
 from planner.base.arrays import group_offsets
+from planner.base.columns import Lists
+from planner.gtfs.kinds import PLATFORM, STATION
 from planner.gtfs.schedule import Schedule
-from planner.gtfs.stops import PLATFORM, STATION
 from planner.kernels.network import ALLOWED, FORBIDDEN, NONE, TIMED
-from planner.timetable.tables import Lists
+from planner.timetable.tables import TRANSFER_RULE, Spots, TransferRules
 
 Who = tuple[int, int]  # a line and a trip, as one side of a row names them; either may be NONE
 ANYONE = (NONE, NONE)
-Rows = dict[tuple[Who, Who], tuple[Any, int]]  # between two stops: the rank and rule of the best row for each
+
+
+class Row(NamedTuple):
+    rank: tuple[float, ...]  # of the rows that match a change, the highest holds
+    rule: int
+
+
+Rows = dict[tuple[Who, Who], Row]  # between two stops: the best row for each
+
+
+class TimedChange(NamedTuple):
+    trip: int
+    position: int
+    onward_trip: int
+    onward_position: int
 
 
 @dataclass
 class Berths:
-    """A *spot* is the stops that the change rules cannot tell apart. Its first berth is for anyone."""
-
     spot: np.ndarray  # per stop
-    served: np.ndarray  # per stop
-    first: np.ndarray  # per spot
+    spots: Spots
     special: dict[tuple[int, Who], int]  # by stop
-    rules: list[tuple[int, int, int]]  # stop, stop, rule
-    exceptions: list[tuple[int, int, int]]  # berth, berth, rule
-    timed: list[tuple[int, int, int, int]]  # trip, position, trip, position
+    rules: TransferRules
+    timed: list[TimedChange]  # between two single runs
 
     @property
     def of_stop(self) -> np.ndarray:
-        return self.first[self.spot].astype(np.int32)
-
-    @property
-    def spot_stop(self) -> np.ndarray:
-        """One stop of each spot."""
-        return np.unique(self.spot, return_index=True)[1]
-
-    @property
-    def berth_spot(self) -> np.ndarray:
-        return np.repeat(np.arange(len(self.first) - 1), np.diff(self.first))
+        return self.spots.first_berth[self.spot].astype(np.int32)
 
 
-def settle_berths(schedule: Schedule, stop_patterns: Lists, served: np.ndarray) -> Berths:
+def settle_berths(schedule: Schedule, stop_patterns: Lists, line_counts: np.ndarray) -> Berths:
+    """`line_counts` are per stop."""
+    served = line_counts > 0
     trip_stop_pattern = schedule.trips["stop_pattern"].to_numpy()
 
     @cache
@@ -59,9 +63,10 @@ def settle_berths(schedule: Schedule, stop_patterns: Lists, served: np.ndarray) 
         return dict(found)
 
     rows = _best_rows(schedule, served, lambda trip: positions(trip_stop_pattern[trip]))
+    timed_rows = list(_take_timed(rows, set(schedule.frequencies["trip"])))
     timed = [
-        (trip, position, onward, onward_position)
-        for stop, trip, there, onward in _take_timed(rows, set(schedule.frequencies["trip"]))
+        TimedChange(trip, position, onward, onward_position)
+        for stop, trip, there, onward in timed_rows
         for position in positions(trip_stop_pattern[trip])[stop]
         for onward_position in positions(trip_stop_pattern[onward])[there]
     ]
@@ -84,8 +89,19 @@ def settle_berths(schedule: Schedule, stop_patterns: Lists, served: np.ndarray) 
         sides = {ANYONE, (line, trip), (line if trip == NONE else trip_line[trip], NONE)}
         for side in sides:
             covered[stop, side].append((berth, sides))
-    rules = [(*pair, between[ANYONE, ANYONE][1]) for pair, between in rows.items() if (ANYONE, ANYONE) in between]
-    return Berths(spot, served, first, special, rules, list(_exceptions(rows, covered)), timed)
+    usual = first[spot].tolist()
+    general = [
+        (usual[a], usual[b], between[ANYONE, ANYONE].rule)
+        for (a, b), between in rows.items()
+        if (ANYONE, ANYONE) in between
+    ]
+    linked = sorted({(usual[stop], usual[there], TIMED) for stop, _, there, _ in timed_rows})
+    rules = TransferRules(
+        *(np.array(each, TRANSFER_RULE) for each in (general, list(_exceptions(rows, covered)), linked))
+    )
+    busiest_first = np.argsort(-line_counts, kind="stable")
+    busiest = busiest_first[np.unique(spot[busiest_first], return_index=True)[1]]
+    return Berths(spot, Spots(first, busiest, served[busiest]), special, rules, timed)
 
 
 def _best_rows(schedule: Schedule, served: np.ndarray, stops_of: Any) -> dict[tuple[int, int], Rows]:
@@ -94,7 +110,9 @@ def _best_rows(schedule: Schedule, served: np.ndarray, stops_of: Any) -> dict[tu
     platforms = stops[(stops["kind"] == PLATFORM) & served].groupby("parent").groups
 
     def covers(stop: int, trip: int) -> list[int]:
-        named = [stop] * bool(served[stop]) + (list(platforms.get(stop, ())) if is_station[stop] else [])
+        named = [stop] if served[stop] else []
+        if is_station[stop]:
+            named += list(platforms.get(stop, ()))
         return named if trip == NONE else [stop for stop in named if stop in stops_of(trip)]
 
     rows: dict[tuple[int, int], Rows] = defaultdict(dict)
@@ -112,7 +130,7 @@ def _best_rows(schedule: Schedule, served: np.ndarray, stops_of: Any) -> dict[tu
         count += len(starts) * len(ends)
         limits.check(count, limits.TRANSFER_RULES, "Pairs of stops that transfers.txt names")
         for pair in product(starts, ends):
-            rows[pair][whos] = max((rank, rule), rows[pair].get(whos, (rank, rule)))
+            rows[pair][whos] = max(Row(rank, rule), rows[pair].get(whos, Row(rank, rule)))
     return rows
 
 
@@ -148,4 +166,4 @@ def _exceptions(
         for (berth, sides), (other, other_sides) in product(covered[a, who], covered[b, onward]):
             if (berth, other) not in done:
                 done.add((berth, other))
-                yield berth, other, max(rows[a, b][w] for w in product(sides, other_sides) if w in rows[a, b])[1]
+                yield berth, other, max(rows[a, b][w] for w in product(sides, other_sides) if w in rows[a, b]).rule

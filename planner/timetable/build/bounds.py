@@ -1,62 +1,48 @@
 """Lower bounds on travel time, from the graph of the fastest hops and changes."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from planner.base.geo import cartesian
-from planner.kernels.network import FORBIDDEN, NEVER, TIMED, USUAL, Bounds, Hops, Network
-from planner.timetable.build.berths import Berths
-from planner.timetable.hops import lowered, make_hops, targets
-from planner.walking import pedestrian as walking
+from planner.kernels.changes import all_changes
+from planner.kernels.network import NEVER, Bounds, Changes, Changing, Hops, Network
+from planner.timetable.hops import lowered, make_hops, reversed_hops, targets
+from planner.timetable.tables import Spots
 
 LANDMARKS = 16  # in each region
 _FAR_LANDMARKS = 4  # over a whole network of several regions
 _REGION = 25_000  # spots
-_RIDERS = {
-    "usual": (walking.USUAL_WALK, walking.USUAL_SPEED, walking.USUAL_TRANSFER_TIME),
-    "any": (walking.LONGEST_WALK, walking.TOP_SPEED, 0),
-}
 _FAR = NEVER // 8  # for no way at all: beyond any search, and safe to add up
 
 
-def build_bounds(net: Network, hops: np.ndarray, berths: Berths, stops: pd.DataFrame) -> dict[str, Any]:
-    """The timetable's fields for riders who walk and change no better than by default, and for any rider."""
-    spot, spots = berths.berth_spot, stops.iloc[berths.spot_stop]
-    xyz = cartesian(spots["lat"].to_numpy(), spots["lon"].to_numpy())
-    fields: dict[str, Any] = {}
-    for name, rider in _RIDERS.items():
-        graph = fields[f"{name}_hops"] = _graph(net, hops, berths, *rider)
-        fields[f"{name}_bounds"] = Bounds(_potentials(graph, xyz)[spot], _positions(graph, xyz)[spot])
-    return fields
+def ride_hops(network: Network, seconds_to_next: np.ndarray, spots: Spots) -> Hops:
+    """The least time on board from spot to spot. `seconds_to_next` is per call. A link takes none."""
+    spot, junctions = spots.of_berth()[network.calls["berth"]], network.junctions
+    moving = np.flatnonzero(seconds_to_next < NEVER)
+    source = np.concatenate([spot[moving], spot[junctions["call"]]])
+    target = np.concatenate([spot[moving + 1], spot[junctions["to_call"]]])
+    seconds = np.concatenate([seconds_to_next[moving], np.zeros(len(junctions), np.int32)])
+    return make_hops(source, target, seconds, len(spots.stop))
 
 
-def _graph(net: Network, hops: np.ndarray, berths: Berths, max_walk: int, speed: float, transfer_time: int) -> Hops:
-    """Between spots: the least time of any hop, link or change."""
-    spot, count = berths.berth_spot, len(berths.first) - 1
-    call_spot = spot[net.calls["berth"]]
-    moving = np.flatnonzero(hops < NEVER)
-    lists = net.berths[berths.first[:-1]]
-    source = np.concatenate(
-        [
-            np.repeat(np.arange(count), lists["end_change"] - lists["first_change"]),
-            np.repeat(spot, net.berths["end_exception"] - net.berths["first_exception"]),
-        ]
+def with_changes(rides: Hops, changes: Changes, rider: Changing, spots: Spots) -> Hops:
+    """Those hops, and the changes as this rider makes them."""
+    spot, moves = spots.of_berth(), all_changes(changes, rider)
+    source = np.repeat(spot, np.diff(moves.first))
+    usable = spots.served[source]
+    return make_hops(
+        np.concatenate([rides.source, source[usable]]),
+        np.concatenate([targets(rides), spot[moves.items["berth"][usable]]]),
+        np.concatenate([rides.seconds, moves.items["seconds"][usable]]),
+        len(spots.stop),
     )
-    rule = net.changes["rule"]
-    usable = (rule != FORBIDDEN) & ((rule != USUAL) | (net.changes["radius"] <= max_walk))
-    usable &= np.isin(source, call_spot)
-    changes = net.changes.compress(usable)
-    seconds = np.maximum(np.ceil(changes["metres"] * (walking.DETOUR / speed)), transfer_time)
-    seconds = np.select([changes["rule"] == TIMED, changes["rule"] >= 0], [0, changes["rule"]], seconds)
 
-    here = np.concatenate([call_spot[moving], call_spot[net.junctions["call"]], source[usable]])
-    there = np.concatenate([call_spot[moving + 1], call_spot[net.junctions["to_call"]], spot[changes["berth"]]])
-    seconds = np.concatenate([hops[moving], np.zeros(len(net.junctions)), seconds])
-    return make_hops(here, there, seconds, count)
+
+def build_bounds(hops: Hops, spots: Spots, xyz: np.ndarray) -> Bounds:
+    """`xyz` is per spot."""
+    spot = spots.of_berth()
+    return Bounds(_potentials(hops, xyz)[spot], _positions(hops, xyz)[spot])
 
 
 def _potentials(hops: Hops, xyz: np.ndarray) -> np.ndarray:
@@ -64,7 +50,7 @@ def _potentials(hops: Hops, xyz: np.ndarray) -> np.ndarray:
     count = len(hops.first) - 1
     graph = csr_array((np.ones(len(hops.source), bool), hops.source, hops.first), shape=(count, count))
     network, part = (connected_components(graph, connection=kind)[1] for kind in ("weak", "strong"))
-    graphs, size = (hops, make_hops(targets(hops), hops.source, hops.seconds, count)), np.bincount(part)[part]
+    graphs, size = (hops, reversed_hops(hops)), np.bincount(part)[part]
     region = _regions(network, np.nan_to_num(xyz))
     columns = _landmark_times(graphs, region, size, LANDMARKS)
     if region.max() > network.max():

@@ -3,7 +3,7 @@
 import numpy as np
 
 from planner.base import limits
-from planner.errors import FeedError
+from planner.base.errors import FeedError
 from planner.gtfs.schedule import Schedule
 from planner.timetable.calendar import DAY_SECONDS, EVERY_DAY, Calendar, weekday_bit
 from planner.timetable.networks import Patterns
@@ -21,10 +21,12 @@ class Services:
         firsts, ends = starts.searchsorted(weeks["start"]), starts.searchsorted(weeks["end"] + 1)
         for service, first, end, weekdays in zip(weeks["service"], firsts, ends, weeks["weekdays"], strict=True):
             bits[service, first:end] |= weekdays
-        bits[exceptions["service"], starts.searchsorted(exceptions["day"])] = exceptions["added"] * EVERY_DAY
+        bits[exceptions["service"], starts.searchsorted(exceptions["day"])] = np.where(
+            exceptions["added"], EVERY_DAY, 0
+        )
         # A period shorter than a week lacks some weekdays.
         lengths = np.diff(starts, append=starts[-1])
-        bits &= np.sum([weekday_bit(starts + day) * (day < lengths) for day in range(7)], 0).astype(np.uint8)
+        bits &= np.sum([np.where(day < lengths, weekday_bit(starts + day), 0) for day in range(7)], 0).astype(np.uint8)
         self.days = [int.from_bytes(row.tobytes(), "little") for row in bits]
         self._numbers = {days: number for number, days in reversed(list(enumerate(self.days)))}
         union = 0
@@ -54,7 +56,7 @@ class Services:
             any_service=self.any_day,
             first_day=next(day for day in range(start, end) if bits[first, self.any_day] & weekday_bit(day)),
             last_day=next(day for day in range(end - 1, 0, -1) if bits[last, self.any_day] & weekday_bit(day)),
-            overhang=int(patterns.forward_times[1].max()) // DAY_SECONDS,
+            overhang=int(patterns.forward_times.arrivals.max()) // DAY_SECONDS,
         )
 
     def _check(self, services: int) -> None:

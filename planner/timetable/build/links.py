@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from planner.base.arrays import records
-from planner.base.geo import haversine
+from planner.base.columns import Lists
 from planner.gtfs.schedule import Schedule
 from planner.kernels.network import NONE
+from planner.timetable.build.berths import TimedChange
 from planner.timetable.build.calendar import Services
-from planner.timetable.networks import SOURCE_LINK, Patterns
-from planner.timetable.tables import Lists
+from planner.timetable.networks import SOURCE_LINK, Patterns, Times
 
 LONGEST_LAYOVER = 30 * 60  # through which a rider stays seated in a block
 
@@ -20,15 +20,15 @@ def build_links(
     schedule: Schedule,
     stop_patterns: Lists,
     services: Services,
-    timed: list[tuple[int, int, int, int]],
+    timed: list[TimedChange],
     patterns: Patterns,
-    times: tuple[np.ndarray, np.ndarray],
+    times: Times,
 ) -> np.ndarray:
     trips, rows = schedule.trips, schedule.transfers
     first_call = stop_patterns.first[trips["stop_pattern"]]
     ends = trips[["block", "service"]].assign(
-        leaves=times[1][trips["first"]],
-        arrives=times[0][trips["first"] + trips["calls"] - 1],
+        leaves=times.departures[trips["first"]],
+        arrives=times.arrivals[trips["first"] + trips["calls"] - 1],
         origin=stop_patterns.items["stop"][first_call],
         terminus=stop_patterns.items["stop"][first_call + trips["calls"] - 1],
     )
@@ -43,11 +43,6 @@ def build_links(
     next_day = ends["leaves"].to_numpy()[onward] < ends["arrives"].to_numpy()[trip]
 
     timed_trip, position, timed_onward, to_position = np.array(timed, np.int64).reshape(-1, 4).T
-    here, there = (
-        schedule.stops.iloc[stop_patterns.items["stop"][first_call[t] + p]]
-        for t, p in ((timed_trip, position), (timed_onward, to_position))
-    )
-    metres = np.nan_to_num(haversine(*(stops[axis].to_numpy() for stops in (here, there) for axis in ("lat", "lon"))))
 
     run = np.full(len(trips), NONE)
     run[patterns.runs["trip"]] = np.arange(len(patterns.runs))
@@ -62,7 +57,6 @@ def build_links(
         to_run=run[timed_onward],
         to_position=to_position,
         service=services.any_day,
-        metres=metres,
     )
     return np.concatenate([seated, changed])
 

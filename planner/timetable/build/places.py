@@ -8,12 +8,13 @@ from scipy.spatial import cKDTree
 
 from planner.base import limits
 from planner.base.arrays import ranges
+from planner.base.columns import Lists, Texts
 from planner.base.geo import cartesian
 from planner.base.names import fold
+from planner.gtfs.kinds import PLATFORM, STATION
 from planner.gtfs.schedule import Schedule
-from planner.gtfs.stops import PLATFORM, STATION
 from planner.kernels.network import NONE
-from planner.timetable.tables import Lists, Places, Texts
+from planner.timetable.tables import Places
 
 STEP = 500  # metres between stops of one name that are one place
 

@@ -1,21 +1,19 @@
-"""Trips as courses, and as runs ready to be grouped into patterns."""
+"""Trips as runs, ready to be grouped into patterns."""
 
 import numpy as np
 
 from planner.base.arrays import ranges, records
-from planner.errors import FeedError
+from planner.base.columns import Lists
+from planner.base.errors import FeedError
 from planner.gtfs.schedule import Schedule
-from planner.kernels.network import EVERYBODY, NOBODY, NONE, ON_FOOT
+from planner.kernels.network import NONE
+from planner.timetable.access import NO_SERVICE, access_by_mark, call_records
 from planner.timetable.build.berths import Berths
-from planner.timetable.networks import SOURCE_RUN, Layout, call_records
-from planner.timetable.tables import Lists
-
-_NO_WHEELCHAIR = 2
-_NO_SERVICE = 1  # as pickup_type or drop_off_type
+from planner.timetable.networks import SOURCE_RUN, Layout
 
 
 def build_runs(
-    schedule: Schedule, stop_patterns: Lists, berths: Berths, times: tuple[np.ndarray, np.ndarray]
+    schedule: Schedule, stop_patterns: Lists, berths: Berths, departures: np.ndarray
 ) -> tuple[np.ndarray, list[Layout]]:
     trips, windows = schedule.trips, schedule.frequencies
     plain = np.flatnonzero(~trips.index.isin(windows["trip"]))
@@ -28,8 +26,8 @@ def build_runs(
     trip_layout, layouts = _layouts(schedule, stop_patterns, berths)
     runs = records(SOURCE_RUN, trip=trip, first=first, layout=trip_layout[trip])
     runs["calls"], runs["service"] = trips["calls"].to_numpy()[trip], trips["service"].to_numpy()[trip]
-    runs["shift"][len(plain) :] = starts - times[1][first[len(plain) :]]
-    runs["headway"][len(plain) :] = repeated["headway"] * ~repeated["exact"]
+    runs["shift"][len(plain) :] = starts - departures[first[len(plain) :]]
+    runs["headway"][len(plain) :] = np.where(repeated["exact"], 0, repeated["headway"])
     return runs, layouts
 
 
@@ -38,10 +36,10 @@ def _layouts(schedule: Schedule, stop_patterns: Lists, berths: Berths) -> tuple[
     singled_trips = [trip for _, (_, trip) in berths.special]
     singled_lines = {line for _, (line, _) in berths.special}
     kinds = trips[["stop_pattern", "line"]].assign(
-        access=np.where(trips["wheelchair"] == _NO_WHEELCHAIR, ON_FOOT, EVERYBODY),
+        access=access_by_mark(trips["wheelchair"]),
         trip=np.where(trips.index.isin(singled_trips), trips.index, NONE),
     )
-    stop_access = np.where(schedule.stops["wheelchair"] == _NO_WHEELCHAIR, ON_FOOT, EVERYBODY)
+    wheelchair = schedule.stops["wheelchair"].to_numpy()
     timezones = schedule.lines["timezone"].tolist()
     numbers: dict[Layout, int] = {}
     kind_layout = []
@@ -52,10 +50,9 @@ def _layouts(schedule: Schedule, stop_patterns: Lists, berths: Berths) -> tuple[
             for position, stop in enumerate(calls["stop"].tolist()):
                 for who in ((line, NONE), (NONE, trip)):
                     berth[position] = berths.special.get((stop, who), berth[position])
-        board, alight = (
-            np.where(calls[flag] == _NO_SERVICE, NOBODY, stop_access[calls["stop"]]) for flag in ("pickup", "drop_off")
+        packed = call_records(
+            berth, wheelchair[calls["stop"]], calls["pickup"] == NO_SERVICE, calls["drop_off"] == NO_SERVICE
         )
-        board[-1] = alight[0] = NOBODY
-        layout = Layout(line, timezones[line], access, call_records(berth, board, alight))
+        layout = Layout(line, timezones[line], access, packed)
         kind_layout.append(numbers.setdefault(layout, len(numbers)))
     return np.array(kind_layout)[kinds.groupby(list(kinds), sort=False).ngroup()], list(numbers)

@@ -1,13 +1,14 @@
-"""Courses: the calls and shape that many trips share."""
+"""Stop patterns: the calls and shape that many trips share."""
 
 import numpy as np
 import pandas as pd
 
 from planner.base.arrays import offsets, records
+from planner.base.columns import Lists
 from planner.base.geo import EARTH_RADIUS, metres_along
 from planner.kernels.network import NONE
 from planner.kernels.shapes import place_stops
-from planner.timetable.tables import STOP_PATTERN_CALL, Lists
+from planner.timetable.tables import STOP_PATTERN_CALL
 
 _MISFIT = 200  # mean metres from stop to shape at which the shape is not the trip's
 _MOST_CELLS = 20 * 10**6  # stops x segments
@@ -15,7 +16,7 @@ _BATCH = 10_000  # trips
 
 
 def build_stop_patterns(trips: pd.DataFrame, calls: pd.DataFrame) -> tuple[np.ndarray, Lists, np.ndarray]:
-    """Each trip's course, the courses' calls, and their shapes."""
+    """Each trip's stop pattern, the stop patterns' calls, and their shapes."""
     columns = {name: calls[name].to_numpy() for name in ("stop", "sequence", "pickup", "drop_off")}
     columns["headsign"] = calls["headsign"].array.codes
     first, shapes = offsets(trips["calls"]), trips["shape"].tolist()
@@ -38,7 +39,7 @@ def build_stop_patterns(trips: pd.DataFrame, calls: pd.DataFrame) -> tuple[np.nd
 def measure_stop_patterns(
     stop_patterns: Lists, pattern_shapes: np.ndarray, shapes: Lists, stops: pd.DataFrame
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The shapes that fit their courses, and each call's metres along its shape, or else from stop to stop."""
+    """The shapes that fit their stop patterns, and each call's metres along its shape, or else from stop to stop."""
     positions = stops[["lat", "lon"]].to_numpy()
     metres, fitting = np.empty(len(stop_patterns.items)), np.full(len(stop_patterns), NONE, np.int32)
     room = np.empty(3 * _MOST_CELLS, np.float32)

@@ -1,0 +1,35 @@
+"""What an answer says of the live data behind it."""
+
+import math
+import time
+
+from planner.base.clock import local
+from planner.base.messages import Message, message
+from planner.timetable.tables import NOT_LIVE, Timetable
+
+
+def unless_stale(overlay: Timetable, base: Timetable) -> Timetable:
+    """The overlay while its data holds, and after that the timetable alone."""
+    if (overlay.live.about.get("expires") or math.inf) >= time.time():
+        return overlay
+    return base._replace(live=NOT_LIVE._replace(about=overlay.live.about | {"as_of": None, "stale": True}))
+
+
+def live_notes(timetable: Timetable) -> list[Message]:
+    about = timetable.live.about
+    if not about:
+        return []
+    if about.get("stale"):
+        return [message("live_stale")]
+    if about["as_of"] is None:
+        return [message("live_missing", errors=about["errors"])]
+    as_of = local(int(about["as_of"]), timetable.calendar.timezones[0])
+    matched, total = about["matched"], about["matched"] + sum(about["unmatched"].values())
+    if not total:
+        summary = message("live_without_updates", time=as_of)
+    elif matched == total:
+        summary = message("live_matched", time=as_of, matched=matched, total=total)
+    else:
+        causes = [message("counted", count=count, cause=cause) for cause, count in about["unmatched"].items()]
+        summary = message("live_partly_matched", time=as_of, matched=matched, total=total, causes=causes)
+    return [summary, *(message("live_error", error=error) for error in about["errors"])]

@@ -1,0 +1,56 @@
+"""The things of a timetable, with their names."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Annotated
+
+from planner.base.printing import Frozen, about
+
+
+class Stop(Frozen, frozen=True):
+    """A stop or station; or with no `stop_id`, a point."""
+
+    stop_id: str | None
+    name: str
+    lat: float | None
+    lon: float | None
+    timezone: str
+    code: Annotated[str | None, about("The short code that riders see.")] = None
+    platform: str | None = None
+    station: Annotated[str | None, about("The id of the station that it belongs to.")] = None
+
+
+@dataclass(frozen=True, slots=True)
+class Agency:
+    id: str
+    name: str
+    url: str
+    phone: str
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    id: str
+    name: str  # the short name, or failing that the long one
+    short_name: str
+    long_name: str
+    mode: str
+    route_type: int
+    colour: str | None
+    text_colour: str | None
+    agency: Agency
+
+
+@dataclass(slots=True)
+class Run:
+    """One departure of a trip, on one service day."""
+
+    line: Line
+    trip_id: str
+    service_date: date
+    start: str  # HH:MM:SS of the service day: it tells the runs of a headway trip apart
+    headway: int | None  # seconds between runs, where the times are only approximate
+    short_name: str
+    direction_id: int | None
+    live: bool  # its times are
+    cancelled: bool

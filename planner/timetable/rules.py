@@ -1,0 +1,41 @@
+"""A question's days and options, as the kernels read them."""
+
+import numpy as np
+
+from planner.base.errors import InputError
+from planner.kernels.network import EVERYBODY, ON_FOOT, Changing, Days, Rules, Vehicles
+from planner.options import Options
+from planner.timetable.tables import Timetable
+
+
+def make_rules(timetable: Timetable, options: Options, days: range, epoch: int) -> Rules:
+    """For a search forward in time, whose times count from `epoch`."""
+    changing = Changing(options.max_walk, options.pedestrian.pace, options.transfer_time, options.transfer_margin)
+    return Rules(timetable.calendar.days(days, epoch), allowed_vehicles(timetable, options), changing)
+
+
+def mirrored(rules: Rules) -> Rules:
+    """For a search backward in time."""
+    last_first = np.arange(rules.days.records.shape[1] - 1, -1, -1)
+    days = rules.days.records.take(last_first, axis=1)  # far quicker than a copy of a reversed view
+    days["start"] = -days["start"]
+    return Rules(Days(days, rules.days.service_weekdays), rules.vehicles, rules.changing)
+
+
+def allowed_vehicles(timetable: Timetable, options: Options) -> Vehicles:
+    lines = timetable.lines
+    allowed = np.ones(len(lines.id), bool)
+    if options.modes:
+        allowed &= np.isin(lines.mode.all(), options.mode_names)
+    if options.avoid_lines:
+        ids, names = np.array(lines.id.all()), np.array(lines.short_name.all())
+        for text in options.avoid_lines:
+            named = (ids == text) | (names == text)
+            if len(timetable.about["feeds"]) > 1:
+                named |= np.strings.partition(ids, ":")[2] == text
+            if not named.any():
+                named = np.strings.lower(names) == text.lower()
+            if not named.any():
+                raise InputError(f"avoid_lines: the feed has no line {text!r}.")
+            allowed &= ~named
+    return Vehicles(allowed, EVERYBODY if options.wheelchair else ON_FOOT)

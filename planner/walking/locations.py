@@ -1,0 +1,58 @@
+"""Where walks start and end."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from planner.base.geo import cartesian
+from planner.kernels.network import NONE
+
+
+class Location(NamedTuple):
+    """A stop, or a point. A position that is not known is NaN."""
+
+    stop: int  # NONE for a point
+    lat: float
+    lon: float
+    station: int = NONE
+
+    @property
+    def is_point(self) -> bool:
+        return self.stop == NONE
+
+    @property
+    def is_placed(self) -> bool:
+        return not math.isnan(self.lat)
+
+
+class Locations:
+    """Many of them, in columns."""
+
+    def __init__(self, stop: np.ndarray, lat: np.ndarray, lon: np.ndarray, station: np.ndarray) -> None:
+        self.stop, self.lat, self.lon, self.station = stop, lat, lon, station
+
+    @classmethod
+    def of(cls, locations: Sequence[Location]) -> "Locations":
+        return cls(*(np.array(column) for column in zip(*locations, strict=True)))
+
+    def __len__(self) -> int:
+        return len(self.stop)
+
+    def __getitem__(self, index: int) -> Location:
+        return Location(self.stop.item(index), self.lat.item(index), self.lon.item(index), self.station.item(index))
+
+    def take(self, indices: np.ndarray) -> "Locations":
+        return Locations(self.stop[indices], self.lat[indices], self.lon[indices], self.station[indices])
+
+    @cached_property
+    def xyz(self) -> np.ndarray:
+        return cartesian(self.lat, self.lon)
+
+    def within(self, lat: float, lon: float, metres: float) -> np.ndarray:
+        """Marks all that lie this close in a straight line, and perhaps a few just beyond."""
+        here = cartesian(lat, lon)
+        # The chord is never longer than the arc, and the square metre covers rounding.
+        return 2 * (here @ here - self.xyz @ here) <= metres**2 + 1
