@@ -6,73 +6,101 @@ from typing import Any
 
 import numpy as np
 
-from planner.errors import LimitError
+from planner.base.effort import Effort
+from planner.base.errors import LimitError
 from planner.kernels.astar import astar
-from planner.kernels.labels import LABEL, Label, Pass, Scratch, new_scratch
-from planner.kernels.network import NEVER, NONE, Bounds
-from planner.routing.query import Side
+from planner.kernels.labels import (
+    GOAL_SLOT,
+    LABEL,
+    NO_GUIDE,
+    OUT_OF_MEMORY,
+    PAUSED,
+    Guide,
+    Label,
+    Request,
+    new_memory,
+)
+from planner.kernels.network import NEVER, NONE, Space
 
-_FIRST_CAPACITY, _MOST_LABELS = 1 << 16, 1 << 23
+FIRST_CAPACITY, MOST_LABELS = 1 << 16, 1 << 23
+STRIDE = 50_000  # expansions between looks at the clock
 
 
 class Engine:
     """The memory of one search. It holds that search's labels until the next."""
 
     def __init__(self) -> None:
-        self.scratch: Any = None
-        self.expanded = 0
+        self.memory: Any = None
 
     def search(
         self,
-        side: Side,
-        bounds: Bounds,
-        seeds: Sequence[Label],
+        space: Space,
+        starts: Sequence[Label],
         limit: int,
+        effort: Effort,
         max_transfers: int = NEVER,
         earliest_only: bool = True,
         comfort: bool = False,
-        guide: "Engine | None" = None,
-        guide_transfers: int = NEVER,
-        budget: int = NEVER,
+        guide: Guide = NO_GUIDE,
     ) -> list[Label]:
-        """The goal's labels. The arguments are those of `Pass`."""
-        request = Pass(
-            np.array(seeds, LABEL), side.entries, side.exits, side.sign, limit, max_transfers,
-            earliest_only, comfort, guide is not None, guide_transfers, budget,
-        )  # fmt: skip
-        capacity = _FIRST_CAPACITY
-        while True:
-            work = self._fitting(side, bounds, capacity)
-            astar(side.network, side.rules, bounds, request, work, guide.scratch if guide else work)
-            *_, self.expanded, full = work.tally.item(0)
-            if not full:
-                break
-            capacity = 4 * len(work.labels)
-            if capacity > _MOST_LABELS:
-                raise LimitError(f"The search needs over {len(work.labels):,} states. Try a smaller `within`.")
-        goals, index = [], work.slots.item(0)[1]
+        """The goal's unbeaten labels. The arguments are those of `Request`."""
+        request = Request(np.array(starts, LABEL), limit, max_transfers, earliest_only, comfort, guide)
+        self._make_room(space, FIRST_CAPACITY)
+        status = astar(space, request, self.memory, False, STRIDE)
+        while status in (PAUSED, OUT_OF_MEMORY):
+            effort.check()
+            if status == PAUSED:
+                status = astar(space, request, self.memory, True, self.expanded + STRIDE)
+            else:
+                self._grow(space)
+                status = astar(space, request, self.memory, False, STRIDE)
+        effort.add(self.expanded)
+        goals, index = [], self.memory.slots["first"].item(GOAL_SLOT)
         while index != NONE:
             goals.append(self.label(index))
             index = goals[-1].next
         return goals
 
+    def successors(self, space: Space, label: Label, limit: int, max_transfers: int) -> list[Label]:
+        """What one expansion makes."""
+        starts = np.array([label._replace(parent=NONE)], LABEL)
+        request = Request(starts, limit, max_transfers, earliest_only=True, comfort=False, guide=NO_GUIDE)
+        self._make_room(space, FIRST_CAPACITY)
+        while astar(space, request, self.memory, False, 1) == OUT_OF_MEMORY:
+            self._grow(space)
+        return [each for each in map(Label._make, self.labels()[len(starts) :].tolist()) if not each.beaten]
+
+    @property
+    def expanded(self) -> int:
+        return self.memory.tally["expanded"].item()
+
+    def as_guide(self, max_transfers: int = NEVER) -> Guide:
+        memory = self.memory
+        return Guide(memory.labels, memory.slots, memory.tally["generation"].item(), max_transfers)
+
     def labels(self) -> np.ndarray:
-        return self.scratch.labels[: self.scratch.tally["labels"].item()]
+        return self.memory.labels[: self.memory.tally["labels"].item()]
 
     def label(self, index: int) -> Label:
-        return Label._make(self.scratch.labels.item(index))
+        return Label._make(self.memory.labels.item(index))
 
     def path(self, goal: Label) -> list[Label]:
+        """From the start to the goal."""
         labels = [goal]
         while labels[-1].parent != NONE:
             labels.append(self.label(labels[-1].parent))
-        return labels[::-1]
+        labels.reverse()
+        return labels
 
-    def _fitting(self, side: Side, bounds: Bounds, capacity: int) -> Scratch:
-        work = self.scratch
-        if not (work and work.fits(side.network, side.rules, bounds, capacity)):
-            self.scratch = work = new_scratch(side.network, side.rules, bounds, capacity)
-        return work
+    def _make_room(self, space: Space, capacity: int) -> None:
+        if not (self.memory and self.memory.fits(space, capacity)):
+            self.memory = new_memory(space, capacity)
+
+    def _grow(self, space: Space) -> None:
+        capacity = len(self.memory.labels)
+        if 4 * capacity > MOST_LABELS:
+            raise LimitError(f"The search needs over {capacity:,} states. Try a smaller `within`.")
+        self._make_room(space, 4 * capacity)
 
 
 _idle: list[tuple[Engine, Engine]] = []

@@ -1,62 +1,96 @@
-"""The best journey, by passes of the compiled A*. Each keeps to the states that the one before found useful."""
+"""The fastest journey by vehicle, in three passes of the compiled A*.
 
-from planner.kernels.labels import ALIGHTED, AT_LINK, ORIGIN, UNCOUNTED, Label
+The fastest journey arrives first, then has the fewest transfers, then leaves last. One search under all three orders
+would keep many labels at each stop. Three plain ones are quicker: each keeps to what the last found useful.
+"""
+
+from typing import NamedTuple
+
+from planner.kernels.labels import ORIGIN, UNCOUNTED, Label
 from planner.kernels.network import NEVER
 from planner.routing.engine import Engine, engines
-from planner.routing.front import Stairs, allows
-from planner.routing.plan import Plan, read_plan
+from planner.routing.front import Front
+from planner.routing.paths import ends_a_ride, read_plan
+from planner.routing.plan import Plan
 from planner.routing.query import Query
 
 # Most journeys end within this, and a search that knows so ignores the runs of other days.
 FIRST_HORIZON = 4 * 3600
 
 
+class Outcome(NamedTuple):
+    """The time at one end of a journey, and its transfers."""
+
+    time: int
+    transfers: int
+
+
 def horizons(start: int, limit: int) -> list[int]:
     return sorted({min(start + FIRST_HORIZON, limit), limit})
 
 
-def best_plan(query: Query, stairs: Stairs, limit: int) -> Plan | None:
-    """The best journey with a ride that the stairs allow and that ends by `limit`."""
-    bounds = query.bounds
-    with engines() as (one, other):
-        first = _earliest(one, query, stairs, limit)
-        if first is None:
+def best_plan(query: Query, front: Front, limit: int) -> Plan | None:
+    """The fastest journey with a ride that the front leaves unbeaten and that ends by `limit`."""
+    with engines() as (ahead, back):
+        arrival = _earliest_arrival(ahead, query, front, limit)
+        if arrival is None:
             return None
-        rides = sum(label.kind in (ALIGHTED, AT_LINK) for label in one.path(first))
-
-        # Back from there: the fewest transfers, and with them the latest departure.
-        end = Label(ORIGIN, -first.time, 0)
-        goals = other.search(query.back, bounds, [end], -stairs[0].time, rides - 1, earliest_only=False, guide=one)
-        best = min((goal for goal in goals if allows(stairs, -goal.time, goal.transfers)), key=lambda g: g.transfers)
-
-        # Among the journeys equal in all three: the least walking, then the safest change.
-        start, transfers = Label(ORIGIN, -best.time, 0), best.transfers
-        goals = one.search(
-            query.ahead, bounds, [start], first.time, transfers, comfort=True, guide=other, guide_transfers=transfers
-        )
-        query.effort.add(other.expanded + one.expanded)
-        goal = min(goals, key=lambda goal: (goal.walk, -goal.spare, goal.aboard))
-        return read_plan(query, query.ahead, one.path(goal))
+        departure = _latest_departure(back, query, front, arrival, guide=ahead)
+        goal = _most_comfortable(ahead, query, departure, arrival.time, guide=back)
+        return read_plan(query, query.ahead, ahead.path(goal))
 
 
-def earliest_arrivals(query: Query, stairs: Stairs, limit: int) -> list[tuple[int, int]]:
-    """Arrivals and their transfers, among them the earliest for each number of those."""
-    found = []
-    with engines() as (engine, _):
-        for time, transfers in stairs:
-            seeds = [Label(ORIGIN, time, 0)]
-            found += engine.search(query.ahead, query.bounds, seeds, limit, transfers, earliest_only=False)
-            query.effort.add(engine.expanded)
-    return [(goal.time, goal.transfers) for goal in found]
-
-
-def _earliest(engine: Engine, query: Query, stairs: Stairs, limit: int) -> Label | None:
-    # One limit on transfers serves every stair, if those with fewer to spend start as if they had made some.
-    most = max((transfers for _, transfers in stairs if transfers < NEVER), default=NEVER)
-    seeds = [Label(ORIGIN, time, UNCOUNTED if transfers == NEVER else most - transfers) for time, transfers in stairs]
-    for horizon in horizons(stairs[-1].time, limit):
-        goals = engine.search(query.ahead, query.bounds, seeds, horizon, most)
-        query.effort.add(engine.expanded)
-        if goals:
-            return min(goals, key=lambda goal: (goal.time, goal.transfers))
+def _earliest_arrival(engine: Engine, query: Query, front: Front, limit: int) -> Outcome | None:
+    """The first pass. Its transfers are enough for that arrival, but may not be the fewest."""
+    # One limit on transfers serves every corner, if those with fewer to spend start as if they had made some.
+    most = max((corner.transfers for corner in front.corners if corner.transfers < NEVER), default=NEVER)
+    starts = [
+        Label(ORIGIN, corner.time, UNCOUNTED if corner.transfers == NEVER else most - corner.transfers)
+        for corner in front.corners
+    ]
+    for horizon in horizons(front.latest.time, limit):
+        if goals := engine.search(query.ahead, starts, horizon, query.effort, most):
+            goal = min(goals, key=lambda goal: (goal.time, goal.transfers))
+            rides = [label for label in engine.path(goal) if ends_a_ride(label)]
+            return Outcome(goal.time, len(rides) - 1)
     return None
+
+
+def _latest_departure(engine: Engine, query: Query, front: Front, arrival: Outcome, guide: Engine) -> Outcome:
+    """The second pass runs back from the arrival, for the fewest transfers and with them the latest departure."""
+    goals = engine.search(
+        query.back,
+        [Label(ORIGIN, -arrival.time, 0)],
+        -front.earliest.time,
+        query.effort,
+        arrival.transfers,
+        earliest_only=False,
+        guide=guide.as_guide(),
+    )
+    departures = [Outcome(-goal.time, goal.transfers) for goal in goals]
+    unbeaten = [each for each in departures if front.allows(each.time, each.transfers)]
+    return min(unbeaten, key=lambda each: each.transfers)
+
+
+def _most_comfortable(engine: Engine, query: Query, departure: Outcome, arrival: int, guide: Engine) -> Label:
+    """The third pass settles ties: the least walking, then the safest change, then the least time on board."""
+    goals = engine.search(
+        query.ahead,
+        [Label(ORIGIN, departure.time, 0)],
+        arrival,
+        query.effort,
+        departure.transfers,
+        comfort=True,
+        guide=guide.as_guide(departure.transfers),
+    )
+    return min(goals, key=lambda goal: (goal.walk, -goal.spare, goal.aboard))
+
+
+def earliest_arrivals(query: Query, front: Front, limit: int) -> list[Outcome]:
+    """Among them is the earliest for each number of transfers."""
+    goals = []
+    with engines() as (engine, _):
+        for corner in front.corners:
+            starts = [Label(ORIGIN, corner.time, 0)]
+            goals += engine.search(query.ahead, starts, limit, query.effort, corner.transfers, earliest_only=False)
+    return [Outcome(goal.time, goal.transfers) for goal in goals]

@@ -1,15 +1,15 @@
-"""A journey in numbers, read from a search's labels."""
+"""A journey in numbers: its rides and walks, with their instants."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
-from planner.kernels.labels import ALIGHTED, AT_LINK, Label
-from planner.places.gazetteer import End
-from planner.routing.query import Query, Side
-from planner.timetable.runs import time_blocks
+from planner.timetable.direction import Direction
+from planner.walking.locations import Location
+from planner.walking.walker import Walk
 
-# How a ride follows the one before, where that is not the seconds that the change needs.
-SEATED, WAITED_FOR = -1, -2
+
+class Change(NamedTuple):
+    seconds: int  # that it needs
+    timed: bool  # the onward vehicle waits
 
 
 class Ride(NamedTuple):
@@ -17,56 +17,67 @@ class Ride(NamedTuple):
     day: int  # the service day's ordinal
     board: int  # position in the trip
     alight: int
+    origin: Location
+    destination: Location
+    departure: int
+    arrival: int
+    stay_seated: bool = False  # from the ride before
+    change: Change | None = None  # from the ride before
+
+
+class OnFoot(NamedTuple):
+    walk: Walk
+    departure: int
+    arrival: int
+
+
+class Span(NamedTuple):
+    """A plan's times as a search sees them. For a backward search it starts with the arrival."""
+
+    start: int
+    end: int
 
 
 class Plan(NamedTuple):
-    origin: End
-    destination: End
-    departure: int  # instant
+    origin: Location  # the very stop or point
+    destination: Location
+    departure: int
     arrival: int
-    rides: list[Ride]  # none for a walk alone
-    changes: list[int]  # between the rides
+    legs: list[Ride | OnFoot]  # none for a rider who is already there
+    via_after: tuple[int, ...] = ()  # for each via place, the number of legs before it
+
+    @property
+    def rides(self) -> list[Ride]:
+        return [leg for leg in self.legs if isinstance(leg, Ride)]
+
+    @property
+    def walks(self) -> list[Walk]:
+        return [leg.walk for leg in self.legs if isinstance(leg, OnFoot)]
 
     @property
     def boardings(self) -> int:
-        return len(self.rides) - self.changes.count(SEATED)
+        return len([ride for ride in self.rides if not ride.stay_seated])
+
+    @property
+    def transfers(self) -> int:
+        return max(self.boardings - 1, 0)
+
+    def span(self, direction: Direction, asked: int) -> Span:
+        if direction.is_forward:
+            return Span(self.departure - asked, self.arrival - asked)
+        return Span(asked - self.arrival, asked - self.departure)
+
+    def rank(self, direction: Direction, asked: int) -> tuple[int, int, int]:
+        """The least is the fastest: it ends first, then has the fewest transfers, then starts last."""
+        span = self.span(direction, asked)
+        return span.end, self.transfers, -span.start
 
 
-def count_transfers(plans: Sequence[Plan]) -> int:
-    return max(sum(plan.boardings for plan in plans) - 1, 0)
+def on_foot(walk: Walk, departure: int, arrival: int) -> list[Ride | OnFoot]:
+    """The leg for a walk; or none, from a stop to itself."""
+    return [] if walk.stays_put else [OnFoot(walk, departure, arrival)]
 
 
-def read_plan(query: Query, side: Side, path: Sequence[Label]) -> Plan:
-    """`path` runs from the origin's label to the goal's."""
-    forward, changes = query.timetable.forward, []
-    rides: list[Ride] = []
-    last_call, last_day = len(forward.calls) - 1, side.rules.days.shape[1] - 1
-    for index, label in enumerate(path):
-        if label.kind not in (ALIGHTED, AT_LINK):
-            continue
-        before = path[index - 1]
-        if before.kind == AT_LINK:
-            junction = side.network.junctions[side.network.links["junction"][before.at]]
-            changes.append(SEATED if junction["seated"] else WAITED_FOR)
-        elif rides:
-            changes.append(WAITED_FOR if before.since < before.time else before.time - path[index - 2].time)
-        run, day, board, alight = label.run, label.day, label.board, label.alight
-        if side.sign < 0:
-            run, day = len(forward.run_service) - 1 - run, last_day - day
-            board, alight = last_call - alight, last_call - board
-        first_call = forward.patterns["first_call"].item(forward.calls["pattern"].item(board))
-        rides.append(Ride(run, query.first_day + day, board - first_call, alight - first_call))
-    # The first ride may leave later than the search did, so the journey starts when it has to.
-    ready, first = path[1], next(label for label in path if label.kind in (ALIGHTED, AT_LINK))
-    ends = (_leaves(side, first) - ready.time + path[0].time, path[-1].time)
-    departure, arrival = (query.instant + side.sign * time for time in ends[:: side.sign])
-    return Plan(query.origin, query.destination, departure, arrival, rides[:: side.sign], changes[:: side.sign])
-
-
-def _leaves(side: Side, label: Label) -> int:
-    first_time, first_call, _, first_run, runs, _, _, timezone, _ = side.network.patterns.item(
-        side.network.calls["pattern"].item(label.board)
-    )
-    departures, _, first_time = time_blocks(side.network, first_time)
-    time = departures.item(first_time + (label.board - first_call) * runs + label.run - first_run)
-    return side.rules.days["start"].item(timezone, label.day) + time
+def walking_plan(walk: Walk, departure: int) -> Plan:
+    arrival = departure + walk.seconds
+    return Plan(walk.origin, walk.destination, departure, arrival, on_foot(walk, departure, arrival))

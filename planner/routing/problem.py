@@ -1,26 +1,27 @@
 """A journey as a problem for the general search core."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from time import monotonic
 from typing import NamedTuple
 
 from planner.base.clock import local
-from planner.errors import LimitError
-from planner.journeys.legs import build_journey
+from planner.base.errors import LimitError
 from planner.kernels.labels import ALIGHTED, AT_LINK, GOAL, ORIGIN, READY, UNCOUNTED, Label
-from planner.kernels.network import NEVER, NONE
+from planner.kernels.network import NEVER, NONE, Space
 from planner.routing.engine import Engine
-from planner.routing.front import Stair
+from planner.routing.front import Corner
 from planner.routing.passes import horizons
-from planner.routing.plan import Plan, read_plan
-from planner.routing.query import Query, Side, weakened
+from planner.routing.paths import ends_a_ride, forward_run, read_plan
+from planner.routing.plan import Plan
+from planner.routing.query import Query, weakened
 from planner.search import STRATEGIES, Budget, Problem, solve
-from planner.text.journeys import journey_text
-from planner.timetable.runs import direction
+from planner.timetable.direction import Direction
+from planner.timetable.runs import headsign, run_record
 
 BUDGET = Budget(nodes=1_000_000, seconds=10)
+_DOING = {READY: ", to board", ALIGHTED: ", alighted", AT_LINK: ", riding on"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,19 +57,18 @@ class TransitProblem(Problem[State, Transition]):
     A state's successors are what the compiled A* makes in one expansion, so both follow the same rules.
     """
 
-    def __init__(self, query: Query, side: Side, start: Stair, limit: int, informed: bool = True) -> None:
-        self.query, self.side, self.limit, self._max_transfers = query, side, limit, start.transfers
+    def __init__(
+        self, query: Query, space: Space, start: Corner, limit: int, print_plan: Callable[[Plan], str] = repr
+    ) -> None:
+        self.query, self.space, self.limit, self._max_transfers = query, space, limit, start.transfers
         self.start = State.of(Label(ORIGIN, start.time, UNCOUNTED if start.transfers == NEVER else 0))
-        self._bounds = query.bounds if informed else weakened(query.bounds, "none")
-        self._engine = Engine()
+        self._direction, self._engine, self._print_plan = Direction(space.is_forward), Engine(), print_plan
 
     def is_goal(self, state: State) -> bool:
         return state.kind == GOAL
 
     def successors(self, state: State) -> Iterator[tuple[Transition, State, float]]:
-        engine, seed = self._engine, state.label._replace(parent=NONE)
-        engine.search(self.side, self._bounds, [seed], self.limit, self._max_transfers, budget=1)
-        labels = [label for label in map(Label._make, engine.labels()[1:].tolist()) if not label.beaten]
+        labels = self._engine.successors(self.space, state.label, self.limit, self._max_transfers)
         return ((self._transition(label), State.of(label), label.time - state.time) for label in labels)
 
     def heuristic(self, state: State) -> float:
@@ -80,18 +80,18 @@ class TransitProblem(Problem[State, Transition]):
 
     def show(self, state: State) -> str:
         query = self.query
+        start, goal = self._direction.ordered([query.origin.place, query.destination.place])
         if state.kind in (ORIGIN, GOAL):
-            stop = (query.origin if (state.kind == ORIGIN) == (self.side.sign > 0) else query.destination).place
+            stop = start if state.kind == ORIGIN else goal
         else:
-            berth = self.side.network.calls["berth"].item(state.label.alight) if state.kind == AT_LINK else state.at
+            berth = self.space.network.calls["berth"].item(state.label.alight) if state.kind == AT_LINK else state.at
             stop = query.gazetteer.berth_stop(berth)
-        doing = {READY: ", to board", ALIGHTED: ", alighted", AT_LINK: ", riding on"}.get(state.kind, "")
         name = f"{stop.name} ({detail})" if (detail := stop.platform or stop.code) else stop.name
-        return f"{name} {local(query.instant + self.side.sign * state.time, stop.timezone):%H:%M:%S}{doing}"
+        time = local(self._direction.instant(state.time, query.instant), stop.timezone)
+        return f"{name} {time:%H:%M:%S}{_DOING.get(state.kind, '')}"
 
     def draw(self, path: Sequence[State]) -> str:
-        journey = build_journey(self.query, [self.plan(path)])
-        return journey_text(journey, journey.departure, self.query.options.wheelchair)
+        return self._print_plan(self.plan(path))
 
     def plan(self, path: Sequence[State]) -> Plan:
         # Equal states differ in their labels, so the path is replayed for those that follow from each other.
@@ -99,34 +99,50 @@ class TransitProblem(Problem[State, Transition]):
         for wanted in path[1:]:
             states.append(next(state for _, state, _ in self.successors(states[-1]) if state == wanted))
         # A label with no parent is a later run that takes the place of the one before it.
-        kept = [a.label for a, b in pairwise(states) if b.label.parent != NONE]
-        return read_plan(self.query, self.side, [*kept, states[-1].label])
+        kept = [before.label for before, state in pairwise(states) if state.label.parent != NONE]
+        return read_plan(self.query, self.space, [*kept, states[-1].label])
 
     def _transition(self, label: Label) -> Transition:
-        if label.kind not in (ALIGHTED, AT_LINK):
+        if not ends_a_ride(label):
             return ON_FOOT
         timetable = self.query.timetable
-        trip = timetable.runs["trip"][:: self.side.sign].item(label.run)
-        return Transition(self.query.gazetteer.line(timetable.trips.line.item(trip)).name, direction(timetable, trip))
+        trip = run_record(timetable, forward_run(timetable, self._direction, label.run)).trip
+        return Transition(self.query.gazetteer.line(timetable.trips.line.item(trip)).name, headsign(timetable, trip))
 
 
-def core_plan(query: Query, stair: Stair, limit: int, algorithm: str) -> Plan | None:
+def core_plan(query: Query, start: Corner, limit: int, algorithm: str) -> Plan | None:
     """As `best_plan`, by a strategy of the core. One that is not optimal gives the first journey that it finds."""
-    strategy, generated, deadline = STRATEGIES[algorithm], 0, min(monotonic() + BUDGET.seconds, query.effort.deadline)
-
-    def search(side: Side, start: Stair, limit: int) -> Plan | None:
-        nonlocal generated
-        problem = TransitProblem(query, side, start, limit, strategy.informed)
-        result = solve(problem, algorithm, Budget(BUDGET.nodes - generated, deadline - monotonic()))
-        query.effort.expanded += result.expanded
-        generated += result.generated
-        if result.status == "cutoff":
-            states = f"{query.effort.expanded:,} states"
-            raise LimitError(f"{algorithm} was cut off after {states}. The default search has no such limit.")
-        return problem.plan(result.path) if result.path else None
-
-    first = next(filter(None, (search(query.ahead, stair, horizon) for horizon in horizons(stair.time, limit))), None)
-    if first is None or not strategy.optimal:
+    searches = _Searches(query, algorithm)
+    first = None
+    for horizon in horizons(start.time, limit):
+        if first := searches.run(query.ahead, start, horizon):
+            break
+    if first is None or not STRATEGIES[algorithm].optimal:
         return first
-    starts = (Stair(-query.span([first])[1], transfers) for transfers in range(first.boardings))
-    return next(filter(None, (search(query.back, start, -stair.time) for start in starts)))
+    # Back from that arrival, with ever more transfers allowed: the fewest, and with them the latest departure.
+    end = first.span(query.direction, query.instant).end
+    for transfers in range(first.boardings):
+        if plan := searches.run(query.back, Corner(-end, transfers), -start.time):
+            return plan
+    return first
+
+
+class _Searches:
+    """They share one budget."""
+
+    def __init__(self, query: Query, algorithm: str) -> None:
+        self._query, self._algorithm, self._generated = query, algorithm, 0
+        self._deadline = min(monotonic() + BUDGET.seconds, query.effort.deadline)
+
+    def run(self, space: Space, start: Corner, limit: int) -> Plan | None:
+        if not STRATEGIES[self._algorithm].informed:
+            space = space._replace(bounds=weakened(space.bounds, "none"))
+        problem, effort = TransitProblem(self._query, space, start, limit), self._query.effort
+        result = solve(problem, self._algorithm, Budget(BUDGET.nodes - self._generated, self._deadline - monotonic()))
+        effort.expanded += result.expanded
+        self._generated += result.generated
+        if result.status == "cutoff":
+            raise LimitError(
+                f"{self._algorithm} was cut off after {effort.expanded:,} states. The default search has no such limit."
+            )
+        return problem.plan(result.path) if result.path else None

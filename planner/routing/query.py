@@ -1,39 +1,30 @@
 """One question in the kernels' terms, for both directions of time."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
-from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from planner.base.arrays import read_only
+from planner.base.clock import checked_instant, local
 from planner.base.effort import Effort
-from planner.errors import InputError
-from planner.kernels.network import EVERYBODY, NEVER, ON_FOOT, Bounds, Network, Rules
-from planner.options import Options
-from planner.places.gazetteer import End, Gazetteer
-from planner.timetable.calendar import utc_day
-from planner.timetable.tables import Timetable
-from planner.walking import pedestrian as walking
-from planner.walking.walker import end_walks, walks
-
-if TYPE_CHECKING:
-    from planner.routing.plan import Plan
-
-
-class Side(NamedTuple):
-    """A direction of time. Its times are `sign` x seconds from the asked time."""
-
-    sign: int
-    network: Network
-    rules: Rules
-    entries: np.ndarray
-    exits: np.ndarray
+from planner.base.errors import InputError, LimitError
+from planner.kernels.network import NEVER, Bounds, Space
+from planner.options import MOST_VIA, Options
+from planner.places.gazetteer import End, Gazetteer, Place
+from planner.routing.cursor import Cursor
+from planner.routing.ends import end_walks
+from planner.timetable.direction import BACKWARD, FORWARD, Direction
+from planner.timetable.entities import Stop
+from planner.timetable.rules import make_rules, mirrored
+from planner.timetable.tables import USUAL_RIDER, Timetable
+from planner.walking.locations import Location
+from planner.walking.walker import Walk, best_walk
 
 
 class Query:
-    """`ahead` runs away from the asked time, which is its 0, and `back` runs towards it."""
+    """Its searches count time from the asked `instant`. `ahead` runs in its `direction`, and `back` the other way."""
 
     def __init__(
         self,
@@ -41,87 +32,84 @@ class Query:
         gazetteer: Gazetteer,
         ends: Sequence[End],
         instant: int,
-        sign: int,
+        direction: Direction,
         options: Options,
         effort: Effort,
     ) -> None:
-        """`ends` are the origin, the places to go by, and the destination. `sign` is -1 to arrive by the instant."""
-        self.timetable, self.gazetteer, self.instant, self.options = timetable, gazetteer, instant, options
-        self.limit, self.effort = math.floor(options.within * 3600), effort
-        self.most_transfers = NEVER if options.max_transfers is None else options.max_transfers
-        reach = (instant - sign * self.limit * bool(options.cursor), instant + sign * self.limit)
-        span = service_days(timetable, min(reach), max(reach))
-        self.first_day, rules = span.start, make_rules(timetable, options, span, instant)
-        self._rules, self.bounds = (rules, mirrored(rules)), _bounds(timetable, options)
-        self._place(ends, sign)
+        """`ends` are the origin, the places to go by, and the destination."""
+        self.timetable, self.gazetteer, self.options, self.effort = timetable, gazetteer, options, effort
+        self.instant, self.direction = instant, direction
+        self.limit = math.floor(options.within * 3600)
+        self.max_transfers = NEVER if options.max_transfers is None else options.max_transfers
+        self.walker = gazetteer.walker(options)
+        earliest = -self.limit if options.cursor else 0  # pages lie on both sides of the asked time
+        window = direction.ordered(direction.instant(time, instant) for time in (earliest, self.limit))
+        self.days = timetable.calendar.service_days(*window)
+        self._forward_rules = make_rules(timetable, options, self.days, instant)
+        self._backward_rules = mirrored(self._forward_rules)
+        self._bounds = weakened(self._tightest_bounds(), options.heuristic)
+        self._set_ends(ends)
 
-    def _place(self, ends: Sequence[End], sign: int) -> None:
-        self.origin, *self.via, self.destination = ends
-        first, last = (end_walks(self.gazetteer, end, self.options) for end in (self.origin, self.destination))
-        forward = Side(1, self.timetable.forward, self._rules[0], first, last)
-        backward = Side(-1, self.timetable.backward, self._rules[1], last, first)
-        self.ahead, self.back = (forward, backward)[::sign]
-        self.walks = list(walks(self.origin.spots, self.destination.spots, self.options))
-        self.walk_alone = min((walk.seconds(self.options) for walk in self.walks if not walk.far), default=None)
+    @property
+    def ahead(self) -> Space:
+        return self._forward if self.direction.is_forward else self._backward
+
+    @property
+    def back(self) -> Space:
+        return self._backward if self.direction.is_forward else self._forward
+
+    @property
+    def asked_end(self) -> End:
+        """The place at which the asked time applies."""
+        return self.origin if self.direction.is_forward else self.destination
+
+    @property
+    def walk_alone(self) -> Walk | None:
+        """Walking all the way, where that is a journey."""
+        walk = best_walk(self.direct_walks)
+        return walk if walk.is_near else None
+
+    def place_at(self, location: Location) -> Stop:
+        if not location.is_point:
+            return self.gazetteer.stop(location.stop)
+        return next(end.place for end in (self.origin, *self.via, self.destination) if location in end.locations)
 
     def between(self, origin: End, destination: End) -> "Query":
         query = copy(self)
-        query._place([origin, destination], self.ahead.sign)
+        query._set_ends([origin, destination])
         return query
 
     def turned(self) -> "Query":
         """With the same days, searching the other way."""
         query = copy(self)
-        query.ahead, query.back = self.back, self.ahead
+        query.direction = self.direction.opposite
         return query
 
-    def under(self, options: Options, instant: int | None = None, sign: int | None = None) -> "Query":
+    def under(self, options: Options, instant: int | None = None, direction: Direction | None = None) -> "Query":
         """Between the same places."""
         ends = [self.origin, *(self.via if options.via else ()), self.destination]
         instant = self.instant if instant is None else instant
-        return Query(self.timetable, self.gazetteer, ends, instant, sign or self.ahead.sign, options, self.effort)
+        return Query(self.timetable, self.gazetteer, ends, instant, direction or self.direction, options, self.effort)
 
-    def span(self, plans: Sequence["Plan"]) -> tuple[int, int]:
-        """When a journey starts and ends for `ahead`."""
-        start, end = plans[0].departure - self.instant, plans[-1].arrival - self.instant
-        return (start, end) if self.ahead.sign > 0 else (-end, -start)
+    def _set_ends(self, ends: Sequence[End]) -> None:
+        self.origin, *self.via, self.destination = ends
+        timetable, changes = self.timetable, self.timetable.walks.changes
+        first = end_walks(self.gazetteer, self.walker, self.origin, FORWARD)
+        last = end_walks(self.gazetteer, self.walker, self.destination, BACKWARD)
+        self._forward = Space(timetable.forward, changes.forward, self._forward_rules, self._bounds, first, last, True)
+        self._backward = Space(
+            timetable.backward, changes.backward, self._backward_rules, self._bounds, last, first, False
+        )
+        self.direct_walks = self.walker.walks(self.origin.locations, self.destination.locations)
 
-
-def _bounds(timetable: Timetable, options: Options) -> Bounds:
-    usual = (
-        options.max_walk <= walking.USUAL_WALK
-        and options.walk_speed <= walking.USUAL_SPEED
-        and options.transfer_time >= walking.USUAL_TRANSFER_TIME
-    )
-    return weakened(timetable.usual_bounds if usual else timetable.any_bounds, options.heuristic)
-
-
-def service_days(timetable: Timetable, start: int, end: int) -> range:
-    """The days whose runs may be under way between two instants. Each starts within a day of its midnight in UTC."""
-    return range(utc_day(start) - timetable.calendar.overhang - 2, utc_day(end) + 2)
-
-
-def make_rules(timetable: Timetable, options: Options, days: range, epoch: int) -> Rules:
-    return Rules(
-        timetable.calendar.days(days, epoch),
-        timetable.calendar.service_weekdays,
-        allowed_lines(timetable, options),
-        needed_access(options),
-        options.max_walk,
-        options.pace,
-        options.transfer_time,
-        options.transfer_margin,
-    )
-
-
-def mirrored(rules: Rules) -> Rules:
-    days = rules.days.take(np.arange(rules.days.shape[1] - 1, -1, -1), axis=1)  # far quicker than a copy of records
-    days["start"] *= -1
-    return Rules(days, *rules[1:])
-
-
-def needed_access(options: Options) -> int:
-    return EVERYBODY if options.wheelchair else ON_FOOT
+    def _tightest_bounds(self) -> Bounds:
+        own = self._forward_rules.changing
+        is_usual = (
+            own.max_walk <= USUAL_RIDER.max_walk
+            and own.pace >= USUAL_RIDER.pace
+            and own.transfer_time >= USUAL_RIDER.transfer_time
+        )
+        return self.timetable.walks.usual_bounds if is_usual else self.timetable.walks.any_bounds
 
 
 def weakened(bounds: Bounds, heuristic: str) -> Bounds:
@@ -131,20 +119,31 @@ def weakened(bounds: Bounds, heuristic: str) -> Bounds:
     return Bounds(read_only(np.empty((len(positions), 0), np.int32)), read_only(positions))
 
 
-def allowed_lines(timetable: Timetable, options: Options) -> np.ndarray:
-    lines = timetable.lines
-    allowed = np.ones(len(lines.id), bool)
-    if options.modes:
-        allowed &= np.isin(lines.mode.all(), options.mode_names)
-    if options.avoid_lines:
-        ids, names = np.array(lines.id.all()), np.array(lines.short_name.all())
-        for text in options.avoid_lines:
-            named = (ids == text) | (names == text)
-            if len(timetable.about["feeds"]) > 1:
-                named |= np.strings.partition(ids, ":")[2] == text
-            if not named.any():
-                named = np.strings.lower(names) == text.lower()
-            if not named.any():
-                raise InputError(f"avoid_lines: the feed has no line {text!r}.")
-            allowed &= ~named
-    return allowed
+def make_query(
+    timetable_at: Callable[[int], Timetable],
+    gazetteer: Gazetteer,
+    origin: Place,
+    destination: Place,
+    options: Options,
+    effort: Effort,
+) -> Query:
+    start, end, via = gazetteer.resolve(origin), gazetteer.resolve(destination), gazetteer.resolve_list(options.via)
+    if len(via) > MOST_VIA:
+        raise LimitError(f"via may list at most {MOST_VIA} places, not {len(via)}.")
+    cursor = Cursor.parse(options.cursor) if options.cursor else None
+    direction = cursor.asked if cursor else Direction(options.arrive_by is None)
+    timezone = (start if direction.is_forward else end).place.timezone
+    instant = _cursor_instant(cursor, options, timezone) if cursor else options.instant(timezone)
+    return Query(timetable_at(instant), gazetteer, [start, *via, end], instant, direction, options, effort)
+
+
+def _cursor_instant(cursor: Cursor, options: Options, timezone: str) -> int:
+    """A cursor holds the time that was asked. That may be given again, but no other."""
+    instant = checked_instant(cursor.instant)
+    if options.depart is None and options.arrive_by is None:
+        return instant
+    asked = local(instant, timezone)
+    if cursor.asked != Direction(options.arrive_by is None) or options.instant(timezone, now=asked) != instant:
+        name = "depart" if cursor.asked.is_forward else "arrive_by"
+        raise InputError(f"The cursor belongs to {name} {asked.isoformat()}. For another time, leave the cursor out.")
+    return instant

@@ -2,166 +2,203 @@
 
 import math
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
-from planner.base.clock import parse_instant
-from planner.base.terminal import day_text, distance_text, plural
-from planner.journeys.legs import build_journey
-from planner.journeys.results import Journey, Reason
+from planner.base.clock import local, parse_instant
+from planner.base.messages import Message, message
+from planner.kernels.rules import is_near
 from planner.options import OPTIONS, Options
 from planner.places.gazetteer import End
+from planner.routing.ends import end_walks
 from planner.routing.fastest import fastest
-from planner.routing.front import Stair
+from planner.routing.front import Front
 from planner.routing.pages import find_page
 from planner.routing.passes import earliest_arrivals
+from planner.routing.plan import Plan
 from planner.routing.query import Query
 from planner.timetable.calendar import utc_day
-from planner.walking.walker import end_walks, range_option, shortest_walk, walk
+from planner.timetable.direction import BACKWARD, FORWARD
+from planner.timetable.runs import run_pattern
 
 _USUAL = Options()
-_FILTERS = {
-    "wheelchair": "trips or stops that are not accessible",
-    "avoid_lines": "the lines to avoid",
-    "via": "no detour by the via places",
-}
+_FILTERS = ("wheelchair", "avoid_lines", "via")
 _RANGES = ("max_walk", "max_access", "within")
 _MONTHS, _MONTH = 13, 28 * 86_400  # shorter than a search, so that a long journey fits in one
+Fix = dict[str, Any]
 
 
-def find_reason(query: Query, asked: datetime) -> Reason:
+class Cause(NamedTuple):
+    code: str
+    message: Message
+    fix: Fix  # options with which there is a journey; None in it stands for the default
+
+
+class Need(NamedTuple):
+    """What a journey needs of one limit."""
+
+    message: Message
+    value: Any  # of the option
+
+
+def find_cause(query: Query, asked: datetime) -> Cause:
     calendar, options = query.timetable.calendar, query.options
     if not calendar.covers(asked):
-        message = f"The timetable covers {calendar.dates()}, and not {day_text(asked)}."
-        return Reason("outside_service_period", message, _covered_time(query, asked))
-    ends = [("from", query.origin), ("to", query.destination), *(("via", end) for end in query.via)]
-    if reason := next(filter(None, (_cut_off(query, role, end) for role, end in ends)), None):
-        return reason
+        return Cause("outside_service_period", calendar.not_covering(asked), _covered_time(query, asked))
+    for end in (query.origin, query.destination, *query.via):
+        if cause := _cut_off(query, end):
+            return cause
     if options.cursor:
-        return Reason("no_connection", f"There are no more journeys within {options.within:g} hours.")
+        return Cause("no_connection", message("no_more_journeys", hours=options.within), {})
+    return _too_restrictive(query) or _unconnected(query, asked)
 
-    # The rider's own limits first, each alone and back to its default; then the defaults too; then all together.
+
+def _cut_off(query: Query, end: End) -> Cause | None:
+    """For an end from which no stop with service can be reached on foot."""
+    gazetteer, place = query.gazetteer, end.place
+    walks = end_walks(gazetteer, query.walker, end, BACKWARD if end is query.destination else FORWARD)
+    if is_near(query.ahead.rules.changing, walks).any():
+        return None
+    lead = message("no_stop_near" if end.is_point else "no_trip_calls_at", place=place.name)
+    nearest = None if place.lat is None or place.lon is None else gazetteer.nearest(place.lat, place.lon)
+    if nearest is None:
+        return Cause("no_stops_nearby", lead, {})
+    walk = query.walker.shortest(end.locations, [gazetteer.location(nearest)])
+    said = message("nearest_stop", lead=lead, metres=walk.metres or 0, stop=gazetteer.stop(nearest).name)
+    if walk.radius <= (OPTIONS[walk.limit_name].most or 0):
+        return Cause("no_stops_nearby", said, {walk.limit_name: _rounded_up(walk.radius)})
+    instead = gazetteer.place_of(nearest).id
+    if end is query.origin:
+        return Cause("no_stops_nearby", said, {"from": instead})
+    if end is query.destination:
+        return Cause("no_stops_nearby", said, {"to": instead})
+    return Cause("no_stops_nearby", said, {"via": [instead if each is end else each.id for each in query.via]})
+
+
+def _too_restrictive(query: Query) -> Cause | None:
+    """The rider's own limits first, each alone and back to its default; then the defaults too; then all together."""
+    options = query.options
     own = [name for name in ("max_transfers", "modes", *_FILTERS) if getattr(options, name) != getattr(_USUAL, name)]
     own += [name for name in _RANGES if getattr(options, name) < getattr(_USUAL, name)]
     usual = {name: getattr(_USUAL, name) for name in own}
+    if cause := _first_that_works(query, [{name: value} for name, value in usual.items()]):
+        return cause
     widest = {name: OPTIONS[name].kind(OPTIONS[name].most) for name in _RANGES}
-    if all(end.platforms for _, end in ends):
+    if not any(end.is_point for end in (query.origin, *query.via, query.destination)):
         del widest["max_access"]
-    tries = [{name: value} for name, value in usual.items()]
-    if not (reason := _first_that_works(query, tries)) and (lifted := _first_that_works(query, [usual | widest])):
-        tries = [usual] * (len(usual) > 1) + [{name: most} for name, most in widest.items()]
-        reason = _first_that_works(query, tries) or lifted
-    return reason or _unconnected(query, asked)
-
-
-def _cut_off(query: Query, role: str, end: End) -> Reason | None:
-    """For an end from which no stop with service can be reached on foot."""
-    gazetteer, options, place = query.gazetteer, query.options, end.place
-    if (end_walks(gazetteer, end, options)["radius"] <= options.max_walk).any():
+    all_lifted = _first_that_works(query, [usual | widest])
+    if all_lifted is None:
         return None
-    lead = f"No trip calls at {place.name}." if end.platforms else f"No stop is near {place.name}."
-    nearest = None if place.lat is None or place.lon is None else gazetteer.nearest(place.lat, place.lon)
-    if nearest is None:
-        return Reason("no_stops_nearby", lead)
-    _, metres, start, stop = shortest_walk(end.spots, [gazetteer.stop(nearest)], options)
-    message, limit = f"{lead} The nearest stop is {distance_text(metres)} away: {stop.name}.", range_option(start, stop)
-    if metres <= (OPTIONS[limit].most or 0):
-        return Reason("no_stops_nearby", message, {limit: _rounded_up(metres)})
-    instead = gazetteer.place_of(nearest).id
-    if role == "via":
-        return Reason("no_stops_nearby", message, {"via": [instead if each is end else each.id for each in query.via]})
-    return Reason("no_stops_nearby", message, {role: instead})
+    tries = [usual] if len(usual) > 1 else []
+    return _first_that_works(query, tries + [{name: most} for name, most in widest.items()]) or all_lifted
 
 
-def _first_that_works(query: Query, tries: list[dict[str, Any]]) -> Reason | None:
+def _first_that_works(query: Query, tries: list[Fix]) -> Cause | None:
     for lifted in tries:
-        wider = query.under(_plain(query, **lifted))
-        if found := find_page(wider, None).journeys:
-            journey = build_journey(wider, found[0])
-            if "max_transfers" in lifted and not wider.via:
-                journey = _with_fewest_transfers(wider, journey)
-            needs = {name: need for name in lifted if (need := _need(name, query, wider, journey))}
-            message = f"It is possible with {' and '.join(words for words, _ in needs.values()) or 'wider limits'}."
-            return Reason("too_restrictive", message, {name: value for name, (_, value) in needs.items()} or lifted)
+        wider = query.under(replace(query.options.for_one_journey(), **lifted))
+        plan = _first_plan(wider)
+        if plan is None:
+            continue
+        if "max_transfers" in lifted and not wider.via:
+            plan = _with_fewest_transfers(wider, plan)
+        needs = {name: need for name in lifted if (need := _need(name, query, wider, plan))}
+        if not needs:
+            return Cause("too_restrictive", message("possible_with_wider_limits"), lifted)
+        said = message("possible_with", needs=[need.message for need in needs.values()])
+        return Cause("too_restrictive", said, {name: need.value for name, need in needs.items()})
     return None
 
 
-def _with_fewest_transfers(query: Query, known: Journey) -> Journey:
-    arrivals = earliest_arrivals(query, [Stair(0, known.transfers)], query.limit)
-    fewest = min((transfers for _, transfers in arrivals), default=known.transfers)
-    plan = fastest(query, [Stair(0, fewest)], query.limit, 0) if fewest < known.transfers else None
-    return build_journey(query, [plan]) if plan else known
+def _first_plan(query: Query) -> Plan | None:
+    return next(iter(find_page(query).plans), None)
 
 
-def _need(name: str, query: Query, wider: Query, journey: Journey) -> tuple[str, Any] | None:
-    """What the journey needs of a limit, in words and as the option's value; None if it keeps to the limit."""
-    limit, legs = getattr(query.options, name), journey.legs
+def _with_fewest_transfers(query: Query, known: Plan) -> Plan:
+    arrivals = earliest_arrivals(query, Front.starting(0, known.transfers), query.limit)
+    fewest = min((arrival.transfers for arrival in arrivals), default=known.transfers)
+    if fewest >= known.transfers:
+        return known
+    return fastest(query, Front.starting(0, fewest), query.limit, walk_start=0) or known
+
+
+def _need(name: str, query: Query, wider: Query, plan: Plan) -> Need | None:
+    """None if the plan keeps to the rider's limit."""
+    limit = getattr(query.options, name)
     if name in _FILTERS:
-        return _FILTERS[name], None
+        return Need(message(f"need_without_{name}"), None)
     if name == "modes":
-        modes = sorted({leg.mode for leg in legs if leg.run} - set(query.options.mode_names))
-        return (f"{' and '.join(modes)} too", [*limit, *modes]) if modes else None
+        lines = (query.gazetteer.line(run_pattern(query.timetable, ride.run).line) for ride in plan.rides)
+        modes = sorted({line.mode for line in lines} - set(query.options.mode_names))
+        return Need(message("need_modes", modes=modes), [*limit, *modes]) if modes else None
     if name == "max_transfers":
-        return (plural(journey.transfers, "transfer"), journey.transfers) if journey.transfers > limit else None
+        return Need(message("need_transfers", count=plan.transfers), plan.transfers) if plan.transfers > limit else None
     if name == "within":
-        far = journey.arrival if query.ahead.sign > 0 else journey.departure
-        hours = math.ceil(abs(far.timestamp() - query.instant) / 3600)
-        words = f"a window of {plural(hours, 'hour')}: the journey leaves at {journey.departure:%H:%M} on "
-        return (words + day_text(journey.departure), hours) if hours > limit else None
-    walks = (walk(leg.origin, leg.destination, query.options) for leg in legs if not leg.run)
-    metres = max((each.metres for each in walks if range_option(each.origin, each.destination) == name), default=0)
-    needed = min(_rounded_up(metres), getattr(wider.options, name))
-    return (f"a walk of {distance_text(metres)}", needed) if metres > limit else None
+        hours = math.ceil(plan.span(query.direction, query.instant).end / 3600)
+        return Need(message("need_hours", hours=hours, leaves=_leaves(query, plan)), hours) if hours > limit else None
+    too_long = [walk for walk in plan.walks if walk.limit_name == name and walk.radius > limit]
+    if not too_long:
+        return None
+    longest = max(too_long, key=lambda walk: walk.radius)
+    needed = min(_rounded_up(longest.radius), getattr(wider.options, name))
+    return Need(message("need_walk", metres=longest.metres or 0), needed)
 
 
-def _covered_time(query: Query, asked: datetime) -> dict[str, Any]:
+def _covered_time(query: Query, asked: datetime) -> Fix:
     """The same time on the nearest day with service, or else that of the nearest journey."""
     time = f"{query.timetable.calendar.nearest_service(asked.date())}T{asked:%H:%M}"
-    moved = query.under(_plain(query), parse_instant(time, query.origin.place.timezone))
-    if find_page(moved, None).journeys:
-        return {_when(query): time}
-    return _time_of(query, journey) if (journey := _nearest_journey(moved)) else {}
+    moved = query.under(query.options.for_one_journey(), parse_instant(time, query.asked_end.place.timezone))
+    if _first_plan(moved):
+        return {_time_option(query): time}
+    plan = _nearest_plan(moved)
+    return _time_of(query, plan) if plan else {}
 
 
-def _unconnected(query: Query, asked: datetime) -> Reason:
+def _unconnected(query: Query, asked: datetime) -> Cause:
     """No limit is to blame. Perhaps the service has not begun, or is over."""
-    calendar = query.timetable.calendar
-    if not (journey := _nearest_journey(query)):
-        return Reason("no_connection", "Nothing in the timetable connects these places in the year before or after.")
-    which = "last" if journey.departure < asked else "next" if query.ahead.sign > 0 else "first"
-    message = f"The {which} one leaves at {journey.departure:%H:%M} on {day_text(journey.departure)}."
-    edge = calendar.last_day if query.ahead.sign > 0 else calendar.first_day
+    calendar, plan = query.timetable.calendar, _nearest_plan(query)
+    if plan is None:
+        return Cause("no_connection", message("never_connected"), {})
+    if plan.departure < query.instant:
+        which = "last_journey"
+    else:
+        which = "next_journey" if query.direction.is_forward else "first_journey"
+    edge = calendar.last_day if query.direction.is_forward else calendar.first_day
     code = "outside_service_period" if abs(edge - asked.toordinal()) <= 1 else "no_connection"
-    return Reason(code, f"{message} The timetable covers {calendar.dates()}.", _time_of(query, journey))
+    return Cause(code, message(which, leaves=_leaves(query, plan), covers=calendar.covering()), _time_of(query, plan))
 
 
-def _nearest_journey(query: Query) -> Journey | None:
+def _nearest_plan(query: Query) -> Plan | None:
     """Month by month, in both directions."""
-    calendar, options = query.timetable.calendar, _plain(query, within=OPTIONS["within"].most)
-    for month, sign in product(range(_MONTHS), (-query.ahead.sign, query.ahead.sign)):
-        instant = query.instant + sign * month * _MONTH
-        if calendar.first_day - 1 <= utc_day(instant) if sign < 0 else utc_day(instant) <= calendar.last_day + 1:
-            moved = query.under(options, instant, sign)
-            if found := find_page(moved, None).journeys:
-                return build_journey(moved, found[0])
+    calendar = query.timetable.calendar
+    options = replace(query.options.for_one_journey(), within=OPTIONS["within"].most or 0)
+    for month, direction in product(range(_MONTHS), (query.direction.opposite, query.direction)):
+        instant = direction.instant(month * _MONTH, query.instant)
+        if direction.is_forward:
+            is_past_the_feed = utc_day(instant) > calendar.last_day + 1
+        else:
+            is_past_the_feed = utc_day(instant) < calendar.first_day - 1
+        if not is_past_the_feed and (plan := _first_plan(query.under(options, instant, direction))):
+            return plan
     return None
 
 
-def _plain(query: Query, **changes: Any) -> Options:
-    return replace(query.options, count=1, algorithm=None, details=False, cursor=None, **changes)
+def _leaves(query: Query, plan: Plan) -> datetime:
+    return local(plan.departure, query.origin.place.timezone)
 
 
-def _time_of(query: Query, journey: Journey) -> dict[str, Any]:
+def _time_of(query: Query, plan: Plan) -> Fix:
     """To the minute, as a form holds it."""
-    time = journey.departure if query.ahead.sign > 0 else journey.arrival + timedelta(seconds=59)
-    hours = math.ceil((journey.duration + 60) / 3600)
-    wider = {"within": hours} if hours > query.options.within else {}
-    return {_when(query): time.isoformat(timespec="minutes"), **wider}
+    instant = plan.departure if query.direction.is_forward else plan.arrival + 59
+    fix: Fix = {_time_option(query): local(instant, query.asked_end.place.timezone).isoformat(timespec="minutes")}
+    hours = math.ceil((plan.arrival - plan.departure + 60) / 3600)
+    if hours > query.options.within:
+        fix["within"] = hours
+    return fix
 
 
-def _when(query: Query) -> str:
-    return "depart" if query.ahead.sign > 0 else "arrive_by"
+def _time_option(query: Query) -> str:
+    return "depart" if query.direction.is_forward else "arrive_by"
 
 
 def _rounded_up(metres: float) -> int:

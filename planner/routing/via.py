@@ -1,64 +1,112 @@
-"""Journeys by way of other places: fastest journeys, end to end."""
+"""Journeys by way of other places: fastest journeys, joined end to end. Each of those is a *part*.
+
+"First" and "next" follow the search, so with `arrive_by` the first part is the last in time.
+"""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from typing import NamedTuple
 
-from planner.journeys.legs import terminals
 from planner.kernels.network import NEVER
 from planner.places.gazetteer import End
-from planner.routing.fastest import fastest, rank
-from planner.routing.front import Stair
-from planner.routing.plan import Plan
+from planner.routing.fastest import fastest, walk_all_the_way
+from planner.routing.front import Front
+from planner.routing.plan import Plan, Span, on_foot
 from planner.routing.query import Query
-from planner.walking.walker import walk
 
 
-def via_journeys(query: Query, start: int) -> Iterator[tuple[list[Plan], int]]:
-    """One journey for each time of arrival, as its parts, with the latest start that still arrives then."""
-    while found := _chain(query, start, query.limit):
-        best, (latest, far) = found, query.span(found)
-        while later := _later(query, latest, far):
-            best, latest = min(best, later, key=lambda plans: rank(query, plans)), query.span(later)[0]
-        yield best, latest
-        if not any(plan.rides for plan in best):
+class ViaJourney(NamedTuple):
+    plan: Plan
+    latest_start: int  # of any journey that ends at the same time
+
+
+def via_journeys(query: Query, start: int) -> Iterator[ViaJourney]:
+    """One journey for each time of arrival."""
+    while best := _Chain(query, query.limit).find(start):
+        latest_start, end = _span(query, best)
+        while later := _starting_later(query, latest_start, end):
+            best = min(best, later, key=lambda plan: plan.rank(query.direction, query.instant))
+            latest_start = _span(query, later).start
+        yield ViaJourney(best, latest_start)
+        if not best.rides:
             return  # the walk could start at any time
-        start = latest + 1
+        start = latest_start + 1
 
 
-def _later(query: Query, near: int, far: int) -> list[Plan]:
-    """A journey that starts after `near` and still ends by `far`. A search back from there guesses the last one."""
-    back = _chain(query.turned(), -far, -near - 1)
-    return (back and _chain(query, query.span(back)[0], far)) or _chain(query, near + 1, far)
-
-
-def _chain(query: Query, start: int, limit: int) -> list[Plan]:
-    """In the order of time; none if there is no journey."""
-    sign, options = query.ahead.sign, query.options
-    ends = [query.origin, *query.via, query.destination][::sign]
-
-    def part(near: End, far: End, time: int, rides: int) -> Plan | None:
-        return fastest(query.between(*(near, far)[::sign]), [Stair(time, rides - (rides < NEVER))], limit, time)
-
-    def joined(before: Plan | None, index: int, time: int, rides: int) -> Plan | None:
-        plan = part(ends[index], ends[index + 1], time, rides)
-        if before and plan and (before.rides or before.arrival > before.departure):
-            # A place may be wide. Where there is no time to cross it, go on from the very stop.
-            here, there = terminals(query, before)[::sign][1], terminals(query, plan)[::sign][0]
-            if query.span([before])[1] + walk(here, there, options).seconds(options) > query.span([plan])[0]:
-                platforms = [query.gazetteer.stop_index[str(here.stop_id)]]
-                return part(replace(ends[index], platforms=platforms, spots=[here]), ends[index + 1], time, rides)
+def _starting_later(query: Query, start: int, end: int) -> Plan | None:
+    """A journey that starts after `start` and still ends by `end`."""
+    chain = _Chain(query, end)
+    # A search back from the end usually finds the latest start at once.
+    if (guess := _Chain(query.turned(), -start - 1).find(-end)) and (plan := chain.find(_span(query, guess).start)):
         return plan
+    return chain.find(start + 1)
 
-    def onward(before: Plan | None, index: int, time: int, rides: int) -> list[Plan]:
-        """Where rides are limited, a slower part with fewer may leave enough for the rest."""
-        last, most, found = index + 2 == len(ends), rides, []
-        while most >= 0 and (plan := joined(before, index, time, most)):
-            if last:
-                return [plan]
-            left = rides if rides == NEVER else rides - plan.boardings
-            if rest := onward(plan, index + 1, query.span([plan])[1] + options.via_stay, left):
-                found.append([plan, *rest] if sign > 0 else [*rest, plan])
-            most = -1 if rides == NEVER else plan.boardings - 1
-        return min(found, key=lambda plans: rank(query, plans), default=[])
 
-    return onward(None, 0, start, min(query.most_transfers + 1, NEVER))
+class _Chain:
+    """Finds one part after another, all of which end by `limit`."""
+
+    def __init__(self, query: Query, limit: int) -> None:
+        self.query, self.limit = query, limit
+
+    def find(self, start: int) -> Plan | None:
+        query = self.query
+        places = query.direction.ordered([query.origin, *query.via, query.destination])
+        return self._through(places, start, min(query.max_transfers + 1, NEVER), before=None)
+
+    def _through(self, places: list[End], start: int, boardings: int, before: Plan | None) -> Plan | None:
+        """With at most these boardings. `before` is the last part with any legs."""
+        here, there, *further = places
+        if not further:
+            return self._part_after(before, here, there, start, boardings)
+        found = []
+        allowed = boardings
+        while allowed >= 0 and (part := self._part_after(before, here, there, start, allowed)):
+            leaves = _span(self.query, part).end + self.query.options.via_stay
+            left = NEVER if boardings == NEVER else boardings - part.boardings
+            if rest := self._through([there, *further], leaves, left, part if part.legs else before):
+                found.append(self._joined(*self.query.direction.ordered([part, rest])))
+            if boardings == NEVER:
+                break
+            allowed = part.boardings - 1  # a slower part with fewer rides may leave enough for the rest
+        return min(found, key=lambda plan: plan.rank(self.query.direction, self.query.instant), default=None)
+
+    def _part_after(self, before: Plan | None, here: End, there: End, start: int, boardings: int) -> Plan | None:
+        part = self._part(here, there, start, boardings)
+        if before is None or part is None:
+            return part
+        earlier, later = self.query.direction.ordered([before, part])
+        if earlier.arrival + self.query.walker.walk(earlier.destination, later.origin).seconds <= later.departure:
+            return part
+        # A place may be wide. Where there is no time to cross it, go on from the very stop.
+        reached = before.destination if self.query.direction.is_forward else before.origin
+        return self._part(here.only(reached), there, start, boardings)
+
+    def _part(self, here: End, there: End, start: int, boardings: int) -> Plan | None:
+        query = self.query.between(*self.query.direction.ordered([here, there]))
+        if boardings == 0:
+            return walk_all_the_way(query, start, self.limit)
+        transfers = NEVER if boardings == NEVER else boardings - 1
+        return fastest(query, Front.starting(start, transfers), self.limit, walk_start=start)
+
+    def _joined(self, earlier: Plan, later: Plan) -> Plan:
+        """With the walk across the via place, just before the later part leaves."""
+        legs = list(earlier.legs)
+        if earlier.legs and later.legs:
+            across = self.query.walker.walk(earlier.destination, later.origin)
+            leaves = later.legs[0].departure
+            legs += on_foot(across, leaves - across.seconds, leaves)
+        return Plan(
+            origin=earlier.origin if earlier.legs else later.origin,
+            destination=later.destination if later.legs else earlier.destination,
+            departure=earlier.departure,
+            arrival=later.arrival,
+            legs=legs + later.legs,
+            via_after=(
+                *earlier.via_after,
+                len(earlier.legs),
+                *(len(legs) + count if count else len(earlier.legs) for count in later.via_after),
+            ),
+        )
+
+
+def _span(query: Query, plan: Plan) -> Span:
+    return plan.span(query.direction, query.instant)
