@@ -7,12 +7,16 @@ from collections.abc import Sequence
 from copy import copy
 from typing import TYPE_CHECKING, Any
 
-from planner.analysis.info import Info, describe
-from planner.base.clock import asked_instant, local, parse_date, parse_instant
+from planner.analysis.info import describe
+from planner.analysis.results import Info
+from planner.base.clock import local, parse_date, parse_instant
 from planner.base.effort import Effort
+from planner.base.errors import InputError
+from planner.base.messages import Message
 from planner.base.parsing import with_defaults
-from planner.errors import InputError
-from planner.journeys.results import Result
+from planner.journeys.boards import board
+from planner.journeys.results import Board, Result, Trip
+from planner.live.notes import live_notes, unless_stale
 from planner.loading import load_feeds
 from planner.options import (
     BOARD_OPTIONS,
@@ -24,21 +28,23 @@ from planner.options import (
     Options,
 )
 from planner.places.gazetteer import Gazetteer, Match, Place
-from planner.routing.front import Stair
-from planner.sources.feeds import Headers
+from planner.routing.front import Corner
+from planner.routing.plan import Plan
+from planner.routing.query import Query, make_query
+from planner.sources.addresses import Headers
 from planner.sources.realtime import LiveSource
-from planner.timetable.tables import NOT_LIVE, Timetable
+from planner.text import analysis, places  # noqa: F401  importing a printer gives its results their `str`
+from planner.text.journeys import journey_text
+from planner.text.wording import in_english as say
+from planner.timetable.tables import Timetable
 
 if TYPE_CHECKING:
     import networkx as nx
     import pandas as pd
 
     from planner.analysis.reach import Reach
-    from planner.journeys.boards import Board
-    from planner.journeys.trips import Trip
     from planner.live.poller import Poller
     from planner.routing.problem import TransitProblem
-    from planner.routing.query import Query
 
 Time = str | datetime.date
 
@@ -46,8 +52,8 @@ Time = str | datetime.date
 class Planner:
     """A timetable, ready for questions. It is safe to share between threads."""
 
-    def __init__(self, timetable: Timetable, notes: list[str], live: Sequence[LiveSource] = ()) -> None:
-        self.timetable, self.notes = timetable, notes
+    def __init__(self, timetable: Timetable, messages: list[Message], live: Sequence[LiveSource] = ()) -> None:
+        self.timetable, self.messages = timetable, messages  # those are on the feed
         self.gazetteer, self.version = Gazetteer(timetable), timetable.about["version"]
         self.time_limit = math.inf  # seconds after which a query ends with a LimitError
         self.overlay = timetable  # with the latest live data, from the poller or from whoever polls in its place
@@ -70,29 +76,35 @@ class Planner:
 
     def route(self, origin: Place, destination: Place, /, **options: Any) -> Result:
         """The fastest journey, or with `count` several. `planner.options.Options` lists the options."""
+        return self.plan(origin, destination, Options.parse(options))
+
+    def plan(self, origin: Place, destination: Place, options: Options, missed: bool = True) -> Result:
+        """`route`, for options that are parsed already. Without `missed`, details lack the cost of a missed change."""
         from planner.journeys.route import route
 
-        return route(self.query(origin, destination, **options), list(self.notes))
+        query = self.query(origin, destination, options)
+        return route(query, self._notes_on(query.timetable), say, missed)
 
-    def stops(self, text: Place, /, **options: Any) -> list[Match]:
+    def stops(self, name: Place, /, **options: Any) -> list[Match]:
         """The `count` places that best fit a name or code, or that are nearest to a point."""
-        return self.gazetteer.search(text, Options.parse(options, STOP_OPTIONS).count)
+        return self.gazetteer.search(name, Options.parse(options, STOP_OPTIONS).count)
 
-    def departures(self, place: Place, /, **options: Any) -> "Board":
+    def departures(self, place: Place, /, **options: Any) -> Board:
         """The next `count` departures. For a point, from the stops within 400 m."""
-        from planner.journeys.boards import board
-
         parsed, end = Options.parse(options, BOARD_OPTIONS), self.gazetteer.resolve(place)
-        instant = parse_instant(parsed.depart, end.place.timezone)
-        return board(self.current(instant), self.gazetteer, end, instant, parsed, list(self.notes), self.effort())
+        instant = parsed.instant(end.place.timezone)
+        timetable = self.current(instant)
+        return board(timetable, self.gazetteer, end, instant, parsed, self.effort(), self._notes_on(timetable), say)
 
-    def trip(self, trip_id: str, /, date: Time | None = None, start: str | None = None) -> "Trip":
+    def trip(self, trip_id: str, /, date: Time | None = None, start: str | None = None) -> Trip:
         """One run of a trip. `date` and `start` are a leg's `service_date` and `trip_start`."""
         from planner.journeys.trips import find_trip
 
         given = with_defaults(TRIP_OPTIONS, {"date": date, "start": start})
         timetable = self.current(int(time.time()))
-        return find_trip(timetable, self.gazetteer, str(trip_id), given["date"], given["start"], list(self.notes))
+        return find_trip(
+            timetable, self.gazetteer, str(trip_id), given["date"], given["start"], self._notes_on(timetable)
+        )
 
     def reach(self, origin: Place, /, **options: Any) -> "Reach":
         """The stops within `minutes` of a place, each with its arrival and transfers; and isochrones."""
@@ -100,9 +112,12 @@ class Planner:
 
         given, end = with_defaults(REACH_OPTIONS, options), self.gazetteer.resolve(origin)
         hours = (given.pop("minutes") * 60 + 1e-6) / 3600  # the hair keeps the last second
-        parsed = Options.parse(given | {"within": hours})
-        instant = asked_instant(parsed, end.place.timezone)
-        return find_reach(self.current(instant), self.gazetteer, end, instant, parsed, list(self.notes), self.effort())
+        parsed = Options.of(given | {"within": hours})
+        instant = parsed.instant(end.place.timezone)
+        timetable = self.current(instant)
+        return find_reach(
+            timetable, self.gazetteer, end, instant, parsed, self.effort(), self._notes_on(timetable), say
+        )
 
     def matrix(
         self,
@@ -125,19 +140,30 @@ class Planner:
 
     def problem(self, origin: Place, destination: Place, /, **options: Any) -> "TransitProblem":
         """The earliest arrival by vehicle, as a problem for `planner.search`. `within` is 3 hours unless given."""
+        from planner.journeys.legs import build_journey
         from planner.routing.problem import TransitProblem
 
-        query = self.query(origin, destination, **with_defaults(PROBLEM_OPTIONS, options))
+        query = self.query(origin, destination, Options.parse(options, PROBLEM_OPTIONS))
         calendar, day = self.timetable.calendar, local(query.instant, query.origin.place.timezone)
         if not calendar.covers(day):
-            raise InputError(f"The timetable covers {calendar.dates()}, and not {day:%Y-%m-%d}.")
+            raise InputError(calendar.not_covering(day))
         if query.walk_alone is not None:
             raise InputError("These places are a walk apart. Choose two that need a ride.")
-        return TransitProblem(query, query.ahead, Stair(0, query.most_transfers), query.limit)
+
+        def print_plan(plan: Plan) -> str:
+            journey = build_journey(query, plan, {})
+            return journey_text(journey, journey.departure, query.options.wheelchair)
+
+        return TransitProblem(query, query.ahead, Corner(0, query.max_transfers), query.limit, print_plan)
+
+    @property
+    def notes(self) -> list[str]:
+        """On the feed."""
+        return [say(each) for each in self.messages]
 
     def info(self) -> Info:
         """What the feed holds, what is wrong in it, and what is ignored."""
-        return describe(self.timetable, list(self.notes))
+        return describe(self.timetable, self.notes)
 
     def stats(self, date: Time | None = None) -> "pd.DataFrame":
         """A row for each line on a service day: by default today, or the nearest day with service."""
@@ -158,11 +184,9 @@ class Planner:
         window = parse_instant(start, timezone), parse_instant(end, timezone, round_up=False)
         return time_expanded_graph(self.gazetteer, *window, Options.parse(options, RULE_OPTIONS))
 
-    def query(self, origin: Place, destination: Place, /, **options: Any) -> "Query":
+    def query(self, origin: Place, destination: Place, options: Options) -> Query:
         """A question in the search's own terms."""
-        from planner.journeys.route import make_query
-
-        return make_query(self.current, self.gazetteer, origin, destination, Options.parse(options), self.effort())
+        return make_query(self.current, self.gazetteer, origin, destination, options, self.effort())
 
     def effort(self) -> Effort:
         """For one question, whose time starts now."""
@@ -170,11 +194,10 @@ class Planner:
 
     def current(self, instant: int) -> Timetable:
         """The timetable for a question about this instant, with live data if there is any."""
-        overlay = self.poller.current(instant) if self.poller else self.overlay
-        if (overlay.live.about.get("expires") or math.inf) >= time.time():
-            return overlay
-        stale = overlay.live.about | {"as_of": None, "notes": ["Timetable only: the live data has gone stale."]}
-        return self.timetable._replace(live=NOT_LIVE._replace(about=stale))
+        return unless_stale(self.poller.current(instant) if self.poller else self.overlay, self.timetable)
+
+    def _notes_on(self, timetable: Timetable) -> list[str]:
+        return [say(each) for each in (*self.messages, *live_notes(timetable))]
 
     def warm_up(self, fully: bool = False) -> None:
         """Compile or load the kernels now, and not during the first question; `fully`, the name index too."""

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from planner.errors import PlannerError
+from planner.base.errors import PlannerError
+from planner.base.messages import Message, message
 from planner.sources.addresses import Headers, keyed_addresses
-from planner.sources.feeds import SAMPLE_NOTE, identify_feeds, live_sources, sample
+from planner.sources.feeds import identify_feeds, live_sources, sample
 from planner.sources.files import Source
 from planner.sources.realtime import LiveSource
 from planner.sources.remote import Download, Remote
@@ -25,7 +26,7 @@ Load = Callable[[Mapping[str, "Copy"]], Timetable]
 
 class Loaded(NamedTuple):
     timetable: Timetable
-    notes: list[str]
+    notes: list[Message]
     live: list[LiveSource]
 
 
@@ -33,7 +34,7 @@ def load_feeds(feeds: Sequence[Any], headers: Headers, realtime: Any, encoding: 
     found = identify_feeds(_listed(feeds), headers)
     live = live_sources(found, _listed([realtime]), headers)
     if not found:
-        return Loaded(load_timetable([sample()], encoding), [SAMPLE_NOTE], live)
+        return Loaded(load_timetable([sample()], encoding), [message("sample")], live)
     with ExitStack() as held:
         downloads = _downloads([each for each in found if isinstance(each, Remote)], headers, held)
 

@@ -10,10 +10,10 @@ import numpy as np
 from distributed import Client, WorkerPlugin, get_worker
 
 from planner.analysis.matrix import Matrix, Question, in_order
-from planner.errors import InputError
+from planner.base.errors import InputError
 from planner.places.gazetteer import End
 from planner.timetable import store
-from planner.timetable.cache import code_version
+from planner.timetable.code_version import code_version
 from planner.timetable.tables import Timetable
 
 
@@ -23,10 +23,10 @@ class _Delivery(WorkerPlugin):
     def __init__(self, timetable: Timetable, question: Question) -> None:
         content = io.BytesIO()
         store.write(timetable, content)
-        self.content, self.question, self.version = content.getvalue(), question, code_version()
+        self.content, self.question, self.version = content.getvalue(), question, code_version("planner.facade")
 
     def setup(self, worker: Any) -> None:
-        if self.version != code_version():  # the kernels trust the arrays' layout
+        if self.version != code_version("planner.facade"):  # the kernels trust the arrays' layout
             raise InputError("The Dask workers have another version of planner. Install the same one on all.")
         self.matrix = Matrix(store.read(self.content), self.question)
 

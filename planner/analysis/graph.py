@@ -4,7 +4,6 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
-from functools import cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -12,15 +11,15 @@ import networkx as nx
 import numpy as np
 
 from planner.base.clock import local
-from planner.errors import InputError, LimitError
-from planner.kernels.network import REACHED
-from planner.kernels.rides import changes_of
+from planner.base.errors import InputError, LimitError
+from planner.kernels.changes import all_changes
+from planner.kernels.network import NEVER
+from planner.kernels.rides import linked_days
+from planner.kernels.rules import may_alight, may_board, may_ride
 from planner.options import Options
-from planner.routing.query import make_rules, service_days
-from planner.timetable.calendar import day_start
 from planner.timetable.directory import Directory
-from planner.timetable.runs import call_times, direction, run_times, trip_calls
-from planner.walking.walker import walks_around
+from planner.timetable.rules import make_rules
+from planner.timetable.runs import call_times, headsign, run_pattern, run_record, run_stops, run_times
 
 MOST_CALLS = 300_000
 Node = tuple[Any, ...]
@@ -54,7 +53,7 @@ class _Builder:
     def __init__(self, directory: Directory, start: int, end: int, options: Options) -> None:
         self.directory, timetable = directory, directory.timetable
         self.timetable, self.start, self.end, self.options = timetable, start, end, options
-        self.network, self.days = timetable.forward, service_days(timetable, start, end)
+        self.network, self.days = timetable.forward, timetable.calendar.service_days(start, end)
         self.rules = make_rules(timetable, options, self.days, start)
         self.graph = nx.DiGraph(start=self._moment(start), end=self._moment(end))
         self.arrivals: dict[_Call, Node] = {}
@@ -70,39 +69,41 @@ class _Builder:
         pattern = network.patterns[self.timetable.runs["pattern"]]
         leaves = call_times(self.timetable, np.arange(len(pattern)), 0)
         arrives = call_times(self.timetable, np.arange(len(pattern)), pattern["calls"] - 1, arriving=True)
-        allowed = self.rules.line_allowed[pattern["line"]] & (pattern["access"] >= self.rules.access)
+        allowed = may_ride(self.rules.vehicles, pattern)
         for day in self.days:
-            base = np.array([day_start(day, timezone) for timezone in calendar.timezones])[pattern["timezone"]]
+            base = calendar.starts(day)[pattern["timezone"]]
             under_way = (base + leaves <= self.end) & (base + arrives >= self.start)
-            for run in np.flatnonzero(allowed & under_way & calendar.running(day)[network.run_service]).tolist():
-                arrivals, departures, zero = run_times(self.timetable, run, day)
-                first, end = departures.searchsorted(self.start - zero), arrivals.searchsorted(self.end - zero, "right")
-                yield run, day, range(first, end)
+            for run in np.flatnonzero(allowed & under_way & calendar.running(day, network.run_service)).tolist():
+                times = run_times(self.timetable, run, day)
+                first = times.departures.searchsorted(self.start - times.day_start)
+                yield run, day, range(first, times.arrivals.searchsorted(self.end - times.day_start, "right"))
 
     def add_run(self, run: int, day: int, positions: range) -> None:
         timetable = self.timetable
-        trip, pattern, _ = timetable.runs.item(run)
-        arrivals, departures, zero = run_times(timetable, run, day)
-        stops = trip_calls(timetable, trip)["stop"].tolist()
-        calls = self.network.calls[self.network.patterns["first_call"][pattern] :]
-        name = (timetable.trips.id[trip], date.fromordinal(day).isoformat(), departures.item(0))
-        about = {"trip_id": name[0], "line": self.directory.line(timetable.trips.line.item(trip)).name}
+        trip, times, stops = (
+            run_record(timetable, run).trip,
+            run_times(timetable, run, day),
+            run_stops(timetable, run).tolist(),
+        )
+        calls = self.network.calls[run_pattern(timetable, run).first_call :]
+        name = (timetable.trips.id[trip], date.fromordinal(day).isoformat(), times.departures.item(0))
+        about = {"trip_id": timetable.trips.id[trip], "line": self.directory.line(timetable.trips.line.item(trip)).name}
         for position in positions:
             key, stop, berth = _Call(run, day, position), stops[position], calls["berth"].item(position)
             if position > positions[0]:
                 node = self.arrivals[key] = self._add(
-                    ("arrival", *name, position), stop, zero + arrivals.item(position)
+                    ("arrival", *name, position), stop, times.day_start + times.arrivals.item(position)
                 )
-                heading = direction(timetable, trip, position - 1)
+                heading = headsign(timetable, trip, position - 1)
                 self._join(self.departures[_Call(run, day, position - 1)], node, "ride", direction=heading, **about)
-                if calls["alight"][position] >= self.rules.access:
+                if may_alight(self.rules.vehicles, calls[position]):
                     self.alightings[stop].append((berth, node))
             if position < positions[-1]:
-                time = zero + departures.item(position)
+                time = times.day_start + times.departures.item(position)
                 node = self.departures[key] = self._add(("departure", *name, position), stop, time)
                 if key in self.arrivals:
                     self._join(self.arrivals[key], node, "dwell")
-                if calls["board"][position] >= self.rules.access:
+                if may_board(self.rules.vehicles, calls[position]):
                     self.boardings[berth][time - self.start].append(node)
                     self.stop_berths[stop].add(berth)
 
@@ -117,27 +118,26 @@ class _Builder:
                 self._join(("wait", berth, time), ("wait", berth, later), "wait")
 
     def add_changes(self) -> None:
-        reached = np.empty(len(self.network.berths), REACHED)
-        changes = cache(lambda berth: reached[: changes_of(self.network, self.rules, berth, reached)].tolist())
+        changes = all_changes(self.timetable.walks.changes.forward, self.rules.changing)
         for alighted in self.alightings.values():
             for berth, node in alighted:
-                for there, seconds, _ in changes(berth):
+                own = changes.items[changes.first[berth] : changes.first[berth + 1]]
+                for there, seconds in zip(own["berth"].tolist(), own["seconds"].tolist(), strict=True):
                     self._wait_at(node, there, seconds, "change")
 
     def add_links(self) -> None:
-        network, access = self.network, self.rules.access
+        network, found = self.network, np.empty(len(self.days), np.int32)
         position = np.arange(len(network.calls)) - network.patterns["first_call"][network.calls["pattern"]]
-        for day in self.days:
-            for junction, run, to_run, _, next_day in network.links[
-                self.timetable.calendar.running(day)[network.links["service"]]
-            ].tolist():
-                _, call, to_call, _, _, seated = network.junctions.item(junction)
-                node = self.arrivals.get(_Call(run, day, position[call]))
-                if node and (seated or min(network.calls["alight"][call], network.calls["board"][to_call]) >= access):
-                    for onward_day in [day + next_day] if seated else self.days:
-                        onward = self.departures.get(_Call(to_run, onward_day, position[to_call]))
-                        if onward and self._seconds(onward) >= self._seconds(node):
-                            self._join(node, onward, "stay" if seated else "change")
+        for index, link in enumerate(network.links):
+            junction = network.junctions[link["junction"]]
+            for number, day in enumerate(self.days):
+                node = self.arrivals.get(_Call(link["run"], day, position[junction["call"]]))
+                if node is None:
+                    continue
+                for onward_day in found[: linked_days(network, self.rules, index, number, found)].tolist():
+                    onward = _Call(link["to_run"], self.days[onward_day], position[junction["to_call"]])
+                    if onward in self.departures:
+                        self._join(node, self.departures[onward], "stay" if junction["seated"] else "change")
 
     def add_ends(self) -> None:
         stops = self.timetable.stops
@@ -149,15 +149,21 @@ class _Builder:
             for platform in set(platforms) - {stop}:
                 self.graph.add_edge(("from", stop_id), ("from", stops.id[platform]), kind="platform", weight=0)
                 self.graph.add_edge(("to", stops.id[platform]), ("to", stop_id), kind="platform", weight=0)
-            for near, walk in (
-                walks_around(self.directory, self.directory.stop(stop), self.options) if stop in platforms else ()
-            ):
-                seconds = walk.seconds(self.options)
-                for berth in self.stop_berths[near]:
-                    self._wait_at(("from", stop_id), berth, seconds, "walk")
-                for node in [("from", stops.id[near]), *(node for _, node in self.alightings[near])]:
-                    if near in stops.platforms[near] and self._seconds(node) + seconds <= self.end - self.start:
-                        self.graph.add_edge(node, ("to", stop_id), kind="walk", weight=seconds)
+            if stop in platforms:
+                self._add_walks(stop)
+
+    def _add_walks(self, stop: int) -> None:
+        stops, walker = self.timetable.stops, self.directory.walker(self.options)
+        walks = walker.seconds_alone([self.directory.location(stop)], self.directory.locations)
+        for near in np.flatnonzero(walks < NEVER).tolist():
+            seconds = walks.item(near)
+            for berth in self.stop_berths[near]:
+                self._wait_at(("from", stops.id[stop]), berth, seconds, "walk")
+            if near not in stops.platforms[near]:
+                continue
+            for node in [("from", stops.id[stop]), *(node for _, node in self.alightings[stop])]:
+                if self._seconds(node) + seconds <= self.end - self.start:
+                    self.graph.add_edge(node, ("to", stops.id[near]), kind="walk", weight=seconds)
 
     def _wait_at(self, node: Node, berth: int, seconds: int, kind: str) -> None:
         times = self.times.get(berth, [])

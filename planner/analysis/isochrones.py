@@ -10,7 +10,9 @@ from scipy.spatial import cKDTree
 
 from planner.base.effort import Effort
 from planner.base.geo import EARTH_RADIUS, cartesian
-from planner.options import Options
+from planner.base.geojson import FeatureCollection, feature, feature_collection
+from planner.walking.locations import Locations
+from planner.walking.walker import Walker
 
 _ANGLES = np.linspace(0, 2 * np.pi, 24, endpoint=False)
 _NEIGHBOURS = 8
@@ -18,16 +20,18 @@ _AT_ONCE = 300  # shapes in one union
 _PRECISION = 1e-6  # degrees
 
 
-def isochrones(walks_from: np.ndarray, minutes: list[float], options: Options, effort: Effort) -> dict[str, Any]:
-    lat, lon, seconds = walks_from[~np.isnan(walks_from[:, 0])].T
-    features = []
+def isochrones(
+    starts: Locations, seconds: np.ndarray, walker: Walker, minutes: list[float], effort: Effort
+) -> FeatureCollection:
+    """A last walk may begin at each of `starts`, after its `seconds`."""
+    lat, lon, features = starts.lat, starts.lon, []
     for most in minutes:
-        radius = np.minimum((most * 60 - seconds) / options.pace, options.max_access)
-        kept = radius >= 1
+        radius = walker.range(most * 60 - seconds)
+        kept = (radius >= 1) & ~np.isnan(lat)
         area = _union(_discs(lat[kept], lon[kept], radius[kept]), effort)
         geometry = None if area.is_empty else shapely.geometry.mapping(shapely.orient_polygons(area))
-        features.append({"type": "Feature", "geometry": geometry, "properties": {"minutes": round(most, 3)}})
-    return {"type": "FeatureCollection", "features": features}
+        features.append(feature(geometry, {"minutes": round(most, 3)}))
+    return feature_collection(features)
 
 
 def _discs(lat: np.ndarray, lon: np.ndarray, radius: np.ndarray) -> np.ndarray:

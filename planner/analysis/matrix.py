@@ -1,26 +1,23 @@
 """Travel times between many origins and destinations, a batch of origins at a time."""
 
+import math
 import threading
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from planner.analysis.sweeper import Sweeper, walks_of
+from planner.analysis.sweeper import Sweeper
 from planner.base.arrays import offsets
 from planner.base.effort import Effort
-from planner.base.geo import haversine
-from planner.journeys.results import Stop
 from planner.kernels.network import NEVER
-from planner.kernels.rounds import Walks
 from planner.options import Options
 from planner.places.gazetteer import End
 from planner.timetable.directory import Directory
 from planner.timetable.tables import Timetable
-from planner.walking.walker import walk
+from planner.walking.locations import Locations
 
 
 @dataclass
@@ -36,18 +33,15 @@ class Question:
 
 class Matrix:
     def __init__(self, timetable: Timetable, question: Question) -> None:
-        self.effort = Effort()
-        self._directory, self._question, options = Directory(timetable), question, question.options
-        self._minutes = [60 * minute for minute in reversed(range(question.window))]
-        instants = [instant + later for instant in question.instants.values() for later in (0, self._minutes[0])]
-        self._sweeper, self._own = (
-            Sweeper(timetable, instants, options, counted=False, effort=self.effort),
-            threading.local(),
+        self.effort, self._question, self._own = Effort(), question, threading.local()
+        self._delays = [60 * minute for minute in reversed(range(question.window))]
+        instants = [instant + delay for instant in question.instants.values() for delay in (0, self._delays[0])]
+        self._sweeper = Sweeper(
+            timetable, Directory(timetable), instants, question.options, counted=False, effort=self.effort
         )
-        walks = [walks_of(self._directory, end, options) for end in question.destinations]
-        self._exits = Walks(np.concatenate(walks, dtype=walks[0].dtype), offsets(list(map(len, walks))))
-        self._spots = [(index, spot) for index, end in enumerate(question.destinations) for spot in end.spots]
-        self._lat, self._lon = np.array([(spot.lat, spot.lon) for _, spot in self._spots], float).T.copy()
+        self._last_walks = self._sweeper.last_walks(question.destinations)
+        self._locations = Locations.of([location for end in question.destinations for location in end.locations])
+        self._first_location = offsets([len(end.locations) for end in question.destinations])[:-1]
 
     def rows(self, origins: list[End]) -> np.ndarray:
         """Seconds or NEVER, as [origin, destination, percentile]."""
@@ -58,32 +52,15 @@ class Matrix:
     def _row(self, origin: End) -> np.ndarray:
         question, sweeper = self._question, self._sweeper
         start = sweeper.time(question.instants[origin.place.timezone])
-        entries = walks_of(self._directory, origin, question.options)
-        seconds, _ = sweeper.travel(self._own.rounds, entries, [start + later for later in self._minutes], self._exits)
-        ranks = [max(-(-percentile * question.window // 100), 1) - 1 for percentile in question.percentiles]
+        starts = [start + delay for delay in self._delays]
+        seconds, _ = sweeper.travel(self._own.rounds, sweeper.first_walks(origin), starts, self._last_walks)
+        ranks = [max(math.ceil(percentile * question.window / 100), 1) - 1 for percentile in question.percentiles]
         return np.minimum(np.sort(seconds, axis=0)[ranks], self._on_foot(origin)).T
 
     def _on_foot(self, origin: End) -> np.ndarray:
-        options, seconds = self._question.options, np.full(len(self._question.destinations), NEVER, np.int32)
-        for start in origin.spots:
-            metres = haversine(np.float64(start.lat), np.float64(start.lon), self._lat, self._lon)
-            close = np.flatnonzero(metres <= max(options.max_walk, options.max_access) + 1).tolist()
-            for index, spot in [
-                *(self._spots[each] for each in close),
-                *self._stations.get(start.station or start.stop_id, ()),
-            ]:
-                if not (way := walk(start, spot, options)).far and way.seconds(options) <= self._sweeper.within:
-                    seconds[index] = min(seconds[index], way.seconds(options))
-        return seconds
-
-    @cached_property
-    def _stations(self) -> dict[str | None, list[tuple[int, Stop]]]:
-        """The stops of one station are near at any distance, and with no position."""
-        found: dict[str | None, list[tuple[int, Stop]]] = defaultdict(list)
-        for index, spot in self._spots:
-            if spot.stop_id:
-                found[spot.station or spot.stop_id].append((index, spot))
-        return found
+        to_locations = self._sweeper.walker.seconds_alone(origin.locations, self._locations)
+        seconds = np.minimum.reduceat(to_locations, self._first_location)
+        return np.where(seconds <= self._sweeper.within, seconds, NEVER)
 
 
 def in_order(submit: Callable[[Any], Any], batches: Iterable[Any], ahead: int) -> Iterator[Any]:

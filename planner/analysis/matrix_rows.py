@@ -20,9 +20,10 @@ from planner.analysis.matrix import Matrix, Question, in_order
 from planner.analysis.output import output_file
 from planner.analysis.points import read_points
 from planner.base.clock import local, parse_instant
+from planner.base.errors import InputError
+from planner.base.messages import message
 from planner.base.parsing import Option, with_defaults
 from planner.base.terminal import log, progress, spreadsheet_safe
-from planner.errors import InputError
 from planner.kernels.network import NEVER
 from planner.options import MATRIX_OPTIONS, MATRIX_SHAPE, Options
 from planner.places.gazetteer import End, Gazetteer
@@ -80,10 +81,9 @@ def travel_times(
 def _check_day(calendar: Calendar, day: date, within: float) -> None:
     if calendar.covers(day):
         return
-    message = f"The timetable covers {calendar.dates()}, and not {day}"
     if not calendar.first_day - within / 24 - 1 <= day.toordinal() <= calendar.last_day + calendar.overhang + 1:
-        raise InputError(f"{message}. Choose a time with depart.")
-    log.warning(f"{message}, so little runs.")
+        raise InputError(message("choose_a_time", cause=calendar.not_covering(day)))
+    log.warning(message("little_runs", cause=calendar.not_covering(day)))
 
 
 def _own_rows(

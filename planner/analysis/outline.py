@@ -28,7 +28,7 @@ def network_outline(gazetteer: Gazetteer) -> dict[str, Any]:
 
     def path(stop_pattern: int) -> list[list[float]]:
         stop, shape = stop_patterns.calls[stop_pattern]["stop"], stop_patterns.shape.item(stop_pattern)
-        points = np.c_[stops.lon[stop], stops.lat[stop]] if shape == NONE else stop_patterns.shapes[shape][:, ::-1]
+        points = np.c_[stops.lon[stop], stops.lat[stop]] if shape == NONE else np.fliplr(stop_patterns.shapes[shape])
         if len(points := points[~np.isnan(points[:, 0])]) < 2:
             return []
         return shapely.get_coordinates(shapely.simplify(shapely.LineString(points), _TOLERANCE)).round(5).tolist()
@@ -52,12 +52,10 @@ def network_outline(gazetteer: Gazetteer) -> dict[str, Any]:
 
 def expanded_stops(query: Query, heuristic: str) -> dict[str, Any]:
     """Of the search for the earliest arrival: how many states, and their stops as longitude and latitude, in order."""
+    space = query.ahead._replace(bounds=weakened(query.ahead.bounds, heuristic))
     with engines() as (engine, _):
-        goals = engine.search(
-            query.ahead, weakened(query.bounds, heuristic), [Label(ORIGIN, 0, UNCOUNTED)], query.limit
-        )
+        goals = engine.search(space, [Label(ORIGIN, 0, UNCOUNTED)], query.limit, query.effort)
         labels, expanded = engine.labels().copy(), engine.expanded
-    query.effort.add(expanded)
     labels = labels[np.isin(labels["kind"], (READY, ALIGHTED)) & ~labels["beaten"]]
     estimate = labels["time"] + labels["bound"]
     taken = labels[np.argsort(estimate, kind="stable")][

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from planner.base.errors import InputError, PlannerError
 from planner.base.geo import haversine
 from planner.base.parsing import Document
 from planner.base.terminal import log
-from planner.errors import InputError, PlannerError
 from planner.gtfs import values
 from planner.gtfs.reader import MissingColumns
 from planner.gtfs.table import Table, read_csv

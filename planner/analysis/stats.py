@@ -7,8 +7,9 @@ import pandas as pd
 from gtfs_kit.helpers import seconds_to_timestr
 from gtfs_kit.routes import compute_route_stats_0
 
+from planner.base.errors import InputError
+from planner.base.messages import message
 from planner.base.names import natural
-from planner.errors import InputError
 from planner.timetable.directory import Directory
 from planner.timetable.runs import call_times
 from planner.timetable.tables import Timetable
@@ -29,7 +30,7 @@ def line_stats(directory: Directory, day: date) -> pd.DataFrame:
     timetable = directory.timetable
     calendar = timetable.calendar
     if not calendar.covers(day):
-        raise InputError(f"The timetable covers {calendar.dates()}, and not {day}. Choose a date with --date.")
+        raise InputError(message("choose_a_date", cause=calendar.not_covering(day)))
     runs = _run_stats(timetable, day)
     stats = compute_route_stats_0(runs)
     # gtfs-kit was given a second for each run that takes no time, so these two come from the true times.
@@ -48,7 +49,7 @@ def line_stats(directory: Directory, day: date) -> pd.DataFrame:
 def _run_stats(timetable: Timetable, day: date) -> pd.DataFrame:
     """gtfs-kit's table of trip figures, with a row for each run: by itself it would count a headway trip once."""
     network, trips, stop_patterns = timetable.forward, timetable.trips, timetable.stop_patterns
-    run = np.flatnonzero(timetable.calendar.running(day.toordinal())[network.run_service])
+    run = np.flatnonzero(timetable.calendar.running(day.toordinal(), network.run_service))
     trip, pattern = timetable.runs["trip"][run], network.patterns[timetable.runs["pattern"][run]]
     stop_pattern = trips.stop_pattern[trip]
     start, end = call_times(timetable, run, 0), call_times(timetable, run, pattern["calls"] - 1, arriving=True)

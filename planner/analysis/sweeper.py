@@ -7,59 +7,82 @@ import numpy as np
 
 from planner.base.arrays import offsets, ranges, read_only, records
 from planner.base.effort import Effort
-from planner.kernels.network import NEVER, REACHED, Network, Rules
-from planner.kernels.rounds import WALK, Rounds, Sweep, Walks, list_all_changes, new_rounds, read_off, sweep
+from planner.kernels.changes import MOVE, Moves, all_changes
+from planner.kernels.network import NEVER, Network, Rules
+from planner.kernels.rounds import Rounds, Sweep, new_rounds, read_off, sweep
+from planner.kernels.rules import is_day_in_window, is_near, is_running, may_ride, walk_time
 from planner.options import Options
 from planner.places.gazetteer import End
-from planner.routing.query import make_rules, mirrored, service_days
+from planner.routing.ends import end_walks
+from planner.timetable.direction import Direction
 from planner.timetable.directory import Directory
+from planner.timetable.rules import make_rules, mirrored
 from planner.timetable.tables import Timetable
-from planner.walking.walker import end_walks
 
 _FIRST_HORIZON = 20 * 3600  # within which most targets lie, so that the runs of other days can be ignored
 
 
 class Sweeper:
-    """Its times are `sign` x seconds from the first instant. Threads may share it, each with its own `rounds()`."""
+    """Its times count from the first instant, in its direction. Threads may share it, each with its own `rounds()`."""
 
     def __init__(
-        self, timetable: Timetable, instants: Sequence[int], options: Options, counted: bool, effort: Effort
+        self,
+        timetable: Timetable,
+        directory: Directory,
+        instants: Sequence[int],
+        options: Options,
+        counted: bool,
+        effort: Effort,
     ) -> None:
         """`instants` are all those at which it may be asked to start."""
-        self.options, self.sign, self.epoch = options, 1 if options.arrive_by is None else -1, instants[0]
-        self._effort = effort
-        self.within, self._counted = math.floor(options.within * 3600), counted or options.max_transfers is not None
+        self._timetable, self._directory, self._effort, self._epoch = timetable, directory, effort, instants[0]
+        self.direction, self.walker = Direction(options.arrive_by is None), directory.walker(options)
+        self.within = math.floor(options.within * 3600)
+        self._max_transfers = NEVER if options.max_transfers is None else options.max_transfers
+        self._counted = counted or options.max_transfers is not None
         first, last = sorted(self.time(instant) for instant in (min(instants), max(instants)))
-        reach = [self.epoch + self.sign * time for time in (first, last + self.within)]
-        rules = make_rules(timetable, options, service_days(timetable, min(reach), max(reach)), self.epoch)
-        self._rules = rules if self.sign > 0 else mirrored(rules)
-        network = timetable.forward if self.sign > 0 else timetable.backward
-        self._changes = _all_changes(network, self._rules)
-        limits = sorted({last + min(_FIRST_HORIZON, self.within), last + self.within})
-        self._stages = [(limit, _narrowed(network, self._rules, first, limit)) for limit in limits]
+        window = sorted(self.direction.instant(time, self._epoch) for time in (first, last + self.within))
+        rules = make_rules(timetable, options, timetable.calendar.service_days(*window), self._epoch)
+        self._rules = rules if self.direction.is_forward else mirrored(rules)
+        network = timetable.forward if self.direction.is_forward else timetable.backward
+        self._changes = all_changes(timetable.walks.changes.towards(self.direction), rules.changing)
+        self._limits = sorted({last + min(_FIRST_HORIZON, self.within), last + self.within})
+        self._networks = [_narrowed(network, self._rules, first, limit) for limit in self._limits]
 
     def time(self, instant: int) -> int:
-        return self.sign * (instant - self.epoch)
+        return self.direction.time(instant, self._epoch)
 
     def rounds(self) -> Rounds:
-        return new_rounds(self._stages[0][1], self._rules)
+        return new_rounds(self._networks[0], self._rules)
+
+    def first_walks(self, origin: End) -> np.ndarray:
+        return self._moves([end_walks(self._directory, self.walker, origin, self.direction)]).items
+
+    def last_walks(self, targets: Sequence[End]) -> Moves:
+        return self._moves([end_walks(self._directory, self.walker, end, self.direction.opposite) for end in targets])
+
+    def last_walks_to_spots(self) -> Moves:
+        changes = self._timetable.walks.changes.towards(self.direction.opposite)
+        lists = changes.lists[self._timetable.spots.first_berth[:-1]]
+        return self._near(changes.items, np.append(lists["first_change"], lists["end_change"][-1]))
 
     def travel(
-        self, work: Rounds, entries: np.ndarray, starts: list[int], exits: Walks
+        self, work: Rounds, first_walks: np.ndarray, starts: list[int], last_walks: Moves
     ) -> tuple[np.ndarray, np.ndarray]:
         """Seconds by vehicle, or NEVER, as [start, target]; and the transfers from the last start. `starts` fall."""
-        times = np.empty((len(starts), len(exits.first) - 1), np.int32)
+        times = np.empty((len(starts), len(last_walks.first) - 1), np.int32)
         transfers, stage = np.empty(times.shape[1], np.int32), 0
-        most = NEVER if self.options.max_transfers is None else self.options.max_transfers
+        is_served = np.diff(last_walks.first) > 0
         for row, start in enumerate(starts):
             if row == 0 or self._counted:  # a later start's times say nothing of this one's transfers
                 work.forget(times=True)
             while True:
                 self._effort.check()
-                limit, network = self._stages[stage]
-                sweep(network, self._rules, Sweep(entries, self._changes, start, limit, most, self._counted), work)
-                read_off(work, exits, times[row], transfers)
-                if stage + 1 == len(self._stages) or not ((times[row] > limit) & (np.diff(exits.first) > 0)).any():
+                limit = self._limits[stage]
+                request = Sweep(first_walks, self._changes, start, limit, self._max_transfers, self._counted)
+                sweep(self._networks[stage], self._rules, request, work)
+                read_off(work, last_walks, times[row], transfers)
+                if limit == self._limits[-1] or not (times[row][is_served] > limit).any():
                     break
                 stage += 1
                 work.forget(times=self._counted)
@@ -67,41 +90,28 @@ class Sweeper:
         seconds[seconds > self.within] = NEVER
         return seconds, transfers
 
+    def _moves(self, walks: list[np.ndarray]) -> Moves:
+        return self._near(np.concatenate(walks, dtype=walks[0].dtype), offsets([len(each) for each in walks]))
 
-def _all_changes(network: Network, rules: Rules) -> Walks:
-    reached, first = np.empty(len(network.berths), REACHED), np.zeros(len(network.berths) + 1, np.int64)
-    for _ in ("count", "fill"):
-        changes = Walks(np.empty(first[-1], WALK), first)
-        list_all_changes(network, rules, reached, changes)
-    return changes
+    def _near(self, changes: np.ndarray, first: np.ndarray) -> Moves:
+        """From lists of changes, which start at `first`, to a walk for each berth that is near."""
+        near = np.flatnonzero(is_near(self._rules.changing, changes[: first[-1]]))
+        berth, berths = changes["berth"][near], changes["berths"][near]
+        seconds = walk_time(self._rules.changing.pace, changes["foot"][near])
+        moves = records(MOVE, berth=ranges(berth, berths), seconds=np.repeat(seconds, berths))
+        return Moves(moves, offsets(berths)[near.searchsorted(first)])
 
 
 def _narrowed(network: Network, rules: Rules, start: int, limit: int) -> Network:
     """With only the boardings that the rider may use between two times, since a sweep meets every one."""
     boardings, due = network.boardings, np.zeros(len(network.boardings), bool)
-    timezone, service, earliest, latest = (
-        np.array(boardings[name]) for name in ("timezone", "service", "earliest", "latest")
-    )
-    for today in rules.days.T:
-        zero, running = today["start"], rules.service_weekdays[today["period"][0]] & today["weekday"][0] != 0
-        if zero.max() + int(network.span[1]) >= start and zero.min() + int(network.span[0]) <= limit:
-            due |= running[service] & (zero[timezone] + latest >= start) & (zero[timezone] + earliest <= limit)
-    due &= rules.line_allowed[boardings["line"]] & (boardings["access"] >= rules.access)
-    berths, kept, before = network.berths.copy(), boardings[due], offsets(due)
-    berths["first_boarding"], berths["end_boarding"] = before[berths["first_boarding"]], before[berths["end_boarding"]]
-    return network._replace(berths=read_only(berths), boardings=read_only(kept))
-
-
-def berth_walks(changes: np.ndarray, first: np.ndarray, options: Options) -> Walks:
-    """From lists of changes, which start at `first`, to a walk for each berth that is near."""
-    near = np.flatnonzero(changes["radius"][: first[-1]] <= options.max_walk)
-    berth = changes["berth"][near]
-    berths = changes["berths"][near]
-    seconds = np.ceil(changes["metres"][near] * options.pace)
-    walks = records(WALK, berth=ranges(berth, berths), seconds=np.repeat(seconds, berths))
-    return Walks(walks, offsets(berths)[near.searchsorted(first)])
-
-
-def walks_of(directory: Directory, end: End, options: Options) -> np.ndarray:
-    changes = end_walks(directory, end, options)
-    return berth_walks(changes, np.array([0, len(changes)]), options).walks
+    timezone, service = np.array(boardings["timezone"]), np.array(boardings["service"])
+    earliest, latest = np.array(boardings["earliest"]), np.array(boardings["latest"])
+    for today in rules.days.records.T:  # a record for each time zone
+        if is_day_in_window(network, today, start, limit).any():
+            day_start = today["start"][timezone]
+            in_window = (day_start + latest >= start) & (day_start + earliest <= limit)
+            due |= in_window & is_running(rules.days.service_weekdays, today[0], service)
+    due &= may_ride(rules.vehicles, boardings)
+    first_boarding = offsets(due)[network.first_boarding].astype(np.int32)
+    return network._replace(first_boarding=read_only(first_boarding), boardings=read_only(boardings[due]))

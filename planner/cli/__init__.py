@@ -8,9 +8,10 @@ from typing import Any
 
 import click
 
+from planner.base.errors import PlannerError
 from planner.base.terminal import log, printable
 from planner.cli import feeds, journeys, play, reach, serve, solve
-from planner.errors import PlannerError
+from planner.text import wording  # noqa: F401  importing it gives messages their `str`
 
 
 class _Notes(logging.Handler):

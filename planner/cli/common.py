@@ -10,9 +10,9 @@ from typing import Any
 
 import click
 
+from planner.base.errors import InputError
 from planner.base.parsing import Document, Option
 from planner.base.terminal import printable
-from planner.errors import InputError
 from planner.settings import Sources
 
 Command = Callable[..., Any]

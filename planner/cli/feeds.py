@@ -76,7 +76,7 @@ def feeds(text: tuple[str, ...], as_json: bool) -> None:
                 entry.id,
                 " - ".join(filter(None, (entry.provider, entry.name)))[:60],
                 f"{entry.country} {entry.place}"[:35],
-                f"{entry.status * (entry.status != 'active')} {'needs a key' * entry.needs_key}".strip(),
+                _remarks(entry.status, entry.needs_key),
             ]
             for entry in found[:_LISTED]
         ]
@@ -87,3 +87,10 @@ def feeds(text: tuple[str, ...], as_json: bool) -> None:
         click.echo("No feed in the catalogue matches.")
     if not found:
         raise click.exceptions.Exit(1)
+
+
+def _remarks(status: str, needs_key: bool) -> str:
+    remarks = [] if status == "active" else [status]
+    if needs_key:
+        remarks.append("needs a key")
+    return " ".join(remarks).strip()

@@ -6,7 +6,6 @@ from typing import Any
 
 import click
 
-from planner.base.terminal import distance_text, table
 from planner.cli.common import (
     TakesPoints,
     check_one_format,
@@ -34,22 +33,23 @@ _COUNT = replace(OPTIONS["count"], default=f"{_PRINTED}, or 1 with --json")
 def route(sources: Sources, origin: str, destination: str, as_json: bool, geojson: bool, **options: Any) -> None:
     """Find the fastest journeys between two places: each a name, a stop's id or code, or lat,lon."""
     check_one_format(json=as_json, geojson=geojson)
-    Options.parse(options)  # before a long load
+    asked = Options.parse(options)  # before a long load
     city = sources.open()
+    if as_json:
+        result = city.plan(origin, destination, asked)
+        return show(result, as_json, bool(result.journeys))
     if geojson:
-        result = city.route(origin, destination, **options | {"details": True})
+        result = city.plan(origin, destination, replace(asked, details=True))
         show_notes(result.notes + ([result.reason.message] if result.reason else []))
         return finish(json.dumps(result.to_geojson()), bool(result.journeys))
-    if as_json:
-        result = city.route(origin, destination, **options)
-        return show(result, as_json, bool(result.journeys))
     from planner.text.journeys import result_text
 
-    count = options["count"] or (None if options["algorithm"] else _PRINTED)
-    result = city.route(origin, destination, **options | {"count": count, "details": True})
+    count = asked.count if options["count"] or asked.algorithm else _PRINTED
+    result = city.plan(origin, destination, replace(asked, count=count, details=True))
     pages = [f"{word}: --cursor {at}" for word, at in (("Earlier", result.earlier), ("Later", result.later)) if at]
-    result.notes[:0] = ["    ".join(pages)] if pages and result.journeys and not options["algorithm"] else []
-    return finish(result_text(result, stops=bool(options["details"])), bool(result.journeys))
+    if pages and result.journeys and not asked.algorithm:
+        result.notes.insert(0, "    ".join(pages))
+    return finish(result_text(result, stops=asked.details), bool(result.journeys))
 
 
 @click.command(cls=TakesPoints)
@@ -80,18 +80,9 @@ def trip(sources: Sources, trip_id: str, as_json: bool, **options: Any) -> None:
 @json_option
 def stops(sources: Sources, text: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Find places by name or stop code, or near lat,lon."""
+    from planner.places.gazetteer import Matches
+
     city = sources.open()
     found = city.stops(" ".join(text), **options)
     show_notes(city.notes)
-    if as_json:
-        return finish(json.dumps({"stops": [match.to_dict() for match in found]}, indent=2), bool(found))
-    rows = [
-        [
-            *(match.stop.name, match.id),
-            f"near {match.near}" * bool(match.near) if match.distance is None else distance_text(match.distance),
-            "/".join(match.modes),
-            " ".join(match.line_names[:10]) + " ..." * (len(match.line_names) > 10),
-        ]
-        for match in found
-    ]
-    return finish(table(["name", "id", "where", "modes", "lines"], rows) if found else "No stop matches.", bool(found))
+    show(Matches(found), as_json, bool(found))

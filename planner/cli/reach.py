@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from planner.base.errors import InputError
 from planner.base.parsing import with_defaults
 from planner.base.terminal import spreadsheet_safe
 from planner.cli.common import (
@@ -23,7 +24,6 @@ from planner.cli.common import (
     show_notes,
     with_options,
 )
-from planner.errors import InputError
 from planner.options import BANDS, MATRIX_OPTIONS, MATRIX_SHAPE, REACH_OPTIONS
 from planner.settings import Sources
 
@@ -49,7 +49,7 @@ def reach(
     show_notes(found.notes)
     if geojson:
         return finish(json.dumps(found.to_geojson(steps)), bool(found.stops))
-    text, rows = io.StringIO(), found.rows()
+    text, rows = io.StringIO(), found.to_dict()["stops"]
     csv.writer(text, lineterminator="\n").writerows([*rows[:1], *(map(spreadsheet_safe, row.values()) for row in rows)])
     print_csv(text.getvalue())
     raise click.exceptions.Exit(0 if rows else 1)

@@ -1,296 +1,194 @@
-"""What a query returns."""
+"""What a rider's questions return. These fields are the JSON, and the API's description is made from them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
-from planner.errors import InputError
+from msgspec import UNSET, UnsetType, field
 
+from planner.base.errors import InputError
+from planner.base.geojson import FeatureCollection, feature, feature_collection
+from planner.base.printing import Declared, about
+from planner.live.alerts import Alert
+from planner.timetable.entities import Stop
 
-def iso(moment: date | None) -> str | None:
-    return moment.isoformat() if moment else None
-
-
-@dataclass(frozen=True, slots=True)
-class Stop:
-    """A stop or station; or with no `stop_id`, a point."""
-
-    stop_id: str | None
-    name: str
-    lat: float | None
-    lon: float | None
-    timezone: str
-    code: str | None = None
-    platform: str | None = None
-    station: str | None = None  # its id
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "stop_id": self.stop_id,
-            "name": self.name,
-            "lat": self.lat,
-            "lon": self.lon,
-            "code": self.code,
-            "platform": self.platform,
-        }
+Seconds = Annotated[int, about("Seconds.")]
+Scheduled = Annotated[datetime | None, about("The timetable's time, beside a live one.")]
+Delay = Annotated[int | None, about("Seconds by which the live time is later than the timetable's.")]
+Arrangement = Annotated[Literal["phone_agency", "tell_driver"] | None, about("What the rider must do first.")]
+Notes = Annotated[list[str], about("Remarks on the data behind the answer.")]
+UsedLive = Annotated[bool, about("Live data was used.")]
 
 
-@dataclass(frozen=True, slots=True)
-class Agency:
-    id: str
-    name: str
-    url: str
-    phone: str
+class RunId(NamedTuple):
+    """What `Planner.trip` takes."""
 
-
-@dataclass(frozen=True, slots=True)
-class Line:
-    id: str
-    name: str  # the short name, or failing that the long one
-    short_name: str
-    long_name: str
-    mode: str
-    route_type: int
-    colour: str | None
-    text_colour: str | None
-    agency: Agency
-
-
-@dataclass(slots=True)
-class Run:
-    """One departure of a trip, on one service day."""
-
-    line: Line
     trip_id: str
     service_date: date
-    start: str  # HH:MM:SS of the service day: it tells the runs of a headway trip apart
-    headway: int | None  # seconds between runs, where the times are only approximate
-    short_name: str
-    direction_id: int | None
-    live: bool  # its times are
-    cancelled: bool
-
-    def to_dict(self) -> dict[str, Any]:
-        line = self.line
-        return {
-            "mode": line.mode,
-            "line": line.name,
-            "line_id": line.id,
-            "colour": line.colour,
-            "text_colour": line.text_colour,
-            "agency": line.agency.name,
-            "trip_id": self.trip_id,
-            "service_date": self.service_date.isoformat(),
-            "trip_start": self.start,
-            "headway": self.headway,
-            "live": self.live,
-        }
+    start: str
 
 
-_ON_FOOT = {"mode": "walk", "live": False} | dict.fromkeys(
-    ("line", "line_id", "colour", "text_colour", "agency", "trip_id", "service_date", "trip_start", "headway")
-)
+class Call(Stop, frozen=True, kw_only=True):
+    """A vehicle at a stop."""
 
-
-@dataclass(slots=True)
-class Call:
-    stop: Stop
     arrival: datetime
     departure: datetime
-    scheduled_arrival: datetime | None = None  # beside live times
-    scheduled_departure: datetime | None = None
+    scheduled_arrival: Scheduled = None
+    scheduled_departure: Scheduled = None
+    arrival_delay: Delay = None
+    delay: Delay = None
     cancelled: bool = False
 
-    def to_dict(self) -> dict[str, Any]:
-        times = {"arrival": self.arrival.isoformat(), "departure": self.departure.isoformat()}
-        return self.stop.to_dict() | times | schedule(self) | {"cancelled": self.cancelled}
+
+class OnVehicle(Declared, kw_only=True):
+    """What legs and departures say of their run. On a walk it is all null."""
+
+    mode: str = "walk"
+    line: Annotated[str | None, about("The name that riders see.")] = None
+    line_id: str | None = None
+    direction: Annotated[str | None, about("The headsign.")] = None
+    direction_id: int | None = None
+    colour: str | None = None
+    text_colour: str | None = None
+    agency: str | None = None
+    agency_phone: str | None = None
+    trip_id: str | None = None
+    trip_short_name: str | None = None
+    service_date: date | None = None
+    trip_start: Annotated[str | None, about("HH:MM:SS of the service day. It tells a headway trip's runs apart.")] = (
+        None
+    )
+    headway: Annotated[int | None, about("Seconds between runs, where the times are only approximate.")] = None
+    live: Annotated[bool, about("The run has live data.")] = False
+    alerts: list[Alert] = []
+
+    @property
+    def run(self) -> RunId | None:
+        """None on a walk."""
+        if self.trip_id is None or self.service_date is None or self.trip_start is None:
+            return None
+        return RunId(self.trip_id, self.service_date, self.trip_start)
 
 
-def schedule(timed: "Call | Leg") -> dict[str, Any]:
-    """The timetable's times, and by how many seconds the live ones are later."""
-    departure, arrival = timed.scheduled_departure, timed.scheduled_arrival
-    if not (departure or arrival):
-        return _NOT_LIVE
-    return {
-        "scheduled_departure": iso(departure),
-        "scheduled_arrival": iso(arrival),
-        "delay": departure and int((timed.departure - departure).total_seconds()),
-        "arrival_delay": arrival and int((timed.arrival - arrival).total_seconds()),
-    }
+class Change(Declared):
+    spare: Annotated[int, about("Seconds beyond what the change needs.")]
+    timed: Annotated[bool, about("The onward vehicle waits.")]
+    missed_arrival: Annotated[
+        datetime | None, about("With details: the arrival of a rider who misses it. Null if there is no later way.")
+    ] = None
 
 
-_NOT_LIVE = dict.fromkeys(("scheduled_departure", "scheduled_arrival", "delay", "arrival_delay"))
+class Leg(OnVehicle, kw_only=True):
+    """A ride, or a walk."""
 
-
-class Alert(NamedTuple):
-    header: str
-    description: str
-    url: str
-    effect: str  # GTFS-Realtime's, in lower case
-
-
-@dataclass(slots=True)
-class Change:
-    spare: int  # seconds beyond what the change needs
-    timed: bool  # the onward vehicle waits
-    missed_arrival: datetime | None = None  # with `details`: at the destination; None if there is no later way
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"spare": self.spare, "timed": self.timed, "missed_arrival": iso(self.missed_arrival)}
-
-
-@dataclass(slots=True)
-class Leg:
-    """A ride, or with no `run` a walk, whose time and distance are estimates."""
-
-    origin: Stop
-    destination: Stop
+    origin: Stop = field(name="from")
+    destination: Stop = field(name="to")
     departure: datetime
     arrival: datetime
-    distance: int | None  # metres
-    run: Run | None = None
-    direction: str | None = None
-    stay_seated: bool = False
-    stop_count: int | None = None  # stops to ride, the last included
-    pickup: str | None = None  # "phone_agency" or "tell_driver", where the rider must
-    drop_off: str | None = None
-    wheelchair: str | None = None  # "yes", "no" or "unknown"
-    change: Change | None = None  # into this ride
-    via: bool = False  # it ends at a place that the journey was asked to go by
-    stops: list[Call] | None = None  # with `details`: those passed
-    geometry: list[list[float]] | None = None  # with `details`: longitude and latitude, as in GeoJSON
-    scheduled_departure: datetime | None = None  # beside live times
-    scheduled_arrival: datetime | None = None
-    alerts: Sequence[Alert] = ()
-
-    @property
-    def mode(self) -> str:
-        return self.run.line.mode if self.run else "walk"
-
-    @property
-    def line(self) -> str | None:
-        return self.run.line.name if self.run else None
-
-    @property
-    def trip_id(self) -> str | None:
-        return self.run.trip_id if self.run else None
-
-    @property
-    def duration(self) -> int:
-        return int((self.arrival - self.departure).total_seconds())
-
-    def to_dict(self) -> dict[str, Any]:
-        leg = {
-            **(self.run.to_dict() if self.run else _ON_FOOT),
-            "direction": self.direction,
-            "stay_seated": self.stay_seated,
-            "from": self.origin.to_dict(),
-            "to": self.destination.to_dict(),
-            "departure": self.departure.isoformat(),
-            "arrival": self.arrival.isoformat(),
-            "duration": self.duration,
-            "distance": self.distance,
-            "stop_count": self.stop_count,
-            "pickup": self.pickup,
-            "drop_off": self.drop_off,
-            "wheelchair": self.wheelchair,
-            "change": self.change and self.change.to_dict(),
-            "via": self.via,
-            **schedule(self),
-            "alerts": [alert._asdict() for alert in self.alerts],
-        }
-        if self.geometry is not None:
-            leg |= {"stops": [call.to_dict() for call in self.stops or ()], "geometry": self.geometry}
-        return leg
+    duration: Seconds
+    distance: Annotated[int | None, about("Metres.")]
+    stay_seated: Annotated[bool, about("It is entered by staying on board.")] = False
+    stop_count: Annotated[int | None, about("Stops to ride, the last included.")] = None
+    pickup: Arrangement = None
+    drop_off: Arrangement = None
+    wheelchair: Literal["yes", "no", "unknown"] | None = None
+    change: Annotated[Change | None, about("Into this ride.")] = None
+    via: Annotated[bool, about("It ends at a place that the journey was asked to go by.")] = False
+    scheduled_departure: Scheduled = None
+    scheduled_arrival: Scheduled = None
+    delay: Delay = None
+    arrival_delay: Delay = None
+    stops: Annotated[list[Call], about("With details: the calls passed.")] | UnsetType = UNSET
+    geometry: Annotated[list[list[float]], about("With details: longitudes and latitudes.")] | UnsetType = UNSET
 
 
-@dataclass(slots=True)
-class Journey:
+class Journey(Declared):
     departure: datetime
     arrival: datetime
+    duration: Seconds
     transfers: int
     legs: list[Leg]
 
-    @property
-    def duration(self) -> int:
-        return int((self.arrival - self.departure).total_seconds())
 
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "departure": self.departure.isoformat(),
-            "arrival": self.arrival.isoformat(),
-            "duration": self.duration,
-            "transfers": self.transfers,
-            "legs": [leg.to_dict() for leg in self.legs],
-        }
+class Reason(Declared):
+    """Why there is no journey."""
 
-
-@dataclass(frozen=True, slots=True)
-class Reason:
-    """Why there is no journey. `fix` holds options with which there is one; None in it stands for the default."""
-
-    code: str
+    code: Annotated[str, about("outside_service_period, no_stops_nearby, too_restrictive or no_connection.")]
     message: str
-    fix: dict[str, Any] = field(default_factory=dict)
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"code": self.code, "message": self.message, "fix": self.fix}
+    fix: Annotated[dict[str, Any], about("Options with which there is one. Null stands for the default.")]
 
 
-@dataclass(frozen=True, slots=True)
-class DirectWalk:
-    distance: int  # metres in a straight line
-    duration: int
+class DirectWalk(Declared):
+    distance: Annotated[int, about("Metres in a straight line.")]
+    duration: Seconds
 
 
-@dataclass(slots=True)
-class Result:
-    origin: Stop
-    destination: Stop
-    time: datetime  # that was asked
-    arrive_by: bool
-    wheelchair: bool
+class Cursors(Declared):
+    """For the pages on either side. Null where there is no more."""
+
+    earlier: str | None
+    later: str | None
+
+
+class Search(Declared):
+    algorithm: str
+    expanded: Annotated[int, about("States.")]
+
+
+class Result(Declared, kw_only=True):
+    origin: Stop = field(name="from")
+    destination: Stop = field(name="to")
+    time: Annotated[datetime, about("That was asked.")]
+    arrive_by: Annotated[bool, about("The time is that of the arrival.")]
+    wheelchair: Annotated[bool, about("The journeys were planned for one.")]
     journeys: list[Journey]
     reason: Reason | None
-    walk: DirectWalk | None
-    advice: list[str]  # what a rider could overlook
-    earlier: str | None  # cursors, for the pages on either side
-    later: str | None
-    algorithm: str
-    expanded: int
-    live: bool  # live data was used
-    notes: list[str]  # on the data behind the answer
+    walk: Annotated[DirectWalk | None, about("Walking all the way, where the ends are close.")]
+    advice: Annotated[list[str], about("What a rider could overlook.")]
+    cursors: Cursors
+    search: Search
+    live: UsedLive
+    notes: Notes
 
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "from": self.origin.to_dict(),
-            "to": self.destination.to_dict(),
-            "time": self.time.isoformat(),
-            "journeys": [journey.to_dict() for journey in self.journeys],
-            "reason": self.reason and self.reason.to_dict(),
-            "walk": self.walk and {"distance": self.walk.distance, "duration": self.walk.duration},
-            "advice": self.advice,
-            "cursors": {"earlier": self.earlier, "later": self.later},
-            "search": {"algorithm": self.algorithm, "expanded": self.expanded},
-            "live": self.live,
-            "notes": self.notes,
-        }
+    @property
+    def earlier(self) -> str | None:
+        return self.cursors.earlier
 
-    def to_geojson(self) -> dict[str, Any]:
+    @property
+    def later(self) -> str | None:
+        return self.cursors.later
+
+    def to_geojson(self) -> FeatureCollection:
         """A line for each leg, with the leg's fields and its journey's number as properties."""
         features = []
         for number, journey in enumerate(self.journeys):
             for leg in journey.legs:
-                if leg.geometry is None:
+                if leg.geometry is UNSET:
                     raise InputError("GeoJSON needs the legs' geometry: ask with details=True.")
                 properties = {"journey": number} | leg.to_dict()
                 line = {"type": "LineString", "coordinates": properties.pop("geometry")}
-                geometry = line if len(leg.geometry) > 1 else None
-                features.append({"type": "Feature", "geometry": geometry, "properties": properties})
-        return {"type": "FeatureCollection", "features": features}
+                features.append(feature(line if len(leg.geometry) > 1 else None, properties))
+        return feature_collection(features)
 
-    def __str__(self) -> str:
-        from planner.text.journeys import result_text
 
-        return result_text(self)
+class Departure(OnVehicle, kw_only=True):
+    stop: Stop
+    departure: datetime
+    scheduled_departure: Scheduled
+    delay: Delay
+
+
+class Board(Declared):
+    stop: Stop
+    time: datetime
+    departures: list[Departure]
+    cancelled: Annotated[list[Departure], about("In the same span of time.")]
+    message: Annotated[str | None, about("Why there are no departures.")]
+    live: UsedLive
+    notes: Notes
+
+
+class Trip(Leg, kw_only=True):
+    """One run from end to end. Its `stops` include both ends."""
+
+    cancelled: bool
+    notes: Notes

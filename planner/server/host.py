@@ -90,7 +90,7 @@ class UpdatingHost(Host):
                 waiting = self.city.overlay.live.about | {"expires": 1}
                 city.overlay = timetable._replace(live=timetable.live._replace(about=waiting))
             self.city = city
-        self.city.notes, self.feed = feed.notes, feed
+        self.city.messages, self.feed = feed.notes, feed
         if self._live_sources:
             self._catch_up_live()
 

@@ -16,14 +16,13 @@ from planner import Planner, PlannerError
 from planner.base.terminal import log
 from planner.server.shared_folder import Notice, SharedFolder
 from planner.settings import Sources
-from planner.sources.feeds import Fallback
 from planner.sources.realtime import LiveSource
-from planner.timetable.cache import code_version
+from planner.timetable.code_version import code_version
 
 
 def describe_feed(city: Planner) -> Notice:
-    fallbacks = " ".join(note for note in city.notes if isinstance(note, Fallback))
-    return Notice(city.version, loaded=time.time(), notes=city.notes, error=fallbacks or None)
+    fallbacks = " ".join(str(note) for note in city.messages if note.code == "older_copy")
+    return Notice(city.version, loaded=time.time(), notes=city.messages, error=fallbacks or None)
 
 
 def offer(city: Planner, folder: SharedFolder) -> Notice:
@@ -36,7 +35,7 @@ def offer(city: Planner, folder: SharedFolder) -> Notice:
     if found.version == known.version:
         notice = replace(known, notes=found.notes, error=found.error, checked=time.time())
     elif calendar.leaves_gap_after(old.calendar):
-        notice = refused(known, f"The new feed has no service today. It covers {calendar.dates()}.")
+        notice = refused(known, f"The new feed has no service today. {calendar.covering()}")
     else:
         loaded = max(found.loaded, known.loaded + 0.001)  # the later feed wins, even if the clock was put back
         return folder.publish("feed", replace(found, loaded=loaded, checked=time.time()), city.timetable)
@@ -86,7 +85,7 @@ def poll(sources: list[LiveSource], folder: SharedFolder, interval: float, lock:
 
 def run(task: Callable[..., None], *arguments: Any) -> int:
     """Does `refresh` or `poll` in a process of its own, which ends if this one does. Gives its exit status."""
-    command = [sys.executable, "-P", "-m", __name__, code_version()]
+    command = [sys.executable, "-P", "-m", __name__, code_version("planner.server.keeper")]
     # Its own session keeps Ctrl-C from it.
     with subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, start_new_session=True) as process:
         assert process.stdin
@@ -100,7 +99,7 @@ def _end_with_worker() -> None:
 
 
 if __name__ == "__main__":
-    if sys.argv[1] != code_version():  # the workers could not read what this code would write
+    if sys.argv[1] != code_version("planner.server.keeper"):  # the workers could not read what this code would write
         sys.exit("The program has changed since the server started. Restart the server to get updates again.")
     if os.name == "posix":
         os.nice(5)

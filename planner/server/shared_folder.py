@@ -12,13 +12,15 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
+import msgspec
 import xxhash
 from filelock import BaseFileLock, FileLock
 
+from planner.base.messages import Message
 from planner.settings import Sources
 from planner.sources.folders import replacing, temporary_folder
 from planner.timetable import store
-from planner.timetable.cache import code_version
+from planner.timetable.code_version import code_version
 from planner.timetable.tables import Timetable
 
 Kind = Literal["feed", "live"]
@@ -28,7 +30,7 @@ Kind = Literal["feed", "live"]
 class Notice:
     version: str  # of the feed
     loaded: float  # in Unix time, as is `checked`
-    notes: list[str] = field(default_factory=list)
+    notes: list[Message] = field(default_factory=list)
     checked: float | None = None
     error: str | None = None
     file: str = ""
@@ -39,7 +41,7 @@ class SharedFolder:
 
     def __init__(self, state: str | None, sources: Sources) -> None:
         places = [[_absolute(place) for place in group] for group in (sources.feeds, sources.realtime)]
-        name = "planner-" + _digest(code_version(), places, sources.encoding)
+        name = "planner-" + _digest(code_version("planner.server.keeper"), places, sources.encoding)
         self._temporary = not state
         self.path = Path(state or temporary_folder()).expanduser().absolute() / name
 
@@ -60,7 +62,7 @@ class SharedFolder:
             return None
         if checksum != _digest(self.path.name, text):
             return None
-        notice = Notice(**json.loads(text))
+        notice = msgspec.json.decode(text, type=Notice)
         return notice if (self.path / notice.file).exists() else None
 
     def open(self, notice: Notice, base: Timetable | None = None) -> Timetable | None:

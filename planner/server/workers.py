@@ -20,7 +20,7 @@ from granian.constants import HTTPModes, Interfaces
 from granian.http import HTTP1Settings
 from granian.log import LogLevels
 
-from planner.errors import InputError
+from planner.base.errors import InputError
 
 _THREADS = 8  # in each worker. Searches release the GIL, so a slow one holds up only its own thread
 _CONNECTIONS = 900  # in each worker: under the usual limit on open files

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from urllib.parse import SplitResult, unquote, urlsplit
 
-from planner.errors import FeedError, InputError
+from planner.base.errors import FeedError, InputError
 
 Headers = Mapping[str, str | Mapping[str, str]]  # by name, or by host and then name
 

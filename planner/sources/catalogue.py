@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from planner.base.errors import FeedError, PlannerError
 from planner.base.names import fold
 from planner.base.terminal import log
-from planner.errors import FeedError, PlannerError
 from planner.sources.addresses import Address
 from planner.sources.copies import held_copies
 

@@ -13,8 +13,8 @@ from pathlib import Path
 import xxhash
 from filelock import FileLock
 
-from planner.base.terminal import duration_text
-from planner.errors import FeedError
+from planner.base.errors import FeedError
+from planner.base.messages import Message, message
 from planner.sources.addresses import Address
 from planner.sources.download import fetch
 from planner.sources.folders import cache_folder, own_name, prune, remove_own, replacing
@@ -32,9 +32,9 @@ class Copy:
     def age(self) -> float:
         return time.time() - self.checked
 
-    def fallback_note(self, cause: object) -> str:
-        when = f"{datetime.fromtimestamp(self.checked):%Y-%m-%d %H:%M}"
-        return f"{cause} Using the last good copy, which is {duration_text(self.age)} old ({when})."
+    def fallback_note(self, causes: object) -> Message:
+        checked = f"{datetime.fromtimestamp(self.checked):%Y-%m-%d %H:%M}"
+        return message("older_copy", causes=str(causes), age=self.age, checked=checked)
 
 
 class Copies:

@@ -19,8 +19,8 @@ import certifi
 import httpx
 
 from planner.base import limits
+from planner.base.errors import FeedError
 from planner.base.terminal import progress
-from planner.errors import FeedError
 from planner.sources.addresses import Address
 
 SILENCE = 20  # seconds without a byte

@@ -10,17 +10,14 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from planner.errors import FeedError, InputError
-from planner.sources.addresses import Address, keyed_addresses, shown
-from planner.sources.addresses import Headers as Headers
+from planner.base.errors import FeedError, InputError
+from planner.sources.addresses import Address, Headers, keyed_addresses, shown
 from planner.sources.files import USED_TABLES, Source
 from planner.sources.realtime import LiveSource
-from planner.sources.remote import Fallback as Fallback
 from planner.sources.remote import Remote
 
 HSL = "https://infopalvelut.storage.hsldev.com/gtfs/hsl.zip"
 HSL_LIVE = [f"https://realtime.hsl.fi/realtime/{kind}/v2/hsl" for kind in ("trip-updates", "service-alerts")]
-SAMPLE_NOTE = "This is the built-in Helsinki sample, and its times are invented. Give a real feed with --feed."
 _CATALOGUE_ID = re.compile(r"(mdb|tld|ntd|tfs|tdg|jbda)-[\w-]+")
 
 

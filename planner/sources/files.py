@@ -16,7 +16,7 @@ from typing import IO
 import xxhash
 
 from planner.base import limits
-from planner.errors import FeedError, PlannerError
+from planner.base.errors import FeedError, PlannerError
 from planner.sources import hsl
 from planner.sources.addresses import shown
 

@@ -11,8 +11,6 @@ from planner.base import limits
 if TYPE_CHECKING:
     from planner.sources.files import File
 
-CREDIT = "Timetable data: © HSL, CC BY 4.0."
-
 
 def with_block_ids(tables: Mapping[str, "File"], known: bool) -> dict[str, "File"]:
     """HSL's block ids are in trips2.txt, which then stands for trips.txt. `known` says that the feed is HSL's."""

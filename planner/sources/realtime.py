@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from planner.base import limits
-from planner.errors import FeedError, PlannerError
+from planner.base.errors import FeedError, PlannerError
 from planner.sources.addresses import Address
 
 STALE = 300  # seconds after which polled data is dropped

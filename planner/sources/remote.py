@@ -3,18 +3,14 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from planner.base.errors import PlannerError
+from planner.base.messages import Message, message
 from planner.base.terminal import log
-from planner.errors import PlannerError
-from planner.sources import hsl
 from planner.sources.addresses import Address
 from planner.sources.files import Source, has_part
 
 if TYPE_CHECKING:
     from planner.sources.copies import Copies, Copy
-
-
-class Fallback(str):
-    """A note that says why an older copy is used."""
 
 
 @dataclass(frozen=True)
@@ -60,16 +56,16 @@ class Download:
         origin = f"{self.copies.name} older" if older else self.copies.name
         return Source(self.remote.name, copy.path, label, origin, part, self.remote.is_hsl)
 
-    def settle(self, used: "Copy", objection: str = "") -> list[str]:
+    def settle(self, used: "Copy", objection: str = "") -> list[Message]:
         """Keep the copy that was used, and return the notes on it. `objection` is to the newest, if there is one."""
         self.copies.keep(used)
-        notes = [hsl.CREDIT] if self.remote.is_hsl else []
+        notes = [message("hsl_credit")] if self.remote.is_hsl else []
         causes = " ".join([*map(str, self._failures), objection]).strip()
         if not causes:
             return notes
         if used.from_mirror and len(self._failures) == 1 and not objection:
-            return [*notes, f"{causes} Using the catalogue's mirror, which may be older."]
-        note = Fallback(used.fallback_note(causes))
+            return [*notes, message("mirror", causes=causes)]
+        note = used.fallback_note(causes)
         log.warning(note)
         return [*notes, note]
 

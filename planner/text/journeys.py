@@ -3,20 +3,21 @@
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from msgspec import UNSET
+
+from planner.base.printing import as_text
 from planner.base.terminal import day_text, distance_text, duration_text, plural, printable, table
-from planner.journeys.results import Call, Journey, Leg, Result, Run, Stop
-
-if TYPE_CHECKING:
-    from planner.journeys.boards import Board
-    from planner.journeys.trips import Trip
+from planner.journeys.results import Board, Call, Departure, Journey, Leg, OnVehicle, Result, Trip
+from planner.timetable.entities import Stop
 
 LONG_WAIT = 30 * 60
 _ARRANGEMENTS = {"phone_agency": "phone the operator ahead", "tell_driver": "tell the driver"}
 _INDENT = " " * 11
 
 
+@as_text.register
 def result_text(result: Result, stops: bool = False) -> str:
     """`stops` lists those that each ride passes, where the result has them."""
     when = f"{'arriving by' if result.arrive_by else 'leaving'} {result.time:%H:%M} on {day_text(result.time)}"
@@ -59,38 +60,41 @@ def journey_text(journey: Journey, asked: datetime, wheelchair: bool, stops: boo
             lines.append(_stop_line(leg.departure, leg.origin, shown))
             shown = leg.departure
         lines += [_INDENT + line for line in _leg_lines(leg, wheelchair)]
-        lines += [f"{_INDENT}  {call.departure:%H:%M}  {call.stop.name}" for call in (stops and leg.stops) or ()]
+        lines += [f"{_INDENT}  {call.departure:%H:%M}  {call.name}" for call in (stops and leg.stops) or ()]
         if leg.run or leg.via or not after:
             lines.append(_stop_line(leg.arrival, leg.destination, shown))
             shown = leg.arrival
-    return "\n".join(lines + ["  You are already there."] * (not journey.legs))
+    if not journey.legs:
+        lines.append("  You are already there.")
+    return "\n".join(lines)
 
 
-def board_text(board: "Board") -> str:
-    listed = sorted([*board.departures, *board.cancelled], key=lambda each: each.call.departure)
+@as_text.register
+def board_text(board: Board) -> str:
+    listed = sorted([*board.departures, *board.cancelled], key=lambda each: each.departure)
     rows = []
     for each in listed:
-        call, run = each.call, each.run
-        time = f"{'~' if run.headway else ''}{call.departure:%H:%M}{_other_day(call.departure, board.time)}"
-        rows.append([time, _vehicle(run), each.direction, _platform(call.stop, board.stop), run.trip_id, _state(call)])
+        time = f"{'~' if each.headway else ''}{each.departure:%H:%M}{_other_day(each.departure, board.time)}"
+        state = _state(each, cancelled=each in board.cancelled)
+        rows.append([time, _vehicle(each), each.direction, _platform(each.stop, board.stop), each.trip_id, state])
     title = f"Departures from {board.stop.name}, from {board.time:%H:%M} on {day_text(board.time)}"
     body = board.message or table(["time", "line", "towards", "from", "trip", "live" if board.live else ""], rows)
-    key = ["~ marks an approximate time."] if any(each.run.headway for each in listed) else []
+    key = ["~ marks an approximate time."] if any(each.headway for each in listed) else []
     alerts = dict.fromkeys(f"! {alert.header}" for each in listed for alert in each.alerts)
     return printable("\n\n".join([title, body, *key, *alerts, *board.notes]))
 
 
-def trip_text(trip: "Trip") -> str:
-    run, shown = trip.run, trip.leg.departure
-    lines = [
-        f"{_vehicle(run)} towards {trip.leg.direction}, {day_text(shown)} ({run.line.agency.name}, trip {run.trip_id})"
-    ]
-    lines += [f"Times are approximate: it runs every {duration_text(run.headway)}."] if run.headway else []
-    lines += [f"! {alert.header}" for alert in trip.leg.alerts]
-    for call in trip.calls:
+@as_text.register
+def trip_text(trip: Trip) -> str:
+    shown = trip.departure
+    lines = [f"{_vehicle(trip)} towards {trip.direction}, {day_text(shown)} ({trip.agency}, trip {trip.trip_id})"]
+    if trip.headway:
+        lines.append(f"Times are approximate: it runs every {duration_text(trip.headway)}.")
+    lines += [f"! {alert.header}" for alert in trip.alerts]
+    for call in trip.stops or ():
         pause = f", leaves {call.departure:%H:%M}" if (call.departure - call.arrival).total_seconds() >= 60 else ""
-        state = _state(call)
-        lines.append(_stop_line(call.arrival, call.stop, shown) + pause + (state and f" ({state})"))
+        state = _state(call, call.cancelled)
+        lines.append(_stop_line(call.arrival, call, shown) + pause + (state and f" ({state})"))
         shown = call.arrival
     return printable("\n\n".join(["\n".join(lines), *trip.notes]))
 
@@ -108,8 +112,8 @@ def _lateness(live: datetime, scheduled: datetime) -> str:
     return f"{_between(*sorted((live, scheduled)))} {word}, timetabled at {scheduled:%H:%M}"
 
 
-def _state(call: Call) -> str:
-    if call.cancelled:
+def _state(call: Call | Departure, cancelled: bool) -> str:
+    if cancelled:
         return "CANCELLED"
     return _lateness(call.departure, call.scheduled_departure) if call.scheduled_departure else ""
 
@@ -131,7 +135,7 @@ def _pause(before: Leg, leg: Leg, journey: Journey) -> str:
             when = f"{missed:%H:%M}{_other_day(missed, journey.arrival)}"
             later = f"arrive {when} ({_between(journey.arrival, missed)} later)"
             parts.append(f"if missed, {later if missed > journey.arrival else 'no time is lost'}")
-        elif leg.geometry is not None:
+        elif leg.geometry is not UNSET:
             parts.append("if missed, there is NO later way")
     return "; ".join(parts)
 
@@ -152,8 +156,8 @@ def _other_day(moment: datetime, known: datetime) -> str:
     return f" ({moment:%a} {moment.day} {moment:%b})" if moment.date() != known.date() else ""
 
 
-def _vehicle(run: Run) -> str:
-    return f"{'line' if run.line.mode == 'other' else run.line.mode} {run.line.name}"
+def _vehicle(ride: OnVehicle) -> str:
+    return f"{'line' if ride.mode == 'other' else ride.mode} {ride.line}"
 
 
 def _leg_lines(leg: Leg, wheelchair: bool) -> Iterator[str]:
@@ -164,17 +168,17 @@ def _leg_lines(leg: Leg, wheelchair: bool) -> Iterator[str]:
         return
     lead = "stay on board: it goes on as " if leg.stay_seated else ""
     length = f"{plural(leg.stop_count or 0, 'stop')}, {duration_text(leg.duration)}"
-    yield f"{lead}{_vehicle(leg.run)} towards {leg.direction}, {length}"
+    yield f"{lead}{_vehicle(leg)} towards {leg.direction}, {length}"
     if leg.scheduled_departure:
         yield f"live: {_lateness(leg.departure, leg.scheduled_departure)}"
     elif leg.scheduled_arrival:
         yield f"live: arrives {_lateness(leg.arrival, leg.scheduled_arrival)}"
     yield from (f"! {alert.header}" for alert in leg.alerts)
-    if leg.run.headway:
-        yield f"times are approximate: it runs every {duration_text(leg.run.headway)}"
+    if leg.headway:
+        yield f"times are approximate: it runs every {duration_text(leg.headway)}"
     for action, arrangement in (("board", leg.pickup), ("get off", leg.drop_off)):
         if arrangement:
-            phone = leg.run.line.agency.phone if arrangement == "phone_agency" else ""
+            phone = (leg.agency_phone or "") if arrangement == "phone_agency" else ""
             yield f"to {action}, {_ARRANGEMENTS[arrangement]}{phone and f' ({phone})'}"
     if wheelchair and leg.wheelchair == "unknown":
         yield "wheelchair access is unknown"

@@ -11,8 +11,7 @@ from flask import current_app, render_template, request
 from planner import Planner
 from planner.analysis.outline import expanded_stops, network_outline
 from planner.base.clock import parse_date
-from planner.options import OPTIONS
-from planner.sources.feeds import SAMPLE_NOTE
+from planner.options import OPTIONS, Options
 from planner.web import shapes
 from planner.web.api import ENDS, Given
 from planner.web.endpoints import city, endpoint, host
@@ -57,7 +56,7 @@ def info(given: Given) -> Any:
     nearest = calendar.nearest_service(parse_date(None, calendar.timezones[0]))
     return about | {
         "nearest_date": str(nearest),
-        "sample": SAMPLE_NOTE in served.notes,
+        "sample": any(note.code == "sample" for note in served.messages),
         "bounds": np.percentile(placed, [2, 98], axis=0).tolist() if len(placed) else None,
         "tiles": _tiles(),
     }
@@ -82,6 +81,6 @@ def _outline(served: Planner) -> str:
 @endpoint(blueprint, "/api/explore", ENDS | {name: OPTIONS[name] for name in ("depart", "arrive_by")}, shapes.EXPLORED)
 def explore(given: Given) -> Any:
     """The stops that A* expands to find the earliest arrival, and those that uniform-cost search does."""
-    query = city().query(given.pop("from"), given.pop("to"), **given)
+    query = city().query(given.pop("from"), given.pop("to"), Options.parse(given))
     searches = {"astar": expanded_stops(query, "landmarks"), "ucs": expanded_stops(query, "none")}
     return {"from": query.origin.place.to_dict(), "to": query.destination.place.to_dict(), **searches}

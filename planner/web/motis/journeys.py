@@ -8,8 +8,7 @@ from flask import request
 from planner import InputError
 from planner.base.parsing import Option
 from planner.journeys.results import Journey, Leg, Reason, Result
-from planner.journeys.route import route
-from planner.options import OPTIONS
+from planner.options import OPTIONS, Options
 from planner.web.motis import parameters
 from planner.web.motis.objects import Json, Translator
 from planner.web.motis.parameters import CURSOR, LEGS, RULES, place
@@ -59,8 +58,8 @@ def plan(words: Translator, values: Json, warnings: list[str]) -> Json:
     options |= {"avoid_lines": map(words.untagged, values["bannedRoutes"]), "count": min(count, most), "details": True}
     if cursor not in (None, _END):  # it holds its own time, and clients send the time of each request beside it
         options |= {"depart": None, "arrive_by": None}
-    query = words.city.query(origin.id, destination.id, **options, cursor=None if cursor == _END else cursor)
-    result = route(query, [], missed=False)
+    asked = Options.parse(options | {"cursor": None if cursor == _END else cursor})
+    result = words.city.plan(origin.id, destination.id, asked, missed=False)
     if result.reason and result.reason.code == "outside_service_period" and not cursor:
         raise InputError(result.reason.message)
 
@@ -75,7 +74,7 @@ def plan(words: Translator, values: Json, warnings: list[str]) -> Json:
     direct = [_on_foot(result)] if walking and result.walk and result.walk.duration <= values["maxDirectTime"] else []
     reason = result.reason
     if not (reason or rides or direct):
-        reason = Reason("too_restrictive", "No journey fits transitModes and maxTravelTime.")
+        reason = Reason("too_restrictive", "No journey fits transitModes and maxTravelTime.", {})
     style = values["joinInterlinedLegs"], values["detailedLegs"]
     return {
         **{
@@ -97,14 +96,24 @@ def _on_foot(result: Result) -> Journey:
     length, ends = timedelta(seconds=result.walk.duration), (result.origin, result.destination)
     start = result.time - length * result.arrive_by
     line = [[end.lon, end.lat] for end in ends if end.lat is not None and end.lon is not None]
-    return Journey(start, start + length, 0, [Leg(*ends, start, start + length, result.walk.distance, geometry=line)])
+    leg = Leg(
+        origin=result.origin,
+        destination=result.destination,
+        departure=start,
+        arrival=start + length,
+        duration=result.walk.duration,
+        distance=result.walk.distance,
+        geometry=line,
+    )
+    return Journey(leg.departure, leg.arrival, leg.duration, 0, [leg])
 
 
 @serve("/api/v6/trip", {"tripId": Option(str, "As a leg or stop time gives it.", required=True)} | LEGS, _ITINERARY)
 def trip(words: Translator, values: Json, warnings: list[str]) -> Json:
     """One run of a trip."""
-    leg = words.trip(values["tripId"]).leg
-    return words.itinerary(Journey(leg.departure, leg.arrival, 0, [leg]), False, values["detailedLegs"])
+    leg = words.trip(values["tripId"])
+    leg.stops = (leg.stops or [])[1:-1]
+    return words.itinerary(Journey(leg.departure, leg.arrival, leg.duration, 0, [leg]), False, values["detailedLegs"])
 
 
 _ONE_TO_ALL = {
@@ -121,7 +130,7 @@ def one_to_all(words: Translator, values: Json, warnings: list[str]) -> Json:
     options = parameters.rules(values, (is_point and not values["arriveBy"], is_point and values["arriveBy"]), warnings)
     found = words.city.reach(end.id, minutes=values["maxTravelTime"], **options)
     if not words.city.timetable.calendar.covers(found.time):
-        raise InputError(found.notes[0])
+        raise InputError(words.city.timetable.calendar.not_covering(found.time))
     name, sign = ("departure", -1) if values["arriveBy"] else ("arrival", 1)
     reached = [
         {

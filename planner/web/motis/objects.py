@@ -1,17 +1,18 @@
 """Our results as MOTIS's objects, and its ids as ours."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime
 from itertools import pairwise
 from typing import Any
 
+from msgspec.structs import astuple, replace
+
 from planner import InputError, Planner, UnknownPlace
-from planner.journeys.boards import Departure
-from planner.journeys.results import Alert, Call, Journey, Leg, Line, Run, Stop
-from planner.journeys.trips import Trip
+from planner.journeys.boards import StopEvent
+from planner.journeys.calls import run_fields
+from planner.journeys.results import Call, Journey, Leg, OnVehicle, Trip
 from planner.places.gazetteer import PLACE, End, Match, parse_point
+from planner.timetable.entities import Line, Stop
 
 Json = dict[str, Any]
 _MODES = {"lift": "AERIAL_LIFT", "air": "AIRPLANE", "rail": "REGIONAL_RAIL"}
@@ -96,10 +97,10 @@ class Translator:
 
     def call(self, call: Call) -> Json:
         arrival, departure = (call.arrival, call.scheduled_arrival), (call.departure, call.scheduled_departure)
-        return self.place(call.stop, arrival=arrival, departure=departure) | {"cancelled": call.cancelled}
+        return self.place(call, arrival=arrival, departure=departure) | {"cancelled": call.cancelled}
 
     def match(self, match: Match, rank: int) -> Json:
-        stop, modes = match.stop, sorted(set(map(mode, match.lines)))
+        stop, modes = match, sorted(set(map(mode, self.city.gazetteer.lines_at(self.city.gazetteer.resolve(match.id)))))
         found = {
             "type": "STOP",
             "name": stop.name,
@@ -109,25 +110,33 @@ class Translator:
         }
         return found | {"tokens": [], "areas": [], "score": rank, "modes": modes, "tz": stop.timezone}
 
-    def run(self, run: Run, headsign: str | None, alerts: Sequence[Alert]) -> Json:
-        line, agency = run.line, run.line.agency
+    def run(self, run: OnVehicle, cancelled: bool) -> Json:
+        assert run.run and run.line_id
+        line = self.city.gazetteer.line(self.city.gazetteer.line_index[run.line_id])
+        agency = line.agency
         colours = {"routeColor": line.colour, "routeTextColor": line.text_colour}
         return {
             "mode": mode(line),
-            "headsign": headsign or "",
-            "tripId": f"{run.service_date:%Y%m%d}_{run.start.removesuffix(':00')}_{self.tagged(run.trip_id)}",
+            "headsign": run.direction or "",
+            "tripId": f"{run.service_date:%Y%m%d}_{run.run.start.removesuffix(':00')}_{self.tagged(run.run.trip_id)}",
             **{"routeId": self.tagged(line.id), "routeType": line.route_type, "displayName": line.name},
-            **{"routeShortName": line.short_name, "routeLongName": line.long_name, "tripShortName": run.short_name},
+            **{
+                "routeShortName": line.short_name,
+                "routeLongName": line.long_name,
+                "tripShortName": run.trip_short_name or "",
+            },
             **{"agencyId": agency.id, "agencyName": agency.name, "agencyUrl": agency.url},
-            **{"directionId": str(run.direction_id or 0), "realTime": run.live, "cancelled": run.cancelled},
+            **{"directionId": str(run.direction_id or 0), "realTime": run.live, "cancelled": cancelled},
             "alerts": [
-                {"headerText": each.header, "descriptionText": each.description, "url": each.url} for each in alerts
+                {"headerText": each.header, "descriptionText": each.description, "url": each.url} for each in run.alerts
             ],
             **{name: colour[1:] for name, colour in colours.items() if colour},
         }
 
-    def stop_time(self, each: Departure) -> Json:
-        return self.run(each.run, each.direction, each.alerts) | {
+    def stop_time(self, each: StopEvent) -> Json:
+        return self.run(
+            OnVehicle(**run_fields(each.run), direction=each.headsign, alerts=each.alerts), each.run.cancelled
+        ) | {
             **{"cancelled": each.call.cancelled, "tripCancelled": each.run.cancelled},
             **{"place": self.call(each.call), "tripFrom": self.place(each.origin), "tripTo": self.place(each.terminus)},
             **{"pickupDropoffType": "NORMAL", "bikesAllowed": False, "reservation": "NONE"},
@@ -144,7 +153,7 @@ class Translator:
             return common | {"mode": "WALK", "realTime": False, "scheduled": True, "distance": leg.distance or 0}
         stops = [self.call(call) for call in leg.stops or ()]
         ride = {"scheduled": True, "intermediateStops": stops, "interlineWithPreviousLeg": leg.stay_seated}
-        return common | self.run(leg.run, leg.direction, leg.alerts) | ride
+        return common | self.run(leg, isinstance(leg, Trip) and leg.cancelled) | ride
 
     def itinerary(self, journey: Journey, joined: bool, detailed: bool) -> Json:
         legs = [self.leg(leg, detailed) for leg in (_joined(journey.legs) if joined else journey.legs)]
@@ -158,11 +167,18 @@ def _joined(legs: list[Leg]) -> list[Leg]:
     for leg in legs:
         if leg.stay_seated:
             before = joined.pop()
-            seam = Call(leg.origin, before.arrival, leg.departure, before.scheduled_arrival, leg.scheduled_departure)
+            seam = Call(
+                *astuple(leg.origin),
+                arrival=before.arrival,
+                departure=leg.departure,
+                scheduled_arrival=before.scheduled_arrival,
+                scheduled_departure=leg.scheduled_departure,
+            )
             stops = [*(before.stops or ()), seam, *(leg.stops or ())]
             alerts = list(dict.fromkeys([*before.alerts, *leg.alerts]))
             geometry = [*(before.geometry or ()), *(leg.geometry or ())]
             end: Any = {"arrival": leg.arrival, "scheduled_arrival": leg.scheduled_arrival}
+            end["duration"] = int((leg.arrival - before.departure).total_seconds())
             leg = replace(before, destination=leg.destination, stops=stops, geometry=geometry, alerts=alerts, **end)
         joined.append(leg)
     return joined

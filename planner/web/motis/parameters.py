@@ -7,8 +7,8 @@ from typing import Any
 
 from flask import request
 
+from planner.base.errors import InputError
 from planner.base.parsing import Option
-from planner.errors import InputError
 from planner.gtfs.modes import MODES
 from planner.options import OPTIONS
 from planner.walking import pedestrian as walking

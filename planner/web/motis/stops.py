@@ -9,8 +9,9 @@ import numpy as np
 from planner import InputError, LimitError
 from planner.base.clock import checked_instant, local, parse_instant
 from planner.base.parsing import Option
-from planner.journeys.boards import Departure, calls_at
+from planner.journeys.boards import StopEvent, stop_events
 from planner.options import Options
+from planner.timetable.direction import Direction
 from planner.web.motis import parameters
 from planner.web.motis.objects import Json, Translator, coordinates, mode
 from planner.web.motis.parameters import CURSOR, MODE_LIST, WHEN, place, point
@@ -79,7 +80,7 @@ def stop_times(words: Translator, values: Json, warnings: list[str]) -> Json:
         raise InputError("direction is EARLIER or LATER, and pageCursor one that an answer gave.")
     sign, start = 1 if asked[1] == "LATER" else -1, checked_instant(int(asked[2]))
     modes = parameters.modes("mode", values, warnings)
-    found = calls_at(
+    found = stop_events(
         words.city.current(start),
         gazetteer,
         [] if modes == [] else sorted(stops),
@@ -87,9 +88,9 @@ def stop_times(words: Translator, values: Json, warnings: list[str]) -> Json:
         Options(modes=tuple(modes or ())),
         words.city.effort(),
         values["arriveBy"],
-        sign,
+        Direction(sign > 0),
     )
-    taken: list[Departure] = []
+    taken: list[StopEvent] = []
     reached = start + sign * ((values["window"] or 0) - 1)
     for moment, group in groupby(found, lambda each: each.call.arrival if values["arriveBy"] else each.call.departure):
         if len(taken) >= (values["n"] or 0) and sign * (moment.timestamp() - reached) > 0:
@@ -100,7 +101,7 @@ def stop_times(words: Translator, values: Json, warnings: list[str]) -> Json:
             raise LimitError(f"The window has over {_MOST_STOP_TIMES} stop times.")
     calendar = words.city.timetable.calendar
     if values["n"] != 0 and not (taken or values["pageCursor"] or calendar.covers(local(start, here.timezone))):
-        raise InputError(f"The timetable covers {calendar.dates()}.")
+        raise InputError(calendar.covering())
     first, last = (start, reached)[::sign]
     times = [words.stop_time(each) for each in taken[::sign]]
     return {

@@ -1,0 +1,46 @@
+"""What an analyst's questions return."""
+
+from datetime import date, datetime
+from typing import Annotated, Any
+
+from msgspec import UNSET, UnsetType, field
+
+from planner.base.printing import Declared, about
+from planner.gtfs.problems import Problem
+from planner.journeys.results import Notes
+from planner.timetable.entities import Stop
+
+
+class ReachedStop(Declared, kw_only=True):
+    stop_id: str | None
+    name: str
+    lat: float | None
+    lon: float | None
+    arrival: Annotated[datetime, about("The earliest, unless arrive_by was asked.")] | UnsetType = UNSET
+    departure: Annotated[datetime, about("The latest, if arrive_by was asked.")] | UnsetType = UNSET
+    travel_time: Annotated[int, about("Seconds from the asked time.")]
+    transfers: int
+
+
+class ReachedStops(Declared, kw_only=True):
+    origin: Stop = field(name="from")
+    time: datetime
+    arrive_by: bool
+    minutes: float
+    stops: Annotated[list[ReachedStop], about("The nearest in time first.")]
+    notes: Notes
+
+
+class Info(Declared):
+    feeds: Annotated[
+        list[dict[str, Any]], about("Name, publisher, version, and the files and columns that are ignored.")
+    ]
+    agencies: list[str]
+    time_zones: list[str]
+    modes: Annotated[dict[str, int], about("Lines with service.")]
+    counts: dict[str, int]
+    first_date: date
+    last_date: date
+    days_left: Annotated[int, about("After today. Negative once the feed has ended.")]
+    problems: list[Problem]
+    notes: Notes

@@ -1,0 +1,71 @@
+"""A run and its calls, as results give them."""
+
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+from msgspec.structs import astuple
+
+from planner.base.clock import local
+from planner.journeys.results import Call
+from planner.kernels.network import NOBODY
+from planner.timetable.directory import Directory
+from planner.timetable.entities import Run
+from planner.timetable.runs import run_pattern, run_stops, run_times, scheduled_times, timetabled
+from planner.timetable.tables import Timetable
+
+
+def run_fields(run: Run) -> dict[str, Any]:
+    """Those of `OnVehicle` that are the same at every call."""
+    line = run.line
+    return {
+        "mode": line.mode,
+        "line": line.name,
+        "line_id": line.id,
+        "direction_id": run.direction_id,
+        "colour": line.colour,
+        "text_colour": line.text_colour,
+        "agency": line.agency.name,
+        "agency_phone": line.agency.phone or None,
+        "trip_id": run.trip_id,
+        "trip_short_name": run.short_name or None,
+        "service_date": run.service_date,
+        "trip_start": run.start,
+        "headway": run.headway,
+        "live": run.live,
+    }
+
+
+def run_calls(timetable: Timetable, directory: Directory, run: int, day: int, positions: range) -> list[Call]:
+    stops, times, scheduled = run_stops(timetable, run), run_times(timetable, run, day), scheduled_times(timetable, run)
+    calls = []
+    for position in positions:
+        stop = directory.stop(stops.item(position))
+        arrival = local(times.day_start + times.arrivals.item(position), stop.timezone)
+        departure = local(times.day_start + times.departures.item(position), stop.timezone)
+        fields: dict[str, Any] = {"arrival": arrival, "departure": departure}
+        if scheduled is not None:
+            planned_arrival = local(times.day_start + scheduled["arrival"].item(position), stop.timezone)
+            planned_departure = local(times.day_start + scheduled["departure"].item(position), stop.timezone)
+            if _is_cancelled(timetable, run, position):
+                fields = {"arrival": planned_arrival, "departure": planned_departure, "cancelled": True}
+            elif scheduled["predicted"].item(position):
+                fields["scheduled_arrival"], fields["scheduled_departure"] = planned_arrival, planned_departure
+                fields["arrival_delay"] = seconds_between(planned_arrival, arrival)
+                fields["delay"] = seconds_between(planned_departure, departure)
+        calls.append(Call(*astuple(stop), **fields))
+    return calls
+
+
+def seconds_between(start: datetime, end: datetime) -> int:
+    return int((end - start).total_seconds())
+
+
+def _is_cancelled(timetable: Timetable, run: int, position: int) -> bool:
+    like = timetabled(timetable, np.array([run])).item()
+    return _is_closed(timetable, run, position) and not _is_closed(timetable, like, position)
+
+
+def _is_closed(timetable: Timetable, run: int, position: int) -> bool:
+    call = timetable.forward.calls[run_pattern(timetable, run).first_call + position]
+    return call["board"] == call["alight"] == NOBODY

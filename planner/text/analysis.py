@@ -1,0 +1,40 @@
+"""An analyst's results as a terminal shows them."""
+
+from planner.analysis.results import Info, ReachedStops
+from planner.base.printing import as_text
+from planner.base.terminal import day_text, duration_text, plural, printable, table
+
+_PRINTED_STOPS, _PRINTED_AGENCIES = 30, 10
+
+
+@as_text.register
+def reach_text(reach: ReachedStops) -> str:
+    way = f"of {reach.origin.name}, arriving by" if reach.arrive_by else f"from {reach.origin.name}, leaving"
+    title = f"{plural(len(reach.stops), 'stop')} within {duration_text(reach.minutes * 60)} {way}"
+    nearest_of_each_name = {stop.name: stop for stop in reversed(reach.stops)}.values()
+    farthest = sorted(nearest_of_each_name, key=lambda stop: stop.travel_time)[-_PRINTED_STOPS:]
+    rows = [[stop.name, duration_text(stop.travel_time), stop.transfers] for stop in farthest]
+    blocks = [f"{title} {reach.time:%H:%M} on {day_text(reach.time)}", table(["stop", "time", "transfers"], rows)]
+    if len(nearest_of_each_name) > _PRINTED_STOPS:
+        blocks.append(f"These are the {_PRINTED_STOPS} farthest. --csv or --json gives them all.")
+    return printable("\n\n".join([*blocks, *reach.notes]))
+
+
+@as_text.register
+def info_text(info: Info) -> str:
+    left = (
+        f"ended {plural(-info.days_left, 'day')} ago" if info.days_left < 0 else f"{plural(info.days_left, 'day')} left"
+    )
+    more = f" and {len(info.agencies) - _PRINTED_AGENCIES} more" if len(info.agencies) > _PRINTED_AGENCIES else ""
+    rows = {
+        "Feed": [", ".join(filter(None, (feed["name"], feed["publisher"], feed["version"]))) for feed in info.feeds],
+        "Agencies": [", ".join(info.agencies[:_PRINTED_AGENCIES]) + more],
+        "Time zone": [", ".join(info.time_zones)],
+        "Lines": [", ".join(f"{count:,} {mode}" for mode, count in info.modes.items())],
+        "Size": [", ".join(f"{count:,} {name}" for name, count in info.counts.items())],
+        "Dates": [f"{info.first_date} to {info.last_date} ({left})"],
+        "Problems": [str(problem) for problem in info.problems] or ["none"],
+        "Ignored": [text for feed in info.feeds for text in feed["ignored"]] or ["nothing"],
+    }
+    lines = [f"{'' if n else title:<11}{text}" for title, texts in rows.items() for n, text in enumerate(texts)]
+    return printable("\n".join([*lines, *info.notes]))

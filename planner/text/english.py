@@ -1,0 +1,66 @@
+"""The words for each message's code. `wording.py` says what follows a colon in the braces."""
+
+_COVERS = "The timetable covers {first} to {last}"
+_LEAVES = "leaves at {leaves:%H:%M} on {leaves:day}"
+_LIVE = "Live data of {time:%Y-%m-%d %H:%M:%S}"
+_SEVERAL = "{text!r} fits several places. Give more of the name, or one of these ids:{places:lines}"
+
+ENGLISH = {
+    # Places and trips
+    "unknown_place": "No stop is named {text!r}.",
+    "misspelt_place": "No stop is named {text!r}. Did you mean {names:or}?",
+    "ambiguous_place": _SEVERAL,
+    "very_ambiguous_place": _SEVERAL + "\n  ...",
+    "unknown_trip": "The feed has no trip {trip!r}.",
+    "ambiguous_trip": "Several feeds have that trip: {ids:commas}.",
+    "trip_never_runs": "Trip {trip!r} does not run on {day:day}.",
+    "trip_runs_another_day": "Trip {trip!r} does not run on {day:day}. The nearest day on which it does is {nearest}.",
+    # Dates
+    "covers": _COVERS + ".",
+    "does_not_cover": _COVERS + ", and not {day:day}.",
+    "choose_a_time": "{cause} Choose a time with depart.",
+    "choose_a_date": "{cause} Choose a date with --date.",
+    "little_runs": "{cause} Little runs then.",
+    # Why there is no journey
+    "no_more_journeys": "There are no more journeys within {hours:g} hours.",
+    "no_stop_near": "No stop is near {place}.",
+    "no_trip_calls_at": "No trip calls at {place}.",
+    "nearest_stop": "{lead} The nearest stop is {metres:distance} away: {stop}.",
+    "possible_with": "It is possible with {needs:and}.",
+    "possible_with_wider_limits": "It is possible with wider limits.",
+    "need_without_wheelchair": "trips or stops that are not accessible",
+    "need_without_avoid_lines": "the lines to avoid",
+    "need_without_via": "no detour by the via places",
+    "need_modes": "{modes:and} too",
+    "need_transfers": "{count:count transfer}",
+    "need_hours": "a window of {hours:count hour}: the journey " + _LEAVES,
+    "need_walk": "a walk of {metres:distance}",
+    "never_connected": "Nothing in the timetable connects these places in the year before or after.",
+    "first_journey": "The first one " + _LEAVES + ". {covers}",
+    "next_journey": "The next one " + _LEAVES + ". {covers}",
+    "last_journey": "The last one " + _LEAVES + ". {covers}",
+    # Advice
+    "nothing_leaves_until": "Nothing leaves until {time:%H:%M} on {time:day}.",
+    "last_in_time": "The last journey that is in time arrives at {time:%H:%M} on {time:day}.",
+    "walking_is_quicker": (
+        "Walking is quicker, if nothing is in the way: "
+        "about {seconds:duration} for {metres:distance} in a straight line."
+    ),
+    # Boards and reach
+    "no_trip_calls_here": "No trip calls here.",
+    "nothing_leaves": "Nothing leaves within {hours:g} hours. {covers}",
+    "nothing_allowed_leaves": "Nothing that the filters allow leaves within {hours:g} hours.",
+    "no_stop_within_a_walk": "No stop is within a walk of {place}.",
+    # Notes on the data
+    "sample": "This is the built-in Helsinki sample, and its times are invented. Give a real feed with --feed.",
+    "hsl_credit": "Timetable data: © HSL, CC BY 4.0.",
+    "mirror": "{causes} Using the catalogue's mirror, which may be older.",
+    "older_copy": "{causes} Using the last good copy, which is {age:duration} old ({checked}).",
+    "live_stale": "Timetable only: the live data has gone stale.",
+    "live_missing": "Timetable only, with no live data. {errors:sentences}",
+    "live_without_updates": _LIVE + ", with no trip updates.",
+    "live_matched": _LIVE + ": {matched:,} of {total:count trip update} matched.",
+    "live_partly_matched": _LIVE + ": {matched:,} of {total:count trip update} matched ({causes:semicolons}).",
+    "counted": "{count:,} x {cause}",
+    "live_error": "{error}",
+}
