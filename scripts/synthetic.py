@@ -20,7 +20,7 @@ from planner.timetable.runs import call_times, run_times, trip_calls
 def trip_updates(city: Planner, day: date, count: int) -> bytes:
     """Runs spread over the day, each with absolute times at every call. Delays wander, so some time is made up."""
     timetable, random = city.timetable, Random(1)
-    running = np.flatnonzero(timetable.calendar.running(day.toordinal())[timetable.forward.run_service])
+    running = np.flatnonzero(timetable.calendar.running(day.toordinal(), timetable.forward.run_service))
     hour = call_times(timetable, running, 0) / 3600
     message = FeedMessage()
     message.header.gtfs_realtime_version = "2.0"

@@ -2,10 +2,13 @@ import errno
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from planner import Planner
+from planner.timetable.cache import BUILDERS
+from planner.timetable.code_version import source_files
 from tests.support import arrival, write_feed, zipped
 
 
@@ -103,3 +106,13 @@ def test_a_local_feed_needs_no_http_client(feed):
     Planner.open(feed)
     script = f"import sys, planner; planner.Planner.open({str(feed)!r}); sys.exit('httpx' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_the_key_follows_what_builds_the_timetable_and_nothing_else():
+    listing = "print(*(module.__file__ for name, module in sys.modules.items() if name.startswith('planner.')))"
+    script = f"import sys, {', '.join(BUILDERS)}; {listing}"
+    imported = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    followed = source_files(*BUILDERS)
+    assert {Path(path) for path in imported if path.endswith(".py") and "__init__" not in path} <= set(followed)
+    assert not {"text", "routing", "journeys", "web", "cli"} & {path.parent.name for path in followed}
+    assert "astar.py" not in {path.name for path in followed}

@@ -6,7 +6,7 @@ from dataclasses import fields
 
 import pytest
 
-from planner.errors import FeedError, InputError, PlannerError
+from planner.base.errors import FeedError, InputError, PlannerError
 from planner.gtfs.schedule import read_schedule
 from planner.sources.files import Source
 

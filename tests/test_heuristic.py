@@ -5,6 +5,7 @@ import pytest
 
 from planner import Planner
 from planner.kernels.labels import ORIGIN, UNCOUNTED, Label
+from planner.options import Options
 from planner.routing.engine import Engine
 from planner.routing.query import weakened
 from tests.reference.random_feeds import random_feed, random_queries
@@ -18,11 +19,11 @@ def test_the_bound_never_exceeds_the_time_left(seed, tmp_path):
     city = Planner.open(write(tables, tmp_path))
     engine, checked = Engine(), 0
     for origin, destination, options in random_queries(tables, seed, 15, points=True):
-        query = city.query(origin, destination, **options)
-        side, blind = query.ahead, weakened(query.bounds, "none")
-        engine.search(side, query.bounds, [Label(ORIGIN, 0, UNCOUNTED)], 10**9 // 2)
-        for state in [engine.label(index) for index in range(engine.scratch.tally["labels"][0])]:
-            for goal in engine.search(side, blind, [state._replace(bound=0, parent=-1)], query.limit):
+        query = city.query(origin, destination, Options.parse(options))
+        blind = query.ahead._replace(bounds=weakened(query.ahead.bounds, "none"))
+        engine.search(query.ahead, [Label(ORIGIN, 0, UNCOUNTED)], 10**9 // 2, query.effort)
+        for state in [engine.label(index) for index in range(len(engine.labels()))]:
+            for goal in engine.search(blind, [state._replace(bound=0, parent=-1)], query.limit, query.effort):
                 assert state.bound <= goal.time - state.time
                 checked += 1
     assert checked
@@ -32,7 +33,7 @@ def effort(city, depart, **options):
     served = np.flatnonzero(np.diff(city.timetable.stops.lines.first)).tolist()
     pairs = [random.Random(seed).sample(served, 2) for seed in range(20)]
     ids = city.timetable.stops.id
-    return sum(city.route(ids[a], ids[b], depart=depart, **options).expanded for a, b in pairs)
+    return sum(city.route(ids[a], ids[b], depart=depart, **options).search.expanded for a, b in pairs)
 
 
 def assert_bounds_save_work(city, depart):
@@ -52,7 +53,10 @@ def test_bounds_save_work_in_helsinki(real_feed):
 def test_landmarks_by_region_change_no_answer(sample, cache, monkeypatch):
     monkeypatch.setattr("planner.timetable.build.bounds._REGION", 40)
     divided, ids = Planner.open(), sample.timetable.stops.id.all()
-    assert divided.timetable.usual_bounds.potentials.shape[1] > sample.timetable.usual_bounds.potentials.shape[1]
+    assert (
+        divided.timetable.walks.usual_bounds.potentials.shape[1]
+        > sample.timetable.walks.usual_bounds.potentials.shape[1]
+    )
     for ends in (random.Random(seed).sample(ids, 2) for seed in range(100)):
         ours, theirs = (city.route(*ends, depart="2027-03-03T08:00").journeys[0] for city in (divided, sample))
         assert (ours.departure, ours.arrival, ours.transfers) == (theirs.departure, theirs.arrival, theirs.transfers)

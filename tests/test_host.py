@@ -10,7 +10,6 @@ import pytest
 from planner import FeedError, InputError, Planner
 from planner.server import keeper
 from planner.settings import Sources
-from planner.sources.feeds import Fallback
 from planner.timetable.calendar import Calendar
 from planner.web import create_app
 from tests.reference.tables import write
@@ -106,9 +105,10 @@ def test_a_feed_out_of_service_is_degraded(feed, dates):
 
 def test_an_older_download_shows_in_health(feed):
     city = Planner.open(feed)
-    city.notes += [Fallback("One is old."), "A plain note.", Fallback("So is another.")]
+    city.messages += [message("older_copy", causes="It is down.", age=600, checked="then"), message("hsl_credit")]
     health = create_app(city).test_client().get("/health").json
-    assert (health["status"], health["refresh"]["error"]) == ("degraded", "One is old. So is another.")
+    error = "It is down. Using the last good copy, which is 10 min old (then)."
+    assert (health["status"], health["refresh"]["error"]) == ("degraded", error)
 
 
 def test_a_users_files_in_the_state_folder_stay(feed):

@@ -104,7 +104,7 @@ def test_the_reason_names_the_fix(city, ends, options, code, words, fix):
 def test_departures_cross_midnight_and_leave_out_trips_that_end(city):
     night = city("1: B 24:40, C 25:00", "2: B 0:20, C 0:30", "3: A 23:50, B 24:00", "4: A 23:40, B 23:58, C 24:10")
     board = night.departures("B", depart="2026-03-04T23:55", count=4)
-    assert [(f"{d.call.departure:%d %H:%M}", d.run.line.name) for d in board.departures] == [
+    assert [(f"{d.departure:%d %H:%M}", d.line) for d in board.departures] == [
         ("04 23:58", "4"),
         ("05 00:20", "2"),
         ("05 00:40", "1"),
@@ -119,7 +119,7 @@ def test_a_trip_is_found_from_its_leg(city):
     often = city("1: A 8:00, B 8:10, C 8:20", frequencies=[window])
     leg = often.route("B", "C", depart="2026-03-04T08:25").to_dict()["journeys"][0]["legs"][0]
     trip = often.trip(leg["trip_id"], leg["service_date"], leg["trip_start"])
-    assert [f"{call.departure:%H:%M}" for call in trip.calls] == ["08:20", "08:30", "08:40"]
+    assert [f"{call.departure:%H:%M}" for call in trip.stops] == ["08:20", "08:30", "08:40"]
     assert "every 10 min" in str(trip)
     with pytest.raises(InputError, match="nearest day on which it does is 2026-12-31"):
         often.trip("t1", "2027-05-05")

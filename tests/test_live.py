@@ -56,7 +56,7 @@ def live(tmp_path):
 
 
 def times(city, trip_id="t1", day="2026-03-04"):
-    return " ".join("-" if call.cancelled else f"{call.departure:%H:%M}" for call in city.trip(trip_id, day).calls)
+    return " ".join("-" if call.cancelled else f"{call.departure:%H:%M}" for call in city.trip(trip_id, day).stops)
 
 
 @pytest.mark.parametrize(
@@ -141,7 +141,7 @@ def test_runs_are_matched_as_helsinki_names_them(live):
         update("t2", late("A", 10**6)),
         tables=tables,
     )
-    assert [f"{each.call.departure:%H:%M}" for each in city.departures("A", depart=MORNING, count=3).departures] == [
+    assert [f"{each.departure:%H:%M}" for each in city.departures("A", depart=MORNING, count=3).departures] == [
         "08:00",
         "08:21",
         "08:40",
@@ -273,12 +273,12 @@ def disturb(tables, city, rng):
             key=lambda row: int(row["stop_sequence"]),
         )
         try:
-            calls = city.trip(trip_id, day).calls
+            calls = city.trip(trip_id, day).stops
         except PlannerError:
             continue
         if trip_id in templates or len({row["stop_sequence"] for row in rows}) != len(calls) or len(rows) != len(calls):
             continue
-        zero = day_start(day.toordinal(), city.timetable.calendar.zones[0])
+        zero = day_start(day.toordinal(), city.timetable.calendar.timezones[0])
         changes = []
         new_rows = []
         delay = 0

@@ -15,7 +15,6 @@ from google.transit.gtfs_realtime_pb2 import FeedMessage
 from planner import AmbiguousPlace, FeedError, InputError, LimitError, Planner, PlannerError
 from planner.settings import Sources
 from planner.sources.addresses import Address
-from planner.sources.feeds import Fallback
 from planner.timetable.calendar import Calendar
 from tests.support import MORNING, arrival, feed_tables, file_server, planner, write_feed, zipped
 
@@ -386,7 +385,7 @@ def test_a_download_that_starts_later_waits_for_its_day(server, old, running, tm
     monkeypatch.setattr("planner.timetable.cache._build", lambda *arguments: pytest.fail("compiled again"))
     city = Planner.open(feeds)
     assert arrival(city) == "08:10"
-    assert isinstance(city.notes[0], Fallback)
+    assert city.messages[0].code == "older_copy"
     assert "no service until 2026-04-01" in city.notes[0]
     monkeypatch.setattr(Calendar, "today", lambda self: date(2026, 4, 1))
     city = Planner.open(feeds)
