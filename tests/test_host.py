@@ -8,6 +8,7 @@ from datetime import date, timedelta
 import pytest
 
 from planner import FeedError, InputError, Planner
+from planner.base.messages import message
 from planner.server import keeper
 from planner.settings import Sources
 from planner.timetable.calendar import Calendar

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from planner import InputError, Planner, UnknownPlace
+from planner.base.clock import clock_text
 from tests.reference.tables import write
 from tests.support import MORNING, feed_tables, planner, write_feed
 
@@ -89,7 +90,13 @@ def test_via_leaves_time_to_cross_a_wide_place(city):
             "to 2026-12-31",
             {"depart": "2026-12-31T07:00"},
         ),
-        ("A C", {"depart": "2026-12-31T09:00"}, "outside_service_period", "last one leaves at 08:00", None),
+        (
+            "A C",
+            {"depart": "2026-12-31T09:00"},
+            "outside_service_period",
+            "last one leaves at 08:00",
+            {"depart": "2026-12-31T08:00+02:00"},
+        ),
     ],
 )
 def test_the_reason_names_the_fix(city, ends, options, code, words, fix):
@@ -97,7 +104,7 @@ def test_the_reason_names_the_fix(city, ends, options, code, words, fix):
     reason = (
         city(*TWO_RIDES, "3: D 9:30, E 9:40", stops=stops).route(*ends.split(), **{"depart": MORNING} | options).reason
     )
-    assert (reason.code, reason.fix) == (code, reason.fix if fix is None else fix)
+    assert (reason.code, reason.fix) == (code, fix)
     assert words in reason.message
 
 
@@ -146,6 +153,36 @@ def test_a_cursor_goes_with_its_own_time_only(city):
             town.route("B", "C", cursor=cursor, **other)
     earlier = town.route("B", "C", cursor=town.route("B", "C", arrive_by="2026-03-04T09:00").earlier)
     assert (earlier.arrive_by, f"{earlier.journeys[0].arrival:%H:%M}") == (True, "08:30")
+
+
+@pytest.mark.parametrize(
+    ("when", "onward", "quick"),
+    [
+        ({"depart": MORNING}, "later", "2: A 15:00, B 15:01"),
+        ({"arrive_by": "2026-03-04T16:00"}, "earlier", "2: A 7:00, B 7:01"),
+    ],
+)
+@pytest.mark.parametrize(("slow_rides", "pages"), [(299, [["walk", "2"]]), (300, [["walk"], ["2"]])])
+def test_a_page_ends_after_300_rides_no_quicker_than_walking(city, when, onward, quick, slow_rides, pages):
+    last = clock_text(8 * 3600 + 60 * slow_rides)
+    every_minute = {"trip_id": "t1", "start_time": "8:00", "end_time": last, "headway_secs": "60"}
+    town = city("1: A 8:00, B 8:04", quick, stops={"B": {"stop_lat": "60.002"}}, frequencies=[every_minute])
+    cursor = None
+    for lines in pages:
+        page = town.route("A", "B", count=2, within=10, cursor=cursor, **when)
+        assert [leg.line or "walk" for journey in page.journeys for leg in journey.legs] == lines
+        cursor = getattr(page, onward)
+
+
+@pytest.mark.parametrize(("end", "place"), [("from", "X"), ("to", "Y"), ("from", "59.9874,25"), ("to", "60.0666,25")])
+def test_the_fix_for_an_end_far_from_any_stop_gives_a_journey(city, end, place):
+    town = city(*TWO_RIDES, stops={"X": {"stop_lat": "59"}, "Y": {"stop_lat": "61"}})
+    asked = {"from": "A", "to": "C", end: place}
+    reason = town.route(asked["from"], asked["to"], depart=MORNING).reason
+    assert reason.code == "no_stops_nearby"
+    fixed = asked | reason.fix
+    (journey,) = town.route(fixed.pop("from"), fixed.pop("to"), depart=MORNING, **fixed).journeys
+    assert [leg.line for leg in journey.legs if leg.line] == ["1", "2"]
 
 
 def test_the_fix_for_an_unserved_via_keeps_the_other(city):

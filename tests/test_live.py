@@ -2,7 +2,8 @@
 
 import time
 from copy import deepcopy
-from datetime import datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
+from functools import cache
 from random import Random
 
 import pytest
@@ -15,6 +16,7 @@ from planner.timetable.calendar import day_start
 from planner.web import create_app
 from scripts.serving import serving, until
 from tests.conftest import SHARED
+from tests.reference.brute import Reference
 from tests.reference.random_feeds import random_feed, random_queries
 from tests.reference.tables import write
 from tests.support import MORNING, arrival, feed_tables, write_feed, zipped
@@ -351,6 +353,46 @@ def test_live_routing_equals_routing_on_a_rewritten_feed(seed, tmp_path):
             for city in cities
         )
         assert ours == expected, (origin, destination, options)
+
+
+def keep_seats(timetable, scheduled):
+    """A rewritten timetable takes its seats from the scheduled one, where the next trip has not left."""
+
+    def run_on(timetable, trip, day):
+        return next((run for run in timetable.runs_on(day) if run.trip.rstrip("'") == trip.rstrip("'")), None)
+
+    def continuations(run):
+        promised = scheduled.continuations(run_on(scheduled, run.trip, run.day))
+        running = [run_on(timetable, each.trip, each.day) for each in promised]
+        return [each for each in running if each and each.calls[0].departure >= run.calls[-1].arrival]
+
+    timetable.continuations = cache(continuations)
+
+
+def queries_over_seats(scheduled, day):
+    """From the start of each run to the end of one that its riders may stay seated into, both ways in time."""
+    for run in scheduled.runs_on(day):
+        for onward in scheduled.continuations(run):
+            first, last = run.calls[0], onward.calls[-1]
+            for when, instant in (("depart", first.departure - 900), ("arrive_by", last.arrival + 2400)):
+                yield first.stop, last.stop, {when: datetime.fromtimestamp(instant, UTC).isoformat(), "within": 4}
+
+
+@pytest.mark.parametrize("seed", range(340, 360))
+def test_live_routing_over_blocks_and_type_4_rows_equals_the_reference_on_a_rewritten_feed(seed, tmp_path):
+    tables = random_feed(seed)
+    feed = write(tables, tmp_path / "feed")
+    updates, rewritten = disturb(tables, Planner.open(feed), Random(seed))
+    (tmp_path / "live.pb").write_bytes(message(*updates))
+    city = Planner.open(feed, realtime=tmp_path / "live.pb")
+    scheduled, reference = Reference(tables).timetable, Reference(rewritten)
+    keep_seats(reference.timetable, scheduled)
+    days = sorted({date.fromisoformat(each["trip"]["start_date"]) for each in updates})
+    queries = [query for day in days for query in queries_over_seats(scheduled, day)]
+    for origin, destination, options in queries + random_queries(tables, seed, 5):
+        journeys = city.route(origin, destination, count=3, **options).journeys
+        found = [(journey.departure, journey.arrival, journey.transfers) for journey in journeys]
+        assert found == reference.unbeaten(origin, destination, **options)[:3], (origin, destination, options)
 
 
 def test_a_call_with_no_prediction_is_not_called_on_time(live):

@@ -11,6 +11,7 @@ from tests.reference.brute import Reference
 from tests.reference.query import Query
 from tests.reference.random_feeds import random_feed, random_queries
 from tests.reference.tables import write
+from tests.reference.via import check_via_journey, fastest_via
 
 
 @pytest.fixture(scope="module", params=range(200, 240))
@@ -27,6 +28,11 @@ def world(request, tmp_path_factory):
 
 def summaries(result):
     return [(journey.departure, journey.arrival, journey.transfers) for journey in result.journeys]
+
+
+def seconds(summary):
+    departure, arrival, _ = summary
+    return (arrival - departure).total_seconds()
 
 
 def test_count_gives_the_unbeaten_journeys_that_come_first(world):
@@ -61,9 +67,13 @@ def test_pages_have_no_gaps_and_no_repeats(world):
             "within": 2 * options["within"],
         }
         expected = reference.unbeaten(origin, destination, **options | wide)
-        if Query(reference.timetable, origin, destination, **options).whole_walk() is None:
-            assert sorted(seen) == sorted(expected), (origin, destination, options)
-        assert len(set(seen)) == len(seen)
+        walk = Query(reference.timetable, origin, destination, **options).whole_walk()
+        if walk is not None:
+            # The walk is listed at the asked time, not at the wide window's edge. Any listed ride is quicker.
+            asked = reference.unbeaten(origin, destination, **options)
+            expected = [each for each in expected if seconds(each) < walk]
+            expected += [each for each in asked if seconds(each) == walk]
+        assert sorted(seen) == sorted(expected), (origin, destination, options)
 
 
 def test_turning_back_from_any_page_gives_all_that_came_before(world):
@@ -81,20 +91,36 @@ def test_turning_back_from_any_page_gives_all_that_came_before(world):
             assert not set(summaries(second)) & set(before)
 
 
-def test_via_arrives_as_fastest_journeys_end_to_end_do(world):
-    city, reference, queries = world
-    stops = [stop for stop, row in reference.timetable.stops.rows.items() if row.get("location_type") != "1"]
+def with_vias(queries, places):
+    """Each query by way of one or two of the places."""
     for origin, destination, options in queries:
-        if "depart" not in options or "max_transfers" in options:
-            continue
-        via, stay = Random(origin).choice(stops), Random(destination).choice((0, 300))
-        result = city.route(origin, destination, via=[via], via_stay=stay, **options)
-        first = reference.fastest(origin, via, **options)
-        onward = first and reference.fastest(
-            via, destination, **options | {"depart": (first[1] + timedelta(seconds=stay)).isoformat()}
-        )
-        expected = [onward[1]] if onward and onward[1] <= result.time + timedelta(hours=options["within"]) else []
-        assert [journey.arrival for journey in result.journeys] == expected, (origin, via, destination, options)
+        rng = Random(f"{origin} {destination} {options}")
+        via = rng.sample(places, rng.choice((1, 1, 2)))
+        yield origin, destination, options | {"via": via, "via_stay": rng.choice((0, 300))}
+
+
+def single_stops(reference):
+    return [stop for stop, row in reference.timetable.stops.rows.items() if row.get("location_type") != "1"]
+
+
+def test_via_arrives_first_or_leaves_last_as_fastest_journeys_end_to_end_do(world):
+    city, reference, queries = world
+    for origin, destination, options in with_vias(queries, single_stops(reference)):
+        journeys = city.route(origin, destination, **options).journeys
+        found = [(journey.arrival if "depart" in options else journey.departure).timestamp() for journey in journeys]
+        expected = fastest_via(reference, origin, destination, **options)
+        assert found == ([expected] if expected else []), (origin, destination, options)
+
+
+def test_the_legs_of_a_via_journey_meet_and_never_overlap(world):
+    """By way of stops and stations that are apart from both ends."""
+    city, reference, queries = world
+    stops = reference.timetable.stops
+    for origin, destination, options in with_vias(queries, list(stops.rows)):
+        ends = {*stops.spots(origin), *stops.spots(destination)}
+        if all(ends.isdisjoint(stops.spots(place)) for place in options["via"]):
+            for journey in city.route(origin, destination, count=2, **options).journeys:
+                check_via_journey(reference, journey.to_dict(), origin, destination, **options)
 
 
 def test_each_fix_gives_a_journey(world):
@@ -108,6 +134,36 @@ def test_each_fix_gives_a_journey(world):
                 options,
                 reason,
             )
+
+
+def cut_off_ends(reference, origin, destination, options):
+    """Those from which no stop with service is a walk away."""
+    query = Query(reference.timetable, origin, destination, **options)
+    served = {call.stop for calls in reference.timetable.calls.values() for call in calls}
+    walks = {"from": query.first_walk, "to": query.last_walk}
+    return [end for end, walk in walks.items() if all(walk(stop) is None for stop in served)]
+
+
+def test_the_fix_for_no_stops_nearby_brings_that_end_to_a_stop(world):
+    """It promises no journey: the other end may be cut off too, or nothing may run between them."""
+    city, reference, queries = world
+    for origin, destination, options in queries:
+        reason = city.route(origin, destination, **options).reason
+        if not reason or reason.code != "no_stops_nearby":
+            continue
+        end, *_ = cut_off_ends(reference, origin, destination, options)
+        if not reason.fix:
+            place = origin if end == "from" else destination
+            assert reference.timetable.stops.position(place) is None, (
+                "only a place with no position has no nearest stop"
+            )
+            continue
+        fixed = {"from": origin, "to": destination} | options | reason.fix
+        origin, destination = fixed.pop("from"), fixed.pop("to")
+        still_cut_off = cut_off_ends(reference, origin, destination, fixed)
+        assert end not in still_cut_off, (origin, destination, options, reason)
+        after = city.route(origin, destination, **fixed).reason
+        assert still_cut_off or not after or after.code != "no_stops_nearby", (origin, destination, options, after)
 
 
 @pytest.mark.parametrize("when", ["depart", "arrive_by"])
