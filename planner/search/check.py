@@ -2,8 +2,9 @@
 
 import math
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Annotated, Any
 
+from planner.base.printing import about
 from planner.base.terminal import number_text, plural
 from planner.search.dynamic import cost_to_go
 from planner.search.problem import UNLIMITED, Budget, Problem
@@ -11,15 +12,17 @@ from planner.search.problem import UNLIMITED, Budget, Problem
 
 @dataclass(frozen=True)
 class Verdict:
-    """Each fault names a state at which the property fails."""
+    """Whether a heuristic is admissible and consistent."""
 
-    inadmissible: str | None
-    inconsistent: str | None
-    states: int
-    complete: bool  # else the budget ran out: a fault is still real, but its absence proves nothing
+    admissible: bool
+    consistent: bool
+    inadmissible: Annotated[str | None, about("A state at which the estimate is too high.")]
+    inconsistent: Annotated[str | None, about("A step over which the estimate falls by more than its cost.")]
+    states: Annotated[int, about("That were checked.")]
+    complete: Annotated[bool, about("Else the budget ran out: a fault is still real, but its absence proves nothing.")]
 
     def to_dict(self) -> dict[str, Any]:
-        return {"admissible": not self.inadmissible, "consistent": not self.inconsistent, **asdict(self)}
+        return asdict(self)
 
     def __str__(self) -> str:
         scope = f"on all {plural(self.states, 'state')}" if self.complete else f"on the first {self.states:,} states"
@@ -35,17 +38,25 @@ def check_heuristic(problem: Problem[Any, Any], budget: Budget = UNLIMITED) -> V
     def estimate(state: Any) -> str:
         return f"h({problem.show(state)}) = {number_text(h[state])}"
 
-    inadmissible = (
+    overestimates = (
         f"{estimate(state)}, but a goal is only {number_text(cost)} away"
         for state, cost in policy.cost.items()
         if _exceeds(h[state], cost)
     )
-    inconsistent = (
+    sudden_falls = (
         f"{estimate(before)}, but a step of {number_text(step)} leads to {estimate(state)}"
         for before, state, step in policy.transitions()
         if _exceeds(h[before], step + h[state])
     )
-    return Verdict(next(inadmissible, None), next(inconsistent, None), len(h), policy.complete)
+    inadmissible, inconsistent = next(overestimates, None), next(sudden_falls, None)
+    return Verdict(
+        admissible=inadmissible is None,
+        consistent=inconsistent is None,
+        inadmissible=inadmissible,
+        inconsistent=inconsistent,
+        states=len(h),
+        complete=policy.complete,
+    )
 
 
 def _exceeds(value: float, most: float) -> bool:

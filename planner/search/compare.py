@@ -2,30 +2,49 @@
 
 import math
 import time
-from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any, TypedDict
 
+import msgspec
+
+from planner.base.printing import about
 from planner.base.terminal import number_text, table
-from planner.search.problem import Budget, Problem
+from planner.search.problem import Budget, Cost, Expanded, Generated, Memory, Problem, Status
 from planner.search.strategies import STRATEGIES, USUAL_LIMIT, solve
 
 USUAL_BUDGET = Budget(nodes=500_000, seconds=5)
 
 
-@dataclass(frozen=True)
-class Comparison:
-    rows: list[dict[str, Any]]
+class Trial(TypedDict):
+    """One strategy's work."""
+
+    algorithm: str
+    status: Status
+    cost: Cost
+    expanded: Expanded
+    generated: Generated
+    largest_frontier: int
+    memory: Memory
+    seconds: float
+    optimal: Annotated[bool | None, about("Null where there is no solution, or no optimal strategy to tell by.")]
+
+
+class Comparison(msgspec.Struct, frozen=True):
+    rows: list[Trial] = msgspec.field(name="comparison")
 
     def to_dict(self) -> dict[str, Any]:
         return {"comparison": self.rows}
 
     def __str__(self) -> str:
-        counts = ("expanded", "generated", "largest_frontier", "memory")
         cells = [
             [
-                *(row["algorithm"], row["status"], "" if row["cost"] is None else number_text(row["cost"])),
+                row["algorithm"],
+                row["status"],
+                "" if row["cost"] is None else number_text(row["cost"]),
                 {True: "yes", False: "no", None: ""}[row["optimal"]],
-                *(row[name] for name in counts),
+                row["expanded"],
+                row["generated"],
+                row["largest_frontier"],
+                row["memory"],
                 round(row["seconds"] * 1000, 1),
             ]
             for row in self.rows
@@ -41,12 +60,26 @@ def compare(
     rows = []
     for algorithm in STRATEGIES:
         start = time.perf_counter()
-        result = solve(problem, algorithm, budget, tree=tree, limit=limit).to_dict()
-        del result["path"], result["actions"]
-        rows.append({"algorithm": algorithm, **result, "seconds": time.perf_counter() - start, "optimal": None})
-    solved = [row for row in rows if row["status"] == "solved"]
-    proven = any(STRATEGIES[row["algorithm"]].optimal for row in solved)
-    for row in solved:
-        least = math.isclose(row["cost"], min(other["cost"] for other in solved))
-        row["optimal"] = least and (proven or None)
+        result = solve(problem, algorithm, budget, tree=tree, limit=limit)
+        trial = Trial(
+            algorithm=algorithm,
+            status=result.status,
+            cost=result.cost,
+            expanded=result.expanded,
+            generated=result.generated,
+            largest_frontier=result.largest_frontier,
+            memory=result.memory,
+            seconds=time.perf_counter() - start,
+            optimal=None,
+        )
+        rows.append(trial)
+    costs = {row["algorithm"]: row["cost"] for row in rows if row["cost"] is not None}
+    proven = any(STRATEGIES[algorithm].optimal for algorithm in costs)
+    for row in rows:
+        if row["cost"] is None:
+            continue
+        if not math.isclose(row["cost"], min(costs.values())):
+            row["optimal"] = False
+        elif proven:
+            row["optimal"] = True
     return Comparison(rows)

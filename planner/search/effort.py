@@ -62,5 +62,13 @@ class Effort:
     def result(self, status: Status, goal: Node | None = None) -> Result[Any, Any]:
         nodes = goal.lineage() if goal else []
         path, actions = [node.state for node in nodes], [node.action for node in nodes[1:]]
-        counts = self.expanded, self.generated, self.largest_frontier, self.memory
-        return Result(status, path, actions, goal.cost if goal else None, *counts)
+        return Result(
+            status=status,
+            path=path,
+            actions=actions,
+            cost=goal.cost if goal else None,
+            expanded=self.expanded,
+            generated=self.generated,
+            largest_frontier=self.largest_frontier,
+            memory=self.memory,
+        )

@@ -24,7 +24,7 @@ A_STAR = Order(lambda cost, depth, h: cost + h, informed=True, reopens=True)
 
 def frontier_search(order: Order, problem: Problem[Any, Any], effort: Effort, tree: bool) -> Node | None:
     """Graph search keeps one node for each key in `reached`; tree search keeps no record."""
-    priority, informed, reopens = order
+    priority, informed, reopens = order.priority, order.informed, order.reopens
     root, serial, key = Node(problem.start), count(), problem.key
     frontier: list[tuple[float, float, int, Node]] = [(0, 0, next(serial), root)]
     reached: dict[Hashable, Node] = {key(root.state): root}
@@ -35,7 +35,7 @@ def frontier_search(order: Order, problem: Problem[Any, Any], effort: Effort, tr
 
     while frontier:
         effort.hold(len(frontier), len(closed))
-        node = heappop(frontier)[3]
+        _, _, _, node = heappop(frontier)
         if not tree and reached[key(node.state)] is not node:
             continue  # a cheaper way here was found since
         if effort.observer:

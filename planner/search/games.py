@@ -80,7 +80,7 @@ def _choose(game: Game[State, Action], root: State, depth: float, budget: Budget
                 chosen, best = move, value
     except CutOff:
         return Choice("cutoff", chosen, best if best > -math.inf else game.evaluate(root), effort.generated + 1)
-    return Choice("solved", chosen, best + 0, effort.generated + 1)
+    return Choice("solved", chosen, best + 0, effort.generated + 1)  # the sum turns -0.0 into 0.0
 
 
 def _run(call: Generator[Any, Any, float]) -> float:

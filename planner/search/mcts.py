@@ -63,7 +63,9 @@ def _descend(game: Game[Any, Any], root: _Node, random: Random) -> list[_Node]:
 
 
 def _play_out(game: Game[Any, Any], state: Any, random: Random) -> float:
-    sign = 1
+    """The end of a random game, for the player who is to move now."""
+    own_turn = True
     while moves := game.moves(state):
-        state, sign = game.play(state, random.choice(moves)), -sign
-    return sign * max(-1, min(1, game.score(state)))
+        state, own_turn = game.play(state, random.choice(moves)), not own_turn
+    score = max(-1, min(1, game.score(state)))
+    return score if own_turn else -score

@@ -4,7 +4,9 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, Literal, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
+
+from planner.base.printing import about
 
 State = TypeVar("State", bound=Hashable)
 Action = TypeVar("Action")
@@ -51,6 +53,10 @@ class Budget:
 
 UNLIMITED = Budget()
 Status = Literal["solved", "exhausted", "cutoff"]
+Cost = Annotated[float | None, about("Of the solution, if there is one.")]
+Expanded = Annotated[int, about("Nodes whose successors were made. The goal is not one.")]
+Generated = Annotated[int, about("Successors made, kept or not.")]
+Memory = Annotated[int, about("The most nodes and states held at once.")]
 
 
 @dataclass(frozen=True)
@@ -58,11 +64,11 @@ class Result(Generic[State, Action]):
     status: Status
     path: list[State]
     actions: list[Action]
-    cost: float | None
-    expanded: int  # nodes whose successors were made; the goal is not one
-    generated: int  # successors made, kept or not
+    cost: Cost
+    expanded: Expanded
+    generated: Generated
     largest_frontier: int
-    memory: int  # the most nodes and states held at once
+    memory: Memory
 
     def to_dict(self) -> dict[str, Any]:
         return dict(vars(self))

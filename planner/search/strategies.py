@@ -45,9 +45,11 @@ def solve(
     """Graph search, or with `tree` a search that never checks for repeated states. `limit` is the depth for dls."""
     if algorithm not in STRATEGIES:
         raise InputError(f"Unknown algorithm {algorithm!r}. Choose from {', '.join(STRATEGIES)}.")
-    effort = Effort(budget, observer)
+    effort, search = Effort(budget, observer), STRATEGIES[algorithm].search
+    if algorithm == "dls":
+        search = partial(search, limit=limit)
     try:
-        goal = STRATEGIES[algorithm].search(problem, effort, tree, *[limit] * (algorithm == "dls"))
+        goal = search(problem, effort, tree)
     except CutOff:
         return effort.result("cutoff")
     return effort.result("solved" if goal else "exhausted", goal)

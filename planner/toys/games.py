@@ -1,20 +1,29 @@
-"""Tic-tac-toe and Connect Four. A position is two sets of bits: the stones of the player to move, and the other's."""
+"""Tic-tac-toe and Connect Four."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from planner.search import Game
 
-Position = tuple[int, int]
+
+class Position(NamedTuple):
+    """The stones, as sets of bits."""
+
+    own: int  # of the player to move
+    other: int
 
 
 class _InARow(Game[Position, int]):
     """Moves count from 1."""
 
-    start = (0, 0)
+    start = Position(0, 0)
     usual_depth: dict[str, float] = {}  # by search, where the whole game is too deep
 
     def _marks(self, state: Position, bits: Sequence[int], blanks: str) -> str:
-        first, second = state if state[0].bit_count() == state[1].bit_count() else state[::-1]
+        if state.own.bit_count() == state.other.bit_count():
+            first, second = state.own, state.other
+        else:
+            first, second = state.other, state.own
         marks = zip(bits, blanks, strict=True)
         return " ".join("X" if first >> bit & 1 else "O" if second >> bit & 1 else blank for bit, blank in marks)
 
@@ -23,18 +32,20 @@ class TicTacToe(_InARow):
     _LINES = (0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124)
 
     def moves(self, state: Position) -> list[int]:
-        taken = state[0] | state[1]
+        taken = state.own | state.other
         return [] if self.score(state) else [cell + 1 for cell in range(9) if not taken >> cell & 1]
 
     def play(self, state: Position, move: int) -> Position:
-        return state[1], state[0] | 1 << move - 1
+        return Position(own=state.other, other=state.own | 1 << move - 1)
 
     def score(self, state: Position) -> float:
-        return -any(state[1] & line == line for line in self._LINES)
+        return -1 if any(state.other & line == line for line in self._LINES) else 0
 
     def evaluate(self, state: Position) -> float:
         """The lines still open to the player, less those open to the other."""
-        return sum((not state[1] & line) - (not state[0] & line) for line in self._LINES) / 9
+        own = sum(1 for line in self._LINES if not state.other & line)
+        other = sum(1 for line in self._LINES if not state.own & line)
+        return (own - other) / 9
 
     def draw(self, state: Position) -> str:
         return "\n".join(self._marks(state, range(row, row + 3), "123456789"[row : row + 3]) for row in (0, 3, 6))
@@ -49,23 +60,24 @@ class ConnectFour(_InARow):
 
     def moves(self, state: Position) -> list[int]:
         """The middle first, which helps pruning."""
-        taken = state[0] | state[1]
+        taken = state.own | state.other
         return [] if self.score(state) else [move for move in (4, 3, 5, 2, 6, 1, 7) if not taken >> 7 * move - 2 & 1]
 
     def play(self, state: Position, move: int) -> Position:
-        taken = state[0] | state[1]
-        return state[1], state[0] | (taken + (1 << 7 * (move - 1))) & ~taken
+        taken = state.own | state.other
+        stone = (taken + (1 << 7 * (move - 1))) & ~taken  # the carry climbs the column to its first gap
+        return Position(own=state.other, other=state.own | stone)
 
     def score(self, state: Position) -> float:
         """A sooner win is worth more."""
         for step in self._STEPS:
-            pairs = state[1] & state[1] >> step
+            pairs = state.other & state.other >> step
             if pairs & pairs >> 2 * step:
-                return (state[0] | state[1]).bit_count() - 43
+                return (state.own | state.other).bit_count() - 43
         return 0
 
     def evaluate(self, state: Position) -> float:
-        return (self._chances(*state) - self._chances(*state[::-1])) / 1000
+        return (self._chances(state.own, state.other) - self._chances(state.other, state.own)) / 1000
 
     def _chances(self, own: int, other: int) -> int:
         """The player's stones, and neighbouring pairs, in lines of four that the other has not blocked."""

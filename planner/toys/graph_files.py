@@ -13,6 +13,7 @@ from planner.gtfs import values
 from planner.gtfs.table import Table, read_csv
 
 _ENDS = {"source": ("from", "start", "origin", "u"), "target": ("to", "end", "destination", "v")}
+_LARGEST_WHOLE = 1e15  # larger costs stay floats, so that their sums fit the 64 bits of JSON's writer
 _AXES = ("x", "y", "lat", "lon")
 _COSTS = ("weight", "cost", "distance", "length", "km", "time")
 _ALIASES = dict.fromkeys(_COSTS, "weight") | {
@@ -25,7 +26,7 @@ _ALIASES = dict.fromkeys(_COSTS, "weight") | {
 
 def read_graph(file: Document, directed: bool = False, encoding: str | None = None) -> nx.Graph:
     """GraphML says for itself whether it is directed, and what its encoding is."""
-    name, content = file
+    name, content = file.name, file.content
     if not name.lower().endswith((".graphml", ".xml")):
         return _edges(file, directed, encoding)
     try:
@@ -95,4 +96,4 @@ def _amounts(table: Table, column: str) -> list[float]:
     all_grouped = grouped.sum() == texts.str.contains(".", regex=False).sum()
     if grouped.any() and (texts.str.contains(",").any() or (table.delimiter == ";" and all_grouped)):
         raise InputError(f"{table.describe(grouped, column)} may have a decimal point or a thousands separator.")
-    return [int(number) if number.is_integer() else number for number in numbers.tolist()]
+    return [int(number) if number.is_integer() and number < _LARGEST_WHOLE else number for number in numbers.tolist()]

@@ -42,7 +42,8 @@ class GraphProblem(Problem[Hashable, Hashable]):
         return state == self.goal
 
     def successors(self, state: Hashable) -> Iterator[tuple[Hashable, Hashable, float]]:
-        return ((node, node, cost) for node, cost in sorted(self._costs[state].items(), key=lambda edge: str(edge[0])))
+        costs = self._costs[state]
+        return ((node, node, costs[node]) for node in sorted(costs, key=str))
 
     def heuristic(self, state: Hashable) -> float:
         return self._estimates.get(state, 0)

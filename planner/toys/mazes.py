@@ -28,8 +28,14 @@ EXAMPLE = """\
 """
 # Rounded so that sums are exact: else equal paths differ in their last bit, and states are reopened for nothing.
 _ROOT_TWO = round(math.sqrt(2) * 2**32) / 2**32
+# Each step's action, dx, dy and cost.
 _STRAIGHT = [("up", 0, -1, 1), ("down", 0, 1, 1), ("left", -1, 0, 1), ("right", 1, 0, 1)]
-_DIAGONAL = [(f"{a}-{b}", dx, dy, _ROOT_TWO) for a, _, dy, _ in _STRAIGHT[:2] for b, dx, _, _ in _STRAIGHT[2:]]
+_DIAGONAL = [
+    ("up-left", -1, -1, _ROOT_TWO),
+    ("up-right", 1, -1, _ROOT_TWO),
+    ("down-left", -1, 1, _ROOT_TWO),
+    ("down-right", 1, 1, _ROOT_TWO),
+]
 
 
 class Maze(Problem[Cell, str]):
@@ -66,11 +72,13 @@ class Maze(Problem[Cell, str]):
         return [(action, (x + dx, y + dy), cost) for action, dx, dy, cost in steps]
 
     def heuristic(self, state: Cell) -> float:
-        dx, dy = abs(state[0] - self.goal[0]), abs(state[1] - self.goal[1])
+        (x, y), (goal_x, goal_y) = state, self.goal
+        dx, dy = abs(x - goal_x), abs(y - goal_y)
         return dx + dy + (_ROOT_TWO - 2) * min(dx, dy) if self.octile else dx + dy
 
     def show(self, state: Cell) -> str:
-        return f"{state[0]},{state[1]}"
+        x, y = state
+        return f"{x},{y}"
 
     def draw(self, path: Sequence[Cell]) -> str:
         marks = dict.fromkeys(path, "o") | {self.start: "S", self.goal: "G"}
@@ -118,8 +126,11 @@ class Junctions(Problem[Cell, str]):
         return self.maze.show(state)
 
     def draw(self, path: Sequence[Cell]) -> str:
-        ways = ([(cost, cells) for _, cells, cost in self._corridors(a) if cells[-1] == b] for a, b in pairwise(path))
-        return self.maze.draw([cell for between in ways for cell in min(between)[1]])
+        walked = []
+        for a, b in pairwise(path):
+            _, cheapest = min((cost, cells) for _, cells, cost in self._corridors(a) if cells[-1] == b)
+            walked += cheapest
+        return self.maze.draw(walked)
 
     def picture(self) -> dict[str, Any]:
         return self.maze.picture()
@@ -131,8 +142,9 @@ class Junctions(Problem[Cell, str]):
                 onward = [(cell, step) for _, cell, step in self.maze.successors(cells[-1]) if cell != cells[-2]]
                 if len(onward) != 1:
                     break
-                cells.append(onward[0][0])
-                cost += onward[0][1]
+                cell, step = onward[0]
+                cells.append(cell)
+                cost += step
             yield action, cells, cost
 
 
@@ -141,7 +153,7 @@ def _steps(block: str, octile: bool) -> list[tuple[str, int, int, float]]:
     """From the middle of three rows of three cells. A step keeps to one terrain, and so do the corners it passes."""
     return [
         (action, dx, dy, cost)
-        for action, dx, dy, cost in [*_STRAIGHT, *_DIAGONAL * octile]
+        for action, dx, dy, cost in (_STRAIGHT + _DIAGONAL if octile else _STRAIGHT)
         if block[4] == block[4 + dx] == block[4 + 3 * dy] == block[4 + dx + 3 * dy]
     ]
 

@@ -1,11 +1,19 @@
 """Missionaries and cannibals."""
 
+import math
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from planner.base.errors import InputError
 from planner.search import Problem
 
-Bank = tuple[int, int, bool]  # the missionaries, cannibals and boat on the first bank
+
+class Bank(NamedTuple):
+    """Who is on one side of the river. A state is the first bank."""
+
+    missionaries: int
+    cannibals: int
+    has_boat: bool
 
 
 class Missionaries(Problem[Bank, str]):
@@ -16,31 +24,40 @@ class Missionaries(Problem[Bank, str]):
             raise InputError("The boat needs a seat, and the numbers of people cannot be negative.")
         if not _safe(missionaries, cannibals):
             raise InputError(f"{cannibals} cannibals outnumber {missionaries} missionaries from the start.")
-        self.start, self.boat = (missionaries, cannibals, True), boat
+        self.start, self.boat = Bank(missionaries, cannibals, has_boat=True), boat
 
     def is_goal(self, state: Bank) -> bool:
-        return state[:2] == (0, 0)
+        return state.missionaries == 0 and state.cannibals == 0
 
     def successors(self, state: Bank) -> Iterator[tuple[str, Bank, float]]:
-        (here_m, here_c, _), (there_m, there_c, _) = (state, self._across(state))[:: 1 if state[2] else -1]
-        for m in range(min(here_m, self.boat) + 1):
-            for c in range(m == 0, min(here_c, self.boat - m) + 1):
-                if _safe(m, c) and _safe(here_m - m, here_c - c) and _safe(there_m + m, there_c + c):
-                    landed = (there_m + m, there_c + c, True)
-                    yield f"{m}M {c}C {'over' if state[2] else 'back'}", self._across(landed) if state[2] else landed, 1
+        here = state if state.has_boat else self._across(state)
+        for m in range(min(here.missionaries, self.boat) + 1):
+            for c in range(min(here.cannibals, self.boat - m) + 1):
+                if m + c == 0 or not _safe(m, c):
+                    continue
+                left = Bank(here.missionaries - m, here.cannibals - c, has_boat=False)
+                landed = self._across(left)
+                if not (_safe(left.missionaries, left.cannibals) and _safe(landed.missionaries, landed.cannibals)):
+                    continue
+                if state.has_boat:
+                    yield f"{m}M {c}C over", left, 1
+                else:
+                    yield f"{m}M {c}C back", landed, 1
 
     def heuristic(self, state: Bank) -> float:
-        return -(-(state[0] + state[1]) // self.boat)
+        return math.ceil((state.missionaries + state.cannibals) / self.boat)
 
     def show(self, state: Bank) -> str:
-        river = "B~~" if state[2] else "~~B"
-        return "{}M {}C {} {}M {}C".format(*state[:2], river, *self._across(state)[:2])
+        river, far = "B~~" if state.has_boat else "~~B", self._across(state)
+        return f"{state.missionaries}M {state.cannibals}C {river} {far.missionaries}M {far.cannibals}C"
 
     def draw(self, path: Sequence[Bank]) -> str:
         return "\n".join(map(self.show, path))
 
     def _across(self, bank: Bank) -> Bank:
-        return self.start[0] - bank[0], self.start[1] - bank[1], not bank[2]
+        return Bank(
+            self.start.missionaries - bank.missionaries, self.start.cannibals - bank.cannibals, not bank.has_boat
+        )
 
 
 def _safe(missionaries: int, cannibals: int) -> bool:

@@ -2,14 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import UNSET, UnsetType
 
 from planner import search
 from planner.base.errors import InputError
 from planner.base.parsing import Option
+from planner.base.printing import about
 from planner.base.terminal import number_text
+from planner.search.problem import Cost, Expanded, Generated, Memory, Status
 from planner.search.strategies import USUAL_LIMIT
-from planner.search.trace import USUAL_STEPS
+from planner.search.trace import USUAL_STEPS, Step
 
 SEARCH_OPTIONS = {
     "algorithm": Option(str, "The strategy.", "astar", choices=tuple(search.STRATEGIES)),
@@ -22,6 +27,23 @@ SEARCH_OPTIONS = {
 }
 
 
+class Outcome(msgspec.Struct):
+    """One search, with its states and actions as text."""
+
+    algorithm: str
+    status: Status
+    path: list[str]
+    actions: list[str]
+    cost: Cost
+    expanded: Expanded
+    generated: Generated
+    largest_frontier: int
+    memory: Memory
+    trace: Annotated[list[Step], about("With trace: the first steps.")] | UnsetType = UNSET
+    omitted_steps: Annotated[int, about("With trace: how many came after those.")] | UnsetType = UNSET
+    picture: Annotated[dict[str, Any] | None, about("With trace: what to draw the states on.")] | UnsetType = UNSET
+
+
 @dataclass(frozen=True)
 class Solution:
     problem: search.Problem[Any, Any]
@@ -29,10 +51,26 @@ class Solution:
     result: search.Result[Any, Any]
     trace: search.Trace | None
 
+    def outcome(self) -> Outcome:
+        result = self.result
+        outcome = Outcome(
+            algorithm=self.algorithm,
+            status=result.status,
+            path=[self.problem.show(state) for state in result.path],
+            actions=[str(action) for action in result.actions],
+            cost=result.cost,
+            expanded=result.expanded,
+            generated=result.generated,
+            largest_frontier=result.largest_frontier,
+            memory=result.memory,
+        )
+        if self.trace:
+            outcome.trace, outcome.omitted_steps = self.trace.steps, self.trace.omitted
+            outcome.picture = self.problem.picture()
+        return outcome
+
     def to_dict(self) -> dict[str, Any]:
-        shown = {"path": list(map(self.problem.show, self.result.path)), "actions": list(map(str, self.result.actions))}
-        traced = self.trace.to_dict() | {"picture": self.problem.picture()} if self.trace else {}
-        return {"algorithm": self.algorithm} | self.result.to_dict() | shown | traced
+        return msgspec.to_builtins(self.outcome())
 
     def __str__(self) -> str:
         result = self.result
@@ -49,11 +87,11 @@ class Solution:
 
 def report(problem: search.Problem[Any, Any], given: Mapping[str, Any], budget: search.Budget) -> tuple[Any, bool]:
     """Something with `to_dict` and `__str__`, and whether it is good news. `given` has the SEARCH_OPTIONS."""
-    if given["trace"] + given["compare"] + given["check"] > 1:
+    if [given["trace"], given["compare"], given["check"]].count(True) > 1:
         raise InputError("Give only one of trace, compare and check.")
     if given["check"]:
         verdict = search.check_heuristic(problem, budget)
-        return verdict, not (verdict.inadmissible or verdict.inconsistent)
+        return verdict, verdict.admissible and verdict.consistent
     if given["compare"]:
         share = search.Budget(budget.nodes / len(search.STRATEGIES), budget.seconds / len(search.STRATEGIES))
         comparison = search.compare(problem, share, tree=given["tree"], limit=given["limit"])
