@@ -128,6 +128,7 @@ def test_the_sample_is_marked_and_an_old_feed_offers_its_date(browser, site):
         if day < "2027":
             page.locator("#banners button").click()
         expect(page.locator(".option")).to_have_count(5)
+        expect(page.locator("#results")).not_to_contain_text("built-in")  # the banner stands for the sample's note
 
 
 @pytest.mark.parametrize(

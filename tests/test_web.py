@@ -1,9 +1,11 @@
 import gzip
+import re
 
 import pytest
-from jsonschema import validate
+from jsonschema import ValidationError, validate
 
 from planner import Planner
+from planner.base.parsing import Option
 from planner.options import OPTIONS
 from planner.web import create_app
 from planner.web.motis.objects import polyline
@@ -13,7 +15,7 @@ from tests.support import MORNING, feed_tables, write_feed
 
 @pytest.fixture(scope="module")
 def client(sample):
-    return create_app(sample).test_client()
+    return create_app(sample, tiles="none").test_client()
 
 
 def test_route_is_the_librarys(client, sample):
@@ -60,27 +62,111 @@ def test_a_request_cannot_raise_its_budget(client):
     assert client.get("/api/solve/romania?max_nodes=99999999").status_code == 400
 
 
+DAY = "2027-03-03T08:00"
+STATUSES = {
+    "/api/route?from=60.16,24.88&to=kumpula&via=Hakaniemi&count=3&details=true&depart=": 200,
+    "/api/route?from=Kamppi&to=Pasila&format=geojson": 200,
+    "/api/route?from=Kamppi&to=Pasila&modes=ferry": 200,
+    "/api/route?from=Kamppi&to=k": 400,
+    "/api/route?from=Kamppi&to=Pasilla+xx": 404,
+    "/api/route?from=Kamppi&to=Pasila&count=21": 422,
+    "/api/stops?q=60.17,24.94": 200,
+    "/api/departures?stop=Kamppi&modes=tram&modes=bus": 200,
+    "/api/trip?id={trip}": 200,
+    "/api/trip?id=none": 404,
+    "/api/reach?from=Kamppi": 200,
+    f"/api/reach?from=Kamppi&arrive_by={DAY}": 200,
+    "/api/reach?from=Kamppi&format=geojson&bands=2": 200,
+    "/api/solve/romania?trace=true": 200,
+    "/api/solve/romania?to=Kiev": 404,
+    "/api/solve/vacuum?compare=true": 200,
+    "/api/solve/graph?graph=from,to%0Aa,b&from=a&to=b&check=true": 200,
+    "/api/solve/graph?graph=from,to,cost%0Aa,b,1e30&from=a&to=b": 200,
+    "/api/solve/maze?junctions=true&trace=true": 200,
+    "/api/solve/puzzle?tiles=123456708": 200,
+    "/api/solve/sudoku?digits=1...............": 200,
+    "/api/solve/missionaries?missionaries=4&cannibals=4": 200,
+    f"/api/v6/plan?fromPlace=60.17,24.94&toPlace=60.2,24.93&time={DAY}": 200,
+    f"/api/v6/plan?fromPlace=60.17,24.94&toPlace=60.171,24.94&time={DAY}&transitModes=": 200,
+    "/api/v6/plan?fromPlace=Kamppi&toPlace=60.2,24.93": 404,
+    "/api/v6/plan?toPlace=60.2,24.93": 400,
+    "/api/v6/trip?tripId={motis_trip}": 200,
+    f"/api/v6/one-to-all?one=60.17,24.94&maxTravelTime=20&time={DAY}": 200,
+    f"/api/v6/stoptimes?center=60.17,24.94&radius=500&n=5&time={DAY}": 200,
+    "/api/v6/map/stops?min=60,24&max=61,26": 200,
+    "/api/v1/geocode?text=Kamppi": 200,
+    "/api/v1/reverse-geocode?place=60.17,24.94": 200,
+    "/api/info": 200,
+    "/api/network": 200,
+    "/api/explore?from=Kamppi&to=Pasila": 200,
+    "/health": 200,
+    "/metrics": 200,
+}
+
+
+@pytest.fixture(scope="module")
+def description(client):
+    """As it is published, but allowing no field that it does not name."""
+    published = client.get("/openapi.json").json
+    for schema in published["components"]["schemas"].values():
+        schema["additionalProperties"] = False
+    return published
+
+
+@pytest.fixture(scope="module")
+def trip_ids(client):
+    board = client.get(f"/api/departures?stop=Kamppi&depart={DAY}").json
+    times = client.get(f"/api/v6/stoptimes?center=60.17,24.94&radius=500&n=1&time={DAY}").json
+    return {"trip": board["departures"][0]["trip_id"], "motis_trip": times["stopTimes"][0]["tripId"]}
+
+
+def check(description, path, body, status=200, media_type="application/json"):
+    schema = description["paths"][path]["get"]["responses"][str(status)]["content"][media_type]["schema"]
+    validate(body, schema | {"components": description["components"]})
+
+
+@pytest.mark.parametrize(("url", "status"), STATUSES.items())
+def test_answers_are_as_the_description_says(client, description, trip_ids, url, status):
+    reply = client.get(url.format(**trip_ids))
+    assert reply.status_code == status
+    check(description, url.partition("?")[0], reply.json if reply.is_json else reply.text, status, reply.mimetype)
+
+
+def test_every_endpoint_is_described_and_its_answer_checked(client, description):
+    checked = {url.partition("?")[0] for url, status in STATUSES.items() if status == 200}
+    served = {rule.rule for rule in client.application.url_map.iter_rules()}
+    assert checked == description["paths"].keys() == served - {"/", "/docs", "/openapi.json", "/static/<path:filename>"}
+
+
+@pytest.mark.parametrize("spoil", [lambda stop: stop.update(height=3), lambda stop: stop.pop("platform")])
+def test_a_field_too_many_or_too_few_fails_the_check(client, description, spoil):
+    board = client.get("/api/departures?stop=Kamppi").json
+    spoil(board["departures"][0]["stop"])
+    with pytest.raises(ValidationError):
+        check(description, "/api/departures", board)
+
+
+def test_the_docs_show_every_field_with_its_meaning(client, description):
+    page = client.get("/docs").text
+    fields = {name for schema in description["components"]["schemas"].values() for name in schema["properties"]}
+    assert fields <= set(re.findall(r"<li><code>(\w+)</code>", page))
+    assert "Seconds beyond what the change needs." in page
+
+
 @pytest.mark.parametrize(
-    "url",
-    [
-        "/api/route?from=60.16,24.88&to=kumpula&via=Hakaniemi&count=3&details=true&depart=",
-        "/api/route?from=Kamppi&to=Pasila&format=geojson",
-        "/api/route?from=Kamppi&to=Pasila&modes=ferry",
-        "/api/route?from=Kamppi&to=k",
-        "/api/stops?q=60.17,24.94",
-        "/api/departures?stop=Kamppi&modes=tram&modes=bus",
-        "/api/solve/romania?trace=true",
-        "/api/solve/romania?to=Kiev",
-        "/api/solve/vacuum?compare=true",
-        "/api/solve/graph?graph=from,to%0Aa,b&from=a&to=b&check=true",
-        "/api/v6/plan?fromPlace=60.17,24.94&toPlace=60.2,24.93",
-        "/api/v6/plan?fromPlace=Kamppi&toPlace=60.2,24.93",
-        "/health",
-    ],
+    "url", ["/api/route?from=Kamppi&to=Pasila", "/api/departures?stop=Kamppi", "/api/reach?from=Kamppi"]
 )
-def test_answers_are_as_the_description_says(client, url):
-    reply, operation = client.get(url), client.get("/openapi.json").json["paths"][url.partition("?")[0]]["get"]
-    validate(reply.json, operation["responses"][str(reply.status_code)]["content"]["application/json"]["schema"])
+def test_a_parameter_is_parsed_once(client, monkeypatch, url):
+    parsed, parse = [], Option.parse
+    monkeypatch.setattr(Option, "parse", lambda option, name, value: parsed.append(name) or parse(option, name, value))
+    assert client.get(f"{url}&modes=tram").status_code == 200
+    assert parsed.count("modes") == 1
+
+
+def test_unknown_paths_and_methods_get_errors_in_json(client):
+    assert client.get("/api/none").json == {"error": {"code": "not_found", "message": "Not Found"}}
+    reply = client.post("/health")
+    assert (reply.status_code, reply.json["error"]["code"], "GET" in reply.allow) == (405, "method_not_allowed", True)
 
 
 def test_every_option_is_described(client):
@@ -146,4 +232,4 @@ def test_motis_ids_errors_and_joined_legs(tmp_path):
 
 
 def test_polylines_are_googles():
-    assert polyline([[-12.02, 3.85], [-12.095, 4.07], [-12.6453, 4.3252]])["points"] == "_p~iF~ps|U_ulLnnqC_mqNvxq`@"
+    assert polyline([[-12.02, 3.85], [-12.095, 4.07], [-12.6453, 4.3252]]).points == "_p~iF~ps|U_ulLnnqC_mqNvxq`@"

@@ -1,23 +1,60 @@
 """The network as a map draws it, and the stops that a search expands."""
 
-from typing import Any
+from typing import Annotated
 
 import numpy as np
 import shapely
+from msgspec import field
 
+from planner.base.printing import Declared, about
 from planner.kernels.labels import ALIGHTED, ORIGIN, READY, UNCOUNTED, Label
 from planner.kernels.network import NONE
 from planner.places.gazetteer import Gazetteer
 from planner.routing.engine import engines
 from planner.routing.query import Query, weakened
+from planner.timetable.entities import Stop
 
 _MOST_LINES, _MOST_PLACES = 2000, 20_000  # the busiest of a national feed
 _STOP_PATTERNS = 2  # of a line: its two directions
 _TOLERANCE = 1e-4  # degrees
 
 
-def network_outline(gazetteer: Gazetteer) -> dict[str, Any]:
+class DrawnLine(Declared):
+    line: Annotated[str, about("The name that riders see.")]
+    mode: str
+    colour: str | None
+    paths: Annotated[list[list[list[float]]], about("Its busiest ways, as longitudes and latitudes.")]
+
+
+class DrawnPlace(Declared):
+    id: Annotated[str, about("To give as a place.")]
+    name: str
+    lat: float
+    lon: float
+
+
+class Outline(Declared):
     """Lines and places, the most important first."""
+
+    lines: list[DrawnLine]
+    places: list[DrawnPlace]
+
+
+class Expansion(Declared):
+    expanded: Annotated[int, about("States.")]
+    stops: Annotated[list[list[float]], about("Their longitudes and latitudes, in the order of the search.")]
+
+
+class Exploration(Declared, kw_only=True):
+    """The search for the earliest arrival, with the heuristic and without."""
+
+    origin: Stop = field(name="from")
+    destination: Stop = field(name="to")
+    astar: Expansion
+    ucs: Expansion
+
+
+def network_outline(gazetteer: Gazetteer) -> Outline:
     timetable = gazetteer.timetable
     trips, stop_patterns, stops = timetable.trips, timetable.stop_patterns, timetable.stops
     trip = timetable.runs["trip"]
@@ -34,24 +71,28 @@ def network_outline(gazetteer: Gazetteer) -> dict[str, Any]:
         return shapely.get_coordinates(shapely.simplify(shapely.LineString(points), _TOLERANCE)).round(5).tolist()
 
     ranked = sorted(busiest, key=lambda line: gazetteer.line(line).mode in ("bus", "coach"))[:_MOST_LINES]
-    lines = [
-        {
-            "line": about.name,
-            "mode": about.mode,
-            "colour": about.colour,
-            "paths": [path(each) for each in busiest[line][:_STOP_PATTERNS]],
-        }
-        for line, about in zip(ranked, map(gazetteer.line, ranked), strict=True)
+    lines = []
+    for index in ranked:
+        line, paths = gazetteer.line(index), [path(each) for each in busiest[index][:_STOP_PATTERNS]]
+        lines.append(DrawnLine(line.name, line.mode, line.colour, paths))
+    places = [
+        DrawnPlace(end.id, end.place.name, end.place.lat, end.place.lon)
+        for end in gazetteer.busiest(_MOST_PLACES)
+        if end.place.lat is not None and end.place.lon is not None
     ]
-    ends = (end for end in gazetteer.busiest(_MOST_PLACES) if end.place.lat is not None)
-    return {
-        "lines": lines,
-        "places": [{"id": end.id, "name": end.place.name, "lat": end.place.lat, "lon": end.place.lon} for end in ends],
-    }
+    return Outline(lines, places)
 
 
-def expanded_stops(query: Query, heuristic: str) -> dict[str, Any]:
-    """Of the search for the earliest arrival: how many states, and their stops as longitude and latitude, in order."""
+def explore_stops(query: Query) -> Exploration:
+    return Exploration(
+        origin=query.origin.place,
+        destination=query.destination.place,
+        astar=_expansion(query, "landmarks"),
+        ucs=_expansion(query, "none"),
+    )
+
+
+def _expansion(query: Query, heuristic: str) -> Expansion:
     space = query.ahead._replace(bounds=weakened(query.ahead.bounds, heuristic))
     with engines() as (engine, _):
         goals = engine.search(space, [Label(ORIGIN, 0, UNCOUNTED)], query.limit, query.effort)
@@ -62,4 +103,5 @@ def expanded_stops(query: Query, heuristic: str) -> dict[str, Any]:
         : np.count_nonzero(estimate <= min((goal.time for goal in goals), default=query.limit))
     ]
     stops = dict.fromkeys(map(query.gazetteer.berth_stop, taken["at"].tolist()))
-    return {"expanded": expanded, "stops": [[stop.lon, stop.lat] for stop in stops if stop.lat is not None]}
+    points = [[stop.lon, stop.lat] for stop in stops if stop.lat is not None and stop.lon is not None]
+    return Expansion(expanded, points)

@@ -1,30 +1,59 @@
 """What /health says of a host."""
 
 import time
-from datetime import UTC, datetime
-from typing import Any
+from datetime import UTC, date, datetime
+from typing import Annotated, Any, Literal
 
+from planner.base.printing import Declared, about
 from planner.server.host import Host
 from planner.timetable.calendar import Calendar
 
 _LONGEST_PAUSE = 7  # days: a feed with service once a week is still in use
 
 
-def health_of(host: Host) -> dict[str, Any]:
+class FeedHealth(Declared):
+    version: Annotated[str, about("It changes with the feeds.")]
+    first_date: date
+    last_date: date
+    days_left: Annotated[int, about("After today. Negative once the feed has ended.")]
+    notes: list[str]
+
+
+class Refresh(Declared):
+    loaded: Annotated[datetime, about("When the feed in use was loaded, in UTC.")]
+    checked: Annotated[datetime | None, about("When a newer one was last looked for.")]
+    error: Annotated[str | None, about("Why updates fail.")]
+
+
+class LiveHealth(Declared):
+    age: Annotated[int | None, about("Seconds. Null while there is no live data to use.")]
+    match_rate: Annotated[float | None, about("The share of trip updates that were matched.")]
+    matched: int
+    unmatched: Annotated[dict[str, int], about("Trip updates, by cause.")]
+    errors: list[str]
+
+
+class Health(Declared):
+    status: Literal["ok", "degraded"]
+    feed: FeedHealth
+    refresh: Refresh
+    live: Annotated[LiveHealth | None, about("Null if no live data was asked for.")]
+
+
+def health_of(host: Host) -> Health:
     city, feed = host.city, host.feed
     info, live = city.info(), _live_health(city.current(int(time.time())).live.about)
     error = " ".join(filter(None, [feed.error, *host.failures.values()])) or None
     notes = list(info.notes)
     if lapse := _lapse(city.timetable.calendar):
         notes.append(lapse)
-    dates = {"first_date": str(info.first_date), "last_date": str(info.last_date), "days_left": info.days_left}
-    troubled = error or lapse or (live and (live["errors"] or live["age"] is None))
-    return {
-        "status": "degraded" if troubled else "ok",
-        "feed": {"version": city.version, **dates, "notes": notes},
-        "refresh": {"loaded": _utc(feed.loaded), "checked": _utc(feed.checked), "error": error},
-        "live": live,
-    }
+    troubled = error or lapse or (live and (live.errors or live.age is None))
+    return Health(
+        status="degraded" if troubled else "ok",
+        feed=FeedHealth(city.version, info.first_date, info.last_date, info.days_left, notes),
+        refresh=Refresh(_utc(feed.loaded), _utc(feed.checked) if feed.checked else None, error),
+        live=live,
+    )
 
 
 def _lapse(calendar: Calendar) -> str | None:
@@ -38,16 +67,18 @@ def _lapse(calendar: Calendar) -> str | None:
     return None
 
 
-def _live_health(about: dict[str, Any]) -> dict[str, Any] | None:
-    if not about:
+def _live_health(live: dict[str, Any]) -> LiveHealth | None:
+    if not live:
         return None
-    total = about["matched"] + sum(about["unmatched"].values())
-    return {
-        "age": about["as_of"] and round(time.time() - about["as_of"]),
-        "match_rate": about["matched"] / total if total else None,
-        **{name: about[name] for name in ("matched", "unmatched", "errors")},
-    }
+    total = live["matched"] + sum(live["unmatched"].values())
+    return LiveHealth(
+        age=None if live["as_of"] is None else round(time.time() - live["as_of"]),
+        match_rate=live["matched"] / total if total else None,
+        matched=live["matched"],
+        unmatched=live["unmatched"],
+        errors=live["errors"],
+    )
 
 
-def _utc(instant: float | None) -> str | None:
-    return datetime.fromtimestamp(instant, UTC).isoformat("T", "seconds") if instant else None
+def _utc(instant: float) -> datetime:
+    return datetime.fromtimestamp(int(instant), UTC)

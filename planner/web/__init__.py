@@ -2,45 +2,33 @@
 
 import logging
 import zlib
-from importlib.metadata import version
 from typing import Any
 
-import orjson
-from apiflask import APIFlask, HTTPError
-from flask import Response, request
-from flask.json.provider import DefaultJSONProvider
+from flask import Flask, Response, request
+from werkzeug.exceptions import HTTPException
 
 from planner import Planner, PlannerError
 from planner.server.host import Host, UpdatingHost
 from planner.settings import HOST_OPTIONS, Sources, from_environment
-from planner.web import api, monitoring, motis, site
-from planner.web.endpoints import STATUS
+from planner.web import errors, site
 
 _COMPRESSED_FROM = 1400  # bytes: less fits a packet
 
 
-class _Json(DefaultJSONProvider):
-    def dumps(self, obj: Any, **settings: Any) -> str:
-        return orjson.dumps(obj, option=orjson.OPT_NON_STR_KEYS).decode()
-
-
-def create_app(city: Planner | Sources | None = None, **settings: Any) -> APIFlask:
+def create_app(city: Planner | Sources | None = None, **settings: Any) -> Flask:
     """Serves a planner as it is; or sources, by default the environment's, which it keeps up to date.
 
     `settings` are those of `planner serve`, and default to the environment's too.
     """
-    app = APIFlask(__name__, title="planner", version=version("gtfs-planner"), docs_path=None)
-    app.config |= {"OPENAPI_VERSION": "3.1.0", "AUTO_SERVERS": False, "AUTO_VALIDATION_ERROR_RESPONSE": False}
-    app.config |= {"AUTO_404_RESPONSE": False, "AUTO_200_RESPONSE": False}
-    app.json = _Json(app)
+    app = Flask(__name__)
     settings = from_environment(HOST_OPTIONS, settings)
     host = Host(city, settings) if isinstance(city, Planner) else UpdatingHost(city or Sources.of(), settings)
     app.extensions["planner"] = host
-    for blueprint in (api.blueprint, motis.blueprint, monitoring.blueprint, site.blueprint):
+    for blueprint in (*site.APIS, site.blueprint):
         app.register_blueprint(blueprint)
     app.before_request(host.start)
-    app.register_error_handler(PlannerError, _refusal)
-    app.error_processor(_failure)
+    app.register_error_handler(PlannerError, errors.refuse)
+    app.register_error_handler(HTTPException, errors.fail)
     headers = {"X-Content-Type-Options": "nosniff", "Referrer-Policy": "strict-origin"}
     if host.settings["cors"] != "none":
         headers |= {"Access-Control-Allow-Origin": host.settings["cors"], "Access-Control-Allow-Headers": "*"}
@@ -69,12 +57,3 @@ def _compressed(response: Response) -> Response:
             if tag := response.get_etag()[0]:
                 response.set_etag(tag, weak=True)
     return response
-
-
-def _refusal(error: PlannerError) -> tuple[dict[str, Any], int]:
-    return error.to_dict(), STATUS.get(type(error), 400)
-
-
-def _failure(error: HTTPError) -> tuple[dict[str, Any], int, Any]:
-    code = str(error.message).lower().replace(" ", "_")
-    return {"error": {"code": code, "message": error.message}}, error.status_code, error.headers

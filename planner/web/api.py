@@ -1,30 +1,37 @@
 """Our own API. Each view is a call of the library."""
 
-from typing import Any
-
-from apiflask import APIBlueprint
+from flask import Response
 
 from planner import InputError, search
-from planner.base.parsing import Option, with_defaults
-from planner.options import BANDS, BOARD_OPTIONS, OPTIONS, REACH_OPTIONS, STOP_OPTIONS, TRIP_OPTIONS
+from planner.analysis.results import ReachedStops
+from planner.base.geojson import FeatureCollection
+from planner.base.parsing import Option
+from planner.journeys.results import Board, Result, Trip
+from planner.options import BANDS, BOARD_OPTIONS, OPTIONS, REACH_OPTIONS, STOP_OPTIONS, TRIP_OPTIONS, Options
+from planner.places.gazetteer import Matches
+from planner.search.check import Verdict
+from planner.search.compare import Comparison
 from planner.toys.catalogue import TOYS, Toy
-from planner.toys.report import report
-from planner.web import shapes
-from planner.web.endpoints import city, endpoint
+from planner.toys.report import Outcome, Solution, report
+from planner.web.endpoints import Api, Given, city, reply, take
+from planner.web.errors import Refusal
 
-blueprint = APIBlueprint("api", __name__, tag="Planner")
+api = Api("Planner", Refusal)
 _MOST_NODES = 300_000  # of a classic problem
 # What a rider asked is private, and a new feed may change the answer.
 _SETTLED = {"Cache-Control": "private, max-age=60"}
-_FORMAT = {"format": Option(str, "The form of the answer.", "json", choices=("json", "geojson"))}
-Given = dict[str, Any]
 
 
 def _place(what: str) -> Option:
     return Option(str, f"{what}: a name, a stop's id or code, or lat,lon.", required=True)
 
 
-ENDS = {"from": _place("The origin"), "to": _place("The destination")}
+_ORIGIN = {"from": _place("The origin")}
+ENDS = _ORIGIN | {"to": _place("The destination")}
+_SOUGHT = {"q": _place("What to look for")}
+_STOP = {"stop": _place("The place")}
+_TRIP_ID = {"id": Option(str, "The trip's id.", required=True)}
+_FORMAT = {"format": Option(str, "The form of the answer.", "json", choices=("json", "geojson"))}
 
 
 def _caching(time: str | None) -> dict[str, str]:
@@ -33,57 +40,59 @@ def _caching(time: str | None) -> dict[str, str]:
     return _SETTLED if time and "-" in time and not (served.poller or served.overlay.live.about) else {}
 
 
-@endpoint(
-    blueprint,
-    "/api/route",
-    ENDS | OPTIONS | _FORMAT,
-    shapes.ROUTE,
-)
-def route(given: Given) -> Any:
+@api.answers("/api/route", ENDS | OPTIONS | _FORMAT, Result, FeatureCollection)
+def route(given: Given) -> Response:
     """The fastest journeys between two places."""
-    geojson = given.pop("format", "").lower() == "geojson"
-    result = city().route(given.pop("from"), given.pop("to"), **given | ({"details": True} if geojson else {}))
-    return result.to_geojson() if geojson else result.to_dict(), _caching(given.get("depart") or given.get("arrive_by"))
+    own = take(given, ENDS | _FORMAT)
+    options, geojson = Options.parse(given), own["format"] == "geojson"
+    if geojson:
+        options.details = True
+    result = city().plan(own["from"], own["to"], options)
+    return reply(result.to_geojson() if geojson else result, _caching(given.get("depart") or given.get("arrive_by")))
 
 
-@endpoint(blueprint, "/api/stops", {"q": _place("What to look for")} | STOP_OPTIONS, shapes.STOPS)
-def stops(given: Given) -> Any:
+@api.answers("/api/stops", _SOUGHT | STOP_OPTIONS, Matches)
+def stops(given: Given) -> Response:
     """The places that fit a name, or that are nearest to a point."""
-    return {"stops": [match.to_dict() for match in city().stops(given.pop("q"), **given)]}, _SETTLED
+    own = take(given, _SOUGHT)
+    return reply(Matches(city().stops(own["q"], **given)), _SETTLED)
 
 
-@endpoint(blueprint, "/api/departures", {"stop": _place("The place")} | BOARD_OPTIONS, shapes.BOARD)
-def departures(given: Given) -> Any:
+@api.answers("/api/departures", _STOP | BOARD_OPTIONS, Board)
+def departures(given: Given) -> Response:
     """The next departures from a place."""
-    return city().departures(given.pop("stop"), **given).to_dict(), _caching(given.get("depart"))
+    own = take(given, _STOP)
+    return reply(city().departures(own["stop"], **given), _caching(given.get("depart")))
 
 
-@endpoint(blueprint, "/api/trip", {"id": Option(str, "The trip's id.", required=True)} | TRIP_OPTIONS, shapes.TRIP)
-def trip(given: Given) -> Any:
+@api.answers("/api/trip", _TRIP_ID | TRIP_OPTIONS, Trip)
+def trip(given: Given) -> Response:
     """One run of a trip, from end to end."""
-    return city().trip(given.pop("id"), **given).to_dict(), _caching(given.get("date"))
+    own = take(given, _TRIP_ID)
+    return reply(city().trip(own["id"], **given), _caching(given.get("date")))
 
 
-@endpoint(blueprint, "/api/reach", {"from": _place("The origin")} | REACH_OPTIONS | _FORMAT | BANDS, shapes.REACH)
-def reach(given: Given) -> Any:
+@api.answers("/api/reach", _ORIGIN | REACH_OPTIONS | _FORMAT | BANDS, ReachedStops, FeatureCollection)
+def reach(given: Given) -> Response:
     """The stops within some minutes of a place, or as GeoJSON its isochrones."""
-    geojson = given.pop("format", "").lower() == "geojson"
-    if "bands" in given and not geojson:
+    has_bands = "bands" in given
+    own = take(given, _ORIGIN | _FORMAT | BANDS)
+    geojson = own["format"] == "geojson"
+    if has_bands and not geojson:
         raise InputError("bands are those of isochrones: give format=geojson too.")
-    bands = with_defaults(BANDS, {"bands": given.pop("bands", None)})
-    found = city().reach(given.pop("from"), **given)
-    return found.to_geojson(**bands) if geojson else found.to_dict(), _caching(
-        given.get("depart") or given.get("arrive_by")
-    )
+    found = city().reach(own["from"], **given)
+    result = found.to_geojson(own["bands"]) if geojson else found.listed()
+    return reply(result, _caching(given.get("depart") or given.get("arrive_by")))
 
 
 def _add_toy(name: str, toy: Toy) -> None:
-    def solve(given: Given) -> Any:
-        values = with_defaults(toy.options, given)
-        return report(toy.make(values), values, search.Budget(_MOST_NODES, city().time_limit))[0].to_dict()
+    def solve(given: Given) -> Response:
+        values = take(given, toy.options)
+        said, _ = report(toy.make(values), values, search.Budget(_MOST_NODES, city().time_limit))
+        return reply(said.outcome() if isinstance(said, Solution) else said)
 
     solve.__doc__ = toy.help
-    endpoint(blueprint, f"/api/solve/{name}", toy.options, shapes.SOLUTION)(solve)
+    api.answers(f"/api/solve/{name}", toy.options, Outcome, Comparison, Verdict)(solve)
 
 
 for name, toy in TOYS.items():

@@ -1,22 +1,17 @@
-"""How an endpoint is declared: its options give both its validation and its description."""
+"""How an endpoint is declared: its options and its result types are its description too."""
 
 from collections.abc import Callable, Mapping
-from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 
-from apiflask import APIBlueprint, Schema
-from flask import current_app
-from marshmallow import RAISE, fields, pre_load
+from flask import Blueprint, Response, current_app, request
 
-from planner import LimitError, Planner, UnknownPlace
-from planner.base.parsing import LONGEST_TEXT, Option, check_names
+from planner import Planner
+from planner.base.parsing import Option, check_names, with_defaults
+from planner.base.printing import as_json
 from planner.server.host import Host
-from planner.web.shapes import ERROR
 
-View = Callable[..., Any]
-STATUS = {UnknownPlace: 404, LimitError: 422}
-_ERRORS = {400: "Bad input, or an ambiguous name", 404: "An unknown place or trip", 422: "Past a limit"}
-_TYPES = {int: "integer", float: "number", bool: "boolean"}
+Given = dict[str, str]  # a request's parameters, not yet parsed
+View = Callable[[Given], Response]
 
 
 def host() -> Host:
@@ -28,60 +23,52 @@ def city() -> Planner:
     return host().city
 
 
-class _Field(fields.Field[Any]):
-    def __init__(self, name: str, option: Option) -> None:
-        about: dict[str, Any] = {"description": option.help, "type": _TYPES.get(option.kind, "string")}
-        if option.kind in (int, float):
-            about |= {"minimum": option.least, "maximum": option.most}
-        elif option.kind is tuple:
-            about["description"] += " Separated by commas." + f" Choices: {', '.join(option.choices)}." * bool(
-                option.choices
-            )
-        elif option.kind in (str, date):
-            about |= {"enum": list(option.choices)} if option.choices else {"maxLength": LONGEST_TEXT}
-        about["default"] = ",".join(option.default) or None if isinstance(option.default, tuple) else option.default
-        super().__init__(
-            required=option.required, metadata={key: value for key, value in about.items() if value is not None}
-        )
-        self._option = name, option
-
-    def _deserialize(self, value: Any, attr: Any, data: Any, **kwargs: Any) -> Any:
-        name, option = self._option
-        option.parse(name, value)
-        return value
+class Endpoint(NamedTuple):
+    path: str
+    summary: str
+    options: Mapping[str, Option]
+    answers: tuple[Any, ...]  # the types that its JSON may have; none if it is plain text
 
 
-def endpoint(
-    blueprint: APIBlueprint,
-    path: str,
-    options: Mapping[str, Option],
-    shape: Mapping[str, Any],
-    error: Mapping[str, Any] = ERROR,
-    strict: bool = True,
-) -> Callable[[View], View]:
-    """The view gets the parameters that are given, as checked text. Unless `strict`, unknown ones are let through."""
+class Api(Blueprint):
+    """A group of endpoints. `refusal` is the type of their errors."""
 
-    class Query(Schema):
-        @pre_load
-        def gather(self, data: Any, **context: Any) -> dict[str, str]:
-            given = {}
-            for name, values in data.data.lists():
-                value = ",".join(values) if name in options and options[name].kind is tuple else values[-1]
-                if value and (strict or name in options):  # a form sends its blank fields too
-                    given[name] = value
-            check_names(options, given)
-            return given
+    def __init__(self, title: str, refusal: type) -> None:
+        super().__init__(title.lower(), __name__)
+        self.title, self.refusal = title, refusal
+        self.endpoints: list[Endpoint] = []
 
-    def reply(description: str, schema: Mapping[str, Any]) -> dict[str, Any]:
-        return {"description": description, "content": {"application/json": {"schema": schema}}}
+    def answers(
+        self, path: str, options: Mapping[str, Option], *types: Any, strict: bool = True
+    ) -> Callable[[View], View]:
+        """The view gets text under checked names. It parses its own, and leaves the library's to the library.
 
-    def declare(view: View) -> View:
-        name = path.strip("/").replace("/", "_").replace("-", "_")
-        schema: Any = Query.from_dict({key: _Field(key, option) for key, option in options.items()}, name=name)
-        replies: Any = {200: reply("The answer", shape)} | {
-            status: reply(text, error) for status, text in _ERRORS.items()
-        }
-        checked = blueprint.input(schema, location="query", arg_name="given", unknown=RAISE)(view)
-        return blueprint.get(path, endpoint=name)(blueprint.doc(responses=replies)(checked))
+        Unless `strict`, unknown parameters are ignored.
+        """
 
-    return declare
+        def declare(view: View) -> View:
+            self.endpoints.append(Endpoint(path, view.__doc__ or "", options, types))
+            self.add_url_rule(path, path, lambda: view(_given(options, strict)))
+            return view
+
+        return declare
+
+
+def _given(options: Mapping[str, Option], strict: bool) -> Given:
+    given = {}
+    for name, values in request.args.lists():
+        option = options.get(name)
+        value = ",".join(values) if option and option.kind is tuple else values[-1]
+        if value and (option or strict):  # a form sends its blank fields too
+            given[name] = value
+    check_names(options, given)
+    return {name: given[name] for name in options if name in given}  # so the URL's order never picks the error
+
+
+def take(given: Given, options: Mapping[str, Option]) -> dict[str, Any]:
+    """Removes these options from `given`, and returns their values."""
+    return with_defaults(options, {name: given.pop(name, None) for name in options})
+
+
+def reply(result: Any, headers: Mapping[str, str] | None = None, status: int = 200) -> Response:
+    return Response(as_json(result) + b"\n", status, headers, content_type="application/json")

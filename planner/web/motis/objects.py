@@ -3,9 +3,9 @@
 import re
 from datetime import datetime
 from itertools import pairwise
-from typing import Any
 
-from msgspec.structs import astuple, replace
+from msgspec import UNSET
+from msgspec.structs import asdict, replace
 
 from planner import InputError, Planner, UnknownPlace
 from planner.journeys.boards import StopEvent
@@ -13,8 +13,8 @@ from planner.journeys.calls import run_fields
 from planner.journeys.results import Call, Journey, Leg, OnVehicle, Trip
 from planner.places.gazetteer import PLACE, End, Match, parse_point
 from planner.timetable.entities import Line, Stop
+from planner.web.motis.results import GeocodeMatch, Itinerary, MotisAlert, MotisLeg, Place, Polyline, Run, StopTime
 
-Json = dict[str, Any]
 _MODES = {"lift": "AERIAL_LIFT", "air": "AIRPLANE", "rail": "REGIONAL_RAIL"}
 _RAIL = {101: "HIGHSPEED_RAIL", 102: "LONG_DISTANCE", 105: "NIGHT_RAIL", 109: "SUBURBAN", 300: "SUBURBAN"}
 
@@ -23,17 +23,22 @@ def mode(line: Line) -> str:
     return _RAIL.get(line.route_type) or _MODES.get(line.mode) or line.mode.upper()
 
 
-def polyline(coordinates: list[list[float]]) -> Json:
+def polyline(coordinates: list[list[float]]) -> Polyline:
     """Google's encoding, to six decimals."""
     scaled = [(0, 0), *((round(lat * 1e6), round(lon * 1e6)) for lon, lat in coordinates)]
-    codes = []
-    for step in (b[axis] - a[axis] for a, b in pairwise(scaled) for axis in (0, 1)):
-        bits = ~(step << 1) if step < 0 else step << 1
-        while bits >= 32:
-            codes.append(95 + bits % 32)
-            bits >>= 5
-        codes.append(63 + bits)
-    return {"points": bytes(codes).decode(), "precision": 6, "length": len(coordinates)}
+    text = "".join(
+        _encoded(lat - last_lat) + _encoded(lon - last_lon) for (last_lat, last_lon), (lat, lon) in pairwise(scaled)
+    )
+    return Polyline(text, precision=6, length=len(coordinates))
+
+
+def _encoded(step: int) -> str:
+    """Five bits to a character, the lowest first. All but the last have a sixth bit set."""
+    bits, text = ~(step << 1) if step < 0 else step << 1, ""
+    while bits >= 32:
+        text += chr(63 + 32 + bits % 32)
+        bits >>= 5
+    return text + chr(63 + bits)
 
 
 def coordinates(text: str) -> tuple[float, float]:
@@ -51,10 +56,13 @@ class Translator:
         self._tags = {feed["name"]: feed["name"].replace("_", "-") for feed in city.timetable.about["feeds"]}
 
     def tagged(self, own: str) -> str:
-        lead = PLACE * (own.startswith(PLACE) and own not in self.city.gazetteer.stop_index)
-        name, _, bare = (
-            own.removeprefix(lead).partition(":") if len(self._tags) > 1 else (*self._tags, "", own.removeprefix(lead))
-        )
+        is_place = own.startswith(PLACE) and own not in self.city.gazetteer.stop_index
+        lead = PLACE if is_place else ""
+        bare = own.removeprefix(lead)
+        if len(self._tags) > 1:  # only then do our own ids name their feed
+            name, _, bare = bare.partition(":")
+        else:
+            (name,) = self._tags
         return f"{self._tags.get(name, name)}_{lead}{bare}"
 
     def untagged(self, text: str) -> str:
@@ -62,7 +70,7 @@ class Translator:
         name = next((name for name, own in self._tags.items() if own == tag), None)
         if name is None:
             return text
-        lead = PLACE * rest.startswith(PLACE)
+        lead = PLACE if rest.startswith(PLACE) else ""
         return f"{lead}{name}:{rest.removeprefix(lead)}" if len(self._tags) > 1 else rest
 
     def end(self, text: str) -> End:
@@ -78,107 +86,146 @@ class Translator:
     def trip(self, text: str) -> Trip:
         if not (parts := re.fullmatch(r"(\d{8})_(\d+:\d\d(?::\d\d)?)_(.+)", text, re.DOTALL)):
             raise InputError(f"{text!r} is not a tripId.")
-        return self.city.trip(self.untagged(parts[3]), parts[1], parts[2])
+        day, start, trip_id = parts.groups()
+        return self.city.trip(self.untagged(trip_id), day, start)
 
-    def place(self, stop: Stop, **times: tuple[datetime, datetime | None]) -> Json:
-        """`times` are an arrival, a departure or both, each with its scheduled time if that differs."""
-        place = {"name": stop.name, "lat": stop.lat or 0.0, "lon": stop.lon or 0.0, "tz": stop.timezone}
-        known = {
-            "vertexType": "TRANSIT" if stop.stop_id else "NORMAL",
-            "stopId": stop.stop_id and self.tagged(stop.stop_id),
-            "parentId": stop.station and self.tagged(stop.station),
-            **{"stopCode": stop.code, "track": stop.platform, "scheduledTrack": stop.platform},
-            **{name: time.isoformat() for name, (time, _) in times.items()},
-            **{
-                f"scheduled{name.title()}": (scheduled or time).isoformat() for name, (time, scheduled) in times.items()
-            },
-        }
-        return place | {name: value for name, value in known.items() if value}
+    def place(self, stop: Stop) -> Place:
+        return Place(
+            name=stop.name,
+            lat=stop.lat or 0.0,
+            lon=stop.lon or 0.0,
+            tz=stop.timezone,
+            vertex_type="TRANSIT" if stop.stop_id else "NORMAL",
+            stop_id=self.tagged(stop.stop_id) if stop.stop_id else UNSET,
+            parent_id=self.tagged(stop.station) if stop.station else UNSET,
+            stop_code=stop.code or UNSET,
+            track=stop.platform or UNSET,
+            scheduled_track=stop.platform or UNSET,
+        )
 
-    def call(self, call: Call) -> Json:
-        arrival, departure = (call.arrival, call.scheduled_arrival), (call.departure, call.scheduled_departure)
-        return self.place(call, arrival=arrival, departure=departure) | {"cancelled": call.cancelled}
+    def arrival(self, stop: Stop, time: datetime, scheduled: datetime | None = None) -> Place:
+        return replace(self.place(stop), arrival=time, scheduled_arrival=scheduled or time)
 
-    def match(self, match: Match, rank: int) -> Json:
-        stop, modes = match, sorted(set(map(mode, self.city.gazetteer.lines_at(self.city.gazetteer.resolve(match.id)))))
-        found = {
-            "type": "STOP",
-            "name": stop.name,
-            "id": self.tagged(match.id),
-            "lat": stop.lat or 0.0,
-            "lon": stop.lon or 0.0,
-        }
-        return found | {"tokens": [], "areas": [], "score": rank, "modes": modes, "tz": stop.timezone}
+    def departure(self, stop: Stop, time: datetime, scheduled: datetime | None = None) -> Place:
+        return replace(self.place(stop), departure=time, scheduled_departure=scheduled or time)
 
-    def run(self, run: OnVehicle, cancelled: bool) -> Json:
-        assert run.run and run.line_id
-        line = self.city.gazetteer.line(self.city.gazetteer.line_index[run.line_id])
-        agency = line.agency
-        colours = {"routeColor": line.colour, "routeTextColor": line.text_colour}
-        return {
-            "mode": mode(line),
-            "headsign": run.direction or "",
-            "tripId": f"{run.service_date:%Y%m%d}_{run.run.start.removesuffix(':00')}_{self.tagged(run.run.trip_id)}",
-            **{"routeId": self.tagged(line.id), "routeType": line.route_type, "displayName": line.name},
-            **{
-                "routeShortName": line.short_name,
-                "routeLongName": line.long_name,
-                "tripShortName": run.trip_short_name or "",
-            },
-            **{"agencyId": agency.id, "agencyName": agency.name, "agencyUrl": agency.url},
-            **{"directionId": str(run.direction_id or 0), "realTime": run.live, "cancelled": cancelled},
-            "alerts": [
-                {"headerText": each.header, "descriptionText": each.description, "url": each.url} for each in run.alerts
-            ],
-            **{name: colour[1:] for name, colour in colours.items() if colour},
-        }
+    def call(self, call: Call) -> Place:
+        return replace(
+            self.place(call),
+            arrival=call.arrival,
+            departure=call.departure,
+            scheduled_arrival=call.scheduled_arrival or call.arrival,
+            scheduled_departure=call.scheduled_departure or call.departure,
+            cancelled=call.cancelled,
+        )
 
-    def stop_time(self, each: StopEvent) -> Json:
-        return self.run(
-            OnVehicle(**run_fields(each.run), direction=each.headsign, alerts=each.alerts), each.run.cancelled
-        ) | {
-            **{"cancelled": each.call.cancelled, "tripCancelled": each.run.cancelled},
-            **{"place": self.call(each.call), "tripFrom": self.place(each.origin), "tripTo": self.place(each.terminus)},
-            **{"pickupDropoffType": "NORMAL", "bikesAllowed": False, "reservation": "NONE"},
-            **{"wheelchairAccessible": "ACCESSIBLE" if each.wheelchair else "NOT_ACCESSIBLE", "source": ""},
-        }
+    def match(self, match: Match, rank: int) -> GeocodeMatch:
+        lines = self.city.gazetteer.lines_at(self.city.gazetteer.resolve(match.id))
+        return GeocodeMatch(
+            name=match.name,
+            id=self.tagged(match.id),
+            lat=match.lat or 0.0,
+            lon=match.lon or 0.0,
+            score=rank,
+            modes=sorted({mode(line) for line in lines}),
+            tz=match.timezone,
+        )
 
-    def leg(self, leg: Leg, detailed: bool) -> Json:
-        start = self.place(leg.origin, departure=(leg.departure, leg.scheduled_departure))
-        end = self.place(leg.destination, arrival=(leg.arrival, leg.scheduled_arrival))
-        times = {"startTime": start["departure"], "endTime": end["arrival"], "duration": leg.duration}
-        times |= {"scheduledStartTime": start["scheduledDeparture"], "scheduledEndTime": end["scheduledArrival"]}
-        common = {"from": start, "to": end, **times, "legGeometry": polyline((detailed and leg.geometry) or [])}
+    def run(self, vehicle: OnVehicle, cancelled: bool) -> Run:
+        run = vehicle.run
+        assert run and vehicle.line_id
+        line = self.city.gazetteer.line(self.city.gazetteer.line_index[vehicle.line_id])
+        return Run(
+            mode=mode(line),
+            headsign=vehicle.direction or "",
+            trip_id=f"{run.service_date:%Y%m%d}_{run.start.removesuffix(':00')}_{self.tagged(run.trip_id)}",
+            route_id=self.tagged(line.id),
+            route_type=line.route_type,
+            display_name=line.name,
+            route_short_name=line.short_name,
+            route_long_name=line.long_name,
+            trip_short_name=vehicle.trip_short_name or "",
+            agency_id=line.agency.id,
+            agency_name=line.agency.name,
+            agency_url=line.agency.url,
+            direction_id=str(vehicle.direction_id or 0),
+            real_time=vehicle.live,
+            cancelled=cancelled,
+            alerts=[MotisAlert(each.header, each.description, each.url) for each in vehicle.alerts],
+            route_color=line.colour.removeprefix("#") if line.colour else UNSET,
+            route_text_color=line.text_colour.removeprefix("#") if line.text_colour else UNSET,
+        )
+
+    def stop_time(self, event: StopEvent) -> StopTime:
+        vehicle = OnVehicle(**run_fields(event.run), direction=event.headsign, alerts=event.alerts)
+        return StopTime(
+            **asdict(self.run(vehicle, event.call.cancelled)),
+            place=self.call(event.call),
+            trip_from=self.place(event.origin),
+            trip_to=self.place(event.terminus),
+            trip_cancelled=event.run.cancelled,
+            wheelchair_accessible="ACCESSIBLE" if event.wheelchair else "NOT_ACCESSIBLE",
+        )
+
+    def leg(self, leg: Leg, detailed: bool) -> MotisLeg:
+        common = MotisLeg(
+            origin=self.departure(leg.origin, leg.departure, leg.scheduled_departure),
+            destination=self.arrival(leg.destination, leg.arrival, leg.scheduled_arrival),
+            start_time=leg.departure,
+            end_time=leg.arrival,
+            scheduled_start_time=leg.scheduled_departure or leg.departure,
+            scheduled_end_time=leg.scheduled_arrival or leg.arrival,
+            duration=leg.duration,
+            leg_geometry=polyline(leg.geometry if detailed and leg.geometry else []),
+        )
         if not leg.run:
-            return common | {"mode": "WALK", "realTime": False, "scheduled": True, "distance": leg.distance or 0}
-        stops = [self.call(call) for call in leg.stops or ()]
-        ride = {"scheduled": True, "intermediateStops": stops, "interlineWithPreviousLeg": leg.stay_seated}
-        return common | self.run(leg, isinstance(leg, Trip) and leg.cancelled) | ride
+            return replace(common, distance=leg.distance or 0)
+        return replace(
+            common,
+            **asdict(self.run(leg, isinstance(leg, Trip) and leg.cancelled)),
+            intermediate_stops=[self.call(call) for call in leg.stops or ()],
+            interline_with_previous_leg=leg.stay_seated,
+        )
 
-    def itinerary(self, journey: Journey, joined: bool, detailed: bool) -> Json:
+    def itinerary(self, journey: Journey, joined: bool, detailed: bool) -> Itinerary:
         legs = [self.leg(leg, detailed) for leg in (_joined(journey.legs) if joined else journey.legs)]
-        times = {"startTime": journey.departure.isoformat(), "endTime": journey.arrival.isoformat()}
-        name = "|".join([*times.values(), *(leg["tripId"] for leg in legs if "tripId" in leg)])
-        return {"id": name, "duration": journey.duration, **times, "transfers": journey.transfers, "legs": legs}
+        trip_ids = [leg.trip_id for leg in legs if leg.trip_id]
+        return Itinerary(
+            id="|".join([journey.departure.isoformat(), journey.arrival.isoformat(), *trip_ids]),
+            duration=journey.duration,
+            start_time=journey.departure,
+            end_time=journey.arrival,
+            transfers=journey.transfers,
+            legs=legs,
+        )
 
 
 def _joined(legs: list[Leg]) -> list[Leg]:
+    """Rides between which the rider stays seated become one."""
     joined: list[Leg] = []
     for leg in legs:
         if leg.stay_seated:
-            before = joined.pop()
-            seam = Call(
-                *astuple(leg.origin),
-                arrival=before.arrival,
-                departure=leg.departure,
-                scheduled_arrival=before.scheduled_arrival,
-                scheduled_departure=leg.scheduled_departure,
-            )
-            stops = [*(before.stops or ()), seam, *(leg.stops or ())]
-            alerts = list(dict.fromkeys([*before.alerts, *leg.alerts]))
-            geometry = [*(before.geometry or ()), *(leg.geometry or ())]
-            end: Any = {"arrival": leg.arrival, "scheduled_arrival": leg.scheduled_arrival}
-            end["duration"] = int((leg.arrival - before.departure).total_seconds())
-            leg = replace(before, destination=leg.destination, stops=stops, geometry=geometry, alerts=alerts, **end)
-        joined.append(leg)
+            joined[-1] = _continued(joined[-1], leg)
+        else:
+            joined.append(leg)
     return joined
+
+
+def _continued(before: Leg, after: Leg) -> Leg:
+    seam = Call(
+        **asdict(after.origin),
+        arrival=before.arrival,
+        departure=after.departure,
+        scheduled_arrival=before.scheduled_arrival,
+        scheduled_departure=after.scheduled_departure,
+    )
+    return replace(
+        before,
+        destination=after.destination,
+        arrival=after.arrival,
+        scheduled_arrival=after.scheduled_arrival,
+        duration=int((after.arrival - before.departure).total_seconds()),
+        stops=[*(before.stops or ()), seam, *(after.stops or ())],
+        geometry=[*(before.geometry or ()), *(after.geometry or ())],
+        alerts=list(dict.fromkeys([*before.alerts, *after.alerts])),
+    )

@@ -14,18 +14,38 @@ from planner.options import OPTIONS
 from planner.walking import pedestrian as walking
 
 _RAIL = ("SUBURBAN", "METRO", "REGIONAL_RAIL", "REGIONAL_FAST_RAIL", "LONG_DISTANCE", "HIGHSPEED_RAIL", "NIGHT_RAIL")
+_RAIL_KINDS = set(_RAIL) - {"METRO", "REGIONAL_FAST_RAIL"}  # those two are other names for kinds that remain
 _MODES = {
     **{mode.upper(): [mode] for mode in ("tram", "subway", "bus", "coach", "ferry", "funicular", "other")},
     **{name: ["rail"] for name in _RAIL},
-    **{"TRANSIT": list(MODES), "RAIL": ["rail", "subway"], "AIRPLANE": ["air"], "CABLE_CAR": ["funicular"]},
-    **{"AERIAL_LIFT": ["lift"], "AREAL_LIFT": ["lift"], "ODM": [], "RIDE_SHARING": [], "FLEX": [], "WALK": []},
+    "TRANSIT": list(MODES),
+    "RAIL": ["rail", "subway"],
+    "AIRPLANE": ["air"],
+    "CABLE_CAR": ["funicular"],
+    "AERIAL_LIFT": ["lift"],
+    "AREAL_LIFT": ["lift"],
+    "ODM": [],
+    "RIDE_SHARING": [],
+    "FLEX": [],
+    "WALK": [],
 }
 # Values that ask for nothing, of the parameters that we do not read. For the rest it is zero or false.
 _NEUTRAL = {
-    **{"algorithm": "PONG", "elevationCosts": "NONE", "realtimeMode": "REALTIME", "searchWindow": "900"},
-    **{"timetableView": "true", "detailedTransfers": "true", "transferTimeFactor": "1", "placeBias": "1"},
-    **{"maxMatchingDistance": "250", "fastestDirectFactor": "10", "fastestSlowDirectFactor": "3"},
-    **{"preTransitModes": "WALK", "postTransitModes": "WALK", "fetchStops": "false", "withAlerts": "true"},
+    "algorithm": "PONG",
+    "elevationCosts": "NONE",
+    "realtimeMode": "REALTIME",
+    "searchWindow": "900",
+    "timetableView": "true",
+    "detailedTransfers": "true",
+    "transferTimeFactor": "1",
+    "placeBias": "1",
+    "maxMatchingDistance": "250",
+    "fastestDirectFactor": "10",
+    "fastestSlowDirectFactor": "3",
+    "preTransitModes": "WALK",
+    "postTransitModes": "WALK",
+    "fetchStops": "false",
+    "withAlerts": "true",
 }
 _MINUTES = 24 * 60
 
@@ -76,19 +96,21 @@ def modes(name: str, values: Mapping[str, Any], warnings: list[str]) -> list[str
     names = [each.upper() for each in values[name] or ()]
     if unknown := [each for each in names if each not in _MODES]:
         raise InputError(f"{name} has no {unknown[0]!r}.")
-    kinds = {"SUBURBAN" if each == "METRO" else each for each in names} & {*_RAIL} - {"REGIONAL_FAST_RAIL"}
-    if 0 < len(kinds) < 5 and not {"RAIL", "TRANSIT"} & {*names}:
+    kinds = _RAIL_KINDS.intersection("SUBURBAN" if each == "METRO" else each for each in names)
+    if kinds and kinds != _RAIL_KINDS and "RAIL" not in names and "TRANSIT" not in names:
         warnings.append(f"{name} does not tell kinds of rail apart, so all were allowed.")
     return sorted({mode for each in names for mode in _MODES[each]})
 
 
-def rules(values: Mapping[str, Any], points: tuple[bool, bool], warnings: list[str]) -> dict[str, Any]:
-    """Our options for RULES. `points` says which ends of the journey are such."""
+def rules(values: Mapping[str, Any], warnings: list[str], *, from_point: bool, to_point: bool) -> dict[str, Any]:
+    """Our options for RULES. A limit on the first or last walk counts only where that end is a point."""
     if (profile := values["pedestrianProfile"].upper()) not in ("FOOT", "WHEELCHAIR"):
         raise InputError("pedestrianProfile is FOOT or WHEELCHAIR.")
-    limits = {
-        values[name] for name, used in zip(("maxPreTransitTime", "maxPostTransitTime"), points, strict=True) if used
-    }
+    limits = set()
+    if from_point:
+        limits.add(values["maxPreTransitTime"])
+    if to_point:
+        limits.add(values["maxPostTransitTime"])
     access = math.floor(min(limits, default=0) * values["pedestrianSpeed"] / walking.DETOUR)
     most = OPTIONS["max_access"].most or 0
     if len(limits) > 1 or access > most:

@@ -2,46 +2,44 @@
 
 import re
 from collections.abc import Callable, Mapping
+from functools import wraps
 from typing import Any
 
-from apiflask import APIBlueprint
+from flask import Response
 
 from planner import PlannerError
-from planner.base.parsing import Option, with_defaults
-from planner.web.endpoints import STATUS, View, city, endpoint
+from planner.base.parsing import Option
+from planner.web.endpoints import Api, Given, View, city, reply, take
+from planner.web.errors import status_of
 from planner.web.motis import parameters
-from planner.web.motis.objects import Json, Translator
-from planner.web.shapes import shape
+from planner.web.motis.objects import Translator
+from planner.web.motis.results import MotisError
 
-blueprint = APIBlueprint("motis", __name__, tag="MOTIS")
+api = Api("MOTIS", MotisError)
+Values = dict[str, Any]
+MotisView = Callable[[Translator, Values, list[str]], Any]
+_LONGEST_HEADER = 1000
 
 
-PLACE = {"name": str, "lat": float, "lon": float}
-PAGE = {"previousPageCursor": str, "nextPageCursor": str, "warnings": [str]}
-
-
-def serve(path: str, table: Mapping[str, Option], answer: Any) -> Callable[[View], View]:
+def serve(path: str, table: Mapping[str, Option], answer: Any) -> Callable[[MotisView], View]:
     """The view gets a translator, every value of the table, and a list of warnings to add to."""
 
-    def declare(view: View) -> View:
-        def respond(given: Json) -> Any:
+    def declare(view: MotisView) -> View:
+        @api.answers(path, table, answer, strict=False)
+        @wraps(view)
+        def respond(given: Given) -> Response:
             warnings = parameters.ignored(table)
-            body = view(Translator(city()), with_defaults(table, given), warnings)
-            if isinstance(body, dict):
-                return body | {"warnings": warnings}
-            # A bare list has no room for them.
-            return body, {
-                "X-Warnings": re.sub(r"[^\w .,]", "?", " ".join(warnings), flags=re.ASCII)[:1000]
-            } if warnings else {}
+            result = view(Translator(city()), take(given, table), warnings)
+            if warnings and isinstance(result, list):  # a bare list has no room for them
+                header = re.sub(r"[^\w .,]", "?", " ".join(warnings), flags=re.ASCII)
+                return reply(result, {"X-Warnings": header[:_LONGEST_HEADER]})
+            return reply(result)
 
-        respond.__doc__ = view.__doc__
-        return endpoint(blueprint, path, table, shape(answer), shape({"error": str, "code": str}), strict=False)(
-            respond
-        )
+        return respond
 
     return declare
 
 
-@blueprint.errorhandler(PlannerError)
-def _refusal(error: PlannerError) -> tuple[Json, int]:
-    return {"error": str(error), "code": error.code}, STATUS.get(type(error), 400)
+@api.errorhandler(PlannerError)
+def _refuse(error: PlannerError) -> Response:
+    return reply(MotisError(str(error), error.code), status=status_of(error))

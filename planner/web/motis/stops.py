@@ -1,45 +1,47 @@
 """MOTIS's geocoding, stop times and stops on a map."""
 
 import re
+from collections.abc import Iterable
 from itertools import groupby
 from typing import Any
 
 import numpy as np
+from msgspec.structs import asdict
 
 from planner import InputError, LimitError
 from planner.base.clock import checked_instant, local, parse_instant
 from planner.base.parsing import Option
 from planner.journeys.boards import StopEvent, stop_events
 from planner.options import Options
-from planner.timetable.direction import Direction
+from planner.places.gazetteer import End, Gazetteer
+from planner.timetable.direction import BACKWARD, FORWARD, Direction
 from planner.web.motis import parameters
-from planner.web.motis.objects import Json, Translator, coordinates, mode
+from planner.web.motis.objects import Translator, coordinates, mode
 from planner.web.motis.parameters import CURSOR, MODE_LIST, WHEN, place, point
-from planner.web.motis.serving import PAGE, PLACE, serve
+from planner.web.motis.results import GeocodeMatch, MapStop, StopTimes
+from planner.web.motis.serving import Values, serve
 
 _MOST_STOP_TIMES, _MOST_STOPS = 2000, 20_000
-_MATCHES = [PLACE | {"type": str, "id": str, "score": float}]
 _RESULTS = {
     "numResults": Option(int, "How many.", 10, 1, 100),
     "type": Option(tuple, "Only STOP finds anything.", most=10),
 }
+_GEOCODE = {"text": Option(str, "What to look for.", required=True), "mode": MODE_LIST} | _RESULTS
 
 
-@serve(
-    "/api/v1/geocode", {"text": Option(str, "What to look for.", required=True), "mode": MODE_LIST} | _RESULTS, _MATCHES
-)
-def geocode(words: Translator, values: Json, warnings: list[str]) -> list[Json]:
+@serve("/api/v1/geocode", _GEOCODE, list[GeocodeMatch])
+def geocode(words: Translator, values: Values, warnings: list[str]) -> list[GeocodeMatch]:
     """Stops by name."""
     return _matches(words, values["text"], values, parameters.modes("mode", values, warnings))
 
 
-@serve("/api/v1/reverse-geocode", {"place": point("Where")} | _RESULTS, _MATCHES)
-def reverse_geocode(words: Translator, values: Json, warnings: list[str]) -> list[Json]:
+@serve("/api/v1/reverse-geocode", {"place": point("Where")} | _RESULTS, list[GeocodeMatch])
+def reverse_geocode(words: Translator, values: Values, warnings: list[str]) -> list[GeocodeMatch]:
     """Stops near a point."""
     return _matches(words, coordinates(values["place"]), values, None)
 
 
-def _matches(words: Translator, text: Any, values: Json, modes: list[str] | None) -> list[Json]:
+def _matches(words: Translator, text: Any, values: Values, modes: list[str] | None) -> list[GeocodeMatch]:
     if values["type"] and "STOP" not in values["type"]:
         return []
     found = words.city.stops(text, count=100 if modes else values["numResults"])
@@ -48,7 +50,10 @@ def _matches(words: Translator, text: Any, values: Json, modes: list[str] | None
 
 
 _STOP_TIMES = {
-    **{"stopId": place("The stop", False), "center": point("In place of a stop", False), **WHEN, "mode": MODE_LIST},
+    "stopId": place("The stop", required=False),
+    "center": point("In place of a stop", required=False),
+    **WHEN,
+    "mode": MODE_LIST,
     "n": Option(int, "The least number to give.", None, 0, 1000),
     "window": Option(int, "Seconds for which to give all.", None, 0, 86_400),
     "direction": Option(str, "EARLIER or LATER."),
@@ -58,65 +63,87 @@ _STOP_TIMES = {
 }
 
 
-@serve("/api/v6/stoptimes", _STOP_TIMES, {"stopTimes": [{"place": PLACE}], "place": PLACE} | PAGE)
-def stop_times(words: Translator, values: Json, warnings: list[str]) -> Json:
+@serve("/api/v6/stoptimes", _STOP_TIMES, StopTimes)
+def stop_times(words: Translator, values: Values, warnings: list[str]) -> StopTimes:
     """Departures or arrivals at a stop."""
     if not (values["stopId"] or values["center"]) or (values["n"] is None and values["window"] is None):
         raise InputError("Give stopId or center, and n or window.")
     gazetteer, end = words.city.gazetteer, words.end(values["stopId"] or values["center"])
-    stops, here = set(end.platforms), end.place
-    if not values["exactRadius"]:
-        stations = [gazetteer.stop_index[here.station]] if here.station else []
-        stops.update(*(gazetteer.place_of(stop).platforms for stop in (*end.platforms[:1], *stations)))
-    if values["radius"] and here.lat is not None and here.lon is not None:
-        stops.update(gazetteer.around(here.lat, here.lon, values["radius"])[0].tolist())
-
-    direction = values["direction"] or ("EARLIER" if values["arriveBy"] else "LATER")
-    asked = re.fullmatch(
-        r"(EARLIER|LATER)\|(-?\d{1,12})",
-        values["pageCursor"] or f"{direction}|{parse_instant(values['time'], here.timezone)}",
-    )
-    if not asked:
-        raise InputError("direction is EARLIER or LATER, and pageCursor one that an answer gave.")
-    sign, start = 1 if asked[1] == "LATER" else -1, checked_instant(int(asked[2]))
+    here = end.place
+    stops = _stops_meant(gazetteer, end, values)
+    direction, start = _page_start(values, here.timezone)
     modes = parameters.modes("mode", values, warnings)
-    found = stop_events(
+    events = stop_events(
         words.city.current(start),
         gazetteer,
-        [] if modes == [] else sorted(stops),
+        [] if modes == [] else stops,
         start,
         Options(modes=tuple(modes or ())),
         words.city.effort(),
         values["arriveBy"],
-        Direction(sign > 0),
+        direction,
     )
-    taken: list[StopEvent] = []
-    reached = start + sign * ((values["window"] or 0) - 1)
-    for moment, group in groupby(found, lambda each: each.call.arrival if values["arriveBy"] else each.call.departure):
-        if len(taken) >= (values["n"] or 0) and sign * (moment.timestamp() - reached) > 0:
-            break
-        taken += group
-        reached = sign * max(sign * reached, sign * int(moment.timestamp()))
-        if len(taken) > _MOST_STOP_TIMES:
-            raise LimitError(f"The window has over {_MOST_STOP_TIMES} stop times.")
+    taken, reached = _page(events, direction, start, values)
     calendar = words.city.timetable.calendar
     if values["n"] != 0 and not (taken or values["pageCursor"] or calendar.covers(local(start, here.timezone))):
         raise InputError(calendar.covering())
-    first, last = (start, reached)[::sign]
-    times = [words.stop_time(each) for each in taken[::sign]]
-    return {
-        "stopTimes": times,
-        "place": words.place(here),
-        "previousPageCursor": f"EARLIER|{first - 1}",
-        "nextPageCursor": f"LATER|{last + 1}",
-    }
+    first, last = direction.ordered((start, reached))
+    return StopTimes(
+        stop_times=[words.stop_time(each) for each in direction.ordered(taken)],
+        place=words.place(here),
+        previous_page_cursor=f"EARLIER|{first - 1}",
+        next_page_cursor=f"LATER|{last + 1}",
+        warnings=warnings,
+    )
+
+
+def _stops_meant(gazetteer: Gazetteer, end: End, values: Values) -> list[int]:
+    stops, here = set(end.platforms), end.place
+    if not values["exactRadius"]:
+        if end.platforms:
+            stops.update(gazetteer.place_of(end.platforms[0]).platforms)
+        if here.station:
+            stops.update(gazetteer.place_of(gazetteer.stop_index[here.station]).platforms)
+    if values["radius"] and here.lat is not None and here.lon is not None:
+        near, _ = gazetteer.around(here.lat, here.lon, values["radius"])
+        stops.update(near.tolist())
+    return sorted(stops)
+
+
+def _page_start(values: Values, timezone: str) -> tuple[Direction, int]:
+    """Which way the page runs, and from which instant."""
+    way = values["direction"] or ("EARLIER" if values["arriveBy"] else "LATER")
+    cursor = values["pageCursor"] or f"{way}|{parse_instant(values['time'], timezone)}"
+    asked = re.fullmatch(r"(?P<way>EARLIER|LATER)\|(?P<instant>-?\d{1,12})", cursor)
+    if not asked:
+        raise InputError("direction is EARLIER or LATER, and pageCursor one that an answer gave.")
+    return FORWARD if asked["way"] == "LATER" else BACKWARD, checked_instant(int(asked["instant"]))
+
+
+def _page(events: Iterable[StopEvent], direction: Direction, start: int, values: Values) -> tuple[list[StopEvent], int]:
+    """All of the window and at least `n`, never parting those of one second; and the last instant that they cover."""
+
+    def time_of(event: StopEvent) -> int:
+        moment = event.call.arrival if values["arriveBy"] else event.call.departure
+        return direction.time(int(moment.timestamp()), start)
+
+    taken: list[StopEvent] = []
+    covered = (values["window"] or 0) - 1
+    for time, group in groupby(events, time_of):
+        if len(taken) >= (values["n"] or 0) and time > covered:
+            break
+        taken += group
+        covered = max(covered, time)
+        if len(taken) > _MOST_STOP_TIMES:
+            raise LimitError(f"The window has over {_MOST_STOP_TIMES} stop times.")
+    return taken, direction.instant(covered, start)
 
 
 _BOX = {"min": point("A corner"), "max": point("The opposite corner"), "modes": MODE_LIST}
 
 
-@serve("/api/v6/map/stops", _BOX | {"grouped": Option(bool, "One for each place.", False)}, [PLACE])
-def map_stops(words: Translator, values: Json, warnings: list[str]) -> list[Json]:
+@serve("/api/v6/map/stops", _BOX | {"grouped": Option(bool, "One for each place.", False)}, list[MapStop])
+def map_stops(words: Translator, values: Values, warnings: list[str]) -> list[MapStop]:
     """The stops in a box."""
     gazetteer, stops = words.city.gazetteer, words.city.timetable.stops
     (south, west), (north, east) = np.sort([coordinates(values["min"]), coordinates(values["max"])], axis=0)
@@ -125,13 +152,16 @@ def map_stops(words: Translator, values: Json, warnings: list[str]) -> list[Json
     modes = parameters.modes("modes", values, warnings)
     if len(found) > _MOST_STOPS:
         raise LimitError(f"The box has {len(found):,} stops, and may have {_MOST_STOPS:,}.")
-    places: dict[str, Json] = {}
+    places: dict[str, MapStop] = {}
     effort = words.city.effort()
     for stop in found:
         effort.check()
         lines = [gazetteer.line(line) for line in stops.lines[stop].tolist()]
         if modes is None or any(line.mode in modes for line in lines):
             end = gazetteer.place_of(stop) if values["grouped"] else gazetteer.of_stop(stop)
-            known = places.setdefault(end.id, words.place(end.place) | {"stopId": words.tagged(end.id), "modes": []})
-            known["modes"] = sorted({*known["modes"], *map(mode, lines)})
+            if end.id not in places:
+                places[end.id] = MapStop(**asdict(words.place(end.place)), modes=[])
+                places[end.id].stop_id = words.tagged(end.id)
+            known = places[end.id]
+            known.modes = sorted({*known.modes, *map(mode, lines)})
     return list(places.values())

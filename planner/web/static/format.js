@@ -74,5 +74,11 @@ export const alerts = (list) =>
     ),
   );
 
-// The sample has a banner in place of its note, which speaks of the command line.
-export const notes = (list) => list.filter((note) => !note.includes("--feed")).map((note) => h("p.small", note));
+let bannered = [];
+
+/** The sample has a banner in place of its feed's note, which speaks of the command line. */
+export function startNotes(info) {
+  bannered = info.sample ? info.notes : [];
+}
+
+export const notes = (list) => list.filter((note) => !bannered.includes(note)).map((note) => h("p.small", note));

@@ -3,7 +3,7 @@ import { ask, cancel, Refusal, wasCancelled } from "./api.js";
 import { showDepartures } from "./departures.js";
 import { $, announce, button, h, put } from "./dom.js";
 import { fillForm, nowIn, places, startForm } from "./form.js";
-import { day } from "./format.js";
+import { day, startNotes } from "./format.js";
 import { showJourneys } from "./journeys.js";
 import * as map from "./map.js";
 import { showReach } from "./reach.js";
@@ -86,6 +86,7 @@ attempt(async () => {
   $("#feed").textContent =
     info.agencies.length === 1 ? info.agencies[0] : info.feeds.map((feed) => feed.publisher || feed.name).join(", ");
   startForm(info);
+  startNotes(info);
   map.startMap(info).catch(() => {}); // journeys need no network drawn
   for (const tab of tabs) {
     tab.addEventListener("click", (event) => {

@@ -1,0 +1,42 @@
+"""Errors as replies."""
+
+from typing import Annotated
+
+import msgspec
+from flask import Response
+from msgspec import UNSET, UnsetType
+from werkzeug.exceptions import HTTPException
+
+from planner import LimitError, PlannerError, UnknownPlace
+from planner.base.printing import Declared, about
+from planner.places.gazetteer import Match
+from planner.web.endpoints import reply
+
+MEANINGS = {400: "Bad input, or an ambiguous name", 404: "An unknown place or trip", 422: "Past a limit"}
+_STATUSES = {UnknownPlace: 404, LimitError: 422}
+
+
+class Fault(Declared):
+    code: Annotated[str, about("Such as bad_input, ambiguous_place, unknown_place or past_limit.")]
+    message: str
+    text: Annotated[str, about("The place, as it was asked.")] | UnsetType = UNSET
+    candidates: Annotated[list[Match], about("The places that an ambiguous name fits.")] | UnsetType = UNSET
+    suggestions: Annotated[list[Match | str], about("Places, or a graph's nodes, that come close.")] | UnsetType = UNSET
+
+
+class Refusal(Declared):
+    error: Fault
+
+
+def status_of(error: PlannerError) -> int:
+    return _STATUSES.get(type(error), 400)
+
+
+def refuse(error: PlannerError) -> Response:
+    return reply(msgspec.convert(error.to_dict(), Refusal), status=status_of(error))
+
+
+def fail(error: HTTPException) -> Response:
+    """HTTP's own errors, such as an unknown path, in the same form."""
+    fault = Fault(code=error.name.lower().replace(" ", "_"), message=error.name)
+    return reply(Refusal(fault), dict(error.get_headers()), error.code or 500)

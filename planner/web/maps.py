@@ -1,0 +1,77 @@
+"""What a map, such as the page's, needs of the API."""
+
+from datetime import date
+from functools import lru_cache
+from typing import Annotated, Any
+
+import msgspec
+import numpy as np
+from flask import Response, request
+
+from planner import Planner
+from planner.analysis.outline import Exploration, Outline, explore_stops, network_outline
+from planner.analysis.results import Info
+from planner.base.clock import parse_date
+from planner.base.printing import Declared, about, as_json
+from planner.options import OPTIONS, Options
+from planner.web.api import ENDS
+from planner.web.endpoints import Api, Given, city, host, reply, take
+from planner.web.errors import Refusal
+
+api = Api("Maps", Refusal)
+
+# The library's summary, without the feed's problems: those are for whoever runs the server.
+_PUBLIC_FIELDS = {each.name: each.type for each in msgspec.structs.fields(Info) if each.name != "problems"}
+_PublicInfo: Any = msgspec.defstruct("PublicInfo", _PUBLIC_FIELDS.items(), bases=(Declared,))
+
+
+class Tiles(Declared):
+    url: Annotated[str, about("With {z}, {x} and {y} to fill in.")]
+    attribution: str
+
+
+class ServedInfo(_PublicInfo):
+    nearest_date: Annotated[date | None, about("The day with service that is nearest to today.")]
+    sample: Annotated[bool, about("It is the built-in sample, and its notes say so.")]
+    bounds: Annotated[
+        list[list[float]] | None, about("Latitude and longitude of the south-west and north-east of most stops.")
+    ]
+    tiles: Tiles | None
+
+
+@api.answers("/api/info", {}, ServedInfo)
+def info(given: Given) -> Response:
+    """What the feed holds, where and when it applies, and the map's tiles."""
+    served, settings = city(), host().settings
+    summary, calendar, stops = served.info(), served.timetable.calendar, served.timetable.stops
+    placed = np.c_[stops.lat, stops.lon][(served.gazetteer.line_counts > 0) & ~np.isnan(stops.lat)]
+    result = ServedInfo(
+        **{name: getattr(summary, name) for name in _PUBLIC_FIELDS},
+        nearest_date=calendar.nearest_service(parse_date(None, calendar.timezones[0])),
+        sample=any(note.code == "sample" for note in served.messages),
+        bounds=np.percentile(placed, [2, 98], axis=0).tolist() if len(placed) else None,
+        tiles=None if settings["tiles"] == "none" else Tiles(settings["tiles"], settings["attribution"]),
+    )
+    return reply(result)
+
+
+@api.answers("/api/network", {}, Outline)
+def network(given: Given) -> Response:
+    """The lines' paths and the places, the most important first."""
+    response = Response(_outline(city()), mimetype="application/json", headers={"Cache-Control": "no-cache"})
+    response.add_etag()
+    response.make_conditional(request)
+    return response
+
+
+@lru_cache(1)
+def _outline(served: Planner) -> bytes:
+    return as_json(network_outline(served.gazetteer))
+
+
+@api.answers("/api/explore", ENDS | {name: OPTIONS[name] for name in ("depart", "arrive_by")}, Exploration)
+def explore(given: Given) -> Response:
+    """The stops that A* expands to find the earliest arrival, and those that uniform-cost search does."""
+    own = take(given, ENDS)
+    options = Options.parse(given)
+    return reply(explore_stops(city().query(own["from"], own["to"], options)))

@@ -1,0 +1,78 @@
+"""The API's description, made from the endpoints' options and result types."""
+
+from collections.abc import Sequence
+from datetime import date
+from importlib.metadata import version
+from typing import Any
+
+import msgspec
+
+from planner.base.parsing import LONGEST_TEXT, Option
+from planner.web.endpoints import Api, Endpoint
+from planner.web.errors import MEANINGS
+
+Json = dict[str, Any]
+_TYPES = {int: "integer", float: "number", bool: "boolean"}
+_INTRODUCTION = "Every endpoint is a GET. Times in answers are ISO 8601, with the stop's own offset."
+
+
+def describe(apis: Sequence[Api]) -> Json:
+    """As OpenAPI 3.1."""
+    types = [api.refusal for api in apis]
+    types += [answer for api in apis for endpoint in api.endpoints for answer in endpoint.answers]
+    references, components = msgspec.json.schema_components(types, ref_template="#/components/schemas/{name}")
+    schemas = dict(zip(types, references, strict=True))
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "planner", "version": version("gtfs-planner"), "description": _INTRODUCTION},
+        "tags": [{"name": api.title} for api in apis],
+        "paths": {each.path: {"get": _operation(api, each, schemas)} for api in apis for each in api.endpoints},
+        "components": {"schemas": {name: _as_sent(schema) for name, schema in components.items()}},
+    }
+
+
+def _as_sent(schema: Json) -> Json:
+    """msgspec describes what it would read. A field with a default may be left out then, but is always written."""
+    for name, field in schema["properties"].items():
+        if "default" in field:
+            del field["default"]
+            schema["required"].append(name)
+    return schema
+
+
+def _operation(api: Api, endpoint: Endpoint, schemas: dict[Any, Json]) -> Json:
+    answers = [schemas[answer] for answer in endpoint.answers]
+    if answers:
+        responses = {"200": _response("The answer", {"anyOf": answers} if len(answers) > 1 else answers[0])}
+    else:
+        responses = {"200": _response("The answer", {"type": "string"}, "text/plain")}
+    for status, meaning in MEANINGS.items():
+        responses[str(status)] = _response(meaning, schemas[api.refusal])
+    return {
+        "tags": [api.title],
+        "summary": endpoint.summary,
+        "parameters": [_parameter(name, option) for name, option in endpoint.options.items()],
+        "responses": responses,
+    }
+
+
+def _response(meaning: str, schema: Json, media_type: str = "application/json") -> Json:
+    return {"description": meaning, "content": {media_type: {"schema": schema}}}
+
+
+def _parameter(name: str, option: Option) -> Json:
+    meaning = option.help
+    schema = {"type": _TYPES.get(option.kind, "string"), "default": option.default}
+    if option.kind in (int, float):
+        schema |= {"minimum": option.least, "maximum": option.most}
+    elif option.kind is tuple:
+        schema["default"] = ",".join(option.default) if option.default else None
+        meaning += " Separated by commas."
+        if option.choices:
+            meaning += f" Choices: {', '.join(option.choices)}."
+    elif option.choices:
+        schema["enum"] = list(option.choices)
+    elif option.kind in (str, date):
+        schema["maxLength"] = LONGEST_TEXT
+    known = {key: value for key, value in schema.items() if value is not None}
+    return {"in": "query", "name": name, "description": meaning, "required": option.required, "schema": known}
