@@ -2,12 +2,21 @@
 
 from typing import TYPE_CHECKING
 
-from planner.base.errors import AmbiguousPlace, FeedError, InputError, LimitError, PlannerError, UnknownPlace
+from planner.base.errors import AmbiguousPlace, FeedError, InputError, LimitError, MapError, PlannerError, UnknownPlace
 
 if TYPE_CHECKING:
     from planner.facade import Planner
 
-__all__ = ["AmbiguousPlace", "FeedError", "InputError", "LimitError", "Planner", "PlannerError", "UnknownPlace"]
+__all__ = [
+    "AmbiguousPlace",
+    "FeedError",
+    "InputError",
+    "LimitError",
+    "MapError",
+    "Planner",
+    "PlannerError",
+    "UnknownPlace",
+]
 
 
 def __getattr__(name: str) -> object:

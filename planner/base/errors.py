@@ -30,6 +30,12 @@ class FeedError(PlannerError):
     code = "bad_feed"
 
 
+class MapError(PlannerError):
+    """A street map that is missing, cannot be read, or is of another place."""
+
+    code = "bad_map"
+
+
 class LimitError(PlannerError):
     """Input past a stated limit."""
 

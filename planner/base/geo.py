@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 EARTH_RADIUS = 6_371_000.0
+METRES_PER_DEGREE = math.radians(EARTH_RADIUS)  # of latitude
 
 
 def haversine(lat1: Any, lon1: Any, lat2: Any, lon2: Any) -> Any:

@@ -1,6 +1,8 @@
 """GeoJSON, as plain dictionaries that any map library takes."""
 
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
+
+STREETS_CREDIT = "© OpenStreetMap contributors, ODbL"
 
 
 class Feature(TypedDict):
@@ -12,6 +14,7 @@ class Feature(TypedDict):
 class FeatureCollection(TypedDict):
     type: Literal["FeatureCollection"]
     features: list[Feature]
+    attribution: NotRequired[str]
 
 
 def feature(geometry: dict[str, Any] | None, properties: dict[str, Any]) -> Feature:

@@ -15,6 +15,10 @@ HOURS = 30 * 24  # of a time in the timetable
 CALENDAR_CELLS = 500 * 10**6  # services x dates on which some service starts, ends or has an exception
 CHANGES = 60 * 10**6  # pairs of positions between which a rider may change
 TRANSFER_RULES = 10 * 10**6  # pairs of stops, routes or trips that transfers.txt covers
+BERTHS = 65_000  # of one stop
+PATHWAY_WALKS = 5 * 10**6  # pairs of platforms and entrances that pathways join
+MAP_BYTES = 4 * 10**9
+STREET_NODES = 150 * 10**6  # of the walkable ways near a feed's stops
 
 
 def check(amount: float, limit: int, what: str) -> None:

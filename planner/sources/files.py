@@ -23,7 +23,7 @@ from planner.sources.addresses import shown
 # What a damaged, encrypted or oddly packed file raises, when it is opened or midway.
 READ_ERRORS = (OSError, EOFError, RuntimeError, UnicodeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 USED_TABLES = (
-    *("agency", "calendar", "calendar_dates", "feed_info", "frequencies", "routes", "shapes"),
+    *("agency", "calendar", "calendar_dates", "feed_info", "frequencies", "pathways", "routes", "shapes"),
     *("stop_times", "stops", "transfers", "translations", "trips"),
 )
 _SUFFIXES = (".txt", ".csv", ".tsv", ".geojson")

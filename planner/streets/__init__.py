@@ -1,0 +1,1 @@
+"""An OpenStreetMap extract as arrays, and the shortest ways along them."""

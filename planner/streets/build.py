@@ -1,0 +1,180 @@
+"""From ways to a graph: chains of nodes become edges, which keep their geometry and names."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from planner.base.arrays import group_offsets, offsets, ranges, records
+from planner.base.columns import Texts
+from planner.base.geo import cartesian, haversine
+from planner.base.terminal import progress
+from planner.kernels.network import NONE
+from planner.kernels.street_graph import (
+    ARC,
+    CELL,
+    DEGREE,
+    EDGE,
+    MILLIMETRES,
+    POINT,
+    SAMPLE_METRES,
+    SEGMENT,
+    Graph,
+    Grid,
+    cell_key,
+)
+from planner.sources.map_files import MapFile
+from planner.streets import osm
+from planner.streets.tables import Streets
+
+SCRAP_METRES = 1000  # a group of ways that is shorter, and joins nothing else, is passed over
+_LONGEST_SEGMENT = 50_000  # metres. A longer one has a misplaced node
+_LONGEST_CHAIN = 20  # segments in an edge, which keeps its length within 32 bits
+_BATCH = 500_000  # segments
+
+
+class _Chains(NamedTuple):
+    """Stretches of ways from junction to junction. They index the ways' nodes."""
+
+    first: np.ndarray
+    last: np.ndarray
+    way: np.ndarray
+
+    def only(self, kept: np.ndarray) -> "_Chains":
+        return _Chains(self.first[kept], self.last[kept], self.way[kept])
+
+
+def build_streets(maps: Sequence[MapFile], area: np.ndarray) -> Streets:
+    with progress("Reading the street map", len(maps) + 1) as advance:
+        parts = []
+        for each in maps:
+            parts.append(osm.read_ways(each.path, each.label, area))
+            advance(1)
+        ways = _each_once(osm.joined(parts))
+        del parts
+        nodes, table = ways.nodes, ways.table
+        way = np.repeat(np.arange(len(table), dtype=np.int32), table["nodes"])
+        lengths, is_segment = _segments(nodes, way)
+        along = offsets(lengths)  # per node
+        chains = _chains(nodes, way, is_segment)
+        components = _components(nodes, along, chains)
+        chains, components = chains.only(components != NONE), components[components != NONE]
+        step_free = table["step_free"].to_numpy()[chains.way]
+        step_free_components = np.full(len(step_free), NONE)
+        step_free_components[step_free] = _components(nodes, along, chains.only(step_free))
+
+        name, names = pd.factorize(table["name"])
+        source, target, junction_nodes = _junctions(nodes, chains)
+        first_point = offsets(chains.last - chains.first + 1)
+        edges = records(
+            EDGE,
+            source=source,
+            target=target,
+            length=along[chains.last] - along[chains.first],
+            first_point=first_point[:-1],
+            end_point=first_point[1:],
+            component=components,
+            step_free_component=step_free_components,
+            name=name[chains.way],
+            kind=table["kind"].to_numpy()[chains.way],
+        )
+        points = _points(nodes, along, chains, edges)
+        is_broken = ~is_segment & (way[:-1] == way[1:])
+        about = {"ways": len(table), "broken_ways": len(np.unique(way[:-1][is_broken]))}
+        graph = _graph(edges, nodes[junction_nodes])
+        return Streets(about, area, graph, _grid(edges, points), points, Texts.of(map(osm.unescaped, names)))
+
+
+def _each_once(ways: osm.Ways) -> osm.Ways:
+    """Neighbouring extracts overlap. Of a way's copies, the one with the most nodes is kept."""
+    known = osm.per_way(ways, ~ways.nodes["missing"])
+    fullest_first = np.argsort(-known, kind="stable")
+    kept = np.zeros(len(known), bool)
+    kept[fullest_first[np.unique(ways.table["id"].to_numpy()[fullest_first], return_index=True)[1]]] = True
+    return ways if kept.all() else osm.only(ways, kept)
+
+
+def _segments(nodes: np.ndarray, way: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """From each node to the next: the length, and whether one can walk there. A missing node cuts its way."""
+    lat, lon = nodes["lat"] / DEGREE, nodes["lon"] / DEGREE
+    metres = haversine(lat[:-1], lon[:-1], lat[1:], lon[1:])
+    is_segment = (way[:-1] == way[1:]) & ~nodes["missing"][:-1] & ~nodes["missing"][1:] & (metres <= _LONGEST_SEGMENT)
+    # Rounding up keeps every length at least the straight line, which the search relies on.
+    return np.where(is_segment, np.ceil(metres * MILLIMETRES) + 1, 0).astype(np.int64), is_segment
+
+
+def _chains(nodes: np.ndarray, way: np.ndarray, is_segment: np.ndarray) -> _Chains:
+    leaves, arrives = np.append(is_segment, False)[: len(nodes)], np.append(False, is_segment)[: len(nodes)]
+    is_shared = pd.Series(nodes["id"]).duplicated(keep=False).to_numpy()
+    is_junction = is_shared | (leaves != arrives)
+    index = np.arange(len(nodes))
+    since_junction = index - np.maximum.accumulate(np.where(is_junction, index, 0))
+    is_junction |= since_junction % _LONGEST_CHAIN == 0
+    first = np.flatnonzero(is_junction & leaves)
+    return _Chains(first, np.flatnonzero(is_junction & arrives), way[first])
+
+
+def _junctions(nodes: np.ndarray, chains: _Chains) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The junction at the start and at the end of each chain, and a node for each junction."""
+    ends = np.concatenate([chains.first, chains.last])
+    junction, ids = pd.factorize(nodes["id"][ends])
+    node = np.empty(len(ids), np.int64)
+    node[junction] = ends
+    return junction[: len(chains.first)], junction[len(chains.first) :], node
+
+
+def _components(nodes: np.ndarray, along: np.ndarray, chains: _Chains) -> np.ndarray:
+    """Per chain, the number of the group of chains that lead to each other; NONE in a scrap."""
+    source, target, junctions = _junctions(nodes, chains)
+    links = coo_array((np.ones(len(source), bool), (source, target)), shape=(len(junctions), len(junctions)))
+    component = connected_components(links, directed=False)[1][source]
+    total = np.bincount(component, along[chains.last] - along[chains.first])
+    return np.where(total[component] >= SCRAP_METRES * MILLIMETRES, component, NONE)
+
+
+def _points(nodes: np.ndarray, along: np.ndarray, chains: _Chains, edges: np.ndarray) -> np.ndarray:
+    counts = chains.last - chains.first + 1
+    node = ranges(chains.first, counts)
+    shift = offsets(edges["length"] + 1)[:-1] - along[chains.first]
+    return records(POINT, along=along[node] + np.repeat(shift, counts), lat=nodes["lat"][node], lon=nodes["lon"][node])
+
+
+def _graph(edges: np.ndarray, junction_nodes: np.ndarray) -> Graph:
+    source = np.concatenate([edges["source"], edges["target"]])
+    order = np.argsort(source, kind="stable")
+    edge = np.tile(np.arange(len(edges), dtype=np.int32), 2)[order]
+    arcs = records(
+        ARC,
+        target=np.concatenate([edges["target"], edges["source"]])[order],
+        length=edges["length"][edge],
+        edge=edge,
+        step_free=edges["step_free_component"][edge] != NONE,
+    )
+    xyz = cartesian(junction_nodes["lat"] / DEGREE, junction_nodes["lon"] / DEGREE)
+    return Graph(group_offsets(source, len(junction_nodes)).astype(np.int32), arcs, edges, xyz)
+
+
+def _grid(edges: np.ndarray, points: np.ndarray) -> Grid:
+    counts = edges["end_point"] - edges["first_point"] - 1
+    segments = records(
+        SEGMENT, point=ranges(edges["first_point"], counts), edge=np.repeat(np.arange(len(edges)), counts)
+    )
+    keys, listed = [np.empty(0, np.int64)], [segments[:0]]
+    for start in range(0, len(segments), _BATCH):
+        batch = segments[start : start + _BATCH]
+        a, b = points[batch["point"]], points[batch["point"] + 1]
+        steps = (b["along"] - a["along"]) // (SAMPLE_METRES * MILLIMETRES) + 1
+        segment = np.repeat(np.arange(len(batch)), steps + 1)
+        share = ranges(np.zeros(len(batch), int), steps + 1) / steps[segment]
+        lat, lon = (a[axis][segment] + share * (b[axis] - a[axis])[segment] for axis in ("lat", "lon"))
+        key = cell_key((lat // CELL).astype(np.int64), (lon // CELL).astype(np.int64))
+        is_new = np.append(True, (np.diff(key) != 0) | (np.diff(segment) != 0))
+        keys.append(key[is_new])
+        listed.append(batch[segment[is_new]])
+    key = np.concatenate(keys)
+    order = np.argsort(key, kind="stable")
+    cells, first = np.unique(key[order], return_index=True)
+    return Grid(cells, np.append(first, len(key)).astype(np.int32), np.concatenate(listed)[order])

@@ -1,0 +1,153 @@
+"""The walkable ways of an OpenStreetMap file.
+
+A call into Python for each node of a country would take too long. So osmium filters the ways, adds their nodes'
+positions and writes them as lines of its OPL format, all in C++, and pyarrow reads those lines block by block.
+"""
+
+import re
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import osmium
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from planner.base import limits
+from planner.base.arrays import layout, records
+from planner.base.errors import MapError
+from planner.kernels.street_graph import DEGREE
+from planner.streets import tags as rules
+from planner.streets.area import squares_of
+
+NODE = layout(id="i8", lat="i4", lon="i4", missing="?")
+_BLOCK_BYTES = 16 << 20
+_FORMATS = {b"\x1f\x8b": "osm.gz", b"BZh": "osm.bz2", b"\x00": "pbf"}  # by how a file starts. Any other is XML
+
+
+class Ways(NamedTuple):
+    table: pd.DataFrame  # id, nodes (how many), name, kind, step_free
+    nodes: np.ndarray  # NODE, way after way
+
+
+def read_ways(path: Path, label: str, area: np.ndarray) -> Ways:
+    """Those with a node in the area."""
+    with tempfile.TemporaryDirectory(prefix="planner-") as folder:
+        listing = Path(folder) / "ways.opl"
+        _write_listing(path, label, listing)
+        blocks, walkable, count = [], 0, 0
+        for block in _blocks(listing):
+            ways = _walkable(block)
+            walkable += len(ways.table)
+            blocks.append(_within(ways, area))
+            count += len(blocks[-1].nodes)
+            limits.check(count, limits.STREET_NODES, f"Nodes of the ways of {label} near the stops")
+    if not walkable:
+        raise MapError(f"{label} has no way that can be walked. Give an OpenStreetMap extract with its streets.")
+    return joined(blocks)
+
+
+def joined(parts: list[Ways]) -> Ways:
+    table = pd.concat([part.table for part in parts], ignore_index=True)
+    return Ways(table, np.concatenate([part.nodes for part in parts], dtype=NODE))
+
+
+def only(ways: Ways, kept: np.ndarray) -> Ways:
+    return Ways(ways.table[kept], ways.nodes[np.repeat(kept, ways.table["nodes"])])
+
+
+def per_way(ways: Ways, marks: np.ndarray) -> np.ndarray:
+    """How many of each way's nodes are marked."""
+    way = np.repeat(np.arange(len(ways.table)), ways.table["nodes"])
+    return np.bincount(way[marks], minlength=len(ways.table))
+
+
+def _write_listing(path: Path, label: str, listing: Path) -> None:
+    try:
+        with path.open("rb") as file:
+            start = file.read(3)
+        if not start:
+            raise MapError(f"{label} is empty.")
+        source = osmium.io.File(path, next((kind for mark, kind in _FORMATS.items() if start.startswith(mark)), "osm"))
+        positions = osmium.NodeLocationsForWays(osmium.index.create_map("flex_mem"))
+        positions.ignore_errors()  # a missing node is counted later
+        # Two passes, since some files list the ways before their nodes.
+        with osmium.io.Reader(source, osmium.osm.NODE) as nodes:
+            osmium.apply(nodes, positions)
+        output = osmium.io.File(listing, "opl,locations_on_ways=true,add_metadata=false")
+        with osmium.io.Reader(source, osmium.osm.WAY) as ways, osmium.SimpleWriter(output) as writer:
+            osmium.apply(ways, osmium.filter.KeyFilter(*rules.WAY_KEYS), positions, writer)
+    except OSError as error:
+        raise MapError(f"Cannot read {label}: {error.strerror or error}.") from None
+    except (RuntimeError, ValueError, IndexError, osmium.InvalidLocationError) as error:
+        raise MapError(f"{label} cannot be read as an OpenStreetMap file, and may be cut short ({error}).") from None
+
+
+def _blocks(listing: Path) -> Iterator[pa.RecordBatch]:
+    """A line is `wID Tkey=value,... NnIDxLONyLAT,...`, and text in it has no space or comma."""
+    if listing.stat().st_size:
+        yield from pyarrow.csv.open_csv(
+            listing,
+            pyarrow.csv.ReadOptions(column_names=["id", "tags", "nodes"], block_size=_BLOCK_BYTES, use_threads=False),
+            pyarrow.csv.ParseOptions(delimiter=" ", quote_char=False),
+        )
+
+
+def _walkable(block: pa.RecordBatch) -> Ways:
+    tags = _tags(block["tags"])
+    kept = rules.is_walkable(tags) & (pc.binary_length(block["nodes"]).to_numpy() > 1)
+    block, tags = block.filter(kept), tags[kept]
+    table = pd.DataFrame(
+        {
+            "id": pc.utf8_slice_codeunits(block["id"], 1).cast(pa.int64()).to_numpy(),
+            "nodes": pc.count_substring(block["nodes"], ",").to_numpy() + 1,
+            "name": tags["name"].where(tags["name"] != "", tags["ref"]).array,
+            "kind": rules.kinds(tags),
+            "step_free": rules.is_step_free(tags),
+        }
+    )
+    return Ways(table, _nodes(block["nodes"]))
+
+
+def _tags(lines: pa.Array) -> pd.DataFrame:
+    def column(key: str) -> pd.Series:
+        values = pc.extract_regex(lines, f"(?:^T|,){key}=(?P<value>[^,]*)").flatten()[0]
+        return values.fill_null("").to_pandas()
+
+    return pd.DataFrame({key: column(key) for key in rules.USED_KEYS})
+
+
+def _nodes(lines: pa.Array) -> np.ndarray:
+    if not len(lines):
+        return np.empty(0, NODE)
+    text = ",".join(lines.to_pylist()).encode().translate(bytes.maketrans(b"xy,", b"  \n"), delete=b"Nn") + b"\n"
+    columns = {"id": pa.int64(), "lon": pa.float64(), "lat": pa.float64()}
+    table = pyarrow.csv.read_csv(
+        pa.py_buffer(text),
+        pyarrow.csv.ReadOptions(column_names=list(columns)),
+        pyarrow.csv.ParseOptions(delimiter=" "),
+        pyarrow.csv.ConvertOptions(column_types=columns),
+    )
+    lat, lon = table["lat"].to_numpy(), table["lon"].to_numpy()
+    return records(
+        NODE,
+        id=table["id"].to_numpy(),
+        lat=np.rint(np.nan_to_num(lat) * DEGREE),
+        lon=np.rint(np.nan_to_num(lon) * DEGREE),
+        missing=np.isnan(lat),
+    )
+
+
+def _within(ways: Ways, area: np.ndarray) -> Ways:
+    nodes = ways.nodes
+    inside = np.isin(squares_of(nodes["lat"] / DEGREE, nodes["lon"] / DEGREE), area) & ~nodes["missing"]
+    return only(ways, per_way(ways, inside) > 0)
+
+
+def unescaped(text: str) -> str:
+    """OPL writes some characters as %hex%."""
+    return re.sub(r"%([0-9a-f]+)%", lambda code: chr(max(int(code[1], 16), ord(" "))), text)

@@ -1,0 +1,107 @@
+"""Runs the street kernels, and reads what they found."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import numpy as np
+
+from planner.kernels.network import NEVER, NONE
+from planner.kernels.street_graph import JOIN, MILLIMETRES, VISIT, Graph, Join, StreetMemory
+from planner.kernels.street_joins import join_streets
+from planner.kernels.street_search import walk_streets
+from planner.streets.tables import Streets
+
+LONGEST = 500_000  # metres of any search, which keeps its lengths within 32 bits
+Ball = tuple[float, float, float, float]
+_EVERYWHERE: Ball = (0.0, 0.0, 0.0, 1e9)
+
+
+class Stretch(NamedTuple):
+    """A part of an edge, as it is walked. Its ends count from the edge's source, so they fall if it is walked back."""
+
+    edge: int
+    start: int
+    end: int
+
+
+def find_joins(streets: Streets, lat: np.ndarray, lon: np.ndarray, step_free: bool, metres: float) -> np.ndarray:
+    """A JOIN record for each position."""
+    joins = np.zeros(len(lat), JOIN)
+    lat, lon = np.array(lat, float), np.array(lon, float)  # one kind of array, so that the kernel is compiled once
+    join_streets(streets.grid, streets.graph.edges, streets.points, lat, lon, step_free, float(metres), joins)
+    return joins
+
+
+def ball_around(xyz: np.ndarray) -> Ball:
+    """It holds all these positions."""
+    x, y, z = centre = xyz.sum(axis=0) / len(xyz)
+    return float(x), float(y), float(z), float(np.sqrt(((xyz - centre) ** 2).sum(axis=1).max()))
+
+
+class StreetSearch:
+    """The memory of one search, which holds what it found until the next."""
+
+    def __init__(self, graph: Graph, memory: StreetMemory, step_free: bool) -> None:
+        self._graph, self._memory, self._step_free = graph, memory, step_free
+
+    def lengths(self, starts: np.ndarray, targets: np.ndarray, ball: Ball, metres: float) -> np.ndarray:
+        """From the nearest of some joins to each of others, in millimetres; NEVER where that is over `metres`."""
+        lengths, limit = np.empty(len(targets), np.int32), int(min(metres, LONGEST) * MILLIMETRES)
+        walk_streets(self._graph, self._memory, starts, targets, ball, self._step_free, limit, lengths)
+        return lengths
+
+    def path(self, start: Join, goal: Join, ball: Ball) -> list[Stretch]:
+        """The shortest, between two joins that have one."""
+        length = self.lengths(np.array([start], JOIN), np.array([goal], JOIN), ball, LONGEST).item()
+        if start.edge == goal.edge and length == start.off + abs(start.along - goal.along) + goal.off:
+            return [Stretch(start.edge, start.along, goal.along)]
+        edges, came_by = self._graph.edges, self._memory.visits["edge"]
+        source, target, edge_length = edges["source"], edges["target"], edges["length"]
+        if self._length_to(source.item(goal.edge)) + goal.along + goal.off == length:
+            junction, path = source.item(goal.edge), [Stretch(goal.edge, 0, goal.along)]
+        else:
+            junction, path = target.item(goal.edge), [Stretch(goal.edge, edge_length.item(goal.edge), goal.along)]
+        while (edge := came_by.item(junction)) != NONE:
+            if target.item(edge) == junction:
+                junction = source.item(edge)
+                path.append(Stretch(edge, 0, edge_length.item(edge)))
+            else:
+                junction = target.item(edge)
+                path.append(Stretch(edge, edge_length.item(edge), 0))
+        by_source = junction == source.item(start.edge) and self._length_to(junction) == start.off + start.along
+        path.append(Stretch(start.edge, start.along, 0 if by_source else edge_length.item(start.edge)))
+        path.reverse()
+        return path
+
+    def spread(self, starts: np.ndarray, metres: float) -> np.ndarray:
+        """Per junction, the millimetres from the nearest start; NEVER for those that are well over `metres` away."""
+        self.lengths(starts, np.empty(0, JOIN), _EVERYWHERE, metres)
+        visits = self._memory.visits[: len(self._graph.xyz)]
+        return np.where(visits["generation"] == self._memory.generation[0], visits["length"], NEVER)
+
+    def _length_to(self, junction: int) -> int:
+        visit = self._memory.visits[junction]
+        return int(visit["length"]) if visit["generation"] == self._memory.generation[0] else NEVER
+
+
+_idle: list[StreetMemory] = []
+
+
+@contextmanager
+def street_search(streets: Streets, step_free: bool, starts: int = 1) -> Iterator[StreetSearch]:
+    """With memory that no other thread is using, and room for that many starts."""
+    graph = streets.graph
+    junctions, entries = len(graph.xyz), len(graph.arcs) + 2 * starts + 1
+    try:
+        memory = _idle.pop()
+    except IndexError:
+        memory = None
+    if not (
+        memory and len(memory.visits) >= junctions and len(memory.frontier) >= entries and memory.generation[0] < NEVER
+    ):
+        memory = StreetMemory(np.zeros(junctions, VISIT), np.empty(entries, np.int64), np.zeros(1, np.int32))
+    try:
+        yield StreetSearch(graph, memory, step_free)
+    finally:
+        _idle.append(memory)
