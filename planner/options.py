@@ -30,13 +30,30 @@ class Options:
     max_transfers: int | None = option(None, int, "The most changes of vehicle. Default: no limit.", 0, 1000)
     transfer_time: int = option(walking.USUAL_TRANSFER_TIME, int, "The least seconds for a usual change.", 0, 86_400)
     transfer_margin: int = option(0, int, "Seconds added to every change but a timed one.", 0, 86_400)
-    max_walk: int = option(
-        walking.USUAL_WALK, int, "The longest walk between stops, in metres.", 0, walking.LONGEST_WALK
+    max_walk: int | None = option(
+        None,
+        int,
+        "The longest walk between stops, in metres. Default: 600 on a map, else 400.",
+        0,
+        walking.LONGEST_WALK,
     )
-    max_access: int = option(1000, int, "The longest walk from or to a point, in metres.", 0, 5000)
+    max_access: int | None = option(
+        None,
+        int,
+        "The longest walk from or to a point, in metres. Default: 1500 on a map, or as far as it takes; else 1000.",
+        0,
+        walking.LONGEST_ACCESS,
+    )
+    max_walk_alone: int | None = option(
+        None,
+        int,
+        "The longest walk that is a journey by itself. Default: 5000 on a map; else max_walk, or twice max_access.",
+        0,
+        2 * walking.LONGEST_ACCESS,
+    )
     walk_speed: float = option(walking.USUAL_SPEED, float, "Walking speed in m/s.", 0.5, walking.TOP_SPEED)
     modes: tuple[str, ...] = option((), tuple, "Use only these modes.", None, 50, choices=(*MODES, *SYNONYMS))
-    wheelchair: bool = option(False, bool, "Avoid trips and stops marked as not accessible.")
+    wheelchair: bool = option(False, bool, "Avoid steps, and trips and stops marked as not accessible.")
     avoid_lines: tuple[str, ...] = option((), tuple, "Lines to avoid, by short name or id.", None, 200)
     via: tuple[str, ...] = option((), tuple, f"Up to {MOST_VIA} places to go by, in order.", None, 4 * MOST_VIA)
     via_stay: int = option(0, int, "The least seconds to stay at each via place.", 0, 86_400)
@@ -71,9 +88,16 @@ class Options:
     def mode_names(self) -> list[str]:
         return [SYNONYMS.get(mode, mode) for mode in self.modes]
 
-    @property
-    def pedestrian(self) -> walking.Pedestrian:
-        return walking.Pedestrian(self.walk_speed, self.max_walk, self.max_access)
+    def pedestrian(self, has_map: bool) -> walking.Pedestrian:
+        usual = walking.usual_ranges(has_map)
+        return walking.Pedestrian(
+            speed=self.walk_speed,
+            step_free=self.wheelchair,
+            max_walk=usual.max_walk if self.max_walk is None else self.max_walk,
+            max_access=usual.max_access if self.max_access is None else self.max_access,
+            widens=has_map and self.max_access is None,
+            max_alone=self.max_walk_alone,
+        )
 
     def instant(self, timezone: str, now: datetime | None = None) -> int:
         """The asked time. A fraction of a second never makes the rider early for a departure, or late on arrival."""
@@ -95,7 +119,7 @@ def _pick(*names: str, **changed: dict[str, Any]) -> dict[str, Option]:
 
 _FILTERS = ("modes", "wheelchair", "avoid_lines")
 # Those that say what a rider may do, whatever the question.
-RULE_OPTIONS = _pick("transfer_time", "transfer_margin", "max_walk", "walk_speed", *_FILTERS)
+RULE_OPTIONS = _pick("transfer_time", "transfer_margin", "max_walk", "max_walk_alone", "walk_speed", *_FILTERS)
 PROBLEM_OPTIONS = _pick("depart", "max_transfers", "max_access", *RULE_OPTIONS, "heuristic", within={"default": 3})
 BOARD_OPTIONS = _pick(
     "depart",
@@ -113,6 +137,11 @@ MATRIX_SHAPE = {
     "percentiles": Option(tuple, "Of the window's travel times, beside the median.", ("25", "50", "75"), most=20),
     "threads": Option(int, "Default: one for each core.", None, 1, 1024),
 }
+WALK_OPTIONS = _pick(
+    "walk_speed",
+    wheelchair={"help": "Avoid steps and escalators."},
+    algorithm={"help": "Run this strategy of the general search core instead of the compiled search."},
+)
 STOP_OPTIONS = _pick(count={"help": "How many places to give.", "default": 10, "most": 100})
 TRIP_OPTIONS = {
     "date": Option(date, "The service day. Default: today, or the nearest on which the trip runs."),

@@ -16,6 +16,7 @@ from planner.gtfs.calls import read_calls, read_stop_times
 from planner.gtfs.columns import plain_allocator, release_memory
 from planner.gtfs.encoding import check_encoding
 from planner.gtfs.modes import mode_of
+from planner.gtfs.pathways import read_pathways
 from planner.gtfs.problems import Problem
 from planner.gtfs.services import read_calendar, read_frequencies
 from planner.gtfs.stops import known_timezone, read_stops, read_translations, with_missing_stations
@@ -40,6 +41,7 @@ class Schedule:
     exceptions: pd.DataFrame  # service, day, added
     frequencies: pd.DataFrame  # trip, start, headway, runs, exact
     transfers: pd.DataFrame  # from_ and to_ stop, line and trip; type, seconds
+    pathways: pd.DataFrame  # from_stop, to_stop, mode, length, seconds, sign, file_line
     shapes: pd.DataFrame  # points: how many
     shape_points: pd.DataFrame  # lat, lon; in the order of shapes
     feeds: list[dict[str, Any]]  # name, publisher, version, ignored
@@ -102,6 +104,7 @@ def _schedule(tables: Tables, name: str) -> Schedule:
         exceptions=exceptions,
         frequencies=frequencies,
         transfers=_transfers(tables, stops, lines, trips, frequencies["trip"]),
+        pathways=read_pathways(tables, stops),
         shapes=shapes,
         shape_points=shape_points,
         feeds=[_about(tables, name)],

@@ -7,7 +7,19 @@ import numpy as np
 from planner.base.arrays import layout
 from planner.kernels import rules
 from planner.kernels.jit import kernel, step
-from planner.kernels.network import FORBIDDEN, NONE, REACHED, TIMED, USUAL, Changes, Changing, Record
+from planner.kernels.network import (
+    FAR,
+    FORBIDDEN,
+    NEVER,
+    NONE,
+    REACHED,
+    TIMED,
+    USUAL,
+    Changes,
+    Changing,
+    Network,
+    Record,
+)
 
 MOVE = layout(berth="i4", seconds="i4")
 
@@ -23,16 +35,24 @@ class Moves(NamedTuple):
 
 @step
 def walking_time(changing: Changing, change: Record) -> int:
-    return walk_time(changing.pace, change.foot)
+    return walk_time(changing.pace, change.foot, change.fixed)
 
 
 @step
 def change_time(changing: Changing, change: Record) -> int:
     if change.rule == TIMED:
-        return 0
+        return least_time(changing, change)
     if change.rule >= 0:
-        return change.rule + changing.transfer_margin
+        return max(change.rule, least_time(changing, change)) + changing.transfer_margin
     return max(changing.transfer_time, walking_time(changing, change)) + changing.transfer_margin
+
+
+@step
+def least_time(changing: Changing, change: Record) -> int:
+    """Whatever the rule. It is NEVER where the walk must be made and has no way."""
+    if not change.binding:
+        return 0
+    return NEVER if change.radius == FAR else walking_time(changing, change)
 
 
 @step
@@ -82,6 +102,20 @@ def find_change(changes: Changes, berth: int, to_berth: int) -> int:
         if change.berth <= to_berth < change.berth + change.berths:
             return index
     return NONE
+
+
+@step
+def link_change(network: Network, changes: Changes, junction: Record) -> int:
+    """The index of the change that a junction's timed links make."""
+    return find_change(changes, network.calls[junction.call].berth, network.calls[junction.to_call].berth)
+
+
+@step
+def link_time(network: Network, changes: Changes, changing: Changing, junction: Record) -> int:
+    """What a rider needs to get from one linked run to the other."""
+    if junction.seated:
+        return 0
+    return least_time(changing, changes.items[link_change(network, changes, junction)])
 
 
 @kernel

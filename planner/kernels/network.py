@@ -19,6 +19,7 @@ Record = Any  # one element of a structured array
 
 NONE = -1
 NEVER = 2**30
+FAR = 2**16 - 1  # as a radius: beyond any rider's limit
 SHORTEST_DAY = 22 * 3600  # service days start at least this far apart, whatever the clocks do
 
 # Who may board, alight or ride.
@@ -39,9 +40,11 @@ CHANGE_LIST = layout(
 CHANGE = layout(
     foot="f8",  # seconds on foot at the usual speed
     berth="i4",  # leads to `berths` berths, from this one on
-    berths="i4",
     rule="i4",
-    radius="i4",  # the least `max_walk` at which the two are near
+    berths="u2",
+    radius="u2",  # the least `max_walk` at which the two are near
+    fixed="u2",  # seconds in lifts and on escalators
+    binding="?",  # no rule makes it quicker than the walk
 )
 REACHED = layout(berth="i4", seconds="i4", change="i4")  # a change, as one rider makes it
 BOARDING = layout(

@@ -3,8 +3,9 @@
 import numpy as np
 
 from planner.kernels import rules
+from planner.kernels.changes import link_time
 from planner.kernels.jit import kernel, prefetch, step
-from planner.kernels.network import NONE, Days, Network, Record, Rules, Vehicles
+from planner.kernels.network import NONE, Changes, Days, Network, Record, Rules, Vehicles
 
 is_running, is_day_in_window = step(rules.is_running), step(rules.is_day_in_window)
 may_ride, may_board, may_alight = step(rules.may_ride), step(rules.may_board), step(rules.may_alight)
@@ -150,7 +151,7 @@ def next_linked_day(network: Network, days: Days, link: Record, day: int, time: 
 
 
 @kernel
-def linked_days(network: Network, rules: Rules, link_index: int, day: int, found: np.ndarray) -> int:
+def linked_days(network: Network, changes: Changes, rules: Rules, link_index: int, day: int, found: np.ndarray) -> int:
     """Fill `found` with the days of the onward runs to which a link leads from this day's run, and count them."""
     link, count = network.links[link_index], 0
     junction = network.junctions[link.junction]
@@ -159,6 +160,7 @@ def linked_days(network: Network, rules: Rules, link_index: int, day: int, found
     if not (may_link(network, rules.vehicles, junction) and is_link_running(network, rules.days, today, link)):
         return 0
     time = today.start + arrival(network, pattern, junction.call, link.run)
+    time += link_time(network, changes, rules.changing, junction)
     onward, _ = next_linked_day(network, rules.days, link, day, time, 0)
     while onward != NONE:
         found[count] = onward

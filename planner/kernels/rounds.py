@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.base.arrays import layout
-from planner.kernels.changes import Moves
+from planner.kernels.changes import Moves, link_time
 from planner.kernels.jit import kernel, prefetch, step
-from planner.kernels.network import NEVER, NONE, Network, Record, Rules
+from planner.kernels.network import NEVER, NONE, Changes, Network, Record, Rules
 from planner.kernels.rides import (
     arrival,
     boardings_at,
@@ -34,6 +34,7 @@ class Sweep(NamedTuple):
 
     first_walks: np.ndarray  # MOVE
     changes: Moves  # as this rider makes them
+    listed_changes: Changes  # for the walks of timed links
     start: int
     limit: int
     max_transfers: int
@@ -241,8 +242,9 @@ def follow_links(
         link = network.links[entry.link]
         junction, day = network.junctions[link.junction], 0
         pattern = network.patterns[network.calls[junction.to_call].pattern]
+        ready = entry.time + link_time(network, request.listed_changes, rules.changing, junction)
         while not is_needless(network, rules, work, junction, entry.time):
-            day, leaves = next_linked_day(network, rules.days, link, entry.day, entry.time, day)
+            day, leaves = next_linked_day(network, rules.days, link, entry.day, ready, day)
             if day == NONE or leaves > request.limit:
                 break
             start = rules.days.records[pattern.timezone, day].start

@@ -34,6 +34,6 @@ def is_near(changing: Changing, change: Any) -> Any:
     return change["radius"] <= changing.max_walk
 
 
-def walk_time(pace: float, foot: Any) -> Any:
-    """Whole seconds, for a walk that takes `foot` seconds at the usual speed."""
-    return np.int32(np.ceil(foot * pace))
+def walk_time(pace: float, foot: Any, fixed: Any) -> Any:
+    """Whole seconds, for a walk that takes `foot` seconds at the usual speed, and `fixed` seconds in lifts."""
+    return np.int32(np.ceil(foot * pace - 1e-9) + fixed)  # the hair keeps a whole second from being rounded up

@@ -5,7 +5,7 @@ ORIGIN --walk--> READY --ride--> ALIGHTED --walk--> GOAL
                  READY --ride--> AT_LINK --ride on--> ALIGHTED or AT_LINK
 """
 
-from planner.kernels.changes import find_change, is_near, list_changes, walking_time
+from planner.kernels.changes import is_near, link_change, link_time, list_changes, walking_time
 from planner.kernels.jit import prefetch, step
 from planner.kernels.labels import ALIGHTED, AT_LINK, GOAL, GOAL_SLOT, ORIGIN, READY, UNCOUNTED, Memory, Request
 from planner.kernels.network import NEVER, NONE, TIMED, Record, Space
@@ -196,15 +196,15 @@ def follow_link(space: Space, request: Request, memory: Memory, index: int) -> N
     junction = network.junctions[link.junction]
     if is_needless(space, request, memory, junction, label.time, label.transfers):
         return
-    day = 0
+    day, needs = 0, link_time(network, space.changes, space.rules.changing, junction)
     while True:
-        day, leaves = next_linked_day(network, space.rules.days, link, label.day, label.time, day)
+        day, leaves = next_linked_day(network, space.rules.days, link, label.day, label.time + needs, day)
         if day == NONE or leaves > time_limit(memory, label.transfers):
             break
         rider = new_rider(memory, index, junction.to_call, day, link.to_run, leaves)
-        rider.waiting, rider.change_time = False, 0
+        rider.waiting, rider.change_time = False, needs
         if not junction.seated:
-            way = find_change(space.changes, network.calls[junction.call].berth, network.calls[junction.to_call].berth)
+            way = link_change(network, space.changes, junction)
             rider.transfers = one_more(label.transfers)
             rider.walk += walking_time(space.rules.changing, space.changes.items[way])
         ride(space, request, memory, rider)

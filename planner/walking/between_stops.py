@@ -8,9 +8,14 @@ from scipy.spatial import cKDTree
 
 from planner.base import limits
 from planner.kernels.network import NONE
-from planner.walking.estimates import are_together, estimates
+from planner.streets.search import LONGEST
+from planner.walking.estimates import are_together
 from planner.walking.locations import Locations
 from planner.walking.pedestrian import LONGEST_WALK
+from planner.walking.terrain import Terrain
+from planner.walking.ways import WAY
+
+_BATCH = 200_000  # pairs, to hold the peak of memory down
 
 
 class StopWalks(NamedTuple):
@@ -23,15 +28,32 @@ class StopWalks(NamedTuple):
     inward: np.ndarray
 
 
-def walks_between(stops: Locations, served: np.ndarray, wanted: np.ndarray) -> StopWalks:
+def walks_between(terrain: Terrain, stops: Locations, served: np.ndarray, wanted: np.ndarray) -> StopWalks:
     """From each stop to those with service that some rider would call near; and for the `wanted` pairs, either way."""
+    wanted = np.concatenate([wanted, np.fliplr(wanted)])
     selves = np.flatnonzero(served).repeat(2).reshape(-1, 2)
-    pairs = np.concatenate([selves, _neighbours(stops, served), _siblings(stops, served), wanted, np.fliplr(wanted)])
+    pairs = np.concatenate([selves, _neighbours(stops, served), _siblings(stops, served), wanted])
     keys = np.sort(pairs[:, 0] * len(stops) + pairs[:, 1])
-    here, there = np.divmod(keys[np.diff(keys, prepend=NONE) > 0], len(stops))
-    origins, destinations = stops.take(here), stops.take(there)
-    ways = estimates(origins, destinations)
-    return StopWalks(here, there, np.asarray(are_together(origins, destinations)), ways, ways)
+    keys = keys[np.diff(keys, prepend=NONE) > 0]
+    here, there = np.divmod(keys, len(stops))
+    together = np.asarray(are_together(stops.take(here), stops.take(there)))
+    at_any_distance = together | np.isin(keys, wanted[:, 0] * len(stops) + wanted[:, 1])
+
+    def measure(inward: bool) -> np.ndarray:
+        ways = np.empty(len(keys), WAY)
+        for chosen, metres in ((~at_any_distance, LONGEST_WALK), (at_any_distance, LONGEST)):
+            rows = np.flatnonzero(chosen)
+            for start in range(0, len(rows), _BATCH):
+                batch = rows[start : start + _BATCH]
+                ways[batch] = terrain.ways(stops.take(here[batch]), stops.take(there[batch]), metres, inward)
+        return ways
+
+    outward = measure(inward=False)
+    inward = measure(inward=True) if terrain.pathways.exist else outward  # only pathways may be one-way
+    kept = at_any_distance | (np.minimum(outward["radius"], inward["radius"]) <= LONGEST_WALK)
+    if kept.all():
+        return StopWalks(here, there, together, outward, inward)
+    return StopWalks(here[kept], there[kept], together[kept], outward[kept], inward[kept])
 
 
 def _neighbours(stops: Locations, served: np.ndarray) -> np.ndarray:

@@ -31,8 +31,11 @@ class Location(NamedTuple):
 class Locations:
     """Many of them, in columns."""
 
-    def __init__(self, stop: np.ndarray, lat: np.ndarray, lon: np.ndarray, station: np.ndarray) -> None:
-        self.stop, self.lat, self.lon, self.station = stop, lat, lon, station
+    def __init__(
+        self, stop: np.ndarray, lat: np.ndarray, lon: np.ndarray, station: np.ndarray, joins: np.ndarray | None = None
+    ) -> None:
+        """`joins` are where they meet the streets, once that has been looked up."""
+        self.stop, self.lat, self.lon, self.station, self.joins = stop, lat, lon, station, joins
 
     @classmethod
     def of(cls, locations: Sequence[Location]) -> "Locations":
@@ -45,7 +48,8 @@ class Locations:
         return Location(self.stop.item(index), self.lat.item(index), self.lon.item(index), self.station.item(index))
 
     def take(self, indices: np.ndarray) -> "Locations":
-        return Locations(self.stop[indices], self.lat[indices], self.lon[indices], self.station[indices])
+        joins = None if self.joins is None else self.joins.take(indices)
+        return Locations(self.stop[indices], self.lat[indices], self.lon[indices], self.station[indices], joins)
 
     @cached_property
     def xyz(self) -> np.ndarray:

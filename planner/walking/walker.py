@@ -8,9 +8,12 @@ import numpy as np
 
 from planner.kernels.network import NEVER, NONE
 from planner.kernels.rules import walk_time
-from planner.walking.estimates import SECONDS_PER_METRE, are_together, estimate, estimates
+from planner.streets.search import LONGEST
+from planner.walking.estimates import are_together, estimate
 from planner.walking.locations import Location, Locations
-from planner.walking.pedestrian import Pedestrian
+from planner.walking.pedestrian import BEYOND_NEAREST, LONGEST_ACCESS, LONGEST_ALONE, USUAL_SPEED, Pedestrian
+from planner.walking.terrain import Terrain
+from planner.walking.ways import ESTIMATE, NO_WAY, WAY, Way
 
 _FEW_PAIRS = 100
 
@@ -18,10 +21,18 @@ _FEW_PAIRS = 100
 class Walk(NamedTuple):
     origin: Location
     destination: Location
-    metres: float | None  # None without a position
+    way: Way
     seconds: int
-    radius: int  # the least limit in metres that allows it
-    is_near: bool  # this rider's limit does
+    is_near: bool  # within this rider's `max_walk` or `max_access`
+
+    @property
+    def metres(self) -> float | None:
+        """Walked; or of an estimate, the straight line. None without a position."""
+        return None if math.isnan(self.way.metres) else self.way.metres
+
+    @property
+    def is_estimate(self) -> bool:
+        return self.way.source == ESTIMATE
 
     @property
     def limit_name(self) -> str:
@@ -34,64 +45,130 @@ class Walk(NamedTuple):
 
 
 class Walker:
-    def __init__(self, pedestrian: Pedestrian) -> None:
-        self.pedestrian, self._pace = pedestrian, pedestrian.pace
+    def __init__(self, terrain: Terrain, pedestrian: Pedestrian) -> None:
+        self.terrain, self.pedestrian, self._pace = terrain, pedestrian, pedestrian.pace
 
-    def walk(self, origin: Location, destination: Location) -> Walk:
-        """However far it is."""
-        way = estimate(origin, destination)
-        metres = None if math.isnan(way.metres) else way.metres
-        is_near = way.radius <= self._limit(origin.is_point, destination.is_point)
-        return Walk(origin, destination, metres, int(walk_time(self._pace, way.foot)), way.radius, is_near)
-
-    def walks(self, origins: Sequence[Location], destinations: Sequence[Location]) -> list[Walk]:
-        if len(origins) * len(destinations) > _FEW_PAIRS:  # thousands of stops may share one position
+    def walks(
+        self, origins: Sequence[Location], destinations: Sequence[Location], metres: float = LONGEST
+    ) -> list[Walk]:
+        """Between each pair that has a way. Streets are searched for `metres`."""
+        if len(origins) * len(destinations) > _FEW_PAIRS and not self.terrain.pathways.exist:
+            # Thousands of stops may share one position.
             shared = {each.stop for each in origins} & {each.stop for each in destinations}
             origins, destinations = _distinct(origins, shared), _distinct(destinations, shared)
-        return [self.walk(origin, destination) for origin in origins for destination in destinations]
+        pairs = [(origin, destination) for origin in origins for destination in destinations]
+        if self.terrain.is_flat:
+            ways = [estimate(origin, destination) for origin, destination in pairs]
+        else:
+            here, there = Locations.of([origin for origin, _ in pairs]), Locations.of([end for _, end in pairs])
+            ways = list(map(Way._make, self.terrain.ways(here, there, metres).tolist()))
+        return [self.walk_by(*pair, way) for pair, way in zip(pairs, ways, strict=True) if way.source != NO_WAY]
 
-    def shortest(self, origins: Sequence[Location], destinations: Sequence[Location]) -> Walk:
-        return best_walk(self.walks(origins, destinations))
+    def shortest(self, origins: Sequence[Location], destinations: Sequence[Location]) -> Walk | None:
+        """However far it is."""
+        return self.best(self.walks(origins, destinations))
 
-    def around(self, location: Location, stops: Locations) -> tuple[np.ndarray, np.ndarray]:
-        """The indices of the near stops, the nearest first, and a WAY record for each."""
+    def best(self, walks: Sequence[Walk]) -> Walk | None:
+        """The quickest, between near ends if there are any, and best of all from a stop to itself."""
+        return min(walks, key=lambda walk: (not walk.is_near, self._exact_time(walk), not walk.stays_put), default=None)
+
+    def known(self, origins: Sequence[Location], destinations: Sequence[Location]) -> Walk:
+        """For a walk that a journey needs. transfers.txt may allow one that has no way, which is then an estimate."""
+        origin, destination = origins[0], destinations[0]
+        if len(origins) == len(destinations) == 1 and (self.terrain.is_flat or origin.stop == destination.stop != NONE):
+            return self.walk_by(origin, destination, estimate(origin, destination))
+        return self.shortest(origins, destinations) or self.walk_by(origin, destination, estimate(origin, destination))
+
+    def walk_by(self, origin: Location, destination: Location, way: Way) -> Walk:
+        is_near = way.radius <= self._limit(origin.is_point, destination.is_point)
+        return Walk(origin, destination, way, int(walk_time(self._pace, way.foot, way.fixed)), is_near)
+
+    def around(self, location: Location, stops: Locations, inward: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        """The indices of the near stops, the nearest first, and a WAY record to each; or if `inward`, from each."""
         limit = self._limit(location.is_point, False)
-        close = self._close(location, stops, limit)
-        ways = estimates(location, stops.take(close))
-        near = np.flatnonzero(ways["radius"] <= limit)
+        near, ways = self.within(location, stops, limit, inward)
+        if len(near) == 0 and location.is_point and self.pedestrian.widens:
+            near, ways = self.within(location, stops, LONGEST_ACCESS, inward)
+            kept = ways["radius"] <= ways["radius"].min(initial=LONGEST_ACCESS) + BEYOND_NEAREST
+            near, ways = near[kept], ways[kept]
+        return near, ways
+
+    def within(
+        self, location: Location, others: Locations, metres: int, inward: bool = False
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """As `around`, for any limit."""
+        close = np.flatnonzero(others.within(location.lat, location.lon, metres) | are_together(location, others))
+        here = self.terrain.joined(Locations.of([location])).take(np.zeros(len(close), int))
+        ways = self.terrain.ways(here, others.take(close), metres, inward)
+        near = np.flatnonzero(ways["radius"] <= metres)
         near = near[np.argsort(ways["foot"][near], kind="stable")]
-        return close[near], ways[near]
+        return close[near], ways.take(near)
 
-    def seconds_alone(self, origins: Sequence[Location], destinations: Locations) -> np.ndarray:
-        """To each destination from the best origin, where walking all the way is a journey; else NEVER."""
+    def alone(self, walks: Sequence[Walk]) -> Walk | None:
+        """The quickest of these that is a journey by itself."""
+        journeys = [
+            walk
+            for walk in walks
+            if walk.way.radius <= self.alone_limit(walk.origin.is_point or walk.destination.is_point, walk.is_estimate)
+        ]
+        return self.quickest(journeys)
+
+    def quickest(self, walks: Sequence[Walk]) -> Walk | None:
+        return min(walks, key=lambda walk: (self._exact_time(walk), not walk.stays_put), default=None)
+
+    def along_streets(self, walk: Walk, metres: float) -> Walk:
+        """The same walk, if its part along streets were this long."""
+        way = walk.way
+        ways = np.array(
+            [Way(metres, metres / USUAL_SPEED, way.radius, way.source, 0, way.first_inside, way.last_inside)], WAY
+        )
+        for rows in (way.first_inside, way.last_inside):
+            self.terrain.add_inside(ways, np.array([rows]))
+        return self.walk_by(walk.origin, walk.destination, Way._make(ways.item(0)))
+
+    @property
+    def longest_alone(self) -> int:
+        """No walk alone is longer."""
+        return max(self.alone_limit(True, True), self.alone_limit(False, True), self.alone_limit(False, False))
+
+    def is_doubtful(self, walk: Walk) -> bool:
+        """A long estimate may cross water."""
+        return walk.is_estimate and walk.way.radius > self.pedestrian.max_walk
+
+    def seconds_alone(
+        self, origins: Sequence[Location], destinations: Locations, most_seconds: int, inward: bool = False
+    ) -> np.ndarray:
+        """To each destination from the best origin, where walking all the way is a journey in that time; else NEVER."""
         seconds = np.full(len(destinations), NEVER, np.int32)
+        limits = np.array([[self.alone_limit(point, guess) for guess in (False, True)] for point in (False, True)])
+        any_point = (destinations.stop == NONE).any()
         for origin in origins:
-            to_point, to_stop = self._limit(origin.is_point, True), self._limit(origin.is_point, False)
-            close = self._close(origin, destinations, max(to_point, to_stop))
-            ways = estimates(origin, destinations.take(close))
-            near = ways["radius"] <= np.where(destinations.stop[close] == NONE, to_point, to_stop)
-            seconds[close[near]] = np.minimum(seconds[close[near]], walk_time(self._pace, ways["foot"][near]))
-        return seconds
+            metres = limits.max() if any_point or origin.is_point else limits[0].max()
+            if not self.terrain.pathways.exist:  # else lifts and given times may be quicker than any walk
+                metres = min(metres, math.ceil(most_seconds * self.pedestrian.speed) + 1)
+            near, ways = self.within(origin, destinations, metres, inward)
+            has_point = (destinations.stop[near] == NONE) | origin.is_point
+            allowed = ways["radius"] <= limits[has_point.astype(int), (ways["source"] == ESTIMATE).astype(int)]
+            near, ways = near[allowed], ways[allowed]
+            seconds[near] = np.minimum(seconds[near], self.seconds(ways))
+        return np.where(seconds <= most_seconds, seconds, NEVER)
 
-    def range(self, seconds: np.ndarray) -> np.ndarray:
-        """How far in a straight line a last walk to a point can go in these times."""
-        return np.minimum(seconds / (self._pace * SECONDS_PER_METRE), self.pedestrian.max_access)
+    def seconds(self, ways: np.ndarray) -> np.ndarray:
+        return walk_time(self._pace, ways["foot"], ways["fixed"])
 
-    def path(self, walk: Walk) -> list[list[float]]:
-        """Longitudes and latitudes."""
-        return [[end.lon, end.lat] for end in (walk.origin, walk.destination) if end.is_placed]
+    def _exact_time(self, walk: Walk) -> float:
+        return walk.way.foot * self._pace + walk.way.fixed
 
     def _limit(self, from_point: bool, to_point: bool) -> int:
         return getattr(self.pedestrian, _limit_name(from_point, to_point))
 
-    @staticmethod
-    def _close(origin: Location, others: Locations, metres: int) -> np.ndarray:
-        return np.flatnonzero(others.within(origin.lat, origin.lon, metres) | are_together(origin, others))
-
-
-def best_walk(walks: Sequence[Walk]) -> Walk:
-    """The shortest, between near ends if there are any, and best of all from a stop to itself."""
-    return min(walks, key=lambda walk: (not walk.is_near, walk.metres or 0, not walk.stays_put))
+    def alone_limit(self, has_point: bool, is_estimate: bool) -> int:
+        pedestrian = self.pedestrian
+        if pedestrian.max_alone is not None:
+            return pedestrian.max_alone
+        if self.terrain.has_map and not is_estimate:
+            return LONGEST_ALONE
+        return 2 * pedestrian.max_access if has_point else pedestrian.max_walk
 
 
 def _limit_name(from_point: bool, to_point: bool) -> str:
