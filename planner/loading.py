@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -11,11 +12,13 @@ from planner.base.messages import Message, message
 from planner.sources.addresses import Headers, keyed_addresses
 from planner.sources.feeds import identify_feeds, live_sources, sample
 from planner.sources.files import Source
+from planner.sources.map_files import local_map
 from planner.sources.realtime import LiveSource
 from planner.sources.remote import Download, Remote
-from planner.timetable.cache import load_timetable
 from planner.timetable.calendar import Calendar
+from planner.timetable.from_feeds import load_timetable
 from planner.timetable.tables import Timetable
+from planner.timetable.with_streets import with_streets
 
 if TYPE_CHECKING:
     from planner.sources.copies import Copy
@@ -30,7 +33,15 @@ class Loaded(NamedTuple):
     live: list[LiveSource]
 
 
-def load_feeds(feeds: Sequence[Any], headers: Headers, realtime: Any, encoding: str | None) -> Loaded:
+def load_feeds(feeds: Sequence[Any], headers: Headers, realtime: Any, encoding: str | None, streets: Any) -> Loaded:
+    loaded = _load_timetable(feeds, headers, realtime, encoding)
+    if streets in (None, "none"):
+        return loaded
+    timetable = with_streets(loaded.timetable, [local_map(Path(streets), Path(streets).name)])
+    return Loaded(timetable, [*loaded.notes, message("streets_credit")], loaded.live)
+
+
+def _load_timetable(feeds: Sequence[Any], headers: Headers, realtime: Any, encoding: str | None) -> Loaded:
     found = identify_feeds(_listed(feeds), headers)
     live = live_sources(found, _listed([realtime]), headers)
     if not found:

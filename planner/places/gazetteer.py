@@ -48,6 +48,10 @@ class End:
     def platforms(self) -> list[int]:
         return [location.stop for location in self.locations if not location.is_point]
 
+    def shared_with(self, other: "End") -> "End":
+        stops = set(other.platforms)
+        return End(self.place, self.id, [each for each in self.locations if each.stop in stops])
+
     def only(self, location: Location) -> "End":
         return End(self.place, self.id, [location])
 

@@ -14,12 +14,12 @@ def end_walks(directory: Directory, walker: Walker, end: End, direction: Directi
     """CHANGE records: forward, the walks from an end to the berths around it; backward, those to the end."""
     timetable = directory.timetable
     if end.is_point:
-        near, ways = walker.around(end.locations[0], directory.served)
+        near, ways = walker.around(end.locations[0], directory.served, inward=not direction.is_forward)
         walks = timetable.spots.changes_to(timetable.stops.spot[directory.served.stop[near]], ways)
-        walks["radius"] = 0  # `max_walk` has no say over these
+        walks["radius"] = 0  # they are within `max_access`, so `max_walk` must not rule them out
         return read_only(walks)
     # A stop's walks were worked out with the timetable.
-    changes = timetable.walks.changes.towards(direction)
+    changes = timetable.walks.footing(walker.pedestrian.step_free).changes.towards(direction)
     berths = {timetable.stops.berth.item(stop) for stop in end.platforms}
     first, end_change = changes.lists["first_change"], changes.lists["end_change"]
     lists = (changes.items[first.item(berth) : end_change.item(berth)].data for berth in berths)

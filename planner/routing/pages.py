@@ -1,4 +1,8 @@
-"""Several unbeaten journeys, and the pages on either side of them."""
+"""Several unbeaten journeys, and the pages on either side of them.
+
+A page is the journeys between two fronts. One of its cursors holds the front at which it stopped, and goes on from
+there. The other holds the front at which it started and *turns back*: its journeys are searched for the other way.
+"""
 
 from itertools import islice, takewhile
 from typing import NamedTuple
@@ -20,27 +24,32 @@ class Page(NamedTuple):
     plans: list[Plan]
     earlier: Cursor | None
     later: Cursor | None
+    is_cut_short: bool = False  # it is empty only because it skipped MOST_SKIPPED rides
 
 
 def find_page(query: Query) -> Page:
     """The one that the query's cursor names, or else the first."""
-    cursor = Cursor.parse(query.options.cursor) if query.options.cursor else None
-    return _via_page(query, cursor) if query.via else _direct_page(query, cursor)
+    return _via_page(query, query.cursor) if query.via else _direct_page(query, query.cursor)
 
 
 def _direct_page(query: Query, cursor: Cursor | None) -> Page:
     """A page on the far side of the asked time is found by searching the other way."""
     searching, front = _resume(query, cursor) if cursor else (query, Front.starting(0, query.max_transfers))
     is_asked_way = searching.direction == query.direction
-    plans, rest = _unbeaten(searching, front, may_walk=is_asked_way)
+    was_walked = cursor is not None and cursor.walked
+    plans, rest = _unbeaten(searching, front, may_walk=is_asked_way and not was_walked)
     if not is_asked_way:
         plans.reverse()
-    return _page(query, searching.direction, plans, behind=front if plans or cursor else None, beyond=rest)
+    is_walked = was_walked or any(not plan.rides for plan in plans)
+    page = _page(query, searching.direction, plans, front if plans or cursor else None, rest, is_walked)
+    return page._replace(is_cut_short=not plans and rest is not None)
 
 
 def _unbeaten(query: Query, front: Front, may_walk: bool) -> tuple[list[Plan], Front | None]:
     """The next `count` journeys, and the front after them; or no front, if there are no more."""
     walk = query.walk_alone
+    # A walk that may not be possible is listed in its place, and beats nothing.
+    sure_walk = None if walk is None or query.walker.is_doubtful(walk) else walk
     plans: list[Plan] = []
     skipped = 0
     while len(plans) < query.options.count and skipped < MOST_SKIPPED:
@@ -50,16 +59,19 @@ def _unbeaten(query: Query, front: Front, may_walk: bool) -> tuple[list[Plan], F
         if plan is None:
             return plans, None
         span = plan.span(query.direction, query.instant)
-        takes_its_place = walk_is_due and span.start == 0
-        if walk and span.end - span.start >= walk.seconds and not takes_its_place:
+        is_the_walk_or_its_equal = walk_is_due and span.start == 0
+        if sure_walk and span.end - span.start >= sure_walk.seconds and not is_the_walk_or_its_equal:
             # The walk could start at any time, so it beats this ride and all that leave as early.
-            front = front.after(span.end - walk.seconds, 0)
+            front = front.after(span.end - sure_walk.seconds, 0)
             skipped += 1
             continue
         plans.append(plan)
-        if walk and walk.seconds == 0:
+        if sure_walk and sure_walk.seconds == 0:
             return plans, None
-        front = front.after(span.start, plan.transfers)
+        if plan.rides or sure_walk:
+            front = front.after(span.start, plan.transfers)
+        else:
+            may_walk = False
     return plans, front
 
 
@@ -104,10 +116,19 @@ def _via_page_before(query: Query, end: int) -> Page:
     return _page(query, query.direction, [each.plan for each in shown], behind, Front.starting(end, 0))
 
 
-def _page(query: Query, searching: Direction, plans: list[Plan], behind: Front | None, beyond: Front | None) -> Page:
+def _page(
+    query: Query,
+    searching: Direction,
+    plans: list[Plan],
+    behind: Front | None,
+    beyond: Front | None,
+    walked: bool = False,
+) -> Page:
     """`behind` is the front from which the search started, and `beyond` that at which it stopped."""
     back = Cursor(query.instant, query.direction, searching, behind, turns_back=True) if behind else None
-    onward = Cursor(query.instant, query.direction, searching, beyond, turns_back=False) if beyond else None
+    onward = (
+        Cursor(query.instant, query.direction, searching, beyond, turns_back=False, walked=walked) if beyond else None
+    )
     if searching.is_forward:
         return Page(plans, earlier=back, later=onward)
     return Page(plans, earlier=onward, later=back)

@@ -42,7 +42,7 @@ def best_plan(query: Query, front: Front, limit: int) -> Plan | None:
 
 def _earliest_arrival(engine: Engine, query: Query, front: Front, limit: int) -> Outcome | None:
     """The first pass. Its transfers are enough for that arrival, but may not be the fewest."""
-    # One limit on transfers serves every corner, if those with fewer to spend start as if they had made some.
+    # A search has one limit on transfers. If that is 3, a corner that allows only 1 starts as if it had made 2.
     most = max((corner.transfers for corner in front.corners if corner.transfers < NEVER), default=NEVER)
     starts = [
         Label(ORIGIN, corner.time, UNCOUNTED if corner.transfers == NEVER else most - corner.transfers)

@@ -18,9 +18,9 @@ from planner.routing.ends import end_walks
 from planner.timetable.direction import BACKWARD, FORWARD, Direction
 from planner.timetable.entities import Stop
 from planner.timetable.rules import make_rules, mirrored
-from planner.timetable.tables import USUAL_RIDER, Timetable
+from planner.timetable.tables import Timetable, usual_rider
 from planner.walking.locations import Location
-from planner.walking.walker import Walk, best_walk
+from planner.walking.pedestrian import LONGEST_ALONE
 
 
 class Query:
@@ -35,14 +35,15 @@ class Query:
         direction: Direction,
         options: Options,
         effort: Effort,
+        cursor: Cursor | None = None,
     ) -> None:
         """`ends` are the origin, the places to go by, and the destination."""
         self.timetable, self.gazetteer, self.options, self.effort = timetable, gazetteer, options, effort
-        self.instant, self.direction = instant, direction
+        self.instant, self.direction, self.cursor = instant, direction, cursor
         self.limit = math.floor(options.within * 3600)
         self.max_transfers = NEVER if options.max_transfers is None else options.max_transfers
         self.walker = gazetteer.walker(options)
-        earliest = -self.limit if options.cursor else 0  # pages lie on both sides of the asked time
+        earliest = -self.limit if cursor else 0  # pages lie on both sides of the asked time
         window = direction.ordered(direction.instant(time, instant) for time in (earliest, self.limit))
         self.days = timetable.calendar.service_days(*window)
         self._forward_rules = make_rules(timetable, options, self.days, instant)
@@ -62,12 +63,6 @@ class Query:
     def asked_end(self) -> End:
         """The place at which the asked time applies."""
         return self.origin if self.direction.is_forward else self.destination
-
-    @property
-    def walk_alone(self) -> Walk | None:
-        """Walking all the way, where that is a journey."""
-        walk = best_walk(self.direct_walks)
-        return walk if walk.is_near else None
 
     def place_at(self, location: Location) -> Stop:
         if not location.is_point:
@@ -89,25 +84,26 @@ class Query:
         """Between the same places."""
         ends = [self.origin, *(self.via if options.via else ()), self.destination]
         instant = self.instant if instant is None else instant
-        return Query(self.timetable, self.gazetteer, ends, instant, direction or self.direction, options, self.effort)
+        direction, cursor = direction or self.direction, self.cursor if options.cursor else None
+        return Query(self.timetable, self.gazetteer, ends, instant, direction, options, self.effort, cursor)
 
     def _set_ends(self, ends: Sequence[End]) -> None:
         self.origin, *self.via, self.destination = ends
-        timetable, changes = self.timetable, self.timetable.walks.changes
+        timetable, changes = self.timetable, self.timetable.walks.footing(self.options.wheelchair).changes
         first = end_walks(self.gazetteer, self.walker, self.origin, FORWARD)
         last = end_walks(self.gazetteer, self.walker, self.destination, BACKWARD)
         self._forward = Space(timetable.forward, changes.forward, self._forward_rules, self._bounds, first, last, True)
         self._backward = Space(
             timetable.backward, changes.backward, self._backward_rules, self._bounds, last, first, False
         )
-        self.direct_walks = self.walker.walks(self.origin.locations, self.destination.locations)
+        metres = max(self.walker.longest_alone, LONGEST_ALONE)
+        self.direct_walks = self.walker.walks(self.origin.locations, self.destination.locations, metres)
+        self.walk_alone = self.walker.alone(self.direct_walks)  # all the way, where that is a journey
 
     def _tightest_bounds(self) -> Bounds:
-        own = self._forward_rules.changing
+        own, usual = self._forward_rules.changing, usual_rider(self.timetable.streets.exist)
         is_usual = (
-            own.max_walk <= USUAL_RIDER.max_walk
-            and own.pace >= USUAL_RIDER.pace
-            and own.transfer_time >= USUAL_RIDER.transfer_time
+            own.max_walk <= usual.max_walk and own.pace >= usual.pace and own.transfer_time >= usual.transfer_time
         )
         return self.timetable.walks.usual_bounds if is_usual else self.timetable.walks.any_bounds
 
@@ -134,7 +130,7 @@ def make_query(
     direction = cursor.asked if cursor else Direction(options.arrive_by is None)
     timezone = (start if direction.is_forward else end).place.timezone
     instant = _cursor_instant(cursor, options, timezone) if cursor else options.instant(timezone)
-    return Query(timetable_at(instant), gazetteer, [start, *via, end], instant, direction, options, effort)
+    return Query(timetable_at(instant), gazetteer, [start, *via, end], instant, direction, options, effort, cursor)
 
 
 def _cursor_instant(cursor: Cursor, options: Options, timezone: str) -> int:

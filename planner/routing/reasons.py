@@ -14,13 +14,15 @@ from planner.places.gazetteer import End
 from planner.routing.ends import end_walks
 from planner.routing.fastest import fastest
 from planner.routing.front import Front
-from planner.routing.pages import find_page
+from planner.routing.pages import MOST_SKIPPED, Page, find_page
 from planner.routing.passes import earliest_arrivals
 from planner.routing.plan import Plan
 from planner.routing.query import Query
 from planner.timetable.calendar import utc_day
 from planner.timetable.direction import BACKWARD, FORWARD
 from planner.timetable.runs import run_pattern
+from planner.walking.pedestrian import LONGEST_ACCESS
+from planner.walking.walker import Walk
 
 _USUAL = Options()
 _FILTERS = ("wheelchair", "avoid_lines", "via")
@@ -42,8 +44,10 @@ class Need(NamedTuple):
     value: Any  # of the option
 
 
-def find_cause(query: Query, asked: datetime) -> Cause:
+def find_cause(query: Query, asked: datetime, page: Page) -> Cause:
     calendar, options = query.timetable.calendar, query.options
+    if page.is_cut_short:
+        return Cause("no_connection", message("only_slower_than_walking", count=MOST_SKIPPED), {})
     if not calendar.covers(asked):
         return Cause("outside_service_period", calendar.not_covering(asked), _covered_time(query, asked))
     for end in (query.origin, query.destination, *query.via):
@@ -61,13 +65,15 @@ def _cut_off(query: Query, end: End) -> Cause | None:
     if is_near(query.ahead.rules.changing, walks).any():
         return None
     lead = message("no_stop_near" if end.is_point else "no_trip_calls_at", place=place.name)
-    nearest = None if place.lat is None or place.lon is None else gazetteer.nearest(place.lat, place.lon)
-    if nearest is None:
+    walk = _walk_to_nearest_stop(query, end)
+    if walk is None:
         return Cause("no_stops_nearby", lead, {})
-    walk = query.walker.shortest(end.locations, [gazetteer.location(nearest)])
-    said = message("nearest_stop", lead=lead, metres=walk.metres or 0, stop=gazetteer.stop(nearest).name)
-    if walk.radius <= (OPTIONS[walk.limit_name].most or 0):
-        return Cause("no_stops_nearby", said, {walk.limit_name: _rounded_up(walk.radius)})
+    nearest = walk.origin.stop if end is query.destination else walk.destination.stop
+    code = "nearest_stop_estimated" if walk.is_estimate else "nearest_stop"
+    said = message(code, lead=lead, metres=walk.metres or 0, stop=gazetteer.stop(nearest).name)
+    is_within_reach = walk.way.radius <= (OPTIONS[walk.limit_name].most or 0)
+    if is_within_reach and query.walker.shortest([walk.origin], [walk.destination]):
+        return Cause("no_stops_nearby", said, {walk.limit_name: _rounded_up(walk.way.radius)})
     instead = gazetteer.place_of(nearest).id
     if end is query.origin:
         return Cause("no_stops_nearby", said, {"from": instead})
@@ -76,11 +82,24 @@ def _cut_off(query: Query, end: End) -> Cause | None:
     return Cause("no_stops_nearby", said, {"via": [instead if each is end else each.id for each in query.via]})
 
 
+def _walk_to_nearest_stop(query: Query, end: End) -> Walk | None:
+    """Or from it, for the destination. Where no way leads to any stop, it is an estimate."""
+    gazetteer, inward = query.gazetteer, end is query.destination
+    placed = [location for location in end.locations if location.is_placed]
+    if not (placed and len(gazetteer.served)):
+        return None
+    near, _ = query.walker.within(placed[0], gazetteer.served, LONGEST_ACCESS, inward)
+    nearest = gazetteer.served.stop.item(near[0]) if len(near) else gazetteer.nearest(placed[0].lat, placed[0].lon)
+    assert nearest is not None
+    stop = [gazetteer.location(nearest)]
+    return query.walker.known(stop, placed) if inward else query.walker.known(placed, stop)
+
+
 def _too_restrictive(query: Query) -> Cause | None:
     """The rider's own limits first, each alone and back to its default; then the defaults too; then all together."""
     options = query.options
     own = [name for name in ("max_transfers", "modes", *_FILTERS) if getattr(options, name) != getattr(_USUAL, name)]
-    own += [name for name in _RANGES if getattr(options, name) < getattr(_USUAL, name)]
+    own += [name for name in _RANGES if _range(query, options, name) < _range(query, _USUAL, name)]
     usual = {name: getattr(_USUAL, name) for name in own}
     if cause := _first_that_works(query, [{name: value} for name, value in usual.items()]):
         return cause
@@ -94,9 +113,17 @@ def _too_restrictive(query: Query) -> Cause | None:
     return _first_that_works(query, tries + [{name: most} for name, most in widest.items()]) or all_lifted
 
 
+def _range(query: Query, options: Options, name: str) -> float:
+    """The defaults for walks depend on whether there is a map."""
+    return options.within if name == "within" else getattr(options.pedestrian(query.timetable.streets.exist), name)
+
+
 def _first_that_works(query: Query, tries: list[Fix]) -> Cause | None:
     for lifted in tries:
+        # A wider `max_access` is for getting to a stop. It must not turn walking all the way into the answer.
         wider = query.under(replace(query.options.for_one_journey(), **lifted))
+        if "max_access" in lifted and not query.via:
+            wider.walk_alone = None
         plan = _first_plan(wider)
         if plan is None:
             continue
@@ -105,7 +132,10 @@ def _first_that_works(query: Query, tries: list[Fix]) -> Cause | None:
         needs = {name: need for name in lifted if (need := _need(name, query, wider, plan))}
         if not needs:
             return Cause("too_restrictive", message("possible_with_wider_limits"), lifted)
-        said = message("possible_with", needs=[need.message for need in needs.values()])
+        is_sure = not any(need.message.code == "need_estimated_walk" for need in needs.values())
+        said = message(
+            "possible_with" if is_sure else "perhaps_possible_with", needs=[need.message for need in needs.values()]
+        )
         return Cause("too_restrictive", said, {name: need.value for name, need in needs.items()})
     return None
 
@@ -136,12 +166,14 @@ def _need(name: str, query: Query, wider: Query, plan: Plan) -> Need | None:
     if name == "within":
         hours = math.ceil(plan.span(query.direction, query.instant).end / 3600)
         return Need(message("need_hours", hours=hours, leaves=_leaves(query, plan)), hours) if hours > limit else None
-    too_long = [walk for walk in plan.walks if walk.limit_name == name and walk.radius > limit]
-    if not too_long:
+    walks = [walk for walk in plan.walks if walk.limit_name == name]
+    longest = max(walks, key=lambda walk: walk.way.radius, default=None)
+    if longest is None or longest.way.radius <= _range(query, query.options, name):
         return None
-    longest = max(too_long, key=lambda walk: walk.radius)
-    needed = min(_rounded_up(longest.radius), getattr(wider.options, name))
-    return Need(message("need_walk", metres=longest.metres or 0), needed)
+    needed = min(_rounded_up(longest.way.radius), _range(query, wider.options, name))
+    return Need(
+        message("need_estimated_walk" if longest.is_estimate else "need_walk", metres=longest.metres or 0), needed
+    )
 
 
 def _covered_time(query: Query, asked: datetime) -> Fix:

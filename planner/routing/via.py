@@ -4,13 +4,14 @@
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from planner.kernels.network import NEVER
 from planner.places.gazetteer import End
 from planner.routing.fastest import fastest, walk_all_the_way
 from planner.routing.front import Front
-from planner.routing.plan import Plan, Span, on_foot
+from planner.routing.plan import OnFoot, Plan, Ride, Span, on_foot
 from planner.routing.query import Query
 
 
@@ -21,15 +22,30 @@ class ViaJourney(NamedTuple):
 
 def via_journeys(query: Query, start: int) -> Iterator[ViaJourney]:
     """One journey for each time of arrival."""
-    while best := _Chain(query, query.limit).find(start):
-        latest_start, end = _span(query, best)
-        while later := _starting_later(query, latest_start, end):
-            best = min(best, later, key=lambda plan: plan.rank(query.direction, query.instant))
-            latest_start = _span(query, later).start
-        yield ViaJourney(best, latest_start)
-        if not best.rides:
-            return  # the walk could start at any time
-        start = latest_start + 1
+    while found := _Chain(query, query.limit).find(start):
+        best, latest_start = _tightened(query, found)
+        if _span(query, best).start < latest_start:  # the later ones have more transfers, and may hide one that has not
+            best = _tightened(query.under(replace(query.options, max_transfers=best.transfers)), best).plan
+        if best.rides:
+            yield ViaJourney(best, latest_start)
+            start = latest_start + 1
+            continue
+        # The walk could start at any time, so it beats all that follow, unless it may not be possible.
+        is_doubtful = any(map(query.walker.is_doubtful, best.walks))
+        if start == 0 or not is_doubtful:
+            yield ViaJourney(best, latest_start)
+        if not is_doubtful or query.options.max_walk_alone == 0:
+            return
+        query = query.under(replace(query.options, max_walk_alone=0))
+
+
+def _tightened(query: Query, plan: Plan) -> ViaJourney:
+    """The best of the journeys that end when this one does, and start no earlier."""
+    latest_start, end = _span(query, plan)
+    while later := _starting_later(query, latest_start, end):
+        plan = min(plan, later, key=lambda each: each.rank(query.direction, query.instant))
+        latest_start = _span(query, later).start
+    return ViaJourney(plan, latest_start)
 
 
 def _starting_later(query: Query, start: int, end: int) -> Plan | None:
@@ -62,7 +78,9 @@ class _Chain:
         while allowed >= 0 and (part := self._part_after(before, here, there, start, allowed)):
             leaves = _span(self.query, part).end + self.query.options.via_stay
             left = NEVER if boardings == NEVER else boardings - part.boardings
-            if rest := self._through([there, *further], leaves, left, part if part.legs else before):
+            # A rider who is at the via place from the outset is at one of the origin's own stops.
+            onward = there if part.legs or before else there.shared_with(here)
+            if rest := self._through([onward, *further], leaves, left, part if part.legs else before):
                 found.append(self._joined(*self.query.direction.ordered([part, rest])))
             if boardings == NEVER:
                 break
@@ -74,9 +92,10 @@ class _Chain:
         if before is None or part is None:
             return part
         earlier, later = self.query.direction.ordered([before, part])
-        if earlier.arrival + self.query.walker.walk(earlier.destination, later.origin).seconds <= later.departure:
+        across = self.query.walker.shortest([earlier.destination], [later.origin])
+        if part.legs and across and earlier.arrival + across.seconds <= later.departure:
             return part
-        # A place may be wide. Where there is no time to cross it, go on from the very stop.
+        # A place may be wide. Where there is no time to cross it, or no leg to cross it for, go on from the very stop.
         reached = before.destination if self.query.direction.is_forward else before.origin
         return self._part(here.only(reached), there, start, boardings)
 
@@ -89,22 +108,21 @@ class _Chain:
 
     def _joined(self, earlier: Plan, later: Plan) -> Plan:
         """With the walk across the via place, just before the later part leaves."""
-        legs = list(earlier.legs)
+        across: list[Ride | OnFoot] = []
         if earlier.legs and later.legs:
-            across = self.query.walker.walk(earlier.destination, later.origin)
-            leaves = later.legs[0].departure
-            legs += on_foot(across, leaves - across.seconds, leaves)
+            walk, leaves = self.query.walker.known([earlier.destination], [later.origin]), later.legs[0].departure
+            across = on_foot(walk, leaves - walk.seconds, leaves)
+        via_after = [*earlier.via_after, len(earlier.legs)]
+        for count in later.via_after:
+            # A via place with no leg of `later` before it is where `earlier` ends.
+            via_after.append(len(earlier.legs) + (len(across) + count if count else 0))
         return Plan(
             origin=earlier.origin if earlier.legs else later.origin,
             destination=later.destination if later.legs else earlier.destination,
             departure=earlier.departure,
             arrival=later.arrival,
-            legs=legs + later.legs,
-            via_after=(
-                *earlier.via_after,
-                len(earlier.legs),
-                *(len(legs) + count if count else len(earlier.legs) for count in later.via_after),
-            ),
+            legs=earlier.legs + across + later.legs,
+            via_after=tuple(via_after),
         )
 
 

@@ -69,7 +69,7 @@ class SharedFolder:
         """None if it is gone. A damaged one is removed, so that whoever has it writes it again."""
         path = self.path / notice.file
         try:
-            return store.open_mapped(path, base)
+            return store.open_mapped(Timetable, path, base)
         except FileNotFoundError:
             return None
         except store.Damaged:

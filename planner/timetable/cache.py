@@ -1,85 +1,74 @@
-"""Compiled timetables on disk, found by the content of the feed and of the code that builds them."""
+"""The three caches: timetables, streets, and the walks between them. Each entry is found by its input and its code."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Generic, Literal
 
 import xxhash
 
-from planner.base.errors import FeedError, LimitError
+from planner.base.errors import LimitError
 from planner.base.terminal import log
-from planner.gtfs.problems import Problem, summary
-from planner.sources.files import Source
 from planner.sources.folders import cache_folder, own_name, prune, remove_own, replacing
 from planner.timetable import store
-from planner.timetable.code_version import code_version
-from planner.timetable.tables import Timetable
+from planner.timetable.store import Stored
 
-BUILDERS = ("planner.gtfs.schedule", "planner.timetable.build", "planner.timetable.store")
-
-
-def load_timetable(sources: Sequence[Source], encoding: str | None) -> Timetable:
-    digests = [source.digest() for source in sources]
-    origin = own_name(repr([(source.name, source.origin, source.part) for source in sources]))
-    path = (
-        cache_folder()
-        / "timetables"
-        / f"{origin}-{_digest(code_version(*BUILDERS), encoding or '', *digests)}.timetable"
-    )
-    if timetable := _cached(path):
-        return timetable
-    from filelock import FileLock
-
-    built = None
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(path.with_name(f"{origin}.lock")):
-            if timetable := _cached(path):  # another process built it while this one waited
-                return timetable
-            built = _build(sources, digests, encoding)
-            for older in path.parent.glob(f"{origin}-*"):
-                remove_own(older)
-            prune(path.parent, ".timetable", origin)
-            with replacing(path) as file:
-                store.write(built, file)
-            built = None  # its memory is free before the file is mapped
-            return store.open_mapped(path)
-    except OSError as error:
-        log.warning(f"The timetable cannot be cached in {path.parent} ({error.strerror}). Set PLANNER_CACHE.")
-    memory = io.BytesIO()
-    store.write(built or _build(sources, digests, encoding), memory)
-    return store.read(memory.getvalue())
+Kind = Literal["timetable", "streets", "walks"]
+_FOLDERS = {"timetable": "timetables", "streets": "streets", "walks": "walks"}
 
 
-def _cached(path: Path) -> Timetable | None:
-    try:
-        timetable = store.open_mapped(path)
-    except OSError:
-        return None
-    except store.Damaged:
-        log.warning("The cached timetable is damaged, so it is built again.")
-        return None
-    with suppress(OSError):
-        path.touch()
-    return timetable
+class Entry(Generic[Stored]):
+    """Each `origin` keeps only its newest entry, which `key` tells from the others."""
+
+    def __init__(self, kind: Kind, holds: type[Stored], origin: str, key: str) -> None:
+        self._kind, self._holds, self._name = kind, holds, own_name(origin)
+        self._path: Path = cache_folder() / _FOLDERS[kind] / f"{self._name}-{key}.{kind}"
+
+    def get(self, build: Callable[[], Stored], is_enough: Callable[[Stored], bool] = bool) -> Stored:
+        """From the cache, if what is there `is_enough`; else it is built, and kept."""
+        if (found := self.kept()) and is_enough(found):
+            return found
+        from filelock import FileLock
+
+        built, folder = None, self._path.parent
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            with FileLock(folder / f"{self._name}.lock"):
+                if (found := self.kept()) and is_enough(found):  # another process built it while this one waited
+                    return found
+                built = self._built(build)
+                for older in folder.glob(f"{self._name}-*"):
+                    remove_own(older)
+                prune(folder, self._path.suffix, self._name)
+                with replacing(self._path) as file:
+                    store.write(built, file)
+                built = None  # its memory is free before the file is mapped
+                return store.open_mapped(self._holds, self._path)
+        except OSError as error:
+            log.warning(f"The {self._kind} cannot be cached in {folder} ({error.strerror}). Set PLANNER_CACHE.")
+        memory = io.BytesIO()
+        store.write(built or self._built(build), memory)
+        return store.read(self._holds, memory.getvalue())
+
+    def kept(self) -> Stored | None:
+        try:
+            found = store.open_mapped(self._holds, self._path)
+        except OSError:
+            return None
+        except store.Damaged:
+            log.warning(f"The cache's copy of the {self._kind} is damaged, so it is built again.")
+            return None
+        with suppress(OSError):
+            self._path.touch()
+        return found
+
+    def _built(self, build: Callable[[], Stored]) -> Stored:
+        try:
+            return build()
+        except MemoryError:
+            raise LimitError(f"This machine has too little memory to build the {self._kind}.") from None
 
 
-def _build(sources: Sequence[Source], digests: list[str], encoding: str | None) -> Timetable:
-    from planner.gtfs.schedule import read_schedule
-    from planner.timetable.build import build_timetable
-
-    try:
-        timetable = build_timetable(read_schedule(sources, encoding))
-    except MemoryError:
-        raise LimitError("This machine has too little memory to build the feed's timetable.") from None
-    if digests != [source.digest() for source in sources]:
-        raise FeedError("The feed changed while it was being read. Try again.")
-    timetable.about["version"] = _digest(encoding or "", *digests, *(source.name for source in sources))[:16]
-    if problems := [Problem(**problem) for problem in timetable.about["problems"]]:
-        log.getChild("problems").warning(summary(problems))
-    return timetable
-
-
-def _digest(*texts: str) -> str:
-    return xxhash.xxh3_128_hexdigest(repr(texts).encode())
+def digest(*texts: str) -> str:
+    return xxhash.xxh3_128_hexdigest(ascii(texts).encode())

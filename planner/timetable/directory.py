@@ -12,6 +12,7 @@ from planner.options import Options
 from planner.timetable.entities import Agency, Line, Stop
 from planner.timetable.tables import Timetable
 from planner.walking.locations import Location, Locations
+from planner.walking.terrain import Terrain
 from planner.walking.walker import Walker
 
 
@@ -27,7 +28,8 @@ class Directory:
         self._lines: dict[int, Line] = {}
 
     def walker(self, options: Options) -> Walker:
-        return Walker(options.pedestrian)
+        terrain = self._terrains[options.wheelchair]
+        return Walker(terrain, options.pedestrian(terrain.has_map))
 
     def location(self, stop: int) -> Location:
         return self.locations[stop]
@@ -94,6 +96,17 @@ class Directory:
     def line_counts(self) -> np.ndarray:
         """Per stop."""
         return np.diff(self.timetable.stops.lines.first)
+
+    @cached_property
+    def _terrains(self) -> dict[bool, Terrain]:
+        """By whether they are for a wheelchair."""
+        timetable, terrains = self.timetable, {}
+        for step_free in (False, True):
+            stops = timetable.stops.locations(
+                timetable.walks.footing(step_free).joins if timetable.streets.exist else None
+            )
+            terrains[step_free] = Terrain(stops, timetable.streets, timetable.pathways, step_free)
+        return terrains
 
     @cached_property
     def line_index(self) -> dict[str, int]:

@@ -10,7 +10,8 @@ from planner.timetable.tables import Timetable
 
 def make_rules(timetable: Timetable, options: Options, days: range, epoch: int) -> Rules:
     """For a search forward in time, whose times count from `epoch`."""
-    changing = Changing(options.max_walk, options.pedestrian.pace, options.transfer_time, options.transfer_margin)
+    pedestrian = options.pedestrian(timetable.streets.exist)
+    changing = Changing(pedestrian.max_walk, pedestrian.pace, options.transfer_time, options.transfer_margin)
     return Rules(timetable.calendar.days(days, epoch), allowed_vehicles(timetable, options), changing)
 
 

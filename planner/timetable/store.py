@@ -1,16 +1,15 @@
-"""A timetable as one file: a checksum, a JSON header, and aligned arrays. Nothing in it is code."""
+"""A named tuple of arrays as one file: a checksum, a JSON header, and aligned arrays. Nothing in it is code."""
 
 import json
 import mmap
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, Any, get_type_hints
+from typing import IO, Any, TypeVar, get_type_hints
 
 import numpy as np
 import xxhash
 
-from planner.timetable.tables import Timetable
-
+Stored = TypeVar("Stored")
 _ALIGNMENT = 64
 _CHECKSUM = 16  # bytes, at the end
 
@@ -19,17 +18,20 @@ class Damaged(Exception):
     """The file is not as it was written. Kernels check no index, so none of it may be used."""
 
 
-def write(timetable: Timetable, file: IO[bytes], base: Timetable | None = None) -> None:
+def write(stored: Any, file: IO[bytes], base: Any = None) -> None:
     """What it shares with `base` is left out, and reading it needs that base."""
     shared = dict(leaves(base)) if base else {}
     header: dict[str, Any] = {}
     arrays: list[Any] = []
+    written: dict[int, Any] = {}  # an array that has several names is written once
     size = 0
-    for name, value in leaves(timetable):
+    for name, value in leaves(stored):
         if value is shared.get(name):
             continue
-        if isinstance(value, np.ndarray):
-            header[name] = {"dtype": _describe(value.dtype), "shape": value.shape, "offset": size}
+        if id(value) in written:
+            header[name] = written[id(value)]
+        elif isinstance(value, np.ndarray):
+            header[name] = written[id(value)] = {"dtype": _describe(value.dtype), "shape": value.shape, "offset": size}
             arrays.append(np.ascontiguousarray(value).reshape(-1).view(np.uint8).data)
             size += value.nbytes + -value.nbytes % _ALIGNMENT
         else:
@@ -42,31 +44,33 @@ def write(timetable: Timetable, file: IO[bytes], base: Timetable | None = None) 
     file.write(checksum.digest())
 
 
-def open_mapped(path: Path, base: Timetable | None = None) -> Timetable:
+def open_mapped(kind: type[Stored], path: Path, base: Stored | None = None) -> Stored:
     with path.open("rb") as file:
         if path.stat().st_size <= _CHECKSUM:
             raise Damaged
-        return read(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), base)
+        return read(kind, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), base)
 
 
-def read(data: bytes | mmap.mmap, base: Timetable | None = None) -> Timetable:
+def read(kind: type[Stored], data: bytes | mmap.mmap, base: Stored | None = None) -> Stored:
     if xxhash.xxh3_128_digest(memoryview(data)[:-_CHECKSUM]) != data[-_CHECKSUM:]:
         raise Damaged
     end = data.find(b"\n") + 1
     header, start = json.loads(data[:end]), end + -end % _ALIGNMENT
     shared = dict(leaves(base)) if base else {}
+    arrays: dict[str, np.ndarray] = {}
 
     def restore(kind: Any, name: str) -> Any:
         if name in shared and name not in header:
             return shared[name]
         if kind is np.ndarray:
             entry = header[name]
-            return np.ndarray(entry["shape"], np.dtype(entry["dtype"]), data, start + entry["offset"])
+            array = np.ndarray(entry["shape"], np.dtype(entry["dtype"]), data, start + entry["offset"])
+            return arrays.setdefault(str(entry), array)
         if name in header:
             return header[name]
         return kind(**{field: restore(hint, f"{name}.{field}") for field, hint in get_type_hints(kind).items()})
 
-    return restore(Timetable, "")
+    return restore(kind, "")
 
 
 def leaves(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:

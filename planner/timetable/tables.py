@@ -7,14 +7,19 @@ import numpy as np
 from planner.base.arrays import Flag, Int32, Int64, layout, layout_of, records
 from planner.base.columns import Lists, Texts
 from planner.kernels.network import CHANGE, USUAL, Bounds, Changes, Changing, Hops, Network
+from planner.streets.tables import Streets
 from planner.timetable.calendar import Calendar
 from planner.timetable.direction import Direction
 from planner.walking.locations import Locations
-from planner.walking.pedestrian import LONGEST_WALK, TOP_SPEED, USUAL_SPEED, USUAL_TRANSFER_TIME, USUAL_WALK
+from planner.walking.pathways import Pathways
+from planner.walking.pedestrian import LONGEST_WALK, TOP_SPEED, USUAL_SPEED, USUAL_TRANSFER_TIME, usual_ranges
 
 # The quickest riders for whom each set of bounds holds.
-USUAL_RIDER = Changing(USUAL_WALK, pace=1.0, transfer_time=USUAL_TRANSFER_TIME, transfer_margin=0)
 ANY_RIDER = Changing(LONGEST_WALK, pace=USUAL_SPEED / TOP_SPEED, transfer_time=0, transfer_margin=0)
+
+
+def usual_rider(has_map: bool) -> Changing:
+    return Changing(usual_ranges(has_map).max_walk, pace=1.0, transfer_time=USUAL_TRANSFER_TIME, transfer_margin=0)
 
 
 class RunRecord(NamedTuple):
@@ -53,8 +58,8 @@ class Stops(NamedTuple):
     platforms: Lists  # the stops that it stands for as an end of a journey
     lines: Lists  # that call at it
 
-    def locations(self) -> Locations:
-        return Locations(np.arange(len(self.lat)), self.lat, self.lon, self.parent)
+    def locations(self, joins: np.ndarray | None = None) -> Locations:
+        return Locations(np.arange(len(self.lat)), self.lat, self.lon, self.parent, joins)
 
 
 class Spots(NamedTuple):
@@ -70,7 +75,15 @@ class Spots(NamedTuple):
     def changes_to(self, spots: np.ndarray, ways: np.ndarray) -> np.ndarray:
         """CHANGE records for walks to these spots, under the usual rule."""
         berth, end = self.first_berth[spots], self.first_berth[spots + 1]
-        return records(CHANGE, foot=ways["foot"], radius=ways["radius"], berth=berth, berths=end - berth, rule=USUAL)
+        return records(
+            CHANGE,
+            foot=ways["foot"],
+            fixed=ways["fixed"],
+            radius=ways["radius"],
+            berth=berth,
+            berths=end - berth,
+            rule=USUAL,
+        )
 
 
 class TransferRules(NamedTuple):
@@ -89,14 +102,25 @@ class BothWays(NamedTuple):
         return self.forward if direction.is_forward else self.backward
 
 
+class Footing(NamedTuple):
+    """For anyone, or for a wheelchair."""
+
+    changes: BothWays
+    joins: np.ndarray  # per stop: where it meets the streets. Empty without a map
+
+
 class Walks(NamedTuple):
     """The changes, and the bounds, which are built from those very changes."""
 
-    changes: BothWays
-    usual_bounds: Bounds  # for USUAL_RIDER and any who is slower
+    anyone: Footing
+    step_free: Footing
+    usual_bounds: Bounds  # for `usual_rider` and any who is slower
     any_bounds: Bounds
     usual_hops: Hops  # behind those, for live data to mend them
     any_hops: Hops
+
+    def footing(self, step_free: bool) -> Footing:
+        return self.step_free if step_free else self.anyone
 
 
 class Places(NamedTuple):
@@ -181,6 +205,8 @@ class Timetable(NamedTuple):
     spots: Spots
     transfer_rules: TransferRules
     ride_hops: Hops
+    pathways: Pathways
+    streets: Streets
     walks: Walks
     live: Live
 

@@ -12,10 +12,12 @@ from planner.base.columns import Lists, Texts
 from planner.base.terminal import progress
 from planner.gtfs.columns import release_memory
 from planner.gtfs.schedule import Schedule
+from planner.streets.tables import NO_STREETS
 from planner.timetable.build.berths import settle_berths
 from planner.timetable.build.bounds import ride_hops
 from planner.timetable.build.calendar import Services
 from planner.timetable.build.links import build_links
+from planner.timetable.build.pathways import cut_off_platforms, station_walks
 from planner.timetable.build.places import build_places, stop_platforms
 from planner.timetable.build.runs import build_runs
 from planner.timetable.build.stop_patterns import build_stop_patterns, measure_stop_patterns
@@ -41,7 +43,9 @@ def build_timetable(schedule: Schedule) -> Timetable:
         timezone, timezones = pd.factorize(schedule.agencies["timezone"])
         schedule.lines["timezone"] = timezone[schedule.lines["agency"]]
         services = Services(schedule)
-        berths = settle_berths(schedule, stop_patterns, line_counts=np.diff(stop_lines.first))
+        line_counts, pathways = np.diff(stop_lines.first), station_walks(schedule)
+        problems = schedule.problems + cut_off_platforms(schedule, pathways, line_counts > 0)
+        berths = settle_berths(schedule, stop_patterns, line_counts, np.union1d(pathways.source, pathways.target))
         measured = aside.submit(measure_stop_patterns, stop_patterns, pattern_shapes, shapes, schedule.stops)
         runs, layouts = build_runs(schedule, stop_patterns, berths, times.departures)
         patterns = build_patterns(runs, layouts, times.arrivals, times.departures, any_service=services.any_day)
@@ -52,17 +56,17 @@ def build_timetable(schedule: Schedule) -> Timetable:
         release_memory()
         forward, backward = networks(patterns, links, int(berths.spots.first_berth[-1]))
         rides = ride_hops(forward, patterns.hops, berths.spots)
-        platforms = stop_platforms(schedule.stops, np.diff(stop_lines.first) > 0)
+        platforms = stop_platforms(schedule.stops, line_counts > 0)
         stop_frame = schedule.stops.assign(spot=berths.spot, berth=berths.of_stop)
         stops = _columns(Stops, stop_frame, platforms=platforms, lines=stop_lines)
         advance(1)
-        walks = build_walks(stops.locations(), berths.spots, berths.rules, rides)
+        walks = build_walks(stops.locations(), berths.spots, berths.rules, rides, pathways, NO_STREETS)
         release_memory()
         advance(1)
 
         pattern_shapes, metres = measured.result()
         return Timetable(
-            about={"feeds": schedule.feeds, "problems": [asdict(problem) for problem in schedule.problems]},
+            about={"feeds": schedule.feeds, "problems": [asdict(problem) for problem in problems]},
             agencies=_columns(Agencies, schedule.agencies),
             lines=_columns(Lines, schedule.lines),
             stops=stops,
@@ -76,6 +80,8 @@ def build_timetable(schedule: Schedule) -> Timetable:
             spots=berths.spots,
             transfer_rules=berths.rules,
             ride_hops=rides,
+            pathways=pathways,
+            streets=NO_STREETS,
             walks=walks,
             live=NOT_LIVE,
         )

@@ -50,8 +50,8 @@ class Berths:
         return self.spots.first_berth[self.spot].astype(np.int32)
 
 
-def settle_berths(schedule: Schedule, stop_patterns: Lists, line_counts: np.ndarray) -> Berths:
-    """`line_counts` are per stop."""
+def settle_berths(schedule: Schedule, stop_patterns: Lists, line_counts: np.ndarray, on_pathways: np.ndarray) -> Berths:
+    """`line_counts` are per stop. The stops `on_pathways` may share a position, and yet lie on different levels."""
     served = line_counts > 0
     trip_stop_pattern = schedule.trips["stop_pattern"].to_numpy()
 
@@ -74,10 +74,11 @@ def settle_berths(schedule: Schedule, stop_patterns: Lists, line_counts: np.ndar
     named = sorted(
         {side for pair, between in rows.items() for whos in between for side in zip(pair, whos, strict=True)}
     )
-    spot = _spots(schedule.stops, [stop for stop, _ in named])
+    spot = _spots(schedule.stops, [*(stop for stop, _ in named), *on_pathways.tolist()])
     singled = [(stop, who) for stop, who in named if who != ANYONE]
     spots = spot.max() + 1
     first = group_offsets(np.concatenate([np.arange(spots), spot[[stop for stop, _ in singled]]]), spots)
+    limits.check(np.diff(first).max(), limits.BERTHS, "Routes and trips that transfers.txt singles out at one stop")
 
     # For each stop, the berths that a row's side covers, each with the sides that cover it.
     covered: dict[tuple[int, Who], list[tuple[int, set[Who]]]] = defaultdict(list)

@@ -3,45 +3,74 @@
 import numpy as np
 
 from planner.base.arrays import group_offsets, read_only, records
-from planner.kernels.network import ALLOWED, CHANGE, CHANGE_LIST, USUAL, Changes
+from planner.kernels.network import ALLOWED, CHANGE, CHANGE_LIST, FORBIDDEN, NONE, USUAL, Changes
 from planner.timetable.tables import BothWays, Spots, TransferRules
 from planner.walking.between_stops import StopWalks, walks_between
-from planner.walking.locations import Locations
+from planner.walking.terrain import Terrain
+from planner.walking.ways import NO_WAY
 
 
-def build_changes(stops: Locations, spots: Spots, rules: TransferRules) -> BothWays:
+def build_changes(terrain: Terrain, spots: Spots, rules: TransferRules) -> BothWays:
     """Every spot has a list, which leads only to spots that have service."""
     spot = spots.of_berth()
     wanted = [
         np.c_[spot[each["source"]], spot[each["target"]]] for each in (rules.general, rules.exceptions, rules.linked)
     ]
-    walks = walks_between(stops.take(spots.stop), spots.served, np.concatenate(wanted))
+    walks = walks_between(terrain, terrain.stops.take(spots.stop), spots.served, np.concatenate(wanted))
+    a, b = spots.stop[walks.here], spots.stop[walks.there]
+    forward = _listed(spots, walks, walks.outward, _binding(terrain, a, b))
+    backward = _listed(spots, walks, walks.inward, _binding(terrain, b, a))
     return BothWays(
-        forward=_one_way(spots, walks, walks.outward, rules.general, rules.exceptions),
-        backward=_one_way(spots, walks, walks.inward, _turned(rules.general), _turned(rules.exceptions)),
+        forward=_one_way(spots, walks, forward, walks.outward, rules.general, rules.exceptions),
+        backward=_one_way(spots, walks, backward, walks.inward, _turned(rules.general), _turned(rules.exceptions)),
     )
+
+
+def _binding(terrain: Terrain, source: np.ndarray, target: np.ndarray) -> np.ndarray | bool:
+    """A feed's times for changes take no account of lifts, so a wheelchair needs at least what pathways say."""
+    if not (terrain.step_free and terrain.pathways.exist):
+        return False
+    pathways = terrain.pathways
+    by_doors = (np.diff(pathways.exits.first)[source] > 0) | (np.diff(pathways.entrances.first)[target] > 0)
+    return (pathways.rows(source, target) != NONE) | by_doors
+
+
+def _listed(spots: Spots, walks: StopWalks, ways: np.ndarray, binding: np.ndarray | bool) -> np.ndarray:
+    listed = spots.changes_to(walks.there, ways)
+    listed["rule"][walks.together], listed["binding"] = ALLOWED, binding
+    return listed
+
+
+def _close_impossible(changes: np.ndarray, has_no_way: np.ndarray) -> None:
+    """Only a rule with a time of its own holds where there is no way to walk, and then not against pathways."""
+    changes["rule"][has_no_way & ((changes["rule"] == ALLOWED) | changes["binding"])] = FORBIDDEN
 
 
 def _turned(rules: np.ndarray) -> np.ndarray:
     return records(rules.dtype, source=rules["target"], target=rules["source"], rule=rules["rule"])
 
 
-def _one_way(spots: Spots, walks: StopWalks, ways: np.ndarray, general: np.ndarray, exceptions: np.ndarray) -> Changes:
+def _one_way(
+    spots: Spots, walks: StopWalks, listed: np.ndarray, ways: np.ndarray, general: np.ndarray, exceptions: np.ndarray
+) -> Changes:
     spot, count = spots.of_berth(), len(spots.stop)
     pairs = walks.here * count + walks.there
 
     def walk_of(rules: np.ndarray) -> np.ndarray:
         return pairs.searchsorted(spot[rules["source"]] * count + spot[rules["target"]])
 
-    listed = spots.changes_to(walks.there, ways)
-    listed["rule"][walks.together] = ALLOWED
     listed["rule"][walk_of(general)] = general["rule"]
 
     exceptions = exceptions[np.lexsort((exceptions["target"], exceptions["source"]))]
     excepted = listed.take(walk_of(exceptions))
     excepted["berth"], excepted["berths"], excepted["rule"] = exceptions["target"], 1, exceptions["rule"]
+    has_no_way = ways["source"] == NO_WAY
+    _close_impossible(excepted, has_no_way[walk_of(exceptions)])
+    _close_impossible(listed, has_no_way)
 
-    rank = np.where(listed["rule"] == USUAL, listed["radius"] + 1, 0)  # those with a rule first, then the nearest
+    rank = np.where(
+        listed["rule"] == USUAL, listed["radius"].astype(np.int64) + 1, 0
+    )  # those with a rule first, then the nearest
     listed = listed.take(np.argsort(walks.here << 32 | rank, kind="stable"))
     first_change = group_offsets(walks.here, count)
     first_exception = len(listed) + group_offsets(exceptions["source"], len(spot))

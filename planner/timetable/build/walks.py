@@ -1,16 +1,36 @@
 """All of a timetable that depends on how riders walk."""
 
-from planner.kernels.network import Hops
+import numpy as np
+
+from planner.kernels.network import Changing, Hops
+from planner.kernels.street_graph import JOIN
+from planner.streets.tables import Streets
 from planner.timetable.build.bounds import build_bounds, with_changes
 from planner.timetable.build.changes import build_changes
-from planner.timetable.tables import ANY_RIDER, USUAL_RIDER, Spots, TransferRules, Walks
+from planner.timetable.tables import ANY_RIDER, Footing, Spots, TransferRules, Walks, usual_rider
 from planner.walking.locations import Locations
+from planner.walking.pathways import Pathways
+from planner.walking.terrain import Terrain
 
 
-def build_walks(stops: Locations, spots: Spots, rules: TransferRules, rides: Hops) -> Walks:
-    changes, xyz = build_changes(stops, spots, rules), stops.xyz[spots.stop]
-    usual_hops = with_changes(rides, changes.forward, USUAL_RIDER, spots)
-    any_hops = with_changes(rides, changes.forward, ANY_RIDER, spots)
-    return Walks(
-        changes, build_bounds(usual_hops, spots, xyz), build_bounds(any_hops, spots, xyz), usual_hops, any_hops
-    )
+def build_walks(
+    stops: Locations, spots: Spots, rules: TransferRules, rides: Hops, pathways: Pathways, streets: Streets
+) -> Walks:
+    terrain = Terrain(stops, streets, pathways, step_free=False)
+    anyone = step_free = _footing(terrain, spots, rules)
+    if not terrain.is_flat:
+        step_free = _footing(Terrain(stops, streets, pathways, step_free=True), spots, rules)
+
+    def hops(rider: Changing) -> Hops:
+        """A wheelchair may join another way, and so have the shorter walk."""
+        found = with_changes(rides, anyone.changes.forward, rider, spots)
+        return found if step_free is anyone else with_changes(found, step_free.changes.forward, rider, spots)
+
+    usual_hops, any_hops, xyz = hops(usual_rider(streets.exist)), hops(ANY_RIDER), stops.xyz[spots.stop]
+    usual_bounds, any_bounds = build_bounds(usual_hops, spots, xyz), build_bounds(any_hops, spots, xyz)
+    return Walks(anyone, step_free, usual_bounds, any_bounds, usual_hops, any_hops)
+
+
+def _footing(terrain: Terrain, spots: Spots, rules: TransferRules) -> Footing:
+    joins = terrain.stops.joins
+    return Footing(build_changes(terrain, spots, rules), np.empty(0, JOIN) if joins is None else joins)

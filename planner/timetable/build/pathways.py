@@ -1,0 +1,37 @@
+"""pathways.txt as walks inside stations, and a count of the platforms that it leaves cut off."""
+
+import numpy as np
+
+from planner.gtfs.kinds import ENTRANCE, PLATFORM
+from planner.gtfs.problems import Problem
+from planner.gtfs.schedule import Schedule
+from planner.kernels.network import NONE
+from planner.timetable.access import NOT_ACCESSIBLE
+from planner.walking.pathways import Pathways
+from planner.walking.stations import StationStops, build_pathways
+
+
+def station_walks(schedule: Schedule) -> Pathways:
+    stops = schedule.stops
+    kind, lat = stops["kind"].to_numpy(), stops["lat"].to_numpy()
+    columns = StationStops(
+        lat=lat,
+        lon=stops["lon"].to_numpy(),
+        is_platform=kind == PLATFORM,
+        is_entrance=(kind == ENTRANCE) & ~np.isnan(lat),
+        bars_wheelchairs=stops["wheelchair"].to_numpy() == NOT_ACCESSIBLE,
+    )
+    return build_pathways(schedule.pathways, columns)
+
+
+def cut_off_platforms(schedule: Schedule, pathways: Pathways, served: np.ndarray) -> list[Problem]:
+    """In a station with pathways, every platform should have a way in and a way out."""
+    rows, station = schedule.pathways, schedule.stops["parent"].to_numpy()
+    first_line = rows.groupby(station[rows["from_stop"]])["file_line"].min().drop(NONE, errors="ignore")
+    is_open = (np.diff(pathways.exits.first) > 0) & (np.diff(pathways.entrances.first) > 0)
+    cut_off = np.flatnonzero(served & np.isin(station, first_line.index) & ~is_open)
+    if not len(cut_off):
+        return []
+    kind = "platform that pathways do not join to an entrance both ways, walked to from its own position"
+    example = f"stop_id {schedule.stops['id'].iloc[cut_off[0]]!r}"
+    return [Problem(kind, len(cut_off), "pathways.txt", int(first_line[station[cut_off[0]]]), example)]

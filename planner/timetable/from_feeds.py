@@ -1,0 +1,33 @@
+"""The timetable of some feeds: from the cache, or built."""
+
+from collections.abc import Sequence
+
+from planner.base.errors import FeedError
+from planner.base.terminal import log
+from planner.gtfs.problems import Problem, summary
+from planner.sources.files import Source
+from planner.timetable.cache import Entry, digest
+from planner.timetable.code_version import code_version
+from planner.timetable.tables import Timetable
+
+BUILDERS = ("planner.gtfs.schedule", "planner.timetable.build", "planner.timetable.store")
+
+
+def load_timetable(sources: Sequence[Source], encoding: str | None) -> Timetable:
+    digests = [source.digest() for source in sources]
+    origin = repr([(source.name, source.origin, source.part) for source in sources])
+
+    def build() -> Timetable:
+        from planner.gtfs.schedule import read_schedule
+        from planner.timetable.build import build_timetable
+
+        timetable = build_timetable(read_schedule(sources, encoding))
+        if digests != [source.digest() for source in sources]:
+            raise FeedError("The feed changed while it was being read. Try again.")
+        timetable.about["version"] = digest(encoding or "", *digests, *(source.name for source in sources))[:16]
+        timetable.about["origin"] = digest(origin)
+        if problems := [Problem(**problem) for problem in timetable.about["problems"]]:
+            log.getChild("problems").warning(summary(problems))
+        return timetable
+
+    return Entry("timetable", Timetable, origin, digest(code_version(*BUILDERS), encoding or "", *digests)).get(build)

@@ -1,0 +1,80 @@
+"""A timetable whose walks follow a street map."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import xxhash
+
+from planner.base.errors import MapError
+from planner.base.terminal import progress
+from planner.kernels.network import NONE
+from planner.sources.map_files import MapFile
+from planner.streets.area import area_around
+from planner.streets.tables import Streets
+from planner.timetable import store
+from planner.timetable.cache import Entry, digest
+from planner.timetable.code_version import code_version
+from planner.timetable.from_feeds import BUILDERS
+from planner.timetable.tables import Timetable, Walks
+from planner.walking.pedestrian import LONGEST_ACCESS
+
+_MARGIN = 3000  # metres kept beyond what the feed needs, so that the next one, with a few new stops, still fits
+
+
+def with_streets(timetable: Timetable, maps: Sequence[MapFile]) -> Timetable:
+    """Raises a `MapError` if the maps cannot be read, or lie by none of the stops."""
+    stops, labels = timetable.stops, [each.label for each in maps]
+    served = np.flatnonzero((np.diff(stops.lines.first) > 0) & ~np.isnan(stops.lat))
+    streets = _load_streets(maps, stops.lat[served], stops.lon[served])
+    elsewhere = MapError(
+        f"No way of {' and '.join(labels)} is near any stop of the feed. Is it a map of another place?"
+    )
+    if not streets.exist:
+        raise elsewhere
+
+    def build() -> Walks:
+        from planner.timetable.build.walks import build_walks
+
+        with progress("Finding the walks between stops"):
+            rules, rides = timetable.transfer_rules, timetable.ride_hops
+            return build_walks(stops.locations(), timetable.spots, rules, rides, timetable.pathways, streets)
+
+    version = digest(timetable.about["version"], streets.about["version"])
+    origin = repr([timetable.about["origin"], *(each.origin for each in maps)])
+    walks = Entry("walks", Walks, origin, digest(code_version(*BUILDERS), version)).get(build)
+    has_entrance = np.diff(timetable.pathways.exits.first)[served] > 0
+    off_the_map = walks.anyone.joins["edge"][served] == NONE
+    if off_the_map.all():
+        raise elsewhere
+    about = {
+        "maps": labels,
+        "junctions": len(streets.graph.xyz),
+        "broken_ways": streets.about["broken_ways"],
+        "stops_off_map": int(np.count_nonzero(off_the_map & ~has_entrance)),
+    }
+    return timetable._replace(
+        about=timetable.about | {"version": version[:16], "streets": about}, streets=streets, walks=walks
+    )
+
+
+def _load_streets(maps: Sequence[MapFile], lat: np.ndarray, lon: np.ndarray) -> Streets:
+    """A map is read again only when it changes, or when a feed reaches beyond what was kept of it."""
+    key = digest(code_version("planner.streets.build", "planner.timetable.store"), *(each.version for each in maps))
+    entry = Entry("streets", Streets, repr([each.origin for each in maps]), key)
+    needed = area_around(lat, lon, LONGEST_ACCESS)
+
+    def build() -> Streets:
+        from planner.streets.build import build_streets
+
+        area = area_around(lat, lon, LONGEST_ACCESS + _MARGIN)
+        if kept := entry.kept():  # another feed may use this map too
+            area = np.union1d(area, kept.area)
+        streets = build_streets(maps, area)
+        content = xxhash.xxh3_128()
+        for _, value in store.leaves(streets):
+            if isinstance(value, np.ndarray):
+                content.update(value.reshape(-1).view(np.uint8).data)
+        streets.about["version"] = content.hexdigest()
+        return streets
+
+    return entry.get(build, is_enough=lambda streets: bool(np.isin(needed, streets.area).all()))
