@@ -15,7 +15,7 @@ from planner.base.errors import InputError
 from planner.base.messages import Message
 from planner.base.parsing import with_defaults
 from planner.journeys.boards import board
-from planner.journeys.results import Board, Result, Trip
+from planner.journeys.results import Board, Result, Trip, WalkResult
 from planner.live.notes import live_notes, unless_stale
 from planner.loading import load_feeds
 from planner.options import (
@@ -25,6 +25,7 @@ from planner.options import (
     RULE_OPTIONS,
     STOP_OPTIONS,
     TRIP_OPTIONS,
+    WALK_OPTIONS,
     Options,
 )
 from planner.places.gazetteer import Gazetteer, Match, Place
@@ -45,6 +46,7 @@ if TYPE_CHECKING:
     from planner.analysis.reach import Reach
     from planner.live.poller import Poller
     from planner.routing.problem import TransitProblem
+    from planner.streets.problem import StreetProblem
 
 Time = str | datetime.date
 
@@ -65,14 +67,20 @@ class Planner:
 
     @classmethod
     def open(
-        cls, *feeds: Any, headers: Headers | None = None, realtime: Any = (), encoding: str | None = None
+        cls,
+        *feeds: Any,
+        headers: Headers | None = None,
+        realtime: Any = (),
+        encoding: str | None = None,
+        streets: Any = None,
     ) -> "Planner":
         """Open zips, folders, URLs, catalogue ids or `gtfs_kit.Feed`s; with none, the sample.
 
         They are compiled once, and then read from the cache. `headers` are sent with downloads.
         `realtime` is a file or URL of GTFS-Realtime, or several. `encoding` is that of files that are not Unicode.
+        `streets` is an OpenStreetMap file or URL, `auto` or `none`.
         """
-        return cls(*load_feeds(feeds, headers or {}, realtime, encoding))
+        return cls(*load_feeds(feeds, headers or {}, realtime, encoding, streets))
 
     def route(self, origin: Place, destination: Place, /, **options: Any) -> Result:
         """The fastest journey, or with `count` several. `planner.options.Options` lists the options."""
@@ -84,6 +92,22 @@ class Planner:
 
         query = self.query(origin, destination, options)
         return route(query, self._notes_on(query.timetable), say, missed)
+
+    def walk(self, origin: Place, destination: Place, /, **options: Any) -> WalkResult | None:
+        """The quickest walk, with its path and directions; or None if there is no way."""
+        from planner.journeys.walks import find_walk
+
+        parsed, resolve = Options.parse(options, WALK_OPTIONS), self.gazetteer.resolve
+        return find_walk(self.gazetteer, resolve(origin), resolve(destination), parsed, self.effort(), self.notes, say)
+
+    def walk_problem(self, origin: Place, destination: Place, /, wheelchair: bool | None = None) -> "StreetProblem":
+        """A walk along streets, as a problem for `planner.search`."""
+        from planner.journeys.walks import street_problem
+
+        walker, resolve = self.gazetteer.walker(Options.parse({"wheelchair": wheelchair})), self.gazetteer.resolve
+        return street_problem(
+            walker, walker.quickest(walker.walks(resolve(origin).locations, resolve(destination).locations))
+        )
 
     def stops(self, name: Place, /, **options: Any) -> list[Match]:
         """The `count` places that best fit a name or code, or that are nearest to a point."""
@@ -147,11 +171,11 @@ class Planner:
         calendar, day = self.timetable.calendar, local(query.instant, query.origin.place.timezone)
         if not calendar.covers(day):
             raise InputError(calendar.not_covering(day))
-        if query.walk_alone is not None:
+        if any(walk.is_near for walk in query.direct_walks):
             raise InputError("These places are a walk apart. Choose two that need a ride.")
 
         def print_plan(plan: Plan) -> str:
-            journey = build_journey(query, plan, {})
+            journey = build_journey(query, plan, {}, say)
             return journey_text(journey, journey.departure, query.options.wheelchair)
 
         return TransitProblem(query, query.ahead, Corner(0, query.max_transfers), query.limit, print_plan)
@@ -205,6 +229,9 @@ class Planner:
         unlimited.time_limit = math.inf
         stop_id = self.timetable.stops.id[0]
         unlimited.route(stop_id, stop_id, depart="2000-01-01")  # not now, which could download live data
+        if self.timetable.streets.exist:
+            point = self.gazetteer.served[0]
+            unlimited.route((point.lat + 1e-4, point.lon), stop_id, depart="2000-01-01")
         if fully:
             unlimited.stops("?")
             unlimited.reach(stop_id, depart="2000-01-01")

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from planner import Planner
-from planner.timetable.cache import BUILDERS
 from planner.timetable.code_version import source_files
+from planner.timetable.from_feeds import BUILDERS
 from tests.support import arrival, write_feed, zipped
 
 

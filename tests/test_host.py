@@ -130,7 +130,7 @@ def test_a_users_files_in_the_state_folder_stay(feed):
 def test_a_folder_of_other_code_or_with_damage_is_not_used(feed, fault, monkeypatch):
     folder = Worker(feed).folder
     if fault == "other code":
-        monkeypatch.setattr("planner.server.shared_folder.code_version", lambda: "another")
+        monkeypatch.setattr("planner.server.shared_folder.code_version", lambda *modules: "another")
         own = Worker(feed).folder
         shutil.rmtree(own)
         shutil.copytree(folder, own)
@@ -168,7 +168,7 @@ def test_a_folder_that_cannot_be_written_shows(feed):
 
 def test_no_keeper_of_other_code_writes_for_a_running_server(feed, monkeypatch):
     worker = Worker(feed)
-    monkeypatch.setattr("planner.server.keeper.code_version", lambda: "the one before an upgrade")
+    monkeypatch.setattr("planner.server.keeper.code_version", lambda *modules: "the one before an upgrade")
     publish(feed, "8:20")
     worker.host._keep_feed()
     worker.catch_up()

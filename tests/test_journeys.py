@@ -60,10 +60,23 @@ def test_advice(city):
     assert close.route("A", "B", depart="2026-03-04T08:00").advice == []
 
 
+def test_a_via_place_that_holds_the_origin_is_crossed_on_foot(city):
+    stops = {"A": {"stop_name": "Hub", "stop_lat": "61"}, "B": {"stop_name": "Hub", "stop_lat": "61.003"}}
+    hub = city("1: B 8:00, C 8:10", "1: B 8:30, C 8:40", "2: C 9:00, A 9:10", stops=stops)
+    (journey,) = hub.route("A", "C", depart="2026-03-04T07:59", via="Hub").journeys
+    assert (journey.legs[0].origin.stop_id, f"{journey.arrival:%H:%M}") == ("A", "08:40")
+
+
 def test_via_spends_its_transfers_where_they_are_needed(city):
     both = city(*TWO_RIDES, "3: A 7:55, C 8:40", "4: C 8:35, D 8:50", "4: C 8:45, D 9:00")
     found = [both.route("A", "D", depart=MORNING, via="C", max_transfers=most).journeys[0] for most in (None, 1)]
     assert [(f"{j.arrival:%H:%M}", j.transfers) for j in found] == [("08:50", 2), ("09:00", 1)]
+
+
+def test_a_rider_does_not_wait_at_a_via_place_for_nothing(city):
+    town = city("1: A 8:00, B 8:30", "2: A 8:00, X 8:05", "3: X 8:10, B 8:15", stops={"C": {"stop_lat": "60.029"}})
+    (journey,) = town.route("A", "C", arrive_by="2026-03-04T12:00", via="B").journeys
+    assert f"{journey.arrival:%H:%M}" == "08:33"
 
 
 def test_via_leaves_time_to_cross_a_wide_place(city):
@@ -141,6 +154,16 @@ def test_a_journey_months_away_is_found_and_offered(tmp_path):
     city = Planner.open(write(tables, tmp_path))
     for asked in ("2026-09-01T08:00", "2028-01-01T08:00", "2026-01-01T08:00"):
         assert city.route("A", "B", depart=asked).reason.fix == {"depart": "2026-03-03T08:00+02:00"}
+
+
+def test_a_page_that_ends_early_does_not_say_that_there_are_no_more_journeys(city):
+    every_minute = {"trip_id": "t1", "start_time": "8:00", "end_time": "19:00", "headway_secs": "60"}
+    stops = {"B": {"stop_lat": "60.002"}}
+    town = city("1: A 8:00, B 8:04", "2: A 20:00, B 20:01", stops=stops, frequencies=[every_minute])
+    asked = {"depart": MORNING, "count": 2, "within": 14}
+    empty = town.route("A", "B", cursor=town.route("A", "B", **asked).later, **asked)
+    assert (empty.journeys, len(town.route("A", "B", cursor=empty.later, **asked).journeys)) == ([], 1)
+    assert "no more journeys" not in empty.reason.message
 
 
 def test_a_cursor_goes_with_its_own_time_only(city):

@@ -2,7 +2,9 @@
 
 import re
 
+from planner.streets.tables import KINDS
 from planner.text.english import ENGLISH
+from planner.walking.pathways import MODES
 from tests.conftest import ROOT
 
 
@@ -13,5 +15,11 @@ def test_every_code_has_words_and_all_words_have_a_use():
     used = set(re.findall(r'\bmessage\(\s*"(\w+)"', source))
     assert len(used) > 20
     assert used <= ENGLISH.keys()
+    built = tuple(re.findall(r'message\(f"(\w+)\{', source))  # the starts of codes that are put together
     named = set(re.findall(r'"(\w+)"', source))
-    assert {code for code in ENGLISH if code.removeprefix("need_without_") not in named} == set()
+    assert {code for code in ENGLISH if code not in named and not code.startswith(built)} == set()
+
+
+def test_every_kind_of_way_has_words():
+    said = [kind for kind in (*KINDS, *MODES.values()) if "gate" not in kind and kind != "moving_walkway"]
+    assert {f"way_{kind}" for kind in said} <= ENGLISH.keys()

@@ -103,6 +103,19 @@ def single_stops(reference):
     return [stop for stop, row in reference.timetable.stops.rows.items() if row.get("location_type") != "1"]
 
 
+def test_no_via_journey_with_as_few_transfers_is_shorter(world):
+    city, reference, queries = world
+    for origin, destination, options in with_vias(queries, single_stops(reference)):
+        for journey in city.route(origin, destination, **options).journeys:
+            back = {key: value for key, value in options.items() if key not in ("depart", "arrive_by")}
+            if "depart" in options:
+                back["arrive_by"], ours = journey.arrival.isoformat(), journey.departure
+            else:
+                back["depart"], ours = journey.departure.isoformat(), journey.arrival
+            expected = fastest_via(reference, origin, destination, **back | {"max_transfers": journey.transfers})
+            assert ours.timestamp() == expected, (origin, destination, options)
+
+
 def test_via_arrives_first_or_leaves_last_as_fastest_journeys_end_to_end_do(world):
     city, reference, queries = world
     for origin, destination, options in with_vias(queries, single_stops(reference)):
@@ -113,14 +126,10 @@ def test_via_arrives_first_or_leaves_last_as_fastest_journeys_end_to_end_do(worl
 
 
 def test_the_legs_of_a_via_journey_meet_and_never_overlap(world):
-    """By way of stops and stations that are apart from both ends."""
     city, reference, queries = world
-    stops = reference.timetable.stops
-    for origin, destination, options in with_vias(queries, list(stops.rows)):
-        ends = {*stops.spots(origin), *stops.spots(destination)}
-        if all(ends.isdisjoint(stops.spots(place)) for place in options["via"]):
-            for journey in city.route(origin, destination, count=2, **options).journeys:
-                check_via_journey(reference, journey.to_dict(), origin, destination, **options)
+    for origin, destination, options in with_vias(queries, list(reference.timetable.stops.rows)):
+        for journey in city.route(origin, destination, count=2, **options).journeys:
+            check_via_journey(reference, journey.to_dict(), origin, destination, **options)
 
 
 def test_each_fix_gives_a_journey(world):

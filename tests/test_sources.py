@@ -382,7 +382,7 @@ def test_a_download_that_starts_later_waits_for_its_day(server, old, running, tm
     server.files["/feed.zip"] = [old, running("20260401", "20261231", "8:20")]
     Planner.open(feeds)
     Planner.open(feeds)
-    monkeypatch.setattr("planner.timetable.cache._build", lambda *arguments: pytest.fail("compiled again"))
+    monkeypatch.setattr("planner.timetable.build.build_timetable", lambda *arguments: pytest.fail("compiled again"))
     city = Planner.open(feeds)
     assert arrival(city) == "08:10"
     assert city.messages[0].code == "older_copy"

@@ -28,7 +28,7 @@ class _Delivery(WorkerPlugin):
     def setup(self, worker: Any) -> None:
         if self.version != code_version("planner.facade"):  # the kernels trust the arrays' layout
             raise InputError("The Dask workers have another version of planner. Install the same one on all.")
-        self.matrix = Matrix(store.read(self.content), self.question)
+        self.matrix = Matrix(store.read(Timetable, self.content), self.question)
 
     def teardown(self, worker: Any) -> None:
         self.matrix.effort.abandon()

@@ -55,6 +55,7 @@ class _Builder:
         self.timetable, self.start, self.end, self.options = timetable, start, end, options
         self.network, self.days = timetable.forward, timetable.calendar.service_days(start, end)
         self.rules = make_rules(timetable, options, self.days, start)
+        self.changes = timetable.walks.footing(options.wheelchair).changes.forward
         self.graph = nx.DiGraph(start=self._moment(start), end=self._moment(end))
         self.arrivals: dict[_Call, Node] = {}
         self.departures: dict[_Call, Node] = {}
@@ -118,7 +119,7 @@ class _Builder:
                 self._join(("wait", berth, time), ("wait", berth, later), "wait")
 
     def add_changes(self) -> None:
-        changes = all_changes(self.timetable.walks.changes.forward, self.rules.changing)
+        changes = all_changes(self.changes, self.rules.changing)
         for alighted in self.alightings.values():
             for berth, node in alighted:
                 own = changes.items[changes.first[berth] : changes.first[berth + 1]]
@@ -134,7 +135,9 @@ class _Builder:
                 node = self.arrivals.get(_Call(link["run"], day, position[junction["call"]]))
                 if node is None:
                     continue
-                for onward_day in found[: linked_days(network, self.rules, index, number, found)].tolist():
+                for onward_day in found[
+                    : linked_days(network, self.changes, self.rules, index, number, found)
+                ].tolist():
                     onward = _Call(link["to_run"], self.days[onward_day], position[junction["to_call"]])
                     if onward in self.departures:
                         self._join(node, self.departures[onward], "stay" if junction["seated"] else "change")
@@ -154,16 +157,20 @@ class _Builder:
 
     def _add_walks(self, stop: int) -> None:
         stops, walker = self.timetable.stops, self.directory.walker(self.options)
-        walks = walker.seconds_alone([self.directory.location(stop)], self.directory.locations)
-        for near in np.flatnonzero(walks < NEVER).tolist():
-            seconds = walks.item(near)
-            for berth in self.stop_berths[near]:
+        here, everywhere, window = self.directory.location(stop), self.directory.locations, self.end - self.start
+        near, ways = walker.around(here, everywhere)
+        for other, seconds in zip(near.tolist(), walker.seconds(ways).tolist(), strict=True):
+            for berth in self.stop_berths[other]:
                 self._wait_at(("from", stops.id[stop]), berth, seconds, "walk")
-            if near not in stops.platforms[near]:
-                continue
-            for node in [("from", stops.id[stop]), *(node for _, node in self.alightings[stop])]:
-                if self._seconds(node) + seconds <= self.end - self.start:
-                    self.graph.add_edge(node, ("to", stops.id[near]), kind="walk", weight=seconds)
+            for _, node in self.alightings[stop]:
+                if other in stops.platforms[other] and self._seconds(node) + seconds <= window:
+                    self.graph.add_edge(node, ("to", stops.id[other]), kind="walk", weight=seconds)
+        alone = walker.seconds_alone([here], everywhere, window)
+        for other in np.flatnonzero(alone < NEVER).tolist():
+            if other in stops.platforms[other]:
+                self.graph.add_edge(
+                    ("from", stops.id[stop]), ("to", stops.id[other]), kind="walk", weight=alone.item(other)
+                )
 
     def _wait_at(self, node: Node, berth: int, seconds: int, kind: str) -> None:
         times = self.times.get(berth, [])

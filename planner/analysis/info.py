@@ -5,7 +5,7 @@ from datetime import date
 
 import numpy as np
 
-from planner.analysis.results import Info
+from planner.analysis.results import Info, StreetInfo
 from planner.gtfs.problems import Problem
 from planner.timetable.tables import Timetable
 
@@ -31,5 +31,6 @@ def describe(timetable: Timetable, notes: list[str]) -> Info:
         last_date=last,
         days_left=(last - calendar.today()).days,
         problems=[Problem(**problem) for problem in timetable.about["problems"]],
+        streets=StreetInfo(**timetable.about["streets"]) if timetable.streets.exist else None,
         notes=notes,
     )

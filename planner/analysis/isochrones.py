@@ -1,4 +1,4 @@
-"""The area within a time: a disc round each stop, as far as the rest of the time allows one to walk."""
+"""The area within a time: a band along the streets that are reached, and off the map a disc round each stop."""
 
 from typing import Any
 
@@ -9,29 +9,47 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import cKDTree
 
 from planner.base.effort import Effort
-from planner.base.geo import EARTH_RADIUS, cartesian
-from planner.base.geojson import FeatureCollection, feature, feature_collection
-from planner.walking.locations import Locations
-from planner.walking.walker import Walker
+from planner.base.geo import EARTH_RADIUS, METRES_PER_DEGREE, cartesian
+from planner.walking.reachable import Reachable
 
 _ANGLES = np.linspace(0, 2 * np.pi, 24, endpoint=False)
 _NEIGHBOURS = 8
+_CELL = 25  # metres
+_ROW = 2**22  # cells
+_BLOCK = 30_000  # square metres. A smaller gap between streets is a block of houses, and is filled
 _AT_ONCE = 300  # shapes in one union
 _PRECISION = 1e-6  # degrees
 
 
-def isochrones(
-    starts: Locations, seconds: np.ndarray, walker: Walker, minutes: list[float], effort: Effort
-) -> FeatureCollection:
-    """A last walk may begin at each of `starts`, after its `seconds`."""
-    lat, lon, features = starts.lat, starts.lon, []
-    for most in minutes:
-        radius = walker.range(most * 60 - seconds)
-        kept = (radius >= 1) & ~np.isnan(lat)
-        area = _union(_discs(lat[kept], lon[kept], radius[kept]), effort)
-        geometry = None if area.is_empty else shapely.geometry.mapping(shapely.orient_polygons(area))
-        features.append(feature(geometry, {"minutes": round(most, 3)}))
-    return feature_collection(features)
+def isochrone(reached: Reachable, effort: Effort) -> dict[str, Any] | None:
+    """A GeoJSON geometry."""
+    discs = _discs(reached.centres.lat, reached.centres.lon, reached.radii)
+    area = _union(np.concatenate([discs, _along_streets(reached.along_streets, reached.spacing, effort)]), effort)
+    return None if area.is_empty else shapely.geometry.mapping(shapely.orient_polygons(area))
+
+
+def _along_streets(positions: np.ndarray, spacing: float, effort: Effort) -> np.ndarray:
+    """Polygons over the cells of a grid that hold a position, and the cells next to those."""
+    if not len(positions):
+        return np.empty(0, object)
+    side = max(_CELL, 2 * spacing) / METRES_PER_DEGREE
+    size = np.array([side / np.cos(np.radians(round(positions[:, 1].mean()))), side])  # east and north
+    column, row = np.floor(positions / size).astype(np.int64).T
+    cells = np.unique(row * _ROW + column + _ROW // 2)
+    for step in (1, _ROW):
+        cells = np.unique(np.concatenate([cells - step, cells, cells + step]))
+    # A box for each run of cells in a row.
+    first = np.flatnonzero(np.diff(cells, prepend=cells[0] - 2) > 1)
+    row, column = np.divmod(cells[first], _ROW)
+    boxes = shapely.box(column, row, column + np.diff(first, append=len(cells)), row + 1)
+    smallest_hole = _BLOCK / (side * METRES_PER_DEGREE) ** 2
+    polygons = []
+    for part in shapely.get_parts(_merged(boxes, effort)):
+        holes = [ring for ring in part.interiors if shapely.Polygon(ring).area >= smallest_hole]
+        polygons.append(shapely.Polygon(part.exterior, holes))
+    effort.check()
+    smooth = shapely.buffer(shapely.simplify(np.array(polygons), 0.8), 0)
+    return shapely.transform(smooth, lambda corners: (corners - [_ROW // 2, 0]) * size)
 
 
 def _discs(lat: np.ndarray, lon: np.ndarray, radius: np.ndarray) -> np.ndarray:

@@ -12,7 +12,6 @@ import numpy as np
 from planner.analysis.sweeper import Sweeper
 from planner.base.arrays import offsets
 from planner.base.effort import Effort
-from planner.kernels.network import NEVER
 from planner.options import Options
 from planner.places.gazetteer import End
 from planner.timetable.directory import Directory
@@ -40,7 +39,8 @@ class Matrix:
             timetable, Directory(timetable), instants, question.options, counted=False, effort=self.effort
         )
         self._last_walks = self._sweeper.last_walks(question.destinations)
-        self._locations = Locations.of([location for end in question.destinations for location in end.locations])
+        locations = Locations.of([location for end in question.destinations for location in end.locations])
+        self._locations = self._sweeper.walker.terrain.joined(locations)
         self._first_location = offsets([len(end.locations) for end in question.destinations])[:-1]
 
     def rows(self, origins: list[End]) -> np.ndarray:
@@ -58,9 +58,8 @@ class Matrix:
         return np.minimum(np.sort(seconds, axis=0)[ranks], self._on_foot(origin)).T
 
     def _on_foot(self, origin: End) -> np.ndarray:
-        to_locations = self._sweeper.walker.seconds_alone(origin.locations, self._locations)
-        seconds = np.minimum.reduceat(to_locations, self._first_location)
-        return np.where(seconds <= self._sweeper.within, seconds, NEVER)
+        seconds = self._sweeper.walker.seconds_alone(origin.locations, self._locations, self._sweeper.within)
+        return np.minimum.reduceat(seconds, self._first_location)
 
 
 def in_order(submit: Callable[[Any], Any], batches: Iterable[Any], ahead: int) -> Iterator[Any]:

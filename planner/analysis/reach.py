@@ -10,7 +10,7 @@ from planner.analysis.results import ReachedStop, ReachedStops
 from planner.analysis.sweeper import Sweeper
 from planner.base.clock import local
 from planner.base.effort import Effort
-from planner.base.geojson import FeatureCollection
+from planner.base.geojson import STREETS_CREDIT, FeatureCollection, feature, feature_collection
 from planner.base.messages import Say, message
 from planner.gtfs.kinds import PLATFORM
 from planner.kernels.network import NEVER
@@ -21,6 +21,7 @@ from planner.timetable.directory import Directory
 from planner.timetable.entities import Stop
 from planner.timetable.tables import Timetable
 from planner.walking.locations import Locations
+from planner.walking.reachable import LastWalks, reachable
 from planner.walking.walker import Walker
 
 if TYPE_CHECKING:
@@ -34,14 +35,6 @@ class Reached(NamedTuple):
     by_vehicle: bool
 
 
-class LastWalks(NamedTuple):
-    """Where a last walk may start, and after how many seconds."""
-
-    starts: Locations
-    seconds: np.ndarray
-    walker: Walker
-
-
 @dataclass(slots=True)
 class Reach:
     origin: Stop
@@ -49,6 +42,7 @@ class Reach:
     direction: Direction
     minutes: float
     stops: list[Reached]  # the nearest in time first
+    walker: Walker
     last_walks: LastWalks
     notes: list[str]
     effort: Effort  # drawing the isochrones is part of the same question
@@ -91,12 +85,18 @@ class Reach:
 
     def to_geojson(self, bands: int = 1) -> FeatureCollection:
         """Isochrones, for this many equal steps of the time, the largest first."""
-        from planner.analysis.isochrones import isochrones
+        from planner.analysis.isochrones import isochrone
 
-        starts, seconds, walker = self.last_walks
-        return isochrones(
-            starts, seconds, walker, [self.minutes * band / bands for band in range(bands, 0, -1)], self.effort
-        )
+        features = []
+        for band in range(bands, 0, -1):
+            minutes = self.minutes * band / bands
+            self.effort.check()
+            geometry = isochrone(reachable(self.walker, self.last_walks, minutes * 60), self.effort)
+            features.append(feature(geometry, {"minutes": round(minutes, 3)}))
+        collection = feature_collection(features)
+        if self.walker.terrain.has_map:
+            collection["attribution"] = STREETS_CREDIT
+        return collection
 
     def __str__(self) -> str:
         return str(self.listed())
@@ -120,7 +120,9 @@ def find_reach(
     sweeper = Sweeper(timetable, directory, [instant], options, counted=True, effort=effort)
     work = sweeper.rounds()
     (to_spots,), transfers = sweeper.travel(work, sweeper.first_walks(origin), [0], sweeper.last_walks_to_spots())
-    riding, walking = to_spots[stops.spot], sweeper.walker.seconds_alone(origin.locations, directory.locations)
+    inward = not sweeper.direction.is_forward
+    walking = sweeper.walker.seconds_alone(origin.locations, directory.locations, sweeper.within, inward)
+    riding = to_spots[stops.spot]
     by_vehicle, seconds = riding < walking, np.minimum(riding, walking)
     transfers = np.where(by_vehicle, transfers[stops.spot], 0)
     found = np.flatnonzero((seconds <= sweeper.within) & ((stops.kind == PLATFORM) | (directory.line_counts > 0)))
@@ -131,7 +133,7 @@ def find_reach(
     alighted = np.minimum.reduceat(work.alighted.time, spots.first_berth[:-1])
     starts = [*origin.locations, *map(directory.location, spots.stop[alighted < NEVER].tolist())]
     start_times = np.concatenate([np.zeros(len(origin.locations), int), alighted[alighted < NEVER]])
-    last_walks = LastWalks(Locations.of(starts), start_times, sweeper.walker)
+    last_walks = LastWalks(Locations.of(starts), start_times, np.arange(len(starts)) < len(origin.locations), inward)
 
     time, remarks = local(instant, origin.place.timezone), []
     if not timetable.calendar.covers(time):
@@ -139,4 +141,6 @@ def find_reach(
     if not reached:
         remarks.append(say(message("no_stop_within_a_walk", place=origin.place.name)))
     minutes = round(options.within * 60, 6)
-    return Reach(origin.place, time, sweeper.direction, minutes, reached, last_walks, remarks + notes, effort)
+    return Reach(
+        origin.place, time, sweeper.direction, minutes, reached, sweeper.walker, last_walks, remarks + notes, effort
+    )

@@ -31,6 +31,13 @@ class ReachedStops(Declared, kw_only=True):
     notes: Notes
 
 
+class StreetInfo(Declared):
+    maps: list[str]
+    junctions: int
+    broken_ways: Annotated[int, about("Ways that were cut where a node is missing or misplaced.")]
+    stops_off_map: Annotated[int, about("Stops with service that join no way. Their walks are estimates.")]
+
+
 class Info(Declared):
     feeds: Annotated[
         list[dict[str, Any]], about("Name, publisher, version, and the files and columns that are ignored.")
@@ -43,4 +50,5 @@ class Info(Declared):
     last_date: date
     days_left: Annotated[int, about("After today. Negative once the feed has ended.")]
     problems: list[Problem]
+    streets: Annotated[StreetInfo | None, about("Null without a map.")]
     notes: Notes

@@ -45,7 +45,8 @@ class Sweeper:
         rules = make_rules(timetable, options, timetable.calendar.service_days(*window), self._epoch)
         self._rules = rules if self.direction.is_forward else mirrored(rules)
         network = timetable.forward if self.direction.is_forward else timetable.backward
-        self._changes = all_changes(timetable.walks.changes.towards(self.direction), rules.changing)
+        self._both_ways = timetable.walks.footing(options.wheelchair).changes
+        self._changes = all_changes(self._both_ways.towards(self.direction), rules.changing)
         self._limits = sorted({last + min(_FIRST_HORIZON, self.within), last + self.within})
         self._networks = [_narrowed(network, self._rules, first, limit) for limit in self._limits]
 
@@ -62,7 +63,7 @@ class Sweeper:
         return self._moves([end_walks(self._directory, self.walker, end, self.direction.opposite) for end in targets])
 
     def last_walks_to_spots(self) -> Moves:
-        changes = self._timetable.walks.changes.towards(self.direction.opposite)
+        changes = self._both_ways.towards(self.direction.opposite)
         lists = changes.lists[self._timetable.spots.first_berth[:-1]]
         return self._near(changes.items, np.append(lists["first_change"], lists["end_change"][-1]))
 
@@ -79,7 +80,8 @@ class Sweeper:
             while True:
                 self._effort.check()
                 limit = self._limits[stage]
-                request = Sweep(first_walks, self._changes, start, limit, self._max_transfers, self._counted)
+                listed = self._both_ways.towards(self.direction)
+                request = Sweep(first_walks, self._changes, listed, start, limit, self._max_transfers, self._counted)
                 sweep(self._networks[stage], self._rules, request, work)
                 read_off(work, last_walks, times[row], transfers)
                 if limit == self._limits[-1] or not (times[row][is_served] > limit).any():
@@ -97,7 +99,7 @@ class Sweeper:
         """From lists of changes, which start at `first`, to a walk for each berth that is near."""
         near = np.flatnonzero(is_near(self._rules.changing, changes[: first[-1]]))
         berth, berths = changes["berth"][near], changes["berths"][near]
-        seconds = walk_time(self._rules.changing.pace, changes["foot"][near])
+        seconds = walk_time(self._rules.changing.pace, changes["foot"][near], changes["fixed"][near])
         moves = records(MOVE, berth=ranges(berth, berths), seconds=np.repeat(seconds, berths))
         return Moves(moves, offsets(berths)[near.searchsorted(first)])
 

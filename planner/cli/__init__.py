@@ -42,7 +42,7 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     commands=[
-        *(journeys.route, journeys.departures, journeys.trip, journeys.stops),
+        *(journeys.route, journeys.walk, journeys.departures, journeys.trip, journeys.stops),
         *(feeds.load, feeds.info, feeds.stats, feeds.feeds),
         *(reach.reach, reach.matrix, solve.solve, solve.agent, play.play, serve.serve),
     ],

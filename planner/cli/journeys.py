@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from planner.base.messages import message
 from planner.cli.common import (
     TakesPoints,
     check_one_format,
@@ -16,7 +17,7 @@ from planner.cli.common import (
     show_notes,
     with_options,
 )
-from planner.options import BOARD_OPTIONS, OPTIONS, STOP_OPTIONS, TRIP_OPTIONS, Options
+from planner.options import BOARD_OPTIONS, OPTIONS, STOP_OPTIONS, TRIP_OPTIONS, WALK_OPTIONS, Options
 from planner.settings import Sources
 
 _PRINTED = 3  # one journey alone can mislead
@@ -86,3 +87,18 @@ def stops(sources: Sources, text: tuple[str, ...], as_json: bool, **options: Any
     found = city.stops(" ".join(text), **options)
     show_notes(city.notes)
     show(Matches(found), as_json, bool(found))
+
+
+@click.command(cls=TakesPoints)
+@click.argument("origin", metavar="FROM")
+@click.argument("destination", metavar="TO")
+@feed_options
+@with_options(WALK_OPTIONS)
+@json_option
+def walk(sources: Sources, origin: str, destination: str, as_json: bool, **options: Any) -> None:
+    """Find the quickest walk between two places, with directions."""
+    found = sources.open().walk(origin, destination, **options)
+    if found is None:
+        said = message("no_way", origin=origin.strip(), destination=destination.strip())
+        return finish("null" if as_json else str(said), found=False)
+    return show(found, as_json)

@@ -8,7 +8,7 @@ import click
 from planner.base.parsing import Option, with_defaults
 from planner.base.terminal import printable
 from planner.cli.common import TakesPoints, feed_options, json_option, show, show_notes, with_options
-from planner.options import PROBLEM_OPTIONS
+from planner.options import PROBLEM_OPTIONS, WALK_OPTIONS
 from planner.search import Budget
 from planner.settings import Sources
 from planner.toys.catalogue import TOYS, Toy
@@ -51,6 +51,21 @@ def journey(sources: Sources, origin: str, destination: str, as_json: bool, **op
     show_notes(city.notes)
     city.warm_up()  # so that no strategy is timed with it
     _show_report(city.problem(origin, destination, **rules), given, as_json)
+
+
+@solve.command(cls=TakesPoints)
+@click.argument("origin", metavar="FROM")
+@click.argument("destination", metavar="TO")
+@feed_options
+@with_options(SEARCH_OPTIONS | _BUDGET | {"wheelchair": WALK_OPTIONS["wheelchair"]})
+@json_option
+def walk(
+    sources: Sources, origin: str, destination: str, wheelchair: bool | None, as_json: bool, **options: Any
+) -> None:
+    """Find the shortest walk along the streets of a map. Costs are metres."""
+    given, city = with_defaults(SEARCH_OPTIONS | _BUDGET, options), sources.open()
+    show_notes(city.notes)
+    _show_report(city.walk_problem(origin, destination, wheelchair), given, as_json)
 
 
 def _show_report(problem: Any, given: dict[str, Any], as_json: bool) -> None:

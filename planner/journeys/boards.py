@@ -24,6 +24,7 @@ from planner.timetable.rules import allowed_vehicles
 from planner.timetable.runs import call_times, describe_run, headsign, run_record, run_stops, run_times, timetabled
 from planner.timetable.tables import Timetable
 
+_AROUND_A_POINT = 400  # metres
 _DUE = layout(time="i8", run="i8", day="i8", position="i8")
 
 
@@ -53,7 +54,7 @@ def board(
     stops = end.platforms
     if end.is_point:
         point = end.locations[0]
-        stops = directory.around(point.lat, point.lon, options.max_walk).stops.tolist()
+        stops = directory.around(point.lat, point.lon, _AROUND_A_POINT).stops.tolist()
     departures: list[Departure] = []
     cancelled: list[Departure] = []
     for event in stop_events(timetable, directory, stops, instant, options, effort):

@@ -7,8 +7,10 @@ import numpy as np
 
 from planner.base.clock import local
 from planner.base.geo import metres_along
+from planner.base.messages import Say
 from planner.journeys.calls import run_calls, run_fields
 from planner.journeys.results import Change, Journey, Leg
+from planner.journeys.walks import described, entrances
 from planner.kernels.network import NONE
 from planner.live.alerts import find_alerts
 from planner.routing.plan import OnFoot, Plan, Ride
@@ -21,12 +23,12 @@ from planner.timetable.tables import Timetable
 _ARRANGEMENTS: dict[int, Literal["phone_agency", "tell_driver"]] = {2: "phone_agency", 3: "tell_driver"}
 
 
-def build_journey(query: Query, plan: Plan, missed_arrivals: Mapping[int, int]) -> Journey:
+def build_journey(query: Query, plan: Plan, missed_arrivals: Mapping[int, int], say: Say) -> Journey:
     """`missed_arrivals` are by the index of the leg."""
     legs, got_off = [], plan.departure
     for index, (step, following) in enumerate(zip(plan.legs, [*plan.legs[1:], None], strict=False)):
         if isinstance(step, OnFoot):
-            leg = _walk_leg(query, step)
+            leg = walk_leg(query, step, say)
         else:
             stays_on = isinstance(following, Ride) and following.stay_seated
             leg = ride_leg(query.timetable, query.gazetteer, step, query.options.details, stays_on)
@@ -43,7 +45,7 @@ def build_journey(query: Query, plan: Plan, missed_arrivals: Mapping[int, int]) 
     return Journey(departure, arrival, plan.arrival - plan.departure, plan.transfers, legs)
 
 
-def _walk_leg(query: Query, step: OnFoot) -> Leg:
+def walk_leg(query: Query, step: OnFoot, say: Say) -> Leg:
     walk = step.walk
     here, there = query.place_at(walk.origin), query.place_at(walk.destination)
     leg = Leg(
@@ -53,9 +55,12 @@ def _walk_leg(query: Query, step: OnFoot) -> Leg:
         arrival=local(step.arrival, there.timezone),
         duration=step.arrival - step.departure,
         distance=None if walk.metres is None else round(walk.metres),
+        estimated=walk.is_estimate,
     )
+    leg.exit, leg.entrance = entrances(query.gazetteer, query.walker.terrain, walk)
     if query.options.details:
-        leg.stops, leg.geometry = [], query.walker.path(walk)
+        leg.stops = []
+        leg.geometry, leg.steps = described(query.gazetteer, query.walker.terrain, walk, say)
     return leg
 
 

@@ -6,12 +6,17 @@ from typing import Annotated, Any, Literal, NamedTuple
 from msgspec import UNSET, UnsetType, field
 
 from planner.base.errors import InputError
-from planner.base.geojson import FeatureCollection, feature, feature_collection
+from planner.base.geojson import STREETS_CREDIT, FeatureCollection, feature, feature_collection
 from planner.base.printing import Declared, about
 from planner.live.alerts import Alert
 from planner.timetable.entities import Stop
 
 Seconds = Annotated[int, about("Seconds.")]
+Metres = Annotated[int, about("Metres.")]
+Estimated = Annotated[bool, about("A walk, or its part outdoors, is a straight line, and may not be possible.")]
+Geometry = Annotated[list[list[float]], about("Longitudes and latitudes.")]
+Exit = Annotated[Stop | None, about("The entrance by which a walk leaves a station.")]
+Entrance = Annotated[Stop | None, about("The entrance by which a walk enters a station.")]
 Scheduled = Annotated[datetime | None, about("The timetable's time, beside a live one.")]
 Delay = Annotated[int | None, about("Seconds by which the live time is later than the timetable's.")]
 Arrangement = Annotated[Literal["phone_agency", "tell_driver"] | None, about("What the rider must do first.")]
@@ -77,6 +82,21 @@ class Change(Declared):
     ] = None
 
 
+class WalkStep(Declared):
+    turn: Annotated[
+        str,
+        about("start, straight, left, right, each also after slight_ or sharp_; or at a station inside, enter, exit."),
+    ]
+    kind: Annotated[
+        str, about("street, path, crossing, steps, platform, lift, walkway, stairs, escalator, entrance or estimate.")
+    ]
+    name: Annotated[str | None, about("Of the street or the entrance, or the sign to follow.")]
+    distance: Metres
+    lat: float | None
+    lon: float | None
+    text: str
+
+
 class Leg(OnVehicle, kw_only=True):
     """A ride, or a walk."""
 
@@ -85,7 +105,10 @@ class Leg(OnVehicle, kw_only=True):
     departure: datetime
     arrival: datetime
     duration: Seconds
-    distance: Annotated[int | None, about("Metres.")]
+    distance: Annotated[int | None, about("Metres: along the way, or of an estimate the straight line.")]
+    estimated: Estimated = False
+    exit: Exit = None
+    entrance: Entrance = None
     stay_seated: Annotated[bool, about("It is entered by staying on board.")] = False
     stop_count: Annotated[int | None, about("Stops to ride, the last included.")] = None
     pickup: Arrangement = None
@@ -99,6 +122,7 @@ class Leg(OnVehicle, kw_only=True):
     arrival_delay: Delay = None
     stops: Annotated[list[Call], about("With details: the calls passed.")] | UnsetType = UNSET
     geometry: Annotated[list[list[float]], about("With details: longitudes and latitudes.")] | UnsetType = UNSET
+    steps: Annotated[list[WalkStep], about("With details, on a walk: directions.")] | UnsetType = UNSET
 
 
 class Journey(Declared):
@@ -118,8 +142,9 @@ class Reason(Declared):
 
 
 class DirectWalk(Declared):
-    distance: Annotated[int, about("Metres in a straight line.")]
+    distance: Annotated[int, about("Metres: walked, or of an estimate the straight line.")]
     duration: Seconds
+    estimated: Estimated
 
 
 class Cursors(Declared):
@@ -146,6 +171,7 @@ class Result(Declared, kw_only=True):
     advice: Annotated[list[str], about("What a rider could overlook.")]
     cursors: Cursors
     search: Search
+    streets: Annotated[bool, about("Walks follow a map by OpenStreetMap's contributors, who must be credited.")]
     live: UsedLive
     notes: Notes
 
@@ -167,7 +193,10 @@ class Result(Declared, kw_only=True):
                 properties = {"journey": number} | leg.to_dict()
                 line = {"type": "LineString", "coordinates": properties.pop("geometry")}
                 features.append(feature(line if len(leg.geometry) > 1 else None, properties))
-        return feature_collection(features)
+        collection = feature_collection(features)
+        if self.streets:
+            collection["attribution"] = STREETS_CREDIT
+        return collection
 
 
 class Departure(OnVehicle, kw_only=True):
@@ -191,4 +220,18 @@ class Trip(Leg, kw_only=True):
     """One run from end to end. Its `stops` include both ends."""
 
     cancelled: bool
+    notes: Notes
+
+
+class WalkResult(Declared, kw_only=True):
+    origin: Stop = field(name="from")
+    destination: Stop = field(name="to")
+    distance: Annotated[int | None, about("Metres: walked, or of an estimate the straight line.")]
+    duration: Seconds
+    estimated: Estimated
+    exit: Exit
+    entrance: Entrance
+    geometry: Geometry
+    steps: list[WalkStep]
+    search: Annotated[Search | None, about("Where a strategy of the general core was asked for.")]
     notes: Notes

@@ -10,8 +10,9 @@ from planner.routing.missed import missed_arrivals
 from planner.routing.pages import find_page
 from planner.routing.query import Query
 from planner.routing.reasons import find_cause
+from planner.walking.estimates import estimate
 
-LONGEST_DIRECT_WALK = 2000  # metres
+LONGEST_DIRECT_WALK = 2000  # metres in a straight line
 
 
 def route(query: Query, notes: list[str], say: Say, missed: bool = True) -> Result:
@@ -20,12 +21,12 @@ def route(query: Query, notes: list[str], say: Say, missed: bool = True) -> Resu
     page = find_page(query)
     search = Search(options.algorithm or "astar", query.effort.expanded)
     journeys = [
-        build_journey(query, plan, missed_arrivals(query, plan) if options.details and missed else {})
+        build_journey(query, plan, missed_arrivals(query, plan) if options.details and missed else {}, say)
         for plan in page.plans
     ]
     time = local(query.instant, query.asked_end.place.timezone)
     walk = _direct_walk(query)
-    cause = None if journeys else find_cause(query, time)
+    cause = None if journeys else find_cause(query, time, page)
     advice = _advice(journeys[0], time, walk, query.direction.is_forward) if journeys and not options.cursor else []
     return Result(
         origin=query.origin.place,
@@ -39,17 +40,17 @@ def route(query: Query, notes: list[str], say: Say, missed: bool = True) -> Resu
         advice=[say(each) for each in advice],
         cursors=Cursors(str(page.earlier) if page.earlier else None, str(page.later) if page.later else None),
         search=search,
+        streets=query.timetable.streets.exist,
         live=query.timetable.live.in_use,
         notes=notes,
     )
 
 
 def _direct_walk(query: Query) -> DirectWalk | None:
-    measured = [(walk.metres, walk.seconds) for walk in query.direct_walks if walk.metres is not None]
-    if not measured:
+    walk = query.walker.quickest([walk for walk in query.direct_walks if walk.metres is not None])
+    if walk is None or walk.metres is None or estimate(walk.origin, walk.destination).metres > LONGEST_DIRECT_WALK:
         return None
-    metres, seconds = min(measured)
-    return DirectWalk(round(metres), seconds) if metres <= LONGEST_DIRECT_WALK else None
+    return DirectWalk(round(walk.metres), walk.seconds, walk.is_estimate)
 
 
 def _advice(best: Journey, asked: datetime, walk: DirectWalk | None, departing: bool) -> list[Message]:
@@ -60,5 +61,6 @@ def _advice(best: Journey, asked: datetime, walk: DirectWalk | None, departing: 
         advice.append(message("nothing_leaves_until" if departing else "last_in_time", time=start))
     by_vehicle = any(leg.trip_id for leg in best.legs) and not any(leg.via for leg in best.legs)
     if walk and by_vehicle and walk.duration < abs((end - asked).total_seconds()):
-        advice.append(message("walking_is_quicker", seconds=walk.duration, metres=walk.distance))
+        code = "walking_may_be_quicker" if walk.estimated else "walking_is_quicker"
+        advice.append(message(code, seconds=walk.duration, metres=walk.distance))
     return advice

@@ -1,6 +1,6 @@
 """An analyst's results as a terminal shows them."""
 
-from planner.analysis.results import Info, ReachedStops
+from planner.analysis.results import Info, ReachedStops, StreetInfo
 from planner.base.printing import as_text
 from planner.base.terminal import day_text, duration_text, plural, printable, table
 
@@ -33,8 +33,20 @@ def info_text(info: Info) -> str:
         "Lines": [", ".join(f"{count:,} {mode}" for mode, count in info.modes.items())],
         "Size": [", ".join(f"{count:,} {name}" for name, count in info.counts.items())],
         "Dates": [f"{info.first_date} to {info.last_date} ({left})"],
+        "Streets": [streets_text(info.streets)],
         "Problems": [str(problem) for problem in info.problems] or ["none"],
         "Ignored": [text for feed in info.feeds for text in feed["ignored"]] or ["nothing"],
     }
     lines = [f"{'' if n else title:<11}{text}" for title, texts in rows.items() for n, text in enumerate(texts)]
     return printable("\n".join([*lines, *info.notes]))
+
+
+def streets_text(streets: StreetInfo | None) -> str:
+    if streets is None:
+        return "none, so walks are estimates"
+    parts = [f"{', '.join(streets.maps)}: {plural(streets.junctions, 'junction')}"]
+    if streets.stops_off_map:
+        parts.append(f"{plural(streets.stops_off_map, 'stop')} off the map, with estimated walks")
+    if streets.broken_ways:
+        parts.append(f"{plural(streets.broken_ways, 'way')} cut where a node is missing or misplaced")
+    return "; ".join(parts)

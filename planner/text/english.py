@@ -23,9 +23,15 @@ ENGLISH = {
     "little_runs": "{cause} Little runs then.",
     # Why there is no journey
     "no_more_journeys": "There are no more journeys within {hours:g} hours.",
+    "only_slower_than_walking": "The next {count} rides are no quicker than walking. The next page goes on from there.",
     "no_stop_near": "No stop is near {place}.",
     "no_trip_calls_at": "No trip calls at {place}.",
-    "nearest_stop": "{lead} The nearest stop is {metres:distance} away: {stop}.",
+    "nearest_stop": "{lead} The nearest stop is {metres:distance} away on foot: {stop}.",
+    "nearest_stop_estimated": (
+        "{lead} The nearest stop is {metres:distance} away in a straight line, and there may be no way to it: {stop}."
+    ),
+    "perhaps_possible_with": "It may be possible with {needs:and}.",
+    "need_estimated_walk": "a walk of {metres:distance} in a straight line, if nothing is in the way",
     "possible_with": "It is possible with {needs:and}.",
     "possible_with_wider_limits": "It is possible with wider limits.",
     "need_without_wheelchair": "trips or stops that are not accessible",
@@ -42,10 +48,37 @@ ENGLISH = {
     # Advice
     "nothing_leaves_until": "Nothing leaves until {time:%H:%M} on {time:day}.",
     "last_in_time": "The last journey that is in time arrives at {time:%H:%M} on {time:day}.",
-    "walking_is_quicker": (
+    "walking_is_quicker": "Walking is quicker: {seconds:duration} for {metres:distance}.",
+    "walking_may_be_quicker": (
         "Walking is quicker, if nothing is in the way: "
         "about {seconds:duration} for {metres:distance} in a straight line."
     ),
+    # Directions
+    "step_start": "start along {way}, {metres:distance}",
+    "step_straight": "continue onto {way}, {metres:distance}",
+    "step_left": "left onto {way}, {metres:distance}",
+    "step_right": "right onto {way}, {metres:distance}",
+    "step_slight_left": "bear left onto {way}, {metres:distance}",
+    "step_slight_right": "bear right onto {way}, {metres:distance}",
+    "step_sharp_left": "sharp left onto {way}, {metres:distance}",
+    "step_sharp_right": "sharp right onto {way}, {metres:distance}",
+    "step_inside": "take {way}, {metres:distance}",
+    "step_enter": "enter by {way}",
+    "step_exit": "leave by {way}",
+    "estimated_step": "walk about {metres:distance} in a straight line",
+    "signposted": "{way} towards {sign}",
+    "named_steps": "the steps of {name}",
+    "way_street": "a street",
+    "way_path": "a path",
+    "way_crossing": "a crossing",
+    "way_steps": "steps",
+    "way_platform": "the platform",
+    "way_lift": "the lift",
+    "way_stairs": "the stairs",
+    "way_escalator": "the escalator",
+    "way_walkway": "the passage",
+    "way_entrance": "the entrance",
+    "no_way": "No way on foot leads from {origin} to {destination}.",
     # Boards and reach
     "no_trip_calls_here": "No trip calls here.",
     "nothing_leaves": "Nothing leaves within {hours:g} hours. {covers}",
@@ -53,6 +86,7 @@ ENGLISH = {
     "no_stop_within_a_walk": "No stop is within a walk of {place}.",
     # Notes on the data
     "sample": "This is the built-in Helsinki sample, and its times are invented. Give a real feed with --feed.",
+    "streets_credit": "Streets: © OpenStreetMap contributors, ODbL.",
     "hsl_credit": "Timetable data: © HSL, CC BY 4.0.",
     "mirror": "{causes} Using the catalogue's mirror, which may be older.",
     "older_copy": "{causes} Using the last good copy, which is {age:duration} old ({checked}).",

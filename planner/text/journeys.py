@@ -9,7 +9,7 @@ from msgspec import UNSET
 
 from planner.base.printing import as_text
 from planner.base.terminal import day_text, distance_text, duration_text, plural, printable, table
-from planner.journeys.results import Board, Call, Departure, Journey, Leg, OnVehicle, Result, Trip
+from planner.journeys.results import Board, Call, Departure, Journey, Leg, OnVehicle, Result, Trip, WalkResult
 from planner.timetable.entities import Stop
 
 LONG_WAIT = 30 * 60
@@ -19,15 +19,19 @@ _INDENT = " " * 11
 
 @as_text.register
 def result_text(result: Result, stops: bool = False) -> str:
-    """`stops` lists those that each ride passes, where the result has them."""
+    """`stops` lists those that each ride passes and the turns of each walk, where the result has them."""
     when = f"{'arriving by' if result.arrive_by else 'leaving'} {result.time:%H:%M} on {day_text(result.time)}"
     blocks = ["\n".join([f"{result.origin.name} to {result.destination.name}, {when}", *result.advice])]
     blocks += [journey_text(journey, result.time, result.wheelchair, stops) for journey in result.journeys]
     if result.reason:
         blocks.append(f"No journey. {result.reason.message}{_fix(result.reason.fix)}")
-    if (walk := result.walk) and walk.duration:
+    is_listed = any(journey.legs and not any(leg.run for leg in journey.legs) for journey in result.journeys)
+    if (walk := result.walk) and walk.duration and not is_listed:
+        time, length = duration_text(walk.duration), distance_text(walk.distance)
         blocks.append(
-            f"On foot: about {duration_text(walk.duration)} ({distance_text(walk.distance)} in a straight line)."
+            f"On foot: about {time} ({length} in a straight line)."
+            if walk.estimated
+            else f"On foot: {time} ({length})."
         )
     return printable("\n\n".join([*blocks, *result.notes]))
 
@@ -61,6 +65,7 @@ def journey_text(journey: Journey, asked: datetime, wheelchair: bool, stops: boo
             shown = leg.departure
         lines += [_INDENT + line for line in _leg_lines(leg, wheelchair)]
         lines += [f"{_INDENT}  {call.departure:%H:%M}  {call.name}" for call in (stops and leg.stops) or ()]
+        lines += [f"{_INDENT}  {step.text}" for step in (stops and leg.steps) or ()]
         if leg.run or leg.via or not after:
             lines.append(_stop_line(leg.arrival, leg.destination, shown))
             shown = leg.arrival
@@ -97,6 +102,20 @@ def trip_text(trip: Trip) -> str:
         lines.append(_stop_line(call.arrival, call, shown) + pause + (state and f" ({state})"))
         shown = call.arrival
     return printable("\n\n".join(["\n".join(lines), *trip.notes]))
+
+
+@as_text.register
+def walk_text(walk: WalkResult) -> str:
+    time, length = duration_text(walk.duration), distance_text(walk.distance or 0)
+    summary = f"{length}, {time}"
+    if walk.estimated:
+        summary = f"about {length}, {time}. This is an estimate from the straight line, and there may be no way."
+    lines = [f"{walk.origin.name} to {walk.destination.name} on foot: {summary}"]
+    lines += [f"  {step.text}" for step in walk.steps]
+    blocks = ["\n".join(lines)]
+    if walk.search:
+        blocks.append(f"{walk.search.algorithm} expanded {plural(walk.search.expanded, 'state')}.")
+    return printable("\n\n".join([*blocks, *walk.notes]))
 
 
 def _between(start: datetime, end: datetime) -> str:
@@ -160,11 +179,22 @@ def _vehicle(ride: OnVehicle) -> str:
     return f"{'line' if ride.mode == 'other' else ride.mode} {ride.line}"
 
 
+def _walk_line(leg: Leg) -> str:
+    inside = " to another platform" if leg.origin.station and leg.origin.station == leg.destination.station else ""
+    if not leg.distance:
+        return f"walk{inside}"
+    if leg.estimated:
+        return f"walk about {distance_text(leg.distance)}{inside}, {duration_text(leg.duration)} (estimated)"
+    return f"walk {distance_text(leg.distance)}{inside}, {duration_text(leg.duration)}"
+
+
 def _leg_lines(leg: Leg, wheelchair: bool) -> Iterator[str]:
     if not leg.run:
-        inside = " to another platform" if leg.origin.station and leg.origin.station == leg.destination.station else ""
-        length = f", {duration_text(leg.duration)}" if leg.distance else ""
-        yield f"walk{f' about {distance_text(leg.distance)}' if leg.distance else ''}{inside}{length}"
+        yield _walk_line(leg)
+        if leg.exit:
+            yield f"leave by {leg.exit.name}"
+        if leg.entrance:
+            yield f"enter by {leg.entrance.name}"
         return
     lead = "stay on board: it goes on as " if leg.stay_seated else ""
     length = f"{plural(leg.stop_count or 0, 'stop')}, {duration_text(leg.duration)}"
