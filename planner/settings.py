@@ -33,6 +33,7 @@ class Sources:
     headers: Mapping[str, Any] = field(default_factory=dict, repr=False)
     realtime: Sequence[str] = field(default=(), repr=False)
     encoding: str | None = None
+    streets: str | None = field(default=None, repr=False)
 
     @classmethod
     def of(
@@ -41,18 +42,22 @@ class Sources:
         headers: Sequence[str] = (),
         realtime: Sequence[str] = (),
         encoding: str | None = None,
+        streets: str | None = None,
     ) -> "Sources":
         return cls(
             feeds or _listed("PLANNER_FEED"),
             _headers(headers or os.environ.get("PLANNER_HEADER", "").splitlines()),
             realtime or _listed("PLANNER_REALTIME"),
             encoding or os.environ.get("PLANNER_ENCODING") or None,
+            streets or os.environ.get("PLANNER_STREETS") or None,
         )
 
     def open(self) -> "Planner":
         from planner.facade import Planner
 
-        return Planner.open(*self.feeds, headers=self.headers, realtime=self.realtime, encoding=self.encoding)
+        return Planner.open(
+            *self.feeds, headers=self.headers, realtime=self.realtime, encoding=self.encoding, streets=self.streets
+        )
 
 
 def from_environment(options: Mapping[str, Option], given: Mapping[str, Any]) -> dict[str, Any]:

@@ -13,7 +13,8 @@ NODE_PACKAGES = ROOT / ".venv" / "node" / "node_modules"  # .ci/run installs the
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
     os.environ["PLANNER_CACHE"] = str(tmp_path_factory.mktemp("cache"))
-    os.environ.pop("PLANNER_FEED", None)
+    for name in ("FEED", "HEADER", "REALTIME", "ENCODING", "STREETS"):
+        os.environ.pop(f"PLANNER_{name}", None)
 
 
 @pytest.fixture(scope="session")

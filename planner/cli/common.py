@@ -56,15 +56,21 @@ def feed_options(command: Command) -> Command:
         metavar="NAME",
         help="Of files that are not Unicode, such as cp1252. Default: PLANNER_ENCODING, or detected.",
     )
+    @click.option(
+        "--streets",
+        metavar="SOURCE",
+        help="An OpenStreetMap file or URL to walk on, auto or none. Default: PLANNER_STREETS, or one for the feed.",
+    )
     @wraps(command)
     def with_feed(
         feeds: tuple[str, ...],
         headers: tuple[str, ...],
         realtime: tuple[str, ...],
         encoding: str | None,
+        streets: str | None,
         **arguments: Any,
     ) -> Any:
-        return command(sources=Sources.of(feeds, headers, realtime, encoding), **arguments)
+        return command(sources=Sources.of(feeds, headers, realtime, encoding, streets), **arguments)
 
     return with_feed
 
