@@ -219,3 +219,10 @@ def test_the_fix_for_an_unserved_via_keeps_the_other(city):
 def test_a_missed_change_does_not_go_back_to_a_via_that_is_behind(city, via):
     (journey,) = city(*TWO_RIDES).route("A", "C", depart=MORNING, via=via, details=True).journeys
     assert f"{journey.legs[1].change.missed_arrival:%d %H:%M}" == "04 09:00"
+
+
+@pytest.mark.parametrize("algorithm", ["bfs", "dfs", "greedy"])
+def test_any_strategy_goes_on_from_an_earlier_arrival_that_it_finds_later(city, algorithm):
+    town = city("1: A 8:00, B 9:00", "2: A 8:00, C 8:05", "3: C 8:10, B 8:15", "4: B 8:20, D 8:30")
+    (journey,) = town.route("A", "D", depart=MORNING, within=3, algorithm=algorithm).journeys
+    assert f"{journey.arrival:%H:%M}" == "08:30"

@@ -47,7 +47,8 @@ def frontier_search(order: Order, problem: Problem[Any, Any], effort: Effort, tr
         for action, state, step in effort.expand(problem, node.state):
             cost = node.cost + step
             rival = None if tree else reached.get(key(state))
-            if rival is None or (reopens and cost < rival.cost):
+            # A cheaper state that only shares its key with the rival may lead where that one cannot, in any order.
+            if rival is None or (cost < rival.cost and (reopens or state != rival.state)):
                 child = Node(state, action, cost, depth, node)
                 if not tree:
                     reached[key(state)] = child
