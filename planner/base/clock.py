@@ -4,7 +4,7 @@ import math
 import re
 from datetime import UTC, date, datetime, time
 from datetime import timezone as fixed_offset
-from functools import cache
+from functools import cache, lru_cache
 from zoneinfo import ZoneInfo
 
 from planner.base.errors import InputError
@@ -64,6 +64,7 @@ def _parse(text: str, timezone: str, now: datetime | None) -> datetime:
         raise InputError(f"{text!r} is not a time. Write 2026-03-04T08:05, or 08:05 for today.") from None
 
 
+@lru_cache(1024)  # a leg mostly starts when the one before it ends
 def local(instant: int, timezone: str) -> datetime:
     """With a fixed offset: Python subtracts and compares times of one ZoneInfo by the wall clock."""
     return datetime.fromtimestamp(instant, _fixed(datetime.fromtimestamp(instant, _zone(timezone)).utcoffset()))

@@ -26,7 +26,9 @@ def distance(lat1: float, lon1: float, lat2: float, lon2: float) -> float:
 def cartesian(lat: Any, lon: Any) -> np.ndarray:
     """Rows of x, y and z in metres. A straight line between two is never longer than the haversine."""
     lat, lon = np.radians(lat), np.radians(lon)
-    return EARTH_RADIUS * np.stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)], -1)
+    across, xyz = EARTH_RADIUS * np.cos(lat), np.empty((*np.shape(lat), 3))
+    xyz[..., 0], xyz[..., 1], xyz[..., 2] = across * np.cos(lon), across * np.sin(lon), EARTH_RADIUS * np.sin(lat)
+    return xyz
 
 
 def metres_along(points: np.ndarray) -> np.ndarray:

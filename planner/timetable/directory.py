@@ -25,6 +25,7 @@ class Directory:
     def __init__(self, timetable: Timetable) -> None:
         self.timetable, self.locations = timetable, timetable.stops.locations()
         self._stops: dict[int, Stop] = {}
+        self._locations: dict[int, Location] = {}
         self._lines: dict[int, Line] = {}
 
     def walker(self, options: Options) -> Walker:
@@ -32,7 +33,9 @@ class Directory:
         return Walker(terrain, options.pedestrian(terrain.has_map))
 
     def location(self, stop: int) -> Location:
-        return self.locations[stop]
+        if stop not in self._locations:
+            self._locations[stop] = self.locations[stop]
+        return self._locations[stop]
 
     def stop(self, index: int) -> Stop:
         if index not in self._stops:

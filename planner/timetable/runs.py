@@ -27,7 +27,7 @@ def run_record(timetable: Timetable, run: int) -> RunRecord:
 
 
 def run_pattern(timetable: Timetable, run: int) -> Pattern:
-    return timetable.forward.pattern(run_record(timetable, run).pattern)
+    return timetable.forward.pattern(timetable.runs["pattern"].item(run))
 
 
 def live_record(timetable: Timetable, run: int) -> LiveRunRecord | None:
@@ -57,7 +57,7 @@ def trip_calls(timetable: Timetable, trip: int) -> np.ndarray:
 
 
 def run_stops(timetable: Timetable, run: int) -> np.ndarray:
-    return trip_calls(timetable, run_record(timetable, run).trip)["stop"]
+    return trip_calls(timetable, timetable.runs["trip"].item(run))["stop"]
 
 
 def headsign(timetable: Timetable, trip: int, position: int = 0) -> str:

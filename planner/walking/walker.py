@@ -44,9 +44,17 @@ class Walk(NamedTuple):
         return self.origin.stop == self.destination.stop and not self.origin.is_point
 
 
+class _Around(NamedTuple):
+    centre: Location
+    stops: np.ndarray
+    ways: np.ndarray
+
+
 class Walker:
     def __init__(self, terrain: Terrain, pedestrian: Pedestrian) -> None:
         self.terrain, self.pedestrian, self._pace = terrain, pedestrian, pedestrian.pace
+        # The last walks round a point, by whether they lead to it. A plan's first and last walk are among them.
+        self._last_around: dict[bool, _Around] = {}
 
     def walks(
         self, origins: Sequence[Location], destinations: Sequence[Location], metres: float = LONGEST
@@ -77,7 +85,11 @@ class Walker:
         origin, destination = origins[0], destinations[0]
         if len(origins) == len(destinations) == 1 and (self.terrain.is_flat or origin.stop == destination.stop != NONE):
             return self.walk_by(origin, destination, estimate(origin, destination))
-        return self.shortest(origins, destinations) or self.walk_by(origin, destination, estimate(origin, destination))
+        return (
+            self._remembered(origins, destinations)
+            or self.shortest(origins, destinations)
+            or self.walk_by(origin, destination, estimate(origin, destination))
+        )
 
     def walk_by(self, origin: Location, destination: Location, way: Way) -> Walk:
         is_near = way.radius <= self._limit(origin.is_point, destination.is_point)
@@ -91,6 +103,7 @@ class Walker:
             near, ways = self.within(location, stops, LONGEST_ACCESS, inward)
             kept = ways["radius"] <= ways["radius"].min(initial=LONGEST_ACCESS) + BEYOND_NEAREST
             near, ways = near[kept], ways[kept]
+        self._last_around[inward] = _Around(location, stops.stop[near], ways)
         return near, ways
 
     def within(
@@ -155,6 +168,16 @@ class Walker:
 
     def seconds(self, ways: np.ndarray) -> np.ndarray:
         return walk_time(self._pace, ways["foot"], ways["fixed"])
+
+    def _remembered(self, origins: Sequence[Location], destinations: Sequence[Location]) -> Walk | None:
+        if len(origins) > 1 or len(destinations) > 1:
+            return None
+        (origin,), (destination,) = origins, destinations
+        point, stop = (destination, origin) if destination.is_point else (origin, destination)
+        around = self._last_around.get(destination.is_point)
+        if around is None or around.centre != point or not len(found := np.flatnonzero(around.stops == stop.stop)):
+            return None
+        return self.walk_by(origin, destination, Way._make(around.ways.item(found[0])))
 
     def _exact_time(self, walk: Walk) -> float:
         return walk.way.foot * self._pace + walk.way.fixed
