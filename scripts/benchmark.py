@@ -1,6 +1,7 @@
 """Time planner beside ferrobus and nigiri, in one run. docs/performance.md gives the method.
 
-DATA is a folder with the real feeds (feeds/), their queries (answers/) and the peers' timing script (peers/).
+DATA is a folder with the real feeds (feeds/), their queries (answers/), maps (walking/)
+and the peers' timing script (peers/).
 """
 
 import argparse
@@ -15,10 +16,11 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from synthetic import write_copies
+from synthetic import write_copies, write_map
 
 ROOT = Path(__file__).resolve().parents[1]
 Figures = dict[str, Any]
+PLANNER, OURS = (sys.executable, "-m", "planner"), (sys.executable, ROOT / "scripts" / "measures.py")
 NUMBA_ALONE = "import numba\n@numba.njit(cache=True)\ndef one(x):\n    return x + 1\none(1)\n"
 
 
@@ -57,22 +59,58 @@ def best_of(rounds: int, *measures: Callable[[], Figures]) -> list[Figures]:
     return [{name: min(each[name] for each in own) for name in own[0]} for own in zip(*results, strict=True)]
 
 
+def streets(data: Path, folder: Path, rounds: int, large: bool) -> None:
+    """The rows for street maps. `folder` holds nyc.zip."""
+
+    def measure(*arguments: Any, script: tuple[Any, ...] = OURS) -> Callable[[], Figures]:
+        return lambda: json.loads(run(*script, *arguments).splitlines()[-1])
+
+    feed, walking = data / "feeds" / "newport-wales.zip", data / "walking"
+    newport = feed, walking / "newport-wales-doors.json", walking / "newport-wales.osm.pbf"
+    peer = peer_python(data), data / "peers" / "time_peer.py"
+    ours, ferrobus = best_of(rounds, measure("doors", *newport), measure("ferrobus", *newport, script=peer))
+    row("Newport, door to door on streets, median ms", ours["route_ms"], "1 ×", "ferrobus", ferrobus["route_ms"])
+
+    def generated(tiles: int) -> Path:
+        with ProcessPoolExecutor(1) as aside:  # a child's peak of memory starts at its parent's
+            aside.submit(write_map, folder / "nyc.zip", folder / f"map-{tiles}.osm.pbf", tiles).result()
+        return folder / f"map-{tiles}.osm.pbf"
+
+    queries, million = data / "peers" / "nyc-queries.json", generated(1)
+    once = measure("load_map", folder / "nyc.zip", queries, million)()
+    row("New York on a million junctions, zip and map to ready, s", once["load_s"], "60")
+    row("New York on a million junctions, peak MB", once["peak_mb"], "2,000")
+    row("New York on a million junctions, a new feed, s", once["new_feed_s"], "", "the first", once["load_s"])
+    command = warm_command(data, folder / "nyc.zip")
+    mapped, plain = best_of(
+        3 * rounds, lambda: {"s": wall_time(*command, "--streets", million)}, lambda: {"s": wall_time(*command)}
+    )
+    row("New York on a million junctions, a warm `planner route`, s", mapped["s"], "0.2 s more", "no map", plain["s"])
+    if large:
+        tenfold = measure("load_map", folder / "nyc.zip", queries, generated(10))()
+        for work, name in (("to ready, s", "load_s"), ("peak MB", "peak_mb")):
+            row(f"Ten million junctions, a tenth of them near, {work}", tenfold[name], "10 ×", "a million", once[name])
+
+
+def warm_command(data: Path, feed: Path) -> tuple[Any, ...]:
+    query = json.loads((data / "peers" / "nyc-queries.json").read_text())["queries"][0]
+    return *PLANNER, "route", query["from"], query["to"], "--depart", query["depart"], "--feed", feed
+
+
 def main(data: Path, folder: Path, rounds: int, large: bool) -> None:
     os.environ |= {"PLANNER_CACHE": str(folder / "cache"), "NUMBA_CACHE_DIR": str(folder / "kernels")}
     feeds = {"nyc": folder / "nyc.zip", "helsinki": data / "feeds" / "helsinki-hsl-2022-central.zip"}
     run(sys.executable, data / "feeds" / "unpack-nyc", feeds["nyc"])
-    python, planner = peer_python(data), (sys.executable, "-m", "planner")
+    python = peer_python(data)
 
     def measure(job: str, city: str = "nyc", feed: Path | None = None) -> Callable[[], Figures]:
         peer = job in ("ferrobus", "nigiri")
-        script = (
-            (python, data / "peers" / "time_peer.py") if peer else (sys.executable, ROOT / "scripts" / "measures.py")
-        )
+        script = (python, data / "peers" / "time_peer.py") if peer else OURS
         queries = data / ("answers/nyc.json" if job == "no_journey" else f"peers/{city}-queries.json")
         return lambda: json.loads(run(*script, job, feed or feeds[city], queries).splitlines()[-1])
 
     print("| Work | planner | Beside | Ratio | Aim |\n|---|---|---|---|---|")
-    row("First run on the sample, with compilation, s", wall_time(*planner, "load"), "30")
+    row("First run on the sample, with compilation, s", wall_time(*PLANNER, "load"), "30")
     jobs = ("load", "nigiri", "variety", "ferrobus", "matrix", "no_journey", "live", "grids")
     load, nigiri, ours, ferrobus, matrix, none, live, grids = best_of(rounds, *map(measure, jobs))
     row("New York, route, median ms", ours["route_ms"], "0.5 ×", "ferrobus", ferrobus["route_ms"])
@@ -92,8 +130,7 @@ def main(data: Path, folder: Path, rounds: int, large: bool) -> None:
     row("New York, matrix over 60 minutes, ms an origin", matrix["window"], "15 ×", "one minute", matrix["one"])
 
     (folder / "alone.py").write_text(NUMBA_ALONE)
-    query = json.loads((data / "peers" / "nyc-queries.json").read_text())["queries"][0]
-    command = (*planner, "route", query["from"], query["to"], "--depart", query["depart"], "--feed", feeds["nyc"])
+    command = warm_command(data, feeds["nyc"])
     warm, alone = best_of(
         3 * rounds, lambda: {"s": wall_time(*command)}, lambda: {"s": wall_time(sys.executable, folder / "alone.py")}
     )
@@ -102,8 +139,9 @@ def main(data: Path, folder: Path, rounds: int, large: bool) -> None:
     row("Helsinki, route, median ms", small["route_ms"], "1 ×", "nigiri", nigiri["route_ms"])
     for name in ("straight", "diagonal"):
         row(f"A* on a 400 × 400 grid, {name} steps, ms", grids[name], "1 ×", "networkx", grids[f"{name}_networkx"])
+    streets(data, folder, rounds, large)
     if large:
-        with ProcessPoolExecutor(1) as aside:  # a child's peak of memory starts at its parent's
+        with ProcessPoolExecutor(1) as aside:
             aside.submit(write_copies, feeds["nyc"], folder / "large.zip", 10).result()
         tenfold, load = best_of(1, measure("load", feed=folder / "large.zip"), measure("load"))
         for work, name, aim in (

@@ -1,9 +1,10 @@
-"""measures.py JOB FEED QUERIES: our own figures, as one line of JSON. benchmark.py runs each in a fresh process."""
+"""measures.py JOB FEED QUERIES [MAP]: our own figures, as a line of JSON. benchmark.py runs each in a fresh process."""
 
 import gc
 import json
 import os
 import resource
+import shutil
 import statistics
 import sys
 import tempfile
@@ -13,6 +14,7 @@ from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 Figures = dict[str, float]
 Queries = list[dict[str, Any]]
@@ -31,10 +33,10 @@ def seconds(action: Callable[[], Any], clock: Callable[[], float] = time.perf_co
     return clock() - start
 
 
-def open_city(feed: str, **live: Any) -> Any:
+def open_city(feed: str, **sources: Any) -> Any:
     from planner import Planner  # here, so that a load's time includes it
 
-    return Planner.open(feed, **live)
+    return Planner.open(feed, **sources)
 
 
 def route(city: Any, query: dict[str, Any], when: str = "depart", **options: Any) -> dict[str, Any]:
@@ -59,7 +61,7 @@ def variety(feed: str, queries: Queries) -> Figures:
         "arrive_by", partial(route, city, when="arrive_by"), queries
     )
     figures |= timed("five", partial(route, city, count=5), queries[:100])
-    names = [city.stops(query["from"])[0].stop.name for query in queries[:100]]
+    names = [city.stops(query["from"])[0].name for query in queries[:100]]
     figures |= timed(
         "name", city.stops, [text for name in names for text in (name[:3], name[:9], name[1] + name[0] + name[2:])]
     )
@@ -102,6 +104,20 @@ def live(feed: str, queries: Queries) -> Figures:
         return figures | timed("plain", partial(route, plain), queries) | timed("live", partial(route, city), queries)
 
 
+def doors(feed: str, queries: Queries, streets: str) -> Figures:
+    return timed("route", partial(route, open_city(feed, streets=streets)), queries)
+
+
+def load_map(feed: str, queries: Queries, streets: str) -> Figures:
+    """From an empty cache, the feed included; then the same feed under another name, which is new to the cache."""
+    with tempfile.TemporaryDirectory() as os.environ["PLANNER_CACHE"]:
+        figures = {"load_s": seconds(lambda: open_city(feed, streets=streets).warm_up())}
+        figures["peak_mb"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        renamed = shutil.copy(feed, Path(os.environ["PLANNER_CACHE"]) / "renamed.zip")
+        with patch("planner.streets.osm.read_ways", side_effect=AssertionError("the map was read again")):
+            return figures | {"new_feed_s": seconds(lambda: open_city(str(renamed), streets=streets))}
+
+
 def grids(feed: str, queries: Queries) -> Figures:
     import networkx as nx
     from synthetic import grid
@@ -123,5 +139,5 @@ def grids(feed: str, queries: Queries) -> Figures:
 
 
 if __name__ == "__main__":
-    job, source, path = sys.argv[1:]
-    print(json.dumps(globals()[job](source, json.loads(Path(path).read_text())["queries"])))
+    job, source, path, *streets = sys.argv[1:]
+    print(json.dumps(globals()[job](source, json.loads(Path(path).read_text())["queries"], *streets)))

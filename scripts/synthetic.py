@@ -6,6 +6,7 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
+import osmium
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -83,3 +84,29 @@ def grid(size: int, diagonal: bool) -> str:
         for y in range(size)
     )
     return f"type octile\nheight {size}\nwidth {size}\nmap\n" * diagonal + "\n".join(rows)
+
+
+def write_map(feed: Path, output: Path, tiles: int, side: int = 1000) -> None:
+    """A slightly crooked grid of side x side junctions under a feed's stops; more tiles lie far from them."""
+    with zipfile.ZipFile(feed) as source:
+        stops = pd.read_csv(source.open("stops.txt"))
+    rows, columns = (np.linspace(stops[axis].min(), stops[axis].max(), side) for axis in ("stop_lat", "stop_lon"))
+    random, listing = np.random.default_rng(1), output.with_suffix(".opl")
+    ids = np.arange(side * side).reshape(side, side) + 1
+    with listing.open("w") as file:
+        for tile in range(tiles):
+            lat = np.repeat(rows, side) + tile + random.uniform(-1e-4, 1e-4, ids.size)
+            lon = np.tile(columns, side) + random.uniform(-1e-4, 1e-4, ids.size)
+            nodes = zip((ids.ravel() + tile * ids.size).tolist(), lon.tolist(), lat.tolist(), strict=True)
+            file.writelines(f"n{node} x{x:.7f} y{y:.7f}\n" for node, x, y in nodes)
+        number = 0
+        for tile in range(tiles):
+            for street, line in enumerate(np.concatenate([ids, ids.T]) + tile * ids.size):
+                for start in range(0, side - 1, 5):
+                    number += 1
+                    kind = "steps" if number % 50 == 0 else "residential"
+                    way = ",".join(f"n{node}" for node in line[start : start + 6].tolist())
+                    file.write(f"w{number} Thighway={kind},name=Street{street} N{way}\n")
+    with osmium.SimpleWriter(output) as writer:
+        osmium.apply(str(listing), writer)
+    listing.unlink()
