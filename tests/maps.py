@@ -1,0 +1,33 @@
+"""Tiny street maps, drawn in metres east and north of 60 N, 25 E."""
+
+from xml.sax.saxutils import quoteattr
+
+from planner.base.geo import METRES_PER_DEGREE
+
+
+def at(east, north):
+    return round(60 + north / METRES_PER_DEGREE, 7), round(25 + 2 * east / METRES_PER_DEGREE, 7)
+
+
+def stop_at(east, north, **more):
+    lat, lon = at(east, north)
+    return {"stop_lat": str(lat), "stop_lon": str(lon), **more}
+
+
+def way(*corners, **tags):
+    return corners, {"highway": "residential"} | tags
+
+
+def map_text(*ways, missing=(), ways_first=False):
+    """Corners on one position are one node. Those in `missing` are named by their ways, and left out."""
+    ids = {corner: n for n, corner in enumerate(dict.fromkeys(c for corners, _ in ways for c in corners), 1)}
+    nodes = ['<node id="{}" lat="{}" lon="{}"/>'.format(n, *at(*c)) for c, n in ids.items() if c not in missing]
+    lines = [
+        f'<way id="{number}">'
+        + "".join(f'<nd ref="{ids[corner]}"/>' for corner in corners)
+        + "".join(f'<tag k="{key}" v={quoteattr(value)}/>' for key, value in tags.items() if value)
+        + "</way>"
+        for number, (corners, tags) in enumerate(ways, 1)
+    ]
+    body = "\n".join(lines + nodes if ways_first else nodes + lines)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n<osm version="0.6">\n{body}\n</osm>\n'

@@ -1,0 +1,98 @@
+"""Walks inside stations."""
+
+import pytest
+
+from planner import Planner
+from tests.conftest import SHARED
+from tests.maps import at, stop_at
+from tests.support import MORNING, arrival, write_feed
+from tests.test_answers import wrong_answers
+
+TRIPS = ("1: A 8:00, UP 8:10", *(f"2: DOWN 8:{minute}, B 8:{minute + 20}" for minute in (11, 13, 16, 30)))
+STOPS = {
+    "S": stop_at(0, 0, location_type="1"),
+    **{name: stop_at(0, 0, parent_station="S") for name in ("UP", "DOWN")},  # one above the other
+    "WEST": stop_at(-50, 0, parent_station="S", location_type="2"),
+    "EAST": stop_at(50, 0, parent_station="S", location_type="2"),
+    "A": stop_at(0, 9000),
+    "B": stop_at(0, -9000),
+}
+WALKWAY, STAIRS, ESCALATOR, LIFT = 1, 2, 4, 5
+
+
+def pathway(a, b, mode, seconds, both_ways=1):
+    return {
+        "from_stop_id": a,
+        "to_stop_id": b,
+        "pathway_mode": mode,
+        "is_bidirectional": both_ways,
+        "traversal_time": seconds,
+    }
+
+
+PATHWAYS = [
+    pathway("UP", "DOWN", STAIRS, 150),
+    pathway("UP", "DOWN", LIFT, 300),
+    pathway("WEST", "UP", WALKWAY, 60),
+    pathway("EAST", "DOWN", ESCALATOR, 30, both_ways=0),
+]
+
+
+@pytest.fixture
+def city(tmp_path):
+    return lambda pathways=PATHWAYS, **more: Planner.open(
+        write_feed(tmp_path, *TRIPS, stops=STOPS, pathways=pathways, **more)
+    )
+
+
+def test_a_change_takes_the_true_time_and_a_wheelchair_the_lift(city):
+    station = city()
+    assert [arrival(station, **options) for options in ({}, {"walk_speed": 0.5}, {"wheelchair": True})] == [
+        "08:33",
+        "08:50",
+        "08:36",
+    ]
+    walk = station.route("A", "B", depart=MORNING, wheelchair=True, walk_speed=0.5, details=True).journeys[0].legs[1]
+    assert (walk.duration, walk.estimated, [step.kind for step in walk.steps]) == (300, False, ["lift"])
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        {"transfer_type": 2, "min_transfer_time": 30},
+        {"transfer_type": 1},
+        {"transfer_type": 1, "from_trip_id": "t1", "to_trip_id": "t2"},
+    ],
+)
+def test_a_rule_shortens_a_change_but_not_for_a_wheelchair(city, row):
+    transfers = [{"from_stop_id": "UP", "to_stop_id": "DOWN"} | row]
+    assert [arrival(city(transfers=transfers), wheelchair=wheelchair) for wheelchair in (False, True)] == [
+        "08:31",
+        "08:36",
+    ]
+    no_lift = city([PATHWAYS[0], *PATHWAYS[2:]], transfers=transfers)
+    assert not no_lift.route("A", "B", depart=MORNING, wheelchair=True).journeys
+
+
+def test_the_entrance_is_named_and_one_way_is_one_way(city):
+    station, outside = city(), at(150, 0)
+    down, up = station.walk(outside, "DOWN"), station.walk("DOWN", outside)
+    assert (down.entrance.stop_id, down.duration in (130, 131), down.estimated) == ("EAST", True, True)
+    assert (up.exit.stop_id, up.duration in (410, 411)) == ("WEST", True)
+    assert station.walk(outside, "DOWN", wheelchair=True).entrance.stop_id == "WEST"
+    assert "enter by Stop EAST" in str(station.route(outside, "B", depart=MORNING))
+
+
+def test_a_platform_that_nobody_can_reach_is_estimated_and_counted(city):
+    broken = city([PATHWAYS[2], pathway("UP", "NOWHERE", WALKWAY, 5)])
+    assert arrival(broken) == arrival(broken, wheelchair=True) == "08:31"
+    assert [(problem.count, problem.example) for problem in broken.info().problems] == [
+        (1, "to_stop_id 'NOWHERE'"),
+        (1, "stop_id 'DOWN'"),
+    ]
+
+
+def test_washington(real_feed):
+    assert (
+        wrong_answers(Planner.open(real_feed("washington-wmata")), SHARED / "walking" / "washington-wmata.json") == []
+    )

@@ -1,0 +1,226 @@
+"""Walks along streets: which ways count, what a rider is told, and maps with faults."""
+
+import bz2
+import gzip
+import json
+from datetime import datetime
+
+import osmium
+import pytest
+import shapely
+
+from planner import InputError, LimitError, MapError, Planner
+from tests.conftest import SHARED
+from tests.maps import at, map_text, stop_at, way
+from tests.support import MORNING, planner, write_feed
+
+# A river runs north between two banks 200 m apart, and its one bridge is 600 m upstream.
+WEST = way((0, -600), (0, 0), (0, 600), name="West Bank")
+EAST = way((200, -600), (200, 0), (200, 600), name="East Bank")
+BRIDGE = way((0, 600), (200, 600), name="Hämeensilta, 100%")
+HERE, THERE = at(0, 0), at(200, 0)
+STOPS = {"A": stop_at(0, -50), "B": stop_at(0, -30_000), "C": stop_at(200, -50), "D": stop_at(200, -30_000)}
+
+
+@pytest.fixture(scope="module")
+def feed(tmp_path_factory):
+    trips = ("1: A 8:00, B 8:30", "2: C 7:05, D 7:20", "2: C 7:45, D 8:00")
+    return write_feed(tmp_path_factory.mktemp("feed"), *trips, stops=STOPS)
+
+
+@pytest.fixture
+def town(feed, tmp_path):
+    def open_town(*ways, **faults):
+        (tmp_path / "map.osm").write_text(map_text(*ways, **faults), encoding="utf-8")
+        return Planner.open(feed, streets=tmp_path / "map.osm")
+
+    return open_town
+
+
+def test_a_walk_goes_round_by_the_bridge_and_says_how(town):
+    walk = town(WEST, EAST, BRIDGE).walk(at(-20, 0), THERE)
+    assert (walk.distance, walk.duration, walk.estimated) == (1420, 1093, False)
+    assert [step.text for step in walk.steps] == [
+        "start along West Bank, 620 m",
+        "right onto Hämeensilta, 100%, 200 m",
+        "right onto East Bank, 600 m",
+    ]
+    corners = [at(-20, 0), HERE, at(0, 600), at(200, 600), THERE]
+    assert shapely.LineString(walk.geometry).hausdorff_distance(shapely.LineString([c[::-1] for c in corners])) < 2e-6
+    assert "OpenStreetMap" in str(walk)
+
+
+def test_a_journey_waits_for_the_vehicle_that_can_be_reached(town, feed):
+    (guessed,) = Planner.open(feed).route(HERE, "D", depart=MORNING).journeys
+    assert (f"{guessed.arrival:%H:%M}", guessed.legs[0].estimated) == ("07:20", True)
+    result = town(WEST, EAST, BRIDGE).route(HERE, "D", depart=MORNING, details=True)
+    (true,) = result.journeys
+    assert (f"{true.arrival:%H:%M}", true.legs[0].estimated, true.legs[0].distance) == ("08:00", False, 1450)
+    assert "OpenStreetMap" in result.to_geojson()["attribution"]
+
+
+@pytest.mark.parametrize(
+    ("tags", "on_foot", "by_wheelchair"),
+    [
+        ({"highway": "trunk_link"}, True, True),
+        ({"highway": "motorway"}, False, False),
+        ({"highway": "motorway", "foot": "yes"}, True, True),
+        ({"highway": "trunk", "motorroad": "yes"}, False, False),
+        ({"access": "private"}, False, False),
+        ({"access": "no", "foot": "designated"}, True, True),
+        ({"foot": "use_sidepath"}, False, False),
+        ({"highway": "construction", "foot": "yes"}, False, False),
+        ({"highway": "", "route": "ferry", "foot": "yes"}, False, False),
+        ({"highway": "", "railway": "rail", "foot": "yes"}, False, False),
+        ({"highway": "", "railway": "platform"}, True, True),
+        ({"highway": "steps"}, True, False),
+        ({"highway": "path", "wheelchair": "no"}, True, False),
+    ],
+)
+def test_which_ways_can_be_walked(town, tags, on_foot, by_wheelchair):
+    city = town(WEST, EAST, BRIDGE, way((0, 0), (200, 0), **tags))
+    found = [city.walk(at(0, 50), at(200, 50), wheelchair=wheelchair).distance for wheelchair in (False, True)]
+    assert found == [300 if is_open else 1300 for is_open in (on_foot, by_wheelchair)]
+
+
+def test_no_way_is_no_walk_and_off_the_map_is_an_estimate(town):
+    city = town(WEST, EAST, way((-300, 0), (-300, 100)))  # the last is a scrap
+    assert city.walk(HERE, THERE) is None
+    assert city.route(HERE, THERE, depart=MORNING).walk is None
+    assert city.walk(at(-300, 50), HERE).distance == 350
+    assert (city.walk("B", "D").estimated, city.walk(at(-600, 0), HERE).estimated) == (True, True)
+    assert city.info().streets.stops_off_map == 2
+
+
+def test_access_widens_only_where_the_rider_set_none(town):
+    city = town(way((0, -600), (0, 3000)))
+    assert city.route(at(0, 2000), "B", depart=MORNING).journeys[0].legs[0].distance == 2050
+    reason = city.route(at(0, 2000), "B", depart=MORNING, max_access=1500).reason
+    assert (reason.fix, "on foot" in reason.message) == ({"max_access": 2100}, True)
+
+
+def test_without_a_map_a_longer_walk_is_never_promised(feed):
+    city = Planner.open(feed)
+    assert "may be no way" in city.route(at(0, 2000), "B", depart=MORNING).reason.message
+    assert "may be possible" in city.route("A", "D", depart=MORNING, max_walk=100).reason.message
+
+
+def test_a_long_estimate_hides_no_ride_but_a_known_walk_does(town, tmp_path):
+    stops = {"A": stop_at(0, 0), "B": stop_at(0, 500)}
+    slow = write_feed(tmp_path / "slow", "1: A 7:00, B 7:30", stops=stops)
+    first = Planner.open(slow).route(HERE, at(0, 500), depart=MORNING)
+    second = Planner.open(slow).route(HERE, at(0, 500), cursor=first.later)
+    assert [f"{page.journeys[0].arrival:%d %H:%M}" for page in (first, second)] == ["04 07:08", "04 07:30"]
+    assert Planner.open(slow).matrix([HERE], [at(0, 500)], depart=MORNING)["travel_time"].item() in (500, 501)
+    town(WEST)
+    mapped = Planner.open(slow, streets=tmp_path / "map.osm").route(HERE, at(0, 500), depart=MORNING, count=3)
+    assert [journey.duration for journey in mapped.journeys] == [385]
+
+
+def test_an_isochrone_keeps_to_the_streets(town):
+    (feature,) = town(WEST, EAST, BRIDGE).reach(HERE, depart=MORNING, minutes=12).to_geojson()["features"]
+    area = shapely.geometry.shape(feature["geometry"])
+    inside = [
+        area.contains(shapely.Point(at(*p)[::-1])) for p in ((0, -550), (200, 520), (100, 0), (200, 300), (-200, 0))
+    ]
+    assert (area.is_valid, inside) == (True, [True, True, False, False, False])
+
+
+def test_the_general_core_walks_too(town, feed, tmp_path):
+    city = town(WEST, EAST, BRIDGE, way((0, -600), (100, -900), (200, -600)))
+    found = {name: city.walk(HERE, THERE, algorithm=name) for name in ("astar", "ucs", "bfs", "dfs", "greedy")}
+    assert (found["astar"].distance, found["ucs"].distance) == (1400, 1400)
+    assert {walk.distance for walk in found.values()} <= {1400, 1832}
+    assert all(sum(step.distance for step in walk.steps) == walk.distance for walk in found.values())
+    ends = ["{},{}".format(*end) for end in (HERE, THERE)]
+    done = planner("solve", "walk", *ends, "--feed", feed, "--streets", tmp_path / "map.osm", "--check", "--json")
+    assert json.loads(done.stdout)["admissible"]
+    with pytest.raises(InputError, match="not along the streets"):
+        Planner.open(feed).walk(HERE, THERE, algorithm="bfs")
+
+
+def as_pbf(text, tmp_path):
+    with osmium.SimpleWriter(tmp_path / "made.osm.pbf") as writer:
+        osmium.apply(osmium.io.FileBuffer(text.encode(), "osm"), writer)
+    return (tmp_path / "made.osm.pbf").read_bytes()
+
+
+@pytest.mark.parametrize("form", ["pbf", "gzip", "bzip2", "BOM", "ways first"])
+def test_a_map_in_any_form_and_under_any_name(form, feed, tmp_path):
+    text = map_text(WEST, EAST, BRIDGE, ways_first=form == "ways first")
+    packed = {"pbf": as_pbf(text, tmp_path), "gzip": gzip.compress(text.encode()), "bzip2": bz2.compress(text.encode())}
+    (tmp_path / "map").write_bytes(packed.get(form) or text.encode("utf-8-sig" if form == "BOM" else "utf-8"))
+    assert Planner.open(feed, streets=tmp_path / "map").walk(HERE, THERE).distance == 1400
+
+
+def test_a_missing_node_cuts_its_way_and_is_counted(town):
+    city = town(WEST, EAST, BRIDGE, way((0, 0), (50, 0), (100, 0), (200, 0)), missing=[(100, 0)])
+    assert (city.walk(HERE, THERE).distance, city.walk(HERE, at(50, 0)).distance) == (1400, 50)
+    assert "1 way cut where a node is missing" in str(city.info())
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        ("empty", "is empty"),
+        ("no streets", "no way that can be walked"),
+        ("cut XML", "may be cut short"),
+        ("cut pbf", "may be cut short"),
+        ("web page", "cannot be read as an OpenStreetMap file"),
+        ("elsewhere", "map of another place"),
+        ("no nodes", "map of another place"),
+    ],
+)
+def test_a_faulty_map_gets_a_message(fault, message, feed, tmp_path):
+    whole = map_text(WEST, EAST, BRIDGE)
+    contents = {
+        "empty": "",
+        "no streets": map_text(way((0, 0), (0, 2000), highway="motorway")),
+        "cut XML": whole[:-60],
+        "cut pbf": as_pbf(whole, tmp_path)[:-20],
+        "web page": "<html><body>Sorry</body></html>",
+        "elsewhere": map_text(way((90_000, 0), (90_000, 2000))),
+        "no nodes": map_text(WEST, missing=WEST[0]),
+    }[fault]
+    (tmp_path / "map.osm").write_bytes(contents if isinstance(contents, bytes) else contents.encode())
+    with pytest.raises(MapError, match=message):
+        Planner.open(feed, streets=tmp_path / "map.osm")
+
+
+@pytest.mark.parametrize("limit", ["MAP_BYTES", "STREET_NODES"])
+def test_a_map_past_a_limit_is_refused(limit, town, monkeypatch):
+    monkeypatch.setattr(f"planner.base.limits.{limit}", 5)
+    with pytest.raises(LimitError, match="map.osm"):
+        town(WEST, EAST, BRIDGE)
+
+
+def test_a_map_is_read_again_only_if_it_changes_or_a_feed_reaches_beyond_it(town, tmp_path, monkeypatch):
+    far = way((40_000, 0), (40_000, 2000))
+    assert town(WEST, EAST, BRIDGE, far).walk(at(40_000, 0), at(40_000, 100)).estimated  # it was clipped
+    moved = write_feed(tmp_path / "moved", "1: A 9:00, B 9:30", stops={"A": stop_at(0, 100), "B": stop_at(200, 100)})
+    with monkeypatch.context() as patch:
+        patch.setattr("planner.streets.osm.read_ways", lambda *given: pytest.fail("read again"))
+        assert Planner.open(moved, streets=tmp_path / "map.osm").walk("A", "B").distance == 1200
+    wider = write_feed(tmp_path / "wider", "1: A 9:00, B 9:30", stops={"A": stop_at(0, 0), "B": stop_at(40_000, 0)})
+    assert not Planner.open(wider, streets=tmp_path / "map.osm").walk(at(40_000, 100), "B").estimated
+    assert town(WEST, EAST, way((0, 0), (200, 0))).walk(HERE, THERE).distance == 200
+
+
+@pytest.mark.parametrize("name", ["newport-wales", "tampere", "porto-alegre-eptc"])
+def test_real_walks_and_journeys(name, real_feed):
+    folder = SHARED / "walking"
+    city = Planner.open(real_feed(name), streets=folder / f"{name}.osm.pbf")
+    walks = json.loads((folder / f"{name}-walks.json").read_text())["walks"]
+    found = [city.walk(tuple(walk["from"]), tuple(walk["to"])) for walk in walks]
+    close = [
+        abs(ours.distance - walk["metres"]) <= max(15, 0.05 * walk["metres"])
+        for ours, walk in zip(found, walks, strict=True)
+    ]
+    assert sum(close) >= 0.97 * len(walks)
+    assert all(abs(sum(step.distance for step in walk.steps) - walk.distance) <= 1 for walk in found)
+    queries = [
+        query for query in json.loads((folder / f"{name}-doors.json").read_text())["queries"] if "arrival" in query
+    ]
+    for query in queries:
+        arrival = city.route(query["from"], query["to"], depart=query["depart"]).journeys[0].arrival
+        assert abs((arrival - datetime.fromisoformat(query["arrival"])).total_seconds()) <= 30, query
