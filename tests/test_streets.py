@@ -145,9 +145,11 @@ def as_pbf(text, tmp_path):
     return (tmp_path / "made.osm.pbf").read_bytes()
 
 
-@pytest.mark.parametrize("form", ["pbf", "gzip", "bzip2", "BOM", "ways first"])
+@pytest.mark.parametrize("form", ["pbf", "gzip", "bzip2", "BOM", "ways first", "drawn in an editor"])
 def test_a_map_in_any_form_and_under_any_name(form, feed, tmp_path):
     text = map_text(WEST, EAST, BRIDGE, ways_first=form == "ways first")
+    if form == "drawn in an editor":
+        text = text.replace('id="', 'id="-').replace('ref="', 'ref="-')
     packed = {"pbf": as_pbf(text, tmp_path), "gzip": gzip.compress(text.encode()), "bzip2": bz2.compress(text.encode())}
     (tmp_path / "map").write_bytes(packed.get(form) or text.encode("utf-8-sig" if form == "BOM" else "utf-8"))
     assert Planner.open(feed, streets=tmp_path / "map").walk(HERE, THERE).distance == 1400

@@ -38,10 +38,11 @@ def read_ways(path: Path, label: str, area: np.ndarray) -> Ways:
     """Those with a node in the area."""
     with tempfile.TemporaryDirectory(prefix="planner-") as folder:
         listing = Path(folder) / "ways.opl"
-        _write_listing(path, label, listing)
+        source = _write_listing(path, label, listing)
         blocks, walkable, count = [], 0, 0
         for block in _blocks(listing):
             ways = _walkable(block)
+            _place_new_nodes(ways.nodes, source)
             walkable += len(ways.table)
             blocks.append(_within(ways, area))
             count += len(blocks[-1].nodes)
@@ -66,7 +67,7 @@ def per_way(ways: Ways, marks: np.ndarray) -> np.ndarray:
     return np.bincount(way[marks], minlength=len(ways.table))
 
 
-def _write_listing(path: Path, label: str, listing: Path) -> None:
+def _write_listing(path: Path, label: str, listing: Path) -> osmium.io.File:
     try:
         with path.open("rb") as file:
             start = file.read(3)
@@ -85,6 +86,19 @@ def _write_listing(path: Path, label: str, listing: Path) -> None:
         raise MapError(f"Cannot read {label}: {error.strerror or error}.") from None
     except (RuntimeError, ValueError, IndexError, osmium.InvalidLocationError) as error:
         raise MapError(f"{label} cannot be read as an OpenStreetMap file, and may be cut short ({error}).") from None
+    return source
+
+
+def _place_new_nodes(nodes: np.ndarray, source: osmium.io.File) -> None:
+    """An editor gives negative ids to the nodes that its user draws, and osmium's index has no place for those."""
+    new = np.flatnonzero(nodes["id"] < 0)
+    if not len(new):
+        return
+    every = osmium.FileProcessor(source, osmium.osm.NODE)
+    drawn = {node.id: (node.location.y, node.location.x) for node in every if node.id < 0 and node.location.valid()}
+    for index, node_id in zip(new.tolist(), nodes["id"][new].tolist(), strict=True):
+        if node_id in drawn:
+            nodes[index] = (node_id, *drawn[node_id], False)
 
 
 def _blocks(listing: Path) -> Iterator[pa.RecordBatch]:
