@@ -30,11 +30,6 @@ def summaries(result):
     return [(journey.departure, journey.arrival, journey.transfers) for journey in result.journeys]
 
 
-def seconds(summary):
-    departure, arrival, _ = summary
-    return (arrival - departure).total_seconds()
-
-
 def test_count_gives_the_unbeaten_journeys_that_come_first(world):
     city, reference, queries = world
     for origin, destination, options in queries:
@@ -67,12 +62,11 @@ def test_pages_have_no_gaps_and_no_repeats(world):
             "within": 2 * options["within"],
         }
         expected = reference.unbeaten(origin, destination, **options | wide)
-        walk = Query(reference.timetable, origin, destination, **options).whole_walk()
-        if walk is not None:
-            # The walk is listed at the asked time, not at the wide window's edge. Any listed ride is quicker.
-            asked = reference.unbeaten(origin, destination, **options)
-            expected = [each for each in expected if seconds(each) < walk]
-            expected += [each for each in asked if seconds(each) == walk]
+        if at_asked := reference.on_foot(origin, destination, **options):
+            # The walk is listed at the asked time, not at the wide window's edge.
+            at_edge = reference.on_foot(origin, destination, **options | wide)
+            expected = [each for each in expected if each not in (at_edge, at_asked)]
+            expected += [each for each in reference.unbeaten(origin, destination, **options) if each == at_asked]
         assert sorted(seen) == sorted(expected), (origin, destination, options)
 
 

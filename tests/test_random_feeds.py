@@ -49,8 +49,11 @@ def test_optimal_strategies_of_the_core_agree(world, algorithm):
 
 
 @pytest.mark.parametrize("algorithm", ["bfs", "dfs", "greedy"])
-def test_other_strategies_give_journeys_that_can_be_ridden(world, algorithm):
+def test_other_strategies_find_a_journey_that_can_be_ridden_whenever_there_is_one(world, algorithm):
     city, reference, queries = world
     for origin, destination, options in queries[:10]:
-        for journey in city.route(origin, destination, algorithm=algorithm, **options).journeys:
+        journeys = city.route(origin, destination, algorithm=algorithm, **options).journeys
+        expected = reference.fastest(origin, destination, **options)
+        assert bool(journeys) == bool(expected), (origin, destination, options)
+        for journey in journeys:
             reference.check(journey.to_dict(), origin, destination, **options)

@@ -29,6 +29,11 @@ class Reference:
         query = Query(self.timetable, origin, destination, **options)
         return [self.dated(query, journey) for journey in unbeaten(query, query.within)]
 
+    def on_foot(self, origin, destination, **options):
+        """(departure, arrival, 0) of the walk alone at the asked time, or None."""
+        query = Query(self.timetable, origin, destination, **options)
+        return None if query.whole_walk() is None else self.dated(query, on_foot(query))
+
     def comfort(self, origin, destination, departure, arrival, transfers, **options):
         """The best (walk seconds, spare seconds) of the journeys with just these values, or None."""
         query = Query(self.timetable, origin, destination, **options)
@@ -59,18 +64,27 @@ def instant(time):
     return int((datetime.fromisoformat(time) if isinstance(time, str) else time).timestamp())
 
 
+def on_foot(query):
+    walk = query.whole_walk()
+    return (query.asked, query.asked + walk, 0) if query.depart else (query.asked - walk, query.asked, 0)
+
+
 def unbeaten(query, hours):
     start, end = query.window(hours)
     found = {ride[:3] for ride in rides(query, start, end, query.max_transfers)}
-    walk = query.whole_walk()
+    walk, doubtful = query.whole_walk(), None
     if walk is not None and walk <= end - start:
-        # The walk can start at any moment, so only quicker rides are worth listing beside it.
-        found = {ride for ride in found if ride[1] - ride[0] < walk}
-        found.add((start, start + walk, 0) if query.depart else (end - walk, end, 0))
+        if not query.whole_walk_is_doubtful():
+            # The walk can start at any moment, so only quicker rides are worth listing beside it.
+            found = {ride for ride in found if ride[1] - ride[0] < walk}
+        elif on_foot(query) not in found:
+            doubtful = on_foot(query)  # It is listed in its place, and beats nothing.
+        found.add(on_foot(query))
     kept = []
     # In either order a journey comes after all that beat it.
     for journey in sorted(found, key=lambda j: (j[1], j[2], -j[0]) if query.depart else (-j[0], j[2], j[1])):
-        if not any(k[0] >= journey[0] and k[1] <= journey[1] and k[2] <= journey[2] for k in kept):
+        rivals = (other for other in kept if other != doubtful)
+        if not any(k[0] >= journey[0] and k[1] <= journey[1] and k[2] <= journey[2] for k in rivals):
             kept.append(journey)
     return kept
 

@@ -101,7 +101,8 @@ def check_walk(query, legs, i):
     walk = query.walk(leg.source, leg.target)
     assert first or leg.departure == legs[i - 1].arrival, f"the walk does not start on arrival: {leg}"
     if first or last:
-        assert query.near(leg.source, leg.target), f"too far to walk: {leg}"
+        may_walk = query.may_walk_alone if first and last else query.near
+        assert may_walk(leg.source, leg.target), f"too far to walk: {leg}"
         assert leg.arrival - leg.departure == walk, f"the walk takes {walk} s: {leg}"
         assert last or leg.arrival == legs[i + 1].departure, f"the walk does not end as the ride leaves: {leg}"
     else:

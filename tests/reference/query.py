@@ -50,10 +50,16 @@ class Query:
 
     def near(self, a, b):
         metres = self.stops.distance(a, b)
-        limit = self.max_access if is_point(a) != is_point(b) else self.max_walk
+        limit = self.max_access if is_point(a) or is_point(b) else self.max_walk
         if a == b or (metres is not None and metres <= limit):
             return True
         return not is_point(a) and not is_point(b) and self.stops.parent(a) == self.stops.parent(b) != ""
+
+    def may_walk_alone(self, a, b):
+        if not is_point(a) and not is_point(b):
+            return self.near(a, b)
+        metres = self.stops.distance(a, b)
+        return metres is not None and metres <= 2 * self.max_access
 
     def walk(self, a, b):
         return ceil((self.stops.distance(a, b) or 0) * (1.3 / self.walk_speed))
@@ -68,7 +74,15 @@ class Query:
         return self.shortest_walk((stop,), tuple(self.targets))
 
     def whole_walk(self):
-        return self.shortest_walk(tuple(self.sources), tuple(self.targets))
+        return min((self.walk(a, b) for a, b in self.walkable_ends()), default=None)
+
+    def walkable_ends(self):
+        return [(a, b) for a in self.sources for b in self.targets if self.may_walk_alone(a, b)]
+
+    def whole_walk_is_doubtful(self):
+        """An estimate beyond `max_walk` may cross water."""
+        a, b = min(self.walkable_ends(), key=lambda ends: self.walk(*ends))
+        return (is_point(a) or is_point(b)) and self.stops.distance(a, b) > self.max_walk
 
     def allows(self, trip):
         route = self.timetable.route(trip)
