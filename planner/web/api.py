@@ -6,8 +6,17 @@ from planner import InputError, search
 from planner.analysis.results import ReachedStops
 from planner.base.geojson import FeatureCollection
 from planner.base.parsing import Option
-from planner.journeys.results import Board, Result, Trip
-from planner.options import BANDS, BOARD_OPTIONS, OPTIONS, REACH_OPTIONS, STOP_OPTIONS, TRIP_OPTIONS, Options
+from planner.journeys.results import Board, Result, Trip, WalkResult
+from planner.options import (
+    BANDS,
+    BOARD_OPTIONS,
+    OPTIONS,
+    REACH_OPTIONS,
+    STOP_OPTIONS,
+    TRIP_OPTIONS,
+    WALK_OPTIONS,
+    Options,
+)
 from planner.places.gazetteer import Matches
 from planner.search.check import Verdict
 from planner.search.compare import Comparison
@@ -49,6 +58,13 @@ def route(given: Given) -> Response:
         options.details = True
     result = city().plan(own["from"], own["to"], options)
     return reply(result.to_geojson() if geojson else result, _caching(given.get("depart") or given.get("arrive_by")))
+
+
+@api.answers("/api/walk", ENDS | WALK_OPTIONS, WalkResult, None)
+def walk(given: Given) -> Response:
+    """The quickest walk between two places, with its path and directions; or null if there is no way."""
+    own = take(given, ENDS)
+    return reply(city().walk(own["from"], own["to"], **given), _SETTLED)
 
 
 @api.answers("/api/stops", _SOUGHT | STOP_OPTIONS, Matches)
