@@ -1,5 +1,6 @@
 import gzip
 import re
+from functools import partial
 
 import pytest
 from jsonschema import ValidationError, validate
@@ -8,8 +9,9 @@ from planner import Planner
 from planner.base.parsing import Option
 from planner.options import OPTIONS
 from planner.web import create_app
-from planner.web.motis.objects import polyline
+from planner.web.motis.polylines import polyline
 from tests.reference.tables import write
+from tests.riverside import BY_BRIDGE, BY_STEPS, EAST, EAST_STREET, ISLAND, NEARER, OFF_THE_MAP, WEST, write_town
 from tests.support import MORNING, feed_tables, write_feed
 
 
@@ -70,6 +72,8 @@ STATUSES = {
     "/api/route?from=Kamppi&to=k": 400,
     "/api/route?from=Kamppi&to=Pasilla+xx": 404,
     "/api/route?from=Kamppi&to=Pasila&count=21": 422,
+    "/api/walk?from=Kamppi&to=60.17,24.94&wheelchair=true&walk_speed=1": 200,
+    "/api/walk?from=Kamppi&to=Pasila&algorithm=bfs": 400,
     "/api/stops?q=60.17,24.94": 200,
     "/api/departures?stop=Kamppi&modes=tram&modes=bus": 200,
     "/api/trip?id={trip}": 200,
@@ -233,3 +237,112 @@ def test_motis_ids_errors_and_joined_legs(tmp_path):
 
 def test_polylines_are_googles():
     assert polyline([[-12.02, 3.85], [-12.095, 4.07], [-12.6453, 4.3252]]).points == "_p~iF~ps|U_ulLnnqC_mqNvxq`@"
+
+
+@pytest.fixture(scope="module")
+def town(tmp_path_factory):
+    feed, streets = write_town(tmp_path_factory.mktemp("town"))
+    return Planner.open(feed, streets=streets)
+
+
+@pytest.fixture(scope="module")
+def ask(town, description):
+    """Gives an answer from the town, which it checks against the description."""
+    client = create_app(town).test_client()
+
+    def answer(path, **parameters):
+        reply = client.get(path, query_string=parameters)
+        assert reply.status_code == 200, reply.text
+        check(description, path, reply.json)
+        return reply.json
+
+    return answer
+
+
+@pytest.fixture(scope="module")
+def plan(ask):
+    return lambda **more: ask("/api/v6/plan", **{"fromPlace": WEST, "toPlace": EAST, "time": MORNING} | more)
+
+
+def lines_of(answer):
+    return [[leg["routeShortName"] for leg in each["legs"] if "tripId" in leg] for each in answer["itineraries"]]
+
+
+def test_a_walk_is_the_librarys_and_no_way_is_null(ask, town):
+    walk = ask("/api/walk", **{"from": WEST, "to": EAST, "wheelchair": "true"})
+    assert walk == town.walk(WEST, EAST, wheelchair=True).to_dict()
+    assert walk["distance"] == pytest.approx(BY_BRIDGE, abs=3)
+    assert ask("/api/walk", **{"from": WEST, "to": ISLAND}) is None
+
+
+def test_motis_direct_is_the_real_walk_with_its_steps(plan):
+    answer = plan()
+    ((leg,),) = (each["legs"] for each in answer["direct"])
+    assert (leg["distance"], leg["estimated"]) == (pytest.approx(BY_STEPS, abs=2), False)
+    corners = [[25, 60.0005], [25, 60.002], [25.006, 60.002], [25.006, 60.0005]]
+    assert leg["legGeometry"]["points"] == polyline(corners).points
+    assert [(step["relativeDirection"], step["streetName"], step["polyline"]["points"]) for step in leg["steps"]] == [
+        ("DEPART", "West Street", polyline(corners[:2]).points),
+        ("STAIRS", "Ford Steps", polyline(corners[1:3]).points),
+        ("RIGHT", EAST_STREET, polyline(corners[2:]).points),
+    ]
+    assert "OpenStreetMap" in answer["attribution"]
+    assert "steps" not in plan(detailedLegs="false")["direct"][0]["legs"][0]
+    assert plan(arriveBy="true")["direct"][0]["endTime"] == "2026-03-04T07:00:00+02:00"
+
+
+def test_motis_direct_by_wheelchair_goes_round_if_there_is_time(plan):
+    assert plan(pedestrianProfile="WHEELCHAIR")["direct"] == []
+    (direct,) = plan(pedestrianProfile="WHEELCHAIR", maxDirectTime=1900)["direct"]
+    assert direct["legs"][0]["distance"] == pytest.approx(BY_BRIDGE, abs=3)
+
+
+def test_motis_a_long_direct_walk_hides_no_ride(plan):
+    answer = plan(numItineraries=2)
+    assert (len(answer["direct"]), lines_of(answer)) == (1, [["1"], ["2"]])
+
+
+@pytest.mark.parametrize("unwanted", [{"directModes": ""}, {"maxDirectTime": 400}, {"via": "town_B"}])
+def test_motis_a_walk_that_is_not_offered_hides_no_ride(plan, unwanted):
+    answer = plan(toPlace=NEARER, numItineraries=2, **unwanted)
+    assert (answer["direct"], lines_of(answer)) == ([], [["1"], ["2"]])
+
+
+def test_motis_a_short_direct_walk_beats_slower_rides_on_every_page_and_is_no_itinerary(plan):
+    plan = partial(plan, toPlace=NEARER)
+    first = plan(numItineraries=2)
+    second = plan(numItineraries=2, pageCursor=first["nextPageCursor"])
+    assert lines_of(first) == lines_of(second) == [["2"], ["2"]]
+    assert second["direct"] == []
+    assert first["itineraries"] + second["itineraries"] == plan(numItineraries=4)["itineraries"]
+
+
+def test_motis_a_walk_does_not_excuse_a_time_outside_the_timetable(town):
+    reply = create_app(town).test_client().get(f"/api/v6/plan?fromPlace={WEST}&toPlace={EAST}&time=2030-01-01T08:00")
+    assert (reply.status_code, "covers 2026-01-01" in reply.text) == (400, True)
+
+
+@pytest.mark.parametrize(("seconds", "found"), [(44, True), (42, False)])
+def test_motis_limits_on_a_map_have_no_detour_factor(plan, seconds, found):
+    """The 56 m to the stop take 43 s."""
+    assert bool(plan(toPlace="town_C", maxPreTransitTime=seconds)["itineraries"]) == found
+
+
+def test_motis_marks_estimates_and_credits_only_a_map(plan, client):
+    legs = plan(toPlace=OFF_THE_MAP)["itineraries"][0]["legs"]
+    assert (legs[0]["estimated"], legs[-1]["estimated"]) == (False, True)
+    answer = client.get(f"/api/v6/plan?fromPlace=60.17,24.94&toPlace=60.175,24.94&time={DAY}").json
+    assert (answer["direct"][0]["legs"][0]["estimated"], "attribution" in answer) == (True, False)
+
+
+def test_motis_one_to_all_is_reach(ask, town):
+    asked = {"one": WEST, "time": "2026-03-04T08:59", "maxTravelTime": 40}
+    answer, reach = ask("/api/v6/one-to-all", **asked), town.reach(WEST, depart=asked["time"], minutes=40).to_dict()
+    assert [each["place"]["arrival"] for each in answer["all"]] == [stop["arrival"] for stop in reach["stops"]]
+    assert [each["k"] for each in answer["all"]] == [0, 1, 1]
+    assert "OpenStreetMap" in answer["attribution"]
+    on_foot = ask("/api/v6/one-to-all", **asked, transitModes="")["all"]
+    assert [(each["place"]["stopId"], each["duration"], each["k"]) for each in on_foot] == [
+        ("town_A", 1, 0),
+        ("town_B", 10, 0),
+    ]

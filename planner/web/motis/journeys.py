@@ -1,14 +1,20 @@
 """MOTIS's plan, trip and one-to-all."""
 
 import math
+from dataclasses import replace
 from datetime import timedelta
+from typing import Any
 
 from flask import request
+from msgspec import UNSET, UnsetType
 from msgspec.structs import asdict
 
-from planner import InputError
+from planner import InputError, Planner
+from planner.analysis.reach import Reach, Reached
+from planner.base.geojson import STREETS_CREDIT
 from planner.base.parsing import Option
 from planner.journeys.results import Journey, Leg, Reason, Result
+from planner.kernels.network import NEVER
 from planner.options import OPTIONS, Options
 from planner.places.gazetteer import End
 from planner.web.motis import parameters
@@ -16,6 +22,7 @@ from planner.web.motis.objects import Translator
 from planner.web.motis.parameters import CURSOR, LEGS, RULES, place
 from planner.web.motis.results import Diagnosis, Plan, Reachable, ReachablePlace, TripItinerary
 from planner.web.motis.serving import Values, serve
+from planner.web.motis.walks import as_leg, direct_walk
 
 _END = "END"  # the cursor past the last page
 _CODES = {
@@ -34,7 +41,7 @@ _PLAN = {
     "maxItineraries": Option(int, "The most to give.", None, 1, 10**6),
     "maxTravelTime": Option(int, "Minutes.", None, 0, 10**6),
     "directModes": Option(tuple, "Only WALK gives anything.", ("WALK",), most=50),
-    "maxDirectTime": Option(int, "Seconds.", 1800, 0, 10**6),
+    "maxDirectTime": Option(int, "Seconds of walking all the way.", 1800, 0, 10**6),
     "via": Option(tuple, "Up to two stop ids.", (), most=2),
     "viaMinimumStay": Option(tuple, "Minutes at each.", (), most=2),
     "bannedRoutes": Option(tuple, "Route ids to avoid.", (), most=200),
@@ -45,17 +52,20 @@ _PLAN = {
 def plan(words: Translator, values: Values, warnings: list[str]) -> Plan:
     """Journeys between two places."""
     origin, destination = words.end(values["fromPlace"]), words.end(values["toPlace"])
-    options = _plan_options(words, values, origin, destination, warnings)
-    result = words.city.plan(origin.id, destination.id, Options.parse(options), missed=False)
-    reason, cursor = result.reason, values["pageCursor"]
+    given = _plan_options(words, values, origin, destination, warnings)
+    options, cursor, walk = Options.parse(given), values["pageCursor"], None
+    if _wants_a_walk(values):
+        walk = direct_walk(words.city, origin, destination, options, values["maxDirectTime"])
+    result = _page_of_rides(words.city, origin, destination, options, walk_is_offered=walk is not None)
+
+    riding = cursor != _END and given["modes"] != []
+    rides = _rides(result, values["maxTravelTime"]) if riding else []
+    direct = [_alone(as_leg(walk, result.time, result.arrive_by))] if walk and not cursor else []
+    reason, calendar = result.reason, words.city.timetable.calendar
     if reason and reason.code == "outside_service_period" and not cursor:
         raise InputError(reason.message)
-
-    riding = cursor != _END and options["modes"] != []
-    rides = _rides(result, values["maxTravelTime"]) if riding else []
-    direct = []
-    if _wants_a_walk(values) and result.walk and result.walk.duration <= values["maxDirectTime"]:
-        direct.append(_on_foot(result))
+    if not (cursor or any(map(_has_ride, result.journeys)) or calendar.covers(result.time)):
+        raise InputError(calendar.not_covering(result.time))
     if not (reason or rides or direct):
         reason = Reason("too_restrictive", "No journey fits transitModes and maxTravelTime.", {})
     joined, detailed = values["joinInterlinedLegs"], values["detailedLegs"]
@@ -68,11 +78,18 @@ def plan(words: Translator, values: Values, warnings: list[str]) -> Plan:
         next_page_cursor=result.later if riding and result.later else _END,
         diagnosis=[Diagnosis(_CODES[reason.code], reason.message)] if reason else [],
         warnings=warnings,
+        attribution=_attribution(words.city),
     )
 
 
 def _plan_options(words: Translator, values: Values, origin: End, destination: End, warnings: list[str]) -> Values:
-    options = parameters.rules(values, warnings, from_point=origin.is_point, to_point=destination.is_point)
+    options = parameters.rules(
+        values,
+        warnings,
+        from_point=origin.is_point,
+        to_point=destination.is_point,
+        has_map=words.city.timetable.streets.exist,
+    )
     count = min(max(values["numItineraries"], 1), values["maxItineraries"] or math.inf)
     most = int(OPTIONS["count"].most or 0)
     if count > most:
@@ -95,36 +112,46 @@ def _plan_options(words: Translator, values: Values, origin: End, destination: E
     }
 
 
+def _page_of_rides(city: Planner, origin: End, destination: End, options: Options, walk_is_offered: bool) -> Result:
+    """No walk counts as an itinerary. Only a short one in `direct` hides slower rides, since some clients ignore it."""
+    short = options.pedestrian(city.timetable.streets.exist).max_walk
+
+    def page(**changes: Any) -> Result:
+        return city.plan(origin.id, destination.id, replace(options, **changes), missed=False)
+
+    if options.via:  # the way to or from a via stop may be on foot. If all of it is, the longest part must be ridden
+        result = page(max_walk_alone=options.max_access or short)
+        walked = [leg.distance or 0 for each in result.journeys if not _has_ride(each) for leg in each.legs]
+        return page(max_walk_alone=max(max(walked) - 1, 0)) if walked else result
+    if not walk_is_offered:
+        return page(max_walk_alone=0)
+    result = page(max_walk_alone=short)
+    if len(result.journeys) == options.count and not all(map(_has_ride, result.journeys)):
+        return page(max_walk_alone=short, count=options.count + 1)
+    return result
+
+
+def _has_ride(journey: Journey) -> bool:
+    return any(leg.run for leg in journey.legs)
+
+
+def _attribution(city: Planner) -> str | UnsetType:
+    return STREETS_CREDIT if city.timetable.streets.exist else UNSET
+
+
 def _rides(result: Result, most_minutes: int | None) -> list[Journey]:
     """The journeys with a vehicle, in the order of time."""
     longest = math.inf if most_minutes is None else most_minutes * 60
-    rides = [each for each in result.journeys if any(leg.run for leg in each.legs) and each.duration <= longest]
+    rides = [each for each in result.journeys if _has_ride(each) and each.duration <= longest]
     if result.arrive_by:
         rides.reverse()
     return rides
 
 
 def _wants_a_walk(values: Values) -> bool:
-    if values["pageCursor"] or values["via"]:
+    if values["via"]:
         return False
     return "WALK" in values["directModes"] and request.args.get("directModes") != ""  # a blank list means none
-
-
-def _on_foot(result: Result) -> Journey:
-    assert result.walk
-    length, ends = timedelta(seconds=result.walk.duration), (result.origin, result.destination)
-    start = result.time - length if result.arrive_by else result.time
-    line = [[end.lon, end.lat] for end in ends if end.lat is not None and end.lon is not None]
-    leg = Leg(
-        origin=result.origin,
-        destination=result.destination,
-        departure=start,
-        arrival=start + length,
-        duration=result.walk.duration,
-        distance=result.walk.distance,
-        geometry=line,
-    )
-    return _alone(leg)
 
 
 def _alone(leg: Leg) -> Journey:
@@ -151,15 +178,17 @@ def one_to_all(words: Translator, values: Values, warnings: list[str]) -> Reacha
     """The stops within some minutes of a place."""
     end, arrive_by = words.end(values["one"]), values["arriveBy"]
     options = parameters.rules(
-        values, warnings, from_point=end.is_point and not arrive_by, to_point=end.is_point and arrive_by
+        values,
+        warnings,
+        from_point=end.is_point and not arrive_by,
+        to_point=end.is_point and arrive_by,
+        has_map=words.city.timetable.streets.exist,
     )
     found = words.city.reach(end.id, minutes=values["maxTravelTime"], **options)
     if not words.city.timetable.calendar.covers(found.time):
         raise InputError(words.city.timetable.calendar.not_covering(found.time))
     reached = []
-    for each in found.stops:
-        if each.by_vehicle and options["modes"] == []:
-            continue
+    for each in _on_foot(words.city, end, found) if options["modes"] == [] else found.stops:
         length = timedelta(seconds=each.travel_time)
         if arrive_by:
             there = words.departure(each.stop, found.time - length)
@@ -167,4 +196,16 @@ def one_to_all(words: Translator, values: Values, warnings: list[str]) -> Reacha
             there = words.arrival(each.stop, found.time + length)
         vehicles = each.transfers + 1 if each.by_vehicle else 0
         reached.append(ReachablePlace(there, duration=math.ceil(each.travel_time / 60), k=vehicles))
-    return Reachable(words.place(found.origin), reached, warnings)
+    return Reachable(words.place(found.origin), reached, warnings, _attribution(words.city))
+
+
+def _on_foot(city: Planner, origin: End, found: Reach) -> list[Reached]:
+    """The stops that a walk alone reaches in the time, even where a vehicle is quicker."""
+    gazetteer, inward = city.gazetteer, not found.direction.is_forward
+    seconds = found.walker.seconds_alone(origin.locations, gazetteer.locations, round(found.minutes * 60), inward)
+    walked = []
+    for each in found.stops:
+        assert each.stop.stop_id
+        if (travel_time := seconds.item(gazetteer.stop_index[each.stop.stop_id])) < NEVER:
+            walked.append(Reached(each.stop, travel_time, transfers=0, by_vehicle=False))
+    return sorted(walked, key=lambda each: each.travel_time)

@@ -2,7 +2,6 @@
 
 import re
 from datetime import datetime
-from itertools import pairwise
 
 from msgspec import UNSET
 from msgspec.structs import asdict, replace
@@ -13,7 +12,9 @@ from planner.journeys.calls import run_fields
 from planner.journeys.results import Call, Journey, Leg, OnVehicle, Trip
 from planner.places.gazetteer import PLACE, End, Match, parse_point
 from planner.timetable.entities import Line, Stop
-from planner.web.motis.results import GeocodeMatch, Itinerary, MotisAlert, MotisLeg, Place, Polyline, Run, StopTime
+from planner.web.motis.polylines import polyline
+from planner.web.motis.results import GeocodeMatch, Itinerary, MotisAlert, MotisLeg, Place, Run, StopTime
+from planner.web.motis.walks import instructions
 
 _MODES = {"lift": "AERIAL_LIFT", "air": "AIRPLANE", "rail": "REGIONAL_RAIL"}
 _RAIL = {101: "HIGHSPEED_RAIL", 102: "LONG_DISTANCE", 105: "NIGHT_RAIL", 109: "SUBURBAN", 300: "SUBURBAN"}
@@ -21,24 +22,6 @@ _RAIL = {101: "HIGHSPEED_RAIL", 102: "LONG_DISTANCE", 105: "NIGHT_RAIL", 109: "S
 
 def mode(line: Line) -> str:
     return _RAIL.get(line.route_type) or _MODES.get(line.mode) or line.mode.upper()
-
-
-def polyline(coordinates: list[list[float]]) -> Polyline:
-    """Google's encoding, to six decimals."""
-    scaled = [(0, 0), *((round(lat * 1e6), round(lon * 1e6)) for lon, lat in coordinates)]
-    text = "".join(
-        _encoded(lat - last_lat) + _encoded(lon - last_lon) for (last_lat, last_lon), (lat, lon) in pairwise(scaled)
-    )
-    return Polyline(text, precision=6, length=len(coordinates))
-
-
-def _encoded(step: int) -> str:
-    """Five bits to a character, the lowest first. All but the last have a sixth bit set."""
-    bits, text = ~(step << 1) if step < 0 else step << 1, ""
-    while bits >= 32:
-        text += chr(63 + 32 + bits % 32)
-        bits >>= 5
-    return text + chr(63 + bits)
 
 
 def coordinates(text: str) -> tuple[float, float]:
@@ -179,7 +162,8 @@ class Translator:
             leg_geometry=polyline(leg.geometry if detailed and leg.geometry else []),
         )
         if not leg.run:
-            return replace(common, distance=leg.distance or 0)
+            steps = instructions(leg.steps or [], leg.geometry or []) if detailed else UNSET
+            return replace(common, distance=leg.distance or 0, estimated=leg.estimated, steps=steps)
         return replace(
             common,
             **asdict(self.run(leg, isinstance(leg, Trip) and leg.cancelled)),

@@ -1,6 +1,5 @@
 """MOTIS's parameters in our terms. What has no counterpart is named in a warning."""
 
-import math
 from collections.abc import Mapping
 from datetime import date
 from typing import Any
@@ -12,6 +11,7 @@ from planner.base.parsing import Option
 from planner.gtfs.modes import MODES
 from planner.options import OPTIONS
 from planner.walking import pedestrian as walking
+from planner.walking.allowance import metres_within
 
 _RAIL = ("SUBURBAN", "METRO", "REGIONAL_RAIL", "REGIONAL_FAST_RAIL", "LONG_DISTANCE", "HIGHSPEED_RAIL", "NIGHT_RAIL")
 _RAIL_KINDS = set(_RAIL) - {"METRO", "REGIONAL_FAST_RAIL"}  # those two are other names for kinds that remain
@@ -63,7 +63,7 @@ CURSOR = Option(str, "The cursor of an earlier answer.")
 WHEN = {"time": Option(date, "RFC 3339. Default: now."), "arriveBy": Option(bool, "The time is an arrival.", False)}
 LEGS = {
     "joinInterlinedLegs": Option(bool, "Staying on board makes no new leg.", True),
-    "detailedLegs": Option(bool, "Give geometry.", True),
+    "detailedLegs": Option(bool, "Give geometry, and the steps of walks.", True),
 }
 RULES = {
     **WHEN,
@@ -102,7 +102,9 @@ def modes(name: str, values: Mapping[str, Any], warnings: list[str]) -> list[str
     return sorted({mode for each in names for mode in _MODES[each]})
 
 
-def rules(values: Mapping[str, Any], warnings: list[str], *, from_point: bool, to_point: bool) -> dict[str, Any]:
+def rules(
+    values: Mapping[str, Any], warnings: list[str], *, from_point: bool, to_point: bool, has_map: bool
+) -> dict[str, Any]:
     """Our options for RULES. A limit on the first or last walk counts only where that end is a point."""
     if (profile := values["pedestrianProfile"].upper()) not in ("FOOT", "WHEELCHAIR"):
         raise InputError("pedestrianProfile is FOOT or WHEELCHAIR.")
@@ -111,7 +113,7 @@ def rules(values: Mapping[str, Any], warnings: list[str], *, from_point: bool, t
         limits.add(values["maxPreTransitTime"])
     if to_point:
         limits.add(values["maxPostTransitTime"])
-    access = math.floor(min(limits, default=0) * values["pedestrianSpeed"] / walking.DETOUR)
+    access = metres_within(min(limits, default=0), values["pedestrianSpeed"], has_map)
     most = OPTIONS["max_access"].most or 0
     if len(limits) > 1 or access > most:
         warnings.append(f"maxPreTransitTime and maxPostTransitTime were both taken as {min(access, most):g} metres.")

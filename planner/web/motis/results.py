@@ -7,10 +7,11 @@ import msgspec
 from msgspec import UNSET, UnsetType, field
 
 from planner.base.printing import about
-from planner.journeys.results import Seconds
+from planner.journeys.results import Estimated, Metres, Seconds
 
 Warnings = Annotated[list[str], about("What was asked for and not done.")]
 Cursor = Annotated[str, about("To give as pageCursor.")]
+Attribution = Annotated[str, about("The credit to show for the streets, where walks follow a map.")]
 Colour = Annotated[str, about("RRGGBB.")]
 
 
@@ -107,6 +108,19 @@ class Polyline(_Object):
     length: Annotated[int, about("How many points.")]
 
 
+class StepInstruction(_Object, kw_only=True):
+    relative_direction: Annotated[str, about("DEPART, CONTINUE, a turn such as SLIGHTLY_LEFT, STAIRS or ELEVATOR.")]
+    distance: Metres
+    polyline: Polyline
+    street_name: Annotated[str, about("At a station, the entrance's name or the sign to follow.")]
+    text: Annotated[str, about("The step in words.")]
+    from_level: Annotated[int, about("Always 0.")] = 0
+    to_level: Annotated[int, about("Always 0.")] = 0
+    exit: Literal[""] = ""
+    stay_on: Annotated[bool, about("Always false.")] = False
+    area: Annotated[bool, about("Always false.")] = False
+
+
 # A run's fields, each of them optional, since a walk has none.
 _MaybeRun: Any = msgspec.defstruct(
     "MaybeRun",
@@ -130,7 +144,9 @@ class MotisLeg(_MaybeRun, kw_only=True):  # type: ignore[call-arg]
     duration: Seconds
     leg_geometry: Polyline
     scheduled: bool = True
-    distance: Annotated[int, about("Metres of a walk.")] | UnsetType = UNSET
+    distance: Annotated[int, about("Metres of a walk, or of an estimate the straight line.")] | UnsetType = UNSET
+    estimated: Estimated | UnsetType = UNSET
+    steps: Annotated[list[StepInstruction], about("A walk's directions, with detailedLegs.")] | UnsetType = UNSET
     intermediate_stops: list[Place] | UnsetType = UNSET
     interline_with_previous_leg: Annotated[bool, about("It is entered by staying on board.")] | UnsetType = UNSET
 
@@ -164,6 +180,7 @@ class Plan(_Object, kw_only=True):
     next_page_cursor: Cursor
     diagnosis: Annotated[list[Diagnosis], about("Why there is no journey.")]
     warnings: Warnings
+    attribution: Attribution | UnsetType = UNSET
 
 
 class ReachablePlace(_Object):
@@ -176,6 +193,7 @@ class Reachable(_Object):
     one: Place
     all: list[ReachablePlace]
     warnings: Warnings
+    attribution: Attribution | UnsetType = UNSET
 
 
 class StopTimes(_Object):
