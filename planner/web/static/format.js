@@ -14,7 +14,7 @@ export const clock = (time) => time.slice(11, 16);
 export const seconds = (from, to) => (new Date(to) - new Date(from)) / 1000;
 export const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 export const distance = (metres) =>
-  metres >= 995 ? `${(metres / 1000).toFixed(1)} km` : `${Math.round(metres / 10) * 10} m`;
+  metres >= 995 ? `${(metres / 1000).toFixed(1)}\u00a0km` : `${Math.round(metres / 10) * 10}\u00a0m`;
 export const modeName = (mode) => ({ subway: "metro", rail: "train" })[mode] ?? mode;
 
 export function day(time, year) {

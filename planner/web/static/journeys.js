@@ -3,9 +3,10 @@ import { go, pick, remember, RULES, WALKING } from "./address.js";
 import { ask } from "./api.js";
 import { $, announce, button, h, put } from "./dom.js";
 import { places } from "./form.js";
-import { between, clock, day, distance, duration, icon, notes, otherDay, paint, plural, seconds } from "./format.js";
+import { between, clock, day, duration, icon, notes, otherDay, paint, plural, seconds } from "./format.js";
 import * as map from "./map.js";
 import { LONG_WAIT, steps } from "./steps.js";
+import { isOnFoot, onFootLine, walkSummary } from "./walks.js";
 
 export async function showJourneys(query, attempt) {
   if (!query.from || !query.to) return invite(query);
@@ -19,6 +20,7 @@ export async function showJourneys(query, attempt) {
   places.to.name(query.to, first.to);
   const via = first.journeys[0]?.legs.find((leg) => leg.via);
   if (via && !query.via.includes(",")) places.via.name(query.via, via.to);
+  if (first.streets) map.creditStreets();
   if (first.reason) return explain(first);
 
   // Arriving by a time, the best is the last to leave. The list always runs forward in time.
@@ -61,9 +63,7 @@ export async function showJourneys(query, attempt) {
       return h(entry === chosen ? "li.chosen" : "li", head, expanded && steps(entry.journey, query));
     };
     const pager = (way, text) => cursors[way] && button(text, () => attempt(() => turn(way)), "pager");
-    const onFoot =
-      first.walk?.duration > 0 &&
-      `On foot: about ${duration(first.walk.duration)}, for ${distance(first.walk.distance)} in a straight line.`;
+    const onFoot = !listed.some(({ journey }) => isOnFoot(journey)) && onFootLine(first.walk);
     put(
       $("#results"),
       h("h2.unseen", "Journeys"),
@@ -84,7 +84,6 @@ export async function showJourneys(query, attempt) {
 function summary(journey, asked) {
   const { legs, departure, arrival } = journey;
   const ride = legs.find((leg) => leg.line);
-  const walked = legs.reduce((sum, leg) => sum + (leg.line ? 0 : leg.distance), 0);
   const wait = Math.max(
     0,
     ...legs.slice(1).map((leg, index) => (legs[index].via ? 0 : seconds(legs[index].arrival, leg.departure))),
@@ -96,6 +95,12 @@ function summary(journey, asked) {
     ride?.delay >= 60 && `${duration(ride.delay)} late`,
     legs.some((leg) => leg.alerts.length) && "alert",
   ];
+  const facts = [
+    ride && [h(ride.scheduled_departure ? "span.live" : "span", clock(ride.departure)), ` from ${ride.from.name}`],
+    legs.length === 0 && "You are already there",
+    journey.transfers > 0 && plural(journey.transfers, "transfer"),
+    walkSummary(journey),
+  ];
   return [
     h(
       "span.times",
@@ -105,13 +110,7 @@ function summary(journey, asked) {
     ),
     h(
       "small",
-      ride
-        ? [h(ride.scheduled_departure ? "span.live" : "span", clock(ride.departure)), ` from ${ride.from.name}`]
-        : legs.length
-          ? "On foot"
-          : "You are already there",
-      journey.transfers > 0 && ` · ${plural(journey.transfers, "transfer")}`,
-      walked >= 10 && ` · walk ${distance(walked)}`,
+      facts.filter(Boolean).map((fact, index) => [index > 0 && " · ", h("span.fact", fact)]),
     ),
   ];
 }
@@ -124,7 +123,7 @@ function bar({ legs, duration: length }, longest) {
     index > 0 && part("pause", seconds(legs[index - 1].arrival, leg.departure)),
     leg.line
       ? part("ride", leg.duration, paint(leg), icon(leg.mode), h("span", leg.line))
-      : part("foot", leg.duration, {}, leg.duration > longest / 16 && icon("walk")),
+      : part(leg.estimated ? "foot.estimated" : "foot", leg.duration, {}, leg.duration > longest / 16 && icon("walk")),
   ]);
   return h("span.bar", { style: { width: `${(100 * length) / longest}%` } }, parts);
 }
@@ -133,24 +132,27 @@ function explain({ reason, from, to, walk }) {
   const fix = Object.fromEntries(
     Object.entries(reason.fix).map(([name, value]) => [name, Array.isArray(value) ? value.join() : value]),
   );
-  const time = fix.depart ?? fix.arrive_by;
-  const label = time
-    ? `Plan for ${day(time, true)} at ${clock(time)}`
-    : fix.from || fix.to || fix.via
-      ? "Use that stop"
-      : "Allow that, and search again";
   put(
     $("#results"),
     h(
       "div.empty",
       h("h2", "No journey"),
       h("p", reason.message),
-      Object.keys(fix).length > 0 && button(label, () => go(fix), "primary"),
+      Object.keys(fix).length > 0 && button(fixLabel(fix), () => go(fix), "primary"),
     ),
-    walk && notes([`On foot: about ${duration(walk.duration)}.`]),
+    notes([onFootLine(walk)].filter(Boolean)),
   );
   announce(`No journey. ${reason.message}`);
   mark([from, to]);
+}
+
+function fixLabel(fix) {
+  const time = fix.depart ?? fix.arrive_by;
+  if (time) return `Plan for ${day(time, true)} at ${clock(time)}`;
+  if (fix.from || fix.to || fix.via) return "Use that stop";
+  // The walk may be an estimate, even beside a map, so the button promises nothing.
+  if ("max_walk" in fix || "max_access" in fix) return "Try with a longer walk";
+  return "Allow that, and search again";
 }
 
 async function invite(query) {

@@ -14,15 +14,22 @@ const map = L.map("map", {
 });
 const drawing = L.layerGroup().addTo(map);
 const names = L.layerGroup().addTo(map);
-const lineCanvas = canvasBeneath("network", 250);
-const stopCanvas = canvasBeneath("stops", 260);
+const lineCanvas = L.canvas({ pane: paneAt("network", 250) });
+const stopCanvas = L.canvas({ pane: paneAt("stops", 260) });
+const walkLines = L.svg({ pane: paneAt("walks", 390) }); // beneath the rides, and styled by page.css
+const estimateKey = Object.assign(L.control({ position: "topleft" }), {
+  onAdd: () => h("div.map-key", h("span"), "Estimated walk, not a real path"),
+});
+const credits = { streets: null, tiles: null };
+let shownCredits = [];
 let places = [];
 
+const STREETS_CREDIT = "© OpenStreetMap contributors";
 export const [START, END] = ["#007f4e", "#c2185b"];
 
-function canvasBeneath(pane, order) {
-  map.createPane(pane).style.zIndex = order;
-  return L.canvas({ pane });
+function paneAt(name, order) {
+  map.createPane(name).style.zIndex = order;
+  return name;
 }
 
 export const position = (stop) => (stop.lat == null ? null : [stop.lat, stop.lon]);
@@ -38,13 +45,13 @@ export async function startMap(info) {
   L.control.zoom({ position: "topright" }).addTo(map);
   map.on("click", offer).on("moveend", label);
   new ResizeObserver(() => map.invalidateSize()).observe($("#map"));
+  if (info.streets) creditStreets();
   if (info.tiles) {
     // The feed's own network is the map until a tile has come.
     const tiles = L.tileLayer(info.tiles.url, { maxZoom: 18 }).addTo(map);
     tiles.once("tileload", () => {
-      const credit = info.tiles.attribution;
-      const linked = credit.includes("OpenStreetMap") ? { href: "https://www.openstreetmap.org/copyright" } : {};
-      map.attributionControl.addAttribution(h("a", linked, credit).outerHTML);
+      credits.tiles = info.tiles.attribution;
+      showCredits();
       $("#map").classList.add("tiled");
     });
   }
@@ -56,6 +63,20 @@ export async function startMap(info) {
   }
   places = network.places;
   label();
+}
+
+export function creditStreets() {
+  credits.streets = STREETS_CREDIT;
+  showCredits();
+}
+
+/** The tiles' credit stands for that of the streets too, where it holds the same words. */
+function showCredits() {
+  const texts = credits.tiles?.includes(STREETS_CREDIT) ? [credits.tiles] : [credits.tiles, credits.streets];
+  const link = (text) => (text.includes("OpenStreetMap") ? { href: "https://www.openstreetmap.org/copyright" } : {});
+  for (const html of shownCredits) map.attributionControl.removeAttribution(html);
+  shownCredits = texts.filter(Boolean).map((text) => h("a", link(text), text).outerHTML);
+  for (const html of shownCredits) map.attributionControl.addAttribution(html);
 }
 
 const flipped = (path) => path.map(([lon, lat]) => [lat, lon]);
@@ -121,13 +142,14 @@ function offer({ latlng, containerPoint }) {
 /** Empties the drawing. While there is one, the network fades. */
 export function clear(faded = false) {
   drawing.clearLayers();
+  estimateKey.remove();
   $("#map").classList.toggle("faded", faded);
 }
 
 export function fit(points) {
   const known = points.filter(Boolean);
   map.invalidateSize();
-  if (known.length) map.fitBounds(known, { padding: [45, 35], maxZoom: 15.5, animate: false });
+  if (known.length) map.fitBounds(known, { padding: [45, 35], maxZoom: 16.5, animate: false });
 }
 
 export function dot(at, style) {
@@ -151,8 +173,18 @@ export function drawLegs(legs) {
   const line = (leg, style) => L.polyline(flipped(leg.geometry), { interactive: false, ...style }).addTo(drawing);
   const rides = legs.filter((leg) => leg.line);
   for (const leg of rides) line(leg, { color: "#fff", weight: 10 });
-  for (const leg of legs)
-    line(leg, leg.line ? { color: colour(leg), weight: 6 } : { color: "#37434f", weight: 4, dashArray: "0.1 7" });
+  for (const leg of rides) line(leg, { color: colour(leg), weight: 6 });
+  for (const leg of legs.filter((each) => !each.line)) {
+    if (leg.estimated) {
+      line(leg, { renderer: walkLines, className: "estimated-walk" });
+      estimateKey.addTo(map);
+    } else {
+      line(leg, { renderer: walkLines, className: "walk-edge" });
+      line(leg, { renderer: walkLines, className: "real-walk" });
+    }
+    for (const door of [leg.exit, leg.entrance].filter(Boolean))
+      dot(position(door), { radius: 4, weight: 2, color: "#fff", fillColor: "#37434f" });
+  }
   for (const leg of rides) {
     for (const stop of leg.stops) dot(position(stop), { radius: 2, fillColor: "#fff" });
     for (const stop of [leg.from, leg.to])

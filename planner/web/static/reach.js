@@ -15,10 +15,11 @@ export async function showReach(query) {
   }
   const asked = { minutes: query.minutes ?? 30, ...pick(query, "from", "depart", "arrive_by", RULES, WALKING) };
   const reach = await ask("view", "reach", asked);
-  const { features } = await ask("view", "reach", { ...asked, format: "geojson", bands: SHADES.length });
+  const { features, attribution } = await ask("view", "reach", { ...asked, format: "geojson", bands: SHADES.length });
   places.from.name(query.from, reach.from);
 
   map.clear();
+  if (attribution) map.creditStreets();
   const [corners] = features.map((feature, band) =>
     map.area(feature, { color: SHADES[band], weight: 1.2, fillOpacity: 0.36 }),
   );
@@ -64,7 +65,10 @@ export async function showReach(query) {
       h("tbody", farthest.slice(0, 10).map(row)),
     ),
     notes([
-      "Times include the wait for the first vehicle. Walks are straight lines, which may cross water.",
+      "Times include the wait for the first vehicle.",
+      attribution
+        ? "Walks follow the streets. Off the street map they are estimated, and drawn as circles."
+        : "Walks are estimated from straight lines, which may cross water.",
       ...reach.notes,
     ]),
   );

@@ -6,9 +6,7 @@ import {
   badge,
   between,
   clock,
-  distance,
   duration,
-  icon,
   liveTime,
   otherDay,
   paint,
@@ -17,6 +15,7 @@ import {
   plural,
   seconds,
 } from "./format.js";
+import { walkDetails } from "./walks.js";
 
 export const LONG_WAIT = 1800;
 const TIGHT = 60; // seconds to spare
@@ -26,13 +25,9 @@ export function steps(journey, query) {
   const rows = journey.legs.map((leg, index, legs) => {
     const [before, after] = [legs[index - 1], legs[index + 1]];
     if (!leg.line) {
-      const text =
-        leg.distance >= 10
-          ? `Walk ${distance(leg.distance)}, ${leg.duration < 60 ? "under a minute" : `about ${duration(leg.duration)}`}`
-          : "Walk to the other stop";
       return [
         !before && stopRow(leg, "from", journey),
-        row("foot", {}, null, h("span.walk", icon("walk"), text)),
+        row("foot", {}, null, walkDetails(leg, journey)),
         (!after || leg.via) && stopRow(leg, "to", journey),
       ];
     }
