@@ -14,6 +14,7 @@ from planner.analysis.results import Info
 from planner.base.clock import parse_date
 from planner.base.printing import Declared, about, as_json
 from planner.options import OPTIONS, Options
+from planner.walking.pedestrian import usual_ranges
 from planner.web.api import ENDS
 from planner.web.endpoints import Api, Given, city, host, reply, take
 from planner.web.errors import Refusal
@@ -37,6 +38,8 @@ class ServedInfo(_PublicInfo):
         list[list[float]] | None, about("Latitude and longitude of the south-west and north-east of most stops.")
     ]
     tiles: Tiles | None
+    max_walk: Annotated[int, about("That option's default, which depends on whether there is a street map.")]
+    max_access: Annotated[int, about("Likewise.")]
 
 
 @api.answers("/api/info", {}, ServedInfo)
@@ -45,12 +48,15 @@ def info(given: Given) -> Response:
     served, settings = city(), host().settings
     summary, calendar, stops = served.info(), served.timetable.calendar, served.timetable.stops
     placed = np.c_[stops.lat, stops.lon][(served.gazetteer.line_counts > 0) & ~np.isnan(stops.lat)]
+    usual = usual_ranges(served.timetable.streets.exist)
     result = ServedInfo(
         **{name: getattr(summary, name) for name in _PUBLIC_FIELDS},
         nearest_date=calendar.nearest_service(parse_date(None, calendar.timezones[0])),
         sample=any(note.code == "sample" for note in served.messages),
         bounds=np.percentile(placed, [2, 98], axis=0).tolist() if len(placed) else None,
         tiles=None if settings["tiles"] == "none" else Tiles(settings["tiles"], settings["attribution"]),
+        max_walk=usual.max_walk,
+        max_access=usual.max_access,
     )
     return reply(result)
 

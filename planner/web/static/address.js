@@ -1,7 +1,7 @@
 // The address holds the whole query, under the API's own names.
 
 export const RULES = ["modes", "wheelchair", "avoid_lines"];
-export const WALKING = ["walk_speed", "transfer_margin", "max_transfers", "max_walk", "max_access"];
+export const WALKING = ["walk_speed", "transfer_margin", "max_transfers", "max_walk", "max_access", "max_walk_alone"];
 
 export const current = () => Object.fromEntries(new URLSearchParams(location.search));
 

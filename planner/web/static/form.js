@@ -1,16 +1,16 @@
 // The form mirrors the address: it is filled from it, and a change goes to it.
 import { current, go } from "./address.js";
 import { $, announce, button, h, put } from "./dom.js";
-import { modeIcon, modeName } from "./format.js";
+import { distance, modeIcon, modeName } from "./format.js";
 import { PlaceInput } from "./suggest.js";
 
 const form = $("#query");
-const SETTINGS = ["modes", "wheelchair", "walk_speed", "transfer_margin", "via", "avoid_lines"];
+const WALK_LIMITS = ["max_access", "max_walk"];
+const SETTINGS = ["modes", "wheelchair", "walk_speed", "transfer_margin", ...WALK_LIMITS, "via", "avoid_lines"];
 // Options that only a link or a reason's fix can set.
 const EXTRAS = {
   max_transfers: "Most transfers",
-  max_walk: "Longest walk, m",
-  max_access: "Longest walk at an end, m",
+  max_walk_alone: "Longest walk all the way, m",
   within: "Hours ahead",
 };
 const fields = [...form.querySelectorAll("select[name], input[name=avoid_lines]")];
@@ -22,6 +22,10 @@ export const places = Object.fromEntries(
 export function startForm(info) {
   const box = (mode) => h("label.check", h("input", { type: "checkbox", value: mode }), modeIcon(mode), modeName(mode));
   $("#modes").append(...Object.keys(info.modes).map(box));
+  for (const name of WALK_LIMITS) form[name].options[0].text = `Usual, ${distance(info[name])}`;
+  $("#walk-limits").textContent = info.streets
+    ? "The longest walks, along the streets. The usual one at an end grows where no stop is that near."
+    : "The longest walks, in a straight line: this planner has no street map.";
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     submit();
@@ -93,6 +97,6 @@ export function fillForm(parts) {
 
 function setField(field, value) {
   if (field.options && value && ![...field.options].some((option) => option.value === value))
-    field.append(h("option", value));
+    field.append(h("option", { value }, `${value} ${field.dataset.unit ?? ""}`));
   field.value = value ?? field.options?.[0].value ?? "";
 }
