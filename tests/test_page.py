@@ -1,5 +1,6 @@
 """The page in real Chromium, with tiles off and a wide font."""
 
+import base64
 import os
 import shutil
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ import pytest
 from scripts.serving import serving
 from tests.conftest import NODE_PACKAGES
 from tests.reference.tables import write
+from tests.riverside import EAST, EAST_STREET, OFF_THE_MAP, WEST, write_town
 from tests.support import MORNING, feed_tables
 from tests.test_live import late, message, update
 
@@ -226,3 +228,96 @@ def test_with_tiles_unreachable_the_network_is_the_map(browser, server, sample):
         expect(page.locator(".name").first).to_be_visible()
         page.wait_for_load_state("networkidle")
     assert server.seen[0][1]["Referer"] == f"{ours.url}/"
+
+
+@pytest.fixture(scope="module")
+def town(tmp_path_factory):
+    feed, streets = write_town(tmp_path_factory.mktemp("town"))
+    with serving("--feed", feed, "--streets", streets, "--tiles", "none", "--workers", 1) as server:
+        yield f"{server.url}/?depart={MORNING}"
+
+
+def test_a_walk_follows_the_streets_and_their_names_stay_text(browser, town):
+    with visit(browser, f"{town}&from={WEST}&to={EAST}&pick=0", 360) as page:
+        expect(page.locator(".option").first).to_contain_text("Walk all the way, 670 m")
+        expect(page.locator(".directions li").last).to_have_text(f"right onto {EAST_STREET}, 170 m")
+        assert page.locator("img").count() == 0
+        expect(page.locator("main")).not_to_contain_text("estimated", ignore_case=True)
+        expect(page.locator("#results")).not_to_contain_text("On foot")
+        expect(page.locator(".real-walk")).to_be_visible()
+        assert page.locator(".real-walk").get_attribute("d").count("L") == 3
+        credit = page.locator("#map").get_by_role("link", name="© OpenStreetMap contributors")
+        expect(credit).to_have_attribute("href", "https://www.openstreetmap.org/copyright")
+        assert_usable(page)
+        page.get_by_role("link", name="Reach").click()
+        expect(page.locator("#results")).to_contain_text("Walks follow the streets")
+        expect(credit).to_be_visible()
+
+
+def test_the_walking_limits_start_at_the_maps_defaults(browser, town):
+    with visit(browser, f"{town}&from=60.004,25&to=C", 360) as page:
+        expect(page.locator(".option").first).to_be_visible()
+        page.locator("#settings summary").click()
+        expect(page.locator("option:checked", has_text="Usual")).to_contain_text(["km/h", "1.5 km", "600 m"])
+        assert_usable(page)
+        page.get_by_label("Walk at each end").select_option("300")
+        expect(page.locator("#results")).to_contain_text("No journey")
+
+
+def test_an_estimate_is_marked_beside_a_real_walk(browser, town):
+    with visit(browser, f"{town}&from={WEST}&to={OFF_THE_MAP}&pick=0") as page:
+        expect(page.locator(".option").first).to_contain_text("(partly estimated)")
+        expect(page.locator(".steps .walk").first).not_to_contain_text("estimated")
+        expect(page.locator(".steps .walk").last).to_contain_text("estimated")
+        expect(page.locator(".directions").first).to_be_hidden()
+        page.get_by_text("Directions").first.click()
+        expect(page.locator(".directions").first).to_be_visible()
+        expect(page.locator(".estimated-walk")).to_have_count(1)
+        expect(page.locator("#map")).to_contain_text("Estimated walk")
+        assert_usable(page)
+
+
+def test_without_a_map_nothing_is_promised_or_credited(browser, tmp_path):
+    stops = {"B": {"stop_lat": "60.006"}, "C": {"stop_lat": "60.1"}}
+    feed = write(feed_tables("1: A 8:00, B 8:02", "2: B 8:10, C 8:30", stops=stops), tmp_path)
+    with serving("--feed", feed, "--tiles", "none", "--workers", 1) as server:
+        with visit(browser, f"{server.url}/?from=A&to=B&depart={MORNING}") as page:
+            expect(page.locator("#results")).to_contain_text("On foot: about 11 min, estimated")
+            expect(page.locator("#map")).not_to_contain_text("OpenStreetMap")
+            expect(page.locator("option:checked", has_text="Usual")).to_contain_text(["km/h", "1.0 km", "400 m"])
+        with visit(browser, f"{server.url}/?from=A&to=60.12,25&depart={MORNING}") as page:
+            page.get_by_role("button", name="Try with a longer walk").click()
+            expect(page.locator(".option").first).to_contain_text("walk about 2.2 km (estimated)")
+            expect(page.get_by_label("Walk at each end")).not_to_have_value("")
+
+
+def test_the_entrance_and_its_lift_are_named(browser, tmp_path):
+    inside = {"parent_station": "S", "stop_lat": "60"}
+    stops = {
+        "A": inside,
+        "S": {"location_type": "1", "stop_lat": "60"},
+        "E": inside | {"location_type": "2", "stop_name": "North door", "stop_lat": "60.0002"},
+    }
+    lift = {"pathway_id": "p", "from_stop_id": "E", "to_stop_id": "A", "pathway_mode": "5", "is_bidirectional": "1"}
+    feed = write(feed_tables("1: A 8:00, B 8:02", stops=stops, pathways=[lift]), tmp_path)
+    with (
+        serving("--feed", feed, "--tiles", "none", "--workers", 1) as server,
+        visit(browser, f"{server.url}/?from=59.999,25&to=B&wheelchair=true&pick=0&depart={MORNING}") as page,
+    ):
+        expect(page.locator(".steps")).to_contain_text("Enter by North doorTakes 1 lift.")
+
+
+def test_tiles_and_streets_share_one_credit(browser, server, tmp_path):
+    feed, streets = write_town(tmp_path)
+    server.files["/tile.gif"] = base64.b64decode("R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7")  # a pixel
+    tiles = [
+        "--tiles",
+        f"{server.url}/tile.gif?{{z}}/{{x}}/{{y}}",
+        "--attribution",
+        "© Us, © OpenStreetMap contributors",
+    ]
+    with (
+        serving("--feed", feed, "--streets", streets, *tiles, "--workers", 1) as ours,
+        visit(browser, ours.url) as page,
+    ):
+        expect(page.locator(".leaflet-control-attribution")).to_have_text("© Us, © OpenStreetMap contributors")
