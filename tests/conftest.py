@@ -1,4 +1,5 @@
 import os
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -10,11 +11,23 @@ SHARED = ROOT.parent / "shared"
 NODE_PACKAGES = ROOT / ".venv" / "node" / "node_modules"  # .ci/run installs them
 
 
+def pytest_configure(config):
+    """Before `planner` is imported, and for subprocesses too: every default address leads to a port that refuses."""
+    closed = socket.socket()  # it never listens, and while it is bound nobody else can
+    closed.bind(("127.0.0.1", 0))
+    config.add_cleanup(closed.close)
+    nowhere = f"http://127.0.0.1:{closed.getsockname()[1]}"
+    os.environ["PLANNER_STREET_INDEX"] = f"{nowhere}/index-v1.json"
+    os.environ["PLANNER_CATALOGUE"] = f"{nowhere}/feeds.csv"
+    os.environ["PLANNER_HSL_MIRROR"] = nowhere
+    os.environ["no_proxy"] = "127.0.0.1,localhost"  # noqa: SIM112  the lower-case name wins
+    for name in ("FEED", "HEADER", "REALTIME", "ENCODING", "STREETS"):
+        os.environ.pop(f"PLANNER_{name}", None)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
     os.environ["PLANNER_CACHE"] = str(tmp_path_factory.mktemp("cache"))
-    for name in ("FEED", "HEADER", "REALTIME", "ENCODING", "STREETS"):
-        os.environ.pop(f"PLANNER_{name}", None)
 
 
 @pytest.fixture(scope="session")

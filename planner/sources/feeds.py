@@ -16,8 +16,13 @@ from planner.sources.files import USED_TABLES, Source
 from planner.sources.realtime import LiveSource
 from planner.sources.remote import Remote
 
-HSL = "https://infopalvelut.storage.hsldev.com/gtfs/hsl.zip"
-HSL_LIVE = [f"https://realtime.hsl.fi/realtime/{kind}/v2/hsl" for kind in ("trip-updates", "service-alerts")]
+_HSL_MIRROR = os.environ.get("PLANNER_HSL_MIRROR", "").rstrip("/")  # stands for all three of HSL's hosts
+HSL = (_HSL_MIRROR or "https://infopalvelut.storage.hsldev.com") + "/gtfs/hsl.zip"
+HSL_STREETS = (_HSL_MIRROR or "https://karttapalvelu.storage.hsldev.com") + "/hsl.osm/hsl.osm.pbf"
+HSL_LIVE = [
+    (_HSL_MIRROR or "https://realtime.hsl.fi") + f"/realtime/{kind}/v2/hsl"
+    for kind in ("trip-updates", "service-alerts")
+]
 _CATALOGUE_ID = re.compile(r"(mdb|tld|ntd|tfs|tdg|jbda)-[\w-]+")
 
 
@@ -33,6 +38,14 @@ def is_known_name(text: str) -> bool:
 def identify_feeds(feeds: Sequence[Any], headers: Headers) -> list[Source | Remote]:
     """None at all stands for the sample."""
     return _distinctly_named([_identify(feed, bool(headers)) for feed in feeds])
+
+
+def identity_of(found: Sequence[Source | Remote]) -> str:
+    """Stays the same from one version of the feeds to the next. It may hold keys."""
+    places = [
+        each.url if isinstance(each, Remote) else f"{os.path.normpath(each.origin)}#{each.part}" for each in found
+    ]
+    return repr(sorted(places))
 
 
 def live_sources(found: Sequence[Source | Remote], realtime: Sequence[Any], headers: Headers) -> list[LiveSource]:
@@ -67,7 +80,7 @@ def _identify(feed: Any, has_key: bool) -> Source | Remote:
     if source := _local(text):
         return source
     if text.lower() == "hsl":
-        return Remote("hsl", HSL, keyed=False, is_hsl=True)
+        return Remote("hsl", HSL, keyed=False, is_hsl=True, brings_map=True)
     if _CATALOGUE_ID.fullmatch(text):
         return _from_catalogue(text, has_key)
     raise FeedError(f"There is no file or folder {shown(text)}. A URL starts with https://.")
@@ -92,9 +105,9 @@ def _from_catalogue(feed_id: str, has_key: bool) -> Remote:
 
     entry = find_entry(feed_id)
     if entry.url and (has_key or not entry.needs_key):
-        return Remote(feed_id, entry.url, entry.mirror, keyed=entry.needs_key, is_hsl=entry.url == HSL)
+        return Remote(feed_id, entry.url, entry.mirror, keyed=entry.needs_key, is_hsl=entry.url == HSL, brings_map=True)
     if entry.mirror:
-        return Remote(feed_id, entry.mirror, keyed=False)
+        return Remote(feed_id, entry.mirror, keyed=False, brings_map=True)
     raise FeedError(
         f"{feed_id} " + ("needs a key from its provider: see --header." if entry.url else "has no address.")
     )

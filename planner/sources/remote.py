@@ -20,6 +20,7 @@ class Remote:
     mirror: str = field(default="", repr=False)
     keyed: bool = True  # whether headers that name no host are meant for it
     is_hsl: bool = False
+    brings_map: bool = False  # whether its streets are downloaded unasked: never for a bare URL
 
 
 class Download:
