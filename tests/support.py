@@ -82,8 +82,11 @@ class Handler(BaseHTTPRequestHandler):
         for name, value in (headers | {"Content-Length": len(body)}).items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(body)
+        if self.command == "GET":
+            self.wfile.write(body)
         return None
+
+    do_HEAD = do_GET
 
     def log_message(self, *arguments):
         pass

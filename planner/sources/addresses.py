@@ -10,7 +10,7 @@ from planner.base.errors import FeedError, InputError
 Headers = Mapping[str, str | Mapping[str, str]]  # by name, or by host and then name
 
 _HOST = re.compile(r"([\w.-]+|\[[\w:.%]+\])(:\d*)?")
-_FILE_NAME = re.compile(r"[\w.%+() -]+\.(zip|csv|pb)", re.IGNORECASE)
+_FILE_NAME = re.compile(r"[\w.%+() -]+\.(zip|csv|pbf?|osm(\.gz|\.bz2)?)", re.IGNORECASE)
 _URL_START = re.compile(r"[\w+.-]*://|https?[:;/]|([^/?]*@)?[\w-]+(\.[\w-]+)+(:\d+)?[/?]", re.IGNORECASE)
 _URL_MARKS = re.compile(r"[@?=&;]|//|:(?![\\/])|\w\w:")  # the colon of a Windows drive is none
 
@@ -79,6 +79,11 @@ def keyed_addresses(urls: Sequence[tuple[str, bool]], headers: Headers) -> dict[
             raise InputError("A header must be one line of plain ASCII, such as: X-Api-Key: 123")
         addresses[url] = Address(url, {name: str(value).strip() for name, value in own.items()})
     return addresses
+
+
+def unkeyed_address(url: str, headers: Headers) -> Address:
+    """With only the headers that name its host."""
+    return keyed_addresses([(url, False)], headers)[url]
 
 
 def _host(parts: SplitResult) -> str:

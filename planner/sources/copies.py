@@ -4,19 +4,16 @@ import json
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass
 from datetime import datetime
-from email.utils import formatdate
 from pathlib import Path
 
 import xxhash
-from filelock import FileLock
 
 from planner.base.errors import FeedError
 from planner.base.messages import Message, message
 from planner.sources.addresses import Address
-from planner.sources.download import fetch
 from planner.sources.folders import cache_folder, own_name, prune, remove_own, replacing
 
 
@@ -32,9 +29,15 @@ class Copy:
     def age(self) -> float:
         return time.time() - self.checked
 
-    def fallback_note(self, causes: object) -> Message:
+    def is_intact(self) -> bool:
+        try:
+            return _digest(self.path) == self.digest
+        except OSError:
+            return False
+
+    def fallback_note(self, causes: object, code: str = "older_copy") -> Message:
         checked = f"{datetime.fromtimestamp(self.checked):%Y-%m-%d %H:%M}"
-        return message("older_copy", causes=str(causes), age=self.age, checked=checked)
+        return message(code, causes=str(causes), age=self.age, checked=checked)
 
 
 class Copies:
@@ -53,11 +56,15 @@ class Copies:
     def has_trial(self) -> bool:
         return bool(self.all) and self.newest.path == self._trial_path
 
-    def refresh(self, address: Address, from_mirror: bool = False) -> None:
-        """Download it, unless the newest copy is as new."""
+    def refresh(
+        self, address: Address, from_mirror: bool = False, most: int | None = None, patience: float | None = None
+    ) -> None:
+        """Download it, unless the newest copy is as new. The limits are those of `fetch`."""
+        from planner.sources.download import fetch  # a copy that is fresh costs no HTTP client
+
         try:
             with self._trial_path.open("wb") as file:
-                conditions = fetch(address, file, self._conditions(from_mirror))
+                conditions = fetch(address, file, self._conditions(from_mirror), most, patience)
             digest = _digest(self._trial_path)
         except OSError as error:
             raise FeedError(f"Cannot save {address} in {self._trial_path.parent}: {error.strerror}.") from None
@@ -71,6 +78,12 @@ class Copies:
 
     def drop_newest(self) -> None:
         self.all.pop()
+
+    def drop_damaged(self) -> None:
+        """Reads them all."""
+        for copy in [copy for copy in self.all if not copy.is_intact()]:
+            self.all.remove(copy)
+            remove_own(copy.path)
 
     def keep(self, used: Copy) -> None:
         """Keep the copy that was used and the newest, and no other."""
@@ -89,6 +102,8 @@ class Copies:
         if self.all and self.newest.from_mirror == from_mirror:
             return self.newest.conditions
         if self.all and from_mirror:  # a mirror lags, and must not displace a later copy from the producer
+            from email.utils import formatdate
+
             return {"If-Modified-Since": formatdate(self.newest.checked, usegmt=True)}
         return {}
 
@@ -96,12 +111,12 @@ class Copies:
         return self._folder / f"{self.name}-{digest}.download"
 
     def _recorded(self) -> list[Copy]:
-        """Those that are there and undamaged."""
+        """Those that are there."""
         found = []
         with suppress(OSError, ValueError, KeyError, TypeError):
             for record in json.loads(self._record_path.read_bytes()):
                 copy = Copy(self._path(record["digest"]), **record)
-                if copy.path.is_file() and _digest(copy.path) == copy.digest:
+                if copy.path.is_file():
                     found.append(copy)
         for copy in found:
             with suppress(OSError):
@@ -112,7 +127,24 @@ class Copies:
 @contextmanager
 def held_copies(url: str) -> Iterator[Copies]:
     """The copies of one address, which no other process touches meanwhile."""
-    folder, name = cache_folder() / "downloads", own_name(url)
+    with _held(cache_folder() / "downloads", own_name(url)) as copies:
+        copies.drop_damaged()
+        yield copies
+
+
+def held_map_copies(name: str) -> AbstractContextManager[Copies]:
+    """The same for a street map, by the `own_name` of its address. They are too large to check for damage here."""
+    return _held(cache_folder() / "maps", name)
+
+
+def has_map_copy(name: str) -> bool:
+    return any((cache_folder() / "maps").glob(f"{name}-*.download"))
+
+
+@contextmanager
+def _held(folder: Path, name: str) -> Iterator[Copies]:
+    from filelock import FileLock
+
     with ExitStack() as stack:
         try:
             folder.mkdir(parents=True, exist_ok=True)

@@ -67,13 +67,30 @@ def fetch(
         time.sleep(pauses.pop(0))
 
 
+def size_of(address: Address) -> int | None:
+    """The bytes of a download, without fetching it; or None if its server does not tell. It is tried once."""
+    deadline = time.monotonic() + SILENCE
+    try:
+        with (
+            _unlogged(),
+            _plain_failures(deadline),
+            _client(SILENCE) as client,
+            _hanging_up_at(deadline) as trace,
+            closing(_follow(client, "HEAD", address, {"Accept-Encoding": "identity"}, trace)) as reply,
+        ):
+            size = int(reply.headers.get("Content-Length", 0))
+    except _Failure:
+        return None
+    return size if reply.is_success and size else None
+
+
 def _fetch(
     address: Address, file: IO[bytes], conditions: Mapping[str, str], most: int, deadline: float
 ) -> dict[str, str] | None:
     with (
         _client(min(SILENCE, deadline - time.monotonic())) as client,
         _hanging_up_at(deadline) as trace,
-        closing(_follow(client, address, conditions, trace)) as reply,
+        closing(_follow(client, "GET", address, conditions, trace)) as reply,
     ):
         status = reply.status_code
         if status == 304 and conditions:
@@ -95,7 +112,7 @@ def _client(silence: float) -> httpx.Client:
 
 
 def _follow(
-    client: httpx.Client, address: Address, conditions: Mapping[str, str], trace: Callable[..., None]
+    client: httpx.Client, method: str, address: Address, plain_headers: Mapping[str, str], trace: Callable[..., None]
 ) -> httpx.Response:
     """The reply after redirects. Keys go to the host that they were given for, and never from https to http."""
     first = httpx.URL(address.parts.geturl())
@@ -103,8 +120,8 @@ def _follow(
     url = first
     for _ in range(_REDIRECTS + 1):
         trusted = url.netloc == first.netloc and url.scheme in (first.scheme, "https")
-        headers = {**conditions, **address.headers} if trusted else conditions
-        request = client.build_request("GET", url, headers=headers, extensions={"trace": trace})
+        headers = {**plain_headers, **address.headers} if trusted else plain_headers
+        request = client.build_request(method, url, headers=headers, extensions={"trace": trace})
         reply = client.send(request, auth=login if trusted else None, stream=True)
         if not reply.next_request:
             return reply
