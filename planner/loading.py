@@ -1,30 +1,33 @@
-"""From the sources that a user names to a timetable, with notes on it and its live sources."""
+"""From the sources that a user names to a timetable, with its streets, notes on them, and its live sources."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from contextlib import ExitStack, suppress
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from planner.base.errors import PlannerError
+from planner.base.errors import MapError, PlannerError
 from planner.base.messages import Message, message
-from planner.sources.addresses import Headers, keyed_addresses
-from planner.sources.feeds import identify_feeds, live_sources, sample
+from planner.kernels.network import NONE
+from planner.sources.addresses import Address, Headers, keyed_addresses
+from planner.sources.copies import Copy, held_copies
+from planner.sources.feeds import identify_feeds, identity_of, live_sources, sample
 from planner.sources.files import Source
-from planner.sources.map_files import local_map
+from planner.sources.kept_maps import maps_covering, note_outline
+from planner.sources.map_choice import Ask, Wanted, choose_maps, identify_map
+from planner.sources.map_downloads import Choice, build_on_downloads
+from planner.sources.map_files import MapFile
+from planner.sources.positions import Positions
 from planner.sources.realtime import LiveSource
 from planner.sources.remote import Download, Remote
 from planner.timetable.calendar import Calendar
 from planner.timetable.from_feeds import load_timetable
 from planner.timetable.tables import Timetable
-from planner.timetable.with_streets import with_streets
-
-if TYPE_CHECKING:
-    from planner.sources.copies import Copy
+from planner.timetable.with_streets import served_stops, with_streets
 
 # Loads all the feeds, with these copies in place of the newest, by the name of their feed.
-Load = Callable[[Mapping[str, "Copy"]], Timetable]
+Load = Callable[[Mapping[str, Copy]], Timetable]
 
 
 class Loaded(NamedTuple):
@@ -33,23 +36,62 @@ class Loaded(NamedTuple):
     live: list[LiveSource]
 
 
-def load_feeds(feeds: Sequence[Any], headers: Headers, realtime: Any, encoding: str | None, streets: Any) -> Loaded:
-    loaded = _load_timetable(feeds, headers, realtime, encoding)
-    if streets in (None, "none"):
-        return loaded
-    timetable = with_streets(loaded.timetable, [local_map(Path(streets), Path(streets).name)])
-    return Loaded(timetable, [*loaded.notes, message("streets_credit")], loaded.live)
-
-
-def _load_timetable(feeds: Sequence[Any], headers: Headers, realtime: Any, encoding: str | None) -> Loaded:
+def load_feeds(
+    feeds: Sequence[Any], headers: Headers, realtime: Any, encoding: str | None, streets: Any, ask: Ask | None = None
+) -> Loaded:
+    """With `ask`, there is somebody to ask whether a map may be downloaded."""
+    wanted = identify_map(streets, headers)
     found = identify_feeds(_listed(feeds), headers)
     live = live_sources(found, _listed([realtime]), headers)
+    timetable, notes = _load_timetable(found, headers, encoding)
+    if isinstance(wanted, MapFile):
+        timetable = with_streets(timetable, [wanted])
+    else:
+        timetable, map_notes = _with_best_map(timetable, wanted, found, headers, ask)
+        notes += map_notes
+    if timetable.streets.exist:
+        notes.append(message("streets_credit"))
+    return Loaded(timetable, notes, live)
+
+
+def _with_best_map(
+    timetable: Timetable, wanted: Wanted, found: Sequence[Source | Remote], headers: Headers, ask: Ask | None
+) -> tuple[Timetable, list[Message]]:
+    """The chosen maps; else others in the cache; else none. A download that fails never stops the feed."""
+    stops = Positions(timetable.stops.lat, timetable.stops.lon).only(served_stops(timetable))
+    try:
+        return _with_maps(timetable, choose_maps(wanted, found, stops, headers, ask), found, stops)
+    except PlannerError as error:
+        causes = str(error)
+    if not isinstance(wanted, Address) and (kept := maps_covering(stops)):
+        with suppress(MapError):
+            timetable, notes = _with_maps(timetable, Choice(kept), found, stops)
+            return timetable, [message("cached_map", causes=causes), *notes]
+    return timetable, [message("no_map", causes=causes)]
+
+
+def _with_maps(
+    timetable: Timetable, choice: Choice, found: Sequence[Source | Remote], stops: Positions
+) -> tuple[Timetable, list[Message]]:
+    if not choice.maps:
+        return timetable, list(choice.notes)
+    timetable, notes = build_on_downloads(choice, stops, partial(with_streets, timetable))
+    joined = Positions(timetable.stops.lat, timetable.stops.lon).only(timetable.walks.anyone.joins["edge"] != NONE)
+    for remote in choice.maps:
+        if remote.address:
+            note_outline(remote, identity_of(found), joined)
+    return timetable, notes
+
+
+def _load_timetable(
+    found: Sequence[Source | Remote], headers: Headers, encoding: str | None
+) -> tuple[Timetable, list[Message]]:
     if not found:
-        return Loaded(load_timetable([sample()], encoding), [message("sample")], live)
+        return load_timetable([sample()], encoding), [message("sample")]
     with ExitStack() as held:
         downloads = _downloads([each for each in found if isinstance(each, Remote)], headers, held)
 
-        def load(older: Mapping[str, "Copy"]) -> Timetable:
+        def load(older: Mapping[str, Copy]) -> Timetable:
             sources = [
                 each if isinstance(each, Source) else downloads[each.name].source(older.get(each.name))
                 for each in found
@@ -65,7 +107,7 @@ def _load_timetable(feeds: Sequence[Any], headers: Headers, realtime: Any, encod
                 notes += download.settle(older[name], _objection(download, _calendar_of(name, newest)))
             else:
                 notes += download.settle(download.copies.newest)
-    return Loaded(timetable, notes, live)
+    return timetable, notes
 
 
 def _downloads(remotes: list[Remote], headers: Headers, held: ExitStack) -> dict[str, Download]:
@@ -73,8 +115,6 @@ def _downloads(remotes: list[Remote], headers: Headers, held: ExitStack) -> dict
     addresses = keyed_addresses([(remote.url, remote.keyed) for remote in remotes], headers)
     downloads = {}
     for remote in sorted(remotes, key=lambda remote: remote.url):  # every process takes its locks in one order
-        from planner.sources.copies import held_copies  # local feeds never pay for the HTTP client
-
         downloads[remote.name] = Download(remote, addresses[remote.url], held.enter_context(held_copies(remote.url)))
         downloads[remote.name].refresh()
     return downloads
@@ -94,7 +134,7 @@ def _load_newest(downloads: Mapping[str, Download], load: Load) -> Timetable:
                 download.reject_newest(error)
 
 
-def _better_copy(download: Download, newest: Timetable, load: Load) -> "Copy | None":
+def _better_copy(download: Download, newest: Timetable, load: Load) -> Copy | None:
     """An older copy, if riders would be left waiting by the newest."""
     name, older = download.remote.name, download.copies.all[:-1]
     if not older:

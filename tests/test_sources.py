@@ -284,12 +284,12 @@ mdb-4,gtfs,Oldest,1,,
 @pytest.mark.parametrize("failure", [404, b"<html>We have moved</html>"])
 def test_the_mirror_stands_in_and_is_refreshed(server, catalogue, old, new, failure):
     server.files |= {"/feed": failure, "/mirror": [old, old, new, 404]}
-    cities = [Planner.open("mdb-2") for _ in range(4)]
+    cities = [Planner.open("mdb-2", streets="none") for _ in range(4)]
     assert [arrival(city) for city in cities] == ["08:10", "08:10", "08:20", "08:20"]
     assert ["Using the catalogue's mirror" in city.notes[0] for city in cities] == [True, True, True, False]
     assert 304 in (status for status, _ in server.seen)
     server.files["/feed"] = old
-    city = Planner.open("mdb-2")
+    city = Planner.open("mdb-2", streets="none")
     assert (arrival(city), city.notes) == ("08:10", [])
 
 

@@ -18,6 +18,7 @@ TRANSFER_RULES = 10 * 10**6  # pairs of stops, routes or trips that transfers.tx
 BERTHS = 65_000  # of one stop
 PATHWAY_WALKS = 5 * 10**6  # pairs of platforms and entrances that pathways join
 MAP_BYTES = 4 * 10**9
+DEFAULT_MAP_BYTES = 10**9  # for a feed that brings its streets unasked
 STREET_NODES = 150 * 10**6  # of the walkable ways near a feed's stops
 
 

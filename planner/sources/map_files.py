@@ -1,10 +1,12 @@
 """A street map on disk."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
 from planner.base import limits
 from planner.base.errors import MapError
+from planner.sources.addresses import shown
 
 
 @dataclass(frozen=True)
@@ -15,12 +17,16 @@ class MapFile:
     version: str  # changes whenever its content does
 
 
-def local_map(path: Path, label: str) -> MapFile:
+def local_map(path: Path) -> MapFile:
+    if not os.path.isfile(path):
+        raise MapError(
+            f"There is no file {shown(str(path))} to read streets from. Give a map's file or URL, auto or none."
+        )
+    limits.check(path.stat().st_size, limits.MAP_BYTES, f"Bytes in {path.name}")
+    return MapFile(path, path.name, os.path.abspath(path), file_stamp(path))
+
+
+def file_stamp(path: Path) -> str:
     """A map may be too large to read on every use, so its version is what the file system knows of it."""
-    try:
-        state = path.stat()
-    except OSError as error:
-        raise MapError(f"Cannot read {label}: {error.strerror}.") from None
-    limits.check(state.st_size, limits.MAP_BYTES, f"Bytes in {label}")
-    version = f"{state.st_ino} {state.st_size} {state.st_mtime_ns} {state.st_ctime_ns}"
-    return MapFile(path, label, str(path.absolute()), version)
+    state = path.stat()
+    return f"{state.st_ino} {state.st_size} {state.st_mtime_ns} {state.st_ctime_ns}"

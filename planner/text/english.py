@@ -90,6 +90,18 @@ ENGLISH = {
     "hsl_credit": "Timetable data: © HSL, CC BY 4.0.",
     "mirror": "{causes} Using the catalogue's mirror, which may be older.",
     "older_copy": "{causes} Using the last good copy, which is {age:duration} old ({checked}).",
+    "older_map": "{causes} Using the last good copy of the street map, which is {age:duration} old ({checked}).",
+    "cached_map": "{causes} Using a street map that was downloaded earlier.",
+    "missing_map": "{causes} Walks in its area are estimates.",
+    "no_map": "{causes} With no street map, walks are estimates. To try again or use another, give --streets.",
+    "map_too_large": (
+        "Walks are estimates, since the street map ({names:commas}) is a download of {gigabytes:.1f} GB."
+        " Get it with --streets auto, or name a smaller file or URL."
+    ),
+    "map_past_limit": (
+        "Walks are estimates, since the street map ({names:commas}) is past the limit at {gigabytes:.1f} GB."
+        " Name a smaller file or URL with --streets."
+    ),
     "live_stale": "Timetable only: the live data has gone stale.",
     "live_missing": "Timetable only, with no live data. {errors:sentences}",
     "live_without_updates": _LIVE + ", with no trip updates.",

@@ -24,7 +24,7 @@ _MARGIN = 3000  # metres kept beyond what the feed needs, so that the next one, 
 def with_streets(timetable: Timetable, maps: Sequence[MapFile]) -> Timetable:
     """Raises a `MapError` if the maps cannot be read, or lie by none of the stops."""
     stops, labels = timetable.stops, [each.label for each in maps]
-    served = np.flatnonzero((np.diff(stops.lines.first) > 0) & ~np.isnan(stops.lat))
+    served = served_stops(timetable)
     streets = _load_streets(maps, stops.lat[served], stops.lon[served])
     elsewhere = MapError(
         f"No way of {' and '.join(labels)} is near any stop of the feed. Is it a map of another place?"
@@ -52,9 +52,13 @@ def with_streets(timetable: Timetable, maps: Sequence[MapFile]) -> Timetable:
         "broken_ways": streets.about["broken_ways"],
         "stops_off_map": int(np.count_nonzero(off_the_map & ~has_entrance)),
     }
-    return timetable._replace(
-        about=timetable.about | {"version": version[:16], "streets": about}, streets=streets, walks=walks
-    )
+    versions = {"version": version[:16], "feed_version": timetable.about["version"]}
+    return timetable._replace(about=timetable.about | versions | {"streets": about}, streets=streets, walks=walks)
+
+
+def served_stops(timetable: Timetable) -> np.ndarray:
+    """Those with service and a position, which are what a map must cover."""
+    return np.flatnonzero((np.diff(timetable.stops.lines.first) > 0) & ~np.isnan(timetable.stops.lat))
 
 
 def _load_streets(maps: Sequence[MapFile], lat: np.ndarray, lon: np.ndarray) -> Streets:
