@@ -12,6 +12,7 @@ from planner.sources.addresses import starts_like_url
 
 if TYPE_CHECKING:
     from planner.facade import Planner
+    from planner.sources.map_choice import Ask
 
 HOST_OPTIONS = {
     "refresh": Option(float, "Seconds between checks of the feed; 0 for never.", 600, 0, 10**7),
@@ -34,6 +35,7 @@ class Sources:
     realtime: Sequence[str] = field(default=(), repr=False)
     encoding: str | None = None
     streets: str | None = field(default=None, repr=False)
+    ask: "Ask | None" = None  # whether to download a map, where somebody is there to answer
 
     @classmethod
     def of(
@@ -43,6 +45,7 @@ class Sources:
         realtime: Sequence[str] = (),
         encoding: str | None = None,
         streets: str | None = None,
+        ask: "Ask | None" = None,
     ) -> "Sources":
         return cls(
             feeds or _listed("PLANNER_FEED"),
@@ -50,14 +53,14 @@ class Sources:
             realtime or _listed("PLANNER_REALTIME"),
             encoding or os.environ.get("PLANNER_ENCODING") or None,
             streets or os.environ.get("PLANNER_STREETS") or None,
+            ask,
         )
 
     def open(self) -> "Planner":
         from planner.facade import Planner
+        from planner.loading import load_feeds
 
-        return Planner.open(
-            *self.feeds, headers=self.headers, realtime=self.realtime, encoding=self.encoding, streets=self.streets
-        )
+        return Planner(*load_feeds(self.feeds, self.headers, self.realtime, self.encoding, self.streets, self.ask))
 
 
 def from_environment(options: Mapping[str, Option], given: Mapping[str, Any]) -> dict[str, Any]:

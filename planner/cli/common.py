@@ -1,8 +1,11 @@
 """Options and output that several commands share."""
 
 import json
+import os
 import re
+import sys
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from datetime import date
 from functools import wraps
 from pathlib import Path
@@ -70,9 +73,33 @@ def feed_options(command: Command) -> Command:
         streets: str | None,
         **arguments: Any,
     ) -> Any:
-        return command(sources=Sources.of(feeds, headers, realtime, encoding, streets), **arguments)
+        ask = _ask_for_map if _is_attended() else None
+        return command(sources=Sources.of(feeds, headers, realtime, encoding, streets, ask), **arguments)
 
     return with_feed
+
+
+def _is_attended() -> bool:
+    """Whether somebody would see a question, and could answer it."""
+    if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr)):
+        return False
+    if os.name == "posix":
+        with suppress(OSError):  # it is not this session's terminal, so there is no job control
+            return os.tcgetpgrp(sys.stdin.fileno()) == os.getpgrp()  # a background job that reads is stopped
+    return True
+
+
+def _ask_for_map(names: list[str], size: int | None) -> bool:
+    amount = f"{max(size / 10**6, 1):,.0f} MB" if size else "size unknown"
+    question = (
+        "Without a street map, walks are straight lines that may cross water.\n"
+        "Your answer is kept for this feed, and --streets auto or none overrides it.\n"
+        f"Download the OpenStreetMap streets of {', '.join(names)} ({amount})?"
+    )
+    try:
+        return click.confirm(printable(question), default=None, err=True)
+    except click.Abort:
+        raise KeyboardInterrupt from None
 
 
 def with_options(options: Mapping[str, Option], *arguments: str) -> Callable[[Command], Command]:

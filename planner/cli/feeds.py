@@ -16,7 +16,9 @@ _LISTED = 30
 @click.command()
 @feed_options
 def load(sources: Sources) -> None:
-    """Compile a feed and the search, so that later commands start at once."""
+    """Compile a feed, its streets and the search, so that later commands start at once."""
+    from planner.text.analysis import streets_text
+
     logging.getLogger("planner.problems").disabled = True  # said below, also when the feed was compiled earlier
     try:
         city = sources.open()
@@ -26,6 +28,7 @@ def load(sources: Sources) -> None:
     about = city.info()
     counts = ", ".join(plural(about.counts[f"{noun}s"], noun) for noun in ("stop", "line", "trip"))
     click.echo(printable(f"Ready: {counts}, {about.first_date} to {about.last_date}. {summary(about.problems)}"))
+    click.echo(printable(f"Streets: {streets_text(about.streets)}."))
     show_notes(city.notes)
 
 

@@ -9,6 +9,7 @@ import os
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +47,8 @@ class UpdatingHost(Host):
     """Serves the latest usable feed and live data of its sources."""
 
     def __init__(self, sources: Sources, settings: dict[str, Any]) -> None:
-        self._sources, self.folder = sources, SharedFolder(settings["state"], sources)
+        self.folder = SharedFolder(settings["state"], sources)
+        self._sources = replace(sources, ask=None)  # for the keeper, which has nobody to ask
         try:
             city, feed = _open_usable(sources, self.folder)
         except OSError as error:
