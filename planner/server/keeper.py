@@ -19,9 +19,12 @@ from planner.settings import Sources
 from planner.sources.realtime import LiveSource
 from planner.timetable.code_version import code_version
 
+_FALLBACKS = ("older_copy", "older_map", "cached_map", "missing_map", "no_map")  # notes that tell of a failure
+_MAP_LOST = "The street map cannot be loaded again. The old one is still served."
+
 
 def describe_feed(city: Planner) -> Notice:
-    fallbacks = " ".join(str(note) for note in city.messages if note.code == "older_copy")
+    fallbacks = " ".join(str(note) for note in city.messages if note.code in _FALLBACKS)
     return Notice(city.version, loaded=time.time(), notes=city.messages, error=fallbacks or None)
 
 
@@ -34,6 +37,8 @@ def offer(city: Planner, folder: SharedFolder) -> Notice:
     calendar = city.timetable.calendar
     if found.version == known.version:
         notice = replace(known, notes=found.notes, error=found.error, checked=time.time())
+    elif found.version == old.about.get("feed_version"):  # the same feed, without its streets
+        notice = replace(known, error=_MAP_LOST, checked=time.time())
     elif calendar.leaves_gap_after(old.calendar):
         notice = refused(known, f"The new feed has no service today. {calendar.covering()}")
     else:
