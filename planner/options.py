@@ -60,6 +60,9 @@ class Options:
     count: int = option(1, int, "How many unbeaten journeys to give, the fastest first.", 1, 20)
     cursor: str | None = option(None, str, "The earlier or later cursor of a result, for that page.")
     details: bool = option(False, bool, "Add the stops passed, geometry, and the arrival if a change is missed.")
+    fares: bool = option(False, bool, "Add each journey's price and tickets, as details does.")
+    rider_category: str | None = option(None, str, "Give fares for this category, by id or name. Default: an adult's.")
+    fare_media: str | None = option(None, str, "Give fares on this medium, by id or name. Default: the cheapest.")
     algorithm: str | None = option(
         None, str, "Run this strategy of the general search core instead of the compiled A*.", choices=STRATEGIES
     )

@@ -19,13 +19,15 @@ COLUMNS = {
     "feed_info": "feed_publisher_name feed_publisher_url feed_lang feed_start_date feed_end_date feed_version",
     "calendar": "service_id monday tuesday wednesday thursday friday saturday sunday start_date end_date",
     "stops": "stop_id stop_code stop_name stop_lat stop_lon location_type parent_station platform_code "
-    "wheelchair_boarding",
+    "wheelchair_boarding zone_id",
     "routes": "route_id agency_id route_short_name route_long_name route_type route_color route_text_color",
     "trips": "route_id service_id trip_id trip_headsign direction_id wheelchair_accessible",
     "stop_times": "trip_id arrival_time departure_time stop_id stop_sequence stop_headsign",
     "frequencies": "trip_id start_time end_time headway_secs exact_times",
     "transfers": "from_stop_id to_stop_id transfer_type min_transfer_time",
     "translations": "table_name field_name language translation field_value",
+    "fare_attributes": "fare_id price currency_type payment_method transfers transfer_duration",
+    "fare_rules": "fare_id contains_id",
 }
 DAYS = {"weekday": "1111100", "saturday": "0000010", "sunday": "0000001", "daily": "1111111"}
 # From hour, to hour, multiple of the line's peak headway.
@@ -65,9 +67,18 @@ class Feed:
             self.add("transfers", b, a, 2, seconds)
         for finnish, swedish in network["swedish"].items():
             self.add("translations", "stops", "stop_name", "sv", swedish, finnish)
+        for zones, ticket in network["tickets"].items():
+            self.add("fare_attributes", zones, ticket["price"], "EUR", 1, "", 60 * ticket["minutes"])
+            for zone in zones:
+                self.add("fare_rules", zones, zone)
 
     def add(self, table: str, *row: object) -> None:
         self.rows[table].append(row)
+
+    def zone(self, name: str) -> str:
+        places = self.network["places"]
+        distance = kilometres(places[self.network["centre"]], places[name])
+        return next(zone for zone, radius in self.network["zones"].items() if distance <= radius)
 
     def stop(self, name: str, kind: str, towards: str) -> str:
         """Return the id to call at, adding the stop on first use. Stations get a platform per neighbour."""
@@ -84,7 +95,9 @@ class Feed:
             elif name in self.network["unknown_access"]:
                 access = 0
             code = "" if is_station else f"{prefix}{number:04}"
-            self.add("stops", stop_id, code, name, north, f"{lon:.4f}", int(is_station), "", "", access)
+            self.add(
+                "stops", stop_id, code, name, north, f"{lon:.4f}", int(is_station), "", "", access, self.zone(name)
+            )
         if not is_station:
             return stop_id
         platforms = self.platforms[stop_id]
@@ -92,7 +105,8 @@ class Feed:
             track = len(platforms) + 1
             platforms[towards] = f"{stop_id}-{track}"
             east = f"{lon + 0.0001 * track:.4f}"
-            self.add("stops", platforms[towards], f"{stop_id}{track}", name, north, east, 0, stop_id, track, 1)
+            code = f"{stop_id}{track}"
+            self.add("stops", platforms[towards], code, name, north, east, 0, stop_id, track, 1, self.zone(name))
         return platforms[towards]
 
     def calls(self, line: dict[str, Any], names: list[str]) -> Iterator[tuple[str, int, str]]:

@@ -6,6 +6,8 @@ from datetime import date
 import numpy as np
 
 from planner.analysis.results import Info, StreetInfo
+from planner.fares.results import FareInfo
+from planner.gtfs.fares_tariff import unpack
 from planner.gtfs.problems import Problem
 from planner.timetable.tables import Timetable
 
@@ -30,6 +32,7 @@ def describe(timetable: Timetable, notes: list[str]) -> Info:
         first_date=date.fromordinal(calendar.first_day),
         last_date=last,
         days_left=(last - calendar.today()).days,
+        fares=[FareInfo.of(feed, tariff) for feed, tariff in unpack(timetable.tariffs.data).items()],
         problems=[Problem(**problem) for problem in timetable.about["problems"]],
         streets=StreetInfo(**timetable.about["streets"]) if timetable.streets.exist else None,
         notes=notes,

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from msgspec import UNSET, UnsetType, field
 
 from planner.base.printing import Declared, about
+from planner.fares.results import FareInfo
 from planner.gtfs.problems import Problem
 from planner.journeys.results import Notes
 from planner.timetable.entities import Stop
@@ -49,6 +50,7 @@ class Info(Declared):
     first_date: date
     last_date: date
     days_left: Annotated[int, about("After today. Negative once the feed has ended.")]
+    fares: Annotated[list[FareInfo], about("For each feed that has any.")]
     problems: list[Problem]
     streets: Annotated[StreetInfo | None, about("Null without a map.")]
     notes: Notes

@@ -15,6 +15,8 @@ from planner.gtfs import values
 from planner.gtfs.calls import read_calls, read_stop_times
 from planner.gtfs.columns import plain_allocator, release_memory
 from planner.gtfs.encoding import check_encoding
+from planner.gtfs.fares import read_tariff
+from planner.gtfs.fares_tariff import Tariff
 from planner.gtfs.modes import mode_of
 from planner.gtfs.pathways import read_pathways
 from planner.gtfs.problems import Problem
@@ -31,8 +33,8 @@ _TARGETS |= {"stop": "stops", "trip": "trips"}
 @dataclass
 class Schedule:
     agencies: pd.DataFrame  # id, name, url, phone, timezone
-    lines: pd.DataFrame  # id, agency, short_name, long_name, route_type, mode, colour, text_colour
-    stops: pd.DataFrame  # id, name, code, platform, lat, lon, kind, timezone, wheelchair, parent
+    lines: pd.DataFrame  # id, agency, short_name, long_name, route_type, mode, colour, text_colour, network
+    stops: pd.DataFrame  # id, name, code, platform, zone, lat, lon, kind, timezone, wheelchair, parent
     translations: pd.DataFrame  # stop, name
     trips: pd.DataFrame  # id, line, service, shape, headsign, short_name, direction, block, wheelchair, calls
     calls: pd.DataFrame  # stop, arrival, departure, sequence, pickup, drop_off, headsign; in the order of trips
@@ -44,6 +46,7 @@ class Schedule:
     pathways: pd.DataFrame  # from_stop, to_stop, mode, length, seconds, sign, file_line
     shapes: pd.DataFrame  # points: how many
     shape_points: pd.DataFrame  # lat, lon; in the order of shapes
+    tariffs: dict[str, Tariff]  # by the name of the feed, for those that have fares
     feeds: list[dict[str, Any]]  # name, publisher, version, ignored
     problems: list[Problem]
 
@@ -92,6 +95,7 @@ def _schedule(tables: Tables, name: str) -> Schedule:
     trips = trips.iloc[trip[first]].reset_index(drop=True).assign(calls=np.diff(first, append=len(trip)))
     stops = with_missing_stations(stops)
     frequencies = read_frequencies(tables, trips)
+    tariff = read_tariff(tables, agencies, lines, stops)
     return Schedule(
         agencies=agencies,
         lines=lines,
@@ -107,6 +111,7 @@ def _schedule(tables: Tables, name: str) -> Schedule:
         pathways=read_pathways(tables, stops),
         shapes=shapes,
         shape_points=shape_points,
+        tariffs={name: tariff} if tariff else {},
         feeds=[_about(tables, name)],
         problems=sorted(tables.problems, key=lambda problem: problem.file),
     )
@@ -145,7 +150,7 @@ def _agencies(tables: Tables) -> pd.DataFrame:
 
 def _lines(tables: Tables, agencies: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The lines, and the agencies with those that only a line names."""
-    optional = "agency_id route_short_name route_long_name route_type route_color route_text_color"
+    optional = "agency_id route_short_name route_long_name route_type route_color route_text_color network_id"
     table = tables.read("routes", "route_id", optional, needed=True).distinct("route_id")
     route_type = table.parse("route_type", values.whole, NONE, bad=NONE)
     agency, agencies = _operators(table, agencies)
@@ -159,6 +164,7 @@ def _lines(tables: Tables, agencies: pd.DataFrame) -> tuple[pd.DataFrame, pd.Dat
             "mode": [mode_of(number) for number in route_type.tolist()],
             "colour": _colours(table, "route_color"),
             "text_colour": _colours(table, "route_text_color"),
+            "network": table.text("network_id"),
         }
     )
     return lines, agencies
@@ -228,14 +234,14 @@ def _about(tables: Tables, name: str) -> dict[str, Any]:
     table = tables.read_if_sound("feed_info", "feed_publisher_name", "feed_version")
     publisher, version = ("".join(table.text(column)[:1]) for column in ("feed_publisher_name", "feed_version"))
     ignored = [f"{file}: {', '.join(columns)}" for file, columns in sorted(tables.unread.items()) if columns]
-    if files := [file.name.rpartition("/")[2] for table, file in tables.files.items() if table not in USED_TABLES]:
+    if files := [file.name.rpartition("/")[2] for table, file in tables.files.items() if table not in tables.opened]:
         ignored.insert(0, ", ".join(files))
     return {"name": name, "publisher": publisher, "version": version, "ignored": ignored}
 
 
 def _merge(schedules: list[Schedule]) -> Schedule:
     """Tables end to end, with each feed's name before its ids."""
-    names = [field.name for field in fields(Schedule) if field.name not in ("feeds", "problems")]
+    names = [field.name for field in fields(Schedule) if field.name not in ("tariffs", "feeds", "problems")]
     parts: dict[str, list[pd.DataFrame]] = {name: [] for name in names}
     headsigns = union_categoricals([schedule.calls.pop("headsign") for schedule in schedules])
     for schedule in schedules:
@@ -253,4 +259,6 @@ def _merge(schedules: list[Schedule]) -> Schedule:
     frames = {name: pd.concat(parts[name], ignore_index=True) for name in names}
     frames["calls"]["headsign"] = headsigns
     feeds = [feed for schedule in schedules for feed in schedule.feeds]
-    return Schedule(**frames, feeds=feeds, problems=[p for schedule in schedules for p in schedule.problems])
+    tariffs = {name: tariff for schedule in schedules for name, tariff in schedule.tariffs.items()}
+    problems = [problem for schedule in schedules for problem in schedule.problems]
+    return Schedule(**frames, tariffs=tariffs, feeds=feeds, problems=problems)

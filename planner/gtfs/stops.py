@@ -22,7 +22,7 @@ def known_timezone(name: str) -> str:
 
 def read_stops(tables: Tables, agency_timezone: str) -> pd.DataFrame:
     optional = "stop_name stop_code platform_code stop_lat stop_lon location_type parent_station stop_timezone"
-    table = tables.read("stops", "stop_id", f"{optional} wheelchair_boarding", needed=True).distinct("stop_id")
+    table = tables.read("stops", "stop_id", f"{optional} wheelchair_boarding zone_id", needed=True).distinct("stop_id")
     lat, lon = _positions(table)
     parent = table.lookup("parent_station", table.text("stop_id"))
     table.report(parent == UNKNOWN, "parent station that is not in the file, added", "parent_station")
@@ -36,6 +36,7 @@ def read_stops(tables: Tables, agency_timezone: str) -> pd.DataFrame:
             "name": table.text("stop_name"),
             "code": table.text("stop_code"),
             "platform": table.text("platform_code"),
+            "zone": table.text("zone_id"),
             "lat": lat,
             "lon": lon,
             "kind": table.flag("location_type"),
@@ -52,7 +53,7 @@ def with_missing_stations(stops: pd.DataFrame) -> pd.DataFrame:
     added = orphans.assign(
         id=orphans["parent_id"], name="", code="", platform="", lat=np.nan, lon=np.nan, kind=STATION, parent_id=""
     )
-    stops = pd.concat([stops, added], ignore_index=True)
+    stops = pd.concat([stops, added.assign(zone="")], ignore_index=True)
     parent_ids = stops.pop("parent_id")
     return stops.assign(parent=np.where(parent_ids == "", NONE, pd.Index(stops["id"]).get_indexer(parent_ids)))
 

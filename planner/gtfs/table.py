@@ -149,6 +149,7 @@ class Tables:
     encoding: str | None = None  # of the files that are not Unicode
     problems: list[Problem] = field(default_factory=list)
     unread: dict[str, list[str]] = field(default_factory=dict)  # the columns of each file that nothing uses
+    opened: set[str] = field(default_factory=set)
 
     def read_if_sound(self, name: str, required: str, optional: str = "") -> Table:
         """For a file that decides no journey, and so is not worth refusing the feed for."""
@@ -164,6 +165,7 @@ class Tables:
         label = self.prefix + (PurePosixPath(file.name).name if file else f"{name}.txt")
         frame = pd.DataFrame()
         if file:
+            self.opened.add(name)
             reader = Reader(file, label, self.problems, self.advance, encoding=self.encoding)
             frame = reader.read(required.split(), optional.split())
             self.unread[label] = reader.unread

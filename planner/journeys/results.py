@@ -8,6 +8,7 @@ from msgspec import UNSET, UnsetType, field
 from planner.base.errors import InputError
 from planner.base.geojson import STREETS_CREDIT, FeatureCollection, feature, feature_collection
 from planner.base.printing import Declared, about
+from planner.fares.results import Fare
 from planner.live.alerts import Alert
 from planner.timetable.entities import Stop
 
@@ -131,6 +132,8 @@ class Journey(Declared):
     duration: Seconds
     transfers: int
     legs: list[Leg]
+    fare: Annotated[Fare | None, about("With details or fares. Null where it is not known.")] | UnsetType = UNSET
+    fare_note: Annotated[str | None, about("Beside fare: why it is null, if the feed has fares.")] | UnsetType = UNSET
 
 
 class Reason(Declared):

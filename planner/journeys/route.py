@@ -4,6 +4,7 @@ from datetime import datetime
 
 from planner.base.clock import local
 from planner.base.messages import Message, Say, message
+from planner.journeys.fares import add_fares
 from planner.journeys.legs import build_journey
 from planner.journeys.results import Cursors, DirectWalk, Journey, Reason, Result, Search
 from planner.routing.missed import missed_arrivals
@@ -24,6 +25,7 @@ def route(query: Query, notes: list[str], say: Say, missed: bool = True) -> Resu
         build_journey(query, plan, missed_arrivals(query, plan) if options.details and missed else {}, say)
         for plan in page.plans
     ]
+    add_fares(query, page.plans, journeys, say)
     time = local(query.instant, query.asked_end.place.timezone)
     walk = _direct_walk(query)
     cause = None if journeys else find_cause(query, time, page)

@@ -25,6 +25,9 @@ READ_ERRORS = (OSError, EOFError, RuntimeError, UnicodeError, zipfile.BadZipFile
 USED_TABLES = (
     *("agency", "calendar", "calendar_dates", "feed_info", "frequencies", "pathways", "routes", "shapes"),
     *("stop_times", "stops", "transfers", "translations", "trips"),
+    *("fare_attributes", "fare_rules", "fare_rider_categories", "farezone_attributes", "rider_categories"),
+    *("areas", "fare_leg_join_rules", "fare_leg_rules", "fare_media", "fare_products", "fare_transfer_rules"),
+    *("route_networks", "stop_areas", "timeframes"),
 )
 _SUFFIXES = (".txt", ".csv", ".tsv", ".geojson")
 

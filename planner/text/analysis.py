@@ -3,6 +3,7 @@
 from planner.analysis.results import Info, ReachedStops, StreetInfo
 from planner.base.printing import as_text
 from planner.base.terminal import day_text, duration_text, plural, printable, table
+from planner.text.fares import fare_info_lines
 
 _PRINTED_STOPS, _PRINTED_AGENCIES = 30, 10
 
@@ -34,6 +35,7 @@ def info_text(info: Info) -> str:
         "Size": [", ".join(f"{count:,} {name}" for name, count in info.counts.items())],
         "Dates": [f"{info.first_date} to {info.last_date} ({left})"],
         "Streets": [streets_text(info.streets)],
+        "Fares": fare_info_lines(info.fares, several_feeds=len(info.feeds) > 1),
         "Problems": [str(problem) for problem in info.problems] or ["none"],
         "Ignored": [text for feed in info.feeds for text in feed["ignored"]] or ["nothing"],
     }

@@ -53,6 +53,16 @@ ENGLISH = {
         "Walking is quicker, if nothing is in the way: "
         "about {seconds:duration} for {metres:distance} in a straight line."
     ),
+    # Fares
+    "unknown_rider_category": "The feed has no rider category {text!r}. It has:{choices:lines}",
+    "unknown_fare_media": "The feed has no fare medium {text!r}. It has:{choices:lines}",
+    "no_rider_category": "The feed has no rider categories. Leave out rider_category.",
+    "no_fare_media": "The feed has no fare media. Leave out fare_media.",
+    "fare_choice": "{id} ({name})",
+    "fare_not_known": "The fare is not known: the feed has no price for {rides:or}.",
+    "fare_ride": "line {line} from {origin} to {destination}",
+    "fare_needs_category": "The fare is not known: the feed does not say which is an adult's. Choose a rider category.",
+    "fare_in_currencies": "The fare has no total: its tickets are in {currencies:and}.",
     # Directions
     "step_start": "start along {way}, {metres:distance}",
     "step_straight": "continue onto {way}, {metres:distance}",

@@ -10,6 +10,7 @@ from msgspec import UNSET
 from planner.base.printing import as_text
 from planner.base.terminal import day_text, distance_text, duration_text, plural, printable, table
 from planner.journeys.results import Board, Call, Departure, Journey, Leg, OnVehicle, Result, Trip, WalkResult
+from planner.text.fares import fare_lines
 from planner.timetable.entities import Stop
 
 LONG_WAIT = 30 * 60
@@ -71,7 +72,7 @@ def journey_text(journey: Journey, asked: datetime, wheelchair: bool, stops: boo
             shown = leg.arrival
     if not journey.legs:
         lines.append("  You are already there.")
-    return "\n".join(lines)
+    return "\n".join([*lines, *fare_lines(journey)])
 
 
 @as_text.register

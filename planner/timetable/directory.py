@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.base.geo import cartesian, haversine
+from planner.gtfs.fares_tariff import Tariff, unpack
 from planner.kernels.network import NONE
 from planner.options import Options
 from planner.timetable.entities import Agency, Line, Stop
@@ -94,6 +95,11 @@ class Directory:
     @cached_property
     def stop_index(self) -> dict[str, int]:
         return {stop_id: index for index, stop_id in enumerate(self.timetable.stops.id.all())}
+
+    @cached_property
+    def tariffs(self) -> dict[str, Tariff]:
+        """By the name of the feed, for those that have fares."""
+        return unpack(self.timetable.tariffs.data)
 
     @cached_property
     def line_counts(self) -> np.ndarray:

@@ -208,6 +208,7 @@ class Timetable(NamedTuple):
     pathways: Pathways
     streets: Streets
     walks: Walks
+    tariffs: np.ndarray  # packed bytes, which only a question about fares unpacks
     live: Live
 
     @property

@@ -11,6 +11,7 @@ from planner.base.arrays import offsets, ranges, records
 from planner.base.columns import Lists, Texts
 from planner.base.terminal import progress
 from planner.gtfs.columns import release_memory
+from planner.gtfs.fares_tariff import pack
 from planner.gtfs.schedule import Schedule
 from planner.streets.tables import NO_STREETS
 from planner.timetable.build.berths import settle_berths
@@ -83,6 +84,7 @@ def build_timetable(schedule: Schedule) -> Timetable:
             pathways=pathways,
             streets=NO_STREETS,
             walks=walks,
+            tariffs=np.frombuffer(pack(schedule.tariffs), np.uint8),
             live=NOT_LIVE,
         )
 

@@ -1,0 +1,1 @@
+"""The price of a finished journey, and the tickets to buy."""

@@ -1,0 +1,55 @@
+"""Fares as a terminal shows them."""
+
+from planner.base.terminal import duration_text
+from planner.fares.results import FareInfo, Ticket
+from planner.journeys.results import Journey
+
+
+def fare_lines(journey: Journey) -> list[str]:
+    if journey.fare_note:
+        return [f"  {journey.fare_note}"]
+    fare = journey.fare
+    if not fare or not fare.tickets:
+        return []
+    title = f"  Fare: {fare.amount} {fare.currency}" if fare.amount else "  Fare: free"
+    if len(fare.tickets) == 1:
+        terms = _terms(fare.tickets[0])
+        return [f"{title} ({terms})" if terms else title]
+    lines = [title]
+    for ticket in fare.tickets:
+        rides = ", ".join(dict.fromkeys(journey.legs[index].line or "" for index in ticket.legs))
+        terms = _terms(ticket)
+        lines.append(f"    {ticket.amount} for {rides}{terms and f' ({terms})'}")
+    return lines
+
+
+def _terms(ticket: Ticket) -> str:
+    parts = [_name(ticket), ticket.rider_category, ticket.fare_media, _zones(ticket)]
+    if ticket.transfer_duration:
+        parts.append(f"changes within {duration_text(ticket.transfer_duration)}")
+    return "; ".join(filter(None, parts))
+
+
+def _name(ticket: Ticket) -> str:
+    if ticket.name != ticket.id:
+        return ticket.name
+    return "" if ticket.id.isdigit() else f"ticket {ticket.id}"  # a bare number means nothing to a rider
+
+
+def _zones(ticket: Ticket) -> str:
+    zones = ticket.zones
+    if ticket.valid_zones:
+        return f"{'zones' if len(zones) > 1 else 'zone'} {', '.join(zones)}"
+    if len(zones) > 1:
+        return f"from {' to '.join(zones)}"
+    return f"in {zones[0]}" if zones else ""
+
+
+def fare_info_lines(fares: list[FareInfo], several_feeds: bool) -> list[str]:
+    lines = []
+    for each in fares:
+        lines.append(f"{each.feed}: Fares v{each.version}" if several_feeds else f"Fares v{each.version}")
+        for title, names in (("rider categories", each.rider_categories), ("fare media", each.fare_media)):
+            if names:
+                lines.append(f"{title}: {', '.join(f'{own_id} ({name})' for own_id, name in names.items())}")
+    return lines or ["none"]
