@@ -59,7 +59,7 @@ class Options:
     via_stay: int = option(0, int, "The least seconds to stay at each via place.", 0, 86_400)
     count: int = option(1, int, "How many unbeaten journeys to give, the fastest first.", 1, 20)
     cursor: str | None = option(None, str, "The earlier or later cursor of a result, for that page.")
-    details: bool = option(False, bool, "Add the stops passed, geometry, and the arrival if a change is missed.")
+    details: bool = option(False, bool, "Add the stops passed, geometry, fares, and the arrival if a change is missed.")
     fares: bool = option(False, bool, "Add each journey's price and tickets, as details does.")
     rider_category: str | None = option(None, str, "Give fares for this category, by id or name. Default: an adult's.")
     fare_media: str | None = option(None, str, "Give fares on this medium, by id or name. Default: the cheapest.")

@@ -41,9 +41,12 @@ def read(path, encoding=None):
 
 
 def content(schedule):
-    names = [field.name for field in fields(schedule) if field.name not in ("feeds", "problems")]
+    names = [field.name for field in fields(schedule) if field.name not in ("feeds", "problems", "tariffs")]
     about = [schedule.feeds[0][key] for key in ("publisher", "version")]
-    return {name: getattr(schedule, name).to_csv(index=False) for name in names} | {"about": about}
+    return {name: getattr(schedule, name).to_csv(index=False) for name in names} | {
+        "about": about,
+        "tariffs": schedule.tariffs,
+    }
 
 
 @pytest.fixture

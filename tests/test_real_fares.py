@@ -26,7 +26,7 @@ def city(real_feed):
         (HELSINKI, "1111143", "1111143", {"via": "1100602", "via_stay": 4700}, "4.10 EUR", [("ABC", "A")]),
         (HELSINKI, "1111143", "1111143", {"via": "1100602", "via_stay": 7200}, "5.60 EUR", [("AB", "A")] * 2),
         (TAMPERE, "0001", "3055", {}, "3.50 EUR", [("AB", "A")]),
-        (TAMPERE, "0001", "7125", {}, "5.50 EUR", [("ABC", "A B C")]),
+        (TAMPERE, "0001", "6052", {}, "5.50 EUR", [("ABC", "A B C")]),
         (BART, "ANTC", "DELN", {}, "6.65 USD", [("2457", "ANTC DELN")]),
         (BART, "ANTC", "DELN", {"rider_category": "Youth Clipper"}, "3.30 USD", [("2457", "ANTC DELN")]),
         (BART, "DUBL", "OAKL", {}, "11.10 USD", [("1245", "DUBL OAKL")]),

@@ -31,7 +31,7 @@ def read_v1(tables: Tables, agencies: pd.DataFrame, lines: pd.DataFrame, stops: 
     if not fares:
         return None
     stop_zones = _stop_zones(stops)
-    stop_counts = Counter(stop_zones.values())
+    stop_counts = _stop_counts(stops, stop_zones)
     rules = _rules(tables, list(fares), lines, stop_counts)
     covering = _covering_fares(fares, rules, stop_counts)
     classes, index = [], []
@@ -88,6 +88,13 @@ def _stop_zones(stops: pd.DataFrame) -> dict[str, str]:
     zones, parents = np.array(plain_ids(stops["zone"]), object), stops["parent"].to_numpy()
     zones = np.where((zones == "") & (parents != NONE), zones[parents], zones)
     return {stop: zone for stop, zone in zip(stops["id"].tolist(), zones, strict=True) if zone}
+
+
+def _stop_counts(stops: pd.DataFrame, stop_zones: dict[str, str]) -> Counter[str]:
+    """By zone. A station and its platforms count as one."""
+    stations = np.where(stops["parent"] == NONE, stops.index, stops["parent"]).tolist()
+    pairs = zip(stops["id"].tolist(), stations, strict=True)
+    return Counter(zone for zone, _ in {(stop_zones[stop], station) for stop, station in pairs if stop in stop_zones})
 
 
 def _rules(tables: Tables, fare_ids: list[str], lines: pd.DataFrame, zones: Counter[str]) -> dict[str, Rules]:
