@@ -8,7 +8,7 @@ from planner.base.arrays import layout
 from planner.kernels import rules
 from planner.kernels.jit import kernel, step
 from planner.kernels.network import (
-    FAR,
+    CUT_OFF,
     FORBIDDEN,
     NEVER,
     NONE,
@@ -52,7 +52,7 @@ def least_time(changing: Changing, change: Record) -> int:
     """Whatever the rule. It is NEVER where the walk must be made and has no way."""
     if not change.binding:
         return 0
-    return NEVER if change.radius == FAR else walking_time(changing, change)
+    return NEVER if change.radius == CUT_OFF else walking_time(changing, change)
 
 
 @step

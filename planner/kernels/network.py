@@ -19,7 +19,8 @@ Record = Any  # one element of a structured array
 
 NONE = -1
 NEVER = 2**30
-FAR = 2**16 - 1  # as a radius: beyond any rider's limit
+FAR = 2**16 - 2  # as a radius: beyond any rider's limit, or not known
+CUT_OFF = FAR + 1  # as a radius: there is no way
 SHORTEST_DAY = 22 * 3600  # service days start at least this far apart, whatever the clocks do
 
 # Who may board, alight or ride.

@@ -9,11 +9,11 @@ from scipy.spatial import cKDTree
 from planner.base import limits
 from planner.kernels.network import NONE
 from planner.streets.search import LONGEST
-from planner.walking.estimates import are_together
+from planner.walking.estimates import are_together, estimates
 from planner.walking.locations import Locations
 from planner.walking.pedestrian import LONGEST_WALK
 from planner.walking.terrain import Terrain
-from planner.walking.ways import WAY
+from planner.walking.ways import NO_WAY, WAY
 
 _BATCH = 200_000  # pairs, to hold the peak of memory down
 
@@ -24,6 +24,7 @@ class StopWalks(NamedTuple):
     here: np.ndarray
     there: np.ndarray
     together: np.ndarray  # near for any rider
+    wanted: np.ndarray
     outward: np.ndarray
     inward: np.ndarray
 
@@ -37,7 +38,8 @@ def walks_between(terrain: Terrain, stops: Locations, served: np.ndarray, wanted
     keys = keys[np.diff(keys, prepend=NONE) > 0]
     here, there = np.divmod(keys, len(stops))
     together = np.asarray(are_together(stops.take(here), stops.take(there)))
-    at_any_distance = together | np.isin(keys, wanted[:, 0] * len(stops) + wanted[:, 1])
+    is_wanted = np.isin(keys, wanted[:, 0] * len(stops) + wanted[:, 1])
+    at_any_distance = together | is_wanted
 
     def measure(inward: bool) -> np.ndarray:
         ways = np.empty(len(keys), WAY)
@@ -46,14 +48,17 @@ def walks_between(terrain: Terrain, stops: Locations, served: np.ndarray, wanted
             for start in range(0, len(rows), _BATCH):
                 batch = rows[start : start + _BATCH]
                 ways[batch] = terrain.ways(stops.take(here[batch]), stops.take(there[batch]), metres, inward)
+        # Where transfers.txt allows a walk that has no way, its leg is an estimate, and that much counts as walking.
+        cut = np.flatnonzero(is_wanted & (ways["source"] == NO_WAY))
+        ways["foot"][cut] = estimates(stops.take(here[cut]), stops.take(there[cut]), terrain.has_map)["foot"]
         return ways
 
     outward = measure(inward=False)
     inward = measure(inward=True) if terrain.pathways.exist else outward  # only pathways may be one-way
     kept = at_any_distance | (np.minimum(outward["radius"], inward["radius"]) <= LONGEST_WALK)
     if kept.all():
-        return StopWalks(here, there, together, outward, inward)
-    return StopWalks(here[kept], there[kept], together[kept], outward[kept], inward[kept])
+        return StopWalks(here, there, together, is_wanted, outward, inward)
+    return StopWalks(here[kept], there[kept], together[kept], is_wanted[kept], outward[kept], inward[kept])
 
 
 def _neighbours(stops: Locations, served: np.ndarray) -> np.ndarray:

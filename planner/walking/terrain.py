@@ -72,6 +72,8 @@ class Terrain:
         found["first_inside"] = rows
         if (pairs := np.flatnonzero(by_doors)).size:
             found[pairs] = self._through_doors(here.take(pairs), there.take(pairs), metres, inward)
+        # Pathways may lack lengths, and no walk is shorter than the straight line.
+        found["radius"] = np.maximum(found["radius"], radius_of(ways["metres"]))
         # Without a map, and within a station, what is near does not depend on the way.
         keeps_radius = (together | (not self.has_map)) & (found["source"] != NO_WAY)
         found["radius"] = np.where(keeps_radius, ways["radius"], found["radius"])

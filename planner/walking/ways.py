@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from planner.base.arrays import Float, Int8, Int32, layout_of
-from planner.kernels.network import FAR, NONE
+from planner.kernels.network import CUT_OFF, NONE
 
 # How its length is known. That of a walk out of a station is that of its part outdoors.
 NO_WAY, ESTIMATE, STREETS, PATHWAYS = 0, 1, 2, 3
@@ -21,4 +21,4 @@ class Way(NamedTuple):
 
 
 WAY = layout_of(Way)
-IMPOSSIBLE = Way(math.nan, 0.0, FAR, NO_WAY)
+IMPOSSIBLE = Way(math.nan, 0.0, CUT_OFF, NO_WAY)

@@ -4,33 +4,47 @@ import numpy as np
 
 from planner.base.arrays import group_offsets, read_only, records
 from planner.kernels.network import ALLOWED, CHANGE, CHANGE_LIST, FORBIDDEN, NONE, USUAL, Changes
+from planner.streets.search import LONGEST
 from planner.timetable.tables import BothWays, Spots, TransferRules
 from planner.walking.between_stops import StopWalks, walks_between
+from planner.walking.pathways import Pathways
 from planner.walking.terrain import Terrain
 from planner.walking.ways import NO_WAY
 
 
-def build_changes(terrain: Terrain, spots: Spots, rules: TransferRules) -> BothWays:
-    """Every spot has a list, which leads only to spots that have service."""
+def build_changes(terrain: Terrain, anyone: Terrain, spots: Spots, rules: TransferRules) -> BothWays:
+    """Every spot has a list, which leads only to spots that have service. `anyone` is the terrain with its steps."""
     spot = spots.of_berth()
     wanted = [
         np.c_[spot[each["source"]], spot[each["target"]]] for each in (rules.general, rules.exceptions, rules.linked)
     ]
     walks = walks_between(terrain, terrain.stops.take(spots.stop), spots.served, np.concatenate(wanted))
-    a, b = spots.stop[walks.here], spots.stop[walks.there]
-    forward = _listed(spots, walks, walks.outward, _binding(terrain, a, b))
-    backward = _listed(spots, walks, walks.inward, _binding(terrain, b, a))
+    forward = _listed(spots, walks, walks.outward, _binding(terrain, anyone, spots, walks, inward=False))
+    backward = _listed(spots, walks, walks.inward, _binding(terrain, anyone, spots, walks, inward=True))
     return BothWays(
         forward=_one_way(spots, walks, forward, walks.outward, rules.general, rules.exceptions),
         backward=_one_way(spots, walks, backward, walks.inward, _turned(rules.general), _turned(rules.exceptions)),
     )
 
 
-def _binding(terrain: Terrain, source: np.ndarray, target: np.ndarray) -> np.ndarray | bool:
-    """A feed's times for changes take no account of lifts, so a wheelchair needs at least what pathways say."""
-    if not (terrain.step_free and terrain.pathways.exist):
+def _binding(terrain: Terrain, anyone: Terrain, spots: Spots, walks: StopWalks, inward: bool) -> np.ndarray | bool:
+    """A feed's times for changes take no account of lifts and ramps, so a wheelchair needs at least its own walk."""
+    if not terrain.step_free:
         return False
-    pathways = terrain.pathways
+    here, there = spots.stop[walks.here], spots.stop[walks.there]
+    binding = np.zeros(len(here), bool)
+    if terrain.pathways.exist:
+        binding = _uses_pathways(terrain.pathways, *((there, here) if inward else (here, there)))
+    # On streets, that is so only where it must go round steps.
+    pairs = np.flatnonzero(walks.wanted & ~binding)
+    if terrain.has_map and len(pairs):
+        own = (walks.inward if inward else walks.outward)[pairs]
+        usual = anyone.ways(anyone.stops.take(here[pairs]), anyone.stops.take(there[pairs]), LONGEST, inward)
+        binding[pairs] = (usual["source"] != NO_WAY) & ((own["source"] == NO_WAY) | (own["foot"] > usual["foot"]))
+    return binding
+
+
+def _uses_pathways(pathways: Pathways, source: np.ndarray, target: np.ndarray) -> np.ndarray:
     by_doors = (np.diff(pathways.exits.first)[source] > 0) | (np.diff(pathways.entrances.first)[target] > 0)
     return (pathways.rows(source, target) != NONE) | by_doors
 
@@ -42,7 +56,7 @@ def _listed(spots: Spots, walks: StopWalks, ways: np.ndarray, binding: np.ndarra
 
 
 def _close_impossible(changes: np.ndarray, has_no_way: np.ndarray) -> None:
-    """Only a rule with a time of its own holds where there is no way to walk, and then not against pathways."""
+    """Only a rule with a time of its own holds where there is no way to walk, and then not if that is binding."""
     changes["rule"][has_no_way & ((changes["rule"] == ALLOWED) | changes["binding"])] = FORBIDDEN
 
 

@@ -17,9 +17,9 @@ def build_walks(
     stops: Locations, spots: Spots, rules: TransferRules, rides: Hops, pathways: Pathways, streets: Streets
 ) -> Walks:
     terrain = Terrain(stops, streets, pathways, step_free=False)
-    anyone = step_free = _footing(terrain, spots, rules)
+    anyone = step_free = _footing(terrain, terrain, spots, rules)
     if not terrain.is_flat:
-        step_free = _footing(Terrain(stops, streets, pathways, step_free=True), spots, rules)
+        step_free = _footing(Terrain(stops, streets, pathways, step_free=True), terrain, spots, rules)
 
     def hops(rider: Changing) -> Hops:
         """A wheelchair may join another way, and so have the shorter walk."""
@@ -31,6 +31,6 @@ def build_walks(
     return Walks(anyone, step_free, usual_bounds, any_bounds, usual_hops, any_hops)
 
 
-def _footing(terrain: Terrain, spots: Spots, rules: TransferRules) -> Footing:
+def _footing(terrain: Terrain, anyone: Terrain, spots: Spots, rules: TransferRules) -> Footing:
     joins = terrain.stops.joins
-    return Footing(build_changes(terrain, spots, rules), np.empty(0, JOIN) if joins is None else joins)
+    return Footing(build_changes(terrain, anyone, spots, rules), np.empty(0, JOIN) if joins is None else joins)
