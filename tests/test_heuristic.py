@@ -14,11 +14,14 @@ from tests.reference.tables import write
 
 @pytest.mark.parametrize("seed", range(100, 125))
 def test_the_bound_never_exceeds_the_time_left(seed, tmp_path):
-    """From every state that an uninformed search reaches, another one finds the true time to the goal."""
     tables = random_feed(seed)
-    city = Planner.open(write(tables, tmp_path))
+    check_bounds(Planner.open(write(tables, tmp_path)), random_queries(tables, seed, 15, points=True))
+
+
+def check_bounds(city, queries):
+    """From every state that an uninformed search reaches, another one finds the true time to the goal."""
     engine, checked = Engine(), 0
-    for origin, destination, options in random_queries(tables, seed, 15, points=True):
+    for origin, destination, options in queries:
         query = city.query(origin, destination, Options.parse(options))
         blind = query.ahead._replace(bounds=weakened(query.ahead.bounds, "none"))
         engine.search(query.ahead, [Label(ORIGIN, 0, UNCOUNTED)], 10**9 // 2, query.effort)

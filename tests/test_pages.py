@@ -128,6 +128,10 @@ def test_the_legs_of_a_via_journey_meet_and_never_overlap(world):
 
 def test_each_fix_gives_a_journey(world):
     city, _, queries = world
+    check_fixes(city, queries)
+
+
+def check_fixes(city, queries):
     for origin, destination, options in queries:
         reason = city.route(origin, destination, **options).reason
         if reason and reason.fix and reason.code != "no_stops_nearby":

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from datetime import datetime
-from itertools import count
+from itertools import count, product
+from math import inf
 
 from .check import check_journey
 from .query import AMPLE, Query
@@ -12,8 +13,8 @@ from .timetable import Timetable
 class Reference:
     """Ends are stop ids, station ids or "lat,lon". Options are the planner's, with times as ISO text."""
 
-    def __init__(self, tables):
-        self.timetable = Timetable(tables)
+    def __init__(self, tables, street_map=None):
+        self.timetable = Timetable(tables, street_map)
 
     def fastest(self, origin, destination, **options):
         """(departure, arrival, transfers), or None."""
@@ -33,6 +34,16 @@ class Reference:
         """(departure, arrival, 0) of the walk alone at the asked time, or None."""
         query = Query(self.timetable, origin, destination, **options)
         return None if query.whole_walk() is None else self.dated(query, on_foot(query))
+
+    def walk(self, origin, destination, **options):
+        """(seconds, whether it is an estimate) of the quickest walk of any length, or None."""
+        query = Query(self.timetable, origin, destination, depart="2026-01-01", **options)
+        walks = [
+            (query.walk(a, b), way.estimated and query.walk(a, b) > 0)
+            for a, b in product(query.sources, query.targets)
+            if (way := query.walks.between(a, b)) and (way.metres < inf or query.stops.share_station(a, b))
+        ]
+        return min(walks, default=None)
 
     def comfort(self, origin, destination, departure, arrival, transfers, **options):
         """The best (walk seconds, spare seconds) of the journeys with just these values, or None."""

@@ -9,6 +9,8 @@ from .calls import HOUR
 from .stops import is_point
 
 AMPLE = 600  # Spare seconds beyond which a change is no safer.
+LONGEST_WALK = 5000
+ROUNDING_NOISE = 1e-9  # Without it, 100 s at the usual speed could be rounded up to 101.
 ALIASES = {"metro": "subway", "train": "rail"}
 
 
@@ -23,8 +25,9 @@ class Query:
     max_transfers: int | None = None
     transfer_time: int = 60
     transfer_margin: int = 0
-    max_walk: float = 400
-    max_access: float = 1000
+    max_walk: float | None = None
+    max_access: float | None = None
+    max_walk_alone: float | None = None
     walk_speed: float = 1.3
     modes: list | None = None
     wheelchair: bool = False
@@ -36,33 +39,57 @@ class Query:
 
     def __post_init__(self):
         assert bool(self.depart) != bool(self.arrive_by), "give either depart or arrive_by"
-        self.stops = self.timetable.stops
+        self.stops, self.walks = self.timetable.stops, self.timetable.walks[self.wheelchair]
+        self.widens = self.timetable.has_map and self.max_access is None
+        if self.max_walk is None:
+            self.max_walk = 600 if self.timetable.has_map else 400
+        if self.max_access is None:
+            self.max_access = 1500 if self.timetable.has_map else 1000
         self.sources, self.targets = self.stops.spots(self.origin), self.stops.spots(self.destination)
         time = datetime.fromisoformat(self.depart or self.arrive_by)
         zone = self.timetable.zone_at(self.origin if self.depart else self.destination)
         self.asked = int(time.replace(tzinfo=time.tzinfo or zone).timestamp())
-        for name in ("near", "walk", "shortest_walk", "allows", "changes_from"):
+        for name in ("near", "access_limit", "walk", "shortest_walk", "allows", "changes_from"):
             setattr(self, name, cache(getattr(self, name)))
 
     def window(self, hours):
         span = round(hours * HOUR)
         return (self.asked, self.asked + span) if self.depart else (self.asked - span, self.asked)
 
+    def is_within(self, a, b, limit):
+        metres = self.walks.metres(a, b)
+        return metres is not None and metres <= limit
+
     def near(self, a, b):
-        metres = self.stops.distance(a, b)
-        limit = self.max_access if is_point(a) or is_point(b) else self.max_walk
-        if a == b or (metres is not None and metres <= limit):
-            return True
-        return not is_point(a) and not is_point(b) and self.stops.parent(a) == self.stops.parent(b) != ""
+        if is_point(a) or is_point(b):
+            return self.is_within(a, b, self.access_limit(a if is_point(a) else b, is_origin=is_point(a)))
+        if a == b or self.stops.share_station(a, b):
+            return self.walks.between(a, b) is not None
+        return self.is_within(a, b, self.max_walk)
+
+    def access_limit(self, point, is_origin):
+        if not self.widens:
+            return self.max_access
+        ends = [(point, stop) if is_origin else (stop, point) for stop in self.timetable.served]
+        nearest = min((metres for a, b in ends if (metres := self.walks.metres(a, b)) is not None), default=0)
+        return self.max_access if nearest <= self.max_access else min(nearest + 500, LONGEST_WALK)
 
     def may_walk_alone(self, a, b):
-        if not is_point(a) and not is_point(b):
-            return self.near(a, b)
-        metres = self.stops.distance(a, b)
-        return metres is not None and metres <= 2 * self.max_access
+        way = self.walks.between(a, b)
+        if way is None:
+            return False
+        if a == b and not is_point(a) or self.stops.share_station(a, b):
+            return True
+        if self.max_walk_alone is not None:
+            return self.is_within(a, b, self.max_walk_alone)
+        if self.timetable.has_map and not way.estimated:
+            return self.is_within(a, b, LONGEST_WALK)
+        return self.is_within(a, b, 2 * self.max_access if is_point(a) or is_point(b) else self.max_walk)
 
     def walk(self, a, b):
-        return ceil((self.stops.distance(a, b) or 0) * (1.3 / self.walk_speed))
+        """Seconds. A change that `transfers.txt` allows where there is no way is shown as an estimate."""
+        way = self.walks.between(a, b) or self.walks.estimate(a, b)
+        return ceil(way.paced / self.walk_speed - ROUNDING_NOISE) + way.carried
 
     def shortest_walk(self, sources, targets):
         return min((self.walk(a, b) for a in sources for b in targets if self.near(a, b)), default=None)
@@ -82,7 +109,9 @@ class Query:
     def whole_walk_is_doubtful(self):
         """An estimate beyond `max_walk` may cross water."""
         a, b = min(self.walkable_ends(), key=lambda ends: self.walk(*ends))
-        return (is_point(a) or is_point(b)) and self.stops.distance(a, b) > self.max_walk
+        if a == b or self.stops.share_station(a, b):
+            return False
+        return self.walks.between(a, b).estimated and not self.is_within(a, b, self.max_walk)
 
     def allows(self, trip):
         route = self.timetable.route(trip)
@@ -100,7 +129,7 @@ class Query:
 
     def changes_from(self, stop):
         """The stops to which some change may be allowed."""
-        return [b for b in self.stops.rows if self.near(stop, b) or self.timetable.rows_between(stop, b)]
+        return [b for b in self.timetable.served if self.near(stop, b) or self.timetable.rows_between(stop, b)]
 
     def spare(self, from_trip, a, to_trip, b, gap):
         """Seconds left over by a change made in `gap` seconds, or None if it cannot be made."""
@@ -108,7 +137,19 @@ class Query:
         kind, minimum = rule or (0, 0)
         if kind == 3 or (rule is None and not self.near(a, b)):
             return None
+        if kind == 0 or self.must_walk_in_full(a, b):
+            if self.walks.between(a, b) is None:
+                return None
+            minimum = max(minimum, self.walk(a, b))
         if kind == 1:
-            return AMPLE if gap >= 0 else None
-        needed = (minimum if kind == 2 else max(self.transfer_time, self.walk(a, b))) + self.transfer_margin
+            return AMPLE if gap >= minimum else None
+        needed = (minimum if kind == 2 else max(self.transfer_time, minimum)) + self.transfer_margin
         return min(gap - needed, AMPLE) if gap >= needed else None
+
+    def must_walk_in_full(self, a, b):
+        """A row's time is not that of a wheelchair which takes lifts, or goes round steps."""
+        if not self.wheelchair:
+            return False
+        own, usual = self.walks.between(a, b), self.timetable.walks[False].between(a, b)
+        goes_round = usual is not None and (own is None or own.paced > usual.paced)
+        return goes_round or self.walks.has_pathways(a, b)

@@ -27,8 +27,8 @@ def clock(time):
 
 
 class FeedMaker:
-    def __init__(self, rng):
-        self.rng, self.pick = rng, rng.choice
+    def __init__(self, rng, sides=(1500, 4000, 8000)):
+        self.rng, self.pick, self.sides = rng, rng.choice, sides
         names = "agency stops routes calendar calendar_dates trips stop_times frequencies transfers"
         self.tables = {name: [] for name in names.split()}
         self.grid = self.pick((60, 60, 120, 300))
@@ -70,7 +70,7 @@ class FeedMaker:
         self.add("stops", stop_id=stop, stop_name=f"Stop {stop}", stop_lat=lat, stop_lon=lon, **values)
 
     def add_stops(self):
-        wanted, side = self.rng.randint(6, 14), self.pick((1500, 4000, 8000))
+        wanted, side = self.rng.randint(6, 14), self.pick(self.sides)
         self.stops = []
         while len(self.stops) < wanted:
             reach = 100_000 if self.chance(0.06) else side

@@ -27,10 +27,16 @@ class Stops:
         if place not in self.rows:
             lat, lon = place.split(",")
             return [(float(lat), float(lon))]
-        if self.rows[place].get("location_type") != "1":
+        if self.kind(place) != "1":
             return [place]
         children = [stop for stop in self.rows if self.parent(stop) == place]
-        return [stop for stop in children if self.rows[stop].get("location_type", "") in ("", "0")]
+        return [stop for stop in children if self.kind(stop) == "0"]
+
+    def kind(self, stop):
+        return self.rows[stop].get("location_type") or "0"
+
+    def share_station(self, a, b):
+        return not is_point(a) and not is_point(b) and self.parent(a) == self.parent(b) != ""
 
     def parent(self, stop):
         return self.rows[stop].get("parent_station", "")

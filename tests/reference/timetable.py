@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from .calls import DAY, HOUR, Call, read_calls, seconds
 from .stops import Stops
+from .walks import Walks
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
@@ -43,10 +44,14 @@ def group(rows, key):
 
 
 class Timetable:
-    def __init__(self, tables):
+    def __init__(self, tables, street_map=None):
         tables = defaultdict(list, tables)
         self.zone = ZoneInfo(tables["agency"][0]["agency_timezone"])
         self.stops = Stops(tables["stops"])
+        self.has_map = street_map is not None
+        self.walks = {
+            wheelchair: Walks(self.stops, tables["pathways"], street_map, wheelchair) for wheelchair in (False, True)
+        }
         self.routes = {row["route_id"]: row for row in tables["routes"]}
         self.calendar, self.exceptions = tables["calendar"], tables["calendar_dates"]
         self.frequencies = group(tables["frequencies"], lambda row: row["trip_id"])
@@ -57,6 +62,7 @@ class Timetable:
             calls = read_calls(stop_times.get(row["trip_id"], []), self.stops)
             if calls and row["route_id"] in self.routes:
                 self.trips[row["trip_id"]], self.calls[row["trip_id"]] = row, calls
+        self.served = {call.stop for calls in self.calls.values() for call in calls}
         self.latest = max((self.calls[t][-1].arrival + s for t in self.trips for s in self.shifts(t)), default=0)
 
         rows = [{**row, "transfer_type": row.get("transfer_type") or "0"} for row in tables["transfers"]]
@@ -75,8 +81,7 @@ class Timetable:
     def zone_at(self, place):
         if place not in self.stops.rows:  # a point is in the zone of the nearest stop with service
             (point,) = self.stops.spots(place)
-            served = {call.stop for calls in self.calls.values() for call in calls}
-            placed = [stop for stop in self.stops.rows if stop in served and self.stops.position(stop)]
+            placed = [stop for stop in self.stops.rows if stop in self.served and self.stops.position(stop)]
             place = min(placed, key=lambda stop: self.stops.distance(point, stop), default=None)
         name = self.stops.zone_name(place) if place in self.stops.rows else None
         return ZoneInfo(name) if name else self.zone
