@@ -6,9 +6,9 @@ positions and writes them as lines of its OPL format, all in C++, and pyarrow re
 
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import osmium
@@ -94,7 +94,7 @@ def _place_new_nodes(nodes: np.ndarray, source: osmium.io.File) -> None:
     new = np.flatnonzero(nodes["id"] < 0)
     if not len(new):
         return
-    every = osmium.FileProcessor(source, osmium.osm.NODE)
+    every: Iterable[Any] = osmium.FileProcessor(source, osmium.osm.NODE)
     drawn = {node.id: (node.location.y, node.location.x) for node in every if node.id < 0 and node.location.valid()}
     for index, node_id in zip(new.tolist(), nodes["id"][new].tolist(), strict=True):
         if node_id in drawn:
