@@ -1,4 +1,5 @@
-"""A* over (stop, time) states. A label's cost is its time, and its `bound` is the heuristic.
+"""A* over (stop, time) states. For the fastest journey a label's cost is its time, and its `bound` is the heuristic.
+Any other `Order` adds penalties to that.
 
 The other parts of the textbook's algorithm are in frontier.py, successors.py, heuristic.py and reached.py.
 """
@@ -8,7 +9,8 @@ from planner.kernels.frontier import peek, pop, push
 from planner.kernels.heuristic import aim
 from planner.kernels.jit import kernel, step
 from planner.kernels.labels import ALIGHTED, FINISHED, GOAL, GOAL_SLOT, OUT_OF_MEMORY, PAUSED, Memory, Request
-from planner.kernels.network import Record, Space
+from planner.kernels.network import NEVER, Record, Space
+from planner.kernels.order import is_fastest
 from planner.kernels.reached import berth_slot, blank_if_stale, time_limit
 from planner.kernels.rides import is_day_in_window, is_running
 from planner.kernels.successors import add_successors, prefetch_successors
@@ -25,12 +27,14 @@ def astar(space: Space, request: Request, memory: Memory, resume: bool, budget: 
             return PAUSED
         index = pop(memory)
         label = memory.labels[index]
+        if label.priority > tally.most:
+            break
         if is_outdone(memory, label):
             continue
         if label.kind == GOAL:
-            if request.earliest_only or label.transfers == 0:
+            if is_fastest(request.order) and (request.earliest_only or label.transfers == 0):
                 return FINISHED
-            continue  # a later arrival may have fewer transfers
+            continue  # a later arrival may have fewer transfers, or lie within the slack
         tally.expanded += 1
         prefetch_successors(space, memory.labels[peek(memory)])
         add_successors(space, request, memory, index)
@@ -51,7 +55,7 @@ def begin(space: Space, request: Request, memory: Memory) -> None:
     tally = memory.tally[0]
     tally.generation += 1
     tally.labels = tally.frontier = tally.expanded = 0
-    tally.full = False
+    tally.full, tally.most = False, request.most
     blank_if_stale(memory, memory.slots[GOAL_SLOT])
     for level in range(len(memory.limits)):
         memory.limits[level] = request.limit
@@ -61,6 +65,7 @@ def begin(space: Space, request: Request, memory: Memory) -> None:
     note_services(space, request, memory)
     for start in request.starts:
         memory.labels[tally.labels] = start
+        memory.labels[tally.labels].priority = -NEVER
         push(memory)
 
 

@@ -1,10 +1,12 @@
-"""A*'s frontier: the labels that wait to be expanded, the least time + bound first."""
+"""A*'s frontier: the labels that wait to be expanded, the least priority first."""
+
+import numpy as np
 
 from planner.kernels.heap import heap_pop, heap_push
 from planner.kernels.jit import step
 from planner.kernels.labels import GOAL, Memory
 
-# An entry is one integer: time + bound in the high half, and the label in the low, so ties go to the older.
+# An entry is one integer: the priority in the high half, and the label in the low, so ties go to the older.
 # A goal waits for the labels that tie with it, since they may lead to as early an arrival with fewer transfers.
 _LAST_AMONG_TIES = 1 << 31
 _LABEL = _LAST_AMONG_TIES - 1
@@ -18,7 +20,7 @@ def push(memory: Memory) -> None:
         tally.full = True
         return
     label = memory.labels[tally.labels]
-    entry = (label.time + label.bound) << 32 | tally.labels
+    entry = np.int64(label.priority) << 32 | tally.labels
     if label.kind == GOAL:
         entry |= _LAST_AMONG_TIES
     heap_push(memory.frontier, tally.frontier, entry)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import Flag, Int32, layout, layout_of
+from planner.base.arrays import Flag, Int8, Int32, layout, layout_of
 from planner.kernels.network import NEVER, NONE, REACHED, Space
 
 # Where a label's rider is. Walks never chain, so having alighted differs from being ready to board.
@@ -26,6 +26,9 @@ class Label(NamedTuple):
     transfers: Int32
     at: Int32 = NONE  # berth, or link
     bound: Int32 = 0  # the textbook's h
+    penalty: Int32 = 0  # what the order charges so far, beside the time
+    priority: Int32 = 0  # the textbook's f, under that order
+    start: Int32 = 0  # where the order lets the search choose it
     walk: Int32 = 0  # seconds so far
     aboard: Int32 = 0  # seconds so far
     spare: Int32 = SAFE  # at the tightest change so far
@@ -36,6 +39,7 @@ class Label(NamedTuple):
     board: Int32 = NONE
     alight: Int32 = NONE
     change_time: Int32 = 0  # what the change into that ride needs
+    vias: Int8 = 0  # places of `Space.through` that have been passed
     timed: Flag = False  # the next vehicle cannot be missed: it waits, or it is the first
     waiting: Flag = False  # the rider could have waited for any later run of the pattern
     beaten: Flag = False
@@ -43,12 +47,29 @@ class Label(NamedTuple):
 
 LABEL = layout_of(Label)
 # What is known of one state. An entry of an older generation is blank, so nothing is cleared between searches.
-SLOT = layout(generation="i4", first="i4", time="i4", transfers="i4", bound="i4", last_walk="i4")
+SLOT = layout(generation="i4", first="i4", time="i4", transfers="i4", penalty="i4", bound="i4", last_walk="i4")
 GOAL_SLOT = 0
-PASSAGE = layout(generation="i4", order="i4", transfers="i4")
-TALLY = layout(generation="i4", labels="i4", frontier="i4", expanded="i4", full="?")
+PASSAGE = layout(generation="i4", order="i4", transfers="i2", vias="i2", penalty="i4")
+# `most` is the highest priority that is still of interest.
+TALLY = layout(generation="i4", labels="i4", frontier="i4", expanded="i4", most="i4", full="?")
 # Where the goal is, and what to add to the straight line to there.
 TARGET = layout(x="f8", y="f8", z="f8", offset="f8")
+
+
+class Order(NamedTuple):
+    """What makes one journey better than another: the lower sum of these weights."""
+
+    second: int  # for each second until the search's end
+    walking: int = 0  # for each second on foot
+    boarding: int = 0
+    tightness: int = 0  # for each second by which a change has less to spare than is `comfortable`
+    comfortable: int = 0  # seconds
+    early_start: int = (
+        0  # if not 0, the search may start at any later time, and this is for each second of not doing so
+    )
+
+
+FASTEST = Order(second=1)
 
 
 class Guide(NamedTuple):
@@ -72,6 +93,9 @@ class Request(NamedTuple):
     earliest_only: bool  # else also later arrivals with fewer transfers
     comfort: bool  # also tell labels apart by walking and spare time
     guide: Guide
+    order: Order = FASTEST
+    most: int = NEVER  # the highest priority that is of interest
+    slack: int = 0  # by which a label's priority may exceed the best journey's
 
 
 class Memory(NamedTuple):

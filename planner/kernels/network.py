@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import Int8, Int16, Int32, Int64, layout, layout_of
+from planner.base.arrays import Int8, Int16, Int32, Int64, layout, layout_of, read_only
 
 Record = Any  # one element of a structured array
 
@@ -156,6 +156,9 @@ class Rules(NamedTuple):
     changing: Changing
 
 
+NOWHERE = read_only(np.empty((0, 1), np.int32))
+
+
 class Space(NamedTuple):
     """The state space of one question, in one direction of time."""
 
@@ -166,3 +169,4 @@ class Space(NamedTuple):
     first_walks: np.ndarray  # CHANGE records, from the place where the search starts
     last_walks: np.ndarray  # and to its goal
     is_forward: bool
+    through: np.ndarray = NOWHERE  # [place, k]: the berths of each place at which a vehicle must call, in order

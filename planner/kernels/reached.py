@@ -5,6 +5,7 @@ from planner.kernels.heuristic import heuristic
 from planner.kernels.jit import prefetch, step
 from planner.kernels.labels import ALIGHTED, AT_LINK, LEVELS, READY, SAFE, Guide, Memory, Request
 from planner.kernels.network import NEVER, NONE, Bounds, Record, Space
+from planner.kernels.order import comfortable_from, is_fastest, priority
 
 
 @step
@@ -16,6 +17,7 @@ def blank_if_stale(memory: Memory, slot: Record) -> bool:
     slot.first = NONE
     slot.time = NEVER
     slot.transfers = NEVER
+    slot.penalty = NEVER
     slot.last_walk = NEVER
     return True
 
@@ -59,17 +61,17 @@ def link_slot(space: Space, memory: Memory, link: int) -> Record:
 
 
 @step
-def draft(memory: Memory, like: Record, kind: int, at: int, time: int, bound: int) -> Record:
+def draft(memory: Memory, like: Record, kind: int, at: int, time: int, bound: int, priority: int) -> Record:
     """The next free label, filled in. It counts only once `keep` accepts it."""
     memory.labels[memory.tally[0].labels] = like
     label = memory.labels[memory.tally[0].labels]
-    label.kind, label.at, label.time, label.bound = kind, at, time, bound
+    label.kind, label.at, label.time, label.bound, label.priority = kind, at, time, bound, priority
     label.timed = label.beaten = False
     return label
 
 
 @step
-def keep(request: Request, memory: Memory, slot: Record) -> None:
+def keep(space: Space, request: Request, memory: Memory, slot: Record) -> None:
     """Put the draft in the frontier, unless a label of its state beats it; drop those that it beats."""
     index = memory.tally[0].labels
     label, previous, current = memory.labels[index], NONE, slot.first
@@ -87,19 +89,24 @@ def keep(request: Request, memory: Memory, slot: Record) -> None:
             previous = current
         current = other.next
     label.next, slot.first = slot.first, index
-    if label.time < slot.time or (label.time == slot.time and label.transfers < slot.transfers):
-        slot.time, slot.transfers = label.time, label.transfers
+    own, leading = priority(request.order, label.time, label.penalty), priority(request.order, slot.time, slot.penalty)
+    if label.vias == len(space.through) and (own < leading or (own == leading and label.transfers < slot.transfers)):
+        slot.time, slot.transfers, slot.penalty = label.time, label.transfers, label.penalty
     push(memory)
 
 
 @step
 def beats(request: Request, one: Record, other: Record) -> bool:
-    if one.time > other.time or one.transfers > other.transfers:
+    if one.time > other.time or one.transfers > other.transfers or one.penalty > other.penalty or one.vias < other.vias:
         return False
     if one.kind == AT_LINK and (one.time != other.time or (other.waiting and not one.waiting)):
         return False
-    if not request.comfort:
+    if comfortable_from(request.order, one.time, one.timed) > comfortable_from(request.order, other.time, other.timed):
+        return False
+    if not request.comfort or one.penalty < other.penalty:
         return True
+    if one.start < other.start:
+        return False
     if one.walk > other.walk or one.spare < other.spare or spare_counts_from(one) > spare_counts_from(other):
         return False
     return one.aboard <= other.aboard or one.time < other.time or one.walk < other.walk or one.spare > other.spare
@@ -112,19 +119,21 @@ def spare_counts_from(label: Record) -> int:
 
 
 @step
-def is_covered(request: Request, slot: Record, time: int, transfers: int) -> bool:
-    """The quick test for being beaten: against the state's earliest label alone."""
-    return slot.time <= time and slot.transfers <= transfers and not request.comfort
+def is_covered(request: Request, slot: Record, time: int, transfers: int, penalty: int) -> bool:
+    """The quick test for being beaten: against the state's leading label alone."""
+    return slot.time <= time and slot.transfers <= transfers and slot.penalty <= penalty and not request.comfort
 
 
 @step
-def is_passed(memory: Memory, call: int, order: int, transfers: int, waiting: bool) -> bool:
-    """Whether a rider with no more transfers came to this call on this run or an earlier one, free to choose."""
+def is_passed(memory: Memory, call: int, order: int, rider: Record) -> bool:
+    """Whether a rider who is as well off came to this call on this run or an earlier one, free to choose."""
     passage, generation = memory.passages[call], memory.tally[0].generation
-    if passage.generation == generation and passage.order <= order and passage.transfers <= transfers:
+    is_as_good = passage.order <= order and passage.transfers <= rider.transfers and passage.penalty <= rider.penalty
+    if passage.generation == generation and is_as_good and passage.vias >= rider.vias:
         return True
-    if waiting:
-        passage.generation, passage.order, passage.transfers = generation, order, transfers
+    if rider.waiting:
+        passage.generation, passage.order = generation, order
+        passage.transfers, passage.penalty, passage.vias = rider.transfers, rider.penalty, rider.vias
     return False
 
 
@@ -134,22 +143,39 @@ def time_limit(memory: Memory, transfers: int) -> int:
 
 
 @step
-def tighten_limits(request: Request, memory: Memory, time: int, transfers: int) -> None:
-    """The goal can be reached at this time, so later arrivals with as many transfers are of no interest."""
-    for level in range(0 if request.earliest_only else transfers, LEVELS):
-        memory.limits[level] = min(memory.limits[level], time)
+def latest_arrival(request: Request, memory: Memory, transfers: int, penalty: int) -> int:
+    """That is still of interest, for a journey with at least these."""
+    latest = time_limit(memory, transfers)
+    if request.order.second and not is_fastest(request.order):
+        latest = min(latest, (memory.tally[0].most - penalty) // request.order.second)
+    return latest
 
 
 @step
-def meets_guide(guide: Guide, kind: int, berth: int, time: int, transfers: int) -> bool:
-    """Whether the guide, for which boarding is alighting, got here early enough for the two to join up."""
+def tighten_limits(request: Request, memory: Memory, time: int, transfers: int, penalty: int) -> None:
+    """The goal can be reached like this, so journeys that are worse are of no interest."""
+    if is_fastest(request.order):
+        for level in range(0 if request.earliest_only else transfers, LEVELS):
+            memory.limits[level] = min(memory.limits[level], time)
+    else:
+        tally = memory.tally[0]
+        tally.most = min(tally.most, priority(request.order, time, penalty) + request.slack)
+
+
+@step
+def guided_penalty(space: Space, guide: Guide, kind: int, berth: int, time: int, transfers: int, vias: int) -> int:
+    """The least penalty of the guide's labels that got here early enough for the two to join up; or NEVER.
+
+    For the guide, boarding is alighting. Without one it is 0.
+    """
     if guide.generation == NONE:
-        return True
-    slot = guide.slots[slot_index(opposite(kind), berth)]
+        return 0
+    slot, least = guide.slots[slot_index(opposite(kind), berth)], NEVER
     index = slot.first if slot.generation == guide.generation else NONE
     while index != NONE:
         other = guide.labels[index]
-        if time + other.time <= 0 and transfers + other.transfers <= guide.max_transfers:
-            return True
+        is_allowed = transfers + other.transfers <= guide.max_transfers and vias + other.vias >= len(space.through)
+        if time + other.time <= 0 and is_allowed:
+            least = min(least, other.penalty)
         index = other.next
-    return False
+    return least

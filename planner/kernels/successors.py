@@ -9,14 +9,16 @@ from planner.kernels.changes import is_near, link_change, link_time, list_change
 from planner.kernels.jit import prefetch, step
 from planner.kernels.labels import ALIGHTED, AT_LINK, GOAL, GOAL_SLOT, ORIGIN, READY, UNCOUNTED, Memory, Request
 from planner.kernels.network import NEVER, NONE, TIMED, Record, Space
+from planner.kernels.order import least_to_come, priority, tightness
 from planner.kernels.reached import (
     berth_slot,
     draft,
+    guided_penalty,
     is_covered,
     is_passed,
     keep,
+    latest_arrival,
     link_slot,
-    meets_guide,
     prefetch_berth_slot,
     spare_counts_from,
     tighten_limits,
@@ -72,17 +74,46 @@ def walk_to_stops(space: Space, request: Request, memory: Memory, index: int) ->
             continue
         seconds = walking_time(space.rules.changing, walk)
         for berth in range(walk.berth, walk.berth + walk.berths):
-            get_ready(space, request, memory, index, walk, berth, seconds, memory.labels[index].transfers)
+            if request.order.early_start:
+                meet_each_run(space, request, memory, index, walk, berth, seconds)
+            else:
+                get_ready(space, request, memory, index, walk, berth, seconds, 0, memory.labels[index].transfers)
+
+
+@step
+def meet_each_run(
+    space: Space, request: Request, memory: Memory, index: int, walk: Record, berth: int, seconds: int
+) -> None:
+    """Start just in time for each run that leaves the berth, for as long as the guide has been there."""
+    origin, network = memory.labels[index], space.network
+    ready = origin.time + seconds
+    if guided_penalty(space, request.guide, READY, berth, ready, origin.transfers, len(space.through)) == NEVER:
+        return
+    for boarding in network.boardings[boardings_at(network, berth)]:
+        if not (memory.running[boarding.service] and may_ride(space.rules.vehicles, boarding)):
+            continue
+        day = run = 0
+        while True:
+            day, run, leaves = next_run(network, space.rules.days, boarding, ready, request.limit, day, run)
+            if day == NONE:
+                break
+            if guided_penalty(space, request.guide, READY, berth, leaves, 0, len(space.through)) == NEVER:
+                break
+            get_ready(space, request, memory, index, walk, berth, seconds, leaves - ready, origin.transfers)
+            run += 1
 
 
 @step
 def walk_to_goal(space: Space, request: Request, memory: Memory, index: int) -> None:
     label = memory.labels[index]
     seconds = berth_slot(space, memory, ALIGHTED, label.at).last_walk
-    if seconds < NEVER and label.time + seconds <= time_limit(memory, label.transfers):
-        goal = draft(memory, label, GOAL, NONE, label.time + seconds, 0)
-        goal.parent, goal.walk = index, label.walk + seconds
-        keep(request, memory, memory.slots[GOAL_SLOT])
+    if seconds == NEVER or label.vias < len(space.through):
+        return
+    time, penalty = label.time + seconds, label.penalty + request.order.walking * seconds
+    if time <= time_limit(memory, label.transfers):
+        goal = draft(memory, label, GOAL, NONE, time, 0, priority(request.order, time, penalty))
+        goal.parent, goal.walk, goal.penalty = index, label.walk + seconds, penalty
+        keep(space, request, memory, memory.slots[GOAL_SLOT])
 
 
 @step
@@ -95,7 +126,7 @@ def change(space: Space, request: Request, memory: Memory, index: int) -> None:
     for way in ways:
         prefetch_berth_slot(space.bounds, memory, way.berth)
     for way in ways:
-        get_ready(space, request, memory, index, space.changes.items[way.change], way.berth, way.seconds, transfers)
+        get_ready(space, request, memory, index, space.changes.items[way.change], way.berth, way.seconds, 0, transfers)
 
 
 @step
@@ -105,27 +136,60 @@ def one_more(transfers: int) -> int:
 
 @step
 def get_ready(
-    space: Space, request: Request, memory: Memory, parent: int, way: Record, berth: int, seconds: int, transfers: int
+    space: Space,
+    request: Request,
+    memory: Memory,
+    parent: int,
+    way: Record,
+    berth: int,
+    seconds: int,
+    delay: int,
+    transfers: int,
 ) -> None:
-    before = memory.labels[parent]
-    time = before.time + seconds
-    if not meets_guide(request.guide, READY, berth, time, transfers):
+    """`delay` is how much later than its origin's time the search chooses to start."""
+    before, order = memory.labels[parent], request.order
+    time = before.time + delay + seconds
+    guided = guided_penalty(space, request.guide, READY, berth, time, transfers, vias_after(space, before.vias, berth))
+    if guided == NEVER:
         return
     slot = berth_slot(space, memory, READY, berth)
-    if is_covered(request, slot, time, transfers) or time + slot.bound > time_limit(memory, transfers):
+    if time + slot.bound > time_limit(memory, transfers):
         return
-    label = draft(memory, before, READY, berth, time, slot.bound)
+    walk, timed = walking_time(space.rules.changing, way), way.rule == TIMED or before.kind == ORIGIN
+    penalty = before.penalty + order.walking * walk - order.early_start * delay
+    least = priority(order, time + slot.bound, penalty + max(guided, least_to_come(order, READY, slot)))
+    if least > memory.tally[0].most:
+        return
+    if is_covered(request, slot, time - order.comfortable if timed else time, transfers, penalty):
+        return
+    label = draft(memory, before, READY, berth, time, slot.bound, least)
     label.parent, label.transfers, label.change_time = parent, transfers, seconds
-    label.walk += walking_time(space.rules.changing, way)
-    label.timed = way.rule == TIMED or before.kind == ORIGIN
-    keep(request, memory, slot)
+    label.walk, label.timed, label.penalty, label.start = before.walk + walk, timed, penalty, before.start + delay
+    keep(space, request, memory, slot)
+
+
+@step
+def vias_after(space: Space, vias: int, berth: int) -> int:
+    """How many of the places to go through have been passed, once a vehicle calls at this berth."""
+    while vias < len(space.through) and is_among(berth, space.through[vias]):
+        vias += 1
+    return vias
+
+
+@step
+def is_among(berth: int, berths: Record) -> bool:
+    found = False
+    for other in berths:
+        found |= other == berth
+    return found
 
 
 @step
 def board(space: Space, request: Request, memory: Memory, index: int) -> None:
-    """Take the next run of each pattern; for comfort, also the later ones that leave more time to spare."""
+    """Take the next run of each pattern; where the order or comfort asks, also the later ones with more to spare."""
     label, network = memory.labels[index], space.network
     boardings = network.boardings[boardings_at(network, label.at)]
+    penalty = label.penalty + request.order.boarding
     for boarding in boardings:
         if memory.running[boarding.service]:
             prefetch_departures(network, boarding)
@@ -136,13 +200,14 @@ def board(space: Space, request: Request, memory: Memory, index: int) -> None:
             continue
         day = run = 0
         while True:
-            latest = time_limit(memory, label.transfers) - label.bound
+            latest = latest_arrival(request, memory, label.transfers, penalty) - label.bound
             day, run, leaves = next_run(network, space.rules.days, boarding, label.time, latest, day, run)
             if day == NONE:
                 break
             rider = new_rider(memory, index, boarding.call, day, run, leaves)
             rider.spare = min(label.spare, leaves - spare_counts_from(label))
-            rider.waiting = not request.comfort or rider.spare == label.spare
+            rider.penalty = penalty + tightness(request.order, label, leaves)
+            rider.waiting = rider.penalty == penalty and (not request.comfort or rider.spare == label.spare)
             ride(space, request, memory, rider)
             if rider.waiting:
                 break
@@ -167,25 +232,40 @@ def ride(space: Space, request: Request, memory: Memory, rider: Record) -> None:
     day_start = space.rules.days.records[pattern.timezone, rider.day].start
     order = run_order(pattern, rider.day, run)
     prefetch(network.arrivals, arrival_index(pattern, rider.board + 1, run))
+    rider.vias = vias_after(space, rider.vias, network.calls[rider.board].berth)
+    latest = latest_arrival(request, memory, transfers, rider.penalty)
     for call in range(rider.board + 1, pattern.first_call + pattern.calls):
-        if not request.comfort and is_passed(memory, call, order, transfers, rider.waiting):
+        here = network.calls[call]
+        rider.vias = vias_after(space, rider.vias, here.berth)
+        if not request.comfort and is_passed(memory, call, order, rider):
             return
-        here, time = network.calls[call], day_start + arrival(network, pattern, call, run)
+        time = day_start + arrival(network, pattern, call, run)
         prefetch_berth_slot(space.bounds, memory, network.calls[min(call + 2, len(network.calls) - 1)].berth)
         slot = berth_slot(space, memory, ALIGHTED, here.berth)
-        if time + slot.bound > time_limit(memory, transfers):
+        if time + slot.bound > min(latest, time_limit(memory, transfers)):
             return
-        wanted = may_alight(space.rules.vehicles, here) and not is_covered(request, slot, time, transfers)
-        if wanted and meets_guide(request.guide, ALIGHTED, here.berth, time, transfers):
-            label = draft(memory, rider, ALIGHTED, here.berth, time, slot.bound)
-            label.alight, label.aboard = call, rider.aboard + time - rider.time
-            keep(request, memory, slot)
-            if slot.last_walk < NEVER:  # a journey is known from now on, and prunes before the goal is popped
-                tighten_limits(request, memory, time + slot.last_walk, transfers)
+        if may_alight(space.rules.vehicles, here) and not is_covered(request, slot, time, transfers, rider.penalty):
+            alight(space, request, memory, rider, call, time, slot)
         for position in range(here.first_junction, here.end_junction):
             junction = network.junctions[position]
-            if not is_needless(space, request, memory, junction, time, transfers):
+            if not is_needless(space, request, memory, junction, time, rider):
                 reach_link(space, request, memory, rider, junction, first_link(network, junction, run), slot.bound)
+
+
+@step
+def alight(space: Space, request: Request, memory: Memory, rider: Record, call: int, time: int, slot: Record) -> None:
+    order, berth = request.order, space.network.calls[call].berth
+    guided = guided_penalty(space, request.guide, ALIGHTED, berth, time, rider.transfers, rider.vias)
+    least = priority(order, time + slot.bound, rider.penalty + max(guided, least_to_come(order, ALIGHTED, slot)))
+    if guided == NEVER or least > memory.tally[0].most:
+        return
+    label = draft(memory, rider, ALIGHTED, berth, time, slot.bound, least)
+    label.alight, label.aboard = call, rider.aboard + time - rider.time
+    keep(space, request, memory, slot)
+    # A journey is known from now on, and prunes before the goal is popped.
+    arrives = time + slot.last_walk
+    if arrives <= request.limit and rider.vias == len(space.through):
+        tighten_limits(request, memory, arrives, rider.transfers, rider.penalty + order.walking * slot.last_walk)
 
 
 @step
@@ -194,7 +274,7 @@ def follow_link(space: Space, request: Request, memory: Memory, index: int) -> N
     label, network = memory.labels[index], space.network
     link = network.links[label.at]
     junction = network.junctions[link.junction]
-    if is_needless(space, request, memory, junction, label.time, label.transfers):
+    if is_needless(space, request, memory, junction, label.time, label):
         return
     day, needs = 0, link_time(network, space.changes, space.rules.changing, junction)
     while True:
@@ -206,22 +286,24 @@ def follow_link(space: Space, request: Request, memory: Memory, index: int) -> N
         if not junction.seated:
             way = link_change(network, space.changes, junction)
             rider.transfers = one_more(label.transfers)
-            rider.walk += walking_time(space.rules.changing, space.changes.items[way])
+            walk = walking_time(space.rules.changing, space.changes.items[way])
+            rider.walk += walk
+            rider.penalty += request.order.boarding + request.order.walking * walk
         ride(space, request, memory, rider)
         day += 1
     reach_link(space, request, memory, label, junction, label.at + 1, label.bound)
 
 
 @step
-def is_needless(space: Space, request: Request, memory: Memory, junction: Record, time: int, transfers: int) -> bool:
+def is_needless(space: Space, request: Request, memory: Memory, junction: Record, time: int, rider: Record) -> bool:
     """Whether the junction is closed to this rider, or one as good already waits where it leads."""
     onward = space.network.calls[junction.to_call]
-    if not junction.seated:
-        transfers = one_more(transfers)
+    transfers = rider.transfers if junction.seated else one_more(rider.transfers)
     if transfers > request.max_transfers or not may_link(space.network, space.rules.vehicles, junction):
         return True
     slot = berth_slot(space, memory, READY, onward.berth)
-    return may_board(space.rules.vehicles, onward) and is_covered(request, slot, time, transfers)
+    time, penalty = time - request.order.comfortable, rider.penalty - request.order.boarding
+    return may_board(space.rules.vehicles, onward) and is_covered(request, slot, time, transfers, penalty)
 
 
 @step
@@ -229,10 +311,10 @@ def reach_link(
     space: Space, request: Request, memory: Memory, rider: Record, junction: Record, from_link: int, bound: int
 ) -> None:
     only_run = NONE if rider.waiting else rider.run
-    latest = time_limit(memory, rider.transfers) - bound
+    latest = latest_arrival(request, memory, rider.transfers, rider.penalty) - bound
     link, day, time = next_link(space.network, space.rules.days, junction, from_link, rider.day, only_run, latest)
     if link != NONE:
-        label = draft(memory, rider, AT_LINK, link, time, bound)
+        label = draft(memory, rider, AT_LINK, link, time, bound, priority(request.order, time + bound, rider.penalty))
         label.day, label.run, label.alight = day, space.network.links[link].run, junction.call
         label.aboard += time - rider.time
-        keep(request, memory, link_slot(space, memory, link))
+        keep(space, request, memory, link_slot(space, memory, link))

@@ -10,6 +10,7 @@ from planner.base.effort import Effort
 from planner.base.errors import LimitError
 from planner.kernels.astar import astar
 from planner.kernels.labels import (
+    FASTEST,
     GOAL_SLOT,
     LABEL,
     NO_GUIDE,
@@ -17,6 +18,7 @@ from planner.kernels.labels import (
     PAUSED,
     Guide,
     Label,
+    Order,
     Request,
     new_memory,
 )
@@ -42,9 +44,14 @@ class Engine:
         earliest_only: bool = True,
         comfort: bool = False,
         guide: Guide = NO_GUIDE,
+        order: Order = FASTEST,
+        most: int = NEVER,
+        slack: int = 0,
     ) -> list[Label]:
         """The goal's unbeaten labels. The arguments are those of `Request`."""
-        request = Request(np.array(starts, LABEL), limit, max_transfers, earliest_only, comfort, guide)
+        request = Request(
+            np.array(starts, LABEL), limit, max_transfers, earliest_only, comfort, guide, order, most, slack
+        )
         self._make_room(space, FIRST_CAPACITY)
         status = astar(space, request, self.memory, False, STRIDE)
         while status in (PAUSED, OUT_OF_MEMORY):

@@ -1,7 +1,7 @@
 """The fastest journey, by vehicle or on foot."""
 
 from planner.routing.front import Front
-from planner.routing.passes import best_plan
+from planner.routing.passes import fastest_plan
 from planner.routing.plan import Plan, walking_plan
 from planner.routing.problem import core_plan
 from planner.routing.query import Query
@@ -15,7 +15,7 @@ def fastest(query: Query, front: Front, limit: int, walk_start: int | None) -> P
     if query.options.algorithm:
         riding = core_plan(query, front.latest, limit, query.options.algorithm)
     else:
-        riding = best_plan(query, front, limit)
+        riding = fastest_plan(query, front, limit)
     if riding and walking:
         return min(riding, walking, key=lambda plan: plan.rank(query.direction, query.instant))
     return riding or walking

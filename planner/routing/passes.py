@@ -29,7 +29,7 @@ def horizons(start: int, limit: int) -> list[int]:
     return sorted({min(start + FIRST_HORIZON, limit), limit})
 
 
-def best_plan(query: Query, front: Front, limit: int) -> Plan | None:
+def fastest_plan(query: Query, front: Front, limit: int) -> Plan | None:
     """The fastest journey with a ride that the front leaves unbeaten and that ends by `limit`."""
     with engines() as (ahead, back):
         arrival = _earliest_arrival(ahead, query, front, limit)
@@ -38,6 +38,13 @@ def best_plan(query: Query, front: Front, limit: int) -> Plan | None:
         departure = _latest_departure(back, query, front, arrival, guide=ahead)
         goal = _most_comfortable(ahead, query, departure, arrival.time, guide=back)
         return read_plan(query, query.ahead, ahead.path(goal))
+
+
+def earliest_arrival(query: Query, limit: int) -> int | None:
+    """By vehicle, and just its time."""
+    with engines() as (engine, _):
+        arrival = _earliest_arrival(engine, query, Front.starting(0, query.max_transfers), limit)
+    return arrival.time if arrival else None
 
 
 def _earliest_arrival(engine: Engine, query: Query, front: Front, limit: int) -> Outcome | None:

@@ -32,12 +32,14 @@ class State:
     at: int
     time: int  # seconds from the asked time
     transfers: int
+    vias: int
     waiting: bool
     label: Label = field(compare=False, repr=False)
 
     @classmethod
     def of(cls, label: Label) -> "State":
-        return cls(label.kind, label.at, label.time, label.transfers, label.kind == AT_LINK and label.waiting, label)
+        is_waiting = label.kind == AT_LINK and label.waiting
+        return cls(label.kind, label.at, label.time, label.transfers, label.vias, is_waiting, label)
 
 
 class Transition(NamedTuple):
@@ -76,7 +78,7 @@ class TransitProblem(Problem[State, Transition]):
 
     def key(self, state: State) -> Hashable:
         """At a stop, sooner is better. A link is tied to its run, so there the time counts."""
-        return state if state.kind == AT_LINK else (state.kind, state.at, state.transfers)
+        return state if state.kind == AT_LINK else (state.kind, state.at, state.transfers, state.vias)
 
     def show(self, state: State) -> str:
         query = self.query
@@ -111,7 +113,7 @@ class TransitProblem(Problem[State, Transition]):
 
 
 def core_plan(query: Query, start: Corner, limit: int, algorithm: str) -> Plan | None:
-    """As `best_plan`, by a strategy of the core. One that is not optimal gives the first journey that it finds."""
+    """As `fastest_plan`, by a strategy of the core. One that is not optimal gives the first journey that it finds."""
     searches = _Searches(query, algorithm)
     first = None
     for horizon in horizons(start.time, limit):
