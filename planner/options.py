@@ -57,7 +57,15 @@ class Options:
     avoid_lines: tuple[str, ...] = option((), tuple, "Lines to avoid, by short name or id.", None, 200)
     via: tuple[str, ...] = option((), tuple, f"Up to {MOST_VIA} places to go by, in order.", None, 4 * MOST_VIA)
     via_stay: int = option(0, int, "The least seconds to stay at each via place.", 0, 86_400)
-    count: int = option(1, int, "How many unbeaten journeys to give, the fastest first.", 1, 20)
+    prefer: str | None = option(
+        None,
+        str,
+        "The fastest journey, or the best: that of the least burden in time, walking and changes.",
+        choices=("fastest", "best"),
+    )
+    fewer_changes: bool = option(False, bool, "Prefer the best journey, and count each change for more in it.")
+    less_walking: bool = option(False, bool, "Prefer the best journey, and count walking for more in it.")
+    count: int = option(1, int, "How many journeys to give, the preferred one first.", 1, 20)
     cursor: str | None = option(None, str, "The earlier or later cursor of a result, for that page.")
     details: bool = option(False, bool, "Add the stops passed, geometry, fares, and the arrival if a change is missed.")
     fares: bool = option(False, bool, "Add each journey's price and tickets, as details does.")
@@ -85,7 +93,15 @@ class Options:
             raise InputError("algorithm finds one journey, so it goes with neither count nor cursor.")
         if options.via_stay and not options.via:
             raise InputError("via_stay is the stay at a via place: give via too.")
+        if options.prefer == "fastest" and (options.fewer_changes or options.less_walking):
+            raise InputError("fewer_changes and less_walking weigh the best journey, and not the fastest.")
+        if options.algorithm and options.prefers_best:
+            raise InputError("algorithm finds the fastest journey, and not the best.")
         return options
+
+    @property
+    def prefers_best(self) -> bool:
+        return self.prefer == "best" or self.fewer_changes or self.less_walking
 
     @property
     def mode_names(self) -> list[str]:
@@ -109,8 +125,9 @@ class Options:
         return parse_instant(self.arrive_by, timezone, round_up=False, now=now)
 
     def for_one_journey(self) -> "Options":
-        """The same rules, for the searches that a question needs on the side."""
-        return replace(self, count=1, cursor=None, algorithm=None, details=False)
+        """The same rules, for the fastest journeys that a question needs on the side."""
+        fastest = replace(self, prefer=None, fewer_changes=False, less_walking=False)
+        return replace(fastest, count=1, cursor=None, algorithm=None, details=False)
 
 
 OPTIONS: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Options)}

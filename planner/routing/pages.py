@@ -4,9 +4,13 @@ A page is the journeys between two fronts. One of its cursors holds the front at
 there. The other holds the front at which it started and *turns back*: its journeys are searched for the other way.
 """
 
+from functools import partial
 from itertools import islice, takewhile
 from typing import NamedTuple
 
+from planner.kernels.network import NEVER
+from planner.routing.alternatives import list_options
+from planner.routing.burden import burden_rank
 from planner.routing.cursor import Cursor
 from planner.routing.fastest import fastest
 from planner.routing.front import Corner, Front
@@ -29,7 +33,25 @@ class Page(NamedTuple):
 
 def find_page(query: Query) -> Page:
     """The one that the query's cursor names, or else the first."""
+    if query.options.prefers_best:
+        return _best_page(query, query.cursor)
     return _via_page(query, query.cursor) if query.via else _direct_page(query, query.cursor)
+
+
+def _best_page(query: Query, cursor: Cursor | None) -> Page:
+    """The next page starts after this one's journeys start. The one before it ends before they end."""
+    searching = query if not cursor or cursor.searching == query.direction else query.turned()
+    start = max(cursor.front.earliest.time, -query.limit) if cursor else 0
+    plans, last_start = list_options(searching, start, may_walk=cursor is None)
+    ends = [plan.span(searching.direction, query.instant).end for plan in plans if plan.rides]
+
+    def from_time(direction: Direction, time: int) -> Cursor:
+        return Cursor(query.instant, query.direction, direction, Front.starting(time, NEVER), turns_back=False)
+
+    onward = from_time(searching.direction, last_start + 1) if last_start < query.limit else None
+    back = from_time(searching.direction.opposite, 1 - min(ends, default=start)) if ends or cursor else None
+    earlier, later = searching.direction.ordered([back, onward])
+    return Page(sorted(plans, key=partial(burden_rank, query)), earlier, later)
 
 
 def _direct_page(query: Query, cursor: Cursor | None) -> Page:

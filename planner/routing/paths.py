@@ -25,7 +25,7 @@ def read_plan(query: Query, space: Space, path: Sequence[Label]) -> Plan:
     changes = direction.ordered(_read_change(space, before, label) for before, label in steps[1:])
 
     # The first ride may leave later than the search did, so the journey starts when it has to.
-    first = query.walker.known(query.origin.locations, [rides[0].origin])
+    first = query.end_walker.known(query.origin.locations, [rides[0].origin])
     departure = rides[0].departure - first.seconds
     legs: list[Ride | OnFoot] = [*on_foot(first, departure, rides[0].departure), rides[0]]
     for (before, ride), change in zip(pairwise(rides), changes, strict=True):
@@ -36,7 +36,7 @@ def read_plan(query: Query, space: Space, path: Sequence[Label]) -> Plan:
         # transfers.txt may allow less time than the walk takes.
         legs += on_foot(walk, before.arrival, min(before.arrival + walk.seconds, ride.departure))
         legs.append(ride._replace(change=change))
-    last = query.walker.known([rides[-1].destination], query.destination.locations)
+    last = query.end_walker.known([rides[-1].destination], query.destination.locations)
     arrival = rides[-1].arrival + last.seconds
     legs += on_foot(last, rides[-1].arrival, arrival)
     return Plan(first.origin, last.destination, departure, arrival, legs)
@@ -46,6 +46,7 @@ def make_ride(timetable: Timetable, directory: Directory, run: int, day: int, bo
     stops, times = run_stops(timetable, run), run_times(timetable, run, day)
     return Ride(
         run,
+        timetable.trips.line.item(timetable.runs["trip"].item(run)),
         day,
         board,
         alight,

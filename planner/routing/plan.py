@@ -1,5 +1,6 @@
 """A journey in numbers: its rides and walks, with their instants."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 from planner.timetable.direction import Direction
@@ -14,6 +15,7 @@ class Change(NamedTuple):
 
 class Ride(NamedTuple):
     run: int
+    line: int
     day: int  # the service day's ordinal
     board: int  # position in the trip
     alight: int
@@ -23,6 +25,8 @@ class Ride(NamedTuple):
     arrival: int
     stay_seated: bool = False  # from the ride before
     change: Change | None = None  # from the ride before
+    via_calls: tuple[int, ...] = ()  # the positions at which it passes a via place with the rider on board
+    lines: frozenset[int] = frozenset()  # in an option of the best: its own, and those that share the stretch
 
 
 class OnFoot(NamedTuple):
@@ -44,7 +48,8 @@ class Plan(NamedTuple):
     departure: int
     arrival: int
     legs: list[Ride | OnFoot]  # none for a rider who is already there
-    via_after: tuple[int, ...] = ()  # for each via place, the number of legs before it
+    via_after: tuple[int, ...] = ()  # for each via place, the number of legs that start before it
+    also: tuple["Plan", ...] = ()  # later departures of the same way
 
     @property
     def rides(self) -> list[Ride]:
@@ -53,6 +58,20 @@ class Plan(NamedTuple):
     @property
     def walks(self) -> list[Walk]:
         return [leg.walk for leg in self.legs if isinstance(leg, OnFoot)]
+
+    @property
+    def walking(self) -> int:
+        """Seconds."""
+        return sum(walk.seconds for walk in self.walks)
+
+    @property
+    def spares(self) -> list[int]:
+        """Seconds to spare at each change that can be missed."""
+        return [
+            ride.departure - before.arrival - ride.change.seconds
+            for before, ride in pairwise(self.rides)
+            if ride.change and not ride.change.timed
+        ]
 
     @property
     def boardings(self) -> int:

@@ -1,8 +1,9 @@
 """One question in the kernels' terms, for both directions of time."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from copy import copy
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from planner.kernels.network import NEVER, Bounds, Space
 from planner.options import MOST_VIA, Options
 from planner.places.gazetteer import End, Gazetteer, Place
 from planner.routing.cursor import Cursor
-from planner.routing.ends import end_walks
+from planner.routing.ends import berth_table, end_walks, long_end_walks
 from planner.timetable.direction import BACKWARD, FORWARD, Direction
 from planner.timetable.entities import Stop
 from planner.timetable.rules import make_rules, mirrored
@@ -42,7 +43,9 @@ class Query:
         self.instant, self.direction, self.cursor = instant, direction, cursor
         self.limit = math.floor(options.within * 3600)
         self.max_transfers = NEVER if options.max_transfers is None else options.max_transfers
-        self.walker = gazetteer.walker(options)
+        self.walker = self.end_walker = gazetteer.walker(options)  # the second is for the first and the last walk
+        if options.prefers_best:
+            self.end_walker = self.walker.far_from_stops()
         earliest = -self.limit if cursor else 0  # pages lie on both sides of the asked time
         window = direction.ordered(direction.instant(time, instant) for time in (earliest, self.limit))
         self.days = timetable.calendar.service_days(*window)
@@ -53,11 +56,11 @@ class Query:
 
     @property
     def ahead(self) -> Space:
-        return self._forward if self.direction.is_forward else self._backward
+        return self.forward if self.direction.is_forward else self.backward
 
     @property
     def back(self) -> Space:
-        return self._backward if self.direction.is_forward else self._forward
+        return self.backward if self.direction.is_forward else self.forward
 
     @property
     def asked_end(self) -> End:
@@ -69,10 +72,47 @@ class Query:
             return self.gazetteer.stop(location.stop)
         return next(end.place for end in (self.origin, *self.via, self.destination) if location in end.locations)
 
-    def between(self, origin: End, destination: End) -> "Query":
+    def between(self, origin: End, destination: End, through: Sequence[End] = ()) -> "Query":
+        """A vehicle must call at each place `through`, with the rider on board or boarding."""
         query = copy(self)
-        query._set_ends([origin, destination])
+        query._set_ends([origin, destination], through)
         return query
+
+    def with_usual_ends(self) -> "Query":
+        """With the first and last walks of the fastest journey."""
+        if self.end_walker is self.walker or all(end.is_point for end in (self.origin, *self.via, self.destination)):
+            return self
+        query = copy(self)
+        query.end_walker = self.walker
+        query._set_ends([self.origin, *self.via, self.destination])
+        return query
+
+    def without_walks_alone(self) -> "Query":
+        query = self.under(replace(self.options, max_walk_alone=0))
+        return query._with_lines(self._forward_rules.vehicles.line_allowed).ending_by(self.limit)
+
+    def ending_by(self, limit: int) -> "Query":
+        query = copy(self)
+        query.limit = min(self.limit, limit)
+        return query
+
+    def only_by(self, first_berths: Sequence[int], last_berths: Sequence[int]) -> "Query":
+        """The first ride starts at one of the spots with these first berths, and the last ends at one of those."""
+        query, space = copy(self), self.forward
+        first, last = _leading_to(space.first_walks, first_berths), _leading_to(space.last_walks, last_berths)
+        query.forward = space._replace(first_walks=first, last_walks=last)
+        query.backward = self.backward._replace(first_walks=last, last_walks=first)
+        return query
+
+    def only_lines(self, lines: Collection[int]) -> "Query":
+        allowed = np.zeros_like(self._forward_rules.vehicles.line_allowed)
+        allowed[list(lines)] = True
+        return self._with_lines(allowed)
+
+    def without_lines(self, lines: Collection[int]) -> "Query":
+        allowed = self._forward_rules.vehicles.line_allowed.copy()
+        allowed[list(lines)] = False
+        return self._with_lines(allowed)
 
     def turned(self) -> "Query":
         """With the same days, searching the other way."""
@@ -87,18 +127,36 @@ class Query:
         direction, cursor = direction or self.direction, self.cursor if options.cursor else None
         return Query(self.timetable, self.gazetteer, ends, instant, direction, options, self.effort, cursor)
 
-    def _set_ends(self, ends: Sequence[End]) -> None:
+    def setting_out(self, ends: Sequence[End], instant: int, hours: float) -> "Query":
+        """For the same rider from another place and time, with any number of transfers."""
+        options = replace(self.options, max_transfers=None, within=hours, count=1, cursor=None, algorithm=None)
+        return Query(self.timetable, self.gazetteer, ends, instant, FORWARD, options, self.effort)
+
+    def _with_lines(self, allowed: np.ndarray) -> "Query":
+        query, vehicles = copy(self), self._forward_rules.vehicles._replace(line_allowed=allowed)
+        query._forward_rules = self._forward_rules._replace(vehicles=vehicles)
+        query._backward_rules = self._backward_rules._replace(vehicles=vehicles)
+        query.forward = self.forward._replace(rules=query._forward_rules)
+        query.backward = self.backward._replace(rules=query._backward_rules)
+        return query
+
+    def _set_ends(self, ends: Sequence[End], through: Sequence[End] = ()) -> None:
         self.origin, *self.via, self.destination = ends
-        timetable, changes = self.timetable, self.timetable.walks.footing(self.options.wheelchair).changes
-        first = end_walks(self.gazetteer, self.walker, self.origin, FORWARD)
-        last = end_walks(self.gazetteer, self.walker, self.destination, BACKWARD)
-        self._forward = Space(timetable.forward, changes.forward, self._forward_rules, self._bounds, first, last, True)
-        self._backward = Space(
-            timetable.backward, changes.backward, self._backward_rules, self._bounds, last, first, False
+        timetable, walker, bounds = self.timetable, self.end_walker, self._bounds
+        changes = timetable.walks.footing(self.options.wheelchair).changes
+        walks_of = end_walks if walker is self.walker else long_end_walks
+        first = walks_of(self.gazetteer, walker, self.origin, FORWARD)
+        last = walks_of(self.gazetteer, walker, self.destination, BACKWARD)
+        in_order, reverse = berth_table(timetable, through), berth_table(timetable, through[::-1])
+        self.forward = Space(
+            timetable.forward, changes.forward, self._forward_rules, bounds, first, last, True, in_order
         )
-        metres = max(self.walker.longest_alone, LONGEST_ALONE)
-        self.direct_walks = self.walker.walks(self.origin.locations, self.destination.locations, metres)
-        self.walk_alone = self.walker.alone(self.direct_walks)  # all the way, where that is a journey
+        self.backward = Space(
+            timetable.backward, changes.backward, self._backward_rules, bounds, last, first, False, reverse
+        )
+        metres = max(walker.longest_alone, LONGEST_ALONE)
+        self.direct_walks = [] if through else walker.walks(self.origin.locations, self.destination.locations, metres)
+        self.walk_alone = walker.alone(self.direct_walks)  # all the way, where that is a journey
 
     def _tightest_bounds(self) -> Bounds:
         own, usual = self._forward_rules.changing, usual_rider(self.timetable.streets.exist)
@@ -106,6 +164,11 @@ class Query:
             own.max_walk <= usual.max_walk and own.pace >= usual.pace and own.transfer_time >= usual.transfer_time
         )
         return self.timetable.walks.usual_bounds if is_usual else self.timetable.walks.any_bounds
+
+
+def _leading_to(walks: np.ndarray, berths: Sequence[int]) -> np.ndarray:
+    wanted = set(berths)
+    return read_only(walks.take([index for index, berth in enumerate(walks["berth"].tolist()) if berth in wanted]))
 
 
 def weakened(bounds: Bounds, heuristic: str) -> Bounds:

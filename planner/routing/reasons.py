@@ -20,7 +20,6 @@ from planner.routing.plan import Plan
 from planner.routing.query import Query
 from planner.timetable.calendar import utc_day
 from planner.timetable.direction import BACKWARD, FORWARD
-from planner.timetable.runs import run_pattern
 from planner.walking.pedestrian import LONGEST_ACCESS
 from planner.walking.walker import Walk
 
@@ -158,7 +157,7 @@ def _need(name: str, query: Query, wider: Query, plan: Plan) -> Need | None:
     if name in _FILTERS:
         return Need(message(f"need_without_{name}"), None)
     if name == "modes":
-        lines = (query.gazetteer.line(run_pattern(query.timetable, ride.run).line) for ride in plan.rides)
+        lines = (query.gazetteer.line(ride.line) for ride in plan.rides)
         modes = sorted({line.mode for line in lines} - set(query.options.mode_names))
         return Need(message("need_modes", modes=modes), [*limit, *modes]) if modes else None
     if name == "max_transfers":

@@ -1,18 +1,23 @@
-"""Journeys by way of other places: fastest journeys, joined end to end. Each of those is a *part*.
+"""Journeys by way of other places: fastest or best journeys, joined end to end. Each of those is a *part*.
 
+With no stay, a part may also go through a place, on a vehicle that calls there.
 "First" and "next" follow the search, so with `arrive_by` the first part is the last in time.
 """
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from planner.kernels.network import NEVER
 from planner.places.gazetteer import End
+from planner.routing.best import best
+from planner.routing.burden import SECOND, burden, burden_rank, order_of
 from planner.routing.fastest import fastest, walk_all_the_way
-from planner.routing.front import Front
+from planner.routing.front import Corner, Front
 from planner.routing.plan import OnFoot, Plan, Ride, Span, on_foot
 from planner.routing.query import Query
+from planner.timetable.runs import run_stops
 
 
 class ViaJourney(NamedTuple):
@@ -36,7 +41,37 @@ def via_journeys(query: Query, start: int) -> Iterator[ViaJourney]:
             yield ViaJourney(best, latest_start)
         if not is_doubtful or query.options.max_walk_alone == 0:
             return
-        query = query.under(replace(query.options, max_walk_alone=0))
+        query = query.without_walks_alone()
+
+
+def walk_only(query: Query, start: int) -> Plan | None:
+    return _Chain(query, query.limit).find(start, boardings=0)
+
+
+def fastest_ride(query: Query, start: int) -> Plan | None:
+    """The fastest journey with a ride."""
+    for each in _with_and_without_walking(query):
+        if (found := _Chain(each, query.limit).find(start)) and found.rides:
+            return _tightened(each, found).plan
+    return None
+
+
+def best_ride(query: Query, start: int, most: int) -> Plan | None:
+    """The best journey with a ride, if its burden is at most `most`. Each part is the best by itself."""
+    for each in _with_and_without_walking(query):
+        found = _BestChain(each, min(query.limit, most // SECOND)).find(start)
+        if found and found.rides:
+            # Its first part may be able to start later.
+            again = _BestChain(each.turned(), -start).find(-_span(query, found).end)
+            found = min(found, again if again and again.rides else found, key=partial(burden_rank, query))
+            return found if burden(query, found) <= most else None
+    return None
+
+
+def _with_and_without_walking(query: Query) -> Iterator[Query]:
+    yield query
+    if walk_only(query, 0):
+        yield query.without_walks_alone()
 
 
 def _tightened(query: Query, plan: Plan) -> ViaJourney:
@@ -63,32 +98,42 @@ class _Chain:
     def __init__(self, query: Query, limit: int) -> None:
         self.query, self.limit = query, limit
 
-    def find(self, start: int) -> Plan | None:
+    def find(self, start: int, boardings: int = NEVER) -> Plan | None:
         query = self.query
         places = query.direction.ordered([query.origin, *query.via, query.destination])
-        return self._through(places, start, min(query.max_transfers + 1, NEVER), before=None)
+        return self._onward(places, start, min(query.max_transfers + 1, boardings), before=None)
 
-    def _through(self, places: list[End], start: int, boardings: int, before: Plan | None) -> Plan | None:
+    def _onward(self, places: list[End], start: int, boardings: int, before: Plan | None) -> Plan | None:
         """With at most these boardings. `before` is the last part with any legs."""
-        here, there, *further = places
-        if not further:
-            return self._part_after(before, here, there, start, boardings)
-        found = []
+        found: list[Plan] = []
+        for first_off in range(1, len(places)):
+            found += self._getting_off(places[: first_off + 1], places[first_off + 1 :], start, boardings, before)
+            if self.query.options.via_stay or places[first_off].is_point:
+                break
+        return min(found, key=self._rank, default=None)
+
+    def _getting_off(
+        self, places: list[End], further: list[End], start: int, boardings: int, before: Plan | None
+    ) -> Iterator[Plan]:
+        """The journeys whose first part leads from the first of `places` to the last."""
+        here, *_, there = places
         allowed = boardings
-        while allowed >= 0 and (part := self._part_after(before, here, there, start, allowed)):
-            leaves = _span(self.query, part).end + self.query.options.via_stay
+        while allowed >= 0 and (part := self._part_after(before, places, start, allowed)):
+            if not further:
+                yield part
+                return
+            leaves = _span(self.query, part).end + self._pause(part)
             left = NEVER if boardings == NEVER else boardings - part.boardings
             # A rider who is at the via place from the outset is at one of the origin's own stops.
             onward = there if part.legs or before else there.shared_with(here)
-            if rest := self._through([onward, *further], leaves, left, part if part.legs else before):
-                found.append(self._joined(*self.query.direction.ordered([part, rest])))
+            if rest := self._onward([onward, *further], leaves, left, part if part.legs else before):
+                yield self._joined(*self.query.direction.ordered([part, rest]))
             if boardings == NEVER:
-                break
+                return
             allowed = part.boardings - 1  # a slower part with fewer rides may leave enough for the rest
-        return min(found, key=lambda plan: plan.rank(self.query.direction, self.query.instant), default=None)
 
-    def _part_after(self, before: Plan | None, here: End, there: End, start: int, boardings: int) -> Plan | None:
-        part = self._part(here, there, start, boardings)
+    def _part_after(self, before: Plan | None, places: list[End], start: int, boardings: int) -> Plan | None:
+        part = self._part(places, start, boardings)
         if before is None or part is None:
             return part
         earlier, later = self.query.direction.ordered([before, part])
@@ -97,14 +142,25 @@ class _Chain:
             return part
         # A place may be wide. Where there is no time to cross it, or no leg to cross it for, go on from the very stop.
         reached = before.destination if self.query.direction.is_forward else before.origin
-        return self._part(here.only(reached), there, start, boardings)
+        return self._part([places[0].only(reached), *places[1:]], start, boardings)
 
-    def _part(self, here: End, there: End, start: int, boardings: int) -> Plan | None:
-        query = self.query.between(*self.query.direction.ordered([here, there]))
+    def _part(self, places: list[End], start: int, boardings: int) -> Plan | None:
+        origin, *through, destination = self.query.direction.ordered(places)
+        query = self.query.between(origin, destination, through)
         if boardings == 0:
             return walk_all_the_way(query, start, self.limit)
-        transfers = NEVER if boardings == NEVER else boardings - 1
-        return fastest(query, Front.starting(start, transfers), self.limit, walk_start=start)
+        part = self._search(query, Corner(start, NEVER if boardings == NEVER else boardings - 1))
+        return _marked(query, part, through) if part else None
+
+    def _search(self, query: Query, start: Corner) -> Plan | None:
+        return fastest(query, Front([start]), self.limit, walk_start=start.time)
+
+    def _rank(self, plan: Plan) -> tuple[int, ...]:
+        return plan.rank(self.query.direction, self.query.instant)
+
+    def _pause(self, part: Plan) -> int:
+        """Seconds after it."""
+        return self.query.options.via_stay
 
     def _joined(self, earlier: Plan, later: Plan) -> Plan:
         """With the walk across the via place, just before the later part leaves."""
@@ -124,6 +180,39 @@ class _Chain:
             legs=earlier.legs + across + later.legs,
             via_after=tuple(via_after),
         )
+
+
+class _BestChain(_Chain):
+    def _search(self, query: Query, start: Corner) -> Plan | None:
+        return best(query, start, self.limit)
+
+    def _rank(self, plan: Plan) -> tuple[int, ...]:
+        return burden_rank(self.query, plan)
+
+    def _pause(self, part: Plan) -> int:
+        """Getting off one vehicle and on to the next is a change, with a stay or without."""
+        options = self.query.options
+        change = options.transfer_time + options.transfer_margin + order_of(options).comfortable
+        return max(options.via_stay, change if part.rides else 0)
+
+
+def _marked(query: Query, plan: Plan, through: list[End]) -> Plan:
+    """With the calls at which it goes through these places."""
+    spot = query.timetable.stops.spot
+    ahead = [set(spot[place.platforms].tolist()) for place in through]
+    legs, via_after = list(plan.legs), []
+    for index, ride in enumerate(plan.legs):
+        if not (ahead and isinstance(ride, Ride)):
+            continue
+        spots, on_board = spot[run_stops(query.timetable, ride.run)].tolist(), []
+        for position in range(ride.board, ride.alight + 1):
+            while ahead and spots[position] in ahead[0]:
+                ahead.pop(0)
+                via_after.append(index if position == ride.board else index + 1)
+                if ride.board < position < ride.alight:
+                    on_board.append(position)
+        legs[index] = ride._replace(via_calls=tuple(on_board))
+    return plan._replace(legs=legs, via_after=tuple(via_after))
 
 
 def _span(query: Query, plan: Plan) -> Span:

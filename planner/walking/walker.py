@@ -56,6 +56,13 @@ class Walker:
         # The last walks round a point, by whether they lead to it. A plan's first and last walk are among them.
         self._last_around: dict[bool, _Around] = {}
 
+    def far_from_stops(self) -> "Walker":
+        """The same rider, going as far from a stop as from a point."""
+        pedestrian = self.pedestrian
+        if pedestrian.max_access <= pedestrian.max_walk:
+            return self
+        return Walker(self.terrain, pedestrian._replace(max_walk=pedestrian.max_access))
+
     def walks(
         self, origins: Sequence[Location], destinations: Sequence[Location], metres: float = LONGEST
     ) -> list[Walk]:

@@ -1,0 +1,79 @@
+"""What folds under one option: the lines that share its stretches, and its later departures."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from planner.kernels.stretches import Stretch, mark_lines
+from planner.routing.burden import SECOND, burden
+from planner.routing.plan import Plan, Ride
+from planner.routing.query import Query
+from planner.timetable.runs import run_stops
+from planner.walking.estimates import are_together
+from planner.walking.locations import Location
+
+LATER_DEPARTURES = 2  # of one option
+LOOK_AHEAD = 2 * 3600  # seconds, for those
+_SOON = 30 * 60  # within which another line must leave, to share a stretch
+_SLOWER_BY_SHARE, _SLOWER_BY_SECONDS = 0.1, 120  # that it may be
+
+# The best journey by vehicle, given a query, the earliest start and the most burden.
+FindRide = Callable[[Query, int, int], Plan | None]
+
+
+def with_shared_lines(query: Query, plan: Plan) -> Plan:
+    """Each ride gets the lines that would do as well. One that the rider stays on from or into has only its own."""
+    legs = list(plan.legs)
+    for index, (leg, following) in enumerate(zip(legs, [*legs[1:], None], strict=False)):
+        if isinstance(leg, Ride):
+            is_joined = leg.stay_seated or (isinstance(following, Ride) and following.stay_seated)
+            others = () if is_joined else _sharing(query, leg)
+            legs[index] = leg._replace(lines=frozenset([leg.line, *others]))
+    return plan._replace(legs=legs)
+
+
+def _sharing(query: Query, ride: Ride) -> list[int]:
+    """They also call at the via places that it passes."""
+    timetable, seconds = query.timetable, ride.arrival - ride.departure
+    start, end = query.direction.ordered([ride.origin.stop, ride.destination.stop])
+    leaves = query.direction.time(ride.departure if query.direction.is_forward else ride.arrival, query.instant)
+    longest = round(seconds * (1 + _SLOWER_BY_SHARE)) + _SLOWER_BY_SECONDS
+    berth, targets = timetable.stops.berth, [end, *(run_stops(timetable, ride.run).item(n) for n in ride.via_calls)]
+    marks = np.zeros((len(targets), len(timetable.lines.id)), bool)
+    for target, row in zip(targets, marks, strict=True):
+        mark_lines(query.ahead, Stretch(berth.item(start), berth.item(target), leaves, leaves + _SOON, longest), row)
+    return np.flatnonzero(marks.all(axis=0)).tolist()
+
+
+def with_later_departures(query: Query, plan: Plan, find_ride: FindRide) -> Plan:
+    """With `arrive_by` they are earlier, since that is how its search runs."""
+    rides = plan.rides
+    if not rides:
+        return plan
+    same = query.only_lines(frozenset().union(*(ride.lines for ride in rides)))
+    same = same.only_by(_berths_beside(query, rides[0].origin), _berths_beside(query, rides[-1].destination))
+    most = burden(query, plan) + LOOK_AHEAD * SECOND
+    found: list[Plan] = []
+    start, end = plan.span(query.direction, query.instant)
+    while len(found) < LATER_DEPARTURES and (later := find_ride(same, start + 1, most)):
+        if not _is_same_way(plan, later):
+            break
+        span = later.span(query.direction, query.instant)
+        if span.end > end:  # else it only cuts the same connection finer
+            found.append(later)
+        start, end = span.start, max(end, span.end)
+    return plan._replace(also=tuple(found))
+
+
+def _berths_beside(query: Query, location: Location) -> list[int]:
+    stops = query.timetable.stops
+    together = [location.stop] if location.station < 0 else [location.stop, *stops.platforms[location.station].tolist()]
+    return [stops.berth.item(stop) for stop in together]
+
+
+def _is_same_way(plan: Plan, other: Plan) -> bool:
+    """The place of a change may differ, but not the lines or the first stop."""
+    rides, others = plan.rides, other.rides
+    if len(rides) != len(others) or not are_together(rides[0].origin, others[0].origin):
+        return False
+    return all(later.line in ride.lines for ride, later in zip(rides, others, strict=True))
