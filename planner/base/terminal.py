@@ -77,3 +77,7 @@ def progress(description: str, total: float | None = None, shown: bool = True) -
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(escape(printable(description)), total=total)
         yield lambda amount: bar.advance(task, amount)
+
+
+def first_few(names: list[str], count: int) -> list[str]:
+    return [*names[:count], "..."] if len(names) > count else names

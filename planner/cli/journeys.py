@@ -22,17 +22,18 @@ from planner.settings import Sources
 
 _PRINTED = 3  # one journey alone can mislead
 _COUNT = replace(OPTIONS["count"], default=f"{_PRINTED}, or 1 with --json")
+_PREFER = replace(OPTIONS["prefer"], default="best, or fastest with --json")
 
 
 @click.command(cls=TakesPoints)
 @click.argument("origin", metavar="FROM")
 @click.argument("destination", metavar="TO")
 @feed_options
-@with_options(OPTIONS | {"count": _COUNT})
+@with_options(OPTIONS | {"count": _COUNT, "prefer": _PREFER})
 @json_option
 @click.option("--geojson", is_flag=True, help="Print the legs as GeoJSON.")
 def route(sources: Sources, origin: str, destination: str, as_json: bool, geojson: bool, **options: Any) -> None:
-    """Find the fastest journeys between two places: each a name, a stop's id or code, or lat,lon."""
+    """Find the best journeys between two places: each a name, a stop's id or code, or lat,lon."""
     check_one_format(json=as_json, geojson=geojson)
     asked = Options.parse(options)  # before a long load
     city = sources.open()
@@ -46,7 +47,8 @@ def route(sources: Sources, origin: str, destination: str, as_json: bool, geojso
     from planner.text.journeys import result_text
 
     count = asked.count if options["count"] or asked.algorithm else _PRINTED
-    result = city.plan(origin, destination, replace(asked, count=count, details=True))
+    prefer = asked.prefer or ("fastest" if asked.algorithm else "best")
+    result = city.plan(origin, destination, replace(asked, count=count, prefer=prefer, details=True))
     pages = [f"{word}: --cursor {at}" for word, at in (("Earlier", result.earlier), ("Later", result.later)) if at]
     if pages and result.journeys and not asked.algorithm:
         result.notes.insert(0, "    ".join(pages))

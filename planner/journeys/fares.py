@@ -9,7 +9,7 @@ from planner.fares.rides import Ride
 from planner.journeys.results import Journey
 from planner.routing.plan import Plan
 from planner.routing.query import Query
-from planner.timetable.runs import run_record, run_stops
+from planner.timetable.runs import run_stops
 from planner.timetable.tables import Timetable
 
 
@@ -35,7 +35,7 @@ def _rides(query: Query, plan: Plan, journey: Journey) -> list[Ride]:
     timetable, rides = query.timetable, list[Ride]()
     ridden = [(index, leg) for index, leg in enumerate(journey.legs) if leg.trip_id is not None]
     for step, (index, leg) in zip(plan.rides, ridden, strict=True):
-        line = query.gazetteer.line(timetable.trips.line.item(run_record(timetable, step.run).trip))
+        line = query.gazetteer.line(step.line)
         feed, prefix = _feed_of(timetable, line.id)
         passed = run_stops(timetable, step.run)[step.board + 1 : step.alight].tolist()
         ends = step.origin.stop, step.destination.stop

@@ -8,8 +8,9 @@ import numpy as np
 from planner.base.clock import local
 from planner.base.geo import metres_along
 from planner.base.messages import Say
+from planner.base.names import natural
 from planner.journeys.calls import run_calls, run_fields
-from planner.journeys.results import Change, Journey, Leg
+from planner.journeys.results import Also, Change, Journey, Leg
 from planner.journeys.walks import described, entrances
 from planner.kernels.network import NONE
 from planner.live.alerts import find_alerts
@@ -17,7 +18,7 @@ from planner.routing.plan import OnFoot, Plan, Ride
 from planner.routing.query import Query
 from planner.timetable.access import ACCESSIBLE, NOT_ACCESSIBLE
 from planner.timetable.directory import Directory
-from planner.timetable.runs import describe_run, headsign, run_record, run_times, scheduled_times, trip_calls
+from planner.timetable.runs import describe_run, headsign, run_record, run_stops, run_times, scheduled_times, trip_calls
 from planner.timetable.tables import Timetable
 
 _ARRANGEMENTS: dict[int, Literal["phone_agency", "tell_driver"]] = {2: "phone_agency", 3: "tell_driver"}
@@ -25,7 +26,7 @@ _ARRANGEMENTS: dict[int, Literal["phone_agency", "tell_driver"]] = {2: "phone_ag
 
 def build_journey(query: Query, plan: Plan, missed_arrivals: Mapping[int, int], say: Say) -> Journey:
     """`missed_arrivals` are by the index of the leg."""
-    legs, got_off = [], plan.departure
+    legs, got_off, line, stop = [], plan.departure, query.gazetteer.line, query.gazetteer.stop
     for index, (step, following) in enumerate(zip(plan.legs, [*plan.legs[1:], None], strict=False)):
         if isinstance(step, OnFoot):
             leg = walk_leg(query, step, say)
@@ -37,12 +38,22 @@ def build_journey(query: Query, plan: Plan, missed_arrivals: Mapping[int, int], 
                 if index in missed_arrivals:
                     leg.change.missed_arrival = local(missed_arrivals[index], query.destination.place.timezone)
             got_off = step.arrival
-        leg.via = following is not None and index + 1 in plan.via_after
+            leg.other_lines = sorted({line(each).name for each in step.lines} - {leg.line or ""}, key=natural)
+            leg.via_stops = [stop(run_stops(query.timetable, step.run).item(each)) for each in step.via_calls]
+        leg.via = bool(leg.via_stops) or (following is not None and index + 1 in plan.via_after)
         legs.append(leg)
     first = legs[0].origin if legs else query.origin.place
     last = legs[-1].destination if legs else query.destination.place
     departure, arrival = local(plan.departure, first.timezone), local(plan.arrival, last.timezone)
-    return Journey(departure, arrival, plan.arrival - plan.departure, plan.transfers, legs)
+    also = [
+        Also(
+            local(other.departure, first.timezone),
+            local(other.arrival, last.timezone),
+            [line(ride.line).name for ride in other.rides],
+        )
+        for other in plan.also
+    ]
+    return Journey(departure, arrival, plan.arrival - plan.departure, plan.transfers, legs, also=also)
 
 
 def walk_leg(query: Query, step: OnFoot, say: Say) -> Leg:

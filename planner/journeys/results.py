@@ -22,6 +22,7 @@ Scheduled = Annotated[datetime | None, about("The timetable's time, beside a liv
 Delay = Annotated[int | None, about("Seconds by which the live time is later than the timetable's.")]
 Arrangement = Annotated[Literal["phone_agency", "tell_driver"] | None, about("What the rider must do first.")]
 Notes = Annotated[list[str], about("Remarks on the data behind the answer.")]
+Label = Literal["best", "fastest", "fewest_transfers", "least_walking"]
 UsedLive = Annotated[bool, about("Live data was used.")]
 
 
@@ -116,7 +117,9 @@ class Leg(OnVehicle, kw_only=True):
     drop_off: Arrangement = None
     wheelchair: Literal["yes", "no", "unknown"] | None = None
     change: Annotated[Change | None, about("Into this ride.")] = None
-    via: Annotated[bool, about("It ends at a place that the journey was asked to go by.")] = False
+    via: Annotated[bool, about("It ends at or goes through a place that the journey was asked to go by.")] = False
+    via_stops: Annotated[list[Stop], about("Where it goes through such a place, with the rider on board.")] = []
+    other_lines: Annotated[list[str], about("In the best journeys: lines that would do as well for this ride.")] = []
     scheduled_departure: Scheduled = None
     scheduled_arrival: Scheduled = None
     delay: Delay = None
@@ -124,6 +127,18 @@ class Leg(OnVehicle, kw_only=True):
     stops: Annotated[list[Call], about("With details: the calls passed.")] | UnsetType = UNSET
     geometry: Annotated[list[list[float]], about("With details: longitudes and latitudes.")] | UnsetType = UNSET
     steps: Annotated[list[WalkStep], about("With details, on a walk: directions.")] | UnsetType = UNSET
+
+    @property
+    def ends_at_via(self) -> bool:
+        return self.via and not self.via_stops
+
+
+class Also(Declared):
+    """Another departure of a journey's way."""
+
+    departure: datetime
+    arrival: datetime
+    lines: list[str]
 
 
 class Journey(Declared):
@@ -134,6 +149,11 @@ class Journey(Declared):
     legs: list[Leg]
     fare: Annotated[Fare | None, about("With details or fares. Null where it is not known.")] | UnsetType = UNSET
     fare_note: Annotated[str | None, about("Beside fare: why it is null, if the feed has fares.")] | UnsetType = UNSET
+    labels: Annotated[list[Label], about("What sets it apart from the others of the first page.")] = []
+    remark: Annotated[str | None, about("What the fastest gains and risks beside the best.")] = None
+    also: Annotated[
+        list[Also], about("With prefer=best: the next departures, or with arrive_by the earlier ones.")
+    ] = []
 
 
 class Reason(Declared):

@@ -5,6 +5,7 @@ from datetime import datetime
 from planner.base.clock import local
 from planner.base.messages import Message, Say, message
 from planner.journeys.fares import add_fares
+from planner.journeys.labels import add_labels
 from planner.journeys.legs import build_journey
 from planner.journeys.results import Cursors, DirectWalk, Journey, Reason, Result, Search
 from planner.routing.missed import missed_arrivals
@@ -26,10 +27,13 @@ def route(query: Query, notes: list[str], say: Say, missed: bool = True) -> Resu
         for plan in page.plans
     ]
     add_fares(query, page.plans, journeys, say)
+    if journeys and not options.cursor:
+        add_labels(query, page.plans, journeys, say)
     time = local(query.instant, query.asked_end.place.timezone)
     walk = _direct_walk(query)
-    cause = None if journeys else find_cause(query, time, page)
-    advice = _advice(journeys[0], time, walk, query.direction.is_forward) if journeys and not options.cursor else []
+    cause = None if journeys else find_cause(query.with_usual_ends(), time, page)
+    unlisted = walk if all(plan.rides for plan in page.plans) else None
+    advice = _advice(journeys[0], time, unlisted, query.direction.is_forward) if journeys and not options.cursor else []
     return Result(
         origin=query.origin.place,
         destination=query.destination.place,

@@ -63,6 +63,16 @@ ENGLISH = {
     "fare_ride": "line {line} from {origin} to {destination}",
     "fare_needs_category": "The fare is not known: the feed does not say which is an adult's. Choose a rider category.",
     "fare_in_currencies": "The fare has no total: its tickets are in {currencies:and}.",
+    # The fastest journey beside the best
+    "gain": "{gain}.",
+    "gain_at_a_cost": "{gain}, but with {costs:and}.",
+    "arrives_sooner": "Arrives {seconds:duration} sooner",
+    "leaves_later": "Leaves {seconds:duration} later",
+    "more_transfers": "{count:count transfer} more",
+    "a_ride": "a vehicle to catch",
+    "more_walking": "{seconds:duration} more on foot",
+    "little_to_spare": "only {seconds:duration} to spare at a change",
+    "nothing_to_spare": "no time to spare at a change",
     # Directions
     "step_start": "start along {way}, {metres:distance}",
     "step_straight": "continue onto {way}, {metres:distance}",

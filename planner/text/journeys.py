@@ -8,8 +8,8 @@ from typing import Any
 from msgspec import UNSET
 
 from planner.base.printing import as_text
-from planner.base.terminal import day_text, distance_text, duration_text, plural, printable, table
-from planner.journeys.results import Board, Call, Departure, Journey, Leg, OnVehicle, Result, Trip, WalkResult
+from planner.base.terminal import day_text, distance_text, duration_text, first_few, plural, printable, table
+from planner.journeys.results import Also, Board, Call, Departure, Journey, Leg, OnVehicle, Result, Trip, WalkResult
 from planner.text.fares import fare_lines
 from planner.timetable.entities import Stop
 
@@ -51,17 +51,25 @@ def _fix(fix: dict[str, Any]) -> str:
 
 def journey_text(journey: Journey, asked: datetime, wheelchair: bool, stops: bool = False) -> str:
     times = " - ".join(f"{moment:%H:%M}{_other_day(moment, asked)}" for moment in (journey.departure, journey.arrival))
-    longest = max((_wait(before, leg) for before, leg in pairwise(journey.legs) if not before.via), default=0)
+    longest = max((_wait(before, leg) for before, leg in pairwise(journey.legs) if not before.ends_at_via), default=0)
     warning = f", with a long wait of {duration_text(longest)}" if longest >= LONG_WAIT else ""
-    lines = [
-        f"{times}   {_between(journey.departure, journey.arrival)}, {plural(journey.transfers, 'transfer')}{warning}"
-    ]
+    kind = plural(journey.transfers, "transfer") if any(leg.run for leg in journey.legs) else "on foot"
+    labels = ", ".join(label.replace("_", " ") for label in journey.labels)
+    lines = [f"{times}   {_between(journey.departure, journey.arrival)}, {kind}{warning}{labels and f'   [{labels}]'}"]
+    if journey.remark:
+        lines.append(f"  {journey.remark}")
     shown = asked
     for before, leg, after in zip([None, *journey.legs], journey.legs, [*journey.legs[1:], None], strict=False):
         wait = _wait(before, leg) if before else 0
         if pause := _pause(before, leg, journey) if before else "":
             lines.append(_INDENT + pause)
-        if not before or pause or wait >= 60 or (not before.run and not before.via) or before.destination != leg.origin:
+        if (
+            not before
+            or pause
+            or wait >= 60
+            or (not before.run and not before.ends_at_via)
+            or before.destination != leg.origin
+        ):
             lines.append(_stop_line(leg.departure, leg.origin, shown))
             shown = leg.departure
         lines += [_INDENT + line for line in _leg_lines(leg, wheelchair)]
@@ -70,9 +78,17 @@ def journey_text(journey: Journey, asked: datetime, wheelchair: bool, stops: boo
         if leg.run or leg.via or not after:
             lines.append(_stop_line(leg.arrival, leg.destination, shown))
             shown = leg.arrival
+    if journey.also:
+        lines.append(f"  Also at {' and '.join(_also(each, journey) for each in journey.also)}.")
     if not journey.legs:
         lines.append("  You are already there.")
     return "\n".join([*lines, *fare_lines(journey)])
+
+
+def _also(other: Also, journey: Journey) -> str:
+    is_same = other.lines == [leg.line for leg in journey.legs if leg.run]
+    lines = "" if is_same else f" ({', '.join(other.lines)})"
+    return f"{other.departure:%H:%M}{_other_day(other.departure, journey.departure)}{lines}"
 
 
 @as_text.register
@@ -145,7 +161,9 @@ def _wait(before: Leg, leg: Leg) -> float:
 def _pause(before: Leg, leg: Leg, journey: Journey) -> str:
     wait, change, parts = _wait(before, leg), leg.change, []
     if wait >= 60:
-        parts.append(f"{'stay' if before.via else 'LONG wait' if wait >= LONG_WAIT else 'wait'} {duration_text(wait)}")
+        parts.append(
+            f"{'stay' if before.ends_at_via else 'LONG wait' if wait >= LONG_WAIT else 'wait'} {duration_text(wait)}"
+        )
     if change and change.timed:
         parts.append("the next vehicle waits for this one")
     elif change:
@@ -199,7 +217,9 @@ def _leg_lines(leg: Leg, wheelchair: bool) -> Iterator[str]:
         return
     lead = "stay on board: it goes on as " if leg.stay_seated else ""
     length = f"{plural(leg.stop_count or 0, 'stop')}, {duration_text(leg.duration)}"
-    yield f"{lead}{_vehicle(leg)} towards {leg.direction}, {length}"
+    others = f" (or {', '.join(first_few(leg.other_lines, 6))})" if leg.other_lines else ""
+    yield f"{lead}{_vehicle(leg)} towards {leg.direction}{others}, {length}"
+    yield from (f"stay on board through {stop.name}" for stop in leg.via_stops)
     if leg.scheduled_departure:
         yield f"live: {_lateness(leg.departure, leg.scheduled_departure)}"
     elif leg.scheduled_arrival:

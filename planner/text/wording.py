@@ -18,6 +18,8 @@ class _Words(Formatter):
     def format_field(self, value: Any, format_spec: str) -> str:
         if format_spec in _QUANTITIES:
             return _QUANTITIES[format_spec](value)
+        if format_spec in ("and", "or") and len(value) > 2:
+            value = [", ".join(map(str, value[:-1])), value[-1]]
         if format_spec in _SEPARATORS:
             return _SEPARATORS[format_spec].join(map(str, value))
         if format_spec == "lines":
