@@ -20,7 +20,7 @@ def test_a_journey_reads_like_a_timetable():
     assert done.stdout.splitlines()[:-2] == [
         "Stop A to Stop C, leaving 22:00 on Wed 4 Mar 2026",
         "",
-        "23:00 - 06:00 (Thu 5 Mar)   7 h 00 min, 1 transfer, with a long wait of 6 h 00 min",
+        "23:00 - 06:00 (Thu 5 Mar)   7 h 00 min, 1 transfer, with a long wait of 6 h 00 min   [best]",
         "  23:00  Stop A",
         "           bus R1 towards Stop B, 1 stop, 30 min",
         "  23:30  Stop B",

@@ -19,9 +19,11 @@ def city(tmp_path):
 
 def test_a_slower_direct_ride_is_printed_beside_the_fastest(tmp_path):
     write_feed(tmp_path, *TWO_RIDES, "3: A 7:55, C 8:32")
-    lines = planner("route", "A", "C", "--feed", tmp_path, "--depart", MORNING).stdout.splitlines()
+    lines = planner(
+        "route", "A", "C", "--feed", tmp_path, "--depart", MORNING, "--prefer", "fastest"
+    ).stdout.splitlines()
     assert [line for line in lines if "transfer" in line] == [
-        "08:00 - 08:30   30 min, 1 transfer",
+        "08:00 - 08:30   30 min, 1 transfer   [fastest]",
         "07:55 - 08:32   37 min, 0 transfers",
         "08:00 (Thu 5 Mar) - 08:30 (Thu 5 Mar)   30 min, 1 transfer",
     ]

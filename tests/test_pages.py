@@ -94,7 +94,10 @@ def with_vias(queries, places):
 
 
 def single_stops(reference):
-    return [stop for stop, row in reference.timetable.stops.rows.items() if row.get("location_type") != "1"]
+    """Those that share no position, since a vehicle that calls at one such stop is at the other too."""
+    stops = reference.timetable.stops
+    singles = [stop for stop, row in stops.rows.items() if row.get("location_type") != "1"]
+    return [a for a in singles if all(stops.distance(a, b) for b in singles if b != a and stops.distance(b, b) == 0)]
 
 
 def test_no_via_journey_with_as_few_transfers_is_shorter(world):
