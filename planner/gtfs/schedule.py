@@ -35,7 +35,7 @@ class Schedule:
     agencies: pd.DataFrame  # id, name, url, phone, timezone
     lines: pd.DataFrame  # id, agency, short_name, long_name, route_type, mode, colour, text_colour, network
     stops: pd.DataFrame  # id, name, code, platform, zone, lat, lon, kind, timezone, wheelchair, parent
-    translations: pd.DataFrame  # stop, name
+    translations: pd.DataFrame  # stop, name, language
     trips: pd.DataFrame  # id, line, service, shape, headsign, short_name, direction, block, wheelchair, calls
     calls: pd.DataFrame  # stop, arrival, departure, sequence, pickup, drop_off, headsign; in the order of trips
     services: pd.DataFrame  # id

@@ -68,9 +68,10 @@ def _positions(table: Table) -> tuple[np.ndarray, np.ndarray]:
 
 
 def read_translations(tables: Tables, stops: pd.DataFrame) -> pd.DataFrame:
-    """The other names of stops: `stop` and `name`."""
-    table = tables.read_if_sound("translations", "translation", "table_name field_name record_id field_value trans_id")
-    # The older form of the file has only trans_id: the text that is translated, wherever it stands.
+    """The other names of stops: `stop`, `name` and `language`."""
+    optional = "table_name field_name record_id field_value language trans_id lang"
+    table = tables.read_if_sound("translations", "translation", optional)
+    # The older form of the file has lang, and trans_id: the text that is translated, wherever it stands.
     names = (table.text("table_name") == "stops") & (table.text("field_name") == "stop_name")
     table = table.only((names | table.given("trans_id")) & table.given("translation"))
     rows = pd.DataFrame(
@@ -78,11 +79,13 @@ def read_translations(tables: Tables, stops: pd.DataFrame) -> pd.DataFrame:
             "id": table.text("record_id"),
             "name": table.text("field_value") + table.text("trans_id"),
             "translation": table.text("translation"),
+            "language": np.where(table.given("language"), table.text("language"), table.text("lang")),
         },
         dtype="str",
     )
     stops = stops.assign(stop=np.arange(len(stops)))
     found = pd.concat(
-        rows.loc[rows[key] != "", [key, "translation"]].merge(stops[[key, "stop"]]) for key in ("id", "name")
+        rows.loc[rows[key] != "", [key, "translation", "language"]].merge(stops[[key, "stop"]])
+        for key in ("id", "name")
     )
-    return found[["stop", "translation"]].drop_duplicates().rename(columns={"translation": "name"})
+    return found[["stop", "translation", "language"]].drop_duplicates().rename(columns={"translation": "name"})

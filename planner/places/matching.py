@@ -1,75 +1,169 @@
-"""Finding names by a part of them, or in spite of a typing error."""
+"""How well typed words fit the names of an index."""
 
-import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
-from functools import reduce
+from collections.abc import Iterator, Set
+from typing import NamedTuple
 
 import numpy as np
-from rapidfuzz import fuzz, process
-from rapidfuzz.distance import OSA
 
-from planner.base.arrays import offsets
+from planner.base.arrays import layout, ranges, records
+from planner.places.readings import ABBREVIATED, BEGUN, MISTYPED, RESPELT, has_word, word_costs
+from planner.spelling.index import NameIndex
+from planner.spelling.languages import languages
+from planner.spelling.words import FILLER, MINOR, MOST_WORDS, NO_WORD, OWN, STATION, STREET, Word, roles
 
-_SEPARATORS = re.compile(r"[\s!-&(-/:-@\[-`{-~\u2010-\u2015\u2026\u3001\u3002\u30fb]+")
-_MOST_WORDS = 12
+FIT = layout(
+    owner="i4",
+    misfit="f4",  # 0 for the very name
+    is_literal="?",  # each typed word is there, in full or in a short form
+    is_part="?",  # the name has a word of its own beside those typed
+    is_guess="?",  # good enough to suggest, but never to take
+)
+
+# Costs, in the unit of `ranking.py`.
+_NOT_WHOLE = 3.0  # once, for a name with more to it than was typed
+_LEFT_OUT = {FILLER: 0.2, STATION: 0.4, MINOR: 0.7, STREET: 1.5, OWN: 1.0}  # each word beside those typed
+_FIRST_OWN_LEFT_OUT = 2.0
+_OTHER_PART, _IN_OTHER_PART = 0.4, 0.1  # a part of the name of which nothing was typed, and each of its words
+_ADDED = {FILLER: 0.4, STATION: 1.2, MINOR: 2.5, STREET: 3.5}  # a typed word that the name lacks
+_SKIPPING, _BACKWARDS, _CROSSING = 0.1, 1.5, 0.3  # a word that does not follow the last; one in another part
 
 
-def words(name: str) -> list[str]:
-    return _SEPARATORS.sub(" ", name.replace("'", "")).split()
+class _Rows(NamedTuple):
+    """Some of an index's names."""
+
+    word: np.ndarray
+    part: np.ndarray
+    role: np.ndarray
 
 
-def _typos_allowed(text: str) -> int:
-    return (len(text) >= 4) + (len(text) >= 9)
+class Matcher:
+    """For one question. It may be asked in several forms, which share their words."""
 
+    def __init__(self, index: NameIndex, mending: bool, operators: Set[str] = frozenset()) -> None:
+        """People add the `operators`' names as they add "station"."""
+        self._index, self._mending, self._operators = index, mending, operators
+        self._costs: dict[tuple[str, bool], np.ndarray] = {}
 
-class NameIndex:
-    """Over folded names. A search gives their indices."""
+    def fits(self, typed: list[Word]) -> np.ndarray:
+        """FIT records, of which a place may have several."""
+        if not typed or not len(self._index.vocabulary):
+            return np.empty(0, FIT)
+        found = [self._fits(typed, 0)]
+        found += [self._fits(other[:MOST_WORDS], cost) for other, cost in self._rewordings(typed)]
+        return np.concatenate(found, dtype=FIT)
 
-    def __init__(self, names: list[str]) -> None:
-        split = [words(name) for name in names]
-        self._names, self._joined = names, ["".join(each) for each in split]
-        pairs = sorted({(word, index) for index, each in enumerate(split) for word in each})
-        self._words, self._owners = [word for word, _ in pairs], np.array([index for _, index in pairs], int)
-        self._vocabulary = list(dict.fromkeys(self._words))
-        self._text = "".join(f"\n{name}" for name in self._joined) + "\n"
-        self._starts = offsets([len(name) + 1 for name in self._joined])
+    def _rewordings(self, typed: list[Word]) -> Iterator[tuple[list[Word], float]]:
+        """With one change that a single word's readings do not cover, where the index has the new words."""
+        known, texts = languages(), [word.text for word in typed]
 
-    def matches(self, text: str) -> Iterator[np.ndarray]:
-        """Groups of equally good matches, the best first. A name may come again in a later group."""
-        asked = words(text)[:_MOST_WORDS]
-        if not asked:
-            return
-        joined = "".join(asked)
-        yield self._containing(f"\n{joined}\n")
-        yield reduce(np.intersect1d, (self._with_word(word, word) for word in asked))
-        begun = [self._with_word(word, word + "\U0010ffff") for word in asked]
-        close = self._close(joined, self._joined)
-        one_off, two_off = (np.array([index for _, typos, index in close if typos == most], int) for most in (1, 2))
-        yield np.union1d(reduce(np.intersect1d, begun), one_off)  # "kampi" may be Kampintori, or Kamppi
-        if len(joined) >= 4 or not joined.isascii():  # compounds, and scripts without spaces
-            yield self._containing(joined)
-        yield two_off
-        mended = (
-            [starting, *(self._with_word(other, other) for other, *_ in self._close(word, self._vocabulary))]
-            for word, starting in zip(asked, begun, strict=True)
-        )
-        yield reduce(np.intersect1d, (np.concatenate(each) for each in mended))
+        def reworded(start: int, end: int, phrases: list[tuple[str, ...]]) -> Iterator[list[Word]]:
+            for phrase in phrases:
+                if all(has_word(self._index, text) for text in phrase):
+                    yield [*typed[:start], *(Word(text, typed[start].part) for text in phrase), *typed[end:]]
 
-    def similar(self, text: str, count: int) -> list[int]:
-        """Too far off to be matches, but worth suggesting."""
-        return [
-            index for *_, index in process.extract(text, self._names, scorer=fuzz.ratio, limit=count, score_cutoff=60)
+        for at, text in enumerate(texts):
+            for end in range(at + 1, min(at + 3, len(texts)) + 1):
+                phrases = [each for each in known.readings.get(tuple(texts[at:end]), []) if len(each) + end - at > 2]
+                yield from ((other, ABBREVIATED) for other in reworded(at, end, phrases))
+            following = texts[at + 1] if at + 1 < len(texts) else ""
+            if following.isalpha() and text.isalpha():
+                yield from ((other, RESPELT) for other in reworded(at, at + 2, [(text + following,)]))
+            if following in known.stations:
+                stems = [(text.removesuffix(old) + new,) for old, new in known.genitives if text.endswith(old)]
+                yield from ((other, RESPELT) for other in reworded(at, at + 1, stems))
+            if text.isalpha() and len(text) < 40 and not np.any(self._word_costs(typed[at]) < BEGUN):
+                halves = [(text[:cut], text[cut:]) for cut in range(1, len(text) - 1) if cut > 1 or text[0] in "ld"]
+                yield from ((other, RESPELT) for other in reworded(at, at + 1, list(halves)))
+
+    def _word_costs(self, word: Word) -> np.ndarray:
+        key = word.text, word.is_cut
+        if key not in self._costs:
+            self._costs[key] = word_costs(self._index, word, self._mending)
+        return self._costs[key]
+
+    def _fits(self, typed: list[Word], cost: float) -> np.ndarray:
+        index = self._index
+        typed_roles = [
+            STATION if word.text in self._operators else role for word, role in zip(typed, roles(typed), strict=True)
         ]
+        if OWN not in typed_roles:  # as in Avenue U, or The Station
+            typed_roles = [FILLER if role == FILLER and len(typed) > 1 else OWN for role in typed_roles]
+        if typed_roles[-1] == MINOR or OWN not in typed_roles:  # as in Market B
+            typed_roles[-1] = OWN
+        names = self._names_with([word for word, role in zip(typed, typed_roles, strict=True) if role == OWN])
+        if not len(names):
+            return np.empty(0, FIT)
+        width = np.count_nonzero(index.role[names].any(axis=0))
+        rows = _Rows(index.word[names, :width], index.part[names, :width], index.role[names, :width])
 
-    def _with_word(self, first: str, last: str) -> np.ndarray:
-        return self._owners[bisect_left(self._words, first) : bisect_right(self._words, last)]
+        used, costs, disorder = self._align(typed, typed_roles, rows)
+        return _judged(index.owner[names], rows, used, costs, typed_roles, cost + disorder)
 
-    def _containing(self, part: str) -> np.ndarray:
-        pattern = re.escape(part[:-1]) + "(?=\n)" if part.endswith("\n") else re.escape(part)
-        return self._starts.searchsorted([match.start() for match in re.finditer(pattern, self._text)], "right") - 1
+    def _names_with(self, needed: list[Word]) -> np.ndarray:
+        index, found = self._index, None
+        first, items = index.names_with.first, index.names_with.items
+        for word in needed:
+            readings = np.flatnonzero(self._word_costs(word) < np.inf)
+            has_it = np.zeros(len(index.owner), bool)
+            has_it[items[ranges(first[readings], first[readings + 1] - first[readings])]] = True
+            found = np.flatnonzero(has_it) if found is None else found[has_it[found]]
+            if not len(found):
+                break
+        return np.empty(0, int) if found is None else found
 
-    def _close(self, text: str, choices: list[str]) -> list[tuple[str, int, int]]:
-        """A wrong digit is no typing error, but another street."""
-        found = process.extract(text, choices, scorer=OSA.distance, score_cutoff=_typos_allowed(text), limit=None)
-        return [each for each in found if re.findall(r"\d", each[0]) == re.findall(r"\d", text)]
+    def _align(
+        self, typed: list[Word], typed_roles: list[int], rows: _Rows
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Gives each typed word in turn the best word left of each name.
+
+        Returns which words are used; per name and typed word, the cost, which is infinite if it found none; and per
+        name, the cost of the order.
+        """
+        count, width = rows.word.shape
+        every, columns = np.arange(count), np.arange(width)
+        used, costs = np.zeros((count, width), bool), np.empty((count, len(typed)), np.float32)
+        disorder, last = np.zeros(count, np.float32), np.full(count, -1)
+        for at, (word, role) in enumerate(zip(typed, typed_roles, strict=True)):
+            cost = self._word_costs(word)[rows.word]
+            cost[used if role == OWN or at == len(typed) - 1 else used | (cost >= BEGUN)] = np.inf
+            order = np.zeros((count, width), np.float32)
+            if at:
+                same_part = rows.part == rows.part[every, last, None]
+                order[columns > last[:, None] + 1] = _SKIPPING
+                order[columns < last[:, None]] = _CROSSING
+                order[(columns < last[:, None]) & same_part] = _BACKWARDS
+                if word.part == typed[at - 1].part:  # the Av of 5 Av is not that of 5 St/8 Av
+                    order[~same_part & (columns != last[:, None] + 1)] += _BACKWARDS if role == STREET else _CROSSING
+                order[last < 0] = 0
+            best = (cost + order).argmin(axis=1)
+            costs[:, at] = cost[every, best]
+            found = np.flatnonzero(costs[:, at] < np.inf)
+            used[found, best[found]], last[found] = True, best[found]
+            disorder[found] += order[found, best[found]]
+        return used, costs, disorder
+
+
+def _judged(
+    owners: np.ndarray, rows: _Rows, used: np.ndarray, costs: np.ndarray, typed_roles: list[int], base: np.ndarray
+) -> np.ndarray:
+    """Adds up what each name has too much, and too little."""
+    is_added = np.isinf(costs)
+    worst = np.where(is_added, 0, costs).max(axis=1)
+    misfit = base + np.where(is_added, [_ADDED.get(role, np.inf) for role in typed_roles], costs).sum(axis=1)
+
+    part_bits = np.left_shift(1, rows.part, dtype=np.int64)
+    typed_parts = np.bitwise_or.reduce(part_bits * used, axis=1, keepdims=True)
+    left = ~used & (rows.role != NO_WORD)
+    beside = left & (part_bits & typed_parts > 0)
+    beside_roles = rows.role * beside
+    elsewhere = (left & ~beside).sum(axis=1)
+    is_part, lacks_street = (beside_roles == OWN).any(axis=1), (beside_roles == STREET).any(axis=1)
+    misfit += np.array([_LEFT_OUT.get(role, 0) for role in range(OWN + 1)])[beside_roles].sum(axis=1)
+    misfit += _FIRST_OWN_LEFT_OUT * is_part + _OTHER_PART * (elsewhere > 0) + _IN_OTHER_PART * elsewhere
+    misfit += _NOT_WHOLE * (is_part | lacks_street | (elsewhere > 0) | (worst >= BEGUN))
+
+    # King Street is not King Road, nor is it King George School.
+    adds_street = is_added[:, np.array(typed_roles) == STREET].any(axis=1)
+    is_guess = (adds_street & (is_part | lacks_street)) | (is_part & (worst >= MISTYPED) & (used.sum(axis=1) == 1))
+    found = records(FIT, owner=owners, misfit=misfit, is_literal=worst < BEGUN, is_part=is_part, is_guess=is_guess)
+    return found[misfit < np.inf]

@@ -28,6 +28,8 @@ from planner.kernels.street_graph import (
 )
 from planner.sources.map_files import MapFile
 from planner.streets import osm
+from planner.streets.build_places import build_map_places
+from planner.streets.features import read_features
 from planner.streets.tables import Streets
 
 SCRAP_METRES = 1000  # a group of ways that is shorter, and joins nothing else, is passed over
@@ -49,12 +51,15 @@ class _Chains(NamedTuple):
 
 def build_streets(maps: Sequence[MapFile], area: np.ndarray) -> Streets:
     with progress("Reading the street map", len(maps) + 1) as advance:
-        parts = []
+        parts, features = [], []
         for each in maps:
-            parts.append(osm.read_ways(each.path, each.label, area))
+            extract = osm.Extract(each.path, each.label)
+            parts.append(osm.read_ways(extract, area))
+            features.append(read_features(extract, area))
+            del extract
             advance(1)
-        ways = _each_once(osm.joined(parts))
-        del parts
+        ways, places = _each_once(osm.joined(parts)), build_map_places(features)
+        del parts, features
         nodes, table = ways.nodes, ways.table
         way = np.repeat(np.arange(len(table), dtype=np.int32), table["nodes"])
         lengths, is_segment = _segments(nodes, way)
@@ -85,7 +90,7 @@ def build_streets(maps: Sequence[MapFile], area: np.ndarray) -> Streets:
         is_broken = ~is_segment & (way[:-1] == way[1:])
         about = {"ways": len(table), "broken_ways": len(np.unique(way[:-1][is_broken]))}
         graph = _graph(edges, nodes[junction_nodes])
-        return Streets(about, area, graph, _grid(edges, points), points, Texts.of(map(osm.unescaped, names)))
+        return Streets(about, area, graph, _grid(edges, points), points, Texts.of(map(osm.unescaped, names)), places)
 
 
 def _each_once(ways: osm.Ways) -> osm.Ways:

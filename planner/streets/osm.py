@@ -1,4 +1,4 @@
-"""The walkable ways of an OpenStreetMap file.
+"""An OpenStreetMap file, and its walkable ways.
 
 A call into Python for each node of a country would take too long. So osmium filters the ways, adds their nodes'
 positions and writes them as lines of its OPL format, all in C++, and pyarrow reads those lines block by block.
@@ -6,7 +6,9 @@ positions and writes them as lines of its OPL format, all in C++, and pyarrow re
 
 import re
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,6 +29,11 @@ from planner.streets.area import squares_of
 NODE = layout(id="i8", lat="i4", lon="i4", missing="?")
 _BLOCK_BYTES = 16 << 20
 _FORMATS = {b"\x1f\x8b": "osm.gz", b"BZh": "osm.bz2", b"\x00": "pbf"}  # by how a file starts. Any other is XML
+_COLUMNS = {
+    osmium.osm.NODE: ["id", "tags", "lon", "lat"],  # nID Tkey=value,... xLON yLAT
+    osmium.osm.WAY: ["id", "tags", "nodes"],  # wID Tkey=value,... NnIDxLONyLAT,...
+    osmium.osm.RELATION: ["id", "tags", "members"],  # rID Tkey=value,... MwID@role,...
+}
 
 
 class Ways(NamedTuple):
@@ -34,22 +41,86 @@ class Ways(NamedTuple):
     nodes: np.ndarray  # NODE, way after way
 
 
-def read_ways(path: Path, label: str, area: np.ndarray) -> Ways:
+class Extract:
+    """A map that is being read. It holds the positions of all its nodes."""
+
+    def __init__(self, path: Path, label: str) -> None:
+        self.label = label
+        with self._clear_errors():
+            with path.open("rb") as file:
+                start = file.read(3)
+            if not start:
+                raise MapError(f"{label} is empty.")
+            kind = next((kind for mark, kind in _FORMATS.items() if start.startswith(mark)), "osm")
+            self._source = osmium.io.File(path, kind)
+            self._positions = osmium.NodeLocationsForWays(osmium.index.create_map("flex_mem"))
+            self._positions.ignore_errors()  # a missing node is counted later
+            # A pass of its own, since some files list the ways before their nodes.
+            with osmium.io.Reader(self._source, osmium.osm.NODE) as nodes:
+                osmium.apply(nodes, self._positions)
+
+    def blocks(self, entity: Any, *filters: Any) -> Iterator[pa.RecordBatch]:
+        """The nodes, ways or relations that pass osmium's filters. Text in the columns has no space or comma."""
+        with tempfile.TemporaryDirectory(prefix="planner-") as folder:
+            listing = Path(folder) / "listing.opl"
+            output = osmium.io.File(listing, "opl,locations_on_ways=true,add_metadata=false")
+            positions = [self._positions] if entity == osmium.osm.WAY else []
+            with (
+                self._clear_errors(),
+                osmium.io.Reader(self._source, entity) as found,
+                osmium.SimpleWriter(output) as writer,
+            ):
+                osmium.apply(found, *filters, *positions, writer)
+            if listing.stat().st_size:
+                yield from pyarrow.csv.open_csv(
+                    listing,
+                    pyarrow.csv.ReadOptions(column_names=_COLUMNS[entity], block_size=_BLOCK_BYTES, use_threads=False),
+                    pyarrow.csv.ParseOptions(delimiter=" ", quote_char=False),
+                )
+
+    def nodes(self, lines: pa.Array) -> np.ndarray:
+        """NODE, from the `nodes` column of a block of ways."""
+        nodes = _nodes(lines)
+        for index in np.flatnonzero(nodes["id"] < 0).tolist():
+            if position := self._drawn.get(node_id := nodes["id"].item(index)):
+                nodes[index] = (node_id, *position, False)
+        return nodes
+
+    @cached_property
+    def _drawn(self) -> dict[int, tuple[int, int]]:
+        """An editor gives negative ids to the nodes that its user draws, and osmium's index has no place for those."""
+        every = osmium.FileProcessor(self._source, osmium.osm.NODE)
+        return {node.id: (node.location.y, node.location.x) for node in every if node.id < 0 and node.location.valid()}
+
+    @contextmanager
+    def _clear_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise MapError(f"Cannot read {self.label}: {error.strerror or error}.") from None
+        except (RuntimeError, ValueError, IndexError, osmium.InvalidLocationError) as error:
+            cause = f"cannot be read as an OpenStreetMap file, and may be cut short ({error})"
+            raise MapError(f"{self.label} {cause}.") from None
+
+
+def read_ways(extract: Extract, area: np.ndarray) -> Ways:
     """Those with a node in the area."""
-    with tempfile.TemporaryDirectory(prefix="planner-") as folder:
-        listing = Path(folder) / "ways.opl"
-        source = _write_listing(path, label, listing)
-        blocks, walkable, count = [], 0, 0
-        for block in _blocks(listing):
-            ways = _walkable(block)
-            _place_new_nodes(ways.nodes, source)
-            walkable += len(ways.table)
-            blocks.append(_within(ways, area))
-            count += len(blocks[-1].nodes)
-            limits.check(count, limits.STREET_NODES, f"Nodes of the ways of {label} near the stops")
+    blocks, walkable, count = [], 0, 0
+    for block in extract.blocks(osmium.osm.WAY, osmium.filter.KeyFilter(*rules.WAY_KEYS)):
+        ways = _walkable(extract, block)
+        walkable += len(ways.table)
+        blocks.append(_within(ways, area))
+        count += len(blocks[-1].nodes)
+        limits.check(count, limits.STREET_NODES, f"Nodes of the ways of {extract.label} near the stops")
     if not walkable:
-        raise MapError(f"{label} has no way that can be walked. Give an OpenStreetMap extract with its streets.")
+        raise MapError(
+            f"{extract.label} has no way that can be walked. Give an OpenStreetMap extract with its streets."
+        )
     return joined(blocks)
+
+
+def ids(block: pa.RecordBatch) -> np.ndarray:
+    return pc.utf8_slice_codeunits(block["id"], 1).cast(pa.int64()).to_numpy()
 
 
 def joined(parts: list[Ways]) -> Ways:
@@ -67,64 +138,20 @@ def per_way(ways: Ways, marks: np.ndarray) -> np.ndarray:
     return np.bincount(way[marks], minlength=len(ways.table))
 
 
-def _write_listing(path: Path, label: str, listing: Path) -> osmium.io.File:
-    try:
-        with path.open("rb") as file:
-            start = file.read(3)
-        if not start:
-            raise MapError(f"{label} is empty.")
-        source = osmium.io.File(path, next((kind for mark, kind in _FORMATS.items() if start.startswith(mark)), "osm"))
-        positions = osmium.NodeLocationsForWays(osmium.index.create_map("flex_mem"))
-        positions.ignore_errors()  # a missing node is counted later
-        # Two passes, since some files list the ways before their nodes.
-        with osmium.io.Reader(source, osmium.osm.NODE) as nodes:
-            osmium.apply(nodes, positions)
-        output = osmium.io.File(listing, "opl,locations_on_ways=true,add_metadata=false")
-        with osmium.io.Reader(source, osmium.osm.WAY) as ways, osmium.SimpleWriter(output) as writer:
-            osmium.apply(ways, osmium.filter.KeyFilter(*rules.WAY_KEYS), positions, writer)
-    except OSError as error:
-        raise MapError(f"Cannot read {label}: {error.strerror or error}.") from None
-    except (RuntimeError, ValueError, IndexError, osmium.InvalidLocationError) as error:
-        raise MapError(f"{label} cannot be read as an OpenStreetMap file, and may be cut short ({error}).") from None
-    return source
-
-
-def _place_new_nodes(nodes: np.ndarray, source: osmium.io.File) -> None:
-    """An editor gives negative ids to the nodes that its user draws, and osmium's index has no place for those."""
-    new = np.flatnonzero(nodes["id"] < 0)
-    if not len(new):
-        return
-    every: Iterable[Any] = osmium.FileProcessor(source, osmium.osm.NODE)
-    drawn = {node.id: (node.location.y, node.location.x) for node in every if node.id < 0 and node.location.valid()}
-    for index, node_id in zip(new.tolist(), nodes["id"][new].tolist(), strict=True):
-        if node_id in drawn:
-            nodes[index] = (node_id, *drawn[node_id], False)
-
-
-def _blocks(listing: Path) -> Iterator[pa.RecordBatch]:
-    """A line is `wID Tkey=value,... NnIDxLONyLAT,...`, and text in it has no space or comma."""
-    if listing.stat().st_size:
-        yield from pyarrow.csv.open_csv(
-            listing,
-            pyarrow.csv.ReadOptions(column_names=["id", "tags", "nodes"], block_size=_BLOCK_BYTES, use_threads=False),
-            pyarrow.csv.ParseOptions(delimiter=" ", quote_char=False),
-        )
-
-
-def _walkable(block: pa.RecordBatch) -> Ways:
+def _walkable(extract: Extract, block: pa.RecordBatch) -> Ways:
     tags = _tags(block["tags"])
     kept = rules.is_walkable(tags) & (pc.binary_length(block["nodes"]).to_numpy() > 1)
     block, tags = block.filter(kept), tags[kept]
     table = pd.DataFrame(
         {
-            "id": pc.utf8_slice_codeunits(block["id"], 1).cast(pa.int64()).to_numpy(),
+            "id": ids(block),
             "nodes": pc.count_substring(block["nodes"], ",").to_numpy() + 1,
             "name": tags["name"].where(tags["name"] != "", tags["ref"]).array,
             "kind": rules.kinds(tags),
             "step_free": rules.is_step_free(tags),
         }
     )
-    return Ways(table, _nodes(block["nodes"]))
+    return Ways(table, extract.nodes(block["nodes"]))
 
 
 def _tags(lines: pa.Array) -> pd.DataFrame:

@@ -6,6 +6,7 @@ import numpy as np
 
 from planner.base.columns import Texts
 from planner.kernels.street_graph import ARC, EDGE, POINT, SEGMENT, Graph, Grid
+from planner.streets.place_tables import NO_MAP_PLACES, MapPlaces
 
 KINDS = ("street", "path", "crossing", "steps", "platform", "lift")  # an edge's `kind` is an index into these
 
@@ -17,6 +18,7 @@ class Streets(NamedTuple):
     grid: Grid
     points: np.ndarray
     names: Texts
+    places: MapPlaces
 
     @property
     def exist(self) -> bool:
@@ -30,4 +32,5 @@ NO_STREETS = Streets(
     grid=Grid(np.empty(0, np.int64), np.zeros(1, np.int32), np.empty(0, SEGMENT)),
     points=np.empty(0, POINT),
     names=Texts.of([]),
+    places=NO_MAP_PLACES,
 )

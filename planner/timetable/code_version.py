@@ -12,7 +12,7 @@ _IMPORT = re.compile(rb"^\s*from (planner[\w.]*) import (\([^)]*\)|.*)", re.MULT
 
 @cache
 def code_version(*modules: str) -> str:
-    """Changes with these modules, and with any of ours that they import."""
+    """Changes with these modules, with any of ours that they import, and with the data file of each one's name."""
     return xxhash.xxh3_64_hexdigest(b"".join(path.read_bytes() for path in source_files(*modules)))
 
 
@@ -25,6 +25,8 @@ def source_files(*modules: str) -> list[Path]:
         if path in found or not path.exists():  # the name was a function's or a class's
             continue
         found.add(path)
+        if (data := path.with_suffix(".toml")).exists():
+            found.add(data)
         for module, names in _IMPORT.findall(path.read_bytes()):
             waiting.append(module.decode())
             if module.count(b".") < 2:  # a folder, whose modules may be imported by name

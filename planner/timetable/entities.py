@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass
 from datetime import date
-from typing import Annotated
+from typing import Annotated, Literal
 
 from planner.base.printing import Frozen, about
 
+PlaceKind = Literal["stop", "point", "address", "street", "landmark", "area"]
+
 
 class Stop(Frozen, frozen=True):
-    """A stop or station; or with no `stop_id`, a point."""
+    """A stop or station; or with no `stop_id`, a point or a place on the map."""
 
     stop_id: str | None
     name: str
@@ -18,6 +20,7 @@ class Stop(Frozen, frozen=True):
     code: Annotated[str | None, about("The short code that riders see.")] = None
     platform: str | None = None
     station: Annotated[str | None, about("The id of the station that it belongs to.")] = None
+    kind: PlaceKind = "stop"
 
 
 @dataclass(frozen=True, slots=True)

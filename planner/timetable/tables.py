@@ -7,6 +7,7 @@ import numpy as np
 from planner.base.arrays import Flag, Int32, Int64, layout, layout_of, records
 from planner.base.columns import Lists, Texts
 from planner.kernels.network import CHANGE, USUAL, Bounds, Changes, Changing, Hops, Network
+from planner.spelling.index import NO_NAMES, NameIndex
 from planner.streets.tables import Streets
 from planner.timetable.calendar import Calendar
 from planner.timetable.direction import Direction
@@ -124,12 +125,29 @@ class Walks(NamedTuple):
 
 
 class Places(NamedTuple):
-    """Stops of one name that lie together."""
+    """Stops of one name that lie together; and after those the *hubs*, whose stops' names differ in a platform's mark."""
 
-    stop: np.ndarray  # the one that gives the place its name and id
+    stop: np.ndarray  # the one that gives the place its id and position
+    name: Texts
+    is_hub: np.ndarray
     platforms: Lists
-    key: Texts  # a name, folded
-    key_place: np.ndarray
+    within: np.ndarray  # the hub or station that has all its platforms, or NONE
+    importance: np.ndarray  # how many times its service is double the usual stop's
+    of_stop: np.ndarray  # per stop: the place of its name, or NONE
+    names: NameIndex  # first each place's own, in order; then translations
+    folded: Texts  # per name
+
+
+class OwnPlaces(NamedTuple):
+    """Those that a host has named."""
+
+    names: NameIndex  # one for each, in order
+    stop_id: Texts  # "" for one that is only a position
+    lat: np.ndarray
+    lon: np.ndarray
+
+
+NO_OWN_PLACES = OwnPlaces(NO_NAMES, Texts.of([]), np.empty(0), np.empty(0))
 
 
 class Agencies(NamedTuple):
@@ -196,6 +214,7 @@ class Timetable(NamedTuple):
     lines: Lines
     stops: Stops
     places: Places
+    own_places: OwnPlaces
     trips: Trips
     stop_patterns: StopPatterns
     calendar: Calendar

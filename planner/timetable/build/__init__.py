@@ -19,12 +19,22 @@ from planner.timetable.build.bounds import ride_hops
 from planner.timetable.build.calendar import Services
 from planner.timetable.build.links import build_links
 from planner.timetable.build.pathways import cut_off_platforms, station_walks
-from planner.timetable.build.places import build_places, stop_platforms
+from planner.timetable.build.places import build_places, stop_platforms, stop_service
 from planner.timetable.build.runs import build_runs
 from planner.timetable.build.stop_patterns import build_stop_patterns, measure_stop_patterns
 from planner.timetable.build.walks import build_walks
 from planner.timetable.networks import Times, build_patterns, networks
-from planner.timetable.tables import NOT_LIVE, RUN, Agencies, Lines, StopPatterns, Stops, Timetable, Trips
+from planner.timetable.tables import (
+    NO_OWN_PLACES,
+    NOT_LIVE,
+    RUN,
+    Agencies,
+    Lines,
+    StopPatterns,
+    Stops,
+    Timetable,
+    Trips,
+)
 
 
 def build_timetable(schedule: Schedule) -> Timetable:
@@ -71,7 +81,8 @@ def build_timetable(schedule: Schedule) -> Timetable:
             agencies=_columns(Agencies, schedule.agencies),
             lines=_columns(Lines, schedule.lines),
             stops=stops,
-            places=build_places(schedule, platforms),
+            places=build_places(schedule, platforms, stop_service(schedule, stop_patterns, patterns.runs["trip"])),
+            own_places=NO_OWN_PLACES,
             trips=_columns(Trips, trips),
             stop_patterns=StopPatterns(stop_patterns, metres, pattern_shapes, shapes, headsigns),
             calendar=services.calendar(timezones.tolist(), patterns),

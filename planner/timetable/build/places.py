@@ -2,21 +2,22 @@
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import cKDTree
 
-from planner.base import limits
 from planner.base.arrays import ranges
 from planner.base.columns import Lists, Texts
-from planner.base.geo import cartesian
+from planner.base.geo import haversine
 from planner.base.names import fold
+from planner.base.namesakes import groups, near_namesakes
 from planner.gtfs.kinds import PLATFORM, STATION
 from planner.gtfs.schedule import Schedule
 from planner.kernels.network import NONE
+from planner.spelling.index import build_index
+from planner.spelling.platforms import unmarked
 from planner.timetable.tables import Places
 
 STEP = 500  # metres between stops of one name that are one place
+_NUMBER_STEP = 150  # the same, where the names end in numbers that may be those of houses
+_VEHICLE_SIZES = {"rail": 6, "subway": 6, "ferry": 4, "air": 4, "tram": 2}  # in buses
 
 
 def stop_platforms(stops: pd.DataFrame, served: np.ndarray) -> Lists:
@@ -28,40 +29,103 @@ def stop_platforms(stops: pd.DataFrame, served: np.ndarray) -> Lists:
     return Lists.of(owners, members.astype(np.int32), len(stops))
 
 
-def build_places(schedule: Schedule, platforms: Lists) -> Places:
+def stop_service(schedule: Schedule, stop_patterns: Lists, run_trips: np.ndarray) -> np.ndarray:
+    """Per stop: the runs that call, weighed by the size of their vehicles."""
+    line_size = np.array([_VEHICLE_SIZES.get(mode, 1) for mode in schedule.lines["mode"]], float)
+    stop_pattern, line = (schedule.trips[name].to_numpy()[run_trips] for name in ("stop_pattern", "line"))
+    runs = np.bincount(stop_pattern, line_size[line], len(stop_patterns))
+    return np.bincount(stop_patterns.items["stop"], runs[stop_patterns.owners()], len(schedule.stops))
+
+
+def build_places(schedule: Schedule, platforms: Lists, service: np.ndarray) -> Places:
     stops = schedule.stops.assign(key=[fold(name) for name in schedule.stops["name"].tolist()])
-    named = stops[stops["kind"].isin((PLATFORM, STATION)) & (stops["key"] != "")]
-    named = named.assign(place=pd.factorize(_clusters(stops)[named.index])[0], stop=named.index)
-    heads = named.sort_values(["place", "kind"], ascending=[True, False], kind="stable").drop_duplicates("place")
+    stops["stop"], stops["is_named"] = stops.index, stops["kind"].isin((PLATFORM, STATION)) & (stops["key"] != "")
+    named = stops[stops["is_named"]].assign(is_hub=False)
+    named["place"] = pd.factorize(_clusters(stops, stops["key"], np.full(len(stops), STEP))[named.index])[0]
+    named = named.sort_values(["place", "kind"], ascending=[True, False], kind="stable")
+    hubs = _hub_stops(stops, named, platforms)
+    members = pd.concat([named, hubs])
+    heads = members.drop_duplicates("place")
 
-    lengths = np.diff(platforms.first)[named.index]
-    members = platforms.items[ranges(platforms.first[named.index], lengths)]
-    pairs = pd.DataFrame({"place": np.repeat(named["place"].to_numpy(), lengths), "stop": members}).drop_duplicates()
-
-    translated = schedule.translations.merge(named[["stop", "place"]])
-    translated["key"] = [fold(name) for name in translated["name"].tolist()]
-    keys = pd.concat([heads[["key", "place"]], translated[["key", "place"]]]).drop_duplicates()
+    pairs = _platform_pairs(members, platforms)
+    place_platforms = Lists.of(pairs["place"].to_numpy(), pairs["stop"].to_numpy(), len(heads))
+    of_stop = np.full(len(stops), NONE, np.int32)
+    own_pairs = pairs[~heads["is_hub"].to_numpy()[pairs["place"]]]
+    of_stop[own_pairs["stop"]] = own_pairs["place"]  # a platform with no name belongs to its station's place
+    of_stop[named["stop"]] = named["place"]
+    names = pd.concat([heads[["name", "place"]].assign(language=""), _translations(schedule, named, hubs)])
     return Places(
         stop=heads["stop"].to_numpy(np.int32),
-        platforms=Lists.of(pairs["place"].to_numpy(), pairs["stop"].to_numpy(), len(heads)),
-        key=Texts.of(keys["key"].tolist()),
-        key_place=keys["place"].to_numpy(np.int32),
+        name=Texts.of(heads["name"].tolist()),
+        is_hub=heads["is_hub"].to_numpy(bool),
+        platforms=place_platforms,
+        within=_larger_places(named, hubs, of_stop, len(heads)),
+        importance=_importance(np.bincount(pairs["place"], service[pairs["stop"]], len(heads))),
+        of_stop=of_stop,
+        names=build_index(names["name"].tolist(), names["language"].tolist(), names["place"].to_numpy()),
+        folded=Texts.of(map(fold, names["name"].tolist())),
     )
 
 
-def _clusters(stops: pd.DataFrame) -> np.ndarray:
-    """Joins stops of one name that are a step apart, and each to its station of that name."""
-    name, parent = pd.factorize(stops["key"])[0], stops["parent"].to_numpy()
-    placed = np.flatnonzero(stops["lat"].notna() & stops["kind"].isin((PLATFORM, STATION)) & (stops["key"] != ""))
-    # The name is a fourth dimension, along which different names are always too far apart.
-    points = np.c_[
-        cartesian(stops["lat"].to_numpy()[placed], stops["lon"].to_numpy()[placed]), name[placed] * 2.0 * STEP
-    ]
-    points, first, same = np.unique(points, axis=0, return_index=True, return_inverse=True)
-    tree = cKDTree(points)
-    limits.check(tree.count_neighbors(tree, STEP), limits.CHANGES, "Pairs of nearby stops of one name")
+def _hub_stops(stops: pd.DataFrame, named: pd.DataFrame, platforms: Lists) -> pd.DataFrame:
+    """The stops that are in hubs, under their hub's name and number. Each hub's most central stop comes first."""
+    bare = {name: unmarked(name) for name in set(named["name"].tolist())}
+    name = pd.Series([bare[each].name for each in named["name"].tolist()], named.index, dtype="str")
+    step = np.full(len(stops), STEP)
+    step[named.index[[bare[each].by_number for each in named["name"].tolist()]]] = _NUMBER_STEP
+    key = pd.Series([fold(each) for each in name.tolist()], named.index, dtype="str").reindex(stops.index)
+    same_place = np.c_[named["stop"], named.groupby("place")["stop"].transform("first")]
+    hubs = named.assign(name=name, is_hub=True, hub=_clusters(stops, key, step, same_place)[named.index])
+    hubs = hubs[hubs.groupby("hub")["place"].transform("nunique") > 1]
+
+    # A station may have them all already, and under this very name.
+    hub_size = _platform_pairs(hubs.assign(place=hubs["hub"]), platforms).groupby("place").size()
+    place_size = _platform_pairs(named, platforms).groupby("place").size()
+    has_all = (hubs["key"] == key[hubs.index]) & (hubs["place"].map(place_size) == hubs["hub"].map(hub_size))
+    hubs = hubs[~hubs["hub"].isin(hubs.loc[has_all, "hub"])]
+
+    middle = hubs.groupby("hub")[["lat", "lon"]].transform("mean")
+    hubs = hubs.assign(off_centre=haversine(hubs["lat"], hubs["lon"], middle["lat"], middle["lon"]))
+    hubs = hubs.sort_values(["hub", "off_centre", "stop"])
+    return hubs.assign(place=named["place"].nunique() + pd.factorize(hubs["hub"])[0])
+
+
+def _platform_pairs(members: pd.DataFrame, platforms: Lists) -> pd.DataFrame:
+    """Each `place` with each `stop` that its members stand for."""
+    members = members.sort_index(kind="stable")
+    lengths = np.diff(platforms.first)[members.index]
+    stops = platforms.items[ranges(platforms.first[members.index], lengths)]
+    return pd.DataFrame({"place": np.repeat(members["place"].to_numpy(), lengths), "stop": stops}).drop_duplicates()
+
+
+def _translations(schedule: Schedule, named: pd.DataFrame, hubs: pd.DataFrame) -> pd.DataFrame:
+    of_places, of_hubs = (schedule.translations.merge(each[["stop", "place"]]) for each in (named, hubs))
+    of_hubs["name"] = [unmarked(name).name for name in of_hubs["name"].tolist()]
+    return pd.concat([of_places, of_hubs])[["name", "place", "language"]].drop_duplicates()
+
+
+def _larger_places(named: pd.DataFrame, hubs: pd.DataFrame, of_stop: np.ndarray, count: int) -> np.ndarray:
+    station = np.where((named["parent"] != NONE) & (named["kind"] == PLATFORM), of_stop[named["parent"]], NONE)
+    stations = named.assign(station=station).groupby("place")["station"].agg(["min", "max"])
+    inside = stations[(stations["min"] == stations["max"]) & (stations["min"] != stations.index)]
+    within = np.full(count, NONE, np.int32)
+    within[inside.index] = inside["min"]
+    within[of_stop[hubs["stop"]]] = hubs["place"]
+    return within
+
+
+def _importance(service: np.ndarray) -> np.ndarray:
+    served, importance = service > 0, np.full(len(service), -np.inf, np.float32)
+    if served.any():
+        importance[served] = np.log2(service[served] / np.median(service[served]))
+    return importance
+
+
+def _clusters(stops: pd.DataFrame, key: pd.Series, step: np.ndarray, joined: np.ndarray | None = None) -> np.ndarray:
+    """Joins stops of one key that are a step apart, each to its station of that key, and the pairs in `joined`."""
+    name, parent = pd.factorize(key)[0], stops["parent"].to_numpy()
+    placed = np.flatnonzero(stops["lat"].notna() & stops["is_named"])
+    lat, lon = stops["lat"].to_numpy()[placed], stops["lon"].to_numpy()[placed]
     children = np.flatnonzero((parent != NONE) & (name[parent] == name))
-    steps = placed[first[tree.query_pairs(STEP, output_type="ndarray")]]
-    edges = np.concatenate([steps, np.c_[placed, placed[first[same]]], np.c_[children, parent[children]]])
-    graph = coo_array((np.ones(len(edges)), edges.T), shape=(len(stops), len(stops)))
-    return connected_components(graph, directed=False)[1]
+    pairs = [placed[near_namesakes(name[placed], lat, lon, step[placed])], np.c_[children, parent[children]]]
+    return groups(np.concatenate(pairs if joined is None else [*pairs, joined]), len(stops))

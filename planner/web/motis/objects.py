@@ -10,7 +10,8 @@ from planner import InputError, Planner, UnknownPlace
 from planner.journeys.boards import StopEvent
 from planner.journeys.calls import run_fields
 from planner.journeys.results import Call, Journey, Leg, OnVehicle, Trip
-from planner.places.gazetteer import PLACE, End, Match, parse_point
+from planner.places.gazetteer import End, Match
+from planner.places.ids import PLACE, parse_point
 from planner.timetable.entities import Line, Stop
 from planner.web.motis.polylines import polyline
 from planner.web.motis.results import GeocodeMatch, Itinerary, MotisAlert, MotisLeg, Place, Run, StopTime

@@ -1,0 +1,27 @@
+"""Grouping things of one name that lie together."""
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import cKDTree
+
+from planner.base import limits
+from planner.base.geo import cartesian
+
+
+def near_namesakes(name: np.ndarray, lat: np.ndarray, lon: np.ndarray, step: np.ndarray) -> np.ndarray:
+    """Pairs of indices that link those of one name which are within the shorter of their steps, in metres."""
+    longest = step.max(initial=1)
+    # The name is a fourth dimension, along which different names are always too far apart.
+    every = np.c_[cartesian(lat, lon), name * 2.0 * longest]
+    points, first, same = np.unique(every, axis=0, return_index=True, return_inverse=True)
+    tree = cKDTree(points)
+    limits.check(tree.count_neighbors(tree, longest), limits.CHANGES, "Pairs of nearby places of one name")
+    pairs = first[tree.query_pairs(longest, output_type="ndarray")]
+    metres = np.linalg.norm(every[pairs[:, 0]] - every[pairs[:, 1]], axis=1)
+    return np.concatenate([pairs[metres <= step[pairs].min(axis=1)], np.c_[np.arange(len(name)), first[same]]])
+
+
+def groups(pairs: np.ndarray, count: int) -> np.ndarray:
+    """For each of `count` things, the number of the group that these pairs link it into."""
+    return connected_components(coo_array((np.ones(len(pairs)), pairs.T), shape=(count, count)), directed=False)[1]

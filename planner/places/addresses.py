@@ -1,0 +1,79 @@
+"""A map's addresses: by their street and number, or by a position."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from planner.base.arrays import ranges
+from planner.base.geo import METRES_PER_DEGREE, haversine
+from planner.kernels.street_graph import DEGREE
+from planner.spelling.languages import languages
+from planner.spelling.words import Word, words
+from planner.streets.place_tables import CELL, NUMBERS, MapPlaces, cell_of
+
+_OTHER_DOOR = 2.0  # in the unit of `ranking.py`: 12A for 12, or 12 for 12A
+
+
+class House(NamedTuple):
+    street: list[Word]
+    label: list[Word]  # its number, and perhaps a letter or a second number
+
+
+def house_readings(typed: list[Word]) -> Iterator[House]:
+    """The ways to read a house number at the start or the end."""
+    for length in range(1, min(len(typed), 3)):
+        for label, street in ((typed[:length], typed[length:]), (typed[-length:], typed[:-length])):
+            number, *more = label
+            is_house = number.is_number and not number.is_ordinal and int(number.text) < NUMBERS
+            if is_house and all((each.is_number and not each.is_ordinal) or _is_suffix(each) for each in more):
+                yield House(street, label)
+
+
+def houses_on(places: MapPlaces, streets: np.ndarray, label: list[Word]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The addresses with this number; for each, its street's position among `streets`, and the cost of its label."""
+    addresses = places.addresses
+    keys = streets.astype(np.int64) * NUMBERS + int(label[0].text)
+    first = addresses.key.searchsorted(keys)
+    counts = addresses.key.searchsorted(keys, "right") - first
+    found = ranges(first, counts)
+    labels, which = np.unique(addresses.table["label"][found], return_inverse=True)
+    costs = np.array([_label_cost(label, words(addresses.labels[each])) for each in labels.tolist()])[which]
+    kept = costs < np.inf
+    return found[kept], np.repeat(np.arange(len(streets)), counts)[kept], costs[kept]
+
+
+def addresses_around(places: MapPlaces, lat: float, lon: float, metres: float) -> tuple[np.ndarray, np.ndarray]:
+    """Those within a straight line, the nearest first; and their metres."""
+    addresses = places.addresses
+    north = round(metres / METRES_PER_DEGREE * DEGREE) + 1
+    east = round(north / max(np.cos(np.radians(lat)), 0.05))
+    middle, lon_units = round(lat * DEGREE), round(lon * DEGREE)
+    rows = np.arange(middle - north, middle + north + CELL, CELL)
+    first = addresses.cell.searchsorted(cell_of(rows, lon_units - east))
+    end = addresses.cell.searchsorted(cell_of(rows, lon_units + east), "right")
+    found = addresses.by_cell[ranges(first, end - first)]
+    table = addresses.table[found]
+    distances = haversine(lat, lon, table["lat"] / DEGREE, table["lon"] / DEGREE)
+    order = np.argsort(distances, kind="stable")[: np.count_nonzero(distances <= metres)]
+    return found[order], distances[order]
+
+
+def address_name(places: MapPlaces, address: int, timezone: str) -> str:
+    """In the order that is usual where that time zone is."""
+    addresses = places.addresses
+    street = places.names.name[addresses.key.item(address) // NUMBERS]
+    label = addresses.labels[int(addresses.table["label"][address])]
+    return f"{label} {street}" if languages().number_first.fullmatch(timezone) else f"{street} {label}"
+
+
+def _is_suffix(word: Word) -> bool:
+    return word.text in ("bis", "ter") or (len(word.text) == 1 and word.text.isalpha())
+
+
+def _label_cost(typed: list[Word], label: list[Word]) -> float:
+    """Of one with the same number."""
+    if [word.text for word in typed] == [word.text for word in label]:
+        return 0
+    is_other_number = len(typed) > 1 and typed[1].is_number
+    return np.inf if is_other_number or min(len(typed), len(label)) > 1 else _OTHER_DOOR

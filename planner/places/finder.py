@@ -1,0 +1,151 @@
+"""The candidates for a text: among the stops, the host's names, and the map's places and addresses."""
+
+from collections import defaultdict
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from planner.base.arrays import records
+from planner.base.names import fold
+from planner.kernels.network import NONE
+from planner.kernels.street_graph import DEGREE
+from planner.places.addresses import House, house_readings, houses_on
+from planner.places.matching import Matcher
+from planner.places.ranking import ADDRESSES, CANDIDATE, MAP, OWN, STOPS
+from planner.places.towns import town_readings, within
+from planner.spelling.languages import languages
+from planner.spelling.words import Word, words
+from planner.streets.place_tables import STREET
+from planner.timetable.tables import Timetable
+
+# In the unit of `ranking.py`.
+_OWN_IMPORTANCE, _ADDRESS_IMPORTANCE = 3.0, 0.0
+_NO_SUCH_NUMBER = 2.0  # the cost of offering a street for an address that the map lacks
+_NO_BETTER = 0.05
+
+
+class _Matchers(NamedTuple):
+    stops: Matcher
+    own: Matcher
+    map: Matcher
+
+
+class Finder:
+    def __init__(self, timetable: Timetable) -> None:
+        self._timetable, self._map = timetable, timetable.streets.places
+
+    def named(self, text: str) -> np.ndarray:
+        """Those whose whole name this is, in any case and without accents.
+
+        A host's name comes first, and a stop's own before the translation of another's.
+        """
+        if own := self._own_names.get(fold(text)):
+            return self.candidates(OWN, np.array(own))
+        places, names = self._timetable.places, self._stop_names.get(fold(text), [])
+        names = [name for name in names if name < len(places.stop)] or names
+        return self.candidates(STOPS, np.unique(places.names.owner[names]))
+
+    def fitting(self, text: str) -> np.ndarray:
+        """All that fit in some way. Typing errors are mended only if the words as typed find nothing."""
+        forms = [words(each) for each in dict.fromkeys((text, languages().postcode.sub(" ", text)))]
+        for mending in (False, True):
+            indexes = self._timetable.places.names, self._timetable.own_places.names, self._map.names
+            matchers = _Matchers(*(Matcher(index, mending, self._operators) for index in indexes))
+            found = _joined([self._anywhere(matchers, typed) for typed in forms])
+            if np.any(found["is_literal"] & ~found["is_guess"]):
+                break
+        return self._without_members(found)
+
+    def similar(self, text: str, count: int) -> np.ndarray:
+        """Stops that are too far off to fit, but worth suggesting."""
+        from rapidfuzz import fuzz, process
+
+        close = process.extract(fold(text), self._folded, scorer=fuzz.ratio, limit=count, score_cutoff=60)
+        return self.candidates(STOPS, self._timetable.places.names.owner[[name for *_, name in close]])
+
+    def candidates(self, source: int, index: np.ndarray, fits: np.ndarray | None = None) -> np.ndarray:
+        """Without `fits`, they fit perfectly."""
+        found = records(CANDIDATE, index=index, source=source, town=NONE, is_literal=True)
+        if source == STOPS:
+            places, stops = self._timetable.places, self._timetable.stops
+            found["lat"], found["lon"] = stops.lat[places.stop[index]], stops.lon[places.stop[index]]
+            found["importance"] = places.importance[index]
+        elif source == OWN:
+            own = self._timetable.own_places
+            found["lat"], found["lon"], found["importance"] = own.lat[index], own.lon[index], _OWN_IMPORTANCE
+        else:
+            table = self._map.table[index] if source == MAP else self._map.addresses.table[index]
+            found["lat"], found["lon"], found["town"] = table["lat"] / DEGREE, table["lon"] / DEGREE, table["town"]
+            found["importance"] = table["importance"] if source == MAP else _ADDRESS_IMPORTANCE
+        if fits is not None:
+            for field in ("misfit", "is_literal", "is_guess"):
+                found[field] = fits[field]
+        return found
+
+    def _anywhere(self, matchers: _Matchers, typed: list[Word]) -> np.ndarray:
+        towns = self._map.towns
+        in_towns = (within(towns, each, self._named_by(matchers, each.rest)) for each in town_readings(towns, typed))
+        return _joined([self._named_by(matchers, typed), *in_towns])
+
+    def _named_by(self, matchers: _Matchers, typed: list[Word]) -> np.ndarray:
+        found = []
+        for source, matcher in ((STOPS, matchers.stops), (OWN, matchers.own), (MAP, matchers.map)):
+            if len(fits := matcher.fits(typed)):
+                found.append(self.candidates(source, fits["owner"], fits))
+        if len(self._map.table):
+            found += [self._houses(matchers.map, house) for house in house_readings(typed)]
+        return _joined(found)
+
+    def _houses(self, matcher: Matcher, house: House) -> np.ndarray:
+        """The addresses; and as guesses, the streets that lack the number."""
+        fits = matcher.fits(house.street)
+        fits = fits[self._map.table["kind"][fits["owner"]] == STREET]
+        addresses, on, label_costs = houses_on(self._map, fits["owner"], house.label)
+        found = self.candidates(ADDRESSES, addresses, fits[on])
+        found["misfit"] += label_costs
+        found["is_guess"] |= fits["is_part"][on]  # 12 Mill Road is not 12 Upper Mill Road
+
+        lacking = np.delete(fits, on)
+        lacking = lacking[~lacking["is_part"]]
+        streets = self.candidates(MAP, lacking["owner"], lacking)
+        streets["misfit"] += _NO_SUCH_NUMBER
+        streets["is_guess"] = True
+        return _joined([found, streets])
+
+    def _without_members(self, found: np.ndarray) -> np.ndarray:
+        """A hub or station stands for its stops, unless one of those fits better."""
+        places, at = self._timetable.places, np.flatnonzero(found["source"] == STOPS)
+        index, misfit = found["index"][at], found["misfit"][at]
+        best = np.full(len(places.stop) + 1, np.inf, np.float32)  # the last is for NONE
+        np.minimum.at(best, index, misfit)
+        return np.delete(found, at[best[places.within[index]] <= misfit + _NO_BETTER])
+
+    @cached_property
+    def _operators(self) -> set[str]:
+        names = (words(name) for name in self._timetable.agencies.name.all())
+        return {name[0].text for name in names if len(name) == 1}
+
+    @cached_property
+    def _folded(self) -> list[str]:
+        return self._timetable.places.folded.all()
+
+    @cached_property
+    def _stop_names(self) -> dict[str, list[int]]:
+        return indices(self._folded)
+
+    @cached_property
+    def _own_names(self) -> dict[str, list[int]]:
+        return indices([fold(name) for name in self._timetable.own_places.names.name.all()])
+
+
+def indices(texts: list[str]) -> dict[str, list[int]]:
+    found = defaultdict(list)
+    for index, text in enumerate(texts):
+        found[text].append(index)
+    return dict(found)
+
+
+def _joined(parts: list[np.ndarray]) -> np.ndarray:
+    parts = [part for part in parts if len(part)]
+    return parts[0] if len(parts) == 1 else np.concatenate([np.empty(0, CANDIDATE), *parts], dtype=CANDIDATE)

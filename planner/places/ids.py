@@ -1,0 +1,50 @@
+"""The ids of places that are not one stop, and points."""
+
+import re
+from typing import NamedTuple
+
+import xxhash
+
+from planner.base.errors import InputError
+
+PLACE = "place:"  # before a stop's id: the stops of its name around it
+HUB = "hub:"  # before a stop's id: the stops around it whose names differ only in a platform's mark
+
+POINT = re.compile(r"\(?\s*([-+]?\d+(?:\.\d+)?)\s*,\s*([-+]?\d+(?:\.\d+)?)\s*\)?")
+_DEGREES = r"-?[0-9]{1,3}\.[0-9]{1,7}"
+_MAP_ID = re.compile(rf"(address|street|landmark|area):({_DEGREES})/({_DEGREES})/([0-9a-f]{{4}})")
+
+
+class MapId(NamedTuple):
+    """It holds the position, so it outlasts a change of the map. It has no comma, so it can stand in a list."""
+
+    kind: str
+    lat: float
+    lon: float
+    tag: str  # tells the places at one position apart
+
+    @classmethod
+    def of(cls, kind: str, lat: float, lon: float, name: str) -> "MapId":
+        return cls(kind, lat, lon, xxhash.xxh32_hexdigest(name.encode())[:4])
+
+    def __str__(self) -> str:
+        return f"{self.kind}:{self.lat:.6f}/{self.lon:.6f}/{self.tag}"
+
+
+def parse_map_id(text: str) -> MapId | None:
+    if not (match := _MAP_ID.fullmatch(text)):
+        return None
+    kind, lat, lon, tag = match.groups()
+    return MapId(kind, *_on_globe(text, float(lat), float(lon)), tag)
+
+
+def parse_point(text: str) -> tuple[float, float] | None:
+    if not (match := POINT.fullmatch(text.replace("\u2212", "-"))):
+        return None
+    return _on_globe(text, float(match[1]), float(match[2]))
+
+
+def _on_globe(text: str, lat: float, lon: float) -> tuple[float, float]:
+    if abs(lat) > 90 or abs(lon) > 180:
+        raise InputError(f"{text} is not on the globe. A point is lat,lon: from -90 to 90, then from -180 to 180.")
+    return lat, lon

@@ -1,0 +1,53 @@
+"""The town or district that people add to a name, to say where it is."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from planner.base.geo import haversine
+from planner.kernels.network import NONE
+from planner.kernels.street_graph import DEGREE
+from planner.spelling.index import encoded
+from planner.spelling.words import Word, plain
+from planner.streets.place_tables import Towns
+
+_LONGEST = 4  # words of a town's name
+# Costs, in the unit of `ranking.py`.
+_UNPARTED = 0.9  # no comma sets the town off, so it may belong to the name
+_ONLY_NEAR, _AT_THE_EDGE = 2.5, 3.0  # the place is near the town but not listed in it; more, the further out it is
+
+
+class InTown(NamedTuple):
+    rest: list[Word]
+    towns: np.ndarray  # those of the name that was given
+    cost: float
+
+
+def town_readings(towns: Towns, typed: list[Word]) -> Iterator[InTown]:
+    """The ways to read a town at the start or the end. A county or country may follow it, after a comma."""
+    count = len(typed)
+    parted = [at in (0, count) or typed[at - 1].part != typed[at].part for at in range(count + 1)]
+    spans = [
+        (start, end)
+        for start in range(count)
+        for end in range(start + 1, min(start + _LONGEST, count) + 1)
+        if end - start < count and (start == 0 or end == count or (parted[start] and parted[end]))
+    ]
+    keys = encoded([plain(typed[start:end]) for start, end in spans])
+    firsts, lasts = towns.key.searchsorted(keys).tolist(), towns.key.searchsorted(keys, "right").tolist()
+    for (start, end), first, last in zip(spans, firsts, lasts, strict=True):
+        if first < last:
+            cost = 0 if parted[start] and parted[end] else _UNPARTED
+            yield InTown(typed[:start] if start else typed[end:], towns.key_town[first:last], cost)
+
+
+def within(towns: Towns, reading: InTown, found: np.ndarray) -> np.ndarray:
+    """The candidates that may be in the town, with the cost of any doubt added."""
+    table = towns.table[reading.towns]
+    metres = haversine(found["lat"][:, None], found["lon"][:, None], table["lat"] / DEGREE, table["lon"] / DEGREE)
+    outward = (metres / np.maximum(table["radius"], 1)).min(axis=1)
+    is_listed = np.isin(found["town"], reading.towns)
+    doubt = _AT_THE_EDGE * outward + _ONLY_NEAR * (found["town"] != NONE)
+    found["misfit"] += reading.cost + np.where(is_listed, 0, doubt)
+    return found[is_listed | (outward <= 1)]

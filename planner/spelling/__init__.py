@@ -1,0 +1,1 @@
+"""How names are split into words, shortened and indexed, in many languages."""

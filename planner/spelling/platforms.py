@@ -1,0 +1,65 @@
+"""The mark at the end of a stop's name that tells its platform, stand or side."""
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+from planner.base.names import fold
+from planner.spelling.languages import languages
+from planner.spelling.words import OWN, STATION, roles, words
+
+_LONGEST = 200  # characters. The patterns would be slow on a faulty name of thousands
+_CODE = r"(?:[^\W\d]?\d{1,3}[^\W\d]?|[^\W\d])"  # B, 12, B2, 2b
+_GAP = r"[\s,:/#\u2010-\u2015-]"
+_LAST_WORD = re.compile(rf"(?P<rest>.*?){_GAP}+(?P<word>\w+)\.?")
+_BRACKETS = re.compile(r"(?P<rest>.*?)\s*[(\[（](?P<inside>[^()\[\]（）]*)[)\]）]")
+_COUNTER = re.compile(r"(?P<rest>.*?)\s*(?:_\d+)+")  # Oaxaca_1_2
+
+
+class Unmarked(NamedTuple):
+    name: str
+    by_number: bool  # the mark was a bare number of 10 or more, which may be a house's
+
+
+def unmarked(name: str) -> Unmarked:
+    """The name without its marks: Keskustori for Keskustori D, and Market for Market (Stand 4)."""
+    found = Unmarked(name.strip(), by_number=False)
+    while len(name) <= _LONGEST and (shorter := _without_last_mark(found.name)):
+        if not {OWN, STATION} & set(roles(words(shorter.name))):
+            break
+        found = Unmarked(shorter.name, found.by_number or shorter.by_number)
+    return found
+
+
+def _without_last_mark(name: str) -> Unmarked | None:
+    if match := _COUNTER.fullmatch(name) or _named_platform().fullmatch(name):
+        return Unmarked(match["rest"], by_number=False)
+    if match := _BRACKETS.fullmatch(name):
+        inside = match["inside"].strip(" .")
+        is_mark = _is_side(inside) or re.fullmatch(_CODE, inside) or _named_platform().fullmatch(f" {inside}")
+        return Unmarked(match["rest"], by_number=False) if is_mark else None
+    if not (match := _LAST_WORD.fullmatch(name)):
+        return None
+    if _is_side(match["word"]) or (re.fullmatch(_CODE, match["word"]) and not _ends_in_street(match["rest"])):
+        return Unmarked(match["rest"], by_number=bool(re.fullmatch(r"[1-9]\d+", match["word"])))
+    return None
+
+
+def _is_side(word: str) -> bool:
+    return fold(word) in languages().sides or (len(word) > 1 and fold(word) in languages().compass)
+
+
+def _ends_in_street(name: str) -> bool:
+    """Whether its last part is only a kind of street, so that what follows names the street: Avenue U, or Calle 8."""
+    found = words(name)
+    last_part = [word.text for word in found if word.part == found[-1].part]
+    return len(last_part) == 1 and last_part[0] in languages().streets
+
+
+@cache
+def _named_platform() -> re.Pattern[str]:
+    """Stand B, or 2番のりば."""
+    platforms = sorted(languages().platforms, key=len, reverse=True)
+    before = "|".join(word for word in platforms if fold(word).isascii())
+    after = "|".join(word for word in platforms if not fold(word).isascii())
+    return re.compile(rf"(?P<rest>.*?)(?:{_GAP}+(?:{before})\.?\s+(?:{_CODE}|\w\w)|\s*[\dA-Z]+(?:{after}))", re.I)

@@ -1,0 +1,185 @@
+"""From a map's named and numbered things to its places: pieces are joined, and all is sorted for looking up."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.spatial import cKDTree
+
+from planner.base.arrays import records
+from planner.base.columns import Texts
+from planner.base.geo import METRES_PER_DEGREE, cartesian, haversine
+from planner.base.namesakes import groups, near_namesakes
+from planner.kernels.network import NONE
+from planner.kernels.street_graph import DEGREE
+from planner.spelling.index import build_index, encoded
+from planner.spelling.words import plain, words
+from planner.streets.features import Features
+from planner.streets.place_tables import (
+    ADDRESS,
+    AREA,
+    LANDMARK,
+    MAP_PLACE,
+    NO_MAP_PLACES,
+    NUMBERS,
+    STREET,
+    TOWN,
+    Addresses,
+    MapPlaces,
+    Towns,
+    cell_of,
+)
+from planner.streets.place_tags import DISTRICT_RADII, STREET_IMPORTANCE, TOWN_RADII
+
+_STEPS = {STREET: 600, LANDMARK: 60, AREA: 600}  # metres between pieces of one name that are one place
+_SAME_ADDRESS = 150  # metres between the doors and shops that share one
+_LONGEST_RANGE = 20  # 12-16 stands for 12, 14 and 16. A wider one is a number of two parts
+
+
+def build_map_places(maps: Sequence[Features]) -> MapPlaces:
+    if not any(each.places for each in maps):
+        return NO_MAP_PLACES
+    things, other_names, addresses = (
+        pd.concat([block for blocks in field for block in blocks], ignore_index=True)
+        for field in zip(*maps, strict=True)
+    )
+    addresses = addresses[addresses["street"] != ""]
+    # An address shows where its street is, even if the map has no way of that name.
+    houses = addresses[["town", "lat", "lon"]].assign(name=addresses["street"], kind=STREET)
+    pieces = pd.concat([things, houses.assign(importance=STREET_IMPORTANCE, place="")], ignore_index=True)
+    if pieces.empty:
+        return NO_MAP_PLACES
+    pieces["owner"] = _owners(pieces)
+    places = _places(pieces)
+
+    names = other_names.merge(pieces.loc[: len(things) - 1, ["id", "owner"]].drop_duplicates())
+    names = names.assign(name=names["name"].str.split(";")).explode("name")
+    names = pd.concat([places[["name", "owner"]].assign(language=""), names[["name", "owner", "language"]]])
+    names = names.drop_duplicates()
+    towns = _towns(places, pieces)
+    places["town"] = _town_numbers(places, towns)
+    addresses = addresses.assign(street=pieces["owner"].to_numpy()[len(things) :])
+    addresses["town"] = np.where(
+        addresses["town"] == "", places["town"].to_numpy()[addresses["street"]], _town_numbers(addresses, towns)
+    )
+    return MapPlaces(
+        table=records(MAP_PLACE, **_position(places), **places[["town", "importance", "kind"]]),
+        names=build_index(names["name"].tolist(), names["language"].tolist(), names["owner"].to_numpy()),
+        addresses=_addresses(addresses),
+        towns=_town_tables(towns, names),
+    )
+
+
+def _spellings(names: pd.Series) -> np.ndarray:
+    """A number for each name, which those share that differ only in case and punctuation."""
+    code, distinct = pd.factorize(names)
+    return pd.factorize(np.array([plain(words(name)) or name for name in distinct], object))[0][code]
+
+
+def _clusters(name: np.ndarray, table: pd.DataFrame, step: np.ndarray) -> np.ndarray:
+    """Pairs that link the rows of one name that are a step apart. Those that nearly coincide are searched as one."""
+    lat, lon, side = table["lat"].to_numpy(), table["lon"].to_numpy(), step / 3 / METRES_PER_DEGREE
+    cells = pd.DataFrame({"name": name, "row": lat // side, "column": lon // side})
+    cell = cells.groupby(list(cells), sort=False).ngroup().to_numpy()
+    first = np.unique(cell, return_index=True)[1]
+    steps = first[near_namesakes(name[first], lat[first], lon[first], step[first])]
+    return np.concatenate([steps, np.c_[np.arange(len(name)), first[cell]]])
+
+
+def _owners(pieces: pd.DataFrame) -> np.ndarray:
+    """The place that each piece belongs to."""
+    name = _spellings(pieces["name"]) * len(_STEPS) + pieces["kind"].to_numpy()
+    ids = pd.factorize(pieces["id"])[0]
+    along_way = np.flatnonzero((ids[1:] == ids[:-1]) & (ids[1:] >= 0))
+    pairs = _clusters(name, pieces, pieces["kind"].map(_STEPS).to_numpy())
+    return groups(np.concatenate([pairs, np.c_[along_way, along_way + 1]]), len(pieces))
+
+
+def _places(pieces: pd.DataFrame) -> pd.DataFrame:
+    """Each place is at its most important piece; of equals, at a mapped one that is nearest to their middle."""
+    middle = pieces.groupby("owner")[["lat", "lon"]].transform("mean")
+    off_centre = haversine(pieces["lat"], pieces["lon"], middle["lat"], middle["lon"])
+    order = np.lexsort((off_centre, pieces["id"].isna(), -pieces["importance"], pieces["owner"]))
+    places = pieces.iloc[order[np.unique(pieces["owner"].to_numpy()[order], return_index=True)[1]]]
+    towns = pieces.loc[pieces["town"] != "", ["owner", "town"]].value_counts().reset_index().drop_duplicates("owner")
+    usual_town = places["owner"].map(towns.set_index("owner")["town"]).fillna("").astype("str")
+    return places.assign(town=usual_town).reset_index(drop=True)
+
+
+def _towns(places: pd.DataFrame, pieces: pd.DataFrame) -> pd.DataFrame:
+    """The map's towns and districts, and any that only addresses name. Those have no known size."""
+    radius = places["place"].map(TOWN_RADII | DISTRICT_RADII)
+    mapped = places.assign(radius=radius, is_town=places["place"].isin(TOWN_RADII))[radius.notna()]
+    named = pieces[(pieces["town"] != "") & ~pieces["town"].isin(mapped["name"])]
+    named = named.groupby("town", as_index=False)[["lat", "lon"]].median().rename(columns={"town": "name"})
+    return pd.concat([mapped, named.assign(radius=0, is_town=False, owner=NONE)], ignore_index=True)
+
+
+def _town_numbers(table: pd.DataFrame, towns: pd.DataFrame) -> np.ndarray:
+    """The nearest town of the name that a row gives. For one that gives none, the town that it is deepest in."""
+    found = np.full(len(table), NONE)
+    xyz, town_xyz = (cartesian(each["lat"].to_numpy(), each["lon"].to_numpy()) for each in (table, towns))
+    depth = np.ones(len(table))
+    for radius in TOWN_RADII.values():
+        if len(these := np.flatnonzero(towns["is_town"] & (towns["radius"] == radius))):
+            metres, nearest = cKDTree(town_xyz[these]).query(xyz)
+            found = np.where(metres / radius < depth, these[nearest], found)
+            depth = np.minimum(depth, metres / radius)
+    namesakes = towns.groupby("name").indices
+    for name, rows in table.groupby("town").indices.items():
+        if name:
+            found[rows] = namesakes[name][cKDTree(town_xyz[namesakes[name]]).query(xyz[rows])[1]]
+    return found
+
+
+def _town_tables(towns: pd.DataFrame, names: pd.DataFrame) -> Towns:
+    numbered = towns.assign(number=np.arange(len(towns)))
+    every = pd.concat([numbered[["name", "number"]], names.merge(numbered[["owner", "number"]])[["name", "number"]]])
+    every = every.assign(name=[plain(words(name)) for name in every["name"].tolist()]).drop_duplicates()
+    keys = encoded(every["name"].tolist())
+    order = np.argsort(keys, kind="stable")
+    return Towns(
+        name=Texts.of(towns["name"].tolist()),
+        table=records(TOWN, **_position(towns), radius=towns["radius"]),
+        key=keys[order],
+        key_town=every["number"].to_numpy(np.int32)[order],
+    )
+
+
+def _addresses(given: pd.DataFrame) -> Addresses:
+    code, written = pd.factorize(given["label"])
+    meant = [(at, label, number) for at, text in enumerate(written) for label, number in _house_numbers(text)]
+    houses = pd.DataFrame(meant, columns=["code", "label", "number"]).astype({"code": int, "number": int})
+    houses["label"], labels = pd.factorize(houses["label"])
+    table = given[["street", "town", "lat", "lon"]].assign(code=code).merge(houses)
+
+    same = table.groupby(["street", "label"]).ngroup().to_numpy()
+    is_repeated = np.bincount(same)[same] > 1
+    repeated = table[is_repeated]
+    pairs = _clusters(same[is_repeated], repeated, np.full(len(repeated), _SAME_ADDRESS))
+    firsts = np.unique(groups(pairs, len(repeated)), return_index=True)[1]
+    table = pd.concat([table[~is_repeated], repeated.iloc[firsts]])
+
+    table = table.assign(key=table["street"].astype(np.int64) * NUMBERS + table["number"]).sort_values(["key", "label"])
+    found = records(ADDRESS, **_position(table), town=table["town"], label=table["label"])
+    cell = cell_of(found["lat"], found["lon"])
+    by_cell = np.argsort(cell, kind="stable").astype(np.int32)
+    return Addresses(table["key"].to_numpy(np.int64), found, Texts.of(labels), cell[by_cell], by_cell)
+
+
+def _house_numbers(text: str) -> list[tuple[str, int]]:
+    """The labels that a tag stands for, such as 12A or 12;14 or 12-16, each with its number."""
+    labels = [label.strip() for label in re.split("[;,]", text)]
+    for label in labels[:]:
+        if ends := re.fullmatch(r"([0-9]{1,6}) ?[-–] ?([0-9]{1,6})", label):
+            low, high = map(int, ends.groups())
+            if 0 < high - low <= _LONGEST_RANGE:
+                labels += map(str, range(low, high + 1, 1 if (high - low) % 2 else 2))
+    numbers = ((label, re.search("[0-9]{1,6}", label)) for label in dict.fromkeys(labels))
+    return [(label, int(number[0])) for label, number in numbers if number]
+
+
+def _position(table: pd.DataFrame) -> dict[str, Any]:
+    return {axis: np.rint(table[axis].to_numpy(float) * DEGREE) for axis in ("lat", "lon")}
