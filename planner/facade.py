@@ -34,7 +34,8 @@ from planner.routing.plan import Plan
 from planner.routing.query import Query, make_query
 from planner.sources.addresses import Headers
 from planner.sources.realtime import LiveSource
-from planner.text import analysis, places  # noqa: F401  importing a printer gives its results their `str`
+from planner.text import analysis  # noqa: F401  importing a printer gives its results their `str`
+from planner.text import places as _places  # noqa: F401
 from planner.text.journeys import journey_text
 from planner.text.wording import in_english as say
 from planner.timetable.tables import Timetable
@@ -73,14 +74,16 @@ class Planner:
         realtime: Any = (),
         encoding: str | None = None,
         streets: Any = None,
+        places: Any = None,
     ) -> "Planner":
         """Open zips, folders, URLs, catalogue ids or `gtfs_kit.Feed`s; with none, the sample.
 
         They are compiled once, and then read from the cache. `headers` are sent with downloads.
         `realtime` is a file or URL of GTFS-Realtime, or several. `encoding` is that of files that are not Unicode.
         `streets` is an OpenStreetMap file or URL, `auto` or `none`.
+        `places` is a CSV of your own names for places.
         """
-        return cls(*load_feeds(feeds, headers or {}, realtime, encoding, streets))
+        return cls(*load_feeds(feeds, headers or {}, realtime, encoding, streets, places=places))
 
     def route(self, origin: Place, destination: Place, /, **options: Any) -> Result:
         """The fastest journey, or with `count` several. `planner.options.Options` lists the options."""
@@ -97,21 +100,24 @@ class Planner:
         """The quickest walk, with its path and directions; or None if there is no way."""
         from planner.journeys.walks import find_walk
 
-        parsed, resolve = Options.parse(options, WALK_OPTIONS), self.gazetteer.resolve
-        return find_walk(self.gazetteer, resolve(origin), resolve(destination), parsed, self.effort(), self.notes, say)
+        parsed, ends = Options.parse(options, WALK_OPTIONS), self.gazetteer.resolve_ends(origin, destination)
+        return find_walk(self.gazetteer, *ends, parsed, self.effort(), self.notes, say)
 
     def walk_problem(self, origin: Place, destination: Place, /, wheelchair: bool | None = None) -> "StreetProblem":
         """A walk along streets, as a problem for `planner.search`."""
         from planner.journeys.walks import street_problem
 
-        walker, resolve = self.gazetteer.walker(Options.parse({"wheelchair": wheelchair})), self.gazetteer.resolve
-        return street_problem(
-            walker, walker.quickest(walker.walks(resolve(origin).locations, resolve(destination).locations))
-        )
+        walker = self.gazetteer.walker(Options.parse({"wheelchair": wheelchair}))
+        start, end = self.gazetteer.resolve_ends(origin, destination)
+        return street_problem(walker, walker.quickest(walker.walks(start.locations, end.locations)))
 
-    def stops(self, name: Place, /, **options: Any) -> list[Match]:
-        """The `count` places that best fit a name or code, or that are nearest to a point."""
-        return self.gazetteer.search(name, Options.parse(options, STOP_OPTIONS).count)
+    def stops(self, name: Place, /, near: Place | None = None, **options: Any) -> list[Match]:
+        """The `count` places that best fit a name, code or address, or the stops nearest to a point.
+
+        Those `near` another place come sooner. `kinds` picks among stops, addresses, streets, landmarks and areas.
+        """
+        given = with_defaults(STOP_OPTIONS, options)
+        return self.gazetteer.search(name, given["count"], near, given["kinds"])
 
     def departures(self, place: Place, /, **options: Any) -> Board:
         """The next `count` departures. For a point, from the stops within 400 m."""

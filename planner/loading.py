@@ -10,6 +10,7 @@ import numpy as np
 from planner.base.errors import MapError, PlannerError
 from planner.base.messages import Message, message
 from planner.kernels.network import NONE
+from planner.places.with_own import own_places_path, with_own_places
 from planner.sources.addresses import Address, Headers, keyed_addresses
 from planner.sources.copies import Copy, held_copies
 from planner.sources.feeds import identify_feeds, identity_of, live_sources, sample
@@ -37,10 +38,16 @@ class Loaded(NamedTuple):
 
 
 def load_feeds(
-    feeds: Sequence[Any], headers: Headers, realtime: Any, encoding: str | None, streets: Any, ask: Ask | None = None
+    feeds: Sequence[Any],
+    headers: Headers,
+    realtime: Any,
+    encoding: str | None,
+    streets: Any,
+    ask: Ask | None = None,
+    places: Any = None,
 ) -> Loaded:
     """With `ask`, there is somebody to ask whether a map may be downloaded."""
-    wanted = identify_map(streets, headers)
+    wanted, places = identify_map(streets, headers), own_places_path(places)
     found = identify_feeds(_listed(feeds), headers)
     live = live_sources(found, _listed([realtime]), headers)
     timetable, notes = _load_timetable(found, headers, encoding)
@@ -51,6 +58,8 @@ def load_feeds(
         notes += map_notes
     if timetable.streets.exist:
         notes.append(message("streets_credit"))
+    if places:
+        timetable = with_own_places(timetable, places, encoding)
     return Loaded(timetable, notes, live)
 
 

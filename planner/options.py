@@ -162,7 +162,11 @@ WALK_OPTIONS = _pick(
     wheelchair={"help": "Avoid steps and escalators."},
     algorithm={"help": "Run this strategy of the general search core instead of the compiled search."},
 )
-STOP_OPTIONS = _pick(count={"help": "How many places to give.", "default": 10, "most": 100})
+_PLACE_KINDS = ("stop", "address", "street", "landmark", "area")
+STOP_OPTIONS = _pick(count={"help": "How many places to give.", "default": 10, "most": 100}) | {
+    "near": Option(str, "A place or lat,lon. Of places that fit alike, those near it come first."),
+    "kinds": Option(tuple, "Default: all for a name, and stops for a point.", (), choices=_PLACE_KINDS),
+}
 TRIP_OPTIONS = {
     "date": Option(date, "The service day. Default: today, or the nearest on which the trip runs."),
     "start": Option(str, "For a trip that runs at a headway: when the run starts, as HH:MM."),

@@ -36,6 +36,7 @@ class Sources:
     encoding: str | None = None
     streets: str | None = field(default=None, repr=False)
     ask: "Ask | None" = None  # whether to download a map, where somebody is there to answer
+    places: str | None = None
 
     @classmethod
     def of(
@@ -46,6 +47,7 @@ class Sources:
         encoding: str | None = None,
         streets: str | None = None,
         ask: "Ask | None" = None,
+        places: str | None = None,
     ) -> "Sources":
         return cls(
             feeds or _listed("PLANNER_FEED"),
@@ -54,13 +56,15 @@ class Sources:
             encoding or os.environ.get("PLANNER_ENCODING") or None,
             streets or os.environ.get("PLANNER_STREETS") or None,
             ask,
+            places or os.environ.get("PLANNER_PLACES") or None,
         )
 
     def open(self) -> "Planner":
         from planner.facade import Planner
         from planner.loading import load_feeds
 
-        return Planner(*load_feeds(self.feeds, self.headers, self.realtime, self.encoding, self.streets, self.ask))
+        loaded = load_feeds(self.feeds, self.headers, self.realtime, self.encoding, self.streets, self.ask, self.places)
+        return Planner(*loaded)
 
 
 def from_environment(options: Mapping[str, Option], given: Mapping[str, Any]) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from synthetic import write_copies, write_map
+from synthetic import write_addresses, write_copies, write_map
 
 ROOT = Path(__file__).resolve().parents[1]
 Figures = dict[str, Any]
@@ -86,6 +86,18 @@ def streets(data: Path, folder: Path, rounds: int, large: bool) -> None:
         3 * rounds, lambda: {"s": wall_time(*command, "--streets", million)}, lambda: {"s": wall_time(*command)}
     )
     row("New York on a million junctions, a warm `planner route`, s", mapped["s"], "0.2 s more", "no map", plain["s"])
+
+    houses = folder / "addresses.osm.pbf"
+    with ProcessPoolExecutor(1) as aside:
+        aside.submit(write_addresses, folder / "nyc.zip", houses).result()
+    (found,) = best_of(rounds, measure("addresses", folder / "nyc.zip", queries, houses))
+    row("New York with a million addresses, look-up, p95 ms", found["name_p95_ms"], "20")
+    mapped, plain = best_of(
+        3 * rounds,
+        lambda: {"s": wall_time(*command, "--streets", houses)},
+        lambda: {"s": wall_time(*command, "--streets", "none")},
+    )
+    row("New York with a million addresses, a warm `planner route`, s", mapped["s"], "0.2 s more", "no map", plain["s"])
     if large:
         tenfold = measure("load_map", folder / "nyc.zip", queries, generated(10))()
         for work, name in (("to ready, s", "load_s"), ("peak MB", "peak_mb")):

@@ -61,15 +61,34 @@ def variety(feed: str, queries: Queries) -> Figures:
         "arrive_by", partial(route, city, when="arrive_by"), queries
     )
     figures |= timed("five", partial(route, city, count=5), queries[:100])
-    names = [city.stops(query["from"])[0].name for query in queries[:100]]
-    figures |= timed(
-        "name", city.stops, [text for name in names for text in (name[:3], name[:9], name[1] + name[0] + name[2:])]
-    )
+    figures |= timed("name", city.stops, typed_stops(city, queries))
     for heuristic in ("none", "line", "landmarks"):
         figures[heuristic] = statistics.median(
             route(city, query, heuristic=heuristic)["search"]["expanded"] for query in queries
         )
     return figures
+
+
+def as_typed(name: str) -> tuple[str, ...]:
+    """Begun, half typed, with a typing error, and whole."""
+    return name[:3], name[:9], name[1] + name[0] + name[2:], name.lower()
+
+
+def typed_stops(city: Any, queries: Queries) -> list[str]:
+    return [text for query in queries[:100] for text in as_typed(city.stops(query["from"])[0].name)]
+
+
+def addresses(feed: str, queries: Queries, streets: str) -> Figures:
+    """Look-ups of stops, streets and addresses, on the map of `write_addresses`."""
+    from synthetic import street_name
+
+    city = open_city(feed, streets=streets)
+    texts = typed_stops(city, queries)
+    for street in range(0, 20_000, 199):
+        number, town = street % 50 + 1, street_name(street % 10 * 2005).split()[0]
+        texts += [f"{number} {text}" for text in as_typed(street_name(street))]
+        texts += [street_name(street), f"{street_name(street)} {number}, {town}"]
+    return timed("name", city.stops, texts)
 
 
 def no_journey(feed: str, queries: Queries) -> Figures:

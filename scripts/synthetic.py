@@ -110,3 +110,35 @@ def write_map(feed: Path, output: Path, tiles: int, side: int = 1000) -> None:
     with osmium.SimpleWriter(output) as writer:
         osmium.apply(str(listing), writer)
     listing.unlink()
+
+
+def street_name(number: int) -> str:
+    """Of 20,000 that sound alike and share their starts, as real ones do."""
+    starts = "Al Ash Bar Bel Brook Car Clay Dun East Elm Fair Glen Green Hart Lake Mar New Oak Red Stan".split()
+    middles = ["", "a", "en", "er", "ing", "le", "o", "ry", "s", "ver"]
+    ends = "bank bury by cliff croft dale den field ford gate ham hill land ley mont port side ton view wood".split()
+    kinds = ["Street", "Avenue", "Road", "Place", "Lane"]
+    start, middle, end, kind = np.unravel_index(number, (20, 10, 20, 5))
+    return f"{starts[start]}{middles[middle]}{ends[end]} {kinds[kind]}"
+
+
+def write_addresses(feed: Path, output: Path, streets: int = 20_000, houses: int = 50) -> None:
+    """Short streets strewn among a feed's stops, each with its houses, a shop, and one of ten towns."""
+    with zipfile.ZipFile(feed) as source:
+        stops = pd.read_csv(source.open("stops.txt")).sample(streets, replace=True, random_state=1)
+    random, listing = np.random.default_rng(1), output.with_suffix(".opl")
+    starts = stops[["stop_lat", "stop_lon"]].to_numpy() + random.uniform(-2e-3, 2e-3, (streets, 2))
+    names = [street_name(street).replace(" ", "%20%") for street in range(streets)]
+    with listing.open("w") as file:
+        for street, (lat, lon) in enumerate(starts.tolist()):
+            tags = f"addr:street={names[street]},addr:city={street_name(street % 10 * 2005).split()[0]}"
+            for house in range(1, houses + 1):
+                shop = f",shop=bakery,name={names[street].split('%')[0]}%20%Bakery" if house == 1 else ""
+                position = f"x{lon + house * 3e-4:.7f} y{lat:.7f}"
+                file.write(f"n{street * houses + house} Taddr:housenumber={house},{tags}{shop} {position}\n")
+        for street, name in enumerate(names):
+            nodes = ",".join(f"n{street * houses + house}" for house in (1, houses))
+            file.write(f"w{street + 1} Thighway=residential,name={name} N{nodes}\n")
+    with osmium.SimpleWriter(output) as writer:
+        osmium.apply(str(listing), writer)
+    listing.unlink()

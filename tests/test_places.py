@@ -1,8 +1,13 @@
 import json
+from pathlib import Path
 
 import pytest
 
-from planner import AmbiguousPlace, InputError, Planner, UnknownPlace
+from planner import AmbiguousPlace, InputError, Planner, PlannerError, UnknownPlace
+from planner.base.geo import distance
+from planner.web import create_app
+from tests.conftest import SHARED
+from tests.maps import at, stop_at
 from tests.support import MORNING, planner, write_feed
 
 
@@ -93,3 +98,195 @@ def test_a_station_stands_for_its_platforms_of_other_names(tmp_path):
     stops = {stop: {"stop_name": f"Dupont Circle, Track {stop}", "parent_station": "S"} for stop in "AB"}
     stops["S"] = {"stop_name": "Dupont Circle", "location_type": "1", "stop_lat": "60"}
     assert Planner.open(write_feed(tmp_path, "1: A 8:00, B 8:10", stops=stops)).gazetteer.resolve("Dupont").id == "S"
+
+
+def named_city(folder, *stops, trips=(), **extra):
+    """Each stop is a name, or a name and its metres north. Those with none lie 3 km apart. One line calls at all."""
+    rows = {}
+    for n, stop in enumerate(stops):
+        name, north = stop if isinstance(stop, tuple) else (stop, 3000 * n + 10_000)
+        rows[f"S{n:02}"] = stop_at(0, north, stop_name=name)
+    trip = "1: " + ", ".join(f"{stop} 8:{n:02}" for n, stop in enumerate(rows))
+    return Planner.open(write_feed(folder, trip, *trips, stops=rows, **extra))
+
+
+def meant(city, text, **options):
+    return [city.timetable.stops.id[stop] for stop in city.gazetteer.resolve(text, **options).platforms]
+
+
+@pytest.mark.parametrize("folder", sorted((Path(__file__).parent / "reports").glob("names-*")), ids=lambda f: f.name)
+def test_reported_names(folder):
+    city, names = Planner.open(folder), json.loads((folder / "report.json").read_text("utf-8"))["names"]
+    assert {name["typed"]: meant(city, name["typed"]) for name in names} == {n["typed"]: n["means"] for n in names}
+
+
+SPELLINGS = {
+    "Times Sq-42 St": ["Times Square", "times squ", "Times Sqaure", "times square station", "forty-second street"],
+    "Twenty First Avenue": ["21st Ave"],
+    "Mt Vernon TC": ["Mount Vernon Transit Centre"],
+    "Länsiterm. T2": ["Länsiterminaali 2"],
+    "Rautatientori": ["Rautatient."],
+    "Hakaniemi (M)": ["Hakaniemen metroasema"],
+    "Finkenkruger Str.": ["Finkenkrugerstraße"],
+    "Mühlenstraße": ["Muehlenstr.", "Mühlen Straße"],
+    "L'Hôtel-Dieu": ["hotel dieu", "lhotel dieu"],
+    "Av. Dr. Flores": ["Avenida Doutor Flores"],
+    "Oak Park & Ride": ["Oak Park and Ride", "Oak P+R"],
+    "Щёлковская": ["Shchyolkovskaya", "Schelkovskaja"],
+    "Ευαγγελισμός": ["Evangelismos"],
+    "Σύνταγμα": ["Sintagma", "ΣΥΝΤΑΓΜΑ"],
+    "Nevsky Prospekt": ["Невский пр."],
+    "北二十四条": ["北24条"],
+    "さくら台": ["ｻｸﾗ台"],
+}
+
+
+@pytest.fixture(scope="module")
+def babel(tmp_path_factory):
+    return named_city(tmp_path_factory.mktemp("feed"), *SPELLINGS)
+
+
+@pytest.mark.parametrize(("name", "typed"), [(name, text) for name, texts in SPELLINGS.items() for text in texts])
+def test_spellings(babel, name, typed):
+    assert babel.gazetteer.resolve(typed).place.name == babel.stops(typed)[0].name == name
+
+
+@pytest.mark.parametrize("text", ["Times Road", "Vermon", "北25条", "?", "\ud800", "the " * 100, "9" * 400])
+def test_what_is_only_like_a_name_is_not_taken(babel, text):
+    with pytest.raises(UnknownPlace):
+        babel.gazetteer.resolve(text)
+
+
+@pytest.mark.parametrize(
+    "marks",
+    [(" A", " B"), ("", " (Stand 2)"), (" 01", " 02"), ("_1", "_1_2"), (" (NB)", " - Bay 4"), (" Nord", " Süd")],
+)
+def test_a_hub_is_one_place_and_one_row(tmp_path, marks):
+    first, second = ("Market" + mark for mark in marks)
+    city = named_city(tmp_path, (first, 0), (second, 200), "Elm")
+    (hub,) = city.stops("mark")
+    assert (hub.name, hub.kind, hub.id[:4]) == ("Market", "stop", "hub:")
+    assert meant(city, "Market") == meant(city, hub.id) == meant(city, "market", exactly=True) == ["S00", "S01"]
+    assert [match.id for match in city.stops(at(0, 0))] == [hub.id, "S02"]
+    assert meant(city, second) == meant(city, "place:S01") == ["S01"]
+    assert city.stops(second)[0].id == "S01"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "metres"),
+    [("Mill A", "Mill B", 900), ("Mill Road 47", "Mill Road 61", 300), ("Mill/Avenue J", "Mill/Avenue K", 200)],
+)
+def test_what_is_no_hub(tmp_path, first, second, metres):
+    city = named_city(tmp_path, (first, 0), (second, metres))
+    assert {match.id for match in city.stops("Mill")} == {"S00", "S01"}
+
+
+def test_a_hub_never_takes_the_name_of_another_stop(tmp_path):
+    stops = ("Mill A", 0), ("Mill B", 50), "Mill", "Oak", "Ash", "Fir"
+    assert meant(named_city(tmp_path / "even", *stops), "Mill") == ["S02"]
+    busy = named_city(tmp_path / "busy", *stops, trips=[f"2: S00 9:{n:02}, S03 10:{n:02}" for n in range(10)])
+    assert meant(busy, "Mill", exactly=True) == ["S02"]
+    with pytest.raises(AmbiguousPlace, match="hub:"):
+        meant(busy, "Mill")
+
+
+def test_service_makes_a_place_evident(tmp_path):
+    names = "Grand Central-42 St", "Grand Central Pkwy/Elm St", "Oak", "Ash", "Fir"
+    with pytest.raises(AmbiguousPlace):
+        named_city(tmp_path / "even", *names).gazetteer.resolve("Grand Central")
+    busy = named_city(tmp_path / "busy", *names, trips=[f"2: S00 9:{n:02}, S02 10:{n:02}" for n in range(10)])
+    assert meant(busy, "Grand Central") == ["S00"]
+
+
+def test_a_part_of_a_name_does_not_hide_its_rival(tmp_path):
+    city = named_city(tmp_path, "New York State Fair", "NY Moynihan Train Hall")
+    with pytest.raises(AmbiguousPlace):
+        city.gazetteer.resolve("New York")
+
+
+def test_nearness_decides_only_where_it_is_plain(tmp_path):
+    city = named_city(tmp_path, ("Church", 0), ("Church", 200_000), ("Elm", 2000), ("Oak", 190_000), ("Fir", 90_000))
+    assert city.route("Church", "Elm", depart=MORNING).origin.stop_id == "S00"
+    assert city.route("Oak", "Church", depart=MORNING).destination.stop_id == "S01"
+    for origin in ("Fir", "Church"):
+        with pytest.raises(AmbiguousPlace):
+            city.route(origin, "Church")
+    client = create_app(city).test_client()
+    for near, first in ((at(0, 0), "S00"), (at(0, 150_000), "S01")):
+        point = "{},{}".format(*near)
+        assert city.stops("chur", near=near)[0].id == first
+        assert client.get(f"/api/stops?q=chur&near={point}").json["stops"][0]["id"] == first
+        assert client.get(f"/api/v1/geocode?text=chur&place={point}").json[0]["id"].endswith(first)
+
+
+def test_a_matrix_never_guesses(tmp_path):
+    trips = [f"2: S00 9:{n:02}, S02 10:{n:02}" for n in range(20)]
+    city = named_city(tmp_path, "Church", "Church", "Times Sq", "Ash", "Fir", trips=trips)
+    assert meant(city, "Church") == ["S00"]
+    for text, error in (("Church", AmbiguousPlace), ("Times", UnknownPlace)):
+        with pytest.raises(error):
+            city.matrix([text], depart=MORNING)
+
+
+def test_translations_keep_their_language(city):
+    names = city.timetable.places.names
+    assert names.language[names.name.all().index("Kampen")] == "sv"
+
+
+def test_only_at_a_terminal_a_place_is_picked_by_number(tmp_path, monkeypatch):
+    named_city(tmp_path, "Church", "Church", "Elm")
+    command = "route", "Church", "Elm", "--feed", tmp_path, "--depart", MORNING, "--json"
+    assert planner(*command, input="2\n").exit_code == 2
+    monkeypatch.setattr("planner.cli.choosing._is_watched", lambda: True)
+    done = planner(*command, input="3\n2\n")
+    assert "2. Church" in done.stderr
+    assert json.loads(done.stdout[done.stdout.index("{") :])["from"]["stop_id"] == "S00"  # the further from Elm
+    assert planner(*command, input="").exit_code == 130
+
+
+def test_own_names(tmp_path, monkeypatch):
+    named_city(tmp_path / "feed", "Church", "Church", ("Market A", 0), ("Market B", 50))
+    file = tmp_path / "names.csv"
+    lat, lon = at(100, 0)
+    rows = f"Church,S01,,,\nThe Hub,hub:S02,,,\nHead Office,,{lat},{lon},ours\nOld Gate,gone,{lat},{lon},\n"
+    file.write_text("name,stop_id,lat,lon,remark\n" + rows)
+    city = Planner.open(tmp_path / "feed", places=file)
+    assert (meant(city, "church"), meant(city, "hub")) == (["S01"], ["S02", "S03"])
+    for text, name in (("head ofice", "Head Office"), ("Old Gate", "Old Gate")):
+        end = city.gazetteer.resolve(text)
+        assert (end.place.name, end.place.kind, end.position) == (name, "landmark", (lat, lon))
+        assert city.gazetteer.resolve(end.id).place == end.place
+
+    file.write_text("name,stop_id\nChurch,S00\n")
+    assert Planner.open(tmp_path / "feed", places=file).version != city.version  # so a server swaps it in
+    monkeypatch.setenv("PLANNER_PLACES", str(file))
+    assert (
+        json.loads(planner("stops", "Church", "--feed", tmp_path / "feed", "--json").stdout)["stops"][0]["id"] == "S00"
+    )
+
+
+@pytest.mark.parametrize(
+    ("rows", "fault"),
+    [
+        ("Home,,,", "line 2.*needs a stop_id"),
+        (",S0,,", "is empty"),
+        ("Home,nope,,", "'nope' is not in the feed"),
+        ("Home,S0,,\nHOME,S1,,", "line 3.*earlier row"),
+        ("Home,,25,60", "swapped"),
+        ("Home,,60,", "lon '' must be degrees"),
+        ("Home,,north,25", "not a number"),
+        ("Home, sweet,S0,60,25", "line 2"),
+    ],
+)
+def test_own_names_are_never_repaired(tmp_path, rows, fault):
+    (tmp_path / "names.csv").write_text(f"name,stop_id,lat,lon\n{rows}\n")
+    with pytest.raises(PlannerError, match=fault):
+        Planner.open(write_feed(tmp_path / "feed", "1: S0 8:00, S1 8:10"), places=tmp_path / "names.csv")
+
+
+@pytest.mark.parametrize("feed", ["tampere", "helsinki-hsl-2022-central", "washington-wmata"])
+def test_names_on_real_feeds(feed, real_feed):
+    city = Planner.open(real_feed(feed))
+    for name in json.loads((SHARED / "places" / "names.json").read_text("utf-8"))["names"]:
+        if name["feed"] == feed:
+            assert distance(*city.gazetteer.resolve(name["typed"]).position, name["lat"], name["lon"]) <= 350, name

@@ -64,6 +64,11 @@ def feed_options(command: Command) -> Command:
         metavar="SOURCE",
         help="An OpenStreetMap file or URL to walk on, auto or none. Default: PLANNER_STREETS, or one for the feed.",
     )
+    @click.option(
+        "--places",
+        metavar="FILE",
+        help="A CSV of your own names for places: name, and stop_id or lat and lon. Default: PLANNER_PLACES.",
+    )
     @wraps(command)
     def with_feed(
         feeds: tuple[str, ...],
@@ -71,15 +76,16 @@ def feed_options(command: Command) -> Command:
         realtime: tuple[str, ...],
         encoding: str | None,
         streets: str | None,
+        places: str | None,
         **arguments: Any,
     ) -> Any:
-        ask = _ask_for_map if _is_attended() else None
-        return command(sources=Sources.of(feeds, headers, realtime, encoding, streets, ask), **arguments)
+        ask = _ask_for_map if is_attended() else None
+        return command(sources=Sources.of(feeds, headers, realtime, encoding, streets, ask, places), **arguments)
 
     return with_feed
 
 
-def _is_attended() -> bool:
+def is_attended() -> bool:
     """Whether somebody would see a question, and could answer it."""
     if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr)):
         return False

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from planner.base.messages import message
+from planner.cli.choosing import open_for_rider
 from planner.cli.common import (
     TakesPoints,
     check_one_format,
@@ -33,10 +34,10 @@ _PREFER = replace(OPTIONS["prefer"], default="best, or fastest with --json")
 @json_option
 @click.option("--geojson", is_flag=True, help="Print the legs as GeoJSON.")
 def route(sources: Sources, origin: str, destination: str, as_json: bool, geojson: bool, **options: Any) -> None:
-    """Find the best journeys between two places: each a name, a stop's id or code, or lat,lon."""
+    """Find the best journeys between two places: each a name, an address, a stop's id or code, or lat,lon."""
     check_one_format(json=as_json, geojson=geojson)
     asked = Options.parse(options)  # before a long load
-    city = sources.open()
+    city = open_for_rider(sources)
     if as_json:
         result = city.plan(origin, destination, asked)
         return show(result, as_json, bool(result.journeys))
@@ -62,7 +63,7 @@ def route(sources: Sources, origin: str, destination: str, as_json: bool, geojso
 @json_option
 def departures(sources: Sources, place: str, as_json: bool, **options: Any) -> None:
     """List the next departures from a place."""
-    board = sources.open().departures(place, **options)
+    board = open_for_rider(sources).departures(place, **options)
     show(board, as_json, bool(board.departures))
 
 
@@ -82,8 +83,8 @@ def trip(sources: Sources, trip_id: str, as_json: bool, **options: Any) -> None:
 @with_options(STOP_OPTIONS)
 @json_option
 def stops(sources: Sources, text: tuple[str, ...], as_json: bool, **options: Any) -> None:
-    """Find places by name or stop code, or near lat,lon."""
-    from planner.places.gazetteer import Matches
+    """Find places by name, address or stop code, or stops near lat,lon."""
+    from planner.places.ends import Matches
 
     city = sources.open()
     found = city.stops(" ".join(text), **options)
@@ -99,7 +100,7 @@ def stops(sources: Sources, text: tuple[str, ...], as_json: bool, **options: Any
 @json_option
 def walk(sources: Sources, origin: str, destination: str, as_json: bool, **options: Any) -> None:
     """Find the quickest walk between two places, with directions."""
-    found = sources.open().walk(origin, destination, **options)
+    found = open_for_rider(sources).walk(origin, destination, **options)
     if found is None:
         said = message("no_way", origin=origin.strip(), destination=destination.strip())
         return finish("null" if as_json else str(said), found=False)

@@ -13,6 +13,7 @@ import click
 from planner.base.errors import InputError
 from planner.base.parsing import with_defaults
 from planner.base.terminal import spreadsheet_safe
+from planner.cli.choosing import open_for_rider
 from planner.cli.common import (
     TakesPoints,
     check_one_format,
@@ -43,7 +44,7 @@ def reach(
     if bands is not None and not geojson:
         raise InputError("--bands are those of isochrones: give --geojson too.")
     steps = with_defaults(BANDS, {"bands": bands})["bands"]
-    found = sources.open().reach(origin, **options)
+    found = open_for_rider(sources).reach(origin, **options)
     if not (as_csv or geojson):
         return show(found, as_json, bool(found.stops))
     show_notes(found.notes)

@@ -1,27 +1,30 @@
 """The candidates for a text: among the stops, the host's names, and the map's places and addresses."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from planner.base.arrays import records
+from planner.base.geo import METRES_PER_DEGREE, haversine
 from planner.base.names import fold
 from planner.kernels.network import NONE
 from planner.kernels.street_graph import DEGREE
-from planner.places.addresses import House, house_readings, houses_on
+from planner.places.addresses import House, addresses_around, house_readings, houses_on
 from planner.places.matching import Matcher
 from planner.places.ranking import ADDRESSES, CANDIDATE, MAP, OWN, STOPS
 from planner.places.towns import town_readings, within
 from planner.spelling.languages import languages
 from planner.spelling.words import Word, words
-from planner.streets.place_tables import STREET
+from planner.streets.place_tables import MAP_KINDS, STREET
 from planner.timetable.tables import Timetable
 
 # In the unit of `ranking.py`.
 _OWN_IMPORTANCE, _ADDRESS_IMPORTANCE = 3.0, 0.0
 _NO_SUCH_NUMBER = 2.0  # the cost of offering a street for an address that the map lacks
+_BORROWED_NAME = 1.5
 _NO_BETTER = 0.05
 
 
@@ -44,7 +47,13 @@ class Finder:
             return self.candidates(OWN, np.array(own))
         places, names = self._timetable.places, self._stop_names.get(fold(text), [])
         names = [name for name in names if name < len(places.stop)] or names
-        return self.candidates(STOPS, np.unique(places.names.owner[names]))
+        owners = np.unique(places.names.owner[names])
+        found = self._without_members(self.candidates(STOPS, owners))
+        if len(found) > 1 and not places.is_hub[owners].all():
+            # A hub with no stop of that very name may raise a doubt, but never takes the name from such a stop.
+            found["is_guess"] = places.is_hub[found["index"]] & ~np.isin(found["index"], places.within[owners])
+            found["misfit"][found["is_guess"]] = _BORROWED_NAME
+        return found
 
     def fitting(self, text: str) -> np.ndarray:
         """All that fit in some way. Typing errors are mended only if the words as typed find nothing."""
@@ -63,6 +72,30 @@ class Finder:
 
         close = process.extract(fold(text), self._folded, scorer=fuzz.ratio, limit=count, score_cutoff=60)
         return self.candidates(STOPS, self._timetable.places.names.owner[[name for *_, name in close]])
+
+    def around(self, lat: float, lon: float, metres: float) -> np.ndarray:
+        """The host's and the map's places, and the addresses, within a straight line."""
+        in_band = np.flatnonzero(np.abs(self._map.table["lat"] / DEGREE - lat) <= metres / METRES_PER_DEGREE)
+        own = self._timetable.own_places
+        found = _joined(
+            [
+                self.candidates(OWN, np.flatnonzero(np.diff(own.stop_id.first) == 1)),  # those with no stop
+                self.candidates(ADDRESSES, addresses_around(self._map, lat, lon, metres)[0]),
+                self.candidates(MAP, in_band),
+            ]
+        )
+        return found[haversine(lat, lon, found["lat"], found["lon"]) <= metres]
+
+    def of_kinds(self, found: np.ndarray, kinds: Collection[str]) -> np.ndarray:
+        """With no kinds, all."""
+        if not kinds:
+            return found
+        source, index = found["source"], found["index"]
+        kept = np.where(source == STOPS, "stop" in kinds, "address" in kinds)
+        kept[source == MAP] = np.isin(MAP_KINDS, list(kinds))[self._map.table["kind"][index[source == MAP]]]
+        stop_ids = [self._timetable.own_places.stop_id[each] for each in index[source == OWN].tolist()]
+        kept[source == OWN] = [("stop" if stop_id else "landmark") in kinds for stop_id in stop_ids]
+        return found[kept]
 
     def candidates(self, source: int, index: np.ndarray, fits: np.ndarray | None = None) -> np.ndarray:
         """Without `fits`, they fit perfectly."""
@@ -116,6 +149,8 @@ class Finder:
     def _without_members(self, found: np.ndarray) -> np.ndarray:
         """A hub or station stands for its stops, unless one of those fits better."""
         places, at = self._timetable.places, np.flatnonzero(found["source"] == STOPS)
+        if len(at) < 2:
+            return found
         index, misfit = found["index"][at], found["misfit"][at]
         best = np.full(len(places.stop) + 1, np.inf, np.float32)  # the last is for NONE
         np.minimum.at(best, index, misfit)
@@ -123,8 +158,10 @@ class Finder:
 
     @cached_property
     def _operators(self) -> set[str]:
+        """What they may be called in one word: by their name, or by its initials."""
         names = (words(name) for name in self._timetable.agencies.name.all())
-        return {name[0].text for name in names if len(name) == 1}
+        short = {name[0].text if len(name) == 1 else "".join(word.text[0] for word in name) for name in names}
+        return {text for text in short if len(text) >= 3}
 
     @cached_property
     def _folded(self) -> list[str]:

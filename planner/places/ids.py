@@ -31,6 +31,11 @@ class MapId(NamedTuple):
         return f"{self.kind}:{self.lat:.6f}/{self.lon:.6f}/{self.tag}"
 
 
+def lead_of(text: str) -> str:
+    """PLACE or HUB, or "" for an id with neither."""
+    return next((lead for lead in (PLACE, HUB) if text.startswith(lead)), "")
+
+
 def parse_map_id(text: str) -> MapId | None:
     if not (match := _MAP_ID.fullmatch(text)):
         return None

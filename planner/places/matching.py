@@ -1,6 +1,6 @@
 """How well typed words fit the names of an index."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from planner.base.arrays import layout, ranges, records
 from planner.places.readings import ABBREVIATED, BEGUN, MISTYPED, RESPELT, has_word, word_costs
 from planner.spelling.index import NameIndex
-from planner.spelling.languages import languages
+from planner.spelling.languages import Phrase, languages
 from planner.spelling.words import FILLER, MINOR, MOST_WORDS, NO_WORD, OWN, STATION, STREET, Word, roles
 
 FIT = layout(
@@ -24,7 +24,7 @@ _NOT_WHOLE = 3.0  # once, for a name with more to it than was typed
 _LEFT_OUT = {FILLER: 0.2, STATION: 0.4, MINOR: 0.7, STREET: 1.5, OWN: 1.0}  # each word beside those typed
 _FIRST_OWN_LEFT_OUT = 2.0
 _OTHER_PART, _IN_OTHER_PART = 0.4, 0.1  # a part of the name of which nothing was typed, and each of its words
-_ADDED = {FILLER: 0.4, STATION: 1.2, MINOR: 2.5, STREET: 3.5}  # a typed word that the name lacks
+_ADDED = {FILLER: 0.4, STATION: 1.2, MINOR: 4.0, STREET: 4.5}  # a typed word that the name lacks
 _SKIPPING, _BACKWARDS, _CROSSING = 0.1, 1.5, 0.3  # a word that does not follow the last; one in another part
 
 
@@ -56,7 +56,7 @@ class Matcher:
         """With one change that a single word's readings do not cover, where the index has the new words."""
         known, texts = languages(), [word.text for word in typed]
 
-        def reworded(start: int, end: int, phrases: list[tuple[str, ...]]) -> Iterator[list[Word]]:
+        def reworded(start: int, end: int, phrases: Sequence[Phrase]) -> Iterator[list[Word]]:
             for phrase in phrases:
                 if all(has_word(self._index, text) for text in phrase):
                     yield [*typed[:start], *(Word(text, typed[start].part) for text in phrase), *typed[end:]]
@@ -73,7 +73,7 @@ class Matcher:
                 yield from ((other, RESPELT) for other in reworded(at, at + 1, stems))
             if text.isalpha() and len(text) < 40 and not np.any(self._word_costs(typed[at]) < BEGUN):
                 halves = [(text[:cut], text[cut:]) for cut in range(1, len(text) - 1) if cut > 1 or text[0] in "ld"]
-                yield from ((other, RESPELT) for other in reworded(at, at + 1, list(halves)))
+                yield from ((other, RESPELT) for other in reworded(at, at + 1, halves))
 
     def _word_costs(self, word: Word) -> np.ndarray:
         key = word.text, word.is_cut
@@ -87,8 +87,8 @@ class Matcher:
             STATION if word.text in self._operators else role for word, role in zip(typed, roles(typed), strict=True)
         ]
         if OWN not in typed_roles:  # as in Avenue U, or The Station
-            typed_roles = [FILLER if role == FILLER and len(typed) > 1 else OWN for role in typed_roles]
-        if typed_roles[-1] == MINOR or OWN not in typed_roles:  # as in Market B
+            typed_roles = [OWN] * len(typed)
+        if typed_roles[-1] == MINOR:  # as in Market B
             typed_roles[-1] = OWN
         names = self._names_with([word for word, role in zip(typed, typed_roles, strict=True) if role == OWN])
         if not len(names):

@@ -50,6 +50,8 @@ def ranked(found: np.ndarray, near: Position | None) -> np.ndarray:
 
 def plausible(found: np.ndarray) -> np.ndarray:
     """Of ranked candidates: the first alone if it is evident, else those to choose from."""
+    if len(found) < 2:
+        return found
     best = found[0]
     lead = _LEAD + _LEAD_PER_MISFIT * best["misfit"] + (0 if best["is_literal"] else _LOOSE_LEAD)
     behind = best["score"] - found["score"]
@@ -57,10 +59,13 @@ def plausible(found: np.ndarray) -> np.ndarray:
     metres = haversine(best["lat"], best["lon"], found["lat"], found["lon"])
     is_rival = ~(metres <= np.where(has_stop, _SAME_STOP, _SAME_DOOR))
     is_rival[0] = False
+    if best["is_literal"] and not best["is_guess"]:
+        is_rival &= ~found["is_guess"]
     return found[behind < lead + _LISTED] if np.any(is_rival & (behind < lead)) else found[:1]
 
 
 def whole_name_twins(found: np.ndarray) -> np.ndarray:
     """Those with service, if there are any. For where nobody is there to ask, or to see what was taken."""
+    found = found[~found["is_guess"]]
     served = found[~np.isinf(found["importance"])]
     return served if len(served) else found

@@ -32,7 +32,9 @@ def word_costs(index: NameIndex, word: Word, mending: bool) -> np.ndarray:
 
     if (unaccented := known.unaccented(text)) != text:
         allow(_find(vocabulary, [unaccented, *_equivalents(unaccented)]), RESPELT)
-    if word.is_romanised or len(index.sound):
+    if word.is_romanised:
+        allow(_sounding_alike(vocabulary, text), RESPELT)
+    if len(index.sound):
         sound = encoded([known.sound(text)])[0]
         allow(index.sound_word[index.sound.searchsorted(sound) : index.sound.searchsorted(sound, "right")], RESPELT)
     # St. is short for Street, not for Stelvio.
@@ -82,6 +84,13 @@ def _begun_abbreviations(text: str) -> list[str]:
     known = languages().known_words
     begun = known[bisect_left(known, text) : bisect_left(known, text + "~")]
     return [short for word in begun for short in _equivalents(word) if not short.isdigit()]
+
+
+def _sounding_alike(vocabulary: np.ndarray, text: str) -> np.ndarray:
+    """For a word typed in another script, among names that are in Latin letters."""
+    sound, same_start = languages().sound, _beginning(vocabulary, text[0])
+    close = process.extract(text.encode(), vocabulary[same_start].tolist(), scorer=OSA.distance, limit=10)
+    return np.array([same_start.start + at for word, _, at in close if sound(word.decode()) == sound(text)], int)
 
 
 def _typos_allowed(text: str) -> int:

@@ -15,6 +15,7 @@ from planner.streets.place_tables import Towns
 _LONGEST = 4  # words of a town's name
 # Costs, in the unit of `ranking.py`.
 _UNPARTED = 0.9  # no comma sets the town off, so it may belong to the name
+_UNREAD = 1.0  # something follows the town
 _ONLY_NEAR, _AT_THE_EDGE = 2.5, 3.0  # the place is near the town but not listed in it; more, the further out it is
 
 
@@ -39,6 +40,7 @@ def town_readings(towns: Towns, typed: list[Word]) -> Iterator[InTown]:
     for (start, end), first, last in zip(spans, firsts, lasts, strict=True):
         if first < last:
             cost = 0 if parted[start] and parted[end] else _UNPARTED
+            cost += _UNREAD * (start > 0 and end < count)
             yield InTown(typed[:start] if start else typed[end:], towns.key_town[first:last], cost)
 
 

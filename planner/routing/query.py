@@ -186,7 +186,7 @@ def make_query(
     options: Options,
     effort: Effort,
 ) -> Query:
-    start, end, via = gazetteer.resolve(origin), gazetteer.resolve(destination), gazetteer.resolve_list(options.via)
+    (start, end), via = gazetteer.resolve_ends(origin, destination), gazetteer.resolve_list(options.via)
     if len(via) > MOST_VIA:
         raise LimitError(f"via may list at most {MOST_VIA} places, not {len(via)}.")
     cursor = Cursor.parse(options.cursor) if options.cursor else None

@@ -41,8 +41,8 @@ class SharedFolder:
 
     def __init__(self, state: str | None, sources: Sources) -> None:
         places = [[_absolute(place) for place in group] for group in (sources.feeds, sources.realtime)]
-        streets = sources.streets and _absolute(sources.streets)
-        name = "planner-" + _digest(code_version("planner.server.keeper"), places, sources.encoding, streets)
+        files = [each and _absolute(each) for each in (sources.streets, sources.places)]
+        name = "planner-" + _digest(code_version("planner.server.keeper"), places, sources.encoding, files)
         self._temporary = not state
         self.path = Path(state or temporary_folder()).expanduser().absolute() / name
 

@@ -20,7 +20,7 @@ KEPT, KEPT_DAYS = 20, 60  # files of a kind, and days since their last use
 # The cache may share a folder with a user's files. Ours start with a hash and check digits, which prove whose they are.
 _OWN_FILE = re.compile(
     r"(?P<name>(?P<hash>[0-9a-f]{32})(?P<check>[0-9a-f]{8}))(-[0-9a-f]{32})?"
-    r"\.(part|lock|(timetable|streets|walks|download|json)(\.[0-9a-f]{8}\.part)?)"
+    r"\.(part|lock|(timetable|streets|walks|places|download|json)(\.[0-9a-f]{8}\.part)?)"
 )
 
 

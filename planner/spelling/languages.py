@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -58,7 +58,7 @@ class Languages:
         groups = (group for language in self._languages for group in language.get(kind, ()))
         return [[tuple(map(self.latin, fold(phrase).split())) for phrase in group.split(",")] for group in groups]
 
-    def _numbers(self) -> Iterable[list[Phrase]]:
+    def _numbers(self) -> Iterable[Sequence[Phrase]]:
         for language in self._languages:
             small, tens = (
                 [each.split() for each in language.get(kind, "").split(",") if each] for kind in ("numbers", "tens")
@@ -82,7 +82,7 @@ def _replaced(word: str, rules: list[list[str]]) -> str:
     return word
 
 
-def _alternatives(groups: Iterable[list[Phrase]]) -> dict[Phrase, list[Phrase]]:
+def _alternatives(groups: Iterable[Sequence[Phrase]]) -> dict[Phrase, list[Phrase]]:
     found: dict[Phrase, list[Phrase]] = defaultdict(list)
     for group in groups:
         for phrase in group:

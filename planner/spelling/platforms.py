@@ -9,6 +9,9 @@ from planner.spelling.languages import languages
 from planner.spelling.words import OWN, STATION, roles, words
 
 _LONGEST = 200  # characters. The patterns would be slow on a faulty name of thousands
+_USUAL_SPREAD = 500
+_NUMBER_SPREAD = 150  # for a bare number of 10 or more, which may be a house's
+_SIDE_SPREAD = 700  # for a side in brackets, as on the two sides of a park
 _CODE = r"(?:[^\W\d]?\d{1,3}[^\W\d]?|[^\W\d])"  # B, 12, B2, 2b
 _GAP = r"[\s,:/#\u2010-\u2015-]"
 _LAST_WORD = re.compile(rf"(?P<rest>.*?){_GAP}+(?P<word>\w+)\.?")
@@ -18,30 +21,37 @@ _COUNTER = re.compile(r"(?P<rest>.*?)\s*(?:_\d+)+")  # Oaxaca_1_2
 
 class Unmarked(NamedTuple):
     name: str
-    by_number: bool  # the mark was a bare number of 10 or more, which may be a house's
+    spread: int  # the most metres from a stop with such a mark to the next of its hub
 
 
-def unmarked(name: str) -> Unmarked:
-    """The name without its marks: Keskustori for Keskustori D, and Market for Market (Stand 4)."""
-    found = Unmarked(name.strip(), by_number=False)
-    while len(name) <= _LONGEST and (shorter := _without_last_mark(found.name)):
+def unmarked(name: str, of_station: bool = False) -> Unmarked:
+    """The name without its marks: Keskustori for Keskustori D, and Market for Market (Stand 4).
+
+    A station keeps a bare side, since Farragut North and Farragut West are two.
+    """
+    found = Unmarked(name.strip(), _USUAL_SPREAD)
+    while len(name) <= _LONGEST and (shorter := _without_last_mark(found.name, of_station)):
         if not {OWN, STATION} & set(roles(words(shorter.name))):
             break
-        found = Unmarked(shorter.name, found.by_number or shorter.by_number)
+        found = shorter
     return found
 
 
-def _without_last_mark(name: str) -> Unmarked | None:
+def _without_last_mark(name: str, of_station: bool) -> Unmarked | None:
     if match := _COUNTER.fullmatch(name) or _named_platform().fullmatch(name):
-        return Unmarked(match["rest"], by_number=False)
+        return Unmarked(match["rest"], _USUAL_SPREAD)
     if match := _BRACKETS.fullmatch(name):
         inside = match["inside"].strip(" .")
-        is_mark = _is_side(inside) or re.fullmatch(_CODE, inside) or _named_platform().fullmatch(f" {inside}")
-        return Unmarked(match["rest"], by_number=False) if is_mark else None
+        if _is_side(inside):
+            return Unmarked(match["rest"], _SIDE_SPREAD)
+        is_mark = re.fullmatch(_CODE, inside) or _named_platform().fullmatch(f" {inside}")
+        return Unmarked(match["rest"], _USUAL_SPREAD) if is_mark else None
     if not (match := _LAST_WORD.fullmatch(name)):
         return None
-    if _is_side(match["word"]) or (re.fullmatch(_CODE, match["word"]) and not _ends_in_street(match["rest"])):
-        return Unmarked(match["rest"], by_number=bool(re.fullmatch(r"[1-9]\d+", match["word"])))
+    if _is_side(match["word"]):
+        return None if of_station else Unmarked(match["rest"], _USUAL_SPREAD)
+    if re.fullmatch(_CODE, match["word"]) and not _ends_in_street(match["rest"]):
+        return Unmarked(match["rest"], _NUMBER_SPREAD if re.fullmatch(r"[1-9]\d+", match["word"]) else _USUAL_SPREAD)
     return None
 
 

@@ -89,7 +89,7 @@ class Extract:
     @cached_property
     def _drawn(self) -> dict[int, tuple[int, int]]:
         """An editor gives negative ids to the nodes that its user draws, and osmium's index has no place for those."""
-        every = osmium.FileProcessor(self._source, osmium.osm.NODE)
+        every: Any = osmium.FileProcessor(self._source, osmium.osm.NODE)
         return {node.id: (node.location.y, node.location.x) for node in every if node.id < 0 and node.location.valid()}
 
     @contextmanager

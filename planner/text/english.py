@@ -11,6 +11,8 @@ ENGLISH = {
     "misspelt_place": "No stop is named {text!r}. Did you mean {names:or}?",
     "ambiguous_place": _SEVERAL,
     "very_ambiguous_place": _SEVERAL + "\n  ...",
+    "choose_place": "{text!r} fits several places:{places:lines}",
+    "which_place": "Which one",
     "unknown_trip": "The feed has no trip {trip!r}.",
     "ambiguous_trip": "Several feeds have that trip: {ids:commas}.",
     "trip_never_runs": "Trip {trip!r} does not run on {day:day}.",

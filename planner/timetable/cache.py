@@ -1,4 +1,4 @@
-"""The three caches: timetables, streets, and the walks between them. Each entry is found by its input and its code."""
+"""The caches of timetables, streets, walks and a host's places. Each entry is found by its input and its code."""
 
 import io
 from collections.abc import Callable
@@ -14,8 +14,8 @@ from planner.sources.folders import cache_folder, own_name, prune, remove_own, r
 from planner.timetable import store
 from planner.timetable.store import Stored
 
-Kind = Literal["timetable", "streets", "walks"]
-_FOLDERS = {"timetable": "timetables", "streets": "streets", "walks": "walks"}
+Kind = Literal["timetable", "streets", "walks", "places"]
+_FOLDERS = {"timetable": "timetables", "streets": "streets", "walks": "walks", "places": "places"}
 
 
 class Entry(Generic[Stored]):

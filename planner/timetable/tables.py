@@ -125,7 +125,7 @@ class Walks(NamedTuple):
 
 
 class Places(NamedTuple):
-    """Stops of one name that lie together; and after those the *hubs*, whose stops' names differ in a platform's mark."""
+    """Stops of one name that lie together; then the *hubs*, whose stops' names differ in a platform's mark."""
 
     stop: np.ndarray  # the one that gives the place its id and position
     name: Texts

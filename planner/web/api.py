@@ -17,7 +17,7 @@ from planner.options import (
     WALK_OPTIONS,
     Options,
 )
-from planner.places.gazetteer import Matches
+from planner.places.ends import Matches
 from planner.search.check import Verdict
 from planner.search.compare import Comparison
 from planner.toys.catalogue import TOYS, Toy

@@ -16,7 +16,6 @@ from planner.spelling.platforms import unmarked
 from planner.timetable.tables import Places
 
 STEP = 500  # metres between stops of one name that are one place
-_NUMBER_STEP = 150  # the same, where the names end in numbers that may be those of houses
 _VEHICLE_SIZES = {"rail": 6, "subway": 6, "ferry": 4, "air": 4, "tram": 2}  # in buses
 
 
@@ -69,10 +68,11 @@ def build_places(schedule: Schedule, platforms: Lists, service: np.ndarray) -> P
 
 def _hub_stops(stops: pd.DataFrame, named: pd.DataFrame, platforms: Lists) -> pd.DataFrame:
     """The stops that are in hubs, under their hub's name and number. Each hub's most central stop comes first."""
-    bare = {name: unmarked(name) for name in set(named["name"].tolist())}
+    station_names = set(named.loc[named["kind"] == STATION, "name"].tolist())
+    bare = {name: unmarked(name, name in station_names) for name in set(named["name"].tolist())}
     name = pd.Series([bare[each].name for each in named["name"].tolist()], named.index, dtype="str")
     step = np.full(len(stops), STEP)
-    step[named.index[[bare[each].by_number for each in named["name"].tolist()]]] = _NUMBER_STEP
+    step[named.index] = [bare[each].spread for each in named["name"].tolist()]
     key = pd.Series([fold(each) for each in name.tolist()], named.index, dtype="str").reindex(stops.index)
     same_place = np.c_[named["stop"], named.groupby("place")["stop"].transform("first")]
     hubs = named.assign(name=name, is_hub=True, hub=_clusters(stops, key, step, same_place)[named.index])

@@ -11,14 +11,33 @@ from planner.journeys.boards import StopEvent
 from planner.journeys.calls import run_fields
 from planner.journeys.results import Call, Journey, Leg, OnVehicle, Trip
 from planner.places.gazetteer import End, Match
-from planner.places.ids import PLACE, parse_point
+from planner.places.ids import lead_of, parse_map_id, parse_point
 from planner.timetable.entities import Line, Stop
 from planner.web.motis.polylines import polyline
-from planner.web.motis.results import GeocodeMatch, Itinerary, MotisAlert, MotisLeg, Place, Run, StopTime
+from planner.web.motis.results import (
+    Area,
+    GeocodeMatch,
+    Itinerary,
+    MatchType,
+    MotisAlert,
+    MotisLeg,
+    Place,
+    Run,
+    StopTime,
+)
 from planner.web.motis.walks import instructions
 
 _MODES = {"lift": "AERIAL_LIFT", "air": "AIRPLANE", "rail": "REGIONAL_RAIL"}
 _RAIL = {101: "HIGHSPEED_RAIL", 102: "LONG_DISTANCE", 105: "NIGHT_RAIL", 109: "SUBURBAN", 300: "SUBURBAN"}
+
+MATCH_TYPES: dict[str, MatchType] = {
+    "stop": "STOP",
+    "address": "ADDRESS",
+    "street": "ADDRESS",
+    "landmark": "PLACE",
+    "area": "PLACE",
+    "point": "PLACE",
+}
 
 
 def mode(line: Line) -> str:
@@ -40,8 +59,7 @@ class Translator:
         self._tags = {feed["name"]: feed["name"].replace("_", "-") for feed in city.timetable.about["feeds"]}
 
     def tagged(self, own: str) -> str:
-        is_place = own.startswith(PLACE) and own not in self.city.gazetteer.stop_index
-        lead = PLACE if is_place else ""
+        lead = "" if own in self.city.gazetteer.stop_index else lead_of(own)
         bare = own.removeprefix(lead)
         if len(self._tags) > 1:  # only then do our own ids name their feed
             name, _, bare = bare.partition(":")
@@ -54,17 +72,21 @@ class Translator:
         name = next((name for name, own in self._tags.items() if own == tag), None)
         if name is None:
             return text
-        lead = PLACE if rest.startswith(PLACE) else ""
+        lead = lead_of(rest)
         return f"{lead}{name}:{rest.removeprefix(lead)}" if len(self._tags) > 1 else rest
 
     def end(self, text: str) -> End:
         """Never a name: an id that we lack must not find a stop that sounds like it."""
         gazetteer = self.city.gazetteer
         for own in (self.untagged(text), text):
-            if own in gazetteer.stop_index or own.removeprefix(PLACE) in gazetteer.stop_index:
+            if (
+                own in gazetteer.stop_index
+                or own.removeprefix(lead_of(own)) in gazetteer.stop_index
+                or parse_map_id(own)
+            ):
                 return gazetteer.resolve(own)
         if re.fullmatch(r"[-+\d. ]+(,[-+\d. ]+){1,2}", text):
-            return gazetteer.of_point(*coordinates(text))
+            return gazetteer.of_named_point(*coordinates(text))
         raise UnknownPlace(f"There is no stop {text!r}.")
 
     def trip(self, text: str) -> Trip:
@@ -106,10 +128,12 @@ class Translator:
     def match(self, match: Match, rank: int) -> GeocodeMatch:
         lines = self.city.gazetteer.lines_at(self.city.gazetteer.resolve(match.id))
         return GeocodeMatch(
+            type=MATCH_TYPES[match.kind],
             name=match.name,
-            id=self.tagged(match.id),
+            id=self.tagged(match.id) if match.kind == "stop" else match.id,
             lat=match.lat or 0.0,
             lon=match.lon or 0.0,
+            areas=[Area(name=match.town)] if match.town else [],
             score=rank,
             modes=sorted({mode(line) for line in lines}),
             tz=match.timezone,

@@ -48,14 +48,27 @@ class MapStop(Place, kw_only=True):
     modes: list[str]
 
 
+MatchType = Literal["STOP", "ADDRESS", "PLACE"]
+
+
+class Area(_Object, kw_only=True):
+    """The town that a place is in."""
+
+    name: str
+    admin_level: int = 8
+    matched: bool = False
+    unique: bool = True
+    default: bool = True
+
+
 class GeocodeMatch(_Object, kw_only=True):
-    type: Literal["STOP"] = "STOP"
+    type: MatchType
     name: str
     id: str
     lat: float
     lon: float
     tokens: Annotated[list[list[int]], about("Always empty.")] = []
-    areas: Annotated[list[dict[str, Any]], about("Always empty.")] = []
+    areas: list[Area]
     score: Annotated[int, about("Its rank, from 0.")]
     modes: list[str]
     tz: str

@@ -16,7 +16,7 @@ from planner.options import Options
 from planner.places.gazetteer import End, Gazetteer
 from planner.timetable.direction import BACKWARD, FORWARD, Direction
 from planner.web.motis import parameters
-from planner.web.motis.objects import Translator, coordinates, mode
+from planner.web.motis.objects import MATCH_TYPES, Translator, coordinates, mode
 from planner.web.motis.parameters import CURSOR, MODE_LIST, WHEN, place, point
 from planner.web.motis.results import GeocodeMatch, MapStop, StopTimes
 from planner.web.motis.serving import Values, serve
@@ -24,28 +24,39 @@ from planner.web.motis.serving import Values, serve
 _MOST_STOP_TIMES, _MOST_STOPS = 2000, 20_000
 _RESULTS = {
     "numResults": Option(int, "How many.", 10, 1, 100),
-    "type": Option(tuple, "Only STOP finds anything.", most=10),
+    "type": Option(tuple, "Any of STOP, ADDRESS and PLACE.", most=10),
 }
-_GEOCODE = {"text": Option(str, "What to look for.", required=True), "mode": MODE_LIST} | _RESULTS
+_GEOCODE = {
+    "text": Option(str, "What to look for.", required=True),
+    "mode": MODE_LIST,
+    "place": point("Matches near it come sooner", required=False),
+    **_RESULTS,
+}
 
 
 @serve("/api/v1/geocode", _GEOCODE, list[GeocodeMatch])
 def geocode(words: Translator, values: Values, warnings: list[str]) -> list[GeocodeMatch]:
-    """Stops by name."""
-    return _matches(words, values["text"], values, parameters.modes("mode", values, warnings))
+    """Stops, addresses and other places by name."""
+    near = coordinates(values["place"]) if values["place"] else None
+    return _matches(words, values["text"], values, parameters.modes("mode", values, warnings), near)
 
 
 @serve("/api/v1/reverse-geocode", {"place": point("Where")} | _RESULTS, list[GeocodeMatch])
 def reverse_geocode(words: Translator, values: Values, warnings: list[str]) -> list[GeocodeMatch]:
-    """Stops near a point."""
+    """Stops, addresses and other places near a point."""
     return _matches(words, coordinates(values["place"]), values, None)
 
 
-def _matches(words: Translator, text: Any, values: Values, modes: list[str] | None) -> list[GeocodeMatch]:
-    if values["type"] and "STOP" not in values["type"]:
+def _matches(
+    words: Translator, text: Any, values: Values, modes: list[str] | None, near: tuple[float, float] | None = None
+) -> list[GeocodeMatch]:
+    """`modes` narrows only the stops."""
+    kinds = [kind for kind, name in MATCH_TYPES.items() if not values["type"] or name in values["type"]]
+    if not kinds:
         return []
-    found = words.city.stops(text, count=100 if modes else values["numResults"])
-    found = [match for match in found if not modes or set(modes) & set(match.modes)][: values["numResults"]]
+    found = words.city.gazetteer.search(text, 100 if modes else values["numResults"], near, kinds)
+    found = [match for match in found if not modes or match.kind != "stop" or set(modes) & set(match.modes)]
+    found = found[: values["numResults"]]
     return [words.match(match, rank) for rank, match in enumerate(found)]
 
 
@@ -158,7 +169,7 @@ def map_stops(words: Translator, values: Values, warnings: list[str]) -> list[Ma
         effort.check()
         lines = [gazetteer.line(line) for line in stops.lines[stop].tolist()]
         if modes is None or any(line.mode in modes for line in lines):
-            end = gazetteer.place_of(stop) if values["grouped"] else gazetteer.of_stop(stop)
+            end = gazetteer.hub_of(stop) if values["grouped"] else gazetteer.of_stop(stop)
             if end.id not in places:
                 places[end.id] = MapStop(**asdict(words.place(end.place)), modes=[])
                 places[end.id].stop_id = words.tagged(end.id)

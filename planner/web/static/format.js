@@ -52,7 +52,9 @@ export function icon(mode) {
 export const modeIcon = (mode) => h("span.mode", { style: paint({ mode }) }, icon(mode));
 export const badge = (line) => h("span.badge", { style: paint(line) }, icon(line.mode), h("span", line.line));
 export const platform = (stop) => (stop.platform ? `Platform ${stop.platform}` : stop.code);
-export const placeName = (stop) => (stop.stop_id ? stop.name : "Point on the map");
+/** A point with no address close by has only its coordinates for a name. */
+export const placeName = (stop) =>
+  stop.kind === "point" && /^[-\d.,]+$/.test(stop.name) ? "Point on the map" : stop.name;
 
 /** A time, with the timetable's struck out beside it where they differ. */
 export function liveTime(time, scheduled) {

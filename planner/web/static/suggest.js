@@ -2,14 +2,15 @@ import { ask, cancel } from "./api.js";
 import { h, put } from "./dom.js";
 import { modeIcon } from "./format.js";
 
-export const matchRow = (match) => [
-  h("span.modes", match.modes.slice(0, 3).map(modeIcon)),
-  h(
-    "span",
-    h("b", match.name),
-    h("small", [match.near && `near ${match.near}`, match.lines.slice(0, 8).join(" ")].filter(Boolean).join(" · ")),
-  ),
-];
+const KINDS = { address: "Address", street: "Street", landmark: "Landmark", area: "Area" };
+
+export function matchRow(match) {
+  const about = [KINDS[match.kind], match.town, match.near && `near ${match.near}`, match.lines.slice(0, 8).join(" ")];
+  return [
+    h("span.modes", match.modes.slice(0, 3).map(modeIcon)),
+    h("span", h("b", match.name), h("small", about.filter(Boolean).join(" · "))),
+  ];
+}
 
 /** An input that suggests places. It shows a name, and stands for an id. */
 export class PlaceInput {
@@ -49,7 +50,7 @@ export class PlaceInput {
 
   /** Shows the name that the server matched, unless the rider has typed on. */
   name(id, stop) {
-    if (stop.stop_id && id === this.#id) this.input.value = stop.name;
+    if (stop.kind !== "point" && id === this.#id) this.input.value = stop.name;
   }
 
   close() {

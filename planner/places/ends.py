@@ -1,0 +1,218 @@
+"""Places as the ends of journeys: made from stops, points, ids and candidates, and described."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from heapq import merge
+from operator import itemgetter
+from typing import Annotated
+
+import numpy as np
+from msgspec.structs import astuple, replace
+
+from planner.base.geo import haversine
+from planner.base.names import natural
+from planner.base.printing import Declared, about
+from planner.kernels.network import NONE
+from planner.places.addresses import address_name, addresses_around
+from planner.places.finder import Finder
+from planner.places.ids import HUB, PLACE, MapId, parse_map_id
+from planner.places.ranking import MAP, OWN, STOPS, Position
+from planner.streets.place_tables import MAP_KINDS
+from planner.timetable.directory import Directory
+from planner.timetable.entities import Line, PlaceKind, Stop
+from planner.walking.locations import Location
+
+_NEIGHBOURHOOD = 1500  # metres within which a better-known stop says where a place is
+_NAMING_DISTANCE = 75  # metres within which an address gives a point its name
+_AROUND = 250  # metres within which the map's places count as near a point
+
+
+@dataclass(slots=True)
+class End:
+    """Where a journey starts or ends: some stops, or a point."""
+
+    place: Stop
+    id: str  # resolves to just this
+    locations: list[Location]  # the platforms, or the point
+    town: str | None = None
+
+    @property
+    def is_point(self) -> bool:
+        return self.locations[0].is_point
+
+    @property
+    def position(self) -> Position | None:
+        return None if self.place.lat is None or self.place.lon is None else (self.place.lat, self.place.lon)
+
+    @property
+    def platforms(self) -> list[int]:
+        return [location.stop for location in self.locations if not location.is_point]
+
+    def shared_with(self, other: "End") -> "End":
+        stops = set(other.platforms)
+        return End(self.place, self.id, [each for each in self.locations if each.stop in stops])
+
+    def only(self, location: Location) -> "End":
+        return End(self.place, self.id, [location])
+
+
+class Match(Stop, frozen=True, kw_only=True):
+    """A place, with what tells it from others of its name."""
+
+    id: Annotated[str, about("To give as a place.")]
+    modes: list[str]
+    lines: list[str]
+    near: Annotated[str | None, about("A better-known stop close by.")]
+    distance: Annotated[int | None, about("Metres from the point that was asked.")] = None
+    town: Annotated[str | None, about("For a place on the map: the town that it is in.")] = None
+
+
+class Matches(Declared):
+    stops: list[Match]
+
+
+class Ends(Directory):
+    def by_id(self, text: str) -> list[End]:
+        """What any id stands for: a stop's, or one that a match gave."""
+        if ends := self.of_stop_id(text):
+            return ends
+        map_id = parse_map_id(text)
+        return [self._of_map_id(map_id)] if map_id else []
+
+    def of_stop_id(self, text: str) -> list[End]:
+        """A stop, station, place or hub. Among several feeds, a bare id may be that of more than one."""
+        index = self.stop_index
+        for lead, end_of in (("", self.of_stop), (PLACE, self.place_of), (HUB, self.hub_of)):
+            bare = text.removeprefix(lead)
+            ids = [bare] if bare in index else [each for each in self.full_ids(bare) if each in index]
+            if ids and text.startswith(lead):
+                return [end_of(index[each]) for each in ids]
+        return []
+
+    def of_stop(self, stop: int) -> End:
+        return self._end(stop, self.timetable.stops.id[stop], self.timetable.stops.platforms[stop])
+
+    def of_point(self, lat: float, lon: float) -> End:
+        point = Stop(None, f"{lat:.5f},{lon:.5f}", lat, lon, self._timezone_at(lat, lon), kind="point")
+        return End(point, f"{lat:.7f},{lon:.7f}", [Location(NONE, lat, lon)])
+
+    def of_named_point(self, lat: float, lon: float) -> End:
+        """It keeps its position, and takes the name of an address close by."""
+        end, places = self.of_point(lat, lon), self.timetable.streets.places
+        if len(places.addresses.key) and len(close := addresses_around(places, lat, lon, _NAMING_DISTANCE)[0]):
+            end.place = replace(end.place, name=address_name(places, close.item(0), end.place.timezone))
+        return end
+
+    def place_of(self, stop: int) -> End:
+        """The stop with the others of its name around it."""
+        place = self.timetable.places.of_stop.item(stop)
+        return self.of_stop(stop) if place == NONE else self._place(place)
+
+    def hub_of(self, stop: int) -> End:
+        """Its hub, or if it has none its place."""
+        place = self._stop_hub.item(stop)
+        return self.of_stop(stop) if place == NONE else self._place(place)
+
+    def of_candidate(self, candidate: np.void) -> End:
+        source, index = int(candidate["source"]), int(candidate["index"])
+        if source == STOPS:
+            return self._place(index)
+        own, places = self.timetable.own_places, self.timetable.streets.places
+        if source == OWN and own.stop_id[index]:
+            return self.of_stop_id(own.stop_id[index])[0]
+        lat, lon = float(candidate["lat"]), float(candidate["lon"])
+        timezone = self._timezone_at(lat, lon)
+        kind: PlaceKind
+        if source == OWN:
+            kind, name = "landmark", own.names.name[index]
+        elif source == MAP:
+            kind, name = MAP_KINDS[places.table["kind"][index]], places.names.name[index]
+        else:
+            kind, name = "address", address_name(places, index, timezone)
+        town = None if candidate["town"] == NONE else places.towns.name[int(candidate["town"])]
+        place = Stop(None, name, lat, lon, timezone, kind=kind)
+        return End(place, str(MapId.of(kind, lat, lon, name)), [Location(NONE, lat, lon)], town)
+
+    def nearby(self, lat: float, lon: float, kinds: Collection[str]) -> Iterator[tuple[End, float]]:
+        """With their metres, the nearest first. Stops go on however far away they are."""
+        found = self.finder.of_kinds(self.finder.around(lat, lon, _AROUND), kinds)
+        metres = haversine(lat, lon, found["lat"], found["lon"])
+        on_map = ((self.of_candidate(found[at]), metres.item(at)) for at in np.argsort(metres, kind="stable"))
+        return merge(self._hubs_around(lat, lon) if "stop" in kinds else (), on_map, key=itemgetter(1))
+
+    def busiest(self, count: int) -> list[End]:
+        """The places with the most lines."""
+        size = self._place_size * np.isin(np.arange(len(self._place_size)), self._stop_hub[self._stop_hub != NONE])
+        return [
+            self._place(place)
+            for place in np.argsort(-size, kind="stable")[: min(count, np.count_nonzero(size))].tolist()
+        ]
+
+    def lines_at(self, end: End) -> list[Line]:
+        lines = {line for stop in end.platforms for line in self.timetable.stops.lines[stop].tolist()}
+        return [self.line(line) for line in sorted(lines)]
+
+    def describe(self, end: End, distance: int | None = None) -> Match:
+        near, place = None, end.place
+        if end.position:
+            stops, metres = self.around(*end.position, _NEIGHBOURHOOD)
+            hubs = self._stop_hub[stops]
+            by_fame = hubs[np.argsort(-self._place_size[hubs] / (metres + 500), kind="stable")]
+            names = (self.timetable.places.name[hub] for hub in by_fame.tolist() if hub != NONE)
+            near = next((name for name in names if place.name not in name and name not in place.name), None)
+        lines = self.lines_at(end)
+        modes, line_names = sorted({line.mode for line in lines}), sorted({line.name for line in lines}, key=natural)
+        return Match(
+            *astuple(place), id=end.id, modes=modes, lines=line_names, near=near, distance=distance, town=end.town
+        )
+
+    def _hubs_around(self, lat: float, lon: float) -> Iterator[tuple[End, float]]:
+        seen = set()
+        for radius in (2000, 10**8):
+            for stop, metres in zip(*(each.tolist() for each in self.around(lat, lon, radius)), strict=True):
+                if (end := self.hub_of(stop)).id not in seen:
+                    seen.add(end.id)
+                    yield end, metres
+
+    def _of_map_id(self, asked: MapId) -> End:
+        """If the map no longer has it, its position is still of use."""
+        there = map(self.of_candidate, self.finder.around(asked.lat, asked.lon, 1))
+        return next((end for end in there if end.id == str(asked)), None) or self.of_named_point(asked.lat, asked.lon)
+
+    def _place(self, place: int) -> End:
+        places, stops = self.timetable.places, self.timetable.stops
+        stop, platforms = places.stop.item(place), places.platforms[place]
+        if places.is_hub[place]:
+            end = self._end(stop, HUB + stops.id[stop], platforms)
+            end.place = replace(end.place, name=places.name[place])
+            return end
+        is_wider = len(platforms) > len(stops.platforms[stop])
+        return self._end(stop, PLACE + stops.id[stop] if is_wider else stops.id[stop], platforms)
+
+    def _end(self, stop: int, end_id: str, platforms: np.ndarray) -> End:
+        place = self.stop(stop)
+        if end_id != place.stop_id:  # these belong to the one stop, not to the place
+            place = replace(place, code=None, platform=None)
+        return End(place, end_id, [self.location(platform) for platform in platforms.tolist()])
+
+    def _timezone_at(self, lat: float, lon: float) -> str:
+        nearest = self.nearest(lat, lon)
+        return self.timetable.calendar.timezones[0] if nearest is None else self.stop(nearest).timezone
+
+    @cached_property
+    def finder(self) -> Finder:
+        return Finder(self.timetable)
+
+    @cached_property
+    def _stop_hub(self) -> np.ndarray:
+        """Per stop: its hub, or if it has none its place."""
+        places = self.timetable.places
+        larger = np.append(places.within, NONE)[places.of_stop]
+        return np.where(np.append(places.is_hub, False)[larger], larger, places.of_stop)
+
+    @cached_property
+    def _place_size(self) -> np.ndarray:
+        """Lines at the platforms. The last entry is for stops in no place."""
+        platforms = self.timetable.places.platforms
+        return np.bincount(platforms.owners(), self.line_counts[platforms.items], len(platforms) + 1)

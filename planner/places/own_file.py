@@ -1,0 +1,62 @@
+"""The CSV in which a host gives names of its own. A row in doubt is an error."""
+
+import numpy as np
+
+from planner.base.columns import Texts
+from planner.base.errors import InputError
+from planner.base.geo import haversine
+from planner.base.names import fold
+from planner.base.parsing import LONGEST_TEXT, Document
+from planner.gtfs import values
+from planner.gtfs.table import Table, read_csv
+from planner.places.ends import Ends
+from planner.spelling.index import build_index
+from planner.timetable.tables import OwnPlaces
+
+_ALIASES = {"latitude": "lat", "longitude": "lon", "lng": "lon"}
+_ASTRAY = 100_000  # metres from every stop
+
+
+def read_own_places(file: Document, ends: Ends, encoding: str | None) -> OwnPlaces:
+    table = read_csv(file, "name", "stop_id lat lon language", _ALIASES, encoding).distinct()
+    names, stop_ids = table.text("name").tolist(), table.text("stop_id").tolist()
+    lat, lon = (table.parse(axis, values.number, np.nan, float) for axis in ("lat", "lon"))
+    _check_names(table, names)
+    _check_positions(table, ends, lat, lon)
+
+    stops = [ends.of_stop_id(stop_id) for stop_id in stop_ids]
+    is_lost = np.array([not each for each in stops]) & np.isnan(lat)
+    _refuse(table, is_lost & ~table.given("stop_id"), "name", "needs a stop_id, or lat and lon")
+    _refuse(table, is_lost, "stop_id", "is not in the feed. Mend it, or give lat and lon to fall back on")
+    _refuse(table, np.array([len(each) > 1 for each in stops]), "stop_id", "is in several feeds. Write FEED:ID")
+    for row, found in enumerate(stops):
+        if found and found[0].position:
+            lat[row], lon[row] = found[0].position
+    index = build_index(names, table.text("language").tolist(), np.arange(len(names)))
+    return OwnPlaces(index, Texts.of(found[0].id if found else "" for found in stops), lat, lon)
+
+
+def _check_names(table: Table, names: list[str]) -> None:
+    _refuse(table, ~table.given("name"), "name", "is empty")
+    _refuse(table, np.array([len(name) > LONGEST_TEXT for name in names]), "name", f"is over {LONGEST_TEXT} characters")
+    is_repeated = np.ones(len(names), bool)
+    is_repeated[np.unique([fold(name) for name in names], return_index=True)[1]] = False
+    _refuse(table, is_repeated, "name", "is that of an earlier row")
+
+
+def _check_positions(table: Table, ends: Ends, lat: np.ndarray, lon: np.ndarray) -> None:
+    given = table.given("lat") | table.given("lon")
+    for axis, degrees, most in (("lat", lat, 90), ("lon", lon, 180)):
+        _refuse(table, given & ~(np.abs(degrees) <= most), axis, f"must be degrees of WGS 84, from -{most} to {most}")
+    stops, is_astray = ends.timetable.stops, np.zeros(len(table), bool)
+    for row in np.flatnonzero(given).tolist():
+        if (stop := ends.nearest(lat[row], lon[row])) is not None:
+            is_astray[row] = haversine(lat[row], lon[row], stops.lat[stop], stops.lon[stop]) > _ASTRAY
+    _refuse(
+        table, is_astray, "name", f"is over {_ASTRAY // 1000} km from every stop. See whether lat and lon are swapped"
+    )
+
+
+def _refuse(table: Table, rows: np.ndarray, column: str, fault: str) -> None:
+    if rows.any():
+        raise InputError(f"{table.describe(rows, column)} {fault}.")
