@@ -104,7 +104,7 @@ def _places(pieces: pd.DataFrame) -> pd.DataFrame:
     order = np.lexsort((off_centre, pieces["id"].isna(), -pieces["importance"], pieces["owner"]))
     places = pieces.iloc[order[np.unique(pieces["owner"].to_numpy()[order], return_index=True)[1]]]
     towns = pieces.loc[pieces["town"] != "", ["owner", "town"]].value_counts().reset_index().drop_duplicates("owner")
-    usual_town = places["owner"].map(towns.set_index("owner")["town"]).fillna("").astype("str")
+    usual_town = places["owner"].map(towns.set_index("owner")["town"]).astype("str").fillna("")
     return places.assign(town=usual_town).reset_index(drop=True)
 
 

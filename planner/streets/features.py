@@ -66,7 +66,7 @@ def read_features(extract: osm.Extract, area: np.ndarray) -> Features:
         street_of = pd.concat(house_streets).drop_duplicates("member").set_index("member")["name"]
         for addresses in found.addresses:
             addresses["street"] = addresses["street"].mask(
-                addresses["street"] == "", addresses["id"].map(street_of).fillna("")
+                addresses["street"] == "", addresses["id"].map(street_of).astype("str").fillna("")
             )
     if lines and found.addresses:
         found.addresses.append(interpolated(pd.concat(lines), pd.concat(found.addresses)))
