@@ -114,12 +114,12 @@ def write_map(feed: Path, output: Path, tiles: int, side: int = 1000) -> None:
 
 def street_name(number: int) -> str:
     """Of 20,000 that sound alike and share their starts, as real ones do."""
-    starts = "Al Ash Bar Bel Brook Car Clay Dun East Elm Fair Glen Green Hart Lake Mar New Oak Red Stan".split()
+    starts = "Al Ash Bar Bel Brook Car Clay Dun East Elm Fair Glen Green Hart Lake Mar New Oak Red Stan"
     middles = ["", "a", "en", "er", "ing", "le", "o", "ry", "s", "ver"]
-    ends = "bank bury by cliff croft dale den field ford gate ham hill land ley mont port side ton view wood".split()
+    ends = "bank bury by cliff croft dale den field ford gate ham hill land ley mont port side ton view wood"
     kinds = ["Street", "Avenue", "Road", "Place", "Lane"]
     start, middle, end, kind = np.unravel_index(number, (20, 10, 20, 5))
-    return f"{starts[start]}{middles[middle]}{ends[end]} {kinds[kind]}"
+    return f"{starts.split()[start]}{middles[middle]}{ends.split()[end]} {kinds[kind]}"
 
 
 def write_addresses(feed: Path, output: Path, streets: int = 20_000, houses: int = 50) -> None:
