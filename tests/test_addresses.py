@@ -80,6 +80,7 @@ def town_map():
     drawn.node(
         -200, 200, amenity="hospital", name="Royal Infirmary", short_name="RI", alt_name="The Royal;Old Hospital"
     )
+    drawn.node(-100, 5000, railway="station", name="Birkby")
     return drawn
 
 
@@ -119,7 +120,8 @@ def city(files):
         ("crumbs cakes and co", "landmark", "Crumbs, Cakes & Co", (20, 105)),
         ("RI", "landmark", "Royal Infirmary", (-200, 200)),
         ("old hosp", "landmark", "Royal Infirmary", (-200, 200)),
-        ("Birkby", "area", "Birkby", (0, 5800)),
+        ("Ashby", "area", "Ashby", (0, 300)),
+        ("Birkby station", "landmark", "Birkby", (-100, 5000)),
     ],
 )
 def test_places_on_the_map(city, text, kind, name, where):
@@ -170,6 +172,14 @@ def test_an_id_outlasts_its_map(city, tmp_path):
     bare = Planner.open(feed, streets=streets)
     assert bare.stops("12 Mill Road") == []
     assert distance(*bare.gazetteer.resolve(address.id).position, address.lat, address.lon) < 1
+
+
+def test_any_town_will_do_on_a_map_that_names_none(tmp_path):
+    drawn = Drawing()
+    drawn.way((0, 0), (0, 6000), highway="residential")
+    drawn.house(20, 100, "12", "Mill Road")
+    feed, streets = write_town(tmp_path, drawn.text())
+    assert Planner.open(feed, streets=streets).gazetteer.resolve("12 Mill Road, Ashby").place.name == "12 Mill Road"
 
 
 def test_the_number_comes_last_where_that_is_usual(tmp_path):

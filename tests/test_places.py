@@ -198,6 +198,12 @@ def test_service_makes_a_place_evident(tmp_path):
     assert meant(busy, "Grand Central") == ["S00"]
 
 
+def test_a_namesake_with_several_times_the_service_is_not_yet_evident(tmp_path):
+    trips = [f"2: S00 9:{n:02}, S02 10:{n:02}" for n in range(7)]
+    with pytest.raises(AmbiguousPlace):
+        meant(named_city(tmp_path, "Springfield", "Springfield", "Oak", "Ash", "Fir", trips=trips), "Springfield")
+
+
 def test_a_part_of_a_name_does_not_hide_its_rival(tmp_path):
     city = named_city(tmp_path, "New York State Fair", "NY Moynihan Train Hall")
     with pytest.raises(AmbiguousPlace):

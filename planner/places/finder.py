@@ -15,7 +15,7 @@ from planner.kernels.street_graph import DEGREE
 from planner.places.addresses import House, addresses_around, house_readings, houses_on
 from planner.places.matching import Matcher
 from planner.places.ranking import ADDRESSES, CANDIDATE, MAP, OWN, STOPS
-from planner.places.towns import town_readings, within
+from planner.places.towns import in_unknown_town, town_readings, within
 from planner.spelling.languages import languages
 from planner.spelling.words import Word, words
 from planner.streets.place_tables import MAP_KINDS, STREET
@@ -24,6 +24,7 @@ from planner.timetable.tables import Timetable
 # In the unit of `ranking.py`.
 _OWN_IMPORTANCE, _ADDRESS_IMPORTANCE = 3.0, 0.0
 _NO_SUCH_NUMBER = 2.0  # the cost of offering a street for an address that the map lacks
+_NO_STATION = 8.0  # of offering a town for its station
 _BORROWED_NAME = 1.5
 _NO_BETTER = 0.05
 
@@ -64,6 +65,9 @@ class Finder:
             found = _joined([self._anywhere(matchers, typed) for typed in forms])
             if np.any(found["is_literal"] & ~found["is_guess"]):
                 break
+        if "," in text and found["is_guess"].all() and len(self._map.table):
+            on_map = self._on_map(Matcher(self._map.names, mending=False), words(text.rpartition(",")[0]))
+            found = _joined([found, in_unknown_town(self._map.towns, on_map)])
         return self._without_members(found)
 
     def similar(self, text: str, count: int) -> np.ndarray:
@@ -122,13 +126,19 @@ class Finder:
         return _joined([self._named_by(matchers, typed), *in_towns])
 
     def _named_by(self, matchers: _Matchers, typed: list[Word]) -> np.ndarray:
-        found = []
-        for source, matcher in ((STOPS, matchers.stops), (OWN, matchers.own), (MAP, matchers.map)):
-            if len(fits := matcher.fits(typed)):
-                found.append(self.candidates(source, fits["owner"], fits))
-        if len(self._map.table):
-            found += [self._houses(matchers.map, house) for house in house_readings(typed)]
-        return _joined(found)
+        fits = {STOPS: matchers.stops.fits(typed), OWN: matchers.own.fits(typed)}
+        found = [self.candidates(source, each["owner"], each) for source, each in fits.items() if len(each)]
+        return _joined([*found, self._on_map(matchers.map, typed)])
+
+    def _on_map(self, matcher: Matcher, typed: list[Word]) -> np.ndarray:
+        if not len(self._map.table):
+            return _joined([])
+        fits = matcher.fits(typed)
+        found = self.candidates(MAP, fits["owner"], fits)
+        is_no_station = fits["adds_station"] & ~self._map.table["is_station"][fits["owner"]]
+        found["misfit"][is_no_station] += _NO_STATION
+        found["is_guess"] |= is_no_station
+        return _joined([found, *(self._houses(matcher, house) for house in house_readings(typed))])
 
     def _houses(self, matcher: Matcher, house: House) -> np.ndarray:
         """The addresses; and as guesses, the streets that lack the number."""

@@ -13,12 +13,11 @@ from planner.base.parsing import LONGEST_TEXT
 from planner.places.ends import End, Ends, Match
 from planner.places.finder import indices
 from planner.places.ids import POINT, parse_point
-from planner.places.ranking import ADDRESSES, MAP, Position, plausible, ranked, whole_name_twins
+from planner.places.ranking import ADDRESSES, MAP, WHOLE, Position, plausible, ranked, whole_name_twins
 
 Place = str | tuple[float, float]
 
 _LISTED, _SUGGESTED = 10, 3
-_WHOLE = 1.0  # the misfit below which a name differs only in how it is written
 
 
 class Gazetteer(Ends):
@@ -68,7 +67,7 @@ class Gazetteer(Ends):
             return ends
         if point := parse_point(text):
             return [self.of_named_point(*point)]
-        if len(named := self.finder.named(text)) == 1:
+        if len(named := self._named(text)) == 1:
             return self._ends(named)
         if len(named):
             named = ranked(named, near)
@@ -86,16 +85,23 @@ class Gazetteer(Ends):
         found = self.finder.named(text)
         return self._ends(whole_name_twins(found) if len(found) else self._whole_on_map(text))
 
+    def _named(self, text: str) -> np.ndarray:
+        """A stop with no service gives way to a place of its name on the map."""
+        named = self.finder.named(text)
+        if len(named) and np.isinf(named["importance"]).all() and len(on_map := self._whole_on_map(text)):
+            return on_map
+        return named
+
     def _whole_on_map(self, text: str) -> np.ndarray:
         """The map's places and addresses that the text names in full."""
-        found = self.finder.fitting(text) if self.timetable.streets.exist else self.finder.named(text)
+        found = self.finder.fitting(text)
         on_map = np.isin(found["source"], (MAP, ADDRESSES))
-        return ranked(found[on_map & (found["misfit"] < _WHOLE) & ~found["is_guess"]], None)
+        return ranked(found[on_map & (found["misfit"] < WHOLE) & ~found["is_guess"]], None)
 
     def _matches(self, text: str, near: Position | None, kinds: Collection[str]) -> Iterator[End]:
         """In the order in which `resolve` tries them. A place may come again."""
         yield from self.by_id(text)
-        yield from map(self.of_candidate, ranked(self.finder.named(text), near))
+        yield from map(self.of_candidate, ranked(self._named(text), near))
         yield from self._with_code(text)
         found = self.finder.fitting(text)
         yield from map(self.of_candidate, ranked(self.finder.of_kinds(found, kinds), near))

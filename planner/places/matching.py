@@ -16,6 +16,7 @@ FIT = layout(
     misfit="f4",  # 0 for the very name
     is_literal="?",  # each typed word is there, in full or in a short form
     is_part="?",  # the name has a word of its own beside those typed
+    adds_station="?",  # a word for station was typed, which the name lacks
     is_guess="?",  # good enough to suggest, but never to take
 )
 
@@ -69,7 +70,7 @@ class Matcher:
             if following.isalpha() and text.isalpha():
                 yield from ((other, RESPELT) for other in reworded(at, at + 2, [(text + following,)]))
             if following in known.stations:
-                stems = [(text.removesuffix(old) + new,) for old, new in known.genitives if text.endswith(old)]
+                stems = [(stem,) for stem in known.before_genitive(text)]
                 yield from ((other, RESPELT) for other in reworded(at, at + 1, stems))
             if text.isalpha() and len(text) < 40 and not np.any(self._word_costs(typed[at]) < BEGUN):
                 halves = [(text[:cut], text[cut:]) for cut in range(1, len(text) - 1) if cut > 1 or text[0] in "ld"]
@@ -166,4 +167,5 @@ def _judged(
     adds_street = is_added[:, np.array(typed_roles) == STREET].any(axis=1)
     is_guess = (adds_street & (is_part | lacks_street)) | (is_part & (worst >= MISTYPED) & (used.sum(axis=1) == 1))
     found = records(FIT, owner=owners, misfit=misfit, is_literal=worst < BEGUN, is_part=is_part, is_guess=is_guess)
+    found["adds_station"] = is_added[:, np.array(typed_roles) == STATION].any(axis=1)
     return found[misfit < np.inf]

@@ -25,6 +25,8 @@ CANDIDATE = layout(
     score="f4",
 )
 
+WHOLE = 1.0  # the misfit below which a name differs only in how it is written
+
 _LEAST_IMPORTANCE, _MOST_IMPORTANCE, _NO_SERVICE = -2.0, 5.0, -8.0
 _NEARBY = 5000  # metres. Well within this, one place is as near as another
 _DISTANCE_WEIGHT = 0.6
@@ -36,9 +38,7 @@ _SAME_STOP, _SAME_DOOR = 300, 80  # metres within which a place is no rival of a
 
 def ranked(found: np.ndarray, near: Position | None) -> np.ndarray:
     """Each candidate once, the best first: by the fit of its name, its importance, and its nearness."""
-    importance = found["importance"]
-    of_stop = np.where(np.isinf(importance), _NO_SERVICE, importance.clip(_LEAST_IMPORTANCE, _MOST_IMPORTANCE))
-    score = np.where(found["source"] == STOPS, of_stop, importance) - found["misfit"]
+    score = _weight(found) - found["misfit"]
     if near:
         metres = np.nan_to_num(haversine(*near, found["lat"], found["lon"]), nan=_NEARBY)
         score -= _DISTANCE_WEIGHT * np.log2(1 + metres / _NEARBY)
@@ -55,6 +55,10 @@ def plausible(found: np.ndarray) -> np.ndarray:
     best = found[0]
     lead = _LEAD + _LEAD_PER_MISFIT * best["misfit"] + (0 if best["is_literal"] else _LOOSE_LEAD)
     behind = best["score"] - found["score"]
+    if best["source"] == STOPS and best["misfit"] < WHOLE:
+        # Each Springfield is the only one to those who live there, so among namesakes service counts by half.
+        is_namesake = (found["source"] == STOPS) & (found["misfit"] < WHOLE) & ~np.isinf(found["importance"])
+        behind -= is_namesake * (_weight(found[:1]) - _weight(found)).clip(0) / 2
     has_stop = (found["source"] == STOPS) | (best["source"] == STOPS)
     metres = haversine(best["lat"], best["lon"], found["lat"], found["lon"])
     is_rival = ~(metres <= np.where(has_stop, _SAME_STOP, _SAME_DOOR))
@@ -69,3 +73,9 @@ def whole_name_twins(found: np.ndarray) -> np.ndarray:
     found = found[~found["is_guess"]]
     served = found[~np.isinf(found["importance"])]
     return served if len(served) else found
+
+
+def _weight(found: np.ndarray) -> np.ndarray:
+    importance = found["importance"]
+    of_stop = np.where(np.isinf(importance), _NO_SERVICE, importance.clip(_LEAST_IMPORTANCE, _MOST_IMPORTANCE))
+    return np.where(found["source"] == STOPS, of_stop, importance)

@@ -9,12 +9,14 @@ from planner.base.geo import haversine
 from planner.kernels.network import NONE
 from planner.kernels.street_graph import DEGREE
 from planner.spelling.index import encoded
+from planner.spelling.languages import languages
 from planner.spelling.words import Word, plain
 from planner.streets.place_tables import Towns
 
 _LONGEST = 4  # words of a town's name
 # Costs, in the unit of `ranking.py`.
 _UNPARTED = 0.9  # no comma sets the town off, so it may belong to the name
+_UNKNOWN = 4.0
 _UNREAD = 1.0  # something follows the town
 _ONLY_NEAR, _AT_THE_EDGE = 2.5, 3.0  # the place is near the town but not listed in it; more, the further out it is
 
@@ -42,14 +44,30 @@ def town_readings(towns: Towns, typed: list[Word]) -> Iterator[InTown]:
             cost = 0 if parted[start] and parted[end] else _UNPARTED
             cost += _UNREAD * (start > 0 and end < count)
             yield InTown(typed[:start] if start else typed[end:], towns.key_town[first:last], cost)
+    first_word = typed[0].text if count > 1 else ""
+    for key in encoded(languages().before_genitive(first_word)):  # Tampereen rautatieasema
+        if len(found := towns.key_town[towns.key.searchsorted(key) : towns.key.searchsorted(key, "right")]):
+            yield InTown(typed[1:], found, _UNPARTED + _UNREAD)
 
 
 def within(towns: Towns, reading: InTown, found: np.ndarray) -> np.ndarray:
     """The candidates that may be in the town, with the cost of any doubt added."""
     table = towns.table[reading.towns]
     metres = haversine(found["lat"][:, None], found["lon"][:, None], table["lat"] / DEGREE, table["lon"] / DEGREE)
-    outward = (metres / np.maximum(table["radius"], 1)).min(axis=1)
+    outward = (metres / table["radius"]).min(axis=1)
     is_listed = np.isin(found["town"], reading.towns)
     doubt = _AT_THE_EDGE * outward + _ONLY_NEAR * (found["town"] != NONE)
     found["misfit"] += reading.cost + np.where(is_listed, 0, doubt)
-    return found[is_listed | (outward <= 1)]
+    # A village may lie in a mapped city. Of a town that only addresses name, no such thing is known.
+    may_be_in = (outward <= 1) & ((found["town"] == NONE) | table["is_mapped"].any())
+    return found[is_listed | may_be_in]
+
+
+def in_unknown_town(towns: Towns, found: np.ndarray) -> np.ndarray:
+    """Candidates for what came before a comma, where the map does not know what came after.
+
+    They are only guesses, unless the map names no town at all.
+    """
+    found["misfit"] += _UNKNOWN
+    found["is_guess"] |= len(towns.key) > 0
+    return found

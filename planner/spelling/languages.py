@@ -32,7 +32,7 @@ class Languages:
         self.fillers, self.joiners, self.platforms, self.sides = (
             set(self._words(kind)) for kind in ("fillers", "joiners", "platforms", "sides")
         )
-        self.genitives = [pair.split(">") for pair in self._words("genitives")]
+        self._genitives = [pair.split(">") for pair in self._words("genitives")]
         self.endings = _alternatives(self._groups("endings"))
         self.readings = _alternatives([*(group for groups in kinds.values() for group in groups), *self._numbers()])
         self.known_words = sorted(phrase[0] for phrase in self.readings if len(phrase) == 1 and phrase[0].isalpha())
@@ -50,6 +50,10 @@ class Languages:
     def unaccented(self, word: str) -> str:
         """Muenchen as munchen."""
         return _replaced(word, self._accents)
+
+    def before_genitive(self, word: str) -> list[str]:
+        """What the word may have been: Kampin as kamppi."""
+        return [word.removesuffix(ending) + plain for ending, plain in self._genitives if word.endswith(ending)]
 
     def _words(self, kind: str) -> list[str]:
         return [word for language in self._languages for word in language.get(kind, "").split()]

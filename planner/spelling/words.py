@@ -69,6 +69,8 @@ def roles(name: list[Word]) -> list[int]:
             found.append(STATION)
         else:
             found.append(MINOR if word.text in known.titles else OWN)
+    if OWN not in found:  # in Dos Road, the first word is no Portuguese article
+        return [OWN if role == FILLER else role for role in found]
     return found
 
 

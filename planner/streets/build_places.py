@@ -35,6 +35,7 @@ from planner.streets.place_tags import DISTRICT_RADII, STREET_IMPORTANCE, TOWN_R
 
 _STEPS = {STREET: 600, LANDMARK: 60, AREA: 600}  # metres between pieces of one name that are one place
 _SAME_ADDRESS = 150  # metres between the doors and shops that share one
+_BEYOND_ADDRESSES = 2000  # metres
 _LONGEST_RANGE = 20  # 12-16 stands for 12, 14 and 16. A wider one is a number of two parts
 
 
@@ -48,7 +49,8 @@ def build_map_places(maps: Sequence[Features]) -> MapPlaces:
     addresses = addresses[addresses["street"] != ""]
     # An address shows where its street is, even if the map has no way of that name.
     houses = addresses[["town", "lat", "lon"]].assign(name=addresses["street"], kind=STREET)
-    pieces = pd.concat([things, houses.assign(importance=STREET_IMPORTANCE, place="")], ignore_index=True)
+    houses = houses.assign(importance=STREET_IMPORTANCE, place="", is_station=False)
+    pieces = pd.concat([things, houses], ignore_index=True)
     if pieces.empty:
         return NO_MAP_PLACES
     pieces["owner"] = _owners(pieces)
@@ -65,7 +67,7 @@ def build_map_places(maps: Sequence[Features]) -> MapPlaces:
         addresses["town"] == "", places["town"].to_numpy()[addresses["street"]], _town_numbers(addresses, towns)
     )
     return MapPlaces(
-        table=records(MAP_PLACE, **_position(places), **places[["town", "importance", "kind"]]),
+        table=records(MAP_PLACE, **_position(places), **places[["town", "importance", "kind", "is_station"]]),
         names=build_index(names["name"].tolist(), names["language"].tolist(), names["owner"].to_numpy()),
         addresses=_addresses(addresses),
         towns=_town_tables(towns, names),
@@ -104,17 +106,23 @@ def _places(pieces: pd.DataFrame) -> pd.DataFrame:
     order = np.lexsort((off_centre, pieces["id"].isna(), -pieces["importance"], pieces["owner"]))
     places = pieces.iloc[order[np.unique(pieces["owner"].to_numpy()[order], return_index=True)[1]]]
     towns = pieces.loc[pieces["town"] != "", ["owner", "town"]].value_counts().reset_index().drop_duplicates("owner")
+    is_station = pieces.groupby("owner")["is_station"].any().to_numpy()
     usual_town = places["owner"].map(towns.set_index("owner")["town"]).astype("str").fillna("")
-    return places.assign(town=usual_town).reset_index(drop=True)
+    return places.assign(town=usual_town, is_station=is_station).reset_index(drop=True)
 
 
 def _towns(places: pd.DataFrame, pieces: pd.DataFrame) -> pd.DataFrame:
-    """The map's towns and districts, and any that only addresses name. Those have no known size."""
+    """The map's towns and districts, and any that only addresses name. Those reach a little beyond their addresses."""
     radius = places["place"].map(TOWN_RADII | DISTRICT_RADII)
     mapped = places.assign(radius=radius, is_town=places["place"].isin(TOWN_RADII))[radius.notna()]
     named = pieces[(pieces["town"] != "") & ~pieces["town"].isin(mapped["name"])]
-    named = named.groupby("town", as_index=False)[["lat", "lon"]].median().rename(columns={"town": "name"})
-    return pd.concat([mapped, named.assign(radius=0, is_town=False, owner=NONE)], ignore_index=True)
+    middle = named.groupby("town")[["lat", "lon"]].transform("median")
+    named = middle.assign(
+        name=named["town"], radius=haversine(named["lat"], named["lon"], middle["lat"], middle["lon"])
+    )
+    named = named.groupby("name", as_index=False).max()
+    named["radius"] = (named["radius"] + _BEYOND_ADDRESSES).clip(upper=max(TOWN_RADII.values()))
+    return pd.concat([mapped, named.assign(is_town=False, owner=NONE)], ignore_index=True)
 
 
 def _town_numbers(table: pd.DataFrame, towns: pd.DataFrame) -> np.ndarray:
@@ -142,7 +150,7 @@ def _town_tables(towns: pd.DataFrame, names: pd.DataFrame) -> Towns:
     order = np.argsort(keys, kind="stable")
     return Towns(
         name=Texts.of(towns["name"].tolist()),
-        table=records(TOWN, **_position(towns), radius=towns["radius"]),
+        table=records(TOWN, **_position(towns), radius=towns["radius"], is_mapped=towns["owner"] != NONE),
         key=keys[order],
         key_town=every["number"].to_numpy(np.int32)[order],
     )

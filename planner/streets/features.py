@@ -26,7 +26,8 @@ _STREET_SAMPLE = 8  # every so many of a street's nodes show where it runs, and 
 class Features(NamedTuple):
     """Lists of blocks. `id` is OpenStreetMap's, with its letter: n1, w1 or r1."""
 
-    places: list[pd.DataFrame]  # id, name, kind, place (the tag), importance, town, lat, lon. A street has several rows
+    # id, name, kind, place (the tag), importance, is_station, town, lat, lon. A street has several rows.
+    places: list[pd.DataFrame]
     names: list[pd.DataFrame]  # id, name, language: their other names
     addresses: list[pd.DataFrame]  # id, label, street, town, lat, lon
 
@@ -80,12 +81,13 @@ def _add(found: Features, tags: _Tags, points: pd.DataFrame, are_nodes: bool) ->
     things = used[["id", "name", "place"]].assign(
         kind=kind,
         importance=place_tags.importance(used, kind),
+        is_station=place_tags.is_station(used),
         town=used["addr:city"],
         label=used["addr:housenumber"],
         street=used["addr:street"].mask(used["addr:street"] == "", used["addr:place"]),
     )
     things = points.join(things, on="row")
-    places = things.loc[things["kind"] != NONE, ["id", "name", "kind", "place", "importance", "town", "lat", "lon"]]
+    places = things[things["kind"] != NONE].drop(columns=["row", "label", "street"])
     found.places.append(places)
     found.names.append(tags.names[tags.names["id"].isin(places["id"].unique())])
     found.addresses.append(things.loc[things["label"] != "", ["id", "label", "street", "town", "lat", "lon"]])

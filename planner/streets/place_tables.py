@@ -12,9 +12,10 @@ MAP_KINDS: tuple[Literal["street", "landmark", "area"], ...] = ("street", "landm
 STREET, LANDMARK, AREA = range(3)
 
 # Positions are in the units of the street graph. `town` is into `towns`, or NONE. Importance is on the scale of stops'.
-MAP_PLACE = layout(lat="i4", lon="i4", town="i4", importance="f4", kind="i1")
+MAP_PLACE = layout(lat="i4", lon="i4", town="i4", importance="f4", kind="i1", is_station="?")
 ADDRESS = layout(lat="i4", lon="i4", town="i4", label="i4")
-TOWN = layout(lat="i4", lon="i4", radius="i4")  # metres within which a place may be said to be in it
+# Within `radius` metres, a place may be said to be in the town. One that is not mapped is only named by addresses.
+TOWN = layout(lat="i4", lon="i4", radius="i4", is_mapped="?")
 NUMBERS = 10**6  # house numbers are below this
 CELL = 10**4  # the side of the squares by which addresses are found from a position: a thousandth of a degree
 

@@ -30,7 +30,7 @@ _FURNITURE = ("parking", "parking_entrance", "bicycle_rental", "bicycle_parking"
 
 def kinds(tags: pd.DataFrame, are_nodes: bool) -> np.ndarray:
     """STREET, LANDMARK, AREA or NONE. `tags` has a column for each of USED_KEYS, with "" where a thing lacks it."""
-    is_landmark = (tags[list(_LANDMARK_KEYS)] != "").any(axis=1) | tags["railway"].isin(("station", "halt"))
+    is_landmark = (tags[list(_LANDMARK_KEYS)] != "").any(axis=1) | is_station(tags)
     tests = {
         NONE: (tags["name"] == "") | tags["highway"].isin(("bus_stop", "platform")),
         AREA: tags["place"].isin([*TOWN_RADII, *DISTRICT_RADII, "locality"]) | (tags["landuse"] == "residential"),
@@ -38,6 +38,14 @@ def kinds(tags: pd.DataFrame, are_nodes: bool) -> np.ndarray:
         LANDMARK: is_landmark | tags["place"].isin(("square", "farm")),
     }
     return np.select(list(tests.values()), list(tests), NONE)
+
+
+def is_station(tags: pd.DataFrame) -> pd.Series:
+    return (
+        tags["railway"].isin(("station", "halt"))
+        | tags["amenity"].isin(("bus_station", "ferry_terminal"))
+        | tags["aeroway"].isin(("aerodrome", "terminal"))
+    )
 
 
 def importance(tags: pd.DataFrame, kind: np.ndarray) -> np.ndarray:
