@@ -81,6 +81,15 @@ def town_map():
         -200, 200, amenity="hospital", name="Royal Infirmary", short_name="RI", alt_name="The Royal;Old Hospital"
     )
     drawn.node(-100, 5000, railway="station", name="Birkby")
+    drawn.way(
+        (900, 0),
+        (1300, 0),
+        (1100, 300),
+        highway="services",
+        name="Pit Stop",
+        addr__housenumber="2",
+        addr__street="Rue Haute",
+    )
     return drawn
 
 
@@ -120,6 +129,7 @@ def city(files):
         ("crumbs cakes and co", "landmark", "Crumbs, Cakes & Co", (20, 105)),
         ("RI", "landmark", "Royal Infirmary", (-200, 200)),
         ("old hosp", "landmark", "Royal Infirmary", (-200, 200)),
+        ("2 Rue Haute", "address", "2 Rue Haute", (1100, 100)),
         ("Ashby", "area", "Ashby", (0, 300)),
         ("Birkby station", "landmark", "Birkby", (-100, 5000)),
     ],

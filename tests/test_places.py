@@ -83,7 +83,8 @@ def test_places_near_a_point(city):
 
 def test_via_may_hold_commas(city):
     result = city.route("S0", "S8", depart=MORNING, via="60.054,25,Zug, Metalli")
-    assert [leg.destination.name for leg in result.journeys[0].legs if leg.via] == ["60.05400,25.00000", "Zug, Metalli"]
+    passed = [stop.name for leg in result.journeys[0].legs if leg.via for stop in leg.via_stops or [leg.destination]]
+    assert passed == ["60.05400,25.00000", "Zug, Metalli"]
 
 
 def test_negative_points_on_the_command_line(tmp_path):

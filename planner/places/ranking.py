@@ -55,10 +55,13 @@ def plausible(found: np.ndarray) -> np.ndarray:
     best = found[0]
     lead = _LEAD + _LEAD_PER_MISFIT * best["misfit"] + (0 if best["is_literal"] else _LOOSE_LEAD)
     behind = best["score"] - found["score"]
-    if best["source"] == STOPS and best["misfit"] < WHOLE:
+    by_service = (_weight(found[:1]) - _weight(found)).clip(0) * ~np.isinf(found["importance"])
+    if not best["is_literal"]:
+        behind -= by_service  # it orders the choices, but cannot tell how a word was to end
+    elif best["source"] == STOPS and best["misfit"] < WHOLE:
         # Each Springfield is the only one to those who live there, so among namesakes service counts by half.
-        is_namesake = (found["source"] == STOPS) & (found["misfit"] < WHOLE) & ~np.isinf(found["importance"])
-        behind -= is_namesake * (_weight(found[:1]) - _weight(found)).clip(0) / 2
+        is_namesake = (found["source"] == STOPS) & (found["misfit"] < WHOLE)
+        behind -= is_namesake * by_service / 2
     has_stop = (found["source"] == STOPS) | (best["source"] == STOPS)
     metres = haversine(best["lat"], best["lon"], found["lat"], found["lon"])
     is_rival = ~(metres <= np.where(has_stop, _SAME_STOP, _SAME_DOOR))

@@ -90,7 +90,8 @@ def _add(found: Features, tags: _Tags, points: pd.DataFrame, are_nodes: bool) ->
     places = things[things["kind"] != NONE].drop(columns=["row", "label", "street"])
     found.places.append(places)
     found.names.append(tags.names[tags.names["id"].isin(places["id"].unique())])
-    found.addresses.append(things.loc[things["label"] != "", ["id", "label", "street", "town", "lat", "lon"]])
+    houses = things[(things["label"] != "") & (things["kind"] != STREET)]
+    found.addresses.append(houses[["id", "label", "street", "town", "lat", "lon"]])
 
 
 def _tags(block: pa.RecordBatch) -> _Tags:

@@ -23,7 +23,18 @@ DISTRICT_RADII = {"borough": 8_000, "suburb": 2_500, "quarter": 1_500, "neighbou
 
 STREET_IMPORTANCE = -2.5
 
-_NO_STREETS = ("", "bus_stop", "platform", "proposed", "construction", "motorway", "motorway_link", "elevator")
+_ROADSIDE = ("services", "rest_area")
+_NO_STREETS = (
+    "",
+    "bus_stop",
+    "platform",
+    "proposed",
+    "construction",
+    "motorway",
+    "motorway_link",
+    "elevator",
+    *_ROADSIDE,
+)
 # These are mostly named after what they stand by.
 _FURNITURE = ("parking", "parking_entrance", "bicycle_rental", "bicycle_parking", "shelter", "taxi", "post_box", "atm")
 
@@ -35,7 +46,7 @@ def kinds(tags: pd.DataFrame, are_nodes: bool) -> np.ndarray:
         NONE: (tags["name"] == "") | tags["highway"].isin(("bus_stop", "platform")),
         AREA: tags["place"].isin([*TOWN_RADII, *DISTRICT_RADII, "locality"]) | (tags["landuse"] == "residential"),
         STREET: ~tags["highway"].isin(_NO_STREETS) & (not are_nodes),
-        LANDMARK: is_landmark | tags["place"].isin(("square", "farm")),
+        LANDMARK: is_landmark | tags["highway"].isin(_ROADSIDE) | tags["place"].isin(("square", "farm")),
     }
     return np.select(list(tests.values()), list(tests), NONE)
 

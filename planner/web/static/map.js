@@ -34,6 +34,9 @@ function paneAt(name, order) {
 
 export const position = (stop) => (stop.lat == null ? null : [stop.lat, stop.lon]);
 
+/** Rounded, so that a small move of the map keeps the same suggestions. */
+export const centre = () => [map.getCenter().lat, map.getCenter().wrap().lng].map((each) => each.toFixed(2)).join(",");
+
 export async function startMap(info) {
   map.fitBounds(
     info.bounds ?? [

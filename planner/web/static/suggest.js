@@ -1,6 +1,7 @@
 import { ask, cancel } from "./api.js";
 import { h, put } from "./dom.js";
 import { modeIcon } from "./format.js";
+import { centre } from "./map.js";
 
 const KINDS = { address: "Address", street: "Street", landmark: "Landmark", area: "Area" };
 
@@ -63,7 +64,8 @@ export class PlaceInput {
     this.#id = "";
     if (!this.value) return this.close();
     clearTimeout(this.#timer);
-    const look = async () => this.#show((await ask(this.list.id, "stops", { q: this.value, count: 7 })).stops);
+    const look = async () =>
+      this.#show((await ask(this.list.id, "stops", { q: this.value, count: 7, near: centre() })).stops);
     this.#timer = setTimeout(() => look().catch(() => {}), 80); // a search will say what is wrong
   }
 
