@@ -1,7 +1,5 @@
 """A*'s frontier: the labels that wait to be expanded, the least priority first."""
 
-import numpy as np
-
 from planner.kernels.heap import heap_pop, heap_push
 from planner.kernels.jit import step
 from planner.kernels.labels import GOAL, Memory
@@ -20,7 +18,7 @@ def push(memory: Memory) -> None:
         tally.full = True
         return
     label = memory.labels[tally.labels]
-    entry = np.int64(label.priority) << 32 | tally.labels
+    entry = label.priority << 32 | tally.labels
     if label.kind == GOAL:
         entry |= _LAST_AMONG_TIES
     heap_push(memory.frontier, tally.frontier, entry)

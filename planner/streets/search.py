@@ -10,6 +10,7 @@ from planner.kernels.network import NEVER, NONE
 from planner.kernels.street_graph import JOIN, MILLIMETRES, VISIT, Graph, Join, StreetMemory
 from planner.kernels.street_joins import join_streets
 from planner.kernels.street_search import walk_streets
+from planner.kernels.vectors import LANES
 from planner.streets.tables import Streets
 
 LONGEST = 500_000  # metres of any search, which keeps its lengths within 32 bits
@@ -31,6 +32,29 @@ def find_joins(streets: Streets, lat: np.ndarray, lon: np.ndarray, step_free: bo
     lat, lon = np.array(lat, float), np.array(lon, float)  # one kind of array, so that the kernel is compiled once
     join_streets(streets.grid, streets.graph.edges, streets.points, lat, lon, step_free, float(metres), joins)
     return joins
+
+
+def lengths_from_each(
+    streets: Streets, step_free: bool, starts: np.ndarray, targets: np.ndarray, first: np.ndarray, metres: float
+) -> np.ndarray:
+    """As `StreetSearch.lengths`, for many starts, each with the targets from its `first` to the next."""
+    from planner.kernels.street_lanes import new_lane_memory, walk_in_lanes
+
+    graph, lengths = streets.graph, np.empty(len(targets), np.int32)
+    order = _neighbours_together(graph.xyz[graph.edges["source"][starts["edge"]]], np.arange(len(starts)))
+    limit = int(metres * MILLIMETRES)
+    walk_in_lanes(graph, new_lane_memory(graph), starts, targets, first, order, step_free, limit, lengths)
+    return lengths
+
+
+def _neighbours_together(xyz: np.ndarray, indices: np.ndarray) -> np.ndarray:
+    """Halves them along their widest extent, again and again, into groups of LANES."""
+    if len(indices) <= LANES:
+        return indices
+    positions = xyz[indices]
+    indices = indices[np.argsort(positions[:, np.ptp(positions, axis=0).argmax()])]
+    half = (len(indices) // LANES + 1) // 2 * LANES
+    return np.concatenate([_neighbours_together(xyz, indices[:half]), _neighbours_together(xyz, indices[half:])])
 
 
 def ball_around(xyz: np.ndarray) -> Ball:

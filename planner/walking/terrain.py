@@ -7,10 +7,9 @@ import numpy as np
 
 from planner.base.arrays import offsets, ranges
 from planner.base.columns import Lists
-from planner.base.geo import cartesian
 from planner.kernels.network import NEVER, NONE
 from planner.kernels.street_graph import MILLIMETRES
-from planner.streets.search import ball_around, find_joins, street_search
+from planner.streets.search import LONGEST, ball_around, find_joins, lengths_from_each, street_search
 from planner.streets.tables import Streets
 from planner.walking.estimates import are_together, estimates, radius_of
 from planner.walking.locations import Locations
@@ -18,6 +17,7 @@ from planner.walking.pathways import Pathways
 from planner.walking.pedestrian import POINT_JOIN, STOP_JOIN, USUAL_SPEED
 from planner.walking.ways import IMPOSSIBLE, NO_WAY, STREETS
 
+_MANY_STARTS = 64  # from which it pays to search from several at once
 _ROUND_A_STATION = 1000  # metres by which the quickest entrance may lie farther than the nearest
 
 
@@ -136,21 +136,23 @@ class Terrain:
         pairs = np.flatnonzero(on_map & ~np.asarray(keeps_estimate) & (ways["metres"] > 0))
         if not len(pairs):
             return ways
-        starts, targets, xyz = (
-            here.joins.take(pairs),
-            there.joins.take(pairs),
-            cartesian(there.lat[pairs], there.lon[pairs]),
-        )
-        lengths = np.empty(len(pairs), np.int32)
-        with street_search(self.streets, self.step_free) as search:
-            for first, end in pairwise([0, *(np.flatnonzero(_differs(starts)) + 1).tolist(), len(pairs)]):
-                ball = ball_around(xyz[first:end])
-                lengths[first:end] = search.lengths(starts[first : first + 1], targets[first:end], ball, metres)
+        lengths = self._along_streets(here.joins.take(pairs), there.take(pairs), metres)
         walked = lengths / MILLIMETRES
         ways["metres"][pairs], ways["foot"][pairs] = walked, walked / USUAL_SPEED
         ways["radius"][pairs], ways["source"][pairs] = radius_of(walked), STREETS
         ways[pairs[lengths == NEVER]] = IMPOSSIBLE
         return ways
+
+    def _along_streets(self, starts: np.ndarray, there: Locations, metres: float) -> np.ndarray:
+        assert there.joins is not None
+        first = np.concatenate([[0], np.flatnonzero(_differs(starts)) + 1, [len(starts)]])
+        if len(first) > _MANY_STARTS and metres < LONGEST:
+            return lengths_from_each(self.streets, self.step_free, starts.take(first[:-1]), there.joins, first, metres)
+        lengths = np.empty(len(starts), np.int32)
+        with street_search(self.streets, self.step_free) as search:
+            for a, b in pairwise(first.tolist()):
+                lengths[a:b] = search.lengths(starts[a : a + 1], there.joins[a:b], ball_around(there.xyz[a:b]), metres)
+        return lengths
 
 
 def _counts(lists: Lists, stops: np.ndarray) -> np.ndarray:

@@ -44,6 +44,14 @@ class Walk(NamedTuple):
         return self.origin.stop == self.destination.stop and not self.origin.is_point
 
 
+class Pairs(NamedTuple):
+    """Indices into two lists of locations, in the order of the first, and a WAY record for each pair."""
+
+    centres: np.ndarray
+    others: np.ndarray
+    ways: np.ndarray
+
+
 class _Around(NamedTuple):
     centre: Location
     stops: np.ndarray
@@ -117,12 +125,31 @@ class Walker:
         self, location: Location, others: Locations, metres: int, inward: bool = False
     ) -> tuple[np.ndarray, np.ndarray]:
         """As `around`, for any limit."""
-        close = np.flatnonzero(others.within(location.lat, location.lon, metres) | are_together(location, others))
-        here = self.terrain.joined(Locations.of([location])).take(np.zeros(len(close), int))
-        ways = self.terrain.ways(here, others.take(close), metres, inward)
+        close = _close(location, others, metres)
+        found = self._ways_within(Locations.of([location]), others, np.zeros(len(close), int), close, metres, inward)
+        order = np.argsort(found.ways["foot"], kind="stable")
+        return found.others[order], found.ways.take(order)
+
+    def around_each(self, points: Locations, stops: Locations, inward: bool = False) -> Pairs:
+        """As `around`, for many points at once."""
+        metres = self.pedestrian.max_access
+        found = [self._ways_within(points, stops, *_close_pairs(points, stops, metres), metres, inward)]
+        for lone in np.setdiff1d(np.arange(len(points)), found[0].centres).tolist() if self.pedestrian.widens else ():
+            near, ways = self.around(points[lone], stops, inward)
+            found.append(Pairs(np.full(len(near), lone), near, ways))
+        if len(found) == 1:
+            return found[0]
+        centres, others, ways = (np.concatenate(column, dtype=column[0].dtype) for column in zip(*found, strict=True))
+        order = np.argsort(centres, kind="stable")
+        return Pairs(centres[order], others[order], ways.take(order))
+
+    def _ways_within(
+        self, centres: Locations, others: Locations, centre: np.ndarray, other: np.ndarray, metres: int, inward: bool
+    ) -> Pairs:
+        """Of these pairs, those within the limit."""
+        ways = self.terrain.ways(self.terrain.joined(centres).take(centre), others.take(other), metres, inward)
         near = np.flatnonzero(ways["radius"] <= metres)
-        near = near[np.argsort(ways["foot"][near], kind="stable")]
-        return close[near], ways.take(near)
+        return Pairs(centre[near], other[near], ways.take(near))
 
     def alone(self, walks: Sequence[Walk]) -> Walk | None:
         """The quickest of these that is a journey by itself."""
@@ -156,22 +183,31 @@ class Walker:
         return walk.is_estimate and walk.way.radius > self.pedestrian.max_walk
 
     def seconds_alone(
-        self, origins: Sequence[Location], destinations: Locations, most_seconds: int, inward: bool = False
+        self, origins: Locations, destinations: Locations, most_seconds: int | np.ndarray, inward: bool = False
     ) -> np.ndarray:
-        """To each destination from the best origin, where walking all the way is a journey in that time; else NEVER."""
-        seconds = np.full(len(destinations), NEVER, np.int32)
+        """As [origin, destination], where walking all the way is a journey in that time; else NEVER.
+
+        `most_seconds` may be one for each pair.
+        """
         limits = np.array([[self.alone_limit(point, guess) for guess in (False, True)] for point in (False, True)])
-        any_point = (destinations.stop == NONE).any()
-        for origin in origins:
-            metres = limits.max() if any_point or origin.is_point else limits[0].max()
-            if not self.terrain.pathways.exist:  # else lifts and given times may be quicker than any walk
-                metres = min(metres, math.ceil(most_seconds * self.pedestrian.speed) + 1)
-            near, ways = self.within(origin, destinations, metres, inward)
-            has_point = (destinations.stop[near] == NONE) | origin.is_point
-            allowed = ways["radius"] <= limits[has_point.astype(int), (ways["source"] == ESTIMATE).astype(int)]
-            near, ways = near[allowed], ways[allowed]
-            seconds[near] = np.minimum(seconds[near], self.seconds(ways))
-        return np.where(seconds <= most_seconds, seconds, NEVER)
+        from_point, to_point = origins.stop == NONE, destinations.stop == NONE
+        metres = int(limits.max() if from_point.any() or to_point.any() else limits[0].max())
+        most = np.broadcast_to(most_seconds, (len(origins), len(destinations)))
+        if not self.terrain.pathways.exist:  # else lifts and given times may be quicker than any walk
+            metres = min(metres, math.ceil(most.max(initial=0) * self.pedestrian.speed) + 1)
+        origin, destination = _close_pairs(origins, destinations, metres)
+        if not self.terrain.pathways.exist:
+            line = np.linalg.norm(origins.xyz[origin] - destinations.xyz[destination], axis=1)
+            hopeful = ~(line > most[origin, destination] * self.pedestrian.speed + 1)
+            origin, destination = origin[hopeful], destination[hopeful]
+        origin, destination, ways = self._ways_within(origins, destinations, origin, destination, metres, inward)
+        has_point, is_estimate = from_point[origin] | to_point[destination], ways["source"] == ESTIMATE
+        walked = self.seconds(ways)
+        allowed = ways["radius"] <= limits[has_point.astype(int), is_estimate.astype(int)]
+        allowed &= walked <= most[origin, destination]
+        seconds = np.full(most.shape, NEVER, np.int32)
+        seconds[origin[allowed], destination[allowed]] = walked[allowed]
+        return seconds
 
     def seconds(self, ways: np.ndarray) -> np.ndarray:
         return walk_time(self._pace, ways["foot"], ways["fixed"])
@@ -199,6 +235,17 @@ class Walker:
         if self.terrain.has_map and not is_estimate:
             return LONGEST_ALONE
         return 2 * pedestrian.max_access if has_point else pedestrian.max_walk
+
+
+def _close(centre: Location, others: Locations, metres: int) -> np.ndarray:
+    """The indices of those that may be within a walk of this length."""
+    is_close = others.within(centre.lat, centre.lon, metres)
+    return np.flatnonzero(is_close if centre.is_point else is_close | are_together(centre, others))
+
+
+def _close_pairs(centres: Locations, others: Locations, metres: int) -> tuple[np.ndarray, np.ndarray]:
+    close = [_close(centres[index], others, metres) for index in range(len(centres))]
+    return np.repeat(np.arange(len(centres)), [len(each) for each in close]), np.concatenate(close)
 
 
 def _limit_name(from_point: bool, to_point: bool) -> str:

@@ -17,6 +17,7 @@ from planner.journeys.results import Journey, Leg, Reason, Result
 from planner.kernels.network import NEVER
 from planner.options import OPTIONS, Options
 from planner.places.gazetteer import End
+from planner.walking.locations import Locations
 from planner.web.motis import parameters
 from planner.web.motis.objects import Translator
 from planner.web.motis.parameters import CURSOR, LEGS, RULES, place
@@ -202,7 +203,8 @@ def one_to_all(words: Translator, values: Values, warnings: list[str]) -> Reacha
 def _on_foot(city: Planner, origin: End, found: Reach) -> list[Reached]:
     """The stops that a walk alone reaches in the time, even where a vehicle is quicker."""
     gazetteer, inward = city.gazetteer, not found.direction.is_forward
-    seconds = found.walker.seconds_alone(origin.locations, gazetteer.locations, round(found.minutes * 60), inward)
+    starts = Locations.of(origin.locations)
+    seconds = found.walker.seconds_alone(starts, gazetteer.locations, round(found.minutes * 60), inward).min(axis=0)
     walked = []
     for each in found.stops:
         assert each.stop.stop_id

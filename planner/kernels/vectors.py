@@ -1,0 +1,76 @@
+"""Operations on short rows of numbers, as vector instructions. numba would work through such a row one by one."""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
+
+from planner.kernels.network import NEVER
+
+WORDS, BITS = 16, 64  # a row of bits
+LANES = 16  # a row of lengths
+_ROW, _LANES = ir.VectorType(ir.IntType(BITS), WORDS), ir.VectorType(ir.IntType(32), LANES)
+_CACHE_LINE = 64  # bytes
+
+
+def new_rows(count: int, width: int = WORDS, kind: type = np.uint64) -> np.ndarray:
+    """Zeros, with each row at the start of a line of the processor's cache."""
+    numbers: np.ndarray = np.zeros((count + 1) * width, kind)
+    first = -numbers.ctypes.data % _CACHE_LINE // numbers.itemsize
+    return numbers[first : first + count * width].reshape(count, width)
+
+
+def _pointer(context: Any, builder: Any, kind: Any, row: Any, vector: Any) -> Any:
+    return builder.bitcast(context.make_array(kind)(context, builder, row).data, vector.as_pointer())
+
+
+def _operation(combine: Callable[[Any, Any, Any], Any], stores: bool) -> Any:
+    """`operation(row, other)` combines the two, perhaps stores that in `row`, and says whether it has any bit set."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        row, other = (
+            _pointer(context, builder, kind, value, _ROW) for kind, value in zip(signature.args, arguments, strict=True)
+        )
+        result = combine(builder, builder.load(row, align=8), builder.load(other, align=8))
+        if stores:
+            builder.store(result, row, align=8)
+        is_set = builder.icmp_unsigned("!=", result, ir.Constant(_ROW, None))
+        return builder.icmp_unsigned(
+            "!=", builder.bitcast(is_set, ir.IntType(WORDS)), ir.Constant(ir.IntType(WORDS), 0)
+        )
+
+    return numba.extending.intrinsic(lambda typing, row, other: (numba.boolean(row, other), generate))
+
+
+def _without(builder: Any, row: Any, other: Any) -> Any:
+    return builder.and_(row, builder.xor(other, ir.Constant(_ROW, [-1] * WORDS)))
+
+
+add = _operation(lambda builder, row, other: builder.or_(row, other), stores=True)
+copy = _operation(lambda builder, row, other: other, stores=True)
+remove = _operation(_without, stores=True)
+has_more = _operation(_without, stores=False)
+
+
+@numba.extending.intrinsic
+def _lower(typing: Any, row: Any, other: Any, step: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        row, other = (_pointer(context, builder, signature.args[n], arguments[n], _LANES) for n in range(2))
+        zeros = ir.Constant(_LANES, None)
+        steps = builder.shuffle_vector(builder.insert_element(zeros, arguments[2], ir.IntType(32)(0)), zeros, zeros)
+        old, new = builder.load(row, align=4), builder.add(builder.load(other, align=4), steps)
+        is_lower = builder.icmp_signed("<", new, old)
+        builder.store(builder.select(is_lower, new, old), row, align=4)
+        least = cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(ir.IntType(32), [_LANES]), f"llvm.vector.reduce.smin.v{LANES}i32"
+        )
+        return builder.call(least, [builder.select(is_lower, new, ir.Constant(_LANES, [NEVER] * LANES))])
+
+    return numba.int32(row, other, numba.int32), generate
+
+
+# lower(row, other, step) lowers each lane to the other's and a step. It gives the least that it set, or NEVER.
+lower = cast(Callable[[Any, Any, int], int], _lower)
