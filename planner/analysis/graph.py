@@ -20,6 +20,7 @@ from planner.options import Options
 from planner.timetable.directory import Directory
 from planner.timetable.rules import make_rules
 from planner.timetable.runs import call_times, headsign, run_pattern, run_record, run_stops, run_times
+from planner.walking.locations import Locations
 
 MOST_CALLS = 300_000
 Node = tuple[Any, ...]
@@ -165,7 +166,7 @@ class _Builder:
             for _, node in self.alightings[stop]:
                 if other in stops.platforms[other] and self._seconds(node) + seconds <= window:
                     self.graph.add_edge(node, ("to", stops.id[other]), kind="walk", weight=seconds)
-        alone = walker.seconds_alone([here], everywhere, window)
+        alone = walker.seconds_alone(Locations.of([here]), everywhere, window)[0]
         for other in np.flatnonzero(alone < NEVER).tolist():
             if other in stops.platforms[other]:
                 self.graph.add_edge(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from planner.analysis.results import ReachedStop, ReachedStops
-from planner.analysis.sweeper import Sweeper
+from planner.analysis.sweeper import Sweeper, nearest_rank, window_delays
 from planner.base.clock import local
 from planner.base.effort import Effort
 from planner.base.geojson import STREETS_CREDIT, FeatureCollection, feature, feature_collection
@@ -41,6 +41,7 @@ class Reach:
     time: datetime
     direction: Direction
     minutes: float
+    window: int | None  # minutes, over which the travel times are medians
     stops: list[Reached]  # the nearest in time first
     walker: Walker
     last_walks: LastWalks
@@ -66,6 +67,7 @@ class Reach:
             time=self.time,
             arrive_by=not self.direction.is_forward,
             minutes=self.minutes,
+            window=self.window,
             stops=rows,
             notes=self.notes,
         )
@@ -112,16 +114,23 @@ def find_reach(
     origin: End,
     instant: int,
     options: Options,
+    window: int | None,
     effort: Effort,
     notes: list[str],
     say: Say,
 ) -> Reach:
     spots, stops = timetable.spots, timetable.stops
-    sweeper = Sweeper(timetable, directory, [instant], options, counted=True, effort=effort)
-    work = sweeper.rounds()
-    (to_spots,), transfers = sweeper.travel(work, sweeper.first_walks(origin), [0], sweeper.last_walks_to_spots())
-    inward = not sweeper.direction.is_forward
-    walking = sweeper.walker.seconds_alone(origin.locations, directory.locations, sweeper.within, inward)
+    delays = window_delays(window)
+    direction = Direction(options.arrive_by is None)
+    sweeper = Sweeper(
+        timetable, directory, [instant, direction.instant(delays.item(-1), instant)], options, True, effort
+    )
+    travel = sweeper.travel(sweeper.first_walks([origin]), np.zeros(1, int), delays, sweeper.last_walks_to_spots())
+    median = np.argsort(travel.seconds[:, 0], axis=1, kind="stable")[:, nearest_rank(50, len(delays))]
+    to_spots, alighted = np.split(travel.seconds[np.arange(len(median)), 0, median], 2)
+    transfers = travel.transfers[np.arange(len(median)), 0, median]
+    inward, at_origin = not direction.is_forward, Locations.of(origin.locations)
+    walking = sweeper.walker.seconds_alone(at_origin, directory.locations, sweeper.within, inward).min(axis=0)
     riding = to_spots[stops.spot]
     by_vehicle, seconds = riding < walking, np.minimum(riding, walking)
     transfers = np.where(by_vehicle, transfers[stops.spot], 0)
@@ -130,7 +139,6 @@ def find_reach(
     columns = (column[found].tolist() for column in (seconds, transfers, by_vehicle))
     reached = list(map(Reached, map(directory.stop, found.tolist()), *columns))
 
-    alighted = np.minimum.reduceat(work.alighted.time, spots.first_berth[:-1])
     starts = [*origin.locations, *map(directory.location, spots.stop[alighted < NEVER].tolist())]
     start_times = np.concatenate([np.zeros(len(origin.locations), int), alighted[alighted < NEVER]])
     last_walks = LastWalks(Locations.of(starts), start_times, np.arange(len(starts)) < len(origin.locations), inward)
@@ -141,6 +149,5 @@ def find_reach(
     if not reached:
         remarks.append(say(message("no_stop_within_a_walk", place=origin.place.name)))
     minutes = round(options.within * 60, 6)
-    return Reach(
-        origin.place, time, sweeper.direction, minutes, reached, sweeper.walker, last_walks, remarks + notes, effort
-    )
+    notes = remarks + notes
+    return Reach(origin.place, time, direction, minutes, window, reached, sweeper.walker, last_walks, notes, effort)

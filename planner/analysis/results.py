@@ -28,6 +28,7 @@ class ReachedStops(Declared, kw_only=True):
     time: datetime
     arrive_by: bool
     minutes: float
+    window: Annotated[int | None, about("Minutes of setting out, over which each travel time is the median.")]
     stops: Annotated[list[ReachedStop], about("The nearest in time first.")]
     notes: Notes
 

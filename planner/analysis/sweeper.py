@@ -1,29 +1,42 @@
-"""Runs the round-based kernel from one origin after another."""
+"""Runs the sweep for many origins and times, and reads off the travel times to its targets."""
 
 import math
 from collections.abc import Sequence
+from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
 from planner.base.arrays import offsets, ranges, read_only, records
 from planner.base.effort import Effort
-from planner.kernels.changes import MOVE, Moves, all_changes
-from planner.kernels.network import NEVER, Network, Rules
-from planner.kernels.rounds import Rounds, Sweep, new_rounds, read_off, sweep
-from planner.kernels.rules import is_day_in_window, is_near, is_running, may_ride, walk_time
+from planner.kernels.changes import MOVE, Moves, all_changes, sort_moves
+from planner.kernels.network import NEVER, NONE, Network, Rules
+from planner.kernels.riders import LEVEL_BITS, Levels, capacity, levels_of
+from planner.kernels.rules import is_near, walk_time
+from planner.kernels.sweep import START, Sweep, mark_due, new_progress, read_off, run_sweep
+from planner.kernels.vectors import BITS
 from planner.options import Options
 from planner.places.gazetteer import End
-from planner.routing.ends import end_walks
+from planner.routing.ends import many_end_walks
 from planner.timetable.direction import Direction
 from planner.timetable.directory import Directory
 from planner.timetable.rules import make_rules, mirrored
 from planner.timetable.tables import Timetable
 
-_FIRST_HORIZON = 20 * 3600  # within which most targets lie, so that the runs of other days can be ignored
+_STRIDE = 1200  # the least seconds of the timetable between looks at the clock
+_HORIZONS = (6 * 3600, 24 * 3600)  # most targets lie within these, so the runs of other days can be ignored
+FEWEST_EVENTS = 1 << 16  # for which there is room at first
+
+
+class Travel(NamedTuple):
+    """By vehicle, as [target, origin, delay]."""
+
+    seconds: np.ndarray  # or NEVER
+    transfers: np.ndarray  # if they were counted
 
 
 class Sweeper:
-    """Its times count from the first instant, in its direction. Threads may share it, each with its own `rounds()`."""
+    """Its times count from the first instant, in its direction. Threads may share it."""
 
     def __init__(
         self,
@@ -35,65 +48,96 @@ class Sweeper:
         effort: Effort,
     ) -> None:
         """`instants` are all those at which it may be asked to start."""
-        self._timetable, self._directory, self._effort, self._epoch = timetable, directory, effort, instants[0]
+        self._timetable, self._directory, self._effort = timetable, directory, effort
         self.direction, self.walker = Direction(options.arrive_by is None), directory.walker(options)
+        self._epoch, last = self.direction.ordered([min(instants), max(instants)])
         self.within = math.floor(options.within * 3600)
-        self._max_transfers = NEVER if options.max_transfers is None else options.max_transfers
-        self._counted = counted or options.max_transfers is not None
-        first, last = sorted(self.time(instant) for instant in (min(instants), max(instants)))
-        window = sorted(self.direction.instant(time, self._epoch) for time in (first, last + self.within))
+        self._levels = _levels(options, counted)
+        window = sorted([self._epoch, self.direction.instant(self.within, last)])
         rules = make_rules(timetable, options, timetable.calendar.service_days(*window), self._epoch)
         self._rules = rules if self.direction.is_forward else mirrored(rules)
-        network = timetable.forward if self.direction.is_forward else timetable.backward
+        self._network = timetable.forward if self.direction.is_forward else timetable.backward
         self._both_ways = timetable.walks.footing(options.wheelchair).changes
         self._changes = all_changes(self._both_ways.towards(self.direction), rules.changing)
-        self._limits = sorted({last + min(_FIRST_HORIZON, self.within), last + self.within})
-        self._networks = [_narrowed(network, self._rules, first, limit) for limit in self._limits]
+        sort_moves(self._changes)
+        last_start = self.time(last)
+        self._horizons = sorted({last_start + min(each, self.within) for each in (*_HORIZONS, self.within)})
+        self._narrowed = cache(partial(_narrowed, self._network, self._rules))
 
     def time(self, instant: int) -> int:
         return self.direction.time(instant, self._epoch)
 
-    def rounds(self) -> Rounds:
-        return new_rounds(self._networks[0], self._rules)
-
-    def first_walks(self, origin: End) -> np.ndarray:
-        return self._moves([end_walks(self._directory, self.walker, origin, self.direction)]).items
+    def first_walks(self, origins: Sequence[End]) -> Moves:
+        moves = self._near(*many_end_walks(self._directory, self.walker, origins, self.direction))
+        owner = np.repeat(np.arange(len(origins)), np.diff(moves.first))
+        return Moves(moves.items.take(np.argsort(owner << 32 | moves.items["seconds"], kind="stable")), moves.first)
 
     def last_walks(self, targets: Sequence[End]) -> Moves:
-        return self._moves([end_walks(self._directory, self.walker, end, self.direction.opposite) for end in targets])
+        return self._near(*many_end_walks(self._directory, self.walker, targets, self.direction.opposite))
 
     def last_walks_to_spots(self) -> Moves:
+        """Each spot is a target twice: first as a stop that may be walked to, then as a place to get off."""
+        first_berth = self._timetable.spots.first_berth
         changes = self._both_ways.towards(self.direction.opposite)
-        lists = changes.lists[self._timetable.spots.first_berth[:-1]]
-        return self._near(changes.items, np.append(lists["first_change"], lists["end_change"][-1]))
+        lists = changes.lists[first_berth[:-1]]
+        walks = self._near(changes.items, np.append(lists["first_change"], lists["end_change"][-1]))
+        items = np.concatenate([walks.items, records(MOVE, berth=np.arange(first_berth[-1]))], dtype=MOVE)
+        return Moves(items, np.concatenate([walks.first, len(walks.items) + first_berth[1:]]))
 
-    def travel(
-        self, work: Rounds, first_walks: np.ndarray, starts: list[int], last_walks: Moves
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Seconds by vehicle, or NEVER, as [start, target]; and the transfers from the last start. `starts` fall."""
-        times = np.empty((len(starts), len(last_walks.first) - 1), np.int32)
-        transfers, stage = np.empty(times.shape[1], np.int32), 0
-        is_served = np.diff(last_walks.first) > 0
-        for row, start in enumerate(starts):
-            if row == 0 or self._counted:  # a later start's times say nothing of this one's transfers
-                work.forget(times=True)
+    def travel(self, first_walks: Moves, times: np.ndarray, delays: np.ndarray, last_walks: Moves) -> Travel:
+        """A rider sets out from each origin after each of the `delays` from its time."""
+        start_times = np.add.outer(times, delays).astype(np.int32)
+        starts = records(START, time=start_times.ravel(), origin=np.repeat(np.arange(len(times)), len(delays)))
+        is_wanted = np.zeros(self._network.berth_count, bool)
+        is_wanted[last_walks.items["berth"]] = True
+        rows = np.where(is_wanted, is_wanted.cumsum() - 1, NONE).astype(np.int32)
+        size = capacity(self._levels)
+        parts = [
+            self._arrivals(first_walks, starts[first : first + size], rows, last_walks)
+            for first in range(0, len(starts), size)
+        ]
+        arrivals = (parts[0] if len(parts) == 1 else np.hstack(parts)).reshape(-1, *start_times.shape)
+        seconds = (arrivals >> LEVEL_BITS) - start_times
+        seconds[seconds > self.within] = NEVER
+        return Travel(seconds, arrivals & (BITS - 1))
+
+    def _arrivals(self, first_walks: Moves, starts: np.ndarray, rows: np.ndarray, last_walks: Moves) -> np.ndarray:
+        """As [target, rider]."""
+        events = FEWEST_EVENTS + len(self._narrowed(self._horizons[0]).boardings)
+        while (found := self._swept(first_walks, starts, rows, last_walks, events)) is None:
+            events *= 4
+        return found
+
+    def _swept(
+        self, first_walks: Moves, starts: np.ndarray, rows: np.ndarray, last_walks: Moves, events: int
+    ) -> np.ndarray | None:
+        """None if it needs room for more events."""
+        limit, listed = int(starts["time"].max()) + self.within, self._both_ways.towards(self.direction)
+        sweep = Sweep(
+            self._network, 0, self._rules, self._changes, listed, first_walks, starts, limit, self._levels, rows
+        )
+        progress, until = new_progress(sweep, events), 0
+        found = np.empty((len(last_walks.first) - 1, len(starts)), np.int32)
+        is_stranded = np.diff(first_walks.first)[starts["origin"]] == 0
+        for horizon in self._horizons:
+            sweep, is_new = sweep._replace(network=self._narrowed(horizon), horizon=horizon), until > 0
+            progress.awaited[progress.awaited == NEVER] = NONE
             while True:
                 self._effort.check()
-                limit = self._limits[stage]
-                listed = self._both_ways.towards(self.direction)
-                request = Sweep(first_walks, self._changes, listed, start, limit, self._max_transfers, self._counted)
-                sweep(self._networks[stage], self._rules, request, work)
-                read_off(work, last_walks, times[row], transfers)
-                if limit == self._limits[-1] or not (times[row][is_served] > limit).any():
+                until = min(until + max(_STRIDE, until // 4), horizon)
+                run_sweep(sweep, progress, until, is_new)
+                if progress.agenda.clock["full"].item():
+                    return None
+                if progress.agenda.clock["listed"].item() == 0:
+                    until = horizon
+                # No later arrival can improve on those up to now.
+                due = np.where(is_stranded | (until >= limit), NEVER, until << LEVEL_BITS).astype(np.int32)
+                if read_off(progress.arrivals, rows, last_walks, due, found):
+                    return found
+                if until == horizon:
                     break
-                stage += 1
-                work.forget(times=self._counted)
-        seconds = times - np.array(starts, np.int32)[:, None]
-        seconds[seconds > self.within] = NEVER
-        return seconds, transfers
-
-    def _moves(self, walks: list[np.ndarray]) -> Moves:
-        return self._near(np.concatenate(walks, dtype=walks[0].dtype), offsets([len(each) for each in walks]))
+                is_new = False
+        raise AssertionError("The last horizon lies beyond the limit.")
 
     def _near(self, changes: np.ndarray, first: np.ndarray) -> Moves:
         """From lists of changes, which start at `first`, to a walk for each berth that is near."""
@@ -104,16 +148,30 @@ class Sweeper:
         return Moves(moves, offsets(berths)[near.searchsorted(first)])
 
 
-def _narrowed(network: Network, rules: Rules, start: int, limit: int) -> Network:
-    """With only the boardings that the rider may use between two times, since a sweep meets every one."""
-    boardings, due = network.boardings, np.zeros(len(network.boardings), bool)
-    timezone, service = np.array(boardings["timezone"]), np.array(boardings["service"])
-    earliest, latest = np.array(boardings["earliest"]), np.array(boardings["latest"])
-    for today in rules.days.records.T:  # a record for each time zone
-        if is_day_in_window(network, today, start, limit).any():
-            day_start = today["start"][timezone]
-            in_window = (day_start + latest >= start) & (day_start + earliest <= limit)
-            due |= in_window & is_running(rules.days.service_weekdays, today[0], service)
-    due &= may_ride(rules.vehicles, boardings)
-    first_boarding = offsets(due)[network.first_boarding].astype(np.int32)
-    return network._replace(first_boarding=read_only(first_boarding), boardings=read_only(boardings[due]))
+def _narrowed(network: Network, rules: Rules, horizon: int) -> Network:
+    is_due = np.empty(len(network.boardings), bool)
+    mark_due(network, rules, horizon, is_due)
+    due = np.flatnonzero(is_due)
+    first_boarding = due.searchsorted(network.first_boarding).astype(np.int32)
+    return network._replace(first_boarding=read_only(first_boarding), boardings=read_only(network.boardings.take(due)))
+
+
+def _levels(options: Options, counted: bool) -> Levels:
+    """A limit on transfers that does not fit in a word is as good as none."""
+    if options.max_transfers is not None and options.max_transfers < BITS:
+        return levels_of(options.max_transfers + 1, is_limit=True)
+    return levels_of(BITS if counted else 1, is_limit=False)
+
+
+def riders_at_once(options: Options) -> int:
+    return capacity(_levels(options, counted=False))
+
+
+def window_delays(minutes: int | None) -> np.ndarray:
+    """Seconds from the asked time at which the rider sets out."""
+    return 60 * np.arange(minutes or 1)
+
+
+def nearest_rank(percentile: int, count: int) -> int:
+    """Its index among that many sorted values."""
+    return max(math.ceil(percentile * count / 100), 1) - 1

@@ -131,6 +131,19 @@ def fill_moves(changes: Changes, changing: Changing, reached: np.ndarray, moves:
         moves.first[berth + 1] = count
 
 
+@kernel
+def sort_moves(moves: Moves) -> None:
+    """Put the quickest of each list first. They are nearly in order, which suits an insertion sort."""
+    items = moves.items
+    for owner in range(len(moves.first) - 1):
+        for index in range(moves.first[owner] + 1, moves.first[owner + 1]):
+            berth, seconds, place = items[index].berth, items[index].seconds, index
+            while place > moves.first[owner] and items[place - 1].seconds > seconds:
+                items[place] = items[place - 1]
+                place -= 1
+            items[place].berth, items[place].seconds = berth, seconds
+
+
 def all_changes(changes: Changes, changing: Changing) -> Moves:
     """Every berth's, as this rider makes them."""
     reached, first = np.empty(len(changes.lists), REACHED), np.zeros(len(changes.lists) + 1, np.int64)

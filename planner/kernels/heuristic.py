@@ -42,9 +42,9 @@ def aim(space: Space, memory: Memory) -> bool:
         if is_near(changing, walk) and walk.radius < nearest:
             nearest = walk.radius
             target.x, target.y, target.z = positions[walk.berth, 0], positions[walk.berth, 1], positions[walk.berth, 2]
-    target.offset = NEVER
+    target.offset = NEVER if space.has_goal else -NEVER
     for k in range(len(memory.landmark_offsets)):
-        memory.landmark_offsets[k] = NEVER
+        memory.landmark_offsets[k] = target.offset
     for walk in space.last_walks:
         if not is_near(changing, walk):
             continue
@@ -52,4 +52,4 @@ def aim(space: Space, memory: Memory) -> bool:
         target.offset = min(target.offset, seconds - straight_line(space.bounds, memory, walk.berth))
         for k in range(space.bounds.potentials.shape[1]):
             memory.landmark_offsets[k] = min(memory.landmark_offsets[k], seconds - potential(space, walk.berth, k))
-    return nearest < NEVER
+    return nearest < NEVER or not space.has_goal

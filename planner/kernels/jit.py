@@ -53,6 +53,17 @@ def _prefetch(typing: Any, array: Any, index: Any) -> Any:
 prefetch = cast(Callable[[Any, int], None], _prefetch)
 
 
+@numba.extending.intrinsic
+def _trailing_zeros(typing: Any, word: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.Constant(ir.IntType(1), 0))
+
+    return numba.int64(numba.uint64), generate
+
+
+trailing_zeros = cast(Callable[[Any], int], _trailing_zeros)
+
+
 class _Announcer(event.Listener):
     announced = False
 

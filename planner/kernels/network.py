@@ -170,3 +170,4 @@ class Space(NamedTuple):
     last_walks: np.ndarray  # and to its goal
     is_forward: bool
     through: np.ndarray = NOWHERE  # [place, k]: the berths of each place at which a vehicle must call, in order
+    has_goal: bool = True  # else the search goes everywhere

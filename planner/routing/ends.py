@@ -1,17 +1,17 @@
 """The first and last walks of a journey, as the kernels read them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from planner.base.arrays import ranges, read_only
+from planner.base.arrays import offsets, ranges, read_only
 from planner.kernels.network import CHANGE, NONE, NOWHERE
 from planner.places.gazetteer import End
 from planner.timetable.direction import Direction
 from planner.timetable.directory import Directory
 from planner.timetable.tables import Timetable
 from planner.walking.estimates import SECONDS_PER_METRE
-from planner.walking.locations import Location
+from planner.walking.locations import Location, Locations
 from planner.walking.pedestrian import LONGEST_WALK, usual_ranges
 from planner.walking.walker import Walker
 
@@ -31,6 +31,20 @@ def end_walks(directory: Directory, walker: Walker, end: End, direction: Directi
     first, end_change = changes.lists["first_change"], changes.lists["end_change"]
     lists = (changes.items[first.item(berth) : end_change.item(berth)].data for berth in berths)
     return np.frombuffer(b"".join(lists), CHANGE)  # far quicker than concatenating records
+
+
+def many_end_walks(
+    directory: Directory, walker: Walker, ends: Sequence[End], direction: Direction
+) -> tuple[np.ndarray, np.ndarray]:
+    """Those of many ends, one after another; and where each end's start."""
+    points = [end.locations[0] for end in ends if end.is_point]
+    of_points: Iterator[np.ndarray] = iter(())
+    if points:
+        found = walker.around_each(Locations.of(points), directory.served, inward=not direction.is_forward)
+        walks = _as_changes(directory, found.others, found.ways)
+        of_points = iter(np.split(walks, found.centres.searchsorted(np.arange(1, len(points)))))
+    lists = [next(of_points) if end.is_point else end_walks(directory, walker, end, direction) for end in ends]
+    return np.frombuffer(b"".join(each.data for each in lists), CHANGE), offsets([len(each) for each in lists])
 
 
 def long_end_walks(directory: Directory, walker: Walker, end: End, direction: Direction) -> np.ndarray:
@@ -71,8 +85,12 @@ def nearest_berths(walks: np.ndarray) -> list[int]:
 
 
 def _around(directory: Directory, walker: Walker, location: Location, direction: Direction) -> np.ndarray:
+    return _as_changes(directory, *walker.around(location, directory.served, inward=not direction.is_forward))
+
+
+def _as_changes(directory: Directory, near: np.ndarray, ways: np.ndarray) -> np.ndarray:
+    """`near` are among the stops with service."""
     timetable = directory.timetable
-    near, ways = walker.around(location, directory.served, inward=not direction.is_forward)
     walks = timetable.spots.changes_to(timetable.stops.spot[directory.served.stop[near]], ways)
     walks["radius"] = 0  # they are within `max_access`, so `max_walk` must not rule them out
     return walks

@@ -36,8 +36,26 @@ def fastest_plan(query: Query, front: Front, limit: int) -> Plan | None:
         if arrival is None:
             return None
         departure = _latest_departure(back, query, front, arrival, guide=ahead)
+        assert departure is not None
         goal = _most_comfortable(ahead, query, departure, arrival.time, guide=back)
         return read_plan(query, query.ahead, ahead.path(goal))
+
+
+def search_everywhere(engine: Engine, query: Query, limit: int) -> None:
+    """A first pass for any destination."""
+    space = query.ahead._replace(last_walks=query.ahead.last_walks[:0], has_goal=False)
+    start = Label(ORIGIN, 0, UNCOUNTED if query.max_transfers == NEVER else 0)
+    engine.search(space, [start], limit, query.effort, query.max_transfers)
+
+
+def plan_ending_at(query: Query, end: int, guide: Engine) -> Plan | None:
+    """The fastest journey with a ride, if none ends earlier than this. `guide` has searched everywhere."""
+    with engines() as (ahead, back):
+        front = Front.starting(0, query.max_transfers)
+        departure = _latest_departure(back, query, front, Outcome(end, query.max_transfers), guide)
+        if departure is None:
+            return None
+        return read_plan(query, query.ahead, ahead.path(_most_comfortable(ahead, query, departure, end, guide=back)))
 
 
 def earliest_arrival(query: Query, limit: int) -> int | None:
@@ -63,7 +81,7 @@ def _earliest_arrival(engine: Engine, query: Query, front: Front, limit: int) ->
     return None
 
 
-def _latest_departure(engine: Engine, query: Query, front: Front, arrival: Outcome, guide: Engine) -> Outcome:
+def _latest_departure(engine: Engine, query: Query, front: Front, arrival: Outcome, guide: Engine) -> Outcome | None:
     """The second pass runs back from the arrival, for the fewest transfers and with them the latest departure."""
     goals = engine.search(
         query.back,
@@ -76,7 +94,7 @@ def _latest_departure(engine: Engine, query: Query, front: Front, arrival: Outco
     )
     departures = [Outcome(-goal.time, goal.transfers) for goal in goals]
     unbeaten = [each for each in departures if front.allows(each.time, each.transfers)]
-    return min(unbeaten, key=lambda each: each.transfers)
+    return min(unbeaten, key=lambda each: each.transfers, default=None)
 
 
 def _most_comfortable(engine: Engine, query: Query, departure: Outcome, arrival: int, guide: Engine) -> Label:
