@@ -27,6 +27,7 @@ from planner.options import (
     TRIP_OPTIONS,
     WALK_OPTIONS,
     Options,
+    hours_of,
 )
 from planner.places.gazetteer import Gazetteer, Match, Place
 from planner.routing.front import Corner
@@ -141,12 +142,12 @@ class Planner:
         from planner.analysis.reach import find_reach
 
         given, end = with_defaults(REACH_OPTIONS, options), self.gazetteer.resolve(origin)
-        hours = (given.pop("minutes") * 60 + 1e-6) / 3600  # the hair keeps the last second
+        window, hours = given.pop("window"), hours_of(given.pop("minutes"))
         parsed = Options.of(given | {"within": hours})
         instant = parsed.instant(end.place.timezone)
         timetable = self.current(instant)
         return find_reach(
-            timetable, self.gazetteer, end, instant, parsed, self.effort(), self._notes_on(timetable), say
+            timetable, self.gazetteer, end, instant, parsed, window, self.effort(), self._notes_on(timetable), say
         )
 
     def matrix(
@@ -165,8 +166,31 @@ class Planner:
         address or a `distributed.Client`. `encoding` is that of a CSV that is not Unicode.
         """
         from planner.analysis.matrix_rows import travel_times
+        from planner.analysis.study import Study
 
-        return travel_times(self.current, self.gazetteer, origins, destinations, output, scheduler, encoding, options)
+        study = Study(self.current, self.gazetteer, origins, destinations, scheduler, encoding)
+        return travel_times(study, output, options)
+
+    def access(
+        self,
+        origins: Any,
+        destinations: Any = None,
+        *,
+        weight: str | Sequence[str] | None = None,
+        scheduler: Any = None,
+        encoding: str | None = None,
+        **options: Any,
+    ) -> "pd.DataFrame":
+        """A row for each origin: its `id`, and how much of each `weight` column of the destinations it reaches.
+
+        Without a weight, the destinations are counted. The other arguments are those of `matrix`.
+        """
+        from planner.analysis.access import find_access
+        from planner.analysis.study import Study
+
+        names = [weight] if isinstance(weight, str) else list(weight or ())
+        study = Study(self.current, self.gazetteer, origins, destinations, scheduler, encoding, names)
+        return find_access(study, options)
 
     def problem(self, origin: Place, destination: Place, /, **options: Any) -> "TransitProblem":
         """The earliest arrival by vehicle, as a problem for `planner.search`. `within` is 3 hours unless given."""

@@ -133,6 +133,11 @@ class Options:
 OPTIONS: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Options)}
 
 
+def hours_of(minutes: float) -> float:
+    """As `within`."""
+    return (minutes * 60 + 1e-6) / 3600  # the hair keeps the last second
+
+
 def _pick(*names: str, **changed: dict[str, Any]) -> dict[str, Option]:
     return {name: replace(OPTIONS[name], **changed.get(name, {})) for name in (*names, *changed)}
 
@@ -147,16 +152,28 @@ BOARD_OPTIONS = _pick(
     within={"help": "Hours to look ahead."},
     count={"help": "How many departures to give.", "default": 10, "most": 500},
 )
-REACH_OPTIONS = {"minutes": Option(float, "The longest travel time, from the asked time.", 30, 0, 24 * 60)} | _pick(
-    "depart", "arrive_by", "max_transfers", "max_access", *RULE_OPTIONS
-)
+_MINUTES = Option(float, "The longest travel time, from the asked time.", 30, 0, 24 * 60)
+_WINDOW = Option(int, "Set out at each of this many minutes from the time, and take the median.", None, 1, 24 * 60)
+_SWEEP_OPTIONS = _pick("depart", "arrive_by", "max_transfers", "max_access", *RULE_OPTIONS) | {"window": _WINDOW}
+REACH_OPTIONS = {"minutes": _MINUTES} | _SWEEP_OPTIONS
 BANDS = {"bands": Option(int, "For isochrones: how many equal steps of the time to draw.", 1, 1, 6)}
-MATRIX_OPTIONS = _pick("depart", "within", "max_transfers", "max_access", *RULE_OPTIONS)
-MATRIX_SHAPE = {
-    "window": Option(int, "Leave at each of this many minutes from the time, and give percentiles.", None, 1, 24 * 60),
+STUDY_OPTIONS = (
+    _SWEEP_OPTIONS | _pick("within") | {"threads": Option(int, "Default: one for each core.", None, 1, 1024)}
+)
+MATRIX_OPTIONS = {
+    "minutes": replace(_MINUTES, default=None, help="A cut-off: longer travel times are left empty."),
     "percentiles": Option(tuple, "Of the window's travel times, beside the median.", ("25", "50", "75"), most=20),
-    "threads": Option(int, "Default: one for each core.", None, 1, 1024),
-}
+    "breakdown": Option(
+        bool, "Add the time on foot, waiting and on board, and the transfers. It is far slower.", False
+    ),
+} | STUDY_OPTIONS
+ACCESS_OPTIONS = {
+    "minutes": replace(_MINUTES, help="The cut-off; or with a decay, the travel time at which a place counts half."),
+    "decay": Option(
+        str, "How a place counts for less with time.", "step", choices=("step", "linear", "exponential", "logistic")
+    ),
+    "nearest": Option(bool, "Add the seconds to the nearest place that has any weight.", False),
+} | STUDY_OPTIONS
 WALK_OPTIONS = _pick(
     "walk_speed",
     wheelchair={"help": "Avoid steps and escalators."},

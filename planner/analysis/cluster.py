@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 from distributed import Client, WorkerPlugin, get_worker
 
-from planner.analysis.matrix import Matrix, Question, in_order
+from planner.analysis.matrix import Batch, Matrix, Question, in_order
 from planner.base.errors import InputError
-from planner.places.gazetteer import End
 from planner.timetable import store
 from planner.timetable.code_version import code_version
 from planner.timetable.tables import Timetable
@@ -34,8 +33,8 @@ class _Delivery(WorkerPlugin):
         self.matrix.effort.abandon()
 
 
-def cluster_rows(
-    scheduler: Any, timetable: Timetable, question: Question, batches: Iterable[list[End]]
+def cluster_blocks(
+    scheduler: Any, timetable: Timetable, question: Question, batches: Iterable[Batch]
 ) -> Iterator[np.ndarray]:
     name = f"planner-{uuid.uuid4().hex}"
     with ExitStack() as stack:
@@ -51,16 +50,9 @@ def cluster_rows(
         client.register_plugin(_Delivery(timetable, question), name)
         stack.callback(client.unregister_worker_plugin, name)
         ahead = 3 * sum(client.nthreads().values())
-        yield from in_order(lambda batch: client.submit(_rows, name, _Batch(batch), pure=False), batches, ahead)
+        yield from in_order(lambda batch: client.submit(_block, name, batch, pure=False), batches, ahead)
 
 
-class _Batch:
-    """Opaque to Dask, which would search a list for tasks."""
-
-    def __init__(self, origins: list[End]) -> None:
-        self.origins = origins
-
-
-def _rows(name: str, batch: _Batch) -> np.ndarray:
+def _block(name: str, batch: Batch) -> np.ndarray:
     delivery: Any = get_worker().plugins[name]
-    return delivery.matrix.rows(batch.origins)
+    return delivery.matrix.block(batch)

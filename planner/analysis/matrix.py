@@ -1,7 +1,8 @@
-"""Travel times between many origins and destinations, a batch of origins at a time."""
+"""Travel times between many places, a batch of them at a time.
 
-import math
-import threading
+A sweep starts from its *sources* and ends at its *targets*. With `arrive_by` the sources are the destinations.
+"""
+
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -9,12 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from planner.analysis.sweeper import Sweeper
+from planner.analysis.breakdown import broken_down
+from planner.analysis.sweeper import Sweeper, nearest_rank, window_delays
 from planner.base.arrays import offsets
 from planner.base.effort import Effort
 from planner.options import Options
-from planner.places.gazetteer import End
-from planner.timetable.directory import Directory
+from planner.places.gazetteer import End, Gazetteer
+from planner.timetable.direction import Direction
 from planner.timetable.tables import Timetable
 from planner.walking.locations import Locations
 
@@ -23,46 +25,78 @@ from planner.walking.locations import Locations
 class Question:
     """All that a worker needs, beside the timetable."""
 
-    destinations: list[End]
-    instants: dict[str, int]  # that was asked, by the origin's time zone
+    targets: list[End]
+    instants: dict[str, int]  # that was asked, by the source's time zone
     options: Options
-    window: int  # minutes
-    percentiles: list[int]
+    window: int | None  # minutes
+    percentiles: list[int]  # the median first
+    breakdown: bool = False
+    # What a worker makes of a batch's block and the index of its first source, so that less is sent back.
+    summarise: Callable[[np.ndarray, int], np.ndarray] | None = None
+
+    @property
+    def direction(self) -> Direction:
+        return Direction(self.options.arrive_by is None)
+
+
+@dataclass
+class Batch:
+    """Not a tuple or a list, which Dask would search for tasks."""
+
+    first: int
+    sources: list[End]
 
 
 class Matrix:
     def __init__(self, timetable: Timetable, question: Question) -> None:
-        self.effort, self._question, self._own = Effort(), question, threading.local()
-        self._delays = [60 * minute for minute in reversed(range(question.window))]
-        instants = [instant + delay for instant in question.instants.values() for delay in (0, self._delays[0])]
-        self._sweeper = Sweeper(
-            timetable, Directory(timetable), instants, question.options, counted=False, effort=self.effort
-        )
-        self._last_walks = self._sweeper.last_walks(question.destinations)
-        locations = Locations.of([location for end in question.destinations for location in end.locations])
-        self._locations = self._sweeper.walker.terrain.joined(locations)
-        self._first_location = offsets([len(end.locations) for end in question.destinations])[:-1]
+        self.effort, self._question, self._gazetteer = Effort(), question, Gazetteer(timetable)
+        self._delays = window_delays(question.window)
+        last_starts = [question.direction.instant(self._delays.item(-1), each) for each in question.instants.values()]
+        instants = [*question.instants.values(), *last_starts]
+        self._sweeper = Sweeper(timetable, self._gazetteer, instants, question.options, False, self.effort)
+        self._last_walks = self._sweeper.last_walks(question.targets)
+        self._targets, self._first_of_target = _locations(question.targets)
+        self._targets = self._sweeper.walker.terrain.joined(self._targets)
 
-    def rows(self, origins: list[End]) -> np.ndarray:
-        """Seconds or NEVER, as [origin, destination, percentile]."""
-        if not hasattr(self._own, "rounds"):
-            self._own.rounds = self._sweeper.rounds()
-        return np.stack([self._row(origin) for origin in origins])
+    def block(self, batch: Batch) -> np.ndarray:
+        """Seconds or NEVER, as [source, target, column]: the percentiles, and then any breakdown."""
+        question, sweeper, sources = self._question, self._sweeper, batch.sources
+        instants = [question.instants[source.place.timezone] for source in sources]
+        times = np.array([sweeper.time(instant) for instant in instants])
+        seconds = sweeper.travel(sweeper.first_walks(sources), times, self._delays, self._last_walks).seconds
+        seconds = seconds.transpose(1, 0, 2)
+        ranks = [nearest_rank(percentile, len(self._delays)) for percentile in question.percentiles]
+        riding = np.sort(seconds, axis=2)[:, :, ranks] if len(self._delays) > 1 else seconds[:, :, ranks]
+        block = np.minimum(riding, self._on_foot(sources, riding.max(axis=2))[:, :, None])
+        if question.breakdown:
+            median_delays = self._delays[np.argsort(seconds, axis=2, kind="stable")[:, :, ranks[0]]]
+            parts = [
+                broken_down(self._gazetteer, question.options, self.effort, question.targets, *row)
+                for row in zip(sources, instants, median_delays, block[:, :, 0], strict=True)
+            ]
+            block = np.concatenate([block, np.stack(parts)], axis=2)
+        return question.summarise(block, batch.first) if question.summarise else block
 
-    def _row(self, origin: End) -> np.ndarray:
-        question, sweeper = self._question, self._sweeper
-        start = sweeper.time(question.instants[origin.place.timezone])
-        starts = [start + delay for delay in self._delays]
-        seconds, _ = sweeper.travel(self._own.rounds, sweeper.first_walks(origin), starts, self._last_walks)
-        ranks = [max(math.ceil(percentile * question.window / 100), 1) - 1 for percentile in question.percentiles]
-        return np.minimum(np.sort(seconds, axis=0)[ranks], self._on_foot(origin)).T
+    def _on_foot(self, sources: list[End], by_vehicle: np.ndarray) -> np.ndarray:
+        """Where it is no slower."""
+        locations, first = _locations(sources)
+        most = np.minimum(by_vehicle, self._sweeper.within)
+        most = most.repeat(np.diff(first), axis=0).repeat(np.diff(self._first_of_target), axis=1)
+        inward = not self._question.direction.is_forward
+        seconds = self._sweeper.walker.seconds_alone(locations, self._targets, most, inward)
+        for axis, starts in enumerate((first, self._first_of_target)):
+            if len(starts) <= seconds.shape[axis]:  # some end has several locations
+                seconds = np.minimum.reduceat(seconds, starts[:-1], axis=axis)
+        return seconds
 
-    def _on_foot(self, origin: End) -> np.ndarray:
-        seconds = self._sweeper.walker.seconds_alone(origin.locations, self._locations, self._sweeper.within)
-        return np.minimum.reduceat(seconds, self._first_location)
+
+def _locations(ends: list[End]) -> tuple[Locations, np.ndarray]:
+    """Those of all the ends, and where each end's start."""
+    locations = Locations.of([location for end in ends for location in end.locations])
+    return locations, offsets([len(end.locations) for end in ends])
 
 
-def in_order(submit: Callable[[Any], Any], batches: Iterable[Any], ahead: int) -> Iterator[Any]:
+def in_order(submit: Callable[[Batch], Any], batches: Iterable[Batch], ahead: int) -> Iterator[np.ndarray]:
     """The results of futures, with only a few under way, so that memory stays bounded."""
     waiting: deque[Any] = deque()
     try:

@@ -2,18 +2,21 @@
 
 import math
 import os
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from planner.analysis.weights import weights_of_frame, weights_of_table
 from planner.base.errors import InputError, PlannerError
 from planner.base.geo import haversine
 from planner.base.parsing import Document
 from planner.base.terminal import log
 from planner.gtfs import values
-from planner.gtfs.reader import MissingColumns
+from planner.gtfs.reader import MissingColumns, column_name
 from planner.gtfs.table import Table, read_csv
 from planner.places.gazetteer import End, Gazetteer
 
@@ -37,14 +40,20 @@ class _Position(NamedTuple):
 class Points(NamedTuple):
     ids: pd.Series
     ends: list[End]
+    weights: pd.DataFrame  # the columns that were asked for
 
 
-def read_points(gazetteer: Gazetteer, given: Any, role: str, encoding: str | None = None) -> Points:
+def read_points(
+    gazetteer: Gazetteer, given: Any, role: str, encoding: str | None = None, weights: Sequence[str] = ()
+) -> Points:
     """`encoding` is that of a CSV that is not Unicode."""
     if isinstance(given, pd.DataFrame):
-        return _from_frame(gazetteer, given, role)
+        columns = weights_of_frame(given, weights, f"the {role}")
+        return _from_frame(gazetteer, given, role)._replace(weights=columns)
     if isinstance(given, str | os.PathLike):
-        return _from_csv(gazetteer, Document.of(role, Path(given)), encoding)
+        return _from_csv(gazetteer, Document.of(role, Path(given)), encoding, weights)
+    if weights:
+        raise InputError(f"A weight is a column, so the {role} must be a table and not a list.")
     places = list(given) if np.iterable(given) else []
     if not places:
         raise InputError(f"The {role} are a CSV file, a DataFrame or a list of places, and not empty.")
@@ -54,7 +63,7 @@ def read_points(gazetteer: Gazetteer, given: Any, role: str, encoding: str | Non
     if not near_feed:
         _warn_far(f"the {role}")
     ids = [place if isinstance(place, str) else end.place.name for place, end in zip(places, ends, strict=True)]
-    return Points(pd.Series(ids, dtype="str"), ends)
+    return Points(pd.Series(ids, dtype="str"), ends, pd.DataFrame())
 
 
 def _from_frame(gazetteer: Gazetteer, frame: Any, role: str) -> Points:
@@ -72,11 +81,11 @@ def _from_frame(gazetteer: Gazetteer, frame: Any, role: str) -> Points:
     if not {"stop_id", "lat", *_NAMES["lat"]} & {str(each).strip().lower() for each in rows.columns}:
         rows["stop_id"] = ids
     content = rows.assign(id=rows.index).to_csv(index=False).encode()
-    return Points(ids, _from_csv(gazetteer, Document(f"the {role}", content)).ends)
+    return _from_csv(gazetteer, Document(f"the {role}", content))._replace(ids=ids)
 
 
-def _from_csv(gazetteer: Gazetteer, file: Document, encoding: str | None = None) -> Points:
-    table = _table(file, encoding)
+def _from_csv(gazetteer: Gazetteer, file: Document, encoding: str | None = None, weights: Sequence[str] = ()) -> Points:
+    table = _table(file, encoding, weights)
     if column := next((name for name in _ID_COLUMNS if name in table.frame), None):
         table = table.distinct()
         ids = pd.Series(table.text(column), dtype="str")
@@ -84,17 +93,13 @@ def _from_csv(gazetteer: Gazetteer, file: Document, encoding: str | None = None)
             raise InputError(f"{table.describe(unusable, column)} is empty, or the id of an earlier row.")
     else:
         ids = _row_numbers(table)
+    columns = weights_of_table(table, weights)
     stop_ids = table.text("stop_id" if "stop_id" in table.frame else "id").tolist()
     if "lat" not in table.frame or (
         "stop_id" in table.frame and all(each in gazetteer.stop_index for each in stop_ids)
     ):
-        return Points(
-            ids,
-            [
-                _stop(gazetteer, text, f"{file.name} line {line}")
-                for text, line in zip(stop_ids, table.frame.index, strict=True)
-            ],
-        )
+        wheres = [f"{file.name} line {line}" for line in table.frame.index]
+        return Points(ids, list(map(partial(_stop, gazetteer), stop_ids, wheres)), columns)
     lat, lon = (table.parse(name, values.number, np.nan, float) for name in ("lat", "lon"))
     wheres = [f"{file.name} line {line}" for line in table.frame.index]
     near_feed = _check_order(gazetteer, list(map(_Position, lat.tolist(), lon.tolist(), wheres)))
@@ -103,7 +108,7 @@ def _from_csv(gazetteer: Gazetteer, file: Document, encoding: str | None = None)
             raise InputError(f"{table.describe(outside, name)} must be degrees of WGS 84, from -{most} to {most}.")
     if not near_feed:
         _warn_far(file.name)
-    return Points(ids, list(map(gazetteer.of_point, lat.tolist(), lon.tolist())))
+    return Points(ids, list(map(gazetteer.of_point, lat.tolist(), lon.tolist())), columns)
 
 
 def _row_numbers(table: Table) -> pd.Series:
@@ -153,7 +158,7 @@ def _warn_far(source: str) -> None:
     log.warning(f"No point of {source} is within {_NEAR // 1000} km of a stop. Is this the feed for that area?")
 
 
-def _table(file: Document, encoding: str | None) -> Table:
+def _table(file: Document, encoding: str | None, weights: Sequence[str]) -> Table:
     """Of points, or failing that of stops."""
     axes = {alias: name for alias, name in _ALIASES.items() if name != "id"}
     for required, optional, aliases in (
@@ -162,7 +167,7 @@ def _table(file: Document, encoding: str | None) -> Table:
         ("id", "", _ALIASES),
     ):
         try:
-            return read_csv(file, required, optional, aliases, encoding)
+            return read_csv(file, required, " ".join([optional, *map(column_name, weights)]), aliases, encoding)
         except MissingColumns as error:
             if error.extra["columns"] != required.split():  # it has one of lat and lon
                 raise

@@ -25,7 +25,7 @@ from planner.cli.common import (
     show_notes,
     with_options,
 )
-from planner.options import BANDS, MATRIX_OPTIONS, MATRIX_SHAPE, REACH_OPTIONS
+from planner.options import ACCESS_OPTIONS, BANDS, MATRIX_OPTIONS, REACH_OPTIONS
 from planner.settings import Sources
 
 
@@ -62,7 +62,7 @@ def reach(
 @click.option("-o", "--output", required=True, metavar="FILE", help="A .csv or .parquet file to write.")
 @click.option("--scheduler", metavar="ADDRESS", help="Of a Dask cluster to spread the origins over.")
 @feed_options
-@with_options(MATRIX_SHAPE | MATRIX_OPTIONS)
+@with_options(MATRIX_OPTIONS)
 def matrix(sources: Sources, origins: Path, destinations: Path | None, output: str, **options: Any) -> None:
     """Write the travel times between points (id, lat, lon) or stops (stop_id)."""
     city = sources.open()
@@ -72,3 +72,29 @@ def matrix(sources: Sources, origins: Path, destinations: Path | None, output: s
     finally:
         signal.signal(signal.SIGTERM, before)
     show_notes([f"Wrote {output}.", *city.notes])
+
+
+@click.command()
+@click.argument("origins", metavar="ORIGINS.csv", type=click.Path(path_type=Path))
+@click.argument("destinations", metavar="[DESTINATIONS.csv]", required=False, type=click.Path(path_type=Path))
+@click.option("--weight", multiple=True, metavar="COLUMN", help="Of the destinations. Default: they are counted.")
+@click.option("-o", "--output", metavar="FILE", help="A .csv or .parquet file to write. Default: print CSV.")
+@click.option("--scheduler", metavar="ADDRESS", help="Of a Dask cluster to spread the origins over.")
+@feed_options
+@with_options(ACCESS_OPTIONS)
+def access(sources: Sources, origins: Path, destinations: Path | None, output: str | None, **options: Any) -> None:
+    """Sum the jobs, people or anything else that each origin reaches."""
+    import pyarrow as pa
+
+    from planner.analysis.table_files import checked_output, is_csv, write_tables
+
+    path = checked_output(Path(output), origins, destinations) if output else None
+    city = sources.open()
+    found = city.access(origins, destinations, encoding=sources.encoding, **options)
+    if path is None or is_csv(path):
+        found = found.assign(id=found["id"].map(spreadsheet_safe)).rename(columns=spreadsheet_safe)
+    if path is None:
+        print_csv(found.to_csv(index=False, lineterminator="\n"))
+    else:
+        write_tables(iter([pa.Table.from_pandas(found, preserve_index=False)]), path)
+    show_notes([f"Wrote {output}.", *city.notes] if path else city.notes)

@@ -111,8 +111,7 @@ class Reader:
             limits.check(len(line), limits.LINE_BYTES, f"Characters in {self.label} line {number}")
             for delimiter in ",;\t|":
                 cells = next(csv.reader([line.lstrip("\ufeff")], delimiter=delimiter, skipinitialspace=True), [])
-                cells = [re.sub(r"[\s-]+", "_", cell.strip("\"' \t\xa0").lower()) for cell in cells]
-                cells = self._renamed(cells)
+                cells = self._renamed([column_name(cell) for cell in cells])
                 missing = [name for name in required if name not in cells]
                 if not missing:
                     return _Header(number, delimiter, cells)
@@ -258,6 +257,11 @@ class Reader:
 def _next_sample(stream: IO[bytes]) -> bytes:
     """It ends with a line, so that no character is cut in two."""
     return stream.read(_SAMPLE_BYTES) + stream.readline(limits.LINE_BYTES)
+
+
+def column_name(title: str) -> str:
+    """As a table has it, however its header spells it."""
+    return re.sub(r"[\s-]+", "_", title.strip("\"' \t\xa0").lower())
 
 
 def _filler(frame: pd.DataFrame, titles: Mapping[Any, str]) -> np.ndarray:

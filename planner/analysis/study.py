@@ -1,0 +1,136 @@
+"""What matrices and access share: their places and time, and the threads or the cluster that work on them."""
+
+import math
+import os
+from collections.abc import Callable, Generator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from datetime import date
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from planner.analysis.matrix import Batch, Matrix, Question, in_order
+from planner.analysis.points import Points, read_points
+from planner.analysis.sweeper import riders_at_once
+from planner.base.clock import local
+from planner.base.errors import InputError
+from planner.base.messages import message
+from planner.base.terminal import log, progress
+from planner.options import OPTIONS, Options
+from planner.places.gazetteer import End, Gazetteer
+from planner.timetable.calendar import Calendar
+from planner.timetable.tables import Timetable
+
+_MOST_CELLS = 6_000_000  # travel times in one batch
+_MOST_BROKEN_DOWN = 2000  # pairs in one batch
+
+
+class Study:
+    def __init__(
+        self,
+        timetable_at: Callable[[int], Timetable],
+        gazetteer: Gazetteer,
+        origins: Any,
+        destinations: Any,
+        scheduler: Any,
+        encoding: str | None,
+        weights: Sequence[str] = (),
+    ) -> None:
+        """The places are read only once they are needed, so that a bad option is refused at once."""
+        self._timetable_at, self.gazetteer, self._scheduler = timetable_at, gazetteer, scheduler
+        self.given_origins, self.given_destinations, self._encoding = origins, destinations, encoding
+        self._weights = weights  # columns of the destinations
+
+    @cached_property
+    def origins(self) -> Points:
+        if self.given_destinations is None or self.given_destinations is self.given_origins:
+            return self._read(self.given_origins, "origins", self._weights)
+        return self._read(self.given_origins, "origins", ())
+
+    @cached_property
+    def destinations(self) -> Points:
+        if self.given_destinations is None or self.given_destinations is self.given_origins:
+            return self.origins
+        return self._read(self.given_destinations, "destinations", self._weights)
+
+    def question(self, values: Mapping[str, Any], percentiles: list[int]) -> Question:
+        """`values` are checked options."""
+        if values["threads"] and self._scheduler:
+            raise InputError(
+                "threads are this machine's, and a scheduler's workers have their own. Give one of the two."
+            )
+        options = Options.of({name: value for name, value in values.items() if name in OPTIONS})
+        sources, targets = self._ends(options)
+        timezones = sorted({end.place.timezone for end in sources})
+        instants = {timezone: options.instant(timezone) for timezone in timezones}
+        day = local(instants[timezones[0]], timezones[0]).date()
+        _check_day(self.gazetteer.timetable.calendar, day, options)
+        return Question(targets, instants, options, values["window"], percentiles)
+
+    def blocks(self, question: Question, threads: int | None) -> Generator[np.ndarray, None, None]:
+        """One for each batch of sources, in their order."""
+        timetable = self._timetable_at(next(iter(question.instants.values())))
+        sources, threads = self._ends(question.options)[0], threads or os.cpu_count() or 1
+        size = _batch_size(question, len(sources), threads)
+        batches = [Batch(first, sources[first : first + size]) for first in range(0, len(sources), size)]
+        if self._scheduler:
+            found = _on_cluster(self._scheduler, timetable, question, batches)
+        else:
+            found = _on_threads(threads, timetable, question, batches)
+        role = "Origins" if question.direction.is_forward else "Destinations"
+        with closing(found), progress(role, len(sources)) as advance:
+            for batch, block in zip(batches, found, strict=True):
+                yield block
+                advance(len(batch.sources))
+
+    def _read(self, given: Any, role: str, weights: Sequence[str]) -> Points:
+        return read_points(self.gazetteer, given, role, self._encoding, weights)
+
+    def _ends(self, options: Options) -> tuple[list[End], list[End]]:
+        """The sources and the targets."""
+        if options.arrive_by is None:
+            return self.origins.ends, self.destinations.ends
+        return self.destinations.ends, self.origins.ends
+
+
+def _batch_size(question: Question, sources: int, threads: int) -> int:
+    """As many as a sweep takes, since they share its work; but no thread should be left without a batch."""
+    starts, targets = question.window or 1, len(question.targets)
+    most = min(
+        riders_at_once(question.options) // starts, _MOST_CELLS // (starts * targets), math.ceil(sources / threads)
+    )
+    return max(min(most, _MOST_BROKEN_DOWN // targets) if question.breakdown else most, 1)
+
+
+def _check_day(calendar: Calendar, day: date, options: Options) -> None:
+    if calendar.covers(day):
+        return
+    first, last = calendar.first_day - 1.0, calendar.last_day + calendar.overhang + 1.0
+    if options.arrive_by is None:
+        first -= options.within / 24
+    else:
+        last += options.within / 24
+    if not first <= day.toordinal() <= last:
+        raise InputError(message("choose_a_time", cause=calendar.not_covering(day)))
+    log.warning(message("little_runs", cause=calendar.not_covering(day)))
+
+
+def _on_threads(
+    threads: int, timetable: Timetable, question: Question, batches: list[Batch]
+) -> Generator[np.ndarray, None, None]:
+    matrix = Matrix(timetable, question)
+    with ThreadPoolExecutor(threads) as pool:
+        try:
+            yield from in_order(lambda batch: pool.submit(matrix.block, batch), batches, threads + 1)
+        finally:
+            matrix.effort.abandon()  # or Ctrl-C would wait for the batches under way
+
+
+def _on_cluster(*arguments: Any) -> Generator[np.ndarray, None, None]:
+    try:
+        from planner.analysis.cluster import cluster_blocks
+    except ImportError:
+        raise InputError("A scheduler needs Dask. Install planner with its extra: pip install '.[dask]'") from None
+    yield from cluster_blocks(*arguments)
