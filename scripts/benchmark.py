@@ -68,7 +68,11 @@ def streets(data: Path, folder: Path, rounds: int, large: bool) -> None:
     feed, walking = data / "feeds" / "newport-wales.zip", data / "walking"
     newport = feed, walking / "newport-wales-doors.json", walking / "newport-wales.osm.pbf"
     peer = peer_python(data), data / "peers" / "time_peer.py"
-    ours, ferrobus = best_of(rounds, measure("doors", *newport), measure("ferrobus", *newport, script=peer))
+    jobs = measure("doors", *newport), measure("matrix", *newport), measure("ferrobus", *newport, script=peer)
+    ours, matrix, ferrobus = best_of(rounds, *jobs)
+    row(
+        "Newport, matrix on streets, ms an origin", matrix["one"], "0.4 ×", "ferrobus", ferrobus["matrix_ms_per_origin"]
+    )
     row("Newport, door to door on streets, median ms", ours["route_ms"], "1 ×", "ferrobus", ferrobus["route_ms"])
 
     def generated(tiles: int) -> Path:
@@ -137,9 +141,13 @@ def main(data: Path, folder: Path, rounds: int, large: bool) -> None:
     row("New York, zip to ready, peak MB", load["peak_mb"], "1,000", "nigiri", nigiri["peak_mb"])
     row("New York, 5,000 trip updates applied, s", live["apply_s"], "1")
     row("New York, route on those, median ms", live["live_ms"], "1.3 ×", "without", live["plain_ms"])
-    row("New York, matrix, ms an origin", matrix["one"], "1 ×", "ferrobus", ferrobus["matrix_ms_per_origin"])
-    row("New York, matrix on two threads, ms an origin", matrix["two"], "0.63 ×", "one thread", matrix["one"])
-    row("New York, matrix over 60 minutes, ms an origin", matrix["window"], "15 ×", "one minute", matrix["one"])
+    row("New York, matrix, ms an origin", matrix["one"], "0.4 ×", "ferrobus", ferrobus["matrix_ms_per_origin"])
+    row("New York, matrix on two threads, ms an origin", matrix["two"], "", "one thread", matrix["one"])
+    row("New York, matrix over 60 minutes, within 3 hours, ms an origin", matrix["window"], "25")
+    row("New York, matrix with its breakdown, ms an origin", matrix["breakdown"], "")
+    large_matrix = measure("large_matrix")()
+    row("New York, 10,000 × 10,000 points to Parquet, s", large_matrix["s"], "120")
+    row("New York, 10,000 × 10,000 points to Parquet, peak MB", large_matrix["peak_mb"], "2,000")
 
     (folder / "alone.py").write_text(NUMBA_ALONE)
     command = warm_command(data, feeds["nyc"])

@@ -100,14 +100,35 @@ def no_journey(feed: str, queries: Queries) -> Figures:
     return {"slowest_ms": 1000 * max(seconds(partial(ask, query)) for query in queries if not query["expect"])}
 
 
-def matrix(feed: str, queries: Queries) -> Figures:
-    stops, city = [query["from"] for query in queries], open_city(feed)
-    ask = partial(city.matrix, destinations=stops, depart=queries[0]["depart"][:10] + "T08:00", threads=1)
-    ask(stops[:1])
-    jobs = {"one": (stops, {}), "two": (stops, {"threads": 2}), "window": (stops[:60], {"window": 60})}
+def matrix(feed: str, queries: Queries, streets: str = "none") -> Figures:
+    """Milliseconds an origin."""
+    places, city = [query["from"] for query in queries], open_city(feed, streets=streets)
+    ask = partial(city.matrix, destinations=places, depart=queries[0]["depart"][:10] + "T08:00", threads=1)
+    ask(places)
+    jobs = {
+        "one": (places, {}),
+        "two": (places, {"threads": 2}),
+        "window": (places[:68], {"window": 60, "within": 3}),
+        "breakdown": (places[:5], {"breakdown": True}),
+    }
     return {
         name: seconds(partial(ask, origins, **more)) * 1000 / len(origins) for name, (origins, more) in jobs.items()
     }
+
+
+def large_matrix(feed: str, queries: Queries) -> Figures:
+    """Between 10,000 points scattered round the stops, to Parquet, on all cores."""
+    import numpy as np
+    import pandas as pd
+
+    city, rng = open_city(feed), np.random.default_rng(0)
+    stops = city.gazetteer.served.take(rng.choice(len(city.gazetteer.served), 10_000))
+    points = pd.DataFrame({"lat": rng.normal(stops.lat, 0.002), "lon": rng.normal(stops.lon, 0.002)})
+    with tempfile.TemporaryDirectory() as folder:
+        points.to_csv(Path(folder) / "points.csv", index_label="id")
+        ask = partial(city.matrix, Path(folder) / "points.csv", depart=queries[0]["depart"][:10] + "T08:00")
+        taken = seconds(partial(ask, output=Path(folder) / "times.parquet"))
+    return {"s": taken, "peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024}
 
 
 def live(feed: str, queries: Queries) -> Figures:

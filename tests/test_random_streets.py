@@ -6,7 +6,11 @@ from random import Random
 import pytest
 
 from planner import Planner
+from planner.options import Options
+from planner.routing.burden import burden
+from planner.routing.pages import find_page
 from tests.maps import at, map_text, stop_at, way
+from tests.reference.best import Weights, least_burden
 from tests.reference.brute import Reference, instant
 from tests.reference.random_feeds import random_queries
 from tests.reference.random_streets import moved, random_town, write_map
@@ -139,7 +143,9 @@ def test_reach_has_the_fastest_journey_to_each_stop(town):
         assert found == expected, (place, options)
 
 
-def test_a_matrix_has_the_fastest_journey_in_each_cell(town):
+def test_a_matrix_has_the_fastest_journey_in_each_cell(town, monkeypatch):
+    if town.seed % 2:  # as a large matrix does
+        monkeypatch.setattr("planner.walking.terrain._MANY_STARTS", 0)
     places = list(dict.fromkeys(place for query in town.queries[:3] for place in query[:2]))
     for origin, _, options in town.queries[3:7]:
         rules = {name: value for name, value in options.items() if name not in ("depart", "arrive_by")}
@@ -229,3 +235,11 @@ def test_pathways_with_no_length_bring_nothing_nearer_than_the_straight_line(lim
     for origin in ("X", at(0, 0)):
         assert bool(city.route(origin, "Y", **asked).journeys) == is_near
         assert ("Y" in [each.stop.stop_id for each in city.reach(origin, **asked).stops]) == is_near
+
+
+def test_the_best_journey_has_the_least_burden(town):
+    for origin, destination, options in town.queries[:8]:
+        query = town.city.query(origin, destination, Options.parse(options | {"prefer": "best", "count": 1}))
+        found = [(burden(query, plan), plan.departure, plan.arrival, plan.transfers) for plan in find_page(query).plans]
+        expected = least_burden(town.reference, origin, destination, Weights(), **options)
+        assert found == [expected] * bool(expected), (origin, destination, options)

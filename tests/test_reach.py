@@ -4,6 +4,7 @@ import json
 import os
 import threading
 from datetime import datetime, timedelta
+from itertools import product
 from random import Random
 
 import geopandas
@@ -77,6 +78,41 @@ def test_a_matrix_equals_route_at_each_minute(world):
             ), (origin, place, options)
 
 
+def test_a_matrix_and_its_breakdown_equal_route_either_way_in_time(world, monkeypatch):
+    city, _, queries = world
+    monkeypatch.setattr("planner.analysis.sweeper._HORIZONS", (600, 3600))
+    places = list(dict.fromkeys(place for query in queries[:3] for place in query[:2]))
+    for _, _, options in queries[6:]:
+        matrix = city.matrix(places, breakdown=True, threads=1, **options)
+        found = zip(*(cells(matrix, column) for column in matrix.columns[2:]), strict=True)
+        for (origin, destination), row in zip(product(places, places), found, strict=True):
+            seconds, transfers = travel_time(city, origin, destination, **options)
+            legs = [leg for journey in city.route(origin, destination, **options).journeys for leg in journey.legs]
+            walk, ride = (sum(leg.duration for leg in legs if bool(leg.run) == riding) for riding in (False, True))
+            expected = (None,) * 5 if seconds is None else (seconds, walk, seconds - walk - ride, ride, transfers)
+            assert row == expected, (origin, destination, options)
+
+
+@pytest.mark.parametrize("when", ["depart", "arrive_by"])
+def test_windows_are_medians_in_reach_and_in_a_breakdown_too(sample, when):
+    stops = [each.stop.stop_id for each in sample.reach("Kamppi", depart=WEEKDAY, minutes=90).stops[::15]]
+    asked = {when: WEEKDAY, "window": 21, "minutes": 25}
+    ends = (["Kamppi"], stops) if when == "depart" else (stops, ["Kamppi"])
+    matrix = sample.matrix(*ends, breakdown=True, **asked)
+    reached = {each.stop.stop_id: each.travel_time for each in sample.reach("Kamppi", **asked).stops}
+    assert cells(matrix) == [reached.get(stop) for stop in stops]
+    assert 0 < matrix["travel_time"].count() < len(stops) and matrix["travel_time"].max() <= 25 * 60
+    assert cells(matrix) == cells(matrix.eval("parts = walk_time + wait_time + ride_time"), "parts")
+
+
+def test_a_sweep_that_runs_out_of_room_or_riders_gives_the_same(sample, monkeypatch):
+    stops = sample.timetable.stops.id.all()[:40]
+    expected = sample.matrix(stops, depart=WEEKDAY, window=30, threads=1, max_transfers=2)
+    monkeypatch.setattr("planner.analysis.sweeper.FEWEST_EVENTS", 0)
+    monkeypatch.setattr("planner.analysis.study.riders_at_once", lambda options: 10**6)
+    assert sample.matrix(stops, depart=WEEKDAY, window=30, threads=1, max_transfers=2).equals(expected)
+
+
 @pytest.mark.parametrize("name", ["helsinki-hsl-2022-central", "nyc", "nyc-metro-north", "amtrak", "tampere"])
 def test_sampled_cells_equal_route_on_real_feeds(name, real_feed):
     city = Planner.open(real_feed(name))
@@ -94,6 +130,7 @@ def test_dask_gives_the_local_result(sample, tmp_path):
     settings = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": tmp_path}
     with LocalCluster(n_workers=2, threads_per_worker=1, **settings) as cluster, Client(cluster) as client:
         assert sample.matrix(stops, depart=WEEKDAY, window=5, scheduler=client).equals(expected)
+        assert sample.access(stops, depart=WEEKDAY, scheduler=client).equals(sample.access(stops, depart=WEEKDAY))
         sample.matrix(
             stops, depart=WEEKDAY, window=5, scheduler=cluster.scheduler_address, output=tmp_path / "m.parquet"
         )
@@ -150,8 +187,9 @@ def test_bad_points_are_named_and_nothing_is_written(content, output, message, f
 def test_a_failed_run_leaves_the_old_output(sample, tmp_path, monkeypatch):
     (tmp_path / "m.csv").write_text("old")
     answers = iter([None])
-    rows = Matrix.rows
-    monkeypatch.setattr(Matrix, "rows", lambda *given: rows(*given) if list(answers) else 1 / 0)
+    rows = Matrix.block
+    monkeypatch.setattr("planner.analysis.study._MOST_CELLS", 400)
+    monkeypatch.setattr(Matrix, "block", lambda *given: rows(*given) if list(answers) else 1 / 0)
     with pytest.raises(ZeroDivisionError):
         sample.matrix(sample.timetable.stops.id.all()[:40], depart=WEEKDAY, output=tmp_path / "m.csv", threads=1)
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"m.csv": "old"}
@@ -228,7 +266,7 @@ def test_an_interrupted_matrix_drops_the_work_under_way(sample, monkeypatch):
 
     abandon = Effort.abandon
     monkeypatch.setattr(Effort, "abandon", lambda effort: (abandon(effort), dropped.set()))
-    monkeypatch.setattr("planner.analysis.sweeper.sweep", sweep)
+    monkeypatch.setattr("planner.analysis.sweeper.run_sweep", sweep)
     monkeypatch.setattr("concurrent.futures.Future.result", interrupt)
     with pytest.raises(KeyboardInterrupt):
         sample.matrix(["Kamppi", "Pasila"], depart=WEEKDAY, window=120, threads=1)

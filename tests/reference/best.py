@@ -1,7 +1,6 @@
 """The journey of least burden, found by trying every change between every two runs. Burdens are tenths of a second."""
 
 from collections import defaultdict, namedtuple
-from dataclasses import replace
 from itertools import count
 
 from .brute import stay_on
@@ -13,7 +12,8 @@ Weights = namedtuple("Weights", "walking boarding", defaults=(8, 3000))
 def least_burden(reference, origin, destination, weights, **options):
     """The best (burden, departure, arrival, transfers), or None."""
     query = Query(reference.timetable, origin, destination, **options)
-    ends = replace(query, max_walk=max(query.max_walk, query.max_access))  # for the first and the last walk
+    far = options | {"max_walk": max(query.max_walk, query.max_access)}  # for the first and the last walk
+    ends = Query(reference.timetable, origin, destination, **far)
     for hours in [*(h for h in (2, 5, 12, 30) if h < query.within), query.within]:
         start, end = query.window(hours)
         found = list(rides(query, ends, start, end, weights))
