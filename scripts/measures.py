@@ -105,7 +105,7 @@ def matrix(feed: str, queries: Queries, streets: str = "none") -> Figures:
     places, city = [query["from"] for query in queries], open_city(feed, streets=streets)
     ask = partial(city.matrix, destinations=places, depart=queries[0]["depart"][:10] + "T08:00", threads=1)
     ask(places)
-    jobs = {
+    jobs: dict[str, tuple[list[str], dict[str, Any]]] = {
         "one": (places, {}),
         "two": (places, {"threads": 2}),
         "window": (places[:68], {"window": 60, "within": 3}),
