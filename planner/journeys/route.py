@@ -22,10 +22,8 @@ def route(query: Query, notes: list[str], say: Say, missed: bool = True) -> Resu
     options = query.options
     page = find_page(query)
     search = Search(options.algorithm or "astar", query.effort.expanded)
-    journeys = [
-        build_journey(query, plan, missed_arrivals(query, plan) if options.details and missed else {}, say)
-        for plan in page.plans
-    ]
+    arrivals = missed_arrivals(query, page.plans) if options.details and missed else [{} for _ in page.plans]
+    journeys = [build_journey(query, plan, each, say) for plan, each in zip(page.plans, arrivals, strict=True)]
     add_fares(query, page.plans, journeys, say)
     if journeys and not options.cursor:
         add_labels(query, page.plans, journeys, say)

@@ -156,6 +156,7 @@ class Rules(NamedTuple):
     changing: Changing
 
 
+EVERYWHERE = read_only(np.empty(0, bool))
 NOWHERE = read_only(np.empty((0, 1), np.int32))
 
 
@@ -170,4 +171,5 @@ class Space(NamedTuple):
     last_walks: np.ndarray  # and to its goal
     is_forward: bool
     through: np.ndarray = NOWHERE  # [place, k]: the berths of each place at which a vehicle must call, in order
+    usable: np.ndarray = EVERYWHERE  # per berth: whether the rider may get on or off there
     has_goal: bool = True  # else the search goes everywhere

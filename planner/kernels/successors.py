@@ -124,7 +124,8 @@ def change(space: Space, request: Request, memory: Memory, index: int) -> None:
         return
     ways = memory.changes[: list_changes(space.changes, space.rules.changing, label.at, memory.changes)]
     for way in ways:
-        prefetch_berth_slot(space.bounds, memory, way.berth)
+        if is_usable(space, way.berth):
+            prefetch_berth_slot(space.bounds, memory, way.berth)
     for way in ways:
         get_ready(space, request, memory, index, space.changes.items[way.change], way.berth, way.seconds, 0, transfers)
 
@@ -147,6 +148,8 @@ def get_ready(
     transfers: int,
 ) -> None:
     """`delay` is how much later than its origin's time the search chooses to start."""
+    if not is_usable(space, berth):
+        return
     before, order = memory.labels[parent], request.order
     time = before.time + delay + seconds
     guided = guided_penalty(space, request.guide, READY, berth, time, transfers, vias_after(space, before.vias, berth))
@@ -166,6 +169,11 @@ def get_ready(
     label.parent, label.transfers, label.change_time = parent, transfers, seconds
     label.walk, label.timed, label.penalty, label.start = before.walk + walk, timed, penalty, before.start + delay
     keep(space, request, memory, slot)
+
+
+@step
+def is_usable(space: Space, berth: int) -> bool:
+    return len(space.usable) == 0 or space.usable[berth]
 
 
 @step
@@ -244,7 +252,8 @@ def ride(space: Space, request: Request, memory: Memory, rider: Record) -> None:
         slot = berth_slot(space, memory, ALIGHTED, here.berth)
         if time + slot.bound > min(latest, time_limit(memory, transfers)):
             return
-        if may_alight(space.rules.vehicles, here) and not is_covered(request, slot, time, transfers, rider.penalty):
+        is_open = may_alight(space.rules.vehicles, here) and is_usable(space, here.berth)
+        if is_open and not is_covered(request, slot, time, transfers, rider.penalty):
             alight(space, request, memory, rider, call, time, slot)
         for position in range(here.first_junction, here.end_junction):
             junction = network.junctions[position]

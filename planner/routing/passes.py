@@ -58,10 +58,10 @@ def plan_ending_at(query: Query, end: int, guide: Engine) -> Plan | None:
         return read_plan(query, query.ahead, ahead.path(_most_comfortable(ahead, query, departure, end, guide=back)))
 
 
-def earliest_arrival(query: Query, limit: int) -> int | None:
+def earliest_arrival(query: Query, start: int, limit: int) -> int | None:
     """By vehicle, and just its time."""
     with engines() as (engine, _):
-        arrival = _earliest_arrival(engine, query, Front.starting(0, query.max_transfers), limit)
+        arrival = _earliest_arrival(engine, query, Front.starting(start, query.max_transfers), limit)
     return arrival.time if arrival else None
 
 

@@ -104,6 +104,16 @@ class Query:
         query.backward = self.backward._replace(first_walks=last, last_walks=first)
         return query
 
+    def only_at(self, stops: Sequence[int]) -> "Query":
+        """Riders get on and off at these alone."""
+        usable, first = np.zeros(self.timetable.forward.berth_count, bool), self.timetable.spots.first_berth
+        for spot in self.timetable.stops.spot[stops].tolist():
+            usable[first.item(spot) : first.item(spot + 1)] = True
+        query = copy(self)
+        query.forward = self.forward._replace(usable=read_only(usable))
+        query.backward = self.backward._replace(usable=usable)
+        return query
+
     def only_lines(self, lines: Collection[int]) -> "Query":
         allowed = np.zeros_like(self._forward_rules.vehicles.line_allowed)
         allowed[list(lines)] = True
@@ -127,10 +137,17 @@ class Query:
         direction, cursor = direction or self.direction, self.cursor if options.cursor else None
         return Query(self.timetable, self.gazetteer, ends, instant, direction, options, self.effort, cursor)
 
-    def setting_out(self, ends: Sequence[End], instant: int, hours: float) -> "Query":
-        """For the same rider from another place and time, with any number of transfers."""
+    def setting_out(self, instant: int, hours: float) -> "Query":
+        """For the same rider leaving at another time, with any number of transfers."""
         options = replace(self.options, max_transfers=None, within=hours, count=1, cursor=None, algorithm=None)
+        ends = [self.origin, self.destination]
         return Query(self.timetable, self.gazetteer, ends, instant, FORWARD, options, self.effort)
+
+    def starting_from(self, origin: End, via: Sequence[End]) -> "Query":
+        """The last walks stay, which may have been a long search."""
+        query = copy(self)
+        query._set_ends([origin, *via, self.destination], last=self.forward.last_walks)
+        return query
 
     def _with_lines(self, allowed: np.ndarray) -> "Query":
         query, vehicles = copy(self), self._forward_rules.vehicles._replace(line_allowed=allowed)
@@ -140,13 +157,14 @@ class Query:
         query.backward = self.backward._replace(rules=query._backward_rules)
         return query
 
-    def _set_ends(self, ends: Sequence[End], through: Sequence[End] = ()) -> None:
+    def _set_ends(self, ends: Sequence[End], through: Sequence[End] = (), last: np.ndarray | None = None) -> None:
         self.origin, *self.via, self.destination = ends
         timetable, walker, bounds = self.timetable, self.end_walker, self._bounds
         changes = timetable.walks.footing(self.options.wheelchair).changes
         walks_of = end_walks if walker is self.walker else long_end_walks
         first = walks_of(self.gazetteer, walker, self.origin, FORWARD)
-        last = walks_of(self.gazetteer, walker, self.destination, BACKWARD)
+        if last is None:
+            last = walks_of(self.gazetteer, walker, self.destination, BACKWARD)
         in_order, reverse = berth_table(timetable, through), berth_table(timetable, through[::-1])
         self.forward = Space(
             timetable.forward, changes.forward, self._forward_rules, bounds, first, last, True, in_order

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from planner.kernels.network import NONE
 from planner.kernels.stretches import Stretch, mark_lines
 from planner.routing.burden import SECOND, burden
 from planner.routing.plan import Plan, Ride
@@ -51,7 +52,9 @@ def with_later_departures(query: Query, plan: Plan, find_ride: FindRide) -> Plan
     if not rides:
         return plan
     same = query.only_lines(frozenset().union(*(ride.lines for ride in rides)))
-    same = same.only_by(_berths_beside(query, rides[0].origin), _berths_beside(query, rides[-1].destination))
+    same = same.only_at(
+        [stop for ride in rides for end in (ride.origin, ride.destination) for stop in _beside(query, end)]
+    )
     most = burden(query, plan) + LOOK_AHEAD * SECOND
     found: list[Plan] = []
     start, end = plan.span(query.direction, query.instant)
@@ -65,15 +68,16 @@ def with_later_departures(query: Query, plan: Plan, find_ride: FindRide) -> Plan
     return plan._replace(also=tuple(found))
 
 
-def _berths_beside(query: Query, location: Location) -> list[int]:
-    stops = query.timetable.stops
-    together = [location.stop] if location.station < 0 else [location.stop, *stops.platforms[location.station].tolist()]
-    return [stops.berth.item(stop) for stop in together]
+def _beside(query: Query, location: Location) -> list[int]:
+    """The stop, and the others of its station."""
+    if location.station == NONE:
+        return [location.stop]
+    return [location.stop, *query.timetable.stops.platforms[location.station].tolist()]
 
 
 def _is_same_way(plan: Plan, other: Plan) -> bool:
-    """The place of a change may differ, but not the lines or the first stop."""
     rides, others = plan.rides, other.rides
-    if len(rides) != len(others) or not are_together(rides[0].origin, others[0].origin):
-        return False
-    return all(later.line in ride.lines for ride, later in zip(rides, others, strict=True))
+    return len(rides) == len(others) and all(
+        later.line in ride.lines and are_together(ride.origin, later.origin)
+        for ride, later in zip(rides, others, strict=True)
+    )

@@ -44,6 +44,10 @@ def via_journeys(query: Query, start: int) -> Iterator[ViaJourney]:
         query = query.without_walks_alone()
 
 
+def first_to_end(query: Query, start: int) -> Plan | None:
+    return _Chain(query, query.limit).find(start)
+
+
 def walk_only(query: Query, start: int) -> Plan | None:
     return _Chain(query, query.limit).find(start, boardings=0)
 
