@@ -160,9 +160,9 @@ def test_a_file_that_leaves_ascii_late(encoding, feed, monkeypatch):
 @pytest.mark.parametrize(
     ("columns", "row", "others", "kind"),
     [
-        ("trip_headsign,block_id", "North, Gate,b", "x,b", "text beyond the last column"),
-        ("trip_headsign,block_id,", "North, Gate,b", "x,b,", "text beyond the last column"),
-        ("trip_headsign,block_id", "North, Gate,", "x,", "row with too few or too many values"),
+        ("trip_headsign,block_id", "North,Gate,b", "x,b", "text beyond the last column"),
+        ("trip_headsign,block_id,", "North,Gate,b", "x,b,", "text beyond the last column"),
+        ("trip_headsign,block_id", "North,Gate,", "x,", "row with too few or too many values"),
         ("trip_headsign,block_id", "b", "x,b", "row with too few or too many values"),
     ],
 )
@@ -198,14 +198,10 @@ def test_a_table_with_no_rows(text, feed):
         ("calendar", "20260304", "04/03/2026", "line 2: start_date '04/03/2026' is not a date with the year first"),
         ("frequencies", "600", "1.200", "line 2: headway_secs '1.200' is not a whole number"),
         ("stops", "60.2,24.9", "60,2,24,9", "line 3: 6 values under 4 columns"),
-        ("stops", "Itäkeskus", "Itä, keskus", "line 3: 5 values under 4 columns"),
-        ("stops", "Itäkeskus", '"Itäkeskus', "line 3: a quote is opened"),
-        ("stops", "Käpylä", '"Käpylä', "line 4: a quote is opened"),
+        ("stops", "Itäkeskus", "Itä,keskus", "line 3: 5 values under 4 columns"),
         ("stops", "stop_lon", "stop_lat", "line 1: there are two columns named stop_lat"),
         ("stop_times", "NA,2", "NA,99999999999999999999", "line 5: stop_sequence '9+' is past"),
         ("trips", "service_id", "service", "line 1: the header has no column service_id"),
-        ("trips", "t,s", 't,"s', "line 2: a quote is opened"),
-        ("routes", "route_type\nR,A,Côte,3", 'route_type,route_desc\nR,A,Côte,3,"x', "line 2: a quote is opened"),
         ("agency", "Europe/Helsinki", "Europe", "line 2: agency_timezone 'Europe' is not a time zone"),
     ],
 )

@@ -21,6 +21,15 @@ def window(**changes):
         ("stop_times", 3, {"arrival_time": "", "departure_time": ""}, "untimed call, interpolated", 5),
         ("stop_times", 3, {"arrival_time": "8:30", "departure_time": "8:30"}, "trip whose times run backwards", 4),
         ("stop_times", 3, {"arrival_time": "soon"}, "arrival_time cannot be read", 5),
+        ("stop_times", 3, {"arrival_time": "8:55", "departure_time": "8:55"}, "time just before the previous one", 5),
+        ("stop_times", 3, {"departure_time": "9:09"}, "time just before the previous one", 5),
+        ("stop_times", 3, {"arrival_time": "8:54:59"}, "trip whose times run backwards", 4),
+        ("stop_times", 3, {"pickup_type": "7"}, "unknown pickup_type", 5),
+        ("stop_times", 3, {"stop_headsign": "4711"}, "headsign that is only a number", 5),
+        ("trips", 1, {"shape_id": "X"}, "trip with an unknown shape", 3),
+        ("routes", 1, {"route_type": ""}, "route with no route_type", 3),
+        ("routes", 1, {"route_color": "red"}, "route_color that is not six hex digits", 3),
+        ("calendar", 0, {"sunday": "2"}, "weekday that is neither 0 nor 1", 2),
         ("trips", 1, {"route_id": "X"}, "trip of an unknown route, skipped", 3),
         ("trips", 1, {"service_id": "X"}, "trip with no calendar", 3),
         ("stops", 2, {"stop_lat": "600"}, "position off the globe", 4),
@@ -34,6 +43,35 @@ def test_a_fault_is_counted_and_the_rest_works(table, row, changes, kind, line, 
     assert (problem.count, problem.file, problem.line) == (1, f"{table}.txt", line)
     assert arrival(city) == "08:10"
     assert f"1 x {kind}" in planner("load", "--feed", tmp_path).stdout
+
+
+def test_every_trip_that_never_runs_is_counted_once(tmp_path):
+    tables = feed_tables("1: A 8:00, B 8:10", "1: A 9:00, B 9:10", "1: X 9:00, Y 9:10", "1: A 9:00, B 8:00")
+    tables["stops"] = tables["stops"][:2]
+    tables["trips"] += [tables["trips"][0] | {"trip_id": f"empty{number}"} for number in range(6)]
+    tables["trips"][1]["service_id"] = "never"
+    tables["calendar"].append({"service_id": "never", "start_date": "20260101", "end_date": "20261231"})
+    assert [str(each) for each in Planner.open(write(tables, tmp_path)).info().problems if each.kind[:4] == "trip"] == [
+        "1 x trip whose times run backwards, skipped (stop_times.txt line 8: trip_id 't4')",
+        "1 x trip whose calendar has no day, never run (trips.txt line 3: service_id 'never')",
+        "6 x trip with no stop times, skipped (trips.txt line 6: trip_id 'empty0'; also 7, 8, 9, 10, ...)",
+        "1 x trip whose stop times were all skipped, never run (trips.txt line 4: trip_id 't3')",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "runs", "kind"),
+    [
+        ("22:00", "1:00", 18, "end_time wrapped at midnight"),
+        ("23:00", "0:00", 6, "end_time wrapped at midnight"),
+        ("22:00", "21:00", 0, "headway window with no run"),
+        ("22:00", "", 0, "headway window with no run"),
+    ],
+)
+def test_a_headway_that_ends_before_it_starts(start, end, runs, kind, tmp_path):
+    frequencies = window(start_time=start, end_time=end)
+    info = Planner.open(write_feed(tmp_path, "1: A 8:00, B 8:10", "2: A 8:00, B 8:10", frequencies=frequencies)).info()
+    assert (info.counts["runs"], [each.kind.split(",")[0] for each in info.problems]) == (runs + 1, [kind])
 
 
 @pytest.mark.parametrize(

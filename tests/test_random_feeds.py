@@ -6,13 +6,15 @@ import pytest
 
 from planner import Planner
 from tests.reference.brute import Reference
-from tests.reference.random_feeds import random_feed, random_queries
+from tests.reference.random_feeds import miswrite_times, random_feed, random_queries
 from tests.reference.tables import write
 
 
 @pytest.fixture(scope="module", params=range(60))
 def world(request, tmp_path_factory):
     tables = random_feed(request.param)
+    if request.param % 3 == 0:
+        miswrite_times(tables, request.param)
     city = Planner.open(write(tables, tmp_path_factory.mktemp("feed")))
     return city, Reference(tables), random_queries(tables, request.param, 40)
 

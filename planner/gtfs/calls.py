@@ -7,9 +7,11 @@ from planner.base.arrays import offsets, ranges
 from planner.base.errors import FeedError
 from planner.base.geo import haversine
 from planner.gtfs import values
+from planner.gtfs.headsigns import stop_headsigns
 from planner.gtfs.table import NONE, UNKNOWN, Table, Tables
 
 _DAY = 86_400
+_LONGEST_SLIP = 300  # seconds by which a time may fall, and be raised to the one before
 _WINDOWS = ("start_pickup_drop_off_window", "end_pickup_drop_off_window")
 
 
@@ -25,8 +27,8 @@ def read_stop_times(tables: Tables) -> Table:
     return table
 
 
-def read_calls(table: Table, trip_ids: pd.Series, stops: pd.DataFrame) -> pd.DataFrame:
-    """The calls of the usable trips, each trip's together."""
+def read_calls(table: Table, trip_ids: pd.Series, stops: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
+    """The calls of the usable trips, each trip's together; and the trips that were kept, or counted as broken."""
     trip_of, stop_of = table.positions("trip_id", trip_ids), table.positions("stop_id", stops["id"])
     table = table.skip((trip_of < 0)[table.column("trip_id").codes], "call of an unknown or skipped trip", "trip_id")
     table = table.skip((stop_of < 0)[table.column("stop_id").codes], "call at an unknown stop", "stop_id")
@@ -38,7 +40,7 @@ def read_calls(table: Table, trip_ids: pd.Series, stops: pd.DataFrame) -> pd.Dat
     faults = {}
     if len(table):
         unreadable = np.logical_or.reduceat((arrival == UNKNOWN) | (departure == UNKNOWN), first[:-1])
-        backwards = _unwrap(table, first, arrival, departure)
+        backwards = _put_in_order(table, first, arrival, departure)
         _interpolate(table, arrival, departure, stop, stops)
         faults = {
             "trip with a time that cannot be read": unreadable,
@@ -56,12 +58,21 @@ def read_calls(table: Table, trip_ids: pd.Series, stops: pd.DataFrame) -> pd.Dat
         "arrival": arrival,
         "departure": departure,
         "sequence": table.parse("stop_sequence", values.whole, 0, np.uint32),
-        "pickup": table.flag("pickup_type"),
-        "drop_off": table.flag("drop_off_type"),
-        "headsign": table.column("stop_headsign"),
+        "pickup": table.choice("pickup_type", 3),
+        "drop_off": table.choice("drop_off_type", 3),
+        "headsign": stop_headsigns(table, stops["name"]),
     }
     calls = pd.DataFrame(columns, copy=False)
-    return calls[np.repeat(~broken, lengths)].reset_index(drop=True) if broken.any() else calls
+    if broken.any():
+        calls = calls[np.repeat(~broken, lengths)].reset_index(drop=True)
+    return calls, trip_of[table.column("trip_id").codes[first[:-1]]]
+
+
+def past_midnight(time: int, previous: int) -> int:
+    """A time over 12 hours before the previous one has wrapped, and is of a later day."""
+    while time < previous - _DAY // 2:
+        time += _DAY
+    return time
 
 
 def _marked(table: Table, rows: np.ndarray) -> np.ndarray:
@@ -112,23 +123,29 @@ def _times(table: Table) -> tuple[np.ndarray, np.ndarray]:
     return arrival, departure
 
 
-def _unwrap(table: Table, first: np.ndarray, arrival: np.ndarray, departure: np.ndarray) -> np.ndarray:
-    """Move times that wrapped at midnight to the next day. Returns the trips that still run backwards."""
+def _put_in_order(table: Table, first: np.ndarray, arrival: np.ndarray, departure: np.ndarray) -> np.ndarray:
+    """Undo wraps at midnight, and raise times that fall a little. Returns the trips that still run backwards."""
     timed = slice(None) if arrival.min() >= 0 else arrival >= 0
     trip, arrives, leaves = table.column("trip_id").codes[timed], arrival[timed], departure[timed]
     falls = leaves < arrives
     falls[1:] |= (arrives[1:] < leaves[:-1]) & (trip[1:] == trip[:-1])
-    backwards, wrapped = np.zeros(len(first) - 1, bool), []
+    backwards, wrapped, raised = np.zeros(len(first) - 1, bool), [], []
     for index in np.flatnonzero(np.isin(table.column("trip_id").codes[first[:-1]], trip[falls])):
-        previous = 0
+        previous, slips = 0, []
         for row in range(first[index], first[index + 1]):
             for times in (arrival, departure) if min(arrival[row], departure[row]) >= 0 else ():
-                while times[row] < previous - _DAY // 2:
-                    times[row] += _DAY
+                time = past_midnight(times[row], previous)
+                if time != times[row]:
                     wrapped.append(row)
-                backwards[index] |= times[row] < previous
-                previous = times[row]
+                if previous - _LONGEST_SLIP <= time < previous:
+                    slips.append(row)
+                    time = previous
+                backwards[index] |= time < previous
+                previous = times[row] = time
+        if not backwards[index]:
+            raised += slips
     table.report(_marked(table, np.array(wrapped, int)), "time wrapped at midnight, moved on a day", "arrival_time")
+    table.report(_marked(table, np.array(raised, int)), "time just before the previous one, raised to it", "trip_id")
     return backwards
 
 

@@ -1,6 +1,9 @@
 """What was skipped or repaired while a feed was read."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+_MORE_LINES = 4
 
 
 @dataclass(frozen=True)
@@ -13,9 +16,18 @@ class Problem:
     line: int
     example: str
     encoding: str | None = None  # where the fault is that the file is not Unicode
+    more_lines: Sequence[int] = ()  # of the next few occurrences
+
+    @classmethod
+    def on_lines(cls, kind: str, file: str, lines: Sequence[int], example: str) -> "Problem":
+        """`example` is from the first of them."""
+        more_lines = [int(line) for line in lines[1 : 1 + _MORE_LINES]]
+        return cls(kind, len(lines), file, int(lines[0]), example, more_lines=more_lines)
 
     def __str__(self) -> str:
-        return f"{self.count:,} x {self.kind} ({self.file} line {self.line}: {self.example})"
+        more = [*map(str, self.more_lines), *(["..."] if self.count > 1 + len(self.more_lines) else [])]
+        also = f"; also {', '.join(more)}" if self.more_lines else ""
+        return f"{self.count:,} x {self.kind} ({self.file} line {self.line}: {self.example}{also})"
 
 
 def summary(problems: list[Problem]) -> str:

@@ -3,8 +3,10 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -18,12 +20,17 @@ from planner.base.errors import FeedError, LimitError
 from planner.gtfs.columns import Column, release_memory
 from planner.gtfs.encoding import encoding_of, is_unicode
 from planner.gtfs.problems import Problem
+from planner.gtfs.quoting import Quoting
+from planner.gtfs.streams import SuspectQuotes, Watched, Written
 from planner.sources.files import File
 
 _SAMPLE_BYTES = 8 << 20  # what the encoding and the header are taken from
 _BLOCK_BYTES = 2 << 20  # twice the longest line
 _TITLE_LINES = 50
+_SAMPLE_ROWS = 200  # that say how many values a row has
 _PADDED_QUOTES = r'^\s+"(.*)"\s*$'
+_MENDED = "row with wrong or missing quotes, mended"
+_UNMENDED = "row whose quotes leave its values in doubt, skipped"
 _TEXT = pa.dictionary(pa.int32(), pa.string())
 
 
@@ -56,6 +63,7 @@ class Reader:
     unread: list[str] = field(default_factory=list)
     filler_lines: Sequence[int] = ()
     delimiter: str = ","
+    _misquoted: dict[str, dict[int, str]] = field(default_factory=dict)  # by what was done: rows by their lines
 
     def read(self, required: Sequence[str], optional: Sequence[str]) -> pd.DataFrame:
         """Categorical columns, indexed by line number."""
@@ -71,20 +79,25 @@ class Reader:
         self.unread = [name for name in header.names if name and name not in wanted]
         if twice := [name for name in wanted if wanted.count(name) > 1]:
             raise FeedError(f"{self.label} line {header.line}: there are two columns named {twice[0]}.")
-        if len(re.split("\r\n|\r|\n", text.rstrip(), maxsplit=header.line)) == header.line:
+        rows = re.split("\r\n|\r|\n", text.rstrip(), maxsplit=header.line + _SAMPLE_ROWS)[header.line :]
+        if not rows:
             return pd.DataFrame()
-        every_column = self.strict or '"' in text  # a quote left open swallows rows, whatever its column
         try:
+            quoting = Quoting(header.delimiter, header.names, rows[:_SAMPLE_ROWS])
             try:
-                frame = self._rows(header, wanted, encoding, every_column)
-            except pa.ArrowInvalid:
+                frame = self._frame(header, wanted, encoding, quoting)
+            except (pa.ArrowInvalid, UnicodeError):
                 # The file may leave ASCII only after the sample. To look first would unpack every big file twice.
                 encoding = encoding_of(self._first_sample_beyond_ascii(), self.encoding)
-                frame = self._rows(header, wanted, encoding, every_column)
+                frame = self._frame(header, wanted, encoding, quoting)
         except (pa.ArrowInvalid, UnicodeError, csv.Error) as error:
             raise self._unreadable(str(error), encoding) from error
         if not is_unicode(encoding):
             self._report_encoding(frame, encoding)
+        for kind, texts in self._misquoted.items():
+            self.problems.append(
+                Problem.on_lines(kind, self.label, sorted(texts), repr(texts[min(texts)].strip()[:80]))
+            )
         return frame
 
     def _first_sample_beyond_ascii(self) -> bytes:
@@ -128,7 +141,34 @@ class Reader:
                 names = [name if each == alias else each for each in names]
         return names
 
-    def _rows(self, header: _Header, wanted: list[str], encoding: str, every_column: bool) -> pd.DataFrame:
+    def _frame(self, header: _Header, wanted: list[str], encoding: str, quoting: Quoting) -> pd.DataFrame:
+        """Straight from the file if its quotes are plain, and else line by line, which is far slower."""
+        self._misquoted = {}
+        is_bytewise = len('",'.encode(encoding)) - len('"'.encode(encoding)) == 1  # UTF-16 and UTF-32 are not
+        with self.file.open() as stream, suppress(SuspectQuotes):
+            watched = Watched(stream, self.advance, lambda lines: is_bytewise and quoting.are_sound(lines))
+            return self._rows(watched, header, wanted, encoding, quoting)
+        with self.file.open() as stream:
+            lines = _lines(io.TextIOWrapper(stream, encoding, newline=""), self.label)
+            return self._rows(Written(self._mended(lines, header, quoting)), header, wanted, "utf-8", quoting)
+
+    def _mended(self, lines: Iterator[str], header: _Header, quoting: Quoting) -> Iterator[str]:
+        yield from islice(lines, header.line)
+        for line, row in enumerate(quoting.rows(lines), header.line + 1):
+            if row.is_sound:
+                yield row.written
+            elif self.strict:
+                raise FeedError(
+                    f"{self.label} line {line}: a quote is opened and not closed, or one inside a value is not doubled."
+                )
+            else:
+                values = quoting.meant(row.written)
+                self._misquoted.setdefault(_MENDED if values else _UNMENDED, {})[line] = row.written
+                yield quoting.line_of(values or [""] * quoting.width)
+
+    def _rows(
+        self, stream: io.RawIOBase, header: _Header, wanted: list[str], encoding: str, quoting: Quoting
+    ) -> pd.DataFrame:
         ragged: dict[int, str] = {}
 
         def set_aside(row: pyarrow.csv.InvalidRow) -> str:
@@ -137,40 +177,39 @@ class Reader:
 
         names = [name if name in wanted else f"#{index}" for index, name in enumerate(header.names)]
         unnamed = names[header.named :]
-        chunks = {name: Column() for name in (names if every_column else wanted + unnamed)}
+        chunks = {name: Column() for name in (names if self.strict else wanted + unnamed)}
         count = 0
-        with self.file.open() as stream:
-            for batch in pyarrow.csv.open_csv(
-                _Counted(stream, self.advance),
-                pyarrow.csv.ReadOptions(
-                    use_threads=False,  # with threads, a ragged row comes without its number
-                    block_size=_BLOCK_BYTES,
-                    skip_rows=header.line,
-                    column_names=names,
-                    encoding=encoding,
-                ),
-                pyarrow.csv.ParseOptions(
-                    delimiter=header.delimiter,
-                    newlines_in_values=True,
-                    ignore_empty_lines=False,
-                    invalid_row_handler=set_aside,
-                ),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(chunks, _TEXT), include_columns=list(chunks)),
-            ):
-                count += len(batch)
-                limits.check(count + len(ragged), limits.ROWS, f"Rows in {self.label}")
-                for name, column in chunks.items():
-                    column.add(batch[name])
+        for batch in pyarrow.csv.open_csv(
+            stream,
+            pyarrow.csv.ReadOptions(
+                use_threads=False,  # with threads, a ragged row comes without its number
+                block_size=_BLOCK_BYTES,
+                skip_rows=header.line,
+                column_names=names,
+                encoding=encoding,
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=header.delimiter,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(chunks, _TEXT), include_columns=list(chunks)),
+        ):
+            count += len(batch)
+            limits.check(count + len(ragged), limits.ROWS, f"Rows in {self.label}")
+            for name, column in chunks.items():
+                column.add(batch[name])
         lines = pd.RangeIndex(header.line + 1, header.line + 1 + count + len(ragged))
         order = None
-        cells = {line: self._cells(line, text, header) for line, text in ragged.items()}
+        cells = {line: self._cells(line, text, quoting) for line, text in ragged.items()}
         if ragged:
             for name, column in chunks.items():
                 position = names.index(name)
                 texts = [row[position] if position < len(row) else "" for row in cells.values()]
                 column.add(pa.array(texts).dictionary_encode())
             order = np.argsort(np.concatenate([lines.difference(pd.Index(list(ragged))), list(ragged)]))
-        columns = {name: self._clean(column, order, header) for name, column in chunks.items()}
+        columns = {name: self._clean(column, order) for name, column in chunks.items()}
         release_memory()
         frame = pd.DataFrame(columns, index=lines, copy=False)
         titles = dict(zip(names, header.names, strict=True))
@@ -181,11 +220,17 @@ class Reader:
         self._check_widths(frame[unnamed], cells, header)
         return frame[wanted]
 
-    def _cells(self, line: int, text: str, header: _Header) -> list[str]:
+    def _cells(self, line: int, text: str, quoting: Quoting) -> list[str]:
+        """Of a row that has too many or too few. A name with a comma may lack its quotes."""
         limits.check(len(text), limits.LINE_BYTES, f"Characters in {self.label} line {line}")
-        if text.count('"') % 2 and re.search(f'\n|(^|[{header.delimiter}]) *"[^"]*$', text):
-            raise self._open_quote(line)
-        return next(csv.reader([text], delimiter=header.delimiter, skipinitialspace=True), [])
+        cells = next(csv.reader([text], delimiter=quoting.delimiter, skipinitialspace=True), [])
+        if self.strict or len(cells) <= quoting.width:
+            return cells
+        values = quoting.meant(text)
+        if values is None or len(values) != quoting.width:
+            return cells
+        self._misquoted.setdefault(_MENDED, {})[line] = text
+        return values
 
     def _check_widths(self, unnamed: pd.DataFrame, ragged: dict[int, list[str]], header: _Header) -> None:
         """A delimiter too many or too few moves a row's later values to other columns."""
@@ -201,9 +246,8 @@ class Reader:
                 raise self._shifted(line, widths.get(line, len(header.names)), header)
         if surplus:
             line = min(surplus)
-            self.problems.append(
-                Problem("text beyond the last column, ignored", len(surplus), self.label, line, surplus[line])
-            )
+            kind = "text beyond the last column, ignored"
+            self.problems.append(Problem.on_lines(kind, self.label, sorted(surplus), surplus[line]))
         if len(widths) == len(unnamed) and len(set(widths.values())) == 1:
             return  # rows that are all alike, as with a delimiter after each, are the way the file was saved
         if uneven := [line for line, width in widths.items() if width != header.named and line not in surplus]:
@@ -212,7 +256,7 @@ class Reader:
                 raise self._shifted(line, widths[line], header)
             kind = "row with too few or too many values, read from the left"
             example = f"{widths[line]} values under {header.named} columns"
-            self.problems.append(Problem(kind, len(uneven), self.label, line, example))
+            self.problems.append(Problem.on_lines(kind, self.label, uneven, example))
 
     def _shifted(self, line: int, width: int, header: _Header) -> FeedError:
         advice = f"Put quotes round any value that holds a {header.delimiter!r}."
@@ -220,18 +264,13 @@ class Reader:
             advice = f"Keep the {header.delimiter!r} of a value that is empty."
         return FeedError(f"{self.label} line {line}: {width} values under {header.named} columns. {advice}")
 
-    def _clean(self, column: Column, order: np.ndarray | None, header: _Header) -> pd.Categorical:
+    def _clean(self, column: Column, order: np.ndarray | None) -> pd.Categorical:
         """Each distinct value is cleaned once, however many rows hold it."""
         values, codes = column.whole()
         codes = codes if order is None else codes[order]
         longest = pc.max(pc.binary_length(values)).as_py() or 0
         limits.check(longest, limits.LINE_BYTES, f"Bytes in a line of {self.label}")
         if pc.any(pc.match_substring_regex(values, r'^\s+"|[\r\n\x00\x1a]')).as_py():
-            # A value with a line that has half a row's delimiters, set as in no prose, has swallowed rows.
-            row = rf"\n(?:[^\n]*[{header.delimiter}][^ \n]){{{min(max(len(header.names) // 2, 1), 20)}}}"
-            swallowed = pc.match_substring_regex(values, row).to_numpy(zero_copy_only=False)
-            if swallowed.any():
-                raise self._open_quote(header.line + 1 + int(swallowed[codes].argmax()))
             unquoted = pc.replace_substring(pc.replace_substring_regex(values, _PADDED_QUOTES, r"\1"), '""', '"')
             values = pc.if_else(pc.match_substring_regex(values, _PADDED_QUOTES), unquoted, values)
             values = pc.replace_substring_regex(values, r"[\r\n\x00\x1a]+", " ")
@@ -241,14 +280,9 @@ class Reader:
         categories = pd.Index(distinct.dictionary.to_pandas(), dtype="str")
         return pd.Categorical.from_codes(codes, categories, validate=False)
 
-    def _open_quote(self, line: int) -> FeedError:
-        return FeedError(f"{self.label} line {line}: a quote is opened and not closed.")
-
     def _unreadable(self, cause: str, encoding: str) -> FeedError | LimitError:
         if "straddl" in cause or "field limit" in cause:
-            return LimitError(
-                f"{self.label}: a line is past the limit of {limits.LINE_BYTES:,} bytes, or a quote is not closed."
-            )
+            return _too_long(self.label)
         if "UTF8" in cause or "codec" in cause:
             return FeedError(f"{self.label} is not {encoding} throughout. Save it as UTF-8. ({cause})")
         return FeedError(f"{self.label} cannot be read as a table: {cause}")
@@ -264,6 +298,17 @@ def column_name(title: str) -> str:
     return re.sub(r"[\s-]+", "_", title.strip("\"' \t\xa0").lower())
 
 
+def _lines(text: IO[str], label: str) -> Iterator[str]:
+    while line := text.readline(limits.LINE_BYTES + 1):
+        if len(line) > limits.LINE_BYTES:
+            raise _too_long(label)
+        yield line
+
+
+def _too_long(label: str) -> LimitError:
+    return LimitError(f"{label}: a line is past the limit of {limits.LINE_BYTES:,} bytes.")
+
+
 def _filler(frame: pd.DataFrame, titles: Mapping[Any, str]) -> np.ndarray:
     """Marks blank rows, and the headers of files that were joined end to end."""
     filler = np.ones(len(frame), bool)
@@ -273,18 +318,3 @@ def _filler(frame: pd.DataFrame, titles: Mapping[Any, str]) -> np.ndarray:
             return np.zeros(len(frame), bool)
         filler &= marks[column.array.codes]
     return filler
-
-
-class _Counted(io.RawIOBase):
-    """A stream that reports the bytes read from it."""
-
-    def __init__(self, stream: IO[bytes], advance: Callable[[float], None]) -> None:
-        self._stream, self._advance = stream, advance
-
-    def readable(self) -> bool:
-        return True
-
-    def read(self, size: int = -1) -> bytes:
-        block = self._stream.read(size)
-        self._advance(len(block))
-        return block

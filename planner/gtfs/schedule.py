@@ -17,6 +17,7 @@ from planner.gtfs.columns import plain_allocator, release_memory
 from planner.gtfs.encoding import check_encoding
 from planner.gtfs.fares import read_tariff
 from planner.gtfs.fares_tariff import Tariff
+from planner.gtfs.headsigns import trip_headsigns
 from planner.gtfs.modes import mode_of
 from planner.gtfs.pathways import read_pathways
 from planner.gtfs.problems import Problem
@@ -80,11 +81,12 @@ def _schedule(tables: Tables, name: str) -> Schedule:
             table = table.skip(table.lookup("route_id", lines["id"]) < 0, "trip of an unknown route", "route_id")
             shape_ids, shapes, shape_points = _shapes(tables)
             service, service_ids = pd.factorize(table.text("service_id"))
-            trips = _trips(table, lines, service, shape_ids)
+            trips = _trips(table, lines, stops, service, shape_ids)
             weeks, exceptions = read_calendar(tables, table, service_ids)
         finally:
             stop_times = reading.result()  # its error comes first: an on-demand feed may well have no stops
-    calls = read_calls(stop_times, trips["id"], stops)
+    calls, judged_trips = read_calls(stop_times, trips["id"], stops)
+    named_trips = stop_times.positions("trip_id", trips["id"])
     del stop_times, reading
     release_memory()
     if calls.empty:
@@ -92,6 +94,7 @@ def _schedule(tables: Tables, name: str) -> Schedule:
         raise FeedError(f"No trip of {name} can be used: {worst}.")
     trip = calls.pop("trip").to_numpy()
     first = np.flatnonzero(np.concatenate([[True], trip[1:] != trip[:-1]]))
+    _report_lost_trips(table, named_trips, judged_trips)
     trips = trips.iloc[trip[first]].reset_index(drop=True).assign(calls=np.diff(first, append=len(trip)))
     stops = with_missing_stations(stops)
     frequencies = read_frequencies(tables, trips)
@@ -117,18 +120,30 @@ def _schedule(tables: Tables, name: str) -> Schedule:
     )
 
 
-def _trips(table: Table, lines: pd.DataFrame, service: np.ndarray, shape_ids: pd.Index) -> pd.DataFrame:
+def _report_lost_trips(table: Table, named: np.ndarray, judged: np.ndarray) -> None:
+    """`named` are the trips that stop_times.txt has rows for, and `judged` those that had any row left."""
+    is_named, is_judged = (np.isin(np.arange(len(table)), trips) for trips in (named, judged))
+    table.report(~is_named, "trip with no stop times, skipped", "trip_id")
+    table.report(is_named & ~is_judged, "trip whose stop times were all skipped, never run", "trip_id")
+
+
+def _trips(
+    table: Table, lines: pd.DataFrame, stops: pd.DataFrame, service: np.ndarray, shape_ids: pd.Index
+) -> pd.DataFrame:
+    headsigns, short_names = trip_headsigns(table, stops["name"])
+    shape = table.lookup("shape_id", shape_ids)
+    table.report(shape == UNKNOWN, "trip with an unknown shape, drawn from stop to stop", "shape_id")
     return pd.DataFrame(
         {
             "id": table.strings("trip_id"),
             "line": table.lookup("route_id", lines["id"]),
             "service": service,
-            "shape": np.maximum(table.lookup("shape_id", shape_ids), NONE),
-            "headsign": table.strings("trip_headsign"),
-            "short_name": table.strings("trip_short_name"),
+            "shape": np.maximum(shape, NONE),
+            "headsign": headsigns,
+            "short_name": short_names,
             "direction": table.parse("direction_id", values.whole, NONE, np.int8, bad=NONE),
             "block": table.strings("block_id"),
-            "wheelchair": table.flag("wheelchair_accessible"),
+            "wheelchair": table.choice("wheelchair_accessible", 2),
         }
     )
 
@@ -153,6 +168,7 @@ def _lines(tables: Tables, agencies: pd.DataFrame) -> tuple[pd.DataFrame, pd.Dat
     optional = "agency_id route_short_name route_long_name route_type route_color route_text_color network_id"
     table = tables.read("routes", "route_id", optional, needed=True).distinct("route_id")
     route_type = table.parse("route_type", values.whole, NONE, bad=NONE)
+    table.report(~table.given("route_type"), "route with no route_type, given the mode other", "route_id")
     agency, agencies = _operators(table, agencies)
     lines = pd.DataFrame(
         {
@@ -189,6 +205,7 @@ def _operators(routes: Table, agencies: pd.DataFrame) -> tuple[np.ndarray, pd.Da
 
 def _colours(table: Table, name: str) -> pd.Series:
     digits = pd.Series(table.text(name), dtype="str").str.extract("^#?([0-9a-fA-F]{6})$")[0]
+    table.report(table.given(name) & digits.isna().to_numpy(), f"{name} that is not six hex digits, ignored", name)
     return ("#" + digits.str.upper()).fillna("")
 
 
@@ -198,7 +215,9 @@ def _shapes(tables: Tables) -> tuple[pd.Index, pd.DataFrame, pd.DataFrame]:
         table.parse(f"shape_pt_{name}", values.number, np.nan, float, bad=np.nan) for name in ("lat", "lon", "sequence")
     )
     shape = table.column("shape_id")
-    rows = np.flatnonzero((np.abs(lat) <= 90) & (np.abs(lon) <= 180) & ~np.isnan(sequence))
+    is_sound = (np.abs(lat) <= 90) & (np.abs(lon) <= 180) & ~np.isnan(sequence)
+    table.report(~is_sound, "shape point with no position on the globe or no sequence, skipped", "shape_id")
+    rows = np.flatnonzero(is_sound)
     rows = rows[np.lexsort((sequence[rows], shape.codes[rows]))]
     rows = rows[np.any([np.diff(each[rows], prepend=np.nan) != 0 for each in (shape.codes, lat, lon)], axis=0)]
     shapes = pd.DataFrame({"points": np.bincount(shape.codes[rows], minlength=len(shape.categories))})

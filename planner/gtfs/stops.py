@@ -29,7 +29,7 @@ def read_stops(tables: Tables, agency_timezone: str) -> pd.DataFrame:
     own_timezone = np.array([name and known_timezone(name) for name in table.text("stop_timezone")], object)
     table.report(table.given("stop_timezone") & (own_timezone == ""), "unknown time zone, ignored", "stop_timezone")
     station = np.where(parent >= 0, parent, np.arange(len(table)))
-    wheelchair = table.flag("wheelchair_boarding")
+    wheelchair = table.choice("wheelchair_boarding", 2)
     return pd.DataFrame(
         {
             "id": table.text("stop_id"),
@@ -74,6 +74,9 @@ def read_translations(tables: Tables, stops: pd.DataFrame) -> pd.DataFrame:
     # The older form of the file has lang, and trans_id: the text that is translated, wherever it stands.
     names = (table.text("table_name") == "stops") & (table.text("field_name") == "stop_name")
     table = table.only((names | table.given("trans_id")) & table.given("translation"))
+    table.report(
+        table.lookup("record_id", stops["id"]) == UNKNOWN, "translation of an unknown stop, skipped", "record_id"
+    )
     rows = pd.DataFrame(
         {
             "id": table.text("record_id"),

@@ -83,6 +83,14 @@ class Table:
     def flag(self, name: str) -> np.ndarray:
         return self.parse(name, values.whole, 0, np.int8, bad=0)
 
+    def choice(self, name: str, highest: int) -> np.ndarray:
+        """A flag whose values end at `highest`. Any other is counted, and read as 0."""
+        flags = self.flag(name)
+        if flags.max(initial=0) <= highest:
+            return flags
+        self.report(flags > highest, f"unknown {name}, read as 0", name)
+        return np.where(flags > highest, 0, flags)
+
     def lookup(self, name: str, ids: Any) -> np.ndarray:
         """Each row's position in `ids`, NONE or UNKNOWN."""
         return self.positions(name, ids)[self.column(name).codes]
@@ -102,7 +110,7 @@ class Table:
 
     def report(self, rows: np.ndarray, kind: str, name: str) -> None:
         if rows.any():
-            self.problems.append(Problem(kind, int(rows.sum()), self.label, *self._first(rows, name)))
+            self.problems.append(Problem.on_lines(kind, self.label, self.frame.index[rows], self._first(rows, name)[1]))
 
     def skip(self, rows: np.ndarray, kind: str, name: str) -> "Table":
         self.report(rows, f"{kind}, skipped", name)

@@ -43,21 +43,32 @@ def is_flex(row):
 
 
 def given_times(rows):
-    """Row index -> (arrival, departure) for the rows that have a time, with midnight wraps undone."""
+    """Row index -> (arrival, departure) for the rows that have a time, with midnight wraps and small slips undone."""
     times, previous = {}, 0
     for i, row in enumerate(rows):
         texts = [row[key] for key in ("arrival_time", "departure_time") if row.get(key)]
         if texts:
-            arrival = unwrap(seconds(texts[0]), previous)
-            previous = unwrap(seconds(texts[-1]), arrival)
+            arrival = mend(seconds(texts[0]), previous)
+            previous = mend(seconds(texts[-1]), arrival)
             times[i] = (arrival, previous)
     return times
+
+
+def mend(time, previous):
+    time = unwrap(time, previous)
+    return previous if 0 < previous - time <= 5 * 60 else time
 
 
 def unwrap(time, previous):
     while previous - time > 12 * HOUR:
         time += DAY
     return time
+
+
+def starts(window):
+    """When the runs of a row of frequencies.txt leave."""
+    start = seconds(window["start_time"])
+    return range(start, unwrap(seconds(window["end_time"]), start), int(window["headway_secs"]))
 
 
 def progress(rows, stops):

@@ -22,6 +22,23 @@ def random_feed(seed):
     return FeedMaker(Random(seed)).make()
 
 
+def miswrite_times(tables, seed):
+    """As real feeds do: times that fall a little or too much, and times and windows that wrap at midnight."""
+    rng, previous = Random(f"slips {seed}"), {}
+    for row in sorted(tables["stop_times"], key=lambda row: int(row["stop_sequence"])):
+        for key in ("arrival_time", "departure_time") if row["arrival_time"] else ():
+            time, before = seconds(row[key]), previous.get(row["trip_id"])
+            previous[row["trip_id"]] = time
+            if before is not None and rng.random() < 0.04:
+                row[key] = clock(max(before - rng.choice((1, 60, 60, 300, 300, 301)), 0))
+            elif before is not None and rng.random() < 0.3:
+                row[key] = clock(time % DAY)
+    for row in tables["frequencies"]:
+        start = rng.choice((11, 22, 23)) * HOUR + seconds(row["start_time"]) % HOUR
+        row["start_time"], row["end_time"] = clock(start), clock(rng.choice((0, HOUR)))
+    return tables
+
+
 def clock(time):
     return f"{time // HOUR:02}:{time // 60 % 60:02}:{time % 60:02}"
 

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import pairwise
 from zoneinfo import ZoneInfo
 
-from .calls import DAY, HOUR, Call, read_calls, seconds
+from .calls import DAY, HOUR, Call, read_calls, starts
 from .stops import Stops
 from .walks import Walks
 
@@ -107,11 +107,7 @@ class Timetable:
         """What each of a day's runs adds to the trip's written times."""
         if trip not in self.frequencies:
             return [0]
-        return [
-            start - self.calls[trip][0].departure
-            for row in self.frequencies[trip]
-            for start in range(seconds(row["start_time"]), seconds(row["end_time"]), int(row["headway_secs"]))
-        ]
+        return [start - self.calls[trip][0].departure for row in self.frequencies[trip] for start in starts(row)]
 
     def runs_on(self, day):
         zero = int(datetime(day.year, day.month, day.day, 12, tzinfo=self.zone).timestamp()) - 12 * HOUR

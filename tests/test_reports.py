@@ -1,0 +1,32 @@
+"""Faults that riders have met in other planners, each as a tiny feed with the right answer."""
+
+import json
+
+import pytest
+
+from planner import Planner
+from tests.conftest import ROOT
+from tests.test_answers import wrong_answers
+
+REPORTS = [
+    path
+    for kind in ("feed", "board", "via")
+    for path in sorted((ROOT / "tests" / "reports").glob(f"{kind}-*/report.json"))
+]
+
+
+def reports_with(key):
+    found = [path for path in REPORTS if key in json.loads(path.read_bytes())]
+    assert found
+    return pytest.mark.parametrize("path", found, ids=lambda path: path.parent.name)
+
+
+@reports_with("queries")
+def test_journeys(path):
+    assert wrong_answers(Planner.open(path.parent), path) == []
+
+
+@reports_with("problems")
+def test_problems(path):
+    problems = Planner.open(path.parent).info().problems
+    assert [problem.count for problem in problems] == json.loads(path.read_bytes())["problems"]
