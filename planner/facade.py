@@ -220,14 +220,16 @@ class Planner:
         return describe(self.timetable, self.notes)
 
     def stats(self, date: Time | None = None) -> "pd.DataFrame":
-        """A row for each line on a service day: by default today, or the nearest day with service."""
+        """A row for each line on a service day: by default today, or the nearest with the usual service."""
         from planner.analysis.stats import line_stats
 
         calendar = self.timetable.calendar
         day = parse_date(date, calendar.timezones[0])
-        day = (date is None and calendar.nearest_service(day)) or day
+        if date is None:
+            day = calendar.usual_day(day)
         frame = line_stats(self.gazetteer, day)
         frame.attrs["date"] = day.isoformat()
+        frame.attrs["notes"] = [*map(say, calendar.remarks_on(day)), *self.notes]
         return frame
 
     def to_networkx(self, start: Time, end: Time, **options: Any) -> "nx.DiGraph":

@@ -6,7 +6,7 @@ import pytest
 
 from planner.base.errors import FeedError
 from planner.gtfs.table import read_csv
-from tests.test_files import FEED, quoted, read, zipped
+from tests.test_files import quoted, read, zipped
 
 MENDED = "row with wrong or missing quotes, mended"
 NAMES = [
@@ -78,9 +78,8 @@ def test_however_the_file_is_saved(saved, tmp_path):
 
 def test_a_quote_late_in_an_unread_column_swallows_no_row(tmp_path, monkeypatch):
     monkeypatch.setattr("planner.gtfs.reader._BLOCK_BYTES", 100)
-    monkeypatch.setattr("planner.gtfs.reader._SAMPLE_BYTES", 60)
     rows = [f"R{number},A,{number},3,{note}\n" for number, note in enumerate([*"abcdefghijkl", '"open', "m", 'n"'])]
-    routes = FEED["routes"].replace("\n", ",route_desc\n") + "".join(rows)
+    routes = "route_id,agency_id,route_short_name,route_type,route_desc\nR,A,1,3,\nNA,A,2,0,\n" + "".join(rows)
     schedule = read(zipped(tmp_path / "feed.zip", routes=routes))
     assert (len(schedule.lines), [problem.line for problem in schedule.problems]) == (17, [16])
 

@@ -6,6 +6,7 @@ from datetime import date
 import numpy as np
 
 from planner.analysis.results import Info, StreetInfo
+from planner.analysis.service import describe_service
 from planner.fares.results import FareInfo
 from planner.gtfs.fares_tariff import unpack
 from planner.gtfs.problems import Problem
@@ -32,6 +33,7 @@ def describe(timetable: Timetable, notes: list[str]) -> Info:
         first_date=date.fromordinal(calendar.first_day),
         last_date=last,
         days_left=(last - calendar.today()).days,
+        service=describe_service(calendar),
         fares=[FareInfo.of(feed, tariff) for feed, tariff in unpack(timetable.tariffs.data).items()],
         problems=[Problem(**problem) for problem in timetable.about["problems"]],
         streets=StreetInfo(**timetable.about["streets"]) if timetable.streets.exist else None,

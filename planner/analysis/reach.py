@@ -143,7 +143,8 @@ def find_reach(
     start_times = np.concatenate([np.zeros(len(origin.locations), int), alighted[alighted < NEVER]])
     last_walks = LastWalks(Locations.of(starts), start_times, np.arange(len(starts)) < len(origin.locations), inward)
 
-    time, remarks = local(instant, origin.place.timezone), []
+    time = local(instant, origin.place.timezone)
+    remarks = [say(each) for each in timetable.calendar.remarks_on(time)]
     if not timetable.calendar.covers(time):
         remarks.append(say(timetable.calendar.not_covering(time)))
     if not reached:

@@ -40,6 +40,32 @@ class StreetInfo(Declared):
     stops_off_map: Annotated[int, about("Stops with service that join no way. Their walks are estimates.")]
 
 
+class Weeks(Declared):
+    """One week's service, or that of several alike."""
+
+    first: Annotated[date, about("A Monday.")]
+    last: Annotated[date, about("A Sunday.")]
+    runs: Annotated[list[int | None], about("From Monday to Sunday. Null for a day that is not covered.")]
+    thin: Annotated[list[bool], about("For each of those: it has next to no service beside the usual.")]
+
+
+class ServicePart(Declared):
+    """One of several feeds, or a mode, whose usual service begins late or ends early."""
+
+    feed: str | None
+    mode: str | None
+    first_usual_date: date
+    last_usual_date: date
+
+
+class Service(Declared):
+    first_usual_date: Annotated[date, about("From which every main feed and mode has its usual service.")]
+    last_usual_date: date
+    usual_runs: Annotated[list[int], about("From Monday to Sunday.")]
+    weeks: list[Weeks]
+    parts: list[ServicePart]
+
+
 class Info(Declared):
     feeds: Annotated[
         list[dict[str, Any]], about("Name, publisher, version, and the files and columns that are ignored.")
@@ -51,6 +77,7 @@ class Info(Declared):
     first_date: date
     last_date: date
     days_left: Annotated[int, about("After today. Negative once the feed has ended.")]
+    service: Service
     fares: Annotated[list[FareInfo], about("For each feed that has any.")]
     problems: list[Problem]
     streets: Annotated[StreetInfo | None, about("Null without a map.")]

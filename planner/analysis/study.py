@@ -106,6 +106,8 @@ def _batch_size(question: Question, sources: int, threads: int) -> int:
 
 def _check_day(calendar: Calendar, day: date, options: Options) -> None:
     if calendar.covers(day):
+        for remark in calendar.remarks_on(day):
+            log.warning(remark)
         return
     first, last = calendar.first_day - 1.0, calendar.last_day + calendar.overhang + 1.0
     if options.arrive_by is None:

@@ -42,14 +42,13 @@ def info(sources: Sources, as_json: bool) -> None:
 
 @click.command()
 @feed_options
-@click.option("--date", "day", metavar="DATE", help="The service day. Default: today, or the nearest with service.")
+@click.option("--date", "day", metavar="DATE", help="The service day. Default: today, or the nearest usual one.")
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
 @json_option
 def stats(sources: Sources, day: str | None, as_csv: bool, as_json: bool) -> None:
     """Give trips, headways, span and speed for each line on a date."""
     check_one_format(csv=as_csv, json=as_json)
-    city = sources.open()
-    frame = city.stats(day)
+    frame = sources.open().stats(day)
     if as_json:
         click.echo(frame.to_json(orient="records", indent=2))
     elif as_csv:
@@ -58,7 +57,7 @@ def stats(sources: Sources, day: str | None, as_csv: bool, as_json: bool) -> Non
         click.echo(f"{plural(len(frame), 'line')} on {frame.attrs['date']}. Headways are minutes, 07:00 to 19:00.")
         titles = ["line", "id", "mode", "trips", "first", "last", "headway min", "mean", "max", "km", "km/h"]
         click.echo(table(titles, frame.to_numpy().tolist()))
-    show_notes(city.notes)
+    show_notes(frame.attrs["notes"])
     if frame.empty:
         raise click.exceptions.Exit(1)
 

@@ -38,9 +38,9 @@ class Quoting:
         self._lines = rf"^{on_one_line}(?:[{delimiter}\r\n]{on_one_line})*$"
         self._sound = re.compile(rf"{on_any_lines}(?:[{delimiter}]{on_any_lines})*[\r\n]*")
         self._open = re.compile(rf'(?:{on_any_lines}[{delimiter}])*{space}*"(?:[^"]|"")*')
-        plain = [line for line in sample if line and f"{delimiter} " not in line]
+        plain = [line for line in sample if line and line.count('"') % 2 == 0 and f"{delimiter} " not in line]
         widths = [len(next(csv.reader([line], delimiter=delimiter))) for line in plain if self._sound.fullmatch(line)]
-        self.width = Counter([len(names), *widths]).most_common(1)[0][0]  # of most rows
+        self.width = Counter([*widths, len(names)]).most_common(1)[0][0]  # of most rows
 
     def are_sound(self, lines: bytes) -> bool:
         """Whether each quoted value is closed properly, and on its own line."""

@@ -27,7 +27,7 @@ def read_calendar(tables: Tables, trips: Table, service_ids: np.ndarray) -> tupl
     start, end = weeks.parse("start_date", values.day, 0), weeks.parse("end_date", values.day, 0)
     weeks.report(end < start, "service that ends before it starts, skipped", "end_date")
     marks = np.array([weeks.parse(name, values.whole, 0) for name in WEEKDAYS])
-    weeks.report((marks > 1).any(axis=0), "weekday that is neither 0 nor 1, read as 0", "service_id")
+    weeks.report(marks.max(axis=0) > 1, "weekday that is neither 0 nor 1, read as 0", "service_id")
     weekdays = sum((marks[bit] == 1) << bit for bit in range(len(WEEKDAYS)))
     ranges = {"service": weeks.lookup("service_id", service_ids), "start": start, "end": end, "weekdays": weekdays}
 

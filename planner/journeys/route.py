@@ -46,8 +46,17 @@ def route(query: Query, notes: list[str], say: Say, missed: bool = True) -> Resu
         search=search,
         streets=query.timetable.streets.exist,
         live=query.timetable.live.in_use,
-        notes=notes,
+        notes=[*_remarks_on_days(query, time, journeys, say), *notes],
     )
+
+
+def _remarks_on_days(query: Query, asked: datetime, journeys: list[Journey], say: Say) -> list[str]:
+    """On the day that was asked; or if that is a usual one, on the day when the first journey leaves."""
+    calendar, modes = query.timetable.calendar, query.options.mode_names
+    remarks = calendar.remarks_on(asked, modes)
+    if not remarks and journeys and journeys[0].departure.date() != asked.date():
+        remarks = calendar.remarks_on(journeys[0].departure, modes)
+    return [say(each) for each in remarks]
 
 
 def _direct_walk(query: Query) -> DirectWalk | None:

@@ -176,8 +176,8 @@ def _need(name: str, query: Query, wider: Query, plan: Plan) -> Need | None:
 
 
 def _covered_time(query: Query, asked: datetime) -> Fix:
-    """The same time on the nearest day with service, or else that of the nearest journey."""
-    time = f"{query.timetable.calendar.nearest_service(asked.date())}T{asked:%H:%M}"
+    """The same time on the nearest day with the usual service, or else that of the nearest journey."""
+    time = f"{query.timetable.calendar.usual_day(asked.date())}T{asked:%H:%M}"
     moved = query.under(query.options.for_one_journey(), parse_instant(time, query.asked_end.place.timezone))
     if _first_plan(moved):
         return {_time_option(query): time}

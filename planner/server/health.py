@@ -64,6 +64,9 @@ def _lapse(calendar: Calendar) -> str | None:
         return "The feed has run out."
     if not calendar.covers(today) or (next_day - today).days >= _LONGEST_PAUSE:
         return f"The feed has no service until {next_day}."
+    first, last = calendar.levels.usual_span()
+    if not first <= today.toordinal() <= last:
+        return " ".join(map(str, calendar.remarks_on(today))) or None
     return None
 
 

@@ -1,6 +1,8 @@
 """The words for each message's code. `wording.py` says what follows a colon in the braces."""
 
 _COVERS = "The timetable covers {first} to {last}"
+_AGAINST_USUAL = "{runs:count run}, against a usual {usual:,}."
+_USUAL_DAY = " A day with the usual service is {nearest:day}."
 _LEAVES = "leaves at {leaves:%H:%M} on {leaves:day}"
 _LIVE = "Live data of {time:%Y-%m-%d %H:%M:%S}"
 _SEVERAL = "{text!r} fits several places. Give more of the name, or one of these ids:{places:lines}"
@@ -23,6 +25,13 @@ ENGLISH = {
     "choose_a_time": "{cause} Choose a time with depart.",
     "choose_a_date": "{cause} Choose a date with --date.",
     "little_runs": "{cause} Little runs then.",
+    "thin_day": "The timetable has next to no service on {day:day}: " + _AGAINST_USUAL + _USUAL_DAY,
+    "empty_day": "The timetable has no service on {day:day}, against a usual {usual:count run}." + _USUAL_DAY,
+    "part_has_ended": "{service} ends on {edge} in this timetable. On {day:day} it has " + _AGAINST_USUAL,
+    "part_has_not_begun": "{service} begins on {edge} in this timetable. On {day:day} it has " + _AGAINST_USUAL,
+    "service_of_mode": "The usual {mode} service",
+    "service_of_feed": "The usual service of {feed}",
+    "service_of_feed_mode": "The usual {mode} service of {feed}",
     # Why there is no journey
     "no_more_journeys": "There are no more journeys within {hours:g} hours.",
     "only_slower_than_walking": "The next {count} rides are no quicker than walking. The next page goes on from there.",

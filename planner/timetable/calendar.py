@@ -1,5 +1,6 @@
 """Which services run on which days, and when those days start."""
 
+from collections.abc import Collection
 from datetime import date, datetime
 from functools import lru_cache
 from itertools import chain
@@ -11,6 +12,7 @@ import numpy as np
 from planner.base.messages import Message, message
 from planner.kernels.network import DAY, Days
 from planner.kernels.rules import is_running
+from planner.timetable.service_levels import ServiceLevels, weekday_of
 
 DAY_SECONDS = 86_400
 _UNIX_EPOCH = date(1970, 1, 1).toordinal()
@@ -27,6 +29,7 @@ class Calendar(NamedTuple):
     first_day: int  # with service
     last_day: int
     overhang: int  # days by which the latest time passes its service day
+    levels: ServiceLevels
 
     def period(self, day: int | np.ndarray) -> np.ndarray:
         return self.period_start.searchsorted(day, "right") - 1
@@ -51,6 +54,17 @@ class Calendar(NamedTuple):
 
     def not_covering(self, day: date) -> Message:
         return message("does_not_cover", **self.covering().values, day=day)
+
+    def remarks_on(self, day: date, modes: Collection[str] = ()) -> list[Message]:
+        """That a day which is covered has next to no service, or lacks that of a feed or a mode.
+
+        A minor mode is remarked on only if it is among `modes`.
+        """
+        return self.levels.remarks(day.toordinal(), modes) if self.covers(day) else []
+
+    def usual_day(self, day: date) -> date:
+        """The date to offer: the first with the usual service from this one on, or else the last."""
+        return date.fromordinal(self.levels.nearest_usual(day.toordinal()))
 
     def nearest_service(self, day: date, services: np.ndarray | None = None) -> date | None:
         """The first day from this one on when one of the services runs, or else the last. By default, any service."""
@@ -92,7 +106,7 @@ def _day_columns(span: range, *timezones: str) -> tuple[np.ndarray, np.ndarray, 
 
 
 def weekday_bit(day: Any) -> Any:
-    return 1 << (day - 1) % 7
+    return 1 << weekday_of(day)
 
 
 @lru_cache(4096)

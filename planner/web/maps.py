@@ -32,7 +32,7 @@ class Tiles(Declared):
 
 
 class ServedInfo(_PublicInfo):
-    nearest_date: Annotated[date | None, about("The day with service that is nearest to today.")]
+    nearest_date: Annotated[date | None, about("The first day with the usual service from today on, or else the last.")]
     sample: Annotated[bool, about("It is the built-in sample, and its notes say so.")]
     bounds: Annotated[
         list[list[float]] | None, about("Latitude and longitude of the south-west and north-east of most stops.")
@@ -51,7 +51,7 @@ def info(given: Given) -> Response:
     usual = usual_ranges(served.timetable.streets.exist)
     result = ServedInfo(
         **{name: getattr(summary, name) for name in _PUBLIC_FIELDS},
-        nearest_date=calendar.nearest_service(parse_date(None, calendar.timezones[0])),
+        nearest_date=calendar.usual_day(parse_date(None, calendar.timezones[0])),
         sample=any(note.code == "sample" for note in served.messages),
         bounds=np.percentile(placed, [2, 98], axis=0).tolist() if len(placed) else None,
         tiles=None if settings["tiles"] == "none" else Tiles(settings["tiles"], settings["attribution"]),

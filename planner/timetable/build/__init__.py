@@ -85,7 +85,7 @@ def build_timetable(schedule: Schedule) -> Timetable:
             own_places=NO_OWN_PLACES,
             trips=_columns(Trips, trips),
             stop_patterns=StopPatterns(stop_patterns, metres, pattern_shapes, shapes, headsigns),
-            calendar=services.calendar(timezones.tolist(), patterns),
+            calendar=services.calendar(schedule, timezones.tolist(), patterns),
             runs=records(RUN, **{name: patterns.runs[name] for name in RUN.names or ()}),
             forward=forward,
             backward=backward,

@@ -5,6 +5,7 @@ import numpy as np
 from planner.base import limits
 from planner.base.errors import FeedError
 from planner.gtfs.schedule import Schedule
+from planner.timetable.build.service_levels import build_service_levels
 from planner.timetable.calendar import DAY_SECONDS, EVERY_DAY, Calendar, weekday_bit
 from planner.timetable.networks import Patterns
 
@@ -44,7 +45,7 @@ class Services:
             self.days.append(days)
         return self._numbers[days]
 
-    def calendar(self, timezones: list[str], patterns: Patterns) -> Calendar:
+    def calendar(self, schedule: Schedule, timezones: list[str], patterns: Patterns) -> Calendar:
         rows = b"".join(days.to_bytes(len(self._starts), "little") for days in self.days)
         bits = np.frombuffer(rows, np.uint8).reshape(len(self.days), -1).T.copy()
         first, last = np.flatnonzero(bits[:, self.any_day])[[0, -1]]
@@ -57,6 +58,7 @@ class Services:
             first_day=next(day for day in range(start, end) if bits[first, self.any_day] & weekday_bit(day)),
             last_day=next(day for day in range(end - 1, 0, -1) if bits[last, self.any_day] & weekday_bit(day)),
             overhang=int(patterns.forward_times.arrivals.max()) // DAY_SECONDS,
+            levels=build_service_levels(schedule, patterns.runs, self._starts, bits),
         )
 
     def _check(self, services: int) -> None:

@@ -69,6 +69,7 @@ def plan(words: Translator, values: Values, warnings: list[str]) -> Plan:
         raise InputError(calendar.not_covering(result.time))
     if not (reason or rides or direct):
         reason = Reason("too_restrictive", "No journey fits transitModes and maxTravelTime.", {})
+    warnings += map(str, calendar.remarks_on(result.time))
     joined, detailed = values["joinInterlinedLegs"], values["detailedLegs"]
     return Plan(
         origin=words.place(result.origin),
@@ -188,6 +189,7 @@ def one_to_all(words: Translator, values: Values, warnings: list[str]) -> Reacha
     found = words.city.reach(end.id, minutes=values["maxTravelTime"], **options)
     if not words.city.timetable.calendar.covers(found.time):
         raise InputError(words.city.timetable.calendar.not_covering(found.time))
+    warnings += map(str, words.city.timetable.calendar.remarks_on(found.time))
     reached = []
     for each in _on_foot(words.city, end, found) if options["modes"] == [] else found.stops:
         length = timedelta(seconds=each.travel_time)

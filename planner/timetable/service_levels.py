@@ -1,0 +1,113 @@
+"""How much runs on each day, and whether that is next to nothing beside the usual."""
+
+from collections.abc import Collection
+from datetime import date
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from planner.base.messages import Message, message
+
+WHOLE = 0  # the part that is the whole timetable
+LOW = 1 / 4  # of the usual runs, under which a day has little
+_LONGEST_HOLIDAY = 5  # days
+_MINOR = 1 / 100  # of all runs, under which a mode matters only where it is in question, as a summer ferry does
+
+
+def weekday_of(day: Any) -> Any:
+    """0 for Monday."""
+    return (day - 1) % 7
+
+
+class ServiceLevels(NamedTuple):
+    """By *part*: the whole timetable, each of several feeds, and each of a feed's modes that runs regularly."""
+
+    period_start: np.ndarray  # as in the calendar, before live data
+    runs: np.ndarray  # [period, weekday, part]
+    usual: np.ndarray  # [weekday, part]: the runs in a week of full service
+    first_usual: list[int]  # per part: the day on which its usual service begins
+    last_usual: list[int]
+    feed: list[str]  # per part, or ""
+    mode: list[str]
+
+    def runs_on(self, day: int, part: int = WHOLE) -> int:
+        return self.runs.item(self.period_start.searchsorted(day, "right") - 1, weekday_of(day), part)
+
+    def usual_on(self, day: int, part: int = WHOLE) -> int:
+        return self.usual.item(weekday_of(day), part)
+
+    def is_thin(self, day: int, part: int = WHOLE) -> bool:
+        """Whether a day has next to no service beside the usual for its weekday, and is no holiday."""
+        return self.runs_on(day, part) < LOW * self.usual_on(day, part) and not self._is_holiday(day, part)
+
+    def _is_full(self, day: int, part: int = WHOLE) -> bool:
+        runs = self.runs_on(day, part)
+        return runs > 0 and runs >= LOW * self.usual_on(day, part)
+
+    def _is_holiday(self, day: int, part: int) -> bool:
+        """A short break in usual service, with about as much as the week's quietest day has."""
+        runs, quietest = self.runs_on(day, part), self.usual[:, part].min()
+        if runs < quietest / 2:
+            return False
+        first, last = self.first_usual[part], self.last_usual[part]
+        before = range(max(day - _LONGEST_HOLIDAY, first), min(day, last + 1))
+        after = range(max(day + 1, first), min(day + _LONGEST_HOLIDAY, last) + 1)
+        sides = [any(self._is_full(each, part) for each in days) for days in (before, after)]
+        if 0 < runs <= 2 * quietest:  # so like a Sunday that it may be the timetable's first day, or its last
+            return any(sides)
+        return all(sides)
+
+    def lapsed_parts(self, day: int) -> list[int]:
+        """The feeds and modes that are thin because their service has ended, or has not begun."""
+        parts = range(WHOLE + 1, len(self.feed))
+        outside = [part for part in parts if not self.first_usual[part] <= day <= self.last_usual[part]]
+        lapsed = [part for part in outside if self.is_thin(day, part)]
+        whole_feeds = {self.feed[part] for part in lapsed if not self.mode[part]}
+        return [part for part in lapsed if not (self.mode[part] and self.feed[part] in whole_feeds)]
+
+    def remarks(self, day: int, modes: Collection[str]) -> list[Message]:
+        if not self.is_thin(day):
+            parts = [part for part in self.lapsed_parts(day) if self._is_main(part) or self.mode[part] in modes]
+            return [self._lapse(day, part) for part in parts]
+        runs, usual, nearest = self.runs_on(day), self.usual_on(day), self.nearest_usual(day)
+        code = "thin_day" if runs else "empty_day"
+        return [message(code, day=date.fromordinal(day), runs=runs, usual=usual, nearest=date.fromordinal(nearest))]
+
+    def _lapse(self, day: int, part: int) -> Message:
+        feed, mode = self.feed[part], self.mode[part]
+        if feed and mode:
+            service = message("service_of_feed_mode", feed=feed, mode=mode)
+        else:
+            service = message("service_of_feed", feed=feed) if feed else message("service_of_mode", mode=mode)
+        has_ended = day > self.last_usual[part]
+        return message(
+            "part_has_ended" if has_ended else "part_has_not_begun",
+            service=service,
+            edge=date.fromordinal(self.last_usual[part] if has_ended else self.first_usual[part]),
+            day=date.fromordinal(day),
+            runs=self.runs_on(day, part),
+            usual=self.usual_on(day, part),
+        )
+
+    def _is_main(self, part: int) -> bool:
+        return not self.mode[part] or self.usual[:, part].sum() >= _MINOR * self.usual[:, WHOLE].sum()
+
+    def usual_span(self) -> tuple[int, int]:
+        """The first and last day of usual service in all the main parts, or if they share no day, in the whole."""
+        main = [part for part in range(len(self.feed)) if self._is_main(part)]
+        first, last = max(self.first_usual[part] for part in main), min(self.last_usual[part] for part in main)
+        if first <= last and self._is_full(first) and self._is_full(last):
+            return first, last
+        return self.first_usual[WHOLE], self.last_usual[WHOLE]
+
+    def nearest_usual(self, day: int) -> int:
+        """The first day of usual service from this one on, or else the last."""
+        first, last = self.usual_span()
+        day = max(day, first)
+        while day < last:
+            end = self.period_start.item(self.period_start.searchsorted(day, "right"))
+            for each in range(day, min(day + 7, end, last)):  # a period's weeks are all alike
+                if self._is_full(each):
+                    return each
+            day = end
+        return last

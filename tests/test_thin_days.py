@@ -1,0 +1,132 @@
+"""A day with next to no service is called so, and is never the one that is offered."""
+
+from datetime import date
+
+import pytest
+
+from planner import Planner
+from planner.web import create_app
+from tests.reference.tables import write
+from tests.reference.timetable import WEEKDAYS
+from tests.support import feed_tables, planner
+
+
+def service(name, weekdays="1111111", start="20260302", end="20260329"):
+    return {"service_id": name, **dict(zip(WEEKDAYS, weekdays, strict=True)), "start_date": start, "end_date": end}
+
+
+def feed(folder, *services, changes=(), route_types=None):
+    """Each service, given with its number of trips, has a line of its name."""
+    trips = [f"{row['service_id']}: A 8:{n:02}, B 9:{n:02}" for row, count in services for n in range(count)]
+    tables = feed_tables(*trips, calendar=[row for row, _ in services])
+    tables["calendar_dates"] = [
+        dict(zip(("service_id", "date", "exception_type"), each, strict=True)) for each in changes
+    ]
+    for trip in tables["trips"]:
+        trip["service_id"] = trip["route_id"]
+    for route in tables["routes"]:
+        route["route_type"] = (route_types or {}).get(route["route_id"], "3")
+    return write(tables, folder)
+
+
+@pytest.fixture(scope="module")
+def town(tmp_path_factory):
+    """March has the usual service, with a holiday and a closure. One bus begins sooner, and runs on for years."""
+    services = (service("week", "1111100"), 40), (service("end", "0000011"), 5)
+    lone = service("lone", start="20260201", end="20991231"), 1
+    changes = [
+        ("week", "20260311", "2"),
+        ("end", "20260311", "1"),
+        ("week", "20260318", "2"),
+        ("lone", "20260318", "2"),
+    ]
+    return feed(tmp_path_factory.mktemp("town"), *services, lone, changes=changes)
+
+
+def notes_on(city, day):
+    return city.route("A", "B", depart=f"{day}T07:00").notes
+
+
+def test_sundays_and_holidays_are_not_thin(town):
+    city = Planner.open(town)
+    assert [day for day in range(2, 30) if notes_on(city, f"2026-03-{day:02}")] == [18]
+    assert notes_on(city, "2026-03-18") == [
+        "The timetable has no service on Wed 18 Mar 2026, against a usual 41 runs. "
+        "A day with the usual service is Thu 19 Mar 2026."
+    ]
+    assert all(notes_on(city, day) for day in ("2026-02-27", "2026-03-30", "2026-04-05", "2080-06-05"))
+
+
+def test_a_town_with_nothing_on_sundays_may_have_nothing_on_a_holiday(tmp_path):
+    away = [("week", f"202603{day}", "2") for day in ("04", *range(16, 28))]
+    city = Planner.open(feed(tmp_path, (service("week", "1111100", end="20260410"), 9), changes=away))
+    levels = city.timetable.calendar.levels
+    thin = [day for day in range(2, 32) if levels.is_thin(date(2026, 3, day).toordinal())]
+    assert thin == [16, 17, 18, 19, 20, 23, 24, 25, 26, 27]
+
+
+def test_every_result_says_so(town, caplog):
+    city, when = Planner.open(town), "2026-04-01T07:00"
+    said = "The timetable has next to no service on Wed 1 Apr 2026: 1 run, against a usual 41."
+    client = create_app(city).test_client()
+    city.matrix(["A"], ["B"], depart=when)
+    for notes in (
+        city.route("A", "B", depart=when).notes,
+        city.route("A", "B", depart=when, within=0.1).notes,
+        city.reach("A", depart=when).notes,
+        city.stats("2026-04-01").attrs["notes"],
+        caplog.messages[-1:],
+        planner("stats", "--feed", town, "--date", "2026-04-01").stderr.splitlines(),
+        client.get(f"/api/v6/plan?fromPlace=A&toPlace=B&time={when}").json["warnings"],
+    ):
+        assert notes[0].startswith(said)
+
+
+def test_the_dates_that_are_offered_are_usual(town):
+    city = Planner.open(town)
+    assert city.route("A", "B", depart="2025-06-01T07:00").reason.fix == {"depart": "2026-03-02T07:00"}
+    assert city.timetable.calendar.usual_day(date(2050, 1, 1)) == date(2026, 3, 29)
+    offered = create_app(city).test_client().get("/api/info").json["nearest_date"]
+    assert offered == city.stats().attrs["date"]
+    assert notes_on(city, offered) == []
+
+
+def test_info_shows_service_by_week(town):
+    info = Planner.open(town).info()
+    assert info.service.usual_runs == [41, 41, 41, 41, 41, 6, 6]
+    lines = [" ".join(line.split()) for line in str(info).splitlines()]
+    assert lines[lines.index("2026-03-02 to 2026-03-29 with the usual service") + 3 :][:7] == [
+        "2026-01-26 to 2026-02-01 1!",
+        "2026-02-02 to 2026-03-01 1! 1! 1! 1! 1! 1! 1!",
+        "2026-03-02 to 2026-03-08 41 41 41 41 41 6 6",
+        "2026-03-09 to 2026-03-15 41 41 6 41 41 6 6",
+        "2026-03-16 to 2026-03-22 41 41 0! 41 41 6 6",
+        "2026-03-23 to 2026-03-29 41 41 41 41 41 6 6",
+        "2026-03-30 to 2099-12-27 1! 1! 1! 1! 1! 1! 1!",
+    ]
+
+
+def test_a_mode_that_has_ended_or_not_begun(tmp_path):
+    metro = service("metro", "1111100", "20260309", "20260320"), 5
+    city = Planner.open(feed(tmp_path, (service("bus"), 30), metro, route_types={"metro": "1"}))
+    assert [day for day in range(2, 30) if notes_on(city, f"2026-03-{day:02}")] == [2, 3, 4, 5, 6, 23, 24, 25, 26, 27]
+    assert notes_on(city, "2026-03-24") == [
+        "The usual subway service ends on 2026-03-20 in this timetable. On Tue 24 Mar 2026 it has 0 runs, "
+        "against a usual 5."
+    ]
+    assert city.timetable.calendar.usual_day(date(2026, 1, 1)) == date(2026, 3, 9)
+    assert "2026-03-09 to 2026-03-20 for subway" in str(city.info())
+
+
+def test_one_of_several_feeds_that_has_not_begun(tmp_path):
+    later = feed(tmp_path / "later", (service("bus", start="20260316"), 5))
+    city = Planner.open(feed(tmp_path / "sooner", (service("bus"), 30)), later)
+    (note,) = city.route("sooner:A", "sooner:B", depart="2026-03-04T07:00").notes
+    assert note.startswith("The usual service of later begins on 2026-03-16")
+
+
+def test_tampere(real_feed):
+    calendar = Planner.open(real_feed("tampere")).timetable.calendar
+    (remark,) = calendar.remarks_on(date(2021, 10, 13))
+    assert (remark.code, remark.values["runs"], remark.values["nearest"]) == ("thin_day", 72, date(2021, 12, 12))
+    assert calendar.remarks_on(date(2022, 1, 6)) == calendar.remarks_on(date(2022, 1, 9)) == []
