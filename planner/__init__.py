@@ -2,10 +2,20 @@
 
 from typing import TYPE_CHECKING
 
-from planner.base.errors import AmbiguousPlace, FeedError, InputError, LimitError, MapError, PlannerError, UnknownPlace
+from planner.base.errors import (
+    AmbiguousPlace,
+    FeedError,
+    InputError,
+    LimitError,
+    MapError,
+    PlannerError,
+    ScenarioError,
+    UnknownPlace,
+)
 
 if TYPE_CHECKING:
     from planner.facade import Planner
+    from planner.scenarios.scenario import Scenario
 
 __all__ = [
     "AmbiguousPlace",
@@ -15,6 +25,8 @@ __all__ = [
     "MapError",
     "Planner",
     "PlannerError",
+    "Scenario",
+    "ScenarioError",
     "UnknownPlace",
 ]
 
@@ -25,4 +37,8 @@ def __getattr__(name: str) -> object:
         from planner.facade import Planner
 
         return Planner
+    if name == "Scenario":
+        from planner.scenarios.scenario import Scenario
+
+        return Scenario
     raise AttributeError(f"module 'planner' has no attribute {name!r}")

@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Sequence
 from copy import copy
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from planner.analysis.info import describe
@@ -12,12 +13,12 @@ from planner.analysis.results import Info
 from planner.base.clock import local, parse_date, parse_instant
 from planner.base.effort import Effort
 from planner.base.errors import InputError
-from planner.base.messages import Message
+from planner.base.messages import Message, message
 from planner.base.parsing import with_defaults
 from planner.journeys.boards import board
 from planner.journeys.results import Board, Result, Trip, WalkResult
 from planner.live.notes import live_notes, unless_stale
-from planner.loading import load_feeds
+from planner.loading import Inputs, load_edited, load_feeds
 from planner.options import (
     BOARD_OPTIONS,
     PROBLEM_OPTIONS,
@@ -33,6 +34,7 @@ from planner.places.gazetteer import Gazetteer, Match, Place
 from planner.routing.front import Corner
 from planner.routing.plan import Plan
 from planner.routing.query import Query, make_query
+from planner.scenarios.scenario import Scenario
 from planner.sources.addresses import Headers
 from planner.sources.realtime import LiveSource
 from planner.text import analysis  # noqa: F401  importing a printer gives its results their `str`
@@ -56,7 +58,14 @@ Time = str | datetime.date
 class Planner:
     """A timetable, ready for questions. It is safe to share between threads."""
 
-    def __init__(self, timetable: Timetable, messages: list[Message], live: Sequence[LiveSource] = ()) -> None:
+    def __init__(
+        self,
+        timetable: Timetable,
+        messages: list[Message],
+        live: Sequence[LiveSource] = (),
+        inputs: Inputs | None = None,
+    ) -> None:
+        self._inputs = inputs
         self.timetable, self.messages = timetable, messages  # those are on the feed
         self.gazetteer, self.version = Gazetteer(timetable), timetable.about["version"]
         self.time_limit = math.inf  # seconds after which a query ends with a LimitError
@@ -85,6 +94,24 @@ class Planner:
         `places` is a CSV of your own names for places.
         """
         return cls(*load_feeds(feeds, headers or {}, realtime, encoding, streets, places=places))
+
+    def edited(self, scenario: Scenario | str | Path) -> "Planner":
+        """A planner on the timetable as a scenario, or its TOML file, changes it. This one stays as it is."""
+        scenario = Scenario.of(scenario)
+        timetable, inputs = load_edited(self._opened_from(), scenario)
+        note = message("named_scenario" if scenario.name else "scenario", name=scenario.name)
+        return Planner(timetable, [*self.messages, note], self.poller.sources if self.poller else (), inputs)
+
+    def to_gtfs(self, path: str | Path) -> list[Path]:
+        """Write the feed, with its scenario, as a zip; or several feeds as a zip each, into a folder."""
+        from planner.scenarios.export import write_gtfs
+
+        return write_gtfs(self._opened_from().feeds, Path(path).expanduser())
+
+    def _opened_from(self) -> Inputs:
+        if self._inputs is None:
+            raise InputError("This planner has only a compiled timetable. Get one from Planner.open.")
+        return self._inputs
 
     def route(self, origin: Place, destination: Place, /, **options: Any) -> Result:
         """The fastest journey, or with `count` several. `planner.options.Options` lists the options."""

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +13,8 @@ from planner.base.errors import MapError, PlannerError
 from planner.base.messages import Message, message
 from planner.kernels.network import NONE
 from planner.places.with_own import own_places_path, with_own_places
+from planner.scenarios.feeds import Feeds
+from planner.scenarios.scenario import Scenario
 from planner.sources.addresses import Address, Headers, keyed_addresses
 from planner.sources.copies import Copy, held_copies
 from planner.sources.feeds import identify_feeds, identity_of, live_sources, sample
@@ -31,10 +35,24 @@ from planner.timetable.with_streets import served_stops, with_streets
 Load = Callable[[Mapping[str, Copy]], Timetable]
 
 
+class Inputs(NamedTuple):
+    """What a timetable was made from."""
+
+    feeds: Feeds
+    maps: Sequence[MapFile]
+    places: Path | None
+
+
+class _OnMaps(NamedTuple):
+    timetable: Timetable
+    maps: Sequence[MapFile] = ()
+
+
 class Loaded(NamedTuple):
     timetable: Timetable
     notes: list[Message]
     live: list[LiveSource]
+    inputs: Inputs
 
 
 def load_feeds(
@@ -50,22 +68,37 @@ def load_feeds(
     wanted, places = identify_map(streets, headers), own_places_path(places)
     found = identify_feeds(_listed(feeds), headers)
     live = live_sources(found, _listed([realtime]), headers)
-    timetable, notes = _load_timetable(found, headers, encoding)
+    opened, notes = _load_timetable(found, headers, encoding)
     if isinstance(wanted, MapFile):
-        timetable = with_streets(timetable, [wanted])
+        timetable, maps = _on_maps(opened.timetable, [wanted])
     else:
-        timetable, map_notes = _with_best_map(timetable, wanted, found, headers, ask)
+        (timetable, maps), map_notes = _with_best_map(opened.timetable, wanted, found, headers, ask)
         notes += map_notes
     if timetable.streets.exist:
         notes.append(message("streets_credit"))
     if places:
         timetable = with_own_places(timetable, places, encoding)
-    return Loaded(timetable, notes, live)
+    return Loaded(timetable, notes, live, Inputs(opened, maps, places))
+
+
+def load_edited(inputs: Inputs, scenario: Scenario) -> tuple[Timetable, Inputs]:
+    """With the same maps and places."""
+    feeds = replace(inputs.feeds, steps=inputs.feeds.steps + scenario.steps)
+    timetable = load_timetable(feeds.sources(), feeds.encoding)
+    if inputs.maps:
+        timetable = with_streets(timetable, inputs.maps)
+    if inputs.places:
+        timetable = with_own_places(timetable, inputs.places, feeds.encoding)
+    return timetable, inputs._replace(feeds=feeds)
+
+
+def _on_maps(timetable: Timetable, maps: Sequence[MapFile]) -> _OnMaps:
+    return _OnMaps(with_streets(timetable, maps), maps)
 
 
 def _with_best_map(
     timetable: Timetable, wanted: Wanted, found: Sequence[Source | Remote], headers: Headers, ask: Ask | None
-) -> tuple[Timetable, list[Message]]:
+) -> tuple[_OnMaps, list[Message]]:
     """The chosen maps; else others in the cache; else none. A download that fails never stops the feed."""
     stops = Positions(timetable.stops.lat, timetable.stops.lon).only(served_stops(timetable))
     try:
@@ -74,49 +107,51 @@ def _with_best_map(
         causes = str(error)
     if not isinstance(wanted, Address) and (kept := maps_covering(stops)):
         with suppress(MapError):
-            timetable, notes = _with_maps(timetable, Choice(kept), found, stops)
-            return timetable, [message("cached_map", causes=causes), *notes]
-    return timetable, [message("no_map", causes=causes)]
+            mapped, notes = _with_maps(timetable, Choice(kept), found, stops)
+            return mapped, [message("cached_map", causes=causes), *notes]
+    return _OnMaps(timetable), [message("no_map", causes=causes)]
 
 
 def _with_maps(
     timetable: Timetable, choice: Choice, found: Sequence[Source | Remote], stops: Positions
-) -> tuple[Timetable, list[Message]]:
+) -> tuple[_OnMaps, list[Message]]:
     if not choice.maps:
-        return timetable, list(choice.notes)
-    timetable, notes = build_on_downloads(choice, stops, partial(with_streets, timetable))
+        return _OnMaps(timetable), list(choice.notes)
+    (timetable, maps), notes = build_on_downloads(choice, stops, partial(_on_maps, timetable))
     joined = Positions(timetable.stops.lat, timetable.stops.lon).only(timetable.walks.anyone.joins["edge"] != NONE)
     for remote in choice.maps:
         if remote.address:
             note_outline(remote, identity_of(found), joined)
-    return timetable, notes
+    return _OnMaps(timetable, maps), notes
 
 
 def _load_timetable(
     found: Sequence[Source | Remote], headers: Headers, encoding: str | None
-) -> tuple[Timetable, list[Message]]:
+) -> tuple[Feeds, list[Message]]:
     if not found:
-        return load_timetable([sample()], encoding), [message("sample")]
+        return Feeds([sample()], encoding, load_timetable([sample()], encoding)), [message("sample")]
     with ExitStack() as held:
         downloads = _downloads([each for each in found if isinstance(each, Remote)], headers, held)
 
-        def load(older: Mapping[str, Copy]) -> Timetable:
-            sources = [
+        def sources(older: Mapping[str, Copy]) -> list[Source]:
+            return [
                 each if isinstance(each, Source) else downloads[each.name].source(older.get(each.name))
                 for each in found
             ]
-            return load_timetable(sources, encoding)
+
+        def load(older: Mapping[str, Copy]) -> Timetable:
+            return load_timetable(sources(older), encoding)
 
         newest = _load_newest(downloads, load)
         older = {name: copy for name, each in downloads.items() if (copy := _better_copy(each, newest, load))}
-        timetable = load(older) if older else newest
+        opened = Feeds(sources(older), encoding, load(older) if older else newest)
         notes = []
         for name, download in downloads.items():
             if name in older:
                 notes += download.settle(older[name], _objection(download, _calendar_of(name, newest)))
             else:
                 notes += download.settle(download.copies.newest)
-    return timetable, notes
+    return opened, notes
 
 
 def _downloads(remotes: list[Remote], headers: Headers, held: ExitStack) -> dict[str, Download]:

@@ -37,6 +37,7 @@ class Sources:
     streets: str | None = field(default=None, repr=False)
     ask: "Ask | None" = None  # whether to download a map, where somebody is there to answer
     places: str | None = None
+    scenario: str | None = None
 
     @classmethod
     def of(
@@ -48,6 +49,7 @@ class Sources:
         streets: str | None = None,
         ask: "Ask | None" = None,
         places: str | None = None,
+        scenario: str | None = None,
     ) -> "Sources":
         return cls(
             feeds or _listed("PLANNER_FEED"),
@@ -57,14 +59,17 @@ class Sources:
             streets or os.environ.get("PLANNER_STREETS") or None,
             ask,
             places or os.environ.get("PLANNER_PLACES") or None,
+            scenario or os.environ.get("PLANNER_SCENARIO") or None,
         )
 
     def open(self) -> "Planner":
         from planner.facade import Planner
         from planner.loading import load_feeds
+        from planner.scenarios.scenario import Scenario
 
+        scenario = Scenario.read(self.scenario) if self.scenario else None  # before the wait for the feed
         loaded = load_feeds(self.feeds, self.headers, self.realtime, self.encoding, self.streets, self.ask, self.places)
-        return Planner(*loaded)
+        return Planner(*loaded).edited(scenario) if scenario else Planner(*loaded)
 
 
 def from_environment(options: Mapping[str, Option], given: Mapping[str, Any]) -> dict[str, Any]:

@@ -24,6 +24,12 @@ class InputError(PlannerError, ValueError):
     code = "bad_input"
 
 
+class ScenarioError(InputError):
+    """A scenario that cannot be read, or that does not fit the feed."""
+
+    code = "bad_scenario"
+
+
 class FeedError(PlannerError):
     """A feed that is missing or cannot be read."""
 

@@ -43,7 +43,7 @@ class _Commands(click.Group):
     cls=_Commands,
     commands=[
         *(journeys.route, journeys.walk, journeys.departures, journeys.trip, journeys.stops),
-        *(feeds.load, feeds.info, feeds.stats, feeds.feeds),
+        *(feeds.load, feeds.info, feeds.stats, feeds.export, feeds.feeds),
         *(reach.reach, reach.matrix, reach.access, solve.solve, solve.agent, play.play, serve.serve),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},

@@ -69,6 +69,7 @@ def feed_options(command: Command) -> Command:
         metavar="FILE",
         help="A CSV of your own names for places: name, and stop_id or lat and lon. Default: PLANNER_PLACES.",
     )
+    @click.option("--scenario", metavar="FILE", help="A TOML file of changes to make. Default: PLANNER_SCENARIO.")
     @wraps(command)
     def with_feed(
         feeds: tuple[str, ...],
@@ -77,10 +78,12 @@ def feed_options(command: Command) -> Command:
         encoding: str | None,
         streets: str | None,
         places: str | None,
+        scenario: str | None,
         **arguments: Any,
     ) -> Any:
         ask = _ask_for_map if is_attended() else None
-        return command(sources=Sources.of(feeds, headers, realtime, encoding, streets, ask, places), **arguments)
+        sources = Sources.of(feeds, headers, realtime, encoding, streets, ask, places, scenario)
+        return command(sources=sources, **arguments)
 
     return with_feed
 

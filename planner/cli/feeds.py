@@ -63,6 +63,15 @@ def stats(sources: Sources, day: str | None, as_csv: bool, as_json: bool) -> Non
 
 
 @click.command()
+@click.option("-o", "--output", required=True, metavar="FILE", help="The zip to write; for several feeds, a folder.")
+@feed_options
+def export(sources: Sources, output: str) -> None:
+    """Write the feed as a GTFS zip, with the changes of --scenario."""
+    city = sources.open()
+    show_notes([*(f"Wrote {path}." for path in city.to_gtfs(output)), *city.notes])
+
+
+@click.command()
 @click.argument("text", nargs=-1, required=True)
 @json_option
 def feeds(text: tuple[str, ...], as_json: bool) -> None:

@@ -20,3 +20,9 @@ def mode_of(route_type: int) -> str:
         if route_type in basic or route_type // 100 in hundreds:
             return mode
     return "other"
+
+
+def route_type_of(mode: str) -> int:
+    """A basic type, where the mode has one."""
+    basic, hundreds = _TYPES.get(mode, ((), (17,)))  # 1700 is a miscellaneous service
+    return basic[0] if basic else hundreds[0] * 100

@@ -65,8 +65,8 @@ class Reader:
     delimiter: str = ","
     _misquoted: dict[str, dict[int, str]] = field(default_factory=dict)  # by what was done: rows by their lines
 
-    def read(self, required: Sequence[str], optional: Sequence[str]) -> pd.DataFrame:
-        """Categorical columns, indexed by line number."""
+    def read(self, required: Sequence[str], optional: Sequence[str] | None) -> pd.DataFrame:
+        """Categorical columns, indexed by line number. With None as `optional`, all that have a name of their own."""
         with self.file.open() as stream:
             sample = _next_sample(stream)
         encoding = encoding_of(sample, self.encoding)
@@ -75,6 +75,8 @@ class Reader:
             return pd.DataFrame()
         header = self._header(text, required)
         self.delimiter = header.delimiter
+        if optional is None:
+            optional = [name for name in header.names if name and header.names.count(name) == 1]
         wanted = [name for name in header.names if name in (*required, *optional)]
         self.unread = [name for name in header.names if name and name not in wanted]
         if twice := [name for name in wanted if wanted.count(name) > 1]:

@@ -12,7 +12,7 @@ from planner.base.messages import message
 from planner.base.parsing import LONGEST_TEXT
 from planner.places.ends import End, Ends, Match
 from planner.places.finder import indices
-from planner.places.ids import POINT, parse_point
+from planner.places.ids import POINT, as_pair, parse_point
 from planner.places.ranking import ADDRESSES, MAP, WHOLE, Position, plausible, ranked, whole_name_twins
 
 Place = str | tuple[float, float]
@@ -147,6 +147,7 @@ def _each_once(ends: Iterable[End]) -> Iterator[End]:
 
 
 def _checked(text: Any) -> str:
+    text = as_pair(text)
     if isinstance(text, tuple | list | np.ndarray) and len(text) == 2:
         text = ",".join(np.format_float_positional(n, trim="0") if isinstance(n, float) else str(n) for n in text)
     if not isinstance(text, str) or not text.strip():

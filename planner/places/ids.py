@@ -1,7 +1,7 @@
 """The ids of places that are not one stop, and points."""
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import xxhash
 
@@ -41,6 +41,13 @@ def parse_map_id(text: str) -> MapId | None:
         return None
     kind, lat, lon, tag = match.groups()
     return MapId(kind, *_on_globe(text, float(lat), float(lon)), tag)
+
+
+def as_pair(place: Any) -> Any:
+    """A shapely point as latitude and longitude. Anything else is left as it is."""
+    if getattr(place, "geom_type", None) == "Point" and not place.is_empty:
+        return place.y, place.x
+    return place
 
 
 def parse_point(text: str) -> tuple[float, float] | None:

@@ -41,7 +41,7 @@ class SharedFolder:
 
     def __init__(self, state: str | None, sources: Sources) -> None:
         places = [[_absolute(place) for place in group] for group in (sources.feeds, sources.realtime)]
-        files = [each and _absolute(each) for each in (sources.streets, sources.places)]
+        files = [each and _absolute(each) for each in (sources.streets, sources.places, sources.scenario)]
         name = "planner-" + _digest(code_version("planner.server.keeper"), places, sources.encoding, files)
         self._temporary = not state
         self.path = Path(state or temporary_folder()).expanduser().absolute() / name

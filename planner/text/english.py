@@ -117,6 +117,8 @@ ENGLISH = {
     "no_stop_within_a_walk": "No stop is within a walk of {place}.",
     # Notes on the data
     "sample": "This is the built-in Helsinki sample, and its times are invented. Give a real feed with --feed.",
+    "scenario": "A scenario is in force: this is not the published timetable.",
+    "named_scenario": "The scenario {name!r} is in force: this is not the published timetable.",
     "streets_credit": "Streets: © OpenStreetMap contributors, ODbL.",
     "hsl_credit": "Timetable data: © HSL, CC BY 4.0.",
     "mirror": "{causes} Using the catalogue's mirror, which may be older.",

@@ -24,10 +24,14 @@ def load_timetable(sources: Sequence[Source], encoding: str | None) -> Timetable
         timetable = build_timetable(read_schedule(sources, encoding))
         if digests != [source.digest() for source in sources]:
             raise FeedError("The feed changed while it was being read. Try again.")
-        timetable.about["version"] = digest(encoding or "", *digests, *(source.name for source in sources))[:16]
+        timetable.about["version"] = feed_version(sources, digests, encoding)
         timetable.about["origin"] = digest(origin)
         if problems := [Problem(**problem) for problem in timetable.about["problems"]]:
             log.getChild("problems").warning(summary(problems))
         return timetable
 
     return Entry("timetable", Timetable, origin, digest(code_version(*BUILDERS), encoding or "", *digests)).get(build)
+
+
+def feed_version(sources: Sequence[Source], digests: Sequence[str], encoding: str | None) -> str:
+    return digest(encoding or "", *digests, *(source.name for source in sources))[:16]

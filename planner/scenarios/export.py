@@ -1,0 +1,46 @@
+"""Feeds written out as GTFS zips."""
+
+import os
+import shutil
+import zipfile
+from pathlib import Path, PurePosixPath
+
+from planner.analysis.output import output_file
+from planner.base.errors import InputError
+from planner.scenarios.feeds import Feeds
+from planner.sources.files import USED_TABLES, Source
+
+
+def write_gtfs(feeds: Feeds, path: Path) -> list[Path]:
+    """One feed goes to the zip `path`. Several go into that folder, each under the name that its ids start with."""
+    sources, is_zip = feeds.sources(), path.suffix.lower() == ".zip"
+    if len(sources) == 1 and not is_zip:
+        raise InputError(f"The output's name must end in .zip, and {path.name} does not.")
+    if len(sources) > 1 and is_zip:
+        raise InputError(f"Several feeds are written as a zip each. Name a folder for them, not {path.name}.")
+    paths = [path] if is_zip else [path / f"{source.name}.zip" for source in sources]
+    inputs = [source.content for source in sources if isinstance(source.content, Path) and source.content.exists()]
+    for each in paths:
+        if os.path.exists(each) and any(map(each.samefile, inputs)):
+            raise InputError(f"{each} is an input. Give the output another name.")
+    feeds.check_unchanged()
+    for source, each in zip(sources, paths, strict=True):
+        _write(source, each, in_new_folder=not is_zip)
+    return paths
+
+
+def _write(source: Source, path: Path, in_new_folder: bool) -> None:
+    with source.files() as files:
+        try:
+            if in_new_folder:
+                path.parent.mkdir(exist_ok=True)
+            with output_file(path) as output, zipfile.ZipFile(output, "w") as archive:
+                for table, file in sorted(files.items()):
+                    own_name = PurePosixPath(file.name.replace("\\", "/")).name
+                    member = zipfile.ZipInfo(f"{table}.txt" if table in USED_TABLES else own_name)
+                    member.compress_type, member.file_size = zipfile.ZIP_DEFLATED, file.size
+                    member.external_attr = 0o644 << 16
+                    with file.open() as content, archive.open(member, "w") as packed:
+                        shutil.copyfileobj(content, packed, 1 << 20)
+        except OSError as error:
+            raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None

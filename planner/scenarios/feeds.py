@@ -1,0 +1,72 @@
+"""Feeds as a scenario leaves them. The timetable and the written zip both read these, so they cannot disagree."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from planner.base.errors import FeedError
+from planner.scenarios.changes import Step
+from planner.sources.files import File, Source
+from planner.timetable.cache import digest
+from planner.timetable.code_version import code_version
+from planner.timetable.from_feeds import feed_version
+from planner.timetable.tables import Timetable
+
+
+@dataclass(frozen=True)
+class Feeds:
+    """The feeds that were opened, and the changes to make to them."""
+
+    originals: Sequence[Source]
+    encoding: str | None
+    timetable: Timetable = field(repr=False)  # of the originals, with no streets
+    steps: tuple[Step, ...] = ()
+
+    def sources(self) -> list[Source]:
+        if not self.steps:
+            return list(self.originals)
+        changes = digest(repr([step.change for step in self.steps]))
+        version = digest(self.timetable.about["version"], changes, code_version("planner.scenarios.editing"))
+        edit = _Edit(self, version)
+        return [
+            _Edited(each.name, each.content, each.label, f"{each.origin} {changes}", each.part, each.is_hsl, edit)
+            for each in self.originals
+        ]
+
+    def check_unchanged(self) -> None:
+        """Or a comparison would put the feed's own changes down to the scenario."""
+        digests = [source.digest() for source in self.originals]
+        if feed_version(self.originals, digests, self.encoding) != self.timetable.about["version"]:
+            raise FeedError("The feed has changed since it was opened. Open it again.")
+
+
+@dataclass
+class _Edit:
+    feeds: Feeds
+    version: str
+
+    @cached_property
+    def files(self) -> Mapping[str, Mapping[str, File]]:
+        """Those that differ, by feed and table. A timetable that is in the cache never asks for them."""
+        from planner.scenarios.editing import edited_files
+
+        feeds = self.feeds
+        feeds.check_unchanged()
+        return edited_files(feeds.originals, feeds.encoding, feeds.timetable, feeds.steps)
+
+
+@dataclass(frozen=True)
+class _Edited(Source):
+    edit: _Edit | None = None
+
+    def digest(self) -> str:
+        assert self.edit
+        return self.edit.version
+
+    @contextmanager
+    def files(self) -> Iterator[dict[str, File]]:
+        assert self.edit
+        changed = self.edit.files[self.name]
+        with super().files() as files:
+            yield {**files, **changed}

@@ -1,0 +1,144 @@
+"""Reading, copying and removing a draft's trips, with the rows that refer to them. A trip is given by its id."""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from planner.base import limits
+from planner.base.arrays import ranges
+from planner.gtfs import values
+from planner.gtfs.calls import read_calls
+from planner.gtfs.services import read_frequencies
+from planner.gtfs.stops import read_stops
+from planner.gtfs.table import NONE, Table
+from planner.scenarios.days import Days
+from planner.scenarios.draft import Draft
+from planner.scenarios.keys import clock
+
+Ids: TypeAlias = Sequence[str] | np.ndarray | pd.Series
+TIMES = {"arrival": "arrival_time", "departure": "departure_time"}
+TRIP_COLUMNS = (("trips", "trip_id"), ("stop_times", "trip_id"), ("frequencies", "trip_id"))
+TRIP_COLUMNS_OF_TRANSFERS = (("transfers", "from_trip_id"), ("transfers", "to_trip_id"))
+_REFERENCES = (*TRIP_COLUMNS, *TRIP_COLUMNS_OF_TRANSFERS, ("attributions", "trip_id"))
+
+
+def clocks(seconds: np.ndarray) -> np.ndarray:
+    distinct, which = np.unique(seconds, return_inverse=True)
+    return np.array(list(map(clock, distinct.tolist())), object)[which]
+
+
+def new_trip_ids(draft: Draft, number: int) -> np.ndarray:
+    return np.array(draft.new_ids("scenario", number, *_REFERENCES), object)
+
+
+def calls_of(draft: Draft, trips: Ids) -> pd.DataFrame:
+    """As the timetable will have them: trip_id, station, arrival and departure, and the `row` of stop_times.txt."""
+    table, stops = draft.read("stop_times"), read_stops(draft, "")
+    table = table.only(table.lookup("trip_id", trips) >= 0)
+    table = table.only(table.given("stop_sequence")).distinct()
+    # Ranks stand in for the sequence, so that each call tells which row it is from.
+    frame = table.frame.iloc[np.argsort(table.parse("stop_sequence", values.whole, 0, np.uint32), kind="stable")]
+    ranks = pd.Categorical.from_codes(np.arange(len(frame)), pd.RangeIndex(len(frame)).astype("str"))
+    ids = pd.Series(np.asarray(trips), dtype="str")
+    calls = read_calls(Table(table.label, frame.assign(stop_sequence=ranks), []), ids, stops)
+    stations = stops["parent_id"].where(stops["parent_id"] != "", stops["id"]).to_numpy()
+    return calls[["arrival", "departure"]].assign(
+        trip_id=ids.to_numpy()[calls["trip"]],
+        station=stations[calls["stop"]],
+        row=frame.index.to_numpy()[calls["sequence"]],
+    )
+
+
+def runs_of(draft: Draft, calls: pd.DataFrame) -> pd.DataFrame:
+    """The trip_id, service_id, direction_id and `start` of each run that these calls make, the earliest first."""
+    trips = calls.groupby("trip_id", sort=False)["departure"].agg(start="first", calls="size").reset_index()
+    windows = read_frequencies(draft, trips.rename(columns={"trip_id": "id"}))
+    counts = windows["runs"].to_numpy()
+    repeated = windows.iloc[np.repeat(np.arange(len(windows)), counts)]
+    starts = repeated["start"] + repeated["headway"] * ranges(np.zeros(len(windows), int), counts)
+    runs = pd.concat([trips.drop(index=windows["trip"]), trips.iloc[repeated["trip"]].assign(start=starts.to_numpy())])
+    table = draft.read("trips")
+    rows = _rows_of(draft, runs["trip_id"])
+    runs = runs.assign(service_id=table.text("service_id")[rows], direction_id=directions(table)[rows])
+    return runs.sort_values(["start", "trip_id"], ignore_index=True)
+
+
+def directions(trips: Table) -> np.ndarray:
+    return trips.parse("direction_id", values.whole, NONE, bad=NONE)
+
+
+def remove(draft: Draft, trips: Ids) -> None:
+    for name, column in _REFERENCES:
+        draft.drop(name, draft.read(name).lookup(column, trips) >= 0)
+    names = draft.read("translations")
+    is_of_trip = np.isin(names.text("table_name"), ("trips", "stop_times"))
+    draft.drop("translations", is_of_trip & (names.lookup("record_id", trips) >= 0))
+
+
+def withdraw(draft: Draft, runs: pd.DataFrame, start: int, end: int) -> None:
+    """Remove the runs that leave from `start` until before `end`. `runs` are all that their trips have."""
+    is_inside = runs["start"].between(start, end, inclusive="left")
+    kept, touched = set(runs.loc[~is_inside, "trip_id"]), runs.loc[is_inside, "trip_id"].unique()
+    remove(draft, [trip for trip in touched if trip not in kept])
+
+    table = draft.read("frequencies")
+    mask = table.lookup("trip_id", touched) >= 0
+    windows, rows = table.only(mask), draft.copy_of("frequencies", mask)
+    opens, closes = (windows.parse(column, values.seconds, NONE) for column in ("start_time", "end_time"))
+    headway = windows.parse("headway_secs", values.whole, 0)
+    resumes = opens + np.maximum(-((opens - end) // np.maximum(headway, 1)), 0) * headway
+    has_runs = (headway > 0) & (opens != NONE)
+    draft.drop("frequencies", mask)
+    for first, last in ((opens, np.minimum(closes, start)), (resumes, closes)):
+        part = has_runs & (first < last)
+        draft.add("frequencies", rows[part].assign(start_time=clocks(first[part]), end_time=clocks(last[part])))
+
+
+def add_runs(draft: Draft, calls: pd.DataFrame, runs: pd.DataFrame) -> None:
+    """Each of the runs becomes a trip of its own: a copy of trip_id that leaves at `start`, on service_id."""
+    if runs.empty:
+        return
+    limits.check(runs["trip_id"].map(calls["trip_id"].value_counts()).sum(), limits.SCENARIO_CALLS, "Calls to add")
+    runs = runs.assign(new_id=new_trip_ids(draft, len(runs)))
+    trips = draft.copy_of("trips", _rows_of(draft, runs["trip_id"]))
+    trips = trips.assign(trip_id=runs["new_id"].to_numpy(), service_id=runs["service_id"].to_numpy())
+    trips[trips.columns.intersection(["block_id", "trip_short_name"])] = ""  # they are of one vehicle's one run
+    copies = runs.merge(calls.assign(left=calls.groupby("trip_id")["departure"].transform("first")), on="trip_id")
+    rows = draft.copy_of("stop_times", copies["row"].to_numpy()).assign(trip_id=copies["new_id"])
+    is_timed = (rows.reindex(columns=list(TIMES.values()), fill_value="") != "").any(axis=1)
+    for name, column in TIMES.items():
+        times = np.maximum(copies[name] - copies["left"] + copies["start"], 0)
+        rows[column] = np.where(is_timed, clocks(times.to_numpy()), "")
+    draft.add("trips", trips)
+    draft.add("stop_times", rows)
+
+
+def only_on(draft: Draft, days: Days, trips: Ids, dates: np.ndarray) -> list[str]:
+    """Those that run on some of these dates, as trips that run on no others: one that does is split in two."""
+    services = draft.read("trips").text("service_id")[_rows_of(draft, trips)]
+    chosen: list[str] = []
+    for service in pd.unique(services):
+        own = np.asarray(trips)[services == service]
+        inside, outside = days.of(service) & dates, days.of(service) & ~dates
+        if inside.any() and outside.any():
+            copies = _duplicate(draft, own)
+            draft.write("trips", _rows_of(draft, own), "service_id", days.service_for(outside))
+            draft.write("trips", _rows_of(draft, copies), "service_id", days.service_for(inside))
+            chosen += list(copies)
+        elif inside.any():
+            chosen += list(own)
+    return chosen
+
+
+def _duplicate(draft: Draft, trips: np.ndarray) -> np.ndarray:
+    copies = new_trip_ids(draft, len(trips))
+    for name, column in (*TRIP_COLUMNS, *TRIP_COLUMNS_OF_TRANSFERS):
+        which = draft.read(name).lookup(column, trips)
+        draft.add(name, draft.copy_of(name, which >= 0).assign(**{column: copies[which[which >= 0]]}))
+    return copies
+
+
+def _rows_of(draft: Draft, trips: Ids) -> np.ndarray:
+    return pd.Index(draft.read("trips").text("trip_id")).get_indexer(np.asarray(trips))
