@@ -38,7 +38,8 @@ def with_branches(runs: pd.DataFrame, calls: pd.DataFrame) -> pd.DataFrame:
 def modelled_on(runs: pd.DataFrame, slots: np.ndarray) -> pd.DataFrame:
     """The trip_id and start of a new run for each slot. Branches take turns, by the shares that they have in `runs`."""
     times, branch = slot_times(runs), runs["branch"].to_numpy()
-    owed, last_turn, chosen = np.zeros(branch.max() + 1), np.full(branch.max() + 1, NONE), []
+    owed, last_turn = np.zeros(branch.max() + 1), np.full(branch.max() + 1, NONE)
+    chosen: list[int] = []
     for slot in slots.tolist():
         nearest = np.argsort(np.abs(times - slot), kind="stable")[:_NEIGHBOURS]
         np.add.at(owed, branch[nearest], 1 / len(nearest))
