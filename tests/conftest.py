@@ -69,3 +69,18 @@ def server(monkeypatch, cache):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with file_server() as running:
         yield running
+
+
+@pytest.fixture
+def live(tmp_path):
+    """Opens a tiny feed with one live message."""
+    from planner import Planner
+    from tests.live import TRIPS, message
+    from tests.reference.tables import write
+    from tests.support import feed_tables
+
+    def open_city(*updates, trips=TRIPS, tables=None, **about):
+        (tmp_path / "live.pb").write_bytes(message(*updates, **about))
+        return Planner.open(write(tables or feed_tables(*trips), tmp_path / "feed"), realtime=tmp_path / "live.pb")
+
+    return open_city

@@ -1,64 +1,15 @@
-"""GTFS-Realtime: matching, times, alerts, polling, and equality with a timetable rewritten to the live times."""
+"""GTFS-Realtime: matching, times, alerts, and polling."""
 
 import time
-from copy import deepcopy
-from datetime import UTC, date, datetime, timedelta
-from functools import cache
-from random import Random
 
 import pytest
-from google.protobuf.json_format import ParseDict
-from google.transit.gtfs_realtime_pb2 import FeedMessage
 
-from planner import FeedError, InputError, Planner, PlannerError
-from planner.base.clock import clock_text
-from planner.timetable.calendar import day_start
+from planner import FeedError, InputError, Planner
 from planner.web import create_app
 from scripts.serving import serving, until
 from tests.conftest import SHARED
-from tests.reference.brute import Reference
-from tests.reference.random_feeds import random_feed, random_queries
-from tests.reference.tables import write
+from tests.live import TRIPS, at, late, message, times, update
 from tests.support import MORNING, arrival, feed_tables, write_feed, zipped
-
-TRIPS = (
-    "1: A 8:00, B 8:10, C 8:20, D 8:30",
-    "1: A 9:00, B 9:10, C 9:20, D 9:30",
-    "2: B 8:15, E 8:25",
-    "2: B 9:15, E 9:25",
-)
-
-
-def at(clock, day="2026-03-04"):
-    return int(datetime.fromisoformat(f"{day}T{clock}+02:00").timestamp())
-
-
-def message(*updates, alerts=(), timestamp=None):
-    entities = [{"trip_update": each} for each in updates] + [{"alert": each} for each in alerts]
-    header = {"gtfs_realtime_version": "2.0", "timestamp": timestamp or at("07:55")}
-    content = {"header": header, "entity": [entity | {"id": str(n)} for n, entity in enumerate(entities)]}
-    return ParseDict(content, FeedMessage()).SerializeToString()
-
-
-def update(trip_id, *calls, **descriptor):
-    return {"trip": {"trip_id": trip_id, **descriptor}, "stop_time_update": list(calls)}
-
-
-def late(stop, seconds):
-    return {"stop_id": stop, "arrival": {"delay": seconds}}
-
-
-@pytest.fixture
-def live(tmp_path):
-    def open_city(*updates, trips=TRIPS, tables=None, **about):
-        (tmp_path / "live.pb").write_bytes(message(*updates, **about))
-        return Planner.open(write(tables or feed_tables(*trips), tmp_path / "feed"), realtime=tmp_path / "live.pb")
-
-    return open_city
-
-
-def times(city, trip_id="t1", day="2026-03-04"):
-    return " ".join("-" if call.cancelled else f"{call.departure:%H:%M}" for call in city.trip(trip_id, day).stops)
 
 
 @pytest.mark.parametrize(
@@ -69,7 +20,10 @@ def times(city, trip_id="t1", day="2026-03-04"):
         ([late("A", -120), late("C", 0)], "07:58 08:08 08:20 08:30"),
         ([late("A", 300), {"stop_id": "B", "schedule_relationship": "SKIPPED"}], "08:05 - 08:25 08:35"),
         ([late("A", 300), {"stop_id": "C", "schedule_relationship": "NO_DATA"}], "08:05 08:15 08:20 08:30"),
-        ([late("A", 900), late("C", 0)], "08:15 08:25 08:25 08:30"),
+        ([late("A", 900), late("C", 0)], "08:15 08:20 08:20 08:30"),
+        ([late("B", 900), late("C", 0)], "08:00 08:25 08:25 08:30"),
+        ([late("C", -900)], "08:00 08:05 08:05 08:15"),
+        ([late("C", 60), late("A", 120)], "08:02 08:12 08:21 08:31"),
     ],
 )
 def test_times(live, calls, expected):
@@ -114,19 +68,6 @@ def test_added_duplicated_and_replaced_trips(live):
     ]
 
 
-def test_a_seat_holds_only_while_the_next_trip_has_not_left(live):
-    tables = feed_tables("1: A 8:00, B 8:10", "2: B 8:12, C 8:20")
-    for trip in tables["trips"]:
-        trip["block_id"] = "b"
-    both = live(update("t1", late("A", 600)), update("t2", late("B", 480)), tables=tables).route(
-        "A", "C", depart=MORNING
-    )
-    assert (both.journeys[0].transfers, f"{both.journeys[0].arrival:%d %H:%M}") == (0, "04 08:28")
-    assert (
-        live(update("t1", late("A", 600)), tables=tables).route("A", "C", depart=MORNING).journeys[0].arrival.day == 5
-    )
-
-
 def test_runs_are_matched_as_helsinki_names_them(live):
     tables = feed_tables("1: A 8:00, B 8:10", "1: B 8:20, A 8:30")
     tables["frequencies"] = [
@@ -149,7 +90,7 @@ def test_runs_are_matched_as_helsinki_names_them(live):
         "08:40",
     ]
     about = city.current(0).live.about
-    assert (about["matched"], len(about["unmatched"]), about["unmatched"]["several runs fit"]) == (1, 4, 1)
+    assert (about["matched"], len(about["unmatched"]), about["unmatched"]["several_runs"]) == (1, 4, 1)
 
 
 def test_an_update_just_after_midnight_finds_yesterdays_run(live):
@@ -261,138 +202,6 @@ def test_caltrains_late_train_is_caught(real_feed):
         "126",
         "17:02:00 17:10:54 17:14:02",
     )
-
-
-def disturb(tables, city, rng):
-    """Random updates, and the tables rewritten to say the same."""
-    rewritten, updates = deepcopy(tables), []
-    templates = {row["trip_id"] for row in tables.get("frequencies", [])}
-    first = datetime.strptime(tables["calendar"][0]["start_date"], "%Y%m%d").date()
-    for trip in tables["trips"]:
-        trip_id, day = trip["trip_id"], first + timedelta(rng.choice((3, 4, 4)))
-        rows = sorted(
-            (row for row in tables["stop_times"] if row["trip_id"] == trip_id),
-            key=lambda row: int(row["stop_sequence"]),
-        )
-        try:
-            calls = city.trip(trip_id, day).stops
-        except PlannerError:
-            continue
-        if trip_id in templates or len({row["stop_sequence"] for row in rows}) != len(calls) or len(rows) != len(calls):
-            continue
-        zero = day_start(day.toordinal(), city.timetable.calendar.timezones[0])
-        changes = []
-        new_rows = []
-        delay = 0
-        last = 0
-        for row, call in zip(rows, calls, strict=True):
-            change = {"stop_sequence": int(row["stop_sequence"])}
-            row = row | {"trip_id": f"{trip_id}'"}
-            chance = rng.random()
-            if chance < 0.5:
-                delay = max(rng.choice((-900, -60, 0, 45, 600, 2400)), zero - int(call.arrival.timestamp()))
-                changes.append(change | {"arrival": {"delay": delay}})
-            elif chance < 0.6:
-                changes.append(change | {"schedule_relationship": "SKIPPED"})
-                row |= {"pickup_type": "1", "drop_off_type": "1"}
-            for name, moment in (("arrival_time", call.arrival), ("departure_time", call.departure)):
-                last = last if 0.5 <= chance < 0.6 and new_rows else max(last, int(moment.timestamp()) - zero + delay)
-                row[name] = clock_text(last)
-            new_rows.append(row)
-        if new_rows[0]["arrival_time"] == new_rows[-1]["departure_time"] or last < 0:
-            continue  # a feed may not say that
-        cancelled = rng.random() < 0.15
-        updates.append(
-            update(
-                trip_id,
-                *changes,
-                start_date=f"{day:%Y%m%d}",
-                schedule_relationship="CANCELED" if cancelled else "SCHEDULED",
-            )
-        )
-        move(rewritten, trip, day, [] if cancelled else new_rows)
-    return updates, rewritten
-
-
-def move(tables, trip, day, rows):
-    """Takes the day from the trip, and gives it to a twin with these stop times."""
-    trip_id, twin, own = trip["trip_id"], f"{trip['trip_id']}'", f"{trip['trip_id']} days"
-    for name in ("calendar", "calendar_dates"):
-        kept = [
-            row
-            for row in tables.get(name, [])
-            if row["service_id"] == trip["service_id"] and row.get("date") != f"{day:%Y%m%d}"
-        ]
-        tables[name] = tables.get(name, []) + [row | {"service_id": own} for row in kept]
-    for service, kind in ((own, "2"), (twin, "1")):
-        tables["calendar_dates"].append({"service_id": service, "date": f"{day:%Y%m%d}", "exception_type": kind})
-    tables["trips"] = [row | {"service_id": own} if row["trip_id"] == trip_id else row for row in tables["trips"]]
-    tables["trips"].append(trip | {"trip_id": twin, "service_id": twin})
-    tables["stop_times"] += rows
-    for side in ("from_trip_id", "to_trip_id"):
-        tables["transfers"] += [row | {side: twin} for row in tables["transfers"] if row.get(side) == trip_id]
-
-
-@pytest.mark.parametrize("seed", range(300, 340))
-def test_live_routing_equals_routing_on_a_rewritten_feed(seed, tmp_path):
-    tables = random_feed(seed)
-    # Whether one may stay seated is settled by the timetable, and a rewritten one would settle it anew.
-    tables["trips"] = [trip | {"block_id": ""} for trip in tables["trips"]]
-    tables["transfers"] = [row for row in tables.get("transfers", []) if row.get("transfer_type") not in ("4", "5")]
-    feed = write(tables, tmp_path / "feed")
-    updates, rewritten = disturb(tables, Planner.open(feed), Random(seed))
-    (tmp_path / "live.pb").write_bytes(message(*updates))
-    cities = Planner.open(feed, realtime=tmp_path / "live.pb"), Planner.open(write(rewritten, tmp_path / "rewritten"))
-    assert cities[0].current(0).live.about["matched"] == len(updates) > 0
-    for origin, destination, options in random_queries(tables, seed, 40):
-        ours, expected = (
-            [
-                (j.departure, j.arrival, j.transfers)
-                for j in city.route(origin, destination, count=2, **options).journeys
-            ]
-            for city in cities
-        )
-        assert ours == expected, (origin, destination, options)
-
-
-def keep_seats(timetable, scheduled):
-    """A rewritten timetable takes its seats from the scheduled one, where the next trip has not left."""
-
-    def run_on(timetable, trip, day):
-        return next((run for run in timetable.runs_on(day) if run.trip.rstrip("'") == trip.rstrip("'")), None)
-
-    def continuations(run):
-        promised = scheduled.continuations(run_on(scheduled, run.trip, run.day))
-        running = [run_on(timetable, each.trip, each.day) for each in promised]
-        return [each for each in running if each and each.calls[0].departure >= run.calls[-1].arrival]
-
-    timetable.continuations = cache(continuations)
-
-
-def queries_over_seats(scheduled, day):
-    """From the start of each run to the end of one that its riders may stay seated into, both ways in time."""
-    for run in scheduled.runs_on(day):
-        for onward in scheduled.continuations(run):
-            first, last = run.calls[0], onward.calls[-1]
-            for when, instant in (("depart", first.departure - 900), ("arrive_by", last.arrival + 2400)):
-                yield first.stop, last.stop, {when: datetime.fromtimestamp(instant, UTC).isoformat(), "within": 4}
-
-
-@pytest.mark.parametrize("seed", range(340, 360))
-def test_live_routing_over_blocks_and_type_4_rows_equals_the_reference_on_a_rewritten_feed(seed, tmp_path):
-    tables = random_feed(seed)
-    feed = write(tables, tmp_path / "feed")
-    updates, rewritten = disturb(tables, Planner.open(feed), Random(seed))
-    (tmp_path / "live.pb").write_bytes(message(*updates))
-    city = Planner.open(feed, realtime=tmp_path / "live.pb")
-    scheduled, reference = Reference(tables).timetable, Reference(rewritten)
-    keep_seats(reference.timetable, scheduled)
-    days = sorted({date.fromisoformat(each["trip"]["start_date"]) for each in updates})
-    queries = [query for day in days for query in queries_over_seats(scheduled, day)]
-    for origin, destination, options in queries + random_queries(tables, seed, 5):
-        journeys = city.route(origin, destination, count=3, **options).journeys
-        found = [(journey.departure, journey.arrival, journey.transfers) for journey in journeys]
-        assert found == reference.unbeaten(origin, destination, **options)[:3], (origin, destination, options)
 
 
 def test_a_call_with_no_prediction_is_not_called_on_time(live):

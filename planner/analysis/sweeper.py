@@ -48,6 +48,7 @@ class Sweeper:
         effort: Effort,
     ) -> None:
         """`instants` are all those at which it may be asked to start."""
+        directory = directory.under(timetable)
         self._timetable, self._directory, self._effort = timetable, directory, effort
         self.direction, self.walker = Direction(options.arrive_by is None), directory.walker(options)
         self._epoch, last = self.direction.ordered([min(instants), max(instants)])

@@ -9,6 +9,7 @@ PACKING_RATIO = 200  # of a file above PACKING_FLOOR bytes; real tables shrink 5
 PACKING_FLOOR = 50 * 10**6
 LINE_BYTES = 10**6
 ROWS = 300 * 10**6  # in one table
+DETOURED_RUNS = 100_000  # in live data, counting each day
 FREQUENCY_RUNS = 10 * 10**6
 FREQUENCY_CALLS = 150 * 10**6
 HOURS = 30 * 24  # of a time in the timetable

@@ -21,7 +21,16 @@ from planner.timetable.direction import FORWARD, Direction
 from planner.timetable.directory import Directory
 from planner.timetable.entities import Run, Stop
 from planner.timetable.rules import allowed_vehicles
-from planner.timetable.runs import call_times, describe_run, headsign, run_record, run_stops, run_times, timetabled
+from planner.timetable.runs import (
+    call_times,
+    describe_run,
+    headsign,
+    listed_calls,
+    live_records,
+    run_record,
+    run_stops,
+    run_times,
+)
 from planner.timetable.tables import Timetable
 
 _AROUND_A_POINT = 400  # metres
@@ -51,7 +60,7 @@ def board(
     notes: list[str],
     say: Say,
 ) -> Board:
-    stops = end.platforms
+    stops, directory = end.platforms, directory.under(timetable)
     if end.is_point:
         point = end.locations[0]
         stops = directory.around(point.lat, point.lon, _AROUND_A_POINT).stops.tolist()
@@ -86,6 +95,7 @@ def _departure(event: StopEvent) -> Departure:
         departure=event.call.departure,
         scheduled_departure=event.call.scheduled_departure,
         delay=event.call.delay,
+        scheduled_stop=event.call.scheduled_stop,
     )
 
 
@@ -130,10 +140,10 @@ def _runs_at(
     pattern = network.patterns[network.calls["pattern"][call]]
     run = ranges(pattern["first_run"], pattern["runs"])
     position = np.repeat(call - pattern["first_call"], pattern["runs"])
-    # By the timetable, so that a cancelled call is found too.
-    pattern = network.patterns[timetable.runs["pattern"][timetabled(timetable, run)]]
+    pattern = network.patterns[timetable.runs["pattern"][run]]
     may_use = may_alight if arriving else may_board
-    allowed = may_ride(vehicles, pattern) & may_use(vehicles, network.calls[pattern["first_call"] + position])
+    allowed = may_ride(vehicles, pattern) & may_use(vehicles, listed_calls(timetable, pattern["first_call"] + position))
+    allowed &= ~live_records(timetable, run)["carried"]
     # Other stops may share the spot.
     stop_pattern = timetable.trips.stop_pattern[timetable.runs["trip"][run]]
     allowed &= np.isin(stop_pattern_calls.items["stop"][stop_pattern_calls.first[stop_pattern] + position], stops)

@@ -8,10 +8,10 @@ from msgspec.structs import astuple
 
 from planner.base.clock import local
 from planner.journeys.results import Call
-from planner.kernels.network import NOBODY
+from planner.kernels.network import NONE
 from planner.timetable.directory import Directory
-from planner.timetable.entities import Run
-from planner.timetable.runs import run_pattern, run_stops, run_times, scheduled_times, timetabled
+from planner.timetable.entities import Run, Stop
+from planner.timetable.runs import is_cancelled, run_stops, run_times, scheduled_times
 from planner.timetable.tables import Timetable
 
 
@@ -33,6 +33,8 @@ def run_fields(run: Run) -> dict[str, Any]:
         "trip_start": run.start,
         "headway": run.headway,
         "live": run.live,
+        "added": run.added,
+        "vehicle": run.vehicle,
     }
 
 
@@ -44,11 +46,14 @@ def run_calls(timetable: Timetable, directory: Directory, run: int, day: int, po
         arrival = local(times.day_start + times.arrivals.item(position), stop.timezone)
         departure = local(times.day_start + times.departures.item(position), stop.timezone)
         fields: dict[str, Any] = {"arrival": arrival, "departure": departure}
+        if is_cancelled(timetable, run, position):
+            fields["cancelled"] = True
         if scheduled is not None:
             planned_arrival = local(times.day_start + scheduled["arrival"].item(position), stop.timezone)
             planned_departure = local(times.day_start + scheduled["departure"].item(position), stop.timezone)
-            if _is_cancelled(timetable, run, position):
-                fields = {"arrival": planned_arrival, "departure": planned_departure, "cancelled": True}
+            fields["scheduled_stop"] = moved_from(directory, scheduled, position)
+            if "cancelled" in fields:
+                fields["arrival"], fields["departure"] = planned_arrival, planned_departure
             elif scheduled["predicted"].item(position):
                 fields["scheduled_arrival"], fields["scheduled_departure"] = planned_arrival, planned_departure
                 fields["arrival_delay"] = seconds_between(planned_arrival, arrival)
@@ -57,15 +62,11 @@ def run_calls(timetable: Timetable, directory: Directory, run: int, day: int, po
     return calls
 
 
+def moved_from(directory: Directory, scheduled: np.ndarray, position: int) -> Stop | None:
+    """The timetabled platform of a call that is now at another."""
+    stop = scheduled["moved_from"].item(position)
+    return None if stop == NONE else directory.stop(stop)
+
+
 def seconds_between(start: datetime, end: datetime) -> int:
     return int((end - start).total_seconds())
-
-
-def _is_cancelled(timetable: Timetable, run: int, position: int) -> bool:
-    like = timetabled(timetable, np.array([run])).item()
-    return _is_closed(timetable, run, position) and not _is_closed(timetable, like, position)
-
-
-def _is_closed(timetable: Timetable, run: int, position: int) -> bool:
-    call = timetable.forward.calls[run_pattern(timetable, run).first_call + position]
-    return call["board"] == call["alight"] == NOBODY

@@ -9,7 +9,7 @@ from planner.base.clock import local
 from planner.base.geo import metres_along
 from planner.base.messages import Say
 from planner.base.names import natural
-from planner.journeys.calls import run_calls, run_fields
+from planner.journeys.calls import moved_from, run_calls, run_fields
 from planner.journeys.results import Also, Change, Journey, Leg
 from planner.journeys.walks import described, entrances
 from planner.kernels.network import NONE
@@ -100,6 +100,8 @@ def ride_leg(timetable: Timetable, directory: Directory, ride: Ride, details: bo
         wheelchair=_wheelchair(timetable, trip, ride, stays_on),
     )
     if (scheduled := scheduled_times(timetable, ride.run)) is not None:
+        leg.scheduled_origin = moved_from(directory, scheduled, ride.board)
+        leg.scheduled_destination = moved_from(directory, scheduled, ride.alight)
         if scheduled["predicted"].item(ride.board):
             planned = times.day_start + scheduled["departure"].item(ride.board)
             leg.scheduled_departure, leg.delay = local(planned, here.timezone), ride.departure - planned

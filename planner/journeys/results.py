@@ -10,7 +10,7 @@ from planner.base.geojson import STREETS_CREDIT, FeatureCollection, feature, fea
 from planner.base.printing import Declared, about
 from planner.fares.results import Fare
 from planner.live.alerts import Alert
-from planner.timetable.entities import Stop
+from planner.timetable.entities import Stop, Vehicle
 
 Seconds = Annotated[int, about("Seconds.")]
 Metres = Annotated[int, about("Metres.")]
@@ -19,6 +19,7 @@ Geometry = Annotated[list[list[float]], about("Longitudes and latitudes.")]
 Exit = Annotated[Stop | None, about("The entrance by which a walk leaves a station.")]
 Entrance = Annotated[Stop | None, about("The entrance by which a walk enters a station.")]
 Scheduled = Annotated[datetime | None, about("The timetable's time, beside a live one.")]
+ScheduledStop = Annotated[Stop | None, about("The timetabled platform, where live data has changed it.")]
 Delay = Annotated[int | None, about("Seconds by which the live time is later than the timetable's.")]
 Arrangement = Annotated[Literal["phone_agency", "tell_driver"] | None, about("What the rider must do first.")]
 Notes = Annotated[list[str], about("Remarks on the data behind the answer.")]
@@ -43,6 +44,7 @@ class Call(Stop, frozen=True, kw_only=True):
     scheduled_departure: Scheduled = None
     arrival_delay: Delay = None
     delay: Delay = None
+    scheduled_stop: ScheduledStop = None
     cancelled: bool = False
 
 
@@ -66,6 +68,8 @@ class OnVehicle(Declared, kw_only=True):
     )
     headway: Annotated[int | None, about("Seconds between runs, where the times are only approximate.")] = None
     live: Annotated[bool, about("The run has live data.")] = False
+    added: Annotated[bool, about("The run is an extra one, which the timetable does not have.")] = False
+    vehicle: Annotated[Vehicle | None, about("That makes the run, where live data names it.")] = None
     alerts: list[Alert] = []
 
     @property
@@ -124,6 +128,8 @@ class Leg(OnVehicle, kw_only=True):
     scheduled_arrival: Scheduled = None
     delay: Delay = None
     arrival_delay: Delay = None
+    scheduled_origin: ScheduledStop = field(name="scheduled_from", default=None)
+    scheduled_destination: ScheduledStop = field(name="scheduled_to", default=None)
     stops: Annotated[list[Call], about("With details: the calls passed.")] | UnsetType = UNSET
     geometry: Annotated[list[list[float]], about("With details: longitudes and latitudes.")] | UnsetType = UNSET
     steps: Annotated[list[WalkStep], about("With details, on a walk: directions.")] | UnsetType = UNSET
@@ -227,6 +233,7 @@ class Departure(OnVehicle, kw_only=True):
     departure: datetime
     scheduled_departure: Scheduled
     delay: Delay
+    scheduled_stop: ScheduledStop
 
 
 class Board(Declared):

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from planner.base.clock import local
 from planner.base.messages import Message, Say, message
+from planner.journeys.avoided import avoided_closures
 from planner.journeys.fares import add_fares
 from planner.journeys.labels import add_labels
 from planner.journeys.legs import build_journey
@@ -41,7 +42,7 @@ def route(query: Query, notes: list[str], say: Say, missed: bool = True) -> Resu
         journeys=journeys,
         reason=Reason(cause.code, say(cause.message), cause.fix) if cause else None,
         walk=walk,
-        advice=[say(each) for each in advice],
+        advice=[say(each) for each in (*avoided_closures(query), *advice)],
         cursors=Cursors(str(page.earlier) if page.earlier else None, str(page.later) if page.later else None),
         search=search,
         streets=query.timetable.streets.exist,

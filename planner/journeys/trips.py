@@ -13,7 +13,7 @@ from planner.journeys.legs import ride_leg
 from planner.journeys.results import Trip
 from planner.routing.paths import make_ride
 from planner.timetable.directory import Directory
-from planner.timetable.runs import call_times, live_record, run_pattern, scheduled_times
+from planner.timetable.runs import live_record, live_records, run_pattern
 from planner.timetable.tables import Timetable
 
 
@@ -28,6 +28,7 @@ def find_trip(
     """On a service day: by default today, or the nearest on which it runs. `start` picks a run of a headway trip."""
     calendar, trips = timetable.calendar, _trips_named(timetable, directory, trip_id)
     runs = np.flatnonzero(np.isin(timetable.runs["trip"], trips))
+    runs = runs[~live_records(timetable, runs)["carried"]]
     services = timetable.forward.run_service[runs]
     asked = parse_date(day, calendar.timezones[timetable.lines.timezone[timetable.trips.line[trips[0]]]])
     nearest = calendar.nearest_service(asked, np.unique(services))
@@ -57,8 +58,5 @@ def _trips_named(timetable: Timetable, directory: Directory, trip_id: str) -> li
 
 def _starting_nearest(timetable: Timetable, runs: np.ndarray, start: int) -> int:
     """By the timetable, whatever the delays."""
-    starts = call_times(timetable, runs, 0)
-    for index, run in enumerate(runs.tolist()):
-        if (scheduled := scheduled_times(timetable, run)) is not None:
-            starts[index] = scheduled["departure"].item(0)
+    starts = live_records(timetable, runs)["start"]
     return runs.item(np.abs(starts - start).argmin())

@@ -1,4 +1,4 @@
-"""Alerts, and which of them bear on a ride. They are shown, and never change a route."""
+"""Alerts, and which of them bear on a ride."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -10,6 +10,7 @@ from planner.timetable.entities import Run, Stop
 
 # Each alert under the most telling field of each of its selectors. It is plain JSON, so that workers can share it.
 AlertIndex = dict[str, list[dict[str, Any]]]
+_NO_END = 2**62
 
 
 class Alert(Frozen, frozen=True):
@@ -19,15 +20,16 @@ class Alert(Frozen, frozen=True):
     effect: Annotated[str, about("GTFS-Realtime's, in lower case.")]
 
 
+def impact_periods(alert: Any) -> list[tuple[int, int]]:
+    """When the service is affected. Empty if the alert does not say."""
+    return _periods(alert.impact_period or alert.active_period)
+
+
 def index_alert(index: AlertIndex, alert: Any, prefix: str) -> None:
-    header, description, url = _text(alert.header_text), _text(alert.description_text), _text(alert.url)
-    fields = Alert(
-        header=header or description,
-        description=description if header else "",
-        url=url if url.lower().startswith(("http://", "https://")) else "",
-        effect=alert.Effect.Name(alert.effect).lower(),
-    ).to_dict()
-    periods = [(period.start, period.end or 2**62) for period in alert.active_period]
+    texts = {"header": alert.header_text, "description": alert.description_text, "url": alert.url}
+    fields: dict[str, Any] = {name: _translations(text) for name, text in texts.items()}
+    fields["effect"] = alert.Effect.Name(alert.effect).lower()
+    periods = _periods([*alert.communication_period, *alert.impact_period] or alert.active_period)
     for entity in alert.informed_entity:
         trip = entity.trip
         ids = {
@@ -49,22 +51,47 @@ def index_alert(index: AlertIndex, alert: Any, prefix: str) -> None:
             )
 
 
-def find_alerts(index: AlertIndex, run: Run, stops: Sequence[Stop], start: datetime, end: datetime) -> list[Alert]:
+def find_alerts(
+    index: AlertIndex, run: Run, stops: Sequence[Stop], start: datetime, end: datetime, language: str = "en"
+) -> list[Alert]:
     line, ids = run.line, [each for stop in stops for each in (stop.stop_id, stop.station) if each]
     facts = {"trip": run.trip_id, "line": line.id, "agency": line.agency.id or None, "type": line.route_type}
     facts |= {"date": f"{run.service_date:%Y%m%d}", "start": run.start, "direction": run.direction_id}
     found = (
-        Alert(**entry["fields"])
+        _alert(entry["fields"], language)
         for key in (*(f"stop {each}" for each in ids), f"trip {run.trip_id}", f"line {line.id}", "")
         for entry in index.get(key, ())
         if line.id.startswith(entry["prefix"])
         and all(facts.get(name) in (value, None) for name, value in entry["selector"].items())
-        and any(a <= end.timestamp() and start.timestamp() < b for a, b in entry["periods"] or [(0, 2**62)])
+        and any(a <= end.timestamp() and start.timestamp() < b for a, b in entry["periods"] or [(0, _NO_END)])
     )
     return list(dict.fromkeys(found))
 
 
-def _text(translated: Any) -> str:
-    """In English, the language of all our other text, where there is a choice."""
-    texts = sorted(translated.translation, key=lambda each: not str(each.language).lower().startswith("en"))
-    return as_text(texts[0].text).strip() if texts else ""
+def _periods(ranges: Any) -> list[tuple[int, int]]:
+    return [(min(each.start, _NO_END), min(each.end or _NO_END, _NO_END)) for each in ranges]
+
+
+def _translations(translated: Any) -> dict[str, str]:
+    """By language, in the feed's order."""
+    found: dict[str, str] = {}
+    for each in translated.translation:
+        if text := as_text(each.text).strip():
+            found.setdefault(as_text(each.language).lower(), text)
+    return found
+
+
+def _alert(fields: dict[str, Any], language: str) -> Alert:
+    header, description, url = (_chosen(fields[name], language) for name in ("header", "description", "url"))
+    return Alert(
+        header=header or description,
+        description=description if header else "",
+        url=url if url.lower().startswith(("http://", "https://")) else "",
+        effect=fields["effect"],
+    )
+
+
+def _chosen(translations: dict[str, str], language: str) -> str:
+    """In that language, or else the feed's first."""
+    own = (text for tag, text in translations.items() if tag.startswith(language))
+    return next(own, next(iter(translations.values()), ""))

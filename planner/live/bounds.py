@@ -1,24 +1,39 @@
-"""Keeping the heuristic admissible when vehicles make up time."""
+"""Keeping the heuristic admissible when vehicles make up time, or go where the timetable has none."""
 
 import os
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from planner.kernels.network import NEVER, Bounds, Hops
+from planner.kernels.network import NEVER, Bounds, Hops, Network
 from planner.timetable.hops import lowered, make_hops, targets
 from planner.timetable.networks import Patterns
-from planner.timetable.tables import Spots
+from planner.timetable.tables import Spots, Walks
 
 
-def repaired(bounds: Bounds, hops: Hops, spots: Spots, live: Patterns) -> Bounds:
-    berth = spots.first_berth[:-1]
+def live_hops(network: Network, live: Patterns, spots: Spots) -> Hops:
+    """Those of the live patterns, which are the network's last. A link takes no time."""
+    spot, first_call = spots.of_berth()[network.calls["berth"]], len(network.calls) - len(live.calls)
     moving = np.flatnonzero(live.hops < NEVER)
-    spot = spots.of_berth()[live.calls["berth"]]
-    faster = make_hops(spot[moving], spot[moving + 1], live.hops[moving], len(spots.stop))
+    junctions = network.junctions[np.maximum(network.junctions["call"], network.junctions["to_call"]) >= first_call]
+    source = spot[np.append(first_call + moving, junctions["call"])]
+    target = spot[np.append(first_call + moving + 1, junctions["to_call"])]
+    return make_hops(source, target, np.append(live.hops[moving], np.zeros(len(junctions), int)), len(spots.stop))
+
+
+def with_hops(walks: Walks, spots: Spots, more: Hops) -> Walks:
+    return walks._replace(
+        usual_bounds=repaired(walks.usual_bounds, walks.usual_hops, spots, more),
+        any_bounds=repaired(walks.any_bounds, walks.any_hops, spots, more),
+    )
+
+
+def repaired(bounds: Bounds, hops: Hops, spots: Spots, more: Hops) -> Bounds:
+    """Bounds that held on `hops`, lowered until they hold on `more` too."""
+    berth = spots.first_berth[:-1]
     with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
-        potentials = np.stack([*pool.map(lambda each: lowered(each, hops, faster), bounds.potentials[berth].T)], 1)
+        potentials = np.stack([*pool.map(lambda each: lowered(each, hops, more), bounds.potentials[berth].T)], 1)
     positions = bounds.positions[berth]
-    straight = np.linalg.norm(positions[faster.source] - positions[targets(faster)], axis=1)
-    scale = np.min(faster.seconds[straight > 0] / straight[straight > 0], initial=1)
+    straight = np.linalg.norm(positions[more.source] - positions[targets(more)], axis=1)
+    scale = np.min(more.seconds[straight > 0] / straight[straight > 0], initial=1)
     return Bounds(potentials[spots.of_berth()], bounds.positions * scale)

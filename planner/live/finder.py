@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 from datetime import date
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +11,11 @@ import numpy as np
 from planner.base.clock import parse_clock
 from planner.base.columns import Lists
 from planner.base.errors import InputError
+from planner.gtfs.kinds import PLATFORM
 from planner.kernels.network import NONE
+from planner.live.runs import RunDay, Sender
+from planner.live.tally import Unmatched
+from planner.sources.realtime import as_text
 from planner.timetable.calendar import DAY_SECONDS, day_start
 from planner.timetable.directory import Directory
 from planner.timetable.runs import call_times, run_record
@@ -19,8 +23,13 @@ from planner.timetable.runs import call_times, run_record
 _FARTHEST = DAY_SECONDS // 2  # from its run, that an update with no date may be
 
 
-class Unmatched(Exception):
-    """Its text is the cause, under which the update is counted."""
+class CallIndex(NamedTuple):
+    """The positions of a trip's calls. Stop ids are without their feed's prefix."""
+
+    stop_ids: list[str]
+    by_sequence: dict[int, int]
+    by_stop: dict[str, list[int]]
+    by_station: dict[int, list[int]]
 
 
 class _Candidate(NamedTuple):
@@ -39,20 +48,25 @@ class Finder:
         self.lines = directory.line_index
         run, pattern = np.arange(len(timetable.runs)), timetable.runs["pattern"]
         self.starts = call_times(timetable, run, 0)
-        self._ends = call_times(timetable, run, network.patterns["calls"][pattern] - 1, arriving=True)
+        self.ends = call_times(timetable, run, network.patterns["calls"][pattern] - 1, arriving=True)
         self.trip_runs = Lists.of(timetable.runs["trip"], run, len(self.trips))
-        self._is_running: Callable[[int, int], bool] = lru_cache(4096)(timetable.calendar.running)
-        self.positions = cache(self._positions)
+        self.is_running: Callable[[int, int], bool] = lru_cache(4096)(timetable.calendar.running)
+        self._indexes: dict[int, CallIndex] = {}
 
-    def find(self, trip: Any, prefix: str, moment: float) -> tuple[int, int]:
-        """The run and service day of a TripDescriptor. Without a date, it is the run that is nearest to `moment`."""
+    def find(self, trip: Any, sender: Sender) -> RunDay:
+        """That of a TripDescriptor. Without a date, it is the run that is nearest to the message's time."""
+        trip_id, moment = trip.trip_id, sender.as_of
+        if trip.HasField("modified_trip"):
+            trip_id, trip = trip.modified_trip.affected_trip_id, trip.modified_trip
+            if sender.full_id(trip_id) not in self.trips:
+                raise Unmatched("unknown_live_trip")
         start, day = parse_start(trip.start_time), parse_day(trip.start_date)
-        if (known := self.trips.get(prefix + trip.trip_id)) is not None:
+        if (known := self.trips.get(sender.full_id(trip_id))) is not None:
             runs = self.trip_runs[known]
             if len(runs) > 1 and start is None:
-                raise Unmatched("headway trip with no start time")
+                raise Unmatched("no_start_time")
             runs, wrapped = (runs, runs[:0]) if len(runs) == 1 else self._starting(runs, start)
-        elif start is not None and (line := self.lines.get(prefix + trip.route_id)) is not None:
+        elif start is not None and (line := self.lines.get(sender.full_id(trip.route_id))) is not None:
             runs = self._line_runs[line]
             if trip.HasField("direction_id"):
                 runs = runs[
@@ -62,23 +76,27 @@ class Finder:
                 ]
             runs, wrapped = self._starting(runs, start)
         else:
-            raise Unmatched("unknown trip")
+            raise Unmatched("unknown_live_trip")
         if day is None:
             return self._nearest(
                 [*runs, *wrapped], self.timetable.calendar.service_days(int(moment), int(moment)), moment
             )
-        found = [(run, day) for run in runs.tolist() if self._runs_on(run, day)]
+        found = [(run, day) for run in runs.tolist() if self.runs_on(run, day)]
         if len(found) > 1:
-            raise Unmatched("several runs fit")
+            raise Unmatched("several_runs")
         # Some write a start of 24:30 as 00:30, on either of its dates.
         return found[0] if found else self._nearest(wrapped.tolist(), range(day - 1, day + 1), moment)
 
     def timezone(self, line: int) -> str:
         return self.timetable.calendar.timezones[self.timetable.lines.timezone.item(line)]
 
+    def day_start(self, day: int, line: int) -> int:
+        return day_start(day, self.timezone(line))
+
     def line_through(self, stops: list[int]) -> int:
         """The one line that calls at these stops in this order."""
         timetable, found = self.timetable, []
+        stops = [stop for stop in stops if self.directory.line_counts[stop]] or stops
         for line in set.intersection(*({*timetable.stops.lines[stop].tolist()} for stop in stops)):
             stop_patterns = np.unique(timetable.trips.stop_pattern[timetable.trips.line == line]).tolist()
             orders = (
@@ -87,37 +105,62 @@ class Finder:
             if any(all(stop in order for stop in stops) for order in orders):
                 found.append(line)
         if len(found) != 1:
-            raise Unmatched("added trip with no known route")
+            raise Unmatched("no_known_route")
         return found[0]
 
-    def _positions(self, stop_pattern: int) -> tuple[dict[int, int], dict[str, list[int]]]:
-        """By stop_sequence, and by stop id."""
-        calls, by_stop = self.timetable.stop_patterns.calls[stop_pattern], defaultdict(list)
-        for position, stop in enumerate(calls["stop"].tolist()):
+    def station(self, stop: int) -> int:
+        """That of a stop; one that has none is its own."""
+        parent = self.timetable.stops.parent.item(stop)
+        return stop if parent == NONE else parent
+
+    def platform(self, stop_id: str) -> int | None:
+        """The stop of this id, if a vehicle can call at it."""
+        stop = self.directory.stop_index.get(stop_id)
+        if stop is None or not (self.timetable.stops.kind.item(stop) == PLATFORM or self.directory.line_counts[stop]):
+            return None
+        return stop
+
+    def index_calls(self, calls: np.ndarray) -> CallIndex:
+        stops, by_stop, by_station = calls["stop"].tolist(), defaultdict(list), defaultdict(list)
+        for position, stop in enumerate(stops):
             by_stop[self._stop_ids[stop]].append(position)
-        return {sequence: position for position, sequence in enumerate(calls["sequence"].tolist())}, dict(by_stop)
+            by_station[self.station(stop)].append(position)
+        by_sequence = {sequence: position for position, sequence in enumerate(calls["sequence"].tolist())}
+        return CallIndex([self._stop_ids[stop] for stop in stops], by_sequence, dict(by_stop), dict(by_station))
+
+    def trip_index(self, trip: int) -> CallIndex:
+        stop_pattern = self.timetable.trips.stop_pattern.item(trip)
+        if stop_pattern not in self._indexes:
+            self._indexes[stop_pattern] = self.index_calls(self.timetable.stop_patterns.calls[stop_pattern])
+        return self._indexes[stop_pattern]
+
+    def starts_at(self, trip: int, start: int) -> bool:
+        """Whether a run of it arrives at or leaves its first stop in that minute, by the clock."""
+        runs = self.trip_runs[trip]
+        times = np.append(self.starts[runs], call_times(self.timetable, runs, 0, arriving=True))
+        return bool((times % DAY_SECONDS // 60 == start % DAY_SECONDS // 60).any())
+
+    def runs_on(self, run: int, day: int) -> bool:
+        return self.is_running(day, self.timetable.forward.run_service.item(run))
 
     def _starting(self, runs: np.ndarray, start: int | None) -> tuple[np.ndarray, np.ndarray]:
         late = self.starts[runs] - (start or 0)
         return runs[late == 0], runs[late == DAY_SECONDS]
 
-    def _runs_on(self, run: int, day: int) -> bool:
-        return self._is_running(day, self.timetable.forward.run_service.item(run))
-
-    def _nearest(self, runs: list[int], days: range, moment: float) -> tuple[int, int]:
+    def _nearest(self, runs: list[int], days: range, moment: float) -> RunDay:
         found = []
         for run in runs:
             timezone = self.timezone(self.timetable.trips.line.item(run_record(self.timetable, run).trip))
-            for day in (day for day in days if self._runs_on(run, day)):
+            for day in (day for day in days if self.runs_on(run, day)):
                 time = moment - day_start(day, timezone)
-                seconds_off = max(self.starts.item(run) - time, time - self._ends.item(run), 0)
+                seconds_off = max(self.starts.item(run) - time, time - self.ends.item(run), 0)
                 if seconds_off <= _FARTHEST:
                     found.append(_Candidate(seconds_off, int(run), day))
         if not found:
-            raise Unmatched("no such run on that day")
+            raise Unmatched("no_run_that_day")
         best, *others = sorted(found)
         if others and others[0].seconds_off == best.seconds_off:
-            raise Unmatched("several runs fit")
+            raise Unmatched("several_runs")
         return best.run, best.day
 
     @cached_property
@@ -134,17 +177,17 @@ class Finder:
 
 def parse_start(text: str) -> int | None:
     try:
-        return parse_clock(text) if text else None
+        return parse_clock(as_text(text)) if text else None
     except InputError:
-        raise Unmatched("start time that cannot be read") from None
+        raise Unmatched("unreadable_start_time") from None
 
 
 @lru_cache(64)
 def parse_day(text: str) -> int | None:
     try:
-        day = date.fromisoformat(text) if text else None
+        day = date.fromisoformat(as_text(text)) if text else None
     except ValueError:
         day = date.min
     if day and not 1900 <= day.year < 9999:
-        raise Unmatched("start date that cannot be read")
+        raise Unmatched("unreadable_start_date")
     return day.toordinal() if day else None

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import Counter
 
 from planner.base.clock import local
 from planner.base.messages import Message, message
@@ -24,12 +25,22 @@ def live_notes(timetable: Timetable) -> list[Message]:
     if about["as_of"] is None:
         return [message("live_missing", errors=about["errors"])]
     as_of = local(int(about["as_of"]), timetable.calendar.timezones[0])
-    matched, total = about["matched"], about["matched"] + sum(about["unmatched"].values())
+    matched, partly = about["matched"], about["partly"]
+    total, unmatched, others = matched + sum(about["unmatched"].values()), about["unmatched"], about["not_applied"]
     if not total:
         summary = message("live_without_updates", time=as_of)
-    elif matched == total:
-        summary = message("live_matched", time=as_of, matched=matched, total=total)
+    elif partly:
+        causes, others = _counted(Counter(unmatched) + Counter(others)), {}
+        summary = message(
+            "live_partly_applied", time=as_of, whole=matched - partly, partly=partly, total=total, causes=causes
+        )
+    elif unmatched:
+        summary = message("live_partly_matched", time=as_of, matched=matched, total=total, causes=_counted(unmatched))
     else:
-        causes = [message("counted", count=count, cause=cause) for cause, count in about["unmatched"].items()]
-        summary = message("live_partly_matched", time=as_of, matched=matched, total=total, causes=causes)
-    return [summary, *(message("live_error", error=error) for error in about["errors"])]
+        summary = message("live_matched", time=as_of, matched=matched, total=total)
+    rest = [message("live_not_applied", causes=_counted(others))] if others else []
+    return [summary, *rest, *(message("live_error", error=error) for error in about["errors"])]
+
+
+def _counted(counts: dict[str, int]) -> list[Message]:
+    return [message("counted", count=count, cause=message(code)) for code, count in counts.items()]

@@ -6,10 +6,11 @@ from functools import cached_property
 from typing import Any
 
 from planner.base.terminal import duration_text
-from planner.live.alerts import AlertIndex, index_alert
+from planner.live.applying import apply_messages
 from planner.live.finder import Finder
-from planner.live.overlay import overlay
-from planner.live.updates import Updates
+from planner.live.runs import Sender
+from planner.live.tally import Tally
+from planner.live.unserved import Unserved
 from planner.sources.realtime import LiveSource, poll_sources
 from planner.timetable.directory import Directory
 from planner.timetable.tables import Timetable
@@ -22,7 +23,8 @@ class Poller:
     def __init__(self, directory: Directory, sources: list[LiveSource]) -> None:
         self._directory, self.sources, self._lock = directory, sources, threading.Lock()
         self._latest, self._polled = directory.timetable, -float("inf")
-        self._applied: tuple[list[Any], Timetable, dict[str, Any]] = [], directory.timetable, {}
+        self._applied: tuple[list[Any], Timetable, Tally] = [], directory.timetable, Tally()
+        self._unserved = Unserved(directory)
 
     def current(self, instant: int) -> Timetable:
         """Polls if it is time to. Meanwhile other threads go on with what there is, if there is anything."""
@@ -39,18 +41,16 @@ class Poller:
     def poll(self) -> Timetable:
         poll_sources(self.sources)
         now = time.time()
-        usable = [source for source in self.sources if source.message and (source.expires or now) >= now]
+        usable = [source for source in self.sources if source.message and source.is_fresh(now)]
         messages = [source.message for source in usable]
         if list(map(id, messages)) != list(map(id, self._applied[0])):
             self._applied = (messages, *self._apply(usable))
-        _, timetable, counts = self._applied
+        _, timetable, tally = self._applied
         about: dict[str, Any] = {
             "as_of": min((source.as_of for source in usable), default=None),
             "expires": min(filter(None, (source.expires for source in usable)), default=None),
             "errors": [_trouble(source, now) for source in self.sources if source not in usable or source.error],
-            "matched": 0,
-            "unmatched": {},
-        } | counts
+        } | tally.to_dict()
         self._latest = timetable._replace(live=timetable.live._replace(about=about))
         self._polled = time.monotonic()
         return self._latest
@@ -58,20 +58,14 @@ class Poller:
     def _is_due(self) -> bool:
         return time.monotonic() - self._polled >= INTERVAL
 
-    def _apply(self, sources: list[LiveSource]) -> tuple[Timetable, dict[str, Any]]:
-        updates, alerts = Updates(self._finder), AlertIndex()
+    def _apply(self, sources: list[LiveSource]) -> tuple[Timetable, Tally]:
+        messages, tally = [], Tally()
         for source in sources:
-            prefix, as_of = self._prefix(source), source.as_of
-            for entity in source.message.entity:
-                if prefix is None:
-                    updates.unmatched[f"fits no one feed best: write FEED={source}"] += 1
-                elif entity.HasField("trip_update"):
-                    updates.add(entity.trip_update, prefix, as_of)
-                elif entity.HasField("alert"):
-                    index_alert(alerts, entity.alert, prefix)
-        timetable = overlay(self._directory.timetable, updates)
-        counts = {"matched": updates.matched, "unmatched": dict(updates.unmatched)}
-        return timetable._replace(live=timetable.live._replace(alerts=alerts)), counts
+            if (prefix := self._prefix(source)) is not None:
+                messages.append((source.message, Sender(prefix, source.as_of)))
+            elif source.message.entity:
+                tally.unmatched["no_one_feed"] += len(source.message.entity)
+        return apply_messages(self._finder, self._unserved, messages, tally), tally
 
     def _prefix(self, source: LiveSource) -> str | None:
         """Among several feeds, a source belongs to the one that knows most of its ids."""
@@ -80,9 +74,12 @@ class Poller:
             return f"{source.feed}:" if prefixes else ""
         entities, finder = source.message.entity, self._finder
         selectors = [each for entity in entities for each in entity.alert.informed_entity]
-        trips = [*(entity.trip_update.trip for entity in entities), *(each.trip for each in selectors)]
+        parts = (part for entity in entities for part in (entity.trip_update, entity.vehicle))
+        trips = [each.trip for each in (*parts, *selectors)]
+        detoured = [each for entity in entities for each in entity.trip_modifications.selected_trips]
         named = [
-            (finder.trips, {trip.trip_id for trip in trips}),
+            (finder.trips, {trip.trip_id or trip.modified_trip.affected_trip_id for trip in trips}),
+            (finder.trips, {trip_id for each in detoured for trip_id in each.trip_ids}),
             (finder.lines, {each.route_id for each in (*trips, *selectors)}),
             (self._directory.stop_index, {each.stop_id for each in selectors}),
             (self._directory.timetable.agencies.id.all(), {each.agency_id for each in selectors}),
@@ -99,4 +96,8 @@ class Poller:
 
 
 def _trouble(source: LiveSource, now: float) -> str:
-    return source.error or f"The data of {source} is {duration_text(now - source.as_of)} old, and is not used."
+    if source.error:
+        return source.error
+    if source.as_of > now:
+        return f"The data of {source} is dated {duration_text(source.as_of - now)} ahead, and is not used."
+    return f"The data of {source} is {duration_text(now - source.as_of)} old, and is not used."

@@ -39,6 +39,7 @@ class Query:
         cursor: Cursor | None = None,
     ) -> None:
         """`ends` are the origin, the places to go by, and the destination."""
+        gazetteer = gazetteer.under(timetable)
         self.timetable, self.gazetteer, self.options, self.effort = timetable, gazetteer, options, effort
         self.instant, self.direction, self.cursor = instant, direction, cursor
         self.limit = math.floor(options.within * 3600)

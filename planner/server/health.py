@@ -29,7 +29,8 @@ class LiveHealth(Declared):
     age: Annotated[int | None, about("Seconds. Null while there is no live data to use.")]
     match_rate: Annotated[float | None, about("The share of trip updates that were matched.")]
     matched: int
-    unmatched: Annotated[dict[str, int], about("Trip updates, by cause.")]
+    unmatched: Annotated[dict[str, int], about("Trip updates, by the code of the cause.")]
+    not_applied: Annotated[dict[str, int], about("Calls, detours, closures and vehicles, by the code of their kind.")]
     errors: list[str]
 
 
@@ -79,6 +80,7 @@ def _live_health(live: dict[str, Any]) -> LiveHealth | None:
         match_rate=live["matched"] / total if total else None,
         matched=live["matched"],
         unmatched=live["unmatched"],
+        not_applied=live["not_applied"],
         errors=live["errors"],
     )
 

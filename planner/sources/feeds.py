@@ -21,7 +21,7 @@ HSL = (_HSL_MIRROR or "https://infopalvelut.storage.hsldev.com") + "/gtfs/hsl.zi
 HSL_STREETS = (_HSL_MIRROR or "https://karttapalvelu.storage.hsldev.com") + "/hsl.osm/hsl.osm.pbf"
 HSL_LIVE = [
     (_HSL_MIRROR or "https://realtime.hsl.fi") + f"/realtime/{kind}/v2/hsl"
-    for kind in ("trip-updates", "service-alerts")
+    for kind in ("trip-updates", "service-alerts", "vehicle-positions")
 ]
 _CATALOGUE_ID = re.compile(r"(mdb|tld|ntd|tfs|tdg|jbda)-[\w-]+")
 

@@ -13,7 +13,7 @@ from planner.base import limits
 from planner.base.errors import FeedError, PlannerError
 from planner.sources.addresses import Address
 
-STALE = 300  # seconds after which polled data is dropped
+STALE = 300  # seconds after which polled data is dropped; and by which it may be dated ahead
 PATIENCE = 10  # seconds for a poll of all sources
 
 
@@ -47,8 +47,12 @@ class LiveSource:
         """A file is a capture, and holds as of its own time. Alerts change seldom, and hold while served."""
         if isinstance(self.place, Path):
             return None
-        timed = any(entity.HasField("trip_update") for entity in self.message.entity)
+        timed = any(entity.HasField("trip_update") or entity.HasField("vehicle") for entity in self.message.entity)
         return (min(self.as_of, self._read) if timed else self._read) + STALE
+
+    def is_fresh(self, now: float) -> bool:
+        expires = self.expires
+        return expires is None or self.as_of - STALE <= now <= expires
 
     def _start_download(self) -> Future[_Reply] | None:
         """The thread changes nothing but its result, so it can be left behind."""

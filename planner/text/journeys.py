@@ -11,6 +11,7 @@ from planner.base.printing import as_text
 from planner.base.terminal import day_text, distance_text, duration_text, first_few, plural, printable, table
 from planner.journeys.results import Also, Board, Call, Departure, Journey, Leg, OnVehicle, Result, Trip, WalkResult
 from planner.text.fares import fare_lines
+from planner.text.live import live_remarks, platform_change, vehicle_lines
 from planner.timetable.entities import Stop
 
 LONG_WAIT = 30 * 60
@@ -97,7 +98,7 @@ def board_text(board: Board) -> str:
     rows = []
     for each in listed:
         time = f"{'~' if each.headway else ''}{each.departure:%H:%M}{_other_day(each.departure, board.time)}"
-        state = _state(each, cancelled=each in board.cancelled)
+        state = "; ".join(filter(None, [_state(each, cancelled=each in board.cancelled), *live_remarks(each)]))
         rows.append([time, _vehicle(each), each.direction, _platform(each.stop, board.stop), each.trip_id, state])
     title = f"Departures from {board.stop.name}, from {board.time:%H:%M} on {day_text(board.time)}"
     body = board.message or table(["time", "line", "towards", "from", "trip", "live" if board.live else ""], rows)
@@ -112,10 +113,11 @@ def trip_text(trip: Trip) -> str:
     lines = [f"{_vehicle(trip)} towards {trip.direction}, {day_text(shown)} ({trip.agency}, trip {trip.trip_id})"]
     if trip.headway:
         lines.append(f"Times are approximate: it runs every {duration_text(trip.headway)}.")
+    lines += vehicle_lines(trip)
     lines += [f"! {alert.header}" for alert in trip.alerts]
     for call in trip.stops or ():
         pause = f", leaves {call.departure:%H:%M}" if (call.departure - call.arrival).total_seconds() >= 60 else ""
-        state = _state(call, call.cancelled)
+        state = "; ".join(filter(None, [_state(call, call.cancelled), platform_change(call, call.scheduled_stop)]))
         lines.append(_stop_line(call.arrival, call, shown) + pause + (state and f" ({state})"))
         shown = call.arrival
     return printable("\n\n".join(["\n".join(lines), *trip.notes]))
@@ -224,6 +226,11 @@ def _leg_lines(leg: Leg, wheelchair: bool) -> Iterator[str]:
         yield f"live: {_lateness(leg.departure, leg.scheduled_departure)}"
     elif leg.scheduled_arrival:
         yield f"live: arrives {_lateness(leg.arrival, leg.scheduled_arrival)}"
+    if leg.scheduled_origin:
+        yield f"to board: {platform_change(leg.origin, leg.scheduled_origin)}"
+    if leg.scheduled_destination:
+        yield f"on arrival: {platform_change(leg.destination, leg.scheduled_destination)}"
+    yield from vehicle_lines(leg)
     yield from (f"! {alert.header}" for alert in leg.alerts)
     if leg.headway:
         yield f"times are approximate: it runs every {duration_text(leg.headway)}"

@@ -1,8 +1,9 @@
 """A timetable's stops and lines as objects, each made on first use, and its stops by position."""
 
 import math
+from copy import copy
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -28,6 +29,21 @@ class Directory:
         self._stops: dict[int, Stop] = {}
         self._locations: dict[int, Location] = {}
         self._lines: dict[int, Line] = {}
+        self._under_live: Self | None = None
+
+    def under(self, timetable: Timetable) -> Self:
+        """For an overlay: the stops at which only its live runs call have service too, and walks lead to them."""
+        if not len(timetable.live.stops) or timetable.walks is self.timetable.walks:
+            return self
+        view = self._under_live
+        if view is None or view.timetable.walks is not timetable.walks:
+            view = copy(self)
+            view.timetable = self.timetable._replace(spots=timetable.spots, walks=timetable.walks)
+            view.line_counts, view._under_live = self.line_counts.copy(), None
+            view.line_counts[timetable.live.stops] = 1
+            vars(view).pop("served", None)
+            self._under_live = view
+        return view
 
     def walker(self, options: Options) -> Walker:
         terrain = self._terrains[options.wheelchair]

@@ -1,7 +1,7 @@
 """The things of a timetable, with their names."""
 
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from typing import Annotated, Literal
 
 from planner.base.printing import Frozen, about
@@ -21,6 +21,18 @@ class Stop(Frozen, frozen=True):
     platform: str | None = None
     station: Annotated[str | None, about("The id of the station that it belongs to.")] = None
     kind: PlaceKind = "stop"
+
+
+class Vehicle(Frozen, frozen=True):
+    """As live data last reported it. What that does not say is null."""
+
+    label: Annotated[str | None, about("The number or name that riders see on it.")] = None
+    lat: float | None = None
+    lon: float | None = None
+    bearing: Annotated[float | None, about("Degrees clockwise from north.")] = None
+    occupancy: Annotated[str | None, about("GTFS-Realtime's status in lower case, such as few_seats_available.")] = None
+    occupancy_percent: Annotated[int | None, about("Of the riders that it is built for.")] = None
+    time: Annotated[datetime | None, about("When it was so.")] = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,3 +69,5 @@ class Run:
     direction_id: int | None
     live: bool  # its times are
     cancelled: bool
+    added: bool  # by live data
+    vehicle: Vehicle | None

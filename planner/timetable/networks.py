@@ -106,21 +106,54 @@ def extended(
     forward: Network, backward: Network, run_service: np.ndarray, live: Patterns, links: np.ndarray
 ) -> tuple[Network, Network]:
     """With live patterns after their own, other services for their runs, and other links."""
-    patterns, calls = live.patterns.copy(), live.calls.copy()
+    patterns = live.patterns.copy()
     patterns["first_time"] += len(forward.departures)
-    patterns["first_call"] += len(forward.calls)
-    patterns["first_run"] += len(run_service)
-    calls["pattern"] += len(forward.patterns)
+    forward = forward._replace(live_departures=live.forward_times.departures, live_arrivals=live.forward_times.arrivals)
+    backward = backward._replace(
+        live_departures=live.backward_times.departures, live_arrivals=live.backward_times.arrivals
+    )
+    run_service = np.concatenate([run_service, live.runs["service"]])
+    return with_patterns(forward, backward, patterns, live.calls, run_service, links)
+
+
+def with_patterns(
+    forward: Network,
+    backward: Network,
+    patterns: np.ndarray,
+    calls: np.ndarray,
+    run_service: np.ndarray,
+    links: np.ndarray,
+) -> tuple[Network, Network]:
+    """With more patterns, whose times the networks hold already. The services and links are those of all runs."""
+    patterns, calls = patterns.copy(), calls.copy()
+    patterns["first_call"] = len(forward.calls) + offsets(patterns["calls"])[:-1]
+    patterns["first_run"] = len(forward.run_service) + offsets(patterns["runs"])[:-1]
+    calls["pattern"] = len(forward.patterns) + np.repeat(np.arange(len(patterns)), patterns["calls"])
     parts = _Parts(
         patterns=np.concatenate([forward.patterns, patterns], dtype=PATTERN),
         calls=np.concatenate([forward.calls, calls], dtype=CALL),
-        run_service=np.concatenate([run_service, live.runs["service"]]),
+        run_service=run_service,
         links=links,
         times=Times(forward.departures, forward.arrivals),
-        live_times=live.forward_times,
+        live_times=Times(forward.live_departures, forward.live_arrivals),
     )
-    mirror = _mirrored(parts, Times(backward.departures, backward.arrivals), live.backward_times)
+    mirror = _mirrored(
+        parts, Times(backward.departures, backward.arrivals), Times(backward.live_departures, backward.live_arrivals)
+    )
     return _indexed(parts, forward.berth_count), _indexed(mirror, forward.berth_count)
+
+
+def source_links(network: Network) -> np.ndarray:
+    """Its links as SOURCE_LINK records."""
+    junctions = network.junctions[network.links["junction"]]
+    first_call = np.repeat(network.patterns["first_call"], network.patterns["runs"])
+    return records(
+        SOURCE_LINK,
+        **{name: network.links[name] for name in ("run", "to_run", "service", "next_day")},
+        seated=junctions["seated"],
+        position=junctions["call"] - first_call[network.links["run"]],
+        to_position=junctions["to_call"] - first_call[network.links["to_run"]],
+    )
 
 
 def _mirrored(parts: _Parts, times: Times, live_times: Times) -> _Parts:

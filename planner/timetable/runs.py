@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import take
-from planner.base.clock import clock_text
-from planner.kernels.network import NONE, Pattern
+from planner.base.arrays import records, take
+from planner.base.clock import clock_text, local
+from planner.kernels.network import NOBODY, NONE, Pattern
 from planner.timetable.calendar import day_start
 from planner.timetable.directory import Directory
-from planner.timetable.entities import Run
-from planner.timetable.tables import LiveRunRecord, RunRecord, Timetable
+from planner.timetable.entities import Run, Vehicle
+from planner.timetable.tables import LIVE_RUN, LiveRunRecord, RunRecord, Timetable
 
 
 class RunTimes(NamedTuple):
@@ -38,18 +38,32 @@ def live_record(timetable: Timetable, run: int) -> LiveRunRecord | None:
 def describe_run(timetable: Timetable, directory: Directory, run: int, day: int, start: int) -> Run:
     """`start` is when it leaves its first stop."""
     trips, record, live = timetable.trips, run_record(timetable, run), live_record(timetable, run)
-    direction_id = trips.direction.item(record.trip)
+    direction_id, start = trips.direction.item(record.trip), live.start if live else start
     return Run(
         line=directory.line(trips.line.item(record.trip)),
         trip_id=trips.id[record.trip],
         service_date=date.fromordinal(day),
-        start=clock_text(timetable.live.scheduled["departure"].item(live.first) if live else start),
+        start=clock_text(start),
         headway=record.headway or None,
         short_name=trips.short_name[record.trip],
         direction_id=None if direction_id == NONE else direction_id,
-        live=live is not None,
+        live=live is not None and (live.first != NONE or live.cancelled),
         cancelled=live is not None and live.cancelled,
+        added=live is not None and live.added,
+        vehicle=_vehicle(timetable, record.trip, day, start),
     )
+
+
+def run_key(trip_id: str, day: int, start: int) -> str:
+    return f"{day} {start} {trip_id}"
+
+
+def _vehicle(timetable: Timetable, trip: int, day: int, start: int) -> Vehicle | None:
+    fields = timetable.live.vehicles.get(run_key(timetable.trips.id[trip], day, start))
+    if fields is None:
+        return None
+    timezone = timetable.calendar.timezones[timetable.lines.timezone.item(timetable.trips.line.item(trip))]
+    return Vehicle(**fields | {"time": local(fields["time"], timezone)})
 
 
 def trip_calls(timetable: Timetable, trip: int) -> np.ndarray:
@@ -70,14 +84,32 @@ def headsign(timetable: Timetable, trip: int, position: int = 0) -> str:
 def scheduled_times(timetable: Timetable, run: int) -> np.ndarray | None:
     """For a live run: SCHEDULED_CALL records, from its first call on."""
     live = live_record(timetable, run)
-    return timetable.live.scheduled[live.first :] if live else None
+    return timetable.live.scheduled[live.first :] if live and live.first != NONE else None
 
 
-def timetabled(timetable: Timetable, runs: np.ndarray) -> np.ndarray:
-    """For each live run, the timetabled one whose calls it has; for any other run, itself."""
-    live, found = runs - timetable.first_live_run, runs.copy()
-    found[live >= 0] = timetable.live.runs["like"][live[live >= 0]]
-    return np.where(found == NONE, runs, found)
+def live_records(timetable: Timetable, runs: np.ndarray) -> np.ndarray:
+    """LIVE_RUN records for any runs. That of a timetabled one says that nothing has changed."""
+    found = records(LIVE_RUN, start=call_times(timetable, runs, 0), first=NONE)
+    live = runs - timetable.first_live_run
+    found[live >= 0] = timetable.live.runs[live[live >= 0]]
+    return found
+
+
+def listed_calls(timetable: Timetable, calls: np.ndarray) -> np.ndarray:
+    """CALL records that say to whom boards show these calls. They show a cancelled one too."""
+    network, listed = timetable.forward, timetable.live.listed
+    return take(network.calls[: len(network.calls) - len(listed)], listed, calls)
+
+
+def is_closed(calls: np.ndarray) -> np.ndarray:
+    return (calls["board"] == NOBODY) & (calls["alight"] == NOBODY)
+
+
+def is_cancelled(timetable: Timetable, run: int, position: int) -> bool:
+    if run < timetable.first_live_run:
+        return False
+    call = np.array([run_pattern(timetable, run).first_call + position])
+    return (is_closed(timetable.forward.calls[call]) & ~is_closed(listed_calls(timetable, call))).item()
 
 
 def run_times(timetable: Timetable, run: int, day: int) -> RunTimes:

@@ -6,7 +6,7 @@ import numpy as np
 
 from planner.base.arrays import Flag, Int32, Int64, layout, layout_of, records
 from planner.base.columns import Lists, Texts
-from planner.kernels.network import CHANGE, USUAL, Bounds, Changes, Changing, Hops, Network
+from planner.kernels.network import CALL, CHANGE, USUAL, Bounds, Changes, Changing, Hops, Network
 from planner.spelling.index import NO_NAMES, NameIndex
 from planner.streets.tables import Streets
 from planner.timetable.calendar import Calendar
@@ -30,16 +30,19 @@ class RunRecord(NamedTuple):
 
 
 class LiveRunRecord(NamedTuple):
-    first: Int64  # of its scheduled calls
-    like: Int32  # the timetabled run, or NONE
+    first: Int64  # of its scheduled calls; NONE if it has the timetable's times, and only a closure changes it
+    start: Int32  # its first departure by the timetable, by which it is named
     cancelled: Flag
+    added: Flag
+    carried: Flag  # it is there only for those who stay seated on a late vehicle
 
 
 RUN, LIVE_RUN = layout_of(RunRecord), layout_of(LiveRunRecord)
 STOP_PATTERN_CALL = np.dtype(
     [("stop", "i4"), ("sequence", "u4"), ("headsign", "i4"), ("pickup", "i1"), ("drop_off", "i1")]
 )
-SCHEDULED_CALL = layout(arrival="i4", departure="i4", predicted="?")
+SCHEDULED_CALL = layout(arrival="i4", departure="i4", moved_from="i4", predicted="?")  # that is a stop, or NONE
+SINGLED_BERTH = layout(stop="i4", line="i4", trip="i4", berth="i4")  # for a line or a trip, and the other is NONE
 TRANSFER_RULE = layout(source="i4", target="i4", rule="i4")  # between two berths
 
 
@@ -69,6 +72,7 @@ class Spots(NamedTuple):
     first_berth: np.ndarray
     stop: np.ndarray  # the one with the most lines
     served: np.ndarray
+    singled: np.ndarray  # SINGLED_BERTH: the other berths
 
     def of_berth(self) -> np.ndarray:
         return np.repeat(np.arange(len(self.stop), dtype=np.int32), np.diff(self.first_berth))
@@ -88,7 +92,7 @@ class Spots(NamedTuple):
 
 
 class TransferRules(NamedTuple):
-    """transfers.txt as TRANSFER_RULE records."""
+    """transfers.txt as TRANSFER_RULE records, also for the stops at which only live data may call."""
 
     general: np.ndarray  # between the first berths of two spots, for all their berths
     exceptions: np.ndarray  # for the berths of a route or trip
@@ -197,6 +201,11 @@ class Live(NamedTuple):
 
     runs: np.ndarray  # LIVE_RUN
     scheduled: np.ndarray  # SCHEDULED_CALL
+    listed: np.ndarray  # CALL, for the live patterns: who is shown the call on a board, cancelled or not
+    stops: np.ndarray  # at which only live runs call
+    open_service: np.ndarray  # each run's service if nothing were closed; empty if nothing is
+    closures: list[Any]
+    vehicles: dict[str, Any]  # by `run_key`
     alerts: dict[str, Any]
     about: dict[str, Any]  # the data's age, its counts and errors; empty if no live data was asked for
 
@@ -205,7 +214,17 @@ class Live(NamedTuple):
         return self.about.get("as_of") is not None
 
 
-NOT_LIVE = Live(np.empty(0, LIVE_RUN), np.empty(0, SCHEDULED_CALL), {}, {})
+NOT_LIVE = Live(
+    runs=np.empty(0, LIVE_RUN),
+    scheduled=np.empty(0, SCHEDULED_CALL),
+    listed=np.empty(0, CALL),
+    stops=np.empty(0, np.int64),
+    open_service=np.empty(0, np.int32),
+    closures=[],
+    vehicles={},
+    alerts={},
+    about={},
+)
 
 
 class Timetable(NamedTuple):

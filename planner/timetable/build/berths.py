@@ -16,7 +16,7 @@ from planner.base.columns import Lists
 from planner.gtfs.kinds import PLATFORM, STATION
 from planner.gtfs.schedule import Schedule
 from planner.kernels.network import ALLOWED, FORBIDDEN, NONE, TIMED
-from planner.timetable.tables import TRANSFER_RULE, Spots, TransferRules
+from planner.timetable.tables import SINGLED_BERTH, TRANSFER_RULE, Spots, TransferRules
 
 Who = tuple[int, int]  # a line and a trip, as one side of a row names them; either may be NONE
 ANYONE = (NONE, NONE)
@@ -62,7 +62,9 @@ def settle_berths(schedule: Schedule, stop_patterns: Lists, line_counts: np.ndar
             found[stop].append(position)
         return dict(found)
 
-    rows = _best_rows(schedule, served, lambda trip: positions(trip_stop_pattern[trip]))
+    # Live data may call at any platform.
+    may_be_served = served | (schedule.stops["kind"] == PLATFORM).to_numpy()
+    rows = _best_rows(schedule, may_be_served, lambda trip: positions(trip_stop_pattern[trip]))
     timed_rows = list(_take_timed(rows, set(schedule.frequencies["trip"])))
     timed = [
         TimedChange(trip, position, onward, onward_position)
@@ -102,7 +104,8 @@ def settle_berths(schedule: Schedule, stop_patterns: Lists, line_counts: np.ndar
     )
     busiest_first = np.argsort(-line_counts, kind="stable")
     busiest = busiest_first[np.unique(spot[busiest_first], return_index=True)[1]]
-    return Berths(spot, Spots(first, busiest, served[busiest]), special, rules, timed)
+    listed = np.array([(stop, *who, berth) for (stop, who), berth in special.items()], SINGLED_BERTH)
+    return Berths(spot, Spots(first, busiest, served[busiest], listed), special, rules, timed)
 
 
 def _best_rows(schedule: Schedule, served: np.ndarray, stops_of: Any) -> dict[tuple[int, int], Rows]:

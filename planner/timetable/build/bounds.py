@@ -13,7 +13,7 @@ from planner.timetable.tables import Spots
 LANDMARKS = 16  # in each region
 _FAR_LANDMARKS = 4  # over a whole network of several regions
 _REGION = 25_000  # spots
-_FAR = NEVER // 8  # for no way at all: beyond any search, and safe to add up
+FAR_AWAY = NEVER // 8  # for no way at all: beyond any search, and safe to add up
 
 
 def ride_hops(network: Network, seconds_to_next: np.ndarray, spots: Spots) -> Hops:
@@ -73,12 +73,12 @@ def _landmark_times(graphs: tuple[Hops, Hops], region: np.ndarray, size: np.ndar
     """Each region's landmarks lie in its largest strongly connected part, each as far as can be from those before."""
 
     def times(score: np.ndarray) -> list[np.ndarray]:
-        order, start = np.lexsort((-score, region)), np.full(len(region), _FAR)
+        order, start = np.lexsort((-score, region)), np.full(len(region), FAR_AWAY)
         start[order[np.diff(region[order], prepend=-1) > 0]] = 0
         return [lowered(start, graph) for graph in graphs]
 
     distance = np.add(*times(size))
-    distance[distance >= _FAR] = -1
+    distance[distance >= FAR_AWAY] = -1
     columns = []
     for _ in range(count):
         towards, away = times(distance)

@@ -12,19 +12,48 @@ from planner.walking.terrain import Terrain
 from planner.walking.ways import NO_WAY
 
 
-def build_changes(terrain: Terrain, anyone: Terrain, spots: Spots, rules: TransferRules) -> BothWays:
-    """Every spot has a list, which leads only to spots that have service. `anyone` is the terrain with its steps."""
+def build_changes(
+    terrain: Terrain, anyone: Terrain, spots: Spots, rules: TransferRules, targets: np.ndarray
+) -> BothWays:
+    """Every spot has a list, which leads to the `targets` among those with service, and by their rules from them.
+
+    `anyone` is the terrain with its steps.
+    """
     spot = spots.of_berth()
+
+    def in_force(rules: np.ndarray) -> np.ndarray:
+        here, there = spot[rules["source"]], spot[rules["target"]]
+        return rules[spots.served[here] & spots.served[there] & (targets[here] | targets[there])]
+
+    rules = TransferRules(*map(in_force, rules))
     wanted = [
         np.c_[spot[each["source"]], spot[each["target"]]] for each in (rules.general, rules.exceptions, rules.linked)
     ]
-    walks = walks_between(terrain, terrain.stops.take(spots.stop), spots.served, np.concatenate(wanted))
+    walks = walks_between(terrain, terrain.stops.take(spots.stop), targets, np.concatenate(wanted))
     forward = _listed(spots, walks, walks.outward, _binding(terrain, anyone, spots, walks, inward=False))
     backward = _listed(spots, walks, walks.inward, _binding(terrain, anyone, spots, walks, inward=True))
     return BothWays(
         forward=_one_way(spots, walks, forward, walks.outward, rules.general, rules.exceptions),
         backward=_one_way(spots, walks, backward, walks.inward, _turned(rules.general), _turned(rules.exceptions)),
     )
+
+
+def merged(old: Changes, new: Changes, spots: Spots) -> Changes:
+    """Where both have a change between two spots, the new one holds. They have no exception in common."""
+    (old_here, old_listed), (new_here, new_listed) = _by_spot(old, spots), _by_spot(new, spots)
+    kept = ~np.isin(old_here << 32 | old_listed["berth"], new_here << 32 | new_listed["berth"], kind="sort")
+    listed = np.concatenate([old_listed[kept], new_listed], dtype=CHANGE)
+    excepted = np.concatenate([old.items[len(old_listed) :], new.items[len(new_listed) :]], dtype=CHANGE)
+    counts = [each.lists["end_exception"] - each.lists["first_exception"] for each in (old, new)]
+    source = np.concatenate([np.repeat(np.arange(len(count)), count) for count in counts])
+    return _in_lists(spots, np.append(old_here[kept], new_here), listed, source, excepted)
+
+
+def _by_spot(changes: Changes, spots: Spots) -> tuple[np.ndarray, np.ndarray]:
+    """The spot from which each change leads, and those changes, without the exceptions."""
+    lists = changes.lists[spots.first_berth[:-1]]
+    here = np.repeat(np.arange(len(lists)), lists["end_change"] - lists["first_change"])
+    return here, changes.items[: len(here)]
 
 
 def _binding(terrain: Terrain, anyone: Terrain, spots: Spots, walks: StopWalks, inward: bool) -> np.ndarray | bool:
@@ -75,19 +104,24 @@ def _one_way(
 
     listed["rule"][walk_of(general)] = general["rule"]
 
-    exceptions = exceptions[np.lexsort((exceptions["target"], exceptions["source"]))]
     excepted = listed.take(walk_of(exceptions))
     excepted["berth"], excepted["berths"], excepted["rule"] = exceptions["target"], 1, exceptions["rule"]
     has_no_way = ways["source"] == NO_WAY
     _close_impossible(excepted, has_no_way[walk_of(exceptions)])
     _close_impossible(listed, has_no_way)
+    return _in_lists(spots, walks.here, listed, exceptions["source"], excepted)
 
+
+def _in_lists(spots: Spots, here: np.ndarray, listed: np.ndarray, source: np.ndarray, excepted: np.ndarray) -> Changes:
+    """`here` is the spot from which each listed change leads, and `source` the berth of each exception."""
+    spot, count = spots.of_berth(), len(spots.stop)
+    excepted = excepted.take(np.lexsort((excepted["berth"], source)))
     rank = np.where(
         listed["rule"] == USUAL, listed["radius"].astype(np.int64) + 1, 0
     )  # those with a rule first, then the nearest
-    listed = listed.take(np.argsort(walks.here << 32 | rank, kind="stable"))
-    first_change = group_offsets(walks.here, count)
-    first_exception = len(listed) + group_offsets(exceptions["source"], len(spot))
+    listed = listed.take(np.argsort(here << 32 | rank, kind="stable"))
+    first_change = group_offsets(here, count)
+    first_exception = len(listed) + group_offsets(source, len(spot))
     lists = records(
         CHANGE_LIST,
         first_change=first_change[spot],

@@ -7,7 +7,7 @@ from planner.base.columns import Lists
 from planner.base.errors import FeedError
 from planner.gtfs.schedule import Schedule
 from planner.kernels.network import NONE
-from planner.timetable.access import NO_SERVICE, access_by_mark, call_records
+from planner.timetable.access import NO_SERVICE, access_by_mark, call_records, singled_berths
 from planner.timetable.build.berths import Berths
 from planner.timetable.networks import SOURCE_RUN, Layout
 
@@ -47,9 +47,7 @@ def _layouts(schedule: Schedule, stop_patterns: Lists, berths: Berths) -> tuple[
         calls = stop_patterns[stop_pattern]
         berth = stop_berth[calls["stop"]]
         if trip != NONE or line in singled_lines:
-            for position, stop in enumerate(calls["stop"].tolist()):
-                for who in ((line, NONE), (NONE, trip)):
-                    berth[position] = berths.special.get((stop, who), berth[position])
+            berth = singled_berths(calls["stop"], berth, line, trip, berths.special)
         packed = call_records(
             berth, wheelchair[calls["stop"]], calls["pickup"] == NO_SERVICE, calls["drop_off"] == NO_SERVICE
         )

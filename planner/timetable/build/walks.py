@@ -33,4 +33,6 @@ def build_walks(
 
 def _footing(terrain: Terrain, anyone: Terrain, spots: Spots, rules: TransferRules) -> Footing:
     joins = terrain.stops.joins
-    return Footing(build_changes(terrain, anyone, spots, rules), np.empty(0, JOIN) if joins is None else joins)
+    return Footing(
+        build_changes(terrain, anyone, spots, rules, spots.served), np.empty(0, JOIN) if joins is None else joins
+    )

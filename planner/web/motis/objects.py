@@ -95,7 +95,7 @@ class Translator:
         day, start, trip_id = parts.groups()
         return self.city.trip(self.untagged(trip_id), day, start)
 
-    def place(self, stop: Stop) -> Place:
+    def place(self, stop: Stop, scheduled_stop: Stop | None = None) -> Place:
         return Place(
             name=stop.name,
             lat=stop.lat or 0.0,
@@ -106,18 +106,22 @@ class Translator:
             parent_id=self.tagged(stop.station) if stop.station else UNSET,
             stop_code=stop.code or UNSET,
             track=stop.platform or UNSET,
-            scheduled_track=stop.platform or UNSET,
+            scheduled_track=(scheduled_stop or stop).platform or UNSET,
         )
 
-    def arrival(self, stop: Stop, time: datetime, scheduled: datetime | None = None) -> Place:
-        return replace(self.place(stop), arrival=time, scheduled_arrival=scheduled or time)
+    def arrival(
+        self, stop: Stop, time: datetime, scheduled: datetime | None = None, scheduled_stop: Stop | None = None
+    ) -> Place:
+        return replace(self.place(stop, scheduled_stop), arrival=time, scheduled_arrival=scheduled or time)
 
-    def departure(self, stop: Stop, time: datetime, scheduled: datetime | None = None) -> Place:
-        return replace(self.place(stop), departure=time, scheduled_departure=scheduled or time)
+    def departure(
+        self, stop: Stop, time: datetime, scheduled: datetime | None = None, scheduled_stop: Stop | None = None
+    ) -> Place:
+        return replace(self.place(stop, scheduled_stop), departure=time, scheduled_departure=scheduled or time)
 
     def call(self, call: Call) -> Place:
         return replace(
-            self.place(call),
+            self.place(call, call.scheduled_stop),
             arrival=call.arrival,
             departure=call.departure,
             scheduled_arrival=call.scheduled_arrival or call.arrival,
@@ -159,7 +163,9 @@ class Translator:
             direction_id=str(vehicle.direction_id or 0),
             real_time=vehicle.live,
             cancelled=cancelled,
-            alerts=[MotisAlert(each.header, each.description, each.url) for each in vehicle.alerts],
+            alerts=[
+                MotisAlert(each.header, each.description, each.url, each.effect.upper()) for each in vehicle.alerts
+            ],
             route_color=line.colour.removeprefix("#") if line.colour else UNSET,
             route_text_color=line.text_colour.removeprefix("#") if line.text_colour else UNSET,
         )
@@ -177,8 +183,8 @@ class Translator:
 
     def leg(self, leg: Leg, detailed: bool) -> MotisLeg:
         common = MotisLeg(
-            origin=self.departure(leg.origin, leg.departure, leg.scheduled_departure),
-            destination=self.arrival(leg.destination, leg.arrival, leg.scheduled_arrival),
+            origin=self.departure(leg.origin, leg.departure, leg.scheduled_departure, leg.scheduled_origin),
+            destination=self.arrival(leg.destination, leg.arrival, leg.scheduled_arrival, leg.scheduled_destination),
             start_time=leg.departure,
             end_time=leg.arrival,
             scheduled_start_time=leg.scheduled_departure or leg.departure,
@@ -194,6 +200,7 @@ class Translator:
             **asdict(self.run(leg, isinstance(leg, Trip) and leg.cancelled)),
             intermediate_stops=[self.call(call) for call in leg.stops or ()],
             interline_with_previous_leg=leg.stay_seated,
+            scheduled=not leg.added,
         )
 
     def itinerary(self, journey: Journey, joined: bool, detailed: bool) -> Itinerary:
@@ -233,6 +240,7 @@ def _continued(before: Leg, after: Leg) -> Leg:
         destination=after.destination,
         arrival=after.arrival,
         scheduled_arrival=after.scheduled_arrival,
+        scheduled_destination=after.scheduled_destination,
         duration=int((after.arrival - before.departure).total_seconds()),
         stops=[*(before.stops or ()), seam, *(after.stops or ())],
         geometry=[*(before.geometry or ()), *(after.geometry or ())],

@@ -78,6 +78,7 @@ class MotisAlert(_Object):
     header_text: str
     description_text: str
     url: str
+    effect: Annotated[str, about("GTFS-Realtime's, such as NO_SERVICE.")]
 
 
 class Run(_Object, kw_only=True):
@@ -156,7 +157,7 @@ class MotisLeg(_MaybeRun, kw_only=True):  # type: ignore[call-arg]
     scheduled_end_time: datetime
     duration: Seconds
     leg_geometry: Polyline
-    scheduled: bool = True
+    scheduled: Annotated[bool, about("It is in the timetable, and not added by live data.")] = True
     distance: Annotated[int, about("Metres of a walk, or of an estimate the straight line.")] | UnsetType = UNSET
     estimated: Estimated | UnsetType = UNSET
     steps: Annotated[list[StepInstruction], about("A walk's directions, with detailedLegs.")] | UnsetType = UNSET

@@ -1,0 +1,63 @@
+"""Random live data of every kind gives the answers of a feed that is rewritten to say the same."""
+
+from datetime import UTC, datetime, timedelta
+from random import Random
+
+import pytest
+
+from planner import Planner
+from planner.options import Options
+from planner.routing.burden import burden
+from planner.routing.pages import find_page
+from tests.live import message
+from tests.reference.best import least_burden
+from tests.reference.live import Disturbance, feed_with_unused_stops
+from tests.reference.random_feeds import point_near, random_options
+from tests.reference.tables import write
+from tests.test_best import TASTES
+
+
+def moment(instant):
+    return datetime.fromtimestamp(instant, UTC).isoformat()
+
+
+def queries(live, rng):
+    """Along changed runs and over their seats, both ways in time; and from those to anywhere."""
+    changed = [run for run in live.runs if not run.timetabled or live.closed(run)[0] != run.timetabled.calls]
+    seated = [run for run in changed if run.onward]
+    for run in [*rng.sample(changed, min(len(changed), 14)), *rng.sample(seated, min(len(seated), 6))]:
+        first, last = rng.choice(run.calls[:-1]), rng.choice(run.onward or [run]).calls[-1]
+        elsewhere = rng.choice(live.platforms)
+        point = point_near(live.timetable.stops, last.stop, rng)
+        options = (random_options(live.tables, rng) if rng.random() < 0.4 else {}) | {"within": rng.choice((3, 6, 30))}
+        ends = rng.choice((last.stop, last.stop, elsewhere, point))
+        yield first.stop, ends, options | {"depart": moment(first.departure - rng.choice((0, 900)))}
+        starts = rng.choice((first.stop, elsewhere))
+        yield starts, last.stop, options | {"arrive_by": moment(last.arrival + rng.choice((0, 2400)))}
+
+
+@pytest.mark.parametrize("seed", range(300, 330))
+def test_live_routing_equals_routing_on_a_rewritten_feed(seed, tmp_path):
+    tables = feed_with_unused_stops(seed)
+    live = Disturbance(tables, seed)
+    content = message(*live.updates, alerts=live.alerts, detours=live.detours, timestamp=live.now)
+    (tmp_path / "live.pb").write_bytes(content)
+    city, reference = Planner.open(write(tables, tmp_path / "feed"), realtime=tmp_path / "live.pb"), live.rewritten()
+    about = city.current(0).live.about
+    assert (about["matched"], about["unmatched"], about["not_applied"]) == (len(live.updates), {}, {})
+    for number, (origin, destination, options) in enumerate(queries(live, Random(seed))):
+        asked = origin, destination, options
+        expected = reference.unbeaten(origin, destination, **options)[:2]
+        journeys = city.route(origin, destination, count=2, **options).journeys
+        assert [(each.departure, each.arrival, each.transfers) for each in journeys] == expected, asked
+        if number % 5 == 0:
+            query = city.query(origin, destination, Options.parse(options | {"prefer": "best"}))
+            found = [(burden(query, p), p.departure, p.arrival, p.transfers) for p in find_page(query).plans[:1]]
+            best = least_burden(reference, origin, destination, TASTES[0][1], **options)
+            assert found == [best] * bool(best), asked
+        if "depart" in options and destination in live.platforms:
+            rules = {name: value for name, value in options.items() if name != "within"}
+            reached = city.reach(origin, minutes=180, **rules).listed().stops
+            latest = datetime.fromisoformat(options["depart"]) + timedelta(hours=3)
+            arrivals = [arrival for _, arrival, _ in expected[:1] if arrival <= latest]
+            assert [each.arrival for each in reached if each.stop_id == destination] == arrivals, asked
