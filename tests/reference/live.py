@@ -234,6 +234,7 @@ class Disturbance:
         tables["calendar_dates"].append({"service_id": "all", "date": f"{eve:%Y%m%d}", "exception_type": "1"})
         for run, name in names.items():
             calls, halted[run] = self.closed(run)
+            calls[-1] = calls[-1]._replace(departure=calls[-1].departure + 1)  # or it may all be at one time
             tables["trips"].append(run.row | {"trip_id": name, "service_id": "all", "block_id": ""})
             tables["stop_times"] += [stop_time(name, n, call, self.zero(eve)) for n, call in enumerate(calls)]
             of_trip[run.row["trip_id"]].append(name)
