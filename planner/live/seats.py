@@ -18,11 +18,12 @@ from planner.timetable.calendar import DAY_SECONDS
 def carried_runs(finder: Finder, live: Mapping[RunDay, LiveRun | None], links: np.ndarray) -> list[LiveRun]:
     """`live` have their times settled, and `links` are the timetable's."""
     seats, twins = _Seats(finder, links), dict[tuple[RunDay, int], LiveRun]()
-    waiting = [(run, seats.arrival(run) + DAY_SECONDS) for run in live.values() if run and not run.cancelled]
+    late = [run for run in live.values() if run and not run.cancelled and seats.is_late(run)]
+    waiting = [(run, seats.arrival(run) + DAY_SECONDS) for run in late]
     while waiting:
         run, horizon = waiting.pop()  # a chain of trips with no slack may go round for ever
         arrives = seats.arrival(run)
-        if arrives > horizon or not keeps_last_call(finder.timetable, run):
+        if arrives > horizon or not seats.is_late(run) or not keeps_last_call(finder.timetable, run):
             continue
         for key in seats.onward(run):
             if key not in live and seats.departure(*key) >= arrives:
@@ -68,6 +69,10 @@ class _Seats:
             if is_due and self.departure(to_run, day) >= arrives:
                 found.append((to_run, day))
         return found
+
+    def is_late(self, run: LiveRun) -> bool:
+        """For a seat, which few runs have."""
+        return len(self._from[run.replaces]) > 0 and run.times.item(-2) > self._finder.ends.item(run.replaces)
 
     def arrival(self, run: LiveRun) -> int:
         """The instant at which it ends."""

@@ -81,7 +81,7 @@ class Disturbance:
         elif kind == "copy":
             self.copy(run, trip)
         elif kind == "new":
-            row = {"trip_id": f"new {len(self.runs)}", "route_id": run.row["route_id"]}
+            row = {"trip_id": f"new {len(self.updates)}", "route_id": run.row["route_id"]}
             self.runs.append(LiveRun(row, run.day, run.calls, run.calls))
             self.list_calls(self.runs[-1], row | {"schedule_relationship": "NEW"})
         elif kind == "replace" and trip["trip_id"] not in self.ruled:
@@ -117,7 +117,7 @@ class Disturbance:
         return [each for each in self.platforms if each == stop or parent(each) == parent(stop) != ""]
 
     def copy(self, run, trip):
-        shift, row = self.rng.choice((60, 420, 1800)), run.row | {"trip_id": f"copy {len(self.runs)}"}
+        shift, row = self.rng.choice((60, 420, 1800)), run.row | {"trip_id": f"copy {len(self.updates)}"}
         calls = [shifted(call, shift) for call in run.calls]
         start = clock(calls[0].departure - self.zero(run.day))
         self.runs.append(LiveRun(row, run.day, calls, calls))
@@ -180,7 +180,7 @@ class Disturbance:
                     continue
                 if onward.calls[0].departure >= arrives:
                     run.onward.append(onward)
-                elif not onward.has_own_departure:
+                elif arrives > run.timetabled.calls[-1].arrival and not onward.has_own_departure:
                     run.onward.append(carried(onward, arrives))
                     self.runs.append(run.onward[-1])
                     waiting.append(run.onward[-1])
