@@ -8,14 +8,15 @@ from planner.kernels.network import Hops
 
 
 @kernel
-def lower_potential(potential: np.ndarray, hops: Hops, more: Hops, heap: np.ndarray) -> None:
+def lower_potential(potential: np.ndarray, hops: Hops, more: Hops, starts: np.ndarray, heap: np.ndarray) -> None:
     """Lower it until it falls by no more than a hop's time along any hop. `heap` has room for each spot and hop.
 
+    `starts` hold the end of every hop along which it falls by more now.
     Starting from 0 at a landmark and far elsewhere, that gives the time to the landmark.
     """
-    size = len(potential)
-    for spot in range(size):
-        heap_push(heap, spot, potential[spot] << 32 | spot)
+    size = len(starts)
+    for index, spot in enumerate(starts):
+        heap_push(heap, index, potential[spot] << 32 | spot)
     while size:
         size -= 1
         entry = heap_pop(heap, size)

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from planner.kernels.network import NEVER, Bounds, Hops, Network
-from planner.timetable.hops import lowered, make_hops, targets
+from planner.timetable.hops import lowered_for, make_hops, targets
 from planner.timetable.networks import Patterns
 from planner.timetable.tables import Spots, Walks
 
@@ -32,7 +32,9 @@ def repaired(bounds: Bounds, hops: Hops, spots: Spots, more: Hops) -> Bounds:
     """Bounds that held on `hops`, lowered until they hold on `more` too."""
     berth = spots.first_berth[:-1]
     with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
-        potentials = np.stack([*pool.map(lambda each: lowered(each, hops, more), bounds.potentials[berth].T)], 1)
+        potentials = np.stack(
+            [*pool.map(lambda each: lowered_for(each, hops, more), bounds.potentials[berth].T.copy())], 1
+        )
     positions = bounds.positions[berth]
     straight = np.linalg.norm(positions[more.source] - positions[targets(more)], axis=1)
     scale = np.min(more.seconds[straight > 0] / straight[straight > 0], initial=1)

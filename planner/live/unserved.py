@@ -52,7 +52,7 @@ def _walks_to(directory: Directory, spots: Spots) -> Walks:
             more = with_changes(more, step_free.changes.forward, rider, spots)
         # A new spot starts high and comes down to its neighbours, or else it would pull all of them down.
         potentials = np.where(is_new[spots.of_berth(), None], np.int32(FAR_AWAY), bounds.potentials)
-        return repaired(bounds._replace(potentials=potentials), hops, spots, more), more
+        return repaired(bounds._replace(potentials=potentials), more, spots, more), more
 
     usual_bounds, usual_hops = bounded(old.usual_bounds, old.usual_hops, usual_rider(base.streets.exist))
     any_bounds, any_hops = bounded(old.any_bounds, old.any_hops, ANY_RIDER)

@@ -27,11 +27,21 @@ def reversed_hops(hops: Hops) -> Hops:
     return make_hops(targets(hops), hops.source, hops.seconds, len(hops.first) - 1)
 
 
-def lowered(potential: np.ndarray, hops: Hops, more: Hops | None = None) -> np.ndarray:
-    """The highest potential, nowhere above this one, that is a true bound on both graphs."""
-    if more is None:
-        more = Hops(read_only(np.zeros_like(hops.first)), hops.source[:0], hops.seconds[:0])
+def lowered(potential: np.ndarray, hops: Hops) -> np.ndarray:
+    """The highest potential, nowhere above this one, that is a true bound on the graph."""
+    no_more = Hops(read_only(np.zeros_like(hops.first)), hops.source[:0], hops.seconds[:0])
+    return _lowered(potential, hops, no_more, np.arange(len(potential)))
+
+
+def lowered_for(potential: np.ndarray, hops: Hops, more: Hops) -> np.ndarray:
+    """The same for both graphs, of a potential that is true on the first."""
+    target = targets(more)
+    starts = np.unique(target[potential[more.source] > potential[target] + more.seconds])
+    return _lowered(potential, hops, more, starts.astype(np.int64))
+
+
+def _lowered(potential: np.ndarray, hops: Hops, more: Hops, starts: np.ndarray) -> np.ndarray:
     potential = potential.astype(np.int32)
     heap = np.empty(len(potential) + len(hops.source) + len(more.source) + 1, np.int64)
-    lower_potential(potential, hops, more, heap)
+    lower_potential(potential, hops, more, starts, heap)
     return potential

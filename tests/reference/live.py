@@ -187,7 +187,7 @@ class Disturbance:
 
     def close(self):
         rng = self.rng
-        model = rng.choice([run for run in self.runs if run.day == self.today])
+        model = rng.choice([run for run in self.runs if run.day in self.days[3:6]])
         call, route = rng.choice(model.calls), model.row["route_id"]
         stop = rng.choice((call.stop, self.timetable.stops.station(call.stop) or call.stop))
         selector = rng.choice(
@@ -234,7 +234,7 @@ class Disturbance:
         tables["calendar_dates"].append({"service_id": "all", "date": f"{eve:%Y%m%d}", "exception_type": "1"})
         for run, name in names.items():
             calls, halted[run] = self.closed(run)
-            calls[-1] = calls[-1]._replace(departure=calls[-1].departure + 1)  # or it may all be at one time
+            calls.append(shifted(calls[-1], HOUR))  # for now, since a feed may not have all of a trip at one time
             tables["trips"].append(run.row | {"trip_id": name, "service_id": "all", "block_id": ""})
             tables["stop_times"] += [stop_time(name, n, call, self.zero(eve)) for n, call in enumerate(calls)]
             of_trip[run.row["trip_id"]].append(name)
@@ -245,6 +245,8 @@ class Disturbance:
             if not (halted[run][-1] or halted[onward][0])
         ]
         reference = Reference(tables)
+        for calls in reference.timetable.calls.values():
+            calls.pop()
         # The other rows stay as they are, and name a run by its trip.
         trips, own_rule = {name: trip for trip, runs in of_trip.items() for name in runs}, self.timetable
         own_rule.trips |= {run.row["trip_id"]: run.row for run in self.runs}
