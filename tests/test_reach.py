@@ -278,3 +278,13 @@ def test_isochrones_are_drawn_within_the_questions_time(sample):
     found.effort.abandon()
     with pytest.raises(LimitError):
         found.to_geojson()
+
+
+def test_timed_changes_that_form_a_circle_in_no_time(tmp_path):
+    rows = [
+        {"from_stop_id": stop, "to_stop_id": stop, "from_trip_id": trip, "to_trip_id": onward, "transfer_type": "1"}
+        for trip, stop, onward in (("t1", "A", "t2"), ("t2", "B", "t3"), ("t3", "A", "t2"))
+    ]
+    feed = write_feed(tmp_path, "0: C 7:50, A 8:00", "1: A 8:00, B 8:00", "2: B 8:00, A 8:00", transfers=rows)
+    reached = Planner.open(feed).reach("C", depart="2026-03-04T07:00", minutes=90).listed().stops
+    assert {each.stop_id: each.transfers for each in reached} == {"C": 0, "A": 0, "B": 1}

@@ -62,6 +62,8 @@ class Progress(NamedTuple):
     all_awaited: np.ndarray  # per berth: that is so for all its boardings
     last_link: np.ndarray  # per junction: the last that was taken
     linked: np.ndarray  # per junction: who took that, and will take the later ones
+    at_once: np.ndarray  # per link: who went on by it without a second's wait
+    at_once_time: np.ndarray  # per link: when
 
 
 def new_progress(sweep: Sweep, events: int) -> Progress:
@@ -75,6 +77,8 @@ def new_progress(sweep: Sweep, events: int) -> Progress:
         all_awaited=np.zeros(network.berth_count, bool),
         last_link=np.zeros(len(network.junctions), _LINK_DAY),
         linked=new_rows(len(network.junctions)),
+        at_once=new_rows(len(network.links)),
+        at_once_time=np.zeros(len(network.links), np.int32),
     )
 
 
@@ -255,10 +259,25 @@ def take_link(sweep: Sweep, progress: Progress, index: int) -> None:
         onward = new_event(agenda, DEPART, junction.to_call)
         agenda.events[onward].day, agenda.events[onward].run, agenda.events[onward].waiting = day, link.to_run, False
         copy(agenda.riders[onward], riders)
-        put(agenda, onward, leaves, RIDING)
+        if leaves > agenda.clock[0].time or is_first_time_round(progress, event.at, agenda.riders[onward]):
+            put(agenda, onward, leaves, RIDING)
+        else:
+            drop(agenda, onward)
         day += 1
     event.at += 1
     await_link(sweep, agenda, index, junction)
+
+
+@step
+def is_first_time_round(progress: Progress, link: int, riders: np.ndarray) -> bool:
+    """Links and rides that take no time may form a circle. Leave out those who have been round it."""
+    now = progress.agenda.clock[0].time
+    if progress.at_once_time[link] != now:
+        progress.at_once_time[link] = now
+        clear(progress.at_once[link])
+    any_left = remove(riders, progress.at_once[link])
+    add(progress.at_once[link], riders)
+    return any_left
 
 
 @step
