@@ -14,6 +14,7 @@ from planner.base.errors import (
 )
 
 if TYPE_CHECKING:
+    from planner.analysis.comparison import compare
     from planner.facade import Planner
     from planner.scenarios.scenario import Scenario
 
@@ -28,6 +29,7 @@ __all__ = [
     "Scenario",
     "ScenarioError",
     "UnknownPlace",
+    "compare",
 ]
 
 
@@ -41,4 +43,8 @@ def __getattr__(name: str) -> object:
         from planner.scenarios.scenario import Scenario
 
         return Scenario
+    if name == "compare":
+        from planner.analysis.comparison import compare
+
+        return compare
     raise AttributeError(f"module 'planner' has no attribute {name!r}")

@@ -44,9 +44,11 @@ from planner.text.wording import in_english as say
 from planner.timetable.tables import Timetable
 
 if TYPE_CHECKING:
+    import geopandas as gpd
     import networkx as nx
     import pandas as pd
 
+    from planner.analysis.access_frame import Access
     from planner.analysis.reach import Reach
     from planner.live.poller import Poller
     from planner.routing.problem import TransitProblem
@@ -189,14 +191,17 @@ class Planner:
     ) -> "pd.DataFrame | None":
         """Rows of `from_id`, `to_id` and `travel_time`; with `output`, streamed to that CSV or Parquet file instead.
 
-        Origins and destinations are a CSV's path, a (Geo)DataFrame or a list of places. `scheduler` is Dask's
+        Origins and destinations are a file's path, a (Geo)DataFrame or a list of places. `scheduler` is Dask's
         address or a `distributed.Client`. `encoding` is that of a CSV that is not Unicode.
         """
         from planner.analysis.matrix_rows import travel_times
         from planner.analysis.study import Study
 
         study = Study(self.current, self.gazetteer, origins, destinations, scheduler, encoding)
-        return travel_times(study, output, options)
+        found = travel_times(study, output, options)
+        if found is not None:
+            found.attrs["notes"] = self.notes
+        return found
 
     def access(
         self,
@@ -207,7 +212,7 @@ class Planner:
         scheduler: Any = None,
         encoding: str | None = None,
         **options: Any,
-    ) -> "pd.DataFrame":
+    ) -> "Access":
         """A row for each origin: its `id`, and how much of each `weight` column of the destinations it reaches.
 
         Without a weight, the destinations are counted. The other arguments are those of `matrix`.
@@ -217,7 +222,18 @@ class Planner:
 
         names = [weight] if isinstance(weight, str) else list(weight or ())
         study = Study(self.current, self.gazetteer, origins, destinations, scheduler, encoding, names)
-        return find_access(study, options)
+        found = find_access(study, options)
+        found.attrs["notes"] = self.notes
+        return found
+
+    def grid(self, metres: int, area: Any = None) -> "gpd.GeoDataFrame":
+        """Square cells, with `id`, `lat` and `lon`: those within 1 km of a stop, or else those in an area.
+
+        That is a shapely polygon in degrees, a GeoDataFrame, or a GeoPackage, GeoJSON or GeoParquet file.
+        """
+        from planner.analysis.grid import make_grid
+
+        return make_grid(self.gazetteer, metres, area)
 
     def problem(self, origin: Place, destination: Place, /, **options: Any) -> "TransitProblem":
         """The earliest arrival by vehicle, as a problem for `planner.search`. `within` is 3 hours unless given."""

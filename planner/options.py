@@ -174,6 +174,7 @@ ACCESS_OPTIONS = {
     ),
     "nearest": Option(bool, "Add the seconds to the nearest place that has any weight.", False),
 } | STUDY_OPTIONS
+GRID_OPTIONS = {"metres": Option(int, "The side of a cell.", None, 10, 100_000, required=True)}
 WALK_OPTIONS = _pick(
     "walk_speed",
     wheelchair={"help": "Avoid steps and escalators."},

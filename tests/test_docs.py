@@ -16,7 +16,8 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
-def test_python_examples(page, capsys):
+def test_python_examples(page, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     exec("\n".join(blocks(page, "python")), {})
     assert capsys.readouterr().out
 
@@ -24,10 +25,13 @@ def test_python_examples(page, capsys):
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh")], ids=lambda page: page.name)
 def test_commands(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    for content in blocks(page, "toml"):
+        if named := re.match(r"# (\S+\.toml)\n", content):
+            (tmp_path / named[1]).write_text(content, encoding="utf-8")
     for line in "".join(blocks(page, "sh")).splitlines():
         program, *arguments = shlex.split(line, comments=True)
         if program == "printf":
             (tmp_path / arguments[-1]).write_text(arguments[0].replace("\\n", "\n"))
         elif program in ("planner", "scripts/run") and not {"--feed", "serve"} & set(arguments):
-            done = planner(*arguments, *["--max-seconds", 2] * ("--compare" in arguments))
+            done = planner(*arguments, *["--max-seconds", 2] * ("--compare" in arguments and "solve" in arguments))
             assert done.exit_code == 0, (line, done.output)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from planner.analysis.access_frame import Access
 from planner.analysis.study import Study
 from planner.base.errors import InputError
 from planner.base.parsing import with_defaults
@@ -49,7 +50,7 @@ class _Sums:
         return np.stack([shares @ weights, np.stack(nearest, axis=1)])
 
 
-def find_access(study: Study, given: Mapping[str, Any]) -> pd.DataFrame:
+def find_access(study: Study, given: Mapping[str, Any]) -> Access:
     values = with_defaults(ACCESS_OPTIONS, given)
     minutes, decay = values["minutes"], values["decay"]
     if minutes == 0 and decay != "step":
@@ -69,7 +70,8 @@ def find_access(study: Study, given: Mapping[str, Any]) -> pd.DataFrame:
             sums, nearest = next(blocks)
             for more, nearer in blocks:
                 sums, nearest = sums + more, np.minimum(nearest, nearer)
-    frame = pd.DataFrame({"id": study.origins.ids})
+    frame = Access({"id": study.origins.ids})
+    frame.shapes = study.origins.shapes()
     for column, name in enumerate(weights):
         is_whole = decay == "step" and pd.api.types.is_integer_dtype(weights[name])
         frame[name] = sums[:, column].round().astype(np.int64) if is_whole else sums[:, column].round(6)

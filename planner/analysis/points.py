@@ -1,4 +1,4 @@
-"""The rows or columns of a matrix, from a CSV, a DataFrame or a list."""
+"""The rows or columns of a matrix, from a file, a DataFrame or a list."""
 
 import math
 import os
@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import shapely
 
+from planner.analysis.geo_files import in_degrees, is_geo_file, read_frame
 from planner.analysis.weights import weights_of_frame, weights_of_table
 from planner.base.errors import InputError, PlannerError
 from planner.base.geo import haversine
@@ -19,6 +21,7 @@ from planner.gtfs import values
 from planner.gtfs.reader import MissingColumns, column_name
 from planner.gtfs.table import Table, read_csv
 from planner.places.gazetteer import End, Gazetteer
+from planner.places.ids import as_pair
 
 _NAMES = {
     "id": ("point_id", "geoid", "fid", "objectid", "code", "name", "label"),
@@ -41,22 +44,35 @@ class Points(NamedTuple):
     ids: pd.Series
     ends: list[End]
     weights: pd.DataFrame  # the columns that were asked for
+    geometry: np.ndarray | None = None  # in degrees, where they came with it
+
+    def shapes(self) -> pd.Series:
+        """By id: their geometry, or else their points."""
+        geometry = self.geometry
+        if geometry is None:
+            geometry = np.array([end.position and shapely.Point(end.position[::-1]) for end in self.ends], object)
+        return pd.Series(geometry, self.ids, object)[~self.ids.duplicated().to_numpy()]
 
 
 def read_points(
     gazetteer: Gazetteer, given: Any, role: str, encoding: str | None = None, weights: Sequence[str] = ()
 ) -> Points:
     """`encoding` is that of a CSV that is not Unicode."""
+    label = f"the {role}"
+    if isinstance(given, str | os.PathLike) and is_geo_file(given):
+        label, given = os.path.basename(given), read_frame(given)
+    if isinstance(given, pd.Series) and hasattr(given, "to_crs"):
+        given = given.to_frame("geometry")
     if isinstance(given, pd.DataFrame):
-        columns = weights_of_frame(given, weights, f"the {role}")
-        return _from_frame(gazetteer, given, role)._replace(weights=columns)
+        columns = weights_of_frame(given, weights, label)
+        return _from_frame(gazetteer, given, role, label)._replace(weights=columns)
     if isinstance(given, str | os.PathLike):
         return _from_csv(gazetteer, Document.of(role, Path(given)), encoding, weights)
     if weights:
         raise InputError(f"A weight is a column, so the {role} must be a table and not a list.")
-    places = list(given) if np.iterable(given) else []
+    places = list(map(as_pair, given)) if np.iterable(given) else []
     if not places:
-        raise InputError(f"The {role} are a CSV file, a DataFrame or a list of places, and not empty.")
+        raise InputError(f"The {role} are a file, a DataFrame or a list of places, and not empty.")
     positions = [position for place in places if (position := _position(gazetteer, place, role))]
     near_feed = _check_order(gazetteer, positions) or len(positions) < len(places)
     ends = [gazetteer.resolve(place, exactly=True) for place in places]
@@ -66,7 +82,7 @@ def read_points(
     return Points(pd.Series(ids, dtype="str"), ends, pd.DataFrame())
 
 
-def _from_frame(gazetteer: Gazetteer, frame: Any, role: str) -> Points:
+def _from_frame(gazetteer: Gazetteer, frame: Any, role: str, label: str) -> Points:
     """It is read as its CSV would be, but keeps its own ids."""
     names = {str(column).strip().lower(): column for column in frame.columns}
     column = next((names[name] for name in _ID_COLUMNS if name in names), None)
@@ -74,14 +90,18 @@ def _from_frame(gazetteer: Gazetteer, frame: Any, role: str) -> Points:
     ids = ids.map(str, na_action="ignore").astype("str") if ids.dtype == object else ids
     if (unusable := ids.duplicated() | ids.isna()).any():
         raise InputError(f"Each of the {role} needs an id of its own, and {ids[unusable].iloc[0]!r} is not one.")
+    geometry = None
     if hasattr(frame, "to_crs"):
-        inside = (frame.to_crs(4326) if frame.crs else frame).geometry.representative_point()
+        shapes = in_degrees(frame.geometry, label)
+        if (missing := (shapes.isna() | shapes.is_empty).to_numpy()).any():
+            raise InputError(f"Row {frame.index[missing.argmax()]} of {label} has no geometry.")
+        geometry, inside = shapes.to_numpy(), shapes.representative_point()
         frame = pd.DataFrame({"lat": inside.y, "lon": inside.x})
     rows = frame.drop(columns=[names["id"]] if names.get("id") in frame.columns else []).reset_index(drop=True)
     if not {"stop_id", "lat", *_NAMES["lat"]} & {str(each).strip().lower() for each in rows.columns}:
         rows["stop_id"] = ids
     content = rows.assign(id=rows.index).to_csv(index=False).encode()
-    return _from_csv(gazetteer, Document(f"the {role}", content))._replace(ids=ids)
+    return _from_csv(gazetteer, Document(label, content))._replace(ids=ids, geometry=geometry)
 
 
 def _from_csv(gazetteer: Gazetteer, file: Document, encoding: str | None = None, weights: Sequence[str] = ()) -> Points:

@@ -14,7 +14,7 @@ from planner.base.geojson import STREETS_CREDIT, FeatureCollection, feature, fea
 from planner.base.messages import Say, message
 from planner.gtfs.kinds import PLATFORM
 from planner.kernels.network import NEVER
-from planner.options import Options
+from planner.options import BANDS, Options
 from planner.places.gazetteer import End
 from planner.timetable.direction import Direction
 from planner.timetable.directory import Directory
@@ -25,6 +25,8 @@ from planner.walking.reachable import LastWalks, reachable
 from planner.walking.walker import Walker
 
 if TYPE_CHECKING:
+    import folium
+    import geopandas as gpd
     import pandas as pd
 
 
@@ -100,12 +102,34 @@ class Reach:
             collection["attribution"] = STREETS_CREDIT
         return collection
 
+    def to_geodataframe(self, bands: int | None = None) -> "gpd.GeoDataFrame":
+        """The stops as points; or with `bands`, the isochrones."""
+        from planner.maps.frames import at_points
+        from planner.maps.reach import isochrones_frame
+
+        return at_points(self.to_frame()) if bands is None else isochrones_frame(self, _checked(bands))
+
+    def to_map(self, bands: int = 3, **settings: Any) -> "folium.Map":
+        """`settings` are those of `folium.Map`."""
+        from planner.maps.reach import reach_map
+
+        return reach_map(self, _checked(bands), **settings)
+
+    def _repr_html_(self) -> str:
+        from planner.maps.drawing import with_text
+
+        return with_text(self.to_map(), str(self))
+
     def __str__(self) -> str:
         return str(self.listed())
 
     @property
     def _time_name(self) -> str:
         return "arrival" if self.direction.is_forward else "departure"
+
+
+def _checked(bands: Any) -> int:
+    return BANDS["bands"].parse("bands", bands)
 
 
 def find_reach(

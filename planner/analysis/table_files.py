@@ -1,7 +1,7 @@
 """Results as CSV or Parquet files."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -10,14 +10,16 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
 
+from planner.analysis.geo_files import file_and_layer
 from planner.analysis.output import output_file
 from planner.base.errors import InputError
 
 
-def checked_output(path: Path, *inputs: Any) -> Path:
-    if path.suffix.lower() not in (".csv", ".parquet"):
-        raise InputError(f"The output's name must end in .csv or .parquet, and {path.name} does not.")
-    if any(isinstance(each, str | os.PathLike) and os.path.realpath(each) == os.path.realpath(path) for each in inputs):
+def checked_output(path: Path, *inputs: Any, suffixes: Sequence[str] = (".csv", ".parquet")) -> Path:
+    if path.suffix.lower() not in suffixes:
+        raise InputError(f"The output's name must end in {' or '.join(suffixes)}, and {path.name} does not.")
+    files = [file_and_layer(each)[0] for each in inputs if isinstance(each, str | os.PathLike)]
+    if os.path.exists(path) and any(os.path.exists(each) and path.samefile(each) for each in files):
         raise InputError(f"{path} is an input. Give the output another name.")
     return path
 

@@ -44,7 +44,7 @@ class _Commands(click.Group):
     commands=[
         *(journeys.route, journeys.walk, journeys.departures, journeys.trip, journeys.stops),
         *(feeds.load, feeds.info, feeds.stats, feeds.export, feeds.feeds),
-        *(reach.reach, reach.matrix, reach.access, solve.solve, solve.agent, play.play, serve.serve),
+        *(reach.reach, reach.matrix, reach.access, reach.grid, solve.solve, solve.agent, play.play, serve.serve),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )

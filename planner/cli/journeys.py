@@ -18,6 +18,7 @@ from planner.cli.common import (
     show_notes,
     with_options,
 )
+from planner.cli.outputs import Outputs, map_option
 from planner.options import BOARD_OPTIONS, OPTIONS, STOP_OPTIONS, TRIP_OPTIONS, WALK_OPTIONS, Options
 from planner.settings import Sources
 
@@ -33,16 +34,21 @@ _PREFER = replace(OPTIONS["prefer"], default="best, or fastest with --json")
 @with_options(OPTIONS | {"count": _COUNT, "prefer": _PREFER})
 @json_option
 @click.option("--geojson", is_flag=True, help="Print the legs as GeoJSON.")
-def route(sources: Sources, origin: str, destination: str, as_json: bool, geojson: bool, **options: Any) -> None:
+@map_option
+def route(
+    sources: Sources, origin: str, destination: str, as_json: bool, geojson: bool, map_file: str | None, **options: Any
+) -> None:
     """Find the best journeys between two places: each a name, an address, a stop's id or code, or lat,lon."""
     check_one_format(json=as_json, geojson=geojson)
     asked = Options.parse(options)  # before a long load
-    city = open_for_rider(sources)
+    outputs, city = Outputs(None, map_file), open_for_rider(sources)
     if as_json:
-        result = city.plan(origin, destination, asked)
+        result = city.plan(origin, destination, replace(asked, details=True) if map_file else asked)
+        outputs.write_map(result)
         return show(result, as_json, bool(result.journeys))
     if geojson:
         result = city.plan(origin, destination, replace(asked, details=True))
+        outputs.write_map(result)
         show_notes(result.notes + ([result.reason.message] if result.reason else []))
         return finish(json.dumps(result.to_geojson()), bool(result.journeys))
     from planner.text.journeys import result_text
@@ -50,6 +56,7 @@ def route(sources: Sources, origin: str, destination: str, as_json: bool, geojso
     count = asked.count if options["count"] or asked.algorithm else _PRINTED
     prefer = asked.prefer or ("fastest" if asked.algorithm else "best")
     result = city.plan(origin, destination, replace(asked, count=count, prefer=prefer, details=True))
+    outputs.write_map(result)
     pages = [f"{word}: --cursor {at}" for word, at in (("Earlier", result.earlier), ("Later", result.later)) if at]
     if pages and result.journeys and not asked.algorithm:
         result.notes.insert(0, "    ".join(pages))

@@ -5,8 +5,10 @@ import io
 import json
 import signal
 import sys
+from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -25,8 +27,13 @@ from planner.cli.common import (
     show_notes,
     with_options,
 )
-from planner.options import ACCESS_OPTIONS, BANDS, MATRIX_OPTIONS, REACH_OPTIONS
+from planner.cli.outputs import Outputs, map_option, table_option
+from planner.options import ACCESS_OPTIONS, BANDS, GRID_OPTIONS, MATRIX_OPTIONS, REACH_OPTIONS
 from planner.settings import Sources
+
+if TYPE_CHECKING:
+    from planner.analysis.access_frame import OfOrigins
+    from planner.analysis.comparison import Comparison
 
 
 @click.command(cls=TakesPoints)
@@ -36,15 +43,32 @@ from planner.settings import Sources
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
 @click.option("--geojson", is_flag=True, help="Print isochrones as GeoJSON.")
 @json_option
+@table_option
+@map_option
 def reach(
-    sources: Sources, origin: str, as_csv: bool, geojson: bool, as_json: bool, bands: str | None, **options: Any
+    sources: Sources,
+    origin: str,
+    as_csv: bool,
+    geojson: bool,
+    as_json: bool,
+    bands: str | None,
+    output: str | None,
+    map_file: str | None,
+    **options: Any,
 ) -> None:
     """Find the stops that can be reached from a place within some minutes."""
-    check_one_format(csv=as_csv, geojson=geojson, json=as_json)
-    if bands is not None and not geojson:
-        raise InputError("--bands are those of isochrones: give --geojson too.")
+    check_one_format(csv=as_csv, geojson=geojson, json=as_json, output=bool(output))
+    outputs = Outputs(output, map_file)
+    has_shapes = outputs.table and outputs.table.suffix.lower() != ".csv"
+    if bands is not None and not (geojson or has_shapes or map_file):
+        raise InputError("--bands are those of isochrones: give --geojson, --map or an output with shapes too.")
     steps = with_defaults(BANDS, {"bands": bands})["bands"]
     found = open_for_rider(sources).reach(origin, **options)
+    outputs.write_map(found, **({} if bands is None else {"bands": steps}))
+    if output:
+        outputs.write_table(found.to_geodataframe(steps if bands and has_shapes else None))
+        show_notes(found.notes)
+        raise click.exceptions.Exit(0 if found.stops else 1)
     if not (as_csv or geojson):
         return show(found, as_json, bool(found.stops))
     show_notes(found.notes)
@@ -57,14 +81,14 @@ def reach(
 
 
 @click.command()
-@click.argument("origins", metavar="ORIGINS.csv", type=click.Path(path_type=Path))
-@click.argument("destinations", metavar="[DESTINATIONS.csv]", required=False, type=click.Path(path_type=Path))
+@click.argument("origins", metavar="ORIGINS", type=click.Path(path_type=Path))
+@click.argument("destinations", metavar="[DESTINATIONS]", required=False, type=click.Path(path_type=Path))
 @click.option("-o", "--output", required=True, metavar="FILE", help="A .csv or .parquet file to write.")
 @click.option("--scheduler", metavar="ADDRESS", help="Of a Dask cluster to spread the origins over.")
 @feed_options
 @with_options(MATRIX_OPTIONS)
 def matrix(sources: Sources, origins: Path, destinations: Path | None, output: str, **options: Any) -> None:
-    """Write the travel times between points (id, lat, lon) or stops (stop_id)."""
+    """Write the travel times between points (id, lat, lon) or stops (stop_id): CSV, GeoPackage, GeoJSON or Parquet."""
     city = sources.open()
     before = signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that the half-written file is removed
     try:
@@ -75,26 +99,74 @@ def matrix(sources: Sources, origins: Path, destinations: Path | None, output: s
 
 
 @click.command()
-@click.argument("origins", metavar="ORIGINS.csv", type=click.Path(path_type=Path))
-@click.argument("destinations", metavar="[DESTINATIONS.csv]", required=False, type=click.Path(path_type=Path))
+@click.argument("origins", metavar="ORIGINS", type=click.Path(path_type=Path))
+@click.argument("destinations", metavar="[DESTINATIONS]", required=False, type=click.Path(path_type=Path))
 @click.option("--weight", multiple=True, metavar="COLUMN", help="Of the destinations. Default: they are counted.")
-@click.option("-o", "--output", metavar="FILE", help="A .csv or .parquet file to write. Default: print CSV.")
+@click.option("--compare", is_flag=True, help="Give access before and after --scenario, and who gains and loses.")
+@click.option("--people", metavar="COLUMN", help="Of the origins, to count those who gain and lose by.")
+@table_option
+@map_option
 @click.option("--scheduler", metavar="ADDRESS", help="Of a Dask cluster to spread the origins over.")
 @feed_options
 @with_options(ACCESS_OPTIONS)
-def access(sources: Sources, origins: Path, destinations: Path | None, output: str | None, **options: Any) -> None:
-    """Sum the jobs, people or anything else that each origin reaches."""
-    import pyarrow as pa
-
-    from planner.analysis.table_files import checked_output, is_csv, write_tables
-
-    path = checked_output(Path(output), origins, destinations) if output else None
-    city = sources.open()
-    found = city.access(origins, destinations, encoding=sources.encoding, **options)
-    if path is None or is_csv(path):
-        found = found.assign(id=found["id"].map(spreadsheet_safe)).rename(columns=spreadsheet_safe)
-    if path is None:
-        print_csv(found.to_csv(index=False, lineterminator="\n"))
+def access(
+    sources: Sources,
+    origins: Path,
+    destinations: Path | None,
+    compare: bool,
+    people: str | None,
+    output: str | None,
+    map_file: str | None,
+    **options: Any,
+) -> None:
+    """Sum the jobs, people or anything else that each origin reaches. Without -o, print CSV."""
+    if people and not compare:
+        raise InputError("--people weighs a comparison: give --compare too.")
+    outputs = Outputs(output, map_file, origins, destinations)
+    found: OfOrigins
+    if compare:
+        found = _comparison(sources, origins, destinations, people, options)
     else:
-        write_tables(iter([pa.Table.from_pandas(found, preserve_index=False)]), path)
-    show_notes([f"Wrote {output}.", *city.notes] if path else city.notes)
+        found = sources.open().access(origins, destinations, encoding=sources.encoding, **options)
+    outputs.write_table(found.to_geodataframe() if output else found)
+    outputs.write_map(found)
+    show_notes(found.attrs["notes"])
+
+
+def _comparison(
+    sources: Sources, origins: Path, destinations: Path | None, people: str | None, options: dict[str, Any]
+) -> "Comparison":
+    from planner.analysis.comparison import compare
+    from planner.analysis.points import read_points
+    from planner.scenarios.scenario import Scenario
+    from planner.text.analysis import comparison_text
+
+    if not sources.scenario:
+        raise InputError("--compare needs a --scenario to compare the timetable with.")
+    scenario = Scenario.read(sources.scenario)
+    city = replace(sources, scenario=None).open()
+    counts = None
+    if people:
+        counts = read_points(city.gazetteer, origins, "origins", sources.encoding, [people]).weights[people]
+    if not (options["depart"] or options["arrive_by"]):  # or each would have its own now
+        options = options | {"depart": datetime.now(UTC)}
+    before, after = (
+        each.access(origins, destinations, encoding=sources.encoding, **options)
+        for each in (city, city.edited(scenario))
+    )
+    found = compare(before, after, counts)
+    show_notes([comparison_text(found.summary(), people or "origins")])
+    return found
+
+
+@click.command()
+@with_options(GRID_OPTIONS, "metres")
+@click.option("--area", metavar="FILE", help="Polygons in GeoPackage, GeoJSON or GeoParquet. Default: round the stops.")
+@table_option
+@feed_options
+def grid(sources: Sources, metres: str, area: str | None, output: str | None) -> None:
+    """Make square cells of this side, to serve as origins or destinations. Without -o, print CSV."""
+    side, outputs = with_defaults(GRID_OPTIONS, {"metres": metres})["metres"], Outputs(output, None, area)
+    city = sources.open()
+    outputs.write_table(city.grid(side, area))
+    show_notes(city.notes)

@@ -1,7 +1,7 @@
 """What a rider's questions return. These fields are the JSON, and the API's description is made from them."""
 
 from datetime import date, datetime
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
 
 from msgspec import UNSET, UnsetType, field
 
@@ -11,6 +11,10 @@ from planner.base.printing import Declared, about
 from planner.fares.results import Fare
 from planner.live.alerts import Alert
 from planner.timetable.entities import Stop, Vehicle
+
+if TYPE_CHECKING:
+    import folium
+    import geopandas as gpd
 
 Seconds = Annotated[int, about("Seconds.")]
 Metres = Annotated[int, about("Metres.")]
@@ -226,6 +230,23 @@ class Result(Declared, kw_only=True):
         if self.streets:
             collection["attribution"] = STREETS_CREDIT
         return collection
+
+    def to_geodataframe(self) -> "gpd.GeoDataFrame":
+        """A row for each leg, with times in the origin's zone. Without `details`, its line is straight."""
+        from planner.maps.journeys import legs_frame
+
+        return legs_frame(self)
+
+    def to_map(self, **settings: Any) -> "folium.Map":
+        """`settings` are those of `folium.Map`."""
+        from planner.maps.journeys import journeys_map
+
+        return journeys_map(self, **settings)
+
+    def _repr_html_(self) -> str:
+        from planner.maps.drawing import with_text
+
+        return with_text(self.to_map(), str(self))
 
 
 class Departure(OnVehicle, kw_only=True):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date, timedelta
+from typing import Any
 
 from planner.analysis.results import Info, ReachedStops, Service, StreetInfo
 from planner.base.printing import as_text
@@ -88,3 +89,9 @@ def streets_text(streets: StreetInfo | None) -> str:
     if streets.broken_ways:
         parts.append(f"{plural(streets.broken_ways, 'way')} cut where a node is missing or misplaced")
     return "; ".join(parts)
+
+
+def comparison_text(summary: Any, counted: str) -> str:
+    """Of `Comparison.summary`."""
+    titles = ["", "mean before", "after", "change", f"{counted}: gain", "lose", "same"]
+    return table(titles, [[name, *(round(each, 1) for each in row)] for name, *row in summary.itertuples()])

@@ -1,0 +1,62 @@
+"""The DataFrames that have a row for each origin, and know where those lie."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from planner.base import limits
+from planner.base.errors import InputError
+
+if TYPE_CHECKING:
+    import folium
+    import geopandas as gpd
+
+
+def is_time(measure: str) -> bool:
+    """Whether it is seconds, of which less is better."""
+    return measure.startswith(("nearest_", "travel_time"))
+
+
+class OfOrigins(pd.DataFrame):
+    """What is made from it, such as a selection of its rows, is a plain DataFrame."""
+
+    _metadata = ["shapes"]
+    shapes: pd.Series | None = None  # in degrees, by id
+
+    def to_geodataframe(self) -> "gpd.GeoDataFrame":
+        """With each origin's own geometry, or else its point; in degrees."""
+        from planner.maps.frames import with_geometry
+
+        if self.shapes is None or "id" not in self:
+            raise InputError("Only access, and a comparison of access, have a shape for each row.")
+        return with_geometry(self, self.shapes.reindex(self["id"]).to_numpy())
+
+    def to_map(self, measure: str | None = None, **settings: Any) -> "folium.Map":
+        raise NotImplementedError
+
+    def _repr_html_(self) -> str | None:
+        table = super()._repr_html_()
+        if self.shapes is None or "id" not in self or len(self) > limits.MAP_SHAPES:
+            return table
+        return self.to_map()._repr_html_() + (table or "")
+
+
+def chosen_measure(measure: str | None, measures: Sequence[str]) -> str:
+    if measure is None and measures:
+        return measures[0]
+    if measure is None or measure not in measures:
+        raise InputError(f"There is no {measure!r} to show. Choose from: {', '.join(measures)}.")
+    return measure
+
+
+class Access(OfOrigins):
+    """`id`, and a column for each weight."""
+
+    def to_map(self, measure: str | None = None, **settings: Any) -> "folium.Map":
+        """Coloured by a column, or else the first. `settings` are those of `folium.Map`."""
+        from planner.maps.shading import amounts_map
+
+        name = chosen_measure(measure, [each for each in self.select_dtypes("number") if each != "id"])
+        title = f"{name}, in seconds" if is_time(name) else f"{name} within reach"
+        return amounts_map(self.to_geodataframe(), self[name], title, self.attrs.get("notes", []), **settings)

@@ -1,0 +1,1 @@
+"""Results as GeoDataFrames and folium maps, for notebooks and HTML files."""
