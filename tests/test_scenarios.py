@@ -102,6 +102,13 @@ def test_hours_past_midnight_belong_to_the_day_before(town):
     assert board(city, day=SATURDAY) == ["00:00", "01:00", "07:00", "08:00", "09:00"]
 
 
+def test_a_headway_window_that_wraps_at_midnight_is_cut_like_any_other(tmp_path):
+    window = {"trip_id": "t1", "start_time": "22:00:00", "end_time": "01:00:00", "headway_secs": "3600"}
+    city = Planner.open(write_feed(tmp_path, "1: A 7:00, B 7:10", frequencies=[window]))
+    edited = city.edited(Scenario().set_headway("1", 20, start="23:00", end="23:30"))
+    assert board(edited, day="2026-03-04T12:00") == ["22:00", "23:00", "23:20", "00:00"]
+
+
 def test_branches_take_turns_and_are_evenly_spaced_where_they_join(tmp_path):
     trips = []
     for hour in (7, 8, 9):  # the feed has no direction_id

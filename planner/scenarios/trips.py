@@ -9,7 +9,7 @@ import pandas as pd
 from planner.base import limits
 from planner.base.arrays import ranges
 from planner.gtfs import values
-from planner.gtfs.calls import read_calls
+from planner.gtfs.calls import past_midnight, read_calls
 from planner.gtfs.services import read_frequencies
 from planner.gtfs.stops import read_stops
 from planner.gtfs.table import NONE, Table
@@ -42,7 +42,7 @@ def calls_of(draft: Draft, trips: Ids) -> pd.DataFrame:
     frame = table.frame.iloc[np.argsort(table.parse("stop_sequence", values.whole, 0, np.uint32), kind="stable")]
     ranks = pd.Categorical.from_codes(np.arange(len(frame)), pd.RangeIndex(len(frame)).astype("str"))
     ids = pd.Series(np.asarray(trips), dtype="str")
-    calls = read_calls(Table(table.label, frame.assign(stop_sequence=ranks), []), ids, stops)
+    calls, _ = read_calls(Table(table.label, frame.assign(stop_sequence=ranks), []), ids, stops)
     stations = stops["parent_id"].where(stops["parent_id"] != "", stops["id"]).to_numpy()
     return calls[["arrival", "departure"]].assign(
         trip_id=ids.to_numpy()[calls["trip"]],
@@ -87,6 +87,7 @@ def withdraw(draft: Draft, runs: pd.DataFrame, start: int, end: int) -> None:
     mask = table.lookup("trip_id", touched) >= 0
     windows, rows = table.only(mask), draft.copy_of("frequencies", mask)
     opens, closes = (windows.parse(column, values.seconds, NONE) for column in ("start_time", "end_time"))
+    closes = np.where(closes == NONE, NONE, np.array(list(map(past_midnight, closes, opens)), int))
     headway = windows.parse("headway_secs", values.whole, 0)
     resumes = opens + np.maximum(-((opens - end) // np.maximum(headway, 1)), 0) * headway
     has_runs = (headway > 0) & (opens != NONE)
