@@ -11,14 +11,20 @@ from planner.routing.burden import burden
 from planner.routing.pages import find_page
 from tests.live import message
 from tests.reference.best import least_burden
-from tests.reference.live import Disturbance, feed_with_unused_stops
-from tests.reference.random_feeds import point_near, random_options
+from tests.reference.live import Disturbance, with_unused_stops
+from tests.reference.random_feeds import point_near, random_feed, random_options
 from tests.reference.tables import write
 from tests.test_best import TASTES
 
 
 def moment(instant):
     return datetime.fromtimestamp(instant, UTC).isoformat()
+
+
+def open_disturbed(live, folder, **more):
+    content = message(*live.updates, alerts=live.alerts, detours=live.detours, timestamp=live.now)
+    (folder / "live.pb").write_bytes(content)
+    return Planner.open(write(live.tables, folder / "disturbed"), realtime=folder / "live.pb", **more)
 
 
 def queries(live, rng):
@@ -38,11 +44,8 @@ def queries(live, rng):
 
 @pytest.mark.parametrize("seed", range(300, 330))
 def test_live_routing_equals_routing_on_a_rewritten_feed(seed, tmp_path):
-    tables = feed_with_unused_stops(seed)
-    live = Disturbance(tables, seed)
-    content = message(*live.updates, alerts=live.alerts, detours=live.detours, timestamp=live.now)
-    (tmp_path / "live.pb").write_bytes(content)
-    city, reference = Planner.open(write(tables, tmp_path / "feed"), realtime=tmp_path / "live.pb"), live.rewritten()
+    live = Disturbance(with_unused_stops(random_feed(seed), seed), seed)
+    city, reference = open_disturbed(live, tmp_path), live.rewritten()
     about = city.current(0).live.about
     assert (about["matched"], about["unmatched"], about["not_applied"]) == (len(live.updates), {}, {})
     for number, (origin, destination, options) in enumerate(queries(live, Random(seed))):

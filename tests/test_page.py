@@ -10,10 +10,10 @@ import pytest
 
 from scripts.serving import serving
 from tests.conftest import NODE_PACKAGES
+from tests.live import late, message, update
 from tests.reference.tables import write
 from tests.riverside import EAST, EAST_STREET, OFF_THE_MAP, WEST, write_town
 from tests.support import MORNING, feed_tables
-from tests.test_live import late, message, update
 
 CHROMIUM, AXE = shutil.which("chromium"), NODE_PACKAGES / "axe-core" / "axe.min.js"
 pytestmark = pytest.mark.skipif(not (CHROMIUM and AXE.exists()), reason="Chromium or axe-core is not installed")

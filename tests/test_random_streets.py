@@ -1,6 +1,6 @@
 """Seeded random feeds with random streets and pathways: every question against the brute-force reference."""
 
-from itertools import product
+from itertools import islice, product
 from random import Random
 
 import pytest
@@ -12,13 +12,14 @@ from planner.routing.pages import find_page
 from tests.maps import at, map_text, stop_at, way
 from tests.reference.best import Weights, least_burden
 from tests.reference.brute import Reference, instant
+from tests.reference.live import Disturbance, with_unused_stops
 from tests.reference.random_feeds import random_queries
 from tests.reference.random_streets import moved, random_town, write_map
 from tests.reference.tables import write
 from tests.reference.via import check_via_journey, fastest_via
 from tests.support import MORNING, arrival, write_feed
 from tests.test_heuristic import check_bounds
-from tests.test_live import disturb, keep_seats, message
+from tests.test_live_random import open_disturbed, queries
 from tests.test_pages import check_fixes, summaries, with_vias
 from tests.test_pathways import LIFT, WALKWAY, pathway
 from tests.test_reach import cells
@@ -161,12 +162,10 @@ def test_the_bound_never_exceeds_the_time_left(town):
 
 
 def test_live_routing_equals_the_reference_on_a_rewritten_feed(town):
-    updates, rewritten = disturb(town.tables, town.city, Random(town.seed))
-    (town.folder / "live.pb").write_bytes(message(*updates))
-    city = Planner.open(town.feed, streets=town.streets, realtime=town.folder / "live.pb")
-    reference = Reference(rewritten, town.map)
-    keep_seats(reference.timetable, town.reference.timetable)
-    for origin, destination, options in town.queries:
+    live = Disturbance(with_unused_stops(town.tables, town.seed), town.seed)
+    city, reference = open_disturbed(live, town.folder, streets=town.streets), live.rewritten(town.map)
+    for number, (origin, destination, options) in enumerate(islice(queries(live, Random(town.seed)), 20)):
+        options["wheelchair"] = number % 3 == 0
         result = city.route(origin, destination, count=2, **options)
         assert summaries(result) == reference.unbeaten(origin, destination, **options)[:2], (
             origin,

@@ -12,9 +12,9 @@ import pytest
 
 from scripts.serving import serving, status_of, until
 from tests.conftest import NODE_PACKAGES, ROOT
+from tests.live import late, message, update
 from tests.support import MORNING, planner
 from tests.test_host import publish
-from tests.test_live import late, message, update
 
 ROUTE = f"/api/route?from=A&to=B&depart={MORNING}"
 

@@ -34,13 +34,21 @@ def avoided_closures(query: Query) -> list[Message]:
 
 def _in_the_way(query: Query, plan: Plan, closures: list[Closure]) -> Iterator[tuple[Closure, Ride]]:
     for ride, following in zip(plan.rides, [*plan.rides[1:], None], strict=False):
+        near = [closure for closure in closures if _may_bear_on(ride, closure)]
+        if not near:
+            continue
         calls = RunCalls(query.timetable, np.array([ride.run]))
         to_board = NO_VEHICLE if ride.stay_seated else NO_BOARDING
         to_alight = NO_VEHICLE if following and following.stay_seated else NO_ALIGHTING
-        for closure in closures:
+        for closure in near:
             ((marks,),) = calls.closed_by([closure], [ride.day])
             if marks[ride.board] & to_board or marks[ride.alight] & to_alight:
                 yield closure, ride
+
+
+def _may_bear_on(ride: Ride, closure: Closure) -> bool:
+    ends = ride.origin.stop, ride.origin.station, ride.destination.stop, ride.destination.station
+    return closure.stop in (None, *ends) and (closure.lines is None or ride.line in closure.lines)
 
 
 def _advice(query: Query, closure: Closure, ride: Ride) -> Message:

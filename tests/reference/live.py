@@ -1,6 +1,7 @@
 """Random live data for a random feed, and that feed rewritten to say the same. Times are Unix seconds."""
 
 from collections import defaultdict
+from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from itertools import accumulate, product
@@ -9,13 +10,13 @@ from random import Random
 
 from .brute import Reference
 from .calls import DAY, HOUR, Call
-from .random_feeds import METRE, clock, random_feed
+from .random_feeds import METRE, clock
 
 
-def feed_with_unused_stops(seed):
+def with_unused_stops(tables, seed):
     """Some are platforms of its stations and some stand alone, and transfers.txt names a few."""
-    tables, rng = random_feed(seed), Random(f"unused {seed}")
-    used = [row for row in tables["stops"] if row.get("location_type") != "1" and float(row["stop_lat"] or 0)]
+    tables, rng = deepcopy(tables), Random(f"unused {seed}")
+    used = [row for row in tables["stops"] if is_platform(row) and float(row["stop_lat"] or 0)]
     for number, beside in enumerate(rng.choices(used, k=6)):
         north = f"{float(beside['stop_lat']) + rng.choice((0, 60, 300, 700)) * METRE:.6f}"
         parent = beside["parent_station"] if number % 3 else ""
@@ -47,7 +48,7 @@ class Disturbance:
         self.timetable = timetable = Reference(tables).timetable
         first = datetime.strptime(tables["calendar"][0]["start_date"], "%Y%m%d").date()
         self.days, self.today = [first + timedelta(n) for n in range(9)], first + timedelta(4)
-        self.platforms = [row["stop_id"] for row in tables["stops"] if row.get("location_type") != "1"]
+        self.platforms = [row["stop_id"] for row in tables["stops"] if is_platform(row)]
         changes = [row for row in tables["transfers"] if row["transfer_type"] not in ("4", "5")]
         self.ruled = {row.get(side) for row in changes for side in ("from_trip_id", "to_trip_id")}
         self.updates, self.detours, self.alerts, self.closures = [], [], [], []
@@ -225,9 +226,9 @@ class Disturbance:
                 calls[at] = call._replace(pickup=False, drop_off=False)
         return calls, halted
 
-    def rewritten(self):
+    def rewritten(self, street_map=None):
         """A reference on a feed with a trip for each run, which has the seats as type 4 rows."""
-        tables = {name: self.tables[name] for name in ("agency", "stops", "routes")}
+        tables = {name: self.tables.get(name, []) for name in ("agency", "stops", "pathways", "routes")}
         tables |= {name: [] for name in ("trips", "stop_times", "calendar_dates")}
         names, halted, of_trip = {run: f"run {number}" for number, run in enumerate(self.runs)}, {}, defaultdict(list)
         eve = self.days[0] - timedelta(1)  # one service day holds them all
@@ -244,7 +245,7 @@ class Disturbance:
             for onward in run.onward
             if not (halted[run][-1] or halted[onward][0])
         ]
-        reference = Reference(tables)
+        reference = Reference(tables, street_map)
         for calls in reference.timetable.calls.values():
             calls.pop()
         # The other rows stay as they are, and name a run by its trip.
@@ -253,6 +254,10 @@ class Disturbance:
         reference.timetable.rows_between = own_rule.rows_between
         reference.timetable.rule = lambda run, a, onward, b: own_rule.rule(trips[run], a, trips[onward], b)
         return reference
+
+
+def is_platform(row):
+    return row["location_type"] in ("", "0")
 
 
 def properties(call):
