@@ -30,3 +30,13 @@ def test_journeys(path):
 def test_problems(path):
     problems = Planner.open(path.parent).info().problems
     assert [problem.count for problem in problems] == json.loads(path.read_bytes())["problems"]
+
+
+@reports_with("boards")
+def test_boards(path):
+    city = Planner.open(path.parent)
+    for expected in json.loads(path.read_bytes())["boards"]:
+        board = city.departures(expected["stop"], depart=expected["depart"], count=len(expected["times"]))
+        assert [f"{row.departure:%H:%M}" for row in board.departures] == expected["times"]
+        if "shows" in expected:
+            assert expected["shows"] == board.departures[0].direction
