@@ -27,9 +27,12 @@ def read_stop_times(tables: Tables) -> Table:
     return table
 
 
-def read_calls(table: Table, trip_ids: pd.Series, stops: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
-    """The calls of the usable trips, each trip's together; and the trips that were kept, or counted as broken."""
-    trip_of, stop_of = table.positions("trip_id", trip_ids), table.positions("stop_id", stops["id"])
+def read_calls(table: Table, trip_of: np.ndarray, stops: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
+    """The calls of the usable trips, each trip's together; and the trips that were kept, or counted as broken.
+
+    `trip_of` is the trip for each code of the table's trip_id.
+    """
+    stop_of = table.positions("stop_id", stops["id"])
     table = table.skip((trip_of < 0)[table.column("trip_id").codes], "call of an unknown or skipped trip", "trip_id")
     table = table.skip((stop_of < 0)[table.column("stop_id").codes], "call at an unknown stop", "stop_id")
     table = _without_untimed_ends(_ordered(table))

@@ -85,8 +85,8 @@ def _schedule(tables: Tables, name: str) -> Schedule:
             weeks, exceptions = read_calendar(tables, table, service_ids)
         finally:
             stop_times = reading.result()  # its error comes first: an on-demand feed may well have no stops
-    calls, judged_trips = read_calls(stop_times, trips["id"], stops)
     named_trips = stop_times.positions("trip_id", trips["id"])
+    calls, judged_trips = read_calls(stop_times, named_trips, stops)
     del stop_times, reading
     release_memory()
     if calls.empty:
