@@ -15,6 +15,7 @@ from planner.base.effort import Effort
 from planner.base.errors import InputError
 from planner.base.messages import Message, message
 from planner.base.parsing import with_defaults
+from planner.journeys.board_cursor import BoardCursor
 from planner.journeys.boards import board
 from planner.journeys.results import Board, Result, Trip, WalkResult
 from planner.live.notes import live_notes, unless_stale
@@ -37,7 +38,7 @@ from planner.routing.query import Query, make_query
 from planner.scenarios.scenario import Scenario
 from planner.sources.addresses import Headers
 from planner.sources.realtime import LiveSource
-from planner.text import analysis  # noqa: F401  importing a printer gives its results their `str`
+from planner.text import analysis, boards  # noqa: F401  importing a printer gives its results their `str`
 from planner.text import places as _places  # noqa: F401
 from planner.text.journeys import journey_text
 from planner.text.wording import in_english as say
@@ -150,11 +151,13 @@ class Planner:
         return self.gazetteer.search(name, given["count"], near, given["kinds"])
 
     def departures(self, place: Place, /, **options: Any) -> Board:
-        """The next `count` departures. For a point, from the stops within 400 m."""
-        parsed, end = Options.parse(options, BOARD_OPTIONS), self.gazetteer.resolve(place)
-        instant = parsed.instant(end.place.timezone)
-        timetable = self.current(instant)
-        return board(timetable, self.gazetteer, end, instant, parsed, self.effort(), self._notes_on(timetable), say)
+        """The next `count` departures, or `arrivals`. For a point, at the stops within 400 m."""
+        given, end = with_defaults(BOARD_OPTIONS, options), self.gazetteer.resolve(place)
+        arriving = given.pop("arrivals")
+        parsed = Options.of(given)
+        cursor = BoardCursor.of(parsed, arriving, end.place.timezone)
+        timetable = self.current(cursor.asked)
+        return board(timetable, self.gazetteer, end, cursor, parsed, self.effort(), self._notes_on(timetable), say)
 
     def trip(self, trip_id: str, /, date: Time | None = None, start: str | None = None) -> Trip:
         """One run of a trip. `date` and `start` are a leg's `service_date` and `trip_start`."""

@@ -149,9 +149,10 @@ PROBLEM_OPTIONS = _pick("depart", "max_transfers", "max_access", *RULE_OPTIONS, 
 BOARD_OPTIONS = _pick(
     "depart",
     *_FILTERS,
-    within={"help": "Hours to look ahead."},
+    within={"help": "Hours to look ahead, and for earlier pages back."},
     count={"help": "How many departures to give.", "default": 10, "most": 500},
-)
+    cursor={"help": "The earlier or later cursor of a board, for that page."},
+) | {"arrivals": Option(bool, "List arrivals from that time on, in place of departures.", False)}
 _MINUTES = Option(float, "The longest travel time, from the asked time.", 30, 0, 24 * 60)
 _WINDOW = Option(int, "Set out at each of this many minutes from the time, and take the median.", None, 1, 24 * 60)
 _SWEEP_OPTIONS = _pick("depart", "arrive_by", "max_transfers", "max_access", *RULE_OPTIONS) | {"window": _WINDOW}

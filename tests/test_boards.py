@@ -70,7 +70,9 @@ def test_a_run_in_two_feeds_is_listed_once_with_its_live_time(tmp_path):
 
 def test_a_cancelled_run_does_not_hide_a_second_vehicle(tmp_path):
     feed = write_feed(tmp_path / "feed", "1: A 8:00, B 8:10", "1: A 8:00, B 8:10")
-    assert rows(with_live(tmp_path, feed, updates=[update("t1", schedule_relationship="CANCELED")]), "A") == ["08:00 t2"]
+    assert rows(with_live(tmp_path, feed, updates=[update("t1", schedule_relationship="CANCELED")]), "A") == [
+        "08:00 t2"
+    ]
 
 
 def test_a_headsign_that_is_only_a_number_gives_way_to_the_terminus(tmp_path):
@@ -135,7 +137,11 @@ def test_a_page_may_end_within_a_second(tmp_path):
         ["8", "9"],
         ["10", "6", "7"],
     ]
-    for wrong in ({"cursor": "x"}, {"cursor": first.later, "depart": "09:00"}, {"cursor": first.later, "arrivals": True}):
+    for wrong in (
+        {"cursor": "x"},
+        {"cursor": first.later, "depart": "09:00"},
+        {"cursor": first.later, "arrivals": True},
+    ):
         with pytest.raises(InputError, match="cursor"):
             city.departures("A", **wrong)
 

@@ -73,6 +73,8 @@ def test_every_result_says_so(town, caplog):
     for notes in (
         city.route("A", "B", depart=when).notes,
         city.route("A", "B", depart=when, within=0.1).notes,
+        city.departures("A", depart=when).notes,
+        client.get(f"/api/v6/stoptimes?stopId=A&n=1&time={when}").json["warnings"],
         city.reach("A", depart=when).notes,
         city.stats("2026-04-01").attrs["notes"],
         caplog.messages[-1:],

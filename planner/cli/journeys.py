@@ -57,9 +57,8 @@ def route(
     prefer = asked.prefer or ("fastest" if asked.algorithm else "best")
     result = city.plan(origin, destination, replace(asked, count=count, prefer=prefer, details=True))
     outputs.write_map(result)
-    pages = [f"{word}: --cursor {at}" for word, at in (("Earlier", result.earlier), ("Later", result.later)) if at]
-    if pages and result.journeys and not asked.algorithm:
-        result.notes.insert(0, "    ".join(pages))
+    if result.journeys and not asked.algorithm:
+        result.notes[:0] = _page_hints(result.earlier, result.later)
     return finish(result_text(result, stops=asked.details), bool(result.journeys))
 
 
@@ -69,9 +68,21 @@ def route(
 @with_options(BOARD_OPTIONS)
 @json_option
 def departures(sources: Sources, place: str, as_json: bool, **options: Any) -> None:
-    """List the next departures from a place."""
+    """List the next departures from a place, or its arrivals."""
     board = open_for_rider(sources).departures(place, **options)
-    show(board, as_json, bool(board.departures))
+    if as_json:
+        return show(board, as_json, bool(board.departures))
+    from planner.text.boards import board_text
+
+    if board.departures:
+        board.notes[:0] = _page_hints(board.earlier, board.later)
+    return finish(board_text(board, is_first_page=not options["cursor"]), bool(board.departures))
+
+
+def _page_hints(earlier: str | None, later: str | None) -> list[str]:
+    """One line, or none."""
+    pages = [f"{word}: --cursor {at}" for word, at in (("Earlier", earlier), ("Later", later)) if at]
+    return ["    ".join(pages)] if pages else []
 
 
 @click.command()

@@ -15,6 +15,11 @@ MODES = (*_TYPES, "other")
 SYNONYMS = {"metro": "subway", "train": "rail"}
 
 
+def submode_of(route_type: int) -> str | None:
+    """A trolleybus may have the number of a bus that goes elsewhere."""
+    return "trolleybus" if route_type == 11 or route_type // 100 == 8 else None
+
+
 def mode_of(route_type: int) -> str:
     for mode, (basic, hundreds) in _TYPES.items():
         if route_type in basic or route_type // 100 in hundreds:

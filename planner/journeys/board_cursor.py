@@ -8,7 +8,9 @@ from planner.base.errors import InputError
 from planner.options import Options
 from planner.timetable.direction import FORWARD, Direction
 
-_CURSOR = re.compile(r"(?P<kind>[da])(?P<way>[el])(?P<asked>-?\d{1,12})_(?P<offset>-?\d{1,8})_(?P<rank>\d{1,6})", re.ASCII)
+_CURSOR = re.compile(
+    r"(?P<kind>[da])(?P<way>[el])(?P<asked>-?\d{1,12})_(?P<offset>-?\d{1,8})_(?P<rank>\d{1,6})", re.ASCII
+)
 
 
 class Mark(NamedTuple):
@@ -39,7 +41,9 @@ class BoardCursor(NamedTuple):
         asked = checked_instant(int(match["asked"]))
         time = local(asked, timezone)
         if options.depart is not None and options.instant(timezone, now=time) != asked:
-            raise InputError(f"The cursor belongs to depart {time.isoformat()}. For another time, leave the cursor out.")
+            raise InputError(
+                f"The cursor belongs to depart {time.isoformat()}. For another time, leave the cursor out."
+            )
         if arriving and match["kind"] == "d":
             raise InputError("The cursor belongs to departures. For arrivals, leave the cursor out.")
         mark = Mark(checked_instant(asked + int(match["offset"])), int(match["rank"]))

@@ -20,6 +20,7 @@ def run_fields(run: Run) -> dict[str, Any]:
     line = run.line
     return {
         "mode": line.mode,
+        "submode": line.submode,
         "line": line.name,
         "line_id": line.id,
         "direction_id": run.direction_id,

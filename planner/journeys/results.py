@@ -56,6 +56,7 @@ class OnVehicle(Declared, kw_only=True):
     """What legs and departures say of their run. On a walk it is all null."""
 
     mode: str = "walk"
+    submode: Annotated[Literal["trolleybus"] | None, about("What riders tell from the rest of its mode.")] = None
     line: Annotated[str | None, about("The name that riders see.")] = None
     line_id: str | None = None
     direction: Annotated[str | None, about("The headsign.")] = None
@@ -250,21 +251,38 @@ class Result(Declared, kw_only=True):
 
 
 class Departure(OnVehicle, kw_only=True):
+    """A row of a board."""
+
     stop: Stop
+    origin: Annotated[Stop, about("Where the trip begins.")]
+    terminus: Stop
+    arrival: datetime
+    scheduled_arrival: Scheduled
+    arrival_delay: Delay
     departure: datetime
     scheduled_departure: Scheduled
     delay: Delay
     scheduled_stop: ScheduledStop
 
 
-class Board(Declared):
+class Board(Declared, kw_only=True):
     stop: Stop
-    time: datetime
+    time: Annotated[datetime, about("That was asked.")]
+    arrivals: Annotated[bool, about("The rows are arrivals, in the order of those.")]
     departures: list[Departure]
     cancelled: Annotated[list[Departure], about("In the same span of time.")]
     message: Annotated[str | None, about("Why there are no departures.")]
+    cursors: Cursors
     live: UsedLive
     notes: Notes
+
+    @property
+    def earlier(self) -> str | None:
+        return self.cursors.earlier
+
+    @property
+    def later(self) -> str | None:
+        return self.cursors.later
 
 
 class Trip(Leg, kw_only=True):

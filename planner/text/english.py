@@ -120,6 +120,8 @@ ENGLISH = {
     # Boards and reach
     "no_trip_calls_here": "No trip calls here.",
     "nothing_leaves": "Nothing leaves within {hours:g} hours. {covers}",
+    "nothing_arrives": "Nothing arrives within {hours:g} hours. {covers}",
+    "nothing_allowed_arrives": "Nothing that the filters allow arrives within {hours:g} hours.",
     "nothing_allowed_leaves": "Nothing that the filters allow leaves within {hours:g} hours.",
     "no_stop_within_a_walk": "No stop is within a walk of {place}.",
     # Notes on the data

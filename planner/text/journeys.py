@@ -8,10 +8,11 @@ from typing import Any
 from msgspec import UNSET
 
 from planner.base.printing import as_text
-from planner.base.terminal import day_text, distance_text, duration_text, first_few, plural, printable, table
-from planner.journeys.results import Also, Board, Call, Departure, Journey, Leg, OnVehicle, Result, Trip, WalkResult
+from planner.base.terminal import day_text, distance_text, duration_text, first_few, plural, printable
+from planner.journeys.results import Also, Call, Journey, Leg, Result, Trip, WalkResult
 from planner.text.fares import fare_lines
-from planner.text.live import live_remarks, platform_change, vehicle_lines
+from planner.text.live import platform_change, vehicle_lines
+from planner.text.rides import lateness, line_text, other_day, time_between
 from planner.timetable.entities import Stop
 
 LONG_WAIT = 30 * 60
@@ -51,12 +52,14 @@ def _fix(fix: dict[str, Any]) -> str:
 
 
 def journey_text(journey: Journey, asked: datetime, wheelchair: bool, stops: bool = False) -> str:
-    times = " - ".join(f"{moment:%H:%M}{_other_day(moment, asked)}" for moment in (journey.departure, journey.arrival))
+    times = " - ".join(f"{moment:%H:%M}{other_day(moment, asked)}" for moment in (journey.departure, journey.arrival))
     longest = max((_wait(before, leg) for before, leg in pairwise(journey.legs) if not before.ends_at_via), default=0)
     warning = f", with a long wait of {duration_text(longest)}" if longest >= LONG_WAIT else ""
     kind = plural(journey.transfers, "transfer") if any(leg.run for leg in journey.legs) else "on foot"
     labels = ", ".join(label.replace("_", " ") for label in journey.labels)
-    lines = [f"{times}   {_between(journey.departure, journey.arrival)}, {kind}{warning}{labels and f'   [{labels}]'}"]
+    lines = [
+        f"{times}   {time_between(journey.departure, journey.arrival)}, {kind}{warning}{labels and f'   [{labels}]'}"
+    ]
     if journey.remark:
         lines.append(f"  {journey.remark}")
     shown = asked
@@ -89,35 +92,20 @@ def journey_text(journey: Journey, asked: datetime, wheelchair: bool, stops: boo
 def _also(other: Also, journey: Journey) -> str:
     is_same = other.lines == [leg.line for leg in journey.legs if leg.run]
     lines = "" if is_same else f" ({', '.join(other.lines)})"
-    return f"{other.departure:%H:%M}{_other_day(other.departure, journey.departure)}{lines}"
-
-
-@as_text.register
-def board_text(board: Board) -> str:
-    listed = sorted([*board.departures, *board.cancelled], key=lambda each: each.departure)
-    rows = []
-    for each in listed:
-        time = f"{'~' if each.headway else ''}{each.departure:%H:%M}{_other_day(each.departure, board.time)}"
-        state = "; ".join(filter(None, [_state(each, cancelled=each in board.cancelled), *live_remarks(each)]))
-        rows.append([time, _vehicle(each), each.direction, _platform(each.stop, board.stop), each.trip_id, state])
-    title = f"Departures from {board.stop.name}, from {board.time:%H:%M} on {day_text(board.time)}"
-    body = board.message or table(["time", "line", "towards", "from", "trip", "live" if board.live else ""], rows)
-    key = ["~ marks an approximate time."] if any(each.headway for each in listed) else []
-    alerts = dict.fromkeys(f"! {alert.header}" for each in listed for alert in each.alerts)
-    return printable("\n\n".join([title, body, *key, *alerts, *board.notes]))
+    return f"{other.departure:%H:%M}{other_day(other.departure, journey.departure)}{lines}"
 
 
 @as_text.register
 def trip_text(trip: Trip) -> str:
     shown = trip.departure
-    lines = [f"{_vehicle(trip)} towards {trip.direction}, {day_text(shown)} ({trip.agency}, trip {trip.trip_id})"]
+    lines = [f"{line_text(trip)} towards {trip.direction}, {day_text(shown)} ({trip.agency}, trip {trip.trip_id})"]
     if trip.headway:
         lines.append(f"Times are approximate: it runs every {duration_text(trip.headway)}.")
     lines += vehicle_lines(trip)
     lines += [f"! {alert.header}" for alert in trip.alerts]
     for call in trip.stops or ():
         pause = f", leaves {call.departure:%H:%M}" if (call.departure - call.arrival).total_seconds() >= 60 else ""
-        state = "; ".join(filter(None, [_state(call, call.cancelled), platform_change(call, call.scheduled_stop)]))
+        state = "; ".join(filter(None, [_state(call), platform_change(call, call.scheduled_stop)]))
         lines.append(_stop_line(call.arrival, call, shown) + pause + (state and f" ({state})"))
         shown = call.arrival
     return printable("\n\n".join(["\n".join(lines), *trip.notes]))
@@ -137,23 +125,10 @@ def walk_text(walk: WalkResult) -> str:
     return printable("\n\n".join([*blocks, *walk.notes]))
 
 
-def _between(start: datetime, end: datetime) -> str:
-    """As the printed times have it, which drop their seconds."""
-    printed = end.replace(second=0) - start.replace(second=0)
-    return duration_text((printed or end - start).total_seconds())
-
-
-def _lateness(live: datetime, scheduled: datetime) -> str:
-    if live.replace(second=0) == scheduled.replace(second=0):
-        return "on time"
-    word = "late" if live > scheduled else "early"
-    return f"{_between(*sorted((live, scheduled)))} {word}, timetabled at {scheduled:%H:%M}"
-
-
-def _state(call: Call | Departure, cancelled: bool) -> str:
-    if cancelled:
+def _state(call: Call) -> str:
+    if call.cancelled:
         return "CANCELLED"
-    return _lateness(call.departure, call.scheduled_departure) if call.scheduled_departure else ""
+    return lateness(call.departure, call.scheduled_departure) if call.scheduled_departure else ""
 
 
 def _wait(before: Leg, leg: Leg) -> float:
@@ -172,8 +147,8 @@ def _pause(before: Leg, leg: Leg, journey: Journey) -> str:
         if wait < LONG_WAIT:
             parts.append(f"{duration_text(change.spare) if change.spare else 'no time'} to spare")
         if missed := change.missed_arrival:
-            when = f"{missed:%H:%M}{_other_day(missed, journey.arrival)}"
-            later = f"arrive {when} ({_between(journey.arrival, missed)} later)"
+            when = f"{missed:%H:%M}{other_day(missed, journey.arrival)}"
+            later = f"arrive {when} ({time_between(journey.arrival, missed)} later)"
             parts.append(f"if missed, {later if missed > journey.arrival else 'no time is lost'}")
         elif leg.geometry is not UNSET:
             parts.append("if missed, there is NO later way")
@@ -184,20 +159,7 @@ def _stop_line(moment: datetime, stop: Stop, shown: datetime) -> str:
     """`shown` is the last time printed: the date and the offset appear where they differ from it."""
     detail = f", platform {stop.platform}" if stop.platform else f" ({stop.code})" if stop.code else ""
     offset = f" ({moment.tzname()})" if moment.utcoffset() != shown.utcoffset() else ""
-    return f"  {moment:%H:%M}  {stop.name}{detail}{_other_day(moment, shown)}{offset}"
-
-
-def _platform(stop: Stop, place: Stop) -> str:
-    detail = f"platform {stop.platform}" if stop.platform else stop.code or ""
-    return detail if stop.name == place.name else f"{stop.name} {detail}".strip()
-
-
-def _other_day(moment: datetime, known: datetime) -> str:
-    return f" ({moment:%a} {moment.day} {moment:%b})" if moment.date() != known.date() else ""
-
-
-def _vehicle(ride: OnVehicle) -> str:
-    return f"{'line' if ride.mode == 'other' else ride.mode} {ride.line}"
+    return f"  {moment:%H:%M}  {stop.name}{detail}{other_day(moment, shown)}{offset}"
 
 
 def _walk_line(leg: Leg) -> str:
@@ -220,12 +182,12 @@ def _leg_lines(leg: Leg, wheelchair: bool) -> Iterator[str]:
     lead = "stay on board: it goes on as " if leg.stay_seated else ""
     length = f"{plural(leg.stop_count or 0, 'stop')}, {duration_text(leg.duration)}"
     others = f" (or {', '.join(first_few(leg.other_lines, 6))})" if leg.other_lines else ""
-    yield f"{lead}{_vehicle(leg)} towards {leg.direction}{others}, {length}"
+    yield f"{lead}{line_text(leg)} towards {leg.direction}{others}, {length}"
     yield from (f"stay on board through {stop.name}" for stop in leg.via_stops)
     if leg.scheduled_departure:
-        yield f"live: {_lateness(leg.departure, leg.scheduled_departure)}"
+        yield f"live: {lateness(leg.departure, leg.scheduled_departure)}"
     elif leg.scheduled_arrival:
-        yield f"live: arrives {_lateness(leg.arrival, leg.scheduled_arrival)}"
+        yield f"live: arrives {lateness(leg.arrival, leg.scheduled_arrival)}"
     if leg.scheduled_origin:
         yield f"to board: {platform_change(leg.origin, leg.scheduled_origin)}"
     if leg.scheduled_destination:

@@ -9,6 +9,7 @@ import numpy as np
 
 from planner.base.geo import cartesian, haversine
 from planner.gtfs.fares_tariff import Tariff, unpack
+from planner.gtfs.modes import submode_of
 from planner.kernels.network import NONE
 from planner.options import Options
 from planner.timetable.entities import Agency, Line, Stop
@@ -80,6 +81,7 @@ class Directory:
                 short_name=lines.short_name[index],
                 long_name=lines.long_name[index],
                 mode=lines.mode[index],
+                submode=submode_of(lines.route_type.item(index)),
                 route_type=lines.route_type.item(index),
                 colour=lines.colour[index] or None,
                 text_colour=lines.text_colour[index] or None,

@@ -50,6 +50,7 @@ class Line:
     short_name: str
     long_name: str
     mode: str
+    submode: str | None
     route_type: int
     colour: str | None
     text_colour: str | None

@@ -76,7 +76,7 @@ def stops(given: Given) -> Response:
 
 @api.answers("/api/departures", _STOP | BOARD_OPTIONS, Board)
 def departures(given: Given) -> Response:
-    """The next departures from a place."""
+    """The next departures from a place, or its arrivals."""
     own = take(given, _STOP)
     return reply(city().departures(own["stop"], **given), _caching(given.get("depart")))
 

@@ -7,9 +7,9 @@ from msgspec import UNSET
 from msgspec.structs import asdict, replace
 
 from planner import InputError, Planner, UnknownPlace
-from planner.journeys.boards import StopEvent
 from planner.journeys.calls import run_fields
 from planner.journeys.results import Call, Journey, Leg, OnVehicle, Trip
+from planner.journeys.stop_events import StopEvent
 from planner.places.gazetteer import End, Match
 from planner.places.ids import lead_of, parse_map_id, parse_point
 from planner.timetable.entities import Line, Stop

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Iterable
-from itertools import groupby
 from typing import Any
 
 import numpy as np
 from msgspec.structs import asdict
 
-from planner import InputError, LimitError
+from planner import InputError, LimitError, UnknownPlace
 from planner.base.clock import checked_instant, local, parse_instant
 from planner.base.parsing import Option
-from planner.journeys.boards import StopEvent, stop_events
+from planner.journeys.boards import board_stops, modes_at
+from planner.journeys.repeats import Due
+from planner.journeys.stop_events import Second, StopEvents
 from planner.options import Options
 from planner.places.gazetteer import End, Gazetteer
 from planner.timetable.direction import BACKWARD, FORWARD, Direction
@@ -62,7 +63,7 @@ def _matches(
 
 _STOP_TIMES = {
     "stopId": place("The stop", required=False),
-    "center": point("In place of a stop", required=False),
+    "center": point("In place of a stop, or of one that is unknown", required=False),
     **WHEN,
     "mode": MODE_LIST,
     "n": Option(int, "The least number to give.", None, 0, 1000),
@@ -79,28 +80,24 @@ def stop_times(words: Translator, values: Values, warnings: list[str]) -> StopTi
     """Departures or arrivals at a stop."""
     if not (values["stopId"] or values["center"]) or (values["n"] is None and values["window"] is None):
         raise InputError("Give stopId or center, and n or window.")
-    gazetteer, end = words.city.gazetteer, words.end(values["stopId"] or values["center"])
+    end = _stop_or_center(words, values)
     here = end.place
-    stops = _stops_meant(gazetteer, end, values)
     direction, start = _page_start(values, here.timezone)
+    timetable = words.city.current(start)
+    gazetteer, calendar = words.city.gazetteer.under(timetable), timetable.calendar
     modes = parameters.modes("mode", values, warnings)
-    events = stop_events(
-        words.city.current(start),
-        gazetteer,
-        [] if modes == [] else stops,
-        start,
-        Options(modes=tuple(modes or ())),
-        words.city.effort(),
-        values["arriveBy"],
-        direction,
-    )
-    taken, reached = _page(events, direction, start, values)
-    calendar = words.city.timetable.calendar
-    if values["n"] != 0 and not (taken or values["pageCursor"] or calendar.covers(local(start, here.timezone))):
+    stops = [] if modes == [] else _stops_meant(gazetteer, end, values)
+    options = Options(modes=tuple(modes or ()))
+    events = StopEvents(timetable, gazetteer, stops, options, words.city.effort(), values["arriveBy"])
+    seconds = events.seconds(start, direction.instant(int(options.within * 3600), start), direction)
+    taken, reached = _page(seconds, direction, start, values)
+    day = local(start, here.timezone)
+    if values["n"] != 0 and not (taken or values["pageCursor"] or calendar.covers(day)):
         raise InputError(calendar.covering())
+    warnings += map(str, calendar.remarks_on(day, modes_at(gazetteer, stops)))
     first, last = direction.ordered((start, reached))
     return StopTimes(
-        stop_times=[words.stop_time(each) for each in direction.ordered(taken)],
+        stop_times=[words.stop_time(events.event(due)) for due in taken],
         place=words.place(here),
         previous_page_cursor=f"EARLIER|{first - 1}",
         next_page_cursor=f"LATER|{last + 1}",
@@ -108,7 +105,19 @@ def stop_times(words: Translator, values: Values, warnings: list[str]) -> StopTi
     )
 
 
+def _stop_or_center(words: Translator, values: Values) -> End:
+    """A client that has kept an id from an older feed sends the stop's position too."""
+    try:
+        return words.end(values["stopId"] or values["center"])
+    except UnknownPlace:
+        if not values["center"]:
+            raise
+        return words.end(values["center"])
+
+
 def _stops_meant(gazetteer: Gazetteer, end: End, values: Values) -> list[int]:
+    if end.is_point and not values["radius"]:
+        return board_stops(gazetteer, end)
     stops, here = set(end.platforms), end.place
     if not values["exactRadius"]:
         if end.platforms:
@@ -131,23 +140,19 @@ def _page_start(values: Values, timezone: str) -> tuple[Direction, int]:
     return FORWARD if asked["way"] == "LATER" else BACKWARD, checked_instant(int(asked["instant"]))
 
 
-def _page(events: Iterable[StopEvent], direction: Direction, start: int, values: Values) -> tuple[list[StopEvent], int]:
+def _page(seconds: Iterable[Second], direction: Direction, start: int, values: Values) -> tuple[list[Due], int]:
     """All of the window and at least `n`, never parting those of one second; and the last instant that they cover."""
-
-    def time_of(event: StopEvent) -> int:
-        moment = event.call.arrival if values["arriveBy"] else event.call.departure
-        return direction.time(int(moment.timestamp()), start)
-
-    taken: list[StopEvent] = []
+    taken: list[Due] = []
     covered = (values["window"] or 0) - 1
-    for time, group in groupby(events, time_of):
+    for instant, calls in seconds:
+        time = direction.time(instant, start)
         if len(taken) >= (values["n"] or 0) and time > covered:
             break
-        taken += group
+        taken += direction.ordered(calls)
         covered = max(covered, time)
         if len(taken) > _MOST_STOP_TIMES:
             raise LimitError(f"The window has over {_MOST_STOP_TIMES} stop times.")
-    return taken, direction.instant(covered, start)
+    return direction.ordered(taken), direction.instant(covered, start)
 
 
 _BOX = {"min": point("A corner"), "max": point("The opposite corner"), "modes": MODE_LIST}
