@@ -169,6 +169,17 @@ def test_a_points_rows_name_their_stops_and_open_their_trips(sample):
         assert (row.stop.stop_id, row.departure) in [(call.stop_id, call.departure) for call in calls]
 
 
+def test_a_printed_row_has_what_opens_its_run_and_tells_like_named_stops_apart(tmp_path):
+    stops = {"A": {"stop_name": "Long Street"}, "B": {"stop_name": "Long Street", "stop_lat": "60.003"}}
+    city = Planner.open(write_feed(tmp_path, "1: A 24:10, B 24:12, C 24:30", stops=stops))
+    printed = str(city.departures("Long Street", depart="2026-03-04T00:00", count=2))
+    assert printed.splitlines()[2:5] == [
+        "time   line   towards  from    trip  date        start",
+        "00:10  bus 1  Stop C   stop A  t1    2026-03-03  24:10",
+        "00:12  bus 1  Stop C   stop B  t1    2026-03-03  24:10",
+    ]
+
+
 def test_motis_lists_the_same_and_falls_back_on_center(tmp_path):
     trip = "1: A 8:00, B 8:10, B 8:15, C 8:30"
     client = create_app(Planner.open(write_feed(tmp_path, trip, trip))).test_client()

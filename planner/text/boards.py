@@ -1,5 +1,6 @@
 """A board as a terminal shows it."""
 
+from collections import Counter
 from datetime import datetime
 
 from planner.base.printing import as_text
@@ -16,9 +17,7 @@ def board_text(board: Board, is_first_page: bool = True) -> str:
     lead = "Arrivals at" if board.arrivals else "Departures from"
     blocks = [f"{lead} {board.stop.name}, from {start:%H:%M} on {day_text(start)}"]
     if listed:
-        way, stop = ("from", "at") if board.arrivals else ("towards", "from")
-        titles = ["time", "line", way, stop, "trip", "live" if board.live else ""]
-        blocks.append(table(titles, [_row(board, each, start) for each in listed]))
+        blocks.append(_table(board, listed, start))
     if board.message:
         blocks.append(board.message)
     if any(each.headway for each in listed):
@@ -31,23 +30,38 @@ def _time(board: Board, row: Departure) -> datetime:
     return row.arrival if board.arrivals else row.departure
 
 
-def _row(board: Board, row: Departure, start: datetime) -> list[str | None]:
+def _table(board: Board, listed: list[Departure], start: datetime) -> str:
+    """Without the columns that are empty."""
+    runs = Counter(row.run for row in listed)
+    rows = [_cells(board, row, start, is_repeated=runs[row.run] > 1) for row in listed]
+    titles = [title for title in rows[0] if any(row[title] for row in rows)]
+    return table(titles, [[row[title] or "" for title in titles] for row in rows])
+
+
+def _cells(board: Board, row: Departure, start: datetime, is_repeated: bool) -> dict[str, str | None]:
+    """By their columns' titles. `trip`, `date` and `start` are what the trip command takes."""
     time, scheduled = _time(board, row), row.scheduled_arrival if board.arrivals else row.scheduled_departure
     state = lateness(time, scheduled) if scheduled else ""
     if row in board.cancelled:
         state = "CANCELLED"
-    return [
-        f"{'~' if row.headway else ''}{time:%H:%M}{other_day(time, start)}",
-        line_text(row),
-        row.origin.name if board.arrivals else row.direction,
-        _whereabouts(board, row),
-        row.trip_id,
-        "; ".join(filter(None, [state, *live_remarks(row)])),
-    ]
+    stop = _whereabouts(board, row, is_repeated)
+    way = {"from": row.origin.name, "at": stop} if board.arrivals else {"towards": row.direction, "from": stop}
+    return {
+        "time": f"{'~' if row.headway else ''}{time:%H:%M}{other_day(time, start)}",
+        "line": line_text(row),
+        **way,
+        "live": "; ".join(filter(None, [state, *live_remarks(row)])),
+        "train": row.trip_short_name if row.mode == "rail" and row.trip_short_name != row.trip_id else None,
+        "trip": row.trip_id,
+        "date": None if row.service_date == start.date() else str(row.service_date),
+        "start": row.trip_start and row.trip_start.removesuffix(":00"),
+    }
 
 
-def _whereabouts(board: Board, row: Departure) -> str:
+def _whereabouts(board: Board, row: Departure, is_repeated: bool) -> str:
+    """A run that is listed more than once may call at several stops that only their ids tell apart."""
     stop = row.stop
     detail = f"platform {stop.platform}" if stop.platform else stop.code or ""
-    is_named_above = board.stop.stop_id is not None and stop.name == board.stop.name
-    return detail if is_named_above else f"{stop.name} {detail}".strip()
+    if board.stop.stop_id is None or stop.name != board.stop.name:
+        return f"{stop.name} {detail}".strip()
+    return detail or (f"stop {stop.stop_id}" if is_repeated else "")
