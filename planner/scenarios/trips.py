@@ -42,7 +42,8 @@ def calls_of(draft: Draft, trips: Ids) -> pd.DataFrame:
     frame = table.frame.iloc[np.argsort(table.parse("stop_sequence", values.whole, 0, np.uint32), kind="stable")]
     ranks = pd.Categorical.from_codes(np.arange(len(frame)), pd.RangeIndex(len(frame)).astype("str"))
     ids = pd.Series(np.asarray(trips), dtype="str")
-    calls, _ = read_calls(Table(table.label, frame.assign(stop_sequence=ranks), []), ids, stops)
+    ranked = Table(table.label, frame.assign(stop_sequence=ranks), [])
+    calls, _ = read_calls(ranked, ranked.positions("trip_id", ids), stops)
     stations = stops["parent_id"].where(stops["parent_id"] != "", stops["id"]).to_numpy()
     return calls[["arrival", "departure"]].assign(
         trip_id=ids.to_numpy()[calls["trip"]],
