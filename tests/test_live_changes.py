@@ -126,6 +126,14 @@ def test_a_new_trip_to_a_stop_with_no_service(live):
     assert (motis_leg(city, "A", "X")["scheduled"], motis_leg(city)["scheduled"]) == (False, True)
 
 
+def test_a_new_trip_just_after_midnight_when_the_clocks_go_back(live):
+    leaves = at("23:30", "2026-10-24")  # 00:30 in summer time
+    calls = [{"stop_id": stop, "departure": {"time": leaves + 600 * n}} for n, stop in enumerate("AB")]
+    city = live(update("new", *calls, schedule_relationship="NEW", route_id="1"), timestamp=leaves)
+    (leg,) = city.route("A", "B", depart="2026-10-25T00:00").journeys[0].legs
+    assert (leg.trip_start, city.trip(*leg.run).departure) == ("24:30:00", leg.departure)
+
+
 def test_a_vehicle_can_be_closed_to_wheelchairs(live):
     city = live(update("t1") | {"vehicle": {"wheelchair_accessible": "WHEELCHAIR_INACCESSIBLE"}})
     assert (arrival(city), arrival(city, wheelchair=True)) == ("08:10", "09:10")

@@ -70,8 +70,10 @@ def _scheduled(call: Any) -> tuple[int, int]:
 def _new_run(finder: Finder, sender: Sender, trip: Any, stops: list[int], instants: list[int]) -> LiveRun:
     line = finder.lines.get(sender.full_id(trip.route_id))
     line = finder.line_through(stops) if line is None else line
-    day, stated = _day(finder, instants[0], line), parse_day(trip.start_date)
-    day = day - 1 if stated == day - 1 else day
+    day = _day(finder, instants[1], line)
+    # When the clocks go back, a service day starts an hour after midnight.
+    if parse_day(trip.start_date) == day - 1 or instants[1] < finder.day_start(day, line):
+        day -= 1
     scheduled = np.array(instants) - finder.day_start(day, line)
     direction = trip.direction_id if trip.HasField("direction_id") and trip.direction_id < 2 else NONE
     own = {"id": sender.full_id(trip.trip_id), "direction": direction}
