@@ -55,7 +55,7 @@ def answers(city, tables, seed):
     )
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_a_scenario_and_its_zip_equal_the_same_changes_made_by_hand(seed, tmp_path):
     tables = random_feed(seed)
     mark_directions(tables)

@@ -181,6 +181,14 @@ def test_a_scenario_keeps_the_streets(tmp_path):
     assert edited.walk(*ends).geometry == city.walk(*ends).geometry and not edited.walk(*ends).estimated
 
 
+def test_on_a_map_a_grid_leaves_out_cells_with_no_way(tmp_path):
+    feed, streets = write_town(tmp_path)
+    mapped, plain = (Planner.open(feed, streets=each).grid(100) for each in (streets, "none"))
+    ways = gpd.read_file(streets, layer="lines").dropna(subset="highway").to_crs(32635).union_all()
+    is_kept, metres = plain["id"].isin(mapped["id"]), plain.to_crs(32635).centroid.distance(ways)
+    assert is_kept[metres < 50].all() and (metres < 50).any() and not is_kept.all()
+
+
 def test_results_with_nothing_in_them_still_show(town):
     far = (61.0, 25.0)
     for result in (town.route(far, "A", depart=MORNING), town.reach(far, depart=MORNING), jobs(town, PLACES[:1])):

@@ -1,20 +1,26 @@
 """Square cells over an area, to serve as origins or destinations."""
 
+import math
 import os
 from typing import Any
 
 import geopandas as gpd
 import numpy as np
 import shapely
+from scipy.spatial import cKDTree
 
 from planner.analysis.geo_files import in_degrees, read_frame
 from planner.base import limits
 from planner.base.arrays import ranges
 from planner.base.errors import InputError, LimitError
+from planner.base.geo import cartesian
 from planner.base.parsing import with_defaults
+from planner.kernels.network import NONE
 from planner.maps.frames import DEGREES
 from planner.options import GRID_OPTIONS
+from planner.streets.search import find_joins
 from planner.timetable.directory import Directory
+from planner.walking.pedestrian import POINT_JOIN
 
 _AROUND_STOPS = 1000  # metres: the feed's area
 
@@ -36,7 +42,23 @@ def make_grid(directory: Directory, metres: Any, area: Any) -> gpd.GeoDataFrame:
     squares = gpd.GeoSeries(shapely.box(east, north, east + side, north + side), crs=projection).to_crs(DEGREES)
     centres = squares.representative_point()  # as any polygon is taken, so the cells' CSV gives the same answers
     ids = [f"E{x}N{y}" for x, y in zip(east.tolist(), north.tolist(), strict=True)]
-    return gpd.GeoDataFrame({"id": ids, "lat": centres.y, "lon": centres.x}, geometry=squares)
+    grid = gpd.GeoDataFrame({"id": ids, "lat": centres.y, "lon": centres.x}, geometry=squares)
+    if area is None and directory.timetable.streets.exist:
+        return grid[_is_walkable(directory, grid, side / math.sqrt(2))].reset_index(drop=True)
+    return grid
+
+
+def _is_walkable(directory: Directory, grid: gpd.GeoDataFrame, radius: float) -> np.ndarray:
+    """Marks the cells by a way or a stop, which leaves open water out; and those beyond the map."""
+    streets, served = directory.timetable.streets, directory.served
+    lat, lon = grid["lat"].to_numpy(), grid["lon"].to_numpy()
+    metres, nearest = cKDTree(cartesian(served.lat, served.lon)).query(cartesian(lat, lon))
+    is_unmapped = directory.timetable.walks.anyone.joins["edge"][served.stop[nearest]] == NONE
+    return (
+        is_unmapped
+        | (metres <= radius)
+        | (find_joins(streets, lat, lon, False, min(radius, POINT_JOIN))["edge"] != NONE)
+    )
 
 
 def _stops(directory: Directory) -> gpd.GeoSeries:

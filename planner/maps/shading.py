@@ -1,4 +1,4 @@
-"""Places coloured by a number: in classes with round limits, and in colours that the colour-blind can tell apart."""
+"""Places coloured by a number: in classes, and in colours that the colour-blind can tell apart."""
 
 import math
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from planner.maps.drawing import Key, Layer, dots, draw
 AMOUNTS = ("#FDE725", "#7AD151", "#22A884", "#2A788E", "#414487")
 _GAINS = ("#B3D7EA", "#4F9BCB", "#0B4C8C")
 _LOSSES = ("#FBC9A0", "#EF8436", "#A63603")
-_NOTHING = "#D9D9D9"
+_NOTHING = "#ABABAB"
 
 
 def amounts_map(
@@ -42,17 +42,17 @@ def changes_map(
 def _shaded(shapes: gpd.GeoDataFrame, colours: np.ndarray) -> Layer:
     if (shapes.geom_type.dropna() == "Point").all():
         return dots(shapes, colours.tolist(), radius=6)
-    styles = [{"color": each, "weight": 0.5, "fillOpacity": 0.35 if each == _NOTHING else 0.75} for each in colours]
+    styles = [{"color": each, "weight": 0.5, "fillOpacity": 0.25 if each == _NOTHING else 0.75} for each in colours]
     return Layer(shapes, styles)
 
 
 def _limits(numbers: np.ndarray, classes: int) -> list[float]:
-    """Between classes that hold about as many of the numbers above 0 each."""
+    """Between classes of the numbers above 0. They widen upwards, so that small ones are told apart and large ones
+    stand out. A few outliers do not stretch them."""
     positive = numbers[(numbers > 0) & np.isfinite(numbers)]
     if not len(positive):
         return []
-    quantiles = np.quantile(positive, np.arange(1, classes) / classes, method="lower")
-    return sorted({rounded for each in quantiles if (rounded := float(f"{each:.2g}")) < positive.max()})
+    return (np.quantile(positive, 0.98) * (np.arange(1, classes) / classes) ** 2).tolist()
 
 
 def _classify(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -41,7 +42,7 @@ class Days:
     def kinds(self, service_ids: Sequence[str]) -> list[tuple[list[str], np.ndarray]]:
         """Each choice of these services that run together on some day, with the dates on which they do."""
         running = np.array([self.of(each) for each in service_ids])
-        kind = pd.DataFrame(running.T).groupby(list(range(len(running)))).ngroup().to_numpy()
+        kind = pd.factorize(np.array([day.tobytes() for day in np.packbits(running, axis=0).T], object))[0]
         choices = running[:, np.unique(kind, return_index=True)[1]].T
         return [
             ([each for each, runs in zip(service_ids, choice, strict=True) if runs], kind == number)
@@ -49,29 +50,34 @@ class Days:
             if choice.any()
         ]
 
-    def service_for(self, dates: np.ndarray) -> str:
-        """The id of one that runs on just these dates. It is added if none is known to."""
-        if dates.tobytes() not in self._services:
-            (service_id,) = self._draft.new_ids("scenario", 1, *_SERVICE_COLUMNS)
-            self._add(service_id, dates)
+    def services_for(self, sets_of_dates: Sequence[np.ndarray]) -> list[str]:
+        """For each, the id of a service that runs on just those dates. One is added if none is known to."""
+        new = {dates.tobytes(): dates for dates in sets_of_dates if dates.tobytes() not in self._services}
+        weeks, exceptions = [], []
+        ids = self._draft.new_ids("scenario", len(new), *_SERVICE_COLUMNS)
+        for service_id, dates in zip(ids, new.values(), strict=True):
             self._remember(service_id, dates)
-        return self._services[dates.tobytes()]
+            week, odd_days = self._rows(dates)
+            weeks.append({"service_id": service_id, **week})
+            exceptions += [{"service_id": service_id, **each} for each in odd_days]
+        self._draft.add("calendar", weeks)
+        self._draft.add("calendar_dates", exceptions)
+        return [self._services[dates.tobytes()] for dates in sets_of_dates]
 
     def _remember(self, service_id: str, dates: np.ndarray) -> None:
         self._dates[service_id] = dates
         self._services.setdefault(dates.tobytes(), service_id)
 
-    def _add(self, service_id: str, dates: np.ndarray) -> None:
-        """As the weekdays on which it mostly runs, and the exceptions to those."""
+    def _rows(self, dates: np.ndarray) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+        """The weekdays on which it mostly runs, and the exceptions to those."""
         first, last = self.ordinals[dates][[0, -1]].tolist()
         span = (first <= self.ordinals) & (self.ordinals <= last)
         usual = 2 * np.bincount(self._weekday[dates], minlength=7) > np.bincount(self._weekday[span], minlength=7)
         week = dict(zip(WEEKDAYS, usual.astype(int).tolist(), strict=True))
         bounds = {"start_date": _date_text(first), "end_date": _date_text(last)}
-        self._draft.add("calendar", [{"service_id": service_id, **week, **bounds}])
-        odd = dates != (span & usual[self._weekday])
-        texts, kinds = list(map(_date_text, self.ordinals[odd].tolist())), np.where(dates[odd], 1, 2)
-        self._draft.add("calendar_dates", {"service_id": service_id, "date": texts, "exception_type": kinds})
+        odd = np.flatnonzero(dates != (span & usual[self._weekday]))
+        exceptions = [{"date": _date_text(self.ordinals[day]), "exception_type": 1 if dates[day] else 2} for day in odd]
+        return week | bounds, exceptions
 
 
 def _date_text(ordinal: int) -> str:

@@ -43,8 +43,8 @@ class LineTrips:
                     runs = modelled_on(day, slots)
                     for run in runs[_is_within(runs, change)].itertuples(index=False, name=None):
                         dates[run] |= kind_of_day
-        new = [(*run, self.days.service_for(each)) for run, each in dates.items()]
-        trips.add_runs(self.draft, self.calls, pd.DataFrame(new, columns=["trip_id", "start", "service_id"]))
+        new = pd.DataFrame(list(dates), columns=["trip_id", "start"])
+        trips.add_runs(self.draft, self.calls, new.assign(service_id=self.days.services_for(list(dates.values()))))
         return len(new)
 
 

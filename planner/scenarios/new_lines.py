@@ -33,7 +33,7 @@ def add_line(names: Names, change: AddLine) -> None:
         raise BadKey("days", "The feed's calendar has none of these days.")
     stops = [_stop(names, draft, site, f"{change.name} {number}") for number, site in enumerate(sites, 1)]
     hops = _hop_seconds(change, stops)
-    route_id, service_id = _add_route(draft, change), days.service_for(days.on(change.days))
+    route_id, (service_id,) = _add_route(draft, change), days.services_for([days.on(change.days)])
     starts = np.arange(change.start, change.end, round(change.headway_minutes * 60))
     limits.check(2 * len(starts) * len(stops), limits.SCENARIO_CALLS, "Calls to add")
     ways = [(stops, hops), (stops[::-1], hops[::-1])] if change.both_ways else [(stops, hops)]

@@ -120,18 +120,18 @@ def add_runs(draft: Draft, calls: pd.DataFrame, runs: pd.DataFrame) -> None:
 def only_on(draft: Draft, days: Days, trips: Ids, dates: np.ndarray) -> list[str]:
     """Those that run on some of these dates, as trips that run on no others: one that does is split in two."""
     services = draft.read("trips").text("service_id")[_rows_of(draft, trips)]
-    chosen: list[str] = []
-    for service in pd.unique(services):
-        own = np.asarray(trips)[services == service]
-        inside, outside = days.of(service) & dates, days.of(service) & ~dates
-        if inside.any() and outside.any():
-            copies = _duplicate(draft, own)
-            draft.write("trips", _rows_of(draft, own), "service_id", days.service_for(outside))
-            draft.write("trips", _rows_of(draft, copies), "service_id", days.service_for(inside))
-            chosen += list(copies)
-        elif inside.any():
-            chosen += list(own)
-    return chosen
+    ids, distinct = np.asarray(trips), pd.unique(services)
+    running = [each for each in distinct if (days.of(each) & dates).any()]
+    mixed = [each for each in running if (days.of(each) & ~dates).any()]
+    which = pd.Index(mixed).get_indexer(services)
+    whole, split = ids[pd.Index(services).isin(running) & (which < 0)], ids[which >= 0]
+    if not mixed:
+        return list(whole)
+    copies = _duplicate(draft, split)
+    for part, part_dates in ((split, ~dates), (copies, dates)):
+        narrowed = np.array(days.services_for([days.of(each) & part_dates for each in mixed]), object)
+        draft.write("trips", _rows_of(draft, part), "service_id", narrowed[which[which >= 0]])
+    return [*whole, *copies]
 
 
 def _duplicate(draft: Draft, trips: np.ndarray) -> np.ndarray:
