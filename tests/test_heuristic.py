@@ -1,4 +1,5 @@
 import random
+from itertools import product
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from planner.routing.engine import Engine
 from planner.routing.query import weakened
 from tests.reference.random_feeds import random_feed, random_queries
 from tests.reference.tables import write
+from tests.support import feed_tables
 
 
 @pytest.mark.parametrize("seed", range(100, 125))
@@ -63,3 +65,35 @@ def test_landmarks_by_region_change_no_answer(sample, cache, monkeypatch):
     for ends in (random.Random(seed).sample(ids, 2) for seed in range(100)):
         ours, theirs = (city.route(*ends, depart="2027-03-03T08:00").journeys[0] for city in (divided, sample))
         assert (ours.departure, ours.arrival, ours.transfers) == (theirs.departure, theirs.arrival, theirs.transfers)
+
+
+@pytest.mark.parametrize("seed", range(125, 150))
+def test_bounds_that_know_the_hour_change_no_answer(seed, tmp_path, monkeypatch):
+    monkeypatch.setattr("planner.timetable.build.daytime.FEWEST_SPOTS", 0)
+    tables = random_feed(seed)
+    city = Planner.open(write(tables, tmp_path))
+    for (origin, destination, options), prefer in product(random_queries(tables, seed, 40), ("fastest", "best")):
+        ours, blind = (city.route(origin, destination, prefer=prefer, heuristic=name, **options) for name in BOUNDS)
+        assert times(ours) == times(blind), (origin, destination, options)
+
+
+BOUNDS = "landmarks", "none"
+
+
+def times(result):
+    return [(journey.departure, journey.arrival, journey.transfers) for journey in result.journeys]
+
+
+def test_the_hour_tightens_the_bounds_on_a_weekday_alone(tmp_path, monkeypatch):
+    monkeypatch.setattr("planner.timetable.build.daytime.FEWEST_SPOTS", 0)
+    tables = feed_tables("1: A 3:00, B 3:10", "1: A 12:00, B 12:40", "1: A 12:00, B 12:05", "2: A 37:00, B 37:30")
+    weekend = dict.fromkeys(["monday", "tuesday", "wednesday", "thursday", "friday"], "0")
+    tables["calendar"].append(tables["calendar"][0] | weekend | {"service_id": "weekend"})
+    tables["trips"][2]["service_id"] = "weekend"
+    city = Planner.open(write(tables, tmp_path))
+
+    def bound(depart):
+        potentials = city.query("A", "B", Options.parse({"depart": depart})).ahead_between(0, 3600).bounds.potentials
+        return (potentials[0] - potentials[1]).max() // 60
+
+    assert [bound(time) for time in ("2026-03-04T12:00", "2026-03-07T12:00", "2026-03-04T02:30")] == [30, 5, 5]

@@ -3,7 +3,11 @@
 import numpy as np
 
 from planner.kernels.jit import kernel, step
-from planner.kernels.network import NEVER, SHORTEST_DAY, Record
+from planner.kernels.network import NEVER, SHORTEST_DAY, Network, Record
+from planner.kernels.rides import arrival, departure
+
+_DAY = 24 * 3600
+_CLOCK_CHANGE = _DAY - SHORTEST_DAY
 
 
 @kernel
@@ -64,3 +68,21 @@ def time_hops(patterns: np.ndarray, departures: np.ndarray, arrivals: np.ndarray
             for index in range(first, first + pattern.runs):
                 fastest = min(fastest, arrivals[index + pattern.runs] - departures[index])
             hops[pattern.first_call + call] = fastest
+
+
+@kernel
+def time_daytime_hops(network: Network, is_weekday: np.ndarray, first: int, last: int, hops: np.ndarray) -> None:
+    """As `time_hops`, for the runs that may leave between two times of a weekday. `is_weekday` is per service."""
+    for pattern in network.patterns:
+        hops[pattern.first_call + pattern.calls - 1] = NEVER
+        for call in range(pattern.first_call, pattern.first_call + pattern.calls - 1):
+            fastest = NEVER
+            for run in range(pattern.first_run, pattern.first_run + pattern.runs):
+                leaves = departure(network, pattern, call, run)
+                if leaves < _DAY - _CLOCK_CHANGE:
+                    is_due = first <= leaves <= last and is_weekday[network.run_service[run]]
+                else:  # it may be an earlier day's
+                    is_due = (leaves - first + _CLOCK_CHANGE) % _DAY <= last - first + 2 * _CLOCK_CHANGE
+                if is_due:
+                    fastest = min(fastest, arrival(network, pattern, call + 1, run) - leaves)
+            hops[call] = fastest

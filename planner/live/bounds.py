@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from planner.kernels.network import NEVER, Bounds, Hops, Network
+from planner.timetable.daytime import Daytime
 from planner.timetable.hops import lowered_for, make_hops, targets
 from planner.timetable.networks import Patterns
 from planner.timetable.tables import Spots, Walks
@@ -22,7 +23,12 @@ def live_hops(network: Network, live: Patterns, spots: Spots) -> Hops:
 
 
 def with_hops(walks: Walks, spots: Spots, more: Hops) -> Walks:
+    daytime = walks.daytime
+    if len(daytime.period_start):
+        windows = [each._replace(bounds=repaired(each.bounds, each.hops, spots, more)) for each in daytime.windows]
+        daytime = Daytime(daytime.period_start, daytime.other_days, *windows)
     return walks._replace(
+        daytime=daytime,
         usual_bounds=repaired(walks.usual_bounds, walks.usual_hops, spots, more),
         any_bounds=repaired(walks.any_bounds, walks.any_hops, spots, more),
     )

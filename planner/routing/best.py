@@ -28,10 +28,11 @@ class Survey:
         """It leaves out those whose burden exceeds the best one's by more than `slack`."""
         ahead, self._back = pair
         self._query, self._start, self._order = query, start, order_of(query.options)
+        limit = min(limit, most // SECOND)
         goals = ahead.search(
-            query.ahead,
+            query.ahead_between(start.time, limit),
             [Label(ORIGIN, start.time, UNCOUNTED if start.transfers == NEVER else 0)],
-            min(limit, most // SECOND),
+            limit,
             query.effort,
             start.transfers,
             order=self._order,

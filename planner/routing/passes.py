@@ -74,7 +74,8 @@ def _earliest_arrival(engine: Engine, query: Query, front: Front, limit: int) ->
         for corner in front.corners
     ]
     for horizon in horizons(front.latest.time, limit):
-        if goals := engine.search(query.ahead, starts, horizon, query.effort, most):
+        space = query.ahead_between(front.earliest.time, horizon)
+        if goals := engine.search(space, starts, horizon, query.effort, most):
             goal = min(goals, key=lambda goal: (goal.time, goal.transfers))
             rides = [label for label in engine.path(goal) if ends_a_ride(label)]
             return Outcome(goal.time, len(rides) - 1)

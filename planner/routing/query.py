@@ -16,6 +16,7 @@ from planner.options import MOST_VIA, Options
 from planner.places.gazetteer import End, Gazetteer, Place
 from planner.routing.cursor import Cursor
 from planner.routing.ends import berth_table, end_walks, long_end_walks
+from planner.timetable.daytime import NO_DAYTIME, daytime_bounds
 from planner.timetable.direction import BACKWARD, FORWARD, Direction
 from planner.timetable.entities import Stop
 from planner.timetable.rules import make_rules, mirrored
@@ -52,7 +53,9 @@ class Query:
         self.days = timetable.calendar.service_days(*window)
         self._forward_rules = make_rules(timetable, options, self.days, instant)
         self._backward_rules = mirrored(self._forward_rules)
-        self._bounds = weakened(self._tightest_bounds(), options.heuristic)
+        walks, is_usual = timetable.walks, self._is_usual_rider()
+        self._bounds = weakened(walks.usual_bounds if is_usual else walks.any_bounds, options.heuristic)
+        self._daytime = walks.daytime if is_usual and options.heuristic == "landmarks" else NO_DAYTIME
         self._set_ends(ends)
 
     @property
@@ -67,6 +70,12 @@ class Query:
     def asked_end(self) -> End:
         """The place at which the asked time applies."""
         return self.origin if self.direction.is_forward else self.destination
+
+    def ahead_between(self, start: int, limit: int) -> Space:
+        """For a search that keeps between these times, and so may have tighter bounds."""
+        first, last = sorted(self.direction.instant(time, self.instant) for time in (start, limit))
+        bounds = daytime_bounds(self._daytime, self.timetable.calendar, first, last)
+        return self.ahead._replace(bounds=bounds) if bounds else self.ahead
 
     def place_at(self, location: Location) -> Stop:
         if not location.is_point:
@@ -177,12 +186,9 @@ class Query:
         self.direct_walks = [] if through else walker.walks(self.origin.locations, self.destination.locations, metres)
         self.walk_alone = walker.alone(self.direct_walks)  # all the way, where that is a journey
 
-    def _tightest_bounds(self) -> Bounds:
+    def _is_usual_rider(self) -> bool:
         own, usual = self._forward_rules.changing, usual_rider(self.timetable.streets.exist)
-        is_usual = (
-            own.max_walk <= usual.max_walk and own.pace >= usual.pace and own.transfer_time >= usual.transfer_time
-        )
-        return self.timetable.walks.usual_bounds if is_usual else self.timetable.walks.any_bounds
+        return own.max_walk <= usual.max_walk and own.pace >= usual.pace and own.transfer_time >= usual.transfer_time
 
 
 def _leading_to(walks: np.ndarray, berths: Sequence[int]) -> np.ndarray:

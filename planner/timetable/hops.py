@@ -30,7 +30,7 @@ def reversed_hops(hops: Hops) -> Hops:
 def lowered(potential: np.ndarray, hops: Hops) -> np.ndarray:
     """The highest potential, nowhere above this one, that is a true bound on the graph."""
     no_more = Hops(read_only(np.zeros_like(hops.first)), hops.source[:0], hops.seconds[:0])
-    return _lowered(potential, hops, no_more, np.arange(len(potential)))
+    return _lowered(potential, hops, no_more, np.flatnonzero(potential < potential.max()))
 
 
 def lowered_for(potential: np.ndarray, hops: Hops, more: Hops) -> np.ndarray:

@@ -10,6 +10,7 @@ from planner.kernels.network import CALL, CHANGE, USUAL, Bounds, Changes, Changi
 from planner.spelling.index import NO_NAMES, NameIndex
 from planner.streets.tables import Streets
 from planner.timetable.calendar import Calendar
+from planner.timetable.daytime import NO_DAYTIME, Daytime
 from planner.timetable.direction import Direction
 from planner.walking.locations import Locations
 from planner.walking.pathways import Pathways
@@ -123,6 +124,7 @@ class Walks(NamedTuple):
     any_bounds: Bounds
     usual_hops: Hops  # behind those, for live data to mend them
     any_hops: Hops
+    daytime: Daytime = NO_DAYTIME
 
     def footing(self, step_free: bool) -> Footing:
         return self.step_free if step_free else self.anyone

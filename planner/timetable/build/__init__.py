@@ -17,6 +17,7 @@ from planner.streets.tables import NO_STREETS
 from planner.timetable.build.berths import settle_berths
 from planner.timetable.build.bounds import ride_hops
 from planner.timetable.build.calendar import Services
+from planner.timetable.build.daytime import with_daytime
 from planner.timetable.build.links import build_links
 from planner.timetable.build.pathways import cut_off_platforms, station_walks
 from planner.timetable.build.places import build_places, stop_platforms, stop_service
@@ -71,7 +72,11 @@ def build_timetable(schedule: Schedule) -> Timetable:
         stop_frame = schedule.stops.assign(spot=berths.spot, berth=berths.of_stop)
         stops = _columns(Stops, stop_frame, platforms=platforms, lines=stop_lines)
         advance(1)
+        service = stop_service(schedule, stop_patterns, patterns.runs["trip"])
+        places = aside.submit(build_places, schedule, platforms, service)
+        calendar = services.calendar(schedule, timezones.tolist(), patterns)
         walks = build_walks(stops.locations(), berths.spots, berths.rules, rides, pathways, NO_STREETS)
+        walks = with_daytime(walks, forward, calendar, berths.spots, has_map=False)
         release_memory()
         advance(1)
 
@@ -81,11 +86,11 @@ def build_timetable(schedule: Schedule) -> Timetable:
             agencies=_columns(Agencies, schedule.agencies),
             lines=_columns(Lines, schedule.lines),
             stops=stops,
-            places=build_places(schedule, platforms, stop_service(schedule, stop_patterns, patterns.runs["trip"])),
+            places=places.result(),
             own_places=NO_OWN_PLACES,
             trips=_columns(Trips, trips),
             stop_patterns=StopPatterns(stop_patterns, metres, pattern_shapes, shapes, headsigns),
-            calendar=services.calendar(schedule, timezones.tolist(), patterns),
+            calendar=calendar,
             runs=records(RUN, **{name: patterns.runs[name] for name in RUN.names or ()}),
             forward=forward,
             backward=backward,
