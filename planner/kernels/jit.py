@@ -1,6 +1,7 @@
 """How kernels are compiled and cached."""
 
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -64,13 +65,21 @@ def _trailing_zeros(typing: Any, word: Any) -> Any:
 trailing_zeros = cast(Callable[[Any], int], _trailing_zeros)
 
 
-class _Announcer(event.Listener):
-    announced = False
+def is_compiled(entry_point: Any) -> bool:
+    """Or has no cache that another process could fill."""
+    folder = entry_point.stats.cache_path
+    return not folder or bool(entry_point.signatures) or any(Path(folder).glob(f"*{entry_point.__qualname__}*.nbc"))
 
+
+@cache
+def announce() -> None:
+    log.warning("Compiling the search for this machine. It happens once, and takes under half a minute.")
+
+
+class _Announcer(event.Listener):
     def on_start(self, started: event.Event) -> None:
-        if not self.announced and started.data["dispatcher"].py_func.__module__.startswith("planner."):
-            self.announced = True
-            log.warning("Compiling the search for this machine. It happens once, and takes under half a minute.")
+        if started.data["dispatcher"].py_func.__module__.startswith("planner."):
+            announce()
 
     def on_end(self, ended: event.Event) -> None:
         pass

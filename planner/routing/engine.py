@@ -8,6 +8,7 @@ import numpy as np
 
 from planner.base.effort import Effort
 from planner.base.errors import LimitError
+from planner.kernels.aside import finish_compiling
 from planner.kernels.astar import astar
 from planner.kernels.labels import (
     FASTEST,
@@ -32,6 +33,7 @@ class Engine:
     """The memory of one search. It holds that search's labels until the next."""
 
     def __init__(self) -> None:
+        finish_compiling()
         self.memory: Any = None
 
     def search(

@@ -53,6 +53,15 @@ class Source:
     def __str__(self) -> str:
         return self.label
 
+    def size(self) -> int:
+        """Bytes, as it lies on disk."""
+        if isinstance(self.content, bytes):
+            return len(self.content)
+        with self._reading():
+            if self.content.is_dir():
+                return sum(file.size for file in self._tables(_in_folder(self.content)).values())
+            return self.content.stat().st_size
+
     def digest(self) -> str:
         """Changes whenever the feed's content does."""
         if isinstance(self.content, bytes):

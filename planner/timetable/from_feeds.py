@@ -10,6 +10,7 @@ from planner.timetable.cache import Entry, digest
 from planner.timetable.code_version import code_version
 from planner.timetable.tables import Timetable
 
+LARGE_FEED = 5_000_000  # bytes
 BUILDERS = ("planner.gtfs.schedule", "planner.timetable.build", "planner.timetable.store")
 
 
@@ -19,8 +20,11 @@ def load_timetable(sources: Sequence[Source], encoding: str | None) -> Timetable
 
     def build() -> Timetable:
         from planner.gtfs.schedule import read_schedule
+        from planner.kernels.aside import start_compiling
         from planner.timetable.build import build_timetable
 
+        if sum(source.size() for source in sources) > LARGE_FEED:
+            start_compiling()
         timetable = build_timetable(read_schedule(sources, encoding))
         if digests != [source.digest() for source in sources]:
             raise FeedError("The feed changed while it was being read. Try again.")

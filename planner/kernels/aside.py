@@ -1,0 +1,30 @@
+"""Compiling the search in a second process, while this one builds a large timetable. A thread would hold the GIL."""
+
+import atexit
+import os
+import subprocess
+import sys
+from contextlib import suppress
+
+from planner.kernels.astar import astar
+from planner.kernels.jit import announce, is_compiled
+
+_WARM_UP = "from planner import Planner; Planner.open().warm_up()"
+_compilers: list[subprocess.Popen[bytes]] = []
+
+
+def start_compiling() -> None:
+    if _compilers or is_compiled(astar) or (os.cpu_count() or 1) < 2:
+        return
+    with suppress(OSError):  # then the search is compiled here, when it is first needed
+        silent = subprocess.DEVNULL
+        compiler = subprocess.Popen([sys.executable, "-P", "-c", _WARM_UP], stdin=silent, stdout=silent, stderr=silent)
+        _compilers.append(compiler)
+        atexit.register(compiler.terminate)
+        announce()
+
+
+def finish_compiling() -> None:
+    """Its result is then in numba's cache."""
+    for compiler in _compilers:
+        compiler.wait()
