@@ -23,7 +23,7 @@ def read(gazetteer, tmp_path):
         if isinstance(given, bytes):
             (tmp_path / "p.csv").write_bytes(given)
             given = tmp_path / "p.csv"
-        ids, ends, _ = read_points(gazetteer, given, "origins", encoding)
+        ids, ends, *_ = read_points(gazetteer, given, "origins", encoding)
         return [(name, end.place.lat) for name, end in zip(ids, ends, strict=True)]
 
     return points
