@@ -240,10 +240,13 @@ class Planner:
 
     def problem(self, origin: Place, destination: Place, /, **options: Any) -> "TransitProblem":
         """The earliest arrival by vehicle, as a problem for `planner.search`. `within` is 3 hours unless given."""
+        return self.problem_of(self.query(origin, destination, Options.parse(options, PROBLEM_OPTIONS)))
+
+    def problem_of(self, query: Query) -> "TransitProblem":
+        """`problem`, for a query that is made already."""
         from planner.journeys.legs import build_journey
         from planner.routing.problem import TransitProblem
 
-        query = self.query(origin, destination, Options.parse(options, PROBLEM_OPTIONS))
         calendar, day = self.timetable.calendar, local(query.instant, query.origin.place.timezone)
         if not calendar.covers(day):
             raise InputError(calendar.not_covering(day))

@@ -2,7 +2,9 @@
 
 import math
 import random
+import re
 from collections import Counter
+from itertools import pairwise
 
 import networkx as nx
 import pytest
@@ -137,3 +139,61 @@ def test_a_faulty_heuristic_is_named():
 
 def test_compare_says_which_are_optimal():
     assert [row["algorithm"] for row in compare(Romania()).rows if row["optimal"]] == ["ucs", "astar", "idastar", "dp"]
+
+
+def whole_trace(problem, algorithm, **options):
+    trace = Trace(problem, most_steps=10_000)
+    return solve(problem, algorithm, observer=trace, **options), trace
+
+
+@pytest.mark.parametrize("algorithm", STRATEGIES)
+def test_a_trace_tells_the_truth_and_changes_nothing(algorithm):
+    problem = Romania("Timisoara", "Neamt")
+    result, trace = whole_trace(problem, algorithm)
+    assert result == solve(problem, algorithm)
+    figure, best = trace.rule.figure, max if trace.rule.highest else min
+    for step in trace.steps:
+        values = [node[figure] for node in step["open"]]
+        assert values[0] == best(values)
+        assert (step["reason"] in ("only", "best")) == (values.count(values[0]) == 1)
+        assert step["path"][-1] == step["open"][0]
+    restarts = {each["first_step"] for each in trace.rounds}
+    for step, following in pairwise(trace.steps):
+        kept = {(node["state"], node["g"]) for node in step["successors"] if node["fate"] in ("added", "cheaper")}
+        before, after = ({(node["state"], node["g"]) for node in each["open"]} for each in (step, following))
+        assert following["number"] in restarts or kept <= after <= kept | before
+    assert sum(step["successor_count"] for step in trace.steps) == result.generated
+
+
+def test_each_bound_is_the_lowest_f_that_the_last_round_dropped():
+    _, trace = whole_trace(Romania(), "idastar")
+    assert [each["bound"] for each in trace.rounds] == [366, 393, 413, 415, 417, 418]
+    for this, following in pairwise(trace.rounds):
+        steps = trace.steps[this["first_step"] - 1 : following["first_step"] - 1]
+        dropped = [node["f"] for step in steps for node in step["successors"] if node["fate"] == "over_bound"]
+        assert min(dropped) == following["bound"]
+    assert "Round 2: from the start, with f at most 393\nStep 2: take Arad" in str(trace)
+
+
+def test_the_trace_of_dp_is_a_table_of_costs_to_go():
+    _, trace = whole_trace(Romania(), "dp")
+    table = {step["open"][0]["state"]: step["open"][0] for step in trace.steps}
+    assert {state: row["f"] for state, row in table.items()} == cost_to_go(Romania()).cost
+    assert (next(iter(table)), table["Arad"]["g"], table["Arad"]["parent"]) == ("Bucharest", 418, "Sibiu")
+    assert re.search(r"settle Arad\n  open    Arad +cost to go 418 +next Sibiu", str(trace))
+    assert "take" not in str(trace)
+
+
+def test_a_page_of_a_trace_is_that_part_of_the_whole():
+    _, whole = whole_trace(Romania("Arad", "Neamt"), "ids")
+    page = Trace(whole.problem, most_steps=7, first_step=30)
+    solve(whole.problem, "ids", observer=page)
+    assert (page.steps, page.rounds, page.omitted) == (whole.steps[29:36], whole.rounds, whole.total - 36)
+    assert list(page.footprints.values()) == [each for each in whole.footprints.values() if each["step"] <= 36]
+
+
+def test_a_trace_tells_the_depth_limit_from_the_budget():
+    _, shallow = whole_trace(Romania(), "dls", limit=1)
+    _, poor = whole_trace(Romania(), "dls", budget=Budget(nodes=3))
+    assert (shallow.spent_budget, shallow.steps[-1]["ending"]) == (False, "at_limit")
+    assert (poor.spent_budget, poor.steps[-1]["ending"]) == (True, "cutoff")

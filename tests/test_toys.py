@@ -1,6 +1,8 @@
 """The classic problems, through the command line where a user would meet them."""
 
 import json
+import operator
+import random
 import re
 from random import Random
 
@@ -10,6 +12,7 @@ import pytest
 from planner import Planner
 from planner.search import Budget, alpha_beta, cost_to_go, minimax, monte_carlo, solve
 from planner.text.rider import riding_story
+from planner.toys.game_tree import search_tree
 from planner.toys.games import ConnectFour, TicTacToe
 from planner.toys.mazes import EXAMPLE, Junctions, Maze
 from planner.toys.missionaries import Missionaries
@@ -220,3 +223,42 @@ def test_every_strategy_on_a_journey(tmp_path):
     rows = solved("journey", "A", "C", "--feed", tmp_path, "--depart", "2026-03-04T08:00", "--compare")["comparison"]
     costs = {row["algorithm"]: row["cost"] for row in rows}
     assert [costs[name] for name in ("ucs", "astar", "idastar", "dp", "bfs")] == [1800] * 4 + [2700]
+
+
+def test_a_digit_is_costly_ground():
+    maze = Maze("S9G\n.2.")
+    assert [solve(maze, algorithm).cost for algorithm in ("bfs", "astar")] == [10, 5]
+    assert solve(Junctions(maze)).cost == 5
+    assert maze.draw(solve(maze).path) == "S9G\nooo"
+
+
+def test_alpha_beta_cuts_the_textbooks_tree():
+    found = search_tree(["3", "12", "8", "2", "4", "6", "14", "5", "2"], 3, "alphabeta")
+    (cut,) = [step for step in found.trace if step["cut"]]
+    assert (found.move, found.value, found.nodes) == (1, 3, 11)
+    assert (cut["moves"], cut["cut"], cut["relation"], cut["alpha"], cut["beta"]) == (
+        ["2"],
+        ["2", "3"],
+        "at_most",
+        3,
+        2,
+    )
+
+
+@pytest.mark.parametrize(("branching", "depth"), [(2, 4), (2, 5), (3, 3)])
+def test_what_a_game_trace_says_of_a_position_is_true(branching, depth):
+    def truth(moves):
+        if len(moves) == depth:
+            return leaves[int("".join(str(int(move) - 1) for move in moves), branching)]
+        return (min if len(moves) % 2 else max)(truth([*moves, move + 1]) for move in range(branching))
+
+    holds, rng = {"exact": operator.eq, "at_least": operator.ge, "at_most": operator.le}, random.Random(depth)
+    for _ in range(30):
+        leaves = [rng.randint(-5, 5) for _ in range(branching**depth)]
+        for algorithm, relations in (("minimax", {"exact"}), ("alphabeta", holds.keys())):
+            found = search_tree(list(map(str, leaves)), branching, algorithm)
+            finished = [step for step in found.trace if step["relation"] != "so_far"]
+            assert len(finished) == found.nodes
+            assert {step["relation"] for step in finished} <= relations
+            assert all(holds[step["relation"]](truth(step["moves"]), step["value"]) for step in finished)
+            assert all(step["alpha"] >= step["beta"] for step in finished if step["cut"])

@@ -1,5 +1,5 @@
 import gzip
-import re
+from datetime import datetime
 from functools import partial
 
 import pytest
@@ -100,6 +100,13 @@ STATUSES = {
     "/api/v6/map/stops?min=60,24&max=61,26": 200,
     "/api/v1/geocode?text=Kamppi": 200,
     "/api/v1/reverse-geocode?place=60.17,24.94": 200,
+    f"/api/solve/journey?from=Kamppi&to=Pasila&arrive_by={DAY}&trace=true&steps=3": 200,
+    "/api/solve/romania?algorithm=dp&trace=true": 200,
+    "/api/solve/romania?algorithm=idastar&trace=true&first_step=3": 200,
+    "/api/game-tree": 200,
+    "/api/game-tree?leaves=1,2,3,4,5": 400,
+    "/api/example": 200,
+    "/api/explore?from=Kamppi&to=Pasila&modes=ferry": 200,
     "/api/info": 200,
     "/api/network": 200,
     "/api/explore?from=Kamppi&to=Pasila": 200,
@@ -139,7 +146,11 @@ def test_answers_are_as_the_description_says(client, description, trip_ids, url,
 def test_every_endpoint_is_described_and_its_answer_checked(client, description):
     checked = {url.partition("?")[0] for url, status in STATUSES.items() if status == 200}
     served = {rule.rule for rule in client.application.url_map.iter_rules()}
-    assert checked == description["paths"].keys() == served - {"/", "/docs", "/openapi.json", "/static/<path:filename>"}
+    assert (
+        checked
+        == description["paths"].keys()
+        == served - {"/", "/learn", "/docs", "/openapi.json", "/static/<path:filename>"}
+    )
 
 
 @pytest.mark.parametrize("spoil", [lambda stop: stop.update(height=3), lambda stop: stop.pop("platform")])
@@ -148,13 +159,6 @@ def test_a_field_too_many_or_too_few_fails_the_check(client, description, spoil)
     spoil(board["departures"][0]["stop"])
     with pytest.raises(ValidationError):
         check(description, "/api/departures", board)
-
-
-def test_the_docs_show_every_field_with_its_meaning(client, description):
-    page = client.get("/docs").text
-    fields = {name for schema in description["components"]["schemas"].values() for name in schema["properties"]}
-    assert fields <= set(re.findall(r"<li><code>(\w+)</code>", page))
-    assert "Seconds beyond what the change needs." in page
 
 
 @pytest.mark.parametrize(
@@ -176,9 +180,6 @@ def test_unknown_paths_and_methods_get_errors_in_json(client):
 def test_every_option_is_described(client):
     described = {each["name"] for each in client.get("/openapi.json").json["paths"]["/api/route"]["get"]["parameters"]}
     assert described >= OPTIONS.keys()
-    page = client.get("/docs").text
-    assert "max_transfers" in page
-    assert "<script" not in page
 
 
 def test_headers(client):
@@ -214,6 +215,18 @@ def test_the_time_limit_holds(url, sample):
 def test_the_time_limit_cuts_a_classic_problem_off():
     reply = create_app(Planner.open(), time_limit=0).test_client().get("/api/solve/puzzle?tiles=867254301")
     assert reply.json["status"] == "cutoff"
+
+
+@pytest.mark.parametrize("rules", ["depart={}&modes=tram", "depart={}&max_transfers=0", "arrive_by={}"])
+def test_every_bound_and_the_core_find_the_planners_journey(client, rules):
+    query = f"from=Hakaniemi&to=Pasila&{rules.format(DAY)}"
+    found = client.get(f"/api/explore?{query}").json
+    end = found["journey"]["departure" if "arrive_by" in rules else "arrival"]
+    seconds = abs((datetime.fromisoformat(end) - datetime.fromisoformat(found["time"])).total_seconds())
+    landmarks, line, none = found["astar"], found["line"], found["ucs"]
+    assert landmarks["cost"] == line["cost"] == none["cost"] == seconds
+    assert none["estimate"] < line["estimate"] <= landmarks["estimate"] <= seconds
+    assert client.get(f"/api/solve/journey?{query}").json["cost"] == seconds
 
 
 def test_bands_need_isochrones(client):

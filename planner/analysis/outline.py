@@ -4,15 +4,10 @@ from typing import Annotated
 
 import numpy as np
 import shapely
-from msgspec import field
 
 from planner.base.printing import Declared, about
-from planner.kernels.labels import ALIGHTED, ORIGIN, READY, UNCOUNTED, Label
 from planner.kernels.network import NONE
 from planner.places.gazetteer import Gazetteer
-from planner.routing.engine import engines
-from planner.routing.query import Query, weakened
-from planner.timetable.entities import Stop
 
 _MOST_LINES, _MOST_PLACES = 2000, 20_000  # the busiest of a national feed
 _STOP_PATTERNS = 2  # of a line: its two directions
@@ -20,38 +15,28 @@ _TOLERANCE = 1e-4  # degrees
 
 
 class DrawnLine(Declared):
+    """A line, for a map."""
+
     line: Annotated[str, about("The name that riders see.")]
-    mode: str
-    colour: str | None
-    paths: Annotated[list[list[list[float]]], about("Its busiest ways, as longitudes and latitudes.")]
+    mode: Annotated[str, about("Its kind of vehicle, such as bus, tram, subway, rail or ferry.")]
+    colour: Annotated[str | None, about("Its colour as #RRGGBB, where the feed gives one.")]
+    paths: Annotated[list[list[list[float]]], about("Its busiest ways, as longitudes and latitudes in degrees.")]
 
 
 class DrawnPlace(Declared):
+    """The stops of one name, for a map."""
+
     id: Annotated[str, about("To give as a place.")]
-    name: str
-    lat: float
-    lon: float
+    name: Annotated[str, about("The name that riders see.")]
+    lat: Annotated[float, about("Latitude in degrees.")]
+    lon: Annotated[float, about("Longitude in degrees.")]
 
 
 class Outline(Declared):
     """Lines and places, the most important first."""
 
-    lines: list[DrawnLine]
-    places: list[DrawnPlace]
-
-
-class Expansion(Declared):
-    expanded: Annotated[int, about("States.")]
-    stops: Annotated[list[list[float]], about("Their longitudes and latitudes, in the order of the search.")]
-
-
-class Exploration(Declared, kw_only=True):
-    """The search for the earliest arrival, with the heuristic and without."""
-
-    origin: Stop = field(name="from")
-    destination: Stop = field(name="to")
-    astar: Expansion
-    ucs: Expansion
+    lines: Annotated[list[DrawnLine], about(f"Up to {_MOST_LINES:,} lines, with buses and coaches last.")]
+    places: Annotated[list[DrawnPlace], about(f"Up to {_MOST_PLACES:,} places, those with the most lines first.")]
 
 
 def network_outline(gazetteer: Gazetteer) -> Outline:
@@ -81,27 +66,3 @@ def network_outline(gazetteer: Gazetteer) -> Outline:
         if end.place.lat is not None and end.place.lon is not None
     ]
     return Outline(lines, places)
-
-
-def explore_stops(query: Query) -> Exploration:
-    return Exploration(
-        origin=query.origin.place,
-        destination=query.destination.place,
-        astar=_expansion(query, "landmarks"),
-        ucs=_expansion(query, "none"),
-    )
-
-
-def _expansion(query: Query, heuristic: str) -> Expansion:
-    space = query.ahead._replace(bounds=weakened(query.ahead.bounds, heuristic))
-    with engines() as (engine, _):
-        goals = engine.search(space, [Label(ORIGIN, 0, UNCOUNTED)], query.limit, query.effort)
-        labels, expanded = engine.labels().copy(), engine.expanded
-    labels = labels[np.isin(labels["kind"], (READY, ALIGHTED)) & ~labels["beaten"]]
-    estimate = labels["time"] + labels["bound"]
-    taken = labels[np.argsort(estimate, kind="stable")][
-        : np.count_nonzero(estimate <= min((goal.time for goal in goals), default=query.limit))
-    ]
-    stops = dict.fromkeys(map(query.gazetteer.berth_stop, taken["at"].tolist()))
-    points = [[stop.lon, stop.lat] for stop in stops if stop.lat is not None and stop.lon is not None]
-    return Expansion(expanded, points)

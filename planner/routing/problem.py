@@ -17,11 +17,15 @@ from planner.routing.paths import ends_a_ride, forward_run, read_plan
 from planner.routing.plan import Plan
 from planner.routing.query import Query, weakened
 from planner.search import STRATEGIES, Budget, Problem, solve
+from planner.search.problem import Point
 from planner.timetable.direction import Direction
+from planner.timetable.entities import Stop
 from planner.timetable.runs import headsign, run_record
 
 BUDGET = Budget(nodes=1_000_000, seconds=10)
 _DOING = {READY: ", to board", ALIGHTED: ", alighted", AT_LINK: ", riding on"}
+# A search back in time boards where riders alight.
+_DOING_BACKWARD = _DOING | {READY: _DOING[ALIGHTED], ALIGHTED: _DOING[READY]}
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,16 +85,15 @@ class TransitProblem(Problem[State, Transition]):
         return state if state.kind == AT_LINK else (state.kind, state.at, state.transfers, state.vias)
 
     def show(self, state: State) -> str:
-        query = self.query
-        start, goal = self._direction.ordered([query.origin.place, query.destination.place])
-        if state.kind in (ORIGIN, GOAL):
-            stop = start if state.kind == ORIGIN else goal
-        else:
-            berth = self.space.network.calls["berth"].item(state.label.alight) if state.kind == AT_LINK else state.at
-            stop = query.gazetteer.berth_stop(berth)
+        stop = self._stop(state)
         name = f"{stop.name} ({detail})" if (detail := stop.platform or stop.code) else stop.name
-        time = local(self._direction.instant(state.time, query.instant), stop.timezone)
-        return f"{name} {time:%H:%M:%S}{_DOING.get(state.kind, '')}"
+        time = local(self._direction.instant(state.time, self.query.instant), stop.timezone)
+        doing = _DOING if self._direction.is_forward else _DOING_BACKWARD
+        return f"{name} {time:%H:%M:%S}{doing.get(state.kind, '')}"
+
+    def position(self, state: State) -> Point | None:
+        stop = self._stop(state)
+        return None if stop.lat is None or stop.lon is None else (stop.lon, stop.lat)
 
     def draw(self, path: Sequence[State]) -> str:
         return self._print_plan(self.plan(path))
@@ -103,6 +106,14 @@ class TransitProblem(Problem[State, Transition]):
         # A label with no parent is a later run that takes the place of the one before it.
         kept = [before.label for before, state in pairwise(states) if state.label.parent != NONE]
         return read_plan(self.query, self.space, [*kept, states[-1].label])
+
+    def _stop(self, state: State) -> Stop:
+        query = self.query
+        start, goal = self._direction.ordered([query.origin.place, query.destination.place])
+        if state.kind in (ORIGIN, GOAL):
+            return start if state.kind == ORIGIN else goal
+        berth = self.space.network.calls["berth"].item(state.label.alight) if state.kind == AT_LINK else state.at
+        return query.gazetteer.berth_stop(berth)
 
     def _transition(self, label: Label) -> Transition:
         if not ends_a_ride(label):

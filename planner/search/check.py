@@ -14,12 +14,14 @@ from planner.search.problem import UNLIMITED, Budget, Problem
 class Verdict:
     """Whether a heuristic is admissible and consistent."""
 
-    admissible: bool
-    consistent: bool
+    admissible: Annotated[bool, about("The estimate is nowhere above the true cost to a goal.")]
+    consistent: Annotated[bool, about("The estimate nowhere falls over a step by more than the step's cost.")]
     inadmissible: Annotated[str | None, about("A state at which the estimate is too high.")]
     inconsistent: Annotated[str | None, about("A step over which the estimate falls by more than its cost.")]
-    states: Annotated[int, about("That were checked.")]
-    complete: Annotated[bool, about("Else the budget ran out: a fault is still real, but its absence proves nothing.")]
+    states: Annotated[int, about("How many states were checked.")]
+    complete: Annotated[
+        bool, about("No state was left out. If not, a fault is still real, but its absence proves nothing.")
+    ]
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

@@ -8,7 +8,17 @@ import msgspec
 
 from planner.base.printing import about
 from planner.base.terminal import number_text, table
-from planner.search.problem import Budget, Cost, Expanded, Generated, Memory, Problem, Status
+from planner.search.problem import (
+    Algorithm,
+    Budget,
+    Cost,
+    Expanded,
+    Generated,
+    LargestFrontier,
+    Memory,
+    Problem,
+    Status,
+)
 from planner.search.strategies import STRATEGIES, USUAL_LIMIT, solve
 
 USUAL_BUDGET = Budget(nodes=500_000, seconds=5)
@@ -17,19 +27,23 @@ USUAL_BUDGET = Budget(nodes=500_000, seconds=5)
 class Trial(TypedDict):
     """One strategy's work."""
 
-    algorithm: str
+    algorithm: Algorithm
     status: Status
     cost: Cost
     expanded: Expanded
     generated: Generated
-    largest_frontier: int
+    largest_frontier: LargestFrontier
     memory: Memory
-    seconds: float
-    optimal: Annotated[bool | None, about("Null where there is no solution, or no optimal strategy to tell by.")]
+    seconds: Annotated[float, about("The seconds that it ran.")]
+    optimal: Annotated[
+        bool | None, about("Its solution is a cheapest. Null without one, or with no optimal strategy to tell by.")
+    ]
 
 
 class Comparison(msgspec.Struct, frozen=True):
-    rows: list[Trial] = msgspec.field(name="comparison")
+    """Every strategy on one problem."""
+
+    rows: Annotated[list[Trial], about("A row for each strategy.")] = msgspec.field(name="comparison")
 
     def to_dict(self) -> dict[str, Any]:
         return {"comparison": self.rows}

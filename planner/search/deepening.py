@@ -4,7 +4,8 @@ import math
 from collections.abc import Hashable
 from typing import Any
 
-from planner.search.effort import CutOff, Effort, Node
+from planner.search.effort import CutOff, Effort
+from planner.search.observer import Fate, Node
 from planner.search.problem import Problem
 
 
@@ -38,24 +39,39 @@ def _bounded(
     """
     stack, beyond = [Node(problem.start)], math.inf
     path: dict[Hashable, Node] = {}
+    observer = effort.observer
+    if observer:
+        observer.begin_round(min(most_depth, most_f))
     while stack:
         effort.hold(len(stack), len(path))
         node = stack.pop()
         while len(path) > node.depth:
             path.popitem()
-        if effort.observer:
-            effort.observer(node, lambda: stack[::-1], path.values)
+        if observer:
+            observer.take(node, lambda most: (stack[::-1][:most], len(stack)), lambda: list(path.values()))
         if problem.is_goal(node.state):
+            if observer:
+                observer.end_step("goal")
             return node, beyond
         if node.depth >= most_depth:
             beyond = most_depth + 1
+            if observer:
+                observer.end_step("at_limit")
             continue
         path[node.depth if tree else problem.key(node.state)] = node
-        for action, state, step in reversed(effort.expand(problem, node.state)):
+        children = []
+        for action, state, step in effort.expand(problem, node.state):
+            cost = node.cost + step
+            fate: Fate = "added"
             if not tree and problem.key(state) in path:
-                continue
-            if most_f < math.inf and (f := node.cost + step + problem.heuristic(state)) > most_f:
-                beyond = min(beyond, f)
+                fate = "on_path"
+            elif most_f < math.inf and (f := cost + problem.heuristic(state)) > most_f:
+                fate, beyond = "over_bound", min(beyond, f)
             else:
-                stack.append(Node(state, action, node.cost + step, node.depth + 1, node))
+                children.append(Node(state, action, cost, node.depth + 1, node))
+            if observer:
+                observer.successor(Node(state, action, cost, node.depth + 1, node), fate)
+        stack.extend(reversed(children))  # so that the first is tried first
+        if observer:
+            observer.end_step("expanded")
     return None, beyond

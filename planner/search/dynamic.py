@@ -5,11 +5,12 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from heapq import heappop, heappush
+from heapq import heappop, heappush, nsmallest
 from itertools import count
 from typing import Any, Generic
 
-from planner.search.effort import CutOff, Effort, Node
+from planner.search.effort import CutOff, Effort
+from planner.search.observer import Fate, Node
 from planner.search.problem import UNLIMITED, Action, Budget, Problem, State
 
 
@@ -54,22 +55,31 @@ def _policy(problem: Problem[State, Action], effort: Effort) -> Policy[State, Ac
     cost = {state: 0 if problem.is_goal(state) else math.inf for state in arrivals}
     best: dict[State, tuple[Action, State, float]] = {}
     serial = count()
-    frontier = [(left, next(serial), state) for state, left in cost.items() if left == 0]
+    # A node's cost is that to go, and its parent is the next state on the way to a goal.
+    frontier = [(left, next(serial), Node(state)) for state, left in cost.items() if left == 0]
     settled: list[Node] = []
+    observer = effort.observer
 
-    def open_list() -> list[Node]:
-        return [Node(state, cost=left) for left, _, state in sorted(frontier) if left == cost[state]]
+    def open_list(most: int) -> tuple[list[Node], int]:
+        entries = [entry for entry in frontier if entry[0] == cost[entry[-1].state]]
+        return [node for *_, node in nsmallest(most, entries)], len(entries)
 
     while frontier:
-        left, _, state = heappop(frontier)
-        if left > cost[state]:
+        left, _, node = heappop(frontier)
+        if left > cost[node.state]:
             continue
-        if effort.observer:
-            effort.check_budget()  # a trace sorts the open list at each step
-            effort.observer(Node(state, cost=left), open_list, settled.copy)
-            settled.append(Node(state, cost=left))
-        for before, action, step in arrivals[state]:
+        if observer:
+            effort.check_budget()  # a trace takes time, and that of a part of the states would mislead
+            observer.take(node, open_list, lambda: settled)
+            settled.append(node)
+        for before, action, step in arrivals[node.state]:
+            fate: Fate = "known"
             if step + left < cost[before]:
-                cost[before], best[before] = step + left, (action, state, step)
-                heappush(frontier, (step + left, next(serial), before))
+                fate = "added" if cost[before] == math.inf else "cheaper"
+                cost[before], best[before] = step + left, (action, node.state, step)
+                heappush(frontier, (step + left, next(serial), Node(before, action, step + left, node.depth + 1, node)))
+            if observer:
+                observer.successor(Node(before, action, step + left, node.depth + 1, node), fate)
+        if observer:
+            observer.end_step("expanded")
     return Policy(cost, best, arrivals, complete=not waiting)

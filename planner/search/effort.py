@@ -1,30 +1,11 @@
-"""Nodes, and the work spent on them."""
+"""The work that a search spends."""
 
 import time
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 from planner.base.errors import InputError
+from planner.search.observer import Node, Observer
 from planner.search.problem import Budget, Problem, Result, Status
-
-
-class Node(NamedTuple):
-    state: Any
-    action: Any = None
-    cost: float = 0
-    depth: int = 0
-    parent: "Node | None" = None
-
-    def lineage(self) -> list["Node"]:
-        """The nodes from the root to this one."""
-        nodes = [self]
-        while parent := nodes[-1].parent:
-            nodes.append(parent)
-        return nodes[::-1]
-
-
-# Told of each node as it is taken. The functions give the rest of the open list, next first, and the closed list.
-Observer = Callable[[Node, Callable[[], Iterable[Node]], Callable[[], Iterable[Node]]], None]
 
 
 class CutOff(Exception):
@@ -41,6 +22,8 @@ class Effort:
 
     def check_budget(self) -> None:
         if self.generated >= self._nodes or time.monotonic() > self._deadline:
+            if self.observer:
+                self.observer.run_out()
             raise CutOff
 
     def expand(self, problem: Problem[Any, Any], state: Any) -> list[tuple[Any, Any, float]]:

@@ -1,11 +1,12 @@
 """One loop for breadth-first, depth-first, uniform-cost, greedy and A* search. They differ in their order alone."""
 
 from collections.abc import Callable, Hashable
-from heapq import heappop, heappush
+from heapq import heappop, heappush, nsmallest
 from itertools import count
 from typing import Any, NamedTuple
 
-from planner.search.effort import Effort, Node
+from planner.search.effort import Effort
+from planner.search.observer import Node
 from planner.search.problem import Problem
 
 
@@ -29,18 +30,22 @@ def frontier_search(order: Order, problem: Problem[Any, Any], effort: Effort, tr
     frontier: list[tuple[float, float, int, Node]] = [(0, 0, next(serial), root)]
     reached: dict[Hashable, Node] = {key(root.state): root}
     closed: list[Node] = []
+    observer = effort.observer
 
-    def open_list() -> list[Node]:
-        return [node for *_, node in sorted(frontier) if tree or reached[key(node.state)] is node]
+    def open_list(most: int) -> tuple[list[Node], int]:
+        entries = [entry for entry in frontier if tree or reached[key(entry[-1].state)] is entry[-1]]
+        return [node for *_, node in nsmallest(most, entries)], len(entries)
 
     while frontier:
         effort.hold(len(frontier), len(closed))
         _, _, _, node = heappop(frontier)
         if not tree and reached[key(node.state)] is not node:
             continue  # a cheaper way here was found since
-        if effort.observer:
-            effort.observer(node, open_list, closed.copy)
+        if observer:
+            observer.take(node, open_list, lambda: closed)
         if problem.is_goal(node.state):
+            if observer:
+                observer.end_step("goal")
             return node
         closed.append(node)
         depth = node.depth + 1
@@ -54,4 +59,10 @@ def frontier_search(order: Order, problem: Problem[Any, Any], effort: Effort, tr
                     reached[key(state)] = child
                 h = problem.heuristic(state) if informed else 0
                 heappush(frontier, (priority(cost, depth, h), h, next(serial), child))
+                if observer:
+                    observer.successor(child, "cheaper" if rival else "added")
+            elif observer:
+                observer.successor(Node(state, action, cost, depth, node), "known")
+        if observer:
+            observer.end_step("expanded")
     return None

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Generic
 
 from planner.search.effort import CutOff, Effort
+from planner.search.game_trace import GameTrace
 from planner.search.problem import UNLIMITED, Action, Budget, State, Status
 
 
@@ -40,32 +41,52 @@ class Choice(Generic[Action]):
 
 
 def minimax(
-    game: Game[State, Action], state: State, depth: float = math.inf, budget: Budget = UNLIMITED
+    game: Game[State, Action],
+    state: State,
+    depth: float = math.inf,
+    budget: Budget = UNLIMITED,
+    observer: GameTrace | None = None,
 ) -> Choice[Action]:
-    return _choose(game, state, depth, budget, prune=False)
+    return _choose(game, state, depth, budget, observer, prune=False)
 
 
 def alpha_beta(
-    game: Game[State, Action], state: State, depth: float = math.inf, budget: Budget = UNLIMITED
+    game: Game[State, Action],
+    state: State,
+    depth: float = math.inf,
+    budget: Budget = UNLIMITED,
+    observer: GameTrace | None = None,
 ) -> Choice[Action]:
-    return _choose(game, state, depth, budget, prune=True)
+    return _choose(game, state, depth, budget, observer, prune=True)
 
 
-def _choose(game: Game[State, Action], root: State, depth: float, budget: Budget, prune: bool) -> Choice[Action]:
+def _choose(
+    game: Game[State, Action], root: State, depth: float, budget: Budget, observer: GameTrace | None, prune: bool
+) -> Choice[Action]:
     effort = Effort(budget)
 
     def negamax(state: State, depth: float, alpha: float, beta: float) -> Generator[Any, float, float]:
         """It yields its calls to `_run`, and so never meets Python's limit on recursion."""
         effort.check_budget()
         effort.generated += 1
-        if not (moves := game.moves(state)):
-            return game.score(state)
-        if depth <= 0:
-            return game.evaluate(state)
+        moves = game.moves(state)
+        if not moves or depth <= 0:
+            value = game.evaluate(state) if moves else game.score(state)
+            if observer:
+                observer.leaf(value)
+            return value
+        if observer:
+            observer.enter(alpha, beta, len(moves))
         best = -math.inf
-        for move in moves:
-            best = max(best, -(yield negamax(game.play(state, move), depth - 1, -beta, -max(alpha, best))))
-            if prune and best >= beta:
+        for tried, move in enumerate(moves, 1):
+            if observer:
+                observer.descend(move)
+            value = -(yield negamax(game.play(state, move), depth - 1, -beta, -max(alpha, best)))
+            best = max(best, value)
+            is_refuted = prune and best >= beta
+            if observer:
+                observer.back_up(value, cut=moves[tried:] if is_refuted else ())
+            if is_refuted:
                 break
         return best
 
@@ -73,10 +94,18 @@ def _choose(game: Game[State, Action], root: State, depth: float, budget: Budget
     moves = sorted(game.moves(root), key=lambda move: bool(game.moves(game.play(root, move))))
     if not moves:
         return Choice("solved", None, game.score(root), 1)
+    if observer:
+        observer.begin(prune)
+        observer.enter(-math.inf, math.inf, len(moves))
     chosen, best = moves[0], -math.inf
     try:
         for move in moves:
-            if (value := -_run(negamax(game.play(root, move), depth - 1, -math.inf, -best))) > best:
+            if observer:
+                observer.descend(move)
+            value = -_run(negamax(game.play(root, move), depth - 1, -math.inf, -best))
+            if observer:
+                observer.back_up(value, cut=())
+            if value > best:
                 chosen, best = move, value
     except CutOff:
         return Choice("cutoff", chosen, best if best > -math.inf else game.evaluate(root), effort.generated + 1)

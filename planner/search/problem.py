@@ -10,6 +10,7 @@ from planner.base.printing import about
 
 State = TypeVar("State", bound=Hashable)
 Action = TypeVar("Action")
+Point = tuple[float, float]
 
 
 class Problem(ABC, Generic[State, Action]):
@@ -42,6 +43,10 @@ class Problem(ABC, Generic[State, Action]):
         """What a page needs to draw the states of a trace."""
         return None
 
+    def position(self, state: State) -> Point | None:
+        """Where the state is in that picture."""
+        return None
+
 
 @dataclass(frozen=True)
 class Budget:
@@ -52,10 +57,17 @@ class Budget:
 
 
 UNLIMITED = Budget()
-Status = Literal["solved", "exhausted", "cutoff"]
-Cost = Annotated[float | None, about("Of the solution, if there is one.")]
+Status = Annotated[
+    Literal["solved", "exhausted", "cutoff"],
+    about("solved; exhausted: there is no solution; or cutoff: the budget or the depth limit ended the search."),
+]
+Algorithm = Annotated[str, about("The strategy, by the name that the algorithm parameter takes.")]
+Cost = Annotated[
+    float | None, about("The solution's cost in the problem's unit, such as km, moves or seconds. Null without one.")
+]
 Expanded = Annotated[int, about("Nodes whose successors were made. The goal is not one.")]
 Generated = Annotated[int, about("Successors made, kept or not.")]
+LargestFrontier = Annotated[int, about("The most nodes in the frontier at once.")]
 Memory = Annotated[int, about("The most nodes and states held at once.")]
 
 
@@ -67,7 +79,7 @@ class Result(Generic[State, Action]):
     cost: Cost
     expanded: Expanded
     generated: Generated
-    largest_frontier: int
+    largest_frontier: LargestFrontier
     memory: Memory
 
     def to_dict(self) -> dict[str, Any]:

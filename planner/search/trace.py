@@ -1,77 +1,115 @@
-"""The open and closed lists at each step, as a lecture shows them."""
+"""A search step by step, as a lecture shows it: the lists, why each node is taken, and what becomes of it."""
 
-from collections.abc import Callable, Iterable
-from typing import Annotated, Any, TypedDict
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
 
-from planner.base.printing import about
-from planner.base.terminal import number_text
-from planner.search.effort import Node
-from planner.search.problem import Problem
+from planner.search.observer import Ending, Fate, Node, OpenList, Rule
+from planner.search.problem import Point, Problem
+from planner.search.steps import KEPT, LONGEST_PATH, Footprint, OpenNode, Reason, Round, Step, Successor
+from planner.search.trace_text import trace_text
 
 USUAL_STEPS = 200
-_KEPT, _PRINTED = 100, 12  # nodes of a list
-
-
-class OpenNode(TypedDict):
-    state: str
-    g: Annotated[float, about("The cost so far.")]
-    h: Annotated[float, about("The heuristic's estimate of the rest.")]
-    f: Annotated[float, about("Their sum.")]
-
-
-class Step(TypedDict):
-    open: Annotated[list[OpenNode], about(f"The next {_KEPT} nodes, from the one that is taken.")]
-    closed: Annotated[list[str], about(f"The last {_KEPT} states.")]
-    open_size: int
-    closed_size: int
-    depth: Annotated[int, about("Of the node that is taken.")]
+_MOST_FOOTPRINTS = 20_000
 
 
 class Trace:
-    """An observer for `solve`. It keeps the first steps; in each, the node taken heads the open list."""
+    """An observer for `solve`. It keeps `most_steps` steps from `first_step` on, and every round.
 
-    def __init__(self, problem: Problem[Any, Any], most_steps: int = USUAL_STEPS) -> None:
-        self.problem, self.most_steps = problem, most_steps
+    In each step, the node taken heads the open list.
+    """
+
+    def __init__(self, problem: Problem[Any, Any], most_steps: int = USUAL_STEPS, first_step: int = 1) -> None:
+        self.problem, self._wanted = problem, range(first_step, first_step + most_steps)
+        self.rule = Rule("f")
         self.steps: list[Step] = []
-        self.omitted = 0
+        self.rounds: list[Round] = []
+        self.footprints: dict[Point, Footprint] = {}  # up to the last step that is kept
+        self.total = 0  # steps, kept or not
+        self.spent_budget = False
+        self._show, self._position = cache(problem.show), cache(problem.position)
 
-    def __call__(self, node: Node, rest: Callable[[], Iterable[Node]], closed: Callable[[], Iterable[Node]]) -> None:
-        if len(self.steps) >= self.most_steps:
-            self.omitted += 1
+    @property
+    def omitted(self) -> int:
+        """The steps after those that are kept."""
+        return max(self.total - self._wanted[-1], 0)
+
+    def begin(self, rule: Rule) -> None:
+        self.rule = rule
+
+    def begin_round(self, bound: float) -> None:
+        self.rounds.append(Round(bound=bound, first_step=self.total + 1))
+
+    def take(self, node: Node, rest: OpenList, closed: Callable[[], Sequence[Node]]) -> None:
+        self.total += 1
+        if not self.omitted:
+            self._leave_footprint(node)
+        if self.total not in self._wanted:
             return
-        opened, done = [node, *rest()], list(closed())
+        (others, waiting), done = rest(KEPT - 1), closed()
+        opened = [self._entry(each) for each in (node, *others)]
         step = Step(
-            open=[self._entry(each) for each in opened[:_KEPT]],
-            closed=[self.problem.show(each.state) for each in done[-_KEPT:]],
-            open_size=len(opened),
+            number=self.total,
+            open=opened,
+            closed=[self._show(each.state) for each in done[-KEPT:]],
+            open_size=waiting + 1,
             closed_size=len(done),
             depth=node.depth,
+            reason=self._reason(opened),
+            path=[self._entry(each) for each in node.lineage(LONGEST_PATH)],
+            successors=[],
+            successor_count=0,
+            ending="cutoff",
         )
+        if self.rule.backward:
+            step["settled"] = [self._entry(each) for each in done[-KEPT:]]
         self.steps.append(step)
 
-    def _entry(self, node: Node) -> OpenNode:
-        h = self.problem.heuristic(node.state)
-        return OpenNode(state=self.problem.show(node.state), g=node.cost, h=h, f=node.cost + h)
+    def successor(self, node: Node, fate: Fate) -> None:
+        if self.total in self._wanted:
+            step = self.steps[-1]
+            step["successor_count"] += 1
+            if step["successor_count"] <= KEPT:
+                step["successors"].append(Successor(**self._entry(node), fate=fate))
+
+    def end_step(self, ending: Ending) -> None:
+        if self.total in self._wanted:
+            self.steps[-1]["ending"] = ending
+
+    def run_out(self) -> None:
+        self.spent_budget = True
 
     def to_dict(self) -> dict[str, Any]:
         return {"trace": self.steps, "omitted_steps": self.omitted}
 
     def __str__(self) -> str:
-        lines = []
-        for number, step in enumerate(self.steps, 1):
-            shown = step["open"][:_PRINTED]
-            width = max(len(entry["state"]) for entry in shown)
-            lines.append(f"Step {number}: take {shown[0]['state']}")
-            for index, entry in enumerate(shown):
-                g, h, f = number_text(entry["g"]), number_text(entry["h"]), number_text(entry["f"])
-                figures = f"g {g:<6}  h {h:<6}  f {f}"
-                lines.append(f"  {'' if index else 'open':<8}{entry['state']:<{width}}  {figures}")
-            if more := step["open_size"] - len(shown):
-                lines.append(f"{'':<10}and {more:,} more")
-            closed = step["closed"][-_PRINTED:]
-            if step["closed_size"] > _PRINTED:
-                closed = ["...", *closed]
-            lines.append(f"  closed  {'; '.join(closed) or '-'}")
-        if self.omitted:
-            lines.append(f"... and {self.omitted:,} more steps.")
-        return "\n".join(lines)
+        return trace_text(self.steps, self.rounds, self.rule, self.omitted)
+
+    def _entry(self, node: Node) -> OpenNode:
+        h = 0 if self.rule.backward else self.problem.heuristic(node.state)
+        return OpenNode(
+            state=self._show(node.state),
+            g=node.cost,
+            h=h,
+            f=node.cost + h,
+            depth=node.depth,
+            parent=self._show(node.parent.state) if node.parent else None,
+            action=str(node.action) if node.parent else None,
+            at=self._position(node.state),
+        )
+
+    def _reason(self, opened: list[OpenNode]) -> Reason:
+        if len(opened) == 1:
+            return "only"
+        taken, runner_up, figure = opened[0], opened[1], self.rule.figure
+        if taken[figure] != runner_up[figure]:
+            return "best"
+        return "lower_h" if figure == "f" and taken["h"] < runner_up["h"] else "older"
+
+    def _leave_footprint(self, node: Node) -> None:
+        at = self.problem.position(node.state)
+        if at is None or at in self.footprints or len(self.footprints) >= _MOST_FOOTPRINTS:
+            return
+        parent_at = self._position(node.parent.state) if node.parent else None
+        value = self._entry(node)[self.rule.figure]
+        self.footprints[at] = Footprint(step=self.total, at=at, parent_at=parent_at, value=value)

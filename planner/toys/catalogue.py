@@ -97,7 +97,9 @@ TOYS = {
         "Walk from S to G in a maze of # and dots, or on a Moving AI map. Without one, an example is used.",
         _maze,
         {
-            "maze": Option(Document, "The maze, as text."),
+            "maze": Option(
+                Document, "The maze, as text: a line for each row. A digit is ground that costs so much to enter."
+            ),
             "from": Option(str, "The start, as x,y from 0,0 at the top left. Default: S."),
             "to": Option(str, "The goal, as x,y. Default: G."),
             "junctions": Option(bool, "Search the graph of junctions and dead ends.", False),
@@ -127,16 +129,16 @@ TOYS = {
         "Ferry missionaries and cannibals over a river.",
         _missionaries,
         {
-            "missionaries": Option(int, "How many.", 3, 0, 10_000),
-            "cannibals": Option(int, "How many.", 3, 0, 10_000),
-            "boat": Option(int, "Its seats.", 2, 1, 100),
+            "missionaries": Option(int, "How many missionaries must cross.", 3, 0, 10_000),
+            "cannibals": Option(int, "How many cannibals must cross.", 3, 0, 10_000),
+            "boat": Option(int, "How many seats the boat has.", 2, 1, 100),
         },
     ),
     "vacuum": Toy(
         "Clean a row of rooms.",
         _vacuum,
         {
-            "rooms": Option(int, "How many.", 2, 1, 30),
+            "rooms": Option(int, "How many rooms there are.", 2, 1, 30),
             "at": Option(int, "The room to start in.", 1, 1, 30),
             "dirty": Option(tuple, "The dirty rooms. Default: all.", most=30),
         },

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -13,6 +13,7 @@ from planner.search import Problem
 Cell = tuple[int, int]  # x and y, from the top left
 
 _MOST_CELLS = 10**8
+_COSTLY = "123456789"
 EXAMPLE = """\
 #####################
 #S....#.......#.....#
@@ -40,6 +41,7 @@ _DIAGONAL = [
 
 class Maze(Problem[Cell, str]):
     """In text, `#` is a wall, `.` or a space is open, `S` is the start and `G` the goal.
+    A step costs 1, but a digit is ground that costs so much to enter.
 
     On a Moving AI map diagonal steps cost the root of 2 and cut no corner, and water is a terrain of its own.
     """
@@ -49,13 +51,13 @@ class Maze(Problem[Cell, str]):
         self.octile = bool(re.match(r"\s*type\s", text))
         if self.octile:
             self.rows = _map_rows(self.rows)
-        land, walls = (".GS", "@OTW") if self.octile else (". SGsg", "#█*+-|X%")
+        land, walls = (".GS", "@OTW") if self.octile else (". SGsg" + _COSTLY, "#█*+-|X%")
         for y, row in enumerate(self.rows):
             if odd := set(row) - set(land + walls):
                 x = min(map(row.index, odd))
                 raise InputError(f"The maze has {row[x]!r} at {x},{y}. Walls are {walls[0]} and open cells are dots.")
-        # Walls, land and water as they are drawn, with a wall all round.
-        terrain = str.maketrans(dict.fromkeys(walls, "#") | dict.fromkeys(land, " ") | {"W": "~"})
+        # Walls, land, costly ground and water as they are drawn, with a wall all round.
+        terrain = str.maketrans(dict.fromkeys(walls, "#") | dict.fromkeys(". SGsg", " ") | {"W": "~"})
         width = max(map(len, self.rows), default=0) + 2
         if width * len(self.rows) > _MOST_CELLS:
             raise LimitError(f"A maze may have {_MOST_CELLS:,} cells.")
@@ -87,6 +89,9 @@ class Maze(Problem[Cell, str]):
 
     def picture(self) -> dict[str, Any]:
         return {"rows": self.draw([]).splitlines()}
+
+    def position(self, state: Cell) -> Cell:
+        return state
 
     def _end(self, cell: Cell | None, name: str) -> Cell:
         if cell is None:
@@ -135,6 +140,9 @@ class Junctions(Problem[Cell, str]):
     def picture(self) -> dict[str, Any]:
         return self.maze.picture()
 
+    def position(self, state: Cell) -> Cell:
+        return state
+
     def _corridors(self, junction: Cell) -> Iterator[tuple[str, list[Cell], float]]:
         for action, cell, cost in self.maze.successors(junction):
             cells = [junction, cell]
@@ -148,14 +156,16 @@ class Junctions(Problem[Cell, str]):
             yield action, cells, cost
 
 
-@cache
+@lru_cache(4096)
 def _steps(block: str, octile: bool) -> list[tuple[str, int, int, float]]:
     """From the middle of three rows of three cells. A step keeps to one terrain, and so do the corners it passes."""
-    return [
-        (action, dx, dy, cost)
-        for action, dx, dy, cost in (_STRAIGHT + _DIAGONAL if octile else _STRAIGHT)
-        if block[4] == block[4 + dx] == block[4 + 3 * dy] == block[4 + dx + 3 * dy]
-    ]
+    terrain = re.sub(f"[{_COSTLY}]", " ", block)
+    steps = []
+    for action, dx, dy, cost in _STRAIGHT + _DIAGONAL if octile else _STRAIGHT:
+        entered = 4 + dx + 3 * dy
+        if terrain[4] == terrain[4 + dx] == terrain[4 + 3 * dy] == terrain[entered]:
+            steps.append((action, dx, dy, int(block[entered]) if block[entered] in _COSTLY else cost))
+    return steps
 
 
 def parse_cell(text: str | None) -> Cell | None:

@@ -12,9 +12,11 @@ from planner.base.errors import InputError
 from planner.base.parsing import Option
 from planner.base.printing import about
 from planner.base.terminal import number_text
-from planner.search.problem import Cost, Expanded, Generated, Memory, Status
+from planner.search.observer import Rule
+from planner.search.problem import Algorithm, Cost, Expanded, Generated, LargestFrontier, Memory, Status
+from planner.search.steps import Footprint, Round, Step
 from planner.search.strategies import USUAL_LIMIT
-from planner.search.trace import USUAL_STEPS, Step
+from planner.search.trace import USUAL_STEPS
 
 SEARCH_OPTIONS = {
     "algorithm": Option(str, "The strategy.", "astar", choices=tuple(search.STRATEGIES)),
@@ -22,26 +24,42 @@ SEARCH_OPTIONS = {
     "limit": Option(int, "The depth limit of dls.", USUAL_LIMIT, 0, 10**9),
     "trace": Option(bool, "Show the open and closed lists at each step.", False),
     "steps": Option(int, "The most steps to trace.", USUAL_STEPS, 1, 2000),
+    "first_step": Option(int, "The step at which the trace begins, for a later page of a long search.", 1, 1, 10**9),
     "compare": Option(bool, "Run every strategy, and tabulate them. They share the budget.", False),
     "check": Option(bool, "Check that the heuristic is admissible and consistent.", False),
 }
 
 
+class Spendable(msgspec.Struct):
+    """A search is cut off when it has spent either."""
+
+    nodes: Annotated[float | None, about("The most nodes to generate. Null for no limit.")]
+    seconds: Annotated[float | None, about("The most seconds to search. Null for no limit.")]
+    spent: Annotated[bool, about("It ran out. If not, a cutoff is that of the depth limit.")]
+
+
 class Outcome(msgspec.Struct):
     """One search, with its states and actions as text."""
 
-    algorithm: str
+    algorithm: Algorithm
     status: Status
-    path: list[str]
-    actions: list[str]
+    path: Annotated[list[str], about("The solution's states, from the start to the goal. Empty without one.")]
+    actions: Annotated[list[str], about("The action from each of those states to the next.")]
     cost: Cost
     expanded: Expanded
     generated: Generated
-    largest_frontier: int
+    largest_frontier: LargestFrontier
     memory: Memory
-    trace: Annotated[list[Step], about("With trace: the first steps.")] | UnsetType = UNSET
-    omitted_steps: Annotated[int, about("With trace: how many came after those.")] | UnsetType = UNSET
+    trace: Annotated[list[Step], about("With trace: the steps, from first_step on.")] | UnsetType = UNSET
+    omitted_steps: Annotated[int, about("With trace: how many steps came after those.")] | UnsetType = UNSET
+    total_steps: Annotated[int, about("With trace: how many steps the whole search took.")] | UnsetType = UNSET
+    rule: Annotated[Rule, about("With trace: how the strategy chooses.")] | UnsetType = UNSET
+    rounds: Annotated[list[Round], about("With trace: every round of dls, ids or idastar.")] | UnsetType = UNSET
+    footprints: (
+        Annotated[list[Footprint], about("With trace: where the search has been, by the last step given.")] | UnsetType
+    ) = UNSET
     picture: Annotated[dict[str, Any] | None, about("With trace: what to draw the states on.")] | UnsetType = UNSET
+    budget: Annotated[Spendable, about("With trace: what the search was allowed.")] | UnsetType = UNSET
 
 
 @dataclass(frozen=True)
@@ -50,6 +68,7 @@ class Solution:
     algorithm: str
     result: search.Result[Any, Any]
     trace: search.Trace | None
+    budget: search.Budget
 
     def outcome(self) -> Outcome:
         result = self.result
@@ -66,7 +85,9 @@ class Solution:
         )
         if self.trace:
             outcome.trace, outcome.omitted_steps = self.trace.steps, self.trace.omitted
-            outcome.picture = self.problem.picture()
+            outcome.total_steps, outcome.rule, outcome.rounds = self.trace.total, self.trace.rule, self.trace.rounds
+            outcome.footprints, outcome.picture = list(self.trace.footprints.values()), self.problem.picture()
+            outcome.budget = Spendable(self.budget.nodes, self.budget.seconds, self.trace.spent_budget)
         return outcome
 
     def to_dict(self) -> dict[str, Any]:
@@ -96,6 +117,6 @@ def report(problem: search.Problem[Any, Any], given: Mapping[str, Any], budget: 
         share = search.Budget(budget.nodes / len(search.STRATEGIES), budget.seconds / len(search.STRATEGIES))
         comparison = search.compare(problem, share, tree=given["tree"], limit=given["limit"])
         return comparison, any(row["status"] == "solved" for row in comparison.rows)
-    trace = search.Trace(problem, given["steps"]) if given["trace"] else None
+    trace = search.Trace(problem, given["steps"], given["first_step"]) if given["trace"] else None
     result = search.solve(problem, given["algorithm"], budget, tree=given["tree"], limit=given["limit"], observer=trace)
-    return Solution(problem, given["algorithm"], result, trace), result.status == "solved"
+    return Solution(problem, given["algorithm"], result, trace, budget), result.status == "solved"

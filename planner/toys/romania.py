@@ -4,6 +4,7 @@ from typing import Any
 
 import networkx as nx
 
+from planner.search.problem import Point
 from planner.toys.graphs import GraphProblem
 
 _ROADS = {
@@ -26,10 +27,10 @@ _TO_BUCHAREST = {
 }  # fmt: skip
 
 _DRAWN_AT = {  # east and north, roughly as on a map
-    "Arad": (0, 46), "Bucharest": (63, 8), "Craiova": (32, 0), "Drobeta": (14, 3), "Eforie": (96, 0),
-    "Fagaras": (44, 38), "Giurgiu": (58, -4), "Hirsova": (90, 13), "Iasi": (78, 49), "Lugoj": (14, 21),
-    "Mehadia": (15, 12), "Neamt": (64, 55), "Oradea": (9, 62), "Pitesti": (46, 16), "Rimnicu Vilcea": (30, 26),
-    "Sibiu": (24, 39), "Timisoara": (1, 29), "Urziceni": (75, 13), "Vaslui": (85, 37), "Zerind": (3, 54),
+    "Arad": (0, 45), "Bucharest": (61, 6), "Craiova": (37, -2), "Drobeta": (11, 0), "Eforie": (97, -2),
+    "Fagaras": (50, 39), "Giurgiu": (58, -5), "Hirsova": (96, 13), "Iasi": (81, 50), "Lugoj": (11, 20),
+    "Mehadia": (11, 10), "Neamt": (62, 57), "Oradea": (13, 63), "Pitesti": (48, 16), "Rimnicu Vilcea": (33, 28),
+    "Sibiu": (26, 40), "Timisoara": (0, 31), "Urziceni": (77, 18), "Vaslui": (89, 38), "Zerind": (2, 55),
 }  # fmt: skip
 
 
@@ -44,4 +45,14 @@ class Romania(GraphProblem):
         return abs(_TO_BUCHAREST[state] - _TO_BUCHAREST[str(self.goal)])
 
     def picture(self) -> dict[str, Any]:
-        return {"nodes": _DRAWN_AT, "edges": list(self.graph.edges(data="weight"))}
+        return {
+            "nodes": _DRAWN_AT,
+            "edges": list(self.graph.edges(data="weight")),
+            "start": self.start,
+            "goal": self.goal,
+            "to_bucharest": _TO_BUCHAREST,
+            "h": {city: self.heuristic(city) for city in _DRAWN_AT},
+        }
+
+    def position(self, state: Any) -> Point:
+        return _DRAWN_AT[state]

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 from operator import getitem
+from typing import Any
 
 from planner.base.errors import InputError
 from planner.search import Problem
@@ -62,6 +63,9 @@ class SlidingPuzzle(Problem[Board, str]):
         bands = (path[first : first + _DRAWN_ACROSS] for first in range(0, len(path), _DRAWN_ACROSS))
         firsts = range(0, self.size**2, self.size)
         return "\n\n".join("\n".join("    ".join(row(b, first) for b in band) for first in firsts) for band in bands)
+
+    def picture(self) -> dict[str, Any]:
+        return {"start": self.show(self.start), "goal": self.show(self.goal)}
 
     def _parity(self, board: Board) -> int:
         """No move changes it."""

@@ -1,5 +1,9 @@
 """Our own API. Each view is a call of the library."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
 from flask import Response
 
 from planner import InputError, search
@@ -11,7 +15,9 @@ from planner.options import (
     BANDS,
     BOARD_OPTIONS,
     OPTIONS,
+    PROBLEM_OPTIONS,
     REACH_OPTIONS,
+    RULE_OPTIONS,
     STOP_OPTIONS,
     TRIP_OPTIONS,
     WALK_OPTIONS,
@@ -21,11 +27,13 @@ from planner.places.ends import Matches
 from planner.search.check import Verdict
 from planner.search.compare import Comparison
 from planner.toys.catalogue import TOYS, Toy
-from planner.toys.report import Outcome, Solution, report
+from planner.toys.game_tree import TREE_OPTIONS, TreeSearch, search_tree
+from planner.toys.report import SEARCH_OPTIONS, Outcome, Solution, report
 from planner.web.endpoints import Api, Given, city, reply, take
 from planner.web.errors import Refusal
 
 api = Api("Planner", Refusal)
+classics = Api("Search", Refusal)
 _MOST_NODES = 300_000  # of a classic problem
 # What a rider asked is private, and a new feed may change the answer.
 _SETTLED = {"Cache-Control": "private, max-age=60"}
@@ -37,10 +45,16 @@ def _place(what: str) -> Option:
 
 _ORIGIN = {"from": _place("The origin")}
 ENDS = _ORIGIN | {"to": _place("The destination")}
+# Those that shape the search for one earliest arrival.
+SEARCHED_OPTIONS = {
+    name: OPTIONS[name] for name in ("depart", "arrive_by", "within", "max_transfers", "max_access", *RULE_OPTIONS)
+}
 _SOUGHT = {"q": _place("What to look for")}
 _STOP = {"stop": _place("The place")}
 _TRIP_ID = {"id": Option(str, "The trip's id.", required=True)}
 _FORMAT = {"format": Option(str, "The form of the answer.", "json", choices=("json", "geojson"))}
+# A client may send every default that the description states, and bands go only with GeoJSON.
+_BANDS = {"bands": replace(BANDS["bands"], default=None, help=f"{BANDS['bands'].help} Default: 1.")}
 
 
 def _caching(time: str | None) -> dict[str, str]:
@@ -88,7 +102,7 @@ def trip(given: Given) -> Response:
     return reply(city().trip(own["id"], **given), _caching(given.get("date")))
 
 
-@api.answers("/api/reach", _ORIGIN | REACH_OPTIONS | _FORMAT | BANDS, ReachedStops, FeatureCollection)
+@api.answers("/api/reach", _ORIGIN | REACH_OPTIONS | _FORMAT | _BANDS, ReachedStops, FeatureCollection)
 def reach(given: Given) -> Response:
     """The stops within some minutes of a place, or as GeoJSON its isochrones."""
     has_bands = "bands" in given
@@ -101,15 +115,36 @@ def reach(given: Given) -> Response:
     return reply(result, _caching(given.get("depart") or given.get("arrive_by")))
 
 
+def _search(problem: search.Problem[Any, Any], values: Mapping[str, Any]) -> Response:
+    said, _ = report(problem, values, search.Budget(_MOST_NODES, city().time_limit))
+    return reply(said.outcome() if isinstance(said, Solution) else said)
+
+
 def _add_toy(name: str, toy: Toy) -> None:
     def solve(given: Given) -> Response:
         values = take(given, toy.options)
-        said, _ = report(toy.make(values), values, search.Budget(_MOST_NODES, city().time_limit))
-        return reply(said.outcome() if isinstance(said, Solution) else said)
+        return _search(toy.make(values), values)
 
     solve.__doc__ = toy.help
-    api.answers(f"/api/solve/{name}", toy.options, Outcome, Comparison, Verdict)(solve)
+    classics.answers(f"/api/solve/{name}", toy.options, Outcome, Comparison, Verdict)(solve)
 
 
 for name, toy in TOYS.items():
     _add_toy(name, toy)
+
+
+_JOURNEY_PROBLEM = SEARCHED_OPTIONS | {name: PROBLEM_OPTIONS[name] for name in ("within", "heuristic")}
+
+
+@classics.answers("/api/solve/journey", ENDS | _JOURNEY_PROBLEM | SEARCH_OPTIONS, Outcome, Comparison, Verdict)
+def solve_journey(given: Given) -> Response:
+    """Find the earliest arrival by public transport, or with arrive_by the latest departure. Costs are seconds."""
+    own = take(given, ENDS | SEARCH_OPTIONS)
+    query = city().query(own["from"], own["to"], Options.parse(given, _JOURNEY_PROBLEM))
+    return _search(city().problem_of(query), own)
+
+
+@classics.answers("/api/game-tree", TREE_OPTIONS, TreeSearch)
+def game_tree(given: Given) -> Response:
+    """Search a small game tree by minimax or alpha-beta, step by step."""
+    return reply(search_tree(**take(given, TREE_OPTIONS)))

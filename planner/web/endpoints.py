@@ -28,6 +28,7 @@ class Endpoint(NamedTuple):
     summary: str
     options: Mapping[str, Option]
     answers: tuple[Any, ...]  # the types that its JSON may have; none if it is plain text
+    strict: bool  # it refuses a parameter that it does not know
 
 
 class Api(Blueprint):
@@ -47,7 +48,7 @@ class Api(Blueprint):
         """
 
         def declare(view: View) -> View:
-            self.endpoints.append(Endpoint(path, view.__doc__ or "", options, types))
+            self.endpoints.append(Endpoint(path, view.__doc__ or "", options, types, strict))
             self.add_url_rule(path, path, lambda: view(_given(options, strict)))
             return view
 

@@ -12,7 +12,6 @@ from planner.base.printing import Declared, about
 from planner.places.gazetteer import Match
 from planner.web.endpoints import reply
 
-MEANINGS = {400: "Bad input, or an ambiguous name", 404: "An unknown place or trip", 422: "Past a limit"}
 _STATUSES = {UnknownPlace: 404, LimitError: 422}
 
 

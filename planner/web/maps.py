@@ -9,15 +9,17 @@ import numpy as np
 from flask import Response, request
 
 from planner import Planner
-from planner.analysis.outline import Exploration, Outline, explore_stops, network_outline
+from planner.analysis.exploration import Exploration, explore_stops
+from planner.analysis.outline import Outline, network_outline
 from planner.analysis.results import Info
 from planner.base.clock import parse_date
 from planner.base.printing import Declared, about, as_json
-from planner.options import OPTIONS, Options
+from planner.options import Options
 from planner.walking.pedestrian import usual_ranges
-from planner.web.api import ENDS
+from planner.web.api import ENDS, SEARCHED_OPTIONS
 from planner.web.endpoints import Api, Given, city, host, reply, take
 from planner.web.errors import Refusal
+from planner.web.examples import ExampleJourney, example_journey
 
 api = Api("Maps", Refusal)
 
@@ -75,9 +77,17 @@ def _outline(served: Planner) -> bytes:
     return as_json(network_outline(served.gazetteer))
 
 
-@api.answers("/api/explore", ENDS | {name: OPTIONS[name] for name in ("depart", "arrive_by")}, Exploration)
+@api.answers("/api/explore", ENDS | SEARCHED_OPTIONS, Exploration)
 def explore(given: Given) -> Response:
-    """The stops that A* expands to find the earliest arrival, and those that uniform-cost search does."""
-    own = take(given, ENDS)
+    """The stops that A* expands to find the earliest arrival, under each of its bounds and under none."""
+    own, served = take(given, ENDS), city()
     options = Options.parse(given)
-    return reply(explore_stops(city().query(own["from"], own["to"], options)))
+    options.details = True
+    result = served.plan(own["from"], own["to"], options, missed=False)
+    return reply(explore_stops(served.query(own["from"], own["to"], options), result))
+
+
+@api.answers("/api/example", {}, ExampleJourney)
+def example(given: Given) -> Response:
+    """Two places and a time with a journey in this feed, to try the other endpoints with."""
+    return reply(example_journey(city()))

@@ -4,19 +4,26 @@ from collections.abc import Sequence
 from datetime import date
 from importlib.metadata import version
 from typing import Any
+from urllib.parse import urlencode
 
 import msgspec
 
-from planner.base.parsing import LONGEST_TEXT, Option
+from planner.base.parsing import LONGEST_TEXT, Document, Option
 from planner.web.endpoints import Api, Endpoint
-from planner.web.errors import MEANINGS
+from planner.web.examples import Examples
+from planner.web.refusals import refusals
 
 Json = dict[str, Any]
 _TYPES = {int: "integer", float: "number", bool: "boolean"}
-_INTRODUCTION = "Every endpoint is a GET. Times in answers are ISO 8601, with the stop's own offset."
+_INTRODUCTION = """\
+Every endpoint is a GET, and needs no key. Each form is filled in with a request that works on this server's feed.
+
+Times in answers are ISO 8601, with the stop's own offset. Durations are seconds, distances metres, and positions
+degrees of WGS 84, unless a field says otherwise. Having no journey or no solution is an answer, and not an error.
+"""
 
 
-def describe(apis: Sequence[Api]) -> Json:
+def describe(apis: Sequence[Api], examples: Examples) -> Json:
     """As OpenAPI 3.1."""
     types = [api.refusal for api in apis]
     types += [answer for api in apis for endpoint in api.endpoints for answer in endpoint.answers]
@@ -24,9 +31,14 @@ def describe(apis: Sequence[Api]) -> Json:
     schemas = dict(zip(types, references, strict=True))
     return {
         "openapi": "3.1.0",
-        "info": {"title": "planner", "version": version("gtfs-planner"), "description": _INTRODUCTION},
+        "info": {"title": "planner API", "version": version("gtfs-planner"), "description": _INTRODUCTION},
+        "servers": [{"url": "."}],  # beside this description, under whatever path a proxy gives it
         "tags": [{"name": api.title} for api in apis],
-        "paths": {each.path: {"get": _operation(api, each, schemas)} for api in apis for each in api.endpoints},
+        "paths": {
+            each.path: {"get": _operation(api, each, schemas, examples.of(each))}
+            for api in apis
+            for each in api.endpoints
+        },
         "components": {"schemas": {name: _as_sent(schema) for name, schema in components.items()}},
     }
 
@@ -37,21 +49,26 @@ def _as_sent(schema: Json) -> Json:
         if "default" in field:
             del field["default"]
             schema["required"].append(name)
+        # The meaning of a field that may be null or left out is the field's, and not that of one of its forms.
+        for form in field.get("anyOf", ()):
+            if "description" in form:
+                field.setdefault("description", form.pop("description"))
     return schema
 
 
-def _operation(api: Api, endpoint: Endpoint, schemas: dict[Any, Json]) -> Json:
+def _operation(api: Api, endpoint: Endpoint, schemas: dict[Any, Json], example: Json) -> Json:
     answers = [schemas[answer] for answer in endpoint.answers]
     if answers:
-        responses = {"200": _response("The answer", {"anyOf": answers} if len(answers) > 1 else answers[0])}
+        responses = {"200": _response("The answer.", {"anyOf": answers} if len(answers) > 1 else answers[0])}
     else:
-        responses = {"200": _response("The answer", {"type": "string"}, "text/plain")}
-    for status, meaning in MEANINGS.items():
-        responses[str(status)] = _response(meaning, schemas[api.refusal])
+        responses = {"200": _response("The answer.", {"type": "string"}, "text/plain")}
+    for refusal in refusals(endpoint):
+        meaning = f"{refusal.meaning} Try `{urlencode(refusal.cause)}`." if refusal.cause else refusal.meaning
+        responses[str(refusal.status)] = _response(meaning, schemas[api.refusal])
     return {
         "tags": [api.title],
         "summary": endpoint.summary,
-        "parameters": [_parameter(name, option) for name, option in endpoint.options.items()],
+        "parameters": [_parameter(name, option, example.get(name)) for name, option in endpoint.options.items()],
         "responses": responses,
     }
 
@@ -60,11 +77,13 @@ def _response(meaning: str, schema: Json, media_type: str = "application/json") 
     return {"description": meaning, "content": {media_type: {"schema": schema}}}
 
 
-def _parameter(name: str, option: Option) -> Json:
+def _parameter(name: str, option: Option, example: Any) -> Json:
     meaning = option.help
     schema = {"type": _TYPES.get(option.kind, "string"), "default": option.default}
     if option.kind in (int, float):
         schema |= {"minimum": option.least, "maximum": option.most}
+        if option.least is not None and option.most is not None:
+            meaning += f" From {option.least:,.12g} to {option.most:,.12g}."
     elif option.kind is tuple:
         schema["default"] = ",".join(option.default) if option.default else None
         meaning += " Separated by commas."
@@ -74,5 +93,8 @@ def _parameter(name: str, option: Option) -> Json:
         schema["enum"] = list(option.choices)
     elif option.kind in (str, date):
         schema["maxLength"] = LONGEST_TEXT
+    elif option.kind is Document:
+        schema["format"] = "multiline"
     known = {key: value for key, value in schema.items() if value is not None}
-    return {"in": "query", "name": name, "description": meaning, "required": option.required, "schema": known}
+    parameter = {"in": "query", "name": name, "description": meaning, "required": option.required, "schema": known}
+    return parameter if example is None else parameter | {"example": example}

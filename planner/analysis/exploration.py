@@ -1,0 +1,72 @@
+"""How much of the network the compiled A* looks at under each of its bounds."""
+
+from datetime import datetime
+from typing import Annotated
+
+import numpy as np
+from msgspec import field
+
+from planner.base.printing import Declared, about
+from planner.journeys.results import Journey, Reason, Result
+from planner.kernels.labels import ALIGHTED, ORIGIN, READY, UNCOUNTED, Label
+from planner.kernels.network import NEVER, NONE
+from planner.routing.engine import engines
+from planner.routing.query import Query, weakened
+from planner.timetable.entities import Stop
+
+
+class Expansion(Declared):
+    """One search for the earliest arrival by vehicle; or with arrive_by, for the latest departure."""
+
+    expanded: Annotated[int, about("How many states it expanded.")]
+    stops: Annotated[list[list[float]], about("Their stops' longitudes and latitudes, in the order of the search.")]
+    estimate: Annotated[
+        int | None, about("Seconds that its bound says are needed, before any ride. Null if no stop is in reach.")
+    ]
+    cost: Annotated[int | None, about("Seconds from the asked time to the goal. Null if it found no way.")]
+
+
+class Exploration(Declared, kw_only=True):
+    """The same search with the usual heuristic, with a weaker one and with none."""
+
+    origin: Annotated[Stop, about("The origin, as it was understood.")] = field(name="from")
+    destination: Annotated[Stop, about("The destination, as it was understood.")] = field(name="to")
+    time: Annotated[datetime, about("The time that was asked.")]
+    journey: Annotated[Journey | None, about("The fastest journey, with details. Null if there is none.")]
+    reason: Annotated[Reason | None, about("Why there is no journey. Null if there is one.")]
+    streets: Annotated[bool, about("Walks follow a map by OpenStreetMap's contributors, who must be credited.")]
+    astar: Annotated[Expansion, about("A* with the larger of the landmarks' bound and the straight line's.")]
+    line: Annotated[Expansion, about("A* with the straight line at the feed's top speed alone.")]
+    ucs: Annotated[Expansion, about("Uniform-cost search, which has no bound.")]
+
+
+def explore_stops(query: Query, result: Result) -> Exploration:
+    """`result` is the answer to the query."""
+    return Exploration(
+        origin=result.origin,
+        destination=result.destination,
+        time=result.time,
+        journey=result.journeys[0] if result.journeys else None,
+        reason=result.reason,
+        streets=result.streets,
+        astar=_expansion(query, "landmarks"),
+        line=_expansion(query, "line"),
+        ucs=_expansion(query, "none"),
+    )
+
+
+def _expansion(query: Query, heuristic: str) -> Expansion:
+    space = query.ahead._replace(bounds=weakened(query.ahead.bounds, heuristic))
+    start = Label(ORIGIN, 0, UNCOUNTED if query.max_transfers == NEVER else 0)
+    with engines() as (engine, _):
+        goals = engine.search(space, [start], query.limit, query.effort, query.max_transfers)
+        labels, expanded = engine.labels().copy(), engine.expanded
+    cost = min((goal.time for goal in goals), default=None)
+    labels = labels[np.isin(labels["kind"], (READY, ALIGHTED)) & (labels["parent"] != NONE)]
+    f = labels["time"] + labels["bound"]
+    estimate = min(f[labels["parent"] == 0].tolist(), default=None)
+    order = np.argsort(f, kind="stable")
+    taken = labels[order][~labels["beaten"][order] & (f[order] <= (query.limit if cost is None else cost))]
+    stops = dict.fromkeys(map(query.gazetteer.berth_stop, taken["at"].tolist()))
+    points = [[stop.lon, stop.lat] for stop in stops if stop.lat is not None and stop.lon is not None]
+    return Expansion(expanded, points, estimate, cost)

@@ -1,0 +1,61 @@
+"""Nodes, and what a search tells of them as it runs."""
+
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, Literal, NamedTuple, Protocol
+
+import msgspec
+
+from planner.base.printing import about
+
+
+class Node(NamedTuple):
+    state: Any
+    action: Any = None
+    cost: float = 0
+    depth: int = 0
+    parent: "Node | None" = None
+
+    def lineage(self, most: int | None = None) -> list["Node"]:
+        """The nodes from the root to this one, or the last `most` of them."""
+        nodes = [self]
+        while (parent := nodes[-1].parent) and len(nodes) != most:
+            nodes.append(parent)
+        return nodes[::-1]
+
+
+Figure = Literal["depth", "g", "h", "f"]
+
+
+class Rule(msgspec.Struct, frozen=True):
+    """How a strategy chooses the next node."""
+
+    figure: Annotated[Figure, about("The figure of a node that decides.")]
+    highest: Annotated[bool, about("The node with the highest figure is taken. Otherwise the lowest is.")] = False
+    bound: Annotated[Figure | None, about("The figure that a round's bound limits. Null without rounds.")] = None
+    backward: Annotated[bool, about("It works back from the goals, so g is the cost to go.")] = False
+
+
+Fate = Literal["added", "cheaper", "known", "on_path", "over_bound"]
+Ending = Literal["expanded", "goal", "at_limit", "cutoff"]
+# Gives so many nodes of the open list, next first, and the size of the whole.
+OpenList = Callable[[int], tuple[list[Node], int]]
+
+
+class Observer(Protocol):
+    def begin(self, rule: Rule) -> None:
+        """Before anything else."""
+
+    def begin_round(self, bound: float) -> None:
+        """A search within a bound starts from the root."""
+
+    def take(self, node: Node, rest: OpenList, closed: Callable[[], Sequence[Node]]) -> None:
+        """A step begins. The node has left the open list."""
+
+    def successor(self, node: Node, fate: Fate) -> None:
+        """Of the node that was taken."""
+
+    def end_step(self, ending: Ending) -> None:
+        """The step that spends the budget has no end."""
+
+    def run_out(self) -> None:
+        """The budget is spent."""

@@ -1,0 +1,26 @@
+import { link } from "./address.js";
+
+/** Something that the student can mend. Each of `fixes` is a button's text and the changes that it makes. */
+export class Mistake extends Error {
+  constructor(message, fixes = [], detail = {}) {
+    super(message);
+    Object.assign(this, { fixes, detail });
+  }
+}
+
+export async function ask(path, parameters = {}) {
+  const reply = await fetch(`api/${path}${link(parameters)}`);
+  const answer = await reply.json();
+  if (!reply.ok) throw new Mistake(answer.error.message, [], answer.error);
+  return answer;
+}
+
+/** For what stays the same while the page is open. A failure is not kept. */
+export function once(load) {
+  let pending;
+  return () =>
+    (pending ??= load().catch((error) => {
+      pending = null;
+      throw error;
+    }));
+}

@@ -1,0 +1,130 @@
+// From the address to the page.
+import { change, current, link, pick, visit } from "./address.js";
+import { Mistake } from "./api.js";
+import { $, button, h, keepingFocus, put } from "./dom.js";
+import { count, fillForm, select } from "./fields.js";
+import { listed } from "./format.js";
+import { seek, stopPlayer } from "./player.js";
+import { game } from "./problems/game.js";
+import { journey } from "./problems/journey.js";
+import { maze } from "./problems/maze.js";
+import { missionaries } from "./problems/missionaries.js";
+import { puzzle } from "./problems/puzzle.js";
+import { romania } from "./problems/romania.js";
+import { clearStage, showPanels } from "./stage.js";
+
+const PROBLEMS = { romania, maze, puzzle, missionaries, game, journey };
+const ALWAYS = ["problem", "versus", "step", "view", "lang"]; // the last two come with links from the planner
+const HOW_TO_READ =
+  "A node is a state with the path that led to it. Open nodes wait their turn. Each step takes one, tests whether it is the goal, and otherwise expands it: its successors join the open list, and it is closed. Strategies differ in which node they take. A long search is fetched in parts, and every step of it can be shown; the fast pace skips some.";
+let visits = 0;
+
+function inPageLink(text, state, attributes = {}) {
+  function onclick(event) {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    visit(state);
+    scrollTo(0, 0);
+  }
+  return h("a", { href: link(state), onclick, ...attributes }, text);
+}
+
+/** The entry that a parameter names. */
+function chosen(name, key, entries) {
+  if (Object.hasOwn(entries, key)) return { key, ...entries[key] };
+  const message = `The address has ${name}=${key}, which is not one of ${Object.keys(entries).join(", ")}.`;
+  throw new Mistake(message, [[`Leave ${name} out`, { [name]: null }]]);
+}
+
+function firstStep({ step = "1" }) {
+  if (step === "last") return Infinity;
+  if (/^[1-9]\d*$/.test(step)) return Number(step);
+  throw new Mistake(`The address has step=${step}, but a step is a number from 1, or last.`, [["Leave step out", {}]]);
+}
+
+function strategyFields(problem, state) {
+  const names = Object.fromEntries(Object.entries(problem.strategies).map(([key, { name }]) => [key, name]));
+  return [
+    select("Strategy", "algorithm", state.algorithm, names),
+    select("Side by side with", "versus", state.versus, { none: "Nothing", ...names }),
+    [state.algorithm, state.versus].includes("dls") && state.limit && count("Depth limit", "limit", state.limit, 0),
+  ];
+}
+
+function unusedNote(problem, given) {
+  const unused = Object.keys(given).filter((name) => !ALWAYS.includes(name) && !Object.hasOwn(problem.defaults, name));
+  return (
+    unused.length > 0 &&
+    h("p.note", `This problem does not use ${listed(unused.map((name) => `${name}=${given[name]}`))} from the address.`)
+  );
+}
+
+function showFailure(error) {
+  if (!(error instanceof Mistake)) console.error(error);
+  const fixes = error.fixes?.map(([text, changes]) => button(text, () => change(changes))) ?? [
+    button("Try again", render),
+  ];
+  const message = error instanceof Mistake ? error.message : "The server did not answer.";
+  put($("#messages"), h("div.note.mistake", h("p", message), fixes, button("Start afresh", startAfresh)));
+  stopPlayer();
+  clearStage();
+  put($("#about"));
+  $("#player").hidden = true;
+  $("main").ariaBusy = false;
+}
+
+function startAfresh() {
+  const { problem } = current();
+  visit(Object.hasOwn(PROBLEMS, problem) ? { problem } : {});
+}
+
+function showAbout(problem, given, [topics, extra]) {
+  const kept = { problem: problem.key, ...pick(given, problem.kept ?? []) };
+  const tries = Object.entries(problem.tries).map(([text, changes]) =>
+    h("li", inPageLink(text, { ...kept, ...changes })),
+  );
+  const all = { ...topics, "Things to try": h("ul.tries", tries), ...(extra && { "How to read it": HOW_TO_READ }) };
+  const topic = ([title, body]) => h("section", h("h2", title), typeof body === "string" ? h("p", body) : body);
+  put($("#about"), Object.entries(all).map(topic), extra);
+}
+
+async function showProblem(given, isCurrent) {
+  const problem = chosen("problem", given.problem ?? "romania", PROBLEMS);
+  const state = { versus: "none", ...problem.defaults, ...given };
+  const fields = await problem.fields(state);
+  if (!isCurrent()) return;
+  document.title = `${problem.title} · How it searches`;
+  fillForm($("#setup"), [strategyFields(problem, state), fields]);
+
+  const sides = state.versus === "none" ? ["algorithm"] : ["algorithm", "versus"];
+  const strategies = sides.map((side) => chosen(side, state[side], problem.strategies));
+  const [step, lesson] = [firstStep(given), await problem.open(state)];
+  const open = async (strategy, index) => ({
+    strategy,
+    ...(await lesson.panel(strategy, { limit: state.limit, seek, id: sides[index] })),
+  });
+  const panels = await Promise.all(strategies.map(open));
+  if (!isCurrent()) return;
+  put($("#messages"), unusedNote(problem, given));
+  showAbout(problem, given, lesson.about(panels, state.limit));
+  await showPanels(panels, step, isCurrent, (error) => isCurrent() && showFailure(error));
+}
+
+async function render() {
+  const [given, number] = [current(), ++visits];
+  const isCurrent = () => number === visits;
+  const tab = ([key, { title }]) =>
+    inPageLink(
+      title,
+      { problem: key },
+      { id: `tab-${key}`, "aria-current": key === (given.problem ?? "romania") && "page" },
+    );
+  keepingFocus(() => put($("#problems"), Object.entries(PROBLEMS).map(tab)));
+  $("main").ariaBusy = true;
+  stopPlayer();
+  await showProblem(given, isCurrent).catch((error) => isCurrent() && showFailure(error));
+}
+
+$("#setup").onsubmit = (event) => event.preventDefault();
+for (const event of ["popstate", "visit"]) addEventListener(event, render);
+render();

@@ -1,0 +1,215 @@
+import { change, pick } from "../address.js";
+import { ask, Mistake, once } from "../api.js";
+import { button, h } from "../dom.js";
+import { input } from "../fields.js";
+import { clock, duration, minutes, number, plural } from "../format.js";
+import { journeyPicture } from "../journey.js";
+import { STRATEGIES } from "../strategies.js";
+import { table } from "../table.js";
+import { markedKey, pathLesson } from "./paths.js";
+
+const RULES = [
+  "modes",
+  "wheelchair",
+  "avoid_lines",
+  "walk_speed",
+  "transfer_time",
+  "transfer_margin",
+  "max_transfers",
+  "max_walk",
+  "max_access",
+  "max_walk_alone",
+  "within",
+];
+const ASKED = ["from", "to", "depart", "arrive_by", ...RULES];
+const BOUNDS = { astar: "Landmarks", line: "Straight line", ucs: "None" };
+const SUGGESTED = 2000; // places
+const [example, network] = [once(() => ask("example")), once(() => ask("network"))];
+
+/** With no places in the address, the feed's example. */
+async function question(state) {
+  if (state.from || state.to) return pick(state, ASKED);
+  const { from, to, depart } = await example();
+  return { ...pick(state, ASKED), from, to, depart: state.arrive_by ? state.depart : (state.depart ?? depart) };
+}
+
+/** An id as its place's name. Any other text stays as it was typed. */
+async function nameOf(text, places) {
+  const withId = (matches) => matches.find(({ id }) => id === text);
+  const lookUp = () =>
+    ask("stops", { q: text, count: 1 }).then(
+      ({ stops }) => withId(stops),
+      () => null,
+    );
+  return text && ((withId(places) ?? (await lookUp()))?.name ?? text);
+}
+
+async function explore(asked) {
+  if (!asked.from || !asked.to) throw new Mistake(`Say where to go ${asked.from ? "to" : "from"}.`);
+  const explored = await ask("explore", asked).catch((error) => {
+    const { text, candidates, suggestions } = error.detail ?? {};
+    const end = ["from", "to"].find((name) => asked[name] === text);
+    const label = (match) => (match.near ? `${match.name}, near ${match.near}` : match.name);
+    if (end) error.fixes = (candidates ?? suggestions).map((match) => [label(match), { [end]: match.id }]);
+    throw error;
+  });
+  const { journey, reason } = explored;
+  if (!journey) {
+    const fix = Object.entries(reason.fix);
+    const label = fix.map(([name, value]) => (value == null ? `any ${name}` : `${name} = ${value}`)).join(" and ");
+    const fixes = fix.length ? [[`Search with ${label}`, { ...asked, ...reason.fix }]] : [];
+    throw new Mistake(`There is no journey, so no search finds one. ${reason.message}`, fixes);
+  }
+  return explored;
+}
+
+/** "Pasila 08:00:00, to board" becomes "(Pasila, 08:00:00) to board". */
+const asPair = (state) => state.replace(/^(.*) (\d\d:\d\d:\d\d),?/s, "($1, $2)");
+
+const transition = (action) => h("span.transition", action === "walk" ? "walk, or change" : action);
+
+/** States and the transitions between them. */
+const chain = (states, actions) =>
+  h(
+    "ol.chain",
+    states.map((state, at) => h("li", at > 0 && transition(actions[at - 1]), h("b", asPair(state)))),
+  );
+
+function journeyCard({ journey }) {
+  const leg = (each) =>
+    h(
+      "li",
+      h("b", `${clock(each.departure)} ${each.from.name}`),
+      " → ",
+      h("b", `${clock(each.arrival)} ${each.to.name}`),
+      h("span.transition", each.line ? `${each.mode} ${each.line} towards ${each.direction}` : "walk"),
+    );
+  return [
+    h(
+      "p",
+      `The planner's answer takes ${duration(journey.duration)}, with ${plural(journey.transfers, "change")}. Of the journeys that are equally fast it prefers fewer changes, so its way may differ from a search's above.`,
+    ),
+    h("ol.legs", journey.legs.map(leg)),
+  ];
+}
+
+function boundsTable(explored) {
+  const row = ([name, title]) => {
+    const { estimate, cost, expanded } = explored[name];
+    const cells = [...[estimate, cost].map((each) => (each == null ? "none" : minutes(each))), number(expanded)];
+    return h(
+      "tr",
+      h("th", { scope: "row" }, title),
+      cells.map((cell) => h("td", cell)),
+    );
+  };
+  const titles = ["bound", "first estimate", "true time", "states expanded"].map((title) =>
+    h("th", { scope: "col" }, title),
+  );
+  return [
+    h(
+      "p",
+      "The straight line is the distance left, at the speed of the feed's fastest vehicle. Landmarks are a few stops whose least times to and from all others are worked out ahead; by the triangle inequality, the difference of two such times is a bound too. Neither overestimates, and the nearer the estimate is to the truth, the less is searched.",
+    ),
+    table(
+      "The planner's compiled A* under each bound. It prunes more, so its counts differ from those above.",
+      titles,
+      Object.entries(BOUNDS).map(row),
+    ),
+  ];
+}
+
+export const journey = {
+  title: "Journey",
+  strategies: {
+    astar: { ...STRATEGIES.astar, name: "A*, landmarks" },
+    "astar-line": {
+      ...STRATEGIES.astar,
+      name: "A*, straight line",
+      parameters: { algorithm: "astar", heuristic: "line" },
+    },
+    ...Object.fromEntries(Object.entries(STRATEGIES).filter(([key]) => key !== "astar")),
+  },
+  defaults: { algorithm: "astar", versus: "ucs", limit: "4", ...Object.fromEntries(ASKED.map((name) => [name, null])) },
+  tries: {
+    "Landmarks beside the straight line": { algorithm: "astar", versus: "astar-line" },
+    "Landmarks beside no bound": { algorithm: "astar", versus: "ucs" },
+    "Greedy may arrive later": { algorithm: "greedy", versus: "astar" },
+  },
+  kept: ASKED,
+
+  async fields(state) {
+    const [asked, { places }] = await Promise.all([question(state), network()]);
+    const sets = (name) => ({ onchange: (event) => change({ ...asked, [name]: event.target.value }) });
+    const place = async (label, name) =>
+      input(label, name, await nameOf(asked[name], places), { list: "places", ...sets(name) });
+    const time = asked.arrive_by ? "arrive_by" : "depart";
+    const isDated = /^\d{4}-\d\d-\d\dT/.test(asked[time] ?? "");
+    const when = isDated || !asked[time] ? { type: "datetime-local", value: asked[time]?.slice(0, 16) } : {};
+    const rule = (name) =>
+      button(`${name} = ${state[name]} ✕`, () => change({ [name]: null }), {
+        "aria-label": `Remove ${name} = ${state[name]}`,
+      });
+    const rules = RULES.filter((name) => state[name]);
+    return [
+      await place("From", "from"),
+      await place("To", "to"),
+      input(asked.arrive_by ? "Arrive by" : asked.depart ? "Leave at" : "Leave now, or at", time, asked[time], {
+        ...when,
+        ...sets(time),
+      }),
+      h(
+        "datalist",
+        { id: "places" },
+        [...new Set(places.slice(0, SUGGESTED).map(({ name }) => name))].map((value) => h("option", { value })),
+      ),
+      rules.length > 0 && h("fieldset", h("legend", "The search keeps to"), rules.map(rule)),
+    ];
+  },
+
+  async open(state) {
+    const asked = await question(state);
+    const [explored, lines] = await Promise.all([explore(asked), network()]);
+    const { cost } = explored.astar;
+    if (cost == null) throw new Mistake("These places are a walk apart. Choose two that need a ride.");
+    // Each page of steps is a search of its own, so "now" must stand still.
+    const time = { [asked.arrive_by ? "arrive_by" : "depart"]: explored.time };
+    const within = asked.within ?? Math.min(Math.ceil(cost / 3600) + 2, 168);
+    const backward = asked.arrive_by
+      ? " With a time to arrive by, the search runs back in time from the destination."
+      : "";
+    return pathLesson(
+      {
+        path: "solve/journey",
+        parameters: { ...asked, ...time, within },
+        stateTitle: "(stop, time), and the transition to it",
+        state: asPair,
+        cell: (node) => [asPair(node.state), node.action && transition(node.action)],
+        figure: minutes,
+        cost: duration,
+        solution: (result) =>
+          `a way that ${asked.arrive_by ? "leaves" : "arrives"} ${duration(result.cost)} ${asked.arrive_by ? "before" : "after"} ${clock(explored.time)}`,
+        route: (result) => chain(result.path, result.actions),
+        trail: ({ path }, { isSolved }) =>
+          !isSolved &&
+          path.length > 1 &&
+          h(
+            "div.trail",
+            h("b", "The way here"),
+            chain(
+              path.map((node) => node.state),
+              path.slice(1).map((node) => node.action),
+            ),
+          ),
+        picture: (result) => journeyPicture(result, explored, lines),
+        key: (rule) =>
+          markedKey({ journey: "the planner's journey" })(rule, "A dot is a stop, and a straight line a transition."),
+      },
+      () => ({
+        "The problem": `A state is a stop and a time. A transition is a line and its direction, ridden to any later stop, or a walk. Its cost is the time that passes, waiting included. Having alighted and being ready to board are different states, since a change takes time.${backward}`,
+        "The journey": journeyCard(explored),
+        "The heuristics": boundsTable(explored),
+      }),
+    );
+  },
+};
