@@ -1,6 +1,7 @@
 """Put the server under load, on loopback. docs/performance.md gives the method.
 
-DATA is as for benchmark.py. It needs the `bench` extra, and takes a few minutes. It exits with 1 if a check fails.
+DATA is as for beside_peers.py. It needs the `bench` extra, and takes a quarter of an hour.
+It exits with 1 if a check fails.
 """
 
 import argparse
@@ -17,11 +18,15 @@ import time
 import zipfile
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date
 from http.client import HTTPException
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlencode
 
+import osmium
 from serving import Server, serving, status_of
+from synthetic import trip_updates
 
 from planner import Planner
 from planner.web import create_app
@@ -29,6 +34,7 @@ from planner.web import create_app
 Queries = list[dict[str, str]]
 CLIENTS = 32
 MOST_MEGABYTES = 200  # of a worker's own
+MOST_GROWTH = 1.25  # of that, from the first half of a run to its end
 MOST_CPU_RATIO = 3  # of a request to the library's call: wide, since the machine's other work moves it
 failures: list[str] = []
 
@@ -128,61 +134,98 @@ def slow_request_and_stop(feed: Path, queries: Queries) -> None:
     )
 
 
-def mixed(queries: Queries) -> list[str]:
-    paths = []
+def mixed(city: Planner, queries: Queries) -> list[str]:
+    """The queries are between points."""
+    paths: list[str] = []
     for query in queries:
-        stop, time = query["from"], query["depart"]
-        paths += [
-            f"/api/route?{urlencode(query)}",
-            f"/api/route?{urlencode({'from': stop, 'to': query['to'], 'arrive_by': time, 'count': 2, 'details': 1})}",
-            f"/api/v6/plan?{urlencode({'fromPlace': stop, 'toPlace': query['to'], 'time': time, 'numItineraries': 2})}",
-            f"/api/departures?{urlencode({'stop': stop, 'depart': time})}",
-            f"/api/stops?q={stop}",
-            f"/api/route?from={stop}&to=nowhere{stop}",
+        origin, destination, time = query["from"], query["to"], query["depart"]
+        stop = city.stops(origin)[0]
+        asked: list[tuple[str, dict[str, Any]]] = [
+            ("route", query),
+            ("route", {"from": stop.id, "to": destination, "arrive_by": time}),
+            ("walk", {"from": origin, "to": stop.id}),
+            ("departures", {"stop": stop.id, "depart": time}),
+            ("stops", {"q": stop.name[:6]}),
+            ("route", {"from": stop.id, "to": f"nowhere{stop.id}"}),
         ]
+        if len(paths) % 5 == 0:
+            asked.append(("route", query | {"prefer": "best", "count": 5, "details": 1}))
+            asked.append(("v6/plan", {"fromPlace": origin, "toPlace": destination, "time": time, "numItineraries": 2}))
+        paths += [f"/api/{name}?{urlencode(values)}" for name, values in asked]
     return paths
 
 
-def endurance(source: Path, queries: Queries, folder: Path, requests: int = 20_000) -> None:
-    feed, newer = (Path(shutil.copy(source, folder / name)) for name in ("feed.zip", "newer.zip"))
-    with zipfile.ZipFile(newer, "a") as archive:
-        archive.comment = b"Another version with the same answers"
-    kinds, client = mixed(queries), create_app(Planner.open(feed)).test_client()
-    expected = {path: client.get(path).data for path in kinds}
+def newer_versions(feed: Path, streets: Path) -> tuple[Path, Path]:
+    """They give the same answers."""
+    newer_feed, newer_streets = Path(shutil.copy(feed, feed.with_name("newer.zip"))), streets.with_name("newer.osm.pbf")
+    with zipfile.ZipFile(newer_feed, "a") as archive:
+        archive.comment = b"Another version"
+    with osmium.SimpleWriter(newer_streets) as writer:
+        location = next(iter(osmium.FileProcessor(streets, osmium.osm.NODE))).location  # type: ignore[union-attr]
+        tags = {"shop": "bakery", "name": "Qqq"}
+        writer.add_node(osmium.osm.mutable.Node(id=1, location=(location.lon, location.lat), tags=tags))
+        osmium.apply(streets, writer)
+    return newer_feed, newer_streets
+
+
+def without_notes(body: bytes) -> Any:
+    answer = json.loads(body)
+    return {key: value for key, value in answer.items() if key != "notes"} if isinstance(answer, dict) else answer
+
+
+def endurance(data: Path, folder: Path, requests: int) -> None:
+    """On Newport's streets, with live data. Just after a swap there is none, and answers are the timetable's."""
+    queries = json.loads((data / "walking" / "newport-wales-doors.json").read_text())["queries"]
+    queries = [{name: query[name] for name in ("from", "to", "depart")} for query in queries]
+    feed = Path(shutil.copyfile(data / "feeds" / "newport-wales.zip", folder / "feed.zip"))
+    streets = Path(shutil.copyfile(data / "walking" / "newport-wales.osm.pbf", folder / "streets.osm.pbf"))
+    newer_feed, newer_streets = newer_versions(feed, streets)
+    plain, live = Planner.open(feed, streets=streets), folder / "live.pb"
+    live.write_bytes(trip_updates(plain, date.fromisoformat(queries[0]["depart"][:10]), 300))
+    kinds = mixed(plain, queries)
+    clients = [create_app(city).test_client() for city in (Planner.open(feed, streets=streets, realtime=live), plain)]
+    expected, timetabled = ({path: client.get(path).data for path in kinds} for client in clients)
     paths = [kinds[index % len(kinds)] for index in range(requests)]
-    with serving("--feed", feed, "--refresh", 2) as server:
-        version, memory = server.get("/health")["feed"]["version"], []
+    with serving("--feed", feed, "--streets", streets, "--realtime", live, "--refresh", 10, "--poll", 5) as server:
+        versions, memory = [], []
         stalled = [socket.create_connection(("127.0.0.1", server.port)) for _ in range(200)]
         for connection in stalled[::2]:
             connection.sendall(b"GET /health HTTP/1.1\r\nHost: slo")
 
         def disturb(index: int) -> None:
-            if index == requests // 4:
-                newer.replace(feed)
-            if index == requests // 2:
-                server.workers()[0].kill()
-            if index % (requests // 5) == requests // 5 - 1:
+            if index % (requests // 10) == requests // 20:
                 memory.append(own_megabytes(server))
+            if index in (requests // 10, 4 * requests // 10, requests - 1):
+                versions.append(server.get("/health")["feed"]["version"])
+            if index == requests // 10:
+                newer_feed.replace(feed)
+            if index == 4 * requests // 10:
+                newer_streets.replace(streets)
+            if index == 7 * requests // 10:
+                server.workers()[0].kill()
 
         start = time.perf_counter()
         bodies = fetch_all(server, paths, CLIENTS, disturb)
-        seconds, swapped = time.perf_counter() - start, server.get("/health")["feed"]["version"] != version
-        workers = len(server.workers())
+        seconds, workers = time.perf_counter() - start, len(server.workers())
         for connection in stalled:
             connection.close()
     failed = [index for index, body in enumerate(bodies) if body is None]
-    wrong = sum(body not in (None, expected[path]) for path, body in zip(paths, bodies, strict=True))
+    others = [(path, body) for path, body in zip(paths, bodies, strict=True) if body and body != expected[path]]
+    wrong = [path for path, body in others if without_notes(body) != without_notes(timetabled[path])]
     check(
-        wrong == 0,
+        not wrong,
         f"{requests:,} mixed requests from {CLIENTS} clients, beside 200 idle or slow ones, in {seconds:.0f} s: "
-        f"{wrong} wrong",
+        f"{len(wrong)} wrong {wrong[:3] or ''}",
     )
-    check(swapped, "the feed is swapped")
+    check(len(others) < requests / 10, f"{len(others)} were answered from the timetable alone")
+    check(len(set(versions)) == 3, "the feed is swapped, and then the map")
     check(workers == 2, "the killed worker is replaced")
     # Each client may lose its connection to the killed worker, and one that it makes while that worker dies.
-    near_kill = all(abs(index - requests // 2) < requests // 20 for index in failed)
+    near_kill = all(abs(index - 7 * requests // 10) < requests // 20 for index in failed)
     check(len(failed) <= 2 * CLIENTS and near_kill, f"{len(failed)} are lost, and may be only at the kill")
-    check(max(map(max, memory)) <= MOST_MEGABYTES, f"the workers' own MB at each fifth: {memory}")
+    peaks = [max(each) for each in memory]
+    is_level = max(peaks) <= MOST_MEGABYTES and peaks[-1] <= MOST_GROWTH * max(peaks[:5])
+    check(is_level, f"the largest worker's own MB at each tenth: {peaks}")
 
 
 def conformance(folder: Path) -> None:
@@ -201,20 +244,22 @@ def conformance(folder: Path) -> None:
     check(done.returncode == 0, "schemathesis finds no 500 and no breach of the schemas")
 
 
-def main(data: Path, folder: Path) -> None:
+def main(data: Path, folder: Path, requests: int) -> None:
     feeds = {"helsinki": data / "feeds" / "helsinki-hsl-2022-central.zip", "nyc": folder / "nyc.zip"}
     subprocess.run([sys.executable, data / "feeds" / "unpack-nyc", feeds["nyc"]], check=True, capture_output=True)
     queries = {name: json.loads((data / "peers" / f"{name}-queries.json").read_text())["queries"] for name in feeds}
     for name, feed in feeds.items():
         speed(name, feed, queries[name])
     slow_request_and_stop(feeds["nyc"], queries["nyc"])
-    endurance(feeds["helsinki"], queries["helsinki"], folder)
+    endurance(data, folder, requests)
     conformance(folder)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", metavar="DATA", nargs="?", type=Path, default=Path(__file__).parents[2] / "shared")
+    parser.add_argument("--requests", type=int, default=200_000)
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        main(parser.parse_args().data, Path(scratch))
+        main(arguments.data, Path(scratch), arguments.requests)
     sys.exit(1 if failures else 0)

@@ -1,4 +1,4 @@
-"""measures.py JOB FEED QUERIES [MAP]: our own figures, as a line of JSON. benchmark.py runs each in a fresh process."""
+"""measures.py JOB FEED QUERIES [MAP]: our own figures, as a line of JSON. Each job has a fresh process."""
 
 import gc
 import json
@@ -10,9 +10,10 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from datetime import date
+from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
+from random import Random
 from typing import Any
 from unittest.mock import patch
 
@@ -43,11 +44,11 @@ def route(city: Any, query: dict[str, Any], when: str = "depart", **options: Any
     return city.route(query["from"], query["to"], **{when: query["depart"]}, **options).to_dict()
 
 
-def load(feed: str, queries: Queries) -> Figures:
+def load(feed: str, queries: Queries, streets: str = "none") -> Figures:
     """From an empty cache; and then plain routes."""
     with tempfile.TemporaryDirectory() as os.environ["PLANNER_CACHE"]:
         start = time.perf_counter()
-        (city := open_city(feed)).warm_up()
+        (city := open_city(feed, streets=streets)).warm_up()
         figures = {
             "load_s": time.perf_counter() - start,
             "peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
@@ -55,11 +56,12 @@ def load(feed: str, queries: Queries) -> Figures:
         return figures | timed("route", partial(route, city), queries)
 
 
-def variety(feed: str, queries: Queries) -> Figures:
-    city = open_city(feed)
+def variety(feed: str, queries: Queries, streets: str = "none") -> Figures:
+    city = open_city(feed, streets=streets)
     figures = timed("route", partial(route, city), queries) | timed(
         "arrive_by", partial(route, city, when="arrive_by"), queries
     )
+    figures |= timed("page", partial(route, city, count=5, prefer="best", details=True), queries[:100])
     figures |= timed("five", partial(route, city, count=5), queries[:100])
     figures |= timed("name", city.stops, typed_stops(city, queries))
     for heuristic in ("none", "line", "landmarks"):
@@ -67,6 +69,17 @@ def variety(feed: str, queries: Queries) -> Figures:
             route(city, query, heuristic=heuristic)["search"]["expanded"] for query in queries
         )
     return figures
+
+
+def random_queries(feed: str, queries: Queries, streets: str = "none") -> dict[str, Queries]:
+    """300 pairs of stops, in the daytime of a usual weekday."""
+    city, random = open_city(feed, streets=streets), Random(1)
+    service = city.info().service
+    day = service.first_usual_date + timedelta((2 - service.first_usual_date.weekday()) % 7)
+    day = min(day, service.last_usual_date)
+    stops = [city.timetable.stops.id[stop] for stop in city.gazetteer.served.stop.tolist()]
+    times = (f"{day}T{random.randrange(7, 19):02}:{random.randrange(60):02}" for _ in range(300))
+    return {"queries": [{"from": random.choice(stops), "to": random.choice(stops), "depart": time} for time in times]}
 
 
 def as_typed(name: str) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ import zipfile
 from datetime import date
 from pathlib import Path
 from random import Random
+from typing import Any
 
 import numpy as np
 import osmium
@@ -14,6 +15,7 @@ from google.transit.gtfs_realtime_pb2 import FeedMessage
 from pyarrow import csv
 
 from planner import Planner
+from planner.base.clock import clock_text
 from planner.timetable.calendar import day_start
 from planner.timetable.runs import call_times, run_times, trip_calls
 
@@ -38,6 +40,39 @@ def trip_updates(city: Planner, day: date, count: int) -> bytes:
             event = update.stop_time_update.add(stop_sequence=int(call["sequence"]))
             event.arrival.time, event.departure.time = zero + arrival + delay, zero + departure + delay
     return message.SerializeToString()
+
+
+def write_city(output: Path, side: int = 60) -> None:
+    """Stops 350 m apart in a square. A bus runs along every third row and column, and a metro along every fifteenth."""
+    random, ids = Random(1), np.arange(side * side).reshape(side, side)
+    streets = [*ids, *ids.T]
+    routes = [(f"{n}", 3, street, 75) for n, street in enumerate(streets) if n % 3 == 1]
+    routes += [(f"M{n}", 1, street[1::3], 100) for n, street in enumerate(streets) if n % 15 == 7]
+    trips: list[tuple[str, str, int]] = []
+    calls = []
+    for name, _, stops, hop in routes:
+        for way in (stops, stops[::-1]):
+            for start in range(5 * 3600 + random.randrange(600), 24 * 3600, random.choice((300, 600, 900))):
+                trips.append((name, "daily", len(trips)))
+                times = [clock_text(start + hop * index) for index in range(len(way))]
+                calls += [
+                    (len(trips) - 1, n, stop, time, time) for n, (stop, time) in enumerate(zip(way, times, strict=True))
+                ]
+    weekdays = "monday,tuesday,wednesday,thursday,friday,saturday,sunday"
+    tables: dict[str, tuple[str, list[Any]]] = {
+        "agency": ("agency_name,agency_url,agency_timezone", [("Generated", "https://example.org", "UTC")]),
+        "stops": (
+            "stop_id,stop_name,stop_lat,stop_lon",
+            [(n, street_name(n), 60 + n // side * 0.00315, 25 + n % side * 0.0063) for n in range(ids.size)],
+        ),
+        "routes": ("route_id,route_short_name,route_type", [(name, name, kind) for name, kind, *_ in routes]),
+        "trips": ("route_id,service_id,trip_id", trips),
+        "stop_times": ("trip_id,stop_sequence,stop_id,arrival_time,departure_time", calls),
+        "calendar": (f"service_id,{weekdays},start_date,end_date", [("daily", *[1] * 7, 20270101, 20271231)]),
+    }
+    with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, (header, rows) in tables.items():
+            archive.writestr(f"{name}.txt", pd.DataFrame(rows, columns=header.split(",")).to_csv(index=False))
 
 
 def write_copies(feed: Path, output: Path, copies: int) -> None:

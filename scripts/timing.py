@@ -1,0 +1,40 @@
+"""What the benchmarks share: fresh processes, rounds, and rows of a table."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[1]
+Figures = dict[str, Any]
+PLANNER, OURS = (sys.executable, "-m", "planner"), (sys.executable, ROOT / "scripts" / "measures.py")
+
+
+def run(*command: Any, **environment: Any) -> str:
+    done = subprocess.run(list(map(str, command)), env=os.environ | environment, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"{command} failed:\n{done.stderr[-2000:]}")
+    return done.stdout
+
+
+def wall_time(*command: Any, **environment: Any) -> float:
+    start = time.perf_counter()
+    run(*command, **environment)
+    return time.perf_counter() - start
+
+
+def row(work: str, ours: float, target: str, peer: str = "", theirs: float | None = None) -> None:
+    def text(number: float) -> str:
+        return f"{number:,.0f}" if number >= 100 else f"{number:.3g}"
+
+    beside = f"{peer} {text(theirs)} | {ours / theirs:.2f}" if theirs else " | "
+    print(f"| {work} | {text(ours)} | {beside} | {target} |", flush=True)
+
+
+def best_of(rounds: int, *measures: Callable[[], Figures]) -> list[Figures]:
+    """They take turns, and each figure is the least of its rounds, since a shared machine only ever adds time."""
+    results = [[measure() for measure in measures] for _ in range(rounds)]
+    return [{name: min(each[name] for each in own) for name in own[0]} for own in zip(*results, strict=True)]
