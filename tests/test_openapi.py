@@ -30,6 +30,20 @@ def client(sample):
     return client_of(sample)
 
 
+def test_every_schema_field_and_parameter_has_a_meaning(client):
+    meanings = {}
+    for name, schema in client.get("/openapi.json").json["components"]["schemas"].items():
+        meanings[name] = schema.get("description")
+        meanings |= {f"{name}.{field}": each.get("description") for field, each in schema["properties"].items()}
+    for path, operation in operations(client).items():
+        meanings[path] = operation["summary"]
+        # What the description adds by itself, such as the bounds, is no meaning.
+        for each in operation["parameters"]:
+            meanings[f"{path}?{each['name']}"] = re.split(r" ?(From \d|Separated by)", each["description"])[0]
+    assert {"Leg.from", "/api/route?modes"} <= meanings.keys()
+    assert [name for name, meaning in meanings.items() if len((meaning or "").split()) < 2] == []
+
+
 @pytest.mark.parametrize("feed", ["sample", "streets", "two feeds", "past"])
 def test_every_example_works_on_the_feed_being_served(feed, request, tmp_path):
     if feed == "sample":

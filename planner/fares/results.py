@@ -8,10 +8,14 @@ from planner.gtfs.fares_tariff import FaresV1, Tariff
 
 
 class Ticket(Declared, kw_only=True):
+    """One thing to pay for."""
+
     id: Annotated[str, about("The feed's fare_id or fare_product_id.")]
-    name: Annotated[str, about("The id, where the feed gives no name.")]
-    amount: Annotated[Decimal, about("Negative for a discount on a transfer.")]
-    currency: str
+    name: Annotated[str, about("Its name; or its id, where the feed gives no name.")]
+    amount: Annotated[
+        Decimal, about("Its price in the currency, as decimal text. Negative for a discount on a transfer.")
+    ]
+    currency: Annotated[str, about("The ISO 4217 code, such as EUR.")]
     legs: Annotated[list[int], about("Those that it covers, as positions in the journey's legs, from 0.")]
     zones: Annotated[list[str], about("Those of its rides that decide the price, in the order of travel.")] = []
     valid_zones: Annotated[list[str], about("Of a zone ticket: all those in which it holds.")] = []
@@ -23,16 +27,18 @@ class Ticket(Declared, kw_only=True):
 class Fare(Declared):
     """The cheapest tickets that cover all of a journey's rides."""
 
-    amount: Decimal
-    currency: str
-    tickets: list[Ticket]
+    amount: Annotated[Decimal, about("The tickets' sum in the currency, as decimal text such as 2.80.")]
+    currency: Annotated[str, about("The ISO 4217 code, such as EUR.")]
+    tickets: Annotated[list[Ticket], about("What to buy.")]
 
 
 class FareInfo(Declared):
-    feed: str
-    version: Annotated[int, about("Of GTFS's fares: 1 or 2.")]
-    rider_categories: Annotated[dict[str, str], about("Names by id.")]
-    fare_media: Annotated[dict[str, str], about("Names by id.")]
+    """The fares of one feed."""
+
+    feed: Annotated[str, about("The feed's name.")]
+    version: Annotated[int, about("The version of GTFS's fares that it uses: 1 or 2.")]
+    rider_categories: Annotated[dict[str, str], about("What rider_category can be: names by id.")]
+    fare_media: Annotated[dict[str, str], about("What fare_media can be: names by id.")]
 
     @classmethod
     def of(cls, feed: str, tariff: Tariff) -> "FareInfo":

@@ -16,16 +16,14 @@ if TYPE_CHECKING:
     import folium
     import geopandas as gpd
 
-Seconds = Annotated[int, about("Seconds.")]
-Metres = Annotated[int, about("Metres.")]
 Estimated = Annotated[bool, about("A walk, or its part outdoors, is a straight line, and may not be possible.")]
-Geometry = Annotated[list[list[float]], about("Longitudes and latitudes.")]
+Geometry = Annotated[list[list[float]], about("Its path, as longitudes and latitudes in degrees.")]
 Exit = Annotated[Stop | None, about("The entrance by which a walk leaves a station.")]
 Entrance = Annotated[Stop | None, about("The entrance by which a walk enters a station.")]
 Scheduled = Annotated[datetime | None, about("The timetable's time, beside a live one.")]
 ScheduledStop = Annotated[Stop | None, about("The timetabled platform, where live data has changed it.")]
 Delay = Annotated[int | None, about("Seconds by which the live time is later than the timetable's.")]
-Arrangement = Annotated[Literal["phone_agency", "tell_driver"] | None, about("What the rider must do first.")]
+Arrangement = Literal["phone_agency", "tell_driver"] | None
 Notes = Annotated[list[str], about("Remarks on the data behind the answer.")]
 Label = Literal["best", "fastest", "fewest_transfers", "least_walking"]
 UsedLive = Annotated[bool, about("Live data was used.")]
@@ -42,32 +40,34 @@ class RunId(NamedTuple):
 class Call(Stop, frozen=True, kw_only=True):
     """A vehicle at a stop."""
 
-    arrival: datetime
-    departure: datetime
+    arrival: Annotated[datetime, about("When the vehicle arrives, by live data if there is any.")]
+    departure: Annotated[datetime, about("When it leaves, by live data if there is any.")]
     scheduled_arrival: Scheduled = None
     scheduled_departure: Scheduled = None
     arrival_delay: Delay = None
     delay: Delay = None
     scheduled_stop: ScheduledStop = None
-    cancelled: bool = False
+    cancelled: Annotated[bool, about("Live data says that the vehicle does not call here.")] = False
 
 
 class OnVehicle(Declared, kw_only=True):
     """What legs and departures say of their run. On a walk it is all null."""
 
-    mode: str = "walk"
+    mode: Annotated[str, about("walk, tram, subway, rail, bus, coach, ferry, air, lift, funicular or other.")] = "walk"
     submode: Annotated[Literal["trolleybus"] | None, about("What riders tell from the rest of its mode.")] = None
     line: Annotated[str | None, about("The name that riders see.")] = None
-    line_id: str | None = None
-    direction: Annotated[str | None, about("The headsign.")] = None
-    direction_id: int | None = None
-    colour: str | None = None
-    text_colour: str | None = None
-    agency: str | None = None
-    agency_phone: str | None = None
-    trip_id: str | None = None
-    trip_short_name: str | None = None
-    service_date: date | None = None
+    line_id: Annotated[str | None, about("The feed's route_id.")] = None
+    direction: Annotated[str | None, about("Where the vehicle says that it is going: its headsign.")] = None
+    direction_id: Annotated[int | None, about("The feed's 0 or 1, which tells a line's two directions apart.")] = None
+    colour: Annotated[str | None, about("The line's colour as #RRGGBB, where the feed gives one.")] = None
+    text_colour: Annotated[str | None, about("The colour for text on that, as #RRGGBB.")] = None
+    agency: Annotated[str | None, about("The operator's name.")] = None
+    agency_phone: Annotated[str | None, about("The operator's telephone number, where the feed gives one.")] = None
+    trip_id: Annotated[str | None, about("The feed's id of the trip, to give to /api/trip.")] = None
+    trip_short_name: Annotated[str | None, about("The trip's public name, such as a train's number.")] = None
+    service_date: Annotated[
+        date | None, about("The day in whose timetable the run is. After midnight it may be the day before.")
+    ] = None
     trip_start: Annotated[str | None, about("HH:MM:SS of the service day. It tells a headway trip's runs apart.")] = (
         None
     )
@@ -75,7 +75,7 @@ class OnVehicle(Declared, kw_only=True):
     live: Annotated[bool, about("The run has live data.")] = False
     added: Annotated[bool, about("The run is an extra one, which the timetable does not have.")] = False
     vehicle: Annotated[Vehicle | None, about("That makes the run, where live data names it.")] = None
-    alerts: list[Alert] = []
+    alerts: Annotated[list[Alert], about("The notices of live data that concern it.")] = []
 
     @property
     def run(self) -> RunId | None:
@@ -86,6 +86,8 @@ class OnVehicle(Declared, kw_only=True):
 
 
 class Change(Declared):
+    """A change of vehicle."""
+
     spare: Annotated[int, about("Seconds beyond what the change needs.")]
     timed: Annotated[bool, about("The onward vehicle waits.")]
     missed_arrival: Annotated[
@@ -94,6 +96,8 @@ class Change(Declared):
 
 
 class WalkStep(Declared):
+    """One direction of a walk."""
+
     turn: Annotated[
         str,
         about("start, straight, left, right, each also after slight_ or sharp_; or at a station inside, enter, exit."),
@@ -102,30 +106,33 @@ class WalkStep(Declared):
         str, about("street, path, crossing, steps, platform, lift, walkway, stairs, escalator, entrance or estimate.")
     ]
     name: Annotated[str | None, about("Of the street or the entrance, or the sign to follow.")]
-    distance: Metres
-    lat: float | None
-    lon: float | None
-    text: str
+    distance: Annotated[int, about("Metres from here to the next step.")]
+    lat: Annotated[float | None, about("Latitude of its start, in degrees.")]
+    lon: Annotated[float | None, about("Longitude of its start, in degrees.")]
+    text: Annotated[str, about("The step in words.")]
 
 
 class Leg(OnVehicle, kw_only=True):
     """A ride, or a walk."""
 
-    origin: Stop = field(name="from")
-    destination: Stop = field(name="to")
-    departure: datetime
-    arrival: datetime
-    duration: Seconds
+    origin: Annotated[Stop, about("Where it starts.")] = field(name="from")
+    destination: Annotated[Stop, about("Where it ends.")] = field(name="to")
+    departure: Annotated[datetime, about("When it starts, by live data if there is any.")]
+    arrival: Annotated[datetime, about("When it ends, by live data if there is any.")]
+    duration: Annotated[int, about("Seconds from its departure to its arrival.")]
     distance: Annotated[int | None, about("Metres: along the way, or of an estimate the straight line.")]
     estimated: Estimated = False
     exit: Exit = None
     entrance: Entrance = None
     stay_seated: Annotated[bool, about("It is entered by staying on board.")] = False
     stop_count: Annotated[int | None, about("Stops to ride, the last included.")] = None
-    pickup: Arrangement = None
-    drop_off: Arrangement = None
-    wheelchair: Literal["yes", "no", "unknown"] | None = None
-    change: Annotated[Change | None, about("Into this ride.")] = None
+    pickup: Annotated[Arrangement, about("What the rider must do to board. Null if nothing.")] = None
+    drop_off: Annotated[Arrangement, about("What the rider must do to get off. Null if nothing.")] = None
+    wheelchair: Annotated[
+        Literal["yes", "no", "unknown"] | None,
+        about("Whether the feed says that a wheelchair can make this ride. Null on a walk."),
+    ] = None
+    change: Annotated[Change | None, about("The change into this ride. Null for the first ride, or on a walk.")] = None
     via: Annotated[bool, about("It ends at or goes through a place that the journey was asked to go by.")] = False
     via_stops: Annotated[list[Stop], about("Where it goes through such a place, with the rider on board.")] = []
     other_lines: Annotated[list[str], about("In the best journeys: lines that would do as well for this ride.")] = []
@@ -136,7 +143,9 @@ class Leg(OnVehicle, kw_only=True):
     scheduled_origin: ScheduledStop = field(name="scheduled_from", default=None)
     scheduled_destination: ScheduledStop = field(name="scheduled_to", default=None)
     stops: Annotated[list[Call], about("With details: the calls passed.")] | UnsetType = UNSET
-    geometry: Annotated[list[list[float]], about("With details: longitudes and latitudes.")] | UnsetType = UNSET
+    geometry: (
+        Annotated[list[list[float]], about("With details: its path, as longitudes and latitudes.")] | UnsetType
+    ) = UNSET
     steps: Annotated[list[WalkStep], about("With details, on a walk: directions.")] | UnsetType = UNSET
 
     @property
@@ -147,17 +156,19 @@ class Leg(OnVehicle, kw_only=True):
 class Also(Declared):
     """Another departure of a journey's way."""
 
-    departure: datetime
-    arrival: datetime
-    lines: list[str]
+    departure: Annotated[datetime, about("When to leave the origin.")]
+    arrival: Annotated[datetime, about("When the destination is reached.")]
+    lines: Annotated[list[str], about("The names of its lines, in order.")]
 
 
 class Journey(Declared):
-    departure: datetime
-    arrival: datetime
-    duration: Seconds
-    transfers: int
-    legs: list[Leg]
+    """One way from the origin to the destination."""
+
+    departure: Annotated[datetime, about("When to leave the origin.")]
+    arrival: Annotated[datetime, about("When the destination is reached.")]
+    duration: Annotated[int, about("Seconds from its departure to its arrival.")]
+    transfers: Annotated[int, about("How many changes of vehicle it has. Staying on board is not one.")]
+    legs: Annotated[list[Leg], about("Its rides and walks, in order.")]
     fare: Annotated[Fare | None, about("With details or fares. Null where it is not known.")] | UnsetType = UNSET
     fare_note: Annotated[str | None, about("Beside fare: why it is null, if the feed has fares.")] | UnsetType = UNSET
     labels: Annotated[list[Label], about("What sets it apart from the others of the first page.")] = []
@@ -171,40 +182,46 @@ class Reason(Declared):
     """Why there is no journey."""
 
     code: Annotated[str, about("outside_service_period, no_stops_nearby, too_restrictive or no_connection.")]
-    message: str
+    message: Annotated[str, about("The cause in words, for a rider.")]
     fix: Annotated[dict[str, Any], about("Options with which there is one. Null stands for the default.")]
 
 
 class DirectWalk(Declared):
+    """Walking all the way."""
+
     distance: Annotated[int, about("Metres: walked, or of an estimate the straight line.")]
-    duration: Seconds
+    duration: Annotated[int, about("Seconds at the rider's walking speed.")]
     estimated: Estimated
 
 
 class Cursors(Declared):
     """For the pages on either side. Null where there is no more."""
 
-    earlier: str | None
-    later: str | None
+    earlier: Annotated[str | None, about("To give as cursor, for the page before. Null if there is none.")]
+    later: Annotated[str | None, about("To give as cursor, for the page after. Null if there is none.")]
 
 
 class Search(Declared):
-    algorithm: str
-    expanded: Annotated[int, about("States.")]
+    """The work behind an answer."""
+
+    algorithm: Annotated[str, about("The strategy that was run, such as astar.")]
+    expanded: Annotated[int, about("How many states it expanded.")]
 
 
 class Result(Declared, kw_only=True):
-    origin: Stop = field(name="from")
-    destination: Stop = field(name="to")
-    time: Annotated[datetime, about("That was asked.")]
+    """The journeys between two places."""
+
+    origin: Annotated[Stop, about("The origin, as it was understood.")] = field(name="from")
+    destination: Annotated[Stop, about("The destination, as it was understood.")] = field(name="to")
+    time: Annotated[datetime, about("The time that was asked.")]
     arrive_by: Annotated[bool, about("The time is that of the arrival.")]
     wheelchair: Annotated[bool, about("The journeys were planned for one.")]
-    journeys: list[Journey]
-    reason: Reason | None
+    journeys: Annotated[list[Journey], about("The preferred journey first. Empty if there is none.")]
+    reason: Annotated[Reason | None, about("Why there is no journey. Null if there is one.")]
     walk: Annotated[DirectWalk | None, about("Walking all the way, where the ends are close.")]
     advice: Annotated[list[str], about("What a rider could overlook.")]
-    cursors: Cursors
-    search: Search
+    cursors: Annotated[Cursors, about("The way to earlier and later journeys.")]
+    search: Annotated[Search, about("The work that the search took.")]
     streets: Annotated[bool, about("Walks follow a map by OpenStreetMap's contributors, who must be credited.")]
     live: UsedLive
     notes: Notes
@@ -253,26 +270,28 @@ class Result(Declared, kw_only=True):
 class Departure(OnVehicle, kw_only=True):
     """A row of a board."""
 
-    stop: Stop
+    stop: Annotated[Stop, about("The stop or platform at which it calls.")]
     origin: Annotated[Stop, about("Where the trip begins.")]
-    terminus: Stop
-    arrival: datetime
+    terminus: Annotated[Stop, about("Where the trip ends.")]
+    arrival: Annotated[datetime, about("When it arrives here, by live data if there is any.")]
     scheduled_arrival: Scheduled
     arrival_delay: Delay
-    departure: datetime
+    departure: Annotated[datetime, about("When it leaves here, by live data if there is any.")]
     scheduled_departure: Scheduled
     delay: Delay
     scheduled_stop: ScheduledStop
 
 
 class Board(Declared, kw_only=True):
-    stop: Stop
-    time: Annotated[datetime, about("That was asked.")]
+    """What leaves a place, or arrives there."""
+
+    stop: Annotated[Stop, about("The place, as it was understood.")]
+    time: Annotated[datetime, about("The time that was asked.")]
     arrivals: Annotated[bool, about("The rows are arrivals, in the order of those.")]
-    departures: list[Departure]
-    cancelled: Annotated[list[Departure], about("In the same span of time.")]
+    departures: Annotated[list[Departure], about("The rows, in the order of time.")]
+    cancelled: Annotated[list[Departure], about("The cancelled rows of the same span of time.")]
     message: Annotated[str | None, about("Why there are no departures.")]
-    cursors: Cursors
+    cursors: Annotated[Cursors, about("The way to earlier and later rows.")]
     live: UsedLive
     notes: Notes
 
@@ -288,19 +307,21 @@ class Board(Declared, kw_only=True):
 class Trip(Leg, kw_only=True):
     """One run from end to end. Its `stops` include both ends."""
 
-    cancelled: bool
+    cancelled: Annotated[bool, about("Live data says that the whole run is cancelled.")]
     notes: Notes
 
 
 class WalkResult(Declared, kw_only=True):
-    origin: Stop = field(name="from")
-    destination: Stop = field(name="to")
+    """One walk between two places."""
+
+    origin: Annotated[Stop, about("The origin, as it was understood.")] = field(name="from")
+    destination: Annotated[Stop, about("The destination, as it was understood.")] = field(name="to")
     distance: Annotated[int | None, about("Metres: walked, or of an estimate the straight line.")]
-    duration: Seconds
+    duration: Annotated[int, about("Seconds at the rider's walking speed.")]
     estimated: Estimated
     exit: Exit
     entrance: Entrance
     geometry: Geometry
-    steps: list[WalkStep]
+    steps: Annotated[list[WalkStep], about("Its directions, in order.")]
     search: Annotated[Search | None, about("Where a strategy of the general core was asked for.")]
     notes: Notes

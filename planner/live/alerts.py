@@ -14,10 +14,12 @@ _NO_END = 2**62
 
 
 class Alert(Frozen, frozen=True):
-    header: str
-    description: str
-    url: str
-    effect: Annotated[str, about("GTFS-Realtime's, in lower case.")]
+    """A notice from live data."""
+
+    header: Annotated[str, about("A short summary. It may be empty.")]
+    description: Annotated[str, about("The whole text. It may be empty.")]
+    url: Annotated[str, about("A page with more. It may be empty.")]
+    effect: Annotated[str, about("GTFS-Realtime's effect in lower case, such as detour or no_service.")]
 
 
 def impact_periods(alert: Any) -> list[tuple[int, int]]:

@@ -61,15 +61,20 @@ class Match(Stop, frozen=True, kw_only=True):
     """A place, with what tells it from others of its name."""
 
     id: Annotated[str, about("To give as a place.")]
-    modes: list[str]
-    lines: list[str]
+    modes: Annotated[
+        list[str],
+        about("The modes that serve it: tram, subway, rail, bus, coach, ferry, air, lift, funicular or other."),
+    ]
+    lines: Annotated[list[str], about("The names of the lines that serve it.")]
     near: Annotated[str | None, about("A better-known stop close by.")]
     distance: Annotated[int | None, about("Metres from the point that was asked.")] = None
     town: Annotated[str | None, about("For a place on the map: the town that it is in.")] = None
 
 
 class Matches(Declared):
-    stops: list[Match]
+    """The answer to a search for places."""
+
+    stops: Annotated[list[Match], about("The places, the best fit or the nearest first.")]
 
 
 class Ends(Directory):

@@ -12,33 +12,44 @@ _LONGEST_PAUSE = 7  # days: a feed with service once a week is still in use
 
 
 class FeedHealth(Declared):
-    version: Annotated[str, about("It changes with the feeds.")]
-    first_date: date
-    last_date: date
-    days_left: Annotated[int, about("After today. Negative once the feed has ended.")]
-    notes: list[str]
+    """The timetable in use."""
+
+    version: Annotated[str, about("A text that changes whenever the feeds do.")]
+    first_date: Annotated[date, about("The first day that it covers.")]
+    last_date: Annotated[date, about("The last day that it covers.")]
+    days_left: Annotated[int, about("Days of service after today. Negative once the feed has ended.")]
+    notes: Annotated[list[str], about("Remarks on the feed, such as that it has no service now.")]
 
 
 class Refresh(Declared):
+    """The checks for a newer feed."""
+
     loaded: Annotated[datetime, about("When the feed in use was loaded, in UTC.")]
     checked: Annotated[datetime | None, about("When a newer one was last looked for.")]
-    error: Annotated[str | None, about("Why updates fail.")]
+    error: Annotated[str | None, about("Why updates fail. Null while they do not.")]
 
 
 class LiveHealth(Declared):
-    age: Annotated[int | None, about("Seconds. Null while there is no live data to use.")]
-    match_rate: Annotated[float | None, about("The share of trip updates that were matched.")]
-    matched: int
+    """The live data in use."""
+
+    age: Annotated[int | None, about("The live data's age in seconds. Null while there is none to use.")]
+    match_rate: Annotated[float | None, about("The share of trip updates that were matched, from 0 to 1.")]
+    matched: Annotated[int, about("How many trip updates were matched to a run.")]
     unmatched: Annotated[dict[str, int], about("Trip updates, by the code of the cause.")]
     not_applied: Annotated[dict[str, int], about("Calls, detours, closures and vehicles, by the code of their kind.")]
-    errors: list[str]
+    errors: Annotated[list[str], about("What is wrong with each source that fails.")]
 
 
 class Health(Declared):
-    status: Literal["ok", "degraded"]
-    feed: FeedHealth
-    refresh: Refresh
-    live: Annotated[LiveHealth | None, about("Null if no live data was asked for.")]
+    """The state of the server."""
+
+    status: Annotated[
+        Literal["ok", "degraded"],
+        about("ok; or degraded while an update or a live source fails, or the feed has no service."),
+    ]
+    feed: Annotated[FeedHealth, about("The timetable in use.")]
+    refresh: Annotated[Refresh, about("The checks for a newer feed.")]
+    live: Annotated[LiveHealth | None, about("The live data in use. Null if none was asked for.")]
 
 
 def health_of(host: Host) -> Health:

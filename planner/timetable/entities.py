@@ -12,27 +12,31 @@ PlaceKind = Literal["stop", "point", "address", "street", "landmark", "area"]
 class Stop(Frozen, frozen=True):
     """A stop or station; or with no `stop_id`, a point or a place on the map."""
 
-    stop_id: str | None
-    name: str
-    lat: float | None
-    lon: float | None
-    timezone: str
+    stop_id: Annotated[
+        str | None, about("The feed's id, which can be given as a place. Null unless it is a stop or station.")
+    ]
+    name: Annotated[str, about("The name that riders see.")]
+    lat: Annotated[float | None, about("Latitude in degrees. Null where it is not known.")]
+    lon: Annotated[float | None, about("Longitude in degrees. Null where it is not known.")]
+    timezone: Annotated[str, about("Its IANA time zone, such as Europe/Helsinki.")]
     code: Annotated[str | None, about("The short code that riders see.")] = None
-    platform: str | None = None
+    platform: Annotated[str | None, about("The platform's or track's name, where the feed gives one.")] = None
     station: Annotated[str | None, about("The id of the station that it belongs to.")] = None
-    kind: PlaceKind = "stop"
+    kind: Annotated[PlaceKind, about("What it is: a stop or station, a bare point, or a place on the street map.")] = (
+        "stop"
+    )
 
 
 class Vehicle(Frozen, frozen=True):
     """As live data last reported it. What that does not say is null."""
 
     label: Annotated[str | None, about("The number or name that riders see on it.")] = None
-    lat: float | None = None
-    lon: float | None = None
-    bearing: Annotated[float | None, about("Degrees clockwise from north.")] = None
+    lat: Annotated[float | None, about("Latitude in degrees.")] = None
+    lon: Annotated[float | None, about("Longitude in degrees.")] = None
+    bearing: Annotated[float | None, about("Its heading, in degrees clockwise from north.")] = None
     occupancy: Annotated[str | None, about("GTFS-Realtime's status in lower case, such as few_seats_available.")] = None
-    occupancy_percent: Annotated[int | None, about("Of the riders that it is built for.")] = None
-    time: Annotated[datetime | None, about("When it was so.")] = None
+    occupancy_percent: Annotated[int | None, about("Its riders, in per cent of those that it is built for.")] = None
+    time: Annotated[datetime | None, about("When it was reported.")] = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -84,7 +84,7 @@ TOYS = {
         "Find the cheapest path in a graph: GraphML, or a CSV of source, target and weight.",
         _graph,
         {
-            "graph": Option(Document, "The edges, as CSV.", required=True),
+            "graph": Option(Document, "The edges, as CSV with the columns source, target and weight.", required=True),
             "from": Option(str, "The first node.", required=True),
             "to": Option(str, "The last node.", required=True),
             "directed": Option(bool, "A CSV's edges lead one way.", False),
@@ -120,7 +120,12 @@ TOYS = {
         _sudoku,
         {
             "digits": Option(str, "The cells, row by row.", required=True),
-            "order": Option(str, "Which blank to fill next.", "fewest", choices=("fewest", "first")),
+            "order": Option(
+                str,
+                "Which blank to fill next: the one with the fewest choices, or the first.",
+                "fewest",
+                choices=("fewest", "first"),
+            ),
         },
         "digits",
         "dfs",

@@ -51,8 +51,12 @@ SEARCHED_OPTIONS = {
 }
 _SOUGHT = {"q": _place("What to look for")}
 _STOP = {"stop": _place("The place")}
-_TRIP_ID = {"id": Option(str, "The trip's id.", required=True)}
-_FORMAT = {"format": Option(str, "The form of the answer.", "json", choices=("json", "geojson"))}
+_TRIP_ID = {"id": Option(str, "The trip_id of a leg or a departure.", required=True)}
+_FORMAT = {
+    "format": Option(
+        str, "The form of the answer: our own JSON, or GeoJSON for a map.", "json", choices=("json", "geojson")
+    )
+}
 # A client may send every default that the description states, and bands go only with GeoJSON.
 _BANDS = {"bands": replace(BANDS["bands"], default=None, help=f"{BANDS['bands'].help} Default: 1.")}
 

@@ -16,15 +16,19 @@ _STATUSES = {UnknownPlace: 404, LimitError: 422}
 
 
 class Fault(Declared):
+    """What is wrong with a request."""
+
     code: Annotated[str, about("Such as bad_input, ambiguous_place, unknown_place or past_limit.")]
-    message: str
+    message: Annotated[str, about("The fault in words. Programs should go by the code.")]
     text: Annotated[str, about("The place, as it was asked.")] | UnsetType = UNSET
     candidates: Annotated[list[Match], about("The places that an ambiguous name fits.")] | UnsetType = UNSET
     suggestions: Annotated[list[Match | str], about("Places, or a graph's nodes, that come close.")] | UnsetType = UNSET
 
 
 class Refusal(Declared):
-    error: Fault
+    """The answer to a request that cannot be met."""
+
+    error: Annotated[Fault, about("What is wrong.")]
 
 
 def status_of(error: PlannerError) -> int:

@@ -29,19 +29,25 @@ _PublicInfo: Any = msgspec.defstruct("PublicInfo", _PUBLIC_FIELDS.items(), bases
 
 
 class Tiles(Declared):
-    url: Annotated[str, about("With {z}, {x} and {y} to fill in.")]
-    attribution: str
+    """The map's background."""
+
+    url: Annotated[str, about("A tile's address, with {z}, {x} and {y} to fill in.")]
+    attribution: Annotated[str, about("The credit to show with the tiles.")]
 
 
 class ServedInfo(_PublicInfo):
+    """The feed that is served."""
+
     nearest_date: Annotated[date | None, about("The first day with the usual service from today on, or else the last.")]
     sample: Annotated[bool, about("It is the built-in sample, and its notes say so.")]
     bounds: Annotated[
         list[list[float]] | None, about("Latitude and longitude of the south-west and north-east of most stops.")
     ]
-    tiles: Tiles | None
-    max_walk: Annotated[int, about("That option's default, which depends on whether there is a street map.")]
-    max_access: Annotated[int, about("Likewise.")]
+    tiles: Annotated[Tiles | None, about("The map's background. Null if tiles are off.")]
+    max_walk: Annotated[int, about("That option's default in metres, which depends on whether there is a street map.")]
+    max_access: Annotated[
+        int, about("That option's default in metres, which depends on whether there is a street map.")
+    ]
 
 
 @api.answers("/api/info", {}, ServedInfo)

@@ -38,14 +38,16 @@ _PLAN = {
     **RULES,
     **LEGS,
     "pageCursor": CURSOR,
-    "numItineraries": Option(int, "How many, up to 20.", 5, 0, 10**6),
-    "maxItineraries": Option(int, "The most to give.", None, 1, 10**6),
-    "maxTravelTime": Option(int, "Minutes.", None, 0, 10**6),
-    "directModes": Option(tuple, "Only WALK gives anything.", ("WALK",), most=50),
-    "maxDirectTime": Option(int, "Seconds of walking all the way.", 1800, 0, 10**6),
-    "via": Option(tuple, "Up to two stop ids.", (), most=2),
-    "viaMinimumStay": Option(tuple, "Minutes at each.", (), most=2),
-    "bannedRoutes": Option(tuple, "Route ids to avoid.", (), most=200),
+    "numItineraries": Option(int, "How many journeys to give. More than 20 is taken as 20.", 5, 0, 10**6),
+    "maxItineraries": Option(int, "The most journeys to give, whatever numItineraries says.", None, 1, 10**6),
+    "maxTravelTime": Option(int, "The longest journey to give, in minutes.", None, 0, 10**6),
+    "directModes": Option(
+        tuple, "The modes for going all the way without a ride. Only WALK gives anything.", ("WALK",), most=50
+    ),
+    "maxDirectTime": Option(int, "The most seconds of walking all the way.", 1800, 0, 10**6),
+    "via": Option(tuple, "Up to two stops to go by, as ids in order.", (), most=2),
+    "viaMinimumStay": Option(tuple, "The least minutes to stay at each of those.", (), most=2),
+    "bannedRoutes": Option(tuple, "Lines to avoid, by routeId.", (), most=200),
 }
 
 
@@ -160,7 +162,11 @@ def _alone(leg: Leg) -> Journey:
     return Journey(leg.departure, leg.arrival, leg.duration, transfers=0, legs=[leg])
 
 
-@serve("/api/v6/trip", {"tripId": Option(str, "As a leg or stop time gives it.", required=True)} | LEGS, TripItinerary)
+@serve(
+    "/api/v6/trip",
+    {"tripId": Option(str, "The run, as a leg or a stop time gives it.", required=True)} | LEGS,
+    TripItinerary,
+)
 def trip(words: Translator, values: Values, warnings: list[str]) -> TripItinerary:
     """One run of a trip."""
     leg = words.trip(values["tripId"])
@@ -171,7 +177,7 @@ def trip(words: Translator, values: Values, warnings: list[str]) -> TripItinerar
 
 _ONE_TO_ALL = {
     "one": place("The origin"),
-    "maxTravelTime": Option(int, "Minutes.", None, 0, 24 * 60, required=True),
+    "maxTravelTime": Option(int, "The longest travel time, in minutes.", None, 0, 24 * 60, required=True),
 } | RULES
 
 

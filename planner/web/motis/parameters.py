@@ -58,23 +58,28 @@ def point(what: str, required: bool = True) -> Option:
     return Option(str, f"{what}, as lat,lon.", required=required)
 
 
-MODE_LIST = Option(tuple, "MOTIS's names of modes.", most=50)
+MODE_LIST = Option(tuple, f"Use only these modes: any of {', '.join(_MODES)}.", most=50)
 CURSOR = Option(str, "The cursor of an earlier answer.")
-WHEN = {"time": Option(date, "RFC 3339. Default: now."), "arriveBy": Option(bool, "The time is an arrival.", False)}
+WHEN = {
+    "time": Option(date, "When to leave or arrive, in RFC 3339. Default: now."),
+    "arriveBy": Option(bool, "The time is that of an arrival, and not a departure.", False),
+}
 LEGS = {
     "joinInterlinedLegs": Option(bool, "Staying on board makes no new leg.", True),
     "detailedLegs": Option(bool, "Give geometry, and the steps of walks.", True),
 }
 RULES = {
     **WHEN,
-    "maxTransfers": Option(int, "0 means one vehicle.", None, 0, 1000),
-    "minTransferTime": Option(int, "Minutes. Under one, a usual change takes one.", 0, 0, _MINUTES),
-    "additionalTransferTime": Option(int, "Minutes.", 0, 0, _MINUTES),
+    "maxTransfers": Option(int, "The most changes of vehicle. Default: no limit.", None, 0, 1000),
+    "minTransferTime": Option(int, "The least minutes for a change. 0 means the usual minute.", 0, 0, _MINUTES),
+    "additionalTransferTime": Option(int, "Minutes added to every change but a timed one.", 0, 0, _MINUTES),
     "transitModes": MODE_LIST,
-    "maxPreTransitTime": Option(int, "Seconds of walking from a point.", 900, 0, 86_400),
-    "maxPostTransitTime": Option(int, "Seconds of walking to a point.", 900, 0, 86_400),
-    "pedestrianProfile": Option(str, "FOOT or WHEELCHAIR.", "FOOT"),
-    "pedestrianSpeed": Option(float, "In m/s.", walking.USUAL_SPEED, OPTIONS["walk_speed"].least, walking.TOP_SPEED),
+    "maxPreTransitTime": Option(int, "The most seconds of walking from a point.", 900, 0, 86_400),
+    "maxPostTransitTime": Option(int, "The most seconds of walking to a point.", 900, 0, 86_400),
+    "pedestrianProfile": Option(str, "FOOT, or WHEELCHAIR to avoid steps and what is not accessible.", "FOOT"),
+    "pedestrianSpeed": Option(
+        float, "Walking speed in m/s.", walking.USUAL_SPEED, OPTIONS["walk_speed"].least, walking.TOP_SPEED
+    ),
 }
 
 

@@ -24,8 +24,8 @@ from planner.web.motis.serving import Values, serve
 
 _MOST_STOP_TIMES, _MOST_STOPS = 2000, 20_000
 _RESULTS = {
-    "numResults": Option(int, "How many.", 10, 1, 100),
-    "type": Option(tuple, "Any of STOP, ADDRESS and PLACE.", most=10),
+    "numResults": Option(int, "How many places to give.", 10, 1, 100),
+    "type": Option(tuple, "The kinds of place to give: any of STOP, ADDRESS and PLACE.", most=10),
 }
 _GEOCODE = {
     "text": Option(str, "What to look for.", required=True),
@@ -42,7 +42,7 @@ def geocode(words: Translator, values: Values, warnings: list[str]) -> list[Geoc
     return _matches(words, values["text"], values, parameters.modes("mode", values, warnings), near)
 
 
-@serve("/api/v1/reverse-geocode", {"place": point("Where")} | _RESULTS, list[GeocodeMatch])
+@serve("/api/v1/reverse-geocode", {"place": point("The point to look round")} | _RESULTS, list[GeocodeMatch])
 def reverse_geocode(words: Translator, values: Values, warnings: list[str]) -> list[GeocodeMatch]:
     """Stops, addresses and other places near a point."""
     return _matches(words, coordinates(values["place"]), values, None)
@@ -66,9 +66,9 @@ _STOP_TIMES = {
     "center": point("In place of a stop, or of one that is unknown", required=False),
     **WHEN,
     "mode": MODE_LIST,
-    "n": Option(int, "The least number to give.", None, 0, 1000),
-    "window": Option(int, "Seconds for which to give all.", None, 0, 86_400),
-    "direction": Option(str, "EARLIER or LATER."),
+    "n": Option(int, "The least number of stop times to give. Give this or window.", None, 0, 1000),
+    "window": Option(int, "Seconds from the time, for which to give every stop time.", None, 0, 86_400),
+    "direction": Option(str, "EARLIER or LATER: on which side of the time to look."),
     "radius": Option(int, "Metres within which other stops count.", 0, 0, 5000),
     "exactRadius": Option(bool, "Leave out the other stops of its name and station.", False),
     "pageCursor": CURSOR,
@@ -155,10 +155,14 @@ def _page(seconds: Iterable[Second], direction: Direction, start: int, values: V
     return direction.ordered(taken), direction.instant(covered, start)
 
 
-_BOX = {"min": point("A corner"), "max": point("The opposite corner"), "modes": MODE_LIST}
+_BOX = {"min": point("A corner of the box"), "max": point("The opposite corner"), "modes": MODE_LIST}
 
 
-@serve("/api/v6/map/stops", _BOX | {"grouped": Option(bool, "One for each place.", False)}, list[MapStop])
+@serve(
+    "/api/v6/map/stops",
+    _BOX | {"grouped": Option(bool, "Give one stop for each place, and not each platform.", False)},
+    list[MapStop],
+)
 def map_stops(words: Translator, values: Values, warnings: list[str]) -> list[MapStop]:
     """The stops in a box."""
     gazetteer, stops = words.city.gazetteer, words.city.timetable.stops
