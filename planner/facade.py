@@ -264,6 +264,10 @@ class Planner:
         """On the feed."""
         return [say(each) for each in self.messages]
 
+    @property
+    def has_live_sources(self) -> bool:
+        return bool(self.poller or self.overlay.live.about)
+
     def info(self) -> Info:
         """What the feed holds, what is wrong in it, and what is ignored."""
         return describe(self.timetable, self.notes)

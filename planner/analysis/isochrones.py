@@ -28,6 +28,11 @@ def isochrone(reached: Reachable, effort: Effort) -> dict[str, Any] | None:
     return None if area.is_empty else shapely.geometry.mapping(shapely.orient_polygons(area))
 
 
+def lies_within(geometry: dict[str, Any] | None, lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
+    """For each position."""
+    return shapely.contains_xy(shapely.geometry.shape(geometry) if geometry else shapely.Polygon(), lon, lat)
+
+
 def _along_streets(positions: np.ndarray, spacing: float, effort: Effort) -> np.ndarray:
     """Polygons over the cells of a grid that hold a position, and the cells next to those."""
     if not len(positions):

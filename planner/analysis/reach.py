@@ -15,9 +15,8 @@ from planner.base.messages import Say, message
 from planner.gtfs.kinds import PLATFORM
 from planner.kernels.network import NEVER
 from planner.options import BANDS, Options
-from planner.places.gazetteer import End
+from planner.places.gazetteer import End, Gazetteer
 from planner.timetable.direction import Direction
-from planner.timetable.directory import Directory
 from planner.timetable.entities import Stop
 from planner.timetable.tables import Timetable
 from planner.walking.locations import Locations
@@ -35,6 +34,7 @@ class Reached(NamedTuple):
     travel_time: int  # seconds from the asked time
     transfers: int
     by_vehicle: bool
+    number: int  # the stop's, in the timetable
 
 
 @dataclass(slots=True)
@@ -47,8 +47,10 @@ class Reach:
     stops: list[Reached]  # the nearest in time first
     walker: Walker
     last_walks: LastWalks
+    cautions: list[str]
     notes: list[str]
     effort: Effort  # drawing the isochrones is part of the same question
+    gazetteer: Gazetteer
 
     def listed(self) -> ReachedStops:
         instant, rows = int(self.time.timestamp()), []
@@ -71,6 +73,7 @@ class Reach:
             minutes=self.minutes,
             window=self.window,
             stops=rows,
+            cautions=self.cautions,
             notes=self.notes,
         )
 
@@ -96,7 +99,9 @@ class Reach:
             minutes = self.minutes * band / bands
             self.effort.check()
             geometry = isochrone(reachable(self.walker, self.last_walks, minutes * 60), self.effort)
-            features.append(feature(geometry, {"minutes": round(minutes, 3)}))
+            features.append(
+                feature(geometry, {"minutes": round(minutes, 3), "places": self._places(geometry, minutes)})
+            )
         collection = feature_collection(features)
         if self.walker.terrain.has_map:
             collection["attribution"] = STREETS_CREDIT
@@ -120,6 +125,15 @@ class Reach:
 
         return with_text(self.to_map(), str(self))
 
+    def _places(self, geometry: dict[str, Any] | None, minutes: float) -> int:
+        """Those in an isochrone, whose walks may be longer than a journey's."""
+        from planner.analysis.isochrones import lies_within
+
+        stops = self.gazetteer.timetable.stops
+        is_reached = lies_within(geometry, stops.lat, stops.lon)
+        is_reached[[each.number for each in self.stops if each.travel_time <= minutes * 60]] = True
+        return self.gazetteer.count_places(np.flatnonzero(is_reached))
+
     def __str__(self) -> str:
         return str(self.listed())
 
@@ -134,7 +148,7 @@ def _checked(bands: Any) -> int:
 
 def find_reach(
     timetable: Timetable,
-    directory: Directory,
+    directory: Gazetteer,
     origin: End,
     instant: int,
     options: Options,
@@ -161,18 +175,32 @@ def find_reach(
     found = np.flatnonzero((seconds <= sweeper.within) & ((stops.kind == PLATFORM) | (directory.line_counts > 0)))
     found = found[np.argsort(seconds[found], kind="stable")]
     columns = (column[found].tolist() for column in (seconds, transfers, by_vehicle))
-    reached = list(map(Reached, map(directory.stop, found.tolist()), *columns))
+    reached = list(map(Reached, map(directory.stop, found.tolist()), *columns, found.tolist()))
 
     starts = [*origin.locations, *map(directory.location, spots.stop[alighted < NEVER].tolist())]
     start_times = np.concatenate([np.zeros(len(origin.locations), int), alighted[alighted < NEVER]])
     last_walks = LastWalks(Locations.of(starts), start_times, np.arange(len(starts)) < len(origin.locations), inward)
 
     time = local(instant, origin.place.timezone)
-    remarks = [say(each) for each in timetable.calendar.remarks_on(time)]
+    cautions = [say(each) for each in timetable.calendar.remarks_on(time)]
+    remarks = list(cautions)
     if not timetable.calendar.covers(time):
         remarks.append(say(timetable.calendar.not_covering(time)))
     if not reached:
         remarks.append(say(message("no_stop_within_a_walk", place=origin.place.name)))
     minutes = round(options.within * 60, 6)
     notes = remarks + notes
-    return Reach(origin.place, time, direction, minutes, window, reached, sweeper.walker, last_walks, notes, effort)
+    return Reach(
+        origin.place,
+        time,
+        direction,
+        minutes,
+        window,
+        reached,
+        sweeper.walker,
+        last_walks,
+        cautions,
+        notes,
+        effort,
+        directory,
+    )

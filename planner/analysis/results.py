@@ -8,7 +8,7 @@ from msgspec import UNSET, UnsetType, field
 from planner.base.printing import Declared, about
 from planner.fares.results import FareInfo
 from planner.gtfs.problems import Problem
-from planner.journeys.results import Notes
+from planner.journeys.results import Cautions, Notes
 from planner.timetable.entities import Stop
 
 
@@ -36,6 +36,7 @@ class ReachedStops(Declared, kw_only=True):
     minutes: Annotated[float, about("The longest travel time that was allowed, in minutes.")]
     window: Annotated[int | None, about("Minutes of setting out, over which each travel time is the median.")]
     stops: Annotated[list[ReachedStop], about("The nearest in time first.")]
+    cautions: Cautions
     notes: Notes
 
 

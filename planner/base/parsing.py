@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from planner.base.errors import InputError, LimitError
+from planner.base.errors import InputError, LimitError, PlannerError
 
 LONGEST_TEXT = 500
 LARGEST_DOCUMENT = 100 * 10**6  # bytes
@@ -49,6 +49,13 @@ class Option:
 
     def parse(self, name: str, value: Any) -> Any:
         """The checked value, from a Python value or its text."""
+        try:
+            return self._checked(name, value)
+        except PlannerError as error:
+            error.extra["option"] = name
+            raise
+
+    def _checked(self, name: str, value: Any) -> Any:
         if self.kind is Document:
             return Document.of(name, value)
         if self.kind is tuple:

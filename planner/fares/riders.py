@@ -69,7 +69,7 @@ def _chosen(option: str, text: str | None, names: dict[str, dict[str, str]]) -> 
     if not pairs:
         raise InputError(message(f"no_{option}"))
     choices = [message("fare_choice", id=own_id, name=name) for own_id, name in pairs]
-    raise InputError(message(f"unknown_{option}", text=text, choices=choices))
+    raise InputError(message(f"unknown_{option}", text=text, choices=choices), option=option)
 
 
 def _matching(text: str, names: dict[str, str]) -> list[str]:

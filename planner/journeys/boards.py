@@ -61,6 +61,7 @@ def board(
         is_served = bool(directory.line_counts[stops].any())
         why = say(_why_empty(timetable, options, cursor.arriving, is_served, timetable.calendar.covers(time)))
     shown = local(first.instant, end.place.timezone) if options.cursor else time
+    cautions = [*map(say, timetable.calendar.remarks_on(shown, modes_at(directory, stops)))]
     return Board(
         stop=end.place,
         time=time,
@@ -70,7 +71,8 @@ def board(
         message=why,
         cursors=Cursors(cursor_at(first, BACKWARD), cursor_at(last, FORWARD)),
         live=timetable.live.in_use,
-        notes=[*map(say, timetable.calendar.remarks_on(shown, modes_at(directory, stops))), *notes],
+        cautions=cautions,
+        notes=[*cautions, *notes],
     )
 
 

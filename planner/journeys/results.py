@@ -25,6 +25,7 @@ ScheduledStop = Annotated[Stop | None, about("The timetabled platform, where liv
 Delay = Annotated[int | None, about("Seconds by which the live time is later than the timetable's.")]
 Arrangement = Literal["phone_agency", "tell_driver"] | None
 Notes = Annotated[list[str], about("Remarks on the data behind the answer.")]
+Cautions = Annotated[list[str], about("Those of the notes that are for riders: the day lacks its usual service.")]
 Label = Literal["best", "fastest", "fewest_transfers", "least_walking"]
 UsedLive = Annotated[bool, about("Live data was used.")]
 
@@ -224,6 +225,7 @@ class Result(Declared, kw_only=True):
     search: Annotated[Search, about("The work that the search took.")]
     streets: Annotated[bool, about("Walks follow a map by OpenStreetMap's contributors, who must be credited.")]
     live: UsedLive
+    cautions: Cautions
     notes: Notes
 
     @property
@@ -293,6 +295,7 @@ class Board(Declared, kw_only=True):
     message: Annotated[str | None, about("Why there are no departures.")]
     cursors: Annotated[Cursors, about("The way to earlier and later rows.")]
     live: UsedLive
+    cautions: Cautions
     notes: Notes
 
     @property

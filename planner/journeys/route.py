@@ -33,6 +33,7 @@ def route(query: Query, notes: list[str], say: Say, missed: bool = True) -> Resu
     cause = None if journeys else find_cause(query.with_usual_ends(), time, page)
     unlisted = walk if all(plan.rides for plan in page.plans) else None
     advice = _advice(journeys[0], time, unlisted, query.direction.is_forward) if journeys and not options.cursor else []
+    cautions = _remarks_on_days(query, time, journeys, say)
     return Result(
         origin=query.origin.place,
         destination=query.destination.place,
@@ -47,7 +48,8 @@ def route(query: Query, notes: list[str], say: Say, missed: bool = True) -> Resu
         search=search,
         streets=query.timetable.streets.exist,
         live=query.timetable.live.in_use,
-        notes=[*_remarks_on_days(query, time, journeys, say), *notes],
+        cautions=cautions,
+        notes=[*cautions, *notes],
     )
 
 

@@ -154,6 +154,10 @@ class Ends(Directory):
             for place in np.argsort(-size, kind="stable")[: min(count, np.count_nonzero(size))].tolist()
         ]
 
+    def count_places(self, stops: np.ndarray) -> int:
+        """Of those stops that have service. The platforms of one place or hub count once."""
+        return len(np.unique(self._stop_hub[stops[self.line_counts[stops] > 0]]))
+
     def lines_at(self, end: End) -> list[Line]:
         lines = {line for stop in end.platforms for line in self.timetable.stops.lines[stop].tolist()}
         return [self.line(line) for line in sorted(lines)]

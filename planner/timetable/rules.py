@@ -37,6 +37,6 @@ def allowed_vehicles(timetable: Timetable, options: Options) -> Vehicles:
             if not named.any():
                 named = np.strings.lower(names) == text.lower()
             if not named.any():
-                raise InputError(f"avoid_lines: the feed has no line {text!r}.")
+                raise InputError(f"avoid_lines: the feed has no line {text!r}.", option="avoid_lines", text=text)
             allowed &= ~named
     return Vehicles(allowed, EVERYBODY if options.wheelchair else ON_FOOT)

@@ -64,7 +64,7 @@ _BANDS = {"bands": replace(BANDS["bands"], default=None, help=f"{BANDS['bands'].
 def _caching(time: str | None) -> dict[str, str]:
     """Only an answer from the timetable alone, and for a stated date, holds a minute later."""
     served = city()
-    return _SETTLED if time and "-" in time and not (served.poller or served.overlay.live.about) else {}
+    return _SETTLED if time and "-" in time and not served.has_live_sources else {}
 
 
 @api.answers("/api/route", ENDS | OPTIONS | _FORMAT, Result, FeatureCollection)

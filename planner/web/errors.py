@@ -20,7 +20,8 @@ class Fault(Declared):
 
     code: Annotated[str, about("Such as bad_input, ambiguous_place, unknown_place or past_limit.")]
     message: Annotated[str, about("The fault in words. Programs should go by the code.")]
-    text: Annotated[str, about("The place, as it was asked.")] | UnsetType = UNSET
+    option: Annotated[str, about("The one that is at fault, where that is known.")] | UnsetType = UNSET
+    text: Annotated[str, about("The place or line, as it was asked.")] | UnsetType = UNSET
     candidates: Annotated[list[Match], about("The places that an ambiguous name fits.")] | UnsetType = UNSET
     suggestions: Annotated[list[Match | str], about("Places, or a graph's nodes, that come close.")] | UnsetType = UNSET
 

@@ -40,6 +40,8 @@ class ServedInfo(_PublicInfo):
 
     nearest_date: Annotated[date | None, about("The first day with the usual service from today on, or else the last.")]
     sample: Annotated[bool, about("It is the built-in sample, and its notes say so.")]
+    live: Annotated[bool, about("It has live sources, whether or not they work just now.")]
+    credits: Annotated[list[str], about("Those of the notes that the data's licences ask to be shown.")]
     bounds: Annotated[
         list[list[float]] | None, about("Latitude and longitude of the south-west and north-east of most stops.")
     ]
@@ -61,6 +63,8 @@ def info(given: Given) -> Response:
         **{name: getattr(summary, name) for name in _PUBLIC_FIELDS},
         nearest_date=calendar.usual_day(parse_date(None, calendar.timezones[0])),
         sample=any(note.code == "sample" for note in served.messages),
+        live=served.has_live_sources,
+        credits=[str(note) for note in served.messages if note.code.endswith("_credit")],
         bounds=np.percentile(placed, [2, 98], axis=0).tolist() if len(placed) else None,
         tiles=None if settings["tiles"] == "none" else Tiles(settings["tiles"], settings["attribution"]),
         max_walk=usual.max_walk,

@@ -217,5 +217,5 @@ def _on_foot(city: Planner, origin: End, found: Reach) -> list[Reached]:
     for each in found.stops:
         assert each.stop.stop_id
         if (travel_time := seconds.item(gazetteer.stop_index[each.stop.stop_id])) < NEVER:
-            walked.append(Reached(each.stop, travel_time, transfers=0, by_vehicle=False))
+            walked.append(each._replace(travel_time=travel_time, transfers=0, by_vehicle=False))
     return sorted(walked, key=lambda each: each.travel_time)
