@@ -20,6 +20,7 @@ HOST_OPTIONS = {
     "time_limit": Option(float, "The most seconds that one request may search.", 3, 0, 3600),
     "tiles": Option(str, "The address of the map's tiles, or none.", "https://tile.openstreetmap.org/{z}/{x}/{y}.png"),
     "attribution": Option(str, "The credit for the tiles.", "© OpenStreetMap contributors"),
+    "site": Option(str, "A TOML file with the site's title, logo, colour, languages, views and links."),
     "cors": Option(str, "The origin whose pages may call the API, or none.", "*"),
     "access_log": Option(bool, "Log each request, with the places that riders ask for.", False),
     "state": Option(str, "A folder for what the workers share. Default: a temporary one."),

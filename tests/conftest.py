@@ -84,3 +84,34 @@ def live(tmp_path):
         return Planner.open(write(tables or feed_tables(*trips), tmp_path / "feed"), realtime=tmp_path / "live.pb")
 
     return open_city
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from tests.browsing import chromium
+
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def sites(tmp_path_factory):
+    from tests.browsing import hosting
+
+    with hosting(tmp_path_factory) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def home(sites, sample):
+    """The address of the page on the sample."""
+    return sites.of(sample)
+
+
+@pytest.fixture
+def visit(browser, sites):
+    from tests.browsing import visits
+
+    sites.is_down = False
+    with visits(browser) as open_page:
+        yield open_page

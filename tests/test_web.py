@@ -145,11 +145,12 @@ def test_answers_are_as_the_description_says(client, description, trip_ids, url,
 
 def test_every_endpoint_is_described_and_its_answer_checked(client, description):
     checked = {url.partition("?")[0] for url, status in STATUSES.items() if status == 200}
-    served = {rule.rule for rule in client.application.url_map.iter_rules()}
+    rules = client.application.url_map.iter_rules()
+    served = {rule.rule for rule in rules if not rule.endpoint.startswith("page.")}
     assert (
         checked
         == description["paths"].keys()
-        == served - {"/", "/learn", "/docs", "/openapi.json", "/static/<path:filename>"}
+        == served - {"/learn", "/docs", "/openapi.json", "/static/<path:filename>"}
     )
 
 

@@ -2,6 +2,7 @@
 
 import logging
 import zlib
+from pathlib import Path
 from typing import Any
 
 from flask import Flask, Response, request
@@ -10,7 +11,8 @@ from werkzeug.exceptions import HTTPException
 from planner import Planner, PlannerError
 from planner.server.host import Host, UpdatingHost
 from planner.settings import HOST_OPTIONS, Sources, from_environment
-from planner.web import errors, site
+from planner.web import errors, page, site
+from planner.web.site_file import Site, read_site
 
 _COMPRESSED_FROM = 1400  # bytes: less fits a packet
 
@@ -21,10 +23,14 @@ def create_app(city: Planner | Sources | None = None, **settings: Any) -> Flask:
     `settings` are those of `planner serve`, and default to the environment's too.
     """
     app = Flask(__name__)
+    if isinstance(settings.get("site"), Path):
+        settings["site"] = str(settings["site"])
     settings = from_environment(HOST_OPTIONS, settings)
+    # Before the wait for the feed.
+    app.extensions["site"] = read_site(Path(settings["site"]).expanduser()) if settings["site"] else Site()
     host = Host(city, settings) if isinstance(city, Planner) else UpdatingHost(city or Sources.of(), settings)
     app.extensions["planner"] = host
-    for blueprint in (*site.APIS, site.blueprint):
+    for blueprint in (*site.APIS, site.blueprint, page.blueprint):
         app.register_blueprint(blueprint)
     app.before_request(host.start)
     app.register_error_handler(PlannerError, errors.refuse)

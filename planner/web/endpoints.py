@@ -9,6 +9,7 @@ from planner import Planner
 from planner.base.parsing import Option, check_names, with_defaults
 from planner.base.printing import as_json
 from planner.server.host import Host
+from planner.web.site_file import Site
 
 Given = dict[str, str]  # a request's parameters, not yet parsed
 View = Callable[[Given], Response]
@@ -16,6 +17,10 @@ View = Callable[[Given], Response]
 
 def host() -> Host:
     return current_app.extensions["planner"]
+
+
+def site() -> Site:
+    return current_app.extensions["site"]
 
 
 def city() -> Planner:

@@ -1,50 +1,32 @@
-"""The pages, and the API's description for people and for programs."""
+"""The page that teaches search, and the API's description for people and for programs."""
 
-import re
 from datetime import date
 from functools import lru_cache
 from typing import Any
 
-from flask import Blueprint, Response, current_app
+from flask import Blueprint, Response, abort, current_app
 
 from planner import Planner
 from planner.web import api, maps, monitoring, motis
-from planner.web.endpoints import city, host, reply
+from planner.web.endpoints import city, reply, site
 from planner.web.examples import Examples
 from planner.web.openapi import describe
+from planner.web.policy import secured
 
 APIS = (api.api, maps.api, api.classics, motis.api, monitoring.api)
 blueprint = Blueprint("site", __name__)
-_POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'self'"
-)
-
-
-def _secured(page: Any) -> Any:
-    # Leaflet points a tile that it drops at a data: image.
-    tiles = re.match(r"https?://[\w.:{}-]+", host().settings["tiles"])
-    images = f"img-src 'self' {re.sub(r'[^/]*{s}[^.]*', '*', tiles[0]) + ' data:' if tiles else ''}"
-    return page, {"Content-Security-Policy": f"{_POLICY}; {images}".strip()}
-
-
-@blueprint.get("/")
-def page() -> Any:
-    return _secured(current_app.send_static_file("index.html"))
 
 
 @blueprint.get("/learn")
 def learn() -> Any:
-    return _self_contained("learn/index.html")
+    if "learn" not in site().views:
+        abort(404)
+    return secured(current_app.send_static_file("learn/index.html"))
 
 
 @blueprint.get("/docs")
 def docs() -> Any:
-    return _self_contained("docs/index.html")
-
-
-def _self_contained(page: str) -> Any:
-    """For a page that has no tiles. Swagger UI's icons are data: images."""
-    return current_app.send_static_file(page), {"Content-Security-Policy": f"{_POLICY}; img-src 'self' data:"}
+    return secured(current_app.send_static_file("docs/index.html"))
 
 
 @blueprint.get("/openapi.json")

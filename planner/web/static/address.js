@@ -1,33 +1,64 @@
-// The address holds the whole query, under the API's own names.
+// A query and its address. Its parameters are the API's, and these:
+//   view   journey, departures or reach
+//   pick   the key of the option or departure that is open; `cursor` is then that of its page
+//   since  when a search for "now" was made, while one of its options is open. The address has it as `depart`
+import { withoutBlanks } from "./api.js";
+import { site } from "./site.js";
 
-export const RULES = ["modes", "wheelchair", "avoid_lines"];
-export const WALKING = ["walk_speed", "transfer_margin", "max_transfers", "max_walk", "max_access", "max_walk_alone"];
+export const NO_MODES = "none";
+const RULES = ["modes", "wheelchair", "avoid_lines"];
+const LIMITS = ["walk_speed", "transfer_margin", "max_transfers", "max_walk", "max_access", "max_walk_alone"];
+const PREFERENCES = ["prefer", "fewer_changes", "less_walking"];
 
-export const current = () => Object.fromEntries(new URLSearchParams(location.search));
+export const SETTINGS = {
+  journey: [...PREFERENCES, ...RULES, ...LIMITS, "via", "via_stay", "within", "rider_category", "fare_media"],
+  departures: RULES,
+  reach: [...RULES, ...LIMITS],
+};
+const QUESTIONS = {
+  journey: ["from", "to", "depart", "arrive_by", ...SETTINGS.journey],
+  departures: ["from", "depart", "arrivals", ...SETTINGS.departures],
+  reach: ["from", "depart", "arrive_by", "minutes", ...SETTINGS.reach],
+};
+const SWITCHES = ["wheelchair", "fewer_changes", "less_walking", "arrivals"];
+const MODE_SYNONYMS = { metro: "subway", train: "rail" };
 
-export const pick = (query, ...names) => Object.fromEntries(names.flat().map((name) => [name, query[name]]));
+export const views = site.views.filter((view) => view in QUESTIONS);
 
-export function link(changes) {
-  const query = { ...current(), cursor: null, pick: null, ...changes };
-  const given = Object.entries(query).filter(([, value]) => value != null && value !== "");
-  return `?${new URLSearchParams(given)}`.replaceAll("%3A", ":").replaceAll("%2C", ",");
+const only = (query, names) => withoutBlanks(Object.fromEntries(names.map((name) => [name, query[name]])));
+
+/** What the query asks of the API. */
+export const question = (query) => only(query, QUESTIONS[query.view]);
+
+export const isSameQuestion = (one, other) =>
+  one.view === other.view && JSON.stringify(question(one)) === JSON.stringify(question(other));
+
+/** With nothing that its view cannot show, and each value as the form has it. */
+export function tidy(given) {
+  const query = withoutBlanks(given);
+  if (!views.includes(query.view)) query.view = query.to && views.includes("journey") ? "journey" : views[0];
+  if (query.depart?.toLowerCase() === "now") query.depart = null;
+  if (query.view === "departures") query.depart ??= query.arrive_by;
+  if (query.depart) query.arrive_by = null;
+  for (const name of SWITCHES) query[name] = /^(true|1|yes|on)$/i.test(query[name]) ? "true" : null;
+  if (query.prefer !== "fastest" || query.fewer_changes || query.less_walking) query.prefer = null;
+  if (!query.via) query.via_stay = null;
+  const modes = query.modes?.toLowerCase().match(/[^\s,]+/g) ?? [];
+  query.modes = [...new Set(modes.map((mode) => MODE_SYNONYMS[mode] ?? mode))].join();
+  return only(query, ["view", ...QUESTIONS[query.view], "pick", "cursor", "since", "lang"]);
 }
 
-export function go(changes) {
-  const next = link(changes);
-  if (next !== (location.search || "?")) history.pushState(null, "", next);
-  dispatchEvent(new Event("query"));
+/** A `pick` may also be a place in the list of the fastest journeys, from 0. */
+export const isPosition = (pick) => /^\d+$/.test(pick);
+
+export function read(search, changes = {}) {
+  const given = { ...Object.fromEntries(new URLSearchParams(search)), since: null, ...changes };
+  if (given.pick ? isPosition(given.pick) : given.cursor) given.prefer ??= "fastest";
+  return tidy(given);
 }
 
-/** Notes a choice within the view, without asking again. */
-export const remember = (changes) => history.replaceState(null, "", link(changes));
-
-/** The attributes of a link that stays on the page. */
-export function linkTo(changes) {
-  const onclick = (event) => {
-    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-    event.preventDefault();
-    go(changes);
-  };
-  return { href: link(changes), onclick };
+export function link({ since, ...query }) {
+  const isUsualView = query.view === "journey" && views[0] === "journey";
+  const shown = withoutBlanks({ ...query, view: isUsualView ? null : query.view, depart: query.depart ?? since });
+  return `?${new URLSearchParams(shown)}`.replaceAll("%3A", ":").replaceAll("%2C", ",");
 }

@@ -1,86 +1,70 @@
-// Times are cut from the feed's own ISO text, so they are local to it wherever the browser is.
-import { h, svg } from "./dom.js";
+// Values in the page's language. A time is shown on the clock of its own stop, wherever the browser is.
+import { locale, t, tc } from "./words.js";
 
-const COLOURS = {
-  bus: "#0a6fba",
-  coach: "#0a5596",
-  tram: "#007f4e",
-  subway: "#c93f00",
-  rail: "#8c4799",
-  ferry: "#00758f",
-};
+const formats = new Map();
 
-export const clock = (time) => time.slice(11, 16);
-export const seconds = (from, to) => (new Date(to) - new Date(from)) / 1000;
-export const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-export const distance = (metres) =>
-  metres >= 995 ? `${(metres / 1000).toFixed(1)}\u00a0km` : `${Math.round(metres / 10) * 10}\u00a0m`;
-export const modeName = (mode) => ({ subway: "metro", rail: "train" })[mode] ?? mode;
-
-export function day(time, year) {
-  const style = { weekday: "short", day: "numeric", month: "short", year: year && "numeric", timeZone: "UTC" };
-  return new Date(time.slice(0, 10)).toLocaleDateString("en-GB", style).replace(",", "");
+/** Making one takes far longer than using it. */
+function format(Kind, options) {
+  const key = JSON.stringify([Kind.name, locale(), options]);
+  if (!formats.has(key)) formats.set(key, new Kind(locale(), options));
+  return formats.get(key);
 }
 
-export const otherDay = (time, known) => time.slice(0, 10) !== known.slice(0, 10) && day(time);
+const CLOCK = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" };
+const DAY = { weekday: "short", day: "numeric", month: "short" };
+const dated = (time, options) => format(Intl.DateTimeFormat, { ...options, timeZone: "UTC" }).format(new Date(time));
+export const unbroken = (text) => text.replace(/(\d) /g, "$1\u00a0");
 
-export function duration(length) {
-  const minutes = Math.round(length / 60);
-  if (length > 0 && length < 60) return `${length} s`;
-  return minutes < 60 ? `${minutes}\u00a0min` : `${Math.floor(minutes / 60)}\u00a0h ${minutes % 60}\u00a0min`;
+export const clock = (time) => dated(`${time.slice(0, 16)}Z`, CLOCK);
+export const day = (time) => dated(time.slice(0, 10), DAY);
+export const date = (time) => dated(time.slice(0, 10), { ...DAY, year: "numeric" }).replace(",", "");
+
+export const moment = (instant, timeZone) =>
+  format(Intl.DateTimeFormat, { ...CLOCK, second: "2-digit", timeZone }).format(instant);
+
+export const zoneName = (timeZone, time) =>
+  format(Intl.DateTimeFormat, { timeZone, timeZoneName: "long" })
+    .formatToParts(new Date(time))
+    .find((part) => part.type === "timeZoneName").value;
+
+export function duration(seconds) {
+  const minutes = Math.round(seconds / 60);
+  if (seconds > 0 && seconds < 60) return unbroken(t("{seconds} s", { seconds }));
+  if (minutes < 60) return unbroken(t("{minutes} min", { minutes }));
+  return unbroken(t("{hours} h {minutes} min", { hours: Math.floor(minutes / 60), minutes: minutes % 60 }));
 }
 
-/** As the shown times have it, which drop their seconds. */
-export const between = (from, to) =>
-  duration((Math.floor(new Date(to) / 60000) - Math.floor(new Date(from) / 60000)) * 60);
+const tenths = (value) =>
+  format(Intl.NumberFormat, { minimumFractionDigits: 1, maximumFractionDigits: 1 }).format(value);
 
-export const colour = (line) => line.colour ?? COLOURS[line.mode] ?? "#55626e";
-
-/** A line's colour, with whichever of black and white reads on it. */
-export function paint(line) {
-  const [r, g, b] = [1, 3, 5].map(
-    (at) => ((parseInt(colour(line).slice(at, at + 2), 16) / 255 + 0.055) / 1.055) ** 2.4,
-  );
-  return { "--line": colour(line), "--ink": 0.2126 * r + 0.7152 * g + 0.0722 * b > 0.18 ? "#000" : "#fff" };
+export function distance(metres) {
+  if (metres >= 995) return unbroken(t("{kilometres} km", { kilometres: tenths(metres / 1000) }));
+  return unbroken(t("{metres} m", { metres: Math.round(metres / 10) * 10 }));
 }
 
-export function icon(mode) {
-  const name = mode === "coach" ? "bus" : mode in COLOURS || mode === "walk" ? mode : "other";
-  return svg("svg", { role: "img", "aria-label": modeName(mode) }, svg("use", { href: `static/icons.svg#${name}` }));
+export const speed = (metresASecond) => unbroken(t("{speed} km/h", { speed: tenths(metresASecond * 3.6) }));
+
+/** The amount stays the API's decimal text. */
+export const money = ({ amount, currency }) =>
+  format(Intl.NumberFormat, { style: "currency", currency, currencyDisplay: "narrowSymbol" }).format(amount);
+
+export const allOf = (texts) => format(Intl.ListFormat, { type: "conjunction" }).format(texts);
+export const anyOf = (texts) => format(Intl.ListFormat, { type: "disjunction" }).format(texts);
+
+export function modeName(mode) {
+  const names = {
+    walk: tc("mode", "walk"),
+    bus: tc("mode", "bus"),
+    trolleybus: tc("mode", "trolleybus"),
+    coach: tc("mode", "coach"),
+    tram: tc("mode", "tram"),
+    subway: tc("mode", "metro"),
+    rail: tc("mode", "train"),
+    ferry: tc("mode", "ferry"),
+    air: tc("mode", "plane"),
+    lift: tc("mode", "cable car"),
+    funicular: tc("mode", "funicular"),
+    other: tc("mode", "other"),
+  };
+  return names[mode] ?? mode;
 }
-
-export const modeIcon = (mode) => h("span.mode", { style: paint({ mode }) }, icon(mode));
-export const badge = (line) => h("span.badge", { style: paint(line) }, icon(line.mode), h("span", line.line));
-export const platform = (stop) => (stop.platform ? `Platform ${stop.platform}` : stop.code);
-/** A point with no address close by has only its coordinates for a name. */
-export const placeName = (stop) =>
-  stop.kind === "point" && /^[-\d.,]+$/.test(stop.name) ? "Point on the map" : stop.name;
-
-/** A time, with the timetable's struck out beside it where they differ. */
-export function liveTime(time, scheduled) {
-  if (!scheduled) return h("time", clock(time));
-  const moved = clock(time) !== clock(scheduled);
-  return [
-    h(`time.live${moved ? ".moved" : ""}`, { title: "Live time" }, clock(time)),
-    moved && h("s", { title: "Timetable" }, clock(scheduled)),
-  ];
-}
-
-export const alerts = (list) =>
-  list.map((alert) =>
-    h(
-      "p.note.warning",
-      h("b", alert.header),
-      alert.description && ` ${alert.description} `,
-      alert.url && h("a", { href: alert.url, rel: "noopener" }, "More"),
-    ),
-  );
-
-let bannered = [];
-
-/** The sample has a banner in place of its feed's note, which speaks of the command line. */
-export function startNotes(info) {
-  bannered = info.sample ? info.notes : [];
-}
-
-export const notes = (list) => list.filter((note) => !bannered.includes(note)).map((note) => h("p.small", note));

@@ -1,0 +1,141 @@
+"""The riders' page, the form to embed, and the files that a site's settings decide."""
+
+import json
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+from flask import Blueprint, Response, abort, redirect, render_template, request
+
+from planner.base.printing import as_json
+from planner.web.colours import style_sheet
+from planner.web.endpoints import site
+from planner.web.icons import SIDES, drawn_icon
+from planner.web.policy import secured
+from planner.web.site_file import in_language
+from planner.web.words import LANGUAGES, words_in
+
+blueprint = Blueprint("page", __name__)
+_STATIC = Path(__file__).with_name("static")
+_MODULE = re.compile(r"static/(?!embed|vendor/leaflet).*\.js")  # of the page
+_USUAL_TITLE = "Journey planner"
+
+
+@blueprint.get("/")
+def page() -> Any:
+    if request.args.get("view") == "search" and "learn" in site().views:
+        return redirect(f"learn?{urlencode([pair for pair in request.args.items(multi=True) if pair[0] != 'view'])}")
+    return secured(_rendered("page.html"), has_tiles=True)
+
+
+@blueprint.get("/embed")
+def embed() -> Any:
+    if "journey" not in site().views:
+        abort(404)
+    return secured(_rendered("embed.html"), may_be_framed=True)
+
+
+@blueprint.get("/words/<language>.json")
+def words(language: str) -> Response:
+    if language not in site().languages:
+        abort(404)
+    return _file(as_json(words_in(language)), "application/json")
+
+
+@blueprint.get("/site.css")
+def colours() -> Response:
+    return _file(style_sheet(site().colour), "text/css")
+
+
+@blueprint.get("/logo")
+def logo() -> Response:
+    response = _file(*(site().logo or abort(404)))
+    response.headers["Content-Security-Policy"] = "sandbox"  # an SVG may hold a script
+    return response
+
+
+@blueprint.get("/icon-<int:side>.png")
+def icon(side: int) -> Response:
+    if side not in _icon_sides():
+        abort(404)
+    own = site().icon
+    return _file(own.content if own else drawn_icon(site().colour, side), "image/png")
+
+
+@blueprint.get("/manifest.webmanifest")
+def manifest() -> Response:
+    purpose = "any" if site().icon else "any maskable"
+    content = {
+        "name": _title(),
+        "lang": _language(),
+        "start_url": "./",
+        "display": "standalone",
+        "theme_color": site().colour,
+        "background_color": site().colour,
+        "icons": [
+            {"src": f"icon-{side}.png", "sizes": f"{side}x{side}", "type": "image/png", "purpose": purpose}
+            for side in _icon_sides()
+        ],
+    }
+    return _file(as_json(content), "application/manifest+json")
+
+
+@blueprint.get("/service-worker.js")
+def service_worker() -> Response:
+    """It is served from the page's own folder, since it may control only what lies below it."""
+    files = ["./", "site.css", *_static_files(), *(f"words/{language}.json" for language in site().languages)]
+    files += ["logo"] if site().logo else []
+    script = (_STATIC / "service-worker.js").read_text(encoding="utf-8")
+    return _file(f"const FILES = {json.dumps(files)};\n{script}", "text/javascript")
+
+
+def _rendered(template: str) -> str:
+    own = site()
+    for_script = {
+        "title": list(own.title.items()),  # in pairs, which keep their order
+        "hasLogo": own.logo is not None,
+        "languages": [{"code": code, "name": LANGUAGES[code]} for code in own.languages],
+        "views": own.views,
+        "links": [{"text": list(link.text.items()), "url": link.url} for link in own.links],
+    }
+    return render_template(
+        template,
+        site=for_script,
+        language=_language(),
+        title=_title(),
+        colour=own.colour,
+        modules=[file for file in _static_files() if _MODULE.fullmatch(file)],
+        icon=f"icon-{_icon_sides()[0]}.png",
+    )
+
+
+def _language() -> str:
+    """As far as the server can tell. The page also knows the rider's saved choice."""
+    languages, asked = site().languages, request.args.get("lang", "")
+    return asked if asked in languages else request.accept_languages.best_match(languages, languages[0])
+
+
+def _title() -> str:
+    return in_language(site().title, _language()) or _USUAL_TITLE
+
+
+def _icon_sides() -> tuple[int, ...]:
+    own = site().icon
+    return (own.icon_side,) if own and own.icon_side else SIDES
+
+
+@cache
+def _static_files() -> list[str]:
+    """Those that the page needs to start."""
+    patterns = ("*.js", "page.css", "icons.svg", "map/*.js", "views/*.js", "vendor/*/*.js", "vendor/*/*.css")
+    paths = sorted(path for pattern in patterns for path in _STATIC.glob(pattern) if path.name != "service-worker.js")
+    return [path.relative_to(_STATIC.parent).as_posix() for path in paths]
+
+
+def _file(content: bytes | str, media_type: str) -> Response:
+    response = Response(content, mimetype=media_type, headers={"Cache-Control": "no-cache"})
+    response.add_etag()
+    response.make_conditional(request)
+    return response

@@ -1,0 +1,94 @@
+// Keeps the state's answer in step with its query. Each task ends the last, so a slow reply never wins.
+import { isPosition, isSameQuestion, tidy } from "./address.js";
+import { fetchAnswer, isAskable, rowsOf, withNextPage, withRun } from "./answers.js";
+import { ask } from "./api.js";
+import { Failure } from "./fetching.js";
+import { lookUpPlaces, noteEnds } from "./places.js";
+import { setQuery } from "./query.js";
+import { state, update } from "./state.js";
+import { chooseLanguage, loadWords } from "./words.js";
+
+export const REFRESH_EVERY = 30_000; // milliseconds
+let running = new AbortController();
+let searching;
+
+export const isCurrent = (answer) => answer !== null && isSameQuestion(answer.query, state.query);
+
+/** `task` gives the new answer. If it fails, the old one stays for as long as it is to the same question. */
+async function attempt(task, retry, isBusy = true) {
+  running.abort();
+  running = new AbortController();
+  const { signal } = running;
+  update({ isBusy });
+  try {
+    const answer = await task(signal);
+    if (!signal.aborted) update({ answer, failure: null, isBusy: false });
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    const answer = isCurrent(state.answer) ? state.answer : null;
+    if (!signal.aborted) update({ answer, failure: { detail: error.detail, retry }, isBusy: false });
+  }
+}
+
+export function search() {
+  if (state.answer?.query.view !== state.query.view) update({ answer: null });
+  update({ failure: null });
+  searching = attempt(async (signal) => {
+    const { query } = state;
+    const [info] = await Promise.all([
+      state.info ?? ask("info", {}, signal),
+      loadWords(chooseLanguage(query.lang), signal),
+    ]);
+    update({ info });
+    const naming = lookUpPlaces(query);
+    if (!isAskable(query)) return null;
+    const [answer] = await Promise.all([fetchAnswer(query, query.cursor, [], signal), naming]);
+    if (signal.aborted) return null;
+    noteEnds(answer);
+    spellOut(answer);
+    return answer;
+  }, search);
+}
+
+/** Puts into the query what its address only implied: the time that a cursor holds, and the option at a position. */
+function spellOut(answer) {
+  const query = { ...state.query };
+  if (query.cursor && !query.arrive_by && !query.since) query.depart ??= answer.first.time;
+  if (isPosition(query.pick)) query.pick = (rowsOf(answer)[query.pick] ?? rowsOf(answer)[0])?.key;
+  if (JSON.stringify(query) === JSON.stringify(state.query)) return;
+  answer.query = tidy(query);
+  setQuery(answer.query);
+}
+
+/** Of the newest search, even if its answer has yet to come. */
+export async function turnPage(way) {
+  const { query } = state;
+  await searching;
+  if (!isSameQuestion(query, state.query) || !isCurrent(state.answer)) return;
+  attempt(
+    (signal) => withNextPage(state.answer, way, signal),
+    () => turnPage(way),
+  );
+}
+
+/** An option has all that it shows. A departure needs its run. */
+export function showPicked() {
+  const answer = { ...state.answer, lost: null };
+  attempt((signal) => withRun(answer, state.query.pick, signal), showPicked, false);
+}
+
+/** Asks again for all that is listed. An open option that is no longer among them is kept, and marked as `lost`. */
+export function refresh() {
+  const { answer: old, query } = state;
+  if (document.hidden || state.isBusy || query.view === "reach") return;
+  if (!isCurrent(old)) return;
+  const task = async (signal) => {
+    const answer = await fetchAnswer(query, old.first.cursor, old.turns, signal);
+    const isPicked = (row) => row.key === query.pick;
+    if (query.view !== "journey" || rowsOf(answer).some(isPicked)) return answer;
+    const row = rowsOf(old).find(isPicked);
+    return { ...answer, lost: row ? { ...row, asOf: old.asOf } : old.lost };
+  };
+  // After a long pause, such as in a pocket, the old list must not look current while the new one is awaited.
+  attempt(task, refresh, Date.now() - old.asOf > 3 * REFRESH_EVERY && !state.failure);
+}

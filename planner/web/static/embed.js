@@ -1,0 +1,42 @@
+// The small form for another site's frame. It opens the page with its two places.
+import { ignoreFailure } from "./fetching.js";
+import { html, render } from "./html.js";
+import { PlaceField } from "./views/place-field.js";
+import { chooseLanguage, language, loadWords, t, tc } from "./words.js";
+
+const asked = new URLSearchParams(location.search);
+const ends = {};
+
+function set(name, text, id = text) {
+  ends[name] = { text, id };
+  draw();
+}
+
+const End = ({ name, label }) => html`
+  <${PlaceField}
+    name=${name}
+    label=${label}
+    text=${ends[name].text}
+    count=${3}
+    onType=${(text) => set(name, text)}
+    onChoose=${(place) => set(name, place.name, place.id)}
+  />
+  <input type="hidden" name=${name} value=${ends[name].id} />
+`;
+
+function draw() {
+  const form = html`
+    <form action="./" target="_top" autocomplete="off" class="ends">
+      <input type="hidden" name="view" value="journey" />
+      <${End} name="from" label=${tc("field", "From")} />
+      <${End} name="to" label=${tc("field", "To")} />
+      ${asked.has("lang") && html`<input type="hidden" name="lang" value=${language()} />`}
+      <button class="primary">${t("Search")}</button>
+    </form>
+  `;
+  render(form, document.querySelector("#embed"));
+}
+
+for (const name of ["from", "to"]) ends[name] = { text: asked.get(name) ?? "", id: asked.get(name) ?? "" };
+await loadWords(chooseLanguage(asked.get("lang"))).catch(ignoreFailure);
+draw();

@@ -1,0 +1,69 @@
+/* global L */
+// Draws a scene. Any of its parts may be missing:
+//   subject  tells scenes apart. Without one, the view stays where it is
+//   areas    each a GeoJSON `feature` and its `shade`
+//   legs     of a journey, or one run
+//   stops    to mark with a dot
+//   pins     each a `stop`, which `end` it is (from or to), and perhaps a `text`
+import { isRide } from "../answers.js";
+import { colour, ink } from "../colours.js";
+import { html } from "../html.js";
+import { Badge } from "../views/lines.js";
+import { t } from "../words.js";
+import { element, flipped, position } from "./shapes.js";
+
+const END_COLOURS = { from: "#007f4e", to: "#c2185b" };
+const areaCanvas = L.canvas({ pane: "areas" });
+const legLines = L.svg({ pane: "legs" }); // so that page.css can style them
+
+/** Gives the points that the view should hold. */
+export function drawScene({ areas = [], legs = [], stops = [], pins = [] }, layer) {
+  const corners = areas.flatMap((area) => drawArea(area, layer));
+  const rides = legs.filter(isRide);
+  for (const walk of legs.filter((leg) => !isRide(leg))) drawWalk(walk, layer);
+  for (const ride of rides) line(ride, { color: ink(ride), weight: 9, className: "ride-edge" }, layer);
+  for (const ride of rides) drawRide(ride, layer);
+  for (const stop of stops) dot(stop, { radius: 5, weight: 2.5, color: "#37434f", fillColor: "#fff" }, layer);
+  for (const pin of pins) drawPin(pin, layer);
+  for (const ride of rides.filter((each) => each.vehicle?.lat != null)) drawVehicle(ride, layer);
+  const marked = [...stops, ...pins.map((pin) => pin.stop)].map(position).filter(Boolean);
+  return [...corners, ...legs.flatMap((leg) => flipped(leg.geometry)), ...marked];
+}
+
+const line = (leg, style, layer) =>
+  L.polyline(flipped(leg.geometry), { renderer: legLines, interactive: false, ...style }).addTo(layer);
+
+const dot = (stop, style, layer) =>
+  position(stop) && L.circleMarker(position(stop), { fillOpacity: 1, interactive: false, ...style }).addTo(layer);
+
+function drawArea({ feature, shade }, layer) {
+  const style = { color: shade, weight: 1.2, fillOpacity: 0.36 };
+  const area = L.geoJSON(feature, { style, renderer: areaCanvas, interactive: false }).addTo(layer);
+  return feature.geometry ? [area.getBounds().getSouthWest(), area.getBounds().getNorthEast()] : [];
+}
+
+function drawWalk(walk, layer) {
+  const kinds = walk.estimated ? ["estimated-walk"] : ["walk-edge", "real-walk"];
+  for (const className of kinds) line(walk, { className }, layer);
+  for (const door of [walk.exit, walk.entrance].filter(Boolean))
+    dot(door, { radius: 4, weight: 2, color: "#fff", fillColor: "#37434f" }, layer);
+}
+
+function drawRide(ride, layer) {
+  line(ride, { color: colour(ride), weight: 6, className: "ride-line" }, layer);
+  for (const stop of ride.stops) dot(stop, { radius: 1.8, weight: 0, fillColor: ink(ride) }, layer);
+  for (const stop of [ride.from, ...ride.via_stops, ride.to])
+    dot(stop, { radius: 5, weight: 2.5, color: "#37434f", fillColor: "#fff" }, layer);
+}
+
+function drawPin({ stop, end, text }, layer) {
+  const marker = dot(stop, { radius: 7, weight: 3.5, color: END_COLOURS[end], fillColor: "#fff" }, layer);
+  if (text) marker?.bindTooltip(element(text), { permanent: true, direction: "top", offset: [0, -7] });
+}
+
+function drawVehicle(ride, layer) {
+  const name = t("Line {line} is here now", { line: ride.line });
+  const picture = element(html`<span role="img" aria-label=${name}><${Badge} line=${ride} /></span>`);
+  const icon = L.divIcon({ className: "vehicle", html: picture, iconSize: null });
+  L.marker(position(ride.vehicle), { icon, interactive: false, keyboard: false }).addTo(layer);
+}

@@ -1,0 +1,60 @@
+/* global L */
+// The feed's own lines and stops, which are the map where there are no tiles.
+import { ask } from "../api.js";
+import { colour, isPale } from "../colours.js";
+import { ignoreFailure } from "../fetching.js";
+import { element, flipped, position } from "./shapes.js";
+
+const NEAR = 9; // pixels within which a click is on a stop
+const PIXELS_FOR_A_DOT = 1700; // with less room than this, dots are a blur
+let places = [];
+
+export async function drawNetwork(map) {
+  const network = await ask("network").catch(ignoreFailure);
+  if (!network) return;
+  const renderer = L.canvas({ pane: "network" });
+  for (const line of network.lines.toReversed()) {
+    const draw = (style) => L.polyline(line.paths.map(flipped), { ...style, renderer, interactive: false }).addTo(map);
+    if (["bus", "coach"].includes(line.mode)) {
+      draw({ color: "#7fa3c2", weight: 1.5 });
+    } else {
+      if (isPale(line)) draw({ color: "#55626e", weight: 4.5 });
+      draw({ color: colour(line), weight: 3 });
+    }
+  }
+  places = network.places;
+  const [names, dots] = [L.layerGroup().addTo(map), L.canvas({ pane: "stops" })];
+  map.on("moveend", () => label(map, names, dots));
+  label(map, names, dots);
+}
+
+export function placeAt(map, point) {
+  const away = (place) => map.latLngToContainerPoint(position(place)).distanceTo(point);
+  return places.filter((place) => away(place) < NEAR).sort((a, b) => away(a) - away(b))[0];
+}
+
+/** Dots for the places in view, and names for as many of the busiest as have room. */
+function label(map, layer, renderer) {
+  layer.clearLayers();
+  const [view, taken] = [map.getBounds(), []];
+  const seen = places.filter((place) => view.contains(position(place)));
+  const mostDots = (map.getSize().x * map.getSize().y) / PIXELS_FOR_A_DOT;
+  for (const [rank, place] of seen.entries()) {
+    const at = map.latLngToContainerPoint(position(place));
+    const isNamed =
+      taken.length < 45 &&
+      rank < 1500 &&
+      taken.every((other) => Math.abs(other.x - at.x) > 135 || Math.abs(other.y - at.y) > 42);
+    if (isNamed) {
+      taken.push(at);
+      const name = Object.assign(element(place.name), { ariaHidden: "true" });
+      const icon = L.divIcon({ className: "name", html: name, iconSize: null, iconAnchor: [-6, 8] });
+      L.marker(position(place), { icon, pane: "stops", interactive: false, keyboard: false }).addTo(layer);
+    }
+    if (isNamed || seen.length < mostDots) {
+      const look = isNamed ? { radius: 3.5, color: "#55626e" } : { radius: 2.5, color: "#8795a3" };
+      const style = { ...look, weight: 1.2, fillColor: "#fff", fillOpacity: 1, renderer, interactive: false };
+      L.circleMarker(position(place), style).addTo(layer);
+    }
+  }
+}

@@ -1,0 +1,39 @@
+// Times as the form holds them: YYYY-MM-DDTHH:MM, on the clock of some place.
+
+/** Swedish writes dates as ISO 8601 does. */
+export const clockIn = (timeZone, instant = new Date()) =>
+  instant.toLocaleString("sv-SE", { timeZone }).slice(0, 16).replace(" ", "T");
+
+/** While a year is being typed, it passes through 0002, 0020 and 0202. */
+export const isWholeTime = (text) => /^\d{4}-/.test(text) && text >= "1900";
+
+/** From the forms that the API takes. Null for any other. */
+export function formTime(text, timeZone) {
+  const parts = /^(?:(\d{4}-\d\d-\d\d)[T ]?)?(?:(\d\d?)[:.](\d\d)(?:[:.]\d\d(?:\.\d+)?)?(Z|[-+ ]\d\d(?::?\d\d)?)?)?$/i;
+  const [whole, date, hour = "0", minute = "00", offset] = text.trim().match(parts) ?? [];
+  if (!whole) return null;
+  const time = `${date ?? clockIn(timeZone).slice(0, 10)}T${hour.padStart(2, "0")}:${minute}`;
+  const instant = new Date(time + isoOffset(offset ?? "Z"));
+  if (Number.isNaN(instant.getTime())) return null;
+  return offset ? clockIn(timeZone, instant) : time;
+}
+
+/** In an address, a plus sign turns into a space. */
+function isoOffset(offset) {
+  if (offset.toUpperCase() === "Z") return "Z";
+  const digits = offset.replace(/\D/g, "").padEnd(4, "0");
+  return `${offset[0] === "-" ? "-" : "+"}${digits.slice(0, 2)}:${digits.slice(2)}`;
+}
+
+export const seconds = (from, to) => (new Date(to) - new Date(from)) / 1000;
+
+/** As the shown times have it, which drop their seconds. */
+export const shownSeconds = (from, to) =>
+  (Math.floor(new Date(to) / 60_000) - Math.floor(new Date(from) / 60_000)) * 60;
+
+export const isOtherDay = (time, known) => time.slice(0, 10) !== known.slice(0, 10);
+
+/** Whether the clocks differ between two stops. Each time of the API has its own stop's offset. */
+export const isOtherClock = (time, known) => time.slice(19) !== known.slice(19);
+
+export const isCovered = (info, time) => info.first_date <= time.slice(0, 10) && time.slice(0, 10) <= info.last_date;

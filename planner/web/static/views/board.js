@@ -1,0 +1,148 @@
+// The departures view: a board, of which one row may be open.
+import { link } from "../address.js";
+import { rowsOf } from "../answers.js";
+import { day, duration } from "../format.js";
+import { html } from "../html.js";
+import { MapSlot } from "../map/map.js";
+import { go } from "../navigation.js";
+import { placeName } from "../places.js";
+import { state } from "../state.js";
+import { isCovered, isOtherDay, seconds } from "../times.js";
+import { t, tn } from "../words.js";
+import { Check } from "./controls.js";
+import { Badge } from "./lines.js";
+import { Alert, AsOf, Notices, LiveTime, Platform, Vehicle } from "./live.js";
+import { Empty, Uncovered } from "./no-journey.js";
+import { press } from "./options.js";
+import { Pager } from "./pager.js";
+import { Run } from "./run.js";
+import { endsToSave, Star, startScene } from "./start.js";
+
+const SOON = 3600; // seconds within which a board for now counts down
+
+/** The field of a call that the board is about. */
+const eventOf = (answer) => (answer.query.arrivals ? "arrival" : "departure");
+
+function listed(answer) {
+  const event = eventOf(answer);
+  return rowsOf(answer).sort((one, other) => seconds(other.call[event], one.call[event]));
+}
+
+const opened = (answer) => rowsOf(answer).find((row) => row.key === state.query.pick);
+const openRun = (answer) => (opened(answer) && answer.run?.key === state.query.pick ? answer.run.trip : null);
+
+export const holdsMap = (answer) => Boolean(openRun(answer));
+
+export function Results({ answer }) {
+  const { first } = answer;
+  const rows = listed(answer);
+  const none = answer.query.arrivals ? t("No arrivals") : t("No departures");
+  if (rows.length === 0 && !isCovered(state.info, first.time))
+    return html`<${Uncovered} title=${none} answer=${answer} />`;
+  const trip = openRun(answer);
+  const row = (each) => {
+    const isOpen = each.key === state.query.pick;
+    return html`
+      <li key=${each.key} class=${isOpen ? "chosen" : null}>
+        <button type="button" class="call" aria-expanded=${isOpen} onClick=${(event) => press(event, each)}>
+          <${Call} ...${each} answer=${answer} />
+        </button>
+        ${
+          isOpen &&
+          html`
+          <div class="about">
+            <${Vehicle} ride=${each.call} />
+            ${each.call.alerts.map((alert) => html`<${Alert} alert=${alert} />`)}
+          </div>
+          ${trip && state.isNarrow && html`<${MapSlot} />`}
+          ${trip && html`<${Run} trip=${trip} from=${each.call} />`}
+        `
+        }
+      </li>
+    `;
+  };
+  return html`
+    <div class="heading">
+      <h2>${placeName(first.stop)}</h2>
+      <${Check} isOn=${Boolean(state.query.arrivals)} onChange=${(arrivals) => go({ arrivals })}>${t("Arrivals")}<//>
+      ${endsToSave(answer.query).map((place) => html`<${Star} place=${place} />`)}
+    </div>
+    <${Notices} answer=${answer} />
+    <${Alerts} rows=${rows} />
+    <div class="heading"><${Pager} answer=${answer} way="earlier" /><${AsOf} answer=${answer} /></div>
+    ${
+      rows.length > 0
+        ? html`<ol class="board">${rows.map(row)}</ol>`
+        : html`<${Empty} title=${none}><p>${first.message}</p><//>`
+    }
+    <${Pager} answer=${answer} way="later" />
+    ${rows.some(({ call }) => call.headway) && html`<p class="small">${t("~ marks an approximate time.")}</p>`}
+  `;
+}
+
+function Call({ call, isCancelled, answer }) {
+  const { first, query } = answer;
+  const [time, scheduled] = [call[eventOf(answer)], call[`scheduled_${eventOf(answer)}`]];
+  const way = query.arrivals ? t("from {place}", { place: call.origin.name }) : call.direction;
+  const wait = seconds(Date.now(), time);
+  const isSoon = !query.depart && !isCancelled && wait > -60 && wait < SOON;
+  return html`
+    <span class="at">
+      ${call.headway && "~"}<${LiveTime} time=${time} scheduled=${scheduled} />
+    </span>
+    <span class="towards">
+      <span class="headsign"><${Badge} line=${call} /> ${isCancelled ? html`<s>${way}</s>` : way}</span>
+      <span class="flags">
+        ${isCancelled && html` <span class="flag">${t("Cancelled")}</span>`}
+        ${call.alerts.length > 0 && html` <span class="flag">${t("Alert")}</span>`}
+        ${isOtherDay(time, first.time) && html` <span class="flag">${day(time)}</span>`}
+        ${(call.stop.name !== first.stop.name || !first.stop.stop_id) && html` <small>${call.stop.name}</small>`}
+        ${" "}<${Platform} stop=${call.stop} scheduled=${call.scheduled_stop} />
+      </span>
+    </span>
+    ${isSoon && html`<b class="countdown"> ${wait < 60 ? t("now") : duration(Math.floor(wait / 60) * 60)}</b>`}
+  `;
+}
+
+/** Each once, with the lines that it is about. They are folded, so that the departures stay in sight. */
+function Alerts({ rows }) {
+  const alerts = new Map();
+  for (const { call } of rows) {
+    for (const alert of call.alerts) {
+      const key = JSON.stringify(alert);
+      if (!alerts.has(key)) alerts.set(key, { alert, lines: new Map() });
+      alerts.get(key).lines.set(call.line_id, call);
+    }
+  }
+  if (alerts.size === 0) return null;
+  const item = ({ alert, lines }) =>
+    html`<${Alert} alert=${alert}>${[...lines.values()].map((line) => html`<${Badge} line=${line} />${" "}`)}<//>`;
+  return html`
+    <details class="alerts" open=${!state.isNarrow}>
+      <summary>${tn("{count} alert", "{count} alerts", alerts.size)}</summary>
+      ${[...alerts.values()].map(item)}
+    </details>
+  `;
+}
+
+export function status(answer) {
+  const count = rowsOf(answer).filter((row) => !row.isCancelled).length;
+  const values = { place: placeName(answer.first.stop) };
+  return answer.query.arrivals
+    ? tn("{count} arrival at {place}.", "{count} arrivals at {place}.", count, values)
+    : tn("{count} departure from {place}.", "{count} departures from {place}.", count, values);
+}
+
+export function scene() {
+  const { answer } = state;
+  if (!answer) return startScene();
+  const trip = openRun(answer);
+  const stop = trip ? opened(answer).call.stop : answer.first.stop;
+  const pins = [{ end: "from", stop, text: !(trip && state.isNarrow) && placeName(stop) }];
+  if (trip) return { subject: answer.run.key, legs: [trip], pins };
+  return {
+    subject: link({ view: "departures", from: answer.query.from }),
+    stops: rowsOf(answer).map(({ call }) => call.stop),
+    pins,
+  };
+}

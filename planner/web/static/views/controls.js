@@ -1,0 +1,61 @@
+// Controls that each show one parameter of the query, and search when it is changed.
+import { html } from "../html.js";
+import { centre } from "../map/map.js";
+import { go } from "../navigation.js";
+import { fieldText, know, known } from "../places.js";
+import { edit, state } from "../state.js";
+import { ownPlaces, recentPlaces } from "../storage.js";
+import { PlaceField } from "./place-field.js";
+
+const ownSuggestions = () => [
+  ...ownPlaces().saved.map((place) => ({ ...place, symbol: "saved" })),
+  ...recentPlaces().map((place) => ({ ...place, symbol: "recent" })),
+];
+
+export function choosePlace(name, place) {
+  if (!known(place.id)) know(place.id, place);
+  go({ [name]: place.id });
+}
+
+export function Place({ name, label, placeholder }) {
+  const choose = (place) => {
+    choosePlace(name, place);
+    // A phone's keyboard would hide the answer.
+    if (matchMedia("(pointer: coarse)").matches) document.activeElement.blur();
+  };
+  return html`<${PlaceField}
+    name=${name}
+    label=${label}
+    placeholder=${placeholder}
+    text=${fieldText(name)}
+    own=${ownSuggestions}
+    near=${centre}
+    onType=${(text) => edit({ [name]: text })}
+    onChoose=${choose}
+  />`;
+}
+
+/** `usual` stands for the parameter left out. A value that only a link or a fix has set is listed too. */
+export function Select({ name, label, usual = "", values, text, hidesLabel }) {
+  const value = state.query[name] ?? usual;
+  const listed = [...new Set([...values.map(String), value])];
+  const change = ({ target }) => go({ [name]: target.value === usual ? null : target.value });
+  return html`
+    <div class="field">
+      <label for=${name} class=${hidesLabel && "unseen"}>${label}</label>
+      <select id=${name} value=${value} onChange=${change}>
+        ${listed.map((each) => html`<option key=${each} value=${each}>${text(each)}</option>`)}
+      </select>
+    </div>
+  `;
+}
+
+export const Check = ({ isOn, onChange, children }) => html`
+  <label class="check">
+    <input type="checkbox" checked=${isOn} onChange=${({ target }) => onChange(target.checked)} />
+    ${children}
+  </label>
+`;
+
+export const Button = ({ kind = "plain", onClick, children }) =>
+  html`<button type="button" class=${kind} onClick=${() => onClick()}>${children}</button>`;

@@ -1,0 +1,53 @@
+// Errors, worded by their code. The API's own sentences are for programmers.
+import { SETTINGS } from "../address.js";
+import { html } from "../html.js";
+import { go } from "../navigation.js";
+import { state } from "../state.js";
+import { t } from "../words.js";
+import { Button, choosePlace } from "./controls.js";
+import { askedTime, timeName } from "./form.js";
+import { PlaceRow } from "./place-field.js";
+import { resetSettings } from "./settings.js";
+
+const isRefusal = ({ code }) => ["bad_input", "past_limit"].includes(code);
+const isBadTime = (detail) => isRefusal(detail) && timeName(state.query) && !(askedTime() >= "1900");
+
+export function failureText(detail) {
+  const { code, option, text } = detail;
+  if (code === "unreachable") return t("The planner cannot be reached. Check your connection.");
+  if (code === "timeout") return t("The planner is taking too long to answer.");
+  if (code === "no_position")
+    return t("Your position is not available. Allow it in the browser, or pick a point on the map.");
+  if (code === "ambiguous_place" && text) return t("Which “{text}” do you mean?", { text });
+  if (code === "unknown_place" && text) return t("No place called “{text}” was found.", { text });
+  if (option === "avoid_lines" && text) return t("There is no line “{text}” to avoid.", { text });
+  if (isBadTime(detail)) return t("The date or the time cannot be read.");
+  if (code === "past_limit" && !option) return t("This search is too large for the planner.");
+  if (code === "bad_input" || code === "past_limit") return t("Something in this search cannot be used.");
+  return t("Something went wrong in the planner.");
+}
+
+export function Failed({ detail, retry }) {
+  const { text, candidates, suggestions } = detail;
+  const field = ["from", "to", "via"].find((name) => text && state.query[name] === text);
+  const places = (field && (candidates ?? suggestions)) || [];
+  const choice = (place) =>
+    html`<li><${Button} kind="match" onClick=${() => choosePlace(field, place)}><${PlaceRow} place=${place} /><//></li>`;
+  return html`
+    <p class="note warning failure">${failureText(detail)} <${Remedy} detail=${detail} retry=${retry} /></p>
+    ${places.length > 0 && html`<ul class="choices">${places.map(choice)}</ul>`}
+  `;
+}
+
+function Remedy({ detail, retry }) {
+  const { query } = state;
+  const button = (text, onClick) => html`<${Button} onClick=${onClick}>${text}<//>`;
+  if (detail.code.endsWith("_place") && detail.text) return null;
+  if (!isRefusal(detail)) return button(t("Try again"), retry);
+  if (detail.option === "avoid_lines") return button(t("Avoid no lines"), () => go({ avoid_lines: null }));
+  if (isBadTime(detail)) return button(t("Leave now"), () => go({ depart: null, arrive_by: null }));
+  if (query[detail.option]) return button(t("Search without it"), () => go({ [detail.option]: null }));
+  if (query.cursor) return button(t("Search again"), () => go({}));
+  if (SETTINGS[query.view].some((name) => query[name])) return button(t("Reset the settings"), resetSettings);
+  return button(t("Try again"), retry);
+}

@@ -1,0 +1,88 @@
+// What surrounds every view: the site's name and tabs, notices on the timetable, and the links below.
+import { date } from "../format.js";
+import { html } from "../html.js";
+import { go, linkTo, queryFor, setLanguage } from "../navigation.js";
+import { site } from "../site.js";
+import { state } from "../state.js";
+import { clockIn, isCovered } from "../times.js";
+import { inLanguage, language, t, tc } from "../words.js";
+import { Button } from "./controls.js";
+import { timeName } from "./form.js";
+
+export const siteTitle = () => inLanguage(site.title) ?? t("Journey planner");
+
+export function Header() {
+  const names = {
+    journey: tc("view", "Journey"),
+    departures: tc("view", "Departures"),
+    reach: tc("view", "Reach"),
+    learn: tc("view", "How it searches"),
+  };
+  const tab = (view) =>
+    view === "learn"
+      ? html`<a href="learn" class="away">${names.learn}</a>`
+      : html`<a ...${linkTo(queryFor(view))} aria-current=${view === state.query.view && "page"}>${names[view]}</a>`;
+  return html`
+    <header>
+      <div class="masthead">
+        ${site.hasLogo && html`<img src="logo" alt="" />`}
+        <h1>${siteTitle()} ${site.title.length === 0 && state.info && html`<span>${operators(state.info)}</span>`}</h1>
+        ${site.languages.length > 1 && html`<${LanguageChooser} />`}
+      </div>
+      ${site.views.length > 1 && html`<nav aria-label=${t("Views")}>${site.views.map(tab)}</nav>`}
+    </header>
+  `;
+}
+
+const operators = ({ agencies, feeds }) =>
+  agencies.length === 1 ? agencies[0] : feeds.map((feed) => feed.publisher || feed.name).join(", ");
+
+const LanguageChooser = () => html`
+  <select
+    id="language"
+    aria-label=${t("Language")}
+    value=${language()}
+    onChange=${({ target }) => setLanguage(target.value)}
+  >
+    ${site.languages.map(({ code, name }) => html`<option value=${code} lang=${code}>${name}</option>`)}
+  </select>
+`;
+
+export function coverage() {
+  const [first, last] = [date(state.info.first_date), date(state.info.last_date)];
+  return first === last
+    ? t("The timetable covers only {day}.", { day: first })
+    : t("The timetable covers {first} to {last}.", { first, last });
+}
+
+export function Banners() {
+  const { info, query, answer } = state;
+  // An answer says so itself.
+  const lacksToday = !answer && !timeName(query) && !isCovered(info, clockIn(info.time_zones[0]));
+  return html`
+    <div id="banners">
+      ${info.sample && html`<p class="banner"><b>${t("Sample timetable.")}</b> ${t("The times are invented.")}</p>`}
+      ${
+        lacksToday &&
+        html`
+        <p class="banner">
+          <b>${t("This timetable does not cover today.")}</b> ${coverage()}${" "}
+          <${Button} onClick=${() => go({ depart: `${info.nearest_date}T08:00` })}>
+            ${t("Plan for {day}", { day: date(info.nearest_date) })}
+          <//>
+        </p>
+      `
+      }
+    </div>
+  `;
+}
+
+export const Footer = () => html`
+  <footer>
+    <ul>
+      ${site.links.map(({ text, url }) => html`<li><a href=${url}>${inLanguage(text)}</a></li>`)}
+      <li><a href="docs">${t("API for developers")}</a></li>
+    </ul>
+    ${state.info?.credits.map((credit) => html`<p>${credit}</p>`)}
+  </footer>
+`;

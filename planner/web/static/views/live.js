@@ -1,0 +1,80 @@
+// What live data adds to a ride or a departure, and how fresh an answer is.
+import { clock, duration, moment } from "../format.js";
+import { html } from "../html.js";
+import { state } from "../state.js";
+import { shownSeconds } from "../times.js";
+import { t } from "../words.js";
+
+/** With the timetable's struck out beside it, where they differ. */
+export function LiveTime({ time, scheduled }) {
+  if (!scheduled) return html`<time datetime=${time}>${clock(time)}</time>`;
+  const isMoved = shownSeconds(scheduled, time) !== 0;
+  return html`
+    <time datetime=${time} class=${isMoved ? "live moved" : "live"} title=${t("Live time")}>${clock(time)}</time>
+    ${isMoved && html`<s title=${t("Timetabled time")}>${clock(scheduled)}</s>`}
+  `;
+}
+
+/** By how much the shown time is after the timetable's, or null. */
+export function lateness(time, scheduled) {
+  const seconds = scheduled ? shownSeconds(scheduled, time) : 0;
+  return seconds > 0 ? duration(seconds) : null;
+}
+
+/** `scheduled` is the timetabled stop, where the platform has changed. */
+export function Platform({ stop, scheduled }) {
+  const { platform, code } = stop;
+  if (!scheduled)
+    return (
+      (platform || code) && html`<span class="tag">${platform ? t("Platform {platform}", { platform }) : code}</span>`
+    );
+  const [now, was] = [stop, scheduled].map((each) => each.platform ?? each.code);
+  const text =
+    now && was
+      ? t("Platform {platform}, changed from {was}", { platform: now, was })
+      : now
+        ? t("Platform changed to {platform}", { platform: now })
+        : t("Platform changed");
+  return html`<span class="flag">${text}</span>`;
+}
+
+export function Vehicle({ ride: { vehicle, added } }) {
+  const crowding = {
+    empty: t("It is empty."),
+    many_seats_available: t("It has many free seats."),
+    few_seats_available: t("It has few free seats."),
+    standing_room_only: t("It has standing room only."),
+    crushed_standing_room_only: t("It is very crowded."),
+    full: t("It is full."),
+    not_accepting_passengers: t("It is not taking passengers."),
+  };
+  const percent = vehicle?.occupancy_percent;
+  const sentences = [
+    added && t("This is an extra service."),
+    vehicle?.label && t("Vehicle {label}.", { label: vehicle.label }),
+    crowding[vehicle?.occupancy] ?? (percent != null && t("It is {percent}% full.", { percent })),
+  ].filter(Boolean);
+  return sentences.length > 0 && html`<small>${sentences.join(" ")}</small>`;
+}
+
+/** `children` say which lines it is about. */
+export const Alert = ({ alert, children }) => html`
+  <p class="note warning">
+    ${children}<b>${alert.header}</b>${alert.description && ` ${alert.description} `}
+    ${alert.url && html` <a href=${alert.url} rel="noopener">${t("Read more")}</a>`}
+  </p>
+`;
+
+export function AsOf({ answer }) {
+  const { live, from, stop } = answer.first;
+  const time = moment(answer.asOf, (from ?? stop).timezone);
+  const text = live ? t("Live, as of {time}", { time }) : t("Timetable, as of {time}", { time });
+  return html`<p class=${live ? "as-of is-live" : "as-of"}>${text}</p>`;
+}
+
+/** What a rider should know before relying on an answer. The result's other notes are for whoever runs the planner. */
+export function Notices({ answer: { first } }) {
+  const outage = t("Live data is not available just now, so these are the timetable's times.");
+  const texts = [...(first.advice ?? []), ...first.cautions, state.info.live && first.live === false && outage];
+  return texts.filter(Boolean).map((text) => html`<p class="note">${text}</p>`);
+}

@@ -1,0 +1,94 @@
+// Why there is no answer, and a button that says what it will change.
+import { allOf, clock, date, distance, modeName } from "../format.js";
+import { html } from "../html.js";
+import { go } from "../navigation.js";
+import { state } from "../state.js";
+import { clockIn, isCovered } from "../times.js";
+import { t, tn } from "../words.js";
+import { Button } from "./controls.js";
+import { timeName } from "./form.js";
+import { coverage } from "./frame.js";
+
+export const Empty = ({ title, children }) => html`<div class="empty"><h2>${title}</h2>${children}</div>`;
+
+const Fix = ({ changes, children }) => html`<${Button} kind="primary" onClick=${() => go(changes)}>${children}<//>`;
+const planFor = (time) => t("Plan for {day} at {time}", { day: date(time), time: clock(time) });
+
+export const NoModes = () => html`
+  <${Empty} title=${t("No mode is ticked")}>
+    <p>${t("Tick at least one under Settings.")}</p>
+    <${Fix} changes=${{ modes: null }}>${t("Use every mode")}<//>
+  <//>
+`;
+
+export function uncoveredText(time) {
+  const isToday = time.slice(0, 10) === clockIn(state.info.time_zones[0]).slice(0, 10);
+  const lack = isToday
+    ? t("This timetable does not cover today.")
+    : t("This timetable does not cover {day}.", { day: date(time) });
+  return `${lack} ${coverage()}`;
+}
+
+/** Offers the same time on a usual day. */
+export function Uncovered({ title, answer }) {
+  const { time } = answer.first;
+  const name = timeName(answer.query);
+  const offered = `${state.info.nearest_date}T${name ? time.slice(11, 16) : "08:00"}`;
+  return html`
+    <${Empty} title=${title}>
+      <p>${uncoveredText(time)}</p>
+      <${Fix} changes=${{ [name ?? "depart"]: offered }}>${planFor(offered)}<//>
+    <//>
+  `;
+}
+
+export function reasonText({ first: { reason, time } }) {
+  if (!isCovered(state.info, time)) return uncoveredText(time);
+  if (reason.code !== "too_restrictive") return reason.message;
+  // A longer walk may be an estimate, even beside a map, so nothing is promised.
+  const needsWalk = "max_walk" in reason.fix || "max_access" in reason.fix;
+  return needsWalk
+    ? t("No journey fits your settings. There may be one with a longer walk.")
+    : t("No journey fits your settings, but there is one if you change them.");
+}
+
+export function NoJourney({ answer }) {
+  const { reason, time } = answer.first;
+  const { fix } = reason;
+  if (!isCovered(state.info, time) && Object.keys(fix).length === 0)
+    return html`<${Uncovered} title=${t("No journey")} answer=${answer} />`;
+  const changes = Object.fromEntries(
+    Object.entries(fix).map(([option, value]) => [option, value === null ? null : String(value)]),
+  );
+  const steps = Object.entries(fix).map(([option, value]) => fixText(option, value, answer.query));
+  return html`
+    <${Empty} title=${t("No journey")}>
+      <p>${reasonText(answer)}</p>
+      ${steps.length === 1 && html`<${Fix} changes=${changes}>${steps[0]}<//>`}
+      ${
+        steps.length > 1 &&
+        html`
+        <ul>${steps.map((step) => html`<li>${step}</li>`)}</ul>
+        <${Fix} changes=${changes}>${t("Make these changes")}<//>
+      `
+      }
+    <//>
+  `;
+}
+
+/** Null stands for the option's default. */
+function fixText(option, value, query) {
+  if (option === "depart" || option === "arrive_by") return planFor(value);
+  if (option === "avoid_lines") return t("Stop avoiding {lines}", { lines: allOf(query.avoid_lines.split(/\s*,\s*/)) });
+  if (option === "wheelchair") return t("Include trips and stops with no wheelchair access");
+  if (option === "via" && value === null) return t("Leave out the via place");
+  if (["from", "to", "via"].includes(option)) return t("Use that stop");
+  if (value === null) return t("Go back to the usual limit");
+  if (option === "modes") {
+    const added = value.filter((mode) => !query.modes.split(",").includes(mode));
+    return t("Also use: {modes}", { modes: allOf(added.map(modeName)) });
+  }
+  if (option === "max_transfers") return tn("Allow {count} transfer", "Allow {count} transfers", value);
+  if (option === "within") return tn("Look {count} hour ahead", "Look {count} hours ahead", value);
+  return t("Try with a longer walk, up to {distance}", { distance: distance(value) });
+}

@@ -1,0 +1,111 @@
+// The journey view: a list of options, of which one may be open.
+import { link } from "../address.js";
+import { rowsOf } from "../answers.js";
+import { isCurrent } from "../asking.js";
+import { moment } from "../format.js";
+import { html } from "../html.js";
+import { MapSlot } from "../map/map.js";
+import { toggle } from "../navigation.js";
+import { placeName } from "../places.js";
+import { state } from "../state.js";
+import { seconds } from "../times.js";
+import { t, tn } from "../words.js";
+import { Tickets } from "./fares.js";
+import { AsOf, Notices } from "./live.js";
+import { NoJourney, reasonText } from "./no-journey.js";
+import { Pager } from "./pager.js";
+import { endsToSave, Star, startScene } from "./start.js";
+import { Steps } from "./steps.js";
+import { Summary } from "./summary.js";
+import { isOnFoot, OnFoot } from "./walks.js";
+
+/** By departure. The preferred one leads, until earlier or later ones make the list a timetable. */
+function listed(answer) {
+  const rows = [...rowsOf(answer), ...(answer.lost ? [answer.lost] : [])];
+  const lead = answer.pages.length === 1 && !answer.first.cursor ? rows.splice(0, 1) : [];
+  const byTime = ({ journey: one }, { journey: other }) =>
+    seconds(other.departure, one.departure) || seconds(other.arrival, one.arrival);
+  return [...lead, ...rows.sort(byTime)];
+}
+
+const opened = (answer) => listed(answer).find((row) => row.key === state.query.pick);
+
+/** The one on the map. */
+const chosen = (answer) => opened(answer) ?? listed(answer).find((row) => row.page === answer.first);
+
+export const holdsMap = (answer) => Boolean(opened(answer));
+
+export function Results({ answer }) {
+  const { first } = answer;
+  const rows = listed(answer);
+  if (rows.length === 0)
+    return html`<${NoJourney} answer=${answer} /><${Notices} answer=${answer} /><${OnFoot} walk=${first.walk} />`;
+  const longest = Math.max(...rows.map(({ journey }) => journey.duration), 1);
+  const [open, onMap] = [opened(answer), chosen(answer)];
+  const isMissing = state.query.pick && !open && isCurrent(answer) && !state.isBusy;
+  const option = (row) => html`
+    <li key=${row.key} class=${row.key === onMap?.key ? "chosen" : null}>
+      <button
+        type="button"
+        class="option"
+        aria-expanded=${row.key === open?.key}
+        onClick=${(event) => press(event, row)}
+      >
+        <${Summary} journey=${row.journey} answer=${answer} longest=${longest} />
+      </button>
+      ${row.key === open?.key && html`<${Opened} row=${row} answer=${answer} />`}
+    </li>
+  `;
+  return html`
+    <h2 class="unseen">${t("Journeys")}</h2>
+    ${isMissing && html`<p class="note warning">${t("The option in this link is no longer offered. These are.")}</p>`}
+    <${Notices} answer=${answer} />
+    <div class="heading"><${Pager} answer=${answer} way="earlier" /><${AsOf} answer=${answer} /></div>
+    <ol class="options">${rows.map(option)}</ol>
+    <${Pager} answer=${answer} way="later" />
+    ${!rows.some(({ journey }) => isOnFoot(journey)) && html`<${OnFoot} walk=${first.walk} />`}
+    <p class="stars">${endsToSave(answer.query).map((place) => html`<${Star} place=${place} showsName />`)}</p>
+  `;
+}
+
+/** On a phone, what opens would be out of sight. */
+export function press({ currentTarget }, row) {
+  toggle(row);
+  if (state.isNarrow && state.query.pick) requestAnimationFrame(() => currentTarget.scrollIntoView());
+}
+
+function Opened({ row, answer }) {
+  const time = row.asOf && moment(row.asOf, answer.first.from.timezone);
+  return html`
+    ${
+      time &&
+      html`<p class="note warning">
+      ${t("This option is no longer offered: it has left, or has changed. It is shown as it was at {time}.", { time })}
+    </p>`
+    }
+    ${state.isNarrow && html`<${MapSlot} />`}
+    <${Steps} journey=${row.journey} query=${answer.query} />
+    <${Tickets} journey=${row.journey} />
+  `;
+}
+
+export function status(answer) {
+  const { from, to } = answer.first;
+  const count = listed(answer).length;
+  if (count === 0) return `${t("No journey")}. ${reasonText(answer)}`;
+  const ends = { from: placeName(from), to: placeName(to) };
+  return tn("{count} journey from {from} to {to}.", "{count} journeys from {from} to {to}.", count, ends);
+}
+
+export function scene() {
+  const { answer } = state;
+  if (!answer) return startScene();
+  const row = chosen(answer);
+  const pins = ["from", "to"].map((end) => {
+    const legs = row?.journey.legs ?? [];
+    const stop = legs.at(end === "from" ? 0 : -1)?.[end] ?? answer.first[end];
+    return { end, stop, text: !state.isNarrow && placeName(stop) }; // a phone's map has no room
+  });
+  const asked = link({ ...answer.query, pick: null, cursor: null, since: null });
+  return { subject: `${asked} ${opened(answer)?.key}`, legs: row?.journey.legs, pins };
+}

@@ -1,0 +1,38 @@
+// The whole page.
+import { NO_MODES } from "../address.js";
+import { isAskable } from "../answers.js";
+import { html } from "../html.js";
+import { MapSlot } from "../map/map.js";
+import { state } from "../state.js";
+import * as departures from "./board.js";
+import { Failed, failureText } from "./failure.js";
+import { Form } from "./form.js";
+import { Banners, Footer, Header } from "./frame.js";
+import { NoModes } from "./no-journey.js";
+import * as journey from "./options.js";
+import * as reach from "./reach.js";
+import { Start } from "./start.js";
+
+// Each has its `Results`, a `status` to read aloud, the map's `scene`, and whether on a phone it `holdsMap` itself.
+export const VIEWS = { journey, departures, reach };
+
+export function Page() {
+  const { info, query, answer, failure, isBusy } = state;
+  const view = VIEWS[query.view];
+  const isMapInList = state.isNarrow && answer && view.holdsMap(answer);
+  const status = failure ? failureText(failure.detail) : answer && view.status(answer);
+  return html`
+    <${Header} />
+    <main>
+      ${info && html`<${Banners} /><${Form} />`}
+      <p id="status" role="status" class="unseen">${status}</p>
+      <div id="results" aria-busy=${isBusy}>
+        ${failure && html`<${Failed} ...${failure} />`}
+        ${answer && html`<${view.Results} answer=${answer} />`}
+        ${info && !answer && !isAskable(query) && (query.modes === NO_MODES ? html`<${NoModes} />` : html`<${Start} />`)}
+      </div>
+      ${info && !isMapInList && html`<${MapSlot} />`}
+    </main>
+    <${Footer} />
+  `;
+}

@@ -1,0 +1,171 @@
+// The form's settings. Each is shown only in a view that it applies to.
+import { NO_MODES, SETTINGS } from "../address.js";
+import { distance, duration, modeName, speed } from "../format.js";
+import { html } from "../html.js";
+import { go } from "../navigation.js";
+import { edit, state } from "../state.js";
+import { t, tc, tn } from "../words.js";
+import { Button, Check, Place, Select } from "./controls.js";
+import { ModeBadge } from "./lines.js";
+
+const USUAL_SPEED = 1.3; // metres a second
+
+export function resetSettings() {
+  go(Object.fromEntries(SETTINGS[state.query.view].map((name) => [name, null])));
+}
+
+export function Settings() {
+  const { query } = state;
+  const has = (name) => SETTINGS[query.view].includes(name);
+  return html`
+    <div>
+      ${has("prefer") && html`<${Preferences} />`}
+      <${Check} isOn=${Boolean(query.wheelchair)} onChange=${(wheelchair) => go({ wheelchair })}>${t("Wheelchair")}<//>
+    </div>
+    <${Modes} />
+    <div class="fields">
+      ${has("via") && html`<${Place} name="via" label=${t("Via")} />`}
+      ${
+        query.via &&
+        html`<${Select}
+        name="via_stay"
+        label=${t("Stay there")}
+        values=${["", 300, 900, 1800, 3600]}
+        text=${(value) => (value ? duration(+value) : t("No need to get off"))}
+      />`
+      }
+      <${LinesToAvoid} />
+      ${has("walk_speed") && html`<${Limits} />`}
+      ${has("rider_category") && html`<${Fares} />`}
+    </div>
+    ${
+      has("walk_speed") &&
+      html`<p class="small">
+      ${
+        state.info.streets
+          ? t("The longest walks are along the streets. The usual one at an end grows where no stop is that near.")
+          : t("The longest walks are in a straight line: this planner has no street map.")
+      }
+    </p>`
+    }
+    <${Button} onClick=${resetSettings}>${t("Reset the settings")}<//>
+  `;
+}
+
+function Preferences() {
+  const { fewer_changes, less_walking, prefer } = state.query;
+  const weigh = (name) => (isOn) => go({ [name]: isOn });
+  const putFastestFirst = (isOn) => go({ prefer: isOn ? "fastest" : null, fewer_changes: null, less_walking: null });
+  return html`
+    <${Check} isOn=${Boolean(fewer_changes)} onChange=${weigh("fewer_changes")}>${t("Fewer changes")}<//>
+    <${Check} isOn=${Boolean(less_walking)} onChange=${weigh("less_walking")}>${t("Less walking")}<//>
+    <${Check} isOn=${prefer === "fastest"} onChange=${putFastestFirst}>${t("Fastest first")}<//>
+  `;
+}
+
+function Modes() {
+  const served = Object.keys(state.info.modes);
+  const ticked = state.query.modes?.split(",").filter((mode) => mode !== NO_MODES) ?? served;
+  const listed = [...new Set([...served, ...ticked])];
+  const change = (mode, isOn) => {
+    const modes = isOn ? [...ticked, mode] : ticked.filter((each) => each !== mode);
+    go({ modes: served.every((each) => modes.includes(each)) ? null : modes.join() || NO_MODES });
+  };
+  const box = (mode) => html`
+    <${Check} key=${mode} isOn=${ticked.includes(mode)} onChange=${(isOn) => change(mode, isOn)}>
+      <span aria-hidden="true"><${ModeBadge} mode=${mode} /></span><span class="sentence">${modeName(mode)}</span>
+    <//>
+  `;
+  return html`<fieldset id="modes"><legend>${t("Modes")}</legend>${listed.map(box)}</fieldset>`;
+}
+
+const LinesToAvoid = () => html`
+  <div class="field">
+    <label for="avoid_lines">${t("Lines to avoid")}</label>
+    <input
+      id="avoid_lines"
+      placeholder="9, M1"
+      value=${state.draft.avoid_lines ?? state.query.avoid_lines ?? ""}
+      onInput=${({ target }) => edit({ avoid_lines: target.value })}
+      onChange=${() => go({})}
+    />
+  </div>
+`;
+
+function Limits() {
+  const { info, query } = state;
+  const speeds = {
+    "": t("Usual, {speed}", { speed: speed(USUAL_SPEED) }),
+    0.8: t("Slow, {speed}", { speed: speed(0.8) }),
+    1.05: t("Easy, {speed}", { speed: speed(1.05) }),
+    1.7: t("Fast, {speed}", { speed: speed(1.7) }),
+  };
+  const metres = (usual) => (value) =>
+    value ? distance(+value) : t("Usual, {distance}", { distance: distance(usual) });
+  return html`
+    <${Select}
+      name="walk_speed"
+      label=${t("Walking speed")}
+      values=${Object.keys(speeds)}
+      text=${(value) => speeds[value] ?? speed(+value)}
+    />
+    <${Select}
+      name="transfer_margin"
+      label=${t("Transfer margin")}
+      values=${["", 120, 300, 600]}
+      text=${(value) => (value ? duration(+value) : tc("transfer margin", "None"))}
+    />
+    <${Select}
+      name="max_access"
+      label=${t("Walk at each end")}
+      values=${["", 300, 500, 1000, 2000, 3000]}
+      text=${metres(info.max_access)}
+    />
+    <${Select}
+      name="max_walk"
+      label=${t("Walk at a transfer")}
+      values=${["", 100, 250, 1000]}
+      text=${metres(info.max_walk)}
+    />
+    <${Select}
+      name="max_transfers"
+      label=${t("Most transfers")}
+      values=${["", 0, 1, 2, 3]}
+      text=${(value) => value || t("No limit")}
+    />
+    ${
+      query.max_walk_alone &&
+      html`<${Select}
+      name="max_walk_alone"
+      label=${t("Walk all the way")}
+      values=${[""]}
+      text=${(value) => (value ? distance(+value) : t("As usual"))}
+    />`
+    }
+    ${
+      query.within &&
+      html`<${Select}
+      name="within"
+      label=${t("Look ahead")}
+      values=${[""]}
+      text=${(value) => (value ? tn("{count} hour", "{count} hours", +value) : t("As usual"))}
+    />`
+    }
+  `;
+}
+
+function Fares() {
+  const choice = (name, label, usual, names) =>
+    (Object.keys(names).length > 0 || state.query[name]) &&
+    html`<${Select}
+      name=${name}
+      label=${label}
+      values=${["", ...Object.keys(names)]}
+      text=${(id) => (id ? (names[id] ?? id) : usual)}
+    />`;
+  const all = (field) => Object.assign({}, ...state.info.fares.map((fares) => fares[field]));
+  return [
+    choice("rider_category", t("Fares for"), t("An adult"), all("rider_categories")),
+    choice("fare_media", t("Paid by"), t("The cheapest way"), all("fare_media")),
+  ];
+}

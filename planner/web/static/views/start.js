@@ -1,0 +1,103 @@
+// What a view shows before there is anything to ask: the rider's own places.
+import { views } from "../address.js";
+import { html } from "../html.js";
+import { changed, go, linkTo, locate } from "../navigation.js";
+import { known, placeName } from "../places.js";
+import { state, update } from "../state.js";
+import { clearRecent, isSaved, ownPlaces, recentPlaces, toggleSaved } from "../storage.js";
+import { t } from "../words.js";
+import { Button, choosePlace } from "./controls.js";
+import { Icon } from "./lines.js";
+
+export function Start() {
+  const invitations = {
+    journey: t("Choose where you start and where you go: type a name, or pick a point on the map."),
+    departures: t("Choose a stop: type its name, or pick it on the map."),
+    reach: t("Choose a place, and see where you can get to from it."),
+  };
+  const [saved, recent] = [ownPlaces().saved, recentPlaces()];
+  const nearMe = () => {
+    go({ view: "departures", from: null });
+    locate();
+  };
+  const forget = () => {
+    clearRecent();
+    update();
+  };
+  return html`
+    <p class="small">${invitations[state.query.view]}</p>
+    ${
+      views.includes("departures") &&
+      state.query.view !== "reach" &&
+      html`
+      <${Button} kind="plain wide" onClick=${nearMe}><${Icon} name="locate" />${t("Departures near me")}<//>
+    `
+    }
+    ${saved.length > 0 && html`<h2>${t("Saved places")}</h2><${OwnPlaces} places=${saved} />`}
+    ${
+      recent.length > 0 &&
+      html`
+      <div class="heading">
+        <h2>${t("Recent places")}</h2>
+        <${Button} kind="quiet" onClick=${forget}>${t("Clear recent places")}<//>
+      </div>
+      <${OwnPlaces} places=${recent} />
+    `
+    }
+  `;
+}
+
+function OwnPlaces({ places }) {
+  const choose = (place) => choosePlace(changed({}).from && state.query.view === "journey" ? "to" : "from", place);
+  const hasBoards = state.query.view === "journey" && views.includes("departures");
+  const row = (place) => html`
+    <li key=${place.id}>
+      <${Button} kind="own-place" onClick=${() => choose(place)}>${place.name}<//>
+      ${
+        hasBoards &&
+        html`<a
+        class="round"
+        aria-label=${t("Departures from {place}", { place: place.name })}
+        title=${t("Departures")}
+        ...${linkTo(changed({ view: "departures", from: place.id }))}
+      ><${Icon} name="board" /></a>`
+      }
+      <${Star} place=${place} />
+    </li>
+  `;
+  return html`<ul class="own-places">${places.map(row)}</ul>`;
+}
+
+export function Star({ place, showsName }) {
+  const toggle = () => {
+    toggleSaved(place);
+    update();
+  };
+  const label = t("Save {place}", { place: place.name });
+  return html`
+    <button
+      type="button"
+      class=${showsName ? "star chip" : "star round"}
+      aria-label=${label}
+      title=${label}
+      aria-pressed=${isSaved(place)}
+      onClick=${toggle}
+    >
+      <${Icon} name="saved" />${showsName && place.name}
+    </button>
+  `;
+}
+
+/** The ends of a query that are worth keeping: not where the rider happens to stand. */
+export const endsToSave = ({ from, to }) =>
+  [from, to]
+    .filter((text) => text !== state.position)
+    .map(known)
+    .filter((place) => place?.id);
+
+/** With no answer, the map marks the ends that are chosen so far. */
+export function startScene() {
+  const pin = (end) => ({ end, stop: known(state.query[end]) });
+  const pins = ["from", "to"].map(pin).filter(({ stop }) => stop?.lat != null);
+  return { pins: pins.map((each) => ({ ...each, text: placeName(each.stop) })) };
+}

@@ -1,0 +1,136 @@
+// One journey, step by step.
+import { views } from "../address.js";
+import { isRide } from "../answers.js";
+import { paint } from "../colours.js";
+import { anyOf, clock, day, duration, zoneName } from "../format.js";
+import { html } from "../html.js";
+import { changed, linkTo } from "../navigation.js";
+import { placeName } from "../places.js";
+import { isOtherClock, isOtherDay, seconds, shownSeconds } from "../times.js";
+import { t, tn } from "../words.js";
+import { Badge } from "./lines.js";
+import { Alert, LiveTime, Platform, Vehicle } from "./live.js";
+import { WalkDetails } from "./walks.js";
+
+export const LONG_WAIT = 1800; // seconds
+const TIGHT = 60; // seconds to spare
+
+export const endsAtVia = (leg) => leg.via && leg.via_stops.length === 0;
+
+export function Steps({ journey, query }) {
+  const rows = (leg, index, legs) => {
+    const [before, after] = [legs[index - 1], legs[index + 1]];
+    const stop = (end) => html`<${StopRow} leg=${leg} end=${end} journey=${journey} />`;
+    if (isRide(leg)) {
+      const pause = before && html`<${Pause} before=${before} leg=${leg} journey=${journey} />`;
+      return [pause, stop("from"), html`<${Ride} leg=${leg} query=${query} />`, stop("to")];
+    }
+    const walk = html`<${Row} kind="foot"><${WalkDetails} leg=${leg} isAll=${legs.length === 1} /><//>`;
+    return [!before && stop("from"), walk, (!after || leg.via) && stop("to")];
+  };
+  return html`<ol class="steps">${journey.legs.map(rows)}</ol>`;
+}
+
+/** A time, the rail in the colour of its `line`, and what happens there. */
+export const Row = ({ kind, line, time, children }) => html`
+  <li class=${kind} style=${line && paint(line)}>
+    <span class="at">${time}</span><span class="rail"></span>
+    <div>${children}</div>
+  </li>
+`;
+
+/** Its name, which leads to its departures at that time. */
+export function StopName({ stop, time }) {
+  if (!stop.stop_id || !views.includes("departures")) return html`<b>${placeName(stop)}</b>`;
+  const board = changed({ view: "departures", from: stop.stop_id, depart: time.slice(0, 16), arrivals: null });
+  return html`<a ...${linkTo(board)} title=${t("Departures")}>${stop.name}</a>`;
+}
+
+/** The day and the time zone, where they are not those of the `known` time. */
+export const ClockTags = ({ stop, time, known }) => [
+  isOtherDay(time, known) && html` <span class="tag">${day(time)}</span>`,
+  isOtherClock(time, known) && html` <span class="flag">${zoneName(stop.timezone, time)}</span>`,
+];
+
+function StopRow({ leg, end, journey }) {
+  const [stop, name] = [leg[end], end === "from" ? "departure" : "arrival"];
+  const time = html`<${LiveTime} time=${leg[name]} scheduled=${leg[`scheduled_${name}`]} />`;
+  return html`
+    <${Row} kind="stop ${end} ${isRide(leg) ? "aboard" : "afoot"}" line=${isRide(leg) ? leg : null} time=${time}>
+      <${StopName} stop=${stop} time=${leg[name]} /> <${Platform} stop=${stop} scheduled=${leg[`scheduled_${end}`]} />
+      ${end === "to" && endsAtVia(leg) && html` <span class="tag">${t("Via")}</span>`}
+      <${ClockTags} stop=${stop} time=${leg[name]} known=${journey.departure} />
+    <//>
+  `;
+}
+
+function Ride({ leg, query }) {
+  const length = tn("{count} stop, {duration}", "{count} stops, {duration}", leg.stop_count, {
+    duration: duration(shownSeconds(leg.departure, leg.arrival)),
+  });
+  const passed = (stop, index) => html`
+    <li>
+      <time>${clock(stop.departure)}</time>
+      <span>
+        ${stop.cancelled ? html`<s>${stop.name}</s> <span class="flag">${t("Does not stop")}</span>` : stop.name}
+        <${ClockTags} stop=${stop} time=${stop.departure} known=${(leg.stops[index - 1] ?? leg).departure} />
+      </span>
+    </li>
+  `;
+  return html`
+    <${Row} kind="aboard" line=${leg}>
+      <p><${Badge} line=${leg} /> ${leg.direction}</p>
+      ${leg.other_lines.length > 0 && html`<small>${t("Or take {lines}.", { lines: anyOf(leg.other_lines) })}</small>`}
+      ${
+        leg.stops.length > 0
+          ? html`<details><summary>${length}</summary><ol class="passed">${leg.stops.map(passed)}</ol></details>`
+          : html`<small>${length}</small>`
+      }
+      ${remarks(leg, query).map((text) => html`<small>${text}</small>`)}
+      <${Vehicle} ride=${leg} />
+      ${leg.alerts.map((alert) => html`<${Alert} alert=${alert} />`)}
+    <//>
+  `;
+}
+
+function remarks(leg, query) {
+  const needsPhone = [leg.pickup, leg.drop_off].includes("phone_agency");
+  return [
+    ...leg.via_stops.map((stop) => t("Stay on board via {stop}.", { stop: stop.name })),
+    leg.headway && t("Times are approximate: it runs every {duration}.", { duration: duration(leg.headway) }),
+    leg.pickup === "phone_agency" && t("To board, phone the operator ahead."),
+    leg.pickup === "tell_driver" && t("To board, tell the driver."),
+    leg.drop_off === "phone_agency" && t("To get off, phone the operator ahead."),
+    leg.drop_off === "tell_driver" && t("To get off, tell the driver."),
+    needsPhone && leg.agency_phone && t("The number is {number}.", { number: leg.agency_phone }),
+    query.wheelchair && leg.wheelchair === "unknown" && t("Wheelchair access is unknown."),
+  ].filter(Boolean);
+}
+
+/** Before a ride: the wait, and what a missed change would cost. */
+function Pause({ before, leg, journey }) {
+  if (leg.stay_seated) return html`<${Row} kind="aboard" line=${leg}><b>${t("Stay on board")}</b><//>`;
+  const { change } = leg;
+  const wait = seconds(before.arrival, leg.departure);
+  const sentence = (text, isWarning) => html`<span class=${isWarning ? "tight" : null}>${text} </span>`;
+  let lead = null;
+  if (change && !change.timed && change.spare < TIGHT) {
+    const spare = duration(change.spare);
+    lead = sentence(change.spare ? t("Only {duration} to spare.", { duration: spare }) : t("No time to spare."), true);
+  } else if (wait >= 60 && endsAtVia(before)) {
+    lead = sentence(t("Stay {duration}.", { duration: duration(wait) }));
+  } else if (wait >= 60) {
+    lead = sentence(t("Wait {duration}.", { duration: duration(wait) }), wait >= LONG_WAIT);
+  }
+  return (lead || change) && html`<${Row} kind="foot"><small>${lead}${change && risk(change, journey)}</small><//>`;
+}
+
+function risk({ timed, missed_arrival: missed }, { arrival }) {
+  if (timed) return t("The next vehicle waits for this one.");
+  if (!missed) return t("If you miss it, there is no later way.");
+  if (seconds(arrival, missed) <= 0) return t("If you miss it, you lose no time.");
+  const values = { time: clock(missed), day: day(missed), duration: duration(shownSeconds(arrival, missed)) };
+  return isOtherDay(missed, arrival)
+    ? t("If you miss it, you arrive at {time} on {day}, {duration} later.", values)
+    : t("If you miss it, you arrive at {time}, {duration} later.", values);
+}

@@ -1,0 +1,109 @@
+// An option in brief: its times, what to mind, and its legs as a bar on the list's one time scale.
+import { isRide } from "../answers.js";
+import { paint } from "../colours.js";
+import { allOf, anyOf, clock, day, duration, zoneName } from "../format.js";
+import { html } from "../html.js";
+import { isOtherClock, isOtherDay, seconds, shownSeconds } from "../times.js";
+import { t, tc, tn } from "../words.js";
+import { fareSummary } from "./fares.js";
+import { timeName } from "./form.js";
+import { ModeIcon } from "./lines.js";
+import { lateness } from "./live.js";
+import { endsAtVia, LONG_WAIT } from "./steps.js";
+import { walkSummary } from "./walks.js";
+
+const LONGEST_CHOICE = 10; // letters, as in "M1 or M2". The steps name them all
+const [LETTERS_ON_A_BAR, ICON_LETTERS] = [26, 3]; // what a phone has room for, and what an icon takes of it
+
+export function Summary({ journey, answer, longest }) {
+  const { departure, arrival, remark } = journey;
+  const labels = {
+    best: tc("option", "Best"),
+    fastest: tc("option", "Fastest"),
+    fewest_transfers: tc("option", "Fewest transfers"),
+    least_walking: tc("option", "Least walking"),
+  };
+  const label = (name) => html` <span class="label ${name}">${labels[name]}</span>`;
+  const flags = warnings(journey, answer).map((text) => html` <span class="flag">${text}</span>`);
+  return html`
+    <span class="times">
+      <b>${clock(departure)} – ${clock(arrival)}</b>
+      <span class="labels">${journey.labels.map(label)}</span>
+      <b class="length"> ${duration(shownSeconds(departure, arrival))}</b>
+    </span>
+    ${flags.length > 0 && html`<span class="flags">${flags}</span>`}
+    <${Bar} journey=${journey} longest=${longest} />
+    <small class="facts">${facts(journey).map((fact) => html` <span>${fact}</span>`)}</small>
+    ${remark && html`<small>${remark}</small>`}
+    ${journey.also.length > 0 && html`<small>${alsoText(journey)}</small>`}
+  `;
+}
+
+function warnings({ legs, departure, arrival }, { first, query }) {
+  const rides = legs.filter(isRide);
+  const waits = legs
+    .slice(1)
+    .map((leg, index) => (endsAtVia(legs[index]) ? 0 : seconds(legs[index].arrival, leg.departure)));
+  const wait = Math.max(0, ...waits);
+  const leavesLate = rides.length > 0 && lateness(rides[0].departure, rides[0].scheduled_departure);
+  const arrivesLate = rides.length > 0 && lateness(rides.at(-1).arrival, rides.at(-1).scheduled_arrival);
+  return [
+    !timeName(query) && rides.length > 0 && new Date(rides[0].departure) < Date.now() && t("Has left"),
+    first.arrive_by &&
+      seconds(first.time, arrival) > 0 &&
+      t("Too late: arrives after {time}", { time: clock(first.time) }),
+    isOtherDay(departure, first.time) && day(departure),
+    isOtherDay(arrival, departure) && t("Arrives {day}", { day: day(arrival) }),
+    isOtherClock(arrival, departure) && t("Arrival in {zone}", { zone: zoneName(first.to.timezone, arrival) }),
+    wait >= LONG_WAIT && t("{duration} wait", { duration: duration(wait) }),
+    leavesLate && leavesLate !== arrivesLate && t("Leaves {duration} late", { duration: leavesLate }),
+    arrivesLate && t("Arrives {duration} late", { duration: arrivesLate }),
+    rides.some((ride) => ride.scheduled_from) && t("Platform changed"),
+    rides.some((ride) => ride.alerts.length > 0) && t("Alert"),
+  ].filter(Boolean);
+}
+
+function facts(journey) {
+  const ride = journey.legs.find(isRide);
+  const start = ride && t("{time} from {stop}", { time: clock(ride.departure), stop: ride.from.name });
+  return [
+    ride?.scheduled_departure ? html`<span class="live">${start}</span>` : start,
+    journey.legs.length === 0 && t("You are already there"),
+    journey.transfers > 0 && tn("{count} transfer", "{count} transfers", journey.transfers),
+    walkSummary(journey),
+    fareSummary(journey),
+  ].filter(Boolean);
+}
+
+function alsoText({ also, departure }) {
+  const when = (time) => (isOtherDay(time, departure) ? `${clock(time)} (${day(time)})` : clock(time));
+  return t("Also at {times}", { times: allOf(also.map((other) => when(other.departure))) });
+}
+
+/** Legs and waits are as wide as they are long, but a line's name always fits, on further rows if it must. */
+function Bar({ journey: { legs, duration: length }, longest }) {
+  const waitBefore = (index) => seconds(legs[index - 1].arrival, legs[index].departure);
+  const part = (leg, index) => html`
+    ${index > 0 && html`<span class="pause" style=${{ flexGrow: waitBefore(index) }}></span>`}
+    ${
+      isRide(leg)
+        ? html`<span class="ride" style=${{ flexGrow: leg.duration, ...paint(leg) }}>
+          <${ModeIcon} mode=${leg.submode ?? leg.mode} /><span>${lineNames(leg)}</span>
+        </span>`
+        : html`<span class=${leg.estimated ? "foot estimated" : "foot"} style=${{ flexGrow: leg.duration }}>
+          ${leg.duration > longest / 14 && html`<${ModeIcon} mode="walk" />`}
+        </span>`
+    }
+  `;
+  const letters = legs.filter(isRide).reduce((sum, ride) => sum + lineNames(ride).length + ICON_LETTERS, 0);
+  const isCrowded = letters > LETTERS_ON_A_BAR;
+  const width = isCrowded ? "100%" : `${(100 * length) / longest}%`;
+  return html`<span class=${isCrowded ? "bar crowded" : "bar"} style=${{ width }}>${legs.map(part)}</span>`;
+}
+
+function lineNames(ride) {
+  const { line, other_lines: others } = ride;
+  if (others.length === 0) return line;
+  const names = anyOf([line, ...others]);
+  return names.length <= LONGEST_CHOICE ? names : `${line} +${others.length}`;
+}

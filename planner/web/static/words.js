@@ -1,0 +1,45 @@
+// Every word on the page comes through here. Give whole sentences, as literals in double quotes, to be extracted.
+import { fetchJson } from "./fetching.js";
+import { pluralForm } from "./plural.js";
+import { site } from "./site.js";
+import { savedLanguage } from "./storage.js";
+
+const LOCALES = { en: "en-GB" }; // the day before the month
+let words = { language: null, plural: "n != 1", messages: {} };
+
+export const language = () => words.language ?? "en";
+export const locale = () => LOCALES[language()] ?? language();
+
+/** Of the site's languages: the one that is asked for, else the rider's saved choice, else the browser's. */
+export function chooseLanguage(asked) {
+  const offered = site.languages.map(({ code }) => code);
+  const wishes = [asked, savedLanguage(), ...navigator.languages].filter(Boolean);
+  return (
+    wishes.flatMap((tag) => [tag, tag.split("-")[0].toLowerCase()]).find((tag) => offered.includes(tag)) ?? offered[0]
+  );
+}
+
+export async function loadWords(code, signal) {
+  if (code === words.language) return;
+  words = { language: code, ...(await fetchJson(`words/${code}.json`, signal)) };
+  document.documentElement.lang = code;
+}
+
+export const t = (text, values) => filled(words.messages[text] || text, values);
+
+/** The count is the value `{count}`. */
+export function tn(one, many, count, values) {
+  const form = words.messages[one]?.[pluralForm(words.plural, count)];
+  return filled(form || (count === 1 ? one : many), { count, ...values });
+}
+
+/** For a text whose translation depends on where it stands. */
+export const tc = (context, text, values) => filled(words.messages[`${context}\u0004${text}`] || text, values);
+
+/** One of the host's own texts. */
+export const inLanguage = (pairs) => (pairs.find(([code]) => code === language()) ?? pairs[0])?.[1];
+
+function filled(text, values = {}) {
+  const shown = (value) => (typeof value === "number" ? value.toLocaleString(locale()) : value);
+  return text.replace(/\{(\w+)\}/g, (_, name) => shown(values[name]));
+}

@@ -1,0 +1,35 @@
+"""The page's words in each language, in the form that `static/words.js` reads."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import IO, Any
+
+from planner.base.printing import Declared
+
+LANGUAGES = {"en": "English"}  # each in its own words
+
+_LITERAL = r'"(?:[^"\\]|\\.)*"'
+_CALL = re.compile(rf"\b(t|tn|tc)\(\s*({_LITERAL})(?:\s*,\s*({_LITERAL}))?")
+_GETTEXT_NAMES = {"t": "gettext", "tn": "ngettext", "tc": "pgettext"}
+
+
+class Words(Declared):
+    plural: str  # gettext's expression for the form that a count `n` takes
+    messages: dict[str, str | list[str]]  # by English text; a context goes before it, with U+0004 between
+
+
+def words_in(language: str) -> Words:
+    """English needs no entries: it is what the modules are written in."""
+    return Words(plural="n != 1", messages={})
+
+
+def extract(
+    file: IO[bytes], keywords: Any, comment_tags: Any, options: Any
+) -> Iterator[tuple[int, str, tuple[str, ...], list[str]]]:
+    """An extraction method for Babel, whose own for JavaScript loses calls within nested templates."""
+    source = file.read().decode()
+    for call in _CALL.finditer(source):
+        name, *literals = call.groups()
+        line = source.count("\n", 0, call.start()) + 1
+        yield line, _GETTEXT_NAMES[name], tuple(json.loads(each) for each in literals if each), []

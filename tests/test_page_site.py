@@ -1,0 +1,181 @@
+"""The page as a host's own: its look, languages and form to embed, and what it keeps in the browser."""
+
+import gettext
+import json
+import re
+
+import pytest
+from flask import Response
+
+from planner.web import words
+from tests.browsing import DAY, PHONE, assert_in_sight, assert_usable, button, expect, field, needs_chromium
+from tests.conftest import ROOT
+
+pytestmark = needs_chromium
+SEARCH = f"?from=Lauttasaari&to=Hakaniemi&depart={DAY}T08:00"
+
+
+@pytest.fixture
+def own_site(sites, sample, tmp_path):
+    def serve(text):
+        (tmp_path / "logo.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>')
+        (tmp_path / "site.toml").write_text(text, encoding="utf-8")
+        return sites.of(sample, site=tmp_path / "site.toml")
+
+    return serve
+
+
+@pytest.mark.parametrize(("colour", "scheme"), [("#ffe600", "light"), ("#101040", "dark")])
+def test_a_site_is_readable_in_its_own_colour(visit, own_site, colour, scheme):
+    url = own_site(f"""
+        title = "Riverside <b>Buses"
+        logo = "logo.svg"
+        colour = "{colour}"
+        views = ["departures", "journey"]
+        links = [{{ text = "Tickets", url = "https://example.org/tickets" }}]
+    """)
+    page = visit(url, PHONE, color_scheme=scheme)
+    expect(page.get_by_role("heading", level=1)).to_have_text("Riverside <b>Buses")
+    expect(page).to_have_title("Riverside <b>Buses")
+    expect(page.locator("nav a")).to_have_text(["Departures", "Journey"])
+    expect(page.locator("nav [aria-current]")).to_have_text("Departures")
+    expect(page.get_by_role("link", name="Tickets")).to_have_attribute("href", "https://example.org/tickets")
+    expect(page.locator("header img")).to_have_js_property("naturalWidth", 9)
+    page.goto(f"{url}{SEARCH}&pick=0")
+    expect(page.locator(".steps")).to_be_visible()
+    assert_usable(page)
+
+
+def long_words(language):
+    """Stands in for a catalogue: each text is marked, and a third longer."""
+
+    def longer(text):
+        return f"«{text} {'ö' * min(len(text) // 3, 6)}»"
+
+    messages = {}
+    for path in (ROOT / "planner/web/static").rglob("*.js"):
+        with path.open("rb") as file:
+            for _, kind, texts, _ in words.extract(file, (), (), {}) if "vendor" not in path.parts else ():
+                key = "\x04".join(texts) if kind == "pgettext" else texts[0]
+                messages[key] = [*map(longer, texts)] if kind == "ngettext" else longer(texts[-1])
+    return words.Words("n != 1", messages if language == "fi" else {})
+
+
+def test_the_language_is_the_addresss_else_the_saved_one_else_the_browsers(visit, own_site, monkeypatch):
+    monkeypatch.setitem(words.LANGUAGES, "fi", "suomi")
+    monkeypatch.setattr("planner.web.page.words_in", long_words)
+    url = own_site('languages = ["en", "fi"]\ntitle = { en = "Buses", fi = "Bussit" }')
+    page = visit(url + SEARCH, PHONE, locale="fi-FI")
+    html = page.locator("html")
+    expect(page.locator(".option").first).to_contain_text(re.compile(r"^08\.0.*«Best.*3,00\s€"))
+    expect(html).to_have_attribute("lang", "fi")
+    expect(page).to_have_title("Bussit")
+    assert_in_sight(page, ".option")
+    assert_usable(page)
+    page.locator("#language").select_option(label="English")
+    expect(button(page, "Earlier")).to_be_visible()
+    for query, language in (("", "en"), ("?lang=fi", "fi"), ("?lang=xx", "en")):
+        page.goto(url + query)
+        expect(page.locator("#language")).to_have_value(language)
+        expect(html).to_have_attribute("lang", language)
+
+
+def test_plural_expressions_are_read_as_gettext_reads_them(visit, home):
+    expressions = [
+        "0",
+        "(n > 1)",
+        "n%10==1 && n%100!=11 ? 0 : n%10>=2 && n%10<=4 && (n%100<10 || n%100>=20) ? 1 : 2",
+        "n==0 ? 0 : n==1 ? 1 : n==2 ? 2 : n%100>=3 && n%100<=10 ? 3 : n%100>=11 ? 4 : 5",
+        "(!(n - 1)) + n / 100 * 2",
+    ]
+    script = """async (expressions) => {
+        const { pluralForm } = await import("./static/plural.js");
+        return expressions.map((each) => Array.from({ length: 130 }, (_, n) => pluralForm(each, n)));
+    }"""
+    expected = [list(map(gettext.c2py(each), range(130))) for each in expressions]
+    assert visit(f"{home}embed").evaluate(script, expressions) == expected
+
+
+def test_the_embedded_form_opens_the_page_which_may_not_be_framed_itself(visit, home, sites):
+    host = sites.mount(Response(f'<iframe src="{home}embed?to=Pasila" height="260"></iframe>', mimetype="text/html"))
+    page = visit(host.replace("127.0.0.1", "localhost"))
+    form = page.frame_locator("iframe")
+    field(form, "From").fill("lauttas")
+    form.get_by_role("option").first.click()
+    button(form, "Search").click()
+    expect(page.locator("#status")).to_contain_text("from Lauttasaari to Pasila")
+    for path in ("", "docs"):
+        assert "frame-ancestors 'none'" in page.request.get(home + path).headers["content-security-policy"]
+    page.goto(f"{home}embed")
+    expect(field(page, "To")).to_be_visible()
+    assert_usable(page)
+
+
+def stored(page):
+    return page.evaluate("() => localStorage.getItem(`planner:${location.pathname}:places`)")
+
+
+def store(page, text):
+    page.evaluate("(text) => localStorage.setItem(`planner:${location.pathname}:places`, text)", text)
+
+
+def test_saved_and_recent_places(visit, home):
+    page = visit(home + SEARCH, PHONE)
+    button(page, "Save Lauttasaari").click()
+    expect(button(page, "Save Lauttasaari")).to_have_attribute("aria-pressed", "true")
+    page.goto(home)
+    expect(page.locator("#results h2, .own-place")).to_have_text(
+        ["Saved places", "Lauttasaari", "Recent places", "Hakaniemi"]
+    )
+    assert_usable(page)
+    button(page, "Hakaniemi").click()
+    field(page, "To").click()
+    page.get_by_role("option", name="Lauttasaari").click()
+    expect(page.locator("#status")).to_contain_text("from Hakaniemi to Lauttasaari")
+    page.goto(home)
+    button(page, "Clear recent places").click()
+    expect(page.locator(".own-place")).to_have_text(["Lauttasaari"])
+    assert json.loads(stored(page))["recent"] == []
+    assert page.context.cookies() == []
+
+
+def test_stored_places_of_version_1_are_read_and_any_others_are_left_alone(visit, home):
+    page = visit(home)
+    store(page, '{"version": 1, "saved": [{"id": "60.2,24.9", "name": "Home", "more": 1}], "recent": [], "later": 2}')
+    page.reload()
+    expect(page.locator(".own-place")).to_have_text(["Home"])
+    page.goto(home + SEARCH)
+    button(page, "Save Hakaniemi").click()
+    kept = json.loads(stored(page))
+    assert (kept["later"], kept["saved"][0]["more"], kept["saved"][1]["name"]) == (2, 1, "Hakaniemi")
+    for text in ('{"version": 2, "saved": [], "recent": []}', '{"version": 1, "saved": [null]}', "{broken"):
+        store(page, text)
+        page.reload()
+        button(page, "Save Hakaniemi").click()
+        expect(button(page, "Save Hakaniemi")).to_have_attribute("aria-pressed", "true")  # for this visit
+        assert stored(page) == text
+
+
+def test_it_installs_and_opens_with_no_server_but_never_shows_an_old_answer(visit, home, sites):
+    page = visit(home + SEARCH, service_workers="allow")
+    expect(page.locator(".option").first).to_be_visible()
+    page.evaluate("() => navigator.serviceWorker.ready")
+    page.reload()
+    expect(page.locator(".option").first).to_be_visible()
+    tools = page.context.new_cdp_session(page)
+    obstacles = {each["errorId"] for each in tools.send("Page.getInstallabilityErrors")["installabilityErrors"]}
+    assert obstacles <= {"in-incognito"}
+    assert tools.send("Page.getAppManifest")["errors"] == []
+    kept = page.evaluate("""async () => {
+        const cache = await caches.open((await caches.keys())[0]);
+        return [...(await cache.keys()), ...(await cache.matchAll())].map((each) => each.url);
+    }""")
+    assert home in kept and not [url for url in kept if "api/" in url or "?" in url]
+
+    sites.is_down = True
+    page.reload()
+    expect(page.locator(".failure")).to_contain_text("The planner cannot be reached")
+    expect(page.locator(".option")).to_have_count(0)
+    sites.is_down = False
+    button(page, "Try again").click()
+    expect(page.locator(".option").first).to_be_visible()
