@@ -8,8 +8,8 @@ from msgspec import field
 
 from planner.base.printing import Declared, about
 from planner.journeys.results import Journey, Reason, Result
-from planner.kernels.labels import ALIGHTED, ORIGIN, READY, UNCOUNTED, Label
-from planner.kernels.network import NEVER, NONE
+from planner.kernels.labels import ALIGHTED, READY, origin_label
+from planner.kernels.network import NONE
 from planner.routing.engine import engines
 from planner.routing.query import Query, weakened
 from planner.timetable.entities import Stop
@@ -57,7 +57,7 @@ def explore_stops(query: Query, result: Result) -> Exploration:
 
 def _expansion(query: Query, heuristic: str) -> Expansion:
     space = query.ahead._replace(bounds=weakened(query.ahead.bounds, heuristic))
-    start = Label(ORIGIN, 0, UNCOUNTED if query.max_transfers == NEVER else 0)
+    start = origin_label(0, query.max_transfers)
     with engines() as (engine, _):
         goals = engine.search(space, [start], query.limit, query.effort, query.max_transfers)
         labels, expanded = engine.labels().copy(), engine.expanded

@@ -45,6 +45,11 @@ class Label(NamedTuple):
     beaten: Flag = False
 
 
+def origin_label(time: int, max_transfers: int) -> Label:
+    """Transfers are counted only where they are limited."""
+    return Label(ORIGIN, time, UNCOUNTED if max_transfers == NEVER else 0)
+
+
 LABEL = layout_of(Label)
 # What is known of one state. An entry of an older generation is blank, so nothing is cleared between searches.
 SLOT = layout(generation="i4", first="i4", time="i4", transfers="i4", penalty="i4", bound="i4", last_walk="i4")
@@ -64,9 +69,7 @@ class Order(NamedTuple):
     boarding: int = 0
     tightness: int = 0  # for each second by which a change has less to spare than is `comfortable`
     comfortable: int = 0  # seconds
-    early_start: int = (
-        0  # if not 0, the search may start at any later time, and this is for each second of not doing so
-    )
+    early_start: int = 0  # if not 0, the search may start later, and saves this for each second that it does
 
 
 FASTEST = Order(second=1)

@@ -3,7 +3,7 @@
 from planner.kernels.frontier import push
 from planner.kernels.heuristic import heuristic
 from planner.kernels.jit import prefetch, step
-from planner.kernels.labels import ALIGHTED, AT_LINK, LEVELS, READY, SAFE, Guide, Memory, Request
+from planner.kernels.labels import ALIGHTED, AT_LINK, LEVELS, READY, SAFE, UNCOUNTED, Guide, Memory, Request
 from planner.kernels.network import NEVER, NONE, Bounds, Record, Space
 from planner.kernels.order import comfortable_from, is_fastest, priority
 
@@ -135,6 +135,11 @@ def is_passed(memory: Memory, call: int, order: int, rider: Record) -> bool:
         passage.generation, passage.order = generation, order
         passage.transfers, passage.penalty, passage.vias = rider.transfers, rider.penalty, rider.vias
     return False
+
+
+@step
+def one_more(transfers: int) -> int:
+    return UNCOUNTED if transfers == UNCOUNTED else transfers + 1
 
 
 @step

@@ -8,8 +8,7 @@ and can be run again and again, without some line, for the next best journeys.
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from planner.kernels.labels import ORIGIN, UNCOUNTED, Label
-from planner.kernels.network import NEVER
+from planner.kernels.labels import ORIGIN, Label, origin_label
 from planner.routing.burden import SECOND, burden, burden_rank, order_of
 from planner.routing.engine import Engine, engines
 from planner.routing.fastest import fastest, walk_all_the_way
@@ -31,7 +30,7 @@ class Survey:
         limit = min(limit, most // SECOND)
         goals = ahead.search(
             query.ahead_between(start.time, limit),
-            [Label(ORIGIN, start.time, UNCOUNTED if start.transfers == NEVER else 0)],
+            [origin_label(start.time, start.transfers)],
             limit,
             query.effort,
             start.transfers,

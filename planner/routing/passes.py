@@ -6,7 +6,7 @@ would keep many labels at each stop. Three plain ones are quicker: each keeps to
 
 from typing import NamedTuple
 
-from planner.kernels.labels import ORIGIN, UNCOUNTED, Label
+from planner.kernels.labels import ORIGIN, UNCOUNTED, Label, origin_label
 from planner.kernels.network import NEVER
 from planner.routing.engine import Engine, engines
 from planner.routing.front import Front
@@ -44,7 +44,7 @@ def fastest_plan(query: Query, front: Front, limit: int) -> Plan | None:
 def search_everywhere(engine: Engine, query: Query, limit: int) -> None:
     """A first pass for any destination."""
     space = query.ahead._replace(last_walks=query.ahead.last_walks[:0], has_goal=False)
-    start = Label(ORIGIN, 0, UNCOUNTED if query.max_transfers == NEVER else 0)
+    start = origin_label(0, query.max_transfers)
     engine.search(space, [start], limit, query.effort, query.max_transfers)
 
 
