@@ -11,7 +11,7 @@ from planner.routing.fastest import walk_all_the_way
 from planner.routing.passes import plan_ending_at, search_everywhere
 from planner.routing.plan import OnFoot, Plan
 from planner.routing.query import Query
-from planner.timetable.direction import Direction
+from planner.timetable.direction import asked_direction
 
 COLUMNS = ("walk_time", "wait_time", "ride_time", "transfers")
 
@@ -27,7 +27,7 @@ def broken_down(
     seconds: np.ndarray,
 ) -> np.ndarray:
     """A row of COLUMNS for each target, to which the travel takes these `seconds` after that delay."""
-    rows, direction = np.full((len(targets), len(COLUMNS)), NEVER, np.int32), Direction(options.arrive_by is None)
+    rows, direction = np.full((len(targets), len(COLUMNS)), NEVER, np.int32), asked_direction(options)
     with engines() as (guide, _):
         for delay in np.unique(delays[seconds < NEVER]).tolist():
             chosen = np.flatnonzero((delays == delay) & (seconds < NEVER)).tolist()
@@ -43,7 +43,7 @@ def broken_down(
 
 def _fastest(query: Query, seconds: int, guide: Engine) -> Plan:
     plans = filter(None, [plan_ending_at(query, seconds, guide), walk_all_the_way(query, 0, seconds)])
-    return min(plans, key=lambda plan: plan.rank(query.direction, query.instant))
+    return min(plans, key=query.rank)
 
 
 def _spent(plan: Plan, seconds: int) -> tuple[int, int, int, int]:

@@ -16,7 +16,7 @@ from planner.base.arrays import offsets
 from planner.base.effort import Effort
 from planner.options import Options
 from planner.places.gazetteer import End, Gazetteer
-from planner.timetable.direction import Direction
+from planner.timetable.direction import Direction, asked_direction
 from planner.timetable.tables import Timetable
 from planner.walking.locations import Locations
 
@@ -36,7 +36,7 @@ class Question:
 
     @property
     def direction(self) -> Direction:
-        return Direction(self.options.arrive_by is None)
+        return asked_direction(self.options)
 
 
 @dataclass

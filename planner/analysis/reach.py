@@ -16,7 +16,7 @@ from planner.gtfs.kinds import PLATFORM
 from planner.kernels.network import NEVER
 from planner.options import BANDS, Options
 from planner.places.gazetteer import End, Gazetteer
-from planner.timetable.direction import Direction
+from planner.timetable.direction import Direction, asked_direction
 from planner.timetable.entities import Stop
 from planner.timetable.tables import Timetable
 from planner.walking.locations import Locations
@@ -159,7 +159,7 @@ def find_reach(
 ) -> Reach:
     spots, stops = timetable.spots, timetable.stops
     delays = window_delays(window)
-    direction = Direction(options.arrive_by is None)
+    direction = asked_direction(options)
     sweeper = Sweeper(
         timetable, directory, [instant, direction.instant(delays.item(-1), instant)], options, True, effort
     )

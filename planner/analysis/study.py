@@ -21,6 +21,7 @@ from planner.base.terminal import log, progress
 from planner.options import OPTIONS, Options
 from planner.places.gazetteer import End, Gazetteer
 from planner.timetable.calendar import Calendar
+from planner.timetable.direction import asked_direction
 from planner.timetable.tables import Timetable
 
 _MOST_CELLS = 6_000_000  # travel times in one batch
@@ -90,7 +91,7 @@ class Study:
 
     def _ends(self, options: Options) -> tuple[list[End], list[End]]:
         """The sources and the targets."""
-        if options.arrive_by is None:
+        if asked_direction(options).is_forward:
             return self.origins.ends, self.destinations.ends
         return self.destinations.ends, self.origins.ends
 
@@ -110,7 +111,7 @@ def _check_day(calendar: Calendar, day: date, options: Options) -> None:
             log.warning(remark)
         return
     first, last = calendar.first_day - 1.0, calendar.last_day + calendar.overhang + 1.0
-    if options.arrive_by is None:
+    if asked_direction(options).is_forward:
         first -= options.within / 24
     else:
         last += options.within / 24

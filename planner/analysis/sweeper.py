@@ -18,7 +18,7 @@ from planner.kernels.vectors import BITS
 from planner.options import Options
 from planner.places.gazetteer import End
 from planner.routing.ends import many_end_walks
-from planner.timetable.direction import Direction
+from planner.timetable.direction import asked_direction
 from planner.timetable.directory import Directory
 from planner.timetable.rules import make_rules, mirrored
 from planner.timetable.tables import Timetable
@@ -50,7 +50,7 @@ class Sweeper:
         """`instants` are all those at which it may be asked to start."""
         directory = directory.under(timetable)
         self._timetable, self._directory, self._effort = timetable, directory, effort
-        self.direction, self.walker = Direction(options.arrive_by is None), directory.walker(options)
+        self.direction, self.walker = asked_direction(options), directory.walker(options)
         self._epoch, last = self.direction.ordered([min(instants), max(instants)])
         self.within = math.floor(options.within * 3600)
         self._levels = _levels(options, counted)

@@ -22,7 +22,7 @@ def avoided_closures(query: Query) -> list[Message]:
     closures = [each for each in closures if any(start <= latest and earliest < end for start, end in each.periods)]
     if not closures or query.cursor:
         return []
-    ends, timetable = [query.origin, *query.via, query.destination], without_closures(query.timetable)
+    ends, timetable = query.ends, without_closures(query.timetable)
     unhindered = Query(timetable, query.gazetteer, ends, query.instant, query.direction, query.options, query.effort)
     said: list[Message] = []
     for plan in find_page(unhindered).plans:

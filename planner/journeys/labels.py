@@ -18,7 +18,7 @@ def add_labels(query: Query, plans: list[Plan], journeys: list[Journey], say: Sa
     journeys[0].labels.append("best")
     if query.options.count == 1:  # then nothing is known of the others
         return
-    ends = [plan.span(query.direction, query.instant).end for plan in plans]
+    ends = [query.span(plan).end for plan in plans]
     quickest = min(indices, key=lambda index: ends[index])
     journeys[quickest].labels.append("fastest")
     if quickest != 0:

@@ -17,6 +17,7 @@ from planner.routing.burden import SECOND, burden, burden_rank
 from planner.routing.ends import nearest_berths
 from planner.routing.fastest import fastest, walk_all_the_way
 from planner.routing.front import Corner, Front
+from planner.routing.narrowing import only_by, without_lines
 from planner.routing.plan import Plan
 from planner.routing.query import Query
 from planner.routing.stretches import LOOK_AHEAD, with_later_departures, with_shared_lines
@@ -69,7 +70,7 @@ def list_options(query: Query, start: int, may_walk: bool) -> Listing:
         if gap > NEARLY_AS_GOOD:
             plans = [folded(plan) for plan in listed(gap)]
         covered = [*plans, *(first_ride.also if len(plans) < query.options.count else ())]
-    starts = [plan.span(query.direction, query.instant).start for plan in covered if plan.rides]
+    starts = [query.span(plan).start for plan in covered if plan.rides]
     return Listing(plans, max(starts, default=start - 1))
 
 
@@ -100,7 +101,7 @@ class _Options:
             if rides and berth[rides[0].origin.stop] in first and berth[rides[-1].destination.stop] in last:
                 return
         if self._has_room() and self._walk_seconds is None:
-            nearest = query.only_by(first, last)
+            nearest = only_by(query, first, last)
             if found := self._find(nearest) or _fastest_ride(nearest, start):
                 self._add(found)
 
@@ -127,7 +128,7 @@ class _Options:
                 if without in tried or is_spent or not self._has_room():
                     continue
                 tried.add(without)
-                if found := self._find(self._query.without_lines(without)):
+                if found := self._find(without_lines(self._query, without)):
                     found = with_shared_lines(self._query, found)
                     heapq.heappush(candidates, (self._rank(found), next(serial), without, found))
 
@@ -136,9 +137,9 @@ class _Options:
         if plan.rides and self._walk_seconds is not None and plan.walking >= self._walk_seconds:
             return True
         query = self._query
-        start = plan.span(query.direction, query.instant).start
+        start = query.span(plan).start
         return any(
-            other.span(query.direction, query.instant).start >= start
+            query.span(other).start >= start
             and other.boardings < plan.boardings
             and burden(query, other) + NEARLY_AS_GOOD < burden(query, plan)
             for other in self.plans
@@ -157,7 +158,7 @@ class _Options:
         return burden_rank(self._query, plan)
 
     def _end(self, plan: Plan) -> int:
-        return plan.span(self._query.direction, self._query.instant).end
+        return self._query.span(plan).end
 
 
 def _stops(plan: Plan) -> list[tuple[int, int]]:

@@ -26,7 +26,7 @@ def burden(query: Query, plan: Plan) -> int:
     order = order_of(query.options)
     lacking = sum(max(0, order.comfortable - spare) for spare in plan.spares)
     return (
-        order.second * plan.span(query.direction, query.instant).end
+        order.second * query.span(plan).end
         + order.walking * plan.walking
         + order.boarding * plan.boardings
         + order.tightness * lacking
@@ -35,4 +35,4 @@ def burden(query: Query, plan: Plan) -> int:
 
 def burden_rank(query: Query, plan: Plan) -> tuple[int, ...]:
     """The least is the best. Ties go as for the fastest."""
-    return burden(query, plan), *plan.rank(query.direction, query.instant)
+    return burden(query, plan), *query.rank(plan)

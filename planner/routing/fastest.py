@@ -11,13 +11,13 @@ def fastest(query: Query, front: Front, limit: int, walk_start: int | None) -> P
     """A walk alone counts if `walk_start` says when it would start."""
     walking = None if walk_start is None else walk_all_the_way(query, walk_start, limit)
     if walking:
-        limit = walking.span(query.direction, query.instant).end
+        limit = query.span(walking).end
     if query.options.algorithm:
         riding = core_plan(query, front.latest, limit, query.options.algorithm)
     else:
         riding = fastest_plan(query, front, limit)
     if riding and walking:
-        return min(riding, walking, key=lambda plan: plan.rank(query.direction, query.instant))
+        return min(riding, walking, key=query.rank)
     return riding or walking
 
 

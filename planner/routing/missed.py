@@ -1,12 +1,14 @@
 """What it costs to miss a change."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
 from planner.routing.passes import earliest_arrival
 from planner.routing.plan import Plan, Ride
 from planner.routing.query import Query
 from planner.routing.via import first_to_end
+from planner.timetable.direction import FORWARD
 
 _LEAST_HOURS = 24  # to look ahead for another way
 
@@ -20,7 +22,7 @@ def missed_arrivals(query: Query, plans: Sequence[Plan]) -> list[dict[int, int]]
     if not changes:
         return [{} for _ in plans]
     hours, first = max(query.options.within, _LEAST_HOURS), min(changes)
-    later = query.setting_out(first, hours + (max(changes) - first) / 3600 + 1)
+    later = _setting_out(query, first, hours + (max(changes) - first) / 3600 + 1)
 
     @cache  # options often share a change
     def arrival(stop: int, instant: int, vias_passed: int) -> int | None:
@@ -37,6 +39,12 @@ def missed_arrivals(query: Query, plans: Sequence[Plan]) -> list[dict[int, int]]
         return {index: instant for index, instant in found.items() if instant is not None}
 
     return [of_plan(plan) for plan in plans]
+
+
+def _setting_out(query: Query, instant: int, hours: float) -> Query:
+    """For the same rider leaving at another time, with any number of transfers."""
+    options = replace(query.options, via=(), max_transfers=None, within=hours, count=1, cursor=None, algorithm=None)
+    return query.under(options, instant, FORWARD)
 
 
 def _earliest_arrival(query: Query, start: int) -> int | None:

@@ -43,7 +43,7 @@ def _best_page(query: Query, cursor: Cursor | None) -> Page:
     searching = query if not cursor or cursor.searching == query.direction else query.turned()
     start = max(cursor.front.earliest.time, -query.limit) if cursor else 0
     plans, last_start = list_options(searching, start, may_walk=cursor is None)
-    ends = [plan.span(searching.direction, query.instant).end for plan in plans if plan.rides]
+    ends = [searching.span(plan).end for plan in plans if plan.rides]
 
     def from_time(direction: Direction, time: int) -> Cursor:
         return Cursor(query.instant, query.direction, direction, Front.starting(time, NEVER), turns_back=False)
@@ -80,7 +80,7 @@ def _unbeaten(query: Query, front: Front, may_walk: bool) -> tuple[list[Plan], F
         plan = fastest(query, front, query.limit, walk_start=0 if walk_is_due else None)
         if plan is None:
             return plans, None
-        span = plan.span(query.direction, query.instant)
+        span = query.span(plan)
         is_the_walk_or_its_equal = walk_is_due and span.start == 0
         if sure_walk and span.end - span.start >= sure_walk.seconds and not is_the_walk_or_its_equal:
             # The walk could start at any time, so it beats this ride and all that leave as early.

@@ -86,11 +86,6 @@ class Plan(NamedTuple):
             return Span(self.departure - asked, self.arrival - asked)
         return Span(asked - self.arrival, asked - self.departure)
 
-    def rank(self, direction: Direction, asked: int) -> tuple[int, int, int]:
-        """The least is the fastest: it ends first, then has the fewest transfers, then starts last."""
-        span = self.span(direction, asked)
-        return span.end, self.transfers, -span.start
-
 
 def on_foot(walk: Walk, departure: int, arrival: int) -> list[Ride | OnFoot]:
     """The leg for a walk; or none, from a stop to itself."""

@@ -103,7 +103,7 @@ def _too_restrictive(query: Query) -> Cause | None:
     if cause := _first_that_works(query, [{name: value} for name, value in usual.items()]):
         return cause
     widest = {name: OPTIONS[name].kind(OPTIONS[name].most) for name in _RANGES}
-    if not any(end.is_point for end in (query.origin, *query.via, query.destination)):
+    if not any(end.is_point for end in query.ends):
         del widest["max_access"]
     all_lifted = _first_that_works(query, [usual | widest])
     if all_lifted is None:
@@ -163,7 +163,7 @@ def _need(name: str, query: Query, wider: Query, plan: Plan) -> Need | None:
     if name == "max_transfers":
         return Need(message("need_transfers", count=plan.transfers), plan.transfers) if plan.transfers > limit else None
     if name == "within":
-        hours = math.ceil(plan.span(query.direction, query.instant).end / 3600)
+        hours = math.ceil(query.span(plan).end / 3600)
         return Need(message("need_hours", hours=hours, leaves=_leaves(query, plan)), hours) if hours > limit else None
     walks = [walk for walk in plan.walks if walk.limit_name == name]
     longest = max(walks, key=lambda walk: walk.way.radius, default=None)

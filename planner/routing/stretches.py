@@ -7,6 +7,7 @@ import numpy as np
 from planner.kernels.network import NONE
 from planner.kernels.stretches import Stretch, mark_lines
 from planner.routing.burden import SECOND, burden
+from planner.routing.narrowing import only_at, only_lines
 from planner.routing.plan import Plan, Ride
 from planner.routing.query import Query
 from planner.timetable.runs import run_stops
@@ -51,17 +52,15 @@ def with_later_departures(query: Query, plan: Plan, find_ride: FindRide) -> Plan
     rides = plan.rides
     if not rides:
         return plan
-    same = query.only_lines(frozenset().union(*(ride.lines for ride in rides)))
-    same = same.only_at(
-        [stop for ride in rides for end in (ride.origin, ride.destination) for stop in _beside(query, end)]
-    )
+    stops = [stop for ride in rides for end in (ride.origin, ride.destination) for stop in _beside(query, end)]
+    same = only_at(only_lines(query, {line for ride in rides for line in ride.lines}), stops)
     most = burden(query, plan) + LOOK_AHEAD * SECOND
     found: list[Plan] = []
-    start, end = plan.span(query.direction, query.instant)
+    start, end = query.span(plan)
     while len(found) < LATER_DEPARTURES and (later := find_ride(same, start + 1, most)):
         if not _is_same_way(plan, later):
             break
-        span = later.span(query.direction, query.instant)
+        span = query.span(later)
         if span.end > end:  # else it only cuts the same connection finer
             found.append(later)
         start, end = span.start, max(end, span.end)

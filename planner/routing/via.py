@@ -15,7 +15,7 @@ from planner.routing.best import best
 from planner.routing.burden import SECOND, burden, burden_rank, order_of
 from planner.routing.fastest import fastest, walk_all_the_way
 from planner.routing.front import Corner, Front
-from planner.routing.plan import OnFoot, Plan, Ride, Span, on_foot
+from planner.routing.plan import OnFoot, Plan, Ride, on_foot
 from planner.routing.query import Query
 from planner.timetable.runs import run_stops
 
@@ -29,7 +29,7 @@ def via_journeys(query: Query, start: int) -> Iterator[ViaJourney]:
     """One journey for each time of arrival."""
     while found := _Chain(query, query.limit).find(start):
         best, latest_start = _tightened(query, found)
-        if _span(query, best).start < latest_start:  # the later ones have more transfers, and may hide one that has not
+        if query.span(best).start < latest_start:  # the later ones have more transfers, and may hide one that has not
             best = _tightened(query.under(replace(query.options, max_transfers=best.transfers)), best).plan
         if best.rides:
             yield ViaJourney(best, latest_start)
@@ -66,7 +66,7 @@ def best_ride(query: Query, start: int, most: int) -> Plan | None:
         found = _BestChain(each, min(query.limit, most // SECOND)).find(start)
         if found and found.rides:
             # Its first part may be able to start later.
-            again = _BestChain(each.turned(), -start).find(-_span(query, found).end)
+            again = _BestChain(each.turned(), -start).find(-query.span(found).end)
             found = min(found, again if again and again.rides else found, key=partial(burden_rank, query))
             return found if burden(query, found) <= most else None
     return None
@@ -80,10 +80,10 @@ def _with_and_without_walking(query: Query) -> Iterator[Query]:
 
 def _tightened(query: Query, plan: Plan) -> ViaJourney:
     """The best of the journeys that end when this one does, and start no earlier."""
-    latest_start, end = _span(query, plan)
+    latest_start, end = query.span(plan)
     while later := _starting_later(query, latest_start, end):
-        plan = min(plan, later, key=lambda each: each.rank(query.direction, query.instant))
-        latest_start = _span(query, later).start
+        plan = min(plan, later, key=query.rank)
+        latest_start = query.span(later).start
     return ViaJourney(plan, latest_start)
 
 
@@ -91,7 +91,7 @@ def _starting_later(query: Query, start: int, end: int) -> Plan | None:
     """A journey that starts after `start` and still ends by `end`."""
     chain = _Chain(query, end)
     # A search back from the end usually finds the latest start at once.
-    if (guess := _Chain(query.turned(), -start - 1).find(-end)) and (plan := chain.find(_span(query, guess).start)):
+    if (guess := _Chain(query.turned(), -start - 1).find(-end)) and (plan := chain.find(query.span(guess).start)):
         return plan
     return chain.find(start + 1)
 
@@ -104,7 +104,7 @@ class _Chain:
 
     def find(self, start: int, boardings: int = NEVER) -> Plan | None:
         query = self.query
-        places = query.direction.ordered([query.origin, *query.via, query.destination])
+        places = query.direction.ordered(query.ends)
         return self._onward(places, start, min(query.max_transfers + 1, boardings), before=None)
 
     def _onward(self, places: list[End], start: int, boardings: int, before: Plan | None) -> Plan | None:
@@ -126,7 +126,7 @@ class _Chain:
             if not further:
                 yield part
                 return
-            leaves = _span(self.query, part).end + self._pause(part)
+            leaves = self.query.span(part).end + self._pause(part)
             left = NEVER if boardings == NEVER else boardings - part.boardings
             # A rider who is at the via place from the outset is at one of the origin's own stops.
             onward = there if part.legs or before else there.shared_with(here)
@@ -160,7 +160,7 @@ class _Chain:
         return fastest(query, Front([start]), self.limit, walk_start=start.time)
 
     def _rank(self, plan: Plan) -> tuple[int, ...]:
-        return plan.rank(self.query.direction, self.query.instant)
+        return self.query.rank(plan)
 
     def _pause(self, part: Plan) -> int:
         """Seconds after it."""
@@ -217,7 +217,3 @@ def _marked(query: Query, plan: Plan, through: list[End]) -> Plan:
                     on_board.append(position)
         legs[index] = ride._replace(via_calls=tuple(on_board))
     return plan._replace(legs=legs, via_after=tuple(via_after))
-
-
-def _span(query: Query, plan: Plan) -> Span:
-    return plan.span(query.direction, query.instant)

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
+from planner.options import Options
+
 Item = TypeVar("Item")
 
 
@@ -29,3 +31,7 @@ class Direction:
 
 
 FORWARD, BACKWARD = Direction(is_forward=True), Direction(is_forward=False)
+
+
+def asked_direction(options: Options) -> Direction:
+    return FORWARD if options.arrive_by is None else BACKWARD
