@@ -96,3 +96,11 @@ def test_washington(real_feed):
     assert (
         wrong_answers(Planner.open(real_feed("washington-wmata")), SHARED / "walking" / "washington-wmata.json") == []
     )
+
+
+def test_a_change_from_a_station_to_a_stop_with_no_position_has_directions(tmp_path):
+    stops = STOPS | {"X": {"stop_lat": "", "stop_lon": ""}}
+    transfers = [{"from_stop_id": "UP", "to_stop_id": "X", "transfer_type": "2", "min_transfer_time": "120"}]
+    feed = write_feed(tmp_path, TRIPS[0], "2: X 8:20, B 8:40", stops=stops, pathways=PATHWAYS, transfers=transfers)
+    (journey,) = Planner.open(feed).route("A", "B", depart=MORNING, details=True).journeys
+    assert [step.kind for step in journey.legs[1].steps] == ["walkway", "entrance"]

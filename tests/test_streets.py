@@ -41,13 +41,29 @@ def test_a_walk_goes_round_by_the_bridge_and_says_how(town):
     walk = town(WEST, EAST, BRIDGE).walk(at(-20, 0), THERE)
     assert (walk.distance, walk.duration, walk.estimated) == (1420, 1093, False)
     assert [step.text for step in walk.steps] == [
-        "start along West Bank, 620 m",
+        "head north along West Bank, 620 m",
         "right onto Hämeensilta, 100%, 200 m",
         "right onto East Bank, 600 m",
     ]
     corners = [at(-20, 0), HERE, at(0, 600), at(200, 600), THERE]
     assert shapely.LineString(walk.geometry).hausdorff_distance(shapely.LineString([c[::-1] for c in corners])) < 2e-6
     assert "OpenStreetMap" in str(walk)
+
+
+def test_directions_keep_to_a_street_that_turns_and_give_a_lift_no_length(town):
+    docks = way((0, 600), (0, 0), name="Docks Way"), way((0, 0), (300, 0), name="Docks Way")
+    lift, path = way((300, 0), (303, 0), highway="elevator"), way((303, 0), (600, 0), highway="path")
+    assert [step.text for step in town(*docks, lift, path).walk(at(0, 500), at(503, 0)).steps] == [
+        "head south along Docks Way, 500 m",
+        "left to stay on Docks Way, 300 m",
+        "take the lift",
+        "continue onto a path, 200 m",
+    ]
+
+
+def test_a_walk_of_no_length_is_no_estimate(town):
+    walk = town(WEST).walk(HERE, HERE)
+    assert (walk.distance, walk.estimated) == (0, False)
 
 
 def test_a_journey_waits_for_the_vehicle_that_can_be_reached(town, feed):

@@ -58,8 +58,14 @@ def _said(step: Step) -> Message:
     way: Message | str = message(f"way_{step.kind}")
     if step.name and step.turn == "inside":
         way = message("signposted", way=way, sign=step.name)
-    elif step.name:
+    elif step.name and step.kind != "lift":
         way = message("named_steps", name=step.name) if step.kind == "steps" else step.name
+    if step.kind == "lift":
+        return message("step_lift", way=way)
+    if step.heading:
+        return message("step_head", heading=message(f"heading_{step.heading}"), way=way, metres=step.metres)
+    if step.stays_on:
+        return message(f"step_stay_{step.turn}", way=way, metres=step.metres)
     return message(f"step_{step.turn}", way=way, metres=step.metres)
 
 

@@ -1,8 +1,9 @@
 """A walk's path, and its turns."""
 
+import math
 from collections.abc import Callable, Sequence
 from itertools import groupby, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,6 +24,9 @@ _SIGHT = 12 * MILLIMETRES  # before and after a junction, over which a turn is j
 _SHORTEST = 12 * MILLIMETRES  # of a step: less is a wiggle, such as crossing a side street
 _TURNS = {25: "straight", 55: "slight_{side}", 135: "{side}", 181: "sharp_{side}"}  # by the degrees that they are under
 _WORTH_SAYING = 55  # degrees, for a turn that stays on the same street
+_HEADINGS = ("north", "north_east", "east", "south_east", "south", "south_west", "west", "north_west")
+_SETTING_OUT = 50 * MILLIMETRES  # over which the first heading is judged
+_CLIMBS = ("steps", "lift")  # each gets a step of its own, however short
 _WALKWAYS = ("walkway", "moving_walkway", "fare_gate", "exit_gate")
 
 
@@ -33,6 +37,8 @@ class Step(NamedTuple):
     metres: float
     lat: float
     lon: float
+    heading: str = ""  # of the first step along streets
+    stays_on: bool = False  # it turns, and is still on the street of the step before
 
 
 class Directions(NamedTuple):
@@ -77,8 +83,7 @@ def find_directions(
         if way.source == STREETS:
             parts.append(_along_streets(terrain, ends, path))
         elif way.first_inside != NONE or way.last_inside != NONE:
-            metres = estimate(ends.start, ends.end).metres
-            parts.append(Directions([], [Step("start", "estimate", "", metres, ends.start.lat, ends.start.lon)]))
+            parts.append(_straight(ends))
         if way.last_inside != NONE:
             parts += [_door("enter", ends.end, stop_name), _inside(terrain, way.last_inside)]
     parts.append(Directions(_line([walk.destination]), []))
@@ -96,6 +101,13 @@ def _door(turn: str, entrance: Location, stop_name: Callable[[int], str]) -> Dir
     return Directions(
         _line([entrance]), [Step(turn, "entrance", stop_name(entrance.stop), 0, entrance.lat, entrance.lon)]
     )
+
+
+def _straight(ends: Outdoors) -> Directions:
+    metres = estimate(ends.start, ends.end).metres
+    if metres == 0 or math.isnan(metres):
+        return Directions([], [])
+    return Directions([], [Step("start", "estimate", "", metres, ends.start.lat, ends.start.lon)])
 
 
 def _inside(terrain: Terrain, row: int) -> Directions:
@@ -140,12 +152,12 @@ def _street_steps(streets: Streets, path: Sequence[Stretch], line: np.ndarray, w
 
     def is_same_street(a: int, b: int) -> bool:
         (name, kind), (other_name, other_kind) = ways[a], ways[b]
-        return name == other_name and (kind == "steps") == (other_kind == "steps")
+        return name == other_name and (kind == other_kind or not (kind in _CLIMBS or other_kind in _CLIMBS))
 
     corners = [i for i in range(1, len(path)) if not is_same_street(i - 1, i) or abs(angles[i]) >= _WORTH_SAYING]
     starts: list[int] = []
     for first, end in pairwise([0, *corners, len(path)]):
-        if at[end] - at[first] < _SHORTEST and ways[first][1] != "steps":
+        if at[end] - at[first] < _SHORTEST and ways[first][1] not in _CLIMBS:
             continue
         if not starts or not is_same_street(starts[-1], first) or abs(angles[first]) >= _WORTH_SAYING:
             starts.append(first)
@@ -156,7 +168,12 @@ def _street_steps(streets: Streets, path: Sequence[Stretch], line: np.ndarray, w
         (name, kind), where = ways[first], first if number else 0
         turn = _turn(angles[first]) if number else "start"
         metres = float(bounds[number + 1] - bounds[number]) / MILLIMETRES
-        steps.append(Step(turn, kind, name, metres, round(float(lat[where]), 6), round(float(lon[where]), 6)))
+        position = round(float(lat[where]), 6), round(float(lon[where]), 6)
+        stays_on = number > 0 and name != "" and is_same_street(starts[number - 1], first)
+        steps.append(Step(turn, kind, name, metres, *position, stays_on=stays_on))
+    if bounds[1] > 0:
+        bearing = _bearings(line, walked, 0, min(bounds[1], _SETTING_OUT))
+        steps[0] = steps[0]._replace(heading=_HEADINGS[round(bearing / 45) % len(_HEADINGS)])
     return steps
 
 
@@ -165,14 +182,16 @@ def _positions(line: np.ndarray, walked: np.ndarray, at: np.ndarray) -> tuple[np
     return np.interp(at, walked, lon), np.interp(at, walked, lat)
 
 
+def _bearings(line: np.ndarray, walked: np.ndarray, start: Any, end: Any) -> Any:
+    """Degrees clockwise from north, between places given by their distance along the path."""
+    (lon, lat), (next_lon, next_lat) = _positions(line, walked, start), _positions(line, walked, end)
+    return np.degrees(np.arctan2((next_lon - lon) * np.cos(np.radians(lat)), next_lat - lat))
+
+
 def _angles(line: np.ndarray, walked: np.ndarray, at: np.ndarray) -> list[float]:
     """Degrees by which the path turns to the right at these distances along it."""
-
-    def bearings(start: np.ndarray, end: np.ndarray) -> np.ndarray:
-        (lon, lat), (next_lon, next_lat) = _positions(line, walked, start), _positions(line, walked, end)
-        return np.degrees(np.arctan2((next_lon - lon) * np.cos(np.radians(lat)), next_lat - lat))
-
-    return ((bearings(at, at + _SIGHT) - bearings(at - _SIGHT, at) + 180) % 360 - 180).tolist()
+    before, after = _bearings(line, walked, at - _SIGHT, at), _bearings(line, walked, at, at + _SIGHT)
+    return ((after - before + 180) % 360 - 180).tolist()
 
 
 def _turn(angle: float) -> str:

@@ -32,7 +32,8 @@ class Walk(NamedTuple):
 
     @property
     def is_estimate(self) -> bool:
-        return self.way.source == ESTIMATE
+        """A walk of no length is exact."""
+        return self.way.source == ESTIMATE and self.way.metres != 0
 
     @property
     def limit_name(self) -> str:
