@@ -297,3 +297,11 @@ def test_names_on_real_feeds(feed, real_feed):
     for name in json.loads((SHARED / "places" / "names.json").read_text("utf-8"))["names"]:
         if name["feed"] == feed:
             assert distance(*city.gazetteer.resolve(name["typed"]).position, name["lat"], name["lon"]) <= 350, name
+
+
+@pytest.mark.parametrize("text", ["Kumpulan kampus Dynamicumrakennuksenpääovi", "Oopperatalonviereinen Töölöntori"])
+def test_a_place_with_an_unknown_word_beside_it_is_suggested(city, text):
+    with pytest.raises(UnknownPlace) as error:
+        city.departures(text, depart=MORNING)
+    (suggestion,) = error.value.extra["suggestions"]
+    assert suggestion["name"] in text

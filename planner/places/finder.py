@@ -17,7 +17,8 @@ from planner.places.matching import Matcher
 from planner.places.ranking import ADDRESSES, CANDIDATE, MAP, OWN, STOPS
 from planner.places.towns import in_unknown_town, town_readings, within
 from planner.spelling.languages import languages
-from planner.spelling.words import Word, words
+from planner.spelling.words import OWN as OWN_WORD
+from planner.spelling.words import Word, roles, words
 from planner.streets.place_tables import MAP_KINDS, STREET
 from planner.timetable.tables import Timetable
 
@@ -60,8 +61,7 @@ class Finder:
         """All that fit in some way. Typing errors are mended only if the words as typed find nothing."""
         forms = [words(each) for each in dict.fromkeys((text, languages().postcode.sub(" ", text)))]
         for mending in (False, True):
-            indexes = self._timetable.places.names, self._timetable.own_places.names, self._map.names
-            matchers = _Matchers(*(Matcher(index, mending, self._operators) for index in indexes))
+            matchers = self._matchers(mending)
             found = _joined([self._anywhere(matchers, typed) for typed in forms])
             if np.any(found["is_literal"] & ~found["is_guess"]):
                 break
@@ -69,6 +69,13 @@ class Finder:
             on_map = self._on_map(Matcher(self._map.names, mending=False), words(text.rpartition(",")[0]))
             found = _joined([found, in_unknown_town(self._map.towns, on_map)])
         return self._without_members(found)
+
+    def but_for_a_word(self, text: str) -> np.ndarray:
+        """Those that fit if one typed word is left out. They are only worth suggesting."""
+        typed, matchers = words(text), self._matchers(mending=False)
+        shorter = (typed[:at] + typed[at + 1 :] for at in range(len(typed)))
+        found = _joined([self._named_by(matchers, rest) for rest in shorter if OWN_WORD in roles(rest)])
+        return self._without_members(found[found["is_literal"] & ~found["is_guess"]])
 
     def similar(self, text: str, count: int) -> np.ndarray:
         """Stops that are too far off to fit, but worth suggesting."""
@@ -119,6 +126,10 @@ class Finder:
             for field in ("misfit", "is_literal", "is_guess"):
                 found[field] = fits[field]
         return found
+
+    def _matchers(self, mending: bool) -> _Matchers:
+        indexes = self._timetable.places.names, self._timetable.own_places.names, self._map.names
+        return _Matchers(*(Matcher(index, mending, self._operators) for index in indexes))
 
     def _anywhere(self, matchers: _Matchers, typed: list[Word]) -> np.ndarray:
         towns = self._map.towns

@@ -118,13 +118,16 @@ class Gazetteer(Ends):
         raise AmbiguousPlace(said, text=text, candidates=[match.to_dict() for match in found])
 
     def _unknown(self, text: str) -> UnknownPlace:
-        found = ranked(self.finder.fitting(text), None)[:_SUGGESTED]
-        close = [
-            self.describe(end) for end in self._ends(found if len(found) else self.finder.similar(text, _SUGGESTED))
-        ]
+        close = [self.describe(end) for end in self._ends(self._suggested(text))]
         names = list(dict.fromkeys(match.name for match in close))
         said = message("misspelt_place", text=text, names=names) if names else message("unknown_place", text=text)
         return UnknownPlace(said, text=text, suggestions=[match.to_dict() for match in close])
+
+    def _suggested(self, text: str) -> np.ndarray:
+        for find in (self.finder.fitting, self.finder.but_for_a_word):
+            if len(found := find(text)):
+                return ranked(found, None)[:_SUGGESTED]
+        return self.finder.similar(text, _SUGGESTED)
 
     def _with_code(self, text: str) -> list[End]:
         return [self.of_stop(stop) for stop in self._by_code.get(text.casefold(), [])[:100]]
