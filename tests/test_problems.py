@@ -65,6 +65,7 @@ def test_every_trip_that_never_runs_is_counted_once(tmp_path):
         ("22:00", "1:00", 18, "end_time wrapped at midnight"),
         ("23:00", "0:00", 6, "end_time wrapped at midnight"),
         ("22:00", "21:00", 0, "headway window with no run"),
+        ("5:00", "1:00", 0, "headway window with no run"),
         ("22:00", "", 0, "headway window with no run"),
     ],
 )
@@ -158,3 +159,15 @@ def test_a_calendar_to_9999_takes_three_periods(tmp_path):
 def test_a_feed_with_only_flex_says_so(real_feed):
     with pytest.raises(FeedError, match="only on-demand"):
         Planner.open(real_feed("ctran-flex"))
+
+
+def test_an_unreadable_location_type_is_counted_once(tmp_path):
+    stops = {"A": {"location_type": "stop"}, "B": {"location_type": "0"}, "C": {"location_type": "0"}}
+    info = Planner.open(write_feed(tmp_path, "1: A 8:00, B 8:10, C 8:20", stops=stops)).info()
+    assert [each.kind for each in info.problems] == ["location_type cannot be read"]
+
+
+def test_an_ignored_file_is_named_with_its_feed(tmp_path):
+    feeds = [write_feed(tmp_path / name, "1: A 8:00, B 8:10") for name in ("north", "south")]
+    (tmp_path / "south" / "shapes.txt").write_text("a,b\n1,2\n")
+    assert [each.file for each in Planner.open(feeds).info().problems] == ["south/shapes.txt"]

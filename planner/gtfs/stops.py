@@ -23,7 +23,8 @@ def known_timezone(name: str) -> str:
 def read_stops(tables: Tables, agency_timezone: str) -> pd.DataFrame:
     optional = "stop_name stop_code platform_code stop_lat stop_lon location_type parent_station stop_timezone"
     table = tables.read("stops", "stop_id", f"{optional} wheelchair_boarding zone_id", needed=True).distinct("stop_id")
-    lat, lon = _positions(table)
+    kind = table.flag("location_type")
+    lat, lon = _positions(table, kind)
     parent = table.lookup("parent_station", table.text("stop_id"))
     table.report(parent == UNKNOWN, "parent station that is not in the file, added", "parent_station")
     own_timezone = np.array([name and known_timezone(name) for name in table.text("stop_timezone")], object)
@@ -39,7 +40,7 @@ def read_stops(tables: Tables, agency_timezone: str) -> pd.DataFrame:
             "zone": table.text("zone_id"),
             "lat": lat,
             "lon": lon,
-            "kind": table.flag("location_type"),
+            "kind": kind,
             "parent_id": np.where(parent >= 0, table.text("stop_id")[station], table.text("parent_station")),
             "timezone": np.where(own_timezone[station] == "", agency_timezone, own_timezone[station]),
             "wheelchair": np.where(wheelchair == 0, wheelchair[station], wheelchair),
@@ -58,12 +59,12 @@ def with_missing_stations(stops: pd.DataFrame) -> pd.DataFrame:
     return stops.assign(parent=np.where(parent_ids == "", NONE, pd.Index(stops["id"]).get_indexer(parent_ids)))
 
 
-def _positions(table: Table) -> tuple[np.ndarray, np.ndarray]:
+def _positions(table: Table, kind: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     lat, lon = (table.parse(name, values.number, np.nan, float, bad=np.nan) for name in ("stop_lat", "stop_lon"))
     outside = (np.abs(lat) > 90) | (np.abs(lon) > 180)
     table.report(outside, "position off the globe, ignored", "stop_id")
     unknown = outside | np.isnan(lat + lon) | ((lat == 0) & (lon == 0))
-    table.report(unknown & ~outside & (table.flag("location_type") == PLATFORM), "stop with no position", "stop_id")
+    table.report(unknown & ~outside & (kind == PLATFORM), "stop with no position", "stop_id")
     return np.where(unknown, np.nan, lat), np.where(unknown, np.nan, lon)
 
 

@@ -164,8 +164,9 @@ class Tables:
         try:
             return self.read(name, required, optional)
         except FeedError as error:
-            self.problems.append(Problem("file that cannot be read, ignored", 1, f"{name}.txt", 1, str(error)))
-            return Table(name, pd.DataFrame(), self.problems)
+            label = f"{self.prefix}{name}.txt"
+            self.problems.append(Problem("file that cannot be read, ignored", 1, label, 1, str(error)))
+            return Table(label, pd.DataFrame(), self.problems)
 
     def read(self, name: str, required: str, optional: str = "", needed: bool = False) -> Table:
         """The named columns, given as words. A missing file is an empty table."""
