@@ -84,7 +84,7 @@ def load_feeds(
 def load_edited(inputs: Inputs, scenario: Scenario) -> tuple[Timetable, Inputs]:
     """With the same maps and places."""
     feeds = replace(inputs.feeds, steps=inputs.feeds.steps + scenario.steps)
-    timetable = load_timetable(feeds.sources(), feeds.encoding)
+    timetable = load_timetable(feeds.sources(), feeds.encoding, warns=False)  # the feed's problems are old news
     if inputs.maps:
         timetable = with_streets(timetable, inputs.maps)
     if inputs.places:
@@ -185,7 +185,7 @@ def _better_copy(download: Download, newest: Timetable, load: Load) -> Copy | No
         return None
     best, calendar = None, _calendar_of(name, newest)
     for copy in reversed(older):
-        if calendar.next_service(calendar.today()) == calendar.today():
+        if calendar.next_usual_service(calendar.today()) == calendar.today():
             break  # none can do better, so none need be compiled
         try:
             earlier = _calendar_of(name, load({name: copy}))
@@ -205,13 +205,15 @@ def _calendar_of(feed: str, timetable: Timetable) -> Calendar:
     is_own_run = is_own_line[timetable.trips.line[timetable.runs["trip"]]]
     services = np.unique(timetable.forward.run_service[is_own_run])
     weekdays = np.bitwise_or.reduce(calendar.service_weekdays[:, services], axis=1, keepdims=True)
-    return calendar._replace(service_weekdays=weekdays, any_service=0)
+    return calendar._replace(service_weekdays=weekdays, any_service=0, levels=calendar.levels.of_feed(feed))
 
 
 def _objection(download: Download, calendar: Calendar) -> str:
-    start = calendar.next_service(calendar.today())
+    today = calendar.today()
+    start = calendar.next_usual_service(today)
+    amount = "no" if start == calendar.next_service(today) else "next to no"
     when = f"until {start}" if start else "from today on"
-    return f"The newest download of {download.address} has no service {when}."
+    return f"The newest download of {download.address} has {amount} service {when}."
 
 
 def _listed(sources: Sequence[Any]) -> list[Any]:

@@ -5,10 +5,11 @@ from datetime import date
 import pytest
 
 from planner import Planner
+from planner.timetable.calendar import Calendar
 from planner.web import create_app
 from tests.reference.tables import write
 from tests.reference.timetable import WEEKDAYS
-from tests.support import feed_tables, planner
+from tests.support import feed_tables, planner, zipped
 
 
 def service(name, weekdays="1111111", start="20260302", end="20260329"):
@@ -132,3 +133,19 @@ def test_tampere(real_feed):
     (remark,) = calendar.remarks_on(date(2021, 10, 13))
     assert (remark.code, remark.values["runs"], remark.values["nearest"]) == ("thin_day", 72, date(2021, 12, 12))
     assert calendar.remarks_on(date(2022, 1, 6)) == calendar.remarks_on(date(2022, 1, 9)) == []
+
+
+@pytest.mark.parametrize("beside_another", [False, True])
+def test_a_download_with_a_few_early_runs_waits_for_its_usual_service(server, tmp_path, monkeypatch, beside_another):
+    monkeypatch.setattr(Calendar, "today", lambda self: date(2026, 3, 4))
+    old = feed(tmp_path / "old", (service("old"), 9))
+    new = feed(tmp_path / "new", (service("new", start="20260330", end="20260430"), 9), (service("lone"), 1))
+    feeds = [f"{server.url}/feed.zip"]
+    if beside_another:
+        feeds.append(feed(tmp_path / "other", (service("other"), 30)))
+    server.files["/feed.zip"] = [zipped(old), zipped(new)]
+    first, second = Planner.open(feeds), Planner.open(feeds)
+    assert second.version == first.version
+    assert "has next to no service until 2026-03-30" in second.notes[0]
+    monkeypatch.setattr(Calendar, "today", lambda self: date(2026, 3, 30))
+    assert Planner.open(feeds).version != first.version

@@ -40,7 +40,8 @@ def offer(city: Planner, folder: SharedFolder) -> Notice:
     elif found.version == old.about.get("feed_version"):  # the same feed, without its streets
         notice = replace(known, error=_MAP_LOST, checked=time.time())
     elif calendar.leaves_gap_after(old.calendar):
-        notice = refused(known, f"The new feed has no service today. {calendar.covering()}")
+        amount = "next to no" if calendar.next_service(calendar.today()) == calendar.today() else "no"
+        notice = refused(known, f"The new feed has {amount} service today. {calendar.covering()}")
     else:
         loaded = max(found.loaded, known.loaded + 0.001)  # the later feed wins, even if the clock was put back
         return folder.publish("feed", replace(found, loaded=loaded, checked=time.time()), city.timetable)

@@ -12,7 +12,7 @@ import numpy as np
 from planner.base.messages import Message, message
 from planner.kernels.network import DAY, Days
 from planner.kernels.rules import is_running
-from planner.timetable.service_levels import ServiceLevels, weekday_of
+from planner.timetable.service_levels import WHOLE, ServiceLevels, weekday_of
 
 DAY_SECONDS = 86_400
 _UNIX_EPOCH = date(1970, 1, 1).toordinal()
@@ -79,13 +79,19 @@ class Calendar(NamedTuple):
         nearest = self.nearest_service(day)
         return nearest if nearest and nearest >= day else None
 
+    def next_usual_service(self, day: date) -> date | None:
+        """The same, without the few runs that a feed may have before its usual service begins, or after it ends."""
+        found = self.next_service(max(day, date.fromordinal(self.levels.first_usual[WHOLE])))
+        return found if found and found.toordinal() <= self.levels.last_usual[WHOLE] else None
+
     def today(self) -> date:
         return datetime.now(ZoneInfo(self.timezones[0])).date()
 
     def leaves_gap_after(self, old: "Calendar") -> bool:
-        """Whether riders would wait longer for any service, from today, if this one took the old one's place."""
+        """Whether riders would wait longer from today, for any service or for the usual, under this one."""
         today = self.today()
-        return (self.next_service(today) or date.max) > (old.next_service(today) or date.max)
+        waits_for_any = _is_later(self.next_service(today), old.next_service(today))
+        return waits_for_any or _is_later(self.next_usual_service(today), old.next_usual_service(today))
 
     def days(self, span: range, epoch: int) -> Days:
         """With their starts in seconds from `epoch`."""
@@ -93,6 +99,11 @@ class Calendar(NamedTuple):
         days = np.empty(starts.shape, DAY)
         days["start"], days["period"], days["weekday"] = starts - epoch, self.period(ordinals), weekdays
         return Days(days, self.service_weekdays)
+
+
+def _is_later(day: date | None, other: date | None) -> bool:
+    """None is never."""
+    return (day or date.max) > (other or date.max)
 
 
 @lru_cache(256)

@@ -14,7 +14,8 @@ LARGE_FEED = 5_000_000  # bytes
 BUILDERS = ("planner.gtfs.schedule", "planner.timetable.build", "planner.timetable.store")
 
 
-def load_timetable(sources: Sequence[Source], encoding: str | None) -> Timetable:
+def load_timetable(sources: Sequence[Source], encoding: str | None, warns: bool = True) -> Timetable:
+    """If it `warns`, a build logs the feeds' problems."""
     digests = [source.digest() for source in sources]
     origin = repr([(source.name, source.origin, source.part) for source in sources])
 
@@ -30,7 +31,7 @@ def load_timetable(sources: Sequence[Source], encoding: str | None) -> Timetable
             raise FeedError("The feed changed while it was being read. Try again.")
         timetable.about["version"] = feed_version(sources, digests, encoding)
         timetable.about["origin"] = digest(origin)
-        if problems := [Problem(**problem) for problem in timetable.about["problems"]]:
+        if warns and (problems := [Problem(**problem) for problem in timetable.about["problems"]]):
             log.getChild("problems").warning(summary(problems))
         return timetable
 

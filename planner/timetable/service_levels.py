@@ -30,6 +30,14 @@ class ServiceLevels(NamedTuple):
     feed: list[str]  # per part, or ""
     mode: list[str]
 
+    def of_feed(self, feed: str) -> "ServiceLevels":
+        """With one of several feeds as the whole. One that never runs has no levels of its own."""
+        if feed not in self.feed:
+            return self
+        part = self.feed.index(feed)  # a feed comes before its modes
+        first, last = [self.first_usual[part]], [self.last_usual[part]]
+        return ServiceLevels(self.period_start, self.runs[..., [part]], self.usual[:, [part]], first, last, [""], [""])
+
     def runs_on(self, day: int, part: int = WHOLE) -> int:
         return self.runs.item(self.period_start.searchsorted(day, "right") - 1, weekday_of(day), part)
 
