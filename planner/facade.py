@@ -2,6 +2,7 @@
 
 import datetime
 import math
+import os
 import time
 from collections.abc import Sequence
 from copy import copy
@@ -109,7 +110,7 @@ class Planner:
         """Write the feed, with its scenario, as a zip; or several feeds as a zip each, into a folder."""
         from planner.scenarios.export import write_gtfs
 
-        return write_gtfs(self._opened_from().feeds, Path(path).expanduser())
+        return write_gtfs(self._opened_from().feeds, Path(os.path.expanduser(path)))
 
     def _opened_from(self) -> Inputs:
         if self._inputs is None:

@@ -243,3 +243,16 @@ def test_python_errors_name_the_change(town):
         Scenario().remove_line("2").set_speed("1", "fast")
     with pytest.raises(ScenarioError, match="keep what they return"):
         town.edited(Scenario())
+
+
+def test_a_scenario_does_not_repeat_the_problems_of_its_feed(tmp_path, caplog):
+    city = Planner.open(write_feed(tmp_path, *TOWN, "3: A 8:00"))
+    city.edited(Scenario().remove_line("2"))
+    assert caplog.text.count("Problems:") == 1
+
+
+def test_a_path_in_the_home_of_nobody_is_a_missing_file(town_files):
+    with pytest.raises(InputError, match="Cannot read"):
+        Scenario.read("~no-such-user/plan.toml")
+    with pytest.raises(InputError, match="Cannot read"):
+        Planner.open(town_files, places="~no-such-user/places.csv")

@@ -19,7 +19,7 @@ def own_places_path(given: Any) -> Path | None:
         return None
     if not isinstance(given, str | os.PathLike):
         raise InputError(f"places is the path of a CSV file, not {given!r}.")
-    return Path(given).expanduser()
+    return Path(os.path.expanduser(given))
 
 
 def with_own_places(timetable: Timetable, path: Path, encoding: str | None) -> Timetable:

@@ -24,7 +24,7 @@ class Scenario:
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> "Scenario":
         """From a TOML file."""
-        return cls(*read_toml(Path(path).expanduser()))
+        return cls(*read_toml(Path(os.path.expanduser(path))))
 
     @classmethod
     def of(cls, given: Any) -> "Scenario":

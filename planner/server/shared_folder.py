@@ -44,7 +44,7 @@ class SharedFolder:
         files = [each and _absolute(each) for each in (sources.streets, sources.places, sources.scenario)]
         name = "planner-" + _digest(code_version("planner.server.keeper"), places, sources.encoding, files)
         self._temporary = not state
-        self.path = Path(state or temporary_folder()).expanduser().absolute() / name
+        self.path = Path(os.path.expanduser(state or temporary_folder())).absolute() / name
 
     def lock(self, name: Literal["refresh", "poll", "write"]) -> BaseFileLock:
         """Hold `write` for every change to the folder. This also makes the folder, which a cleaner may have removed."""

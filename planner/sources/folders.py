@@ -25,7 +25,7 @@ _OWN_FILE = re.compile(
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("PLANNER_CACHE") or user_cache_path("planner")).expanduser()
+    return Path(os.path.expanduser(os.environ.get("PLANNER_CACHE") or user_cache_path("planner")))
 
 
 def temporary_folder() -> str:
