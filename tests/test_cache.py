@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from planner import Planner
+from planner.base.columns import Texts
 from planner.timetable.code_version import source_files
 from planner.timetable.from_feeds import BUILDERS
 from tests.support import arrival, write_feed, zipped
@@ -116,3 +117,8 @@ def test_the_key_follows_what_builds_the_timetable_and_nothing_else():
     assert {Path(path) for path in imported if path.endswith(".py") and "__init__" not in path} <= set(followed)
     assert not {"text", "routing", "journeys", "web", "cli"} & {path.parent.name for path in followed}
     assert "astar.py" not in {path.name for path in followed}
+
+
+def test_a_text_is_found_once_and_only_whole():
+    texts = Texts.of(["11", "1", "", "21", "1", "?"])
+    assert [texts.find(text) for text in ("1", "", "2", "11\0" + "1", "\ud800")] == [[1, 4], [2], [], [], []]

@@ -35,11 +35,13 @@ class Texts:
         return str(self.data.data, "utf-8").split("\0")[:-1]
 
     def find(self, text: str) -> list[int]:
-        found = re.finditer(b"%b\0" % re.escape(text.encode(errors="replace")), self.data.data)
+        """The indices that hold it."""
+        if "\0" in text:
+            return []
+        found = re.finditer(b"%b\0" % re.escape(text.encode(errors="surrogatepass")), self.data.data)
         starts = np.array([match.start() for match in found], int)
-        return [
-            index for index in self.first.searchsorted(starts).tolist() if index < len(self) and self[index] == text
-        ]
+        indices = self.first.searchsorted(starts)
+        return indices[self.first[indices] == starts].tolist()  # the others are only the end of a longer text
 
 
 @dataclass(frozen=True)
