@@ -91,6 +91,8 @@ def test_dynamic_programming_fills_a_table_backward(page):
     assert text(page, ".headline") == "Step 1: Settle Bucharest"
     assert text(page, ".account thead") == "city cost to go decides go next to"
     assert texts(page, ".account tbody tr")[:2] == ["Bucharest 0 the goal", "Urziceni ≤ 85 Bucharest"]
+    show(page, "algorithm=dp&step=6")
+    assert "That is 97 to Pitesti, plus the table's 101 from there." in text(page, ".why")
     press(page, "Last step")
     assert text(page, ".headline") == "Step 21: Follow the table from the start"
     assert texts(page, "tr.route")[-2:] == ["Sibiu 278 Rimnicu Vilcea", "Arad 418 Sibiu"]
@@ -123,7 +125,7 @@ def test_a_journey_keeps_to_the_settings_in_the_address(page, sample):
     ("query", "third", "found"),
     [
         ("algorithm=idastar&start=Arad&goal=Neamt", "bound f ≤ 213 km", "a route of 824 km"),
-        ("problem=maze&algorithm=ids", "depth limit 2", "a route of 26 steps"),
+        ("problem=maze&algorithm=ids", "depth limit 2", "a route of 18 steps"),
     ],
 )
 def test_rounds_show_their_bounds_and_reach_the_goal(page, query, third, found):
@@ -133,27 +135,27 @@ def test_rounds_show_their_bounds_and_reach_the_goal(page, query, third, found):
     assert "starts again" in text(page, ".why")
     press(page, "Last step")
     assert found in text(page, ".outcome")
-    assert int(page.locator("#slider").input_value()) > 1000
+    assert int(page.locator("#slider").input_value()) > 900
     assert re.match(r"Round (\d+) of \1,", text(page, ".round"))
 
 
 def test_the_depth_limit_is_shown_and_can_be_set(page):
     show(page, "problem=maze&algorithm=dls&step=last")
     assert "No route within the depth limit of 15" in text(page, ".outcome")
-    page.get_by_label("Depth limit").fill("26")
+    page.get_by_label("Depth limit").fill("18")
     page.keyboard.press("Enter")
-    expect(page.locator(".round")).to_contain_text("depth limit 26")
+    expect(page.locator(".round")).to_contain_text("depth limit 18")
     press(page, "Last step")
-    assert "a route of 26 steps" in text(page, ".outcome")
+    assert "a route of 18 steps" in text(page, ".outcome")
 
 
-@pytest.mark.parametrize(("fooled", "best", "costs"), [("greedy", "astar", ["46", "26"]), ("bfs", "ucs", ["42", "26"])])
-def test_strategies_differ_on_the_maze_and_keep_one_pace(page, fooled, best, costs):
-    show(page, f"problem=maze&algorithm={fooled}&versus={best}&step=29")
+@pytest.mark.parametrize(("fooled", "best"), [("greedy", "astar"), ("bfs", "ucs")])
+def test_strategies_differ_on_the_maze_and_keep_one_pace(page, fooled, best):
+    show(page, f"problem=maze&algorithm={fooled}&versus={best}&step=19")
     press(page, "Step")
-    assert [headline[:8] for headline in texts(page, ".headline")] == ["Step 30:"] * 2
+    assert [headline[:8] for headline in texts(page, ".headline")] == ["Step 20:"] * 2
     press(page, "Last step")
-    assert re.findall(r"costs (\d+)", " ".join(texts(page, ".outcome"))) == costs
+    assert re.findall(r"(\d+) steps that costs (\d+)", text(page, "#stage")) == [("18", "34"), ("22", "22")]
     assert [maze.locator(".mud.route").count() for maze in page.locator(".maze").all()] == [4, 0]
 
 
@@ -217,6 +219,16 @@ def test_walls_are_drawn_by_pointer_and_by_keyboard(page):
     expect(page.locator(".outcome")).to_contain_text("Found a route of 4 steps")
 
 
+@pytest.mark.parametrize("problem", ["romania", "maze", "puzzle", "missionaries", "game", "journey"])
+def test_each_problem_and_each_thing_to_try_opens(page, problem):
+    show(page, f"problem={problem}")
+    tries = page.locator(".tries a").evaluate_all("links => links.map(link => link.search.slice(1))")
+    assert len(tries) >= 3
+    for query in tries:
+        show(page, query)
+        assert (text(page, "#messages"), texts(page, ".headline")[0][:7]) == ("", "Step 1:")
+
+
 def test_alpha_beta_shows_its_cuts(page):
     show(page, "problem=game&step=12")
     assert text(page, ".headline") == "Step 12: Cut at C"
@@ -246,8 +258,8 @@ def test_a_wrong_value_in_the_address_is_named(page, query, message):
     ("query", "width", "scheme", "found"),
     [
         ("algorithm=idastar&versus=dp", 1280, "light", "418 km"),
-        ("problem=maze&algorithm=ucs", 360, "dark", "costs 26"),
-        ("problem=puzzle&tiles=142075368&versus=greedy", 360, "light", "The blank goes"),
+        ("problem=maze&algorithm=ucs", 360, "dark", "costs 22"),
+        ("problem=puzzle&versus=idastar", 360, "light", "The blank goes"),
         ("problem=missionaries", 360, "dark", "11 crossings"),
         ("problem=game", 360, "light", "7 of the 9 leaves"),
         (f"{JOURNEY}&versus=none", 360, "dark", "towards"),

@@ -55,31 +55,34 @@ def _policy(problem: Problem[State, Action], effort: Effort) -> Policy[State, Ac
     cost = {state: 0 if problem.is_goal(state) else math.inf for state in arrivals}
     best: dict[State, tuple[Action, State, float]] = {}
     serial = count()
-    # A node's cost is that to go, and its parent is the next state on the way to a goal.
-    frontier = [(left, next(serial), Node(state)) for state, left in cost.items() if left == 0]
+    frontier = [(left, next(serial), state) for state, left in cost.items() if left == 0]
+    # For an observer alone. A node's cost is that to go, and its parent is the next state on the way to a goal.
+    observer, nodes = effort.observer, {state: Node(state) for *_, state in frontier}
     settled: list[Node] = []
-    observer = effort.observer
 
     def open_list(most: int) -> tuple[list[Node], int]:
-        entries = [entry for entry in frontier if entry[0] == cost[entry[-1].state]]
-        return [node for *_, node in nsmallest(most, entries)], len(entries)
+        entries = [entry for entry in frontier if entry[0] == cost[entry[-1]]]
+        return [nodes[state] for *_, state in nsmallest(most, entries)], len(entries)
 
     while frontier:
-        left, _, node = heappop(frontier)
-        if left > cost[node.state]:
+        left, _, state = heappop(frontier)
+        if left > cost[state]:
             continue
         if observer:
             effort.check_budget()  # a trace takes time, and that of a part of the states would mislead
-            observer.take(node, open_list, lambda: settled)
-            settled.append(node)
-        for before, action, step in arrivals[node.state]:
+            observer.take(nodes[state], open_list, lambda: settled)
+            settled.append(nodes[state])
+        for before, action, step in arrivals[state]:
             fate: Fate = "known"
             if step + left < cost[before]:
                 fate = "added" if cost[before] == math.inf else "cheaper"
-                cost[before], best[before] = step + left, (action, node.state, step)
-                heappush(frontier, (step + left, next(serial), Node(before, action, step + left, node.depth + 1, node)))
+                cost[before], best[before] = step + left, (action, state, step)
+                heappush(frontier, (step + left, next(serial), before))
             if observer:
-                observer.successor(Node(before, action, step + left, node.depth + 1, node), fate)
+                node = Node(before, action, step + left, nodes[state].depth + 1, nodes[state])
+                observer.successor(node, fate)
+                if fate != "known":
+                    nodes[before] = node
         if observer:
             observer.end_step("expanded")
     return Policy(cost, best, arrivals, complete=not waiting)

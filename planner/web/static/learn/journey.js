@@ -24,7 +24,15 @@ export function journeyPicture({ rule }, explored, network) {
   /** Leaflet needs the element's size, which it has only once it is on the page. */
   function start() {
     const still = { zoomAnimation: false, fadeAnimation: false, scrollWheelZoom: false, dragging: !L.Browser.mobile };
-    map = L.map(element, { preferCanvas: true, zoomSnap: 0.25, maxZoom: 18, attributionControl: false, ...still });
+    map = L.map(element, {
+      preferCanvas: true,
+      zoomSnap: 0.25,
+      maxZoom: 18,
+      attributionControl: false,
+      zoomControl: false,
+      ...still,
+    });
+    L.control.zoom({ position: "bottomleft" }).addTo(map);
     if (explored.streets) L.control.attribution({ prefix: CREDIT }).addTo(map);
     const legs = explored.journey.legs.map((leg) => leg.geometry.map(flipped));
     const ends = [explored.from, explored.to].filter((end) => end.lat != null);

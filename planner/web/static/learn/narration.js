@@ -3,20 +3,10 @@ import { listed, number, plural } from "./format.js";
 
 const NAMED = 4; // successors in a sentence
 
-export const figureName = (figure, rule) => (rule.backward && figure === "g" ? "cost to go" : figure);
-
 export const figureText = (figure, value, problem) => (figure === "depth" ? number(value) : problem.figure(value));
 
 export const headline = (step, rule, problem) =>
   `${rule.backward ? "Settle" : "Take"} ${problem.state(step.open[0].state)}`;
-
-/** How the deciding figure adds up, where it is a sum. */
-function sum({ open: [taken], path }, rule, { figure, state }) {
-  if (rule.figure === "f") return `${figure(taken.g)} + ${figure(taken.h)} = `;
-  if (!rule.backward) return "";
-  const next = path.at(-2);
-  return `${figure(taken.g - next.g)} to ${state(next.state)} + ${figure(next.g)} from there = `;
-}
 
 export function why(step, rule, problem) {
   const [taken, second] = step.open;
@@ -24,8 +14,11 @@ export function why(step, rule, problem) {
   if (taken.parent === null) {
     return rule.backward ? "It is a goal, so nothing is left to pay: the table starts here." : "It is the start.";
   }
-  const own = `${figureName(rule.figure, rule)} ${rule.figure === "depth" ? "" : "= "}${sum(step, rule, problem)}${value(taken)}`;
-  if (step.reason === "only") return `It is the only open node, with ${own}.`;
+  const sum = rule.figure === "f" ? `${value(taken, "g")} + ${value(taken, "h")} = ` : "";
+  const own =
+    { depth: "depth ", g: rule.backward ? "cost to go of " : "g = ", h: "h = ", f: `f = ${sum}` }[rule.figure] +
+    value(taken);
+  if (step.reason === "only") return `It is the only open node, with ${rule.backward ? "a " : ""}${own}.`;
   const other = problem.state(second.state);
   const best =
     rule.figure === "depth"
@@ -38,6 +31,15 @@ export function why(step, rule, problem) {
   }[step.reason];
 }
 
+/** Bellman's equation for the state that is settled. */
+export function entry({ open: [taken], path }, { figure, state }) {
+  const next = path.at(-2);
+  return (
+    next &&
+    `That is ${figure(taken.g - next.g)} to ${state(next.state)}, plus the table's ${figure(next.g)} from there.`
+  );
+}
+
 export function what(step, rule, bound, problem) {
   if (step.ending === "goal") return "It is the goal, so the search stops.";
   if (step.ending === "at_limit") return `It is at the depth limit of ${bound}, so it is not expanded.`;
@@ -47,7 +49,9 @@ export function what(step, rule, bound, problem) {
   const shown = rule.bound === "f" ? "f" : rule.figure;
   const named = (node) => problem.state(node.state);
   const valued = (node) =>
-    shown === "depth" ? named(node) : `${named(node)} (${figureName(shown, rule)} ${problem.figure(node[shown])})`;
+    shown === "depth"
+      ? named(node)
+      : `${named(node)} at ${rule.backward ? "" : `${shown} = `}${problem.figure(node[shown])}`;
   function sentence(fate, name, words) {
     const nodes = step.successors.filter((node) => node.fate === fate);
     const names =

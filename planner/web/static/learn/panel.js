@@ -62,6 +62,7 @@ export async function pathPanel(problem, strategy, { limit, seek, id }) {
     const sentences = [
       isRestart && say.restart(result, round, problem),
       say.why(step, rule, problem),
+      rule.backward && say.entry(step, problem),
       say.what(step, rule, rounds[round]?.bound, problem),
     ].filter(Boolean);
     const lists = rule.backward

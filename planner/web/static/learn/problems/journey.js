@@ -45,12 +45,14 @@ async function nameOf(text, places) {
 }
 
 async function explore(asked) {
-  if (!asked.from || !asked.to) throw new Mistake(`Say where to go ${asked.from ? "to" : "from"}.`);
+  if (!asked.from || !asked.to)
+    throw new Mistake(`A journey needs two places. Fill in “${asked.from ? "To" : "From"}”.`);
   const explored = await ask("explore", asked).catch((error) => {
     const { text, candidates, suggestions } = error.detail ?? {};
     const end = ["from", "to"].find((name) => asked[name] === text);
     const label = (match) => (match.near ? `${match.name}, near ${match.near}` : match.name);
     if (end) error.fixes = (candidates ?? suggestions).map((match) => [label(match), { [end]: match.id }]);
+    if (end && candidates) error.message = `Which “${text}” do you mean?`;
     throw error;
   });
   const { journey, reason } = explored;
@@ -112,7 +114,7 @@ function boundsTable(explored) {
       "The straight line is the distance left, at the speed of the feed's fastest vehicle. Landmarks are a few stops whose least times to and from all others are worked out ahead; by the triangle inequality, the difference of two such times is a bound too. Neither overestimates, and the nearer the estimate is to the truth, the less is searched.",
     ),
     table(
-      "The planner's compiled A* under each bound. It prunes more, so its counts differ from those above.",
+      "The planner's compiled A* under each bound. It prunes and breaks ties in its own way, so its counts may differ from those above.",
       titles,
       Object.entries(BOUNDS).map(row),
     ),

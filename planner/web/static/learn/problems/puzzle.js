@@ -26,7 +26,7 @@ const route = ({ actions }) =>
 export const puzzle = {
   title: "8-puzzle",
   strategies: STRATEGIES,
-  defaults: { algorithm: "astar", tiles: "413258706", limit: "8" },
+  defaults: { algorithm: "astar", tiles: "152306478", limit: "8" },
   tries: {
     "What the heuristic saves": { algorithm: "bfs", versus: "astar" },
     "A* and IDA* on a harder board": { algorithm: "astar", versus: "idastar", tiles: "724506831" },
