@@ -12,6 +12,7 @@ from planner.base.errors import (
     ScenarioError,
     UnknownPlace,
 )
+from planner.text import wording  # noqa: F401  importing it gives messages their `str`
 
 if TYPE_CHECKING:
     from planner.analysis.comparison import compare

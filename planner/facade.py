@@ -4,16 +4,18 @@ import datetime
 import math
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 from planner.analysis.info import describe
 from planner.analysis.results import Info
 from planner.base.clock import local, parse_date, parse_instant
 from planner.base.effort import Effort
 from planner.base.errors import InputError
+from planner.base.language import speaking
 from planner.base.messages import Message, message
 from planner.base.parsing import with_defaults
 from planner.journeys.board_cursor import BoardCursor
@@ -31,6 +33,7 @@ from planner.options import (
     WALK_OPTIONS,
     Options,
     hours_of,
+    parse_language,
 )
 from planner.places.gazetteer import Gazetteer, Match, Place
 from planner.routing.front import Corner
@@ -42,7 +45,7 @@ from planner.sources.realtime import LiveSource
 from planner.text import analysis, boards  # noqa: F401  importing a printer gives its results their `str`
 from planner.text import places as _places  # noqa: F401
 from planner.text.journeys import journey_text
-from planner.text.wording import in_english as say
+from planner.text.wording import say
 from planner.timetable.tables import Timetable
 
 if TYPE_CHECKING:
@@ -57,6 +60,19 @@ if TYPE_CHECKING:
     from planner.streets.problem import StreetProblem
 
 Time = str | datetime.date
+Arguments = ParamSpec("Arguments")
+Answer = TypeVar("Answer")
+
+
+def _in_language(method: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
+    """The `lang` option holds from the start, so that an error in another option is in that language too."""
+
+    @wraps(method)
+    def answer(*arguments: Arguments.args, **options: Arguments.kwargs) -> Answer:
+        with speaking(parse_language(options.pop("lang", None))):
+            return method(*arguments, **options)
+
+    return answer
 
 
 class Planner:
@@ -117,6 +133,7 @@ class Planner:
             raise InputError("This planner has only a compiled timetable. Get one from Planner.open.")
         return self._inputs
 
+    @_in_language
     def route(self, origin: Place, destination: Place, /, **options: Any) -> Result:
         """The fastest journey, or with `count` several. `planner.options.Options` lists the options."""
         return self.plan(origin, destination, Options.parse(options))
@@ -125,9 +142,11 @@ class Planner:
         """`route`, for options that are parsed already. Without `missed`, details lack the cost of a missed change."""
         from planner.journeys.route import route
 
-        query = self.query(origin, destination, options)
-        return route(query, self._notes_on(query.timetable), say, missed)
+        with speaking(parse_language(options.lang)):
+            query = self.query(origin, destination, options)
+            return route(query, self._notes_on(query.timetable), say, missed)
 
+    @_in_language
     def walk(self, origin: Place, destination: Place, /, **options: Any) -> WalkResult | None:
         """The quickest walk, with its path and directions; or None if there is no way."""
         from planner.journeys.walks import find_walk
@@ -143,6 +162,7 @@ class Planner:
         start, end = self.gazetteer.resolve_ends(origin, destination)
         return street_problem(walker, walker.quickest(walker.walks(start.locations, end.locations)))
 
+    @_in_language
     def stops(self, name: Place, /, near: Place | None = None, **options: Any) -> list[Match]:
         """The `count` places that best fit a name, code or address, or the stops nearest to a point.
 
@@ -151,6 +171,7 @@ class Planner:
         given = with_defaults(STOP_OPTIONS, options)
         return self.gazetteer.search(name, given["count"], near, given["kinds"])
 
+    @_in_language
     def departures(self, place: Place, /, **options: Any) -> Board:
         """The next `count` departures, or `arrivals`. For a point, at the stops within 400 m."""
         given, end = with_defaults(BOARD_OPTIONS, options), self.gazetteer.resolve(place)
@@ -160,7 +181,10 @@ class Planner:
         timetable = self.current(cursor.asked)
         return board(timetable, self.gazetteer, end, cursor, parsed, self.effort(), self._notes_on(timetable), say)
 
-    def trip(self, trip_id: str, /, date: Time | None = None, start: str | None = None) -> Trip:
+    @_in_language
+    def trip(
+        self, trip_id: str, /, date: Time | None = None, start: str | None = None, *, lang: str | None = None
+    ) -> Trip:
         """One run of a trip. `date` and `start` are a leg's `service_date` and `trip_start`."""
         from planner.journeys.trips import find_trip
 
@@ -170,6 +194,7 @@ class Planner:
             timetable, self.gazetteer, str(trip_id), given["date"], given["start"], self._notes_on(timetable)
         )
 
+    @_in_language
     def reach(self, origin: Place, /, **options: Any) -> "Reach":
         """The stops within `minutes` of a place, each with its arrival and transfers; and isochrones."""
         from planner.analysis.reach import find_reach

@@ -7,6 +7,8 @@ from typing import Any
 
 from planner.base.clock import parse_instant
 from planner.base.errors import InputError
+from planner.base.language import asked_language, language_of
+from planner.base.messages import message
 from planner.base.parsing import Option, parse_options, with_defaults
 from planner.gtfs.modes import MODES, SYNONYMS
 from planner.search import STRATEGIES
@@ -77,6 +79,7 @@ class Options:
     heuristic: str = option(
         "landmarks", str, "A*'s bound. It changes the effort, never the answer.", choices=("landmarks", "line", "none")
     )
+    lang: str | None = option(None, str, "The language of messages, names and alerts, such as fi or sv-FI.")
 
     @classmethod
     def parse(cls, given: Mapping[str, Any], table: Mapping[str, Option] | None = None) -> "Options":
@@ -88,15 +91,15 @@ class Options:
         """From values that are each checked already."""
         options = cls(**values)
         if options.depart is not None and options.arrive_by is not None:
-            raise InputError("Give depart or arrive_by, not both.")
+            raise InputError(message("both_times"))
         if options.algorithm and (options.count > 1 or options.cursor):
-            raise InputError("algorithm finds one journey, so it goes with neither count nor cursor.")
+            raise InputError(message("algorithm_with_pages"))
         if options.via_stay and not options.via:
-            raise InputError("via_stay is the stay at a via place: give via too.")
+            raise InputError(message("stay_without_via"))
         if options.prefer == "fastest" and (options.fewer_changes or options.less_walking):
-            raise InputError("fewer_changes and less_walking weigh the best journey, and not the fastest.")
+            raise InputError(message("weights_with_fastest"))
         if options.algorithm and options.prefers_best:
-            raise InputError("algorithm finds the fastest journey, and not the best.")
+            raise InputError(message("algorithm_with_best"))
         return options
 
     @property
@@ -133,6 +136,16 @@ class Options:
 OPTIONS: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Options)}
 
 
+def parse_language(given: Any) -> str | None:
+    """If none is given, that which holds already: a command's, or a request's."""
+    if given is None:
+        return asked_language()
+    language = language_of(OPTIONS["lang"].parse("lang", given))
+    if language is None and given and given.partition(".")[0] not in ("C", "POSIX"):
+        raise InputError(message("not_a_language", text=given))
+    return language
+
+
 def hours_of(minutes: float) -> float:
     """As `within`."""
     return (minutes * 60 + 1e-6) / 3600  # the hair keeps the last second
@@ -142,11 +155,13 @@ def _pick(*names: str, **changed: dict[str, Any]) -> dict[str, Option]:
     return {name: replace(OPTIONS[name], **changed.get(name, {})) for name in (*names, *changed)}
 
 
+LANGUAGE = _pick("lang")
 _FILTERS = ("modes", "wheelchair", "avoid_lines")
 # Those that say what a rider may do, whatever the question.
 RULE_OPTIONS = _pick("transfer_time", "transfer_margin", "max_walk", "max_walk_alone", "walk_speed", *_FILTERS)
 PROBLEM_OPTIONS = _pick("depart", "max_transfers", "max_access", *RULE_OPTIONS, "heuristic", within={"default": 3})
 BOARD_OPTIONS = _pick(
+    "lang",
     "depart",
     *_FILTERS,
     within={"help": "Hours to look ahead, and for earlier pages back."},
@@ -156,7 +171,7 @@ BOARD_OPTIONS = _pick(
 _MINUTES = Option(float, "The longest travel time, from the asked time.", 30, 0, 24 * 60)
 _WINDOW = Option(int, "Set out at each of this many minutes from the time, and take the median.", None, 1, 24 * 60)
 _SWEEP_OPTIONS = _pick("depart", "arrive_by", "max_transfers", "max_access", *RULE_OPTIONS) | {"window": _WINDOW}
-REACH_OPTIONS = {"minutes": _MINUTES} | _SWEEP_OPTIONS
+REACH_OPTIONS = {"minutes": _MINUTES} | _SWEEP_OPTIONS | LANGUAGE
 BANDS = {"bands": Option(int, "For isochrones: how many equal steps of the time to draw.", 1, 1, 6)}
 STUDY_OPTIONS = (
     _SWEEP_OPTIONS | _pick("within") | {"threads": Option(int, "Default: one for each core.", None, 1, 1024)}
@@ -177,16 +192,17 @@ ACCESS_OPTIONS = {
 } | STUDY_OPTIONS
 GRID_OPTIONS = {"metres": Option(int, "The side of a cell.", None, 10, 100_000, required=True)}
 WALK_OPTIONS = _pick(
+    "lang",
     "walk_speed",
     wheelchair={"help": "Avoid steps and escalators."},
     algorithm={"help": "Run this strategy of the general search core instead of the compiled search."},
 )
 _PLACE_KINDS = ("stop", "address", "street", "landmark", "area")
-STOP_OPTIONS = _pick(count={"help": "How many places to give.", "default": 10, "most": 100}) | {
+STOP_OPTIONS = _pick("lang", count={"help": "How many places to give.", "default": 10, "most": 100}) | {
     "near": Option(str, "A place or lat,lon. Of places that fit alike, those near it come first."),
     "kinds": Option(tuple, "Default: all for a name, and stops for a point.", (), choices=_PLACE_KINDS),
 }
-TRIP_OPTIONS = {
+TRIP_OPTIONS = LANGUAGE | {
     "date": Option(date, "The service day. Default: today, or the nearest on which the trip runs."),
     "start": Option(str, "For a trip that runs at a headway: when the run starts, as HH:MM."),
 }

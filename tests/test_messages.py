@@ -12,10 +12,10 @@ def test_every_code_has_words_and_all_words_have_a_use():
     source = "".join(
         path.read_text(encoding="utf-8") for path in (ROOT / "planner").rglob("*.py") if path.name != "english.py"
     )
-    used = set(re.findall(r'\bmessage\(\s*"(\w+)"', source))
+    used = set(re.findall(r'\b(?:message|said)\(\s*"(\w+)"', source))
     assert len(used) > 20
     assert used <= ENGLISH.keys()
-    built = tuple(re.findall(r'message\(f"(\w+)\{', source))  # the starts of codes that are put together
+    built = tuple(re.findall(r'(?:message|said)\(f"(\w+)\{', source))  # the starts of codes that are put together
     named = set(re.findall(r'"(\w+)"', source))
     assert {code for code in ENGLISH if code not in named and not code.startswith(built)} == set()
 

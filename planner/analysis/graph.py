@@ -96,7 +96,7 @@ class _Builder:
                 node = self.arrivals[key] = self._add(
                     ("arrival", *name, position), stop, times.day_start + times.arrivals.item(position)
                 )
-                heading = headsign(timetable, trip, position - 1)
+                heading = headsign(self.directory, timetable, trip, position - 1)
                 self._join(self.departures[_Call(run, day, position - 1)], node, "ride", direction=heading, **about)
                 if may_alight(self.rules.vehicles, calls[position]):
                     self.alightings[stop].append((berth, node))

@@ -1,6 +1,6 @@
 """Where one can get to from a place."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,6 +13,7 @@ from planner.base.effort import Effort
 from planner.base.geojson import STREETS_CREDIT, FeatureCollection, feature, feature_collection
 from planner.base.messages import Say, message
 from planner.gtfs.kinds import PLATFORM
+from planner.journeys.results import Language, language_or_unset
 from planner.kernels.network import NEVER
 from planner.options import BANDS, Options
 from planner.places.gazetteer import End, Gazetteer
@@ -51,6 +52,7 @@ class Reach:
     notes: list[str]
     effort: Effort  # drawing the isochrones is part of the same question
     gazetteer: Gazetteer
+    lang: Language = field(default_factory=language_or_unset)
 
     def listed(self) -> ReachedStops:
         instant, rows = int(self.time.timestamp()), []
@@ -75,6 +77,7 @@ class Reach:
             stops=rows,
             cautions=self.cautions,
             notes=self.notes,
+            lang=self.lang,
         )
 
     def to_dict(self) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from msgspec import UNSET, UnsetType, field
 from planner.base.printing import Declared, about
 from planner.fares.results import FareInfo
 from planner.gtfs.problems import Problem
-from planner.journeys.results import Cautions, Notes
+from planner.journeys.results import Cautions, Language, Notes
 from planner.timetable.entities import Stop
 
 
@@ -38,6 +38,7 @@ class ReachedStops(Declared, kw_only=True):
     stops: Annotated[list[ReachedStop], about("The nearest in time first.")]
     cautions: Cautions
     notes: Notes
+    lang: Language = UNSET
 
 
 class StreetInfo(Declared):

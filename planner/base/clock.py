@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 from zoneinfo import ZoneInfo
 
 from planner.base.errors import InputError
+from planner.base.messages import message
 
 _CLOCK = re.compile(r"(\d\d?)[:.](\d\d)(?:[:.](\d\d))?")
 _PLAIN = re.compile(r"[\d-]{10}T\d\d[\d:]*")
@@ -20,21 +21,21 @@ def parse_instant(value: str | date | None, timezone: str, round_up: bool = True
     if not isinstance(moment, datetime):
         moment = datetime.combine(moment, time())
     if moment.year not in _YEARS:
-        raise InputError(f"The year must be from {_YEARS[0]} to {_YEARS[-1]}, not {moment.year}.")
+        raise InputError(message("wrong_year", first=_YEARS[0], last=_YEARS[-1], year=moment.year))
     seconds = (moment if moment.tzinfo else moment.replace(tzinfo=ZoneInfo(timezone))).timestamp()
     return math.ceil(seconds) if round_up else math.floor(seconds)
 
 
 def checked_instant(instant: int) -> int:
     if not (_YEARS[0] - 1970) * _YEAR < instant < (_YEARS[-1] - 1970) * _YEAR:
-        raise InputError(f"The year must be from {_YEARS[0]} to {_YEARS[-1]}.")
+        raise InputError(message("year_out_of_range", first=_YEARS[0], last=_YEARS[-1]))
     return instant
 
 
 def parse_clock(text: str) -> int:
     """Seconds of a service day, which may pass 24:00."""
     if not (clock := re.fullmatch(r"(\d{1,3}):([0-5]\d)(?::([0-5]\d))?", text.strip())):
-        raise InputError(f"{text!r} is not a time of the service day, such as 08:05 or 25:10:00.")
+        raise InputError(message("not_a_service_time", text=text))
     hours, minutes, seconds = map(int, clock.groups("0"))
     return hours * 3600 + minutes * 60 + seconds
 
@@ -61,7 +62,7 @@ def _parse(text: str, timezone: str, now: datetime | None) -> datetime:
         # In a URL, an offset's plus sign turns into a space.
         return datetime.fromisoformat(re.sub(r"(:\d\d(?:\.\d+)?) (\d\d:?\d\d)$", r"\1+\2", padded))
     except ValueError:
-        raise InputError(f"{text!r} is not a time. Write 2026-03-04T08:05, or 08:05 for today.") from None
+        raise InputError(message("not_a_time", text=text)) from None
 
 
 @lru_cache(1024)  # a leg mostly starts when the one before it ends

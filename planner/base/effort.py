@@ -4,6 +4,7 @@ import math
 import time
 
 from planner.base.errors import LimitError
+from planner.base.messages import message
 
 
 class Effort:
@@ -20,7 +21,7 @@ class Effort:
 
     def check(self) -> None:
         if time.monotonic() > self.deadline:
-            raise LimitError(f"The answer takes over {self.seconds:g} seconds. Ask for less, or for a shorter time.")
+            raise LimitError(message("takes_too_long", seconds=self.seconds))
 
     def abandon(self) -> None:
         """Nobody waits for the answer, so other threads stop at their next check."""

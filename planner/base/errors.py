@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from planner.base.language import asked_language, speaking
 from planner.base.messages import Message
 
 
@@ -13,6 +14,11 @@ class PlannerError(Exception):
     def __init__(self, message: str | Message, **extra: Any) -> None:
         super().__init__(message)
         self.extra = extra
+        self.language = asked_language()
+
+    def __str__(self) -> str:
+        with speaking(self.language):
+            return super().__str__()
 
     def to_dict(self) -> dict[str, Any]:
         return {"error": {"code": self.code, "message": str(self), **self.extra}}

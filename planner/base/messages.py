@@ -21,3 +21,8 @@ Say = Callable[[Message], str]  # puts a message into the asker's words
 
 def message(code: str, /, **values: Any) -> Message:
     return Message(code, values)
+
+
+def said(code: str, /, **values: Any) -> str:
+    """A message's words, in the language that was asked for."""
+    return str(Message(code, values))

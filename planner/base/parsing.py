@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from planner.base.errors import InputError, LimitError, PlannerError
+from planner.base.messages import message
 
 LONGEST_TEXT = 500
 LARGEST_DOCUMENT = 100 * 10**6  # bytes
@@ -68,8 +69,8 @@ class Option:
             return self._choice(name, value)
         if self.kind in (int, float):
             return self._number(name, value)
-        expected = {bool: "true or false", date: "a time", str: "text"}[self.kind]
-        raise InputError(f"{name} must be {expected}, not {value!r}.")
+        code = {bool: "must_be_truth", date: "must_be_time", str: "must_be_text"}[self.kind]
+        raise InputError(message(code, name=name, value=value))
 
     def _number(self, name: str, value: Any) -> float:
         try:
@@ -77,34 +78,34 @@ class Option:
         except (TypeError, ValueError, OverflowError):
             number = math.nan
         if math.isnan(number) or (self.kind is int and not number.is_integer()):
-            raise InputError(f"{name} must be a {'whole number' if self.kind is int else 'number'}, not {value!r}.")
+            raise InputError(message("must_be_whole" if self.kind is int else "must_be_number", name=name, value=value))
         if self.least is not None and number < self.least:
-            raise InputError(f"{name} must be at least {self.least:g}, not {number:g}.")
+            raise InputError(message("too_small", name=name, least=self.least, number=number))
         if self.most is not None and number > self.most:
-            raise LimitError(f"{name} may be at most {self.most:g}, not {number:g}.")
+            raise LimitError(message("too_large", name=name, most=self.most, number=number))
         return self.kind(number)
 
     def _list(self, name: str, value: Any) -> tuple[str, ...]:
         items = value.split(",") if isinstance(value, str) else value if isinstance(value, Iterable) else [value]
         texts = tuple(self._choice(name, text) for item in items if (text := str(item).strip()))
         if self.most is not None and len(texts) > self.most:
-            raise LimitError(f"{name} may list at most {self.most:g}, not {len(texts)}.")
+            raise LimitError(message("too_many", name=name, most=self.most, count=len(texts)))
         return texts
 
     def _choice(self, name: str, text: str) -> str:
         if len(text) > LONGEST_TEXT:
-            raise LimitError(f"{name} may have at most {LONGEST_TEXT} characters.")
+            raise LimitError(message("too_long", name=name, most=LONGEST_TEXT))
         if self.choices and text.lower() not in self.choices:
-            raise InputError(f"{name} has no {text!r}. Choose from {', '.join(self.choices)}.")
+            raise InputError(message("unknown_choice", name=name, text=text, choices=self.choices))
         return text.lower() if self.choices else text
 
 
 def check_names(options: Mapping[str, Option], given: Mapping[str, Any]) -> None:
     for name in given.keys() - options.keys():
         close = get_close_matches(name, options, 1)
-        raise InputError(f"There is no option {name!r}." + (f" Did you mean {close[0]}?" if close else ""))
+        raise InputError(message("misspelt_option" if close else "unknown_option", name=name, close=close))
     if missing := [name for name, option in options.items() if option.required and given.get(name) is None]:
-        raise InputError(f"Give {' and '.join(missing)}.")
+        raise InputError(message("missing_options", names=missing))
 
 
 def parse_options(options: Mapping[str, Option], given: Mapping[str, Any]) -> dict[str, Any]:

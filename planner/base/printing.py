@@ -7,6 +7,8 @@ from typing import Any
 import msgspec
 import orjson
 
+from planner.base.language import asked_language, speaking
+
 _TIMES = (datetime,)
 
 
@@ -33,7 +35,9 @@ class _Printable:
         return orjson.loads(as_json(self))
 
     def __str__(self) -> str:
-        return as_text(self)
+        # A result that was asked for in a language is printed in it.
+        with speaking(getattr(self, "lang", None) or asked_language()):
+            return as_text(self)
 
 
 class Declared(_Printable, msgspec.Struct):

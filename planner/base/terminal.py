@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from datetime import date
 from typing import Any
 
+from planner.base.messages import said
+
 log = logging.getLogger("planner")
 
 # Control codes but the line feed, and the marks that reorder a line.
@@ -26,11 +28,11 @@ def spreadsheet_safe(value: Any) -> Any:
 
 def duration_text(seconds: float) -> str:
     if 0 < seconds < 60:
-        return f"{seconds:.0f} s"
+        return said("seconds", seconds=seconds)
     hours, minutes = divmod(round(seconds / 60), 60)
     if hours >= 72:
-        return f"{hours // 24} days {hours % 24} h"
-    return f"{hours} h {minutes:02} min" if hours else f"{minutes} min"
+        return said("days_and_hours", days=hours // 24, hours=hours % 24)
+    return said("hours_and_minutes", hours=hours, minutes=minutes) if hours else said("minutes", minutes=minutes)
 
 
 def day_text(day: date) -> str:
@@ -38,7 +40,9 @@ def day_text(day: date) -> str:
 
 
 def distance_text(metres: float) -> str:
-    return f"{metres / 1000:,.1f} km" if metres >= 995 else f"{round(metres, -1 if metres >= 10 else 0):.0f} m"
+    if metres >= 995:
+        return said("kilometres", kilometres=metres / 1000)
+    return said("metres", metres=round(metres, -1 if metres >= 10 else 0))
 
 
 def plural(count: int, noun: str) -> str:

@@ -9,9 +9,10 @@ from typing import Any
 import click
 
 from planner.base.errors import PlannerError
+from planner.base.language import speaking
+from planner.base.messages import said
 from planner.base.terminal import log, printable
 from planner.cli import feeds, journeys, play, reach, serve, solve
-from planner.text import wording  # noqa: F401  importing it gives messages their `str`
 
 
 class _Notes(logging.Handler):
@@ -33,7 +34,8 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except PlannerError as error:
-            click.echo(f"Error: {printable(str(error))}", err=True)
+            with speaking(error.language):
+                click.echo(said("error", error=error), err=True)
             ctx.exit(2)
         except KeyboardInterrupt:
             ctx.exit(130)

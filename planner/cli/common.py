@@ -14,8 +14,10 @@ from typing import Any
 import click
 
 from planner.base.errors import InputError
+from planner.base.language import language_of_locale, speaking
 from planner.base.parsing import Document, Option
 from planner.base.terminal import printable
+from planner.options import parse_language
 from planner.settings import Sources
 
 Command = Callable[..., Any]
@@ -29,6 +31,20 @@ class TakesPoints(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         return super().parse_args(ctx, [f" {arg}" if re.match(r"-[\d.]+,", arg) else arg for arg in args])
+
+
+def in_riders_language(command: Command) -> Command:
+    """That of --lang, else the locale's. What a program reads does not change with the locale."""
+
+    @wraps(command)
+    def spoken(**arguments: Any) -> Any:
+        is_for_program = any(arguments.get(name) for name in ("as_json", "geojson", "as_csv", "output"))
+        with speaking(None if is_for_program else language_of_locale(os.environ)):
+            language = parse_language(arguments.pop("lang"))
+        with speaking(language):
+            return command(**arguments)
+
+    return spoken
 
 
 def feed_options(command: Command) -> Command:

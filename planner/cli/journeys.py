@@ -6,13 +6,14 @@ from typing import Any
 
 import click
 
-from planner.base.messages import message
+from planner.base.messages import said
 from planner.cli.choosing import open_for_rider
 from planner.cli.common import (
     TakesPoints,
     check_one_format,
     feed_options,
     finish,
+    in_riders_language,
     json_option,
     show,
     show_notes,
@@ -35,6 +36,7 @@ _PREFER = replace(OPTIONS["prefer"], default="best, or fastest with --json")
 @json_option
 @click.option("--geojson", is_flag=True, help="Print the legs as GeoJSON.")
 @map_option
+@in_riders_language
 def route(
     sources: Sources, origin: str, destination: str, as_json: bool, geojson: bool, map_file: str | None, **options: Any
 ) -> None:
@@ -67,6 +69,7 @@ def route(
 @feed_options
 @with_options(BOARD_OPTIONS)
 @json_option
+@in_riders_language
 def departures(sources: Sources, place: str, as_json: bool, **options: Any) -> None:
     """List the next departures from a place, or its arrivals."""
     board = open_for_rider(sources).departures(place, **options)
@@ -81,7 +84,7 @@ def departures(sources: Sources, place: str, as_json: bool, **options: Any) -> N
 
 def _page_hints(earlier: str | None, later: str | None) -> list[str]:
     """One line, or none."""
-    pages = [f"{word}: --cursor {at}" for word, at in (("Earlier", earlier), ("Later", later)) if at]
+    pages = [said(code, cursor=at) for code, at in (("earlier_page", earlier), ("later_page", later)) if at]
     return ["    ".join(pages)] if pages else []
 
 
@@ -90,6 +93,7 @@ def _page_hints(earlier: str | None, later: str | None) -> list[str]:
 @feed_options
 @with_options(TRIP_OPTIONS)
 @json_option
+@in_riders_language
 def trip(sources: Sources, trip_id: str, as_json: bool, **options: Any) -> None:
     """Show one trip's whole run."""
     show(sources.open().trip(trip_id, **options), as_json)
@@ -100,6 +104,7 @@ def trip(sources: Sources, trip_id: str, as_json: bool, **options: Any) -> None:
 @feed_options
 @with_options(STOP_OPTIONS)
 @json_option
+@in_riders_language
 def stops(sources: Sources, text: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Find places by name, address or stop code, or stops near lat,lon."""
     from planner.places.ends import Matches
@@ -116,10 +121,11 @@ def stops(sources: Sources, text: tuple[str, ...], as_json: bool, **options: Any
 @feed_options
 @with_options(WALK_OPTIONS)
 @json_option
+@in_riders_language
 def walk(sources: Sources, origin: str, destination: str, as_json: bool, **options: Any) -> None:
     """Find the quickest walk between two places, with directions."""
     found = open_for_rider(sources).walk(origin, destination, **options)
     if found is None:
-        said = message("no_way", origin=origin.strip(), destination=destination.strip())
-        return finish("null" if as_json else str(said), found=False)
+        text = said("no_way", origin=origin.strip(), destination=destination.strip())
+        return finish("null" if as_json else text, found=False)
     return show(found, as_json)

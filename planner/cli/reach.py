@@ -21,6 +21,7 @@ from planner.cli.common import (
     check_one_format,
     feed_options,
     finish,
+    in_riders_language,
     json_option,
     print_csv,
     show,
@@ -45,6 +46,7 @@ if TYPE_CHECKING:
 @json_option
 @table_option
 @map_option
+@in_riders_language
 def reach(
     sources: Sources,
     origin: str,

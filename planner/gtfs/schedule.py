@@ -22,8 +22,12 @@ from planner.gtfs.modes import mode_of
 from planner.gtfs.pathways import read_pathways
 from planner.gtfs.problems import Problem
 from planner.gtfs.services import read_calendar, read_frequencies
-from planner.gtfs.stops import known_timezone, read_stops, read_translations, with_missing_stations
+from planner.gtfs.stops import known_timezone, read_stops, with_missing_stations
 from planner.gtfs.table import NONE, UNKNOWN, Table, Tables
+from planner.gtfs.translated import (
+    Translation,
+)
+from planner.gtfs.translations import read_translations
 from planner.sources.files import USED_TABLES, Source
 
 # The table that a column of this name points into.
@@ -37,6 +41,7 @@ class Schedule:
     lines: pd.DataFrame  # id, agency, short_name, long_name, route_type, mode, colour, text_colour, network
     stops: pd.DataFrame  # id, name, code, platform, zone, lat, lon, kind, timezone, wheelchair, parent
     translations: pd.DataFrame  # stop, name, language
+    translated: dict[str, dict[str, list[Translation]]]  # by feed and language
     trips: pd.DataFrame  # id, line, service, shape, headsign, short_name, direction, block, wheelchair, calls
     calls: pd.DataFrame  # stop, arrival, departure, sequence, pickup, drop_off, headsign; in the order of trips
     services: pd.DataFrame  # id
@@ -99,11 +104,13 @@ def _schedule(tables: Tables, name: str) -> Schedule:
     stops = with_missing_stations(stops)
     frequencies = read_frequencies(tables, trips)
     tariff = read_tariff(tables, agencies, lines, stops)
+    translations = read_translations(tables, stops)
     return Schedule(
         agencies=agencies,
         lines=lines,
         stops=stops,
-        translations=read_translations(tables, stops),
+        translations=translations.of_stops,
+        translated={name: translations.by_language},
         trips=trips,
         calls=calls,
         services=pd.DataFrame({"id": service_ids}),
@@ -260,7 +267,8 @@ def _about(tables: Tables, name: str) -> dict[str, Any]:
 
 def _merge(schedules: list[Schedule]) -> Schedule:
     """Tables end to end, with each feed's name before its ids."""
-    names = [field.name for field in fields(Schedule) if field.name not in ("tariffs", "feeds", "problems")]
+    no_frames = ("translated", "tariffs", "feeds", "problems")
+    names = [field.name for field in fields(Schedule) if field.name not in no_frames]
     parts: dict[str, list[pd.DataFrame]] = {name: [] for name in names}
     headsigns = union_categoricals([schedule.calls.pop("headsign") for schedule in schedules])
     for schedule in schedules:
@@ -280,4 +288,5 @@ def _merge(schedules: list[Schedule]) -> Schedule:
     feeds = [feed for schedule in schedules for feed in schedule.feeds]
     tariffs = {name: tariff for schedule in schedules for name, tariff in schedule.tariffs.items()}
     problems = [problem for schedule in schedules for problem in schedule.problems]
-    return Schedule(**frames, tariffs=tariffs, feeds=feeds, problems=problems)
+    translated = {name: rows for schedule in schedules for name, rows in schedule.translated.items()}
+    return Schedule(**frames, translated=translated, tariffs=tariffs, feeds=feeds, problems=problems)

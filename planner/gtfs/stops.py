@@ -1,4 +1,4 @@
-"""stops.txt and the names in translations.txt."""
+"""stops.txt."""
 
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
@@ -66,30 +66,3 @@ def _positions(table: Table, kind: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     unknown = outside | np.isnan(lat + lon) | ((lat == 0) & (lon == 0))
     table.report(unknown & ~outside & (kind == PLATFORM), "stop with no position", "stop_id")
     return np.where(unknown, np.nan, lat), np.where(unknown, np.nan, lon)
-
-
-def read_translations(tables: Tables, stops: pd.DataFrame) -> pd.DataFrame:
-    """The other names of stops: `stop`, `name` and `language`."""
-    optional = "table_name field_name record_id field_value language trans_id lang"
-    table = tables.read_if_sound("translations", "translation", optional)
-    # The older form of the file has lang, and trans_id: the text that is translated, wherever it stands.
-    names = (table.text("table_name") == "stops") & (table.text("field_name") == "stop_name")
-    table = table.only((names | table.given("trans_id")) & table.given("translation"))
-    table.report(
-        table.lookup("record_id", stops["id"]) == UNKNOWN, "translation of an unknown stop, skipped", "record_id"
-    )
-    rows = pd.DataFrame(
-        {
-            "id": table.text("record_id"),
-            "name": table.text("field_value") + table.text("trans_id"),
-            "translation": table.text("translation"),
-            "language": np.where(table.given("language"), table.text("language"), table.text("lang")),
-        },
-        dtype="str",
-    )
-    stops = stops.assign(stop=np.arange(len(stops)))
-    found = pd.concat(
-        rows.loc[rows[key] != "", [key, "translation", "language"]].merge(stops[[key, "stop"]])
-        for key in ("id", "name")
-    )
-    return found[["stop", "translation", "language"]].drop_duplicates().rename(columns={"translation": "name"})

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from planner.base.clock import checked_instant, local
 from planner.base.errors import InputError
+from planner.base.messages import message
 from planner.options import Options
 from planner.timetable.direction import FORWARD, Direction
 
@@ -37,14 +38,12 @@ class BoardCursor(NamedTuple):
             asked = options.instant(timezone)
             return cls(asked, arriving, FORWARD, Mark(asked, 0))
         if not (match := _CURSOR.fullmatch(options.cursor)):
-            raise InputError("cursor must be one that an earlier board gave, unchanged.")
+            raise InputError(message("bad_board_cursor"))
         asked = checked_instant(int(match["asked"]))
         time = local(asked, timezone)
         if options.depart is not None and options.instant(timezone, now=time) != asked:
-            raise InputError(
-                f"The cursor belongs to depart {time.isoformat()}. For another time, leave the cursor out."
-            )
+            raise InputError(message("cursor_of_another_time", name="depart", time=time.isoformat()))
         if arriving and match["kind"] == "d":
-            raise InputError("The cursor belongs to departures. For arrivals, leave the cursor out.")
+            raise InputError(message("cursor_of_departures"))
         mark = Mark(checked_instant(asked + int(match["offset"])), int(match["rank"]))
         return cls(asked, match["kind"] == "a", Direction(match["way"] == "l"), mark)

@@ -86,7 +86,7 @@ def ride_leg(timetable: Timetable, directory: Directory, ride: Ride, details: bo
     start, end = along.item(ride.board), along.item(ride.alight)
     leg = Leg(
         **run_fields(run),
-        direction=headsign(timetable, trip, ride.board),
+        direction=headsign(directory, timetable, trip, ride.board),
         origin=here,
         destination=there,
         departure=local(ride.departure, here.timezone),

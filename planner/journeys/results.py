@@ -7,6 +7,7 @@ from msgspec import UNSET, UnsetType, field
 
 from planner.base.errors import InputError
 from planner.base.geojson import STREETS_CREDIT, FeatureCollection, feature, feature_collection
+from planner.base.language import asked_language
 from planner.base.printing import Declared, about
 from planner.fares.results import Fare
 from planner.live.alerts import Alert
@@ -27,7 +28,12 @@ Arrangement = Literal["phone_agency", "tell_driver"] | None
 Notes = Annotated[list[str], about("Remarks on the data behind the answer.")]
 Cautions = Annotated[list[str], about("Those of the notes that are for riders: the day lacks its usual service.")]
 Label = Literal["best", "fastest", "fewest_transfers", "least_walking"]
+Language = Annotated[str, about("The language that was asked for, if any was.")] | UnsetType
 UsedLive = Annotated[bool, about("Live data was used.")]
+
+
+def language_or_unset() -> str | UnsetType:
+    return asked_language() or UNSET
 
 
 class RunId(NamedTuple):
@@ -227,6 +233,7 @@ class Result(Declared, kw_only=True):
     live: UsedLive
     cautions: Cautions
     notes: Notes
+    lang: Language = field(default_factory=language_or_unset)
 
     @property
     def earlier(self) -> str | None:
@@ -297,6 +304,7 @@ class Board(Declared, kw_only=True):
     live: UsedLive
     cautions: Cautions
     notes: Notes
+    lang: Language = field(default_factory=language_or_unset)
 
     @property
     def earlier(self) -> str | None:
@@ -312,6 +320,7 @@ class Trip(Leg, kw_only=True):
 
     cancelled: Annotated[bool, about("Live data says that the whole run is cancelled.")]
     notes: Notes
+    lang: Language = field(default_factory=language_or_unset)
 
 
 class WalkResult(Declared, kw_only=True):
@@ -328,3 +337,4 @@ class WalkResult(Declared, kw_only=True):
     steps: Annotated[list[WalkStep], about("Its directions, in order.")]
     search: Annotated[Search | None, about("Where a strategy of the general core was asked for.")]
     notes: Notes
+    lang: Language = field(default_factory=language_or_unset)

@@ -97,7 +97,7 @@ class StopEvents:
             stop=directory.stop(stops.item(position)),
             call=call,
             run=described,
-            headsign=headsign(timetable, trip, position),
+            headsign=headsign(directory, timetable, trip, position),
             origin=directory.stop(stops.item(0)),
             terminus=directory.stop(stops.item(-1)),
             wheelchair=timetable.trips.wheelchair.item(trip) == ACCESSIBLE,

@@ -38,14 +38,21 @@ def described(
 ) -> tuple[list[list[float]], list[WalkStep]]:
     """Its geometry and its steps, whose distances add up to its own."""
     directions = find_directions(terrain, walk, lambda stop: directory.stop(stop).name, path)
+    turns = [_with_street_name(directory, step) for step in directions.steps]
     totals = map(round, accumulate((step.metres for step in directions.steps), initial=0.0))
     steps = [
         WalkStep(
             step.turn, step.kind, step.name or None, end - start, _known(step.lat), _known(step.lon), say(_said(step))
         )
-        for step, (start, end) in zip(directions.steps, pairwise(totals), strict=True)
+        for step, (start, end) in zip(turns, pairwise(totals), strict=True)
     ]
     return directions.line, steps
+
+
+def _with_street_name(directory: Directory, step: Step) -> Step:
+    if step.turn in ("inside", "enter", "exit"):
+        return step
+    return step._replace(name=directory.names.of_street(step.name, step.lat, step.lon))
 
 
 def _known(degrees: float) -> float | None:

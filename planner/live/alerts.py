@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Any
 
+from planner.base.language import asked_language, closest, first_tag
 from planner.base.printing import Frozen, about
 from planner.sources.realtime import as_text
 from planner.timetable.entities import Run, Stop
@@ -53,9 +54,9 @@ def index_alert(index: AlertIndex, alert: Any, prefix: str) -> None:
             )
 
 
-def find_alerts(
-    index: AlertIndex, run: Run, stops: Sequence[Stop], start: datetime, end: datetime, language: str = "en"
-) -> list[Alert]:
+def find_alerts(index: AlertIndex, run: Run, stops: Sequence[Stop], start: datetime, end: datetime) -> list[Alert]:
+    """In the language that was asked for, or with none in English."""
+    language = first_tag(asked_language() or "en")
     line, ids = run.line, [each for stop in stops for each in (stop.stop_id, stop.station) if each]
     facts = {"trip": run.trip_id, "line": line.id, "agency": line.agency.id or None, "type": line.route_type}
     facts |= {"date": f"{run.service_date:%Y%m%d}", "start": run.start, "direction": run.direction_id}
@@ -95,5 +96,5 @@ def _alert(fields: dict[str, Any], language: str) -> Alert:
 
 def _chosen(translations: dict[str, str], language: str) -> str:
     """In that language, or else the feed's first."""
-    own = (text for tag, text in translations.items() if tag.startswith(language))
-    return next(own, next(iter(translations.values()), ""))
+    tag = closest(language, translations)
+    return translations[tag] if tag else next(iter(translations.values()), "")

@@ -11,6 +11,7 @@ from planner.kernels.street_graph import DEGREE
 from planner.spelling.languages import languages
 from planner.spelling.words import Word, words
 from planner.streets.place_tables import CELL, NUMBERS, MapPlaces, cell_of
+from planner.timetable.names import Names
 
 _OTHER_DOOR = 2.0  # in the unit of `ranking.py`: 12A for 12, or 12 for 12A
 
@@ -59,10 +60,10 @@ def addresses_around(places: MapPlaces, lat: float, lon: float, metres: float) -
     return found[order], distances[order]
 
 
-def address_name(places: MapPlaces, address: int, timezone: str) -> str:
+def address_name(places: MapPlaces, names: Names, address: int, timezone: str) -> str:
     """In the order that is usual where that time zone is."""
     addresses = places.addresses
-    street = places.names.name[addresses.key.item(address) // NUMBERS]
+    street = names.of_map_place(addresses.key.item(address) // NUMBERS)
     label = addresses.labels[int(addresses.table["label"][address])]
     return f"{label} {street}" if languages().number_first.fullmatch(timezone) else f"{street} {label}"
 

@@ -11,6 +11,7 @@ import numpy as np
 from msgspec.structs import astuple, replace
 
 from planner.base.geo import haversine
+from planner.base.language import speaking
 from planner.base.names import natural
 from planner.base.printing import Declared, about
 from planner.kernels.network import NONE
@@ -106,7 +107,7 @@ class Ends(Directory):
         """It keeps its position, and takes the name of an address close by."""
         end, places = self.of_point(lat, lon), self.timetable.streets.places
         if len(places.addresses.key) and len(close := addresses_around(places, lat, lon, _NAMING_DISTANCE)[0]):
-            end.place = replace(end.place, name=address_name(places, close.item(0), end.place.timezone))
+            end.place = replace(end.place, name=address_name(places, self.names, close.item(0), end.place.timezone))
         return end
 
     def place_of(self, stop: int) -> End:
@@ -130,14 +131,30 @@ class Ends(Directory):
         timezone = self._timezone_at(lat, lon)
         kind: PlaceKind
         if source == OWN:
-            kind, name = "landmark", own.names.name[index]
+            kind = "landmark"
         elif source == MAP:
-            kind, name = MAP_KINDS[places.table["kind"][index]], places.names.name[index]
+            kind = MAP_KINDS[places.table["kind"][index]]
         else:
-            kind, name = "address", address_name(places, index, timezone)
+            kind = "address"
         town = None if candidate["town"] == NONE else places.towns.name[int(candidate["town"])]
-        place = Stop(None, name, lat, lon, timezone, kind=kind)
-        return End(place, str(MapId.of(kind, lat, lon, name)), [Location(NONE, lat, lon)], town)
+        town = town and self.names.of_town(town, lat, lon)
+        place = Stop(None, self._name_of(candidate, timezone), lat, lon, timezone, kind=kind)
+        return End(
+            place, str(MapId.of(kind, lat, lon, self._own_name(candidate, timezone))), [Location(NONE, lat, lon)], town
+        )
+
+    def _own_name(self, candidate: np.void, timezone: str) -> str:
+        """An id is the same in every language."""
+        with speaking(None):
+            return self._name_of(candidate, timezone)
+
+    def _name_of(self, candidate: np.void, timezone: str) -> str:
+        source, index = int(candidate["source"]), int(candidate["index"])
+        if source == OWN:
+            return self.timetable.own_places.names.name[index]
+        if source == MAP:
+            return self.names.of_map_place(index)
+        return address_name(self.timetable.streets.places, self.names, index, timezone)
 
     def nearby(self, lat: float, lon: float, kinds: Collection[str]) -> Iterator[tuple[End, float]]:
         """With their metres, the nearest first. Stops go on however far away they are."""
@@ -168,7 +185,7 @@ class Ends(Directory):
             stops, metres = self.around(*end.position, _NEIGHBOURHOOD)
             hubs = self._stop_hub[stops]
             by_fame = hubs[np.argsort(-self._place_size[hubs] / (metres + 500), kind="stable")]
-            names = (self.timetable.places.name[hub] for hub in by_fame.tolist() if hub != NONE)
+            names = (self.names.of_place(hub) for hub in by_fame.tolist() if hub != NONE)
             near = next((name for name in names if place.name not in name and name not in place.name), None)
         lines = self.lines_at(end)
         modes, line_names = sorted({line.mode for line in lines}), sorted({line.name for line in lines}, key=natural)
@@ -194,7 +211,7 @@ class Ends(Directory):
         stop, platforms = places.stop.item(place), places.platforms[place]
         if places.is_hub[place]:
             end = self._end(stop, HUB + stops.id[stop], platforms)
-            end.place = replace(end.place, name=places.name[place])
+            end.place = replace(end.place, name=self.names.of_place(place))
             return end
         is_wider = len(platforms) > len(stops.platforms[stop])
         return self._end(stop, PLACE + stops.id[stop] if is_wider else stops.id[stop], platforms)

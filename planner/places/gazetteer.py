@@ -154,7 +154,7 @@ def _checked(text: Any) -> str:
     if isinstance(text, tuple | list | np.ndarray) and len(text) == 2:
         text = ",".join(np.format_float_positional(n, trim="0") if isinstance(n, float) else str(n) for n in text)
     if not isinstance(text, str) or not text.strip():
-        raise InputError(f"A place is a name, a stop's id or lat,lon, as text, not {text!r}.")
+        raise InputError(message("not_a_place", text=text))
     if len(text) > LONGEST_TEXT:
-        raise LimitError(f"A place may have at most {LONGEST_TEXT} characters.")
+        raise LimitError(message("place_too_long", most=LONGEST_TEXT))
     return text.strip()

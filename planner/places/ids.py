@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import xxhash
 
 from planner.base.errors import InputError
+from planner.base.messages import message
 
 PLACE = "place:"  # before a stop's id: the stops of its name around it
 HUB = "hub:"  # before a stop's id: the stops around it whose names differ only in a platform's mark
@@ -58,5 +59,5 @@ def parse_point(text: str) -> tuple[float, float] | None:
 
 def _on_globe(text: str, lat: float, lon: float) -> tuple[float, float]:
     if abs(lat) > 90 or abs(lon) > 180:
-        raise InputError(f"{text} is not on the globe. A point is lat,lon: from -90 to 90, then from -180 to 180.")
+        raise InputError(message("off_the_globe", text=text))
     return lat, lon

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from planner.base.errors import InputError
+from planner.base.messages import message
 from planner.kernels.network import NEVER
 from planner.routing.front import Corner, Front
 from planner.timetable.direction import Direction
@@ -33,7 +34,7 @@ class Cursor(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> "Cursor":
         if not (match := _CURSOR.fullmatch(text)):
-            raise InputError("cursor must be one that an earlier result gave, unchanged.")
+            raise InputError(message("bad_cursor"))
         pairs = (pair.split("x") for pair in match["corners"].removeprefix("_").split("_"))
         return cls(
             instant=int(match["instant"]),

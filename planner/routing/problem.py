@@ -120,7 +120,10 @@ class TransitProblem(Problem[State, Transition]):
             return ON_FOOT
         timetable = self.query.timetable
         trip = run_record(timetable, forward_run(timetable, self._direction, label.run)).trip
-        return Transition(self.query.gazetteer.line(timetable.trips.line.item(trip)).name, headsign(timetable, trip))
+        return Transition(
+            self.query.gazetteer.line(timetable.trips.line.item(trip)).name,
+            headsign(self.query.gazetteer, timetable, trip),
+        )
 
 
 def core_plan(query: Query, start: Corner, limit: int, algorithm: str) -> Plan | None:

@@ -11,6 +11,7 @@ from planner.base.arrays import read_only
 from planner.base.clock import checked_instant, local
 from planner.base.effort import Effort
 from planner.base.errors import InputError, LimitError
+from planner.base.messages import message
 from planner.kernels.network import EVERYWHERE, NEVER, Bounds, Space
 from planner.options import MOST_VIA, Options
 from planner.places.gazetteer import End, Gazetteer, Place
@@ -214,7 +215,7 @@ def make_query(
 ) -> Query:
     (start, end), via = gazetteer.resolve_ends(origin, destination), gazetteer.resolve_list(options.via)
     if len(via) > MOST_VIA:
-        raise LimitError(f"via may list at most {MOST_VIA} places, not {len(via)}.")
+        raise LimitError(message("too_many_vias", most=MOST_VIA, count=len(via)))
     cursor = Cursor.parse(options.cursor) if options.cursor else None
     direction = cursor.asked if cursor else asked_direction(options)
     timezone = (start if direction.is_forward else end).place.timezone
@@ -230,5 +231,5 @@ def _cursor_instant(cursor: Cursor, options: Options, timezone: str) -> int:
     asked = local(instant, timezone)
     if cursor.asked != asked_direction(options) or options.instant(timezone, now=asked) != instant:
         name = "depart" if cursor.asked.is_forward else "arrive_by"
-        raise InputError(f"The cursor belongs to {name} {asked.isoformat()}. For another time, leave the cursor out.")
+        raise InputError(message("cursor_of_another_time", name=name, time=asked.isoformat()))
     return instant

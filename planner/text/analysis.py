@@ -5,8 +5,9 @@ from datetime import date, timedelta
 from typing import Any
 
 from planner.analysis.results import Info, ReachedStops, Service, StreetInfo
+from planner.base.messages import said
 from planner.base.printing import as_text
-from planner.base.terminal import day_text, duration_text, plural, printable, table
+from planner.base.terminal import duration_text, plural, printable, table
 from planner.text.fares import fare_info_lines
 
 _PRINTED_STOPS, _PRINTED_AGENCIES, _PRINTED_WEEKS = 30, 10, 15
@@ -14,14 +15,14 @@ _PRINTED_STOPS, _PRINTED_AGENCIES, _PRINTED_WEEKS = 30, 10, 15
 
 @as_text.register
 def reach_text(reach: ReachedStops) -> str:
-    way = f"of {reach.origin.name}, arriving by" if reach.arrive_by else f"from {reach.origin.name}, leaving"
-    title = f"{plural(len(reach.stops), 'stop')} within {duration_text(reach.minutes * 60)} {way}"
+    code = "reach_arriving" if reach.arrive_by else "reach_leaving"
+    title = said(code, stops=len(reach.stops), seconds=reach.minutes * 60, place=reach.origin.name, time=reach.time)
     nearest_of_each_name = {stop.name: stop for stop in reversed(reach.stops)}.values()
     farthest = sorted(nearest_of_each_name, key=lambda stop: stop.travel_time)[-_PRINTED_STOPS:]
     rows = [[stop.name, duration_text(stop.travel_time), stop.transfers] for stop in farthest]
-    blocks = [f"{title} {reach.time:%H:%M} on {day_text(reach.time)}", table(["stop", "time", "transfers"], rows)]
+    blocks = [title, table([said(f"column_{name}") for name in ("stop", "travel_time", "transfers")], rows)]
     if len(nearest_of_each_name) > _PRINTED_STOPS:
-        blocks.append(f"These are the {_PRINTED_STOPS} farthest. --csv or --json gives them all.")
+        blocks.append(said("only_the_farthest", count=_PRINTED_STOPS))
     return printable("\n\n".join([*blocks, *reach.notes]))
 
 

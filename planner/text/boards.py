@@ -3,8 +3,9 @@
 from collections import Counter
 from datetime import datetime
 
+from planner.base.messages import said
 from planner.base.printing import as_text
-from planner.base.terminal import day_text, printable, table
+from planner.base.terminal import printable, table
 from planner.journeys.results import Board, Departure
 from planner.text.live import live_remarks
 from planner.text.rides import lateness, line_text, other_day
@@ -14,14 +15,13 @@ from planner.text.rides import lateness, line_text, other_day
 def board_text(board: Board, is_first_page: bool = True) -> str:
     listed = sorted([*board.departures, *board.cancelled], key=lambda each: _time(board, each))
     start = board.time if is_first_page or not listed else _time(board, listed[0])
-    lead = "Arrivals at" if board.arrivals else "Departures from"
-    blocks = [f"{lead} {board.stop.name}, from {start:%H:%M} on {day_text(start)}"]
+    blocks = [said("arrivals_title" if board.arrivals else "departures_title", place=board.stop.name, time=start)]
     if listed:
         blocks.append(_table(board, listed, start))
     if board.message:
         blocks.append(board.message)
     if any(each.headway for each in listed):
-        blocks.append("~ marks an approximate time.")
+        blocks.append(said("approximate_mark"))
     alerts = dict.fromkeys(f"! {alert.header}" for each in listed for alert in each.alerts)
     return printable("\n\n".join([*blocks, *alerts, *board.notes]))
 
@@ -35,17 +35,19 @@ def _table(board: Board, listed: list[Departure], start: datetime) -> str:
     runs = Counter(row.run for row in listed)
     rows = [_cells(board, row, start, is_repeated=runs[row.run] > 1) for row in listed]
     titles = [title for title in rows[0] if any(row[title] for row in rows)]
-    return table(titles, [[row[title] or "" for title in titles] for row in rows])
+    return table(
+        [said(f"column_{title}") for title in titles], [[row[title] or "" for title in titles] for row in rows]
+    )
 
 
 def _cells(board: Board, row: Departure, start: datetime, is_repeated: bool) -> dict[str, str | None]:
-    """By their columns' titles. `trip`, `date` and `start` are what the trip command takes."""
+    """By their columns. `trip`, `date` and `start` are what the trip command takes."""
     time, scheduled = _time(board, row), row.scheduled_arrival if board.arrivals else row.scheduled_departure
     state = lateness(time, scheduled) if scheduled else ""
     if row in board.cancelled:
-        state = "CANCELLED"
+        state = said("cancelled")
     stop = _whereabouts(board, row, is_repeated)
-    way = {"from": row.origin.name, "at": stop} if board.arrivals else {"towards": row.direction, "from": stop}
+    way = {"origin": row.origin.name, "at": stop} if board.arrivals else {"towards": row.direction, "from": stop}
     return {
         "time": f"{'~' if row.headway else ''}{time:%H:%M}{other_day(time, start)}",
         "line": line_text(row),
@@ -61,7 +63,7 @@ def _cells(board: Board, row: Departure, start: datetime, is_repeated: bool) -> 
 def _whereabouts(board: Board, row: Departure, is_repeated: bool) -> str:
     """A run that is listed more than once may call at several stops that only their ids tell apart."""
     stop = row.stop
-    detail = f"platform {stop.platform}" if stop.platform else stop.code or ""
+    detail = said("platform", platform=stop.platform) if stop.platform else stop.code or ""
     if board.stop.stop_id is None or stop.name != board.stop.name:
         return f"{stop.name} {detail}".strip()
-    return detail or (f"stop {stop.stop_id}" if is_repeated else "")
+    return detail or (said("stop_by_id", id=stop.stop_id) if is_repeated else "")

@@ -1,6 +1,6 @@
 """Fares as a terminal shows them."""
 
-from planner.base.terminal import duration_text
+from planner.base.messages import said
 from planner.fares.results import FareInfo, Ticket
 from planner.journeys.results import Journey
 
@@ -11,7 +11,7 @@ def fare_lines(journey: Journey) -> list[str]:
     fare = journey.fare
     if not fare or not fare.tickets:
         return []
-    title = f"  Fare: {fare.amount} {fare.currency}" if fare.amount else "  Fare: free"
+    title = "  " + (said("fare", price=(fare.amount, fare.currency)) if fare.amount else said("fare_free"))
     if len(fare.tickets) == 1:
         terms = _terms(fare.tickets[0])
         return [f"{title} ({terms})" if terms else title]
@@ -19,30 +19,31 @@ def fare_lines(journey: Journey) -> list[str]:
     for ticket in fare.tickets:
         rides = ", ".join(dict.fromkeys(journey.legs[index].line or "" for index in ticket.legs))
         terms = _terms(ticket)
-        lines.append(f"    {ticket.amount} for {rides}{terms and f' ({terms})'}")
+        price = said("ticket_for", amount=ticket.amount, rides=rides)
+        lines.append(f"    {price}{terms and f' ({terms})'}")
     return lines
 
 
 def _terms(ticket: Ticket) -> str:
     parts = [_name(ticket), ticket.rider_category, ticket.fare_media, _zones(ticket)]
     if ticket.transfer_duration:
-        parts.append(f"changes within {duration_text(ticket.transfer_duration)}")
+        parts.append(said("changes_within", seconds=ticket.transfer_duration))
     return "; ".join(filter(None, parts))
 
 
 def _name(ticket: Ticket) -> str:
     if ticket.name != ticket.id:
         return ticket.name
-    return "" if ticket.id.isdigit() else f"ticket {ticket.id}"  # a bare number means nothing to a rider
+    return "" if ticket.id.isdigit() else said("ticket", id=ticket.id)  # a bare number means nothing to a rider
 
 
 def _zones(ticket: Ticket) -> str:
     zones = ticket.zones
     if ticket.valid_zones:
-        return f"{'zones' if len(zones) > 1 else 'zone'} {', '.join(zones)}"
+        return said("zones" if len(zones) > 1 else "zone", zones=zones)
     if len(zones) > 1:
-        return f"from {' to '.join(zones)}"
-    return f"in {zones[0]}" if zones else ""
+        return said("between_zones", first=zones[0], rest=said("zone_separator").join(zones[1:]))
+    return said("in_zone", zone=zones[0]) if zones else ""
 
 
 def fare_info_lines(fares: list[FareInfo], several_feeds: bool) -> list[str]:

@@ -7,8 +7,9 @@ from typing import Any
 
 from msgspec import UNSET
 
+from planner.base.messages import said
 from planner.base.printing import as_text
-from planner.base.terminal import day_text, distance_text, duration_text, first_few, plural, printable
+from planner.base.terminal import first_few, printable
 from planner.journeys.results import Also, Call, Journey, Leg, Result, Trip, WalkResult
 from planner.text.fares import fare_lines
 from planner.text.live import platform_change, vehicle_lines
@@ -16,26 +17,22 @@ from planner.text.rides import lateness, line_text, other_day, time_between
 from planner.timetable.entities import Stop
 
 LONG_WAIT = 30 * 60
-_ARRANGEMENTS = {"phone_agency": "phone the operator ahead", "tell_driver": "tell the driver"}
 _INDENT = " " * 11
 
 
 @as_text.register
 def result_text(result: Result, stops: bool = False) -> str:
     """`stops` lists those that each ride passes and the turns of each walk, where the result has them."""
-    when = f"{'arriving by' if result.arrive_by else 'leaving'} {result.time:%H:%M} on {day_text(result.time)}"
-    blocks = ["\n".join([f"{result.origin.name} to {result.destination.name}, {when}", *result.advice])]
+    code = "journeys_arriving" if result.arrive_by else "journeys_leaving"
+    title = said(code, origin=result.origin.name, destination=result.destination.name, time=result.time)
+    blocks = ["\n".join([title, *result.advice])]
     blocks += [journey_text(journey, result.time, result.wheelchair, stops) for journey in result.journeys]
     if result.reason:
-        blocks.append(f"No journey. {result.reason.message}{_fix(result.reason.fix)}")
+        blocks.append(said("no_journey", reason=result.reason.message) + _fix(result.reason.fix))
     is_listed = any(journey.legs and not any(leg.run for leg in journey.legs) for journey in result.journeys)
     if (walk := result.walk) and walk.duration and not is_listed:
-        time, length = duration_text(walk.duration), distance_text(walk.distance)
-        blocks.append(
-            f"On foot: about {time} ({length} in a straight line)."
-            if walk.estimated
-            else f"On foot: {time} ({length})."
-        )
+        code = "direct_walk_estimated" if walk.estimated else "direct_walk"
+        blocks.append(said(code, seconds=walk.duration, metres=walk.distance))
     return printable("\n\n".join([*blocks, *result.notes]))
 
 
@@ -43,20 +40,20 @@ def _fix(fix: dict[str, Any]) -> str:
     def advice(name: str, value: Any) -> str:
         flag = f"--{name.replace('_', '-')}"
         if value is None:
-            return f"without {flag}"
+            return said("try_without", flag=flag)
         if name in ("from", "to"):
-            return f"{name} {value}"
-        return f"with {flag} {','.join(value) if isinstance(value, list) else value}"
+            return said(f"try_{name}", place=value)
+        return said("try_with", flag=flag, value=",".join(value) if isinstance(value, list) else value)
 
-    return f"\nTry it {' and '.join(advice(*each) for each in fix.items())}." if fix else ""
+    return "\n" + said("try_it", changes=[advice(*each) for each in fix.items()]) if fix else ""
 
 
 def journey_text(journey: Journey, asked: datetime, wheelchair: bool, stops: bool = False) -> str:
     times = " - ".join(f"{moment:%H:%M}{other_day(moment, asked)}" for moment in (journey.departure, journey.arrival))
     longest = max((_wait(before, leg) for before, leg in pairwise(journey.legs) if not before.ends_at_via), default=0)
-    warning = f", with a long wait of {duration_text(longest)}" if longest >= LONG_WAIT else ""
-    kind = plural(journey.transfers, "transfer") if any(leg.run for leg in journey.legs) else "on foot"
-    labels = ", ".join(label.replace("_", " ") for label in journey.labels)
+    warning = ", " + said("with_long_wait", seconds=longest) if longest >= LONG_WAIT else ""
+    kind = said("transfers", count=journey.transfers) if any(leg.run for leg in journey.legs) else said("on_foot")
+    labels = ", ".join(said(f"label_{label}") for label in journey.labels)
     lines = [
         f"{times}   {time_between(journey.departure, journey.arrival)}, {kind}{warning}{labels and f'   [{labels}]'}"
     ]
@@ -83,9 +80,9 @@ def journey_text(journey: Journey, asked: datetime, wheelchair: bool, stops: boo
             lines.append(_stop_line(leg.arrival, leg.destination, shown))
             shown = leg.arrival
     if journey.also:
-        lines.append(f"  Also at {' and '.join(_also(each, journey) for each in journey.also)}.")
+        lines.append("  " + said("also_at", times=[_also(each, journey) for each in journey.also]))
     if not journey.legs:
-        lines.append("  You are already there.")
+        lines.append("  " + said("already_there"))
     return "\n".join([*lines, *fare_lines(journey)])
 
 
@@ -98,13 +95,21 @@ def _also(other: Also, journey: Journey) -> str:
 @as_text.register
 def trip_text(trip: Trip) -> str:
     shown = trip.departure
-    lines = [f"{line_text(trip)} towards {trip.direction}, {day_text(shown)} ({trip.agency}, trip {trip.trip_id})"]
+    lines = [
+        said(
+            "trip_title", line=line_text(trip), direction=trip.direction, day=shown, agency=trip.agency, id=trip.trip_id
+        )
+    ]
     if trip.headway:
-        lines.append(f"Times are approximate: it runs every {duration_text(trip.headway)}.")
+        lines.append(said("trip_headway", seconds=trip.headway))
     lines += vehicle_lines(trip)
     lines += [f"! {alert.header}" for alert in trip.alerts]
     for call in trip.stops or ():
-        pause = f", leaves {call.departure:%H:%M}" if (call.departure - call.arrival).total_seconds() >= 60 else ""
+        pause = (
+            ", " + said("leaves_at", time=call.departure)
+            if (call.departure - call.arrival).total_seconds() >= 60
+            else ""
+        )
         state = "; ".join(filter(None, [_state(call), platform_change(call, call.scheduled_stop)]))
         lines.append(_stop_line(call.arrival, call, shown) + pause + (state and f" ({state})"))
         shown = call.arrival
@@ -113,21 +118,19 @@ def trip_text(trip: Trip) -> str:
 
 @as_text.register
 def walk_text(walk: WalkResult) -> str:
-    time, length = duration_text(walk.duration), distance_text(walk.distance or 0)
-    summary = f"{length}, {time}"
-    if walk.estimated:
-        summary = f"about {length}, {time}. This is an estimate from the straight line, and there may be no way."
-    lines = [f"{walk.origin.name} to {walk.destination.name} on foot: {summary}"]
+    code = "walk_title_estimated" if walk.estimated else "walk_title"
+    ends = {"origin": walk.origin.name, "destination": walk.destination.name}
+    lines = [said(code, **ends, metres=walk.distance or 0, seconds=walk.duration)]
     lines += [f"  {step.text}" for step in walk.steps]
     blocks = ["\n".join(lines)]
     if walk.search:
-        blocks.append(f"{walk.search.algorithm} expanded {plural(walk.search.expanded, 'state')}.")
+        blocks.append(said("expanded", algorithm=walk.search.algorithm, count=walk.search.expanded))
     return printable("\n\n".join([*blocks, *walk.notes]))
 
 
 def _state(call: Call) -> str:
     if call.cancelled:
-        return "CANCELLED"
+        return said("cancelled")
     return lateness(call.departure, call.scheduled_departure) if call.scheduled_departure else ""
 
 
@@ -138,67 +141,74 @@ def _wait(before: Leg, leg: Leg) -> float:
 def _pause(before: Leg, leg: Leg, journey: Journey) -> str:
     wait, change, parts = _wait(before, leg), leg.change, []
     if wait >= 60:
-        parts.append(
-            f"{'stay' if before.ends_at_via else 'LONG wait' if wait >= LONG_WAIT else 'wait'} {duration_text(wait)}"
-        )
+        kind = "long_wait" if wait >= LONG_WAIT else "wait"
+        parts.append(said("stay" if before.ends_at_via else kind, seconds=wait))
     if change and change.timed:
-        parts.append("the next vehicle waits for this one")
+        parts.append(said("timed_change"))
     elif change:
         if wait < LONG_WAIT:
-            parts.append(f"{duration_text(change.spare) if change.spare else 'no time'} to spare")
+            parts.append(said("to_spare" if change.spare else "none_to_spare", seconds=change.spare))
         if missed := change.missed_arrival:
             when = f"{missed:%H:%M}{other_day(missed, journey.arrival)}"
-            later = f"arrive {when} ({time_between(journey.arrival, missed)} later)"
-            parts.append(f"if missed, {later if missed > journey.arrival else 'no time is lost'}")
+            code = "if_missed" if missed > journey.arrival else "if_missed_no_loss"
+            parts.append(said(code, time=when, later=time_between(journey.arrival, missed)))
         elif leg.geometry is not UNSET:
-            parts.append("if missed, there is NO later way")
+            parts.append(said("if_missed_no_way"))
     return "; ".join(parts)
 
 
 def _stop_line(moment: datetime, stop: Stop, shown: datetime) -> str:
     """`shown` is the last time printed: the date and the offset appear where they differ from it."""
-    detail = f", platform {stop.platform}" if stop.platform else f" ({stop.code})" if stop.code else ""
+    detail = f" ({stop.code})" if stop.code else ""
+    if stop.platform:
+        detail = ", " + said("platform", platform=stop.platform)
     offset = f" ({moment.tzname()})" if moment.utcoffset() != shown.utcoffset() else ""
     return f"  {moment:%H:%M}  {stop.name}{detail}{other_day(moment, shown)}{offset}"
 
 
 def _walk_line(leg: Leg) -> str:
-    inside = " to another platform" if leg.origin.station and leg.origin.station == leg.destination.station else ""
+    is_inside = leg.origin.station and leg.origin.station == leg.destination.station
+    inside = " " + said("to_another_platform") if is_inside else ""
     if not leg.distance:
-        return f"walk{inside}"
-    if leg.estimated:
-        return f"walk about {distance_text(leg.distance)}{inside}, {duration_text(leg.duration)} (estimated)"
-    return f"walk {distance_text(leg.distance)}{inside}, {duration_text(leg.duration)}"
+        return said("leg_short_walk", inside=inside)
+    code = "leg_walk_estimated" if leg.estimated else "leg_walk"
+    return said(code, metres=leg.distance, inside=inside, seconds=leg.duration)
 
 
 def _leg_lines(leg: Leg, wheelchair: bool) -> Iterator[str]:
     if not leg.run:
         yield _walk_line(leg)
         if leg.exit:
-            yield f"leave by {leg.exit.name}"
+            yield said("step_exit", way=leg.exit.name)
         if leg.entrance:
-            yield f"enter by {leg.entrance.name}"
+            yield said("step_enter", way=leg.entrance.name)
         return
-    lead = "stay on board: it goes on as " if leg.stay_seated else ""
-    length = f"{plural(leg.stop_count or 0, 'stop')}, {duration_text(leg.duration)}"
-    others = f" (or {', '.join(first_few(leg.other_lines, 6))})" if leg.other_lines else ""
-    yield f"{lead}{line_text(leg)} towards {leg.direction}{others}, {length}"
-    yield from (f"stay on board through {stop.name}" for stop in leg.via_stops)
+    others = " " + said("or_lines", lines=first_few(leg.other_lines, 6)) if leg.other_lines else ""
+    ride = said(
+        "ride",
+        line=line_text(leg),
+        direction=leg.direction,
+        others=others,
+        stops=leg.stop_count or 0,
+        seconds=leg.duration,
+    )
+    yield said("stay_seated", ride=ride) if leg.stay_seated else ride
+    yield from (said("stay_through", stop=stop.name) for stop in leg.via_stops)
     if leg.scheduled_departure:
-        yield f"live: {lateness(leg.departure, leg.scheduled_departure)}"
+        yield said("leaves_live", state=lateness(leg.departure, leg.scheduled_departure))
     elif leg.scheduled_arrival:
-        yield f"live: arrives {lateness(leg.arrival, leg.scheduled_arrival)}"
+        yield said("arrives_live", state=lateness(leg.arrival, leg.scheduled_arrival))
     if leg.scheduled_origin:
-        yield f"to board: {platform_change(leg.origin, leg.scheduled_origin)}"
+        yield said("change_to_board", change=platform_change(leg.origin, leg.scheduled_origin))
     if leg.scheduled_destination:
-        yield f"on arrival: {platform_change(leg.destination, leg.scheduled_destination)}"
+        yield said("change_on_arrival", change=platform_change(leg.destination, leg.scheduled_destination))
     yield from vehicle_lines(leg)
     yield from (f"! {alert.header}" for alert in leg.alerts)
     if leg.headway:
-        yield f"times are approximate: it runs every {duration_text(leg.headway)}"
-    for action, arrangement in (("board", leg.pickup), ("get off", leg.drop_off)):
+        yield said("ride_headway", seconds=leg.headway)
+    for action, arrangement in (("board", leg.pickup), ("get_off", leg.drop_off)):
         if arrangement:
             phone = (leg.agency_phone or "") if arrangement == "phone_agency" else ""
-            yield f"to {action}, {_ARRANGEMENTS[arrangement]}{phone and f' ({phone})'}"
+            yield said(f"arrange_{action}_{arrangement}") + (phone and f" ({phone})")
     if wheelchair and leg.wheelchair == "unknown":
-        yield "wheelchair access is unknown"
+        yield said("wheelchair_unknown")

@@ -1,5 +1,6 @@
 """Places as a terminal shows them."""
 
+from planner.base.messages import said
 from planner.base.printing import as_text
 from planner.base.terminal import distance_text, table
 from planner.places.ends import Match, Matches
@@ -7,10 +8,10 @@ from planner.places.ends import Match, Matches
 
 @as_text.register
 def match_text(match: Match) -> str:
-    about = f"{_sort(match)} {', '.join(_first(match.lines, 6))}".strip() or "no service"
+    about = f"{_sort(match)} {', '.join(_first(match.lines, 6))}".strip() or said("no_service")
     where = _whereabouts(match)
     if not where and match.lat is not None:
-        where = f"at {match.lat:.4f},{match.lon:.4f}"
+        where = said("at_point", point=f"{match.lat:.4f},{match.lon:.4f}")
     return f"{match.name} {where}".strip() + f" ({about}): {match.id}"
 
 
@@ -20,7 +21,8 @@ def matches_text(matches: Matches) -> str:
         [match.name, match.id, _where(match), _sort(match), " ".join(_first(match.lines, 10))]
         for match in matches.stops
     ]
-    return table(["name", "id", "where", "modes", "lines"], rows) if rows else "No stop matches."
+    titles = [said(f"column_{name}") for name in ("name", "id", "where", "modes", "lines")]
+    return table(titles, rows) if rows else said("no_match")
 
 
 def _where(match: Match) -> str:
@@ -28,13 +30,15 @@ def _where(match: Match) -> str:
 
 
 def _whereabouts(match: Match) -> str:
-    town = f"in {match.town}" if match.town and match.town != match.name else ""
-    return " ".join(filter(None, (town, match.near and f"near {match.near}")))
+    town = said("in_town", town=match.town) if match.town and match.town != match.name else ""
+    return " ".join(filter(None, (town, match.near and said("near_place", place=match.near))))
 
 
 def _sort(match: Match) -> str:
     """A stop's modes, or what else it is."""
-    return "/".join(match.modes) if match.kind == "stop" else match.kind
+    return (
+        "/".join(said(f"mode_{mode}") for mode in match.modes) if match.kind == "stop" else said(f"kind_{match.kind}")
+    )
 
 
 def _first(names: list[str], count: int) -> list[str]:

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from planner.base.messages import said
 from planner.base.terminal import duration_text
 from planner.journeys.results import OnVehicle
 
@@ -14,14 +15,17 @@ def time_between(start: datetime, end: datetime) -> str:
 
 def lateness(live: datetime, scheduled: datetime) -> str:
     if live.replace(second=0) == scheduled.replace(second=0):
-        return "on time"
-    word = "late" if live > scheduled else "early"
-    return f"{time_between(*sorted((live, scheduled)))} {word}, timetabled at {scheduled:%H:%M}"
+        return said("on_time")
+    return said(
+        "late" if live > scheduled else "early", time=time_between(*sorted((live, scheduled))), scheduled=scheduled
+    )
 
 
 def other_day(moment: datetime, known: datetime) -> str:
-    return f" ({moment:%a} {moment.day} {moment:%b})" if moment.date() != known.date() else ""
+    return said("other_day", day=moment) if moment.date() != known.date() else ""
 
 
 def line_text(ride: OnVehicle) -> str:
-    return f"{'line' if ride.mode == 'other' else ride.submode or ride.mode} {ride.line}"
+    if ride.mode == "other":
+        return said("line", line=ride.line)
+    return said("line_of_mode", mode=ride.submode or ride.mode, line=ride.line)

@@ -1,33 +1,25 @@
-"""Puts messages into words."""
+"""Puts messages into words, in the language that was asked for."""
 
-from string import Formatter
-from typing import Any
+from functools import cache
 
+from planner.base.language import asked_language
 from planner.base.messages import Message
 from planner.base.printing import as_text
-from planner.base.terminal import day_text, distance_text, duration_text, plural, printable
-from planner.text.english import ENGLISH
-
-_QUANTITIES: dict[str, Any] = {"day": day_text, "distance": distance_text, "duration": duration_text}
-_SEPARATORS = {"and": " and ", "or": " or ", "commas": ", ", "semicolons": "; ", "sentences": " "}
-
-
-class _Words(Formatter):
-    """Python's formats, and those above; `count NOUN` for a number with its noun; and `lines` for an item a line."""
-
-    def format_field(self, value: Any, format_spec: str) -> str:
-        if format_spec in _QUANTITIES:
-            return _QUANTITIES[format_spec](value)
-        if format_spec in ("and", "or") and len(value) > 2:
-            value = [", ".join(map(str, value[:-1])), value[-1]]
-        if format_spec in _SEPARATORS:
-            return _SEPARATORS[format_spec].join(map(str, value))
-        if format_spec == "lines":
-            return "".join(f"\n  {item}" for item in value)
-        kind, _, noun = format_spec.partition(" ")
-        return plural(value, noun) if kind == "count" else format(value, format_spec)
+from planner.base.terminal import printable
+from planner.text.catalogues import catalogue_for
+from planner.text.english_forms import EnglishForms
 
 
 @as_text.register
-def in_english(message: Message) -> str:
-    return printable(_Words().format(ENGLISH[message.code], **message.values))
+def say(message: Message) -> str:
+    forms = _forms(catalogue_for(asked_language()))
+    return printable(forms.format(forms.template(message.code), **message.values))
+
+
+@cache
+def _forms(catalogue: str | None) -> EnglishForms:
+    if catalogue is None:
+        return EnglishForms()
+    from planner.text.local_forms import LocalForms
+
+    return LocalForms(catalogue)

@@ -2,21 +2,30 @@
 
 import math
 from copy import copy
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from planner.base.geo import cartesian, haversine
+from planner.base.language import asked_language, first_tag
 from planner.gtfs.fares_tariff import Tariff, unpack
 from planner.gtfs.modes import submode_of
+from planner.gtfs.translated import (
+    LONG_NAME,
+    SHORT_NAME,
+    STOP_NAME,
+)
 from planner.kernels.network import NONE
 from planner.options import Options
 from planner.timetable.entities import Agency, Line, Stop
+from planner.timetable.names import Names
 from planner.timetable.tables import Timetable
 from planner.walking.locations import Location, Locations
 from planner.walking.terrain import Terrain
 from planner.walking.walker import Walker
+
+_MOST_LANGUAGES = 16  # whose names are kept at a time
 
 
 class Around(NamedTuple):
@@ -27,10 +36,15 @@ class Around(NamedTuple):
 class Directory:
     def __init__(self, timetable: Timetable) -> None:
         self.timetable, self.locations = timetable, timetable.stops.locations()
-        self._stops: dict[int, Stop] = {}
+        self._names_in = lru_cache(_MOST_LANGUAGES)(partial(Names, timetable))
         self._locations: dict[int, Location] = {}
-        self._lines: dict[int, Line] = {}
         self._under_live: Self | None = None
+
+    @property
+    def names(self) -> Names:
+        """In the language that was asked for."""
+        language = asked_language()
+        return self._names_in(language and first_tag(language))
 
     def under(self, timetable: Timetable) -> Self:
         """For an overlay: the stops at which only its live runs call have service too, and walks lead to them."""
@@ -56,12 +70,13 @@ class Directory:
         return self._locations[stop]
 
     def stop(self, index: int) -> Stop:
-        if index not in self._stops:
+        names = self.names
+        if index not in names.stops:
             stops = self.timetable.stops
             lat, lon, parent = stops.lat.item(index), stops.lon.item(index), stops.parent.item(index)
-            self._stops[index] = Stop(
+            names.stops[index] = Stop(
                 stop_id=stops.id[index],
-                name=stops.name[index] or stops.id[index],
+                name=names.of_record(STOP_NAME, stops.id[index], stops.name[index]) or stops.id[index],
                 lat=None if math.isnan(lat) else lat,
                 lon=None if math.isnan(lon) else lon,
                 timezone=stops.timezone[index],
@@ -69,17 +84,20 @@ class Directory:
                 platform=stops.platform[index] or None,
                 station=None if parent == NONE else stops.id[parent],
             )
-        return self._stops[index]
+        return names.stops[index]
 
     def line(self, index: int) -> Line:
-        if index not in self._lines:
+        names = self.names
+        if index not in names.lines:
             lines, agencies = self.timetable.lines, self.timetable.agencies
             agency = lines.agency.item(index)
-            self._lines[index] = Line(
+            short_name = names.of_record(SHORT_NAME, lines.id[index], lines.short_name[index])
+            long_name = names.of_record(LONG_NAME, lines.id[index], lines.long_name[index])
+            names.lines[index] = Line(
                 id=lines.id[index],
-                name=lines.short_name[index] or lines.long_name[index] or lines.id[index],
-                short_name=lines.short_name[index],
-                long_name=lines.long_name[index],
+                name=short_name or long_name or lines.id[index],
+                short_name=short_name,
+                long_name=long_name,
                 mode=lines.mode[index],
                 submode=submode_of(lines.route_type.item(index)),
                 route_type=lines.route_type.item(index),
@@ -87,7 +105,7 @@ class Directory:
                 text_colour=lines.text_colour[index] or None,
                 agency=Agency(agencies.id[agency], agencies.name[agency], agencies.url[agency], agencies.phone[agency]),
             )
-        return self._lines[index]
+        return names.lines[index]
 
     def full_ids(self, text: str) -> list[str]:
         """What an id may stand for: among several feeds, a bare one for that of any."""

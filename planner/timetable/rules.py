@@ -3,8 +3,12 @@
 import numpy as np
 
 from planner.base.errors import InputError
+from planner.base.language import asked_language, first_tag
+from planner.base.messages import message
+from planner.gtfs.translated import SHORT_NAME
 from planner.kernels.network import EVERYBODY, ON_FOOT, Changing, Days, Rules, Vehicles
 from planner.options import Options
+from planner.timetable.names import Names
 from planner.timetable.tables import Timetable
 
 
@@ -37,6 +41,16 @@ def allowed_vehicles(timetable: Timetable, options: Options) -> Vehicles:
             if not named.any():
                 named = np.strings.lower(names) == text.lower()
             if not named.any():
-                raise InputError(f"avoid_lines: the feed has no line {text!r}.", option="avoid_lines", text=text)
+                named = np.strings.lower(_translated_names(timetable)) == text.lower()
+            if not named.any():
+                raise InputError(message("unknown_line", text=text), option="avoid_lines", text=text)
             allowed &= ~named
     return Vehicles(allowed, EVERYBODY if options.wheelchair else ON_FOOT)
+
+
+def _translated_names(timetable: Timetable) -> np.ndarray:
+    """The lines' short names, as a rider saw them in the language that was asked for."""
+    language, lines = asked_language(), timetable.lines
+    names = Names(timetable, language and first_tag(language))
+    pairs = zip(lines.id.all(), lines.short_name.all(), strict=True)
+    return np.array([names.of_record(SHORT_NAME, line_id, name) for line_id, name in pairs])

@@ -7,6 +7,10 @@ import numpy as np
 
 from planner.base.arrays import records, take
 from planner.base.clock import clock_text, local
+from planner.gtfs.translated import (
+    STOP_HEADSIGN,
+    TRIP_HEADSIGN,
+)
 from planner.kernels.network import NOBODY, NONE, Pattern
 from planner.timetable.calendar import day_start
 from planner.timetable.directory import Directory
@@ -74,11 +78,15 @@ def run_stops(timetable: Timetable, run: int) -> np.ndarray:
     return trip_calls(timetable, timetable.runs["trip"].item(run))["stop"]
 
 
-def headsign(timetable: Timetable, trip: int, position: int = 0) -> str:
+def headsign(directory: Directory, timetable: Timetable, trip: int, position: int = 0) -> str:
     """That at a call, else the trip's, else the name of its last stop."""
     calls = trip_calls(timetable, trip)
-    own = timetable.stop_patterns.headsigns[calls["headsign"].item(position)] or timetable.trips.headsign[trip]
-    return own or timetable.stops.name[calls["stop"].item(-1)]
+    names, trip_id = directory.names, timetable.trips.id[trip]
+    if at_call := timetable.stop_patterns.headsigns[calls["headsign"].item(position)]:
+        return names.of_headsign(STOP_HEADSIGN, trip_id, calls["sequence"].item(position), at_call)
+    if own := timetable.trips.headsign[trip]:
+        return names.of_headsign(TRIP_HEADSIGN, trip_id, 0, own)
+    return directory.stop(calls["stop"].item(-1)).name
 
 
 def scheduled_times(timetable: Timetable, run: int) -> np.ndarray | None:

@@ -53,7 +53,7 @@ def create_app(city: Planner | Sources | None = None, **settings: Any) -> Flask:
 
 def _compressed(response: Response) -> Response:
     if response.status_code == 200 and (response.content_length or 0) >= _COMPRESSED_FROM:
-        response.headers["Vary"] = "Accept-Encoding"
+        response.vary.add("Accept-Encoding")
         if "gzip" in request.headers.get("Accept-Encoding", "") and request.accept_encodings["gzip"]:
             response.direct_passthrough = False
             # A small window and table: clearing the usual ones takes longer than packing a journey.

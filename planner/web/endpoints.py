@@ -3,11 +3,13 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from flask import Blueprint, Response, current_app, request
+from flask import Blueprint, Response, after_this_request, current_app, request
 
 from planner import Planner
+from planner.base.language import language_of, speaking
 from planner.base.parsing import Option, check_names, with_defaults
 from planner.base.printing import as_json
+from planner.options import parse_language
 from planner.server.host import Host
 from planner.web.site_file import Site
 
@@ -39,9 +41,9 @@ class Endpoint(NamedTuple):
 class Api(Blueprint):
     """A group of endpoints. `refusal` is the type of their errors."""
 
-    def __init__(self, title: str, refusal: type) -> None:
+    def __init__(self, title: str, refusal: type, language_option: str = "lang") -> None:
         super().__init__(title.lower(), __name__)
-        self.title, self.refusal = title, refusal
+        self.title, self.refusal, self.language_option = title, refusal, language_option
         self.endpoints: list[Endpoint] = []
 
     def answers(
@@ -54,10 +56,28 @@ class Api(Blueprint):
 
         def declare(view: View) -> View:
             self.endpoints.append(Endpoint(path, view.__doc__ or "", options, types, strict))
-            self.add_url_rule(path, path, lambda: view(_given(options, strict)))
+            self.add_url_rule(path, path, lambda: self._answer(view, options, strict))
             return view
 
         return declare
+
+    def _answer(self, view: View, options: Mapping[str, Option], strict: bool) -> Response:
+        with speaking(self._language() if self.language_option in options else None):
+            return view(_given(options, strict))
+
+    def _language(self) -> str | None:
+        """That of the parameter, else the browser's."""
+        if given := ",".join(filter(None, request.args.getlist(self.language_option))):
+            return parse_language(given)
+        after_this_request(_varying_by_language)
+        if "Accept-Language" not in request.headers:
+            return None
+        return language_of(",".join(tag for tag, quality in request.accept_languages if quality))
+
+
+def _varying_by_language(response: Response) -> Response:
+    response.vary.add("Accept-Language")
+    return response
 
 
 def _given(options: Mapping[str, Option], strict: bool) -> Given:

@@ -13,6 +13,7 @@ from planner.base.terminal import progress
 from planner.gtfs.columns import release_memory
 from planner.gtfs.fares_tariff import pack
 from planner.gtfs.schedule import Schedule
+from planner.gtfs.translated import Translated
 from planner.streets.tables import NO_STREETS
 from planner.timetable.build.berths import settle_berths
 from planner.timetable.build.bounds import ride_hops
@@ -101,6 +102,7 @@ def build_timetable(schedule: Schedule) -> Timetable:
             streets=NO_STREETS,
             walks=walks,
             tariffs=np.frombuffer(pack(schedule.tariffs), np.uint8),
+            translated=Translated.of(schedule.translated),
             live=NOT_LIVE,
         )
 

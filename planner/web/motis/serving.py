@@ -15,14 +15,16 @@ from planner.web.motis import parameters
 from planner.web.motis.objects import Translator
 from planner.web.motis.results import MotisError
 
-api = Api("MOTIS", MotisError)
+api = Api("MOTIS", MotisError, language_option="language")
 Values = dict[str, Any]
 MotisView = Callable[[Translator, Values, list[str]], Any]
 _LONGEST_HEADER = 1000
+_LANGUAGE = {"language": Option(tuple, "Of names and alerts, the most wanted first.", most=50)}
 
 
 def serve(path: str, table: Mapping[str, Option], answer: Any) -> Callable[[MotisView], View]:
     """The view gets a translator, every value of the table, and a list of warnings to add to."""
+    table = {**table, **_LANGUAGE}
 
     def declare(view: MotisView) -> View:
         @api.answers(path, table, answer, strict=False)

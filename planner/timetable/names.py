@@ -1,0 +1,116 @@
+"""What stops, lines, headsigns and the map's places are called in one language."""
+
+from collections import defaultdict
+from functools import cached_property
+
+import numpy as np
+
+from planner.base.geo import haversine
+from planner.base.language import closest
+from planner.gtfs.translated import ANY_FIELD, STOP_NAME
+from planner.kernels.street_graph import DEGREE
+from planner.spelling.index import NameIndex
+from planner.streets.place_tables import STREET
+from planner.timetable.entities import Line, Stop
+from planner.timetable.tables import Timetable
+
+
+class Names:
+    """A name with no translation stays as it is, and so do all if `tag` is None."""
+
+    def __init__(self, timetable: Timetable, tag: str | None) -> None:
+        self._timetable, self._tag = timetable, tag
+        self.stops: dict[int, Stop] = {}  # those that the directory has made in this language
+        self.lines: dict[int, Line] = {}
+        self._has_several_feeds = len(timetable.about["feeds"]) > 1
+        self._by_record: dict[tuple[str, str, str], str] = {}  # by field, full id and a call's sequence
+        self._by_text: dict[tuple[str, str, str], str] = {}  # by field, feed and original text
+        self._stop_names: dict[tuple[str, str], str] = {}  # by feed and original text
+        if tag and (language := closest(tag, timetable.translated.languages.all())):
+            self._read(language)
+
+    def _read(self, language: str) -> None:
+        for name, rows in self._timetable.translated.unpack(language).items():
+            feed, prefix = (name, f"{name}:") if self._has_several_feeds else ("", "")
+            for row in rows:
+                if row.record:
+                    self._by_record[row.field, prefix + row.record, row.sequence] = row.text
+                else:
+                    self._by_text[row.field, feed, row.original] = row.text
+                if row.field == STOP_NAME:
+                    self._stop_names.setdefault((feed, row.original), row.text)
+
+    def of_record(self, field: str, record_id: str, original: str) -> str:
+        """The name of a stop or a line."""
+        return self._find(field, record_id, "", original) or original
+
+    def of_headsign(self, field: str, trip_id: str, sequence: int, original: str) -> str:
+        """One with no translation of its own takes that of the stop that it names. A trip's has the sequence 0."""
+        own = self._find(field, trip_id, str(sequence).lstrip("0"), original)
+        return own or self._stop_names.get((self._feed_of(trip_id), original), original)
+
+    def of_place(self, place: int) -> str:
+        """Of a group of stops."""
+        return self._place_names.get(place) or self._timetable.places.name[place]
+
+    def of_map_place(self, place: int) -> str:
+        return self._map_names.get(place) or self._timetable.streets.places.names.name[place]
+
+    def of_town(self, name: str, lat: float, lon: float) -> str:
+        return self._of_nearest(name, lat, lon, is_street=False)
+
+    def of_street(self, name: str, lat: float, lon: float) -> str:
+        return self._of_nearest(name, lat, lon, is_street=True)
+
+    def _of_nearest(self, name: str, lat: float, lon: float, is_street: bool) -> str:
+        """Namesakes may differ in another language."""
+        table = self._timetable.streets.places.table
+        places = [each for each in self._namesakes.get(name, ()) if (table["kind"][each] == STREET) == is_street]
+        if not places:
+            return name
+        metres = haversine(lat, lon, table["lat"][places] / DEGREE, table["lon"][places] / DEGREE)
+        return self._map_names.get(places[np.argmin(metres)], name)
+
+    def _find(self, field: str, record_id: str, sequence: str, original: str) -> str | None:
+        if not (original and (self._by_record or self._by_text)):
+            return None
+        feed = self._feed_of(record_id)
+        return (
+            self._by_record.get((field, record_id, sequence))
+            or self._by_text.get((field, feed, original))
+            or self._by_text.get((ANY_FIELD, feed, original))
+        )
+
+    def _feed_of(self, full_id: str) -> str:
+        return full_id.partition(":")[0] if self._has_several_feeds else ""
+
+    @cached_property
+    def _place_names(self) -> dict[int, str]:
+        return _names_in(self._timetable.places.names, self._tag)
+
+    @cached_property
+    def _map_names(self) -> dict[int, str]:
+        return _names_in(self._timetable.streets.places.names, self._tag)
+
+    @cached_property
+    def _namesakes(self) -> dict[str, list[int]]:
+        """The map's places by their own name, for the names of which any has a translation."""
+        if not self._map_names:
+            return {}
+        places = self._timetable.streets.places
+        own_names = places.names.name.all()[: len(places.table)]
+        translated, found = {own_names[place] for place in self._map_names}, defaultdict(list)
+        for place, name in enumerate(own_names):
+            if name in translated:
+                found[name].append(place)
+        return dict(found)
+
+
+def _names_in(index: NameIndex, tag: str | None) -> dict[int, str]:
+    """By owner. The first of several stands."""
+    if tag is None:
+        return {}
+    languages = index.language.all()
+    language = closest(tag, dict.fromkeys(languages))
+    rows = [row for row, each in enumerate(languages) if each == language]
+    return {index.owner.item(row): index.name[row] for row in reversed(rows)}
