@@ -6,12 +6,16 @@ python scripts/translations.py de     starts one for German
 
 import argparse
 import re
+from pathlib import Path
 
 from babel.messages import Catalog
 from babel.messages.pofile import write_po
 
 from planner.text.catalogues import FOLDER, MESSAGE, NOUN, catalogue_names, read_catalogue
 from planner.text.english import ENGLISH
+from planner.web import words
+
+STATIC = Path(words.__file__).with_name("static")
 
 
 def template() -> Catalog:
@@ -22,7 +26,19 @@ def template() -> Catalog:
             catalogue.add(text, context=MESSAGE + code)
     for noun in sorted(set(re.findall(r":count ([\w ]+)\}", "".join(ENGLISH.values())))):
         catalogue.add((f"{{count}} {noun}", f"{{count}} {noun}s"), context=NOUN)
+    for path in sorted(STATIC.rglob("*.js")):
+        if "vendor" not in path.relative_to(STATIC).parts:
+            _add_words_of_page(catalogue, path)
     return catalogue
+
+
+def _add_words_of_page(catalogue: Catalog, path: Path) -> None:
+    with path.open("rb") as file:
+        for _, function, texts, _ in words.extract(file, (), (), {}):
+            if function == "pgettext":
+                catalogue.add(texts[1], context=texts[0])
+            else:
+                catalogue.add(texts if function == "ngettext" else texts[0])
 
 
 def updated(name: str) -> Catalog:

@@ -148,7 +148,7 @@ def test_the_maps_names(tmp_path):
     city = Planner.open(feed, streets=tmp_path / "map.osm")
     walk = city.walk("Kirkkotie 5", "Kirjasto", lang="sv")
     assert (walk.origin.name, walk.destination.name) == ("Kyrkvägen 5", "Biblioteket")
-    assert walk.steps[0].text.startswith("börja längs Kyrkvägen, ")
+    assert walk.steps[0].text.startswith("gå österut längs Kyrkvägen, ")
     swedish, plain = city.stops("Kirjasto", lang="sv")[0], city.stops("Kirjasto")[0]
     assert (plain.name, swedish.id) == ("Kirjasto", plain.id)
 

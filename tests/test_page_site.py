@@ -7,9 +7,7 @@ import re
 import pytest
 from flask import Response
 
-from planner.web import words
 from tests.browsing import DAY, PHONE, assert_in_sight, assert_usable, button, expect, field, needs_chromium
-from tests.conftest import ROOT
 
 pytestmark = needs_chromium
 SEARCH = f"?from=Lauttasaari&to=Hakaniemi&depart={DAY}T08:00"
@@ -46,32 +44,25 @@ def test_a_site_is_readable_in_its_own_colour(visit, own_site, colour, scheme):
     assert_usable(page)
 
 
-def long_words(language):
-    """Stands in for a catalogue: each text is marked, and a third longer."""
-
-    def longer(text):
-        return f"«{text} {'ö' * min(len(text) // 3, 6)}»"
-
-    messages = {}
-    for path in (ROOT / "planner/web/static").rglob("*.js"):
-        with path.open("rb") as file:
-            for _, kind, texts, _ in words.extract(file, (), (), {}) if "vendor" not in path.parts else ():
-                key = "\x04".join(texts) if kind == "pgettext" else texts[0]
-                messages[key] = [*map(longer, texts)] if kind == "ngettext" else longer(texts[-1])
-    return words.Words("n != 1", messages if language == "fi" else {})
+@pytest.mark.parametrize(
+    ("locale", "best", "destination"), [("fi-FI", "Paras", "Hakaniemi"), ("sv-FI", "Bäst", "Hagnäs")]
+)
+def test_a_journey_in_each_language(visit, home, locale, best, destination):
+    page = visit(home + SEARCH, PHONE, locale=locale)
+    expect(page.locator(".option").first).to_contain_text(re.compile(rf"{best}.*3,00\s€"))
+    assert_in_sight(page, ".option")
+    page.locator(".option").first.click()
+    expect(page.locator(".steps")).to_contain_text(destination)
+    assert_usable(page)
 
 
-def test_the_language_is_the_addresss_else_the_saved_one_else_the_browsers(visit, own_site, monkeypatch):
-    monkeypatch.setitem(words.LANGUAGES, "fi", "suomi")
-    monkeypatch.setattr("planner.web.page.words_in", long_words)
+def test_the_language_is_the_addresss_else_the_saved_one_else_the_browsers(visit, own_site):
     url = own_site('languages = ["en", "fi"]\ntitle = { en = "Buses", fi = "Bussit" }')
     page = visit(url + SEARCH, PHONE, locale="fi-FI")
     html = page.locator("html")
-    expect(page.locator(".option").first).to_contain_text(re.compile(r"^08\.0.*«Best.*3,00\s€"))
+    expect(page.locator(".option").first).to_contain_text(re.compile(r"^08\.0.*Paras.*3,00\s€"))
     expect(html).to_have_attribute("lang", "fi")
     expect(page).to_have_title("Bussit")
-    assert_in_sight(page, ".option")
-    assert_usable(page)
     page.locator("#language").select_option(label="English")
     expect(button(page, "Earlier")).to_be_visible()
     for query, language in (("", "en"), ("?lang=fi", "fi"), ("?lang=xx", "en")):

@@ -13,8 +13,9 @@ from planner.analysis.exploration import Exploration, explore_stops
 from planner.analysis.outline import Outline, network_outline
 from planner.analysis.results import Info
 from planner.base.clock import parse_date
+from planner.base.language import asked_language, closest, first_tag
 from planner.base.printing import Declared, about, as_json
-from planner.options import Options
+from planner.options import LANGUAGE, Options
 from planner.walking.pedestrian import usual_ranges
 from planner.web.api import ENDS, SEARCHED_OPTIONS
 from planner.web.endpoints import Api, Given, city, host, reply, take
@@ -52,7 +53,7 @@ class ServedInfo(_PublicInfo):
     ]
 
 
-@api.answers("/api/info", {}, ServedInfo)
+@api.answers("/api/info", LANGUAGE, ServedInfo)
 def info(given: Given) -> Response:
     """What the feed holds, where and when it applies, and the map's tiles."""
     served, settings = city(), host().settings
@@ -73,7 +74,7 @@ def info(given: Given) -> Response:
     return reply(result)
 
 
-@api.answers("/api/network", {}, Outline)
+@api.answers("/api/network", LANGUAGE, Outline)
 def network(given: Given) -> Response:
     """The lines' paths and the places, the most important first."""
     response = Response(_outline(city()), mimetype="application/json", headers={"Cache-Control": "no-cache"})
@@ -82,9 +83,18 @@ def network(given: Given) -> Response:
     return response
 
 
-@lru_cache(1)
 def _outline(served: Planner) -> bytes:
-    return as_json(network_outline(served.gazetteer))
+    asked, outlines = asked_language(), _outlines(served)
+    language = asked and closest(first_tag(asked), served.timetable.translated.languages.all())
+    if language not in outlines:
+        outlines[language] = as_json(network_outline(served.gazetteer))
+    return outlines[language]
+
+
+@lru_cache(1)
+def _outlines(served: Planner) -> dict[str | None, bytes]:
+    """Those made so far, by the feed's language."""
+    return {}
 
 
 @api.answers("/api/explore", ENDS | SEARCHED_OPTIONS, Exploration)

@@ -5,9 +5,13 @@ import re
 from collections.abc import Iterator
 from typing import IO, Any
 
-from planner.base.printing import Declared
+from babel import Locale
 
-LANGUAGES = {"en": "English"}  # each in its own words
+from planner.base.printing import Declared
+from planner.text.catalogues import MESSAGE, catalogue_for, catalogue_names, read_catalogue, translated_entries
+
+# By code, each in its own words.
+LANGUAGES = {name.replace("_", "-"): Locale.parse(name).display_name for name in ("en", *catalogue_names())}
 
 _LITERAL = r'"(?:[^"\\]|\\.)*"'
 _CALL = re.compile(rf"\b(t|tn|tc)\(\s*({_LITERAL})(?:\s*,\s*({_LITERAL}))?")
@@ -20,8 +24,15 @@ class Words(Declared):
 
 
 def words_in(language: str) -> Words:
-    """English needs no entries: it is what the modules are written in."""
-    return Words(plural="n != 1", messages={})
+    name = catalogue_for(language.lower())
+    if name is None:  # English is what the modules are written in
+        return Words(plural="n != 1", messages={})
+    messages = {
+        f"{context}\x04{english}" if context else english: text
+        for (context, english), text in translated_entries(name).items()
+        if not (context or "").startswith(MESSAGE)
+    }
+    return Words(plural=read_catalogue(name).plural_expr, messages=messages)
 
 
 def extract(

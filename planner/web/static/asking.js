@@ -35,11 +35,12 @@ export function search() {
   update({ failure: null });
   searching = attempt(async (signal) => {
     const { query } = state;
-    const [info] = await Promise.all([
-      state.info ?? ask("info", {}, signal),
-      loadWords(chooseLanguage(query.lang), signal),
+    const lang = chooseLanguage(query.lang);
+    const [, info] = await Promise.all([
+      loadWords(lang, signal),
+      state.info?.lang === lang ? state.info : ask("info", {}, signal),
     ]);
-    update({ info });
+    update({ info: { ...info, lang } });
     const naming = lookUpPlaces(query);
     if (!isAskable(query)) return null;
     const [answer] = await Promise.all([fetchAnswer(query, query.cursor, [], signal), naming]);

@@ -6,7 +6,9 @@ import { savedLanguage } from "./storage.js";
 
 const LOCALES = { en: "en-GB" }; // the day before the month
 let words = { language: null, plural: "n != 1", messages: {} };
+let wanted; // its words may still be on their way
 
+export const wantedLanguage = () => wanted;
 export const language = () => words.language ?? "en";
 export const locale = () => LOCALES[language()] ?? language();
 
@@ -20,6 +22,7 @@ export function chooseLanguage(asked) {
 }
 
 export async function loadWords(code, signal) {
+  wanted = code;
   if (code === words.language) return;
   words = { language: code, ...(await fetchJson(`words/${code}.json`, signal)) };
   document.documentElement.lang = code;

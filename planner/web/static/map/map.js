@@ -4,7 +4,7 @@ import { html, render } from "../html.js";
 import { state } from "../state.js";
 import { language, t } from "../words.js";
 import { drawScene } from "./drawing.js";
-import { drawNetwork } from "./network.js";
+import { drawNetwork, renamePlaces } from "./network.js";
 import { offerChoices } from "./offer.js";
 
 const STREETS_CREDIT = "© OpenStreetMap contributors";
@@ -40,6 +40,7 @@ export function showOnMap(makeScene) {
   const sources = [language(), state.answer, state.query, state.places, state.isNarrow];
   if (sources.every((source, index) => source === drawnFrom[index])) return;
   if (language() !== drawnFrom[0]) nameControls();
+  renamePlaces();
   drawnFrom = sources;
 
   const scene = makeScene();

@@ -3,13 +3,16 @@
 import { ask } from "../api.js";
 import { colour, isPale } from "../colours.js";
 import { ignoreFailure } from "../fetching.js";
+import { wantedLanguage } from "../words.js";
 import { element, flipped, position } from "./shapes.js";
 
 const NEAR = 9; // pixels within which a click is on a stop
 const PIXELS_FOR_A_DOT = 1700; // with less room than this, dots are a blur
 let places = [];
+let namedIn, relabel;
 
 export async function drawNetwork(map) {
+  namedIn = wantedLanguage();
   const network = await ask("network").catch(ignoreFailure);
   if (!network) return;
   const renderer = L.canvas({ pane: "network" });
@@ -24,8 +27,19 @@ export async function drawNetwork(map) {
   }
   places = network.places;
   const [names, dots] = [L.layerGroup().addTo(map), L.canvas({ pane: "stops" })];
-  map.on("moveend", () => label(map, names, dots));
-  label(map, names, dots);
+  relabel = () => label(map, names, dots);
+  map.on("moveend", relabel);
+  relabel();
+}
+
+/** After a change of language. */
+export async function renamePlaces() {
+  if (!relabel || namedIn === wantedLanguage()) return;
+  const language = (namedIn = wantedLanguage());
+  const network = await ask("network").catch(ignoreFailure);
+  if (!network || language !== namedIn) return;
+  places = network.places;
+  relabel();
 }
 
 export function placeAt(map, point) {
