@@ -1,42 +1,24 @@
 """The pages at /learn and /docs in real Chromium, with a wide font. The tests share one server and one tab."""
 
 import json
-import os
 import re
-import shutil
 from itertools import combinations
-from pathlib import Path
 
 import pytest
 
-from scripts.serving import serving
-from tests.conftest import NODE_PACKAGES
+from tests.browsing import AXE, expect, needs_chromium
 
-CHROMIUM, AXE = shutil.which("chromium"), NODE_PACKAGES / "axe-core" / "axe.min.js"
-pytestmark = pytest.mark.skipif(not (CHROMIUM and AXE.exists()), reason="Chromium or axe-core is not installed")
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
-expect.set_options(timeout=20_000)
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+pytestmark = needs_chromium
 JOURNEY = "problem=journey&from=Hakaniemi&to=Pasila&depart=2027-03-03T08:00"
 
 
 @pytest.fixture(scope="module")
-def site(sample):
+def tab(browser, home, sample):
     sample.warm_up()
-    with serving("--tiles", "none", "--workers", 1, "--time-limit", 60) as server:
-        yield server.url
-
-
-@pytest.fixture(scope="module")
-def tab(site):
-    with playwright.sync_playwright() as driver:
-        fonts = {"FONTCONFIG_FILE": str(Path(__file__).with_name("wide-font.conf"))}
-        browser = driver.chromium.launch(executable_path=CHROMIUM, args=QUIET, env=os.environ | fonts)
-        page = browser.new_page(base_url=site, timezone_id="America/Los_Angeles")
-        page.goto("/learn")
-        settled(page)
-        yield page
+    page = browser.new_page(timezone_id="America/Los_Angeles")
+    page.goto(f"{home}learn")
+    settled(page)
+    return page
 
 
 @pytest.fixture
@@ -162,7 +144,7 @@ def test_strategies_differ_on_the_maze_and_keep_one_pace(page, fooled, best):
 @pytest.mark.parametrize(
     ("algorithm", "columns", "why"),
     [
-        ("ucs", "city g decides", "g = 75 is the lowest of the open nodes. Next comes Timisoara, with 118."),
+        ("ucs", "city g decides", "g = 75 is the lowest of the open nodes. The runner-up is Timisoara, with 118."),
         ("astar", "city g so far h estimate f decides", "f = 140 + 253 = 393 is the lowest"),
         ("bfs", "city depth decides", "It ties with Timisoara, and was added first."),
     ],
@@ -278,17 +260,23 @@ def test_every_picture_is_accessible_and_fits(page, query, width, scheme, found)
     assert page.evaluate("() => document.documentElement.scrollWidth <= innerWidth")
 
 
-def test_the_docs_send_a_maze_with_its_line_breaks_and_stay(page, site):
-    with page.context.browser.new_context() as context:
+def test_an_old_address_shows_the_same_search(page, home):
+    page.goto(f"{home}?view=search&problem=romania&algorithm=ucs&start=Sibiu&goal=Iasi")
+    expect(page.locator(".headline")).to_have_text("Step 1: Take Sibiu")
+    assert (text(page, ".figure h2"), text(page, "#messages")) == ("Uniform-cost", "")
+
+
+def test_the_docs_send_a_maze_with_its_line_breaks_and_stay(browser, home):
+    with browser.new_context() as context:
         docs, requests, errors = context.new_page(), [], []
         docs.on("request", lambda request: requests.append(request.url))
         docs.on("console", lambda entry: entry.type == "error" and errors.append(entry.text))
-        docs.goto(f"{site}/docs")
+        docs.goto(f"{home}docs")
         docs.locator(".opblock-summary-control", has_text="/api/solve/maze").click()
         docs.locator("textarea").fill("S#G\n...")
         docs.locator("button.execute").click()
         answer = json.loads(docs.locator(".live-responses-table .highlight-code pre").inner_text())
         assert answer["actions"] == ["down", "right", "right", "up"]
         expect(docs.locator(".opblock.is-open")).to_contain_text("Successors made, kept or not.")
-        assert docs.url.partition("#")[0] == f"{site}/docs"
-        assert (errors, [url for url in requests if not url.startswith((site, "data:", "blob:"))]) == ([], [])
+        assert docs.url.partition("#")[0] == f"{home}docs"
+        assert (errors, [url for url in requests if not url.startswith((home, "data:", "blob:"))]) == ([], [])

@@ -209,6 +209,7 @@ def test_the_cleaner_plans_again_after_a_spill():
 
 def test_a_rider_who_misses_a_connection_finds_another(tmp_path):
     city = Planner.open(write_feed(tmp_path, "1: A 8:00, B 8:10", "2: B 8:15, C 8:30", "3: B 8:25, C 8:45"))
+    city.warm_up()
     story = "\n".join(riding_story(city.problem("A", "C", depart=MORNING), 600))
     assert re.findall(r"rides (\d)|reach Stop C (\S+)", story) == [
         ("", "08:30:00"),

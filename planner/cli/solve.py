@@ -99,5 +99,6 @@ def rider(sources: Sources, origin: str, destination: str, delay: int, **options
     from planner.text.rider import riding_story
 
     city = sources.open()
+    city.warm_up()  # or compiling would spend the rider's budget
     click.echo(printable("\n".join(riding_story(city.problem(origin, destination, **options), delay))))
     show_notes(city.notes)

@@ -25,7 +25,7 @@ export function why(step, rule, problem) {
       ? `It is the ${rule.highest ? "deepest" : "shallowest"} open node, at ${own}`
       : `Its ${own} is the lowest of the open nodes`;
   return {
-    best: `${best}. Next comes ${other}, with ${value(second)}.`,
+    best: `${best}. The runner-up is ${other}, with ${value(second)}.`,
     lower_h: `${best}. It ties with ${other}, and the lower h wins: ${value(taken, "h")} against ${value(second, "h")}.`,
     older: `${best}. It ties with ${other}, and was added first.`,
   }[step.reason];

@@ -35,7 +35,7 @@ export function openList(step, rule, problem) {
     );
   const titles = figures.map((figure) => heading(figure, role(figure) || MEANINGS[figure], role(figure)));
   return table(
-    `Open list (${number(step.open_size)}), next first`,
+    `Open list (${number(step.open_size)}) as the step begins`,
     [heading(problem.stateTitle), ...titles],
     nodes.map(row),
     step.open_size - nodes.length,
