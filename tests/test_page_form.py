@@ -166,6 +166,8 @@ def test_the_form_agrees_with_any_link(visit, home):
     time, ticked = page.get_by_label("Date and time"), page.locator("#settings label:has(:checked)")
     expect(time).to_have_value(f"{today}T08:00")
     expect(ticked).to_have_text(["Wheelchair", "metro"])
+    page.locator(".option").first.click()
+    assert f"depart={today}T08:00" in page.url  # so that it is the same journey tomorrow
     expect(page.get_by_label("Walking speed").locator(":checked")).to_have_text("7.2 km/h")
     page.get_by_role("button", name="Settings").click()
     page.get_by_role("checkbox", name="metro").uncheck()

@@ -50,7 +50,7 @@ def test_the_best_leads_with_its_fare_and_the_fastest_says_what_it_costs(visit, 
         expect(best).to_contain_text(text)
     expect(fastest).to_contain_text(re.compile("08:28 Fastest.*Arrives 2 min sooner, but with 1 transfer more"))
     best.click()
-    expect(page.locator(".tickets")).to_have_text("Fare: €2.80Ticket SingleFrom Inner to Outer")
+    expect(page.locator(".tickets")).to_have_text("Fare: €2.80Ticket SingleInner → Outer")
     assert_usable(page)
     button(page, "Settings").click()
     page.get_by_label("Fastest first").check()

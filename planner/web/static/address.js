@@ -1,7 +1,7 @@
 // A query and its address. Its parameters are the API's, and these:
 //   view   journey, departures or reach
 //   pick   the key of the option or departure that is open; `cursor` is then that of its page
-//   since  when a search for "now" was made, while one of its options is open. The address has it as `depart`
+//   since  what "now" or "08:00" meant, while an option is open. The address has it in their place
 import { withoutBlanks } from "./api.js";
 import { site } from "./site.js";
 
@@ -59,6 +59,7 @@ export function read(search, changes = {}) {
 
 export function link({ since, ...query }) {
   const isUsualView = query.view === "journey" && views[0] === "journey";
-  const shown = withoutBlanks({ ...query, view: isUsualView ? null : query.view, depart: query.depart ?? since });
+  const shown = withoutBlanks({ ...query, view: isUsualView ? null : query.view });
+  if (since) shown[query.arrive_by ? "arrive_by" : "depart"] = since;
   return `?${new URLSearchParams(shown)}`.replaceAll("%3A", ":").replaceAll("%2C", ",");
 }

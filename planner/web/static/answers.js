@@ -22,7 +22,8 @@ export async function fetchAnswer(query, cursor, turns, signal) {
 }
 
 async function fetchPage(query, cursor, signal) {
-  const { from, ...asked } = { depart: query.since, ...question(query), cursor };
+  const { from, ...asked } = { ...question(query), cursor };
+  if (query.since) asked[query.arrive_by ? "arrive_by" : "depart"] = query.since;
   const page =
     query.view === "journey"
       ? await ask("route", { from, prefer: "best", ...asked, count: OPTIONS_ON_A_PAGE, details: true }, signal)

@@ -31,6 +31,7 @@ export function duration(seconds) {
   const minutes = Math.round(seconds / 60);
   if (seconds > 0 && seconds < 60) return unbroken(t("{seconds} s", { seconds }));
   if (minutes < 60) return unbroken(t("{minutes} min", { minutes }));
+  if (minutes % 60 === 0) return unbroken(t("{hours} h", { hours: minutes / 60 }));
   return unbroken(t("{hours} h {minutes} min", { hours: Math.floor(minutes / 60), minutes: minutes % 60 }));
 }
 

@@ -71,8 +71,9 @@ export function turn(way) {
 export function toggle({ key, page }) {
   const { query, answer } = state;
   if (!isCurrent(answer)) return;
-  const since = query.depart || query.arrive_by || query.view !== "journey" ? null : page.time;
-  const cursor = query.view === "journey" || query.depart ? page.cursor : null;
+  const hasDate = isWholeTime(query.depart ?? query.arrive_by ?? "");
+  const since = hasDate || query.view !== "journey" ? null : page.time;
+  const cursor = query.view === "journey" || hasDate ? page.cursor : null;
   setQuery(tidy({ ...query, ...(query.pick === key ? NOTHING_OPEN : { pick: key, cursor, since }) }));
   showPicked();
 }

@@ -29,7 +29,7 @@ export async function lookUp(text) {
 export const lookUpPlaces = ({ from, to, via = "" }) =>
   Promise.all([from, to, ...viaParts(via)].filter(Boolean).map(lookUp));
 
-/** Takes the places that an answer matched. They are recent ones now, unless they are only where the rider stood. */
+/** Takes the places that an answer matched, as recent ones too. Not so a point, which may be where the rider is. */
 export function noteEnds({ query, first }) {
   for (const [text, stop] of [
     [query.from, first.from ?? first.stop],
@@ -39,7 +39,7 @@ export function noteEnds({ query, first }) {
     const { id, likely } = known(text) ?? {};
     const isLikely = likely && likely.name === stop.name && likely.lat === stop.lat;
     know(text, { ...stop, id: id ?? (isLikely ? likely.id : text) });
-    if (text !== state.position && !isNameless(stop)) addRecent(known(text));
+    if (stop.kind !== "point") addRecent(known(text));
   }
 }
 

@@ -2,6 +2,7 @@
 
 const VERSION = 1;
 const MOST_RECENT = 8;
+const CLOSE = 0.005; // degrees, or a few hundred metres
 const NO_PLACES = { version: VERSION, saved: [], recent: [] };
 // Several planners may share an origin, each in a folder of its own.
 const PREFIX = `planner:${new URL(".", location).pathname}:`;
@@ -50,9 +51,13 @@ function change(lists) {
 }
 
 const record = ({ id, name, kind, lat, lon }) => ({ id, name, kind, lat, lon });
-const without = (list, place) => list.filter((each) => each.id !== place.id);
 
-export const isSaved = (place) => ownPlaces().saved.some((each) => each.id === place.id);
+/** A stop may come by its platform's id one day, and by its station's the next. */
+const isSame = (one, other) =>
+  one.id === other.id || (one.name === other.name && Math.hypot(one.lat - other.lat, one.lon - other.lon) < CLOSE);
+const without = (list, place) => list.filter((each) => !isSame(each, place));
+
+export const isSaved = (place) => ownPlaces().saved.some((each) => isSame(each, place));
 
 export function toggleSaved(place) {
   const { saved } = ownPlaces();

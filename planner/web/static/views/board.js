@@ -40,12 +40,13 @@ export function Results({ answer }) {
   if (rows.length === 0 && !isCovered(state.info, first.time))
     return html`<${Uncovered} title=${none} answer=${answer} />`;
   const trip = openRun(answer);
+  const namesStops = !first.stop.stop_id || new Set(rows.map(({ call }) => call.stop.name)).size > 1;
   const row = (each) => {
     const isOpen = each.key === state.query.pick;
     return html`
       <li key=${each.key} class=${isOpen ? "chosen" : null}>
         <button type="button" class="call" aria-expanded=${isOpen} onClick=${(event) => press(event, each)}>
-          <${Call} ...${each} answer=${answer} />
+          <${Call} ...${each} answer=${answer} namesStop=${namesStops} />
         </button>
         ${
           isOpen &&
@@ -80,7 +81,7 @@ export function Results({ answer }) {
   `;
 }
 
-function Call({ call, isCancelled, answer }) {
+function Call({ call, isCancelled, answer, namesStop }) {
   const { first, query } = answer;
   const [time, scheduled] = [call[eventOf(answer)], call[`scheduled_${eventOf(answer)}`]];
   const way = query.arrivals ? t("from {place}", { place: call.origin.name }) : call.direction;
@@ -96,7 +97,7 @@ function Call({ call, isCancelled, answer }) {
         ${isCancelled && html` <span class="flag">${t("Cancelled")}</span>`}
         ${call.alerts.length > 0 && html` <span class="flag">${t("Alert")}</span>`}
         ${isOtherDay(time, first.time) && html` <span class="flag">${day(time)}</span>`}
-        ${(call.stop.name !== first.stop.name || !first.stop.stop_id) && html` <small>${call.stop.name}</small>`}
+        ${namesStop && html` <small>${call.stop.name}</small>`}
         ${" "}<${Platform} stop=${call.stop} scheduled=${call.scheduled_stop} />
       </span>
     </span>

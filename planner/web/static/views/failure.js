@@ -35,6 +35,7 @@ export function Failed({ detail, retry }) {
     html`<li><${Button} kind="match" onClick=${() => choosePlace(field, place)}><${PlaceRow} place=${place} /><//></li>`;
   return html`
     <p class="note warning failure">${failureText(detail)} <${Remedy} detail=${detail} retry=${retry} /></p>
+    ${places.length > 0 && suggestions && html`<h2>${t("Did you mean one of these?")}</h2>`}
     ${places.length > 0 && html`<ul class="choices">${places.map(choice)}</ul>`}
   `;
 }

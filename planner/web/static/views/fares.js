@@ -41,7 +41,6 @@ function ticketName({ id, name }) {
 
 function zones({ zones: passed, valid_zones }) {
   if (passed.length === 0) return null;
-  if (valid_zones.length === 0 && passed.length > 1)
-    return t("From {first} to {last}", { first: passed[0], last: passed.at(-1) });
+  if (valid_zones.length === 0 && passed.length > 1) return passed.join(" → ");
   return tn("Zone {zones}", "Zones {zones}", passed.length, { zones: allOf(passed) });
 }

@@ -18,10 +18,11 @@ export function Header() {
     reach: tc("view", "Reach"),
     learn: tc("view", "How it searches"),
   };
+  const current = (view) => (view === state.query.view ? "page" : null);
   const tab = (view) =>
     view === "learn"
       ? html`<a href="learn" class="away">${names.learn}</a>`
-      : html`<a ...${linkTo(queryFor(view))} aria-current=${view === state.query.view && "page"}>${names[view]}</a>`;
+      : html`<a ...${linkTo(queryFor(view))} aria-current=${current(view)}>${names[view]}</a>`;
   return html`
     <header>
       <div class="masthead">

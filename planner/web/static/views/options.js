@@ -31,7 +31,7 @@ function listed(answer) {
 const opened = (answer) => listed(answer).find((row) => row.key === state.query.pick);
 
 /** The one on the map. */
-const chosen = (answer) => opened(answer) ?? listed(answer).find((row) => row.page === answer.first);
+const chosen = (answer) => opened(answer) ?? rowsOf(answer).find((row) => row.page === answer.first);
 
 export const holdsMap = (answer) => Boolean(opened(answer));
 

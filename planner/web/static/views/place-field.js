@@ -17,7 +17,7 @@ export function PlaceRow({ place }) {
     area: tc("kind of place", "Area"),
   };
   const near = place.near && t("near {place}", { place: place.near });
-  const about = [kinds[place.kind], place.town, near, place.lines?.slice(0, 8).join(" ")].filter(Boolean);
+  const about = [kinds[place.kind], place.town, near, place.lines?.slice(0, 8).join(", ")].filter(Boolean);
   return html`
     <span><b>${place.name}</b><small>${about.join(" · ")}</small></span>
     <span class="modes">
