@@ -6,8 +6,9 @@ from itertools import pairwise
 import numpy as np
 
 from planner.analysis.results import Service, ServicePart, Weeks
+from planner.base.days import weekday_of
 from planner.timetable.calendar import Calendar
-from planner.timetable.service_levels import WHOLE, ServiceLevels, weekday_of
+from planner.timetable.service_levels import WHOLE, ServiceLevels
 
 
 def describe_service(calendar: Calendar) -> Service:

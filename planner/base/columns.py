@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from planner.base.arrays import offsets
+from planner.base.arrays import group_offsets
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Lists:
 
     @classmethod
     def of(cls, owners: np.ndarray, items: np.ndarray, count: int) -> "Lists":
-        return cls(items[np.argsort(owners, kind="stable")], offsets(np.bincount(owners, minlength=count)))
+        return cls(items[np.argsort(owners, kind="stable")], group_offsets(owners, count))
 
     def __len__(self) -> int:
         return len(self.first) - 1

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from planner.base.days import weekday_bit
 from planner.fares.cheapest import Offer, Unpriced, cost, total
 from planner.fares.results import Ticket
 from planner.fares.riders import Rider
 from planner.fares.rides import Ride
 from planner.gtfs.fares_tariff import FaresV2, JoinRule, LegRule, Price, Timeframe, TransferRule
-from planner.timetable.calendar import weekday_bit
 
 
 class Choice(NamedTuple):

@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 
 from planner.base.arrays import offsets, ranges
+from planner.base.days import DAY_SECONDS
 from planner.base.errors import FeedError
 from planner.base.geo import haversine
 from planner.gtfs import values
 from planner.gtfs.headsigns import stop_headsigns
 from planner.gtfs.table import NONE, UNKNOWN, Table, Tables
 
-_DAY = 86_400
 _LONGEST_SLIP = 300  # seconds by which a time may fall, and be raised to the one before
 _WINDOWS = ("start_pickup_drop_off_window", "end_pickup_drop_off_window")
 
@@ -73,8 +73,8 @@ def read_calls(table: Table, trip_of: np.ndarray, stops: pd.DataFrame) -> tuple[
 
 def past_midnight(time: int, previous: int) -> int:
     """A time over 12 hours before the previous one has wrapped, and is of a later day."""
-    while time < previous - _DAY // 2:
-        time += _DAY
+    while time < previous - DAY_SECONDS // 2:
+        time += DAY_SECONDS
     return time
 
 

@@ -11,8 +11,9 @@ from msgspec.structs import replace
 
 from planner.gtfs.fares_riders import names_concession
 from planner.gtfs.fares_tariff import FareClass, FareRule, FaresV1, Price, RuleIndex
-from planner.gtfs.fares_values import UNPRICED, amounts, ids, names, numbers, plain_ids, references
+from planner.gtfs.fares_values import UNPRICED, amounts, ids, names, numbers, references
 from planner.gtfs.table import NONE, Tables
+from planner.gtfs.values import plain_ids
 
 
 class Scope(NamedTuple):

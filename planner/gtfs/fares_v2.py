@@ -7,14 +7,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from planner.base.days import DAY_SECONDS
 from planner.gtfs import values
 from planner.gtfs.fares_riders import names_concession
 from planner.gtfs.fares_tariff import FaresV2, JoinRule, LegRule, Price, RuleIndex, Timeframe, TransferRule
-from planner.gtfs.fares_values import UNPRICED, amounts, ids, names, numbers, plain_ids, references
+from planner.gtfs.fares_values import UNPRICED, amounts, ids, names, numbers, references
 from planner.gtfs.services import read_calendar
 from planner.gtfs.table import NONE, Table, Tables
+from planner.gtfs.values import plain_ids
 
-_DAY = 24 * 3600
 # From proposals for GTFS. Each narrows a leg rule in a way that is not followed here.
 _OTHER_CONDITIONS = ("contains_area_id", "contains_exactly_area_set_id", "min_distance", "max_distance", "service_id")
 _LEG_COLUMNS = (
@@ -111,8 +112,8 @@ def _timeframes(tables: Tables) -> dict[str, list[Timeframe]]:
     weeks, exceptions = read_calendar(uncounted, replace(table, problems=[]), service_ids)
     starts, bad_starts = numbers(table, "start_time", values.seconds)
     ends, bad_ends = numbers(table, "end_time", values.seconds)
-    spans = [(start or 0, _DAY if end is None else end) for start, end in zip(starts, ends, strict=True)]
-    outside = np.array([not start < end <= _DAY for start, end in spans])
+    spans = [(start or 0, DAY_SECONDS if end is None else end) for start, end in zip(starts, ends, strict=True)]
+    outside = np.array([not start < end <= DAY_SECONDS for start, end in spans])
     table.report(outside, f"timeframe that does not lie within a day, {UNPRICED}", "end_time")
     undated = ~np.isin(services, np.union1d(weeks["service"], exceptions["service"]))
     table.report(undated, f"timeframe with no calendar, {UNPRICED}", "service_id")

@@ -15,14 +15,9 @@ from planner.gtfs.table import Parser, Table
 UNPRICED = "so some fares are not known"
 
 
-def plain_ids(texts: Any) -> list[str]:
-    """pandas writes the id 7 as 7.0 in a column with gaps."""
-    return pd.Index(texts, dtype="str").str.replace(r"^(\d+)\.0$", r"\1", regex=True).tolist()
-
-
 def ids(table: Table, name: str) -> list[str]:
     column = table.column(name)
-    return np.array(plain_ids(column.categories), object)[column.codes].tolist()
+    return np.array(values.plain_ids(column.categories), object)[column.codes].tolist()
 
 
 def references(table: Table, name: str, known: Any, what: str) -> list[str]:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
-from planner.base.errors import FeedError, PlannerError
+from planner.base.errors import FeedError
 from planner.base.terminal import progress
 from planner.gtfs import values
 from planner.gtfs.calls import read_calls, read_stop_times
@@ -65,14 +65,10 @@ def read_schedule(sources: Sequence[Source], encoding: str | None = None) -> Sch
 
 
 def _read(source: Source, prefix: str, encoding: str | None) -> Schedule:
-    try:
-        with source.files() as files, plain_allocator():
-            size = sum(file.size for name, file in files.items() if name in USED_TABLES)
-            with progress(f"Reading {source.name}", size) as advance:
-                return _schedule(Tables(files, prefix, advance, encoding), source.name)
-    except PlannerError as error:
-        error.extra["feed"] = source.name
-        raise
+    with source.files() as files, plain_allocator():
+        size = sum(file.size for name, file in files.items() if name in USED_TABLES)
+        with progress(f"Reading {source.name}", size) as advance:
+            return _schedule(Tables(files, prefix, advance, encoding), source.name)
 
 
 def _schedule(tables: Tables, name: str) -> Schedule:

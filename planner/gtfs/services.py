@@ -4,12 +4,11 @@ import numpy as np
 import pandas as pd
 
 from planner.base import limits
+from planner.base.days import WEEKDAYS
 from planner.base.errors import FeedError
 from planner.gtfs import values
 from planner.gtfs.calls import past_midnight
 from planner.gtfs.table import NONE, Table, Tables
-
-WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
 
 def read_calendar(tables: Tables, trips: Table, service_ids: np.ndarray) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -99,8 +99,7 @@ class Table:
         """As `lookup`, for each of the column's codes. They hold after rows are skipped."""
         column, ids = self.column(name), pd.Index(ids, dtype="str")
         found = _positions(column.categories, ids)
-        # pandas writes the id 7 as 7.0 in a column with gaps.
-        found[found < 0] = _positions(column.categories[found < 0].str.replace(r"^(\d+)\.0$", r"\1", regex=True), ids)
+        found[found < 0] = _positions(values.plain_ids(column.categories[found < 0]), ids)
         found = np.where(column.categories == "", NONE, np.where(found < 0, UNKNOWN, found))
         return found.astype(np.int32)
 

@@ -1,11 +1,13 @@
 """Text to numbers, times and dates. Each parser takes distinct values, and gives NaN for what it cannot read."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-_UNIX_EPOCH = 719_163  # as a date's ordinal
+from planner.base.days import UNIX_EPOCH
 
 
 def _groups(values: pd.Index, pattern: str) -> list[pa.Array]:
@@ -48,5 +50,10 @@ def day(values: pd.Index) -> np.ndarray:
     month, date = pc.extract_regex(rest, r"^[-/.]?(?P<m>\d\d?)[-/.]?(?P<d>\d\d?)$").flatten()
     iso = pc.binary_join_element_wise(year, pc.utf8_lpad(month, 2, "0"), pc.utf8_lpad(date, 2, "0"), "-")
     dates = pd.to_datetime(iso.to_pandas(), format="%Y-%m-%d", errors="coerce").to_numpy("datetime64[D]")
-    ordinals = dates.astype(np.int64) + _UNIX_EPOCH
+    ordinals = dates.astype(np.int64) + UNIX_EPOCH
     return np.where(np.isnat(dates) | (ordinals < 1), np.nan, ordinals)
+
+
+def plain_ids(texts: Any) -> pd.Index:
+    """pandas writes the id 7 as 7.0 in a column with gaps."""
+    return pd.Index(texts, dtype="str").str.replace(r"^(\d+)\.0$", r"\1", regex=True)

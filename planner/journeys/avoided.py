@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from planner.base.clock import local
+from planner.base.days import DAY_SECONDS
 from planner.base.messages import Message, message
 from planner.live.closed import without_closures
 from planner.live.closures import NO_ALIGHTING, NO_BOARDING, NO_VEHICLE, Closure, RunCalls
 from planner.routing.pages import find_page
 from planner.routing.plan import Plan, Ride
 from planner.routing.query import Query
-from planner.timetable.calendar import DAY_SECONDS
 
 _LONGEST_DATED = 366 * DAY_SECONDS  # beyond which an end only stands for "until further notice"
 

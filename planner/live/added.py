@@ -7,12 +7,12 @@ import numpy as np
 
 from planner.base.arrays import records
 from planner.base.clock import local
+from planner.base.days import DAY_SECONDS
 from planner.kernels.network import NONE
 from planner.live.calls import SKIPPED, CallReader
 from planner.live.finder import Finder, parse_day, parse_start
 from planner.live.runs import LiveRun, Sender, as_timetabled
 from planner.live.tally import Unmatched
-from planner.timetable.calendar import DAY_SECONDS
 from planner.timetable.tables import STOP_PATTERN_CALL
 
 _FARTHEST = 7 * DAY_SECONDS  # from its message, that a listed time may be

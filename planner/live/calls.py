@@ -4,12 +4,12 @@ from typing import Any
 
 from google.transit.gtfs_realtime_pb2 import TripUpdate
 
+from planner.base.days import DAY_SECONDS
 from planner.kernels.network import NONE
 from planner.live.finder import CallIndex, Finder
 from planner.live.runs import LiveRun, Sender
 from planner.live.tally import Unmatched
 from planner.sources.realtime import as_text
-from planner.timetable.calendar import DAY_SECONDS
 
 SKIPPED, NO_DATA = TripUpdate.StopTimeUpdate.SKIPPED, TripUpdate.StopTimeUpdate.NO_DATA
 _MOST_DELAY = DAY_SECONDS

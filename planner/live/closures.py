@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from planner.base.days import DAY_SECONDS
 from planner.kernels.network import NONE
 from planner.live.alerts import impact_periods
 from planner.live.finder import Finder, parse_day, parse_start
 from planner.live.runs import Sender
 from planner.live.tally import Tally, Unmatched, counting
-from planner.timetable.calendar import DAY_SECONDS, day_start
+from planner.timetable.calendar import day_start
 from planner.timetable.runs import call_times, live_records
 from planner.timetable.tables import Timetable
 

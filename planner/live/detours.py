@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from planner.base import limits
+from planner.base.days import DAY_SECONDS
 from planner.kernels.network import NONE
 from planner.live.added import plain_calls
 from planner.live.finder import CallIndex, Finder, parse_day, parse_start
 from planner.live.runs import LiveRun, RunDay, Sender, as_timetabled
 from planner.live.tally import Tally, Unmatched, counting
-from planner.timetable.calendar import DAY_SECONDS
 
 
 class Detour(NamedTuple):

@@ -10,13 +10,14 @@ import numpy as np
 
 from planner.base.clock import parse_clock
 from planner.base.columns import Lists
+from planner.base.days import DAY_SECONDS
 from planner.base.errors import InputError
 from planner.gtfs.kinds import PLATFORM
 from planner.kernels.network import NONE
 from planner.live.runs import RunDay, Sender
 from planner.live.tally import Unmatched
 from planner.sources.realtime import as_text
-from planner.timetable.calendar import DAY_SECONDS, day_start
+from planner.timetable.calendar import day_start
 from planner.timetable.directory import Directory
 from planner.timetable.runs import call_times, run_record
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from planner.base.arrays import offsets, ranges, records
+from planner.base.days import DAY_SECONDS
 from planner.kernels.network import CALL, NONE
 from planner.live.bounds import live_hops, with_hops
 from planner.live.finder import Finder
@@ -21,7 +22,6 @@ from planner.live.times import settle_times
 from planner.live.trips import with_live_trips
 from planner.live.unserved import Unserved
 from planner.live.updates import Updates
-from planner.timetable.calendar import DAY_SECONDS
 from planner.timetable.networks import SOURCE_RUN, build_patterns, extended, source_links
 from planner.timetable.tables import LIVE_RUN, RUN, SCHEDULED_CALL, Timetable
 

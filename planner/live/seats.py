@@ -9,10 +9,10 @@ from dataclasses import replace
 import numpy as np
 
 from planner.base.columns import Lists
+from planner.base.days import DAY_SECONDS
 from planner.live.finder import Finder
 from planner.live.links import keeps_first_call, keeps_last_call
 from planner.live.runs import LiveRun, RunDay, as_timetabled
-from planner.timetable.calendar import DAY_SECONDS
 
 
 def carried_runs(finder: Finder, live: Mapping[RunDay, LiveRun | None], links: np.ndarray) -> list[LiveRun]:

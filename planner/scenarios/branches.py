@@ -13,7 +13,7 @@ _NEIGHBOURS = 6  # old runs round a new one, which tell what share each branch h
 
 
 def with_branches(runs: pd.DataFrame, calls: pd.DataFrame) -> pd.DataFrame:
-    """Adds each run's `way`, which numbers the directions; its `branch`; and its `lead`.
+    """Adds each run's `direction`, also where the feed gives none; its `branch`; and its `lead`.
 
     That is the seconds by which it leaves before the commonest branch would. Branches that start apart are then
     evenly spaced from where they join.
@@ -25,14 +25,14 @@ def with_branches(runs: pd.DataFrame, calls: pd.DataFrame) -> pd.DataFrame:
     elapsed = calls.assign(seconds=calls["departure"] - by_trip["departure"].transform("first"))
     elapsed = elapsed.merge(runs[["trip_id", "branch"]].drop_duplicates()).drop_duplicates(["trip_id", "station"])
     seconds = elapsed.groupby(["branch", "station"])["seconds"].median()
-    lead, way = np.zeros(len(runs), int), np.zeros(len(runs), int)
+    lead, direction = np.zeros(len(runs), int), np.zeros(len(runs), int)
     for number, rows in enumerate(_directions(runs, list(branches))):
         main = np.bincount(branch[rows]).argmax()
-        way[rows] = number
+        direction[rows] = number
         for each in np.unique(branch[rows]):
             if junction := next((station for station in branches[each] if station in branches[main]), None):
                 lead[rows & (branch == each)] = seconds[each, junction] - seconds[main, junction]
-    return runs.assign(lead=lead, way=way)
+    return runs.assign(lead=lead, direction=direction)
 
 
 def modelled_on(runs: pd.DataFrame, slots: np.ndarray) -> pd.DataFrame:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, fields
 from typing import Any, NamedTuple
 
+from planner.base.clock import clock_text
 from planner.base.errors import ScenarioError
 from planner.scenarios import keys
 from planner.scenarios.keys import EVERY_DAY, BadKey, Call
@@ -124,6 +125,6 @@ def _change(given: dict[str, Any]) -> Change:
         raise BadKey("type", f"{name} needs {' and '.join(missing)}.")
     start, end = (values.get(key, defaults.get(key)) for key in ("start", "end"))
     if start is not None and end is not None and end <= start:
-        cause = f"end ({keys.clock(end)}) must be after start ({keys.clock(start)}). Write 01:30 at night as 25:30."
+        cause = f"end ({clock_text(end)}) must be after start ({clock_text(start)}). Write 01:30 at night as 25:30."
         raise BadKey("end", cause)
     return TYPES[name](**values)

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from planner.gtfs.services import WEEKDAYS, read_calendar
+from planner.base.days import WEEKDAYS, weekday_of
+from planner.gtfs.services import read_calendar
 from planner.scenarios.draft import Draft
 
 _SERVICE_COLUMNS = (("trips", "service_id"), ("calendar", "service_id"), ("calendar_dates", "service_id"))
@@ -22,7 +23,7 @@ class Days:
         self._weeks, self._exceptions = read_calendar(draft, trips, self._ids.to_numpy())
         bounds = np.concatenate([self._weeks["start"], self._weeks["end"], self._exceptions["day"]]).astype(int)
         self.ordinals = np.arange(bounds.min(), bounds.max() + 1) if len(bounds) else bounds
-        self._weekday = (self.ordinals - 1) % 7
+        self._weekday = weekday_of(self.ordinals)
         self._dates: dict[str, np.ndarray] = {}
         self._services: dict[bytes, str] = {}
 

@@ -7,14 +7,14 @@ from difflib import get_close_matches
 from numbers import Integral
 from typing import Any, NamedTuple
 
+from planner.base.days import WEEKDAYS
 from planner.base.errors import InputError, PlannerError
 from planner.base.parsing import Option
 from planner.gtfs.modes import MODES, SYNONYMS
 from planner.places.ids import as_pair
 
 EVERY_DAY = (0, 1, 2, 3, 4, 5, 6)
-_WEEK = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_DAYS = {"weekdays": (0, 1, 2, 3, 4), "weekends": (5, 6), **{name: (day,) for day, name in enumerate(_WEEK)}}
+_DAYS = {"weekdays": (0, 1, 2, 3, 4), "weekends": (5, 6), **{name: (day,) for day, name in enumerate(WEEKDAYS)}}
 _MOST_ITEMS = 1000  # of a list
 
 
@@ -35,10 +35,6 @@ class Point(NamedTuple):
 
 
 Call = str | Point  # text is the id or name of a stop
-
-
-def clock(seconds: int) -> str:
-    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
 
 
 def parse(key: str, value: Any) -> Any:

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from planner.base import limits
+from planner.base.clock import clock_text
 from planner.gtfs import values
 from planner.scenarios import trips
 from planner.scenarios.branches import modelled_on, slot_times, with_branches
 from planner.scenarios.changes import OfHours, OfLine, SetHeadway, SetHours, SetSpeed
 from planner.scenarios.days import Days
 from planner.scenarios.draft import Draft
-from planner.scenarios.keys import BadKey, clock
+from planner.scenarios.keys import BadKey
 
 _NO_END = limits.HOURS * 3600 + 1
 _IN_SEAT = 4  # a transfer_type
@@ -36,7 +37,7 @@ class LineTrips:
     def add_runs(self, change: OfHours, slots_for: Callable[[pd.DataFrame], list[np.ndarray]]) -> int:
         """`slots_for` is given one direction's runs on one day. Services overlap, so each kind of day is asked."""
         dates: dict[tuple[str, int], np.ndarray] = defaultdict(lambda: self.days.on(()))
-        for _, one_way in with_branches(self.runs, self.calls).groupby("way"):
+        for _, one_way in with_branches(self.runs, self.calls).groupby("direction"):
             for services, kind_of_day in self.days.kinds(one_way["service_id"].unique().tolist()):
                 day = one_way[one_way["service_id"].isin(services)]
                 for slots in slots_for(day):
@@ -125,4 +126,4 @@ def _check_some_within(runs: pd.DataFrame, change: OfHours) -> None:
 
 
 def _span(runs: pd.DataFrame) -> str:
-    return f"Its runs leave from {clock(runs['start'].min())} to {clock(runs['start'].max())}."
+    return f"Its runs leave from {clock_text(runs['start'].min())} to {clock_text(runs['start'].max())}."

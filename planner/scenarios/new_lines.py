@@ -36,8 +36,8 @@ def add_line(names: Names, change: AddLine) -> None:
     route_id, (service_id,) = _add_route(draft, change), days.services_for([days.on(change.days)])
     starts = np.arange(change.start, change.end, round(change.headway_minutes * 60))
     limits.check(2 * len(starts) * len(stops), limits.SCENARIO_CALLS, "Calls to add")
-    ways = [(stops, hops), (stops[::-1], hops[::-1])] if change.both_ways else [(stops, hops)]
-    for direction, (called, seconds) in enumerate(ways):
+    directions = [(stops, hops), (stops[::-1], hops[::-1])] if change.both_ways else [(stops, hops)]
+    for direction, (called, seconds) in enumerate(directions):
         ids, terminus = trips.new_trip_ids(draft, len(starts)), called[-1].point
         about = {"trip_headsign": terminus.name if terminus else "", "direction_id": direction}
         draft.add("trips", {"route_id": route_id, "service_id": service_id, "trip_id": ids, **about})

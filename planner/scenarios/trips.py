@@ -8,6 +8,7 @@ import pandas as pd
 
 from planner.base import limits
 from planner.base.arrays import ranges
+from planner.base.clock import clock_text
 from planner.gtfs import values
 from planner.gtfs.calls import past_midnight, read_calls
 from planner.gtfs.services import read_frequencies
@@ -15,7 +16,6 @@ from planner.gtfs.stops import read_stops
 from planner.gtfs.table import NONE, Table
 from planner.scenarios.days import Days
 from planner.scenarios.draft import Draft
-from planner.scenarios.keys import clock
 
 Ids: TypeAlias = Sequence[str] | np.ndarray | pd.Series
 TIMES = {"arrival": "arrival_time", "departure": "departure_time"}
@@ -26,7 +26,7 @@ _REFERENCES = (*TRIP_COLUMNS, *TRIP_COLUMNS_OF_TRANSFERS, ("attributions", "trip
 
 def clocks(seconds: np.ndarray) -> np.ndarray:
     distinct, which = np.unique(seconds, return_inverse=True)
-    return np.array(list(map(clock, distinct.tolist())), object)[which]
+    return np.array(list(map(clock_text, distinct.tolist())), object)[which]
 
 
 def new_trip_ids(draft: Draft, number: int) -> np.ndarray:

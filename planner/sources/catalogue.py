@@ -11,9 +11,9 @@ from planner.base.names import fold
 from planner.base.terminal import log
 from planner.sources.addresses import Address
 from planner.sources.copies import held_copies
+from planner.sources.memos import DAY, is_within
 
 CATALOGUE = "https://files.mobilitydatabase.org/feeds_v2.csv"
-_FRESH = 86_400  # seconds
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ def _entries() -> list[Entry]:
     address = Address(os.environ.get("PLANNER_CATALOGUE") or CATALOGUE)
     with held_copies(address.url) as copies:
         try:
-            if not copies.all or copies.newest.age > _FRESH:
+            if not copies.all or not is_within(DAY, copies.newest.checked):
                 copies.refresh(address)
             entries = _read(copies.newest.path, address)
         except PlannerError as error:

@@ -15,6 +15,8 @@ from typing import IO
 import xxhash
 from platformdirs import user_cache_path
 
+from planner.base.days import DAY_SECONDS
+
 KEPT, KEPT_DAYS = 20, 60  # files of a kind, and days since their last use
 
 # The cache may share a folder with a user's files. Ours start with a hash and check digits, which prove whose they are.
@@ -71,7 +73,7 @@ def prune(folder: Path, suffix: str, spared: str) -> None:
         surplus = latest_first[KEPT - 1 :]
         for path, last in used.items():
             days = KEPT_DAYS if path.suffix != ".part" and names[path] in kept_names else 1
-            if path in surplus or last < time.time() - days * 86_400:
+            if path in surplus or last < time.time() - days * DAY_SECONDS:
                 remove_own(path)
 
 

@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 import shapely
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from planner.base.geo import cartesian
+from planner.base.namesakes import groups
 from planner.sources.positions import Positions
 
 _CELL, _GAP = 2000, 10_000  # metres. Stops count by the cell, and a wider gap parts two groups of them
@@ -82,7 +81,6 @@ def _strays(stops: Positions) -> np.ndarray:
     """Marks the stops that lie alone or in small groups, far from the rest."""
     cells, cell = np.unique(np.round(cartesian(stops.lat, stops.lon) / _CELL), axis=0, return_inverse=True)
     pairs = KDTree(cells).query_pairs(_GAP / _CELL, output_type="ndarray")
-    links = coo_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(len(cells), len(cells)))
-    group = connected_components(links, directed=False)[1][cell.ravel()]
+    group = groups(pairs, len(cells))[cell.ravel()]
     strays = np.bincount(group)[group] <= max(2, _FEW * len(group))
     return strays if np.count_nonzero(strays) <= _MOST_STRAYS * len(strays) else np.zeros_like(strays)

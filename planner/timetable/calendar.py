@@ -9,13 +9,12 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from planner.base.days import DAY_SECONDS, UNIX_EPOCH, weekday_bit
 from planner.base.messages import Message, message
 from planner.kernels.network import DAY, Days
 from planner.kernels.rules import is_running
-from planner.timetable.service_levels import WHOLE, ServiceLevels, weekday_of
+from planner.timetable.service_levels import WHOLE, ServiceLevels
 
-DAY_SECONDS = 86_400
-_UNIX_EPOCH = date(1970, 1, 1).toordinal()
 EVERY_DAY = 0b1111111
 
 
@@ -116,10 +115,6 @@ def _day_columns(span: range, *timezones: str) -> tuple[np.ndarray, np.ndarray, 
     )
 
 
-def weekday_bit(day: Any) -> Any:
-    return 1 << weekday_of(day)
-
-
 @lru_cache(4096)
 def day_start(day: int, timezone: str) -> int:
     """The Unix time from which a service day's times count: noon less 12 hours."""
@@ -128,4 +123,4 @@ def day_start(day: int, timezone: str) -> int:
 
 
 def utc_day(instant: int) -> int:
-    return instant // DAY_SECONDS + _UNIX_EPOCH
+    return instant // DAY_SECONDS + UNIX_EPOCH

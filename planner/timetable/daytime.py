@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.base.arrays import read_only
+from planner.base.days import weekday_bit
 from planner.kernels.network import Bounds, Hops
-from planner.timetable.calendar import Calendar, day_start, utc_day, weekday_bit
+from planner.timetable.calendar import Calendar, day_start, utc_day
 
 # Of a service day. Each overlaps the next by as long as a search first looks ahead.
 HOURS = ((6, 14), (10, 18), (14, 22))

@@ -2,21 +2,17 @@
 
 from collections.abc import Collection
 from datetime import date
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from planner.base.days import weekday_of
 from planner.base.messages import Message, message
 
 WHOLE = 0  # the part that is the whole timetable
 LOW = 1 / 4  # of the usual runs, under which a day has little
 _LONGEST_HOLIDAY = 5  # days
 _MINOR = 1 / 100  # of all runs, under which a mode matters only where it is in question, as a summer ferry does
-
-
-def weekday_of(day: Any) -> Any:
-    """0 for Monday."""
-    return (day - 1) % 7
 
 
 class ServiceLevels(NamedTuple):

@@ -1,5 +1,6 @@
 """The walking rules' figures, and how one rider walks. Lengths are metres."""
 
+import math
 from typing import NamedTuple
 
 DETOUR = 1.3  # of an estimated walk over the straight line
@@ -35,3 +36,9 @@ class Pedestrian(NamedTuple):
     def pace(self) -> float:
         """The time that a walk takes, over its time at the usual speed."""
         return USUAL_SPEED / self.speed
+
+
+def metres_within(seconds: int, speed: float, has_map: bool) -> int:
+    """A limit on a walk's time, as `max_walk` or `max_access`: metres walked on a map, else a straight line."""
+    walked = seconds * speed
+    return math.floor(walked if has_map else walked / DETOUR)

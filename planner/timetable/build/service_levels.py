@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from planner.base.arrays import ranges
+from planner.base.days import weekday_of
 from planner.gtfs.schedule import Schedule
-from planner.timetable.service_levels import LOW, ServiceLevels, weekday_of
+from planner.timetable.service_levels import LOW, ServiceLevels
 
 _FULL_WEEK = 1 / 3  # of the busiest week's runs
 _EDGE_DAYS = 182  # at each end of a period, that stand for it if it is longer

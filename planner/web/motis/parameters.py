@@ -11,7 +11,7 @@ from planner.base.parsing import Option
 from planner.gtfs.modes import MODES
 from planner.options import OPTIONS
 from planner.walking import pedestrian as walking
-from planner.walking.allowance import metres_within
+from planner.walking.pedestrian import metres_within
 
 _RAIL = ("SUBURBAN", "METRO", "REGIONAL_RAIL", "REGIONAL_FAST_RAIL", "LONG_DISTANCE", "HIGHSPEED_RAIL", "NIGHT_RAIL")
 _RAIL_KINDS = set(_RAIL) - {"METRO", "REGIONAL_FAST_RAIL"}  # those two are other names for kinds that remain
