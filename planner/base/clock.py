@@ -16,7 +16,7 @@ _YEARS, _YEAR = range(1900, 9999), 31_556_952
 
 
 def parse_instant(value: str | date | None, timezone: str, round_up: bool = True, now: datetime | None = None) -> int:
-    """A time without an offset is local to `zone`. `now` is the moment from which "now" and "08:05" are read."""
+    """A time without an offset is local to `timezone`. "now" and "08:05" are read as of `now`."""
     moment = value if isinstance(value, date) else _parse("now" if value is None else value.strip(), timezone, now)
     if not isinstance(moment, datetime):
         moment = datetime.combine(moment, time())

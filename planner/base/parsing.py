@@ -86,7 +86,9 @@ class Option:
         return self.kind(number)
 
     def _list(self, name: str, value: Any) -> tuple[str, ...]:
-        items = value.split(",") if isinstance(value, str) else value if isinstance(value, Iterable) else [value]
+        if isinstance(value, str):
+            value = value.split(",")
+        items = value if isinstance(value, Iterable) else [value]
         texts = tuple(self._choice(name, text) for item in items if (text := str(item).strip()))
         if self.most is not None and len(texts) > self.most:
             raise LimitError(message("too_many", name=name, most=self.most, count=len(texts)))

@@ -136,7 +136,9 @@ def _put_in_order(table: Table, first: np.ndarray, arrival: np.ndarray, departur
     for index in np.flatnonzero(np.isin(table.column("trip_id").codes[first[:-1]], trip[falls])):
         previous, slips = 0, []
         for row in range(first[index], first[index + 1]):
-            for times in (arrival, departure) if min(arrival[row], departure[row]) >= 0 else ():
+            if min(arrival[row], departure[row]) < 0:  # untimed, or unreadable
+                continue
+            for times in (arrival, departure):
                 time = past_midnight(times[row], previous)
                 if time != times[row]:
                     wrapped.append(row)

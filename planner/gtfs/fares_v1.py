@@ -67,7 +67,9 @@ def _fare_classes(tables: Tables, agencies: pd.DataFrame) -> dict[str, FareClass
     for row, fare_id in enumerate(fare_ids):
         amount = None if faulty[row] else prices[row]
         price = Price(fare_id, fare_id, amount, currencies[row], is_concession=names_concession(fare_id))
-        fares[fare_id] = FareClass([price], operators[row], transfers[row], seconds[row], False, False)
+        fares[fare_id] = FareClass(
+            [price], operators[row], transfers[row], seconds[row], by_ends=False, covers_zones=False
+        )
     _add_concessions(tables, fares)
     return fares
 

@@ -85,6 +85,8 @@ def _close(draft: Draft, stop_ids: list[str], line: Row | None) -> bool:
         trip_ids = trip_ids[table.lookup("route_id", [line.id]) >= 0]
     rows = (calls.lookup("stop_id", stop_ids) >= 0) & (calls.lookup("trip_id", trip_ids) >= 0)
     rows &= (calls.flag("pickup_type") != NO_SERVICE) | (calls.flag("drop_off_type") != NO_SERVICE)
-    for column in ("pickup_type", "drop_off_type") if rows.any() else ():
+    if not rows.any():
+        return False
+    for column in ("pickup_type", "drop_off_type"):
         draft.write("stop_times", rows, column, str(NO_SERVICE))
-    return bool(rows.any())
+    return True

@@ -55,7 +55,8 @@ class Names:
                 raise BadKey("line", f"{len(found)} lines go by {text!r}. Give one of these, or a list: {ids}.")
         known = {name for _, table in routes for name in table.text("route_short_name")}
         close = get_close_matches(text, sorted(known), 3)
-        raise BadKey("line", f"The feed has no line {text!r}." + (f" Did you mean {' or '.join(close)}?" * bool(close)))
+        advice = f" Did you mean {' or '.join(close)}?" if close else ""
+        raise BadKey("line", f"The feed has no line {text!r}.{advice}")
 
     def site(self, key: str, text: str) -> Site:
         """By id or whole name, as in a matrix. New stops of that name count too."""

@@ -18,7 +18,10 @@ class Backoff:
 
     def __init__(self, *subject: object, has_fallback: bool, is_named: bool) -> None:
         self._memo = Memo(_Failure, *subject)
-        self._pause = DAY if has_fallback else 0 if is_named else HOUR
+        if has_fallback:
+            self._pause = DAY
+        else:
+            self._pause = 0 if is_named else HOUR
 
     @property
     def is_over(self) -> bool:

@@ -116,9 +116,13 @@ def _from_catalogue(feed_id: str, has_key: bool) -> Remote:
 def _distinctly_named(found: list[Source | Remote]) -> list[Source | Remote]:
     """A feed given twice counts once, and a second feed of one name gets a number."""
     named: dict[str, Source | Remote] = {}
-    for each in {each.url if isinstance(each, Remote) else (each.content, each.part): each for each in found}.values():
-        stem = re.sub(r"[^\w.-]", "_", each.name)
-        name = next(name for n in range(1, len(found) + 2) if (name := f"{stem}-{n}" if n > 1 else stem) not in named)
+    distinct = {each.url if isinstance(each, Remote) else (each.content, each.part): each for each in found}
+    for each in distinct.values():
+        name = stem = re.sub(r"[^\w.-]", "_", each.name)
+        number = 1
+        while name in named:
+            number += 1
+            name = f"{stem}-{number}"
         named[name] = replace(each, name=name)
     return list(named.values())
 

@@ -135,7 +135,9 @@ class Walker:
         """As `around`, for many points at once."""
         metres = self.pedestrian.max_access
         found = [self._ways_within(points, stops, *_close_pairs(points, stops, metres), metres, inward)]
-        for lone in np.setdiff1d(np.arange(len(points)), found[0].centres).tolist() if self.pedestrian.widens else ():
+        if not self.pedestrian.widens:
+            return found[0]
+        for lone in np.setdiff1d(np.arange(len(points)), found[0].centres).tolist():
             near, ways = self.around(points[lone], stops, inward)
             found.append(Pairs(np.full(len(near), lone), near, ways))
         if len(found) == 1:
