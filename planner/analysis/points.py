@@ -18,8 +18,9 @@ from planner.base.geo import haversine
 from planner.base.parsing import Document
 from planner.base.terminal import log
 from planner.gtfs import values
+from planner.gtfs.own_table import read_csv
 from planner.gtfs.reader import MissingColumns, column_name
-from planner.gtfs.table import Table, read_csv
+from planner.gtfs.table import Table
 from planner.places.gazetteer import End, Gazetteer
 from planner.places.ids import as_pair
 

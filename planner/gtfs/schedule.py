@@ -18,15 +18,15 @@ from planner.gtfs.encoding import check_encoding
 from planner.gtfs.fares import read_tariff
 from planner.gtfs.fares_tariff import Tariff
 from planner.gtfs.headsigns import trip_headsigns
-from planner.gtfs.modes import mode_of
 from planner.gtfs.pathways import read_pathways
 from planner.gtfs.problems import Problem
+from planner.gtfs.routes import read_agencies, read_lines
 from planner.gtfs.services import read_calendar, read_frequencies
-from planner.gtfs.stops import known_timezone, read_stops, with_missing_stations
+from planner.gtfs.shapes import read_shapes
+from planner.gtfs.stops import read_stops, with_missing_stations
 from planner.gtfs.table import NONE, UNKNOWN, Table, Tables
-from planner.gtfs.translated import (
-    Translation,
-)
+from planner.gtfs.transfers import read_transfers
+from planner.gtfs.translated import Translation
 from planner.gtfs.translations import read_translations
 from planner.sources.files import USED_TABLES, Source
 
@@ -72,7 +72,7 @@ def _read(source: Source, prefix: str, encoding: str | None) -> Schedule:
 
 
 def _schedule(tables: Tables, name: str) -> Schedule:
-    lines, agencies = _lines(tables, _agencies(tables))
+    lines, agencies = read_lines(tables, read_agencies(tables))
     with ThreadPoolExecutor(1) as aside:
         reading = aside.submit(read_stop_times, tables)  # most of a feed, so the rest is read meanwhile
         try:
@@ -80,7 +80,7 @@ def _schedule(tables: Tables, name: str) -> Schedule:
             optional = "trip_headsign trip_short_name direction_id block_id shape_id wheelchair_accessible"
             table = tables.read("trips", "trip_id route_id service_id", optional, needed=True).distinct("trip_id")
             table = table.skip(table.lookup("route_id", lines["id"]) < 0, "trip of an unknown route", "route_id")
-            shape_ids, shapes, shape_points = _shapes(tables)
+            shape_ids, shapes, shape_points = read_shapes(tables)
             service, service_ids = pd.factorize(table.text("service_id"))
             trips = _trips(table, lines, stops, service, shape_ids)
             weeks, exceptions = read_calendar(tables, table, service_ids)
@@ -113,7 +113,7 @@ def _schedule(tables: Tables, name: str) -> Schedule:
         weeks=weeks,
         exceptions=exceptions,
         frequencies=frequencies,
-        transfers=_transfers(tables, stops, lines, trips, frequencies["trip"]),
+        transfers=read_transfers(tables, stops, lines, trips, frequencies["trip"]),
         pathways=read_pathways(tables, stops),
         shapes=shapes,
         shape_points=shape_points,
@@ -149,107 +149,6 @@ def _trips(
             "wheelchair": table.choice("wheelchair_accessible", 2),
         }
     )
-
-
-def _agencies(tables: Tables) -> pd.DataFrame:
-    optional = "agency_id agency_name agency_url agency_phone"
-    table = tables.read("agency", "agency_timezone", optional, needed=True).distinct()
-    timezones = np.array([name and known_timezone(name) for name in table.text("agency_timezone")], object)
-    if (timezones == "").all():
-        raise FeedError(
-            f"{table.describe(timezones == '', 'agency_timezone')} is not a time zone like Europe/Helsinki."
-        )
-    timezone = timezones[timezones != ""][0]
-    table.report(timezones != timezone, f"time zone unlike the first agency's, read as {timezone}", "agency_timezone")
-    return pd.DataFrame({name: table.text(f"agency_{name}") for name in ("id", "name", "url", "phone")}).assign(
-        timezone=timezone
-    )
-
-
-def _lines(tables: Tables, agencies: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The lines, and the agencies with those that only a line names."""
-    optional = "agency_id route_short_name route_long_name route_type route_color route_text_color network_id"
-    table = tables.read("routes", "route_id", optional, needed=True).distinct("route_id")
-    route_type = table.parse("route_type", values.whole, NONE, bad=NONE)
-    table.report(~table.given("route_type"), "route with no route_type, given the mode other", "route_id")
-    agency, agencies = _operators(table, agencies)
-    lines = pd.DataFrame(
-        {
-            "id": table.text("route_id"),
-            "agency": agency,
-            "short_name": table.text("route_short_name"),
-            "long_name": table.text("route_long_name"),
-            "route_type": route_type,
-            "mode": [mode_of(number) for number in route_type.tolist()],
-            "colour": _colours(table, "route_color"),
-            "text_colour": _colours(table, "route_text_color"),
-            "network": table.text("network_id"),
-        }
-    )
-    return lines, agencies
-
-
-def _operators(routes: Table, agencies: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
-    """Each route's row in the agencies, which gain a stand-in for each id that agency.txt lacks."""
-    found = routes.lookup("agency_id", agencies["id"])
-    if len(agencies) == 1:  # a sole agency needs no id, in either file
-        found[(found == NONE) | (agencies["id"].iloc[0] == "")] = 0
-    unknown = found < 0
-    if not unknown.any():
-        return found, agencies
-    routes.report(unknown, "route of an unknown agency, credited to none", "agency_id")
-    stand_in, ids = pd.factorize(routes.text("agency_id")[unknown])
-    found[unknown] = len(agencies) + stand_in
-    added = pd.DataFrame(
-        {"id": ids, "name": "Unknown agency", "url": "", "phone": "", "timezone": agencies["timezone"].iloc[0]}
-    )
-    return found, pd.concat([agencies, added], ignore_index=True)
-
-
-def _colours(table: Table, name: str) -> pd.Series:
-    digits = pd.Series(table.text(name), dtype="str").str.extract("^#?([0-9a-fA-F]{6})$")[0]
-    table.report(table.given(name) & digits.isna().to_numpy(), f"{name} that is not six hex digits, ignored", name)
-    return ("#" + digits.str.upper()).fillna("")
-
-
-def _shapes(tables: Tables) -> tuple[pd.Index, pd.DataFrame, pd.DataFrame]:
-    table = tables.read_if_sound("shapes", "shape_id shape_pt_lat shape_pt_lon shape_pt_sequence")
-    lat, lon, sequence = (
-        table.parse(f"shape_pt_{name}", values.number, np.nan, float, bad=np.nan) for name in ("lat", "lon", "sequence")
-    )
-    shape = table.column("shape_id")
-    is_sound = (np.abs(lat) <= 90) & (np.abs(lon) <= 180) & ~np.isnan(sequence)
-    table.report(~is_sound, "shape point with no position on the globe or no sequence, skipped", "shape_id")
-    rows = np.flatnonzero(is_sound)
-    rows = rows[np.lexsort((sequence[rows], shape.codes[rows]))]
-    rows = rows[np.any([np.diff(each[rows], prepend=np.nan) != 0 for each in (shape.codes, lat, lon)], axis=0)]
-    shapes = pd.DataFrame({"points": np.bincount(shape.codes[rows], minlength=len(shape.categories))})
-    return shape.categories, shapes, pd.DataFrame({"lat": lat[rows], "lon": lon[rows]})
-
-
-def _transfers(
-    tables: Tables, stops: pd.DataFrame, lines: pd.DataFrame, trips: pd.DataFrame, templates: pd.Series
-) -> pd.DataFrame:
-    references = {
-        f"{side}_{name}": (f"{side}_{column}_id", target["id"])
-        for side in ("from", "to")
-        for name, column, target in (("stop", "stop", stops), ("line", "route", lines), ("trip", "trip", trips))
-    }
-    optional = " ".join(column for column, _ in references.values())
-    table = tables.read("transfers", "transfer_type", f"{optional} min_transfer_time").distinct()
-    rows = pd.DataFrame({name: table.lookup(*reference) for name, reference in references.items()})
-    rows["type"] = table.parse("transfer_type", values.whole, 0)
-    rows["seconds"] = np.minimum(table.parse("min_transfer_time", values.whole, NONE), 10**8)
-    seated = rows["type"].isin((4, 5))
-    for side in ("from", "to"):
-        rows.loc[seated | (rows[f"{side}_trip"] != NONE), f"{side}_line"] = NONE
-        rows.loc[seated, f"{side}_stop"] = NONE
-    ends = np.where(seated, rows[["from_trip", "to_trip"]].min(axis=1), rows[["from_stop", "to_stop"]].min(axis=1))
-    unusable = ((rows == UNKNOWN).any(axis=1) | (ends < 0) | (rows["type"] > 5)).to_numpy()
-    table.report(unusable, "transfer with an unknown stop, route, trip or type, skipped", "from_stop_id")
-    headway = seated & (rows["from_trip"].isin(templates) | rows["to_trip"].isin(templates))
-    table.report(headway.to_numpy() & ~unusable, "in-seat transfer of a headway trip, skipped", "from_trip_id")
-    return rows[~unusable & ~headway]
 
 
 def _about(tables: Tables, name: str) -> dict[str, Any]:

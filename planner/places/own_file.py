@@ -8,7 +8,8 @@ from planner.base.geo import haversine
 from planner.base.names import fold
 from planner.base.parsing import LONGEST_TEXT, Document
 from planner.gtfs import values
-from planner.gtfs.table import Table, read_csv
+from planner.gtfs.own_table import read_csv
+from planner.gtfs.table import Table
 from planner.places.ends import Ends
 from planner.spelling.index import build_index
 from planner.timetable.tables import OwnPlaces
