@@ -140,7 +140,7 @@ def test_reach_has_the_fastest_journey_to_each_stop(town):
             ends = (place, stop) if when == "depart" else (stop, place)
             if answer := travel_time(town.reference, *ends, reach.time, when, within=1.5, **rules):
                 expected[stop] = answer
-        found = {stop.stop_id: (seconds, transfers) for stop, seconds, transfers, _ in reach.stops}
+        found = {each.stop.stop_id: (each.travel_time, each.transfers) for each in reach.stops}
         assert found == expected, (place, options)
 
 
