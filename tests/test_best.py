@@ -145,6 +145,40 @@ def test_a_via_with_no_stay_is_ridden_through(prefer, when, tmp_path):
     assert ways(stayed) == ["2 1"]
 
 
+@pytest.mark.parametrize("when", [{"depart": "2026-03-04T07:55"}, {"arrive_by": "2026-03-04T09:00"}])
+@pytest.mark.parametrize("metres", [-200, 5200])
+def test_a_via_on_the_first_or_last_walk_costs_no_time_for_a_change(metres, when, tmp_path):
+    stops = {"A": stop_at(0, 0), "C": stop_at(0, 5000)}
+    city = Planner.open(write_feed(tmp_path, "1: A 8:10, C 8:20", stops=stops))
+    ask = partial(city.route, at(0, -400), at(0, 5400), via=[at(0, metres)], **when)
+    assert ask(prefer="best").journeys[0].legs == ask().journeys[0].legs
+
+
+def test_the_page_after_a_walk_has_the_slow_ride_that_left_meanwhile(tmp_path):
+    stops = {"A": stop_at(0, 0), "C": stop_at(0, 300)}
+    city = Planner.open(write_feed(tmp_path, "1: A 8:20, C 8:50", stops=stops))
+    first = best(city, within=3)
+    assert (ways(first), ways(best(city, within=3, cursor=first.later))) == (["walk"], ["1"])
+
+
+@pytest.mark.parametrize("when", ["depart", "arrive_by"])
+@pytest.mark.parametrize("via", [[], ["B"]])
+@pytest.mark.parametrize(("giver", "taker"), [("fastest", "best"), ("best", "fastest")])
+def test_a_cursor_of_one_preference_leads_the_other_to_the_next_departure(metro, when, via, giver, taker):
+    ask = partial(metro.route, "A", "C", via=via, within=2, avoid_lines=["7"])
+    first = ask(prefer=giver, **{when: "2026-03-04T08:20" if when == "depart" else "2026-03-04T08:29"})
+    around = [ask(prefer=taker, cursor=first.earlier), first, ask(prefer=taker, cursor=first.later)]
+    assert [clock(result.journeys[0].departure) for result in around] == ["08:15", "08:20", "08:25"]
+
+
+@pytest.mark.parametrize("via", ["S100", "S085"])
+def test_a_via_at_an_end_adds_no_idle_time(via, sample):
+    rules = {"via": [via], "count": 5}
+    first = sample.route("S100", "S085", prefer="best", depart="2027-01-13T17:35", **rules)
+    for journey in first.journeys + best(sample, "S100", "S085", cursor=first.earlier, **rules).journeys:
+        assert (journey.departure, journey.arrival) == (journey.legs[0].departure, journey.legs[-1].arrival)
+
+
 def test_first_options_on_helsinki_are_ones_that_a_rider_would_take(real_feed):
     city = Planner.open(real_feed("helsinki-hsl-2022-central"))
     changing, tight, needless, lateness = 0, 0, 0, []

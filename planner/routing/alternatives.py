@@ -44,10 +44,11 @@ def list_options(query: Query, start: int, may_walk: bool) -> Listing:
     if walking and is_sure:
         query = query.ending_by(burden(query, walking) // SECOND + _BESIDE_A_WALK)
     usual = query.with_usual_ends()
-    quickest = _fastest_ride(usual, start)
-    known = quickest or (_fastest_ride(query, start) if usual is not query else None)
+    quickest = fastest_ride(usual, start)
+    known = quickest or (fastest_ride(query, start) if usual is not query else None)
     if known is None:
-        return Listing([walking] if walking else [], query.limit)
+        # Beside a sure walk, only the rides that end soon were looked for. All others are left to the next page.
+        return Listing([walking] if walking else [], start - 1 if is_sure else query.limit)
 
     def listed(slack: int) -> list[Plan]:
         with _finder(query, start, burden(query, known) + slack, slack) as find:
@@ -102,7 +103,7 @@ class _Options:
                 return
         if self._has_room() and self._walk_seconds is None:
             nearest = only_by(query, first, last)
-            if found := self._find(nearest) or _fastest_ride(nearest, start):
+            if found := self._find(nearest) or fastest_ride(nearest, start):
                 self._add(found)
 
     def fill(self, slack: int) -> None:
@@ -188,7 +189,8 @@ def _best_ride(query: Query, start: int, most: int) -> Plan | None:
     return best_ride(query, Corner(start, query.max_transfers), query.limit, most)
 
 
-def _fastest_ride(query: Query, start: int) -> Plan | None:
+def fastest_ride(query: Query, start: int) -> Plan | None:
+    """By way of the via places, if there are any."""
     if query.via:
         return via.fastest_ride(query, start)
     return fastest(query, Front.starting(start, query.max_transfers), query.limit, walk_start=None)

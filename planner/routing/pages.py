@@ -9,7 +9,7 @@ from itertools import islice, takewhile
 from typing import NamedTuple
 
 from planner.kernels.network import NEVER
-from planner.routing.alternatives import list_options
+from planner.routing.alternatives import fastest_ride, list_options
 from planner.routing.burden import burden_rank
 from planner.routing.cursor import Cursor
 from planner.routing.fastest import fastest
@@ -40,8 +40,9 @@ def find_page(query: Query) -> Page:
 
 def _best_page(query: Query, cursor: Cursor | None) -> Page:
     """The next page starts after this one's journeys start. The one before it ends before they end."""
-    searching = query if not cursor or cursor.searching == query.direction else query.turned()
-    start = max(cursor.front.earliest.time, -query.limit) if cursor else 0
+    searching, start = (_searching(query, cursor), _start(query, cursor)) if cursor else (query, 0)
+    if cursor and cursor.turns_back:  # it is from a page of fastest journeys
+        searching, start = searching.turned(), _turning_point(searching, start)
     plans, last_start = list_options(searching, start, may_walk=cursor is None)
     ends = [searching.span(plan).end for plan in plans if plan.rides]
 
@@ -99,7 +100,7 @@ def _unbeaten(query: Query, front: Front, may_walk: bool) -> tuple[list[Plan], F
 
 def _resume(query: Query, cursor: Cursor) -> tuple[Query, Front]:
     """The query in the direction that finds the cursor's page, and the front to go on from."""
-    searching = query if cursor.searching == query.direction else query.turned()
+    searching = _searching(query, cursor)
     front = Front(
         Corner(max(corner.time, -query.limit), min(corner.transfers, query.max_transfers))
         for corner in cursor.front.corners
@@ -115,7 +116,9 @@ def _resume(query: Query, cursor: Cursor) -> tuple[Query, Front]:
 
 def _via_page(query: Query, cursor: Cursor | None) -> Page:
     """Joined journeys can differ by the direction that searches, so every page comes from the asked one."""
-    edge = max(cursor.front.earliest.time, -query.limit) if cursor else 0
+    edge = _start(query, cursor) if cursor else 0
+    if cursor and cursor.searching != query.direction:  # it is from a page of best journeys
+        return _via_page_before(query, _turning_point(query.turned(), edge))
     if cursor and cursor.turns_back:
         return _via_page_before(query, edge)
     found = list(islice(via_journeys(query, edge), query.options.count))
@@ -136,6 +139,21 @@ def _via_page_before(query: Query, end: int) -> Page:
     left_out, shown = found[:-count], found[-count:]
     behind = Front.starting(left_out[-1].latest_start + 1, 0) if left_out else None
     return _page(query, query.direction, [each.plan for each in shown], behind, Front.starting(end, 0))
+
+
+def _searching(query: Query, cursor: Cursor) -> Query:
+    return query if cursor.searching == query.direction else query.turned()
+
+
+def _start(query: Query, cursor: Cursor) -> int:
+    """For a search that has one start, and no front."""
+    return max(cursor.front.latest.time, -query.limit)
+
+
+def _turning_point(query: Query, start: int) -> int:
+    """From where a search the other way finds the rides that come before those from `start` on."""
+    first = fastest_ride(query, start)
+    return 1 - query.span(first).end if first else -query.limit
 
 
 def _page(

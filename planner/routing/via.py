@@ -126,15 +126,25 @@ class _Chain:
             if not further:
                 yield part
                 return
-            leaves = self.query.span(part).end + self._pause(part)
             left = NEVER if boardings == NEVER else boardings - part.boardings
             # A rider who is at the via place from the outset is at one of the origin's own stops.
             onward = there if part.legs or before else there.shared_with(here)
-            if rest := self._onward([onward, *further], leaves, left, part if part.legs else before):
-                yield self._joined(*self.query.direction.ordered([part, rest]))
+            if rest := self._after_stay(part, [onward, *further], left, part if part.legs else before):
+                first = part if part.legs or before else self._stay_before(rest, part)
+                yield self._joined(*self.query.direction.ordered([first, rest]))
             if boardings == NEVER:
                 return
             allowed = part.boardings - 1  # a slower part with fewer rides may leave enough for the rest
+
+    def _after_stay(self, part: Plan, places: list[End], boardings: int, before: Plan | None) -> Plan | None:
+        """The rest of the journey, from where this part ends."""
+        return self._onward(places, self.query.span(part).end + self.query.options.via_stay, boardings, before)
+
+    def _stay_before(self, rest: Plan, part: Plan) -> Plan:
+        """A first part with no legs need start no sooner than the stay requires."""
+        query = self.query
+        instant = query.direction.instant(query.span(rest).start - query.options.via_stay, query.instant)
+        return part._replace(departure=instant, arrival=instant)
 
     def _part_after(self, before: Plan | None, places: list[End], start: int, boardings: int) -> Plan | None:
         part = self._part(places, start, boardings)
@@ -161,10 +171,6 @@ class _Chain:
 
     def _rank(self, plan: Plan) -> tuple[int, ...]:
         return self.query.rank(plan)
-
-    def _pause(self, part: Plan) -> int:
-        """Seconds after it."""
-        return self.query.options.via_stay
 
     def _joined(self, earlier: Plan, later: Plan) -> Plan:
         """With the walk across the via place, just before the later part leaves."""
@@ -193,11 +199,16 @@ class _BestChain(_Chain):
     def _rank(self, plan: Plan) -> tuple[int, ...]:
         return burden_rank(self.query, plan)
 
-    def _pause(self, part: Plan) -> int:
+    def _after_stay(self, part: Plan, places: list[End], boardings: int, before: Plan | None) -> Plan | None:
         """Getting off one vehicle and on to the next is a change, with a stay or without."""
         options = self.query.options
         change = options.transfer_time + options.transfer_margin + order_of(options).comfortable
-        return max(options.via_stay, change if part.rides else 0)
+        if not part.rides or change <= options.via_stay:
+            return super()._after_stay(part, places, boardings, before)
+        rest = self._onward(places, self.query.span(part).end + change, boardings, before)
+        if rest and rest.rides:
+            return rest
+        return super()._after_stay(part, places, 0, before)  # going on by foot is no change
 
 
 def _marked(query: Query, plan: Plan, through: list[End]) -> Plan:
