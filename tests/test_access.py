@@ -74,3 +74,9 @@ def test_a_bad_weight_in_a_frame_is_named_with_its_row(tmp_path):
     city = Planner.open(write_feed(tmp_path, "1: A 8:00, B 8:10"))
     with pytest.raises(InputError, match="Row 1 of the destinations: jobs 'nan' is no weight"):
         city.access(["A"], pd.DataFrame({"stop_id": ["A", "B"], "jobs": [1, None]}), weight="jobs")
+
+
+def test_a_weight_cannot_take_the_name_of_a_nearest_column(sample):
+    places = pd.DataFrame({"id": [1], "lat": [60.17], "lon": [24.93], "jobs": [1], "nearest_jobs": [5]})
+    with pytest.raises(InputError, match="nearest_jobs"):
+        sample.access(places, weight=["nearest_jobs", "jobs"], nearest=True)

@@ -8,7 +8,7 @@ from planner import InputError, Planner
 from planner.options import RULE_OPTIONS
 from tests.reference.random_feeds import random_feed, random_queries
 from tests.reference.tables import write
-from tests.support import planner, write_feed
+from tests.support import feed_tables, planner, write_feed
 
 
 @pytest.fixture
@@ -55,6 +55,15 @@ def test_stats_on_a_day_without_service(tmp_path):
         "stats", "--date", "2026-03-04", "--feed", write_feed(tmp_path, "1: A 8:00, B 8:10", calendar_dates=removed)
     )
     assert (done.exit_code, done.stdout[:7]) == (1, "0 lines")
+
+
+def test_stats_tell_a_trolleybus_from_the_bus_of_its_number(tmp_path):
+    tables = feed_tables("5: A 8:00, B 8:10", "T: A 8:05, B 8:15")
+    tables["routes"][1] |= {"route_short_name": "5", "route_type": "11"}
+    command = "stats", "--feed", write(tables, tmp_path)
+    rows = json.loads(planner(*command, "--json").stdout)
+    assert {row["route_id"]: row["submode"] for row in rows} == {"5": None, "T": "trolleybus"}
+    assert planner(*command).stdout.count("trolleybus") == 1
 
 
 def test_stats_in_helsinki(real_feed):

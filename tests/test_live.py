@@ -9,7 +9,7 @@ from planner.web import create_app
 from scripts.serving import serving, until
 from tests.conftest import SHARED
 from tests.live import TRIPS, at, late, message, times, update
-from tests.support import MORNING, arrival, feed_tables, write_feed, zipped
+from tests.support import MORNING, arrival, feed_tables, planner, write_feed, zipped
 
 
 @pytest.mark.parametrize(
@@ -30,6 +30,16 @@ def test_times(live, calls, expected):
     city = live(update("t1", *calls))
     assert times(city) == expected
     assert times(city, day="2026-03-05") == "08:00 08:10 08:20 08:30"
+
+
+def test_a_matrix_is_on_live_data_and_says_so(live, tmp_path):
+    live(update("t1", late("A", 360)))
+    (tmp_path / "stops.csv").write_text("stop_id\nA\nD\n")
+    sources = "--feed", tmp_path / "feed", "--realtime", tmp_path / "live.pb"
+    when = "--depart", "2026-03-04T08:00", "--breakdown"
+    done = planner("matrix", tmp_path / "stops.csv", "-o", tmp_path / "times.csv", *sources, *when)
+    assert "Live data" in done.stderr
+    assert "A,D,2160,0,360,1800,0" in (tmp_path / "times.csv").read_text().replace('"', "")
 
 
 def test_a_broken_connection_is_not_offered_and_a_late_vehicle_is_caught(live):

@@ -62,6 +62,8 @@ def find_access(study: Study, given: Mapping[str, Any]) -> Access:
         weights = pd.DataFrame({"destinations": np.ones(len(study.destinations.ends), int)})
     if "id" in weights:
         raise InputError("A weight cannot be named id, which is the origins' own column.")
+    if values["nearest"] and (taken := [name for name in weights if f"nearest_{name}" in weights]):
+        raise InputError(f"A weight cannot be named nearest_{taken[0]}, which is a column of the result.")
     question.summarise = _Sums(weights.to_numpy(float), decay, minutes * 60, question.direction.is_forward)
     with closing(study.blocks(question, values["threads"])) as blocks:
         if question.direction.is_forward:

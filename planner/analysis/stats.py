@@ -42,6 +42,7 @@ def line_stats(directory: Directory, day: date) -> pd.DataFrame:
     names = {"line": "name", "route_id": "id", "mode": "mode"}
     frame = pd.DataFrame({column: [getattr(line, name) for line in lines] for column, name in names.items()})
     frame = frame.join(stats[list(_COLUMNS)].rename(columns=_COLUMNS)).round(1)
+    frame["submode"] = [line.submode for line in lines]
     padded = [natural(line.name) for line in lines]
     return frame.assign(padded=padded).sort_values(["mode", "padded"], ignore_index=True).drop(columns="padded")
 

@@ -18,6 +18,7 @@ from planner.base.clock import local
 from planner.base.errors import InputError
 from planner.base.messages import message
 from planner.base.terminal import log, progress
+from planner.live.notes import live_notes
 from planner.options import OPTIONS, Options
 from planner.places.gazetteer import End, Gazetteer
 from planner.timetable.calendar import Calendar
@@ -73,6 +74,8 @@ class Study:
     def blocks(self, question: Question, threads: int | None) -> Generator[np.ndarray, None, None]:
         """One for each batch of sources, in their order."""
         timetable = self._timetable_at(next(iter(question.instants.values())))
+        for note in live_notes(timetable):
+            log.warning(note)
         sources, threads = self._ends(question.options)[0], threads or os.cpu_count() or 1
         size = _batch_size(question, len(sources), threads)
         batches = [Batch(first, sources[first : first + size]) for first in range(0, len(sources), size)]

@@ -56,7 +56,8 @@ def stats(sources: Sources, day: str | None, as_csv: bool, as_json: bool) -> Non
     else:
         click.echo(f"{plural(len(frame), 'line')} on {frame.attrs['date']}. Headways are minutes, 07:00 to 19:00.")
         titles = ["line", "id", "mode", "trips", "first", "last", "headway min", "mean", "max", "km", "km/h"]
-        click.echo(table(titles, frame.to_numpy().tolist()))
+        shown = frame.assign(mode=frame["submode"].fillna(frame["mode"])).drop(columns="submode")
+        click.echo(table(titles, shown.to_numpy().tolist()))
     show_notes(frame.attrs["notes"])
     if frame.empty:
         raise click.exceptions.Exit(1)
