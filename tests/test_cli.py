@@ -98,7 +98,7 @@ def test_commands_import_only_what_they_need(arguments, unwanted, sample):
     [
         ("route Kamppi Pasila --via-stay 60", "give via too"),
         ("route Kamppi Pasila --json --geojson", "only one of --json and --geojson"),
-        ("reach Kamppi --bands 2", "give --geojson too"),
+        ("reach Kamppi --bands 2", "--bands are those of isochrones"),
         ("reach Kamppi --csv --json", "only one of --csv and --json"),
         ("reach Kamppi --csv --geojson", "only one of --csv and --geojson"),
         ("stats --csv --json", "only one of --csv and --json"),

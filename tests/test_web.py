@@ -311,6 +311,16 @@ def test_motis_direct_by_wheelchair_goes_round_if_there_is_time(plan):
     assert direct["legs"][0]["distance"] == pytest.approx(BY_BRIDGE, abs=3)
 
 
+def test_motis_blames_transit_modes_only_where_they_are_the_cause(plan):
+    def said(**parameters):
+        (diagnosis,) = plan(directModes="", **parameters)["diagnosis"]
+        return diagnosis["message"]
+
+    assert "too close together" in said(toPlace=WEST)
+    assert "no more" in said(pageCursor="END")
+    assert "transitModes" in said(transitModes="")
+
+
 def test_motis_a_long_direct_walk_hides_no_ride(plan):
     answer = plan(numItineraries=2)
     assert (len(answer["direct"]), lines_of(answer)) == (1, [["1"], ["2"]])

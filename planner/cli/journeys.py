@@ -24,8 +24,8 @@ from planner.options import BOARD_OPTIONS, OPTIONS, STOP_OPTIONS, TRIP_OPTIONS, 
 from planner.settings import Sources
 
 _PRINTED = 3  # one journey alone can mislead
-_COUNT = replace(OPTIONS["count"], default=f"{_PRINTED}, or 1 with --json")
-_PREFER = replace(OPTIONS["prefer"], default="best, or fastest with --json")
+_COUNT = replace(OPTIONS["count"], default=f"{_PRINTED}, or 1 with --json or --geojson")
+_PREFER = replace(OPTIONS["prefer"], default="best, or fastest with --json or --geojson")
 
 
 @click.command(cls=TakesPoints)

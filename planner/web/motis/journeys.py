@@ -70,7 +70,7 @@ def plan(words: Translator, values: Values, warnings: list[str]) -> Plan:
     if not (cursor or any(map(_has_ride, result.journeys)) or calendar.covers(result.time)):
         raise InputError(calendar.not_covering(result.time))
     if not (reason or rides or direct):
-        reason = Reason("too_restrictive", "No journey fits transitModes and maxTravelTime.", {})
+        reason = _why_no_ride(result, is_past_the_end=cursor == _END)
     warnings += map(str, calendar.remarks_on(result.time))
     joined, detailed = values["joinInterlinedLegs"], values["detailedLegs"]
     return Plan(
@@ -133,6 +133,15 @@ def _page_of_rides(city: Planner, origin: End, destination: End, options: Option
     if len(result.journeys) == options.count and not all(map(_has_ride, result.journeys)):
         return page(max_walk_alone=short, count=options.count + 1)
     return result
+
+
+def _why_no_ride(result: Result, is_past_the_end: bool) -> Reason:
+    """Where the planner has journeys, and none of them is an itinerary."""
+    if is_past_the_end:
+        return Reason("no_connection", "There are no more journeys.", {})
+    if not any(map(_has_ride, result.journeys)):
+        return Reason("no_connection", "These places are too close together for a ride.", {})
+    return Reason("too_restrictive", "No journey fits transitModes and maxTravelTime.", {})
 
 
 def _has_ride(journey: Journey) -> bool:
