@@ -12,12 +12,37 @@ from planner.timetable.directory import Directory
 from planner.timetable.tables import Timetable
 from planner.walking.estimates import SECONDS_PER_METRE
 from planner.walking.locations import Location, Locations
-from planner.walking.pedestrian import LONGEST_WALK, usual_ranges
-from planner.walking.walker import Walker
+from planner.walking.pedestrian import LONGEST_ALONE, LONGEST_WALK, usual_ranges
+from planner.walking.walker import Walk, Walker
 
 # Seconds at the usual speed.
 _SHORT_WALK = usual_ranges(has_map=False).max_walk * SECONDS_PER_METRE
 _HARDLY_FARTHER = 100
+
+
+class EndWalks:
+    """One rider's first and last walks, and those all the way. Each is found once: it may be a long search."""
+
+    def __init__(self, directory: Directory, walker: Walker, are_long: bool) -> None:
+        """Long ones go as far from a stop as from a point."""
+        self._directory, self.walker = directory, walker.far_from_stops() if are_long else walker
+        self.are_long = self.walker is not walker
+        self._of_end: dict[tuple[tuple[Location, ...], Direction], np.ndarray] = {}
+        self._direct: dict[tuple[tuple[Location, ...], tuple[Location, ...]], list[Walk]] = {}
+
+    def of(self, end: End, direction: Direction) -> np.ndarray:
+        key = tuple(end.locations), direction
+        if key not in self._of_end:
+            find = _long_end_walks if self.are_long else end_walks
+            self._of_end[key] = find(self._directory, self.walker, end, direction)
+        return self._of_end[key]
+
+    def direct(self, origin: End, destination: End) -> list[Walk]:
+        key = tuple(origin.locations), tuple(destination.locations)
+        if key not in self._direct:
+            metres = max(self.walker.longest_alone, LONGEST_ALONE)
+            self._direct[key] = self.walker.walks(origin.locations, destination.locations, metres)
+        return self._direct[key]
 
 
 def end_walks(directory: Directory, walker: Walker, end: End, direction: Direction) -> np.ndarray:
@@ -47,7 +72,7 @@ def many_end_walks(
     return np.frombuffer(b"".join(each.data for each in lists), CHANGE), offsets([len(each) for each in lists])
 
 
-def long_end_walks(directory: Directory, walker: Walker, end: End, direction: Direction) -> np.ndarray:
+def _long_end_walks(directory: Directory, walker: Walker, end: End, direction: Direction) -> np.ndarray:
     """The same for a walker who goes farther from a stop than changes may, with one walk for each berth."""
     walks = end_walks(directory, walker, end, direction)
     if end.is_point:

@@ -16,7 +16,7 @@ from planner.kernels.network import EVERYWHERE, NEVER, Bounds, Space
 from planner.options import MOST_VIA, Options
 from planner.places.gazetteer import End, Gazetteer, Place
 from planner.routing.cursor import Cursor
-from planner.routing.ends import berth_table, end_walks, long_end_walks
+from planner.routing.ends import EndWalks, berth_table
 from planner.routing.plan import Plan, Span
 from planner.timetable.daytime import NO_DAYTIME, daytime_bounds
 from planner.timetable.direction import BACKWARD, FORWARD, Direction, asked_direction
@@ -24,7 +24,7 @@ from planner.timetable.entities import Stop
 from planner.timetable.rules import make_rules, mirrored
 from planner.timetable.tables import Timetable, usual_rider
 from planner.walking.locations import Location
-from planner.walking.pedestrian import LONGEST_ALONE
+from planner.walking.walker import Walker
 
 
 class Query:
@@ -47,9 +47,8 @@ class Query:
         self.instant, self.direction, self.cursor = instant, direction, cursor
         self.limit = math.floor(options.within * 3600)
         self.max_transfers = NEVER if options.max_transfers is None else options.max_transfers
-        self.walker = self.end_walker = gazetteer.walker(options)  # the second is for the first and the last walk
-        if options.prefers_best:
-            self.end_walker = self.walker.far_from_stops()
+        self.walker = gazetteer.walker(options)
+        self._end_walks = EndWalks(gazetteer, self.walker, are_long=options.prefers_best)
         earliest = -self.limit if cursor else 0  # pages lie on both sides of the asked time
         window = direction.ordered(direction.instant(time, instant) for time in (earliest, self.limit))
         self.days = timetable.calendar.service_days(*window)
@@ -68,6 +67,11 @@ class Query:
     @property
     def back(self) -> Space:
         return self.backward if self.direction.is_forward else self.forward
+
+    @property
+    def end_walker(self) -> Walker:
+        """For the first and the last walk."""
+        return self._end_walks.walker
 
     @property
     def ends(self) -> list[End]:
@@ -105,19 +109,18 @@ class Query:
 
     def with_usual_ends(self) -> "Query":
         """With the first and last walks of the fastest journey."""
-        if self.end_walker is self.walker or all(end.is_point for end in self.ends):
+        if not self._end_walks.are_long or all(end.is_point for end in self.ends):
             return self
         query = copy(self)
-        query.end_walker = self.walker
+        query._end_walks = EndWalks(self.gazetteer, self.walker, are_long=False)
         query._set_ends(self.ends)
         return query
 
     def without_walks_alone(self) -> "Query":
         query = copy(self)
         query.options = replace(self.options, max_walk_alone=0)
-        query.walker = query.end_walker = self.gazetteer.walker(query.options)
-        if self.end_walker is not self.walker:
-            query.end_walker = query.walker.far_from_stops()
+        query.walker = self.gazetteer.walker(query.options)
+        query._end_walks = EndWalks(self.gazetteer, query.walker, self._end_walks.are_long)
         query._set_ends(self.ends)
         return query
 
@@ -156,19 +159,15 @@ class Query:
         return Query(self.timetable, self.gazetteer, ends, instant, direction, options, self.effort, cursor)
 
     def starting_from(self, origin: End, via: Sequence[End]) -> "Query":
-        """The last walks stay, which may have been a long search."""
         query = copy(self)
-        query._set_ends([origin, *via, self.destination], last=self.forward.last_walks)
+        query._set_ends([origin, *via, self.destination])
         return query
 
-    def _set_ends(self, ends: Sequence[End], through: Sequence[End] = (), last: np.ndarray | None = None) -> None:
+    def _set_ends(self, ends: Sequence[End], through: Sequence[End] = ()) -> None:
         self.origin, *self.via, self.destination = ends
-        timetable, walker = self.timetable, self.end_walker
+        timetable, walks = self.timetable, self._end_walks
         changes = timetable.walks.footing(self.options.wheelchair).changes
-        walks_of = end_walks if walker is self.walker else long_end_walks
-        first = walks_of(self.gazetteer, walker, self.origin, FORWARD)
-        if last is None:
-            last = walks_of(self.gazetteer, walker, self.destination, BACKWARD)
+        first, last = walks.of(self.origin, FORWARD), walks.of(self.destination, BACKWARD)
         self.forward = Space(
             network=timetable.forward,
             changes=changes.forward,
@@ -189,9 +188,8 @@ class Query:
             is_forward=False,
             through=berth_table(timetable, through[::-1]),
         )
-        metres = max(walker.longest_alone, LONGEST_ALONE)
-        self.direct_walks = [] if through else walker.walks(self.origin.locations, self.destination.locations, metres)
-        self.walk_alone = walker.alone(self.direct_walks)  # all the way, where that is a journey
+        self.direct_walks = [] if through else walks.direct(self.origin, self.destination)
+        self.walk_alone = self.end_walker.alone(self.direct_walks)  # all the way, where that is a journey
 
     def _is_usual_rider(self) -> bool:
         own, usual = self._forward_rules.changing, usual_rider(self.timetable.streets.exist)
