@@ -179,6 +179,14 @@ def test_a_via_at_an_end_adds_no_idle_time(via, sample):
         assert (journey.departure, journey.arrival) == (journey.legs[0].departure, journey.legs[-1].arrival)
 
 
+def test_a_trolleybus_is_told_from_the_bus_of_its_number(tmp_path):
+    tables = feed_tables("5: A 8:00, C 8:10", "T: A 8:05, C 8:15")
+    tables["routes"][1] |= {"route_short_name": "5", "route_type": "11"}
+    city = Planner.open(write(tables, tmp_path))
+    assert best(city).journeys[0].legs[0].other_lines == ["trolleybus 5"]
+    assert best(city, arrive_by="2026-03-04T08:15").journeys[0].legs[0].other_lines == ["bus 5"]
+
+
 def test_first_options_on_helsinki_are_ones_that_a_rider_would_take(real_feed):
     city = Planner.open(real_feed("helsinki-hsl-2022-central"))
     changing, tight, needless, lateness = 0, 0, 0, []

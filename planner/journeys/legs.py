@@ -7,7 +7,7 @@ import numpy as np
 
 from planner.base.clock import local
 from planner.base.geo import metres_along
-from planner.base.messages import Say
+from planner.base.messages import Say, message
 from planner.base.names import natural
 from planner.journeys.calls import moved_from, run_calls, run_fields
 from planner.journeys.results import Also, Change, Journey, Leg
@@ -38,7 +38,7 @@ def build_journey(query: Query, plan: Plan, missed_arrivals: Mapping[int, int], 
                 if index in missed_arrivals:
                     leg.change.missed_arrival = local(missed_arrivals[index], query.destination.place.timezone)
             got_off = step.arrival
-            leg.other_lines = sorted({line(each).name for each in step.lines} - {leg.line or ""}, key=natural)
+            leg.other_lines = _other_lines(query.gazetteer, step, say)
             leg.via_stops = [stop(run_stops(query.timetable, step.run).item(each)) for each in step.via_calls]
         leg.via = bool(leg.via_stops) or (following is not None and index + 1 in plan.via_after)
         legs.append(leg)
@@ -54,6 +54,17 @@ def build_journey(query: Query, plan: Plan, missed_arrivals: Mapping[int, int], 
         for other in plan.also
     ]
     return Journey(departure, arrival, plan.arrival - plan.departure, plan.transfers, legs, also=also)
+
+
+def _other_lines(directory: Directory, ride: Ride, say: Say) -> list[str]:
+    """A trolleybus may have the number of a bus, so either is named as such beside the other."""
+    own, names = directory.line(ride.line), set()
+    for line in map(directory.line, ride.lines):
+        if line.submode == own.submode:
+            names.add(line.name)
+        else:
+            names.add(say(message("line_of_mode", mode=line.submode or line.mode, line=line.name)))
+    return sorted(names - {own.name}, key=natural)
 
 
 def walk_leg(query: Query, step: OnFoot, say: Say) -> Leg:
