@@ -185,7 +185,8 @@ def test_addresses_with_a_position_in_the_fastest_list_open_that_journey(visit, 
     asked = {"depart": f"{DAY}T08:00", "count": 5}
     cursor = sample.route("Lauttasaari", "Kumpulan kampus", **asked).later
     journey = sample.route("Lauttasaari", "Kumpulan kampus", cursor=cursor, **asked).journeys[3]
-    page = visit(f"{home}?from=Lauttasaari&to=Kumpulan kampus&cursor={cursor}&pick=3")
+    as_in_release_0_1 = cursor.removeprefix("d")
+    page = visit(f"{home}?from=Lauttasaari&to=Kumpulan kampus&cursor={as_in_release_0_1}&pick=3")
     for _ in ("as it was shared", "as the page has rewritten it"):
         expect(page.locator(".option[aria-expanded=true]")).to_contain_text(
             f"{journey.departure:%H:%M} – {journey.arrival:%H:%M}"

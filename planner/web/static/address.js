@@ -54,6 +54,8 @@ export const isPosition = (pick) => /^\d+$/.test(pick);
 export function read(search, changes = {}) {
   const given = { ...Object.fromEntries(new URLSearchParams(search)), since: null, ...changes };
   if (given.pick ? isPosition(given.pick) : given.cursor) given.prefer ??= "fastest";
+  // Addresses that riders shared from release 0.1 have cursors that do not say which way the search was asked.
+  if (/^[fb][ot]/.test(given.cursor)) given.cursor = (given.arrive_by ? "a" : "d") + given.cursor;
   return tidy(given);
 }
 

@@ -10,7 +10,7 @@ import { PlaceRow } from "./place-field.js";
 import { resetSettings } from "./settings.js";
 
 const isRefusal = ({ code }) => ["bad_input", "past_limit"].includes(code);
-const isBadTime = (detail) => isRefusal(detail) && timeName(state.query) && !(askedTime() >= "1900");
+const isBadTime = (detail) => isRefusal(detail) && state.info && timeName(state.query) && !(askedTime() >= "1900");
 
 export function failureText(detail) {
   const { code, option, text } = detail;
