@@ -1,4 +1,4 @@
-"""The examples in the README and the docs run, on the sample."""
+"""The examples in the README and the docs run, on the sample, and their links resolve."""
 
 import re
 import shlex
@@ -35,3 +35,22 @@ def test_commands(page, tmp_path, monkeypatch):
         elif program in ("planner", "scripts/run") and not {"--feed", "serve"} & set(arguments):
             done = planner(*arguments, *["--max-seconds", 2] * ("--compare" in arguments and "solve" in arguments))
             assert done.exit_code == 0, (line, done.output)
+
+
+def prose(page):
+    return re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+
+
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.+)$", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
+def test_relative_links_resolve(page):
+    for link in re.findall(r"\]\((?!https?:)([^)]+)\)", prose(page)):
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        assert target.exists(), link
+        assert not anchor or anchor in anchors(target), link
