@@ -114,7 +114,9 @@ def test_the_key_follows_what_builds_the_timetable_and_nothing_else():
     script = f"import sys, {', '.join(BUILDERS)}; {listing}"
     imported = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     followed = source_files(*BUILDERS)
-    assert {Path(path) for path in imported if path.endswith(".py") and "__init__" not in path} <= set(followed)
+    # The package itself imports the wording, so that any error can be printed.
+    builders = {Path(path) for path in imported if "__init__" not in path and Path(path).parent.name != "text"}
+    assert builders <= set(followed)
     assert not {"text", "routing", "journeys", "web", "cli"} & {path.parent.name for path in followed}
     assert "astar.py" not in {path.name for path in followed}
 

@@ -41,11 +41,14 @@ def read(path, encoding=None):
 
 
 def content(schedule):
-    names = [field.name for field in fields(schedule) if field.name not in ("feeds", "problems", "tariffs")]
+    names = [
+        field.name for field in fields(schedule) if field.name not in ("feeds", "problems", "tariffs", "translated")
+    ]
     about = [schedule.feeds[0][key] for key in ("publisher", "version")]
     return {name: getattr(schedule, name).to_csv(index=False) for name in names} | {
         "about": about,
         "tariffs": schedule.tariffs,
+        "translated": schedule.translated,
     }
 
 

@@ -54,7 +54,7 @@ def test_reach_equals_route(world):
         asked = rules | {"within": hours, when: found.time}
         routed = {stop: travel_time(city, *(origin, stop)[:: 1 if when == "depart" else -1], **asked) for stop in stops}
         expected = {stop: answer for stop, answer in routed.items() if answer[0] is not None}
-        assert {stop.stop_id: (seconds, transfers) for stop, seconds, transfers, _ in found.stops} == expected, (
+        assert {each.stop.stop_id: (each.travel_time, each.transfers) for each in found.stops} == expected, (
             origin,
             options,
         )

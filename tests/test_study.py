@@ -199,7 +199,7 @@ def test_results_with_nothing_in_them_still_show(town):
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
 def test_maps_show_a_feeds_text_as_text(tmp_path):
-    from tests.test_page import QUIET, playwright
+    from tests.browsing import QUIET, playwright
 
     name = "</script><img src=x onerror=alert(1)> {{ 6*7 }} {% x %} `${1}` \\"
     tables = feed_tables(*TRIPS, stops={"A": {"stop_name": name}})
