@@ -50,7 +50,7 @@ def _of_stops(rows: pd.DataFrame, stops: pd.DataFrame) -> pd.DataFrame:
 def _by_language(rows: pd.DataFrame, stops: pd.DataFrame) -> dict[str, list[Translation]]:
     stop_names = dict(zip(stops["id"].tolist(), stops["name"].tolist(), strict=True)) if len(rows) else {}
     found = defaultdict(list)
-    for field, record, sequence, original, text, language in zip(*(rows[name].tolist() for name in rows), strict=True):
+    for field, record, sequence, original, text, language in rows.drop_duplicates().itertuples(index=False):
         if field == STOP_NAME and record:
             original = stop_names.get(record, "")
         found[language.lower()].append(Translation(field, record, sequence.lstrip("0"), original, text))

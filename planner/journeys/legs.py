@@ -6,7 +6,6 @@ from typing import Literal
 import numpy as np
 
 from planner.base.clock import local
-from planner.base.geo import metres_along
 from planner.base.messages import Say, message
 from planner.base.names import natural
 from planner.journeys.calls import moved_from, run_calls, run_fields
@@ -128,7 +127,7 @@ def ride_leg(timetable: Timetable, directory: Directory, ride: Ride, details: bo
             stops = [here, *leg.stops, there]
             leg.geometry = [[stop.lon, stop.lat] for stop in stops if stop.lat is not None and stop.lon is not None]
         else:
-            leg.geometry = _cut(timetable.stop_patterns.shapes[shape], start, end)
+            leg.geometry = _cut(timetable.stop_patterns.shapes[shape], directory.along_shape(shape), start, end)
     return leg
 
 
@@ -143,8 +142,8 @@ def _wheelchair(timetable: Timetable, trip: int, ride: Ride, stays_on: bool) -> 
     return "yes" if marks == {ACCESSIBLE} else "unknown"
 
 
-def _cut(shape: np.ndarray, start: float, end: float) -> list[list[float]]:
-    along = metres_along(shape)
-    marks = np.concatenate([[start], along[(along > start) & (along < end)], [end]])
+def _cut(shape: np.ndarray, along: np.ndarray, start: float, end: float) -> list[list[float]]:
+    """`along` has the metres to each of the shape's points."""
+    marks = np.concatenate([[start], along[along.searchsorted(start, "right") : along.searchsorted(end)], [end]])
     lat, lon = shape.T
     return np.stack([np.interp(marks, along, lon), np.interp(marks, along, lat)], 1).round(6).tolist()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.kernels.jit import kernel, step
-from planner.kernels.network import NONE, Record, Space
+from planner.kernels.network import NONE, USUAL, Record, Space
 from planner.kernels.rides import arrival, boardings_at, may_alight, may_ride, next_run
 
 
@@ -51,6 +51,8 @@ def is_beside(space: Space, berth: int, other: int) -> bool:
     """On the same spot, or in the same station."""
     listed = space.changes.lists[berth]
     for change in space.changes.items[listed.first_change : listed.end_change]:
+        if change.rule == USUAL and change.radius > 0:
+            break  # the rest are farther still
         if change.radius == 0 and change.berth <= other < change.berth + change.berths:
             return True
     return False

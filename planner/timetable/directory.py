@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from planner.base.geo import cartesian, haversine
+from planner.base.geo import cartesian, haversine, metres_along
 from planner.base.language import asked_language, first_tag
 from planner.gtfs.fares_tariff import Tariff, unpack
 from planner.gtfs.modes import submode_of
@@ -37,6 +37,7 @@ class Directory:
     def __init__(self, timetable: Timetable) -> None:
         self.timetable, self.locations = timetable, timetable.stops.locations()
         self._names_in = lru_cache(_MOST_LANGUAGES)(partial(Names, timetable))
+        self._along_shapes: dict[int, np.ndarray] = {}
         self._locations: dict[int, Location] = {}
         self._under_live: Self | None = None
 
@@ -111,6 +112,12 @@ class Directory:
         """What an id may stand for: among several feeds, a bare one for that of any."""
         feeds = self.timetable.about["feeds"]
         return [f"{feed['name']}:{text}" for feed in feeds] if len(feeds) > 1 else []
+
+    def along_shape(self, shape: int) -> np.ndarray:
+        """The metres to each of its points."""
+        if shape not in self._along_shapes:
+            self._along_shapes[shape] = metres_along(self.timetable.stop_patterns.shapes[shape])
+        return self._along_shapes[shape]
 
     def berth_stop(self, berth: int) -> Stop:
         spots = self.timetable.spots

@@ -36,7 +36,7 @@ def with_daytime(walks: Walks, network: Network, calendar: Calendar, spots: Spot
 
     others = np.setdiff1d(network.run_service, np.flatnonzero(is_weekday))
     other_days = np.bitwise_or.reduce(calendar.service_weekdays[:, others], axis=1)
-    with ThreadPoolExecutor(len(HOURS)) as pool:
+    with ThreadPoolExecutor(2) as pool:  # more would raise the peak of memory
         return walks._replace(daytime=Daytime(calendar.period_start, other_days, *pool.map(window, HOURS)))
 
 
