@@ -13,6 +13,7 @@ from planner.kernels.reached import (
     keep,
     one_more,
     prefetch_berth_slot,
+    slot_index,
     time_limit,
 )
 from planner.kernels.restrictions import is_usable, vias_after
@@ -78,11 +79,16 @@ def change(space: Space, request: Request, memory: Memory, index: int) -> None:
     transfers = one_more(label.transfers)
     if transfers > request.max_transfers:
         return
-    ways = memory.changes[: list_changes(space.changes, space.rules.changing, label.at, memory.changes)]
-    for way in ways:
-        if is_usable(space, way.berth):
-            prefetch_berth_slot(space.bounds, memory, way.berth)
-    for way in ways:
+    count = 0
+    for way in memory.changes[: list_changes(space.changes, space.rules.changing, label.at, memory.changes)]:
+        # Most changes lead where a better label is already. They are sifted out without a branch, which pays here.
+        slot, time = memory.slots[slot_index(READY, way.berth)], label.time + way.seconds - request.order.comfortable
+        is_known = slot.generation == memory.tally[0].generation
+        memory.changes[count] = way
+        count += is_usable(space, way.berth) & ~(is_known & is_covered(request, slot, time, transfers, label.penalty))
+    for way in memory.changes[:count]:
+        prefetch_berth_slot(space.bounds, memory, way.berth)
+    for way in memory.changes[:count]:
         get_ready(space, request, memory, index, space.changes.items[way.change], way.berth, way.seconds, 0, transfers)
 
 

@@ -121,7 +121,7 @@ def spare_counts_from(label: Record) -> int:
 @step
 def is_covered(request: Request, slot: Record, time: int, transfers: int, penalty: int) -> bool:
     """The quick test for being beaten: against the state's leading label alone."""
-    return slot.time <= time and slot.transfers <= transfers and slot.penalty <= penalty and not request.comfort
+    return (slot.time <= time) & (slot.transfers <= transfers) & (slot.penalty <= penalty) & (not request.comfort)
 
 
 @step
