@@ -117,7 +117,6 @@ def main(data: Path, folder: Path, rounds: int, large: bool) -> None:
     row("New York, 5,000 trip updates applied, s", live["apply_s"], "1")
     row("New York, route on those, median ms", live["live_ms"], "1.3 ×", "without", live["plain_ms"])
     row("New York, matrix, ms an origin", matrix["one"], "0.4 ×", "ferrobus", ferrobus["matrix_ms_per_origin"])
-    row("New York, matrix on two threads, ms an origin", matrix["two"], "", "one thread", matrix["one"])
     row("New York, matrix over 60 minutes, within 3 hours, ms an origin", matrix["window"], "25")
     row("New York, matrix with its breakdown, ms an origin", matrix["breakdown"], "")
     large_matrix = measure("large_matrix")()

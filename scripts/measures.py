@@ -120,7 +120,6 @@ def matrix(feed: str, queries: Queries, streets: str = "none") -> Figures:
     ask(places)
     jobs: dict[str, tuple[list[str], dict[str, Any]]] = {
         "one": (places, {}),
-        "two": (places, {"threads": 2}),
         "window": (places[:68], {"window": 60, "within": 3}),
         "breakdown": (places[:5], {"breakdown": True}),
     }

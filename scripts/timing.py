@@ -11,6 +11,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[1]
 Figures = dict[str, Any]
 PLANNER, OURS = (sys.executable, "-m", "planner"), (sys.executable, ROOT / "scripts" / "measures.py")
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
 
 
 def run(*command: Any, **environment: Any) -> str:

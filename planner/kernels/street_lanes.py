@@ -9,26 +9,24 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.base.arrays import layout
-from planner.kernels.heap import INDEX, heap_pop, heap_push
 from planner.kernels.jit import kernel, step
-from planner.kernels.network import NEVER
+from planner.kernels.network import NEVER, NONE
 from planner.kernels.street_graph import Graph
 from planner.kernels.vectors import LANES, lower, new_rows
 
-_MARK = layout(generation="i4", waiting="?")
+BUCKET = 1 << 15  # millimetres. The frontier is only this well in order, which is quicker than a heap
+_MARK = layout(generation="i4", next="i4", waiting="?")
 
 
 class LaneMemory(NamedTuple):
     lengths: np.ndarray  # [junction, lane]
     marks: np.ndarray  # per junction. One of an older generation has no lengths
-    frontier: np.ndarray
+    buckets: np.ndarray  # the frontier: the first junction of each, whose mark has the next
 
 
-def new_lane_memory(graph: Graph) -> LaneMemory:
-    junctions = len(graph.xyz)
-    return LaneMemory(
-        new_rows(junctions, LANES, np.int32), np.zeros(junctions, _MARK), np.empty(junctions + 1, np.int64)
-    )
+def new_lane_memory(graph: Graph, limit: int) -> LaneMemory:
+    junctions, buckets = len(graph.xyz), np.full(limit // BUCKET + 1, NONE, np.int32)
+    return LaneMemory(new_rows(junctions, LANES, np.int32), np.zeros(junctions, _MARK), buckets)
 
 
 @kernel
@@ -45,7 +43,7 @@ def walk_in_lanes(
 ) -> None:
     """Each start has the targets from its `first` to the next. Neighbours in `order` are searched from together."""
     for offset in range(0, len(order), LANES):
-        group, generation, size = order[offset : offset + LANES], offset + 1, 0
+        group, generation = order[offset : offset + LANES], offset + 1
         for lane in range(len(group)):
             start = starts[group[lane]]
             edge = graph.edges[start.edge]
@@ -53,18 +51,18 @@ def walk_in_lanes(
                 blank_if_stale(memory, junction, generation, limit)
                 row = memory.lengths[junction]
                 row[lane] = min(row[lane], start.off + along)
-                size = enqueue(memory, size, junction, row[lane])
-        while size > 0:
-            size -= 1
-            junction = heap_pop(memory.frontier, size) & INDEX
-            memory.marks[junction].waiting = False
-            for arc in graph.arcs[graph.first_arc[junction] : graph.first_arc[junction + 1]]:
-                if (arc.step_free or not step_free) and arc.length <= limit:
-                    blank_if_stale(memory, arc.target, generation, limit)
-                    least = lower(memory.lengths[arc.target], memory.lengths[junction], arc.length)
-                    is_dead_end = graph.first_arc[arc.target + 1] - graph.first_arc[arc.target] == 1
-                    if least < NEVER and not is_dead_end:
-                        size = enqueue(memory, size, arc.target, least)
+                enqueue(memory, junction, row[lane], 0)
+        for bucket in range(len(memory.buckets)):
+            while memory.buckets[bucket] != NONE:
+                junction = memory.buckets[bucket]
+                memory.buckets[bucket], memory.marks[junction].waiting = memory.marks[junction].next, False
+                for arc in graph.arcs[graph.first_arc[junction] : graph.first_arc[junction + 1]]:
+                    if (arc.step_free or not step_free) and arc.length <= limit:
+                        blank_if_stale(memory, arc.target, generation, limit)
+                        least = lower(memory.lengths[arc.target], memory.lengths[junction], arc.length)
+                        is_dead_end = graph.first_arc[arc.target + 1] - graph.first_arc[arc.target] == 1
+                        if least < NEVER and not is_dead_end:
+                            enqueue(memory, arc.target, least, bucket)
         for lane in range(len(group)):
             start = starts[group[lane]]
             for index in range(first[group[lane]], first[group[lane] + 1]):
@@ -90,10 +88,8 @@ def blank_if_stale(memory: LaneMemory, junction: int, generation: int, limit: in
 
 
 @step
-def enqueue(memory: LaneMemory, size: int, junction: int, length: int) -> int:
-    """Returns the frontier's size."""
-    if memory.marks[junction].waiting:
-        return size
-    memory.marks[junction].waiting = True
-    heap_push(memory.frontier, size, length << 32 | junction)
-    return size + 1
+def enqueue(memory: LaneMemory, junction: int, length: int, current: int) -> None:
+    """Into the bucket for this length, or if that one is past, the current one."""
+    mark, bucket = memory.marks[junction], min(max(length // BUCKET, current), len(memory.buckets) - 1)
+    if not mark.waiting:
+        mark.waiting, mark.next, memory.buckets[bucket] = True, memory.buckets[bucket], junction

@@ -43,7 +43,7 @@ def lengths_from_each(
     graph, lengths = streets.graph, np.empty(len(targets), np.int32)
     order = _neighbours_together(graph.xyz[graph.edges["source"][starts["edge"]]], np.arange(len(starts)))
     limit = int(metres * MILLIMETRES)
-    walk_in_lanes(graph, new_lane_memory(graph), starts, targets, first, order, step_free, limit, lengths)
+    walk_in_lanes(graph, new_lane_memory(graph, limit), starts, targets, first, order, step_free, limit, lengths)
     return lengths
 
 

@@ -125,7 +125,7 @@ class Directory:
 
     def around(self, lat: float, lon: float, metres: float) -> Around:
         """The stops with service within a straight line. It is for finding places, and says nothing of walking."""
-        close = self.served.take(np.flatnonzero(self.served.within(lat, lon, metres)))
+        close = self.served.take(np.flatnonzero(self.served.within(cartesian(lat, lon), metres)))
         distances = haversine(lat, lon, close.lat, close.lon)
         order = np.argsort(distances, kind="stable")[: np.count_nonzero(distances <= metres)]
         return Around(close.stop[order], distances[order])

@@ -55,8 +55,7 @@ class Locations:
     def xyz(self) -> np.ndarray:
         return cartesian(self.lat, self.lon)
 
-    def within(self, lat: float, lon: float, metres: float) -> np.ndarray:
-        """Marks all that lie this close in a straight line, and perhaps a few just beyond."""
-        here = cartesian(lat, lon)
+    def within(self, here: np.ndarray, metres: float) -> np.ndarray:
+        """Marks all that lie this close in a straight line, and perhaps a few just beyond. `here` is an xyz."""
         # The chord is never longer than the arc, and the square metre covers rounding.
         return 2 * (here @ here - self.xyz @ here) <= metres**2 + 1

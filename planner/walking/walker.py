@@ -126,8 +126,8 @@ class Walker:
         self, location: Location, others: Locations, metres: int, inward: bool = False
     ) -> tuple[np.ndarray, np.ndarray]:
         """As `around`, for any limit."""
-        close = _close(location, others, metres)
-        found = self._ways_within(Locations.of([location]), others, np.zeros(len(close), int), close, metres, inward)
+        here = Locations.of([location])
+        found = self._ways_within(here, others, *_close_pairs(here, others, metres), metres, inward)
         order = np.argsort(found.ways["foot"], kind="stable")
         return found.others[order], found.ways.take(order)
 
@@ -240,15 +240,13 @@ class Walker:
         return 2 * pedestrian.max_access if has_point else pedestrian.max_walk
 
 
-def _close(centre: Location, others: Locations, metres: int) -> np.ndarray:
-    """The indices of those that may be within a walk of this length."""
-    is_close = others.within(centre.lat, centre.lon, metres)
-    return np.flatnonzero(is_close if centre.is_point else is_close | are_together(centre, others))
-
-
 def _close_pairs(centres: Locations, others: Locations, metres: int) -> tuple[np.ndarray, np.ndarray]:
-    close = [_close(centres[index], others, metres) for index in range(len(centres))]
-    return np.repeat(np.arange(len(centres)), [len(each) for each in close]), np.concatenate(close)
+    """The indices of those that may be within a walk of this length of each other."""
+    close = []
+    for index, (xyz, stop) in enumerate(zip(centres.xyz, centres.stop.tolist(), strict=True)):
+        is_close = others.within(xyz, metres)
+        close.append((is_close if stop == NONE else is_close | are_together(centres[index], others)).nonzero()[0])
+    return np.arange(len(centres)).repeat([len(each) for each in close]), np.concatenate(close)
 
 
 def _limit_name(from_point: bool, to_point: bool) -> str:
