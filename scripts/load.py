@@ -161,9 +161,8 @@ def newer_versions(feed: Path, streets: Path) -> tuple[Path, Path]:
     with zipfile.ZipFile(newer_feed, "a") as archive:
         archive.comment = b"Another version"
     with osmium.SimpleWriter(newer_streets) as writer:
-        location = next(iter(osmium.FileProcessor(streets, osmium.osm.NODE))).location  # type: ignore[union-attr]
-        tags = {"shop": "bakery", "name": "Qqq"}
-        writer.add_node(osmium.osm.mutable.Node(id=1, location=(location.lon, location.lat), tags=tags))
+        shop = osmium.osm.mutable.Node(id=1, location=(-3.0, 51.58), tags={"shop": "bakery", "name": "Qqq"})
+        writer.add_node(shop)
         osmium.apply(streets, writer)
     return newer_feed, newer_streets
 

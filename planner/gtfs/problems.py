@@ -1,5 +1,6 @@
 """What was skipped or repaired while a feed was read."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -34,8 +35,12 @@ def summary(problems: list[Problem]) -> str:
     if not problems:
         return "No problems found."
     sentences = []
-    if worst := sorted((each for each in problems if not each.encoding), key=lambda problem: -problem.count):
-        listed = "; ".join(f"{problem.count:,} x {problem.kind}" for problem in worst[:3])
+    counts: Counter[str] = Counter()
+    for problem in problems:
+        if not problem.encoding:
+            counts[problem.kind] += problem.count
+    if worst := counts.most_common():
+        listed = "; ".join(f"{count:,} x {kind}" for kind, count in worst[:3])
         more = f"; and {len(worst) - 3} more" if len(worst) > 3 else ""
         sentences.append(f"Problems: {listed}{more}.")
     if legacy := [f"{problem.file} as {problem.encoding}" for problem in problems if problem.encoding]:
