@@ -7,7 +7,7 @@ import pytest
 from planner import InputError, Planner, UnknownPlace
 from planner.base.clock import clock_text
 from tests.reference.tables import write
-from tests.support import MORNING, feed_tables, planner, write_feed
+from tests.support import MORNING, arrival, feed_tables, planner, write_feed
 
 TWO_RIDES = ("1: A 8:00, B 8:10", "2: B 8:15, C 8:30", "2: B 8:45, C 9:00")
 
@@ -228,3 +228,13 @@ def test_any_strategy_goes_on_from_an_earlier_arrival_that_it_finds_later(city, 
     town = city("1: A 8:00, B 9:00", "2: A 8:00, C 8:05", "3: C 8:10, B 8:15", "4: B 8:20, D 8:30")
     (journey,) = town.route("A", "D", depart=MORNING, within=3, algorithm=algorithm).journeys
     assert f"{journey.arrival:%H:%M}" == "08:30"
+
+
+def test_a_rule_holds_among_more_stops_than_their_pairs_can_be_numbered_in_32_bits(tmp_path):
+    idle = {
+        f"idle{n}": {"stop_lat": str(n // 250 * 0.1 + 1), "stop_lon": str(n % 250 * 0.1 + 1)} for n in range(47_000)
+    }
+    tables = feed_tables("1: A 8:00, B 8:10", "2: C 8:12, D 8:20", "2: C 8:30, D 8:40", stops=idle)
+    tables["stops"].sort(key=lambda stop: stop["stop_id"] in "ABCD")
+    tables["transfers"] = [{"from_stop_id": "B", "to_stop_id": "C", "transfer_type": "2", "min_transfer_time": "300"}]
+    assert arrival(Planner.open(write(tables, tmp_path)), "A", "D") == "08:40"

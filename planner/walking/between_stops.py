@@ -31,7 +31,7 @@ class StopWalks(NamedTuple):
 
 def walks_between(terrain: Terrain, stops: Locations, served: np.ndarray, wanted: np.ndarray) -> StopWalks:
     """From each stop to those with service that some rider would call near; and for the `wanted` pairs, either way."""
-    wanted = np.concatenate([wanted, np.fliplr(wanted)])
+    wanted = np.concatenate([wanted, np.fliplr(wanted)], dtype=np.int64)
     selves = np.flatnonzero(served).repeat(2).reshape(-1, 2)
     pairs = np.concatenate([selves, _neighbours(stops, served), _siblings(stops, served), wanted])
     keys = np.sort(pairs[:, 0] * len(stops) + pairs[:, 1])

@@ -96,7 +96,7 @@ def _turned(rules: np.ndarray) -> np.ndarray:
 def _one_way(
     spots: Spots, walks: StopWalks, listed: np.ndarray, ways: np.ndarray, general: np.ndarray, exceptions: np.ndarray
 ) -> Changes:
-    spot, count = spots.of_berth(), len(spots.stop)
+    spot, count = spots.of_berth().astype(np.int64), len(spots.stop)
     pairs = walks.here * count + walks.there
 
     def walk_of(rules: np.ndarray) -> np.ndarray:
