@@ -45,7 +45,7 @@ def build_pathways(rows: pd.DataFrame, stops: StationStops) -> Pathways:
     row, count = np.arange(len(pairs)), len(stops.lat)
     leads_out, leads_in = stops.is_entrance[target], stops.is_entrance[source]
     return Pathways(
-        pairs=source.astype(np.int64) * count + target,
+        pairs=source * count + target,
         source=source,
         target=target,
         anyone=_inside([anyone[pair] for pair in pairs], passages),
