@@ -215,7 +215,20 @@ class Search(Declared):
     expanded: Annotated[int, about("How many states it expanded.")]
 
 
-class Result(Declared, kw_only=True):
+class _Paged:
+    __slots__ = ()
+    cursors: Cursors
+
+    @property
+    def earlier(self) -> str | None:
+        return self.cursors.earlier
+
+    @property
+    def later(self) -> str | None:
+        return self.cursors.later
+
+
+class Result(_Paged, Declared, kw_only=True):
     """The journeys between two places."""
 
     origin: Annotated[Stop, about("The origin, as it was understood.")] = field(name="from")
@@ -234,14 +247,6 @@ class Result(Declared, kw_only=True):
     cautions: Cautions
     notes: Notes
     lang: Language = field(default_factory=language_or_unset)
-
-    @property
-    def earlier(self) -> str | None:
-        return self.cursors.earlier
-
-    @property
-    def later(self) -> str | None:
-        return self.cursors.later
 
     def to_geojson(self) -> FeatureCollection:
         """A line for each leg, with the leg's fields and its journey's number as properties."""
@@ -291,7 +296,7 @@ class Departure(OnVehicle, kw_only=True):
     scheduled_stop: ScheduledStop
 
 
-class Board(Declared, kw_only=True):
+class Board(_Paged, Declared, kw_only=True):
     """What leaves a place, or arrives there."""
 
     stop: Annotated[Stop, about("The place, as it was understood.")]
@@ -305,14 +310,6 @@ class Board(Declared, kw_only=True):
     cautions: Cautions
     notes: Notes
     lang: Language = field(default_factory=language_or_unset)
-
-    @property
-    def earlier(self) -> str | None:
-        return self.cursors.earlier
-
-    @property
-    def later(self) -> str | None:
-        return self.cursors.later
 
 
 class Trip(Leg, kw_only=True):

@@ -1,5 +1,6 @@
 """What it costs to miss a change."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
@@ -32,7 +33,7 @@ def missed_arrivals(query: Query, plans: Sequence[Plan]) -> list[dict[int, int]]
 
     def of_plan(plan: Plan) -> dict[int, int]:
         found = {
-            index: arrival(leg.origin.stop, leg.departure + 1, sum(legs <= index for legs in plan.via_after))
+            index: arrival(leg.origin.stop, leg.departure + 1, bisect_right(plan.via_after, index))
             for index, leg in enumerate(plan.legs)
             if isinstance(leg, Ride) and leg.change
         }

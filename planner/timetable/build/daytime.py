@@ -13,6 +13,7 @@ from planner.timetable.hops import lowered, reversed_hops
 from planner.timetable.tables import Spots, Walks, usual_rider
 
 FEWEST_SPOTS = 1000  # below which any search is quick
+_MONDAY_TO_FRIDAY, _WEEKEND = 0b0011111, 0b1100000  # as a calendar's weekday bits
 
 
 def with_daytime(walks: Walks, network: Network, calendar: Calendar, spots: Spots, has_map: bool) -> Walks:
@@ -41,9 +42,10 @@ def with_daytime(walks: Walks, network: Network, calendar: Calendar, spots: Spot
 
 
 def _weekday_services(calendar: Calendar) -> np.ndarray:
-    """Those that run on a fair share of the weekdays, beside their share of the weekends."""
+    """Those that run on a weekday more than half as often as on a day of the weekend."""
     days = np.diff(calendar.period_start, append=calendar.period_start[-1]).astype(float)
     on_weekdays, on_weekends = (
-        days @ np.bitwise_count(calendar.service_weekdays & bits) for bits in (0b11111, 0b1100000)
+        days @ np.bitwise_count(calendar.service_weekdays & bits) for bits in (_MONDAY_TO_FRIDAY, _WEEKEND)
     )
-    return on_weekdays / 5 > on_weekends / 2 / 2
+    per_weekday, per_weekend_day = on_weekdays / 5, on_weekends / 2
+    return per_weekday > per_weekend_day / 2
