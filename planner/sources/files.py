@@ -5,15 +5,15 @@ import lzma
 import shutil
 import tempfile
 import zipfile
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, Any
 
 import xxhash
+from isal import isal_zlib
 
 from planner.base import limits
 from planner.base.errors import FeedError, PlannerError
@@ -21,7 +21,8 @@ from planner.sources import hsl
 from planner.sources.addresses import shown
 
 # What a damaged, encrypted or oddly packed file raises, when it is opened or midway.
-READ_ERRORS = (OSError, EOFError, RuntimeError, UnicodeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+_BAD_DEFLATE: Any = isal_zlib.error  # its stub has it as an instance
+READ_ERRORS = (OSError, EOFError, RuntimeError, UnicodeError, zipfile.BadZipFile, _BAD_DEFLATE, lzma.LZMAError)
 USED_TABLES = (
     *("agency", "calendar", "calendar_dates", "feed_info", "frequencies", "pathways", "routes", "shapes"),
     *("stop_times", "stops", "transfers", "translations", "trips"),
@@ -184,4 +185,12 @@ def _in_zip(archive: zipfile.ZipFile) -> Iterator[File]:
         if member.file_size > limits.PACKING_FLOOR:
             ratio = member.file_size / max(member.compress_size, 1)
             limits.check(ratio, limits.PACKING_RATIO, f"Times that {member.filename} grows when unpacked")
-        yield File(member.filename, member.file_size, partial(archive.open, member))
+        yield File(member.filename, member.file_size, partial(_unpacking, archive, member))
+
+
+def _unpacking(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
+    stream = archive.open(member)
+    if member.compress_type == zipfile.ZIP_DEFLATED:
+        # It is three times as fast as zlib. zipfile has no setting for it, and still checks the checksum.
+        vars(stream)["_decompressor"] = isal_zlib.decompressobj(-isal_zlib.MAX_WBITS)
+    return stream
