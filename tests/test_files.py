@@ -225,3 +225,27 @@ def test_damaged_zips(damage, message, feed):
     feed.write_bytes(damage(zipped(feed).read_bytes()))
     with pytest.raises(FeedError, match=message):
         read(feed)
+
+
+def test_a_file_of_many_blocks_reads_as_one(tmp_path, monkeypatch):
+    """Each group of blocks has few values, and the whole column more than a byte can number."""
+    rows = [
+        f"{trip},{time},{time},{('007', '7', 'NA')[call % 3]},{call}\n"
+        for trip, start in (("t", 6), ("u", 9))  # at 10:00 the times get longer
+        for call in range(900)
+        for time in [f"{start + call // 360}:{call // 6 % 60:02}:{call % 6}0"]
+    ]
+    path = zipped(tmp_path / "feed.zip", stop_times=FEED["stop_times"].splitlines(True)[0] + "".join(rows))
+    whole = read(path).calls
+    monkeypatch.setattr("planner.gtfs.reader._BLOCK_BYTES", 512)
+    monkeypatch.setattr("planner.gtfs.columns._MERGED", 3)
+    assert read(path).calls.equals(whole)
+    assert whole["arrival"].tolist() == [hour * 3600 + 10 * call for hour in (6, 9) for call in range(900)]
+
+
+def test_packed_data_that_cannot_be_unpacked_is_an_error_about_the_feed(tmp_path):
+    content = bytearray(zipped(tmp_path / "feed.zip").read_bytes())
+    content[content.index(b"stop_times.txt") + len("stop_times.txt")] |= 0b110  # a kind of block that does not exist
+    (tmp_path / "feed.zip").write_bytes(content)
+    with pytest.raises(FeedError, match=r"Cannot read feed\.zip"):
+        read(tmp_path / "feed.zip")

@@ -1,5 +1,7 @@
 """stop_times.txt as calls in riding order, each with both its times."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
@@ -15,6 +17,13 @@ _LONGEST_SLIP = 300  # seconds by which a time may fall, and be raised to the on
 _WINDOWS = ("start_pickup_drop_off_window", "end_pickup_drop_off_window")
 
 
+class Calls(NamedTuple):
+    frame: pd.DataFrame  # of the usable trips, each trip's together
+    trips: np.ndarray  # those, in that order
+    counts: np.ndarray  # of each one's calls
+    judged_trips: np.ndarray  # those, and the ones counted as broken
+
+
 def read_stop_times(tables: Tables) -> Table:
     """The rows of fixed trips."""
     optional = "stop_id arrival_time departure_time pickup_type drop_off_type stop_headsign shape_dist_traveled "
@@ -27,11 +36,8 @@ def read_stop_times(tables: Tables) -> Table:
     return table
 
 
-def read_calls(table: Table, trip_of: np.ndarray, stops: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
-    """The calls of the usable trips, each trip's together; and the trips that were kept, or counted as broken.
-
-    `trip_of` is the trip for each code of the table's trip_id.
-    """
+def read_calls(table: Table, trip_of: np.ndarray, stops: pd.DataFrame) -> Calls:
+    """`trip_of` is the trip for each code of the table's trip_id."""
     stop_of = table.positions("stop_id", stops["id"])
     table = table.skip((trip_of < 0)[table.column("trip_id").codes], "call of an unknown or skipped trip", "trip_id")
     table = table.skip((stop_of < 0)[table.column("stop_id").codes], "call at an unknown stop", "stop_id")
@@ -56,7 +62,6 @@ def read_calls(table: Table, trip_of: np.ndarray, stops: pd.DataFrame) -> tuple[
         table.report(_marked(table, first[:-1][trips & ~broken]), f"{kind}, skipped", "trip_id")
         broken |= trips
     columns = {
-        "trip": trip_of[table.column("trip_id").codes],
         "stop": stop,
         "arrival": arrival,
         "departure": departure,
@@ -68,7 +73,8 @@ def read_calls(table: Table, trip_of: np.ndarray, stops: pd.DataFrame) -> tuple[
     calls = pd.DataFrame(columns, copy=False)
     if broken.any():
         calls = calls[np.repeat(~broken, lengths)].reset_index(drop=True)
-    return calls, trip_of[table.column("trip_id").codes[first[:-1]]]
+    judged = trip_of[table.column("trip_id").codes[first[:-1]]]
+    return Calls(calls, judged[~broken], lengths[~broken], judged)
 
 
 def past_midnight(time: int, previous: int) -> int:

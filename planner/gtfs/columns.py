@@ -1,7 +1,7 @@
 """A column of millions of rows, gathered block by block as codes into its distinct values."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from concurrent.futures import Executor, Future
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,30 +11,74 @@ import pyarrow.compute as pc
 _MERGED = 24  # blocks at a time. Each has values of its own, which add up
 
 
-class Coded(NamedTuple):
+class _Block(NamedTuple):
     values: pa.Array
-    codes: np.ndarray
+    codes: np.ndarray | None  # None if there is a value for each row
 
 
 class Column:
-    def __init__(self) -> None:
-        self._merged: list[Coded] = []
-        self._blocks: list[Coded] = []
+    """Its codes are kept in one array, which grows and is recoded in place: fresh memory is slow to come by."""
 
-    def add(self, block: pa.DictionaryArray) -> None:
-        if len(block):
-            self._blocks.append(Coded(block.dictionary, block.indices.to_numpy().astype(_code_type(block.dictionary))))
+    def __init__(self, aside: Executor) -> None:
+        """Blocks are merged `aside`, while the next are parsed."""
+        self._aside = aside
+        self._merging: Future[None] | None = None
+        self._blocks: list[_Block] = []  # that wait to be merged
+        self._values: list[pa.Array] = []  # of each group of merged blocks
+        self._first = [0]  # row of each group
+        self._codes = np.empty(0, np.int8)  # into its group's values
+
+    def add(self, block: pa.Array) -> None:
+        """Of texts, or of codes with their own dictionary."""
+        if not len(block):
+            return
+        if isinstance(block, pa.DictionaryArray):
+            self._blocks.append(_Block(block.dictionary, block.indices.to_numpy().astype(_code_type(block.dictionary))))
+        else:
+            self._blocks.append(_Block(block, None))
         if len(self._blocks) == _MERGED:
-            self._merged.append(_merge(self._blocks))
+            self._finish_merging()
+            self._merging, self._blocks = self._aside.submit(self._merge, self._blocks), []
 
-    def whole(self) -> Coded:
-        """It leaves the column empty."""
-        parts, self._merged, self._blocks = self._merged + self._blocks, [], []
-        return _merge(parts) if parts else Coded(pa.array([], pa.string()), np.empty(0, np.int8))
+    def whole(self) -> tuple[pa.Array, np.ndarray]:
+        """The distinct values, and each row's code. It can be asked for once."""
+        self._finish_merging()
+        if self._blocks:
+            self._merge(self._blocks)
+        if not self._values:
+            return pa.array([], pa.string()), self._codes
+        values, recodings = _distinct(self._values)
+        codes = self._codes.astype(_code_type(values), copy=False)
+        for recoding, (first, end) in zip(recodings, pairwise(self._first), strict=True):
+            codes[first:end] = recoding.take(codes[first:end])
+        self._values, self._codes = [], np.empty(0, np.int8)
+        return values, codes
+
+    def _finish_merging(self) -> None:
+        if self._merging:
+            self._merging.result()
+
+    def _merge(self, blocks: list[_Block]) -> None:
+        values, recodings = _distinct([block.values for block in blocks])
+        pairs = zip(blocks, recodings, strict=True)
+        parts = [recoding if block.codes is None else recoding.take(block.codes) for block, recoding in pairs]
+        first = len(self._codes)
+        self._codes = self._codes.astype(np.promote_types(self._codes.dtype, _code_type(values)), copy=False)
+        self._codes.resize(first + sum(map(len, parts)), refcheck=False)
+        np.concatenate(parts, out=self._codes[first:])
+        blocks.clear()
+        self._values.append(values)
+        self._first.append(len(self._codes))
 
 
-def _merge(parts: list[Coded]) -> Coded:
-    texts = pa.chunked_array([part.values for part in parts], pa.string())
+def block_type(name: str) -> pa.DataType:
+    """Few times repeat within a block, so coding them there would be work done twice."""
+    return pa.string() if name.endswith("_time") else pa.dictionary(pa.int32(), pa.string())
+
+
+def _distinct(parts: list[pa.Array]) -> tuple[pa.Array, list[np.ndarray]]:
+    """The distinct values of all parts, and for each part the positions of its own among them."""
+    texts = pa.chunked_array(parts, pa.string())
     if pc.all(pc.equal(pc.binary_length(texts), 8)).as_py():  # times: as integers they hash several times faster
         numbers = pa.chunked_array([each.cast(pa.binary(8)).view(pa.int64()) for each in texts.chunks])
         encoded = numbers.dictionary_encode().chunks
@@ -42,28 +86,9 @@ def _merge(parts: list[Coded]) -> Coded:
     else:
         encoded = texts.dictionary_encode().chunks
         values = encoded[0].dictionary
-    kind = _code_type(values)
-    codes = [own.indices.to_numpy().astype(kind).take(part.codes) for part, own in zip(parts, encoded, strict=True)]
-    parts.clear()
-    return Coded(values, np.concatenate(codes))
+    return values, [each.indices.to_numpy() for each in encoded]
 
 
 def _code_type(values: pa.Array) -> np.dtype:
     """As narrow as pandas keeps them."""
     return np.min_scalar_type(-len(values) - 2)
-
-
-@contextmanager
-def plain_allocator() -> Iterator[None]:
-    """Arrow's own keeps hundreds of megabytes that numpy, which does the rest of a load, cannot reuse."""
-    before = pa.default_memory_pool()
-    pa.set_memory_pool(pa.system_memory_pool())
-    try:
-        yield
-    finally:
-        pa.set_memory_pool(before)
-
-
-def release_memory() -> None:
-    """Hand back what is free in every thread's heap."""
-    pa.system_memory_pool().release_unused()

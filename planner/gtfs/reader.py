@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
@@ -17,7 +18,8 @@ import pyarrow.csv
 
 from planner.base import limits
 from planner.base.errors import FeedError, LimitError
-from planner.gtfs.columns import Column, release_memory
+from planner.base.memory import release_memory
+from planner.gtfs.columns import Column, block_type
 from planner.gtfs.encoding import encoding_of, is_unicode
 from planner.gtfs.problems import Problem
 from planner.gtfs.quoting import Quoting
@@ -31,7 +33,6 @@ _SAMPLE_ROWS = 200  # that say how many values a row has
 _PADDED_QUOTES = r'^\s+"(.*)"\s*$'
 _MENDED = "row with wrong or missing quotes, mended"
 _UNMENDED = "row whose quotes leave its values in doubt, skipped"
-_TEXT = pa.dictionary(pa.int32(), pa.string())
 
 
 class _Header(NamedTuple):
@@ -63,10 +64,15 @@ class Reader:
     unread: list[str] = field(default_factory=list)
     filler_lines: Sequence[int] = ()
     delimiter: str = ","
+    _aside: Executor = field(default_factory=lambda: ThreadPoolExecutor(2))
     _misquoted: dict[str, dict[int, str]] = field(default_factory=dict)  # by what was done: rows by their lines
 
     def read(self, required: Sequence[str], optional: Sequence[str] | None) -> pd.DataFrame:
         """Categorical columns, indexed by line number. With None as `optional`, all that have a name of their own."""
+        with self._aside:
+            return self._read(required, optional)
+
+    def _read(self, required: Sequence[str], optional: Sequence[str] | None) -> pd.DataFrame:
         with self.file.open() as stream:
             sample = _next_sample(stream)
         encoding = encoding_of(sample, self.encoding)
@@ -179,7 +185,7 @@ class Reader:
 
         names = [name if name in wanted else f"#{index}" for index, name in enumerate(header.names)]
         unnamed = names[header.named :]
-        chunks = {name: Column() for name in (names if self.strict else wanted + unnamed)}
+        chunks = {name: Column(self._aside) for name in (names if self.strict else wanted + unnamed)}
         count = 0
         for batch in pyarrow.csv.open_csv(
             stream,
@@ -196,7 +202,9 @@ class Reader:
                 ignore_empty_lines=False,
                 invalid_row_handler=set_aside,
             ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(chunks, _TEXT), include_columns=list(chunks)),
+            pyarrow.csv.ConvertOptions(
+                column_types={name: block_type(name) for name in chunks}, include_columns=list(chunks)
+            ),
         ):
             count += len(batch)
             limits.check(count + len(ragged), limits.ROWS, f"Rows in {self.label}")
@@ -209,9 +217,10 @@ class Reader:
             for name, column in chunks.items():
                 position = names.index(name)
                 texts = [row[position] if position < len(row) else "" for row in cells.values()]
-                column.add(pa.array(texts).dictionary_encode())
+                column.add(pa.array(texts, pa.string()))
             order = np.argsort(np.concatenate([lines.difference(pd.Index(list(ragged))), list(ragged)]))
-        columns = {name: self._clean(column, order) for name, column in chunks.items()}
+        cleaned = self._aside.map(lambda column: self._clean(column, order), chunks.values())
+        columns = dict(zip(chunks, cleaned, strict=True))
         release_memory()
         frame = pd.DataFrame(columns, index=lines, copy=False)
         titles = dict(zip(names, header.names, strict=True))

@@ -10,10 +10,10 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from planner.base.errors import FeedError
+from planner.base.memory import plain_allocator, release_memory
 from planner.base.terminal import progress
 from planner.gtfs import values
 from planner.gtfs.calls import read_calls, read_stop_times
-from planner.gtfs.columns import plain_allocator, release_memory
 from planner.gtfs.encoding import check_encoding
 from planner.gtfs.fares import read_tariff
 from planner.gtfs.fares_tariff import Tariff
@@ -87,16 +87,14 @@ def _schedule(tables: Tables, name: str) -> Schedule:
         finally:
             stop_times = reading.result()  # its error comes first: an on-demand feed may well have no stops
     named_trips = stop_times.positions("trip_id", trips["id"])
-    calls, judged_trips = read_calls(stop_times, named_trips, stops)
+    calls = read_calls(stop_times, named_trips, stops)
     del stop_times, reading
     release_memory()
-    if calls.empty:
+    if calls.frame.empty:
         worst = max(tables.problems, key=lambda problem: problem.count)
         raise FeedError(f"No trip of {name} can be used: {worst}.")
-    trip = calls.pop("trip").to_numpy()
-    first = np.flatnonzero(np.concatenate([[True], trip[1:] != trip[:-1]]))
-    _report_lost_trips(table, named_trips, judged_trips)
-    trips = trips.iloc[trip[first]].reset_index(drop=True).assign(calls=np.diff(first, append=len(trip)))
+    _report_lost_trips(table, named_trips, calls.judged_trips)
+    trips = trips.iloc[calls.trips].reset_index(drop=True).assign(calls=calls.counts)
     stops = with_missing_stations(stops)
     frequencies = read_frequencies(tables, trips)
     tariff = read_tariff(tables, agencies, lines, stops)
@@ -108,7 +106,7 @@ def _schedule(tables: Tables, name: str) -> Schedule:
         translations=translations.of_stops,
         translated={name: translations.by_language},
         trips=trips,
-        calls=calls,
+        calls=calls.frame,
         services=pd.DataFrame({"id": service_ids}),
         weeks=weeks,
         exceptions=exceptions,

@@ -50,7 +50,8 @@ def read_stops(tables: Tables, agency_timezone: str) -> pd.DataFrame:
 
 def with_missing_stations(stops: pd.DataFrame) -> pd.DataFrame:
     """Adds a nameless station for each parent that has no row, so that `parent` can be an index."""
-    orphans = stops[(stops["parent_id"] != "") & ~stops["parent_id"].isin(stops["id"])].drop_duplicates("parent_id")
+    has_no_row = pd.Index(stops["id"]).get_indexer(stops["parent_id"]) < 0
+    orphans = stops[(stops["parent_id"] != "") & has_no_row].drop_duplicates("parent_id")
     added = orphans.assign(
         id=orphans["parent_id"], name="", code="", platform="", lat=np.nan, lon=np.nan, kind=STATION, parent_id=""
     )

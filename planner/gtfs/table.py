@@ -133,8 +133,8 @@ class Table:
 
 
 def _positions(texts: pd.Index, ids: pd.Index) -> np.ndarray:
-    if texts.empty:
-        return np.empty(0, np.int32)
+    if (texts == "").all():  # as for a column that the file lacks. The ids may be many
+        return np.full(len(texts), NONE, np.int32)
     return (
         pc.index_in(pa.array(texts, pa.large_string()), pa.array(ids, pa.large_string()))
         .fill_null(NONE)

@@ -31,6 +31,8 @@ class Entry(Generic[Stored]):
             return found
         from filelock import FileLock
 
+        from planner.base.memory import release_memory
+
         built, folder = None, self._path.parent
         try:
             folder.mkdir(parents=True, exist_ok=True)
@@ -43,7 +45,8 @@ class Entry(Generic[Stored]):
                 prune(folder, self._path.suffix, self._name)
                 with replacing(self._path) as file:
                     store.write(built, file)
-                built = None  # its memory is free before the file is mapped
+                built = None
+                release_memory()  # before the file is mapped, which takes as much again
                 return store.open_mapped(self._holds, self._path)
         except OSError as error:
             log.warning(f"The {self._kind} cannot be cached in {folder} ({error.strerror}). Set PLANNER_CACHE.")

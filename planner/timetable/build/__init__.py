@@ -9,8 +9,8 @@ import pandas as pd
 
 from planner.base.arrays import offsets, ranges, records
 from planner.base.columns import Lists, Texts
+from planner.base.memory import release_memory
 from planner.base.terminal import progress
-from planner.gtfs.columns import release_memory
 from planner.gtfs.fares_tariff import pack
 from planner.gtfs.schedule import Schedule
 from planner.gtfs.translated import Translated
