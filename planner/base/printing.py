@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 import orjson
 
+from planner.base.collector import no_collections
 from planner.base.language import asked_language, speaking
 
 _TIMES = (datetime,)
@@ -32,7 +33,8 @@ class _Printable:
     __slots__ = ()
 
     def to_dict(self) -> dict[str, Any]:
-        return orjson.loads(as_json(self))
+        with no_collections():  # a path's points are a list each
+            return orjson.loads(as_json(self))
 
     def __str__(self) -> str:
         # A result that was asked for in a language is printed in it.

@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from planner.base.clock import local
+from planner.base.collector import no_collections
 from planner.base.messages import Message, Say, message
 from planner.journeys.avoided import avoided_closures
 from planner.journeys.fares import add_fares
@@ -24,7 +25,8 @@ def route(query: Query, notes: list[str], say: Say, missed: bool = True) -> Resu
     page = find_page(query)
     search = Search(options.algorithm or "astar", query.effort.expanded)
     arrivals = missed_arrivals(query, page.plans) if options.details and missed else [{} for _ in page.plans]
-    journeys = [build_journey(query, plan, each, say) for plan, each in zip(page.plans, arrivals, strict=True)]
+    with no_collections():  # the details hold thousands of points
+        journeys = [build_journey(query, plan, each, say) for plan, each in zip(page.plans, arrivals, strict=True)]
     add_fares(query, page.plans, journeys, say)
     if journeys and not options.cursor:
         add_labels(query, page.plans, journeys, say)

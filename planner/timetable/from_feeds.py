@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from planner.base.collector import no_collections
 from planner.base.errors import FeedError
 from planner.base.terminal import log
 from planner.gtfs.problems import Problem, summary
@@ -20,13 +21,8 @@ def load_timetable(sources: Sequence[Source], encoding: str | None, warns: bool 
     origin = repr([(source.name, source.origin, source.part) for source in sources])
 
     def build() -> Timetable:
-        from planner.gtfs.schedule import read_schedule
-        from planner.kernels.aside import start_compiling
-        from planner.timetable.build import build_timetable
-
-        if sum(source.size() for source in sources) > LARGE_FEED:
-            start_compiling()
-        timetable = build_timetable(read_schedule(sources, encoding))
+        with no_collections():
+            timetable = _built(sources, encoding)
         if digests != [source.digest() for source in sources]:
             raise FeedError("The feed changed while it was being read. Try again.")
         timetable.about["version"] = feed_version(sources, digests, encoding)
@@ -36,6 +32,16 @@ def load_timetable(sources: Sequence[Source], encoding: str | None, warns: bool 
         return timetable
 
     return Entry("timetable", Timetable, origin, digest(code_version(*BUILDERS), encoding or "", *digests)).get(build)
+
+
+def _built(sources: Sequence[Source], encoding: str | None) -> Timetable:
+    from planner.gtfs.schedule import read_schedule
+    from planner.kernels.aside import start_compiling
+    from planner.timetable.build import build_timetable
+
+    if sum(source.size() for source in sources) > LARGE_FEED:
+        start_compiling()
+    return build_timetable(read_schedule(sources, encoding))
 
 
 def feed_version(sources: Sequence[Source], digests: Sequence[str], encoding: str | None) -> str:
