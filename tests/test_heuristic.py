@@ -9,6 +9,7 @@ from planner.kernels.labels import ORIGIN, UNCOUNTED, Label
 from planner.options import Options
 from planner.routing.engine import Engine
 from planner.routing.query import weakened
+from tests.live import late, message, update
 from tests.reference.random_feeds import random_feed, random_queries
 from tests.reference.tables import write
 from tests.support import feed_tables
@@ -84,6 +85,20 @@ def times(result):
     return [(journey.departure, journey.arrival, journey.transfers) for journey in result.journeys]
 
 
+def bound_from_a_to_b(city, depart):
+    """In minutes."""
+    potentials = city.query("A", "B", Options.parse({"depart": depart})).ahead_between(0, 3600).bounds.potentials
+    return (potentials[0] - potentials[1]).max() // 60
+
+
+def test_a_vehicle_that_makes_up_time_lowers_the_hour_s_bounds(tmp_path, monkeypatch):
+    monkeypatch.setattr("planner.timetable.build.daytime.FEWEST_SPOTS", 0)
+    feed = write(feed_tables("1: A 8:00, B 8:40", "1: A 3:00, B 3:10"), tmp_path / "feed")
+    (tmp_path / "live.pb").write_bytes(message(update("t1", late("A", 600), late("B", -300))))
+    assert bound_from_a_to_b(Planner.open(feed), "2026-03-04T07:55") == 40
+    assert bound_from_a_to_b(Planner.open(feed, realtime=tmp_path / "live.pb"), "2026-03-04T07:55") == 25
+
+
 def test_the_hour_tightens_the_bounds_on_a_weekday_alone(tmp_path, monkeypatch):
     monkeypatch.setattr("planner.timetable.build.daytime.FEWEST_SPOTS", 0)
     tables = feed_tables("1: A 3:00, B 3:10", "1: A 12:00, B 12:40", "1: A 12:00, B 12:05", "2: A 37:00, B 37:30")
@@ -91,9 +106,5 @@ def test_the_hour_tightens_the_bounds_on_a_weekday_alone(tmp_path, monkeypatch):
     tables["calendar"].append(tables["calendar"][0] | weekend | {"service_id": "weekend"})
     tables["trips"][2]["service_id"] = "weekend"
     city = Planner.open(write(tables, tmp_path))
-
-    def bound(depart):
-        potentials = city.query("A", "B", Options.parse({"depart": depart})).ahead_between(0, 3600).bounds.potentials
-        return (potentials[0] - potentials[1]).max() // 60
-
-    assert [bound(time) for time in ("2026-03-04T12:00", "2026-03-07T12:00", "2026-03-04T02:30")] == [30, 5, 5]
+    times = "2026-03-04T12:00", "2026-03-07T12:00", "2026-03-04T02:30"
+    assert [bound_from_a_to_b(city, time) for time in times] == [30, 5, 5]

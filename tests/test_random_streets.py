@@ -56,7 +56,9 @@ class Town:
 
 @pytest.fixture(scope="module", params=range(24))
 def town(request, tmp_path_factory):
-    return Town(request.param, tmp_path_factory.mktemp("town"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("planner.timetable.build.daytime.FEWEST_SPOTS", 0)
+        return Town(request.param, tmp_path_factory.mktemp("town"))
 
 
 def test_a_walk_is_the_quickest(town):

@@ -80,6 +80,11 @@ LINK = layout(junction="i4", run="i4", to_run="i4", service="i4", next_day="i4")
 DAY = layout(start="i4", period="i4", weekday="u1")  # weekday is a bit
 
 
+class Times(NamedTuple):
+    departures: np.ndarray
+    arrivals: np.ndarray
+
+
 class Network(NamedTuple):
     """The rides, for one direction of time."""
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from planner.kernels.jit import kernel, step
-from planner.kernels.network import NEVER, SHORTEST_DAY, Network, Record
+from planner.kernels.network import NEVER, SHORTEST_DAY, Network, Record, Times
 from planner.kernels.rides import arrival, departure
 
 _DAY = 24 * 3600
@@ -47,32 +47,34 @@ def follows(run: Record, first: Record, last: Record, arrivals: np.ndarray, depa
 
 
 @kernel
-def lay_out(patterns: np.ndarray, runs: np.ndarray, times: np.ndarray, by_call: np.ndarray, by_run: np.ndarray) -> None:
-    """Copy the times of each pattern's runs into a [call, run] block and a [run, call] block."""
+def lay_out(
+    patterns: np.ndarray, runs: np.ndarray, source: Times, forward: Times, backward: Times, hops: np.ndarray
+) -> None:
+    """Copy the times of each pattern's runs into a network's blocks, and into those of its mirror image.
+
+    `hops` get the fastest time from each call to the next, and NEVER at a last call.
+    """
+    last = len(backward.departures) - 1
     for pattern in patterns:
+        for call in range(pattern.calls):
+            hops[pattern.first_call + call] = NEVER
         for index in range(pattern.runs):
             run = runs[pattern.first_run + index]
             for call in range(pattern.calls):
-                time = times[run.first + call] + run.shift
-                by_call[pattern.first_time + call * pattern.runs + index] = time
-                by_run[pattern.first_time + index * pattern.calls + call] = time
-
-
-@kernel
-def time_hops(patterns: np.ndarray, departures: np.ndarray, arrivals: np.ndarray, hops: np.ndarray) -> None:
-    """The fastest time from each call to the next, from [call, run] blocks. A last call gets NEVER."""
-    for pattern in patterns:
-        hops[pattern.first_call + pattern.calls - 1] = NEVER
-        for call in range(pattern.calls - 1):
-            first, fastest = pattern.first_time + call * pattern.runs, NEVER
-            for index in range(first, first + pattern.runs):
-                fastest = min(fastest, arrivals[index + pattern.runs] - departures[index])
-            hops[pattern.first_call + call] = fastest
+                arrives, leaves = source.arrivals[run.first + call], source.departures[run.first + call]
+                by_call = pattern.first_time + call * pattern.runs + index
+                by_run = pattern.first_time + index * pattern.calls + call
+                forward.departures[by_call], forward.arrivals[by_run] = leaves + run.shift, arrives + run.shift
+                backward.departures[last - by_call] = -(arrives + run.shift)
+                backward.arrivals[last - by_run] = -(leaves + run.shift)
+                if call + 1 < pattern.calls:
+                    seconds = source.arrivals[run.first + call + 1] - leaves
+                    hops[pattern.first_call + call] = min(hops[pattern.first_call + call], seconds)
 
 
 @kernel
 def time_daytime_hops(network: Network, is_weekday: np.ndarray, first: int, last: int, hops: np.ndarray) -> None:
-    """As `time_hops`, for the runs that may leave between two times of a weekday. `is_weekday` is per service."""
+    """Those of the runs that may leave between two times of a weekday. `is_weekday` is per service."""
     for pattern in network.patterns:
         hops[pattern.first_call + pattern.calls - 1] = NEVER
         for call in range(pattern.first_call, pattern.first_call + pattern.calls - 1):

@@ -6,8 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from planner.kernels.network import NEVER, Bounds, Hops, Network
-from planner.timetable.daytime import Daytime
-from planner.timetable.hops import lowered_for, make_hops, targets
+from planner.timetable.hops import lowered, make_hops, targets
 from planner.timetable.networks import Patterns
 from planner.timetable.tables import Spots, Walks
 
@@ -24,24 +23,25 @@ def live_hops(network: Network, live: Patterns, spots: Spots) -> Hops:
 
 def with_hops(walks: Walks, spots: Spots, more: Hops) -> Walks:
     daytime = walks.daytime
-    if len(daytime.period_start):
-        windows = [each._replace(bounds=repaired(each.bounds, each.hops, spots, more)) for each in daytime.windows]
-        daytime = Daytime(daytime.period_start, daytime.other_days, *windows)
-    return walks._replace(
-        daytime=daytime,
-        usual_bounds=repaired(walks.usual_bounds, walks.usual_hops, spots, more),
-        any_bounds=repaired(walks.any_bounds, walks.any_hops, spots, more),
-    )
+
+    def of_window(potentials: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+        return _lowered(potentials, walks.usual_hops._replace(seconds=seconds), spots, more)
+
+    with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
+        any_bounds = pool.submit(repaired, walks.any_bounds, walks.any_hops, spots, more)
+        usual_bounds = pool.submit(repaired, walks.usual_bounds, walks.usual_hops, spots, more)
+        if len(daytime.period_start):
+            daytime = daytime._replace(potentials=np.stack([*pool.map(of_window, daytime.potentials, daytime.seconds)]))
+    return walks._replace(daytime=daytime, usual_bounds=usual_bounds.result(), any_bounds=any_bounds.result())
 
 
 def repaired(bounds: Bounds, hops: Hops, spots: Spots, more: Hops) -> Bounds:
     """Bounds that held on `hops`, lowered until they hold on `more` too."""
-    berth = spots.first_berth[:-1]
-    with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
-        potentials = np.stack(
-            [*pool.map(lambda each: lowered_for(each, hops, more), bounds.potentials[berth].T.copy())], 1
-        )
-    positions = bounds.positions[berth]
+    positions = bounds.positions[spots.first_berth[:-1]]
     straight = np.linalg.norm(positions[more.source] - positions[targets(more)], axis=1)
     scale = np.min(more.seconds[straight > 0] / straight[straight > 0], initial=1)
-    return Bounds(potentials[spots.of_berth()], bounds.positions * scale)
+    return Bounds(_lowered(bounds.potentials, hops, spots, more), bounds.positions * scale)
+
+
+def _lowered(potentials: np.ndarray, hops: Hops, spots: Spots, more: Hops) -> np.ndarray:
+    return lowered(potentials[spots.first_berth[:-1]], hops, more)[spots.of_berth()]

@@ -6,6 +6,7 @@ from planner.kernels.network import Bounds, Changing, Hops
 from planner.live.bounds import repaired
 from planner.options import Options
 from planner.timetable.directory import Directory
+from planner.timetable.hops import FAR_AWAY
 from planner.timetable.tables import ANY_RIDER, BothWays, Footing, Spots, Timetable, Walks, usual_rider
 
 
@@ -30,7 +31,7 @@ class Unserved:
 
 
 def _walks_to(directory: Directory, spots: Spots) -> Walks:
-    from planner.timetable.build.bounds import FAR_AWAY, with_changes
+    from planner.timetable.build.bounds import with_changes
     from planner.timetable.build.changes import build_changes, merged
 
     base = directory.timetable

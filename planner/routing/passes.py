@@ -13,9 +13,7 @@ from planner.routing.front import Front
 from planner.routing.paths import ends_a_ride, read_plan
 from planner.routing.plan import Plan
 from planner.routing.query import Query
-
-# Most journeys end within this, and a search that knows so ignores the runs of other days.
-FIRST_HORIZON = 4 * 3600
+from planner.timetable.daytime import FIRST_HORIZON
 
 
 class Outcome(NamedTuple):
@@ -26,7 +24,8 @@ class Outcome(NamedTuple):
 
 
 def horizons(start: int, limit: int) -> list[int]:
-    return sorted({min(start + FIRST_HORIZON, limit), limit})
+    """A search that knows that it ends soon ignores the runs of other days, and may have tighter bounds."""
+    return sorted({min(start + FIRST_HORIZON * 3600, limit), limit})
 
 
 def fastest_plan(query: Query, front: Front, limit: int) -> Plan | None:

@@ -18,7 +18,7 @@ from planner.places.gazetteer import End, Gazetteer, Place
 from planner.routing.cursor import Cursor
 from planner.routing.ends import EndWalks, berth_table
 from planner.routing.plan import Plan, Span
-from planner.timetable.daytime import NO_DAYTIME, daytime_bounds
+from planner.timetable.daytime import NO_DAYTIME, daytime_potentials
 from planner.timetable.direction import BACKWARD, FORWARD, Direction, asked_direction
 from planner.timetable.entities import Stop
 from planner.timetable.rules import make_rules, mirrored
@@ -85,8 +85,10 @@ class Query:
     def ahead_between(self, start: int, limit: int) -> Space:
         """For a search that keeps between these times, and so may have tighter bounds."""
         first, last = sorted(self.direction.instant(time, self.instant) for time in (start, limit))
-        bounds = daytime_bounds(self._daytime, self.timetable.calendar, first, last)
-        return self.ahead._replace(bounds=bounds) if bounds else self.ahead
+        potentials = daytime_potentials(self._daytime, self.timetable.calendar, first, last)
+        if potentials is None:
+            return self.ahead
+        return self.ahead._replace(bounds=Bounds(potentials, self._bounds.positions))
 
     def span(self, plan: Plan) -> Span:
         return plan.span(self.direction, self.instant)

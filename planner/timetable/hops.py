@@ -3,8 +3,11 @@
 import numpy as np
 
 from planner.base.arrays import group_offsets, read_only
-from planner.kernels.network import Hops
-from planner.kernels.potentials import lower_potential
+from planner.kernels.network import NEVER, Hops
+from planner.kernels.potentials import lower_potentials, time_to_landmarks
+from planner.kernels.vectors import LANES, new_rows
+
+FAR_AWAY = NEVER // 8  # for no way at all: beyond any search, and safe to add up
 
 
 def make_hops(source: np.ndarray, target: np.ndarray, seconds: np.ndarray, spots: int) -> Hops:
@@ -23,25 +26,37 @@ def targets(hops: Hops) -> np.ndarray:
     return np.repeat(np.arange(len(hops.first) - 1, dtype=np.int32), np.diff(hops.first))
 
 
+def seconds_of(hops: Hops, some: Hops) -> np.ndarray:
+    """For each hop: its seconds in a graph that has some of them, or else NEVER."""
+    pairs, own_pairs = (targets(each).astype(np.int64) << 32 | each.source for each in (hops, some))
+    seconds = np.full(len(pairs), NEVER, np.int32)
+    seconds[pairs.searchsorted(own_pairs)] = some.seconds
+    return seconds
+
+
+def no_hops(like: Hops) -> Hops:
+    """Between the same spots."""
+    return Hops(read_only(np.zeros_like(like.first)), like.source[:0], like.seconds[:0])
+
+
 def reversed_hops(hops: Hops) -> Hops:
     return make_hops(targets(hops), hops.source, hops.seconds, len(hops.first) - 1)
 
 
-def lowered(potential: np.ndarray, hops: Hops) -> np.ndarray:
-    """The highest potential, nowhere above this one, that is a true bound on the graph."""
-    no_more = Hops(read_only(np.zeros_like(hops.first)), hops.source[:0], hops.seconds[:0])
-    return _lowered(potential, hops, no_more, np.flatnonzero(potential < potential.max()))
+def times_to(landmarks: np.ndarray, hops: Hops) -> np.ndarray:
+    """From each spot to the nearest of these, or FAR_AWAY."""
+    times = np.full(len(hops.first) - 1, FAR_AWAY, np.int32)
+    time_to_landmarks(times, hops, landmarks, np.empty(len(times) + len(hops.source) + 1, np.int64))
+    return times
 
 
-def lowered_for(potential: np.ndarray, hops: Hops, more: Hops) -> np.ndarray:
-    """The same for both graphs, of a potential that is true on the first."""
-    target = targets(more)
-    starts = np.unique(target[potential[more.source] > potential[target] + more.seconds])
-    return _lowered(potential, hops, more, starts.astype(np.int64))
-
-
-def _lowered(potential: np.ndarray, hops: Hops, more: Hops, starts: np.ndarray) -> np.ndarray:
-    potential = potential.astype(np.int32)
-    heap = np.empty(len(potential) + len(hops.source) + len(more.source) + 1, np.int64)
-    lower_potential(potential, hops, more, starts, heap)
-    return potential
+def lowered(potentials: np.ndarray, hops: Hops, more: Hops | None = None) -> np.ndarray:
+    """The highest potentials, nowhere above these, that are true bounds on the graphs. They are [spot, k]."""
+    (spots, count), more = potentials.shape, more or no_hops(hops)
+    result = np.empty((spots, count), np.int32)
+    for first in range(0, count, LANES):
+        columns, lanes = potentials[:, first : first + LANES], new_rows(spots, LANES, np.int32)
+        lanes[:, : columns.shape[1]] = columns
+        lower_potentials(lanes, hops, more, np.ones(spots, bool))
+        result[:, first : first + LANES] = lanes[:, : columns.shape[1]]
+    return result

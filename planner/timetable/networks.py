@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.base.arrays import group_offsets, layout, offsets, read_only, records, take
-from planner.kernels.network import BOARDING, CALL, JUNCTION, LINK, NEVER, NOBODY, PATTERN, Network
-from planner.kernels.patterns import lay_out, split_overtaking, time_hops
+from planner.kernels.network import BOARDING, CALL, JUNCTION, LINK, NEVER, NOBODY, PATTERN, Network, Times
+from planner.kernels.patterns import lay_out, split_overtaking
 
 # A run's times are `times[first : first + calls] + shift`.
 SOURCE_RUN = layout(
@@ -15,13 +15,6 @@ SOURCE_RUN = layout(
 SOURCE_LINK = layout(run="i4", position="i4", to_run="i4", to_position="i4", service="i4", next_day="i4", seated="?")
 # A service with this many runs of a layout gets patterns of its own, which other days skip at a glance.
 _OWN_PATTERN = 10
-
-
-class Times(NamedTuple):
-    """For one direction of time, as a `Network` holds them."""
-
-    departures: np.ndarray
-    arrivals: np.ndarray
 
 
 _NO_TIMES = Times(np.empty(0, np.int32), np.empty(0, np.int32))
@@ -71,15 +64,9 @@ def build_patterns(
     calls = np.frombuffer(bytearray().join(packed), CALL)
     calls["pattern"] = np.repeat(np.arange(len(patterns)), patterns["calls"])
 
-    blocks = np.empty((4, first_time[-1]), np.int32)
-    departures_by_call, departures_by_run, arrivals_by_call, arrivals_by_run = blocks
-    lay_out(patterns, runs, departures, departures_by_call, departures_by_run)
-    lay_out(patterns, runs, arrivals, arrivals_by_call, arrivals_by_run)
+    forward, backward = (Times(*np.empty((2, first_time[-1]), np.int32)) for _ in range(2))
     hops = np.empty(len(calls), np.int32)
-    time_hops(patterns, departures_by_call, arrivals_by_call, hops)
-    for block in (arrivals_by_call, departures_by_run):
-        block[:] = -np.flip(block)
-    forward, backward = Times(departures_by_call, arrivals_by_run), Times(arrivals_by_call, departures_by_run)
+    lay_out(patterns, runs, Times(departures, arrivals), forward, backward, hops)
     return Patterns(patterns, calls, runs, hops, forward, backward)
 
 

@@ -33,13 +33,12 @@ def with_streets(timetable: Timetable, maps: Sequence[MapFile]) -> Timetable:
         raise elsewhere
 
     def build() -> Walks:
-        from planner.timetable.build.daytime import with_daytime
-        from planner.timetable.build.walks import build_walks
+        from planner.timetable.build.walks import build_footings, build_walks
 
         with progress("Finding the walks between stops"):
-            rules, rides = timetable.transfer_rules, timetable.ride_hops
-            walks = build_walks(stops.locations(), timetable.spots, rules, rides, timetable.pathways, streets)
-            return with_daytime(walks, timetable.forward, timetable.calendar, timetable.spots, has_map=True)
+            spots = timetable.spots
+            footings = build_footings(stops.locations(), spots, timetable.transfer_rules, timetable.pathways, streets)
+            return build_walks(footings, spots, timetable.ride_hops, timetable.forward, timetable.calendar)
 
     version = digest(timetable.about["version"], streets.about["version"])
     origin = repr([timetable.about["origin"], *(each.origin for each in maps)])

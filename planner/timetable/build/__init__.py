@@ -14,18 +14,18 @@ from planner.base.terminal import progress
 from planner.gtfs.fares_tariff import pack
 from planner.gtfs.schedule import Schedule
 from planner.gtfs.translated import Translated
+from planner.kernels.network import Times
 from planner.streets.tables import NO_STREETS
 from planner.timetable.build.berths import settle_berths
 from planner.timetable.build.bounds import ride_hops
 from planner.timetable.build.calendar import Services
-from planner.timetable.build.daytime import with_daytime
 from planner.timetable.build.links import build_links
 from planner.timetable.build.pathways import cut_off_platforms, station_walks
 from planner.timetable.build.places import build_places, stop_platforms, stop_service
 from planner.timetable.build.runs import build_runs
 from planner.timetable.build.stop_patterns import build_stop_patterns, measure_stop_patterns
-from planner.timetable.build.walks import build_walks
-from planner.timetable.networks import Times, build_patterns, networks
+from planner.timetable.build.walks import build_footings, build_walks
+from planner.timetable.networks import build_patterns, networks
 from planner.timetable.tables import (
     NO_OWN_PLACES,
     NOT_LIVE,
@@ -41,7 +41,7 @@ from planner.timetable.tables import (
 
 def build_timetable(schedule: Schedule) -> Timetable:
     """Takes the schedule's calls apart as it goes, to hold the peak of memory down."""
-    with progress("Building the timetable", 5) as advance, ThreadPoolExecutor(1) as aside:
+    with progress("Building the timetable", 5) as advance, ThreadPoolExecutor(2) as aside:
         trips, calls = schedule.trips, schedule.calls
         trips["first"] = offsets(trips["calls"])[:-1]
         trips["stop_pattern"], stop_patterns, pattern_shapes = build_stop_patterns(trips, calls)
@@ -59,6 +59,10 @@ def build_timetable(schedule: Schedule) -> Timetable:
         line_counts, pathways = np.diff(stop_lines.first), station_walks(schedule)
         problems = schedule.problems + cut_off_platforms(schedule, pathways, line_counts > 0)
         berths = settle_berths(schedule, stop_patterns, line_counts, np.union1d(pathways.source, pathways.target))
+        platforms = stop_platforms(schedule.stops, line_counts > 0)
+        stop_frame = schedule.stops.assign(spot=berths.spot, berth=berths.of_stop)
+        stops = _columns(Stops, stop_frame, platforms=platforms, lines=stop_lines)
+        footings = aside.submit(build_footings, stops.locations(), berths.spots, berths.rules, pathways, NO_STREETS)
         measured = aside.submit(measure_stop_patterns, stop_patterns, pattern_shapes, shapes, schedule.stops)
         runs, layouts = build_runs(schedule, stop_patterns, berths, times.departures)
         patterns = build_patterns(runs, layouts, times.arrivals, times.departures, any_service=services.any_day)
@@ -69,15 +73,11 @@ def build_timetable(schedule: Schedule) -> Timetable:
         release_memory()
         forward, backward = networks(patterns, links, int(berths.spots.first_berth[-1]))
         rides = ride_hops(forward, patterns.hops, berths.spots)
-        platforms = stop_platforms(schedule.stops, line_counts > 0)
-        stop_frame = schedule.stops.assign(spot=berths.spot, berth=berths.of_stop)
-        stops = _columns(Stops, stop_frame, platforms=platforms, lines=stop_lines)
         advance(1)
         service = stop_service(schedule, stop_patterns, patterns.runs["trip"])
         places = aside.submit(build_places, schedule, platforms, service)
         calendar = services.calendar(schedule, timezones.tolist(), patterns)
-        walks = build_walks(stops.locations(), berths.spots, berths.rules, rides, pathways, NO_STREETS)
-        walks = with_daytime(walks, forward, calendar, berths.spots, has_map=False)
+        walks = build_walks(footings.result(), berths.spots, rides, forward, calendar)
         release_memory()
         advance(1)
 

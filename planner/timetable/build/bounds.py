@@ -7,13 +7,12 @@ from scipy.sparse.csgraph import connected_components
 
 from planner.kernels.changes import all_changes
 from planner.kernels.network import NEVER, Bounds, Changes, Changing, Hops, Network
-from planner.timetable.hops import lowered, make_hops, reversed_hops, targets
+from planner.timetable.hops import FAR_AWAY, make_hops, reversed_hops, targets, times_to
 from planner.timetable.tables import Spots
 
 LANDMARKS = 16  # in each region
 _FAR_LANDMARKS = 4  # over a whole network of several regions
 _REGION = 25_000  # spots
-FAR_AWAY = NEVER // 8  # for no way at all: beyond any search, and safe to add up
 
 
 def ride_hops(network: Network, seconds_to_next: np.ndarray, spots: Spots) -> Hops:
@@ -73,9 +72,9 @@ def _landmark_times(graphs: tuple[Hops, Hops], region: np.ndarray, size: np.ndar
     """Each region's landmarks lie in its largest strongly connected part, each as far as can be from those before."""
 
     def times(score: np.ndarray) -> list[np.ndarray]:
-        order, start = np.lexsort((-score, region)), np.full(len(region), FAR_AWAY)
-        start[order[np.diff(region[order], prepend=-1) > 0]] = 0
-        return [lowered(start, graph) for graph in graphs]
+        order = np.lexsort((-score, region))
+        landmarks = order[np.diff(region[order], prepend=-1) > 0]
+        return [times_to(landmarks, graph) for graph in graphs]
 
     distance = np.add(*times(size))
     distance[distance >= FAR_AWAY] = -1

@@ -8,10 +8,10 @@ import pandas as pd
 from planner.base.arrays import records
 from planner.base.columns import Lists
 from planner.gtfs.schedule import Schedule
-from planner.kernels.network import NONE
+from planner.kernels.network import NONE, Times
 from planner.timetable.build.berths import TimedChange
 from planner.timetable.build.calendar import Services
-from planner.timetable.networks import SOURCE_LINK, Patterns, Times
+from planner.timetable.networks import SOURCE_LINK, Patterns
 
 LONGEST_LAYOVER = 30 * 60  # through which a rider stays seated in a block
 
