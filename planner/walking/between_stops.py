@@ -15,7 +15,7 @@ from planner.walking.pedestrian import LONGEST_WALK
 from planner.walking.terrain import Terrain
 from planner.walking.ways import NO_WAY, WAY
 
-_BATCH = 200_000  # pairs, to hold the peak of memory down
+_BATCH = 50_000  # pairs, to hold the peak of memory down
 
 
 class StopWalks(NamedTuple):
@@ -31,14 +31,18 @@ class StopWalks(NamedTuple):
 
 def walks_between(terrain: Terrain, stops: Locations, served: np.ndarray, wanted: np.ndarray) -> StopWalks:
     """From each stop to those with service that some rider would call near; and for the `wanted` pairs, either way."""
+    count = len(stops)
     wanted = np.concatenate([wanted, np.fliplr(wanted)], dtype=np.int64)
-    selves = np.flatnonzero(served).repeat(2).reshape(-1, 2)
-    pairs = np.concatenate([selves, _neighbours(stops, served), _siblings(stops, served), wanted])
-    keys = np.sort(pairs[:, 0] * len(stops) + pairs[:, 1])
-    keys = keys[np.diff(keys, prepend=NONE) > 0]
-    here, there = np.divmod(keys, len(stops))
-    together = np.asarray(are_together(stops.take(here), stops.take(there)))
-    is_wanted = np.isin(keys, wanted[:, 0] * len(stops) + wanted[:, 1])
+    # A pair's key is the first stop times their count, plus the second.
+    wanted_keys = wanted[:, 0] * count + wanted[:, 1]
+    together_keys = np.append(np.flatnonzero(served) * (count + 1), _siblings(stops, served))
+    keys = np.concatenate([_neighbours(stops, served), together_keys, wanted_keys])
+    keys.sort()
+    keys = keys[np.append(True, keys[1:] != keys[:-1])[: len(keys)]]
+    here, there = np.divmod(keys, count)
+    is_wanted, together = np.zeros((2, len(keys)), bool)
+    is_wanted[keys.searchsorted(wanted_keys)] = together[keys.searchsorted(together_keys)] = True
+    together[is_wanted] = are_together(stops.take(here[is_wanted]), stops.take(there[is_wanted]))
     at_any_distance = together | is_wanted
 
     def measure(inward: bool) -> np.ndarray:
@@ -47,7 +51,7 @@ def walks_between(terrain: Terrain, stops: Locations, served: np.ndarray, wanted
             rows = np.flatnonzero(chosen)
             for start in range(0, len(rows), _BATCH):
                 batch = rows[start : start + _BATCH]
-                ways[batch] = terrain.ways(stops.take(here[batch]), stops.take(there[batch]), metres, inward)
+                ways.put(batch, terrain.ways(stops.take(here[batch]), stops.take(there[batch]), metres, inward))
         # Where transfers.txt allows a walk that has no way, its leg is an estimate, and that much counts as walking.
         cut = np.flatnonzero(is_wanted & (ways["source"] == NO_WAY))
         ways["foot"][cut] = estimates(stops.take(here[cut]), stops.take(there[cut]), terrain.has_map)["foot"]
@@ -58,7 +62,9 @@ def walks_between(terrain: Terrain, stops: Locations, served: np.ndarray, wanted
     kept = at_any_distance | (np.minimum(outward["radius"], inward["radius"]) <= LONGEST_WALK)
     if kept.all():
         return StopWalks(here, there, together, is_wanted, outward, inward)
-    return StopWalks(here[kept], there[kept], together[kept], is_wanted[kept], outward[kept], inward[kept])
+    kept_outward = outward[kept]
+    kept_inward = kept_outward if inward is outward else inward[kept]
+    return StopWalks(here[kept], there[kept], together[kept], is_wanted[kept], kept_outward, kept_inward)
 
 
 def _neighbours(stops: Locations, served: np.ndarray) -> np.ndarray:
@@ -67,11 +73,11 @@ def _neighbours(stops: Locations, served: np.ndarray) -> np.ndarray:
     source_tree, target_tree = cKDTree(stops.xyz[sources]), cKDTree(stops.xyz[targets])
     limits.check(source_tree.count_neighbors(target_tree, LONGEST_WALK), limits.CHANGES, "Pairs of stops within a walk")
     found = source_tree.sparse_distance_matrix(target_tree, LONGEST_WALK, output_type="ndarray")
-    return np.stack([sources[found["i"]], targets[found["j"]]], 1)
+    return sources[found["i"]] * len(stops) + targets[found["j"]]
 
 
 def _siblings(stops: Locations, served: np.ndarray) -> np.ndarray:
     children = pd.DataFrame({"station": stops.station, "stop": np.arange(len(stops))})[stops.station != NONE]
     limits.check((children["station"].value_counts() ** 2).sum(), limits.CHANGES, "Pairs of stops within a station")
     pairs = children.merge(children[served[children["stop"]]], on="station")
-    return pairs[["stop_x", "stop_y"]].to_numpy(np.int64)
+    return (pairs["stop_x"] * len(stops) + pairs["stop_y"]).to_numpy(np.int64)

@@ -1,11 +1,11 @@
 """transfers.txt as berths, the rules between them, and timed links."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -108,7 +108,9 @@ def settle_berths(schedule: Schedule, stop_patterns: Lists, line_counts: np.ndar
     return Berths(spot, Spots(first, busiest, served[busiest], listed), special, rules, timed)
 
 
-def _best_rows(schedule: Schedule, served: np.ndarray, stops_of: Any) -> dict[tuple[int, int], Rows]:
+def _best_rows(
+    schedule: Schedule, served: np.ndarray, stops_of: Callable[[int], Container[int]]
+) -> dict[tuple[int, int], Rows]:
     stops = schedule.stops
     is_station = (stops["kind"] == STATION).tolist()
     platforms = stops[(stops["kind"] == PLATFORM) & served].groupby("parent").groups

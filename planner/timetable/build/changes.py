@@ -30,12 +30,13 @@ def build_changes(
         np.c_[spot[each["source"]], spot[each["target"]]] for each in (rules.general, rules.exceptions, rules.linked)
     ]
     walks = walks_between(terrain, terrain.stops.take(spots.stop), targets, np.concatenate(wanted))
-    forward = _listed(spots, walks, walks.outward, _binding(terrain, anyone, spots, walks, inward=False))
-    backward = _listed(spots, walks, walks.inward, _binding(terrain, anyone, spots, walks, inward=True))
-    return BothWays(
-        forward=_one_way(spots, walks, forward, walks.outward, rules.general, rules.exceptions),
-        backward=_one_way(spots, walks, backward, walks.inward, _turned(rules.general), _turned(rules.exceptions)),
-    )
+    listed = _listed(spots, walks, walks.outward, _binding(terrain, anyone, spots, walks, inward=False))
+    forward = _one_way(spots, walks, listed, walks.outward, rules.general, rules.exceptions)
+    if walks.inward is walks.outward and _are_mutual(rules.general) and _are_mutual(rules.exceptions):
+        return BothWays(forward, forward)
+    listed = _listed(spots, walks, walks.inward, _binding(terrain, anyone, spots, walks, inward=True))
+    backward = _one_way(spots, walks, listed, walks.inward, _turned(rules.general), _turned(rules.exceptions))
+    return BothWays(forward, backward)
 
 
 def merged(old: Changes, new: Changes, spots: Spots) -> Changes:
@@ -93,6 +94,10 @@ def _turned(rules: np.ndarray) -> np.ndarray:
     return records(rules.dtype, source=rules["target"], target=rules["source"], rule=rules["rule"])
 
 
+def _are_mutual(rules: np.ndarray) -> bool:
+    return set(rules.tolist()) == set(_turned(rules).tolist())
+
+
 def _one_way(
     spots: Spots, walks: StopWalks, listed: np.ndarray, ways: np.ndarray, general: np.ndarray, exceptions: np.ndarray
 ) -> Changes:
@@ -116,10 +121,11 @@ def _in_lists(spots: Spots, here: np.ndarray, listed: np.ndarray, source: np.nda
     """`here` is the spot from which each listed change leads, and `source` the berth of each exception."""
     spot, count = spots.of_berth(), len(spots.stop)
     excepted = excepted.take(np.lexsort((excepted["berth"], source)))
-    rank = np.where(
-        listed["rule"] == USUAL, listed["radius"].astype(np.int64) + 1, 0
-    )  # those with a rule first, then the nearest
-    listed = listed.take(np.argsort(here << 32 | rank, kind="stable"))
+    # Those with a rule come first, and then the nearest.
+    rank = np.where(listed["rule"] == USUAL, listed["radius"].astype(np.int32) + 1, 0)
+    items = np.empty(len(listed) + len(excepted), CHANGE)
+    listed.take(np.argsort(here << 32 | rank, kind="stable"), out=items[: len(listed)], mode="clip")  # else it copies
+    items[len(listed) :] = excepted
     first_change = group_offsets(here, count)
     first_exception = len(listed) + group_offsets(source, len(spot))
     lists = records(
@@ -129,4 +135,4 @@ def _in_lists(spots: Spots, here: np.ndarray, listed: np.ndarray, source: np.nda
         first_exception=first_exception[:-1],
         end_exception=first_exception[1:],
     )
-    return Changes(read_only(lists), read_only(np.concatenate([listed, excepted], dtype=CHANGE)))
+    return Changes(read_only(lists), read_only(items))
