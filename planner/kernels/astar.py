@@ -87,9 +87,10 @@ def note_services(space: Space, request: Request, memory: Memory) -> None:
         earliest = min(earliest, start.time)
     services = days.service_weekdays.shape[1]
     for service in range(services):
-        memory.running[service] = False
+        memory.last_start[service] = -NEVER
     for timezone in range(len(days.records)):
         for today in days.records[timezone]:
             if is_day_in_window(space.network, today, earliest, request.limit):
                 for service in range(services):
-                    memory.running[service] |= is_running(days.service_weekdays, today, service)
+                    if is_running(days.service_weekdays, today, service):
+                        memory.last_start[service] = max(memory.last_start[service], today.start)

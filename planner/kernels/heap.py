@@ -18,13 +18,11 @@ def heap_push(heap: np.ndarray, size: int, entry: int) -> None:
 
 @step
 def heap_pop(heap: np.ndarray, size: int) -> int:
-    """`size` is that which it has afterwards."""
-    first, entry, parent = heap[0], heap[size], 0
-    while 2 * parent + 1 < size:
-        child = 2 * parent + 1
-        child += heap[child + 1] < heap[child]
-        if heap[child] >= entry:
-            break
-        heap[parent], parent = heap[child], child
-    heap[parent] = entry
+    """`size` is that which it has afterwards. The gap sinks to a leaf, from where the last entry seldom rises far."""
+    first, entry = heap[0], heap[size]
+    gap, child = np.uint32(0), np.uint32(1)  # numba checks a signed index for being negative
+    while child < size:
+        child = np.uint32(child + (heap[child + 1] < heap[child]))
+        heap[gap], gap, child = heap[child], child, np.uint32(2 * child + 1)
+    heap_push(heap, int(gap), entry)
     return first

@@ -107,7 +107,8 @@ class Memory(NamedTuple):
     slots: np.ndarray  # the textbook's `reached`: one for the goal, two per berth, and one per link
     passages: np.ndarray  # per call: the earliest run ridden to it
     changes: np.ndarray  # room for one berth's
-    running: np.ndarray  # per service: whether it may have a run within this search's time
+    boardings: np.ndarray  # room for the positions of one berth's
+    last_start: np.ndarray  # per service: that of its last day within this search's time, or -NEVER
     limits: np.ndarray  # per number of transfers: the latest arrival still of interest
     landmark_offsets: np.ndarray  # per potential: what to add to it to bound the time to the goal
     target: np.ndarray
@@ -119,7 +120,7 @@ class Memory(NamedTuple):
             and len(self.slots) >= _slot_count(space)
             and len(self.changes) >= space.network.berth_count
             and len(self.passages) >= len(space.network.calls)
-            and len(self.running) >= space.rules.days.service_weekdays.shape[1]
+            and len(self.last_start) >= space.rules.days.service_weekdays.shape[1]
             and len(self.landmark_offsets) >= space.bounds.potentials.shape[1]
             and self.tally["generation"].item() < NEVER  # before it can wrap round
         )
@@ -132,7 +133,8 @@ def new_memory(space: Space, capacity: int) -> Memory:
         slots=np.zeros(_slot_count(space), SLOT),
         passages=np.zeros(len(space.network.calls), PASSAGE),
         changes=np.empty(space.network.berth_count, REACHED),
-        running=np.empty(space.rules.days.service_weekdays.shape[1], bool),
+        boardings=np.empty(len(space.network.calls), np.uint32),
+        last_start=np.empty(space.rules.days.service_weekdays.shape[1], np.int32),
         limits=np.empty(LEVELS, np.int32),
         landmark_offsets=np.empty(space.bounds.potentials.shape[1], np.int32),
         target=np.zeros(1, TARGET),

@@ -47,11 +47,12 @@ CHANGE = layout(
     fixed="u2",  # seconds in lifts and on escalators
     binding="?",  # no rule makes it quicker than the walk
 )
-REACHED = layout(berth="i4", seconds="i4", change="i4")  # a change, as one rider makes it
+# The indices in these two are unsigned, which spares the busiest loops numba's check for a negative one.
+REACHED = layout(berth="u4", seconds="i4", change="u4")  # a change, as one rider makes it
 BOARDING = layout(
-    call="i4",
-    pattern="i4",
-    service="i4",  # covers the days of all the pattern's runs
+    call="u4",
+    pattern="u4",
+    service="u4",  # covers the days of all the pattern's runs
     earliest="i4",  # departure
     latest="i4",
     line="i4",

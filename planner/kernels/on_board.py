@@ -9,6 +9,7 @@ from planner.kernels.reached import (
     berth_slot,
     draft,
     guided_penalty,
+    has_runs_left,
     is_covered,
     is_passed,
     keep,
@@ -44,13 +45,18 @@ def board(space: Space, request: Request, memory: Memory, index: int) -> None:
     label, network = memory.labels[index], space.network
     boardings = network.boardings[boardings_at(network, label.at)]
     penalty = label.penalty + request.order.boarding
-    for boarding in boardings:
-        if memory.running[boarding.service]:
-            prefetch_departures(network, boarding)
-            prefetch(memory.passages, boarding.call + 1)
-            prefetch(network.calls, boarding.call + 1)
-    for boarding in boardings:
-        if not (memory.running[boarding.service] and may_ride(space.rules.vehicles, boarding)):
+    count = 0
+    for position in range(len(boardings)):  # most are of other days. Sifting them out without a branch pays here
+        memory.boardings[count] = position
+        count += has_runs_left(memory, boardings[position], label.time)
+    for position in memory.boardings[:count]:
+        boarding = boardings[position]
+        prefetch_departures(network, boarding)
+        prefetch(memory.passages, boarding.call + 1)
+        prefetch(network.calls, boarding.call + 1)
+    for position in memory.boardings[:count]:
+        boarding = boardings[position]
+        if not may_ride(space.rules.vehicles, boarding):
             continue
         day = run = 0
         while True:

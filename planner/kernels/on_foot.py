@@ -9,6 +9,7 @@ from planner.kernels.reached import (
     berth_slot,
     draft,
     guided_penalty,
+    has_runs_left,
     is_covered,
     keep,
     one_more,
@@ -47,7 +48,7 @@ def meet_each_run(
     if guided_penalty(space, request.guide, READY, berth, ready, origin.transfers, len(space.through)) == NEVER:
         return
     for boarding in network.boardings[boardings_at(network, berth)]:
-        if not (memory.running[boarding.service] and may_ride(space.rules.vehicles, boarding)):
+        if not (has_runs_left(memory, boarding, ready) and may_ride(space.rules.vehicles, boarding)):
             continue
         day = run = 0
         while True:

@@ -138,6 +138,12 @@ def is_passed(memory: Memory, call: int, order: int, rider: Record) -> bool:
 
 
 @step
+def has_runs_left(memory: Memory, boarding: Record, time: int) -> bool:
+    """Whether any may leave at or after this time, within the search's."""
+    return memory.last_start[boarding.service] + boarding.latest >= time
+
+
+@step
 def one_more(transfers: int) -> int:
     return UNCOUNTED if transfers == UNCOUNTED else transfers + 1
 
