@@ -22,7 +22,15 @@ _VERSION = xxhash.xxh32_hexdigest(b"".join(path.read_bytes() for path in sorted(
 def step(function: Function) -> Function:
     """A part of a kernel. Kernels allocate nothing, which spares them numba's reference counting."""
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
-    return cast(Function, _njit(function, _nrt=False, error_model="numpy", **options))
+    compiled = _njit(function, _nrt=False, error_model="numpy", **options)
+    # numba would compile it again for each width of integer that it is given, and for each constant.
+    for_types = compiled.get_call_template
+    compiled.get_call_template = lambda types, named: for_types(tuple(map(_widened, types)), named)
+    return cast(Function, compiled)
+
+
+def _widened(kind: Any) -> Any:
+    return numba.int64 if isinstance(kind, numba.types.Integer) and kind != numba.uint64 else kind
 
 
 def kernel(function: Function) -> Function:
@@ -73,7 +81,7 @@ def is_compiled(entry_point: Any) -> bool:
 
 @cache
 def announce() -> None:
-    log.warning("Compiling the search for this machine. It happens once, and takes under half a minute.")
+    log.warning("Compiling a search for this machine. Each kind is compiled once, in under half a minute.")
 
 
 class _Announcer(event.Listener):
