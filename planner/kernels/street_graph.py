@@ -26,10 +26,11 @@ EDGE = layout(
     name="i4",
     kind="i1",
 )
-ARC = layout(target="i4", length="i4", edge="i4", step_free="?")
+ARC = layout(target="i4", length="i4", edge="i4", step_free="?", leads_on="?")  # or else to a dead end
 POINT = layout(along="i8", lat="i4", lon="i4")  # `along` runs on over all edges, with a gap after each
 SEGMENT = layout(point="i4", edge="i4")  # from this point to the next
-VISIT = layout(generation="i4", length="i4", edge="i4", settled="?")  # a junction, and the edge that leads to it
+# The shortest way to a junction so far, and its last edge. The other two fields are the frontier's.
+VISIT = layout(generation="i4", length="i4", edge="i4", next="i4", waiting="?")
 
 
 class Join(NamedTuple):

@@ -9,23 +9,23 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.base.arrays import layout
+from planner.kernels.buckets import dequeue, enqueue, new_buckets
 from planner.kernels.jit import kernel, step
 from planner.kernels.network import NEVER, NONE
 from planner.kernels.street_graph import Graph
 from planner.kernels.vectors import LANES, lower, new_rows
 
-BUCKET = 1 << 15  # millimetres. The frontier is only this well in order, which is quicker than a heap
 _MARK = layout(generation="i4", next="i4", waiting="?")
 
 
 class LaneMemory(NamedTuple):
     lengths: np.ndarray  # [junction, lane]
     marks: np.ndarray  # per junction. One of an older generation has no lengths
-    buckets: np.ndarray  # the frontier: the first junction of each, whose mark has the next
+    buckets: np.ndarray  # the frontier
 
 
 def new_lane_memory(graph: Graph, limit: int) -> LaneMemory:
-    junctions, buckets = len(graph.xyz), np.full(limit // BUCKET + 1, NONE, np.int32)
+    junctions, buckets = len(graph.xyz), new_buckets(limit)
     return LaneMemory(new_rows(junctions, LANES, np.int32), np.zeros(junctions, _MARK), buckets)
 
 
@@ -51,18 +51,16 @@ def walk_in_lanes(
                 blank_if_stale(memory, junction, generation, limit)
                 row = memory.lengths[junction]
                 row[lane] = min(row[lane], start.off + along)
-                enqueue(memory, junction, row[lane], 0)
+                enqueue(memory.buckets, memory.marks, junction, row[lane], 0)
         for bucket in range(len(memory.buckets)):
             while memory.buckets[bucket] != NONE:
-                junction = memory.buckets[bucket]
-                memory.buckets[bucket], memory.marks[junction].waiting = memory.marks[junction].next, False
+                junction = dequeue(memory.buckets, memory.marks, bucket)
                 for arc in graph.arcs[graph.first_arc[junction] : graph.first_arc[junction + 1]]:
                     if (arc.step_free or not step_free) and arc.length <= limit:
                         blank_if_stale(memory, arc.target, generation, limit)
                         least = lower(memory.lengths[arc.target], memory.lengths[junction], arc.length)
-                        is_dead_end = graph.first_arc[arc.target + 1] - graph.first_arc[arc.target] == 1
-                        if least < NEVER and not is_dead_end:
-                            enqueue(memory, arc.target, least, bucket)
+                        if least < NEVER and arc.leads_on:
+                            enqueue(memory.buckets, memory.marks, arc.target, least, bucket)
         for lane in range(len(group)):
             start = starts[group[lane]]
             for index in range(first[group[lane]], first[group[lane] + 1]):
@@ -85,11 +83,3 @@ def blank_if_stale(memory: LaneMemory, junction: int, generation: int, limit: in
         memory.marks[junction].generation = generation
         for lane in range(LANES):
             row[lane] = limit + 1
-
-
-@step
-def enqueue(memory: LaneMemory, junction: int, length: int, current: int) -> None:
-    """Into the bucket for this length, or if that one is past, the current one."""
-    mark, bucket = memory.marks[junction], min(max(length // BUCKET, current), len(memory.buckets) - 1)
-    if not mark.waiting:
-        mark.waiting, mark.next, memory.buckets[bucket] = True, memory.buckets[bucket], junction

@@ -25,7 +25,7 @@ def walk_streets(
 ) -> None:
     """Set `lengths` to the shortest walk from any start to each target, or NEVER past the limit. Both are joins.
 
-    `ball` is the x, y, z and radius of a ball that holds the targets. With no target, it reaches all that it can.
+    `ball` is the x, y, z and radius of a ball that holds the targets.
     """
     memory.generation[0] += 1
     size = 0
@@ -38,15 +38,15 @@ def walk_streets(
         size -= 1
         entry = heap_pop(memory.frontier, size)
         estimate, junction = entry >> 32, entry & INDEX
-        if countdown == 0 and len(targets) > 0:
+        if countdown == 0:
             countdown = max(len(targets), 16)  # so that looking at the targets costs no more than the search
             if estimate > read_lengths(graph, memory, starts, targets, step_free, limit, lengths) + _SLACK:
                 return
         countdown -= 1
         visit = memory.visits[junction]
-        if visit.settled:
+        if not visit.waiting:
             continue
-        visit.settled = True
+        visit.waiting = False
         for index in range(graph.first_arc[junction], graph.first_arc[junction + 1]):
             arc = graph.arcs[index]
             if arc.step_free or not step_free:
@@ -74,7 +74,7 @@ def reach(
     if estimate > limit + _SLACK:
         return size
     visit = memory.visits[junction]
-    visit.generation, visit.length, visit.edge, visit.settled = memory.generation[0], length, edge, False
+    visit.generation, visit.length, visit.edge, visit.waiting = memory.generation[0], length, edge, True
     heap_push(memory.frontier, size, estimate << 32 | junction)
     return size + 1
 

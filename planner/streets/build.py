@@ -36,6 +36,7 @@ SCRAP_METRES = 1000  # a group of ways that is shorter, and joins nothing else, 
 _LONGEST_SEGMENT = 50_000  # metres. A longer one has a misplaced node
 _LONGEST_CHAIN = 20  # segments in an edge, which keeps its length within 32 bits
 _BATCH = 500_000  # segments
+_STRIP = 2 * CELL  # of latitude
 
 
 class _Chains(NamedTuple):
@@ -72,7 +73,7 @@ def build_streets(maps: Sequence[MapFile], area: np.ndarray) -> Streets:
         step_free_components[step_free] = _components(nodes, along, chains.only(step_free))
 
         name, names = pd.factorize(table["name"])
-        source, target, junction_nodes = _junctions(nodes, chains)
+        source, target, junction_nodes = _junctions_in_strips(nodes, chains)
         first_point = offsets(chains.last - chains.first + 1)
         edges = records(
             EDGE,
@@ -131,6 +132,15 @@ def _junctions(nodes: np.ndarray, chains: _Chains) -> tuple[np.ndarray, np.ndarr
     return junction[: len(chains.first)], junction[len(chains.first) :], node
 
 
+def _junctions_in_strips(nodes: np.ndarray, chains: _Chains) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """As `_junctions`, numbered along strips from west to east, so that a search reads few parts of memory."""
+    source, target, node = _junctions(nodes, chains)
+    order = np.lexsort((nodes["lon"][node], nodes["lat"][node] // _STRIP))
+    number = np.empty_like(order)
+    number[order] = np.arange(len(order))
+    return number[source], number[target], node[order]
+
+
 def _components(nodes: np.ndarray, along: np.ndarray, chains: _Chains) -> np.ndarray:
     """Per chain, the number of the group of chains that lead to each other; NONE in a scrap."""
     source, target, junctions = _junctions(nodes, chains)
@@ -151,15 +161,20 @@ def _graph(edges: np.ndarray, junction_nodes: np.ndarray) -> Graph:
     source = np.concatenate([edges["source"], edges["target"]])
     order = np.argsort(source, kind="stable")
     edge = np.tile(np.arange(len(edges), dtype=np.int32), 2)[order]
+    target, first_arc = (
+        np.concatenate([edges["target"], edges["source"]])[order],
+        group_offsets(source, len(junction_nodes)),
+    )
     arcs = records(
         ARC,
-        target=np.concatenate([edges["target"], edges["source"]])[order],
+        target=target,
+        leads_on=np.diff(first_arc)[target] > 1,
         length=edges["length"][edge],
         edge=edge,
         step_free=edges["step_free_component"][edge] != NONE,
     )
     xyz = cartesian(junction_nodes["lat"] / DEGREE, junction_nodes["lon"] / DEGREE)
-    return Graph(group_offsets(source, len(junction_nodes)).astype(np.int32), arcs, edges, xyz)
+    return Graph(first_arc.astype(np.int32), arcs, edges, xyz)
 
 
 def _grid(edges: np.ndarray, points: np.ndarray) -> Grid:

@@ -19,7 +19,7 @@ def streets_within(
     limit, edges = int(metres.max() * MILLIMETRES), streets.graph.edges
     starts = joins.copy()
     starts["off"] += limit - (metres * MILLIMETRES).astype(np.int32)  # a shorter walk is one that starts late
-    with street_search(streets, step_free, len(starts)) as search:
+    with street_search(streets, step_free) as search:
         left = limit - search.spread(starts, metres.max())
     usable = edges["step_free_component" if step_free else "component"] >= 0
     from_source = np.flatnonzero(usable & (left[edges["source"]] >= 0))

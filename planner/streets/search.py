@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from planner.kernels.buckets import new_buckets
 from planner.kernels.network import NEVER, NONE
+from planner.kernels.street_flood import flood_streets
 from planner.kernels.street_graph import JOIN, MILLIMETRES, VISIT, Graph, Join, StreetMemory
 from planner.kernels.street_joins import join_streets
 from planner.kernels.street_search import walk_streets
@@ -15,7 +17,6 @@ from planner.streets.tables import Streets
 
 LONGEST = 500_000  # metres of any search, which keeps its lengths within 32 bits
 Ball = tuple[float, float, float, float]
-_EVERYWHERE: Ball = (0.0, 0.0, 0.0, 1e9)
 
 
 class Stretch(NamedTuple):
@@ -59,6 +60,8 @@ def _neighbours_together(xyz: np.ndarray, indices: np.ndarray) -> np.ndarray:
 
 def ball_around(xyz: np.ndarray) -> Ball:
     """It holds all these positions."""
+    if len(xyz) == 1:
+        return xyz.item(0), xyz.item(1), xyz.item(2), 0.0
     x, y, z = centre = xyz.sum(axis=0) / len(xyz)
     return float(x), float(y), float(z), float(np.sqrt(((xyz - centre) ** 2).sum(axis=1).max()))
 
@@ -73,6 +76,12 @@ class StreetSearch:
         """From the nearest of some joins to each of others, in millimetres; NEVER where that is over `metres`."""
         lengths, limit = np.empty(len(targets), np.int32), int(min(metres, LONGEST) * MILLIMETRES)
         walk_streets(self._graph, self._memory, starts, targets, ball, self._step_free, limit, lengths)
+        return lengths
+
+    def lengths_around(self, starts: np.ndarray, targets: np.ndarray, metres: float) -> np.ndarray:
+        """The same, by a search of all that is so near."""
+        lengths, limit = np.empty(len(targets), np.int32), int(min(metres, LONGEST) * MILLIMETRES)
+        flood_streets(self._graph, self._memory, new_buckets(limit), starts, targets, self._step_free, limit, lengths)
         return lengths
 
     def path(self, start: Join, goal: Join, ball: Ball) -> list[Stretch]:
@@ -99,8 +108,8 @@ class StreetSearch:
         return path
 
     def spread(self, starts: np.ndarray, metres: float) -> np.ndarray:
-        """Per junction, the millimetres from the nearest start; NEVER for those that are well over `metres` away."""
-        self.lengths(starts, np.empty(0, JOIN), _EVERYWHERE, metres)
+        """Per junction, the millimetres from the nearest start; NEVER for those that are over `metres` away."""
+        self.lengths_around(starts, np.empty(0, JOIN), metres)
         visits = self._memory.visits[: len(self._graph.xyz)]
         return np.where(visits["generation"] == self._memory.generation[0], visits["length"], NEVER)
 
@@ -113,10 +122,10 @@ _idle: list[StreetMemory] = []
 
 
 @contextmanager
-def street_search(streets: Streets, step_free: bool, starts: int = 1) -> Iterator[StreetSearch]:
-    """With memory that no other thread is using, and room for that many starts."""
+def street_search(streets: Streets, step_free: bool) -> Iterator[StreetSearch]:
+    """With memory that no other thread is using."""
     graph = streets.graph
-    junctions, entries = len(graph.xyz), len(graph.arcs) + 2 * starts + 1
+    junctions, entries = len(graph.xyz), len(graph.arcs) + 3
     try:
         memory = _idle.pop()
     except IndexError:
@@ -129,3 +138,11 @@ def street_search(streets: Streets, step_free: bool, starts: int = 1) -> Iterato
         yield StreetSearch(graph, memory, step_free)
     finally:
         _idle.append(memory)
+
+
+def warm_up_streets(streets: Streets) -> None:
+    """Runs each kernel of a rider's walks on nothing. Which of them a real walk needs depends on where it is."""
+    nowhere = find_joins(streets, np.empty(0), np.empty(0), step_free=False, metres=0)
+    with street_search(streets, step_free=False) as search:
+        search.lengths(nowhere, nowhere, ball=(0.0, 0.0, 0.0, 0.0), metres=0)
+        search.lengths_around(nowhere, nowhere, metres=0)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.geo import cartesian
+from planner.base.geo import EARTH_RADIUS, cartesian
 from planner.kernels.network import NONE
 
 
@@ -39,7 +39,7 @@ class Locations:
 
     @classmethod
     def of(cls, locations: Sequence[Location]) -> "Locations":
-        return cls(*(np.array(column) for column in zip(*locations, strict=True)))
+        return cls(*map(np.array, zip(*locations, strict=True)))
 
     def __len__(self) -> int:
         return len(self.stop)
@@ -58,4 +58,4 @@ class Locations:
     def within(self, here: np.ndarray, metres: float) -> np.ndarray:
         """Marks all that lie this close in a straight line, and perhaps a few just beyond. `here` is an xyz."""
         # The chord is never longer than the arc, and the square metre covers rounding.
-        return 2 * (here @ here - self.xyz @ here) <= metres**2 + 1
+        return self.xyz @ here >= EARTH_RADIUS**2 - (metres**2 + 1) / 2

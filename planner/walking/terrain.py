@@ -15,10 +15,12 @@ from planner.walking.estimates import are_together, estimates, radius_of
 from planner.walking.locations import Locations
 from planner.walking.pathways import Pathways
 from planner.walking.pedestrian import POINT_JOIN, STOP_JOIN, USUAL_SPEED
-from planner.walking.ways import IMPOSSIBLE, NO_WAY, STREETS
+from planner.walking.ways import IMPOSSIBLE, NO_WAY, STREETS, WAY, Way
 
 _MANY_STARTS = 64  # from which it pays to search from several at once
+_MANY_TARGETS = 8  # from which they mostly lie all round, and aiming at them does not pay
 _ROUND_A_STATION = 1000  # metres by which the quickest entrance may lie farther than the nearest
+_ON_STREETS, _NO_WAY = np.array([Way(0.0, 0.0, 0, STREETS)], WAY), np.array([IMPOSSIBLE], WAY)
 
 
 class Doors(NamedTuple):
@@ -46,20 +48,23 @@ class Terrain:
         """The same, with their joins."""
         if locations.joins is not None or self.stops.joins is None:
             return locations
-        joins, is_point = self.stops.joins.take(locations.stop), locations.stop == NONE
-        if is_point.any():
-            lat, lon = locations.lat[is_point], locations.lon[is_point]
-            joins[is_point] = find_joins(self.streets, lat, lon, self.step_free, POINT_JOIN)
+        joins, points = self.stops.joins.take(locations.stop), (locations.stop == NONE).nonzero()[0]
+        if len(points):
+            lat, lon = locations.lat[points], locations.lon[points]
+            joins.put(points, find_joins(self.streets, lat, lon, self.step_free, POINT_JOIN))
         return Locations(locations.stop, locations.lat, locations.lon, locations.station, joins)
 
     def ways(self, here: Locations, there: Locations, metres: float, inward: bool = False) -> np.ndarray:
         """A WAY record for each pair: from `here` to `there`, or if `inward` the other way.
 
-        Streets are searched for `metres`, and once for all the consecutive pairs with the same `here`.
+        `here` may be one location for all. Streets are searched for `metres`, and once for all the consecutive pairs
+        with the same `here`.
         """
         here, there = self.joined(here), self.joined(there)
         if not self.pathways.exist:
             return self._outdoors(here, there, metres, are_together(here, there))
+        if len(here) == 1:
+            here = here.take(np.zeros(len(there), int))
         ways = estimates(here, there, self.has_map)
         starts, ends = (there, here) if inward else (here, there)
         rows = self.pathways.rows(starts.stop, ends.stop)
@@ -129,29 +134,44 @@ class Terrain:
     def _outdoors(
         self, here: Locations, there: Locations, metres: float, keeps_estimate: np.ndarray | bool
     ) -> np.ndarray:
-        ways = estimates(here, there, self.has_map)
         if here.joins is None or there.joins is None:
-            return ways
+            return estimates(here, there, self.has_map)
         on_map = (here.joins["edge"] != NONE) & (there.joins["edge"] != NONE)
-        pairs = np.flatnonzero(on_map & ~np.asarray(keeps_estimate) & (ways["metres"] > 0))
-        if not len(pairs):
-            return ways
-        lengths = self._along_streets(here.joins.take(pairs), there.take(pairs), metres)
-        walked = lengths / MILLIMETRES
-        ways["metres"][pairs], ways["foot"][pairs] = walked, walked / USUAL_SPEED
-        ways["radius"][pairs], ways["source"][pairs] = radius_of(walked), STREETS
-        ways[pairs[lengths == NEVER]] = IMPOSSIBLE
+        are_apart = (here.lat != there.lat) | (here.lon != there.lon)
+        pairs = (on_map & are_apart & np.logical_not(keeps_estimate)).nonzero()[0]
+        if len(pairs) == len(there) > 0:
+            return self._along_streets(here, there, metres)
+        ways = estimates(here, there, self.has_map)
+        if len(pairs):
+            ways[pairs] = self._along_streets(here.take(pairs) if len(here) > 1 else here, there.take(pairs), metres)
         return ways
 
-    def _along_streets(self, starts: np.ndarray, there: Locations, metres: float) -> np.ndarray:
-        assert there.joins is not None
-        first = np.concatenate([[0], np.flatnonzero(_differs(starts)) + 1, [len(starts)]])
+    def _along_streets(self, here: Locations, there: Locations, metres: float) -> np.ndarray:
+        lengths = self._street_lengths(here, there, metres)
+        walked, ways = lengths / MILLIMETRES, _ON_STREETS.repeat(len(lengths))
+        ways["metres"], ways["foot"], ways["radius"] = walked, walked / USUAL_SPEED, radius_of(walked)
+        ways.put((lengths == NEVER).nonzero()[0], _NO_WAY)
+        return ways
+
+    def _street_lengths(self, here: Locations, there: Locations, metres: float) -> np.ndarray:
+        starts, targets = here.joins, there.joins
+        assert starts is not None and targets is not None
+        first = (
+            [0, *(np.flatnonzero(_differs(starts)) + 1).tolist(), len(targets)]
+            if len(starts) > 1
+            else [0, len(targets)]
+        )
         if len(first) > _MANY_STARTS and metres < LONGEST:
-            return lengths_from_each(self.streets, self.step_free, starts.take(first[:-1]), there.joins, first, metres)
-        lengths = np.empty(len(starts), np.int32)
+            return lengths_from_each(
+                self.streets, self.step_free, starts.take(first[:-1]), targets, np.array(first), metres
+            )
+        lengths = np.empty(len(targets), np.int32)
         with street_search(self.streets, self.step_free) as search:
-            for a, b in pairwise(first.tolist()):
-                lengths[a:b] = search.lengths(starts[a : a + 1], there.joins[a:b], ball_around(there.xyz[a:b]), metres)
+            for a, b in pairwise(first):
+                if b - a >= _MANY_TARGETS and metres < LONGEST:
+                    lengths[a:b] = search.lengths_around(starts[a : a + 1], targets[a:b], metres)
+                else:
+                    lengths[a:b] = search.lengths(starts[a : a + 1], targets[a:b], ball_around(there.xyz[a:b]), metres)
         return lengths
 
 

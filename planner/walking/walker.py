@@ -64,6 +64,7 @@ class Walker:
         self.terrain, self.pedestrian, self._pace = terrain, pedestrian, pedestrian.pace
         # The last walks round a point, by whether they lead to it. A plan's first and last walk are among them.
         self._last_around: dict[bool, _Around] = {}
+        self._joined: dict[Location, Locations] = {}  # a journey's ends are needed several times
 
     def far_from_stops(self) -> "Walker":
         """The same rider, going as far from a stop as from a point."""
@@ -84,7 +85,7 @@ class Walker:
         if self.terrain.is_flat:
             ways = [estimate(origin, destination) for origin, destination in pairs]
         else:
-            here, there = Locations.of([origin for origin, _ in pairs]), Locations.of([end for _, end in pairs])
+            here, there = self._in_columns([origin for origin, _ in pairs]), self._in_columns([end for _, end in pairs])
             ways = list(map(Way._make, self.terrain.ways(here, there, metres).tolist()))
         return [self.walk_by(*pair, way) for pair, way in zip(pairs, ways, strict=True) if way.source != NO_WAY]
 
@@ -126,10 +127,19 @@ class Walker:
         self, location: Location, others: Locations, metres: int, inward: bool = False
     ) -> tuple[np.ndarray, np.ndarray]:
         """As `around`, for any limit."""
-        here = Locations.of([location])
-        found = self._ways_within(here, others, *_close_pairs(here, others, metres), metres, inward)
-        order = np.argsort(found.ways["foot"], kind="stable")
-        return found.others[order], found.ways.take(order)
+        here = self._in_columns([location])
+        close = _close_to(location, here.xyz[0], others, metres)
+        ways = self.terrain.ways(here, others.take(close), metres, inward)
+        near = (ways["radius"] <= metres).nonzero()[0]
+        near = near[ways["foot"][near].argsort(kind="stable")]
+        return close[near], ways.take(near)
+
+    def _in_columns(self, locations: Sequence[Location]) -> Locations:
+        if len(locations) > 1:
+            return Locations.of(locations)
+        if (only := locations[0]) not in self._joined:
+            self._joined[only] = self.terrain.joined(Locations.of(locations))
+        return self._joined[only]
 
     def around_each(self, points: Locations, stops: Locations, inward: bool = False) -> Pairs:
         """As `around`, for many points at once."""
@@ -242,11 +252,13 @@ class Walker:
 
 def _close_pairs(centres: Locations, others: Locations, metres: int) -> tuple[np.ndarray, np.ndarray]:
     """The indices of those that may be within a walk of this length of each other."""
-    close = []
-    for index, (xyz, stop) in enumerate(zip(centres.xyz, centres.stop.tolist(), strict=True)):
-        is_close = others.within(xyz, metres)
-        close.append((is_close if stop == NONE else is_close | are_together(centres[index], others)).nonzero()[0])
+    close = [_close_to(centres[index], xyz, others, metres) for index, xyz in enumerate(centres.xyz)]
     return np.arange(len(centres)).repeat([len(each) for each in close]), np.concatenate(close)
+
+
+def _close_to(centre: Location, xyz: np.ndarray, others: Locations, metres: int) -> np.ndarray:
+    is_close = others.within(xyz, metres)
+    return (is_close if centre.is_point else is_close | are_together(centre, others)).nonzero()[0]
 
 
 def _limit_name(from_point: bool, to_point: bool) -> str:
