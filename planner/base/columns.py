@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -25,7 +26,13 @@ class Texts:
         return len(self.first) - 1
 
     def __getitem__(self, index: int) -> str:
-        return str(self.data.data[self.first.item(index) : self.first.item(index + 1) - 1], "utf-8")
+        data, first = self._views
+        return str(data[first[index] : first[index + 1] - 1], "utf-8")
+
+    @cached_property
+    def _views(self) -> tuple[memoryview, memoryview]:
+        """They are several times quicker to index than arrays."""
+        return self.data.data, self.first.data
 
     def extended(self, texts: Iterable[str]) -> "Texts":
         more = Texts.of(text.replace("\0", " ") for text in texts)

@@ -144,6 +144,10 @@ def _wheelchair(timetable: Timetable, trip: int, ride: Ride, stays_on: bool) -> 
 
 def _cut(shape: np.ndarray, along: np.ndarray, start: float, end: float) -> list[list[float]]:
     """`along` has the metres to each of the shape's points."""
-    marks = np.concatenate([[start], along[along.searchsorted(start, "right") : along.searchsorted(end)], [end]])
-    lat, lon = shape.T
-    return np.stack([np.interp(marks, along, lon), np.interp(marks, along, lat)], 1).round(6).tolist()
+    first, last = int(along.searchsorted(start, "right")), int(along.searchsorted(end))
+    near = slice(max(min(first, last) - 1, 0), max(first, last) + 1)
+    line = np.empty((max(last - first, 0) + 2, 2))
+    for axis, degrees in zip((1, 0), shape[near].T, strict=True):
+        line[0, axis], line[-1, axis] = np.interp((start, end), along[near], degrees)
+    line[1:-1] = shape[first:last, ::-1]
+    return line.round(6).tolist()

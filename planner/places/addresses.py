@@ -1,12 +1,13 @@
 """A map's addresses: by their street and number, or by a position."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from planner.base.arrays import ranges
-from planner.base.geo import METRES_PER_DEGREE, haversine
+from planner.base.geo import METRES_PER_DEGREE
 from planner.kernels.street_graph import DEGREE
 from planner.spelling.languages import languages
 from planner.spelling.words import Word, words
@@ -44,20 +45,18 @@ def houses_on(places: MapPlaces, streets: np.ndarray, label: list[Word]) -> tupl
     return found[kept], np.repeat(np.arange(len(streets)), counts)[kept], costs[kept]
 
 
-def addresses_around(places: MapPlaces, lat: float, lon: float, metres: float) -> tuple[np.ndarray, np.ndarray]:
-    """Those within a straight line, the nearest first; and their metres."""
-    addresses = places.addresses
-    north = round(metres / METRES_PER_DEGREE * DEGREE) + 1
-    east = round(north / max(np.cos(np.radians(lat)), 0.05))
-    middle, lon_units = round(lat * DEGREE), round(lon * DEGREE)
-    rows = np.arange(middle - north, middle + north + CELL, CELL)
-    first = addresses.cell.searchsorted(cell_of(rows, lon_units - east))
-    end = addresses.cell.searchsorted(cell_of(rows, lon_units + east), "right")
-    found = addresses.by_cell[ranges(first, end - first)]
-    table = addresses.table[found]
-    distances = haversine(lat, lon, table["lat"] / DEGREE, table["lon"] / DEGREE)
-    order = np.argsort(distances, kind="stable")[: np.count_nonzero(distances <= metres)]
-    return found[order], distances[order]
+def addresses_around(places: MapPlaces, lat: float, lon: float, metres: float) -> np.ndarray:
+    """Those within a short straight line, the nearest first."""
+    addresses, radius = places.addresses, metres / METRES_PER_DEGREE * DEGREE
+    east_unit = max(math.cos(math.radians(lat)), 0.05)  # in those of latitude
+    y, x, north, east = lat * DEGREE, lon * DEGREE, math.ceil(radius) + 1, math.ceil(radius / east_unit) + 1
+    rows = range(round(y) - north, round(y) + north + CELL, CELL)
+    edges = [cell for row in rows for cell in (cell_of(row, round(x) - east), cell_of(row, round(x) + east) + 1)]
+    at = addresses.cell.searchsorted(edges).tolist()
+    found = np.concatenate([addresses.by_cell[first:end] for first, end in zip(at[::2], at[1::2], strict=True)])
+    table = addresses.table.take(found)
+    distances = np.hypot(table["lat"] - y, (table["lon"] - x) * east_unit)
+    return found[distances.argsort(kind="stable")[: np.count_nonzero(distances <= radius)]]
 
 
 def address_name(places: MapPlaces, names: Names, address: int, timezone: str) -> str:

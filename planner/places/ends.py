@@ -106,7 +106,7 @@ class Ends(Directory):
     def of_named_point(self, lat: float, lon: float) -> End:
         """It keeps its position, and takes the name of an address close by."""
         end, places = self.of_point(lat, lon), self.timetable.streets.places
-        if len(places.addresses.key) and len(close := addresses_around(places, lat, lon, _NAMING_DISTANCE)[0]):
+        if len(places.addresses.key) and len(close := addresses_around(places, lat, lon, _NAMING_DISTANCE)):
             end.place = replace(end.place, name=address_name(places, self.names, close.item(0), end.place.timezone))
         return end
 
@@ -223,8 +223,16 @@ class Ends(Directory):
         return End(place, end_id, [self.location(platform) for platform in platforms.tolist()])
 
     def _timezone_at(self, lat: float, lon: float) -> str:
-        nearest = self.nearest(lat, lon)
-        return self.timetable.calendar.timezones[0] if nearest is None else self.stop(nearest).timezone
+        timezone = self._only_timezone
+        if timezone is None and (nearest := self.nearest(lat, lon)) is not None:
+            timezone = self.stop(nearest).timezone
+        return timezone or self.timetable.calendar.timezones[0]
+
+    @cached_property
+    def _only_timezone(self) -> str | None:
+        """If all stops have the same."""
+        timezones = set(self.timetable.stops.timezone.all())
+        return timezones.pop() if len(timezones) == 1 else None
 
     @cached_property
     def finder(self) -> Finder:

@@ -91,7 +91,7 @@ class Finder:
         found = _joined(
             [
                 self.candidates(OWN, np.flatnonzero(np.diff(own.stop_id.first) == 1)),  # those with no stop
-                self.candidates(ADDRESSES, addresses_around(self._map, lat, lon, metres)[0]),
+                self.candidates(ADDRESSES, addresses_around(self._map, lat, lon, metres)),
                 self.candidates(MAP, in_band),
             ]
         )

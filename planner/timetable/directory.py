@@ -11,11 +11,7 @@ from planner.base.geo import cartesian, haversine, metres_along
 from planner.base.language import asked_language, first_tag
 from planner.gtfs.fares_tariff import Tariff, unpack
 from planner.gtfs.modes import submode_of
-from planner.gtfs.translated import (
-    LONG_NAME,
-    SHORT_NAME,
-    STOP_NAME,
-)
+from planner.gtfs.translated import LONG_NAME, SHORT_NAME, STOP_NAME
 from planner.kernels.network import NONE
 from planner.options import Options
 from planner.timetable.entities import Agency, Line, Stop

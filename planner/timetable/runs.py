@@ -7,10 +7,7 @@ import numpy as np
 
 from planner.base.arrays import records, take
 from planner.base.clock import clock_text, local
-from planner.gtfs.translated import (
-    STOP_HEADSIGN,
-    TRIP_HEADSIGN,
-)
+from planner.gtfs.translated import STOP_HEADSIGN, TRIP_HEADSIGN
 from planner.kernels.network import NOBODY, NONE, Pattern
 from planner.timetable.calendar import day_start
 from planner.timetable.directory import Directory
@@ -63,8 +60,9 @@ def run_key(trip_id: str, day: int, start: int) -> str:
 
 
 def _vehicle(timetable: Timetable, trip: int, day: int, start: int) -> Vehicle | None:
-    fields = timetable.live.vehicles.get(run_key(timetable.trips.id[trip], day, start))
-    if fields is None:
+    vehicles = timetable.live.vehicles
+    fields = vehicles and vehicles.get(run_key(timetable.trips.id[trip], day, start))
+    if not fields:
         return None
     timezone = timetable.calendar.timezones[timetable.lines.timezone.item(timetable.trips.line.item(trip))]
     return Vehicle(**fields | {"time": local(fields["time"], timezone)})

@@ -6,9 +6,7 @@ import numpy as np
 
 from planner.base.arrays import Flag, Int32, Int64, layout, layout_of, records
 from planner.base.columns import Lists, Texts
-from planner.gtfs.translated import (
-    Translated,
-)
+from planner.gtfs.translated import Translated
 from planner.kernels.network import CALL, CHANGE, USUAL, Bounds, Changes, Changing, Hops, Network
 from planner.spelling.index import NO_NAMES, NameIndex
 from planner.streets.tables import Streets
