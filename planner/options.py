@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields, replace
 from datetime import date, datetime
 from typing import Any
 
-from planner.base.clock import parse_instant
+from planner.base.clock import checked_instant, local, parse_instant
 from planner.base.errors import InputError
 from planner.base.language import asked_language, language_of
 from planner.base.messages import message
@@ -126,6 +126,16 @@ class Options:
         if self.arrive_by is None:
             return parse_instant(self.depart, timezone, now=now)
         return parse_instant(self.arrive_by, timezone, round_up=False, now=now)
+
+    def instant_of_cursor(self, instant: int, is_arrival: bool, timezone: str) -> int:
+        """A cursor holds the time that was asked. That may be given again, but no other."""
+        asked = local(checked_instant(instant), timezone)
+        if self.depart is None and self.arrive_by is None:
+            return instant
+        if is_arrival != (self.arrive_by is not None) or self.instant(timezone, now=asked) != instant:
+            name = "arrive_by" if is_arrival else "depart"
+            raise InputError(message("cursor_of_another_time", name=name, time=asked.isoformat()))
+        return instant
 
     def for_one_journey(self) -> "Options":
         """The same rules, for the fastest journeys that a question needs on the side."""

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from planner.base.clock import checked_instant, local
+from planner.base.clock import checked_instant
 from planner.base.errors import InputError
 from planner.base.messages import message
 from planner.options import Options
@@ -33,16 +33,13 @@ class BoardCursor(NamedTuple):
 
     @classmethod
     def of(cls, options: Options, arriving: bool, timezone: str) -> "BoardCursor":
-        """That which the options give, or else the first page's. The asked time may be given again, but no other."""
+        """That which the options give, or else the first page's."""
         if not options.cursor:
             asked = options.instant(timezone)
             return cls(asked, arriving, FORWARD, Mark(asked, 0))
         if not (match := _CURSOR.fullmatch(options.cursor)):
             raise InputError(message("bad_board_cursor"))
-        asked = checked_instant(int(match["asked"]))
-        time = local(asked, timezone)
-        if options.depart is not None and options.instant(timezone, now=time) != asked:
-            raise InputError(message("cursor_of_another_time", name="depart", time=time.isoformat()))
+        asked = options.instant_of_cursor(int(match["asked"]), is_arrival=False, timezone=timezone)
         if arriving and match["kind"] == "d":
             raise InputError(message("cursor_of_departures"))
         mark = Mark(checked_instant(asked + int(match["offset"])), int(match["rank"]))

@@ -8,9 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from planner.base.arrays import read_only
-from planner.base.clock import checked_instant, local
 from planner.base.effort import Effort
-from planner.base.errors import InputError, LimitError
+from planner.base.errors import LimitError
 from planner.base.messages import message
 from planner.kernels.network import EVERYWHERE, NEVER, Bounds, Space
 from planner.options import MOST_VIA, Options
@@ -219,17 +218,8 @@ def make_query(
     cursor = Cursor.parse(options.cursor) if options.cursor else None
     direction = cursor.asked if cursor else asked_direction(options)
     timezone = (start if direction.is_forward else end).place.timezone
-    instant = _cursor_instant(cursor, options, timezone) if cursor else options.instant(timezone)
+    if cursor:
+        instant = options.instant_of_cursor(cursor.instant, not direction.is_forward, timezone)
+    else:
+        instant = options.instant(timezone)
     return Query(timetable_at(instant), gazetteer, [start, *via, end], instant, direction, options, effort, cursor)
-
-
-def _cursor_instant(cursor: Cursor, options: Options, timezone: str) -> int:
-    """A cursor holds the time that was asked. That may be given again, but no other."""
-    instant = checked_instant(cursor.instant)
-    if options.depart is None and options.arrive_by is None:
-        return instant
-    asked = local(instant, timezone)
-    if cursor.asked != asked_direction(options) or options.instant(timezone, now=asked) != instant:
-        name = "depart" if cursor.asked.is_forward else "arrive_by"
-        raise InputError(message("cursor_of_another_time", name=name, time=asked.isoformat()))
-    return instant
