@@ -75,6 +75,13 @@ def list_options(query: Query, start: int, may_walk: bool) -> Listing:
     return Listing(plans, max(starts, default=start - 1))
 
 
+class _Candidate(NamedTuple):
+    rank: tuple[int, ...]
+    serial: int  # of two that tie, the one found first comes first
+    left_out: frozenset[int]  # the lines without which it is the best
+    plan: Plan
+
+
 class _Options:
     """The options of one page, as they are gathered."""
 
@@ -113,25 +120,26 @@ class _Options:
         first = [self._best_ride]
         if self._walking and burden(self._query, self._walking) <= most:
             first.append(self._walking)
-        candidates = [(self._rank(plan), next(serial), frozenset[int](), plan) for plan in first]
+        candidates = [_Candidate(self._rank(plan), next(serial), frozenset(), plan) for plan in first]
         heapq.heapify(candidates)
         tried: set[frozenset[int]] = set()
         effort, wanted = self._query.effort, self._query.options.count
         most_expanded = effort.expanded + _STATES * wanted
         while candidates and self._has_room():
-            _, _, left_out, plan = heapq.heappop(candidates)
-            repeated = next((each for each in self.plans if _has_lines_of(plan, each)), None)
-            if not repeated and not self._is_pointless(plan):
-                self._add(plan)
-            for ride in (repeated or plan).rides:
-                without = left_out | ride.lines
+            candidate = heapq.heappop(candidates)
+            plan = next((each for each in self.plans if _has_lines_of(candidate.plan, each)), None)
+            if plan is None:
+                plan = self._with_lines(candidate.plan)
+                if not self._is_pointless(plan):
+                    self._add(plan)
+            for ride in plan.rides:
+                without = candidate.left_out | ride.lines
                 is_spent = len(tried) >= _SEARCHES * wanted or effort.expanded > most_expanded
                 if without in tried or is_spent or not self._has_room():
                     continue
                 tried.add(without)
                 if found := self._find(without_lines(self._query, without)):
-                    found = with_shared_lines(self._query, found)
-                    heapq.heappush(candidates, (self._rank(found), next(serial), without, found))
+                    heapq.heappush(candidates, _Candidate(self._rank(found), next(serial), without, found))
 
     def _is_pointless(self, plan: Plan) -> bool:
         """It walks as far as all the way; or it is far worse than an option that leaves later, with fewer changes."""
@@ -148,9 +156,13 @@ class _Options:
         )
 
     def _add(self, plan: Plan) -> None:
-        is_listed = any(self._rank(plan) == self._rank(each) and _stops(plan) == _stops(each) for each in self.plans)
+        stops = _stops(plan)
+        is_listed = any(stops == _stops(each) and self._rank(plan) == self._rank(each) for each in self.plans)
         if self._has_room() and not is_listed:
-            self.plans.append(plan if all(ride.lines for ride in plan.rides) else with_shared_lines(self._query, plan))
+            self.plans.append(self._with_lines(plan))
+
+    def _with_lines(self, plan: Plan) -> Plan:
+        return plan if all(ride.lines for ride in plan.rides) else with_shared_lines(self._query, plan)
 
     def _has_room(self) -> bool:
         return len(self.plans) < self._query.options.count

@@ -27,7 +27,7 @@ class Survey:
         """It leaves out those whose burden exceeds the best one's by more than `slack`."""
         ahead, self._back = pair
         self._query, self._start, self._order = query, start, order_of(query.options)
-        limit = min(limit, most // SECOND)
+        limit = min(limit, (most - self._order.boarding) // SECOND)
         goals = ahead.search(
             query.ahead_between(start.time, limit),
             [origin_label(start.time, start.transfers)],

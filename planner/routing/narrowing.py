@@ -1,7 +1,6 @@
 """Queries that allow less than the rider's own, with which the options round the best journey are found."""
 
 from collections.abc import Collection, Sequence
-from copy import copy
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from planner.routing.query import Query
 
 
 def only_lines(query: Query, lines: Collection[int]) -> Query:
-    allowed = np.zeros_like(query.forward.rules.vehicles.line_allowed)
+    allowed = np.zeros(len(query.timetable.lines.id), bool)
     allowed[list(lines)] = True
     return query.allowing_lines(allowed)
 
@@ -32,7 +31,7 @@ def only_at(query: Query, stops: Sequence[int]) -> Query:
 
 def only_by(query: Query, first_berths: Sequence[int], last_berths: Sequence[int]) -> Query:
     """The first ride starts at one of the spots with these first berths, and the last ends at one of those."""
-    narrower, space = copy(query), query.forward
+    narrower, space = query.copy(), query.forward
     first, last = _leading_to(space.first_walks, first_berths), _leading_to(space.last_walks, last_berths)
     narrower.forward = space._replace(first_walks=first, last_walks=last)
     narrower.backward = query.backward._replace(first_walks=last, last_walks=first)

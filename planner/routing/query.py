@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -102,9 +101,15 @@ class Query:
             return self.gazetteer.stop(location.stop)
         return next(end.place for end in self.ends if location in end.locations)
 
+    def copy(self) -> "Query":
+        """A shallow one. A page needs dozens, and `copy.copy` takes several times as long."""
+        query = object.__new__(Query)
+        vars(query).update(vars(self))
+        return query
+
     def between(self, origin: End, destination: End, through: Sequence[End] = ()) -> "Query":
         """A vehicle must call at each place `through`, with the rider on board or boarding."""
-        query = copy(self)
+        query = self.copy()
         query._set_ends([origin, destination], through)
         return query
 
@@ -112,13 +117,13 @@ class Query:
         """With the first and last walks of the fastest journey."""
         if not self._end_walks.are_long or all(end.is_point for end in self.ends):
             return self
-        query = copy(self)
+        query = self.copy()
         query._end_walks = EndWalks(self.gazetteer, self.walker, are_long=False)
         query._set_ends(self.ends)
         return query
 
     def without_walks_alone(self) -> "Query":
-        query = copy(self)
+        query = self.copy()
         query.options = replace(self.options, max_walk_alone=0)
         query.walker = self.gazetteer.walker(query.options)
         query._end_walks = EndWalks(self.gazetteer, query.walker, self._end_walks.are_long)
@@ -126,13 +131,13 @@ class Query:
         return query
 
     def ending_by(self, limit: int) -> "Query":
-        query = copy(self)
+        query = self.copy()
         query.limit = min(self.limit, limit)
         return query
 
     def allowing_lines(self, allowed: np.ndarray) -> "Query":
         """`allowed` is per line."""
-        query, vehicles = copy(self), self.forward.rules.vehicles._replace(line_allowed=allowed)
+        query, vehicles = self.copy(), self.forward.rules.vehicles._replace(line_allowed=allowed)
         query._forward_rules = self._forward_rules._replace(vehicles=vehicles)
         query._backward_rules = self._backward_rules._replace(vehicles=vehicles)
         query.forward = self.forward._replace(rules=query._forward_rules)
@@ -141,14 +146,14 @@ class Query:
 
     def allowing_berths(self, usable: np.ndarray) -> "Query":
         """`usable` is per berth."""
-        query = copy(self)
+        query = self.copy()
         query._usable = usable
         query.forward, query.backward = self.forward._replace(usable=usable), self.backward._replace(usable=usable)
         return query
 
     def turned(self) -> "Query":
         """With the same days, searching the other way."""
-        query = copy(self)
+        query = self.copy()
         query.direction = self.direction.opposite
         return query
 
@@ -160,7 +165,7 @@ class Query:
         return Query(self.timetable, self.gazetteer, ends, instant, direction, options, self.effort, cursor)
 
     def starting_from(self, origin: End, via: Sequence[End]) -> "Query":
-        query = copy(self)
+        query = self.copy()
         query._set_ends([origin, *via, self.destination])
         return query
 

@@ -7,7 +7,7 @@ import numpy as np
 from planner.kernels.network import NONE
 from planner.kernels.stretches import Stretch, mark_lines
 from planner.routing.burden import SECOND, burden
-from planner.routing.narrowing import only_at, only_lines
+from planner.routing.narrowing import only_at, only_by, only_lines
 from planner.routing.plan import Plan, Ride
 from planner.routing.query import Query
 from planner.timetable.runs import run_stops
@@ -40,11 +40,22 @@ def _sharing(query: Query, ride: Ride) -> list[int]:
     start, end = query.direction.ordered([ride.origin.stop, ride.destination.stop])
     leaves = query.direction.time(ride.departure if query.direction.is_forward else ride.arrival, query.instant)
     longest = round(seconds * (1 + _SLOWER_BY_SHARE)) + _SLOWER_BY_SECONDS
-    berth, targets = timetable.stops.berth, [end, *(run_stops(timetable, ride.run).item(n) for n in ride.via_calls)]
-    marks = np.zeros((len(targets), len(timetable.lines.id)), bool)
-    for target, row in zip(targets, marks, strict=True):
-        mark_lines(query.ahead, Stretch(berth.item(start), berth.item(target), leaves, leaves + _SOON, longest), row)
-    return np.flatnonzero(marks.all(axis=0)).tolist()
+    berth = timetable.stops.berth
+
+    def lines_to(stop: int) -> np.ndarray:
+        return lines_of(query, Stretch(berth.item(start), berth.item(stop), leaves, leaves + _SOON, longest))
+
+    marks = lines_to(end)
+    for position in ride.via_calls:
+        marks &= lines_to(run_stops(timetable, ride.run).item(position))
+    return marks.nonzero()[0].tolist()
+
+
+def lines_of(query: Query, stretch: Stretch) -> np.ndarray:
+    """Per line: whether it serves the stretch."""
+    marks = np.zeros(len(query.timetable.lines.id), bool)
+    mark_lines(query.ahead, stretch, marks)
+    return marks
 
 
 def with_later_departures(query: Query, plan: Plan, find_ride: FindRide) -> Plan:
@@ -54,6 +65,7 @@ def with_later_departures(query: Query, plan: Plan, find_ride: FindRide) -> Plan
         return plan
     stops = [stop for ride in rides for end in (ride.origin, ride.destination) for stop in _beside(query, end)]
     same = only_at(only_lines(query, {line for ride in rides for line in ride.lines}), stops)
+    same = only_by(same, _berths_beside(query, rides[0].origin), _berths_beside(query, rides[-1].destination))
     most = burden(query, plan) + LOOK_AHEAD * SECOND
     found: list[Plan] = []
     start, end = query.span(plan)
@@ -72,6 +84,10 @@ def _beside(query: Query, location: Location) -> list[int]:
     if location.station == NONE:
         return [location.stop]
     return [location.stop, *query.timetable.stops.platforms[location.station].tolist()]
+
+
+def _berths_beside(query: Query, location: Location) -> list[int]:
+    return query.timetable.stops.berth[_beside(query, location)].tolist()
 
 
 def _is_same_way(plan: Plan, other: Plan) -> bool:
