@@ -1,0 +1,51 @@
+"""After a full warm-up, as a server makes, no rider's question waits for the compiler."""
+
+import json
+import subprocess
+import sys
+
+from planner import Planner
+from tests.conftest import ROOT
+from tests.riverside import EAST, WEST, write_town
+from tests.support import MORNING, write_feed
+
+
+def kernels_in_use():
+    modules = [module for name, module in sys.modules.items() if name.startswith("planner.kernels.")]
+    return {
+        (name, signature)
+        for module in modules
+        for name, value in vars(module).items()
+        for signature in getattr(value, "signatures", [])
+    }
+
+
+def kernels_loaded_late(feed, streets):
+    city = Planner.open(feed, streets=streets)
+    city.warm_up(fully=True)
+    ready = kernels_in_use()
+    for options in ({"depart": MORNING}, {"arrive_by": MORNING, "wheelchair": True}, {"depart": MORNING, "via": ["B"]}):
+        city.route(WEST, "A", count=5, prefer="best", details=True, **options)
+    city.walk(WEST, EAST)
+    city.stops("bridge")
+    city.departures("B", depart=MORNING)
+    city.reach(WEST, depart=MORNING)
+    return {"ready": len(ready), "late": sorted(name for name, _ in kernels_in_use() - ready)}
+
+
+def test_questions_need_no_further_kernel_though_the_first_stop_is_off_the_map(tmp_path):
+    _, streets = write_town(tmp_path)
+    # So many stops near the origin that the walks to them are found by a flood.
+    street = {f"N{number}": (60.0001 + number / 10_000, 25) for number in range(10)}
+    stops = {"A": (60.1, 25), "B": (60, 25.006), **street}
+    feed = write_feed(
+        tmp_path / "feed",
+        *(f"1: {stop} 8:00, B 8:05, A 8:30" for stop in street),
+        stops={stop: {"stop_lat": str(lat), "stop_lon": str(lon)} for stop, (lat, lon) in stops.items()},
+    )
+    Planner.open(feed, streets=streets)  # so that the next process builds nothing
+    program = f"import json, sys, {__name__} as test; print(json.dumps(test.kernels_loaded_late(*sys.argv[1:])))"
+    done = subprocess.run([sys.executable, "-c", program, feed, streets], cwd=ROOT, stdout=subprocess.PIPE, check=True)
+    kernels = json.loads(done.stdout)
+    assert kernels["ready"] > 0
+    assert kernels["late"] == []
