@@ -187,6 +187,33 @@ def test_a_trolleybus_is_told_from_the_bus_of_its_number(tmp_path):
     assert best(city, arrive_by="2026-03-04T08:15").journeys[0].legs[0].other_lines == ["bus 5"]
 
 
+def test_a_line_of_another_mode_is_named_with_it(tmp_path):
+    tables = feed_tables("71: A 8:00, C 8:10", "6: A 8:05, C 8:15")
+    tables["routes"][1] |= {"route_type": "0"}
+    assert best(Planner.open(write(tables, tmp_path))).journeys[0].legs[0].other_lines == ["tram 6"]
+
+
+def test_later_departures_keep_to_the_way_though_a_walk_could_replace_its_first_ride(tmp_path):
+    feeder = [f"1: A 8:{minute:02}, B 8:{minute + 1:02}" for minute in (0, 20, 40)]
+    onward = [f"2: B 8:{minute:02}, C 8:{minute + 10:02}" for minute in (4, 24, 44)]
+    stops = {"A": stop_at(0, 0), "B": stop_at(800, 0), "C": stop_at(9000, 0)}
+    first = best(Planner.open(write_feed(tmp_path, *feeder, *onward, stops=stops))).journeys[0]
+    assert [leg.line for leg in first.legs] == ["1", "2"]
+    assert [(clock(each.departure), each.lines) for each in first.also] == [
+        ("08:20", ["1", "2"]),
+        ("08:40", ["1", "2"]),
+    ]
+
+
+def test_a_walk_alone_says_when_the_timetable_has_ended(tmp_path):
+    city = Planner.open(write_feed(tmp_path, "1: A 8:00, B 8:01", stops={"A": stop_at(0, 0), "B": stop_at(331, 0)}))
+    result = city.route("A", "B", depart="2027-03-04T08:00")
+    assert ways(result) == ["walk"]
+    assert result.cautions == [city.route("A", "B", depart="2027-03-04T08:00", max_walk=0).reason.message]
+    assert "6 min, on foot" in str(result) and "5 min" not in str(result)
+    assert city.route("A", "B", depart="2026-03-04T09:00").cautions == []
+
+
 def test_first_options_on_helsinki_are_ones_that_a_rider_would_take(real_feed):
     city = Planner.open(real_feed("helsinki-hsl-2022-central"))
     changing, tight, needless, lateness = 0, 0, 0, []

@@ -56,10 +56,12 @@ def build_journey(query: Query, plan: Plan, missed_arrivals: Mapping[int, int], 
 
 
 def _other_lines(directory: Directory, ride: Ride, say: Say) -> list[str]:
-    """A trolleybus may have the number of a bus, so either is named as such beside the other."""
+    """One of another mode is named as such: a tram or a trolleybus may have the number of a bus."""
+    if len(ride.lines) < 2:
+        return []
     own, names = directory.line(ride.line), set()
     for line in map(directory.line, ride.lines):
-        if line.submode == own.submode:
+        if (line.mode, line.submode) == (own.mode, own.submode):
             names.add(line.name)
         else:
             names.add(say(message("line_of_mode", mode=line.submode or line.mode, line=line.name)))

@@ -26,7 +26,10 @@ ScheduledStop = Annotated[Stop | None, about("The timetabled platform, where liv
 Delay = Annotated[int | None, about("Seconds by which the live time is later than the timetable's.")]
 Arrangement = Literal["phone_agency", "tell_driver"] | None
 Notes = Annotated[list[str], about("Remarks on the data behind the answer.")]
-Cautions = Annotated[list[str], about("Those of the notes that are for riders: the day lacks its usual service.")]
+Cautions = Annotated[
+    list[str],
+    about("Those of the notes that are for riders: the day lacks its usual service, or lies outside the timetable."),
+]
 Label = Literal["best", "fastest", "fewest_transfers", "least_walking"]
 Language = Annotated[str, about("The language that was asked for, if any was.")] | UnsetType
 UsedLive = Annotated[bool, about("Live data was used.")]
@@ -183,6 +186,10 @@ class Journey(Declared):
     also: Annotated[
         list[Also], about("With prefer=best: the next departures, or with arrive_by the earlier ones.")
     ] = []
+
+    @property
+    def has_rides(self) -> bool:
+        return any(leg.trip_id is not None for leg in self.legs)
 
 
 class Reason(Declared):

@@ -58,6 +58,8 @@ def route(query: Query, notes: list[str], say: Say, missed: bool = True) -> Resu
 def _remarks_on_days(query: Query, asked: datetime, journeys: list[Journey], say: Say) -> list[str]:
     """On the day that was asked; or if that is a usual one, on the day when the first journey leaves."""
     calendar, modes = query.timetable.calendar, query.options.mode_names
+    if journeys and not calendar.covers(asked) and not any(journey.has_rides for journey in journeys):
+        return [say(calendar.not_covering(asked))]  # else the walk would pass for the best that the city has
     remarks = calendar.remarks_on(asked, modes)
     if not remarks and journeys and journeys[0].departure.date() != asked.date():
         remarks = calendar.remarks_on(journeys[0].departure, modes)
@@ -77,7 +79,7 @@ def _advice(best: Journey, asked: datetime, walk: DirectWalk | None, departing: 
     # A bus just after midnight is tonight's.
     if start.date() != asked.date() and abs((start - asked).total_seconds()) > 3600:
         advice.append(message("nothing_leaves_until" if departing else "last_in_time", time=start))
-    by_vehicle = any(leg.trip_id for leg in best.legs) and not any(leg.via for leg in best.legs)
+    by_vehicle = best.has_rides and not any(leg.via for leg in best.legs)
     if walk and by_vehicle and walk.duration < abs((end - asked).total_seconds()):
         code = "walking_may_be_quicker" if walk.estimated else "walking_is_quicker"
         advice.append(message(code, seconds=walk.duration, metres=walk.distance))

@@ -20,7 +20,7 @@ def fare_lines(journey: Journey) -> list[str]:
         rides = ", ".join(dict.fromkeys(journey.legs[index].line or "" for index in ticket.legs))
         terms = _terms(ticket)
         price = said("ticket_for", amount=ticket.amount, rides=rides)
-        lines.append(f"    {price}{terms and f' ({terms})'}")
+        lines.append(f"    {price} ({terms})" if terms else f"    {price}")
     return lines
 
 

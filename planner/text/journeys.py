@@ -7,9 +7,10 @@ from typing import Any
 
 from msgspec import UNSET
 
+from planner.base.amounts import duration_text, first_few
 from planner.base.messages import said
 from planner.base.printing import as_text
-from planner.base.terminal import first_few, printable
+from planner.base.terminal import printable
 from planner.journeys.results import Also, Call, Journey, Leg, Result, Trip, WalkResult
 from planner.text.fares import fare_lines
 from planner.text.live import platform_change, vehicle_lines
@@ -29,7 +30,7 @@ def result_text(result: Result, stops: bool = False) -> str:
     blocks += [journey_text(journey, result.time, result.wheelchair, stops) for journey in result.journeys]
     if result.reason:
         blocks.append(said("no_journey", reason=result.reason.message) + _fix(result.reason.fix))
-    is_listed = any(journey.legs and not any(leg.run for leg in journey.legs) for journey in result.journeys)
+    is_listed = any(journey.legs and not journey.has_rides for journey in result.journeys)
     if (walk := result.walk) and walk.duration and not is_listed:
         code = "direct_walk_estimated" if walk.estimated else "direct_walk"
         blocks.append(said(code, seconds=walk.duration, metres=walk.distance))
@@ -52,30 +53,25 @@ def journey_text(journey: Journey, asked: datetime, wheelchair: bool, stops: boo
     times = " - ".join(f"{moment:%H:%M}{other_day(moment, asked)}" for moment in (journey.departure, journey.arrival))
     longest = max((_wait(before, leg) for before, leg in pairwise(journey.legs) if not before.ends_at_via), default=0)
     warning = ", " + said("with_long_wait", seconds=longest) if longest >= LONG_WAIT else ""
-    kind = said("transfers", count=journey.transfers) if any(leg.run for leg in journey.legs) else said("on_foot")
+    kind = said("transfers", count=journey.transfers) if journey.has_rides else said("on_foot")
     labels = ", ".join(said(f"label_{label}") for label in journey.labels)
-    lines = [
-        f"{times}   {time_between(journey.departure, journey.arrival)}, {kind}{warning}{labels and f'   [{labels}]'}"
-    ]
+    is_one_walk = len(journey.legs) == 1 and not journey.has_rides  # then its leg gives the same time again
+    taken = duration_text(journey.duration) if is_one_walk else time_between(journey.departure, journey.arrival)
+    headline = f"{times}   {taken}, {kind}{warning}"
+    lines = [f"{headline}   [{labels}]" if labels else headline]
     if journey.remark:
         lines.append(f"  {journey.remark}")
     shown = asked
     for before, leg, after in zip([None, *journey.legs], journey.legs, [*journey.legs[1:], None], strict=False):
-        wait = _wait(before, leg) if before else 0
         if pause := _pause(before, leg, journey) if before else "":
             lines.append(_INDENT + pause)
-        if (
-            not before
-            or pause
-            or wait >= 60
-            or (not before.run and not before.ends_at_via)
-            or before.destination != leg.origin
-        ):
+        if not before or pause or not _ends_on_a_stop_line(before) or before.destination != leg.origin:
             lines.append(_stop_line(leg.departure, leg.origin, shown))
             shown = leg.departure
         lines += [_INDENT + line for line in _leg_lines(leg, wheelchair)]
-        lines += [f"{_INDENT}  {call.departure:%H:%M}  {call.name}" for call in (stops and leg.stops) or ()]
-        lines += [f"{_INDENT}  {step.text}" for step in (stops and leg.steps) or ()]
+        if stops:
+            lines += [f"{_INDENT}  {call.departure:%H:%M}  {call.name}" for call in leg.stops or ()]
+            lines += [f"{_INDENT}  {step.text}" for step in leg.steps or ()]
         if leg.run or leg.via or not after:
             lines.append(_stop_line(leg.arrival, leg.destination, shown))
             shown = leg.arrival
@@ -84,6 +80,11 @@ def journey_text(journey: Journey, asked: datetime, wheelchair: bool, stops: boo
     if not journey.legs:
         lines.append("  " + said("already_there"))
     return "\n".join([*lines, *fare_lines(journey)])
+
+
+def _ends_on_a_stop_line(leg: Leg) -> bool:
+    """Where a walk ends is mostly left for the next leg to say."""
+    return bool(leg.run) or leg.ends_at_via
 
 
 def _also(other: Also, journey: Journey) -> str:
@@ -105,13 +106,11 @@ def trip_text(trip: Trip) -> str:
     lines += vehicle_lines(trip)
     lines += [f"! {alert.header}" for alert in trip.alerts]
     for call in trip.stops or ():
-        pause = (
-            ", " + said("leaves_at", time=call.departure)
-            if (call.departure - call.arrival).total_seconds() >= 60
-            else ""
-        )
+        line = _stop_line(call.arrival, call, shown)
+        if (call.departure - call.arrival).total_seconds() >= 60:
+            line += ", " + said("leaves_at", time=call.departure)
         state = "; ".join(filter(None, [_state(call), platform_change(call, call.scheduled_stop)]))
-        lines.append(_stop_line(call.arrival, call, shown) + pause + (state and f" ({state})"))
+        lines.append(f"{line} ({state})" if state else line)
         shown = call.arrival
     return printable("\n\n".join(["\n".join(lines), *trip.notes]))
 
@@ -152,7 +151,7 @@ def _pause(before: Leg, leg: Leg, journey: Journey) -> str:
             when = f"{missed:%H:%M}{other_day(missed, journey.arrival)}"
             code = "if_missed" if missed > journey.arrival else "if_missed_no_loss"
             parts.append(said(code, time=when, later=time_between(journey.arrival, missed)))
-        elif leg.geometry is not UNSET:
+        elif leg.geometry is not UNSET:  # else there are no details, and a later way was not looked for
             parts.append(said("if_missed_no_way"))
     return "; ".join(parts)
 
@@ -208,7 +207,7 @@ def _leg_lines(leg: Leg, wheelchair: bool) -> Iterator[str]:
         yield said("ride_headway", seconds=leg.headway)
     for action, arrangement in (("board", leg.pickup), ("get_off", leg.drop_off)):
         if arrangement:
-            phone = (leg.agency_phone or "") if arrangement == "phone_agency" else ""
-            yield said(f"arrange_{action}_{arrangement}") + (phone and f" ({phone})")
+            advice = said(f"arrange_{action}_{arrangement}")
+            yield f"{advice} ({leg.agency_phone})" if arrangement == "phone_agency" and leg.agency_phone else advice
     if wheelchair and leg.wheelchair == "unknown":
         yield said("wheelchair_unknown")
