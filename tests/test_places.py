@@ -305,3 +305,12 @@ def test_a_place_with_an_unknown_word_beside_it_is_suggested(city, text):
         city.departures(text, depart=MORNING)
     (suggestion,) = error.value.extra["suggestions"]
     assert suggestion["name"] in text
+
+
+def test_a_search_lists_a_place_that_fits_but_for_a_word_and_nothing_takes_it(city):
+    text = "Kumpulan kampus Dynamicumrakennus"
+    assert [match.id for match in city.stops(text)] == ["S1"]
+    with pytest.raises(UnknownPlace):
+        city.route("S0", "S2", via=[text], depart=MORNING)
+    with pytest.raises(UnknownPlace):
+        city.matrix([text], depart=MORNING)

@@ -1,1 +1,1 @@
-"""From what a user types to a place."""
+"""Stops, addresses and landmarks by their names, ids and positions."""

@@ -17,8 +17,7 @@ from planner.places.matching import Matcher
 from planner.places.ranking import ADDRESSES, CANDIDATE, MAP, OWN, STOPS
 from planner.places.towns import in_unknown_town, town_readings, within
 from planner.spelling.languages import languages
-from planner.spelling.words import OWN as OWN_WORD
-from planner.spelling.words import Word, roles, words
+from planner.spelling.words import PROPER, Word, roles, words
 from planner.streets.place_tables import MAP_KINDS, STREET
 from planner.timetable.tables import Timetable
 
@@ -58,7 +57,10 @@ class Finder:
         return found
 
     def fitting(self, text: str) -> np.ndarray:
-        """All that fit in some way. Typing errors are mended only if the words as typed find nothing."""
+        """All that fit in some way. Typing errors are mended only if the words as typed find nothing.
+
+        If that finds nothing either, a word is left out.
+        """
         forms = [words(each) for each in dict.fromkeys((text, languages().postcode.sub(" ", text)))]
         for mending in (False, True):
             matchers = self._matchers(mending)
@@ -68,14 +70,16 @@ class Finder:
         if "," in text and found["is_guess"].all() and len(self._map.table):
             on_map = self._on_map(Matcher(self._map.names, mending=False), words(text.rpartition(",")[0]))
             found = _joined([found, in_unknown_town(self._map.towns, on_map)])
-        return self._without_members(found)
+        return self._without_members(found) if len(found) else self._but_for_a_word(text)
 
-    def but_for_a_word(self, text: str) -> np.ndarray:
-        """Those that fit if one typed word is left out. They are only worth suggesting."""
+    def _but_for_a_word(self, text: str) -> np.ndarray:
+        """Those that fit if one typed word is left out. They are only guesses."""
         typed, matchers = words(text), self._matchers(mending=False)
         shorter = (typed[:at] + typed[at + 1 :] for at in range(len(typed)))
-        found = _joined([self._named_by(matchers, rest) for rest in shorter if OWN_WORD in roles(rest)])
-        return self._without_members(found[found["is_literal"] & ~found["is_guess"]])
+        found = _joined([self._named_by(matchers, rest) for rest in shorter if PROPER in roles(rest)])
+        found = found[found["is_literal"] & ~found["is_guess"]]
+        found["is_guess"] = True
+        return self._without_members(found)
 
     def similar(self, text: str, count: int) -> np.ndarray:
         """Stops that are too far off to fit, but worth suggesting."""

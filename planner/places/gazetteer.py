@@ -124,9 +124,8 @@ class Gazetteer(Ends):
         return UnknownPlace(said, text=text, suggestions=[match.to_dict() for match in close])
 
     def _suggested(self, text: str) -> np.ndarray:
-        for find in (self.finder.fitting, self.finder.but_for_a_word):
-            if len(found := find(text)):
-                return ranked(found, None)[:_SUGGESTED]
+        if len(found := self.finder.fitting(text)):
+            return ranked(found, None)[:_SUGGESTED]
         return self.finder.similar(text, _SUGGESTED)
 
     def _with_code(self, text: str) -> list[End]:

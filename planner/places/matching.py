@@ -9,21 +9,21 @@ from planner.base.arrays import layout, ranges, records
 from planner.places.readings import ABBREVIATED, BEGUN, MISTYPED, RESPELT, has_word, word_costs
 from planner.spelling.index import NameIndex
 from planner.spelling.languages import Phrase, languages
-from planner.spelling.words import FILLER, MINOR, MOST_WORDS, NO_WORD, OWN, STATION, STREET, Word, roles
+from planner.spelling.words import FILLER, MINOR, MOST_WORDS, NO_WORD, PROPER, STATION, STREET, Word, roles
 
 FIT = layout(
     owner="i4",
     misfit="f4",  # 0 for the very name
     is_literal="?",  # each typed word is there, in full or in a short form
-    is_part="?",  # the name has a word of its own beside those typed
+    is_part="?",  # the name has a proper word beside those typed
     adds_station="?",  # a word for station was typed, which the name lacks
     is_guess="?",  # good enough to suggest, but never to take
 )
 
 # Costs, in the unit of `ranking.py`.
 _NOT_WHOLE = 3.0  # once, for a name with more to it than was typed
-_LEFT_OUT = {FILLER: 0.2, STATION: 0.4, MINOR: 0.7, STREET: 1.5, OWN: 1.0}  # each word beside those typed
-_FIRST_OWN_LEFT_OUT = 2.0
+_LEFT_OUT = {FILLER: 0.2, STATION: 0.4, MINOR: 0.7, STREET: 1.5, PROPER: 1.0}  # each word beside those typed
+_FIRST_PROPER_LEFT_OUT = 2.0
 _OTHER_PART, _IN_OTHER_PART = 0.4, 0.1  # a part of the name of which nothing was typed, and each of its words
 _ADDED = {FILLER: 0.4, STATION: 1.2, MINOR: 4.0, STREET: 4.5}  # a typed word that the name lacks
 _SKIPPING, _BACKWARDS, _CROSSING = 0.1, 1.5, 0.3  # a word that does not follow the last; one in another part
@@ -87,11 +87,11 @@ class Matcher:
         typed_roles = [
             STATION if word.text in self._operators else role for word, role in zip(typed, roles(typed), strict=True)
         ]
-        if OWN not in typed_roles:  # as in Avenue U, or The Station
-            typed_roles = [OWN] * len(typed)
+        if PROPER not in typed_roles:  # as in Avenue U, or The Station
+            typed_roles = [PROPER] * len(typed)
         if typed_roles[-1] == MINOR:  # as in Market B
-            typed_roles[-1] = OWN
-        names = self._names_with([word for word, role in zip(typed, typed_roles, strict=True) if role == OWN])
+            typed_roles[-1] = PROPER
+        names = self._names_with([word for word, role in zip(typed, typed_roles, strict=True) if role == PROPER])
         if not len(names):
             return np.empty(0, FIT)
         width = np.count_nonzero(index.role[names].any(axis=0))
@@ -126,7 +126,7 @@ class Matcher:
         disorder, last = np.zeros(count, np.float32), np.full(count, -1)
         for at, (word, role) in enumerate(zip(typed, typed_roles, strict=True)):
             cost = self._word_costs(word)[rows.word]
-            cost[used if role == OWN or at == len(typed) - 1 else used | (cost >= BEGUN)] = np.inf
+            cost[used if role == PROPER or at == len(typed) - 1 else used | (cost >= BEGUN)] = np.inf
             order = np.zeros((count, width), np.float32)
             if at:
                 same_part = rows.part == rows.part[every, last, None]
@@ -158,9 +158,9 @@ def _judged(
     beside = left & (part_bits & typed_parts > 0)
     beside_roles = rows.role * beside
     elsewhere = (left & ~beside).sum(axis=1)
-    is_part, lacks_street = (beside_roles == OWN).any(axis=1), (beside_roles == STREET).any(axis=1)
-    misfit += np.array([_LEFT_OUT.get(role, 0) for role in range(OWN + 1)])[beside_roles].sum(axis=1)
-    misfit += _FIRST_OWN_LEFT_OUT * is_part + _OTHER_PART * (elsewhere > 0) + _IN_OTHER_PART * elsewhere
+    is_part, lacks_street = (beside_roles == PROPER).any(axis=1), (beside_roles == STREET).any(axis=1)
+    misfit += np.array([_LEFT_OUT.get(role, 0) for role in range(PROPER + 1)])[beside_roles].sum(axis=1)
+    misfit += _FIRST_PROPER_LEFT_OUT * is_part + _OTHER_PART * (elsewhere > 0) + _IN_OTHER_PART * elsewhere
     misfit += _NOT_WHOLE * (is_part | lacks_street | (elsewhere > 0) | (worst >= BEGUN))
 
     # King Street is not King Road, nor is it King George School.

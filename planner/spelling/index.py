@@ -9,7 +9,7 @@ import numpy as np
 from planner.base.arrays import offsets, ranges
 from planner.base.columns import Lists, Texts
 from planner.spelling.languages import languages
-from planner.spelling.words import NO_WORD, OWN, STATION, Word, roles, words
+from planner.spelling.words import NO_WORD, PROPER, STATION, Word, roles, words
 
 WORD = np.dtype("S32")  # UTF-8. Of a longer word, only the start is compared
 CUT = "."  # follows a word that is cut short
@@ -43,7 +43,7 @@ def build_index(names: Sequence[str], codes: Sequence[str], owners: np.ndarray) 
     word[rows, columns], part[rows, columns] = word_ids, [each.part for each in every]
     role[rows, columns] = [each for name in names for each in roles_in[name]]
     brands = np.flatnonzero(np.isin(vocabulary, _brands(split)))
-    role[np.isin(word, brands) & (role == OWN)] = STATION
+    role[np.isin(word, brands) & (role == PROPER)] = STATION
 
     romanised = np.unique(word_ids[[each.is_romanised for each in every]])
     sounds = encoded([languages().sound(each.decode().rstrip(CUT)) for each in vocabulary[romanised].tolist()])

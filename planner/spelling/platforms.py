@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from planner.base.names import fold
 from planner.spelling.languages import languages
-from planner.spelling.words import OWN, STATION, roles, words
+from planner.spelling.words import PROPER, STATION, roles, words
 
 _LONGEST = 200  # characters. The patterns would be slow on a faulty name of thousands
 _USUAL_SPREAD = 500
@@ -31,7 +31,7 @@ def unmarked(name: str, of_station: bool = False) -> Unmarked:
     """
     found = Unmarked(name.strip(), _USUAL_SPREAD)
     while len(name) <= _LONGEST and (shorter := _without_last_mark(found.name, of_station)):
-        if not {OWN, STATION} & set(roles(words(shorter.name))):
+        if not {PROPER, STATION} & set(roles(words(shorter.name))):
             break
         found = shorter
     return found

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import zip_longest
 from typing import NamedTuple
 
 from planner.base.names import fold
@@ -10,8 +11,8 @@ from planner.spelling.languages import HAN, languages
 
 MOST_WORDS = 16  # of a name. Any more are not looked at
 
-# A word's role says how much it matters if it is left out.
-NO_WORD, FILLER, STATION, MINOR, STREET, OWN = range(6)
+# A word's role says how much it matters if it is left out. A proper word is one that tells its place from others.
+NO_WORD, FILLER, STATION, MINOR, STREET, PROPER = range(6)
 
 _KANJI_NUMBER = "[〇一二三四五六七八九十]+"
 _PIECE = re.compile(
@@ -56,7 +57,7 @@ def words(name: str) -> list[Word]:
 
 def roles(name: list[Word]) -> list[int]:
     known, found = languages(), []
-    for word, following in zip(name, [*name[1:], None][: len(name)], strict=True):
+    for word, following in zip_longest(name, name[1:]):
         before_number = following is not None and following.is_number and following.part == word.part
         is_letter = len(word.text) == 1 and "a" <= word.text <= "z"
         if word.text in known.fillers:
@@ -68,9 +69,9 @@ def roles(name: list[Word]) -> list[int]:
         elif word.text in known.stations:
             found.append(STATION)
         else:
-            found.append(MINOR if word.text in known.titles else OWN)
-    if OWN not in found:  # in Dos Road, the first word is no Portuguese article
-        return [OWN if role == FILLER else role for role in found]
+            found.append(MINOR if word.text in known.titles else PROPER)
+    if PROPER not in found:  # in Dos Road, the first word is no Portuguese article
+        return [PROPER if role == FILLER else role for role in found]
     return found
 
 
