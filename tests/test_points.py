@@ -1,5 +1,6 @@
 """A matrix's points join back to their input, and a slip in them is named."""
 
+import geopandas
 import pandas as pd
 import pytest
 
@@ -81,3 +82,12 @@ def test_points_that_are_all_far_from_the_feed(given, warned, read, caplog):
 def test_a_legacy_encoding_is_said_once(saved, named, read, caplog):
     assert read("name,lat,lon\nMünchen,60,25\nKöln,60,25\n".encode(saved), named) == [("München", 60), ("Köln", 60)]
     assert caplog.text.count(f"read as {saved}") == 1
+
+
+def test_a_frame_with_two_columns_of_ids_is_refused(read):
+    with pytest.raises(InputError, match="Several columns of the origins are named id"):
+        read(pd.DataFrame([["a", "b", 60, 25]], columns=["id", "id", "lat", "lon"]))
+
+
+def test_a_geodataframe_without_geometry_is_a_plain_table(read):
+    assert read(geopandas.GeoDataFrame({"id": ["a"], "lat": [60], "lon": [25]})) == [("a", 60)]

@@ -2,8 +2,6 @@
 
 import io
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -41,8 +39,8 @@ def read_frame(given: str | os.PathLike[str]) -> pd.DataFrame:
         raise InputError(f"There is no file {path}.")
     try:
         if "parquet" in path.suffix.lower():
-            has_geometry = b"geo" in (pyarrow.parquet.read_schema(path).metadata or {})
-            return gpd.read_parquet(path) if has_geometry else pd.read_parquet(path)
+            is_geoparquet = b"geo" in (pyarrow.parquet.read_schema(path).metadata or {})
+            return gpd.read_parquet(path) if is_geoparquet else pd.read_parquet(path)
         layers = pyogrio.list_layers(path.absolute()).tolist()
         names = [name for name, geometry in layers if geometry or layer] or [name for name, _ in layers]
         if layer in names or (layer is None and len(names) == 1):
@@ -50,6 +48,11 @@ def read_frame(given: str | os.PathLike[str]) -> pd.DataFrame:
     except (OSError, ValueError, RuntimeError, pa.ArrowException) as error:
         raise InputError(f"Cannot read {path}: {str(error).split(';')[0].rstrip('.')}.") from None
     raise InputError(f"Name a layer of {path.name}, as in {path.name}#LAYER. It has: {', '.join(names)}.")
+
+
+def has_geometry(frame: Any) -> bool:
+    """Whether it is a GeoDataFrame, and has not lost its geometry."""
+    return getattr(frame, "active_geometry_name", None) is not None
 
 
 def in_degrees(shapes: Any, label: str) -> Any:
@@ -68,23 +71,29 @@ def csv_text(frame: pd.DataFrame) -> str:
 
 def write_frame(frame: Any, path: Path) -> None:
     """A GeoDataFrame, in the format that the name ends with. CSV leaves the geometry out."""
-    suffix = path.suffix.lower()
-    if suffix == ".gpkg":
+    if path.suffix.lower() == ".gpkg":
         _check_holds_no_other_layer(path)
-    with _writing(path) as file:
-        if suffix == ".csv":
-            file.write(csv_text(frame).encode())
-        elif suffix == ".parquet":
-            frame.to_parquet(file, index=False)
-        else:
-            content = io.BytesIO()
-            frame.to_file(content, driver=_DRIVERS[suffix], layer=_LAYER, index=False)
-            file.write(content.getvalue())
+    with output_file(path) as file:
+        try:
+            _write_as(path.suffix.lower(), frame, file)
+        except RuntimeError as error:  # GDAL's and Arrow's, for what the format cannot hold
+            raise InputError(f"Cannot write {path}: {error}.") from None
 
 
 def write_map(drawn: Any, path: Path) -> None:
-    with _writing(path) as file:
+    with output_file(path) as file:
         file.write(drawn.get_root().render().encode())
+
+
+def _write_as(suffix: str, frame: Any, file: IO[bytes]) -> None:
+    if suffix == ".csv":
+        file.write(csv_text(frame).encode())
+    elif suffix == ".parquet":
+        frame.to_parquet(file, index=False)
+    else:
+        content = io.BytesIO()
+        frame.to_file(content, driver=_DRIVERS[suffix], layer=_LAYER, index=False)
+        file.write(content.getvalue())
 
 
 def _check_holds_no_other_layer(path: Path) -> None:
@@ -96,12 +105,3 @@ def _check_holds_no_other_layer(path: Path) -> None:
         return
     if others := [name for name in names if name != _LAYER]:
         raise InputError(f"{path} holds layers that would be lost: {', '.join(others)}. Give the output another name.")
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[IO[bytes]]:
-    try:
-        with output_file(path) as file:
-            yield file
-    except (OSError, RuntimeError) as error:
-        raise InputError(f"Cannot write {path}: {getattr(error, 'strerror', None) or error}.") from None

@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 from scipy.spatial import cKDTree
 
-from planner.analysis.geo_files import in_degrees, read_frame
+from planner.analysis.geo_files import has_geometry, in_degrees, read_frame
 from planner.base import limits
 from planner.base.arrays import ranges
 from planner.base.errors import InputError, LimitError
@@ -74,7 +74,7 @@ def _polygons(area: Any) -> gpd.GeoSeries:
         area = read_frame(area)
     if isinstance(area, shapely.Geometry):
         area = gpd.GeoSeries([area])
-    if not isinstance(area, gpd.GeoSeries | gpd.GeoDataFrame):
+    if not (isinstance(area, gpd.GeoSeries) or has_geometry(area)):
         raise InputError("An area is a shapely polygon, a GeoDataFrame, or a GeoPackage, GeoJSON or GeoParquet file.")
     parts = in_degrees(area.geometry, label).make_valid().explode().explode()  # collections hold multipolygons
     parts = parts[(parts.geom_type == "Polygon") & ~parts.is_empty]

@@ -5,15 +5,33 @@ import os
 import shutil
 import stat
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
+from planner.base.errors import InputError
+
+
+def check_is_no_input(path: Path, inputs: Iterable[Path]) -> None:
+    if os.path.exists(path) and any(os.path.exists(each) and path.samefile(each) for each in inputs):
+        raise InputError(f"{path} is an input. Give the output another name.")
+
 
 @contextmanager
-def output_file(path: Path) -> Iterator[IO[bytes]]:
+def output_file(path: Path, make_folder: bool = False) -> Iterator[IO[bytes]]:
     """It changes only once the block ends without an error. Its links, owner and permissions stay as they were."""
+    try:
+        if make_folder:
+            path.parent.mkdir(exist_ok=True)
+        with _opened(path) as file:
+            yield file
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[IO[bytes]]:
     try:
         old = path.stat()
     except FileNotFoundError:

@@ -1,6 +1,5 @@
 """The rows or columns of a matrix, from a file, a DataFrame or a list."""
 
-import math
 import os
 from collections.abc import Sequence
 from functools import partial
@@ -11,16 +10,16 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from planner.analysis.geo_files import in_degrees, is_geo_file, read_frame
+from planner.analysis.geo_files import has_geometry, in_degrees, is_geo_file, read_frame
+from planner.analysis.misplaced import GivenPoint, check_not_swapped, warn_if_all_far
 from planner.analysis.weights import weights_of_frame, weights_of_table
 from planner.base.errors import InputError, PlannerError
-from planner.base.geo import haversine
 from planner.base.parsing import Document
-from planner.base.terminal import log
 from planner.gtfs import values
 from planner.gtfs.own_table import read_csv
 from planner.gtfs.reader import MissingColumns, column_name
 from planner.gtfs.table import Table
+from planner.places.coordinates import check_degrees
 from planner.places.gazetteer import End, Gazetteer
 from planner.places.ids import as_pair
 
@@ -31,14 +30,6 @@ _NAMES = {
 }
 _ALIASES = {alias: name for name, aliases in _NAMES.items() for alias in aliases}
 _ID_COLUMNS = ("id", "stop_id", *_NAMES["id"])  # the first that a table has gives its ids
-_NEAR = 5_000  # metres from a stop: the longest walk that may be allowed
-_ASTRAY = 500_000  # metres from every stop: no outskirt of an area whose other points are near
-
-
-class _Position(NamedTuple):
-    lat: float
-    lon: float
-    where: str  # in messages
 
 
 class Points(NamedTuple):
@@ -74,11 +65,11 @@ def read_points(
     places = list(map(as_pair, given)) if np.iterable(given) else []
     if not places:
         raise InputError(f"The {role} are a file, a DataFrame or a list of places, and not empty.")
-    positions = [position for place in places if (position := _position(gazetteer, place, role))]
-    near_feed = _check_order(gazetteer, positions) or len(positions) < len(places)
+    points = [point for place in places if (point := _given_point(gazetteer, place, role))]
+    check_not_swapped(gazetteer, points)
     ends = [gazetteer.resolve(place, exactly=True) for place in places]
-    if not near_feed:
-        _warn_far(f"the {role}")
+    if len(points) == len(places):
+        warn_if_all_far(gazetteer, points, label)
     ids = [place if isinstance(place, str) else end.place.name for place, end in zip(places, ends, strict=True)]
     return Points(pd.Series(ids, dtype="str"), ends, pd.DataFrame())
 
@@ -87,12 +78,14 @@ def _from_frame(gazetteer: Gazetteer, frame: Any, role: str, label: str) -> Poin
     """It is read as its CSV would be, but keeps its own ids."""
     names = {str(column).strip().lower(): column for column in frame.columns}
     column = next((names[name] for name in _ID_COLUMNS if name in names), None)
+    if column is not None and list(frame.columns).count(column) > 1:
+        raise InputError(f"Several columns of {label} are named {column}. Keep one.")
     ids = pd.Series(frame.index.to_flat_index() if column is None else frame[column]).reset_index(drop=True)
     ids = ids.map(str, na_action="ignore").astype("str") if ids.dtype == object else ids
     if (unusable := ids.duplicated() | ids.isna()).any():
         raise InputError(f"Each of the {role} needs an id of its own, and {ids[unusable].iloc[0]!r} is not one.")
     geometry = None
-    if hasattr(frame, "to_crs"):
+    if has_geometry(frame):
         shapes = in_degrees(frame.geometry, label)
         if (missing := (shapes.isna() | shapes.is_empty).to_numpy()).any():
             raise InputError(f"Row {frame.index[missing.argmax()]} of {label} has no geometry.")
@@ -116,19 +109,15 @@ def _from_csv(gazetteer: Gazetteer, file: Document, encoding: str | None = None,
         ids = _row_numbers(table)
     columns = weights_of_table(table, weights)
     stop_ids = table.text("stop_id" if "stop_id" in table.frame else "id").tolist()
-    if "lat" not in table.frame or (
-        "stop_id" in table.frame and all(each in gazetteer.stop_index for each in stop_ids)
-    ):
-        wheres = [f"{file.name} line {line}" for line in table.frame.index]
+    wheres = [f"{file.name} line {line}" for line in table.frame.index]
+    are_stops = "stop_id" in table.frame and all(each in gazetteer.stop_index for each in stop_ids)
+    if are_stops or "lat" not in table.frame:
         return Points(ids, list(map(partial(_stop, gazetteer), stop_ids, wheres)), columns)
     lat, lon = (table.parse(name, values.number, np.nan, float) for name in ("lat", "lon"))
-    wheres = [f"{file.name} line {line}" for line in table.frame.index]
-    near_feed = _check_order(gazetteer, list(map(_Position, lat.tolist(), lon.tolist(), wheres)))
-    for name, degrees, most in (("lat", lat, 90), ("lon", lon, 180)):
-        if (outside := ~(np.abs(degrees) <= most)).any():
-            raise InputError(f"{table.describe(outside, name)} must be degrees of WGS 84, from -{most} to {most}.")
-    if not near_feed:
-        _warn_far(file.name)
+    points = list(map(GivenPoint, lat.tolist(), lon.tolist(), wheres))
+    check_not_swapped(gazetteer, points)
+    check_degrees(table, lat, lon)
+    warn_if_all_far(gazetteer, points, file.name)
     return Points(ids, list(map(gazetteer.of_point, lat.tolist(), lon.tolist())), columns)
 
 
@@ -142,41 +131,15 @@ def _row_numbers(table: Table) -> pd.Series:
     return pd.Series(np.arange(1, len(table) + 1), dtype="str")
 
 
-def _position(gazetteer: Gazetteer, place: Any, role: str) -> _Position | None:
-    """That of a listed place which is a pair of numbers, even off the globe."""
+def _given_point(gazetteer: Gazetteer, place: Any, role: str) -> GivenPoint | None:
+    """A listed place which is a pair of numbers, even off the globe."""
     if isinstance(place, str) and place.strip() in gazetteer.stop_index:
         return None
     try:
         lat, lon = map(float, place.strip("() ").split(",") if isinstance(place, str) else place)
     except (TypeError, ValueError):
         return None
-    return _Position(lat, lon, f"One of the {role}")
-
-
-def _check_order(gazetteer: Gazetteer, positions: list[_Position]) -> bool:
-    """Refuses longitude before latitude. Returns whether any position is near a stop."""
-    distances = [_metres_to_a_stop(gazetteer, each.lat, each.lon) for each in positions]
-    any_near = any(metres <= _NEAR for metres in distances)
-    far = _ASTRAY if any_near else _NEAR
-    for (lat, lon, where), metres in zip(positions, distances, strict=True):
-        if metres > far and _metres_to_a_stop(gazetteer, lat=lon, lon=lat) <= _NEAR:
-            raise InputError(
-                f"{where}: latitude and longitude look swapped. "
-                f"No stop is near lat {lat}, lon {lon}, but one is near lat {lon}, lon {lat}."
-            )
-    return any_near
-
-
-def _metres_to_a_stop(gazetteer: Gazetteer, lat: float, lon: float) -> float:
-    on_globe = abs(lat) <= 90 and abs(lon) <= 180
-    if not on_globe or (nearest := gazetteer.nearest(lat, lon)) is None:
-        return math.inf
-    stops = gazetteer.timetable.stops
-    return float(haversine(lat, lon, stops.lat[nearest], stops.lon[nearest]))
-
-
-def _warn_far(source: str) -> None:
-    log.warning(f"No point of {source} is within {_NEAR // 1000} km of a stop. Is this the feed for that area?")
+    return GivenPoint(lat, lon, f"One of the {role}")
 
 
 def _table(file: Document, encoding: str | None, weights: Sequence[str]) -> Table:

@@ -4,12 +4,12 @@ import numpy as np
 
 from planner.base.columns import Texts
 from planner.base.errors import InputError
-from planner.base.geo import haversine
 from planner.base.names import fold
 from planner.base.parsing import LONGEST_TEXT, Document
 from planner.gtfs import values
 from planner.gtfs.own_table import read_csv
 from planner.gtfs.table import Table
+from planner.places.coordinates import check_degrees, metres_to_a_stop
 from planner.places.ends import Ends
 from planner.spelling.index import build_index
 from planner.timetable.tables import OwnPlaces
@@ -47,12 +47,10 @@ def _check_names(table: Table, names: list[str]) -> None:
 
 def _check_positions(table: Table, ends: Ends, lat: np.ndarray, lon: np.ndarray) -> None:
     given = table.given("lat") | table.given("lon")
-    for axis, degrees, most in (("lat", lat, 90), ("lon", lon, 180)):
-        _refuse(table, given & ~(np.abs(degrees) <= most), axis, f"must be degrees of WGS 84, from -{most} to {most}")
-    stops, is_astray = ends.timetable.stops, np.zeros(len(table), bool)
-    for row in np.flatnonzero(given).tolist():
-        if (stop := ends.nearest(lat[row], lon[row])) is not None:
-            is_astray[row] = haversine(lat[row], lon[row], stops.lat[stop], stops.lon[stop]) > _ASTRAY
+    check_degrees(table, lat, lon, given)
+    if not len(ends.served):  # no stop has a position to compare with
+        return
+    is_astray = given & (np.array([metres_to_a_stop(ends, *each) for each in zip(lat, lon, strict=True)]) > _ASTRAY)
     _refuse(
         table, is_astray, "name", f"is over {_ASTRAY // 1000} km from every stop. See whether lat and lon are swapped"
     )

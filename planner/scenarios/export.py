@@ -1,11 +1,10 @@
 """Feeds written out as GTFS zips."""
 
-import os
 import shutil
 import zipfile
 from pathlib import Path, PurePosixPath
 
-from planner.analysis.output import output_file
+from planner.analysis.output import check_is_no_input, output_file
 from planner.base.errors import InputError
 from planner.scenarios.feeds import Feeds
 from planner.sources.files import USED_TABLES, Source
@@ -19,10 +18,9 @@ def write_gtfs(feeds: Feeds, path: Path) -> list[Path]:
     if len(sources) > 1 and is_zip:
         raise InputError(f"Several feeds are written as a zip each. Name a folder for them, not {path.name}.")
     paths = [path] if is_zip else [path / f"{source.name}.zip" for source in sources]
-    inputs = [source.content for source in sources if isinstance(source.content, Path) and source.content.exists()]
+    inputs = [source.content for source in sources if isinstance(source.content, Path)]
     for each in paths:
-        if os.path.exists(each) and any(map(each.samefile, inputs)):
-            raise InputError(f"{each} is an input. Give the output another name.")
+        check_is_no_input(each, inputs)
     feeds.check_unchanged()
     for source, each in zip(sources, paths, strict=True):
         _write(source, each, in_new_folder=not is_zip)
@@ -30,17 +28,11 @@ def write_gtfs(feeds: Feeds, path: Path) -> list[Path]:
 
 
 def _write(source: Source, path: Path, in_new_folder: bool) -> None:
-    with source.files() as files:
-        try:
-            if in_new_folder:
-                path.parent.mkdir(exist_ok=True)
-            with output_file(path) as output, zipfile.ZipFile(output, "w") as archive:
-                for table, file in sorted(files.items()):
-                    own_name = PurePosixPath(file.name.replace("\\", "/")).name
-                    member = zipfile.ZipInfo(f"{table}.txt" if table in USED_TABLES else own_name)
-                    member.compress_type, member.file_size = zipfile.ZIP_DEFLATED, file.size
-                    member.external_attr = 0o644 << 16
-                    with file.open() as content, archive.open(member, "w") as packed:
-                        shutil.copyfileobj(content, packed, 1 << 20)
-        except OSError as error:
-            raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
+    with source.files() as files, output_file(path, in_new_folder) as output, zipfile.ZipFile(output, "w") as archive:
+        for table, file in sorted(files.items()):
+            own_name = PurePosixPath(file.name.replace("\\", "/")).name
+            member = zipfile.ZipInfo(f"{table}.txt" if table in USED_TABLES else own_name)
+            member.compress_type, member.file_size = zipfile.ZIP_DEFLATED, file.size
+            member.external_attr = 0o644 << 16  # its permissions
+            with file.open() as content, archive.open(member, "w") as packed:
+                shutil.copyfileobj(content, packed, 1 << 20)

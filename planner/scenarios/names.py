@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from planner.base.amounts import first_few
 from planner.base.errors import PlannerError
-from planner.base.geo import haversine
-from planner.base.terminal import first_few
 from planner.gtfs.table import Table
+from planner.places.coordinates import metres_to_a_stop
 from planner.places.gazetteer import Gazetteer
 from planner.scenarios.draft import Draft
 from planner.scenarios.keys import BadKey, Point
 
 _BY_ID = "id:"  # before a route_id that may be taken for a name
+_ASTRAY, _NEAR = 500_000, 50_000  # metres from a stop: of a point, and of the one that was surely meant
 
 
 class Row(NamedTuple):
@@ -70,12 +71,12 @@ class Names:
         point = end.position and Point(*end.position, "" if end.is_point else end.place.name)
         return Site(point, [*map(self._stop, end.platforms), *(row for row, _ in new)])
 
-    def nearest_stop(self, lat: float, lon: float) -> tuple[Row | None, float]:
-        """With the metres to it."""
-        if (stop := self._gazetteer.nearest(lat, lon)) is None:
-            return None, np.inf
-        stops = self._gazetteer.timetable.stops
-        return self._stop(stop), float(haversine(lat, lon, stops.lat[stop], stops.lon[stop]))
+    def nearest_stop(self, point: Point) -> Row | None:
+        gazetteer, lat, lon = self._gazetteer, point.lat, point.lon
+        if metres_to_a_stop(gazetteer, lat, lon) > _ASTRAY and metres_to_a_stop(gazetteer, lat=lon, lon=lat) < _NEAR:
+            raise BadKey("stops", f"Latitude and longitude look swapped: no stop is near lat {lat}, lon {lon}.")
+        stop = gazetteer.nearest(lat, lon)
+        return None if stop is None else self._stop(stop)
 
     def _stop(self, stop: int) -> Row:
         full_id = self._gazetteer.timetable.stops.id[stop]

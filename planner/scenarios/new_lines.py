@@ -15,8 +15,6 @@ from planner.scenarios.draft import Draft
 from planner.scenarios.keys import BadKey, Point
 from planner.scenarios.names import Names, Row, Site
 
-_NEAR = 50_000  # metres from a stop, within which a point with its numbers exchanged was surely meant
-
 
 class _Stop(NamedTuple):
     id: str
@@ -26,8 +24,7 @@ class _Stop(NamedTuple):
 def add_line(names: Names, change: AddLine) -> None:
     """It joins the feed of its first stop, and runs from that feed's first day to its last."""
     sites = [Site(each, []) if isinstance(each, Point) else names.site("stops", each) for each in change.stops]
-    first = next(iter(sites[0].platforms), None) or _nearest(names, sites[0])
-    draft = first.draft if first else names.drafts[0]
+    draft = _feed_at(names, sites[0])
     days = Days(draft)
     if not days.on(change.days).any():
         raise BadKey("days", "The feed's calendar has none of these days.")
@@ -54,6 +51,13 @@ def add_line(names: Names, change: AddLine) -> None:
         draft.add("stop_times", calls)
 
 
+def _feed_at(names: Names, site: Site) -> Draft:
+    if site.platforms:
+        return site.platforms[0].draft
+    nearest = names.nearest_stop(site.point) if site.point else None
+    return nearest.draft if nearest else names.drafts[0]
+
+
 def _add_route(draft: Draft, change: AddLine) -> str:
     (route_id,) = draft.new_ids("scenario", 1, ("routes", "route_id"), ("trips", "route_id"))
     row = {"route_id": route_id, "route_short_name": change.name, "route_type": route_type_of(change.mode)}
@@ -74,7 +78,7 @@ def _stop(names: Names, draft: Draft, site: Site, fallback_name: str) -> _Stop:
     point = site.point._replace(name=site.point.name or fallback_name)
     (stop_id,) = draft.new_ids("scenario", 1, ("stops", "stop_id"), ("stop_times", "stop_id"))
     new = {"stop_id": stop_id, "stop_name": point.name, "stop_lat": f"{point.lat:.7f}", "stop_lon": f"{point.lon:.7f}"}
-    neighbour = _nearest(names, site)
+    neighbour = names.nearest_stop(site.point)
     if neighbour and neighbour.draft is draft:
         new |= _local_columns(neighbour)
         is_shared = draft.read("stop_areas").lookup("stop_id", [neighbour.id, _station_of(neighbour)]) >= 0
@@ -82,15 +86,6 @@ def _stop(names: Names, draft: Draft, site: Site, fallback_name: str) -> _Stop:
     draft.add("stops", [new])
     names.new_stops.append((Row(draft, stop_id), point))
     return _Stop(stop_id, point)
-
-
-def _nearest(names: Names, site: Site) -> Row | None:
-    assert site.point
-    lat, lon, _ = site.point
-    stop, metres = names.nearest_stop(lat, lon)
-    if metres > 10 * _NEAR and abs(lon) <= 90 and names.nearest_stop(lat=lon, lon=lat)[1] < _NEAR:
-        raise BadKey("stops", f"Latitude and longitude look swapped: no stop is near lat {lat}, lon {lon}.")
-    return stop
 
 
 def _station_of(stop: Row) -> str:
