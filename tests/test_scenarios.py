@@ -256,3 +256,15 @@ def test_a_path_in_the_home_of_nobody_is_a_missing_file(town_files):
         Scenario.read("~no-such-user/plan.toml")
     with pytest.raises(InputError, match="Cannot read"):
         Planner.open(town_files, places="~no-such-user/places.csv")
+
+
+@pytest.mark.parametrize(
+    "scenario", [Scenario().set_headway("1", 30), Scenario().set_speed("1", 2, days="weekdays")], ids=["new", "split"]
+)
+def test_a_copy_of_a_trip_keeps_its_translated_headsign(scenario, tmp_path):
+    tables = feed_tables(*TOWN)
+    about = {"table_name": "trips", "field_name": "trip_headsign", "language": "sv", "translation": "Hamnen"}
+    tables["translations"] = [about | {"record_id": trip["trip_id"]} for trip in tables["trips"]]
+    tables["trips"] = [trip | {"trip_headsign": "Satama"} for trip in tables["trips"]]
+    city = Planner.open(write(tables, tmp_path / "feed")).edited(scenario)
+    assert {each.direction for each in city.departures("A", depart=MORNING, lang="sv").departures} == {"Hamnen"}

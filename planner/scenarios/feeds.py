@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from planner.base.errors import FeedError
@@ -29,10 +29,7 @@ class Feeds:
         changes = digest(repr([step.change for step in self.steps]))
         version = digest(self.timetable.about["version"], changes, code_version("planner.scenarios.editing"))
         edit = _Edit(self, version)
-        return [
-            _Edited(each.name, each.content, each.label, f"{each.origin} {changes}", each.part, each.is_hsl, edit)
-            for each in self.originals
-        ]
+        return [replace(_Edited(**vars(each), edit=edit), origin=f"{each.origin} {changes}") for each in self.originals]
 
     def check_unchanged(self) -> None:
         """Or a comparison would put the feed's own changes down to the scenario."""
@@ -58,15 +55,13 @@ class _Edit:
 
 @dataclass(frozen=True)
 class _Edited(Source):
-    edit: _Edit | None = None
+    edit: _Edit = field(kw_only=True)
 
     def digest(self) -> str:
-        assert self.edit
         return self.edit.version
 
     @contextmanager
     def files(self) -> Iterator[dict[str, File]]:
-        assert self.edit
         changed = self.edit.files[self.name]
         with super().files() as files:
             yield {**files, **changed}

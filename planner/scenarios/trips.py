@@ -73,9 +73,7 @@ def directions(trips: Table) -> np.ndarray:
 def remove(draft: Draft, trips: Ids) -> None:
     for name, column in _REFERENCES:
         draft.drop(name, draft.read(name).lookup(column, trips) >= 0)
-    names = draft.read("translations")
-    is_of_trip = np.isin(names.text("table_name"), ("trips", "stop_times"))
-    draft.drop("translations", is_of_trip & (names.lookup("record_id", trips) >= 0))
+    draft.drop("translations", _translations_of(draft, trips))
 
 
 def withdraw(draft: Draft, runs: pd.DataFrame, start: int, end: int) -> None:
@@ -90,7 +88,8 @@ def withdraw(draft: Draft, runs: pd.DataFrame, start: int, end: int) -> None:
     opens, closes = (windows.parse(column, values.seconds, NONE) for column in ("start_time", "end_time"))
     closes = np.where(closes == NONE, NONE, np.array(list(map(past_midnight, closes, opens)), int))
     headway = windows.parse("headway_secs", values.whole, 0)
-    resumes = opens + np.maximum(-((opens - end) // np.maximum(headway, 1)), 0) * headway
+    runs_before_end = np.ceil((end - opens) / np.maximum(headway, 1)).astype(int).clip(0)
+    resumes = opens + runs_before_end * headway
     has_runs = (headway > 0) & (opens != NONE)
     draft.drop("frequencies", mask)
     for first, last in ((opens, np.minimum(closes, start)), (resumes, closes)):
@@ -115,6 +114,7 @@ def add_runs(draft: Draft, calls: pd.DataFrame, runs: pd.DataFrame) -> None:
         rows[column] = np.where(is_timed, clocks(times.to_numpy()), "")
     draft.add("trips", trips)
     draft.add("stop_times", rows)
+    _copy_translations(draft, runs["trip_id"], runs["new_id"])
 
 
 def only_on(draft: Draft, days: Days, trips: Ids, dates: np.ndarray) -> list[str]:
@@ -139,7 +139,23 @@ def _duplicate(draft: Draft, trips: np.ndarray) -> np.ndarray:
     for name, column in (*TRIP_COLUMNS, *TRIP_COLUMNS_OF_TRANSFERS):
         which = draft.read(name).lookup(column, trips)
         draft.add(name, draft.copy_of(name, which >= 0).assign(**{column: copies[which[which >= 0]]}))
+    _copy_translations(draft, trips, copies)
     return copies
+
+
+def _translations_of(draft: Draft, trips: Ids) -> np.ndarray:
+    """Marks those that name one of the trips by its id."""
+    table = draft.read("translations")
+    return np.isin(table.text("table_name"), ("trips", "stop_times")) & (table.lookup("record_id", trips) >= 0)
+
+
+def _copy_translations(draft: Draft, models: Ids, copies: Ids) -> None:
+    """`models` has the trip that each copy was made from."""
+    copies_of = pd.Series(np.asarray(copies)).groupby(np.asarray(models)).agg(list)
+    mask = _translations_of(draft, copies_of.index.to_numpy())
+    model = draft.read("translations").lookup("record_id", copies_of.index)[mask]
+    rows = draft.copy_of("translations", mask).assign(record_id=copies_of.to_numpy()[model])
+    draft.add("translations", rows.explode("record_id"))
 
 
 def _rows_of(draft: Draft, trips: Ids) -> np.ndarray:
