@@ -251,8 +251,9 @@ class Planner:
         """
         from planner.analysis.access import find_access
         from planner.analysis.study import Study
+        from planner.analysis.weights import weight_names
 
-        names = [weight] if isinstance(weight, str) else list(weight or ())
+        names = weight_names(weight)
         study = Study(self.current, self.gazetteer, origins, destinations, scheduler, encoding, names)
         found = find_access(study, options)
         found.attrs["notes"] = self.notes

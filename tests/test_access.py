@@ -80,3 +80,9 @@ def test_a_weight_cannot_take_the_name_of_a_nearest_column(sample):
     places = pd.DataFrame({"id": [1], "lat": [60.17], "lon": [24.93], "jobs": [1], "nearest_jobs": [5]})
     with pytest.raises(InputError, match="nearest_jobs"):
         sample.access(places, weight=["nearest_jobs", "jobs"], nearest=True)
+
+
+@pytest.mark.parametrize("weight", [5, ["jobs", 5]])
+def test_a_weight_is_named_by_text(sample, weight):
+    with pytest.raises(InputError, match="weight"):
+        sample.access(["S100"], weight=weight)

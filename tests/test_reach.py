@@ -8,12 +8,13 @@ from itertools import product
 from random import Random
 
 import geopandas
+import numpy as np
 import pandas as pd
 import pytest
 import shapely
 from distributed import Client, LocalCluster
 
-from planner import LimitError, Planner
+from planner import LimitError, Planner, PlannerError
 from planner.analysis.matrix import Matrix
 from planner.base.effort import Effort
 from tests.conftest import SHARED
@@ -288,3 +289,16 @@ def test_timed_changes_that_form_a_circle_in_no_time(tmp_path):
     feed = write_feed(tmp_path, "0: C 7:50, A 8:00", "1: A 8:00, B 8:00", "2: B 8:00, A 8:00", transfers=rows)
     reached = Planner.open(feed).reach("C", depart="2026-03-04T07:00", minutes=90).listed().stops
     assert {each.stop_id: each.transfers for each in reached} == {"C": 0, "A": 0, "B": 1}
+
+
+def test_percentiles_may_be_an_array(tmp_path):
+    city = Planner.open(write_feed(tmp_path, "1: A 7:30, B 7:40"))
+    matrix = city.matrix(["A"], ["B"], depart=MORNING, window=10, percentiles=np.array([0, 100]))
+    assert matrix[["travel_time_p0", "travel_time_p100"]].to_numpy().tolist() == [[31 * 60, 40 * 60]]
+
+
+@pytest.mark.parametrize("bands", [0, 1.5, "many", 10**6])
+def test_isochrones_refuse_bad_bands(bands, tmp_path):
+    reach = Planner.open(write_feed(tmp_path, "1: A 7:30, B 7:40")).reach("A", depart=MORNING)
+    with pytest.raises(PlannerError, match="bands"):
+        reach.to_geojson(bands)

@@ -1,7 +1,7 @@
 """Access: how much of something each origin reaches. It is summed batch by batch, so no matrix is kept."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -31,23 +31,44 @@ DECAYS = {
 }
 
 
+class _Totals(NamedTuple):
+    """Each as [origin, weight]."""
+
+    sums: np.ndarray
+    nearest: np.ndarray  # seconds to a place that has any of it, or NEVER
+
+
 @dataclass
-class _Sums:
-    """From a block of travel times to [sum or seconds to the nearest, origin, weight]."""
+class _Summing:
+    """From a block of travel times to its totals. An object, so that it can be sent to a cluster."""
 
     weights: np.ndarray  # [destination, column]
     decay: str
     seconds: float  # that `minutes` stands for
     is_forward: bool
 
-    def __call__(self, block: np.ndarray, first: int) -> np.ndarray:
+    def __call__(self, block: np.ndarray, first: int) -> _Totals:
         seconds, weights, decay = block[:, :, 0], self.weights, DECAYS[self.decay]
         if not self.is_forward:
             seconds, weights = seconds.T, weights[first : first + len(block)]
         counts = (seconds < NEVER) & (seconds <= decay.span * self.seconds + 1e-6)
         shares = np.where(counts, decay.share(seconds / (self.seconds or 1)), 0)
         nearest = [seconds.min(axis=1, initial=NEVER, where=column > 0) for column in weights.T]
-        return np.stack([shares @ weights, np.stack(nearest, axis=1)])
+        return _Totals(shares @ weights, np.stack(nearest, axis=1))
+
+
+def _of_all_origins(batches: Iterable[_Totals]) -> _Totals:
+    """Each batch has some origins, with all the destinations."""
+    parts = list(batches)
+    return _Totals(np.concatenate([each.sums for each in parts]), np.concatenate([each.nearest for each in parts]))
+
+
+def _over_all_destinations(batches: Iterator[_Totals]) -> _Totals:
+    """Each batch has all the origins, with some destinations."""
+    totals = next(batches)
+    for more in batches:
+        totals = _Totals(totals.sums + more.sums, np.minimum(totals.nearest, more.nearest))
+    return totals
 
 
 def find_access(study: Study, given: Mapping[str, Any]) -> Access:
@@ -64,14 +85,9 @@ def find_access(study: Study, given: Mapping[str, Any]) -> Access:
         raise InputError("A weight cannot be named id, which is the origins' own column.")
     if values["nearest"] and (taken := [name for name in weights if f"nearest_{name}" in weights]):
         raise InputError(f"A weight cannot be named nearest_{taken[0]}, which is a column of the result.")
-    question.summarise = _Sums(weights.to_numpy(float), decay, minutes * 60, question.direction.is_forward)
+    question.summarise = _Summing(weights.to_numpy(float), decay, minutes * 60, question.direction.is_forward)
     with closing(study.blocks(question, values["threads"])) as blocks:
-        if question.direction.is_forward:
-            sums, nearest = np.concatenate(list(blocks), axis=1)
-        else:
-            sums, nearest = next(blocks)
-            for more, nearer in blocks:
-                sums, nearest = sums + more, np.minimum(nearest, nearer)
+        sums, nearest = _of_all_origins(blocks) if question.direction.is_forward else _over_all_destinations(blocks)
     frame = Access({"id": study.origins.ids})
     frame.shapes = study.origins.shapes()
     for column, name in enumerate(weights):

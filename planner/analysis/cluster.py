@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from typing import Any
 
-import numpy as np
 from distributed import Client, WorkerPlugin, get_worker
 
 from planner.analysis.matrix import Batch, Matrix, Question, in_order
@@ -33,9 +32,7 @@ class _Delivery(WorkerPlugin):
         self.matrix.effort.abandon()
 
 
-def cluster_blocks(
-    scheduler: Any, timetable: Timetable, question: Question, batches: Iterable[Batch]
-) -> Iterator[np.ndarray]:
+def cluster_blocks(scheduler: Any, timetable: Timetable, question: Question, batches: Iterable[Batch]) -> Iterator[Any]:
     name = f"planner-{uuid.uuid4().hex}"
     with ExitStack() as stack:
         try:
@@ -53,6 +50,6 @@ def cluster_blocks(
         yield from in_order(lambda batch: client.submit(_block, name, batch, pure=False), batches, ahead)
 
 
-def _block(name: str, batch: Batch) -> np.ndarray:
+def _block(name: str, batch: Batch) -> Any:
     delivery: Any = get_worker().plugins[name]
     return delivery.matrix.block(batch)

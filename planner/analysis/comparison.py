@@ -62,7 +62,7 @@ def compare(before: pd.DataFrame, after: pd.DataFrame, people: Any = None) -> Co
     """
     keys = _keys(before, after)
     measures = [name for name in before.select_dtypes("number") if name not in keys and name in after]
-    measures = [name for name in measures if keys == ["id"] or is_time(name)]
+    measures = [name for name in measures if keys == ["id"] or is_time(str(name))]
     if not measures:
         raise InputError("The two results have no measure in common. Ask both for the same weight.")
     matched = _in_order_of(before, after, keys)

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, datetime
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ import networkx as nx
 import numpy as np
 
 from planner.base.clock import local
+from planner.base.days import DAY_SECONDS
 from planner.base.errors import InputError, LimitError
 from planner.kernels.changes import all_changes
 from planner.kernels.network import NEVER
@@ -35,7 +36,7 @@ class _Call(NamedTuple):
 def time_expanded_graph(directory: Directory, start: int, end: int, options: Options) -> nx.DiGraph:
     if end <= start:
         raise InputError("The window must end after it starts.")
-    if end - start > 31 * 86_400:
+    if end - start > 31 * DAY_SECONDS:
         raise LimitError("The window may be at most 31 days long.")
     builder = _Builder(directory, start, end, options)
     runs = list(builder.runs())
@@ -136,9 +137,8 @@ class _Builder:
                 node = self.arrivals.get(_Call(link["run"], day, position[junction["call"]]))
                 if node is None:
                     continue
-                for onward_day in found[
-                    : linked_days(network, self.changes, self.rules, index, number, found)
-                ].tolist():
+                count = linked_days(network, self.changes, self.rules, index, number, found)
+                for onward_day in found[:count].tolist():
                     onward = _Call(link["to_run"], self.days[onward_day], position[junction["to_call"]])
                     if onward in self.departures:
                         self._join(node, self.departures[onward], "stay" if junction["seated"] else "change")
@@ -197,5 +197,5 @@ class _Builder:
     def _seconds(self, node: Node) -> int:
         return self.graph.nodes[node]["seconds"]
 
-    def _moment(self, instant: int) -> Any:
+    def _moment(self, instant: int) -> datetime:
         return local(instant, self.timetable.calendar.timezones[0])

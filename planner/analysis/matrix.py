@@ -32,7 +32,7 @@ class Question:
     percentiles: list[int]  # the median first
     breakdown: bool = False
     # What a worker makes of a batch's block and the index of its first source, so that less is sent back.
-    summarise: Callable[[np.ndarray, int], np.ndarray] | None = None
+    summarise: Callable[[np.ndarray, int], Any] | None = None
 
     @property
     def direction(self) -> Direction:
@@ -53,13 +53,13 @@ class Matrix:
         self._delays = window_delays(question.window)
         last_starts = [question.direction.instant(self._delays.item(-1), each) for each in question.instants.values()]
         instants = [*question.instants.values(), *last_starts]
-        self._sweeper = Sweeper(timetable, self._gazetteer, instants, question.options, False, self.effort)
+        self._sweeper = Sweeper(timetable, self._gazetteer, instants, question.options, self.effort, counted=False)
         self._last_walks = self._sweeper.last_walks(question.targets)
         self._targets, self._first_of_target = _locations(question.targets)
         self._targets = self._sweeper.walker.terrain.joined(self._targets)
 
-    def block(self, batch: Batch) -> np.ndarray:
-        """Seconds or NEVER, as [source, target, column]: the percentiles, and then any breakdown."""
+    def block(self, batch: Batch) -> Any:
+        """Seconds or NEVER, as [source, target, column]: the percentiles, and then any breakdown. Or their summary."""
         question, sweeper, sources = self._question, self._sweeper, batch.sources
         instants = [question.instants[source.place.timezone] for source in sources]
         times = np.array([sweeper.time(instant) for instant in instants])
@@ -96,7 +96,7 @@ def _locations(ends: list[End]) -> tuple[Locations, np.ndarray]:
     return locations, offsets([len(end.locations) for end in ends])
 
 
-def in_order(submit: Callable[[Batch], Any], batches: Iterable[Batch], ahead: int) -> Iterator[np.ndarray]:
+def in_order(submit: Callable[[Batch], Any], batches: Iterable[Batch], ahead: int) -> Iterator[Any]:
     """The results of futures, with only a few under way, so that memory stays bounded."""
     waiting: deque[Any] = deque()
     try:

@@ -26,7 +26,7 @@ _PERCENTILE = Option(int, "", None, 0, 100)
 
 def travel_times(study: Study, output: str | os.PathLike[str] | None, given: Mapping[str, Any]) -> pd.DataFrame | None:
     values = with_defaults(MATRIX_OPTIONS, given)
-    if given.get("percentiles") and not values["window"]:
+    if given.get("percentiles") is not None and values["percentiles"] and not values["window"]:
         raise InputError("percentiles are those of a window: give one too.")
     if values["minutes"] is not None:
         values["within"] = min(values["within"], hours_of(values["minutes"]))

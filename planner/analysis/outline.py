@@ -1,4 +1,4 @@
-"""The network as a map draws it, and the stops that a search expands."""
+"""The network as a map draws it."""
 
 from typing import Annotated
 

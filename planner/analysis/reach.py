@@ -97,7 +97,7 @@ class Reach:
         """Isochrones, for this many equal steps of the time, the largest first."""
         from planner.analysis.isochrones import isochrone
 
-        features = []
+        bands, features = _checked(bands), []
         for band in range(bands, 0, -1):
             minutes = self.minutes * band / bands
             self.effort.check()
@@ -115,7 +115,7 @@ class Reach:
         from planner.maps.frames import at_points
         from planner.maps.reach import isochrones_frame
 
-        return at_points(self.to_frame()) if bands is None else isochrones_frame(self, _checked(bands))
+        return at_points(self.to_frame()) if bands is None else isochrones_frame(self, bands)
 
     def to_map(self, bands: int = 3, **settings: Any) -> "folium.Map":
         """`settings` are those of `folium.Map`."""
@@ -151,7 +151,7 @@ def _checked(bands: Any) -> int:
 
 def find_reach(
     timetable: Timetable,
-    directory: Gazetteer,
+    gazetteer: Gazetteer,
     origin: End,
     instant: int,
     options: Options,
@@ -163,24 +163,23 @@ def find_reach(
     spots, stops = timetable.spots, timetable.stops
     delays = window_delays(window)
     direction = asked_direction(options)
-    sweeper = Sweeper(
-        timetable, directory, [instant, direction.instant(delays.item(-1), instant)], options, True, effort
-    )
+    instants = [instant, direction.instant(delays.item(-1), instant)]
+    sweeper = Sweeper(timetable, gazetteer, instants, options, effort, counted=True)
     travel = sweeper.travel(sweeper.first_walks([origin]), np.zeros(1, int), delays, sweeper.last_walks_to_spots())
     median = np.argsort(travel.seconds[:, 0], axis=1, kind="stable")[:, nearest_rank(50, len(delays))]
     to_spots, alighted = np.split(travel.seconds[np.arange(len(median)), 0, median], 2)
     transfers = travel.transfers[np.arange(len(median)), 0, median]
     inward, at_origin = not direction.is_forward, Locations.of(origin.locations)
-    walking = sweeper.walker.seconds_alone(at_origin, directory.locations, sweeper.within, inward).min(axis=0)
+    walking = sweeper.walker.seconds_alone(at_origin, gazetteer.locations, sweeper.within, inward).min(axis=0)
     riding = to_spots[stops.spot]
     by_vehicle, seconds = riding < walking, np.minimum(riding, walking)
     transfers = np.where(by_vehicle, transfers[stops.spot], 0)
-    found = np.flatnonzero((seconds <= sweeper.within) & ((stops.kind == PLATFORM) | (directory.line_counts > 0)))
+    found = np.flatnonzero((seconds <= sweeper.within) & ((stops.kind == PLATFORM) | (gazetteer.line_counts > 0)))
     found = found[np.argsort(seconds[found], kind="stable")]
     columns = (column[found].tolist() for column in (seconds, transfers, by_vehicle))
-    reached = list(map(Reached, map(directory.stop, found.tolist()), *columns, found.tolist()))
+    reached = list(map(Reached, map(gazetteer.stop, found.tolist()), *columns, found.tolist()))
 
-    starts = [*origin.locations, *map(directory.location, spots.stop[alighted < NEVER].tolist())]
+    starts = [*origin.locations, *map(gazetteer.location, spots.stop[alighted < NEVER].tolist())]
     start_times = np.concatenate([np.zeros(len(origin.locations), int), alighted[alighted < NEVER]])
     last_walks = LastWalks(Locations.of(starts), start_times, np.arange(len(starts)) < len(origin.locations), inward)
 
@@ -191,19 +190,17 @@ def find_reach(
         remarks.append(say(timetable.calendar.not_covering(time)))
     if not reached:
         remarks.append(say(message("no_stop_within_a_walk", place=origin.place.name)))
-    minutes = round(options.within * 60, 6)
-    notes = remarks + notes
     return Reach(
-        origin.place,
-        time,
-        direction,
-        minutes,
-        window,
-        reached,
-        sweeper.walker,
-        last_walks,
-        cautions,
-        notes,
-        effort,
-        directory,
+        origin=origin.place,
+        time=time,
+        direction=direction,
+        minutes=round(options.within * 60, 6),
+        window=window,
+        stops=reached,
+        walker=sweeper.walker,
+        last_walks=last_walks,
+        cautions=cautions,
+        notes=remarks + notes,
+        effort=effort,
+        gazetteer=gazetteer,
     )

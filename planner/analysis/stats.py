@@ -55,14 +55,10 @@ def _run_stats(timetable: Timetable, day: date) -> pd.DataFrame:
     stop_pattern = trips.stop_pattern[trip]
     start, end = call_times(timetable, run, 0), call_times(timetable, run, pattern["calls"] - 1, arriving=True)
     padded_end = np.maximum(end, start + 1)  # gtfs-kit drops a run that takes no time, or fails on it
-    metres = (
-        stop_patterns.metres[stop_patterns.calls.first[stop_pattern + 1] - 1]
-        - stop_patterns.metres[stop_patterns.calls.first[stop_pattern]]
-    )
+    first_call, last_call = stop_patterns.calls.first[stop_pattern], stop_patterns.calls.first[stop_pattern + 1] - 1
+    metres = stop_patterns.metres[last_call] - stop_patterns.metres[first_call]
     # Where the feed gives no direction, a line's trips that head opposite ways get opposite ones.
-    origin, terminus = (
-        stop_patterns.calls.items["stop"][stop_patterns.calls.first[stop_pattern + end] - end] for end in (0, 1)
-    )
+    origin, terminus = stop_patterns.calls.items["stop"][first_call], stop_patterns.calls.items["stop"][last_call]
     heading = np.nan_to_num([axis[terminus] - axis[origin] for axis in (timetable.stops.lat, timetable.stops.lon)])
     first_of_line = pd.Series(np.arange(len(run))).groupby(trips.line[trip]).transform("first")
     opposite = (heading * heading[:, first_of_line]).sum(axis=0) < 0

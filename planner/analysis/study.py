@@ -9,8 +9,6 @@ from datetime import date
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from planner.analysis.matrix import Batch, Matrix, Question, in_order
 from planner.analysis.points import Points, read_points
 from planner.analysis.sweeper import riders_at_once
@@ -71,7 +69,7 @@ class Study:
         _check_day(self.gazetteer.timetable.calendar, day, options)
         return Question(targets, instants, options, values["window"], percentiles)
 
-    def blocks(self, question: Question, threads: int | None) -> Generator[np.ndarray, None, None]:
+    def blocks(self, question: Question, threads: int | None) -> Generator[Any, None, None]:
         """One for each batch of sources, in their order."""
         timetable = self._timetable_at(next(iter(question.instants.values())))
         for note in live_notes(timetable):
@@ -94,9 +92,8 @@ class Study:
 
     def _ends(self, options: Options) -> tuple[list[End], list[End]]:
         """The sources and the targets."""
-        if asked_direction(options).is_forward:
-            return self.origins.ends, self.destinations.ends
-        return self.destinations.ends, self.origins.ends
+        sources, targets = asked_direction(options).ordered([self.origins.ends, self.destinations.ends])
+        return sources, targets
 
 
 def _batch_size(question: Question, sources: int, threads: int) -> int:
@@ -125,7 +122,7 @@ def _check_day(calendar: Calendar, day: date, options: Options) -> None:
 
 def _on_threads(
     threads: int, timetable: Timetable, question: Question, batches: list[Batch]
-) -> Generator[np.ndarray, None, None]:
+) -> Generator[Any, None, None]:
     matrix = Matrix(timetable, question)
     with ThreadPoolExecutor(threads) as pool:
         try:
@@ -134,7 +131,7 @@ def _on_threads(
             matrix.effort.abandon()  # or Ctrl-C would wait for the batches under way
 
 
-def _on_cluster(*arguments: Any) -> Generator[np.ndarray, None, None]:
+def _on_cluster(*arguments: Any) -> Generator[Any, None, None]:
     try:
         from planner.analysis.cluster import cluster_blocks
     except ImportError:

@@ -44,10 +44,11 @@ class Sweeper:
         directory: Directory,
         instants: Sequence[int],
         options: Options,
-        counted: bool,
         effort: Effort,
+        *,
+        counted: bool,
     ) -> None:
-        """`instants` are all those at which it may be asked to start."""
+        """`instants` are all those at which it may be asked to start. `counted` asks for the number of transfers."""
         directory = directory.under(timetable)
         self._timetable, self._directory, self._effort = timetable, directory, effort
         self.direction, self.walker = asked_direction(options), directory.walker(options)

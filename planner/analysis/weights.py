@@ -1,16 +1,29 @@
 """The columns of a table of places that say how much there is at each: jobs, people or anything else."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from planner.base.errors import InputError
+from planner.base.messages import message
 from planner.gtfs import values
 from planner.gtfs.reader import column_name
 from planner.gtfs.table import Table
 
 _RULE = "A weight is a number from 0 up: write 0 where there is nothing."
+
+
+def weight_names(given: Any) -> list[str]:
+    """From one column's name, several, or None."""
+    if given is None:
+        return []
+    names = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    for name in names:
+        if not isinstance(name, str):
+            raise InputError(message("must_be_text", name="weight", value=name))
+    return names
 
 
 def weights_of_table(table: Table, names: Sequence[str]) -> pd.DataFrame:

@@ -16,16 +16,8 @@ if TYPE_CHECKING:
 _COLUMNS = ["journey", "mode", "line", "direction", "from", "to", "departure", "arrival", "duration", "distance"]
 _IDS = ["from_stop_id", "to_stop_id", "trip_id"]
 _ON_FOOT = "#555555"
-_COLOURS = (
-    "#0072B2",
-    "#D55E00",
-    "#009E73",
-    "#CC79A7",
-    "#E69F00",
-    "#56B4E9",
-    "#882255",
-    "#999933",
-)  # for lines that have none
+# For lines that have no colour of their own.
+_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#882255", "#999933")
 
 
 def legs_frame(result: "Result") -> gpd.GeoDataFrame:

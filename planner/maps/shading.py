@@ -24,7 +24,8 @@ def amounts_map(
     numbers = values.to_numpy(float, na_value=np.nan)
     colours = np.full(len(numbers), _NOTHING)
     keys = _classify(numbers, _limits(numbers, len(AMOUNTS)), AMOUNTS, colours, "")[::-1]
-    keys += [Key(_NOTHING, "none")] * bool((colours == _NOTHING).any())
+    if (colours == _NOTHING).any():
+        keys.append(Key(_NOTHING, "none"))
     return draw([_shaded(shapes, colours)], title, keys, notes, **settings)
 
 
