@@ -8,7 +8,7 @@ from planner import FeedError, InputError, Planner
 from planner.web import create_app
 from scripts.serving import serving, until
 from tests.conftest import SHARED
-from tests.live import TRIPS, at, late, message, times, update
+from tests.live import TRIPS, at, closure, late, message, times, update
 from tests.support import MORNING, arrival, feed_tables, planner, write_feed, zipped
 
 
@@ -238,3 +238,13 @@ def test_a_trip_added_on_a_holiday_brings_no_other_to_life(live):
     tables = feed_tables(*TRIPS, calendar_dates=[{"service_id": "daily", "date": "20260304", "exception_type": "2"}])
     calls = [{"stop_id": stop, "departure": {"time": at(clock)}} for stop, clock in (("A", "10:00"), ("B", "10:10"))]
     assert arrival(live(update("extra", *calls, schedule_relationship="NEW", route_id="1"), tables=tables)) == "10:10"
+
+
+def test_a_closure_with_no_period_holds_while_it_is_served(server, tmp_path, monkeypatch):
+    monkeypatch.setattr("planner.live.poller.INTERVAL", 0)
+    server.files["/live"] = message(alerts=[closure(stop_id="B")], timestamp=at("06:00", "2026-03-01"))
+    city = Planner.open(write_feed(tmp_path, *TRIPS), realtime=f"{server.url}/live")
+    for day in ("2026-03-04", "2026-03-06"):
+        monkeypatch.setattr(time, "time", lambda day=day: at("07:00", day))
+        assert not city.route("A", "B", depart=f"{day}T07:00", within=3).journeys
+    assert [status for status, _ in server.seen][-1] == 304

@@ -28,6 +28,11 @@ def impact_periods(alert: Any) -> list[tuple[int, int]]:
     return _periods(alert.impact_period or alert.active_period)
 
 
+def direction_of(selector: Any) -> int | None:
+    """A selector's own, or else its trip's."""
+    return next((part.direction_id for part in (selector, selector.trip) if part.HasField("direction_id")), None)
+
+
 def index_alert(index: AlertIndex, alert: Any, prefix: str) -> None:
     texts = {"header": alert.header_text, "description": alert.description_text, "url": alert.url}
     fields: dict[str, Any] = {name: _translations(text) for name, text in texts.items()}
@@ -42,11 +47,14 @@ def index_alert(index: AlertIndex, alert: Any, prefix: str) -> None:
             "agency": entity.agency_id,
         }
         selector: dict[str, Any] = {name: f"{prefix}{value}" for name, value in ids.items() if value}
-        selector |= {"date": as_text(trip.start_date)} if trip.start_date else {}
-        selector |= {"start": str(trip.start_time).zfill(8)} if trip.start_time else {}
-        for part in (trip, entity):
-            selector |= {"direction": part.direction_id} if part.HasField("direction_id") else {}
-        selector |= {"type": entity.route_type} if entity.HasField("route_type") else {}
+        if trip.start_date:
+            selector["date"] = as_text(trip.start_date)
+        if trip.start_time:
+            selector["start"] = as_text(trip.start_time).zfill(8)
+        if (direction := direction_of(entity)) is not None:
+            selector["direction"] = direction
+        if entity.HasField("route_type"):
+            selector["type"] = entity.route_type
         key = next((f"{name} {selector[name]}" for name in ("stop", "trip", "line") if name in selector), "")
         if selector:
             index.setdefault(key, []).append(

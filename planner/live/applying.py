@@ -8,7 +8,7 @@ import numpy as np
 from planner.base.arrays import read_only
 from planner.live.alerts import AlertIndex, index_alert
 from planner.live.closed import with_closures
-from planner.live.closures import read_closures
+from planner.live.closure_alerts import read_closures
 from planner.live.detours import Detours
 from planner.live.finder import Finder
 from planner.live.overlay import overlay

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import date
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -70,11 +71,8 @@ class Finder:
         elif start is not None and (line := self.lines.get(sender.full_id(trip.route_id))) is not None:
             runs = self._line_runs[line]
             if trip.HasField("direction_id"):
-                runs = runs[
-                    np.isin(
-                        self.timetable.trips.direction[self.timetable.runs["trip"][runs]], (trip.direction_id, NONE)
-                    )
-                ]
+                directions = self.timetable.trips.direction[self.timetable.runs["trip"][runs]]
+                runs = runs[np.isin(directions, (trip.direction_id, NONE))]
             runs, wrapped = self._starting(runs, start)
         else:
             raise Unmatched("unknown_live_trip")
@@ -145,6 +143,7 @@ class Finder:
         return self.is_running(day, self.timetable.forward.run_service.item(run))
 
     def _starting(self, runs: np.ndarray, start: int | None) -> tuple[np.ndarray, np.ndarray]:
+        """Those that start then, and those that do 24 hours later in their service day."""
         late = self.starts[runs] - (start or 0)
         return runs[late == 0], runs[late == DAY_SECONDS]
 
@@ -185,10 +184,10 @@ def parse_start(text: str) -> int | None:
 
 @lru_cache(64)
 def parse_day(text: str) -> int | None:
-    try:
-        day = date.fromisoformat(as_text(text)) if text else None
-    except ValueError:
-        day = date.min
-    if day and not 1900 <= day.year < 9999:
-        raise Unmatched("unreadable_start_date")
-    return day.toordinal() if day else None
+    if not text:
+        return None
+    with suppress(ValueError):
+        day = date.fromisoformat(as_text(text))
+        if 1900 <= day.year < 9999:
+            return day.toordinal()
+    raise Unmatched("unreadable_start_date")

@@ -36,7 +36,7 @@ def with_stand_ins(links: np.ndarray, stand_ins: Mapping[int, list[StandIn]]) ->
         else:
             starts = [(each.run, each.position(position)) for each in before]
             ends = [(each.run, each.position(to_position)) for each in after]
-        _, *pairs = product([(run, position), *starts], [(to_run, to_position), *ends])
+        _, *pairs = product([(run, position), *starts], [(to_run, to_position), *ends])  # the first is the link itself
         copies += [(*start, *end, service, next_day, seated) for start, end in pairs if NONE not in (start[1], end[1])]
     return np.concatenate([links, np.array(copies, SOURCE_LINK)])
 

@@ -13,6 +13,11 @@ def unless_stale(overlay: Timetable, base: Timetable) -> Timetable:
     """The overlay while its data holds, and after that the timetable alone."""
     if (overlay.live.about.get("expires") or math.inf) >= time.time():
         return overlay
+    return as_stale(overlay, base)
+
+
+def as_stale(overlay: Timetable, base: Timetable) -> Timetable:
+    """The timetable alone, whose answers say that the overlay's data no longer holds."""
     return base._replace(live=NOT_LIVE._replace(about=overlay.live.about | {"as_of": None, "stale": True}))
 
 
@@ -30,7 +35,7 @@ def live_notes(timetable: Timetable) -> list[Message]:
     if not total:
         summary = message("live_without_updates", time=as_of)
     elif partly:
-        causes, others = _counted(Counter(unmatched) + Counter(others)), {}
+        causes = _counted(Counter(unmatched) + Counter(others))
         summary = message(
             "live_partly_applied", time=as_of, whole=matched - partly, partly=partly, total=total, causes=causes
         )
@@ -38,7 +43,7 @@ def live_notes(timetable: Timetable) -> list[Message]:
         summary = message("live_partly_matched", time=as_of, matched=matched, total=total, causes=_counted(unmatched))
     else:
         summary = message("live_matched", time=as_of, matched=matched, total=total)
-    rest = [message("live_not_applied", causes=_counted(others))] if others else []
+    rest = [message("live_not_applied", causes=_counted(others))] if others and not partly else []
     return [summary, *rest, *(message("live_error", error=error) for error in about["errors"])]
 
 

@@ -1,13 +1,15 @@
 """Live sources, kept applied to a timetable."""
 
+import operator
 import threading
 import time
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
-from planner.base.terminal import duration_text
+from planner.base.amounts import duration_text
 from planner.live.applying import apply_messages
 from planner.live.finder import Finder
+from planner.live.owners import prefix_of
 from planner.live.runs import Sender
 from planner.live.tally import Tally
 from planner.live.unserved import Unserved
@@ -17,13 +19,26 @@ from planner.timetable.tables import Timetable
 
 INTERVAL = 15  # seconds between polls
 NEAR_NOW = 3 * 3600  # within which a feed's own live sources are worth a download
+_RENEWAL = 3600  # seconds after which the same messages are applied again, since some closures count from now
+
+
+class _Applied(NamedTuple):
+    messages: list[Any]
+    time: float
+    timetable: Timetable
+    tally: Tally
+
+    def holds_for(self, messages: list[Any], now: float) -> bool:
+        """A source keeps its very message until it has another, so their contents need not be compared."""
+        are_same = len(messages) == len(self.messages) and all(map(operator.is_, messages, self.messages))
+        return are_same and (not messages or now - self.time < _RENEWAL)
 
 
 class Poller:
     def __init__(self, directory: Directory, sources: list[LiveSource]) -> None:
         self._directory, self.sources, self._lock = directory, sources, threading.Lock()
         self._latest, self._polled = directory.timetable, -float("inf")
-        self._applied: tuple[list[Any], Timetable, Tally] = [], directory.timetable, Tally()
+        self._applied = _Applied([], 0, directory.timetable, Tally())
         self._unserved = Unserved(directory)
 
     def current(self, instant: int) -> Timetable:
@@ -42,10 +57,9 @@ class Poller:
         poll_sources(self.sources)
         now = time.time()
         usable = [source for source in self.sources if source.message and source.is_fresh(now)]
-        messages = [source.message for source in usable]
-        if list(map(id, messages)) != list(map(id, self._applied[0])):
-            self._applied = (messages, *self._apply(usable))
-        _, timetable, tally = self._applied
+        if not self._applied.holds_for([source.message for source in usable], now):
+            self._applied = self._apply(usable, now)
+        timetable, tally = self._applied.timetable, self._applied.tally
         about: dict[str, Any] = {
             "as_of": min((source.as_of for source in usable), default=None),
             "expires": min(filter(None, (source.expires for source in usable)), default=None),
@@ -58,37 +72,15 @@ class Poller:
     def _is_due(self) -> bool:
         return time.monotonic() - self._polled >= INTERVAL
 
-    def _apply(self, sources: list[LiveSource]) -> tuple[Timetable, Tally]:
+    def _apply(self, sources: list[LiveSource], now: float) -> _Applied:
         messages, tally = [], Tally()
         for source in sources:
-            if (prefix := self._prefix(source)) is not None:
-                messages.append((source.message, Sender(prefix, source.as_of)))
+            if (prefix := prefix_of(source, self._finder)) is not None:
+                messages.append((source.message, Sender(prefix, source.as_of, source.confirmed)))
             elif source.message.entity:
                 tally.unmatched["no_one_feed"] += len(source.message.entity)
-        return apply_messages(self._finder, self._unserved, messages, tally), tally
-
-    def _prefix(self, source: LiveSource) -> str | None:
-        """Among several feeds, a source belongs to the one that knows most of its ids."""
-        prefixes = self._directory.full_ids("")
-        if not prefixes or source.feed:
-            return f"{source.feed}:" if prefixes else ""
-        entities, finder = source.message.entity, self._finder
-        selectors = [each for entity in entities for each in entity.alert.informed_entity]
-        parts = (part for entity in entities for part in (entity.trip_update, entity.vehicle))
-        trips = [each.trip for each in (*parts, *selectors)]
-        detoured = [each for entity in entities for each in entity.trip_modifications.selected_trips]
-        named = [
-            (finder.trips, {trip.trip_id or trip.modified_trip.affected_trip_id for trip in trips}),
-            (finder.trips, {trip_id for each in detoured for trip_id in each.trip_ids}),
-            (finder.lines, {each.route_id for each in (*trips, *selectors)}),
-            (self._directory.stop_index, {each.stop_id for each in selectors}),
-            (self._directory.timetable.agencies.id.all(), {each.agency_id for each in selectors}),
-        ]
-        scores = {
-            prefix: sum(f"{prefix}{each}" in known for known, ids in named for each in ids) for prefix in prefixes
-        }
-        best, second, *_ = sorted(prefixes, key=scores.__getitem__, reverse=True)
-        return best if scores[best] > scores[second] else None
+        timetable = apply_messages(self._finder, self._unserved, messages, tally)
+        return _Applied([source.message for source in sources], now, timetable, tally)
 
     @cached_property
     def _finder(self) -> Finder:

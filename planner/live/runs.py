@@ -19,6 +19,7 @@ class Sender(NamedTuple):
 
     prefix: str  # of its feed's ids
     as_of: float
+    confirmed: float  # when it was last known to hold
 
     def full_id(self, text: str | bytes) -> str:
         if isinstance(text, bytes):  # as protobuf gives text that is not UTF-8

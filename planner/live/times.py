@@ -12,8 +12,6 @@ _FAR = 2**30
 
 def settle_times(runs: list[LiveRun]) -> None:
     """Gives each run its `times`, and says which are `predicted` and which calls are `passed`."""
-    if not runs:
-        return
     first = offsets([len(run.scheduled) for run in runs])
     starts = first[:-1]
     scheduled = np.concatenate([run.scheduled for run in runs])

@@ -16,7 +16,9 @@ from planner.sources.realtime import as_text
 from planner.timetable.access import ACCESSIBLE, NOT_ACCESSIBLE
 
 _REMOVALS = (TripDescriptor.CANCELED, TripDescriptor.DELETED)
-_EXTRA = (TripDescriptor.ADDED, TripDescriptor.NEW, TripDescriptor.DUPLICATED)
+EXTRA = (TripDescriptor.ADDED, TripDescriptor.NEW, TripDescriptor.DUPLICATED)
+# The order in which a message's updates are applied.
+_NEW, _ADDED, _UNKNOWN_ID, _TIMETABLED, _DETOURED = range(5)
 _WHEELCHAIR = {
     VehicleDescriptor.UNKNOWN: 0,
     VehicleDescriptor.WHEELCHAIR_ACCESSIBLE: ACCESSIBLE,
@@ -34,7 +36,7 @@ class Updates:
 
     def add(self, updates: Sequence[Any], sender: Sender) -> None:
         """Those of one message."""
-        named = [each.trip for each in updates if each.trip.trip_id and each.trip.schedule_relationship not in _EXTRA]
+        named = [each.trip for each in updates if each.trip.trip_id and each.trip.schedule_relationship not in EXTRA]
         is_running = any(trip.schedule_relationship not in _REMOVALS for trip in named)
         has_own_ids = is_running and not any(self._is_known(trip, sender) for trip in named)
         for update in sorted(updates, key=lambda each: self._precedence(each.trip, sender)):
@@ -62,10 +64,10 @@ class Updates:
     def _precedence(self, trip: Any, sender: Sender) -> int:
         """Of two updates for one run the later holds, so the more exact come later. Removals follow additions."""
         if trip.HasField("modified_trip"):
-            return 4
-        if trip.schedule_relationship in _EXTRA:
-            return 1 if trip.schedule_relationship == TripDescriptor.ADDED else 0
-        return 3 if not trip.trip_id or self._is_known(trip, sender) else 2
+            return _DETOURED
+        if trip.schedule_relationship in EXTRA:
+            return _ADDED if trip.schedule_relationship == TripDescriptor.ADDED else _NEW
+        return _TIMETABLED if not trip.trip_id or self._is_known(trip, sender) else _UNKNOWN_ID
 
     def _is_known(self, trip: Any, sender: Sender) -> bool:
         return sender.prefix + as_text(trip.trip_id) in self._finder.trips
@@ -76,7 +78,7 @@ class Updates:
         if kind in _REMOVALS and self._names_no_timetabled_run(update, sender, has_own_ids):
             self._remove_extra(update, sender)
             return []
-        if kind in _EXTRA or self._is_off_the_grid(trip, sender):
+        if kind in EXTRA or self._is_off_the_grid(trip, sender):
             return self._add_extra(update, sender)
         key = self._finder.find(trip, sender)
         run, detour = as_timetabled(self._timetable, *key), self._detours.get(key)
@@ -112,7 +114,7 @@ class Updates:
             return []
         if kind in (TripDescriptor.NEW, TripDescriptor.DUPLICATED):
             self._copies.add((trip_id, run.day, run.start))
-        run.added = kind in _EXTRA
+        run.added = kind in EXTRA
         self._read_trip(run, update, sender)
         runs = self._extra[run.trip_id(self._timetable)]
         if (run.day, run.start) in runs:

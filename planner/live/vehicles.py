@@ -3,12 +3,12 @@
 import math
 from typing import Any
 
-from google.transit.gtfs_realtime_pb2 import TripDescriptor, VehiclePosition
+from google.transit.gtfs_realtime_pb2 import VehiclePosition
 
 from planner.live.finder import Finder
 from planner.live.runs import Sender
 from planner.live.tally import Tally, Unmatched, counting
-from planner.live.updates import Updates
+from planner.live.updates import EXTRA, Updates
 from planner.sources.realtime import STALE, as_text
 from planner.timetable.runs import run_key
 
@@ -34,7 +34,7 @@ def read_vehicles(
 def _key(finder: Finder, updates: Updates, trip: Any, sender: Sender) -> str:
     if trip.trip_id and (extra := updates.extra_run(sender.full_id(trip.trip_id), trip.start_date, trip.start_time)):
         return run_key(extra.trip_id(finder.timetable), extra.day, extra.start)
-    if trip.schedule_relationship in (TripDescriptor.ADDED, TripDescriptor.NEW, TripDescriptor.DUPLICATED):
+    if trip.schedule_relationship in EXTRA:
         raise Unmatched("vehicle_without_run")
     try:
         run, day = finder.find(trip, sender)

@@ -15,6 +15,7 @@ from typing import Any
 
 from planner import InputError, Planner, PlannerError
 from planner.base.terminal import log
+from planner.live.notes import as_stale
 from planner.server import keeper
 from planner.server.shared_folder import Notice, SharedFolder
 from planner.settings import Sources
@@ -89,8 +90,7 @@ class UpdatingHost(Host):
                 return
             city = self._ready(Planner(timetable, feed.notes))
             if self._live_sources:  # until the keeper has polled for this feed, answers say that they have none
-                waiting = self.city.overlay.live.about | {"expires": 1}
-                city.overlay = timetable._replace(live=timetable.live._replace(about=waiting))
+                city.overlay = as_stale(self.city.overlay, timetable)
             self.city = city
         self.city.messages, self.feed = feed.notes, feed
         if self._live_sources:

@@ -43,6 +43,11 @@ class LiveSource:
         return self.message.header.timestamp or self._read
 
     @property
+    def confirmed(self) -> float:
+        """When the message was last known to hold. A server may go on giving one that it wrote days ago."""
+        return self.as_of if isinstance(self.place, Path) else max(self.as_of, self._read)
+
+    @property
     def expires(self) -> float | None:
         """A file is a capture, and holds as of its own time. Alerts change seldom, and hold while served."""
         if isinstance(self.place, Path):
