@@ -96,7 +96,7 @@ def wait(monkeypatch):
 
 @pytest.fixture
 def terminal(monkeypatch):
-    monkeypatch.setattr("planner.cli.common.is_attended", lambda: True)
+    monkeypatch.setattr("planner.cli.feed_options.is_attended", lambda: True)
 
 
 FIRST_USE = ["GET /index.json 200", "HEAD /region.osm 200", "GET /region.osm 200"]

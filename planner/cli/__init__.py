@@ -37,7 +37,7 @@ class _Commands(click.Group):
             with speaking(error.language):
                 click.echo(said("error", error=error), err=True)
             ctx.exit(2)
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, click.Abort):  # at a question, click turns the one into the other
             ctx.exit(130)
 
 

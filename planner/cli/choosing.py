@@ -7,7 +7,7 @@ import click
 
 from planner.base.messages import message
 from planner.base.terminal import printable
-from planner.cli.common import is_attended
+from planner.cli.feed_options import is_attended
 from planner.settings import Sources
 
 if TYPE_CHECKING:
@@ -30,7 +30,4 @@ def _is_watched() -> bool:
 def _pick(text: str, places: list["Match"]) -> "Match":
     numbered = [f"{number}. {place}" for number, place in enumerate(places, 1)]
     click.echo(printable(str(message("choose_place", text=text, places=numbered))), err=True)
-    try:
-        return places[click.prompt(str(message("which_place")), type=click.IntRange(1, len(places)), err=True) - 1]
-    except click.Abort:
-        raise KeyboardInterrupt from None
+    return places[click.prompt(str(message("which_place")), type=click.IntRange(1, len(places)), err=True) - 1]

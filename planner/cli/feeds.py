@@ -5,8 +5,11 @@ import logging
 
 import click
 
-from planner.base.terminal import plural, printable, spreadsheet_safe, table
-from planner.cli.common import check_one_format, feed_options, json_option, print_csv, show, show_notes
+from planner.base.amounts import plural
+from planner.base.terminal import printable, spreadsheet_safe, table
+from planner.cli.arguments import check_one_format, json_option
+from planner.cli.feed_options import feed_options
+from planner.cli.printing import exit_unless, print_csv, show, show_notes
 from planner.gtfs.problems import summary
 from planner.settings import Sources
 
@@ -59,8 +62,7 @@ def stats(sources: Sources, day: str | None, as_csv: bool, as_json: bool) -> Non
         shown = frame.assign(mode=frame["submode"].fillna(frame["mode"])).drop(columns="submode")
         click.echo(table(titles, shown.to_numpy().tolist()))
     show_notes(frame.attrs["notes"])
-    if frame.empty:
-        raise click.exceptions.Exit(1)
+    exit_unless(not frame.empty)
 
 
 @click.command()
@@ -97,8 +99,7 @@ def feeds(text: tuple[str, ...], as_json: bool) -> None:
         click.echo(printable(f"\n{more}To use one: planner info --feed {found[0].id}"))
     else:
         click.echo("No feed in the catalogue matches.")
-    if not found:
-        raise click.exceptions.Exit(1)
+    exit_unless(bool(found))
 
 
 def _remarks(status: str, needs_key: bool) -> str:

@@ -7,19 +7,11 @@ from typing import Any
 import click
 
 from planner.base.messages import said
+from planner.cli.arguments import TakesPoints, check_one_format, in_riders_language, json_option, with_options
 from planner.cli.choosing import open_for_rider
-from planner.cli.common import (
-    TakesPoints,
-    check_one_format,
-    feed_options,
-    finish,
-    in_riders_language,
-    json_option,
-    show,
-    show_notes,
-    with_options,
-)
+from planner.cli.feed_options import feed_options
 from planner.cli.outputs import Outputs, map_option
+from planner.cli.printing import finish, show, show_notes
 from planner.options import BOARD_OPTIONS, OPTIONS, STOP_OPTIONS, TRIP_OPTIONS, WALK_OPTIONS, Options
 from planner.settings import Sources
 

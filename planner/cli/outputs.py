@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from planner.cli.common import print_csv, show_notes
+from planner.cli.printing import print_csv, show_notes
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -15,20 +15,11 @@ import click
 from planner.base.errors import InputError
 from planner.base.parsing import with_defaults
 from planner.base.terminal import spreadsheet_safe
+from planner.cli.arguments import TakesPoints, check_one_format, in_riders_language, json_option, with_options
 from planner.cli.choosing import open_for_rider
-from planner.cli.common import (
-    TakesPoints,
-    check_one_format,
-    feed_options,
-    finish,
-    in_riders_language,
-    json_option,
-    print_csv,
-    show,
-    show_notes,
-    with_options,
-)
+from planner.cli.feed_options import feed_options
 from planner.cli.outputs import Outputs, map_option, table_option
+from planner.cli.printing import exit_unless, finish, print_csv, show, show_notes
 from planner.options import ACCESS_OPTIONS, BANDS, GRID_OPTIONS, MATRIX_OPTIONS, REACH_OPTIONS
 from planner.settings import Sources
 
@@ -70,16 +61,24 @@ def reach(
     if output:
         outputs.write_table(found.to_geodataframe(steps if bands and has_shapes else None))
         show_notes(found.notes)
-        raise click.exceptions.Exit(0 if found.stops else 1)
+        return exit_unless(bool(found.stops))
     if not (as_csv or geojson):
         return show(found, as_json, bool(found.stops))
     show_notes(found.notes)
     if geojson:
         return finish(json.dumps(found.to_geojson(steps)), bool(found.stops))
-    text, rows = io.StringIO(), found.to_dict()["stops"]
-    csv.writer(text, lineterminator="\n").writerows([*rows[:1], *(map(spreadsheet_safe, row.values()) for row in rows)])
-    print_csv(text.getvalue())
-    raise click.exceptions.Exit(0 if rows else 1)
+    print_csv(_csv_text(found.to_dict()["stops"]))
+    return exit_unless(bool(found.stops))
+
+
+def _csv_text(rows: list[dict[str, Any]]) -> str:
+    """Without pandas, which takes longer to import than the search does to run."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    if rows:
+        writer.writerow(rows[0].keys())
+    writer.writerows(map(spreadsheet_safe, row.values()) for row in rows)
+    return text.getvalue()
 
 
 @click.command()

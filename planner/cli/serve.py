@@ -6,7 +6,9 @@ from typing import Any
 
 import click
 
-from planner.cli.common import feed_options, show_notes, with_options
+from planner.cli.arguments import with_options
+from planner.cli.feed_options import feed_options
+from planner.cli.printing import show_notes
 from planner.settings import HOST_OPTIONS, Sources
 from planner.sources.folders import temporary_folder
 

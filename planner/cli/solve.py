@@ -7,7 +7,9 @@ import click
 
 from planner.base.parsing import Option, with_defaults
 from planner.base.terminal import printable
-from planner.cli.common import TakesPoints, feed_options, json_option, show, show_notes, with_options
+from planner.cli.arguments import TakesPoints, json_option, with_options
+from planner.cli.feed_options import feed_options
+from planner.cli.printing import show, show_notes
 from planner.options import PROBLEM_OPTIONS, WALK_OPTIONS
 from planner.search import Budget
 from planner.settings import Sources
@@ -69,8 +71,8 @@ def walk(
 
 
 def _show_report(problem: Any, given: dict[str, Any], as_json: bool) -> None:
-    said, found = report(problem, given, Budget(given["max_nodes"], given["max_seconds"]))
-    show(said, as_json, found)
+    answer, found = report(problem, given, Budget(given["max_nodes"], given["max_seconds"]))
+    show(answer, as_json, found)
 
 
 @click.group()
