@@ -123,3 +123,12 @@ def test_a_full_disk_gets_one_message(arguments):
     with open("/dev/full", "w") as full:
         done = subprocess.run([sys.executable, "-m", "planner", *arguments], stdout=full, stderr=subprocess.PIPE)
     assert (done.returncode, done.stderr) == (2, b"Error: No space left on device. The output is not complete.\n")
+
+
+def test_leaving_a_game_is_an_interruption():
+    assert planner("play", "tictactoe", input="").exit_code == 130
+
+
+def test_json_has_null_for_no_limit():
+    done = planner("solve", "romania", "--trace", "--max-seconds", "inf", "--json")
+    assert json.loads(done.stdout)["budget"]["seconds"] is None

@@ -197,3 +197,9 @@ def test_a_trace_tells_the_depth_limit_from_the_budget():
     _, poor = whole_trace(Romania(), "dls", budget=Budget(nodes=3))
     assert (shallow.spent_budget, shallow.steps[-1]["ending"]) == (False, "at_limit")
     assert (poor.spent_budget, poor.steps[-1]["ending"]) == (True, "cutoff")
+
+
+def test_a_trace_may_keep_no_step():
+    trace = Trace(Romania(), most_steps=0)
+    solve(trace.problem, observer=trace)
+    assert (trace.steps, trace.omitted) == ([], 6)

@@ -117,6 +117,12 @@ def test_graphml_gives_no_edge_a_cost_that_it_lacks(tmp_path):
     assert "from B to C has no weight" in done.stderr
 
 
+@pytest.mark.parametrize(("cost", "status"), [(10**30, 0), (10**400, 2)], ids=["large", "past any float"])
+def test_graphml_with_a_huge_whole_cost(cost, status, tmp_path):
+    nx.write_graphml(nx.Graph([("A", "B", {"weight": cost})]), tmp_path / "g.graphml")
+    assert planner("solve", "graph", tmp_path / "g.graphml", "--from", "A", "--to", "B", "--json").exit_code == status
+
+
 def test_graphml_with_positions_guides_the_search(tmp_path):
     grid = nx.grid_2d_graph(9, 9)
     nx.set_node_attributes(grid, {(x, y): {"x": x, "y": y} for x, y in grid})

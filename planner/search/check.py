@@ -4,8 +4,8 @@ import math
 from dataclasses import asdict, dataclass
 from typing import Annotated, Any
 
+from planner.base.amounts import number_text, plural
 from planner.base.printing import about
-from planner.base.terminal import number_text, plural
 from planner.search.dynamic import cost_to_go
 from planner.search.problem import UNLIMITED, Budget, Problem
 

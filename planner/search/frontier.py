@@ -51,12 +51,12 @@ def frontier_search(order: Order, problem: Problem[Any, Any], effort: Effort, tr
         depth = node.depth + 1
         for action, state, step in effort.expand(problem, node.state):
             cost = node.cost + step
-            rival = None if tree else reached.get(key(state))
+            rival = None if tree else reached.get(state_key := key(state))
             # A cheaper state that only shares its key with the rival may lead where that one cannot, in any order.
             if rival is None or (cost < rival.cost and (reopens or state != rival.state)):
                 child = Node(state, action, cost, depth, node)
                 if not tree:
-                    reached[key(state)] = child
+                    reached[state_key] = child
                 h = problem.heuristic(state) if informed else 0
                 heappush(frontier, (priority(cost, depth, h), h, next(serial), child))
                 if observer:

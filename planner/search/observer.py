@@ -1,14 +1,16 @@
 """Nodes, and what a search tells of them as it runs."""
 
 from collections.abc import Callable, Sequence
-from typing import Annotated, Any, Literal, NamedTuple, Protocol
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, Protocol
 
 import msgspec
 
 from planner.base.printing import about
 
 
-class Node(NamedTuple):
+@dataclass(slots=True, eq=False, repr=False)  # quicker to make and to read than a named tuple
+class Node:
     state: Any
     action: Any = None
     cost: float = 0

@@ -32,7 +32,7 @@ class Trace:
     @property
     def omitted(self) -> int:
         """The steps after those that are kept."""
-        return max(self.total - self._wanted[-1], 0)
+        return max(self.total + 1 - self._wanted.stop, 0)
 
     def begin(self, rule: Rule) -> None:
         self.rule = rule

@@ -42,7 +42,7 @@ def read_graph(file: Document, directed: bool = False, encoding: str | None = No
         if cost is None:
             raise InputError(f"{name}: the edge from {a} to {b} has no {key}, though others have.")
         try:
-            own["weight"] = float(cost) if isinstance(cost, str) else cost
+            own["weight"] = _plain(float(str(cost)))  # by its text, since a whole number may be past any float
         except ValueError:
             raise InputError(f"{name}: the edge from {a} to {b} costs {cost!r}, which is not a number.") from None
     return graph
@@ -97,4 +97,8 @@ def _amounts(table: Table, column: str) -> list[float]:
     all_grouped = grouped.sum() == texts.str.contains(".", regex=False).sum()
     if grouped.any() and (texts.str.contains(",").any() or (table.delimiter == ";" and all_grouped)):
         raise InputError(f"{table.describe(grouped, column)} may have a decimal point or a thousands separator.")
-    return [int(number) if number.is_integer() and number < _LARGEST_WHOLE else number for number in numbers.tolist()]
+    return [_plain(number) for number in numbers.tolist()]
+
+
+def _plain(number: float) -> float:
+    return int(number) if number.is_integer() and number < _LARGEST_WHOLE else number

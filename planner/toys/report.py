@@ -8,10 +8,10 @@ import msgspec
 from msgspec import UNSET, UnsetType
 
 from planner import search
+from planner.base.amounts import number_text
 from planner.base.errors import InputError
 from planner.base.parsing import Option
-from planner.base.printing import about
-from planner.base.terminal import number_text
+from planner.base.printing import Declared, about
 from planner.search.observer import Rule
 from planner.search.problem import Algorithm, Cost, Expanded, Generated, LargestFrontier, Memory, Status
 from planner.search.steps import Footprint, Round, Step
@@ -38,7 +38,7 @@ class Spendable(msgspec.Struct):
     spent: Annotated[bool, about("It ran out. If not, a cutoff is that of the depth limit.")]
 
 
-class Outcome(msgspec.Struct):
+class Outcome(Declared):
     """One search, with its states and actions as text."""
 
     algorithm: Algorithm
@@ -91,7 +91,7 @@ class Solution:
         return outcome
 
     def to_dict(self) -> dict[str, Any]:
-        return msgspec.to_builtins(self.outcome())
+        return self.outcome().to_dict()
 
     def __str__(self) -> str:
         result = self.result
