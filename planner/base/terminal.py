@@ -1,14 +1,11 @@
-"""What every part needs to speak to a terminal: safe text, notes and progress bars."""
+"""What every part needs to speak to a terminal: safe text, notes, tables and progress bars."""
 
 import logging
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import date
 from typing import Any
-
-from planner.base.messages import said
 
 log = logging.getLogger("planner")
 
@@ -24,33 +21,6 @@ def printable(text: str) -> str:
 def spreadsheet_safe(value: Any) -> Any:
     """Text that a spreadsheet would run as a formula gets the apostrophe that keeps it text."""
     return "'" + value if isinstance(value, str) and re.match(r"\s*([=+@]|-(?![\d.]+$))", value) else value
-
-
-def duration_text(seconds: float) -> str:
-    if 0 < seconds < 60:
-        return said("seconds", seconds=seconds)
-    hours, minutes = divmod(round(seconds / 60), 60)
-    if hours >= 72:
-        return said("days_and_hours", days=hours // 24, hours=hours % 24)
-    return said("hours_and_minutes", hours=hours, minutes=minutes) if hours else said("minutes", minutes=minutes)
-
-
-def day_text(day: date) -> str:
-    return f"{day:%a} {day.day} {day:%b %Y}"
-
-
-def distance_text(metres: float) -> str:
-    if metres >= 995:
-        return said("kilometres", kilometres=metres / 1000)
-    return said("metres", metres=round(metres, -1 if metres >= 10 else 0))
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def number_text(number: float) -> str:
-    return f"{number:.4f}".rstrip("0").rstrip(".")
 
 
 def table(titles: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
@@ -81,7 +51,3 @@ def progress(description: str, total: float | None = None, shown: bool = True) -
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(escape(printable(description)), total=total)
         yield lambda amount: bar.advance(task, amount)
-
-
-def first_few(names: list[str], count: int) -> list[str]:
-    return [*names[:count], "..."] if len(names) > count else names

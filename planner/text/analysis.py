@@ -5,9 +5,10 @@ from datetime import date, timedelta
 from typing import Any
 
 from planner.analysis.results import Info, ReachedStops, Service, StreetInfo
+from planner.base.amounts import duration_text, plural
 from planner.base.messages import said
 from planner.base.printing import as_text
-from planner.base.terminal import duration_text, plural, printable, table
+from planner.base.terminal import printable, table
 from planner.text.fares import fare_info_lines
 
 _PRINTED_STOPS, _PRINTED_AGENCIES, _PRINTED_WEEKS = 30, 10, 15

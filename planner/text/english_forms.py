@@ -5,8 +5,8 @@ from decimal import Decimal
 from string import Formatter
 from typing import Any
 
+from planner.base.amounts import distance_text, duration_text, plural
 from planner.base.messages import said
-from planner.base.terminal import day_text, distance_text, duration_text, plural
 from planner.text.english import ENGLISH
 
 _SEPARATORS = {"commas": ", ", "semicolons": "; ", "sentences": " "}
@@ -53,7 +53,7 @@ class EnglishForms(Formatter):
     def day(self, day: date, form: str) -> str:
         if form == "date":
             return f"{day:%Y-%m-%d}"
-        return day_text(day) if form == "day" else f"{day:%a} {day.day} {day:%b}"
+        return f"{day:%a} {day.day} {day:%b %Y}" if form == "day" else f"{day:%a} {day.day} {day:%b}"
 
     def money(self, amount: Any, currency: str) -> str:
         return f"{amount} {currency}"

@@ -1,14 +1,15 @@
 """Places as a terminal shows them."""
 
+from planner.base.amounts import distance_text, first_few
 from planner.base.messages import said
 from planner.base.printing import as_text
-from planner.base.terminal import distance_text, table
+from planner.base.terminal import table
 from planner.places.ends import Match, Matches
 
 
 @as_text.register
 def match_text(match: Match) -> str:
-    about = f"{_sort(match)} {', '.join(_first(match.lines, 6))}".strip() or said("no_service")
+    about = f"{_kind(match)} {', '.join(first_few(match.lines, 6))}".strip() or said("no_service")
     where = _whereabouts(match)
     if not where and match.lat is not None:
         where = said("at_point", point=f"{match.lat:.4f},{match.lon:.4f}")
@@ -18,7 +19,7 @@ def match_text(match: Match) -> str:
 @as_text.register
 def matches_text(matches: Matches) -> str:
     rows = [
-        [match.name, match.id, _where(match), _sort(match), " ".join(_first(match.lines, 10))]
+        [match.name, match.id, _where(match), _kind(match), " ".join(first_few(match.lines, 10))]
         for match in matches.stops
     ]
     titles = [said(f"column_{name}") for name in ("name", "id", "where", "modes", "lines")]
@@ -34,12 +35,8 @@ def _whereabouts(match: Match) -> str:
     return " ".join(filter(None, (town, match.near and said("near_place", place=match.near))))
 
 
-def _sort(match: Match) -> str:
+def _kind(match: Match) -> str:
     """A stop's modes, or what else it is."""
     return (
         "/".join(said(f"mode_{mode}") for mode in match.modes) if match.kind == "stop" else said(f"kind_{match.kind}")
     )
-
-
-def _first(names: list[str], count: int) -> list[str]:
-    return [*names[:count], "..."] if len(names) > count else names

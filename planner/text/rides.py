@@ -2,8 +2,8 @@
 
 from datetime import datetime
 
+from planner.base.amounts import duration_text
 from planner.base.messages import said
-from planner.base.terminal import duration_text
 from planner.journeys.results import OnVehicle
 
 
