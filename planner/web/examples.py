@@ -43,7 +43,7 @@ class Examples:
 
     def __init__(self, served: Planner) -> None:
         origin, destination, depart, departure = _scene(served)
-        words, (lat, lon) = Translator(served), origin.position or (0.0, 0.0)
+        translator, (lat, lon) = Translator(served), origin.position or (0.0, 0.0)
         run = departure.run if departure else None
         self._by_name = {
             "from": origin.id,
@@ -51,16 +51,16 @@ class Examples:
             "stop": origin.id,
             "q": origin.place.name,
             "depart": depart,
-            "fromPlace": words.tagged(origin.id),
-            "toPlace": words.tagged(destination.id),
-            "stopId": words.tagged(origin.id),
-            "one": words.tagged(origin.id),
+            "fromPlace": translator.tagged(origin.id),
+            "toPlace": translator.tagged(destination.id),
+            "stopId": translator.tagged(origin.id),
+            "one": translator.tagged(origin.id),
             "text": origin.place.name,
             "place": f"{lat},{lon}",
             "min": f"{lat - _NEARBY:.5f},{lon - _NEARBY:.5f}",
             "max": f"{lat + _NEARBY:.5f},{lon + _NEARBY:.5f}",
             "time": depart,
-            "tripId": words.run(departure, cancelled=False).trip_id if departure else None,
+            "tripId": translator.run(departure, cancelled=False).trip_id if departure else None,
         }
         self._by_path: dict[str, dict[str, Any]] = {
             "/api/trip": {"id": run.trip_id, "date": str(run.service_date), "start": run.start} if run else {},

@@ -1,27 +1,21 @@
-"""MOTIS's plan, trip and one-to-all."""
+"""MOTIS's plan and trip."""
 
 import math
 from dataclasses import replace
-from datetime import timedelta
 from typing import Any
 
 from flask import request
-from msgspec import UNSET, UnsetType
 from msgspec.structs import asdict
 
 from planner import InputError, Planner
-from planner.analysis.reach import Reach, Reached
-from planner.base.geojson import STREETS_CREDIT
 from planner.base.parsing import Option
 from planner.journeys.results import Journey, Leg, Reason, Result
-from planner.kernels.network import NEVER
 from planner.options import OPTIONS, Options
-from planner.places.gazetteer import End
-from planner.walking.locations import Locations
+from planner.places.ends import End
 from planner.web.motis import parameters
 from planner.web.motis.objects import Translator
 from planner.web.motis.parameters import CURSOR, LEGS, RULES, place
-from planner.web.motis.results import Diagnosis, Plan, Reachable, ReachablePlace, TripItinerary
+from planner.web.motis.results import Diagnosis, Plan, TripItinerary
 from planner.web.motis.serving import Values, serve
 from planner.web.motis.walks import as_leg, direct_walk
 
@@ -52,47 +46,47 @@ _PLAN = {
 
 
 @serve("/api/v6/plan", _PLAN, Plan)
-def plan(words: Translator, values: Values, warnings: list[str]) -> Plan:
+def plan(translator: Translator, values: Values, warnings: list[str]) -> Plan:
     """Journeys between two places."""
-    origin, destination = words.end(values["fromPlace"]), words.end(values["toPlace"])
-    given = _plan_options(words, values, origin, destination, warnings)
+    origin, destination = translator.end(values["fromPlace"]), translator.end(values["toPlace"])
+    given = _plan_options(translator, values, origin, destination, warnings)
     options, cursor, walk = Options.parse(given), values["pageCursor"], None
     if _wants_a_walk(values):
-        walk = direct_walk(words.city, origin, destination, options, values["maxDirectTime"])
-    result = _page_of_rides(words.city, origin, destination, options, walk_is_offered=walk is not None)
+        walk = direct_walk(translator.city, origin, destination, options, values["maxDirectTime"])
+    result = _page_of_rides(translator.city, origin, destination, options, walk_is_offered=walk is not None)
 
     riding = cursor != _END and given["modes"] != []
     rides = _rides(result, values["maxTravelTime"]) if riding else []
     direct = [_alone(as_leg(walk, result.time, result.arrive_by))] if walk and not cursor else []
-    reason, calendar = result.reason, words.city.timetable.calendar
+    reason, calendar = result.reason, translator.city.timetable.calendar
     if reason and reason.code == "outside_service_period" and not cursor:
         raise InputError(reason.message)
-    if not (cursor or any(map(_has_ride, result.journeys)) or calendar.covers(result.time)):
+    if not (cursor or any(each.has_rides for each in result.journeys) or calendar.covers(result.time)):
         raise InputError(calendar.not_covering(result.time))
     if not (reason or rides or direct):
         reason = _why_no_ride(result, is_past_the_end=cursor == _END)
     warnings += map(str, calendar.remarks_on(result.time))
     joined, detailed = values["joinInterlinedLegs"], values["detailedLegs"]
     return Plan(
-        origin=words.place(result.origin),
-        destination=words.place(result.destination),
-        direct=[words.itinerary(journey, joined, detailed) for journey in direct],
-        itineraries=[words.itinerary(journey, joined, detailed) for journey in rides],
+        origin=translator.place(result.origin),
+        destination=translator.place(result.destination),
+        direct=[translator.itinerary(journey, joined, detailed) for journey in direct],
+        itineraries=[translator.itinerary(journey, joined, detailed) for journey in rides],
         previous_page_cursor=result.earlier if riding and result.earlier else _END,
         next_page_cursor=result.later if riding and result.later else _END,
         diagnosis=[Diagnosis(_CODES[reason.code], reason.message)] if reason else [],
         warnings=warnings,
-        attribution=_attribution(words.city),
+        attribution=translator.attribution,
     )
 
 
-def _plan_options(words: Translator, values: Values, origin: End, destination: End, warnings: list[str]) -> Values:
+def _plan_options(translator: Translator, values: Values, origin: End, destination: End, warnings: list[str]) -> Values:
     options = parameters.rules(
         values,
         warnings,
         from_point=origin.is_point,
         to_point=destination.is_point,
-        has_map=words.city.timetable.streets.exist,
+        has_map=translator.city.timetable.streets.exist,
     )
     count = min(max(values["numItineraries"], 1), values["maxItineraries"] or math.inf)
     most = int(OPTIONS["count"].most or 0)
@@ -107,9 +101,9 @@ def _plan_options(words: Translator, values: Values, origin: End, destination: E
     if cursor not in (None, _END):  # it holds its own time, and clients send the time of each request beside it
         options |= {"depart": None, "arrive_by": None}
     return options | {
-        "via": [words.end(stop).id for stop in values["via"]],
+        "via": [translator.end(stop).id for stop in values["via"]],
         "via_stay": max(stays, default=0),
-        "avoid_lines": [words.untagged(line) for line in values["bannedRoutes"]],
+        "avoid_lines": [translator.untagged(line) for line in values["bannedRoutes"]],
         "count": min(count, most),
         "details": True,
         "cursor": None if cursor == _END else cursor,
@@ -125,12 +119,12 @@ def _page_of_rides(city: Planner, origin: End, destination: End, options: Option
 
     if options.via:  # the way to or from a via stop may be on foot. If all of it is, the longest part must be ridden
         result = page(max_walk_alone=options.max_access or short)
-        walked = [leg.distance or 0 for each in result.journeys if not _has_ride(each) for leg in each.legs]
+        walked = [leg.distance or 0 for each in result.journeys if not each.has_rides for leg in each.legs]
         return page(max_walk_alone=max(max(walked) - 1, 0)) if walked else result
     if not walk_is_offered:
         return page(max_walk_alone=0)
     result = page(max_walk_alone=short)
-    if len(result.journeys) == options.count and not all(map(_has_ride, result.journeys)):
+    if len(result.journeys) == options.count and not all(each.has_rides for each in result.journeys):
         return page(max_walk_alone=short, count=options.count + 1)
     return result
 
@@ -139,23 +133,15 @@ def _why_no_ride(result: Result, is_past_the_end: bool) -> Reason:
     """Where the planner has journeys, and none of them is an itinerary."""
     if is_past_the_end:
         return Reason("no_connection", "There are no more journeys.", {})
-    if not any(map(_has_ride, result.journeys)):
+    if not any(each.has_rides for each in result.journeys):
         return Reason("no_connection", "These places are too close together for a ride.", {})
     return Reason("too_restrictive", "No journey fits transitModes and maxTravelTime.", {})
-
-
-def _has_ride(journey: Journey) -> bool:
-    return any(leg.run for leg in journey.legs)
-
-
-def _attribution(city: Planner) -> str | UnsetType:
-    return STREETS_CREDIT if city.timetable.streets.exist else UNSET
 
 
 def _rides(result: Result, most_minutes: int | None) -> list[Journey]:
     """The journeys with a vehicle, in the order of time."""
     longest = math.inf if most_minutes is None else most_minutes * 60
-    rides = [each for each in result.journeys if _has_ride(each) and each.duration <= longest]
+    rides = [each for each in result.journeys if each.has_rides and each.duration <= longest]
     if result.arrive_by:
         rides.reverse()
     return rides
@@ -176,55 +162,9 @@ def _alone(leg: Leg) -> Journey:
     {"tripId": Option(str, "The run, as a leg or a stop time gives it.", required=True)} | LEGS,
     TripItinerary,
 )
-def trip(words: Translator, values: Values, warnings: list[str]) -> TripItinerary:
+def trip(translator: Translator, values: Values, warnings: list[str]) -> TripItinerary:
     """One run of a trip."""
-    leg = words.trip(values["tripId"])
+    leg = translator.trip(values["tripId"])
     leg.stops = (leg.stops or [])[1:-1]
-    itinerary = words.itinerary(_alone(leg), joined=False, detailed=values["detailedLegs"])
+    itinerary = translator.itinerary(_alone(leg), joined=False, detailed=values["detailedLegs"])
     return TripItinerary(**asdict(itinerary), warnings=warnings)
-
-
-_ONE_TO_ALL = {
-    "one": place("The origin"),
-    "maxTravelTime": Option(int, "The longest travel time, in minutes.", None, 0, 24 * 60, required=True),
-} | RULES
-
-
-@serve("/api/v6/one-to-all", _ONE_TO_ALL, Reachable)
-def one_to_all(words: Translator, values: Values, warnings: list[str]) -> Reachable:
-    """The stops within some minutes of a place."""
-    end, arrive_by = words.end(values["one"]), values["arriveBy"]
-    options = parameters.rules(
-        values,
-        warnings,
-        from_point=end.is_point and not arrive_by,
-        to_point=end.is_point and arrive_by,
-        has_map=words.city.timetable.streets.exist,
-    )
-    found = words.city.reach(end.id, minutes=values["maxTravelTime"], **options)
-    if not words.city.timetable.calendar.covers(found.time):
-        raise InputError(words.city.timetable.calendar.not_covering(found.time))
-    warnings += map(str, words.city.timetable.calendar.remarks_on(found.time))
-    reached = []
-    for each in _on_foot(words.city, end, found) if options["modes"] == [] else found.stops:
-        length = timedelta(seconds=each.travel_time)
-        if arrive_by:
-            there = words.departure(each.stop, found.time - length)
-        else:
-            there = words.arrival(each.stop, found.time + length)
-        vehicles = each.transfers + 1 if each.by_vehicle else 0
-        reached.append(ReachablePlace(there, duration=math.ceil(each.travel_time / 60), k=vehicles))
-    return Reachable(words.place(found.origin), reached, warnings, _attribution(words.city))
-
-
-def _on_foot(city: Planner, origin: End, found: Reach) -> list[Reached]:
-    """The stops that a walk alone reaches in the time, even where a vehicle is quicker."""
-    gazetteer, inward = city.gazetteer, not found.direction.is_forward
-    starts = Locations.of(origin.locations)
-    seconds = found.walker.seconds_alone(starts, gazetteer.locations, round(found.minutes * 60), inward).min(axis=0)
-    walked = []
-    for each in found.stops:
-        assert each.stop.stop_id
-        if (travel_time := seconds.item(gazetteer.stop_index[each.stop.stop_id])) < NEVER:
-            walked.append(each._replace(travel_time=travel_time, transfers=0, by_vehicle=False))
-    return sorted(walked, key=lambda each: each.travel_time)

@@ -3,14 +3,15 @@
 import re
 from datetime import datetime
 
-from msgspec import UNSET
+from msgspec import UNSET, UnsetType
 from msgspec.structs import asdict, replace
 
 from planner import InputError, Planner, UnknownPlace
+from planner.base.geojson import STREETS_CREDIT
 from planner.journeys.calls import run_fields
 from planner.journeys.results import Call, Journey, Leg, OnVehicle, Trip
 from planner.journeys.stop_events import StopEvent
-from planner.places.gazetteer import End, Match
+from planner.places.ends import End, Match
 from planner.places.ids import lead_of, parse_map_id, parse_point
 from planner.timetable.entities import Line, Stop
 from planner.web.motis.polylines import polyline
@@ -57,6 +58,10 @@ class Translator:
     def __init__(self, city: Planner) -> None:
         self.city = city
         self._tags = {feed["name"]: feed["name"].replace("_", "-") for feed in city.timetable.about["feeds"]}
+
+    @property
+    def attribution(self) -> str | UnsetType:
+        return STREETS_CREDIT if self.city.timetable.streets.exist else UNSET
 
     def tagged(self, own: str) -> str:
         lead = "" if own in self.city.gazetteer.stop_index else lead_of(own)

@@ -7,7 +7,7 @@ from planner.base.clock import local
 from planner.base.geo import distance
 from planner.journeys.results import Leg, WalkResult, WalkStep
 from planner.options import Options
-from planner.places.gazetteer import End
+from planner.places.ends import End
 from planner.web.motis.polylines import polyline
 from planner.web.motis.results import StepInstruction
 

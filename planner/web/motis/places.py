@@ -1,0 +1,84 @@
+"""MOTIS's ways to find places: by name, near a point, and in a box."""
+
+from typing import Any
+
+import numpy as np
+from msgspec.structs import asdict
+
+from planner import LimitError
+from planner.base.parsing import Option
+from planner.web.motis import parameters
+from planner.web.motis.objects import MATCH_TYPES, Translator, coordinates, mode
+from planner.web.motis.parameters import MODE_LIST, point
+from planner.web.motis.results import GeocodeMatch, MapStop
+from planner.web.motis.serving import Values, serve
+
+_RESULTS = {
+    "numResults": Option(int, "How many places to give.", 10, 1, 100),
+    "type": Option(tuple, "The kinds of place to give: any of STOP, ADDRESS and PLACE.", most=10),
+}
+_GEOCODE = {
+    "text": Option(str, "What to look for.", required=True),
+    "mode": MODE_LIST,
+    "place": point("Matches near it come sooner", required=False),
+    **_RESULTS,
+}
+
+
+@serve("/api/v1/geocode", _GEOCODE, list[GeocodeMatch])
+def geocode(translator: Translator, values: Values, warnings: list[str]) -> list[GeocodeMatch]:
+    """Stops, addresses and other places by name."""
+    near = coordinates(values["place"]) if values["place"] else None
+    return _matches(translator, values["text"], values, parameters.modes("mode", values, warnings), near)
+
+
+@serve("/api/v1/reverse-geocode", {"place": point("The point to look round")} | _RESULTS, list[GeocodeMatch])
+def reverse_geocode(translator: Translator, values: Values, warnings: list[str]) -> list[GeocodeMatch]:
+    """Stops, addresses and other places near a point."""
+    return _matches(translator, coordinates(values["place"]), values, None)
+
+
+def _matches(
+    translator: Translator, text: Any, values: Values, modes: list[str] | None, near: tuple[float, float] | None = None
+) -> list[GeocodeMatch]:
+    """`modes` narrows only the stops."""
+    kinds = [kind for kind, name in MATCH_TYPES.items() if not values["type"] or name in values["type"]]
+    if not kinds:
+        return []
+    found = translator.city.gazetteer.search(text, 100 if modes else values["numResults"], near, kinds)
+    found = [match for match in found if not modes or match.kind != "stop" or set(modes) & set(match.modes)]
+    found = found[: values["numResults"]]
+    return [translator.match(match, rank) for rank, match in enumerate(found)]
+
+
+_MOST_STOPS = 20_000
+_BOX = {"min": point("A corner of the box"), "max": point("The opposite corner"), "modes": MODE_LIST}
+
+
+@serve(
+    "/api/v6/map/stops",
+    _BOX | {"grouped": Option(bool, "Give one stop for each place, and not each platform.", False)},
+    list[MapStop],
+)
+def map_stops(translator: Translator, values: Values, warnings: list[str]) -> list[MapStop]:
+    """The stops in a box."""
+    gazetteer, stops = translator.city.gazetteer, translator.city.timetable.stops
+    (south, west), (north, east) = np.sort([coordinates(values["min"]), coordinates(values["max"])], axis=0)
+    inside = (stops.lat >= south) & (stops.lat <= north) & (stops.lon >= west) & (stops.lon <= east)
+    found = np.flatnonzero(inside & (gazetteer.line_counts > 0)).tolist()
+    modes = parameters.modes("modes", values, warnings)
+    if len(found) > _MOST_STOPS:
+        raise LimitError(f"The box has {len(found):,} stops, and may have {_MOST_STOPS:,}.")
+    places: dict[str, MapStop] = {}
+    effort = translator.city.effort()
+    for stop in found:
+        effort.check()
+        lines = [gazetteer.line(line) for line in stops.lines[stop].tolist()]
+        if modes is None or any(line.mode in modes for line in lines):
+            end = gazetteer.hub_of(stop) if values["grouped"] else gazetteer.of_stop(stop)
+            if end.id not in places:
+                places[end.id] = MapStop(**asdict(translator.place(end.place)), modes=[])
+                places[end.id].stop_id = translator.tagged(end.id)
+            known = places[end.id]
+            known.modes = sorted({*known.modes, *map(mode, lines)})
+    return list(places.values())
