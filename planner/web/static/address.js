@@ -48,6 +48,9 @@ export function tidy(given) {
   return only(query, ["view", ...QUESTIONS[query.view], "pick", "cursor", "since", "lang"]);
 }
 
+/** Which parameter holds the time, if any does. */
+export const timeName = (query) => ["depart", "arrive_by"].find((name) => query[name]);
+
 /** A `pick` may also be a place in the list of the fastest journeys, from 0. */
 export const isPosition = (pick) => /^\d+$/.test(pick);
 

@@ -6,7 +6,7 @@ import { NO_MODES, question } from "./address.js";
 import { ask } from "./api.js";
 
 export const USUAL_MINUTES = "30";
-export const REACH_BANDS = 3;
+const REACH_BANDS = 3;
 const OPTIONS_ON_A_PAGE = 5;
 const DEPARTURES_ON_A_PAGE = 25;
 

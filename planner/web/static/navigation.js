@@ -30,7 +30,7 @@ export function changed(changes) {
 }
 
 /** Searches in a row with the same `edit`, such as each digit of a time, are one step back. */
-export function open(query, edit = null) {
+function open(query, edit = null) {
   const isNewStep = link(query) !== link(state.query) && (edit === null || edit !== lastEdit);
   if (isNewStep) lastEdit = edit;
   setQuery(query, isNewStep);
@@ -68,7 +68,7 @@ export function turn(way) {
 }
 
 /** Opens a row of the list, or closes it. The address then leads to that row, at any later time. */
-export function toggle({ key, page }) {
+function toggle({ key, page }) {
   const { query, answer } = state;
   if (!isCurrent(answer)) return;
   const hasDate = isWholeTime(query.depart ?? query.arrive_by ?? "");
@@ -76,6 +76,12 @@ export function toggle({ key, page }) {
   const cursor = query.view === "journey" || hasDate ? page.cursor : null;
   setQuery(tidy({ ...query, ...(query.pick === key ? NOTHING_OPEN : { pick: key, cursor, since }) }));
   showPicked();
+}
+
+/** On a phone, what opens would be out of sight. */
+export function press({ currentTarget }, row) {
+  toggle(row);
+  if (state.isNarrow && state.query.pick) requestAnimationFrame(() => currentTarget.scrollIntoView());
 }
 
 export function setLanguage(lang) {

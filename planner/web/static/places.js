@@ -16,7 +16,7 @@ export const known = (text) => (Object.hasOwn(state.places, text) ? state.places
 const viaParts = (text) => (known(text) ? [text] : (text.match(/-?\d+\.\d+,\s*-?\d+\.\d+|[^,]+/g) ?? []));
 
 /** A name that is no id stays as it was typed, until an answer says what it meant. */
-export async function lookUp(text) {
+async function lookUp(text) {
   if (known(text)?.timezone) return;
   const [match] = (await ask("stops", { q: text, count: 1 }).catch(ignoreFailure))?.stops ?? [];
   if (!match || known(text)?.timezone) return;

@@ -5,7 +5,7 @@ const SIGNS = { at_least: "≥", at_most: "≤" };
 export const valueText = ({ value, relation }) => `${SIGNS[relation] ?? ""}${value ?? ""}`.replace("-", "−");
 
 /** Each position as its moves from the root, a level at a time. */
-export function positionsOf({ branching, depth }) {
+function positionsOf({ branching, depth }) {
   const levels = [[[]]];
   const moves = Array.from({ length: branching }, (_, index) => String(index + 1));
   while (levels.length <= depth) levels.push(levels.at(-1).flatMap((before) => moves.map((move) => [...before, move])));

@@ -1,5 +1,6 @@
 // A trace's data in sentences. `problem` words its states and costs.
 import { listed, number, plural } from "./format.js";
+import { shownFigure } from "./marks.js";
 
 const NAMED = 4; // successors in a sentence
 
@@ -46,7 +47,7 @@ export function what(step, rule, bound, problem) {
   if (step.ending === "cutoff") return "The budget is spent, so it is not expanded.";
   if (!step.successor_count) return "It leads nowhere.";
 
-  const shown = rule.bound === "f" ? "f" : rule.figure;
+  const shown = shownFigure(rule);
   const named = (node) => problem.state(node.state);
   const valued = (node) =>
     shown === "depth"

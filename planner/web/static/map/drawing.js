@@ -13,6 +13,7 @@ import { t } from "../words.js";
 import { element, flipped, position } from "./shapes.js";
 
 const END_COLOURS = { from: "#007f4e", to: "#c2185b" };
+const STOP_DOT = { radius: 5, weight: 2.5, color: "#37434f", fillColor: "#fff" };
 const areaCanvas = L.canvas({ pane: "areas" });
 const legLines = L.svg({ pane: "legs" }); // so that page.css can style them
 
@@ -23,7 +24,7 @@ export function drawScene({ areas = [], legs = [], stops = [], pins = [] }, laye
   for (const walk of legs.filter((leg) => !isRide(leg))) drawWalk(walk, layer);
   for (const ride of rides) line(ride, { color: ink(ride), weight: 9, className: "ride-edge" }, layer);
   for (const ride of rides) drawRide(ride, layer);
-  for (const stop of stops) dot(stop, { radius: 5, weight: 2.5, color: "#37434f", fillColor: "#fff" }, layer);
+  for (const stop of stops) dot(stop, STOP_DOT, layer);
   for (const pin of pins) drawPin(pin, layer);
   for (const ride of rides.filter((each) => each.vehicle?.lat != null)) drawVehicle(ride, layer);
   const marked = [...stops, ...pins.map((pin) => pin.stop)].map(position).filter(Boolean);
@@ -52,8 +53,7 @@ function drawWalk(walk, layer) {
 function drawRide(ride, layer) {
   line(ride, { color: colour(ride), weight: 6, className: "ride-line" }, layer);
   for (const stop of ride.stops) dot(stop, { radius: 1.8, weight: 0, fillColor: ink(ride) }, layer);
-  for (const stop of [ride.from, ...ride.via_stops, ride.to])
-    dot(stop, { radius: 5, weight: 2.5, color: "#37434f", fillColor: "#fff" }, layer);
+  for (const stop of [ride.from, ...ride.via_stops, ride.to]) dot(stop, STOP_DOT, layer);
 }
 
 function drawPin({ stop, end, text }, layer) {

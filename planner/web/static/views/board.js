@@ -4,7 +4,7 @@ import { rowsOf } from "../answers.js";
 import { day, duration } from "../format.js";
 import { html } from "../html.js";
 import { MapSlot } from "../map/map.js";
-import { go } from "../navigation.js";
+import { go, press } from "../navigation.js";
 import { placeName } from "../places.js";
 import { state } from "../state.js";
 import { isCovered, isOtherDay, seconds } from "../times.js";
@@ -13,10 +13,10 @@ import { Check } from "./controls.js";
 import { Badge } from "./lines.js";
 import { Alert, AsOf, Notices, LiveTime, Platform, Vehicle } from "./live.js";
 import { Empty, Uncovered } from "./no-journey.js";
-import { press } from "./options.js";
 import { Pager } from "./pager.js";
 import { Run } from "./run.js";
-import { endsToSave, Star, startScene } from "./start.js";
+import { endsToSave, Star } from "./star.js";
+import { startScene } from "./start.js";
 
 const SOON = 3600; // seconds within which a board for now counts down
 

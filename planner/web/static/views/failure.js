@@ -1,16 +1,18 @@
 // Errors, worded by their code. The API's own sentences are for programmers.
-import { SETTINGS } from "../address.js";
+import { SETTINGS, timeName } from "../address.js";
 import { html } from "../html.js";
 import { go } from "../navigation.js";
 import { state } from "../state.js";
+import { isWholeTime } from "../times.js";
 import { t } from "../words.js";
 import { Button, choosePlace } from "./controls.js";
-import { askedTime, timeName } from "./form.js";
+import { askedTime } from "./form.js";
 import { PlaceRow } from "./place-field.js";
 import { resetSettings } from "./settings.js";
 
 const isRefusal = ({ code }) => ["bad_input", "past_limit"].includes(code);
-const isBadTime = (detail) => isRefusal(detail) && state.info && timeName(state.query) && !(askedTime() >= "1900");
+const isBadTime = (detail) =>
+  isRefusal(detail) && state.info && timeName(state.query) && !isWholeTime(askedTime());
 
 export function failureText(detail) {
   const { code, option, text } = detail;
@@ -23,7 +25,7 @@ export function failureText(detail) {
   if (option === "avoid_lines" && text) return t("There is no line “{text}” to avoid.", { text });
   if (isBadTime(detail)) return t("The date or the time cannot be read.");
   if (code === "past_limit" && !option) return t("This search is too large for the planner.");
-  if (code === "bad_input" || code === "past_limit") return t("Something in this search cannot be used.");
+  if (isRefusal(detail)) return t("Something in this search cannot be used.");
   return t("Something went wrong in the planner.");
 }
 

@@ -1,5 +1,5 @@
 // The form: where, and when.
-import { SETTINGS } from "../address.js";
+import { SETTINGS, timeName } from "../address.js";
 import { USUAL_MINUTES } from "../answers.js";
 import { isCurrent } from "../asking.js";
 import { zoneName } from "../format.js";
@@ -69,9 +69,6 @@ function Ends() {
     </div>
   `;
 }
-
-/** Which parameter holds the time, if any does. */
-export const timeName = (query) => ["depart", "arrive_by"].find((name) => query[name]);
 
 /** The query's time on its own place's clock, however the address wrote it. */
 export function askedTime() {

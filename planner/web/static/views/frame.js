@@ -1,4 +1,5 @@
 // What surrounds every view: the site's name and tabs, notices on the timetable, and the links below.
+import { timeName } from "../address.js";
 import { date } from "../format.js";
 import { html } from "../html.js";
 import { go, linkTo, queryFor, setLanguage } from "../navigation.js";
@@ -7,7 +8,6 @@ import { state } from "../state.js";
 import { clockIn, isCovered } from "../times.js";
 import { inLanguage, language, t, tc } from "../words.js";
 import { Button } from "./controls.js";
-import { timeName } from "./form.js";
 
 export const siteTitle = () => inLanguage(site.title) ?? t("Journey planner");
 

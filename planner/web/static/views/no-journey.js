@@ -1,4 +1,5 @@
 // Why there is no answer, and a button that says what it will change.
+import { timeName } from "../address.js";
 import { allOf, clock, date, distance, modeName } from "../format.js";
 import { html } from "../html.js";
 import { go } from "../navigation.js";
@@ -6,7 +7,6 @@ import { state } from "../state.js";
 import { clockIn, isCovered } from "../times.js";
 import { t, tn } from "../words.js";
 import { Button } from "./controls.js";
-import { timeName } from "./form.js";
 import { coverage } from "./frame.js";
 
 export const Empty = ({ title, children }) => html`<div class="empty"><h2>${title}</h2>${children}</div>`;

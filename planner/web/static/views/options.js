@@ -5,7 +5,7 @@ import { isCurrent } from "../asking.js";
 import { moment } from "../format.js";
 import { html } from "../html.js";
 import { MapSlot } from "../map/map.js";
-import { toggle } from "../navigation.js";
+import { press } from "../navigation.js";
 import { placeName } from "../places.js";
 import { state } from "../state.js";
 import { seconds } from "../times.js";
@@ -14,7 +14,8 @@ import { Tickets } from "./fares.js";
 import { AsOf, Notices } from "./live.js";
 import { NoJourney, reasonText } from "./no-journey.js";
 import { Pager } from "./pager.js";
-import { endsToSave, Star, startScene } from "./start.js";
+import { endsToSave, Star } from "./star.js";
+import { startScene } from "./start.js";
 import { Steps } from "./steps.js";
 import { Summary } from "./summary.js";
 import { isOnFoot, OnFoot } from "./walks.js";
@@ -66,12 +67,6 @@ export function Results({ answer }) {
     ${!rows.some(({ journey }) => isOnFoot(journey)) && html`<${OnFoot} walk=${first.walk} />`}
     <p class="stars">${endsToSave(answer.query).map((place) => html`<${Star} place=${place} showsName />`)}</p>
   `;
-}
-
-/** On a phone, what opens would be out of sight. */
-export function press({ currentTarget }, row) {
-  toggle(row);
-  if (state.isNarrow && state.query.pick) requestAnimationFrame(() => currentTarget.scrollIntoView());
 }
 
 function Opened({ row, answer }) {

@@ -4,10 +4,11 @@ import { html } from "../html.js";
 import { changed, go, linkTo, locate } from "../navigation.js";
 import { known, placeName } from "../places.js";
 import { state, update } from "../state.js";
-import { clearRecent, isSaved, ownPlaces, recentPlaces, toggleSaved } from "../storage.js";
+import { clearRecent, ownPlaces, recentPlaces } from "../storage.js";
 import { t } from "../words.js";
 import { Button, choosePlace } from "./controls.js";
 import { Icon } from "./lines.js";
+import { Star } from "./star.js";
 
 export function Start() {
   const invitations = {
@@ -67,33 +68,6 @@ function OwnPlaces({ places }) {
   `;
   return html`<ul class="own-places">${places.map(row)}</ul>`;
 }
-
-export function Star({ place, showsName }) {
-  const toggle = () => {
-    toggleSaved(place);
-    update();
-  };
-  const label = t("Save {place}", { place: place.name });
-  return html`
-    <button
-      type="button"
-      class=${showsName ? "star chip" : "star round"}
-      aria-label=${label}
-      title=${label}
-      aria-pressed=${isSaved(place)}
-      onClick=${toggle}
-    >
-      <${Icon} name="saved" />${showsName && place.name}
-    </button>
-  `;
-}
-
-/** The ends of a query that are worth keeping: not where the rider happens to stand. */
-export const endsToSave = ({ from, to }) =>
-  [from, to]
-    .filter((text) => text !== state.position)
-    .map(known)
-    .filter((place) => place?.id);
 
 /** With no answer, the map marks the ends that are chosen so far. */
 export function startScene() {

@@ -1,4 +1,5 @@
 // An option in brief: its times, what to mind, and its legs as a bar on the list's one time scale.
+import { timeName } from "../address.js";
 import { isRide } from "../answers.js";
 import { paint } from "../colours.js";
 import { allOf, anyOf, clock, day, duration, zoneName } from "../format.js";
@@ -6,7 +7,6 @@ import { html } from "../html.js";
 import { isOtherClock, isOtherDay, seconds, shownSeconds } from "../times.js";
 import { t, tc, tn } from "../words.js";
 import { fareSummary } from "./fares.js";
-import { timeName } from "./form.js";
 import { ModeIcon } from "./lines.js";
 import { lateness } from "./live.js";
 import { endsAtVia, LONG_WAIT } from "./steps.js";

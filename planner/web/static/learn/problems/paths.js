@@ -34,7 +34,8 @@ function comparison(problem, limit) {
       h("td", number(trial.expanded)),
       h("td", number(trial.memory)),
     );
-  async function ontoggle() {
+  async function ontoggle({ target }) {
+    if (!target.open) return;
     try {
       const { comparison: trials } = await ask(problem.path, { ...problem.parameters, limit, compare: true });
       const titles = ["strategy", "cost", "expanded", "held"].map((title) => h("th", { scope: "col" }, title));
