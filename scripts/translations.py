@@ -5,17 +5,37 @@ python scripts/translations.py de     starts one for German
 """
 
 import argparse
+import json
 import re
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from babel.messages import Catalog
 from babel.messages.pofile import write_po
 
 from planner.text.catalogues import FOLDER, MESSAGE, NOUN, catalogue_names, read_catalogue
 from planner.text.english import ENGLISH
-from planner.web import words
 
-STATIC = Path(words.__file__).with_name("static")
+STATIC = Path(__file__).resolve().parents[1] / "planner" / "web" / "static"
+_LITERAL = r'"(?:[^"\\]|\\.)*"'
+_CALL = re.compile(rf"\b(t|tn|tc)\(\s*({_LITERAL})(?:\s*,\s*({_LITERAL}))?")
+
+
+class PageText(NamedTuple):
+    english: str | tuple[str, ...]  # with a count, its singular and plural
+    context: str | None = None
+
+
+def texts_in(script: str) -> Iterator[PageText]:
+    """Babel's own reader of JavaScript loses the calls within nested templates."""
+    for function, first, second in _CALL.findall(script):
+        if function == "tc":
+            yield PageText(json.loads(second), context=json.loads(first))
+        elif function == "tn":
+            yield PageText((json.loads(first), json.loads(second)))
+        else:
+            yield PageText(json.loads(first))
 
 
 def template() -> Catalog:
@@ -28,17 +48,9 @@ def template() -> Catalog:
         catalogue.add((f"{{count}} {noun}", f"{{count}} {noun}s"), context=NOUN)
     for path in sorted(STATIC.rglob("*.js")):
         if "vendor" not in path.relative_to(STATIC).parts:
-            _add_words_of_page(catalogue, path)
+            for found in texts_in(path.read_text(encoding="utf-8")):
+                catalogue.add(found.english, context=found.context)
     return catalogue
-
-
-def _add_words_of_page(catalogue: Catalog, path: Path) -> None:
-    with path.open("rb") as file:
-        for _, function, texts, _ in words.extract(file, (), (), {}):
-            if function == "pgettext":
-                catalogue.add(texts[1], context=texts[0])
-            else:
-                catalogue.add(texts if function == "ngettext" else texts[0])
 
 
 def updated(name: str) -> Catalog:

@@ -4,12 +4,12 @@ import re
 import struct
 
 import pytest
-from babel.messages.extract import extract
 
 from planner import InputError
-from planner.web import colours, create_app, words
+from planner.web import colours, create_app
 from planner.web.icons import drawn_icon
 from planner.web.site_file import Site, read_site
+from scripts.translations import texts_in
 from tests.conftest import ROOT
 from tests.support import planner
 
@@ -116,14 +116,27 @@ def test_every_colour_is_made_readable_on_the_pages_backgrounds():
         assert min(colours.contrast(*pair) for pair in pairs) >= 4.5, colour
 
 
-def test_babel_finds_every_text_and_none_is_written_into_markup():
+def test_every_text_is_found_and_none_is_written_into_markup():
     paths = [path for folder in ("", "map", "views") for path in (STATIC / folder).glob("*.js")]
     found = set()
     for path in set(paths) - {STATIC / "words.js"}:
         source = path.read_text(encoding="utf-8")
-        with path.open("rb") as file:
-            entries = [(message, context) for _, message, _, context in extract(words.extract, file)]
+        entries = list(texts_in(source))
         assert len(entries) == len(re.findall(r"\bt[nc]?\(", source)), path.name
         assert not re.search(r'(?<![= ])>[A-Za-z]|(aria-label|title|placeholder)="[A-Za-z]', source), path.name
         found.update(entries)
     assert {("Earlier", None), ("From", "field"), (("{count} stop", "{count} stops"), None)} <= found
+
+
+def test_the_page_fetches_its_own_modules_ahead_and_not_the_viewer_of_the_api(sample):
+    client = create_app(sample, tiles="none").test_client()
+    preloaded = set(re.findall(r'"modulepreload" href="(.*?)"', client.get("/").text))
+    imported, waiting = set(), [STATIC / "main.js"]
+    while waiting:
+        path = waiting.pop().resolve()
+        if path not in imported:
+            imported.add(path)
+            waiting += [path.parent / name for name in re.findall(r'from "(\..*?)"', path.read_text(encoding="utf-8"))]
+    assert preloaded == {path.relative_to(STATIC.resolve().parent).as_posix() for path in imported}
+    kept = client.get("/service-worker.js").text
+    assert ("leaflet.js" in kept, "leaflet.css" in kept, "swagger" in kept) == (True, True, False)

@@ -48,6 +48,11 @@ def test_errors(client, query, status, word):
     assert word in reply.json["error"]["message"]
 
 
+def test_of_several_unknown_parameters_every_worker_names_the_same(client):
+    unknown = "&".join(f"{letter}{letter}=1" for letter in "zyxwvutsrqponmlkjihgfedcba")
+    assert "'aa'" in client.get(f"/api/route?from=Kamppi&to=Pasila&{unknown}").json["error"]["message"]
+
+
 def test_romania(client):
     result = client.get("/api/solve/romania?from=Arad&to=Bucharest&algorithm=astar").json
     assert (result["cost"], result["expanded"], result["path"][2]) == (418, 5, "Rimnicu Vilcea")
@@ -147,11 +152,7 @@ def test_every_endpoint_is_described_and_its_answer_checked(client, description)
     checked = {url.partition("?")[0] for url, status in STATUSES.items() if status == 200}
     rules = client.application.url_map.iter_rules()
     served = {rule.rule for rule in rules if not rule.endpoint.startswith("page.")}
-    assert (
-        checked
-        == description["paths"].keys()
-        == served - {"/learn", "/docs", "/openapi.json", "/static/<path:filename>"}
-    )
+    assert checked == description["paths"].keys() == served - {"/docs", "/openapi.json", "/static/<path:filename>"}
 
 
 @pytest.mark.parametrize("spoil", [lambda stop: stop.update(height=3), lambda stop: stop.pop("platform")])

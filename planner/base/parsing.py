@@ -103,7 +103,8 @@ class Option:
 
 
 def check_names(options: Mapping[str, Option], given: Mapping[str, Any]) -> None:
-    for name in given.keys() - options.keys():
+    if unknown := given.keys() - options.keys():
+        name = min(unknown)  # a set's order differs between processes
         close = get_close_matches(name, options, 1)
         raise InputError(message("misspelt_option" if close else "unknown_option", name=name, close=close))
     if missing := [name for name, option in options.items() if option.required and given.get(name) is None]:

@@ -11,7 +11,7 @@ from werkzeug.exceptions import HTTPException
 from planner import Planner, PlannerError
 from planner.server.host import Host, UpdatingHost
 from planner.settings import HOST_OPTIONS, Sources, from_environment
-from planner.web import errors, page, site
+from planner.web import docs, errors, page
 from planner.web.site_file import Site, read_site
 
 _COMPRESSED_FROM = 1400  # bytes: less fits a packet
@@ -30,7 +30,7 @@ def create_app(city: Planner | Sources | None = None, **settings: Any) -> Flask:
     app.extensions["site"] = read_site(Path(settings["site"]).expanduser()) if settings["site"] else Site()
     host = Host(city, settings) if isinstance(city, Planner) else UpdatingHost(city or Sources.of(), settings)
     app.extensions["planner"] = host
-    for blueprint in (*site.APIS, site.blueprint, page.blueprint):
+    for blueprint in (*docs.APIS, docs.blueprint, page.blueprint):
         app.register_blueprint(blueprint)
     app.before_request(host.start)
     app.register_error_handler(PlannerError, errors.refuse)

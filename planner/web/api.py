@@ -1,12 +1,10 @@
 """Our own API. Each view is a call of the library."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from flask import Response
 
-from planner import InputError, search
+from planner import InputError
 from planner.analysis.results import ReachedStops
 from planner.base.geojson import FeatureCollection
 from planner.base.parsing import Option
@@ -15,7 +13,6 @@ from planner.options import (
     BANDS,
     BOARD_OPTIONS,
     OPTIONS,
-    PROBLEM_OPTIONS,
     REACH_OPTIONS,
     RULE_OPTIONS,
     STOP_OPTIONS,
@@ -24,17 +21,10 @@ from planner.options import (
     Options,
 )
 from planner.places.ends import Matches
-from planner.search.check import Verdict
-from planner.search.compare import Comparison
-from planner.toys.catalogue import TOYS, Toy
-from planner.toys.game_tree import TREE_OPTIONS, TreeSearch, search_tree
-from planner.toys.report import SEARCH_OPTIONS, Outcome, Solution, report
 from planner.web.endpoints import Api, Given, city, reply, take
 from planner.web.errors import Refusal
 
 api = Api("Planner", Refusal)
-classics = Api("Search", Refusal)
-_MOST_NODES = 300_000  # of a classic problem
 # What a rider asked is private, and a new feed may change the answer.
 _SETTLED = {"Cache-Control": "private, max-age=60"}
 
@@ -63,8 +53,8 @@ _BANDS = {"bands": replace(BANDS["bands"], default=None, help=f"{BANDS['bands'].
 
 def _caching(time: str | None) -> dict[str, str]:
     """Only an answer from the timetable alone, and for a stated date, holds a minute later."""
-    served = city()
-    return _SETTLED if time and "-" in time and not served.has_live_sources else {}
+    has_date = time is not None and "-" in time
+    return _SETTLED if has_date and not city().has_live_sources else {}
 
 
 @api.answers("/api/route", ENDS | OPTIONS | _FORMAT, Result, FeatureCollection)
@@ -117,38 +107,3 @@ def reach(given: Given) -> Response:
     found = city().reach(own["from"], **given)
     result = found.to_geojson(own["bands"]) if geojson else found.listed()
     return reply(result, _caching(given.get("depart") or given.get("arrive_by")))
-
-
-def _search(problem: search.Problem[Any, Any], values: Mapping[str, Any]) -> Response:
-    said, _ = report(problem, values, search.Budget(_MOST_NODES, city().time_limit))
-    return reply(said.outcome() if isinstance(said, Solution) else said)
-
-
-def _add_toy(name: str, toy: Toy) -> None:
-    def solve(given: Given) -> Response:
-        values = take(given, toy.options)
-        return _search(toy.make(values), values)
-
-    solve.__doc__ = toy.help
-    classics.answers(f"/api/solve/{name}", toy.options, Outcome, Comparison, Verdict)(solve)
-
-
-for name, toy in TOYS.items():
-    _add_toy(name, toy)
-
-
-_JOURNEY_PROBLEM = SEARCHED_OPTIONS | {name: PROBLEM_OPTIONS[name] for name in ("within", "heuristic")}
-
-
-@classics.answers("/api/solve/journey", ENDS | _JOURNEY_PROBLEM | SEARCH_OPTIONS, Outcome, Comparison, Verdict)
-def solve_journey(given: Given) -> Response:
-    """Find the earliest arrival by public transport, or with arrive_by the latest departure. Costs are seconds."""
-    own = take(given, ENDS | SEARCH_OPTIONS)
-    query = city().query(own["from"], own["to"], Options.parse(given, _JOURNEY_PROBLEM))
-    return _search(city().problem_of(query), own)
-
-
-@classics.answers("/api/game-tree", TREE_OPTIONS, TreeSearch)
-def game_tree(given: Given) -> Response:
-    """Search a small game tree by minimax or alpha-beta, step by step."""
-    return reply(search_tree(**take(given, TREE_OPTIONS)))

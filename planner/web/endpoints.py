@@ -98,3 +98,11 @@ def take(given: Given, options: Mapping[str, Option]) -> dict[str, Any]:
 
 def reply(result: Any, headers: Mapping[str, str] | None = None, status: int = 200) -> Response:
     return Response(as_json(result) + b"\n", status, headers, content_type="application/json")
+
+
+def revalidated(content: bytes | str, media_type: str) -> Response:
+    """A browser may keep it, and asks each time whether it has changed."""
+    response = Response(content, mimetype=media_type, headers={"Cache-Control": "no-cache"})
+    response.add_etag()
+    response.make_conditional(request)
+    return response

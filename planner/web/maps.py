@@ -6,19 +6,18 @@ from typing import Annotated, Any
 
 import msgspec
 import numpy as np
-from flask import Response, request
+from flask import Response
 
 from planner import Planner
 from planner.analysis.exploration import Exploration, explore_stops
 from planner.analysis.outline import Outline, network_outline
 from planner.analysis.results import Info
-from planner.base.clock import parse_date
 from planner.base.language import asked_language, closest, first_tag
 from planner.base.printing import Declared, about, as_json
 from planner.options import LANGUAGE, Options
 from planner.walking.pedestrian import usual_ranges
 from planner.web.api import ENDS, SEARCHED_OPTIONS
-from planner.web.endpoints import Api, Given, city, host, reply, take
+from planner.web.endpoints import Api, Given, city, host, reply, revalidated, take
 from planner.web.errors import Refusal
 from planner.web.examples import ExampleJourney, example_journey
 
@@ -62,7 +61,7 @@ def info(given: Given) -> Response:
     usual = usual_ranges(served.timetable.streets.exist)
     result = ServedInfo(
         **{name: getattr(summary, name) for name in _PUBLIC_FIELDS},
-        nearest_date=calendar.usual_day(parse_date(None, calendar.timezones[0])),
+        nearest_date=calendar.usual_day(calendar.today()),
         sample=any(note.code == "sample" for note in served.messages),
         live=served.has_live_sources,
         credits=[str(note) for note in served.messages if note.code.endswith("_credit")],
@@ -77,10 +76,7 @@ def info(given: Given) -> Response:
 @api.answers("/api/network", LANGUAGE, Outline)
 def network(given: Given) -> Response:
     """The lines' paths and the places, the most important first."""
-    response = Response(_outline(city()), mimetype="application/json", headers={"Cache-Control": "no-cache"})
-    response.add_etag()
-    response.make_conditional(request)
-    return response
+    return revalidated(_outline(city()), "application/json")
 
 
 def _outline(served: Planner) -> bytes:

@@ -1,4 +1,4 @@
-"""The riders' page, the form to embed, and the files that a site's settings decide."""
+"""The riders' page, the form to embed, the page that teaches search, and the files that a site's settings decide."""
 
 import json
 import re
@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
-from flask import Blueprint, Response, abort, redirect, render_template, request
+from flask import Blueprint, Response, abort, current_app, redirect, render_template, request
 
 from planner.base.printing import as_json
 from planner.web.colours import style_sheet
-from planner.web.endpoints import site
+from planner.web.endpoints import revalidated, site
 from planner.web.icons import SIDES, drawn_icon
 from planner.web.policy import secured
 from planner.web.site_file import in_language
@@ -19,13 +19,15 @@ from planner.web.words import LANGUAGES, words_in
 
 blueprint = Blueprint("page", __name__)
 _STATIC = Path(__file__).with_name("static")
+_OWN = ("*.js", "page.css", "icons.svg", "map/*.js", "views/*.js")
+_NEEDED = (*_OWN, "vendor/*/*.module.js", "vendor/leaflet-*/leaflet.*")
 _MODULE = re.compile(r"static/(?!embed|vendor/leaflet).*\.js")  # of the page
 _USUAL_TITLE = "Journey planner"
 
 
 @blueprint.get("/")
 def page() -> Any:
-    if request.args.get("view") == "search" and "learn" in site().views:
+    if request.args.get("view") == "search" and "learn" in site().views:  # links that were shared from release 0.1
         return redirect(f"learn?{urlencode([pair for pair in request.args.items(multi=True) if pair[0] != 'view'])}")
     return secured(_rendered("page.html"), has_tiles=True)
 
@@ -37,21 +39,28 @@ def embed() -> Any:
     return secured(_rendered("embed.html"), may_be_framed=True)
 
 
+@blueprint.get("/learn")
+def learn() -> Any:
+    if "learn" not in site().views:
+        abort(404)
+    return secured(current_app.send_static_file("learn/index.html"))
+
+
 @blueprint.get("/words/<language>.json")
 def words(language: str) -> Response:
     if language not in site().languages:
         abort(404)
-    return _file(as_json(words_in(language)), "application/json")
+    return revalidated(as_json(words_in(language)), "application/json")
 
 
 @blueprint.get("/site.css")
 def colours() -> Response:
-    return _file(style_sheet(site().colour), "text/css")
+    return revalidated(style_sheet(site().colour), "text/css")
 
 
 @blueprint.get("/logo")
 def logo() -> Response:
-    response = _file(*(site().logo or abort(404)))
+    response = revalidated(*(site().logo or abort(404)))
     response.headers["Content-Security-Policy"] = "sandbox"  # an SVG may hold a script
     return response
 
@@ -61,7 +70,7 @@ def icon(side: int) -> Response:
     if side not in _icon_sides():
         abort(404)
     own = site().icon
-    return _file(own.content if own else drawn_icon(site().colour, side), "image/png")
+    return revalidated(own.content if own else drawn_icon(site().colour, side), "image/png")
 
 
 @blueprint.get("/manifest.webmanifest")
@@ -79,7 +88,7 @@ def manifest() -> Response:
             for side in _icon_sides()
         ],
     }
-    return _file(as_json(content), "application/manifest+json")
+    return revalidated(as_json(content), "application/manifest+json")
 
 
 @blueprint.get("/service-worker.js")
@@ -88,7 +97,7 @@ def service_worker() -> Response:
     files = ["./", "site.css", *_static_files(), *(f"words/{language}.json" for language in site().languages)]
     files += ["logo"] if site().logo else []
     script = (_STATIC / "service-worker.js").read_text(encoding="utf-8")
-    return _file(f"const FILES = {json.dumps(files)};\n{script}", "text/javascript")
+    return revalidated(f"const FILES = {json.dumps(files)};\n{script}", "text/javascript")
 
 
 def _rendered(template: str) -> str:
@@ -129,13 +138,5 @@ def _icon_sides() -> tuple[int, ...]:
 @cache
 def _static_files() -> list[str]:
     """Those that the page needs to start."""
-    patterns = ("*.js", "page.css", "icons.svg", "map/*.js", "views/*.js", "vendor/*/*.js", "vendor/*/*.css")
-    paths = sorted(path for pattern in patterns for path in _STATIC.glob(pattern) if path.name != "service-worker.js")
+    paths = sorted(path for pattern in _NEEDED for path in _STATIC.glob(pattern) if path.name != "service-worker.js")
     return [path.relative_to(_STATIC.parent).as_posix() for path in paths]
-
-
-def _file(content: bytes | str, media_type: str) -> Response:
-    response = Response(content, mimetype=media_type, headers={"Cache-Control": "no-cache"})
-    response.add_etag()
-    response.make_conditional(request)
-    return response

@@ -1,10 +1,5 @@
 """The page's words in each language, in the form that `static/words.js` reads."""
 
-import json
-import re
-from collections.abc import Iterator
-from typing import IO, Any
-
 from babel import Locale
 
 from planner.base.printing import Declared
@@ -12,10 +7,6 @@ from planner.text.catalogues import MESSAGE, catalogue_for, catalogue_names, rea
 
 # By code, each in its own words.
 LANGUAGES = {name.replace("_", "-"): Locale.parse(name).display_name for name in ("en", *catalogue_names())}
-
-_LITERAL = r'"(?:[^"\\]|\\.)*"'
-_CALL = re.compile(rf"\b(t|tn|tc)\(\s*({_LITERAL})(?:\s*,\s*({_LITERAL}))?")
-_GETTEXT_NAMES = {"t": "gettext", "tn": "ngettext", "tc": "pgettext"}
 
 
 class Words(Declared):
@@ -33,14 +24,3 @@ def words_in(language: str) -> Words:
         if not (context or "").startswith(MESSAGE)
     }
     return Words(plural=read_catalogue(name).plural_expr, messages=messages)
-
-
-def extract(
-    file: IO[bytes], keywords: Any, comment_tags: Any, options: Any
-) -> Iterator[tuple[int, str, tuple[str, ...], list[str]]]:
-    """An extraction method for Babel, whose own for JavaScript loses calls within nested templates."""
-    source = file.read().decode()
-    for call in _CALL.finditer(source):
-        name, *literals = call.groups()
-        line = source.count("\n", 0, call.start()) + 1
-        yield line, _GETTEXT_NAMES[name], tuple(json.loads(each) for each in literals if each), []

@@ -1,27 +1,20 @@
-"""The page that teaches search, and the API's description for people and for programs."""
+"""The API's description, for people and for programs."""
 
 from datetime import date
 from functools import lru_cache
 from typing import Any
 
-from flask import Blueprint, Response, abort, current_app
+from flask import Blueprint, Response, current_app
 
 from planner import Planner
-from planner.web import api, maps, monitoring, motis
-from planner.web.endpoints import city, reply, site
+from planner.web import api, classics, maps, monitoring, motis
+from planner.web.endpoints import city, reply
 from planner.web.examples import Examples
 from planner.web.openapi import describe
 from planner.web.policy import secured
 
-APIS = (api.api, maps.api, api.classics, motis.api, monitoring.api)
-blueprint = Blueprint("site", __name__)
-
-
-@blueprint.get("/learn")
-def learn() -> Any:
-    if "learn" not in site().views:
-        abort(404)
-    return secured(current_app.send_static_file("learn/index.html"))
+APIS = (api.api, maps.api, classics.api, motis.api, monitoring.api)
+blueprint = Blueprint("docs", __name__)
 
 
 @blueprint.get("/docs")
