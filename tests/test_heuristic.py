@@ -56,6 +56,31 @@ def test_bounds_save_work_in_helsinki(real_feed):
     assert_bounds_save_work(Planner.open(real_feed("helsinki-hsl-2022-central")), "2022-02-22T08:00")
 
 
+def best_journeys(city, queries):
+    """With the states that they took."""
+    results = [city.route(origin, end, **options, prefer="best", count=4) for origin, end, options in queries]
+    return [result.to_dict()["journeys"] for result in results], sum(result.search.expanded for result in results)
+
+
+@pytest.mark.parametrize("seed", range(150, 175))
+def test_the_outlook_changes_no_option_however_far_it_goes(seed, tmp_path, monkeypatch):
+    tables = random_feed(seed)
+    city, queries = Planner.open(write(tables, tmp_path)), list(random_queries(tables, seed, 12, points=True))
+    found = []
+    for states in (0, 8, 10**6):
+        monkeypatch.setattr("planner.routing.engine.outlook_size", lambda space, states=states: states)
+        found.append(best_journeys(city, queries)[0])
+    assert found[0] == found[1] == found[2]
+
+
+def test_the_outlook_saves_work(sample, monkeypatch):
+    ids = sample.timetable.stops.id.all()
+    queries = [(*random.Random(seed).sample(ids, 2), {"depart": "2027-03-03T08:00"}) for seed in range(20)]
+    _, foreseeing = best_journeys(sample, queries)
+    monkeypatch.setattr("planner.routing.engine.outlook_size", lambda space: 0)
+    assert foreseeing < 0.9 * best_journeys(sample, queries)[1]
+
+
 def test_landmarks_by_region_change_no_answer(sample, cache, monkeypatch):
     monkeypatch.setattr("planner.timetable.build.bounds._REGION", 40)
     divided, ids = Planner.open(), sample.timetable.stops.id.all()

@@ -11,8 +11,7 @@ from planner.kernels.jit import kernel, step
 from planner.kernels.labels import ALIGHTED, FINISHED, GOAL, GOAL_SLOT, OUT_OF_MEMORY, PAUSED, Memory, Request
 from planner.kernels.network import NEVER, Record, Space
 from planner.kernels.order import is_fastest
-from planner.kernels.reached import berth_slot, blank_if_stale, time_limit
-from planner.kernels.rides import is_day_in_window, is_running
+from planner.kernels.reached import berth_slot, blank_if_stale, note_services, time_limit
 from planner.kernels.successors import add_successors, prefetch_successors
 
 
@@ -62,11 +61,13 @@ def begin(space: Space, request: Request, memory: Memory) -> None:
     if not aim(space, memory):
         return
     note_last_walks(space, memory)
-    note_services(space, request, memory)
+    earliest = request.limit
     for start in request.starts:
+        earliest = min(earliest, start.time)
         memory.labels[tally.labels] = start
         memory.labels[tally.labels].priority = -NEVER
         push(memory)
+    note_services(space, memory, earliest, request.limit)
 
 
 @step
@@ -77,20 +78,3 @@ def note_last_walks(space: Space, memory: Memory) -> None:
         for berth in range(walk.berth, walk.berth + walk.berths):
             slot = berth_slot(space, memory, ALIGHTED, berth)
             slot.last_walk = min(slot.last_walk, walking_time(space.rules.changing, walk))
-
-
-@step
-def note_services(space: Space, request: Request, memory: Memory) -> None:
-    """Most boardings belong to other days, and this rules them out at a glance."""
-    days, earliest = space.rules.days, request.limit
-    for start in request.starts:
-        earliest = min(earliest, start.time)
-    services = days.service_weekdays.shape[1]
-    for service in range(services):
-        memory.last_start[service] = -NEVER
-    for timezone in range(len(days.records)):
-        for today in days.records[timezone]:
-            if is_day_in_window(space.network, today, earliest, request.limit):
-                for service in range(services):
-                    if is_running(days.service_weekdays, today, service):
-                        memory.last_start[service] = max(memory.last_start[service], today.start)

@@ -87,6 +87,17 @@ class Guide(NamedTuple):
 NO_GUIDE = Guide(np.empty(0, LABEL), np.empty(0, SLOT), NONE, NEVER)
 
 
+class Outlook(NamedTuple):
+    """What outlook.py found out about the penalties between each state and the goal."""
+
+    slots: np.ndarray
+    generation: int  # NONE for no outlook
+    beyond: int  # the least penalty of the states that it did not finish
+
+
+NO_OUTLOOK = Outlook(np.empty(0, SLOT), NONE, 0)
+
+
 class Request(NamedTuple):
     """What one search looks for."""
 
@@ -99,6 +110,7 @@ class Request(NamedTuple):
     order: Order = FASTEST
     most: int = NEVER  # the highest priority that is of interest
     slack: int = 0  # by which a label's priority may exceed the best journey's
+    outlook: Outlook = NO_OUTLOOK
 
 
 class Memory(NamedTuple):

@@ -8,6 +8,7 @@ from planner.kernels.order import least_to_come, priority, tightness
 from planner.kernels.reached import (
     berth_slot,
     draft,
+    foreseen_penalty,
     guided_penalty,
     has_runs_left,
     is_covered,
@@ -117,7 +118,8 @@ def ride(space: Space, request: Request, memory: Memory, rider: Record) -> None:
 def alight(space: Space, request: Request, memory: Memory, rider: Record, call: int, time: int, slot: Record) -> None:
     order, berth = request.order, space.network.calls[call].berth
     guided = guided_penalty(space, request.guide, ALIGHTED, berth, time, rider.transfers, rider.vias)
-    least = priority(order, time + slot.bound, rider.penalty + max(guided, least_to_come(order, ALIGHTED, slot)))
+    foreseen = max(foreseen_penalty(request.outlook, ALIGHTED, berth), least_to_come(order, ALIGHTED, slot))
+    least = priority(order, time + slot.bound, rider.penalty + max(guided, foreseen))
     if guided == NEVER or least > memory.tally[0].most:
         return
     label = draft(memory, rider, ALIGHTED, berth, time, slot.bound, least)

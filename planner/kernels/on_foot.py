@@ -4,10 +4,11 @@ from planner.kernels.changes import is_near, list_changes, walking_time
 from planner.kernels.jit import step
 from planner.kernels.labels import ALIGHTED, GOAL, GOAL_SLOT, ORIGIN, READY, Memory, Request
 from planner.kernels.network import NEVER, NONE, TIMED, Record, Space
-from planner.kernels.order import least_to_come, priority
+from planner.kernels.order import least_for_catching, least_to_come, priority
 from planner.kernels.reached import (
     berth_slot,
     draft,
+    foreseen_penalty,
     guided_penalty,
     has_runs_left,
     is_covered,
@@ -18,11 +19,7 @@ from planner.kernels.reached import (
     time_limit,
 )
 from planner.kernels.restrictions import is_usable, vias_after
-from planner.kernels.rides import (
-    boardings_at,
-    may_ride,
-    next_run,
-)
+from planner.kernels.rides import boardings_at, may_ride, next_run
 
 
 @step
@@ -118,7 +115,8 @@ def get_ready(
         return
     walk, timed = walking_time(space.rules.changing, way), way.rule == TIMED or before.kind == ORIGIN
     penalty = before.penalty + order.walking * walk - order.early_start * delay
-    least = priority(order, time + slot.bound, penalty + max(guided, least_to_come(order, READY, slot)))
+    foreseen = max(foreseen_penalty(request.outlook, READY, berth), least_to_come(order, READY, slot))
+    least = priority(order, time + slot.bound, penalty + max(guided, foreseen + least_for_catching(order, timed)))
     if least > memory.tally[0].most:
         return
     if is_covered(request, slot, time - order.comfortable if timed else time, transfers, penalty):

@@ -28,6 +28,12 @@ def comfortable_from(order: Order, time: int, timed: bool) -> int:
 
 
 @step
+def least_for_catching(order: Order, timed: bool) -> int:
+    """A rider who is ready either waits until the change is comfortable, or pays for its tightness."""
+    return 0 if timed else order.comfortable * min(order.second, order.tightness)
+
+
+@step
 def least_to_come(order: Order, kind: int, slot: Record) -> int:
     """A bound on the penalties still to come: those of one more vehicle, unless the goal is a walk away."""
     if kind == ALIGHTED:

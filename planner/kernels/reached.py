@@ -3,9 +3,10 @@
 from planner.kernels.frontier import push
 from planner.kernels.heuristic import heuristic
 from planner.kernels.jit import prefetch, step
-from planner.kernels.labels import ALIGHTED, AT_LINK, LEVELS, READY, SAFE, UNCOUNTED, Guide, Memory, Request
+from planner.kernels.labels import ALIGHTED, AT_LINK, LEVELS, READY, SAFE, UNCOUNTED, Guide, Memory, Outlook, Request
 from planner.kernels.network import NEVER, NONE, Bounds, Record, Space
 from planner.kernels.order import comfortable_from, is_fastest, priority
+from planner.kernels.rides import is_day_in_window, is_running
 
 
 @step
@@ -54,8 +55,13 @@ def prefetch_berth_slot(bounds: Bounds, memory: Memory, berth: int) -> None:
 
 
 @step
+def link_slot_index(space: Space, link: int) -> int:
+    return slot_index(READY, len(space.changes.lists)) + link
+
+
+@step
 def link_slot(space: Space, memory: Memory, link: int) -> Record:
-    slot = memory.slots[slot_index(READY, len(space.changes.lists)) + link]
+    slot = memory.slots[link_slot_index(space, link)]
     blank_if_stale(memory, slot)
     return slot
 
@@ -138,6 +144,21 @@ def is_passed(memory: Memory, call: int, order: int, rider: Record) -> bool:
 
 
 @step
+def note_services(space: Space, memory: Memory, earliest: int, latest: int) -> None:
+    """Most boardings belong to days outside a search's times, and this rules them out at a glance."""
+    days = space.rules.days
+    services = days.service_weekdays.shape[1]
+    for service in range(services):
+        memory.last_start[service] = -NEVER
+    for timezone in range(len(days.records)):
+        for today in days.records[timezone]:
+            if is_day_in_window(space.network, today, earliest, latest):
+                for service in range(services):
+                    if is_running(days.service_weekdays, today, service):
+                        memory.last_start[service] = max(memory.last_start[service], today.start)
+
+
+@step
 def has_runs_left(memory: Memory, boarding: Record, time: int) -> bool:
     """Whether any may leave at or after this time, within the search's."""
     return memory.last_start[boarding.service] + boarding.latest >= time
@@ -171,6 +192,15 @@ def tighten_limits(request: Request, memory: Memory, time: int, transfers: int, 
     else:
         tally = memory.tally[0]
         tally.most = min(tally.most, priority(request.order, time, penalty) + request.slack)
+
+
+@step
+def foreseen_penalty(outlook: Outlook, kind: int, berth: int) -> int:
+    """A bound on the penalties still to come. Without an outlook it is 0."""
+    if outlook.generation == NONE:
+        return 0
+    slot = outlook.slots[slot_index(opposite(kind), berth)]
+    return min(slot.penalty, outlook.beyond) if slot.generation == outlook.generation else outlook.beyond
 
 
 @step

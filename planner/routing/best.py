@@ -8,7 +8,7 @@ and can be run again and again, without some line, for the next best journeys.
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from planner.kernels.labels import ORIGIN, Label, origin_label
+from planner.kernels.labels import NO_OUTLOOK, ORIGIN, Label, origin_label
 from planner.routing.burden import SECOND, burden, burden_rank, order_of
 from planner.routing.engine import Engine, engines
 from planner.routing.fastest import fastest, walk_all_the_way
@@ -28,6 +28,8 @@ class Survey:
         ahead, self._back = pair
         self._query, self._start, self._order = query, start, order_of(query.options)
         limit = min(limit, (most - self._order.boarding) // SECOND)
+        is_small = len(query.ahead.usable) > 0  # it keeps to a few stops
+        outlook = NO_OUTLOOK if is_small else self._back.outlook(query.back, self._order, start.time, limit)
         goals = ahead.search(
             query.ahead_between(start.time, limit),
             [origin_label(start.time, start.transfers)],
@@ -37,6 +39,7 @@ class Survey:
             order=self._order,
             most=most,
             slack=slack,
+            outlook=outlook,
         )
         self._guide, self._is_empty = ahead.as_guide(start.transfers), not goals
         self._most = min([most, *(goal.priority + slack for goal in goals)])

@@ -15,18 +15,26 @@ from planner.kernels.labels import (
     GOAL_SLOT,
     LABEL,
     NO_GUIDE,
+    NO_OUTLOOK,
     OUT_OF_MEMORY,
     PAUSED,
     Guide,
     Label,
     Order,
+    Outlook,
     Request,
     new_memory,
 )
 from planner.kernels.network import NEVER, NONE, Space
+from planner.kernels.outlook import look_back
 
 FIRST_CAPACITY, MOST_LABELS = 1 << 16, 1 << 23
 STRIDE = 50_000  # expansions between looks at the clock
+
+
+def outlook_size(space: Space) -> int:
+    """In states. More would cost as much as they save."""
+    return min(space.network.berth_count, 4000)
 
 
 class Engine:
@@ -49,10 +57,11 @@ class Engine:
         order: Order = FASTEST,
         most: int = NEVER,
         slack: int = 0,
+        outlook: Outlook = NO_OUTLOOK,
     ) -> list[Label]:
         """The goal's unbeaten labels. The arguments are those of `Request`."""
         request = Request(
-            np.array(starts, LABEL), limit, max_transfers, earliest_only, comfort, guide, order, most, slack
+            np.array(starts, LABEL), limit, max_transfers, earliest_only, comfort, guide, order, most, slack, outlook
         )
         self._make_room(space, FIRST_CAPACITY)
         status = astar(space, request, self.memory, False, STRIDE)
@@ -69,6 +78,12 @@ class Engine:
             goals.append(self.label(index))
             index = goals[-1].next
         return goals
+
+    def outlook(self, back: Space, order: Order, start: int, limit: int) -> Outlook:
+        """For a search between these times that runs against `back`. It holds until this engine's next search."""
+        self._make_room(back, FIRST_CAPACITY)
+        beyond = look_back(back, order, self.memory, -limit, -start, outlook_size(back))
+        return Outlook(self.memory.slots, self.memory.tally["generation"].item(), beyond)
 
     def successors(self, space: Space, label: Label, limit: int, max_transfers: int) -> list[Label]:
         """What one expansion makes."""
