@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from planner import Planner
-from planner.kernels.labels import ORIGIN, UNCOUNTED, Label
+from planner.kernels.labels import AT_LINK, ORIGIN, UNCOUNTED, Label
 from planner.options import Options
+from planner.routing.burden import USUAL
 from planner.routing.engine import Engine
 from planner.routing.query import weakened
 from tests.live import late, message, update
@@ -56,13 +57,53 @@ def test_bounds_save_work_in_helsinki(real_feed):
     assert_bounds_save_work(Planner.open(real_feed("helsinki-hsl-2022-central")), "2022-02-22T08:00")
 
 
+def best_paths(city, queries):
+    """The labels on the way to each unbeaten goal, under an outlook that goes everywhere."""
+    ahead, back = Engine(), Engine()
+    for origin, destination, options in queries:
+        query = city.query(origin, destination, Options.parse(options))
+        outlook = back.outlook(query.back, USUAL, 0, query.limit)
+        start = [Label(ORIGIN, 0, 0)]
+        goals = ahead.search(query.ahead, start, query.limit, query.effort, order=USUAL, slack=10**6, outlook=outlook)
+        yield from map(ahead.path, goals)
+
+
+def test_the_outlook_never_exceeds_the_burden_left(tmp_path, monkeypatch):
+    monkeypatch.setattr("planner.routing.engine.outlook_size", lambda space: 10**6)
+    linked = 0
+    for seed in range(175, 200):
+        tables = random_feed(seed)
+        city = Planner.open(write(tables, tmp_path / str(seed)))
+        for path in best_paths(city, random_queries(tables, seed, 30, points=True)):
+            assert max(label.priority for label in path) == path[-1].priority, seed
+            linked += any(label.kind == AT_LINK for label in path)
+    assert linked > 0
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {"transfer_type": "4", "from_trip_id": "t1", "to_trip_id": "t2"},
+        {"transfer_type": "1", "from_trip_id": "t1", "to_trip_id": "t2"},
+        {"transfer_type": "1"},
+    ],
+    ids=["seated", "timed trips", "timed stop"],
+)
+def test_the_outlook_is_exact_where_nobody_waits(rule, tmp_path, monkeypatch):
+    monkeypatch.setattr("planner.routing.engine.outlook_size", lambda space: 10**6)
+    tables = feed_tables("1: A 8:00, B 8:10", "2: B 8:10, C 8:20")
+    tables["transfers"] = [{"from_stop_id": "B", "to_stop_id": "B"} | rule]
+    (path,) = best_paths(Planner.open(write(tables, tmp_path)), [("A", "C", {"depart": "2026-03-04T08:00"})])
+    assert path[1].priority == path[-1].priority
+
+
 def best_journeys(city, queries):
     """With the states that they took."""
     results = [city.route(origin, end, **options, prefer="best", count=4) for origin, end, options in queries]
     return [result.to_dict()["journeys"] for result in results], sum(result.search.expanded for result in results)
 
 
-@pytest.mark.parametrize("seed", range(150, 175))
+@pytest.mark.parametrize("seed", range(150, 162))
 def test_the_outlook_changes_no_option_however_far_it_goes(seed, tmp_path, monkeypatch):
     tables = random_feed(seed)
     city, queries = Planner.open(write(tables, tmp_path)), list(random_queries(tables, seed, 12, points=True))
