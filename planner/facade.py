@@ -21,7 +21,6 @@ from planner.base.parsing import with_defaults
 from planner.journeys.board_cursor import BoardCursor
 from planner.journeys.boards import board
 from planner.journeys.results import Board, Result, Trip, WalkResult
-from planner.kernels.stretches import Stretch
 from planner.live.notes import live_notes, unless_stale
 from planner.loading import Inputs, load_edited, load_feeds
 from planner.options import (
@@ -40,7 +39,7 @@ from planner.places.gazetteer import Gazetteer, Match, Place
 from planner.routing.front import Corner
 from planner.routing.plan import Plan
 from planner.routing.query import Query, make_query
-from planner.routing.stretches import lines_of
+from planner.routing.warm_up import warm_up_best
 from planner.scenarios.scenario import Scenario
 from planner.sources.addresses import Headers
 from planner.sources.realtime import LiveSource
@@ -341,17 +340,17 @@ class Planner:
     def warm_up(self, fully: bool = False) -> None:
         """Compile or load the kernels now, and not during the first question.
 
-        `fully` adds what a server needs: the lines that share a ride, look-ups and isochrones.
+        `fully` adds what a server needs beside journeys: look-ups and isochrones.
         """
         unlimited = copy(self)
         unlimited.time_limit = math.inf
         stop_id = self.timetable.stops.id[0]
-        unlimited.route(stop_id, stop_id, depart="2000-01-01")  # not now, which could download live data
+        long_ago = "2000-01-01"  # not now, which could download live data
+        warm_up_best(unlimited.query(stop_id, stop_id, Options(depart=long_ago)))
+        unlimited.route(stop_id, stop_id, depart=long_ago)
         if self.timetable.streets.exist:
             warm_up_streets(self.timetable.streets)
         if fully:
-            any_stretch = Stretch(origin=0, destination=0, earliest=0, latest=0, longest=0)
-            lines_of(unlimited.query(stop_id, stop_id, Options(depart="2000-01-01")), any_stretch)
             unlimited.stops("?")
-            unlimited.reach(stop_id, depart="2000-01-01")
+            unlimited.reach(stop_id, depart=long_ago)
             unlimited.stops((0.0, 0.0))

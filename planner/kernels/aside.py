@@ -9,7 +9,7 @@ from contextlib import suppress
 from planner.kernels.astar import astar
 from planner.kernels.jit import announce, is_compiled
 
-_WARM_UP = "from planner import Planner; Planner.open().warm_up()"
+_WARM_UP = "from planner import Planner; Planner.open().route('Kamppi', 'Kumpula')"
 _compilers: list[subprocess.Popen[bytes]] = []
 
 
@@ -22,6 +22,10 @@ def start_compiling() -> None:
         _compilers.append(compiler)
         atexit.register(compiler.terminate)
         announce()
+
+
+def is_compiling() -> bool:
+    return any(compiler.poll() is None for compiler in _compilers)
 
 
 def finish_compiling() -> None:

@@ -8,6 +8,7 @@ from functools import partial
 from itertools import islice, takewhile
 from typing import NamedTuple
 
+from planner.kernels.aside import is_compiling
 from planner.kernels.network import NEVER
 from planner.routing.alternatives import fastest_ride, list_options
 from planner.routing.burden import burden_rank
@@ -18,6 +19,7 @@ from planner.routing.passes import earliest_arrivals
 from planner.routing.plan import Plan
 from planner.routing.query import Query
 from planner.routing.via import ViaJourney, via_journeys
+from planner.routing.warm_up import warm_up_best
 from planner.timetable.direction import Direction
 
 MOST_SKIPPED = 300  # rides that are no quicker than walking, on one page
@@ -40,6 +42,8 @@ def find_page(query: Query) -> Page:
 
 def _best_page(query: Query, cursor: Cursor | None) -> Page:
     """The next page starts after this one's journeys start. The one before it ends before they end."""
+    if is_compiling():  # rather than only wait for A*
+        warm_up_best(query)
     searching, start = (_searching(query, cursor), _start(query, cursor)) if cursor else (query, 0)
     if cursor and cursor.turns_back:  # it is from a page of fastest journeys
         searching, start = searching.turned(), _turning_point(searching, start)

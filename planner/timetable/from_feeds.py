@@ -35,12 +35,13 @@ def load_timetable(sources: Sequence[Source], encoding: str | None, warns: bool 
 
 
 def _built(sources: Sequence[Source], encoding: str | None) -> Timetable:
-    from planner.gtfs.schedule import read_schedule
     from planner.kernels.aside import start_compiling
-    from planner.timetable.build import build_timetable
 
     if sum(source.size() for source in sources) > LARGE_FEED:
-        start_compiling()
+        start_compiling()  # before the slow imports too
+    from planner.gtfs.schedule import read_schedule
+    from planner.timetable.build import build_timetable
+
     return build_timetable(read_schedule(sources, encoding))
 
 
