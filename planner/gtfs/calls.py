@@ -39,8 +39,8 @@ def read_stop_times(tables: Tables) -> Table:
 def read_calls(table: Table, trip_of: np.ndarray, stops: pd.DataFrame) -> Calls:
     """`trip_of` is the trip for each code of the table's trip_id."""
     stop_of = table.positions("stop_id", stops["id"])
-    table = table.skip((trip_of < 0)[table.column("trip_id").codes], "call of an unknown or skipped trip", "trip_id")
-    table = table.skip((stop_of < 0)[table.column("stop_id").codes], "call at an unknown stop", "stop_id")
+    table = table.skip(table.rows_with("trip_id", trip_of < 0), "call of an unknown or skipped trip", "trip_id")
+    table = table.skip(table.rows_with("stop_id", stop_of < 0), "call at an unknown stop", "stop_id")
     table = _without_untimed_ends(_ordered(table))
     arrival, departure = _times(table)
     first = _firsts(table)

@@ -60,18 +60,24 @@ class Table:
     def given(self, name: str) -> np.ndarray:
         return np.asarray(self.column(name) != "")
 
+    def rows_with(self, name: str, marked: np.ndarray) -> np.ndarray:
+        """`marked` is per code of the column. Mostly none is, and then millions of rows need not be looked at."""
+        return marked[self.column(name).codes] if marked.any() else np.zeros(len(self), bool)
+
     def parse(self, name: str, parser: Parser, empty: float, dtype: Any = np.int32, bad: float | None = None) -> Any:
         """A column as numbers. What cannot be read becomes `bad` and is counted, or without `bad` is an error."""
+        if name not in self.frame:
+            return np.full(len(self), empty, dtype)
         column = self.column(name)
         parsed = np.where(column.categories == "", empty, parser(column.categories))
         unread = np.isnan(parsed) & (column.categories != "")
-        if parser is values.seconds and (late := (parsed > limits.HOURS * 3600)[column.codes]).any():
+        if parser is values.seconds and (late := self.rows_with(name, parsed > limits.HOURS * 3600)).any():
             raise LimitError(f"{self.describe(late, name)} is past the limit of {limits.HOURS} hours.")
         if np.issubdtype(dtype, np.integer):
-            if bad is None and (large := (parsed > np.iinfo(dtype).max)[column.codes]).any():
+            if bad is None and (large := self.rows_with(name, parsed > np.iinfo(dtype).max)).any():
                 raise LimitError(f"{self.describe(large, name)} is past the limit of {np.iinfo(dtype).max:,}.")
             unread |= parsed > np.iinfo(dtype).max
-        if unread.any() and (rows := unread[column.codes]).any():
+        if (rows := self.rows_with(name, unread)).any():
             if bad is None or rows.sum() > self.given(name).sum() / 2:  # most of a column is a format, not a slip
                 raise FeedError(f"{self.describe(rows, name)} is not {_EXPECTED[parser]}.")
             self.report(rows, f"{name} cannot be read", name)
