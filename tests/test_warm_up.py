@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 from planner import Planner
+from planner.kernels import aside
 from tests.conftest import ROOT
 from tests.riverside import EAST, WEST, write_town
 from tests.support import MORNING, write_feed
@@ -49,3 +50,14 @@ def test_questions_need_no_further_kernel_though_the_first_stop_is_off_the_map(t
     kernels = json.loads(done.stdout)
     assert kernels["ready"] > 0
     assert kernels["late"] == []
+
+
+def test_the_search_is_compiled_aside_by_a_process_that_succeeds(monkeypatch):
+    """Its output is hidden, so nobody would see it fail."""
+    monkeypatch.setattr(aside, "_compilers", [])
+    monkeypatch.setattr(aside, "is_compiled", lambda kernel: False)
+    monkeypatch.setattr("os.cpu_count", lambda: 2)
+    aside.start_compiling()
+    aside.finish_compiling()
+    assert [compiler.returncode for compiler in aside._compilers] == [0]
+    assert not aside.is_compiling()

@@ -9,7 +9,7 @@ from contextlib import suppress
 from planner.kernels.astar import astar
 from planner.kernels.jit import announce, is_compiled
 
-_WARM_UP = "from planner import Planner; Planner.open().route('Kamppi', 'Kumpula')"
+_WARM_UP = "from planner import Planner; Planner.open(streets='none').route('Kamppi', 'Kumpula')"
 _compilers: list[subprocess.Popen[bytes]] = []
 
 

@@ -156,11 +156,9 @@ class Terrain:
     def _street_lengths(self, here: Locations, there: Locations, metres: float) -> np.ndarray:
         starts, targets = here.joins, there.joins
         assert starts is not None and targets is not None
-        first = (
-            [0, *(np.flatnonzero(_differs(starts)) + 1).tolist(), len(targets)]
-            if len(starts) > 1
-            else [0, len(targets)]
-        )
+        first = [0, len(targets)]  # of each start's targets
+        if len(starts) > 1:
+            first = [0, *(np.flatnonzero(_differs(starts)) + 1).tolist(), len(targets)]
         if len(first) > _MANY_STARTS and metres < LONGEST:
             return lengths_from_each(
                 self.streets, self.step_free, starts.take(first[:-1]), targets, np.array(first), metres

@@ -6,10 +6,7 @@ from typing import Any
 from flask import Response
 
 from planner import search
-from planner.options import (
-    PROBLEM_OPTIONS,
-    Options,
-)
+from planner.options import PROBLEM_OPTIONS, Options
 from planner.search.check import Verdict
 from planner.search.compare import Comparison
 from planner.toys.catalogue import TOYS, Toy
