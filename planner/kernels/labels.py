@@ -122,7 +122,7 @@ class Memory(NamedTuple):
     boardings: np.ndarray  # room for the positions of one berth's
     last_start: np.ndarray  # per service: that of its last day within this search's time, or -NEVER
     limits: np.ndarray  # per number of transfers: the latest arrival still of interest
-    landmark_offsets: np.ndarray  # per potential: what to add to it to bound the time to the goal
+    landmark_offsets: np.ndarray  # [vias passed, potential]: what to add to it to bound the time to the goal
     target: np.ndarray
     tally: np.ndarray
 
@@ -133,7 +133,8 @@ class Memory(NamedTuple):
             and len(self.changes) >= space.network.berth_count
             and len(self.passages) >= len(space.network.calls)
             and len(self.last_start) >= space.rules.days.service_weekdays.shape[1]
-            and len(self.landmark_offsets) >= space.bounds.potentials.shape[1]
+            and len(self.landmark_offsets) > len(space.through)
+            and self.landmark_offsets.shape[1] >= space.bounds.potentials.shape[1]
             and self.tally["generation"].item() < NEVER  # before it can wrap round
         )
 
@@ -148,7 +149,7 @@ def new_memory(space: Space, capacity: int) -> Memory:
         boardings=np.empty(len(space.network.calls), np.uint32),
         last_start=np.empty(space.rules.days.service_weekdays.shape[1], np.int32),
         limits=np.empty(LEVELS, np.int32),
-        landmark_offsets=np.empty(space.bounds.potentials.shape[1], np.int32),
+        landmark_offsets=np.empty((len(space.through) + 1, space.bounds.potentials.shape[1]), np.int32),
         target=np.zeros(1, TARGET),
         tally=np.zeros(1, TALLY),
     )

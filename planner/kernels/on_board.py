@@ -1,6 +1,7 @@
 """The successors of a rider who takes a vehicle: each call at which to alight, and each link to ride on by."""
 
 from planner.kernels.changes import link_change, link_time, walking_time
+from planner.kernels.heuristic import with_detour
 from planner.kernels.jit import prefetch, step
 from planner.kernels.labels import ALIGHTED, AT_LINK, READY, Memory, Request
 from planner.kernels.network import NEVER, NONE, Record, Space
@@ -103,26 +104,29 @@ def ride(space: Space, request: Request, memory: Memory, rider: Record) -> None:
         time = day_start + arrival(network, pattern, call, run)
         prefetch_berth_slot(space.bounds, memory, network.calls[min(call + 2, len(network.calls) - 1)].berth)
         slot = berth_slot(space, memory, ALIGHTED, here.berth)
-        if time + slot.bound > min(latest, time_limit(memory, transfers)):
+        bound = with_detour(space, memory, here.berth, rider.vias, slot.bound)
+        if time + bound > min(latest, time_limit(memory, transfers)):
             return
         is_open = may_alight(space.rules.vehicles, here) and is_usable(space, here.berth)
         if is_open and not is_covered(request, slot, time, transfers, rider.penalty):
-            alight(space, request, memory, rider, call, time, slot)
+            alight(space, request, memory, rider, call, time, bound, slot)
         for position in range(here.first_junction, here.end_junction):
             junction = network.junctions[position]
             if not is_needless(space, request, memory, junction, time, rider):
-                reach_link(space, request, memory, rider, junction, first_link(network, junction, run), slot.bound)
+                reach_link(space, request, memory, rider, junction, first_link(network, junction, run), bound)
 
 
 @step
-def alight(space: Space, request: Request, memory: Memory, rider: Record, call: int, time: int, slot: Record) -> None:
+def alight(
+    space: Space, request: Request, memory: Memory, rider: Record, call: int, time: int, bound: int, slot: Record
+) -> None:
     order, berth = request.order, space.network.calls[call].berth
     guided = guided_penalty(space, request.guide, ALIGHTED, berth, time, rider.transfers, rider.vias)
     foreseen = max(foreseen_penalty(request.outlook, ALIGHTED, berth), least_to_come(order, ALIGHTED, slot))
-    least = priority(order, time + slot.bound, rider.penalty + max(guided, foreseen))
+    least = priority(order, time + bound, rider.penalty + max(guided, foreseen))
     if guided == NEVER or least > memory.tally[0].most:
         return
-    label = draft(memory, rider, ALIGHTED, berth, time, slot.bound, least)
+    label = draft(memory, rider, ALIGHTED, berth, time, bound, least)
     label.alight, label.aboard = call, rider.aboard + time - rider.time
     keep(space, request, memory, slot)
     # A journey is known from now on, and prunes before the goal is popped.

@@ -1,6 +1,7 @@
 """The successors of a rider on foot: the first walk, a change, and the last walk."""
 
 from planner.kernels.changes import is_near, list_changes, walking_time
+from planner.kernels.heuristic import with_detour
 from planner.kernels.jit import step
 from planner.kernels.labels import ALIGHTED, GOAL, GOAL_SLOT, ORIGIN, READY, Memory, Request
 from planner.kernels.network import NEVER, NONE, TIMED, Record, Space
@@ -106,22 +107,23 @@ def get_ready(
     if not is_usable(space, berth):
         return
     before, order = memory.labels[parent], request.order
-    time = before.time + delay + seconds
-    guided = guided_penalty(space, request.guide, READY, berth, time, transfers, vias_after(space, before.vias, berth))
+    time, vias = before.time + delay + seconds, vias_after(space, before.vias, berth)
+    guided = guided_penalty(space, request.guide, READY, berth, time, transfers, vias)
     if guided == NEVER:
         return
     slot = berth_slot(space, memory, READY, berth)
-    if time + slot.bound > time_limit(memory, transfers):
+    bound = with_detour(space, memory, berth, vias, slot.bound)
+    if time + bound > time_limit(memory, transfers):
         return
     walk, timed = walking_time(space.rules.changing, way), way.rule == TIMED or before.kind == ORIGIN
     penalty = before.penalty + order.walking * walk - order.early_start * delay
     foreseen = max(foreseen_penalty(request.outlook, READY, berth), least_to_come(order, READY, slot))
-    least = priority(order, time + slot.bound, penalty + max(guided, foreseen + least_for_catching(order, timed)))
+    least = priority(order, time + bound, penalty + max(guided, foreseen + least_for_catching(order, timed)))
     if least > memory.tally[0].most:
         return
     if is_covered(request, slot, time - order.comfortable if timed else time, transfers, penalty):
         return
-    label = draft(memory, before, READY, berth, time, slot.bound, least)
+    label = draft(memory, before, READY, berth, time, bound, least)
     label.parent, label.transfers, label.change_time = parent, transfers, seconds
     label.walk, label.timed, label.penalty, label.start = before.walk + walk, timed, penalty, before.start + delay
     keep(space, request, memory, slot)
