@@ -22,11 +22,36 @@ def test_the_bound_never_exceeds_the_time_left(seed, tmp_path):
     check_bounds(Planner.open(write(tables, tmp_path)), random_queries(tables, seed, 15, points=True))
 
 
+@pytest.mark.parametrize("seed", range(100, 112))
+def test_the_bound_holds_on_the_way_through_other_places(seed, tmp_path):
+    tables, pick = random_feed(seed), random.Random(seed)
+    served = sorted({call["stop_id"] for call in tables["stop_times"]})
+    queries = [
+        (origin, destination, options | {"via": pick.sample(served, pick.choice([1, 2]))})
+        for origin, destination, options in random_queries(tables, seed, 15)
+    ]
+    check_bounds(Planner.open(write(tables, tmp_path)), queries)
+
+
+def test_the_bound_counts_the_detour_through_each_place(tmp_path):
+    trips = "1: A 8:00, D 8:05", "2: A 8:00, B 8:10, C 8:30, D 9:00", "3: D 9:00, A 9:05"
+    query = Planner.open(write(feed_tables(*trips), tmp_path)).query(
+        "A", "D", Options.parse({"depart": "2026-03-04T08:00", "via": ["B", "C"]})
+    )
+    engine, bounds = Engine(), []
+    for through in ([], query.via):
+        space = query.between(query.origin, query.destination, through).ahead
+        (goal,) = engine.search(space, [Label(ORIGIN, 0, UNCOUNTED)], query.limit, query.effort)
+        bounds.append(engine.path(goal)[1].bound // 60)
+    assert bounds == [5, 60]
+
+
 def check_bounds(city, queries):
     """From every state that an uninformed search reaches, another one finds the true time to the goal."""
     engine, checked = Engine(), 0
     for origin, destination, options in queries:
         query = city.query(origin, destination, Options.parse(options))
+        query = query.between(query.origin, query.destination, through=query.via)
         blind = query.ahead._replace(bounds=weakened(query.ahead.bounds, "none"))
         engine.search(query.ahead, [Label(ORIGIN, 0, UNCOUNTED)], 10**9 // 2, query.effort)
         for state in [engine.label(index) for index in range(len(engine.labels()))]:
