@@ -100,14 +100,16 @@ def main(data: Path, folder: Path, rounds: int, large: bool) -> None:
     fresh = {"PLANNER_CACHE": str(folder / "fresh"), "NUMBA_CACHE_DIR": str(folder / "fresh-kernels")}
     first = wall_time(*warm_command(data, feeds["nyc"]), **fresh)
     row("New York, the first journey after installing, s", first, "a little over 1 ×", "the sample's", compiling)
-    jobs = ("load", "nigiri", "variety", "ferrobus", "matrix", "no_journey", "live", "grids")
-    load, nigiri, ours, ferrobus, matrix, none, live, grids = best_of(rounds, *map(measure, jobs))
+    jobs = ("load", "nigiri", "variety", "ferrobus", "via", "matrix", "no_journey", "live", "grids")
+    load, nigiri, ours, ferrobus, via, matrix, none, live, grids = best_of(rounds, *map(measure, jobs))
     row("New York, route, median ms", ours["route_ms"], "0.3 ×", "ferrobus", ferrobus["route_ms"])
     row("New York, route, p95 ms", ours["route_p95_ms"], "1 ×", "ferrobus", ferrobus["route_p95_ms"])
     row("New York, arrive-by, median ms", ours["arrive_by_ms"], "1.3 ×", "depart", ours["route_ms"])
     hour = "ferrobus, an hour's range", ferrobus["hour_ms"]
     row("New York, five fastest, median ms", ours["five_ms"], "1 ×", *hour)
     row("New York, the page's request, median ms", ours["page_ms"], "0.75 ×", *hour)
+    row("New York, the page's request, p95 ms", ours["page_p95_ms"], "", hour[0], ferrobus["hour_p95_ms"])
+    row("New York, the page's request with a random via, median ms", via["via_ms"], "")
     row("New York, no journey with its reason, slowest ms", none["slowest_ms"], "10 ×", "p95", ours["route_p95_ms"])
     row("New York, name look-up, p95 ms", ours["name_p95_ms"], "10")
     for heuristic in ("line", "landmarks"):

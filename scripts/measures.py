@@ -19,6 +19,7 @@ from unittest.mock import patch
 
 Figures = dict[str, float]
 Queries = list[dict[str, Any]]
+PAGE: dict[str, Any] = {"count": 5, "prefer": "best", "details": True}  # what the web page asks for
 
 
 def timed(name: str, ask: Callable[[Any], Any], queries: Sequence[Any]) -> Figures:
@@ -61,7 +62,7 @@ def variety(feed: str, queries: Queries, streets: str = "none") -> Figures:
     figures = timed("route", partial(route, city), queries) | timed(
         "arrive_by", partial(route, city, when="arrive_by"), queries
     )
-    figures |= timed("page", partial(route, city, count=5, prefer="best", details=True), queries[:100])
+    figures |= timed("page", partial(route, city, **PAGE), queries[:100])
     figures |= timed("five", partial(route, city, count=5), queries[:100])
     figures |= timed("name", city.stops, typed_stops(city, queries))
     for heuristic in ("none", "line", "landmarks"):
@@ -69,6 +70,13 @@ def variety(feed: str, queries: Queries, streets: str = "none") -> Figures:
             route(city, query, heuristic=heuristic)["search"]["expanded"] for query in queries
         )
     return figures
+
+
+def via(feed: str, queries: Queries) -> Figures:
+    """The page's request, by way of another query's origin."""
+    city = open_city(feed)
+    pairs = list(zip(queries[:30], queries[-30:], strict=True))
+    return timed("via", lambda pair: route(city, pair[0], via=[pair[1]["from"]], **PAGE), pairs)
 
 
 def random_queries(feed: str, queries: Queries, streets: str = "none") -> dict[str, Queries]:
