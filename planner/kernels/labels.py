@@ -52,7 +52,16 @@ def origin_label(time: int, max_transfers: int) -> Label:
 
 LABEL = layout_of(Label)
 # What is known of one state. An entry of an older generation is blank, so nothing is cleared between searches.
-SLOT = layout(generation="i4", first="i4", time="i4", transfers="i4", penalty="i4", bound="i4", last_walk="i4")
+SLOT = layout(
+    generation="i4",
+    first="i4",
+    time="i4",  # this and the next three: those of its leading label
+    transfers="i4",
+    penalty="i4",
+    vias="i4",
+    bound="i4",
+    last_walk="i4",
+)
 GOAL_SLOT = 0
 PASSAGE = layout(generation="i4", order="i4", transfers="i2", vias="i2", penalty="i4")
 # `most` is the highest priority that is still of interest.

@@ -108,7 +108,7 @@ def ride(space: Space, request: Request, memory: Memory, rider: Record) -> None:
         if time + bound > min(latest, time_limit(memory, transfers)):
             return
         is_open = may_alight(space.rules.vehicles, here) and is_usable(space, here.berth)
-        if is_open and not is_covered(request, slot, time, transfers, rider.penalty):
+        if is_open and not is_covered(request, slot, time, transfers, rider.penalty, rider.vias):
             alight(space, request, memory, rider, call, time, bound, slot)
         for position in range(here.first_junction, here.end_junction):
             junction = network.junctions[position]
@@ -170,7 +170,7 @@ def is_needless(space: Space, request: Request, memory: Memory, junction: Record
         return True
     slot = berth_slot(space, memory, READY, onward.berth)
     time, penalty = time - request.order.comfortable, rider.penalty - request.order.boarding
-    return may_board(space.rules.vehicles, onward) and is_covered(request, slot, time, transfers, penalty)
+    return may_board(space.rules.vehicles, onward) and is_covered(request, slot, time, transfers, penalty, rider.vias)
 
 
 @step

@@ -84,7 +84,8 @@ def change(space: Space, request: Request, memory: Memory, index: int) -> None:
         slot, time = memory.slots[slot_index(READY, way.berth)], label.time + way.seconds - request.order.comfortable
         is_known = slot.generation == memory.tally[0].generation
         memory.changes[count] = way
-        count += is_usable(space, way.berth) & ~(is_known & is_covered(request, slot, time, transfers, label.penalty))
+        is_beaten = is_known & is_covered(request, slot, time, transfers, label.penalty, label.vias)
+        count += is_usable(space, way.berth) & ~is_beaten
     for way in memory.changes[:count]:
         prefetch_berth_slot(space.bounds, memory, way.berth)
     for way in memory.changes[:count]:
@@ -121,7 +122,7 @@ def get_ready(
     least = priority(order, time + bound, penalty + max(guided, foreseen + least_for_catching(order, timed)))
     if least > memory.tally[0].most:
         return
-    if is_covered(request, slot, time - order.comfortable if timed else time, transfers, penalty):
+    if is_covered(request, slot, time - order.comfortable if timed else time, transfers, penalty, before.vias):
         return
     label = draft(memory, before, READY, berth, time, bound, least)
     label.parent, label.transfers, label.change_time = parent, transfers, seconds

@@ -19,6 +19,7 @@ def blank_if_stale(memory: Memory, slot: Record) -> bool:
     slot.time = NEVER
     slot.transfers = NEVER
     slot.penalty = NEVER
+    slot.vias = NONE
     slot.last_walk = NEVER
     return True
 
@@ -96,8 +97,8 @@ def keep(space: Space, request: Request, memory: Memory, slot: Record) -> None:
         current = other.next
     label.next, slot.first = slot.first, index
     own, leading = priority(request.order, label.time, label.penalty), priority(request.order, slot.time, slot.penalty)
-    if label.vias == len(space.through) and (own < leading or (own == leading and label.transfers < slot.transfers)):
-        slot.time, slot.transfers, slot.penalty = label.time, label.transfers, label.penalty
+    if label.vias != slot.vias or own < leading or (own == leading and label.transfers < slot.transfers):
+        slot.time, slot.transfers, slot.penalty, slot.vias = label.time, label.transfers, label.penalty, label.vias
     push(memory)
 
 
@@ -125,9 +126,10 @@ def spare_counts_from(label: Record) -> int:
 
 
 @step
-def is_covered(request: Request, slot: Record, time: int, transfers: int, penalty: int) -> bool:
+def is_covered(request: Request, slot: Record, time: int, transfers: int, penalty: int, vias: int) -> bool:
     """The quick test for being beaten: against the state's leading label alone."""
-    return (slot.time <= time) & (slot.transfers <= transfers) & (slot.penalty <= penalty) & (not request.comfort)
+    is_as_good = (slot.time <= time) & (slot.transfers <= transfers) & (slot.penalty <= penalty) & (slot.vias >= vias)
+    return is_as_good & (not request.comfort)
 
 
 @step
