@@ -10,6 +10,7 @@ from planner import InputError, Planner
 from planner.options import Options
 from planner.routing.burden import burden
 from planner.routing.pages import find_page
+from planner.routing.via import best_ride
 from tests.conftest import SHARED
 from tests.maps import at, stop_at
 from tests.reference.best import Weights, least_burden
@@ -177,6 +178,20 @@ def test_a_via_at_an_end_adds_no_idle_time(via, sample):
     first = sample.route("S100", "S085", prefer="best", depart="2027-01-13T17:35", **rules)
     for journey in first.journeys + best(sample, "S100", "S085", cursor=first.earlier, **rules).journeys:
         assert (journey.departure, journey.arrival) == (journey.legs[0].departure, journey.legs[-1].arrival)
+
+
+def test_a_page_by_way_of_a_place_searches_for_each_option_once(tmp_path, monkeypatch):
+    trips = "1: A 8:00, B 8:10, C 8:20", "2: A 8:00, B 8:25, C 8:50"  # the second is far worse, but the first runs once
+    city, searched = Planner.open(write_feed(tmp_path, *trips)), []
+
+    def noted(query, start, most):
+        if not len(query.ahead.usable):  # else it is for an option's later departures
+            searched.append(tuple(query.ahead.rules.vehicles.line_allowed))
+        return best_ride(query, start, most)
+
+    monkeypatch.setattr("planner.routing.via.best_ride", noted)
+    assert ways(best(city, via=["B"])) == ["1", "2"]
+    assert len(searched) == len(set(searched)) == 3
 
 
 def test_a_trolleybus_is_told_from_the_bus_of_its_number(tmp_path):

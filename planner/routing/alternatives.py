@@ -45,10 +45,11 @@ def list_options(query: Query, start: int, may_walk: bool) -> Listing:
         query = query.ending_by(burden(query, walking) // SECOND + _BESIDE_A_WALK)
     usual = query.with_usual_ends()
     quickest = fastest_ride(usual, start)
-    known = quickest or (fastest_ride(query, start) if usual is not query else None)
-    if known is None:
+    any_ride = quickest or (fastest_ride(query, start) if usual is not query else None)
+    if any_ride is None:
         # Beside a sure walk, only the rides that end soon were looked for. All others are left to the next page.
         return Listing([walking] if walking else [], start - 1 if is_sure else query.limit)
+    known = _best_by_via(query, start, any_ride) if query.via else any_ride
 
     def listed(slack: int) -> list[Plan]:
         with _finder(query, start, burden(query, known) + slack, slack) as find:
@@ -62,17 +63,30 @@ def list_options(query: Query, start: int, may_walk: bool) -> Listing:
     def folded(plan: Plan) -> Plan:
         return with_later_departures(query, plan, _best_ride)
 
-    plans = [folded(plan) for plan in listed(NEARLY_AS_GOOD if query.options.count > 1 else 0)]
+    slack = NEARLY_AS_GOOD if query.options.count > 1 else 0
+    if slack and query.via and not walking:  # each option is then a long search, so one listing had better do
+        slack = max(slack, _gap(query, folded(with_shared_lines(query, known))))
+    plans = [folded(plan) for plan in listed(slack)]
     covered = list(plans)
     first_ride = next((plan for plan in plans if plan.rides), None)
     if first_ride and len(plans) < query.options.count:
         # There is room for all the ways that lead there before the best one's later departures do.
-        gap = burden(query, first_ride.also[-1]) - burden(query, first_ride) if first_ride.also else LOOK_AHEAD * SECOND
-        if gap > NEARLY_AS_GOOD:
+        if (gap := _gap(query, first_ride)) > slack:
             plans = [folded(plan) for plan in listed(gap)]
         covered = [*plans, *(first_ride.also if len(plans) < query.options.count else ())]
     starts = [query.span(plan).start for plan in covered if plan.rides]
     return Listing(plans, max(starts, default=start - 1))
+
+
+def _best_by_via(query: Query, start: int, known: Plan) -> Plan:
+    """No survey serves a query with via places, so its best is found once, before its options."""
+    found = via.best_ride(query, start, burden(query, known) + NEARLY_AS_GOOD)
+    return min(filter(None, [found, known]), key=partial(burden_rank, query))
+
+
+def _gap(query: Query, option: Plan) -> int:
+    """How much more burden the last of its later departures has."""
+    return burden(query, option.also[-1]) - burden(query, option) if option.also else LOOK_AHEAD * SECOND
 
 
 class _Candidate(NamedTuple):
@@ -186,10 +200,8 @@ def _has_lines_of(plan: Plan, option: Plan) -> bool:
 
 @contextmanager
 def _finder(query: Query, start: int, most: int, slack: int) -> Iterator[Find]:
-    if query.via:
-        best = _best_ride(query, start, most)
-        most = min(most, burden(query, best) + slack) if best else most
-        yield lambda narrower: best if narrower is query else _best_ride(narrower, start, most)
+    if query.via:  # its own best is known already
+        yield lambda narrower: None if narrower is query else _best_ride(narrower, start, most)
         return
     with survey(query, Corner(start, query.max_transfers), query.limit, most, slack) as surveyed:
         yield surveyed.best
