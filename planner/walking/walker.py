@@ -65,6 +65,7 @@ class Walker:
         # The last walks round a point, by whether they lead to it. A plan's first and last walk are among them.
         self._last_around: dict[bool, _Around] = {}
         self._joined: dict[Location, Locations] = {}  # a journey's ends are needed several times
+        self._known: dict[tuple[tuple[Location, ...], ...], Walk] = {}  # a page's plans share most of their walks
 
     def far_from_stops(self) -> "Walker":
         """The same rider, going as far from a stop as from a point."""
@@ -99,6 +100,12 @@ class Walker:
 
     def known(self, origins: Sequence[Location], destinations: Sequence[Location]) -> Walk:
         """For a walk that a journey needs. transfers.txt may allow one that has no way, which is then an estimate."""
+        key = tuple(origins), tuple(destinations)
+        if key not in self._known:
+            self._known[key] = self._needed(origins, destinations)
+        return self._known[key]
+
+    def _needed(self, origins: Sequence[Location], destinations: Sequence[Location]) -> Walk:
         origin, destination = origins[0], destinations[0]
         if len(origins) == len(destinations) == 1 and (self.terrain.is_flat or origin.stop == destination.stop != NONE):
             return self.walk_by(origin, destination, estimate(origin, destination))
