@@ -5,17 +5,17 @@ from planner.kernels.heuristic import with_detour
 from planner.kernels.jit import prefetch, step
 from planner.kernels.labels import ALIGHTED, AT_LINK, READY, Memory, Request
 from planner.kernels.network import NEVER, NONE, Record, Space
-from planner.kernels.order import least_to_come, priority, tightness
+from planner.kernels.order import priority, tightness
 from planner.kernels.reached import (
     berth_slot,
     draft,
-    foreseen_penalty,
     guided_penalty,
     has_runs_left,
     is_covered,
     is_passed,
     keep,
     latest_arrival,
+    least_to_come,
     link_slot,
     one_more,
     prefetch_berth_slot,
@@ -122,8 +122,7 @@ def alight(
 ) -> None:
     order, berth = request.order, space.network.calls[call].berth
     guided = guided_penalty(space, request.guide, ALIGHTED, berth, time, rider.transfers, rider.vias)
-    foreseen = max(foreseen_penalty(request.outlook, ALIGHTED, berth), least_to_come(order, ALIGHTED, slot))
-    least = priority(order, time + bound, rider.penalty + max(guided, foreseen))
+    least = priority(order, time + bound, rider.penalty + max(guided, least_to_come(request, ALIGHTED, berth, slot)))
     if guided == NEVER or least > memory.tally[0].most:
         return
     label = draft(memory, rider, ALIGHTED, berth, time, bound, least)

@@ -5,15 +5,15 @@ from planner.kernels.heuristic import with_detour
 from planner.kernels.jit import step
 from planner.kernels.labels import ALIGHTED, GOAL, GOAL_SLOT, ORIGIN, READY, Memory, Request
 from planner.kernels.network import NEVER, NONE, TIMED, Record, Space
-from planner.kernels.order import least_for_catching, least_to_come, priority
+from planner.kernels.order import least_for_catching, priority
 from planner.kernels.reached import (
     berth_slot,
     draft,
-    foreseen_penalty,
     guided_penalty,
     has_runs_left,
     is_covered,
     keep,
+    least_to_come,
     one_more,
     prefetch_berth_slot,
     slot_index,
@@ -118,8 +118,8 @@ def get_ready(
         return
     walk, timed = walking_time(space.rules.changing, way), way.rule == TIMED or before.kind == ORIGIN
     penalty = before.penalty + order.walking * walk - order.early_start * delay
-    foreseen = max(foreseen_penalty(request.outlook, READY, berth), least_to_come(order, READY, slot))
-    least = priority(order, time + bound, penalty + max(guided, foreseen + least_for_catching(order, timed)))
+    to_come = least_for_catching(order, timed) + least_to_come(request, READY, berth, slot)
+    least = priority(order, time + bound, penalty + max(guided, to_come))
     if least > memory.tally[0].most:
         return
     if is_covered(request, slot, time - order.comfortable if timed else time, transfers, penalty, before.vias):

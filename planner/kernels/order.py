@@ -1,7 +1,7 @@
 """The order in which A* ranks journeys: their time, and the penalties that an `Order` adds."""
 
 from planner.kernels.jit import step
-from planner.kernels.labels import ALIGHTED, Order
+from planner.kernels.labels import Order
 from planner.kernels.network import Record
 
 
@@ -31,11 +31,3 @@ def comfortable_from(order: Order, time: int, timed: bool) -> int:
 def least_for_catching(order: Order, timed: bool) -> int:
     """A rider who is ready either waits until the change is comfortable, or pays for its tightness."""
     return 0 if timed else order.comfortable * min(order.second, order.tightness)
-
-
-@step
-def least_to_come(order: Order, kind: int, slot: Record) -> int:
-    """A bound on the penalties still to come: those of one more vehicle, unless the goal is a walk away."""
-    if kind == ALIGHTED:
-        return min(order.boarding, order.walking * slot.last_walk)
-    return order.boarding

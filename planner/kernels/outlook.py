@@ -10,7 +10,14 @@ from planner.kernels.jit import kernel, step
 from planner.kernels.labels import ALIGHTED, READY, Memory, Order
 from planner.kernels.network import TIMED, Space
 from planner.kernels.order import least_for_catching
-from planner.kernels.reached import blank_if_stale, has_runs_left, link_slot_index, note_services, slot_index
+from planner.kernels.reached import (
+    blank_if_stale,
+    has_runs_left,
+    kind_and_berth,
+    link_slot_index,
+    note_services,
+    slot_index,
+)
 from planner.kernels.rides import boardings_at, may_ride
 
 
@@ -34,18 +41,20 @@ def look_back(space: Space, order: Order, memory: Memory, start: int, limit: int
         tally.frontier -= 1
         entry = heap_pop(memory.frontier, tally.frontier)
         paid = entry >> 32
-        go_on(space, order, memory, entry & INDEX, paid, start)
+        expand(space, order, memory, entry & INDEX, paid, start)
     return paid
 
 
 @step
-def go_on(space: Space, order: Order, memory: Memory, index: int, paid: int, start: int) -> None:
-    """From the slot with this index."""
-    network, link = space.network, index - link_slot_index(space, 0)
-    berth, kind = divmod(index - slot_index(READY, 0), 2)
-    if link >= 0:
-        ride_on(space, order, memory, network.junctions[network.links[link].junction].to_call, paid)
-    elif kind == READY:
+def expand(space: Space, order: Order, memory: Memory, index: int, paid: int, start: int) -> None:
+    """The state of the slot with this index, for which so much has been `paid`."""
+    network, first_link_slot = space.network, link_slot_index(space, 0)
+    if index >= first_link_slot:
+        link = network.links[index - first_link_slot]
+        ride_on(space, order, memory, network.junctions[link.junction].to_call, paid)
+        return
+    kind, berth = kind_and_berth(index)
+    if kind == READY:
         for boarding in network.boardings[boardings_at(network, berth)]:
             if has_runs_left(memory, boarding, start) and may_ride(space.rules.vehicles, boarding):
                 ride_on(space, order, memory, boarding.call, paid)
@@ -80,7 +89,8 @@ def offer_ready(order: Order, memory: Memory, berth: int, penalty: int) -> None:
 @step
 def offer(memory: Memory, index: int, penalty: int, priority: int) -> None:
     slot, tally = memory.slots[index], memory.tally[0]
-    tally.labels += blank_if_stale(memory, slot)
+    if blank_if_stale(memory, slot):
+        tally.labels += 1  # this search has no labels, and counts the states that it meets
     if penalty >= slot.penalty:
         return
     slot.penalty = penalty

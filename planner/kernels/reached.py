@@ -31,6 +31,12 @@ def slot_index(kind: int, berth: int) -> int:
 
 
 @step
+def kind_and_berth(index: int) -> tuple[int, int]:
+    """The inverse of `slot_index`."""
+    return (index - 1) % 2, (index - 1) // 2
+
+
+@step
 def opposite(kind: int) -> int:
     return ALIGHTED if kind == READY else READY
 
@@ -197,8 +203,17 @@ def tighten_limits(request: Request, memory: Memory, time: int, transfers: int, 
 
 
 @step
-def foreseen_penalty(outlook: Outlook, kind: int, berth: int) -> int:
-    """A bound on the penalties still to come. Without an outlook it is 0."""
+def least_to_come(request: Request, kind: int, berth: int, slot: Record) -> int:
+    """A bound on the penalties still to come: those of one more vehicle or of the last walk, or else the outlook's."""
+    least = request.order.boarding
+    if kind == ALIGHTED:
+        least = min(least, request.order.walking * slot.last_walk)
+    return max(least, outlook_penalty(request.outlook, kind, berth))
+
+
+@step
+def outlook_penalty(outlook: Outlook, kind: int, berth: int) -> int:
+    """Without an outlook it is 0."""
     if outlook.generation == NONE:
         return 0
     slot = outlook.slots[slot_index(opposite(kind), berth)]

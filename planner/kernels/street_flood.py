@@ -45,6 +45,7 @@ def shorten(memory: StreetMemory, junction: int, length: int, limit: int) -> boo
     if length >= min(length_to(memory, junction), limit + 1):
         return False
     visit = memory.visits[junction]
-    visit.waiting &= visit.generation == memory.generation[0]
+    if visit.generation != memory.generation[0]:
+        visit.waiting = False
     visit.generation, visit.length = memory.generation[0], length
     return True

@@ -28,8 +28,8 @@ class Survey:
         ahead, self._back = pair
         self._query, self._start, self._order = query, start, order_of(query.options)
         limit = min(limit, (most - self._order.boarding) // SECOND)
-        is_small = len(query.ahead.usable) > 0  # it keeps to a few stops
-        outlook = NO_OUTLOOK if is_small else self._back.outlook(query.back, self._order, start.time, limit)
+        keeps_to_few_stops = len(query.ahead.usable) > 0  # then an outlook would cost more than the search
+        outlook = NO_OUTLOOK if keeps_to_few_stops else self._back.outlook(query.back, self._order, start.time, limit)
         goals = ahead.search(
             query.ahead_between(start.time, limit),
             [origin_label(start.time, start.transfers)],

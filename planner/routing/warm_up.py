@@ -10,5 +10,5 @@ from planner.routing.stretches import lines_of
 
 def warm_up_best(query: Query) -> None:
     """Runs each on nothing. Any query will do."""
-    look_back(query.back, USUAL, new_memory(query.back, capacity=1), 0, 0, 0)
+    look_back(query.back, USUAL, new_memory(query.back, capacity=1), start=0, limit=0, budget=0)
     lines_of(query, Stretch(origin=0, destination=0, earliest=0, latest=0, longest=0))
