@@ -53,7 +53,8 @@ def list_options(query: Query, start: int, may_walk: bool) -> Listing:
 
     def listed(slack: int) -> list[Plan]:
         with _finder(query, start, burden(query, known) + slack, slack) as find:
-            options = _Options(query, find, known, walking, is_sure)
+            best = known if query.via else _least_burdensome(query, find(query), known)
+            options = _Options(query, find, best, walking, is_sure)
             options.add_fastest(quickest)
             if not query.timetable.streets.exist and not query.via:
                 options.add_by_nearest_stops(start)
@@ -64,7 +65,8 @@ def list_options(query: Query, start: int, may_walk: bool) -> Listing:
         return with_later_departures(query, plan, _best_ride)
 
     slack = NEARLY_AS_GOOD if query.options.count > 1 else 0
-    if slack and query.via and not walking:  # each option is then a long search, so one listing had better do
+    if query.via and query.options.count > 1 and not walking:
+        # Each option is then a long search. So they are listed once, with all the slack that may be needed below.
         slack = max(slack, _gap(query, folded(with_shared_lines(query, known))))
     plans = [folded(plan) for plan in listed(slack)]
     covered = list(plans)
@@ -81,7 +83,11 @@ def list_options(query: Query, start: int, may_walk: bool) -> Listing:
 def _best_by_via(query: Query, start: int, known: Plan) -> Plan:
     """No survey serves a query with via places, so its best is found once, before its options."""
     found = via.best_ride(query, start, burden(query, known) + NEARLY_AS_GOOD)
-    return min(filter(None, [found, known]), key=partial(burden_rank, query))
+    return _least_burdensome(query, found, known)
+
+
+def _least_burdensome(query: Query, found: Plan | None, known: Plan) -> Plan:
+    return min(found or known, known, key=partial(burden_rank, query))
 
 
 def _gap(query: Query, option: Plan) -> int:
@@ -99,10 +105,10 @@ class _Candidate(NamedTuple):
 class _Options:
     """The options of one page, as they are gathered."""
 
-    def __init__(self, query: Query, find: Find, known: Plan, walking: Plan | None, is_walk_sure: bool) -> None:
+    def __init__(self, query: Query, find: Find, best: Plan, walking: Plan | None, is_walk_sure: bool) -> None:
         self._query, self._find = query, find
         self._walk_seconds = walking.walking if walking and is_walk_sure else None
-        self._best_ride = with_shared_lines(query, min(filter(None, [find(query), known]), key=self._rank))
+        self._best_ride = with_shared_lines(query, best)
         self._walking = walking
         self.plans = [min(filter(None, [self._best_ride, walking]), key=self._rank)]
         if walking and not is_walk_sure:  # it may cross water, so it must hide no ride
@@ -200,8 +206,8 @@ def _has_lines_of(plan: Plan, option: Plan) -> bool:
 
 @contextmanager
 def _finder(query: Query, start: int, most: int, slack: int) -> Iterator[Find]:
-    if query.via:  # its own best is known already
-        yield lambda narrower: None if narrower is query else _best_ride(narrower, start, most)
+    if query.via:
+        yield lambda narrower: via.best_ride(narrower, start, most)
         return
     with survey(query, Corner(start, query.max_transfers), query.limit, most, slack) as surveyed:
         yield surveyed.best
