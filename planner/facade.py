@@ -39,7 +39,6 @@ from planner.places.gazetteer import Gazetteer, Match, Place
 from planner.routing.front import Corner
 from planner.routing.plan import Plan
 from planner.routing.query import Query, make_query
-from planner.routing.warm_up import warm_up_best
 from planner.scenarios.scenario import Scenario
 from planner.sources.addresses import Headers
 from planner.sources.realtime import LiveSource
@@ -342,6 +341,8 @@ class Planner:
 
         `fully` adds what a server needs beside journeys: look-ups and isochrones.
         """
+        from planner.routing.warm_up import warm_up_best
+
         unlimited = copy(self)
         unlimited.time_limit = math.inf
         stop_id = self.timetable.stops.id[0]

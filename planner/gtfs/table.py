@@ -66,8 +66,6 @@ class Table:
 
     def parse(self, name: str, parser: Parser, empty: float, dtype: Any = np.int32, bad: float | None = None) -> Any:
         """A column as numbers. What cannot be read becomes `bad` and is counted, or without `bad` is an error."""
-        if name not in self.frame:
-            return np.full(len(self), empty, dtype)
         column = self.column(name)
         parsed = np.where(column.categories == "", empty, parser(column.categories))
         unread = np.isnan(parsed) & (column.categories != "")
