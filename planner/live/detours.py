@@ -107,12 +107,16 @@ class Detours:
 
 
 def _spans(index: CallIndex, modifications: Any) -> list[_Span]:
-    """In the order of the trip. One with no end replaces nothing, and puts its stops before its start."""
+    """The span of calls that each modification replaces, in the order of the trip."""
     spans = []
     for each in modifications:
         first = _selected(index, each.start_stop_selector, 0)
-        end = _selected(index, each.end_stop_selector, first) + 1 if each.HasField("end_stop_selector") else first
-        spans.append(_Span(first, end, each))
+        if each.HasField("end_stop_selector"):
+            spans.append(_Span(first, _selected(index, each.end_stop_selector, first) + 1, each))
+        elif each.replacement_stops:  # the new stops replace nothing, and come before the start stop
+            spans.append(_Span(first, first, each))
+        else:  # only the shape changes, so the vehicle loses its time after the start stop
+            spans.append(_Span(first + 1, first + 1, each))
     spans.sort(key=lambda span: (span.first, span.end))
     if any(before.end > after.first for before, after in zip(spans, spans[1:], strict=False)):
         raise Unmatched("detour_off_trip")
