@@ -9,7 +9,6 @@ import pytest
 
 from planner import InputError, Planner, UnknownPlace
 from planner.web import create_app
-from tests.live import message
 from tests.maps import stop_at
 from tests.reference.tables import write
 from tests.support import MORNING, feed_tables, planner, write_feed
@@ -127,15 +126,27 @@ def test_the_older_form_in_a_language_with_no_catalogue_and_among_several_feeds(
     assert str(city.route("one:A", "one:B", depart=MORNING, lang="fr")).startswith("Stop A to Arrêt B, leaving")
 
 
-def test_alerts(tmp_path):
-    texts = {"fil": "Abala", "fi": "Häiriö", "sv-FI": "Störning", "en": "Disruption"}
-    header = {"translation": [{"language": tag, "text": text} for tag, text in texts.items()]}
-    (tmp_path / "live.pb").write_bytes(
-        message(alerts=[{"header_text": header, "informed_entity": [{"route_id": "1"}]}])
-    )
-    city = Planner.open(write_feed(tmp_path / "feed", "1: A 8:00, B 8:10"), realtime=tmp_path / "live.pb")
-    rows = [city.departures("A", depart=MORNING, lang=lang).departures[0] for lang in ("fi", "sv", None, "de")]
-    assert [each.alerts[0].header for each in rows] == ["Häiriö", "Störning", "Disruption", "Abala"]
+@pytest.mark.parametrize(
+    ("offered", "default_lang", "lang", "shown"),
+    [
+        (["fil", "fi", "sv-FI", "en"], "", "fi", "fi"),
+        (["fil", "fi", "sv-FI", "en"], "", "sv", "sv-FI"),
+        (["fi", "sv", "en"], "", None, "en"),
+        (["fi", "sv", "en"], "", "de", "en"),
+        (["fi", "sv", "en"], "", "de,sv", "sv"),
+        (["fi", "sv", "en"], "SV", "de", "sv"),
+        (["fi", "sv", "en"], "sv", None, "sv"),
+        (["fi", "sv", "en"], "sv", "fi", "fi"),
+        (["fi", "", "en"], "sv", "de", "en"),
+        (["fi", ""], "", "de", ""),
+        (["fi", "sv"], "", "de", "fi"),
+    ],
+)
+def test_the_language_of_an_alert(live, offered, default_lang, lang, shown):
+    header = {"translation": [{"language": tag, "text": f"[{tag}]"} for tag in offered]}
+    tables = feed_tables("1: A 8:00, B 8:10", feed_info=[{"feed_publisher_name": "Us", "default_lang": default_lang}])
+    city = live(alerts=[{"header_text": header, "informed_entity": [{"route_id": "1"}]}], tables=tables)
+    assert city.departures("A", depart=MORNING, lang=lang).departures[0].alerts[0].header == f"[{shown}]"
 
 
 def test_the_maps_names(tmp_path):

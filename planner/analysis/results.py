@@ -83,7 +83,8 @@ class Service(Declared):
 
 class Info(Declared):
     feeds: Annotated[
-        list[dict[str, Any]], about("Name, publisher, version, and the files and columns that are ignored.")
+        list[dict[str, Any]],
+        about("Name, publisher, version, default language, and the files and columns that are ignored."),
     ]
     agencies: Annotated[list[str], about("The names of the operators that have service.")]
     time_zones: Annotated[list[str], about("The timetable's IANA time zones, such as Europe/Helsinki.")]

@@ -10,6 +10,7 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from planner.base.errors import FeedError
+from planner.base.language import language_of
 from planner.base.memory import plain_allocator, release_memory
 from planner.base.terminal import progress
 from planner.gtfs import values
@@ -53,7 +54,7 @@ class Schedule:
     shapes: pd.DataFrame  # points: how many
     shape_points: pd.DataFrame  # lat, lon; in the order of shapes
     tariffs: dict[str, Tariff]  # by the name of the feed, for those that have fares
-    feeds: list[dict[str, Any]]  # name, publisher, version, ignored
+    feeds: list[dict[str, Any]]  # name, publisher, version, default_lang, ignored
     problems: list[Problem]
 
 
@@ -150,12 +151,21 @@ def _trips(
 
 
 def _about(tables: Tables, name: str) -> dict[str, Any]:
-    table = tables.read_if_sound("feed_info", "feed_publisher_name", "feed_version")
-    publisher, version = ("".join(table.text(column)[:1]) for column in ("feed_publisher_name", "feed_version"))
+    table = tables.read_if_sound("feed_info", "feed_publisher_name", "feed_version default_lang")
+
+    def first_row(column: str) -> str:
+        return "".join(table.text(column)[:1])
+
     ignored = [f"{file}: {', '.join(columns)}" for file, columns in sorted(tables.unread.items()) if columns]
     if files := [file.name.rpartition("/")[2] for table, file in tables.files.items() if table not in tables.opened]:
         ignored.insert(0, ", ".join(files))
-    return {"name": name, "publisher": publisher, "version": version, "ignored": ignored}
+    return {
+        "name": name,
+        "publisher": first_row("feed_publisher_name"),
+        "version": first_row("feed_version"),
+        "default_lang": language_of(first_row("default_lang")),
+        "ignored": ignored,
+    }
 
 
 def _merge(schedules: list[Schedule]) -> Schedule:

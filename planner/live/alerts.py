@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Any
 
-from planner.base.language import asked_language, closest, first_tag
+from planner.base.language import asked_language, closest
 from planner.base.printing import Frozen, about
+from planner.live.runs import Sender
 from planner.sources.realtime import as_text
 from planner.timetable.entities import Run, Stop
 
 # Each alert under the most telling field of each of its selectors. It is plain JSON, so that workers can share it.
 AlertIndex = dict[str, list[dict[str, Any]]]
+AlertFields = dict[str, Any]  # what an `Alert` is made from, with each text in all its languages
 _NO_END = 2**62
 
 
@@ -33,10 +35,14 @@ def direction_of(selector: Any) -> int | None:
     return next((part.direction_id for part in (selector, selector.trip) if part.HasField("direction_id")), None)
 
 
-def index_alert(index: AlertIndex, alert: Any, prefix: str) -> None:
+def alert_fields(alert: Any, sender: Sender) -> AlertFields:
     texts = {"header": alert.header_text, "description": alert.description_text, "url": alert.url}
-    fields: dict[str, Any] = {name: _translations(text) for name, text in texts.items()}
-    fields["effect"] = alert.Effect.Name(alert.effect).lower()
+    fields: AlertFields = {name: _translations(text) for name, text in texts.items()}
+    return fields | {"effect": alert.Effect.Name(alert.effect).lower(), "default_language": sender.default_language}
+
+
+def index_alert(index: AlertIndex, alert: Any, sender: Sender) -> None:
+    fields, prefix = alert_fields(alert, sender), sender.prefix
     periods = _periods([*alert.communication_period, *alert.impact_period] or alert.active_period)
     for entity in alert.informed_entity:
         trip = entity.trip
@@ -63,13 +69,11 @@ def index_alert(index: AlertIndex, alert: Any, prefix: str) -> None:
 
 
 def find_alerts(index: AlertIndex, run: Run, stops: Sequence[Stop], start: datetime, end: datetime) -> list[Alert]:
-    """In the language that was asked for, or with none in English."""
-    language = first_tag(asked_language() or "en")
     line, ids = run.line, [each for stop in stops for each in (stop.stop_id, stop.station) if each]
     facts = {"trip": run.trip_id, "line": line.id, "agency": line.agency.id or None, "type": line.route_type}
     facts |= {"date": f"{run.service_date:%Y%m%d}", "start": run.start, "direction": run.direction_id}
     found = (
-        _alert(entry["fields"], language)
+        translated_alert(entry["fields"])
         for key in (*(f"stop {each}" for each in ids), f"trip {run.trip_id}", f"line {line.id}", "")
         for entry in index.get(key, ())
         if line.id.startswith(entry["prefix"])
@@ -92,8 +96,10 @@ def _translations(translated: Any) -> dict[str, str]:
     return found
 
 
-def _alert(fields: dict[str, Any], language: str) -> Alert:
-    header, description, url = (_chosen(fields[name], language) for name in ("header", "description", "url"))
+def translated_alert(fields: AlertFields) -> Alert:
+    """The alert in the rider's language; or else, as GTFS-Realtime orders, in the feed's default one or in English."""
+    languages = ",".join(filter(None, [asked_language(), fields["default_language"], "en"])).split(",")
+    header, description, url = (_chosen(fields[name], languages) for name in ("header", "description", "url"))
     return Alert(
         header=header or description,
         description=description if header else "",
@@ -102,7 +108,9 @@ def _alert(fields: dict[str, Any], language: str) -> Alert:
     )
 
 
-def _chosen(translations: dict[str, str], language: str) -> str:
-    """In that language, or else the feed's first."""
-    tag = closest(language, translations)
-    return translations[tag] if tag else next(iter(translations.values()), "")
+def _chosen(translations: dict[str, str], languages: list[str]) -> str:
+    """The text in the first of these languages that it has; or else the text with no language; or else the first."""
+    for language in languages:
+        if tag := closest(language, translations):
+            return translations[tag]
+    return translations.get("") or next(iter(translations.values()), "")

@@ -38,7 +38,7 @@ def apply_messages(
 
     alerts, index = entries("alert"), AlertIndex()
     for alert, sender in alerts:
-        index_alert(index, alert, sender.prefix)
+        index_alert(index, alert, sender)
     if closures := read_closures(finder, timetable, alerts, tally):
         timetable = with_closures(timetable, closures)
     vehicles = read_vehicles(finder, updates, entries("vehicle"), tally)

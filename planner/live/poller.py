@@ -76,11 +76,15 @@ class Poller:
         messages, tally = [], Tally()
         for source in sources:
             if (prefix := prefix_of(source, self._finder)) is not None:
-                messages.append((source.message, Sender(prefix, source.as_of, source.confirmed)))
+                messages.append((source.message, self._sender(source, prefix)))
             elif source.message.entity:
                 tally.unmatched["no_one_feed"] += len(source.message.entity)
         timetable = apply_messages(self._finder, self._unserved, messages, tally)
         return _Applied([source.message for source in sources], now, timetable, tally)
+
+    def _sender(self, source: LiveSource, prefix: str) -> Sender:
+        feed = next(each for each in self._directory.timetable.about["feeds"] if prefix in ("", f"{each['name']}:"))
+        return Sender(prefix, source.as_of, source.confirmed, feed["default_lang"])
 
     @cached_property
     def _finder(self) -> Finder:

@@ -20,6 +20,7 @@ class Sender(NamedTuple):
     prefix: str  # of its feed's ids
     as_of: float
     confirmed: float  # when it was last known to hold
+    default_language: str | None  # its feed's `default_lang`
 
     def full_id(self, text: str | bytes) -> str:
         if isinstance(text, bytes):  # as protobuf gives text that is not UTF-8
