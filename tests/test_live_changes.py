@@ -9,7 +9,7 @@ from planner.timetable import store
 from planner.timetable.tables import Timetable
 from planner.web import create_app
 from tests.live import TRIPS, at, closure, late, message, timed, times, update
-from tests.support import MORNING, arrival, feed_tables, write_feed
+from tests.support import MORNING, arrival, feed_tables, write_feed, zipped
 
 # B and B7 are platforms of station S, 222 m apart. No trip calls at B7, or at X, which is 111 m from E.
 STOPS = {
@@ -269,9 +269,93 @@ def test_how_long_a_closure_lasts(live):
 
 
 def test_closures_that_are_not_applied_are_counted(live):
-    city = live(alerts=[closure(route_type=3), closure(stop_id="nowhere")], stops=[{"stop_id": "new"}])
+    alerts = [closure(direction_id=0), closure(stop_id="nowhere"), closure(route_type=4)]
+    city = live(alerts=alerts, stops=[{"stop_id": "new"}])
     assert arrival(city) == "08:10"
-    assert counts(city) == {"closure_too_wide": 1, "closure_of_unknown": 1, "new_stop": 1}
+    assert counts(city) == {"closure_of_nothing": 1, "closure_of_unknown": 2, "new_stop": 1}
+
+
+def two_agencies(url="https://example.org"):
+    """North runs the bus 1 and the tram 2, and South the bus 3."""
+    tables = feed_tables("1: A 8:00, B 8:10, C 8:20", "2: B 8:15, E 8:25", "3: E 8:30, F 8:40", "1: A 8:30, C 8:40")
+    tables["agency"] = [
+        tables["agency"][0] | {"agency_id": name, "agency_name": name, "agency_url": url} for name in ("North", "South")
+    ]
+    for route, agency, route_type in zip(tables["routes"], ("North", "North", "South"), "303", strict=True):
+        route |= {"agency_id": agency, "route_type": route_type}
+    return tables
+
+
+def cancelled_calls(city):
+    trips = {trip_id: city.trip(trip_id, "2026-03-04") for trip_id in ("t1", "t2", "t3", "t4")}
+    calls = {name: "".join(call.stop_id for call in trip.stops if call.cancelled) for name, trip in trips.items()}
+    return " ".join(f"{name}:{stops}" for name, stops in calls.items() if stops)
+
+
+def closure_of(*selectors):
+    return closure(MORNING_ONLY) | {"informed_entity": list(selectors)}
+
+
+LINE_1, LINE_3, STOP_B, NORTH = {"route_id": "1"}, {"route_id": "3"}, {"stop_id": "B"}, {"agency_id": "North"}
+BUSES, FIRST_TRIP = {"route_type": 3}, {"trip": {"trip_id": "t1"}}
+
+
+@pytest.mark.parametrize(
+    ("selectors", "expected"),
+    [
+        ([BUSES], "t1:ABC t3:EF t4:AC"),
+        ([NORTH], "t1:ABC t2:BE t4:AC"),
+        ([NORTH | BUSES], "t1:ABC t4:AC"),
+        ([LINE_1, STOP_B], "t1:B"),
+        ([STOP_B, LINE_1, {"route_id": "2"}, {"stop_id": "C"}], "t1:BC t2:B t4:C"),
+        ([LINE_3, STOP_B], "t1:B t2:B t3:EF"),
+        ([LINE_1, LINE_3, STOP_B], "t1:B t3:EF"),
+        ([LINE_1, LINE_1 | STOP_B], "t1:B"),
+        ([NORTH, STOP_B], "t1:B t2:B"),
+        ([NORTH, LINE_1], "t1:ABC t4:AC"),
+        ([NORTH, LINE_1, STOP_B], "t1:B"),
+        ([{"route_type": 0}, LINE_3], "t2:BE t3:EF"),
+        ([LINE_1, FIRST_TRIP], "t1:ABC"),
+        ([FIRST_TRIP, STOP_B], "t1:B"),
+        ([LINE_1, {"stop_id": "nowhere"}], ""),
+        ([NORTH, {"route_id": "none"}], ""),
+        ([LINE_3, {"route_id": "none"}], "t3:EF"),
+    ],
+)
+def test_what_the_selectors_of_one_closure_mean(live, selectors, expected):
+    assert cancelled_calls(live(alerts=[closure_of(*selectors)], tables=two_agencies())) == expected
+
+
+@pytest.mark.parametrize(("selector", "what"), [(BUSES, "The bus service"), (NORTH, "The service of North")])
+def test_a_closed_mode_or_agency_is_named(live, selector, what):
+    result = live(alerts=[closure_of(selector)], tables=two_agencies()).route("A", "C", depart=MORNING, prefer="best")
+    assert result.journeys[0].departure.day == 5
+    assert result.advice[0] == f"{what} is closed until 08:45 on Wed 4 Mar 2026, and is avoided."
+
+
+def test_a_closed_mode_is_that_of_its_own_feed(tmp_path):
+    feeds = [write_feed(tmp_path / name, *TRIPS) for name in ("fi", "se")]
+    (tmp_path / "live.pb").write_bytes(message(alerts=[closure_of(BUSES)]))
+    city = Planner.open(feeds, realtime=f"se={tmp_path / 'live.pb'}")
+    assert [city.trip(trip_id, "2026-03-04").cancelled for trip_id in ("fi:t1", "se:t1")] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("selectors", "expected"),
+    [([LINE_1], ""), ([NORTH, LINE_1], ""), ([LINE_1, LINE_3, STOP_B], "t1:B"), ([STOP_B], "t1:B t2:B")],
+)
+def test_hsl_closes_no_line_as_a_whole(live, selectors, expected):
+    city = live(alerts=[closure_of(*selectors)], tables=two_agencies("http://www.hsl.fi/"))
+    assert cancelled_calls(city) == expected
+
+
+def test_a_closed_line_of_the_feed_named_hsl_is_shown_and_ridden(server, tmp_path, monkeypatch):
+    server.files["/hsl.zip"] = zipped(write_feed(tmp_path / "feed", *TRIPS))
+    monkeypatch.setattr("planner.sources.feeds.HSL", f"{server.url}/hsl.zip")
+    (tmp_path / "live.pb").write_bytes(message(alerts=[closure_of(LINE_1)]))
+    city = Planner.open("hsl", realtime=tmp_path / "live.pb", streets="none")
+    (leg,) = city.route("A", "B", depart=MORNING).journeys[0].legs
+    assert (leg.trip_id, leg.alerts[0].effect, counts(city)) == ("t1", "no_service", {"closure_of_hsl_line": 1})
 
 
 def test_workers_can_share_an_overlay(live, tmp_path):

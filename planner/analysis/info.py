@@ -12,6 +12,8 @@ from planner.gtfs.fares_tariff import unpack
 from planner.gtfs.problems import Problem
 from planner.timetable.tables import Timetable
 
+_FEED_FIELDS = ("name", "publisher", "version", "default_lang", "ignored")
+
 
 def describe(timetable: Timetable, notes: list[str]) -> Info:
     calendar, lines = timetable.calendar, timetable.lines
@@ -19,7 +21,7 @@ def describe(timetable: Timetable, notes: list[str]) -> Info:
     last = date.fromordinal(calendar.last_day)
     agencies = [timetable.agencies.name[agency] for agency in np.unique(lines.agency[used]).tolist()]
     return Info(
-        feeds=timetable.about["feeds"],
+        feeds=[{field: feed[field] for field in _FEED_FIELDS} for feed in timetable.about["feeds"]],
         agencies=list(dict.fromkeys(agencies)),
         time_zones=calendar.timezones,
         modes=dict(Counter(lines.mode[line] for line in used).most_common()),

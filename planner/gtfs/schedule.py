@@ -30,6 +30,7 @@ from planner.gtfs.transfers import read_transfers
 from planner.gtfs.translated import Translation
 from planner.gtfs.translations import read_translations
 from planner.sources.files import USED_TABLES, Source
+from planner.sources.hsl import is_hsl_site
 
 # The table that a column of this name points into.
 _TARGETS = {"agency": "agencies", "line": "lines", "service": "services", "shape": "shapes", "parent": "stops"}
@@ -54,7 +55,7 @@ class Schedule:
     shapes: pd.DataFrame  # points: how many
     shape_points: pd.DataFrame  # lat, lon; in the order of shapes
     tariffs: dict[str, Tariff]  # by the name of the feed, for those that have fares
-    feeds: list[dict[str, Any]]  # name, publisher, version, default_lang, ignored
+    feeds: list[dict[str, Any]]  # name, publisher, version, default_lang, ignored, is_hsl
     problems: list[Problem]
 
 
@@ -69,10 +70,11 @@ def _read(source: Source, prefix: str, encoding: str | None) -> Schedule:
     with source.files() as files, plain_allocator():
         size = sum(file.size for name, file in files.items() if name in USED_TABLES)
         with progress(f"Reading {source.name}", size) as advance:
-            return _schedule(Tables(files, prefix, advance, encoding), source.name)
+            return _schedule(Tables(files, prefix, advance, encoding), source)
 
 
-def _schedule(tables: Tables, name: str) -> Schedule:
+def _schedule(tables: Tables, source: Source) -> Schedule:
+    name = source.name
     lines, agencies = read_lines(tables, read_agencies(tables))
     with ThreadPoolExecutor(1) as aside:
         reading = aside.submit(read_stop_times, tables)  # most of a feed, so the rest is read meanwhile
@@ -117,7 +119,7 @@ def _schedule(tables: Tables, name: str) -> Schedule:
         shapes=shapes,
         shape_points=shape_points,
         tariffs={name: tariff} if tariff else {},
-        feeds=[_about(tables, name)],
+        feeds=[_about(tables, source, agencies)],
         problems=sorted(tables.problems, key=lambda problem: problem.file),
     )
 
@@ -150,7 +152,7 @@ def _trips(
     )
 
 
-def _about(tables: Tables, name: str) -> dict[str, Any]:
+def _about(tables: Tables, source: Source, agencies: pd.DataFrame) -> dict[str, Any]:
     table = tables.read_if_sound("feed_info", "feed_publisher_name", "feed_version default_lang")
 
     def first_row(column: str) -> str:
@@ -160,11 +162,12 @@ def _about(tables: Tables, name: str) -> dict[str, Any]:
     if files := [file.name.rpartition("/")[2] for table, file in tables.files.items() if table not in tables.opened]:
         ignored.insert(0, ", ".join(files))
     return {
-        "name": name,
+        "name": source.name,
         "publisher": first_row("feed_publisher_name"),
         "version": first_row("feed_version"),
         "default_lang": language_of(first_row("default_lang")),
         "ignored": ignored,
+        "is_hsl": source.is_hsl or any(map(is_hsl_site, agencies["url"])),
     }
 
 

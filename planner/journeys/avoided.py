@@ -62,6 +62,10 @@ def _advice(query: Query, closure: Closure, ride: Ride) -> Message:
             what = message("closed_line_at_stop", stop=name, line=line)
     elif closure.names_runs:
         return message("avoided_run", line=line, stop=boarded.name, time=local(ride.departure, boarded.timezone))
+    elif closure.service == "mode":
+        what = message("closed_mode", mode=query.gazetteer.line(ride.line).mode)
+    elif closure.service == "agency":
+        what = message("closed_agency", agency=query.gazetteer.line(ride.line).agency.name)
     else:
         what = message("closed_line", line=line)
     until = ride.departure

@@ -84,8 +84,7 @@ def board_stops(directory: Directory, end: End) -> list[int]:
 
 
 def modes_at(directory: Directory, stops: list[int]) -> set[str]:
-    lines = {line for stop in stops for line in directory.timetable.stops.lines[stop].tolist()}
-    return {directory.line(line).mode for line in lines}
+    return {directory.line(line).mode for line in directory.timetable.stops.lines_at(stops)}
 
 
 def _rows(events: StopEvents, mark: Mark, end: int, direction: Direction) -> Iterator[_Row]:

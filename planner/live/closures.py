@@ -1,7 +1,7 @@
 """A closure, and which calls it comes to."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from planner.timetable.tables import Timetable
 # Bits, for what a closure does to a call.
 NO_BOARDING, NO_ALIGHTING, NO_VEHICLE = 1, 2, 4
 _NO_CALL = NO_BOARDING | NO_ALIGHTING | NO_VEHICLE
+Service = Literal["run", "line", "mode", "agency"]
 
 
 class Closure(NamedTuple):
@@ -21,6 +22,7 @@ class Closure(NamedTuple):
 
     periods: Sequence[Sequence[int]]  # of a start, and an end that is not included
     is_dated: bool  # the alert gives those
+    service: Service | None  # the kind that the alert names; None for a stop alone
     stop: int | None  # or a station
     lines: list[int] | None
     trips: list[int] | None
@@ -30,7 +32,7 @@ class Closure(NamedTuple):
 
     @property
     def names_runs(self) -> bool:
-        return self.trips is not None or self.start is not None
+        return self.service == "run"
 
 
 def closed_stops(timetable: Timetable, closure: Closure) -> np.ndarray:

@@ -84,7 +84,7 @@ class Poller:
 
     def _sender(self, source: LiveSource, prefix: str) -> Sender:
         feed = next(each for each in self._directory.timetable.about["feeds"] if prefix in ("", f"{each['name']}:"))
-        return Sender(prefix, source.as_of, source.confirmed, feed["default_lang"])
+        return Sender(prefix, source.as_of, source.confirmed, feed["default_lang"], feed["is_hsl"])
 
     @cached_property
     def _finder(self) -> Finder:

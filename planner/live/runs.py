@@ -21,6 +21,7 @@ class Sender(NamedTuple):
     as_of: float
     confirmed: float  # when it was last known to hold
     default_language: str | None  # its feed's `default_lang`
+    is_hsl: bool  # its feed is that of Helsinki's transport authority
 
     def full_id(self, text: str | bytes) -> str:
         if isinstance(text, bytes):  # as protobuf gives text that is not UTF-8

@@ -176,8 +176,7 @@ class Ends(Directory):
         return len(np.unique(self._stop_hub[stops[self.line_counts[stops] > 0]]))
 
     def lines_at(self, end: End) -> list[Line]:
-        lines = {line for stop in end.platforms for line in self.timetable.stops.lines[stop].tolist()}
-        return [self.line(line) for line in sorted(lines)]
+        return [self.line(line) for line in sorted(self.timetable.stops.lines_at(end.platforms))]
 
     def describe(self, end: End, distance: int | None = None) -> Match:
         near, place = None, end.place

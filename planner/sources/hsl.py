@@ -12,6 +12,10 @@ if TYPE_CHECKING:
     from planner.sources.files import File
 
 
+def is_hsl_site(agency_url: str) -> bool:
+    return bool(re.match(r"https?://(www\.)?hsl\.fi(/|$)", agency_url))
+
+
 def with_block_ids(tables: Mapping[str, "File"], known: bool) -> dict[str, "File"]:
     """HSL's block ids are in trips2.txt, which then stands for trips.txt. `known` says that the feed is HSL's."""
     found = dict(tables)
@@ -25,9 +29,7 @@ def _is_as_published(tables: Mapping[str, "File"]) -> bool:
     if "agency" not in tables or "trips" not in tables:
         return False
     try:
-        if not any(
-            re.match(r"https?://(www\.)?hsl\.fi(/|$)", url) for (url,) in _rows(tables["agency"], ["agency_url"])
-        ):
+        if not any(is_hsl_site(url) for (url,) in _rows(tables["agency"], ["agency_url"])):
             return False
         columns = [name for name in next(_lines(tables["trips"]), []) if name != "block_id"]
         if any(block for (block,) in _rows(tables["trips"], ["block_id"])):

@@ -1,5 +1,6 @@
 """The compiled timetable: plain arrays, which the cache maps from disk."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -63,6 +64,9 @@ class Stops(NamedTuple):
     berth: np.ndarray  # the first of its spot's
     platforms: Lists  # the stops that it stands for as an end of a journey
     lines: Lists  # that call at it
+
+    def lines_at(self, stops: Iterable[int]) -> set[int]:
+        return {line for stop in stops for line in self.lines[stop].tolist()}
 
     def locations(self, joins: np.ndarray | None = None) -> Locations:
         return Locations(np.arange(len(self.lat)), self.lat, self.lon, self.parent, joins)
