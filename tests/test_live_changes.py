@@ -247,12 +247,64 @@ def test_a_closure_is_avoided_and_the_rider_is_told(live, selector, said, prefer
     assert city.route("A", "E", depart="2026-03-04T08:50", prefer=prefer).advice == []
 
 
-def test_a_closed_stop_is_passed_without_a_word_and_is_cancelled_on_its_board(live):
+def test_a_closed_stop_is_passed_without_a_word(live):
     city = live(alerts=[closure(MORNING_ONLY, stop_id="B")])
-    result, departures = city.route("A", "D", depart=MORNING), city.departures("B", depart=MORNING, count=1)
+    result = city.route("A", "D", depart=MORNING)
     assert (f"{result.journeys[0].arrival:%H:%M}", result.advice, times(city)) == ("08:30", [], "08:00 - 08:20 08:30")
-    assert [each.trip_id for each in (*departures.cancelled, *departures.departures)] == ["t1", "t3", "t2"]
     assert motis_leg(live(alerts=[closure(stop_id="A") | {"effect": "DETOUR"}]))["alerts"][0]["effect"] == "DETOUR"
+
+
+UNTIL = "is closed until 08:45 on Wed 4 Mar 2026."
+
+
+@pytest.mark.parametrize(
+    ("selectors", "said", "first_row"),
+    [
+        ([{"stop_id": "S"}], [f"Stop S {UNTIL}"], "t2"),
+        ([{"stop_id": "B"}, {"stop_id": "B7"}], [f"Stop S {UNTIL}"], "t2"),
+        ([{"stop_id": "B"}, {"route_id": "1"}, {"route_id": "2"}], [f"Stop S {UNTIL}"], "t2"),
+        ([{"stop_id": "B"}, {"route_id": "1"}], [f"Platform 1 of Stop B, for line 1, {UNTIL}"], "t3"),
+        ([{"route_id": "1"}], [f"Line 1 {UNTIL}"], "t3"),
+        ([{"route_id": "1", "direction_id": 0}], [f"Line 1 in one direction {UNTIL}"], "t3"),
+        ([{"route_id": "1"}, {"route_id": "2"}], [f"The service of lines 1, 2 {UNTIL}"], "t2"),
+        ([{"route_type": 3}], [f"The bus service {UNTIL}"], "t2"),
+        ([{"stop_id": "C"}], [], "t1"),
+    ],
+)
+def test_a_board_names_a_closure_once_in_place_of_its_rows(live, selectors, said, first_row):
+    board = live(alerts=[closure_of(*selectors)], tables=station()).departures("S", depart=MORNING, count=2)
+    assert [each.message for each in board.closures] == said
+    assert (board.cancelled, board.departures[0].trip_id) == ([], first_row)
+    assert [str(board).count(text) for text in said] == [1] * len(said)
+
+
+def test_a_board_names_the_closures_of_its_own_page(live):
+    works = {"header_text": {"translation": [{"text": "Track works"}]}}
+    city = live(alerts=[closure({"start": at("08:30"), "end": at("09:30")}, stop_id="A") | works])
+    first = city.departures("A", depart=MORNING, count=1)
+    second = city.departures("A", cursor=first.later, count=1)
+    (notice,) = second.closures
+    assert notice.message == "Stop A is closed from 08:30 on Wed 4 Mar 2026 until 09:30 on Wed 4 Mar 2026."
+    assert (f"{notice.start:%H:%M}", f"{notice.end:%H:%M}", "! Track works" in str(second)) == ("08:30", "09:30", True)
+    assert first.closures == city.departures("A", cursor=second.later, count=1).closures == []
+    assert city.departures("A", cursor=second.earlier, count=1).closures == [notice]
+
+
+def test_the_board_of_a_stop_that_is_closed_for_good(live):
+    board = live(alerts=[closure({"start": at("06:00")}, stop_id="A")]).departures("A", depart=MORNING)
+    assert [(each.message, each.end) for each in board.closures] == [("Stop A is closed until further notice.", None)]
+    assert (board.departures, board.cancelled, board.later) == ([], [], None)
+
+
+def test_a_board_lists_a_bounded_number_of_cancelled_runs(live):
+    trips = [f"1: A 8:{minute:02}, B 9:{minute:02}" for minute in range(40)]
+    cancelled = [update(f"t{number}", schedule_relationship="CANCELED") for number in range(2, 31)]
+    city = live(*cancelled, alerts=[closure(MORNING_ONLY, trip={"trip_id": "t1"})], trips=trips)
+    board = city.departures("A", depart=MORNING, count=2)
+    assert [each.trip_id for each in board.cancelled] == [f"t{number}" for number in range(1, 21)]
+    assert ([each.trip_id for each in board.departures], board.more_cancelled) == (["t31", "t32"], 10)
+    assert "Cancelled too, and not listed: 10 runs." in str(board)
+    assert city.departures("A", depart=MORNING, count=30).more_cancelled == 0
 
 
 def test_how_long_a_closure_lasts(live):

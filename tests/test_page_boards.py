@@ -6,7 +6,7 @@ from datetime import datetime
 import pytest
 
 from tests.browsing import DAY, PHONE, SMALL_PHONE, assert_in_sight, assert_usable, button, expect, needs_chromium
-from tests.live import late, message, update
+from tests.live import at, closure, late, message, update
 from tests.support import MORNING, feed_tables
 
 pytestmark = needs_chromium
@@ -64,6 +64,17 @@ def test_a_row_opens_into_its_run_and_has_its_own_alerts(visit, sites):
     assert_usable(page)
     page.reload()
     expect(page.locator(".run")).to_contain_text("Stop D")
+
+
+def test_a_closed_stop_is_named_once(visit, sites):
+    works = {"header_text": {"translation": [{"text": "Track works"}]}}
+    live = message(alerts=[closure({"start": at("06:00"), "end": at("06:00", "2026-03-06")}, stop_id="A") | works])
+    page = visit(f"{sites.of_tables(feed_tables('1: A 8:00, B 8:10'), live)}?view=departures&from=A&depart={MORNING}")
+    expect(page.locator("#results .note")).to_have_text(
+        ["Stop A is closed until 06:00 on Fri 6 Mar 2026.", "Track works"]
+    )
+    expect(page.locator(".call").first).to_contain_text("Fri")
+    expect(page.locator("#results")).not_to_contain_text("Cancelled")
 
 
 @pytest.fixture(scope="module")

@@ -8,6 +8,7 @@ from planner.base.effort import Effort
 from planner.base.messages import Message, Say, message
 from planner.journeys.board_cursor import BoardCursor, Mark
 from planner.journeys.calls import run_fields
+from planner.journeys.closures import closure_notices
 from planner.journeys.repeats import Due
 from planner.journeys.results import Board, Cursors, Departure
 from planner.journeys.stop_events import StopEvent, StopEvents
@@ -18,11 +19,13 @@ from planner.timetable.directory import Directory
 from planner.timetable.tables import Timetable
 
 _AROUND_A_POINT = 400  # metres
+_CANCELLED_ROWS = 20  # that a page lists, unless its `count` is larger
 
 
 class _Row(NamedTuple):
     before: Mark
     due: Due
+    is_cancelled: bool
 
     @property
     def after(self) -> Mark:
@@ -41,7 +44,7 @@ def board(
 ) -> Board:
     directory = directory.under(timetable)
     stops = board_stops(directory, end)
-    events = StopEvents(timetable, directory, stops, options, effort, cursor.arriving)
+    events = StopEvents(timetable, directory, stops, options, effort, cursor.arriving, lists_shut=False)
     window = int(options.within * 3600)
 
     def rows_from(mark: Mark, direction: Direction) -> Iterator[_Row]:
@@ -51,10 +54,15 @@ def board(
         has_more = next(rows_from(mark, direction), None) is not None
         return str(cursor._replace(mark=mark, direction=direction)) if has_more else None
 
-    rows = cursor.direction.ordered(_page(events, rows_from(cursor.mark, cursor.direction), options.count))
+    rows = cursor.direction.ordered(_page(rows_from(cursor.mark, cursor.direction), options.count))
     first, last = (rows[0].before, rows[-1].after) if rows else (cursor.mark, cursor.mark)
-    listed = [events.event(row.due) for row in rows]
-    departures = [_departure(event) for event in listed if not event.call.cancelled]
+    departures = [_departure(events.event(row.due)) for row in rows if not row.is_cancelled]
+    cancelled = [row.due for row in rows if row.is_cancelled]
+    listed_cancelled = cancelled[: max(options.count, _CANCELLED_ROWS)]
+    page_end = cursor.direction.instant(window, cursor.asked)
+    if len(departures) == options.count:
+        page_end = last.instant if cursor.direction.is_forward else first.instant
+    since, until = cursor.direction.ordered([cursor.mark.instant, page_end])
     time = local(cursor.asked, end.place.timezone)
     why = None
     if not departures:
@@ -67,7 +75,9 @@ def board(
         time=time,
         arrivals=cursor.arriving,
         departures=departures,
-        cancelled=[_departure(event) for event in listed if event.call.cancelled],
+        cancelled=[_departure(events.event(due)) for due in listed_cancelled],
+        more_cancelled=len(cancelled) - len(listed_cancelled),
+        closures=closure_notices(timetable, directory, end, events.shut_calls, since, until, say),
         message=why,
         cursors=Cursors(cursor_at(first, BACKWARD), cursor_at(last, FORWARD)),
         live=timetable.live.in_use,
@@ -91,17 +101,18 @@ def _rows(events: StopEvents, mark: Mark, end: int, direction: Direction) -> Ite
     """Those after a mark, or those before it, the nearest first."""
     for instant, calls in events.seconds(mark.instant, end, direction):
         for rank, due in direction.ordered(enumerate(calls)):
-            row = _Row(Mark(instant, rank), due)
+            row = _Row(Mark(instant, rank), due, events.is_cancelled(due))
             if (row.before >= mark) == direction.is_forward:
                 yield row
 
 
-def _page(events: StopEvents, rows: Iterator[_Row], count: int) -> list[_Row]:
+def _page(rows: Iterator[_Row], count: int) -> list[_Row]:
     """Cancelled rows do not count."""
     page, running = [], 0
     for row in rows:
         page.append(row)
-        running += not events.is_cancelled(row.due)
+        if not row.is_cancelled:
+            running += 1
         if running == count:
             break
     return page

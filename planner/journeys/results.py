@@ -303,6 +303,15 @@ class Departure(OnVehicle, kw_only=True):
     scheduled_stop: ScheduledStop
 
 
+class ClosureNotice(Declared):
+    """A closed stop, line, mode or agency."""
+
+    message: Annotated[str, about("What is closed and until when, in words for a rider.")]
+    start: Annotated[datetime | None, about("When the closure begins. Null if it is in force at the page's start.")]
+    end: Annotated[datetime | None, about("When it ends. Null if that is not known.")]
+    alerts: Annotated[list[Alert], about("The notices of live data that state it.")]
+
+
 class Board(_Paged, Declared, kw_only=True):
     """What leaves a place, or arrives there."""
 
@@ -310,7 +319,12 @@ class Board(_Paged, Declared, kw_only=True):
     time: Annotated[datetime, about("The time that was asked.")]
     arrivals: Annotated[bool, about("The rows are arrivals, in the order of those.")]
     departures: Annotated[list[Departure], about("The rows, in the order of time.")]
-    cancelled: Annotated[list[Departure], about("The cancelled rows of the same span of time.")]
+    cancelled: Annotated[
+        list[Departure],
+        about("The cancelled rows of the same span of time: at most count of them, or 20 if that is more."),
+    ]
+    more_cancelled: Annotated[int, about("How many cancelled rows that limit leaves out.")]
+    closures: Annotated[list[ClosureNotice], about("The closures in that span of time. Their calls have no rows.")]
     message: Annotated[str | None, about("Why there are no departures.")]
     cursors: Annotated[Cursors, about("The way to earlier and later rows.")]
     live: UsedLive

@@ -5,7 +5,7 @@ from datetime import datetime
 from planner.base.clock import local
 from planner.base.collector import no_collections
 from planner.base.messages import Message, Say, message
-from planner.journeys.avoided import avoided_closures
+from planner.journeys.closures import avoided_closures
 from planner.journeys.fares import add_fares
 from planner.journeys.labels import add_labels
 from planner.journeys.legs import build_journey

@@ -23,6 +23,7 @@ from planner.timetable.directory import Directory
 from planner.timetable.entities import Line, Run, Stop
 from planner.timetable.rules import allowed_vehicles
 from planner.timetable.runs import (
+    are_shut,
     call_times,
     describe_run,
     headsign,
@@ -60,6 +61,14 @@ class Second(NamedTuple):
     calls: list[Due]
 
 
+class ShutCall(NamedTuple):
+    """A kind of call that the closure of a stop, line, mode or agency cancels at some time."""
+
+    stop: int
+    line: int
+    direction: int  # or NONE
+
+
 class StopEvents:
     def __init__(
         self,
@@ -69,9 +78,14 @@ class StopEvents:
         options: Options,
         effort: Effort,
         arriving: bool,
+        lists_shut: bool,
     ) -> None:
+        """Without `lists_shut`, the calls that closures cancel are left out, and `shut_calls` has their kinds."""
         self._timetable, self._directory, self._effort, self.arriving = timetable, directory, effort, arriving
         self._run, self._position = _runs_at(timetable, stops, allowed_vehicles(timetable, options), arriving)
+        self.shut_calls: set[ShutCall] = set()
+        if len(timetable.live.shut) and not lists_shut:
+            self._leave_out_shut_calls()
         self._times = call_times(timetable, self._run, self._position, arriving)
         self._service = timetable.forward.run_service[self._run]
         self._timezone = timetable.forward.patterns["timezone"][timetable.runs["pattern"][self._run]]
@@ -106,6 +120,15 @@ class StopEvents:
 
     def is_cancelled(self, due: Due) -> bool:
         return is_cancelled(self._timetable, due.run, due.position)
+
+    def _leave_out_shut_calls(self) -> None:
+        timetable, trips = self._timetable, self._timetable.trips
+        first_call = timetable.forward.patterns["first_call"][timetable.runs["pattern"][self._run]]
+        is_shut = are_shut(timetable, first_call + self._position)
+        trip = timetable.runs["trip"][self._run[is_shut]]
+        stops = _stops_at(timetable, self._run[is_shut], self._position[is_shut])
+        self.shut_calls = set(map(ShutCall, stops.tolist(), trips.line[trip].tolist(), trips.direction[trip].tolist()))
+        self._run, self._position = self._run[~is_shut], self._position[~is_shut]
 
     def _calls(self, start: int, end: int, direction: Direction) -> Iterator[tuple[int, Due]]:
         """Each with its instant."""
@@ -190,7 +213,7 @@ def _runs_at(
     timetable: Timetable, stops: list[int], vehicles: Vehicles, arriving: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each run that riders may board, or leave, at the stops, and the position of that call."""
-    network, stop_pattern_calls = timetable.forward, timetable.stop_patterns.calls
+    network = timetable.forward
     is_here = np.isin(timetable.spots.of_berth(), timetable.stops.spot[stops])
     call = np.flatnonzero(is_here[network.calls["berth"]])
     pattern = network.patterns[network.calls["pattern"][call]]
@@ -200,7 +223,10 @@ def _runs_at(
     may_use = may_alight if arriving else may_board
     allowed = may_ride(vehicles, pattern) & may_use(vehicles, listed_calls(timetable, pattern["first_call"] + position))
     allowed &= ~live_records(timetable, run)["carried"]
-    # Other stops may share the spot.
-    stop_pattern = timetable.trips.stop_pattern[timetable.runs["trip"][run]]
-    allowed &= np.isin(stop_pattern_calls.items["stop"][stop_pattern_calls.first[stop_pattern] + position], stops)
+    allowed &= np.isin(_stops_at(timetable, run, position), stops)  # other stops may share the spot
     return run[allowed], position[allowed]
+
+
+def _stops_at(timetable: Timetable, run: np.ndarray, position: np.ndarray) -> np.ndarray:
+    calls, stop_pattern = timetable.stop_patterns.calls, timetable.trips.stop_pattern[timetable.runs["trip"][run]]
+    return calls.items["stop"][calls.first[stop_pattern] + position]

@@ -10,13 +10,13 @@ from itertools import pairwise
 import numpy as np
 
 from planner.kernels.network import CALL, NOBODY, NONE
-from planner.live.closures import NO_ALIGHTING, NO_BOARDING, NO_VEHICLE, Closure, RunCalls, closed_stops
+from planner.live.closures import NO_ALIGHTING, NO_BOARD_ROW, NO_BOARDING, NO_VEHICLE, Closure, RunCalls, closed_stops
 from planner.live.layouts import listing
 from planner.live.links import StandIn, with_stand_ins
 from planner.live.services import MoreServices, Span, with_run_service
 from planner.timetable.calendar import Calendar
 from planner.timetable.networks import source_links, with_patterns
-from planner.timetable.runs import listed_calls, live_records
+from planner.timetable.runs import is_closed, listed_calls, live_records
 from planner.timetable.tables import LIVE_RUN, Timetable
 
 
@@ -68,6 +68,7 @@ class _Copies:
         self._patterns: list[int] = []  # of which each is a copy
         self._calls: list[np.ndarray] = []
         self._listed: list[np.ndarray] = []
+        self._shut: list[np.ndarray] = []
         self._runs: list[int] = []  # of which each is a copy
         self._run_service: list[int] = []
         self._cancelled: list[bool] = []
@@ -98,6 +99,7 @@ class _Copies:
         self._patterns.append(index)
         self._calls.append(calls)
         self._listed.append(listing(listed_calls(self._timetable, numbers), calls))
+        self._shut.append((marks & NO_BOARD_ROW > 0) & is_closed(calls))
         last, never = NONE if is_halted[-1] else pattern.calls - 1, self._services.within(NONE, ())
         for run in range(pattern.first_run, pattern.first_run + pattern.runs):
             service = never
@@ -129,6 +131,7 @@ class _Copies:
         live = old.live._replace(
             runs=np.concatenate([old.live.runs, about], dtype=LIVE_RUN),
             listed=np.concatenate([old.live.listed, *self._listed], dtype=CALL),
+            shut=np.concatenate(self._shut),
             open_service=np.append(old.forward.run_service, never),
             closures=closures,
         )

@@ -8,7 +8,7 @@ import numpy as np
 
 from planner.base.days import DAY_SECONDS
 from planner.kernels.network import NONE
-from planner.live.alerts import direction_of, impact_periods
+from planner.live.alerts import AlertFields, alert_fields, direction_of, impact_periods
 from planner.live.closures import Closure, Service, closed_stops
 from planner.live.finder import Finder, parse_day, parse_start
 from planner.live.runs import Sender
@@ -27,10 +27,10 @@ def read_closures(
     for alert, sender in alerts:
         if alert.effect != alert.NO_SERVICE:
             continue
-        named = []
+        named, fields, periods = [], alert_fields(alert, sender), impact_periods(alert)
         for selector in alert.informed_entity:
             with counting(tally.not_applied):
-                named.append(selectors.read(selector, alert, sender))
+                named.append(selectors.read(selector, sender, fields, periods))
         tally.not_applied.update("closure_of_unknown" for each in named if _is_unknown(each))
         for closure in _read_together(timetable, named):
             if sender.is_hsl and closure.service == "line" and closure.stop is None:
@@ -94,8 +94,8 @@ class _Selectors:
         for trip in range(len(finder.timetable.trips.id), len(timetable.trips.id)):
             self._live_trips[timetable.trips.id[trip]].append(trip)
 
-    def read(self, selector: Any, alert: Any, sender: Sender) -> Closure:
-        service, periods = _kind_of_service(selector), impact_periods(alert)
+    def read(self, selector: Any, sender: Sender, alert: AlertFields, periods: list[tuple[int, int]]) -> Closure:
+        service = _kind_of_service(selector)
         if service is None and not selector.stop_id:
             raise Unmatched("closure_of_nothing")
         stop = trips = lines = None
@@ -116,6 +116,7 @@ class _Selectors:
             day=parse_day(selector.trip.start_date),
             start=parse_start(selector.trip.start_time),
             direction=direction_of(selector),
+            alert=alert,
         )
 
     def _trips(self, trip_id: str) -> list[int]:

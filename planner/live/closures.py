@@ -7,12 +7,14 @@ import numpy as np
 
 from planner.base.days import DAY_SECONDS
 from planner.kernels.network import NONE
+from planner.live.alerts import AlertFields
 from planner.timetable.calendar import day_start
 from planner.timetable.runs import call_times, live_records
 from planner.timetable.tables import Timetable
 
 # Bits, for what a closure does to a call.
 NO_BOARDING, NO_ALIGHTING, NO_VEHICLE = 1, 2, 4
+NO_BOARD_ROW = 8  # a board names the closure of a stop or line once, in place of each of its calls
 _NO_CALL = NO_BOARDING | NO_ALIGHTING | NO_VEHICLE
 Service = Literal["run", "line", "mode", "agency"]
 
@@ -29,10 +31,21 @@ class Closure(NamedTuple):
     day: int | None
     start: int | None
     direction: int | None
+    alert: AlertFields
 
     @property
     def names_runs(self) -> bool:
         return self.service == "run"
+
+    def period_between(self, first: int, last: int) -> tuple[int, int] | None:
+        """Its first period that meets these instants, joined with the periods that follow on without a gap."""
+        met = None
+        for start, end in sorted(map(tuple, self.periods)):
+            if met is None and start <= last and first < end:
+                met = start, end
+            elif met is not None and start <= met[1]:
+                met = met[0], max(met[1], end)
+        return met
 
 
 def closed_stops(timetable: Timetable, closure: Closure) -> np.ndarray:
@@ -59,11 +72,13 @@ class RunCalls:
         zeros = np.array([day_start(day, self._timezone) for day in days])[:, None, None]
         for closure in closures:
             named = self._named(closure, days)
+            board_bit = 0 if closure.names_runs else NO_BOARD_ROW
             for start, end in closure.periods if named.any() else ():
                 if closure.stop is None:
-                    marks |= np.where(named & self._halted(closure, start - zeros, end - zeros), np.uint8(_NO_CALL), 0)
+                    halted = named & self._halted(closure, start - zeros, end - zeros)
+                    marks |= np.where(halted, np.uint8(_NO_CALL | board_bit), 0)
                 else:
-                    self._close_stop(marks, named, closure, start - zeros, end - zeros)
+                    self._close_stop(marks, named, closure, start - zeros, end - zeros, board_bit)
         return marks
 
     def _named(self, closure: Closure, days: Sequence[int]) -> np.ndarray:
@@ -80,12 +95,13 @@ class RunCalls:
         return named[:, :, None]
 
     def _close_stop(
-        self, marks: np.ndarray, named: np.ndarray, closure: Closure, start: np.ndarray, end: np.ndarray
+        self, marks: np.ndarray, named: np.ndarray, closure: Closure, start: np.ndarray, end: np.ndarray, board_bit: int
     ) -> None:
         is_there = np.isin(self._stops, closed_stops(self._timetable, closure))
         at = np.flatnonzero(is_there.any(axis=0))
         for times, bit in ((self._departures[:, at], NO_BOARDING), (self._arrivals[:, at], NO_ALIGHTING)):
-            marks[:, :, at] |= np.where(named & is_there[:, at] & (start <= times) & (times < end), np.uint8(bit), 0)
+            is_closed = named & is_there[:, at] & (start <= times) & (times < end)
+            marks[:, :, at] |= np.where(is_closed, np.uint8(bit | board_bit), 0)
 
     def _halted(self, closure: Closure, start: np.ndarray, end: np.ndarray) -> np.ndarray:
         """A run that is named is closed whole. On a closed line, one that is under way gets no farther."""

@@ -16,13 +16,17 @@ def board_text(board: Board, is_first_page: bool = True) -> str:
     listed = sorted([*board.departures, *board.cancelled], key=lambda each: _time(board, each))
     start = board.time if is_first_page or not listed else _time(board, listed[0])
     blocks = [said("arrivals_title" if board.arrivals else "departures_title", place=board.stop.name, time=start)]
+    blocks += ["\n".join([each.message, *(f"! {alert.header}" for alert in each.alerts)]) for each in board.closures]
     if listed:
         blocks.append(_table(board, listed, start))
+    if board.more_cancelled:
+        blocks.append(said("more_cancelled", count=board.more_cancelled))
     if board.message:
         blocks.append(board.message)
     if any(each.headway for each in listed):
         blocks.append(said("approximate_mark"))
-    alerts = dict.fromkeys(f"! {alert.header}" for each in listed for alert in each.alerts)
+    shown = {alert for each in board.closures for alert in each.alerts}
+    alerts = dict.fromkeys(f"! {alert.header}" for each in listed for alert in each.alerts if alert not in shown)
     return printable("\n\n".join([*blocks, *alerts, *board.notes]))
 
 

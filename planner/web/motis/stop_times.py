@@ -47,7 +47,9 @@ def stop_times(translator: Translator, values: Values, warnings: list[str]) -> S
     modes = parameters.modes("mode", values, warnings)
     stops = [] if modes == [] else _stops_meant(gazetteer, end, values)
     options = Options(modes=tuple(modes or ()))
-    events = StopEvents(timetable, gazetteer, stops, options, translator.city.effort(), values["arriveBy"])
+    events = StopEvents(
+        timetable, gazetteer, stops, options, translator.city.effort(), values["arriveBy"], lists_shut=True
+    )
     seconds = events.seconds(start, direction.instant(int(options.within * 3600), start), direction)
     taken, reached = _page(seconds, direction, start, values)
     day = local(start, here.timezone)

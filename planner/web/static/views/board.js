@@ -41,6 +41,7 @@ export function Results({ answer }) {
     return html`<${Uncovered} title=${none} answer=${answer} />`;
   const trip = openRun(answer);
   const namesStops = !first.stop.stop_id || new Set(rows.map(({ call }) => call.stop.name)).size > 1;
+  const moreCancelled = answer.pages.reduce((sum, page) => sum + page.more_cancelled, 0);
   const row = (each) => {
     const isOpen = each.key === state.query.pick;
     return html`
@@ -69,12 +70,17 @@ export function Results({ answer }) {
       ${endsToSave(answer.query).map((place) => html`<${Star} place=${place} />`)}
     </div>
     <${Notices} answer=${answer} />
+    <${Closures} pages=${answer.pages} />
     <${Alerts} rows=${rows} />
     <div class="heading"><${Pager} answer=${answer} way="earlier" /><${AsOf} answer=${answer} /></div>
     ${
       rows.length > 0
         ? html`<ol class="board">${rows.map(row)}</ol>`
         : html`<${Empty} title=${none}><p>${first.message}</p><//>`
+    }
+    ${
+      moreCancelled > 0 &&
+      html`<p class="small">${tn("{count} more run is cancelled.", "{count} more runs are cancelled.", moreCancelled)}</p>`
     }
     <${Pager} answer=${answer} way="later" />
     ${rows.some(({ call }) => call.headway) && html`<p class="small">${t("~ marks an approximate time.")}</p>`}
@@ -103,6 +109,17 @@ function Call({ call, isCancelled, answer, namesStop }) {
     </span>
     ${isSoon && html`<b class="countdown"> ${wait < 60 ? t("now") : duration(Math.floor(wait / 60) * 60)}</b>`}
   `;
+}
+
+/** The closures whose calls have no rows. One that several pages meet is named once. */
+function Closures({ pages }) {
+  const closures = new Map(pages.flatMap((page) => page.closures).map((closure) => [closure.message, closure]));
+  return [...closures.values()].map(
+    ({ message, alerts }) => html`
+      <p class="note warning closure"><b>${message}</b></p>
+      ${alerts.map((alert) => html`<${Alert} alert=${alert} />`)}
+    `,
+  );
 }
 
 /** Each once, with the lines that it is about. They are folded, so that the departures stay in sight. */

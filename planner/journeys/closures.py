@@ -1,0 +1,185 @@
+"""What a rider is told of closures: those that changed a journey, and those that a board lists no rows for."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from datetime import datetime
+from typing import NamedTuple
+
+import numpy as np
+
+from planner.base.amounts import first_few
+from planner.base.clock import local
+from planner.base.days import DAY_SECONDS
+from planner.base.messages import Message, Say, message
+from planner.base.names import natural
+from planner.journeys.results import ClosureNotice
+from planner.journeys.stop_events import ShutCall
+from planner.kernels.network import NONE
+from planner.live.alerts import translated_alert
+from planner.live.closed import without_closures
+from planner.live.closures import NO_ALIGHTING, NO_BOARDING, NO_VEHICLE, Closure, RunCalls, closed_stops
+from planner.places.ends import End
+from planner.routing.pages import find_page
+from planner.routing.plan import Plan, Ride
+from planner.routing.query import Query
+from planner.timetable.directory import Directory
+from planner.timetable.tables import Timetable
+
+_LONGEST_DATED = 366 * DAY_SECONDS  # beyond which an end only stands for "until further notice"
+_MOST_NAMED_LINES = 12
+
+
+def avoided_closures(query: Query) -> list[Message]:
+    """Advice on the closures that changed the answer, which are found by asking again without them."""
+    closures = _closures_between(query.timetable, query.instant - query.limit, query.instant + query.limit)
+    if not closures or query.cursor:
+        return []
+    ends, timetable = query.ends, without_closures(query.timetable)
+    unhindered = Query(timetable, query.gazetteer, ends, query.instant, query.direction, query.options, query.effort)
+    said: list[Message] = []
+    for plan in find_page(unhindered).plans:
+        for closure, ride in _in_the_way(unhindered, plan, closures):
+            if (advice := _advice(query, closure, ride)) not in said:
+                said.append(advice)
+    return said
+
+
+def _in_the_way(query: Query, plan: Plan, closures: list[Closure]) -> Iterator[tuple[Closure, Ride]]:
+    for ride, following in zip(plan.rides, [*plan.rides[1:], None], strict=False):
+        near = [closure for closure in closures if _may_bear_on(ride, closure)]
+        if not near:
+            continue
+        calls = RunCalls(query.timetable, np.array([ride.run]))
+        to_board = NO_VEHICLE if ride.stay_seated else NO_BOARDING
+        to_alight = NO_VEHICLE if following and following.stay_seated else NO_ALIGHTING
+        for closure in near:
+            ((marks,),) = calls.closed_by([closure], [ride.day])
+            if marks[ride.board] & to_board or marks[ride.alight] & to_alight:
+                yield closure, ride
+
+
+def _may_bear_on(ride: Ride, closure: Closure) -> bool:
+    ends = ride.origin.stop, ride.origin.station, ride.destination.stop, ride.destination.station
+    return closure.stop in (None, *ends) and (closure.lines is None or ride.line in closure.lines)
+
+
+def _advice(query: Query, closure: Closure, ride: Ride) -> Message:
+    directory, boarded = query.gazetteer, query.gazetteer.stop(ride.origin.stop)
+    if closure.names_runs and closure.stop is None:
+        line = directory.line(ride.line).name
+        return message("avoided_run", line=line, stop=boarded.name, time=local(ride.departure, boarded.timezone))
+    what = _what_is_closed(directory, [closure], {ride.line})
+    period = closure.period_between(ride.departure, ride.arrival)
+    if period is None or not _has_known_end(closure, period, query.instant):
+        return message("avoided", what=what)
+    return message("avoided_until", what=what, time=local(period[1], boarded.timezone))
+
+
+class _Period(NamedTuple):
+    """As a `ClosureNotice` has it."""
+
+    start: datetime | None
+    end: datetime | None
+
+
+def closure_notices(
+    timetable: Timetable, directory: Directory, place: End, shut: Collection[ShutCall], first: int, last: int, say: Say
+) -> list[ClosureNotice]:
+    """For a page of a place's board, which spans two instants. `shut` are the calls that the board leaves out."""
+    by_period: dict[_Period, list[Closure]] = defaultdict(list)
+    for closure in _closures_between(timetable, first, last) if shut else ():
+        period = closure.period_between(first, last)
+        if period and not closure.names_runs and _shut_lines(timetable, [closure], shut):
+            start = local(period[0], place.place.timezone) if period[0] > first else None
+            end = local(period[1], place.place.timezone) if _has_known_end(closure, period, first) else None
+            by_period[_Period(start, end)].append(closure)
+    notices = []
+    for when, closures in by_period.items():
+        for what, alike in _by_subject(timetable, directory, place, closures, shut):
+            alerts = dict.fromkeys(translated_alert(closure.alert) for closure in alike)
+            text = say(_closed_message(what, when))
+            notices.append(ClosureNotice(text, when.start, when.end, [alert for alert in alerts if alert.header]))
+    return notices
+
+
+def _by_subject(
+    timetable: Timetable, directory: Directory, place: End, closures: list[Closure], shut: Collection[ShutCall]
+) -> Iterator[tuple[Message, list[Closure]]]:
+    """Closures of one period, in groups that one sentence can name: the whole place, one stop, or some lines."""
+    served = [stop for stop in place.platforms if directory.line_counts[stop]]
+    if served and all(_close_for_all_lines(timetable, closures, stop) for stop in served):
+        yield message("closed_stop", stop=place.place.name), closures
+        return
+    groups: dict[object, list[Closure]] = defaultdict(list)
+    for closure in closures:
+        if closure.stop is None and closure.service != "line":  # each mode or agency gets its own sentence
+            groups[closure.service, tuple(closure.lines or ())].append(closure)
+        else:
+            groups[closure.stop, closure.direction].append(closure)
+    for alike in groups.values():
+        yield _what_is_closed(directory, alike, _shut_lines(timetable, alike, shut)), alike
+
+
+def _closed_message(what: Message, period: _Period) -> Message:
+    if period.start and period.end:
+        return message("closed_between", what=what, start=period.start, end=period.end)
+    if period.start:
+        return message("closed_from", what=what, start=period.start)
+    return message("closed_until", what=what, end=period.end) if period.end else message("closed", what=what)
+
+
+def _shut_lines(timetable: Timetable, closures: list[Closure], shut: Collection[ShutCall]) -> set[int]:
+    """The lines of those calls that these closures name."""
+    return {
+        call.line
+        for closure in closures
+        for call in shut
+        if (closure.lines is None or call.line in closure.lines)
+        and (closure.direction is None or call.direction in (closure.direction, NONE))
+        and (closure.stop is None or call.stop in closed_stops(timetable, closure))
+    }
+
+
+def _close_for_all_lines(timetable: Timetable, closures: list[Closure], platform: int) -> bool:
+    """Whether these closures name the platform, for each line that calls there."""
+    open_lines = timetable.stops.lines_at([platform])
+    for closure in closures:
+        is_for_all_runs = not closure.names_runs and closure.direction is None
+        if is_for_all_runs and closure.stop is not None and platform in closed_stops(timetable, closure):
+            if closure.lines is None:
+                return True
+            open_lines.difference_update(closure.lines)
+    return not open_lines
+
+
+def _what_is_closed(directory: Directory, alike: list[Closure], lines: set[int]) -> Message:
+    """The subject of a sentence, for closures that differ only in their lines. Of those, it names `lines`."""
+    closure, timetable = alike[0], directory.timetable
+    if closure.stop is None and closure.service == "mode":
+        return message("closed_mode", mode=directory.line(min(lines)).mode)
+    if closure.stop is None and closure.service == "agency":
+        return message("closed_agency", agency=directory.line(min(lines)).agency.name)
+    names = sorted({directory.line(line).name for line in lines}, key=natural)
+    listed: str | Message = ", ".join(first_few(names, _MOST_NAMED_LINES))
+    if closure.direction is not None:
+        listed = message("in_one_direction", lines=listed)
+    if closure.stop is None:
+        return message("closed_line", line=listed) if len(names) == 1 else message("closed_lines", lines=listed)
+    stop = directory.stop(closure.stop)
+    name: str | Message = f"{stop.name} ({stop.code})" if stop.code else stop.name
+    if stop.platform:
+        name = message("platform_of", stop=stop.name, platform=stop.platform)
+    if all(_close_for_all_lines(timetable, alike, each) for each in closed_stops(timetable, closure).tolist()):
+        return message("closed_stop", stop=name)
+    if len(names) == 1:
+        return message("closed_line_at_stop", stop=name, line=listed)
+    return message("closed_lines_at_stop", stop=name, lines=listed)
+
+
+def _closures_between(timetable: Timetable, first: int, last: int) -> list[Closure]:
+    closures = (Closure(*fields) for fields in timetable.live.closures)
+    return [closure for closure in closures if closure.period_between(first, last)]
+
+
+def _has_known_end(closure: Closure, period: tuple[int, int], asked: int) -> bool:
+    return closure.is_dated and period[1] <= asked + _LONGEST_DATED
