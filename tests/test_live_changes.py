@@ -170,16 +170,61 @@ def test_an_extra_run_is_there_once_and_is_cancelled_alone(live, updates, expect
     assert " ".join(board(live(*updates), count=3)) == expected
 
 
-def test_a_late_vehicle_carries_its_riders_through_its_next_trips(live):
-    tables = feed_tables("1: A 8:00, B 8:10", "2: B 8:12, C 8:20", "3: C 8:22, D 8:30")
+def one_block(*trips, **more):
+    tables = feed_tables(*trips, **more)
     for trip in tables["trips"]:
         trip["block_id"] = "b"
+    return tables
+
+
+def test_a_late_vehicle_carries_its_riders_through_its_next_trips(live):
+    tables = one_block("1: A 8:00, B 8:10", "2: B 8:12, C 8:20", "3: C 8:22, D 8:30")
     city = live(update("t1", late("A", 600)), tables=tables)
     assert [leg.delay for leg in city.route("A", "D", depart=MORNING).journeys[0].legs] == [600, 480, 360]
-    assert (board(city, "B"), times(city, "t2"), arrival(city, "B", "D")) == (["08:12"] * 2, "08:12 08:20", "08:30")
+    assert (board(city, "B"), times(city, "t2"), arrival(city, "B", "D")) == (["08:12"] * 2, "08:20 08:28", "08:36")
     assert arrival(live(update("t1", late("A", 600)), update("t2", late("B", 540)), tables=tables), "A", "C") == "08:29"
     left = live(update("t1", late("A", 600)), update("t2", late("B", 0)), tables=tables)
     assert left.route("A", "C", depart=MORNING).journeys[0].arrival.day == 5
+
+
+def test_a_rider_boards_a_late_vehicles_next_trip_on_time_and_arrives_late(live):
+    tables = one_block("1: A 8:00, B 8:10", "2: B 8:12, C 8:16, D 8:20")
+    more = feed_tables("1: A 8:00, B 8:10", "2: B 8:12, C 8:16, D 8:20", "3: D 8:25, E 8:35", "3: D 9:25, E 9:35")
+    city = live(update("t1", late("A", 900)), tables=more | {"trips": tables["trips"] + more["trips"][2:]})
+    result = city.route("C", "E", depart=MORNING, details=True)
+    first, second = result.journeys[0].legs
+    shown = [f"{time:%H:%M}" for time in (first.departure, first.expected_departure, first.arrival, second.departure)]
+    assert shown == ["08:16", "08:29", "08:33", "09:25"]
+    assert (first.delay, first.arrival_delay, "may leave as late as 08:29" in str(result)) == (None, 780, True)
+    assert city.route("C", "D", depart="2026-03-04T08:17").journeys[0].departure.day == 5
+
+    (row,) = city.departures("C", depart=MORNING, count=1).departures
+    assert (row.arrival, row.departure, row.expected_departure) == (first.departure,) * 2 + (first.expected_departure,)
+    (row,) = city.departures("D", depart=MORNING, count=1, arrivals=True).departures
+    assert (row.arrival, row.arrival_delay) == (first.arrival, 780)
+
+
+def test_a_matrix_lets_nobody_board_a_late_vehicle_after_its_timetabled_time(live):
+    city = live(update("t1", late("A", 900)), tables=one_block("1: A 8:00, B 8:10", "2: B 8:12, C 8:16, D 8:20"))
+    found = city.matrix(["B", "C"], ["D"], depart="2026-03-04T08:12", window=10, percentiles=[10, 100], threads=1)
+    assert found["travel_time_p10"].tolist() == [21 * 60, 17 * 60]
+    assert min(found["travel_time_p100"]) > 23 * 3600
+
+
+@pytest.mark.parametrize(
+    ("second_trip", "updates", "expected"),
+    [
+        ("2: E 8:12, C 8:20, D 8:30", [], "09:00 09:08 09:18"),  # it starts at another stop
+        ("2: B 8:50, C 8:58, D 9:08", [], "09:00 09:08 09:18"),  # the layover is too long to stay seated
+        ("2: B 9:10, C 9:18, D 9:28", [], "09:10 09:18 09:28"),  # the layover absorbs the delay
+        ("2: B 8:05, C 8:20, D 8:30", [], "08:05 08:20 08:30"),  # one vehicle cannot make both
+        ("2: B 8:12, C 8:20, D 8:30", [update("t2", late("D", 2100))], "09:00 09:05 09:05"),
+        ("2: B 8:12, C 8:20, D 8:30", [update("t2", late("D", 60))], "08:12 08:20 08:31"),
+    ],
+)
+def test_the_delay_that_a_block_carries(live, second_trip, updates, expected):
+    city = live(update("t1", late("A", 3000)), *updates, tables=one_block("1: A 8:00, B 8:10", second_trip))
+    assert times(city, "t2") == expected
 
 
 def detour(*replacements, first="B", last="C", delay=120):

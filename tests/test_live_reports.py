@@ -18,6 +18,10 @@ def test_report(folder):
     assert report.get("queries") or report.get("boards")
     for query in report.get("queries", ()):
         journeys = city.route(query["from"], query["to"], depart=query["depart"], **query["options"]).journeys
+        if "arrival" in query:
+            earliest, latest = map(datetime.fromisoformat, query["arrival"])
+            assert earliest <= journeys[0].arrival <= latest
+            continue
         expected = [
             (datetime.fromisoformat(each["departure"]), datetime.fromisoformat(each["arrival"]), each["transfers"])
             for each in filter(None, [query["expect"]])

@@ -137,6 +137,7 @@ def _departure(event: StopEvent) -> Departure:
         origin=event.origin,
         terminus=event.terminus,
         departure=call.departure,
+        expected_departure=event.expected_departure,
         scheduled_departure=call.scheduled_departure,
         delay=call.delay,
         arrival=call.arrival,

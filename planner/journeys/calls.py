@@ -56,6 +56,8 @@ def run_calls(timetable: Timetable, directory: Directory, run: int, day: int, po
             if "cancelled" in fields:
                 fields["arrival"], fields["departure"] = planned_arrival, planned_departure
             elif scheduled["predicted"].item(position):
+                departure = local(times.day_start + scheduled["expected_departure"].item(position), stop.timezone)
+                fields["departure"] = departure
                 fields["scheduled_arrival"], fields["scheduled_departure"] = planned_arrival, planned_departure
                 fields["arrival_delay"] = seconds_between(planned_arrival, arrival)
                 fields["delay"] = seconds_between(planned_departure, departure)

@@ -114,7 +114,10 @@ def ride_leg(timetable: Timetable, directory: Directory, ride: Ride, details: bo
     if (scheduled := scheduled_times(timetable, ride.run)) is not None:
         leg.scheduled_origin = moved_from(directory, scheduled, ride.board)
         leg.scheduled_destination = moved_from(directory, scheduled, ride.alight)
-        if scheduled["predicted"].item(ride.board):
+        expected = times.day_start + scheduled["expected_departure"].item(ride.board)
+        if expected > ride.departure:
+            leg.expected_departure = local(expected, here.timezone)
+        elif scheduled["predicted"].item(ride.board):
             planned = times.day_start + scheduled["departure"].item(ride.board)
             leg.scheduled_departure, leg.delay = local(planned, here.timezone), ride.departure - planned
         if scheduled["predicted"].item(ride.alight):

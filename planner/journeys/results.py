@@ -23,6 +23,10 @@ Exit = Annotated[Stop | None, about("The entrance by which a walk leaves a stati
 Entrance = Annotated[Stop | None, about("The entrance by which a walk enters a station.")]
 Scheduled = Annotated[datetime | None, about("The timetable's time, beside a live one.")]
 ScheduledStop = Annotated[Stop | None, about("The timetabled platform, where live data has changed it.")]
+ExpectedDeparture = Annotated[
+    datetime | None,
+    about("When a vehicle that is late from its previous trip may leave. Another may stand in, so board by departure."),
+]
 Delay = Annotated[int | None, about("Seconds by which the live time is later than the timetable's.")]
 Arrangement = Literal["phone_agency", "tell_driver"] | None
 Notes = Annotated[list[str], about("Remarks on the data behind the answer.")]
@@ -146,6 +150,7 @@ class Leg(OnVehicle, kw_only=True):
     via: Annotated[bool, about("It ends at or goes through a place that the journey was asked to go by.")] = False
     via_stops: Annotated[list[Stop], about("Where it goes through such a place, with the rider on board.")] = []
     other_lines: Annotated[list[str], about("In the best journeys: lines that would do as well for this ride.")] = []
+    expected_departure: ExpectedDeparture = None
     scheduled_departure: Scheduled = None
     scheduled_arrival: Scheduled = None
     delay: Delay = None
@@ -298,6 +303,7 @@ class Departure(OnVehicle, kw_only=True):
     scheduled_arrival: Scheduled
     arrival_delay: Delay
     departure: Annotated[datetime, about("When it leaves here, by live data if there is any.")]
+    expected_departure: ExpectedDeparture
     scheduled_departure: Scheduled
     delay: Delay
     scheduled_stop: ScheduledStop

@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from datetime import datetime
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from planner.base.arrays import layout, ranges, records
+from planner.base.clock import local
 from planner.base.effort import Effort
 from planner.base.names import natural
 from planner.journeys.calls import run_calls
@@ -46,6 +49,7 @@ class StopEvent(NamedTuple):
 
     stop: Stop
     call: Call
+    expected_departure: datetime | None  # where a late vehicle may leave after the call's `departure`
     run: Run
     headsign: str
     origin: Stop  # of the trip
@@ -105,11 +109,16 @@ class StopEvents:
         run, day, position = due
         trip, stops = run_record(timetable, run).trip, run_stops(timetable, run)
         (call,) = run_calls(timetable, directory, run, day, range(position, position + 1))
-        described = describe_run(timetable, directory, run, day, run_times(timetable, run, day).departures.item(0))
+        times, expected_departure = run_times(timetable, run, day), None
+        board_by = local(times.day_start + times.departures.item(position), call.timezone)
+        if call.departure > board_by and not (self.arriving or call.cancelled):
+            expected_departure, call = call.departure, _without_prediction(call, board_by)
+        described = describe_run(timetable, directory, run, day, times.departures.item(0))
         time = call.arrival if self.arriving else call.departure
         return StopEvent(
             stop=directory.stop(stops.item(position)),
             call=call,
+            expected_departure=expected_departure,
             run=described,
             headsign=headsign(directory, timetable, trip, position),
             origin=directory.stop(stops.item(0)),
@@ -209,6 +218,13 @@ class StopEvents:
         return self._line(due).id.partition(":")[0] if len(self._timetable.about["feeds"]) > 1 else ""
 
 
+def _without_prediction(call: Call, departure: datetime) -> Call:
+    """The call as a rider who wants to board must reckon with it."""
+    arrival = min(call.scheduled_arrival or departure, departure)
+    unknown = dict.fromkeys(["scheduled_arrival", "scheduled_departure", "arrival_delay", "delay"])
+    return replace(call, arrival=arrival, departure=departure, **unknown)
+
+
 def _runs_at(
     timetable: Timetable, stops: list[int], vehicles: Vehicles, arriving: bool
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -222,7 +238,7 @@ def _runs_at(
     pattern = network.patterns[timetable.runs["pattern"][run]]
     may_use = may_alight if arriving else may_board
     allowed = may_ride(vehicles, pattern) & may_use(vehicles, listed_calls(timetable, pattern["first_call"] + position))
-    allowed &= ~live_records(timetable, run)["carried"]
+    allowed &= ~live_records(timetable, run)["seated_only"]
     allowed &= np.isin(_stops_at(timetable, run, position), stops)  # other stops may share the spot
     return run[allowed], position[allowed]
 

@@ -28,7 +28,7 @@ def find_trip(
     """On a service day: by default today, or the nearest on which it runs. `start` picks a run of a headway trip."""
     calendar, trips = timetable.calendar, _trips_named(timetable, directory, trip_id)
     runs = np.flatnonzero(np.isin(timetable.runs["trip"], trips))
-    runs = runs[~live_records(timetable, runs)["carried"]]
+    runs = runs[~live_records(timetable, runs)["seated_only"]]
     services = timetable.forward.run_service[runs]
     asked = parse_date(day, calendar.timezones[timetable.lines.timezone[timetable.trips.line[trips[0]]]])
     nearest = calendar.nearest_service(asked, np.unique(services))

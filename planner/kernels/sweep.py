@@ -176,6 +176,7 @@ def ride_on(sweep: Sweep, progress: Progress, index: int) -> None:
     pattern = network.patterns[call.pattern]
     is_awaited = progress.awaited[event.at] == run_order(pattern, event.day, event.run)
     day_start = sweep.rules.days.records[pattern.timezone, event.day].start
+    may_join = event.waiting and may_board(sweep.rules.vehicles, call)
     if event.kind == BOARD:
         if not is_awaited:  # it was under way already
             drop(agenda, index)
@@ -194,7 +195,9 @@ def ride_on(sweep: Sweep, progress: Progress, index: int) -> None:
             event.kind = DEPART
             put(agenda, index, leaves, RIDING)
             return
-    if event.waiting and may_board(sweep.rules.vehicles, call):
+        if leaves < agenda.clock[0].time:  # the vehicle is late, and its new riders had to board by the timetable
+            may_join = False
+    if may_join:
         add(riders, progress.ready[call.berth])
         if is_awaited:
             progress.awaited[event.at], progress.all_awaited[call.berth] = TAKEN, False

@@ -164,6 +164,16 @@ class Finder:
         return best.run, best.day
 
     @cached_property
+    def next_in_block(self) -> np.ndarray:
+        """Per run: the next to start in its block, on whichever days that runs; or NONE."""
+        block = self.timetable.trips.block_number[self.timetable.runs["trip"]]
+        order = np.lexsort((self.ends, self.starts, block))
+        before, after = order[:-1], order[1:]
+        following = np.full(len(block), NONE)
+        following[before] = np.where((block[before] == block[after]) & (block[before] != NONE), after, NONE)
+        return following
+
+    @cached_property
     def _line_runs(self) -> Lists:
         lines = self.timetable.trips.line[self.timetable.runs["trip"]]
         return Lists.of(lines, np.arange(len(lines)), len(self.lines))

@@ -20,7 +20,7 @@ class _Kind(NamedTuple):
     wheelchair: int
     singled_trip: int
     cancelled: bool
-    carried: bool
+    seated_only: bool
     skipped: tuple[int, ...]
     passed: tuple[int, ...]
 
@@ -43,7 +43,7 @@ class Layouts:
             trips.wheelchair.item(trip),
             run.trip if run.trip in self._singled_trips and not run.added else NONE,
             run.cancelled,
-            bool(run.carriers),
+            run.seated_only,
             tuple(run.skipped),
             run.passed,
         )
@@ -56,7 +56,7 @@ class Layouts:
         berths = stops.berth[calls["stop"]]
         if kind.singled_trip != NONE or kind.line in self._singled_lines:
             berths = singled_berths(calls["stop"], berths, kind.line, kind.singled_trip, self._berths)
-        no_pickup = (calls["pickup"] == NO_SERVICE) | kind.carried
+        no_pickup = (calls["pickup"] == NO_SERVICE) | kind.seated_only
         no_pickup[list(kind.passed)] = True
         packed = listed = call_records(
             berths, stops.wheelchair[calls["stop"]], no_pickup, calls["drop_off"] == NO_SERVICE

@@ -41,21 +41,16 @@ def with_stand_ins(links: np.ndarray, stand_ins: Mapping[int, list[StandIn]]) ->
     return np.concatenate([links, np.array(copies, SOURCE_LINK)])
 
 
-def live_links(base: Timetable, links: np.ndarray, runs: list[LiveRun], any_service: int) -> np.ndarray:
+def live_links(base: Timetable, links: np.ndarray, runs: list[LiveRun]) -> np.ndarray:
     """`links` are the timetable's, and `runs` are numbered on from its own."""
-    numbers = {run: number for number, run in enumerate(runs, len(base.runs))}
-    stand_ins, seats = defaultdict(list), []
-    for run, number in numbers.items():
+    stand_ins = defaultdict(list)
+    for number, run in enumerate(runs, len(base.runs)):
         if run.replaces == NONE or run.cancelled:
             continue
         last = len(run.calls) - 1 if keeps_last_call(base, run) else NONE
-        takes_seated = keeps_first_call(run) and not run.carriers
+        takes_seated = keeps_first_call(run) and run.expected is None  # or else its run for seated riders does
         stand_ins[run.replaces].append(StandIn(number, last, takes_seated, _positions(run)))
-        for carrier in run.carriers:
-            seats.append(
-                (numbers[carrier], len(carrier.calls) - 1, number, 0, any_service, run.day - carrier.day, True)
-            )
-    return np.concatenate([with_stand_ins(links, stand_ins), np.array(seats, SOURCE_LINK)])
+    return with_stand_ins(links, stand_ins)
 
 
 def keeps_first_call(run: LiveRun) -> bool:

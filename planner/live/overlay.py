@@ -15,8 +15,8 @@ from planner.live.bounds import live_hops, with_hops
 from planner.live.finder import Finder
 from planner.live.layouts import Layouts
 from planner.live.links import live_links
+from planner.live.next_trips import carry_delays
 from planner.live.runs import LiveRun, RunDay
-from planner.live.seats import carried_runs
 from planner.live.services import MoreServices, with_run_service
 from planner.live.times import settle_times
 from planner.live.trips import with_live_trips
@@ -31,12 +31,13 @@ def overlay(finder: Finder, updates: Updates, unserved: Unserved) -> Timetable:
     if not runs and not updates.timetabled:
         return base
     services = MoreServices(base.calendar)
-    run_service = _without_days(base, updates.timetabled, services)
     if not runs:
+        run_service = _without_days(base, updates.timetabled, services)
         return with_run_service(base._replace(calendar=services.calendar()), run_service)
     links = source_links(base.forward)
     settle_times(runs)
-    runs += carried_runs(finder, updates.timetabled, links)
+    for_seated = carry_delays(finder, updates.timetabled, links)
+    runs, run_service = updates.runs() + for_seated, _without_days(base, updates.timetabled, services)
     timetable, trips = with_live_trips(base, runs)
     timetable = unserved.opened(timetable, _stops_of(timetable, trips))
 
@@ -50,7 +51,7 @@ def overlay(finder: Finder, updates: Updates, unserved: Unserved) -> Timetable:
     built = build_patterns(source, list(distinct), times[::2].copy(), times[1::2].copy(), services.any_service)
 
     runs = [runs[index] for index in first.searchsorted(built.runs["first"]).tolist()]
-    links = live_links(base, links, runs, services.any_service)
+    links = live_links(base, links, runs)
     forward, backward = extended(base.forward, base.backward, run_service, built, links)
     added = records(RUN, trip=built.runs["trip"], pattern=built.runs["pattern"] + len(base.forward.patterns))
     pattern_layouts = built.runs["layout"][built.patterns["first_run"]].tolist()
@@ -86,6 +87,8 @@ def _stops_of(timetable: Timetable, trips: list[int]) -> np.ndarray:
 def _scheduled_calls(runs: list[LiveRun], first: np.ndarray) -> np.ndarray:
     times, predicted = np.concatenate([run.scheduled for run in runs]), np.concatenate([run.predicted for run in runs])
     calls = records(SCHEDULED_CALL, arrival=times[::2], departure=times[1::2], moved_from=NONE)
+    expected = np.concatenate([run.times if run.expected is None else run.expected for run in runs])
+    calls["expected_departure"] = expected[1::2]
     calls["predicted"] = predicted[::2] | predicted[1::2]
     for run, start in zip(runs, first.tolist(), strict=False):
         for name, position in run.edits:
@@ -101,5 +104,5 @@ def _run_records(runs: list[LiveRun], first: np.ndarray) -> np.ndarray:
         start=[run.start for run in runs],
         cancelled=[run.cancelled for run in runs],
         added=[run.added for run in runs],
-        carried=[bool(run.carriers) for run in runs],
+        seated_only=[run.seated_only for run in runs],
     )

@@ -49,10 +49,11 @@ class LiveRun:
     reported: float = -np.inf  # the time of its update, in seconds of the service day
     cancelled: bool = False
     added: bool = False
-    carriers: list["LiveRun"] = field(default_factory=list)  # if any, only the riders of these stay on into it
+    seated_only: bool = False  # nobody boards it: it is there for those who stay seated on a late vehicle
     # Once its times are settled:
     times: np.ndarray = field(default_factory=lambda: _UNSETTLED)  # per event
     predicted: np.ndarray = field(default_factory=lambda: _UNSETTLED)  # per event
+    expected: np.ndarray | None = None  # per event, where a late vehicle may leave after the `times` to board by
     passed: tuple[int, ...] = ()  # the positions that an early vehicle has left behind
 
     def trip_id(self, timetable: Timetable) -> str:

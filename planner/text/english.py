@@ -313,6 +313,7 @@ ENGLISH = {
     "line_of_mode": "{mode:mode} {line}",
     "late": "{time} late, timetabled at {scheduled:%H:%M}",
     "early": "{time} early, timetabled at {scheduled:%H:%M}",
+    "may_leave_late": "may leave as late as {time:%H:%M}",
     "extra_run": "extra run",
     "platform_changed": "platform CHANGED to {platform} from {scheduled}",
     "vehicle_seen": "seen at {point} at {time:%H:%M}",

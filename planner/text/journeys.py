@@ -193,6 +193,8 @@ def _leg_lines(leg: Leg, wheelchair: bool) -> Iterator[str]:
     )
     yield said("stay_seated", ride=ride) if leg.stay_seated else ride
     yield from (said("stay_through", stop=stop.name) for stop in leg.via_stops)
+    if leg.expected_departure:
+        yield said("leaves_live", state=said("may_leave_late", time=leg.expected_departure))
     if leg.scheduled_departure:
         yield said("leaves_live", state=lateness(leg.departure, leg.scheduled_departure))
     elif leg.scheduled_arrival:

@@ -15,6 +15,7 @@ def live_remarks(departure: Departure) -> list[str]:
     """For a row of a board. Some may be empty."""
     vehicle = _described(departure.vehicle) if departure.vehicle else []
     return [
+        said("may_leave_late", time=departure.expected_departure) if departure.expected_departure else "",
         platform_change(departure.stop, departure.scheduled_stop),
         said("extra_run") if departure.added else "",
         *vehicle,

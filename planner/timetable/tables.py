@@ -37,14 +37,20 @@ class LiveRunRecord(NamedTuple):
     start: Int32  # its first departure by the timetable, by which it is named
     cancelled: Flag
     added: Flag
-    carried: Flag  # it is there only for those who stay seated on a late vehicle
+    seated_only: Flag  # it is there only for those who stay seated on a late vehicle
 
 
 RUN, LIVE_RUN = layout_of(RunRecord), layout_of(LiveRunRecord)
 STOP_PATTERN_CALL = np.dtype(
     [("stop", "i4"), ("sequence", "u4"), ("headsign", "i4"), ("pickup", "i1"), ("drop_off", "i1")]
 )
-SCHEDULED_CALL = layout(arrival="i4", departure="i4", moved_from="i4", predicted="?")  # that is a stop, or NONE
+SCHEDULED_CALL = layout(
+    arrival="i4",
+    departure="i4",
+    expected_departure="i4",  # later than the one to board by, where the vehicle is late from its previous trip
+    moved_from="i4",  # a stop, or NONE
+    predicted="?",
+)
 SINGLED_BERTH = layout(stop="i4", line="i4", trip="i4", berth="i4")  # for a line or a trip, and the other is NONE
 TRANSFER_RULE = layout(source="i4", target="i4", rule="i4")  # between two berths
 
@@ -186,6 +192,7 @@ class Trips(NamedTuple):
     short_name: Texts
     line: np.ndarray
     stop_pattern: np.ndarray
+    block_number: np.ndarray  # the same for the trips that one vehicle makes in turn; NONE for a trip in no block
     direction: np.ndarray
     wheelchair: np.ndarray
 

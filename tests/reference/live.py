@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
-from itertools import accumulate, product
+from itertools import accumulate, pairwise, product
 from math import inf
 from random import Random
 
@@ -37,8 +37,7 @@ class LiveRun:
     timetabled: object = None  # the reference's run that it stands for
     keeps_start: bool = True
     keeps_end: bool = True
-    predicted: list = field(default_factory=list)  # for each arrival and departure in turn
-    has_own_departure: bool = False
+    first_stated: int | None = None  # the first of its arrivals and departures, in turn, that its update predicts
     onward: list = field(default_factory=list)  # the runs that its riders may stay seated into
 
 
@@ -62,7 +61,7 @@ class Disturbance:
         for run in list(self.runs):
             if run.day in self.days[3:5] and run.row["trip_id"] not in timetable.frequencies:
                 self.disturb(run)
-        self.seat_riders()
+        self.carry_delays()
         for _ in range(self.rng.choice((0, 2, 4))):
             self.close()
 
@@ -110,8 +109,8 @@ class Disturbance:
             calls[position] = call
             changes += [change] if len(change) > 1 else []
         self.updates.append({"trip": trip, "stop_time_update": changes, **more})
-        run.calls, run.predicted = with_delays(calls, stated, skipped, self.now)
-        run.has_own_departure = stated.get(0) is not None
+        run.calls = with_delays(calls, stated, skipped, self.now)
+        run.first_stated = min((event for event, delay in stated.items() if delay is not None), default=None)
 
     def siblings(self, stop):
         parent = self.timetable.stops.parent
@@ -170,21 +169,35 @@ class Disturbance:
             selector = {"affected_trip_id": trip["trip_id"], "start_date": trip["start_date"]}
             self.predict(run, {"modified_trip": selector}, range(1, len(calls) + 1))
 
-    def seat_riders(self):
-        """The timetable says who may stay seated. A vehicle that is too late takes them on in a run of their own."""
-        running, waiting = set(self.runs), [run for run in self.runs if run.timetabled]
-        while waiting:
-            run = waiting.pop()
-            for promised in self.timetable.continuations(run.timetabled) if run.keeps_end else ():
-                onward, arrives = self.standing_for[promised], run.calls[-1].arrival
-                if onward not in running or not onward.keeps_start:
-                    continue
-                if onward.calls[0].departure >= arrives:
-                    run.onward.append(onward)
-                elif arrives > run.timetabled.calls[-1].arrival and not onward.has_own_departure:
-                    run.onward.append(carried(onward, arrives))
-                    self.runs.append(run.onward[-1])
-                    waiting.append(run.onward[-1])
+    def carry_delays(self):
+        """A vehicle that is late for its next run makes that run arrive late, and takes seated riders on in a copy."""
+        timetabled = sorted((run for run in self.runs if run.timetabled), key=lambda run: ends_of(run.timetabled))
+        running, ready, for_seated = set(timetabled), defaultdict(int), {}
+        for run in timetabled:
+            if run.keeps_start and (late := with_late_vehicle(run, ready[run])):
+                for_seated[run] = replace(run, calls=[call._replace(pickup=False) for call in late], onward=[])
+                run.calls = [call._replace(departure=own.departure) for call, own in zip(late, run.calls, strict=True)]
+            for following in self.made_next(run.timetabled) if run.keeps_end else ():
+                if run.timetabled.calls[-1].arrival <= following.calls[0].departure < run.calls[-1].arrival:
+                    onward = self.standing_for.get(following)
+                    ready[onward] = max(ready[onward], run.calls[-1].arrival)
+        self.runs += for_seated.values()
+        for run in self.runs:
+            for promised in self.timetable.continuations(run.timetabled) if run.timetabled and run.keeps_end else ():
+                onward = self.standing_for[promised]
+                seat = for_seated.get(onward, onward)
+                if onward in running and onward.keeps_start and seat.calls[0].departure >= run.calls[-1].arrival:
+                    run.onward.append(seat)
+
+    def made_next(self, run):
+        """The runs that riders may stay seated into, and the next of its block."""
+        trips = self.timetable.trips
+        runs = self.timetable.single_runs(run.day).values()
+        name = trips[run.trip].get("block_id")
+        block = [each for each in runs if name and trips[each.trip].get("block_id") == name]
+        block.sort(key=ends_of)
+        following = [after for before, after in pairwise(block) if before is run]
+        return [*self.timetable.continuations(run), *following]
 
     def close(self):
         rng = self.rng
@@ -231,11 +244,14 @@ class Disturbance:
         tables = {name: self.tables.get(name, []) for name in ("agency", "stops", "pathways", "routes")}
         tables |= {name: [] for name in ("trips", "stop_times", "calendar_dates")}
         names, halted, of_trip = {run: f"run {number}" for number, run in enumerate(self.runs)}, {}, defaultdict(list)
+        real_calls = {}
         eve = self.days[0] - timedelta(1)  # one service day holds them all
         tables["calendar_dates"].append({"service_id": "all", "date": f"{eve:%Y%m%d}", "exception_type": "1"})
         for run, name in names.items():
             calls, halted[run] = self.closed(run)
-            calls.append(shifted(calls[-1], HOUR))  # for now, since a feed may not have all of a trip at one time
+            real_calls[name] = calls
+            calls = with_times(calls, accumulate(events(calls), max))  # for now, since a feed's times may not go back
+            calls.append(shifted(calls[-1], HOUR))  # and it may not have all of a trip at one time
             tables["trips"].append(run.row | {"trip_id": name, "service_id": "all", "block_id": ""})
             tables["stop_times"] += [stop_time(name, n, call, self.zero(eve)) for n, call in enumerate(calls)]
             of_trip[run.row["trip_id"]].append(name)
@@ -246,14 +262,18 @@ class Disturbance:
             if not (halted[run][-1] or halted[onward][0])
         ]
         reference = Reference(tables, street_map)
-        for calls in reference.timetable.calls.values():
-            calls.pop()
+        for name, calls in real_calls.items():
+            reference.timetable.calls[name] = [shifted(call, -self.zero(eve)) for call in calls]
         # The other rows stay as they are, and name a run by its trip.
         trips, own_rule = {name: trip for trip, runs in of_trip.items() for name in runs}, self.timetable
         own_rule.trips |= {run.row["trip_id"]: run.row for run in self.runs}
         reference.timetable.rows_between = own_rule.rows_between
         reference.timetable.rule = lambda run, a, onward, b: own_rule.rule(trips[run], a, trips[onward], b)
         return reference
+
+
+def ends_of(run):
+    return run.calls[0].departure, run.calls[-1].arrival
 
 
 def is_platform(row):
@@ -291,7 +311,7 @@ def with_times(calls, times):
 
 
 def with_delays(calls, stated, skipped, now):
-    """The calls at their live times, and which of those are predictions. `stated` has delays by event."""
+    """The calls at their live times. `stated` has delays by event."""
     planned, delay, delays = events(calls), None, []
     for event in range(len(planned)):
         delay = stated.get(event, delay)
@@ -308,13 +328,13 @@ def with_delays(calls, stated, skipped, now):
     for position, call in enumerate(calls):
         if gave_way[2 * position + 1] and 2 * position < firm[0] and times[1] <= now:
             calls[position] = call._replace(pickup=False)
-    return calls, [delay is not None or a != b for delay, a, b in zip(delays, times, planned, strict=True)]
+    return calls
 
 
-def carried(run, leaves):
-    """As late as it leaves, or as its own predictions say. Nobody boards it."""
-    times = [time + leaves - run.planned[0].departure for time in events(run.planned)]
-    for event, (own, is_predicted) in enumerate(zip(events(run.calls), run.predicted, strict=False)):
-        times[event] = max(times[event], own) if is_predicted else times[event]
-    calls = [call._replace(pickup=False) for call in with_times(run.calls, accumulate(times, max))]
-    return LiveRun(run.row, run.day, calls, run.planned, run.timetabled, keeps_end=run.keeps_end)
+def with_late_vehicle(run, ready):
+    """Its calls if its vehicle is ready at this time; None if that is in time, or its update says otherwise."""
+    own, first = events(run.calls), run.first_stated
+    if own[1] >= ready or first == 0 or (first and own[first] < ready):
+        return None
+    late = [min(time + ready - run.planned[0].departure, own[first] if first else inf) for time in events(run.planned)]
+    return with_times(run.calls, map(max, own, late))

@@ -19,7 +19,7 @@ from planner.streets.tables import NO_STREETS
 from planner.timetable.build.berths import settle_berths
 from planner.timetable.build.bounds import ride_hops
 from planner.timetable.build.calendar import Services
-from planner.timetable.build.links import build_links
+from planner.timetable.build.links import block_numbers, build_links
 from planner.timetable.build.pathways import cut_off_platforms, station_walks
 from planner.timetable.build.places import build_places, stop_platforms, stop_service
 from planner.timetable.build.runs import build_runs
@@ -44,6 +44,7 @@ def build_timetable(schedule: Schedule) -> Timetable:
     with progress("Building the timetable", 5) as advance, ThreadPoolExecutor(2) as aside:
         trips, calls = schedule.trips, schedule.calls
         trips["first"] = offsets(trips["calls"])[:-1]
+        trips["block_number"] = block_numbers(schedule)
         trips["stop_pattern"], stop_patterns, pattern_shapes = build_stop_patterns(trips, calls)
         shapes = Lists(schedule.shape_points.to_numpy(), offsets(schedule.shapes["points"]))
         headsigns = Texts.of(calls["headsign"].cat.categories.tolist())

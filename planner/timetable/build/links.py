@@ -16,6 +16,13 @@ from planner.timetable.networks import SOURCE_LINK, Patterns
 LONGEST_LAYOVER = 30 * 60  # through which a rider stays seated in a block
 
 
+def block_numbers(schedule: Schedule) -> np.ndarray:
+    """Per trip, or NONE. Trips in frequencies.txt form no blocks."""
+    trips = schedule.trips
+    has_block = (trips["block"] != "") & ~trips.index.isin(schedule.frequencies["trip"])
+    return np.where(has_block, pd.factorize(trips["block"])[0], NONE).astype(np.int32)
+
+
 def build_links(
     schedule: Schedule,
     stop_patterns: Lists,
@@ -26,19 +33,18 @@ def build_links(
 ) -> np.ndarray:
     trips, rows = schedule.trips, schedule.transfers
     first_call = stop_patterns.first[trips["stop_pattern"]]
-    ends = trips[["block", "service"]].assign(
+    ends = trips[["block_number", "service"]].assign(
         leaves=times.departures[trips["first"]],
         arrives=times.arrivals[trips["first"] + trips["calls"] - 1],
         origin=stop_patterns.items["stop"][first_call],
         terminus=stop_patterns.items["stop"][first_call + trips["calls"] - 1],
     )
-    single = ~trips.index.isin(schedule.frequencies["trip"])
     stated, denied = (
         {(a, b) for a, b in rows.loc[rows["type"] == kind, ["from_trip", "to_trip"]].to_numpy().tolist()}
         for kind in (4, 5)
     )
     seats = [(a, b, services.any_day) for a, b in sorted(stated)]
-    seats += _block_seats(ends[single & (ends["block"] != "")], services, stated | denied)
+    seats += _block_seats(ends[ends["block_number"] != NONE], services, stated | denied)
     trip, onward, service = np.array(seats, np.int64).reshape(-1, 3).T
     next_day = ends["leaves"].to_numpy()[onward] < ends["arrives"].to_numpy()[trip]
 
@@ -63,7 +69,7 @@ def build_links(
 
 def _block_seats(ends: pd.DataFrame, services: Services, ruled: set[tuple[int, int]]) -> Iterator[tuple[int, int, int]]:
     """Each trip, a next one of its block, and the days on which that one is the next."""
-    ends = ends.assign(block=pd.factorize(ends["block"])[0]).sort_values(["block", "leaves", "arrives"], kind="stable")
+    ends = ends.sort_values(["block_number", "leaves", "arrives"], kind="stable")
     trip = ends.index.tolist()
     block, service, leaves, arrives, origin, terminus = (ends[column].tolist() for column in ends)
     for a in range(len(trip)):

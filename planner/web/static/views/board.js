@@ -1,7 +1,7 @@
 // The departures view: a board, of which one row may be open.
 import { link } from "../address.js";
 import { rowsOf } from "../answers.js";
-import { day, duration } from "../format.js";
+import { clock, day, duration } from "../format.js";
 import { html } from "../html.js";
 import { MapSlot } from "../map/map.js";
 import { go, press } from "../navigation.js";
@@ -91,6 +91,7 @@ function Call({ call, isCancelled, answer, namesStop }) {
   const { first, query } = answer;
   const [time, scheduled] = [call[eventOf(answer)], call[`scheduled_${eventOf(answer)}`]];
   const way = query.arrivals ? t("from {place}", { place: call.origin.name }) : call.direction;
+  const expected = call.expected_departure;
   const wait = seconds(Date.now(), time);
   const isSoon = !query.depart && !isCancelled && wait > -60 && wait < SOON;
   return html`
@@ -101,6 +102,7 @@ function Call({ call, isCancelled, answer, namesStop }) {
       <span class="headsign"><${Badge} line=${call} /> ${isCancelled ? html`<s>${way}</s>` : way}</span>
       <span class="flags">
         ${isCancelled && html` <span class="flag">${t("Cancelled")}</span>`}
+        ${expected && html` <span class="flag">${t("May leave at {time}", { time: clock(expected) })}</span>`}
         ${call.alerts.length > 0 && html` <span class="flag">${t("Alert")}</span>`}
         ${isOtherDay(time, first.time) && html` <span class="flag">${day(time)}</span>`}
         ${namesStop && html` <small>${call.stop.name}</small>`}

@@ -38,7 +38,7 @@ export function Platform({ stop, scheduled }) {
   return html`<span class="flag">${text}</span>`;
 }
 
-export function Vehicle({ ride: { vehicle, added } }) {
+export function Vehicle({ ride: { vehicle, added, expected_departure: expected } }) {
   const crowding = {
     empty: t("It is empty."),
     many_seats_available: t("It has many free seats."),
@@ -50,6 +50,7 @@ export function Vehicle({ ride: { vehicle, added } }) {
   };
   const percent = vehicle?.occupancy_percent;
   const sentences = [
+    expected && t("It may leave as late as {time}, but be there on time.", { time: clock(expected) }),
     added && t("This is an extra service."),
     vehicle?.label && t("Vehicle {label}.", { label: vehicle.label }),
     crowding[vehicle?.occupancy] ?? (percent != null && t("It is {percent}% full.", { percent })),
