@@ -120,6 +120,11 @@ def test_no_ride_costs_nothing(v1):
         ("single,2,EUR,0 | pair,3,EUR,1 | day,5.5,EUR", "5.00"),
         ("single,2,EUR,0 | day,5.5,EUR", "5.50"),
         ("adult,2,EUR | CHILD_SINGLE,1,EUR", "2.00"),
+        ("adult,2,EUR,0 | scholar,1,EUR", "6.00"),
+        ("adult,2,EUR,0 | rover,5,EUR", "5.00"),
+        ("adult_day,8,EUR | single,2,EUR", "2.00"),
+        ("single,2,EUR | under16,1,EUR | Over 60,0,EUR | bicycle,1,EUR", "2.00"),
+        ("Veterans Express,2,EUR", "2.00"),
     ],
 )
 def test_v1_transfers_and_money(v1, fares, expected):
@@ -187,9 +192,9 @@ def test_zone_tickets_list_the_zones_that_they_cover(v1):
     city = v1(fares, rules, "XXZXY-", trips=ONE_LINE)
     assert [price(city, ends) for ends in ("AB", "DE", "BD", "EF")] == ["2.00", "2.00", "4.00", None]
     assert journey(city, "BD").fare.tickets[0].zones == ["X", "Z"]
-    # A line that such a ticket names is covered wherever it goes.
+    # A line that such a ticket names may pass through other zones, but the ride must start and end in the ticket's.
     city = v1(fares, f"{rules} | YZ,1", "XXZXY-", trips=ONE_LINE)
-    assert [price(city, ends) for ends in ("AB", "BD")] == ["2.00", "3.00"]
+    assert [price(city, ends) for ends in ("AB", "CE", "BD", "BC", "CD")] == ["2.00", "3.00", "4.00", "4.00", "4.00"]
 
 
 @pytest.mark.parametrize(
@@ -362,6 +367,25 @@ def test_a_concession_is_quoted_only_on_request(v2, categories, expected):
 def test_a_product_with_no_category_may_be_a_concession_by_name(v2):
     assert price(v2("single,2,EUR | day,6,EUR | seniorSingle,1,EUR", "single | day | seniorSingle"), "AB") == "2.00"
     assert [names_concession(name) for name in ("Adult/Youth", "Adult reduced", "Barnet", "Lapsi AB")] == [0, 1, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("products", "legs", "transfers", "expected"),
+    [
+        ("adult,3,EUR | scholar,1,EUR", "adult | scholar", "", "9.00"),
+        ("Veterans Express,4,EUR", "Veterans Express", "", "12.00"),
+        ("local,1,EUR | Veterans Express,4,EUR", "local,,bus | Veterans Express,,rail", "", "6.00"),
+        ("adult,3,EUR,,cash | stored value,2,EUR,,card", "adult | stored value", "", "6.00"),
+        (
+            "adult,3,EUR | change,1,EUR | youth change,0,EUR",
+            "adult,g",
+            "g,g,0,change,-1 | g,g,0,youth change,-1",
+            "5.00",
+        ),
+    ],
+)
+def test_what_the_names_of_products_decide(v2, products, legs, transfers, expected):
+    assert price(v2(products, legs, transfers)) == expected
 
 
 def test_a_wrong_category_or_medium_lists_the_feeds(v2):

@@ -10,7 +10,7 @@ from tests.test_answers import wrong_answers
 
 REPORTS = [
     path
-    for kind in ("feed", "board", "via")
+    for kind in ("feed", "board", "via", "fare")
     for path in sorted((ROOT / "tests" / "reports").glob(f"{kind}-*/report.json"))
 ]
 
@@ -24,6 +24,14 @@ def reports_with(key):
 @reports_with("queries")
 def test_journeys(path):
     assert wrong_answers(Planner.open(path.parent), path) == []
+
+
+@reports_with("fares")
+def test_fares(path):
+    city = Planner.open(path.parent)
+    for asked in json.loads(path.read_bytes())["fares"]:
+        result = city.route(asked["from"], asked["to"], depart=asked["depart"], fares=True, **asked["options"])
+        assert str(result.journeys[0].fare.amount) == asked["amount"]
 
 
 @reports_with("problems")

@@ -1,6 +1,6 @@
 """Who pays, and which prices are open to them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -30,8 +30,7 @@ class Rider:
         return [
             price
             for price in prices
-            if not price.is_concession
-            and (not price.category or price.category in self.categories)
+            if (not price.category or price.category in self.categories)
             and (not price.medium or not self.media or price.medium in self.media)
         ]
 
@@ -46,6 +45,25 @@ class Rider:
             rider_category=self.tariff.categories.get(price.category),
             fare_media=self.tariff.media.get(price.medium),
         )
+
+
+def ordinary_prices(prices: Sequence[Price]) -> list[Price]:
+    """Of all the prices that are open for one ride, those that a rider can count on.
+
+    Many feeds have no categories, and tell a child's or a dog's ticket from an adult's only by its name. A name may
+    mislead, as Veterans Express does, so a price that sounds like a concession stands where there is no other.
+    """
+    ordinary = [price for price in prices if price.named_for != "concession"] or list(prices)
+    for_adults = [price for price in ordinary if price.named_for == "adult"]
+    return [price for price in ordinary if not _undercuts(price, for_adults)]
+
+
+def _undercuts(price: Price, for_adults: list[Price]) -> bool:
+    """Whether a price that does not say whom it is for is below all those that are named as an adult's."""
+    if price.category or price.named_for or price.amount is None:
+        return False
+    alike = [each for each in for_adults if each.currency == price.currency and each.medium in ("", price.medium)]
+    return bool(alike) and all(each.amount is None or price.amount < each.amount for each in alike)
 
 
 def find_riders(tariffs: dict[str, Tariff], category: str | None, medium: str | None) -> dict[str, Rider]:

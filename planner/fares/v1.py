@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from planner.fares.cheapest import Offer, Unpriced
-from planner.fares.riders import Rider
+from planner.fares.riders import Rider, ordinary_prices
 from planner.fares.rides import Ride
-from planner.gtfs.fares_tariff import FareClass, FareRule, FaresV1
+from planner.gtfs.fares_tariff import FareClass, FareRule, FaresV1, Price
 
 
 class Use(NamedTuple):
@@ -25,7 +27,8 @@ class Use(NamedTuple):
 def v1_offers(rules: FaresV1, rider: Rider, rides: Sequence[Ride]) -> list[Offer]:
     alone = {ride.leg: _valid_fares(rules, [ride]) for ride in rides}
     uses = [*_unbroken_uses(rules, rides, alone), *_resumed_uses(rules, rides, alone)]
-    uses = [use for use in uses if _allows_changes(use) and rider.open_prices(use.fare.prices)]
+    uses = [use for use in uses if _allows_changes(use)]
+    uses = _at_ordinary_prices(uses, rider)
     uses = _entry_to_exit(_whole_boardings(uses, rides), rides)
     return [offer for use in uses for offer in _offers(rules, rider, use)]
 
@@ -104,6 +107,20 @@ def _allows_changes(use: Use) -> bool:
     return fare.seconds is None or all(ride.departure - first.departure <= fare.seconds for ride in boardings)
 
 
+def _at_ordinary_prices(uses: list[Use], rider: Rider) -> list[Use]:
+    """Each use with only the prices that the rider can count on, for one of its rides at least."""
+    open_prices: dict[int, list[Price]] = defaultdict(list)
+    for use in uses:
+        for leg in use.legs:
+            open_prices[leg] += rider.open_prices(use.fare.prices)
+    ordinary = {leg: set(ordinary_prices(list(dict.fromkeys(prices)))) for leg, prices in open_prices.items()}
+    found = []
+    for use in uses:
+        if prices := [price for price in use.fare.prices if any(price in ordinary[leg] for leg in use.legs)]:
+            found.append(use._replace(fare=replace(use.fare, prices=prices)))
+    return found
+
+
 def _whole_boardings(uses: list[Use], rides: Sequence[Ride]) -> list[Use]:
     """A rider who stays seated buys no second ticket, if one is valid all the way."""
     boardings: list[set[int]] = []
@@ -137,7 +154,7 @@ def _offers(rules: FaresV1, rider: Rider, use: Use) -> Iterator[Offer]:
     elif use.fare.by_ends:
         zones = _end_zones(rules, use.rides)
     names = [rules.zone_names.get(zone, zone) for zone in zones if zone]
-    for price in rider.open_prices(use.fare.prices):
+    for price in use.fare.prices:
         if price.amount is None:
             raise Unpriced(use.legs)
         ticket = rider.ticket(price, price.amount, list(use.legs), names)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from planner.base.days import weekday_bit
 from planner.fares.cheapest import Offer, Unpriced, cost, total
 from planner.fares.results import Ticket
-from planner.fares.riders import Rider
+from planner.fares.riders import Rider, ordinary_prices
 from planner.fares.rides import Ride
 from planner.gtfs.fares_tariff import FaresV2, JoinRule, LegRule, Price, Timeframe, TransferRule
 
@@ -78,13 +78,21 @@ def _joins_at(rule: JoinRule, before: Ride, after: Ride) -> bool:
 
 def _fare_leg(rules: FaresV2, rider: Rider, rides: list[Ride]) -> FareLeg:
     legs, choices = [ride.leg for ride in rides], []
-    for rule in _leg_rules(rules, rides):
+    open_prices = {rule: rider.open_prices(rules.products.get(rule.product, ())) for rule in _leg_rules(rules, rides)}
+    ordinary = ordinary_prices([price for rule, own in open_prices.items() if not rule.transfer_only for price in own])
+    for rule, prices in open_prices.items():
         areas = [rules.area_names.get(area, area) for area in (rule.from_area, rule.to_area) if area]
-        for price in rider.open_prices(rules.products.get(rule.product, ())):
+        usable = _without_concessions(prices) if rule.transfer_only else [each for each in prices if each in ordinary]
+        for price in usable:
             if rule.is_faulty or price.amount is None:
                 raise Unpriced(legs)
             choices.append(Choice(rule, price, rider.ticket(price, price.amount, legs, areas)))
     return FareLeg(rides, legs, choices)
+
+
+def _without_concessions(prices: list[Price]) -> list[Price]:
+    """For the prices of a transfer, which are rightly below an adult's fare."""
+    return [price for price in prices if price.named_for != "concession"]
 
 
 def _leg_rules(rules: FaresV2, rides: list[Ride]) -> list[LegRule]:
@@ -209,7 +217,7 @@ def _fees(
 ) -> Iterator[tuple[Price | None, Ticket | None]]:
     if not rule.product:
         yield None, None
-    for price in rider.open_prices(rules.products.get(rule.product, ())):
+    for price in _without_concessions(rider.open_prices(rules.products.get(rule.product, ()))):
         if price.amount is None:
             raise Unpriced(leg.legs)
         yield price, rider.ticket(price, price.amount, leg.legs, ())

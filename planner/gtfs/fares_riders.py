@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from planner.gtfs.fares_tariff import NamedFor
 from planner.gtfs.fares_values import ids, numbers
 from planner.gtfs.table import Tables
 
@@ -16,8 +17,10 @@ _CONCESSION = re.compile(
     r"|disabilit\w+|veterans?|military|medicare|low income|honored|reduced|concession\w*|(half|discount(ed)?) fare"
     r"|lapsi|lasten\w*|opiskelija\w*|eläkeläi\w+|barn|ungdom|honnør|kind(er)?|ermäßigt\w*|schüler\w*"
     r"|enfants?|étudiante?s?|aînée?s?|réduit|niños?|estudiantes?|reducida|estudantes?|idosos?"
-    r"|ridotto|ulgowy)\b|小児|子供|学生"
+    r"|ridotto|ulgowy|bicycles?|bikes?|dogs?|pets?|luggage|fahrrad|hund|vélo)\b|小児|子供|学生"
 )
+_CONCESSION_AGE = re.compile(r"(?<![a-z])(under[\W_]*[12]?\d(?!\d)|over[\W_]*[5-9]\d(?!\d))|(?<!\d)[5-9]\d\+")
+_MANY_RIDES = re.compile(r"\b(pass|day|daily|week(ly)?|month(ly)?|year(ly)?|annual|season|return|round trip)\b")
 _ADULT_CONCESSION = re.compile(r"\b((older|young|senior|disabled) adult|adultos? mayor|reduced|concession|low income)")
 
 
@@ -48,7 +51,18 @@ def names_concession(name: str) -> bool:
     words = _words(name)
     if _ADULT.search(words):
         return bool(_ADULT_CONCESSION.search(words))
-    return bool(_CONCESSION.search(words))
+    return bool(_CONCESSION.search(words) or _CONCESSION_AGE.search(name.lower()))
+
+
+def names_adult(name: str) -> bool:
+    return bool(_ADULT.search(_words(name))) and not names_concession(name)
+
+
+def named_for(name: str) -> NamedFor | None:
+    """Whose price a name suggests. An adult's pass is left out, since it says nothing of what one ride costs."""
+    if names_concession(name):
+        return "concession"
+    return "adult" if names_adult(name) and not _MANY_RIDES.search(_words(name)) else None
 
 
 def _words(name: str) -> str:

@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from decimal import Decimal
 from functools import lru_cache
 from itertools import product
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from msgspec import Struct, msgpack
 
 Rule = TypeVar("Rule")
+NamedFor = Literal["adult", "concession"]
 
 
 class Record(Struct, frozen=True, array_like=True):
@@ -48,7 +49,7 @@ class Price(Record, frozen=True):
     currency: str
     category: str = ""
     medium: str = ""
-    is_concession: bool = False  # by its name alone: it has no category
+    named_for: NamedFor | None = None  # the rider whom its name suggests, where it has no category
 
 
 class FareClass(Record, frozen=True):

@@ -2,14 +2,14 @@
 
 from collections import Counter, defaultdict
 from decimal import Decimal
-from itertools import permutations
+from itertools import permutations, product
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from msgspec.structs import replace
 
-from planner.gtfs.fares_riders import names_concession
+from planner.gtfs.fares_riders import named_for
 from planner.gtfs.fares_tariff import FareClass, FareRule, FaresV1, Price, RuleIndex
 from planner.gtfs.fares_values import UNPRICED, amounts, ids, names, numbers, references
 from planner.gtfs.table import NONE, Tables
@@ -38,7 +38,7 @@ def read_v1(tables: Tables, agencies: pd.DataFrame, lines: pd.DataFrame, stops: 
     classes, index = [], []
     for number, (fare_id, fare) in enumerate(fares.items()):
         if fare_id in covering:
-            own = rules[fare_id]
+            own = _between_own_zones(rules[fare_id])
             classes.append(replace(fare, covers_zones=True))
         else:
             own = _on_listed_lines(rules[fare_id])
@@ -66,7 +66,7 @@ def _fare_classes(tables: Tables, agencies: pd.DataFrame) -> dict[str, FareClass
     fares = {}
     for row, fare_id in enumerate(fare_ids):
         amount = None if faulty[row] else prices[row]
-        price = Price(fare_id, fare_id, amount, currencies[row], is_concession=names_concession(fare_id))
+        price = Price(fare_id, fare_id, amount, currencies[row], named_for=named_for(fare_id))
         fares[fare_id] = FareClass(
             [price], operators[row], transfers[row], seconds[row], by_ends=False, covers_zones=False
         )
@@ -115,6 +115,19 @@ def _rules(tables: Tables, fare_ids: list[str], lines: pd.DataFrame, zones: Coun
     return {fare_id: rules.get(fare_id, {Scope(): []}) for fare_id in fare_ids}
 
 
+def _between_own_zones(rules: Rules) -> Rules:
+    """A zone ticket that names a line lets that line pass through other zones, but the ride must start and end in the
+    ticket's own."""
+    own_zones = sorted({zone for zones in rules.values() for zone in zones})
+    found: Rules = {}
+    for scope, zones in rules.items():
+        if scope.line and not _names_zones(scope, zones):
+            found |= {Scope(start, end, scope.line): [] for start, end in product(own_zones, repeat=2)}
+        else:
+            found.setdefault(scope, zones)
+    return found
+
+
 def _on_listed_lines(rules: Rules) -> Rules:
     """Where some rows give only lines and others only zones, a ride must fit one of each."""
     lines = [scope.line for scope, zones in rules.items() if scope.line and not _names_zones(scope, zones)]
@@ -149,7 +162,7 @@ def _lists_covered_zones(fares: list[tuple[Price, Rules]], stop_counts: Counter[
     priced_alone = set()
     for price, rules in fares:
         for scope, zones in rules.items():
-            if zones and price.amount is not None and not price.is_concession:
+            if zones and price.amount is not None and price.named_for != "concession":
                 cheapest[frozenset(zones)] = min(price.amount, cheapest.get(frozenset(zones), price.amount))
             named = {scope.origin, scope.destination, *zones} - {""}
             if len(named) == 1 and (zones or not scope.line):

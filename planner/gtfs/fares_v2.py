@@ -9,7 +9,7 @@ import pandas as pd
 
 from planner.base.days import DAY_SECONDS
 from planner.gtfs import values
-from planner.gtfs.fares_riders import names_concession
+from planner.gtfs.fares_riders import named_for
 from planner.gtfs.fares_tariff import FaresV2, JoinRule, LegRule, Price, RuleIndex, Timeframe, TransferRule
 from planner.gtfs.fares_values import UNPRICED, amounts, ids, names, numbers, references
 from planner.gtfs.services import read_calendar
@@ -76,8 +76,8 @@ def _products(tables: Tables) -> dict[str, list[Price]]:
     products: dict[str, list[Price]] = defaultdict(list)
     for row, (product, category, medium, currency) in enumerate(keys):
         name, amount = titles[row] or product, None if clashes[row] else found[row]
-        is_concession = not category and names_concession(f"{product} {name}")
-        products[product].append(Price(product, name, amount, currency, category, medium, is_concession))
+        rider = None if category else named_for(f"{product} {name}")
+        products[product].append(Price(product, name, amount, currency, category, medium, rider))
     return dict(products)
 
 
