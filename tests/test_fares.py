@@ -388,6 +388,15 @@ def test_what_the_names_of_products_decide(v2, products, legs, transfers, expect
     assert price(v2(products, legs, transfers)) == expected
 
 
+def test_a_category_goes_by_any_part_of_its_name_that_fits_no_other(v2):
+    categories = rows(CATEGORY, "s,Senior/Disabled Clipper | y,Young adult Clipper")
+    city = v2("p,4,EUR | p,1,EUR,s | p,2,EUR,y", "p", rider_categories=categories)
+    typed = ("senior", "DISABLED", "clipper young", "adult")
+    assert [price(city, "AB", rider_category=text) for text in typed] == ["1.00", "1.00", "2.00", "4.00"]
+    with pytest.raises(PlannerError, match=r"'clipper' fits several names.*\n  s \(Senior.*\n  y \(Young"):
+        price(city, "AB", rider_category="clipper")
+
+
 def test_a_wrong_category_or_medium_lists_the_feeds(v2):
     city = v2("p,2,EUR,x | p,1,EUR,y", "p", rider_categories=rows(CATEGORY, "x,Adult,1 | y,Child"))
     assert "x (Adult), y (Child)" in str(city.info())

@@ -29,6 +29,7 @@ def city(real_feed):
         (TAMPERE, "0001", "6052", {}, "5.50 EUR", [("ABC", "A B C")]),
         (BART, "ANTC", "DELN", {}, "6.65 USD", [("2457", "ANTC DELN")]),
         (BART, "ANTC", "DELN", {"rider_category": "Youth Clipper"}, "3.30 USD", [("2457", "ANTC DELN")]),
+        (BART, "ANTC", "DELN", {"rider_category": "senior"}, "2.45 USD", [("2457", "ANTC DELN")]),
         (BART, "DUBL", "OAKL", {}, "11.10 USD", [("1245", "DUBL OAKL")]),
         # With a change at Bay Fair, to and from which the fares are 2.15 each.
         (BART, "UCTY", "DUBL", {}, "5.00 USD", None),

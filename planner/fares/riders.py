@@ -1,11 +1,13 @@
 """Who pays, and which prices are open to them."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
 from planner.base.errors import InputError
-from planner.base.messages import message
+from planner.base.messages import Message, message
+from planner.base.names import fold
 from planner.fares.results import Ticket
 from planner.gtfs.fares_tariff import FaresV2, Price, Tariff
 
@@ -68,7 +70,11 @@ def _undercuts(price: Price, for_adults: list[Price]) -> bool:
 
 def find_riders(tariffs: dict[str, Tariff], category: str | None, medium: str | None) -> dict[str, Rider]:
     """By feed. In one that lacks the category or the medium, the rider is an adult, or uses any."""
-    categories = _chosen("rider_category", category, {feed: tariff.categories for feed, tariff in tariffs.items()})
+    listed = {feed: tariff.categories for feed, tariff in tariffs.items()}
+    # Many feeds list only their concessions, and an adult must not be taken for a "Young adult" there.
+    if category and category.casefold() == "adult" and not any(_named(category, own) for own in listed.values()):
+        category = None
+    categories = _chosen("rider_category", category, listed)
     media = _chosen("fare_media", medium, {feed: tariff.media for feed, tariff in tariffs.items()})
     return {
         feed: Rider(tariff, categories[feed] or tariff.adult_categories, media[feed])
@@ -80,17 +86,39 @@ def _chosen(option: str, text: str | None, names: dict[str, dict[str, str]]) -> 
     """For each feed, the ids that the text stands for."""
     if text is None:
         return {feed: [] for feed in names}
-    found = {feed: _matching(text.removeprefix(f"{feed}:"), own) for feed, own in names.items()}
+    found = {feed: _matching(option, text.removeprefix(f"{feed}:"), own) for feed, own in names.items()}
     if any(found.values()):
         return found
     pairs = dict.fromkeys(pair for own in names.values() for pair in own.items())
     if not pairs:
         raise InputError(message(f"no_{option}"))
-    choices = [message("fare_choice", id=own_id, name=name) for own_id, name in pairs]
-    raise InputError(message(f"unknown_{option}", text=text, choices=choices), option=option)
+    raise InputError(message(f"unknown_{option}", text=text, choices=_choices(pairs)), option=option)
 
 
-def _matching(text: str, names: dict[str, str]) -> list[str]:
+def _matching(option: str, text: str, names: dict[str, str]) -> list[str]:
+    """The ids that have this id or name; or else the one whose name has a word that starts with each of its words."""
+    if named := _named(text, names):
+        return named
+    typed = _words(text)
+    fitting = {
+        own_id: name
+        for own_id, name in names.items()
+        if typed and all(any(word.startswith(each) for word in _words(name)) for each in typed)
+    }
+    if len(set(fitting.values())) > 1:
+        raise InputError(message("ambiguous_fare_choice", text=text, choices=_choices(fitting.items())), option=option)
+    return list(fitting)
+
+
+def _named(text: str, names: dict[str, str]) -> list[str]:
     if text in names:
         return [text]
-    return [own_id for own_id, name in names.items() if text.casefold() in (own_id.casefold(), name.casefold())]
+    return [own_id for own_id, name in names.items() if fold(text) in (fold(own_id), fold(name))]
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", fold(text))
+
+
+def _choices(pairs: Iterable[tuple[str, str]]) -> list[Message]:
+    return [message("fare_choice", id=own_id, name=name) for own_id, name in pairs]

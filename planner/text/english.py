@@ -85,6 +85,7 @@ ENGLISH = {
     # Fares
     "unknown_rider_category": "The feed has no rider category {text!r}. It has:{choices:lines}",
     "unknown_fare_media": "The feed has no fare medium {text!r}. It has:{choices:lines}",
+    "ambiguous_fare_choice": "{text!r} fits several names. Give one of these:{choices:lines}",
     "no_rider_category": "The feed has no rider categories. Leave out rider_category.",
     "no_fare_media": "The feed has no fare media. Leave out fare_media.",
     "fare_choice": "{id} ({name})",
