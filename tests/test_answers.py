@@ -12,17 +12,23 @@ CASES = sorted(path.parent for path in (ROOT / "tests" / "cases").glob("*/cases.
 REAL = sorted(path.stem for path in (SHARED / "answers").glob("*.json"))
 
 
+def is_as_expected(journeys, query):
+    """A query has the journey to `expect`, or else the earliest and the latest right `arrival`."""
+    if "arrival" in query:
+        earliest, latest = map(datetime.fromisoformat, query["arrival"])
+        return earliest <= journeys[0].arrival <= latest
+    return [(j.departure, j.arrival, j.transfers) for j in journeys] == [
+        (datetime.fromisoformat(e["departure"]), datetime.fromisoformat(e["arrival"]), e["transfers"])
+        for e in filter(None, [query["expect"]])
+    ]
+
+
 def wrong_answers(city, path, **engine):
     wrong = []
     for query in json.loads(path.read_text(encoding="utf-8"))["queries"]:
         when = {key: query[key] for key in ("depart", "arrive_by") if key in query}
         result = city.route(query["from"], query["to"], **when, **query.get("options", {}), **engine)
-        got = [(j.departure, j.arrival, j.transfers) for j in result.journeys]
-        expected = [
-            (datetime.fromisoformat(e["departure"]), datetime.fromisoformat(e["arrival"]), e["transfers"])
-            for e in filter(None, [query["expect"]])
-        ]
-        if got != expected:
+        if not is_as_expected(result.journeys, query):
             wrong.append(f"{query}\n{result}")
     return wrong
 

@@ -92,6 +92,55 @@ def test_a_platform_that_nobody_can_reach_is_estimated_and_counted(city):
     ]
 
 
+def untimed(a, b, mode=WALKWAY, **more):
+    return pathway(a, b, mode, "") | more
+
+
+def station_with(tmp_path, pathways, **stops):
+    nodes = {name: {"stop_lat": "", "stop_lon": "", "parent_station": "S", "location_type": "3"} for name in "MNO"}
+    return Planner.open(write_feed(tmp_path, *TRIPS, stops=STOPS | nodes | stops, pathways=pathways))
+
+
+@pytest.mark.parametrize(
+    ("pathways", "metres", "seconds"),
+    [
+        ([untimed("WEST", "M"), untimed("M", "N"), untimed("N", "UP")], 50, 50),
+        ([untimed("WEST", "M"), untimed("M", "UP"), untimed("N", "O")], 50, 50),
+        ([untimed("WEST", "M", STAIRS, stair_count=-40), untimed("M", "UP")], 50, 90),
+        ([untimed("WEST", "UP", STAIRS, stair_count=40, length=13)], 13, 50),
+        ([pathway("WEST", "UP", STAIRS, 30) | {"stair_count": 40}], 50, 30),
+        ([pathway("WEST", "UP", WALKWAY, 100) | {"length": 750}], 130, 100),
+    ],
+)
+def test_the_length_and_time_of_a_pathway(tmp_path, pathways, metres, seconds):
+    walk = station_with(tmp_path, pathways).walk("WEST", "UP")
+    assert (walk.distance, walk.duration) == (metres, pytest.approx(seconds, abs=1))
+
+
+def test_a_platform_on_the_street_is_no_fault_and_is_left_for_an_entrance(tmp_path):
+    on_street = stop_at(-80, 0, parent_station="S", stop_access="1")
+    city = station_with(tmp_path, [pathway("WEST", "DOWN", STAIRS, 200)], UP=on_street)
+    assert city.info().problems == []
+    change = city.walk("UP", "DOWN")
+    assert (change.entrance.stop_id, change.duration) == ("WEST", pytest.approx(230, abs=1))
+    assert city.walk(at(-90, 0), "UP").entrance is city.walk("UP", "DOWN", wheelchair=True) is None
+
+
+def test_a_change_has_no_distance_that_its_time_rules_out(tmp_path):
+    transfers = [{"from_stop_id": "UP", "to_stop_id": "DOWN", "transfer_type": "2", "min_transfer_time": "60"}]
+    feed = write_feed(tmp_path, *TRIPS, stops=STOPS | {"DOWN": stop_at(300, 0)}, transfers=transfers)
+    result = Planner.open(feed).route("A", "B", depart=MORNING)
+    walk = result.journeys[0].legs[1]
+    assert (walk.duration, walk.distance, "300 m" in str(result)) == (60, None, False)
+
+
+def test_washingtons_lengths_are_read_as_feet(real_feed):
+    city = Planner.open(real_feed("washington-wmata"))
+    assert "read as feet" in str(city.info())
+    (change,) = city.route("Bethesda", "Pentagon", depart="2026-05-13T08:00", prefer="best").journeys[0].legs[1:-1]
+    assert (change.distance, change.duration) == (pytest.approx(230, abs=5), pytest.approx(180, abs=20))
+
+
 def test_washington(real_feed):
     assert (
         wrong_answers(Planner.open(real_feed("washington-wmata")), SHARED / "walking" / "washington-wmata.json") == []

@@ -41,7 +41,7 @@ _TARGETS |= {"stop": "stops", "trip": "trips"}
 class Schedule:
     agencies: pd.DataFrame  # id, name, url, phone, timezone
     lines: pd.DataFrame  # id, agency, short_name, long_name, route_type, mode, colour, text_colour, network
-    stops: pd.DataFrame  # id, name, code, platform, zone, lat, lon, kind, timezone, wheelchair, parent
+    stops: pd.DataFrame  # id, name, code, platform, zone, lat, lon, kind, timezone, wheelchair, on_street, parent
     translations: pd.DataFrame  # stop, name, language
     translated: dict[str, dict[str, list[Translation]]]  # by feed and language
     trips: pd.DataFrame  # id, line, service, shape, headsign, short_name, direction, block, wheelchair, calls
@@ -51,7 +51,7 @@ class Schedule:
     exceptions: pd.DataFrame  # service, day, added
     frequencies: pd.DataFrame  # trip, start, headway, runs, exact
     transfers: pd.DataFrame  # from_ and to_ stop, line and trip; type, seconds
-    pathways: pd.DataFrame  # from_stop, to_stop, mode, length, seconds, sign, file_line
+    pathways: pd.DataFrame  # from_stop, to_stop, mode, length, seconds, stair_count, sign, file_line
     shapes: pd.DataFrame  # points: how many
     shape_points: pd.DataFrame  # lat, lon; in the order of shapes
     tariffs: dict[str, Tariff]  # by the name of the feed, for those that have fares

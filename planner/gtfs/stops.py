@@ -22,7 +22,8 @@ def known_timezone(name: str) -> str:
 
 def read_stops(tables: Tables, agency_timezone: str) -> pd.DataFrame:
     optional = "stop_name stop_code platform_code stop_lat stop_lon location_type parent_station stop_timezone"
-    table = tables.read("stops", "stop_id", f"{optional} wheelchair_boarding zone_id", needed=True).distinct("stop_id")
+    optional += " wheelchair_boarding zone_id stop_access"
+    table = tables.read("stops", "stop_id", optional, needed=True).distinct("stop_id")
     kind = table.flag("location_type")
     lat, lon = _positions(table, kind)
     parent = table.lookup("parent_station", table.text("stop_id"))
@@ -44,6 +45,7 @@ def read_stops(tables: Tables, agency_timezone: str) -> pd.DataFrame:
             "parent_id": np.where(parent >= 0, table.text("stop_id")[station], table.text("parent_station")),
             "timezone": np.where(own_timezone[station] == "", agency_timezone, own_timezone[station]),
             "wheelchair": np.where(wheelchair == 0, wheelchair[station], wheelchair),
+            "on_street": (table.flag("stop_access") == 1) & (kind == PLATFORM),
         }
     )
 
@@ -55,7 +57,7 @@ def with_missing_stations(stops: pd.DataFrame) -> pd.DataFrame:
     added = orphans.assign(
         id=orphans["parent_id"], name="", code="", platform="", lat=np.nan, lon=np.nan, kind=STATION, parent_id=""
     )
-    stops = pd.concat([stops, added.assign(zone="")], ignore_index=True)
+    stops = pd.concat([stops, added.assign(zone="", on_street=False)], ignore_index=True)
     parent_ids = stops.pop("parent_id")
     return stops.assign(parent=np.where(parent_ids == "", NONE, pd.Index(stops["id"]).get_indexer(parent_ids)))
 

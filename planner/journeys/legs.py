@@ -19,6 +19,7 @@ from planner.timetable.access import ACCESSIBLE, NOT_ACCESSIBLE
 from planner.timetable.directory import Directory
 from planner.timetable.runs import describe_run, headsign, run_record, run_stops, run_times, scheduled_times, trip_calls
 from planner.timetable.tables import Timetable
+from planner.walking.pedestrian import TOP_SPEED
 
 _ARRANGEMENTS: dict[int, Literal["phone_agency", "tell_driver"]] = {2: "phone_agency", 3: "tell_driver"}
 
@@ -71,13 +72,17 @@ def _other_lines(directory: Directory, ride: Ride, say: Say) -> list[str]:
 def walk_leg(query: Query, step: OnFoot, say: Say) -> Leg:
     walk = step.walk
     here, there = query.place_at(walk.origin), query.place_at(walk.destination)
+    seconds = step.arrival - step.departure
+    distance = None if walk.metres is None else round(walk.metres)
+    if distance and distance > seconds * TOP_SPEED:  # transfers.txt allows less time than anyone needs for so far
+        distance = None
     leg = Leg(
         origin=here,
         destination=there,
         departure=local(step.departure, here.timezone),
         arrival=local(step.arrival, there.timezone),
-        duration=step.arrival - step.departure,
-        distance=None if walk.metres is None else round(walk.metres),
+        duration=seconds,
+        distance=distance,
         estimated=walk.is_estimate,
     )
     leg.exit, leg.entrance = entrances(query.gazetteer, query.walker.terrain, walk)

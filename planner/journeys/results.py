@@ -134,7 +134,9 @@ class Leg(OnVehicle, kw_only=True):
     departure: Annotated[datetime, about("When it starts, by live data if there is any.")]
     arrival: Annotated[datetime, about("When it ends, by live data if there is any.")]
     duration: Annotated[int, about("Seconds from its departure to its arrival.")]
-    distance: Annotated[int | None, about("Metres: along the way, or of an estimate the straight line.")]
+    distance: Annotated[
+        int | None, about("Metres: along the way, or of an estimate the straight line. Null if the time rules it out.")
+    ]
     estimated: Estimated = False
     exit: Exit = None
     entrance: Entrance = None

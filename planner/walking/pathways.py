@@ -29,6 +29,7 @@ class Pathways(NamedTuple):
     step_free: InsideWalks
     exits: Lists  # per stop: the rows from it to an entrance
     entrances: Lists  # and those from an entrance to it
+    on_street: np.ndarray  # per stop: by its stop_access, it is reached from the street and not through its station
     passages: np.ndarray
     signs: Texts  # per passage
 

@@ -14,11 +14,12 @@ from planner.base.geo import haversine
 from planner.kernels.network import FAR, NONE
 from planner.walking.estimates import SECONDS_PER_METRE
 from planner.walking.pathways import MODES, PASSAGE, InsideWalks, Pathways
-from planner.walking.pedestrian import USUAL_SPEED
+from planner.walking.pedestrian import TOP_SPEED, USUAL_SPEED
 from planner.walking.ways import IMPOSSIBLE, PATHWAYS, WAY, Way
 
 _CARRIED = ("escalator", "lift")  # their time is the same for any rider
 _NOT_STEP_FREE = ("stairs", "escalator")
+_SECONDS_PER_STAIR = 1
 _LONGEST = 3600  # seconds, so that pathways across a whole town do not join everything to everything
 
 
@@ -27,13 +28,14 @@ class StationStops(NamedTuple):
 
     lat: np.ndarray
     lon: np.ndarray
-    is_platform: np.ndarray
+    is_platform: np.ndarray  # that is reached through its station
+    on_street: np.ndarray  # a platform that is not
     is_entrance: np.ndarray
     bars_wheelchairs: np.ndarray
 
 
 def build_pathways(rows: pd.DataFrame, stops: StationStops) -> Pathways:
-    """`rows` have from_stop, to_stop, mode, length, seconds and sign, and go one way each."""
+    """`rows` have from_stop, to_stop, mode, length, seconds, stair_count and sign, and go one way each."""
     passages = _measured(rows, stops)
     anyone = _quickest(passages, stops)
     mode = passages["mode"].map(MODES)
@@ -52,6 +54,7 @@ def build_pathways(rows: pd.DataFrame, stops: StationStops) -> Pathways:
         step_free=_inside([step_free.get(pair, []) for pair in pairs], passages),
         exits=Lists.of(source[leads_out], row[leads_out], count),
         entrances=Lists.of(target[leads_in], row[leads_in], count),
+        on_street=stops.on_street,
         passages=records(
             PASSAGE, metres=passages["metres"], source=rows["from_stop"], target=rows["to_stop"], mode=rows["mode"]
         ),
@@ -60,13 +63,40 @@ def build_pathways(rows: pd.DataFrame, stops: StationStops) -> Pathways:
 
 
 def _measured(rows: pd.DataFrame, stops: StationStops) -> pd.DataFrame:
-    """A pathway takes its own time; else its length at the usual speed; else the estimate between its ends."""
-    a, b = rows["from_stop"].to_numpy(), rows["to_stop"].to_numpy()
-    straight = np.nan_to_num(haversine(stops.lat[a], stops.lon[a], stops.lat[b], stops.lon[b]))
+    """A pathway takes its own time; or else that of its length, or of the estimate between its ends, and its stairs.
+
+    Its `length` counts against a rider's limits. Its `metres` are what the rider is told, so they must fit its time.
+    """
     rows = rows.reset_index(drop=True)
-    seconds = rows["seconds"].fillna(rows["length"] / USUAL_SPEED).fillna(pd.Series(straight * SECONDS_PER_METRE))
-    is_carried = rows["mode"].map(MODES).isin(_CARRIED)
-    return rows.assign(metres=rows["length"].fillna(pd.Series(straight)), seconds=seconds, is_carried=is_carried)
+    a, b, mode = rows["from_stop"].to_numpy(), rows["to_stop"].to_numpy(), rows["mode"].map(MODES)
+    lat, lon = _with_nodes_placed(a, b, stops)
+    straight = pd.Series(np.nan_to_num(haversine(lat[a], lon[a], lat[b], lon[b])))
+    climbing = rows["stair_count"].where(mode == "stairs", 0) * _SECONDS_PER_STAIR
+    seconds = rows["seconds"].fillna((rows["length"] / USUAL_SPEED).fillna(straight * SECONDS_PER_METRE) + climbing)
+    length = rows["length"].fillna(straight)
+    metres = length.where(length <= seconds * TOP_SPEED, seconds * USUAL_SPEED)
+    return rows.assign(length=length, metres=metres, seconds=seconds, is_carried=mode.isin(_CARRIED))
+
+
+def _with_nodes_placed(a: np.ndarray, b: np.ndarray, stops: StationStops) -> tuple[np.ndarray, np.ndarray]:
+    """Latitudes and longitudes, where each end of a pathway that has no position lies at the mean of its neighbours.
+
+    Those may have none either, so the means are one system of linear equations: that of the graph's Laplacian.
+    """
+    positions, is_placed = np.c_[stops.lat, stops.lon], ~np.isnan(stops.lat)
+    if is_placed[a].all() and is_placed[b].all():
+        return stops.lat, stops.lon
+    from scipy.sparse import coo_array, csgraph, linalg
+
+    joined = coo_array((np.ones(len(a)), (a, b)), shape=(len(positions),) * 2)
+    neighbours = ((joined + joined.T) > 0).astype(float)
+    _, group = csgraph.connected_components(neighbours)
+    unplaced = np.flatnonzero(~is_placed & np.isin(group, group[is_placed]))
+    if len(unplaced):
+        equations = csgraph.laplacian(neighbours).tocsr()[unplaced]
+        known = equations[:, np.flatnonzero(is_placed)] @ positions[is_placed]
+        positions[unplaced] = linalg.spsolve(equations[:, unplaced].tocsc(), -known).reshape(-1, 2)
+    return positions[:, 0], positions[:, 1]
 
 
 def _quickest(passages: pd.DataFrame, stops: StationStops) -> dict[tuple[int, int], list[int]]:
@@ -90,13 +120,16 @@ def _quickest(passages: pd.DataFrame, stops: StationStops) -> dict[tuple[int, in
 
 def _inside(paths: list[list[int]], passages: pd.DataFrame) -> InsideWalks:
     """An empty path is no way."""
-    metres, seconds, is_carried = (passages[name].tolist() for name in ("metres", "seconds", "is_carried"))
+    lengths, metres, seconds, is_carried = (
+        passages[name].tolist() for name in ("length", "metres", "seconds", "is_carried")
+    )
 
     def way(path: list[int]) -> Way:
-        length = math.fsum(metres[passage] for passage in path)
+        radius = min(math.ceil(math.fsum(lengths[passage] for passage in path)), FAR)
+        shown = math.fsum(metres[passage] for passage in path)
         foot = math.fsum(seconds[passage] for passage in path if not is_carried[passage])
         fixed = math.fsum(seconds[passage] for passage in path if is_carried[passage])
-        return Way(length, foot, min(math.ceil(length), FAR), PATHWAYS, math.ceil(fixed), NONE, NONE)
+        return Way(shown, foot, radius, PATHWAYS, math.ceil(fixed), NONE, NONE)
 
     ways = np.array([way(path) if path else IMPOSSIBLE for path in paths], WAY)
     items = np.array([passage for path in paths for passage in path], np.int32)

@@ -71,7 +71,9 @@ class Terrain:
         leaves, enters = _counts(self.pathways.exits, starts.stop) > 0, _counts(self.pathways.entrances, ends.stop) > 0
         together, is_inside = are_together(here, there), rows != NONE
         # Within a station, the way round by the street counts only if both platforms have a way to it.
-        by_doors = np.where(together, leaves & enters & (here.stop != there.stop), leaves | enters) & ~is_inside
+        on_street = self.pathways.on_street
+        both_have_ways = (leaves | on_street[starts.stop]) & (enters | on_street[ends.stop]) & (here.stop != there.stop)
+        by_doors = (leaves | enters) & (~together | both_have_ways) & ~is_inside
 
         found = self.pathways.inside(self.step_free).ways[np.where(is_inside, rows, 0)]
         found["first_inside"] = rows

@@ -1,7 +1,10 @@
 """The ways inside stations."""
 
-from collections import namedtuple
+from collections import defaultdict, namedtuple
 from functools import cache
+from statistics import fmean
+
+from .stops import haversine
 
 USUAL_SPEED, DETOUR = 1.3, 1.3
 STAIRS, ESCALATOR, LIFT = "2", "4", "5"
@@ -21,12 +24,26 @@ class Way(namedtuple("Way", "paced carried metres estimated", defaults=(0, 0, 0,
         return self.paced / USUAL_SPEED + self.carried
 
 
+def placed(stops, pairs):
+    """Stop -> position. One that has none is moved to the mean of its neighbours, over and over."""
+    neighbours = defaultdict(set)
+    for a, b in pairs:
+        neighbours[a].add(b)
+        neighbours[b].add(a)
+    positions = {stop: stops.position(stop) for stop in neighbours if stops.position(stop)}
+    for stop in [stop for stop in neighbours if stop not in positions] * 300:
+        if known := [positions[each] for each in neighbours[stop] - {stop} if each in positions]:
+            positions[stop] = tuple(map(fmean, zip(*known, strict=True)))
+    return positions
+
+
 class Pathways:
     """Those that one kind of rider can use."""
 
     def __init__(self, rows, stops, wheelchair):
         self.stops, self.steps = stops, []
         self.entrances = [stop for stop in stops.rows if stops.kind(stop) == "2"]
+        self.positions = placed(stops, [(self.node(row["from_stop_id"]), self.node(row["to_stop_id"])) for row in rows])
         barred = set(filter(stops.bars_wheelchairs, self.entrances))
         for row in rows:
             a, b = self.node(row["from_stop_id"]), self.node(row["to_stop_id"])
@@ -42,7 +59,7 @@ class Pathways:
         return self.stops.parent(stop) if self.stops.kind(stop) == "4" else stop
 
     def way(self, row, a, b):
-        straight = self.stops.distance(a, b) or 0
+        straight = haversine(self.positions[a], self.positions[b]) if a in self.positions else 0
         metres = float(row.get("length") or straight)
         seconds = float(row.get("traversal_time") or float(row.get("length") or DETOUR * straight) / USUAL_SPEED)
         if row["pathway_mode"] in (ESCALATOR, LIFT):
