@@ -65,7 +65,9 @@ def test_every_trip_that_never_runs_is_counted_once(tmp_path):
         ("22:00", "1:00", 18, "end_time wrapped at midnight"),
         ("23:00", "0:00", 6, "end_time wrapped at midnight"),
         ("22:00", "21:00", 0, "headway window with no run"),
-        ("5:00", "1:00", 0, "headway window with no run"),
+        ("5:00", "1:00", 120, "end_time wrapped at midnight"),
+        ("4:30", "0:30", 120, "end_time wrapped at midnight"),
+        ("9:00", "5:00", 0, "headway window with no run"),
         ("22:00", "", 0, "headway window with no run"),
     ],
 )

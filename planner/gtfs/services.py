@@ -4,11 +4,13 @@ import numpy as np
 import pandas as pd
 
 from planner.base import limits
-from planner.base.days import WEEKDAYS
+from planner.base.days import DAY_SECONDS, WEEKDAYS
 from planner.base.errors import FeedError
 from planner.gtfs import values
 from planner.gtfs.calls import past_midnight
 from planner.gtfs.table import NONE, Table, Tables
+
+_END_OF_NIGHT = 5 * 3600
 
 
 def read_calendar(tables: Tables, trips: Table, service_ids: np.ndarray) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -50,6 +52,13 @@ def read_calendar(tables: Tables, trips: Table, service_ids: np.ndarray) -> tupl
     return ranged, exceptions
 
 
+def window_end(end: int, start: int) -> int:
+    """A headway's `end_time`, moved on a day if it has wrapped at midnight, as in a window from 05:00 to 01:00."""
+    if end < min(start, _END_OF_NIGHT):
+        end += DAY_SECONDS
+    return past_midnight(end, start)
+
+
 def read_frequencies(tables: Tables, trips: pd.DataFrame) -> pd.DataFrame:
     """Windows of `runs` departures. A window with none still makes its trip a template."""
     table = tables.read("frequencies", "trip_id start_time end_time headway_secs", "exact_times").distinct()
@@ -58,7 +67,7 @@ def read_frequencies(tables: Tables, trips: pd.DataFrame) -> pd.DataFrame:
     start, end = table.parse("start_time", values.seconds, NONE), table.parse("end_time", values.seconds, NONE)
     wrapped = np.zeros(len(table), bool)
     for row in np.flatnonzero((end != NONE) & (end < start)):
-        later = past_midnight(end[row], start[row])
+        later = window_end(end[row], start[row])
         wrapped[row], end[row] = later != end[row], later
     table.report(wrapped, "end_time wrapped at midnight, moved on a day", "end_time")
     empty = (headway == 0) | (start == NONE) | (end <= start)

@@ -10,8 +10,8 @@ from planner.base import limits
 from planner.base.arrays import ranges
 from planner.base.clock import clock_text
 from planner.gtfs import values
-from planner.gtfs.calls import past_midnight, read_calls
-from planner.gtfs.services import read_frequencies
+from planner.gtfs.calls import read_calls
+from planner.gtfs.services import read_frequencies, window_end
 from planner.gtfs.stops import read_stops
 from planner.gtfs.table import NONE, Table
 from planner.scenarios.days import Days
@@ -86,7 +86,7 @@ def withdraw(draft: Draft, runs: pd.DataFrame, start: int, end: int) -> None:
     mask = table.lookup("trip_id", touched) >= 0
     windows, rows = table.only(mask), draft.copy_of("frequencies", mask)
     opens, closes = (windows.parse(column, values.seconds, NONE) for column in ("start_time", "end_time"))
-    closes = np.where(closes == NONE, NONE, np.array(list(map(past_midnight, closes, opens)), int))
+    closes = np.where(closes == NONE, NONE, np.array(list(map(window_end, closes, opens)), int))
     headway = windows.parse("headway_secs", values.whole, 0)
     runs_before_end = np.ceil((end - opens) / np.maximum(headway, 1)).astype(int).clip(0)
     resumes = opens + runs_before_end * headway

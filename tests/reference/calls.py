@@ -67,8 +67,10 @@ def unwrap(time, previous):
 
 def starts(window):
     """When the runs of a row of frequencies.txt leave."""
-    start = seconds(window["start_time"])
-    return range(start, unwrap(seconds(window["end_time"]), start), int(window["headway_secs"]))
+    start, end = seconds(window["start_time"]), seconds(window["end_time"])
+    if end < start and end < 5 * HOUR:
+        end += DAY
+    return range(start, unwrap(end, start), int(window["headway_secs"]))
 
 
 def progress(rows, stops):
