@@ -9,7 +9,7 @@ from planner.timetable.calendar import Calendar
 from planner.web import create_app
 from tests.reference.tables import write
 from tests.reference.timetable import WEEKDAYS
-from tests.support import feed_tables, planner, zipped
+from tests.support import MORNING, feed_tables, planner, write_feed, zipped
 
 
 def service(name, weekdays="1111111", start="20260302", end="20260329"):
@@ -149,3 +149,30 @@ def test_a_download_with_a_few_early_runs_waits_for_its_usual_service(server, tm
     assert "has next to no service until 2026-03-30" in second.notes[0]
     monkeypatch.setattr(Calendar, "today", lambda self: date(2026, 3, 30))
     assert Planner.open(feeds).version != first.version
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "said"),
+    [
+        ("20260101", "20260130", "The timetable of metro ended on 2026-01-30."),
+        ("20200101", "20200130", "The timetable of metro ended on 2020-01-30."),
+        ("20260601", "20261231", "The timetable of metro begins only on 2026-06-01."),
+    ],
+)
+def test_the_reason_names_the_one_feed_that_does_not_cover_the_day(tmp_path, first, last, said):
+    metro = feed_tables(*(f"1: A {hour}:00, B {hour}:10" for hour in range(8, 18)))
+    metro["calendar"][0] |= {"start_date": first, "end_date": last}
+    far_off = {"C": {"stop_lat": "61"}, "D": {"stop_lat": "61.1"}}
+    city = Planner.open(
+        write(metro, tmp_path / "metro"), write_feed(tmp_path / "rail", "2: C 8:00, D 8:10", stops=far_off)
+    )
+    for origin in ("A", "60.001,25"):
+        reason = city.route(origin, "B", depart=MORNING).reason
+        assert (reason.code, said in reason.message, "covers" in reason.message) == (
+            "outside_service_period",
+            True,
+            False,
+        )
+    assert city.departures("A", depart=MORNING).message == f"Nothing leaves within 168 hours. {said}"
+    assert "metro" in city.route("C", "D", depart=MORNING).cautions[0]
+    assert city.route("D", "C", depart=MORNING).reason.code == "no_connection"

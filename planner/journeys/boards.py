@@ -1,6 +1,7 @@
 """A place's departures or arrivals, a page at a time."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from typing import NamedTuple
 
 from planner.base.clock import local
@@ -64,10 +65,7 @@ def board(
         page_end = last.instant if cursor.direction.is_forward else first.instant
     since, until = cursor.direction.ordered([cursor.mark.instant, page_end])
     time = local(cursor.asked, end.place.timezone)
-    why = None
-    if not departures:
-        is_served = bool(directory.line_counts[stops].any())
-        why = say(_why_empty(timetable, options, cursor.arriving, is_served, timetable.calendar.covers(time)))
+    why = None if departures else say(_why_empty(directory, stops, options, cursor.arriving, time))
     shown = local(first.instant, end.place.timezone) if options.cursor else time
     cautions = [*map(say, timetable.calendar.remarks_on(shown, modes_at(directory, stops)))]
     return Board(
@@ -118,13 +116,16 @@ def _page(rows: Iterator[_Row], count: int) -> list[_Row]:
     return page
 
 
-def _why_empty(timetable: Timetable, options: Options, arriving: bool, is_served: bool, is_covered: bool) -> Message:
-    if not is_served:
+def _why_empty(directory: Directory, stops: list[int], options: Options, arriving: bool, day: datetime) -> Message:
+    calendar = directory.timetable.calendar
+    if not directory.line_counts[stops].any():
         return message("no_trip_calls_here")
-    if is_covered and (options.modes or options.avoid_lines or options.wheelchair):
+    lapsed = calendar.feeds_not_covering(day, set(map(directory.feed_of, directory.timetable.stops.lines_at(stops))))
+    has_filters = options.modes or options.avoid_lines or options.wheelchair
+    if has_filters and calendar.covers(day) and not lapsed:
         return message("nothing_allowed_arrives" if arriving else "nothing_allowed_leaves", hours=options.within)
     code = "nothing_arrives" if arriving else "nothing_leaves"
-    return message(code, hours=options.within, covers=timetable.calendar.covering())
+    return message(code, hours=options.within, covers=lapsed or calendar.covering())
 
 
 def _departure(event: StopEvent) -> Departure:

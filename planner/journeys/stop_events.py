@@ -214,8 +214,7 @@ class StopEvents:
         return self._directory.line(run_pattern(self._timetable, due.run).line)
 
     def _feed(self, due: Due) -> str:
-        """Only among several do ids name their feed."""
-        return self._line(due).id.partition(":")[0] if len(self._timetable.about["feeds"]) > 1 else ""
+        return self._directory.feed_of(run_pattern(self._timetable, due.run).line)
 
 
 def _without_prediction(call: Call, departure: datetime) -> Call:

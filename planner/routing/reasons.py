@@ -188,15 +188,27 @@ def _covered_time(query: Query, asked: datetime) -> Fix:
 def _unconnected(query: Query, asked: datetime) -> Cause:
     """No limit is to blame. Perhaps the service has not begun, or is over."""
     calendar, plan = query.timetable.calendar, _nearest_plan(query)
+    lines = {ride.line for ride in plan.rides} if plan else _lines_at_ends(query)
+    lapsed = calendar.feeds_not_covering(asked, set(map(query.gazetteer.feed_of, lines)))
     if plan is None:
-        return Cause("no_connection", message("never_connected"), {})
+        return Cause("outside_service_period" if lapsed else "no_connection", lapsed or message("never_connected"), {})
     if plan.departure < query.instant:
         which = "last_journey"
     else:
         which = "next_journey" if query.direction.is_forward else "first_journey"
     edge = calendar.last_day if query.direction.is_forward else calendar.first_day
-    code = "outside_service_period" if abs(edge - asked.toordinal()) <= 1 else "no_connection"
-    return Cause(code, message(which, leaves=_leaves(query, plan), covers=calendar.covering()), _time_of(query, plan))
+    code = "outside_service_period" if lapsed or abs(edge - asked.toordinal()) <= 1 else "no_connection"
+    said = message(which, leaves=_leaves(query, plan), covers=lapsed or calendar.covering())
+    return Cause(code, said, _time_of(query, plan))
+
+
+def _lines_at_ends(query: Query) -> set[int]:
+    """The lines that call at the ends of the journey, or near an end that is a point."""
+    stops = [stop for end in query.ends for stop in end.platforms]
+    for point in (end.locations[0] for end in query.ends if end.is_point):
+        metres = _range(query, query.options, "max_access")
+        stops += query.gazetteer.around(point.lat, point.lon, metres).stops.tolist()
+    return query.timetable.stops.lines_at(stops)
 
 
 def _nearest_plan(query: Query) -> Plan | None:

@@ -24,6 +24,8 @@ ENGLISH = {
     # Dates
     "covers": _COVERS + ".",
     "does_not_cover": _COVERS + ", and not {day:day}.",
+    "feed_has_ended": "The timetable of {feed} ended on {edge:date}.",
+    "feed_has_not_begun": "The timetable of {feed} begins only on {edge:date}.",
     "choose_a_time": "{cause} Choose a time with depart.",
     "choose_a_date": "{cause} Choose a date with --date.",
     "little_runs": "{cause} Little runs then.",
@@ -249,6 +251,7 @@ ENGLISH = {
     "too_many_vias": "via may list at most {most} places, not {count}.",
     "unknown_line": "avoid_lines: the feed has no line {text!r}.",
     # Lists, units and pages
+    "sentences": "{sentences:sentences}",
     "list_and": "{first} and {last}",
     "list_or": "{first} or {last}",
     "seconds": "{seconds:.0f} s",

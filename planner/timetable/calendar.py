@@ -54,6 +54,16 @@ class Calendar(NamedTuple):
     def not_covering(self, day: date) -> Message:
         return message("does_not_cover", **self.covering().values, day=day)
 
+    def feeds_not_covering(self, day: date, feeds: Collection[str]) -> Message | None:
+        """Which of these feeds, among several, have ended or not begun by a day. The others hide that from `covers`."""
+        sentences = []
+        for feed, (first, last) in self.levels.feed_spans().items():
+            if feed in feeds and day.toordinal() > last:
+                sentences.append(message("feed_has_ended", feed=feed, edge=date.fromordinal(last)))
+            elif feed in feeds and day.toordinal() < first:
+                sentences.append(message("feed_has_not_begun", feed=feed, edge=date.fromordinal(first)))
+        return message("sentences", sentences=sentences) if sentences else None
+
     def remarks_on(self, day: date, modes: Collection[str] = ()) -> list[Message]:
         """That a day which is covered has next to no service, or lacks that of a feed or a mode.
 

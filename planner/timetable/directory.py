@@ -104,6 +104,10 @@ class Directory:
             )
         return names.lines[index]
 
+    def feed_of(self, line: int) -> str:
+        """The name of a line's feed. It is empty unless there are several, since only then do ids name their feed."""
+        return self.timetable.lines.id[line].partition(":")[0] if len(self.timetable.about["feeds"]) > 1 else ""
+
     def full_ids(self, text: str) -> list[str]:
         """What an id may stand for: among several feeds, a bare one for that of any."""
         feeds = self.timetable.about["feeds"]

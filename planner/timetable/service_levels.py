@@ -1,6 +1,6 @@
 """How much runs on each day, and whether that is next to nothing beside the usual."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import date
 from typing import NamedTuple
 
@@ -75,7 +75,23 @@ class ServiceLevels(NamedTuple):
             return [self._lapse(day, part) for part in parts]
         runs, usual, nearest = self.runs_on(day), self.usual_on(day), self.nearest_usual(day)
         code = "thin_day" if runs else "empty_day"
-        return [message(code, day=date.fromordinal(day), runs=runs, usual=usual, nearest=date.fromordinal(nearest))]
+        lapsed_feeds = [self._lapse(day, part) for part in self.lapsed_parts(day) if not self.mode[part]]
+        thin = message(code, day=date.fromordinal(day), runs=runs, usual=usual, nearest=date.fromordinal(nearest))
+        return [*lapsed_feeds, thin]
+
+    def feed_spans(self) -> dict[str, tuple[int, int]]:
+        """The first and the last day on which each of several feeds runs anything."""
+        spans, starts = {}, self.period_start.tolist()
+        for part, feed in enumerate(self.feed):
+            if feed and not self.mode[part]:
+                periods = np.flatnonzero(self.runs[:, :, part].any(axis=1)).tolist()
+                first = (day for each in periods for day in range(starts[each], starts[each + 1]))
+                last = (day for each in periods[::-1] for day in reversed(range(starts[each], starts[each + 1])))
+                spans[feed] = self._first_with_runs(first, part), self._first_with_runs(last, part)
+        return spans
+
+    def _first_with_runs(self, days: Iterable[int], part: int) -> int:
+        return next(day for day in days if self.runs_on(day, part))
 
     def _lapse(self, day: int, part: int) -> Message:
         feed, mode = self.feed[part], self.mode[part]
