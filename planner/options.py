@@ -15,6 +15,7 @@ from planner.search import STRATEGIES
 from planner.walking import pedestrian as walking
 
 MOST_VIA = 2
+NO_MODE = "none"  # stands for an empty list of modes, which a URL cannot tell from a blank field
 
 
 def option(default: Any, kind: type, help: str, *bounds: float | None, choices: Iterable[str] = ()) -> Any:
@@ -54,7 +55,14 @@ class Options:
         2 * walking.LONGEST_ACCESS,
     )
     walk_speed: float = option(walking.USUAL_SPEED, float, "Walking speed in m/s.", 0.5, walking.TOP_SPEED)
-    modes: tuple[str, ...] = option((), tuple, "Use only these modes.", None, 50, choices=(*MODES, *SYNONYMS))
+    modes: tuple[str, ...] | None = option(
+        None,
+        tuple,
+        "Use only these modes, or with none only walk. Default: all.",
+        None,
+        50,
+        choices=(*MODES, *SYNONYMS, NO_MODE),
+    )
     wheelchair: bool = option(False, bool, "Avoid steps, and trips and stops marked as not accessible.")
     avoid_lines: tuple[str, ...] = option((), tuple, "Lines to avoid, by short name or id.", None, 200)
     via: tuple[str, ...] = option((), tuple, f"Up to {MOST_VIA} places to go by, in order.", None, 4 * MOST_VIA)
@@ -108,7 +116,8 @@ class Options:
 
     @property
     def mode_names(self) -> list[str]:
-        return [SYNONYMS.get(mode, mode) for mode in self.modes]
+        """The modes that the rider has named, if any."""
+        return [SYNONYMS.get(mode, mode) for mode in self.modes or () if mode != NO_MODE]
 
     def pedestrian(self, has_map: bool) -> walking.Pedestrian:
         usual = walking.usual_ranges(has_map)

@@ -302,3 +302,16 @@ def test_isochrones_refuse_bad_bands(bands, tmp_path):
     reach = Planner.open(write_feed(tmp_path, "1: A 7:30, B 7:40")).reach("A", depart=MORNING)
     with pytest.raises(PlannerError, match="bands"):
         reach.to_geojson(bands)
+
+
+@pytest.mark.parametrize("modes", [[], "none"])
+def test_no_modes_give_the_walking_baseline(tmp_path, modes):
+    city = Planner.open(write_feed(tmp_path, "1: A 8:00, B 8:01, C 8:02", stops={"B": {"stop_lat": "60.003"}}))
+    asked = {"depart": "2026-03-04T08:00", "modes": modes}
+    assert city.matrix(["A"], ["B", "C"], **asked)["travel_time"].fillna(-1).tolist() == [334, -1]
+    assert [(each.stop.stop_id, each.travel_time) for each in city.reach("A", **asked).stops] == [("A", 0), ("B", 334)]
+    assert city.access(["A"], ["B", "C"], **asked)["destinations"].tolist() == [1]
+    assert [journey.has_rides for journey in city.route("A", "B", prefer="best", count=3, **asked).journeys] == [False]
+    assert city.route("A", "C", **asked).reason.fix == {"modes": ["bus"]}
+    assert city.departures("A", **asked).message.startswith("Nothing that the filters allow")
+    assert city.route("A", "C", **asked | {"modes": ""}).journeys

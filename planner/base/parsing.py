@@ -60,7 +60,8 @@ class Option:
         if self.kind is Document:
             return Document.of(name, value)
         if self.kind is tuple:
-            return self._list(name, value)
+            is_blank = isinstance(value, str) and not value.strip()  # as a form sends a field that was left alone
+            return self.default if is_blank else self._list(name, value)
         if self.kind is bool and str(value).lower() in _TRUTH:
             return _TRUTH[str(value).lower()]
         if self.kind is date and isinstance(value, str | date):

@@ -121,7 +121,7 @@ def _why_empty(directory: Directory, stops: list[int], options: Options, arrivin
     if not directory.line_counts[stops].any():
         return message("no_trip_calls_here")
     lapsed = calendar.feeds_not_covering(day, set(map(directory.feed_of, directory.timetable.stops.lines_at(stops))))
-    has_filters = options.modes or options.avoid_lines or options.wheelchair
+    has_filters = options.modes is not None or options.avoid_lines or options.wheelchair
     if has_filters and calendar.covers(day) and not lapsed:
         return message("nothing_allowed_arrives" if arriving else "nothing_allowed_leaves", hours=options.within)
     code = "nothing_arrives" if arriving else "nothing_leaves"

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from planner.base.clock import local, parse_instant
 from planner.base.messages import Message, message
 from planner.kernels.rules import is_near
-from planner.options import OPTIONS, Options
+from planner.options import NO_MODE, OPTIONS, Options
 from planner.places.gazetteer import End
 from planner.routing.ends import end_walks
 from planner.routing.fastest import fastest
@@ -159,7 +159,8 @@ def _need(name: str, query: Query, wider: Query, plan: Plan) -> Need | None:
     if name == "modes":
         lines = (query.gazetteer.line(ride.line) for ride in plan.rides)
         modes = sorted({line.mode for line in lines} - set(query.options.mode_names))
-        return Need(message("need_modes", modes=modes), [*limit, *modes]) if modes else None
+        named = [mode for mode in limit if mode != NO_MODE]
+        return Need(message("need_modes", modes=modes), [*named, *modes]) if modes else None
     if name == "max_transfers":
         return Need(message("need_transfers", count=plan.transfers), plan.transfers) if plan.transfers > limit else None
     if name == "within":

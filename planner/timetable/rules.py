@@ -30,7 +30,7 @@ def mirrored(rules: Rules) -> Rules:
 def allowed_vehicles(timetable: Timetable, options: Options) -> Vehicles:
     lines = timetable.lines
     allowed = np.ones(len(lines.id), bool)
-    if options.modes:
+    if options.modes is not None:
         allowed &= np.isin(lines.mode.all(), options.mode_names)
     if options.avoid_lines:
         ids, names = np.array(lines.id.all()), np.array(lines.short_name.all())

@@ -26,6 +26,7 @@ _CODES = {
     "too_restrictive": "NO_TRANSIT_CONNECTION_IN_SEARCH_WINDOW",
     "no_connection": "NO_TRANSIT_CONNECTION",
 }
+_NOTHING_FITS = Reason("too_restrictive", "No journey fits transitModes and maxTravelTime.", {})
 _PLAN = {
     "fromPlace": place("The origin"),
     "toPlace": place("The destination"),
@@ -63,7 +64,9 @@ def plan(translator: Translator, values: Values, warnings: list[str]) -> Plan:
         raise InputError(reason.message)
     if not (cursor or any(each.has_rides for each in result.journeys) or calendar.covers(result.time)):
         raise InputError(calendar.not_covering(result.time))
-    if not (reason or rides or direct):
+    if given["modes"] == [] and cursor != _END:
+        reason = None if direct else _NOTHING_FITS
+    elif not (reason or rides or direct):
         reason = _why_no_ride(result, is_past_the_end=cursor == _END)
     warnings += map(str, calendar.remarks_on(result.time))
     joined, detailed = values["joinInterlinedLegs"], values["detailedLegs"]
@@ -135,7 +138,7 @@ def _why_no_ride(result: Result, is_past_the_end: bool) -> Reason:
         return Reason("no_connection", "There are no more journeys.", {})
     if not any(each.has_rides for each in result.journeys):
         return Reason("no_connection", "These places are too close together for a ride.", {})
-    return Reason("too_restrictive", "No journey fits transitModes and maxTravelTime.", {})
+    return _NOTHING_FITS
 
 
 def _rides(result: Result, most_minutes: int | None) -> list[Journey]:

@@ -3,12 +3,8 @@
 import math
 from datetime import timedelta
 
-from planner import InputError, Planner
-from planner.analysis.reach import Reach, Reached
+from planner import InputError
 from planner.base.parsing import Option
-from planner.kernels.network import NEVER
-from planner.places.ends import End
-from planner.walking.locations import Locations
 from planner.web.motis import parameters
 from planner.web.motis.objects import Translator
 from planner.web.motis.parameters import RULES, place
@@ -38,7 +34,7 @@ def one_to_all(translator: Translator, values: Values, warnings: list[str]) -> R
         raise InputError(calendar.not_covering(found.time))
     warnings += map(str, calendar.remarks_on(found.time))
     reached = []
-    for each in _on_foot(translator.city, end, found) if options["modes"] == [] else found.stops:
+    for each in found.stops:
         length = timedelta(seconds=each.travel_time)
         if arrive_by:
             there = translator.departure(each.stop, found.time - length)
@@ -47,16 +43,3 @@ def one_to_all(translator: Translator, values: Values, warnings: list[str]) -> R
         vehicles = each.transfers + 1 if each.by_vehicle else 0
         reached.append(ReachablePlace(there, duration=math.ceil(each.travel_time / 60), k=vehicles))
     return Reachable(translator.place(found.origin), reached, warnings, translator.attribution)
-
-
-def _on_foot(city: Planner, origin: End, found: Reach) -> list[Reached]:
-    """The stops that a walk alone reaches in the time, even where a vehicle is quicker."""
-    gazetteer, inward = city.gazetteer, not found.direction.is_forward
-    starts = Locations.of(origin.locations)
-    seconds = found.walker.seconds_alone(starts, gazetteer.locations, round(found.minutes * 60), inward).min(axis=0)
-    walked = []
-    for each in found.stops:
-        assert each.stop.stop_id
-        if (travel_time := seconds.item(gazetteer.stop_index[each.stop.stop_id])) < NEVER:
-            walked.append(each._replace(travel_time=travel_time, transfers=0, by_vehicle=False))
-    return sorted(walked, key=lambda each: each.travel_time)

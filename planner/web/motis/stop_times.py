@@ -45,8 +45,7 @@ def stop_times(translator: Translator, values: Values, warnings: list[str]) -> S
     timetable = translator.city.current(start)
     gazetteer, calendar = translator.city.gazetteer.under(timetable), timetable.calendar
     modes = parameters.modes("mode", values, warnings)
-    stops = [] if modes == [] else _stops_meant(gazetteer, end, values)
-    options = Options(modes=tuple(modes or ()))
+    stops, options = _stops_meant(gazetteer, end, values), Options.parse({"modes": modes})
     events = StopEvents(
         timetable, gazetteer, stops, options, translator.city.effort(), values["arriveBy"], lists_shut=True
     )
