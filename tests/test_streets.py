@@ -3,6 +3,8 @@
 import bz2
 import gzip
 import json
+import subprocess
+import sys
 from datetime import datetime
 
 import osmium
@@ -242,3 +244,27 @@ def test_real_walks_and_journeys(name, real_feed):
     for query in queries:
         arrival = city.route(query["from"], query["to"], depart=query["depart"]).journeys[0].arrival
         assert abs((arrival - datetime.fromisoformat(query["arrival"])).total_seconds()) <= 30, query
+
+
+def test_a_node_off_the_globe_only_cuts_its_way(tmp_path):
+    text = map_text(way((0, 0), (1500, 0), (1500, 100)))
+    (tmp_path / "map.osm").write_text(text.replace(f'id="3" lat="{at(1500, 100)[0]}"', 'id="3" lat="95"'))
+    feed = write_feed(tmp_path / "feed", "1: A 8:00, B 8:10", stops={"A": stop_at(0, 0), "B": stop_at(1500, 0)})
+    command = [sys.executable, "-m", "planner", "info", "--feed", feed, "--streets", tmp_path / "map.osm"]
+    done = subprocess.run(command, capture_output=True, text=True)  # in a process of its own, which osmium may abort
+    assert (done.returncode, "1 way cut where a node is missing" in done.stdout) == (0, True)
+
+
+def test_a_full_disk_is_not_blamed_on_the_map(tmp_path):
+    pytest.importorskip("resource")
+    (tmp_path / "map.osm").write_text(map_text(*(way((0, north), (1500, north)) for north in range(200))))
+    feed = write_feed(tmp_path / "feed", "1: A 8:00, B 8:10", stops={"A": stop_at(0, 0), "B": stop_at(1500, 0)})
+    program = (
+        "import resource, sys, planner, planner.streets.build\n"
+        "planner.Planner.open(sys.argv[1], streets='none')\n"
+        "resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))\n"
+        "try: planner.Planner.open(sys.argv[1], streets=sys.argv[2])\n"
+        "except planner.LimitError as error: print(error)"
+    )
+    done = subprocess.run([sys.executable, "-c", program, feed, tmp_path / "map.osm"], capture_output=True, text=True)
+    assert (done.returncode, "needs room in the temporary folder" in done.stdout) == (0, True)

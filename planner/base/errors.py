@@ -54,6 +54,10 @@ class LimitError(PlannerError):
     code = "past_limit"
 
 
+class NoRoom(LimitError):
+    """The machine lacks the disk space for the work. The input is not at fault."""
+
+
 class UnknownPlace(PlannerError):
     """No place goes by this text. `extra["suggestions"]` lists those that come close."""
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from planner.base.errors import MapError, PlannerError
+from planner.base.errors import MapError, NoRoom, PlannerError
 from planner.sources.memos import DAY, HOUR, Memo
 
 
@@ -30,11 +30,13 @@ class Backoff:
 
     @contextmanager
     def attempt(self) -> Iterator[None]:
-        """Raises only a `MapError`. During a pause it is the last failure, and the block does not run."""
+        """A failure is raised as a `MapError`. During a pause that is the last failure, and the block does not run."""
         if failure := self._memo.read(self._pause):
             raise MapError(failure.cause)
         try:
             yield
+        except NoRoom:  # the map may be good, and works as soon as there is room
+            raise
         except PlannerError as error:
             self._memo.write(_Failure(str(error)))
             raise MapError(str(error)) from None

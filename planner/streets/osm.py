@@ -4,10 +4,12 @@ A call into Python for each node of a country would take too long. So osmium fil
 positions and writes them as lines of its OPL format, all in C++, and pyarrow reads those lines block by block.
 """
 
+import ctypes
+import os
 import re
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,7 +23,7 @@ import pyarrow.csv
 
 from planner.base import limits
 from planner.base.arrays import layout, records
-from planner.base.errors import MapError
+from planner.base.errors import MapError, NoRoom
 from planner.kernels.street_graph import DEGREE
 from planner.streets import tags as rules
 from planner.streets.area import squares_of
@@ -53,24 +55,17 @@ class Extract:
                 raise MapError(f"{label} is empty.")
             kind = next((kind for mark, kind in _FORMATS.items() if start.startswith(mark)), "osm")
             self._source = osmium.io.File(path, kind)
-            self._positions = osmium.NodeLocationsForWays(osmium.index.create_map("flex_mem"))
-            self._positions.ignore_errors()  # a missing node is counted later
-            # A pass of its own, since some files list the ways before their nodes.
-            with osmium.io.Reader(self._source, osmium.osm.NODE) as nodes:
-                osmium.apply(nodes, self._positions)
+            self._read_positions()
 
     def blocks(self, entity: Any, *filters: Any) -> Iterator[pa.RecordBatch]:
         """The nodes, ways or relations that pass osmium's filters. Text in the columns has no space or comma."""
-        with tempfile.TemporaryDirectory(prefix="planner-") as folder:
-            listing = Path(folder) / "listing.opl"
-            output = osmium.io.File(listing, "opl,locations_on_ways=true,add_metadata=false")
-            positions = [self._positions] if entity == osmium.osm.WAY else []
-            with (
-                self._clear_errors(),
-                osmium.io.Reader(self._source, entity) as found,
-                osmium.SimpleWriter(output) as writer,
-            ):
-                osmium.apply(found, *filters, *positions, writer)
+        with _temporary_listing() as listing:
+            with self._clear_errors():
+                try:
+                    self._write_listing(listing, entity, filters)
+                except osmium.InvalidLocationError:  # it is rare, and looking for it takes Python for every node
+                    self._read_positions(_OnTheGlobe())
+                    self._write_listing(listing, entity, filters)
             if listing.stat().st_size:
                 yield from pyarrow.csv.open_csv(
                     listing,
@@ -85,6 +80,18 @@ class Extract:
             if position := self._drawn.get(node_id := nodes["id"].item(index)):
                 nodes[index] = (node_id, *position, False)
         return nodes
+
+    def _read_positions(self, *filters: Any) -> None:
+        """A pass of its own, since some files list the ways before their nodes."""
+        self._positions = osmium.NodeLocationsForWays(osmium.index.create_map("flex_mem"))
+        self._positions.ignore_errors()  # a missing node is counted later
+        with osmium.io.Reader(self._source, osmium.osm.NODE) as nodes:
+            osmium.apply(nodes, *filters, self._positions)
+
+    def _write_listing(self, listing: Path, entity: Any, filters: tuple[Any, ...]) -> None:
+        positions = [self._positions] if entity == osmium.osm.WAY else []
+        with osmium.io.Reader(self._source, entity) as found, _opl_writer(listing) as writer:
+            osmium.apply(found, *filters, *positions, writer)
 
     @cached_property
     def _drawn(self) -> dict[int, tuple[int, int]]:
@@ -101,6 +108,48 @@ class Extract:
         except (RuntimeError, ValueError, IndexError, osmium.InvalidLocationError) as error:
             cause = f"cannot be read as an OpenStreetMap file, and may be cut short ({error})"
             raise MapError(f"{self.label} {cause}.") from None
+
+
+class _OnTheGlobe:
+    """A filter for osmium, which drops the nodes that are off the globe. They then count as missing."""
+
+    def node(self, node: Any) -> bool:
+        return not node.location.valid()
+
+
+@contextmanager
+def _temporary_listing() -> Iterator[Path]:
+    try:
+        folder = tempfile.TemporaryDirectory(prefix="planner-", ignore_cleanup_errors=True)
+    except OSError as error:
+        raise _no_room(error.strerror) from None
+    with folder:
+        yield Path(folder.name) / "listing.opl"
+
+
+@contextmanager
+def _opl_writer(path: Path) -> Iterator[Any]:
+    """A failure to write is the disk's fault, and is told apart from the faults of the map."""
+    writer = None
+    try:
+        output = osmium.io.File(path, "opl,locations_on_ways=true,add_metadata=false")
+        writer = osmium.SimpleWriter(output, overwrite=True)
+        yield writer
+        writer.close()
+    except BaseException as error:
+        if writer is not None:
+            with suppress(RuntimeError, osmium.InvalidLocationError):
+                writer.close()
+            # pyosmium aborts the process when it frees a writer that has failed, so this one is never freed.
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object(writer))
+            os.truncate(path, 0)  # the writer keeps its file open, and with it the room on the disk
+        if isinstance(error, RuntimeError) and str(error).startswith(("Open failed", "Write failed", "Close failed")):
+            raise _no_room(str(error).rpartition(": ")[2]) from None
+        raise
+
+
+def _no_room(cause: str | None) -> NoRoom:
+    return NoRoom(f"Reading a street map needs room in the temporary folder: {cause}. Free some, or set TMPDIR.")
 
 
 def read_ways(extract: Extract, area: np.ndarray) -> Ways:
