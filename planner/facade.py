@@ -127,7 +127,12 @@ class Planner:
         """Write the feed, with its scenario, as a zip; or several feeds as a zip each, into a folder."""
         from planner.scenarios.export import write_gtfs
 
-        return write_gtfs(self._opened_from().feeds, Path(os.path.expanduser(path)))
+        return write_gtfs(self._opened_from().feeds, Path(os.path.expanduser(path)), self.input_paths)
+
+    @property
+    def input_paths(self) -> Sequence[Path]:
+        """The files and folders that this planner was opened from. No output may replace them."""
+        return self._inputs.paths if self._inputs else ()
 
     def _opened_from(self) -> Inputs:
         if self._inputs is None:
@@ -226,9 +231,11 @@ class Planner:
         """
         from planner.analysis.matrix_rows import travel_times
         from planner.analysis.study import Study
+        from planner.analysis.table_files import checked_output
 
+        path = None if output is None else checked_output(Path(output), origins, destinations, *self.input_paths)
         study = Study(self.current, self.gazetteer, origins, destinations, scheduler, encoding)
-        found = travel_times(study, output, options)
+        found = travel_times(study, path, options)
         if found is not None:
             found.attrs["notes"] = self.notes
         return found

@@ -3,6 +3,7 @@
 import json
 import pickle
 import shutil
+from pathlib import Path
 
 import geopandas as gpd
 import numpy as np
@@ -13,6 +14,7 @@ import shapely
 from planner import InputError, LimitError, Planner, Scenario, compare
 from planner.base.geo import haversine
 from tests.conftest import ROOT
+from tests.live import message
 from tests.reference.tables import write
 from tests.riverside import write_town
 from tests.support import MORNING, feed_tables, planner, write_feed
@@ -171,6 +173,51 @@ def test_the_commands_compare_and_write_files(feed, tmp_path, monkeypatch):
     assert gpd.read_file("a.geojson")["minutes"].tolist() == [20, 10]
     assert json.loads(planner("route", "A", "B", "--depart", MORNING, "--json", "--map", "a.html").stdout)["journeys"]
     assert "openstreetmap.org/copyright" in (tmp_path / "a.html").read_text()
+
+
+COMMANDS = {
+    "matrix": ["matrix", "points.csv", "--depart", MORNING],
+    "reach": ["reach", "A", "--depart", MORNING],
+    "access": ["access", "points.csv", "--depart", MORNING],
+    "compare": ["access", "points.csv", "--depart", MORNING, "--compare"],
+    "grid": ["grid", 1000],
+}
+
+
+@pytest.fixture
+def inputs(tmp_path, monkeypatch):
+    """The options that name one input of each kind. A link leads to each of those whose own name no output can have."""
+    monkeypatch.chdir(tmp_path)
+    write(feed_tables(*TRIPS), tmp_path / "feed" / "gtfs")
+    Path("feed/gtfs/stops.txt").rename("feed/gtfs/stops.csv")
+    Path("points.csv").write_text("stop_id\nA\nB\n")
+    Path("names.csv").write_text("name,stop_id\nHome,A\n")
+    Path("swap.toml").write_text(SWAP_FILE)
+    Path("live.pb").write_bytes(message())
+    for name in ("swap.toml", "live.pb", "feed/gtfs/trips.txt"):
+        Path(Path(name).with_suffix(".csv").name).symlink_to(name)
+    return ["--feed", "feed", "--places", "names.csv", "--scenario", "swap.toml", "--realtime", "live.pb"]
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_no_output_replaces_an_input(inputs, command):
+    before = {path: path.read_bytes() for path in Path().rglob("*.*")}
+    for output in ("names.csv", "swap.csv", "live.csv", "trips.csv", "feed/gtfs/stops.csv", "feed/gtfs/transfers.csv"):
+        done = planner(*COMMANDS[command], *inputs, "-o", output)
+        assert (done.exit_code, "is an input" in done.stderr) == (2, True), output
+    assert {path: path.read_bytes() for path in Path().rglob("*.*")} == before
+    for _ in range(2):
+        assert planner(*COMMANDS[command], *inputs, "-o", "feed/gtfs/result.csv").exit_code == 0
+
+
+def test_the_library_spares_its_inputs_from_another_folder(inputs, tmp_path, monkeypatch):
+    city = Planner.open("feed", places="names.csv")
+    Path("names.zip").symlink_to("names.csv")
+    monkeypatch.chdir("feed")
+    with pytest.raises(InputError, match="is an input"):
+        city.matrix(["A"], depart=MORNING, output=tmp_path / "names.csv")
+    with pytest.raises(InputError, match="is an input"):
+        city.to_gtfs(tmp_path / "names.zip")
 
 
 def test_a_scenario_keeps_the_streets(tmp_path):

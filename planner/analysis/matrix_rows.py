@@ -1,6 +1,5 @@
 """A matrix as rows of from_id, to_id and travel_time: in a DataFrame, or streamed to a file."""
 
-import os
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import closing
@@ -13,7 +12,7 @@ import pyarrow as pa
 
 from planner.analysis import breakdown
 from planner.analysis.study import Study
-from planner.analysis.table_files import checked_output, is_csv, write_tables
+from planner.analysis.table_files import is_csv, write_tables
 from planner.base.errors import InputError
 from planner.base.parsing import Option, with_defaults
 from planner.base.terminal import spreadsheet_safe
@@ -24,7 +23,7 @@ _MOST_ROWS = 1_000_000  # in one table
 _PERCENTILE = Option(int, "", None, 0, 100)
 
 
-def travel_times(study: Study, output: str | os.PathLike[str] | None, given: Mapping[str, Any]) -> pd.DataFrame | None:
+def travel_times(study: Study, path: Path | None, given: Mapping[str, Any]) -> pd.DataFrame | None:
     values = with_defaults(MATRIX_OPTIONS, given)
     if given.get("percentiles") is not None and values["percentiles"] and not values["window"]:
         raise InputError("percentiles are those of a window: give one too.")
@@ -33,7 +32,6 @@ def travel_times(study: Study, output: str | os.PathLike[str] | None, given: Map
     ranks = [_PERCENTILE.parse("percentiles", each) for each in values["percentiles"]] if values["window"] else []
     percentiles = {"travel_time": 50} | {f"travel_time_p{rank}": rank for rank in ranks}
     columns = [*percentiles, *(breakdown.COLUMNS if values["breakdown"] else ())]
-    path = None if output is None else checked_output(Path(output), study.given_origins, study.given_destinations)
     question = study.question(values, list(percentiles.values()))
     question.breakdown = values["breakdown"]
 

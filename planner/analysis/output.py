@@ -11,11 +11,17 @@ from pathlib import Path
 from typing import IO
 
 from planner.base.errors import InputError
+from planner.sources.files import is_table_of
 
 
 def check_is_no_input(path: Path, inputs: Iterable[Path]) -> None:
-    if os.path.exists(path) and any(os.path.exists(each) and path.samefile(each) for each in inputs):
-        raise InputError(f"{path} is an input. Give the output another name.")
+    """`inputs` are files, and the folders of feeds."""
+    for each in inputs:
+        if os.path.isdir(each):
+            if is_table_of(each, path):
+                raise InputError(f"{path} is an input, as a table of the feed. Give the output another name.")
+        elif os.path.exists(path) and os.path.exists(each) and path.samefile(each):
+            raise InputError(f"{path} is an input. Give the output another name.")
 
 
 @contextmanager

@@ -36,6 +36,7 @@ def route(
     check_one_format(json=as_json, geojson=geojson)
     asked = Options.parse(options)  # before a long load
     outputs, city = Outputs(None, map_file), open_for_rider(sources)
+    outputs.check_against(city)
     if as_json:
         result = city.plan(origin, destination, replace(asked, details=True) if map_file else asked)
         outputs.write_map(result)

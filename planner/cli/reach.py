@@ -56,7 +56,9 @@ def reach(
     if bands is not None and not (geojson or has_shapes or map_file):
         raise InputError("--bands are those of isochrones: give --geojson, --map or an output with shapes too.")
     steps = with_defaults(BANDS, {"bands": bands})["bands"]
-    found = open_for_rider(sources).reach(origin, **options)
+    city = open_for_rider(sources)
+    outputs.check_against(city)
+    found = city.reach(origin, **options)
     outputs.write_map(found, **({} if bands is None else {"bands": steps}))
     if output:
         outputs.write_table(found.to_geodataframe(steps if bands and has_shapes else None))
@@ -126,16 +128,23 @@ def access(
     outputs = Outputs(output, map_file, origins, destinations)
     found: OfOrigins
     if compare:
-        found = _comparison(sources, origins, destinations, people, options)
+        found = _comparison(sources, outputs, origins, destinations, people, options)
     else:
-        found = sources.open().access(origins, destinations, encoding=sources.encoding, **options)
+        city = sources.open()
+        outputs.check_against(city)
+        found = city.access(origins, destinations, encoding=sources.encoding, **options)
     outputs.write_table(found.to_geodataframe() if output else found)
     outputs.write_map(found)
     show_notes(found.attrs["notes"])
 
 
 def _comparison(
-    sources: Sources, origins: Path, destinations: Path | None, people: str | None, options: dict[str, Any]
+    sources: Sources,
+    outputs: Outputs,
+    origins: Path,
+    destinations: Path | None,
+    people: str | None,
+    options: dict[str, Any],
 ) -> "Comparison":
     from planner.analysis.comparison import compare
     from planner.analysis.points import read_points
@@ -146,14 +155,14 @@ def _comparison(
         raise InputError("--compare needs a --scenario to compare the timetable with.")
     scenario = Scenario.read(sources.scenario)
     city = replace(sources, scenario=None).open()
-    counts = None
+    edited, counts = city.edited(scenario), None
+    outputs.check_against(edited)
     if people:
         counts = read_points(city.gazetteer, origins, "origins", sources.encoding, [people]).weights[people]
     if not (options["depart"] or options["arrive_by"]):  # or each would have its own now
         options = options | {"depart": datetime.now(UTC)}
     before, after = (
-        each.access(origins, destinations, encoding=sources.encoding, **options)
-        for each in (city, city.edited(scenario))
+        each.access(origins, destinations, encoding=sources.encoding, **options) for each in (city, edited)
     )
     found = compare(before, after, counts)
     show_notes([comparison_text(found.summary(), people or "origins")])
@@ -169,5 +178,6 @@ def grid(sources: Sources, metres: str, area: str | None, output: str | None) ->
     """Make square cells of this side, to serve as origins or destinations. Without -o, print CSV."""
     side, outputs = with_defaults(GRID_OPTIONS, {"metres": metres})["metres"], Outputs(output, None, area)
     city = sources.open()
+    outputs.check_against(city)
     outputs.write_table(city.grid(side, area))
     show_notes(city.notes)

@@ -27,6 +27,7 @@ class Inputs(NamedTuple):
     feeds: Feeds
     maps: Sequence[MapFile]
     places: Path | None
+    paths: Sequence[Path]  # of all those files and folders, and of live data and scenarios: no output may replace them
 
 
 class Loaded(NamedTuple):
@@ -59,7 +60,9 @@ def load_feeds(
         notes.append(message("streets_credit"))
     if places:
         timetable = with_own_places(timetable, places, encoding)
-    return Loaded(timetable, notes, live, Inputs(opened, maps, places))
+    given = [*(feed.content for feed in opened.originals), *(each.path for each in maps), places]
+    paths = [each.absolute() for each in (*given, *(source.place for source in live)) if isinstance(each, Path)]
+    return Loaded(timetable, notes, live, Inputs(opened, maps, places, paths))
 
 
 def load_edited(inputs: Inputs, scenario: Scenario) -> tuple[Timetable, Inputs]:
@@ -70,7 +73,7 @@ def load_edited(inputs: Inputs, scenario: Scenario) -> tuple[Timetable, Inputs]:
         timetable = with_streets(timetable, inputs.maps)
     if inputs.places:
         timetable = with_own_places(timetable, inputs.places, feeds.encoding)
-    return timetable, inputs._replace(feeds=feeds)
+    return timetable, inputs._replace(feeds=feeds, paths=[*inputs.paths, *filter(None, [scenario.path])])
 
 
 def _listed(sources: Sequence[Any]) -> list[Any]:

@@ -2,6 +2,7 @@
 
 import shutil
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
 from planner.analysis.output import check_is_no_input, output_file
@@ -10,7 +11,7 @@ from planner.scenarios.feeds import Feeds
 from planner.sources.files import USED_TABLES, Source
 
 
-def write_gtfs(feeds: Feeds, path: Path) -> list[Path]:
+def write_gtfs(feeds: Feeds, path: Path, inputs: Sequence[Path]) -> list[Path]:
     """One feed goes to the zip `path`. Several go into that folder, each under the name that its ids start with."""
     sources, is_zip = feeds.sources(), path.suffix.lower() == ".zip"
     if len(sources) == 1 and not is_zip:
@@ -18,7 +19,6 @@ def write_gtfs(feeds: Feeds, path: Path) -> list[Path]:
     if len(sources) > 1 and is_zip:
         raise InputError(f"Several feeds are written as a zip each. Name a folder for them, not {path.name}.")
     paths = [path] if is_zip else [path / f"{source.name}.zip" for source in sources]
-    inputs = [source.content for source in sources if isinstance(source.content, Path)]
     for each in paths:
         check_is_no_input(each, inputs)
     feeds.check_unchanged()

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,11 +20,13 @@ class Scenario:
 
     name: str = ""
     steps: tuple[Step, ...] = ()
+    path: Path | None = field(default=None, compare=False)  # of the file that it was read from
 
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> "Scenario":
         """From a TOML file."""
-        return cls(*read_toml(Path(os.path.expanduser(path))))
+        file = Path(os.path.expanduser(path))
+        return cls(*read_toml(file), path=file.absolute())
 
     @classmethod
     def of(cls, given: Any) -> "Scenario":
@@ -61,4 +63,4 @@ class Scenario:
 
     def _then(self, kind: str, /, **keys: Any) -> "Scenario":
         where = Where(f"Change {len(self.steps) + 1} of the scenario ({kind})")
-        return Scenario(self.name, (*self.steps, make_step(keys | {"type": kind}, where)))
+        return replace(self, steps=(*self.steps, make_step(keys | {"type": kind}, where)))

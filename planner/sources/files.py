@@ -2,6 +2,7 @@
 
 import io
 import lzma
+import os
 import shutil
 import tempfile
 import zipfile
@@ -29,6 +30,10 @@ USED_TABLES = (
     *("fare_attributes", "fare_rules", "fare_rider_categories", "farezone_attributes", "rider_categories"),
     *("areas", "fare_leg_join_rules", "fare_leg_rules", "fare_media", "fare_products", "fare_transfer_rules"),
     *("route_networks", "stop_areas", "timeframes"),
+)
+_OTHER_TABLES = (
+    *("attributions", "booking_rules", "levels", "location_group_stops", "location_groups", "locations", "networks"),
+    "trips2",
 )
 _SUFFIXES = (".txt", ".csv", ".tsv", ".geojson")
 
@@ -120,8 +125,7 @@ class Source:
             path = PurePosixPath(file.name.replace("\\", "/"))
             hidden = path.name.startswith(".") or "__MACOSX" in path.parts
             if path.suffix.lower() in _SUFFIXES and not hidden:
-                table = path.name.split(".")[0].strip().lower()
-                folders.setdefault(path.parent, {}).setdefault(table, []).append(file)
+                folders.setdefault(path.parent, {}).setdefault(_table_name(path.name), []).append(file)
         feeds = sorted((f for f in folders if "stop_times" in folders[f]), key=lambda f: len(f.parts))
         if not feeds:
             raise FeedError(f"{self} is not a GTFS feed: it has no stop_times.txt.")
@@ -130,6 +134,23 @@ class Source:
         tables = {table: _preferred(named) for table, named in sorted(folders[feeds[0]].items())}
         limits.check(sum(file.size for file in tables.values()), limits.UNPACKED_BYTES, f"Bytes in {self}")
         return tables
+
+
+def is_table_of(folder: Path, path: Path) -> bool:
+    """Whether a file is one of the GTFS tables of the feed in a folder, under any name; or would become one."""
+
+    def is_table(name: str) -> bool:
+        return name.lower().endswith(_SUFFIXES) and _table_name(name) in (*USED_TABLES, *_OTHER_TABLES)
+
+    tables = [folder / file.name for file in _in_folder(folder) if is_table(PurePosixPath(file.name).name)]
+    if os.path.exists(path) and any(map(path.samefile, tables)):
+        return True
+    feed_folders = [table.parent for table in tables if _table_name(table.name) == "stop_times"]
+    return is_table(path.name) and os.path.isdir(path.parent) and any(map(path.parent.samefile, feed_folders))
+
+
+def _table_name(file_name: str) -> str:
+    return file_name.split(".")[0].strip().lower()
 
 
 def has_part(path: Path, part: str) -> bool:
