@@ -57,6 +57,7 @@ if TYPE_CHECKING:
     from planner.analysis.access_frame import Access
     from planner.analysis.reach import Reach
     from planner.live.poller import Poller
+    from planner.maps.background import Background, Box
     from planner.routing.problem import TransitProblem
     from planner.streets.problem import StreetProblem
 
@@ -150,7 +151,9 @@ class Planner:
 
         with speaking(parse_language(options.lang)):
             query = self.query(origin, destination, options)
-            return route(query, self._notes_on(query.timetable), say, missed)
+            result = route(query, self._notes_on(query.timetable), say, missed)
+        result.set_background(self._background_in)
+        return result
 
     @_in_language
     def walk(self, origin: Place, destination: Place, /, **options: Any) -> WalkResult | None:
@@ -261,6 +264,7 @@ class Planner:
         names = weight_names(weight)
         study = Study(self.current, self.gazetteer, origins, destinations, scheduler, encoding, names)
         found = find_access(study, options)
+        found.find_background = self._background_in
         found.attrs["notes"] = self.notes
         return found
 
@@ -339,6 +343,11 @@ class Planner:
     def current(self, instant: int) -> Timetable:
         """The timetable for a question about this instant, with live data if there is any."""
         return unless_stale(self.poller.current(instant) if self.poller else self.overlay, self.timetable)
+
+    def _background_in(self, box: "Box") -> "Background":
+        from planner.analysis.background import background_in
+
+        return background_in(self.gazetteer, box)
 
     def _notes_on(self, timetable: Timetable) -> list[str]:
         return [say(each) for each in (*self.messages, *live_notes(timetable))]

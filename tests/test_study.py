@@ -2,7 +2,7 @@
 
 import json
 import pickle
-import shutil
+import re
 from pathlib import Path
 
 import geopandas as gpd
@@ -13,7 +13,6 @@ import shapely
 
 from planner import InputError, LimitError, Planner, Scenario, compare
 from planner.base.geo import haversine
-from tests.conftest import ROOT
 from tests.live import message
 from tests.reference.tables import write
 from tests.riverside import write_town
@@ -172,7 +171,37 @@ def test_the_commands_compare_and_write_files(feed, tmp_path, monkeypatch):
     assert planner("reach", "A", "--minutes", 20, "--depart", MORNING, "--bands", 2, "-o", "a.geojson").exit_code == 0
     assert gpd.read_file("a.geojson")["minutes"].tolist() == [20, 10]
     assert json.loads(planner("route", "A", "B", "--depart", MORNING, "--json", "--map", "a.html").stdout)["journeys"]
-    assert "openstreetmap.org/copyright" in (tmp_path / "a.html").read_text()
+    assert "Stop B" in (tmp_path / "a.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "text"),
+    [
+        (["--tiles", "http://127.0.0.1:1/{z}/{x}/{y}.png", "--attribution", "<b>Us"], 0, "lt;b"),
+        (["--tiles", "http://127.0.0.1:1/{z}/{x}/{y}.png"], 0, "127.0.0.1:1/{z}/{x}/{y}.png"),
+        (["--tiles", "OpenTopoMap"], 0, "tile.opentopomap.org"),
+        (["--tiles", "none"], 0, "place-name"),
+        (["--tiles", "nonsense"], 2, "no tiles named 'nonsense'"),
+        (["--attribution", "Us"], 2, "give --tiles too"),
+    ],
+)
+def test_a_map_takes_a_choice_of_tiles(feed, tmp_path, options, status, text):
+    done = planner("reach", "A", "--depart", MORNING, "--feed", feed, "--map", tmp_path / "a.html", *options)
+    assert done.exit_code == status
+    assert text in (done.stderr if status else (tmp_path / "a.html").read_text())
+
+
+def test_a_saved_map_opens_with_its_streets_and_calls_no_host(tmp_path, browser):
+    feed, streets = write_town(tmp_path)
+    ends = Planner.open(feed).timetable.stops.id.all()[:2]
+    planner("route", *ends, "--depart", MORNING, "--feed", feed, "--streets", streets, "--map", tmp_path / "a.html")
+    page, called = browser.new_page(), []
+    page.route(re.compile("^http"), lambda route: (called.append(route.request.url), route.abort()))
+    page.goto((tmp_path / "a.html").as_uri())
+    page.locator(".place-name").first.wait_for()
+    is_drawn = "canvas => canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean)"
+    assert page.locator(".leaflet-background-pane canvas").evaluate(is_drawn)
+    assert ("OpenStreetMap" in page.inner_text(".leaflet-control-attribution"), called) == (True, [])
 
 
 COMMANDS = {
@@ -244,29 +273,19 @@ def test_results_with_nothing_in_them_still_show(town):
     assert "<table" in compare(times, times)._repr_html_()
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
-def test_maps_show_a_feeds_text_as_text(tmp_path):
-    from tests.browsing import QUIET, playwright
-
+def test_maps_show_a_feeds_text_as_text(tmp_path, browser):
     name = "</script><img src=x onerror=alert(1)> {{ 6*7 }} {% x %} `${1}` \\"
     tables = feed_tables(*TRIPS, stops={"A": {"stop_name": name}})
     tables["routes"][0]["route_short_name"] = name
     city = Planner.open(write(tables, tmp_path))
     access = jobs(city, PLACES.assign(id=[name, "b", "c"]))
-    leaflet = next((ROOT / "planner/web/static/vendor").glob("leaflet-*"))
-
-    def answer(route):
-        file = leaflet / route.request.url.rpartition("/")[2]
-        return route.fulfill(path=file) if file.is_file() else route.fulfill(status=204)
-
-    with playwright.sync_playwright() as driver:
-        browser, errors = driver.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET), []
-        for result in (city.route("A", "B", depart=MORNING), city.reach("A", depart=MORNING), compare(access, access)):
-            page = browser.new_page()
-            page.route("**/*", answer)
-            page.on("pageerror", lambda error: errors.append(error))
-            page.set_content(result.to_map(location=(60, 25), zoom_start=14).get_root().render())
-            page.locator(".folium-map").click()
-            playwright.expect(page.locator(".leaflet-popup-content")).to_contain_text(name)
-            assert "OpenStreetMap" in page.inner_text(".leaflet-control-attribution")
-            assert not errors and not page.locator("img[src=x]").count()
+    errors = []
+    for result in (city.route("A", "B", depart=MORNING), city.reach("A", depart=MORNING), compare(access, access)):
+        page = browser.new_page()
+        page.route(re.compile("^http"), lambda route: route.abort())
+        page.on("pageerror", lambda error: errors.append(error))
+        page.set_content(result.to_map(location=(60, 25), zoom_start=14).get_root().render())
+        page.locator(".folium-map").click()
+        assert name in page.inner_text(".leaflet-popup-content")
+        assert name in page.locator(".place-name").all_text_contents()
+        assert not errors and not page.locator("img[src=x]").count()

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     import folium
     import geopandas as gpd
 
+    from planner.maps.background import FindBackground
+
 
 def is_time(measure: str) -> bool:
     """Whether it is seconds, of which less is better."""
@@ -23,6 +25,7 @@ class OfOrigins(pd.DataFrame):
 
     _metadata = ["shapes"]
     shapes: pd.Series | None = None  # in degrees, by id
+    find_background: "FindBackground | None" = None  # for its map. It is not pickled, as `_metadata` is
 
     def to_geodataframe(self) -> "gpd.GeoDataFrame":
         """With each origin's own geometry, or else its point; in degrees."""
@@ -59,4 +62,5 @@ class Access(OfOrigins):
 
         name = chosen_measure(measure, [each for each in self.select_dtypes("number") if each != "id"])
         title = f"{name}, in seconds" if is_time(name) else f"{name} within reach"
-        return amounts_map(self.to_geodataframe(), self[name], title, self.attrs.get("notes", []), **settings)
+        notes = self.attrs.get("notes", [])
+        return amounts_map(self.to_geodataframe(), self[name], title, notes, self.find_background, **settings)

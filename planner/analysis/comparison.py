@@ -39,7 +39,8 @@ class Comparison(OfOrigins):
 
         name = chosen_measure(measure, self.measures)
         title = f"Change in {name}, in seconds" if is_time(name) else f"Change in {name} within reach"
-        return changes_map(self.to_geodataframe(), self._gains(name), title, self.attrs.get("notes", []), **settings)
+        notes = self.attrs.get("notes", [])
+        return changes_map(self.to_geodataframe(), self._gains(name), title, notes, self.find_background, **settings)
 
     def _both(self, name: str) -> list[np.ndarray]:
         return [self[f"{name}_{when}"].to_numpy(float, na_value=np.nan) for when in ("before", "after")]
@@ -75,7 +76,9 @@ def compare(before: pd.DataFrame, after: pd.DataFrame, people: Any = None) -> Co
         found[f"{name}_before"], found[f"{name}_after"], found[f"{name}_change"] = old, new, change
     if people is not None:
         found["people"] = _people(found[keys[0]], people)
-    found.shapes = next((each.shapes for each in (before, after) if isinstance(each, OfOrigins)), None)
+    for result in (before, after):
+        if isinstance(result, OfOrigins):
+            found.shapes, found.find_background = result.shapes, result.find_background
     found.attrs["notes"] = list(dict.fromkeys(note for each in (before, after) for note in each.attrs.get("notes", [])))
     return found
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -119,9 +120,10 @@ class Reach:
 
     def to_map(self, bands: int = 3, **settings: Any) -> "folium.Map":
         """`settings` are those of `folium.Map`."""
+        from planner.analysis.background import background_in
         from planner.maps.reach import reach_map
 
-        return reach_map(self, _checked(bands), **settings)
+        return reach_map(self, _checked(bands), partial(background_in, self.gazetteer), **settings)
 
     def _repr_html_(self) -> str:
         from planner.maps.drawing import with_text

@@ -10,7 +10,7 @@ from planner.base.messages import said
 from planner.cli.arguments import TakesPoints, check_one_format, in_riders_language, json_option, with_options
 from planner.cli.choosing import open_for_rider
 from planner.cli.feed_options import feed_options
-from planner.cli.outputs import Outputs, map_option
+from planner.cli.outputs import Outputs, WantedMap, map_options
 from planner.cli.printing import finish, show, show_notes
 from planner.options import BOARD_OPTIONS, OPTIONS, STOP_OPTIONS, TRIP_OPTIONS, WALK_OPTIONS, Options
 from planner.settings import Sources
@@ -27,10 +27,16 @@ _PREFER = replace(OPTIONS["prefer"], default="best, or fastest with --json or --
 @with_options(OPTIONS | {"count": _COUNT, "prefer": _PREFER})
 @json_option
 @click.option("--geojson", is_flag=True, help="Print the legs as GeoJSON.")
-@map_option
+@map_options
 @in_riders_language
 def route(
-    sources: Sources, origin: str, destination: str, as_json: bool, geojson: bool, map_file: str | None, **options: Any
+    sources: Sources,
+    origin: str,
+    destination: str,
+    as_json: bool,
+    geojson: bool,
+    map_file: WantedMap | None,
+    **options: Any,
 ) -> None:
     """Find the best journeys between two places: each a name, an address, a stop's id or code, or lat,lon."""
     check_one_format(json=as_json, geojson=geojson)

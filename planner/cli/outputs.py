@@ -1,11 +1,14 @@
 """The files that commands write."""
 
 from collections.abc import Sequence
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
+from planner.base.errors import InputError
+from planner.cli.arguments import Command
 from planner.cli.printing import print_csv, show_notes
 
 if TYPE_CHECKING:
@@ -13,16 +16,44 @@ if TYPE_CHECKING:
 
     from planner.facade import Planner
 
-map_option = click.option("--map", "map_file", metavar="FILE", help="Also write a map, as an .html file.")
 table_option = click.option("-o", "--output", metavar="FILE", help="A .csv, .parquet, .gpkg or .geojson file to write.")
+
+
+class WantedMap(NamedTuple):
+    path: Path
+    settings: dict[str, Any]  # of `folium.Map`
+
+
+def map_options(command: Command) -> Command:
+    """Gives the command `map_file`, which is None unless a map is asked for."""
+
+    @click.option("--map", "path", metavar="FILE", help="Also write a map, as an .html file.")
+    @click.option(
+        "--tiles",
+        metavar="ADDRESS",
+        help="Tiles for that map: an address with {z}, {x} and {y}, or a provider's name such as OpenTopoMap. "
+        "Default: none, and the file holds its own background.",
+    )
+    @click.option("--attribution", metavar="TEXT", help="The credit for the tiles.")
+    @wraps(command)
+    def with_map(path: str | None, tiles: str | None, attribution: str | None, **arguments: Any) -> Any:
+        if not path:
+            if tiles or attribution:
+                raise InputError("--tiles and --attribution are those of a map: give --map too.")
+            return command(map_file=None, **arguments)
+        from planner.maps.background import tile_settings
+
+        return command(map_file=WantedMap(Path(path), tile_settings(tiles, attribution)), **arguments)
+
+    return with_map
 
 
 class Outputs:
     """Their names are checked before the work is done. `inputs` are the command's own, beside the planner's."""
 
-    def __init__(self, output: str | None, map_file: str | None, *inputs: Any) -> None:
+    def __init__(self, output: str | None, map_file: WantedMap | None, *inputs: Any) -> None:
         self.table = Path(output) if output else None
-        self.map = Path(map_file) if map_file else None
+        self.map = map_file
         self._check(inputs)
 
     def check_against(self, city: "Planner") -> None:
@@ -34,9 +65,10 @@ class Outputs:
             from planner.analysis.geo_files import WRITTEN
             from planner.analysis.table_files import checked_output
 
-            for path, suffixes in ((self.table, WRITTEN), (self.map, (".html",))):
-                if path:
-                    checked_output(path, *inputs, suffixes=suffixes)
+            if self.table:
+                checked_output(self.table, *inputs, suffixes=WRITTEN)
+            if self.map:
+                checked_output(self.map.path, *inputs, suffixes=(".html",))
 
     def write_table(self, frame: "pd.DataFrame") -> None:
         """Or with no file for it, print it as CSV."""
@@ -52,5 +84,5 @@ class Outputs:
         if self.map:
             from planner.analysis.geo_files import write_map
 
-            write_map(result.to_map(**settings), self.map)
-            show_notes([f"Wrote {self.map}."])
+            write_map(result.to_map(**settings, **self.map.settings), self.map.path)
+            show_notes([f"Wrote {self.map.path}."])

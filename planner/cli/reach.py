@@ -18,7 +18,7 @@ from planner.base.terminal import spreadsheet_safe
 from planner.cli.arguments import TakesPoints, check_one_format, in_riders_language, json_option, with_options
 from planner.cli.choosing import open_for_rider
 from planner.cli.feed_options import feed_options
-from planner.cli.outputs import Outputs, map_option, table_option
+from planner.cli.outputs import Outputs, WantedMap, map_options, table_option
 from planner.cli.printing import exit_unless, finish, print_csv, show, show_notes
 from planner.options import ACCESS_OPTIONS, BANDS, GRID_OPTIONS, MATRIX_OPTIONS, REACH_OPTIONS
 from planner.settings import Sources
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 @click.option("--geojson", is_flag=True, help="Print isochrones as GeoJSON.")
 @json_option
 @table_option
-@map_option
+@map_options
 @in_riders_language
 def reach(
     sources: Sources,
@@ -46,7 +46,7 @@ def reach(
     as_json: bool,
     bands: str | None,
     output: str | None,
-    map_file: str | None,
+    map_file: WantedMap | None,
     **options: Any,
 ) -> None:
     """Find the stops that can be reached from a place within some minutes."""
@@ -108,7 +108,7 @@ def matrix(sources: Sources, origins: Path, destinations: Path | None, output: s
 @click.option("--compare", is_flag=True, help="Give access before and after --scenario, and who gains and loses.")
 @click.option("--people", metavar="COLUMN", help="Of the origins, to count those who gain and lose by.")
 @table_option
-@map_option
+@map_options
 @click.option("--scheduler", metavar="ADDRESS", help="Of a Dask cluster to spread the origins over.")
 @feed_options
 @with_options(ACCESS_OPTIONS)
@@ -119,7 +119,7 @@ def access(
     compare: bool,
     people: str | None,
     output: str | None,
-    map_file: str | None,
+    map_file: WantedMap | None,
     **options: Any,
 ) -> None:
     """Sum the jobs, people or anything else that each origin reaches. Without -o, print CSV."""

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     import folium
     import geopandas as gpd
 
+    from planner.maps.background import FindBackground
+
 Estimated = Annotated[bool, about("A walk, or its part outdoors, is a straight line, and may not be possible.")]
 Geometry = Annotated[list[list[float]], about("Its path, as longitudes and latitudes in degrees.")]
 Exit = Annotated[Stop | None, about("The entrance by which a walk leaves a station.")]
@@ -242,7 +244,7 @@ class _Paged:
         return self.cursors.later
 
 
-class Result(_Paged, Declared, kw_only=True):
+class Result(_Paged, Declared, kw_only=True, dict=True):
     """The journeys between two places."""
 
     origin: Annotated[Stop, about("The origin, as it was understood.")] = field(name="from")
@@ -287,7 +289,11 @@ class Result(_Paged, Declared, kw_only=True):
         """`settings` are those of `folium.Map`."""
         from planner.maps.journeys import journeys_map
 
-        return journeys_map(self, **settings)
+        return journeys_map(self, vars(self).get("find_background"), **settings)
+
+    def set_background(self, find_background: "FindBackground") -> None:
+        """For its map. That is no field, since the fields are the JSON."""
+        vars(self)["find_background"] = find_background
 
     def _repr_html_(self) -> str:
         from planner.maps.drawing import with_text

@@ -1,20 +1,23 @@
 """Shapes on a folium map, with a legend. Whatever text they carry is shown as text."""
 
 import json
+import math
+from base64 import b64encode
 from collections.abc import Sequence
 from html import escape
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import folium
 import geopandas as gpd
 import numpy as np
 import shapely
-from branca.element import MacroElement
-from jinja2 import Template
 
 from planner.base import limits
+from planner.maps.background import Box, FindBackground, Script, own_background
 
 _DIGITS = 6  # of a degree
+_LEAST_MARGIN = 0.015  # degrees of latitude
 _SCRIPT = """
 {% macro script(this, kwargs) %}
 (function (map, data) {
@@ -69,30 +72,44 @@ class Key(NamedTuple):
     label: str
 
 
-class _Drawing(MacroElement):
-    _template = Template(_SCRIPT)
-
-    def __init__(self, content: dict[str, Any]) -> None:
-        super().__init__()
-        # folium renders its output as a template once more, so braces must not reach it any more than tags.
-        self.data = json.dumps(json.dumps(content)).replace("<", "\\u003c").replace("{", "\\u007b")
-
-
-def draw(layers: Sequence[Layer], title: str, keys: Sequence[Key], notes: Sequence[str], **settings: Any) -> folium.Map:
-    """`settings` are those of `folium.Map`, whose own tiles credit OpenStreetMap."""
+def draw(
+    layers: Sequence[Layer],
+    title: str,
+    keys: Sequence[Key],
+    notes: Sequence[str],
+    find_background: FindBackground | None,
+    **settings: Any,
+) -> folium.Map:
+    """`settings` are those of `folium.Map`. Without `tiles`, the map brings its own background."""
     limits.check(sum(len(layer.shapes) for layer in layers), limits.MAP_SHAPES, "Shapes on a map")
-    settings = {"prefer_canvas": True, "control_scale": True, "zoom_snap": 0.25, **settings}
+    settings = {"prefer_canvas": True, "control_scale": True, "zoom_snap": 0.25, "tiles": None, **settings}
     drawn = folium.Map(**settings)
-    drawn.default_js, drawn.default_css = (
-        [link for link in links if link[0] in ("leaflet", "leaflet_css")]
-        for links in (drawn.default_js, drawn.default_css)
-    )
-    west, south, east, north = shapely.total_bounds([each for layer in layers for each in layer.shapes.geometry])
-    if not np.isnan(west) and "location" not in settings:
-        drawn.fit_bounds([[float(south), float(west)], [float(north), float(east)]], padding=(20, 20), max_zoom=16)
+    drawn.default_js = [("leaflet", _embedded("leaflet.js", "text/javascript"))]
+    drawn.default_css = [("leaflet_css", _embedded("leaflet.css", "text/css"))]
+    box = Box(*shapely.total_bounds([each for layer in layers for each in layer.shapes.geometry]).tolist())
+    has_shapes = not np.isnan(box.west)
+    if has_shapes and "location" not in settings:
+        drawn.fit_bounds([[box.south, box.west], [box.north, box.east]], padding=(20, 20), max_zoom=16)
+    if has_shapes and find_background and settings["tiles"] is None:
+        drawn.add_child(own_background(find_background(_surroundings(box))))
     content = [{"features": _features(layer.shapes), "styles": list(layer.styles)} for layer in layers]
-    drawn.add_child(_Drawing({"layers": content, "title": title, "keys": keys, "notes": notes}))
+    drawn.add_child(Script(_SCRIPT, {"layers": content, "title": title, "keys": keys, "notes": notes}))
     return drawn
+
+
+def _embedded(name: str, media_type: str) -> str:
+    """A file of the page's own Leaflet, as an address that needs no network."""
+    path = next((Path(__file__).parents[1] / "web" / "static" / "vendor").glob(f"leaflet-*/{name}"))
+    return f"data:{media_type};base64,{b64encode(path.read_bytes()).decode()}"
+
+
+def _surroundings(box: Box) -> Box:
+    """What a screen of any shape shows once it is fitted to the box."""
+    stretch = 1 / max(
+        math.cos(math.radians(box.south)), 0.1
+    )  # degrees of longitude that are as long as one of latitude
+    margin = max(box.north - box.south, (box.east - box.west) / stretch, _LEAST_MARGIN)
+    return Box(box.west - margin * stretch, box.south - margin, box.east + margin * stretch, box.north + margin)
 
 
 def with_text(drawn: folium.Map, text: str) -> str:

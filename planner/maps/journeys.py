@@ -7,6 +7,7 @@ import geopandas as gpd
 import pandas as pd
 import shapely
 
+from planner.maps.background import FindBackground
 from planner.maps.drawing import Key, Layer, dots, draw
 from planner.maps.frames import at_points, with_geometry
 
@@ -36,7 +37,7 @@ def legs_frame(result: "Result") -> gpd.GeoDataFrame:
     return with_geometry(frame, [_path(leg) for _, leg in legs])
 
 
-def journeys_map(result: "Result", **settings: Any) -> folium.Map:
+def journeys_map(result: "Result", find_background: FindBackground | None, **settings: Any) -> folium.Map:
     """The first journey is drawn boldly, over the others."""
     legs, colours, styles = _legs(result), dict[str, str](), []
     for number, leg in legs:
@@ -53,7 +54,7 @@ def journeys_map(result: "Result", **settings: Any) -> folium.Map:
     layers = [Layer(lines[::-1], styles[::-1]), dots(points, ["white"] * len(points), radius=5)]
     keys = [Key(colour, label) for label, colour in colours.items()]
     notes = [result.reason.message, *result.notes] if result.reason else result.notes
-    return draw(layers, f"{result.origin.name} → {result.destination.name}", keys, notes, **settings)
+    return draw(layers, f"{result.origin.name} → {result.destination.name}", keys, notes, find_background, **settings)
 
 
 def _legs(result: "Result") -> list[tuple[int, "Leg"]]:

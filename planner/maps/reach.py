@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from planner.maps.background import FindBackground
 from planner.maps.drawing import Key, Layer, dots, draw
 from planner.maps.frames import at_points, with_geometry
 from planner.maps.shading import AMOUNTS
@@ -22,7 +23,7 @@ def isochrones_frame(reach: "Reach", bands: int) -> gpd.GeoDataFrame:
     return with_geometry(pd.DataFrame([each["properties"] for each in features]), shapes)
 
 
-def reach_map(reach: "Reach", bands: int, **settings: Any) -> folium.Map:
+def reach_map(reach: "Reach", bands: int, find_background: FindBackground, **settings: Any) -> folium.Map:
     areas = isochrones_frame(reach, bands)
     inner = [*areas.geometry[1:], None]
     rings = [whole - part if whole and part else whole for whole, part in zip(areas.geometry, inner, strict=True)]
@@ -38,4 +39,4 @@ def reach_map(reach: "Reach", bands: int, **settings: Any) -> folium.Map:
     ]
     keys = [Key(colour, f"{minutes:g} min") for colour, minutes in zip(colours, areas["minutes"], strict=True)]
     way = "From {} at {:%H:%M}" if reach.direction.is_forward else "To {} by {:%H:%M}"
-    return draw(layers, way.format(reach.origin.name, reach.time), keys[::-1], reach.notes, **settings)
+    return draw(layers, way.format(reach.origin.name, reach.time), keys[::-1], reach.notes, find_background, **settings)

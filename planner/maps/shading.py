@@ -10,6 +10,7 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 
+from planner.maps.background import FindBackground
 from planner.maps.drawing import Key, Layer, dots, draw
 
 AMOUNTS = ("#FDE725", "#7AD151", "#22A884", "#2A788E", "#414487")
@@ -19,25 +20,35 @@ _NOTHING = "#ABABAB"
 
 
 def amounts_map(
-    shapes: gpd.GeoDataFrame, values: pd.Series, title: str, notes: Sequence[str], **settings: Any
+    shapes: gpd.GeoDataFrame,
+    values: pd.Series,
+    title: str,
+    notes: Sequence[str],
+    find_background: FindBackground | None,
+    **settings: Any,
 ) -> folium.Map:
     numbers = values.to_numpy(float, na_value=np.nan)
     colours = np.full(len(numbers), _NOTHING)
     keys = _classify(numbers, _limits(numbers, len(AMOUNTS)), AMOUNTS, colours, "")[::-1]
     if (colours == _NOTHING).any():
         keys.append(Key(_NOTHING, "none"))
-    return draw([_shaded(shapes, colours)], title, keys, notes, **settings)
+    return draw([_shaded(shapes, colours)], title, keys, notes, find_background, **settings)
 
 
 def changes_map(
-    shapes: gpd.GeoDataFrame, gains: np.ndarray, title: str, notes: Sequence[str], **settings: Any
+    shapes: gpd.GeoDataFrame,
+    gains: np.ndarray,
+    title: str,
+    notes: Sequence[str],
+    find_background: FindBackground | None,
+    **settings: Any,
 ) -> folium.Map:
     """Gains and losses share their limits, so that equal shades mean as much."""
     colours, limits = np.full(len(gains), _NOTHING), _limits(np.abs(gains), len(_GAINS))
     better = _classify(gains, limits, _GAINS, colours, "gains ")
     worse = _classify(-gains, limits, _LOSSES, colours, "loses ")
     keys = [*better[::-1], Key(_NOTHING, "no change"), *worse]
-    return draw([_shaded(shapes, colours)], title, keys, notes, **settings)
+    return draw([_shaded(shapes, colours)], title, keys, notes, find_background, **settings)
 
 
 def _shaded(shapes: gpd.GeoDataFrame, colours: np.ndarray) -> Layer:
