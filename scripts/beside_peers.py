@@ -59,6 +59,11 @@ def streets(data: Path, folder: Path, rounds: int, large: bool) -> None:
         3 * rounds, lambda: {"s": wall_time(*command, "--streets", million)}, lambda: {"s": wall_time(*command)}
     )
     row("New York on a million junctions, a warm `planner route`, s", mapped["s"], "0.2 s more", "no map", plain["s"])
+    cells = folder / "cells.gpkg"
+    run(sys.executable, "-m", "planner", "grid", 50, "--feed", folder / "nyc.zip", "--streets", million, "-o", cells)
+    access = measure("large_access", folder / "nyc.zip", queries, million, cells)()
+    row("New York on a million junctions, access to a 50 m grid, s", access["s"], "")
+    row("New York on a million junctions, access to a 50 m grid, peak MB", access["peak_mb"], "2,000")
 
     houses = folder / "addresses.osm.pbf"
     with ProcessPoolExecutor(1) as aside:

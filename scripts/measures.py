@@ -151,6 +151,13 @@ def large_matrix(feed: str, queries: Queries) -> Figures:
     return {"s": taken, "peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024}
 
 
+def large_access(feed: str, queries: Queries, streets: str, cells: str) -> Figures:
+    """From 100 stops to the cells of a grid's file, on all cores."""
+    city, origins = open_city(feed, streets=streets), [query["from"] for query in queries[:100]]
+    taken = seconds(partial(city.access, origins, cells, depart=queries[0]["depart"][:10] + "T08:00"))
+    return {"s": taken, "peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024}
+
+
 def live(feed: str, queries: Queries) -> Figures:
     from synthetic import trip_updates
 

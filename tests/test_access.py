@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from planner import InputError, Planner
+from tests.riverside import write_town
 from tests.support import planner, write_feed
 
 WEEKDAY = "2027-03-03T08:00"
@@ -86,3 +87,23 @@ def test_a_weight_cannot_take_the_name_of_a_nearest_column(sample):
 def test_a_weight_is_named_by_text(sample, weight):
     with pytest.raises(InputError, match="weight"):
         sample.access(["S100"], weight=weight)
+
+
+@pytest.mark.parametrize("when", ["depart", "arrive_by"])
+def test_walks_that_are_found_a_few_at_a_time_give_the_same_times(tmp_path, monkeypatch, when):
+    feed, streets = write_town(tmp_path)
+    city = Planner.open(feed, streets=streets)
+    cells = city.grid(100)
+    whole = city.matrix(cells, **{when: "2026-03-04T08:00"}, max_access=300)
+    monkeypatch.setattr("planner.analysis.sweeper._TARGETS_AT_ONCE", 7)
+    monkeypatch.setattr("planner.walking.walker._PAIRS_AT_ONCE", 3)
+    assert len(cells) > 20 and whole.equals(city.matrix(cells, **{when: "2026-03-04T08:00"}, max_access=300))
+
+
+def test_a_command_that_runs_out_of_memory_says_so(tmp_path, monkeypatch):
+    def fail(*arguments):
+        raise MemoryError
+
+    monkeypatch.setattr("planner.analysis.access.find_access", fail)
+    done = planner("access", tmp_path / "points.csv")
+    assert (done.exit_code, "too little memory" in done.stderr) == (2, True)

@@ -52,7 +52,8 @@ class _Summing:
         if not self.is_forward:
             seconds, weights = seconds.T, weights[first : first + len(block)]
         counts = (seconds < NEVER) & (seconds <= decay.span * self.seconds + 1e-6)
-        shares = np.where(counts, decay.share(seconds / (self.seconds or 1)), 0)
+        shares = np.zeros(seconds.shape)
+        shares[counts] = decay.share(seconds[counts] / (self.seconds or 1))
         nearest = [seconds.min(axis=1, initial=NEVER, where=column > 0) for column in weights.T]
         return _Totals(shares @ weights, np.stack(nearest, axis=1))
 

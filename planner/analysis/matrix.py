@@ -81,12 +81,14 @@ class Matrix:
         """Where it is no slower."""
         locations, first = _locations(sources)
         most = np.minimum(by_vehicle, self._sweeper.within)
-        most = most.repeat(np.diff(first), axis=0).repeat(np.diff(self._first_of_target), axis=1)
+        axes = enumerate((first, self._first_of_target))
+        grouped = {axis: starts for axis, starts in axes if np.diff(starts).max() > 1}  # an end has several locations
+        for axis, starts in grouped.items():
+            most = most.repeat(np.diff(starts), axis)
         inward = not self._question.direction.is_forward
         seconds = self._sweeper.walker.seconds_alone(locations, self._targets, most, inward)
-        for axis, starts in enumerate((first, self._first_of_target)):
-            if len(starts) <= seconds.shape[axis]:  # some end has several locations
-                seconds = np.minimum.reduceat(seconds, starts[:-1], axis=axis)
+        for axis, starts in grouped.items():
+            seconds = np.minimum.reduceat(seconds, starts[:-1], axis=axis)
         return seconds
 
 

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +10,7 @@ import pandas as pd
 import shapely
 
 from planner.analysis.geo_files import has_geometry, in_degrees, is_geo_file, read_frame
-from planner.analysis.misplaced import GivenPoint, check_not_swapped, warn_if_all_far
+from planner.analysis.misplaced import check_not_swapped, warn_if_all_far
 from planner.analysis.weights import weights_of_frame, weights_of_table
 from planner.base.errors import InputError, PlannerError
 from planner.base.parsing import Document
@@ -65,11 +64,11 @@ def read_points(
     places = list(map(as_pair, given)) if np.iterable(given) else []
     if not places:
         raise InputError(f"The {role} are a file, a DataFrame or a list of places, and not empty.")
-    points = [point for place in places if (point := _given_point(gazetteer, place, role))]
-    check_not_swapped(gazetteer, points)
+    lat, lon = np.reshape([point for place in places if (point := _given_point(gazetteer, place))], (-1, 2)).T
+    check_not_swapped(gazetteer, lat, lon, lambda _: f"One of the {role}")
     ends = [gazetteer.resolve(place, exactly=True) for place in places]
-    if len(points) == len(places):
-        warn_if_all_far(gazetteer, points, label)
+    if len(lat) == len(places):
+        warn_if_all_far(gazetteer, lat, lon, label)
     ids = [place if isinstance(place, str) else end.place.name for place, end in zip(places, ends, strict=True)]
     return Points(pd.Series(ids, dtype="str"), ends, pd.DataFrame())
 
@@ -109,15 +108,17 @@ def _from_csv(gazetteer: Gazetteer, file: Document, encoding: str | None = None,
         ids = _row_numbers(table)
     columns = weights_of_table(table, weights)
     stop_ids = table.text("stop_id" if "stop_id" in table.frame else "id").tolist()
-    wheres = [f"{file.name} line {line}" for line in table.frame.index]
+
+    def where(row: int) -> str:
+        return f"{file.name} line {table.frame.index[row]}"
+
     are_stops = "stop_id" in table.frame and all(each in gazetteer.stop_index for each in stop_ids)
     if are_stops or "lat" not in table.frame:
-        return Points(ids, list(map(partial(_stop, gazetteer), stop_ids, wheres)), columns)
+        return Points(ids, [_stop(gazetteer, text, where(row)) for row, text in enumerate(stop_ids)], columns)
     lat, lon = (table.parse(name, values.number, np.nan, float) for name in ("lat", "lon"))
-    points = list(map(GivenPoint, lat.tolist(), lon.tolist(), wheres))
-    check_not_swapped(gazetteer, points)
+    check_not_swapped(gazetteer, lat, lon, where)
     check_degrees(table, lat, lon)
-    warn_if_all_far(gazetteer, points, file.name)
+    warn_if_all_far(gazetteer, lat, lon, file.name)
     return Points(ids, list(map(gazetteer.of_point, lat.tolist(), lon.tolist())), columns)
 
 
@@ -131,7 +132,7 @@ def _row_numbers(table: Table) -> pd.Series:
     return pd.Series(np.arange(1, len(table) + 1), dtype="str")
 
 
-def _given_point(gazetteer: Gazetteer, place: Any, role: str) -> GivenPoint | None:
+def _given_point(gazetteer: Gazetteer, place: Any) -> tuple[float, float] | None:
     """A listed place which is a pair of numbers, even off the globe."""
     if isinstance(place, str) and place.strip() in gazetteer.stop_index:
         return None
@@ -139,7 +140,7 @@ def _given_point(gazetteer: Gazetteer, place: Any, role: str) -> GivenPoint | No
         lat, lon = map(float, place.strip("() ").split(",") if isinstance(place, str) else place)
     except (TypeError, ValueError):
         return None
-    return GivenPoint(lat, lon, f"One of the {role}")
+    return lat, lon
 
 
 def _table(file: Document, encoding: str | None, weights: Sequence[str]) -> Table:

@@ -14,6 +14,7 @@ from planner.analysis.points import Points, read_points
 from planner.analysis.sweeper import riders_at_once
 from planner.base.clock import local
 from planner.base.errors import InputError
+from planner.base.memory import plain_allocator, release_memory
 from planner.base.messages import message
 from planner.base.terminal import log, progress
 from planner.live.notes import live_notes
@@ -24,6 +25,7 @@ from planner.timetable.direction import asked_direction
 from planner.timetable.tables import Timetable
 
 _MOST_CELLS = 6_000_000  # travel times in one batch
+_MOST_CELLS_AT_ONCE = 12_000_000  # in the batches of all threads, so that more cores do not take more memory
 _MOST_BROKEN_DOWN = 2000  # pairs in one batch
 
 
@@ -88,7 +90,10 @@ class Study:
                 advance(len(batch.sources))
 
     def _read(self, given: Any, role: str, weights: Sequence[str]) -> Points:
-        return read_points(self.gazetteer, given, role, self._encoding, weights)
+        with plain_allocator():
+            points = read_points(self.gazetteer, given, role, self._encoding, weights)
+        release_memory()  # reading a large grid leaves hundreds of megabytes free
+        return points
 
     def _ends(self, options: Options) -> tuple[list[End], list[End]]:
         """The sources and the targets."""
@@ -99,9 +104,8 @@ class Study:
 def _batch_size(question: Question, sources: int, threads: int) -> int:
     """As many as a sweep takes, since they share its work; but no thread should be left without a batch."""
     starts, targets = question.window or 1, len(question.targets)
-    most = min(
-        riders_at_once(question.options) // starts, _MOST_CELLS // (starts * targets), math.ceil(sources / threads)
-    )
+    cells = min(_MOST_CELLS, _MOST_CELLS_AT_ONCE // threads)
+    most = min(riders_at_once(question.options) // starts, cells // (starts * targets), math.ceil(sources / threads))
     return max(min(most, _MOST_BROKEN_DOWN // targets) if question.breakdown else most, 1)
 
 

@@ -25,6 +25,7 @@ from planner.timetable.tables import Timetable
 
 _STRIDE = 1200  # the least seconds of the timetable between looks at the clock
 _HORIZONS = (6 * 3600, 24 * 3600)  # most targets lie within these, so the runs of other days can be ignored
+_TARGETS_AT_ONCE = 2000
 FEWEST_EVENTS = 1 << 16  # for which there is room at first
 
 
@@ -75,7 +76,14 @@ class Sweeper:
         return Moves(moves.items.take(np.argsort(owner << 32 | moves.items["seconds"], kind="stable")), moves.first)
 
     def last_walks(self, targets: Sequence[End]) -> Moves:
-        return self._near(*many_end_walks(self._directory, self.walker, targets, self.direction.opposite))
+        """They are found for some targets at a time, since finding a walk takes 30 times the memory of keeping it."""
+        items, counts = bytearray(), []  # a bytearray grows without a second copy of what it holds
+        for first in range(0, len(targets), _TARGETS_AT_ONCE):
+            some = targets[first : first + _TARGETS_AT_ONCE]
+            moves = self._near(*many_end_walks(self._directory, self.walker, some, self.direction.opposite))
+            items += moves.items.tobytes()
+            counts.append(np.diff(moves.first))
+        return Moves(np.frombuffer(items, MOVE), offsets(np.concatenate(counts)))
 
     def last_walks_to_spots(self) -> Moves:
         """Each spot is a target twice: first as a stop that may be walked to, then as a place to get off."""

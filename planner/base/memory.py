@@ -1,4 +1,4 @@
-"""Memory during a build. Only builds import this, since Arrow is slow to import."""
+"""Memory during a build or a study. Only those import this, since Arrow is slow to import."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

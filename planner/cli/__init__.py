@@ -37,6 +37,9 @@ class _Commands(click.Group):
             with speaking(error.language):
                 click.echo(said("error", error=error), err=True)
             ctx.exit(2)
+        except MemoryError:
+            click.echo("Error: This machine has too little memory for that. Ask for less at a time.", err=True)
+            ctx.exit(2)
         except (KeyboardInterrupt, click.Abort):  # at a question, click turns the one into the other
             ctx.exit(130)
 

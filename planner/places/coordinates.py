@@ -1,11 +1,10 @@
 """What is asked of a latitude and a longitude that a user wrote."""
 
-import math
-
 import numpy as np
+from scipy.spatial import cKDTree
 
 from planner.base.errors import InputError
-from planner.base.geo import haversine
+from planner.base.geo import cartesian
 from planner.gtfs.table import Table
 from planner.timetable.directory import Directory
 
@@ -17,10 +16,9 @@ def check_degrees(table: Table, lat: np.ndarray, lon: np.ndarray, rows: np.ndarr
             raise InputError(f"{table.describe(outside, name)} must be degrees of WGS 84, from -{most} to {most}.")
 
 
-def metres_to_a_stop(directory: Directory, lat: float, lon: float) -> float:
-    """To the nearest with service. Infinite if there is none, or if the position is off the globe."""
-    on_globe = abs(lat) <= 90 and abs(lon) <= 180
-    if not on_globe or (nearest := directory.nearest(lat, lon)) is None:
-        return math.inf
-    stops = directory.timetable.stops
-    return float(haversine(lat, lon, stops.lat[nearest], stops.lon[nearest]))
+def metres_to_a_stop(directory: Directory, lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
+    """From each point to the nearest stop with service. Infinite if there is none, or the point is off the globe."""
+    metres, on_globe = np.full(len(lat), np.inf), (np.abs(lat) <= 90) & (np.abs(lon) <= 180)
+    if on_globe.any():
+        metres[on_globe] = cKDTree(directory.served.xyz).query(cartesian(lat[on_globe], lon[on_globe]))[0]
+    return metres

@@ -50,7 +50,7 @@ def _check_positions(table: Table, ends: Ends, lat: np.ndarray, lon: np.ndarray)
     check_degrees(table, lat, lon, given)
     if not len(ends.served):  # no stop has a position to compare with
         return
-    is_astray = given & (np.array([metres_to_a_stop(ends, *each) for each in zip(lat, lon, strict=True)]) > _ASTRAY)
+    is_astray = given & (metres_to_a_stop(ends, lat, lon) > _ASTRAY)
     _refuse(
         table, is_astray, "name", f"is over {_ASTRAY // 1000} km from every stop. See whether lat and lon are swapped"
     )

@@ -73,7 +73,8 @@ class Names:
 
     def nearest_stop(self, point: Point) -> Row | None:
         gazetteer, lat, lon = self._gazetteer, point.lat, point.lon
-        if metres_to_a_stop(gazetteer, lat, lon) > _ASTRAY and metres_to_a_stop(gazetteer, lat=lon, lon=lat) < _NEAR:
+        as_given, swapped = metres_to_a_stop(gazetteer, np.array([lat, lon]), np.array([lon, lat]))
+        if as_given > _ASTRAY and swapped < _NEAR:
             raise BadKey("stops", f"Latitude and longitude look swapped: no stop is near lat {lat}, lon {lon}.")
         stop = gazetteer.nearest(lat, lon)
         return None if stop is None else self._stop(stop)

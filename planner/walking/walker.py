@@ -1,7 +1,7 @@
 """One rider's walks. Every question about a walk is put to the `Walker`."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from planner.walking.terrain import Terrain
 from planner.walking.ways import ESTIMATE, NO_WAY, WAY, Way
 
 _FEW_PAIRS = 100
+_PAIRS_AT_ONCE = 300_000  # whose walks are searched for together. Each takes some 250 bytes meanwhile
 
 
 class Walk(NamedTuple):
@@ -151,12 +152,13 @@ class Walker:
     def around_each(self, points: Locations, stops: Locations, inward: bool = False) -> Pairs:
         """As `around`, for many points at once."""
         metres = self.pedestrian.max_access
-        found = [self._ways_within(points, stops, *_close_pairs(points, stops, metres), metres, inward)]
-        if not self.pedestrian.widens:
-            return found[0]
-        for lone in np.setdiff1d(np.arange(len(points)), found[0].centres).tolist():
-            near, ways = self.around(points[lone], stops, inward)
-            found.append(Pairs(np.full(len(near), lone), near, ways))
+        close = _close_pairs(points, stops, metres)
+        found = [self._ways_within(points, stops, point, stop, metres, inward) for point, stop in close]
+        if self.pedestrian.widens:
+            with_stops = np.concatenate([pairs.centres for pairs in found])
+            for lone in np.setdiff1d(np.arange(len(points)), with_stops).tolist():
+                near, ways = self.around(points[lone], stops, inward)
+                found.append(Pairs(np.full(len(near), lone), near, ways))
         if len(found) == 1:
             return found[0]
         centres, others, ways = (np.concatenate(column, dtype=column[0].dtype) for column in zip(*found, strict=True))
@@ -215,18 +217,18 @@ class Walker:
         most = np.broadcast_to(most_seconds, (len(origins), len(destinations)))
         if not self.terrain.pathways.exist:  # else lifts and given times may be quicker than any walk
             metres = min(metres, math.ceil(most.max(initial=0) * self.pedestrian.speed) + 1)
-        origin, destination = _close_pairs(origins, destinations, metres)
-        if not self.terrain.pathways.exist:
-            line = np.linalg.norm(origins.xyz[origin] - destinations.xyz[destination], axis=1)
-            hopeful = ~(line > most[origin, destination] * self.pedestrian.speed + 1)
-            origin, destination = origin[hopeful], destination[hopeful]
-        origin, destination, ways = self._ways_within(origins, destinations, origin, destination, metres, inward)
-        has_point, is_estimate = from_point[origin] | to_point[destination], ways["source"] == ESTIMATE
-        walked = self.seconds(ways)
-        allowed = ways["radius"] <= limits[has_point.astype(int), is_estimate.astype(int)]
-        allowed &= walked <= most[origin, destination]
         seconds = np.full(most.shape, NEVER, np.int32)
-        seconds[origin[allowed], destination[allowed]] = walked[allowed]
+        for origin, destination in _close_pairs(origins, destinations, metres):
+            if not self.terrain.pathways.exist:
+                line = np.linalg.norm(origins.xyz[origin] - destinations.xyz[destination], axis=1)
+                hopeful = ~(line > most[origin, destination] * self.pedestrian.speed + 1)
+                origin, destination = origin[hopeful], destination[hopeful]
+            origin, destination, ways = self._ways_within(origins, destinations, origin, destination, metres, inward)
+            has_point, is_estimate = from_point[origin] | to_point[destination], ways["source"] == ESTIMATE
+            walked = self.seconds(ways)
+            allowed = ways["radius"] <= limits[has_point.astype(int), is_estimate.astype(int)]
+            allowed &= walked <= most[origin, destination]
+            seconds[origin[allowed], destination[allowed]] = walked[allowed]
         return seconds
 
     def seconds(self, ways: np.ndarray) -> np.ndarray:
@@ -257,10 +259,15 @@ class Walker:
         return 2 * pedestrian.max_access if has_point else pedestrian.max_walk
 
 
-def _close_pairs(centres: Locations, others: Locations, metres: int) -> tuple[np.ndarray, np.ndarray]:
-    """The indices of those that may be within a walk of this length of each other."""
-    close = [_close_to(centres[index], xyz, others, metres) for index, xyz in enumerate(centres.xyz)]
-    return np.arange(len(centres)).repeat([len(each) for each in close]), np.concatenate(close)
+def _close_pairs(centres: Locations, others: Locations, metres: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The indices of those that may be within a walk of this length of each other, for some centres at a time."""
+    first, close, count = 0, [], 0
+    for index, xyz in enumerate(centres.xyz):
+        close.append(_close_to(centres[index], xyz, others, metres))
+        count += len(close[-1])
+        if count >= _PAIRS_AT_ONCE or index == len(centres) - 1:
+            yield np.arange(first, index + 1).repeat([len(each) for each in close]), np.concatenate(close)
+            first, close, count = index + 1, [], 0
 
 
 def _close_to(centre: Location, xyz: np.ndarray, others: Locations, metres: int) -> np.ndarray:
