@@ -13,6 +13,7 @@ from planner.server import keeper
 from planner.settings import Sources
 from planner.timetable.calendar import Calendar
 from planner.web import create_app
+from tests.maps import map_text, way
 from tests.reference.tables import write
 from tests.support import feed_tables, zipped
 
@@ -35,8 +36,8 @@ def publish(path, arrival, first=date(2020, 1, 1), last=date(2099, 12, 31), also
 
 
 class Worker:
-    def __init__(self, feed):
-        self.sources = Sources([str(feed)])
+    def __init__(self, feed, **more):
+        self.sources = Sources([str(feed)], **more)
         app = create_app(self.sources, state=str(feed.parent), refresh=0)
         self.host, self.client = app.extensions["planner"], app.test_client()
         self.folder = self.host.folder.path
@@ -93,6 +94,26 @@ def test_a_broken_feed_gives_way_to_the_kept_one_at_a_restart(feed):
     assert (worker.arrival, worker.health["status"]) == ("08:10", "degraded")
     with pytest.raises(FeedError):
         Worker(feed.rename(feed.with_name("another.zip")))
+
+
+@pytest.mark.parametrize("fault", ["gone", "damaged"])
+def test_new_feeds_go_on_the_old_streets_while_the_map_cannot_be_read(feed, fault):
+    streets, text = feed.with_name("map.osm"), map_text(way((0, 0), (500, 1500), (0, 3000)))
+    streets.write_text(text)
+    worker = Worker(feed, streets=str(streets))
+    on_streets = worker.host.city.walk("A", "B").distance
+    streets.unlink() if fault == "gone" else streets.write_text(text[:100])
+    for arrival in ("08:20", "08:30"):
+        publish(feed, arrival)
+        worker.refresh()
+        assert (worker.arrival, worker.host.city.walk("A", "B").distance) == (arrival, on_streets)
+    assert "map.osm" in worker.health["refresh"]["error"] and "OpenStreetMap" in worker.health["feed"]["notes"][0]
+    publish(feed, "8:35")
+    restarted = Worker(feed, streets=str(streets))
+    assert (restarted.arrival, restarted.host.city.walk("A", "B").distance) == ("08:35", on_streets)
+    streets.write_text(text)
+    worker.refresh()
+    assert (worker.arrival, worker.health["status"]) == ("08:35", "ok")
 
 
 @pytest.mark.parametrize(

@@ -155,7 +155,7 @@ class UpdatingHost(Host):
 def _open_usable(sources: Sources, folder: SharedFolder) -> tuple[Planner, Notice]:
     """The sources' feed; or the one that the folder kept, if theirs is broken or would leave riders without service."""
     try:
-        city = sources.open()
+        city, found = keeper.open_sources(sources, folder)
     except PlannerError as error:
         with folder.lock("write"):
             known = folder.read("feed")
@@ -166,7 +166,7 @@ def _open_usable(sources: Sources, folder: SharedFolder) -> tuple[Planner, Notic
             folder.write("feed", feed)
             return Planner(kept, feed.notes, live), feed
     with folder.lock("write"):
-        feed = keeper.offer(city, folder)
+        feed = keeper.offer(city, found, folder)
         if feed.version != city.version and (kept := folder.open(feed)):
             city = Planner(kept, feed.notes, city.poller.sources if city.poller else [])
     return city, feed

@@ -13,11 +13,15 @@ from pathlib import Path
 from typing import Any
 
 from planner import Planner, PlannerError
+from planner.base.errors import MapError, NoRoom
+from planner.base.messages import message
 from planner.base.terminal import log
 from planner.server.shared_folder import Notice, SharedFolder
 from planner.settings import Sources
 from planner.sources.realtime import LiveSource
 from planner.timetable.code_version import code_version
+from planner.timetable.tables import Timetable
+from planner.timetable.with_streets import with_streets_of
 
 _FALLBACKS = ("older_copy", "older_map", "cached_map", "missing_map", "no_map")  # notes that tell of a failure
 _MAP_LOST = "The street map cannot be loaded again. The old one is still served."
@@ -28,17 +32,40 @@ def describe_feed(city: Planner) -> Notice:
     return Notice(city.version, loaded=time.time(), notes=city.messages, error=fallbacks or None)
 
 
-def offer(city: Planner, folder: SharedFolder) -> Notice:
+def open_sources(sources: Sources, folder: SharedFolder) -> tuple[Planner, Notice]:
+    """If their map is lost or damaged, their feed goes on the streets that are being served, and updates go on."""
+    try:
+        city = sources.open()
+        if city.timetable.streets.exist or not (served := _served_on_streets(folder)):
+            return city, describe_feed(city)
+        trouble = _MAP_LOST
+    except (MapError, NoRoom) as error:
+        if not (served := _served_on_streets(folder)):
+            raise
+        trouble = f"{error} {_MAP_LOST}"
+    log.warning(trouble)
+    bare = replace(sources, streets="none").open()
+    notes = [*bare.messages, message("streets_credit")]
+    city = Planner(with_streets_of(bare.timetable, served), notes, bare.poller.sources if bare.poller else [])
+    found = describe_feed(city)
+    return city, replace(found, error=" ".join(filter(None, [found.error, trouble])))
+
+
+def _served_on_streets(folder: SharedFolder) -> Timetable | None:
+    known = folder.read("feed")
+    served = folder.open(known) if known else None
+    return served if served and served.streets.exist else None
+
+
+def offer(city: Planner, found: Notice, folder: SharedFolder) -> Notice:
     """Makes this the feed to serve, unless riders are better off today with the folder's. Hold the `write` lock."""
-    found, known = describe_feed(city), folder.read("feed")
+    known = folder.read("feed")
     old = folder.open(known) if known else None
     if not (known and old):
         return folder.publish("feed", found, city.timetable)
     calendar = city.timetable.calendar
     if found.version == known.version:
         notice = replace(known, notes=found.notes, error=found.error, checked=time.time())
-    elif found.version == old.about.get("feed_version"):  # the same feed, without its streets
-        notice = replace(known, error=_MAP_LOST, checked=time.time())
     elif calendar.leaves_gap_after(old.calendar):
         amount = "next to no" if calendar.next_service(calendar.today()) == calendar.today() else "no"
         notice = refused(known, f"The new feed has {amount} service today. {calendar.covering()}")
@@ -63,11 +90,11 @@ def report_failure(folder: SharedFolder, cause: str) -> None:
 
 def refresh(sources: Sources, folder: SharedFolder) -> None:
     try:
-        city = sources.open()
+        city, found = open_sources(sources, folder)
         with folder.lock("write"):
             known = folder.read("feed")
             if known and folder.open(known):  # else there is none to judge it by, until a worker has restored its own
-                offer(city, folder)
+                offer(city, found, folder)
     except PlannerError as error:
         report_failure(folder, str(error))
     except OSError as error:

@@ -23,9 +23,19 @@ _MARGIN = 3000  # metres kept beyond what the feed needs, so that the next one, 
 
 def with_streets(timetable: Timetable, maps: Sequence[MapFile]) -> Timetable:
     """Raises a `MapError` if the maps cannot be read, or lie by none of the stops."""
-    stops, labels = timetable.stops, [each.label for each in maps]
-    served = served_stops(timetable)
+    stops, served = timetable.stops, served_stops(timetable)
     streets = _load_streets(maps, stops.lat[served], stops.lon[served])
+    return _on_streets(timetable, streets, [each.label for each in maps], [each.origin for each in maps])
+
+
+def with_streets_of(timetable: Timetable, other: Timetable) -> Timetable:
+    """On the streets that another timetable holds, for which no map need be read."""
+    labels = other.about["streets"]["maps"]
+    return _on_streets(timetable, other.streets, labels, origins=labels)
+
+
+def _on_streets(timetable: Timetable, streets: Streets, labels: list[str], origins: list[str]) -> Timetable:
+    stops, served = timetable.stops, served_stops(timetable)
     elsewhere = MapError(
         f"No way of {' and '.join(labels)} is near any stop of the feed. Is it a map of another place?"
     )
@@ -41,7 +51,7 @@ def with_streets(timetable: Timetable, maps: Sequence[MapFile]) -> Timetable:
             return build_walks(footings, spots, timetable.ride_hops, timetable.forward, timetable.calendar)
 
     version = digest(timetable.about["version"], streets.about["version"])
-    origin = repr([timetable.about["origin"], *(each.origin for each in maps)])
+    origin = repr([timetable.about["origin"], *origins])
     walks = Entry("walks", Walks, origin, digest(code_version(*BUILDERS), version)).get(build)
     has_entrance = np.diff(timetable.pathways.exits.first)[served] > 0
     off_the_map = walks.anyone.joins["edge"][served] == NONE
@@ -53,8 +63,8 @@ def with_streets(timetable: Timetable, maps: Sequence[MapFile]) -> Timetable:
         "broken_ways": streets.about["broken_ways"],
         "stops_off_map": int(np.count_nonzero(off_the_map & ~has_entrance)),
     }
-    versions = {"version": version[:16], "feed_version": timetable.about["version"]}
-    return timetable._replace(about=timetable.about | versions | {"streets": about}, streets=streets, walks=walks)
+    about_whole = timetable.about | {"version": version[:16], "streets": about}
+    return timetable._replace(about=about_whole, streets=streets, walks=walks)
 
 
 def served_stops(timetable: Timetable) -> np.ndarray:
