@@ -337,7 +337,7 @@ class Planner:
         return make_query(self.current, self.gazetteer, origin, destination, options, self.effort())
 
     def effort(self) -> Effort:
-        """For one question, whose time starts now."""
+        """For one question, whose time starts now, or in a server when its request arrived."""
         return Effort(self.time_limit)
 
     def current(self, instant: int) -> Timetable:

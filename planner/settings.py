@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 HOST_OPTIONS = {
     "refresh": Option(float, "Seconds between checks of the feed; 0 for never.", 600, 0, 10**7),
     "poll": Option(float, "Seconds between polls of the live sources.", 15, 0.1, 3600),
-    "time_limit": Option(float, "The most seconds that one request may search.", 3, 0, 3600),
+    "time_limit": Option(float, "The most seconds that one request may wait and search.", 3, 0, 3600),
     "tiles": Option(str, "The address of the map's tiles, or none.", "https://tile.openstreetmap.org/{z}/{x}/{y}.png"),
     "attribution": Option(str, "The credit for the tiles.", "© OpenStreetMap contributors"),
     "site": Option(str, "A TOML file with the site's title, logo, colour, languages, views and links."),

@@ -121,12 +121,12 @@ def slow_request_and_stop(feed: Path, queries: Queries) -> None:
                 waits.append(time.perf_counter() - asked)
         seconds, longest = time.perf_counter() - start, max(waits, default=float("inf"))
         check(
-            status_of(slow) in (200, 422) and longest < seconds / 2,
+            status_of(slow) in (200, 422, 503) and longest < seconds / 2,
             f"beside a request of {seconds:.1f} s, {len(waits)} for /health and a route took {longest:.2f} s at most",
         )
         waiting = [server.send(slow_path), *server.stop_amid(paths)]
         unanswered = len(waiting) - len(select.select([each.sock for each in waiting], [], [], 0)[0])
-        lost = sum(status_of(each) not in (200, 422) for each in waiting)
+        lost = sum(status_of(each) not in (200, 422, 503) for each in waiting)
         status = server.process.wait()
     check(
         unanswered > 0 and lost == 0 and status == 0,

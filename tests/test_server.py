@@ -1,5 +1,6 @@
 """`planner serve` as a process, on loopback."""
 
+import json
 import re
 import select
 import shutil
@@ -7,6 +8,7 @@ import signal
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 
 import pytest
 
@@ -66,7 +68,7 @@ planner.Planner.departures = lambda *given, real=planner.Planner.departures, **o
     until(lambda: os.path.exists({str(gate)!r})) and real(*given, **options)
 )"""
     path = "/api/departures?stop=Kamppi"
-    with serving("--workers", 1, prelude=slow_boards) as server:
+    with serving("--workers", 1, "--time-limit", 60, prelude=slow_boards) as server:
         slow = server.send(path)
         assert server.get("/health")["feed"]
         assert server.get("/api/stops?q=Kamppi")
@@ -76,6 +78,33 @@ planner.Planner.departures = lambda *given, real=planner.Planner.departures, **o
         gate.touch()
         assert [status_of(each) for each in waiting] == [200] * 31
         assert server.process.wait() == 0
+
+
+def test_a_flood_on_one_endpoint_is_shed_and_holds_up_no_other(sample, tmp_path):
+    gate = tmp_path / "gate"
+    slow_reach = f"""
+import os, planner
+from scripts.serving import until
+def reach(city, *given, real=planner.Planner.reach, **options):
+    if given == ("Pasila",):
+        until(lambda: os.path.exists({str(gate)!r}))
+    return real(city, *given, **options)
+planner.Planner.reach = reach"""
+    with serving("--workers", 1, "--time-limit", 1, prelude=slow_reach) as server:
+        flood = [server.send("/api/reach?from=Pasila") for _ in range(32)]
+        assert server.get("/health")["feed"] and server.get("/api/departures?stop=Kamppi")["departures"]
+
+        def answered():
+            return select.select([each.sock for each in flood], [], [], 0)[0]
+
+        until(lambda: len(answered()) == 30)
+        shed = [each for each in flood if each.sock in answered()]
+        under_way = [each for each in flood if each not in shed]
+        reply = shed.pop().getresponse()
+        assert (json.load(reply)["error"]["code"], reply.headers["Retry-After"]) == ("overloaded", "1")
+        assert [status_of(each) for each in shed] == [503] * 29
+        gate.touch()
+        assert [status_of(each) for each in under_way] == [422] * 2  # their time counts from their arrival
 
 
 def test_a_worker_that_is_still_starting_obeys_a_stop(sample):
@@ -110,7 +139,9 @@ def test_it_serves_where_there_is_no_fork(sample, tmp_path, monkeypatch):
     no_fork = "import multiprocessing as m; m.set_start_method('spawn'); m.get_all_start_methods = lambda: ['spawn']"
     with serving("--workers", 1, "--access-log", prelude=no_fork) as server:
         assert server.get("/api/departures?stop=Kamppi")["departures"]
-        until(lambda: "Kamppi" in "".join(server.log), 10)
+        (line,) = until(lambda: [each for each in server.log if "Kamppi" in each], 10)
+        logged = re.fullmatch(r"(\S+) GET '/api/departures\?stop=Kamppi' 200 \d+\.\d ms\n", line)
+        assert datetime.fromisoformat(logged[1]).tzinfo == UTC
 
 
 def test_live_data_goes_on_after_a_cleaner(tmp_path):

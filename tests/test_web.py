@@ -6,8 +6,11 @@ import pytest
 from jsonschema import ValidationError, validate
 
 from planner import Planner
+from planner.base.effort import Effort
+from planner.base.errors import Overloaded
 from planner.base.parsing import Option
 from planner.options import OPTIONS
+from planner.server.admission import Admission
 from planner.web import create_app
 from planner.web.motis.polylines import polyline
 from tests.reference.tables import write
@@ -212,6 +215,13 @@ def test_headers(client):
 def test_the_time_limit_holds(url, sample):
     reply = create_app(Planner.open(), time_limit=0).test_client().get(url)
     assert (reply.status_code, "past_limit" in reply.text) == (422, True)
+
+
+def test_a_request_that_waited_away_its_time_is_not_blamed(monkeypatch):
+    readings = iter([100, 102])
+    monkeypatch.setattr("time.monotonic", lambda: next(readings, 104))
+    with pytest.raises(Overloaded), Admission(time_limit=3).turn("/api/route", at_once=1):
+        Effort(3).check()
 
 
 def test_the_time_limit_cuts_a_classic_problem_off():

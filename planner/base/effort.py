@@ -2,9 +2,24 @@
 
 import math
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 from planner.base.errors import LimitError
 from planner.base.messages import message
+
+_arrival: ContextVar[float | None] = ContextVar("arrival", default=None)
+
+
+@contextmanager
+def counting_from(arrival: float) -> Iterator[None]:
+    """Within the block, time limits count from this reading of `time.monotonic`, at which a request arrived."""
+    token = _arrival.set(arrival)
+    try:
+        yield
+    finally:
+        _arrival.reset(token)
 
 
 class Effort:
@@ -13,7 +28,11 @@ class Effort:
     def __init__(self, seconds: float = math.inf) -> None:
         self.expanded = 0
         self.seconds = seconds
-        self.deadline = time.monotonic() + seconds
+        self.deadline = (_arrival.get() or time.monotonic()) + seconds
+
+    @property
+    def seconds_left(self) -> float:
+        return max(self.deadline - time.monotonic(), 0)
 
     def add(self, expanded: int) -> None:
         self.expanded += expanded

@@ -58,6 +58,12 @@ class NoRoom(LimitError):
     """The machine lacks the disk space for the work. The input is not at fault."""
 
 
+class Overloaded(PlannerError):
+    """A server has more requests than it can answer within its time limit."""
+
+    code = "overloaded"
+
+
 class UnknownPlace(PlannerError):
     """No place goes by this text. `extra["suggestions"]` lists those that come close."""
 

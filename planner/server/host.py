@@ -17,6 +17,7 @@ from planner import InputError, Planner, PlannerError
 from planner.base.terminal import log
 from planner.live.notes import as_stale
 from planner.server import keeper
+from planner.server.admission import Admission
 from planner.server.shared_folder import Notice, SharedFolder
 from planner.settings import Sources
 from planner.sources.feeds import identify_feeds, live_sources
@@ -32,6 +33,7 @@ class Host:
     def __init__(self, city: Planner, settings: dict[str, Any]) -> None:
         self.settings = settings
         self.city, self.feed = self._ready(city), keeper.describe_feed(city)
+        self.admission = Admission(settings["time_limit"])
         self.failures: dict[str, str] = {}  # by task, until it next succeeds
 
     def start(self) -> None:

@@ -22,7 +22,6 @@ from granian.log import LogLevels
 
 from planner.base.errors import InputError
 
-_THREADS = 8  # in each worker. Searches release the GIL, so a slow one holds up only its own thread
 _CONNECTIONS = 900  # in each worker: under the usual limit on open files
 _PATIENCE = 20  # seconds for a client to send a request, and at a stop for the requests that wait
 _STOPS = (signal.SIGINT, signal.SIGTERM)
@@ -61,7 +60,8 @@ def run(app: Flask, create_app: Callable[[], Flask], host: str, port: int, worke
         http=HTTPModes.http1,
         http1_settings=HTTP1Settings(header_read_timeout=_PATIENCE * 1000),
         workers=workers,
-        blocking_threads=_THREADS,
+        # A thread for each request, made as needed: it must wait in `Admission`, which knows since when, and not here.
+        blocking_threads=_CONNECTIONS,
         backpressure=_CONNECTIONS,
         respawn_failed_workers=True,
         workers_kill_timeout=_PATIENCE + math.ceil(app.extensions["planner"].settings["time_limit"]),

@@ -241,6 +241,7 @@ ENGLISH = {
     "not_a_service_time": "{text!r} is not a time of the service day, such as 08:05 or 25:10:00.",
     "not_a_time": "{text!r} is not a time. Write 2026-03-04T08:05, or 08:05 for today.",
     "takes_too_long": "The answer takes over {seconds:g} seconds. Ask for less, or for a shorter time.",
+    "overloaded": "The planner is too busy to answer in time. Try again in a moment.",
     "off_the_globe": "{text} is not on the globe. A point is lat,lon: from -90 to 90, then from -180 to 180.",
     "not_a_place": "A place is a name, a stop's id or lat,lon, as text, not {text!r}.",
     "place_too_long": "A place may have at most {most} characters.",

@@ -1,6 +1,6 @@
 """The HTTP API and the page, as a WSGI application."""
 
-import logging
+import math
 import zlib
 from pathlib import Path
 from typing import Any
@@ -44,8 +44,8 @@ def create_app(city: Planner | Sources | None = None, **settings: Any) -> Flask:
         response.headers.extend(headers)
         if "Cache-Control" not in response.headers:
             response.headers["Cache-Control"] = "no-store"
-        if host.settings["access_log"]:
-            logging.getLogger("planner.access").info(f"{request.method} {request.full_path!r} {response.status_code}")
+        if response.status_code == 503:
+            response.headers["Retry-After"] = str(math.ceil(host.settings["time_limit"]))
         return _compressed(response)
 
     return app

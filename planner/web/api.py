@@ -27,6 +27,7 @@ from planner.web.errors import Refusal
 api = Api("Planner", Refusal)
 # What a rider asked is private, and a new feed may change the answer.
 _SETTLED = {"Cache-Control": "private, max-age=60"}
+_REACHES_AT_ONCE = 2  # in a worker: a large isochrone takes seconds, and hundreds of megabytes
 
 
 def _place(what: str) -> Option:
@@ -96,7 +97,9 @@ def trip(given: Given) -> Response:
     return reply(city().trip(own["id"], **given), _caching(given.get("date")))
 
 
-@api.answers("/api/reach", _ORIGIN | REACH_OPTIONS | _FORMAT | _BANDS, ReachedStops, FeatureCollection)
+@api.answers(
+    "/api/reach", _ORIGIN | REACH_OPTIONS | _FORMAT | _BANDS, ReachedStops, FeatureCollection, at_once=_REACHES_AT_ONCE
+)
 def reach(given: Given) -> Response:
     """The stops within some minutes of a place, or as GeoJSON its isochrones."""
     has_bands = "bands" in given

@@ -21,7 +21,7 @@ _MOST_NODES = 300_000
 
 
 def _search(problem: search.Problem[Any, Any], values: Mapping[str, Any]) -> Response:
-    answer, _ = report(problem, values, search.Budget(_MOST_NODES, city().time_limit))
+    answer, _ = report(problem, values, search.Budget(_MOST_NODES, city().effort().seconds_left))
     return reply(answer.outcome() if isinstance(answer, Solution) else answer)
 
 

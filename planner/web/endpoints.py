@@ -10,6 +10,7 @@ from planner.base.language import language_of, speaking
 from planner.base.parsing import Option, check_names, with_defaults
 from planner.base.printing import as_json
 from planner.options import parse_language
+from planner.server.admission import AT_ONCE
 from planner.server.host import Host
 from planner.web.site_file import Site
 
@@ -47,22 +48,23 @@ class Api(Blueprint):
         self.endpoints: list[Endpoint] = []
 
     def answers(
-        self, path: str, options: Mapping[str, Option], *types: Any, strict: bool = True
+        self, path: str, options: Mapping[str, Option], *types: Any, strict: bool = True, at_once: int = AT_ONCE
     ) -> Callable[[View], View]:
         """The view gets text under checked names. It parses its own, and leaves the library's to the library.
 
-        Unless `strict`, unknown parameters are ignored.
+        Unless `strict`, unknown parameters are ignored. A worker answers `at_once` of its requests at a time.
         """
 
         def declare(view: View) -> View:
             self.endpoints.append(Endpoint(path, view.__doc__ or "", options, types, strict))
-            self.add_url_rule(path, path, lambda: self._answer(view, options, strict))
+            self.add_url_rule(path, path, lambda: self._answer(view, options, strict, at_once))
             return view
 
         return declare
 
-    def _answer(self, view: View, options: Mapping[str, Option], strict: bool) -> Response:
-        with speaking(self._language() if self.language_option in options else None):
+    def _answer(self, view: View, options: Mapping[str, Option], strict: bool, at_once: int) -> Response:
+        language = self._language() if self.language_option in options else None
+        with speaking(language), host().admission.turn(request.path, at_once):
             return view(_given(options, strict))
 
     def _language(self) -> str | None:

@@ -1,7 +1,9 @@
 """/health and /metrics."""
 
+import logging
 import time
 from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
 
 from flask import Response, request
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
@@ -22,9 +24,13 @@ def _start_clock() -> None:
 
 
 @api.after_app_request
-def _count(response: Response) -> Response:
+def _record(response: Response) -> Response:
     seconds = time.perf_counter() - request.environ["planner.start"]
     request_times.record(request.url_rule.rule if request.url_rule else "other", response.status_code, seconds)
+    if host().settings["access_log"]:
+        arrival = (datetime.now(UTC) - timedelta(seconds=seconds)).isoformat(timespec="milliseconds")
+        line = f"{arrival} {request.method} {request.full_path!r} {response.status_code} {seconds * 1000:.1f} ms"
+        logging.getLogger("planner.access").info(line)
     return response
 
 

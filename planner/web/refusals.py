@@ -20,6 +20,7 @@ class Refused(NamedTuple):
 
 def refusals(endpoint: Endpoint) -> Iterator[Refused]:
     options = endpoint.options
+    yield Refused(503, "`overloaded`: the server has too many such requests to answer this one in time.", {})
     if not options:
         if endpoint.strict:
             yield Refused(400, "`bad_input`: it takes no parameters.", {"any": "1"})

@@ -18,6 +18,7 @@ export function failureText(detail) {
   const { code, option, text } = detail;
   if (code === "unreachable") return t("The planner cannot be reached. Check your connection.");
   if (code === "timeout") return t("The planner is taking too long to answer.");
+  if (code === "overloaded") return t("The planner is too busy just now.");
   if (code === "no_position")
     return t("Your position is not available. Allow it in the browser, or pick a point on the map.");
   if (code === "ambiguous_place" && text) return t("Which “{text}” do you mean?", { text });
