@@ -124,6 +124,18 @@ planner.server.workers._PATIENCE = 60"""
         assert server.process.wait(30) == 0
 
 
+def test_a_frozen_worker_is_replaced(sample):
+    with serving(prelude="import planner.server.workers; planner.server.workers._HEARTBEAT = 0.3") as server:
+        until(lambda: sum(bool(worker.net_connections()) for worker in server.workers()) == 2)
+        frozen, healthy = server.workers()
+        frozen.suspend()
+        (new,) = until(lambda: set(server.workers()) - {frozen, healthy})
+        until(new.net_connections)
+        assert [status_of(server.send("/health")) for _ in range(20)] == [200] * 20
+        assert (frozen.is_running(), healthy.is_running()) == (False, True)
+        assert f"Worker {frozen.pid} has given no sign of life" in "".join(server.log)
+
+
 def test_workers_stop_at_two_signals_at_once(sample):
     with serving("--workers", 6) as server:
         until(lambda: sum(bool(worker.net_connections()) for worker in server.workers()) == 6)

@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from multiprocessing.connection import Connection
 
 import click
 from flask import Flask
@@ -21,9 +22,12 @@ from granian.http import HTTP1Settings
 from granian.log import LogLevels
 
 from planner.base.errors import InputError
+from planner.base.terminal import log
 
 _CONNECTIONS = 900  # in each worker: under the usual limit on open files
 _PATIENCE = 20  # seconds for a client to send a request, and at a stop for the requests that wait
+_HEARTBEAT = 1  # seconds between a worker's signs of life
+_MISSED_HEARTBEATS = 10  # after which a worker counts as frozen
 _STOPS = (signal.SIGINT, signal.SIGTERM)
 _LOGGING = {
     "handlers": {"stderr": {"class": "logging.StreamHandler"}},
@@ -44,13 +48,14 @@ def free_address(host: str, port: int) -> tuple[str, int]:
 
 def run(app: Flask, create_app: Callable[[], Flask], host: str, port: int, workers: int) -> None:
     """Workers are forks that share `app`. Where there is no fork, as on Windows, one worker calls `create_app`."""
+    heard, heartbeats = multiprocessing.Pipe(duplex=False)
     if "fork" in multiprocessing.get_all_start_methods():
         multiprocessing.set_start_method("fork", force=True)
         os.register_at_fork(after_in_child=_forget_signal_handlers)
         gc.freeze()  # else collections copy what the workers share
-        load = partial(_start_fork, app)
+        load = partial(_start_fork, app, heartbeats)
     else:
-        load = partial(_start_worker, create_app)
+        load = partial(_start_worker, create_app, heartbeats)
     address, port = free_address(host, port)
     server = Granian(
         "planner",
@@ -69,6 +74,7 @@ def run(app: Flask, create_app: Callable[[], Flask], host: str, port: int, worke
         log_dictconfig=_LOGGING,
     )
     server.on_startup(threading.Thread(target=_announce, args=(host, address, port), daemon=True).start)
+    server.on_startup(threading.Thread(target=_kill_frozen_workers, args=(heard,), daemon=True).start)
     server.serve(target_loader=load, wrap_loader=False)
 
 
@@ -83,23 +89,49 @@ def _announce(host: str, address: str, port: int) -> None:
     click.echo(f"Serving on http://{f'[{host}]' if ':' in host else host}:{port}", err=True)
 
 
+def _kill_frozen_workers(heard: Connection) -> None:
+    """granian replaces a worker that dies, but not one that is stopped or hangs, which goes on taking connections.
+
+    Beats are counted and not timed, so a pause of the whole machine kills nobody.
+    """
+    missed: dict[int | None, int] = {}  # by process id, for the workers that have begun to serve
+    while True:
+        time.sleep(_HEARTBEAT)
+        workers = {worker.pid: worker for worker in multiprocessing.active_children()}
+        missed = {pid: count + 1 for pid, count in missed.items() if pid in workers}
+        while heard.poll():
+            missed[heard.recv()] = 0
+        for pid, count in missed.items():
+            if count == _MISSED_HEARTBEATS:
+                log.warning(f"Worker {pid} has given no sign of life for {count * _HEARTBEAT:g} s, and is replaced.")
+                workers[pid].kill()
+
+
+def _send_heartbeats(heartbeats: Connection) -> None:
+    with suppress(OSError):  # the server has gone
+        while True:
+            heartbeats.send(os.getpid())
+            time.sleep(_HEARTBEAT)
+
+
 def _forget_signal_handlers() -> None:
     """A worker that is still starting has nothing to finish. With its parent's handlers it would miss a stop."""
     for number in _STOPS:
         signal.signal(number, signal.SIG_DFL)
 
 
-def _start_fork(app: Flask) -> Flask:
+def _start_fork(app: Flask, heartbeats: Connection) -> Flask:
     signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)  # every later thread inherits this
     threading.Thread(target=_stop_at_first_signal, daemon=True).start()
-    return _start_worker(lambda: app)
+    return _start_worker(lambda: app, heartbeats)
 
 
-def _start_worker(get_app: Callable[[], Flask]) -> Flask:
+def _start_worker(get_app: Callable[[], Flask], heartbeats: Connection) -> Flask:
     logging.getLogger("planner").setLevel(logging.INFO)  # a worker that is no fork has not been told
     threading.Thread(target=_stop_with_parent, daemon=True).start()
     app = get_app()
     app.extensions["planner"].start()
+    threading.Thread(target=_send_heartbeats, args=(heartbeats,), daemon=True).start()
     return app
 
 
