@@ -60,16 +60,19 @@ def test_updates_go_on_past_a_bad_feed_a_cleaner_and_a_killed_worker(tmp_path, m
 
 
 def test_a_slow_request_holds_up_nobody_and_a_stop_loses_none(sample, tmp_path):
-    gate = tmp_path / "gate"
+    started, gate = tmp_path / "started", tmp_path / "gate"
     slow_boards = f"""
-import os, planner
+import os, pathlib, planner
 from scripts.serving import until
-planner.Planner.departures = lambda *given, real=planner.Planner.departures, **options: (
-    until(lambda: os.path.exists({str(gate)!r})) and real(*given, **options)
-)"""
+def departures(*given, real=planner.Planner.departures, **options):
+    pathlib.Path({str(started)!r}).touch()
+    until(lambda: os.path.exists({str(gate)!r}))
+    return real(*given, **options)
+planner.Planner.departures = departures"""
     path = "/api/departures?stop=Kamppi"
     with serving("--workers", 1, "--time-limit", 60, prelude=slow_boards) as server:
         slow = server.send(path)
+        until(started.exists)
         assert server.get("/health")["feed"]
         assert server.get("/api/stops?q=Kamppi")
         waiting = [slow, *server.stop_amid([path] * 30)]
