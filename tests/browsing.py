@@ -121,6 +121,11 @@ def field(page, name):
     return page.get_by_role("combobox", name=name, exact=True)
 
 
+def open_first_option(page):
+    page.locator(".option").first.click()
+    expect(page.locator(".steps")).to_be_visible()
+
+
 def settled(page):
     expect(page.locator("#results")).to_have_attribute("aria-busy", "false")
 

@@ -81,7 +81,7 @@ def test_dynamic_programming_fills_a_table_backward(page):
 
 
 def test_a_journey_that_does_not_exist_gets_the_reason_and_a_way_on(page):
-    show(page, "view=search&problem=journey&from=Hakaniemi&to=Pasila&depart=2010-01-01T08:00")
+    show(page, "problem=journey&from=Hakaniemi&to=Pasila&depart=2010-01-01T08:00")
     assert re.search("There is no journey.* The timetable covers 2020", text(page, "#messages"))
     assert (text(page, "#stage"), page.locator("#player").is_visible()) == ("", False)
     page.get_by_role("button", name="Search with depart").click()
@@ -228,7 +228,7 @@ def test_alpha_beta_shows_its_cuts(page):
         ("algorithm=dls&limit=-1", "limit must be at least 0"),
         ("problem=puzzle&tiles=213456780", "unsolvable"),
         (f"{JOURNEY}&modes=zeppelin", "modes has no 'zeppelin'"),
-        ("view=search&via=Sibiu", "does not use via=Sibiu"),
+        ("via=Sibiu", "does not use via=Sibiu"),
     ],
 )
 def test_a_wrong_value_in_the_address_is_named(page, query, message):
@@ -258,12 +258,6 @@ def test_every_picture_is_accessible_and_fits(page, query, width, scheme, found)
     faults = page.evaluate("async () => (await axe.run({preload: false, resultTypes: ['violations']})).violations")
     assert [(each["id"], each["nodes"][0]["html"]) for each in faults] == []
     assert page.evaluate("() => document.documentElement.scrollWidth <= innerWidth")
-
-
-def test_an_old_address_shows_the_same_search(page, home):
-    page.goto(f"{home}?view=search&problem=romania&algorithm=ucs&start=Sibiu&goal=Iasi")
-    expect(page.locator(".headline")).to_have_text("Step 1: Take Sibiu")
-    assert (text(page, ".figure h2"), text(page, "#messages")) == ("Uniform-cost", "")
 
 
 def test_the_docs_send_a_maze_with_its_line_breaks_and_stay(browser, home):

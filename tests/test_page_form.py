@@ -181,18 +181,29 @@ def test_the_form_agrees_with_any_link(visit, home):
         expect(time).to_have_value(f"{DAY}T08:00")
 
 
-def test_addresses_with_a_position_in_the_fastest_list_open_that_journey(visit, home, sample):
-    asked = {"depart": f"{DAY}T08:00", "count": 5}
-    cursor = sample.route("Lauttasaari", "Kumpulan kampus", **asked).later
-    journey = sample.route("Lauttasaari", "Kumpulan kampus", cursor=cursor, **asked).journeys[3]
-    as_in_release_0_1 = cursor.removeprefix("d")
-    page = visit(f"{home}?from=Lauttasaari&to=Kumpulan kampus&cursor={as_in_release_0_1}&pick=3")
-    for _ in ("as it was shared", "as the page has rewritten it"):
-        expect(page.locator(".option[aria-expanded=true]")).to_contain_text(
-            f"{journey.departure:%H:%M} – {journey.arrival:%H:%M}"
-        )
-        expect(page.get_by_label("Date and time")).to_have_value(f"{DAY}T08:00")
-        page.reload()
+@pytest.mark.parametrize(
+    "unreadable", ["cursor=fo1772604000_60x1", "cursor=nonsense&pick=k1", "cursor={later}&pick=3", "pick=0"]
+)
+@pytest.mark.parametrize("view", ["journey", "departures"])
+def test_a_cursor_or_a_pick_that_cannot_be_read_leads_to_the_first_page(visit, home, sample, view, unreadable):
+    if view == "journey":
+        later = sample.route("Lauttasaari", "Hakaniemi", depart=f"{DAY}T08:00", prefer="best").later
+    else:
+        later = sample.departures("Lauttasaari", depart=f"{DAY}T08:00").later
+    page = visit(f"{home}{SEARCH}&view={view}")
+    rows = page.locator("#results li > button[aria-expanded]")
+    expect(rows.first).to_be_visible()
+    first_page = rows.all_text_contents()
+
+    page.goto(f"{home}{SEARCH}&view={view}&{unreadable.format(later=later)}")
+    expect(rows).to_have_text(first_page)
+    expect(page.locator(".failure, #results li > button[aria-expanded=true]")).to_have_count(0)
+
+
+def test_a_cursor_alone_gives_the_form_its_time(visit, home, sample):
+    later = sample.route("Lauttasaari", "Hakaniemi", depart=f"{DAY}T08:00", prefer="best").later
+    page = visit(f"{home}?from=Lauttasaari&to=Hakaniemi&cursor={later}")
+    expect(page.get_by_label("Date and time")).to_have_value(f"{DAY}T08:00")
 
 
 def test_a_failure_keeps_the_list_and_trying_again_recovers(visit, home, sites):

@@ -19,6 +19,7 @@ from tests.browsing import (
     expect,
     field,
     needs_chromium,
+    open_first_option,
     settled,
 )
 from tests.live import late, message, update
@@ -92,7 +93,8 @@ def test_long_names_and_every_time_fit_a_small_phone_in_the_wide_font(visit, sit
     tables = feed_tables("Southwest Chief Thruway Connection: A 8:00, B 8:10", f"{name}: B 8:20, C 8:30", stops=stops)
     tables["agency"][0]["agency_name"] = name
     url = f"{sites.of_tables(tables)}?from=A&depart={MORNING}"
-    page = visit(f"{url}&to=C&pick=0", SMALL_PHONE, locale="en-US")
+    page = visit(f"{url}&to=C", SMALL_PHONE, locale="en-US")
+    open_first_option(page)
     expect(page.locator(".steps")).to_contain_text("08:30")
     assert fonts_in_use(page, "h1") == {"DejaVu Sans"}
     assert_usable(page)
@@ -152,7 +154,8 @@ def test_a_feeds_text_stays_text(visit, sites):
     }
     vehicle = {"trip": {"trip_id": "t1"}, "vehicle": {"label": evil}, "position": {"latitude": 60, "longitude": 25}}
     url = sites.of_tables(tables, message(update("t1", late("A", 180)), alerts=[alert], vehicles=[vehicle]))
-    page = visit(f"{url}?from=A&to=C&pick=0&depart={MORNING}")
+    page = visit(f"{url}?from=A&to=C&depart={MORNING}")
+    open_first_option(page)
     expect(page.locator(".steps")).to_contain_text(f"08:0308:00{evil} A")
     expect(page.locator(".steps .note")).to_have_text(evil)
     expect(page.locator(".leaflet-tooltip").first).to_have_text(f"{evil} A")
@@ -227,7 +230,8 @@ def town(sites, riverside):
 
 
 def test_a_walk_follows_the_streets_and_their_names_stay_text(visit, town):
-    page = visit(f"{town}&from={WEST}&to={EAST}&pick=0", PHONE)
+    page = visit(f"{town}&from={WEST}&to={EAST}", PHONE)
+    open_first_option(page)
     expect(page.locator(".option").first).to_contain_text("Walk all the way, 670 m")
     expect(page.locator(".directions li").last).to_have_text(f"right onto {EAST_STREET}, 170 m")
     assert page.locator("img").count() == 0
@@ -252,7 +256,8 @@ def test_the_walking_limits_start_at_the_maps_defaults(visit, town):
 
 
 def test_an_estimate_is_marked_beside_a_real_walk(visit, town):
-    page = visit(f"{town}&from={WEST}&to={OFF_THE_MAP}&pick=0")
+    page = visit(f"{town}&from={WEST}&to={OFF_THE_MAP}")
+    open_first_option(page)
     expect(page.locator(".option").first).to_contain_text("(partly estimated)")
     expect(page.locator(".steps .walk").first).not_to_contain_text("estimated")
     expect(page.locator(".steps .walk").last).to_contain_text("estimated")
@@ -284,7 +289,8 @@ def test_the_entrance_and_its_lift_are_named(visit, sites):
     }
     lift = {"pathway_id": "p", "from_stop_id": "E", "to_stop_id": "A", "pathway_mode": "5", "is_bidirectional": "1"}
     url = sites.of_tables(feed_tables("1: A 8:00, B 8:02", stops=stops, pathways=[lift]))
-    page = visit(f"{url}?from=59.999,25&to=B&wheelchair=true&pick=0&depart={MORNING}")
+    page = visit(f"{url}?from=59.999,25&to=B&wheelchair=true&depart={MORNING}")
+    open_first_option(page)
     expect(page.locator(".steps")).to_contain_text("Enter by North doorTakes 1 lift.")
 
 

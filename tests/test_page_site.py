@@ -7,7 +7,17 @@ import re
 import pytest
 from flask import Response
 
-from tests.browsing import DAY, PHONE, assert_in_sight, assert_usable, button, expect, field, needs_chromium
+from tests.browsing import (
+    DAY,
+    PHONE,
+    assert_in_sight,
+    assert_usable,
+    button,
+    expect,
+    field,
+    needs_chromium,
+    open_first_option,
+)
 
 pytestmark = needs_chromium
 SEARCH = f"?from=Lauttasaari&to=Hakaniemi&depart={DAY}T08:00"
@@ -39,8 +49,8 @@ def test_a_site_is_readable_in_its_own_colour(visit, own_site, colour, scheme):
     expect(page.locator("nav [aria-current]")).to_have_text("Departures")
     expect(page.get_by_role("link", name="Tickets")).to_have_attribute("href", "https://example.org/tickets")
     expect(page.locator("header img")).to_have_js_property("naturalWidth", 9)
-    page.goto(f"{url}{SEARCH}&pick=0")
-    expect(page.locator(".steps")).to_be_visible()
+    page.goto(f"{url}{SEARCH}")
+    open_first_option(page)
     assert_usable(page)
 
 

@@ -52,15 +52,13 @@ def test_a_file_of_format_1_sets_the_page_its_manifest_and_its_icon(sample, site
     logo = client.get("/logo")
     assert (logo.mimetype, logo.headers["Content-Security-Policy"]) == ("image/svg+xml", "sandbox")
     assert [client.get(path).status_code for path in ("/learn", "/words/xx.json", "/icon-9999.png")] == [404] * 3
-    assert client.get("/?view=search").status_code == 200
 
 
-def test_with_no_file_there_are_icons_and_the_old_view_leads_to_learn(sample, site_file):
+def test_with_no_file_there_are_icons(sample, site_file):
     assert read_site(site_file("")) == Site()
     client = create_app(sample, tiles="none").test_client()
     for icon in client.get("/manifest.webmanifest").json["icons"]:
         assert "{}x{}".format(*struct.unpack_from(">II", client.get(icon["src"]).data, 16)) == icon["sizes"]
-    assert client.get("/?view=search&problem=maze&algorithm=bfs").location == "learn?problem=maze&algorithm=bfs"
     assert client.get("/words/en.json").json == {"plural": "n != 1", "messages": {}}
 
 

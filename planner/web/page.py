@@ -5,9 +5,8 @@ import re
 from functools import cache
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode
 
-from flask import Blueprint, Response, abort, current_app, redirect, render_template, request
+from flask import Blueprint, Response, abort, current_app, render_template, request
 
 from planner.base.printing import as_json
 from planner.web.colours import style_sheet
@@ -27,8 +26,6 @@ _USUAL_TITLE = "Journey planner"
 
 @blueprint.get("/")
 def page() -> Any:
-    if request.args.get("view") == "search" and "learn" in site().views:  # links that were shared from release 0.1
-        return redirect(f"learn?{urlencode([pair for pair in request.args.items(multi=True) if pair[0] != 'view'])}")
     return secured(_rendered("page.html"), has_tiles=True)
 
 

@@ -51,14 +51,13 @@ export function tidy(given) {
 /** Which parameter holds the time, if any does. */
 export const timeName = (query) => ["depart", "arrive_by"].find((name) => query[name]);
 
-/** A `pick` may also be a place in the list of the fastest journeys, from 0. */
-export const isPosition = (pick) => /^\d+$/.test(pick);
+/** As `keyOf` in answers.js makes them. */
+const isKey = (pick) => /^k[0-9a-z]+$/.test(pick);
 
+/** An address with a `pick` that cannot be read leads to the first page of its search. */
 export function read(search, changes = {}) {
   const given = { ...Object.fromEntries(new URLSearchParams(search)), since: null, ...changes };
-  if (given.pick ? isPosition(given.pick) : given.cursor) given.prefer ??= "fastest";
-  // Addresses that riders shared from release 0.1 have cursors that do not say which way the search was asked.
-  if (/^[fb][ot]/.test(given.cursor)) given.cursor = (given.arrive_by ? "a" : "d") + given.cursor;
+  if (given.pick && !isKey(given.pick)) return tidy({ ...given, pick: null, cursor: null });
   return tidy(given);
 }
 

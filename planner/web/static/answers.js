@@ -84,7 +84,7 @@ function boardRows(page) {
 
 export const isRide = (leg) => leg.trip_id !== null;
 
-/** Short, and never a number. Shared addresses hold these, so the sum must stay as it is: 32-bit FNV-1a. */
+/** Short. Shared addresses hold these, so the sum must stay as it is: 32-bit FNV-1a. */
 function keyOf(facts) {
   let sum = 0x811c9dc5;
   for (const letter of JSON.stringify(facts)) sum = Math.imul(sum ^ letter.codePointAt(0), 0x01000193);

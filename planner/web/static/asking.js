@@ -1,8 +1,8 @@
 // Keeps the state's answer in step with its query. Each task ends the last, so a slow reply never wins.
-import { isPosition, isSameQuestion, tidy } from "./address.js";
+import { isSameQuestion, tidy } from "./address.js";
 import { fetchAnswer, isAskable, rowsOf, withNextPage, withRun } from "./answers.js";
 import { ask } from "./api.js";
-import { Failure } from "./fetching.js";
+import { Failure, isRefusal } from "./fetching.js";
 import { lookUpPlaces, noteEnds } from "./places.js";
 import { setQuery } from "./query.js";
 import { state, update } from "./state.js";
@@ -43,21 +43,30 @@ export function search() {
     update({ info: { ...info, lang } });
     const naming = lookUpPlaces(query);
     if (!isAskable(query)) return null;
-    const [answer] = await Promise.all([fetchAnswer(query, query.cursor, [], signal), naming]);
+    const [answer] = await Promise.all([fetchAsked(query, signal), naming]);
     if (signal.aborted) return null;
     noteEnds(answer);
-    spellOut(answer);
+    showTimeOfCursor(answer);
     return answer;
   }, search);
 }
 
-/** Puts into the query what its address only implied: the time that a cursor holds, and the option at a position. */
-function spellOut(answer) {
-  const query = { ...state.query };
-  if (query.cursor && !query.arrive_by && !query.since) query.depart ??= answer.first.time;
-  if (isPosition(query.pick)) query.pick = (rowsOf(answer)[query.pick] ?? rowsOf(answer)[0])?.key;
-  if (JSON.stringify(query) === JSON.stringify(state.query)) return;
-  answer.query = tidy(query);
+/** The page that the query's cursor names. If the API refuses that, the first page. */
+async function fetchAsked(query, signal) {
+  try {
+    return await fetchAnswer(query, query.cursor, [], signal);
+  } catch (error) {
+    if (!query.cursor || !(error instanceof Failure) || !isRefusal(error.detail) || signal.aborted) throw error;
+    setQuery(tidy({ ...query, cursor: null }));
+    return fetchAnswer(state.query, null, [], signal);
+  }
+}
+
+/** An address may leave the time out, since its cursor holds it. */
+function showTimeOfCursor(answer) {
+  const { query } = state;
+  if (!query.cursor || query.depart || query.arrive_by || query.since) return;
+  answer.query = tidy({ ...query, depart: answer.first.time });
   setQuery(answer.query);
 }
 

@@ -10,6 +10,9 @@ export class Failure extends Error {
   }
 }
 
+/** Whether the API found fault with the question. */
+export const isRefusal = ({ code }) => ["bad_input", "past_limit"].includes(code);
+
 export async function fetchJson(url, signal) {
   const waiting = new AbortController();
   const timer = setTimeout(() => waiting.abort(), PATIENCE);

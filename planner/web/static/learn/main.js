@@ -14,7 +14,7 @@ import { romania } from "./problems/romania.js";
 import { clearStage, showPanels } from "./stage.js";
 
 const PROBLEMS = { romania, maze, puzzle, missionaries, game, journey };
-const ALWAYS = ["problem", "versus", "step", "view", "lang"]; // the last two come with links from the planner
+const ALWAYS = ["problem", "versus", "step", "lang"]; // `lang` comes with links from the planner
 const HOW_TO_READ =
   "A node is a state with the path that led to it. Open nodes wait their turn. Each step takes one, tests whether it is the goal, and otherwise expands it: its successors join the open list, and it is closed. Strategies differ in which node they take. A long search is fetched in parts, and every step of it can be shown; the fast pace skips some.";
 let visits = 0;

@@ -1,5 +1,6 @@
 // Errors, worded by their code. The API's own sentences are for programmers.
 import { SETTINGS, timeName } from "../address.js";
+import { isRefusal } from "../fetching.js";
 import { html } from "../html.js";
 import { go } from "../navigation.js";
 import { state } from "../state.js";
@@ -10,7 +11,6 @@ import { askedTime } from "./form.js";
 import { PlaceRow } from "./place-field.js";
 import { resetSettings } from "./settings.js";
 
-const isRefusal = ({ code }) => ["bad_input", "past_limit"].includes(code);
 const isBadTime = (detail) =>
   isRefusal(detail) && state.info && timeName(state.query) && !isWholeTime(askedTime());
 
