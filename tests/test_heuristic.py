@@ -47,18 +47,30 @@ def test_the_bound_counts_the_detour_through_each_place(tmp_path):
 
 
 def check_bounds(city, queries):
-    """From every state that an uninformed search reaches, another one finds the true time to the goal."""
+    """From every state that an uninformed search reaches, another one finds the true arrival.
+
+    The informed search must find it too with not a second to spare, so a bound that is too high cuts it off.
+    """
     engine, checked = Engine(), 0
     for origin, destination, options in queries:
         query = city.query(origin, destination, Options.parse(options))
         query = query.between(query.origin, query.destination, through=query.via)
-        blind = query.ahead._replace(bounds=weakened(query.ahead.bounds, "none"))
-        engine.search(query.ahead, [Label(ORIGIN, 0, UNCOUNTED)], 10**9 // 2, query.effort)
-        for state in [engine.label(index) for index in range(len(engine.labels()))]:
-            for goal in engine.search(blind, [state._replace(bound=0, parent=-1)], query.limit, query.effort):
-                assert state.bound <= goal.time - state.time
+        informed, blind = query.ahead, query.ahead._replace(bounds=weakened(query.ahead.bounds, "none"))
+        engine.search(informed, [Label(ORIGIN, 0, UNCOUNTED)], 10**9 // 2, query.effort)
+        bounds = {(state.kind, state.at, state.vias): state.bound for state in reached(engine)}
+        engine.search(blind, [Label(ORIGIN, 0, UNCOUNTED)], 10**9 // 2, query.effort)
+        for state in reached(engine):
+            start = [state._replace(bound=0, parent=-1, beaten=False)]
+            for goal in engine.search(blind, start, query.limit, query.effort):
+                found = engine.search(informed, start, goal.time, query.effort)
+                assert [each.time for each in found] == [goal.time], (origin, destination, options)
+                assert bounds.get((state.kind, state.at, state.vias), 0) <= goal.time - state.time
                 checked += 1
     assert checked
+
+
+def reached(engine):
+    return [engine.label(index) for index in range(len(engine.labels()))]
 
 
 def effort(city, depart, **options):

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 from functools import partial
+from itertools import product
 from random import Random
 
 import pytest
@@ -129,21 +130,25 @@ def test_the_legs_of_a_via_journey_meet_and_never_overlap(world):
             check_via_journey(reference, journey.to_dict(), origin, destination, **options)
 
 
+TIGHT_RULES = [{}, {"max_transfers": 0}, {"within": 0.1}, {"modes": ["ferry"]}]
+
+
 def test_each_fix_gives_a_journey(world):
     city, _, queries = world
     check_fixes(city, queries)
 
 
 def check_fixes(city, queries):
-    for origin, destination, options in queries:
+    """Each query is also asked under rules so tight that they leave some with no journey."""
+    checked = 0
+    for (origin, destination, given), rules in product(queries, TIGHT_RULES):
+        options = given | rules
         reason = city.route(origin, destination, **options).reason
         if reason and reason.fix and reason.code != "no_stops_nearby":
-            assert city.route(origin, destination, **options | reason.fix).journeys, (
-                origin,
-                destination,
-                options,
-                reason,
-            )
+            fixed = city.route(origin, destination, **options | reason.fix)
+            assert fixed.journeys, (origin, destination, options, reason)
+            checked += 1
+    assert checked
 
 
 def cut_off_ends(reference, origin, destination, options):
