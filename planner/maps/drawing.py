@@ -105,9 +105,8 @@ def _embedded(name: str, media_type: str) -> str:
 
 def _surroundings(box: Box) -> Box:
     """What a screen of any shape shows once it is fitted to the box."""
-    stretch = 1 / max(
-        math.cos(math.radians(box.south)), 0.1
-    )  # degrees of longitude that are as long as one of latitude
+    # `stretch` degrees of longitude are as long as one of latitude.
+    stretch = 1 / max(math.cos(math.radians(box.south)), 0.1)
     margin = max(box.north - box.south, (box.east - box.west) / stretch, _LEAST_MARGIN)
     return Box(box.west - margin * stretch, box.south - margin, box.east + margin * stretch, box.north + margin)
 

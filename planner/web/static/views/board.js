@@ -80,7 +80,9 @@ export function Results({ answer }) {
     }
     ${
       moreCancelled > 0 &&
-      html`<p class="small">${tn("{count} more run is cancelled.", "{count} more runs are cancelled.", moreCancelled)}</p>`
+      html`<p class="small">
+        ${tn("{count} more run is cancelled.", "{count} more runs are cancelled.", moreCancelled)}
+      </p>`
     }
     <${Pager} answer=${answer} way="later" />
     ${rows.some(({ call }) => call.headway) && html`<p class="small">${t("~ marks an approximate time.")}</p>`}
