@@ -45,7 +45,7 @@ def board(
 ) -> Board:
     directory = directory.under(timetable)
     stops = board_stops(directory, end)
-    events = StopEvents(timetable, directory, stops, options, effort, cursor.arriving, lists_shut=False)
+    events = StopEvents(timetable, directory, stops, options, effort, cursor.arriving, lists_closed=False)
     window = int(options.within * 3600)
 
     def rows_from(mark: Mark, direction: Direction) -> Iterator[_Row]:
@@ -75,7 +75,7 @@ def board(
         departures=departures,
         cancelled=[_departure(events.event(due)) for due in listed_cancelled],
         more_cancelled=len(cancelled) - len(listed_cancelled),
-        closures=closure_notices(timetable, directory, end, events.shut_calls, since, until, say),
+        closures=closure_notices(timetable, directory, end, events.closed_calls, since, until, say),
         message=why,
         cursors=Cursors(cursor_at(first, BACKWARD), cursor_at(last, FORWARD)),
         live=timetable.live.in_use,

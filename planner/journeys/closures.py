@@ -13,7 +13,7 @@ from planner.base.days import DAY_SECONDS
 from planner.base.messages import Message, Say, message
 from planner.base.names import natural
 from planner.journeys.results import ClosureNotice
-from planner.journeys.stop_events import ShutCall
+from planner.journeys.stop_events import ClosedCall
 from planner.kernels.network import NONE
 from planner.live.alerts import translated_alert
 from planner.live.closed import without_closures
@@ -83,19 +83,25 @@ class _Period(NamedTuple):
 
 
 def closure_notices(
-    timetable: Timetable, directory: Directory, place: End, shut: Collection[ShutCall], first: int, last: int, say: Say
+    timetable: Timetable,
+    directory: Directory,
+    place: End,
+    closed_calls: Collection[ClosedCall],
+    first: int,
+    last: int,
+    say: Say,
 ) -> list[ClosureNotice]:
-    """For a page of a place's board, which spans two instants. `shut` are the calls that the board leaves out."""
+    """For a page of a place's board, which spans two instants. The board leaves out the `closed_calls`."""
     by_period: dict[_Period, list[Closure]] = defaultdict(list)
-    for closure in _closures_between(timetable, first, last) if shut else ():
+    for closure in _closures_between(timetable, first, last) if closed_calls else ():
         period = closure.period_between(first, last)
-        if period and not closure.names_runs and _shut_lines(timetable, [closure], shut):
+        if period and not closure.names_runs and _closed_lines(timetable, [closure], closed_calls):
             start = local(period[0], place.place.timezone) if period[0] > first else None
             end = local(period[1], place.place.timezone) if _has_known_end(closure, period, first) else None
             by_period[_Period(start, end)].append(closure)
     notices = []
     for when, closures in by_period.items():
-        for what, alike in _by_subject(timetable, directory, place, closures, shut):
+        for what, alike in _by_subject(timetable, directory, place, closures, closed_calls):
             alerts = dict.fromkeys(translated_alert(closure.alert) for closure in alike)
             text = say(_closed_message(what, when))
             notices.append(ClosureNotice(text, when.start, when.end, [alert for alert in alerts if alert.header]))
@@ -103,7 +109,11 @@ def closure_notices(
 
 
 def _by_subject(
-    timetable: Timetable, directory: Directory, place: End, closures: list[Closure], shut: Collection[ShutCall]
+    timetable: Timetable,
+    directory: Directory,
+    place: End,
+    closures: list[Closure],
+    closed_calls: Collection[ClosedCall],
 ) -> Iterator[tuple[Message, list[Closure]]]:
     """Closures of one period, in groups that one sentence can name: the whole place, one stop, or some lines."""
     served = [stop for stop in place.platforms if directory.line_counts[stop]]
@@ -117,7 +127,7 @@ def _by_subject(
         else:
             groups[closure.stop, closure.direction].append(closure)
     for alike in groups.values():
-        yield _what_is_closed(directory, alike, _shut_lines(timetable, alike, shut)), alike
+        yield _what_is_closed(directory, alike, _closed_lines(timetable, alike, closed_calls)), alike
 
 
 def _closed_message(what: Message, period: _Period) -> Message:
@@ -128,12 +138,12 @@ def _closed_message(what: Message, period: _Period) -> Message:
     return message("closed_until", what=what, end=period.end) if period.end else message("closed", what=what)
 
 
-def _shut_lines(timetable: Timetable, closures: list[Closure], shut: Collection[ShutCall]) -> set[int]:
+def _closed_lines(timetable: Timetable, closures: list[Closure], closed_calls: Collection[ClosedCall]) -> set[int]:
     """The lines of those calls that these closures name."""
     return {
         call.line
         for closure in closures
-        for call in shut
+        for call in closed_calls
         if (closure.lines is None or call.line in closure.lines)
         and (closure.direction is None or call.direction in (closure.direction, NONE))
         and (closure.stop is None or call.stop in closed_stops(timetable, closure))

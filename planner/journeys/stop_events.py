@@ -26,7 +26,7 @@ from planner.timetable.directory import Directory
 from planner.timetable.entities import Line, Run, Stop
 from planner.timetable.rules import allowed_vehicles
 from planner.timetable.runs import (
-    are_shut,
+    are_closed,
     call_times,
     describe_run,
     headsign,
@@ -65,7 +65,7 @@ class Second(NamedTuple):
     calls: list[Due]
 
 
-class ShutCall(NamedTuple):
+class ClosedCall(NamedTuple):
     """A kind of call that the closure of a stop, line, mode or agency cancels at some time."""
 
     stop: int
@@ -82,14 +82,14 @@ class StopEvents:
         options: Options,
         effort: Effort,
         arriving: bool,
-        lists_shut: bool,
+        lists_closed: bool,
     ) -> None:
-        """Without `lists_shut`, the calls that closures cancel are left out, and `shut_calls` has their kinds."""
+        """Without `lists_closed`, the calls that closures cancel are left out, and `closed_calls` has their kinds."""
         self._timetable, self._directory, self._effort, self.arriving = timetable, directory, effort, arriving
         self._run, self._position = _runs_at(timetable, stops, allowed_vehicles(timetable, options), arriving)
-        self.shut_calls: set[ShutCall] = set()
-        if len(timetable.live.shut) and not lists_shut:
-            self._leave_out_shut_calls()
+        self.closed_calls: set[ClosedCall] = set()
+        if len(timetable.live.closed_calls) and not lists_closed:
+            self._leave_out_closed_calls()
         self._times = call_times(timetable, self._run, self._position, arriving)
         self._service = timetable.forward.run_service[self._run]
         self._timezone = timetable.forward.patterns["timezone"][timetable.runs["pattern"][self._run]]
@@ -130,14 +130,16 @@ class StopEvents:
     def is_cancelled(self, due: Due) -> bool:
         return is_cancelled(self._timetable, due.run, due.position)
 
-    def _leave_out_shut_calls(self) -> None:
+    def _leave_out_closed_calls(self) -> None:
         timetable, trips = self._timetable, self._timetable.trips
         first_call = timetable.forward.patterns["first_call"][timetable.runs["pattern"][self._run]]
-        is_shut = are_shut(timetable, first_call + self._position)
-        trip = timetable.runs["trip"][self._run[is_shut]]
-        stops = _stops_at(timetable, self._run[is_shut], self._position[is_shut])
-        self.shut_calls = set(map(ShutCall, stops.tolist(), trips.line[trip].tolist(), trips.direction[trip].tolist()))
-        self._run, self._position = self._run[~is_shut], self._position[~is_shut]
+        is_closed = are_closed(timetable, first_call + self._position)
+        trip = timetable.runs["trip"][self._run[is_closed]]
+        stops = _stops_at(timetable, self._run[is_closed], self._position[is_closed])
+        self.closed_calls = set(
+            map(ClosedCall, stops.tolist(), trips.line[trip].tolist(), trips.direction[trip].tolist())
+        )
+        self._run, self._position = self._run[~is_closed], self._position[~is_closed]
 
     def _calls(self, start: int, end: int, direction: Direction) -> Iterator[tuple[int, Due]]:
         """Each with its instant."""

@@ -68,7 +68,7 @@ class _Copies:
         self._patterns: list[int] = []  # of which each is a copy
         self._calls: list[np.ndarray] = []
         self._listed: list[np.ndarray] = []
-        self._shut: list[np.ndarray] = []
+        self._closed_calls: list[np.ndarray] = []
         self._runs: list[int] = []  # of which each is a copy
         self._run_service: list[int] = []
         self._cancelled: list[bool] = []
@@ -99,7 +99,7 @@ class _Copies:
         self._patterns.append(index)
         self._calls.append(calls)
         self._listed.append(listing(listed_calls(self._timetable, numbers), calls))
-        self._shut.append((marks & NO_BOARD_ROW > 0) & is_closed(calls))
+        self._closed_calls.append((marks & NO_BOARD_ROW > 0) & is_closed(calls))
         last, never = NONE if is_halted[-1] else pattern.calls - 1, self._services.within(NONE, ())
         for run in range(pattern.first_run, pattern.first_run + pattern.runs):
             service = never
@@ -131,7 +131,7 @@ class _Copies:
         live = old.live._replace(
             runs=np.concatenate([old.live.runs, about], dtype=LIVE_RUN),
             listed=np.concatenate([old.live.listed, *self._listed], dtype=CALL),
-            shut=np.concatenate(self._shut),
+            closed_calls=np.concatenate(self._closed_calls),
             open_service=np.append(old.forward.run_service, never),
             closures=closures,
         )

@@ -34,7 +34,7 @@ def read_closures(
         tally.not_applied.update("closure_of_unknown" for each in named if _is_unknown(each))
         for closure in _read_together(timetable, named):
             if sender.is_hsl and closure.service == "line" and closure.stop is None:
-                # HSL marks a whole line so where only a part of it is shut, and cancels the runs by trip updates.
+                # HSL marks a whole line so where only a part of it is closed, and cancels the runs by trip updates.
                 tally.not_applied["closure_of_hsl_line"] += 1
             else:
                 closures.append(closure)
@@ -45,7 +45,7 @@ def _read_together(timetable: Timetable, named: list[Closure]) -> list[Closure]:
     """The closures that the selectors of one alert mean.
 
     In GTFS-Realtime each selector stands alone. But producers such as HSL list a closed stop and the lines that call
-    there side by side, or a closed line and its agency. Read alone, the wider selector would shut far too much.
+    there side by side, or a closed line and its agency. Read alone, the wider selector would close far too much.
     """
     stops = [each for each in named if each.service is None]
     found = [each for each in named if each.service is not None and each.stop is not None]

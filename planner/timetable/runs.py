@@ -107,10 +107,10 @@ def listed_calls(timetable: Timetable, calls: np.ndarray) -> np.ndarray:
     return take(network.calls[: len(network.calls) - len(listed)], listed, calls)
 
 
-def are_shut(timetable: Timetable, calls: np.ndarray) -> np.ndarray:
+def are_closed(timetable: Timetable, calls: np.ndarray) -> np.ndarray:
     """Whether the closure of a stop, line, mode or agency cancels each of these calls."""
-    shut = timetable.live.shut
-    return np.isin(calls, len(timetable.forward.calls) - len(shut) + np.flatnonzero(shut))
+    closed_calls = timetable.live.closed_calls
+    return np.isin(calls, len(timetable.forward.calls) - len(closed_calls) + np.flatnonzero(closed_calls))
 
 
 def is_closed(calls: np.ndarray) -> np.ndarray:

@@ -216,7 +216,8 @@ class Live(NamedTuple):
     runs: np.ndarray  # LIVE_RUN
     scheduled: np.ndarray  # SCHEDULED_CALL
     listed: np.ndarray  # CALL, for the live patterns: who is shown the call on a board, cancelled or not
-    shut: np.ndarray  # for the network's last calls: whether the closure of a stop, line, mode or agency cancels it
+    # For the network's last calls: whether the closure of a stop, line, mode or agency cancels it.
+    closed_calls: np.ndarray
     stops: np.ndarray  # at which only live runs call
     open_service: np.ndarray  # each run's service if nothing were closed; empty if nothing is
     closures: list[Any]
@@ -233,7 +234,7 @@ NOT_LIVE = Live(
     runs=np.empty(0, LIVE_RUN),
     scheduled=np.empty(0, SCHEDULED_CALL),
     listed=np.empty(0, CALL),
-    shut=np.empty(0, bool),
+    closed_calls=np.empty(0, bool),
     stops=np.empty(0, np.int64),
     open_service=np.empty(0, np.int32),
     closures=[],

@@ -47,7 +47,7 @@ def stop_times(translator: Translator, values: Values, warnings: list[str]) -> S
     modes = parameters.modes("mode", values, warnings)
     stops, options = _stops_meant(gazetteer, end, values), Options.parse({"modes": modes})
     events = StopEvents(
-        timetable, gazetteer, stops, options, translator.city.effort(), values["arriveBy"], lists_shut=True
+        timetable, gazetteer, stops, options, translator.city.effort(), values["arriveBy"], lists_closed=True
     )
     seconds = events.seconds(start, direction.instant(int(options.within * 3600), start), direction)
     taken, reached = _page(seconds, direction, start, values)
