@@ -7,13 +7,11 @@ from typing import Any
 import geopandas as gpd
 import numpy as np
 import shapely
-from scipy.spatial import cKDTree
 
 from planner.analysis.geo_files import has_geometry, in_degrees, read_frame
 from planner.base import limits
 from planner.base.arrays import ranges
 from planner.base.errors import InputError, LimitError
-from planner.base.geo import cartesian
 from planner.base.parsing import with_defaults
 from planner.kernels.network import NONE
 from planner.maps.frames import DEGREES
@@ -52,7 +50,7 @@ def _is_walkable(directory: Directory, grid: gpd.GeoDataFrame, radius: float) ->
     """Marks the cells by a way or a stop, which leaves open water out; and those beyond the map."""
     streets, served = directory.timetable.streets, directory.served
     lat, lon = grid["lat"].to_numpy(), grid["lon"].to_numpy()
-    metres, nearest = cKDTree(cartesian(served.lat, served.lon)).query(cartesian(lat, lon))
+    metres, nearest = served.nearest_to_each(lat, lon)
     is_unmapped = directory.timetable.walks.anyone.joins["edge"][served.stop[nearest]] == NONE
     return (
         is_unmapped

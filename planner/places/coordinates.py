@@ -1,10 +1,8 @@
 """What is asked of a latitude and a longitude that a user wrote."""
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from planner.base.errors import InputError
-from planner.base.geo import cartesian
 from planner.gtfs.table import Table
 from planner.timetable.directory import Directory
 
@@ -20,5 +18,5 @@ def metres_to_a_stop(directory: Directory, lat: np.ndarray, lon: np.ndarray) -> 
     """From each point to the nearest stop with service. Infinite if there is none, or the point is off the globe."""
     metres, on_globe = np.full(len(lat), np.inf), (np.abs(lat) <= 90) & (np.abs(lon) <= 180)
     if on_globe.any():
-        metres[on_globe] = cKDTree(directory.served.xyz).query(cartesian(lat[on_globe], lon[on_globe]))[0]
+        metres[on_globe], _ = directory.served.nearest_to_each(lat[on_globe], lon[on_globe])
     return metres

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -54,6 +54,16 @@ class Locations:
     @cached_property
     def xyz(self) -> np.ndarray:
         return cartesian(self.lat, self.lon)
+
+    def nearest_to_each(self, lat: np.ndarray, lon: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each point, the straight metres to the nearest of these locations, and the index of that one."""
+        return self._tree.query(cartesian(lat, lon))
+
+    @cached_property
+    def _tree(self) -> Any:
+        from scipy.spatial import cKDTree  # slow to import, and a journey does not need it
+
+        return cKDTree(self.xyz)
 
     def within(self, here: np.ndarray, metres: float) -> np.ndarray:
         """Marks all that lie this close in a straight line, and perhaps a few just beyond. `here` is an xyz."""
