@@ -25,7 +25,7 @@ class OfOrigins(pd.DataFrame):
 
     _metadata = ["shapes"]
     shapes: pd.Series | None = None  # in degrees, by id
-    find_background: "FindBackground | None" = None  # for its map. It is not pickled, as `_metadata` is
+    find_background: "FindBackground | None" = None  # kept out of `_metadata`, which pandas pickles
 
     def to_geodataframe(self) -> "gpd.GeoDataFrame":
         """With each origin's own geometry, or else its point; in degrees."""

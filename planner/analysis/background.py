@@ -21,7 +21,8 @@ def background_in(gazetteer: Gazetteer, box: Box) -> Background:
     edges = _main_edges(streets, box)
     if not len(edges):  # over streets, the lines of a feed with no shapes would only be clutter
         paths = np.array([shapely.LineString(path) for line in outline.lines for path in line.paths if path], object)
-        return Background([], [], _as_lines(shapely.get_parts(shapely.clip_by_rect(paths, *box))), places)
+        lines = _as_lines(shapely.get_parts(shapely.clip_by_rect(paths, *box)))
+        return Background(streets=[], paths=[], lines=lines, places=places)
     is_street = edges["kind"] == KINDS.index("street")
     return Background(
         streets=_edge_lines(streets, edges[is_street]),

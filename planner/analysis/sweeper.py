@@ -76,7 +76,7 @@ class Sweeper:
         return Moves(moves.items.take(np.argsort(owner << 32 | moves.items["seconds"], kind="stable")), moves.first)
 
     def last_walks(self, targets: Sequence[End]) -> Moves:
-        """They are found for some targets at a time, since finding a walk takes 30 times the memory of keeping it."""
+        """Walks are found for some targets at a time, since finding one takes 30 times the memory of keeping it."""
         items, counts = bytearray(), []  # a bytearray grows without a second copy of what it holds
         for first in range(0, len(targets), _TARGETS_AT_ONCE):
             some = targets[first : first + _TARGETS_AT_ONCE]

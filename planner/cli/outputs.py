@@ -49,7 +49,7 @@ def map_options(command: Command) -> Command:
 
 
 class Outputs:
-    """Their names are checked before the work is done. `inputs` are the command's own, beside the planner's."""
+    """A command's files, whose names are checked before the work is done. `inputs` are the files that it reads."""
 
     def __init__(self, output: str | None, map_file: WantedMap | None, *inputs: Any) -> None:
         self.table = Path(output) if output else None

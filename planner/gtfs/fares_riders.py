@@ -54,15 +54,12 @@ def names_concession(name: str) -> bool:
     return bool(_CONCESSION.search(words) or _CONCESSION_AGE.search(name.lower()))
 
 
-def names_adult(name: str) -> bool:
-    return bool(_ADULT.search(_words(name))) and not names_concession(name)
-
-
 def named_for(name: str) -> NamedFor | None:
     """Whose price a name suggests. An adult's pass is left out, since it says nothing of what one ride costs."""
     if names_concession(name):
         return "concession"
-    return "adult" if names_adult(name) and not _MANY_RIDES.search(_words(name)) else None
+    words = _words(name)
+    return "adult" if _ADULT.search(words) and not _MANY_RIDES.search(words) else None
 
 
 def _words(name: str) -> str:

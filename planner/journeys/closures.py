@@ -17,7 +17,7 @@ from planner.journeys.stop_events import ClosedCall
 from planner.kernels.network import NONE
 from planner.live.alerts import translated_alert
 from planner.live.closed import without_closures
-from planner.live.closures import NO_ALIGHTING, NO_BOARDING, NO_VEHICLE, Closure, RunCalls, closed_stops
+from planner.live.closures import NO_ALIGHTING, NO_BOARDING, NO_VEHICLE, Closure, Period, RunCalls, closed_stops
 from planner.places.ends import End
 from planner.routing.pages import find_page
 from planner.routing.plan import Plan, Ride
@@ -72,11 +72,11 @@ def _advice(query: Query, closure: Closure, ride: Ride) -> Message:
     period = closure.period_between(ride.departure, ride.arrival)
     if period is None or not _has_known_end(closure, period, query.instant):
         return message("avoided", what=what)
-    return message("avoided_until", what=what, time=local(period[1], boarded.timezone))
+    return message("avoided_until", what=what, time=local(period.end, boarded.timezone))
 
 
-class _Period(NamedTuple):
-    """As a `ClosureNotice` has it."""
+class _ShownPeriod(NamedTuple):
+    """A period as a `ClosureNotice` shows it."""
 
     start: datetime | None
     end: datetime | None
@@ -92,13 +92,13 @@ def closure_notices(
     say: Say,
 ) -> list[ClosureNotice]:
     """For a page of a place's board, which spans two instants. The board leaves out the `closed_calls`."""
-    by_period: dict[_Period, list[Closure]] = defaultdict(list)
+    by_period: dict[_ShownPeriod, list[Closure]] = defaultdict(list)
     for closure in _closures_between(timetable, first, last) if closed_calls else ():
         period = closure.period_between(first, last)
         if period and not closure.names_runs and _closed_lines(timetable, [closure], closed_calls):
-            start = local(period[0], place.place.timezone) if period[0] > first else None
-            end = local(period[1], place.place.timezone) if _has_known_end(closure, period, first) else None
-            by_period[_Period(start, end)].append(closure)
+            start = local(period.start, place.place.timezone) if period.start > first else None
+            end = local(period.end, place.place.timezone) if _has_known_end(closure, period, first) else None
+            by_period[_ShownPeriod(start, end)].append(closure)
     notices = []
     for when, closures in by_period.items():
         for what, alike in _by_subject(timetable, directory, place, closures, closed_calls):
@@ -130,7 +130,7 @@ def _by_subject(
         yield _what_is_closed(directory, alike, _closed_lines(timetable, alike, closed_calls)), alike
 
 
-def _closed_message(what: Message, period: _Period) -> Message:
+def _closed_message(what: Message, period: _ShownPeriod) -> Message:
     if period.start and period.end:
         return message("closed_between", what=what, start=period.start, end=period.end)
     if period.start:
@@ -191,5 +191,5 @@ def _closures_between(timetable: Timetable, first: int, last: int) -> list[Closu
     return [closure for closure in closures if closure.period_between(first, last)]
 
 
-def _has_known_end(closure: Closure, period: tuple[int, int], asked: int) -> bool:
-    return closure.is_dated and period[1] <= asked + _LONGEST_DATED
+def _has_known_end(closure: Closure, period: Period, asked: int) -> bool:
+    return closure.is_dated and period.end <= asked + _LONGEST_DATED

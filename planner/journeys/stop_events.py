@@ -26,8 +26,8 @@ from planner.timetable.directory import Directory
 from planner.timetable.entities import Line, Run, Stop
 from planner.timetable.rules import allowed_vehicles
 from planner.timetable.runs import (
-    are_closed,
     call_times,
+    cancelled_by_closure,
     describe_run,
     headsign,
     is_cancelled,
@@ -133,7 +133,7 @@ class StopEvents:
     def _leave_out_closed_calls(self) -> None:
         timetable, trips = self._timetable, self._timetable.trips
         first_call = timetable.forward.patterns["first_call"][timetable.runs["pattern"][self._run]]
-        is_closed = are_closed(timetable, first_call + self._position)
+        is_closed = cancelled_by_closure(timetable, first_call + self._position)
         trip = timetable.runs["trip"][self._run[is_closed]]
         stops = _stops_at(timetable, self._run[is_closed], self._position[is_closed])
         self.closed_calls = set(
@@ -222,8 +222,8 @@ class StopEvents:
 def _without_prediction(call: Call, departure: datetime) -> Call:
     """The call as a rider who wants to board must reckon with it."""
     arrival = min(call.scheduled_arrival or departure, departure)
-    unknown = dict.fromkeys(["scheduled_arrival", "scheduled_departure", "arrival_delay", "delay"])
-    return replace(call, arrival=arrival, departure=departure, **unknown)
+    call = replace(call, scheduled_arrival=None, scheduled_departure=None, arrival_delay=None, delay=None)
+    return replace(call, arrival=arrival, departure=departure)
 
 
 def _runs_at(

@@ -98,7 +98,10 @@ def _translations(translated: Any) -> dict[str, str]:
 
 def translated_alert(fields: AlertFields) -> Alert:
     """The alert in the rider's language; or else, as GTFS-Realtime orders, in the feed's default one or in English."""
-    languages = ",".join(filter(None, [asked_language(), fields["default_language"], "en"])).split(",")
+    languages: list[str] = []
+    for tags in (asked_language(), fields["default_language"], "en"):
+        if tags:
+            languages += tags.split(",")
     header, description, url = (_chosen(fields[name], languages) for name in ("header", "description", "url"))
     return Alert(
         header=header or description,

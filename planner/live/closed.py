@@ -99,7 +99,7 @@ class _Copies:
         self._patterns.append(index)
         self._calls.append(calls)
         self._listed.append(listing(listed_calls(self._timetable, numbers), calls))
-        self._closed_calls.append((marks & NO_BOARD_ROW > 0) & is_closed(calls))
+        self._closed_calls.append(((marks & NO_BOARD_ROW) > 0) & is_closed(calls))
         last, never = NONE if is_halted[-1] else pattern.calls - 1, self._services.within(NONE, ())
         for run in range(pattern.first_run, pattern.first_run + pattern.runs):
             service = never

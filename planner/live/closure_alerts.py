@@ -34,7 +34,7 @@ def read_closures(
         tally.not_applied.update("closure_of_unknown" for each in named if _is_unknown(each))
         for closure in _read_together(timetable, named):
             if sender.is_hsl and closure.service == "line" and closure.stop is None:
-                # HSL marks a whole line so where only a part of it is closed, and cancels the runs by trip updates.
+                # HSL names the whole line when only a part of it is closed, and cancels the runs by trip updates.
                 tally.not_applied["closure_of_hsl_line"] += 1
             else:
                 closures.append(closure)

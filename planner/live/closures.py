@@ -19,6 +19,11 @@ _NO_CALL = NO_BOARDING | NO_ALIGHTING | NO_VEHICLE
 Service = Literal["run", "line", "mode", "agency"]
 
 
+class Period(NamedTuple):
+    start: int  # an instant
+    end: int  # the first instant after it
+
+
 class Closure(NamedTuple):
     """It closes what fits all its fields, and None fits anything. It is plain JSON, so that workers can share it."""
 
@@ -37,14 +42,14 @@ class Closure(NamedTuple):
     def names_runs(self) -> bool:
         return self.service == "run"
 
-    def period_between(self, first: int, last: int) -> tuple[int, int] | None:
+    def period_between(self, first: int, last: int) -> Period | None:
         """Its first period that meets these instants, joined with the periods that follow on without a gap."""
-        met = None
+        met: Period | None = None
         for start, end in sorted(map(tuple, self.periods)):
             if met is None and start <= last and first < end:
-                met = start, end
-            elif met is not None and start <= met[1]:
-                met = met[0], max(met[1], end)
+                met = Period(start, end)
+            elif met is not None and start <= met.end:
+                met = Period(met.start, max(met.end, end))
         return met
 
 

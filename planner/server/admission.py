@@ -33,7 +33,8 @@ class Admission:
                 yield
         except LimitError:
             is_out_of_time = time.monotonic() - arrival >= self._time_limit
-            if is_out_of_time and waited > _LONG_WAIT * self._time_limit > 0:  # then the question is not to blame
+            waited_long = self._time_limit > 0 and waited > _LONG_WAIT * self._time_limit
+            if is_out_of_time and waited_long:  # then the queue is to blame, and not the question
                 raise Overloaded(message("overloaded")) from None
             raise
         finally:

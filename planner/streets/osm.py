@@ -63,7 +63,7 @@ class Extract:
             with self._clear_errors():
                 try:
                     self._write_listing(listing, entity, filters)
-                except osmium.InvalidLocationError:  # it is rare, and looking for it takes Python for every node
+                except osmium.InvalidLocationError:  # a node off the globe is rare, and slow to look for
                     self._read_positions(_OnTheGlobe())
                     self._write_listing(listing, entity, filters)
             if listing.stat().st_size:

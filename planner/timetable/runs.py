@@ -107,7 +107,7 @@ def listed_calls(timetable: Timetable, calls: np.ndarray) -> np.ndarray:
     return take(network.calls[: len(network.calls) - len(listed)], listed, calls)
 
 
-def are_closed(timetable: Timetable, calls: np.ndarray) -> np.ndarray:
+def cancelled_by_closure(timetable: Timetable, calls: np.ndarray) -> np.ndarray:
     """Whether the closure of a stop, line, mode or agency cancels each of these calls."""
     closed_calls = timetable.live.closed_calls
     return np.isin(calls, len(timetable.forward.calls) - len(closed_calls) + np.flatnonzero(closed_calls))

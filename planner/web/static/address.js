@@ -51,7 +51,7 @@ export function tidy(given) {
 /** Which parameter holds the time, if any does. */
 export const timeName = (query) => ["depart", "arrive_by"].find((name) => query[name]);
 
-/** As `keyOf` in answers.js makes them. */
+/** Whether a pick has the form that `keyOf` in answers.js gives to keys. */
 const isKey = (pick) => /^k[0-9a-z]+$/.test(pick);
 
 /** An address with a `pick` that cannot be read leads to the first page of its search. */
