@@ -76,9 +76,9 @@ def compare(before: pd.DataFrame, after: pd.DataFrame, people: Any = None) -> Co
         found[f"{name}_before"], found[f"{name}_after"], found[f"{name}_change"] = old, new, change
     if people is not None:
         found["people"] = _people(found[keys[0]], people)
-    for result in (before, after):
-        if isinstance(result, OfOrigins):
-            found.shapes, found.find_background = result.shapes, result.find_background
+    if of_origins := [each for each in (before, after) if isinstance(each, OfOrigins)]:
+        found.shapes = of_origins[0].shapes
+        found.find_background = of_origins[-1].find_background  # a scenario's new lines are in the later one
     found.attrs["notes"] = list(dict.fromkeys(note for each in (before, after) for note in each.attrs.get("notes", [])))
     return found
 
