@@ -121,7 +121,7 @@ def slow_request_and_stop(feed: Path, queries: Queries) -> None:
                 waits.append(time.perf_counter() - asked)
         seconds, longest = time.perf_counter() - start, max(waits, default=float("inf"))
         check(
-            status_of(slow) in (200, 422, 503) and longest < seconds / 2,
+            status_of(slow) in (200, 422) and longest < seconds / 2,
             f"beside a request of {seconds:.1f} s, {len(waits)} for /health and a route took {longest:.2f} s at most",
         )
         waiting = [server.send(slow_path), *server.stop_amid(paths)]
