@@ -21,6 +21,7 @@ from planner.base.parsing import with_defaults
 from planner.journeys.board_cursor import BoardCursor
 from planner.journeys.boards import board
 from planner.journeys.results import Board, Result, Trip, WalkResult
+from planner.kernels.engine import warm_up_best
 from planner.live.notes import live_notes, unless_stale
 from planner.loading import Inputs, load_edited, load_feeds
 from planner.options import (
@@ -36,9 +37,10 @@ from planner.options import (
     parse_language,
 )
 from planner.places.gazetteer import Gazetteer, Match, Place
-from planner.routing.front import Corner
+from planner.routing.cursor import Corner
 from planner.routing.plan import Plan
-from planner.routing.query import Query, make_query
+from planner.routing.request import make_request
+from planner.routing.router import Router
 from planner.scenarios.scenario import Scenario
 from planner.sources.addresses import Headers
 from planner.sources.realtime import LiveSource
@@ -150,8 +152,8 @@ class Planner:
         from planner.journeys.route import route
 
         with speaking(parse_language(options.lang)):
-            query = self.query(origin, destination, options)
-            result = route(query, self._notes_on(query.timetable), say, missed)
+            router = self.router(origin, destination, options)
+            result = route(router, self._notes_on(router.timetable), say, missed)
         result.set_background(self._background_in)
         return result
 
@@ -279,24 +281,25 @@ class Planner:
 
     def problem(self, origin: Place, destination: Place, /, **options: Any) -> "TransitProblem":
         """The earliest arrival by vehicle, as a problem for `planner.search`. `within` is 3 hours unless given."""
-        return self.problem_of(self.query(origin, destination, Options.parse(options, PROBLEM_OPTIONS)))
+        return self.problem_of(self.router(origin, destination, Options.parse(options, PROBLEM_OPTIONS)))
 
-    def problem_of(self, query: Query) -> "TransitProblem":
-        """`problem`, for a query that is made already."""
+    def problem_of(self, router: Router) -> "TransitProblem":
+        """`problem`, for a router that is made already."""
         from planner.journeys.legs import build_journey
         from planner.routing.problem import TransitProblem
 
-        calendar, day = self.timetable.calendar, local(query.instant, query.origin.place.timezone)
+        request = router.request
+        calendar, day = self.timetable.calendar, local(request.instant, request.origin.place.timezone)
         if not calendar.covers(day):
             raise InputError(calendar.not_covering(day))
-        if any(walk.is_near for walk in query.direct_walks):
+        if any(walk.is_near for walk in router.direct_walks):
             raise InputError("These places are a walk apart. Choose two that need a ride.")
 
         def print_plan(plan: Plan) -> str:
-            journey = build_journey(query, plan, {}, say)
-            return journey_text(journey, journey.departure, query.options.wheelchair)
+            journey = build_journey(router, plan, {}, say)
+            return journey_text(journey, journey.departure, router.options.wheelchair)
 
-        return TransitProblem(query, query.ahead, Corner(0, query.max_transfers), query.limit, print_plan)
+        return TransitProblem(router, router.ahead, Corner(0, request.max_transfers), request.limit, print_plan)
 
     @property
     def notes(self) -> list[str]:
@@ -332,9 +335,10 @@ class Planner:
         window = parse_instant(start, timezone), parse_instant(end, timezone, round_up=False)
         return time_expanded_graph(self.gazetteer, *window, Options.parse(options, RULE_OPTIONS))
 
-    def query(self, origin: Place, destination: Place, options: Options) -> Query:
-        """A question in the search's own terms."""
-        return make_query(self.current, self.gazetteer, origin, destination, options, self.effort())
+    def router(self, origin: Place, destination: Place, options: Options) -> Router:
+        """For a request between two places, on the timetable as it is now."""
+        effort, request = self.effort(), make_request(self.gazetteer, origin, destination, options)
+        return Router(self.current(request.instant), self.gazetteer, request, effort)
 
     def effort(self) -> Effort:
         """For one question, whose time starts now, or in a server when its request arrived."""
@@ -357,13 +361,11 @@ class Planner:
 
         `fully` adds what a server needs beside journeys: look-ups and isochrones.
         """
-        from planner.routing.warm_up import warm_up_best
-
         unlimited = copy(self)
         unlimited.time_limit = math.inf
         stop_id = self.timetable.stops.id[0]
         long_ago = "2000-01-01"  # not now, which could download live data
-        warm_up_best(unlimited.query(stop_id, stop_id, Options(depart=long_ago)))
+        warm_up_best(unlimited.router(stop_id, stop_id, Options(depart=long_ago)).ahead)
         unlimited.route(stop_id, stop_id, depart=long_ago)
         if self.timetable.streets.exist:
             warm_up_streets(self.timetable.streets)

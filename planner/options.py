@@ -23,7 +23,7 @@ def option(default: Any, kind: type, help: str, *bounds: float | None, choices: 
     return field(default=default, metadata={"option": Option(kind, help, default, least, most, tuple(choices))})
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Options:
     depart: str | date | None = option(
         None, date, "Leave at or after this time: ISO 8601, or HH:MM for today. Default: now."

@@ -7,9 +7,9 @@ import pytest
 
 from planner import Planner
 from planner.base.errors import LimitError
-from planner.kernels.labels import ORIGIN, Label
+from planner.kernels import engine
+from planner.kernels.network import NEVER
 from planner.options import Options
-from planner.routing import engine
 
 MORNING = "2027-03-03T08:00"
 TINY = 16  # labels
@@ -47,7 +47,7 @@ def test_a_search_that_outgrows_its_memory_equals_one_with_room(sample, question
     capacities = []
     for question, usual in zip(questions, usual_answers, strict=True):
         assert answer(sample, question) == usual
-        capacities += [len(each.memory.labels) for each in idle.pop() if each.memory]
+        capacities.append(idle.pop().sizes.labels)
     assert max(capacities) >= 16 * TINY  # it grew twice
 
 
@@ -78,11 +78,11 @@ def test_a_search_that_pauses_equals_one_that_does_not(sample, questions, usual_
 def test_a_search_out_of_time_ends_at_its_first_pause(sample, questions, monkeypatch):
     monkeypatch.setattr(engine, "STRIDE", 3)
     origin, destination, options = questions[0]
-    query, searcher = sample.query(origin, destination, Options.parse(options)), engine.Engine()
-    query.effort.abandon()
+    router, searcher = sample.router(origin, destination, Options.parse(options)), engine.Engine()
+    router.effort.abandon()
     with pytest.raises(LimitError, match="takes over"):
-        searcher.search(query.ahead, [Label(ORIGIN, 0, 0)], query.limit, query.effort)
-    assert searcher.expanded == 3
+        searcher.search(router.ahead, router.back, engine.first_pass([(0, NEVER)], 3600), router.effort)
+    assert searcher.work.ahead.tally["expanded"] == 3
 
 
 def test_threads_on_one_planner_get_the_answers_of_one_thread(questions, usual_answers, idle, monkeypatch):

@@ -5,11 +5,13 @@ import numpy as np
 import pytest
 
 from planner import Planner
-from planner.kernels.labels import AT_LINK, ORIGIN, UNCOUNTED, Label
+from planner.kernels.cost import FASTEST, USUAL
+from planner.kernels.engine import Engine, Outlooks, first_pass
+from planner.kernels.labels import AT_LINK, AT_VIA, GOAL, LABEL, NO_OUTLOOK, Label
+from planner.kernels.network import NEVER, NONE
 from planner.options import Options
-from planner.routing.burden import USUAL
-from planner.routing.engine import Engine
-from planner.routing.query import weakened
+from planner.routing.cursor import Front
+from planner.routing.router import weakened
 from tests.live import late, message, update
 from tests.reference.random_feeds import random_feed, random_queries
 from tests.reference.tables import write
@@ -35,14 +37,10 @@ def test_the_bound_holds_on_the_way_through_other_places(seed, tmp_path):
 
 def test_the_bound_counts_the_detour_through_each_place(tmp_path):
     trips = "1: A 8:00, D 8:05", "2: A 8:00, B 8:10, C 8:30, D 9:00", "3: D 9:00, A 9:05"
-    query = Planner.open(write(feed_tables(*trips), tmp_path)).query(
-        "A", "D", Options.parse({"depart": "2026-03-04T08:00", "via": ["B", "C"]})
-    )
-    engine, bounds = Engine(), []
-    for through in ([], query.via):
-        space = query.between(query.origin, query.destination, through).ahead
-        (goal,) = engine.search(space, [Label(ORIGIN, 0, UNCOUNTED)], query.limit, query.effort)
-        bounds.append(engine.path(goal)[1].bound // 60)
+    city, bounds = Planner.open(write(feed_tables(*trips), tmp_path)), []
+    for via in ([], ["B", "C"]):
+        router = city.router("A", "D", Options.parse({"depart": "2026-03-04T08:00", "via": via}))
+        bounds.append(router.find(Front.starting(0)).found.least_time // 60)
     assert bounds == [5, 60]
 
 
@@ -53,24 +51,26 @@ def check_bounds(city, queries):
     """
     engine, checked = Engine(), 0
     for origin, destination, options in queries:
-        query = city.query(origin, destination, Options.parse(options))
-        query = query.between(query.origin, query.destination, through=query.via)
-        informed, blind = query.ahead, query.ahead._replace(bounds=weakened(query.ahead.bounds, "none"))
-        engine.search(informed, [Label(ORIGIN, 0, UNCOUNTED)], 10**9 // 2, query.effort)
+        router = city.router(origin, destination, Options.parse(options))
+        informed, blind = router.ahead, router.ahead._replace(bounds=weakened(router.ahead.bounds, "none"))
+        question = first_pass([(0, NEVER)], router.request.limit)
+        engine.search(informed, router.back, question, router.effort)
         bounds = {(state.kind, state.at, state.vias): state.bound for state in reached(engine)}
-        engine.search(blind, [Label(ORIGIN, 0, UNCOUNTED)], 10**9 // 2, query.effort)
-        for state in reached(engine):
-            start = [state._replace(bound=0, parent=-1, beaten=False)]
-            for goal in engine.search(blind, start, query.limit, query.effort):
-                found = engine.search(informed, start, goal.time, query.effort)
-                assert [each.time for each in found] == [goal.time], (origin, destination, options)
-                assert bounds.get((state.kind, state.at, state.vias), 0) <= goal.time - state.time
+        engine.search(blind, router.back, question, router.effort)
+        for state in (state for state in reached(engine) if state.kind != GOAL):
+            start = state._replace(bound=0, parent=NONE, beaten=False)
+            from_there = question._replace(starts=np.array([start], LABEL))
+            if found := engine.search(blind, router.back, from_there, router.effort):
+                end = found.totals.end
+                again = engine.search(informed, router.back, from_there._replace(limit=end), router.effort)
+                assert again and again.totals.end == end, (origin, destination, options)
+                assert bounds.get((state.kind, state.at, state.vias), 0) <= end - state.time
                 checked += 1
     assert checked
 
 
 def reached(engine):
-    return [engine.label(index) for index in range(len(engine.labels()))]
+    return list(map(Label._make, engine.labels().tolist()))
 
 
 def effort(city, depart, **options):
@@ -94,29 +94,46 @@ def test_bounds_save_work_in_helsinki(real_feed):
     assert_bounds_save_work(Planner.open(real_feed("helsinki-hsl-2022-central")), "2022-02-22T08:00")
 
 
-def best_paths(city, queries):
-    """The labels on the way to each unbeaten goal, under an outlook that goes everywhere."""
-    ahead, back = Engine(), Engine()
+def use_outlooks(monkeypatch, quick_size=0, is_full=False):
+    monkeypatch.setattr("planner.kernels.engine.quick_size", lambda space: quick_size)
+    monkeypatch.setattr("planner.kernels.engine.full_price", lambda space: -1 if is_full else NEVER)
+
+
+def best_paths(city, queries, weights=USUAL):
+    """The labels on the way to each goal of a first pass."""
+    engine = Engine()
     for origin, destination, options in queries:
-        query = city.query(origin, destination, Options.parse(options))
-        outlook = back.outlook(query.back, USUAL, 0, query.limit)
-        start = [Label(ORIGIN, 0, 0)]
-        goals = ahead.search(query.ahead, start, query.limit, query.effort, order=USUAL, slack=10**6, outlook=outlook)
-        yield from map(ahead.path, goals)
+        router = city.router(origin, destination, Options.parse(options))
+        outlook = Outlooks(router.back).for_search(engine, weights, 0, router.request.limit)
+        question = first_pass([(0, NEVER)], router.request.limit)._replace(weights=weights, outlook=outlook)
+        engine.search(router.ahead, router.back, question, router.effort)
+        labels = reached(engine)
+        for path in ([label] for label in labels if label.kind == GOAL):
+            while path[0].parent != NONE:
+                path.insert(0, labels[path[0].parent])
+            yield path
 
 
-def test_the_outlook_never_exceeds_the_burden_left(tmp_path, monkeypatch):
-    monkeypatch.setattr("planner.routing.engine.outlook_size", lambda space: 10**6)
-    linked = 0
+def with_some_vias(tables, queries):
+    served = sorted({call["stop_id"] for call in tables["stop_times"]})
+    for number, (origin, destination, options) in enumerate(queries):
+        yield origin, destination, options | {"via": random.Random(number).sample(served, max(number % 4 - 1, 0))}
+
+
+@pytest.mark.parametrize(("weights", "is_full"), [(USUAL, False), (USUAL, True), (FASTEST, True)])
+def test_the_outlook_never_exceeds_the_cost_left(weights, is_full, tmp_path, monkeypatch):
+    use_outlooks(monkeypatch, quick_size=10**6, is_full=is_full)
+    kinds = set()
     for seed in range(175, 200):
         tables = random_feed(seed)
         city = Planner.open(write(tables, tmp_path / str(seed)))
-        for path in best_paths(city, random_queries(tables, seed, 30, points=True)):
+        for path in best_paths(city, with_some_vias(tables, random_queries(tables, seed, 30, points=True)), weights):
             assert max(label.priority for label in path) == path[-1].priority, seed
-            linked += any(label.kind == AT_LINK for label in path)
-    assert linked > 0
+            kinds |= {label.kind for label in path}
+    assert {AT_LINK, AT_VIA} <= kinds
 
 
+@pytest.mark.parametrize("is_full", [False, True])
 @pytest.mark.parametrize(
     "rule",
     [
@@ -126,8 +143,8 @@ def test_the_outlook_never_exceeds_the_burden_left(tmp_path, monkeypatch):
     ],
     ids=["seated", "timed trips", "timed stop"],
 )
-def test_the_outlook_is_exact_where_nobody_waits(rule, tmp_path, monkeypatch):
-    monkeypatch.setattr("planner.routing.engine.outlook_size", lambda space: 10**6)
+def test_the_outlook_is_exact_where_nobody_waits(rule, is_full, tmp_path, monkeypatch):
+    use_outlooks(monkeypatch, quick_size=10**6, is_full=is_full)
     tables = feed_tables("1: A 8:00, B 8:10", "2: B 8:10, C 8:20")
     tables["transfers"] = [{"from_stop_id": "B", "to_stop_id": "B"} | rule]
     (path,) = best_paths(Planner.open(write(tables, tmp_path)), [("A", "C", {"depart": "2026-03-04T08:00"})])
@@ -145,18 +162,31 @@ def test_the_outlook_changes_no_option_however_far_it_goes(seed, tmp_path, monke
     tables = random_feed(seed)
     city, queries = Planner.open(write(tables, tmp_path)), list(random_queries(tables, seed, 12, points=True))
     found = []
-    for states in (0, 8, 10**6):
-        monkeypatch.setattr("planner.routing.engine.outlook_size", lambda space, states=states: states)
+    for form in ({"quick_size": 0}, {"quick_size": 8}, {"quick_size": 10**6}, {"is_full": True}):
+        use_outlooks(monkeypatch, **form)
         found.append(best_journeys(city, queries)[0])
-    assert found[0] == found[1] == found[2]
+    assert found[0] == found[1] == found[2] == found[3]
 
 
 def test_the_outlook_saves_work(sample, monkeypatch):
     ids = sample.timetable.stops.id.all()
     queries = [(*random.Random(seed).sample(ids, 2), {"depart": "2027-03-03T08:00"}) for seed in range(20)]
-    _, foreseeing = best_journeys(sample, queries)
-    monkeypatch.setattr("planner.routing.engine.outlook_size", lambda space: 0)
-    assert foreseeing < 0.9 * best_journeys(sample, queries)[1]
+    states = []
+    for form in ({"quick_size": 0}, {"quick_size": 200}, {"is_full": True}):
+        use_outlooks(monkeypatch, **form)
+        states.append(best_journeys(sample, queries)[1])
+    assert states[2] < 0.9 * states[1] < 0.81 * states[0]
+
+
+def test_the_full_outlook_changes_no_journey_by_way_of_other_places(tmp_path, monkeypatch):
+    for seed in range(162, 170):
+        tables = random_feed(seed)
+        city = Planner.open(write(tables, tmp_path / str(seed)))
+        queries = list(with_some_vias(tables, random_queries(tables, seed, 12, points=True)))
+        with monkeypatch.context() as patch:
+            patch.setattr(Outlooks, "for_search", lambda *arguments: NO_OUTLOOK)
+            blind, _ = best_journeys(city, queries)
+        assert best_journeys(city, queries)[0] == blind, seed
 
 
 def test_landmarks_by_region_change_no_answer(sample, cache, monkeypatch):
@@ -190,7 +220,7 @@ def times(result):
 
 def bound_from_a_to_b(city, depart):
     """In minutes."""
-    potentials = city.query("A", "B", Options.parse({"depart": depart})).ahead_between(0, 3600).bounds.potentials
+    potentials = city.router("A", "B", Options.parse({"depart": depart})).ahead_between(0, 3600).bounds.potentials
     return (potentials[0] - potentials[1]).max() // 60
 
 

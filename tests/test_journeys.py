@@ -23,7 +23,7 @@ def test_a_slower_direct_ride_is_printed_beside_the_fastest(tmp_path):
         "route", "A", "C", "--feed", tmp_path, "--depart", MORNING, "--prefer", "fastest"
     ).stdout.splitlines()
     assert [line for line in lines if "transfer" in line] == [
-        "08:00 - 08:30   30 min, 1 transfer   [fastest]",
+        "08:00 - 08:30   30 min, 1 transfer   [arrives first]",
         "07:55 - 08:32   37 min, 0 transfers",
         "08:00 (Thu 5 Mar) - 08:30 (Thu 5 Mar)   30 min, 1 transfer",
     ]

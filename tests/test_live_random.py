@@ -6,15 +6,11 @@ from random import Random
 import pytest
 
 from planner import Planner
-from planner.options import Options
-from planner.routing.burden import burden
-from planner.routing.pages import find_page
+from tests.lists import check_best
 from tests.live import message
-from tests.reference.best import least_burden
 from tests.reference.live import Disturbance, with_unused_stops
 from tests.reference.random_feeds import point_near, random_feed, random_options
 from tests.reference.tables import write
-from tests.test_best import TASTES
 
 
 def moment(instant):
@@ -55,10 +51,7 @@ def test_live_routing_equals_routing_on_a_rewritten_feed(seed, tmp_path, monkeyp
         journeys = city.route(origin, destination, count=2, **options).journeys
         assert [(each.departure, each.arrival, each.transfers) for each in journeys] == expected, asked
         if number % 5 == 0:
-            query = city.query(origin, destination, Options.parse(options | {"prefer": "best"}))
-            found = [(burden(query, p), p.departure, p.arrival, p.transfers) for p in find_page(query).plans[:1]]
-            best = least_burden(reference, origin, destination, TASTES[0][1], **options)
-            assert found == [best] * bool(best), asked
+            check_best(city, reference, origin, destination, **options | {"within": min(options["within"], 6)})
         if "depart" in options and destination in live.platforms:
             rules = {name: value for name, value in options.items() if name != "within"}
             reached = city.reach(origin, minutes=180, **rules).listed().stops

@@ -38,24 +38,24 @@ def starts(page):
 def test_the_best_leads_with_its_fare_and_the_fastest_says_what_it_costs(visit, sites):
     tables = feed_tables(
         "1: A 8:00, B 8:10",
-        "2: B 8:11, C 8:28",
+        "2: B 8:11, C 8:26",
         "3: A 8:02, C 8:30",
-        "4: A 8:12, C 8:40",
+        "4: A 8:02, C 8:30",
         stops={"A": {"zone_id": "Inner"}, "B": {"zone_id": "Inner"}, "C": {"zone_id": "Outer"}},
         fare_attributes=[{"fare_id": "Single", "price": "2.8", "currency_type": "EUR", "transfers": ""}],
         fare_rules=[{"fare_id": "Single", "origin_id": "Inner", "destination_id": "Outer"}],
     )
     page = visit(f"{sites.of_tables(tables)}?from=A&to=C&depart=2026-03-04T07:55", PHONE, color_scheme="dark")
     best, fastest = page.locator(".option").first, page.locator(".option").nth(1)
-    for text in ("08:02 – 08:30 Best", "3 or 4", "€2.80", "Also at 08:12"):
+    for text in ("08:02 – 08:30 Best", re.compile("3 or 4|4 or 3"), "€2.80"):
         expect(best).to_contain_text(text)
-    expect(fastest).to_contain_text(re.compile("08:28 Fastest.*Arrives 2 min sooner, but with 1 transfer more"))
+    expect(fastest).to_contain_text(re.compile("08:26 Arrives first.*Arrives 4 min sooner, but with 1 transfer more"))
     best.click()
     expect(page.locator(".tickets")).to_have_text("Fare: €2.80Ticket SingleInner → Outer")
     assert_usable(page)
     button(page, "Settings").click()
     page.get_by_label("Fastest first").check()
-    expect(best).to_contain_text("08:00 – 08:28")
+    expect(best).to_contain_text("08:00 – 08:26")
     with page.expect_request(re.compile("api/route.*prefer=best.*fewer_changes=true")):
         page.get_by_label("Fewer changes").check()
     expect(page.get_by_label("Fastest first")).not_to_be_checked()
@@ -73,7 +73,16 @@ def test_pages_make_one_list_by_departure_and_late_options_are_marked(visit, hom
     assert len(set(options)) == len(options) > 4
     for text in options:
         if text[8:13] != "09:00":  # whose seconds decide
-            assert ("Too late" in text) == (when == "arrive_by" and text[8:13] > "09:00"), text
+            assert ("too late" in text) == (when == "arrive_by" and text[8:13] > "09:00"), text
+
+
+def test_a_row_that_is_late_by_seconds_says_so(visit, sites):
+    tables = feed_tables("1: A 8:00, C 8:30", "1: A 8:30, C 9:00:20")
+    page = visit(f"{sites.of_tables(tables)}?from=A&to=C&arrive_by=2026-03-04T09:00")
+    expect(page.locator(".option").first).to_contain_text("Best Leaves last")
+    button(page, "Later").click()
+    expect(page.locator(".option", has_text=re.compile(r"20\ss too late"))).to_contain_text("08:30 – 09:00")
+    expect(page.locator(".options")).not_to_contain_text("Leaves last")
 
 
 def test_helsinki_on_a_phone(visit, sites, real_feed):

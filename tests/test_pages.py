@@ -123,6 +123,17 @@ def test_via_arrives_first_or_leaves_last_as_fastest_journeys_end_to_end_do(worl
         assert found == ([expected] if expected else []), (origin, destination, options)
 
 
+def test_the_general_core_finds_the_same_journey_by_way_of_other_places(world):
+    city, reference, queries = world
+    for origin, destination, options in with_vias(queries[:8], single_stops(reference)):
+        by_core = city.route(origin, destination, algorithm="astar", **options)
+        assert summaries(by_core) == summaries(city.route(origin, destination, **options)), (
+            origin,
+            destination,
+            options,
+        )
+
+
 def test_the_legs_of_a_via_journey_meet_and_never_overlap(world):
     city, reference, queries = world
     for origin, destination, options in with_vias(queries, list(reference.timetable.stops.rows)):
@@ -193,5 +204,5 @@ def test_via_pages_by_a_wide_place(via, when, real_feed):
         for page in (first, second, ask(cursor=getattr(second, back)))
     ]
     assert far[0] == far[2]
-    assert len({*far[0], *far[1]}) == 6
+    assert len({*summaries(first), *summaries(second)}) == 6
     assert via != "Kamppi" or far[0][0] == summaries(ask(via=None))[0][when == "depart"]

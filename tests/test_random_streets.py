@@ -6,11 +6,8 @@ from random import Random
 import pytest
 
 from planner import Planner
-from planner.options import Options
-from planner.routing.burden import burden
-from planner.routing.pages import find_page
+from tests.lists import check_best
 from tests.maps import at, map_text, stop_at, way
-from tests.reference.best import Weights, least_burden
 from tests.reference.brute import Reference, instant
 from tests.reference.live import Disturbance, with_unused_stops
 from tests.reference.random_feeds import random_queries
@@ -240,7 +237,4 @@ def test_pathways_with_no_length_bring_nothing_nearer_than_the_straight_line(lim
 
 def test_the_best_journey_has_the_least_burden(town):
     for origin, destination, options in town.queries[:8]:
-        query = town.city.query(origin, destination, Options.parse(options | {"prefer": "best", "count": 1}))
-        found = [(burden(query, plan), plan.departure, plan.arrival, plan.transfers) for plan in find_page(query).plans]
-        expected = least_burden(town.reference, origin, destination, Weights(), **options)
-        assert found == [expected] * bool(expected), (origin, destination, options)
+        check_best(town.city, town.reference, origin, destination, **options | {"within": min(options["within"], 6)})

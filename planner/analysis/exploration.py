@@ -8,10 +8,10 @@ from msgspec import field
 
 from planner.base.printing import Declared, about
 from planner.journeys.results import Journey, Reason, Result
-from planner.kernels.labels import ALIGHTED, READY, origin_label
+from planner.kernels.engine import first_pass, idle_engine
+from planner.kernels.labels import ALIGHTED, READY
 from planner.kernels.network import NONE
-from planner.routing.engine import engines
-from planner.routing.query import Query, weakened
+from planner.routing.router import Router, weakened
 from planner.timetable.entities import Stop
 
 
@@ -40,8 +40,8 @@ class Exploration(Declared, kw_only=True):
     ucs: Annotated[Expansion, about("Uniform-cost search, which has no bound.")]
 
 
-def explore_stops(query: Query, result: Result) -> Exploration:
-    """`result` is the answer to the query."""
+def explore_stops(router: Router, result: Result) -> Exploration:
+    """`result` is the answer to the router's request."""
     return Exploration(
         origin=result.origin,
         destination=result.destination,
@@ -49,24 +49,25 @@ def explore_stops(query: Query, result: Result) -> Exploration:
         journey=result.journeys[0] if result.journeys else None,
         reason=result.reason,
         streets=result.streets,
-        astar=_expansion(query, "landmarks"),
-        line=_expansion(query, "line"),
-        ucs=_expansion(query, "none"),
+        astar=_expansion(router, "landmarks"),
+        line=_expansion(router, "line"),
+        ucs=_expansion(router, "none"),
     )
 
 
-def _expansion(query: Query, heuristic: str) -> Expansion:
-    space = query.ahead._replace(bounds=weakened(query.ahead.bounds, heuristic))
-    start = origin_label(0, query.max_transfers)
-    with engines() as (engine, _):
-        goals = engine.search(space, [start], query.limit, query.effort, query.max_transfers)
-        labels, expanded = engine.labels().copy(), engine.expanded
-    cost = min((goal.time for goal in goals), default=None)
+def _expansion(router: Router, heuristic: str) -> Expansion:
+    space, limit = router.ahead._replace(bounds=weakened(router.ahead.bounds, heuristic)), router.request.limit
+    question, effort = first_pass([(0, router.request.max_transfers)], limit), router.effort
+    expanded_before = effort.expanded
+    with idle_engine() as engine:
+        found = engine.search(space, router.back, question, effort)
+        labels = engine.labels().copy()
+    cost, expanded = found.totals.end if found else None, effort.expanded - expanded_before
     labels = labels[np.isin(labels["kind"], (READY, ALIGHTED)) & (labels["parent"] != NONE)]
     f = labels["time"] + labels["bound"]
     estimate = min(f[labels["parent"] == 0].tolist(), default=None)
     order = np.argsort(f, kind="stable")
-    taken = labels[order][~labels["beaten"][order] & (f[order] <= (query.limit if cost is None else cost))]
-    stops = dict.fromkeys(map(query.gazetteer.berth_stop, taken["at"].tolist()))
+    taken = labels[order][~labels["beaten"][order] & (f[order] <= (limit if cost is None else cost))]
+    stops = dict.fromkeys(map(router.gazetteer.berth_stop, taken["at"].tolist()))
     points = [[stop.lon, stop.lat] for stop in stops if stop.lat is not None and stop.lon is not None]
     return Expansion(expanded, points, estimate, cost)

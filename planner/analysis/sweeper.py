@@ -17,8 +17,8 @@ from planner.kernels.sweep import START, Sweep, mark_due, new_progress, read_off
 from planner.kernels.vectors import BITS
 from planner.options import Options
 from planner.places.gazetteer import End
-from planner.routing.ends import many_end_walks
-from planner.timetable.direction import asked_direction
+from planner.routing.access import many_walk_rows
+from planner.timetable.direction import Direction, asked_direction
 from planner.timetable.directory import Directory
 from planner.timetable.rules import make_rules, mirrored
 from planner.timetable.tables import Timetable
@@ -71,7 +71,7 @@ class Sweeper:
         return self.direction.time(instant, self._epoch)
 
     def first_walks(self, origins: Sequence[End]) -> Moves:
-        moves = self._near(*many_end_walks(self._directory, self.walker, origins, self.direction))
+        moves = self._moves(origins, self.direction)
         owner = np.repeat(np.arange(len(origins)), np.diff(moves.first))
         return Moves(moves.items.take(np.argsort(owner << 32 | moves.items["seconds"], kind="stable")), moves.first)
 
@@ -80,7 +80,7 @@ class Sweeper:
         items, counts = bytearray(), []  # a bytearray grows without a second copy of what it holds
         for first in range(0, len(targets), _TARGETS_AT_ONCE):
             some = targets[first : first + _TARGETS_AT_ONCE]
-            moves = self._near(*many_end_walks(self._directory, self.walker, some, self.direction.opposite))
+            moves = self._moves(some, self.direction.opposite)
             items += moves.items.tobytes()
             counts.append(np.diff(moves.first))
         return Moves(np.frombuffer(items, MOVE), offsets(np.concatenate(counts)))
@@ -148,6 +148,11 @@ class Sweeper:
                     break
                 is_new = False
         raise AssertionError("The last horizon lies beyond the limit.")
+
+    def _moves(self, ends: Sequence[End], direction: Direction) -> Moves:
+        """Their rows of the access table, with just the fields that the sweep reads."""
+        rows, first = many_walk_rows(self._directory, self.walker, ends, direction)
+        return Moves(records(MOVE, berth=rows["berth"], seconds=rows["seconds"]), first)
 
     def _near(self, changes: np.ndarray, first: np.ndarray) -> Moves:
         """From lists of changes, which start at `first`, to a walk for each berth that is near."""

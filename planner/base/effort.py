@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 
 from planner.base.errors import LimitError
@@ -29,6 +29,7 @@ class Effort:
         self.expanded = 0
         self.seconds = seconds
         self.deadline = (_arrival.get() or time.monotonic()) + seconds
+        self._is_optional = False
 
     @property
     def seconds_left(self) -> float:
@@ -39,8 +40,18 @@ class Effort:
         self.check()
 
     def check(self) -> None:
-        if time.monotonic() > self.deadline:
+        if time.monotonic() > self.deadline or (self._is_optional and self.seconds_left < self.seconds / 2):
             raise LimitError(message("takes_too_long", seconds=self.seconds))
+
+    @contextmanager
+    def if_time_allows(self) -> Iterator[None]:
+        """For work that an answer can do without. It is dropped once half of the time is gone, or at another limit."""
+        was_optional, self._is_optional = self._is_optional, True
+        with suppress(LimitError):
+            try:
+                yield
+            finally:
+                self._is_optional = was_optional
 
     def abandon(self) -> None:
         """Nobody waits for the answer, so other threads stop at their next check."""

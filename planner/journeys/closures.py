@@ -21,7 +21,7 @@ from planner.live.closures import NO_ALIGHTING, NO_BOARDING, NO_VEHICLE, Closure
 from planner.places.ends import End
 from planner.routing.pages import find_page
 from planner.routing.plan import Plan, Ride
-from planner.routing.query import Query
+from planner.routing.router import Router
 from planner.timetable.directory import Directory
 from planner.timetable.tables import Timetable
 
@@ -29,27 +29,27 @@ _LONGEST_DATED = 366 * DAY_SECONDS  # beyond which an end only stands for "until
 _MOST_NAMED_LINES = 12
 
 
-def avoided_closures(query: Query) -> list[Message]:
+def avoided_closures(router: Router) -> list[Message]:
     """Advice on the closures that changed the answer, which are found by asking again without them."""
-    closures = _closures_between(query.timetable, query.instant - query.limit, query.instant + query.limit)
-    if not closures or query.cursor:
+    request = router.request
+    closures = _closures_between(router.timetable, request.instant - request.limit, request.instant + request.limit)
+    if not closures or request.cursor:
         return []
-    ends, timetable = query.ends, without_closures(query.timetable)
-    unhindered = Query(timetable, query.gazetteer, ends, query.instant, query.direction, query.options, query.effort)
+    unhindered = Router(without_closures(router.timetable), router.gazetteer, request, router.effort)
     said: list[Message] = []
     for plan in find_page(unhindered).plans:
         for closure, ride in _in_the_way(unhindered, plan, closures):
-            if (advice := _advice(query, closure, ride)) not in said:
+            if (advice := _advice(router, closure, ride)) not in said:
                 said.append(advice)
     return said
 
 
-def _in_the_way(query: Query, plan: Plan, closures: list[Closure]) -> Iterator[tuple[Closure, Ride]]:
+def _in_the_way(router: Router, plan: Plan, closures: list[Closure]) -> Iterator[tuple[Closure, Ride]]:
     for ride, following in zip(plan.rides, [*plan.rides[1:], None], strict=False):
         near = [closure for closure in closures if _may_bear_on(ride, closure)]
         if not near:
             continue
-        calls = RunCalls(query.timetable, np.array([ride.run]))
+        calls = RunCalls(router.timetable, np.array([ride.run]))
         to_board = NO_VEHICLE if ride.stay_seated else NO_BOARDING
         to_alight = NO_VEHICLE if following and following.stay_seated else NO_ALIGHTING
         for closure in near:
@@ -63,14 +63,14 @@ def _may_bear_on(ride: Ride, closure: Closure) -> bool:
     return closure.stop in (None, *ends) and (closure.lines is None or ride.line in closure.lines)
 
 
-def _advice(query: Query, closure: Closure, ride: Ride) -> Message:
-    directory, boarded = query.gazetteer, query.gazetteer.stop(ride.origin.stop)
+def _advice(router: Router, closure: Closure, ride: Ride) -> Message:
+    directory, boarded = router.gazetteer, router.gazetteer.stop(ride.origin.stop)
     if closure.names_runs and closure.stop is None:
         line = directory.line(ride.line).name
         return message("avoided_run", line=line, stop=boarded.name, time=local(ride.departure, boarded.timezone))
     what = _what_is_closed(directory, [closure], {ride.line})
     period = closure.period_between(ride.departure, ride.arrival)
-    if period is None or not _has_known_end(closure, period, query.instant):
+    if period is None or not _has_known_end(closure, period, router.request.instant):
         return message("avoided", what=what)
     return message("avoided_until", what=what, time=local(period.end, boarded.timezone))
 

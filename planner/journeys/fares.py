@@ -8,22 +8,22 @@ from planner.fares.riders import Rider, find_riders
 from planner.fares.rides import Ride
 from planner.journeys.results import Journey
 from planner.routing.plan import Plan
-from planner.routing.query import Query
+from planner.routing.router import Router
 from planner.timetable.runs import run_stops
 from planner.timetable.tables import Timetable
 
 
-def add_fares(query: Query, plans: Sequence[Plan], journeys: Sequence[Journey], say: Say) -> None:
+def add_fares(router: Router, plans: Sequence[Plan], journeys: Sequence[Journey], say: Say) -> None:
     """If the options ask for them."""
-    options = query.options
+    options = router.options
     if not (options.fares or options.details or options.rider_category or options.fare_media):
         return
-    riders = find_riders(query.gazetteer.tariffs, options.rider_category or None, options.fare_media or None)
+    riders = find_riders(router.gazetteer.tariffs, options.rider_category or None, options.fare_media or None)
     for plan, journey in zip(plans, journeys, strict=True):
         journey.fare = journey.fare_note = None
         if not riders:
             continue
-        rides = _rides(query, plan, journey)
+        rides = _rides(router, plan, journey)
         found = find_fare(riders, rides)
         if not isinstance(found, NoFare):
             journey.fare = found
@@ -31,17 +31,17 @@ def add_fares(query: Query, plans: Sequence[Plan], journeys: Sequence[Journey], 
             journey.fare_note = say(_why(found, journey, [riders.get(ride.feed) for ride in rides]))
 
 
-def _rides(query: Query, plan: Plan, journey: Journey) -> list[Ride]:
-    timetable, rides = query.timetable, list[Ride]()
+def _rides(router: Router, plan: Plan, journey: Journey) -> list[Ride]:
+    timetable, rides = router.timetable, list[Ride]()
     ridden = [(index, leg) for index, leg in enumerate(journey.legs) if leg.trip_id is not None]
     for step, (index, leg) in zip(plan.rides, ridden, strict=True):
-        line = query.gazetteer.line(step.line)
+        line = router.gazetteer.line(step.line)
         feed, prefix = _feed_of(timetable, line.id)
         passed = run_stops(timetable, step.run)[step.board + 1 : step.alight].tolist()
         ends = step.origin.stop, step.destination.stop
         stops = [timetable.stops.id[stop].removeprefix(prefix) for stop in (ends[0], *passed, ends[1])]
         follows_on = bool(rides) and rides[-1].feed == feed
-        if follows_on and query.options.via_stay:
+        if follows_on and router.options.via_stay:
             follows_on = not any(each.via for each in journey.legs[rides[-1].leg : index])
         ride = Ride(
             leg=index,

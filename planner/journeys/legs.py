@@ -9,12 +9,13 @@ from planner.base.clock import local
 from planner.base.messages import Say, message
 from planner.base.names import natural
 from planner.journeys.calls import moved_from, run_calls, run_fields
-from planner.journeys.results import Also, Change, Journey, Leg
+from planner.journeys.results import Change, Journey, Leg
 from planner.journeys.walks import described, entrances
 from planner.kernels.network import NONE
 from planner.live.alerts import find_alerts
+from planner.routing.extras import other_lines
 from planner.routing.plan import OnFoot, Plan, Ride
-from planner.routing.query import Query
+from planner.routing.router import Router
 from planner.timetable.access import ACCESSIBLE, NOT_ACCESSIBLE
 from planner.timetable.directory import Directory
 from planner.timetable.runs import describe_run, headsign, run_record, run_stops, run_times, scheduled_times, trip_calls
@@ -24,44 +25,44 @@ from planner.walking.pedestrian import TOP_SPEED
 _ARRANGEMENTS: dict[int, Literal["phone_agency", "tell_driver"]] = {2: "phone_agency", 3: "tell_driver"}
 
 
-def build_journey(query: Query, plan: Plan, missed_arrivals: Mapping[int, int], say: Say) -> Journey:
+def build_journey(router: Router, plan: Plan, missed_arrivals: Mapping[int, int], say: Say) -> Journey:
     """`missed_arrivals` are by the index of the leg."""
-    legs, got_off, line, stop = [], plan.departure, query.gazetteer.line, query.gazetteer.stop
-    for index, (step, following) in enumerate(zip(plan.legs, [*plan.legs[1:], None], strict=False)):
+    directory, request = router.gazetteer, router.request
+    legs: list[Leg] = []
+    rides = [None, *plan.rides, None]
+    neighbours = zip(rides, rides[2:], strict=False)
+    for index, step in enumerate(plan.legs):
         if isinstance(step, OnFoot):
-            leg = walk_leg(query, step, say)
+            leg = walk_leg(router, step, say)
         else:
-            stays_on = isinstance(following, Ride) and following.stay_seated
-            leg = ride_leg(query.timetable, query.gazetteer, step, query.options.details, stays_on)
-            if step.change:
-                leg.change = Change(step.departure - got_off - step.change.seconds, step.change.timed)
+            before, after = next(neighbours)
+            leg = ride_leg(router.timetable, directory, step, router.options.details, bool(after and after.stay_seated))
+            if before and step.change:
+                leg.change = Change(_spare(before, plan.legs[index - 1], step, step.change.seconds), step.change.timed)
                 if index in missed_arrivals:
-                    leg.change.missed_arrival = local(missed_arrivals[index], query.destination.place.timezone)
-            got_off = step.arrival
-            leg.other_lines = _other_lines(query.gazetteer, step, say)
-            leg.via_stops = [stop(run_stops(query.timetable, step.run).item(each)) for each in step.via_calls]
-        leg.via = bool(leg.via_stops) or (following is not None and index + 1 in plan.via_after)
+                    leg.change.missed_arrival = local(missed_arrivals[index], request.destination.place.timezone)
+            if router.options.prefers_best and (lines := other_lines(router, before, step, after)):
+                leg.other_lines = _line_names(directory, step, lines, say)
+            leg.via_stops = [
+                directory.stop(run_stops(router.timetable, step.run).item(each)) for each in step.via_calls
+            ]
+        leg.via = bool(leg.via_stops) or (index + 1 < len(plan.legs) and index + 1 in plan.via_after)
         legs.append(leg)
-    first = legs[0].origin if legs else query.origin.place
-    last = legs[-1].destination if legs else query.destination.place
+    first = legs[0].origin if legs else request.origin.place
+    last = legs[-1].destination if legs else request.destination.place
     departure, arrival = local(plan.departure, first.timezone), local(plan.arrival, last.timezone)
-    also = [
-        Also(
-            local(other.departure, first.timezone),
-            local(other.arrival, last.timezone),
-            [line(ride.line).name for ride in other.rides],
-        )
-        for other in plan.also
-    ]
-    return Journey(departure, arrival, plan.arrival - plan.departure, plan.transfers, legs, also=also)
+    return Journey(departure, arrival, plan.arrival - plan.departure, plan.candidate.transfers, legs)
 
 
-def _other_lines(directory: Directory, ride: Ride, say: Say) -> list[str]:
+def _spare(before: Ride, last_leg: Ride | OnFoot, ride: Ride, needs: int) -> int:
+    """transfers.txt may ask for less time than the walk takes, but nobody has more to spare than they wait."""
+    return ride.departure - max(before.arrival + needs, last_leg.arrival)
+
+
+def _line_names(directory: Directory, ride: Ride, lines: set[int], say: Say) -> list[str]:
     """One of another mode is named as such: a tram or a trolleybus may have the number of a bus."""
-    if len(ride.lines) < 2:
-        return []
     own, names = directory.line(ride.line), set()
-    for line in map(directory.line, ride.lines):
+    for line in map(directory.line, lines):
         if (line.mode, line.submode) == (own.mode, own.submode):
             names.add(line.name)
         else:
@@ -69,9 +70,9 @@ def _other_lines(directory: Directory, ride: Ride, say: Say) -> list[str]:
     return sorted(names - {own.name}, key=natural)
 
 
-def walk_leg(query: Query, step: OnFoot, say: Say) -> Leg:
+def walk_leg(router: Router, step: OnFoot, say: Say) -> Leg:
     walk = step.walk
-    here, there = query.place_at(walk.origin), query.place_at(walk.destination)
+    here, there = router.place_at(walk.origin), router.place_at(walk.destination)
     seconds = step.arrival - step.departure
     distance = None if walk.metres is None else round(walk.metres)
     if distance and distance > seconds * TOP_SPEED:  # transfers.txt allows less time than anyone needs for so far
@@ -85,10 +86,10 @@ def walk_leg(query: Query, step: OnFoot, say: Say) -> Leg:
         distance=distance,
         estimated=walk.is_estimate,
     )
-    leg.exit, leg.entrance = entrances(query.gazetteer, query.walker.terrain, walk)
-    if query.options.details:
+    leg.exit, leg.entrance = entrances(router.gazetteer, router.walks.walker.terrain, walk)
+    if router.options.details:
         leg.stops = []
-        leg.geometry, leg.steps = described(query.gazetteer, query.walker.terrain, walk, say)
+        leg.geometry, leg.steps = described(router.gazetteer, router.walks.walker.terrain, walk, say)
     return leg
 
 

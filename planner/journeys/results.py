@@ -153,7 +153,10 @@ class Leg(OnVehicle, kw_only=True):
     change: Annotated[Change | None, about("The change into this ride. Null for the first ride, or on a walk.")] = None
     via: Annotated[bool, about("It ends at or goes through a place that the journey was asked to go by.")] = False
     via_stops: Annotated[list[Stop], about("Where it goes through such a place, with the rider on board.")] = []
-    other_lines: Annotated[list[str], about("In the best journeys: lines that would do as well for this ride.")] = []
+    other_lines: Annotated[
+        list[str],
+        about("With prefer=best: other lines between the same two stops, with which the journey is the same."),
+    ] = []
     expected_departure: ExpectedDeparture = None
     scheduled_departure: Scheduled = None
     scheduled_arrival: Scheduled = None
@@ -172,14 +175,6 @@ class Leg(OnVehicle, kw_only=True):
         return self.via and not self.via_stops
 
 
-class Also(Declared):
-    """Another departure of a journey's way."""
-
-    departure: Annotated[datetime, about("When to leave the origin.")]
-    arrival: Annotated[datetime, about("When the destination is reached.")]
-    lines: Annotated[list[str], about("The names of its lines, in order.")]
-
-
 class Journey(Declared):
     """One way from the origin to the destination."""
 
@@ -192,9 +187,6 @@ class Journey(Declared):
     fare_note: Annotated[str | None, about("Beside fare: why it is null, if the feed has fares.")] | UnsetType = UNSET
     labels: Annotated[list[Label], about("What sets it apart from the others of the first page.")] = []
     remark: Annotated[str | None, about("What the fastest gains and risks beside the best.")] = None
-    also: Annotated[
-        list[Also], about("With prefer=best: the next departures, or with arrive_by the earlier ones.")
-    ] = []
 
     @property
     def has_rides(self) -> bool:

@@ -10,54 +10,57 @@ from planner.journeys.fares import add_fares
 from planner.journeys.labels import add_labels
 from planner.journeys.legs import build_journey
 from planner.journeys.results import Cursors, DirectWalk, Journey, Reason, Result, Search
-from planner.routing.missed import missed_arrivals
-from planner.routing.pages import find_page
-from planner.routing.query import Query
+from planner.kernels.aside import is_compiling
+from planner.kernels.engine import warm_up_best
+from planner.routing.extras import last_good_journey, missed_arrivals
+from planner.routing.pages import Page, find_page
 from planner.routing.reasons import find_cause
+from planner.routing.router import Router
 from planner.walking.estimates import estimate
 
 LONGEST_DIRECT_WALK = 2000  # metres in a straight line
 
 
-def route(query: Query, notes: list[str], say: Say, missed: bool = True) -> Result:
+def route(router: Router, notes: list[str], say: Say, missed: bool = True) -> Result:
     """Without `missed`, details leave out what a missed change costs."""
-    options = query.options
-    page = find_page(query)
-    search = Search(options.algorithm or "astar", query.effort.expanded)
-    arrivals = missed_arrivals(query, page.plans) if options.details and missed else [{} for _ in page.plans]
+    request, options = router.request, router.options
+    if options.prefers_best and is_compiling():  # rather than only wait for the search to be compiled
+        warm_up_best(router.ahead)
+    page = find_page(router)
+    search = Search(options.algorithm or "astar", router.effort.expanded)
+    arrivals = missed_arrivals(router, page.plans) if options.details and missed else [{} for _ in page.plans]
     with no_collections():  # the details hold thousands of points
-        journeys = [build_journey(query, plan, each, say) for plan, each in zip(page.plans, arrivals, strict=True)]
-    add_fares(query, page.plans, journeys, say)
-    if journeys and not options.cursor:
-        add_labels(query, page.plans, journeys, say)
-    time = local(query.instant, query.asked_end.place.timezone)
-    walk = _direct_walk(query)
-    cause = None if journeys else find_cause(query.with_usual_ends(), time, page)
-    unlisted = walk if all(plan.rides for plan in page.plans) else None
-    advice = _advice(journeys[0], time, unlisted, query.direction.is_forward) if journeys and not options.cursor else []
-    cautions = _remarks_on_days(query, time, journeys, say)
+        journeys = [build_journey(router, plan, each, say) for plan, each in zip(page.plans, arrivals, strict=True)]
+    add_fares(router, page.plans, journeys, say)
+    time, walk = local(request.instant, request.asked_end.place.timezone), _direct_walk(router)
+    advice = avoided_closures(router)
+    if journeys and not request.cursor:
+        add_labels(router, [plan.candidate for plan in page.plans], journeys, say)
+        advice += _on_waiting(router, page, journeys, time) + _on_walking(page, walk)
+    cause = None if journeys else find_cause(router, time, page)
+    cautions = _remarks_on_days(router, time, journeys, say)
     return Result(
-        origin=query.origin.place,
-        destination=query.destination.place,
+        origin=request.origin.place,
+        destination=request.destination.place,
         time=time,
-        arrive_by=not query.direction.is_forward,
+        arrive_by=not request.direction.is_forward,
         wheelchair=options.wheelchair,
         journeys=journeys,
         reason=Reason(cause.code, say(cause.message), cause.fix) if cause else None,
         walk=walk,
-        advice=[say(each) for each in (*avoided_closures(query), *advice)],
+        advice=[say(each) for each in advice],
         cursors=Cursors(str(page.earlier) if page.earlier else None, str(page.later) if page.later else None),
         search=search,
-        streets=query.timetable.streets.exist,
-        live=query.timetable.live.in_use,
+        streets=router.timetable.streets.exist,
+        live=router.timetable.live.in_use,
         cautions=cautions,
         notes=[*cautions, *notes],
     )
 
 
-def _remarks_on_days(query: Query, asked: datetime, journeys: list[Journey], say: Say) -> list[str]:
+def _remarks_on_days(router: Router, asked: datetime, journeys: list[Journey], say: Say) -> list[str]:
     """On the day that was asked; or if that is a usual one, on the day when the first journey leaves."""
-    calendar, modes = query.timetable.calendar, query.options.mode_names
+    calendar, modes = router.timetable.calendar, router.options.mode_names
     if journeys and not calendar.covers(asked) and not any(journey.has_rides for journey in journeys):
         return [say(calendar.not_covering(asked))]  # else the walk would pass for the best that the city has
     remarks = calendar.remarks_on(asked, modes)
@@ -66,21 +69,31 @@ def _remarks_on_days(query: Query, asked: datetime, journeys: list[Journey], say
     return [say(each) for each in remarks]
 
 
-def _direct_walk(query: Query) -> DirectWalk | None:
-    walk = query.walker.quickest([walk for walk in query.direct_walks if walk.metres is not None])
+def _direct_walk(router: Router) -> DirectWalk | None:
+    walk = router.walks.walker.quickest([walk for walk in router.direct_walks if walk.metres is not None])
     if walk is None or walk.metres is None or estimate(walk.origin, walk.destination).metres > LONGEST_DIRECT_WALK:
         return None
     return DirectWalk(round(walk.metres), walk.seconds, walk.is_estimate)
 
 
-def _advice(best: Journey, asked: datetime, walk: DirectWalk | None, departing: bool) -> list[Message]:
-    advice = []
-    start, end = (best.departure, best.arrival) if departing else (best.arrival, best.departure)
+def _on_waiting(router: Router, page: Page, journeys: list[Journey], asked: datetime) -> list[Message]:
+    advice, is_departing = [], router.request.direction.is_forward
+    if is_departing and router.options.prefers_best:
+        with router.effort.if_time_allows():
+            if last := last_good_journey(router, page.plans):
+                time = local(last.departure, router.request.origin.place.timezone)
+                advice.append(message("last_good_has_left", time=time))
+    start = min(each.departure for each in journeys) if is_departing else max(each.arrival for each in journeys)
     # A bus just after midnight is tonight's.
-    if start.date() != asked.date() and abs((start - asked).total_seconds()) > 3600:
-        advice.append(message("nothing_leaves_until" if departing else "last_in_time", time=start))
-    by_vehicle = best.has_rides and not any(leg.via for leg in best.legs)
-    if walk and by_vehicle and walk.duration < abs((end - asked).total_seconds()):
-        code = "walking_may_be_quicker" if walk.estimated else "walking_is_quicker"
-        advice.append(message(code, seconds=walk.duration, metres=walk.distance))
+    if page.starts_at_asked_time and start.date() != asked.date() and abs((start - asked).total_seconds()) > 3600:
+        advice.append(message("nothing_leaves_until" if is_departing else "last_in_time", time=start))
     return advice
+
+
+def _on_walking(page: Page, walk: DirectWalk | None) -> list[Message]:
+    """For a walk that is quicker than the first journey, and is not listed itself."""
+    if walk is None or any(plan.via_after or not plan.rides for plan in page.plans):
+        return []
+    code = "walking_may_be_quicker" if walk.estimated else "walking_is_quicker"
+    is_quicker = walk.duration < page.plans[0].candidate.end
+    return [message(code, seconds=walk.duration, metres=walk.distance)] if is_quicker else []

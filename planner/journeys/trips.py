@@ -11,7 +11,7 @@ from planner.base.messages import message
 from planner.journeys.calls import run_calls
 from planner.journeys.legs import ride_leg
 from planner.journeys.results import Trip
-from planner.routing.paths import make_ride
+from planner.routing.plan import make_ride
 from planner.timetable.directory import Directory
 from planner.timetable.runs import live_record, live_records, run_pattern
 from planner.timetable.tables import Timetable

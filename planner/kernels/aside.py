@@ -6,15 +6,15 @@ import subprocess
 import sys
 from contextlib import suppress
 
-from planner.kernels.astar import astar
 from planner.kernels.jit import announce, is_compiled
+from planner.kernels.journey import find_journey
 
 _WARM_UP = "from planner import Planner; Planner.open(streets='none').route('Kamppi', 'Kumpula')"
 _compilers: list[subprocess.Popen[bytes]] = []
 
 
 def start_compiling() -> None:
-    if _compilers or is_compiled(astar) or (os.cpu_count() or 1) < 2:
+    if _compilers or is_compiled(find_journey) or (os.cpu_count() or 1) < 2:
         return
     with suppress(OSError):  # then the search is compiled here, when it is first needed
         silent = subprocess.DEVNULL

@@ -1,80 +1,73 @@
-"""A* over (stop, time) states. For the fastest journey a label's cost is its time, and its `bound` is the heuristic.
-Any other `Order` adds penalties to that.
+"""A* over (stop, time) states. A label's priority is the least cost of a journey through it: its time, its `bound` on
+the time that is left, and the penalties of cost.py.
 
 The other parts of the textbook's algorithm are in frontier.py, successors.py, heuristic.py and reached.py.
 """
 
-from planner.kernels.changes import is_near, walking_time
+from planner.kernels.access import vias_at
 from planner.kernels.frontier import peek, pop, push
 from planner.kernels.heuristic import aim
-from planner.kernels.jit import kernel, step
-from planner.kernels.labels import ALIGHTED, FINISHED, GOAL, GOAL_SLOT, OUT_OF_MEMORY, PAUSED, Memory, Request
-from planner.kernels.network import NEVER, Record, Space
-from planner.kernels.order import is_fastest
-from planner.kernels.reached import berth_slot, blank_if_stale, note_services, time_limit
+from planner.kernels.jit import step
+from planner.kernels.labels import ALIGHTED, FINISHED, GOAL, OUT_OF_MEMORY, PAUSED, Criteria, Memory
+from planner.kernels.network import END, NEVER, Space
+from planner.kernels.reached import berth_slot, max_cost, note_services, place_slot
 from planner.kernels.successors import add_successors, prefetch_successors
 
 
-@kernel
-def astar(space: Space, request: Request, memory: Memory, resume: bool, budget: int) -> int:
-    """The goal's slot holds the answers. Once `budget` labels are expanded it pauses, and can be resumed."""
+@step
+def astar(space: Space, criteria: Criteria, memory: Memory, resume: bool, budget: int) -> int:
+    """The goal's slot holds the answers. After `budget` more expansions it pauses, and can be resumed."""
     if not resume:
-        begin(space, request, memory)
+        begin(space, criteria, memory)
     tally = memory.tally[0]
+    pause_at = tally.expanded + budget
     while tally.frontier > 0:
-        if tally.expanded >= budget:
+        if tally.expanded >= pause_at:
             return PAUSED
         index = pop(memory)
         label = memory.labels[index]
-        if label.priority > tally.most:
-            break
-        if is_outdone(memory, label):
+        if label.priority > max_cost(memory, 0):
+            break  # every label that is left costs more than a journey that has been found
+        if label.beaten or label.priority > max_cost(memory, label.transfers):
             continue
         if label.kind == GOAL:
-            if is_fastest(request.order) and (request.earliest_only or label.transfers == 0):
-                return FINISHED
-            continue  # a later arrival may have fewer transfers, or lie within the slack
+            continue  # another journey may cost the same, or cost more and have fewer transfers
         tally.expanded += 1
         prefetch_successors(space, memory.labels[peek(memory)])
-        add_successors(space, request, memory, index)
+        add_successors(space, criteria, memory, index)
         if tally.full:
             return OUT_OF_MEMORY
     return FINISHED
 
 
 @step
-def is_outdone(memory: Memory, label: Record) -> bool:
-    """Whether a better way to its state, or to the goal, was found while it waited."""
-    return label.beaten or label.time + label.bound > time_limit(memory, label.transfers)
-
-
-@step
-def begin(space: Space, request: Request, memory: Memory) -> None:
+def begin(space: Space, criteria: Criteria, memory: Memory) -> None:
     """Forget the last search, aim the heuristic at the goal, and put the starts in the frontier."""
     tally = memory.tally[0]
     tally.generation += 1
     tally.labels = tally.frontier = tally.expanded = 0
-    tally.full, tally.most = False, request.most
-    blank_if_stale(memory, memory.slots[GOAL_SLOT])
-    for level in range(len(memory.limits)):
-        memory.limits[level] = request.limit
-    if not aim(space, memory):
-        return
-    note_last_walks(space, memory)
-    earliest = request.limit
-    for start in request.starts:
+    tally.full = False
+    place_slot(space, memory, END)
+    for level in range(len(memory.max_costs)):
+        memory.max_costs[level] = criteria.max_cost
+    aim(space, memory)
+    note_exits(space, memory)
+    earliest = criteria.limit
+    for start in criteria.starts:
         earliest = min(earliest, start.time)
         memory.labels[tally.labels] = start
         memory.labels[tally.labels].priority = -NEVER
         push(memory)
-    note_services(space, memory, earliest, request.limit)
+    note_services(space, memory, earliest, criteria.limit)
 
 
 @step
-def note_last_walks(space: Space, memory: Memory) -> None:
-    for walk in space.last_walks:
-        if not is_near(space.rules.changing, walk):
-            continue
-        for berth in range(walk.berth, walk.berth + walk.berths):
-            slot = berth_slot(space, memory, ALIGHTED, berth)
-            slot.last_walk = min(slot.last_walk, walking_time(space.rules.changing, walk))
+def note_exits(space: Space, memory: Memory) -> None:
+    """Give each state the list of the rows that start there, and find the least walking that any of them takes."""
+    tally = memory.tally[0]
+    tally.last_walk = NEVER if space.has_goal else 0
+    for index in range(len(space.exits)):
+        row = space.exits[index]
+        slot = berth_slot(space, memory, ALIGHTED, row.berth, vias_at(space, row))
+        memory.next_exit[index], slot.first_exit = slot.first_exit, index
+        tally.last_walk = min(tally.last_walk, row.walking)

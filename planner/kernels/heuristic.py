@@ -1,28 +1,21 @@
-"""A*'s heuristic: a lower bound on the time from a berth to the goal."""
+"""A*'s heuristic: a lower bound on the time from a berth to the goal, by way of the via places that are left."""
 
 import math
 
 import numpy as np
 
-from planner.kernels.changes import is_near, walking_time
+from planner.kernels.access import vias_at
 from planner.kernels.jit import step
 from planner.kernels.labels import Memory
-from planner.kernels.network import NEVER, NONE, Bounds, Space
+from planner.kernels.network import END, NEVER, NONE, Bounds, Record, Space
 
 
 @step
-def heuristic(space: Space, memory: Memory, berth: int) -> int:
+def heuristic(space: Space, memory: Memory, berth: int, vias: int) -> int:
     """The larger of the straight line at the top speed, and the best of the landmarks' bounds."""
-    by_line = straight_line(space.bounds, memory, berth) + memory.target[0].offset
-    return max(by_landmarks(space, memory, berth, len(space.through)), int(by_line))
-
-
-@step
-def with_detour(space: Space, memory: Memory, berth: int, vias: int, direct: int) -> int:
-    """The bound for a rider who has passed only so many of the places to go through. `direct` is the heuristic."""
-    if vias == len(space.through):
-        return direct
-    return max(direct, by_landmarks(space, memory, berth, vias))
+    target = memory.targets[vias]
+    by_line = straight_line(space.bounds, target, berth) + target.offset
+    return min(max(by_landmarks(space, memory, berth, vias), int(by_line)), NEVER)
 
 
 @step
@@ -40,44 +33,54 @@ def potential(space: Space, berth: int, k: int) -> np.int32:
 
 
 @step
-def straight_line(bounds: Bounds, memory: Memory, berth: int) -> float:
-    target, positions = memory.target[0], bounds.positions
+def straight_line(bounds: Bounds, target: Record, berth: int) -> float:
+    positions = bounds.positions
     x, y, z = positions[berth, 0] - target.x, positions[berth, 1] - target.y, positions[berth, 2] - target.z
     return math.sqrt(x * x + y * y + z * z)
 
 
 @step
-def aim(space: Space, memory: Memory) -> bool:
-    """Shift each bound so that nowhere it exceeds the last walk to the goal. False if there is no such walk."""
-    target, positions, changing = memory.target[0], space.bounds.positions, space.rules.changing
-    nearest = NEVER
-    for walk in space.last_walks:
-        if is_near(changing, walk) and walk.radius < nearest:
-            nearest = walk.radius
-            target.x, target.y, target.z = positions[walk.berth, 0], positions[walk.berth, 1], positions[walk.berth, 2]
-    target.offset = NEVER if space.has_goal else -NEVER
-    for vias in range(len(space.through) + 1):
-        for k in range(space.bounds.potentials.shape[1]):
-            memory.landmark_offsets[vias, k] = target.offset
-    for walk in space.last_walks:
-        if not is_near(changing, walk):
-            continue
-        seconds = walking_time(changing, walk)
-        target.offset = min(target.offset, seconds - straight_line(space.bounds, memory, walk.berth))
-        aim_landmarks(space, memory, len(space.through), walk.berth, seconds)
-    if nearest == NEVER:
-        return not space.has_goal
-    for vias in range(len(space.through) - 1, -1, -1):  # each place to go through is the goal of the way before it
-        for berth in space.through[vias]:
-            if berth != NONE:
-                left = with_detour(space, memory, berth, vias + 1, heuristic(space, memory, berth))
-                aim_landmarks(space, memory, vias, berth, left)
-    return True
+def aim(space: Space, memory: Memory) -> None:
+    """Shift each layer's bounds so that at none of its exits they exceed the time that is left from there.
+
+    The last layer comes first, since each via place is the goal of the layer before it.
+    """
+    for place in range(space.places):
+        memory.place_bounds[place] = NEVER
+    for vias in range(len(space.through), -1, -1):
+        choose_target(space, memory, vias)
+        for row in space.exits:
+            if vias_at(space, row) == vias:
+                left = 0 if row.place == END else memory.place_bounds[row.place]
+                limit_bounds(space, memory, vias, row.berth, row.seconds + left)
+        if vias < len(space.through):
+            for berth in space.through[vias]:
+                if berth != NONE:
+                    limit_bounds(space, memory, vias, berth, heuristic(space, memory, berth, vias + 1))
+        for row in space.entries:
+            if vias_at(space, row) == vias:
+                left = row.seconds + heuristic(space, memory, row.berth, vias)
+                memory.place_bounds[row.place] = min(memory.place_bounds[row.place], left)
 
 
 @step
-def aim_landmarks(space: Space, memory: Memory, vias: int, berth: int, seconds: int) -> None:
-    """So that at this berth none of their bounds exceeds these seconds."""
+def choose_target(space: Space, memory: Memory, vias: int) -> None:
+    """The straight line leads to the layer's quickest exit. Until an exit limits them, the bounds say "never"."""
+    target, positions, quickest = memory.targets[vias], space.bounds.positions, NEVER
+    for row in space.exits:
+        if vias_at(space, row) == vias and row.seconds < quickest:
+            quickest = row.seconds
+            target.x, target.y, target.z = positions[row.berth, 0], positions[row.berth, 1], positions[row.berth, 2]
+    target.offset = NEVER if space.has_goal else -NEVER
+    for k in range(space.bounds.potentials.shape[1]):
+        memory.landmark_offsets[vias, k] = target.offset
+
+
+@step
+def limit_bounds(space: Space, memory: Memory, vias: int, berth: int, seconds: int) -> None:
+    """So that at this berth no bound of the layer exceeds these seconds."""
+    target = memory.targets[vias]
+    target.offset = min(target.offset, seconds - straight_line(space.bounds, target, berth))
     for k in range(space.bounds.potentials.shape[1]):
         offset = seconds - potential(space, berth, k)
         memory.landmark_offsets[vias, k] = min(memory.landmark_offsets[vias, k], offset)

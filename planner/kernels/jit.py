@@ -29,6 +29,12 @@ def step(function: Function) -> Function:
     return cast(Function, compiled)
 
 
+def shared_step(function: Function) -> Function:
+    """A part of a kernel that Python calls too, so that a rule is written once."""
+    register: Any = numba.extending.register_jitable
+    return cast(Function, register(_nrt=False, forceinline=True)(function))
+
+
 def _widened(kind: Any) -> Any:
     return numba.int64 if isinstance(kind, numba.types.Integer) and kind != numba.uint64 else kind
 

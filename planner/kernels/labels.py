@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.base.arrays import Flag, Int8, Int32, layout, layout_of
+from planner.kernels.cost import SAFE, Weights
 from planner.kernels.network import NEVER, NONE, REACHED, Space
 
 # Where a label's rider is. Walks never chain, so having alighted differs from being ready to board.
-READY, ALIGHTED, ORIGIN, GOAL, AT_LINK = 0, 1, 2, 3, 4
+READY, ALIGHTED, ORIGIN, GOAL, AT_LINK, AT_VIA = 0, 1, 2, 3, 4, 5
 
 UNCOUNTED = -1  # as `transfers`: they are not limited, so they do not keep a later label alive
-SAFE = 600  # seconds to spare beyond which a change is no safer
-LEVELS = 64  # of transfers that have a time limit of their own
+LEVELS = 64  # of transfers that have a limit of their own on the cost
 
 # How a run of the kernel ends.
 FINISHED, PAUSED, OUT_OF_MEMORY = 0, 1, 2
@@ -22,32 +22,27 @@ class Label(NamedTuple):
     """A state, and how the search came to it."""
 
     kind: Int32
-    time: Int32  # the textbook's g
+    time: Int32  # the textbook's g, for the fastest journey
     transfers: Int32
-    at: Int32 = NONE  # berth, or link
-    bound: Int32 = 0  # the textbook's h
-    penalty: Int32 = 0  # what the order charges so far, beside the time
-    priority: Int32 = 0  # the textbook's f, under that order
-    start: Int32 = 0  # where the order lets the search choose it
+    at: Int32 = NONE  # berth, link or place
+    bound: Int32 = 0  # the textbook's h: seconds that the rest takes at least
+    penalty: Int32 = 0  # so far
+    priority: Int32 = 0  # the textbook's f: the least cost of a journey through this state
     walk: Int32 = 0  # seconds so far
     aboard: Int32 = 0  # seconds so far
     spare: Int32 = SAFE  # at the tightest change so far
     parent: Int32 = NONE
     next: Int32 = NONE  # among the unbeaten labels of its state
+    row: Int32 = NONE  # of the access table, if the rider came here by one
     day: Int32 = NONE  # this and the next three: the last ride
     run: Int32 = NONE
     board: Int32 = NONE
     alight: Int32 = NONE
     change_time: Int32 = 0  # what the change into that ride needs
-    vias: Int8 = 0  # places of `Space.through` that have been passed
-    timed: Flag = False  # the next vehicle cannot be missed: it waits, or it is the first
+    vias: Int8 = 0  # via places that have been passed
+    timed: Flag = False  # the next vehicle cannot be missed: it waits, or the rider comes from a place
     waiting: Flag = False  # the rider could have waited for any later run of the pattern
     beaten: Flag = False
-
-
-def origin_label(time: int, max_transfers: int) -> Label:
-    """Transfers are counted only where they are limited."""
-    return Label(ORIGIN, time, UNCOUNTED if max_transfers == NEVER else 0)
 
 
 LABEL = layout_of(Label)
@@ -55,33 +50,17 @@ LABEL = layout_of(Label)
 SLOT = layout(
     generation="i4",
     first="i4",
-    time="i4",  # this and the next three: those of its leading label
+    time="i4",  # this and the next two: those of its leading label
     transfers="i4",
     penalty="i4",
-    vias="i4",
     bound="i4",
-    last_walk="i4",
+    first_exit="i4",  # a row of the access table that starts here, or NONE
+    unused="i4",  # pads a berth's two slots to one cache line
 )
-GOAL_SLOT = 0
-PASSAGE = layout(generation="i4", order="i4", transfers="i2", vias="i2", penalty="i4")
-# `most` is the highest priority that is still of interest.
-TALLY = layout(generation="i4", labels="i4", frontier="i4", expanded="i4", most="i4", full="?")
+PASSAGE = layout(generation="i4", order="i4", transfers="i4", penalty="i4")
+TALLY = layout(generation="i4", labels="i4", frontier="i4", expanded="i4", last_walk="i4", full="?")
 # Where the goal is, and what to add to the straight line to there.
 TARGET = layout(x="f8", y="f8", z="f8", offset="f8")
-
-
-class Order(NamedTuple):
-    """What makes one journey better than another: the lower sum of these weights."""
-
-    second: int  # for each second until the search's end
-    walking: int = 0  # for each second on foot
-    boarding: int = 0
-    tightness: int = 0  # for each second by which a change has less to spare than is `comfortable`
-    comfortable: int = 0  # seconds
-    early_start: int = 0  # if not 0, the search may start later, and saves this for each second that it does
-
-
-FASTEST = Order(second=1)
 
 
 class Guide(NamedTuple):
@@ -97,72 +76,98 @@ NO_GUIDE = Guide(np.empty(0, LABEL), np.empty(0, SLOT), NONE, NEVER)
 
 
 class Outlook(NamedTuple):
-    """What outlook.py found out about the penalties between each state and the goal."""
+    """What outlook.py found out about the cost between each state and the goal."""
 
-    slots: np.ndarray
-    generation: int  # NONE for no outlook
-    beyond: int  # the least penalty of the states that it did not finish
-
-
-NO_OUTLOOK = Outlook(np.empty(0, SLOT), NONE, 0)
+    costs: np.ndarray  # per slot of the search the other way; empty for no outlook
+    beyond: int  # the least cost of the states that it did not finish
+    is_full: bool  # the costs include the time. Otherwise they are only penalties
 
 
-class Request(NamedTuple):
-    """What one search looks for."""
+NO_OUTLOOK = Outlook(np.empty(0, np.int32), 0, False)
+
+
+class Criteria(NamedTuple):
+    """What one run of A* looks for."""
 
     starts: np.ndarray  # labels
-    limit: int  # the latest arrival
+    weights: Weights
+    limit: int  # the latest end
     max_transfers: int
-    earliest_only: bool  # else also later arrivals with fewer transfers
-    comfort: bool  # also tell labels apart by walking and spare time
+    max_cost: int
+    max_penalty: int
+    max_walking: int  # seconds
+    by_transfers: bool  # also find the journeys that cost more and have fewer transfers
+    by_comfort: bool  # also tell labels apart by walking, spare time and time on board
     guide: Guide
-    order: Order = FASTEST
-    most: int = NEVER  # the highest priority that is of interest
-    slack: int = 0  # by which a label's priority may exceed the best journey's
-    outlook: Outlook = NO_OUTLOOK
+    outlook: Outlook
 
 
 class Memory(NamedTuple):
+    """A search has a *layer* of states for each number of via places that the rider has passed."""
+
     labels: np.ndarray
     frontier: np.ndarray  # a heap of the labels that wait to be expanded
-    slots: np.ndarray  # the textbook's `reached`: one for the goal, two per berth, and one per link
-    passages: np.ndarray  # per call: the earliest run ridden to it
+    slots: np.ndarray  # the textbook's `reached`: in each layer two per berth and one per link; then one per place
+    passages: np.ndarray  # in each layer, per call: the earliest run ridden to it
     changes: np.ndarray  # room for one berth's
     boardings: np.ndarray  # room for the positions of one berth's
     last_start: np.ndarray  # per service: that of its last day within this search's time, or -NEVER
-    limits: np.ndarray  # per number of transfers: the latest arrival still of interest
-    landmark_offsets: np.ndarray  # [vias passed, potential]: what to add to it to bound the time to the goal
-    target: np.ndarray
+    max_costs: np.ndarray  # per number of transfers: the highest cost that is still of interest
+    next_exit: np.ndarray  # per row of `Space.exits`: another that starts in the same state, or NONE
+    place_bounds: np.ndarray  # per place: the heuristic
+    landmark_offsets: np.ndarray  # [layer, potential]: what to add to it to bound the time to the goal
+    targets: np.ndarray  # per layer
     tally: np.ndarray
 
-    def fits(self, space: Space, capacity: int) -> bool:
-        return (
-            len(self.labels) >= capacity
-            and len(self.slots) >= _slot_count(space)
-            and len(self.changes) >= space.network.berth_count
-            and len(self.passages) >= len(space.network.calls)
-            and len(self.last_start) >= space.rules.days.service_weekdays.shape[1]
-            and len(self.landmark_offsets) > len(space.through)
-            and self.landmark_offsets.shape[1] >= space.bounds.potentials.shape[1]
-            and self.tally["generation"].item() < NEVER  # before it can wrap round
+
+class Sizes(NamedTuple):
+    """How much memory a search needs."""
+
+    labels: int
+    slots: int
+    passages: int
+    berths: int
+    services: int
+    rows: int
+    places: int
+    layers: int
+    potentials: int
+
+    @classmethod
+    def of(cls, space: Space, labels: int) -> "Sizes":
+        network, layers = space.network, len(space.through) + 1
+        places = _rounded_up(space.places)
+        return cls(
+            labels=labels,
+            slots=layers * (2 * network.berth_count + len(network.links)) + places,
+            passages=layers * len(network.calls),
+            berths=network.berth_count,
+            services=space.rules.days.service_weekdays.shape[1],
+            rows=_rounded_up(max(len(space.entries), len(space.exits))),
+            places=places,
+            layers=layers,
+            potentials=space.bounds.potentials.shape[1],
         )
 
 
-def new_memory(space: Space, capacity: int) -> Memory:
+def _rounded_up(count: int) -> int:
+    """So that memory is seldom made again for a question that needs a little more than those before it."""
+    return max(4096, 1 << count.bit_length())
+
+
+def new_memory(sizes: Sizes) -> Memory:
     return Memory(
-        labels=np.empty(capacity, LABEL),
-        frontier=np.zeros(capacity, np.int64),
-        slots=np.zeros(_slot_count(space), SLOT),
-        passages=np.zeros(len(space.network.calls), PASSAGE),
-        changes=np.empty(space.network.berth_count, REACHED),
-        boardings=np.empty(len(space.network.calls), np.uint32),
-        last_start=np.empty(space.rules.days.service_weekdays.shape[1], np.int32),
-        limits=np.empty(LEVELS, np.int32),
-        landmark_offsets=np.empty((len(space.through) + 1, space.bounds.potentials.shape[1]), np.int32),
-        target=np.zeros(1, TARGET),
+        labels=np.empty(sizes.labels, LABEL),
+        frontier=np.zeros(sizes.labels, np.int64),
+        slots=np.zeros(sizes.slots, SLOT),
+        passages=np.zeros(sizes.passages, PASSAGE),
+        changes=np.empty(sizes.berths, REACHED),
+        boardings=np.empty(sizes.passages, np.uint32),
+        last_start=np.empty(sizes.services, np.int32),
+        max_costs=np.empty(LEVELS, np.int32),
+        next_exit=np.empty(sizes.rows, np.int32),
+        place_bounds=np.empty(sizes.places, np.int32),
+        landmark_offsets=np.empty((sizes.layers, sizes.potentials), np.int32),
+        targets=np.zeros(sizes.layers, TARGET),
         tally=np.zeros(1, TALLY),
     )
-
-
-def _slot_count(space: Space) -> int:
-    return 1 + 2 * space.network.berth_count + len(space.network.links)

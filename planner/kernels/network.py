@@ -162,7 +162,25 @@ class Rules(NamedTuple):
     changing: Changing
 
 
-EVERYWHERE = read_only(np.empty(0, bool))
+END = 0  # as a row's `place`: the origin or the destination
+
+
+class AccessRow(NamedTuple):
+    """One way between a place and a berth, by any mode. The search knows no more of it than this."""
+
+    berth: Int32
+    seconds: Int32
+    walking: Int32  # how many of those seconds are on foot
+    surcharge: Int32 = 0  # what the mode adds to the cost, beside walking and vehicles
+    rides: Int32 = 0  # vehicles that count as transfers
+    opens: Int32 = -NEVER  # the way starts no earlier than this, in seconds after the asked instant
+    closes: Int32 = NEVER  # and ends no later than this
+    place: Int32 = END  # or, from 1 on, one of the points at which a via place can be visited
+    vias: Int32 = 0  # how many via places the rider has passed when at the berth, counting from the origin
+    path: Int32 = 0  # tells the table's maker which way this is
+
+
+ACCESS_ROW = layout_of(AccessRow)
 NOWHERE = read_only(np.empty((0, 1), np.int32))
 
 
@@ -173,9 +191,9 @@ class Space(NamedTuple):
     changes: Changes
     rules: Rules
     bounds: Bounds
-    first_walks: np.ndarray  # CHANGE records, from the place where the search starts
-    last_walks: np.ndarray  # and to its goal
-    is_forward: bool
-    through: np.ndarray = NOWHERE  # [place, k]: the berths of each place at which a vehicle must call, in order
-    usable: np.ndarray = EVERYWHERE  # per berth: whether the rider may get on or off there
+    entries: np.ndarray  # ACCESS_ROW: by which the search goes from a place to a berth
+    exits: np.ndarray  # ACCESS_ROW: by which it goes from a berth to a place
+    places: int  # how many those rows name
+    through: np.ndarray  # [via place, k]: the berths at which a vehicle passes it, filled up with NONE
+    is_forward: bool = True
     has_goal: bool = True  # else the search goes everywhere

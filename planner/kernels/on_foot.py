@@ -1,130 +1,157 @@
-"""The successors of a rider on foot: the first walk, a change, and the last walk."""
+"""The successors of a rider who is off any vehicle: a change, and the ways between the stops and a place."""
 
-from planner.kernels.changes import is_near, list_changes, walking_time
-from planner.kernels.heuristic import with_detour
+from typing import NamedTuple
+
+from planner.kernels.access import row_penalty, time_after, vias_at
+from planner.kernels.changes import list_changes, walking_time
+from planner.kernels.cost import cost_of, least_for_catching, penalty_of
 from planner.kernels.jit import step
-from planner.kernels.labels import ALIGHTED, GOAL, GOAL_SLOT, ORIGIN, READY, Memory, Request
-from planner.kernels.network import NEVER, NONE, TIMED, Record, Space
-from planner.kernels.order import least_for_catching, priority
+from planner.kernels.labels import ALIGHTED, AT_VIA, GOAL, READY, Criteria, Memory
+from planner.kernels.network import END, NONE, TIMED, Record, Space
 from planner.kernels.reached import (
     berth_slot,
+    berth_slot_index,
     draft,
     guided_penalty,
-    has_runs_left,
     is_covered,
     keep,
+    latest_arrival,
     least_to_come,
-    one_more,
+    lower_max_costs,
+    max_cost,
+    place_slot,
+    plus,
     prefetch_berth_slot,
-    slot_index,
-    time_limit,
 )
-from planner.kernels.restrictions import is_usable, vias_after
-from planner.kernels.rides import boardings_at, may_ride, next_run
+
+
+class Approach(NamedTuple):
+    """How a rider gets ready to board at a berth."""
+
+    berth: int
+    vias: int
+    time: int  # when the rider is ready
+    transfers: int  # so far, with the next vehicle
+    walking: int  # seconds that this approach adds
+    penalty: int  # that this approach adds
+    timed: bool
+    row: int  # of the access table, or NONE for a change
 
 
 @step
-def walk_to_stops(space: Space, request: Request, memory: Memory, index: int) -> None:
-    for walk in space.first_walks:
-        if not is_near(space.rules.changing, walk):
-            continue
-        seconds = walking_time(space.rules.changing, walk)
-        for berth in range(walk.berth, walk.berth + walk.berths):
-            if request.order.early_start:
-                meet_each_run(space, request, memory, index, walk, berth, seconds)
-            else:
-                get_ready(space, request, memory, index, walk, berth, seconds, 0, memory.labels[index].transfers)
-
-
-@step
-def meet_each_run(
-    space: Space, request: Request, memory: Memory, index: int, walk: Record, berth: int, seconds: int
-) -> None:
-    """Start just in time for each run that leaves the berth, for as long as the guide has been there."""
-    origin, network = memory.labels[index], space.network
-    ready = origin.time + seconds
-    if guided_penalty(space, request.guide, READY, berth, ready, origin.transfers, len(space.through)) == NEVER:
-        return
-    for boarding in network.boardings[boardings_at(network, berth)]:
-        if not (has_runs_left(memory, boarding, ready) and may_ride(space.rules.vehicles, boarding)):
-            continue
-        day = run = 0
-        while True:
-            day, run, leaves = next_run(network, space.rules.days, boarding, ready, request.limit, day, run)
-            if day == NONE:
-                break
-            if guided_penalty(space, request.guide, READY, berth, leaves, 0, len(space.through)) == NEVER:
-                break
-            get_ready(space, request, memory, index, walk, berth, seconds, leaves - ready, origin.transfers)
-            run += 1
-
-
-@step
-def walk_to_goal(space: Space, request: Request, memory: Memory, index: int) -> None:
+def go_to_stops(space: Space, criteria: Criteria, memory: Memory, index: int) -> None:
+    """From the origin or a via place. After a via place, the next vehicle is a transfer."""
     label = memory.labels[index]
-    seconds = berth_slot(space, memory, ALIGHTED, label.at).last_walk
-    if seconds == NEVER or label.vias < len(space.through):
-        return
-    time, penalty = label.time + seconds, label.penalty + request.order.walking * seconds
-    if time <= time_limit(memory, label.transfers):
-        goal = draft(memory, label, GOAL, NONE, time, 0, priority(request.order, time, penalty))
-        goal.parent, goal.walk, goal.penalty = index, label.walk + seconds, penalty
-        keep(space, request, memory, memory.slots[GOAL_SLOT])
+    place, transfer = (label.at, 1) if label.kind == AT_VIA else (END, 0)
+    for number in range(len(space.entries)):
+        row = space.entries[number]
+        transfers = plus(label.transfers, transfer + row.rides)
+        if row.place != place or transfers > criteria.max_transfers:
+            continue
+        time, penalty = time_after(space, row, label.time), row_penalty(criteria.weights, row)
+        approach = Approach(row.berth, vias_at(space, row), time, transfers, row.walking, penalty, True, number)
+        get_ready(space, criteria, memory, index, approach)
 
 
 @step
-def change(space: Space, request: Request, memory: Memory, index: int) -> None:
+def go_to_places(space: Space, criteria: Criteria, memory: Memory, index: int) -> None:
+    """To the goal or a via place, by each row that starts where the rider has alighted."""
+    before = memory.labels[index]
+    number = berth_slot(space, memory, ALIGHTED, before.at, before.vias).first_exit
+    while number != NONE:
+        row = space.exits[number]
+        if may_exit(space, criteria, memory, before, row):
+            time, penalty = time_after(space, row, before.time), before.penalty + row_penalty(criteria.weights, row)
+            kind, bound = (GOAL, 0) if row.place == END else (AT_VIA, memory.place_bounds[row.place])
+            label = draft(memory, before, kind, row.place, time, bound, cost_of(time + bound, penalty))
+            label.parent, label.row, label.transfers = index, number, plus(before.transfers, row.rides)
+            label.walk, label.penalty = before.walk + row.walking, penalty
+            keep(criteria, memory, place_slot(space, memory, row.place))
+        number = memory.next_exit[number]
+
+
+@step
+def note_journeys(space: Space, criteria: Criteria, memory: Memory, alighted: Record, slot: Record) -> None:
+    """A rider who alights where a row leads to the goal has a journey, which prunes others before it is popped."""
+    number = slot.first_exit
+    while number != NONE:
+        row = space.exits[number]
+        if row.place == END and may_exit(space, criteria, memory, alighted, row):
+            penalty = alighted.penalty + row_penalty(criteria.weights, row)
+            cost = cost_of(time_after(space, row, alighted.time), penalty)
+            lower_max_costs(criteria, memory, cost, plus(alighted.transfers, row.rides))
+        number = memory.next_exit[number]
+
+
+@step
+def may_exit(space: Space, criteria: Criteria, memory: Memory, alighted: Record, row: Record) -> bool:
+    """Whether a journey by this row can keep to the criteria."""
+    transfers, penalty = plus(alighted.transfers, row.rides), alighted.penalty + row_penalty(criteria.weights, row)
+    bound = 0 if row.place == END else memory.place_bounds[row.place]
+    return (
+        time_after(space, row, alighted.time) + bound <= latest_arrival(criteria, memory, transfers, penalty)
+        and transfers <= criteria.max_transfers
+        and penalty <= criteria.max_penalty
+        and alighted.walk + row.walking <= criteria.max_walking
+    )
+
+
+@step
+def change(space: Space, criteria: Criteria, memory: Memory, index: int) -> None:
     label = memory.labels[index]
-    transfers = one_more(label.transfers)
-    if transfers > request.max_transfers:
+    transfers, vias = plus(label.transfers, 1), label.vias
+    if transfers > criteria.max_transfers:
         return
     count = 0
     for way in memory.changes[: list_changes(space.changes, space.rules.changing, label.at, memory.changes)]:
         # Most changes lead where a better label is already. They are sifted out without a branch, which pays here.
-        slot, time = memory.slots[slot_index(READY, way.berth)], label.time + way.seconds - request.order.comfortable
+        slot = memory.slots[berth_slot_index(space, READY, way.berth, vias)]
+        time = label.time + way.seconds - criteria.weights.comfortable
         is_known = slot.generation == memory.tally[0].generation
         memory.changes[count] = way
-        is_beaten = is_known & is_covered(request, slot, time, transfers, label.penalty, label.vias)
-        count += is_usable(space, way.berth) & ~is_beaten
+        count += not (is_known & is_covered(criteria, slot, time, transfers, label.penalty))
     for way in memory.changes[:count]:
-        prefetch_berth_slot(space.bounds, memory, way.berth)
+        prefetch_berth_slot(space, memory, way.berth, vias)
     for way in memory.changes[:count]:
-        get_ready(space, request, memory, index, space.changes.items[way.change], way.berth, way.seconds, 0, transfers)
+        record = space.changes.items[way.change]
+        walking = walking_time(space.rules.changing, record)
+        time, penalty = label.time + way.seconds, penalty_of(criteria.weights, walking=walking)
+        approach = Approach(way.berth, vias, time, transfers, walking, penalty, record.rule == TIMED, NONE)
+        get_ready(space, criteria, memory, index, approach)
 
 
 @step
-def get_ready(
-    space: Space,
-    request: Request,
-    memory: Memory,
-    parent: int,
-    way: Record,
-    berth: int,
-    seconds: int,
-    delay: int,
-    transfers: int,
-) -> None:
-    """`delay` is how much later than its origin's time the search chooses to start."""
-    if not is_usable(space, berth):
+def get_ready(space: Space, criteria: Criteria, memory: Memory, parent: int, approach: Approach) -> None:
+    before, weights = memory.labels[parent], criteria.weights
+    penalty, walk = before.penalty + approach.penalty, before.walk + approach.walking
+    guided = guided_penalty(
+        space, criteria.guide, READY, approach.berth, approach.time, approach.transfers, approach.vias
+    )
+    if penalty + guided > criteria.max_penalty or walk + memory.tally[0].last_walk > criteria.max_walking:
         return
-    before, order = memory.labels[parent], request.order
-    time, vias = before.time + delay + seconds, vias_after(space, before.vias, berth)
-    guided = guided_penalty(space, request.guide, READY, berth, time, transfers, vias)
-    if guided == NEVER:
+    slot = berth_slot(space, memory, READY, approach.berth, approach.vias)
+    if approach.time + slot.bound > criteria.limit:
         return
-    slot = berth_slot(space, memory, READY, berth)
-    bound = with_detour(space, memory, berth, vias, slot.bound)
-    if time + bound > time_limit(memory, transfers):
+    to_come = least_to_come(space, criteria, READY, approach.berth, approach.vias, slot)
+    if not approach.timed:
+        to_come += least_for_catching(weights)
+    priority = cost_of(approach.time + slot.bound, penalty + max(guided, to_come))
+    if priority > max_cost(memory, approach.transfers):
         return
-    walk, timed = walking_time(space.rules.changing, way), way.rule == TIMED or before.kind == ORIGIN
-    penalty = before.penalty + order.walking * walk - order.early_start * delay
-    to_come = least_for_catching(order, timed) + least_to_come(request, READY, berth, slot)
-    least = priority(order, time + bound, penalty + max(guided, to_come))
-    if least > memory.tally[0].most:
+    if is_covered(
+        criteria,
+        slot,
+        approach.time - weights.comfortable if approach.timed else approach.time,
+        approach.transfers,
+        penalty,
+    ):
         return
-    if is_covered(request, slot, time - order.comfortable if timed else time, transfers, penalty, before.vias):
-        return
-    label = draft(memory, before, READY, berth, time, bound, least)
-    label.parent, label.transfers, label.change_time = parent, transfers, seconds
-    label.walk, label.timed, label.penalty, label.start = before.walk + walk, timed, penalty, before.start + delay
-    keep(space, request, memory, slot)
+    label = draft(memory, before, READY, approach.berth, approach.time, slot.bound, priority)
+    label.parent, label.transfers, label.vias, label.row = parent, approach.transfers, approach.vias, approach.row
+    label.walk, label.timed, label.penalty, label.change_time = (
+        walk,
+        approach.timed,
+        penalty,
+        approach.time - before.time,
+    )
+    keep(criteria, memory, slot)

@@ -1,11 +1,11 @@
 """A*'s table of reached states: for each, the labels that no other beats. And the other ways to rule a label out."""
 
+from planner.kernels.cost import SAFE, Weights, cost_of, latest_end
 from planner.kernels.frontier import push
 from planner.kernels.heuristic import heuristic
 from planner.kernels.jit import prefetch, step
-from planner.kernels.labels import ALIGHTED, AT_LINK, LEVELS, READY, SAFE, UNCOUNTED, Guide, Memory, Outlook, Request
-from planner.kernels.network import NEVER, NONE, Bounds, Record, Space
-from planner.kernels.order import comfortable_from, is_fastest, priority
+from planner.kernels.labels import ALIGHTED, AT_LINK, LEVELS, READY, UNCOUNTED, Criteria, Guide, Memory
+from planner.kernels.network import NEVER, NONE, Record, Space
 from planner.kernels.rides import is_day_in_window, is_running
 
 
@@ -19,21 +19,25 @@ def blank_if_stale(memory: Memory, slot: Record) -> bool:
     slot.time = NEVER
     slot.transfers = NEVER
     slot.penalty = NEVER
-    slot.vias = NONE
-    slot.last_walk = NEVER
+    slot.first_exit = NONE
     return True
 
 
 @step
-def slot_index(kind: int, berth: int) -> int:
-    """`kind` is READY or ALIGHTED."""
-    return 1 + 2 * berth + kind
+def layer_start(space: Space, vias: int) -> int:
+    """The first slot of the states in which so many via places have been passed."""
+    return vias * (2 * len(space.changes.lists) + len(space.network.links))
 
 
 @step
-def kind_and_berth(index: int) -> tuple[int, int]:
-    """The inverse of `slot_index`."""
-    return (index - 1) % 2, (index - 1) // 2
+def berth_slot_index(space: Space, kind: int, berth: int, vias: int) -> int:
+    """`kind` is READY or ALIGHTED."""
+    return layer_start(space, vias) + 2 * berth + kind
+
+
+@step
+def link_slot_index(space: Space, link: int, vias: int) -> int:
+    return layer_start(space, vias) + 2 * len(space.changes.lists) + link
 
 
 @step
@@ -42,33 +46,36 @@ def opposite(kind: int) -> int:
 
 
 @step
-def berth_slot(space: Space, memory: Memory, kind: int, berth: int) -> Record:
+def berth_slot(space: Space, memory: Memory, kind: int, berth: int, vias: int) -> Record:
     """The heuristic is worked out once for a berth, when it is first met."""
-    slot = memory.slots[slot_index(kind, berth)]
+    slot = memory.slots[berth_slot_index(space, kind, berth, vias)]
     if blank_if_stale(memory, slot):
-        twin = memory.slots[slot_index(opposite(kind), berth)]
+        twin = memory.slots[berth_slot_index(space, opposite(kind), berth, vias)]
         blank_if_stale(memory, twin)
-        slot.bound = twin.bound = heuristic(space, memory, berth)
+        slot.bound = twin.bound = heuristic(space, memory, berth, vias)
     return slot
 
 
 @step
-def prefetch_berth_slot(bounds: Bounds, memory: Memory, berth: int) -> None:
-    columns = bounds.potentials.shape[1]
-    prefetch(memory.slots, slot_index(READY, berth))
+def prefetch_berth_slot(space: Space, memory: Memory, berth: int, vias: int) -> None:
+    bounds, columns = space.bounds, space.bounds.potentials.shape[1]
+    prefetch(memory.slots, berth_slot_index(space, READY, berth, vias))
     prefetch(bounds.positions, 3 * berth)
     prefetch(bounds.potentials, berth * columns)
     prefetch(bounds.potentials, berth * columns + columns // 2)
 
 
 @step
-def link_slot_index(space: Space, link: int) -> int:
-    return slot_index(READY, len(space.changes.lists)) + link
+def link_slot(space: Space, memory: Memory, link: int, vias: int) -> Record:
+    slot = memory.slots[link_slot_index(space, link, vias)]
+    blank_if_stale(memory, slot)
+    return slot
 
 
 @step
-def link_slot(space: Space, memory: Memory, link: int) -> Record:
-    slot = memory.slots[link_slot_index(space, link)]
+def place_slot(space: Space, memory: Memory, place: int) -> Record:
+    """That of END is the goal's."""
+    slot = memory.slots[layer_start(space, len(space.through) + 1) + place]
     blank_if_stale(memory, slot)
     return slot
 
@@ -79,20 +86,21 @@ def draft(memory: Memory, like: Record, kind: int, at: int, time: int, bound: in
     memory.labels[memory.tally[0].labels] = like
     label = memory.labels[memory.tally[0].labels]
     label.kind, label.at, label.time, label.bound, label.priority = kind, at, time, bound, priority
+    label.row = NONE
     label.timed = label.beaten = False
     return label
 
 
 @step
-def keep(space: Space, request: Request, memory: Memory, slot: Record) -> None:
+def keep(criteria: Criteria, memory: Memory, slot: Record) -> None:
     """Put the draft in the frontier, unless a label of its state beats it; drop those that it beats."""
     index = memory.tally[0].labels
     label, previous, current = memory.labels[index], NONE, slot.first
     while current != NONE:
         other = memory.labels[current]
-        if beats(request, other, label):
+        if beats(criteria, other, label):
             return
-        if beats(request, label, other):
+        if beats(criteria, label, other):
             other.beaten = True
             if previous == NONE:
                 slot.first = other.next
@@ -102,27 +110,34 @@ def keep(space: Space, request: Request, memory: Memory, slot: Record) -> None:
             previous = current
         current = other.next
     label.next, slot.first = slot.first, index
-    own, leading = priority(request.order, label.time, label.penalty), priority(request.order, slot.time, slot.penalty)
-    if label.vias != slot.vias or own < leading or (own == leading and label.transfers < slot.transfers):
-        slot.time, slot.transfers, slot.penalty, slot.vias = label.time, label.transfers, label.penalty, label.vias
+    own, leading = cost_of(label.time, label.penalty), cost_of(slot.time, slot.penalty)
+    if own < leading or (own == leading and label.transfers < slot.transfers):
+        slot.time, slot.transfers, slot.penalty = label.time, label.transfers, label.penalty
     push(memory)
 
 
 @step
-def beats(request: Request, one: Record, other: Record) -> bool:
-    if one.time > other.time or one.transfers > other.transfers or one.penalty > other.penalty or one.vias < other.vias:
+def beats(criteria: Criteria, one: Record, other: Record) -> bool:
+    if one.time > other.time or one.transfers > other.transfers or one.penalty > other.penalty:
         return False
     if one.kind == AT_LINK and (one.time != other.time or (other.waiting and not one.waiting)):
         return False
-    if comfortable_from(request.order, one.time, one.timed) > comfortable_from(request.order, other.time, other.timed):
+    if comfortable_from(criteria.weights, one) > comfortable_from(criteria.weights, other):
         return False
-    if not request.comfort or one.penalty < other.penalty:
+    if not criteria.by_comfort or one.penalty < other.penalty:
         return True
-    if one.start < other.start:
-        return False
     if one.walk > other.walk or one.spare < other.spare or spare_counts_from(one) > spare_counts_from(other):
         return False
-    return one.aboard <= other.aboard or one.time < other.time or one.walk < other.walk or one.spare > other.spare
+    if one.time < other.time or one.walk < other.walk or one.spare > other.spare:
+        return True
+    # Some feeds have two copies of a trip. Choosing by the run makes every search choose the same copy.
+    return (one.aboard, one.run) <= (other.aboard, other.run)
+
+
+@step
+def comfortable_from(weights: Weights, label: Record) -> int:
+    """From when this rider catches vehicles with no shortfall."""
+    return label.time if label.timed else label.time + weights.comfortable
 
 
 @step
@@ -132,22 +147,22 @@ def spare_counts_from(label: Record) -> int:
 
 
 @step
-def is_covered(request: Request, slot: Record, time: int, transfers: int, penalty: int, vias: int) -> bool:
+def is_covered(criteria: Criteria, slot: Record, time: int, transfers: int, penalty: int) -> bool:
     """The quick test for being beaten: against the state's leading label alone."""
-    is_as_good = (slot.time <= time) & (slot.transfers <= transfers) & (slot.penalty <= penalty) & (slot.vias >= vias)
-    return is_as_good & (not request.comfort)
+    is_as_good = (slot.time <= time) & (slot.transfers <= transfers) & (slot.penalty <= penalty)
+    return is_as_good & (not criteria.by_comfort)
 
 
 @step
-def is_passed(memory: Memory, call: int, order: int, rider: Record) -> bool:
+def is_passed(space: Space, memory: Memory, call: int, order: int, rider: Record) -> bool:
     """Whether a rider who is as well off came to this call on this run or an earlier one, free to choose."""
-    passage, generation = memory.passages[call], memory.tally[0].generation
+    passage, generation = memory.passages[rider.vias * len(space.network.calls) + call], memory.tally[0].generation
     is_as_good = passage.order <= order and passage.transfers <= rider.transfers and passage.penalty <= rider.penalty
-    if passage.generation == generation and is_as_good and passage.vias >= rider.vias:
+    if passage.generation == generation and is_as_good:
         return True
     if rider.waiting:
         passage.generation, passage.order = generation, order
-        passage.transfers, passage.penalty, passage.vias = rider.transfers, rider.penalty, rider.vias
+        passage.transfers, passage.penalty = rider.transfers, rider.penalty
     return False
 
 
@@ -173,51 +188,37 @@ def has_runs_left(memory: Memory, boarding: Record, time: int) -> bool:
 
 
 @step
-def one_more(transfers: int) -> int:
-    return UNCOUNTED if transfers == UNCOUNTED else transfers + 1
+def plus(transfers: int, more: int) -> int:
+    return UNCOUNTED if transfers == UNCOUNTED else transfers + more
 
 
 @step
-def time_limit(memory: Memory, transfers: int) -> int:
-    return memory.limits[min(max(transfers, 0), LEVELS - 1)]
+def max_cost(memory: Memory, transfers: int) -> int:
+    """The highest cost that is still of interest, for a journey with at least these transfers."""
+    return memory.max_costs[min(max(transfers, 0), LEVELS - 1)]
 
 
 @step
-def latest_arrival(request: Request, memory: Memory, transfers: int, penalty: int) -> int:
-    """That is still of interest, for a journey with at least these."""
-    latest = time_limit(memory, transfers)
-    if request.order.second and not is_fastest(request.order):
-        latest = min(latest, (memory.tally[0].most - penalty) // request.order.second)
-    return latest
+def latest_arrival(criteria: Criteria, memory: Memory, transfers: int, penalty: int) -> int:
+    """That is still of interest, for a journey with at least these transfers and this penalty."""
+    return min(criteria.limit, latest_end(max_cost(memory, transfers), penalty))
 
 
 @step
-def tighten_limits(request: Request, memory: Memory, time: int, transfers: int, penalty: int) -> None:
+def lower_max_costs(criteria: Criteria, memory: Memory, cost: int, transfers: int) -> None:
     """The goal can be reached like this, so journeys that are worse are of no interest."""
-    if is_fastest(request.order):
-        for level in range(0 if request.earliest_only else transfers, LEVELS):
-            memory.limits[level] = min(memory.limits[level], time)
-    else:
-        tally = memory.tally[0]
-        tally.most = min(tally.most, priority(request.order, time, penalty) + request.slack)
+    for level in range(transfers if criteria.by_transfers else 0, LEVELS):
+        memory.max_costs[level] = min(memory.max_costs[level], cost)
 
 
 @step
-def least_to_come(request: Request, kind: int, berth: int, slot: Record) -> int:
-    """A bound on the penalties still to come: those of one more vehicle or of the last walk, or else the outlook's."""
-    least = request.order.boarding
-    if kind == ALIGHTED:
-        least = min(least, request.order.walking * slot.last_walk)
-    return max(least, outlook_penalty(request.outlook, kind, berth))
-
-
-@step
-def outlook_penalty(outlook: Outlook, kind: int, berth: int) -> int:
-    """Without an outlook it is 0."""
-    if outlook.generation == NONE:
-        return 0
-    slot = outlook.slots[slot_index(opposite(kind), berth)]
-    return min(slot.penalty, outlook.beyond) if slot.generation == outlook.generation else outlook.beyond
+def least_to_come(space: Space, criteria: Criteria, kind: int, berth: int, vias: int, slot: Record) -> int:
+    """A bound on the cost to come beyond the slot's time: the outlook's, or one more vehicle where there is no exit."""
+    least, outlook = criteria.weights.boarding if slot.first_exit == NONE else 0, criteria.outlook
+    if len(outlook.costs) == 0:
+        return least
+    cost = min(outlook.costs[berth_slot_index(space, opposite(kind), berth, len(space.through) - vias)], outlook.beyond)
+    return max(least, cost - cost_of(slot.bound, 0) if outlook.is_full else cost)
 
 
 @step
@@ -228,12 +229,11 @@ def guided_penalty(space: Space, guide: Guide, kind: int, berth: int, time: int,
     """
     if guide.generation == NONE:
         return 0
-    slot, least = guide.slots[slot_index(opposite(kind), berth)], NEVER
+    slot, least = guide.slots[berth_slot_index(space, opposite(kind), berth, len(space.through) - vias)], NEVER
     index = slot.first if slot.generation == guide.generation else NONE
     while index != NONE:
         other = guide.labels[index]
-        is_allowed = transfers + other.transfers <= guide.max_transfers and vias + other.vias >= len(space.through)
-        if time + other.time <= 0 and is_allowed:
+        if time + other.time <= 0 and transfers + other.transfers <= guide.max_transfers:
             least = min(least, other.penalty)
         index = other.next
     return least

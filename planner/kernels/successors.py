@@ -1,31 +1,32 @@
 """A*'s successors. There is a function for each kind of state, and each puts what is worth keeping in the frontier.
 
-ORIGIN --walk--> READY --ride--> ALIGHTED --walk--> GOAL
-                 READY <-change- ALIGHTED
-                 READY --ride--> AT_LINK --ride on--> ALIGHTED or AT_LINK
+ORIGIN --access--> READY --ride--> ALIGHTED --access--> GOAL
+                   READY <-change- ALIGHTED
+                   READY <-access- AT_VIA <--access-- ALIGHTED
+                   READY --ride--> AT_LINK --ride on--> ALIGHTED or AT_LINK
 
-The walks and changes are in on_foot.py, and the rides in on_board.py.
+The changes and the rows of the access table are in on_foot.py, and the rides in on_board.py.
 """
 
 from planner.kernels.jit import prefetch, step
-from planner.kernels.labels import ALIGHTED, ORIGIN, READY, Memory, Request
+from planner.kernels.labels import ALIGHTED, AT_LINK, READY, Criteria, Memory
 from planner.kernels.network import Record, Space
 from planner.kernels.on_board import board, follow_link
-from planner.kernels.on_foot import change, walk_to_goal, walk_to_stops
+from planner.kernels.on_foot import change, go_to_places, go_to_stops
 
 
 @step
-def add_successors(space: Space, request: Request, memory: Memory, index: int) -> None:
+def add_successors(space: Space, criteria: Criteria, memory: Memory, index: int) -> None:
     kind = memory.labels[index].kind
-    if kind == ORIGIN:
-        walk_to_stops(space, request, memory, index)
-    elif kind == READY:
-        board(space, request, memory, index)
+    if kind == READY:
+        board(space, criteria, memory, index)
     elif kind == ALIGHTED:
-        walk_to_goal(space, request, memory, index)
-        change(space, request, memory, index)
+        go_to_places(space, criteria, memory, index)
+        change(space, criteria, memory, index)
+    elif kind == AT_LINK:
+        follow_link(space, criteria, memory, index)
     else:
-        follow_link(space, request, memory, index)
+        go_to_stops(space, criteria, memory, index)
 
 
 @step

@@ -1,11 +1,10 @@
 """Places as the ends of journeys: made from stops, points, ids and candidates, and described."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from heapq import merge
 from operator import itemgetter
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from msgspec.structs import astuple, replace
@@ -29,8 +28,7 @@ _NAMING_DISTANCE = 75  # metres within which an address gives a point its name
 _AROUND = 250  # metres within which the map's places count as near a point
 
 
-@dataclass(slots=True)
-class End:
+class End(NamedTuple):
     """Where a journey starts or ends: some stops, or a point."""
 
     place: Stop
@@ -50,12 +48,8 @@ class End:
     def platforms(self) -> list[int]:
         return [location.stop for location in self.locations if not location.is_point]
 
-    def shared_with(self, other: "End") -> "End":
-        stops = set(other.platforms)
-        return End(self.place, self.id, [each for each in self.locations if each.stop in stops])
-
-    def only(self, location: Location) -> "End":
-        return End(self.place, self.id, [location])
+    def named(self, name: str) -> "End":
+        return self._replace(place=replace(self.place, name=name))
 
 
 class Match(Stop, frozen=True, kw_only=True):
@@ -107,7 +101,7 @@ class Ends(Directory):
         """It keeps its position, and takes the name of an address close by."""
         end, places = self.of_point(lat, lon), self.timetable.streets.places
         if len(places.addresses.key) and len(close := addresses_around(places, lat, lon, _NAMING_DISTANCE)):
-            end.place = replace(end.place, name=address_name(places, self.names, close.item(0), end.place.timezone))
+            return end.named(address_name(places, self.names, close.item(0), end.place.timezone))
         return end
 
     def place_of(self, stop: int) -> End:
@@ -209,9 +203,7 @@ class Ends(Directory):
         places, stops = self.timetable.places, self.timetable.stops
         stop, platforms = places.stop.item(place), places.platforms[place]
         if places.is_hub[place]:
-            end = self._end(stop, HUB + stops.id[stop], platforms)
-            end.place = replace(end.place, name=self.names.of_place(place))
-            return end
+            return self._end(stop, HUB + stops.id[stop], platforms).named(self.names.of_place(place))
         is_wider = len(platforms) > len(stops.platforms[stop])
         return self._end(stop, PLACE + stops.id[stop] if is_wider else stops.id[stop], platforms)
 

@@ -1,46 +1,92 @@
-"""Where a page of journeys starts, as text that any server can read."""
+"""A position in a list of journeys, and the text by which any server can go on from there."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from planner.base.errors import InputError
 from planner.base.messages import message
 from planner.kernels.network import NEVER
-from planner.routing.front import Corner, Front
 from planner.timetable.direction import Direction
 
 _CURSOR = re.compile(
-    r"(?P<asked>[da])(?P<searching>[fb])(?P<side>[ot])(?P<walked>w?)(?P<instant>-?\d{1,12})"
-    r"(?P<corners>(?:_-?\d{1,8}x\d{0,4}){1,20})",
+    r"(?P<direction>[da])(?P<side>[np])(?P<walked>w?)(?P<instant>-?\d{1,12})"
+    r"(?P<corners>(?:_-?\d{1,8}x\d{0,4}){1,40})(?:_r(?P<rows_passed>\d{1,2}))?",
     re.ASCII,
 )
 
 
+class Corner(NamedTuple):
+    """It allows the journeys that start at `time` or later, with at most these transfers."""
+
+    time: int
+    transfers: int
+
+
+class Front:
+    """A Pareto front of starts and transfers: the more transfers a journey has, the later it must start."""
+
+    def __init__(self, corners: Iterable[Corner]) -> None:
+        """It keeps the corners that no other covers, so both fields rise from corner to corner."""
+        self.corners: list[Corner] = []
+        for corner in sorted(corners, key=lambda corner: (corner.time, -corner.transfers)):
+            if not self.corners or corner.transfers > self.corners[-1].transfers:
+                self.corners.append(corner)
+
+    @classmethod
+    def starting(cls, time: int, max_transfers: int = NEVER) -> "Front":
+        return cls([Corner(time, max_transfers)])
+
+    @property
+    def earliest(self) -> Corner:
+        return self.corners[0]
+
+    @property
+    def latest(self) -> Corner:
+        """It allows the most transfers."""
+        return self.corners[-1]
+
+    def allows(self, time: int, transfers: int) -> bool:
+        return any(corner.time <= time and transfers <= corner.transfers for corner in self.corners)
+
+    def after(self, time: int, transfers: int) -> "Front":
+        """Once a journey is found that starts at `time`: the rest must start later, or have fewer transfers."""
+        corners = [Corner(max(corner.time, time + 1), corner.transfers) for corner in self.corners]
+        if transfers > 0:
+            corners += [Corner(corner.time, min(corner.transfers, transfers - 1)) for corner in self.corners]
+        return Front(corners)
+
+
+class ListPosition(NamedTuple):
+    """A point between two rows of a list. The rows after it are those that its front allows."""
+
+    front: Front
+    rows_passed: int = 0  # in the best list: of the rows that start at the front's very time, those before it
+    is_walk_passed: bool = False  # in the fastest list: the walk all the way has been listed
+
+
 class Cursor(NamedTuple):
     instant: int  # that was asked, since "now" moves on
-    asked: Direction  # forward for `depart`
-    searching: Direction  # that of the search whose front this is
-    front: Front
-    turns_back: bool  # it stands for the journeys that came before the front, and not for those to come
-    walked: bool = False  # the walk alone has been listed
+    direction: Direction  # forward for `depart`
+    position: ListPosition
+    is_onward: bool  # its page is the rows after the position, and not those before it
 
     def __str__(self) -> str:
-        asked = "d" if self.asked.is_forward else "a"
-        searching = "f" if self.searching.is_forward else "b"
-        side = "t" if self.turns_back else "o"
-        corners = [f"_{each.time}x{'' if each.transfers == NEVER else each.transfers}" for each in self.front.corners]
-        return f"{asked}{searching}{side}{'w' if self.walked else ''}{self.instant}{''.join(corners)}"
+        front, rows_passed, is_walk_passed = self.position
+        flags = ("d" if self.direction.is_forward else "a") + ("n" if self.is_onward else "p")
+        corners = [f"_{each.time}x{'' if each.transfers == NEVER else each.transfers}" for each in front.corners]
+        rows = f"_r{rows_passed}" if rows_passed else ""
+        return f"{flags}{'w' if is_walk_passed else ''}{self.instant}{''.join(corners)}{rows}"
 
     @classmethod
     def parse(cls, text: str) -> "Cursor":
         if not (match := _CURSOR.fullmatch(text)):
             raise InputError(message("bad_cursor"))
         pairs = (pair.split("x") for pair in match["corners"].removeprefix("_").split("_"))
+        front = Front(Corner(int(time), int(transfers or NEVER)) for time, transfers in pairs)
         return cls(
             instant=int(match["instant"]),
-            asked=Direction(match["asked"] == "d"),
-            searching=Direction(match["searching"] == "f"),
-            front=Front(Corner(int(time), int(transfers or NEVER)) for time, transfers in pairs),
-            turns_back=match["side"] == "t",
-            walked=match["walked"] == "w",
+            direction=Direction(match["direction"] == "d"),
+            position=ListPosition(front, int(match["rows_passed"] or 0), is_walk_passed=match["walked"] == "w"),
+            is_onward=match["side"] == "n",
         )

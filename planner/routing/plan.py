@@ -1,11 +1,19 @@
-"""A journey in numbers: its rides and walks, with their instants."""
+"""A journey in numbers: its rides and walks, with their instants, and what it costs."""
 
-from itertools import pairwise
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from planner.timetable.direction import Direction
+from planner.kernels.cost import COMFORTABLE, FASTEST, Weights, rank_of, total_cost
+from planner.kernels.engine import Found
+from planner.kernels.legs import FROM_STOP, RIDE, STAY_SEATED, TIMED_CHANGE, TO_STOP, LegRow
+from planner.routing.access import AccessTable, Segment, Visit
+from planner.routing.cursor import ListPosition
+from planner.routing.request import Request
+from planner.timetable.directory import Directory
+from planner.timetable.runs import run_stops, run_times
+from planner.timetable.tables import Timetable
 from planner.walking.locations import Location
-from planner.walking.walker import Walk
+from planner.walking.walker import Walk, Walker
 
 
 class Change(NamedTuple):
@@ -26,7 +34,6 @@ class Ride(NamedTuple):
     stay_seated: bool = False  # from the ride before
     change: Change | None = None  # from the ride before
     via_calls: tuple[int, ...] = ()  # the positions at which it passes a via place with the rider on board
-    lines: frozenset[int] = frozenset()  # in an option of the best: its own, and those that share the stretch
 
 
 class OnFoot(NamedTuple):
@@ -34,22 +41,60 @@ class OnFoot(NamedTuple):
     departure: int
     arrival: int
 
+    @property
+    def destination(self) -> Location:
+        return self.walk.destination
 
-class Span(NamedTuple):
-    """A plan's times as a search sees them. For a backward search it starts with the arrival."""
 
-    start: int
+class Candidate(NamedTuple):
+    """A journey with just what a list needs to judge it. Only one that is shown is laid out as a `Plan`."""
+
+    start: int  # in the request's time
     end: int
+    cost: int  # under the rider's weights
+    transfers: int
+    walking: int  # seconds
+    spare: int  # seconds at its tightest change, counted only until that is comfortable
+    vehicles: list[tuple[int, int]]  # the run and day of each ride
+    rank: tuple[int, ...]
+    found: Found
+
+    @classmethod
+    def of(cls, found: Found, weights: Weights) -> "Candidate":
+        totals = found.totals
+        cost, transfers = total_cost(totals, weights), max(totals.vehicles - 1, 0)
+        rank = rank_of(cost, totals.end, transfers, totals.start, totals.walking, totals.spare, totals.aboard)
+        vehicles = [(leg.number, leg.day) for leg in found.legs if leg.kind == RIDE]
+        spare = min(totals.spare, COMFORTABLE)
+        return cls(totals.start, totals.end, cost, transfers, totals.walking, spare, vehicles, rank, found)
+
+    @property
+    def duration(self) -> int:
+        return self.end - self.start
+
+    def cost_under(self, weights: Weights) -> int:
+        return total_cost(self.found.totals, weights)
+
+    def turned(self) -> "Candidate":
+        """A fastest journey that a search the other way in time has found, with the request's times."""
+        totals = self.found.totals._replace(start=-self.end, end=-self.start)
+        return Candidate.of(self.found._replace(totals=totals), FASTEST)
+
+
+# A journey, or None for one that a list leaves out; and the position from which to go on, or None at the list's end.
+ListEntry = tuple[Candidate | None, ListPosition | None]
+
+
+def preferred(candidates: Iterable[Candidate]) -> Candidate:
+    return min(candidates, key=lambda candidate: candidate.rank)
 
 
 class Plan(NamedTuple):
-    origin: Location  # the very stop or point
-    destination: Location
+    candidate: Candidate
     departure: int
     arrival: int
     legs: list[Ride | OnFoot]  # none for a rider who is already there
-    via_after: tuple[int, ...] = ()  # for each via place, the number of legs that start before it
-    also: tuple["Plan", ...] = ()  # later departures of the same way
+    via_after: list[int]  # for each via place, the number of legs that start before it
 
     @property
     def rides(self) -> list[Ride]:
@@ -59,39 +104,101 @@ class Plan(NamedTuple):
     def walks(self) -> list[Walk]:
         return [leg.walk for leg in self.legs if isinstance(leg, OnFoot)]
 
-    @property
-    def walking(self) -> int:
-        """Seconds."""
-        return sum(walk.seconds for walk in self.walks)
 
-    @property
-    def spares(self) -> list[int]:
-        """Seconds to spare at each change that can be missed."""
-        return [
-            ride.departure - before.arrival - ride.change.seconds
-            for before, ride in pairwise(self.rides)
-            if ride.change and not ride.change.timed
-        ]
-
-    @property
-    def boardings(self) -> int:
-        return len([ride for ride in self.rides if not ride.stay_seated])
-
-    @property
-    def transfers(self) -> int:
-        return max(self.boardings - 1, 0)
-
-    def span(self, direction: Direction, asked: int) -> Span:
-        if direction.is_forward:
-            return Span(self.departure - asked, self.arrival - asked)
-        return Span(asked - self.arrival, asked - self.departure)
+def make_ride(timetable: Timetable, directory: Directory, run: int, day: int, board: int, alight: int) -> Ride:
+    stops, times = run_stops(timetable, run), run_times(timetable, run, day)
+    return Ride(
+        run,
+        timetable.trips.line.item(timetable.runs["trip"].item(run)),
+        day,
+        board,
+        alight,
+        origin=directory.location(stops.item(board)),
+        destination=directory.location(stops.item(alight)),
+        departure=times.day_start + times.departures.item(board),
+        arrival=times.day_start + times.arrivals.item(alight),
+    )
 
 
-def on_foot(walk: Walk, departure: int, arrival: int) -> list[Ride | OnFoot]:
-    """The leg for a walk; or none, from a stop to itself."""
-    return [] if walk.stays_put else [OnFoot(walk, departure, arrival)]
+class Layout:
+    """Gathers the legs of one plan, in the order of time."""
 
+    def __init__(self, request: Request, timetable: Timetable, directory: Directory, walker: Walker) -> None:
+        self._request, self._timetable, self._directory, self._walker = request, timetable, directory, walker
+        self._legs, self._via_after = list[Ride | OnFoot](), list[int]()
+        self._here = request.origin.locations
+        self._is_visiting = False
 
-def walking_plan(walk: Walk, departure: int) -> Plan:
-    arrival = departure + walk.seconds
-    return Plan(walk.origin, walk.destination, departure, arrival, on_foot(walk, departure, arrival))
+    def add_rows(self, rows: Sequence[LegRow], access: AccessTable, days: range) -> None:
+        """Each row that is not a ride lies beside one, whose stop it needs."""
+        instant = self._request.instant
+        rides = {
+            position: make_ride(self._timetable, self._directory, row.number, days[row.day], row.board, row.alight)
+            for position, row in enumerate(rows)
+            if row.kind == RIDE
+        }
+        for position, row in enumerate(rows):
+            if row.kind == RIDE:
+                self._add_ride(rides[position], row.vias)
+            elif row.kind == TO_STOP:
+                self.add_segments(
+                    access.to_stops.segments(row.number, rides[position + 1].origin), instant + row.departure
+                )
+            elif row.kind == FROM_STOP:
+                segments = access.from_stops.segments(row.number, rides[position - 1].destination)
+                self.add_segments(segments, instant + row.departure)
+            elif row.kind == STAY_SEATED:
+                rides[position + 1] = rides[position + 1]._replace(stay_seated=True)
+            else:
+                before, ride = rides[position - 1], rides[position + 1]
+                rides[position + 1] = ride._replace(change=Change(row.needs, timed=row.kind == TIMED_CHANGE))
+                walk = self._walker.known([before.destination], [ride.origin])
+                # transfers.txt may allow less time than the walk takes.
+                self._add_walk(walk, before.arrival, min(before.arrival + walk.seconds, ride.departure))
+
+    def add_segments(self, segments: Sequence[Segment], instant: int) -> None:
+        for segment in segments:
+            if isinstance(segment, Visit):
+                self._via_after.append(len(self._legs))
+                self._is_visiting = True
+            else:
+                self._add_walk(segment, instant, instant + segment.seconds)
+            instant += segment.seconds
+
+    def plan(self, candidate: Candidate) -> Plan:
+        request = self._request
+        times = (request.direction.instant(time, request.instant) for time in (candidate.start, candidate.end))
+        departure, arrival = request.direction.ordered(times)
+        self._end_visit(request.destination.locations, arrival)
+        return Plan(candidate, departure, arrival, self._legs, self._via_after)
+
+    def _add_walk(self, walk: Walk, departure: int, arrival: int) -> None:
+        if not walk.stays_put:
+            self._end_visit([walk.origin], departure)
+            self._legs.append(OnFoot(walk, departure, arrival))
+            self._here = [walk.destination]
+
+    def _add_ride(self, ride: Ride, vias: int) -> None:
+        self._end_visit([ride.origin], ride.departure)
+        self._legs.append(self._with_via_calls(ride, vias) if vias else ride)
+        self._here = [ride.destination]
+
+    def _end_visit(self, onward: list[Location], instant: int) -> None:
+        """A rider who leaves a via place from another of its stops walks across it, just in time."""
+        if self._is_visiting and self._here != onward:
+            walk = self._walker.known(self._here, onward)
+            if not walk.stays_put:
+                self._legs.append(OnFoot(walk, instant - walk.seconds, instant))
+        self._is_visiting = False
+
+    def _with_via_calls(self, ride: Ride, vias: int) -> Ride:
+        """For a ride that passes so many via places: at its first calls that are at them."""
+        spot, on_board, position = self._timetable.stops.spot, [], ride.board
+        spots = spot[run_stops(self._timetable, ride.run)].tolist()
+        for place in self._request.via[len(self._via_after) :][:vias]:
+            while spots[position] not in spot[place.platforms]:
+                position += 1
+            self._via_after.append(len(self._legs) + (position > ride.board))
+            if ride.board < position < ride.alight:
+                on_board.append(position)
+        return ride._replace(via_calls=tuple(on_board))

@@ -8,16 +8,15 @@ from typing import NamedTuple
 
 from planner.base.clock import local
 from planner.base.errors import LimitError
-from planner.kernels.labels import ALIGHTED, AT_LINK, GOAL, ORIGIN, READY, UNCOUNTED, Label
-from planner.kernels.network import NEVER, NONE, Space
-from planner.routing.engine import Engine
-from planner.routing.front import Corner
-from planner.routing.passes import horizons
-from planner.routing.paths import ends_a_ride, forward_run, read_plan
-from planner.routing.plan import Plan
-from planner.routing.query import Query, weakened
+from planner.kernels.engine import Engine, first_pass
+from planner.kernels.labels import ALIGHTED, AT_LINK, AT_VIA, GOAL, ORIGIN, READY, Label
+from planner.kernels.network import NONE, Space
+from planner.routing.cursor import Corner
+from planner.routing.plan import Candidate, Plan
+from planner.routing.router import Router, weakened
 from planner.search import STRATEGIES, Budget, Problem, solve
 from planner.search.problem import Point
+from planner.timetable.daytime import FIRST_HORIZON
 from planner.timetable.direction import Direction
 from planner.timetable.entities import Stop
 from planner.timetable.runs import headsign, run_record
@@ -32,7 +31,7 @@ _DOING_BACKWARD = _DOING | {READY: _DOING[ALIGHTED], ALIGHTED: _DOING[READY]}
 class State:
     """A stop and a time, and what else decides the future. `label` is the compiled A*'s record of it."""
 
-    kind: int  # at the origin or the goal, off a vehicle, ready to board, or about to ride on
+    kind: int  # at the origin, a via place or the goal, off a vehicle, ready to board, or about to ride on
     at: int
     time: int  # seconds from the asked time
     transfers: int
@@ -64,17 +63,17 @@ class TransitProblem(Problem[State, Transition]):
     """
 
     def __init__(
-        self, query: Query, space: Space, start: Corner, limit: int, print_plan: Callable[[Plan], str] = repr
+        self, router: Router, space: Space, start: Corner, limit: int, print_plan: Callable[[Plan], str] = repr
     ) -> None:
-        self.query, self.space, self.limit, self._max_transfers = query, space, limit, start.transfers
-        self.start = State.of(Label(ORIGIN, start.time, UNCOUNTED if start.transfers == NEVER else 0))
+        self.router, self.space, self._question = router, space, first_pass([start], limit)
+        self.start = State.of(Label._make(self._question.starts.item(0)))
         self._direction, self._engine, self._print_plan = Direction(space.is_forward), Engine(), print_plan
 
     def is_goal(self, state: State) -> bool:
         return state.kind == GOAL
 
     def successors(self, state: State) -> Iterator[tuple[Transition, State, float]]:
-        labels = self._engine.successors(self.space, state.label, self.limit, self._max_transfers)
+        labels = self._engine.successors(self.space, state.label, self._question)
         return ((self._transition(label), State.of(label), label.time - state.time) for label in labels)
 
     def heuristic(self, state: State) -> float:
@@ -87,7 +86,7 @@ class TransitProblem(Problem[State, Transition]):
     def show(self, state: State) -> str:
         stop = self._stop(state)
         name = f"{stop.name} ({detail})" if (detail := stop.platform or stop.code) else stop.name
-        time = local(self._direction.instant(state.time, self.query.instant), stop.timezone)
+        time = local(self._direction.instant(state.time, self.router.request.instant), stop.timezone)
         doing = _DOING if self._direction.is_forward else _DOING_BACKWARD
         return f"{name} {time:%H:%M:%S}{doing.get(state.kind, '')}"
 
@@ -96,64 +95,64 @@ class TransitProblem(Problem[State, Transition]):
         return None if stop.lat is None or stop.lon is None else (stop.lon, stop.lat)
 
     def draw(self, path: Sequence[State]) -> str:
-        return self._print_plan(self.plan(path))
+        return self._print_plan(self.router.plan(self.journey(path)))
 
-    def plan(self, path: Sequence[State]) -> Plan:
+    def journey(self, path: Sequence[State]) -> Candidate:
         # Equal states differ in their labels, so the path is replayed for those that follow from each other.
         states = [path[0]]
         for wanted in path[1:]:
             states.append(next(state for _, state, _ in self.successors(states[-1]) if state == wanted))
         # A label with no parent is a later run that takes the place of the one before it.
         kept = [before.label for before, state in pairwise(states) if state.label.parent != NONE]
-        return read_plan(self.query, self.space, [*kept, states[-1].label])
+        journey = Candidate.of(self._engine.read(self.space, [*kept, states[-1].label]), self.router.weights)
+        return journey if self._direction == self.router.request.direction else journey.turned()
 
     def _stop(self, state: State) -> Stop:
-        query = self.query
-        start, goal = self._direction.ordered([query.origin.place, query.destination.place])
-        if state.kind in (ORIGIN, GOAL):
-            return start if state.kind == ORIGIN else goal
+        if state.kind in (ORIGIN, AT_VIA, GOAL):
+            places = self._direction.ordered(self.router.request.ends)
+            return places[{ORIGIN: 0, AT_VIA: state.vias + 1, GOAL: -1}[state.kind]].place
         berth = self.space.network.calls["berth"].item(state.label.alight) if state.kind == AT_LINK else state.at
-        return query.gazetteer.berth_stop(berth)
+        return self.router.gazetteer.berth_stop(berth)
 
     def _transition(self, label: Label) -> Transition:
-        if not ends_a_ride(label):
+        if label.kind not in (ALIGHTED, AT_LINK):
             return ON_FOOT
-        timetable = self.query.timetable
-        trip = run_record(timetable, forward_run(timetable, self._direction, label.run)).trip
+        timetable = self.router.timetable
+        run = label.run if self._direction.is_forward else len(timetable.runs) - 1 - label.run
+        trip = run_record(timetable, run).trip
         return Transition(
-            self.query.gazetteer.line(timetable.trips.line.item(trip)).name,
-            headsign(self.query.gazetteer, timetable, trip),
+            self.router.gazetteer.line(timetable.trips.line.item(trip)).name,
+            headsign(self.router.gazetteer, timetable, trip),
         )
 
 
-def core_plan(query: Query, start: Corner, limit: int, algorithm: str) -> Plan | None:
-    """As `fastest_plan`, by a strategy of the core. One that is not optimal gives the first journey that it finds."""
-    searches = _Searches(query, algorithm)
-    first = None
-    for horizon in horizons(start.time, limit):
-        if first := searches.run(query.ahead, start, horizon):
-            break
+def core_journey(router: Router, start: Corner, limit: int) -> Candidate | None:
+    """The fastest journey with a ride, by a strategy of the core. One that is not optimal gives the first it finds."""
+    algorithm = router.options.algorithm or "astar"
+    searches, horizon = _Searches(router, algorithm), min(start.time + FIRST_HORIZON * 3600, limit)
+    first = searches.run(router.ahead, start, horizon)
+    if first is None and horizon < limit:
+        first = searches.run(router.ahead, start, limit)
     if first is None or not STRATEGIES[algorithm].optimal:
         return first
-    # Back from that arrival, with ever more transfers allowed: the fewest, and with them the latest departure.
-    end = first.span(query.direction, query.instant).end
-    for transfers in range(first.boardings):
-        if plan := searches.run(query.back, Corner(-end, transfers), -start.time):
-            return plan
+    # Back from that end, with ever more transfers allowed: the fewest, and with them the latest start.
+    for transfers in range(first.transfers + 1):
+        if journey := searches.run(router.back, Corner(-first.end, transfers), -start.time):
+            return journey
     return first
 
 
 class _Searches:
     """They share one budget."""
 
-    def __init__(self, query: Query, algorithm: str) -> None:
-        self._query, self._algorithm, self._generated = query, algorithm, 0
-        self._deadline = min(monotonic() + BUDGET.seconds, query.effort.deadline)
+    def __init__(self, router: Router, algorithm: str) -> None:
+        self._router, self._algorithm, self._generated = router, algorithm, 0
+        self._deadline = min(monotonic() + BUDGET.seconds, router.effort.deadline)
 
-    def run(self, space: Space, start: Corner, limit: int) -> Plan | None:
+    def run(self, space: Space, start: Corner, limit: int) -> Candidate | None:
         if not STRATEGIES[self._algorithm].informed:
             space = space._replace(bounds=weakened(space.bounds, "none"))
-        problem, effort = TransitProblem(self._query, space, start, limit), self._query.effort
+        problem, effort = TransitProblem(self._router, space, start, limit), self._router.effort
         result = solve(problem, self._algorithm, Budget(BUDGET.nodes - self._generated, self._deadline - monotonic()))
         effort.expanded += result.expanded
         self._generated += result.generated
@@ -161,4 +160,4 @@ class _Searches:
             raise LimitError(
                 f"{self._algorithm} was cut off after {effort.expanded:,} states. The default search has no such limit."
             )
-        return problem.plan(result.path) if result.path else None
+        return problem.journey(result.path) if result.path else None

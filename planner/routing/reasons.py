@@ -8,16 +8,12 @@ from typing import Any, NamedTuple
 
 from planner.base.clock import local, parse_instant
 from planner.base.messages import Message, message
-from planner.kernels.rules import is_near
 from planner.options import NO_MODE, OPTIONS, Options
 from planner.places.gazetteer import End
-from planner.routing.ends import end_walks
-from planner.routing.fastest import fastest
-from planner.routing.front import Front
-from planner.routing.pages import MOST_SKIPPED, Page, find_page
-from planner.routing.passes import earliest_arrivals
+from planner.routing.cursor import Front
+from planner.routing.pages import Page, find_page
 from planner.routing.plan import Plan
-from planner.routing.query import Query
+from planner.routing.router import Router
 from planner.timetable.calendar import utc_day
 from planner.timetable.direction import BACKWARD, FORWARD
 from planner.walking.pedestrian import LONGEST_ACCESS
@@ -43,92 +39,93 @@ class Need(NamedTuple):
     value: Any  # of the option
 
 
-def find_cause(query: Query, asked: datetime, page: Page) -> Cause:
-    calendar, options = query.timetable.calendar, query.options
-    if page.is_cut_short:
-        return Cause("no_connection", message("only_slower_than_walking", count=MOST_SKIPPED), {})
+def find_cause(router: Router, asked: datetime, page: Page) -> Cause:
+    calendar, options = router.timetable.calendar, router.options
+    router = _asking(router, options.for_one_journey())
+    if page.skipped:
+        return Cause("no_connection", message("only_slower_than_walking", count=page.skipped), {})
     if not calendar.covers(asked):
-        return Cause("outside_service_period", calendar.not_covering(asked), _covered_time(query, asked))
-    for end in (query.origin, query.destination, *query.via):
-        if cause := _cut_off(query, end):
+        return Cause("outside_service_period", calendar.not_covering(asked), _covered_time(router, asked))
+    for end in (router.request.origin, router.request.destination, *router.request.via):
+        if cause := _cut_off(router, end):
             return cause
     if options.cursor:
         return Cause("no_connection", message("no_more_journeys", hours=options.within), {})
-    return _too_restrictive(query) or _unconnected(query, asked)
+    return _too_restrictive(router) or _unconnected(router, asked)
 
 
-def _cut_off(query: Query, end: End) -> Cause | None:
+def _cut_off(router: Router, end: End) -> Cause | None:
     """For an end from which no stop with service can be reached on foot."""
-    gazetteer, place = query.gazetteer, end.place
-    walks = end_walks(gazetteer, query.walker, end, BACKWARD if end is query.destination else FORWARD)
-    if is_near(query.ahead.rules.changing, walks).any():
+    gazetteer, place = router.gazetteer, end.place
+    if len(router.walks.rows(tuple(end.locations), BACKWARD if end is router.request.destination else FORWARD)):
         return None
     lead = message("no_stop_near" if end.is_point else "no_trip_calls_at", place=place.name)
-    walk = _walk_to_nearest_stop(query, end)
+    walk = _walk_to_nearest_stop(router, end)
     if walk is None:
         return Cause("no_stops_nearby", lead, {})
-    nearest = walk.origin.stop if end is query.destination else walk.destination.stop
+    nearest = walk.origin.stop if end is router.request.destination else walk.destination.stop
     code = "nearest_stop_estimated" if walk.is_estimate else "nearest_stop"
     said = message(code, lead=lead, metres=walk.metres or 0, stop=gazetteer.stop(nearest).name)
     is_within_reach = walk.way.radius <= (OPTIONS[walk.limit_name].most or 0)
-    if is_within_reach and query.walker.shortest([walk.origin], [walk.destination]):
+    if is_within_reach and router.walks.walker.shortest([walk.origin], [walk.destination]):
         return Cause("no_stops_nearby", said, {walk.limit_name: _rounded_up(walk.way.radius)})
     instead = gazetteer.place_of(nearest).id
-    if end is query.origin:
+    if end is router.request.origin:
         return Cause("no_stops_nearby", said, {"from": instead})
-    if end is query.destination:
+    if end is router.request.destination:
         return Cause("no_stops_nearby", said, {"to": instead})
-    return Cause("no_stops_nearby", said, {"via": [instead if each is end else each.id for each in query.via]})
+    return Cause("no_stops_nearby", said, {"via": [instead if each is end else each.id for each in router.request.via]})
 
 
-def _walk_to_nearest_stop(query: Query, end: End) -> Walk | None:
+def _walk_to_nearest_stop(router: Router, end: End) -> Walk | None:
     """Or from it, for the destination. Where no way leads to any stop, it is an estimate."""
-    gazetteer, inward = query.gazetteer, end is query.destination
+    gazetteer, inward = router.gazetteer, end is router.request.destination
     placed = [location for location in end.locations if location.is_placed]
     if not (placed and len(gazetteer.served)):
         return None
-    near, _ = query.walker.within(placed[0], gazetteer.served, LONGEST_ACCESS, inward)
+    near, _ = router.walks.walker.within(placed[0], gazetteer.served, LONGEST_ACCESS, inward)
     nearest = gazetteer.served.stop.item(near[0]) if len(near) else gazetteer.nearest(placed[0].lat, placed[0].lon)
     assert nearest is not None
     stop = [gazetteer.location(nearest)]
-    return query.walker.known(stop, placed) if inward else query.walker.known(placed, stop)
+    return router.walks.walker.known(stop, placed) if inward else router.walks.walker.known(placed, stop)
 
 
-def _too_restrictive(query: Query) -> Cause | None:
+def _too_restrictive(router: Router) -> Cause | None:
     """The rider's own limits first, each alone and back to its default; then the defaults too; then all together."""
-    options = query.options
+    options = router.options
     own = [name for name in ("max_transfers", "modes", *_FILTERS) if getattr(options, name) != getattr(_USUAL, name)]
-    own += [name for name in _RANGES if _range(query, options, name) < _range(query, _USUAL, name)]
+    own += [name for name in _RANGES if _range(router, options, name) < _range(router, _USUAL, name)]
     usual = {name: getattr(_USUAL, name) for name in own}
-    if cause := _first_that_works(query, [{name: value} for name, value in usual.items()]):
+    if cause := _first_that_works(router, [{name: value} for name, value in usual.items()]):
         return cause
     widest = {name: OPTIONS[name].kind(OPTIONS[name].most) for name in _RANGES}
-    if not any(end.is_point for end in query.ends):
+    if not any(end.is_point for end in router.request.ends):
         del widest["max_access"]
-    all_lifted = _first_that_works(query, [usual | widest])
+    all_lifted = _first_that_works(router, [usual | widest])
     if all_lifted is None:
         return None
     tries = [usual] if len(usual) > 1 else []
-    return _first_that_works(query, tries + [{name: most} for name, most in widest.items()]) or all_lifted
+    return _first_that_works(router, tries + [{name: most} for name, most in widest.items()]) or all_lifted
 
 
-def _range(query: Query, options: Options, name: str) -> float:
+def _range(router: Router, options: Options, name: str) -> float:
     """The defaults for walks depend on whether there is a map."""
-    return options.within if name == "within" else getattr(options.pedestrian(query.timetable.streets.exist), name)
+    return options.within if name == "within" else getattr(options.pedestrian(router.timetable.streets.exist), name)
 
 
-def _first_that_works(query: Query, tries: list[Fix]) -> Cause | None:
+def _first_that_works(router: Router, tries: list[Fix]) -> Cause | None:
     for lifted in tries:
-        # A wider `max_access` is for getting to a stop. It must not turn walking all the way into the answer.
-        wider = query.under(replace(query.options.for_one_journey(), **lifted))
-        if "max_access" in lifted and not query.via:
-            wider.walk_alone = None
+        options = replace(router.options, **lifted)
+        if "max_access" in lifted and not router.request.via:
+            # A wider `max_access` is for getting to a stop. It must not turn walking all the way into the answer.
+            options = replace(options, max_walk_alone=0)
+        wider = _asking(router, options)
         plan = _first_plan(wider)
         if plan is None:
             continue
-        if "max_transfers" in lifted and not wider.via:
+        if "max_transfers" in lifted:
             plan = _with_fewest_transfers(wider, plan)
-        needs = {name: need for name in lifted if (need := _need(name, query, wider, plan))}
+        needs = {name: need for name in lifted if (need := _need(name, router, wider, plan))}
         if not needs:
             return Cause("too_restrictive", message("possible_with_wider_limits"), lifted)
         is_sure = not any(need.message.code == "need_estimated_walk" for need in needs.values())
@@ -139,110 +136,119 @@ def _first_that_works(query: Query, tries: list[Fix]) -> Cause | None:
     return None
 
 
-def _first_plan(query: Query) -> Plan | None:
-    return next(iter(find_page(query).plans), None)
+def _first_plan(router: Router) -> Plan | None:
+    return next(iter(find_page(router).plans), None)
 
 
-def _with_fewest_transfers(query: Query, known: Plan) -> Plan:
-    arrivals = earliest_arrivals(query, Front.starting(0, known.transfers), query.limit)
-    fewest = min((arrival.transfers for arrival in arrivals), default=known.transfers)
-    if fewest >= known.transfers:
-        return known
-    return fastest(query, Front.starting(0, fewest), query.limit, walk_start=0) or known
+def _asking(router: Router, options: Options) -> Router:
+    """For the first page between the same places."""
+    via = router.request.via if options.via else ()
+    return router.asking(router.request._replace(options=options, via=via, cursor=None))
 
 
-def _need(name: str, query: Query, wider: Query, plan: Plan) -> Need | None:
+def _with_fewest_transfers(router: Router, known: Plan) -> Plan:
+    fewest = known.candidate
+    while fewest.transfers > 0 and (found := router.find(Front.starting(0, fewest.transfers - 1))):
+        fewest = found
+    return router.plan(fewest)
+
+
+def _need(name: str, router: Router, wider: Router, plan: Plan) -> Need | None:
     """None if the plan keeps to the rider's limit."""
-    limit = getattr(query.options, name)
+    limit = getattr(router.options, name)
     if name in _FILTERS:
         return Need(message(f"need_without_{name}"), None)
     if name == "modes":
-        lines = (query.gazetteer.line(ride.line) for ride in plan.rides)
-        modes = sorted({line.mode for line in lines} - set(query.options.mode_names))
+        lines = (router.gazetteer.line(ride.line) for ride in plan.rides)
+        modes = sorted({line.mode for line in lines} - set(router.options.mode_names))
         named = [mode for mode in limit if mode != NO_MODE]
         return Need(message("need_modes", modes=modes), [*named, *modes]) if modes else None
     if name == "max_transfers":
-        return Need(message("need_transfers", count=plan.transfers), plan.transfers) if plan.transfers > limit else None
+        transfers = plan.candidate.transfers
+        return Need(message("need_transfers", count=transfers), transfers) if transfers > limit else None
     if name == "within":
-        hours = math.ceil(query.span(plan).end / 3600)
-        return Need(message("need_hours", hours=hours, leaves=_leaves(query, plan)), hours) if hours > limit else None
+        hours = math.ceil(plan.candidate.end / 3600)
+        return Need(message("need_hours", hours=hours, leaves=_leaves(router, plan)), hours) if hours > limit else None
     walks = [walk for walk in plan.walks if walk.limit_name == name]
     longest = max(walks, key=lambda walk: walk.way.radius, default=None)
-    if longest is None or longest.way.radius <= _range(query, query.options, name):
+    if longest is None or longest.way.radius <= _range(router, router.options, name):
         return None
-    needed = min(_rounded_up(longest.way.radius), _range(query, wider.options, name))
+    needed = min(_rounded_up(longest.way.radius), _range(router, wider.options, name))
     return Need(
         message("need_estimated_walk" if longest.is_estimate else "need_walk", metres=longest.metres or 0), needed
     )
 
 
-def _covered_time(query: Query, asked: datetime) -> Fix:
+def _covered_time(router: Router, asked: datetime) -> Fix:
     """The same time on the nearest day with the usual service, or else that of the nearest journey."""
-    time = f"{query.timetable.calendar.usual_day(asked.date())}T{asked:%H:%M}"
-    moved = query.under(query.options.for_one_journey(), parse_instant(time, query.asked_end.place.timezone))
+    time = f"{router.timetable.calendar.usual_day(asked.date())}T{asked:%H:%M}"
+    moved = router.asking(router.request._replace(instant=parse_instant(time, router.request.asked_end.place.timezone)))
     if _first_plan(moved):
-        return {_time_option(query): time}
+        return {_time_option(router): time}
     plan = _nearest_plan(moved)
-    return _time_of(query, plan) if plan else {}
+    return _time_of(router, plan) if plan else {}
 
 
-def _unconnected(query: Query, asked: datetime) -> Cause:
+def _unconnected(router: Router, asked: datetime) -> Cause:
     """No limit is to blame. Perhaps the service has not begun, or is over."""
-    calendar, plan = query.timetable.calendar, _nearest_plan(query)
-    lines = {ride.line for ride in plan.rides} if plan else _lines_at_ends(query)
-    lapsed = calendar.feeds_not_covering(asked, set(map(query.gazetteer.feed_of, lines)))
+    calendar, plan = router.timetable.calendar, _nearest_plan(router)
+    lines = {ride.line for ride in plan.rides} if plan else _lines_at_ends(router)
+    lapsed = calendar.feeds_not_covering(asked, set(map(router.gazetteer.feed_of, lines)))
     if plan is None:
         return Cause("outside_service_period" if lapsed else "no_connection", lapsed or message("never_connected"), {})
-    if plan.departure < query.instant:
+    if plan.departure < router.request.instant:
         which = "last_journey"
     else:
-        which = "next_journey" if query.direction.is_forward else "first_journey"
-    edge = calendar.last_day if query.direction.is_forward else calendar.first_day
+        which = "next_journey" if router.request.direction.is_forward else "first_journey"
+    edge = calendar.last_day if router.request.direction.is_forward else calendar.first_day
     code = "outside_service_period" if lapsed or abs(edge - asked.toordinal()) <= 1 else "no_connection"
-    said = message(which, leaves=_leaves(query, plan), covers=lapsed or calendar.covering())
-    return Cause(code, said, _time_of(query, plan))
+    said = message(which, leaves=_leaves(router, plan), covers=lapsed or calendar.covering())
+    return Cause(code, said, _time_of(router, plan))
 
 
-def _lines_at_ends(query: Query) -> set[int]:
+def _lines_at_ends(router: Router) -> set[int]:
     """The lines that call at the ends of the journey, or near an end that is a point."""
-    stops = [stop for end in query.ends for stop in end.platforms]
-    for point in (end.locations[0] for end in query.ends if end.is_point):
-        metres = _range(query, query.options, "max_access")
-        stops += query.gazetteer.around(point.lat, point.lon, metres).stops.tolist()
-    return query.timetable.stops.lines_at(stops)
+    stops = [stop for end in router.request.ends for stop in end.platforms]
+    for point in (end.locations[0] for end in router.request.ends if end.is_point):
+        metres = _range(router, router.options, "max_access")
+        stops += router.gazetteer.around(point.lat, point.lon, metres).stops.tolist()
+    return router.timetable.stops.lines_at(stops)
 
 
-def _nearest_plan(query: Query) -> Plan | None:
+def _nearest_plan(router: Router) -> Plan | None:
     """Month by month, in both directions."""
-    calendar = query.timetable.calendar
-    options = replace(query.options.for_one_journey(), within=OPTIONS["within"].most or 0)
-    for month, direction in product(range(_MONTHS), (query.direction.opposite, query.direction)):
-        instant = direction.instant(month * _MONTH, query.instant)
+    calendar = router.timetable.calendar
+    options = replace(router.options, within=OPTIONS["within"].most or 0)
+    for month, direction in product(range(_MONTHS), (router.request.direction.opposite, router.request.direction)):
+        instant = direction.instant(month * _MONTH, router.request.instant)
         if direction.is_forward:
             is_past_the_feed = utc_day(instant) > calendar.last_day + 1
         else:
             is_past_the_feed = utc_day(instant) < calendar.first_day - 1
-        if not is_past_the_feed and (plan := _first_plan(query.under(options, instant, direction))):
+        request = router.request._replace(options=options, instant=instant, direction=direction)
+        if not is_past_the_feed and (plan := _first_plan(router.asking(request))):
             return plan
     return None
 
 
-def _leaves(query: Query, plan: Plan) -> datetime:
-    return local(plan.departure, query.origin.place.timezone)
+def _leaves(router: Router, plan: Plan) -> datetime:
+    return local(plan.departure, router.request.origin.place.timezone)
 
 
-def _time_of(query: Query, plan: Plan) -> Fix:
+def _time_of(router: Router, plan: Plan) -> Fix:
     """To the minute, as a form holds it."""
-    instant = plan.departure if query.direction.is_forward else plan.arrival + 59
-    fix: Fix = {_time_option(query): local(instant, query.asked_end.place.timezone).isoformat(timespec="minutes")}
+    instant = plan.departure if router.request.direction.is_forward else plan.arrival + 59
+    fix: Fix = {
+        _time_option(router): local(instant, router.request.asked_end.place.timezone).isoformat(timespec="minutes")
+    }
     hours = math.ceil((plan.arrival - plan.departure + 60) / 3600)
-    if hours > query.options.within:
+    if hours > router.options.within:
         fix["within"] = hours
     return fix
 
 
-def _time_option(query: Query) -> str:
-    return "depart" if query.direction.is_forward else "arrive_by"
+def _time_option(router: Router) -> str:
+    return "depart" if router.request.direction.is_forward else "arrive_by"
 
 
 def _rounded_up(metres: float) -> int:

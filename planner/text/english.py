@@ -62,6 +62,7 @@ ENGLISH = {
     "last_journey": "The last one " + _LEAVES + ". {covers}",
     # Advice
     "nothing_leaves_until": "Nothing leaves until {time:%H:%M} on {time:day}.",
+    "last_good_has_left": "The last good journey of the day has gone. It left at {time:%H:%M} on {time:day}.",
     "last_in_time": "The last journey that is in time arrives at {time:%H:%M} on {time:day}.",
     "walking_is_quicker": "Walking is quicker: {seconds:duration} for {metres:distance}.",
     "walking_may_be_quicker": (
@@ -276,7 +277,8 @@ ENGLISH = {
     "mode_funicular": "funicular",
     "mode_other": "other",
     "label_best": "best",
-    "label_fastest": "fastest",
+    "label_fastest": "arrives first",
+    "label_fastest_arriving": "leaves last",
     "label_fewest_transfers": "fewest transfers",
     "label_least_walking": "least walking",
     "kind_point": "point",
@@ -361,7 +363,6 @@ ENGLISH = {
     "with_long_wait": "with a long wait of {seconds:duration}",
     "transfers": "{count:count transfer}",
     "on_foot": "on foot",
-    "also_at": "Also at {times:and}.",
     "already_there": "You are already there.",
     "trip_title": "{line} towards {direction}, {day:day} ({agency}, trip {id})",
     "trip_headway": "Times are approximate: it runs every {seconds:duration}.",

@@ -11,7 +11,7 @@ from planner.base.amounts import duration_text, first_few
 from planner.base.messages import said
 from planner.base.printing import as_text
 from planner.base.terminal import printable
-from planner.journeys.results import Also, Call, Journey, Leg, Result, Trip, WalkResult
+from planner.journeys.results import Call, Journey, Leg, Result, Trip, WalkResult
 from planner.text.fares import fare_lines
 from planner.text.live import platform_change, vehicle_lines
 from planner.text.rides import lateness, line_text, other_day, time_between
@@ -27,7 +27,9 @@ def result_text(result: Result, stops: bool = False) -> str:
     code = "journeys_arriving" if result.arrive_by else "journeys_leaving"
     title = said(code, origin=result.origin.name, destination=result.destination.name, time=result.time)
     blocks = ["\n".join([title, *result.advice])]
-    blocks += [journey_text(journey, result.time, result.wheelchair, stops) for journey in result.journeys]
+    blocks += [
+        journey_text(journey, result.time, result.wheelchair, stops, result.arrive_by) for journey in result.journeys
+    ]
     if result.reason:
         blocks.append(said("no_journey", reason=result.reason.message) + _fix(result.reason.fix))
     is_listed = any(journey.legs and not journey.has_rides for journey in result.journeys)
@@ -49,12 +51,14 @@ def _fix(fix: dict[str, Any]) -> str:
     return "\n" + said("try_it", changes=[advice(*each) for each in fix.items()]) if fix else ""
 
 
-def journey_text(journey: Journey, asked: datetime, wheelchair: bool, stops: bool = False) -> str:
+def journey_text(
+    journey: Journey, asked: datetime, wheelchair: bool, stops: bool = False, arrive_by: bool = False
+) -> str:
     times = " - ".join(f"{moment:%H:%M}{other_day(moment, asked)}" for moment in (journey.departure, journey.arrival))
     longest = max((_wait(before, leg) for before, leg in pairwise(journey.legs) if not before.ends_at_via), default=0)
     warning = ", " + said("with_long_wait", seconds=longest) if longest >= LONG_WAIT else ""
     kind = said("transfers", count=journey.transfers) if journey.has_rides else said("on_foot")
-    labels = ", ".join(said(f"label_{label}") for label in journey.labels)
+    labels = ", ".join(_label(label, arrive_by) for label in journey.labels)
     is_one_walk = len(journey.legs) == 1 and not journey.has_rides  # then its leg gives the same time again
     taken = duration_text(journey.duration) if is_one_walk else time_between(journey.departure, journey.arrival)
     headline = f"{times}   {taken}, {kind}{warning}"
@@ -75,22 +79,21 @@ def journey_text(journey: Journey, asked: datetime, wheelchair: bool, stops: boo
         if leg.run or leg.via or not after:
             lines.append(_stop_line(leg.arrival, leg.destination, shown))
             shown = leg.arrival
-    if journey.also:
-        lines.append("  " + said("also_at", times=[_also(each, journey) for each in journey.also]))
     if not journey.legs:
         lines.append("  " + said("already_there"))
     return "\n".join([*lines, *fare_lines(journey)])
 
 
+def _label(label: str, arrive_by: bool) -> str:
+    """The fastest journey need not be the shortest, so its label says what it is first in."""
+    if label == "fastest" and arrive_by:
+        return said("label_fastest_arriving")
+    return said(f"label_{label}")
+
+
 def _ends_on_a_stop_line(leg: Leg) -> bool:
     """Where a walk ends is mostly left for the next leg to say."""
     return bool(leg.run) or leg.ends_at_via
-
-
-def _also(other: Also, journey: Journey) -> str:
-    is_same = other.lines == [leg.line for leg in journey.legs if leg.run]
-    lines = "" if is_same else f" ({', '.join(other.lines)})"
-    return f"{other.departure:%H:%M}{other_day(other.departure, journey.departure)}{lines}"
 
 
 @as_text.register

@@ -92,11 +92,8 @@ class Walker:
         return [self.walk_by(*pair, way) for pair, way in zip(pairs, ways, strict=True) if way.source != NO_WAY]
 
     def shortest(self, origins: Sequence[Location], destinations: Sequence[Location]) -> Walk | None:
-        """However far it is."""
-        return self.best(self.walks(origins, destinations))
-
-    def best(self, walks: Sequence[Walk]) -> Walk | None:
-        """The quickest, between near ends if there are any, and best of all from a stop to itself."""
+        """However far it is: the quickest, between near ends if there are any, best of all from a stop to itself."""
+        walks = self.walks(origins, destinations)
         return min(walks, key=lambda walk: (not walk.is_near, self._exact_time(walk), not walk.stays_put), default=None)
 
     def known(self, origins: Sequence[Location], destinations: Sequence[Location]) -> Walk:

@@ -64,7 +64,7 @@ def route(given: Given) -> Response:
     own = take(given, ENDS | _FORMAT)
     options, geojson = Options.parse(given), own["format"] == "geojson"
     if geojson:
-        options.details = True
+        options = replace(options, details=True)
     result = city().plan(own["from"], own["to"], options)
     return reply(result.to_geojson() if geojson else result, _caching(given.get("depart") or given.get("arrive_by")))
 

@@ -45,8 +45,8 @@ _JOURNEY_PROBLEM = SEARCHED_OPTIONS | {name: PROBLEM_OPTIONS[name] for name in (
 def solve_journey(given: Given) -> Response:
     """Find the earliest arrival by public transport, or with arrive_by the latest departure. Costs are seconds."""
     own, served = take(given, ENDS | SEARCH_OPTIONS), city()
-    query = served.query(own["from"], own["to"], Options.parse(given, _JOURNEY_PROBLEM))
-    return _search(served.problem_of(query), own)
+    router = served.router(own["from"], own["to"], Options.parse(given, _JOURNEY_PROBLEM))
+    return _search(served.problem_of(router), own)
 
 
 @api.answers("/api/game-tree", TREE_OPTIONS, TreeSearch)

@@ -1,5 +1,6 @@
 """What a map, such as the page's, needs of the API."""
 
+from dataclasses import replace
 from datetime import date
 from functools import lru_cache
 from typing import Annotated, Any
@@ -97,10 +98,9 @@ def _outlines(served: Planner) -> dict[str | None, bytes]:
 def explore(given: Given) -> Response:
     """The stops that A* expands to find the earliest arrival, under each of its bounds and under none."""
     own, served = take(given, ENDS), city()
-    options = Options.parse(given)
-    options.details = True
+    options = replace(Options.parse(given), details=True)
     result = served.plan(own["from"], own["to"], options, missed=False)
-    return reply(explore_stops(served.query(own["from"], own["to"], options), result))
+    return reply(explore_stops(served.router(own["from"], own["to"], options), result))
 
 
 @api.answers("/api/example", {}, ExampleJourney)

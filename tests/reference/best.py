@@ -1,69 +1,216 @@
-"""The journey of least burden, found by trying every change between every two runs. Burdens are tenths of a second."""
+"""The list of best journeys, from the manual's rules and a search that tries every change between every two runs.
+
+Burdens are tenths of a second. Times count from the asked one, and with `arrive_by` they count backward.
+"""
 
 from collections import defaultdict, namedtuple
+from functools import cache
 from itertools import count
 
-from .brute import stay_on
-from .query import Query
+from .query import AMPLE, Query
 
-Weights = namedtuple("Weights", "walking boarding", defaults=(8, 3000))
+Weights = namedtuple("Weights", "walking boarding shortfall")
+USUAL, FASTEST = Weights(8, 3000, 26), Weights(0, 0, 0)
+# What a journey has gathered so far. `spare` is at its tightest change, and `first` and `last` are calls.
+Tally = namedtuple("Tally", "departure boardings walking shortfall spare aboard vehicles first last")
+Journey = namedtuple("Journey", "start end transfers walking spare tally")
 
 
-def least_burden(reference, origin, destination, weights, **options):
-    """The best (burden, departure, arrival, transfers), or None."""
-    query = Query(reference.timetable, origin, destination, **options)
-    far = options | {"max_walk": max(query.max_walk, query.max_access)}  # for the first and the last walk
-    ends = Query(reference.timetable, origin, destination, **far)
-    for hours in [*(h for h in (2, 5, 12, 30) if h < query.within), query.within]:
-        start, end = query.window(hours)
-        found = list(rides(query, ends, start, end, weights))
-        if (walk := ends.whole_walk()) is not None and walk <= end - start:
-            leaves = start if query.depart else end - walk
-            found.append((weights.walking * walk, leaves, leaves + walk, 0))
-        if query.depart:
-            ranked = [(10 * (arr - start) + cost, arr, n, -dep, dep, arr) for cost, dep, arr, n in found]
-        else:
-            ranked = [(10 * (end - dep) + cost, -dep, n, arr, dep, arr) for cost, dep, arr, n in found]
-        # A journey beyond the window has more burden than the window's length.
-        if ranked and (min(ranked)[0] <= 10 * (end - start) or hours == query.within):
-            burden, _, transfers, _, departure, arrival = min(ranked)
-            return burden, departure, arrival, transfers
-    return None
+def penalty(tally, weights):
+    return weights.walking * tally.walking + weights.boarding * tally.boardings + weights.shortfall * tally.shortfall
+
+
+def burden(journey, weights):
+    return 10 * journey.end + penalty(journey.tally, weights)
+
+
+def rank(journey, weights):
+    start, end, transfers, walking, spare, tally = journey
+    return burden(journey, weights), end, transfers, -start, walking, -spare, tally.aboard
+
+
+def duration(journey):
+    return journey.end - journey.start
+
+
+class BestJourneys:
+    """All that lie within `within` hours of the asked time, on either side of it."""
+
+    def __init__(self, reference, origin, destination, less_walking=False, fewer_changes=False, **options):
+        self.query = query = Query(reference.timetable, origin, destination, **options)
+        far = options | {"max_walk": max(query.max_walk, query.max_access)}  # for the first and the last walk
+        self.ends = Query(reference.timetable, origin, destination, **far)
+        self.weights = Weights(30 if less_walking else 8, 9000 if fewer_changes else 3000, 26)
+        self.limit, self.least = round(query.within * 3600), cache(self.least)
+        self.has_ties = False  # between journeys on different vehicles, of which the planner may list either
+
+    def instants(self, journey):
+        """Its departure and its arrival."""
+        sign = 1 if self.query.depart else -1
+        return tuple(sorted(self.query.asked + sign * time for time in (journey.start, journey.end)))
+
+    def least(self, weights, ready):
+        """The ride of least burden for a rider who is ready at this time."""
+        query = self.query
+        window = (query.asked + ready, query.asked + self.limit)
+        if not query.depart:
+            window = (query.asked - self.limit, query.asked - ready)
+        found = sorted(rides(query, self.ends, *window, weights), key=lambda each: rank(each, weights))
+        equals = {each.tally.vehicles for each in found if rank(each, weights) == rank(found[0], weights)}
+        self.has_ties |= len(equals) > 1
+        return found[0] if found else None
+
+    def front(self, weights, first):
+        """Each ride that has the least burden for some rider."""
+        found = []
+        while journey := self.least(weights, found[-1].start + 1 if found else first):
+            found.append(journey)
+        return found
+
+    def listed(self, first):
+        """The rows that start from this time on, in order."""
+        walk = self.walk()
+        is_sure = walk and not self.ends.whole_walk_is_estimate()
+        considered = self.considered(first, walk.walking if is_sure else None)
+        standing = [each for each in considered if not any(self.leaves_out(other, each) for other in considered)]
+        rows = {}
+        for journey in sorted(standing, key=lambda each: (each.start < 0, rank(each, self.weights))):
+            rows.setdefault(journey.tally.vehicles, journey)
+        best = self.least(self.weights, 0)
+        if walk and (
+            not best or burden(walk, self.weights) <= burden(best, self.weights) or walk.end <= best.end + 1800
+        ):
+            rows[()] = walk
+        return sorted(rows.values(), key=lambda each: (each.start, rank(each, self.weights)))
+
+    def walk(self):
+        seconds = self.ends.whole_walk()
+        if seconds is None or seconds > self.limit:
+            return None
+        return Journey(0, seconds, 0, seconds, AMPLE, Tally(None, 0, seconds, 0, AMPLE, 0, (), None, None))
+
+    def considered(self, first, pointless_walking):
+        found = self.front(self.weights, first)
+        for weights, saves in (
+            (self.weights._replace(boarding=9000), lambda one, best: one.transfers < best.transfers),
+            (self.weights._replace(walking=30), lambda one, best: one.walking <= best.walking - 300),
+        ):
+            for journey in self.front(weights, first):
+                best = self.least(self.weights, journey.start)
+                if saves(journey, best) and burden(journey, weights) < burden(best, weights):
+                    found.append(journey)
+        fastest = [each for each in self.front(FASTEST, first) if not nearly_as_soon(each, found)]
+        beside = {each: nearly_as_soon(each, [other for other in fastest if other != each]) for each in fastest}
+        found += [each for each in fastest if all(beside[other] for other in beside[each])]
+        found = [each for each in found if not self.is_round_trip(each)]
+        return [each for each in found if pointless_walking is None or each.walking < pointless_walking]
+
+    def is_round_trip(self, journey):
+        first, last = journey.tally.first, journey.tally.last
+        way = self.query.walks.between(first.stop, last.stop)
+        if not self.query.timetable.has_map or way is None or (way.estimated and way.metres > 0):
+            return False
+        return self.query.walk(first.stop, last.stop) <= min(journey.walking, last.arrival - first.departure - 1800)
+
+    def leaves_out(self, one, other):
+        if one.tally.vehicles == other.tally.vehicles:
+            return False
+        if is_as_good(one, other):
+            return not is_as_good(other, one) or rank(one, self.weights) < rank(other, self.weights)
+        if one.transfers > other.transfers or not is_far_quicker(one, other):
+            return False
+        # The best journey of its rider must be far quicker too, and among the next three that have no long wait.
+        best = self.least(self.weights, one.start)
+        before = [each for each in self.front(self.weights, other.start)[1:] if each.start < best.start]
+        waits = [duration(each) - each.walking - each.tally.aboard for each in before]
+        return is_far_quicker(best, other) and sum(wait < 3 * 3600 for wait in waits) < 3
+
+
+def is_far_quicker(one, other):
+    return one.start > other.start and duration(other) - duration(one) >= max(one.end - other.end, 0) + 1800
+
+
+def nearly_as_soon(journey, others):
+    return [other for other in others if other.start >= journey.start and other.end <= journey.end + 180]
+
+
+def is_as_good(one, other):
+    if one.transfers > other.transfers or min(one.spare, 90) < min(other.spare, 90) or one.end > other.end:
+        return False
+    is_much_later = one.start >= other.start + 300 and one.walking <= other.walking + 120
+    return is_much_later or (one.start >= other.start and one.walking <= other.walking)
 
 
 def rides(query, ends, start, end, weights):
-    """Yield (penalty, departure, arrival, transfers). A hop keeps the least label, which ends in those figures."""
+    """Yield journeys between two instants. A *hop* (run, i) leads on from call i, and keeps its least tally."""
 
-    def label(penalty, departure, transfers):
-        order = (penalty, transfers, -departure) if query.depart else (penalty - 10 * departure, -departure, transfers)
-        return *order, penalty, departure
+    def order(tally):
+        paid, later = penalty(tally, weights), -tally.departure
+        first = (paid, tally.boardings, later) if query.depart else (paid + 10 * later, later, tally.boardings)
+        return *first, tally.walking, -tally.spare, tally.aboard
 
     boardable = defaultdict(list)
     for run in query.timetable.runs_between(start, end):
         for i, call in enumerate(run.calls[:-1]):
             if query.allows(run.trip) and query.may_board(call) and start <= call.departure <= end:
                 boardable[call.stop].append((call.departure, run, i))
-    boarded = {
-        (run, i): label(weights.boarding + weights.walking * walk, time - walk, 0)
+    boarded = [
+        (run, i, Tally(time - walk, 1, walk, 0, AMPLE, -time, (run,), run.calls[i], None))
         for stop, hops in boardable.items()
         if (walk := ends.first_walk(stop)) is not None
         for time, run, i in hops
         if time - walk >= start
-    }
-    best = {}
+    ]
+    least = {}
     for transfers in count():
-        alighted, boarded = stay_on(query, boarded.items(), best, end), {}
-        for trip, call, (*_, penalty, departure) in alighted:
+        alighted, boarded = ride_on(query, boarded, least, order, end), []
+        for run, call, tally in alighted:
             if (walk := ends.last_walk(call.stop)) is not None and call.arrival + walk <= end:
-                yield penalty + weights.walking * walk, departure, call.arrival + walk, transfers
+                whole = tally._replace(walking=tally.walking + walk, last=call)
+                times = [time - query.asked for time in (tally.departure, call.arrival + walk)]
+                first, last = times if query.depart else (-times[1], -times[0])
+                yield Journey(first, last, transfers, whole.walking, whole.spare, whole)
             for stop in query.changes_from(call.stop):
-                for time, run, i in boardable[stop]:
-                    spare = query.spare(trip, call.stop, run.trip, stop, time - call.arrival)
+                for time, onward, i in boardable[stop]:
+                    spare = query.spare(run.trip, call.stop, onward.trip, stop, time - call.arrival)
                     if spare is not None:
-                        more = (
-                            weights.boarding + weights.walking * query.walk(call.stop, stop) + 26 * max(0, 90 - spare)
-                        )
-                        onward = label(penalty + more, departure, transfers + 1)
-                        boarded[run, i] = min(onward, boarded.get((run, i), onward))
+                        boarded.append((onward, i, changed(tally, query.walk(call.stop, stop), spare, onward, time)))
         if not alighted or transfers == query.max_transfers:
             return
+
+
+def changed(tally, walk, spare, run, time):
+    return tally._replace(
+        boardings=tally.boardings + 1,
+        walking=tally.walking + walk,
+        shortfall=tally.shortfall + max(0, 90 - spare),
+        spare=min(tally.spare, spare),
+        aboard=tally.aboard - time,
+        vehicles=(*tally.vehicles, run),
+    )
+
+
+def ride_on(query, boarded, least, order, end):
+    """Carry tallies on for as long as they improve on `least`. Return (run, call, tally) for each way off.
+
+    While a rider is on board, `aboard` lacks the time at which the ride will end.
+    """
+    improved, todo = {}, sorted(boarded, key=lambda hop: order(hop[2]), reverse=True)
+    while todo:
+        run, i, tally = todo.pop()
+        if run.calls[i + 1].arrival > end or ((run, i) in least and least[run, i] <= order(tally)):
+            continue
+        least[run, i], improved[run, i] = order(tally), tally
+        if i + 2 < len(run.calls):
+            todo.append((run, i + 1, tally))
+            continue
+        for onward in query.timetable.continuations(run):
+            if query.allows(onward.trip):
+                aboard = tally.aboard + run.calls[-1].arrival - onward.calls[0].departure
+                todo.append((onward, 0, tally._replace(aboard=aboard, vehicles=(*tally.vehicles, onward))))
+    ways_off = [(run, run.calls[i + 1], tally) for (run, i), tally in improved.items()]
+    return [
+        (run, call, tally._replace(aboard=tally.aboard + call.arrival))
+        for run, call, tally in ways_off
+        if query.may_alight(call)
+    ]

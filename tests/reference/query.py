@@ -106,6 +106,11 @@ class Query:
     def walkable_ends(self):
         return [(a, b) for a in self.sources for b in self.targets if self.may_walk_alone(a, b)]
 
+    def whole_walk_is_estimate(self):
+        """A walk of no length is exact."""
+        a, b = min(self.walkable_ends(), key=lambda ends: self.walk(*ends))
+        return self.walks.between(a, b).estimated and self.walk(a, b) > 0
+
     def whole_walk_is_doubtful(self):
         """An estimate beyond `max_walk` may cross water."""
         a, b = min(self.walkable_ends(), key=lambda ends: self.walk(*ends))

@@ -2,7 +2,7 @@
 import { timeName } from "../address.js";
 import { isRide } from "../answers.js";
 import { paint } from "../colours.js";
-import { allOf, anyOf, clock, day, duration, zoneName } from "../format.js";
+import { anyOf, clock, day, duration, zoneName } from "../format.js";
 import { html } from "../html.js";
 import { isOtherClock, isOtherDay, seconds, shownSeconds } from "../times.js";
 import { t, tc, tn } from "../words.js";
@@ -19,23 +19,24 @@ export function Summary({ journey, answer, longest }) {
   const { departure, arrival, remark } = journey;
   const labels = {
     best: tc("option", "Best"),
-    fastest: tc("option", "Fastest"),
+    fastest: answer.first.arrive_by ? tc("option", "Leaves last") : tc("option", "Arrives first"),
     fewest_transfers: tc("option", "Fewest transfers"),
     least_walking: tc("option", "Least walking"),
   };
   const label = (name) => html` <span class="label ${name}">${labels[name]}</span>`;
+  // The other labels compare the rows of the first page, and may not hold beside those of further pages.
+  const shown = journey.labels.filter((name) => name === "best" || answer.pages.length === 1);
   const flags = warnings(journey, answer).map((text) => html` <span class="flag">${text}</span>`);
   return html`
     <span class="times">
       <b>${clock(departure)} – ${clock(arrival)}</b>
-      <span class="labels">${journey.labels.map(label)}</span>
+      <span class="labels">${shown.map(label)}</span>
       <b class="length"> ${duration(shownSeconds(departure, arrival))}</b>
     </span>
     ${flags.length > 0 && html`<span class="flags">${flags}</span>`}
     <${Bar} journey=${journey} longest=${longest} />
     <small class="facts">${facts(journey).map((fact) => html` <span>${fact}</span>`)}</small>
     ${remark && html`<small>${remark}</small>`}
-    ${journey.also.length > 0 && html`<small>${alsoText(journey)}</small>`}
   `;
 }
 
@@ -51,7 +52,7 @@ function warnings({ legs, departure, arrival }, { first, query }) {
     !timeName(query) && rides.length > 0 && new Date(rides[0].departure) < Date.now() && t("Has left"),
     first.arrive_by &&
       seconds(first.time, arrival) > 0 &&
-      t("Too late: arrives after {time}", { time: clock(first.time) }),
+      t("{duration} too late", { duration: duration(shownSeconds(first.time, arrival) || seconds(first.time, arrival)) }),
     isOtherDay(departure, first.time) && day(departure),
     isOtherDay(arrival, departure) && t("Arrives {day}", { day: day(arrival) }),
     isOtherClock(arrival, departure) && t("Arrival in {zone}", { zone: zoneName(first.to.timezone, arrival) }),
@@ -73,11 +74,6 @@ function facts(journey) {
     walkSummary(journey),
     fareSummary(journey),
   ].filter(Boolean);
-}
-
-function alsoText({ also, departure }) {
-  const when = (time) => (isOtherDay(time, departure) ? `${clock(time)} (${day(time)})` : clock(time));
-  return t("Also at {times}", { times: allOf(also.map((other) => when(other.departure))) });
 }
 
 /** Legs and waits are as wide as they are long, but a line's name always fits, on further rows if it must. */

@@ -1,0 +1,311 @@
+"""The access table: a row for each way between a request's places and the stops. It is the only way into the search.
+
+Walks are its only rows today. Another mode adds rows with its own seconds, surcharge and time window, and a path
+that gives their segments. A way that leads past a via place on foot is a row too, so the search needs no rule for it.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from planner.base.arrays import offsets, ranges, read_only
+from planner.base.effort import Effort
+from planner.kernels.access import fill_walk_rows
+from planner.kernels.cost import COMFORTABLE
+from planner.kernels.network import ACCESS_ROW, CHANGE, END, NONE, NOWHERE, Changing
+from planner.kernels.rules import is_near
+from planner.options import Options
+from planner.places.gazetteer import End
+from planner.routing.request import Request
+from planner.timetable.direction import BACKWARD, FORWARD, Direction
+from planner.timetable.directory import Directory
+from planner.timetable.tables import Timetable
+from planner.walking.locations import Location, Locations
+from planner.walking.pedestrian import LONGEST_ALONE, LONGEST_WALK
+from planner.walking.walker import Walk, Walker
+
+Platforms = tuple[Location, ...]  # of one place, or its point
+
+
+class Visit(NamedTuple):
+    """Time at a via place. It covers the walk between the place's stops, if one is needed."""
+
+    seconds: int
+
+
+Segment = Walk | Visit
+Path = Callable[[Location], list[Segment]]  # given a row's stop, the segments of its way in the order of time
+
+
+class Rows(NamedTuple):
+    records: np.ndarray  # ACCESS_ROW
+    paths: list[Path]  # by a record's `path`
+
+    def segments(self, row: int, stop: Location) -> list[Segment]:
+        return self.paths[self.records["path"].item(row)](stop)
+
+
+class AccessTable(NamedTuple):
+    to_stops: Rows  # from the origin, and from the via places
+    from_stops: Rows  # to the via places, and to the destination
+    places: int  # how many the rows name
+    through: np.ndarray  # [via place, k]: the berths at which a vehicle passes it, filled up with NONE
+
+
+class EndWalks:
+    """One rider's walks from and to places. Each is found once, since it may be a long search."""
+
+    def __init__(self, directory: Directory, options: Options, effort: Effort) -> None:
+        """The best journey may walk as far from a named stop as from a point."""
+        self._directory, self.walker, self.effort = directory, directory.walker(options), effort
+        self.end_walker = self.walker.far_from_stops() if options.prefers_best else self.walker
+        self._rows: dict[tuple[Platforms, Direction], np.ndarray] = {}
+        self._direct: dict[tuple[Platforms, Platforms], list[Walk]] = {}
+
+    def rows(self, platforms: Platforms, direction: Direction) -> np.ndarray:
+        """Forward, the walks from the place to the stops round it; backward, those to the place."""
+        if (platforms, direction) not in self._rows:
+            rows = _walk_rows(self.end_walker, _walks_around(self._directory, self.end_walker, platforms, direction))
+            is_on_one_spot = len({(each.lat, each.lon) for each in platforms}) == 1
+            self._rows[platforms, direction] = read_only(rows if is_on_one_spot else _quickest_rows(rows))
+        return self._rows[platforms, direction]
+
+    def of_end(self, end: End, direction: Direction) -> Rows:
+        platforms = tuple(end.locations)
+        return Rows(self.rows(platforms, direction), [partial(self.segments, platforms, direction, [])])
+
+    def direct(self, origin: Platforms, destination: Platforms) -> list[Walk]:
+        """Between each pair of their platforms, however long for a journey."""
+        if (origin, destination) not in self._direct:
+            metres = max(self.end_walker.longest_alone, LONGEST_ALONE)
+            self._direct[origin, destination] = self.end_walker.walks(origin, destination, metres)
+        return self._direct[origin, destination]
+
+    def alone(self, origin: Platforms, destination: Platforms) -> Walk | None:
+        return self.end_walker.alone(self.direct(origin, destination))
+
+    def segments(
+        self, platforms: Platforms, direction: Direction, segments: list[Segment], stop: Location
+    ) -> list[Segment]:
+        """A `Path`: some segments on foot from a place, and then the walk from these platforms to the stop."""
+        walk = self.end_walker.known(*direction.ordered([platforms, (stop,)]))
+        return direction.ordered([*segments, walk])
+
+
+class _Rider(NamedTuple):
+    """A rider who has come so far without a vehicle, and is about to leave these platforms of a place."""
+
+    place: int  # into the request's ends
+    platforms: Platforms
+    segments: list[Segment]  # in the order of the direction in which they were found
+
+    @property
+    def seconds(self) -> int:
+        return sum(segment.seconds for segment in self.segments)
+
+
+def access_table(request: Request, timetable: Timetable, walks: EndWalks) -> AccessTable:
+    if not request.via:
+        return AccessTable(
+            walks.of_end(request.origin, FORWARD),
+            walks.of_end(request.destination, BACKWARD),
+            places=1,
+            through=NOWHERE,
+        )
+    options, places = request.options, _Places(request, timetable, walks)
+    to_stops = [places.rows(places.from_end(FORWARD), FORWARD, END)]
+    from_stops = [places.rows(places.from_end(BACKWARD), BACKWARD, END)]
+    stay = options.via_stay
+    if options.prefers_best:  # getting off one vehicle and on to the next is a change, which should be comfortable
+        stay = max(stay, options.transfer_time + options.transfer_margin + COMFORTABLE)
+    for via in range(1, len(request.via) + 1):
+        for platforms in places.spots(via):
+            arrived, place = [_Rider(via, platforms, [])], len(to_stops)
+            from_stops.append(places.rows(arrived, BACKWARD, place))
+            to_stops.append(places.rows(places.past_vias(places.after_visit(arrived, stay), FORWARD), FORWARD, place))
+    return AccessTable(_joined(to_stops), _joined(from_stops), len(to_stops), _through(request, timetable))
+
+
+def segments_all_the_way(request: Request, timetable: Timetable, walks: EndWalks) -> list[Segment] | None:
+    """The quickest way to walk from the origin to the destination, where that is a journey."""
+    if not request.via:
+        walk = walks.alone(tuple(request.origin.locations), tuple(request.destination.locations))
+        return [walk] if walk else None
+    places = _Places(request, timetable, walks)
+    at_last_via = [rider for rider in places.from_end(FORWARD) if rider.place == len(request.via)]
+    return next((rider.segments for rider in places.at_next_place(at_last_via, FORWARD)), None)
+
+
+class _Places:
+    """The walks between the places of a request with via places, which are numbered in order from the origin."""
+
+    def __init__(self, request: Request, timetable: Timetable, walks: EndWalks) -> None:
+        self._timetable, self._walks, self._stay = timetable, walks, request.options.via_stay
+        self._platforms = [tuple(end.locations) for end in request.ends]
+        self._vias = range(1, len(request.via) + 1)
+
+    def spots(self, place: int) -> list[Platforms]:
+        """A via place may be wide, so its platforms are told apart by their spot. Those of an end are not."""
+        if place not in self._vias:
+            return [self._platforms[place]]
+        by_spot = defaultdict(list)
+        for platform in self._platforms[place]:
+            by_spot[NONE if platform.is_point else self._timetable.stops.spot.item(platform.stop)].append(platform)
+        return list(map(tuple, by_spot.values()))
+
+    def from_end(self, direction: Direction) -> list[_Rider]:
+        """A rider at the origin, or backward at the destination; and at each via place that can be walked to."""
+        place = 0 if direction.is_forward else len(self._platforms) - 1
+        return self.past_vias([_Rider(place, self._platforms[place], [])], direction)
+
+    def past_vias(self, riders: list[_Rider], direction: Direction) -> list[_Rider]:
+        """These riders, who are all at one place, and the same after each further via place that they can walk to."""
+        if not riders or _next_place(riders, direction) not in self._vias:
+            return riders
+        return riders + self.past_vias(self.after_visit(self.at_next_place(riders, direction), self._stay), direction)
+
+    def at_next_place(self, riders: list[_Rider], direction: Direction) -> list[_Rider]:
+        """Each goes by a walk that is a journey by itself."""
+
+        def walk(here: Platforms, there: Platforms) -> Walk | None:
+            return self._walks.alone(*direction.ordered([here, there]))
+
+        return self._first_at_each_spot(riders, _next_place(riders, direction), walk) if riders else []
+
+    def after_visit(self, riders: list[_Rider], stay: int) -> list[_Rider]:
+        """The riders have arrived at a via place, and may cross it during their stay."""
+
+        def visit(here: Platforms, there: Platforms) -> Visit | None:
+            if here == there:
+                return Visit(stay)
+            to_all = self._walks.direct(here, self._platforms[riders[0].place])  # one search serves every spot
+            across = self._walks.walker.quickest([walk for walk in to_all if walk.destination in there])
+            return across and Visit(max(stay, across.seconds))
+
+        return self._first_at_each_spot(riders, riders[0].place, visit) if riders else []
+
+    def _first_at_each_spot(
+        self, riders: list[_Rider], place: int, segment_between: Callable[[Platforms, Platforms], Segment | None]
+    ) -> list[_Rider]:
+        found = []
+        for spot in self.spots(place):
+            self._walks.effort.check()  # a place may have hundreds
+            ways = [
+                _Rider(place, spot, [*each.segments, segment])
+                for each in riders
+                if (segment := segment_between(each.platforms, spot))
+            ]
+            found += sorted(ways, key=lambda rider: rider.seconds)[:1]
+        return found
+
+    def rows(self, riders: list[_Rider], direction: Direction, place: int) -> Rows:
+        """For each rider's segments, followed by a walk to a stop. `place` is the rows' own."""
+        paths: list[Path] = [partial(self._walks.segments, each.platforms, direction, each.segments) for each in riders]
+        by_vias = defaultdict(list)
+        for path, rider in enumerate(riders):
+            rows = self._walks.rows(rider.platforms, direction).copy()
+            rows["seconds"] += rider.seconds
+            rows["walking"] += sum(segment.seconds for segment in rider.segments if isinstance(segment, Walk))
+            vias = rider.place if direction.is_forward else rider.place - 1
+            rows["place"], rows["path"], rows["vias"] = place, path, vias
+            by_vias[vias].append(rows)
+        return Rows(_concatenated([_quickest_rows(_concatenated(each)) for each in by_vias.values()]), paths)
+
+
+def _next_place(riders: list[_Rider], direction: Direction) -> int:
+    return riders[0].place + (1 if direction.is_forward else -1)
+
+
+def _joined(tables: list[Rows]) -> Rows:
+    records = _concatenated([table.records for table in tables])
+    first_paths = offsets([len(table.paths) for table in tables])[:-1]
+    records["path"] += first_paths.repeat([len(table.records) for table in tables]).astype(np.int32)
+    return Rows(read_only(records), [path for table in tables for path in table.paths])
+
+
+def _concatenated(parts: Sequence[np.ndarray], dtype: np.dtype = ACCESS_ROW) -> np.ndarray:
+    """Joining the bytes is far quicker than `np.concatenate` is for records."""
+    return np.frombuffer(bytearray().join(part.data for part in parts), dtype)
+
+
+def _quickest_rows(rows: np.ndarray) -> np.ndarray:
+    """One for each berth."""
+    rows = rows.take(np.lexsort((rows["walking"], rows["seconds"])))
+    return rows.take(np.sort(np.unique(rows["berth"], return_index=True)[1]))
+
+
+def _through(request: Request, timetable: Timetable) -> np.ndarray:
+    """With a stay, the rider must get off, so no vehicle passes a via place."""
+    first, rows = timetable.spots.first_berth, []
+    for place in request.via:
+        spots = np.unique(timetable.stops.spot[[] if request.options.via_stay else place.platforms])
+        rows.append(ranges(first[spots], first[spots + 1] - first[spots]))
+    table = np.full((len(rows), max(1, *map(len, rows))), NONE, np.int32)
+    for row, berths in zip(table, rows, strict=True):
+        row[: len(berths)] = berths
+    return read_only(table)
+
+
+def many_walk_rows(
+    directory: Directory, walker: Walker, ends: Sequence[End], direction: Direction
+) -> tuple[np.ndarray, np.ndarray]:
+    """For reach and matrices: the rows of many ends, one after another; and where each end's start."""
+    points = [end.locations[0] for end in ends if end.is_point]
+    of_points: Iterator[np.ndarray] = iter(())
+    if points:
+        found = walker.around_each(Locations.of(points), directory.served, inward=not direction.is_forward)
+        walks = _as_changes(directory, found.others, found.ways)
+        of_points = iter(np.split(walks, found.centres.searchsorted(np.arange(1, len(points)))))
+    lists = [
+        next(of_points) if end.is_point else _walks_around(directory, walker, end.locations, direction) for end in ends
+    ]
+    walks = _concatenated(lists, CHANGE)
+    counts = np.where(is_near(_changing(walker), walks), walks["berths"], 0)
+    return _walk_rows(walker, walks), offsets(counts)[offsets([len(each) for each in lists])]
+
+
+def _changing(walker: Walker) -> Changing:
+    return Changing(walker.pedestrian.max_walk, walker.pedestrian.pace, transfer_time=0, transfer_margin=0)
+
+
+def _walk_rows(walker: Walker, walks: np.ndarray) -> np.ndarray:
+    """From CHANGE records."""
+    changing, rows = _changing(walker), np.empty(len(walks), ACCESS_ROW)
+    count = fill_walk_rows(read_only(walks), changing, rows)
+    if count > len(rows):
+        rows = np.empty(count, ACCESS_ROW)
+        fill_walk_rows(walks, changing, rows)
+    return rows[:count]
+
+
+def _walks_around(
+    directory: Directory, walker: Walker, platforms: Sequence[Location], direction: Direction
+) -> np.ndarray:
+    """CHANGE records. A stop's walks were worked out with the timetable, as far as any change may go."""
+    timetable, parts = directory.timetable, []
+    is_point = platforms[0].is_point
+    if not is_point:
+        changes = timetable.walks.footing(walker.pedestrian.step_free).changes.towards(direction)
+        for berth in {timetable.stops.berth.item(each.stop) for each in platforms}:
+            listed = changes.lists[berth]
+            parts.append(changes.items[listed["first_change"] : listed["end_change"]])
+    if is_point or walker.pedestrian.max_walk > LONGEST_WALK:
+        for location in platforms if is_point else _one_for_each_spot(timetable, platforms):
+            near, ways = walker.around(location, directory.served, inward=not direction.is_forward)
+            parts.append(_as_changes(directory, near, ways))
+    return parts[0] if len(parts) == 1 else _concatenated(parts, CHANGE)
+
+
+def _one_for_each_spot(timetable: Timetable, platforms: Sequence[Location]) -> list[Location]:
+    return list({timetable.stops.spot.item(each.stop): each for each in platforms if each.is_placed}.values())
+
+
+def _as_changes(directory: Directory, near: np.ndarray, ways: np.ndarray) -> np.ndarray:
+    """`near` are among the stops with service."""
+    timetable = directory.timetable
+    walks = timetable.spots.changes_to(timetable.stops.spot[directory.served.stop[near]], ways)
+    walks["radius"] = 0  # they are within `max_access`, so `max_walk` must not rule them out
+    return walks

@@ -1,0 +1,133 @@
+"""What a result says beside its journeys, and takes further searches. None is made unless its answer is shown."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+from functools import cache
+
+import numpy as np
+
+from planner.base.clock import local
+from planner.kernels.cost import COMFORTABLE, cost_of
+from planner.kernels.journey import COST_PASS
+from planner.kernels.network import NEVER
+from planner.kernels.other_lines import OTHER_RUN, RideWindow, fill_other_runs
+from planner.places.gazetteer import End
+from planner.routing.cursor import Cursor, Front, ListPosition
+from planner.routing.pages import find_page
+from planner.routing.plan import Plan, Ride
+from planner.routing.request import Request
+from planner.routing.router import Router
+from planner.timetable.direction import FORWARD
+from planner.timetable.runs import run_pattern, run_stops
+
+_LEAST_HOURS = 24  # to look ahead for another way
+_LONG_DELAY = 3600  # seconds by which the best journey must take longer than a good one, for that to be missed
+_HARDLY_SLOWER = 1800  # seconds beyond the quickest journey's duration, up to which a journey is good
+_ROWS_BEFORE = 4  # among which the last good journey is looked for
+_HOURS_BEFORE = 12
+_MORNING = 4  # the hour at which a rider's day begins
+
+
+def missed_arrivals(router: Router, plans: Sequence[Plan]) -> list[dict[int, int]]:
+    """For each plan, by the index of each leg that is entered by a change: the arrival of a rider who misses it.
+
+    That rider is at the vehicle's stop a second after it has left, and takes the fastest way from there.
+    """
+    request, hours = router.request, max(router.options.within, _LEAST_HOURS)
+    options = replace(router.options, max_transfers=None, within=hours, algorithm=None)
+
+    @cache  # journeys often share a change
+    def arrival(stop: int, instant: int, vias_passed: int) -> int | None:
+        first, *further = *request.via[vias_passed:], request.destination
+        return _earliest_arrival(
+            router, Request(router.gazetteer.of_stop(stop), first, instant, FORWARD, options), further
+        )
+
+    def of_plan(plan: Plan) -> dict[int, int]:
+        found = {
+            index: arrival(leg.origin.stop, leg.departure + 1, bisect_right(plan.via_after, index))
+            for index, leg in enumerate(plan.legs)
+            if isinstance(leg, Ride) and leg.change
+        }
+        return {index: instant for index, instant in found.items() if instant is not None}
+
+    return [of_plan(plan) for plan in plans]
+
+
+def _earliest_arrival(router: Router, request: Request, further: list[End]) -> int | None:
+    """At the last of the `further` places. Searching for one part after another is far quicker than for all at once."""
+    part = router.asking(request)
+    walk = part.walk_all_the_way()
+    first = part.find(Front.starting(0), max_cost=cost_of(walk.end, 0) if walk else NEVER, last_pass=COST_PASS) or walk
+    if first is None or not further:
+        return first and request.instant + first.end
+    plan, via = part.plan(first), request.destination
+    here = via._replace(locations=[plan.legs[-1].destination]) if plan.legs else request.origin
+    return _earliest_arrival(
+        router, Request(here, further[0], plan.arrival, FORWARD, request.options, (via,)), further[1:]
+    )
+
+
+def other_lines(router: Router, before: Ride | None, ride: Ride, after: Ride | None) -> set[int]:
+    """The lines that make the same journey in the ride's place: between the same stops, with no tighter change.
+
+    Where a neighbouring ride is tied to this very vehicle, or a via place lies at or along the ride, there are none.
+    """
+    changes = ([ride.change] if before else []) + ([after.change] if after else [])
+    if ride.via_calls or not all(change and not change.timed for change in changes):
+        return set()
+    earliest, latest = ride.departure, ride.arrival
+    if before and ride.change:
+        earliest = min(earliest, before.arrival + ride.change.seconds + COMFORTABLE)
+    if after and after.change:
+        latest = max(latest, after.departure - after.change.seconds - COMFORTABLE)
+    timetable, instant = router.timetable, router.request.instant
+    network, first_call = timetable.forward, run_pattern(timetable, ride.run).first_call
+    origin, destination = (network.calls["berth"].item(first_call + each) for each in (ride.board, ride.alight))
+    found = np.empty(network.first_boarding.item(origin + 1) - network.first_boarding.item(origin), OTHER_RUN)
+    count = fill_other_runs(
+        network, router.rules, RideWindow(origin, destination, earliest - instant, latest - instant), found
+    )
+    lines = set()
+    for run, board, alight in found[:count].tolist():
+        line = run_pattern(timetable, run).line
+        if line != ride.line:
+            stops = run_stops(timetable, run)  # several stops on one spot share a berth
+            if (stops.item(board), stops.item(alight)) == (ride.origin.stop, ride.destination.stop):
+                lines.add(line)
+    return lines
+
+
+def last_good_journey(router: Router, plans: Sequence[Plan]) -> Plan | None:
+    """The one that left before the asked time, if the day has no good journey left. `plans` are the first page's.
+
+    A journey is good if it takes hardly longer than the quickest.
+    """
+    request, timezone = router.request, router.request.origin.place.timezone
+    best = next((plan for plan in plans if plan.rides), plans[0])
+    asked = local(request.instant, timezone)
+    is_overnight = asked.hour < _MORNING or local(best.arrival, timezone).date() > asked.date()
+    if not is_overnight or best.candidate.end < best.candidate.found.least_time + _LONG_DELAY:
+        return None
+    options = replace(router.options, count=_ROWS_BEFORE, within=max(_HOURS_BEFORE, best.candidate.end / 3600))
+    cursor = Cursor(request.instant, request.direction, ListPosition(Front.starting(0)), is_onward=False)
+    rows = [*find_page(router.asking(request._replace(options=options, cursor=cursor))).plans, *plans]
+    quickest = min(rows, key=lambda plan: plan.candidate.duration)
+    good = [
+        plan
+        for plan in rows
+        if plan.candidate.duration <= quickest.candidate.duration + _HARDLY_SLOWER
+        and plan.rides
+        and _day_of(plan.departure, timezone) == _day_of(request.instant, timezone)
+    ]
+    last = max(good, key=lambda plan: plan.departure, default=None)
+    if last is None or last.departure >= request.instant or not quickest.rides:
+        return None
+    return last if best.candidate.end >= last.candidate.duration + _LONG_DELAY else None
+
+
+def _day_of(instant: int, timezone: str) -> date:
+    """The small hours belong to the day before."""
+    return local(instant - _MORNING * 3600, timezone).date()

@@ -1,0 +1,59 @@
+"""What a rider asks: places, a time and options. A request never changes, and holds nothing that was searched for."""
+
+import math
+from typing import NamedTuple
+
+from planner.base.errors import LimitError
+from planner.base.messages import message
+from planner.kernels.network import NEVER
+from planner.options import MOST_VIA, Options
+from planner.places.gazetteer import End, Gazetteer, Place
+from planner.routing.cursor import Cursor
+from planner.timetable.direction import Direction, asked_direction
+
+
+class Request(NamedTuple):
+    """Its searches count *time* in seconds from the asked `instant`, in its `direction`.
+
+    So with `arrive_by`, a journey *starts* with its arrival and *ends* with its departure.
+    """
+
+    origin: End
+    destination: End
+    instant: int
+    direction: Direction
+    options: Options
+    via: tuple[End, ...] = ()
+    cursor: Cursor | None = None
+
+    @property
+    def ends(self) -> list[End]:
+        return [self.origin, *self.via, self.destination]
+
+    @property
+    def asked_end(self) -> End:
+        """The place at which the asked time applies."""
+        return self.origin if self.direction.is_forward else self.destination
+
+    @property
+    def limit(self) -> int:
+        """The latest time at which a journey may end."""
+        return math.floor(self.options.within * 3600)
+
+    @property
+    def max_transfers(self) -> int:
+        return NEVER if self.options.max_transfers is None else self.options.max_transfers
+
+
+def make_request(gazetteer: Gazetteer, origin: Place, destination: Place, options: Options) -> Request:
+    (start, end), via = gazetteer.resolve_ends(origin, destination), gazetteer.resolve_list(options.via)
+    if len(via) > MOST_VIA:
+        raise LimitError(message("too_many_vias", most=MOST_VIA, count=len(via)))
+    cursor = Cursor.parse(options.cursor) if options.cursor else None
+    direction = cursor.direction if cursor else asked_direction(options)
+    timezone = (start if direction.is_forward else end).place.timezone
+    if cursor:
+        instant = options.instant_of_cursor(cursor.instant, not direction.is_forward, timezone)
+    else:
+        instant = options.instant(timezone)
+    return Request(start, end, instant, direction, options, tuple(via), cursor)
