@@ -112,9 +112,11 @@ def main(data: Path, folder: Path, rounds: int, large: bool) -> None:
     row("New York, arrive-by, median ms", ours["arrive_by_ms"], "1.3 ×", "depart", ours["route_ms"])
     hour = "ferrobus, an hour's range", ferrobus["hour_ms"]
     row("New York, five fastest, median ms", ours["five_ms"], "1 ×", *hour)
-    row("New York, the page's request, median ms", ours["page_ms"], "0.75 ×", *hour)
+    row("New York, the page's request, median ms", ours["page_ms"], "0.4 ×", *hour)
     row("New York, the page's request, p95 ms", ours["page_p95_ms"], "", hour[0], ferrobus["hour_p95_ms"])
     row("New York, the page's request with a random via, median ms", via["via_ms"], "")
+    row("New York, the page's request with two, median ms", via["vias_ms"], "")
+    row("New York, the page's request with two, p95 ms", via["vias_p95_ms"], "3,000")
     row("New York, no journey with its reason, slowest ms", none["slowest_ms"], "10 ×", "p95", ours["route_p95_ms"])
     row("New York, name look-up, p95 ms", ours["name_p95_ms"], "10")
     for heuristic in ("line", "landmarks"):
@@ -137,7 +139,7 @@ def main(data: Path, folder: Path, rounds: int, large: bool) -> None:
     )
     row("New York, a warm `planner route`, whole process, s", warm["s"], "0.4 s more", "numba alone", alone["s"])
     small, nigiri = best_of(3 * rounds, measure("load", "helsinki"), measure("nigiri", "helsinki"))
-    row("Helsinki, route, median ms", small["route_ms"], "0.6 ×", "nigiri", nigiri["route_ms"])
+    row("Helsinki, route, median ms", small["route_ms"], "0.7 ×", "nigiri", nigiri["route_ms"])
     for name in ("straight", "diagonal"):
         row(f"A* on a 400 × 400 grid, {name} steps, ms", grids[name], "1 ×", "networkx", grids[f"{name}_networkx"])
     streets(data, folder, rounds, large)

@@ -73,10 +73,11 @@ def variety(feed: str, queries: Queries, streets: str = "none") -> Figures:
 
 
 def via(feed: str, queries: Queries) -> Figures:
-    """The page's request, by way of another query's origin."""
+    """The page's request by way of another query's origin, and by way of both its ends."""
     city = open_city(feed)
     pairs = list(zip(queries[:30], queries[-30:], strict=True))
-    return timed("via", lambda pair: route(city, pair[0], via=[pair[1]["from"]], **PAGE), pairs)
+    one = timed("via", lambda pair: route(city, pair[0], via=[pair[1]["from"]], **PAGE), pairs)
+    return one | timed("vias", lambda pair: route(city, pair[0], via=[pair[1]["from"], pair[1]["to"]], **PAGE), pairs)
 
 
 def random_queries(feed: str, queries: Queries, streets: str = "none") -> dict[str, Queries]:
