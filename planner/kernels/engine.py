@@ -12,7 +12,7 @@ from planner.base.effort import Effort
 from planner.base.errors import LimitError
 from planner.kernels.aside import finish_compiling
 from planner.kernels.cost import FASTEST, USUAL, Totals, Weights
-from planner.kernels.journey import PROGRESS, Question, Workspace, find_journey
+from planner.kernels.journey import PROGRESS, Progress, Question, Workspace, find_journey
 from planner.kernels.labels import (
     FINISHED,
     LABEL,
@@ -29,8 +29,8 @@ from planner.kernels.labels import (
 )
 from planner.kernels.legs import LEG_ROW, TOTALS, LegRow, read_path
 from planner.kernels.network import NEVER, NONE, Space
-from planner.kernels.other_lines import OTHER_RUN, RideWindow, fill_other_runs
 from planner.kernels.outlook import LookBack, fill_hops, look_back
+from planner.kernels.rides import OTHER_RUN, RideWindow, fill_other_runs
 
 FIRST_CAPACITY, MOST_LABELS = 1 << 16, 1 << 23
 STRIDE = 50_000  # expansions between looks at the clock
@@ -73,9 +73,9 @@ class Engine:
             if status == OUT_OF_MEMORY:
                 self._grow(ahead)
             status = find_journey(ahead, back, question, self.work, status == PAUSED, STRIDE)
-        _, expanded, least_time, is_found = self.work.progress.item(0)
-        effort.add(expanded)
-        return self._found(ahead, least_time) if is_found else None
+        progress = Progress._make(self.work.progress.item(0))
+        effort.add(progress.expanded)
+        return self._found(ahead, progress.least_time) if progress.is_found else None
 
     def look_back(self, back: Space, look: LookBack) -> int:
         self._make_room(back, FIRST_CAPACITY)
@@ -103,7 +103,7 @@ class Engine:
         return Guide(memory.labels, memory.slots, memory.tally["generation"].item(), NEVER)
 
     def labels(self) -> np.ndarray:
-        """Those of the last pass ahead."""
+        """The labels of the last pass ahead."""
         return self.work.ahead.labels[: self.work.ahead.tally["labels"].item()]
 
     def _found(self, space: Space, least_time: int) -> Found:
@@ -142,7 +142,7 @@ def full_price(space: Space) -> int:
 
 
 class Outlooks:
-    """Those of one request: for each set of weights a quick one, until its searches have cost as much as a full one."""
+    """The outlooks of one request. Each set of weights gets a quick one, until a full one would have paid."""
 
     def __init__(self, back: Space) -> None:
         self._back, self._times, self._hops, self._margin = back, range(0), _NO_HOPS, _OUTLOOK_MARGIN
@@ -193,7 +193,7 @@ _idle: list[Engine] = []
 
 @contextmanager
 def idle_engine() -> Iterator[Engine]:
-    """One that no other thread is using."""
+    """An engine that no other thread is using."""
     try:
         engine = _idle.pop()
     except IndexError:

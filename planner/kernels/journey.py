@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import layout
+from planner.base.arrays import Flag, Int32, layout_of
 from planner.kernels.astar import astar
 from planner.kernels.cost import FASTEST, Weights, rank_of
 from planner.kernels.jit import kernel, step
@@ -47,8 +47,14 @@ class Question(NamedTuple):
     last_pass: int = COST_PASS
 
 
-# `least_time` is the heuristic's bound on any journey's duration.
-PROGRESS = layout(current_pass="i4", expanded="i4", least_time="i4", is_found="?")
+class Progress(NamedTuple):
+    current_pass: Int32
+    expanded: Int32  # by the passes that have finished
+    least_time: Int32  # the heuristic's bound on any journey's duration
+    is_found: Flag
+
+
+PROGRESS = layout_of(Progress)
 
 
 class Workspace(NamedTuple):

@@ -1,11 +1,16 @@
 """Finding runs and following links, as every search does it."""
 
+from typing import NamedTuple
+
 import numpy as np
 
+from planner.base.arrays import layout
 from planner.kernels import rules
 from planner.kernels.changes import link_time
 from planner.kernels.jit import kernel, prefetch, step
 from planner.kernels.network import NONE, Changes, Days, Network, Record, Rules, Vehicles
+
+OTHER_RUN = layout(run="i4", board="i4", alight="i4")  # the last two are positions in its trip
 
 is_running, is_day_in_window = step(rules.is_running), step(rules.is_day_in_window)
 may_ride, may_board, may_alight = step(rules.may_ride), step(rules.may_board), step(rules.may_alight)
@@ -166,4 +171,35 @@ def linked_days(network: Network, changes: Changes, rules: Rules, link_index: in
         found[count] = onward
         count += 1
         onward, _ = next_linked_day(network, rules.days, link, day, time, onward + 1)
+    return count
+
+
+class RideWindow(NamedTuple):
+    """Where and when another vehicle must run, to take a ride's place in its journey."""
+
+    origin: int  # a berth
+    destination: int
+    earliest_departure: int
+    latest_arrival: int
+
+
+@kernel
+def fill_other_runs(network: Network, rules: Rules, window: RideWindow, found: np.ndarray) -> int:
+    """Write the first run of each pattern that fits the window, and count them. `found` has room for each boarding."""
+    count = 0
+    for boarding in network.boardings[boardings_at(network, window.origin)]:
+        day, run, _ = next_run(network, rules.days, boarding, window.earliest_departure, window.latest_arrival, 0, 0)
+        if day == NONE or not may_ride(rules.vehicles, boarding):
+            continue
+        pattern = network.patterns[boarding.pattern]
+        day_start = rules.days.records[pattern.timezone, day].start
+        for call in range(boarding.call + 1, pattern.first_call + pattern.calls):
+            if day_start + arrival(network, pattern, call, run) > window.latest_arrival:
+                break
+            if network.calls[call].berth == window.destination and may_alight(rules.vehicles, network.calls[call]):
+                other = found[count]
+                other.run = run
+                other.board, other.alight = boarding.call - pattern.first_call, call - pattern.first_call
+                count += 1
+                break
     return count

@@ -88,7 +88,7 @@ class BestList:
         rows.sort(key=lambda row: row.rank)
         front, next_front = Front.starting(start), Front.starting(start + 1)
         positions = [*(ListPosition(front, passed) for passed in range(max(len(rows), 1))), ListPosition(next_front)]
-        if is_onward:
+        if is_onward:  # the first position lies before the first row
             del positions[0]
         return list(zip(rows, positions, strict=False)) or [(None, positions[0])]
 
@@ -111,17 +111,19 @@ class BestList:
         first, last = self._starts_for_first_vehicle(ride)
         others = self._search.contenders(max(first, 0 if ride.start >= 0 else -self._request.limit), last)
         alike = (other for other in others if other.candidate.vehicles == ride.vehicles)
-        preferred = (other for other in alike if _preference(other) < _preference(contender))
-        return not any(map(self._has_a_point, preferred)) and self._has_a_point(contender)
+        better = (other for other in alike if _preference(other) < _preference(contender))
+        return not any(map(self._is_useful, better)) and self._is_useful(contender)
 
-    def _has_a_point(self, contender: Contender) -> bool:
-        """Beside the journeys on other vehicles."""
+    def _is_useful(self, contender: Contender) -> bool:
+        """Whether no journey on other vehicles does as well for the rider."""
         return (
-            self._counts(contender) and not self._is_beaten(contender) and not self._is_far_slower(contender.candidate)
+            self._is_eligible(contender)
+            and not self._is_beaten(contender)
+            and not self._is_far_slower(contender.candidate)
         )
 
-    def _counts(self, contender: Contender) -> bool:
-        """Whether it may be listed, and may leave out others. The fastest must end clearly before the rest.
+    def _is_eligible(self, contender: Contender) -> bool:
+        """Whether the contender may be listed, and may leave out others. The fastest must end clearly before the rest.
 
         Another fastest one rules it out only if nothing in turn ends nearly as soon as that. Otherwise a frequent line
         would have to be followed to the end of the day, to learn which of its runs are listed.
@@ -190,7 +192,7 @@ class BestList:
     def _rivals(self, ride: Candidate, time: int, best: Candidate) -> Iterator[Candidate]:
         """The journeys of one step that are on other vehicles."""
         for other in self._search.contenders(time, best.start):
-            if other.candidate.vehicles != ride.vehicles and self._counts(other):
+            if other.candidate.vehicles != ride.vehicles and self._is_eligible(other):
                 yield other.candidate
 
     def _starts_for_first_vehicle(self, ride: Candidate) -> tuple[int, int]:

@@ -12,7 +12,7 @@ from planner.base.clock import local
 from planner.kernels.cost import COMFORTABLE, cost_of
 from planner.kernels.journey import COST_PASS
 from planner.kernels.network import NEVER
-from planner.kernels.other_lines import OTHER_RUN, RideWindow, fill_other_runs
+from planner.kernels.rides import OTHER_RUN, RideWindow, fill_other_runs
 from planner.places.gazetteer import End
 from planner.routing.cursor import Cursor, Front, ListPosition
 from planner.routing.pages import find_page

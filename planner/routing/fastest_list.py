@@ -44,7 +44,7 @@ class FastestList:
             yield found, None if is_already_there else ListPosition(front, is_walk_passed=is_walk_passed)
 
     def before(self, position: ListPosition) -> Iterator[ListEntry]:
-        """They are found by searching the other way in time, so the one that starts last comes first."""
+        """The earlier journeys are found by searching the other way in time, the last to start first."""
         request, front = self._router.request, self._front_of(position)
         turned_router = self._router.asking(request._replace(direction=request.direction.opposite))
         turned_front = self._turned(front)

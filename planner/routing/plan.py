@@ -198,7 +198,8 @@ class Layout:
         for place in self._request.via[len(self._via_after) :][:vias]:
             while spots[position] not in spot[place.platforms]:
                 position += 1
-            self._via_after.append(len(self._legs) + (position > ride.board))
+            has_ride_started = position > ride.board
+            self._via_after.append(len(self._legs) + 1 if has_ride_started else len(self._legs))
             if ride.board < position < ride.alight:
                 on_board.append(position)
         return ride._replace(via_calls=tuple(on_board))

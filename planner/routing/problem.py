@@ -109,8 +109,10 @@ class TransitProblem(Problem[State, Transition]):
 
     def _stop(self, state: State) -> Stop:
         if state.kind in (ORIGIN, AT_VIA, GOAL):
-            places = self._direction.ordered(self.router.request.ends)
-            return places[{ORIGIN: 0, AT_VIA: state.vias + 1, GOAL: -1}[state.kind]].place
+            start, *vias, goal = self._direction.ordered(self.router.request.ends)
+            if state.kind == AT_VIA:
+                return vias[state.vias].place
+            return start.place if state.kind == ORIGIN else goal.place
         berth = self.space.network.calls["berth"].item(state.label.alight) if state.kind == AT_LINK else state.at
         return self.router.gazetteer.berth_stop(berth)
 

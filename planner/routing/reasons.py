@@ -41,9 +41,9 @@ class Need(NamedTuple):
 
 def find_cause(router: Router, asked: datetime, page: Page) -> Cause:
     calendar, options = router.timetable.calendar, router.options
-    router = _asking(router, options.for_one_journey())
     if page.skipped:
         return Cause("no_connection", message("only_slower_than_walking", count=page.skipped), {})
+    router = _asking(router, options.for_one_journey())
     if not calendar.covers(asked):
         return Cause("outside_service_period", calendar.not_covering(asked), _covered_time(router, asked))
     for end in (router.request.origin, router.request.destination, *router.request.via):
