@@ -287,3 +287,11 @@ def test_a_page_that_runs_short_of_time_ends_early_and_the_next_goes_on(prefer, 
         first = best(metro, count=4, prefer=prefer)
     rest = best(metro, count=3, prefer=prefer, cursor=first.later)
     assert [each.departure for each in first.journeys + rest.journeys] == [each.departure for each in whole]
+
+
+def test_the_rows_before_a_hurried_first_page_are_on_the_earlier_one(tmp_path, monkeypatch):
+    city = Planner.open(write_feed(tmp_path, "1: A 8:03, C 8:24", "2: A 7:56, B 8:05", "3: B 8:06, C 8:20"))
+    with monkeypatch.context() as patch:
+        patch.setattr("planner.base.effort.Effort.seconds_left", 0)
+        first = best(city)
+    assert (ways(first), ways(best(city, cursor=first.earlier))) == (["1"], ["2 3"])

@@ -35,7 +35,7 @@ class BestList:
         self._search = RangeSearch(router, self._max_walking)
 
     def first_page(self) -> tuple[ListPosition, Iterator[ListEntry]]:
-        """If there is no time to judge the first journeys, it begins with the least costly one as it was found."""
+        """With no time to judge the first journeys, the page begins with the least costly one as it was found."""
         position, ride = ListPosition(Front.starting(0)), self._search.least(Merit.BEST, 0)
         if ride is None:
             return position, self.after(position)
@@ -44,7 +44,7 @@ class BestList:
             return position, self.after(position)
         best = preferred(filter(None, [ride, self._walk]))
         onward = ListPosition(Front.starting(best.start + 1))
-        return position, chain([(best, onward)], self.after(onward))
+        return ListPosition(Front.starting(best.start)), chain([(best, onward)], self.after(onward))
 
     def _first_position(self) -> ListPosition:
         """The asked time; or later, if a page from there would end before the best journey."""
