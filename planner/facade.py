@@ -21,7 +21,7 @@ from planner.base.parsing import with_defaults
 from planner.journeys.board_cursor import BoardCursor
 from planner.journeys.boards import board
 from planner.journeys.results import Board, Result, Trip, WalkResult
-from planner.kernels.engine import warm_up_best
+from planner.kernels.engine import warm_up_best, warm_up_core
 from planner.live.notes import live_notes, unless_stale
 from planner.loading import Inputs, load_edited, load_feeds
 from planner.options import (
@@ -359,17 +359,19 @@ class Planner:
     def warm_up(self, fully: bool = False) -> None:
         """Compile or load the kernels now, and not during the first question.
 
-        `fully` adds what a server needs beside journeys: look-ups and isochrones.
+        `fully` adds what a server needs beside journeys: look-ups, isochrones and the general core.
         """
         unlimited = copy(self)
         unlimited.time_limit = math.inf
         stop_id = self.timetable.stops.id[0]
         long_ago = "2000-01-01"  # not now, which could download live data
-        warm_up_best(unlimited.router(stop_id, stop_id, Options(depart=long_ago)).ahead)
+        space = unlimited.router(stop_id, stop_id, Options(depart=long_ago)).ahead
+        warm_up_best(space)
         unlimited.route(stop_id, stop_id, depart=long_ago)
         if self.timetable.streets.exist:
             warm_up_streets(self.timetable.streets)
         if fully:
+            warm_up_core(space)
             unlimited.stops("?")
             unlimited.reach(stop_id, depart=long_ago)
             unlimited.stops((0.0, 0.0))

@@ -27,6 +27,7 @@ def kernels_loaded_late(feed, streets):
     ready = kernels_in_use()
     for options in ({"depart": MORNING}, {"arrive_by": MORNING, "wheelchair": True}, {"depart": MORNING, "via": ["B"]}):
         city.route(WEST, "A", count=5, prefer="best", details=True, **options)
+    city.route("B", "A", depart=MORNING, algorithm="astar")
     city.walk(WEST, EAST)
     city.stops("bridge")
     city.departures("B", depart=MORNING)

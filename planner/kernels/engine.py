@@ -188,6 +188,12 @@ def warm_up_best(space: Space) -> None:
     )
 
 
+def warm_up_core(space: Space) -> None:
+    """Compile or load the kernel that reads a path which the general search core has found."""
+    with idle_engine() as engine:
+        engine.read(space, [Label(ORIGIN, time=0, transfers=0)])
+
+
 _idle: list[Engine] = []
 
 
