@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from planner.base import wording  # noqa: F401  importing it gives messages their `str`
 from planner.base.errors import (
     AmbiguousPlace,
     FeedError,
@@ -12,12 +13,11 @@ from planner.base.errors import (
     ScenarioError,
     UnknownPlace,
 )
-from planner.text import wording  # noqa: F401  importing it gives messages their `str`
 
 if TYPE_CHECKING:
     from planner.analysis.comparison import compare
+    from planner.analysis.scenarios.scenario import Scenario
     from planner.facade import Planner
-    from planner.scenarios.scenario import Scenario
 
 __all__ = [
     "AmbiguousPlace",
@@ -41,7 +41,7 @@ def __getattr__(name: str) -> object:
 
         return Planner
     if name == "Scenario":
-        from planner.scenarios.scenario import Scenario
+        from planner.analysis.scenarios.scenario import Scenario
 
         return Scenario
     if name == "compare":

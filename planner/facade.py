@@ -10,19 +10,20 @@ from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
+from planner.analysis import text  # noqa: F401  importing a printer gives its results their `str`
 from planner.analysis.info import describe
 from planner.analysis.results import Info
+from planner.analysis.scenarios.scenario import Scenario
 from planner.base.clock import local, parse_date, parse_instant
 from planner.base.effort import Effort
 from planner.base.errors import InputError
 from planner.base.language import speaking
 from planner.base.messages import Message, message
 from planner.base.parsing import with_defaults
-from planner.journeys.board_cursor import BoardCursor
-from planner.journeys.boards import board
-from planner.journeys.results import Board, Result, Trip, WalkResult
-from planner.kernels.engine import warm_up_best, warm_up_core
-from planner.live.notes import live_notes, unless_stale
+from planner.base.wording import say
+from planner.feeds.realtime import LiveSource
+from planner.feeds.urls import Headers
+from planner.kernels.transit.engine import warm_up_best, warm_up_core
 from planner.loading import Inputs, load_edited, load_feeds
 from planner.options import (
     BOARD_OPTIONS,
@@ -36,19 +37,18 @@ from planner.options import (
     hours_of,
     parse_language,
 )
+from planner.places import text as _places  # noqa: F401
 from planner.places.gazetteer import Gazetteer, Match, Place
+from planner.results.board_cursor import BoardCursor
+from planner.results.boards import board
+from planner.results.journey_text import journey_text
+from planner.results.types import Board, Result, Trip, WalkResult
 from planner.routing.cursor import Corner
 from planner.routing.plan import Plan
 from planner.routing.request import make_request
 from planner.routing.router import Router
-from planner.scenarios.scenario import Scenario
-from planner.sources.addresses import Headers
-from planner.sources.realtime import LiveSource
 from planner.streets.search import warm_up_streets
-from planner.text import analysis, boards  # noqa: F401  importing a printer gives its results their `str`
-from planner.text import places as _places  # noqa: F401
-from planner.text.journeys import journey_text
-from planner.text.wording import say
+from planner.timetable.live.notes import live_notes, unless_stale
 from planner.timetable.tables import Timetable
 
 if TYPE_CHECKING:
@@ -58,10 +58,10 @@ if TYPE_CHECKING:
 
     from planner.analysis.access_frame import Access
     from planner.analysis.reach import Reach
-    from planner.live.poller import Poller
-    from planner.maps.background import Background, Box
+    from planner.results.maps.background import Background, Box
     from planner.routing.problem import TransitProblem
     from planner.streets.problem import StreetProblem
+    from planner.timetable.live.poller import Poller
 
 Time = str | datetime.date
 Arguments = ParamSpec("Arguments")
@@ -96,7 +96,7 @@ class Planner:
         self.overlay = timetable  # with the latest live data, from the poller or from whoever polls in its place
         self.poller: Poller | None = None
         if live:
-            from planner.live import poller
+            from planner.timetable.live import poller
 
             self.poller = poller.Poller(self.gazetteer, list(live))
 
@@ -128,7 +128,7 @@ class Planner:
 
     def to_gtfs(self, path: str | Path) -> list[Path]:
         """Write the feed, with its scenario, as a zip; or several feeds as a zip each, into a folder."""
-        from planner.scenarios.export import write_gtfs
+        from planner.analysis.scenarios.export import write_gtfs
 
         return write_gtfs(self._opened_from().feeds, Path(os.path.expanduser(path)), self.input_paths)
 
@@ -149,7 +149,7 @@ class Planner:
 
     def plan(self, origin: Place, destination: Place, options: Options, missed: bool = True) -> Result:
         """`route`, for options that are parsed already. Without `missed`, details lack the cost of a missed change."""
-        from planner.journeys.route import route
+        from planner.results.route import route
 
         with speaking(parse_language(options.lang)):
             router = self.router(origin, destination, options)
@@ -160,14 +160,14 @@ class Planner:
     @_in_language
     def walk(self, origin: Place, destination: Place, /, **options: Any) -> WalkResult | None:
         """The quickest walk, with its path and directions; or None if there is no way."""
-        from planner.journeys.walks import find_walk
+        from planner.results.walks import find_walk
 
         parsed, ends = Options.parse(options, WALK_OPTIONS), self.gazetteer.resolve_ends(origin, destination)
         return find_walk(self.gazetteer, *ends, parsed, self.effort(), self.notes, say)
 
     def walk_problem(self, origin: Place, destination: Place, /, wheelchair: bool | None = None) -> "StreetProblem":
         """A walk along streets, as a problem for `planner.search`."""
-        from planner.journeys.walks import street_problem
+        from planner.results.walks import street_problem
 
         walker = self.gazetteer.walker(Options.parse({"wheelchair": wheelchair}))
         start, end = self.gazetteer.resolve_ends(origin, destination)
@@ -197,7 +197,7 @@ class Planner:
         self, trip_id: str, /, date: Time | None = None, start: str | None = None, *, lang: str | None = None
     ) -> Trip:
         """One run of a trip. `date` and `start` are a leg's `service_date` and `trip_start`."""
-        from planner.journeys.trips import find_trip
+        from planner.results.trips import find_trip
 
         given = with_defaults(TRIP_OPTIONS, {"date": date, "start": start})
         timetable = self.current(int(time.time()))
@@ -285,7 +285,7 @@ class Planner:
 
     def problem_of(self, router: Router) -> "TransitProblem":
         """`problem`, for a router that is made already."""
-        from planner.journeys.legs import build_journey
+        from planner.results.legs import build_journey
         from planner.routing.problem import TransitProblem
 
         request = router.request

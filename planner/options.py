@@ -10,9 +10,9 @@ from planner.base.errors import InputError
 from planner.base.language import asked_language, language_of
 from planner.base.messages import message
 from planner.base.parsing import Option, parse_options, with_defaults
-from planner.gtfs.modes import MODES, SYNONYMS
+from planner.feeds.gtfs.modes import MODES, SYNONYMS
 from planner.search import STRATEGIES
-from planner.walking import pedestrian as walking
+from planner.streets import profile as walking
 
 MOST_VIA = 2
 NO_MODE = "none"  # stands for an empty list of modes, which a URL cannot tell from a blank field

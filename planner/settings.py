@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from planner.base.errors import InputError
 from planner.base.parsing import Option, with_defaults
-from planner.sources.addresses import starts_like_url
+from planner.feeds.urls import starts_like_url
 
 if TYPE_CHECKING:
     from planner.facade import Planner
-    from planner.sources.map_choice import Ask
+    from planner.feeds.map_choice import Ask
 
 HOST_OPTIONS = {
     "refresh": Option(float, "Seconds between checks of the feed; 0 for never.", 600, 0, 10**7),
@@ -64,9 +64,9 @@ class Sources:
         )
 
     def open(self) -> "Planner":
+        from planner.analysis.scenarios.scenario import Scenario
         from planner.facade import Planner
         from planner.loading import load_feeds
-        from planner.scenarios.scenario import Scenario
 
         scenario = Scenario.read(self.scenario) if self.scenario else None  # before the wait for the feed
         loaded = load_feeds(self.feeds, self.headers, self.realtime, self.encoding, self.streets, self.ask, self.places)
@@ -94,7 +94,7 @@ def _listed(variable: str) -> list[str]:
 
 
 def _is_boundary(before: str, after: str) -> bool:
-    from planner.sources.feeds import is_known_name
+    from planner.feeds.sources import is_known_name
 
     def is_whole(text: str) -> bool:
         return is_known_name(text) or os.path.isfile(os.path.expanduser(without_feed(text)))

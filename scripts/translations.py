@@ -1,4 +1,4 @@
-"""Make or update the catalogues in planner/text/locales.
+"""Make or update the catalogues in planner/base/locales.
 
 python scripts/translations.py        brings every catalogue in line with the English
 python scripts/translations.py de     starts one for German
@@ -14,8 +14,8 @@ from typing import NamedTuple
 from babel.messages import Catalog
 from babel.messages.pofile import write_po
 
-from planner.text.catalogues import FOLDER, MESSAGE, NOUN, catalogue_names, read_catalogue
-from planner.text.english import ENGLISH
+from planner.base.catalogues import FOLDER, MESSAGE, NOUN, catalogue_names, read_catalogue
+from planner.base.english import ENGLISH
 
 STATIC = Path(__file__).resolve().parents[1] / "planner" / "web" / "static"
 _LITERAL = r'"(?:[^"\\]|\\.)*"'

@@ -66,7 +66,7 @@ def cache(tmp_path, monkeypatch):
 def server(monkeypatch, cache):
     from tests.support import file_server
 
-    monkeypatch.setattr("planner.sources.download.PAUSES", (0, 0))
+    monkeypatch.setattr("planner.feeds.fetch.PAUSES", (0, 0))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with file_server() as running:
         yield running

@@ -96,7 +96,7 @@ def test_walks_that_are_found_a_few_at_a_time_give_the_same_times(tmp_path, monk
     cells = city.grid(100)
     whole = city.matrix(cells, **{when: "2026-03-04T08:00"}, max_access=300)
     monkeypatch.setattr("planner.analysis.sweeper._TARGETS_AT_ONCE", 7)
-    monkeypatch.setattr("planner.walking.walker._PAIRS_AT_ONCE", 3)
+    monkeypatch.setattr("planner.streets.walker._PAIRS_AT_ONCE", 3)
     assert len(cells) > 20 and whole.equals(city.matrix(cells, **{when: "2026-03-04T08:00"}, max_access=300))
 
 

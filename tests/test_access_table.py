@@ -5,8 +5,8 @@ import pytest
 
 from planner import Planner
 from planner.base.arrays import read_only
-from planner.kernels.cost import SECOND
-from planner.kernels.network import ACCESS_ROW, AccessRow
+from planner.kernels.transit.cost import SECOND
+from planner.kernels.transit.network import ACCESS_ROW, AccessRow
 from planner.options import Options
 from planner.routing import router as routers
 from planner.routing.access import Rows, access_table

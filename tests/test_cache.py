@@ -76,7 +76,7 @@ def test_two_processes_can_build_at_once(feed, cache):
 
 
 def test_entries_do_not_pile_up(tmp_path, cache, monkeypatch):
-    monkeypatch.setattr("planner.sources.folders.KEPT", 2)
+    monkeypatch.setattr("planner.feeds.folders.KEPT", 2)
     for number in range(4):
         Planner.open(write_feed(tmp_path / str(number), "1: A 8:00, B 8:10"))
     assert len(entries(cache)) == 2
@@ -84,7 +84,7 @@ def test_entries_do_not_pile_up(tmp_path, cache, monkeypatch):
 
 @pytest.mark.parametrize("folder", ["timetables", "downloads"])
 def test_files_that_share_the_cache_s_folders_are_left_alone(server, feed, cache, folder, monkeypatch):
-    monkeypatch.setattr("planner.sources.folders.KEPT", 1)
+    monkeypatch.setattr("planner.feeds.folders.KEPT", 1)
     server.files["/a"] = server.files["/b"] = zipped(feed)
     Planner.open(f"{server.url}/a")
     (ours,) = (path for path in (cache / folder).iterdir() if path.suffix in (".timetable", ".download"))
@@ -114,10 +114,8 @@ def test_the_key_follows_what_builds_the_timetable_and_nothing_else():
     script = f"import sys, {', '.join(BUILDERS)}; {listing}"
     imported = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     followed = source_files(*BUILDERS)
-    # The package itself imports the wording, so that any error can be printed.
-    builders = {Path(path) for path in imported if "__init__" not in path and Path(path).parent.name != "text"}
-    assert builders <= set(followed)
-    assert not {"text", "routing", "journeys", "web", "cli"} & {path.parent.name for path in followed}
+    assert {Path(path) for path in imported if "__init__" not in path} <= set(followed)
+    assert not {"routing", "results", "web", "cli"} & {path.parent.name for path in followed}
     assert "astar.py" not in {path.name for path in followed}
 
 

@@ -4,12 +4,12 @@ from string import Formatter
 
 import pytest
 
+from planner.base import catalogues
+from planner.base.catalogues import catalogue_names, read_catalogue
+from planner.base.english import ENGLISH
 from planner.base.language import speaking
 from planner.base.messages import said
-from planner.gtfs.modes import MODES
-from planner.text import catalogues
-from planner.text.catalogues import catalogue_names, read_catalogue
-from planner.text.english import ENGLISH
+from planner.feeds.gtfs.modes import MODES
 from scripts import translations
 
 

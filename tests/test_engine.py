@@ -7,8 +7,8 @@ import pytest
 
 from planner import Planner
 from planner.base.errors import LimitError
-from planner.kernels import engine
-from planner.kernels.network import NEVER
+from planner.kernels.transit import engine
+from planner.kernels.transit.network import NEVER
 from planner.options import Options
 
 MORNING = "2027-03-03T08:00"

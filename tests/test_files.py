@@ -7,8 +7,8 @@ from dataclasses import fields
 import pytest
 
 from planner.base.errors import FeedError, InputError, PlannerError
-from planner.gtfs.schedule import read_schedule
-from planner.sources.files import Source
+from planner.feeds.files import Source
+from planner.feeds.gtfs.schedule import read_schedule
 
 FEED = {
     "agency": "agency_id,agency_name,agency_timezone\nA,Société des Transports,Europe/Helsinki\n",
@@ -155,7 +155,7 @@ def test_an_unknown_encoding(name, feed):
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
 def test_a_file_that_leaves_ascii_late(encoding, feed, monkeypatch):
-    monkeypatch.setattr("planner.gtfs.reader._SAMPLE_BYTES", 300)
+    monkeypatch.setattr("planner.feeds.gtfs.reader._SAMPLE_BYTES", 300)
     stops = f"stop_id,stop_name\n007,Bonn\n7,{'Essen' * 100}\nNA,München\n"
     assert read(zipped(feed, stops=stops.encode(encoding))).stops["name"].iloc[-1] == "München"
 
@@ -237,8 +237,8 @@ def test_a_file_of_many_blocks_reads_as_one(tmp_path, monkeypatch):
     ]
     path = zipped(tmp_path / "feed.zip", stop_times=FEED["stop_times"].splitlines(True)[0] + "".join(rows))
     whole = read(path).calls
-    monkeypatch.setattr("planner.gtfs.reader._BLOCK_BYTES", 512)
-    monkeypatch.setattr("planner.gtfs.columns._MERGED", 3)
+    monkeypatch.setattr("planner.feeds.gtfs.reader._BLOCK_BYTES", 512)
+    monkeypatch.setattr("planner.feeds.gtfs.columns._MERGED", 3)
     assert read(path).calls.equals(whole)
     assert whole["arrival"].tolist() == [hour * 3600 + 10 * call for hour in (6, 9) for call in range(900)]
 

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from planner import Planner
-from planner.kernels.cost import FASTEST, USUAL
-from planner.kernels.engine import Engine, Outlooks, first_pass
-from planner.kernels.labels import AT_LINK, AT_VIA, GOAL, LABEL, NO_OUTLOOK, Label
-from planner.kernels.network import NEVER, NONE
+from planner.kernels.transit.cost import FASTEST, USUAL
+from planner.kernels.transit.engine import Engine, Outlooks, first_pass
+from planner.kernels.transit.labels import AT_LINK, AT_VIA, GOAL, LABEL, NO_OUTLOOK, Label
+from planner.kernels.transit.network import NEVER, NONE
 from planner.options import Options
 from planner.routing.cursor import Front
 from planner.routing.router import weakened
@@ -95,8 +95,8 @@ def test_bounds_save_work_in_helsinki(real_feed):
 
 
 def use_outlooks(monkeypatch, quick_size=0, is_full=False):
-    monkeypatch.setattr("planner.kernels.engine.quick_size", lambda space: quick_size)
-    monkeypatch.setattr("planner.kernels.engine.full_price", lambda space: -1 if is_full else NEVER)
+    monkeypatch.setattr("planner.kernels.transit.engine.quick_size", lambda space: quick_size)
+    monkeypatch.setattr("planner.kernels.transit.engine.full_price", lambda space: -1 if is_full else NEVER)
 
 
 def best_paths(city, queries, weights=USUAL):

@@ -9,10 +9,10 @@ import pytest
 
 from planner import FeedError, InputError, Planner
 from planner.base.messages import message
-from planner.server import keeper
 from planner.settings import Sources
 from planner.timetable.calendar import Calendar
 from planner.web import create_app
+from planner.web.server import keeper
 from tests.maps import map_text, way
 from tests.reference.tables import write
 from tests.support import feed_tables, zipped
@@ -63,7 +63,7 @@ class Worker:
 @pytest.fixture
 def feed(tmp_path, monkeypatch):
     monkeypatch.setattr(Calendar, "today", lambda self: TODAY)
-    monkeypatch.setattr("planner.server.host.UpdatingHost.start", lambda self: None)
+    monkeypatch.setattr("planner.web.server.host.UpdatingHost.start", lambda self: None)
     publish(tmp_path / "feed-2026.zip", "8:10")
     return tmp_path / "feed-2026.zip"
 
@@ -151,7 +151,7 @@ def test_a_users_files_in_the_state_folder_stay(feed):
 def test_a_folder_of_other_code_or_with_damage_is_not_used(feed, fault, monkeypatch):
     folder = Worker(feed).folder
     if fault == "other code":
-        monkeypatch.setattr("planner.server.shared_folder.code_version", lambda *modules: "another")
+        monkeypatch.setattr("planner.web.server.shared_folder.code_version", lambda *modules: "another")
         own = Worker(feed).folder
         shutil.rmtree(own)
         shutil.copytree(folder, own)
@@ -189,7 +189,7 @@ def test_a_folder_that_cannot_be_written_shows(feed):
 
 def test_no_keeper_of_other_code_writes_for_a_running_server(feed, monkeypatch):
     worker = Worker(feed)
-    monkeypatch.setattr("planner.server.keeper.code_version", lambda *modules: "the one before an upgrade")
+    monkeypatch.setattr("planner.web.server.keeper.code_version", lambda *modules: "the one before an upgrade")
     publish(feed, "8:20")
     worker.host._keep_feed()
     worker.catch_up()

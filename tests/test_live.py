@@ -145,7 +145,7 @@ def test_a_bad_or_stale_source_leaves_the_timetable(answer, cause, server, tmp_p
 
 
 def test_polled_data_outlives_a_failure_but_not_five_minutes(server, tmp_path, monkeypatch):
-    monkeypatch.setattr("planner.live.poller.INTERVAL", 0)
+    monkeypatch.setattr("planner.timetable.live.poller.INTERVAL", 0)
     now = time.time()
     server.files["/live"] = [message(update("t1", late("A", 60), start_date="20260304"), timestamp=int(now)), 500]
     city = Planner.open(write_feed(tmp_path, *TRIPS), realtime=f"{server.url}/live")
@@ -159,8 +159,8 @@ def test_helsinki_brings_its_live_feeds_near_now(server, tmp_path, monkeypatch):
         "/hsl.zip": zipped(write_feed(tmp_path / "feed", *TRIPS)),
         "/live": message(timestamp=int(time.time())),
     }
-    monkeypatch.setattr("planner.sources.feeds.HSL", f"{server.url}/hsl.zip")
-    monkeypatch.setattr("planner.sources.feeds.HSL_LIVE", [f"{server.url}/live"])
+    monkeypatch.setattr("planner.feeds.sources.HSL", f"{server.url}/hsl.zip")
+    monkeypatch.setattr("planner.feeds.sources.HSL_LIVE", [f"{server.url}/live"])
     city = Planner.open("hsl")
     assert (city.route("A", "B", depart="2020-01-01").live, len(server.seen)) == (False, 1)
     assert city.route("A", "B").live
@@ -241,7 +241,7 @@ def test_a_trip_added_on_a_holiday_brings_no_other_to_life(live):
 
 
 def test_a_closure_with_no_period_holds_while_it_is_served(server, tmp_path, monkeypatch):
-    monkeypatch.setattr("planner.live.poller.INTERVAL", 0)
+    monkeypatch.setattr("planner.timetable.live.poller.INTERVAL", 0)
     server.files["/live"] = message(alerts=[closure(stop_id="B")], timestamp=at("06:00", "2026-03-01"))
     city = Planner.open(write_feed(tmp_path, *TRIPS), realtime=f"{server.url}/live")
     for day in ("2026-03-04", "2026-03-06"):

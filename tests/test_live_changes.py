@@ -448,7 +448,7 @@ def test_hsl_closes_no_line_as_a_whole(live, selectors, expected):
 
 def test_a_closed_line_of_the_feed_named_hsl_is_shown_and_ridden(server, tmp_path, monkeypatch):
     server.files["/hsl.zip"] = zipped(write_feed(tmp_path / "feed", *TRIPS))
-    monkeypatch.setattr("planner.sources.feeds.HSL", f"{server.url}/hsl.zip")
+    monkeypatch.setattr("planner.feeds.sources.HSL", f"{server.url}/hsl.zip")
     (tmp_path / "live.pb").write_bytes(message(alerts=[closure_of(LINE_1)]))
     city = Planner.open("hsl", realtime=tmp_path / "live.pb", streets="none")
     (leg,) = city.route("A", "B", depart=MORNING).journeys[0].legs

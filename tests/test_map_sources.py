@@ -13,14 +13,14 @@ import shapely
 
 from planner import InputError, LimitError, MapError, Planner
 from planner.base import limits
-from planner.server import keeper
+from planner.feeds import sources
+from planner.feeds.catalogue import CATALOGUE
+from planner.feeds.memos import DAY, HOUR, WEEK
+from planner.feeds.positions import Positions
+from planner.feeds.street_index import INDEX, choose_extracts
 from planner.settings import Sources
-from planner.sources import feeds
-from planner.sources.catalogue import CATALOGUE
-from planner.sources.memos import DAY, HOUR, WEEK
-from planner.sources.positions import Positions
-from planner.sources.street_index import INDEX, choose_extracts
 from planner.web import create_app
+from planner.web.server import keeper
 from tests.maps import map_text, stop_at, way
 from tests.support import MORNING, planner, write_feed, zipped
 
@@ -65,8 +65,8 @@ def web(server, town, monkeypatch):
     """A catalogue, HSL, an index and its maps. `asked` lists the requests about streets."""
     monkeypatch.setenv("PLANNER_CATALOGUE", f"{server.url}/feeds.csv")
     monkeypatch.setenv("PLANNER_STREET_INDEX", f"{server.url}/index.json")
-    monkeypatch.setattr("planner.sources.feeds.HSL", f"{server.url}/hsl.zip")
-    monkeypatch.setattr("planner.sources.map_choice.HSL_STREETS", f"{server.url}/hsl.osm")
+    monkeypatch.setattr("planner.feeds.sources.HSL", f"{server.url}/hsl.zip")
+    monkeypatch.setattr("planner.feeds.map_choice.HSL_STREETS", f"{server.url}/hsl.osm")
     server.files |= {
         "/feeds.csv": f"id,data_type,urls.direct_download\nmdb-1,gtfs,{server.url}/town.zip\n".encode(),
         "/index.json": index_of(server.url, country=(20, 55, 30, 65), region=(24, 59, 26, 61), far=(0, 0, 1, 1)),
@@ -104,7 +104,7 @@ FIRST_USE = ["GET /index.json 200", "HEAD /region.osm 200", "GET /region.osm 200
 
 def test_every_default_address_is_on_loopback_in_this_suite():
     moved = [os.environ.get("PLANNER_STREET_INDEX", INDEX), os.environ.get("PLANNER_CATALOGUE", CATALOGUE)]
-    for url in [*moved, feeds.HSL, feeds.HSL_STREETS, *feeds.HSL_LIVE]:
+    for url in [*moved, sources.HSL, sources.HSL_STREETS, *sources.HSL_LIVE]:
         assert url.startswith("http://127.0.0.1:")
 
 
@@ -319,7 +319,7 @@ print(sorted({{"httpx", "shapely", "scipy.spatial", "osmium", "pandas"}} & set(s
 
 
 def test_a_server_swaps_its_map_and_keeps_it_if_it_is_lost(web, town, tmp_path, cache, wait, monkeypatch):
-    monkeypatch.setattr("planner.server.host.UpdatingHost.start", lambda self: None)
+    monkeypatch.setattr("planner.web.server.host.UpdatingHost.start", lambda self: None)
     sources = Sources([str(town)], streets=web.map)
     app = create_app(sources, state=str(tmp_path), refresh=0)
     host, client = app.extensions["planner"], app.test_client()

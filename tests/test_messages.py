@@ -2,9 +2,9 @@
 
 import re
 
+from planner.base.english import ENGLISH
+from planner.streets.pathways import MODES
 from planner.streets.tables import KINDS
-from planner.text.english import ENGLISH
-from planner.walking.pathways import MODES
 from tests.conftest import ROOT
 
 

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from planner.base.errors import FeedError
-from planner.gtfs.own_table import read_csv
+from planner.feeds.gtfs.own_table import read_csv
 from tests.test_files import quoted, read, zipped
 
 MENDED = "row with wrong or missing quotes, mended"
@@ -77,7 +77,7 @@ def test_however_the_file_is_saved(saved, tmp_path):
 
 
 def test_a_quote_late_in_an_unread_column_swallows_no_row(tmp_path, monkeypatch):
-    monkeypatch.setattr("planner.gtfs.reader._BLOCK_BYTES", 100)
+    monkeypatch.setattr("planner.feeds.gtfs.reader._BLOCK_BYTES", 100)
     rows = [f"R{number},A,{number},3,{note}\n" for number, note in enumerate([*"abcdefghijkl", '"open', "m", 'n"'])]
     routes = "route_id,agency_id,route_short_name,route_type,route_desc\nR,A,1,3,\nNA,A,2,0,\n" + "".join(rows)
     schedule = read(zipped(tmp_path / "feed.zip", routes=routes))

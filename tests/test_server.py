@@ -112,15 +112,15 @@ planner.Planner.reach = reach"""
 
 def test_a_worker_that_is_still_starting_obeys_a_stop(sample):
     second_never_starts = """
-import os, sys, time, planner.server.workers, planner.server.host
+import os, sys, time, planner.web.server.workers, planner.web.server.host
 forks = []
 os.register_at_fork(before=lambda: forks.append(1))
 def start(host):
     if len(forks) == 2:
         print("waiting", file=sys.stderr, flush=True)
         time.sleep(60)
-planner.server.host.UpdatingHost.start = start
-planner.server.workers._PATIENCE = 60"""
+planner.web.server.host.UpdatingHost.start = start
+planner.web.server.workers._PATIENCE = 60"""
     with serving(prelude=second_never_starts) as server:
         until(lambda: "waiting" in "".join(server.log))
         server.process.terminate()
@@ -128,7 +128,7 @@ planner.server.workers._PATIENCE = 60"""
 
 
 def test_a_frozen_worker_is_replaced(sample):
-    with serving(prelude="import planner.server.workers; planner.server.workers._HEARTBEAT = 0.3") as server:
+    with serving(prelude="import planner.web.server.workers; planner.web.server.workers._HEARTBEAT = 0.3") as server:
         until(lambda: sum(bool(worker.net_connections()) for worker in server.workers()) == 2)
         frozen, healthy = server.workers()
         frozen.suspend()

@@ -13,8 +13,8 @@ import pytest
 from google.transit.gtfs_realtime_pb2 import FeedMessage
 
 from planner import AmbiguousPlace, FeedError, InputError, LimitError, Planner, PlannerError
+from planner.feeds.urls import Address
 from planner.settings import Sources
-from planner.sources.addresses import Address
 from planner.timetable.calendar import Calendar
 from tests.support import MORNING, arrival, feed_tables, file_server, planner, write_feed, zipped
 
@@ -45,7 +45,7 @@ def silent(handler):
 
 @pytest.mark.parametrize("failure", [503, cut_short, silent])
 def test_a_passing_failure_is_tried_again(server, old, failure, monkeypatch):
-    monkeypatch.setattr("planner.sources.download.SILENCE", 0.2 if failure is silent else 20)
+    monkeypatch.setattr("planner.feeds.fetch.SILENCE", 0.2 if failure is silent else 20)
     server.files["/feed"] = [failure, old]
     assert arrival(Planner.open(f"{server.url}/feed")) == "08:10"
 
@@ -102,7 +102,7 @@ def test_with_several_hosts_a_header_must_name_its_own(server, old, new):
 
 
 def test_hsl_is_credited(server, old, monkeypatch):
-    monkeypatch.setattr("planner.sources.feeds.HSL", f"{server.url}/hsl.zip")
+    monkeypatch.setattr("planner.feeds.sources.HSL", f"{server.url}/hsl.zip")
     server.files["/hsl.zip"] = old
     assert "HSL, CC BY 4.0" in planner("route", "A", "B", "--feed", "hsl", "--depart", MORNING).stdout
 
@@ -194,7 +194,7 @@ def test_keys_follow_a_redirect_within_their_host_but_not_down_to_http(monkeypat
         return httpx.Response(200, content=iter([old]))
 
     client = httpx.Client(transport=httpx.MockTransport(answer))
-    monkeypatch.setattr("planner.sources.download._client", lambda silence: client)
+    monkeypatch.setattr("planner.feeds.fetch._client", lambda silence: client)
     Planner.open("https://me:key@feeds.invalid/a", headers={"X-Key": "1"})
     assert seen == [("1", True), ("1", True), (None, False)]
 
@@ -253,7 +253,7 @@ def dripping(start):
 
 
 def test_live_sources_share_one_wait_and_a_dripping_one_is_hung_up_on(server, old, tmp_path, monkeypatch):
-    monkeypatch.setattr("planner.sources.realtime.PATIENCE", 1)
+    monkeypatch.setattr("planner.feeds.realtime.PATIENCE", 1)
     message = FeedMessage(header={"gtfs_realtime_version": "2.0"}).SerializeToString()
     all_asked, server.hung_up = threading.Barrier(3), threading.Semaphore(0)
 
@@ -354,7 +354,7 @@ def test_hsl_s_block_ids_keep_a_rider_seated(server, tmp_path, monkeypatch, give
     }
     server.files["/hsl.zip"] = server.files["/other.zip"] = zipped(write_feed(tmp_path / "feed", *trips, **more))
     (tmp_path / "saved.zip").write_bytes(server.files["/hsl.zip"])
-    monkeypatch.setattr("planner.sources.feeds.HSL", f"{server.url}/hsl.zip")
+    monkeypatch.setattr("planner.feeds.sources.HSL", f"{server.url}/hsl.zip")
     feed = {"hsl": "hsl", "url": f"{server.url}/other.zip", "file": tmp_path / "saved.zip"}[given]
     city = Planner.open(feed, realtime="none")
     assert bool(city.route("A", "C", depart=MORNING, max_transfers=0).journeys) == seated

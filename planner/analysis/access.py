@@ -13,7 +13,7 @@ from planner.analysis.access_frame import Access
 from planner.analysis.study import Study
 from planner.base.errors import InputError
 from planner.base.parsing import with_defaults
-from planner.kernels.network import NEVER
+from planner.kernels.transit.network import NEVER
 from planner.options import ACCESS_OPTIONS, hours_of
 
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     import folium
     import geopandas as gpd
 
-    from planner.maps.background import FindBackground
+    from planner.results.maps.background import FindBackground
 
 
 def is_time(measure: str) -> bool:
@@ -29,7 +29,7 @@ class OfOrigins(pd.DataFrame):
 
     def to_geodataframe(self) -> "gpd.GeoDataFrame":
         """With each origin's own geometry, or else its point; in degrees."""
-        from planner.maps.frames import with_geometry
+        from planner.results.maps.frames import with_geometry
 
         if self.shapes is None or "id" not in self:
             raise InputError("Only access, and a comparison of access, have a shape for each row.")
@@ -58,7 +58,7 @@ class Access(OfOrigins):
 
     def to_map(self, measure: str | None = None, **settings: Any) -> "folium.Map":
         """Coloured by a column, or else the first. `settings` are those of `folium.Map`."""
-        from planner.maps.shading import amounts_map
+        from planner.results.maps.shading import amounts_map
 
         name = chosen_measure(measure, [each for each in self.select_dtypes("number") if each != "id"])
         title = f"{name}, in seconds" if is_time(name) else f"{name} within reach"

@@ -5,9 +5,9 @@ import shapely
 
 from planner.analysis.outline import network_outline
 from planner.base.arrays import ranges
-from planner.kernels.street_graph import DEGREE
-from planner.maps.background import Background, Box, Line
+from planner.kernels.streets.graph import DEGREE
 from planner.places.gazetteer import Gazetteer
+from planner.results.maps.background import Background, Box, Line
 from planner.streets.tables import KINDS, Streets
 
 _MOST_EDGES = 60_000  # which take about 3 MB of the file

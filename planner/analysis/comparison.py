@@ -35,7 +35,7 @@ class Comparison(OfOrigins):
 
     def to_map(self, measure: str | None = None, **settings: Any) -> "folium.Map":
         """Gains in blue and losses in orange. `settings` are those of `folium.Map`."""
-        from planner.maps.shading import changes_map
+        from planner.results.maps.shading import changes_map
 
         name = chosen_measure(measure, self.measures)
         title = f"Change in {name}, in seconds" if is_time(name) else f"Change in {name} within reach"

@@ -7,10 +7,10 @@ import numpy as np
 from msgspec import field
 
 from planner.base.printing import Declared, about
-from planner.journeys.results import Journey, Reason, Result
-from planner.kernels.engine import first_pass, idle_engine
-from planner.kernels.labels import ALIGHTED, READY
-from planner.kernels.network import NONE
+from planner.kernels.transit.engine import first_pass, idle_engine
+from planner.kernels.transit.labels import ALIGHTED, READY
+from planner.kernels.transit.network import NONE
+from planner.results.types import Journey, Reason, Result
 from planner.routing.router import Router, weakened
 from planner.timetable.entities import Stop
 

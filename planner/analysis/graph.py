@@ -13,15 +13,15 @@ import numpy as np
 from planner.base.clock import local
 from planner.base.days import DAY_SECONDS
 from planner.base.errors import InputError, LimitError
-from planner.kernels.changes import all_changes
-from planner.kernels.network import NEVER
-from planner.kernels.rides import linked_days
-from planner.kernels.rules import may_alight, may_board, may_ride
+from planner.kernels.transit.changes import all_changes
+from planner.kernels.transit.network import NEVER
+from planner.kernels.transit.rides import linked_days
+from planner.kernels.transit.rules import may_alight, may_board, may_ride
 from planner.options import Options
+from planner.streets.locations import Locations
 from planner.timetable.directory import Directory
 from planner.timetable.rules import make_rules
 from planner.timetable.runs import call_times, headsign, run_pattern, run_record, run_stops, run_times
-from planner.walking.locations import Locations
 
 MOST_CALLS = 300_000
 Node = tuple[Any, ...]

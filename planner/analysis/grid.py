@@ -13,12 +13,12 @@ from planner.base import limits
 from planner.base.arrays import ranges
 from planner.base.errors import InputError, LimitError
 from planner.base.parsing import with_defaults
-from planner.kernels.network import NONE
-from planner.maps.frames import DEGREES
+from planner.kernels.transit.network import NONE
 from planner.options import GRID_OPTIONS
+from planner.results.maps.frames import DEGREES
+from planner.streets.profile import POINT_JOIN
 from planner.streets.search import find_joins
 from planner.timetable.directory import Directory
-from planner.walking.pedestrian import POINT_JOIN
 
 _AROUND_STOPS = 1000  # metres: the feed's area
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from planner.analysis.results import Info, StreetInfo
 from planner.analysis.service import describe_service
-from planner.fares.results import FareInfo
-from planner.gtfs.fares_tariff import unpack
-from planner.gtfs.problems import Problem
+from planner.feeds.gtfs.fares_tariff import unpack
+from planner.feeds.gtfs.problems import Problem
+from planner.results.fares.results import FareInfo
 from planner.timetable.tables import Timetable
 
 _FEED_FIELDS = ("name", "publisher", "version", "default_lang", "ignored")

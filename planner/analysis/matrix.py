@@ -16,9 +16,9 @@ from planner.base.arrays import offsets
 from planner.base.effort import Effort
 from planner.options import Options
 from planner.places.gazetteer import End, Gazetteer
+from planner.streets.locations import Locations
 from planner.timetable.direction import Direction, asked_direction
 from planner.timetable.tables import Timetable
-from planner.walking.locations import Locations
 
 
 @dataclass

@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from planner.base.printing import Declared, about
-from planner.kernels.network import NONE
+from planner.kernels.transit.network import NONE
 from planner.places.gazetteer import Gazetteer
 
 _MOST_LINES, _MOST_PLACES = 2000, 20_000  # the busiest of a national feed

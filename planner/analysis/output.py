@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from planner.base.errors import InputError
-from planner.sources.files import is_table_of
+from planner.feeds.files import is_table_of
 
 
 def check_is_no_input(path: Path, inputs: Iterable[Path]) -> None:

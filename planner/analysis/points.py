@@ -14,10 +14,10 @@ from planner.analysis.misplaced import check_not_swapped, warn_if_all_far
 from planner.analysis.weights import weights_of_frame, weights_of_table
 from planner.base.errors import InputError, PlannerError
 from planner.base.parsing import Document
-from planner.gtfs import values
-from planner.gtfs.own_table import read_csv
-from planner.gtfs.reader import MissingColumns, column_name
-from planner.gtfs.table import Table
+from planner.feeds.gtfs import values
+from planner.feeds.gtfs.own_table import read_csv
+from planner.feeds.gtfs.reader import MissingColumns, column_name
+from planner.feeds.gtfs.table import Table
 from planner.places.coordinates import check_degrees
 from planner.places.gazetteer import End, Gazetteer
 from planner.places.ids import as_pair

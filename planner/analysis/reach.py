@@ -13,17 +13,17 @@ from planner.base.clock import local
 from planner.base.effort import Effort
 from planner.base.geojson import STREETS_CREDIT, FeatureCollection, feature, feature_collection
 from planner.base.messages import Say, message
-from planner.gtfs.kinds import PLATFORM
-from planner.journeys.results import Language, language_or_unset
-from planner.kernels.network import NEVER
+from planner.feeds.gtfs.kinds import PLATFORM
+from planner.kernels.transit.network import NEVER
 from planner.options import BANDS, Options
 from planner.places.gazetteer import End, Gazetteer
+from planner.results.types import Language, language_or_unset
+from planner.streets.locations import Locations
+from planner.streets.reachable import LastWalks, reachable
+from planner.streets.walker import Walker
 from planner.timetable.direction import Direction, asked_direction
 from planner.timetable.entities import Stop
 from planner.timetable.tables import Timetable
-from planner.walking.locations import Locations
-from planner.walking.reachable import LastWalks, reachable
-from planner.walking.walker import Walker
 
 if TYPE_CHECKING:
     import folium
@@ -113,20 +113,20 @@ class Reach:
 
     def to_geodataframe(self, bands: int | None = None) -> "gpd.GeoDataFrame":
         """The stops as points; or with `bands`, the isochrones."""
-        from planner.maps.frames import at_points
-        from planner.maps.reach import isochrones_frame
+        from planner.results.maps.frames import at_points
+        from planner.results.maps.reach import isochrones_frame
 
         return at_points(self.to_frame()) if bands is None else isochrones_frame(self, bands)
 
     def to_map(self, bands: int = 3, **settings: Any) -> "folium.Map":
         """`settings` are those of `folium.Map`."""
         from planner.analysis.background import background_in
-        from planner.maps.reach import reach_map
+        from planner.results.maps.reach import reach_map
 
         return reach_map(self, _checked(bands), partial(background_in, self.gazetteer), **settings)
 
     def _repr_html_(self) -> str:
-        from planner.maps.drawing import with_text
+        from planner.results.maps.drawing import with_text
 
         return with_text(self.to_map(), str(self))
 

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 from msgspec import UNSET, UnsetType, field
 
 from planner.base.printing import Declared, about
-from planner.fares.results import FareInfo
-from planner.gtfs.problems import Problem
-from planner.journeys.results import Cautions, Language, Notes
+from planner.feeds.gtfs.problems import Problem
+from planner.results.fares.results import FareInfo
+from planner.results.types import Cautions, Language, Notes
 from planner.timetable.entities import Stop
 
 

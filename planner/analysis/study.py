@@ -17,11 +17,11 @@ from planner.base.errors import InputError
 from planner.base.memory import plain_allocator, release_memory
 from planner.base.messages import message
 from planner.base.terminal import log, progress
-from planner.live.notes import live_notes
 from planner.options import OPTIONS, Options
 from planner.places.gazetteer import End, Gazetteer
 from planner.timetable.calendar import Calendar
 from planner.timetable.direction import asked_direction
+from planner.timetable.live.notes import live_notes
 from planner.timetable.tables import Timetable
 
 _MOST_CELLS = 6_000_000  # travel times in one batch

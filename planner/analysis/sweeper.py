@@ -9,11 +9,11 @@ import numpy as np
 
 from planner.base.arrays import offsets, ranges, read_only, records
 from planner.base.effort import Effort
-from planner.kernels.changes import MOVE, Moves, all_changes, sort_moves
-from planner.kernels.network import NEVER, NONE, Network, Rules
-from planner.kernels.riders import LEVEL_BITS, Levels, capacity, levels_of
-from planner.kernels.rules import is_near, walk_time
-from planner.kernels.sweep import START, Sweep, mark_due, new_progress, read_off, run_sweep
+from planner.kernels.matrices.riders import LEVEL_BITS, Levels, capacity, levels_of
+from planner.kernels.matrices.sweep import START, Sweep, mark_due, new_progress, read_off, run_sweep
+from planner.kernels.transit.changes import MOVE, Moves, all_changes, sort_moves
+from planner.kernels.transit.network import NEVER, NONE, Network, Rules
+from planner.kernels.transit.rules import is_near, walk_time
 from planner.kernels.vectors import BITS
 from planner.options import Options
 from planner.places.gazetteer import End

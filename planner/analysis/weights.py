@@ -8,9 +8,9 @@ import pandas as pd
 
 from planner.base.errors import InputError
 from planner.base.messages import message
-from planner.gtfs import values
-from planner.gtfs.reader import column_name
-from planner.gtfs.table import Table
+from planner.feeds.gtfs import values
+from planner.feeds.gtfs.reader import column_name
+from planner.feeds.gtfs.table import Table
 
 _RULE = "A weight is a number from 0 up: write 0 where there is nothing."
 

@@ -1,4 +1,4 @@
-"""What the planner tells a rider, as data. `planner.text.wording` has the words."""
+"""What the planner tells a rider, as data. `planner.base.wording` has the words."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field

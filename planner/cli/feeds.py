@@ -10,7 +10,7 @@ from planner.base.terminal import printable, spreadsheet_safe, table
 from planner.cli.arguments import check_one_format, json_option
 from planner.cli.feed_options import feed_options
 from planner.cli.printing import exit_unless, print_csv, show, show_notes
-from planner.gtfs.problems import summary
+from planner.feeds.gtfs.problems import summary
 from planner.settings import Sources
 
 _LISTED = 30
@@ -20,7 +20,7 @@ _LISTED = 30
 @feed_options
 def load(sources: Sources) -> None:
     """Compile a feed, its streets and the search, so that later commands start at once."""
-    from planner.text.analysis import streets_text
+    from planner.analysis.text import streets_text
 
     logging.getLogger("planner.problems").disabled = True  # said below, also when the feed was compiled earlier
     try:
@@ -79,7 +79,7 @@ def export(sources: Sources, output: str) -> None:
 @json_option
 def feeds(text: tuple[str, ...], as_json: bool) -> None:
     """Find public feeds in the Mobility Database, by city, provider or country code."""
-    from planner.sources.catalogue import search_catalogue
+    from planner.feeds.catalogue import search_catalogue
 
     found = search_catalogue(" ".join(text))
     if as_json:

@@ -52,7 +52,7 @@ def route(
         outputs.write_map(result)
         show_notes(result.notes + ([result.reason.message] if result.reason else []))
         return finish(json.dumps(result.to_geojson()), bool(result.journeys))
-    from planner.text.journeys import result_text
+    from planner.results.journey_text import result_text
 
     count = asked.count if options["count"] or asked.algorithm else _PRINTED
     prefer = asked.prefer or ("fastest" if asked.algorithm else "best")
@@ -74,7 +74,7 @@ def departures(sources: Sources, place: str, as_json: bool, **options: Any) -> N
     board = open_for_rider(sources).departures(place, **options)
     if as_json:
         return show(board, as_json, bool(board.departures))
-    from planner.text.boards import board_text
+    from planner.results.board_text import board_text
 
     if board.departures:
         board.notes[:0] = _page_hints(board.earlier, board.later)

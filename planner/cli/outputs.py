@@ -41,7 +41,7 @@ def map_options(command: Command) -> Command:
             if tiles or attribution:
                 raise InputError("--tiles and --attribution are those of a map: give --map too.")
             return command(map_file=None, **arguments)
-        from planner.maps.background import tile_settings
+        from planner.results.maps.background import tile_settings
 
         return command(map_file=WantedMap(Path(path), tile_settings(tiles, attribution)), **arguments)
 

@@ -148,8 +148,8 @@ def _comparison(
 ) -> "Comparison":
     from planner.analysis.comparison import compare
     from planner.analysis.points import read_points
-    from planner.scenarios.scenario import Scenario
-    from planner.text.analysis import comparison_text
+    from planner.analysis.scenarios.scenario import Scenario
+    from planner.analysis.text import comparison_text
 
     if not sources.scenario:
         raise InputError("--compare needs a --scenario to compare the timetable with.")

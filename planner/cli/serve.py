@@ -9,8 +9,8 @@ import click
 from planner.cli.arguments import with_options
 from planner.cli.feed_options import feed_options
 from planner.cli.printing import show_notes
+from planner.feeds.folders import temporary_folder
 from planner.settings import HOST_OPTIONS, Sources
-from planner.sources.folders import temporary_folder
 
 
 @click.command()
@@ -21,12 +21,11 @@ from planner.sources.folders import temporary_folder
 @with_options(HOST_OPTIONS)
 def serve(sources: Sources, host: str, port: int, workers: int, **settings: Any) -> None:
     """Serve the page and the API."""
-    from planner.server.workers import free_address, run
-
-    free_address(host, port)  # before the wait for the feed
-    os.environ["PROMETHEUS_MULTIPROC_DIR"] = temporary_folder()  # read when the client is imported
+    os.environ["PROMETHEUS_MULTIPROC_DIR"] = temporary_folder()  # Prometheus's client reads this when it is imported
     from planner.web import create_app
+    from planner.web.server.workers import free_address, run
 
+    free_address(host, port)  # a taken port is reported before the long wait for the feed
     create = partial(create_app, sources, **settings)
     app = create()
     show_notes(app.extensions["planner"].city.notes)

@@ -98,7 +98,7 @@ def vacuum(rooms: int, seed: int) -> None:
 @with_options(PROBLEM_OPTIONS)
 def rider(sources: Sources, origin: str, destination: str, delay: int, **options: Any) -> None:
     """A rider whose first vehicle is late."""
-    from planner.text.rider import riding_story
+    from planner.routing.rider import riding_story
 
     city = sources.open()
     city.warm_up()  # or compiling would spend the rider's budget

@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 
 from planner.kernels.jit import announce, is_compiled
-from planner.kernels.journey import find_journey
+from planner.kernels.transit.journey import find_journey
 
 _WARM_UP = "from planner import Planner; Planner.open(streets='none').route('Kamppi', 'Kumpula')"
 _compilers: list[subprocess.Popen[bytes]] = []

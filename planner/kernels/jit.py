@@ -16,7 +16,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _njit: Any = numba.njit  # its stubs lack some options
 
 # numba's cache notices edits only in a function's own file, so entry points carry this digest in their names.
-_VERSION = xxhash.xxh32_hexdigest(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
+_VERSION = xxhash.xxh32_hexdigest(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))))
 
 
 def step(function: Function) -> Function:

@@ -5,17 +5,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from planner.analysis.scenarios.feeds import Feeds
+from planner.analysis.scenarios.scenario import Scenario
 from planner.base.messages import Message, message
+from planner.feeds.map_choice import Ask, identify_map
+from planner.feeds.map_files import MapFile
+from planner.feeds.realtime import LiveSource
+from planner.feeds.sources import identify_feeds, live_sources
+from planner.feeds.urls import Headers
 from planner.loading.feeds import open_feeds
 from planner.loading.maps import on_maps, with_best_map
 from planner.places.with_own import own_places_path, with_own_places
-from planner.scenarios.feeds import Feeds
-from planner.scenarios.scenario import Scenario
-from planner.sources.addresses import Headers
-from planner.sources.feeds import identify_feeds, live_sources
-from planner.sources.map_choice import Ask, identify_map
-from planner.sources.map_files import MapFile
-from planner.sources.realtime import LiveSource
 from planner.timetable.from_feeds import load_timetable
 from planner.timetable.tables import Timetable
 from planner.timetable.with_streets import with_streets

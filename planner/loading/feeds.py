@@ -5,14 +5,14 @@ from contextlib import ExitStack
 
 import numpy as np
 
+from planner.analysis.scenarios.feeds import Feeds
 from planner.base.errors import PlannerError
 from planner.base.messages import Message, message
-from planner.scenarios.feeds import Feeds
-from planner.sources.addresses import Headers, keyed_addresses
-from planner.sources.copies import Copy, held_copies
-from planner.sources.feeds import sample
-from planner.sources.files import Source
-from planner.sources.remote import Download, Remote
+from planner.feeds.copies import Copy, held_copies
+from planner.feeds.files import Source
+from planner.feeds.remote import Download, Remote
+from planner.feeds.sources import sample
+from planner.feeds.urls import Headers, keyed_addresses
 from planner.timetable.calendar import Calendar
 from planner.timetable.from_feeds import load_timetable
 from planner.timetable.tables import Timetable

@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 from planner.base.errors import MapError, PlannerError
 from planner.base.messages import Message, message
-from planner.kernels.network import NONE
-from planner.sources.addresses import Address, Headers
-from planner.sources.feeds import identity_of
-from planner.sources.files import Source
-from planner.sources.kept_maps import maps_covering, note_outline
-from planner.sources.map_choice import Ask, Wanted, choose_maps
-from planner.sources.map_downloads import Choice, build_on_downloads
-from planner.sources.map_files import MapFile
-from planner.sources.positions import Positions
-from planner.sources.remote import Remote
+from planner.feeds.files import Source
+from planner.feeds.kept_maps import maps_covering, note_outline
+from planner.feeds.map_choice import Ask, Wanted, choose_maps
+from planner.feeds.map_downloads import Choice, build_on_downloads
+from planner.feeds.map_files import MapFile
+from planner.feeds.positions import Positions
+from planner.feeds.remote import Remote
+from planner.feeds.sources import identity_of
+from planner.feeds.urls import Address, Headers
+from planner.kernels.transit.network import NONE
 from planner.timetable.tables import Timetable
 from planner.timetable.with_streets import served_stops, with_streets
 

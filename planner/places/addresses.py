@@ -8,9 +8,9 @@ import numpy as np
 
 from planner.base.arrays import ranges
 from planner.base.geo import METRES_PER_DEGREE
-from planner.kernels.street_graph import DEGREE
-from planner.spelling.languages import languages
-from planner.spelling.words import Word, words
+from planner.base.spelling import languages
+from planner.base.words import Word, words
+from planner.kernels.streets.graph import DEGREE
 from planner.streets.place_tables import CELL, NUMBERS, MapPlaces, cell_of
 from planner.timetable.names import Names
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from planner.base.errors import InputError
-from planner.gtfs.table import Table
+from planner.feeds.gtfs.table import Table
 from planner.timetable.directory import Directory
 
 

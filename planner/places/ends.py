@@ -13,15 +13,15 @@ from planner.base.geo import haversine
 from planner.base.language import speaking
 from planner.base.names import natural
 from planner.base.printing import Declared, about
-from planner.kernels.network import NONE
+from planner.kernels.transit.network import NONE
 from planner.places.addresses import address_name, addresses_around
 from planner.places.finder import Finder
 from planner.places.ids import HUB, PLACE, MapId, parse_map_id
 from planner.places.ranking import MAP, OWN, STOPS, Position
+from planner.streets.locations import Location
 from planner.streets.place_tables import MAP_KINDS
 from planner.timetable.directory import Directory
 from planner.timetable.entities import Line, PlaceKind, Stop
-from planner.walking.locations import Location
 
 _NEIGHBOURHOOD = 1500  # metres within which a better-known stop says where a place is
 _NAMING_DISTANCE = 75  # metres within which an address gives a point its name

@@ -10,14 +10,14 @@ import numpy as np
 from planner.base.arrays import records
 from planner.base.geo import METRES_PER_DEGREE, haversine
 from planner.base.names import fold
-from planner.kernels.network import NONE
-from planner.kernels.street_graph import DEGREE
+from planner.base.spelling import languages
+from planner.base.words import PROPER, Word, roles, words
+from planner.kernels.streets.graph import DEGREE
+from planner.kernels.transit.network import NONE
 from planner.places.addresses import House, addresses_around, house_readings, houses_on
 from planner.places.matching import Matcher
 from planner.places.ranking import ADDRESSES, CANDIDATE, MAP, OWN, STOPS
 from planner.places.towns import in_unknown_town, town_readings, within
-from planner.spelling.languages import languages
-from planner.spelling.words import PROPER, Word, roles, words
 from planner.streets.place_tables import MAP_KINDS, STREET
 from planner.timetable.tables import Timetable
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.base.arrays import layout, ranges, records
+from planner.base.name_index import NameIndex
+from planner.base.spelling import Phrase, languages
+from planner.base.words import FILLER, MINOR, MOST_WORDS, NO_WORD, PROPER, STATION, STREET, Word, roles
 from planner.places.readings import ABBREVIATED, BEGUN, MISTYPED, RESPELT, has_word, word_costs
-from planner.spelling.index import NameIndex
-from planner.spelling.languages import Phrase, languages
-from planner.spelling.words import FILLER, MINOR, MOST_WORDS, NO_WORD, PROPER, STATION, STREET, Word, roles
 
 FIT = layout(
     owner="i4",

@@ -4,14 +4,14 @@ import numpy as np
 
 from planner.base.columns import Texts
 from planner.base.errors import InputError
+from planner.base.name_index import build_index
 from planner.base.names import fold
 from planner.base.parsing import LONGEST_TEXT, Document
-from planner.gtfs import values
-from planner.gtfs.own_table import read_csv
-from planner.gtfs.table import Table
+from planner.feeds.gtfs import values
+from planner.feeds.gtfs.own_table import read_csv
+from planner.feeds.gtfs.table import Table
 from planner.places.coordinates import check_degrees, metres_to_a_stop
 from planner.places.ends import Ends
-from planner.spelling.index import build_index
 from planner.timetable.tables import OwnPlaces
 
 _ALIASES = {"latitude": "lat", "longitude": "lon", "lng": "lon"}

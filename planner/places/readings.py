@@ -9,9 +9,9 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from planner.spelling.index import CUT, WORD, NameIndex, encoded
-from planner.spelling.languages import languages
-from planner.spelling.words import Word
+from planner.base.name_index import CUT, WORD, NameIndex, encoded
+from planner.base.spelling import languages
+from planner.base.words import Word
 
 # Costs, in the unit of `ranking.py`. From BEGUN on, the word is not the one that was typed.
 ABBREVIATED, RESPELT, BEGUN, MISTYPED, INSIDE, BADLY_MISTYPED = 0.2, 0.4, 2.0, 3.0, 4.0, 5.0

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.base.geo import haversine
-from planner.kernels.network import NONE
-from planner.kernels.street_graph import DEGREE
-from planner.spelling.index import encoded
-from planner.spelling.languages import languages
-from planner.spelling.words import Word, plain
+from planner.base.name_index import encoded
+from planner.base.spelling import languages
+from planner.base.words import Word, plain
+from planner.kernels.streets.graph import DEGREE
+from planner.kernels.transit.network import NONE
 from planner.streets.place_tables import Towns
 
 _LONGEST = 4  # words of a town's name

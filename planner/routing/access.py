@@ -13,19 +13,19 @@ import numpy as np
 
 from planner.base.arrays import offsets, ranges, read_only
 from planner.base.effort import Effort
-from planner.kernels.access import fill_walk_rows
-from planner.kernels.cost import COMFORTABLE
-from planner.kernels.network import ACCESS_ROW, CHANGE, END, NONE, NOWHERE, Changing
-from planner.kernels.rules import is_near
+from planner.kernels.transit.access import fill_walk_rows
+from planner.kernels.transit.cost import COMFORTABLE
+from planner.kernels.transit.network import ACCESS_ROW, CHANGE, END, NONE, NOWHERE, Changing
+from planner.kernels.transit.rules import is_near
 from planner.options import Options
 from planner.places.gazetteer import End
 from planner.routing.request import Request
+from planner.streets.locations import Location, Locations
+from planner.streets.profile import LONGEST_ALONE, LONGEST_WALK
+from planner.streets.walker import Walk, Walker
 from planner.timetable.direction import BACKWARD, FORWARD, Direction
 from planner.timetable.directory import Directory
 from planner.timetable.tables import Timetable
-from planner.walking.locations import Location, Locations
-from planner.walking.pedestrian import LONGEST_ALONE, LONGEST_WALK
-from planner.walking.walker import Walk, Walker
 
 Platforms = tuple[Location, ...]  # of one place, or its point
 

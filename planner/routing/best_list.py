@@ -9,8 +9,8 @@ from itertools import chain, groupby
 
 import numpy as np
 
-from planner.kernels.cost import COMFORTABLE, total_cost
-from planner.kernels.network import END, NEVER
+from planner.kernels.transit.cost import COMFORTABLE, total_cost
+from planner.kernels.transit.network import END, NEVER
 from planner.routing.cursor import Front, ListPosition
 from planner.routing.plan import Candidate, ListEntry, preferred
 from planner.routing.range_search import NOTICEABLY_SOONER, Contender, Merit, RangeSearch

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from planner.base.errors import InputError
 from planner.base.messages import message
-from planner.kernels.network import NEVER
+from planner.kernels.transit.network import NEVER
 from planner.timetable.direction import Direction
 
 _CURSOR = re.compile(

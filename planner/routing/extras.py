@@ -9,10 +9,10 @@ from functools import cache
 import numpy as np
 
 from planner.base.clock import local
-from planner.kernels.cost import COMFORTABLE, cost_of
-from planner.kernels.journey import COST_PASS
-from planner.kernels.network import NEVER
-from planner.kernels.rides import OTHER_RUN, RideWindow, fill_other_runs
+from planner.kernels.transit.cost import COMFORTABLE, cost_of
+from planner.kernels.transit.journey import COST_PASS
+from planner.kernels.transit.network import NEVER
+from planner.kernels.transit.rides import OTHER_RUN, RideWindow, fill_other_runs
 from planner.places.gazetteer import End
 from planner.routing.cursor import Cursor, Front, ListPosition
 from planner.routing.pages import find_page

@@ -3,17 +3,17 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from planner.kernels.cost import COMFORTABLE, FASTEST, Weights, rank_of, total_cost
-from planner.kernels.engine import Found
-from planner.kernels.legs import FROM_STOP, RIDE, STAY_SEATED, TIMED_CHANGE, TO_STOP, LegRow
+from planner.kernels.transit.cost import COMFORTABLE, FASTEST, Weights, rank_of, total_cost
+from planner.kernels.transit.engine import Found
+from planner.kernels.transit.legs import FROM_STOP, RIDE, STAY_SEATED, TIMED_CHANGE, TO_STOP, LegRow
 from planner.routing.access import AccessTable, Segment, Visit
 from planner.routing.cursor import ListPosition
 from planner.routing.request import Request
+from planner.streets.locations import Location
+from planner.streets.walker import Walk, Walker
 from planner.timetable.directory import Directory
 from planner.timetable.runs import run_stops, run_times
 from planner.timetable.tables import Timetable
-from planner.walking.locations import Location
-from planner.walking.walker import Walk, Walker
 
 
 class Change(NamedTuple):

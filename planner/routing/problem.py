@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from planner.base.clock import local
 from planner.base.errors import LimitError
-from planner.kernels.engine import Engine, first_pass
-from planner.kernels.labels import ALIGHTED, AT_LINK, AT_VIA, GOAL, ORIGIN, READY, Label
-from planner.kernels.network import NONE, Space
+from planner.kernels.transit.engine import Engine, first_pass
+from planner.kernels.transit.labels import ALIGHTED, AT_LINK, AT_VIA, GOAL, ORIGIN, READY, Label
+from planner.kernels.transit.network import NONE, Space
 from planner.routing.cursor import Corner
 from planner.routing.plan import Candidate, Plan
 from planner.routing.router import Router, weakened

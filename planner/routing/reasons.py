@@ -14,10 +14,10 @@ from planner.routing.cursor import Front
 from planner.routing.pages import Page, find_page
 from planner.routing.plan import Plan
 from planner.routing.router import Router
+from planner.streets.profile import LONGEST_ACCESS
+from planner.streets.walker import Walk
 from planner.timetable.calendar import utc_day
 from planner.timetable.direction import BACKWARD, FORWARD
-from planner.walking.pedestrian import LONGEST_ACCESS
-from planner.walking.walker import Walk
 
 _USUAL = Options()
 _FILTERS = ("wheelchair", "avoid_lines", "via")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from planner.base.errors import LimitError
 from planner.base.messages import message
-from planner.kernels.network import NEVER
+from planner.kernels.transit.network import NEVER
 from planner.options import MOST_VIA, Options
 from planner.places.gazetteer import End, Gazetteer, Place
 from planner.routing.cursor import Cursor

@@ -4,7 +4,7 @@ import numpy as np
 
 from planner.base.arrays import read_only
 from planner.base.effort import Effort
-from planner.kernels.cost import (
+from planner.kernels.transit.cost import (
     FASTEST,
     USUAL,
     Totals,
@@ -14,21 +14,21 @@ from planner.kernels.cost import (
     with_fewer_changes,
     with_less_walking,
 )
-from planner.kernels.engine import Found, Outlooks, first_pass, idle_engine
-from planner.kernels.journey import COMFORT_PASS, COST_PASS, Question
-from planner.kernels.network import NEVER, Bounds, Space
+from planner.kernels.transit.engine import Found, Outlooks, first_pass, idle_engine
+from planner.kernels.transit.journey import COMFORT_PASS, COST_PASS, Question
+from planner.kernels.transit.network import NEVER, Bounds, Space
 from planner.options import Options
 from planner.places.gazetteer import Gazetteer
 from planner.routing.access import EndWalks, access_table, segments_all_the_way
 from planner.routing.cursor import Front
 from planner.routing.plan import Candidate, Layout, Plan
 from planner.routing.request import Request
+from planner.streets.locations import Location
+from planner.streets.walker import Walk
 from planner.timetable.daytime import FIRST_HORIZON, NO_DAYTIME, daytime_potentials
 from planner.timetable.entities import Stop
 from planner.timetable.rules import make_rules, mirrored
 from planner.timetable.tables import Timetable, usual_rider
-from planner.walking.locations import Location
-from planner.walking.walker import Walk
 
 _HOURS_FOR_A_VIA = 1.5  # that each via place adds to the first horizon
 

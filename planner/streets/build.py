@@ -12,8 +12,8 @@ from planner.base.arrays import group_offsets, offsets, ranges, records
 from planner.base.columns import Texts
 from planner.base.geo import cartesian, haversine
 from planner.base.terminal import progress
-from planner.kernels.network import NONE
-from planner.kernels.street_graph import (
+from planner.feeds.map_files import MapFile
+from planner.kernels.streets.graph import (
     ARC,
     CELL,
     DEGREE,
@@ -26,7 +26,7 @@ from planner.kernels.street_graph import (
     Grid,
     cell_key,
 )
-from planner.sources.map_files import MapFile
+from planner.kernels.transit.network import NONE
 from planner.streets import osm
 from planner.streets.build_places import build_map_places
 from planner.streets.features import read_features

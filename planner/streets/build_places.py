@@ -11,11 +11,11 @@ from scipy.spatial import cKDTree
 from planner.base.arrays import records
 from planner.base.columns import Texts
 from planner.base.geo import METRES_PER_DEGREE, cartesian, haversine
+from planner.base.name_index import build_index, encoded
 from planner.base.namesakes import groups, near_namesakes
-from planner.kernels.network import NONE
-from planner.kernels.street_graph import DEGREE
-from planner.spelling.index import build_index, encoded
-from planner.spelling.words import plain, words
+from planner.base.words import plain, words
+from planner.kernels.streets.graph import DEGREE
+from planner.kernels.transit.network import NONE
 from planner.streets.features import Features
 from planner.streets.place_tables import (
     ADDRESS,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from planner.base.arrays import ranges
-from planner.kernels.street_graph import MILLIMETRES
+from planner.kernels.streets.graph import MILLIMETRES
 from planner.streets.geometry import positions_along
 from planner.streets.search import street_search
 from planner.streets.tables import Streets

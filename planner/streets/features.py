@@ -13,8 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from planner.base.arrays import offsets
-from planner.kernels.network import NONE
-from planner.kernels.street_graph import DEGREE
+from planner.kernels.streets.graph import DEGREE
+from planner.kernels.transit.network import NONE
 from planner.streets import osm, place_tags
 from planner.streets.area import squares_of
 from planner.streets.interpolation import interpolated

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from planner.base.arrays import offsets, ranges
-from planner.kernels.street_graph import DEGREE
+from planner.kernels.streets.graph import DEGREE
 from planner.streets.search import Stretch
 from planner.streets.tables import Streets
 

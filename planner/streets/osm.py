@@ -24,7 +24,7 @@ import pyarrow.csv
 from planner.base import limits
 from planner.base.arrays import layout, records
 from planner.base.errors import MapError, NoRoom
-from planner.kernels.street_graph import DEGREE
+from planner.kernels.streets.graph import DEGREE
 from planner.streets import tags as rules
 from planner.streets.area import squares_of
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from planner.base.arrays import layout
 from planner.base.columns import Texts
-from planner.spelling.index import NO_NAMES, WORD, NameIndex
+from planner.base.name_index import NO_NAMES, WORD, NameIndex
 
 MAP_KINDS: tuple[Literal["street", "landmark", "area"], ...] = ("street", "landmark", "area")
 STREET, LANDMARK, AREA = range(3)

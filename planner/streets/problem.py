@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.base.geo import cartesian
-from planner.kernels.street_graph import DEGREE, MILLIMETRES, Join
+from planner.kernels.streets.graph import DEGREE, MILLIMETRES, Join
 from planner.search import Problem
 from planner.streets.geometry import positions_along
 from planner.streets.search import Stretch

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.kernels.buckets import new_buckets
-from planner.kernels.network import NEVER, NONE
-from planner.kernels.street_flood import flood_streets
-from planner.kernels.street_graph import JOIN, MILLIMETRES, VISIT, Graph, Join, StreetMemory
-from planner.kernels.street_joins import join_streets
-from planner.kernels.street_search import walk_streets
+from planner.kernels.streets.flood import flood_streets
+from planner.kernels.streets.graph import JOIN, MILLIMETRES, VISIT, Graph, Join, StreetMemory
+from planner.kernels.streets.joins import join_streets
+from planner.kernels.streets.search import walk_streets
+from planner.kernels.transit.network import NEVER, NONE
 from planner.kernels.vectors import LANES
 from planner.streets.tables import Streets
 
@@ -39,7 +39,7 @@ def lengths_from_each(
     streets: Streets, step_free: bool, starts: np.ndarray, targets: np.ndarray, first: np.ndarray, metres: float
 ) -> np.ndarray:
     """As `StreetSearch.lengths`, for many starts, each with the targets from its `first` to the next."""
-    from planner.kernels.street_lanes import new_lane_memory, walk_in_lanes
+    from planner.kernels.streets.lanes import new_lane_memory, walk_in_lanes
 
     graph, lengths = streets.graph, np.empty(len(targets), np.int32)
     order = _neighbours_together(graph.xyz[graph.edges["source"][starts["edge"]]], np.arange(len(starts)))

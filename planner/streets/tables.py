@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from planner.base.columns import Texts
-from planner.kernels.street_graph import ARC, EDGE, POINT, SEGMENT, Graph, Grid
+from planner.kernels.streets.graph import ARC, EDGE, POINT, SEGMENT, Graph, Grid
 from planner.streets.place_tables import NO_MAP_PLACES, MapPlaces
 
 KINDS = ("street", "path", "crossing", "steps", "platform", "lift")  # an edge's `kind` is an index into these

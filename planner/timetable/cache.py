@@ -10,7 +10,7 @@ import xxhash
 
 from planner.base.errors import LimitError
 from planner.base.terminal import log
-from planner.sources.folders import cache_folder, own_name, prune, remove_own, replacing
+from planner.feeds.folders import cache_folder, own_name, prune, remove_own, replacing
 from planner.timetable import store
 from planner.timetable.store import Stored
 

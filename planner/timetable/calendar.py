@@ -11,8 +11,8 @@ import numpy as np
 
 from planner.base.days import DAY_SECONDS, UNIX_EPOCH, weekday_bit
 from planner.base.messages import Message, message
-from planner.kernels.network import DAY, Days
-from planner.kernels.rules import is_running
+from planner.kernels.transit.network import DAY, Days
+from planner.kernels.transit.rules import is_running
 from planner.timetable.service_levels import WHOLE, ServiceLevels
 
 EVERY_DAY = 0b1111111

@@ -29,6 +29,6 @@ def source_files(*modules: str) -> list[Path]:
             found.add(data)
         for module, names in _IMPORT.findall(path.read_bytes()):
             waiting.append(module.decode())
-            if module.count(b".") < 2:  # a folder, whose modules may be imported by name
+            if _ROOT.joinpath(*module.decode().split(".")).is_dir():  # a folder, whose modules may be imported by name
                 waiting += [f"{module.decode()}.{name}" for name in re.findall(r"\w+", names.decode())]
     return sorted(found)

@@ -9,17 +9,17 @@ import numpy as np
 
 from planner.base.geo import cartesian, haversine, metres_along
 from planner.base.language import asked_language, first_tag
-from planner.gtfs.fares_tariff import Tariff, unpack
-from planner.gtfs.modes import submode_of
-from planner.gtfs.translated import LONG_NAME, SHORT_NAME, STOP_NAME
-from planner.kernels.network import NONE
+from planner.feeds.gtfs.fares_tariff import Tariff, unpack
+from planner.feeds.gtfs.modes import submode_of
+from planner.feeds.gtfs.translated import LONG_NAME, SHORT_NAME, STOP_NAME
+from planner.kernels.transit.network import NONE
 from planner.options import Options
+from planner.streets.locations import Location, Locations
+from planner.streets.terrain import Terrain
+from planner.streets.walker import Walker
 from planner.timetable.entities import Agency, Line, Stop
 from planner.timetable.names import Names
 from planner.timetable.tables import Timetable
-from planner.walking.locations import Location, Locations
-from planner.walking.terrain import Terrain
-from planner.walking.walker import Walker
 
 _MOST_LANGUAGES = 16  # whose names are kept at a time
 

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from planner.base.collector import no_collections
 from planner.base.errors import FeedError
 from planner.base.terminal import log
-from planner.gtfs.problems import Problem, summary
-from planner.sources.files import Source
+from planner.feeds.files import Source
+from planner.feeds.gtfs.problems import Problem, summary
 from planner.timetable.cache import Entry, digest
 from planner.timetable.code_version import code_version
 from planner.timetable.tables import Timetable
 
 LARGE_FEED = 5_000_000  # bytes
-BUILDERS = ("planner.gtfs.schedule", "planner.timetable.build", "planner.timetable.store")
+BUILDERS = ("planner.feeds.gtfs.schedule", "planner.timetable.build", "planner.timetable.store")
 
 
 def load_timetable(sources: Sequence[Source], encoding: str | None, warns: bool = True) -> Timetable:
@@ -39,7 +39,7 @@ def _built(sources: Sequence[Source], encoding: str | None) -> Timetable:
 
     if sum(source.size() for source in sources) > LARGE_FEED:
         start_compiling()  # before the slow imports too
-    from planner.gtfs.schedule import read_schedule
+    from planner.feeds.gtfs.schedule import read_schedule
     from planner.timetable.build import build_timetable
 
     return build_timetable(read_schedule(sources, encoding))

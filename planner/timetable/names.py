@@ -7,9 +7,9 @@ import numpy as np
 
 from planner.base.geo import haversine
 from planner.base.language import closest
-from planner.gtfs.translated import ANY_FIELD, STOP_NAME
-from planner.kernels.street_graph import DEGREE
-from planner.spelling.index import NameIndex
+from planner.base.name_index import NameIndex
+from planner.feeds.gtfs.translated import ANY_FIELD, STOP_NAME
+from planner.kernels.streets.graph import DEGREE
 from planner.streets.place_tables import STREET
 from planner.timetable.entities import Line, Stop
 from planner.timetable.tables import Timetable

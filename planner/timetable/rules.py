@@ -5,8 +5,8 @@ import numpy as np
 from planner.base.errors import InputError
 from planner.base.language import asked_language, first_tag
 from planner.base.messages import message
-from planner.gtfs.translated import SHORT_NAME
-from planner.kernels.network import EVERYBODY, ON_FOOT, Changing, Days, Rules, Vehicles
+from planner.feeds.gtfs.translated import SHORT_NAME
+from planner.kernels.transit.network import EVERYBODY, ON_FOOT, Changing, Days, Rules, Vehicles
 from planner.options import Options
 from planner.timetable.names import Names
 from planner.timetable.tables import Timetable

@@ -7,8 +7,8 @@ import numpy as np
 
 from planner.base.arrays import records, take
 from planner.base.clock import clock_text, local
-from planner.gtfs.translated import STOP_HEADSIGN, TRIP_HEADSIGN
-from planner.kernels.network import NOBODY, NONE, Pattern
+from planner.feeds.gtfs.translated import STOP_HEADSIGN, TRIP_HEADSIGN
+from planner.kernels.transit.network import NOBODY, NONE, Pattern
 from planner.timetable.calendar import day_start
 from planner.timetable.directory import Directory
 from planner.timetable.entities import Run, Vehicle

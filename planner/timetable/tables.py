@@ -7,16 +7,16 @@ import numpy as np
 
 from planner.base.arrays import Flag, Int32, Int64, layout, layout_of, records
 from planner.base.columns import Lists, Texts
-from planner.gtfs.translated import Translated
-from planner.kernels.network import CALL, CHANGE, USUAL, Bounds, Changes, Changing, Hops, Network
-from planner.spelling.index import NO_NAMES, NameIndex
+from planner.base.name_index import NO_NAMES, NameIndex
+from planner.feeds.gtfs.translated import Translated
+from planner.kernels.transit.network import CALL, CHANGE, USUAL, Bounds, Changes, Changing, Hops, Network
+from planner.streets.locations import Locations
+from planner.streets.pathways import Pathways
+from planner.streets.profile import LONGEST_WALK, TOP_SPEED, USUAL_SPEED, USUAL_TRANSFER_TIME, usual_ranges
 from planner.streets.tables import Streets
 from planner.timetable.calendar import Calendar
 from planner.timetable.daytime import NO_DAYTIME, Daytime
 from planner.timetable.direction import Direction
-from planner.walking.locations import Locations
-from planner.walking.pathways import Pathways
-from planner.walking.pedestrian import LONGEST_WALK, TOP_SPEED, USUAL_SPEED, USUAL_TRANSFER_TIME, usual_ranges
 
 # The quickest riders for whom each set of bounds holds.
 ANY_RIDER = Changing(LONGEST_WALK, pace=USUAL_SPEED / TOP_SPEED, transfer_time=0, transfer_margin=0)

@@ -7,16 +7,16 @@ import xxhash
 
 from planner.base.errors import MapError
 from planner.base.terminal import progress
-from planner.kernels.network import NONE
-from planner.sources.map_files import MapFile
+from planner.feeds.map_files import MapFile
+from planner.kernels.transit.network import NONE
 from planner.streets.area import area_around
+from planner.streets.profile import LONGEST_ACCESS
 from planner.streets.tables import Streets
 from planner.timetable import store
 from planner.timetable.cache import Entry, digest
 from planner.timetable.code_version import code_version
 from planner.timetable.from_feeds import BUILDERS
 from planner.timetable.tables import Timetable, Walks
-from planner.walking.pedestrian import LONGEST_ACCESS
 
 _MARGIN = 3000  # metres kept beyond what the feed needs, so that the next one, with a few new stops, still fits
 

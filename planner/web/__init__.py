@@ -9,9 +9,9 @@ from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
 
 from planner import Planner, PlannerError
-from planner.server.host import Host, UpdatingHost
 from planner.settings import HOST_OPTIONS, Sources, from_environment
 from planner.web import docs, errors, page
+from planner.web.server.host import Host, UpdatingHost
 from planner.web.site_file import Site, read_site
 
 _COMPRESSED_FROM = 1400  # bytes: less fits a packet

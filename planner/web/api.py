@@ -8,7 +8,6 @@ from planner import InputError
 from planner.analysis.results import ReachedStops
 from planner.base.geojson import FeatureCollection
 from planner.base.parsing import Option
-from planner.journeys.results import Board, Result, Trip, WalkResult
 from planner.options import (
     BANDS,
     BOARD_OPTIONS,
@@ -21,6 +20,7 @@ from planner.options import (
     Options,
 )
 from planner.places.ends import Matches
+from planner.results.types import Board, Result, Trip, WalkResult
 from planner.web.endpoints import Api, Given, city, reply, take
 from planner.web.errors import Refusal
 

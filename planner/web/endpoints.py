@@ -10,8 +10,8 @@ from planner.base.language import language_of, speaking
 from planner.base.parsing import Option, check_names, with_defaults
 from planner.base.printing import as_json
 from planner.options import parse_language
-from planner.server.admission import AT_ONCE
-from planner.server.host import Host
+from planner.web.server.admission import AT_ONCE
+from planner.web.server.host import Host
 from planner.web.site_file import Site
 
 Given = dict[str, str]  # a request's parameters, not yet parsed

@@ -16,7 +16,7 @@ from planner.analysis.results import Info
 from planner.base.language import asked_language, closest, first_tag
 from planner.base.printing import Declared, about, as_json
 from planner.options import LANGUAGE, Options
-from planner.walking.pedestrian import usual_ranges
+from planner.streets.profile import usual_ranges
 from planner.web.api import ENDS, SEARCHED_OPTIONS
 from planner.web.endpoints import Api, Given, city, host, reply, revalidated, take
 from planner.web.errors import Refusal

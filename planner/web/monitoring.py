@@ -10,10 +10,10 @@ from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_l
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from planner.server.health import Health, health_of
 from planner.web import request_times
 from planner.web.endpoints import Api, Given, host, reply
 from planner.web.errors import Refusal
+from planner.web.server.health import Health, health_of
 
 api = Api("Monitoring", Refusal)
 

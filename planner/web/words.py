@@ -2,8 +2,8 @@
 
 from babel import Locale
 
+from planner.base.catalogues import MESSAGE, catalogue_for, catalogue_names, read_catalogue, translated_entries
 from planner.base.printing import Declared
-from planner.text.catalogues import MESSAGE, catalogue_for, catalogue_names, read_catalogue, translated_entries
 
 # By code, each in its own words.
 LANGUAGES = {name.replace("_", "-"): Locale.parse(name).display_name for name in ("en", *catalogue_names())}

@@ -11,10 +11,10 @@ from planner.base.arrays import offsets, ranges, records
 from planner.base.columns import Lists, Texts
 from planner.base.memory import release_memory
 from planner.base.terminal import progress
-from planner.gtfs.fares_tariff import pack
-from planner.gtfs.schedule import Schedule
-from planner.gtfs.translated import Translated
-from planner.kernels.network import Times
+from planner.feeds.gtfs.fares_tariff import pack
+from planner.feeds.gtfs.schedule import Schedule
+from planner.feeds.gtfs.translated import Translated
+from planner.kernels.transit.network import Times
 from planner.streets.tables import NO_STREETS
 from planner.timetable.build.berths import settle_berths
 from planner.timetable.build.bounds import ride_hops

@@ -5,7 +5,7 @@ import numpy as np
 from planner.base import limits
 from planner.base.days import DAY_SECONDS, weekday_bit
 from planner.base.errors import FeedError
-from planner.gtfs.schedule import Schedule
+from planner.feeds.gtfs.schedule import Schedule
 from planner.timetable.build.service_levels import build_service_levels
 from planner.timetable.calendar import EVERY_DAY, Calendar
 from planner.timetable.networks import Patterns

@@ -3,13 +3,13 @@
 import numpy as np
 
 from planner.base.arrays import group_offsets, read_only, records
-from planner.kernels.network import ALLOWED, CHANGE, CHANGE_LIST, FORBIDDEN, NONE, USUAL, Changes
+from planner.kernels.transit.network import ALLOWED, CHANGE, CHANGE_LIST, FORBIDDEN, NONE, USUAL, Changes
+from planner.streets.between_stops import StopWalks, walks_between
+from planner.streets.pathways import Pathways
 from planner.streets.search import LONGEST
+from planner.streets.terrain import Terrain
+from planner.streets.ways import NO_WAY
 from planner.timetable.tables import BothWays, Spots, TransferRules
-from planner.walking.between_stops import StopWalks, walks_between
-from planner.walking.pathways import Pathways
-from planner.walking.terrain import Terrain
-from planner.walking.ways import NO_WAY
 
 
 def build_changes(

@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from planner.base.arrays import read_only
-from planner.kernels.network import Bounds, Hops, Network
-from planner.kernels.patterns import time_daytime_hops
+from planner.kernels.transit.network import Bounds, Hops, Network
+from planner.kernels.transit.patterns import time_daytime_hops
 from planner.timetable.build.bounds import ride_hops
 from planner.timetable.calendar import Calendar
 from planner.timetable.daytime import NO_DAYTIME, WINDOWS, Daytime

@@ -7,8 +7,8 @@ import pandas as pd
 
 from planner.base.arrays import records
 from planner.base.columns import Lists
-from planner.gtfs.schedule import Schedule
-from planner.kernels.network import NONE, Times
+from planner.feeds.gtfs.schedule import Schedule
+from planner.kernels.transit.network import NONE, Times
 from planner.timetable.build.berths import TimedChange
 from planner.timetable.build.calendar import Services
 from planner.timetable.networks import SOURCE_LINK, Patterns

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from planner.gtfs.kinds import ENTRANCE, PLATFORM
-from planner.gtfs.problems import Problem
-from planner.gtfs.schedule import Schedule
-from planner.kernels.network import NONE
+from planner.feeds.gtfs.kinds import ENTRANCE, PLATFORM
+from planner.feeds.gtfs.problems import Problem
+from planner.feeds.gtfs.schedule import Schedule
+from planner.kernels.transit.network import NONE
+from planner.streets.pathways import Pathways
+from planner.streets.stations import StationStops, build_pathways
 from planner.timetable.access import NOT_ACCESSIBLE
-from planner.walking.pathways import Pathways
-from planner.walking.stations import StationStops, build_pathways
 
 
 def station_walks(schedule: Schedule) -> Pathways:

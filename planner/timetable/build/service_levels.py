@@ -7,7 +7,7 @@ import pandas as pd
 
 from planner.base.arrays import ranges
 from planner.base.days import weekday_of
-from planner.gtfs.schedule import Schedule
+from planner.feeds.gtfs.schedule import Schedule
 from planner.timetable.service_levels import LOW, ServiceLevels
 
 _FULL_WEEK = 1 / 3  # of the busiest week's runs

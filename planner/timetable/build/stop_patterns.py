@@ -6,8 +6,8 @@ import pandas as pd
 from planner.base.arrays import offsets, records
 from planner.base.columns import Lists
 from planner.base.geo import EARTH_RADIUS, metres_along
-from planner.kernels.network import NONE
-from planner.kernels.shapes import place_stops
+from planner.kernels.transit.network import NONE
+from planner.kernels.transit.shapes import place_stops
 from planner.timetable.tables import STOP_PATTERN_CALL
 
 _MISFIT = 200  # mean metres from stop to shape at which the shape is not the trip's

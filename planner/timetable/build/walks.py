@@ -5,18 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.kernels.network import Bounds, Changing, Hops, Network
-from planner.kernels.street_graph import JOIN
+from planner.kernels.streets.graph import JOIN
+from planner.kernels.transit.network import Bounds, Changing, Hops, Network
+from planner.streets.locations import Locations
+from planner.streets.pathways import Pathways
 from planner.streets.tables import Streets
+from planner.streets.terrain import Terrain
 from planner.timetable.build.bounds import build_bounds, with_changes
 from planner.timetable.build.changes import build_changes
 from planner.timetable.build.daytime import build_daytime
 from planner.timetable.calendar import Calendar
 from planner.timetable.hops import no_hops
 from planner.timetable.tables import ANY_RIDER, Footing, Spots, TransferRules, Walks, usual_rider
-from planner.walking.locations import Locations
-from planner.walking.pathways import Pathways
-from planner.walking.terrain import Terrain
 
 
 class Footings(NamedTuple):

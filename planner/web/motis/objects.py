@@ -8,11 +8,11 @@ from msgspec.structs import asdict, replace
 
 from planner import InputError, Planner, UnknownPlace
 from planner.base.geojson import STREETS_CREDIT
-from planner.journeys.calls import run_fields
-from planner.journeys.results import Call, Journey, Leg, OnVehicle, Trip
-from planner.journeys.stop_events import StopEvent
 from planner.places.ends import End, Match
 from planner.places.ids import lead_of, parse_map_id, parse_point
+from planner.results.calls import run_fields
+from planner.results.stop_events import StopEvent
+from planner.results.types import Call, Journey, Leg, OnVehicle, Trip
 from planner.timetable.entities import Line, Stop
 from planner.web.motis.polylines import polyline
 from planner.web.motis.results import (

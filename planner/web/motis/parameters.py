@@ -8,10 +8,10 @@ from flask import request
 
 from planner.base.errors import InputError
 from planner.base.parsing import Option
-from planner.gtfs.modes import MODES
+from planner.feeds.gtfs.modes import MODES
 from planner.options import OPTIONS
-from planner.walking import pedestrian as walking
-from planner.walking.pedestrian import metres_within
+from planner.streets import profile as walking
+from planner.streets.profile import metres_within
 
 _RAIL = ("SUBURBAN", "METRO", "REGIONAL_RAIL", "REGIONAL_FAST_RAIL", "LONG_DISTANCE", "HIGHSPEED_RAIL", "NIGHT_RAIL")
 _RAIL_KINDS = set(_RAIL) - {"METRO", "REGIONAL_FAST_RAIL"}  # those two are other names for kinds that remain

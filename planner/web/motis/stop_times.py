@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from planner import InputError, LimitError, UnknownPlace
 from planner.base.clock import checked_instant, local, parse_instant
 from planner.base.parsing import Option
-from planner.journeys.boards import board_stops, modes_at
-from planner.journeys.repeats import Due
-from planner.journeys.stop_events import Second, StopEvents
 from planner.options import Options
 from planner.places.ends import End
 from planner.places.gazetteer import Gazetteer
+from planner.results.boards import board_stops, modes_at
+from planner.results.repeats import Due
+from planner.results.stop_events import Second, StopEvents
 from planner.timetable.direction import BACKWARD, FORWARD, Direction
 from planner.web.motis import parameters
 from planner.web.motis.objects import Translator

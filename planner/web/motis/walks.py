@@ -5,9 +5,9 @@ from datetime import datetime
 from planner import Planner
 from planner.base.clock import local
 from planner.base.geo import distance
-from planner.journeys.results import Leg, WalkResult, WalkStep
 from planner.options import Options
 from planner.places.ends import End
+from planner.results.types import Leg, WalkResult, WalkStep
 from planner.web.motis.polylines import polyline
 from planner.web.motis.results import StepInstruction
 

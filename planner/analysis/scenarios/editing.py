@@ -1,0 +1,92 @@
+"""Makes a scenario's changes, one after another, to the tables of the feeds."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+
+from planner.analysis.scenarios import lines, trips
+from planner.analysis.scenarios.changes import AddLine, Change, OfLine, RemoveStop, SetHeadway, SetHours, SetSpeed, Step
+from planner.analysis.scenarios.draft import Draft
+from planner.analysis.scenarios.keys import EVERY_DAY, BadKey
+from planner.analysis.scenarios.names import Names, Row
+from planner.analysis.scenarios.new_lines import add_line
+from planner.base.errors import LimitError
+from planner.base.terminal import progress
+from planner.feeds.files import File, Source
+from planner.places.gazetteer import Gazetteer
+from planner.timetable.access import NO_SERVICE
+from planner.timetable.tables import Timetable
+
+
+def edited_files(
+    sources: Sequence[Source], encoding: str | None, timetable: Timetable, steps: Sequence[Step]
+) -> Mapping[str, Mapping[str, File]]:
+    """Those that differ, by feed and table. `timetable` is that of the sources as they are."""
+    with ExitStack() as opened, progress("Applying the scenario", len(steps)) as advance:
+        drafts = [Draft(opened.enter_context(each.files()), encoding=encoding, name=each.name) for each in sources]
+        names = Names(drafts, Gazetteer(timetable))
+        for change, where in steps:
+            try:
+                _apply(names, change)
+            except BadKey as fault:
+                raise where.error(fault) from None
+            except LimitError as error:
+                raise LimitError(f"{where.label}: {error}") from None
+            advance(1)
+        for draft in drafts:
+            if "trips" in draft.changed and not len(draft.read("trips")):
+                raise steps[-1].where.error(BadKey("line", f"The scenario leaves the feed {draft.name} with no trips."))
+        return {draft.name: draft.changed_files() for draft in drafts}
+
+
+def _apply(names: Names, change: Change) -> None:
+    if isinstance(change, AddLine):
+        add_line(names, change)
+    elif isinstance(change, RemoveStop):
+        _remove_stop(names, change)
+    else:
+        for line, text in {names.line(text): text for text in change.line}.items():
+            _change_line(line, text, change)
+
+
+def _change_line(row: Row, text: str, change: OfLine) -> None:
+    line = lines.LineTrips(row.draft, row.id, change)
+    if line.runs.empty:
+        direction = "" if change.direction is None else f" with direction_id {change.direction}"
+        days = "" if change.days == EVERY_DAY else " on these days"
+        raise BadKey("line", f"Line {text!r} has no trips{direction}{days}, so nothing would change.")
+    if isinstance(change, SetHeadway):
+        lines.set_headway(line, change)
+    elif isinstance(change, SetHours):
+        lines.set_hours(line, change)
+    elif isinstance(change, SetSpeed):
+        lines.set_speed(line, change)
+    else:
+        trips.remove(row.draft, line.ids)  # the route stays, since fares that name only it would hold everywhere
+
+
+def _remove_stop(names: Names, change: RemoveStop) -> None:
+    """The calls stay, closed both ways, so that times, blocks and transfers hold as they did."""
+    platforms = names.site("stop", change.stop).platforms
+    for text in change.line or [None]:
+        line = None if text is None else names.line(text)
+        drafts = names.drafts if line is None else [line.draft]
+        if not sum(_close(draft, [each.id for each in platforms if each.draft is draft], line) for draft in drafts):
+            whose = "" if text is None else f" of line {text!r}"
+            raise BadKey("stop", f"No trip{whose} stops at {change.stop!r}, so nothing would change.")
+
+
+def _close(draft: Draft, stop_ids: list[str], line: Row | None) -> bool:
+    """Whether any call was open."""
+    if not stop_ids:
+        return False
+    calls, table = draft.read("stop_times"), draft.read("trips")
+    trip_ids = table.text("trip_id")
+    if line:
+        trip_ids = trip_ids[table.lookup("route_id", [line.id]) >= 0]
+    rows = (calls.lookup("stop_id", stop_ids) >= 0) & (calls.lookup("trip_id", trip_ids) >= 0)
+    rows &= (calls.flag("pickup_type") != NO_SERVICE) | (calls.flag("drop_off_type") != NO_SERVICE)
+    if not rows.any():
+        return False
+    for column in ("pickup_type", "drop_off_type"):
+        draft.write("stop_times", rows, column, str(NO_SERVICE))
+    return True

@@ -1,0 +1,91 @@
+"""Names by their words, in plain arrays that are built once and mapped from disk."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from planner.base.arrays import offsets, ranges
+from planner.base.columns import Lists, Texts
+from planner.base.spelling import languages
+from planner.base.words import NO_WORD, PROPER, STATION, Word, roles, words
+
+WORD = np.dtype("S32")  # UTF-8. Of a longer word, only the start is compared
+CUT = "."  # follows a word that is cut short
+_BRAND_SHARE, _BRAND_NAMES = 0.25, 12  # a word in so many names, such as an operator's, tells none from another
+
+
+class NameIndex(NamedTuple):
+    name: Texts
+    language: Texts  # its code, or "" where none is given
+    owner: np.ndarray  # the place that has the name
+    word: np.ndarray  # a row for each name, into the vocabulary. Rows are filled up with the vocabulary's length
+    part: np.ndarray  # of each of those words
+    role: np.ndarray  # likewise
+    vocabulary: np.ndarray  # WORD, sorted
+    names_with: Lists  # per word of the vocabulary
+    sound: np.ndarray  # WORD, sorted: of the words that were in another script
+    sound_word: np.ndarray
+
+
+def build_index(names: Sequence[str], codes: Sequence[str], owners: np.ndarray) -> NameIndex:
+    split = {name: words(name) for name in set(names)}
+    roles_in = {name: roles(each) for name, each in split.items()}
+    every = [word for name in names for word in split[name]]
+    vocabulary, word_ids = np.unique(encoded([_entry(word) for word in every]), return_inverse=True)
+
+    lengths = np.array([len(split[name]) for name in names], int)
+    rows, columns = np.repeat(np.arange(len(names)), lengths), ranges(np.zeros_like(lengths), lengths)
+    shape = len(names), lengths.max(initial=1)
+    word, part = np.full(shape, len(vocabulary), np.int32), np.zeros(shape, np.int8)
+    role = np.full(shape, NO_WORD, np.int8)
+    word[rows, columns], part[rows, columns] = word_ids, [each.part for each in every]
+    role[rows, columns] = [each for name in names for each in roles_in[name]]
+    brands = np.flatnonzero(np.isin(vocabulary, _brands(split)))
+    role[np.isin(word, brands) & (role == PROPER)] = STATION
+
+    romanised = np.unique(word_ids[[each.is_romanised for each in every]])
+    sounds = encoded([languages().sound(each.decode().rstrip(CUT)) for each in vocabulary[romanised].tolist()])
+    return NameIndex(
+        name=Texts.of(names),
+        language=Texts.of(codes),
+        owner=np.asarray(owners, np.int32),
+        word=word,
+        part=part,
+        role=role,
+        vocabulary=vocabulary,
+        names_with=Lists.of(word_ids, rows.astype(np.int32), len(vocabulary)),
+        sound=np.sort(sounds),
+        sound_word=romanised[np.argsort(sounds, kind="stable")],
+    )
+
+
+def encoded(texts: Sequence[str]) -> np.ndarray:
+    return np.array([text.encode() for text in texts], WORD)
+
+
+def _entry(word: Word) -> str:
+    return word.text + CUT if word.is_cut else word.text
+
+
+def _brands(split: dict[str, list[Word]]) -> np.ndarray:
+    """Only words that follow others count: one that starts many names is a town's."""
+    counts = Counter(text for name in split.values() for text in {word.text for word in name[1:]})
+    least = max(_BRAND_NAMES, _BRAND_SHARE * len(split))
+    return encoded([text for text, count in counts.items() if count >= least and text.isascii() and text.isalpha()])
+
+
+_NO_WORDS, _NO_NUMBERS = np.empty(0, WORD), np.empty(0, np.int32)
+NO_NAMES = NameIndex(
+    name=Texts.of([]),
+    language=Texts.of([]),
+    owner=_NO_NUMBERS,
+    word=np.empty((0, 1), np.int32),
+    part=np.empty((0, 1), np.int8),
+    role=np.empty((0, 1), np.int8),
+    vocabulary=_NO_WORDS,
+    names_with=Lists(_NO_NUMBERS, offsets([])),
+    sound=_NO_WORDS,
+    sound_word=_NO_NUMBERS,
+)

@@ -1,0 +1,120 @@
+"""The Mobility Database's catalogue of public feeds."""
+
+import csv
+import os
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from planner.base.errors import FeedError, PlannerError
+from planner.base.names import fold
+from planner.base.terminal import log
+from planner.feeds.copies import held_copies
+from planner.feeds.memos import DAY, is_within
+from planner.feeds.urls import Address
+
+CATALOGUE = "https://files.mobilitydatabase.org/feeds_v2.csv"
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: str
+    provider: str
+    name: str
+    country: str
+    place: str
+    status: str
+    replaced_by: str  # ids, with | between them
+    url: str
+    mirror: str
+    needs_key: bool
+    licence: str
+
+    @property
+    def successors(self) -> list[str]:
+        return self.replaced_by.split("|") if self.replaced_by else []
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def search_catalogue(text: str) -> list[Entry]:
+    """The feeds that match every word, those in use first."""
+    words = fold(text).split()
+
+    def matches(entry: Entry) -> bool:
+        said = fold(f"{entry.id} {entry.provider} {entry.name} {entry.place} {entry.country}")
+        return not entry.replaced_by and all(word in said for word in words)
+
+    return sorted(filter(matches, _entries()), key=lambda entry: (entry.status not in ("", "active"), entry.provider))
+
+
+def find_entry(feed_id: str) -> Entry:
+    """The feed of this id, or the one that took its place."""
+    entries = {entry.id: entry for entry in _entries()}
+    seen: set[str] = set()
+    if feed_id not in entries:
+        raise FeedError(f"{feed_id} is no file, folder or timetable in the catalogue. Search with: planner feeds TEXT")
+    entry = entries[feed_id]
+    while entry.id not in seen:
+        seen.add(entry.id)
+        if len(entry.successors) > 1:
+            choices = ", ".join(_described(each, entries) for each in entry.successors)
+            raise FeedError(
+                f"{feed_id} was replaced by several feeds. Give one or more of: {choices}.", candidates=entry.successors
+            )
+        entry = entries.get(entry.replaced_by, entry)
+    return entry
+
+
+def _described(feed_id: str, entries: dict[str, Entry]) -> str:
+    if entry := entries.get(feed_id):
+        return f"{feed_id} ({' - '.join(filter(None, (entry.provider, entry.name)))})"
+    return feed_id
+
+
+def _entries() -> list[Entry]:
+    address = Address(os.environ.get("PLANNER_CATALOGUE") or CATALOGUE)
+    with held_copies(address.url) as copies:
+        try:
+            if not copies.all or not is_within(DAY, copies.newest.checked):
+                copies.refresh(address)
+            entries = _read(copies.newest.path, address)
+        except PlannerError as error:
+            if copies.has_trial:
+                copies.drop_newest()
+            if not copies.all:
+                raise
+            log.warning(copies.newest.fallback_note(error))
+            entries = _read(copies.newest.path, address)
+        copies.keep(copies.newest)
+    return entries
+
+
+def _read(path: Path, address: Address) -> list[Entry]:
+    try:
+        with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+            entries = [_entry(row) for row in csv.DictReader(file, restval="") if row["data_type"] == "gtfs"]
+    except (csv.Error, KeyError):
+        entries = []
+    if not entries:
+        raise FeedError(f"{address} is not a catalogue of feeds.")
+    return entries
+
+
+def _entry(row: dict[str, str]) -> Entry:
+    redirects = row.get("redirect.id", "").replace("|", " ").split()
+    successors = dict.fromkeys(f"mdb-{each}" if each.isdigit() else each for each in redirects)
+    return Entry(
+        id=row["id"],
+        provider=row.get("provider", ""),
+        name=row.get("name", ""),
+        country=row.get("location.country_code", ""),
+        place=", ".join(filter(None, (row.get(f"location.{part}") for part in ("municipality", "subdivision_name")))),
+        status=row.get("status", ""),
+        replaced_by="|".join(successors),
+        url=row.get("urls.direct_download", ""),
+        mirror=row.get("urls.latest", ""),
+        needs_key=row.get("urls.authentication_type", "") not in ("", "0", "0.0"),
+        licence=row.get("urls.license", ""),
+    )

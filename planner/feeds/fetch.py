@@ -1,0 +1,211 @@
+"""Fetching over HTTP, within limits of size and time. Addresses and headers may hold keys, so nothing repeats them."""
+
+import gzip
+import io
+import logging
+import socket
+import ssl
+import tempfile
+import threading
+import time
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager, suppress
+from contextvars import ContextVar
+from functools import cache
+from typing import IO, Any
+
+import certifi
+import httpx
+
+from planner.base import limits
+from planner.base.errors import FeedError
+from planner.base.terminal import progress
+from planner.feeds.urls import Address
+
+SILENCE = 20  # seconds without a byte
+PATIENCE = 3600  # seconds for a whole download
+PAUSES = (0.5, 2)  # before each new try
+_REDIRECTS = 10
+_BLOCK_BYTES = 1 << 20
+_HEADERS = {"User-Agent": "planner", "Accept-Encoding": "gzip"}
+_CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
+_ADVICE = {401: " (it needs a key: see --header)", 403: " (it may need a key: see --header)"}
+
+# httpx logs each URL whole, and httpcore each reply's headers. The rest of the program keeps its own records.
+_fetching = ContextVar("fetching", default=False)
+for _name in ("httpx", "httpcore.connection", "httpcore.http11", "httpcore.proxy", "httpcore.socks"):
+    logging.getLogger(_name).addFilter(lambda record: not _fetching.get())
+
+
+class _Failure(Exception):
+    def __init__(self, cause: str, may_pass: bool) -> None:
+        self.cause, self.may_pass = cause, may_pass
+
+
+def fetch(
+    address: Address,
+    file: IO[bytes],
+    conditions: Mapping[str, str],
+    most: int | None = None,
+    patience: float | None = None,
+) -> dict[str, str] | None:
+    """Write the body to `file`, and return the conditions for the next request; or None if these still hold.
+
+    With a `patience` of its own, in seconds, it is tried once.
+    """
+    pauses = [] if patience else list(PAUSES)
+    deadline = time.monotonic() + (patience or PATIENCE)
+    while True:
+        try:
+            with _unlogged(), _plain_failures(deadline):
+                return _fetch(address, file, conditions, most or limits.DOWNLOAD_BYTES, deadline)
+        except _Failure as failure:
+            cause, may_pass = failure.cause, failure.may_pass
+        if not (may_pass and pauses):
+            raise FeedError(f"Cannot download {address}: {cause}.")
+        time.sleep(pauses.pop(0))
+
+
+def size_of(address: Address) -> int | None:
+    """The bytes of a download, without fetching it; or None if its server does not tell. It is tried once."""
+    deadline = time.monotonic() + SILENCE
+    try:
+        with (
+            _unlogged(),
+            _plain_failures(deadline),
+            _client(SILENCE) as client,
+            _hanging_up_at(deadline) as trace,
+            closing(_follow(client, "HEAD", address, {"Accept-Encoding": "identity"}, trace)) as reply,
+        ):
+            size = int(reply.headers.get("Content-Length", 0))
+    except _Failure:
+        return None
+    return size if reply.is_success and size else None
+
+
+def _fetch(
+    address: Address, file: IO[bytes], conditions: Mapping[str, str], most: int, deadline: float
+) -> dict[str, str] | None:
+    with (
+        _client(min(SILENCE, deadline - time.monotonic())) as client,
+        _hanging_up_at(deadline) as trace,
+        closing(_follow(client, "GET", address, conditions, trace)) as reply,
+    ):
+        status = reply.status_code
+        if status == 304 and conditions:
+            return None
+        if not reply.is_success:
+            raise _Failure(f"HTTP {status}{_ADVICE.get(status, '')}", may_pass=status in (408, 429) or status >= 500)
+        _save(reply, file, most, address)
+    if time.monotonic() >= deadline:  # a body of no stated length looks whole when it is cut off
+        raise _Failure("no answer in time", may_pass=False)
+    marks = {asked: reply.headers.get(told) for told, asked in _CONDITIONS.items()}
+    return {asked: mark for asked, mark in marks.items() if mark and mark.isascii()}
+
+
+def _client(silence: float) -> httpx.Client:
+    try:
+        return httpx.Client(headers=_HEADERS, verify=_trust(), timeout=max(silence, 0.001))
+    except (ImportError, ValueError, httpx.InvalidURL):
+        raise _Failure("the proxy that the environment names cannot be used", may_pass=False) from None
+
+
+def _follow(
+    client: httpx.Client, method: str, address: Address, plain_headers: Mapping[str, str], trace: Callable[..., None]
+) -> httpx.Response:
+    """The reply after redirects. Keys go to the host that they were given for, and never from https to http."""
+    first = httpx.URL(address.parts.geturl())
+    login = (first.username, first.password) if first.userinfo else None
+    url = first
+    for _ in range(_REDIRECTS + 1):
+        trusted = url.netloc == first.netloc and url.scheme in (first.scheme, "https")
+        headers = {**plain_headers, **address.headers} if trusted else plain_headers
+        request = client.build_request(method, url, headers=headers, extensions={"trace": trace})
+        reply = client.send(request, auth=login if trusted else None, stream=True)
+        if not reply.next_request:
+            return reply
+        reply.close()
+        url = reply.next_request.url
+    raise _Failure("too many redirects", may_pass=False)
+
+
+def _save(reply: httpx.Response, file: IO[bytes], most: int, address: Address) -> None:
+    """gzip is unpacked here, since httpx sets no bound on what a block may grow to."""
+    size = int(reply.headers.get("Content-Length", 0))
+    limits.check(size, most, f"Bytes in {address}")
+
+    def write(blocks: Iterable[bytes], target: IO[bytes]) -> None:
+        target.seek(0)
+        target.truncate()
+        with progress(f"Downloading {address}", size or None, shown=not isinstance(file, io.BytesIO)) as advance:
+            for block in blocks:
+                limits.check(target.tell() + len(block), most, f"Bytes in {address}")
+                target.write(block)
+                advance(len(block))
+
+    if reply.headers.get("Content-Encoding", "").lower() not in ("gzip", "x-gzip"):
+        write(reply.iter_raw(), file)
+        return
+    with tempfile.SpooledTemporaryFile(limits.REALTIME_BYTES) as packed:
+        write(reply.iter_raw(), packed)
+        packed.seek(0)
+        with gzip.GzipFile(fileobj=packed, mode="rb") as unpacked:
+            write(iter(lambda: unpacked.read(_BLOCK_BYTES), b""), file)
+
+
+@contextmanager
+def _hanging_up_at(deadline: float) -> Iterator[Callable[[str, dict[str, Any]], None]]:
+    """A trace hook for httpx, whose own timeouts are for each read and never stop a server that drips bytes."""
+
+    def hang_up(connection: socket.socket) -> None:
+        with suppress(OSError):  # it is closed already
+            connection.shutdown(socket.SHUT_RDWR)
+
+    def trace(event: str, details: dict[str, Any]) -> None:
+        if event.endswith(".connect_tcp.complete"):
+            # A duplicate, because TLS takes over the socket itself.
+            connection = stack.enter_context(details["return_value"].get_extra_info("socket").dup())
+            timer = threading.Timer(deadline - time.monotonic(), hang_up, [connection])
+            timer.start()
+            stack.callback(timer.cancel)
+
+    with ExitStack() as stack:
+        yield trace
+
+
+@contextmanager
+def _plain_failures(deadline: float) -> Iterator[None]:
+    """In our own words, as the client's may quote a URL or a header."""
+    try:
+        yield
+    except httpx.HTTPError as error:
+        in_time = time.monotonic() < deadline
+        if isinstance(error, httpx.TimeoutException) or not in_time:
+            raise _Failure("no answer in time", may_pass=in_time) from None
+        if isinstance(error, httpx.ConnectError):  # the system's words, which name the host at most
+            raise _Failure(str(error).rstrip(".") or "no connection", may_pass=True) from None
+        if isinstance(error, httpx.ProxyError):
+            raise _Failure("the proxy refuses", may_pass=True) from None
+        raise _Failure("the reply is broken or cut short", may_pass=True) from None
+    except (gzip.BadGzipFile, zlib.error, EOFError):
+        raise _Failure("the reply is broken or cut short", may_pass=True) from None
+    except (httpx.InvalidURL, ValueError):
+        raise _Failure("the address, or one that it leads to, is not valid", may_pass=False) from None
+
+
+@contextmanager
+def _unlogged() -> Iterator[None]:
+    token = _fetching.set(True)
+    try:
+        yield
+    finally:
+        _fetching.reset(token)
+
+
+@cache
+def _trust() -> ssl.SSLContext:
+    """The system's authorities and certifi's."""
+    context = ssl.create_default_context()
+    context.load_verify_locations(certifi.where())
+    return context

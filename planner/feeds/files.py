@@ -1,0 +1,217 @@
+"""The tables of a feed as files, in a zip or a folder."""
+
+import io
+import lzma
+import os
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+import xxhash
+from isal import isal_zlib
+
+from planner.base import limits
+from planner.base.errors import FeedError, PlannerError
+from planner.feeds import hsl
+from planner.feeds.urls import shown
+
+# What a damaged, encrypted or oddly packed file raises, when it is opened or midway.
+_BAD_DEFLATE: Any = isal_zlib.error  # its stub has it as an instance
+READ_ERRORS = (OSError, EOFError, RuntimeError, UnicodeError, zipfile.BadZipFile, _BAD_DEFLATE, lzma.LZMAError)
+USED_TABLES = (
+    *("agency", "calendar", "calendar_dates", "feed_info", "frequencies", "pathways", "routes", "shapes"),
+    *("stop_times", "stops", "transfers", "translations", "trips"),
+    *("fare_attributes", "fare_rules", "fare_rider_categories", "farezone_attributes", "rider_categories"),
+    *("areas", "fare_leg_join_rules", "fare_leg_rules", "fare_media", "fare_products", "fare_transfer_rules"),
+    *("route_networks", "stop_areas", "timeframes"),
+)
+_OTHER_TABLES = (
+    *("attributions", "booking_rules", "levels", "location_group_stops", "location_groups", "locations", "networks"),
+    "trips2",
+)
+_SUFFIXES = (".txt", ".csv", ".tsv", ".geojson")
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    size: int
+    open: Callable[[], IO[bytes]]
+
+
+@dataclass(frozen=True)
+class Source:
+    """One feed: a zip or folder on disk, or the bytes of a zip."""
+
+    name: str  # the prefix of its ids among several feeds
+    content: Path | bytes
+    label: str  # in messages
+    origin: str = ""  # stays the same from one version of the feed to the next
+    part: str = ""  # the zip or folder inside the zip that holds the feed
+    is_hsl: bool = False  # known to be, by its address
+
+    def __str__(self) -> str:
+        return self.label
+
+    def size(self) -> int:
+        """Bytes, as it lies on disk."""
+        if isinstance(self.content, bytes):
+            return len(self.content)
+        with self._reading():
+            if self.content.is_dir():
+                return sum(file.size for file in self._tables(_in_folder(self.content)).values())
+            return self.content.stat().st_size
+
+    def digest(self) -> str:
+        """Changes whenever the feed's content does."""
+        if isinstance(self.content, bytes):
+            return xxhash.xxh3_128_hexdigest(self.content)
+        digest = xxhash.xxh3_128(repr((self.part, self.is_hsl)).encode())
+        with self._reading():
+            if self.content.is_dir():
+                files = list(self._tables(_in_folder(self.content)).values())
+            else:
+                files = [_on_disk(self.content, "")]
+            for file in files:
+                digest.update(f"{file.name!r} {file.size}".encode())
+                with file.open() as stream:
+                    while block := stream.read(1 << 20):
+                        digest.update(block)
+        return digest.hexdigest()
+
+    @contextmanager
+    def files(self) -> Iterator[dict[str, File]]:
+        """The feed's files by table name, such as `stops`."""
+        with self._reading(), ExitStack() as opened:
+            yield hsl.with_block_ids(self._tables(self._listing(opened)), known=self.is_hsl)
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        """Errors say which feed they are about."""
+        try:
+            yield
+        except READ_ERRORS as error:
+            cause = getattr(error, "strerror", None) or error
+            raise FeedError(f"Cannot read {self}: {cause}.", feed=self.name) from error
+        except PlannerError as error:
+            error.extra["feed"] = self.name
+            raise
+
+    def _listing(self, opened: ExitStack) -> Iterable[File]:
+        if isinstance(self.content, Path) and self.content.is_dir():
+            return _in_folder(self.content)
+        content = io.BytesIO(self.content) if isinstance(self.content, bytes) else self.content
+        files = _in_zip(opened.enter_context(_zip(content, self.label)))
+        if not self.part:
+            return files
+        inside = [file for file in files if _is_within(file.name, self.part)]
+        if not inside:
+            raise FeedError(f"{self} holds no zip or folder {shown(self.part)}.")
+        inner = next((file for file in inside if file.name == self.part.lstrip("/")), None)
+        if not inner or inner.name.endswith("/"):
+            return inside
+        limits.check(inner.size, limits.DOWNLOAD_BYTES, f"Bytes in {inner.name}")
+        return _in_zip(opened.enter_context(_inner_zip(inner, f"{inner.name} in {self}")))
+
+    def _tables(self, files: Iterable[File]) -> dict[str, File]:
+        folders: dict[PurePosixPath, dict[str, list[File]]] = {}
+        for file in files:
+            path = PurePosixPath(file.name.replace("\\", "/"))
+            hidden = path.name.startswith(".") or "__MACOSX" in path.parts
+            if path.suffix.lower() in _SUFFIXES and not hidden:
+                folders.setdefault(path.parent, {}).setdefault(_table_name(path.name), []).append(file)
+        feeds = sorted((f for f in folders if "stop_times" in folders[f]), key=lambda f: len(f.parts))
+        if not feeds:
+            raise FeedError(f"{self} is not a GTFS feed: it has no stop_times.txt.")
+        if len(feeds) > 1 and len(feeds[0].parts) == len(feeds[1].parts):
+            raise FeedError(f"{self} holds several feeds, in {feeds[0]} and {feeds[1]}. Give each by itself.")
+        tables = {table: _preferred(named) for table, named in sorted(folders[feeds[0]].items())}
+        limits.check(sum(file.size for file in tables.values()), limits.UNPACKED_BYTES, f"Bytes in {self}")
+        return tables
+
+
+def is_table_of(folder: Path, path: Path) -> bool:
+    """Whether a file is one of the GTFS tables of the feed in a folder, under any name; or would become one."""
+
+    def is_table(name: str) -> bool:
+        return name.lower().endswith(_SUFFIXES) and _table_name(name) in (*USED_TABLES, *_OTHER_TABLES)
+
+    tables = [folder / file.name for file in _in_folder(folder) if is_table(PurePosixPath(file.name).name)]
+    if os.path.exists(path) and any(map(path.samefile, tables)):
+        return True
+    feed_folders = [table.parent for table in tables if _table_name(table.name) == "stop_times"]
+    return is_table(path.name) and os.path.isdir(path.parent) and any(map(path.parent.samefile, feed_folders))
+
+
+def _table_name(file_name: str) -> str:
+    return file_name.split(".")[0].strip().lower()
+
+
+def has_part(path: Path, part: str) -> bool:
+    """Whether it is a zip with this zip or folder inside."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return any(_is_within(name, part) for name in archive.namelist())
+    except READ_ERRORS:
+        return False
+
+
+def _is_within(name: str, part: str) -> bool:
+    return PurePosixPath(name.replace("\\", "/")).is_relative_to(part.strip("/"))
+
+
+def _zip(content: Path | IO[bytes], label: str) -> zipfile.ZipFile:
+    try:
+        return zipfile.ZipFile(content)
+    except zipfile.BadZipFile:
+        raise FeedError(f"{label} is not a zip file, or is cut short. Give a GTFS zip or folder.") from None
+
+
+@contextmanager
+def _inner_zip(file: File, label: str) -> Iterator[zipfile.ZipFile]:
+    """Unpacked to disk first, since a zip is read out of order."""
+    with tempfile.TemporaryFile() as unpacked:
+        with file.open() as stream:
+            shutil.copyfileobj(stream, unpacked)
+        with _zip(unpacked, label) as archive:
+            yield archive
+
+
+def _preferred(files: list[File]) -> File:
+    """Of stops.txt, stops.csv and stops.old.txt, the name that GTFS gives."""
+    return min(files, key=lambda file: (len(file.name), not file.name.lower().endswith(".txt"), file.name))
+
+
+def _on_disk(path: Path, name: str) -> File:
+    return File(name, path.stat().st_size, lambda: path.open("rb"))
+
+
+def _in_folder(folder: Path) -> Iterator[File]:
+    # Two levels down is enough for an unpacked zip, and a wrong path never walks a whole disk.
+    for pattern in ("*", "*/*", "*/*/*"):
+        paths = [path for path in folder.glob(pattern) if path.is_file()]
+        yield from (_on_disk(path, path.relative_to(folder).as_posix()) for path in paths)
+        if any(path.stem.lower() == "stop_times" for path in paths):
+            return
+
+
+def _in_zip(archive: zipfile.ZipFile) -> Iterator[File]:
+    for member in archive.infolist():
+        if member.file_size > limits.PACKING_FLOOR:
+            ratio = member.file_size / max(member.compress_size, 1)
+            limits.check(ratio, limits.PACKING_RATIO, f"Times that {member.filename} grows when unpacked")
+        yield File(member.filename, member.file_size, partial(_unpacking, archive, member))
+
+
+def _unpacking(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
+    stream = archive.open(member)
+    if member.compress_type == zipfile.ZIP_DEFLATED:
+        # It is three times as fast as zlib. zipfile has no setting for it, and still checks the checksum.
+        vars(stream)["_decompressor"] = isal_zlib.decompressobj(-isal_zlib.MAX_WBITS)
+    return stream

@@ -1,0 +1,184 @@
+"""stop_times.txt as calls in riding order, each with both its times."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from planner.base.arrays import offsets, ranges
+from planner.base.days import DAY_SECONDS
+from planner.base.errors import FeedError
+from planner.base.geo import haversine
+from planner.feeds.gtfs import values
+from planner.feeds.gtfs.headsigns import stop_headsigns
+from planner.feeds.gtfs.table import NONE, UNKNOWN, Table, Tables
+
+_LONGEST_SLIP = 300  # seconds by which a time may fall, and be raised to the one before
+_WINDOWS = ("start_pickup_drop_off_window", "end_pickup_drop_off_window")
+
+
+class Calls(NamedTuple):
+    frame: pd.DataFrame  # of the usable trips, each trip's together
+    trips: np.ndarray  # those, in that order
+    counts: np.ndarray  # of each one's calls
+    judged_trips: np.ndarray  # those, and the ones counted as broken
+
+
+def read_stop_times(tables: Tables) -> Table:
+    """The rows of fixed trips."""
+    optional = "stop_id arrival_time departure_time pickup_type drop_off_type stop_headsign shape_dist_traveled "
+    table = tables.read("stop_times", "trip_id stop_sequence", optional + " ".join(_WINDOWS), needed=True)
+    table = table.skip(table.given(_WINDOWS[0]) | table.given(_WINDOWS[1]), "on-demand (Flex) row", "trip_id")
+    if not len(table):
+        raise FeedError("This feed has only on-demand (GTFS-Flex) service, and no timetabled trips to plan on.")
+    if not (table.given("arrival_time") | table.given("departure_time")).any():
+        raise FeedError(f"{table.label} has no arrival_time and no departure_time.")
+    return table
+
+
+def read_calls(table: Table, trip_of: np.ndarray, stops: pd.DataFrame) -> Calls:
+    """`trip_of` is the trip for each code of the table's trip_id."""
+    stop_of = table.positions("stop_id", stops["id"])
+    table = table.skip(table.rows_with("trip_id", trip_of < 0), "call of an unknown or skipped trip", "trip_id")
+    table = table.skip(table.rows_with("stop_id", stop_of < 0), "call at an unknown stop", "stop_id")
+    table = _without_untimed_ends(_ordered(table))
+    arrival, departure = _times(table)
+    first = _firsts(table)
+    lengths = np.diff(first)
+    stop = stop_of[table.column("stop_id").codes]
+    faults = {}
+    if len(table):
+        unreadable = np.logical_or.reduceat((arrival == UNKNOWN) | (departure == UNKNOWN), first[:-1])
+        backwards = _put_in_order(table, first, arrival, departure)
+        _interpolate(table, arrival, departure, stop, stops)
+        faults = {
+            "trip with a time that cannot be read": unreadable,
+            "trip with under two calls": lengths < 2,
+            "trip whose times run backwards": backwards,
+            "trip with all its calls at one time": (lengths >= 5) & (arrival[first[:-1]] == departure[first[1:] - 1]),
+        }
+    broken = np.zeros(len(lengths), bool)
+    for kind, trips in faults.items():
+        table.report(_marked(table, first[:-1][trips & ~broken]), f"{kind}, skipped", "trip_id")
+        broken |= trips
+    columns = {
+        "stop": stop,
+        "arrival": arrival,
+        "departure": departure,
+        "sequence": table.parse("stop_sequence", values.whole, 0, np.uint32),
+        "pickup": table.choice("pickup_type", 3),
+        "drop_off": table.choice("drop_off_type", 3),
+        "headsign": stop_headsigns(table, stops["name"]),
+    }
+    calls = pd.DataFrame(columns, copy=False)
+    if broken.any():
+        calls = calls[np.repeat(~broken, lengths)].reset_index(drop=True)
+    judged = trip_of[table.column("trip_id").codes[first[:-1]]]
+    return Calls(calls, judged[~broken], lengths[~broken], judged)
+
+
+def past_midnight(time: int, previous: int) -> int:
+    """A time over 12 hours before the previous one has wrapped, and is of a later day."""
+    while time < previous - DAY_SECONDS // 2:
+        time += DAY_SECONDS
+    return time
+
+
+def _marked(table: Table, rows: np.ndarray) -> np.ndarray:
+    marks = np.zeros(len(table), bool)
+    marks[rows] = True
+    return marks
+
+
+def _firsts(table: Table) -> np.ndarray:
+    """The row at which each trip starts, and the number of rows."""
+    trip = table.column("trip_id").codes
+    return np.flatnonzero(np.concatenate([[True], trip[1:] != trip[:-1], [len(trip) > 0]]))
+
+
+def _ordered(table: Table) -> Table:
+    table = table.skip(~table.given("stop_sequence"), "call with no stop_sequence", "trip_id")
+    trip, sequence = table.column("trip_id").codes, table.parse("stop_sequence", values.whole, 0, np.uint32)
+    same = trip[1:] == trip[:-1]
+    if (trip[1:] < trip[:-1]).any() or (same & (sequence[1:] < sequence[:-1])).any():
+        order = np.lexsort((sequence, trip))
+        table = Table(table.label, table.frame.iloc[order], table.problems)
+        trip = trip[order]
+        sequence = sequence[order]
+    ties = np.flatnonzero((trip[1:] == trip[:-1]) & (sequence[1:] == sequence[:-1]))
+    tied = np.union1d(ties, ties + 1)
+    repeats = tied[table.frame.iloc[tied].duplicated().to_numpy()]
+    table.report(
+        _marked(table, np.setdiff1d(ties + 1, repeats)), "repeated stop_sequence, kept in file order", "trip_id"
+    )
+    return table.skip(_marked(table, repeats), "duplicate row", "trip_id")
+
+
+def _without_untimed_ends(table: Table) -> Table:
+    timed = table.given("arrival_time") | table.given("departure_time")
+    if timed.all():
+        return table
+    first = _firsts(table)
+    seen = offsets(timed).astype(np.int32)
+    before = seen[1:] - np.repeat(seen[first[:-1]], np.diff(first))
+    after = np.repeat(seen[first[1:]], np.diff(first)) - seen[:-1]
+    return table.skip((before == 0) | (after == 0), "untimed call at a trip's end", "trip_id")
+
+
+def _times(table: Table) -> tuple[np.ndarray, np.ndarray]:
+    arrival, departure = (table.parse(c, values.seconds, NONE, bad=UNKNOWN) for c in ("arrival_time", "departure_time"))
+    np.copyto(arrival, departure, where=arrival == NONE)
+    np.copyto(departure, arrival, where=departure == NONE)
+    return arrival, departure
+
+
+def _put_in_order(table: Table, first: np.ndarray, arrival: np.ndarray, departure: np.ndarray) -> np.ndarray:
+    """Undo wraps at midnight, and raise times that fall a little. Returns the trips that still run backwards."""
+    timed = slice(None) if arrival.min() >= 0 else arrival >= 0
+    trip, arrives, leaves = table.column("trip_id").codes[timed], arrival[timed], departure[timed]
+    falls = leaves < arrives
+    falls[1:] |= (arrives[1:] < leaves[:-1]) & (trip[1:] == trip[:-1])
+    backwards, wrapped, raised = np.zeros(len(first) - 1, bool), [], []
+    for index in np.flatnonzero(np.isin(table.column("trip_id").codes[first[:-1]], trip[falls])):
+        previous, slips = 0, []
+        for row in range(first[index], first[index + 1]):
+            if min(arrival[row], departure[row]) < 0:  # untimed, or unreadable
+                continue
+            for times in (arrival, departure):
+                time = past_midnight(times[row], previous)
+                if time != times[row]:
+                    wrapped.append(row)
+                if previous - _LONGEST_SLIP <= time < previous:
+                    slips.append(row)
+                    time = previous
+                backwards[index] |= time < previous
+                previous = times[row] = time
+        if not backwards[index]:
+            raised += slips
+    table.report(_marked(table, np.array(wrapped, int)), "time wrapped at midnight, moved on a day", "arrival_time")
+    table.report(_marked(table, np.array(raised, int)), "time just before the previous one, raised to it", "trip_id")
+    return backwards
+
+
+def _interpolate(
+    table: Table, arrival: np.ndarray, departure: np.ndarray, stop: np.ndarray, stops: pd.DataFrame
+) -> None:
+    """Space untimed calls by shape distance, else by straight lines, else evenly."""
+    untimed = arrival == NONE
+    if not untimed.any():
+        return
+    table.report(untimed, "untimed call, interpolated", "trip_id")
+    start, end = np.flatnonzero(untimed[1:] & ~untimed[:-1]), np.flatnonzero(untimed[:-1] & ~untimed[1:]) + 1
+    rows = ranges(start + 1, end - start)  # each hop of each gap, by the call that it reaches
+    gap, last = np.repeat(np.arange(len(start)), end - start), offsets(end - start)[1:] - 1
+    shape = table.parse("shape_dist_traveled", values.number, np.nan, float, bad=np.nan)
+    lat, lon, here, there = stops["lat"].to_numpy(), stops["lon"].to_numpy(), stop[rows - 1], stop[rows]
+    share = (rows - start[gap]) / (end - start)[gap]
+    for hops in (haversine(lat[here], lon[here], lat[there], lon[there]), shape[rows] - shape[rows - 1]):
+        along = pd.Series(hops).groupby(gap).cumsum().to_numpy()
+        usable = (np.bincount(gap, ~(hops >= 0)) == 0) & (along[last] > 0)
+        np.divide(along, along[last][gap], out=share, where=usable[gap])
+    # The hair keeps an exact half from rounding down by floating-point error.
+    times = departure[start][gap] + np.floor((arrival[end] - departure[start])[gap] * share + 0.5 + 1e-9)
+    inner = untimed[rows]
+    arrival[rows[inner]] = departure[rows[inner]] = times[inner]

@@ -1,0 +1,71 @@
+"""routes.txt and agency.txt, as lines and their agencies."""
+
+import numpy as np
+import pandas as pd
+
+from planner.base.errors import FeedError
+from planner.feeds.gtfs import values
+from planner.feeds.gtfs.modes import mode_of
+from planner.feeds.gtfs.stops import known_timezone
+from planner.feeds.gtfs.table import NONE, Table, Tables
+
+
+def read_agencies(tables: Tables) -> pd.DataFrame:
+    optional = "agency_id agency_name agency_url agency_phone"
+    table = tables.read("agency", "agency_timezone", optional, needed=True).distinct()
+    timezones = np.array([name and known_timezone(name) for name in table.text("agency_timezone")], object)
+    if (timezones == "").all():
+        raise FeedError(
+            f"{table.describe(timezones == '', 'agency_timezone')} is not a time zone like Europe/Helsinki."
+        )
+    timezone = timezones[timezones != ""][0]
+    table.report(timezones != timezone, f"time zone unlike the first agency's, read as {timezone}", "agency_timezone")
+    return pd.DataFrame({name: table.text(f"agency_{name}") for name in ("id", "name", "url", "phone")}).assign(
+        timezone=timezone
+    )
+
+
+def read_lines(tables: Tables, agencies: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The lines, and the agencies with those that only a line names."""
+    optional = "agency_id route_short_name route_long_name route_type route_color route_text_color network_id"
+    table = tables.read("routes", "route_id", optional, needed=True).distinct("route_id")
+    route_type = table.parse("route_type", values.whole, NONE, bad=NONE)
+    table.report(~table.given("route_type"), "route with no route_type, given the mode other", "route_id")
+    agency, agencies = _operators(table, agencies)
+    lines = pd.DataFrame(
+        {
+            "id": table.text("route_id"),
+            "agency": agency,
+            "short_name": table.text("route_short_name"),
+            "long_name": table.text("route_long_name"),
+            "route_type": route_type,
+            "mode": [mode_of(number) for number in route_type.tolist()],
+            "colour": _colours(table, "route_color"),
+            "text_colour": _colours(table, "route_text_color"),
+            "network": table.text("network_id"),
+        }
+    )
+    return lines, agencies
+
+
+def _operators(routes: Table, agencies: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
+    """Each route's row in the agencies, which gain a stand-in for each id that agency.txt lacks."""
+    found = routes.lookup("agency_id", agencies["id"])
+    if len(agencies) == 1:  # a sole agency needs no id, in either file
+        found[(found == NONE) | (agencies["id"].iloc[0] == "")] = 0
+    unknown = found < 0
+    if not unknown.any():
+        return found, agencies
+    routes.report(unknown, "route of an unknown agency, credited to none", "agency_id")
+    stand_in, ids = pd.factorize(routes.text("agency_id")[unknown])
+    found[unknown] = len(agencies) + stand_in
+    added = pd.DataFrame(
+        {"id": ids, "name": "Unknown agency", "url": "", "phone": "", "timezone": agencies["timezone"].iloc[0]}
+    )
+    return found, pd.concat([agencies, added], ignore_index=True)
+
+
+def _colours(table: Table, name: str) -> pd.Series:
+    digits = pd.Series(table.text(name), dtype="str").str.extract("^#?([0-9a-fA-F]{6})$")[0]
+    table.report(table.given(name) & digits.isna().to_numpy(), f"{name} that is not six hex digits, ignored", name)
+    return ("#" + digits.str.upper()).fillna("")

@@ -1,0 +1,198 @@
+"""A feed, or several, as typed tables whose references are row numbers."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import union_categoricals
+
+from planner.base.errors import FeedError
+from planner.base.language import language_of
+from planner.base.memory import plain_allocator, release_memory
+from planner.base.terminal import progress
+from planner.feeds.files import USED_TABLES, Source
+from planner.feeds.gtfs import values
+from planner.feeds.gtfs.calls import read_calls, read_stop_times
+from planner.feeds.gtfs.encoding import check_encoding
+from planner.feeds.gtfs.fares import read_tariff
+from planner.feeds.gtfs.fares_tariff import Tariff
+from planner.feeds.gtfs.headsigns import trip_headsigns
+from planner.feeds.gtfs.pathways import read_pathways
+from planner.feeds.gtfs.problems import Problem
+from planner.feeds.gtfs.routes import read_agencies, read_lines
+from planner.feeds.gtfs.services import read_calendar, read_frequencies
+from planner.feeds.gtfs.shapes import read_shapes
+from planner.feeds.gtfs.stops import read_stops, with_missing_stations
+from planner.feeds.gtfs.table import NONE, UNKNOWN, Table, Tables
+from planner.feeds.gtfs.transfers import read_transfers
+from planner.feeds.gtfs.translated import Translation
+from planner.feeds.gtfs.translations import read_translations
+from planner.feeds.hsl import is_hsl_site
+
+# The table that a column of this name points into.
+_TARGETS = {"agency": "agencies", "line": "lines", "service": "services", "shape": "shapes", "parent": "stops"}
+_TARGETS |= {"stop": "stops", "trip": "trips"}
+
+
+@dataclass
+class Schedule:
+    agencies: pd.DataFrame  # id, name, url, phone, timezone
+    lines: pd.DataFrame  # id, agency, short_name, long_name, route_type, mode, colour, text_colour, network
+    stops: pd.DataFrame  # id, name, code, platform, zone, lat, lon, kind, timezone, wheelchair, on_street, parent
+    translations: pd.DataFrame  # stop, name, language
+    translated: dict[str, dict[str, list[Translation]]]  # by feed and language
+    trips: pd.DataFrame  # id, line, service, shape, headsign, short_name, direction, block, wheelchair, calls
+    calls: pd.DataFrame  # stop, arrival, departure, sequence, pickup, drop_off, headsign; in the order of trips
+    services: pd.DataFrame  # id
+    weeks: pd.DataFrame  # service, start, end, weekdays
+    exceptions: pd.DataFrame  # service, day, added
+    frequencies: pd.DataFrame  # trip, start, headway, runs, exact
+    transfers: pd.DataFrame  # from_ and to_ stop, line and trip; type, seconds
+    pathways: pd.DataFrame  # from_stop, to_stop, mode, length, seconds, stair_count, sign, file_line
+    shapes: pd.DataFrame  # points: how many
+    shape_points: pd.DataFrame  # lat, lon; in the order of shapes
+    tariffs: dict[str, Tariff]  # by the name of the feed, for those that have fares
+    feeds: list[dict[str, Any]]  # name, publisher, version, default_lang, ignored, is_hsl
+    problems: list[Problem]
+
+
+def read_schedule(sources: Sequence[Source], encoding: str | None = None) -> Schedule:
+    check_encoding(encoding)
+    if len(sources) == 1:
+        return _read(sources[0], "", encoding)
+    return _merge([_read(source, f"{source.name}/", encoding) for source in sources])
+
+
+def _read(source: Source, prefix: str, encoding: str | None) -> Schedule:
+    with source.files() as files, plain_allocator():
+        size = sum(file.size for name, file in files.items() if name in USED_TABLES)
+        with progress(f"Reading {source.name}", size) as advance:
+            return _schedule(Tables(files, prefix, advance, encoding), source)
+
+
+def _schedule(tables: Tables, source: Source) -> Schedule:
+    name = source.name
+    lines, agencies = read_lines(tables, read_agencies(tables))
+    with ThreadPoolExecutor(1) as aside:
+        reading = aside.submit(read_stop_times, tables)  # most of a feed, so the rest is read meanwhile
+        try:
+            stops = read_stops(tables, agencies["timezone"].iloc[0])
+            optional = "trip_headsign trip_short_name direction_id block_id shape_id wheelchair_accessible"
+            table = tables.read("trips", "trip_id route_id service_id", optional, needed=True).distinct("trip_id")
+            table = table.skip(table.lookup("route_id", lines["id"]) < 0, "trip of an unknown route", "route_id")
+            shape_ids, shapes, shape_points = read_shapes(tables)
+            service, service_ids = pd.factorize(table.text("service_id"))
+            trips = _trips(table, lines, stops, service, shape_ids)
+            weeks, exceptions = read_calendar(tables, table, service_ids)
+        finally:
+            stop_times = reading.result()  # its error comes first: an on-demand feed may well have no stops
+    named_trips = stop_times.positions("trip_id", trips["id"])
+    calls = read_calls(stop_times, named_trips, stops)
+    del stop_times, reading
+    release_memory()
+    if calls.frame.empty:
+        worst = max(tables.problems, key=lambda problem: problem.count)
+        raise FeedError(f"No trip of {name} can be used: {worst}.")
+    _report_lost_trips(table, named_trips, calls.judged_trips)
+    trips = trips.iloc[calls.trips].reset_index(drop=True).assign(calls=calls.counts)
+    stops = with_missing_stations(stops)
+    frequencies = read_frequencies(tables, trips)
+    tariff = read_tariff(tables, agencies, lines, stops)
+    translations = read_translations(tables, stops)
+    return Schedule(
+        agencies=agencies,
+        lines=lines,
+        stops=stops,
+        translations=translations.of_stops,
+        translated={name: translations.by_language},
+        trips=trips,
+        calls=calls.frame,
+        services=pd.DataFrame({"id": service_ids}),
+        weeks=weeks,
+        exceptions=exceptions,
+        frequencies=frequencies,
+        transfers=read_transfers(tables, stops, lines, trips, frequencies["trip"]),
+        pathways=read_pathways(tables, stops),
+        shapes=shapes,
+        shape_points=shape_points,
+        tariffs={name: tariff} if tariff else {},
+        feeds=[_about(tables, source, agencies)],
+        problems=sorted(tables.problems, key=lambda problem: problem.file),
+    )
+
+
+def _report_lost_trips(table: Table, named: np.ndarray, judged: np.ndarray) -> None:
+    """`named` are the trips that stop_times.txt has rows for, and `judged` those that had any row left."""
+    is_named, is_judged = (np.isin(np.arange(len(table)), trips) for trips in (named, judged))
+    table.report(~is_named, "trip with no stop times, skipped", "trip_id")
+    table.report(is_named & ~is_judged, "trip whose stop times were all skipped, never run", "trip_id")
+
+
+def _trips(
+    table: Table, lines: pd.DataFrame, stops: pd.DataFrame, service: np.ndarray, shape_ids: pd.Index
+) -> pd.DataFrame:
+    headsigns, short_names = trip_headsigns(table, stops["name"])
+    shape = table.lookup("shape_id", shape_ids)
+    table.report(shape == UNKNOWN, "trip with an unknown shape, drawn from stop to stop", "shape_id")
+    return pd.DataFrame(
+        {
+            "id": table.strings("trip_id"),
+            "line": table.lookup("route_id", lines["id"]),
+            "service": service,
+            "shape": np.maximum(shape, NONE),
+            "headsign": headsigns,
+            "short_name": short_names,
+            "direction": table.parse("direction_id", values.whole, NONE, np.int8, bad=NONE),
+            "block": table.strings("block_id"),
+            "wheelchair": table.choice("wheelchair_accessible", 2),
+        }
+    )
+
+
+def _about(tables: Tables, source: Source, agencies: pd.DataFrame) -> dict[str, Any]:
+    table = tables.read_if_sound("feed_info", "feed_publisher_name", "feed_version default_lang")
+
+    def first_row(column: str) -> str:
+        return "".join(table.text(column)[:1])
+
+    ignored = [f"{file}: {', '.join(columns)}" for file, columns in sorted(tables.unread.items()) if columns]
+    if files := [file.name.rpartition("/")[2] for table, file in tables.files.items() if table not in tables.opened]:
+        ignored.insert(0, ", ".join(files))
+    return {
+        "name": source.name,
+        "publisher": first_row("feed_publisher_name"),
+        "version": first_row("feed_version"),
+        "default_lang": language_of(first_row("default_lang")),
+        "ignored": ignored,
+        "is_hsl": source.is_hsl or any(map(is_hsl_site, agencies["url"])),
+    }
+
+
+def _merge(schedules: list[Schedule]) -> Schedule:
+    """Tables end to end, with each feed's name before its ids."""
+    no_frames = ("translated", "tariffs", "feeds", "problems")
+    names = [field.name for field in fields(Schedule) if field.name not in no_frames]
+    parts: dict[str, list[pd.DataFrame]] = {name: [] for name in names}
+    headsigns = union_categoricals([schedule.calls.pop("headsign") for schedule in schedules])
+    for schedule in schedules:
+        before = {name: sum(map(len, parts[name])) for name in names}
+        for name in names:
+            frame = getattr(schedule, name)
+            for column in frame:
+                if target := _TARGETS.get(column.removeprefix("from_").removeprefix("to_")):
+                    frame[column] = frame[column].mask(frame[column] >= 0, frame[column] + before[target])
+                elif column in ("id", "block"):
+                    frame[column] = frame[column].mask(
+                        frame[column] != "", schedule.feeds[0]["name"] + ":" + frame[column]
+                    )
+            parts[name].append(frame)
+    frames = {name: pd.concat(parts[name], ignore_index=True) for name in names}
+    frames["calls"]["headsign"] = headsigns
+    feeds = [feed for schedule in schedules for feed in schedule.feeds]
+    tariffs = {name: tariff for schedule in schedules for name, tariff in schedule.tariffs.items()}
+    problems = [problem for schedule in schedules for problem in schedule.problems]
+    translated = {name: rows for schedule in schedules for name, rows in schedule.translated.items()}
+    return Schedule(**frames, translated=translated, tariffs=tariffs, feeds=feeds, problems=problems)

@@ -1,0 +1,183 @@
+"""A feed's tables, with typed columns and a record of what is wrong in them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from planner.base import limits
+from planner.base.errors import FeedError, LimitError
+from planner.feeds.files import File
+from planner.feeds.gtfs import values
+from planner.feeds.gtfs.problems import Problem
+from planner.feeds.gtfs.reader import Reader
+
+Parser = Callable[[pd.Index], np.ndarray]
+NONE = -1  # an empty time or reference
+UNKNOWN = -2  # a time that cannot be read, or a reference to nothing
+
+_EXPECTED: dict[Parser, str] = {
+    values.number: "a number",
+    values.whole: "a whole number, with no thousands separator",
+    values.seconds: "a time such as 08:05:00",
+    values.day: "a date with the year first, such as 20260304",
+}
+
+
+@dataclass
+class Table:
+    """Text columns indexed by line number. A column that the file lacks reads as empty."""
+
+    label: str
+    frame: pd.DataFrame
+    problems: list[Problem]
+    unread: Sequence[str] = ()  # the columns that nothing uses
+    filler_lines: Sequence[int] = ()  # blank rows and repeated headers, which are left out
+    delimiter: str = ","
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def column(self, name: str) -> pd.Categorical:
+        if name in self.frame:
+            return self.frame[name].array
+        return pd.Categorical.from_codes(np.zeros(len(self), np.int8), pd.Index([""], dtype="str"))
+
+    def text(self, name: str) -> np.ndarray:
+        column = self.column(name)
+        return column.categories.to_numpy(object)[column.codes]
+
+    def strings(self, name: str) -> Any:
+        """As `text`, in pandas' own array, which makes no Python object for each row."""
+        column = self.column(name)
+        return column.categories.array.take(column.codes)
+
+    def given(self, name: str) -> np.ndarray:
+        return np.asarray(self.column(name) != "")
+
+    def rows_with(self, name: str, marked: np.ndarray) -> np.ndarray:
+        """`marked` is per code of the column. Mostly none is, and then millions of rows need not be looked at."""
+        return marked[self.column(name).codes] if marked.any() else np.zeros(len(self), bool)
+
+    def parse(self, name: str, parser: Parser, empty: float, dtype: Any = np.int32, bad: float | None = None) -> Any:
+        """A column as numbers. What cannot be read becomes `bad` and is counted, or without `bad` is an error."""
+        column = self.column(name)
+        parsed = np.where(column.categories == "", empty, parser(column.categories))
+        unread = np.isnan(parsed) & (column.categories != "")
+        if parser is values.seconds and (late := self.rows_with(name, parsed > limits.HOURS * 3600)).any():
+            raise LimitError(f"{self.describe(late, name)} is past the limit of {limits.HOURS} hours.")
+        if np.issubdtype(dtype, np.integer):
+            if bad is None and (large := self.rows_with(name, parsed > np.iinfo(dtype).max)).any():
+                raise LimitError(f"{self.describe(large, name)} is past the limit of {np.iinfo(dtype).max:,}.")
+            unread |= parsed > np.iinfo(dtype).max
+        if (rows := self.rows_with(name, unread)).any():
+            if bad is None or rows.sum() > self.given(name).sum() / 2:  # most of a column is a format, not a slip
+                raise FeedError(f"{self.describe(rows, name)} is not {_EXPECTED[parser]}.")
+            self.report(rows, f"{name} cannot be read", name)
+        return np.where(unread, bad or 0, parsed).astype(dtype)[column.codes]
+
+    def flag(self, name: str) -> np.ndarray:
+        return self.parse(name, values.whole, 0, np.int8, bad=0)
+
+    def choice(self, name: str, highest: int) -> np.ndarray:
+        """A flag whose values end at `highest`. Any other is counted, and read as 0."""
+        flags = self.flag(name)
+        if flags.max(initial=0) <= highest:
+            return flags
+        self.report(flags > highest, f"unknown {name}, read as 0", name)
+        return np.where(flags > highest, 0, flags)
+
+    def lookup(self, name: str, ids: Any) -> np.ndarray:
+        """Each row's position in `ids`, NONE or UNKNOWN."""
+        return self.positions(name, ids)[self.column(name).codes]
+
+    def positions(self, name: str, ids: Any) -> np.ndarray:
+        """As `lookup`, for each of the column's codes. They hold after rows are skipped."""
+        column, ids = self.column(name), pd.Index(ids, dtype="str")
+        found = _positions(column.categories, ids)
+        found[found < 0] = _positions(values.plain_ids(column.categories[found < 0]), ids)
+        found = np.where(column.categories == "", NONE, np.where(found < 0, UNKNOWN, found))
+        return found.astype(np.int32)
+
+    def describe(self, rows: np.ndarray, name: str) -> str:
+        line, example = self._first(rows, name)
+        return f"{self.label} line {line}: {example}"
+
+    def report(self, rows: np.ndarray, kind: str, name: str) -> None:
+        if rows.any():
+            self.problems.append(Problem.on_lines(kind, self.label, self.frame.index[rows], self._first(rows, name)[1]))
+
+    def skip(self, rows: np.ndarray, kind: str, name: str) -> "Table":
+        self.report(rows, f"{kind}, skipped", name)
+        return self.only(~rows)
+
+    def only(self, rows: np.ndarray) -> "Table":
+        return self if rows.all() else replace(self, frame=self.frame[rows])
+
+    def distinct(self, key: str | None = None) -> "Table":
+        """Without repeated rows. Of different rows with one `key`, the first holds."""
+        if not len(self):
+            return self
+        if key and not self.frame[key].duplicated().any() and self.given(key).all():
+            return self
+        table = self.skip(self.frame.duplicated().to_numpy(), "duplicate row", self.frame.columns[0])
+        if key:
+            table = table.skip(~table.given(key), f"row with no {key}", key)
+            table = table.skip(table.frame[key].duplicated().to_numpy(), f"second row for one {key}", key)
+        return table
+
+    def _first(self, rows: np.ndarray, name: str) -> tuple[int, str]:
+        row = int(rows.argmax())
+        return int(self.frame.index[row]), f"{name} {self.column(name)[row][:80]!r}"
+
+
+def _positions(texts: pd.Index, ids: pd.Index) -> np.ndarray:
+    if (texts == "").all():  # as for a column that the file lacks. The ids may be many
+        return np.full(len(texts), NONE, np.int32)
+    return (
+        pc.index_in(pa.array(texts, pa.large_string()), pa.array(ids, pa.large_string()))
+        .fill_null(NONE)
+        .to_numpy()
+        .copy()
+    )
+
+
+@dataclass
+class Tables:
+    """Reads the tables of one feed on demand."""
+
+    files: dict[str, File]
+    prefix: str = ""  # of file names in messages
+    advance: Callable[[float], None] = lambda amount: None
+    encoding: str | None = None  # of the files that are not Unicode
+    problems: list[Problem] = field(default_factory=list)
+    unread: dict[str, list[str]] = field(default_factory=dict)  # the columns of each file that nothing uses
+    opened: set[str] = field(default_factory=set)
+
+    def read_if_sound(self, name: str, required: str, optional: str = "") -> Table:
+        """For a file that decides no journey, and so is not worth refusing the feed for."""
+        try:
+            return self.read(name, required, optional)
+        except FeedError as error:
+            label = f"{self.prefix}{name}.txt"
+            self.problems.append(Problem("file that cannot be read, ignored", 1, label, 1, str(error)))
+            return Table(label, pd.DataFrame(), self.problems)
+
+    def read(self, name: str, required: str, optional: str = "", needed: bool = False) -> Table:
+        """The named columns, given as words. A missing file is an empty table."""
+        file = self.files.get(name)
+        label = self.prefix + (PurePosixPath(file.name).name if file else f"{name}.txt")
+        frame = pd.DataFrame()
+        if file:
+            self.opened.add(name)
+            reader = Reader(file, label, self.problems, self.advance, encoding=self.encoding)
+            frame = reader.read(required.split(), optional.split())
+            self.unread[label] = reader.unread
+        if needed and frame.empty:
+            raise FeedError(f"{label} is {'empty' if file else 'missing'}, and a timetable needs it.")
+        return Table(label, frame, self.problems)

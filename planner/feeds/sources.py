@@ -1,0 +1,137 @@
+"""From what a user names as a feed to files that can be read."""
+
+import io
+import os
+import re
+import zipfile
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from planner.base.errors import FeedError, InputError
+from planner.feeds.files import USED_TABLES, Source
+from planner.feeds.realtime import LiveSource
+from planner.feeds.remote import Remote
+from planner.feeds.urls import Address, Headers, keyed_addresses, shown
+
+_HSL_MIRROR = os.environ.get("PLANNER_HSL_MIRROR", "").rstrip("/")  # stands for all three of HSL's hosts
+HSL = (_HSL_MIRROR or "https://infopalvelut.storage.hsldev.com") + "/gtfs/hsl.zip"
+HSL_STREETS = (_HSL_MIRROR or "https://karttapalvelu.storage.hsldev.com") + "/hsl.osm/hsl.osm.pbf"
+HSL_LIVE = [
+    (_HSL_MIRROR or "https://realtime.hsl.fi") + f"/realtime/{kind}/v2/hsl"
+    for kind in ("trip-updates", "service-alerts", "vehicle-positions")
+]
+_CATALOGUE_ID = re.compile(r"(mdb|tld|ntd|tfs|tdg|jbda)-[\w-]+")
+
+
+def sample() -> Source:
+    return Source("sample", Path(str(files("gtfs_samples") / "helsinki")), "the sample")
+
+
+def is_known_name(text: str) -> bool:
+    """Whether it names a source other than by a URL."""
+    return text.lower() in ("hsl", "none") or bool(_CATALOGUE_ID.fullmatch(text) or _local(text))
+
+
+def identify_feeds(feeds: Sequence[Any], headers: Headers) -> list[Source | Remote]:
+    """None at all stands for the sample."""
+    return _distinctly_named([_identify(feed, bool(headers)) for feed in feeds])
+
+
+def identity_of(found: Sequence[Source | Remote]) -> str:
+    """Stays the same from one version of the feeds to the next. It may hold keys."""
+    places = [
+        each.url if isinstance(each, Remote) else f"{os.path.normpath(each.origin)}#{each.part}" for each in found
+    ]
+    return repr(sorted(places))
+
+
+def live_sources(found: Sequence[Source | Remote], realtime: Sequence[Any], headers: Headers) -> list[LiveSource]:
+    """Each is a file or URL, perhaps after `FEED=` to say whose ids it uses. With none, Helsinki brings its own."""
+    remotes = [each for each in found if isinstance(each, Remote)]
+    given: list[tuple[str | None, str]] = []
+    for each in realtime:
+        if not isinstance(each, str | os.PathLike):
+            raise InputError(f"A live source is a path or a URL, not {type(each).__name__}.")
+        name, _, rest = os.fspath(each).partition("=")
+        given.append((name, rest) if rest and name in (feed.name for feed in found) else (None, os.fspath(each)))
+    given = given or [(remote.name, url) for remote in remotes if remote.is_hsl for url in HSL_LIVE]
+    urls = [(text, bool(realtime)) for _, text in given if "://" in text]
+    addresses = keyed_addresses([*((remote.url, remote.keyed) for remote in remotes), *urls], headers) if urls else {}
+    paths = {text: Path(os.path.expanduser(text)) for _, text in given if text not in addresses and text != "none"}
+    if missing := [text for text, path in paths.items() if not os.path.isfile(path)]:
+        raise FeedError(f"There is no file {shown(missing[0])} to read live data from.")
+    places: dict[str, Path | Address] = {**addresses, **paths}
+    return [LiveSource(places[text], name, implied=not realtime) for name, text in given if text in places]
+
+
+def _identify(feed: Any, has_key: bool) -> Source | Remote:
+    if hasattr(feed, "stop_times"):
+        return Source("feed", _zipped(feed), "the gtfs-kit feed", origin="gtfs-kit")
+    if not isinstance(feed, str | os.PathLike) or feed == "":
+        given = "''" if isinstance(feed, str) else type(feed).__name__
+        raise InputError(f"A feed is a path, a URL, a catalogue id or a gtfs_kit.Feed, not {given}.")
+    text = os.fspath(feed)
+    if "://" in text:
+        address = Address(text)
+        return Remote(Path(address.file_name).stem or str(address.parts.hostname), text, is_hsl=text == HSL)
+    if source := _local(text):
+        return source
+    if text.lower() == "hsl":
+        return Remote("hsl", HSL, keyed=False, is_hsl=True, brings_map=True)
+    if _CATALOGUE_ID.fullmatch(text):
+        return _from_catalogue(text, has_key)
+    raise FeedError(f"There is no file or folder {shown(text)}. A URL starts with https://.")
+
+
+def _local(text: str) -> Source | None:
+    """A file or folder, or what follows a # inside a zip."""
+    path = Path(os.path.expanduser(text))
+    if text and os.path.exists(path):
+        whole = path.resolve()
+        return Source(path.stem if whole.is_file() else whole.name, path, text, origin=str(path.absolute()))
+    for mark in re.finditer("#", text):
+        outer, part = text[: mark.start()], text[mark.end() :]
+        path = Path(os.path.expanduser(outer))
+        if os.path.isfile(path):
+            return Source(path.stem, path, outer, origin=str(path.absolute()), part=part)
+    return None
+
+
+def _from_catalogue(feed_id: str, has_key: bool) -> Remote:
+    from planner.feeds.catalogue import find_entry
+
+    entry = find_entry(feed_id)
+    if entry.url and (has_key or not entry.needs_key):
+        return Remote(feed_id, entry.url, entry.mirror, keyed=entry.needs_key, is_hsl=entry.url == HSL, brings_map=True)
+    if entry.mirror:
+        return Remote(feed_id, entry.mirror, keyed=False, brings_map=True)
+    raise FeedError(
+        f"{feed_id} " + ("needs a key from its provider: see --header." if entry.url else "has no address.")
+    )
+
+
+def _distinctly_named(found: list[Source | Remote]) -> list[Source | Remote]:
+    """A feed given twice counts once, and a second feed of one name gets a number."""
+    named: dict[str, Source | Remote] = {}
+    distinct = {each.url if isinstance(each, Remote) else (each.content, each.part): each for each in found}
+    for each in distinct.values():
+        name = stem = re.sub(r"[^\w.-]", "_", each.name)
+        number = 1
+        while name in named:
+            number += 1
+            name = f"{stem}-{number}"
+        named[name] = replace(each, name=name)
+    return list(named.values())
+
+
+def _zipped(feed: Any) -> bytes:
+    """A gtfs_kit.Feed's tables as a zip, so that they pass the same checks as any file."""
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name in USED_TABLES:
+            if (table := getattr(feed, name, None)) is not None:
+                archive.writestr(zipfile.ZipInfo(f"{name}.txt"), table.to_csv(index=False))
+    return content.getvalue()

@@ -1,0 +1,1 @@
+"""Travel times from many origins at once, for reach and matrices."""

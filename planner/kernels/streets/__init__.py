@@ -1,0 +1,1 @@
+"""Shortest walks on the street graph, and the arrays that hold it."""

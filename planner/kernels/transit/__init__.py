@@ -1,0 +1,1 @@
+"""The A* search over the timetable, and the arrays that it reads."""

@@ -1,0 +1,65 @@
+"""How the search reads the access table, which is the same for both directions of time."""
+
+import numpy as np
+
+from planner.kernels.jit import kernel, step
+from planner.kernels.transit.changes import is_near, walking_time
+from planner.kernels.transit.cost import Weights, penalty_of
+from planner.kernels.transit.network import END, NEVER, Changing, Record, Space
+
+
+@step
+def vias_at(space: Space, row: Record) -> int:
+    """How many via places this search has passed, when it is at the row's berth."""
+    return row.vias if space.is_forward else len(space.through) - row.vias
+
+
+@step
+def time_window(space: Space, row: Record) -> tuple[int, int]:
+    """The earliest start and the latest end of the row's way, in this search's time."""
+    if space.is_forward:
+        return row.opens, row.closes
+    return -row.closes, -row.opens
+
+
+@step
+def time_after(space: Space, row: Record, time: int) -> int:
+    """When the row's way ends for a rider who is ready at this time; or NEVER, if its window has closed."""
+    opens, closes = time_window(space, row)
+    ends = max(time, opens) + row.seconds
+    return ends if ends <= closes else NEVER
+
+
+@step
+def row_penalty(weights: Weights, row: Record) -> int:
+    return penalty_of(weights, walking=row.walking, vehicles=row.rides, surcharge=row.surcharge)
+
+
+@step
+def is_next_via(space: Space, vias: int, berth: int) -> bool:
+    """Whether a vehicle that calls at this berth passes the via place that is due after so many."""
+    found = False
+    if vias < len(space.through):
+        for other in space.through[vias]:
+            found |= other == berth
+    return found
+
+
+@kernel
+def fill_walk_rows(walks: np.ndarray, changing: Changing, rows: np.ndarray) -> int:
+    """Write a row for each berth to which a near walk leads, and count them, also those for which there is no room.
+
+    `walks` are CHANGE records.
+    """
+    count = 0
+    for walk in walks:
+        if not is_near(changing, walk):
+            continue
+        for berth in range(walk.berth, walk.berth + walk.berths):
+            if count < len(rows):
+                row = rows[count]
+                row.berth, row.opens, row.closes, row.place = berth, -NEVER, NEVER, END
+                row.seconds = row.walking = walking_time(changing, walk)
+                row.surcharge = row.rides = row.vias = row.path = 0
+            count += 1
+    return count

@@ -1,0 +1,125 @@
+"""From the labels on a search's path to a journey's legs, as flat rows in the order of time."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from planner.base.arrays import Int32, layout_of
+from planner.kernels.jit import kernel, step
+from planner.kernels.transit.access import time_window
+from planner.kernels.transit.cost import COMFORTABLE, Totals
+from planner.kernels.transit.labels import ALIGHTED, AT_LINK, READY, Memory
+from planner.kernels.transit.network import NONE, Record, Space
+from planner.kernels.transit.rides import departure
+
+# A leg's kind. The last two are rows of the access table.
+RIDE, CHANGE, TIMED_CHANGE, STAY_SEATED, TO_STOP, FROM_STOP = range(6)
+
+
+class LegRow(NamedTuple):
+    """Whichever way the search ran, this is in the forward network's terms."""
+
+    kind: Int32
+    departure: Int32  # seconds after the asked instant. Not for a change
+    arrival: Int32
+    number: Int32  # a ride's run, or a row of the access table
+    day: Int32  # this and the next three are a ride's: into the question's service days
+    board: Int32  # position in the trip
+    alight: Int32
+    vias: Int32  # via places that it passes
+    needs: Int32  # a change's seconds
+
+
+LEG_ROW, TOTALS = layout_of(LegRow), layout_of(Totals)
+
+
+@step
+def write_legs(space: Space, memory: Memory, goal: int, totals: Record, legs: np.ndarray) -> None:
+    """The legs run from the goal back to the search's start. If there is no room for them, the memory is full."""
+    label = memory.labels[goal]
+    totals.end, totals.penalty, totals.walking = label.time, label.penalty, label.walk
+    totals.spare, totals.aboard = label.spare, label.aboard
+    totals.vehicles = totals.shortfall = totals.surcharge = totals.legs = 0
+    leaves = 0  # when the ride that was written last leaves
+    while label.parent != NONE:
+        if totals.legs + 2 > len(legs):
+            memory.tally[0].full = True
+            return
+        before = memory.labels[label.parent]
+        if label.kind in (ALIGHTED, AT_LINK):
+            leaves = write_ride(space, before, label, next_leg(totals, legs))
+            write_boarding(space, before, label, leaves, totals, legs)
+        elif label.row != NONE:
+            write_access(space, label, leaves, totals, next_leg(totals, legs))
+        label = before
+
+
+@kernel
+def read_path(space: Space, memory: Memory, goal: int, totals: np.ndarray, legs: np.ndarray) -> None:
+    """For labels that another search than the compiled one has chosen."""
+    write_legs(space, memory, goal, totals[0], legs)
+
+
+@step
+def next_leg(totals: Record, legs: np.ndarray) -> Record:
+    totals.legs += 1
+    return legs[totals.legs - 1]
+
+
+@step
+def write_ride(space: Space, before: Record, label: Record, leg: Record) -> int:
+    """Returns when the vehicle leaves, in the search's time."""
+    network, days = space.network, space.rules.days.records
+    pattern = network.patterns[network.calls[label.board].pattern]
+    leaves = days[pattern.timezone, label.day].start + departure(network, pattern, label.board, label.run)
+    board, alight = label.board - pattern.first_call, label.alight - pattern.first_call
+    leg.kind, leg.vias = RIDE, label.vias - before.vias
+    write_times(space, leg, leaves, label.time)
+    if space.is_forward:
+        leg.number, leg.day, leg.board, leg.alight = label.run, label.day, board, alight
+    else:  # the mirror image counts runs, days and calls from the last
+        leg.number, leg.day = len(network.run_service) - 1 - label.run, days.shape[1] - 1 - label.day
+        leg.board, leg.alight = pattern.calls - 1 - alight, pattern.calls - 1 - board
+    return leaves
+
+
+@step
+def write_boarding(space: Space, before: Record, ride: Record, leaves: int, totals: Record, legs: np.ndarray) -> None:
+    """Count the ride's vehicle, and write the change that leads to it, if one does."""
+    network = space.network
+    is_seated = before.kind == AT_LINK and network.junctions[network.links[before.at].junction].seated
+    if not is_seated:
+        totals.vehicles += 1
+    if before.row != NONE:
+        return
+    leg = next_leg(totals, legs)
+    leg.needs = ride.change_time
+    if is_seated:
+        leg.kind = STAY_SEATED
+    elif before.kind == AT_LINK or before.timed:
+        leg.kind = TIMED_CHANGE
+    else:
+        leg.kind = CHANGE
+        totals.shortfall += max(0, COMFORTABLE - (leaves - before.time))
+
+
+@step
+def write_access(space: Space, label: Record, ride_leaves: int, totals: Record, leg: Record) -> None:
+    """The way to a vehicle is made as late as it can be, and the way from one as early."""
+    is_entry = label.kind == READY
+    row = space.entries[label.row] if is_entry else space.exits[label.row]
+    _, closes = time_window(space, row)
+    ends = min(ride_leaves, closes) if is_entry else label.time
+    leg.kind, leg.number = TO_STOP if is_entry == space.is_forward else FROM_STOP, label.row
+    write_times(space, leg, ends - row.seconds, ends)
+    totals.start = ends - row.seconds
+    totals.vehicles += row.rides
+    totals.surcharge += row.surcharge
+
+
+@step
+def write_times(space: Space, leg: Record, start: int, end: int) -> None:
+    if space.is_forward:
+        leg.departure, leg.arrival = start, end
+    else:
+        leg.departure, leg.arrival = -end, -start

@@ -1,0 +1,205 @@
+"""Finding runs and following links, as every search does it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from planner.base.arrays import layout
+from planner.kernels.jit import kernel, prefetch, step
+from planner.kernels.transit import rules
+from planner.kernels.transit.changes import link_time
+from planner.kernels.transit.network import NONE, Changes, Days, Network, Record, Rules, Vehicles
+
+OTHER_RUN = layout(run="i4", board="i4", alight="i4")  # the last two are positions in its trip
+
+is_running, is_day_in_window = step(rules.is_running), step(rules.is_day_in_window)
+may_ride, may_board, may_alight = step(rules.may_ride), step(rules.may_board), step(rules.may_alight)
+
+
+@step
+def departure(network: Network, pattern: Record, call: int, run: int) -> int:
+    index = pattern.first_time + (call - pattern.first_call) * pattern.runs + run - pattern.first_run
+    if index < len(network.departures):
+        return network.departures[index]
+    return network.live_departures[index - len(network.departures)]
+
+
+@step
+def arrival(network: Network, pattern: Record, call: int, run: int) -> int:
+    index = arrival_index(pattern, call, run)
+    if index < len(network.arrivals):
+        return network.arrivals[index]
+    return network.live_arrivals[index - len(network.arrivals)]
+
+
+@step
+def arrival_index(pattern: Record, call: int, run: int) -> int:
+    return pattern.first_time + (run - pattern.first_run) * pattern.calls + call - pattern.first_call
+
+
+@step
+def run_order(pattern: Record, day: int, run: int) -> int:
+    """A run's place among all those of its pattern, over the days. The lower is the earlier at every call."""
+    return day * pattern.runs + run - pattern.first_run
+
+
+@step
+def boardings_at(network: Network, berth: int) -> slice:
+    return slice(network.first_boarding[berth], network.first_boarding[berth + 1])
+
+
+@step
+def prefetch_departures(network: Network, boarding: Record) -> None:
+    """Those that `next_run` looks at first."""
+    pattern = network.patterns[boarding.pattern]
+    first = pattern.first_time + (boarding.call - pattern.first_call) * pattern.runs
+    for third in range(4):
+        prefetch(network.departures, first + (pattern.runs - 1) * third // 3)
+
+
+@step
+def next_run(
+    network: Network, days: Days, boarding: Record, time: int, latest: int, from_day: int, from_run: int
+) -> tuple[int, int, int]:
+    """The first run to leave between two times, from the given one on: its day (or NONE), run and departure."""
+    for day in range(from_day, days.records.shape[1]):
+        today = days.records[boarding.timezone, day]
+        if today.start + boarding.earliest > latest:
+            break
+        if today.start + boarding.latest < time or not is_running(days.service_weekdays, today, boarding.service):
+            continue
+        pattern = network.patterns[boarding.pattern]
+        run, count = pattern.first_run, pattern.runs
+        while count > 1:
+            half = count >> 1
+            # Multiplying keeps the bisection free of branches, which could not be predicted.
+            run += half * (today.start + departure(network, pattern, boarding.call, run + half - 1) < time)
+            count -= half
+        if day == from_day:
+            run = max(run, from_run)
+        while run < pattern.first_run + pattern.runs:
+            leaves = today.start + departure(network, pattern, boarding.call, run)
+            if leaves > latest:
+                return NONE, NONE, NONE
+            if is_running(days.service_weekdays, today, network.run_service[run]):
+                return day, run, leaves
+            run += 1
+    return NONE, NONE, NONE
+
+
+@step
+def may_link(network: Network, vehicles: Vehicles, junction: Record) -> bool:
+    onward = network.calls[junction.to_call]
+    if not may_ride(vehicles, network.patterns[onward.pattern]):
+        return False
+    return junction.seated or (may_alight(vehicles, network.calls[junction.call]) and may_board(vehicles, onward))
+
+
+@step
+def first_link(network: Network, junction: Record, run: int) -> int:
+    """The junction's first link from this run or a later one."""
+    low, high = junction.first_link, junction.end_link
+    while low < high:
+        middle = (low + high) >> 1
+        if network.links[middle].run < run:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@step
+def is_link_running(network: Network, days: Days, today: Record, link: Record) -> bool:
+    weekdays = days.service_weekdays
+    return is_running(weekdays, today, link.service) and is_running(weekdays, today, network.run_service[link.run])
+
+
+@step
+def next_link(
+    network: Network, days: Days, junction: Record, link: int, day: int, only_run: int, latest: int
+) -> tuple[int, int, int]:
+    """The first link in service from this one on, of `only_run` unless that is NONE: link, day and arrival."""
+    pattern = network.patterns[network.calls[junction.call].pattern]
+    while day < days.records.shape[1]:
+        today = days.records[pattern.timezone, day]
+        while link < junction.end_link:
+            run = network.links[link].run
+            if only_run != NONE and run != only_run:
+                return NONE, NONE, NONE
+            if is_link_running(network, days, today, network.links[link]):
+                time = today.start + arrival(network, pattern, junction.call, run)
+                return (link, day, time) if time <= latest else (NONE, NONE, NONE)
+            link += 1
+        if only_run != NONE or today.start + arrival(network, pattern, junction.call, pattern.first_run) > latest:
+            break
+        link, day = junction.first_link, day + 1
+    return NONE, NONE, NONE
+
+
+@step
+def next_linked_day(network: Network, days: Days, link: Record, day: int, time: int, from_day: int) -> tuple[int, int]:
+    """The first day, from `from_day` on, whose onward run the link reaches (or NONE), and that run's departure.
+
+    A seat leads to one run. A timed change holds for the onward trip on any day.
+    """
+    junction = network.junctions[link.junction]
+    pattern = network.patterns[network.calls[junction.to_call].pattern]
+    first, end = from_day, days.records.shape[1]
+    if junction.seated:
+        first, end = max(first, day + link.next_day), min(end, day + link.next_day + 1)
+    for onward in range(first, end):
+        today = days.records[pattern.timezone, onward]
+        leaves = today.start + departure(network, pattern, junction.to_call, link.to_run)
+        if leaves >= time and is_running(days.service_weekdays, today, network.run_service[link.to_run]):
+            return onward, leaves
+    return NONE, NONE
+
+
+@kernel
+def linked_days(network: Network, changes: Changes, rules: Rules, link_index: int, day: int, found: np.ndarray) -> int:
+    """Fill `found` with the days of the onward runs to which a link leads from this day's run, and count them."""
+    link, count = network.links[link_index], 0
+    junction = network.junctions[link.junction]
+    pattern = network.patterns[network.calls[junction.call].pattern]
+    today = rules.days.records[pattern.timezone, day]
+    if not (may_link(network, rules.vehicles, junction) and is_link_running(network, rules.days, today, link)):
+        return 0
+    time = today.start + arrival(network, pattern, junction.call, link.run)
+    time += link_time(network, changes, rules.changing, junction)
+    onward, _ = next_linked_day(network, rules.days, link, day, time, 0)
+    while onward != NONE:
+        found[count] = onward
+        count += 1
+        onward, _ = next_linked_day(network, rules.days, link, day, time, onward + 1)
+    return count
+
+
+class RideWindow(NamedTuple):
+    """Where and when another vehicle must run, to take a ride's place in its journey."""
+
+    origin: int  # a berth
+    destination: int
+    earliest_departure: int
+    latest_arrival: int
+
+
+@kernel
+def fill_other_runs(network: Network, rules: Rules, window: RideWindow, found: np.ndarray) -> int:
+    """Write the first run of each pattern that fits the window, and count them. `found` has room for each boarding."""
+    count = 0
+    for boarding in network.boardings[boardings_at(network, window.origin)]:
+        day, run, _ = next_run(network, rules.days, boarding, window.earliest_departure, window.latest_arrival, 0, 0)
+        if day == NONE or not may_ride(rules.vehicles, boarding):
+            continue
+        pattern = network.patterns[boarding.pattern]
+        day_start = rules.days.records[pattern.timezone, day].start
+        for call in range(boarding.call + 1, pattern.first_call + pattern.calls):
+            if day_start + arrival(network, pattern, call, run) > window.latest_arrival:
+                break
+            if network.calls[call].berth == window.destination and may_alight(rules.vehicles, network.calls[call]):
+                other = found[count]
+                other.run = run
+                other.board, other.alight = boarding.call - pattern.first_call, call - pattern.first_call
+                count += 1
+                break
+    return count

@@ -1,0 +1,203 @@
+"""What a rider is told of closures: those that changed a journey, and those that a board lists no rows for."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from datetime import datetime
+from typing import NamedTuple
+
+import numpy as np
+
+from planner.base.amounts import first_few
+from planner.base.clock import local
+from planner.base.days import DAY_SECONDS
+from planner.base.messages import Message, Say, message
+from planner.base.names import natural
+from planner.kernels.transit.network import NONE
+from planner.places.ends import End
+from planner.results.stop_events import ClosedCall
+from planner.results.types import ClosureNotice
+from planner.routing.pages import find_page
+from planner.routing.plan import Plan, Ride
+from planner.routing.router import Router
+from planner.timetable.directory import Directory
+from planner.timetable.live.alerts import translated_alert
+from planner.timetable.live.closed import without_closures
+from planner.timetable.live.closures import (
+    NO_ALIGHTING,
+    NO_BOARDING,
+    NO_VEHICLE,
+    Closure,
+    Period,
+    RunCalls,
+    closed_stops,
+)
+from planner.timetable.tables import Timetable
+
+_LONGEST_DATED = 366 * DAY_SECONDS  # beyond which an end only stands for "until further notice"
+_MOST_NAMED_LINES = 12
+
+
+def avoided_closures(router: Router) -> list[Message]:
+    """Advice on the closures that changed the answer, which are found by asking again without them."""
+    request = router.request
+    closures = _closures_between(router.timetable, request.instant - request.limit, request.instant + request.limit)
+    if not closures or request.cursor:
+        return []
+    unhindered = Router(without_closures(router.timetable), router.gazetteer, request, router.effort)
+    said: list[Message] = []
+    for plan in find_page(unhindered).plans:
+        for closure, ride in _in_the_way(unhindered, plan, closures):
+            if (advice := _advice(router, closure, ride)) not in said:
+                said.append(advice)
+    return said
+
+
+def _in_the_way(router: Router, plan: Plan, closures: list[Closure]) -> Iterator[tuple[Closure, Ride]]:
+    for ride, following in zip(plan.rides, [*plan.rides[1:], None], strict=False):
+        near = [closure for closure in closures if _may_bear_on(ride, closure)]
+        if not near:
+            continue
+        calls = RunCalls(router.timetable, np.array([ride.run]))
+        to_board = NO_VEHICLE if ride.stay_seated else NO_BOARDING
+        to_alight = NO_VEHICLE if following and following.stay_seated else NO_ALIGHTING
+        for closure in near:
+            ((marks,),) = calls.closed_by([closure], [ride.day])
+            if marks[ride.board] & to_board or marks[ride.alight] & to_alight:
+                yield closure, ride
+
+
+def _may_bear_on(ride: Ride, closure: Closure) -> bool:
+    ends = ride.origin.stop, ride.origin.station, ride.destination.stop, ride.destination.station
+    return closure.stop in (None, *ends) and (closure.lines is None or ride.line in closure.lines)
+
+
+def _advice(router: Router, closure: Closure, ride: Ride) -> Message:
+    directory, boarded = router.gazetteer, router.gazetteer.stop(ride.origin.stop)
+    if closure.names_runs and closure.stop is None:
+        line = directory.line(ride.line).name
+        return message("avoided_run", line=line, stop=boarded.name, time=local(ride.departure, boarded.timezone))
+    what = _what_is_closed(directory, [closure], {ride.line})
+    period = closure.period_between(ride.departure, ride.arrival)
+    if period is None or not _has_known_end(closure, period, router.request.instant):
+        return message("avoided", what=what)
+    return message("avoided_until", what=what, time=local(period.end, boarded.timezone))
+
+
+class _ShownPeriod(NamedTuple):
+    """A period as a `ClosureNotice` shows it."""
+
+    start: datetime | None
+    end: datetime | None
+
+
+def closure_notices(
+    timetable: Timetable,
+    directory: Directory,
+    place: End,
+    closed_calls: Collection[ClosedCall],
+    first: int,
+    last: int,
+    say: Say,
+) -> list[ClosureNotice]:
+    """For a page of a place's board, which spans two instants. The board leaves out the `closed_calls`."""
+    by_period: dict[_ShownPeriod, list[Closure]] = defaultdict(list)
+    for closure in _closures_between(timetable, first, last) if closed_calls else ():
+        period = closure.period_between(first, last)
+        if period and not closure.names_runs and _closed_lines(timetable, [closure], closed_calls):
+            start = local(period.start, place.place.timezone) if period.start > first else None
+            end = local(period.end, place.place.timezone) if _has_known_end(closure, period, first) else None
+            by_period[_ShownPeriod(start, end)].append(closure)
+    notices = []
+    for when, closures in by_period.items():
+        for what, alike in _by_subject(timetable, directory, place, closures, closed_calls):
+            alerts = dict.fromkeys(translated_alert(closure.alert) for closure in alike)
+            text = say(_closed_message(what, when))
+            notices.append(ClosureNotice(text, when.start, when.end, [alert for alert in alerts if alert.header]))
+    return notices
+
+
+def _by_subject(
+    timetable: Timetable,
+    directory: Directory,
+    place: End,
+    closures: list[Closure],
+    closed_calls: Collection[ClosedCall],
+) -> Iterator[tuple[Message, list[Closure]]]:
+    """Closures of one period, in groups that one sentence can name: the whole place, one stop, or some lines."""
+    served = [stop for stop in place.platforms if directory.line_counts[stop]]
+    if served and all(_close_for_all_lines(timetable, closures, stop) for stop in served):
+        yield message("closed_stop", stop=place.place.name), closures
+        return
+    groups: dict[object, list[Closure]] = defaultdict(list)
+    for closure in closures:
+        if closure.stop is None and closure.service != "line":  # each mode or agency gets its own sentence
+            groups[closure.service, tuple(closure.lines or ())].append(closure)
+        else:
+            groups[closure.stop, closure.direction].append(closure)
+    for alike in groups.values():
+        yield _what_is_closed(directory, alike, _closed_lines(timetable, alike, closed_calls)), alike
+
+
+def _closed_message(what: Message, period: _ShownPeriod) -> Message:
+    if period.start and period.end:
+        return message("closed_between", what=what, start=period.start, end=period.end)
+    if period.start:
+        return message("closed_from", what=what, start=period.start)
+    return message("closed_until", what=what, end=period.end) if period.end else message("closed", what=what)
+
+
+def _closed_lines(timetable: Timetable, closures: list[Closure], closed_calls: Collection[ClosedCall]) -> set[int]:
+    """The lines of those calls that these closures name."""
+    return {
+        call.line
+        for closure in closures
+        for call in closed_calls
+        if (closure.lines is None or call.line in closure.lines)
+        and (closure.direction is None or call.direction in (closure.direction, NONE))
+        and (closure.stop is None or call.stop in closed_stops(timetable, closure))
+    }
+
+
+def _close_for_all_lines(timetable: Timetable, closures: list[Closure], platform: int) -> bool:
+    """Whether these closures name the platform, for each line that calls there."""
+    open_lines = timetable.stops.lines_at([platform])
+    for closure in closures:
+        is_for_all_runs = not closure.names_runs and closure.direction is None
+        if is_for_all_runs and closure.stop is not None and platform in closed_stops(timetable, closure):
+            if closure.lines is None:
+                return True
+            open_lines.difference_update(closure.lines)
+    return not open_lines
+
+
+def _what_is_closed(directory: Directory, alike: list[Closure], lines: set[int]) -> Message:
+    """The subject of a sentence, for closures that differ only in their lines. Of those, it names `lines`."""
+    closure, timetable = alike[0], directory.timetable
+    if closure.stop is None and closure.service == "mode":
+        return message("closed_mode", mode=directory.line(min(lines)).mode)
+    if closure.stop is None and closure.service == "agency":
+        return message("closed_agency", agency=directory.line(min(lines)).agency.name)
+    names = sorted({directory.line(line).name for line in lines}, key=natural)
+    listed: str | Message = ", ".join(first_few(names, _MOST_NAMED_LINES))
+    if closure.direction is not None:
+        listed = message("in_one_direction", lines=listed)
+    if closure.stop is None:
+        return message("closed_line", line=listed) if len(names) == 1 else message("closed_lines", lines=listed)
+    stop = directory.stop(closure.stop)
+    name: str | Message = f"{stop.name} ({stop.code})" if stop.code else stop.name
+    if stop.platform:
+        name = message("platform_of", stop=stop.name, platform=stop.platform)
+    if all(_close_for_all_lines(timetable, alike, each) for each in closed_stops(timetable, closure).tolist()):
+        return message("closed_stop", stop=name)
+    if len(names) == 1:
+        return message("closed_line_at_stop", stop=name, line=listed)
+    return message("closed_lines_at_stop", stop=name, lines=listed)
+
+
+def _closures_between(timetable: Timetable, first: int, last: int) -> list[Closure]:
+    closures = (Closure(*fields) for fields in timetable.live.closures)
+    return [closure for closure in closures if closure.period_between(first, last)]
+
+
+def _has_known_end(closure: Closure, period: Period, asked: int) -> bool:
+    return closure.is_dated and period.end <= asked + _LONGEST_DATED

@@ -1,0 +1,249 @@
+"""The departures or arrivals at some stops, one after another in either direction of time."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from planner.base.arrays import layout, ranges, records
+from planner.base.clock import local
+from planner.base.effort import Effort
+from planner.base.names import natural
+from planner.kernels.transit.network import SHORTEST_DAY, Vehicles
+from planner.kernels.transit.rules import may_alight, may_board, may_ride
+from planner.options import Options
+from planner.results.calls import run_calls
+from planner.results.repeats import Due, are_one_run, layover
+from planner.results.types import Call
+from planner.timetable.access import ACCESSIBLE
+from planner.timetable.direction import Direction
+from planner.timetable.directory import Directory
+from planner.timetable.entities import Line, Run, Stop
+from planner.timetable.live.alerts import Alert, find_alerts
+from planner.timetable.rules import allowed_vehicles
+from planner.timetable.runs import (
+    call_times,
+    cancelled_by_closure,
+    describe_run,
+    headsign,
+    is_cancelled,
+    listed_calls,
+    live_records,
+    run_pattern,
+    run_record,
+    run_stops,
+    run_times,
+    scheduled_times,
+)
+from planner.timetable.tables import Timetable
+
+_WAITING = layout(time="i8", run="i8", day="i8", position="i8")
+
+
+class StopEvent(NamedTuple):
+    """A run at one stop."""
+
+    stop: Stop
+    call: Call
+    expected_departure: datetime | None  # where a late vehicle may leave after the call's `departure`
+    run: Run
+    headsign: str
+    origin: Stop  # of the trip
+    terminus: Stop
+    wheelchair: bool  # marked as accessible
+    alerts: list[Alert]
+
+
+class Second(NamedTuple):
+    """What is listed for one instant, in an order that new live data does not change."""
+
+    instant: int
+    calls: list[Due]
+
+
+class ClosedCall(NamedTuple):
+    """A kind of call that the closure of a stop, line, mode or agency cancels at some time."""
+
+    stop: int
+    line: int
+    direction: int  # or NONE
+
+
+class StopEvents:
+    def __init__(
+        self,
+        timetable: Timetable,
+        directory: Directory,
+        stops: list[int],
+        options: Options,
+        effort: Effort,
+        arriving: bool,
+        lists_closed: bool,
+    ) -> None:
+        """Without `lists_closed`, the calls that closures cancel are left out, and `closed_calls` has their kinds."""
+        self._timetable, self._directory, self._effort, self.arriving = timetable, directory, effort, arriving
+        self._run, self._position = _runs_at(timetable, stops, allowed_vehicles(timetable, options), arriving)
+        self.closed_calls: set[ClosedCall] = set()
+        if len(timetable.live.closed_calls) and not lists_closed:
+            self._leave_out_closed_calls()
+        self._times = call_times(timetable, self._run, self._position, arriving)
+        self._service = timetable.forward.run_service[self._run]
+        self._timezone = timetable.forward.patterns["timezone"][timetable.runs["pattern"][self._run]]
+        self._live = np.flatnonzero(self._run >= timetable.first_live_run)
+        self._live_by_day: dict[int, dict[int, list[Due]]] = {}
+
+    def seconds(self, start: int, end: int, direction: Direction) -> Iterator[Second]:
+        """From one instant to another, with both."""
+        for instant, timed in groupby(self._calls(start, end, direction), lambda each: each[0]):
+            self._effort.check()
+            calls = self._without_duplicates([due for _, due in timed if self._stands_for_layover(due)], instant)
+            if calls:
+                yield Second(instant, calls)
+
+    def event(self, due: Due) -> StopEvent:
+        timetable, directory = self._timetable, self._directory
+        run, day, position = due
+        trip, stops = run_record(timetable, run).trip, run_stops(timetable, run)
+        (call,) = run_calls(timetable, directory, run, day, range(position, position + 1))
+        times, expected_departure = run_times(timetable, run, day), None
+        board_by = local(times.day_start + times.departures.item(position), call.timezone)
+        if call.departure > board_by and not (self.arriving or call.cancelled):
+            expected_departure, call = call.departure, _without_prediction(call, board_by)
+        described = describe_run(timetable, directory, run, day, times.departures.item(0))
+        time = call.arrival if self.arriving else call.departure
+        return StopEvent(
+            stop=directory.stop(stops.item(position)),
+            call=call,
+            expected_departure=expected_departure,
+            run=described,
+            headsign=headsign(directory, timetable, trip, position),
+            origin=directory.stop(stops.item(0)),
+            terminus=directory.stop(stops.item(-1)),
+            wheelchair=timetable.trips.wheelchair.item(trip) == ACCESSIBLE,
+            alerts=find_alerts(timetable.live.alerts, described, [call], time, time),
+        )
+
+    def is_cancelled(self, due: Due) -> bool:
+        return is_cancelled(self._timetable, due.run, due.position)
+
+    def _leave_out_closed_calls(self) -> None:
+        timetable, trips = self._timetable, self._timetable.trips
+        first_call = timetable.forward.patterns["first_call"][timetable.runs["pattern"][self._run]]
+        is_closed = cancelled_by_closure(timetable, first_call + self._position)
+        trip = timetable.runs["trip"][self._run[is_closed]]
+        stops = _stops_at(timetable, self._run[is_closed], self._position[is_closed])
+        self.closed_calls = set(
+            map(ClosedCall, stops.tolist(), trips.line[trip].tolist(), trips.direction[trip].tolist())
+        )
+        self._run, self._position = self._run[~is_closed], self._position[~is_closed]
+
+    def _calls(self, start: int, end: int, direction: Direction) -> Iterator[tuple[int, Due]]:
+        """Each with its instant."""
+        calendar, limit = self._timetable.calendar, direction.time(end, start)
+        if not len(self._run) or limit < 0:
+            return
+        days = direction.ordered(calendar.service_days(*sorted((start, end))))
+        waiting = np.empty(0, _WAITING)
+        for day in days:
+            self._effort.check()
+            time = np.asarray(direction.time(calendar.starts(day)[self._timezone] + self._times, start))
+            due = np.flatnonzero(calendar.running(day, self._service) & (time >= 0) & (time <= limit))
+            found = records(_WAITING, time=time[due], run=self._run[due], day=day, position=self._position[due])
+            waiting = np.append(waiting, found)
+            waiting = waiting[np.argsort(waiting["time"])]
+            # What comes before the next service day's earliest time is in its final order.
+            settled = len(waiting) if day == days[-1] else waiting["time"].searchsorted(time.min() + SHORTEST_DAY)
+            for index in range(settled):
+                seconds, *call = waiting.item(index)
+                yield direction.instant(seconds, start), Due(*call)
+            waiting = waiting[settled:]
+
+    def _stands_for_layover(self, due: Due) -> bool:
+        """A run leaves by the last of its calls here and arrives by the first, unless it ends or begins here."""
+        positions = layover(self._timetable, self._directory, due)
+        if len(positions) == 1:
+            return True
+        if (0 if self.arriving else run_pattern(self._timetable, due.run).calls - 1) in positions:
+            return False
+        here = [each for each in sorted(self._position[self._run == due.run].tolist()) if each in positions]
+        made = [each for each in here if not is_cancelled(self._timetable, due.run, each)] or here
+        return due.position == (made[0] if self.arriving else made[-1])
+
+    def _without_duplicates(self, calls: list[Due], instant: int) -> list[Due]:
+        """A run with live data stands for its copies, also when it is late."""
+        first_live = self._timetable.first_live_run
+        if len(calls) > 1:
+            calls.sort(key=self._order)
+        kept: list[Due] = []
+        for due in sorted(calls, key=lambda due: (due.run < first_live, self.is_cancelled(due))):
+            others = kept if due.run >= first_live else [*kept, *self._live_timetabled_at(instant)]
+            if not any(self._stands_for(other, due) for other in others):
+                kept.append(due)
+        return [due for due in calls if due in kept]
+
+    def _stands_for(self, one: Due, other: Due) -> bool:
+        # Within one feed, the other may be a second vehicle, which still runs.
+        if self.is_cancelled(one) and not self.is_cancelled(other) and self._feed(one) == self._feed(other):
+            return False
+        return are_one_run(self._timetable, self._directory, one, other, self.arriving)
+
+    def _live_timetabled_at(self, instant: int) -> list[Due]:
+        days = self._timetable.calendar.service_days(instant, instant) if len(self._live) else ()
+        return [due for day in days for due in self._live_calls(day).get(instant, ())]
+
+    def _live_calls(self, day: int) -> dict[int, list[Due]]:
+        """By their instants in the timetable."""
+        if day not in self._live_by_day:
+            calendar, calls = self._timetable.calendar, defaultdict(list)
+            starts = calendar.starts(day)
+            for index in self._live[calendar.running(day, self._service[self._live])].tolist():
+                due = Due(self._run.item(index), day, self._position.item(index))
+                if (scheduled := scheduled_times(self._timetable, due.run)) is not None:
+                    time = scheduled["arrival" if self.arriving else "departure"].item(due.position)
+                    calls[starts.item(self._timezone.item(index)) + time].append(due)
+            self._live_by_day[day] = calls
+        return self._live_by_day[day]
+
+    def _order(self, due: Due) -> tuple[str, str, int, int]:
+        trip_id = self._timetable.trips.id[run_record(self._timetable, due.run).trip]
+        return natural(self._line(due).name), trip_id, due.day, due.position
+
+    def _line(self, due: Due) -> Line:
+        return self._directory.line(run_pattern(self._timetable, due.run).line)
+
+    def _feed(self, due: Due) -> str:
+        return self._directory.feed_of(run_pattern(self._timetable, due.run).line)
+
+
+def _without_prediction(call: Call, departure: datetime) -> Call:
+    """The call as a rider who wants to board must reckon with it."""
+    arrival = min(call.scheduled_arrival or departure, departure)
+    call = replace(call, scheduled_arrival=None, scheduled_departure=None, arrival_delay=None, delay=None)
+    return replace(call, arrival=arrival, departure=departure)
+
+
+def _runs_at(
+    timetable: Timetable, stops: list[int], vehicles: Vehicles, arriving: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each run that riders may board, or leave, at the stops, and the position of that call."""
+    network = timetable.forward
+    is_here = np.isin(timetable.spots.of_berth(), timetable.stops.spot[stops])
+    call = np.flatnonzero(is_here[network.calls["berth"]])
+    pattern = network.patterns[network.calls["pattern"][call]]
+    run = ranges(pattern["first_run"], pattern["runs"])
+    position = np.repeat(call - pattern["first_call"], pattern["runs"])
+    pattern = network.patterns[timetable.runs["pattern"][run]]
+    may_use = may_alight if arriving else may_board
+    allowed = may_ride(vehicles, pattern) & may_use(vehicles, listed_calls(timetable, pattern["first_call"] + position))
+    allowed &= ~live_records(timetable, run)["seated_only"]
+    allowed &= np.isin(_stops_at(timetable, run, position), stops)  # other stops may share the spot
+    return run[allowed], position[allowed]
+
+
+def _stops_at(timetable: Timetable, run: np.ndarray, position: np.ndarray) -> np.ndarray:
+    calls, stop_pattern = timetable.stop_patterns.calls, timetable.trips.stop_pattern[timetable.runs["trip"][run]]
+    return calls.items["stop"][calls.first[stop_pattern] + position]

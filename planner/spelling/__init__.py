@@ -1,1 +1,0 @@
-"""How names are split into words, shortened and indexed, in many languages."""

@@ -1,0 +1,83 @@
+"""The walks between all stops that may be near, worked out once for every rider."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.spatial import cKDTree
+
+from planner.base import limits
+from planner.kernels.transit.network import NONE
+from planner.streets.estimates import are_together, estimates
+from planner.streets.locations import Locations
+from planner.streets.profile import LONGEST_WALK
+from planner.streets.search import LONGEST
+from planner.streets.terrain import Terrain
+from planner.streets.ways import NO_WAY, WAY
+
+_BATCH = 50_000  # pairs, to hold the peak of memory down
+
+
+class StopWalks(NamedTuple):
+    """Pairs of stops, sorted, with WAY records for the walk out and for the walk back."""
+
+    here: np.ndarray
+    there: np.ndarray
+    together: np.ndarray  # near for any rider
+    wanted: np.ndarray
+    outward: np.ndarray
+    inward: np.ndarray
+
+
+def walks_between(terrain: Terrain, stops: Locations, served: np.ndarray, wanted: np.ndarray) -> StopWalks:
+    """From each stop to those with service that some rider would call near; and for the `wanted` pairs, either way."""
+    count = len(stops)
+    wanted = np.concatenate([wanted, np.fliplr(wanted)], dtype=np.int64)
+    # A pair's key is the first stop times their count, plus the second.
+    wanted_keys = wanted[:, 0] * count + wanted[:, 1]
+    together_keys = np.append(np.flatnonzero(served) * (count + 1), _siblings(stops, served))
+    keys = np.concatenate([_neighbours(stops, served), together_keys, wanted_keys])
+    keys.sort()
+    keys = keys[np.append(True, keys[1:] != keys[:-1])[: len(keys)]]
+    here, there = np.divmod(keys, count)
+    is_wanted, together = np.zeros((2, len(keys)), bool)
+    is_wanted[keys.searchsorted(wanted_keys)] = together[keys.searchsorted(together_keys)] = True
+    together[is_wanted] = are_together(stops.take(here[is_wanted]), stops.take(there[is_wanted]))
+    at_any_distance = together | is_wanted
+
+    def measure(inward: bool) -> np.ndarray:
+        ways = np.empty(len(keys), WAY)
+        for chosen, metres in ((~at_any_distance, LONGEST_WALK), (at_any_distance, LONGEST)):
+            rows = np.flatnonzero(chosen)
+            for start in range(0, len(rows), _BATCH):
+                batch = rows[start : start + _BATCH]
+                ways.put(batch, terrain.ways(stops.take(here[batch]), stops.take(there[batch]), metres, inward))
+        # Where transfers.txt allows a walk that has no way, its leg is an estimate, and that much counts as walking.
+        cut = np.flatnonzero(is_wanted & (ways["source"] == NO_WAY))
+        ways["foot"][cut] = estimates(stops.take(here[cut]), stops.take(there[cut]), terrain.has_map)["foot"]
+        return ways
+
+    outward = measure(inward=False)
+    inward = measure(inward=True) if terrain.pathways.exist else outward  # only pathways may be one-way
+    kept = at_any_distance | (np.minimum(outward["radius"], inward["radius"]) <= LONGEST_WALK)
+    if kept.all():
+        return StopWalks(here, there, together, is_wanted, outward, inward)
+    kept_outward = outward[kept]
+    kept_inward = kept_outward if inward is outward else inward[kept]
+    return StopWalks(here[kept], there[kept], together[kept], is_wanted[kept], kept_outward, kept_inward)
+
+
+def _neighbours(stops: Locations, served: np.ndarray) -> np.ndarray:
+    placed = ~np.isnan(stops.lat)
+    sources, targets = np.flatnonzero(placed), np.flatnonzero(placed & served)
+    source_tree, target_tree = cKDTree(stops.xyz[sources]), cKDTree(stops.xyz[targets])
+    limits.check(source_tree.count_neighbors(target_tree, LONGEST_WALK), limits.CHANGES, "Pairs of stops within a walk")
+    found = source_tree.sparse_distance_matrix(target_tree, LONGEST_WALK, output_type="ndarray")
+    return sources[found["i"]] * len(stops) + targets[found["j"]]
+
+
+def _siblings(stops: Locations, served: np.ndarray) -> np.ndarray:
+    children = pd.DataFrame({"station": stops.station, "stop": np.arange(len(stops))})[stops.station != NONE]
+    limits.check((children["station"].value_counts() ** 2).sum(), limits.CHANGES, "Pairs of stops within a station")
+    pairs = children.merge(children[served[children["stop"]]], on="station")
+    return (pairs["stop_x"] * len(stops) + pairs["stop_y"]).to_numpy(np.int64)

@@ -1,0 +1,185 @@
+"""The one rule for a walk's length: pathways where they know, else streets, else an estimate."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from planner.base.arrays import offsets, ranges
+from planner.base.columns import Lists
+from planner.kernels.streets.graph import MILLIMETRES
+from planner.kernels.transit.network import NEVER, NONE
+from planner.streets.estimates import are_together, estimates, radius_of
+from planner.streets.locations import Locations
+from planner.streets.pathways import Pathways
+from planner.streets.profile import POINT_JOIN, STOP_JOIN, USUAL_SPEED
+from planner.streets.search import LONGEST, ball_around, find_joins, lengths_from_each, street_search
+from planner.streets.tables import Streets
+from planner.streets.ways import IMPOSSIBLE, NO_WAY, STREETS, WAY, Way
+
+_MANY_STARTS = 64  # from which it pays to search from several at once
+_MANY_TARGETS = 8  # from which they mostly lie all round, and aiming at them does not pay
+_ROUND_A_STATION = 1000  # metres by which the quickest entrance may lie farther than the nearest
+_ON_STREETS, _NO_WAY = np.array([Way(0.0, 0.0, 0, STREETS)], WAY), np.array([IMPOSSIBLE], WAY)
+
+
+class Doors(NamedTuple):
+    """The ways between some locations and the open air. One with no pathway to an entrance is its own door."""
+
+    first: np.ndarray  # per location
+    outside: Locations
+    rows: np.ndarray  # of `Pathways`, or NONE
+
+
+class Terrain:
+    """What there is to walk on, for anyone or for a wheelchair."""
+
+    def __init__(self, stops: Locations, streets: Streets, pathways: Pathways, step_free: bool) -> None:
+        """Unless the stops come with their joins, those are looked up."""
+        self.streets, self.pathways, self.step_free = streets, pathways, step_free
+        self.has_map = streets.exist
+        self.is_flat = not (streets.exist or pathways.exist)  # every walk is an estimate
+        if stops.joins is None and self.has_map:
+            joins = find_joins(streets, stops.lat, stops.lon, step_free, STOP_JOIN)
+            stops = Locations(stops.stop, stops.lat, stops.lon, stops.station, joins)
+        self.stops = stops
+
+    def joined(self, locations: Locations) -> Locations:
+        """The same, with their joins."""
+        if locations.joins is not None or self.stops.joins is None:
+            return locations
+        joins, points = self.stops.joins.take(locations.stop), (locations.stop == NONE).nonzero()[0]
+        if len(points):
+            lat, lon = locations.lat[points], locations.lon[points]
+            joins.put(points, find_joins(self.streets, lat, lon, self.step_free, POINT_JOIN))
+        return Locations(locations.stop, locations.lat, locations.lon, locations.station, joins)
+
+    def ways(self, here: Locations, there: Locations, metres: float, inward: bool = False) -> np.ndarray:
+        """A WAY record for each pair: from `here` to `there`, or if `inward` the other way.
+
+        `here` may be one location for all. Streets are searched for `metres`, and once for all the consecutive pairs
+        with the same `here`.
+        """
+        here, there = self.joined(here), self.joined(there)
+        if not self.pathways.exist:
+            return self._outdoors(here, there, metres, are_together(here, there))
+        if len(here) == 1:
+            here = here.take(np.zeros(len(there), int))
+        ways = estimates(here, there, self.has_map)
+        starts, ends = (there, here) if inward else (here, there)
+        rows = self.pathways.rows(starts.stop, ends.stop)
+        leaves, enters = _counts(self.pathways.exits, starts.stop) > 0, _counts(self.pathways.entrances, ends.stop) > 0
+        together, is_inside = are_together(here, there), rows != NONE
+        # Within a station, the way round by the street counts only if both platforms have a way to it.
+        on_street = self.pathways.on_street
+        both_have_ways = (leaves | on_street[starts.stop]) & (enters | on_street[ends.stop]) & (here.stop != there.stop)
+        by_doors = (leaves | enters) & (~together | both_have_ways) & ~is_inside
+
+        found = self.pathways.inside(self.step_free).ways[np.where(is_inside, rows, 0)]
+        found["first_inside"] = rows
+        if (pairs := np.flatnonzero(by_doors)).size:
+            found[pairs] = self._through_doors(here.take(pairs), there.take(pairs), metres, inward)
+        # Pathways may lack lengths, and no walk is shorter than the straight line.
+        found["radius"] = np.maximum(found["radius"], radius_of(ways["metres"]))
+        # Without a map, and within a station, what is near does not depend on the way.
+        keeps_radius = (together | (not self.has_map)) & (found["source"] != NO_WAY)
+        found["radius"] = np.where(keeps_radius, ways["radius"], found["radius"])
+        pairs = np.flatnonzero(~is_inside & ~by_doors)
+        found[pairs] = self._outdoors(here.take(pairs), there.take(pairs), metres, np.asarray(together)[pairs])
+        return found
+
+    def doors(self, locations: Locations, leaving: bool) -> Doors:
+        lists = self.pathways.exits if leaving else self.pathways.entrances
+        counts = _counts(lists, locations.stop)
+        owner = np.repeat(np.arange(len(locations)), np.maximum(counts, 1))
+        outside, is_entrance = self.joined(locations).take(owner), counts[owner] > 0
+        rows = np.full(len(owner), NONE)
+        rows[is_entrance] = lists.items[ranges(lists.first[locations.stop], counts)]
+        entrances = self.stops.take((self.pathways.target if leaving else self.pathways.source)[rows[is_entrance]])
+        outside.stop[is_entrance], outside.lat[is_entrance] = entrances.stop, entrances.lat
+        outside.lon[is_entrance] = entrances.lon
+        if outside.joins is not None:
+            outside.joins[is_entrance] = entrances.joins
+        return Doors(offsets(np.maximum(counts, 1)), outside, rows)
+
+    def add_inside(self, ways: np.ndarray, rows: np.ndarray) -> None:
+        """Lengthen each way by the walk along pathways in its row, if it has one."""
+        pairs = np.flatnonzero(rows != NONE)
+        inside = self.pathways.inside(self.step_free).ways[rows[pairs]]
+        for name in ("metres", "foot", "fixed", "radius"):
+            ways[name][pairs] += inside[name]
+        ways["source"][pairs[inside["source"] == NO_WAY]] = NO_WAY
+
+    def _through_doors(self, here: Locations, there: Locations, metres: float, inward: bool) -> np.ndarray:
+        """By the quickest pair of doors."""
+        near, far = self.doors(here, leaving=not inward), self.doors(there, leaving=inward)
+        near_counts, far_counts = np.diff(near.first), np.diff(far.first)
+        pair = np.repeat(np.arange(len(here)), near_counts * far_counts)
+        choice = ranges(np.zeros(len(here), int), near_counts * far_counts)
+        near_door, far_door = near.first[pair] + choice // far_counts[pair], far.first[pair] + choice % far_counts[pair]
+        order = np.argsort(near.outside.stop[near_door], kind="stable")  # so that each door is searched from once
+        pair, near_door, far_door = pair[order], near_door[order], far_door[order]
+
+        a, b = near.outside.take(near_door), far.outside.take(far_door)
+        ways = self._outdoors(a, b, metres + _ROUND_A_STATION, (a.stop == b.stop) & (a.stop != NONE))
+        first, last = (
+            (far.rows[far_door], near.rows[near_door]) if inward else (near.rows[near_door], far.rows[far_door])
+        )
+        ways["first_inside"], ways["last_inside"] = first, last
+        self.add_inside(ways, first)
+        self.add_inside(ways, last)
+        ways["radius"] = radius_of(ways["radius"])
+        ways[ways["source"] == NO_WAY] = IMPOSSIBLE
+        seconds = np.where(ways["source"] == NO_WAY, np.inf, ways["foot"] + ways["fixed"])
+        return ways[np.lexsort((seconds, pair))[offsets(near_counts * far_counts)[:-1]]]
+
+    def _outdoors(
+        self, here: Locations, there: Locations, metres: float, keeps_estimate: np.ndarray | bool
+    ) -> np.ndarray:
+        if here.joins is None or there.joins is None:
+            return estimates(here, there, self.has_map)
+        on_map = (here.joins["edge"] != NONE) & (there.joins["edge"] != NONE)
+        are_apart = (here.lat != there.lat) | (here.lon != there.lon)
+        pairs = (on_map & are_apart & np.logical_not(keeps_estimate)).nonzero()[0]
+        if len(pairs) == len(there) > 0:
+            return self._along_streets(here, there, metres)
+        ways = estimates(here, there, self.has_map)
+        if len(pairs):
+            ways[pairs] = self._along_streets(here.take(pairs) if len(here) > 1 else here, there.take(pairs), metres)
+        return ways
+
+    def _along_streets(self, here: Locations, there: Locations, metres: float) -> np.ndarray:
+        lengths = self._street_lengths(here, there, metres)
+        walked, ways = lengths / MILLIMETRES, _ON_STREETS.repeat(len(lengths))
+        ways["metres"], ways["foot"], ways["radius"] = walked, walked / USUAL_SPEED, radius_of(walked)
+        ways.put((lengths == NEVER).nonzero()[0], _NO_WAY)
+        return ways
+
+    def _street_lengths(self, here: Locations, there: Locations, metres: float) -> np.ndarray:
+        starts, targets = here.joins, there.joins
+        assert starts is not None and targets is not None
+        first = [0, len(targets)]  # of each start's targets
+        if len(starts) > 1:
+            first = [0, *(np.flatnonzero(_differs(starts)) + 1).tolist(), len(targets)]
+        if len(first) > _MANY_STARTS and metres < LONGEST:
+            return lengths_from_each(
+                self.streets, self.step_free, starts.take(first[:-1]), targets, np.array(first), metres
+            )
+        lengths = np.empty(len(targets), np.int32)
+        with street_search(self.streets, self.step_free) as search:
+            for a, b in pairwise(first):
+                if b - a >= _MANY_TARGETS and metres < LONGEST:
+                    lengths[a:b] = search.lengths_around(starts[a : a + 1], targets[a:b], metres)
+                else:
+                    lengths[a:b] = search.lengths(starts[a : a + 1], targets[a:b], ball_around(there.xyz[a:b]), metres)
+        return lengths
+
+
+def _counts(lists: Lists, stops: np.ndarray) -> np.ndarray:
+    return np.where(stops == NONE, 0, lists.first[stops + 1] - lists.first[stops])
+
+
+def _differs(joins: np.ndarray) -> np.ndarray:
+    """Each from the one before."""
+    numbers = joins.view(np.int32).reshape(len(joins), -1)
+    return (numbers[1:] != numbers[:-1]).any(axis=1)

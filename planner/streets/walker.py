@@ -1,0 +1,282 @@
+"""One rider's walks. Every question about a walk is put to the `Walker`."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from planner.kernels.transit.network import NEVER, NONE
+from planner.kernels.transit.rules import walk_time
+from planner.streets.estimates import are_together, estimate
+from planner.streets.locations import Location, Locations
+from planner.streets.profile import BEYOND_NEAREST, LONGEST_ACCESS, LONGEST_ALONE, USUAL_SPEED, Pedestrian
+from planner.streets.search import LONGEST
+from planner.streets.terrain import Terrain
+from planner.streets.ways import ESTIMATE, NO_WAY, WAY, Way
+
+_FEW_PAIRS = 100
+_PAIRS_AT_ONCE = 300_000  # whose walks are searched for together. Each takes some 250 bytes meanwhile
+
+
+class Walk(NamedTuple):
+    origin: Location
+    destination: Location
+    way: Way
+    seconds: int
+    is_near: bool  # within this rider's `max_walk` or `max_access`
+
+    @property
+    def metres(self) -> float | None:
+        """Walked; or of an estimate, the straight line. None without a position."""
+        return None if math.isnan(self.way.metres) else self.way.metres
+
+    @property
+    def is_estimate(self) -> bool:
+        """A walk of no length is exact."""
+        return self.way.source == ESTIMATE and self.way.metres != 0
+
+    @property
+    def limit_name(self) -> str:
+        """The option that limits it."""
+        return _limit_name(self.origin.is_point, self.destination.is_point)
+
+    @property
+    def stays_put(self) -> bool:
+        return self.origin.stop == self.destination.stop and not self.origin.is_point
+
+
+class Pairs(NamedTuple):
+    """Indices into two lists of locations, in the order of the first, and a WAY record for each pair."""
+
+    centres: np.ndarray
+    others: np.ndarray
+    ways: np.ndarray
+
+
+class _Around(NamedTuple):
+    centre: Location
+    stops: np.ndarray
+    ways: np.ndarray
+
+
+class Walker:
+    def __init__(self, terrain: Terrain, pedestrian: Pedestrian) -> None:
+        self.terrain, self.pedestrian, self._pace = terrain, pedestrian, pedestrian.pace
+        # The last walks round a point, by whether they lead to it. A plan's first and last walk are among them.
+        self._last_around: dict[bool, _Around] = {}
+        self._joined: dict[Location, Locations] = {}  # a journey's ends are needed several times
+        self._known: dict[tuple[tuple[Location, ...], ...], Walk] = {}  # a page's plans share most of their walks
+
+    def far_from_stops(self) -> "Walker":
+        """The same rider, going as far from a stop as from a point."""
+        pedestrian = self.pedestrian
+        if pedestrian.max_access <= pedestrian.max_walk:
+            return self
+        return Walker(self.terrain, pedestrian._replace(max_walk=pedestrian.max_access))
+
+    def walks(
+        self, origins: Sequence[Location], destinations: Sequence[Location], metres: float = LONGEST
+    ) -> list[Walk]:
+        """Between each pair that has a way. Streets are searched for `metres`."""
+        if len(origins) * len(destinations) > _FEW_PAIRS and not self.terrain.pathways.exist:
+            # Thousands of stops may share one position.
+            shared = {each.stop for each in origins} & {each.stop for each in destinations}
+            origins, destinations = _distinct(origins, shared), _distinct(destinations, shared)
+        pairs = [(origin, destination) for origin in origins for destination in destinations]
+        if self.terrain.is_flat:
+            ways = [estimate(origin, destination) for origin, destination in pairs]
+        else:
+            here, there = self._in_columns([origin for origin, _ in pairs]), self._in_columns([end for _, end in pairs])
+            ways = list(map(Way._make, self.terrain.ways(here, there, metres).tolist()))
+        return [self.walk_by(*pair, way) for pair, way in zip(pairs, ways, strict=True) if way.source != NO_WAY]
+
+    def shortest(self, origins: Sequence[Location], destinations: Sequence[Location]) -> Walk | None:
+        """However far it is: the quickest, between near ends if there are any, best of all from a stop to itself."""
+        walks = self.walks(origins, destinations)
+        return min(walks, key=lambda walk: (not walk.is_near, self._exact_time(walk), not walk.stays_put), default=None)
+
+    def known(self, origins: Sequence[Location], destinations: Sequence[Location]) -> Walk:
+        """For a walk that a journey needs. transfers.txt may allow one that has no way, which is then an estimate."""
+        key = tuple(origins), tuple(destinations)
+        if key not in self._known:
+            self._known[key] = self._needed(origins, destinations)
+        return self._known[key]
+
+    def _needed(self, origins: Sequence[Location], destinations: Sequence[Location]) -> Walk:
+        origin, destination = origins[0], destinations[0]
+        if len(origins) == len(destinations) == 1 and (self.terrain.is_flat or origin.stop == destination.stop != NONE):
+            return self.walk_by(origin, destination, estimate(origin, destination))
+        return (
+            self._remembered(origins, destinations)
+            or self.shortest(origins, destinations)
+            or self.walk_by(origin, destination, estimate(origin, destination))
+        )
+
+    def walk_by(self, origin: Location, destination: Location, way: Way) -> Walk:
+        is_near = way.radius <= self._limit(origin.is_point, destination.is_point)
+        return Walk(origin, destination, way, int(walk_time(self._pace, way.foot, way.fixed)), is_near)
+
+    def around(self, location: Location, stops: Locations, inward: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        """The indices of the near stops, the nearest first, and a WAY record to each; or if `inward`, from each."""
+        limit = self._limit(location.is_point, False)
+        near, ways = self.within(location, stops, limit, inward)
+        if len(near) == 0 and location.is_point and self.pedestrian.widens:
+            near, ways = self.within(location, stops, LONGEST_ACCESS, inward)
+            kept = ways["radius"] <= ways["radius"].min(initial=LONGEST_ACCESS) + BEYOND_NEAREST
+            near, ways = near[kept], ways[kept]
+        self._last_around[inward] = _Around(location, stops.stop[near], ways)
+        return near, ways
+
+    def within(
+        self, location: Location, others: Locations, metres: int, inward: bool = False
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """As `around`, for any limit."""
+        here = self._in_columns([location])
+        close = _close_to(location, here.xyz[0], others, metres)
+        ways = self.terrain.ways(here, others.take(close), metres, inward)
+        near = (ways["radius"] <= metres).nonzero()[0]
+        near = near[ways["foot"][near].argsort(kind="stable")]
+        return close[near], ways.take(near)
+
+    def _in_columns(self, locations: Sequence[Location]) -> Locations:
+        if len(locations) > 1:
+            return Locations.of(locations)
+        if (only := locations[0]) not in self._joined:
+            self._joined[only] = self.terrain.joined(Locations.of(locations))
+        return self._joined[only]
+
+    def around_each(self, points: Locations, stops: Locations, inward: bool = False) -> Pairs:
+        """As `around`, for many points at once."""
+        metres = self.pedestrian.max_access
+        close = _close_pairs(points, stops, metres)
+        found = [self._ways_within(points, stops, point, stop, metres, inward) for point, stop in close]
+        if self.pedestrian.widens:
+            with_stops = np.concatenate([pairs.centres for pairs in found])
+            for lone in np.setdiff1d(np.arange(len(points)), with_stops).tolist():
+                near, ways = self.around(points[lone], stops, inward)
+                found.append(Pairs(np.full(len(near), lone), near, ways))
+        if len(found) == 1:
+            return found[0]
+        centres, others, ways = (np.concatenate(column, dtype=column[0].dtype) for column in zip(*found, strict=True))
+        order = np.argsort(centres, kind="stable")
+        return Pairs(centres[order], others[order], ways.take(order))
+
+    def _ways_within(
+        self, centres: Locations, others: Locations, centre: np.ndarray, other: np.ndarray, metres: int, inward: bool
+    ) -> Pairs:
+        """Of these pairs, those within the limit."""
+        ways = self.terrain.ways(self.terrain.joined(centres).take(centre), others.take(other), metres, inward)
+        near = np.flatnonzero(ways["radius"] <= metres)
+        return Pairs(centre[near], other[near], ways.take(near))
+
+    def alone(self, walks: Sequence[Walk]) -> Walk | None:
+        """The quickest of these that is a journey by itself."""
+        journeys = [
+            walk
+            for walk in walks
+            if walk.way.radius <= self.alone_limit(walk.origin.is_point or walk.destination.is_point, walk.is_estimate)
+        ]
+        return self.quickest(journeys)
+
+    def quickest(self, walks: Sequence[Walk]) -> Walk | None:
+        return min(walks, key=lambda walk: (self._exact_time(walk), not walk.stays_put), default=None)
+
+    def along_streets(self, walk: Walk, metres: float) -> Walk:
+        """The same walk, if its part along streets were this long."""
+        way = walk.way
+        ways = np.array(
+            [Way(metres, metres / USUAL_SPEED, way.radius, way.source, 0, way.first_inside, way.last_inside)], WAY
+        )
+        for rows in (way.first_inside, way.last_inside):
+            self.terrain.add_inside(ways, np.array([rows]))
+        return self.walk_by(walk.origin, walk.destination, Way._make(ways.item(0)))
+
+    @property
+    def longest_alone(self) -> int:
+        """No walk alone is longer."""
+        return max(self.alone_limit(True, True), self.alone_limit(False, True), self.alone_limit(False, False))
+
+    def is_doubtful(self, walk: Walk) -> bool:
+        """A long estimate may cross water."""
+        return walk.is_estimate and walk.way.radius > self.pedestrian.max_walk
+
+    def seconds_alone(
+        self, origins: Locations, destinations: Locations, most_seconds: int | np.ndarray, inward: bool = False
+    ) -> np.ndarray:
+        """As [origin, destination], where walking all the way is a journey in that time; else NEVER.
+
+        `most_seconds` may be one for each pair.
+        """
+        limits = np.array([[self.alone_limit(point, guess) for guess in (False, True)] for point in (False, True)])
+        from_point, to_point = origins.stop == NONE, destinations.stop == NONE
+        metres = int(limits.max() if from_point.any() or to_point.any() else limits[0].max())
+        most = np.broadcast_to(most_seconds, (len(origins), len(destinations)))
+        if not self.terrain.pathways.exist:  # else lifts and given times may be quicker than any walk
+            metres = min(metres, math.ceil(most.max(initial=0) * self.pedestrian.speed) + 1)
+        seconds = np.full(most.shape, NEVER, np.int32)
+        for origin, destination in _close_pairs(origins, destinations, metres):
+            if not self.terrain.pathways.exist:
+                line = np.linalg.norm(origins.xyz[origin] - destinations.xyz[destination], axis=1)
+                hopeful = ~(line > most[origin, destination] * self.pedestrian.speed + 1)
+                origin, destination = origin[hopeful], destination[hopeful]
+            origin, destination, ways = self._ways_within(origins, destinations, origin, destination, metres, inward)
+            has_point, is_estimate = from_point[origin] | to_point[destination], ways["source"] == ESTIMATE
+            walked = self.seconds(ways)
+            allowed = ways["radius"] <= limits[has_point.astype(int), is_estimate.astype(int)]
+            allowed &= walked <= most[origin, destination]
+            seconds[origin[allowed], destination[allowed]] = walked[allowed]
+        return seconds
+
+    def seconds(self, ways: np.ndarray) -> np.ndarray:
+        return walk_time(self._pace, ways["foot"], ways["fixed"])
+
+    def _remembered(self, origins: Sequence[Location], destinations: Sequence[Location]) -> Walk | None:
+        if len(origins) > 1 or len(destinations) > 1:
+            return None
+        (origin,), (destination,) = origins, destinations
+        point, stop = (destination, origin) if destination.is_point else (origin, destination)
+        around = self._last_around.get(destination.is_point)
+        if around is None or around.centre != point or not len(found := np.flatnonzero(around.stops == stop.stop)):
+            return None
+        return self.walk_by(origin, destination, Way._make(around.ways.item(found[0])))
+
+    def _exact_time(self, walk: Walk) -> float:
+        return walk.way.foot * self._pace + walk.way.fixed
+
+    def _limit(self, from_point: bool, to_point: bool) -> int:
+        return getattr(self.pedestrian, _limit_name(from_point, to_point))
+
+    def alone_limit(self, has_point: bool, is_estimate: bool) -> int:
+        pedestrian = self.pedestrian
+        if pedestrian.max_alone is not None:
+            return pedestrian.max_alone
+        if self.terrain.has_map and not is_estimate:
+            return LONGEST_ALONE
+        return 2 * pedestrian.max_access if has_point else pedestrian.max_walk
+
+
+def _close_pairs(centres: Locations, others: Locations, metres: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The indices of those that may be within a walk of this length of each other, for some centres at a time."""
+    first, close, count = 0, [], 0
+    for index, xyz in enumerate(centres.xyz):
+        close.append(_close_to(centres[index], xyz, others, metres))
+        count += len(close[-1])
+        if count >= _PAIRS_AT_ONCE or index == len(centres) - 1:
+            yield np.arange(first, index + 1).repeat([len(each) for each in close]), np.concatenate(close)
+            first, close, count = index + 1, [], 0
+
+
+def _close_to(centre: Location, xyz: np.ndarray, others: Locations, metres: int) -> np.ndarray:
+    is_close = others.within(xyz, metres)
+    return (is_close if centre.is_point else is_close | are_together(centre, others)).nonzero()[0]
+
+
+def _limit_name(from_point: bool, to_point: bool) -> str:
+    return "max_access" if from_point != to_point else "max_walk"
+
+
+def _distinct(locations: Sequence[Location], preferred: set[int]) -> list[Location]:
+    """One for each position and station."""
+    ordered = sorted(locations, key=lambda each: each.stop in preferred)
+    return list({(repr(each.lat), repr(each.lon), each.station): each for each in ordered}.values())

@@ -1,1 +1,0 @@
-"""Words: for messages, and for results as a terminal shows them."""

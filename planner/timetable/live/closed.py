@@ -1,0 +1,152 @@
+"""A timetable with its closures, which may last for years.
+
+Each way in which they change a pattern is a copy of it, which shares its times and has those calls closed. Its runs
+take the days on which they are changed just so.
+"""
+
+from collections import defaultdict
+from itertools import pairwise
+
+import numpy as np
+
+from planner.kernels.transit.network import CALL, NOBODY, NONE
+from planner.timetable.calendar import Calendar
+from planner.timetable.live.closures import (
+    NO_ALIGHTING,
+    NO_BOARD_ROW,
+    NO_BOARDING,
+    NO_VEHICLE,
+    Closure,
+    RunCalls,
+    closed_stops,
+)
+from planner.timetable.live.layouts import listing
+from planner.timetable.live.links import StandIn, with_stand_ins
+from planner.timetable.live.services import MoreServices, Span, with_run_service
+from planner.timetable.networks import source_links, with_patterns
+from planner.timetable.runs import is_closed, listed_calls, live_records
+from planner.timetable.tables import LIVE_RUN, Timetable
+
+
+def with_closures(timetable: Timetable, closures: list[Closure]) -> Timetable:
+    copies = _Copies(timetable)
+    for pattern, its_closures in _by_pattern(timetable, closures).items():
+        copies.close(pattern, its_closures)
+    return copies.timetable(closures)
+
+
+def without_closures(timetable: Timetable) -> Timetable:
+    return with_run_service(timetable, timetable.live.open_service)
+
+
+def _by_pattern(timetable: Timetable, closures: list[Closure]) -> dict[int, list[Closure]]:
+    """The closures that may bear on each."""
+    network, found = timetable.forward, defaultdict(list)
+    call_spots = timetable.spots.of_berth()[network.calls["berth"]]
+    for closure in closures:
+        patterns = np.arange(len(network.patterns))
+        if closure.stop is not None:
+            spots = timetable.stops.spot[closed_stops(timetable, closure)]
+            patterns = np.unique(network.calls["pattern"][np.isin(call_spots, spots)])
+        if closure.lines is not None:
+            patterns = patterns[np.isin(network.patterns["line"][patterns], closure.lines)]
+        if closure.trips is not None:
+            patterns = np.intersect1d(
+                patterns, timetable.runs["pattern"][np.isin(timetable.runs["trip"], closure.trips)]
+            )
+        for pattern in patterns.tolist():
+            found[pattern].append(closure)
+    return found
+
+
+def _spans(calendar: Calendar, closures: list[Closure]) -> list[Span]:
+    """The calendar, in spans whose days are all alike to these closures. Days near a start or an end stand alone."""
+    first, end = calendar.period_start.item(1), calendar.period_start.item(-1)
+    days = {closure.day for closure in closures if closure.day}
+    for instant in {instant for closure in closures for period in closure.periods for instant in period}:
+        days.update(calendar.service_days(instant, instant))
+    edges = {edge for day in days for edge in (day, day + 1) if first < edge < end}
+    return list(pairwise([first, *sorted(edges), end]))
+
+
+class _Copies:
+    def __init__(self, timetable: Timetable) -> None:
+        self._timetable, self._services = timetable, MoreServices(timetable.calendar)
+        self._own_service = timetable.forward.run_service.copy()  # what the closures leave to each run
+        self._patterns: list[int] = []  # of which each is a copy
+        self._calls: list[np.ndarray] = []
+        self._listed: list[np.ndarray] = []
+        self._closed_calls: list[np.ndarray] = []
+        self._runs: list[int] = []  # of which each is a copy
+        self._run_service: list[int] = []
+        self._cancelled: list[bool] = []
+        self._stand_ins: dict[int, list[StandIn]] = defaultdict(list)
+
+    def close(self, index: int, closures: list[Closure]) -> None:
+        timetable, pattern = self._timetable, self._timetable.forward.pattern(index)
+        calendar, runs = timetable.calendar, np.arange(pattern.first_run, pattern.first_run + pattern.runs)
+        spans = [span for span in _spans(calendar, closures) if _may_run(calendar, pattern.service, span)]
+        if not spans:
+            return
+        marks = RunCalls(timetable, runs).closed_by(closures, [first for first, _ in spans])
+        changes: dict[bytes, dict[int, list[Span]]] = defaultdict(lambda: defaultdict(list))
+        lost = defaultdict(list)
+        for span, offset in np.argwhere(marks.any(axis=2)).tolist():
+            changes[marks[span, offset].tobytes()][pattern.first_run + offset].append(spans[span])
+            lost[pattern.first_run + offset].append(spans[span])
+        for change, days in changes.items():
+            self._copy(index, np.frombuffer(change, np.uint8), days)
+        for run, its_spans in lost.items():
+            self._own_service[run] = self._services.outside(self._own_service.item(run), its_spans)
+
+    def _copy(self, index: int, marks: np.ndarray, days: dict[int, list[Span]]) -> None:
+        network, pattern = self._timetable.forward, self._timetable.forward.pattern(index)
+        numbers = np.arange(pattern.first_call, pattern.first_call + pattern.calls)
+        calls, is_halted = network.calls[numbers], (marks & NO_VEHICLE > 0).tolist()
+        calls["board"][marks & NO_BOARDING > 0] = calls["alight"][marks & NO_ALIGHTING > 0] = NOBODY
+        self._patterns.append(index)
+        self._calls.append(calls)
+        self._listed.append(listing(listed_calls(self._timetable, numbers), calls))
+        self._closed_calls.append(((marks & NO_BOARD_ROW) > 0) & is_closed(calls))
+        last, never = NONE if is_halted[-1] else pattern.calls - 1, self._services.within(NONE, ())
+        for run in range(pattern.first_run, pattern.first_run + pattern.runs):
+            service = never
+            if run in days:
+                service = self._services.within(network.run_service.item(run), days[run])
+                number = len(network.run_service) + len(self._runs)
+                self._stand_ins[run].append(StandIn(number, last, takes_seated=not is_halted[0]))
+            self._runs.append(run)
+            self._run_service.append(service)
+        self._cancelled += [all(is_halted)] * pattern.runs
+
+    def timetable(self, closures: list[Closure]) -> Timetable:
+        old = self._timetable
+        if not self._patterns:
+            return old
+        patterns, runs = old.forward.patterns[self._patterns], np.array(self._runs)
+        forward, backward = with_patterns(
+            old.forward,
+            old.backward,
+            patterns,
+            np.concatenate(self._calls, dtype=CALL),
+            np.append(self._own_service, np.array(self._run_service, np.int32)),
+            with_stand_ins(source_links(old.forward), self._stand_ins),
+        )
+        added, about = old.runs[runs], live_records(old, runs)
+        added["pattern"] = len(old.forward.patterns) + np.repeat(np.arange(len(patterns)), patterns["runs"])
+        about["cancelled"] |= self._cancelled
+        never = np.full(len(runs), self._services.within(NONE, ()), np.int32)
+        live = old.live._replace(
+            runs=np.concatenate([old.live.runs, about], dtype=LIVE_RUN),
+            listed=np.concatenate([old.live.listed, *self._listed], dtype=CALL),
+            closed_calls=np.concatenate(self._closed_calls),
+            open_service=np.append(old.forward.run_service, never),
+            closures=closures,
+        )
+        runs, calendar = np.concatenate([old.runs, added]), self._services.calendar()
+        return old._replace(calendar=calendar, runs=runs, forward=forward, backward=backward, live=live)
+
+
+def _may_run(calendar: Calendar, service: int, span: Span) -> bool:
+    first, end = span
+    return end - first > 1 or bool(calendar.running(first, service))

@@ -1,0 +1,99 @@
+"""Live sources, kept applied to a timetable."""
+
+import operator
+import threading
+import time
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from planner.base.amounts import duration_text
+from planner.feeds.realtime import LiveSource, poll_sources
+from planner.timetable.directory import Directory
+from planner.timetable.live.applying import apply_messages
+from planner.timetable.live.finder import Finder
+from planner.timetable.live.owners import prefix_of
+from planner.timetable.live.runs import Sender
+from planner.timetable.live.tally import Tally
+from planner.timetable.live.unserved import Unserved
+from planner.timetable.tables import Timetable
+
+INTERVAL = 15  # seconds between polls
+NEAR_NOW = 3 * 3600  # within which a feed's own live sources are worth a download
+_RENEWAL = 3600  # seconds after which the same messages are applied again, since some closures count from now
+
+
+class _Applied(NamedTuple):
+    messages: list[Any]
+    time: float
+    timetable: Timetable
+    tally: Tally
+
+    def holds_for(self, messages: list[Any], now: float) -> bool:
+        """A source keeps its very message until it has another, so their contents need not be compared."""
+        are_same = len(messages) == len(self.messages) and all(map(operator.is_, messages, self.messages))
+        return are_same and (not messages or now - self.time < _RENEWAL)
+
+
+class Poller:
+    def __init__(self, directory: Directory, sources: list[LiveSource]) -> None:
+        self._directory, self.sources, self._lock = directory, sources, threading.Lock()
+        self._latest, self._polled = directory.timetable, -float("inf")
+        self._applied = _Applied([], 0, directory.timetable, Tally())
+        self._unserved = Unserved(directory)
+
+    def current(self, instant: int) -> Timetable:
+        """Polls if it is time to. Meanwhile other threads go on with what there is, if there is anything."""
+        if all(source.implied for source in self.sources) and abs(instant - time.time()) > NEAR_NOW:
+            return self._directory.timetable
+        if self._is_due() and self._lock.acquire(blocking=not self._latest.live.about):
+            try:
+                if self._is_due():
+                    self.poll()
+            finally:
+                self._lock.release()
+        return self._latest
+
+    def poll(self) -> Timetable:
+        poll_sources(self.sources)
+        now = time.time()
+        usable = [source for source in self.sources if source.message and source.is_fresh(now)]
+        if not self._applied.holds_for([source.message for source in usable], now):
+            self._applied = self._apply(usable, now)
+        timetable, tally = self._applied.timetable, self._applied.tally
+        about: dict[str, Any] = {
+            "as_of": min((source.as_of for source in usable), default=None),
+            "expires": min(filter(None, (source.expires for source in usable)), default=None),
+            "errors": [_trouble(source, now) for source in self.sources if source not in usable or source.error],
+        } | tally.to_dict()
+        self._latest = timetable._replace(live=timetable.live._replace(about=about))
+        self._polled = time.monotonic()
+        return self._latest
+
+    def _is_due(self) -> bool:
+        return time.monotonic() - self._polled >= INTERVAL
+
+    def _apply(self, sources: list[LiveSource], now: float) -> _Applied:
+        messages, tally = [], Tally()
+        for source in sources:
+            if (prefix := prefix_of(source, self._finder)) is not None:
+                messages.append((source.message, self._sender(source, prefix)))
+            elif source.message.entity:
+                tally.unmatched["no_one_feed"] += len(source.message.entity)
+        timetable = apply_messages(self._finder, self._unserved, messages, tally)
+        return _Applied([source.message for source in sources], now, timetable, tally)
+
+    def _sender(self, source: LiveSource, prefix: str) -> Sender:
+        feed = next(each for each in self._directory.timetable.about["feeds"] if prefix in ("", f"{each['name']}:"))
+        return Sender(prefix, source.as_of, source.confirmed, feed["default_lang"], feed["is_hsl"])
+
+    @cached_property
+    def _finder(self) -> Finder:
+        return Finder(self._directory)
+
+
+def _trouble(source: LiveSource, now: float) -> str:
+    if source.error:
+        return source.error
+    if source.as_of > now:
+        return f"The data of {source} is dated {duration_text(source.as_of - now)} ahead, and is not used."
+    return f"The data of {source} is {duration_text(now - source.as_of)} old, and is not used."

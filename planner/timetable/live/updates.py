@@ -1,0 +1,180 @@
+"""Trip updates as live runs, by what each says of its trip: late, removed, replaced or added."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from google.transit.gtfs_realtime_pb2 import TripDescriptor, VehicleDescriptor
+
+from planner.feeds.realtime import as_text
+from planner.timetable.access import ACCESSIBLE, NOT_ACCESSIBLE
+from planner.timetable.live.added import copied_run, listed_run
+from planner.timetable.live.calls import CallReader
+from planner.timetable.live.detours import Detours, detoured
+from planner.timetable.live.finder import Finder, parse_day, parse_start
+from planner.timetable.live.runs import LiveRun, RunDay, Sender, as_timetabled
+from planner.timetable.live.tally import Tally, Unmatched, counting
+
+_REMOVALS = (TripDescriptor.CANCELED, TripDescriptor.DELETED)
+EXTRA = (TripDescriptor.ADDED, TripDescriptor.NEW, TripDescriptor.DUPLICATED)
+# The order in which a message's updates are applied.
+_NEW, _ADDED, _UNKNOWN_ID, _TIMETABLED, _DETOURED = range(5)
+_WHEELCHAIR = {
+    VehicleDescriptor.UNKNOWN: 0,
+    VehicleDescriptor.WHEELCHAIR_ACCESSIBLE: ACCESSIBLE,
+    VehicleDescriptor.WHEELCHAIR_INACCESSIBLE: NOT_ACCESSIBLE,
+}
+
+
+class Updates:
+    def __init__(self, finder: Finder, detours: Detours, tally: Tally) -> None:
+        self._finder, self._timetable, self._detours, self._tally = finder, finder.timetable, detours.of_run, tally
+        self.timetabled: dict[RunDay, LiveRun | None] = {}  # None where it is deleted
+        self._extra: dict[str, dict[tuple[int, int], LiveRun]] = defaultdict(dict)  # by trip id, then day and start
+        self._copies: set[tuple[str, int, int]] = set()  # the model's trip id, the day and the start
+        self.vehicles: list[tuple[LiveRun, Any, Sender]] = []  # the updates that name one
+
+    def add(self, updates: Sequence[Any], sender: Sender) -> None:
+        """Those of one message."""
+        named = [each.trip for each in updates if each.trip.trip_id and each.trip.schedule_relationship not in EXTRA]
+        is_running = any(trip.schedule_relationship not in _REMOVALS for trip in named)
+        has_own_ids = is_running and not any(self._is_known(trip, sender) for trip in named)
+        for update in sorted(updates, key=lambda each: self._precedence(each.trip, sender)):
+            with counting(self._tally.unmatched):
+                self._tally.count_match(self._apply(update, sender, has_own_ids))
+
+    def finish(self) -> None:
+        """Gives the runs that have no update their detours."""
+        for key, detour in self._detours.items():
+            if key not in self.timetabled:
+                self.timetabled[key] = detoured(as_timetabled(self._timetable, *key), detour)
+
+    def runs(self) -> list[LiveRun]:
+        extra = (run for runs in self._extra.values() for run in runs.values())
+        return [*filter(None, self.timetabled.values()), *extra]
+
+    def extra_run(self, trip_id: str, start_date: str, start_time: str) -> LiveRun | None:
+        """The one that this names. Under a timetabled trip's id, only its start tells it from that trip."""
+        day, start = parse_day(start_date), parse_start(start_time)
+        runs = [run for run in self._extra.get(trip_id, {}).values() if day in (None, run.day)]
+        if len(runs) > 1 or trip_id in self._finder.trips or not trip_id:
+            runs = [run for run in runs if run.start == start]
+        return runs[0] if len(runs) == 1 else None
+
+    def _precedence(self, trip: Any, sender: Sender) -> int:
+        """Of two updates for one run the later holds, so the more exact come later. Removals follow additions."""
+        if trip.HasField("modified_trip"):
+            return _DETOURED
+        if trip.schedule_relationship in EXTRA:
+            return _ADDED if trip.schedule_relationship == TripDescriptor.ADDED else _NEW
+        return _TIMETABLED if not trip.trip_id or self._is_known(trip, sender) else _UNKNOWN_ID
+
+    def _is_known(self, trip: Any, sender: Sender) -> bool:
+        return sender.prefix + as_text(trip.trip_id) in self._finder.trips
+
+    def _apply(self, update: Any, sender: Sender, has_own_ids: bool) -> list[str]:
+        """Gives the codes of what is left out of it."""
+        trip, kind = update.trip, update.trip.schedule_relationship
+        if kind in _REMOVALS and self._names_no_timetabled_run(update, sender, has_own_ids):
+            self._remove_extra(update, sender)
+            return []
+        if kind in EXTRA or self._is_off_the_grid(trip, sender):
+            return self._add_extra(update, sender)
+        key = self._finder.find(trip, sender)
+        run, detour = as_timetabled(self._timetable, *key), self._detours.get(key)
+        left_out: list[str] = []
+        if kind == TripDescriptor.REPLACEMENT:
+            run, left_out = listed_run(self._finder, sender, update, replaced=run)
+        elif kind in _REMOVALS:
+            run.cancelled = True
+        elif trip.HasField("modified_trip"):
+            if detour is None:
+                raise Unmatched("unknown_detour")
+            run = detoured(run, detour)
+            left_out = self._read_calls(run, update, sender)
+        else:
+            left_out = self._read_calls(run, update, sender)
+            run = detoured(run, detour) if detour else run
+        if key in self.timetabled and not detour:  # a detoured run is sent twice, for readers that know no detours
+            self._tally.not_applied["repeated_update"] += 1
+        self._read_trip(run, update, sender)
+        self.timetabled[key] = None if kind == TripDescriptor.DELETED else run
+        return left_out
+
+    def _add_extra(self, update: Any, sender: Sender) -> list[str]:
+        trip, kind = update.trip, update.trip.schedule_relationship
+        trip_id = sender.full_id(trip.trip_id)
+        is_old_form = kind == TripDescriptor.ADDED
+        if kind == TripDescriptor.NEW or (is_old_form and not (trip.start_time and trip_id in self._finder.trips)):
+            run, left_out = listed_run(self._finder, sender, update, replaced=None)
+        else:
+            run = copied_run(self._finder, sender, update)
+            left_out = self._read_calls(run, update, sender)
+        if is_old_form and self._is_sent_in_new_form(run, trip_id, trip):
+            return []
+        if kind in (TripDescriptor.NEW, TripDescriptor.DUPLICATED):
+            self._copies.add((trip_id, run.day, run.start))
+        run.added = kind in EXTRA
+        self._read_trip(run, update, sender)
+        runs = self._extra[run.trip_id(self._timetable)]
+        if (run.day, run.start) in runs:
+            self._tally.not_applied["repeated_update"] += 1
+        runs[run.day, run.start] = run
+        return left_out
+
+    def _is_sent_in_new_form(self, run: LiveRun, trip_id: str, trip: Any) -> bool:
+        """An ADDED run may also be there as NEW or DUPLICATED, under its own id or under that of its model."""
+        if (trip_id, run.day, run.start) in self._copies:
+            return True
+        if trip_id in self._finder.trips:
+            return not trip.start_time and any(each[:2] == (trip_id, run.day) for each in self._copies)
+        return bool(trip.trip_id) and any(day == run.day for day, _ in self._extra.get(trip_id, {}))
+
+    def _names_no_timetabled_run(self, update: Any, sender: Sender, has_own_ids: bool) -> bool:
+        """An extra run has an id of its own, unless all of the message's are so; or else a start of its own."""
+        trip = update.trip
+        if update.trip_properties.trip_id not in ("", trip.trip_id):
+            return True
+        known = self._finder.trips.get(sender.full_id(trip.trip_id))
+        if known is None:
+            return bool(trip.trip_id) and (not has_own_ids or sender.full_id(trip.trip_id) in self._extra)
+        if (start := parse_start(trip.start_time)) is None:
+            return False
+        return not self._finder.starts_at(known, start)
+
+    def _remove_extra(self, update: Any, sender: Sender) -> None:
+        named = update.trip_properties if update.trip_properties.trip_id else update.trip
+        trip_id = sender.full_id(named.trip_id)
+        run = self.extra_run(trip_id, named.start_date, named.start_time)
+        if run is None:
+            raise Unmatched("unknown_extra_run")
+        run.cancelled = True
+        if update.trip.schedule_relationship == TripDescriptor.DELETED:
+            del self._extra[trip_id][run.day, run.start]
+
+    def _is_off_the_grid(self, trip: Any, sender: Sender) -> bool:
+        """Where only the headway is promised, a run may start at any time."""
+        if not trip.start_time or trip.schedule_relationship not in (trip.SCHEDULED, trip.UNSCHEDULED):
+            return False
+        if (known := self._finder.trips.get(sender.full_id(trip.trip_id))) is None:
+            return False
+        runs = self._finder.trip_runs[known]
+        inexact = len(runs) > 1 and self._timetable.runs["headway"][runs].any()
+        return bool(inexact) and parse_start(trip.start_time) not in self._finder.starts[runs]
+
+    def _read_calls(self, run: LiveRun, update: Any, sender: Sender) -> list[str]:
+        index = self._finder.trip_index(run.trip) if run.origins is None else self._finder.index_calls(run.calls)
+        reader = CallReader(self._finder, sender, run, index)
+        reader.read(update)
+        return reader.left_out
+
+    def _read_trip(self, run: LiveRun, update: Any, sender: Sender) -> None:
+        """What it says of the whole run."""
+        if update.HasField("trip_properties"):
+            properties = update.trip_properties
+            texts = {"headsign": properties.trip_headsign, "short_name": properties.trip_short_name}
+            run.own |= {name: as_text(text) for name, text in texts.items() if text}
+        if update.HasField("vehicle"):
+            self.vehicles.append((run, update, sender))
+            if update.vehicle.wheelchair_accessible in _WHEELCHAIR:
+                run.own["wheelchair"] = _WHEELCHAIR[update.vehicle.wheelchair_accessible]

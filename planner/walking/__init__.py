@@ -1,1 +1,0 @@
-"""The one owner of walks: how long each is, how long it takes, and whether it is near enough."""
