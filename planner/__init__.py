@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from planner.base import wording  # noqa: F401  importing it gives messages their `str`
 from planner.base.errors import (
     AmbiguousPlace,
     FeedError,

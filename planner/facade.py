@@ -10,17 +10,14 @@ from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
-from planner.analysis import text  # noqa: F401  importing a printer gives its results their `str`
-from planner.analysis.info import describe
-from planner.analysis.results import Info
+from planner.analysis.info import Info, describe
 from planner.analysis.scenarios.scenario import Scenario
 from planner.base.clock import local, parse_date, parse_instant
 from planner.base.effort import Effort
 from planner.base.errors import InputError
 from planner.base.language import speaking
-from planner.base.messages import Message, message
+from planner.base.messages import Message, message, say
 from planner.base.parsing import with_defaults
-from planner.base.wording import say
 from planner.feeds.realtime import LiveSource
 from planner.feeds.urls import Headers
 from planner.kernels.transit.engine import warm_up_best, warm_up_core
@@ -37,12 +34,12 @@ from planner.options import (
     hours_of,
     parse_language,
 )
-from planner.places import text as _places  # noqa: F401
 from planner.places.gazetteer import Gazetteer, Match, Place
+from planner.results.board import Board
 from planner.results.board_cursor import BoardCursor
 from planner.results.boards import board
-from planner.results.journey_text import journey_text
-from planner.results.types import Board, Result, Trip, WalkResult
+from planner.results.journey import Result, journey_text
+from planner.results.leg import Trip, WalkResult
 from planner.routing.cursor import Corner
 from planner.routing.plan import Plan
 from planner.routing.request import make_request

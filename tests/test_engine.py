@@ -6,9 +6,9 @@ from random import Random
 import pytest
 
 from planner import Planner
+from planner.base.arrays import NEVER
 from planner.base.errors import LimitError
 from planner.kernels.transit import engine
-from planner.kernels.transit.network import NEVER
 from planner.options import Options
 
 MORNING = "2027-03-03T08:00"

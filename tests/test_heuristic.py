@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from planner import Planner
+from planner.base.arrays import NEVER, NONE
 from planner.kernels.transit.cost import FASTEST, USUAL
 from planner.kernels.transit.engine import Engine, Outlooks, first_pass
 from planner.kernels.transit.labels import AT_LINK, AT_VIA, GOAL, LABEL, NO_OUTLOOK, Label
-from planner.kernels.transit.network import NEVER, NONE
 from planner.options import Options
 from planner.routing.cursor import Front
 from planner.routing.router import weakened

@@ -11,9 +11,9 @@ import pandas as pd
 
 from planner.analysis.access_frame import Access
 from planner.analysis.study import Study
+from planner.base.arrays import NEVER
 from planner.base.errors import InputError
 from planner.base.parsing import with_defaults
-from planner.kernels.transit.network import NEVER
 from planner.options import ACCESS_OPTIONS, hours_of
 
 

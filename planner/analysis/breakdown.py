@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from planner.base.arrays import NEVER
 from planner.base.effort import Effort
 from planner.kernels.transit.engine import first_pass, idle_engine
 from planner.kernels.transit.journey import COMFORT_PASS
 from planner.kernels.transit.labels import Guide
-from planner.kernels.transit.network import NEVER
 from planner.options import Options
 from planner.places.gazetteer import End, Gazetteer
 from planner.routing.access import EndWalks

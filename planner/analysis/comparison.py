@@ -8,6 +8,7 @@ import pandas as pd
 from planner.analysis.access_frame import OfOrigins, chosen_measure, is_time
 from planner.analysis.weights import weights_of_frame
 from planner.base.errors import InputError
+from planner.base.terminal import table
 
 if TYPE_CHECKING:
     import folium
@@ -108,3 +109,9 @@ def _people(ids: pd.Series, people: Any) -> np.ndarray:
         raise InputError(f"people must be a number for each of the {len(origins):,} origins, such as grid['people'].")
     column = pd.DataFrame({"people": np.asarray(people)}, index=origins)
     return weights_of_frame(column, ["people"], "the origins")["people"].to_numpy()[origin]
+
+
+def comparison_text(summary: Any, counted: str) -> str:
+    """Of `Comparison.summary`."""
+    titles = ["", "mean before", "after", "change", f"{counted}: gain", "lose", "same"]
+    return table(titles, [[name, *(round(each, 1) for each in row)] for name, *row in summary.itertuples()])

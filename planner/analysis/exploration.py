@@ -6,11 +6,11 @@ from typing import Annotated
 import numpy as np
 from msgspec import field
 
+from planner.base.arrays import NONE
 from planner.base.printing import Declared, about
 from planner.kernels.transit.engine import first_pass, idle_engine
 from planner.kernels.transit.labels import ALIGHTED, READY
-from planner.kernels.transit.network import NONE
-from planner.results.types import Journey, Reason, Result
+from planner.results.journey import Journey, Reason, Result
 from planner.routing.router import Router, weakened
 from planner.timetable.entities import Stop
 

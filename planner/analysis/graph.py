@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 import networkx as nx
 import numpy as np
 
+from planner.base.arrays import NEVER
 from planner.base.clock import local
 from planner.base.days import DAY_SECONDS
 from planner.base.errors import InputError, LimitError
 from planner.kernels.transit.changes import all_changes
-from planner.kernels.transit.network import NEVER
 from planner.kernels.transit.rides import linked_days
 from planner.kernels.transit.rules import may_alight, may_board, may_ride
 from planner.options import Options

@@ -10,10 +10,9 @@ import shapely
 
 from planner.analysis.geo_files import has_geometry, in_degrees, read_frame
 from planner.base import limits
-from planner.base.arrays import ranges
+from planner.base.arrays import NONE, ranges
 from planner.base.errors import InputError, LimitError
 from planner.base.parsing import with_defaults
-from planner.kernels.transit.network import NONE
 from planner.options import GRID_OPTIONS
 from planner.results.maps.frames import DEGREES
 from planner.streets.profile import POINT_JOIN

@@ -13,10 +13,10 @@ import pyarrow as pa
 from planner.analysis import breakdown
 from planner.analysis.study import Study
 from planner.analysis.table_files import is_csv, write_tables
+from planner.base.arrays import NEVER
 from planner.base.errors import InputError
 from planner.base.parsing import Option, with_defaults
 from planner.base.terminal import spreadsheet_safe
-from planner.kernels.transit.network import NEVER
 from planner.options import MATRIX_OPTIONS, hours_of
 
 _MOST_ROWS = 1_000_000  # in one table

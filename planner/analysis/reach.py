@@ -3,21 +3,24 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
+import msgspec
 import numpy as np
+from msgspec import UNSET, UnsetType
 
-from planner.analysis.results import ReachedStop, ReachedStops
 from planner.analysis.sweeper import Sweeper, nearest_rank, window_delays
+from planner.base.arrays import NEVER
 from planner.base.clock import local
 from planner.base.effort import Effort
 from planner.base.geojson import STREETS_CREDIT, FeatureCollection, feature, feature_collection
-from planner.base.messages import Say, message
+from planner.base.messages import Say, duration_text, message, said
+from planner.base.printing import Declared, about
+from planner.base.terminal import printable, table
 from planner.feeds.gtfs.kinds import PLATFORM
-from planner.kernels.transit.network import NEVER
 from planner.options import BANDS, Options
 from planner.places.gazetteer import End, Gazetteer
-from planner.results.types import Language, language_or_unset
+from planner.results.on_vehicle import Cautions, Language, Notes, language_or_unset
 from planner.streets.locations import Locations
 from planner.streets.reachable import LastWalks, reachable
 from planner.streets.walker import Walker
@@ -29,6 +32,49 @@ if TYPE_CHECKING:
     import folium
     import geopandas as gpd
     import pandas as pd
+
+
+_PRINTED_STOPS = 30
+
+
+class ReachedStop(Declared, kw_only=True):
+    """A stop that is within the time."""
+
+    stop_id: Annotated[str | None, about("The feed's id, which can be given as a place.")]
+    name: Annotated[str, about("The name that riders see.")]
+    lat: Annotated[float | None, about("Latitude in degrees. Null where it is not known.")]
+    lon: Annotated[float | None, about("Longitude in degrees. Null where it is not known.")]
+    arrival: Annotated[datetime, about("The earliest arrival there, unless arrive_by was asked.")] | UnsetType = UNSET
+    departure: Annotated[datetime, about("The latest departure from there, if arrive_by was asked.")] | UnsetType = (
+        UNSET
+    )
+    travel_time: Annotated[int, about("Seconds from the asked time.")]
+    transfers: Annotated[int, about("How many changes of vehicle the way there has.")]
+
+
+class ReachedStops(Declared, kw_only=True):
+    """The stops within some minutes of a place."""
+
+    origin: Annotated[Stop, about("The place, as it was understood.")] = msgspec.field(name="from")
+    time: Annotated[datetime, about("The time that was asked.")]
+    arrive_by: Annotated[bool, about("That time is one of arrival, so these stops are those to come from.")]
+    minutes: Annotated[float, about("The longest travel time that was allowed, in minutes.")]
+    window: Annotated[int | None, about("Minutes of setting out, over which each travel time is the median.")]
+    stops: Annotated[list[ReachedStop], about("The nearest in time first.")]
+    cautions: Cautions
+    notes: Notes
+    lang: Language = UNSET
+
+    def as_text(self) -> str:
+        code = "reach_arriving" if self.arrive_by else "reach_leaving"
+        title = said(code, stops=len(self.stops), seconds=self.minutes * 60, place=self.origin.name, time=self.time)
+        nearest_of_each_name = {stop.name: stop for stop in reversed(self.stops)}.values()
+        farthest = sorted(nearest_of_each_name, key=lambda stop: stop.travel_time)[-_PRINTED_STOPS:]
+        rows = [[stop.name, duration_text(stop.travel_time), stop.transfers] for stop in farthest]
+        blocks = [title, table([said(f"column_{name}") for name in ("stop", "travel_time", "transfers")], rows)]
+        if len(nearest_of_each_name) > _PRINTED_STOPS:
+            blocks.append(said("only_the_farthest", count=_PRINTED_STOPS))
+        return printable("\n\n".join([*blocks, *self.notes]))
 
 
 class Reached(NamedTuple):
@@ -113,17 +159,22 @@ class Reach:
 
     def to_geodataframe(self, bands: int | None = None) -> "gpd.GeoDataFrame":
         """The stops as points; or with `bands`, the isochrones."""
-        from planner.results.maps.frames import at_points
-        from planner.results.maps.reach import isochrones_frame
+        from planner.results.maps.frames import at_points, of_features
 
-        return at_points(self.to_frame()) if bands is None else isochrones_frame(self, bands)
+        return at_points(self.to_frame()) if bands is None else of_features(self.to_geojson(bands))
 
     def to_map(self, bands: int = 3, **settings: Any) -> "folium.Map":
         """`settings` are those of `folium.Map`."""
         from planner.analysis.background import background_in
         from planner.results.maps.reach import reach_map
 
-        return reach_map(self, _checked(bands), partial(background_in, self.gazetteer), **settings)
+        areas, stops = self.to_geodataframe(_checked(bands)), self.to_geodataframe()
+        title = ("From {} at {:%H:%M}" if self.direction.is_forward else "To {} by {:%H:%M}").format(
+            self.origin.name, self.time
+        )
+        return reach_map(
+            self.origin, areas, stops, title, self.notes, partial(background_in, self.gazetteer), **settings
+        )
 
     def _repr_html_(self) -> str:
         from planner.results.maps.drawing import with_text

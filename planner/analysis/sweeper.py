@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import offsets, ranges, read_only, records
+from planner.base.arrays import NEVER, NONE, offsets, ranges, read_only, records
 from planner.base.effort import Effort
 from planner.kernels.matrices.riders import LEVEL_BITS, Levels, capacity, levels_of
 from planner.kernels.matrices.sweep import START, Sweep, mark_due, new_progress, read_off, run_sweep
 from planner.kernels.transit.changes import MOVE, Moves, all_changes, sort_moves
-from planner.kernels.transit.network import NEVER, NONE, Network, Rules
+from planner.kernels.transit.network import Network, Rules
 from planner.kernels.transit.rules import is_near, walk_time
 from planner.kernels.vectors import BITS
 from planner.options import Options

@@ -4,6 +4,11 @@ from typing import Annotated, Any
 
 import numpy as np
 
+Record = Any  # one element of a structured array
+
+NONE = -1  # stands for a missing index
+NEVER = 2**30  # stands for an infinite time or cost. Two of these added overflow 32 bits
+
 # Fields of a named tuple that arrays hold as records.
 Flag = Annotated[bool, "?"]
 Int8 = Annotated[int, "i1"]

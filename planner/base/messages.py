@@ -1,10 +1,18 @@
-"""What the planner tells a rider, as data. `planner.base.wording` has the words."""
+"""What the planner tells a rider. A message is a code and its values, until it is put into the rider's language."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
+from functools import cache
+from gettext import c2py
+from string import Formatter
 from typing import Any
 
-from planner.base.printing import as_text
+from planner.base.catalogues import MESSAGE, NOUN, catalogue_for, read_catalogue, translated_entries
+from planner.base.english import ENGLISH
+from planner.base.language import asked_language
+from planner.base.terminal import printable
 
 
 @dataclass(frozen=True)
@@ -13,7 +21,7 @@ class Message:
     values: dict[str, Any] = field(default_factory=dict)
 
     def __str__(self) -> str:
-        return as_text(self)
+        return say(self)
 
 
 Say = Callable[[Message], str]  # puts a message into the asker's words
@@ -26,3 +34,135 @@ def message(code: str, /, **values: Any) -> Message:
 def said(code: str, /, **values: Any) -> str:
     """A message's words, in the language that was asked for."""
     return str(Message(code, values))
+
+
+def say(message: Message) -> str:
+    forms = _forms(catalogue_for(asked_language()))
+    return printable(forms.format(forms.template(message.code), **message.values))
+
+
+def duration_text(seconds: float) -> str:
+    if 0 < seconds < 60:
+        return said("seconds", seconds=seconds)
+    hours, minutes = divmod(round(seconds / 60), 60)
+    if hours >= 72:
+        return said("days_and_hours", days=hours // 24, hours=hours % 24)
+    return said("hours_and_minutes", hours=hours, minutes=minutes) if hours else said("minutes", minutes=minutes)
+
+
+def distance_text(metres: float) -> str:
+    if metres >= 995:
+        return said("kilometres", kilometres=metres / 1000)
+    return said("metres", metres=round(metres, -1 if metres >= 10 else 0))
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def number_text(number: float) -> str:
+    return f"{number:.4f}".rstrip("0").rstrip(".")
+
+
+def first_few(names: list[str], count: int) -> list[str]:
+    return [*names[:count], "..."] if len(names) > count else names
+
+
+_SEPARATORS = {"commas": ", ", "semicolons": "; ", "sentences": " "}
+
+
+class EnglishForms(Formatter):
+    """Python's formats, and these.
+
+    `day`, `short_day` and `date`; `distance` of metres and `duration` of seconds; `money` of an amount and a currency;
+    `mode` and `modes`; `count NOUN` for a number with its noun; and for lists `and`, `or`, `lines` and those above.
+    """
+
+    def template(self, code: str) -> str:
+        return ENGLISH[code]
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        match format_spec.partition(" "):
+            case ("day" | "short_day" | "date", _, _):
+                return self.day(value, format_spec)
+            case ("distance", _, _):
+                return distance_text(value)
+            case ("duration", _, _):
+                return duration_text(value)
+            case ("money", _, _):
+                return self.money(*value)
+            case ("count", _, noun):
+                return self.counted(value, noun)
+            case ("mode", _, _):
+                return said(f"mode_{value}")
+            case ("modes", _, _):
+                return self.format_field([said(f"mode_{mode}") for mode in value], "and")
+            case ("and" | "or", _, _) if len(value) > 1:
+                return said(f"list_{format_spec}", first=", ".join(map(str, value[:-1])), last=value[-1])
+            case ("and" | "or", _, _):
+                return "".join(map(str, value))
+            case ("lines", _, _):
+                return "".join(f"\n  {item}" for item in value)
+        if format_spec in _SEPARATORS:
+            return _SEPARATORS[format_spec].join(map(str, value))
+        if format_spec and isinstance(value, int | float | Decimal):
+            return self.number(value, format_spec)
+        return format(value, format_spec)
+
+    def day(self, day: date, form: str) -> str:
+        if form == "date":
+            return f"{day:%Y-%m-%d}"
+        return f"{day:%a} {day.day} {day:%b %Y}" if form == "day" else f"{day:%a} {day.day} {day:%b}"
+
+    def money(self, amount: Any, currency: str) -> str:
+        return f"{amount} {currency}"
+
+    def counted(self, count: int, noun: str) -> str:
+        return plural(count, noun)
+
+    def number(self, number: float | Decimal, form: str) -> str:
+        return format(number, form)
+
+
+_SKELETONS = {"day": "yMMMEd", "short_day": "MMMEd", "date": "yMd"}
+
+
+class LocalForms(EnglishForms):
+    """What the catalogue lacks stays English."""
+
+    def __init__(self, name: str) -> None:
+        from babel import Locale, numbers  # imported late, so that English answers do not wait for Babel
+
+        self._locale, self._entries = Locale.parse(name), translated_entries(name)
+        self._plural_form = c2py(read_catalogue(name).plural_expr)
+        marks = {",": numbers.get_group_symbol(self._locale), ".": numbers.get_decimal_symbol(self._locale)}
+        self._marks = str.maketrans(marks)
+
+    def template(self, code: str) -> str:
+        return str(self._entries.get((MESSAGE + code, ENGLISH[code]), ENGLISH[code]))
+
+    def day(self, day: date, form: str) -> str:
+        from babel import dates
+
+        return dates.format_skeleton(_SKELETONS[form], date(day.year, day.month, day.day), locale=self._locale)
+
+    def money(self, amount: Any, currency: str) -> str:
+        from babel import numbers
+
+        return numbers.format_currency(Decimal(str(amount)), currency, locale=self._locale, decimal_quantization=False)
+
+    def counted(self, count: int, noun: str) -> str:
+        forms = self._entries.get((NOUN, f"{{count}} {noun}"))
+        if forms is None:
+            return super().counted(count, noun)
+        return forms[self._plural_form(round(count))].format(count=self.number(count, ","))
+
+    def number(self, number: float | Decimal, form: str) -> str:
+        return format(number, form).translate(self._marks)
+
+
+@cache
+def _forms(catalogue: str | None) -> EnglishForms:
+    if catalogue is None:
+        return EnglishForms()
+    return LocalForms(catalogue)

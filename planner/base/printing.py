@@ -1,7 +1,6 @@
-"""How a result gets its `str` and its JSON without knowing its printer."""
+"""The base classes of results. A result declares its fields once, and they give its JSON and its schema."""
 
 from datetime import datetime
-from functools import singledispatch
 from typing import Any
 
 import msgspec
@@ -11,12 +10,6 @@ from planner.base.collector import no_collections
 from planner.base.language import asked_language, speaking
 
 _TIMES = (datetime,)
-
-
-@singledispatch
-def as_text(value: Any) -> str:
-    """The modules of `planner.text` register a printer for each type."""
-    return repr(value)
 
 
 def as_json(value: Any) -> bytes:
@@ -39,7 +32,11 @@ class _Printable:
     def __str__(self) -> str:
         # A result that was asked for in a language is printed in it.
         with speaking(getattr(self, "lang", None) or asked_language()):
-            return as_text(self)
+            return self.as_text()
+
+    def as_text(self) -> str:
+        """The result as a terminal shows it. Results that commands print override this."""
+        return repr(self)
 
 
 class Declared(_Printable, msgspec.Struct):

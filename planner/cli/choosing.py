@@ -12,7 +12,7 @@ from planner.settings import Sources
 
 if TYPE_CHECKING:
     from planner.facade import Planner
-    from planner.places.ends import Match
+    from planner.places.match import Match
 
 
 def open_for_rider(sources: Sources) -> "Planner":

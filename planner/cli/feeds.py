@@ -5,7 +5,7 @@ import logging
 
 import click
 
-from planner.base.amounts import plural
+from planner.base.messages import plural
 from planner.base.terminal import printable, spreadsheet_safe, table
 from planner.cli.arguments import check_one_format, json_option
 from planner.cli.feed_options import feed_options
@@ -20,7 +20,7 @@ _LISTED = 30
 @feed_options
 def load(sources: Sources) -> None:
     """Compile a feed, its streets and the search, so that later commands start at once."""
-    from planner.analysis.text import streets_text
+    from planner.analysis.info import streets_text
 
     logging.getLogger("planner.problems").disabled = True  # said below, also when the feed was compiled earlier
     try:

@@ -52,7 +52,6 @@ def route(
         outputs.write_map(result)
         show_notes(result.notes + ([result.reason.message] if result.reason else []))
         return finish(json.dumps(result.to_geojson()), bool(result.journeys))
-    from planner.results.journey_text import result_text
 
     count = asked.count if options["count"] or asked.algorithm else _PRINTED
     prefer = asked.prefer or ("fastest" if asked.algorithm else "best")
@@ -60,7 +59,7 @@ def route(
     outputs.write_map(result)
     if result.journeys and not asked.algorithm:
         result.notes[:0] = _page_hints(result.earlier, result.later)
-    return finish(result_text(result, stops=asked.details), bool(result.journeys))
+    return finish(result.as_text(stops=asked.details), bool(result.journeys))
 
 
 @click.command(cls=TakesPoints)
@@ -74,11 +73,10 @@ def departures(sources: Sources, place: str, as_json: bool, **options: Any) -> N
     board = open_for_rider(sources).departures(place, **options)
     if as_json:
         return show(board, as_json, bool(board.departures))
-    from planner.results.board_text import board_text
 
     if board.departures:
         board.notes[:0] = _page_hints(board.earlier, board.later)
-    return finish(board_text(board, is_first_page=not options["cursor"]), bool(board.departures))
+    return finish(board.as_text(is_first_page=not options["cursor"]), bool(board.departures))
 
 
 def _page_hints(earlier: str | None, later: str | None) -> list[str]:
@@ -106,7 +104,7 @@ def trip(sources: Sources, trip_id: str, as_json: bool, **options: Any) -> None:
 @in_riders_language
 def stops(sources: Sources, text: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Find places by name, address or stop code, or stops near lat,lon."""
-    from planner.places.ends import Matches
+    from planner.places.match import Matches
 
     city = sources.open()
     found = city.stops(" ".join(text), **options)

@@ -146,10 +146,9 @@ def _comparison(
     people: str | None,
     options: dict[str, Any],
 ) -> "Comparison":
-    from planner.analysis.comparison import compare
+    from planner.analysis.comparison import compare, comparison_text
     from planner.analysis.points import read_points
     from planner.analysis.scenarios.scenario import Scenario
-    from planner.analysis.text import comparison_text
 
     if not sources.scenario:
         raise InputError("--compare needs a --scenario to compare the timetable with.")

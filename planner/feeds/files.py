@@ -1,12 +1,14 @@
 """The tables of a feed as files, in a zip or a folder."""
 
+import csv
 import io
 import lzma
 import os
+import re
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -18,7 +20,6 @@ from isal import isal_zlib
 
 from planner.base import limits
 from planner.base.errors import FeedError, PlannerError
-from planner.feeds import hsl
 from planner.feeds.urls import shown
 
 # What a damaged, encrypted or oddly packed file raises, when it is opened or midway.
@@ -89,7 +90,7 @@ class Source:
     def files(self) -> Iterator[dict[str, File]]:
         """The feed's files by table name, such as `stops`."""
         with self._reading(), ExitStack() as opened:
-            yield hsl.with_block_ids(self._tables(self._listing(opened)), known=self.is_hsl)
+            yield with_hsl_block_ids(self._tables(self._listing(opened)), known=self.is_hsl)
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -215,3 +216,45 @@ def _unpacking(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
         # It is three times as fast as zlib. zipfile has no setting for it, and still checks the checksum.
         vars(stream)["_decompressor"] = isal_zlib.decompressobj(-isal_zlib.MAX_WBITS)
     return stream
+
+
+def is_hsl_site(agency_url: str) -> bool:
+    return bool(re.match(r"https?://(www\.)?hsl\.fi(/|$)", agency_url))
+
+
+def with_hsl_block_ids(tables: Mapping[str, File], known: bool) -> dict[str, File]:
+    """HSL's block ids are in trips2.txt, which then stands for trips.txt. `known` says that the feed is HSL's."""
+    found = dict(tables)
+    if "trips2" in found and (known or _is_hsl_as_published(found)):
+        found["trips"] = found.pop("trips2")
+    return found
+
+
+def _is_hsl_as_published(tables: Mapping[str, File]) -> bool:
+    """Whether the agency is HSL and trips2.txt only adds to trips.txt, so that nobody's edit is passed over."""
+    if "agency" not in tables or "trips" not in tables:
+        return False
+    try:
+        if not any(is_hsl_site(url) for (url,) in _csv_rows(tables["agency"], ["agency_url"])):
+            return False
+        columns = [name for name in next(_csv_lines(tables["trips"]), []) if name != "block_id"]
+        if any(block for (block,) in _csv_rows(tables["trips"], ["block_id"])):
+            return False
+        return set(map(hash, _csv_rows(tables["trips"], columns))) == set(
+            map(hash, _csv_rows(tables["trips2"], columns))
+        )
+    except csv.Error:
+        return False
+
+
+def _csv_rows(file: File, columns: list[str]) -> Iterator[tuple[str, ...]]:
+    lines = _csv_lines(file)
+    header = next(lines, [])
+    for line in lines:
+        row = dict(zip(header, line, strict=False))
+        yield tuple(row.get(name, "") for name in columns)
+
+
+def _csv_lines(file: File) -> Iterator[list[str]]:
+    with io.TextIOWrapper(file.open(), "utf-8-sig", "replace", newline="") as text:
+        yield from filter(None, csv.reader(iter(lambda: text.readline(limits.LINE_BYTES), "")))

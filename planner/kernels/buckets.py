@@ -6,8 +6,8 @@ list: it holds its first junction, whose mark has the `next`. A mark says whethe
 
 import numpy as np
 
+from planner.base.arrays import NONE
 from planner.kernels.jit import step
-from planner.kernels.transit.network import NONE
 
 WIDTH = 1 << 15  # of a bucket, in millimetres
 

@@ -8,7 +8,7 @@ import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
 
-from planner.kernels.transit.network import NEVER
+from planner.base.arrays import NEVER
 
 WORDS, BITS = 16, 64  # a row of bits
 LANES = 16  # a row of lengths

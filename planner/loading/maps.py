@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
+from planner.base.arrays import NONE
 from planner.base.errors import MapError, PlannerError
 from planner.base.messages import Message, message
 from planner.feeds.files import Source
@@ -16,7 +17,6 @@ from planner.feeds.positions import Positions
 from planner.feeds.remote import Remote
 from planner.feeds.sources import identity_of
 from planner.feeds.urls import Address, Headers
-from planner.kernels.transit.network import NONE
 from planner.timetable.tables import Timetable
 from planner.timetable.with_streets import served_stops, with_streets
 

@@ -4,19 +4,19 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from heapq import merge
 from operator import itemgetter
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import astuple, replace
 
+from planner.base.arrays import NONE
 from planner.base.geo import haversine
 from planner.base.language import speaking
 from planner.base.names import natural
-from planner.base.printing import Declared, about
-from planner.kernels.transit.network import NONE
 from planner.places.addresses import address_name, addresses_around
 from planner.places.finder import Finder
 from planner.places.ids import HUB, PLACE, MapId, parse_map_id
+from planner.places.match import Match
 from planner.places.ranking import MAP, OWN, STOPS, Position
 from planner.streets.locations import Location
 from planner.streets.place_tables import MAP_KINDS
@@ -50,26 +50,6 @@ class End(NamedTuple):
 
     def named(self, name: str) -> "End":
         return self._replace(place=replace(self.place, name=name))
-
-
-class Match(Stop, frozen=True, kw_only=True):
-    """A place, with what tells it from others of its name."""
-
-    id: Annotated[str, about("To give as a place.")]
-    modes: Annotated[
-        list[str],
-        about("The modes that serve it: tram, subway, rail, bus, coach, ferry, air, lift, funicular or other."),
-    ]
-    lines: Annotated[list[str], about("The names of the lines that serve it.")]
-    near: Annotated[str | None, about("A better-known stop close by.")]
-    distance: Annotated[int | None, about("Metres from the point that was asked.")] = None
-    town: Annotated[str | None, about("For a place on the map: the town that it is in.")] = None
-
-
-class Matches(Declared):
-    """The answer to a search for places."""
-
-    stops: Annotated[list[Match], about("The places, the best fit or the nearest first.")]
 
 
 class Ends(Directory):

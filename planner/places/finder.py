@@ -7,13 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import records
+from planner.base.arrays import NONE, records
 from planner.base.geo import METRES_PER_DEGREE, haversine
 from planner.base.names import fold
 from planner.base.spelling import languages
 from planner.base.words import PROPER, Word, roles, words
 from planner.kernels.streets.graph import DEGREE
-from planner.kernels.transit.network import NONE
 from planner.places.addresses import House, addresses_around, house_readings, houses_on
 from planner.places.matching import Matcher
 from planner.places.ranking import ADDRESSES, CANDIDATE, MAP, OWN, STOPS

@@ -10,9 +10,10 @@ import numpy as np
 from planner.base.errors import AmbiguousPlace, InputError, LimitError, UnknownPlace
 from planner.base.messages import message
 from planner.base.parsing import LONGEST_TEXT
-from planner.places.ends import End, Ends, Match
+from planner.places.ends import End, Ends
 from planner.places.finder import indices
 from planner.places.ids import POINT, as_pair, parse_point
+from planner.places.match import Match
 from planner.places.ranking import ADDRESSES, MAP, WHOLE, Position, plausible, ranked, whole_name_twins
 
 Place = str | tuple[float, float]

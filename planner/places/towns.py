@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from planner.base.arrays import NONE
 from planner.base.geo import haversine
 from planner.base.name_index import encoded
 from planner.base.spelling import languages
 from planner.base.words import Word, plain
 from planner.kernels.streets.graph import DEGREE
-from planner.kernels.transit.network import NONE
 from planner.streets.place_tables import Towns
 
 _LONGEST = 4  # words of a town's name

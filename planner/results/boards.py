@@ -9,12 +9,13 @@ from planner.base.effort import Effort
 from planner.base.messages import Message, Say, message
 from planner.options import Options
 from planner.places.ends import End
+from planner.results.board import Board, Departure
 from planner.results.board_cursor import BoardCursor, Mark
 from planner.results.calls import run_fields
 from planner.results.closures import closure_notices
+from planner.results.on_vehicle import Cursors
 from planner.results.repeats import Due
 from planner.results.stop_events import StopEvent, StopEvents
-from planner.results.types import Board, Cursors, Departure
 from planner.timetable.direction import BACKWARD, FORWARD, Direction
 from planner.timetable.directory import Directory
 from planner.timetable.tables import Timetable

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from msgspec.structs import astuple
 
+from planner.base.arrays import NONE
 from planner.base.clock import local
-from planner.kernels.transit.network import NONE
-from planner.results.types import Call
+from planner.results.on_vehicle import Call
 from planner.timetable.directory import Directory
 from planner.timetable.entities import Run, Stop
 from planner.timetable.runs import is_cancelled, run_stops, run_times, scheduled_times

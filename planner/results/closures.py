@@ -7,15 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.amounts import first_few
+from planner.base.arrays import NONE
 from planner.base.clock import local
 from planner.base.days import DAY_SECONDS
-from planner.base.messages import Message, Say, message
+from planner.base.messages import Message, Say, first_few, message
 from planner.base.names import natural
-from planner.kernels.transit.network import NONE
 from planner.places.ends import End
+from planner.results.board import ClosureNotice
 from planner.results.stop_events import ClosedCall
-from planner.results.types import ClosureNotice
 from planner.routing.pages import find_page
 from planner.routing.plan import Plan, Ride
 from planner.routing.router import Router

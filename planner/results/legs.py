@@ -5,12 +5,13 @@ from typing import Literal
 
 import numpy as np
 
+from planner.base.arrays import NONE
 from planner.base.clock import local
 from planner.base.messages import Say, message
 from planner.base.names import natural
-from planner.kernels.transit.network import NONE
 from planner.results.calls import moved_from, run_calls, run_fields
-from planner.results.types import Change, Journey, Leg
+from planner.results.journey import Journey
+from planner.results.leg import Change, Leg
 from planner.results.walks import described, entrances
 from planner.routing.extras import other_lines
 from planner.routing.plan import OnFoot, Plan, Ride

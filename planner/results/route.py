@@ -1,22 +1,31 @@
 """The one planning function behind the library, the command line and HTTP."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from planner.base.clock import local
 from planner.base.collector import no_collections
 from planner.base.messages import Message, Say, message
 from planner.kernels.aside import is_compiling
+from planner.kernels.transit.cost import COMFORTABLE
 from planner.kernels.transit.engine import warm_up_best
 from planner.results.closures import avoided_closures
-from planner.results.fares.on_journeys import add_fares
-from planner.results.labels import add_labels
+from planner.results.fares.pricing import NoFare, find_fare
+from planner.results.fares.riders import Rider, find_riders
+from planner.results.fares.rides import Ride
+from planner.results.journey import DirectWalk, Journey, Reason, Result
+from planner.results.leg import Search
 from planner.results.legs import build_journey
-from planner.results.types import Cursors, DirectWalk, Journey, Reason, Result, Search
+from planner.results.on_vehicle import Cursors
 from planner.routing.extras import last_good_journey, missed_arrivals
 from planner.routing.pages import Page, find_page
+from planner.routing.plan import Candidate, Plan
 from planner.routing.reasons import find_cause
+from planner.routing.request import Request
 from planner.routing.router import Router
 from planner.streets.estimates import estimate
+from planner.timetable.runs import run_stops
+from planner.timetable.tables import Timetable
 
 LONGEST_DIRECT_WALK = 2000  # metres in a straight line
 
@@ -97,3 +106,118 @@ def _on_walking(page: Page, walk: DirectWalk | None) -> list[Message]:
     code = "walking_may_be_quicker" if walk.estimated else "walking_is_quicker"
     is_quicker = walk.duration < page.plans[0].candidate.end
     return [message(code, seconds=walk.duration, metres=walk.distance)] if is_quicker else []
+
+
+_NOTICEABLE = 60  # seconds, on foot or in the time of arrival
+
+
+def add_labels(router: Router, rows: list[Candidate], journeys: list[Journey], say: Say) -> None:
+    """For the first page, whose first journey is the preferred one."""
+    if not router.options.prefers_best:
+        journeys[0].labels = [] if router.options.algorithm else ["fastest"]
+        return
+    request, best, indices = router.request, rows[0], range(len(rows))
+    journeys[0].labels.append("best")
+    if router.options.count == 1:  # then nothing is known of the others
+        return
+    # Times are shown to the minute, so a few seconds must not take the label from the best journey.
+    first = min(indices, key=lambda index: request.direction.time(_minute(request, rows[index]), request.instant))
+    journeys[first].labels.append("fastest")
+    if rows[first].end + _NOTICEABLE <= best.end:
+        journeys[first].remark = say(_trade(rows[first], best, request.direction.is_forward))
+    rides = [index for index in indices if rows[index].vehicles] or [0]
+    fewest = min(rides, key=lambda index: (rows[index].transfers, rows[index].cost))
+    if rows[fewest].transfers < best.transfers:
+        journeys[fewest].labels.append("fewest_transfers")
+    least = min(rides, key=lambda index: (rows[index].walking, rows[index].cost))
+    if rows[least].walking + _NOTICEABLE <= best.walking:
+        journeys[least].labels.append("least_walking")
+
+
+def _minute(request: Request, row: Candidate) -> int:
+    """The instant of its end, as that is shown."""
+    return request.direction.instant(row.end, request.instant) // 60 * 60
+
+
+def _trade(first: Candidate, best: Candidate, is_departing: bool) -> Message:
+    costs = []
+    if first.transfers > best.transfers:
+        costs.append(message("more_transfers", count=first.transfers - best.transfers))
+    elif not best.vehicles:
+        costs.append(message("a_ride"))
+    if first.walking >= best.walking + _NOTICEABLE:
+        costs.append(message("more_walking", seconds=first.walking - best.walking))
+    if first.spare < COMFORTABLE:
+        costs.append(message("little_to_spare" if first.spare else "nothing_to_spare", seconds=first.spare))
+    gain = message("arrives_sooner" if is_departing else "leaves_later", seconds=best.end - first.end)
+    return message("gain_at_a_cost", gain=gain, costs=costs) if costs else message("gain", gain=gain)
+
+
+def add_fares(router: Router, plans: Sequence[Plan], journeys: Sequence[Journey], say: Say) -> None:
+    """If the options ask for them."""
+    options = router.options
+    if not (options.fares or options.details or options.rider_category or options.fare_media):
+        return
+    riders = find_riders(router.gazetteer.tariffs, options.rider_category or None, options.fare_media or None)
+    for plan, journey in zip(plans, journeys, strict=True):
+        journey.fare = journey.fare_note = None
+        if not riders:
+            continue
+        rides = _rides(router, plan, journey)
+        found = find_fare(riders, rides)
+        if not isinstance(found, NoFare):
+            journey.fare = found
+        elif rides:
+            journey.fare_note = say(_why(found, journey, [riders.get(ride.feed) for ride in rides]))
+
+
+def _rides(router: Router, plan: Plan, journey: Journey) -> list[Ride]:
+    timetable, rides = router.timetable, list[Ride]()
+    ridden = [(index, leg) for index, leg in enumerate(journey.legs) if leg.trip_id is not None]
+    for step, (index, leg) in zip(plan.rides, ridden, strict=True):
+        line = router.gazetteer.line(step.line)
+        feed, prefix = _feed_of(timetable, line.id)
+        passed = run_stops(timetable, step.run)[step.board + 1 : step.alight].tolist()
+        ends = step.origin.stop, step.destination.stop
+        stops = [timetable.stops.id[stop].removeprefix(prefix) for stop in (ends[0], *passed, ends[1])]
+        follows_on = bool(rides) and rides[-1].feed == feed
+        if follows_on and router.options.via_stay:
+            follows_on = not any(each.via for each in journey.legs[rides[-1].leg : index])
+        ride = Ride(
+            leg=index,
+            feed=feed,
+            line=line.id.removeprefix(prefix),
+            agency=line.agency.id.removeprefix(prefix),
+            stops=stops,
+            from_station=(leg.origin.station or "").removeprefix(prefix) or stops[0],
+            to_station=(leg.destination.station or "").removeprefix(prefix) or stops[-1],
+            departure=step.departure,
+            arrival=step.arrival,
+            scheduled_departure=leg.scheduled_departure or leg.departure,
+            scheduled_arrival=leg.scheduled_arrival or leg.arrival,
+            stay_seated=step.stay_seated,
+            follows_on=follows_on,
+        )
+        rides.append(ride)
+    return rides
+
+
+def _feed_of(timetable: Timetable, line_id: str) -> tuple[str, str]:
+    """Its name, and what stands before its ids."""
+    names = [feed["name"] for feed in timetable.about["feeds"]]
+    if len(names) == 1:
+        return names[0], ""
+    name = max((name for name in names if line_id.startswith(f"{name}:")), key=len)
+    return name, f"{name}:"
+
+
+def _why(found: NoFare, journey: Journey, riders: list[Rider | None]) -> Message:
+    if found.currencies:
+        return message("fare_in_currencies", currencies=found.currencies)
+    if all(rider and rider.needs_category for rider in riders):
+        return message("fare_needs_category")
+    legs = [journey.legs[index] for index in found.unpriced_legs]
+    rides = [
+        message("fare_ride", line=leg.line, origin=leg.origin.name, destination=leg.destination.name) for leg in legs
+    ]
+    return message("fare_not_known", rides=rides)

@@ -17,8 +17,8 @@ from planner.kernels.transit.network import SHORTEST_DAY, Vehicles
 from planner.kernels.transit.rules import may_alight, may_board, may_ride
 from planner.options import Options
 from planner.results.calls import run_calls
+from planner.results.on_vehicle import Call
 from planner.results.repeats import Due, are_one_run, layover
-from planner.results.types import Call
 from planner.timetable.access import ACCESSIBLE
 from planner.timetable.direction import Direction
 from planner.timetable.directory import Directory

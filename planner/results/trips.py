@@ -9,8 +9,8 @@ from planner.base.clock import parse_clock, parse_date
 from planner.base.errors import AmbiguousPlace, InputError, UnknownPlace
 from planner.base.messages import message
 from planner.results.calls import run_calls
+from planner.results.leg import Trip
 from planner.results.legs import ride_leg
-from planner.results.types import Trip
 from planner.routing.plan import make_ride
 from planner.timetable.directory import Directory
 from planner.timetable.runs import live_record, live_records, run_pattern

@@ -4,13 +4,13 @@ import math
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
+from planner.base.arrays import NONE
 from planner.base.effort import Effort
 from planner.base.errors import InputError, LimitError
 from planner.base.messages import Message, Say, message
-from planner.kernels.transit.network import NONE
 from planner.options import Options
 from planner.places.gazetteer import End
-from planner.results.types import Search, WalkResult, WalkStep
+from planner.results.leg import Search, WalkResult, WalkStep
 from planner.search import Budget, solve
 from planner.streets.directions import Step, find_directions, outdoors, street_joins
 from planner.streets.problem import StreetProblem

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import offsets, ranges, read_only
+from planner.base.arrays import NONE, offsets, ranges, read_only
 from planner.base.effort import Effort
 from planner.kernels.transit.access import fill_walk_rows
 from planner.kernels.transit.cost import COMFORTABLE
-from planner.kernels.transit.network import ACCESS_ROW, CHANGE, END, NONE, NOWHERE, Changing
+from planner.kernels.transit.network import ACCESS_ROW, CHANGE, END, NOWHERE, Changing
 from planner.kernels.transit.rules import is_near
 from planner.options import Options
 from planner.places.gazetteer import End

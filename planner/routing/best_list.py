@@ -9,8 +9,9 @@ from itertools import chain, groupby
 
 import numpy as np
 
+from planner.base.arrays import NEVER
 from planner.kernels.transit.cost import COMFORTABLE, total_cost
-from planner.kernels.transit.network import END, NEVER
+from planner.kernels.transit.network import END
 from planner.routing.cursor import Front, ListPosition
 from planner.routing.plan import Candidate, ListEntry, preferred
 from planner.routing.range_search import NOTICEABLY_SOONER, Contender, Merit, RangeSearch

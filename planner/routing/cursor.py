@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from planner.base.arrays import NEVER
 from planner.base.errors import InputError
 from planner.base.messages import message
-from planner.kernels.transit.network import NEVER
 from planner.timetable.direction import Direction
 
 _CURSOR = re.compile(

@@ -8,10 +8,10 @@ from functools import cache
 
 import numpy as np
 
+from planner.base.arrays import NEVER
 from planner.base.clock import local
 from planner.kernels.transit.cost import COMFORTABLE, cost_of
 from planner.kernels.transit.journey import COST_PASS
-from planner.kernels.transit.network import NEVER
 from planner.kernels.transit.rides import OTHER_RUN, RideWindow, fill_other_runs
 from planner.places.gazetteer import End
 from planner.routing.cursor import Cursor, Front, ListPosition

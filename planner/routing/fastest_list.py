@@ -5,8 +5,8 @@ Each journey that is found narrows a front: what is left must start later, or ha
 
 from collections.abc import Iterator
 
+from planner.base.arrays import NEVER
 from planner.kernels.transit.journey import COST_PASS
-from planner.kernels.transit.network import NEVER
 from planner.routing.cursor import Corner, Front, ListPosition
 from planner.routing.plan import Candidate, ListEntry, preferred
 from planner.routing.problem import core_journey

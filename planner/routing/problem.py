@@ -6,11 +6,12 @@ from itertools import pairwise
 from time import monotonic
 from typing import NamedTuple
 
+from planner.base.arrays import NONE
 from planner.base.clock import local
 from planner.base.errors import LimitError
 from planner.kernels.transit.engine import Engine, first_pass
 from planner.kernels.transit.labels import ALIGHTED, AT_LINK, AT_VIA, GOAL, ORIGIN, READY, Label
-from planner.kernels.transit.network import NONE, Space
+from planner.kernels.transit.network import Space
 from planner.routing.cursor import Corner
 from planner.routing.plan import Candidate, Plan
 from planner.routing.router import Router, weakened

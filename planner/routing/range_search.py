@@ -12,8 +12,8 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
+from planner.base.arrays import NEVER
 from planner.kernels.transit.cost import FASTEST, cost_of, with_fewer_changes, with_less_walking
-from planner.kernels.transit.network import NEVER
 from planner.routing.cursor import Front
 from planner.routing.plan import Candidate
 from planner.routing.router import Router

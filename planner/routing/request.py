@@ -3,9 +3,9 @@
 import math
 from typing import NamedTuple
 
+from planner.base.arrays import NEVER
 from planner.base.errors import LimitError
 from planner.base.messages import message
-from planner.kernels.transit.network import NEVER
 from planner.options import MOST_VIA, Options
 from planner.places.gazetteer import End, Gazetteer, Place
 from planner.routing.cursor import Cursor

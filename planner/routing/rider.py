@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from copy import copy
 from typing import Any
 
-from planner.base.amounts import duration_text
+from planner.base.messages import duration_text
 from planner.kernels.transit.labels import ALIGHTED, GOAL
 from planner.routing.problem import BUDGET, ON_FOOT, State, Transition, TransitProblem
 from planner.search import Agent

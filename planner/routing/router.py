@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from planner.base.arrays import read_only
+from planner.base.arrays import NEVER, read_only
 from planner.base.effort import Effort
 from planner.kernels.transit.cost import (
     FASTEST,
@@ -16,7 +16,7 @@ from planner.kernels.transit.cost import (
 )
 from planner.kernels.transit.engine import Found, Outlooks, first_pass, idle_engine
 from planner.kernels.transit.journey import COMFORT_PASS, COST_PASS, Question
-from planner.kernels.transit.network import NEVER, Bounds, Space
+from planner.kernels.transit.network import Bounds, Space
 from planner.options import Options
 from planner.places.gazetteer import Gazetteer
 from planner.routing.access import EndWalks, access_table, segments_all_the_way

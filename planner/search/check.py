@@ -4,7 +4,7 @@ import math
 from dataclasses import asdict, dataclass
 from typing import Annotated, Any
 
-from planner.base.amounts import number_text, plural
+from planner.base.messages import number_text, plural
 from planner.base.printing import about
 from planner.search.dynamic import cost_to_go
 from planner.search.problem import UNLIMITED, Budget, Problem

@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypedDict
 
 import msgspec
 
-from planner.base.amounts import number_text
+from planner.base.messages import number_text
 from planner.base.printing import about
 from planner.base.terminal import table
 from planner.search.problem import (

@@ -1,6 +1,6 @@
 """A trace, for a terminal."""
 
-from planner.base.amounts import number_text
+from planner.base.messages import number_text
 from planner.search.observer import Rule
 from planner.search.steps import OpenNode, Round, Step
 

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.spatial import cKDTree
 
 from planner.base import limits
-from planner.kernels.transit.network import NONE
+from planner.base.arrays import NONE
 from planner.streets.estimates import are_together, estimates
 from planner.streets.locations import Locations
 from planner.streets.profile import LONGEST_WALK

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from planner.base.arrays import group_offsets, offsets, ranges, records
+from planner.base.arrays import NONE, group_offsets, offsets, ranges, records
 from planner.base.columns import Texts
 from planner.base.geo import cartesian, haversine
 from planner.base.terminal import progress
@@ -26,7 +26,6 @@ from planner.kernels.streets.graph import (
     Grid,
     cell_key,
 )
-from planner.kernels.transit.network import NONE
 from planner.streets import osm
 from planner.streets.build_places import build_map_places
 from planner.streets.features import read_features

@@ -8,14 +8,13 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import cKDTree
 
-from planner.base.arrays import records
+from planner.base.arrays import NONE, records
 from planner.base.columns import Texts
 from planner.base.geo import METRES_PER_DEGREE, cartesian, haversine
 from planner.base.name_index import build_index, encoded
 from planner.base.namesakes import groups, near_namesakes
 from planner.base.words import plain, words
 from planner.kernels.streets.graph import DEGREE
-from planner.kernels.transit.network import NONE
 from planner.streets.features import Features
 from planner.streets.place_tables import (
     ADDRESS,

@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import offsets
+from planner.base.arrays import NONE, offsets
 from planner.kernels.streets.graph import MILLIMETRES, Join
-from planner.kernels.transit.network import NONE
 from planner.streets.estimates import estimate
 from planner.streets.geometry import path_line
 from planner.streets.locations import Location, Locations

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from planner.base.arrays import records
+from planner.base.arrays import NONE, records
 from planner.base.geo import distance, haversine
-from planner.kernels.transit.network import FAR, NONE
+from planner.kernels.transit.network import FAR
 from planner.streets.locations import Location, Locations
 from planner.streets.profile import DETOUR, USUAL_SPEED
 from planner.streets.ways import ESTIMATE, WAY, Way

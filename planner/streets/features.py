@@ -12,9 +12,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from planner.base.arrays import offsets
+from planner.base.arrays import NONE, offsets
 from planner.kernels.streets.graph import DEGREE
-from planner.kernels.transit.network import NONE
 from planner.streets import osm, place_tags
 from planner.streets.area import squares_of
 from planner.streets.interpolation import interpolated

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from planner.base.arrays import NONE
 from planner.base.geo import EARTH_RADIUS, cartesian
-from planner.kernels.transit.network import NONE
 
 
 class Location(NamedTuple):

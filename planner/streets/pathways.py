@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import layout
+from planner.base.arrays import NONE, layout
 from planner.base.columns import Lists, Texts
-from planner.kernels.transit.network import NONE
 
 MODES = {1: "walkway", 2: "stairs", 3: "moving_walkway", 4: "escalator", 5: "lift", 6: "fare_gate", 7: "exit_gate"}
 PASSAGE = layout(metres="f8", source="i4", target="i4", mode="i1")  # a row of pathways.txt, in one direction

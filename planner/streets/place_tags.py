@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from planner.kernels.transit.network import NONE
+from planner.base.arrays import NONE
 from planner.streets.place_tables import AREA, LANDMARK, STREET
 
 # A thing with none of these is not looked at.

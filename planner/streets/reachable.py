@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.kernels.transit.network import NONE
+from planner.base.arrays import NONE
 from planner.streets.coverage import streets_within
 from planner.streets.locations import Locations
 from planner.streets.profile import DETOUR

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from planner.base.arrays import NEVER, NONE
 from planner.kernels.buckets import new_buckets
 from planner.kernels.streets.flood import flood_streets
 from planner.kernels.streets.graph import JOIN, MILLIMETRES, VISIT, Graph, Join, StreetMemory
 from planner.kernels.streets.joins import join_streets
 from planner.kernels.streets.search import walk_streets
-from planner.kernels.transit.network import NEVER, NONE
 from planner.kernels.vectors import LANES
 from planner.streets.tables import Streets
 

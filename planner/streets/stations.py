@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from planner.base import limits
-from planner.base.arrays import offsets, records
+from planner.base.arrays import NONE, offsets, records
 from planner.base.columns import Lists, Texts
 from planner.base.geo import haversine
-from planner.kernels.transit.network import FAR, NONE
+from planner.kernels.transit.network import FAR
 from planner.streets.estimates import SECONDS_PER_METRE
 from planner.streets.pathways import MODES, PASSAGE, InsideWalks, Pathways
 from planner.streets.profile import TOP_SPEED, USUAL_SPEED

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import offsets, ranges
+from planner.base.arrays import NEVER, NONE, offsets, ranges
 from planner.base.columns import Lists
 from planner.kernels.streets.graph import MILLIMETRES
-from planner.kernels.transit.network import NEVER, NONE
 from planner.streets.estimates import are_together, estimates, radius_of
 from planner.streets.locations import Locations
 from planner.streets.pathways import Pathways

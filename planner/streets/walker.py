@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.kernels.transit.network import NEVER, NONE
+from planner.base.arrays import NEVER, NONE
 from planner.kernels.transit.rules import walk_time
 from planner.streets.estimates import are_together, estimate
 from planner.streets.locations import Location, Locations

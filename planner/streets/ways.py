@@ -3,8 +3,8 @@
 import math
 from typing import NamedTuple
 
-from planner.base.arrays import Float, Int8, Int32, layout_of
-from planner.kernels.transit.network import CUT_OFF, NONE
+from planner.base.arrays import NONE, Float, Int8, Int32, layout_of
+from planner.kernels.transit.network import CUT_OFF
 
 # How its length is known. That of a walk out of a station is that of its part outdoors.
 NO_WAY, ESTIMATE, STREETS, PATHWAYS = 0, 1, 2, 3

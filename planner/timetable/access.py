@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from planner.base.arrays import records
-from planner.kernels.transit.network import CALL, EVERYBODY, NOBODY, NONE, ON_FOOT
+from planner.base.arrays import NONE, records
+from planner.kernels.transit.network import CALL, EVERYBODY, NOBODY, ON_FOOT
 
 ACCESSIBLE, NOT_ACCESSIBLE = 1, 2  # as a feed marks a trip or a stop for wheelchairs
 NO_SERVICE = 1  # as pickup_type or drop_off_type

@@ -7,12 +7,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from planner.base.arrays import NONE
 from planner.base.geo import cartesian, haversine, metres_along
 from planner.base.language import asked_language, first_tag
 from planner.feeds.gtfs.fares_tariff import Tariff, unpack
 from planner.feeds.gtfs.modes import submode_of
 from planner.feeds.gtfs.translated import LONG_NAME, SHORT_NAME, STOP_NAME
-from planner.kernels.transit.network import NONE
 from planner.options import Options
 from planner.streets.locations import Location, Locations
 from planner.streets.terrain import Terrain

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from planner.base.arrays import group_offsets, read_only
-from planner.kernels.transit.network import NEVER, Hops
+from planner.base.arrays import NEVER, group_offsets, read_only
+from planner.kernels.transit.network import Hops
 from planner.kernels.transit.potentials import lower_potentials, time_to_landmarks
 from planner.kernels.vectors import LANES, new_rows
 

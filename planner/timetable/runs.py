@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import records, take
+from planner.base.arrays import NONE, records, take
 from planner.base.clock import clock_text, local
 from planner.feeds.gtfs.translated import STOP_HEADSIGN, TRIP_HEADSIGN
-from planner.kernels.transit.network import NOBODY, NONE, Pattern
+from planner.kernels.transit.network import NOBODY, Pattern
 from planner.timetable.calendar import day_start
 from planner.timetable.directory import Directory
 from planner.timetable.entities import Run, Vehicle

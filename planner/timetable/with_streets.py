@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import xxhash
 
+from planner.base.arrays import NONE
 from planner.base.errors import MapError
 from planner.base.terminal import progress
 from planner.feeds.map_files import MapFile
-from planner.kernels.transit.network import NONE
 from planner.streets.area import area_around
 from planner.streets.profile import LONGEST_ACCESS
 from planner.streets.tables import Streets

@@ -8,8 +8,8 @@ import msgspec
 from msgspec import UNSET, UnsetType
 
 from planner import search
-from planner.base.amounts import number_text
 from planner.base.errors import InputError
+from planner.base.messages import number_text
 from planner.base.parsing import Option
 from planner.base.printing import Declared, about
 from planner.search.observer import Rule

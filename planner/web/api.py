@@ -5,7 +5,7 @@ from dataclasses import replace
 from flask import Response
 
 from planner import InputError
-from planner.analysis.results import ReachedStops
+from planner.analysis.reach import ReachedStops
 from planner.base.geojson import FeatureCollection
 from planner.base.parsing import Option
 from planner.options import (
@@ -19,8 +19,10 @@ from planner.options import (
     WALK_OPTIONS,
     Options,
 )
-from planner.places.ends import Matches
-from planner.results.types import Board, Result, Trip, WalkResult
+from planner.places.match import Matches
+from planner.results.board import Board
+from planner.results.journey import Result
+from planner.results.leg import Trip, WalkResult
 from planner.web.endpoints import Api, Given, city, reply, take
 from planner.web.errors import Refusal
 

@@ -10,7 +10,7 @@ from werkzeug.exceptions import HTTPException
 from planner import LimitError, PlannerError, UnknownPlace
 from planner.base.errors import Overloaded
 from planner.base.printing import Declared, about
-from planner.places.ends import Match
+from planner.places.match import Match
 from planner.web.endpoints import reply
 
 _STATUSES = {UnknownPlace: 404, LimitError: 422, Overloaded: 503}

@@ -9,7 +9,7 @@ from msgspec import field
 from planner import Planner
 from planner.base.printing import Declared, about
 from planner.places.ends import End
-from planner.results.types import Departure
+from planner.results.board import Departure
 from planner.web.endpoints import Endpoint
 from planner.web.motis.objects import Translator
 

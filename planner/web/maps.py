@@ -11,8 +11,8 @@ from flask import Response
 
 from planner import Planner
 from planner.analysis.exploration import Exploration, explore_stops
+from planner.analysis.info import Info
 from planner.analysis.outline import Outline, network_outline
-from planner.analysis.results import Info
 from planner.base.language import asked_language, closest, first_tag
 from planner.base.printing import Declared, about, as_json
 from planner.options import LANGUAGE, Options

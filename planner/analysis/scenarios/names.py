@@ -7,8 +7,8 @@ import numpy as np
 
 from planner.analysis.scenarios.draft import Draft
 from planner.analysis.scenarios.keys import BadKey, Point
-from planner.base.amounts import first_few
 from planner.base.errors import PlannerError
+from planner.base.messages import first_few
 from planner.feeds.gtfs.table import Table
 from planner.places.coordinates import metres_to_a_stop
 from planner.places.gazetteer import Gazetteer

@@ -13,7 +13,7 @@ from planner.base.errors import FeedError
 from planner.base.language import language_of
 from planner.base.memory import plain_allocator, release_memory
 from planner.base.terminal import progress
-from planner.feeds.files import USED_TABLES, Source
+from planner.feeds.files import USED_TABLES, Source, is_hsl_site
 from planner.feeds.gtfs import values
 from planner.feeds.gtfs.calls import read_calls, read_stop_times
 from planner.feeds.gtfs.encoding import check_encoding
@@ -30,7 +30,6 @@ from planner.feeds.gtfs.table import NONE, UNKNOWN, Table, Tables
 from planner.feeds.gtfs.transfers import read_transfers
 from planner.feeds.gtfs.translated import Translation
 from planner.feeds.gtfs.translations import read_translations
-from planner.feeds.hsl import is_hsl_site
 
 # The table that a column of this name points into.
 _TARGETS = {"agency": "agencies", "line": "lines", "service": "services", "shape": "shapes", "parent": "stops"}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import layout
+from planner.base.arrays import NEVER, NONE, Record, layout
 from planner.kernels.jit import kernel, step
 from planner.kernels.matrices.agenda import (
     BOARDING,
@@ -24,7 +24,7 @@ from planner.kernels.matrices.agenda import (
 )
 from planner.kernels.matrices.riders import LEVEL_BITS, Levels, clear, has_any, note_arrival, set_only, transfer
 from planner.kernels.transit.changes import Moves, link_time
-from planner.kernels.transit.network import NEVER, NONE, Changes, Network, Record, Rules
+from planner.kernels.transit.network import Changes, Network, Rules
 from planner.kernels.transit.rides import (
     arrival,
     boardings_at,

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from planner.base.arrays import NONE
 from planner.kernels.buckets import dequeue, enqueue
 from planner.kernels.jit import kernel, step
 from planner.kernels.streets.graph import Graph, StreetMemory
 from planner.kernels.streets.search import length_to, read_lengths
-from planner.kernels.transit.network import NONE
 
 
 @kernel

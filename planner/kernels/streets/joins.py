@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
+from planner.base.arrays import NONE, Record
 from planner.base.geo import METRES_PER_DEGREE
 from planner.kernels.jit import kernel, step
 from planner.kernels.streets import graph
 from planner.kernels.streets.graph import CELL, DEGREE, MILLIMETRES, SAMPLE_METRES, Grid
-from planner.kernels.transit.network import NONE, Record
 
 _UNIT = METRES_PER_DEGREE / DEGREE  # metres in a unit of latitude
 _FIRST_RADIUS = 40.0  # metres, within which most things find a way

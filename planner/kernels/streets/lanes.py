@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import layout
+from planner.base.arrays import NEVER, NONE, layout
 from planner.kernels.buckets import dequeue, enqueue, new_buckets
 from planner.kernels.jit import kernel, step
 from planner.kernels.streets.graph import Graph
-from planner.kernels.transit.network import NEVER, NONE
 from planner.kernels.vectors import LANES, lower, new_rows
 
 _MARK = layout(generation="i4", next="i4", waiting="?")

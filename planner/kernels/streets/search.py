@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
+from planner.base.arrays import NEVER, NONE, Record
 from planner.kernels.heap import INDEX, heap_pop, heap_push
 from planner.kernels.jit import kernel, step
 from planner.kernels.streets.graph import MILLIMETRES, Graph, StreetMemory
-from planner.kernels.transit.network import NEVER, NONE, Record
 
 _SLACK = MILLIMETRES  # a join is measured on a flat map, and may fall a little short of the straight line
 

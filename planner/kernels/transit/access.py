@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from planner.base.arrays import NEVER, Record
 from planner.kernels.jit import kernel, step
 from planner.kernels.transit.changes import is_near, walking_time
 from planner.kernels.transit.cost import Weights, penalty_of
-from planner.kernels.transit.network import END, NEVER, Changing, Record, Space
+from planner.kernels.transit.network import END, Changing, Space
 
 
 @step

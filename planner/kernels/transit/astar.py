@@ -4,12 +4,13 @@ the time that is left, and the penalties of cost.py.
 The other parts of the textbook's algorithm are in frontier.py, successors.py, heuristic.py and reached.py.
 """
 
+from planner.base.arrays import NEVER
 from planner.kernels.jit import step
 from planner.kernels.transit.access import vias_at
 from planner.kernels.transit.frontier import peek, pop, push
 from planner.kernels.transit.heuristic import aim
 from planner.kernels.transit.labels import ALIGHTED, FINISHED, GOAL, OUT_OF_MEMORY, PAUSED, Criteria, Memory
-from planner.kernels.transit.network import END, NEVER, Space
+from planner.kernels.transit.network import END, Space
 from planner.kernels.transit.reached import berth_slot, max_cost, note_services, place_slot
 from planner.kernels.transit.successors import add_successors, prefetch_successors
 

@@ -4,22 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import layout
+from planner.base.arrays import NEVER, NONE, Record, layout
 from planner.kernels.jit import kernel, step
 from planner.kernels.transit import rules
-from planner.kernels.transit.network import (
-    CUT_OFF,
-    FORBIDDEN,
-    NEVER,
-    NONE,
-    REACHED,
-    TIMED,
-    USUAL,
-    Changes,
-    Changing,
-    Network,
-    Record,
-)
+from planner.kernels.transit.network import CUT_OFF, FORBIDDEN, REACHED, TIMED, USUAL, Changes, Changing, Network
 
 MOVE = layout(berth="i4", seconds="i4")
 

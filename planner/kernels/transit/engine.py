@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from planner.base.arrays import NEVER, NONE
 from planner.base.effort import Effort
 from planner.base.errors import LimitError
 from planner.kernels.aside import finish_compiling
@@ -28,7 +29,7 @@ from planner.kernels.transit.labels import (
     new_memory,
 )
 from planner.kernels.transit.legs import LEG_ROW, TOTALS, LegRow, read_path
-from planner.kernels.transit.network import NEVER, NONE, Space
+from planner.kernels.transit.network import Space
 from planner.kernels.transit.outlook import LookBack, fill_hops, look_back
 from planner.kernels.transit.rides import OTHER_RUN, RideWindow, fill_other_runs
 

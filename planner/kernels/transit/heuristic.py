@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 
+from planner.base.arrays import NEVER, NONE, Record
 from planner.kernels.jit import step
 from planner.kernels.transit.access import vias_at
 from planner.kernels.transit.labels import Memory
-from planner.kernels.transit.network import END, NEVER, NONE, Bounds, Record, Space
+from planner.kernels.transit.network import END, Bounds, Space
 
 
 @step

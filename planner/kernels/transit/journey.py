@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import Flag, Int32, layout_of
+from planner.base.arrays import NEVER, NONE, Flag, Int32, Record, layout_of
 from planner.kernels.jit import kernel, step
 from planner.kernels.transit.astar import astar
 from planner.kernels.transit.cost import FASTEST, Weights, rank_of
@@ -28,7 +28,7 @@ from planner.kernels.transit.labels import (
     Outlook,
 )
 from planner.kernels.transit.legs import write_legs
-from planner.kernels.transit.network import END, NEVER, NONE, Record, Space
+from planner.kernels.transit.network import END, Space
 from planner.kernels.transit.reached import place_slot
 
 COST_PASS, START_PASS, COMFORT_PASS = 1, 2, 3

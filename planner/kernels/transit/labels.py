@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import Flag, Int8, Int32, layout, layout_of
+from planner.base.arrays import NEVER, NONE, Flag, Int8, Int32, layout, layout_of
 from planner.kernels.transit.cost import SAFE, Weights
-from planner.kernels.transit.network import NEVER, NONE, REACHED, Space
+from planner.kernels.transit.network import REACHED, Space
 
 # Where a label's rider is. Walks never chain, so having alighted differs from being ready to board.
 READY, ALIGHTED, ORIGIN, GOAL, AT_LINK, AT_VIA = 0, 1, 2, 3, 4, 5

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import Int32, layout_of
+from planner.base.arrays import NONE, Int32, Record, layout_of
 from planner.kernels.jit import kernel, step
 from planner.kernels.transit.access import time_window
 from planner.kernels.transit.cost import COMFORTABLE, Totals
 from planner.kernels.transit.labels import ALIGHTED, AT_LINK, READY, Memory
-from planner.kernels.transit.network import NONE, Record, Space
+from planner.kernels.transit.network import Space
 from planner.kernels.transit.rides import departure
 
 # A leg's kind. The last two are rows of the access table.

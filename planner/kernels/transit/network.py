@@ -9,16 +9,12 @@ another, by staying seated or by a timed change.
 A search backward in time reads the mirror image: times negated, and runs, calls and days reversed.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import Int8, Int16, Int32, Int64, layout, layout_of, read_only
+from planner.base.arrays import NEVER, Int8, Int16, Int32, Int64, layout, layout_of, read_only
 
-Record = Any  # one element of a structured array
-
-NONE = -1
-NEVER = 2**30
 FAR = 2**16 - 2  # as a radius: beyond any rider's limit, or not known
 CUT_OFF = FAR + 1  # as a radius: there is no way
 SHORTEST_DAY = 22 * 3600  # service days start at least this far apart, whatever the clocks do

@@ -1,11 +1,12 @@
 """The successors of a rider who takes a vehicle: each call at which to alight, and each link to ride on by."""
 
+from planner.base.arrays import NONE, Record
 from planner.kernels.jit import prefetch, step
 from planner.kernels.transit.access import is_next_via
 from planner.kernels.transit.changes import link_change, link_time, walking_time
 from planner.kernels.transit.cost import cost_of, penalty_of
 from planner.kernels.transit.labels import ALIGHTED, AT_LINK, READY, Criteria, Memory
-from planner.kernels.transit.network import NONE, Record, Space
+from planner.kernels.transit.network import Space
 from planner.kernels.transit.on_foot import note_journeys
 from planner.kernels.transit.reached import (
     berth_slot,

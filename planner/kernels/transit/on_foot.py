@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
+from planner.base.arrays import NONE, Record
 from planner.kernels.jit import step
 from planner.kernels.transit.access import row_penalty, time_after, vias_at
 from planner.kernels.transit.changes import list_changes, walking_time
 from planner.kernels.transit.cost import cost_of, least_for_catching, penalty_of
 from planner.kernels.transit.labels import ALIGHTED, AT_VIA, GOAL, READY, Criteria, Memory
-from planner.kernels.transit.network import END, NONE, TIMED, Record, Space
+from planner.kernels.transit.network import END, TIMED, Space
 from planner.kernels.transit.reached import (
     berth_slot,
     berth_slot_index,

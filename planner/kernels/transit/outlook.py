@@ -12,13 +12,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from planner.base.arrays import NEVER, NONE
 from planner.kernels.heap import INDEX, heap_pop, heap_push
 from planner.kernels.jit import kernel, step
 from planner.kernels.transit.access import is_next_via, row_penalty, vias_at
 from planner.kernels.transit.changes import list_changes, walking_time
 from planner.kernels.transit.cost import Weights, cost_of, least_for_catching, penalty_of
 from planner.kernels.transit.labels import ALIGHTED, READY, Memory
-from planner.kernels.transit.network import END, NEVER, NONE, TIMED, Space
+from planner.kernels.transit.network import END, TIMED, Space
 from planner.kernels.transit.reached import berth_slot_index, has_runs_left, layer_start, link_slot_index, note_services
 from planner.kernels.transit.rides import arrival, boardings_at, departure, is_running, may_ride
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from planner.base.arrays import NEVER, Record
 from planner.kernels.jit import kernel, step
-from planner.kernels.transit.network import NEVER, SHORTEST_DAY, Network, Record, Times
+from planner.kernels.transit.network import SHORTEST_DAY, Network, Times
 from planner.kernels.transit.rides import arrival, departure
 
 _DAY = 24 * 3600

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from planner.base.arrays import NEVER
 from planner.kernels.heap import INDEX, heap_pop, heap_push
 from planner.kernels.jit import kernel
-from planner.kernels.transit.network import NEVER, Hops
+from planner.kernels.transit.network import Hops
 from planner.kernels.vectors import lower
 
 

@@ -1,11 +1,12 @@
 """A*'s table of reached states: for each, the labels that no other beats. And the other ways to rule a label out."""
 
+from planner.base.arrays import NEVER, NONE, Record
 from planner.kernels.jit import prefetch, step
 from planner.kernels.transit.cost import SAFE, Weights, cost_of, latest_end
 from planner.kernels.transit.frontier import push
 from planner.kernels.transit.heuristic import heuristic
 from planner.kernels.transit.labels import ALIGHTED, AT_LINK, LEVELS, READY, UNCOUNTED, Criteria, Guide, Memory
-from planner.kernels.transit.network import NEVER, NONE, Record, Space
+from planner.kernels.transit.network import Space
 from planner.kernels.transit.rides import is_day_in_window, is_running
 
 

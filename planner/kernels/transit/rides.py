@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import layout
+from planner.base.arrays import NONE, Record, layout
 from planner.kernels.jit import kernel, prefetch, step
 from planner.kernels.transit import rules
 from planner.kernels.transit.changes import link_time
-from planner.kernels.transit.network import NONE, Changes, Days, Network, Record, Rules, Vehicles
+from planner.kernels.transit.network import Changes, Days, Network, Rules, Vehicles
 
 OTHER_RUN = layout(run="i4", board="i4", alight="i4")  # the last two are positions in its trip
 

@@ -8,9 +8,10 @@ ORIGIN --access--> READY --ride--> ALIGHTED --access--> GOAL
 The changes and the rows of the access table are in on_foot.py, and the rides in on_board.py.
 """
 
+from planner.base.arrays import Record
 from planner.kernels.jit import prefetch, step
 from planner.kernels.transit.labels import ALIGHTED, AT_LINK, READY, Criteria, Memory
-from planner.kernels.transit.network import Record, Space
+from planner.kernels.transit.network import Space
 from planner.kernels.transit.on_board import board, follow_link
 from planner.kernels.transit.on_foot import change, go_to_places, go_to_stops
 

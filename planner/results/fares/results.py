@@ -3,6 +3,7 @@
 from decimal import Decimal
 from typing import Annotated
 
+from planner.base.messages import said
 from planner.base.printing import Declared, about
 from planner.feeds.gtfs.fares_tariff import FaresV1, Tariff
 
@@ -43,3 +44,35 @@ class FareInfo(Declared):
     @classmethod
     def of(cls, feed: str, tariff: Tariff) -> "FareInfo":
         return cls(feed, 1 if isinstance(tariff.rules, FaresV1) else 2, tariff.categories, tariff.media)
+
+
+def ticket_terms(ticket: Ticket) -> str:
+    parts = [_name(ticket), ticket.rider_category, ticket.fare_media, _zones(ticket)]
+    if ticket.transfer_duration:
+        parts.append(said("changes_within", seconds=ticket.transfer_duration))
+    return "; ".join(filter(None, parts))
+
+
+def _name(ticket: Ticket) -> str:
+    if ticket.name != ticket.id:
+        return ticket.name
+    return "" if ticket.id.isdigit() else said("ticket", id=ticket.id)  # a bare number means nothing to a rider
+
+
+def _zones(ticket: Ticket) -> str:
+    zones = ticket.zones
+    if ticket.valid_zones:
+        return said("zones" if len(zones) > 1 else "zone", zones=zones)
+    if len(zones) > 1:
+        return said("between_zones", first=zones[0], rest=said("zone_separator").join(zones[1:]))
+    return said("in_zone", zone=zones[0]) if zones else ""
+
+
+def fare_info_lines(fares: list[FareInfo], several_feeds: bool) -> list[str]:
+    lines = []
+    for each in fares:
+        lines.append(f"{each.feed}: Fares v{each.version}" if several_feeds else f"Fares v{each.version}")
+        for title, names in (("rider categories", each.rider_categories), ("fare media", each.fare_media)):
+            if names:
+                lines.append(f"{title}: {', '.join(f'{own_id} ({name})' for own_id, name in names.items())}")
+    return lines or ["none"]

@@ -6,6 +6,8 @@ import geopandas as gpd
 import pandas as pd
 import shapely
 
+from planner.base.geojson import FeatureCollection
+
 DEGREES = "EPSG:4326"
 
 
@@ -20,3 +22,9 @@ def point_at(lat: float | None, lon: float | None) -> shapely.Point | None:
 def at_points(frame: pd.DataFrame) -> gpd.GeoDataFrame:
     """By its columns `lat` and `lon`."""
     return with_geometry(frame, list(map(point_at, frame["lat"], frame["lon"])))
+
+
+def of_features(collection: FeatureCollection) -> gpd.GeoDataFrame:
+    features = collection["features"]
+    shapes = [each["geometry"] and shapely.geometry.shape(each["geometry"]) for each in features]
+    return with_geometry(pd.DataFrame([each["properties"] for each in features]), shapes)

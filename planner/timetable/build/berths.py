@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 
 from planner.base import limits
-from planner.base.arrays import group_offsets
+from planner.base.arrays import NONE, group_offsets
 from planner.base.columns import Lists
 from planner.feeds.gtfs.kinds import PLATFORM, STATION
 from planner.feeds.gtfs.schedule import Schedule
-from planner.kernels.transit.network import ALLOWED, FORBIDDEN, NONE, TIMED
+from planner.kernels.transit.network import ALLOWED, FORBIDDEN, TIMED
 from planner.timetable.tables import SINGLED_BERTH, TRANSFER_RULE, Spots, TransferRules
 
 Who = tuple[int, int]  # a line and a trip, as one side of a row names them; either may be NONE

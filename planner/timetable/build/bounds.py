@@ -5,8 +5,9 @@ import pandas as pd
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
+from planner.base.arrays import NEVER
 from planner.kernels.transit.changes import all_changes
-from planner.kernels.transit.network import NEVER, Bounds, Changes, Changing, Hops, Network
+from planner.kernels.transit.network import Bounds, Changes, Changing, Hops, Network
 from planner.timetable.hops import FAR_AWAY, make_hops, reversed_hops, targets, times_to
 from planner.timetable.tables import Spots
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from planner.base.arrays import group_offsets, read_only, records
-from planner.kernels.transit.network import ALLOWED, CHANGE, CHANGE_LIST, FORBIDDEN, NONE, USUAL, Changes
+from planner.base.arrays import NONE, group_offsets, read_only, records
+from planner.kernels.transit.network import ALLOWED, CHANGE, CHANGE_LIST, FORBIDDEN, USUAL, Changes
 from planner.streets.between_stops import StopWalks, walks_between
 from planner.streets.pathways import Pathways
 from planner.streets.search import LONGEST

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from planner.base.arrays import records
+from planner.base.arrays import NONE, records
 from planner.base.columns import Lists
 from planner.feeds.gtfs.schedule import Schedule
-from planner.kernels.transit.network import NONE, Times
+from planner.kernels.transit.network import Times
 from planner.timetable.build.berths import TimedChange
 from planner.timetable.build.calendar import Services
 from planner.timetable.networks import SOURCE_LINK, Patterns

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from planner.base.arrays import NONE
 from planner.feeds.gtfs.kinds import ENTRANCE, PLATFORM
 from planner.feeds.gtfs.problems import Problem
 from planner.feeds.gtfs.schedule import Schedule
-from planner.kernels.transit.network import NONE
 from planner.streets.pathways import Pathways
 from planner.streets.stations import StationStops, build_pathways
 from planner.timetable.access import NOT_ACCESSIBLE

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from planner.base.arrays import ranges
+from planner.base.arrays import NONE, ranges
 from planner.base.columns import Lists, Texts
 from planner.base.geo import haversine
 from planner.base.name_index import build_index
@@ -12,7 +12,6 @@ from planner.base.namesakes import groups, near_namesakes
 from planner.base.platforms import unmarked
 from planner.feeds.gtfs.kinds import PLATFORM, STATION
 from planner.feeds.gtfs.schedule import Schedule
-from planner.kernels.transit.network import NONE
 from planner.timetable.tables import Places
 
 STEP = 500  # metres between stops of one name that are one place

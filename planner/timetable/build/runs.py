@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from planner.base.arrays import ranges, records
+from planner.base.arrays import NONE, ranges, records
 from planner.base.columns import Lists
 from planner.base.errors import FeedError
 from planner.feeds.gtfs.schedule import Schedule
-from planner.kernels.transit.network import NONE
 from planner.timetable.access import NO_SERVICE, access_by_mark, call_records, singled_berths
 from planner.timetable.build.berths import Berths
 from planner.timetable.networks import SOURCE_RUN, Layout

@@ -3,10 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from planner.base.arrays import offsets, records
+from planner.base.arrays import NONE, offsets, records
 from planner.base.columns import Lists
 from planner.base.geo import EARTH_RADIUS, metres_along
-from planner.kernels.transit.network import NONE
 from planner.kernels.transit.shapes import place_stops
 from planner.timetable.tables import STOP_PATTERN_CALL
 

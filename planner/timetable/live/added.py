@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from planner.base.arrays import records
+from planner.base.arrays import NONE, records
 from planner.base.clock import local
 from planner.base.days import DAY_SECONDS
-from planner.kernels.transit.network import NONE
 from planner.timetable.live.calls import SKIPPED, CallReader
 from planner.timetable.live.finder import Finder, parse_day, parse_start
 from planner.timetable.live.runs import LiveRun, Sender, as_timetabled

@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from planner.kernels.transit.network import NEVER, Bounds, Hops, Network
+from planner.base.arrays import NEVER
+from planner.kernels.transit.network import Bounds, Hops, Network
 from planner.timetable.hops import lowered, make_hops, targets
 from planner.timetable.networks import Patterns
 from planner.timetable.tables import Spots, Walks

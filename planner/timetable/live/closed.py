@@ -9,7 +9,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from planner.kernels.transit.network import CALL, NOBODY, NONE
+from planner.base.arrays import NONE
+from planner.kernels.transit.network import CALL, NOBODY
 from planner.timetable.calendar import Calendar
 from planner.timetable.live.closures import (
     NO_ALIGHTING,

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from planner.base.arrays import NONE
 from planner.base.days import DAY_SECONDS
-from planner.kernels.transit.network import NONE
 from planner.timetable.live.alerts import AlertFields, alert_fields, direction_of, impact_periods
 from planner.timetable.live.closures import Closure, Service, closed_stops
 from planner.timetable.live.finder import Finder, parse_day, parse_start

@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from planner.base.arrays import NONE
 from planner.base.days import DAY_SECONDS
-from planner.kernels.transit.network import NONE
 from planner.timetable.calendar import day_start
 from planner.timetable.live.alerts import AlertFields
 from planner.timetable.runs import call_times, live_records

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from planner.base import limits
+from planner.base.arrays import NONE
 from planner.base.days import DAY_SECONDS
-from planner.kernels.transit.network import NONE
 from planner.timetable.live.added import plain_calls
 from planner.timetable.live.finder import CallIndex, Finder, parse_day, parse_start
 from planner.timetable.live.runs import LiveRun, RunDay, Sender, as_timetabled

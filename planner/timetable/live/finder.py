@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from planner.base.arrays import NONE
 from planner.base.clock import parse_clock
 from planner.base.columns import Lists
 from planner.base.days import DAY_SECONDS
 from planner.base.errors import InputError
 from planner.feeds.gtfs.kinds import PLATFORM
 from planner.feeds.realtime import as_text
-from planner.kernels.transit.network import NONE
 from planner.timetable.calendar import day_start
 from planner.timetable.directory import Directory
 from planner.timetable.live.runs import RunDay, Sender

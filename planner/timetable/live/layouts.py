@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.kernels.transit.network import CALL, NOBODY, NONE
+from planner.base.arrays import NONE
+from planner.kernels.transit.network import CALL, NOBODY
 from planner.timetable.access import NO_SERVICE, access_by_mark, call_records, singled_berths
 from planner.timetable.live.runs import LiveRun
 from planner.timetable.networks import Layout

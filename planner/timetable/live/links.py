@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.kernels.transit.network import NONE
+from planner.base.arrays import NONE
 from planner.timetable.live.runs import LiveRun
 from planner.timetable.networks import SOURCE_LINK
 from planner.timetable.runs import run_pattern

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from planner.base.arrays import NONE
 from planner.base.columns import Lists
 from planner.base.days import DAY_SECONDS
-from planner.kernels.transit.network import NONE
 from planner.timetable.live.finder import Finder
 from planner.timetable.live.links import keeps_first_call, keeps_last_call
 from planner.timetable.live.runs import LiveRun, RunDay, as_timetabled

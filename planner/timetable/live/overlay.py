@@ -8,9 +8,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from planner.base.arrays import offsets, ranges, records
+from planner.base.arrays import NONE, offsets, ranges, records
 from planner.base.days import DAY_SECONDS
-from planner.kernels.transit.network import CALL, NONE
+from planner.kernels.transit.network import CALL
 from planner.timetable.live.bounds import live_hops, with_hops
 from planner.timetable.live.finder import Finder
 from planner.timetable.live.layouts import Layouts

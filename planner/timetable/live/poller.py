@@ -6,7 +6,7 @@ import time
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from planner.base.amounts import duration_text
+from planner.base.messages import duration_text
 from planner.feeds.realtime import LiveSource, poll_sources
 from planner.timetable.directory import Directory
 from planner.timetable.live.applying import apply_messages

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from planner.kernels.transit.network import NONE
+from planner.base.arrays import NONE
 from planner.timetable.live.tally import Unmatched
 from planner.timetable.runs import run_times, trip_calls
 from planner.timetable.tables import Timetable

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from planner.base.arrays import read_only
-from planner.kernels.transit.network import NONE
+from planner.base.arrays import NONE, read_only
 from planner.timetable.calendar import EVERY_DAY, Calendar
 from planner.timetable.tables import Timetable
 

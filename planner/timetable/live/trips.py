@@ -4,10 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from planner.base.arrays import offsets
+from planner.base.arrays import NONE, offsets
 from planner.base.columns import Lists, Texts
 from planner.base.geo import metres_along
-from planner.kernels.transit.network import NONE
 from planner.timetable.live.runs import LiveRun
 from planner.timetable.tables import StopPatterns, Timetable, Trips
 

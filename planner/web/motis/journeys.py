@@ -11,7 +11,8 @@ from planner import InputError, Planner
 from planner.base.parsing import Option
 from planner.options import OPTIONS, Options
 from planner.places.ends import End
-from planner.results.types import Journey, Leg, Reason, Result
+from planner.results.journey import Journey, Reason, Result
+from planner.results.leg import Leg
 from planner.web.motis import parameters
 from planner.web.motis.objects import Translator
 from planner.web.motis.parameters import CURSOR, LEGS, RULES, place

@@ -8,11 +8,14 @@ from msgspec.structs import asdict, replace
 
 from planner import InputError, Planner, UnknownPlace
 from planner.base.geojson import STREETS_CREDIT
-from planner.places.ends import End, Match
+from planner.places.ends import End
 from planner.places.ids import lead_of, parse_map_id, parse_point
+from planner.places.match import Match
 from planner.results.calls import run_fields
+from planner.results.journey import Journey
+from planner.results.leg import Leg, Trip
+from planner.results.on_vehicle import Call, OnVehicle
 from planner.results.stop_events import StopEvent
-from planner.results.types import Call, Journey, Leg, OnVehicle, Trip
 from planner.timetable.entities import Line, Stop
 from planner.web.motis.polylines import polyline
 from planner.web.motis.results import (

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import UNSET, UnsetType, field
 
 from planner.base.printing import about
-from planner.results.types import Estimated
+from planner.results.leg import Estimated
 
 Warnings = Annotated[list[str], about("What was asked for and not done.")]
 Attribution = Annotated[str, about("The credit to show for the streets, where walks follow a map.")]

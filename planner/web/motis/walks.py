@@ -7,7 +7,7 @@ from planner.base.clock import local
 from planner.base.geo import distance
 from planner.options import Options
 from planner.places.ends import End
-from planner.results.types import Leg, WalkResult, WalkStep
+from planner.results.leg import Leg, WalkResult, WalkStep
 from planner.web.motis.polylines import polyline
 from planner.web.motis.results import StepInstruction
 

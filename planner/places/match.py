@@ -1,0 +1,59 @@
+"""A place that a search by name or position found: its fields and its text."""
+
+from typing import Annotated
+
+from planner.base.messages import distance_text, first_few, said
+from planner.base.printing import Declared, about
+from planner.base.terminal import table
+from planner.timetable.entities import Stop
+
+
+class Match(Stop, frozen=True, kw_only=True):
+    """A place, with what tells it from others of its name."""
+
+    id: Annotated[str, about("To give as a place.")]
+    modes: Annotated[
+        list[str],
+        about("The modes that serve it: tram, subway, rail, bus, coach, ferry, air, lift, funicular or other."),
+    ]
+    lines: Annotated[list[str], about("The names of the lines that serve it.")]
+    near: Annotated[str | None, about("A better-known stop close by.")]
+    distance: Annotated[int | None, about("Metres from the point that was asked.")] = None
+    town: Annotated[str | None, about("For a place on the map: the town that it is in.")] = None
+
+    def as_text(self) -> str:
+        served_by = f"{_kind(self)} {', '.join(first_few(self.lines, 6))}".strip() or said("no_service")
+        where = _whereabouts(self)
+        if not where and self.lat is not None:
+            where = said("at_point", point=f"{self.lat:.4f},{self.lon:.4f}")
+        return f"{self.name} {where}".strip() + f" ({served_by}): {self.id}"
+
+
+class Matches(Declared):
+    """The answer to a search for places."""
+
+    stops: Annotated[list[Match], about("The places, the best fit or the nearest first.")]
+
+    def as_text(self) -> str:
+        rows = [
+            [match.name, match.id, _where(match), _kind(match), " ".join(first_few(match.lines, 10))]
+            for match in self.stops
+        ]
+        titles = [said(f"column_{name}") for name in ("name", "id", "where", "modes", "lines")]
+        return table(titles, rows) if rows else said("no_match")
+
+
+def _where(match: Match) -> str:
+    return _whereabouts(match) if match.distance is None else distance_text(match.distance)
+
+
+def _whereabouts(match: Match) -> str:
+    town = said("in_town", town=match.town) if match.town and match.town != match.name else ""
+    return " ".join(filter(None, (town, match.near and said("near_place", place=match.near))))
+
+
+def _kind(match: Match) -> str:
+    """A stop's modes, or what else it is."""
+    return (
+        "/".join(said(f"mode_{mode}") for mode in match.modes) if match.kind == "stop" else said(f"kind_{match.kind}")
+    )

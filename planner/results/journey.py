@@ -1,0 +1,247 @@
+"""A journey, and the result that lists journeys: their fields, their text and their map."""
+
+from datetime import datetime
+from itertools import pairwise
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from msgspec import UNSET, UnsetType, field
+
+from planner.base.errors import InputError
+from planner.base.geojson import STREETS_CREDIT, FeatureCollection, feature, feature_collection
+from planner.base.messages import duration_text, said
+from planner.base.printing import Declared, about
+from planner.base.terminal import printable
+from planner.results.fares.results import Fare, ticket_terms
+from planner.results.leg import Estimated, Leg, Search, leg_lines, stop_line
+from planner.results.on_vehicle import (
+    Cautions,
+    Cursors,
+    Language,
+    Notes,
+    Paged,
+    UsedLive,
+    language_or_unset,
+    other_day,
+    time_between,
+)
+from planner.timetable.entities import Stop
+
+if TYPE_CHECKING:
+    import folium
+    import geopandas as gpd
+
+    from planner.results.maps.background import FindBackground
+
+Distinction = Literal["best", "fastest", "fewest_transfers", "least_walking"]
+LONG_WAIT = 30 * 60
+_INDENT = " " * 11
+
+
+class Journey(Declared):
+    """One way from the origin to the destination."""
+
+    departure: Annotated[datetime, about("When to leave the origin.")]
+    arrival: Annotated[datetime, about("When the destination is reached.")]
+    duration: Annotated[int, about("Seconds from its departure to its arrival.")]
+    transfers: Annotated[int, about("How many changes of vehicle it has. Staying on board is not one.")]
+    legs: Annotated[list[Leg], about("Its rides and walks, in order.")]
+    fare: Annotated[Fare | None, about("With details or fares. Null where it is not known.")] | UnsetType = UNSET
+    fare_note: Annotated[str | None, about("Beside fare: why it is null, if the feed has fares.")] | UnsetType = UNSET
+    labels: Annotated[list[Distinction], about("What sets it apart from the others of the first page.")] = []
+    remark: Annotated[str | None, about("What the fastest gains and risks beside the best.")] = None
+
+    @property
+    def has_rides(self) -> bool:
+        return any(leg.trip_id is not None for leg in self.legs)
+
+
+class Reason(Declared):
+    """Why there is no journey."""
+
+    code: Annotated[str, about("outside_service_period, no_stops_nearby, too_restrictive or no_connection.")]
+    message: Annotated[str, about("The cause in words, for a rider.")]
+    fix: Annotated[dict[str, Any], about("Options with which there is one. Null stands for the default.")]
+
+
+class DirectWalk(Declared):
+    """Walking all the way."""
+
+    distance: Annotated[int, about("Metres: walked, or of an estimate the straight line.")]
+    duration: Annotated[int, about("Seconds at the rider's walking speed.")]
+    estimated: Estimated
+
+
+class Result(Paged, Declared, kw_only=True, dict=True):
+    """The journeys between two places."""
+
+    origin: Annotated[Stop, about("The origin, as it was understood.")] = field(name="from")
+    destination: Annotated[Stop, about("The destination, as it was understood.")] = field(name="to")
+    time: Annotated[datetime, about("The time that was asked.")]
+    arrive_by: Annotated[bool, about("The time is that of the arrival.")]
+    wheelchair: Annotated[bool, about("The journeys were planned for one.")]
+    journeys: Annotated[list[Journey], about("The preferred journey first. Empty if there is none.")]
+    reason: Annotated[Reason | None, about("Why there is no journey. Null if there is one.")]
+    walk: Annotated[DirectWalk | None, about("Walking all the way, where the ends are close.")]
+    advice: Annotated[list[str], about("What a rider could overlook.")]
+    cursors: Annotated[Cursors, about("The way to earlier and later journeys.")]
+    search: Annotated[Search, about("The work that the search took.")]
+    streets: Annotated[bool, about("Walks follow a map by OpenStreetMap's contributors, who must be credited.")]
+    live: UsedLive
+    cautions: Cautions
+    notes: Notes
+    lang: Language = field(default_factory=language_or_unset)
+
+    def to_geojson(self) -> FeatureCollection:
+        """A line for each leg, with the leg's fields and its journey's number as properties."""
+        features = []
+        for number, journey in enumerate(self.journeys):
+            for leg in journey.legs:
+                if leg.geometry is UNSET:
+                    raise InputError("GeoJSON needs the legs' geometry: ask with details=True.")
+                properties = {"journey": number} | leg.to_dict()
+                line = {"type": "LineString", "coordinates": properties.pop("geometry")}
+                features.append(feature(line if len(leg.geometry) > 1 else None, properties))
+        collection = feature_collection(features)
+        if self.streets:
+            collection["attribution"] = STREETS_CREDIT
+        return collection
+
+    def to_geodataframe(self) -> "gpd.GeoDataFrame":
+        """A row for each leg, with times in the origin's zone. Without `details`, its line is straight."""
+        from planner.results.maps.journeys import legs_frame
+
+        return legs_frame([journey.legs for journey in self.journeys], self.origin.timezone)
+
+    def to_map(self, **settings: Any) -> "folium.Map":
+        """`settings` are those of `folium.Map`."""
+        from planner.results.maps.journeys import journeys_map
+
+        journeys = [journey.legs for journey in self.journeys]
+        notes = [self.reason.message, *self.notes] if self.reason else self.notes
+        return journeys_map(
+            self.origin, self.destination, journeys, notes, vars(self).get("find_background"), **settings
+        )
+
+    def set_background(self, find_background: "FindBackground") -> None:
+        """For its map. That is no field, since the fields are the JSON."""
+        vars(self)["find_background"] = find_background
+
+    def _repr_html_(self) -> str:
+        from planner.results.maps.drawing import with_text
+
+        return with_text(self.to_map(), str(self))
+
+    def as_text(self, stops: bool = False) -> str:
+        """`stops` lists those that each ride passes and the turns of each walk, where the result has them."""
+        code = "journeys_arriving" if self.arrive_by else "journeys_leaving"
+        title = said(code, origin=self.origin.name, destination=self.destination.name, time=self.time)
+        blocks = ["\n".join([title, *self.advice])]
+        blocks += [
+            journey_text(journey, self.time, self.wheelchair, stops, self.arrive_by) for journey in self.journeys
+        ]
+        if self.reason:
+            blocks.append(said("no_journey", reason=self.reason.message) + _fix(self.reason.fix))
+        is_listed = any(journey.legs and not journey.has_rides for journey in self.journeys)
+        if (walk := self.walk) and walk.duration and not is_listed:
+            code = "direct_walk_estimated" if walk.estimated else "direct_walk"
+            blocks.append(said(code, seconds=walk.duration, metres=walk.distance))
+        return printable("\n\n".join([*blocks, *self.notes]))
+
+
+def _fix(fix: dict[str, Any]) -> str:
+    def advice(name: str, value: Any) -> str:
+        flag = f"--{name.replace('_', '-')}"
+        if value is None:
+            return said("try_without", flag=flag)
+        if name in ("from", "to"):
+            return said(f"try_{name}", place=value)
+        return said("try_with", flag=flag, value=",".join(value) if isinstance(value, list) else value)
+
+    return "\n" + said("try_it", changes=[advice(*each) for each in fix.items()]) if fix else ""
+
+
+def journey_text(
+    journey: Journey, asked: datetime, wheelchair: bool, stops: bool = False, arrive_by: bool = False
+) -> str:
+    times = " - ".join(f"{moment:%H:%M}{other_day(moment, asked)}" for moment in (journey.departure, journey.arrival))
+    longest = max((_wait(before, leg) for before, leg in pairwise(journey.legs) if not before.ends_at_via), default=0)
+    warning = ", " + said("with_long_wait", seconds=longest) if longest >= LONG_WAIT else ""
+    kind = said("transfers", count=journey.transfers) if journey.has_rides else said("on_foot")
+    labels = ", ".join(_label(label, arrive_by) for label in journey.labels)
+    is_one_walk = len(journey.legs) == 1 and not journey.has_rides  # then its leg gives the same time again
+    taken = duration_text(journey.duration) if is_one_walk else time_between(journey.departure, journey.arrival)
+    headline = f"{times}   {taken}, {kind}{warning}"
+    lines = [f"{headline}   [{labels}]" if labels else headline]
+    if journey.remark:
+        lines.append(f"  {journey.remark}")
+    shown = asked
+    for before, leg, after in zip([None, *journey.legs], journey.legs, [*journey.legs[1:], None], strict=False):
+        if pause := _pause(before, leg, journey) if before else "":
+            lines.append(_INDENT + pause)
+        if not before or pause or not _ends_on_a_stop_line(before) or before.destination != leg.origin:
+            lines.append(stop_line(leg.departure, leg.origin, shown))
+            shown = leg.departure
+        lines += [_INDENT + line for line in leg_lines(leg, wheelchair)]
+        if stops:
+            lines += [f"{_INDENT}  {call.departure:%H:%M}  {call.name}" for call in leg.stops or ()]
+            lines += [f"{_INDENT}  {step.text}" for step in leg.steps or ()]
+        if leg.run or leg.via or not after:
+            lines.append(stop_line(leg.arrival, leg.destination, shown))
+            shown = leg.arrival
+    if not journey.legs:
+        lines.append("  " + said("already_there"))
+    return "\n".join([*lines, *fare_lines(journey)])
+
+
+def _label(label: str, arrive_by: bool) -> str:
+    """The fastest journey need not be the shortest, so its label says what it is first in."""
+    if label == "fastest" and arrive_by:
+        return said("label_fastest_arriving")
+    return said(f"label_{label}")
+
+
+def _ends_on_a_stop_line(leg: Leg) -> bool:
+    """Where a walk ends is mostly left for the next leg to say."""
+    return bool(leg.run) or leg.ends_at_via
+
+
+def _wait(before: Leg, leg: Leg) -> float:
+    return 0 if leg.stay_seated else (leg.departure - before.arrival).total_seconds()
+
+
+def _pause(before: Leg, leg: Leg, journey: Journey) -> str:
+    wait, change, parts = _wait(before, leg), leg.change, []
+    if wait >= 60:
+        kind = "long_wait" if wait >= LONG_WAIT else "wait"
+        parts.append(said("stay" if before.ends_at_via else kind, seconds=wait))
+    if change and change.timed:
+        parts.append(said("timed_change"))
+    elif change:
+        if wait < LONG_WAIT:
+            parts.append(said("to_spare" if change.spare else "none_to_spare", seconds=change.spare))
+        if missed := change.missed_arrival:
+            when = f"{missed:%H:%M}{other_day(missed, journey.arrival)}"
+            code = "if_missed" if missed > journey.arrival else "if_missed_no_loss"
+            parts.append(said(code, time=when, later=time_between(journey.arrival, missed)))
+        elif leg.geometry is not UNSET:  # else there are no details, and a later way was not looked for
+            parts.append(said("if_missed_no_way"))
+    return "; ".join(parts)
+
+
+def fare_lines(journey: Journey) -> list[str]:
+    if journey.fare_note:
+        return [f"  {journey.fare_note}"]
+    fare = journey.fare
+    if not fare or not fare.tickets:
+        return []
+    title = "  " + (said("fare", price=(fare.amount, fare.currency)) if fare.amount else said("fare_free"))
+    if len(fare.tickets) == 1:
+        terms = ticket_terms(fare.tickets[0])
+        return [f"{title} ({terms})" if terms else title]
+    lines = [title]
+    for ticket in fare.tickets:
+        rides = ", ".join(dict.fromkeys(journey.legs[index].line or "" for index in ticket.legs))
+        terms = ticket_terms(ticket)
+        price = said("ticket_for", amount=ticket.amount, rides=rides)
+        lines.append(f"    {price} ({terms})" if terms else f"    {price}")
+    return lines

@@ -1,0 +1,240 @@
+"""A leg of a journey, a whole trip and a walk by itself: their fields and their text."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Annotated, Literal
+
+from msgspec import UNSET, UnsetType, field
+
+from planner.base.messages import first_few, said
+from planner.base.printing import Declared, about
+from planner.base.terminal import printable
+from planner.results.on_vehicle import (
+    Call,
+    Delay,
+    ExpectedDeparture,
+    Language,
+    Notes,
+    OnVehicle,
+    Scheduled,
+    ScheduledStop,
+    language_or_unset,
+    lateness,
+    line_text,
+    other_day,
+    platform_change,
+    vehicle_lines,
+)
+from planner.timetable.entities import Stop
+
+Estimated = Annotated[bool, about("A walk, or its part outdoors, is a straight line, and may not be possible.")]
+Geometry = Annotated[list[list[float]], about("Its path, as longitudes and latitudes in degrees.")]
+Exit = Annotated[Stop | None, about("The entrance by which a walk leaves a station.")]
+Entrance = Annotated[Stop | None, about("The entrance by which a walk enters a station.")]
+Arrangement = Literal["phone_agency", "tell_driver"] | None
+
+
+class Change(Declared):
+    """A change of vehicle."""
+
+    spare: Annotated[int, about("Seconds beyond what the change needs.")]
+    timed: Annotated[bool, about("The onward vehicle waits.")]
+    missed_arrival: Annotated[
+        datetime | None, about("With details: the arrival of a rider who misses it. Null if there is no later way.")
+    ] = None
+
+
+class WalkStep(Declared):
+    """One direction of a walk."""
+
+    turn: Annotated[
+        str,
+        about("start, straight, left, right, each also after slight_ or sharp_; or at a station inside, enter, exit."),
+    ]
+    kind: Annotated[
+        str, about("street, path, crossing, steps, platform, lift, walkway, stairs, escalator, entrance or estimate.")
+    ]
+    name: Annotated[str | None, about("Of the street or the entrance, or the sign to follow.")]
+    distance: Annotated[int, about("Metres from here to the next step.")]
+    lat: Annotated[float | None, about("Latitude of its start, in degrees.")]
+    lon: Annotated[float | None, about("Longitude of its start, in degrees.")]
+    text: Annotated[str, about("The step in words.")]
+
+
+class Leg(OnVehicle, kw_only=True):
+    """A ride, or a walk."""
+
+    origin: Annotated[Stop, about("Where it starts.")] = field(name="from")
+    destination: Annotated[Stop, about("Where it ends.")] = field(name="to")
+    departure: Annotated[datetime, about("When it starts, by live data if there is any.")]
+    arrival: Annotated[datetime, about("When it ends, by live data if there is any.")]
+    duration: Annotated[int, about("Seconds from its departure to its arrival.")]
+    distance: Annotated[
+        int | None, about("Metres: along the way, or of an estimate the straight line. Null if the time rules it out.")
+    ]
+    estimated: Estimated = False
+    exit: Exit = None
+    entrance: Entrance = None
+    stay_seated: Annotated[bool, about("It is entered by staying on board.")] = False
+    stop_count: Annotated[int | None, about("Stops to ride, the last included.")] = None
+    pickup: Annotated[Arrangement, about("What the rider must do to board. Null if nothing.")] = None
+    drop_off: Annotated[Arrangement, about("What the rider must do to get off. Null if nothing.")] = None
+    wheelchair: Annotated[
+        Literal["yes", "no", "unknown"] | None,
+        about("Whether the feed says that a wheelchair can make this ride. Null on a walk."),
+    ] = None
+    change: Annotated[Change | None, about("The change into this ride. Null for the first ride, or on a walk.")] = None
+    via: Annotated[bool, about("It ends at or goes through a place that the journey was asked to go by.")] = False
+    via_stops: Annotated[list[Stop], about("Where it goes through such a place, with the rider on board.")] = []
+    other_lines: Annotated[
+        list[str],
+        about("With prefer=best: other lines between the same two stops, with which the journey is the same."),
+    ] = []
+    expected_departure: ExpectedDeparture = None
+    scheduled_departure: Scheduled = None
+    scheduled_arrival: Scheduled = None
+    delay: Delay = None
+    arrival_delay: Delay = None
+    scheduled_origin: ScheduledStop = field(name="scheduled_from", default=None)
+    scheduled_destination: ScheduledStop = field(name="scheduled_to", default=None)
+    stops: Annotated[list[Call], about("With details: the calls passed.")] | UnsetType = UNSET
+    geometry: (
+        Annotated[list[list[float]], about("With details: its path, as longitudes and latitudes.")] | UnsetType
+    ) = UNSET
+    steps: Annotated[list[WalkStep], about("With details, on a walk: directions.")] | UnsetType = UNSET
+
+    @property
+    def ends_at_via(self) -> bool:
+        return self.via and not self.via_stops
+
+
+class Trip(Leg, kw_only=True):
+    """One run from end to end. Its `stops` include both ends."""
+
+    cancelled: Annotated[bool, about("Live data says that the whole run is cancelled.")]
+    notes: Notes
+    lang: Language = field(default_factory=language_or_unset)
+
+    def as_text(self) -> str:
+        shown = self.departure
+        lines = [
+            said(
+                "trip_title",
+                line=line_text(self),
+                direction=self.direction,
+                day=shown,
+                agency=self.agency,
+                id=self.trip_id,
+            )
+        ]
+        if self.headway:
+            lines.append(said("trip_headway", seconds=self.headway))
+        lines += vehicle_lines(self)
+        lines += [f"! {alert.header}" for alert in self.alerts]
+        for call in self.stops or ():
+            line = stop_line(call.arrival, call, shown)
+            if (call.departure - call.arrival).total_seconds() >= 60:
+                line += ", " + said("leaves_at", time=call.departure)
+            state = "; ".join(filter(None, [_state(call), platform_change(call, call.scheduled_stop)]))
+            lines.append(f"{line} ({state})" if state else line)
+            shown = call.arrival
+        return printable("\n\n".join(["\n".join(lines), *self.notes]))
+
+
+class Search(Declared):
+    """The work behind an answer."""
+
+    algorithm: Annotated[str, about("The strategy that was run, such as astar.")]
+    expanded: Annotated[int, about("How many states it expanded.")]
+
+
+class WalkResult(Declared, kw_only=True):
+    """One walk between two places."""
+
+    origin: Annotated[Stop, about("The origin, as it was understood.")] = field(name="from")
+    destination: Annotated[Stop, about("The destination, as it was understood.")] = field(name="to")
+    distance: Annotated[int | None, about("Metres: walked, or of an estimate the straight line.")]
+    duration: Annotated[int, about("Seconds at the rider's walking speed.")]
+    estimated: Estimated
+    exit: Exit
+    entrance: Entrance
+    geometry: Geometry
+    steps: Annotated[list[WalkStep], about("Its directions, in order.")]
+    search: Annotated[Search | None, about("Where a strategy of the general core was asked for.")]
+    notes: Notes
+    lang: Language = field(default_factory=language_or_unset)
+
+    def as_text(self) -> str:
+        code = "walk_title_estimated" if self.estimated else "walk_title"
+        ends = {"origin": self.origin.name, "destination": self.destination.name}
+        lines = [said(code, **ends, metres=self.distance or 0, seconds=self.duration)]
+        lines += [f"  {step.text}" for step in self.steps]
+        blocks = ["\n".join(lines)]
+        if self.search:
+            blocks.append(said("expanded", algorithm=self.search.algorithm, count=self.search.expanded))
+        return printable("\n\n".join([*blocks, *self.notes]))
+
+
+def leg_lines(leg: Leg, wheelchair: bool) -> Iterator[str]:
+    if not leg.run:
+        yield _walk_line(leg)
+        if leg.exit:
+            yield said("step_exit", way=leg.exit.name)
+        if leg.entrance:
+            yield said("step_enter", way=leg.entrance.name)
+        return
+    others = " " + said("or_lines", lines=first_few(leg.other_lines, 6)) if leg.other_lines else ""
+    ride = said(
+        "ride",
+        line=line_text(leg),
+        direction=leg.direction,
+        others=others,
+        stops=leg.stop_count or 0,
+        seconds=leg.duration,
+    )
+    yield said("stay_seated", ride=ride) if leg.stay_seated else ride
+    yield from (said("stay_through", stop=stop.name) for stop in leg.via_stops)
+    if leg.expected_departure:
+        yield said("leaves_live", state=said("may_leave_late", time=leg.expected_departure))
+    if leg.scheduled_departure:
+        yield said("leaves_live", state=lateness(leg.departure, leg.scheduled_departure))
+    elif leg.scheduled_arrival:
+        yield said("arrives_live", state=lateness(leg.arrival, leg.scheduled_arrival))
+    if leg.scheduled_origin:
+        yield said("change_to_board", change=platform_change(leg.origin, leg.scheduled_origin))
+    if leg.scheduled_destination:
+        yield said("change_on_arrival", change=platform_change(leg.destination, leg.scheduled_destination))
+    yield from vehicle_lines(leg)
+    yield from (f"! {alert.header}" for alert in leg.alerts)
+    if leg.headway:
+        yield said("ride_headway", seconds=leg.headway)
+    for action, arrangement in (("board", leg.pickup), ("get_off", leg.drop_off)):
+        if arrangement:
+            advice = said(f"arrange_{action}_{arrangement}")
+            yield f"{advice} ({leg.agency_phone})" if arrangement == "phone_agency" and leg.agency_phone else advice
+    if wheelchair and leg.wheelchair == "unknown":
+        yield said("wheelchair_unknown")
+
+
+def _walk_line(leg: Leg) -> str:
+    is_inside = leg.origin.station and leg.origin.station == leg.destination.station
+    inside = " " + said("to_another_platform") if is_inside else ""
+    if not leg.distance:
+        return said("leg_short_walk", inside=inside)
+    code = "leg_walk_estimated" if leg.estimated else "leg_walk"
+    return said(code, metres=leg.distance, inside=inside, seconds=leg.duration)
+
+
+def stop_line(moment: datetime, stop: Stop, shown: datetime) -> str:
+    """`shown` is the last time printed: the date and the offset appear where they differ from it."""
+    detail = f" ({stop.code})" if stop.code else ""
+    if stop.platform:
+        detail = ", " + said("platform", platform=stop.platform)
+    offset = f" ({moment.tzname()})" if moment.utcoffset() != shown.utcoffset() else ""
+    return f"  {moment:%H:%M}  {stop.name}{detail}{other_day(moment, shown)}{offset}"
+
+
+def _state(call: Call) -> str:
+    if call.cancelled:
+        return said("cancelled")
+    return lateness(call.departure, call.scheduled_departure) if call.scheduled_departure else ""

@@ -1,0 +1,162 @@
+"""What legs, trips and boards all say about a vehicle: the fields, and their text.
+
+In every result, the fields are the JSON, and the API's description is made from them.
+"""
+
+from datetime import date, datetime
+from typing import Annotated, Literal, NamedTuple
+
+from msgspec import UNSET, UnsetType
+
+from planner.base.language import asked_language
+from planner.base.messages import duration_text, said
+from planner.base.printing import Declared, about
+from planner.timetable.entities import Stop, Vehicle
+from planner.timetable.live.alerts import Alert
+
+Scheduled = Annotated[datetime | None, about("The timetable's time, beside a live one.")]
+ScheduledStop = Annotated[Stop | None, about("The timetabled platform, where live data has changed it.")]
+ExpectedDeparture = Annotated[
+    datetime | None,
+    about("When a vehicle that is late from its previous trip may leave. Another may stand in, so board by departure."),
+]
+Delay = Annotated[int | None, about("Seconds by which the live time is later than the timetable's.")]
+Notes = Annotated[list[str], about("Remarks on the data behind the answer.")]
+Cautions = Annotated[
+    list[str],
+    about("Those of the notes that are for riders: the day lacks its usual service, or lies outside the timetable."),
+]
+Language = Annotated[str, about("The language that was asked for, if any was.")] | UnsetType
+UsedLive = Annotated[bool, about("Live data was used.")]
+
+
+def language_or_unset() -> str | UnsetType:
+    return asked_language() or UNSET
+
+
+class RunId(NamedTuple):
+    """What `Planner.trip` takes."""
+
+    trip_id: str
+    service_date: date
+    start: str
+
+
+class Call(Stop, frozen=True, kw_only=True):
+    """A vehicle at a stop."""
+
+    arrival: Annotated[datetime, about("When the vehicle arrives, by live data if there is any.")]
+    departure: Annotated[datetime, about("When it leaves, by live data if there is any.")]
+    scheduled_arrival: Scheduled = None
+    scheduled_departure: Scheduled = None
+    arrival_delay: Delay = None
+    delay: Delay = None
+    scheduled_stop: ScheduledStop = None
+    cancelled: Annotated[bool, about("Live data says that the vehicle does not call here.")] = False
+
+
+class OnVehicle(Declared, kw_only=True):
+    """What legs and departures say of their run. On a walk it is all null."""
+
+    mode: Annotated[str, about("walk, tram, subway, rail, bus, coach, ferry, air, lift, funicular or other.")] = "walk"
+    submode: Annotated[Literal["trolleybus"] | None, about("What riders tell from the rest of its mode.")] = None
+    line: Annotated[str | None, about("The name that riders see.")] = None
+    line_id: Annotated[str | None, about("The feed's route_id.")] = None
+    direction: Annotated[str | None, about("Where the vehicle says that it is going: its headsign.")] = None
+    direction_id: Annotated[int | None, about("The feed's 0 or 1, which tells a line's two directions apart.")] = None
+    colour: Annotated[str | None, about("The line's colour as #RRGGBB, where the feed gives one.")] = None
+    text_colour: Annotated[str | None, about("The colour for text on that, as #RRGGBB.")] = None
+    agency: Annotated[str | None, about("The operator's name.")] = None
+    agency_phone: Annotated[str | None, about("The operator's telephone number, where the feed gives one.")] = None
+    trip_id: Annotated[str | None, about("The feed's id of the trip, to give to /api/trip.")] = None
+    trip_short_name: Annotated[str | None, about("The trip's public name, such as a train's number.")] = None
+    service_date: Annotated[
+        date | None, about("The day in whose timetable the run is. After midnight it may be the day before.")
+    ] = None
+    trip_start: Annotated[str | None, about("HH:MM:SS of the service day. It tells a headway trip's runs apart.")] = (
+        None
+    )
+    headway: Annotated[int | None, about("Seconds between runs, where the times are only approximate.")] = None
+    live: Annotated[bool, about("The run has live data.")] = False
+    added: Annotated[bool, about("The run is an extra one, which the timetable does not have.")] = False
+    vehicle: Annotated[Vehicle | None, about("That makes the run, where live data names it.")] = None
+    alerts: Annotated[list[Alert], about("The notices of live data that concern it.")] = []
+
+    @property
+    def run(self) -> RunId | None:
+        """None on a walk."""
+        if self.trip_id is None or self.service_date is None or self.trip_start is None:
+            return None
+        return RunId(self.trip_id, self.service_date, self.trip_start)
+
+
+class Cursors(Declared):
+    """For the pages on either side. Null where there is no more."""
+
+    earlier: Annotated[str | None, about("To give as cursor, for the page before. Null if there is none.")]
+    later: Annotated[str | None, about("To give as cursor, for the page after. Null if there is none.")]
+
+
+class Paged:
+    __slots__ = ()
+    cursors: Cursors
+
+    @property
+    def earlier(self) -> str | None:
+        return self.cursors.earlier
+
+    @property
+    def later(self) -> str | None:
+        return self.cursors.later
+
+
+def time_between(start: datetime, end: datetime) -> str:
+    """As the printed times have it, which drop their seconds."""
+    printed = end.replace(second=0) - start.replace(second=0)
+    return duration_text((printed or end - start).total_seconds())
+
+
+def lateness(live: datetime, scheduled: datetime) -> str:
+    if live.replace(second=0) == scheduled.replace(second=0):
+        return said("on_time")
+    return said(
+        "late" if live > scheduled else "early", time=time_between(*sorted((live, scheduled))), scheduled=scheduled
+    )
+
+
+def other_day(moment: datetime, known: datetime) -> str:
+    return said("other_day", day=moment) if moment.date() != known.date() else ""
+
+
+def line_text(ride: OnVehicle) -> str:
+    if ride.mode == "other":
+        return said("line", line=ride.line)
+    return said("line_of_mode", mode=ride.submode or ride.mode, line=ride.line)
+
+
+def platform_change(stop: Stop, scheduled: Stop | None) -> str:
+    if scheduled is None:
+        return ""
+    return said("platform_changed", platform=_platform(stop), scheduled=_platform(scheduled))
+
+
+def vehicle_lines(ride: OnVehicle) -> list[str]:
+    parts, vehicle = [said("extra_run")] if ride.added else [], ride.vehicle
+    if vehicle:
+        parts += vehicle_details(vehicle)
+        if vehicle.lat is not None and vehicle.time:
+            parts.append(said("vehicle_seen", point=f"{vehicle.lat:.5f},{vehicle.lon:.5f}", time=vehicle.time))
+    return [", ".join(parts)] if parts else []
+
+
+def vehicle_details(vehicle: Vehicle) -> list[str]:
+    parts = [said("vehicle", label=vehicle.label)] if vehicle.label else []
+    if vehicle.occupancy:
+        parts.append(said(f"occupancy_{vehicle.occupancy}"))
+    elif vehicle.occupancy_percent is not None:
+        parts.append(said("percent_full", percent=vehicle.occupancy_percent))
+    return parts
+
+
+def _platform(stop: Stop) -> str:
+    return stop.platform or stop.code or said("stop_by_id", id=stop.stop_id)
