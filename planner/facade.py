@@ -36,8 +36,7 @@ from planner.options import (
 )
 from planner.places.gazetteer import Gazetteer, Match, Place
 from planner.results.board import Board
-from planner.results.board_cursor import BoardCursor
-from planner.results.boards import board
+from planner.results.build_board import BoardCursor, board
 from planner.results.journey import Result, journey_text
 from planner.results.leg import Trip, WalkResult
 from planner.routing.cursor import Corner
@@ -125,7 +124,7 @@ class Planner:
 
     def to_gtfs(self, path: str | Path) -> list[Path]:
         """Write the feed, with its scenario, as a zip; or several feeds as a zip each, into a folder."""
-        from planner.analysis.scenarios.export import write_gtfs
+        from planner.analysis.files import write_gtfs
 
         return write_gtfs(self._opened_from().feeds, Path(os.path.expanduser(path)), self.input_paths)
 
@@ -157,14 +156,14 @@ class Planner:
     @_in_language
     def walk(self, origin: Place, destination: Place, /, **options: Any) -> WalkResult | None:
         """The quickest walk, with its path and directions; or None if there is no way."""
-        from planner.results.walks import find_walk
+        from planner.results.build_walks import find_walk
 
         parsed, ends = Options.parse(options, WALK_OPTIONS), self.gazetteer.resolve_ends(origin, destination)
         return find_walk(self.gazetteer, *ends, parsed, self.effort(), self.notes, say)
 
     def walk_problem(self, origin: Place, destination: Place, /, wheelchair: bool | None = None) -> "StreetProblem":
         """A walk along streets, as a problem for `planner.search`."""
-        from planner.results.walks import street_problem
+        from planner.results.build_walks import street_problem
 
         walker = self.gazetteer.walker(Options.parse({"wheelchair": wheelchair}))
         start, end = self.gazetteer.resolve_ends(origin, destination)
@@ -194,7 +193,7 @@ class Planner:
         self, trip_id: str, /, date: Time | None = None, start: str | None = None, *, lang: str | None = None
     ) -> Trip:
         """One run of a trip. `date` and `start` are a leg's `service_date` and `trip_start`."""
-        from planner.results.trips import find_trip
+        from planner.results.build_legs import find_trip
 
         given = with_defaults(TRIP_OPTIONS, {"date": date, "start": start})
         timetable = self.current(int(time.time()))
@@ -231,9 +230,8 @@ class Planner:
         Origins and destinations are a file's path, a (Geo)DataFrame or a list of places. `scheduler` is Dask's
         address or a `distributed.Client`. `encoding` is that of a CSV that is not Unicode.
         """
-        from planner.analysis.matrix_rows import travel_times
-        from planner.analysis.study import Study
-        from planner.analysis.table_files import checked_output
+        from planner.analysis.files import checked_output
+        from planner.analysis.study import Study, travel_times
 
         path = None if output is None else checked_output(Path(output), origins, destinations, *self.input_paths)
         study = Study(self.current, self.gazetteer, origins, destinations, scheduler, encoding)
@@ -257,8 +255,8 @@ class Planner:
         Without a weight, the destinations are counted. The other arguments are those of `matrix`.
         """
         from planner.analysis.access import find_access
+        from planner.analysis.points import weight_names
         from planner.analysis.study import Study
-        from planner.analysis.weights import weight_names
 
         names = weight_names(weight)
         study = Study(self.current, self.gazetteer, origins, destinations, scheduler, encoding, names)
@@ -282,7 +280,7 @@ class Planner:
 
     def problem_of(self, router: Router) -> "TransitProblem":
         """`problem`, for a router that is made already."""
-        from planner.results.legs import build_journey
+        from planner.results.build_legs import build_journey
         from planner.routing.problem import TransitProblem
 
         request = router.request
@@ -346,7 +344,7 @@ class Planner:
         return unless_stale(self.poller.current(instant) if self.poller else self.overlay, self.timetable)
 
     def _background_in(self, box: "Box") -> "Background":
-        from planner.analysis.background import background_in
+        from planner.analysis.maps import background_in
 
         return background_in(self.gazetteer, box)
 

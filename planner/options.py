@@ -10,7 +10,7 @@ from planner.base.errors import InputError
 from planner.base.language import asked_language, language_of
 from planner.base.messages import message
 from planner.base.parsing import Option, parse_options, with_defaults
-from planner.feeds.gtfs.modes import MODES, SYNONYMS
+from planner.feeds.gtfs.codes import MODES, SYNONYMS
 from planner.search import STRATEGIES
 from planner.streets import profile as walking
 

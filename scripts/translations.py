@@ -14,8 +14,8 @@ from typing import NamedTuple
 from babel.messages import Catalog
 from babel.messages.pofile import write_po
 
-from planner.base.catalogues import FOLDER, MESSAGE, NOUN, catalogue_names, read_catalogue
 from planner.base.english import ENGLISH
+from planner.base.language import FOLDER, MESSAGE, NOUN, catalogue_names, read_catalogue
 
 STATIC = Path(__file__).resolve().parents[1] / "planner" / "web" / "static"
 _LITERAL = r'"(?:[^"\\]|\\.)*"'

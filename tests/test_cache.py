@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from planner import Planner
-from planner.base.columns import Texts
-from planner.timetable.code_version import source_files
-from planner.timetable.from_feeds import BUILDERS
+from planner.base.arrays import Texts
+from planner.timetable.cache import source_files
+from planner.timetable.from_sources import BUILDERS
 from tests.support import arrival, write_feed, zipped
 
 
@@ -76,7 +76,7 @@ def test_two_processes_can_build_at_once(feed, cache):
 
 
 def test_entries_do_not_pile_up(tmp_path, cache, monkeypatch):
-    monkeypatch.setattr("planner.feeds.folders.KEPT", 2)
+    monkeypatch.setattr("planner.feeds.cache_folder.KEPT", 2)
     for number in range(4):
         Planner.open(write_feed(tmp_path / str(number), "1: A 8:00, B 8:10"))
     assert len(entries(cache)) == 2
@@ -84,7 +84,7 @@ def test_entries_do_not_pile_up(tmp_path, cache, monkeypatch):
 
 @pytest.mark.parametrize("folder", ["timetables", "downloads"])
 def test_files_that_share_the_cache_s_folders_are_left_alone(server, feed, cache, folder, monkeypatch):
-    monkeypatch.setattr("planner.feeds.folders.KEPT", 1)
+    monkeypatch.setattr("planner.feeds.cache_folder.KEPT", 1)
     server.files["/a"] = server.files["/b"] = zipped(feed)
     Planner.open(f"{server.url}/a")
     (ours,) = (path for path in (cache / folder).iterdir() if path.suffix in (".timetable", ".download"))

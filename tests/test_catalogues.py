@@ -4,12 +4,11 @@ from string import Formatter
 
 import pytest
 
-from planner.base import catalogues
-from planner.base.catalogues import catalogue_names, read_catalogue
+from planner.base import language
 from planner.base.english import ENGLISH
-from planner.base.language import speaking
+from planner.base.language import catalogue_names, read_catalogue, speaking
 from planner.base.messages import said
-from planner.feeds.gtfs.modes import MODES
+from planner.feeds.gtfs.codes import MODES
 from scripts import translations
 
 
@@ -47,10 +46,10 @@ def test_every_mode_and_occupancy_has_words():
 @pytest.fixture
 def empty_folder(tmp_path, monkeypatch):
     def forget():
-        catalogues.catalogue_names.cache_clear()
-        catalogues.catalogue_for.cache_clear()
+        language.catalogue_names.cache_clear()
+        language.catalogue_for.cache_clear()
 
-    monkeypatch.setattr(catalogues, "FOLDER", tmp_path)
+    monkeypatch.setattr(language, "FOLDER", tmp_path)
     monkeypatch.setattr(translations, "FOLDER", tmp_path)
     forget()
     yield forget
@@ -60,7 +59,7 @@ def empty_folder(tmp_path, monkeypatch):
 def test_a_new_language_is_one_file_with_its_own_plural_rule(empty_folder):
     polish = translations.updated("pl")
     forms = ("{count} przesiadka", "{count} przesiadki", "{count} przesiadek")
-    polish.get("{count} transfer", catalogues.NOUN).string = forms
+    polish.get("{count} transfer", language.NOUN).string = forms
     translations.write("pl", polish)
     empty_folder()
     with speaking("pl"):

@@ -4,7 +4,7 @@ import gc
 
 import pytest
 
-from planner.base.collector import no_collections
+from planner.base.memory import no_collections
 
 
 @pytest.fixture(autouse=True)

@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 
 from planner import Planner, PlannerError
-from planner.feeds.gtfs.fares_riders import names_concession
+from planner.feeds.gtfs.fare_values import names_concession
 from tests.support import MORNING, planner, write_feed
 
 # A journey from A to D takes all three lines.

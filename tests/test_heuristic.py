@@ -203,7 +203,7 @@ def test_landmarks_by_region_change_no_answer(sample, cache, monkeypatch):
 
 @pytest.mark.parametrize("seed", range(125, 150))
 def test_bounds_that_know_the_hour_change_no_answer(seed, tmp_path, monkeypatch):
-    monkeypatch.setattr("planner.timetable.build.daytime.FEWEST_SPOTS", 0)
+    monkeypatch.setattr("planner.timetable.build.bounds.FEWEST_SPOTS", 0)
     tables = random_feed(seed)
     city = Planner.open(write(tables, tmp_path))
     for (origin, destination, options), prefer in product(random_queries(tables, seed, 40), ("fastest", "best")):
@@ -225,7 +225,7 @@ def bound_from_a_to_b(city, depart):
 
 
 def test_a_vehicle_that_makes_up_time_lowers_the_hour_s_bounds(tmp_path, monkeypatch):
-    monkeypatch.setattr("planner.timetable.build.daytime.FEWEST_SPOTS", 0)
+    monkeypatch.setattr("planner.timetable.build.bounds.FEWEST_SPOTS", 0)
     feed = write(feed_tables("1: A 8:00, B 8:40", "1: A 3:00, B 3:10"), tmp_path / "feed")
     (tmp_path / "live.pb").write_bytes(message(update("t1", late("A", 600), late("B", -300))))
     assert bound_from_a_to_b(Planner.open(feed), "2026-03-04T07:55") == 40
@@ -233,7 +233,7 @@ def test_a_vehicle_that_makes_up_time_lowers_the_hour_s_bounds(tmp_path, monkeyp
 
 
 def test_the_hour_tightens_the_bounds_on_a_weekday_alone(tmp_path, monkeypatch):
-    monkeypatch.setattr("planner.timetable.build.daytime.FEWEST_SPOTS", 0)
+    monkeypatch.setattr("planner.timetable.build.bounds.FEWEST_SPOTS", 0)
     tables = feed_tables("1: A 3:00, B 3:10", "1: A 12:00, B 12:40", "1: A 12:00, B 12:05", "2: A 37:00, B 37:30")
     weekend = dict.fromkeys(["monday", "tuesday", "wednesday", "thursday", "friday"], "0")
     tables["calendar"].append(tables["calendar"][0] | weekend | {"service_id": "weekend"})

@@ -14,9 +14,9 @@ import shapely
 from planner import InputError, LimitError, MapError, Planner
 from planner.base import limits
 from planner.feeds import sources
+from planner.feeds.cache_folder import DAY, HOUR, WEEK
 from planner.feeds.catalogue import CATALOGUE
-from planner.feeds.memos import DAY, HOUR, WEEK
-from planner.feeds.positions import Positions
+from planner.feeds.map_downloads import Positions
 from planner.feeds.street_index import INDEX, choose_extracts
 from planner.settings import Sources
 from planner.web import create_app
@@ -96,7 +96,7 @@ def wait(monkeypatch):
 
 @pytest.fixture
 def terminal(monkeypatch):
-    monkeypatch.setattr("planner.cli.feed_options.is_attended", lambda: True)
+    monkeypatch.setattr("planner.cli.arguments.is_attended", lambda: True)
 
 
 FIRST_USE = ["GET /index.json 200", "HEAD /region.osm 200", "GET /region.osm 200"]

@@ -3,8 +3,8 @@
 import re
 
 from planner.base.english import ENGLISH
-from planner.streets.pathways import MODES
 from planner.streets.tables import KINDS
+from planner.streets.walks import MODES
 from tests.conftest import ROOT
 
 

@@ -244,7 +244,7 @@ def test_only_at_a_terminal_a_place_is_picked_by_number(tmp_path, monkeypatch):
     named_city(tmp_path, "Church", "Church", "Elm")
     command = "route", "Church", "Elm", "--feed", tmp_path, "--depart", MORNING, "--json"
     assert planner(*command, input="2\n").exit_code == 2
-    monkeypatch.setattr("planner.cli.choosing._is_watched", lambda: True)
+    monkeypatch.setattr("planner.cli.arguments._is_watched", lambda: True)
     done = planner(*command, input="3\n2\n")
     assert "2. Church" in done.stderr
     assert json.loads(done.stdout[done.stdout.index("{") :])["from"]["stop_id"] == "S00"  # the further from Elm

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from planner.base.errors import FeedError
-from planner.feeds.gtfs.own_table import read_csv
+from planner.feeds.gtfs.table import read_csv
 from tests.test_files import quoted, read, zipped
 
 MENDED = "row with wrong or missing quotes, mended"

@@ -6,8 +6,8 @@ import struct
 import pytest
 
 from planner import InputError
-from planner.web import colours, create_app
-from planner.web.icons import drawn_icon
+from planner.web import branding, create_app
+from planner.web.branding import drawn_icon
 from planner.web.site_file import Site, read_site
 from scripts.translations import texts_in
 from tests.conftest import ROOT
@@ -102,16 +102,16 @@ def test_the_command_refuses_a_faulty_file(site_file, monkeypatch):
 
 
 def test_every_colour_is_made_readable_on_the_pages_backgrounds():
-    assert round(colours.contrast("#767676", "#ffffff"), 2) == 4.54  # the lightest grey that WCAG passes
+    assert round(branding.contrast("#767676", "#ffffff"), 2) == 4.54  # the lightest grey that WCAG passes
     sheet = (STATIC / "page.css").read_text(encoding="utf-8")
     grounds = [
         re.findall(rf"--{name}: (#\w+)", sheet.replace("#fff;", "#ffffff;")) for name in ("paper", "wash", "hover")
     ]
     shades = range(0, 256, 51)
     for colour in (f"#{red:02x}{green:02x}{blue:02x}" for red in shades for green in shades for blue in shades):
-        brand, ink, *accents = re.findall(r"#\w{6}", colours.style_sheet(colour))
+        brand, ink, *accents = re.findall(r"#\w{6}", branding.style_sheet(colour))
         pairs = [(brand, ink), *(pair for ground in grounds for pair in zip(accents, ground, strict=True))]
-        assert min(colours.contrast(*pair) for pair in pairs) >= 4.5, colour
+        assert min(branding.contrast(*pair) for pair in pairs) >= 4.5, colour
 
 
 def test_every_text_is_found_and_none_is_written_into_markup():

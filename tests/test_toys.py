@@ -10,7 +10,7 @@ import networkx as nx
 import pytest
 
 from planner import Planner
-from planner.routing.rider import riding_story
+from planner.routing.problem import riding_story
 from planner.search import Budget, alpha_beta, cost_to_go, minimax, monte_carlo, solve
 from planner.toys.game_tree import search_tree
 from planner.toys.games import ConnectFour, TicTacToe

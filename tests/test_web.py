@@ -11,8 +11,8 @@ from planner.base.errors import Overloaded
 from planner.base.parsing import Option
 from planner.options import OPTIONS
 from planner.web import create_app
-from planner.web.motis.polylines import polyline
-from planner.web.server.admission import Admission
+from planner.web.motis.results import polyline
+from planner.web.server.host import Admission
 from tests.reference.tables import write
 from tests.riverside import BY_BRIDGE, BY_STEPS, EAST, EAST_STREET, ISLAND, NEARER, OFF_THE_MAP, WEST, write_town
 from tests.support import MORNING, feed_tables, write_feed

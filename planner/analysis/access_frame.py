@@ -58,7 +58,7 @@ class Access(OfOrigins):
 
     def to_map(self, measure: str | None = None, **settings: Any) -> "folium.Map":
         """Coloured by a column, or else the first. `settings` are those of `folium.Map`."""
-        from planner.results.maps.shading import amounts_map
+        from planner.analysis.maps import amounts_map
 
         name = chosen_measure(measure, [each for each in self.select_dtypes("number") if each != "id"])
         title = f"{name}, in seconds" if is_time(name) else f"{name} within reach"

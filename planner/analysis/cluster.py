@@ -11,7 +11,7 @@ from distributed import Client, WorkerPlugin, get_worker
 from planner.analysis.matrix import Batch, Matrix, Question, in_order
 from planner.base.errors import InputError
 from planner.timetable import store
-from planner.timetable.code_version import code_version
+from planner.timetable.cache import code_version
 from planner.timetable.tables import Timetable
 
 

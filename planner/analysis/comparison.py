@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from planner.analysis.access_frame import OfOrigins, chosen_measure, is_time
-from planner.analysis.weights import weights_of_frame
+from planner.analysis.points import weights_of_frame
 from planner.base.errors import InputError
 from planner.base.terminal import table
 
@@ -36,7 +36,7 @@ class Comparison(OfOrigins):
 
     def to_map(self, measure: str | None = None, **settings: Any) -> "folium.Map":
         """Gains in blue and losses in orange. `settings` are those of `folium.Map`."""
-        from planner.results.maps.shading import changes_map
+        from planner.analysis.maps import changes_map
 
         name = chosen_measure(measure, self.measures)
         title = f"Change in {name}, in seconds" if is_time(name) else f"Change in {name} within reach"

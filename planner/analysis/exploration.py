@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import field
 
 from planner.base.arrays import NONE
-from planner.base.printing import Declared, about
+from planner.base.declared import Declared, about
 from planner.kernels.transit.engine import first_pass, idle_engine
 from planner.kernels.transit.labels import ALIGHTED, READY
 from planner.results.journey import Journey, Reason, Result

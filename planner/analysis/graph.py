@@ -11,14 +11,13 @@ import networkx as nx
 import numpy as np
 
 from planner.base.arrays import NEVER
-from planner.base.clock import local
-from planner.base.days import DAY_SECONDS
+from planner.base.clock import DAY_SECONDS, local
 from planner.base.errors import InputError, LimitError
 from planner.kernels.transit.changes import all_changes
 from planner.kernels.transit.rides import linked_days
 from planner.kernels.transit.rules import may_alight, may_board, may_ride
 from planner.options import Options
-from planner.streets.locations import Locations
+from planner.streets.walks import Locations
 from planner.timetable.directory import Directory
 from planner.timetable.rules import make_rules
 from planner.timetable.runs import call_times, headsign, run_pattern, run_record, run_stops, run_times

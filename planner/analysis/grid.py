@@ -8,7 +8,7 @@ import geopandas as gpd
 import numpy as np
 import shapely
 
-from planner.analysis.geo_files import has_geometry, in_degrees, read_frame
+from planner.analysis.files import has_geometry, in_degrees, read_frame
 from planner.base import limits
 from planner.base.arrays import NONE, ranges
 from planner.base.errors import InputError, LimitError

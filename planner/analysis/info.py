@@ -8,13 +8,13 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from planner.base.days import weekday_of
+from planner.base.clock import weekday_of
+from planner.base.declared import Declared, about
 from planner.base.messages import plural
-from planner.base.printing import Declared, about
 from planner.base.terminal import printable
-from planner.feeds.gtfs.fares_tariff import unpack
 from planner.feeds.gtfs.problems import Problem
-from planner.results.fares.results import FareInfo, fare_info_lines
+from planner.feeds.gtfs.tariff import unpack
+from planner.results.fares.fare import FareInfo, fare_info_lines
 from planner.results.on_vehicle import Notes
 from planner.timetable.calendar import Calendar
 from planner.timetable.service_levels import WHOLE, ServiceLevels

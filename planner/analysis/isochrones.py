@@ -10,7 +10,7 @@ from scipy.spatial import cKDTree
 
 from planner.base.effort import Effort
 from planner.base.geo import EARTH_RADIUS, METRES_PER_DEGREE, cartesian
-from planner.streets.reachable import Reachable
+from planner.streets.walker import Reachable
 
 _ANGLES = np.linspace(0, 2 * np.pi, 24, endpoint=False)
 _NEIGHBOURS = 8

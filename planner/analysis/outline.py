@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from planner.base.arrays import NONE
-from planner.base.printing import Declared, about
+from planner.base.declared import Declared, about
 from planner.places.gazetteer import Gazetteer
 
 _MOST_LINES, _MOST_PLACES = 2000, 20_000  # the busiest of a national feed

@@ -1,7 +1,12 @@
-"""The rows or columns of a matrix, from a file, a DataFrame or a list."""
+"""The columns of a table of places that say how much there is at each: jobs, people or anything else.
+
+Points that are not where they were meant to be: with their two numbers swapped, or in another feed's area.
+
+The rows or columns of a matrix, from a file, a DataFrame or a list.
+"""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,18 +14,101 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from planner.analysis.geo_files import has_geometry, in_degrees, is_geo_file, read_frame
-from planner.analysis.misplaced import check_not_swapped, warn_if_all_far
-from planner.analysis.weights import weights_of_frame, weights_of_table
+from planner.analysis.files import has_geometry, in_degrees, is_geo_file, read_frame
 from planner.base.errors import InputError, PlannerError
+from planner.base.messages import message
 from planner.base.parsing import Document
+from planner.base.terminal import log
 from planner.feeds.gtfs import values
-from planner.feeds.gtfs.own_table import read_csv
 from planner.feeds.gtfs.reader import MissingColumns, column_name
-from planner.feeds.gtfs.table import Table
-from planner.places.coordinates import check_degrees
+from planner.feeds.gtfs.table import Table, read_csv
 from planner.places.gazetteer import End, Gazetteer
 from planner.places.ids import as_pair
+from planner.places.own_file import check_degrees, metres_to_a_stop
+from planner.timetable.directory import Directory
+
+_RULE = "A weight is a number from 0 up: write 0 where there is nothing."
+
+
+def weight_names(given: Any) -> list[str]:
+    """From one column's name, several, or None."""
+    if given is None:
+        return []
+    names = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    for name in names:
+        if not isinstance(name, str):
+            raise InputError(message("must_be_text", name="weight", value=name))
+    return names
+
+
+def weights_of_table(table: Table, names: Sequence[str]) -> pd.DataFrame:
+    columns = {}
+    for name in names:
+        column = column_name(name)
+        if column not in table.frame:
+            raise _no_column(table.label, name, [*table.frame.columns, *table.unread])
+        texts = pd.Index(table.strings(column))
+        # Where commas part the values, a full stop is a decimal point.
+        grouped = texts.str.fullmatch(r"[1-9]\d{0,2},\d{3}" if table.delimiter == "," else r"[1-9]\d{0,2}[.,]\d{3}")
+        if grouped.any():
+            raise InputError(
+                f"{table.describe(grouped, column)} may be a thousand times more or less. Leave out separators."
+            )
+        numbers = values.number(texts)
+        if (unusable := _is_unusable(numbers)).any():
+            raise InputError(f"{table.describe(unusable, column)} is no weight. {_RULE}")
+        columns[name] = _whole_if_all_are(numbers)
+    return pd.DataFrame(columns)
+
+
+def weights_of_frame(frame: pd.DataFrame, names: Sequence[str], label: str) -> pd.DataFrame:
+    columns = {}
+    for name in names:
+        if list(frame.columns).count(name) != 1:
+            raise _no_column(label, name, list(map(str, frame.columns)))
+        numbers = pd.to_numeric(frame[name], errors="coerce").to_numpy(float, na_value=np.nan)
+        if (unusable := _is_unusable(numbers)).any():
+            row = unusable.argmax()
+            raise InputError(
+                f"Row {frame.index[row]} of {label}: {name} {str(frame[name].iloc[row])!r} is no weight. {_RULE}"
+            )
+        columns[name] = _whole_if_all_are(numbers)
+    return pd.DataFrame(columns)
+
+
+def _is_unusable(numbers: np.ndarray) -> np.ndarray:
+    return ~(np.isfinite(numbers) & (numbers >= 0))
+
+
+def _whole_if_all_are(numbers: np.ndarray) -> np.ndarray:
+    return numbers.astype(np.int64) if (numbers % 1 == 0).all() and numbers.sum() < 2**53 else numbers
+
+
+def _no_column(label: str, name: str, columns: list[str]) -> InputError:
+    return InputError(f"The weight {name!r} must be one column of {label}, whose columns are: {', '.join(columns)}.")
+
+
+_NEAR = 5_000  # metres from a stop: the longest walk that may be allowed
+_ASTRAY = 500_000  # metres from every stop: no outskirt of an area whose other points are near
+
+
+def check_not_swapped(directory: Directory, lat: np.ndarray, lon: np.ndarray, where: Callable[[int], str]) -> None:
+    """`where` names a point in the message, by its index."""
+    metres = metres_to_a_stop(directory, lat, lon)
+    far = np.flatnonzero(metres > (_ASTRAY if (metres <= _NEAR).any() else _NEAR))
+    swapped = far[metres_to_a_stop(directory, lat=lon[far], lon=lat[far]) <= _NEAR].tolist()
+    if swapped:
+        given_lat, given_lon = lat[swapped[0]], lon[swapped[0]]
+        raise InputError(
+            f"{where(swapped[0])}: latitude and longitude look swapped. No stop is near lat {given_lat}, "
+            f"lon {given_lon}, but one is near lat {given_lon}, lon {given_lat}."
+        )
+
+
+def warn_if_all_far(directory: Directory, lat: np.ndarray, lon: np.ndarray, source: str) -> None:
+    if (metres_to_a_stop(directory, lat, lon) > _NEAR).all():
+        log.warning(f"No point of {source} is within {_NEAR // 1000} km of a stop. Is this the feed for that area?")
+
 
 _NAMES = {
     "id": ("point_id", "geoid", "fid", "objectid", "code", "name", "label"),

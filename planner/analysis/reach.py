@@ -12,21 +12,19 @@ from msgspec import UNSET, UnsetType
 from planner.analysis.sweeper import Sweeper, nearest_rank, window_delays
 from planner.base.arrays import NEVER
 from planner.base.clock import local
+from planner.base.declared import Declared, about
 from planner.base.effort import Effort
-from planner.base.geojson import STREETS_CREDIT, FeatureCollection, feature, feature_collection
+from planner.base.geo import STREETS_CREDIT, FeatureCollection, feature, feature_collection
 from planner.base.messages import Say, duration_text, message, said
-from planner.base.printing import Declared, about
 from planner.base.terminal import printable, table
-from planner.feeds.gtfs.kinds import PLATFORM
+from planner.feeds.gtfs.codes import PLATFORM
 from planner.options import BANDS, Options
 from planner.places.gazetteer import End, Gazetteer
 from planner.results.on_vehicle import Cautions, Language, Notes, language_or_unset
-from planner.streets.locations import Locations
-from planner.streets.reachable import LastWalks, reachable
-from planner.streets.walker import Walker
-from planner.timetable.direction import Direction, asked_direction
+from planner.streets.walker import LastWalks, Walker, reachable
+from planner.streets.walks import Locations
 from planner.timetable.entities import Stop
-from planner.timetable.tables import Timetable
+from planner.timetable.tables import Direction, Timetable, asked_direction
 
 if TYPE_CHECKING:
     import folium
@@ -165,8 +163,7 @@ class Reach:
 
     def to_map(self, bands: int = 3, **settings: Any) -> "folium.Map":
         """`settings` are those of `folium.Map`."""
-        from planner.analysis.background import background_in
-        from planner.results.maps.reach import reach_map
+        from planner.analysis.maps import background_in, reach_map
 
         areas, stops = self.to_geodataframe(_checked(bands)), self.to_geodataframe()
         title = ("From {} at {:%H:%M}" if self.direction.is_forward else "To {} by {:%H:%M}").format(

@@ -9,7 +9,7 @@ from gtfs_kit.routes import compute_route_stats_0
 
 from planner.base.errors import InputError
 from planner.base.messages import message
-from planner.base.names import natural
+from planner.base.spelling import natural
 from planner.timetable.directory import Directory
 from planner.timetable.runs import call_times
 from planner.timetable.tables import Timetable

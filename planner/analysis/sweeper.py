@@ -18,10 +18,9 @@ from planner.kernels.vectors import BITS
 from planner.options import Options
 from planner.places.gazetteer import End
 from planner.routing.access import many_walk_rows
-from planner.timetable.direction import Direction, asked_direction
 from planner.timetable.directory import Directory
 from planner.timetable.rules import make_rules, mirrored
-from planner.timetable.tables import Timetable
+from planner.timetable.tables import Direction, Timetable, asked_direction
 
 _STRIDE = 1200  # the least seconds of the timetable between looks at the clock
 _HORIZONS = (6 * 3600, 24 * 3600)  # most targets lie within these, so the runs of other days can be ignored

@@ -1,10 +1,14 @@
-"""Times at the edges. Inside, an *instant* is a Unix time in whole seconds."""
+"""Times at the edges. Inside, an *instant* is a Unix time in whole seconds.
+
+Days and weekdays. A *day* is a date's ordinal, or an array of those.
+"""
 
 import math
 import re
 from datetime import UTC, date, datetime, time
 from datetime import timezone as fixed_offset
 from functools import cache, lru_cache
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from planner.base.errors import InputError
@@ -72,3 +76,17 @@ def local(instant: int, timezone: str) -> datetime:
 
 
 _zone, _fixed = cache(ZoneInfo), cache(fixed_offset)
+
+
+DAY_SECONDS = 86_400
+UNIX_EPOCH = date(1970, 1, 1).toordinal()
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+
+
+def weekday_of(day: Any) -> Any:
+    """0 for Monday."""
+    return (day - 1) % 7
+
+
+def weekday_bit(day: Any) -> Any:
+    return 1 << weekday_of(day)

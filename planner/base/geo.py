@@ -1,9 +1,14 @@
-"""Distances on the sphere. An unknown position is NaN, and so is any distance from it."""
+"""Distances on the sphere. An unknown position is NaN, and so is any distance from it.
+
+GeoJSON, as plain dictionaries that any map library takes.
+"""
 
 import math
-from typing import Any
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 import numpy as np
+
+from planner.base.declared import about
 
 EARTH_RADIUS = 6_371_000.0
 METRES_PER_DEGREE = math.radians(EARTH_RADIUS)  # of latitude
@@ -35,3 +40,35 @@ def metres_along(points: np.ndarray) -> np.ndarray:
     """How far along a path each of its rows of latitude and longitude is. Hops of unknown length count as 0."""
     lat, lon = points.T
     return np.concatenate([[0], np.nancumsum(haversine(lat[:-1], lon[:-1], lat[1:], lon[1:]))])
+
+
+STREETS_CREDIT = "© OpenStreetMap contributors, ODbL"
+
+
+class Feature(TypedDict):
+    """A leg of a journey, or an isochrone."""
+
+    type: Annotated[Literal["Feature"], about("Always Feature.")]
+    geometry: Annotated[
+        dict[str, Any] | None,
+        about("A GeoJSON geometry, in degrees of longitude and latitude. Null where there is none."),
+    ]
+    properties: Annotated[
+        dict[str, Any], about("Of a leg, its fields and its journey's number from 0. Of an isochrone, its minutes.")
+    ]
+
+
+class FeatureCollection(TypedDict):
+    """The answer with format=geojson."""
+
+    type: Annotated[Literal["FeatureCollection"], about("Always FeatureCollection.")]
+    features: Annotated[list[Feature], about("A line for each leg, or an area for each band of time.")]
+    attribution: NotRequired[Annotated[str, about("The credit to show for the streets, where walks follow a map.")]]
+
+
+def feature(geometry: dict[str, Any] | None, properties: dict[str, Any]) -> Feature:
+    return {"type": "Feature", "geometry": geometry, "properties": properties}
+
+
+def feature_collection(features: list[Feature]) -> FeatureCollection:
+    return {"type": "FeatureCollection", "features": features}

@@ -9,9 +9,8 @@ from gettext import c2py
 from string import Formatter
 from typing import Any
 
-from planner.base.catalogues import MESSAGE, NOUN, catalogue_for, read_catalogue, translated_entries
 from planner.base.english import ENGLISH
-from planner.base.language import asked_language
+from planner.base.language import MESSAGE, NOUN, asked_language, catalogue_for, read_catalogue, translated_entries
 from planner.base.terminal import printable
 
 

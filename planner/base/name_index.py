@@ -6,10 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import offsets, ranges
-from planner.base.columns import Lists, Texts
-from planner.base.spelling import languages
-from planner.base.words import NO_WORD, PROPER, STATION, Word, roles, words
+from planner.base.arrays import Lists, Texts, offsets, ranges
+from planner.base.spelling import NO_WORD, PROPER, STATION, Word, languages, roles, words
 
 WORD = np.dtype("S32")  # UTF-8. Of a longer word, only the start is compared
 CUT = "."  # follows a word that is cut short

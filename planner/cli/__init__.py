@@ -12,7 +12,7 @@ from planner.base.errors import PlannerError
 from planner.base.language import speaking
 from planner.base.messages import said
 from planner.base.terminal import log, printable
-from planner.cli import feeds, journeys, play, reach, serve, solve
+from planner.cli import feeds, journeys, reach, serve, solve
 
 
 class _Notes(logging.Handler):
@@ -49,7 +49,7 @@ class _Commands(click.Group):
     commands=[
         *(journeys.route, journeys.walk, journeys.departures, journeys.trip, journeys.stops),
         *(feeds.load, feeds.info, feeds.stats, feeds.export, feeds.feeds),
-        *(reach.reach, reach.matrix, reach.access, reach.grid, solve.solve, solve.agent, play.play, serve.serve),
+        *(reach.reach, reach.matrix, reach.access, reach.grid, solve.solve, solve.agent, solve.play, serve.serve),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )

@@ -1,19 +1,33 @@
-"""How commands read their arguments."""
+"""How commands read their arguments.
+
+The options that say what to open, which most commands share.
+
+Asking a user at a terminal which of several places is meant.
+"""
 
 import os
 import re
+import sys
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from datetime import date
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from planner.base.errors import InputError
 from planner.base.language import language_of_locale, speaking
+from planner.base.messages import message
 from planner.base.parsing import Document, Option
+from planner.base.terminal import printable
 from planner.options import parse_language
+from planner.settings import Sources
+
+if TYPE_CHECKING:
+    from planner.facade import Planner
+    from planner.places.match import Match
 
 Command = Callable[..., Any]
 _METAVARS = {int: "N", float: "X", date: "TIME", tuple: "A,B", str: "TEXT", Document: "FILE"}
@@ -88,3 +102,98 @@ def check_one_format(**chosen: bool) -> None:
     flags = [f"--{name}" for name, given in chosen.items() if given]
     if len(flags) > 1:
         raise InputError(f"Give only one of {' and '.join(flags)}.")
+
+
+def feed_options(command: Command) -> Command:
+    """Gives the command `sources`, to open once its own input is checked."""
+
+    @click.option(
+        "--feed",
+        "feeds",
+        multiple=True,
+        metavar="SOURCE",
+        help="A GTFS zip, folder or URL, hsl, or a catalogue id. Repeatable. Default: PLANNER_FEED, or the sample.",
+    )
+    @click.option(
+        "--header",
+        "headers",
+        multiple=True,
+        metavar="'[HOST=]NAME: VALUE'",
+        help="Sent with downloads, for feeds that need a key. Repeatable. Default: the lines of PLANNER_HEADER.",
+    )
+    @click.option(
+        "--realtime",
+        multiple=True,
+        metavar="SOURCE",
+        help="A GTFS-Realtime file or URL, or none. Repeatable. Default: PLANNER_REALTIME, or with hsl its own.",
+    )
+    @click.option(
+        "--encoding",
+        metavar="NAME",
+        help="Of files that are not Unicode, such as cp1252. Default: PLANNER_ENCODING, or detected.",
+    )
+    @click.option(
+        "--streets",
+        metavar="SOURCE",
+        help="An OpenStreetMap file or URL to walk on, auto or none. Default: PLANNER_STREETS, or one for the feed.",
+    )
+    @click.option(
+        "--places",
+        metavar="FILE",
+        help="A CSV of your own names for places: name, and stop_id or lat and lon. Default: PLANNER_PLACES.",
+    )
+    @click.option("--scenario", metavar="FILE", help="A TOML file of changes to make. Default: PLANNER_SCENARIO.")
+    @wraps(command)
+    def with_feed(
+        feeds: tuple[str, ...],
+        headers: tuple[str, ...],
+        realtime: tuple[str, ...],
+        encoding: str | None,
+        streets: str | None,
+        places: str | None,
+        scenario: str | None,
+        **arguments: Any,
+    ) -> Any:
+        ask = _ask_for_map if is_attended() else None
+        sources = Sources.of(feeds, headers, realtime, encoding, streets, ask, places, scenario)
+        return command(sources=sources, **arguments)
+
+    return with_feed
+
+
+def is_attended() -> bool:
+    """Whether somebody would see a question, and could answer it."""
+    if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr)):
+        return False
+    if os.name == "posix":
+        with suppress(OSError):  # it is not this session's terminal, so there is no job control
+            return os.tcgetpgrp(sys.stdin.fileno()) == os.getpgrp()  # a background job that reads is stopped
+    return True
+
+
+def _ask_for_map(names: list[str], size: int | None) -> bool:
+    amount = f"{max(size / 10**6, 1):,.0f} MB" if size else "size unknown"
+    question = (
+        "Without a street map, walks are straight lines that may cross water.\n"
+        "Your answer is kept for this feed, and --streets auto or none overrides it.\n"
+        f"Download the OpenStreetMap streets of {', '.join(names)} ({amount})?"
+    )
+    return click.confirm(printable(question), default=None, err=True)
+
+
+def open_for_rider(sources: Sources) -> "Planner":
+    city = sources.open()
+    if _is_watched():
+        city.gazetteer.ask = _pick
+    return city
+
+
+def _is_watched() -> bool:
+    """Where the output goes to a program or a file, an ambiguous name stays an error."""
+    return is_attended() and sys.stdout.isatty()
+
+
+def _pick(text: str, places: list["Match"]) -> "Match":
+    numbered = [f"{number}. {place}" for number, place in enumerate(places, 1)]
+    click.echo(printable(str(message("choose_place", text=text, places=numbered))), err=True)
+    return places[click.prompt(str(message("which_place")), type=click.IntRange(1, len(places)), err=True) - 1]

@@ -7,9 +7,8 @@ import click
 
 from planner.base.messages import plural
 from planner.base.terminal import printable, spreadsheet_safe, table
-from planner.cli.arguments import check_one_format, json_option
-from planner.cli.feed_options import feed_options
-from planner.cli.printing import exit_unless, print_csv, show, show_notes
+from planner.cli.arguments import check_one_format, feed_options, json_option
+from planner.cli.outputs import exit_unless, print_csv, show, show_notes
 from planner.feeds.gtfs.problems import summary
 from planner.settings import Sources
 

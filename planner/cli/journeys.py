@@ -7,11 +7,16 @@ from typing import Any
 import click
 
 from planner.base.messages import said
-from planner.cli.arguments import TakesPoints, check_one_format, in_riders_language, json_option, with_options
-from planner.cli.choosing import open_for_rider
-from planner.cli.feed_options import feed_options
-from planner.cli.outputs import Outputs, WantedMap, map_options
-from planner.cli.printing import finish, show, show_notes
+from planner.cli.arguments import (
+    TakesPoints,
+    check_one_format,
+    feed_options,
+    in_riders_language,
+    json_option,
+    open_for_rider,
+    with_options,
+)
+from planner.cli.outputs import Outputs, WantedMap, finish, map_options, show, show_notes
 from planner.options import BOARD_OPTIONS, OPTIONS, STOP_OPTIONS, TRIP_OPTIONS, WALK_OPTIONS, Options
 from planner.settings import Sources
 

@@ -1,5 +1,9 @@
-"""The files that commands write."""
+"""What commands print, and their exit status.
 
+The files that commands write.
+"""
+
+import json
 from collections.abc import Sequence
 from functools import wraps
 from pathlib import Path
@@ -8,13 +12,40 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import click
 
 from planner.base.errors import InputError
+from planner.base.terminal import printable
 from planner.cli.arguments import Command
-from planner.cli.printing import print_csv, show_notes
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from planner.facade import Planner
+
+
+def show(result: Any, as_json: bool, found: bool = True) -> None:
+    """Print a result, which has `to_dict` and `__str__`, and exit with 1 if nothing was found."""
+    finish(json.dumps(result.to_dict(), indent=2) if as_json else str(result), found)
+
+
+def finish(output: str, found: bool) -> None:
+    click.echo(printable(output))
+    exit_unless(found)
+
+
+def exit_unless(found: bool) -> None:
+    if not found:
+        raise click.exceptions.Exit(1)
+
+
+def print_csv(text: str) -> None:
+    """Always UTF-8: a terminal's code page may lack the feed's letters."""
+    click.echo(printable(text).encode(), nl=False)
+
+
+def show_notes(notes: list[str]) -> None:
+    """For output that has no place for them."""
+    for note in notes:
+        click.echo(printable(note), err=True)
+
 
 table_option = click.option("-o", "--output", metavar="FILE", help="A .csv, .parquet, .gpkg or .geojson file to write.")
 
@@ -62,8 +93,7 @@ class Outputs:
 
     def _check(self, inputs: Sequence[Any]) -> None:
         if self.table or self.map:  # else pandas need not be imported
-            from planner.analysis.geo_files import WRITTEN
-            from planner.analysis.table_files import checked_output
+            from planner.analysis.files import WRITTEN, checked_output
 
             if self.table:
                 checked_output(self.table, *inputs, suffixes=WRITTEN)
@@ -72,7 +102,7 @@ class Outputs:
 
     def write_table(self, frame: "pd.DataFrame") -> None:
         """Or with no file for it, print it as CSV."""
-        from planner.analysis.geo_files import csv_text, write_frame
+        from planner.analysis.files import csv_text, write_frame
 
         if self.table is None:
             return print_csv(csv_text(frame))
@@ -82,7 +112,7 @@ class Outputs:
     def write_map(self, result: Any, **settings: Any) -> None:
         """If one was asked for."""
         if self.map:
-            from planner.analysis.geo_files import write_map
+            from planner.analysis.files import write_map
 
             write_map(result.to_map(**settings, **self.map.settings), self.map.path)
             show_notes([f"Wrote {self.map.path}."])

@@ -15,11 +15,26 @@ import click
 from planner.base.errors import InputError
 from planner.base.parsing import with_defaults
 from planner.base.terminal import spreadsheet_safe
-from planner.cli.arguments import TakesPoints, check_one_format, in_riders_language, json_option, with_options
-from planner.cli.choosing import open_for_rider
-from planner.cli.feed_options import feed_options
-from planner.cli.outputs import Outputs, WantedMap, map_options, table_option
-from planner.cli.printing import exit_unless, finish, print_csv, show, show_notes
+from planner.cli.arguments import (
+    TakesPoints,
+    check_one_format,
+    feed_options,
+    in_riders_language,
+    json_option,
+    open_for_rider,
+    with_options,
+)
+from planner.cli.outputs import (
+    Outputs,
+    WantedMap,
+    exit_unless,
+    finish,
+    map_options,
+    print_csv,
+    show,
+    show_notes,
+    table_option,
+)
 from planner.options import ACCESS_OPTIONS, BANDS, GRID_OPTIONS, MATRIX_OPTIONS, REACH_OPTIONS
 from planner.settings import Sources
 

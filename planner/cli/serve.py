@@ -6,10 +6,9 @@ from typing import Any
 
 import click
 
-from planner.cli.arguments import with_options
-from planner.cli.feed_options import feed_options
-from planner.cli.printing import show_notes
-from planner.feeds.folders import temporary_folder
+from planner.cli.arguments import feed_options, with_options
+from planner.cli.outputs import show_notes
+from planner.feeds.cache_folder import temporary_folder
 from planner.settings import HOST_OPTIONS, Sources
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from planner.base.errors import FeedError, PlannerError
-from planner.base.names import fold
+from planner.base.spelling import fold
 from planner.base.terminal import log
-from planner.feeds.copies import held_copies
-from planner.feeds.memos import DAY, is_within
+from planner.feeds.cache_folder import DAY, is_within
+from planner.feeds.downloads import held_copies
 from planner.feeds.urls import Address
 
 CATALOGUE = "https://files.mobilitydatabase.org/feeds_v2.csv"

@@ -1,4 +1,7 @@
-"""The tables of a feed as files, in a zip or a folder."""
+"""The tables of a feed as files, in a zip or a folder.
+
+A street map on disk.
+"""
 
 import csv
 import io
@@ -19,7 +22,7 @@ import xxhash
 from isal import isal_zlib
 
 from planner.base import limits
-from planner.base.errors import FeedError, PlannerError
+from planner.base.errors import FeedError, MapError, PlannerError
 from planner.feeds.urls import shown
 
 # What a damaged, encrypted or oddly packed file raises, when it is opened or midway.
@@ -258,3 +261,26 @@ def _csv_rows(file: File, columns: list[str]) -> Iterator[tuple[str, ...]]:
 def _csv_lines(file: File) -> Iterator[list[str]]:
     with io.TextIOWrapper(file.open(), "utf-8-sig", "replace", newline="") as text:
         yield from filter(None, csv.reader(iter(lambda: text.readline(limits.LINE_BYTES), "")))
+
+
+@dataclass(frozen=True)
+class MapFile:
+    path: Path
+    label: str  # in messages
+    origin: str  # stays the same from one version of the map to the next
+    version: str  # changes whenever its content does
+
+
+def local_map(path: Path) -> MapFile:
+    if not os.path.isfile(path):
+        raise MapError(
+            f"There is no file {shown(str(path))} to read streets from. Give a map's file or URL, auto or none."
+        )
+    limits.check(path.stat().st_size, limits.MAP_BYTES, f"Bytes in {path.name}")
+    return MapFile(path, path.name, os.path.abspath(path), file_stamp(path))
+
+
+def file_stamp(path: Path) -> str:
+    """A map may be too large to read on every use, so its version is what the file system knows of it."""
+    state = path.stat()
+    return f"{state.st_ino} {state.st_size} {state.st_mtime_ns} {state.st_ctime_ns}"

@@ -1,4 +1,7 @@
-"""From what a user says of streets, or leaves unsaid, to the maps that a feed is walked on."""
+"""What the downloaded maps cover, so that another feed can use one without a network.
+
+From what a user says of streets, or leaves unsaid, to the maps that a feed is walked on.
+"""
 
 import os
 from collections.abc import Callable, Sequence
@@ -9,16 +12,58 @@ from typing import Any, Literal
 from planner.base import limits
 from planner.base.errors import FeedError, InputError, MapError
 from planner.base.messages import message
-from planner.feeds.files import Source
-from planner.feeds.kept_maps import maps_covering
-from planner.feeds.map_downloads import Choice, RemoteMap
-from planner.feeds.map_files import MapFile, local_map
-from planner.feeds.memos import Memo
-from planner.feeds.positions import Positions
-from planner.feeds.remote import Remote
+from planner.feeds.cache_folder import Memo, all_memos
+from planner.feeds.downloads import Remote, has_map_copy
+from planner.feeds.files import MapFile, Source, local_map
+from planner.feeds.map_downloads import Choice, Positions, RemoteMap
 from planner.feeds.sources import HSL_STREETS, identity_of
 from planner.feeds.street_index import choose_extracts, total_size
 from planner.feeds.urls import Address, Headers, unkeyed_address
+
+
+@dataclass(frozen=True)
+class _Outline:
+    name: str  # the map's. Its URL is not written down, as it may hold a key
+    label: str
+    text: str  # well-known text
+    made_from: str
+
+
+@dataclass(frozen=True)
+class _Cover:
+    outlines: list[int]
+
+
+def note_outline(remote: RemoteMap, feeds: str, joined: Positions) -> None:
+    """Without an outline from the index, a map is known to cover only the surroundings of the stops that joined it."""
+    if remote.outline:
+        memo, made_from = Memo(_Outline, remote.name), "index"
+    else:
+        memo, made_from = Memo(_Outline, remote.name, feeds), joined.digest()
+    known = memo.read()
+    if not known or known.made_from != made_from:
+        from planner.feeds.outlines import outline_around
+
+        memo.write(_Outline(remote.name, remote.label, remote.outline or outline_around(joined), made_from))
+
+
+def maps_covering(stops: Positions) -> list[RemoteMap]:
+    """Empty unless together they cover the stops."""
+    kept = [each for each in all_memos(_Outline) if has_map_copy(each.name)]
+    if not kept:
+        return []
+    memo = Memo(_Cover, stops.digest(), kept)
+    cover = memo.read()
+    if not cover:
+        import shapely
+
+        from planner.feeds.outlines import Coverage
+
+        coverage = Coverage([shapely.from_wkt(each.text) for each in kept], stops)
+        cover = _Cover(coverage.parts if coverage.is_whole else [])
+        memo.write(cover)
+    return list(dict.fromkeys(RemoteMap(kept[number].name, kept[number].label) for number in cover.outlines))
+
 
 # Whether to download the maps of these names, which take this many bytes if that is known.
 Ask = Callable[[list[str], int | None], bool]

@@ -1,20 +1,35 @@
-"""Street maps on the web: when to ask for a newer copy, and which copies to walk on."""
+"""Where a feed's stops are, which is all that the choice of a map goes by.
+
+Street maps on the web: when to ask for a newer copy, and which copies to walk on.
+"""
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+import xxhash
 
 from planner.base import limits
 from planner.base.errors import MapError
 from planner.base.messages import Message, message
-from planner.feeds.backoff import Backoff
-from planner.feeds.copies import Copies, Copy, held_map_copies
-from planner.feeds.folders import own_name
-from planner.feeds.map_files import MapFile
-from planner.feeds.memos import WEEK, is_within
-from planner.feeds.positions import Positions
+from planner.feeds.cache_folder import WEEK, is_within, own_name
+from planner.feeds.downloads import Backoff, Copies, Copy, held_map_copies
+from planner.feeds.files import MapFile
 from planner.feeds.urls import Address
+
+
+class Positions(NamedTuple):
+    lat: np.ndarray
+    lon: np.ndarray
+
+    def only(self, kept: np.ndarray) -> "Positions":
+        return Positions(self.lat[kept], self.lon[kept])
+
+    def digest(self) -> str:
+        return xxhash.xxh3_128_hexdigest(self.lat.tobytes() + self.lon.tobytes())
+
 
 Built = TypeVar("Built")
 

@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 
 from planner.base.geo import cartesian
 from planner.base.namesakes import groups
-from planner.feeds.positions import Positions
+from planner.feeds.map_downloads import Positions
 
 _CELL, _GAP = 2000, 10_000  # metres. Stops count by the cell, and a wider gap parts two groups of them
 _FEW = 0.05  # of a feed's stops

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from planner.base.errors import FeedError, InputError
+from planner.feeds.downloads import Remote
 from planner.feeds.files import USED_TABLES, Source
 from planner.feeds.realtime import LiveSource
-from planner.feeds.remote import Remote
 from planner.feeds.urls import Address, Headers, keyed_addresses, shown
 
 _HSL_MIRROR = os.environ.get("PLANNER_HSL_MIRROR", "").rstrip("/")  # stands for all three of HSL's hosts

@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from planner.base.errors import MapError, PlannerError
-from planner.feeds.backoff import Backoff
-from planner.feeds.copies import held_copies
-from planner.feeds.map_files import file_stamp
-from planner.feeds.memos import WEEK, Memo, is_within
-from planner.feeds.positions import Positions
+from planner.feeds.cache_folder import WEEK, Memo, is_within
+from planner.feeds.downloads import Backoff, held_copies
+from planner.feeds.files import file_stamp
+from planner.feeds.map_downloads import Positions
 from planner.feeds.urls import Address, Headers, shown, unkeyed_address
 
 INDEX = "https://download.geofabrik.de/index-v1.json"

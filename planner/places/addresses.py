@@ -8,10 +8,9 @@ import numpy as np
 
 from planner.base.arrays import ranges
 from planner.base.geo import METRES_PER_DEGREE
-from planner.base.spelling import languages
-from planner.base.words import Word, words
+from planner.base.spelling import Word, languages, words
 from planner.kernels.streets.graph import DEGREE
-from planner.streets.place_tables import CELL, NUMBERS, MapPlaces, cell_of
+from planner.streets.tables import CELL, NUMBERS, MapPlaces, cell_of
 from planner.timetable.names import Names
 
 _OTHER_DOOR = 2.0  # in the unit of `ranking.py`: 12A for 12, or 12 for 12A

@@ -12,14 +12,14 @@ from msgspec.structs import astuple, replace
 from planner.base.arrays import NONE
 from planner.base.geo import haversine
 from planner.base.language import speaking
-from planner.base.names import natural
+from planner.base.spelling import natural
 from planner.places.addresses import address_name, addresses_around
 from planner.places.finder import Finder
 from planner.places.ids import HUB, PLACE, MapId, parse_map_id
 from planner.places.match import Match
 from planner.places.ranking import MAP, OWN, STOPS, Position
-from planner.streets.locations import Location
-from planner.streets.place_tables import MAP_KINDS
+from planner.streets.tables import MAP_KINDS
+from planner.streets.walks import Location
 from planner.timetable.directory import Directory
 from planner.timetable.entities import Line, PlaceKind, Stop
 

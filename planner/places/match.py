@@ -2,8 +2,8 @@
 
 from typing import Annotated
 
+from planner.base.declared import Declared, about
 from planner.base.messages import distance_text, first_few, said
-from planner.base.printing import Declared, about
 from planner.base.terminal import table
 from planner.timetable.entities import Stop
 

@@ -1,18 +1,36 @@
-"""The CSV in which a host gives names of its own. A row in doubt is an error."""
+"""What is asked of a latitude and a longitude that a user wrote.
+
+The CSV in which a host gives names of its own. A row in doubt is an error.
+"""
 
 import numpy as np
 
-from planner.base.columns import Texts
+from planner.base.arrays import Texts
 from planner.base.errors import InputError
 from planner.base.name_index import build_index
-from planner.base.names import fold
 from planner.base.parsing import LONGEST_TEXT, Document
+from planner.base.spelling import fold
 from planner.feeds.gtfs import values
-from planner.feeds.gtfs.own_table import read_csv
-from planner.feeds.gtfs.table import Table
-from planner.places.coordinates import check_degrees, metres_to_a_stop
+from planner.feeds.gtfs.table import Table, read_csv
 from planner.places.ends import Ends
+from planner.timetable.directory import Directory
 from planner.timetable.tables import OwnPlaces
+
+
+def check_degrees(table: Table, lat: np.ndarray, lon: np.ndarray, rows: np.ndarray | bool = True) -> None:
+    """`rows` marks those that must have a position."""
+    for name, degrees, most in (("lat", lat, 90), ("lon", lon, 180)):
+        if (outside := ~(np.abs(degrees) <= most) & rows).any():
+            raise InputError(f"{table.describe(outside, name)} must be degrees of WGS 84, from -{most} to {most}.")
+
+
+def metres_to_a_stop(directory: Directory, lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
+    """From each point to the nearest stop with service. Infinite if there is none, or the point is off the globe."""
+    metres, on_globe = np.full(len(lat), np.inf), (np.abs(lat) <= 90) & (np.abs(lon) <= 180)
+    if on_globe.any():
+        metres[on_globe], _ = directory.served.nearest_to_each(lat[on_globe], lon[on_globe])
+    return metres
+
 
 _ALIASES = {"latitude": "lat", "longitude": "lon", "lng": "lon"}
 _ASTRAY = 100_000  # metres from every stop

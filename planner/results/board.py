@@ -6,8 +6,8 @@ from typing import Annotated
 
 from msgspec import field
 
+from planner.base.declared import Declared, about
 from planner.base.messages import said
-from planner.base.printing import Declared, about
 from planner.base.terminal import printable, table
 from planner.results.on_vehicle import (
     Cautions,

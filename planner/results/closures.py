@@ -8,10 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.base.arrays import NONE
-from planner.base.clock import local
-from planner.base.days import DAY_SECONDS
+from planner.base.clock import DAY_SECONDS, local
 from planner.base.messages import Message, Say, first_few, message
-from planner.base.names import natural
+from planner.base.spelling import natural
 from planner.places.ends import End
 from planner.results.board import ClosureNotice
 from planner.results.stop_events import ClosedCall

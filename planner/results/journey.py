@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from msgspec import UNSET, UnsetType, field
 
+from planner.base.declared import Declared, about
 from planner.base.errors import InputError
-from planner.base.geojson import STREETS_CREDIT, FeatureCollection, feature, feature_collection
+from planner.base.geo import STREETS_CREDIT, FeatureCollection, feature, feature_collection
 from planner.base.messages import duration_text, said
-from planner.base.printing import Declared, about
 from planner.base.terminal import printable
-from planner.results.fares.results import Fare, ticket_terms
+from planner.results.fares.fare import Fare, ticket_terms
 from planner.results.leg import Estimated, Leg, Search, leg_lines, stop_line
 from planner.results.on_vehicle import (
     Cautions,
@@ -108,13 +108,13 @@ class Result(Paged, Declared, kw_only=True, dict=True):
 
     def to_geodataframe(self) -> "gpd.GeoDataFrame":
         """A row for each leg, with times in the origin's zone. Without `details`, its line is straight."""
-        from planner.results.maps.journeys import legs_frame
+        from planner.results.maps.drawing import legs_frame
 
         return legs_frame([journey.legs for journey in self.journeys], self.origin.timezone)
 
     def to_map(self, **settings: Any) -> "folium.Map":
         """`settings` are those of `folium.Map`."""
-        from planner.results.maps.journeys import journeys_map
+        from planner.results.maps.drawing import journeys_map
 
         journeys = [journey.legs for journey in self.journeys]
         notes = [self.reason.message, *self.notes] if self.reason else self.notes

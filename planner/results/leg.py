@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 
 from msgspec import UNSET, UnsetType, field
 
+from planner.base.declared import Declared, about
 from planner.base.messages import first_few, said
-from planner.base.printing import Declared, about
 from planner.base.terminal import printable
 from planner.results.on_vehicle import (
     Call,

@@ -8,9 +8,9 @@ from typing import Annotated, Literal, NamedTuple
 
 from msgspec import UNSET, UnsetType
 
+from planner.base.declared import Declared, about
 from planner.base.language import asked_language
 from planner.base.messages import duration_text, said
-from planner.base.printing import Declared, about
 from planner.timetable.entities import Stop, Vehicle
 from planner.timetable.live.alerts import Alert
 

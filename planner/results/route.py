@@ -4,18 +4,18 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from planner.base.clock import local
-from planner.base.collector import no_collections
+from planner.base.memory import no_collections
 from planner.base.messages import Message, Say, message
 from planner.kernels.aside import is_compiling
 from planner.kernels.transit.cost import COMFORTABLE
 from planner.kernels.transit.engine import warm_up_best
+from planner.results.build_legs import build_journey
 from planner.results.closures import avoided_closures
+from planner.results.fares.offers import Ride
 from planner.results.fares.pricing import NoFare, find_fare
 from planner.results.fares.riders import Rider, find_riders
-from planner.results.fares.rides import Ride
 from planner.results.journey import DirectWalk, Journey, Reason, Result
 from planner.results.leg import Search
-from planner.results.legs import build_journey
 from planner.results.on_vehicle import Cursors
 from planner.routing.extras import last_good_journey, missed_arrivals
 from planner.routing.pages import Page, find_page
@@ -23,7 +23,7 @@ from planner.routing.plan import Candidate, Plan
 from planner.routing.reasons import find_cause
 from planner.routing.request import Request
 from planner.routing.router import Router
-from planner.streets.estimates import estimate
+from planner.streets.walks import estimate
 from planner.timetable.runs import run_stops
 from planner.timetable.tables import Timetable
 

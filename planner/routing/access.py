@@ -20,12 +20,11 @@ from planner.kernels.transit.rules import is_near
 from planner.options import Options
 from planner.places.gazetteer import End
 from planner.routing.request import Request
-from planner.streets.locations import Location, Locations
 from planner.streets.profile import LONGEST_ALONE, LONGEST_WALK
 from planner.streets.walker import Walk, Walker
-from planner.timetable.direction import BACKWARD, FORWARD, Direction
+from planner.streets.walks import Location, Locations
 from planner.timetable.directory import Directory
-from planner.timetable.tables import Timetable
+from planner.timetable.tables import BACKWARD, FORWARD, Direction, Timetable
 
 Platforms = tuple[Location, ...]  # of one place, or its point
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from planner.base.arrays import NEVER
 from planner.base.errors import InputError
 from planner.base.messages import message
-from planner.timetable.direction import Direction
+from planner.timetable.tables import Direction
 
 _CURSOR = re.compile(
     r"(?P<direction>[da])(?P<side>[np])(?P<walked>w?)(?P<instant>-?\d{1,12})"

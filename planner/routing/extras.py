@@ -19,8 +19,8 @@ from planner.routing.pages import find_page
 from planner.routing.plan import Plan, Ride
 from planner.routing.request import Request
 from planner.routing.router import Router
-from planner.timetable.direction import FORWARD
 from planner.timetable.runs import run_pattern, run_stops
+from planner.timetable.tables import FORWARD
 
 _LEAST_HOURS = 24  # to look ahead for another way
 _LONG_DELAY = 3600  # seconds by which the best journey must take longer than a good one, for that to be missed

@@ -1,13 +1,20 @@
-"""A page of journeys: a slice of the list of best or of fastest journeys, with a cursor at either edge."""
+"""A page of journeys: a slice of the list of best or of fastest journeys, with a cursor at either edge.
+
+The list of fastest journeys: those that no other beats in start, end and transfers, in the order of their ends.
+
+Each journey that is found narrows a front: what is left must start later, or have fewer transfers.
+"""
 
 from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import NamedTuple
 
+from planner.base.arrays import NEVER
+from planner.kernels.transit.journey import COST_PASS
 from planner.routing.best_list import BestList
-from planner.routing.cursor import Cursor, ListPosition
-from planner.routing.fastest_list import FastestList
+from planner.routing.cursor import Corner, Cursor, Front, ListPosition
 from planner.routing.plan import Candidate, ListEntry, Plan, preferred
+from planner.routing.problem import core_journey
 from planner.routing.router import Router
 
 
@@ -63,3 +70,84 @@ def _take(
         else:
             edge = None
     return rows, edge
+
+
+class FastestList:
+    most_skipped = 300
+
+    def __init__(self, router: Router) -> None:
+        self._router, self._walk = router, router.walk_all_the_way()
+        # A walk that may not be possible is listed in its place, and beats nothing.
+        is_doubtful = any(map(router.walks.walker.is_doubtful, router.walks_all_the_way))
+        self._sure_walk = None if is_doubtful else self._walk
+
+    def first_page(self) -> tuple[ListPosition, Iterator[ListEntry]]:
+        position = ListPosition(Front.starting(0))
+        return position, self.after(position)
+
+    def after(self, position: ListPosition) -> Iterator[ListEntry]:
+        front, is_walk_passed = self._front_of(position), position.is_walk_passed
+        while True:
+            walk = self._walk if front.allows(0, 0) and not is_walk_passed else None
+            found = self._fastest(front, walk)
+            if found is None:
+                return
+            if self._is_beaten_by_walk(found) and not (walk and found.start == 0):
+                front = self._past_walk(front, found)
+                yield None, ListPosition(front, is_walk_passed=is_walk_passed)
+                continue
+            if found.vehicles or self._sure_walk:
+                front = front.after(found.start, found.transfers)
+            is_walk_passed = is_walk_passed or not found.vehicles
+            is_already_there = self._sure_walk is not None and self._sure_walk.duration == 0
+            yield found, None if is_already_there else ListPosition(front, is_walk_passed=is_walk_passed)
+
+    def before(self, position: ListPosition) -> Iterator[ListEntry]:
+        """The earlier journeys are found by searching the other way in time, the last to start first."""
+        request, front = self._router.request, self._front_of(position)
+        turned_router = self._router.asking(request._replace(direction=request.direction.opposite))
+        turned_front = self._turned(front)
+        while found := turned_router.find(turned_front):
+            journey = found.turned()
+            front = Front([*front.corners, Corner(journey.start, journey.transfers), Corner(journey.start + 1, NEVER)])
+            if self._is_beaten_by_walk(found):
+                turned_front = self._past_walk(turned_front, found)
+                yield None, position._replace(front=front)
+            else:
+                turned_front = turned_front.after(found.start, found.transfers)
+                yield journey, position._replace(front=front)
+
+    def _fastest(self, front: Front, walk: Candidate | None) -> Candidate | None:
+        router = self._router
+        if router.options.algorithm:
+            ride = core_journey(router, front.latest, walk.end if walk else router.request.limit)
+        else:
+            ride = router.find(front, max_cost=walk.cost if walk else NEVER)
+        return preferred([ride, walk]) if ride and walk else ride or walk
+
+    def _is_beaten_by_walk(self, ride: Candidate) -> bool:
+        """The walk could start at any time, so it beats each ride that takes as long."""
+        return self._sure_walk is not None and ride.duration >= self._sure_walk.duration
+
+    def _past_walk(self, front: Front, beaten: Candidate) -> Front:
+        """The walk that ends when the beaten ride does also beats every other ride that starts as early."""
+        assert self._sure_walk is not None
+        return front.after(beaten.end - self._sure_walk.duration, 0)
+
+    def _front_of(self, position: ListPosition) -> Front:
+        """Within the request's limits. If the best list stopped among rows of one start, they all count as passed."""
+        request, past = self._router.request, 1 if position.rows_passed else 0
+        return Front(
+            Corner(max(corner.time + past, -request.limit), min(corner.transfers, request.max_transfers))
+            for corner in position.front.corners
+        )
+
+    def _turned(self, front: Front) -> Front:
+        """For a search the other way: the journeys before a front are those that end before any that it allows."""
+        request = self._router.request
+        turned = Front.starting(-request.limit, request.max_transfers)
+        for time, transfers in front.corners:
+            while transfers >= 0 and (found := self._router.find(Front.starting(time, transfers), last_pass=COST_PASS)):
+                turned = turned.after(-found.end, found.transfers)
+                transfers = found.transfers - 1
+        return turned

@@ -9,8 +9,8 @@ from planner.kernels.transit.legs import FROM_STOP, RIDE, STAY_SEATED, TIMED_CHA
 from planner.routing.access import AccessTable, Segment, Visit
 from planner.routing.cursor import ListPosition
 from planner.routing.request import Request
-from planner.streets.locations import Location
 from planner.streets.walker import Walk, Walker
+from planner.streets.walks import Location
 from planner.timetable.directory import Directory
 from planner.timetable.runs import run_stops, run_times
 from planner.timetable.tables import Timetable

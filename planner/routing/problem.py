@@ -1,26 +1,31 @@
-"""A journey as a problem for the general search core."""
+"""A journey as a problem for the general search core.
+
+A problem-solving agent that rides, and plans again when it misses a connection.
+"""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from itertools import pairwise
 from time import monotonic
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from planner.base.arrays import NONE
 from planner.base.clock import local
 from planner.base.errors import LimitError
+from planner.base.messages import duration_text
 from planner.kernels.transit.engine import Engine, first_pass
 from planner.kernels.transit.labels import ALIGHTED, AT_LINK, AT_VIA, GOAL, ORIGIN, READY, Label
 from planner.kernels.transit.network import Space
 from planner.routing.cursor import Corner
 from planner.routing.plan import Candidate, Plan
 from planner.routing.router import Router, weakened
-from planner.search import STRATEGIES, Budget, Problem, solve
+from planner.search import STRATEGIES, Agent, Budget, Problem, solve
 from planner.search.problem import Point
-from planner.timetable.daytime import FIRST_HORIZON
-from planner.timetable.direction import Direction
+from planner.timetable.calendar import FIRST_HORIZON
 from planner.timetable.entities import Stop
 from planner.timetable.runs import headsign, run_record
+from planner.timetable.tables import Direction
 
 BUDGET = Budget(nodes=1_000_000, seconds=10)
 _DOING = {READY: ", to board", ALIGHTED: ", alighted", AT_LINK: ", riding on"}
@@ -164,3 +169,31 @@ class _Searches:
                 f"{self._algorithm} was cut off after {effort.expanded:,} states. The default search has no such limit."
             )
         return problem.journey(result.path) if result.path else None
+
+
+class Rider(Agent[State, Transition]):
+    def __init__(self, journey: TransitProblem) -> None:
+        super().__init__(budget=BUDGET)
+        self.journey = journey
+
+    def form_problem(self, state: State, goal: Any) -> TransitProblem:
+        problem = copy(self.journey)
+        problem.start = state
+        return problem
+
+
+def riding_story(journey: TransitProblem, delay: int) -> Iterator[str]:
+    """The world keeps to the timetable, but for the first ride, which arrives `delay` seconds late."""
+    rider, state, known = Rider(journey), journey.start, 0
+    while (action := rider(state)) and rider.expected:
+        if len(rider.plans) > known:
+            known, plan = len(rider.plans), rider.plans[-1]
+            rides = ", then ".join(str(each) for each in plan.actions if each != ON_FOOT) or "walk"
+            yield f"{journey.show(state)}\n    plans: {rides}, to reach {journey.show(plan.path[-1])}"
+        state = rider.expected
+        if action != ON_FOOT:
+            yield f"    rides {action}"
+        if state.kind == ALIGHTED and delay:
+            yield f"    which arrives {duration_text(delay)} late"
+            state, delay = State.of(state.label._replace(time=state.time + delay)), 0
+    yield f"{journey.show(state)}\n    " + ("has arrived" if state.kind == GOAL else "finds no way on")

@@ -17,7 +17,7 @@ from planner.routing.router import Router
 from planner.streets.profile import LONGEST_ACCESS
 from planner.streets.walker import Walk
 from planner.timetable.calendar import utc_day
-from planner.timetable.direction import BACKWARD, FORWARD
+from planner.timetable.tables import BACKWARD, FORWARD
 
 _USUAL = Options()
 _FILTERS = ("wheelchair", "avoid_lines", "via")

@@ -9,7 +9,7 @@ from planner.base.messages import message
 from planner.options import MOST_VIA, Options
 from planner.places.gazetteer import End, Gazetteer, Place
 from planner.routing.cursor import Cursor
-from planner.timetable.direction import Direction, asked_direction
+from planner.timetable.tables import Direction, asked_direction
 
 
 class Request(NamedTuple):

@@ -23,9 +23,9 @@ from planner.routing.access import EndWalks, access_table, segments_all_the_way
 from planner.routing.cursor import Front
 from planner.routing.plan import Candidate, Layout, Plan
 from planner.routing.request import Request
-from planner.streets.locations import Location
 from planner.streets.walker import Walk
-from planner.timetable.daytime import FIRST_HORIZON, NO_DAYTIME, daytime_potentials
+from planner.streets.walks import Location
+from planner.timetable.calendar import FIRST_HORIZON, NO_DAYTIME, daytime_potentials
 from planner.timetable.entities import Stop
 from planner.timetable.rules import make_rules, mirrored
 from planner.timetable.tables import Timetable, usual_rider

@@ -1,14 +1,10 @@
 """The general search core. It knows no domain; docs/search.md is its guide."""
 
-from planner.search.agent import Agent
-from planner.search.check import check_heuristic
-from planner.search.compare import compare
-from planner.search.dynamic import cost_to_go
+from planner.search.dynamic import check_heuristic, cost_to_go
 from planner.search.game_trace import GameTrace
-from planner.search.games import Choice, Game, alpha_beta, minimax
-from planner.search.mcts import monte_carlo
+from planner.search.games import Choice, Game, alpha_beta, minimax, monte_carlo
 from planner.search.problem import Budget, Problem, Result
-from planner.search.strategies import STRATEGIES, solve
+from planner.search.strategies import STRATEGIES, Agent, compare, solve
 from planner.search.trace import Trace
 
 __all__ = [

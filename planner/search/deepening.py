@@ -4,8 +4,7 @@ import math
 from collections.abc import Hashable
 from typing import Any
 
-from planner.search.effort import CutOff, Effort
-from planner.search.observer import Fate, Node
+from planner.search.nodes import CutOff, Effort, Fate, Node
 from planner.search.problem import Problem
 
 

@@ -5,8 +5,7 @@ from heapq import heappop, heappush, nsmallest
 from itertools import count
 from typing import Any, NamedTuple
 
-from planner.search.effort import Effort
-from planner.search.observer import Node
+from planner.search.nodes import Effort, Node
 from planner.search.problem import Problem
 
 

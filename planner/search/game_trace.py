@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, TypedDict
 
-from planner.base.printing import about
+from planner.base.declared import about
 
 Relation = Literal["so_far", "exact", "at_least", "at_most"]
 

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
-from planner.base.printing import about
+from planner.base.declared import about
 
 State = TypeVar("State", bound=Hashable)
 Action = TypeVar("Action")

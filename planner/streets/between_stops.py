@@ -8,12 +8,10 @@ from scipy.spatial import cKDTree
 
 from planner.base import limits
 from planner.base.arrays import NONE
-from planner.streets.estimates import are_together, estimates
-from planner.streets.locations import Locations
 from planner.streets.profile import LONGEST_WALK
 from planner.streets.search import LONGEST
 from planner.streets.terrain import Terrain
-from planner.streets.ways import NO_WAY, WAY
+from planner.streets.walks import NO_WAY, WAY, Locations, are_together, estimates
 
 _BATCH = 50_000  # pairs, to hold the peak of memory down
 

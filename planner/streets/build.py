@@ -8,11 +8,10 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from planner.base.arrays import NONE, group_offsets, offsets, ranges, records
-from planner.base.columns import Texts
+from planner.base.arrays import NONE, Texts, group_offsets, offsets, ranges, records
 from planner.base.geo import cartesian, haversine
 from planner.base.terminal import progress
-from planner.feeds.map_files import MapFile
+from planner.feeds.files import MapFile
 from planner.kernels.streets.graph import (
     ARC,
     CELL,

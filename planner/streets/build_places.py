@@ -8,15 +8,14 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import cKDTree
 
-from planner.base.arrays import NONE, records
-from planner.base.columns import Texts
+from planner.base.arrays import NONE, Texts, records
 from planner.base.geo import METRES_PER_DEGREE, cartesian, haversine
 from planner.base.name_index import build_index, encoded
 from planner.base.namesakes import groups, near_namesakes
-from planner.base.words import plain, words
+from planner.base.spelling import plain, words
 from planner.kernels.streets.graph import DEGREE
-from planner.streets.features import Features
-from planner.streets.place_tables import (
+from planner.streets.features import DISTRICT_RADII, STREET_IMPORTANCE, TOWN_RADII, Features
+from planner.streets.tables import (
     ADDRESS,
     AREA,
     LANDMARK,
@@ -30,7 +29,6 @@ from planner.streets.place_tables import (
     Towns,
     cell_of,
 )
-from planner.streets.place_tags import DISTRICT_RADII, STREET_IMPORTANCE, TOWN_RADII
 
 _STEPS = {STREET: 600, LANDMARK: 60, AREA: 600}  # metres between pieces of one name that are one place
 _SAME_ADDRESS = 150  # metres between the doors and shops that share one

@@ -9,15 +9,11 @@ import numpy as np
 
 from planner.base.arrays import NONE, offsets
 from planner.kernels.streets.graph import MILLIMETRES, Join
-from planner.streets.estimates import estimate
-from planner.streets.geometry import path_line
-from planner.streets.locations import Location, Locations
-from planner.streets.pathways import MODES
-from planner.streets.search import Stretch, ball_around, street_search
+from planner.streets.search import Stretch, ball_around, path_line, street_search
 from planner.streets.tables import KINDS, Streets
 from planner.streets.terrain import Terrain
 from planner.streets.walker import Walk
-from planner.streets.ways import PATHWAYS, STREETS
+from planner.streets.walks import MODES, PATHWAYS, STREETS, Location, Locations, estimate
 
 _SIGHT = 12 * MILLIMETRES  # before and after a junction, over which a turn is judged
 _SHORTEST = 12 * MILLIMETRES  # of a step: less is a wiggle, such as crossing a side street

@@ -1,4 +1,8 @@
-"""The named and numbered things of an OpenStreetMap file, each with one position.
+"""Which things on a map are places, from their OpenStreetMap tags.
+
+The house numbers that a map gives as a line between two numbered nodes.
+
+The named and numbered things of an OpenStreetMap file, each with one position.
 
 As in `osm.py`, osmium filters and lists them in C++, and no Python runs for each.
 """
@@ -12,12 +16,102 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from planner.base.arrays import NONE, offsets
+from planner.base.arrays import NONE, offsets, ranges
+from planner.base.geo import metres_along
 from planner.kernels.streets.graph import DEGREE
-from planner.streets import osm, place_tags
-from planner.streets.area import squares_of
-from planner.streets.interpolation import interpolated
-from planner.streets.place_tables import STREET
+from planner.streets import osm
+from planner.streets.tables import AREA, LANDMARK, STREET, squares_of
+
+# A thing with none of these is not looked at.
+PLACE_KEYS = ("name", "addr:housenumber", "addr:housename", "addr:interpolation")
+OTHER_NAME = r"(?:alt|short|official|loc|int)_name(?::[a-z]{2,3})?|name:[a-z]{2,3}(?:[-_][A-Za-z]+)?"
+
+_LANDMARK_KEYS = (
+    *("amenity", "shop", "tourism", "leisure", "historic", "office", "craft", "healthcare", "club"),
+    *("building", "aeroway", "man_made", "natural", "landuse", "addr:housename"),
+)
+_ADDRESS_KEYS = ("addr:street", "addr:place", "addr:city")
+USED_KEYS = (*PLACE_KEYS, *_LANDMARK_KEYS, *_ADDRESS_KEYS, "highway", "railway", "place", "type", "wikidata")
+
+# Metres from its middle within which a place may be said to be in it.
+TOWN_RADII = {"city": 15_000, "town": 6_000, "village": 3_000, "hamlet": 1_500}
+DISTRICT_RADII = {"borough": 8_000, "suburb": 2_500, "quarter": 1_500, "neighbourhood": 1_200, "island": 3_000}
+
+STREET_IMPORTANCE = -2.5
+
+_ROADSIDE = ("services", "rest_area")
+_NO_STREETS = (
+    "",
+    "bus_stop",
+    "platform",
+    "proposed",
+    "construction",
+    "motorway",
+    "motorway_link",
+    "elevator",
+    *_ROADSIDE,
+)
+# These are mostly named after what they stand by.
+_FURNITURE = ("parking", "parking_entrance", "bicycle_rental", "bicycle_parking", "shelter", "taxi", "post_box", "atm")
+
+
+def kinds(tags: pd.DataFrame, are_nodes: bool) -> np.ndarray:
+    """STREET, LANDMARK, AREA or NONE. `tags` has a column for each of USED_KEYS, with "" where a thing lacks it."""
+    is_landmark = (tags[list(_LANDMARK_KEYS)] != "").any(axis=1) | is_station(tags)
+    tests = {
+        NONE: (tags["name"] == "") | tags["highway"].isin(("bus_stop", "platform")),
+        AREA: tags["place"].isin([*TOWN_RADII, *DISTRICT_RADII, "locality"]) | (tags["landuse"] == "residential"),
+        STREET: ~tags["highway"].isin(_NO_STREETS) & (not are_nodes),
+        LANDMARK: is_landmark | tags["highway"].isin(_ROADSIDE) | tags["place"].isin(("square", "farm")),
+    }
+    return np.select(list(tests.values()), list(tests), NONE)
+
+
+def is_station(tags: pd.DataFrame) -> pd.Series:
+    return (
+        tags["railway"].isin(("station", "halt"))
+        | tags["amenity"].isin(("bus_station", "ferry_terminal"))
+        | tags["aeroway"].isin(("aerodrome", "terminal"))
+    )
+
+
+def importance(tags: pd.DataFrame, kind: np.ndarray) -> np.ndarray:
+    """On the scale of stops, where the usual one has 0. What Wikidata lists is better known."""
+    is_minor = (kind == STREET) | tags["amenity"].isin(_FURNITURE) | (tags["landuse"] != "")
+    is_famous = (tags["wikidata"] != "") & (kind != STREET)
+    usual = np.select([tags["place"].isin(("city", "town")), is_minor], [2.0, STREET_IMPORTANCE], -1.0)
+    return usual + 2.0 * is_famous.to_numpy()
+
+
+_STEPS = {"all": 1, "odd": 2, "even": 2, "1": 1, "2": 2, "4": 4}  # by the value of addr:interpolation
+_MOST_HOUSES = 1000  # between two nodes. More is a mistake on the map
+
+
+def interpolated(lines: pd.DataFrame, addresses: pd.DataFrame) -> pd.DataFrame:
+    """Addresses spaced evenly along the lines. `lines` has their nodes in order, each with its way's `id` and tags."""
+    points = lines[["lat", "lon"]].to_numpy()
+    lines = lines.assign(along=metres_along(points)[: len(lines)], member="n" + lines["node"].astype("str"))
+    numbered = addresses[addresses["id"].isin(lines["member"]) & addresses["label"].str.fullmatch("[0-9]{1,6}")]
+    numbered = numbered.drop_duplicates("id").rename(columns={"id": "member"})
+    posts = lines.merge(numbered[["member", "label", "street", "town"]])
+    posts["street"] = posts["street"].mask(posts["street"] == "", posts["addr:street"])
+    number, along = posts["label"].astype(int).to_numpy(), posts["along"].to_numpy()
+    step = posts["addr:interpolation"].map(_STEPS).fillna(0).to_numpy(int)[:-1]
+
+    rise, way = np.diff(number), posts["id"].to_numpy()
+    between = np.abs(rise) // np.maximum(step, 1) - 1
+    is_sound = (way[1:] == way[:-1]) & (step > 0) & (rise % np.maximum(step, 1) == 0)
+    counts = np.where(is_sound & (between > 0) & (between <= _MOST_HOUSES), between, 0)
+    post, nth = np.repeat(np.arange(len(counts)), counts), ranges(np.ones_like(counts), counts)
+    if not len(post):
+        return addresses[:0]
+    metres = along[post] + np.diff(along)[post] * nth / (counts[post] + 1)
+    return posts.iloc[post][["id", "street", "town"]].assign(
+        label=pd.array(number[post] + np.sign(rise[post]) * step[post] * nth).astype("str"),
+        lat=np.interp(metres, lines["along"], lines["lat"]),
+        lon=np.interp(metres, lines["along"], lines["lon"]),
+    )
+
 
 _STREET_SAMPLE = 8  # every so many of a street's nodes show where it runs, and so do its ends
 
@@ -39,7 +133,7 @@ class _Tags(NamedTuple):
 def read_features(extract: osm.Extract, area: np.ndarray) -> Features:
     """Those in the area."""
     found, lines = Features([], [], []), []
-    wanted = osmium.filter.KeyFilter(*place_tags.PLACE_KEYS)
+    wanted = osmium.filter.KeyFilter(*PLACE_KEYS)
 
     def add(tags: _Tags, points: pd.DataFrame, are_nodes: bool = False) -> None:
         _add(found, tags, points[np.isin(squares_of(points["lat"], points["lon"]), area)], are_nodes)
@@ -76,11 +170,11 @@ def read_features(extract: osm.Extract, area: np.ndarray) -> Features:
 def _add(found: Features, tags: _Tags, points: pd.DataFrame, are_nodes: bool) -> None:
     """`points` has `row`, into the tags, with `lat` and `lon`."""
     used = tags.used
-    kind = place_tags.kinds(used, are_nodes)
+    kind = kinds(used, are_nodes)
     things = used[["id", "name", "place"]].assign(
         kind=kind,
-        importance=place_tags.importance(used, kind),
-        is_station=place_tags.is_station(used),
+        importance=importance(used, kind),
+        is_station=is_station(used),
         town=used["addr:city"],
         label=used["addr:housenumber"],
         street=used["addr:street"].mask(used["addr:street"] == "", used["addr:place"]),
@@ -101,14 +195,14 @@ def _tags(block: pa.RecordBatch) -> _Tags:
     codes, keys = key.indices.to_numpy(), pd.Index(key.dictionary.to_pylist(), dtype="str")
 
     used = pd.DataFrame({"id": block["id"].to_pandas()})
-    for name in dict.fromkeys(place_tags.USED_KEYS):
+    for name in dict.fromkeys(USED_KEYS):
         given = np.flatnonzero(codes == keys.get_indexer([name])[0])
         position = np.full(len(block), len(given))
         position[row[given]] = np.arange(len(given))
         used[name] = pa.array([*_unescaped(value.take(given)), ""]).take(position).to_pandas() if len(given) else ""
     used["name"] = used["name"].mask(used["name"] == "", used["addr:housename"])
 
-    given = np.flatnonzero(np.asarray(keys.str.fullmatch(place_tags.OTHER_NAME), bool)[codes])
+    given = np.flatnonzero(np.asarray(keys.str.fullmatch(OTHER_NAME), bool)[codes])
     names = pd.DataFrame({"id": used["id"].array[row[given]], "key": keys[codes[given]]})
     names["name"] = pd.Series(_unescaped(value.take(given)), dtype="str")
     # Only name:xx is what the place is called in a language. Short and other names are for finding it.
@@ -138,7 +232,7 @@ def _way_nodes(extract: osm.Extract, block: pa.RecordBatch) -> pd.DataFrame:
 def _way_points(tags: pd.DataFrame, nodes: pd.DataFrame) -> pd.DataFrame:
     """Some nodes along each street, and the middle of anything else."""
     row = nodes["row"].to_numpy()
-    is_street = (place_tags.kinds(tags, are_nodes=False) == STREET)[row]
+    is_street = (kinds(tags, are_nodes=False) == STREET)[row]
     counts = np.bincount(row, minlength=len(tags))
     along = np.arange(len(row)) - offsets(counts)[row]
     is_sample = (along % _STREET_SAMPLE == 0) | (along == counts[row] - 1) | (along == counts[row] // 2)

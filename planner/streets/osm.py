@@ -1,4 +1,6 @@
-"""An OpenStreetMap file, and its walkable ways.
+"""Which ways can be walked, and by whom, from their OpenStreetMap tags.
+
+An OpenStreetMap file, and its walkable ways.
 
 A call into Python for each node of a country would take too long. So osmium filters the ways, adds their nodes'
 positions and writes them as lines of its OPL format, all in C++, and pyarrow reads those lines block by block.
@@ -25,8 +27,47 @@ from planner.base import limits
 from planner.base.arrays import layout, records
 from planner.base.errors import MapError, NoRoom
 from planner.kernels.streets.graph import DEGREE
-from planner.streets import tags as rules
-from planner.streets.area import squares_of
+from planner.streets.tables import KINDS, squares_of
+
+WAY_KEYS = ("highway", "railway", "public_transport")  # a way with none of these is not looked at
+USED_KEYS = (*WAY_KEYS, "foot", "access", "motorroad", "route", "wheelchair", "footway", "name", "ref")
+
+_PATHS = ("footway", "path", "pedestrian", "corridor", "track", "cycleway", "bridleway")
+_MAIN_ROADS = ("tertiary", "secondary", "primary", "trunk")
+_STREETS = ("living_street", "residential", "service", "unclassified", "road", *_MAIN_ROADS)
+_WALKABLE = (*_PATHS, *_STREETS, *(f"{road}_link" for road in _MAIN_ROADS), "steps", "platform", "elevator")
+_OPEN_ON_FOOT = ("yes", "designated", "permissive", "destination")
+_CLOSED_ON_FOOT = ("no", "private", "use_sidepath")
+
+
+def is_walkable(tags: pd.DataFrame) -> np.ndarray:
+    """`tags` has a column for each of USED_KEYS, with "" where a way lacks it."""
+    usable = tags["highway"].isin(_WALKABLE) | _is_platform(tags)
+    closed = tags["access"].isin(("no", "private")) | (tags["motorroad"] == "yes")
+    opened = tags["foot"].isin(_OPEN_ON_FOOT) & (usable | (tags["highway"] != ""))
+    never = tags["foot"].isin(_CLOSED_ON_FOOT) | tags["highway"].isin(("construction", "proposed"))
+    return (((usable & ~closed) | opened) & ~never & (tags["route"] != "ferry")).to_numpy()
+
+
+def is_step_free(tags: pd.DataFrame) -> np.ndarray:
+    return ((tags["highway"] != "steps") & (tags["wheelchair"] != "no")).to_numpy()
+
+
+def kinds(tags: pd.DataFrame) -> np.ndarray:
+    """Indices into KINDS, for directions along a way with no name."""
+    tests = {
+        "steps": tags["highway"] == "steps",
+        "lift": tags["highway"] == "elevator",
+        "platform": _is_platform(tags),
+        "crossing": tags["footway"] == "crossing",
+        "path": tags["highway"].isin(_PATHS),
+    }
+    return np.select(list(tests.values()), [KINDS.index(kind) for kind in tests], KINDS.index("street"))
+
+
+def _is_platform(tags: pd.DataFrame) -> pd.Series:
+    return (tags[list(WAY_KEYS)] == "platform").any(axis=1)
+
 
 NODE = layout(id="i8", lat="i4", lon="i4", missing="?")
 _BLOCK_BYTES = 16 << 20
@@ -155,7 +196,7 @@ def _no_room(cause: str | None) -> NoRoom:
 def read_ways(extract: Extract, area: np.ndarray) -> Ways:
     """Those with a node in the area."""
     blocks, walkable, count = [], 0, 0
-    for block in extract.blocks(osmium.osm.WAY, osmium.filter.KeyFilter(*rules.WAY_KEYS)):
+    for block in extract.blocks(osmium.osm.WAY, osmium.filter.KeyFilter(*WAY_KEYS)):
         ways = _walkable(extract, block)
         walkable += len(ways.table)
         blocks.append(_within(ways, area))
@@ -189,15 +230,15 @@ def per_way(ways: Ways, marks: np.ndarray) -> np.ndarray:
 
 def _walkable(extract: Extract, block: pa.RecordBatch) -> Ways:
     tags = _tags(block["tags"])
-    kept = rules.is_walkable(tags) & (pc.binary_length(block["nodes"]).to_numpy() > 1)
+    kept = is_walkable(tags) & (pc.binary_length(block["nodes"]).to_numpy() > 1)
     block, tags = block.filter(kept), tags[kept]
     table = pd.DataFrame(
         {
             "id": ids(block),
             "nodes": pc.count_substring(block["nodes"], ",").to_numpy() + 1,
             "name": tags["name"].where(tags["name"] != "", tags["ref"]).array,
-            "kind": rules.kinds(tags),
-            "step_free": rules.is_step_free(tags),
+            "kind": kinds(tags),
+            "step_free": is_step_free(tags),
         }
     )
     return Ways(table, extract.nodes(block["nodes"]))
@@ -208,7 +249,7 @@ def _tags(lines: pa.Array) -> pd.DataFrame:
         values = pc.extract_regex(lines, f"(?:^T|,){key}=(?P<value>[^,]*)").flatten()[0]
         return values.fill_null("").to_pandas()
 
-    return pd.DataFrame({key: column(key) for key in rules.USED_KEYS})
+    return pd.DataFrame({key: column(key) for key in USED_KEYS})
 
 
 def _nodes(lines: pa.Array) -> np.ndarray:

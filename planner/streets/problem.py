@@ -9,8 +9,7 @@ import numpy as np
 from planner.base.geo import cartesian
 from planner.kernels.streets.graph import DEGREE, MILLIMETRES, Join
 from planner.search import Problem
-from planner.streets.geometry import positions_along
-from planner.streets.search import Stretch
+from planner.streets.search import Stretch, positions_along
 from planner.streets.tables import KINDS, Streets
 
 START, GOAL = -1, -2

@@ -1,17 +1,21 @@
-"""Runs the street kernels, and reads what they found."""
+"""Runs the street kernels, and reads what they found.
 
-from collections.abc import Iterator
+Where stretches of street lie.
+
+The streets within a walk of several places, for isochrones.
+"""
+
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import NEVER, NONE
-from planner.kernels.buckets import new_buckets
-from planner.kernels.streets.flood import flood_streets
-from planner.kernels.streets.graph import JOIN, MILLIMETRES, VISIT, Graph, Join, StreetMemory
+from planner.base.arrays import NEVER, NONE, offsets, ranges
+from planner.kernels.queues import new_buckets
+from planner.kernels.streets.graph import DEGREE, JOIN, MILLIMETRES, VISIT, Graph, Join, StreetMemory
 from planner.kernels.streets.joins import join_streets
-from planner.kernels.streets.search import walk_streets
+from planner.kernels.streets.search import flood_streets, walk_streets
 from planner.kernels.vectors import LANES
 from planner.streets.tables import Streets
 
@@ -39,7 +43,7 @@ def lengths_from_each(
     streets: Streets, step_free: bool, starts: np.ndarray, targets: np.ndarray, first: np.ndarray, metres: float
 ) -> np.ndarray:
     """As `StreetSearch.lengths`, for many starts, each with the targets from its `first` to the next."""
-    from planner.kernels.streets.lanes import new_lane_memory, walk_in_lanes
+    from planner.kernels.streets.search import new_lane_memory, walk_in_lanes
 
     graph, lengths = streets.graph, np.empty(len(targets), np.int32)
     order = _neighbours_together(graph.xyz[graph.edges["source"][starts["edge"]]], np.arange(len(starts)))
@@ -146,3 +150,58 @@ def warm_up_streets(streets: Streets) -> None:
     with street_search(streets, step_free=False) as search:
         search.lengths(nowhere, nowhere, ball=(0.0, 0.0, 0.0, 0.0), metres=0)
         search.lengths_around(nowhere, nowhere, metres=0)
+
+
+def positions_along(streets: Streets, edge: np.ndarray, along: np.ndarray) -> np.ndarray:
+    """Rows of longitude and latitude, for places given by their edge and their millimetres along it."""
+    edges = streets.graph.edges[np.unique(edge)]
+    points = streets.points[ranges(edges["first_point"], edges["end_point"] - edges["first_point"])]
+    at = streets.points["along"][streets.graph.edges["first_point"][edge]] + along
+    return np.stack([np.interp(at, points["along"], points[axis]) for axis in ("lon", "lat")], 1) / DEGREE
+
+
+def path_line(streets: Streets, path: Sequence[Stretch]) -> tuple[np.ndarray, np.ndarray]:
+    """Rows of longitude and latitude along a path, and the millimetres from its start to each."""
+    edge, start, end = np.array(path, np.int64).T
+    edges = streets.graph.edges[edge]
+    counts = edges["end_point"] - edges["first_point"]
+    stretch = np.repeat(np.arange(len(path)), counts)
+    along = streets.points["along"][ranges(edges["first_point"], counts)]
+    along -= streets.points["along"][edges["first_point"]][stretch]
+    # A point beyond its stretch moves to the stretch's end, and of the points in one place one is kept.
+    along = np.clip(along, np.minimum(start, end)[stretch], np.maximum(start, end)[stretch])
+    walked, kept = np.unique(offsets(np.abs(end - start))[stretch] + np.abs(along - start[stretch]), return_index=True)
+    return positions_along(streets, edge[stretch[kept]], along[kept]), walked
+
+
+_CLOSEST = 10  # metres between the places that are given
+_MOST_PLACES = 1_000_000
+
+
+def streets_within(
+    streets: Streets, joins: np.ndarray, metres: np.ndarray, step_free: bool
+) -> tuple[np.ndarray, float]:
+    """Rows of longitude and latitude along all that is within its `metres` of some join; and their spacing."""
+    limit, edges = int(metres.max() * MILLIMETRES), streets.graph.edges
+    starts = joins.copy()
+    starts["off"] += limit - (metres * MILLIMETRES).astype(np.int32)  # a shorter walk is one that starts late
+    with street_search(streets, step_free) as search:
+        left = limit - search.spread(starts, metres.max())
+    usable = edges["step_free_component" if step_free else "component"] >= 0
+    from_source = np.flatnonzero(usable & (left[edges["source"]] >= 0))
+    from_target = np.flatnonzero(usable & (left[edges["target"]] >= 0))
+    starts = starts[starts["off"] <= limit]
+
+    # From each such place on an edge, one can go both ways for what is left.
+    edge = np.concatenate([from_source, from_target, starts["edge"]])
+    centre = np.concatenate([np.zeros(len(from_source), int), edges["length"][from_target], starts["along"]])
+    reach = np.concatenate(
+        [left[edges["source"][from_source]], left[edges["target"][from_target]], limit - starts["off"]]
+    )
+    if not len(edge):
+        return np.empty((0, 2)), _CLOSEST
+    start, end = np.maximum(centre - reach, 0), np.minimum(centre + reach, edges["length"][edge])
+    spacing = max(_CLOSEST * MILLIMETRES, int((end - start).sum()) // _MOST_PLACES)
+    counts = (end - start) // spacing + 1
+    along = np.repeat(start, counts) + spacing * ranges(np.zeros(len(edge), int), counts)
+    return positions_along(streets, np.repeat(edge, counts), along), spacing / MILLIMETRES

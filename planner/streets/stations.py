@@ -8,14 +8,21 @@ import numpy as np
 import pandas as pd
 
 from planner.base import limits
-from planner.base.arrays import NONE, offsets, records
-from planner.base.columns import Lists, Texts
+from planner.base.arrays import NONE, Lists, Texts, offsets, records
 from planner.base.geo import haversine
 from planner.kernels.transit.network import FAR
-from planner.streets.estimates import SECONDS_PER_METRE
-from planner.streets.pathways import MODES, PASSAGE, InsideWalks, Pathways
 from planner.streets.profile import TOP_SPEED, USUAL_SPEED
-from planner.streets.ways import IMPOSSIBLE, PATHWAYS, WAY, Way
+from planner.streets.walks import (
+    IMPOSSIBLE,
+    MODES,
+    PASSAGE,
+    PATHWAYS,
+    SECONDS_PER_METRE,
+    WAY,
+    InsideWalks,
+    Pathways,
+    Way,
+)
 
 _CARRIED = ("escalator", "lift")  # their time is the same for any rider
 _NOT_STEP_FREE = ("stairs", "escalator")

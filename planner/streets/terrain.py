@@ -5,16 +5,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import NEVER, NONE, offsets, ranges
-from planner.base.columns import Lists
+from planner.base.arrays import NEVER, NONE, Lists, offsets, ranges
 from planner.kernels.streets.graph import MILLIMETRES
-from planner.streets.estimates import are_together, estimates, radius_of
-from planner.streets.locations import Locations
-from planner.streets.pathways import Pathways
 from planner.streets.profile import POINT_JOIN, STOP_JOIN, USUAL_SPEED
 from planner.streets.search import LONGEST, ball_around, find_joins, lengths_from_each, street_search
 from planner.streets.tables import Streets
-from planner.streets.ways import IMPOSSIBLE, NO_WAY, STREETS, WAY, Way
+from planner.streets.walks import (
+    IMPOSSIBLE,
+    NO_WAY,
+    STREETS,
+    WAY,
+    Locations,
+    Pathways,
+    Way,
+    are_together,
+    estimates,
+    radius_of,
+)
 
 _MANY_STARTS = 64  # from which it pays to search from several at once
 _MANY_TARGETS = 8  # from which they mostly lie all round, and aiming at them does not pay

@@ -1,4 +1,7 @@
-"""One rider's walks. Every question about a walk is put to the `Walker`."""
+"""One rider's walks. Every question about a walk is put to the `Walker`.
+
+Where a last walk can get to, for isochrones.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -8,12 +11,10 @@ import numpy as np
 
 from planner.base.arrays import NEVER, NONE
 from planner.kernels.transit.rules import walk_time
-from planner.streets.estimates import are_together, estimate
-from planner.streets.locations import Location, Locations
-from planner.streets.profile import BEYOND_NEAREST, LONGEST_ACCESS, LONGEST_ALONE, USUAL_SPEED, Pedestrian
-from planner.streets.search import LONGEST
+from planner.streets.profile import BEYOND_NEAREST, DETOUR, LONGEST_ACCESS, LONGEST_ALONE, USUAL_SPEED, Pedestrian
+from planner.streets.search import LONGEST, streets_within
 from planner.streets.terrain import Terrain
-from planner.streets.ways import ESTIMATE, NO_WAY, WAY, Way
+from planner.streets.walks import ESTIMATE, NO_WAY, WAY, Location, Locations, Way, are_together, estimate
 
 _FEW_PAIRS = 100
 _PAIRS_AT_ONCE = 300_000  # whose walks are searched for together. Each takes some 250 bytes meanwhile
@@ -280,3 +281,41 @@ def _distinct(locations: Sequence[Location], preferred: set[int]) -> list[Locati
     """One for each position and station."""
     ordered = sorted(locations, key=lambda each: each.stop in preferred)
     return list({(repr(each.lat), repr(each.lon), each.station): each for each in ordered}.values())
+
+
+class LastWalks(NamedTuple):
+    """Where a last walk may start, after how many seconds, and whether it is then a walk alone."""
+
+    starts: Locations
+    seconds: np.ndarray
+    is_alone: np.ndarray
+    inward: bool  # time runs backward, so these are first walks
+
+
+class Reachable(NamedTuple):
+    along_streets: np.ndarray  # rows of longitude and latitude
+    spacing: float  # metres between those
+    centres: Locations  # off the map, each with the radius of a disc
+    radii: np.ndarray
+
+
+def reachable(walker: Walker, walks: LastWalks, most_seconds: float) -> Reachable:
+    terrain, pedestrian = walker.terrain, walker.pedestrian
+    doors = terrain.doors(walks.starts, leaving=not walks.inward)
+    start = np.repeat(np.arange(len(walks.starts)), np.diff(doors.first))
+    inside = np.zeros(len(start), WAY)
+    inside["source"] = ESTIMATE
+    terrain.add_inside(inside, doors.rows)
+    joins = doors.outside.joins
+    on_map = np.zeros(len(start), bool) if joins is None else joins["edge"] != NONE
+
+    alone = np.where(on_map, walker.alone_limit(True, is_estimate=False), walker.alone_limit(True, is_estimate=True))
+    limit = np.where(walks.is_alone[start], alone, pedestrian.max_access)
+    limit = limit - inside["metres"] if terrain.has_map else limit * DETOUR
+    metres = np.minimum((most_seconds - walks.seconds[start] - walker.seconds(inside)) * pedestrian.speed, limit)
+    usable = (metres >= 1) & (inside["source"] != NO_WAY) & ~np.isnan(doors.outside.lat)
+    along_streets, spacing = np.empty((0, 2)), 0.0
+    if joins is not None and (streets := usable & on_map).any():
+        along_streets, spacing = streets_within(terrain.streets, joins[streets], metres[streets], terrain.step_free)
+    discs = np.flatnonzero(usable & ~on_map)
+    return Reachable(along_streets, spacing, doors.outside.take(discs), metres[discs] / DETOUR)

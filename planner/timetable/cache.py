@@ -1,8 +1,13 @@
-"""The caches of timetables, streets, walks and a host's places. Each entry is found by its input and its code."""
+"""The caches of timetables, streets, walks and a host's places. Each entry is found by its input and its code.
+
+A digest of the code that builds something, so that a cache is never stale and seldom rebuilt.
+"""
 
 import io
+import re
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Generic, Literal
 
@@ -10,7 +15,7 @@ import xxhash
 
 from planner.base.errors import LimitError
 from planner.base.terminal import log
-from planner.feeds.folders import cache_folder, own_name, prune, remove_own, replacing
+from planner.feeds.cache_folder import cache_folder, own_name, prune, remove_own, replacing
 from planner.timetable import store
 from planner.timetable.store import Stored
 
@@ -75,3 +80,31 @@ class Entry(Generic[Stored]):
 
 def digest(*texts: str) -> str:
     return xxhash.xxh3_128_hexdigest(ascii(texts).encode())
+
+
+_ROOT = Path(__file__).parents[2]
+_IMPORT = re.compile(rb"^\s*from (planner[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+
+
+@cache
+def code_version(*modules: str) -> str:
+    """Changes with these modules, with any of ours that they import, and with the data file of each one's name."""
+    return xxhash.xxh3_64_hexdigest(b"".join(path.read_bytes() for path in source_files(*modules)))
+
+
+def source_files(*modules: str) -> list[Path]:
+    found: set[Path] = set()
+    waiting = list(modules)
+    while waiting:
+        stem = _ROOT.joinpath(*waiting.pop().split("."))
+        path = stem / "__init__.py" if stem.is_dir() else stem.with_suffix(".py")
+        if path in found or not path.exists():  # the name was a function's or a class's
+            continue
+        found.add(path)
+        if (data := path.with_suffix(".toml")).exists():
+            found.add(data)
+        for module, names in _IMPORT.findall(path.read_bytes()):
+            waiting.append(module.decode())
+            if _ROOT.joinpath(*module.decode().split(".")).is_dir():  # a folder, whose modules may be imported by name
+                waiting += [f"{module.decode()}.{name}" for name in re.findall(r"\w+", names.decode())]
+    return sorted(found)

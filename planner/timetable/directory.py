@@ -10,13 +10,13 @@ import numpy as np
 from planner.base.arrays import NONE
 from planner.base.geo import cartesian, haversine, metres_along
 from planner.base.language import asked_language, first_tag
-from planner.feeds.gtfs.fares_tariff import Tariff, unpack
-from planner.feeds.gtfs.modes import submode_of
+from planner.feeds.gtfs.codes import submode_of
+from planner.feeds.gtfs.tariff import Tariff, unpack
 from planner.feeds.gtfs.translated import LONG_NAME, SHORT_NAME, STOP_NAME
 from planner.options import Options
-from planner.streets.locations import Location, Locations
 from planner.streets.terrain import Terrain
 from planner.streets.walker import Walker
+from planner.streets.walks import Location, Locations
 from planner.timetable.entities import Agency, Line, Stop
 from planner.timetable.names import Names
 from planner.timetable.tables import Timetable

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Annotated, Literal
 
-from planner.base.printing import Frozen, about
+from planner.base.declared import Frozen, about
 
 PlaceKind = Literal["stop", "point", "address", "street", "landmark", "area"]
 

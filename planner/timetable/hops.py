@@ -3,8 +3,8 @@
 import numpy as np
 
 from planner.base.arrays import NEVER, group_offsets, read_only
+from planner.kernels.transit.build import lower_potentials, time_to_landmarks
 from planner.kernels.transit.network import Hops
-from planner.kernels.transit.potentials import lower_potentials, time_to_landmarks
 from planner.kernels.vectors import LANES, new_rows
 
 FAR_AWAY = NEVER // 8  # for no way at all: beyond any search, and safe to add up

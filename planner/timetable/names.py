@@ -10,7 +10,7 @@ from planner.base.language import closest
 from planner.base.name_index import NameIndex
 from planner.feeds.gtfs.translated import ANY_FIELD, STOP_NAME
 from planner.kernels.streets.graph import DEGREE
-from planner.streets.place_tables import STREET
+from planner.streets.tables import STREET
 from planner.timetable.entities import Line, Stop
 from planner.timetable.tables import Timetable
 

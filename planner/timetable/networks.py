@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.base.arrays import NEVER, group_offsets, layout, offsets, read_only, records, take
+from planner.kernels.transit.build import lay_out, split_overtaking
 from planner.kernels.transit.network import BOARDING, CALL, JUNCTION, LINK, NOBODY, PATTERN, Network, Times
-from planner.kernels.transit.patterns import lay_out, split_overtaking
 
 # A run's times are `times[first : first + calls] + shift`.
 SOURCE_RUN = layout(

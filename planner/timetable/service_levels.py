@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.days import weekday_of
+from planner.base.clock import weekday_of
 from planner.base.messages import Message, message
 
 WHOLE = 0  # the part that is the whole timetable

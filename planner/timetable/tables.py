@@ -1,22 +1,54 @@
-"""The compiled timetable: plain arrays, which the cache maps from disk."""
+"""The direction of time in which a search runs.
+
+The compiled timetable: plain arrays, which the cache maps from disk.
+"""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from planner.base.arrays import Flag, Int32, Int64, layout, layout_of, records
-from planner.base.columns import Lists, Texts
+from planner.base.arrays import Flag, Int32, Int64, Lists, Texts, layout, layout_of, records
 from planner.base.name_index import NO_NAMES, NameIndex
 from planner.feeds.gtfs.translated import Translated
 from planner.kernels.transit.network import CALL, CHANGE, USUAL, Bounds, Changes, Changing, Hops, Network
-from planner.streets.locations import Locations
-from planner.streets.pathways import Pathways
+from planner.options import Options
 from planner.streets.profile import LONGEST_WALK, TOP_SPEED, USUAL_SPEED, USUAL_TRANSFER_TIME, usual_ranges
 from planner.streets.tables import Streets
-from planner.timetable.calendar import Calendar
-from planner.timetable.daytime import NO_DAYTIME, Daytime
-from planner.timetable.direction import Direction
+from planner.streets.walks import Locations, Pathways
+from planner.timetable.calendar import NO_DAYTIME, Calendar, Daytime
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True, slots=True)
+class Direction:
+    """A search's *time* is seconds from the asked instant, and always grows as it goes."""
+
+    is_forward: bool
+
+    @property
+    def opposite(self) -> "Direction":
+        return BACKWARD if self.is_forward else FORWARD
+
+    def time(self, instant: int, asked: int) -> int:
+        return instant - asked if self.is_forward else asked - instant
+
+    def instant(self, time: int, asked: int) -> int:
+        return asked + time if self.is_forward else asked - time
+
+    def ordered(self, items: Iterable[Item]) -> list[Item]:
+        """From the order of time to the order in which the search meets them, or back."""
+        return list(items) if self.is_forward else list(reversed(list(items)))
+
+
+FORWARD, BACKWARD = Direction(is_forward=True), Direction(is_forward=False)
+
+
+def asked_direction(options: Options) -> Direction:
+    return FORWARD if options.arrive_by is None else BACKWARD
+
 
 # The quickest riders for whom each set of bounds holds.
 ANY_RIDER = Changing(LONGEST_WALK, pace=USUAL_SPEED / TOP_SPEED, transfer_time=0, transfer_margin=0)

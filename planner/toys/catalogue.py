@@ -40,7 +40,7 @@ def _graph(given: Values) -> Problem[Any, Any]:
 
 
 def _maze(given: Values) -> Problem[Any, Any]:
-    from planner.feeds.gtfs.encoding import encoding_of
+    from planner.feeds.gtfs.streams import encoding_of
     from planner.toys.mazes import EXAMPLE, Junctions, Maze, parse_cell
 
     text = given["maze"].content.decode(encoding_of(given["maze"].content), "replace") if given["maze"] else EXAMPLE

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import Annotated
 
+from planner.base.declared import Declared, about
 from planner.base.errors import InputError
 from planner.base.parsing import Option
-from planner.base.printing import Declared, about
 from planner.search import Game, GameTrace, alpha_beta, minimax
 from planner.search.game_trace import GameStep
 

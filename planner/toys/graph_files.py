@@ -10,8 +10,7 @@ import numpy as np
 from planner.base.errors import InputError
 from planner.base.parsing import Document
 from planner.feeds.gtfs import values
-from planner.feeds.gtfs.own_table import read_csv
-from planner.feeds.gtfs.table import Table
+from planner.feeds.gtfs.table import Table, read_csv
 
 _ENDS = {"source": ("from", "start", "origin", "u"), "target": ("to", "end", "destination", "v")}
 _LARGEST_WHOLE = 1e15  # larger costs stay floats, so that their sums fit the 64 bits of JSON's writer

@@ -8,15 +8,14 @@ import msgspec
 from msgspec import UNSET, UnsetType
 
 from planner import search
+from planner.base.declared import Declared, about
 from planner.base.errors import InputError
 from planner.base.messages import number_text
 from planner.base.parsing import Option
-from planner.base.printing import Declared, about
-from planner.search.observer import Rule
+from planner.search.nodes import Rule
 from planner.search.problem import Algorithm, Cost, Expanded, Generated, LargestFrontier, Memory, Status
-from planner.search.steps import Footprint, Round, Step
 from planner.search.strategies import USUAL_LIMIT
-from planner.search.trace import USUAL_STEPS
+from planner.search.trace import USUAL_STEPS, Footprint, Round, Step
 
 SEARCH_OPTIONS = {
     "algorithm": Option(str, "The strategy.", "astar", choices=tuple(search.STRATEGIES)),

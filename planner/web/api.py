@@ -6,7 +6,7 @@ from flask import Response
 
 from planner import InputError
 from planner.analysis.reach import ReachedStops
-from planner.base.geojson import FeatureCollection
+from planner.base.geo import FeatureCollection
 from planner.base.parsing import Option
 from planner.options import (
     BANDS,

@@ -7,8 +7,8 @@ from flask import Response
 
 from planner import search
 from planner.options import PROBLEM_OPTIONS, Options
-from planner.search.check import Verdict
-from planner.search.compare import Comparison
+from planner.search.dynamic import Verdict
+from planner.search.strategies import Comparison
 from planner.toys.catalogue import TOYS, Toy
 from planner.toys.game_tree import TREE_OPTIONS, TreeSearch, search_tree
 from planner.toys.report import SEARCH_OPTIONS, Outcome, Solution, report

@@ -1,17 +1,20 @@
-"""How an endpoint is declared: its options and its result types are its description too."""
+"""How an endpoint is declared: its options and its result types are its description too.
 
+What a page may load, and who may frame it.
+"""
+
+import re
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from flask import Blueprint, Response, after_this_request, current_app, request
 
 from planner import Planner
+from planner.base.declared import as_json
 from planner.base.language import language_of, speaking
 from planner.base.parsing import Option, check_names, with_defaults
-from planner.base.printing import as_json
 from planner.options import parse_language
-from planner.web.server.admission import AT_ONCE
-from planner.web.server.host import Host
+from planner.web.server.host import AT_ONCE, Host
 from planner.web.site_file import Site
 
 Given = dict[str, str]  # a request's parameters, not yet parsed
@@ -108,3 +111,17 @@ def revalidated(content: bytes | str, media_type: str) -> Response:
     response.add_etag()
     response.make_conditional(request)
     return response
+
+
+_OWN_FILES_ONLY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; manifest-src 'self'; "
+    "base-uri 'none'; form-action 'self'"
+)
+
+
+def secured(page: Any, has_tiles: bool = False, may_be_framed: bool = False) -> Any:
+    images = "img-src 'self' data:"  # Swagger UI's icons are data: images, and so is a tile that Leaflet drops
+    if has_tiles and (tiles := re.match(r"https?://[\w.:{}-]+", host().settings["tiles"])):
+        images += " " + re.sub(r"[^/]*{s}[^.]*", "*", tiles[0])
+    framing = [] if may_be_framed else ["frame-ancestors 'none'"]
+    return page, {"Content-Security-Policy": "; ".join([_OWN_FILES_ONLY, *framing, images])}

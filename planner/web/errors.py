@@ -1,6 +1,10 @@
-"""Errors as replies."""
+"""Errors as replies.
 
-from typing import Annotated
+The errors that an endpoint can give, for its description.
+"""
+
+from collections.abc import Iterator
+from typing import Annotated, NamedTuple
 
 import msgspec
 from flask import Response
@@ -8,10 +12,10 @@ from msgspec import UNSET, UnsetType
 from werkzeug.exceptions import HTTPException
 
 from planner import LimitError, PlannerError, UnknownPlace
+from planner.base.declared import Declared, about
 from planner.base.errors import Overloaded
-from planner.base.printing import Declared, about
 from planner.places.match import Match
-from planner.web.endpoints import reply
+from planner.web.endpoints import Endpoint, reply
 
 _STATUSES = {UnknownPlace: 404, LimitError: 422, Overloaded: 503}
 
@@ -45,3 +49,44 @@ def fail(error: HTTPException) -> Response:
     """HTTP's own errors, such as an unknown path, in the same form."""
     fault = Fault(code=error.name.lower().replace(" ", "_"), message=error.name)
     return reply(Refusal(fault), dict(error.get_headers()), error.code or 500)
+
+
+# The parameters that name something, each with a name that nothing has.
+_UNKNOWN = dict.fromkeys(("from", "stop", "near", "fromPlace", "stopId", "one", "id"), "xyzzy") | {
+    "tripId": "20000101_08:00_xyzzy"
+}
+_NAMES_NOTHING = {"/api/solve/maze"}  # its `from` is a cell
+
+
+class Refused(NamedTuple):
+    status: int
+    meaning: str
+    cause: dict[str, str]  # parameters that bring it about, given in place of the example's; or none
+
+
+def refusals(endpoint: Endpoint) -> Iterator[Refused]:
+    options = endpoint.options
+    yield Refused(503, "`overloaded`: the server has too many such requests to answer this one in time.", {})
+    if not options:
+        if endpoint.strict:
+            yield Refused(400, "`bad_input`: it takes no parameters.", {"any": "1"})
+        return
+    named = [] if endpoint.path in _NAMES_NOTHING else [name for name in options if name in _UNKNOWN]
+    numbers = {name: option for name, option in options.items() if option.kind in (int, float)}
+
+    faults = "a parameter is missing, unknown or wrong" if endpoint.strict else "a parameter is missing or wrong"
+    meaning = f"`bad_input`: {faults}."
+    if named and endpoint.strict:
+        meaning += " `ambiguous_place`: a name fits several `candidates`."
+    checked = [name for name, option in options.items() if option.kind in (int, float, bool) or option.choices]
+    yield Refused(400, meaning, dict.fromkeys(checked[:1], "xyzzy"))
+
+    if named:
+        yield Refused(
+            404, f"`unknown_place`: `{named[0]}` names nothing that is known.", {named[0]: _UNKNOWN[named[0]]}
+        )
+
+    excess = [(name, str(int(option.most) + 1)) for name, option in numbers.items() if option.most is not None]
+    yield Refused(
+        422, "`past_limit`: a value is too large or too long, or the answer takes too long.", dict(excess[:1])
+    )

@@ -7,7 +7,7 @@ from typing import Annotated, Any, NamedTuple
 from msgspec import field
 
 from planner import Planner
-from planner.base.printing import Declared, about
+from planner.base.declared import Declared, about
 from planner.places.ends import End
 from planner.results.board import Departure
 from planner.web.endpoints import Endpoint

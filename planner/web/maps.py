@@ -13,8 +13,8 @@ from planner import Planner
 from planner.analysis.exploration import Exploration, explore_stops
 from planner.analysis.info import Info
 from planner.analysis.outline import Outline, network_outline
+from planner.base.declared import Declared, about, as_json
 from planner.base.language import asked_language, closest, first_tag
-from planner.base.printing import Declared, about, as_json
 from planner.options import LANGUAGE, Options
 from planner.streets.profile import usual_ranges
 from planner.web.api import ENDS, SEARCHED_OPTIONS

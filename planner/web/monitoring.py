@@ -1,19 +1,159 @@
-"""/health and /metrics."""
+"""What /health says of a host.
+
+The histogram of requests. With PROMETHEUS_MULTIPROC_DIR, each worker keeps its counts in a file there.
+
+/health and /metrics.
+"""
 
 import logging
+import os
+import threading
 import time
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
 from flask import Response, request
-from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
+from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Histogram, generate_latest, multiprocess, values
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from planner.web import request_times
+from planner.base.declared import Declared, about
+from planner.timetable.calendar import Calendar
 from planner.web.endpoints import Api, Given, host, reply
 from planner.web.errors import Refusal
-from planner.web.server.health import Health, health_of
+from planner.web.server.host import Host
+
+_LONGEST_PAUSE = 7  # days: a feed with service once a week is still in use
+
+
+class FeedHealth(Declared):
+    """The timetable in use."""
+
+    version: Annotated[str, about("A text that changes whenever the feeds do.")]
+    first_date: Annotated[date, about("The first day that it covers.")]
+    last_date: Annotated[date, about("The last day that it covers.")]
+    days_left: Annotated[int, about("Days of service after today. Negative once the feed has ended.")]
+    notes: Annotated[list[str], about("Remarks on the feed, such as that it has no service now.")]
+
+
+class Refresh(Declared):
+    """The checks for a newer feed."""
+
+    loaded: Annotated[datetime, about("When the feed in use was loaded, in UTC.")]
+    checked: Annotated[datetime | None, about("When a newer one was last looked for.")]
+    error: Annotated[str | None, about("Why updates fail. Null while they do not.")]
+
+
+class LiveHealth(Declared):
+    """The live data in use."""
+
+    age: Annotated[int | None, about("The live data's age in seconds. Null while there is none to use.")]
+    match_rate: Annotated[float | None, about("The share of trip updates that were matched, from 0 to 1.")]
+    matched: Annotated[int, about("How many trip updates were matched to a run.")]
+    unmatched: Annotated[dict[str, int], about("Trip updates, by the code of the cause.")]
+    not_applied: Annotated[dict[str, int], about("Calls, detours, closures and vehicles, by the code of their kind.")]
+    errors: Annotated[list[str], about("What is wrong with each source that fails.")]
+
+
+class Health(Declared):
+    """The state of the server."""
+
+    status: Annotated[
+        Literal["ok", "degraded"],
+        about("ok; or degraded while an update or a live source fails, or the feed has no service."),
+    ]
+    feed: Annotated[FeedHealth, about("The timetable in use.")]
+    refresh: Annotated[Refresh, about("The checks for a newer feed.")]
+    live: Annotated[LiveHealth | None, about("The live data in use. Null if none was asked for.")]
+
+
+def health_of(host: Host) -> Health:
+    city, feed = host.city, host.feed
+    info, live = city.info(), _live_health(city.current(int(time.time())).live.about)
+    error = " ".join(filter(None, [feed.error, *host.failures.values()])) or None
+    notes = list(info.notes)
+    if lapse := _lapse(city.timetable.calendar):
+        notes.append(lapse)
+    troubled = error or lapse or (live and (live.errors or live.age is None))
+    return Health(
+        status="degraded" if troubled else "ok",
+        feed=FeedHealth(city.version, info.first_date, info.last_date, info.days_left, notes),
+        refresh=Refresh(_utc(feed.loaded), _utc(feed.checked) if feed.checked else None, error),
+        live=live,
+    )
+
+
+def _lapse(calendar: Calendar) -> str | None:
+    """Why the feed is of no use to today's riders, if it is not."""
+    today = calendar.today()
+    next_day = calendar.next_service(today)
+    if next_day is None:
+        return "The feed has run out."
+    if not calendar.covers(today) or (next_day - today).days >= _LONGEST_PAUSE:
+        return f"The feed has no service until {next_day}."
+    first, last = calendar.levels.usual_span()
+    if not first <= today.toordinal() <= last:
+        return " ".join(map(str, calendar.remarks_on(today))) or None
+    return None
+
+
+def _live_health(live: dict[str, Any]) -> LiveHealth | None:
+    if not live:
+        return None
+    total = live["matched"] + sum(live["unmatched"].values())
+    return LiveHealth(
+        age=None if live["as_of"] is None else round(time.time() - live["as_of"]),
+        match_rate=live["matched"] / total if total else None,
+        matched=live["matched"],
+        unmatched=live["unmatched"],
+        not_applied=live["not_applied"],
+        errors=live["errors"],
+    )
+
+
+def _utc(instant: float) -> datetime:
+    return datetime.fromtimestamp(int(instant), UTC)
+
+
+_HISTOGRAM = Histogram(
+    "planner_request_seconds",
+    "Time to answer a request.",
+    ["path", "status"],
+    buckets=(0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5),
+    registry=None,
+)
+_FOLDER = os.environ.get("PROMETHEUS_MULTIPROC_DIR")
+_lock = threading.Lock()
+_begun: set[int] = set()  # the processes that have counted a request
+
+
+def record(path: str, status: int, seconds: float) -> None:
+    with _lock, suppress(OSError):  # the rider's answer matters more than its count
+        if _FOLDER:
+            _restore_file(Path(_FOLDER))
+        _HISTOGRAM.labels(path, status).observe(seconds)
+        _begun.add(os.getpid())
+
+
+def register(registry: CollectorRegistry) -> None:
+    if not _FOLDER:
+        registry.register(_HISTOGRAM)
+    elif os.path.isdir(_FOLDER):
+        multiprocess.MultiProcessCollector(registry, _FOLDER)
+
+
+def _restore_file(folder: Path) -> None:
+    """If a cleaner has removed this worker's file, counts begin again in a new one, as they do after a restart."""
+    if (folder / f"histogram_{os.getpid()}.db").exists():
+        return
+    folder.mkdir(mode=0o700, exist_ok=True)
+    if os.getpid() in _begun:
+        values.ValueClass = values.MultiProcessValue()  # the old class holds the removed file open
+        _HISTOGRAM.clear()
+
 
 api = Api("Monitoring", Refusal)
 
@@ -26,7 +166,7 @@ def _start_clock() -> None:
 @api.after_app_request
 def _record(response: Response) -> Response:
     seconds = time.perf_counter() - request.environ["planner.start"]
-    request_times.record(request.url_rule.rule if request.url_rule else "other", response.status_code, seconds)
+    record(request.url_rule.rule if request.url_rule else "other", response.status_code, seconds)
     if host().settings["access_log"]:
         arrival = (datetime.now(UTC) - timedelta(seconds=seconds)).isoformat(timespec="milliseconds")
         line = f"{arrival} {request.method} {request.full_path!r} {response.status_code} {seconds * 1000:.1f} ms"
@@ -59,5 +199,5 @@ def metrics(given: Given) -> Response:
     """Figures for Prometheus, summed over the workers."""
     registry = CollectorRegistry()
     registry.register(_Feed())
-    request_times.register(registry)
+    register(registry)
     return Response(generate_latest(registry), content_type=CONTENT_TYPE_LATEST)

@@ -8,13 +8,10 @@ from typing import Any
 
 from flask import Blueprint, Response, abort, current_app, render_template, request
 
-from planner.base.printing import as_json
-from planner.web.colours import style_sheet
-from planner.web.endpoints import revalidated, site
-from planner.web.icons import SIDES, drawn_icon
-from planner.web.policy import secured
-from planner.web.site_file import in_language
-from planner.web.words import LANGUAGES, words_in
+from planner.base.declared import as_json
+from planner.web.branding import SIDES, drawn_icon, style_sheet
+from planner.web.endpoints import revalidated, secured, site
+from planner.web.site_file import LANGUAGES, in_language, words_in
 
 blueprint = Blueprint("page", __name__)
 _STATIC = Path(__file__).with_name("static")

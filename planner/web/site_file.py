@@ -1,4 +1,7 @@
-"""The host's own site, from a TOML file. Hosts keep these files, so every later release must read format 1."""
+"""The page's words in each language, in the form that `static/words.js` reads.
+
+The host's own site, from a TOML file. Hosts keep these files, so every later release must read format 1.
+"""
 
 import re
 import struct
@@ -9,9 +12,33 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from babel import Locale
+
 from planner import InputError
+from planner.base.declared import Declared
+from planner.base.language import MESSAGE, catalogue_for, catalogue_names, read_catalogue, translated_entries
 from planner.base.parsing import Document
-from planner.web.words import LANGUAGES
+
+# By code, each in its own words.
+LANGUAGES = {name.replace("_", "-"): Locale.parse(name).display_name for name in ("en", *catalogue_names())}
+
+
+class Words(Declared):
+    plural: str  # gettext's expression for the form that a count `n` takes
+    messages: dict[str, str | list[str]]  # by English text; a context goes before it, with U+0004 between
+
+
+def words_in(language: str) -> Words:
+    name = catalogue_for(language.lower())
+    if name is None:  # English is what the modules are written in
+        return Words(plural="n != 1", messages={})
+    messages = {
+        f"{context}\x04{english}" if context else english: text
+        for (context, english), text in translated_entries(name).items()
+        if not (context or "").startswith(MESSAGE)
+    }
+    return Words(plural=read_catalogue(name).plural_expr, messages=messages)
+
 
 FORMAT = 1
 PAGE_VIEWS = ("journey", "departures", "reach")

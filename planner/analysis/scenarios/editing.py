@@ -7,13 +7,12 @@ from planner.analysis.scenarios import lines, trips
 from planner.analysis.scenarios.changes import AddLine, Change, OfLine, RemoveStop, SetHeadway, SetHours, SetSpeed, Step
 from planner.analysis.scenarios.draft import Draft
 from planner.analysis.scenarios.keys import EVERY_DAY, BadKey
-from planner.analysis.scenarios.names import Names, Row
-from planner.analysis.scenarios.new_lines import add_line
+from planner.analysis.scenarios.new_lines import Names, Row, add_line
 from planner.base.errors import LimitError
 from planner.base.terminal import progress
 from planner.feeds.files import File, Source
 from planner.places.gazetteer import Gazetteer
-from planner.timetable.access import NO_SERVICE
+from planner.timetable.rules import NO_SERVICE
 from planner.timetable.tables import Timetable
 
 

@@ -8,9 +8,8 @@ from functools import cached_property
 from planner.analysis.scenarios.changes import Step
 from planner.base.errors import FeedError
 from planner.feeds.files import File, Source
-from planner.timetable.cache import digest
-from planner.timetable.code_version import code_version
-from planner.timetable.from_feeds import feed_version
+from planner.timetable.cache import code_version, digest
+from planner.timetable.from_sources import feed_version
 from planner.timetable.tables import Timetable
 
 

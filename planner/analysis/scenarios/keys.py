@@ -7,10 +7,10 @@ from difflib import get_close_matches
 from numbers import Integral
 from typing import Any, NamedTuple
 
-from planner.base.days import WEEKDAYS
+from planner.base.clock import WEEKDAYS
 from planner.base.errors import InputError, PlannerError
 from planner.base.parsing import Option
-from planner.feeds.gtfs.modes import MODES, SYNONYMS
+from planner.feeds.gtfs.codes import MODES, SYNONYMS
 from planner.places.ids import as_pair
 
 EVERY_DAY = (0, 1, 2, 3, 4, 5, 6)

@@ -1,14 +1,22 @@
-"""A scenario, as a user writes it in Python or names its file."""
+"""A scenario, as a user writes it in Python or names its file.
+
+A scenario's TOML file.
+"""
 
 import os
+import re
+import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from planner.analysis.scenarios import keys
 from planner.analysis.scenarios.changes import Step, Where, make_step
-from planner.analysis.scenarios.toml_file import read_toml
+from planner.analysis.scenarios.keys import BadKey
+from planner.base import limits
 from planner.base.errors import ScenarioError
+from planner.base.parsing import Document
 
 
 @dataclass(frozen=True)
@@ -64,3 +72,66 @@ class Scenario:
     def _then(self, kind: str, /, **keys: Any) -> "Scenario":
         where = Where(f"Change {len(self.steps) + 1} of the scenario ({kind})")
         return replace(self, steps=(*self.steps, make_step(keys | {"type": kind}, where)))
+
+
+FORMAT = 1  # the latest. A file that does not say is of format 1
+
+_HEADER = re.compile(r"""\s*\[\[\s*["']?change["']?\s*\]\]""")
+_KEY = re.compile(r"""\s*(?:\[+\s*(?:change\.)?)?["']?([\w-]+)["']?\s*[=\].]""")
+
+
+def read_toml(path: Path) -> tuple[str, tuple[Step, ...]]:
+    """The scenario's name, and its changes."""
+    file = Document.of("scenario", path)
+    limits.check(len(file.content), limits.SCENARIO_BYTES, f"Bytes in {file.name}")
+    text = _text(file)
+    content = _content(file.name, text)
+    top, *sections = _sections(file.name, text)
+    try:
+        _check_format(content.get("format", 1))
+        keys.check_known(content, ("format", "name", "change"), "A scenario")
+        name = keys.parse("name", content.get("name", path.stem))
+        changes = content.get("change")
+        if not changes or not isinstance(changes, list) or not all(isinstance(each, dict) for each in changes):
+            raise BadKey("change", "A scenario needs a change. Start each with a line that says [[change]].")
+    except BadKey as fault:
+        # A table of another name stands among the changes.
+        raise next((each for each in (top, *sections) if fault.key in each.key_labels), top).error(fault) from None
+    if len(sections) != len(changes):  # they are written as one list
+        sections = [Where(f"{top.key_labels.get('change', top.label)}, change {n + 1}") for n in range(len(changes))]
+    return name, tuple(map(make_step, changes, sections))
+
+
+def _text(file: Document) -> str:
+    try:
+        return file.content.decode("utf-8-sig")
+    except UnicodeError as error:
+        line = file.content.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise ScenarioError(f"{file.name} line {line}: this is not UTF-8. Save the file as UTF-8.") from None
+
+
+def _content(name: str, text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        cause, _, place = str(error).partition(" (at ")
+        line = match[1] if (match := re.match(r"line (\d+)", place)) else text.rstrip().count("\n") + 1
+        raise ScenarioError(f'{name} line {line}: this is not TOML. {cause}. Text and times go in "quotes".') from None
+
+
+def _check_format(number: Any) -> None:
+    if type(number) is not int or number < 1:
+        raise BadKey("format", f"format must be a whole number from 1, not {number!r}.")
+    if number > FORMAT:
+        raise BadKey("format", f"Format {number} needs a later release of planner. This one reads up to {FORMAT}.")
+
+
+def _sections(name: str, text: str) -> list[Where]:
+    """The lines of the keys above the first change, and then of each change's. tomllib keeps no positions."""
+    sections: list[tuple[str, dict[str, str]]] = [(name, {})]
+    for number, line in enumerate(text.split("\n"), 1):
+        if _HEADER.match(line):
+            sections.append((f"{name} line {number}", {}))
+        elif key := _KEY.match(line):
+            sections[-1][1].setdefault(key[1], f"{name} line {number}")
+    return [Where(*section) for section in sections]

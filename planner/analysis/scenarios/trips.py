@@ -6,8 +6,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from planner.analysis.scenarios.days import Days
-from planner.analysis.scenarios.draft import Draft
+from planner.analysis.scenarios.draft import Days, Draft
 from planner.base import limits
 from planner.base.arrays import ranges
 from planner.base.clock import clock_text

@@ -9,10 +9,9 @@ import numpy as np
 import pandas as pd
 from msgspec.structs import replace
 
-from planner.feeds.gtfs.fares_riders import named_for
-from planner.feeds.gtfs.fares_tariff import FareClass, FareRule, FaresV1, Price, RuleIndex
-from planner.feeds.gtfs.fares_values import UNPRICED, amounts, ids, names, numbers, references
+from planner.feeds.gtfs.fare_values import UNPRICED, amounts, ids, named_for, names, numbers, references
 from planner.feeds.gtfs.table import NONE, Tables
+from planner.feeds.gtfs.tariff import FareClass, FareRule, FaresV1, Price, RuleIndex
 from planner.feeds.gtfs.values import plain_ids
 
 

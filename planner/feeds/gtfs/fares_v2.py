@@ -7,13 +7,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from planner.base.days import DAY_SECONDS
+from planner.base.clock import DAY_SECONDS
 from planner.feeds.gtfs import values
-from planner.feeds.gtfs.fares_riders import named_for
-from planner.feeds.gtfs.fares_tariff import FaresV2, JoinRule, LegRule, Price, RuleIndex, Timeframe, TransferRule
-from planner.feeds.gtfs.fares_values import UNPRICED, amounts, ids, names, numbers, references
+from planner.feeds.gtfs.fare_values import UNPRICED, amounts, ids, named_for, names, numbers, references
 from planner.feeds.gtfs.services import read_calendar
 from planner.feeds.gtfs.table import NONE, Table, Tables
+from planner.feeds.gtfs.tariff import FaresV2, JoinRule, LegRule, Price, RuleIndex, Timeframe, TransferRule
 from planner.feeds.gtfs.values import plain_ids
 
 # From proposals for GTFS. Each narrows a leg rule in a way that is not followed here.

@@ -21,10 +21,9 @@ from planner.base.errors import FeedError, LimitError
 from planner.base.memory import release_memory
 from planner.feeds.files import File
 from planner.feeds.gtfs.columns import Column, block_type
-from planner.feeds.gtfs.encoding import encoding_of, is_unicode
 from planner.feeds.gtfs.problems import Problem
 from planner.feeds.gtfs.quoting import Quoting
-from planner.feeds.gtfs.streams import SuspectQuotes, Watched, Written
+from planner.feeds.gtfs.streams import SuspectQuotes, Watched, Written, encoding_of, is_unicode
 
 _SAMPLE_BYTES = 8 << 20  # what the encoding and the header are taken from
 _BLOCK_BYTES = 2 << 20  # twice the longest line

@@ -1,11 +1,14 @@
-"""routes.txt and agency.txt, as lines and their agencies."""
+"""routes.txt and agency.txt, as lines and their agencies.
+
+shapes.txt, as each shape's points in order.
+"""
 
 import numpy as np
 import pandas as pd
 
 from planner.base.errors import FeedError
 from planner.feeds.gtfs import values
-from planner.feeds.gtfs.modes import mode_of
+from planner.feeds.gtfs.codes import mode_of
 from planner.feeds.gtfs.stops import known_timezone
 from planner.feeds.gtfs.table import NONE, Table, Tables
 
@@ -69,3 +72,19 @@ def _colours(table: Table, name: str) -> pd.Series:
     digits = pd.Series(table.text(name), dtype="str").str.extract("^#?([0-9a-fA-F]{6})$")[0]
     table.report(table.given(name) & digits.isna().to_numpy(), f"{name} that is not six hex digits, ignored", name)
     return ("#" + digits.str.upper()).fillna("")
+
+
+def read_shapes(tables: Tables) -> tuple[pd.Index, pd.DataFrame, pd.DataFrame]:
+    """The ids, the number of points of each, and the points."""
+    table = tables.read_if_sound("shapes", "shape_id shape_pt_lat shape_pt_lon shape_pt_sequence")
+    lat, lon, sequence = (
+        table.parse(f"shape_pt_{name}", values.number, np.nan, float, bad=np.nan) for name in ("lat", "lon", "sequence")
+    )
+    shape = table.column("shape_id")
+    is_sound = (np.abs(lat) <= 90) & (np.abs(lon) <= 180) & ~np.isnan(sequence)
+    table.report(~is_sound, "shape point with no position on the globe or no sequence, skipped", "shape_id")
+    rows = np.flatnonzero(is_sound)
+    rows = rows[np.lexsort((sequence[rows], shape.codes[rows]))]
+    rows = rows[np.any([np.diff(each[rows], prepend=np.nan) != 0 for each in (shape.codes, lat, lon)], axis=0)]
+    shapes = pd.DataFrame({"points": np.bincount(shape.codes[rows], minlength=len(shape.categories))})
+    return shape.categories, shapes, pd.DataFrame({"lat": lat[rows], "lon": lon[rows]})

@@ -1,35 +1,38 @@
-"""A feed, or several, as typed tables whose references are row numbers."""
+"""A feed, or several, as typed tables whose references are row numbers.
 
+A feed's fares: v2 where it has them, else v1. No fault in them refuses the feed.
+
+translations.txt: the names of stops and lines, and headsigns, in other languages.
+"""
+
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
-from planner.base.errors import FeedError
+from planner.base.errors import FeedError, LimitError
 from planner.base.language import language_of
 from planner.base.memory import plain_allocator, release_memory
 from planner.base.terminal import progress
 from planner.feeds.files import USED_TABLES, Source, is_hsl_site
 from planner.feeds.gtfs import values
-from planner.feeds.gtfs.calls import read_calls, read_stop_times
-from planner.feeds.gtfs.encoding import check_encoding
-from planner.feeds.gtfs.fares import read_tariff
-from planner.feeds.gtfs.fares_tariff import Tariff
-from planner.feeds.gtfs.headsigns import trip_headsigns
-from planner.feeds.gtfs.pathways import read_pathways
+from planner.feeds.gtfs.calls import read_calls, read_stop_times, trip_headsigns
+from planner.feeds.gtfs.fare_values import names, read_amount, read_categories
+from planner.feeds.gtfs.fares_v1 import read_v1
+from planner.feeds.gtfs.fares_v2 import read_v2
 from planner.feeds.gtfs.problems import Problem
-from planner.feeds.gtfs.routes import read_agencies, read_lines
+from planner.feeds.gtfs.routes import read_agencies, read_lines, read_shapes
 from planner.feeds.gtfs.services import read_calendar, read_frequencies
-from planner.feeds.gtfs.shapes import read_shapes
-from planner.feeds.gtfs.stops import read_stops, with_missing_stations
+from planner.feeds.gtfs.stops import read_pathways, read_stops, read_transfers, with_missing_stations
+from planner.feeds.gtfs.streams import check_encoding
 from planner.feeds.gtfs.table import NONE, UNKNOWN, Table, Tables
-from planner.feeds.gtfs.transfers import read_transfers
-from planner.feeds.gtfs.translated import Translation
-from planner.feeds.gtfs.translations import read_translations
+from planner.feeds.gtfs.tariff import FaresV1, FaresV2, Price, Tariff
+from planner.feeds.gtfs.translated import ANY_FIELD, FIELDS, STOP_NAME, Translation
 
 # The table that a column of this name points into.
 _TARGETS = {"agency": "agencies", "line": "lines", "service": "services", "shape": "shapes", "parent": "stops"}
@@ -195,3 +198,84 @@ def _merge(schedules: list[Schedule]) -> Schedule:
     problems = [problem for schedule in schedules for problem in schedule.problems]
     translated = {name: rows for schedule in schedules for name, rows in schedule.translated.items()}
     return Schedule(**frames, translated=translated, tariffs=tariffs, feeds=feeds, problems=problems)
+
+
+def read_tariff(tables: Tables, agencies: pd.DataFrame, lines: pd.DataFrame, stops: pd.DataFrame) -> Tariff | None:
+    readers = {
+        "fare_leg_rules": lambda: read_v2(tables, lines, stops),
+        "fare_attributes": lambda: read_v1(tables, agencies, lines, stops),
+    }
+    for name, read in readers.items():
+        if name not in tables.files:
+            continue
+        try:
+            if rules := read():
+                return _tariff(tables, rules)
+        except (FeedError, LimitError) as error:  # without one of their files, the others would give wrong prices
+            kind = "set of fare files of which one cannot be read, ignored"
+            tables.problems.append(Problem(kind, 1, f"{tables.prefix}{name}.txt", 1, str(error)))
+    return None
+
+
+def _tariff(tables: Tables, rules: FaresV1 | FaresV2) -> Tariff:
+    prices = _prices(rules)
+    currencies = Counter(price.currency for price in prices if price.amount is not None)
+    categories = read_categories(tables, {price.category for price in prices} - {""})
+    table = tables.read_if_sound("fare_media", "fare_media_id", "fare_media_name")
+    media = names(table, "fare_media_id", "fare_media_name")
+    media |= {price.medium: price.medium for price in prices if price.medium and price.medium not in media}
+    currency = max(currencies, key=currencies.__getitem__, default="")
+    return Tariff(rules, currency, read_amount("0", currency), categories.names, categories.adult, media)
+
+
+def _prices(rules: FaresV1 | FaresV2) -> list[Price]:
+    if isinstance(rules, FaresV1):
+        return [price for fare in rules.fares for price in fare.prices]
+    return [price for prices in rules.products.values() for price in prices]
+
+
+class Translations(NamedTuple):
+    of_stops: pd.DataFrame  # stop, name, language: for finding stops
+    by_language: dict[str, list[Translation]]
+
+
+def read_translations(tables: Tables, stops: pd.DataFrame) -> Translations:
+    optional = "table_name field_name record_id record_sub_id field_value language trans_id lang"
+    table = tables.read_if_sound("translations", "translation", optional)
+    # The older form of the file has lang, and trans_id: the text that is translated, wherever it stands.
+    is_used = np.isin(table.text("table_name") + "." + table.text("field_name"), FIELDS) | table.given("trans_id")
+    table = table.only(is_used & table.given("translation"))
+    field = np.where(table.given("trans_id"), ANY_FIELD, table.text("table_name") + "." + table.text("field_name"))
+    is_unknown = (field == STOP_NAME) & (table.lookup("record_id", stops["id"]) == UNKNOWN)
+    table.report(is_unknown, "translation of an unknown stop, skipped", "record_id")
+    rows = pd.DataFrame(
+        {
+            "field": field,
+            "id": table.text("record_id"),
+            "sequence": table.text("record_sub_id"),
+            "name": table.text("field_value") + table.text("trans_id"),
+            "translation": table.text("translation"),
+            "language": np.where(table.given("language"), table.text("language"), table.text("lang")),
+        },
+        dtype="str",
+    )
+    return Translations(_of_stops(rows[rows["field"].isin((STOP_NAME, ANY_FIELD))], stops), _by_language(rows, stops))
+
+
+def _of_stops(rows: pd.DataFrame, stops: pd.DataFrame) -> pd.DataFrame:
+    stops = stops.assign(stop=np.arange(len(stops)))
+    found = pd.concat(
+        rows.loc[rows[key] != "", [key, "translation", "language"]].merge(stops[[key, "stop"]])
+        for key in ("id", "name")
+    )
+    return found[["stop", "translation", "language"]].drop_duplicates().rename(columns={"translation": "name"})
+
+
+def _by_language(rows: pd.DataFrame, stops: pd.DataFrame) -> dict[str, list[Translation]]:
+    stop_names = dict(zip(stops["id"].tolist(), stops["name"].tolist(), strict=True)) if len(rows) else {}
+    found = defaultdict(list)
+    for field, record, sequence, original, text, language in rows.drop_duplicates().itertuples(index=False):
+        if field == STOP_NAME and record:
+            original = stop_names.get(record, "")
+        found[language.lower()].append(Translation(field, record, sequence.lstrip("0"), original, text))
+    return dict(found)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from planner.base import limits
-from planner.base.days import DAY_SECONDS, WEEKDAYS
+from planner.base.clock import DAY_SECONDS, WEEKDAYS
 from planner.base.errors import FeedError
 from planner.feeds.gtfs import values
 from planner.feeds.gtfs.calls import past_midnight

@@ -1,6 +1,10 @@
-"""A feed's tables, with typed columns and a record of what is wrong in them."""
+"""A feed's tables, with typed columns and a record of what is wrong in them.
 
-from collections.abc import Callable, Sequence
+A table that a user wrote, such as a list of points or places.
+"""
+
+import io
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Any
@@ -12,6 +16,8 @@ import pyarrow.compute as pc
 
 from planner.base import limits
 from planner.base.errors import FeedError, LimitError
+from planner.base.parsing import Document
+from planner.base.terminal import log
 from planner.feeds.files import File
 from planner.feeds.gtfs import values
 from planner.feeds.gtfs.problems import Problem
@@ -181,3 +187,21 @@ class Tables:
         if needed and frame.empty:
             raise FeedError(f"{label} is {'empty' if file else 'missing'}, and a timetable needs it.")
         return Table(label, frame, self.problems)
+
+
+def read_csv(
+    file: Document, required: str, optional: str, aliases: Mapping[str, str], encoding: str | None = None
+) -> Table:
+    """A user's own table. It may be saved in any way that a feed's may, but a row in doubt is an error."""
+    name, content = file
+    source = File(name, len(content), lambda: io.BytesIO(content))
+    reader = Reader(source, name, [], lambda amount: None, aliases, encoding, strict=True)
+    frame = reader.read(required.split(), optional.split())
+    if frame.empty:
+        raise FeedError(f"{name} has no rows under a header with {' and '.join(required.split())}.")
+    for problem in reader.problems:
+        log.warning(
+            f"{name} is not Unicode, and was read as {problem.encoding} (line {problem.line}: {problem.example}). "
+            "If that looks wrong, give another encoding."
+        )
+    return Table(name, frame, [], reader.unread, reader.filler_lines, reader.delimiter)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from planner.base.columns import Texts
+from planner.base.arrays import Texts
 
 STOP_NAME, SHORT_NAME, LONG_NAME = "stops.stop_name", "routes.route_short_name", "routes.route_long_name"
 TRIP_HEADSIGN, STOP_HEADSIGN = "trips.trip_headsign", "stop_times.stop_headsign"

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from planner.base.days import UNIX_EPOCH
+from planner.base.clock import UNIX_EPOCH
 
 
 def _groups(values: pd.Index, pattern: str) -> list[pa.Array]:

@@ -1,14 +1,17 @@
 """Sets of riders as rows of bits, so that one step of a sweep moves hundreds of them.
 
 Where transfers count, a rider has a group of bits, and bit k says "with at most k transfers".
+
+A sweep's agenda: the events of each second. Each has a set of riders, and may be put back for its next step.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from planner.kernels.jit import step, trailing_zeros
-from planner.kernels.vectors import BITS, WORDS, add
+from planner.base.arrays import layout
+from planner.kernels.jit import prefetch, step, trailing_zeros
+from planner.kernels.vectors import BITS, WORDS, add, new_rows
 
 LEVEL_BITS = 6  # an arrival is its time, shifted by this to make room for its transfers
 
@@ -75,3 +78,81 @@ def note_arrival(riders: np.ndarray, levels: Levels, time: int, arrivals: np.nda
             rider = word * (BITS // levels.per_rider) + group
             arrivals[rider] = min(arrivals[rider], time << LEVEL_BITS | transfers)
             bits &= ~group_bits(levels, group)
+
+
+# Within a second, riders get ready, then vehicles move, and then those start that were not yet under way.
+# Any order would be right, and this one follows each vehicle only once.
+WALKING, RIDING, BOARDING = 0, 1, 2
+PHASES = 3
+NO_EVENT = 0  # the first is kept blank
+
+EVENT = layout(
+    next="i4",  # in its second, or among the free ones
+    at="i4",  # a move, a call or a link
+    end="i4",  # of the moves
+    since="i4",  # the time from which they count
+    day="i4",
+    run="i4",
+    kind="i1",
+    waiting="?",  # its riders could have waited for any later run of the pattern
+)
+CLOCK = layout(time="i4", listed="i4", used="i4", free="i4", full="?")
+
+
+class Agenda(NamedTuple):
+    first: np.ndarray  # [second, phase]: the first event of a list
+    events: np.ndarray
+    riders: np.ndarray  # per event
+    clock: np.ndarray
+
+
+def new_agenda(limit: int, events: int) -> Agenda:
+    return Agenda(
+        np.zeros((limit + 1, PHASES), np.int32), np.empty(events, EVENT), new_rows(events), np.zeros(1, CLOCK)
+    )
+
+
+@step
+def new_event(agenda: Agenda, kind: int, at: int) -> int:
+    """If there is no room, the clock says so, and the sweep must start again."""
+    clock = agenda.clock[0]
+    index = clock.free
+    if index != NO_EVENT:
+        clock.free = agenda.events[index].next
+    elif clock.used + 1 < len(agenda.events):
+        clock.used += 1
+        index = clock.used
+    else:
+        clock.full = True
+    agenda.events[index].kind, agenda.events[index].at = kind, at
+    return index
+
+
+@step
+def drop(agenda: Agenda, index: int) -> None:
+    agenda.events[index].next, agenda.clock[0].free = agenda.clock[0].free, index
+
+
+@step
+def put(agenda: Agenda, index: int, time: int, phase: int) -> None:
+    """What would happen after the last second is dropped."""
+    if time >= len(agenda.first):
+        drop(agenda, index)
+        return
+    agenda.events[index].next, agenda.first[time, phase] = agenda.first[time, phase], index
+    agenda.clock[0].listed += 1
+
+
+@step
+def take(agenda: Agenda) -> int:
+    """The next event of this second, if there is one."""
+    clock = agenda.clock[0]
+    for phase in range(PHASES):
+        index = agenda.first[clock.time, phase]
+        if index != NO_EVENT:
+            following = agenda.first[clock.time, phase] = agenda.events[index].next
+            prefetch(agenda.events, following)
+            prefetch(agenda.riders, following * WORDS)
+            clock.listed -= 1
+            return index
+    return NO_EVENT

@@ -10,19 +10,25 @@ import numpy as np
 
 from planner.base.arrays import NEVER, NONE, Record, layout
 from planner.kernels.jit import kernel, step
-from planner.kernels.matrices.agenda import (
+from planner.kernels.matrices.riders import (
     BOARDING,
+    LEVEL_BITS,
     NO_EVENT,
     RIDING,
     WALKING,
     Agenda,
+    Levels,
+    clear,
     drop,
+    has_any,
     new_agenda,
     new_event,
+    note_arrival,
     put,
+    set_only,
     take,
+    transfer,
 )
-from planner.kernels.matrices.riders import LEVEL_BITS, Levels, clear, has_any, note_arrival, set_only, transfer
 from planner.kernels.transit.changes import Moves, link_time
 from planner.kernels.transit.network import Changes, Network, Rules
 from planner.kernels.transit.rides import (

@@ -1,7 +1,7 @@
 """A*'s frontier: the labels that wait to be expanded, the least priority first."""
 
-from planner.kernels.heap import INDEX, heap_pop, heap_push
 from planner.kernels.jit import step
+from planner.kernels.queues import INDEX, heap_pop, heap_push
 from planner.kernels.transit.labels import Memory
 
 

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.base.arrays import NEVER, NONE
-from planner.kernels.heap import INDEX, heap_pop, heap_push
 from planner.kernels.jit import kernel, step
+from planner.kernels.queues import INDEX, heap_pop, heap_push
 from planner.kernels.transit.access import is_next_via, row_penalty, vias_at
 from planner.kernels.transit.changes import list_changes, walking_time
 from planner.kernels.transit.cost import Weights, cost_of, least_for_catching, penalty_of

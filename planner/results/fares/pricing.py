@@ -3,11 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from planner.feeds.gtfs.fares_tariff import FaresV1
-from planner.results.fares.cheapest import Offer, Unpriced, cheapest_tickets, total
-from planner.results.fares.results import Fare
+from planner.feeds.gtfs.tariff import FaresV1
+from planner.results.fares.fare import Fare
+from planner.results.fares.offers import Offer, Ride, Unpriced, cheapest_tickets, total
 from planner.results.fares.riders import Rider
-from planner.results.fares.rides import Ride
 from planner.results.fares.v1 import v1_offers
 from planner.results.fares.v2 import v2_offers
 

@@ -7,9 +7,9 @@ from decimal import Decimal
 
 from planner.base.errors import InputError
 from planner.base.messages import Message, message
-from planner.base.names import fold
-from planner.feeds.gtfs.fares_tariff import FaresV2, Price, Tariff
-from planner.results.fares.results import Ticket
+from planner.base.spelling import fold
+from planner.feeds.gtfs.tariff import FaresV2, Price, Tariff
+from planner.results.fares.fare import Ticket
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from planner.feeds.gtfs.fares_tariff import FareClass, FareRule, FaresV1, Price
-from planner.results.fares.cheapest import Offer, Unpriced
+from planner.feeds.gtfs.tariff import FareClass, FareRule, FaresV1, Price
+from planner.results.fares.offers import Offer, Ride, Unpriced
 from planner.results.fares.riders import Rider, ordinary_prices
-from planner.results.fares.rides import Ride
 
 
 class Use(NamedTuple):

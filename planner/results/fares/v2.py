@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from planner.base.days import weekday_bit
-from planner.feeds.gtfs.fares_tariff import FaresV2, JoinRule, LegRule, Price, Timeframe, TransferRule
-from planner.results.fares.cheapest import Offer, Unpriced, cost, total
-from planner.results.fares.results import Ticket
+from planner.base.clock import weekday_bit
+from planner.feeds.gtfs.tariff import FaresV2, JoinRule, LegRule, Price, Timeframe, TransferRule
+from planner.results.fares.fare import Ticket
+from planner.results.fares.offers import Offer, Ride, Unpriced, cost, total
 from planner.results.fares.riders import Rider, ordinary_prices
-from planner.results.fares.rides import Ride
 
 
 class Choice(NamedTuple):

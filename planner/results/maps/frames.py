@@ -6,7 +6,7 @@ import geopandas as gpd
 import pandas as pd
 import shapely
 
-from planner.base.geojson import FeatureCollection
+from planner.base.geo import FeatureCollection
 
 DEGREES = "EPSG:4326"
 

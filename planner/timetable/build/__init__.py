@@ -7,24 +7,26 @@ from typing import Any, get_type_hints
 import numpy as np
 import pandas as pd
 
-from planner.base.arrays import offsets, ranges, records
-from planner.base.columns import Lists, Texts
+from planner.base.arrays import Lists, Texts, offsets, ranges, records
 from planner.base.memory import release_memory
 from planner.base.terminal import progress
-from planner.feeds.gtfs.fares_tariff import pack
 from planner.feeds.gtfs.schedule import Schedule
+from planner.feeds.gtfs.tariff import pack
 from planner.feeds.gtfs.translated import Translated
 from planner.kernels.transit.network import Times
 from planner.streets.tables import NO_STREETS
 from planner.timetable.build.berths import settle_berths
 from planner.timetable.build.bounds import ride_hops
 from planner.timetable.build.calendar import Services
-from planner.timetable.build.links import block_numbers, build_links
-from planner.timetable.build.pathways import cut_off_platforms, station_walks
 from planner.timetable.build.places import build_places, stop_platforms, stop_service
-from planner.timetable.build.runs import build_runs
-from planner.timetable.build.stop_patterns import build_stop_patterns, measure_stop_patterns
-from planner.timetable.build.walks import build_footings, build_walks
+from planner.timetable.build.runs import (
+    block_numbers,
+    build_links,
+    build_runs,
+    build_stop_patterns,
+    measure_stop_patterns,
+)
+from planner.timetable.build.walks import build_footings, build_walks, cut_off_platforms, station_walks
 from planner.timetable.networks import build_patterns, networks
 from planner.timetable.tables import (
     NO_OWN_PLACES,

@@ -11,9 +11,8 @@ import numpy as np
 import pandas as pd
 
 from planner.base import limits
-from planner.base.arrays import NONE, group_offsets
-from planner.base.columns import Lists
-from planner.feeds.gtfs.kinds import PLATFORM, STATION
+from planner.base.arrays import NONE, Lists, group_offsets
+from planner.feeds.gtfs.codes import PLATFORM, STATION
 from planner.feeds.gtfs.schedule import Schedule
 from planner.kernels.transit.network import ALLOWED, FORBIDDEN, TIMED
 from planner.timetable.tables import SINGLED_BERTH, TRANSFER_RULE, Spots, TransferRules

@@ -1,14 +1,21 @@
-"""calendar.txt and its exceptions as weekday bits per period."""
+"""calendar.txt and its exceptions as weekday bits per period.
+
+The runs of each day, and what is usual, for the whole timetable and for its feeds and modes.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from planner.base import limits
-from planner.base.days import DAY_SECONDS, weekday_bit
+from planner.base.arrays import ranges
+from planner.base.clock import DAY_SECONDS, weekday_bit, weekday_of
 from planner.base.errors import FeedError
 from planner.feeds.gtfs.schedule import Schedule
-from planner.timetable.build.service_levels import build_service_levels
 from planner.timetable.calendar import EVERY_DAY, Calendar
 from planner.timetable.networks import Patterns
+from planner.timetable.service_levels import LOW, ServiceLevels
 
 
 class Services:
@@ -64,3 +71,92 @@ class Services:
 
     def _check(self, services: int) -> None:
         limits.check(services * len(self._starts), limits.CALENDAR_CELLS, "Services times dates in the calendar")
+
+
+_FULL_WEEK = 1 / 3  # of the busiest week's runs
+_EDGE_DAYS = 182  # at each end of a period, that stand for it if it is longer
+_LEAST_DAYS = 5  # of a mode's usual service, for it to count as regular
+
+
+class _Usual(NamedTuple):
+    runs: np.ndarray  # per weekday
+    first: int
+    last: int
+    is_regular: bool
+
+
+def build_service_levels(
+    schedule: Schedule, runs: np.ndarray, period_start: np.ndarray, service_weekdays: np.ndarray
+) -> ServiceLevels:
+    """`runs` are SOURCE_RUN records."""
+    run_line = schedule.trips["line"].to_numpy()[runs["trip"]]
+    days = _sample_days(period_start)
+    period, weekday = period_start.searchsorted(days, "right") - 1, weekday_of(days)
+    names, levels, usuals = [], [], []
+    for (feed, mode), has_line in _parts(schedule, np.unique(run_line)).items():
+        services, counts = np.unique(runs["service"][has_line[run_line]], return_counts=True)
+        level = np.array(
+            [[counts[bits & 1 << bit != 0].sum() for bit in range(7)] for bits in service_weekdays[:, services]]
+        )
+        if level.any():
+            usual = _usual(days, level[period, weekday])
+            if usual.is_regular or not mode:
+                names.append((feed, mode))
+                levels.append(level)
+                usuals.append(usual)
+    return ServiceLevels(
+        period_start=period_start,
+        runs=np.stack(levels, axis=-1).astype(np.int32),
+        usual=np.stack([usual.runs for usual in usuals], axis=-1),
+        first_usual=[usual.first for usual in usuals],
+        last_usual=[usual.last for usual in usuals],
+        feed=[feed for feed, _ in names],
+        mode=[mode for _, mode in names],
+    )
+
+
+def _parts(schedule: Schedule, used_lines: np.ndarray) -> dict[tuple[str, str], np.ndarray]:
+    """Which lines each part has, by its feed and mode. The whole comes first."""
+    lines = schedule.lines
+    feeds = {"": np.ones(len(lines), bool)}
+    parts = {("", ""): feeds[""]}
+    if len(schedule.feeds) > 1:
+        feeds = {feed["name"]: lines["id"].str.startswith(f"{feed['name']}:").to_numpy() for feed in schedule.feeds}
+    for feed, has_line in feeds.items():
+        parts[feed, ""] = has_line
+        modes = lines["mode"].iloc[used_lines[has_line[used_lines]]].unique()
+        if len(modes) > 1:
+            parts |= {(feed, mode): has_line & (lines["mode"] == mode).to_numpy() for mode in modes}
+    return parts
+
+
+def _sample_days(period_start: np.ndarray) -> np.ndarray:
+    """Every day, but for the middle of a period of years."""
+    starts, ends = period_start[1:-1], period_start[2:]
+    lengths = np.minimum(ends - starts, _EDGE_DAYS)
+    return np.union1d(ranges(starts, lengths), ranges(ends - lengths, lengths))
+
+
+def _usual(days: np.ndarray, runs: np.ndarray) -> _Usual:
+    """Only full weeks say what is usual, so that a few trips which run on for years do not."""
+    start, end = np.flatnonzero(runs)[[0, -1]]
+    days, runs = days[start : end + 1], runs[start : end + 1]
+    _, week = np.unique((days - 1) // 7, return_inverse=True)
+    totals = np.bincount(week, runs)
+    is_full_week = totals >= _FULL_WEEK * totals.max()
+    by_weekday = pd.Series(runs).groupby(weekday_of(days))
+    in_full_weeks = pd.Series(runs[is_full_week[week]]).groupby(weekday_of(days[is_full_week[week]]))
+    # A short timetable may have a weekday in no full week.
+    usual = in_full_weeks.quantile(0.5, "higher").combine_first(by_weekday.max())
+    usual = usual.reindex(range(7), fill_value=0).to_numpy(np.int32)
+
+    is_low = runs < LOW * usual[weekday_of(days)]
+    first, last = np.flatnonzero(runs >= LOW * usual.max())[[0, -1]]
+    is_regular = (
+        days[last] - days[first] + 1 >= _LEAST_DAYS and is_full_week[week[first] : week[last] + 1].mean() >= 0.5
+    )
+    # A quiet weekend at either end is usual too.
+    quiet = np.flatnonzero((runs > 0) & ~is_low)
+    before = [each for each in quiet[(quiet < first) & (quiet >= first - 2)] if not is_low[each:first].any()]
+    after = [each for each in quiet[(quiet > last) & (quiet <= last + 2)] if not is_low[last:each].any()]
+    return _Usual(usual, int(days[min([first, *before])]), int(days[max([last, *after])]), bool(is_regular))

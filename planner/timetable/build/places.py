@@ -3,14 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from planner.base.arrays import NONE, ranges
-from planner.base.columns import Lists, Texts
+from planner.base.arrays import NONE, Lists, Texts, ranges
 from planner.base.geo import haversine
 from planner.base.name_index import build_index
-from planner.base.names import fold
 from planner.base.namesakes import groups, near_namesakes
-from planner.base.platforms import unmarked
-from planner.feeds.gtfs.kinds import PLATFORM, STATION
+from planner.base.spelling import fold, unmarked
+from planner.feeds.gtfs.codes import PLATFORM, STATION
 from planner.feeds.gtfs.schedule import Schedule
 from planner.timetable.tables import Places
 

@@ -1,14 +1,75 @@
-"""Trips as runs, ready to be grouped into patterns."""
+"""Stop patterns: the calls and shape that many trips share.
+
+Trips as runs, ready to be grouped into patterns.
+
+Links from one run straight into another: blocks, type 4 rows and timed changes.
+"""
+
+from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
-from planner.base.arrays import NONE, ranges, records
-from planner.base.columns import Lists
+from planner.base.arrays import NONE, Lists, offsets, ranges, records
 from planner.base.errors import FeedError
+from planner.base.geo import EARTH_RADIUS, metres_along
 from planner.feeds.gtfs.schedule import Schedule
-from planner.timetable.access import NO_SERVICE, access_by_mark, call_records, singled_berths
-from planner.timetable.build.berths import Berths
-from planner.timetable.networks import SOURCE_RUN, Layout
+from planner.kernels.transit.build import place_stops
+from planner.kernels.transit.network import Times
+from planner.timetable.build.berths import Berths, TimedChange
+from planner.timetable.build.calendar import Services
+from planner.timetable.networks import SOURCE_LINK, SOURCE_RUN, Layout, Patterns
+from planner.timetable.rules import NO_SERVICE, access_by_mark, call_records, singled_berths
+from planner.timetable.tables import STOP_PATTERN_CALL
+
+_MISFIT = 200  # mean metres from stop to shape at which the shape is not the trip's
+_MOST_CELLS = 20 * 10**6  # stops x segments
+_BATCH = 10_000  # trips
+
+
+def build_stop_patterns(trips: pd.DataFrame, calls: pd.DataFrame) -> tuple[np.ndarray, Lists, np.ndarray]:
+    """Each trip's stop pattern, the stop patterns' calls, and their shapes."""
+    columns = {name: calls[name].to_numpy() for name in ("stop", "sequence", "pickup", "drop_off")}
+    columns["headsign"] = calls["headsign"].array.codes
+    first, shapes = offsets(trips["calls"]), trips["shape"].tolist()
+    numbers: dict[tuple[bytes, int], int] = {}
+    stop_pattern = []
+    for start in range(0, len(trips), _BATCH):
+        rows = first[start : start + _BATCH + 1]
+        data = records(
+            STOP_PATTERN_CALL, **{name: column[rows[0] : rows[-1]] for name, column in columns.items()}
+        ).tobytes()
+        edges = ((rows - rows[0]) * STOP_PATTERN_CALL.itemsize).tolist()
+        for a, b, shape in zip(edges, edges[1:], shapes[start : start + _BATCH], strict=False):
+            stop_pattern.append(numbers.setdefault((data[a:b], shape), len(numbers)))
+    packed, pattern_shapes = zip(*numbers, strict=True)
+    lengths = [len(each) // STOP_PATTERN_CALL.itemsize for each in packed]
+    lists = Lists(np.frombuffer(b"".join(packed), STOP_PATTERN_CALL), offsets(lengths))
+    return np.array(stop_pattern, np.int32), lists, np.array(pattern_shapes, np.int32)
+
+
+def measure_stop_patterns(
+    stop_patterns: Lists, pattern_shapes: np.ndarray, shapes: Lists, stops: pd.DataFrame
+) -> tuple[np.ndarray, np.ndarray]:
+    """The shapes that fit their stop patterns, and each call's metres along its shape, or else from stop to stop."""
+    positions = stops[["lat", "lon"]].to_numpy()
+    metres, fitting = np.empty(len(stop_patterns.items)), np.full(len(stop_patterns), NONE, np.int32)
+    room = np.empty(3 * _MOST_CELLS, np.float32)
+    for stop_pattern, shape in enumerate(pattern_shapes.tolist()):
+        calls, own = (
+            positions[stop_patterns[stop_pattern]["stop"]],
+            metres[stop_patterns.first[stop_pattern] : stop_patterns.first[stop_pattern + 1]],
+        )
+        points = shapes[shape] if shape != NONE else calls[:0]
+        if len(points) > 1 and len(points) * len(calls) <= _MOST_CELLS and not np.isnan(calls).any():
+            scale = np.radians(EARTH_RADIUS) * np.array([1, np.cos(np.radians(calls[0, 0]))])
+            work = room[: 3 * len(calls) * len(points)].reshape(3, len(calls), -1)
+            at, line = (np.ascontiguousarray((each - calls[0]) * scale) for each in (calls, points))
+            if place_stops(at, line, metres_along(points), work, own) < _MISFIT * len(calls):
+                fitting[stop_pattern] = shape
+                continue
+        own[:] = metres_along(calls)
+    return fitting, metres
 
 
 def build_runs(
@@ -53,3 +114,72 @@ def _layouts(schedule: Schedule, stop_patterns: Lists, berths: Berths) -> tuple[
         layout = Layout(line, timezones[line], access, packed)
         kind_layout.append(numbers.setdefault(layout, len(numbers)))
     return np.array(kind_layout)[kinds.groupby(list(kinds), sort=False).ngroup()], list(numbers)
+
+
+LONGEST_LAYOVER = 30 * 60  # through which a rider stays seated in a block
+
+
+def block_numbers(schedule: Schedule) -> np.ndarray:
+    """Per trip, or NONE. Trips in frequencies.txt form no blocks."""
+    trips = schedule.trips
+    has_block = (trips["block"] != "") & ~trips.index.isin(schedule.frequencies["trip"])
+    return np.where(has_block, pd.factorize(trips["block"])[0], NONE).astype(np.int32)
+
+
+def build_links(
+    schedule: Schedule,
+    stop_patterns: Lists,
+    services: Services,
+    timed: list[TimedChange],
+    patterns: Patterns,
+    times: Times,
+) -> np.ndarray:
+    trips, rows = schedule.trips, schedule.transfers
+    first_call = stop_patterns.first[trips["stop_pattern"]]
+    ends = trips[["block_number", "service"]].assign(
+        leaves=times.departures[trips["first"]],
+        arrives=times.arrivals[trips["first"] + trips["calls"] - 1],
+        origin=stop_patterns.items["stop"][first_call],
+        terminus=stop_patterns.items["stop"][first_call + trips["calls"] - 1],
+    )
+    stated, denied = (
+        {(a, b) for a, b in rows.loc[rows["type"] == kind, ["from_trip", "to_trip"]].to_numpy().tolist()}
+        for kind in (4, 5)
+    )
+    seats = [(a, b, services.any_day) for a, b in sorted(stated)]
+    seats += _block_seats(ends[ends["block_number"] != NONE], services, stated | denied)
+    trip, onward, service = np.array(seats, np.int64).reshape(-1, 3).T
+    next_day = ends["leaves"].to_numpy()[onward] < ends["arrives"].to_numpy()[trip]
+
+    timed_trip, position, timed_onward, to_position = np.array(timed, np.int64).reshape(-1, 4).T
+
+    run = np.full(len(trips), NONE)
+    run[patterns.runs["trip"]] = np.arange(len(patterns.runs))
+    last = trips["calls"].to_numpy()[trip] - 1
+    seated = records(
+        SOURCE_LINK, run=run[trip], position=last, to_run=run[onward], service=service, next_day=next_day, seated=True
+    )
+    changed = records(
+        SOURCE_LINK,
+        run=run[timed_trip],
+        position=position,
+        to_run=run[timed_onward],
+        to_position=to_position,
+        service=services.any_day,
+    )
+    return np.concatenate([seated, changed])
+
+
+def _block_seats(ends: pd.DataFrame, services: Services, ruled: set[tuple[int, int]]) -> Iterator[tuple[int, int, int]]:
+    """Each trip, a next one of its block, and the days on which that one is the next."""
+    ends = ends.sort_values(["block_number", "leaves", "arrives"], kind="stable")
+    trip = ends.index.tolist()
+    block, service, leaves, arrives, origin, terminus = (ends[column].tolist() for column in ends)
+    for a in range(len(trip)):
+        days, b = services.days[service[a]], a + 1
+        while days and b < len(trip) and block[b] == block[a] and leaves[b] - arrives[a] <= LONGEST_LAYOVER:
+            if common := days & services.days[service[b]]:
+                days ^= common
+                if leaves[b] >= arrives[a] and origin[b] == terminus[a] and (trip[a], trip[b]) not in ruled:
+                    yield trip[a], trip[b], services.number(common)
+            b += 1

@@ -1,17 +1,19 @@
-"""Runs that the timetable does not have: copies of a trip, and trips that list their calls."""
+"""Runs that the timetable does not have: copies of a trip, and trips that list their calls.
+
+Trip modifications: spans of a trip's calls, each replaced by other stops.
+"""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from planner.base import limits
 from planner.base.arrays import NONE, records
-from planner.base.clock import local
-from planner.base.days import DAY_SECONDS
+from planner.base.clock import DAY_SECONDS, local
 from planner.timetable.live.calls import SKIPPED, CallReader
-from planner.timetable.live.finder import Finder, parse_day, parse_start
-from planner.timetable.live.runs import LiveRun, Sender, as_timetabled
-from planner.timetable.live.tally import Unmatched
+from planner.timetable.live.finder import CallIndex, Finder, parse_day, parse_start
+from planner.timetable.live.runs import LiveRun, RunDay, Sender, Tally, Unmatched, as_timetabled, counting
 from planner.timetable.tables import STOP_PATTERN_CALL
 
 _FARTHEST = 7 * DAY_SECONDS  # from its message, that a listed time may be
@@ -99,3 +101,143 @@ def plain_calls(stops: list[int]) -> np.ndarray:
 
 def _day(finder: Finder, instant: float, line: int) -> int:
     return local(int(instant), finder.timezone(line)).toordinal()
+
+
+class Detour(NamedTuple):
+    """A run's calls and times with it, as a `LiveRun` has them."""
+
+    calls: np.ndarray
+    scheduled: np.ndarray
+    origins: list[int]
+
+
+class _Span(NamedTuple):
+    first: int  # position
+    end: int
+    modification: Any
+
+
+class Detours:
+    def __init__(self, finder: Finder, tally: Tally) -> None:
+        self._finder, self._counts = finder, tally.not_applied
+        self.of_run: dict[RunDay, Detour] = {}
+
+    def add(self, entry: Any, sender: Sender) -> None:
+        """A TripModifications entry."""
+        with counting(self._counts):
+            days = sorted({day for day in map(parse_day, entry.service_dates) if day})
+            starts = [parse_start(text) for text in entry.start_times]
+            for trip_id in (each for selected in entry.selected_trips for each in selected.trip_ids):
+                with counting(self._counts):
+                    self._add_trip(sender.full_id(trip_id), days, starts, entry.modifications, sender)
+
+    def _add_trip(
+        self, trip_id: str, days: list[int], starts: list[int | None], modifications: Any, sender: Sender
+    ) -> None:
+        finder, trip = self._finder, self._finder.trips.get(trip_id)
+        if trip is None:
+            raise Unmatched("detour_without_run")
+        if len(self.of_run) >= limits.DETOURED_RUNS:
+            raise Unmatched("too_many_detours")
+        runs = finder.trip_runs[trip].tolist()
+        if starts and len(runs) > 1:
+            runs = [run for run in runs if finder.starts.item(run) in starts]
+        days = [day for day in days if runs and finder.runs_on(runs[0], day)]
+        if not days:
+            raise Unmatched("detour_without_run")
+        spans = _spans(finder.trip_index(trip), modifications)
+        for run in runs:
+            detour = self._detour(as_timetabled(finder.timetable, run, days[0]), spans, sender)
+            for day in days:
+                if self.of_run.setdefault((run, day), detour) is not detour:
+                    self._counts["repeated_detour"] += 1
+
+    def _detour(self, run: LiveRun, spans: list[_Span], sender: Sender) -> Detour:
+        """The delays of its spans add up along the trip."""
+        times, count = run.scheduled.reshape(-1, 2), len(run.calls)
+        calls, scheduled, origins = [], [], list[int]()
+        position = delay = 0
+        for span in [*spans, _Span(count, count, None)]:
+            calls.append(run.calls[position : span.first])
+            scheduled.append(times[position : span.first].ravel() + delay)
+            origins += range(position, span.first)
+            if span.modification is not None:
+                stops, arrivals = self._replacements(span, times, sender)
+                calls.append(plain_calls(stops))
+                scheduled.append(np.repeat(np.array(arrivals, np.int64), 2) + delay)
+                origins += [NONE] * len(stops)
+                position, delay = span.end, delay + span.modification.propagated_modification_delay
+        detour = Detour(np.concatenate(calls), np.maximum.accumulate(np.concatenate(scheduled)), origins)
+        earliest, latest = times.min() - DAY_SECONDS, times.max() + DAY_SECONDS
+        if len(origins) < 2 or detour.scheduled[0] < earliest or detour.scheduled[-1] > latest:
+            raise Unmatched("detour_off_trip")
+        detour.calls["sequence"] = np.arange(len(origins)) + 1
+        return detour
+
+    def _replacements(self, span: _Span, times: np.ndarray, sender: Sender) -> tuple[list[int], list[int]]:
+        """A span's new stops and their times. Those that have none are spaced evenly between their neighbours."""
+        listed, reference = span.modification.replacement_stops, times[max(span.first - 1, 0)].tolist()
+        rejoins = times.item(min(span.end, len(times) - 1), 0) + span.modification.propagated_modification_delay
+        # By the number of the new stop. At an end of the trip, the outermost one takes that end's time.
+        known = {-1 if span.first else 0: reference[1], len(listed) - (span.end == len(times)): rejoins}
+        for number, each in enumerate(listed):
+            if each.HasField("travel_time_to_stop"):
+                known[number] = reference[0] + each.travel_time_to_stop
+        numbers = sorted(known)
+        arrivals = np.interp(range(len(listed)), numbers, [known[number] for number in numbers]).round().tolist()
+        stops, kept = [], []
+        for each, arrival in zip(listed, arrivals, strict=True):
+            if (stop := self._finder.platform(sender.full_id(each.stop_id))) is None:
+                self._counts["call_at_unknown_stop"] += 1
+            else:
+                stops.append(stop)
+                kept.append(int(arrival))
+        return stops, kept
+
+
+def _spans(index: CallIndex, modifications: Any) -> list[_Span]:
+    """The span of calls that each modification replaces, in the order of the trip."""
+    spans = []
+    for each in modifications:
+        first = _selected(index, each.start_stop_selector, 0)
+        if each.HasField("end_stop_selector"):
+            spans.append(_Span(first, _selected(index, each.end_stop_selector, first) + 1, each))
+        elif each.replacement_stops:  # the new stops replace nothing, and come before the start stop
+            spans.append(_Span(first, first, each))
+        else:  # only the shape changes, so the vehicle loses its time after the start stop
+            spans.append(_Span(first + 1, first + 1, each))
+    spans.sort(key=lambda span: (span.first, span.end))
+    if any(before.end > after.first for before, after in zip(spans, spans[1:], strict=False)):
+        raise Unmatched("detour_off_trip")
+    return spans
+
+
+def _selected(index: CallIndex, selector: Any, earliest: int) -> int:
+    by_sequence = index.by_sequence.get(selector.stop_sequence, NONE) if selector.HasField("stop_sequence") else NONE
+    positions = index.by_stop.get(selector.stop_id, []) if selector.stop_id else [by_sequence]
+    positions = [each for each in positions if each >= earliest]
+    if not positions:
+        raise Unmatched("detour_off_trip")
+    return by_sequence if by_sequence in positions else positions[0]
+
+
+def detoured(run: LiveRun, detour: Detour) -> LiveRun:
+    """What an update said of the timetabled calls holds for those that remain."""
+    kept = {origin: position for position, origin in enumerate(detour.origins) if origin != NONE}
+    delays: dict[int, int | None] = {}
+    for event, delay in sorted(run.delays.items()):
+        origin, side = divmod(event, 2)
+        if origin in kept:
+            now = 2 * kept[origin] + side
+            delays[now] = None if delay is None else delay + run.scheduled.item(event) - detour.scheduled.item(now)
+        elif onward := [position for each, position in kept.items() if each > origin]:
+            delays[2 * onward[0]] = delay  # it carries on from a call that is left out
+    return replace(
+        run,
+        calls=detour.calls,
+        scheduled=detour.scheduled,
+        origins=detour.origins,
+        delays=delays,
+        skipped=[kept[origin] for origin in run.skipped if origin in kept],
+        edits={(name, kept[origin]): value for (name, origin), value in run.edits.items() if origin in kept},
+    )

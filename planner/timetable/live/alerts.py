@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Any
 
+from planner.base.declared import Frozen, about
 from planner.base.language import asked_language, closest
-from planner.base.printing import Frozen, about
 from planner.feeds.realtime import as_text
 from planner.timetable.entities import Run, Stop
 from planner.timetable.live.runs import Sender

@@ -5,11 +5,10 @@ from typing import Any
 from google.transit.gtfs_realtime_pb2 import TripUpdate
 
 from planner.base.arrays import NONE
-from planner.base.days import DAY_SECONDS
+from planner.base.clock import DAY_SECONDS
 from planner.feeds.realtime import as_text
 from planner.timetable.live.finder import CallIndex, Finder
-from planner.timetable.live.runs import LiveRun, Sender
-from planner.timetable.live.tally import Unmatched
+from planner.timetable.live.runs import LiveRun, Sender, Unmatched
 
 SKIPPED, NO_DATA = TripUpdate.StopTimeUpdate.SKIPPED, TripUpdate.StopTimeUpdate.NO_DATA
 _MOST_DELAY = DAY_SECONDS

@@ -21,9 +21,7 @@ from planner.timetable.live.closures import (
     RunCalls,
     closed_stops,
 )
-from planner.timetable.live.layouts import listing
-from planner.timetable.live.links import StandIn, with_stand_ins
-from planner.timetable.live.services import MoreServices, Span, with_run_service
+from planner.timetable.live.layouts import MoreServices, Span, StandIn, listing, with_run_service, with_stand_ins
 from planner.timetable.networks import source_links, with_patterns
 from planner.timetable.runs import is_closed, listed_calls, live_records
 from planner.timetable.tables import LIVE_RUN, Timetable

@@ -1,7 +1,10 @@
-"""Which run an update means."""
+"""Which run an update means.
+
+Which of several feeds a live source is about.
+"""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from contextlib import suppress
 from datetime import date
 from functools import cached_property, lru_cache
@@ -9,17 +12,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import NONE
-from planner.base.clock import parse_clock
-from planner.base.columns import Lists
-from planner.base.days import DAY_SECONDS
+from planner.base.arrays import NONE, Lists
+from planner.base.clock import DAY_SECONDS, parse_clock
 from planner.base.errors import InputError
-from planner.feeds.gtfs.kinds import PLATFORM
-from planner.feeds.realtime import as_text
+from planner.feeds.gtfs.codes import PLATFORM
+from planner.feeds.realtime import LiveSource, as_text
 from planner.timetable.calendar import day_start
 from planner.timetable.directory import Directory
-from planner.timetable.live.runs import RunDay, Sender
-from planner.timetable.live.tally import Unmatched
+from planner.timetable.live.runs import RunDay, Sender, Unmatched
 from planner.timetable.runs import call_times, run_record
 
 _FARTHEST = DAY_SECONDS // 2  # from its run, that an update with no date may be
@@ -201,3 +201,31 @@ def parse_day(text: str) -> int | None:
         if 1900 <= day.year < 9999:
             return day.toordinal()
     raise Unmatched("unreadable_start_date")
+
+
+def prefix_of(source: LiveSource, finder: Finder) -> str | None:
+    """That of its feed's ids. Unless the user said which, it is the one that knows most of them: None on a tie."""
+    prefixes = finder.directory.full_ids("")
+    if not prefixes:
+        return ""
+    if source.feed:
+        return f"{source.feed}:"
+    named = _named_ids(source.message.entity, finder)
+    scores = {prefix: sum(f"{prefix}{each}" in known for known, ids in named for each in ids) for prefix in prefixes}
+    best, second, *_ = sorted(prefixes, key=scores.__getitem__, reverse=True)
+    return best if scores[best] > scores[second] else None
+
+
+def _named_ids(entities: Any, finder: Finder) -> list[tuple[Container[str], set[str]]]:
+    """For each kind of id: the timetable's, and the message's."""
+    selectors = [each for entity in entities for each in entity.alert.informed_entity]
+    parts = (part for entity in entities for part in (entity.trip_update, entity.vehicle))
+    trips = [each.trip for each in (*parts, *selectors)]
+    detoured = [each for entity in entities for each in entity.trip_modifications.selected_trips]
+    return [
+        (finder.trips, {trip.trip_id or trip.modified_trip.affected_trip_id for trip in trips}),
+        (finder.trips, {trip_id for each in detoured for trip_id in each.trip_ids}),
+        (finder.lines, {each.route_id for each in (*trips, *selectors)}),
+        (finder.directory.stop_index, {each.stop_id for each in selectors}),
+        (finder.timetable.agencies.id.all(), {each.agency_id for each in selectors}),
+    ]

@@ -11,11 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import NONE
-from planner.base.columns import Lists
-from planner.base.days import DAY_SECONDS
+from planner.base.arrays import NONE, Lists
+from planner.base.clock import DAY_SECONDS
 from planner.timetable.live.finder import Finder
-from planner.timetable.live.links import keeps_first_call, keeps_last_call
+from planner.timetable.live.layouts import keeps_first_call, keeps_last_call
 from planner.timetable.live.runs import LiveRun, RunDay, as_timetabled
 
 

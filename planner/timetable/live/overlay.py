@@ -9,18 +9,13 @@ from collections.abc import Iterable
 import numpy as np
 
 from planner.base.arrays import NONE, offsets, ranges, records
-from planner.base.days import DAY_SECONDS
+from planner.base.clock import DAY_SECONDS
 from planner.kernels.transit.network import CALL
-from planner.timetable.live.bounds import live_hops, with_hops
+from planner.timetable.live.bounds import Unserved, live_hops, with_hops
 from planner.timetable.live.finder import Finder
-from planner.timetable.live.layouts import Layouts
-from planner.timetable.live.links import live_links
+from planner.timetable.live.layouts import Layouts, MoreServices, live_links, with_live_trips, with_run_service
 from planner.timetable.live.next_trips import carry_delays
-from planner.timetable.live.runs import LiveRun, RunDay
-from planner.timetable.live.services import MoreServices, with_run_service
-from planner.timetable.live.times import settle_times
-from planner.timetable.live.trips import with_live_trips
-from planner.timetable.live.unserved import Unserved
+from planner.timetable.live.runs import LiveRun, RunDay, settle_times
 from planner.timetable.live.updates import Updates
 from planner.timetable.networks import SOURCE_RUN, build_patterns, extended, source_links
 from planner.timetable.tables import LIVE_RUN, RUN, SCHEDULED_CALL, Timetable

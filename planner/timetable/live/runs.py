@@ -1,14 +1,53 @@
-"""A run as live data has it, before it is laid out in arrays."""
+"""Counting what is applied, and by kind what is not. Each kind is a message's code.
 
+A run as live data has it, before it is laid out in arrays.
+
+From delays to times that never run backwards. All runs are worked at once, end to end.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import NONE
-from planner.timetable.live.tally import Unmatched
+from planner.base.arrays import NONE, offsets
 from planner.timetable.runs import run_times, trip_calls
 from planner.timetable.tables import Timetable
+
+
+class Unmatched(Exception):
+    """Its text is the code under which it is counted."""
+
+
+@dataclass
+class Tally:
+    matched: int = 0  # trip updates
+    partly: int = 0  # those of them of which something was left out
+    unmatched: Counter[str] = field(default_factory=Counter)  # the other trip updates
+    not_applied: Counter[str] = field(default_factory=Counter)  # parts of trip updates, and all other entries
+
+    def count_match(self, left_out: list[str]) -> None:
+        self.matched += 1
+        if left_out:
+            self.partly += 1
+            self.not_applied.update(left_out)
+
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {"unmatched": dict(self.unmatched), "not_applied": dict(self.not_applied)}
+
+
+@contextmanager
+def counting(counts: Counter[str]) -> Iterator[None]:
+    """Gives up one entry that cannot be applied, and counts it."""
+    try:
+        yield
+    except Unmatched as cause:
+        counts[str(cause)] += 1
+
 
 RunDay = tuple[int, int]  # a timetabled run, and a service day
 _UNSETTLED = np.empty(0)
@@ -66,3 +105,52 @@ def as_timetabled(timetable: Timetable, run: int, day: int) -> LiveRun:
     scheduled[::2], scheduled[1::2] = planned.arrivals, planned.departures
     line = timetable.trips.line.item(trip)
     return LiveRun(trip, line, day, trip_calls(timetable, trip), scheduled, scheduled.item(1), replaces=run)
+
+
+_FAR = 2**30
+
+
+def settle_times(runs: list[LiveRun]) -> None:
+    """Gives each run its `times`, and says which are `predicted` and which calls are `passed`."""
+    first = offsets([len(run.scheduled) for run in runs])
+    starts = first[:-1]
+    scheduled = np.concatenate([run.scheduled for run in runs])
+    delays, is_stated = _delays(runs, first)
+    times = scheduled + np.nan_to_num(delays).astype(np.int64)
+    lift = np.repeat(np.arange(len(runs)) << 32, np.diff(first))  # keeps each run's times above those before it
+
+    # Of two stated times out of order, the later is raised. Any other time gives way to the next stated one.
+    stated = np.maximum.accumulate(np.where(is_stated, times, -_FAR) + lift)
+    ceiling = np.minimum.accumulate(np.where(is_stated, stated, lift + _FAR)[::-1])[::-1] - lift
+    gave_way = times > ceiling
+    times = np.where(is_stated, ceiling, np.minimum(times, ceiling))
+    # A skipped call holds nothing up.
+    skipped = [start + 2 * at for start, run in zip(starts.tolist(), runs, strict=True) for at in run.skipped if at]
+    times[skipped] = times[[event + 1 for event in skipped]] = -_FAR
+    times = (np.maximum.accumulate(times + lift) - lift).astype(np.int32)
+
+    predicted = ~np.isnan(delays) | (times != scheduled)
+    for run, start, end in zip(runs, starts.tolist(), first[1:].tolist(), strict=True):
+        run.times, run.predicted = times[start:end], predicted[start:end]
+    for index in np.flatnonzero(np.logical_or.reduceat(gave_way, starts)).tolist():
+        runs[index].passed = _passed(runs[index], gave_way[first[index] : first[index + 1]])
+
+
+def _delays(runs: list[LiveRun], first: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Per event: its delay, or NaN for no prediction; and whether that is stated for it, and not carried on to it."""
+    starts, counts = first[:-1], [len(run.delays) for run in runs]
+    given = np.repeat(starts, counts) + np.fromiter(chain.from_iterable(run.delays for run in runs), np.int64)
+    delays, is_stated, latest = np.full(first[-1], np.nan), np.zeros(first[-1], bool), np.zeros(first[-1], np.int64)
+    delays[starts] = np.array([run.delay for run in runs], float)
+    delays[given] = np.array(list(chain.from_iterable(run.delays.values() for run in runs)), float)
+    is_stated[given] = ~np.isnan(delays[given])
+    latest[given], latest[starts] = given, starts
+    return delays[np.maximum.accumulate(latest)], is_stated
+
+
+def _passed(run: LiveRun, gave_way: np.ndarray) -> tuple[int, ...]:
+    """Feeds leave out the calls behind a vehicle. Where the timetable has those still to come, it has gone."""
+    if run.reported < run.times[1]:
+        return ()
+    first_stated = min(event for event, delay in run.delays.items() if delay is not None)
+    return tuple(np.flatnonzero(gave_way[1:first_stated:2]).tolist())

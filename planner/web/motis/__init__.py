@@ -1,6 +1,6 @@
 """The part of MOTIS's API that existing apps need, as an adapter over the library."""
 
-from planner.web.motis import journeys, places, reach, stop_times
+from planner.web.motis import journeys, places, stop_times
 from planner.web.motis.serving import api
 
 __all__ = ["api", "journeys", "places", "reach", "stop_times"]  # importing a module declares its endpoints

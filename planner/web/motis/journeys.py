@@ -14,11 +14,10 @@ from planner.places.ends import End
 from planner.results.journey import Journey, Reason, Result
 from planner.results.leg import Leg
 from planner.web.motis import parameters
-from planner.web.motis.objects import Translator
+from planner.web.motis.objects import Translator, as_leg, direct_walk
 from planner.web.motis.parameters import CURSOR, LEGS, RULES, place
 from planner.web.motis.results import Diagnosis, Plan, TripItinerary
 from planner.web.motis.serving import Values, serve
-from planner.web.motis.walks import as_leg, direct_walk
 
 _END = "END"  # the cursor past the last page
 _CODES = {

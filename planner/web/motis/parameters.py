@@ -8,7 +8,7 @@ from flask import request
 
 from planner.base.errors import InputError
 from planner.base.parsing import Option
-from planner.feeds.gtfs.modes import MODES
+from planner.feeds.gtfs.codes import MODES
 from planner.options import OPTIONS
 from planner.streets import profile as walking
 from planner.streets.profile import metres_within

@@ -1,16 +1,21 @@
-"""MOTIS's ways to find places: by name, near a point, and in a box."""
+"""MOTIS's ways to find places: by name, near a point, and in a box.
 
+MOTIS's one-to-all.
+"""
+
+import math
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
 from msgspec.structs import asdict
 
-from planner import LimitError
+from planner import InputError, LimitError
 from planner.base.parsing import Option
 from planner.web.motis import parameters
 from planner.web.motis.objects import MATCH_TYPES, Translator, coordinates, mode
-from planner.web.motis.parameters import MODE_LIST, point
-from planner.web.motis.results import GeocodeMatch, MapStop
+from planner.web.motis.parameters import MODE_LIST, RULES, place, point
+from planner.web.motis.results import GeocodeMatch, MapStop, Reachable, ReachablePlace
 from planner.web.motis.serving import Values, serve
 
 _RESULTS = {
@@ -82,3 +87,37 @@ def map_stops(translator: Translator, values: Values, warnings: list[str]) -> li
             known = places[end.id]
             known.modes = sorted({*known.modes, *map(mode, lines)})
     return list(places.values())
+
+
+_ONE_TO_ALL = {
+    "one": place("The origin"),
+    "maxTravelTime": Option(int, "The longest travel time, in minutes.", None, 0, 24 * 60, required=True),
+} | RULES
+
+
+@serve("/api/v6/one-to-all", _ONE_TO_ALL, Reachable)
+def one_to_all(translator: Translator, values: Values, warnings: list[str]) -> Reachable:
+    """The stops within some minutes of a place."""
+    end, arrive_by = translator.end(values["one"]), values["arriveBy"]
+    options = parameters.rules(
+        values,
+        warnings,
+        from_point=end.is_point and not arrive_by,
+        to_point=end.is_point and arrive_by,
+        has_map=translator.city.timetable.streets.exist,
+    )
+    found = translator.city.reach(end.id, minutes=values["maxTravelTime"], **options)
+    calendar = translator.city.timetable.calendar
+    if not calendar.covers(found.time):
+        raise InputError(calendar.not_covering(found.time))
+    warnings += map(str, calendar.remarks_on(found.time))
+    reached = []
+    for each in found.stops:
+        length = timedelta(seconds=each.travel_time)
+        if arrive_by:
+            there = translator.departure(each.stop, found.time - length)
+        else:
+            there = translator.arrival(each.stop, found.time + length)
+        vehicles = each.transfers + 1 if each.by_vehicle else 0
+        reached.append(ReachablePlace(there, duration=math.ceil(each.travel_time / 60), k=vehicles))
+    return Reachable(translator.place(found.origin), reached, warnings, translator.attribution)

@@ -1,12 +1,16 @@
-"""MOTIS's objects, with the fields that we fill. Its JSON has their names in camel case, and no nulls."""
+"""MOTIS's objects, with the fields that we fill. Its JSON has their names in camel case, and no nulls.
+
+Lines as MOTIS writes them.
+"""
 
 from datetime import datetime
+from itertools import pairwise
 from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import UNSET, UnsetType, field
 
-from planner.base.printing import about
+from planner.base.declared import about
 from planner.results.leg import Estimated
 
 Warnings = Annotated[list[str], about("What was asked for and not done.")]
@@ -242,3 +246,21 @@ class StopTimes(_Object):
     previous_page_cursor: Annotated[str, about("To give as pageCursor, for the page before.")]
     next_page_cursor: Annotated[str, about("To give as pageCursor, for the page after.")]
     warnings: Warnings
+
+
+def polyline(coordinates: list[list[float]]) -> Polyline:
+    """Google's encoding, to six decimals."""
+    scaled = [(0, 0), *((round(lat * 1e6), round(lon * 1e6)) for lon, lat in coordinates)]
+    text = "".join(
+        _encoded(lat - last_lat) + _encoded(lon - last_lon) for (last_lat, last_lon), (lat, lon) in pairwise(scaled)
+    )
+    return Polyline(text, precision=6, length=len(coordinates))
+
+
+def _encoded(step: int) -> str:
+    """Five bits to a character, the lowest first. All but the last have a sixth bit set."""
+    bits, text = ~(step << 1) if step < 0 else step << 1, ""
+    while bits >= 32:
+        text += chr(63 + 32 + bits % 32)
+        bits >>= 5
+    return text + chr(63 + bits)

@@ -9,10 +9,9 @@ from planner.base.parsing import Option
 from planner.options import Options
 from planner.places.ends import End
 from planner.places.gazetteer import Gazetteer
-from planner.results.boards import board_stops, modes_at
-from planner.results.repeats import Due
-from planner.results.stop_events import Second, StopEvents
-from planner.timetable.direction import BACKWARD, FORWARD, Direction
+from planner.results.build_board import board_stops, modes_at
+from planner.results.stop_events import Due, Second, StopEvents
+from planner.timetable.tables import BACKWARD, FORWARD, Direction
 from planner.web.motis import parameters
 from planner.web.motis.objects import Translator
 from planner.web.motis.parameters import CURSOR, MODE_LIST, WHEN, place, point

@@ -1,4 +1,6 @@
-"""The planner that a worker serves, and its replacement while requests go on.
+"""Which requests a worker answers at once, and which it sheds because they would not be answered in time.
+
+The planner that a worker serves, and its replacement while requests go on.
 
 Workers share a folder. Whichever holds a keeper's lock runs that keeper, a process that writes new data there.
 Every worker watches the folder and maps what appears. If one dies, another takes its lock.
@@ -8,20 +10,55 @@ import copy
 import os
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from planner import InputError, Planner, PlannerError
+from planner.base.effort import counting_from
+from planner.base.errors import LimitError, Overloaded
+from planner.base.messages import message
 from planner.base.terminal import log
 from planner.feeds.realtime import LiveSource
 from planner.feeds.sources import identify_feeds, live_sources
 from planner.settings import Sources
 from planner.timetable.live.notes import as_stale
 from planner.web.server import keeper
-from planner.web.server.admission import Admission
 from planner.web.server.shared_folder import Notice, SharedFolder
+
+AT_ONCE = 8  # requests to one endpoint. Searches release the GIL, so a slow one holds up only its own thread
+_LONG_WAIT = 0.25  # as a share of the time limit
+
+
+class Admission:
+    """Each endpoint has its own queue, so that a flood of isochrones holds up neither journeys nor /health."""
+
+    def __init__(self, time_limit: float) -> None:
+        self._time_limit = time_limit
+        self._slots: dict[str, threading.Semaphore] = {}
+
+    @contextmanager
+    def turn(self, endpoint: str, at_once: int) -> Iterator[None]:
+        """Waits for a request's turn. The wait counts against its time limit."""
+        arrival = time.monotonic()
+        slots = self._slots.setdefault(endpoint, threading.Semaphore(at_once))
+        if not slots.acquire(timeout=self._time_limit):
+            raise Overloaded(message("overloaded"))
+        waited = time.monotonic() - arrival
+        try:
+            with counting_from(arrival):
+                yield
+        except LimitError:
+            is_out_of_time = time.monotonic() - arrival >= self._time_limit
+            waited_long = self._time_limit > 0 and waited > _LONG_WAIT * self._time_limit
+            if is_out_of_time and waited_long:  # then the queue is to blame, and not the question
+                raise Overloaded(message("overloaded")) from None
+            raise
+        finally:
+            slots.release()
+
 
 _GLANCE = 0.25  # seconds between looks at the folder
 _POLLING = "Polling the live sources"

@@ -18,9 +18,9 @@ from planner.base.messages import message
 from planner.base.terminal import log
 from planner.feeds.realtime import LiveSource
 from planner.settings import Sources
-from planner.timetable.code_version import code_version
+from planner.timetable.cache import code_version
+from planner.timetable.from_sources import with_streets_of
 from planner.timetable.tables import Timetable
-from planner.timetable.with_streets import with_streets_of
 from planner.web.server.shared_folder import Notice, SharedFolder
 
 _FALLBACKS = ("older_copy", "older_map", "cached_map", "missing_map", "no_map")  # notes that tell of a failure

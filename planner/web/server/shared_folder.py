@@ -17,10 +17,10 @@ import xxhash
 from filelock import BaseFileLock, FileLock
 
 from planner.base.messages import Message
-from planner.feeds.folders import replacing, temporary_folder
+from planner.feeds.cache_folder import replacing, temporary_folder
 from planner.settings import Sources
 from planner.timetable import store
-from planner.timetable.code_version import code_version
+from planner.timetable.cache import code_version
 from planner.timetable.tables import Timetable
 
 Kind = Literal["feed", "live"]

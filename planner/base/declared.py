@@ -1,0 +1,47 @@
+"""The base classes of results. A result declares its fields once, and they give its JSON and its schema."""
+
+from datetime import datetime
+from typing import Any
+
+import msgspec
+import orjson
+
+from planner.base.language import asked_language, speaking
+from planner.base.memory import no_collections
+
+_TIMES = (datetime,)
+
+
+def as_json(value: Any) -> bytes:
+    # msgspec reads the declared fields, and orjson writes the times, since it spells UTC as +00:00 like other offsets.
+    return orjson.dumps(msgspec.to_builtins(value, builtin_types=_TIMES, str_keys=True))
+
+
+def about(meaning: str) -> msgspec.Meta:
+    """A field's meaning, for the API's description."""
+    return msgspec.Meta(description=meaning)
+
+
+class _Printable:
+    __slots__ = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        with no_collections():  # a path's points are a list each
+            return orjson.loads(as_json(self))
+
+    def __str__(self) -> str:
+        # A result that was asked for in a language is printed in it.
+        with speaking(getattr(self, "lang", None) or asked_language()):
+            return self.as_text()
+
+    def as_text(self) -> str:
+        """The result as a terminal shows it. Results that commands print override this."""
+        return repr(self)
+
+
+class Declared(_Printable, msgspec.Struct):
+    """A result whose fields are its JSON, and its schema too."""
+
+
+class Frozen(_Printable, msgspec.Struct, frozen=True):
+    """The same, for one that is shared between results."""

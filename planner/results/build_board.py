@@ -1,0 +1,188 @@
+"""Where a page of a board starts, as text that any server can read.
+
+A place's departures or arrivals, a page at a time.
+"""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from typing import NamedTuple
+
+from planner.base.clock import checked_instant, local
+from planner.base.effort import Effort
+from planner.base.errors import InputError
+from planner.base.messages import Message, Say, message
+from planner.options import Options
+from planner.places.ends import End
+from planner.results.board import Board, Departure
+from planner.results.build_legs import run_fields
+from planner.results.closures import closure_notices
+from planner.results.on_vehicle import Cursors
+from planner.results.stop_events import Due, StopEvent, StopEvents
+from planner.timetable.directory import Directory
+from planner.timetable.tables import BACKWARD, FORWARD, Direction, Timetable
+
+_CURSOR = re.compile(
+    r"(?P<kind>[da])(?P<way>[el])(?P<asked>-?\d{1,12})_(?P<offset>-?\d{1,8})_(?P<rank>\d{1,6})", re.ASCII
+)
+
+
+class Mark(NamedTuple):
+    """A place among a board's rows: just before the one of this rank among those of an instant."""
+
+    instant: int
+    rank: int
+
+
+class BoardCursor(NamedTuple):
+    asked: int  # an instant, since "now" moves on
+    arriving: bool
+    direction: Direction
+    mark: Mark
+
+    def __str__(self) -> str:
+        kind, way = "a" if self.arriving else "d", "l" if self.direction.is_forward else "e"
+        return f"{kind}{way}{self.asked}_{self.mark.instant - self.asked}_{self.mark.rank}"
+
+    @classmethod
+    def of(cls, options: Options, arriving: bool, timezone: str) -> "BoardCursor":
+        """That which the options give, or else the first page's."""
+        if not options.cursor:
+            asked = options.instant(timezone)
+            return cls(asked, arriving, FORWARD, Mark(asked, 0))
+        if not (match := _CURSOR.fullmatch(options.cursor)):
+            raise InputError(message("bad_board_cursor"))
+        asked = options.instant_of_cursor(int(match["asked"]), is_arrival=False, timezone=timezone)
+        if arriving and match["kind"] == "d":
+            raise InputError(message("cursor_of_departures"))
+        mark = Mark(checked_instant(asked + int(match["offset"])), int(match["rank"]))
+        return cls(asked, match["kind"] == "a", Direction(match["way"] == "l"), mark)
+
+
+_AROUND_A_POINT = 400  # metres
+_CANCELLED_ROWS = 20  # that a page lists, unless its `count` is larger
+
+
+class _Row(NamedTuple):
+    before: Mark
+    due: Due
+    is_cancelled: bool
+
+    @property
+    def after(self) -> Mark:
+        return Mark(self.before.instant, self.before.rank + 1)
+
+
+def board(
+    timetable: Timetable,
+    directory: Directory,
+    end: End,
+    cursor: BoardCursor,
+    options: Options,
+    effort: Effort,
+    notes: list[str],
+    say: Say,
+) -> Board:
+    directory = directory.under(timetable)
+    stops = board_stops(directory, end)
+    events = StopEvents(timetable, directory, stops, options, effort, cursor.arriving, lists_closed=False)
+    window = int(options.within * 3600)
+
+    def rows_from(mark: Mark, direction: Direction) -> Iterator[_Row]:
+        return _rows(events, mark, direction.instant(window, cursor.asked), direction)
+
+    def cursor_at(mark: Mark, direction: Direction) -> str | None:
+        has_more = next(rows_from(mark, direction), None) is not None
+        return str(cursor._replace(mark=mark, direction=direction)) if has_more else None
+
+    rows = cursor.direction.ordered(_page(rows_from(cursor.mark, cursor.direction), options.count))
+    first, last = (rows[0].before, rows[-1].after) if rows else (cursor.mark, cursor.mark)
+    departures = [_departure(events.event(row.due)) for row in rows if not row.is_cancelled]
+    cancelled = [row.due for row in rows if row.is_cancelled]
+    listed_cancelled = cancelled[: max(options.count, _CANCELLED_ROWS)]
+    page_end = cursor.direction.instant(window, cursor.asked)
+    if len(departures) == options.count:
+        page_end = last.instant if cursor.direction.is_forward else first.instant
+    since, until = cursor.direction.ordered([cursor.mark.instant, page_end])
+    time = local(cursor.asked, end.place.timezone)
+    why = None if departures else say(_why_empty(directory, stops, options, cursor.arriving, time))
+    shown = local(first.instant, end.place.timezone) if options.cursor else time
+    cautions = [*map(say, timetable.calendar.remarks_on(shown, modes_at(directory, stops)))]
+    return Board(
+        stop=end.place,
+        time=time,
+        arrivals=cursor.arriving,
+        departures=departures,
+        cancelled=[_departure(events.event(due)) for due in listed_cancelled],
+        more_cancelled=len(cancelled) - len(listed_cancelled),
+        closures=closure_notices(timetable, directory, end, events.closed_calls, since, until, say),
+        message=why,
+        cursors=Cursors(cursor_at(first, BACKWARD), cursor_at(last, FORWARD)),
+        live=timetable.live.in_use,
+        cautions=cautions,
+        notes=[*cautions, *notes],
+    )
+
+
+def board_stops(directory: Directory, end: End) -> list[int]:
+    if not end.is_point:
+        return end.platforms
+    point = end.locations[0]
+    return directory.around(point.lat, point.lon, _AROUND_A_POINT).stops.tolist()
+
+
+def modes_at(directory: Directory, stops: list[int]) -> set[str]:
+    return {directory.line(line).mode for line in directory.timetable.stops.lines_at(stops)}
+
+
+def _rows(events: StopEvents, mark: Mark, end: int, direction: Direction) -> Iterator[_Row]:
+    """Those after a mark, or those before it, the nearest first."""
+    for instant, calls in events.seconds(mark.instant, end, direction):
+        for rank, due in direction.ordered(enumerate(calls)):
+            row = _Row(Mark(instant, rank), due, events.is_cancelled(due))
+            if (row.before >= mark) == direction.is_forward:
+                yield row
+
+
+def _page(rows: Iterator[_Row], count: int) -> list[_Row]:
+    """Cancelled rows do not count."""
+    page, running = [], 0
+    for row in rows:
+        page.append(row)
+        if not row.is_cancelled:
+            running += 1
+        if running == count:
+            break
+    return page
+
+
+def _why_empty(directory: Directory, stops: list[int], options: Options, arriving: bool, day: datetime) -> Message:
+    calendar = directory.timetable.calendar
+    if not directory.line_counts[stops].any():
+        return message("no_trip_calls_here")
+    lapsed = calendar.feeds_not_covering(day, set(map(directory.feed_of, directory.timetable.stops.lines_at(stops))))
+    has_filters = options.modes is not None or options.avoid_lines or options.wheelchair
+    if has_filters and calendar.covers(day) and not lapsed:
+        return message("nothing_allowed_arrives" if arriving else "nothing_allowed_leaves", hours=options.within)
+    code = "nothing_arrives" if arriving else "nothing_leaves"
+    return message(code, hours=options.within, covers=lapsed or calendar.covering())
+
+
+def _departure(event: StopEvent) -> Departure:
+    call = event.call
+    return Departure(
+        **run_fields(event.run),
+        direction=event.headsign,
+        alerts=event.alerts,
+        stop=event.stop,
+        origin=event.origin,
+        terminus=event.terminus,
+        departure=call.departure,
+        expected_departure=event.expected_departure,
+        scheduled_departure=call.scheduled_departure,
+        delay=call.delay,
+        arrival=call.arrival,
+        scheduled_arrival=call.scheduled_arrival,
+        arrival_delay=call.arrival_delay,
+        scheduled_stop=call.scheduled_stop,
+    )

@@ -1,0 +1,292 @@
+"""A run and its calls, as results give them.
+
+From a plan's numbers to the legs that a rider reads.
+
+One run of a trip, from end to end.
+"""
+
+from collections.abc import Mapping
+from datetime import date, datetime
+from typing import Any, Literal
+
+import numpy as np
+from msgspec.structs import asdict, astuple
+
+from planner.base.arrays import NONE
+from planner.base.clock import local, parse_clock, parse_date
+from planner.base.errors import AmbiguousPlace, InputError, UnknownPlace
+from planner.base.messages import Say, message
+from planner.base.spelling import natural
+from planner.results.build_walks import described, entrances
+from planner.results.journey import Journey
+from planner.results.leg import Change, Leg, Trip
+from planner.results.on_vehicle import Call
+from planner.routing.extras import other_lines
+from planner.routing.plan import OnFoot, Plan, Ride, make_ride
+from planner.routing.router import Router
+from planner.streets.profile import TOP_SPEED
+from planner.timetable.directory import Directory
+from planner.timetable.entities import Run, Stop
+from planner.timetable.live.alerts import find_alerts
+from planner.timetable.rules import ACCESSIBLE, NOT_ACCESSIBLE
+from planner.timetable.runs import (
+    describe_run,
+    headsign,
+    is_cancelled,
+    live_record,
+    live_records,
+    run_pattern,
+    run_record,
+    run_stops,
+    run_times,
+    scheduled_times,
+    trip_calls,
+)
+from planner.timetable.tables import Timetable
+
+
+def run_fields(run: Run) -> dict[str, Any]:
+    """Those of `OnVehicle` that are the same at every call."""
+    line = run.line
+    return {
+        "mode": line.mode,
+        "submode": line.submode,
+        "line": line.name,
+        "line_id": line.id,
+        "direction_id": run.direction_id,
+        "colour": line.colour,
+        "text_colour": line.text_colour,
+        "agency": line.agency.name,
+        "agency_phone": line.agency.phone or None,
+        "trip_id": run.trip_id,
+        "trip_short_name": run.short_name or None,
+        "service_date": run.service_date,
+        "trip_start": run.start,
+        "headway": run.headway,
+        "live": run.live,
+        "added": run.added,
+        "vehicle": run.vehicle,
+    }
+
+
+def run_calls(timetable: Timetable, directory: Directory, run: int, day: int, positions: range) -> list[Call]:
+    stops, times, scheduled = run_stops(timetable, run), run_times(timetable, run, day), scheduled_times(timetable, run)
+    calls = []
+    for position in positions:
+        stop = directory.stop(stops.item(position))
+        arrival = local(times.day_start + times.arrivals.item(position), stop.timezone)
+        departure = local(times.day_start + times.departures.item(position), stop.timezone)
+        fields: dict[str, Any] = {"arrival": arrival, "departure": departure}
+        if is_cancelled(timetable, run, position):
+            fields["cancelled"] = True
+        if scheduled is not None:
+            planned_arrival = local(times.day_start + scheduled["arrival"].item(position), stop.timezone)
+            planned_departure = local(times.day_start + scheduled["departure"].item(position), stop.timezone)
+            fields["scheduled_stop"] = moved_from(directory, scheduled, position)
+            if "cancelled" in fields:
+                fields["arrival"], fields["departure"] = planned_arrival, planned_departure
+            elif scheduled["predicted"].item(position):
+                departure = local(times.day_start + scheduled["expected_departure"].item(position), stop.timezone)
+                fields["departure"] = departure
+                fields["scheduled_arrival"], fields["scheduled_departure"] = planned_arrival, planned_departure
+                fields["arrival_delay"] = seconds_between(planned_arrival, arrival)
+                fields["delay"] = seconds_between(planned_departure, departure)
+        calls.append(Call(*astuple(stop), **fields))
+    return calls
+
+
+def moved_from(directory: Directory, scheduled: np.ndarray, position: int) -> Stop | None:
+    """The timetabled platform of a call that is now at another."""
+    stop = scheduled["moved_from"].item(position)
+    return None if stop == NONE else directory.stop(stop)
+
+
+def seconds_between(start: datetime, end: datetime) -> int:
+    return int((end - start).total_seconds())
+
+
+_ARRANGEMENTS: dict[int, Literal["phone_agency", "tell_driver"]] = {2: "phone_agency", 3: "tell_driver"}
+
+
+def build_journey(router: Router, plan: Plan, missed_arrivals: Mapping[int, int], say: Say) -> Journey:
+    """`missed_arrivals` are by the index of the leg."""
+    directory, request = router.gazetteer, router.request
+    legs: list[Leg] = []
+    rides = [None, *plan.rides, None]
+    neighbours = zip(rides, rides[2:], strict=False)
+    for index, step in enumerate(plan.legs):
+        if isinstance(step, OnFoot):
+            leg = walk_leg(router, step, say)
+        else:
+            before, after = next(neighbours)
+            leg = ride_leg(router.timetable, directory, step, router.options.details, bool(after and after.stay_seated))
+            if before and step.change:
+                leg.change = Change(_spare(before, plan.legs[index - 1], step, step.change.seconds), step.change.timed)
+                if index in missed_arrivals:
+                    leg.change.missed_arrival = local(missed_arrivals[index], request.destination.place.timezone)
+            if router.options.prefers_best and (lines := other_lines(router, before, step, after)):
+                leg.other_lines = _line_names(directory, step, lines, say)
+            leg.via_stops = [
+                directory.stop(run_stops(router.timetable, step.run).item(each)) for each in step.via_calls
+            ]
+        leg.via = bool(leg.via_stops) or (index + 1 < len(plan.legs) and index + 1 in plan.via_after)
+        legs.append(leg)
+    first = legs[0].origin if legs else request.origin.place
+    last = legs[-1].destination if legs else request.destination.place
+    departure, arrival = local(plan.departure, first.timezone), local(plan.arrival, last.timezone)
+    return Journey(departure, arrival, plan.arrival - plan.departure, plan.candidate.transfers, legs)
+
+
+def _spare(before: Ride, last_leg: Ride | OnFoot, ride: Ride, needs: int) -> int:
+    """transfers.txt may ask for less time than the walk takes, but nobody has more to spare than they wait."""
+    return ride.departure - max(before.arrival + needs, last_leg.arrival)
+
+
+def _line_names(directory: Directory, ride: Ride, lines: set[int], say: Say) -> list[str]:
+    """One of another mode is named as such: a tram or a trolleybus may have the number of a bus."""
+    own, names = directory.line(ride.line), set()
+    for line in map(directory.line, lines):
+        if (line.mode, line.submode) == (own.mode, own.submode):
+            names.add(line.name)
+        else:
+            names.add(say(message("line_of_mode", mode=line.submode or line.mode, line=line.name)))
+    return sorted(names - {own.name}, key=natural)
+
+
+def walk_leg(router: Router, step: OnFoot, say: Say) -> Leg:
+    walk = step.walk
+    here, there = router.place_at(walk.origin), router.place_at(walk.destination)
+    seconds = step.arrival - step.departure
+    distance = None if walk.metres is None else round(walk.metres)
+    if distance and distance > seconds * TOP_SPEED:  # transfers.txt allows less time than anyone needs for so far
+        distance = None
+    leg = Leg(
+        origin=here,
+        destination=there,
+        departure=local(step.departure, here.timezone),
+        arrival=local(step.arrival, there.timezone),
+        duration=seconds,
+        distance=distance,
+        estimated=walk.is_estimate,
+    )
+    leg.exit, leg.entrance = entrances(router.gazetteer, router.walks.walker.terrain, walk)
+    if router.options.details:
+        leg.stops = []
+        leg.geometry, leg.steps = described(router.gazetteer, router.walks.walker.terrain, walk, say)
+    return leg
+
+
+def ride_leg(timetable: Timetable, directory: Directory, ride: Ride, details: bool, stays_on: bool = False) -> Leg:
+    """`stays_on` says that the rider remains on board after it."""
+    trip = run_record(timetable, ride.run).trip
+    calls, times = trip_calls(timetable, trip), run_times(timetable, ride.run, ride.day)
+    run = describe_run(timetable, directory, ride.run, ride.day, times.departures.item(0))
+    here, there = directory.stop(ride.origin.stop), directory.stop(ride.destination.stop)
+    stop_pattern = timetable.trips.stop_pattern.item(trip)
+    along = timetable.stop_patterns.metres_of(stop_pattern)
+    start, end = along.item(ride.board), along.item(ride.alight)
+    leg = Leg(
+        **run_fields(run),
+        direction=headsign(directory, timetable, trip, ride.board),
+        origin=here,
+        destination=there,
+        departure=local(ride.departure, here.timezone),
+        arrival=local(ride.arrival, there.timezone),
+        duration=ride.arrival - ride.departure,
+        distance=None if here.lat is None or there.lat is None else round(end - start),
+        stay_seated=ride.stay_seated,
+        stop_count=ride.alight - ride.board,
+        pickup=None if ride.stay_seated else _ARRANGEMENTS.get(calls["pickup"].item(ride.board)),
+        drop_off=None if stays_on else _ARRANGEMENTS.get(calls["drop_off"].item(ride.alight)),
+        wheelchair=_wheelchair(timetable, trip, ride, stays_on),
+    )
+    if (scheduled := scheduled_times(timetable, ride.run)) is not None:
+        leg.scheduled_origin = moved_from(directory, scheduled, ride.board)
+        leg.scheduled_destination = moved_from(directory, scheduled, ride.alight)
+        expected = times.day_start + scheduled["expected_departure"].item(ride.board)
+        if expected > ride.departure:
+            leg.expected_departure = local(expected, here.timezone)
+        elif scheduled["predicted"].item(ride.board):
+            planned = times.day_start + scheduled["departure"].item(ride.board)
+            leg.scheduled_departure, leg.delay = local(planned, here.timezone), ride.departure - planned
+        if scheduled["predicted"].item(ride.alight):
+            planned = times.day_start + scheduled["arrival"].item(ride.alight)
+            leg.scheduled_arrival, leg.arrival_delay = local(planned, there.timezone), ride.arrival - planned
+    if timetable.live.alerts:
+        leg.alerts = find_alerts(timetable.live.alerts, run, (here, there), leg.departure, leg.arrival)
+    if details:
+        leg.stops = run_calls(timetable, directory, ride.run, ride.day, range(ride.board + 1, ride.alight))
+        shape = timetable.stop_patterns.shape.item(stop_pattern)
+        if shape == NONE:
+            stops = [here, *leg.stops, there]
+            leg.geometry = [[stop.lon, stop.lat] for stop in stops if stop.lat is not None and stop.lon is not None]
+        else:
+            leg.geometry = _cut(timetable.stop_patterns.shapes[shape], directory.along_shape(shape), start, end)
+    return leg
+
+
+def _wheelchair(timetable: Timetable, trip: int, ride: Ride, stays_on: bool) -> Literal["yes", "no", "unknown"]:
+    marks = {timetable.trips.wheelchair.item(trip)}
+    if not ride.stay_seated:
+        marks.add(timetable.stops.wheelchair.item(ride.origin.stop))
+    if not stays_on:
+        marks.add(timetable.stops.wheelchair.item(ride.destination.stop))
+    if NOT_ACCESSIBLE in marks:
+        return "no"
+    return "yes" if marks == {ACCESSIBLE} else "unknown"
+
+
+def _cut(shape: np.ndarray, along: np.ndarray, start: float, end: float) -> list[list[float]]:
+    """`along` has the metres to each of the shape's points."""
+    first, last = int(along.searchsorted(start, "right")), int(along.searchsorted(end))
+    near = slice(max(min(first, last) - 1, 0), max(first, last) + 1)
+    line = np.empty((max(last - first, 0) + 2, 2))
+    for axis, degrees in zip((1, 0), shape[near].T, strict=True):
+        line[0, axis], line[-1, axis] = np.interp((start, end), along[near], degrees)
+    line[1:-1] = shape[first:last, ::-1]
+    return line.round(6).tolist()
+
+
+def find_trip(
+    timetable: Timetable,
+    directory: Directory,
+    trip_id: str,
+    day: str | date | None,
+    start: str | None,
+    notes: list[str],
+) -> Trip:
+    """On a service day: by default today, or the nearest on which it runs. `start` picks a run of a headway trip."""
+    calendar, trips = timetable.calendar, _trips_named(timetable, directory, trip_id)
+    runs = np.flatnonzero(np.isin(timetable.runs["trip"], trips))
+    runs = runs[~live_records(timetable, runs)["seated_only"]]
+    services = timetable.forward.run_service[runs]
+    asked = parse_date(day, calendar.timezones[timetable.lines.timezone[timetable.trips.line[trips[0]]]])
+    nearest = calendar.nearest_service(asked, np.unique(services))
+    if nearest is None:
+        raise InputError(message("trip_never_runs", trip=trip_id, day=asked))
+    if day is not None and nearest != asked:
+        raise InputError(message("trip_runs_another_day", trip=trip_id, day=asked, nearest=nearest))
+    service_day = nearest.toordinal()
+    run = _starting_nearest(
+        timetable, runs[calendar.running(service_day, services)], parse_clock(start) if start else 0
+    )
+    calls, live = run_pattern(timetable, run).calls, live_record(timetable, run)
+    leg = ride_leg(timetable, directory, make_ride(timetable, directory, run, service_day, 0, calls - 1), details=True)
+    leg.stops = run_calls(timetable, directory, run, service_day, range(calls))
+    return Trip(**asdict(leg), cancelled=live is not None and live.cancelled, notes=notes)
+
+
+def _trips_named(timetable: Timetable, directory: Directory, trip_id: str) -> list[int]:
+    find = timetable.trips.id.find
+    trips = find(trip_id) or [trip for full in directory.full_ids(trip_id) for trip in find(full)]
+    if not trips:
+        raise UnknownPlace(message("unknown_trip", trip=trip_id), suggestions=[])
+    if len(ids := {timetable.trips.id[trip] for trip in trips}) > 1:
+        raise AmbiguousPlace(message("ambiguous_trip", ids=sorted(ids)), candidates=[])
+    return trips
+
+
+def _starting_nearest(timetable: Timetable, runs: np.ndarray, start: int) -> int:
+    """By the timetable, whatever the delays."""
+    starts = live_records(timetable, runs)["start"]
+    return runs.item(np.abs(starts - start).argmin())

@@ -1,0 +1,174 @@
+"""Where walks start and end.
+
+A walk as it is for anyone, before a rider's speed and limits apply.
+
+The walks inside stations, worked out once: from platform to platform, and between platforms and entrances.
+
+Walks as straight lines with a detour factor.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from planner.base.arrays import NONE, Float, Int8, Int32, Lists, Texts, layout, layout_of, records
+from planner.base.geo import EARTH_RADIUS, cartesian, distance, haversine
+from planner.kernels.transit.network import CUT_OFF, FAR
+from planner.streets.profile import DETOUR, USUAL_SPEED
+
+
+class Location(NamedTuple):
+    """A stop, or a point. A position that is not known is NaN."""
+
+    stop: int  # NONE for a point
+    lat: float
+    lon: float
+    station: int = NONE
+
+    @property
+    def is_point(self) -> bool:
+        return self.stop == NONE
+
+    @property
+    def is_placed(self) -> bool:
+        return not math.isnan(self.lat)
+
+
+class Locations:
+    """Many of them, in columns."""
+
+    def __init__(
+        self, stop: np.ndarray, lat: np.ndarray, lon: np.ndarray, station: np.ndarray, joins: np.ndarray | None = None
+    ) -> None:
+        """`joins` are where they meet the streets, once that has been looked up."""
+        self.stop, self.lat, self.lon, self.station, self.joins = stop, lat, lon, station, joins
+
+    @classmethod
+    def of(cls, locations: Sequence[Location]) -> "Locations":
+        return cls(*map(np.array, zip(*locations, strict=True)))
+
+    def __len__(self) -> int:
+        return len(self.stop)
+
+    def __getitem__(self, index: int) -> Location:
+        return Location(self.stop.item(index), self.lat.item(index), self.lon.item(index), self.station.item(index))
+
+    def take(self, indices: np.ndarray) -> "Locations":
+        joins = None if self.joins is None else self.joins.take(indices)
+        return Locations(self.stop[indices], self.lat[indices], self.lon[indices], self.station[indices], joins)
+
+    @cached_property
+    def xyz(self) -> np.ndarray:
+        return cartesian(self.lat, self.lon)
+
+    def nearest_to_each(self, lat: np.ndarray, lon: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each point, the straight metres to the nearest of these locations, and the index of that one."""
+        return self._tree.query(cartesian(lat, lon))
+
+    @cached_property
+    def _tree(self) -> Any:
+        from scipy.spatial import cKDTree  # slow to import, and a journey does not need it
+
+        return cKDTree(self.xyz)
+
+    def within(self, here: np.ndarray, metres: float) -> np.ndarray:
+        """Marks all that lie this close in a straight line, and perhaps a few just beyond. `here` is an xyz."""
+        # The chord is never longer than the arc, and the square metre covers rounding.
+        return self.xyz @ here >= EARTH_RADIUS**2 - (metres**2 + 1) / 2
+
+
+# How its length is known. That of a walk out of a station is that of its part outdoors.
+NO_WAY, ESTIMATE, STREETS, PATHWAYS = 0, 1, 2, 3
+
+
+class Way(NamedTuple):
+    metres: Float  # walked, or of an estimate the straight line. NaN without a position
+    foot: Float  # seconds on foot at the usual speed
+    radius: Int32  # the least limit in metres that allows it
+    source: Int8
+    fixed: Int32 = 0  # seconds in lifts and on escalators
+    first_inside: Int32 = NONE  # the walk along pathways with which it starts, as a row of `Pathways`
+    last_inside: Int32 = NONE
+
+
+WAY = layout_of(Way)
+IMPOSSIBLE = Way(math.nan, 0.0, CUT_OFF, NO_WAY)
+
+
+MODES = {1: "walkway", 2: "stairs", 3: "moving_walkway", 4: "escalator", 5: "lift", 6: "fare_gate", 7: "exit_gate"}
+PASSAGE = layout(metres="f8", source="i4", target="i4", mode="i1")  # a row of pathways.txt, in one direction
+
+
+class InsideWalks(NamedTuple):
+    """For each row."""
+
+    ways: np.ndarray  # WAY
+    passages: Lists
+
+
+class Pathways(NamedTuple):
+    """It has a row for each pair of stops that pathways join for anyone."""
+
+    pairs: np.ndarray  # sorted: the source times the number of stops, plus the target
+    source: np.ndarray
+    target: np.ndarray
+    anyone: InsideWalks
+    step_free: InsideWalks
+    exits: Lists  # per stop: the rows from it to an entrance
+    entrances: Lists  # and those from an entrance to it
+    on_street: np.ndarray  # per stop: by its stop_access, it is reached from the street and not through its station
+    passages: np.ndarray
+    signs: Texts  # per passage
+
+    @property
+    def exist(self) -> bool:
+        return len(self.pairs) > 0
+
+    def inside(self, step_free: bool) -> InsideWalks:
+        return self.step_free if step_free else self.anyone
+
+    def rows(self, source: np.ndarray, target: np.ndarray) -> np.ndarray:
+        """NONE for a pair that is not joined. Either may be NONE, for a point."""
+        pairs = source.astype(np.int64) * len(self.exits) + target
+        rows = self.pairs.searchsorted(pairs)
+        found = (self.pairs.take(rows, mode="clip") == pairs) & (source != NONE) & (target != NONE)
+        return np.where(found, rows, NONE)
+
+
+SECONDS_PER_METRE = DETOUR / USUAL_SPEED  # of straight line
+
+
+def are_together(origin: Location | Locations, destination: Location | Locations) -> np.ndarray | bool:
+    """A stop is near itself and the others of its station, at any distance and with no position."""
+    same_stop = (origin.stop == destination.stop) & (origin.stop != NONE)
+    return same_stop | ((origin.station == destination.station) & (origin.station != NONE))
+
+
+def radius_of(metres: np.ndarray) -> np.ndarray:
+    return np.fmin(np.ceil(metres), FAR)
+
+
+def estimates(origins: Locations, destinations: Locations, has_map: bool) -> np.ndarray:
+    """WAY records. Beside a map, limits are on metres walked, so the detour counts against them."""
+    metres = haversine(origins.lat, origins.lon, destinations.lat, destinations.lon)
+    return records(
+        WAY,
+        metres=metres,
+        foot=np.where(np.isnan(metres), 0, metres * SECONDS_PER_METRE),
+        radius=np.where(are_together(origins, destinations), 0, radius_of(metres * DETOUR if has_map else metres)),
+        source=ESTIMATE,
+        first_inside=NONE,
+        last_inside=NONE,
+    )
+
+
+def estimate(origin: Location, destination: Location) -> Way:
+    """`estimates` for one pair and no map, without numpy's cost, which would be much of a short query's."""
+    together = are_together(origin, destination)
+    if not (origin.is_placed and destination.is_placed):
+        return Way(math.nan, 0.0, 0 if together else FAR, ESTIMATE)
+    metres = distance(origin.lat, origin.lon, destination.lat, destination.lon)
+    return Way(metres, metres * SECONDS_PER_METRE, 0 if together else min(math.ceil(metres), FAR), ESTIMATE)

@@ -1,0 +1,135 @@
+"""The timetable of some feeds: from the cache, or built.
+
+A timetable whose walks follow a street map.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import xxhash
+
+from planner.base.arrays import NONE
+from planner.base.errors import FeedError, MapError
+from planner.base.memory import no_collections
+from planner.base.terminal import log, progress
+from planner.feeds.files import MapFile, Source
+from planner.feeds.gtfs.problems import Problem, summary
+from planner.streets.profile import LONGEST_ACCESS
+from planner.streets.tables import Streets, area_around
+from planner.timetable import store
+from planner.timetable.cache import Entry, code_version, digest
+from planner.timetable.tables import Timetable, Walks
+
+LARGE_FEED = 5_000_000  # bytes
+BUILDERS = ("planner.feeds.gtfs.schedule", "planner.timetable.build", "planner.timetable.store")
+
+
+def load_timetable(sources: Sequence[Source], encoding: str | None, warns: bool = True) -> Timetable:
+    """If it `warns`, a build logs the feeds' problems."""
+    digests = [source.digest() for source in sources]
+    origin = repr([(source.name, source.origin, source.part) for source in sources])
+
+    def build() -> Timetable:
+        with no_collections():
+            timetable = _built(sources, encoding)
+        if digests != [source.digest() for source in sources]:
+            raise FeedError("The feed changed while it was being read. Try again.")
+        timetable.about["version"] = feed_version(sources, digests, encoding)
+        timetable.about["origin"] = digest(origin)
+        if warns and (problems := [Problem(**problem) for problem in timetable.about["problems"]]):
+            log.getChild("problems").warning(summary(problems))
+        return timetable
+
+    return Entry("timetable", Timetable, origin, digest(code_version(*BUILDERS), encoding or "", *digests)).get(build)
+
+
+def _built(sources: Sequence[Source], encoding: str | None) -> Timetable:
+    from planner.kernels.aside import start_compiling
+
+    if sum(source.size() for source in sources) > LARGE_FEED:
+        start_compiling()  # before the slow imports too
+    from planner.feeds.gtfs.schedule import read_schedule
+    from planner.timetable.build import build_timetable
+
+    return build_timetable(read_schedule(sources, encoding))
+
+
+def feed_version(sources: Sequence[Source], digests: Sequence[str], encoding: str | None) -> str:
+    return digest(encoding or "", *digests, *(source.name for source in sources))[:16]
+
+
+_MARGIN = 3000  # metres kept beyond what the feed needs, so that the next one, with a few new stops, still fits
+
+
+def with_streets(timetable: Timetable, maps: Sequence[MapFile]) -> Timetable:
+    """Raises a `MapError` if the maps cannot be read, or lie by none of the stops."""
+    stops, served = timetable.stops, served_stops(timetable)
+    streets = _load_streets(maps, stops.lat[served], stops.lon[served])
+    return _on_streets(timetable, streets, [each.label for each in maps], [each.origin for each in maps])
+
+
+def with_streets_of(timetable: Timetable, other: Timetable) -> Timetable:
+    """On the streets that another timetable holds, for which no map need be read."""
+    labels = other.about["streets"]["maps"]
+    return _on_streets(timetable, other.streets, labels, origins=labels)
+
+
+def _on_streets(timetable: Timetable, streets: Streets, labels: list[str], origins: list[str]) -> Timetable:
+    stops, served = timetable.stops, served_stops(timetable)
+    elsewhere = MapError(
+        f"No way of {' and '.join(labels)} is near any stop of the feed. Is it a map of another place?"
+    )
+    if not streets.exist:
+        raise elsewhere
+
+    def build() -> Walks:
+        from planner.timetable.build.walks import build_footings, build_walks
+
+        with progress("Finding the walks between stops"):
+            spots = timetable.spots
+            footings = build_footings(stops.locations(), spots, timetable.transfer_rules, timetable.pathways, streets)
+            return build_walks(footings, spots, timetable.ride_hops, timetable.forward, timetable.calendar)
+
+    version = digest(timetable.about["version"], streets.about["version"])
+    origin = repr([timetable.about["origin"], *origins])
+    walks = Entry("walks", Walks, origin, digest(code_version(*BUILDERS), version)).get(build)
+    has_entrance = np.diff(timetable.pathways.exits.first)[served] > 0
+    off_the_map = walks.anyone.joins["edge"][served] == NONE
+    if off_the_map.all():
+        raise elsewhere
+    about = {
+        "maps": labels,
+        "junctions": len(streets.graph.xyz),
+        "broken_ways": streets.about["broken_ways"],
+        "stops_off_map": int(np.count_nonzero(off_the_map & ~has_entrance)),
+    }
+    about_whole = timetable.about | {"version": version[:16], "streets": about}
+    return timetable._replace(about=about_whole, streets=streets, walks=walks)
+
+
+def served_stops(timetable: Timetable) -> np.ndarray:
+    """Those with service and a position, which are what a map must cover."""
+    return np.flatnonzero((np.diff(timetable.stops.lines.first) > 0) & ~np.isnan(timetable.stops.lat))
+
+
+def _load_streets(maps: Sequence[MapFile], lat: np.ndarray, lon: np.ndarray) -> Streets:
+    """A map is read again only when it changes, or when a feed reaches beyond what was kept of it."""
+    key = digest(code_version("planner.streets.build", "planner.timetable.store"), *(each.version for each in maps))
+    entry = Entry("streets", Streets, repr([each.origin for each in maps]), key)
+    needed = area_around(lat, lon, LONGEST_ACCESS)
+
+    def build() -> Streets:
+        from planner.streets.build import build_streets
+
+        area = area_around(lat, lon, LONGEST_ACCESS + _MARGIN)
+        if kept := entry.kept():  # another feed may use this map too
+            area = np.union1d(area, kept.area)
+        streets = build_streets(maps, area)
+        content = xxhash.xxh3_128()
+        for _, value in store.leaves(streets):
+            if isinstance(value, np.ndarray):
+                content.update(value.reshape(-1).view(np.uint8).data)
+        streets.about["version"] = content.hexdigest()
+        return streets
+
+    return entry.get(build, is_enough=lambda streets: bool(np.isin(needed, streets.area).all()))
