@@ -27,12 +27,12 @@ from planner.base.parsing import Document
 from planner.feeds.downloads import Copy, Download, Remote, held_copies
 from planner.feeds.files import MapFile, Source
 from planner.feeds.map_choice import Ask, Wanted, choose_maps, identify_map, maps_covering, note_outline
-from planner.feeds.map_downloads import Choice, Positions, build_on_downloads
+from planner.feeds.map_downloads import MapChoice, Positions, build_on_downloads
 from planner.feeds.realtime import LiveSource
 from planner.feeds.sources import identify_feeds, identity_of, live_sources, sample
-from planner.feeds.urls import Address, Headers, keyed_addresses
+from planner.feeds.urls import Headers, Url, keyed_addresses
 from planner.places.ends import Ends
-from planner.timetable.cache import Entry, code_version, digest
+from planner.timetable.cache import CacheEntry, code_version, digest
 from planner.timetable.calendar import Calendar
 from planner.timetable.from_sources import load_timetable, served_stops, with_streets
 from planner.timetable.tables import OwnPlaces, Timetable
@@ -209,15 +209,15 @@ def with_best_map(
         return _with_maps(timetable, choose_maps(wanted, found, stops, headers, ask), found, stops)
     except PlannerError as error:
         causes = str(error)
-    if not isinstance(wanted, Address) and (kept := maps_covering(stops)):
+    if not isinstance(wanted, Url) and (kept := maps_covering(stops)):
         with suppress(MapError):
-            mapped, notes = _with_maps(timetable, Choice(kept), found, stops)
+            mapped, notes = _with_maps(timetable, MapChoice(kept), found, stops)
             return mapped, [message("cached_map", causes=causes), *notes]
     return OnMaps(timetable), [message("no_map", causes=causes)]
 
 
 def _with_maps(
-    timetable: Timetable, choice: Choice, found: Sequence[Source | Remote], stops: Positions
+    timetable: Timetable, choice: MapChoice, found: Sequence[Source | Remote], stops: Positions
 ) -> tuple[OnMaps, list[Message]]:
     if not choice.maps:
         return OnMaps(timetable), list(choice.notes)
@@ -248,5 +248,7 @@ def with_own_places(timetable: Timetable, path: Path, encoding: str | None) -> T
 
     version = digest(timetable.about["version"], xxhash.xxh3_128_hexdigest(file.content), encoding or "")
     origin = repr([timetable.about["origin"], str(path.absolute())])
-    places = Entry("places", OwnPlaces, origin, digest(code_version("planner.places.own_file"), version)).get(build)
+    places = CacheEntry("places", OwnPlaces, origin, digest(code_version("planner.places.own_file"), version)).get(
+        build
+    )
     return timetable._replace(about=timetable.about | {"version": version[:16]}, own_places=places)

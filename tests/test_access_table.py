@@ -10,8 +10,8 @@ from planner.kernels.transit.network import ACCESS_ROW, AccessRow
 from planner.options import Options
 from planner.routing import router as routers
 from planner.routing.access import Rows, access_table
-from planner.routing.cursor import Front
-from planner.routing.plan import Layout
+from planner.routing.cursor import ParetoFront
+from planner.routing.plan import PlanBuilder
 from tests.support import write_feed
 
 EIGHT = 1772604000  # 08:00 on 2026-03-04, as an instant
@@ -31,19 +31,19 @@ def with_row_to_b(city, monkeypatch):
         """The window is in seconds after 08:00."""
 
         def with_row(request, timetable, walks):
-            table, berth = (
+            table, boarding_point = (
                 access_table(request, timetable, walks),
-                timetable.stops.berth[city.gazetteer.stop_index["B"]],
+                timetable.stops.boarding_point[city.gazetteer.stop_index["B"]],
             )
             window = {"opens": EIGHT + opens - request.instant, "closes": EIGHT + closes - request.instant}
-            row = np.array([AccessRow(berth, seconds=600, walking=0, **window, **fields)], ACCESS_ROW)
+            row = np.array([AccessRow(boarding_point, seconds=600, walking=0, **window, **fields)], ACCESS_ROW)
             records = np.concatenate([table.to_stops.records, row], dtype=ACCESS_ROW)
             return table._replace(to_stops=Rows(read_only(records), table.to_stops.paths))
 
         monkeypatch.setattr(routers, "access_table", with_row)
-        monkeypatch.setattr(Layout, "add_segments", lambda *arguments: None)  # the row has no path of its own
+        monkeypatch.setattr(PlanBuilder, "add_segments", lambda *arguments: None)  # the row has no path of its own
         router = city.router("A", "D", Options.parse(options | {"within": 3}))
-        plan = router.plan(router.find(Front.starting(0, router.request.max_transfers), router.weights))
+        plan = router.plan(router.find(ParetoFront.starting(0, router.request.max_transfers), router.weights))
         return (plan.departure - EIGHT) // 60, (plan.arrival - EIGHT) // 60, plan.candidate.transfers
 
     return route

@@ -82,7 +82,7 @@ def test_a_search_out_of_time_ends_at_its_first_pause(sample, questions, monkeyp
     router.effort.abandon()
     with pytest.raises(LimitError, match="takes over"):
         searcher.search(router.ahead, router.back, engine.first_pass([(0, NEVER)], 3600), router.effort)
-    assert searcher.work.ahead.tally["expanded"] == 3
+    assert searcher.work.ahead.counters["expanded"] == 3
 
 
 def test_threads_on_one_planner_get_the_answers_of_one_thread(questions, usual_answers, idle, monkeypatch):

@@ -7,10 +7,10 @@ import pytest
 from planner import Planner
 from planner.base.arrays import NEVER, NONE
 from planner.kernels.transit.cost import FASTEST, USUAL
-from planner.kernels.transit.engine import Engine, Outlooks, first_pass
-from planner.kernels.transit.labels import AT_LINK, AT_VIA, GOAL, LABEL, NO_OUTLOOK, Label
+from planner.kernels.transit.engine import CostBoundsCache, Engine, first_pass
+from planner.kernels.transit.labels import AT_LINK, AT_VIA, GOAL, LABEL, NO_COST_BOUNDS, Label
 from planner.options import Options
-from planner.routing.cursor import Front
+from planner.routing.cursor import ParetoFront
 from planner.routing.router import weakened
 from tests.live import late, message, update
 from tests.reference.random_feeds import random_feed, random_queries
@@ -40,7 +40,7 @@ def test_the_bound_counts_the_detour_through_each_place(tmp_path):
     city, bounds = Planner.open(write(feed_tables(*trips), tmp_path)), []
     for via in ([], ["B", "C"]):
         router = city.router("A", "D", Options.parse({"depart": "2026-03-04T08:00", "via": via}))
-        bounds.append(router.find(Front.starting(0)).found.least_time // 60)
+        bounds.append(router.find(ParetoFront.starting(0)).found.least_time // 60)
     assert bounds == [5, 60]
 
 
@@ -94,7 +94,7 @@ def test_bounds_save_work_in_helsinki(real_feed):
     assert_bounds_save_work(Planner.open(real_feed("helsinki-hsl-2022-central")), "2022-02-22T08:00")
 
 
-def use_outlooks(monkeypatch, quick_size=0, is_full=False):
+def use_cost_bounds(monkeypatch, quick_size=0, is_full=False):
     monkeypatch.setattr("planner.kernels.transit.engine.quick_size", lambda space: quick_size)
     monkeypatch.setattr("planner.kernels.transit.engine.full_price", lambda space: -1 if is_full else NEVER)
 
@@ -104,8 +104,8 @@ def best_paths(city, queries, weights=USUAL):
     engine = Engine()
     for origin, destination, options in queries:
         router = city.router(origin, destination, Options.parse(options))
-        outlook = Outlooks(router.back).for_search(engine, weights, 0, router.request.limit)
-        question = first_pass([(0, NEVER)], router.request.limit)._replace(weights=weights, outlook=outlook)
+        cost_bounds = CostBoundsCache(router.back).for_search(engine, weights, 0, router.request.limit)
+        question = first_pass([(0, NEVER)], router.request.limit)._replace(weights=weights, cost_bounds=cost_bounds)
         engine.search(router.ahead, router.back, question, router.effort)
         labels = reached(engine)
         for path in ([label] for label in labels if label.kind == GOAL):
@@ -122,7 +122,7 @@ def with_some_vias(tables, queries):
 
 @pytest.mark.parametrize(("weights", "is_full"), [(USUAL, False), (USUAL, True), (FASTEST, True)])
 def test_the_outlook_never_exceeds_the_cost_left(weights, is_full, tmp_path, monkeypatch):
-    use_outlooks(monkeypatch, quick_size=10**6, is_full=is_full)
+    use_cost_bounds(monkeypatch, quick_size=10**6, is_full=is_full)
     kinds = set()
     for seed in range(175, 200):
         tables = random_feed(seed)
@@ -144,7 +144,7 @@ def test_the_outlook_never_exceeds_the_cost_left(weights, is_full, tmp_path, mon
     ids=["seated", "timed trips", "timed stop"],
 )
 def test_the_outlook_is_exact_where_nobody_waits(rule, is_full, tmp_path, monkeypatch):
-    use_outlooks(monkeypatch, quick_size=10**6, is_full=is_full)
+    use_cost_bounds(monkeypatch, quick_size=10**6, is_full=is_full)
     tables = feed_tables("1: A 8:00, B 8:10", "2: B 8:10, C 8:20")
     tables["transfers"] = [{"from_stop_id": "B", "to_stop_id": "B"} | rule]
     (path,) = best_paths(Planner.open(write(tables, tmp_path)), [("A", "C", {"depart": "2026-03-04T08:00"})])
@@ -163,7 +163,7 @@ def test_the_outlook_changes_no_option_however_far_it_goes(seed, tmp_path, monke
     city, queries = Planner.open(write(tables, tmp_path)), list(random_queries(tables, seed, 12, points=True))
     found = []
     for form in ({"quick_size": 0}, {"quick_size": 8}, {"quick_size": 10**6}, {"is_full": True}):
-        use_outlooks(monkeypatch, **form)
+        use_cost_bounds(monkeypatch, **form)
         found.append(best_journeys(city, queries)[0])
     assert found[0] == found[1] == found[2] == found[3]
 
@@ -173,7 +173,7 @@ def test_the_outlook_saves_work(sample, monkeypatch):
     queries = [(*random.Random(seed).sample(ids, 2), {"depart": "2027-03-03T08:00"}) for seed in range(20)]
     states = []
     for form in ({"quick_size": 0}, {"quick_size": 200}, {"is_full": True}):
-        use_outlooks(monkeypatch, **form)
+        use_cost_bounds(monkeypatch, **form)
         states.append(best_journeys(sample, queries)[1])
     assert states[2] < 0.9 * states[1] < 0.81 * states[0]
 
@@ -184,7 +184,7 @@ def test_the_full_outlook_changes_no_journey_by_way_of_other_places(tmp_path, mo
         city = Planner.open(write(tables, tmp_path / str(seed)))
         queries = list(with_some_vias(tables, random_queries(tables, seed, 12, points=True)))
         with monkeypatch.context() as patch:
-            patch.setattr(Outlooks, "for_search", lambda *arguments: NO_OUTLOOK)
+            patch.setattr(CostBoundsCache, "for_search", lambda *arguments: NO_COST_BOUNDS)
             blind, _ = best_journeys(city, queries)
         assert best_journeys(city, queries)[0] == blind, seed
 
@@ -203,7 +203,7 @@ def test_landmarks_by_region_change_no_answer(sample, cache, monkeypatch):
 
 @pytest.mark.parametrize("seed", range(125, 150))
 def test_bounds_that_know_the_hour_change_no_answer(seed, tmp_path, monkeypatch):
-    monkeypatch.setattr("planner.timetable.build.bounds.FEWEST_SPOTS", 0)
+    monkeypatch.setattr("planner.timetable.build.bounds.FEWEST_STOP_GROUPS", 0)
     tables = random_feed(seed)
     city = Planner.open(write(tables, tmp_path))
     for (origin, destination, options), prefer in product(random_queries(tables, seed, 40), ("fastest", "best")):
@@ -225,7 +225,7 @@ def bound_from_a_to_b(city, depart):
 
 
 def test_a_vehicle_that_makes_up_time_lowers_the_hour_s_bounds(tmp_path, monkeypatch):
-    monkeypatch.setattr("planner.timetable.build.bounds.FEWEST_SPOTS", 0)
+    monkeypatch.setattr("planner.timetable.build.bounds.FEWEST_STOP_GROUPS", 0)
     feed = write(feed_tables("1: A 8:00, B 8:40", "1: A 3:00, B 3:10"), tmp_path / "feed")
     (tmp_path / "live.pb").write_bytes(message(update("t1", late("A", 600), late("B", -300))))
     assert bound_from_a_to_b(Planner.open(feed), "2026-03-04T07:55") == 40
@@ -233,7 +233,7 @@ def test_a_vehicle_that_makes_up_time_lowers_the_hour_s_bounds(tmp_path, monkeyp
 
 
 def test_the_hour_tightens_the_bounds_on_a_weekday_alone(tmp_path, monkeypatch):
-    monkeypatch.setattr("planner.timetable.build.bounds.FEWEST_SPOTS", 0)
+    monkeypatch.setattr("planner.timetable.build.bounds.FEWEST_STOP_GROUPS", 0)
     tables = feed_tables("1: A 3:00, B 3:10", "1: A 12:00, B 12:40", "1: A 12:00, B 12:05", "2: A 37:00, B 37:30")
     weekend = dict.fromkeys(["monday", "tuesday", "wednesday", "thursday", "friday"], "0")
     tables["calendar"].append(tables["calendar"][0] | weekend | {"service_id": "weekend"})

@@ -40,7 +40,7 @@ def queries(live, rng):
 
 @pytest.mark.parametrize("seed", range(300, 330))
 def test_live_routing_equals_routing_on_a_rewritten_feed(seed, tmp_path, monkeypatch):
-    monkeypatch.setattr("planner.timetable.build.bounds.FEWEST_SPOTS", 0)
+    monkeypatch.setattr("planner.timetable.build.bounds.FEWEST_STOP_GROUPS", 0)
     live = Disturbance(with_unused_stops(random_feed(seed), seed), seed)
     city, reference = open_disturbed(live, tmp_path), live.rewritten()
     about = city.current(0).live.about

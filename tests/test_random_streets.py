@@ -54,7 +54,7 @@ class Town:
 @pytest.fixture(scope="module", params=range(24))
 def town(request, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("planner.timetable.build.bounds.FEWEST_SPOTS", 0)
+        patch.setattr("planner.timetable.build.bounds.FEWEST_STOP_GROUPS", 0)
         return Town(request.param, tmp_path_factory.mktemp("town"))
 
 

@@ -13,7 +13,7 @@ import pytest
 from google.transit.gtfs_realtime_pb2 import FeedMessage
 
 from planner import AmbiguousPlace, FeedError, InputError, LimitError, Planner, PlannerError
-from planner.feeds.urls import Address
+from planner.feeds.urls import Url
 from planner.settings import Sources
 from planner.timetable.calendar import Calendar
 from tests.support import MORNING, arrival, feed_tables, file_server, planner, write_feed, zipped
@@ -236,7 +236,7 @@ def test_no_typo_shows_a_key(server, old, tmp_path, variable, typo, monkeypatch,
 
 
 def test_a_login_with_a_slash_is_not_shown_as_the_host():
-    assert "secret" not in str(Address("https://secret/rest@feeds.invalid/x.zip"))
+    assert "secret" not in str(Url("https://secret/rest@feeds.invalid/x.zip"))
 
 
 def dripping(start):

@@ -8,7 +8,7 @@ from typing import Any
 
 from distributed import Client, WorkerPlugin, get_worker
 
-from planner.analysis.matrix import Batch, Matrix, Question, in_order
+from planner.analysis.matrix import Batch, Matrix, MatrixQuestion, in_order
 from planner.base.errors import InputError
 from planner.timetable import store
 from planner.timetable.cache import code_version
@@ -18,7 +18,7 @@ from planner.timetable.tables import Timetable
 class _Delivery(WorkerPlugin):
     """A plugin reaches each worker just once, a late one too. Dask may drop scattered data, and send it again."""
 
-    def __init__(self, timetable: Timetable, question: Question) -> None:
+    def __init__(self, timetable: Timetable, question: MatrixQuestion) -> None:
         content = io.BytesIO()
         store.write(timetable, content)
         self.content, self.question, self.version = content.getvalue(), question, code_version("planner.facade")
@@ -32,7 +32,9 @@ class _Delivery(WorkerPlugin):
         self.matrix.effort.abandon()
 
 
-def cluster_blocks(scheduler: Any, timetable: Timetable, question: Question, batches: Iterable[Batch]) -> Iterator[Any]:
+def cluster_blocks(
+    scheduler: Any, timetable: Timetable, question: MatrixQuestion, batches: Iterable[Batch]
+) -> Iterator[Any]:
     name = f"planner-{uuid.uuid4().hex}"
     with ExitStack() as stack:
         try:

@@ -68,6 +68,6 @@ def _expansion(router: Router, heuristic: str) -> Expansion:
     estimate = min(f[labels["parent"] == 0].tolist(), default=None)
     order = np.argsort(f, kind="stable")
     taken = labels[order][~labels["beaten"][order] & (f[order] <= (limit if cost is None else cost))]
-    stops = dict.fromkeys(map(router.gazetteer.berth_stop, taken["at"].tolist()))
+    stops = dict.fromkeys(map(router.gazetteer.boarding_point_stop, taken["at"].tolist()))
     points = [[stop.lon, stop.lat] for stop in stops if stop.lat is not None and stop.lon is not None]
     return Expansion(expanded, points, estimate, cost)

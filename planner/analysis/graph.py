@@ -56,14 +56,16 @@ class _Builder:
         self.timetable, self.start, self.end, self.options = timetable, start, end, options
         self.network, self.days = timetable.forward, timetable.calendar.service_days(start, end)
         self.rules = make_rules(timetable, options, self.days, start)
-        self.changes = timetable.walks.footing(options.wheelchair).changes.forward
+        self.changes = timetable.walks.for_profile(options.wheelchair).changes.forward
         self.graph = nx.DiGraph(start=self._moment(start), end=self._moment(end))
         self.arrivals: dict[_Call, Node] = {}
         self.departures: dict[_Call, Node] = {}
-        self.boardings: dict[int, dict[int, list[Node]]] = defaultdict(lambda: defaultdict(list))  # by berth and time
-        self.alightings: dict[int, list[tuple[int, Node]]] = defaultdict(list)  # by stop, with the berth
-        self.stop_berths: dict[int, set[int]] = defaultdict(set)
-        self.times: dict[int, list[int]] = {}  # of departures, by berth
+        self.boardings: dict[int, dict[int, list[Node]]] = defaultdict(
+            lambda: defaultdict(list)
+        )  # by boarding point and time
+        self.alightings: dict[int, list[tuple[int, Node]]] = defaultdict(list)  # by stop, with the boarding point
+        self.stop_boarding_points: dict[int, set[int]] = defaultdict(set)
+        self.times: dict[int, list[int]] = {}  # of departures, by boarding point
 
     def runs(self) -> Iterator[tuple[int, int, range]]:
         """Each allowed run and day, with the positions of its calls in the window."""
@@ -91,7 +93,11 @@ class _Builder:
         name = (timetable.trips.id[trip], date.fromordinal(day).isoformat(), times.departures.item(0))
         about = {"trip_id": timetable.trips.id[trip], "line": self.directory.line(timetable.trips.line.item(trip)).name}
         for position in positions:
-            key, stop, berth = _Call(run, day, position), stops[position], calls["berth"].item(position)
+            key, stop, boarding_point = (
+                _Call(run, day, position),
+                stops[position],
+                calls["boarding_point"].item(position),
+            )
             if position > positions[0]:
                 node = self.arrivals[key] = self._add(
                     ("arrival", *name, position), stop, times.day_start + times.arrivals.item(position)
@@ -99,48 +105,48 @@ class _Builder:
                 heading = headsign(self.directory, timetable, trip, position - 1)
                 self._join(self.departures[_Call(run, day, position - 1)], node, "ride", direction=heading, **about)
                 if may_alight(self.rules.vehicles, calls[position]):
-                    self.alightings[stop].append((berth, node))
+                    self.alightings[stop].append((boarding_point, node))
             if position < positions[-1]:
                 time = times.day_start + times.departures.item(position)
                 node = self.departures[key] = self._add(("departure", *name, position), stop, time)
                 if key in self.arrivals:
                     self._join(self.arrivals[key], node, "dwell")
                 if may_board(self.rules.vehicles, calls[position]):
-                    self.boardings[berth][time - self.start].append(node)
-                    self.stop_berths[stop].add(berth)
+                    self.boardings[boarding_point][time - self.start].append(node)
+                    self.stop_boarding_points[stop].add(boarding_point)
 
     def add_waits(self) -> None:
-        for berth, leaving in self.boardings.items():
-            self.times[berth] = sorted(leaving)
+        for boarding_point, leaving in self.boardings.items():
+            self.times[boarding_point] = sorted(leaving)
             for time, nodes in leaving.items():
-                self.graph.add_node(("wait", berth, time), **self.graph.nodes[nodes[0]] | {"kind": "wait"})
+                self.graph.add_node(("wait", boarding_point, time), **self.graph.nodes[nodes[0]] | {"kind": "wait"})
                 for node in nodes:
-                    self._join(("wait", berth, time), node, "board")
-            for time, later in pairwise(self.times[berth]):
-                self._join(("wait", berth, time), ("wait", berth, later), "wait")
+                    self._join(("wait", boarding_point, time), node, "board")
+            for time, later in pairwise(self.times[boarding_point]):
+                self._join(("wait", boarding_point, time), ("wait", boarding_point, later), "wait")
 
     def add_changes(self) -> None:
         changes = all_changes(self.changes, self.rules.changing)
         for alighted in self.alightings.values():
-            for berth, node in alighted:
-                own = changes.items[changes.first[berth] : changes.first[berth + 1]]
-                for there, seconds in zip(own["berth"].tolist(), own["seconds"].tolist(), strict=True):
+            for boarding_point, node in alighted:
+                own = changes.items[changes.first[boarding_point] : changes.first[boarding_point + 1]]
+                for there, seconds in zip(own["boarding_point"].tolist(), own["seconds"].tolist(), strict=True):
                     self._wait_at(node, there, seconds, "change")
 
     def add_links(self) -> None:
         network, found = self.network, np.empty(len(self.days), np.int32)
         position = np.arange(len(network.calls)) - network.patterns["first_call"][network.calls["pattern"]]
         for index, link in enumerate(network.links):
-            junction = network.junctions[link["junction"]]
+            link_group = network.link_groups[link["link_group"]]
             for number, day in enumerate(self.days):
-                node = self.arrivals.get(_Call(link["run"], day, position[junction["call"]]))
+                node = self.arrivals.get(_Call(link["run"], day, position[link_group["call"]]))
                 if node is None:
                     continue
                 count = linked_days(network, self.changes, self.rules, index, number, found)
                 for onward_day in found[:count].tolist():
-                    onward = _Call(link["to_run"], self.days[onward_day], position[junction["to_call"]])
+                    onward = _Call(link["to_run"], self.days[onward_day], position[link_group["to_call"]])
                     if onward in self.departures:
-                        self._join(node, self.departures[onward], "stay" if junction["seated"] else "change")
+                        self._join(node, self.departures[onward], "stay" if link_group["seated"] else "change")
 
     def add_ends(self) -> None:
         stops = self.timetable.stops
@@ -160,8 +166,8 @@ class _Builder:
         here, everywhere, window = self.directory.location(stop), self.directory.locations, self.end - self.start
         near, ways = walker.around(here, everywhere)
         for other, seconds in zip(near.tolist(), walker.seconds(ways).tolist(), strict=True):
-            for berth in self.stop_berths[other]:
-                self._wait_at(("from", stops.id[stop]), berth, seconds, "walk")
+            for boarding_point in self.stop_boarding_points[other]:
+                self._wait_at(("from", stops.id[stop]), boarding_point, seconds, "walk")
             for _, node in self.alightings[stop]:
                 if other in stops.platforms[other] and self._seconds(node) + seconds <= window:
                     self.graph.add_edge(node, ("to", stops.id[other]), kind="walk", weight=seconds)
@@ -172,10 +178,10 @@ class _Builder:
                     ("from", stops.id[stop]), ("to", stops.id[other]), kind="walk", weight=alone.item(other)
                 )
 
-    def _wait_at(self, node: Node, berth: int, seconds: int, kind: str) -> None:
-        times = self.times.get(berth, [])
+    def _wait_at(self, node: Node, boarding_point: int, seconds: int, kind: str) -> None:
+        times = self.times.get(boarding_point, [])
         if (index := bisect_left(times, self._seconds(node) + seconds)) < len(times):
-            self._join(node, ("wait", berth, times[index]), kind)
+            self._join(node, ("wait", boarding_point, times[index]), kind)
 
     def _add(self, node: Node, stop: int, time: int) -> Node:
         stops = self.timetable.stops

@@ -12,7 +12,7 @@ from planner.base.clock import weekday_of
 from planner.base.declared import Declared, about
 from planner.base.messages import plural
 from planner.base.terminal import printable
-from planner.feeds.gtfs.problems import Problem
+from planner.feeds.gtfs.problems import FeedProblem
 from planner.feeds.gtfs.tariff import unpack
 from planner.results.fares.fare import FareInfo, fare_info_lines
 from planner.results.on_vehicle import Notes
@@ -77,7 +77,7 @@ class Info(Declared):
     days_left: Annotated[int, about("Days of service after today. Negative once the feed has ended.")]
     service: Annotated[Service, about("How much runs in each week.")]
     fares: Annotated[list[FareInfo], about("The fares of each feed that has any.")]
-    problems: list[Problem]
+    problems: list[FeedProblem]
     streets: Annotated[StreetInfo | None, about("The street map in use. Null without one.")]
     notes: Notes
 
@@ -132,7 +132,7 @@ def describe(timetable: Timetable, notes: list[str]) -> Info:
         days_left=(last - calendar.today()).days,
         service=describe_service(calendar),
         fares=[FareInfo.of(feed, tariff) for feed, tariff in unpack(timetable.tariffs.data).items()],
-        problems=[Problem(**problem) for problem in timetable.about["problems"]],
+        problems=[FeedProblem(**problem) for problem in timetable.about["problems"]],
         streets=StreetInfo(**timetable.about["streets"]) if timetable.streets.exist else None,
         notes=notes,
     )

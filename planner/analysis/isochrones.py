@@ -10,7 +10,7 @@ from scipy.spatial import cKDTree
 
 from planner.base.effort import Effort
 from planner.base.geo import EARTH_RADIUS, METRES_PER_DEGREE, cartesian
-from planner.streets.walker import Reachable
+from planner.streets.walker import WalkableArea
 
 _ANGLES = np.linspace(0, 2 * np.pi, 24, endpoint=False)
 _NEIGHBOURS = 8
@@ -21,7 +21,7 @@ _AT_ONCE = 300  # shapes in one union
 _PRECISION = 1e-6  # degrees
 
 
-def isochrone(reached: Reachable, effort: Effort) -> dict[str, Any] | None:
+def isochrone(reached: WalkableArea, effort: Effort) -> dict[str, Any] | None:
     """A GeoJSON geometry."""
     discs = _discs(reached.centres.lat, reached.centres.lon, reached.radii)
     area = _union(np.concatenate([discs, _along_streets(reached.along_streets, reached.spacing, effort)]), effort)

@@ -17,7 +17,7 @@ from planner.base.arrays import NEVER, offsets
 from planner.base.effort import Effort
 from planner.kernels.transit.engine import first_pass, idle_engine
 from planner.kernels.transit.journey import COMFORT_PASS
-from planner.kernels.transit.labels import Guide
+from planner.kernels.transit.labels import ReverseBounds
 from planner.options import Options
 from planner.places.gazetteer import End, Gazetteer
 from planner.routing.access import EndWalks
@@ -29,7 +29,7 @@ from planner.timetable.tables import Direction, Timetable, asked_direction
 
 
 @dataclass
-class Question:
+class MatrixQuestion:
     """All that a worker needs, beside the timetable."""
 
     targets: list[End]
@@ -55,7 +55,7 @@ class Batch:
 
 
 class Matrix:
-    def __init__(self, timetable: Timetable, question: Question) -> None:
+    def __init__(self, timetable: Timetable, question: MatrixQuestion) -> None:
         self.effort, self._question, self._gazetteer = Effort(), question, Gazetteer(timetable)
         self._delays = window_delays(question.window)
         last_starts = [question.direction.instant(self._delays.item(-1), each) for each in question.instants.values()]
@@ -148,13 +148,15 @@ def broken_down(
             for index in chosen:
                 origin, destination = direction.ordered([source, targets[index]])
                 to_target = router.asking(request._replace(origin=origin, destination=destination))
-                rows[index] = _spent(_fastest(to_target, seconds.item(index), engine.as_guide()), seconds.item(index))
+                rows[index] = _spent(
+                    _fastest(to_target, seconds.item(index), engine.as_reverse_bounds()), seconds.item(index)
+                )
     return rows
 
 
-def _fastest(router: Router, seconds: int, guide: Guide) -> Plan:
+def _fastest(router: Router, seconds: int, reverse_bounds: ReverseBounds) -> Plan:
     question = first_pass([(0, router.request.max_transfers)], seconds)
-    ride = router.search(question._replace(guide=guide, last_pass=COMFORT_PASS), start=0)
+    ride = router.search(question._replace(reverse_bounds=reverse_bounds, last_pass=COMFORT_PASS), start=0)
     return router.plan(preferred(filter(None, [ride, router.walk_all_the_way()])))
 
 

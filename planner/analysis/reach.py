@@ -210,26 +210,28 @@ def find_reach(
     notes: list[str],
     say: Say,
 ) -> Reach:
-    spots, stops = timetable.spots, timetable.stops
+    stop_groups, stops = timetable.stop_groups, timetable.stops
     delays = window_delays(window)
     direction = asked_direction(options)
     instants = [instant, direction.instant(delays.item(-1), instant)]
     sweeper = Sweeper(timetable, gazetteer, instants, options, effort, counted=True)
-    travel = sweeper.travel(sweeper.first_walks([origin]), np.zeros(1, int), delays, sweeper.last_walks_to_spots())
+    travel = sweeper.travel(
+        sweeper.first_walks([origin]), np.zeros(1, int), delays, sweeper.last_walks_to_stop_groups()
+    )
     median = np.argsort(travel.seconds[:, 0], axis=1, kind="stable")[:, nearest_rank(50, len(delays))]
-    to_spots, alighted = np.split(travel.seconds[np.arange(len(median)), 0, median], 2)
+    to_stop_groups, alighted = np.split(travel.seconds[np.arange(len(median)), 0, median], 2)
     transfers = travel.transfers[np.arange(len(median)), 0, median]
     inward, at_origin = not direction.is_forward, Locations.of(origin.locations)
     walking = sweeper.walker.seconds_alone(at_origin, gazetteer.locations, sweeper.within, inward).min(axis=0)
-    riding = to_spots[stops.spot]
+    riding = to_stop_groups[stops.stop_group]
     by_vehicle, seconds = riding < walking, np.minimum(riding, walking)
-    transfers = np.where(by_vehicle, transfers[stops.spot], 0)
+    transfers = np.where(by_vehicle, transfers[stops.stop_group], 0)
     found = np.flatnonzero((seconds <= sweeper.within) & ((stops.kind == PLATFORM) | (gazetteer.line_counts > 0)))
     found = found[np.argsort(seconds[found], kind="stable")]
     columns = (column[found].tolist() for column in (seconds, transfers, by_vehicle))
     reached = list(map(Reached, map(gazetteer.stop, found.tolist()), *columns, found.tolist()))
 
-    starts = [*origin.locations, *map(gazetteer.location, spots.stop[alighted < NEVER].tolist())]
+    starts = [*origin.locations, *map(gazetteer.location, stop_groups.stop[alighted < NEVER].tolist())]
     start_times = np.concatenate([np.zeros(len(origin.locations), int), alighted[alighted < NEVER]])
     last_walks = LastWalks(Locations.of(starts), start_times, np.arange(len(starts)) < len(origin.locations), inward)
 

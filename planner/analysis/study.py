@@ -20,7 +20,7 @@ import pyarrow as pa
 
 from planner.analysis import matrix
 from planner.analysis.files import is_csv, write_tables
-from planner.analysis.matrix import Batch, Matrix, Question, in_order
+from planner.analysis.matrix import Batch, Matrix, MatrixQuestion, in_order
 from planner.analysis.points import Points, read_points
 from planner.analysis.sweeper import riders_at_once
 from planner.base.arrays import NEVER
@@ -69,7 +69,7 @@ class Study:
             return self.origins
         return self._read(self.given_destinations, "destinations", self._weights)
 
-    def question(self, values: Mapping[str, Any], percentiles: list[int]) -> Question:
+    def question(self, values: Mapping[str, Any], percentiles: list[int]) -> MatrixQuestion:
         """`values` are checked options."""
         if values["threads"] and self._scheduler:
             raise InputError(
@@ -81,9 +81,9 @@ class Study:
         instants = {timezone: options.instant(timezone) for timezone in timezones}
         day = local(instants[timezones[0]], timezones[0]).date()
         _check_day(self.gazetteer.timetable.calendar, day, options)
-        return Question(targets, instants, options, values["window"], percentiles)
+        return MatrixQuestion(targets, instants, options, values["window"], percentiles)
 
-    def blocks(self, question: Question, threads: int | None) -> Generator[Any, None, None]:
+    def blocks(self, question: MatrixQuestion, threads: int | None) -> Generator[Any, None, None]:
         """One for each batch of sources, in their order."""
         timetable = self._timetable_at(next(iter(question.instants.values())))
         for note in live_notes(timetable):
@@ -113,7 +113,7 @@ class Study:
         return sources, targets
 
 
-def _batch_size(question: Question, sources: int, threads: int) -> int:
+def _batch_size(question: MatrixQuestion, sources: int, threads: int) -> int:
     """As many as a sweep takes, since they share its work; but no thread should be left without a batch."""
     starts, targets = question.window or 1, len(question.targets)
     cells = min(_MOST_CELLS, _MOST_CELLS_AT_ONCE // threads)
@@ -137,7 +137,7 @@ def _check_day(calendar: Calendar, day: date, options: Options) -> None:
 
 
 def _on_threads(
-    threads: int, timetable: Timetable, question: Question, batches: list[Batch]
+    threads: int, timetable: Timetable, question: MatrixQuestion, batches: list[Batch]
 ) -> Generator[Any, None, None]:
     matrix = Matrix(timetable, question)
     with ThreadPoolExecutor(threads) as pool:

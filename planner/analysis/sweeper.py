@@ -59,7 +59,7 @@ class Sweeper:
         rules = make_rules(timetable, options, timetable.calendar.service_days(*window), self._epoch)
         self._rules = rules if self.direction.is_forward else mirrored(rules)
         self._network = timetable.forward if self.direction.is_forward else timetable.backward
-        self._both_ways = timetable.walks.footing(options.wheelchair).changes
+        self._both_ways = timetable.walks.for_profile(options.wheelchair).changes
         self._changes = all_changes(self._both_ways.towards(self.direction), rules.changing)
         sort_moves(self._changes)
         last_start = self.time(last)
@@ -84,21 +84,23 @@ class Sweeper:
             counts.append(np.diff(moves.first))
         return Moves(np.frombuffer(items, MOVE), offsets(np.concatenate(counts)))
 
-    def last_walks_to_spots(self) -> Moves:
-        """Each spot is a target twice: first as a stop that may be walked to, then as a place to get off."""
-        first_berth = self._timetable.spots.first_berth
+    def last_walks_to_stop_groups(self) -> Moves:
+        """Each stop group is a target twice: first as a stop that may be walked to, then as a place to get off."""
+        first_boarding_point = self._timetable.stop_groups.first_boarding_point
         changes = self._both_ways.towards(self.direction.opposite)
-        lists = changes.lists[first_berth[:-1]]
+        lists = changes.lists[first_boarding_point[:-1]]
         walks = self._near(changes.items, np.append(lists["first_change"], lists["end_change"][-1]))
-        items = np.concatenate([walks.items, records(MOVE, berth=np.arange(first_berth[-1]))], dtype=MOVE)
-        return Moves(items, np.concatenate([walks.first, len(walks.items) + first_berth[1:]]))
+        items = np.concatenate(
+            [walks.items, records(MOVE, boarding_point=np.arange(first_boarding_point[-1]))], dtype=MOVE
+        )
+        return Moves(items, np.concatenate([walks.first, len(walks.items) + first_boarding_point[1:]]))
 
     def travel(self, first_walks: Moves, times: np.ndarray, delays: np.ndarray, last_walks: Moves) -> Travel:
         """A rider sets out from each origin after each of the `delays` from its time."""
         start_times = np.add.outer(times, delays).astype(np.int32)
         starts = records(START, time=start_times.ravel(), origin=np.repeat(np.arange(len(times)), len(delays)))
-        is_wanted = np.zeros(self._network.berth_count, bool)
-        is_wanted[last_walks.items["berth"]] = True
+        is_wanted = np.zeros(self._network.boarding_point_count, bool)
+        is_wanted[last_walks.items["boarding_point"]] = True
         rows = np.where(is_wanted, is_wanted.cumsum() - 1, NONE).astype(np.int32)
         size = capacity(self._levels)
         parts = [
@@ -151,15 +153,17 @@ class Sweeper:
     def _moves(self, ends: Sequence[End], direction: Direction) -> Moves:
         """Their rows of the access table, with just the fields that the sweep reads."""
         rows, first = many_walk_rows(self._directory, self.walker, ends, direction)
-        return Moves(records(MOVE, berth=rows["berth"], seconds=rows["seconds"]), first)
+        return Moves(records(MOVE, boarding_point=rows["boarding_point"], seconds=rows["seconds"]), first)
 
     def _near(self, changes: np.ndarray, first: np.ndarray) -> Moves:
-        """From lists of changes, which start at `first`, to a walk for each berth that is near."""
+        """From lists of changes, which start at `first`, to a walk for each boarding point that is near."""
         near = np.flatnonzero(is_near(self._rules.changing, changes[: first[-1]]))
-        berth, berths = changes["berth"][near], changes["berths"][near]
-        seconds = walk_time(self._rules.changing.pace, changes["foot"][near], changes["fixed"][near])
-        moves = records(MOVE, berth=ranges(berth, berths), seconds=np.repeat(seconds, berths))
-        return Moves(moves, offsets(berths)[near.searchsorted(first)])
+        boarding_point, boarding_points = changes["boarding_point"][near], changes["boarding_points"][near]
+        seconds = walk_time(self._rules.changing.pace, changes["walk_seconds"][near], changes["lift_seconds"][near])
+        moves = records(
+            MOVE, boarding_point=ranges(boarding_point, boarding_points), seconds=np.repeat(seconds, boarding_points)
+        )
+        return Moves(moves, offsets(boarding_points)[near.searchsorted(first)])
 
 
 def _narrowed(network: Network, rules: Rules, horizon: int) -> Network:

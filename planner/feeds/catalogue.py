@@ -11,13 +11,13 @@ from planner.base.spelling import fold
 from planner.base.terminal import log
 from planner.feeds.cache_folder import DAY, is_within
 from planner.feeds.downloads import held_copies
-from planner.feeds.urls import Address
+from planner.feeds.urls import Url
 
 CATALOGUE = "https://files.mobilitydatabase.org/feeds_v2.csv"
 
 
 @dataclass(frozen=True)
-class Entry:
+class CatalogueEntry:
     id: str
     provider: str
     name: str
@@ -38,18 +38,18 @@ class Entry:
         return asdict(self)
 
 
-def search_catalogue(text: str) -> list[Entry]:
+def search_catalogue(text: str) -> list[CatalogueEntry]:
     """The feeds that match every word, those in use first."""
     words = fold(text).split()
 
-    def matches(entry: Entry) -> bool:
+    def matches(entry: CatalogueEntry) -> bool:
         said = fold(f"{entry.id} {entry.provider} {entry.name} {entry.place} {entry.country}")
         return not entry.replaced_by and all(word in said for word in words)
 
     return sorted(filter(matches, _entries()), key=lambda entry: (entry.status not in ("", "active"), entry.provider))
 
 
-def find_entry(feed_id: str) -> Entry:
+def find_entry(feed_id: str) -> CatalogueEntry:
     """The feed of this id, or the one that took its place."""
     entries = {entry.id: entry for entry in _entries()}
     seen: set[str] = set()
@@ -67,14 +67,14 @@ def find_entry(feed_id: str) -> Entry:
     return entry
 
 
-def _described(feed_id: str, entries: dict[str, Entry]) -> str:
+def _described(feed_id: str, entries: dict[str, CatalogueEntry]) -> str:
     if entry := entries.get(feed_id):
         return f"{feed_id} ({' - '.join(filter(None, (entry.provider, entry.name)))})"
     return feed_id
 
 
-def _entries() -> list[Entry]:
-    address = Address(os.environ.get("PLANNER_CATALOGUE") or CATALOGUE)
+def _entries() -> list[CatalogueEntry]:
+    address = Url(os.environ.get("PLANNER_CATALOGUE") or CATALOGUE)
     with held_copies(address.url) as copies:
         try:
             if not copies.all or not is_within(DAY, copies.newest.checked):
@@ -91,7 +91,7 @@ def _entries() -> list[Entry]:
     return entries
 
 
-def _read(path: Path, address: Address) -> list[Entry]:
+def _read(path: Path, address: Url) -> list[CatalogueEntry]:
     try:
         with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
             entries = [_entry(row) for row in csv.DictReader(file, restval="") if row["data_type"] == "gtfs"]
@@ -102,10 +102,10 @@ def _read(path: Path, address: Address) -> list[Entry]:
     return entries
 
 
-def _entry(row: dict[str, str]) -> Entry:
+def _entry(row: dict[str, str]) -> CatalogueEntry:
     redirects = row.get("redirect.id", "").replace("|", " ").split()
     successors = dict.fromkeys(f"mdb-{each}" if each.isdigit() else each for each in redirects)
-    return Entry(
+    return CatalogueEntry(
         id=row["id"],
         provider=row.get("provider", ""),
         name=row.get("name", ""),

@@ -21,7 +21,7 @@ from planner.base.messages import Message, message
 from planner.base.terminal import log
 from planner.feeds.cache_folder import DAY, HOUR, Memo, cache_folder, own_name, prune, remove_own, replacing
 from planner.feeds.files import Source, has_part
-from planner.feeds.urls import Address
+from planner.feeds.urls import Url
 
 
 @dataclass
@@ -64,7 +64,7 @@ class Copies:
         return bool(self.all) and self.newest.path == self._trial_path
 
     def refresh(
-        self, address: Address, from_mirror: bool = False, most: int | None = None, patience: float | None = None
+        self, address: Url, from_mirror: bool = False, most: int | None = None, patience: float | None = None
     ) -> None:
         """Download it, unless the newest copy is as new. The limits are those of `fetch`."""
         from planner.feeds.fetch import fetch  # a copy that is fresh costs no HTTP client
@@ -222,7 +222,7 @@ class Remote:
 class Download:
     """Tries the producer, then the catalogue's mirror, then the copies that were kept."""
 
-    def __init__(self, remote: Remote, address: Address, copies: "Copies") -> None:
+    def __init__(self, remote: Remote, address: Url, copies: "Copies") -> None:
         self.remote, self.address, self.copies = remote, address, copies
         self._untried_mirror = remote.mirror
         self._failures: list[PlannerError] = []
@@ -272,7 +272,7 @@ class Download:
         mirror, self._untried_mirror = self._untried_mirror, ""
         if mirror:
             try:
-                self.copies.refresh(Address(mirror), from_mirror=True)
+                self.copies.refresh(Url(mirror), from_mirror=True)
             except PlannerError as mirror_error:
                 self._failures.append(mirror_error)
         if not self.copies.all:

@@ -21,7 +21,7 @@ import httpx
 from planner.base import limits
 from planner.base.errors import FeedError
 from planner.base.terminal import progress
-from planner.feeds.urls import Address
+from planner.feeds.urls import Url
 
 SILENCE = 20  # seconds without a byte
 PATIENCE = 3600  # seconds for a whole download
@@ -44,7 +44,7 @@ class _Failure(Exception):
 
 
 def fetch(
-    address: Address,
+    address: Url,
     file: IO[bytes],
     conditions: Mapping[str, str],
     most: int | None = None,
@@ -67,7 +67,7 @@ def fetch(
         time.sleep(pauses.pop(0))
 
 
-def size_of(address: Address) -> int | None:
+def size_of(address: Url) -> int | None:
     """The bytes of a download, without fetching it; or None if its server does not tell. It is tried once."""
     deadline = time.monotonic() + SILENCE
     try:
@@ -85,7 +85,7 @@ def size_of(address: Address) -> int | None:
 
 
 def _fetch(
-    address: Address, file: IO[bytes], conditions: Mapping[str, str], most: int, deadline: float
+    address: Url, file: IO[bytes], conditions: Mapping[str, str], most: int, deadline: float
 ) -> dict[str, str] | None:
     with (
         _client(min(SILENCE, deadline - time.monotonic())) as client,
@@ -112,7 +112,7 @@ def _client(silence: float) -> httpx.Client:
 
 
 def _follow(
-    client: httpx.Client, method: str, address: Address, plain_headers: Mapping[str, str], trace: Callable[..., None]
+    client: httpx.Client, method: str, address: Url, plain_headers: Mapping[str, str], trace: Callable[..., None]
 ) -> httpx.Response:
     """The reply after redirects. Keys go to the host that they were given for, and never from https to http."""
     first = httpx.URL(address.parts.geturl())
@@ -130,7 +130,7 @@ def _follow(
     raise _Failure("too many redirects", may_pass=False)
 
 
-def _save(reply: httpx.Response, file: IO[bytes], most: int, address: Address) -> None:
+def _save(reply: httpx.Response, file: IO[bytes], most: int, address: Url) -> None:
     """gzip is unpacked here, since httpx sets no bound on what a block may grow to."""
     size = int(reply.headers.get("Content-Length", 0))
     limits.check(size, most, f"Bytes in {address}")

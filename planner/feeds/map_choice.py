@@ -15,10 +15,10 @@ from planner.base.messages import message
 from planner.feeds.cache_folder import Memo, all_memos
 from planner.feeds.downloads import Remote, has_map_copy
 from planner.feeds.files import MapFile, Source, local_map
-from planner.feeds.map_downloads import Choice, Positions, RemoteMap
+from planner.feeds.map_downloads import MapChoice, Positions, RemoteMap
 from planner.feeds.sources import HSL_STREETS, identity_of
 from planner.feeds.street_index import choose_extracts, total_size
-from planner.feeds.urls import Address, Headers, unkeyed_address
+from planner.feeds.urls import Headers, Url, unkeyed_address
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def maps_covering(stops: Positions) -> list[RemoteMap]:
 
 # Whether to download the maps of these names, which take this many bytes if that is known.
 Ask = Callable[[list[str], int | None], bool]
-Wanted = Address | Literal["auto", "none", "default"]
+Wanted = Url | Literal["auto", "none", "default"]
 
 
 @dataclass(frozen=True)
@@ -97,37 +97,37 @@ def identify_map(streets: Any, headers: Headers) -> MapFile | Wanted:
 
 def choose_maps(
     wanted: Wanted, feeds: Sequence[Source | Remote], stops: Positions, headers: Headers, ask: Ask | None
-) -> Choice:
+) -> MapChoice:
     """`stops` are those with service. Raises a `MapError` if the index is needed, and is of no help."""
     if wanted == "none" or not len(stops.lat):
-        return Choice()
-    if isinstance(wanted, Address):
-        return Choice([RemoteMap.at(wanted)], is_named=True)
+        return MapChoice()
+    if isinstance(wanted, Url):
+        return MapChoice([RemoteMap.at(wanted)], is_named=True)
     if wanted == "auto":
         return _from_index(stops, headers, limits.MAP_BYTES, is_named=True)
     if not feeds:  # the sample
-        return Choice()
+        return MapChoice()
     if public := [each for each in feeds if isinstance(each, Remote) and each.brings_map]:
         if all(each.is_hsl for each in public):
-            return Choice([RemoteMap.at(unkeyed_address(HSL_STREETS, headers))], most=limits.DEFAULT_MAP_BYTES)
+            return MapChoice([RemoteMap.at(unkeyed_address(HSL_STREETS, headers))], most=limits.DEFAULT_MAP_BYTES)
         return _from_index(stops, headers, limits.DEFAULT_MAP_BYTES, is_named=False)
     if ask and _may_download(feeds, stops, headers, ask):
         return _from_index(stops, headers, limits.MAP_BYTES, is_named=False)
-    return Choice(maps_covering(stops))
+    return MapChoice(maps_covering(stops))
 
 
-def _from_index(stops: Positions, headers: Headers, most: int, is_named: bool) -> Choice:
+def _from_index(stops: Positions, headers: Headers, most: int, is_named: bool) -> MapChoice:
     extracts = choose_extracts(stops, headers, is_named)
     size = total_size(extracts)
     if not size or size <= most:
         maps = [RemoteMap.at(unkeyed_address(each.url, headers), each.outline) for each in extracts]
-        return Choice(list({each.name: each for each in maps}.values()), is_named, most)
+        return MapChoice(list({each.name: each for each in maps}.values()), is_named, most)
     if kept := maps_covering(stops):
-        return Choice(kept)
+        return MapChoice(kept)
     names, gigabytes = [each.name for each in extracts], size / 10**9
     if size > limits.MAP_BYTES:
-        return Choice(notes=[message("map_past_limit", names=names, gigabytes=gigabytes)])
-    return Choice(notes=[message("map_too_large", names=names, gigabytes=gigabytes)])
+        return MapChoice(notes=[message("map_past_limit", names=names, gigabytes=gigabytes)])
+    return MapChoice(notes=[message("map_too_large", names=names, gigabytes=gigabytes)])
 
 
 def _may_download(feeds: Sequence[Source | Remote], stops: Positions, headers: Headers, ask: Ask) -> bool:

@@ -17,7 +17,7 @@ from planner.base.messages import Message, message
 from planner.feeds.cache_folder import WEEK, is_within, own_name
 from planner.feeds.downloads import Backoff, Copies, Copy, held_map_copies
 from planner.feeds.files import MapFile
-from planner.feeds.urls import Address
+from planner.feeds.urls import Url
 
 
 class Positions(NamedTuple):
@@ -38,16 +38,16 @@ Built = TypeVar("Built")
 class RemoteMap:
     name: str  # of its copies in the cache
     label: str  # in messages
-    address: Address | None = None  # without one, only its copies are used
+    address: Url | None = None  # without one, only its copies are used
     outline: str = ""  # well-known text, if the index gave one
 
     @classmethod
-    def at(cls, address: Address, outline: str = "") -> "RemoteMap":
+    def at(cls, address: Url, outline: str = "") -> "RemoteMap":
         return cls(own_name(address.url), str(address), address, outline)
 
 
 @dataclass(frozen=True)
-class Choice:
+class MapChoice:
     maps: Sequence[RemoteMap] = ()
     is_named: bool = False  # by the user, with a URL or `auto`
     most: int = limits.MAP_BYTES  # bytes, of all the maps together
@@ -80,7 +80,7 @@ class _Download:
 
 
 def build_on_downloads(
-    choice: Choice, stops: Positions, build: Callable[[list[MapFile]], Built]
+    choice: MapChoice, stops: Positions, build: Callable[[list[MapFile]], Built]
 ) -> tuple[Built, list[Message]]:
     """On the newest copies, or else on the last good ones. Raises a `MapError` if neither will do."""
 
@@ -112,7 +112,7 @@ def build_on_downloads(
     raise MapError(" ".join(dict.fromkeys(causes)))
 
 
-def _refresh(downloads: list[_Download], choice: Choice, at_once: bool) -> None:
+def _refresh(downloads: list[_Download], choice: MapChoice, at_once: bool) -> None:
     left = choice.most
     for download in downloads:
         download.refresh(max(left, 1), choice.is_named, at_once)

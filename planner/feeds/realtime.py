@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from planner.base import limits
 from planner.base.errors import FeedError, PlannerError
-from planner.feeds.urls import Address
+from planner.feeds.urls import Url
 
 STALE = 300  # seconds after which polled data is dropped; and by which it may be dated ahead
 PATIENCE = 10  # seconds for a poll of all sources
@@ -26,7 +26,7 @@ class _Reply(NamedTuple):
 class LiveSource:
     """Keeps the last good message."""
 
-    place: Path | Address
+    place: Path | Url
     feed: str | None = None  # whose ids it uses, where that was said
     implied: bool = False  # by the feed, and not asked for
     message: Any = field(default=None, repr=False)
@@ -67,7 +67,7 @@ class LiveSource:
 
         reply: Future[_Reply] = Future()
 
-        def download(address: Address, known: dict[str, str]) -> None:
+        def download(address: Url, known: dict[str, str]) -> None:
             try:
                 body = io.BytesIO()
                 conditions = fetch(address, body, known, limits.REALTIME_BYTES, PATIENCE)

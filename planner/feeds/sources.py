@@ -14,7 +14,7 @@ from planner.base.errors import FeedError, InputError
 from planner.feeds.downloads import Remote
 from planner.feeds.files import USED_TABLES, Source
 from planner.feeds.realtime import LiveSource
-from planner.feeds.urls import Address, Headers, keyed_addresses, shown
+from planner.feeds.urls import Headers, Url, keyed_addresses, shown
 
 _HSL_MIRROR = os.environ.get("PLANNER_HSL_MIRROR", "").rstrip("/")  # stands for all three of HSL's hosts
 HSL = (_HSL_MIRROR or "https://infopalvelut.storage.hsldev.com") + "/gtfs/hsl.zip"
@@ -63,7 +63,7 @@ def live_sources(found: Sequence[Source | Remote], realtime: Sequence[Any], head
     paths = {text: Path(os.path.expanduser(text)) for _, text in given if text not in addresses and text != "none"}
     if missing := [text for text, path in paths.items() if not os.path.isfile(path)]:
         raise FeedError(f"There is no file {shown(missing[0])} to read live data from.")
-    places: dict[str, Path | Address] = {**addresses, **paths}
+    places: dict[str, Path | Url] = {**addresses, **paths}
     return [LiveSource(places[text], name, implied=not realtime) for name, text in given if text in places]
 
 
@@ -75,7 +75,7 @@ def _identify(feed: Any, has_key: bool) -> Source | Remote:
         raise InputError(f"A feed is a path, a URL, a catalogue id or a gtfs_kit.Feed, not {given}.")
     text = os.fspath(feed)
     if "://" in text:
-        address = Address(text)
+        address = Url(text)
         return Remote(Path(address.file_name).stem or str(address.parts.hostname), text, is_hsl=text == HSL)
     if source := _local(text):
         return source

@@ -12,7 +12,7 @@ from planner.feeds.cache_folder import WEEK, Memo, is_within
 from planner.feeds.downloads import Backoff, held_copies
 from planner.feeds.files import file_stamp
 from planner.feeds.map_downloads import Positions
-from planner.feeds.urls import Address, Headers, shown, unkeyed_address
+from planner.feeds.urls import Headers, Url, shown, unkeyed_address
 
 INDEX = "https://download.geofabrik.de/index-v1.json"
 _INDEX_BYTES = 100 * 10**6
@@ -79,7 +79,7 @@ def _smallest(entries: list[_Entry], stops: Positions) -> list[_Entry]:
     return [entries[number] for number in numbers]
 
 
-def _size(address: Address) -> int | None:
+def _size(address: Url) -> int | None:
     """Asked weekly at most, however often the stops change."""
     memo = Memo(_Size, address.url)
     known = memo.read(within=WEEK)
@@ -91,7 +91,7 @@ def _size(address: Address) -> int | None:
     return known.size
 
 
-def _downloaded(address: Address, is_named: bool) -> list[_Entry]:
+def _downloaded(address: Url, is_named: bool) -> list[_Entry]:
     """From a copy of this week, a new download, or else the last good copy."""
     with held_copies(address.url) as copies:
         if not copies.all or not is_within(WEEK, copies.newest.checked):
@@ -118,7 +118,7 @@ def _read(path: Path, label: str) -> list[_Entry]:
         for feature in json.loads(path.read_bytes())["features"]:
             with suppress(*faults):  # one that lacks an outline or a download spoils no other
                 about = feature["properties"]
-                url = Address(about["urls"]["pbf"]).parts.geturl()
+                url = Url(about["urls"]["pbf"]).parts.geturl()
                 outline = shapely.geometry.shape(feature["geometry"])
                 entries.append(_Entry(str(about.get("name") or about["id"]), url, outline))
     if not entries:

@@ -16,7 +16,7 @@ _URL_MARKS = re.compile(r"[@?=&;]|//|:(?![\\/])|\w\w:")  # the colon of a Window
 
 
 @dataclass(frozen=True)
-class Address:
+class Url:
     url: str = field(repr=False)
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
 
@@ -63,25 +63,25 @@ def shown(path: str) -> str:
     return path
 
 
-def keyed_addresses(urls: Sequence[tuple[str, bool]], headers: Headers) -> dict[str, Address]:
+def keyed_addresses(urls: Sequence[tuple[str, bool]], headers: Headers) -> dict[str, Url]:
     """Each URL with its headers. Those that name no host go to the URLs marked true, if these share one."""
     shared = {name: value for name, value in headers.items() if isinstance(value, str)}
-    if shared and len({Address(url).host for url, keyed in urls if keyed}) > 1:
+    if shared and len({Url(url).host for url, keyed in urls if keyed}) > 1:
         raise InputError("The sources are on several hosts, so say which one a header is for: HOST=Name: value")
     addresses = {}
     for url, keyed in urls:
-        bare = Address(url)
+        bare = Url(url)
         own = dict(shared) if keyed else {}
         for host in (bare.parts.hostname or "", bare.host):
             if isinstance(scoped := headers.get(host), Mapping):
                 own.update(scoped)
         if not all(re.fullmatch(r"[\w-]+: [ -~]*", f"{name}: {value}", re.ASCII) for name, value in own.items()):
             raise InputError("A header must be one line of plain ASCII, such as: X-Api-Key: 123")
-        addresses[url] = Address(url, {name: str(value).strip() for name, value in own.items()})
+        addresses[url] = Url(url, {name: str(value).strip() for name, value in own.items()})
     return addresses
 
 
-def unkeyed_address(url: str, headers: Headers) -> Address:
+def unkeyed_address(url: str, headers: Headers) -> Url:
     """With only the headers that name its host."""
     return keyed_addresses([(url, False)], headers)[url]
 

@@ -19,7 +19,7 @@ _njit: Any = numba.njit  # its stubs lack some options
 _VERSION = xxhash.xxh32_hexdigest(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))))
 
 
-def step(function: Function) -> Function:
+def inlined(function: Function) -> Function:
     """A part of a kernel. Kernels allocate nothing, which spares them numba's reference counting."""
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
     compiled = _njit(function, _nrt=False, error_model="numpy", **options)
@@ -29,7 +29,7 @@ def step(function: Function) -> Function:
     return cast(Function, compiled)
 
 
-def shared_step(function: Function) -> Function:
+def inlined_and_plain(function: Function) -> Function:
     """A part of a kernel that Python calls too, so that a rule is written once."""
     register: Any = numba.extending.register_jitable
     return cast(Function, register(_nrt=False, forceinline=True)(function))

@@ -9,12 +9,12 @@ list: it holds its first junction, whose mark has the `next`. A mark says whethe
 import numpy as np
 
 from planner.base.arrays import NONE
-from planner.kernels.jit import step
+from planner.kernels.jit import inlined
 
 INDEX = 0xFFFFFFFF
 
 
-@step
+@inlined
 def heap_push(heap: np.ndarray, size: int, entry: int) -> None:
     child = size
     while child > 0 and heap[(child - 1) >> 1] > entry:
@@ -23,7 +23,7 @@ def heap_push(heap: np.ndarray, size: int, entry: int) -> None:
     heap[child] = entry
 
 
-@step
+@inlined
 def heap_pop(heap: np.ndarray, size: int) -> int:
     """`size` is that which it has afterwards. The gap sinks to a leaf, from where the last entry seldom rises far."""
     first, entry = heap[0], heap[size]
@@ -43,7 +43,7 @@ def new_buckets(limit: int) -> np.ndarray:
     return np.full(limit // WIDTH + 1, NONE, np.int32)
 
 
-@step
+@inlined
 def enqueue(buckets: np.ndarray, marks: np.ndarray, junction: int, length: int, current: int) -> None:
     """Into the bucket for this length, or if that one is past, the current one."""
     mark, bucket = marks[junction], min(max(length // WIDTH, current), len(buckets) - 1)
@@ -51,7 +51,7 @@ def enqueue(buckets: np.ndarray, marks: np.ndarray, junction: int, length: int, 
         mark.waiting, mark.next, buckets[bucket] = True, buckets[bucket], junction
 
 
-@step
+@inlined
 def dequeue(buckets: np.ndarray, marks: np.ndarray, bucket: int) -> int:
     junction = buckets[bucket]
     buckets[bucket], marks[junction].waiting = marks[junction].next, False

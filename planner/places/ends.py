@@ -14,7 +14,7 @@ from planner.base.geo import haversine
 from planner.base.language import speaking
 from planner.base.spelling import natural
 from planner.places.addresses import address_name, addresses_around
-from planner.places.finder import Finder
+from planner.places.finder import PlaceFinder
 from planner.places.ids import HUB, PLACE, MapId, parse_map_id
 from planner.places.match import Match
 from planner.places.ranking import MAP, OWN, STOPS, Position
@@ -206,8 +206,8 @@ class Ends(Directory):
         return timezones.pop() if len(timezones) == 1 else None
 
     @cached_property
-    def finder(self) -> Finder:
-        return Finder(self.timetable)
+    def finder(self) -> PlaceFinder:
+        return PlaceFinder(self.timetable)
 
     @cached_property
     def _stop_hub(self) -> np.ndarray:

@@ -35,7 +35,7 @@ class _Matchers(NamedTuple):
     map: Matcher
 
 
-class Finder:
+class PlaceFinder:
     def __init__(self, timetable: Timetable) -> None:
         self._timetable, self._map = timetable, timetable.streets.places
 

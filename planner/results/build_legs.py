@@ -22,7 +22,7 @@ from planner.results.journey import Journey
 from planner.results.leg import Change, Leg, Trip
 from planner.results.on_vehicle import Call
 from planner.routing.extras import other_lines
-from planner.routing.plan import OnFoot, Plan, Ride, make_ride
+from planner.routing.plan import OnFoot, Plan, PlannedRide, make_ride
 from planner.routing.router import Router
 from planner.streets.profile import TOP_SPEED
 from planner.timetable.directory import Directory
@@ -137,12 +137,12 @@ def build_journey(router: Router, plan: Plan, missed_arrivals: Mapping[int, int]
     return Journey(departure, arrival, plan.arrival - plan.departure, plan.candidate.transfers, legs)
 
 
-def _spare(before: Ride, last_leg: Ride | OnFoot, ride: Ride, needs: int) -> int:
+def _spare(before: PlannedRide, last_leg: PlannedRide | OnFoot, ride: PlannedRide, needs: int) -> int:
     """transfers.txt may ask for less time than the walk takes, but nobody has more to spare than they wait."""
     return ride.departure - max(before.arrival + needs, last_leg.arrival)
 
 
-def _line_names(directory: Directory, ride: Ride, lines: set[int], say: Say) -> list[str]:
+def _line_names(directory: Directory, ride: PlannedRide, lines: set[int], say: Say) -> list[str]:
     """One of another mode is named as such: a tram or a trolleybus may have the number of a bus."""
     own, names = directory.line(ride.line), set()
     for line in map(directory.line, lines):
@@ -176,7 +176,9 @@ def walk_leg(router: Router, step: OnFoot, say: Say) -> Leg:
     return leg
 
 
-def ride_leg(timetable: Timetable, directory: Directory, ride: Ride, details: bool, stays_on: bool = False) -> Leg:
+def ride_leg(
+    timetable: Timetable, directory: Directory, ride: PlannedRide, details: bool, stays_on: bool = False
+) -> Leg:
     """`stays_on` says that the rider remains on board after it."""
     trip = run_record(timetable, ride.run).trip
     calls, times = trip_calls(timetable, trip), run_times(timetable, ride.run, ride.day)
@@ -225,7 +227,7 @@ def ride_leg(timetable: Timetable, directory: Directory, ride: Ride, details: bo
     return leg
 
 
-def _wheelchair(timetable: Timetable, trip: int, ride: Ride, stays_on: bool) -> Literal["yes", "no", "unknown"]:
+def _wheelchair(timetable: Timetable, trip: int, ride: PlannedRide, stays_on: bool) -> Literal["yes", "no", "unknown"]:
     marks = {timetable.trips.wheelchair.item(trip)}
     if not ride.stay_seated:
         marks.add(timetable.stops.wheelchair.item(ride.origin.stop))

@@ -12,9 +12,9 @@ from planner.options import Options
 from planner.places.gazetteer import End
 from planner.results.leg import Search, WalkResult, WalkStep
 from planner.search import Budget, solve
-from planner.streets.directions import Step, find_directions, outdoors, street_joins
+from planner.streets.directions import Instruction, find_directions, outdoors, street_joins
 from planner.streets.problem import StreetProblem
-from planner.streets.search import Stretch
+from planner.streets.search import EdgePart
 from planner.streets.terrain import Terrain
 from planner.streets.walker import Walk, Walker
 from planner.streets.walks import STREETS
@@ -26,15 +26,15 @@ _MOST_NODES, _MOST_SECONDS = 3_000_000, 45  # for a strategy of the general core
 
 def entrances(directory: Directory, terrain: Terrain, walk: Walk) -> tuple[Stop | None, Stop | None]:
     """Those by which a walk leaves a station and enters one."""
-    if walk.way.first_inside == walk.way.last_inside == NONE or not (ends := outdoors(terrain, walk)):
+    if walk.footpath.first_inside == walk.footpath.last_inside == NONE or not (ends := outdoors(terrain, walk)):
         return None, None
-    leaves = None if walk.way.first_inside == NONE else directory.stop(ends.start.stop)
-    enters = None if walk.way.last_inside == NONE else directory.stop(ends.end.stop)
+    leaves = None if walk.footpath.first_inside == NONE else directory.stop(ends.start.stop)
+    enters = None if walk.footpath.last_inside == NONE else directory.stop(ends.end.stop)
     return leaves, enters
 
 
 def described(
-    directory: Directory, terrain: Terrain, walk: Walk, say: Say, path: Sequence[Stretch] = ()
+    directory: Directory, terrain: Terrain, walk: Walk, say: Say, path: Sequence[EdgePart] = ()
 ) -> tuple[list[list[float]], list[WalkStep]]:
     """Its geometry and its steps, whose distances add up to its own."""
     directions = find_directions(terrain, walk, lambda stop: directory.stop(stop).name, path)
@@ -49,7 +49,7 @@ def described(
     return directions.line, steps
 
 
-def _with_street_name(directory: Directory, step: Step) -> Step:
+def _with_street_name(directory: Directory, step: Instruction) -> Instruction:
     if step.turn in ("inside", "enter", "exit"):
         return step
     return step._replace(name=directory.names.of_street(step.name, step.lat, step.lon))
@@ -59,7 +59,7 @@ def _known(degrees: float) -> float | None:
     return None if math.isnan(degrees) else degrees
 
 
-def _said(step: Step) -> Message:
+def _said(step: Instruction) -> Message:
     if step.kind == "estimate":
         return message("estimated_step", metres=step.metres)
     way: Message | str = message(f"way_{step.kind}")
@@ -89,7 +89,7 @@ def find_walk(
     effort.check()
     if walk is None:
         return None
-    search, path = None, list[Stretch]()
+    search, path = None, list[EdgePart]()
     if options.algorithm:
         walk, path, search = _by_strategy(walker, walk, options.algorithm, effort)
     geometry, steps = described(directory, walker.terrain, walk, say, path)
@@ -114,16 +114,16 @@ def street_problem(walker: Walker, walk: Walk | None) -> StreetProblem:
     if walk is None:
         raise InputError("No way on foot joins these places.")
     ends = outdoors(walker.terrain, walk)
-    if ends is None or walk.way.source != STREETS:
+    if ends is None or walk.footpath.source != STREETS:
         raise InputError("This walk is not along the streets of a map, so there is nothing to search. See --streets.")
     return StreetProblem(walker.terrain.streets, *street_joins(walker.terrain, ends), walker.terrain.step_free)
 
 
-def _by_strategy(walker: Walker, shortest: Walk, algorithm: str, effort: Effort) -> tuple[Walk, list[Stretch], Search]:
+def _by_strategy(walker: Walker, shortest: Walk, algorithm: str, effort: Effort) -> tuple[Walk, list[EdgePart], Search]:
     """One that is not optimal may find a longer walk."""
     problem = street_problem(walker, shortest)
     result = solve(problem, algorithm, Budget(_MOST_NODES, min(effort.seconds, _MOST_SECONDS)))
     if result.cost is None:
         raise LimitError(f"{algorithm} was cut off after {result.expanded:,} states. The default search is not.")
     walk = walker.along_streets(shortest, result.cost)
-    return walk, [action.stretch for action in result.actions], Search(algorithm, result.expanded)
+    return walk, [action.part for action in result.actions], Search(algorithm, result.expanded)

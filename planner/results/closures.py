@@ -15,7 +15,7 @@ from planner.places.ends import End
 from planner.results.board import ClosureNotice
 from planner.results.stop_events import ClosedCall
 from planner.routing.pages import find_page
-from planner.routing.plan import Plan, Ride
+from planner.routing.plan import Plan, PlannedRide
 from planner.routing.router import Router
 from planner.timetable.directory import Directory
 from planner.timetable.live.alerts import translated_alert
@@ -50,7 +50,7 @@ def avoided_closures(router: Router) -> list[Message]:
     return said
 
 
-def _in_the_way(router: Router, plan: Plan, closures: list[Closure]) -> Iterator[tuple[Closure, Ride]]:
+def _in_the_way(router: Router, plan: Plan, closures: list[Closure]) -> Iterator[tuple[Closure, PlannedRide]]:
     for ride, following in zip(plan.rides, [*plan.rides[1:], None], strict=False):
         near = [closure for closure in closures if _may_bear_on(ride, closure)]
         if not near:
@@ -64,12 +64,12 @@ def _in_the_way(router: Router, plan: Plan, closures: list[Closure]) -> Iterator
                 yield closure, ride
 
 
-def _may_bear_on(ride: Ride, closure: Closure) -> bool:
+def _may_bear_on(ride: PlannedRide, closure: Closure) -> bool:
     ends = ride.origin.stop, ride.origin.station, ride.destination.stop, ride.destination.station
     return closure.stop in (None, *ends) and (closure.lines is None or ride.line in closure.lines)
 
 
-def _advice(router: Router, closure: Closure, ride: Ride) -> Message:
+def _advice(router: Router, closure: Closure, ride: PlannedRide) -> Message:
     directory, boarded = router.gazetteer, router.gazetteer.stop(ride.origin.stop)
     if closure.names_runs and closure.stop is None:
         line = directory.line(ride.line).name

@@ -42,7 +42,7 @@ from planner.timetable.runs import (
 )
 from planner.timetable.tables import Direction, Timetable
 
-_SAME_SPOT = 150  # metres
+_SAME_STOP_GROUP = 150  # metres
 
 
 class Due(NamedTuple):
@@ -117,7 +117,7 @@ def _is_one_place(one: Stop, other: Stop) -> bool:
 def _are_close(one: Stop, other: Stop) -> bool:
     if one.lat is None or one.lon is None or other.lat is None or other.lon is None:
         return False
-    return distance(one.lat, one.lon, other.lat, other.lon) <= _SAME_SPOT
+    return distance(one.lat, one.lon, other.lat, other.lon) <= _SAME_STOP_GROUP
 
 
 _WAITING = layout(time="i8", run="i8", day="i8", position="i8")
@@ -310,8 +310,8 @@ def _runs_at(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each run that riders may board, or leave, at the stops, and the position of that call."""
     network = timetable.forward
-    is_here = np.isin(timetable.spots.of_berth(), timetable.stops.spot[stops])
-    call = np.flatnonzero(is_here[network.calls["berth"]])
+    is_here = np.isin(timetable.stop_groups.of_boarding_point(), timetable.stops.stop_group[stops])
+    call = np.flatnonzero(is_here[network.calls["boarding_point"]])
     pattern = network.patterns[network.calls["pattern"][call]]
     run = ranges(pattern["first_run"], pattern["runs"])
     position = np.repeat(call - pattern["first_call"], pattern["runs"])
@@ -319,7 +319,7 @@ def _runs_at(
     may_use = may_alight if arriving else may_board
     allowed = may_ride(vehicles, pattern) & may_use(vehicles, listed_calls(timetable, pattern["first_call"] + position))
     allowed &= ~live_records(timetable, run)["seated_only"]
-    allowed &= np.isin(_stops_at(timetable, run, position), stops)  # other stops may share the spot
+    allowed &= np.isin(_stops_at(timetable, run, position), stops)  # other stops may share the stop group
     return run[allowed], position[allowed]
 
 

@@ -51,7 +51,7 @@ class AccessTable(NamedTuple):
     to_stops: Rows  # from the origin, and from the via places
     from_stops: Rows  # to the via places, and to the destination
     places: int  # how many the rows name
-    through: np.ndarray  # [via place, k]: the berths at which a vehicle passes it, filled up with NONE
+    through: np.ndarray  # [via place, k]: the boarding points at which a vehicle passes it, filled up with NONE
 
 
 class EndWalks:
@@ -68,8 +68,8 @@ class EndWalks:
         """Forward, the walks from the place to the stops round it; backward, those to the place."""
         if (platforms, direction) not in self._rows:
             rows = _walk_rows(self.end_walker, _walks_around(self._directory, self.end_walker, platforms, direction))
-            is_on_one_spot = len({(each.lat, each.lon) for each in platforms}) == 1
-            self._rows[platforms, direction] = read_only(rows if is_on_one_spot else _quickest_rows(rows))
+            is_on_one_stop_group = len({(each.lat, each.lon) for each in platforms}) == 1
+            self._rows[platforms, direction] = read_only(rows if is_on_one_stop_group else _quickest_rows(rows))
         return self._rows[platforms, direction]
 
     def of_end(self, end: End, direction: Direction) -> Rows:
@@ -121,7 +121,7 @@ def access_table(request: Request, timetable: Timetable, walks: EndWalks) -> Acc
     if options.prefers_best:  # getting off one vehicle and on to the next is a change, which should be comfortable
         stay = max(stay, options.transfer_time + options.transfer_margin + COMFORTABLE)
     for via in range(1, len(request.via) + 1):
-        for platforms in places.spots(via):
+        for platforms in places.stop_groups(via):
             arrived, place = [_Rider(via, platforms, [])], len(to_stops)
             from_stops.append(places.rows(arrived, BACKWARD, place))
             to_stops.append(places.rows(places.past_vias(places.after_visit(arrived, stay), FORWARD), FORWARD, place))
@@ -146,14 +146,16 @@ class _Places:
         self._platforms = [tuple(end.locations) for end in request.ends]
         self._vias = range(1, len(request.via) + 1)
 
-    def spots(self, place: int) -> list[Platforms]:
-        """A via place may be wide, so its platforms are told apart by their spot. Those of an end are not."""
+    def stop_groups(self, place: int) -> list[Platforms]:
+        """A via place may be wide, so its platforms are told apart by their stop group. Those of an end are not."""
         if place not in self._vias:
             return [self._platforms[place]]
-        by_spot = defaultdict(list)
+        by_stop_group = defaultdict(list)
         for platform in self._platforms[place]:
-            by_spot[NONE if platform.is_point else self._timetable.stops.spot.item(platform.stop)].append(platform)
-        return list(map(tuple, by_spot.values()))
+            by_stop_group[NONE if platform.is_point else self._timetable.stops.stop_group.item(platform.stop)].append(
+                platform
+            )
+        return list(map(tuple, by_stop_group.values()))
 
     def from_end(self, direction: Direction) -> list[_Rider]:
         """A rider at the origin, or backward at the destination; and at each via place that can be walked to."""
@@ -172,7 +174,7 @@ class _Places:
         def walk(here: Platforms, there: Platforms) -> Walk | None:
             return self._walks.alone(*direction.ordered([here, there]))
 
-        return self._first_at_each_spot(riders, _next_place(riders, direction), walk) if riders else []
+        return self._first_at_each_stop_group(riders, _next_place(riders, direction), walk) if riders else []
 
     def after_visit(self, riders: list[_Rider], stay: int) -> list[_Rider]:
         """The riders have arrived at a via place, and may cross it during their stay."""
@@ -180,24 +182,24 @@ class _Places:
         def visit(here: Platforms, there: Platforms) -> Visit | None:
             if here == there:
                 return Visit(stay)
-            to_all = self._walks.direct(here, self._platforms[riders[0].place])  # one search serves every spot
+            to_all = self._walks.direct(here, self._platforms[riders[0].place])  # one search serves every stop group
             across = self._walks.walker.quickest([walk for walk in to_all if walk.destination in there])
             return across and Visit(max(stay, across.seconds))
 
-        return self._first_at_each_spot(riders, riders[0].place, visit) if riders else []
+        return self._first_at_each_stop_group(riders, riders[0].place, visit) if riders else []
 
-    def _first_at_each_spot(
+    def _first_at_each_stop_group(
         self, riders: list[_Rider], place: int, segment_between: Callable[[Platforms, Platforms], Segment | None]
     ) -> list[_Rider]:
         found = []
-        for spot in self.spots(place):
+        for stop_group in self.stop_groups(place):
             self._walks.effort.check()  # a place may have hundreds
-            ways = [
-                _Rider(place, spot, [*each.segments, segment])
+            footpaths = [
+                _Rider(place, stop_group, [*each.segments, segment])
                 for each in riders
-                if (segment := segment_between(each.platforms, spot))
+                if (segment := segment_between(each.platforms, stop_group))
             ]
-            found += sorted(ways, key=lambda rider: rider.seconds)[:1]
+            found += sorted(footpaths, key=lambda rider: rider.seconds)[:1]
         return found
 
     def rows(self, riders: list[_Rider], direction: Direction, place: int) -> Rows:
@@ -231,20 +233,20 @@ def _concatenated(parts: Sequence[np.ndarray], dtype: np.dtype = ACCESS_ROW) -> 
 
 
 def _quickest_rows(rows: np.ndarray) -> np.ndarray:
-    """One for each berth."""
+    """One for each boarding point."""
     rows = rows.take(np.lexsort((rows["walking"], rows["seconds"])))
-    return rows.take(np.sort(np.unique(rows["berth"], return_index=True)[1]))
+    return rows.take(np.sort(np.unique(rows["boarding_point"], return_index=True)[1]))
 
 
 def _through(request: Request, timetable: Timetable) -> np.ndarray:
     """With a stay, the rider must get off, so no vehicle passes a via place."""
-    first, rows = timetable.spots.first_berth, []
+    first, rows = timetable.stop_groups.first_boarding_point, []
     for place in request.via:
-        spots = np.unique(timetable.stops.spot[[] if request.options.via_stay else place.platforms])
-        rows.append(ranges(first[spots], first[spots + 1] - first[spots]))
+        stop_groups = np.unique(timetable.stops.stop_group[[] if request.options.via_stay else place.platforms])
+        rows.append(ranges(first[stop_groups], first[stop_groups + 1] - first[stop_groups]))
     table = np.full((len(rows), max(1, *map(len, rows))), NONE, np.int32)
-    for row, berths in zip(table, rows, strict=True):
-        row[: len(berths)] = berths
+    for row, boarding_points in zip(table, rows, strict=True):
+        row[: len(boarding_points)] = boarding_points
     return read_only(table)
 
 
@@ -256,13 +258,13 @@ def many_walk_rows(
     of_points: Iterator[np.ndarray] = iter(())
     if points:
         found = walker.around_each(Locations.of(points), directory.served, inward=not direction.is_forward)
-        walks = _as_changes(directory, found.others, found.ways)
+        walks = _as_changes(directory, found.others, found.footpaths)
         of_points = iter(np.split(walks, found.centres.searchsorted(np.arange(1, len(points)))))
     lists = [
         next(of_points) if end.is_point else _walks_around(directory, walker, end.locations, direction) for end in ends
     ]
     walks = _concatenated(lists, CHANGE)
-    counts = np.where(is_near(_changing(walker), walks), walks["berths"], 0)
+    counts = np.where(is_near(_changing(walker), walks), walks["boarding_points"], 0)
     return _walk_rows(walker, walks), offsets(counts)[offsets([len(each) for each in lists])]
 
 
@@ -287,24 +289,24 @@ def _walks_around(
     timetable, parts = directory.timetable, []
     is_point = platforms[0].is_point
     if not is_point:
-        changes = timetable.walks.footing(walker.pedestrian.step_free).changes.towards(direction)
-        for berth in {timetable.stops.berth.item(each.stop) for each in platforms}:
-            listed = changes.lists[berth]
+        changes = timetable.walks.for_profile(walker.pedestrian.step_free).changes.towards(direction)
+        for boarding_point in {timetable.stops.boarding_point.item(each.stop) for each in platforms}:
+            listed = changes.lists[boarding_point]
             parts.append(changes.items[listed["first_change"] : listed["end_change"]])
     if is_point or walker.pedestrian.max_walk > LONGEST_WALK:
-        for location in platforms if is_point else _one_for_each_spot(timetable, platforms):
-            near, ways = walker.around(location, directory.served, inward=not direction.is_forward)
-            parts.append(_as_changes(directory, near, ways))
+        for location in platforms if is_point else _one_for_each_stop_group(timetable, platforms):
+            near, footpaths = walker.around(location, directory.served, inward=not direction.is_forward)
+            parts.append(_as_changes(directory, near, footpaths))
     return parts[0] if len(parts) == 1 else _concatenated(parts, CHANGE)
 
 
-def _one_for_each_spot(timetable: Timetable, platforms: Sequence[Location]) -> list[Location]:
-    return list({timetable.stops.spot.item(each.stop): each for each in platforms if each.is_placed}.values())
+def _one_for_each_stop_group(timetable: Timetable, platforms: Sequence[Location]) -> list[Location]:
+    return list({timetable.stops.stop_group.item(each.stop): each for each in platforms if each.is_placed}.values())
 
 
-def _as_changes(directory: Directory, near: np.ndarray, ways: np.ndarray) -> np.ndarray:
+def _as_changes(directory: Directory, near: np.ndarray, footpaths: np.ndarray) -> np.ndarray:
     """`near` are among the stops with service."""
     timetable = directory.timetable
-    walks = timetable.spots.changes_to(timetable.stops.spot[directory.served.stop[near]], ways)
-    walks["radius"] = 0  # they are within `max_access`, so `max_walk` must not rule them out
+    walks = timetable.stop_groups.changes_to(timetable.stops.stop_group[directory.served.stop[near]], footpaths)
+    walks["counted_metres"] = 0  # they are within `max_access`, so `max_walk` must not rule them out
     return walks

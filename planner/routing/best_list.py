@@ -12,7 +12,7 @@ import numpy as np
 from planner.base.arrays import NEVER
 from planner.kernels.transit.cost import COMFORTABLE, total_cost
 from planner.kernels.transit.network import END
-from planner.routing.cursor import Front, ListPosition
+from planner.routing.cursor import ListPosition, ParetoFront
 from planner.routing.plan import Candidate, ListEntry, preferred
 from planner.routing.range_search import NOTICEABLY_SOONER, Contender, Merit, RangeSearch
 from planner.routing.router import Router
@@ -37,20 +37,20 @@ class BestList:
 
     def first_page(self) -> tuple[ListPosition, Iterator[ListEntry]]:
         """With no time to judge the first journeys, the page begins with the least costly one as it was found."""
-        position, ride = ListPosition(Front.starting(0)), self._search.least(Merit.BEST, 0)
+        position, ride = ListPosition(ParetoFront.starting(0)), self._search.least(Merit.BEST, 0)
         if ride is None:
             return position, self.after(position)
         with self._router.effort.if_time_allows():
             position = self._first_position()
             return position, self.after(position)
         best = preferred(filter(None, [ride, self._walk]))
-        onward = ListPosition(Front.starting(best.start + 1))
-        return ListPosition(Front.starting(best.start)), chain([(best, onward)], self.after(onward))
+        onward = ListPosition(ParetoFront.starting(best.start + 1))
+        return ListPosition(ParetoFront.starting(best.start)), chain([(best, onward)], self.after(onward))
 
     def _first_position(self) -> ListPosition:
         """The asked time; or later, if a page from there would end before the best journey."""
         rows: list[Candidate] = []
-        positions = [ListPosition(Front.starting(0))]  # before each row
+        positions = [ListPosition(ParetoFront.starting(0))]  # before each row
         for start in self._starts_from(0):
             for row, position in self._entries_at(start):
                 if row and position:
@@ -87,7 +87,7 @@ class BestList:
         if start == 0 and self._walk and self._is_walk_listed(self._walk):
             rows.append(self._walk)
         rows.sort(key=lambda row: row.rank)
-        front, next_front = Front.starting(start), Front.starting(start + 1)
+        front, next_front = ParetoFront.starting(start), ParetoFront.starting(start + 1)
         positions = [*(ListPosition(front, passed) for passed in range(max(len(rows), 1))), ListPosition(next_front)]
         if is_onward:  # the first position lies before the first row
             del positions[0]
@@ -201,9 +201,11 @@ class BestList:
         router, request = self._router, self._request
         run, day = request.direction.ordered(ride.vehicles)[0]
         times, pattern = run_times(router.timetable, run, router.days[day]), run_pattern(router.timetable, run)
-        berths = router.timetable.forward.calls["berth"][pattern.first_call : pattern.first_call + pattern.calls]
+        boarding_points = router.timetable.forward.calls["boarding_point"][
+            pattern.first_call : pattern.first_call + pattern.calls
+        ]
         entries = router.ahead.entries
-        calls, rows = np.nonzero((berths[:, None] == entries["berth"]) & (entries["place"] == END))
+        calls, rows = np.nonzero((boarding_points[:, None] == entries["boarding_point"]) & (entries["place"] == END))
         at_stops = (times.departures if request.direction.is_forward else times.arrivals)[calls].tolist()
         starts = [
             request.direction.time(times.day_start + at_stop, request.instant) - seconds

@@ -11,56 +11,56 @@ from planner.timetable.tables import Direction
 
 _CURSOR = re.compile(
     r"(?P<direction>[da])(?P<side>[np])(?P<walked>w?)(?P<instant>-?\d{1,12})"
-    r"(?P<corners>(?:_-?\d{1,8}x\d{0,4}){1,40})(?:_r(?P<rows_passed>\d{1,2}))?",
+    r"(?P<points>(?:_-?\d{1,8}x\d{0,4}){1,40})(?:_r(?P<rows_passed>\d{1,2}))?",
     re.ASCII,
 )
 
 
-class Corner(NamedTuple):
+class ParetoPoint(NamedTuple):
     """It allows the journeys that start at `time` or later, with at most these transfers."""
 
     time: int
     transfers: int
 
 
-class Front:
+class ParetoFront:
     """A Pareto front of starts and transfers: the more transfers a journey has, the later it must start."""
 
-    def __init__(self, corners: Iterable[Corner]) -> None:
-        """It keeps the corners that no other covers, so both fields rise from corner to corner."""
-        self.corners: list[Corner] = []
-        for corner in sorted(corners, key=lambda corner: (corner.time, -corner.transfers)):
-            if not self.corners or corner.transfers > self.corners[-1].transfers:
-                self.corners.append(corner)
+    def __init__(self, points: Iterable[ParetoPoint]) -> None:
+        """It keeps the points that no other covers, so both fields rise from point to point."""
+        self.points: list[ParetoPoint] = []
+        for point in sorted(points, key=lambda point: (point.time, -point.transfers)):
+            if not self.points or point.transfers > self.points[-1].transfers:
+                self.points.append(point)
 
     @classmethod
-    def starting(cls, time: int, max_transfers: int = NEVER) -> "Front":
-        return cls([Corner(time, max_transfers)])
+    def starting(cls, time: int, max_transfers: int = NEVER) -> "ParetoFront":
+        return cls([ParetoPoint(time, max_transfers)])
 
     @property
-    def earliest(self) -> Corner:
-        return self.corners[0]
+    def earliest(self) -> ParetoPoint:
+        return self.points[0]
 
     @property
-    def latest(self) -> Corner:
+    def latest(self) -> ParetoPoint:
         """It allows the most transfers."""
-        return self.corners[-1]
+        return self.points[-1]
 
     def allows(self, time: int, transfers: int) -> bool:
-        return any(corner.time <= time and transfers <= corner.transfers for corner in self.corners)
+        return any(point.time <= time and transfers <= point.transfers for point in self.points)
 
-    def after(self, time: int, transfers: int) -> "Front":
+    def after(self, time: int, transfers: int) -> "ParetoFront":
         """Once a journey is found that starts at `time`: the rest must start later, or have fewer transfers."""
-        corners = [Corner(max(corner.time, time + 1), corner.transfers) for corner in self.corners]
+        points = [ParetoPoint(max(point.time, time + 1), point.transfers) for point in self.points]
         if transfers > 0:
-            corners += [Corner(corner.time, min(corner.transfers, transfers - 1)) for corner in self.corners]
-        return Front(corners)
+            points += [ParetoPoint(point.time, min(point.transfers, transfers - 1)) for point in self.points]
+        return ParetoFront(points)
 
 
 class ListPosition(NamedTuple):
     """A point between two rows of a list. The rows after it are those that its front allows."""
 
-    front: Front
+    front: ParetoFront
     rows_passed: int = 0  # in the best list: of the rows that start at the front's very time, those before it
     is_walk_passed: bool = False  # in the fastest list: the walk all the way has been listed
 
@@ -74,16 +74,16 @@ class Cursor(NamedTuple):
     def __str__(self) -> str:
         front, rows_passed, is_walk_passed = self.position
         flags = ("d" if self.direction.is_forward else "a") + ("n" if self.is_onward else "p")
-        corners = [f"_{each.time}x{'' if each.transfers == NEVER else each.transfers}" for each in front.corners]
+        points = [f"_{each.time}x{'' if each.transfers == NEVER else each.transfers}" for each in front.points]
         rows = f"_r{rows_passed}" if rows_passed else ""
-        return f"{flags}{'w' if is_walk_passed else ''}{self.instant}{''.join(corners)}{rows}"
+        return f"{flags}{'w' if is_walk_passed else ''}{self.instant}{''.join(points)}{rows}"
 
     @classmethod
     def parse(cls, text: str) -> "Cursor":
         if not (match := _CURSOR.fullmatch(text)):
             raise InputError(message("bad_cursor"))
-        pairs = (pair.split("x") for pair in match["corners"].removeprefix("_").split("_"))
-        front = Front(Corner(int(time), int(transfers or NEVER)) for time, transfers in pairs)
+        pairs = (pair.split("x") for pair in match["points"].removeprefix("_").split("_"))
+        front = ParetoFront(ParetoPoint(int(time), int(transfers or NEVER)) for time, transfers in pairs)
         return cls(
             instant=int(match["instant"]),
             direction=Direction(match["direction"] == "d"),

@@ -14,9 +14,9 @@ from planner.kernels.transit.cost import COMFORTABLE, cost_of
 from planner.kernels.transit.journey import COST_PASS
 from planner.kernels.transit.rides import OTHER_RUN, RideWindow, fill_other_runs
 from planner.places.gazetteer import End
-from planner.routing.cursor import Cursor, Front, ListPosition
+from planner.routing.cursor import Cursor, ListPosition, ParetoFront
 from planner.routing.pages import find_page
-from planner.routing.plan import Plan, Ride
+from planner.routing.plan import Plan, PlannedRide
 from planner.routing.request import Request
 from planner.routing.router import Router
 from planner.timetable.runs import run_pattern, run_stops
@@ -49,7 +49,7 @@ def missed_arrivals(router: Router, plans: Sequence[Plan]) -> list[dict[int, int
         found = {
             index: arrival(leg.origin.stop, leg.departure + 1, bisect_right(plan.via_after, index))
             for index, leg in enumerate(plan.legs)
-            if isinstance(leg, Ride) and leg.change
+            if isinstance(leg, PlannedRide) and leg.change
         }
         return {index: instant for index, instant in found.items() if instant is not None}
 
@@ -60,7 +60,10 @@ def _earliest_arrival(router: Router, request: Request, further: list[End]) -> i
     """At the last of the `further` places. Searching for one part after another is far quicker than for all at once."""
     part = router.asking(request)
     walk = part.walk_all_the_way()
-    first = part.find(Front.starting(0), max_cost=cost_of(walk.end, 0) if walk else NEVER, last_pass=COST_PASS) or walk
+    first = (
+        part.find(ParetoFront.starting(0), max_cost=cost_of(walk.end, 0) if walk else NEVER, last_pass=COST_PASS)
+        or walk
+    )
     if first is None or not further:
         return first and request.instant + first.end
     plan, via = part.plan(first), request.destination
@@ -70,7 +73,7 @@ def _earliest_arrival(router: Router, request: Request, further: list[End]) -> i
     )
 
 
-def other_lines(router: Router, before: Ride | None, ride: Ride, after: Ride | None) -> set[int]:
+def other_lines(router: Router, before: PlannedRide | None, ride: PlannedRide, after: PlannedRide | None) -> set[int]:
     """The lines that make the same journey in the ride's place: between the same stops, with no tighter change.
 
     Where a neighbouring ride is tied to this very vehicle, or a via place lies at or along the ride, there are none.
@@ -85,7 +88,9 @@ def other_lines(router: Router, before: Ride | None, ride: Ride, after: Ride | N
         latest = max(latest, after.departure - after.change.seconds - COMFORTABLE)
     timetable, instant = router.timetable, router.request.instant
     network, first_call = timetable.forward, run_pattern(timetable, ride.run).first_call
-    origin, destination = (network.calls["berth"].item(first_call + each) for each in (ride.board, ride.alight))
+    origin, destination = (
+        network.calls["boarding_point"].item(first_call + each) for each in (ride.board, ride.alight)
+    )
     found = np.empty(network.first_boarding.item(origin + 1) - network.first_boarding.item(origin), OTHER_RUN)
     count = fill_other_runs(
         network, router.rules, RideWindow(origin, destination, earliest - instant, latest - instant), found
@@ -94,7 +99,7 @@ def other_lines(router: Router, before: Ride | None, ride: Ride, after: Ride | N
     for run, board, alight in found[:count].tolist():
         line = run_pattern(timetable, run).line
         if line != ride.line:
-            stops = run_stops(timetable, run)  # several stops on one spot share a berth
+            stops = run_stops(timetable, run)  # several stops on one stop group share a boarding point
             if (stops.item(board), stops.item(alight)) == (ride.origin.stop, ride.destination.stop):
                 lines.add(line)
     return lines
@@ -112,7 +117,7 @@ def last_good_journey(router: Router, plans: Sequence[Plan]) -> Plan | None:
     if not is_overnight or best.candidate.end < best.candidate.found.least_time + _LONG_DELAY:
         return None
     options = replace(router.options, count=_ROWS_BEFORE, within=max(_HOURS_BEFORE, best.candidate.end / 3600))
-    cursor = Cursor(request.instant, request.direction, ListPosition(Front.starting(0)), is_onward=False)
+    cursor = Cursor(request.instant, request.direction, ListPosition(ParetoFront.starting(0)), is_onward=False)
     rows = [*find_page(router.asking(request._replace(options=options, cursor=cursor))).plans, *plans]
     quickest = min(rows, key=lambda plan: plan.candidate.duration)
     good = [

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from planner.base.arrays import NEVER
 from planner.kernels.transit.journey import COST_PASS
 from planner.routing.best_list import BestList
-from planner.routing.cursor import Corner, Cursor, Front, ListPosition
+from planner.routing.cursor import Cursor, ListPosition, ParetoFront, ParetoPoint
 from planner.routing.plan import Candidate, ListEntry, Plan, preferred
 from planner.routing.problem import core_journey
 from planner.routing.router import Router
@@ -82,7 +82,7 @@ class FastestList:
         self._sure_walk = None if is_doubtful else self._walk
 
     def first_page(self) -> tuple[ListPosition, Iterator[ListEntry]]:
-        position = ListPosition(Front.starting(0))
+        position = ListPosition(ParetoFront.starting(0))
         return position, self.after(position)
 
     def after(self, position: ListPosition) -> Iterator[ListEntry]:
@@ -109,7 +109,9 @@ class FastestList:
         turned_front = self._turned(front)
         while found := turned_router.find(turned_front):
             journey = found.turned()
-            front = Front([*front.corners, Corner(journey.start, journey.transfers), Corner(journey.start + 1, NEVER)])
+            front = ParetoFront(
+                [*front.points, ParetoPoint(journey.start, journey.transfers), ParetoPoint(journey.start + 1, NEVER)]
+            )
             if self._is_beaten_by_walk(found):
                 turned_front = self._past_walk(turned_front, found)
                 yield None, position._replace(front=front)
@@ -117,7 +119,7 @@ class FastestList:
                 turned_front = turned_front.after(found.start, found.transfers)
                 yield journey, position._replace(front=front)
 
-    def _fastest(self, front: Front, walk: Candidate | None) -> Candidate | None:
+    def _fastest(self, front: ParetoFront, walk: Candidate | None) -> Candidate | None:
         router = self._router
         if router.options.algorithm:
             ride = core_journey(router, front.latest, walk.end if walk else router.request.limit)
@@ -129,25 +131,27 @@ class FastestList:
         """The walk could start at any time, so it beats each ride that takes as long."""
         return self._sure_walk is not None and ride.duration >= self._sure_walk.duration
 
-    def _past_walk(self, front: Front, beaten: Candidate) -> Front:
+    def _past_walk(self, front: ParetoFront, beaten: Candidate) -> ParetoFront:
         """The walk that ends when the beaten ride does also beats every other ride that starts as early."""
         assert self._sure_walk is not None
         return front.after(beaten.end - self._sure_walk.duration, 0)
 
-    def _front_of(self, position: ListPosition) -> Front:
+    def _front_of(self, position: ListPosition) -> ParetoFront:
         """Within the request's limits. If the best list stopped among rows of one start, they all count as passed."""
         request, past = self._router.request, 1 if position.rows_passed else 0
-        return Front(
-            Corner(max(corner.time + past, -request.limit), min(corner.transfers, request.max_transfers))
-            for corner in position.front.corners
+        return ParetoFront(
+            ParetoPoint(max(point.time + past, -request.limit), min(point.transfers, request.max_transfers))
+            for point in position.front.points
         )
 
-    def _turned(self, front: Front) -> Front:
+    def _turned(self, front: ParetoFront) -> ParetoFront:
         """For a search the other way: the journeys before a front are those that end before any that it allows."""
         request = self._router.request
-        turned = Front.starting(-request.limit, request.max_transfers)
-        for time, transfers in front.corners:
-            while transfers >= 0 and (found := self._router.find(Front.starting(time, transfers), last_pass=COST_PASS)):
+        turned = ParetoFront.starting(-request.limit, request.max_transfers)
+        for time, transfers in front.points:
+            while transfers >= 0 and (
+                found := self._router.find(ParetoFront.starting(time, transfers), last_pass=COST_PASS)
+            ):
                 turned = turned.after(-found.end, found.transfers)
                 transfers = found.transfers - 1
         return turned

@@ -16,12 +16,12 @@ from planner.timetable.runs import run_stops, run_times
 from planner.timetable.tables import Timetable
 
 
-class Change(NamedTuple):
+class PlannedChange(NamedTuple):
     seconds: int  # that it needs
     timed: bool  # the onward vehicle waits
 
 
-class Ride(NamedTuple):
+class PlannedRide(NamedTuple):
     run: int
     line: int
     day: int  # the service day's ordinal
@@ -32,7 +32,7 @@ class Ride(NamedTuple):
     departure: int
     arrival: int
     stay_seated: bool = False  # from the ride before
-    change: Change | None = None  # from the ride before
+    change: PlannedChange | None = None  # from the ride before
     via_calls: tuple[int, ...] = ()  # the positions at which it passes a via place with the rider on board
 
 
@@ -93,21 +93,21 @@ class Plan(NamedTuple):
     candidate: Candidate
     departure: int
     arrival: int
-    legs: list[Ride | OnFoot]  # none for a rider who is already there
+    legs: list[PlannedRide | OnFoot]  # none for a rider who is already there
     via_after: list[int]  # for each via place, the number of legs that start before it
 
     @property
-    def rides(self) -> list[Ride]:
-        return [leg for leg in self.legs if isinstance(leg, Ride)]
+    def rides(self) -> list[PlannedRide]:
+        return [leg for leg in self.legs if isinstance(leg, PlannedRide)]
 
     @property
     def walks(self) -> list[Walk]:
         return [leg.walk for leg in self.legs if isinstance(leg, OnFoot)]
 
 
-def make_ride(timetable: Timetable, directory: Directory, run: int, day: int, board: int, alight: int) -> Ride:
+def make_ride(timetable: Timetable, directory: Directory, run: int, day: int, board: int, alight: int) -> PlannedRide:
     stops, times = run_stops(timetable, run), run_times(timetable, run, day)
-    return Ride(
+    return PlannedRide(
         run,
         timetable.trips.line.item(timetable.runs["trip"].item(run)),
         day,
@@ -120,12 +120,12 @@ def make_ride(timetable: Timetable, directory: Directory, run: int, day: int, bo
     )
 
 
-class Layout:
+class PlanBuilder:
     """Gathers the legs of one plan, in the order of time."""
 
     def __init__(self, request: Request, timetable: Timetable, directory: Directory, walker: Walker) -> None:
         self._request, self._timetable, self._directory, self._walker = request, timetable, directory, walker
-        self._legs, self._via_after = list[Ride | OnFoot](), list[int]()
+        self._legs, self._via_after = list[PlannedRide | OnFoot](), list[int]()
         self._here = request.origin.locations
         self._is_visiting = False
 
@@ -151,7 +151,7 @@ class Layout:
                 rides[position + 1] = rides[position + 1]._replace(stay_seated=True)
             else:
                 before, ride = rides[position - 1], rides[position + 1]
-                rides[position + 1] = ride._replace(change=Change(row.needs, timed=row.kind == TIMED_CHANGE))
+                rides[position + 1] = ride._replace(change=PlannedChange(row.needs, timed=row.kind == TIMED_CHANGE))
                 walk = self._walker.known([before.destination], [ride.origin])
                 # transfers.txt may allow less time than the walk takes.
                 self._add_walk(walk, before.arrival, min(before.arrival + walk.seconds, ride.departure))
@@ -178,7 +178,7 @@ class Layout:
             self._legs.append(OnFoot(walk, departure, arrival))
             self._here = [walk.destination]
 
-    def _add_ride(self, ride: Ride, vias: int) -> None:
+    def _add_ride(self, ride: PlannedRide, vias: int) -> None:
         self._end_visit([ride.origin], ride.departure)
         self._legs.append(self._with_via_calls(ride, vias) if vias else ride)
         self._here = [ride.destination]
@@ -191,12 +191,12 @@ class Layout:
                 self._legs.append(OnFoot(walk, instant - walk.seconds, instant))
         self._is_visiting = False
 
-    def _with_via_calls(self, ride: Ride, vias: int) -> Ride:
+    def _with_via_calls(self, ride: PlannedRide, vias: int) -> PlannedRide:
         """For a ride that passes so many via places: at its first calls that are at them."""
-        spot, on_board, position = self._timetable.stops.spot, [], ride.board
-        spots = spot[run_stops(self._timetable, ride.run)].tolist()
+        stop_group, on_board, position = self._timetable.stops.stop_group, [], ride.board
+        stop_groups = stop_group[run_stops(self._timetable, ride.run)].tolist()
         for place in self._request.via[len(self._via_after) :][:vias]:
-            while spots[position] not in spot[place.platforms]:
+            while stop_groups[position] not in stop_group[place.platforms]:
                 position += 1
             has_ride_started = position > ride.board
             self._via_after.append(len(self._legs) + 1 if has_ride_started else len(self._legs))

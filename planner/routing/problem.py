@@ -16,8 +16,8 @@ from planner.base.errors import LimitError
 from planner.base.messages import duration_text
 from planner.kernels.transit.engine import Engine, first_pass
 from planner.kernels.transit.labels import ALIGHTED, AT_LINK, AT_VIA, GOAL, ORIGIN, READY, Label
-from planner.kernels.transit.network import Space
-from planner.routing.cursor import Corner
+from planner.kernels.transit.network import StateSpace
+from planner.routing.cursor import ParetoPoint
 from planner.routing.plan import Candidate, Plan
 from planner.routing.router import Router, weakened
 from planner.search import STRATEGIES, Agent, Budget, Problem, solve
@@ -69,7 +69,12 @@ class TransitProblem(Problem[State, Transition]):
     """
 
     def __init__(
-        self, router: Router, space: Space, start: Corner, limit: int, print_plan: Callable[[Plan], str] = repr
+        self,
+        router: Router,
+        space: StateSpace,
+        start: ParetoPoint,
+        limit: int,
+        print_plan: Callable[[Plan], str] = repr,
     ) -> None:
         self.router, self.space, self._question = router, space, first_pass([start], limit)
         self.start = State.of(Label._make(self._question.starts.item(0)))
@@ -119,8 +124,10 @@ class TransitProblem(Problem[State, Transition]):
             if state.kind == AT_VIA:
                 return vias[state.vias].place
             return start.place if state.kind == ORIGIN else goal.place
-        berth = self.space.network.calls["berth"].item(state.label.alight) if state.kind == AT_LINK else state.at
-        return self.router.gazetteer.berth_stop(berth)
+        boarding_point = (
+            self.space.network.calls["boarding_point"].item(state.label.alight) if state.kind == AT_LINK else state.at
+        )
+        return self.router.gazetteer.boarding_point_stop(boarding_point)
 
     def _transition(self, label: Label) -> Transition:
         if label.kind not in (ALIGHTED, AT_LINK):
@@ -134,7 +141,7 @@ class TransitProblem(Problem[State, Transition]):
         )
 
 
-def core_journey(router: Router, start: Corner, limit: int) -> Candidate | None:
+def core_journey(router: Router, start: ParetoPoint, limit: int) -> Candidate | None:
     """The fastest journey with a ride, by a strategy of the core. One that is not optimal gives the first it finds."""
     algorithm = router.options.algorithm or "astar"
     searches, horizon = _Searches(router, algorithm), min(start.time + FIRST_HORIZON * 3600, limit)
@@ -145,7 +152,7 @@ def core_journey(router: Router, start: Corner, limit: int) -> Candidate | None:
         return first
     # Back from that end, with ever more transfers allowed: the fewest, and with them the latest start.
     for transfers in range(first.transfers + 1):
-        if journey := searches.run(router.back, Corner(-first.end, transfers), -start.time):
+        if journey := searches.run(router.back, ParetoPoint(-first.end, transfers), -start.time):
             return journey
     return first
 
@@ -157,7 +164,7 @@ class _Searches:
         self._router, self._algorithm, self._generated = router, algorithm, 0
         self._deadline = min(monotonic() + BUDGET.seconds, router.effort.deadline)
 
-    def run(self, space: Space, start: Corner, limit: int) -> Candidate | None:
+    def run(self, space: StateSpace, start: ParetoPoint, limit: int) -> Candidate | None:
         if not STRATEGIES[self._algorithm].informed:
             space = space._replace(bounds=weakened(space.bounds, "none"))
         problem, effort = TransitProblem(self._router, space, start, limit), self._router.effort
@@ -171,7 +178,7 @@ class _Searches:
         return problem.journey(result.path) if result.path else None
 
 
-class Rider(Agent[State, Transition]):
+class RidingAgent(Agent[State, Transition]):
     def __init__(self, journey: TransitProblem) -> None:
         super().__init__(budget=BUDGET)
         self.journey = journey
@@ -184,7 +191,7 @@ class Rider(Agent[State, Transition]):
 
 def riding_story(journey: TransitProblem, delay: int) -> Iterator[str]:
     """The world keeps to the timetable, but for the first ride, which arrives `delay` seconds late."""
-    rider, state, known = Rider(journey), journey.start, 0
+    rider, state, known = RidingAgent(journey), journey.start, 0
     while (action := rider(state)) and rider.expected:
         if len(rider.plans) > known:
             known, plan = len(rider.plans), rider.plans[-1]

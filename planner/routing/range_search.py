@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from planner.base.arrays import NEVER
 from planner.kernels.transit.cost import FASTEST, cost_of, with_fewer_changes, with_less_walking
-from planner.routing.cursor import Front
+from planner.routing.cursor import ParetoFront
 from planner.routing.plan import Candidate
 from planner.routing.router import Router
 
@@ -82,7 +82,9 @@ class RangeSearch:
             if answer.first <= time <= answer.last:
                 return answer.candidate
         if merit == Merit.BEST:
-            found = best = self._router.find(Front.starting(time, self._request.max_transfers), self._router.weights)
+            found = best = self._router.find(
+                ParetoFront.starting(time, self._request.max_transfers), self._router.weights
+            )
         else:
             best = self.least(Merit.BEST, time)
             found = best and self._beside(best, merit, time)
@@ -104,7 +106,7 @@ class RangeSearch:
             return None
         if weights == self._router.weights or max_transfers < 0:
             return None
-        return self._router.find(Front.starting(time, max_transfers), weights, max_cost, max_walking)
+        return self._router.find(ParetoFront.starting(time, max_transfers), weights, max_cost, max_walking)
 
     def best_before(self, time: int) -> Candidate | None:
         """The last best journey to start before this time. It looks back ever further, and then bisects."""

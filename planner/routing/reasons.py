@@ -10,7 +10,7 @@ from planner.base.clock import local, parse_instant
 from planner.base.messages import Message, message
 from planner.options import NO_MODE, OPTIONS, Options
 from planner.places.gazetteer import End
-from planner.routing.cursor import Front
+from planner.routing.cursor import ParetoFront
 from planner.routing.pages import Page, find_page
 from planner.routing.plan import Plan
 from planner.routing.router import Router
@@ -66,9 +66,9 @@ def _cut_off(router: Router, end: End) -> Cause | None:
     nearest = walk.origin.stop if end is router.request.destination else walk.destination.stop
     code = "nearest_stop_estimated" if walk.is_estimate else "nearest_stop"
     said = message(code, lead=lead, metres=walk.metres or 0, stop=gazetteer.stop(nearest).name)
-    is_within_reach = walk.way.radius <= (OPTIONS[walk.limit_name].most or 0)
+    is_within_reach = walk.footpath.counted_metres <= (OPTIONS[walk.limit_name].most or 0)
     if is_within_reach and router.walks.walker.shortest([walk.origin], [walk.destination]):
-        return Cause("no_stops_nearby", said, {walk.limit_name: _rounded_up(walk.way.radius)})
+        return Cause("no_stops_nearby", said, {walk.limit_name: _rounded_up(walk.footpath.counted_metres)})
     instead = gazetteer.place_of(nearest).id
     if end is router.request.origin:
         return Cause("no_stops_nearby", said, {"from": instead})
@@ -148,7 +148,7 @@ def _asking(router: Router, options: Options) -> Router:
 
 def _with_fewest_transfers(router: Router, known: Plan) -> Plan:
     fewest = known.candidate
-    while fewest.transfers > 0 and (found := router.find(Front.starting(0, fewest.transfers - 1))):
+    while fewest.transfers > 0 and (found := router.find(ParetoFront.starting(0, fewest.transfers - 1))):
         fewest = found
     return router.plan(fewest)
 
@@ -170,10 +170,10 @@ def _need(name: str, router: Router, wider: Router, plan: Plan) -> Need | None:
         hours = math.ceil(plan.candidate.end / 3600)
         return Need(message("need_hours", hours=hours, leaves=_leaves(router, plan)), hours) if hours > limit else None
     walks = [walk for walk in plan.walks if walk.limit_name == name]
-    longest = max(walks, key=lambda walk: walk.way.radius, default=None)
-    if longest is None or longest.way.radius <= _range(router, router.options, name):
+    longest = max(walks, key=lambda walk: walk.footpath.counted_metres, default=None)
+    if longest is None or longest.footpath.counted_metres <= _range(router, router.options, name):
         return None
-    needed = min(_rounded_up(longest.way.radius), _range(router, wider.options, name))
+    needed = min(_rounded_up(longest.footpath.counted_metres), _range(router, wider.options, name))
     return Need(
         message("need_estimated_walk" if longest.is_estimate else "need_walk", metres=longest.metres or 0), needed
     )

@@ -14,14 +14,14 @@ from planner.kernels.transit.cost import (
     with_fewer_changes,
     with_less_walking,
 )
-from planner.kernels.transit.engine import Found, Outlooks, first_pass, idle_engine
+from planner.kernels.transit.engine import CostBoundsCache, Found, first_pass, idle_engine
 from planner.kernels.transit.journey import COMFORT_PASS, COST_PASS, Question
-from planner.kernels.transit.network import Bounds, Space
+from planner.kernels.transit.network import Bounds, StateSpace
 from planner.options import Options
 from planner.places.gazetteer import Gazetteer
 from planner.routing.access import EndWalks, access_table, segments_all_the_way
-from planner.routing.cursor import Front
-from planner.routing.plan import Candidate, Layout, Plan
+from planner.routing.cursor import ParetoFront
+from planner.routing.plan import Candidate, Plan, PlanBuilder
 from planner.routing.request import Request
 from planner.streets.walker import Walk
 from planner.streets.walks import Location
@@ -59,7 +59,7 @@ class Router:
         self._daytime = timetable.walks.daytime if is_usual and heuristic == "landmarks" else NO_DAYTIME
         bounds = weakened(timetable.walks.usual_bounds if is_usual else timetable.walks.any_bounds, heuristic)
         self.ahead, self.back = request.direction.ordered(self._spaces(bounds))
-        self._outlooks = Outlooks(self.back)
+        self._cost_bounds = CostBoundsCache(self.back)
         self._first_horizon = round((FIRST_HORIZON + _HOURS_FOR_A_VIA * len(request.via)) * 3600)
 
     def asking(self, request: Request) -> "Router":
@@ -74,7 +74,7 @@ class Router:
 
     def find(
         self,
-        front: Front,
+        front: ParetoFront,
         weights: Weights = FASTEST,
         max_cost: int = NEVER,
         max_walking: int = NEVER,
@@ -87,7 +87,7 @@ class Router:
         """
         start, least_penalty = front.earliest.time, weights.boarding
         limit = min(self.request.limit, latest_end(max_cost, least_penalty))
-        question = first_pass(front.corners, limit)._replace(
+        question = first_pass(front.points, limit)._replace(
             weights=weights, max_cost=max_cost, max_walking=max_walking, last_pass=last_pass
         )
         horizon = front.latest.time + self._first_horizon
@@ -108,9 +108,9 @@ class Router:
         """`start` is the earliest of the question's."""
         ahead, expanded_before = self.ahead_between(start, question.limit), self.effort.expanded
         with idle_engine() as engine:
-            outlook = self._outlooks.for_search(engine, question.weights, start, question.limit)
-            found = engine.search(ahead, self.back, question._replace(outlook=outlook), self.effort)
-        self._outlooks.expanded[question.weights] += self.effort.expanded - expanded_before
+            cost_bounds = self._cost_bounds.for_search(engine, question.weights, start, question.limit)
+            found = engine.search(ahead, self.back, question._replace(cost_bounds=cost_bounds), self.effort)
+        self._cost_bounds.expanded[question.weights] += self.effort.expanded - expanded_before
         return found and Candidate.of(found, self.weights)
 
     def walk_all_the_way(self) -> Candidate | None:
@@ -133,7 +133,7 @@ class Router:
 
     def plan(self, candidate: Candidate) -> Plan:
         request = self.request
-        layout = Layout(request, self.timetable, self.gazetteer, self.walks.walker)
+        layout = PlanBuilder(request, self.timetable, self.gazetteer, self.walks.walker)
         if candidate.vehicles:
             layout.add_rows(candidate.found.legs, self.access, self.days)
         else:
@@ -146,7 +146,7 @@ class Router:
             return self.gazetteer.stop(location.stop)
         return next(end.place for end in self.request.ends if location in end.locations)
 
-    def ahead_between(self, start: int, limit: int) -> Space:
+    def ahead_between(self, start: int, limit: int) -> StateSpace:
         """For a search that keeps between these times, and so may have tighter bounds."""
         request = self.request
         first, last = sorted(request.direction.instant(time, request.instant) for time in (start, limit))
@@ -155,17 +155,17 @@ class Router:
             return self.ahead
         return self.ahead._replace(bounds=Bounds(potentials, self.ahead.bounds.positions))
 
-    def _spaces(self, bounds: Bounds) -> tuple[Space, Space]:
+    def _spaces(self, bounds: Bounds) -> tuple[StateSpace, StateSpace]:
         """Forward and backward."""
         timetable, access = self.timetable, self.access
-        changes = timetable.walks.footing(self.options.wheelchair).changes
+        changes = timetable.walks.for_profile(self.options.wheelchair).changes
         to_stops, from_stops = access.to_stops.records, access.from_stops.records
-        forward = Space(
+        forward = StateSpace(
             timetable.forward, changes.forward, self.rules, bounds, to_stops, from_stops, access.places, access.through
         )
         through = access.through if len(access.through) < 2 else read_only(access.through[::-1].copy())
         network, rules = timetable.backward, mirrored(self.rules)
-        backward = Space(
+        backward = StateSpace(
             network, changes.backward, rules, bounds, from_stops, to_stops, access.places, through, is_forward=False
         )
         return forward, backward

@@ -4,33 +4,33 @@ import math
 from collections.abc import Hashable
 from typing import Any
 
-from planner.search.nodes import CutOff, Effort, Fate, Node
+from planner.search.nodes import CutOff, Fate, Meter, Node
 from planner.search.problem import Problem
 
 
-def depth_limited(problem: Problem[Any, Any], effort: Effort, tree: bool, limit: int) -> Node | None:
-    goal, beyond = _bounded(problem, effort, tree, most_depth=limit)
+def depth_limited(problem: Problem[Any, Any], meter: Meter, tree: bool, limit: int) -> Node | None:
+    goal, beyond = _bounded(problem, meter, tree, most_depth=limit)
     if not goal and beyond < math.inf:
         raise CutOff
     return goal
 
 
-def iterative_deepening(problem: Problem[Any, Any], effort: Effort, tree: bool) -> Node | None:
+def iterative_deepening(problem: Problem[Any, Any], meter: Meter, tree: bool) -> Node | None:
     goal, limit = None, 0.0
     while not goal and limit < math.inf:
-        goal, limit = _bounded(problem, effort, tree, most_depth=limit)
+        goal, limit = _bounded(problem, meter, tree, most_depth=limit)
     return goal
 
 
-def ida_star(problem: Problem[Any, Any], effort: Effort, tree: bool) -> Node | None:
+def ida_star(problem: Problem[Any, Any], meter: Meter, tree: bool) -> Node | None:
     goal, limit = None, problem.heuristic(problem.start)
     while not goal and limit < math.inf:
-        goal, limit = _bounded(problem, effort, tree, most_f=limit)
+        goal, limit = _bounded(problem, meter, tree, most_f=limit)
     return goal
 
 
 def _bounded(
-    problem: Problem[Any, Any], effort: Effort, tree: bool, most_depth: float = math.inf, most_f: float = math.inf
+    problem: Problem[Any, Any], meter: Meter, tree: bool, most_depth: float = math.inf, most_f: float = math.inf
 ) -> tuple[Node | None, float]:
     """The goal if one is within the bound, and the least bound that would let the search go further.
 
@@ -38,11 +38,11 @@ def _bounded(
     """
     stack, beyond = [Node(problem.start)], math.inf
     path: dict[Hashable, Node] = {}
-    observer = effort.observer
+    observer = meter.observer
     if observer:
         observer.begin_round(min(most_depth, most_f))
     while stack:
-        effort.hold(len(stack), len(path))
+        meter.hold(len(stack), len(path))
         node = stack.pop()
         while len(path) > node.depth:
             path.popitem()
@@ -59,7 +59,7 @@ def _bounded(
             continue
         path[node.depth if tree else problem.key(node.state)] = node
         children = []
-        for action, state, step in effort.expand(problem, node.state):
+        for action, state, step in meter.expand(problem, node.state):
             cost = node.cost + step
             fate: Fate = "added"
             if not tree and problem.key(state) in path:

@@ -14,7 +14,7 @@ from typing import Annotated, Any, Generic
 
 from planner.base.declared import about
 from planner.base.messages import number_text, plural
-from planner.search.nodes import CutOff, Effort, Fate, Node
+from planner.search.nodes import CutOff, Fate, Meter, Node
 from planner.search.problem import UNLIMITED, Action, Budget, Problem, State
 
 
@@ -30,11 +30,11 @@ class Policy(Generic[State, Action]):
 
 
 def cost_to_go(problem: Problem[State, Action], budget: Budget = UNLIMITED) -> Policy[State, Action]:
-    return _policy(problem, Effort(budget))
+    return _policy(problem, Meter(budget))
 
 
-def follow_policy(problem: Problem[Any, Any], effort: Effort, tree: bool) -> Node | None:
-    policy, node = _policy(problem, effort), Node(problem.start)
+def follow_policy(problem: Problem[Any, Any], meter: Meter, tree: bool) -> Node | None:
+    policy, node = _policy(problem, meter), Node(problem.start)
     if not policy.complete:
         raise CutOff
     while node.state in policy.best:
@@ -43,14 +43,14 @@ def follow_policy(problem: Problem[Any, Any], effort: Effort, tree: bool) -> Nod
     return node if problem.is_goal(node.state) else None
 
 
-def _policy(problem: Problem[State, Action], effort: Effort) -> Policy[State, Action]:
+def _policy(problem: Problem[State, Action], meter: Meter) -> Policy[State, Action]:
     """Lists the states, then solves Bellman's equation in order of cost, which is right on cycles too."""
     arrivals: dict[State, list[tuple[State, Action, float]]] = {problem.start: []}
     waiting = deque([problem.start])
     with suppress(CutOff):
         while waiting:
-            effort.hold(len(waiting), len(arrivals) - len(waiting))
-            for action, state, step in effort.expand(problem, waiting[0]):
+            meter.hold(len(waiting), len(arrivals) - len(waiting))
+            for action, state, step in meter.expand(problem, waiting[0]):
                 if state not in arrivals:
                     waiting.append(state)
                 arrivals.setdefault(state, []).append((waiting[0], action, step))
@@ -61,7 +61,7 @@ def _policy(problem: Problem[State, Action], effort: Effort) -> Policy[State, Ac
     serial = count()
     frontier = [(left, next(serial), state) for state, left in cost.items() if left == 0]
     # For an observer alone. A node's cost is that to go, and its parent is the next state on the way to a goal.
-    observer, nodes = effort.observer, {state: Node(state) for *_, state in frontier}
+    observer, nodes = meter.observer, {state: Node(state) for *_, state in frontier}
     settled: list[Node] = []
 
     def open_list(most: int) -> tuple[list[Node], int]:
@@ -73,7 +73,7 @@ def _policy(problem: Problem[State, Action], effort: Effort) -> Policy[State, Ac
         if left > cost[state]:
             continue
         if observer:
-            effort.check_budget()  # a trace takes time, and that of a part of the states would mislead
+            meter.check_budget()  # a trace takes time, and that of a part of the states would mislead
             observer.take(nodes[state], open_list, lambda: settled)
             settled.append(nodes[state])
         for before, action, step in arrivals[state]:

@@ -5,7 +5,7 @@ from heapq import heappop, heappush, nsmallest
 from itertools import count
 from typing import Any, NamedTuple
 
-from planner.search.nodes import Effort, Node
+from planner.search.nodes import Meter, Node
 from planner.search.problem import Problem
 
 
@@ -22,21 +22,21 @@ GREEDY = Order(lambda cost, depth, h: h, informed=True)
 A_STAR = Order(lambda cost, depth, h: cost + h, informed=True, reopens=True)
 
 
-def frontier_search(order: Order, problem: Problem[Any, Any], effort: Effort, tree: bool) -> Node | None:
+def frontier_search(order: Order, problem: Problem[Any, Any], meter: Meter, tree: bool) -> Node | None:
     """Graph search keeps one node for each key in `reached`; tree search keeps no record."""
     priority, informed, reopens = order.priority, order.informed, order.reopens
     root, serial, key = Node(problem.start), count(), problem.key
     frontier: list[tuple[float, float, int, Node]] = [(0, 0, next(serial), root)]
     reached: dict[Hashable, Node] = {key(root.state): root}
     closed: list[Node] = []
-    observer = effort.observer
+    observer = meter.observer
 
     def open_list(most: int) -> tuple[list[Node], int]:
         entries = [entry for entry in frontier if tree or reached[key(entry[-1].state)] is entry[-1]]
         return [node for *_, node in nsmallest(most, entries)], len(entries)
 
     while frontier:
-        effort.hold(len(frontier), len(closed))
+        meter.hold(len(frontier), len(closed))
         _, _, _, node = heappop(frontier)
         if not tree and reached[key(node.state)] is not node:
             continue  # a cheaper way here was found since
@@ -48,7 +48,7 @@ def frontier_search(order: Order, problem: Problem[Any, Any], effort: Effort, tr
             return node
         closed.append(node)
         depth = node.depth + 1
-        for action, state, step in effort.expand(problem, node.state):
+        for action, state, step in meter.expand(problem, node.state):
             cost = node.cost + step
             rival = None if tree else reached.get(state_key := key(state))
             # A cheaper state that only shares its key with the rival may lead where that one cannot, in any order.

@@ -12,7 +12,7 @@ from random import Random
 from typing import Any, Generic
 
 from planner.search.game_trace import GameTrace
-from planner.search.nodes import CutOff, Effort
+from planner.search.nodes import CutOff, Meter
 from planner.search.problem import UNLIMITED, Action, Budget, State, Status
 
 
@@ -68,12 +68,12 @@ def alpha_beta(
 def _choose(
     game: Game[State, Action], root: State, depth: float, budget: Budget, observer: GameTrace | None, prune: bool
 ) -> Choice[Action]:
-    effort = Effort(budget)
+    meter = Meter(budget)
 
     def negamax(state: State, depth: float, alpha: float, beta: float) -> Generator[Any, float, float]:
         """It yields its calls to `_run`, and so never meets Python's limit on recursion."""
-        effort.check_budget()
-        effort.generated += 1
+        meter.check_budget()
+        meter.generated += 1
         moves = game.moves(state)
         if not moves or depth <= 0:
             value = game.evaluate(state) if moves else game.score(state)
@@ -113,8 +113,8 @@ def _choose(
             if value > best:
                 chosen, best = move, value
     except CutOff:
-        return Choice("cutoff", chosen, best if best > -math.inf else game.evaluate(root), effort.generated + 1)
-    return Choice("solved", chosen, best + 0, effort.generated + 1)  # the sum turns -0.0 into 0.0
+        return Choice("cutoff", chosen, best if best > -math.inf else game.evaluate(root), meter.generated + 1)
+    return Choice("solved", chosen, best + 0, meter.generated + 1)  # the sum turns -0.0 into 0.0
 
 
 def _run(call: Generator[Any, Any, float]) -> float:
@@ -152,7 +152,7 @@ def monte_carlo(
     game: Game[State, Action], state: State, random: Random, budget: Budget = USUAL_BUDGET
 ) -> Choice[Action]:
     """Plays random games, one for each node of the budget, and takes the most visited move."""
-    root, effort = _Node(state, None, list(game.moves(state))), Effort(budget)
+    root, meter = _Node(state, None, list(game.moves(state))), Meter(budget)
     if not root.untried:
         return Choice("solved", None, game.score(state), 1)
     with suppress(CutOff):
@@ -163,10 +163,10 @@ def monte_carlo(
                 value = -value
                 node.visits += 1
                 node.gain += value
-            effort.generated += 1
-            effort.check_budget()
+            meter.generated += 1
+            meter.check_budget()
     best = max(root.children, key=lambda child: child.visits)
-    return Choice("cutoff", best.move, best.gain / best.visits, effort.generated + 1)
+    return Choice("cutoff", best.move, best.gain / best.visits, meter.generated + 1)
 
 
 def _descend(game: Game[Any, Any], root: _Node, random: Random) -> list[_Node]:

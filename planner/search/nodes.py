@@ -73,7 +73,7 @@ class CutOff(Exception):
     """A search has reached its budget or its depth limit."""
 
 
-class Effort:
+class Meter:
     """Counts one search's work, and ends it when the budget is spent."""
 
     def __init__(self, budget: Budget, observer: Observer | None = None) -> None:

@@ -22,7 +22,7 @@ from planner.base.terminal import table
 from planner.search.deepening import depth_limited, ida_star, iterative_deepening
 from planner.search.dynamic import follow_policy
 from planner.search.frontier import A_STAR, BREADTH_FIRST, DEPTH_FIRST, GREEDY, UNIFORM_COST, frontier_search
-from planner.search.nodes import CutOff, Effort, Node, Observer, Rule
+from planner.search.nodes import CutOff, Meter, Node, Observer, Rule
 from planner.search.problem import (
     UNLIMITED,
     Action,
@@ -74,16 +74,16 @@ def solve(
     """Graph search, or with `tree` a search that never checks for repeated states. `limit` is the depth for dls."""
     if algorithm not in STRATEGIES:
         raise InputError(f"Unknown algorithm {algorithm!r}. Choose from {', '.join(STRATEGIES)}.")
-    effort, search = Effort(budget, observer), STRATEGIES[algorithm].search
+    meter, search = Meter(budget, observer), STRATEGIES[algorithm].search
     if algorithm == "dls":
         search = partial(search, limit=limit)
     if observer:
         observer.begin(STRATEGIES[algorithm].rule)
     try:
-        goal = search(problem, effort, tree)
+        goal = search(problem, meter, tree)
     except CutOff:
-        return effort.result("cutoff")
-    return effort.result("solved" if goal else "exhausted", goal)
+        return meter.result("cutoff")
+    return meter.result("solved" if goal else "exhausted", goal)
 
 
 USUAL_BUDGET = Budget(nodes=500_000, seconds=5)

@@ -11,7 +11,7 @@ from planner.base.arrays import NONE
 from planner.streets.profile import LONGEST_WALK
 from planner.streets.search import LONGEST
 from planner.streets.terrain import Terrain
-from planner.streets.walks import NO_WAY, WAY, Locations, are_together, estimates
+from planner.streets.walks import FOOTPATH, NO_PATH, Locations, are_together, estimates
 
 _BATCH = 50_000  # pairs, to hold the peak of memory down
 
@@ -44,20 +44,24 @@ def walks_between(terrain: Terrain, stops: Locations, served: np.ndarray, wanted
     at_any_distance = together | is_wanted
 
     def measure(inward: bool) -> np.ndarray:
-        ways = np.empty(len(keys), WAY)
+        footpaths = np.empty(len(keys), FOOTPATH)
         for chosen, metres in ((~at_any_distance, LONGEST_WALK), (at_any_distance, LONGEST)):
             rows = np.flatnonzero(chosen)
             for start in range(0, len(rows), _BATCH):
                 batch = rows[start : start + _BATCH]
-                ways.put(batch, terrain.ways(stops.take(here[batch]), stops.take(there[batch]), metres, inward))
+                footpaths.put(
+                    batch, terrain.footpaths(stops.take(here[batch]), stops.take(there[batch]), metres, inward)
+                )
         # Where transfers.txt allows a walk that has no way, its leg is an estimate, and that much counts as walking.
-        cut = np.flatnonzero(is_wanted & (ways["source"] == NO_WAY))
-        ways["foot"][cut] = estimates(stops.take(here[cut]), stops.take(there[cut]), terrain.has_map)["foot"]
-        return ways
+        cut = np.flatnonzero(is_wanted & (footpaths["source"] == NO_PATH))
+        footpaths["walk_seconds"][cut] = estimates(stops.take(here[cut]), stops.take(there[cut]), terrain.has_map)[
+            "walk_seconds"
+        ]
+        return footpaths
 
     outward = measure(inward=False)
     inward = measure(inward=True) if terrain.pathways.exist else outward  # only pathways may be one-way
-    kept = at_any_distance | (np.minimum(outward["radius"], inward["radius"]) <= LONGEST_WALK)
+    kept = at_any_distance | (np.minimum(outward["counted_metres"], inward["counted_metres"]) <= LONGEST_WALK)
     if kept.all():
         return StopWalks(here, there, together, is_wanted, outward, inward)
     kept_outward = outward[kept]

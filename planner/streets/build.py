@@ -52,7 +52,7 @@ def build_streets(maps: Sequence[MapFile], area: np.ndarray) -> Streets:
     with progress("Reading the street map", len(maps) + 1) as advance:
         parts, features = [], []
         for each in maps:
-            extract = osm.Extract(each.path, each.label)
+            extract = osm.OsmFile(each.path, each.label)
             parts.append(osm.read_ways(extract, area))
             features.append(read_features(extract, area))
             del extract

@@ -9,7 +9,7 @@ import numpy as np
 
 from planner.base.arrays import NONE, offsets
 from planner.kernels.streets.graph import MILLIMETRES, Join
-from planner.streets.search import Stretch, ball_around, path_line, street_search
+from planner.streets.search import EdgePart, ball_around, path_line, street_search
 from planner.streets.tables import KINDS, Streets
 from planner.streets.terrain import Terrain
 from planner.streets.walker import Walk
@@ -25,7 +25,7 @@ _CLIMBS = ("steps", "lift")  # each gets a step of its own, however short
 _WALKWAYS = ("walkway", "moving_walkway", "fare_gate", "exit_gate")
 
 
-class Step(NamedTuple):
+class Instruction(NamedTuple):
     turn: str  # start, straight, left, slight_left, sharp_left, the same to the right, inside, enter or exit
     kind: str  # of way or pathway; "entrance"; or "estimate" where the way is not known
     name: str  # of the street or entrance, or the sign to follow; may be empty
@@ -38,7 +38,7 @@ class Step(NamedTuple):
 
 class Directions(NamedTuple):
     line: list[list[float]]  # longitudes and latitudes
-    steps: list[Step]
+    steps: list[Instruction]
 
 
 class Outdoors(NamedTuple):
@@ -49,11 +49,13 @@ class Outdoors(NamedTuple):
 
 
 def outdoors(terrain: Terrain, walk: Walk) -> Outdoors | None:
-    way, pathways = walk.way, terrain.pathways
-    if way.source == PATHWAYS:
+    footpath, pathways = walk.footpath, terrain.pathways
+    if footpath.source == PATHWAYS:
         return None
-    start = walk.origin if way.first_inside == NONE else terrain.stops[pathways.target.item(way.first_inside)]
-    end = walk.destination if way.last_inside == NONE else terrain.stops[pathways.source.item(way.last_inside)]
+    start = walk.origin if footpath.first_inside == NONE else terrain.stops[pathways.target.item(footpath.first_inside)]
+    end = (
+        walk.destination if footpath.last_inside == NONE else terrain.stops[pathways.source.item(footpath.last_inside)]
+    )
     return Outdoors(start, end)
 
 
@@ -65,22 +67,22 @@ def street_joins(terrain: Terrain, ends: Outdoors) -> tuple[Join, Join]:
 
 
 def find_directions(
-    terrain: Terrain, walk: Walk, stop_name: Callable[[int], str], path: Sequence[Stretch] = ()
+    terrain: Terrain, walk: Walk, stop_name: Callable[[int], str], path: Sequence[EdgePart] = ()
 ) -> Directions:
     """`path` is the way along the streets, if that is not the shortest."""
-    way, ends = walk.way, outdoors(terrain, walk)
+    footpath, ends = walk.footpath, outdoors(terrain, walk)
     parts = [Directions(_line([walk.origin]), [])]
-    if way.first_inside != NONE:
-        parts.append(_inside(terrain, way.first_inside))
+    if footpath.first_inside != NONE:
+        parts.append(_inside(terrain, footpath.first_inside))
     if ends:
-        if way.first_inside != NONE:
+        if footpath.first_inside != NONE:
             parts.append(_door("exit", ends.start, stop_name))
-        if way.source == STREETS:
+        if footpath.source == STREETS:
             parts.append(_along_streets(terrain, ends, path))
-        elif way.first_inside != NONE or way.last_inside != NONE:
+        elif footpath.first_inside != NONE or footpath.last_inside != NONE:
             parts.append(_straight(ends))
-        if way.last_inside != NONE:
-            parts += [_door("enter", ends.end, stop_name), _inside(terrain, way.last_inside)]
+        if footpath.last_inside != NONE:
+            parts += [_door("enter", ends.end, stop_name), _inside(terrain, footpath.last_inside)]
     parts.append(Directions(_line([walk.destination]), []))
     line = [position for part in parts for position in part.line]
     if len(line) > 2:
@@ -94,7 +96,7 @@ def _line(locations: Sequence[Location]) -> list[list[float]]:
 
 def _door(turn: str, entrance: Location, stop_name: Callable[[int], str]) -> Directions:
     return Directions(
-        _line([entrance]), [Step(turn, "entrance", stop_name(entrance.stop), 0, entrance.lat, entrance.lon)]
+        _line([entrance]), [Instruction(turn, "entrance", stop_name(entrance.stop), 0, entrance.lat, entrance.lon)]
     )
 
 
@@ -102,17 +104,17 @@ def _straight(ends: Outdoors) -> Directions:
     metres = estimate(ends.start, ends.end).metres
     if metres == 0 or math.isnan(metres):
         return Directions([], [])
-    return Directions([], [Step("start", "estimate", "", metres, ends.start.lat, ends.start.lon)])
+    return Directions([], [Instruction("start", "estimate", "", metres, ends.start.lat, ends.start.lon)])
 
 
 def _inside(terrain: Terrain, row: int) -> Directions:
     """A step for each stair, escalator and lift, and one for the walkways between them."""
     pathways, nodes = terrain.pathways, []
-    steps: list[Step] = []
+    steps: list[Instruction] = []
     for index in pathways.inside(terrain.step_free).passages[row].tolist():
         passage, sign = pathways.passages[index], pathways.signs[index]
         kind, here = MODES.get(int(passage["mode"]), "walkway"), terrain.stops[int(passage["source"])]
-        step = Step(
+        step = Instruction(
             "inside", "walkway" if kind in _WALKWAYS else kind, sign, float(passage["metres"]), here.lat, here.lon
         )
         if steps and steps[-1].kind == step.kind == "walkway":
@@ -123,7 +125,7 @@ def _inside(terrain: Terrain, row: int) -> Directions:
     return Directions(_line(nodes), steps)
 
 
-def _along_streets(terrain: Terrain, ends: Outdoors, path: Sequence[Stretch]) -> Directions:
+def _along_streets(terrain: Terrain, ends: Outdoors, path: Sequence[EdgePart]) -> Directions:
     start, goal = street_joins(terrain, ends)
     if not path:
         with street_search(terrain.streets, terrain.step_free) as search:
@@ -135,24 +137,26 @@ def _along_streets(terrain: Terrain, ends: Outdoors, path: Sequence[Stretch]) ->
     return Directions(line.round(6).tolist(), steps)
 
 
-def _street_steps(streets: Streets, path: Sequence[Stretch], line: np.ndarray, walked: np.ndarray) -> list[Step]:
+def _street_steps(
+    streets: Streets, path: Sequence[EdgePart], line: np.ndarray, walked: np.ndarray
+) -> list[Instruction]:
     """A step starts where the street changes, or at a junction where it turns sharply."""
-    edges = streets.graph.edges[[stretch.edge for stretch in path]]
-    at = offsets([abs(stretch.end - stretch.start) for stretch in path])
+    edges = streets.graph.edges[[part.edge for part in path]]
+    at = offsets([abs(part.end - part.start) for part in path])
     (lon, lat), angles = _positions(line, walked, at), _angles(line, walked, at)
-    ways = [
+    footpaths = [
         (streets.names[name], KINDS[kind])
         for name, kind in zip(edges["name"].tolist(), edges["kind"].tolist(), strict=True)
     ]
 
     def is_same_street(a: int, b: int) -> bool:
-        (name, kind), (other_name, other_kind) = ways[a], ways[b]
+        (name, kind), (other_name, other_kind) = footpaths[a], footpaths[b]
         return name == other_name and (kind == other_kind or not (kind in _CLIMBS or other_kind in _CLIMBS))
 
     corners = [i for i in range(1, len(path)) if not is_same_street(i - 1, i) or abs(angles[i]) >= _WORTH_SAYING]
     starts: list[int] = []
     for first, end in pairwise([0, *corners, len(path)]):
-        if at[end] - at[first] < _SHORTEST and ways[first][1] not in _CLIMBS:
+        if at[end] - at[first] < _SHORTEST and footpaths[first][1] not in _CLIMBS:
             continue
         if not starts or not is_same_street(starts[-1], first) or abs(angles[first]) >= _WORTH_SAYING:
             starts.append(first)
@@ -160,12 +164,12 @@ def _street_steps(streets: Streets, path: Sequence[Stretch], line: np.ndarray, w
     bounds = [0, *(at[first] for first in starts[1:]), at[-1]]
     steps = []
     for number, first in enumerate(starts):
-        (name, kind), where = ways[first], first if number else 0
+        (name, kind), where = footpaths[first], first if number else 0
         turn = _turn(angles[first]) if number else "start"
         metres = float(bounds[number + 1] - bounds[number]) / MILLIMETRES
         position = round(float(lat[where]), 6), round(float(lon[where]), 6)
         stays_on = number > 0 and name != "" and is_same_street(starts[number - 1], first)
-        steps.append(Step(turn, kind, name, metres, *position, stays_on=stays_on))
+        steps.append(Instruction(turn, kind, name, metres, *position, stays_on=stays_on))
     if bounds[1] > 0:
         bearing = _bearings(line, walked, 0, min(bounds[1], _SETTING_OUT))
         steps[0] = steps[0]._replace(heading=_HEADINGS[round(bearing / 45) % len(_HEADINGS)])

@@ -130,7 +130,7 @@ class _Tags(NamedTuple):
     names: pd.DataFrame  # as in Features
 
 
-def read_features(extract: osm.Extract, area: np.ndarray) -> Features:
+def read_features(extract: osm.OsmFile, area: np.ndarray) -> Features:
     """Those in the area."""
     found, lines = Features([], [], []), []
     wanted = osmium.filter.KeyFilter(*PLACE_KEYS)
@@ -216,12 +216,12 @@ def _unescaped(texts: pa.Array) -> np.ndarray:
     return np.array(plain, object)[distinct.indices.to_numpy()]
 
 
-def _way_blocks(extract: osm.Extract, *filters: object) -> Iterator[pa.RecordBatch]:
+def _way_blocks(extract: osm.OsmFile, *filters: object) -> Iterator[pa.RecordBatch]:
     for block in extract.blocks(osmium.osm.WAY, *filters):
         yield block.filter(pc.not_equal(block["nodes"], "N"))
 
 
-def _way_nodes(extract: osm.Extract, block: pa.RecordBatch) -> pd.DataFrame:
+def _way_nodes(extract: osm.OsmFile, block: pa.RecordBatch) -> pd.DataFrame:
     """`row`, `node`, `lat` and `lon` of those that the map has."""
     nodes = extract.nodes(block["nodes"])
     row = np.repeat(np.arange(len(block)), pc.count_substring(block["nodes"], ",").to_numpy() + 1)
@@ -251,7 +251,7 @@ def _members(block: pa.RecordBatch) -> pd.DataFrame:
     return pd.DataFrame({"row": pc.list_parent_indices(lists).to_numpy(), **columns})
 
 
-def _outline_middles(extract: osm.Extract, members: pd.DataFrame) -> pd.DataFrame:
+def _outline_middles(extract: osm.OsmFile, members: pd.DataFrame) -> pd.DataFrame:
     """The middle of each multipolygon's outer ways. Those have no tags, so it takes another pass to find them."""
     outer = members[members["member"].str.fullmatch(r"w\d+") & (members["role"] != "inner")]
     wanted = osmium.filter.IdFilter(outer["member"].str.slice(1).astype(int).tolist())

@@ -84,7 +84,7 @@ class Ways(NamedTuple):
     nodes: np.ndarray  # NODE, way after way
 
 
-class Extract:
+class OsmFile:
     """A map that is being read. It holds the positions of all its nodes."""
 
     def __init__(self, path: Path, label: str) -> None:
@@ -193,7 +193,7 @@ def _no_room(cause: str | None) -> NoRoom:
     return NoRoom(f"Reading a street map needs room in the temporary folder: {cause}. Free some, or set TMPDIR.")
 
 
-def read_ways(extract: Extract, area: np.ndarray) -> Ways:
+def read_ways(extract: OsmFile, area: np.ndarray) -> Ways:
     """Those with a node in the area."""
     blocks, walkable, count = [], 0, 0
     for block in extract.blocks(osmium.osm.WAY, osmium.filter.KeyFilter(*WAY_KEYS)):
@@ -228,7 +228,7 @@ def per_way(ways: Ways, marks: np.ndarray) -> np.ndarray:
     return np.bincount(way[marks], minlength=len(ways.table))
 
 
-def _walkable(extract: Extract, block: pa.RecordBatch) -> Ways:
+def _walkable(extract: OsmFile, block: pa.RecordBatch) -> Ways:
     tags = _tags(block["tags"])
     kept = is_walkable(tags) & (pc.binary_length(block["nodes"]).to_numpy() > 1)
     block, tags = block.filter(kept), tags[kept]

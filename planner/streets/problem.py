@@ -9,14 +9,14 @@ import numpy as np
 from planner.base.geo import cartesian
 from planner.kernels.streets.graph import DEGREE, MILLIMETRES, Join
 from planner.search import Problem
-from planner.streets.search import Stretch, positions_along
+from planner.streets.search import EdgePart, positions_along
 from planner.streets.tables import KINDS, Streets
 
 START, GOAL = -1, -2
 
 
 class Along(NamedTuple):
-    stretch: Stretch
+    part: EdgePart
     name: str
 
     def __str__(self) -> str:
@@ -36,13 +36,13 @@ class StreetProblem(Problem[int, Along]):
         return state == GOAL
 
     def successors(self, state: int) -> Iterator[tuple[Along, int, float]]:
-        for stretch, following in self._from_start() if state == START else self._from_junction(state):
-            length = abs(stretch.end - stretch.start)
+        for part, following in self._from_start() if state == START else self._from_junction(state):
+            length = abs(part.end - part.start)
             if state == START:
                 length += self._from.off
             if following == GOAL:
                 length += self._to.off
-            yield Along(stretch, self._name(stretch.edge)), following, length / MILLIMETRES
+            yield Along(part, self._name(part.edge)), following, length / MILLIMETRES
 
     def heuristic(self, state: int) -> float:
         """The straight line to where the goal joins its way, less a hair for rounding, and the join."""
@@ -62,26 +62,26 @@ class StreetProblem(Problem[int, Along]):
     def draw(self, path: Sequence[int]) -> str:
         return "\n".join(map(self.show, path))
 
-    def _from_start(self) -> Iterator[tuple[Stretch, int]]:
+    def _from_start(self) -> Iterator[tuple[EdgePart, int]]:
         join, edge = self._from, self._streets.graph.edges[self._from.edge]
         if join.edge == self._to.edge:
-            yield Stretch(join.edge, join.along, self._to.along), GOAL
-        yield Stretch(join.edge, join.along, 0), int(edge["source"])
-        yield Stretch(join.edge, join.along, int(edge["length"])), int(edge["target"])
+            yield EdgePart(join.edge, join.along, self._to.along), GOAL
+        yield EdgePart(join.edge, join.along, 0), int(edge["source"])
+        yield EdgePart(join.edge, join.along, int(edge["length"])), int(edge["target"])
 
-    def _from_junction(self, junction: int) -> Iterator[tuple[Stretch, int]]:
+    def _from_junction(self, junction: int) -> Iterator[tuple[EdgePart, int]]:
         if junction == GOAL:
             return
         edges, last = self._streets.graph.edges, self._streets.graph.edges[self._to.edge]
         if junction == last["source"]:
-            yield Stretch(self._to.edge, 0, self._to.along), GOAL
+            yield EdgePart(self._to.edge, 0, self._to.along), GOAL
         if junction == last["target"]:
-            yield Stretch(self._to.edge, int(last["length"]), self._to.along), GOAL
+            yield EdgePart(self._to.edge, int(last["length"]), self._to.along), GOAL
         for arc in self._arcs(junction):
             if arc["step_free"] or not self._step_free:
                 edge, length = int(arc["edge"]), int(arc["length"])
                 is_onward = edges["source"].item(edge) == junction
-                yield Stretch(edge, 0, length) if is_onward else Stretch(edge, length, 0), int(arc["target"])
+                yield EdgePart(edge, 0, length) if is_onward else EdgePart(edge, length, 0), int(arc["target"])
 
     def _arcs(self, junction: int) -> np.ndarray:
         graph = self._streets.graph

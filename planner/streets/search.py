@@ -23,7 +23,7 @@ LONGEST = 500_000  # metres of any search, which keeps its lengths within 32 bit
 Ball = tuple[float, float, float, float]
 
 
-class Stretch(NamedTuple):
+class EdgePart(NamedTuple):
     """A part of an edge, as it is walked. Its ends count from the edge's source, so they fall if it is walked back."""
 
     edge: int
@@ -88,26 +88,26 @@ class StreetSearch:
         flood_streets(self._graph, self._memory, new_buckets(limit), starts, targets, self._step_free, limit, lengths)
         return lengths
 
-    def path(self, start: Join, goal: Join, ball: Ball) -> list[Stretch]:
+    def path(self, start: Join, goal: Join, ball: Ball) -> list[EdgePart]:
         """The shortest, between two joins that have one."""
         length = self.lengths(np.array([start], JOIN), np.array([goal], JOIN), ball, LONGEST).item()
         if start.edge == goal.edge and length == start.off + abs(start.along - goal.along) + goal.off:
-            return [Stretch(start.edge, start.along, goal.along)]
+            return [EdgePart(start.edge, start.along, goal.along)]
         edges, came_by = self._graph.edges, self._memory.visits["edge"]
         source, target, edge_length = edges["source"], edges["target"], edges["length"]
         if self._length_to(source.item(goal.edge)) + goal.along + goal.off == length:
-            junction, path = source.item(goal.edge), [Stretch(goal.edge, 0, goal.along)]
+            junction, path = source.item(goal.edge), [EdgePart(goal.edge, 0, goal.along)]
         else:
-            junction, path = target.item(goal.edge), [Stretch(goal.edge, edge_length.item(goal.edge), goal.along)]
+            junction, path = target.item(goal.edge), [EdgePart(goal.edge, edge_length.item(goal.edge), goal.along)]
         while (edge := came_by.item(junction)) != NONE:
             if target.item(edge) == junction:
                 junction = source.item(edge)
-                path.append(Stretch(edge, 0, edge_length.item(edge)))
+                path.append(EdgePart(edge, 0, edge_length.item(edge)))
             else:
                 junction = target.item(edge)
-                path.append(Stretch(edge, edge_length.item(edge), 0))
+                path.append(EdgePart(edge, edge_length.item(edge), 0))
         by_source = junction == source.item(start.edge) and self._length_to(junction) == start.off + start.along
-        path.append(Stretch(start.edge, start.along, 0 if by_source else edge_length.item(start.edge)))
+        path.append(EdgePart(start.edge, start.along, 0 if by_source else edge_length.item(start.edge)))
         path.reverse()
         return path
 
@@ -160,18 +160,18 @@ def positions_along(streets: Streets, edge: np.ndarray, along: np.ndarray) -> np
     return np.stack([np.interp(at, points["along"], points[axis]) for axis in ("lon", "lat")], 1) / DEGREE
 
 
-def path_line(streets: Streets, path: Sequence[Stretch]) -> tuple[np.ndarray, np.ndarray]:
+def path_line(streets: Streets, path: Sequence[EdgePart]) -> tuple[np.ndarray, np.ndarray]:
     """Rows of longitude and latitude along a path, and the millimetres from its start to each."""
     edge, start, end = np.array(path, np.int64).T
     edges = streets.graph.edges[edge]
     counts = edges["end_point"] - edges["first_point"]
-    stretch = np.repeat(np.arange(len(path)), counts)
+    part = np.repeat(np.arange(len(path)), counts)
     along = streets.points["along"][ranges(edges["first_point"], counts)]
-    along -= streets.points["along"][edges["first_point"]][stretch]
+    along -= streets.points["along"][edges["first_point"]][part]
     # A point beyond its stretch moves to the stretch's end, and of the points in one place one is kept.
-    along = np.clip(along, np.minimum(start, end)[stretch], np.maximum(start, end)[stretch])
-    walked, kept = np.unique(offsets(np.abs(end - start))[stretch] + np.abs(along - start[stretch]), return_index=True)
-    return positions_along(streets, edge[stretch[kept]], along[kept]), walked
+    along = np.clip(along, np.minimum(start, end)[part], np.maximum(start, end)[part])
+    walked, kept = np.unique(offsets(np.abs(end - start))[part] + np.abs(along - start[part]), return_index=True)
+    return positions_along(streets, edge[part[kept]], along[kept]), walked
 
 
 _CLOSEST = 10  # metres between the places that are given

@@ -13,15 +13,15 @@ from planner.base.geo import haversine
 from planner.kernels.transit.network import FAR
 from planner.streets.profile import TOP_SPEED, USUAL_SPEED
 from planner.streets.walks import (
+    FOOTPATH,
     IMPOSSIBLE,
     MODES,
     PASSAGE,
     PATHWAYS,
     SECONDS_PER_METRE,
-    WAY,
+    Footpath,
     InsideWalks,
     Pathways,
-    Way,
 )
 
 _CARRIED = ("escalator", "lift")  # their time is the same for any rider
@@ -131,13 +131,13 @@ def _inside(paths: list[list[int]], passages: pd.DataFrame) -> InsideWalks:
         passages[name].tolist() for name in ("length", "metres", "seconds", "is_carried")
     )
 
-    def way(path: list[int]) -> Way:
-        radius = min(math.ceil(math.fsum(lengths[passage] for passage in path)), FAR)
+    def footpath(path: list[int]) -> Footpath:
+        counted_metres = min(math.ceil(math.fsum(lengths[passage] for passage in path)), FAR)
         shown = math.fsum(metres[passage] for passage in path)
-        foot = math.fsum(seconds[passage] for passage in path if not is_carried[passage])
-        fixed = math.fsum(seconds[passage] for passage in path if is_carried[passage])
-        return Way(shown, foot, radius, PATHWAYS, math.ceil(fixed), NONE, NONE)
+        walk_seconds = math.fsum(seconds[passage] for passage in path if not is_carried[passage])
+        lift_seconds = math.fsum(seconds[passage] for passage in path if is_carried[passage])
+        return Footpath(shown, walk_seconds, counted_metres, PATHWAYS, math.ceil(lift_seconds), NONE, NONE)
 
-    ways = np.array([way(path) if path else IMPOSSIBLE for path in paths], WAY)
+    footpaths = np.array([footpath(path) if path else IMPOSSIBLE for path in paths], FOOTPATH)
     items = np.array([passage for path in paths for passage in path], np.int32)
-    return InsideWalks(ways, Lists(items, offsets([len(path) for path in paths])))
+    return InsideWalks(footpaths, Lists(items, offsets([len(path) for path in paths])))

@@ -11,22 +11,22 @@ from planner.streets.profile import POINT_JOIN, STOP_JOIN, USUAL_SPEED
 from planner.streets.search import LONGEST, ball_around, find_joins, lengths_from_each, street_search
 from planner.streets.tables import Streets
 from planner.streets.walks import (
+    FOOTPATH,
     IMPOSSIBLE,
-    NO_WAY,
+    NO_PATH,
     STREETS,
-    WAY,
+    Footpath,
     Locations,
     Pathways,
-    Way,
     are_together,
+    as_counted_metres,
     estimates,
-    radius_of,
 )
 
 _MANY_STARTS = 64  # from which it pays to search from several at once
 _MANY_TARGETS = 8  # from which they mostly lie all round, and aiming at them does not pay
 _ROUND_A_STATION = 1000  # metres by which the quickest entrance may lie farther than the nearest
-_ON_STREETS, _NO_WAY = np.array([Way(0.0, 0.0, 0, STREETS)], WAY), np.array([IMPOSSIBLE], WAY)
+_ON_STREETS, _NO_WAY = np.array([Footpath(0.0, 0.0, 0, STREETS)], FOOTPATH), np.array([IMPOSSIBLE], FOOTPATH)
 
 
 class Doors(NamedTuple):
@@ -60,7 +60,7 @@ class Terrain:
             joins.put(points, find_joins(self.streets, lat, lon, self.step_free, POINT_JOIN))
         return Locations(locations.stop, locations.lat, locations.lon, locations.station, joins)
 
-    def ways(self, here: Locations, there: Locations, metres: float, inward: bool = False) -> np.ndarray:
+    def footpaths(self, here: Locations, there: Locations, metres: float, inward: bool = False) -> np.ndarray:
         """A WAY record for each pair: from `here` to `there`, or if `inward` the other way.
 
         `here` may be one location for all. Streets are searched for `metres`, and once for all the consecutive pairs
@@ -71,7 +71,7 @@ class Terrain:
             return self._outdoors(here, there, metres, are_together(here, there))
         if len(here) == 1:
             here = here.take(np.zeros(len(there), int))
-        ways = estimates(here, there, self.has_map)
+        footpaths = estimates(here, there, self.has_map)
         starts, ends = (there, here) if inward else (here, there)
         rows = self.pathways.rows(starts.stop, ends.stop)
         leaves, enters = _counts(self.pathways.exits, starts.stop) > 0, _counts(self.pathways.entrances, ends.stop) > 0
@@ -81,15 +81,15 @@ class Terrain:
         both_have_ways = (leaves | on_street[starts.stop]) & (enters | on_street[ends.stop]) & (here.stop != there.stop)
         by_doors = (leaves | enters) & (~together | both_have_ways) & ~is_inside
 
-        found = self.pathways.inside(self.step_free).ways[np.where(is_inside, rows, 0)]
+        found = self.pathways.inside(self.step_free).footpaths[np.where(is_inside, rows, 0)]
         found["first_inside"] = rows
         if (pairs := np.flatnonzero(by_doors)).size:
             found[pairs] = self._through_doors(here.take(pairs), there.take(pairs), metres, inward)
         # Pathways may lack lengths, and no walk is shorter than the straight line.
-        found["radius"] = np.maximum(found["radius"], radius_of(ways["metres"]))
+        found["counted_metres"] = np.maximum(found["counted_metres"], as_counted_metres(footpaths["metres"]))
         # Without a map, and within a station, what is near does not depend on the way.
-        keeps_radius = (together | (not self.has_map)) & (found["source"] != NO_WAY)
-        found["radius"] = np.where(keeps_radius, ways["radius"], found["radius"])
+        keeps_counted_metres = (together | (not self.has_map)) & (found["source"] != NO_PATH)
+        found["counted_metres"] = np.where(keeps_counted_metres, footpaths["counted_metres"], found["counted_metres"])
         pairs = np.flatnonzero(~is_inside & ~by_doors)
         found[pairs] = self._outdoors(here.take(pairs), there.take(pairs), metres, np.asarray(together)[pairs])
         return found
@@ -108,13 +108,13 @@ class Terrain:
             outside.joins[is_entrance] = entrances.joins
         return Doors(offsets(np.maximum(counts, 1)), outside, rows)
 
-    def add_inside(self, ways: np.ndarray, rows: np.ndarray) -> None:
+    def add_inside(self, footpaths: np.ndarray, rows: np.ndarray) -> None:
         """Lengthen each way by the walk along pathways in its row, if it has one."""
         pairs = np.flatnonzero(rows != NONE)
-        inside = self.pathways.inside(self.step_free).ways[rows[pairs]]
-        for name in ("metres", "foot", "fixed", "radius"):
-            ways[name][pairs] += inside[name]
-        ways["source"][pairs[inside["source"] == NO_WAY]] = NO_WAY
+        inside = self.pathways.inside(self.step_free).footpaths[rows[pairs]]
+        for name in ("metres", "walk_seconds", "lift_seconds", "counted_metres"):
+            footpaths[name][pairs] += inside[name]
+        footpaths["source"][pairs[inside["source"] == NO_PATH]] = NO_PATH
 
     def _through_doors(self, here: Locations, there: Locations, metres: float, inward: bool) -> np.ndarray:
         """By the quickest pair of doors."""
@@ -127,17 +127,19 @@ class Terrain:
         pair, near_door, far_door = pair[order], near_door[order], far_door[order]
 
         a, b = near.outside.take(near_door), far.outside.take(far_door)
-        ways = self._outdoors(a, b, metres + _ROUND_A_STATION, (a.stop == b.stop) & (a.stop != NONE))
+        footpaths = self._outdoors(a, b, metres + _ROUND_A_STATION, (a.stop == b.stop) & (a.stop != NONE))
         first, last = (
             (far.rows[far_door], near.rows[near_door]) if inward else (near.rows[near_door], far.rows[far_door])
         )
-        ways["first_inside"], ways["last_inside"] = first, last
-        self.add_inside(ways, first)
-        self.add_inside(ways, last)
-        ways["radius"] = radius_of(ways["radius"])
-        ways[ways["source"] == NO_WAY] = IMPOSSIBLE
-        seconds = np.where(ways["source"] == NO_WAY, np.inf, ways["foot"] + ways["fixed"])
-        return ways[np.lexsort((seconds, pair))[offsets(near_counts * far_counts)[:-1]]]
+        footpaths["first_inside"], footpaths["last_inside"] = first, last
+        self.add_inside(footpaths, first)
+        self.add_inside(footpaths, last)
+        footpaths["counted_metres"] = as_counted_metres(footpaths["counted_metres"])
+        footpaths[footpaths["source"] == NO_PATH] = IMPOSSIBLE
+        seconds = np.where(
+            footpaths["source"] == NO_PATH, np.inf, footpaths["walk_seconds"] + footpaths["lift_seconds"]
+        )
+        return footpaths[np.lexsort((seconds, pair))[offsets(near_counts * far_counts)[:-1]]]
 
     def _outdoors(
         self, here: Locations, there: Locations, metres: float, keeps_estimate: np.ndarray | bool
@@ -149,17 +151,23 @@ class Terrain:
         pairs = (on_map & are_apart & np.logical_not(keeps_estimate)).nonzero()[0]
         if len(pairs) == len(there) > 0:
             return self._along_streets(here, there, metres)
-        ways = estimates(here, there, self.has_map)
+        footpaths = estimates(here, there, self.has_map)
         if len(pairs):
-            ways[pairs] = self._along_streets(here.take(pairs) if len(here) > 1 else here, there.take(pairs), metres)
-        return ways
+            footpaths[pairs] = self._along_streets(
+                here.take(pairs) if len(here) > 1 else here, there.take(pairs), metres
+            )
+        return footpaths
 
     def _along_streets(self, here: Locations, there: Locations, metres: float) -> np.ndarray:
         lengths = self._street_lengths(here, there, metres)
-        walked, ways = lengths / MILLIMETRES, _ON_STREETS.repeat(len(lengths))
-        ways["metres"], ways["foot"], ways["radius"] = walked, walked / USUAL_SPEED, radius_of(walked)
-        ways.put((lengths == NEVER).nonzero()[0], _NO_WAY)
-        return ways
+        walked, footpaths = lengths / MILLIMETRES, _ON_STREETS.repeat(len(lengths))
+        footpaths["metres"], footpaths["walk_seconds"], footpaths["counted_metres"] = (
+            walked,
+            walked / USUAL_SPEED,
+            as_counted_metres(walked),
+        )
+        footpaths.put((lengths == NEVER).nonzero()[0], _NO_WAY)
+        return footpaths
 
     def _street_lengths(self, here: Locations, there: Locations, metres: float) -> np.ndarray:
         starts, targets = here.joins, there.joins

@@ -14,7 +14,7 @@ from planner.kernels.transit.rules import walk_time
 from planner.streets.profile import BEYOND_NEAREST, DETOUR, LONGEST_ACCESS, LONGEST_ALONE, USUAL_SPEED, Pedestrian
 from planner.streets.search import LONGEST, streets_within
 from planner.streets.terrain import Terrain
-from planner.streets.walks import ESTIMATE, NO_WAY, WAY, Location, Locations, Way, are_together, estimate
+from planner.streets.walks import ESTIMATE, FOOTPATH, NO_PATH, Footpath, Location, Locations, are_together, estimate
 
 _FEW_PAIRS = 100
 _PAIRS_AT_ONCE = 300_000  # whose walks are searched for together. Each takes some 250 bytes meanwhile
@@ -23,19 +23,19 @@ _PAIRS_AT_ONCE = 300_000  # whose walks are searched for together. Each takes so
 class Walk(NamedTuple):
     origin: Location
     destination: Location
-    way: Way
+    footpath: Footpath
     seconds: int
     is_near: bool  # within this rider's `max_walk` or `max_access`
 
     @property
     def metres(self) -> float | None:
         """Walked; or of an estimate, the straight line. None without a position."""
-        return None if math.isnan(self.way.metres) else self.way.metres
+        return None if math.isnan(self.footpath.metres) else self.footpath.metres
 
     @property
     def is_estimate(self) -> bool:
         """A walk of no length is exact."""
-        return self.way.source == ESTIMATE and self.way.metres != 0
+        return self.footpath.source == ESTIMATE and self.footpath.metres != 0
 
     @property
     def limit_name(self) -> str:
@@ -52,13 +52,13 @@ class Pairs(NamedTuple):
 
     centres: np.ndarray
     others: np.ndarray
-    ways: np.ndarray
+    footpaths: np.ndarray
 
 
 class _Around(NamedTuple):
     centre: Location
     stops: np.ndarray
-    ways: np.ndarray
+    footpaths: np.ndarray
 
 
 class Walker:
@@ -86,11 +86,15 @@ class Walker:
             origins, destinations = _distinct(origins, shared), _distinct(destinations, shared)
         pairs = [(origin, destination) for origin in origins for destination in destinations]
         if self.terrain.is_flat:
-            ways = [estimate(origin, destination) for origin, destination in pairs]
+            footpaths = [estimate(origin, destination) for origin, destination in pairs]
         else:
             here, there = self._in_columns([origin for origin, _ in pairs]), self._in_columns([end for _, end in pairs])
-            ways = list(map(Way._make, self.terrain.ways(here, there, metres).tolist()))
-        return [self.walk_by(*pair, way) for pair, way in zip(pairs, ways, strict=True) if way.source != NO_WAY]
+            footpaths = list(map(Footpath._make, self.terrain.footpaths(here, there, metres).tolist()))
+        return [
+            self.walk_by(*pair, footpath)
+            for pair, footpath in zip(pairs, footpaths, strict=True)
+            if footpath.source != NO_PATH
+        ]
 
     def shortest(self, origins: Sequence[Location], destinations: Sequence[Location]) -> Walk | None:
         """However far it is: the quickest, between near ends if there are any, best of all from a stop to itself."""
@@ -114,20 +118,28 @@ class Walker:
             or self.walk_by(origin, destination, estimate(origin, destination))
         )
 
-    def walk_by(self, origin: Location, destination: Location, way: Way) -> Walk:
-        is_near = way.radius <= self._limit(origin.is_point, destination.is_point)
-        return Walk(origin, destination, way, int(walk_time(self._pace, way.foot, way.fixed)), is_near)
+    def walk_by(self, origin: Location, destination: Location, footpath: Footpath) -> Walk:
+        is_near = footpath.counted_metres <= self._limit(origin.is_point, destination.is_point)
+        return Walk(
+            origin,
+            destination,
+            footpath,
+            int(walk_time(self._pace, footpath.walk_seconds, footpath.lift_seconds)),
+            is_near,
+        )
 
     def around(self, location: Location, stops: Locations, inward: bool = False) -> tuple[np.ndarray, np.ndarray]:
         """The indices of the near stops, the nearest first, and a WAY record to each; or if `inward`, from each."""
         limit = self._limit(location.is_point, False)
-        near, ways = self.within(location, stops, limit, inward)
+        near, footpaths = self.within(location, stops, limit, inward)
         if len(near) == 0 and location.is_point and self.pedestrian.widens:
-            near, ways = self.within(location, stops, LONGEST_ACCESS, inward)
-            kept = ways["radius"] <= ways["radius"].min(initial=LONGEST_ACCESS) + BEYOND_NEAREST
-            near, ways = near[kept], ways[kept]
-        self._last_around[inward] = _Around(location, stops.stop[near], ways)
-        return near, ways
+            near, footpaths = self.within(location, stops, LONGEST_ACCESS, inward)
+            kept = (
+                footpaths["counted_metres"] <= footpaths["counted_metres"].min(initial=LONGEST_ACCESS) + BEYOND_NEAREST
+            )
+            near, footpaths = near[kept], footpaths[kept]
+        self._last_around[inward] = _Around(location, stops.stop[near], footpaths)
+        return near, footpaths
 
     def within(
         self, location: Location, others: Locations, metres: int, inward: bool = False
@@ -135,10 +147,10 @@ class Walker:
         """As `around`, for any limit."""
         here = self._in_columns([location])
         close = _close_to(location, here.xyz[0], others, metres)
-        ways = self.terrain.ways(here, others.take(close), metres, inward)
-        near = (ways["radius"] <= metres).nonzero()[0]
-        near = near[ways["foot"][near].argsort(kind="stable")]
-        return close[near], ways.take(near)
+        footpaths = self.terrain.footpaths(here, others.take(close), metres, inward)
+        near = (footpaths["counted_metres"] <= metres).nonzero()[0]
+        near = near[footpaths["walk_seconds"][near].argsort(kind="stable")]
+        return close[near], footpaths.take(near)
 
     def _in_columns(self, locations: Sequence[Location]) -> Locations:
         if len(locations) > 1:
@@ -155,28 +167,33 @@ class Walker:
         if self.pedestrian.widens:
             with_stops = np.concatenate([pairs.centres for pairs in found])
             for lone in np.setdiff1d(np.arange(len(points)), with_stops).tolist():
-                near, ways = self.around(points[lone], stops, inward)
-                found.append(Pairs(np.full(len(near), lone), near, ways))
+                near, footpaths = self.around(points[lone], stops, inward)
+                found.append(Pairs(np.full(len(near), lone), near, footpaths))
         if len(found) == 1:
             return found[0]
-        centres, others, ways = (np.concatenate(column, dtype=column[0].dtype) for column in zip(*found, strict=True))
+        centres, others, footpaths = (
+            np.concatenate(column, dtype=column[0].dtype) for column in zip(*found, strict=True)
+        )
         order = np.argsort(centres, kind="stable")
-        return Pairs(centres[order], others[order], ways.take(order))
+        return Pairs(centres[order], others[order], footpaths.take(order))
 
     def _ways_within(
         self, centres: Locations, others: Locations, centre: np.ndarray, other: np.ndarray, metres: int, inward: bool
     ) -> Pairs:
         """Of these pairs, those within the limit."""
-        ways = self.terrain.ways(self.terrain.joined(centres).take(centre), others.take(other), metres, inward)
-        near = np.flatnonzero(ways["radius"] <= metres)
-        return Pairs(centre[near], other[near], ways.take(near))
+        footpaths = self.terrain.footpaths(
+            self.terrain.joined(centres).take(centre), others.take(other), metres, inward
+        )
+        near = np.flatnonzero(footpaths["counted_metres"] <= metres)
+        return Pairs(centre[near], other[near], footpaths.take(near))
 
     def alone(self, walks: Sequence[Walk]) -> Walk | None:
         """The quickest of these that is a journey by itself."""
         journeys = [
             walk
             for walk in walks
-            if walk.way.radius <= self.alone_limit(walk.origin.is_point or walk.destination.is_point, walk.is_estimate)
+            if walk.footpath.counted_metres
+            <= self.alone_limit(walk.origin.is_point or walk.destination.is_point, walk.is_estimate)
         ]
         return self.quickest(journeys)
 
@@ -185,13 +202,24 @@ class Walker:
 
     def along_streets(self, walk: Walk, metres: float) -> Walk:
         """The same walk, if its part along streets were this long."""
-        way = walk.way
-        ways = np.array(
-            [Way(metres, metres / USUAL_SPEED, way.radius, way.source, 0, way.first_inside, way.last_inside)], WAY
+        footpath = walk.footpath
+        footpaths = np.array(
+            [
+                Footpath(
+                    metres,
+                    metres / USUAL_SPEED,
+                    footpath.counted_metres,
+                    footpath.source,
+                    0,
+                    footpath.first_inside,
+                    footpath.last_inside,
+                )
+            ],
+            FOOTPATH,
         )
-        for rows in (way.first_inside, way.last_inside):
-            self.terrain.add_inside(ways, np.array([rows]))
-        return self.walk_by(walk.origin, walk.destination, Way._make(ways.item(0)))
+        for rows in (footpath.first_inside, footpath.last_inside):
+            self.terrain.add_inside(footpaths, np.array([rows]))
+        return self.walk_by(walk.origin, walk.destination, Footpath._make(footpaths.item(0)))
 
     @property
     def longest_alone(self) -> int:
@@ -200,7 +228,7 @@ class Walker:
 
     def is_doubtful(self, walk: Walk) -> bool:
         """A long estimate may cross water."""
-        return walk.is_estimate and walk.way.radius > self.pedestrian.max_walk
+        return walk.is_estimate and walk.footpath.counted_metres > self.pedestrian.max_walk
 
     def seconds_alone(
         self, origins: Locations, destinations: Locations, most_seconds: int | np.ndarray, inward: bool = False
@@ -221,16 +249,18 @@ class Walker:
                 line = np.linalg.norm(origins.xyz[origin] - destinations.xyz[destination], axis=1)
                 hopeful = ~(line > most[origin, destination] * self.pedestrian.speed + 1)
                 origin, destination = origin[hopeful], destination[hopeful]
-            origin, destination, ways = self._ways_within(origins, destinations, origin, destination, metres, inward)
-            has_point, is_estimate = from_point[origin] | to_point[destination], ways["source"] == ESTIMATE
-            walked = self.seconds(ways)
-            allowed = ways["radius"] <= limits[has_point.astype(int), is_estimate.astype(int)]
+            origin, destination, footpaths = self._ways_within(
+                origins, destinations, origin, destination, metres, inward
+            )
+            has_point, is_estimate = from_point[origin] | to_point[destination], footpaths["source"] == ESTIMATE
+            walked = self.seconds(footpaths)
+            allowed = footpaths["counted_metres"] <= limits[has_point.astype(int), is_estimate.astype(int)]
             allowed &= walked <= most[origin, destination]
             seconds[origin[allowed], destination[allowed]] = walked[allowed]
         return seconds
 
-    def seconds(self, ways: np.ndarray) -> np.ndarray:
-        return walk_time(self._pace, ways["foot"], ways["fixed"])
+    def seconds(self, footpaths: np.ndarray) -> np.ndarray:
+        return walk_time(self._pace, footpaths["walk_seconds"], footpaths["lift_seconds"])
 
     def _remembered(self, origins: Sequence[Location], destinations: Sequence[Location]) -> Walk | None:
         if len(origins) > 1 or len(destinations) > 1:
@@ -240,10 +270,10 @@ class Walker:
         around = self._last_around.get(destination.is_point)
         if around is None or around.centre != point or not len(found := np.flatnonzero(around.stops == stop.stop)):
             return None
-        return self.walk_by(origin, destination, Way._make(around.ways.item(found[0])))
+        return self.walk_by(origin, destination, Footpath._make(around.footpaths.item(found[0])))
 
     def _exact_time(self, walk: Walk) -> float:
-        return walk.way.foot * self._pace + walk.way.fixed
+        return walk.footpath.walk_seconds * self._pace + walk.footpath.lift_seconds
 
     def _limit(self, from_point: bool, to_point: bool) -> int:
         return getattr(self.pedestrian, _limit_name(from_point, to_point))
@@ -292,18 +322,18 @@ class LastWalks(NamedTuple):
     inward: bool  # time runs backward, so these are first walks
 
 
-class Reachable(NamedTuple):
+class WalkableArea(NamedTuple):
     along_streets: np.ndarray  # rows of longitude and latitude
     spacing: float  # metres between those
     centres: Locations  # off the map, each with the radius of a disc
     radii: np.ndarray
 
 
-def reachable(walker: Walker, walks: LastWalks, most_seconds: float) -> Reachable:
+def reachable(walker: Walker, walks: LastWalks, most_seconds: float) -> WalkableArea:
     terrain, pedestrian = walker.terrain, walker.pedestrian
     doors = terrain.doors(walks.starts, leaving=not walks.inward)
     start = np.repeat(np.arange(len(walks.starts)), np.diff(doors.first))
-    inside = np.zeros(len(start), WAY)
+    inside = np.zeros(len(start), FOOTPATH)
     inside["source"] = ESTIMATE
     terrain.add_inside(inside, doors.rows)
     joins = doors.outside.joins
@@ -313,9 +343,9 @@ def reachable(walker: Walker, walks: LastWalks, most_seconds: float) -> Reachabl
     limit = np.where(walks.is_alone[start], alone, pedestrian.max_access)
     limit = limit - inside["metres"] if terrain.has_map else limit * DETOUR
     metres = np.minimum((most_seconds - walks.seconds[start] - walker.seconds(inside)) * pedestrian.speed, limit)
-    usable = (metres >= 1) & (inside["source"] != NO_WAY) & ~np.isnan(doors.outside.lat)
+    usable = (metres >= 1) & (inside["source"] != NO_PATH) & ~np.isnan(doors.outside.lat)
     along_streets, spacing = np.empty((0, 2)), 0.0
     if joins is not None and (streets := usable & on_map).any():
         along_streets, spacing = streets_within(terrain.streets, joins[streets], metres[streets], terrain.step_free)
     discs = np.flatnonzero(usable & ~on_map)
-    return Reachable(along_streets, spacing, doors.outside.take(discs), metres[discs] / DETOUR)
+    return WalkableArea(along_streets, spacing, doors.outside.take(discs), metres[discs] / DETOUR)

@@ -81,21 +81,21 @@ class Locations:
 
 
 # How its length is known. That of a walk out of a station is that of its part outdoors.
-NO_WAY, ESTIMATE, STREETS, PATHWAYS = 0, 1, 2, 3
+NO_PATH, ESTIMATE, STREETS, PATHWAYS = 0, 1, 2, 3
 
 
-class Way(NamedTuple):
+class Footpath(NamedTuple):
     metres: Float  # walked, or of an estimate the straight line. NaN without a position
-    foot: Float  # seconds on foot at the usual speed
-    radius: Int32  # the least limit in metres that allows it
+    walk_seconds: Float  # seconds on foot at the usual speed
+    counted_metres: Int32  # the least limit in metres that allows it
     source: Int8
-    fixed: Int32 = 0  # seconds in lifts and on escalators
+    lift_seconds: Int32 = 0  # seconds in lifts and on escalators
     first_inside: Int32 = NONE  # the walk along pathways with which it starts, as a row of `Pathways`
     last_inside: Int32 = NONE
 
 
-WAY = layout_of(Way)
-IMPOSSIBLE = Way(math.nan, 0.0, CUT_OFF, NO_WAY)
+FOOTPATH = layout_of(Footpath)
+IMPOSSIBLE = Footpath(math.nan, 0.0, CUT_OFF, NO_PATH)
 
 
 MODES = {1: "walkway", 2: "stairs", 3: "moving_walkway", 4: "escalator", 5: "lift", 6: "fare_gate", 7: "exit_gate"}
@@ -105,7 +105,7 @@ PASSAGE = layout(metres="f8", source="i4", target="i4", mode="i1")  # a row of p
 class InsideWalks(NamedTuple):
     """For each row."""
 
-    ways: np.ndarray  # WAY
+    footpaths: np.ndarray  # WAY
     passages: Lists
 
 
@@ -147,7 +147,7 @@ def are_together(origin: Location | Locations, destination: Location | Locations
     return same_stop | ((origin.station == destination.station) & (origin.station != NONE))
 
 
-def radius_of(metres: np.ndarray) -> np.ndarray:
+def as_counted_metres(metres: np.ndarray) -> np.ndarray:
     return np.fmin(np.ceil(metres), FAR)
 
 
@@ -155,20 +155,22 @@ def estimates(origins: Locations, destinations: Locations, has_map: bool) -> np.
     """WAY records. Beside a map, limits are on metres walked, so the detour counts against them."""
     metres = haversine(origins.lat, origins.lon, destinations.lat, destinations.lon)
     return records(
-        WAY,
+        FOOTPATH,
         metres=metres,
-        foot=np.where(np.isnan(metres), 0, metres * SECONDS_PER_METRE),
-        radius=np.where(are_together(origins, destinations), 0, radius_of(metres * DETOUR if has_map else metres)),
+        walk_seconds=np.where(np.isnan(metres), 0, metres * SECONDS_PER_METRE),
+        counted_metres=np.where(
+            are_together(origins, destinations), 0, as_counted_metres(metres * DETOUR if has_map else metres)
+        ),
         source=ESTIMATE,
         first_inside=NONE,
         last_inside=NONE,
     )
 
 
-def estimate(origin: Location, destination: Location) -> Way:
+def estimate(origin: Location, destination: Location) -> Footpath:
     """`estimates` for one pair and no map, without numpy's cost, which would be much of a short query's."""
     together = are_together(origin, destination)
     if not (origin.is_placed and destination.is_placed):
-        return Way(math.nan, 0.0, 0 if together else FAR, ESTIMATE)
+        return Footpath(math.nan, 0.0, 0 if together else FAR, ESTIMATE)
     metres = distance(origin.lat, origin.lon, destination.lat, destination.lon)
-    return Way(metres, metres * SECONDS_PER_METRE, 0 if together else min(math.ceil(metres), FAR), ESTIMATE)
+    return Footpath(metres, metres * SECONDS_PER_METRE, 0 if together else min(math.ceil(metres), FAR), ESTIMATE)

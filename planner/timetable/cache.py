@@ -23,7 +23,7 @@ Kind = Literal["timetable", "streets", "walks", "places"]
 _FOLDERS = {"timetable": "timetables", "streets": "streets", "walks": "walks", "places": "places"}
 
 
-class Entry(Generic[Stored]):
+class CacheEntry(Generic[Stored]):
     """Each `origin` keeps only its newest entry, which `key` tells from the others."""
 
     def __init__(self, kind: Kind, holds: type[Stored], origin: str, key: str) -> None:

@@ -150,7 +150,7 @@ class Daytime(NamedTuple):
 
     period_start: np.ndarray  # as the calendar's; empty if there are no such bounds
     other_days: np.ndarray  # per period: the bits of the days on which some service runs that is not a weekday's
-    potentials: np.ndarray  # [window, berth, k], as in `Bounds`
+    potentials: np.ndarray  # [window, boarding point, k], as in `Bounds`
     seconds: np.ndarray  # [window, hop]: the usual hops' own in that window, or NEVER
 
 

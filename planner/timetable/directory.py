@@ -50,7 +50,7 @@ class Directory:
         view = self._under_live
         if view is None or view.timetable.walks is not timetable.walks:
             view = copy(self)
-            view.timetable = self.timetable._replace(spots=timetable.spots, walks=timetable.walks)
+            view.timetable = self.timetable._replace(stop_groups=timetable.stop_groups, walks=timetable.walks)
             view.line_counts, view._under_live = self.line_counts.copy(), None
             view.line_counts[timetable.live.stops] = 1
             vars(view).pop("served", None)
@@ -119,9 +119,11 @@ class Directory:
             self._along_shapes[shape] = metres_along(self.timetable.stop_patterns.shapes[shape])
         return self._along_shapes[shape]
 
-    def berth_stop(self, berth: int) -> Stop:
-        spots = self.timetable.spots
-        return self.stop(spots.stop.item(spots.first_berth.searchsorted(berth, "right") - 1))
+    def boarding_point_stop(self, boarding_point: int) -> Stop:
+        stop_groups = self.timetable.stop_groups
+        return self.stop(
+            stop_groups.stop.item(stop_groups.first_boarding_point.searchsorted(boarding_point, "right") - 1)
+        )
 
     def around(self, lat: float, lon: float, metres: float) -> Around:
         """The stops with service within a straight line. It is for finding places, and says nothing of walking."""
@@ -155,7 +157,7 @@ class Directory:
         timetable, terrains = self.timetable, {}
         for step_free in (False, True):
             stops = timetable.stops.locations(
-                timetable.walks.footing(step_free).joins if timetable.streets.exist else None
+                timetable.walks.for_profile(step_free).joins if timetable.streets.exist else None
             )
             terrains[step_free] = Terrain(stops, timetable.streets, timetable.pathways, step_free)
         return terrains

@@ -13,11 +13,11 @@ from planner.base.errors import FeedError, MapError
 from planner.base.memory import no_collections
 from planner.base.terminal import log, progress
 from planner.feeds.files import MapFile, Source
-from planner.feeds.gtfs.problems import Problem, summary
+from planner.feeds.gtfs.problems import FeedProblem, summary
 from planner.streets.profile import LONGEST_ACCESS
 from planner.streets.tables import Streets, area_around
 from planner.timetable import store
-from planner.timetable.cache import Entry, code_version, digest
+from planner.timetable.cache import CacheEntry, code_version, digest
 from planner.timetable.tables import Timetable, Walks
 
 LARGE_FEED = 5_000_000  # bytes
@@ -36,11 +36,13 @@ def load_timetable(sources: Sequence[Source], encoding: str | None, warns: bool 
             raise FeedError("The feed changed while it was being read. Try again.")
         timetable.about["version"] = feed_version(sources, digests, encoding)
         timetable.about["origin"] = digest(origin)
-        if warns and (problems := [Problem(**problem) for problem in timetable.about["problems"]]):
+        if warns and (problems := [FeedProblem(**problem) for problem in timetable.about["problems"]]):
             log.getChild("problems").warning(summary(problems))
         return timetable
 
-    return Entry("timetable", Timetable, origin, digest(code_version(*BUILDERS), encoding or "", *digests)).get(build)
+    return CacheEntry("timetable", Timetable, origin, digest(code_version(*BUILDERS), encoding or "", *digests)).get(
+        build
+    )
 
 
 def _built(sources: Sequence[Source], encoding: str | None) -> Timetable:
@@ -83,16 +85,18 @@ def _on_streets(timetable: Timetable, streets: Streets, labels: list[str], origi
         raise elsewhere
 
     def build() -> Walks:
-        from planner.timetable.build.walks import build_footings, build_walks
+        from planner.timetable.build.walks import build_profile_walks, build_walks
 
         with progress("Finding the walks between stops"):
-            spots = timetable.spots
-            footings = build_footings(stops.locations(), spots, timetable.transfer_rules, timetable.pathways, streets)
-            return build_walks(footings, spots, timetable.ride_hops, timetable.forward, timetable.calendar)
+            stop_groups = timetable.stop_groups
+            profiles = build_profile_walks(
+                stops.locations(), stop_groups, timetable.transfer_rules, timetable.pathways, streets
+            )
+            return build_walks(profiles, stop_groups, timetable.ride_hops, timetable.forward, timetable.calendar)
 
     version = digest(timetable.about["version"], streets.about["version"])
     origin = repr([timetable.about["origin"], *origins])
-    walks = Entry("walks", Walks, origin, digest(code_version(*BUILDERS), version)).get(build)
+    walks = CacheEntry("walks", Walks, origin, digest(code_version(*BUILDERS), version)).get(build)
     has_entrance = np.diff(timetable.pathways.exits.first)[served] > 0
     off_the_map = walks.anyone.joins["edge"][served] == NONE
     if off_the_map.all():
@@ -115,7 +119,7 @@ def served_stops(timetable: Timetable) -> np.ndarray:
 def _load_streets(maps: Sequence[MapFile], lat: np.ndarray, lon: np.ndarray) -> Streets:
     """A map is read again only when it changes, or when a feed reaches beyond what was kept of it."""
     key = digest(code_version("planner.streets.build", "planner.timetable.store"), *(each.version for each in maps))
-    entry = Entry("streets", Streets, repr([each.origin for each in maps]), key)
+    entry = CacheEntry("streets", Streets, repr([each.origin for each in maps]), key)
     needed = area_around(lat, lon, LONGEST_ACCESS)
 
     def build() -> Streets:

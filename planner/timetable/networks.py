@@ -6,7 +6,7 @@ import numpy as np
 
 from planner.base.arrays import NEVER, group_offsets, layout, offsets, read_only, records, take
 from planner.kernels.transit.build import lay_out, split_overtaking
-from planner.kernels.transit.network import BOARDING, CALL, JUNCTION, LINK, NOBODY, PATTERN, Network, Times
+from planner.kernels.transit.network import BOARDING, CALL, LINK, LINK_GROUP, NOBODY, PATTERN, Network, Times
 
 # A run's times are `times[first : first + calls] + shift`.
 SOURCE_RUN = layout(
@@ -81,12 +81,14 @@ class _Parts(NamedTuple):
     live_times: Times
 
 
-def networks(built: Patterns, links: np.ndarray, berths: int) -> tuple[Network, Network]:
+def networks(built: Patterns, links: np.ndarray, boarding_points: int) -> tuple[Network, Network]:
     """Forward and backward."""
     parts = _Parts(
         built.patterns, built.calls.copy(), built.runs["service"].copy(), links, built.forward_times, _NO_TIMES
     )
-    return _indexed(parts, berths), _indexed(_mirrored(parts, built.backward_times, _NO_TIMES), berths)
+    return _indexed(parts, boarding_points), _indexed(
+        _mirrored(parts, built.backward_times, _NO_TIMES), boarding_points
+    )
 
 
 def extended(
@@ -127,19 +129,19 @@ def with_patterns(
     mirror = _mirrored(
         parts, Times(backward.departures, backward.arrivals), Times(backward.live_departures, backward.live_arrivals)
     )
-    return _indexed(parts, forward.berth_count), _indexed(mirror, forward.berth_count)
+    return _indexed(parts, forward.boarding_point_count), _indexed(mirror, forward.boarding_point_count)
 
 
 def source_links(network: Network) -> np.ndarray:
     """Its links as SOURCE_LINK records."""
-    junctions = network.junctions[network.links["junction"]]
+    link_groups = network.link_groups[network.links["link_group"]]
     first_call = np.repeat(network.patterns["first_call"], network.patterns["runs"])
     return records(
         SOURCE_LINK,
         **{name: network.links[name] for name in ("run", "to_run", "service", "next_day")},
-        seated=junctions["seated"],
-        position=junctions["call"] - first_call[network.links["run"]],
-        to_position=junctions["to_call"] - first_call[network.links["to_run"]],
+        seated=link_groups["seated"],
+        position=link_groups["call"] - first_call[network.links["run"]],
+        to_position=link_groups["to_call"] - first_call[network.links["to_run"]],
     )
 
 
@@ -162,17 +164,17 @@ def _mirrored(parts: _Parts, times: Times, live_times: Times) -> _Parts:
     return _Parts(patterns, calls, np.flip(parts.run_service).copy(), links, times, live_times)
 
 
-def _indexed(parts: _Parts, berths: int) -> Network:
+def _indexed(parts: _Parts, boarding_points: int) -> Network:
     calls, boardings = parts.calls, _boardings(parts)
-    junctions, links = _junctions(parts)
-    first_junction = group_offsets(junctions["call"], len(calls))
-    calls["first_junction"], calls["end_junction"] = first_junction[:-1], first_junction[1:]
+    link_groups, links = _link_groups(parts)
+    first_link_group = group_offsets(link_groups["call"], len(calls))
+    calls["first_link_group"], calls["end_link_group"] = first_link_group[:-1], first_link_group[1:]
     return Network(
-        first_boarding=group_offsets(calls["berth"][boardings["call"]], berths).astype(np.int32),
+        first_boarding=group_offsets(calls["boarding_point"][boardings["call"]], boarding_points).astype(np.int32),
         boardings=boardings,
         patterns=parts.patterns,
         calls=calls,
-        junctions=junctions,
+        link_groups=link_groups,
         links=links,
         run_service=parts.run_service,
         earliest=int(boardings["earliest"].min(initial=NEVER)),
@@ -185,10 +187,10 @@ def _indexed(parts: _Parts, berths: int) -> Network:
 
 
 def _boardings(parts: _Parts) -> np.ndarray:
-    """In the order of their berths."""
+    """In the order of their boarding points."""
     calls, departures, live_departures = parts.calls, parts.times.departures, parts.live_times.departures
     boardable = np.flatnonzero(calls["board"] != NOBODY)
-    boardable = boardable[np.argsort(calls["berth"][boardable], kind="stable")]
+    boardable = boardable[np.argsort(calls["boarding_point"][boardable], kind="stable")]
     pattern = parts.patterns.take(calls["pattern"][boardable])
     column = pattern["first_time"] + (boardable - pattern["first_call"]) * pattern["runs"]
     return records(
@@ -202,16 +204,16 @@ def _boardings(parts: _Parts) -> np.ndarray:
     )
 
 
-def _junctions(parts: _Parts) -> tuple[np.ndarray, np.ndarray]:
-    """JUNCTION records in the order of their calls, and LINK records in the order of those."""
+def _link_groups(parts: _Parts) -> tuple[np.ndarray, np.ndarray]:
+    """LINK_GROUP records in the order of their calls, and LINK records in the order of those."""
     links, first_call = parts.links, np.repeat(parts.patterns["first_call"], parts.patterns["runs"])
     call, to_call = first_call[links["run"]] + links["position"], first_call[links["to_run"]] + links["to_position"]
     key = (call.astype(np.int64) * len(parts.calls) + to_call) * 2 + links["seated"]
     order = np.lexsort((links["run"], key))
     links, call, to_call = links[order], call[order], to_call[order]
-    _, first, junction, count = np.unique(key[order], return_index=True, return_inverse=True, return_counts=True)
-    junctions = records(
-        JUNCTION,
+    _, first, link_group, count = np.unique(key[order], return_index=True, return_inverse=True, return_counts=True)
+    link_groups = records(
+        LINK_GROUP,
         call=call[first],
         to_call=to_call[first],
         first_link=first,
@@ -219,4 +221,4 @@ def _junctions(parts: _Parts) -> tuple[np.ndarray, np.ndarray]:
         seated=links["seated"][first],
     )
     columns = {name: links[name] for name in ("run", "to_run", "service", "next_day")}
-    return junctions, records(LINK, junction=junction, **columns)
+    return link_groups, records(LINK, link_group=link_group, **columns)

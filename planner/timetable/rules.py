@@ -26,23 +26,23 @@ def access_by_mark(wheelchair: Any) -> np.ndarray:
     return np.where(wheelchair == NOT_ACCESSIBLE, ON_FOOT, EVERYBODY)
 
 
-def singled_berths(
+def singled_boarding_points(
     stops: np.ndarray, usual: np.ndarray, line: int, trip: int, singled: Mapping[tuple[int, tuple[int, int]], int]
 ) -> np.ndarray:
-    """A trip's berths: at each stop its own if transfers.txt gives it one, else its line's, else the usual one."""
-    berths = usual.copy()
+    """A trip's boarding points: at each stop its own if transfers.txt gives it one, else its line's, else the usual one."""
+    boarding_points = usual.copy()
     for position, stop in enumerate(stops.tolist()):
         for who in ((line, NONE), (NONE, trip)):
-            berths[position] = singled.get((stop, who), berths[position])
-    return berths
+            boarding_points[position] = singled.get((stop, who), boarding_points[position])
+    return boarding_points
 
 
-def call_records(berth: np.ndarray, wheelchair: np.ndarray, no_pickup: Any, no_drop_off: Any) -> bytes:
-    """A trip's CALL records, from each call's berth and its stop's mark."""
+def call_records(boarding_point: np.ndarray, wheelchair: np.ndarray, no_pickup: Any, no_drop_off: Any) -> bytes:
+    """A trip's CALL records, from each call's boarding point and its stop's mark."""
     access = access_by_mark(wheelchair)
     board, alight = np.where(no_pickup, NOBODY, access), np.where(no_drop_off, NOBODY, access)
     board[-1] = alight[0] = NOBODY
-    return records(CALL, berth=berth, board=board, alight=alight).tobytes()
+    return records(CALL, boarding_point=boarding_point, board=board, alight=alight).tobytes()
 
 
 def make_rules(timetable: Timetable, options: Options, days: range, epoch: int) -> Rules:

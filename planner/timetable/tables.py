@@ -83,8 +83,10 @@ SCHEDULED_CALL = layout(
     moved_from="i4",  # a stop, or NONE
     predicted="?",
 )
-SINGLED_BERTH = layout(stop="i4", line="i4", trip="i4", berth="i4")  # for a line or a trip, and the other is NONE
-TRANSFER_RULE = layout(source="i4", target="i4", rule="i4")  # between two berths
+SINGLED_BOARDING_POINT = layout(
+    stop="i4", line="i4", trip="i4", boarding_point="i4"
+)  # for a line or a trip, and the other is NONE
+TRANSFER_RULE = layout(source="i4", target="i4", rule="i4")  # between two boarding points
 
 
 class Stops(NamedTuple):
@@ -98,8 +100,8 @@ class Stops(NamedTuple):
     kind: np.ndarray  # location_type
     parent: np.ndarray
     wheelchair: np.ndarray
-    spot: np.ndarray
-    berth: np.ndarray  # the first of its spot's
+    stop_group: np.ndarray
+    boarding_point: np.ndarray  # the first of its stop group's
     platforms: Lists  # the stops that it stands for as an end of a journey
     lines: Lists  # that call at it
 
@@ -110,27 +112,27 @@ class Stops(NamedTuple):
         return Locations(np.arange(len(self.lat)), self.lat, self.lon, self.parent, joins)
 
 
-class Spots(NamedTuple):
-    """A *spot* is the stops that walks and change rules cannot tell apart. Its first berth is for anyone."""
+class StopGroups(NamedTuple):
+    """A *stop group* is the stops that walks and change rules cannot tell apart. Its first boarding point is for anyone."""
 
-    first_berth: np.ndarray
+    first_boarding_point: np.ndarray
     stop: np.ndarray  # the one with the most lines
     served: np.ndarray
-    singled: np.ndarray  # SINGLED_BERTH: the other berths
+    singled: np.ndarray  # SINGLED_BOARDING_POINT: the other boarding points
 
-    def of_berth(self) -> np.ndarray:
-        return np.repeat(np.arange(len(self.stop), dtype=np.int32), np.diff(self.first_berth))
+    def of_boarding_point(self) -> np.ndarray:
+        return np.repeat(np.arange(len(self.stop), dtype=np.int32), np.diff(self.first_boarding_point))
 
-    def changes_to(self, spots: np.ndarray, ways: np.ndarray) -> np.ndarray:
-        """CHANGE records for walks to these spots, under the usual rule."""
-        berth, end = self.first_berth[spots], self.first_berth[spots + 1]
+    def changes_to(self, stop_groups: np.ndarray, footpaths: np.ndarray) -> np.ndarray:
+        """CHANGE records for walks to these stop groups, under the usual rule."""
+        boarding_point, end = self.first_boarding_point[stop_groups], self.first_boarding_point[stop_groups + 1]
         return records(
             CHANGE,
-            foot=ways["foot"],
-            fixed=ways["fixed"],
-            radius=ways["radius"],
-            berth=berth,
-            berths=end - berth,
+            walk_seconds=footpaths["walk_seconds"],
+            lift_seconds=footpaths["lift_seconds"],
+            counted_metres=footpaths["counted_metres"],
+            boarding_point=boarding_point,
+            boarding_points=end - boarding_point,
             rule=USUAL,
         )
 
@@ -138,8 +140,8 @@ class Spots(NamedTuple):
 class TransferRules(NamedTuple):
     """transfers.txt as TRANSFER_RULE records, also for the stops at which only live data may call."""
 
-    general: np.ndarray  # between the first berths of two spots, for all their berths
-    exceptions: np.ndarray  # for the berths of a route or trip
+    general: np.ndarray  # between the first boarding points of two stop groups, for all their boarding points
+    exceptions: np.ndarray  # for the boarding points of a route or trip
     linked: np.ndarray  # where a link holds a timed change between two runs
 
 
@@ -151,7 +153,7 @@ class BothWays(NamedTuple):
         return self.forward if direction.is_forward else self.backward
 
 
-class Footing(NamedTuple):
+class ProfileWalks(NamedTuple):
     """For anyone, or for a wheelchair."""
 
     changes: BothWays
@@ -161,15 +163,15 @@ class Footing(NamedTuple):
 class Walks(NamedTuple):
     """The changes, and the bounds, which are built from those very changes."""
 
-    anyone: Footing
-    step_free: Footing
+    anyone: ProfileWalks
+    step_free: ProfileWalks
     usual_bounds: Bounds  # for `usual_rider` and any who is slower
     any_bounds: Bounds
     usual_hops: Hops  # behind those, for live data to mend them
     any_hops: Hops
     daytime: Daytime = NO_DAYTIME
 
-    def footing(self, step_free: bool) -> Footing:
+    def for_profile(self, step_free: bool) -> ProfileWalks:
         return self.step_free if step_free else self.anyone
 
 
@@ -289,7 +291,7 @@ class Timetable(NamedTuple):
     runs: np.ndarray  # RUN, in the forward network's order
     forward: Network
     backward: Network
-    spots: Spots
+    stop_groups: StopGroups
     transfer_rules: TransferRules
     ride_hops: Hops
     pathways: Pathways

@@ -100,15 +100,15 @@ class Where(NamedTuple):
         return ScenarioError(f"{self.key_labels.get(fault.key, self.label)}: {fault}")
 
 
-class Step(NamedTuple):
+class ScenarioStep(NamedTuple):
     change: Change
     where: Where
 
 
-def make_step(given: Mapping[str, Any], where: Where) -> Step:
+def make_step(given: Mapping[str, Any], where: Where) -> ScenarioStep:
     """From a change's `type` and its other keys."""
     try:
-        return Step(_change(dict(given)), where)
+        return ScenarioStep(_change(dict(given)), where)
     except BadKey as fault:
         raise where.error(fault) from None
 

@@ -119,7 +119,7 @@ def _file(name: str, frame: pd.DataFrame) -> File:
 _SERVICE_COLUMNS = (("trips", "service_id"), ("calendar", "service_id"), ("calendar_dates", "service_id"))
 
 
-class Days:
+class DraftDays:
     """A set of dates is a mask over `ordinals`, which go from the feed's first day to its last."""
 
     def __init__(self, draft: Draft) -> None:

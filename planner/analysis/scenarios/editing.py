@@ -4,10 +4,19 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 
 from planner.analysis.scenarios import lines, trips
-from planner.analysis.scenarios.changes import AddLine, Change, OfLine, RemoveStop, SetHeadway, SetHours, SetSpeed, Step
+from planner.analysis.scenarios.changes import (
+    AddLine,
+    Change,
+    OfLine,
+    RemoveStop,
+    ScenarioStep,
+    SetHeadway,
+    SetHours,
+    SetSpeed,
+)
 from planner.analysis.scenarios.draft import Draft
 from planner.analysis.scenarios.keys import EVERY_DAY, BadKey
-from planner.analysis.scenarios.new_lines import Names, Row, add_line
+from planner.analysis.scenarios.new_lines import DraftNames, DraftRow, add_line
 from planner.base.errors import LimitError
 from planner.base.terminal import progress
 from planner.feeds.files import File, Source
@@ -17,12 +26,12 @@ from planner.timetable.tables import Timetable
 
 
 def edited_files(
-    sources: Sequence[Source], encoding: str | None, timetable: Timetable, steps: Sequence[Step]
+    sources: Sequence[Source], encoding: str | None, timetable: Timetable, steps: Sequence[ScenarioStep]
 ) -> Mapping[str, Mapping[str, File]]:
     """Those that differ, by feed and table. `timetable` is that of the sources as they are."""
     with ExitStack() as opened, progress("Applying the scenario", len(steps)) as advance:
         drafts = [Draft(opened.enter_context(each.files()), encoding=encoding, name=each.name) for each in sources]
-        names = Names(drafts, Gazetteer(timetable))
+        names = DraftNames(drafts, Gazetteer(timetable))
         for change, where in steps:
             try:
                 _apply(names, change)
@@ -37,7 +46,7 @@ def edited_files(
         return {draft.name: draft.changed_files() for draft in drafts}
 
 
-def _apply(names: Names, change: Change) -> None:
+def _apply(names: DraftNames, change: Change) -> None:
     if isinstance(change, AddLine):
         add_line(names, change)
     elif isinstance(change, RemoveStop):
@@ -47,7 +56,7 @@ def _apply(names: Names, change: Change) -> None:
             _change_line(line, text, change)
 
 
-def _change_line(row: Row, text: str, change: OfLine) -> None:
+def _change_line(row: DraftRow, text: str, change: OfLine) -> None:
     line = lines.LineTrips(row.draft, row.id, change)
     if line.runs.empty:
         direction = "" if change.direction is None else f" with direction_id {change.direction}"
@@ -63,7 +72,7 @@ def _change_line(row: Row, text: str, change: OfLine) -> None:
         trips.remove(row.draft, line.ids)  # the route stays, since fares that name only it would hold everywhere
 
 
-def _remove_stop(names: Names, change: RemoveStop) -> None:
+def _remove_stop(names: DraftNames, change: RemoveStop) -> None:
     """The calls stay, closed both ways, so that times, blocks and transfers hold as they did."""
     platforms = names.site("stop", change.stop).platforms
     for text in change.line or [None]:
@@ -74,7 +83,7 @@ def _remove_stop(names: Names, change: RemoveStop) -> None:
             raise BadKey("stop", f"No trip{whose} stops at {change.stop!r}, so nothing would change.")
 
 
-def _close(draft: Draft, stop_ids: list[str], line: Row | None) -> bool:
+def _close(draft: Draft, stop_ids: list[str], line: DraftRow | None) -> bool:
     """Whether any call was open."""
     if not stop_ids:
         return False

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from planner.analysis.scenarios.changes import Step
+from planner.analysis.scenarios.changes import ScenarioStep
 from planner.base.errors import FeedError
 from planner.feeds.files import File, Source
 from planner.timetable.cache import code_version, digest
@@ -20,7 +20,7 @@ class Feeds:
     originals: Sequence[Source]
     encoding: str | None
     timetable: Timetable = field(repr=False)  # of the originals, with no streets
-    steps: tuple[Step, ...] = ()
+    steps: tuple[ScenarioStep, ...] = ()
 
     def sources(self) -> list[Source]:
         if not self.steps:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from planner.analysis.scenarios import trips
 from planner.analysis.scenarios.changes import OfHours, OfLine, SetHeadway, SetHours, SetSpeed
-from planner.analysis.scenarios.draft import Days, Draft
+from planner.analysis.scenarios.draft import Draft, DraftDays
 from planner.analysis.scenarios.keys import BadKey
 from planner.base import limits
 from planner.base.clock import clock_text
@@ -95,7 +95,7 @@ class LineTrips:
     """The trips of a line that a change is about."""
 
     def __init__(self, draft: Draft, route_id: str, change: OfLine) -> None:
-        self.draft, self.days = draft, Days(draft)
+        self.draft, self.days = draft, DraftDays(draft)
         table = draft.read("trips")
         chosen = table.lookup("route_id", [route_id]) >= 0
         if change.direction is not None:

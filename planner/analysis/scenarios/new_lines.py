@@ -11,7 +11,7 @@ import numpy as np
 
 from planner.analysis.scenarios import trips
 from planner.analysis.scenarios.changes import AddLine
-from planner.analysis.scenarios.draft import Days, Draft
+from planner.analysis.scenarios.draft import Draft, DraftDays
 from planner.analysis.scenarios.keys import BadKey, Point
 from planner.base import limits
 from planner.base.errors import PlannerError
@@ -26,26 +26,26 @@ _BY_ID = "id:"  # before a route_id that may be taken for a name
 _ASTRAY, _NEAR = 500_000, 50_000  # metres from a stop: of a point, and of the one that was surely meant
 
 
-class Row(NamedTuple):
+class DraftRow(NamedTuple):
     """A line or a stop."""
 
     draft: Draft
     id: str  # in its own feed
 
 
-class Site(NamedTuple):
+class StopSite(NamedTuple):
     """Where a name or a point is."""
 
     point: Point | None  # None if the feed does not say
-    platforms: list[Row]
+    platforms: list[DraftRow]
 
 
-class Names:
+class DraftNames:
     def __init__(self, drafts: list[Draft], gazetteer: Gazetteer) -> None:
         self.drafts, self._gazetteer = drafts, gazetteer
-        self.new_stops: list[tuple[Row, Point]] = []  # which the gazetteer does not know
+        self.new_stops: list[tuple[DraftRow, Point]] = []  # which the gazetteer does not know
 
-    def line(self, text: str) -> Row:
+    def line(self, text: str) -> DraftRow:
         """By short name, else id, else long name. A name must be that of one line only."""
         routes = [(draft, draft.read("routes")) for draft in self.drafts]
         route_id = text.removeprefix(_BY_ID)
@@ -56,7 +56,9 @@ class Names:
             lambda draft, table: _folded(table, "route_long_name") == text.casefold(),
         ]
         for test in tests:
-            found = [Row(draft, each) for draft, table in routes for each in table.text("route_id")[test(draft, table)]]
+            found = [
+                DraftRow(draft, each) for draft, table in routes for each in table.text("route_id")[test(draft, table)]
+            ]
             found = [each for each in found if _has_trips(each)] or found  # a new line may take a removed one's name
             if len(found) == 1:
                 return found[0]
@@ -68,7 +70,7 @@ class Names:
         advice = f" Did you mean {' or '.join(close)}?" if close else ""
         raise BadKey("line", f"The feed has no line {text!r}.{advice}")
 
-    def site(self, key: str, text: str) -> Site:
+    def site(self, key: str, text: str) -> StopSite:
         """By id or whole name, as in a matrix. New stops of that name count too."""
         new = [(row, point) for row, point in self.new_stops if text in (point.name, row.id, self._full_id(row))]
         try:
@@ -76,11 +78,11 @@ class Names:
         except PlannerError as error:
             if not new:
                 raise BadKey(key, str(error)) from None
-            return Site(new[0][1], [row for row, _ in new])
+            return StopSite(new[0][1], [row for row, _ in new])
         point = end.position and Point(*end.position, "" if end.is_point else end.place.name)
-        return Site(point, [*map(self._stop, end.platforms), *(row for row, _ in new)])
+        return StopSite(point, [*map(self._stop, end.platforms), *(row for row, _ in new)])
 
-    def nearest_stop(self, point: Point) -> Row | None:
+    def nearest_stop(self, point: Point) -> DraftRow | None:
         gazetteer, lat, lon = self._gazetteer, point.lat, point.lon
         as_given, swapped = metres_to_a_stop(gazetteer, np.array([lat, lon]), np.array([lon, lat]))
         if as_given > _ASTRAY and swapped < _NEAR:
@@ -88,18 +90,18 @@ class Names:
         stop = gazetteer.nearest(lat, lon)
         return None if stop is None else self._stop(stop)
 
-    def _stop(self, stop: int) -> Row:
+    def _stop(self, stop: int) -> DraftRow:
         full_id = self._gazetteer.timetable.stops.id[stop]
         if len(self.drafts) == 1:
-            return Row(self.drafts[0], full_id)
+            return DraftRow(self.drafts[0], full_id)
         feed, _, stop_id = full_id.partition(":")
-        return Row(next(draft for draft in self.drafts if draft.name == feed), stop_id)
+        return DraftRow(next(draft for draft in self.drafts if draft.name == feed), stop_id)
 
-    def _full_id(self, row: Row) -> str:
+    def _full_id(self, row: DraftRow) -> str:
         return f"{row.draft.name}:{row.id}" if len(self.drafts) > 1 else row.id
 
 
-def _has_trips(line: Row) -> bool:
+def _has_trips(line: DraftRow) -> bool:
     return bool((line.draft.read("trips").lookup("route_id", [line.id]) >= 0).any())
 
 
@@ -112,11 +114,11 @@ class _Stop(NamedTuple):
     point: Point | None
 
 
-def add_line(names: Names, change: AddLine) -> None:
+def add_line(names: DraftNames, change: AddLine) -> None:
     """It joins the feed of its first stop, and runs from that feed's first day to its last."""
-    sites = [Site(each, []) if isinstance(each, Point) else names.site("stops", each) for each in change.stops]
+    sites = [StopSite(each, []) if isinstance(each, Point) else names.site("stops", each) for each in change.stops]
     draft = _feed_at(names, sites[0])
-    days = Days(draft)
+    days = DraftDays(draft)
     if not days.on(change.days).any():
         raise BadKey("days", "The feed's calendar has none of these days.")
     stops = [_stop(names, draft, site, f"{change.name} {number}") for number, site in enumerate(sites, 1)]
@@ -142,7 +144,7 @@ def add_line(names: Names, change: AddLine) -> None:
         draft.add("stop_times", calls)
 
 
-def _feed_at(names: Names, site: Site) -> Draft:
+def _feed_at(names: DraftNames, site: StopSite) -> Draft:
     if site.platforms:
         return site.platforms[0].draft
     nearest = names.nearest_stop(site.point) if site.point else None
@@ -157,7 +159,7 @@ def _add_route(draft: Draft, change: AddLine) -> str:
     return route_id
 
 
-def _stop(names: Names, draft: Draft, site: Site, fallback_name: str) -> _Stop:
+def _stop(names: DraftNames, draft: Draft, site: StopSite, fallback_name: str) -> _Stop:
     """The feed's own, if just one platform is meant. Else a new one, from which riders walk to the others."""
     if len(site.platforms) == 1 and site.platforms[0].draft is draft:
         return _Stop(site.platforms[0].id, site.point)
@@ -175,17 +177,17 @@ def _stop(names: Names, draft: Draft, site: Site, fallback_name: str) -> _Stop:
         is_shared = draft.read("stop_areas").lookup("stop_id", [neighbour.id, _station_of(neighbour)]) >= 0
         draft.add("stop_areas", draft.copy_of("stop_areas", is_shared).assign(stop_id=stop_id).drop_duplicates())
     draft.add("stops", [new])
-    names.new_stops.append((Row(draft, stop_id), point))
+    names.new_stops.append((DraftRow(draft, stop_id), point))
     return _Stop(stop_id, point)
 
 
-def _station_of(stop: Row) -> str:
+def _station_of(stop: DraftRow) -> str:
     """Or the stop itself."""
     table = stop.draft.read("stops")
     return table.text("parent_station")[table.text("stop_id") == stop.id][0] or stop.id
 
 
-def _local_columns(stop: Row) -> dict[str, str]:
+def _local_columns(stop: DraftRow) -> dict[str, str]:
     """The fare zone and time zone of a stop, or else of its station."""
     table, found = stop.draft.read("stops"), {}
     for stop_id in (_station_of(stop), stop.id):

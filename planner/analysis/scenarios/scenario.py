@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from planner.analysis.scenarios import keys
-from planner.analysis.scenarios.changes import Step, Where, make_step
+from planner.analysis.scenarios.changes import ScenarioStep, Where, make_step
 from planner.analysis.scenarios.keys import BadKey
 from planner.base import limits
 from planner.base.errors import ScenarioError
@@ -27,7 +27,7 @@ class Scenario:
     """
 
     name: str = ""
-    steps: tuple[Step, ...] = ()
+    steps: tuple[ScenarioStep, ...] = ()
     path: Path | None = field(default=None, compare=False)  # of the file that it was read from
 
     @classmethod
@@ -80,7 +80,7 @@ _HEADER = re.compile(r"""\s*\[\[\s*["']?change["']?\s*\]\]""")
 _KEY = re.compile(r"""\s*(?:\[+\s*(?:change\.)?)?["']?([\w-]+)["']?\s*[=\].]""")
 
 
-def read_toml(path: Path) -> tuple[str, tuple[Step, ...]]:
+def read_toml(path: Path) -> tuple[str, tuple[ScenarioStep, ...]]:
     """The scenario's name, and its changes."""
     file = Document.of("scenario", path)
     limits.check(len(file.content), limits.SCENARIO_BYTES, f"Bytes in {file.name}")

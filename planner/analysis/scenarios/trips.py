@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from planner.analysis.scenarios.draft import Days, Draft
+from planner.analysis.scenarios.draft import Draft, DraftDays
 from planner.base import limits
 from planner.base.arrays import ranges
 from planner.base.clock import clock_text
@@ -116,7 +116,7 @@ def add_runs(draft: Draft, calls: pd.DataFrame, runs: pd.DataFrame) -> None:
     _copy_translations(draft, runs["trip_id"], runs["new_id"])
 
 
-def only_on(draft: Draft, days: Days, trips: Ids, dates: np.ndarray) -> list[str]:
+def only_on(draft: Draft, days: DraftDays, trips: Ids, dates: np.ndarray) -> list[str]:
     """Those that run on some of these dates, as trips that run on no others: one that does is split in two."""
     services = draft.read("trips").text("service_id")[_rows_of(draft, trips)]
     ids, distinct = np.asarray(trips), pd.unique(services)

@@ -8,7 +8,7 @@ _MORE_LINES = 4
 
 
 @dataclass(frozen=True)
-class Problem:
+class FeedProblem:
     """One kind of fault in one file, with its first occurrence."""
 
     kind: str  # what was wrong, and what was done
@@ -20,7 +20,7 @@ class Problem:
     more_lines: Sequence[int] = ()  # of the next few occurrences
 
     @classmethod
-    def on_lines(cls, kind: str, file: str, lines: Sequence[int], example: str) -> "Problem":
+    def on_lines(cls, kind: str, file: str, lines: Sequence[int], example: str) -> "FeedProblem":
         """`example` is from the first of them."""
         more_lines = [int(line) for line in lines[1 : 1 + _MORE_LINES]]
         return cls(kind, len(lines), file, int(lines[0]), example, more_lines=more_lines)
@@ -31,7 +31,7 @@ class Problem:
         return f"{self.count:,} x {self.kind} ({self.file} line {self.line}: {self.example}{also})"
 
 
-def summary(problems: list[Problem]) -> str:
+def summary(problems: list[FeedProblem]) -> str:
     if not problems:
         return "No problems found."
     sentences = []

@@ -17,7 +17,7 @@ _CUT_SHORT = 2  # doubts, for a row that lacks its last values
 _CLOSED = re.compile(r'"(?:[^"]|"")*"')
 
 
-class Row(NamedTuple):
+class RawRow(NamedTuple):
     written: str
     is_sound: bool
 
@@ -46,12 +46,12 @@ class Quoting:
         """Whether each quoted value is closed properly, and on its own line."""
         return pc.match_substring_regex(pa.scalar(lines, pa.binary()), self._lines).as_py()
 
-    def rows(self, lines: Iterator[str]) -> Iterator[Row]:
+    def rows(self, lines: Iterator[str]) -> Iterator[RawRow]:
         """A row is one line, unless a value goes on to later ones, is closed there, and has swallowed no row."""
         unread: list[str] = []  # lines that were looked at in vain, the next one last
         while line := unread.pop() if unread else next(lines, ""):
             if '"' not in line or self._sound.fullmatch(line):
-                yield Row(line, is_sound=True)
+                yield RawRow(line, is_sound=True)
                 continue
             later: list[str] = []
             is_open = bool(self._open.fullmatch(line))
@@ -62,10 +62,10 @@ class Quoting:
                 if '"' in following:
                     is_open = bool(self._open.fullmatch(line + "".join(later)))
             if later and not is_open and self._sound.fullmatch(joined := line + "".join(later)):
-                yield Row(joined, is_sound=True)
+                yield RawRow(joined, is_sound=True)
             else:
                 unread += reversed(later)
-                yield Row(line, is_sound=False)
+                yield RawRow(line, is_sound=False)
 
     def _is_whole(self, line: str) -> bool:
         return line.count(self.delimiter) >= self.width - 1

@@ -21,7 +21,7 @@ from planner.base.errors import FeedError, LimitError
 from planner.base.memory import release_memory
 from planner.feeds.files import File
 from planner.feeds.gtfs.columns import Column, block_type
-from planner.feeds.gtfs.problems import Problem
+from planner.feeds.gtfs.problems import FeedProblem
 from planner.feeds.gtfs.quoting import Quoting
 from planner.feeds.gtfs.streams import SuspectQuotes, Watched, Written, encoding_of, is_unicode
 
@@ -55,7 +55,7 @@ class Reader:
 
     file: File
     label: str  # the file's name in messages
-    problems: list[Problem]
+    problems: list[FeedProblem]
     advance: Callable[[float], None]
     aliases: Mapping[str, str] = field(default_factory=dict)  # other names of the columns
     encoding: str | None = None  # if the file is not Unicode
@@ -103,7 +103,7 @@ class Reader:
             self._report_encoding(frame, encoding)
         for kind, texts in self._misquoted.items():
             self.problems.append(
-                Problem.on_lines(kind, self.label, sorted(texts), repr(texts[min(texts)].strip()[:80]))
+                FeedProblem.on_lines(kind, self.label, sorted(texts), repr(texts[min(texts)].strip()[:80]))
             )
         return frame
 
@@ -121,7 +121,7 @@ class Reader:
             affected = column[column.isin(texts[texts.str.contains(r"[^\x00-\x7f]")])]
             if len(affected):
                 kind, example = f"file that is not Unicode, read as {encoding}", f"{name} {affected.iloc[0][:80]!r}"
-                self.problems.append(Problem(kind, 1, self.label, int(affected.index[0]), example, encoding))
+                self.problems.append(FeedProblem(kind, 1, self.label, int(affected.index[0]), example, encoding))
                 return
 
     def _header(self, text: str, required: Sequence[str]) -> _Header:
@@ -257,7 +257,7 @@ class Reader:
         if surplus:
             line = min(surplus)
             kind = "text beyond the last column, ignored"
-            self.problems.append(Problem.on_lines(kind, self.label, sorted(surplus), surplus[line]))
+            self.problems.append(FeedProblem.on_lines(kind, self.label, sorted(surplus), surplus[line]))
         if len(widths) == len(unnamed) and len(set(widths.values())) == 1:
             return  # rows that are all alike, as with a delimiter after each, are the way the file was saved
         if uneven := [line for line, width in widths.items() if width != header.named and line not in surplus]:
@@ -266,7 +266,7 @@ class Reader:
                 raise self._shifted(line, widths[line], header)
             kind = "row with too few or too many values, read from the left"
             example = f"{widths[line]} values under {header.named} columns"
-            self.problems.append(Problem.on_lines(kind, self.label, uneven, example))
+            self.problems.append(FeedProblem.on_lines(kind, self.label, uneven, example))
 
     def _shifted(self, line: int, width: int, header: _Header) -> FeedError:
         advice = f"Put quotes round any value that holds a {header.delimiter!r}."

@@ -25,7 +25,7 @@ from planner.feeds.gtfs.calls import read_calls, read_stop_times, trip_headsigns
 from planner.feeds.gtfs.fare_values import names, read_amount, read_categories
 from planner.feeds.gtfs.fares_v1 import read_v1
 from planner.feeds.gtfs.fares_v2 import read_v2
-from planner.feeds.gtfs.problems import Problem
+from planner.feeds.gtfs.problems import FeedProblem
 from planner.feeds.gtfs.routes import read_agencies, read_lines, read_shapes
 from planner.feeds.gtfs.services import read_calendar, read_frequencies
 from planner.feeds.gtfs.stops import read_pathways, read_stops, read_transfers, with_missing_stations
@@ -58,7 +58,7 @@ class Schedule:
     shape_points: pd.DataFrame  # lat, lon; in the order of shapes
     tariffs: dict[str, Tariff]  # by the name of the feed, for those that have fares
     feeds: list[dict[str, Any]]  # name, publisher, version, default_lang, ignored, is_hsl
-    problems: list[Problem]
+    problems: list[FeedProblem]
 
 
 def read_schedule(sources: Sequence[Source], encoding: str | None = None) -> Schedule:
@@ -213,7 +213,7 @@ def read_tariff(tables: Tables, agencies: pd.DataFrame, lines: pd.DataFrame, sto
                 return _tariff(tables, rules)
         except (FeedError, LimitError) as error:  # without one of their files, the others would give wrong prices
             kind = "set of fare files of which one cannot be read, ignored"
-            tables.problems.append(Problem(kind, 1, f"{tables.prefix}{name}.txt", 1, str(error)))
+            tables.problems.append(FeedProblem(kind, 1, f"{tables.prefix}{name}.txt", 1, str(error)))
     return None
 
 

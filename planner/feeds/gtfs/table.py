@@ -20,7 +20,7 @@ from planner.base.parsing import Document
 from planner.base.terminal import log
 from planner.feeds.files import File
 from planner.feeds.gtfs import values
-from planner.feeds.gtfs.problems import Problem
+from planner.feeds.gtfs.problems import FeedProblem
 from planner.feeds.gtfs.reader import Reader
 
 Parser = Callable[[pd.Index], np.ndarray]
@@ -41,7 +41,7 @@ class Table:
 
     label: str
     frame: pd.DataFrame
-    problems: list[Problem]
+    problems: list[FeedProblem]
     unread: Sequence[str] = ()  # the columns that nothing uses
     filler_lines: Sequence[int] = ()  # blank rows and repeated headers, which are left out
     delimiter: str = ","
@@ -116,7 +116,9 @@ class Table:
 
     def report(self, rows: np.ndarray, kind: str, name: str) -> None:
         if rows.any():
-            self.problems.append(Problem.on_lines(kind, self.label, self.frame.index[rows], self._first(rows, name)[1]))
+            self.problems.append(
+                FeedProblem.on_lines(kind, self.label, self.frame.index[rows], self._first(rows, name)[1])
+            )
 
     def skip(self, rows: np.ndarray, kind: str, name: str) -> "Table":
         self.report(rows, f"{kind}, skipped", name)
@@ -161,7 +163,7 @@ class Tables:
     prefix: str = ""  # of file names in messages
     advance: Callable[[float], None] = lambda amount: None
     encoding: str | None = None  # of the files that are not Unicode
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[FeedProblem] = field(default_factory=list)
     unread: dict[str, list[str]] = field(default_factory=dict)  # the columns of each file that nothing uses
     opened: set[str] = field(default_factory=set)
 
@@ -171,7 +173,7 @@ class Tables:
             return self.read(name, required, optional)
         except FeedError as error:
             label = f"{self.prefix}{name}.txt"
-            self.problems.append(Problem("file that cannot be read, ignored", 1, label, 1, str(error)))
+            self.problems.append(FeedProblem("file that cannot be read, ignored", 1, label, 1, str(error)))
             return Table(label, pd.DataFrame(), self.problems)
 
     def read(self, name: str, required: str, optional: str = "", needed: bool = False) -> Table:

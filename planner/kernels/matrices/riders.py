@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.base.arrays import layout
-from planner.kernels.jit import prefetch, step, trailing_zeros
+from planner.kernels.jit import inlined, prefetch, trailing_zeros
 from planner.kernels.vectors import BITS, WORDS, add, new_rows
 
 LEVEL_BITS = 6  # an arrival is its time, shifted by this to make room for its transfers
@@ -35,36 +35,36 @@ def capacity(levels: Levels) -> int:
     return WORDS * (BITS // levels.per_rider)
 
 
-@step
+@inlined
 def set_only(riders: np.ndarray, rider: int, levels: Levels) -> None:
     word, group = divmod(rider, BITS // levels.per_rider)
     clear(riders)
     riders[word] = group_bits(levels, group)
 
 
-@step
+@inlined
 def group_bits(levels: Levels, group: int) -> np.uint64:
     return ~np.uint64(0) >> np.uint64(BITS - levels.per_rider) << np.uint64(group * levels.per_rider)
 
 
-@step
+@inlined
 def clear(riders: np.ndarray) -> None:
     for word in range(WORDS):
         riders[word] = 0
 
 
-@step
+@inlined
 def has_any(riders: np.ndarray) -> bool:
     return add(riders, riders)
 
 
-@step
+@inlined
 def transfer(riders: np.ndarray, levels: Levels) -> None:
     for word in range(WORDS):
         riders[word] = (riders[word] & levels.rising) << np.uint64(1) | riders[word] & levels.staying
 
 
-@step
+@inlined
 def note_arrival(riders: np.ndarray, levels: Levels, time: int, arrivals: np.ndarray) -> None:
     """`arrivals` are per rider."""
     for word in range(WORDS):
@@ -112,7 +112,7 @@ def new_agenda(limit: int, events: int) -> Agenda:
     )
 
 
-@step
+@inlined
 def new_event(agenda: Agenda, kind: int, at: int) -> int:
     """If there is no room, the clock says so, and the sweep must start again."""
     clock = agenda.clock[0]
@@ -128,12 +128,12 @@ def new_event(agenda: Agenda, kind: int, at: int) -> int:
     return index
 
 
-@step
+@inlined
 def drop(agenda: Agenda, index: int) -> None:
     agenda.events[index].next, agenda.clock[0].free = agenda.clock[0].free, index
 
 
-@step
+@inlined
 def put(agenda: Agenda, index: int, time: int, phase: int) -> None:
     """What would happen after the last second is dropped."""
     if time >= len(agenda.first):
@@ -143,7 +143,7 @@ def put(agenda: Agenda, index: int, time: int, phase: int) -> None:
     agenda.clock[0].listed += 1
 
 
-@step
+@inlined
 def take(agenda: Agenda) -> int:
     """The next event of this second, if there is one."""
     clock = agenda.clock[0]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.base.arrays import NEVER, NONE, Record, layout
-from planner.kernels.jit import kernel, step
+from planner.kernels.jit import inlined, kernel
 from planner.kernels.matrices.riders import (
     BOARDING,
     LEVEL_BITS,
@@ -67,33 +67,33 @@ class Sweep(NamedTuple):
     starts: np.ndarray  # per rider
     limit: int
     levels: Levels
-    rows: np.ndarray  # per berth: its row of arrivals, or NONE if they are not wanted
+    rows: np.ndarray  # per boarding point: its row of arrivals, or NONE if they are not wanted
 
 
-class Progress(NamedTuple):
+class SweepProgress(NamedTuple):
     agenda: Agenda
     arrivals: np.ndarray  # [row, rider]
-    alighted: np.ndarray  # per berth: the riders who have, by now
-    ready: np.ndarray  # per berth: those who could board
+    alighted: np.ndarray  # per boarding point: the riders who have, by now
+    ready: np.ndarray  # per boarding point: those who could board
     awaited: np.ndarray  # per call: the order of the run that they will board; NEVER before the horizon; NONE; or TAKEN
-    all_awaited: np.ndarray  # per berth: that is so for all its boardings
-    last_link: np.ndarray  # per junction: the last that was taken
-    linked: np.ndarray  # per junction: who took that, and will take the later ones
+    all_awaited: np.ndarray  # per boarding point: that is so for all its boardings
+    last_link: np.ndarray  # per link group: the last that was taken
+    linked: np.ndarray  # per link group: who took that, and will take the later ones
     at_once: np.ndarray  # per link: who went on by it without a second's wait
     at_once_time: np.ndarray  # per link: when
 
 
-def new_progress(sweep: Sweep, events: int) -> Progress:
+def new_progress(sweep: Sweep, events: int) -> SweepProgress:
     network = sweep.network
-    return Progress(
+    return SweepProgress(
         agenda=new_agenda(sweep.limit, events),
         arrivals=np.full((sweep.rows.max(initial=NONE) + 1, len(sweep.starts)), NEVER, np.int32),
-        alighted=new_rows(network.berth_count),
-        ready=new_rows(network.berth_count),
+        alighted=new_rows(network.boarding_point_count),
+        ready=new_rows(network.boarding_point_count),
         awaited=np.full(len(network.calls), NONE, np.int32),
-        all_awaited=np.zeros(network.berth_count, bool),
-        last_link=np.zeros(len(network.junctions), _LINK_DAY),
-        linked=new_rows(len(network.junctions)),
+        all_awaited=np.zeros(network.boarding_point_count, bool),
+        last_link=np.zeros(len(network.link_groups), _LINK_DAY),
+        linked=new_rows(len(network.link_groups)),
         at_once=new_rows(len(network.links)),
         at_once_time=np.zeros(len(network.links), np.int32),
     )
@@ -112,16 +112,16 @@ def mark_due(network: Network, rules: Rules, horizon: int, is_due: np.ndarray) -
 
 
 @kernel
-def run_sweep(sweep: Sweep, progress: Progress, until: int, has_new_horizon: bool) -> None:
+def run_sweep(sweep: Sweep, progress: SweepProgress, until: int, has_new_horizon: bool) -> None:
     """Go on from where it paused, up to this time."""
     agenda = progress.agenda
     clock = agenda.clock[0]
     if clock.used == 0:
         set_out(sweep, agenda)
     if has_new_horizon:
-        for berth in range(len(progress.ready)):
-            if has_any(progress.ready[berth]):
-                await_runs(sweep, progress, berth, False)
+        for boarding_point in range(len(progress.ready)):
+            if has_any(progress.ready[boarding_point]):
+                await_runs(sweep, progress, boarding_point, False)
     while clock.time <= until and clock.listed > 0 and not clock.full:
         index = take(agenda)
         if index == NO_EVENT:
@@ -136,7 +136,7 @@ def run_sweep(sweep: Sweep, progress: Progress, until: int, has_new_horizon: boo
             ride_on(sweep, progress, index)
 
 
-@step
+@inlined
 def set_out(sweep: Sweep, agenda: Agenda) -> None:
     for rider in range(len(sweep.starts)):
         start = sweep.starts[rider]
@@ -146,31 +146,31 @@ def set_out(sweep: Sweep, agenda: Agenda) -> None:
         put(agenda, index, start.time, WALKING)
 
 
-@step
-def walk_on(sweep: Sweep, progress: Progress, index: int, moves: np.ndarray) -> None:
+@inlined
+def walk_on(sweep: Sweep, progress: SweepProgress, index: int, moves: np.ndarray) -> None:
     """Make the moves that end now, and wait for the next that leads where one of these riders has not been."""
     agenda = progress.agenda
     event, riders, now = agenda.events[index], agenda.riders[index], agenda.clock[0].time
     for position in range(event.at, event.end):
         move = moves[position]
-        if not has_more(riders, progress.ready[move.berth]):
+        if not has_more(riders, progress.ready[move.boarding_point]):
             continue
         if event.since + move.seconds > now:
             event.at = position
             put(agenda, index, event.since + move.seconds, WALKING)
             return
-        add(progress.ready[move.berth], riders)
-        if not progress.all_awaited[move.berth]:
-            await_runs(sweep, progress, move.berth, True)
+        add(progress.ready[move.boarding_point], riders)
+        if not progress.all_awaited[move.boarding_point]:
+            await_runs(sweep, progress, move.boarding_point, True)
     drop(agenda, index)
 
 
-@step
-def await_runs(sweep: Sweep, progress: Progress, berth: int, is_anyone_new: bool) -> None:
+@inlined
+def await_runs(sweep: Sweep, progress: SweepProgress, boarding_point: int, is_anyone_new: bool) -> None:
     """The next run of each pattern must be followed, unless one has already taken all who are ready here."""
     network, agenda = sweep.network, progress.agenda
-    progress.all_awaited[berth] = is_anyone_new
-    for boarding in network.boardings[boardings_at(network, berth)]:
+    progress.all_awaited[boarding_point] = is_anyone_new
+    for boarding in network.boardings[boardings_at(network, boarding_point)]:
         awaited = progress.awaited[boarding.call]
         if not (awaited == NONE or (awaited == TAKEN and is_anyone_new)):
             continue
@@ -184,8 +184,8 @@ def await_runs(sweep: Sweep, progress: Progress, berth: int, is_anyone_new: bool
         put(agenda, index, leaves, BOARDING)
 
 
-@step
-def ride_on(sweep: Sweep, progress: Progress, index: int) -> None:
+@inlined
+def ride_on(sweep: Sweep, progress: SweepProgress, index: int) -> None:
     """A vehicle at one call: riders get off and on, and it leaves for the next."""
     network, agenda = sweep.network, progress.agenda
     event, riders = agenda.events[index], agenda.riders[index]
@@ -200,10 +200,10 @@ def ride_on(sweep: Sweep, progress: Progress, index: int) -> None:
             return
         clear(riders)
     elif event.kind == ARRIVE:
-        if may_alight(sweep.rules.vehicles, call) and has_more(riders, progress.alighted[call.berth]):
-            alight(sweep, progress, riders, call.berth)
-        for junction in network.junctions[call.first_junction : call.end_junction]:
-            reach_junction(sweep, agenda, index, junction)
+        if may_alight(sweep.rules.vehicles, call) and has_more(riders, progress.alighted[call.boarding_point]):
+            alight(sweep, progress, riders, call.boarding_point)
+        for link_group in network.link_groups[call.first_link_group : call.end_link_group]:
+            reach_link_group(sweep, agenda, index, link_group)
         if event.at == pattern.first_call + pattern.calls - 1:
             drop(agenda, index)
             return
@@ -215,68 +215,68 @@ def ride_on(sweep: Sweep, progress: Progress, index: int) -> None:
         if leaves < agenda.clock[0].time:  # the vehicle is late, and its new riders had to board by the timetable
             may_join = False
     if may_join:
-        add(riders, progress.ready[call.berth])
+        add(riders, progress.ready[call.boarding_point])
         if is_awaited:
-            progress.awaited[event.at], progress.all_awaited[call.berth] = TAKEN, False
+            progress.awaited[event.at], progress.all_awaited[call.boarding_point] = TAKEN, False
     event.kind, event.at = ARRIVE, event.at + 1
     put(agenda, index, day_start + arrival(network, pattern, event.at, event.run), RIDING)
 
 
-@step
-def alight(sweep: Sweep, progress: Progress, on_board: np.ndarray, berth: int) -> None:
+@inlined
+def alight(sweep: Sweep, progress: SweepProgress, on_board: np.ndarray, boarding_point: int) -> None:
     agenda, now = progress.agenda, progress.agenda.clock[0].time
-    index = new_event(agenda, CHANGE, sweep.changes.first[berth])
+    index = new_event(agenda, CHANGE, sweep.changes.first[boarding_point])
     event, riders = agenda.events[index], agenda.riders[index]
-    event.end, event.since = sweep.changes.first[berth + 1], now
+    event.end, event.since = sweep.changes.first[boarding_point + 1], now
     copy(riders, on_board)
-    remove(riders, progress.alighted[berth])
-    add(progress.alighted[berth], riders)
-    if sweep.rows[berth] != NONE:
-        note_arrival(riders, sweep.levels, now, progress.arrivals[sweep.rows[berth]])
+    remove(riders, progress.alighted[boarding_point])
+    add(progress.alighted[boarding_point], riders)
+    if sweep.rows[boarding_point] != NONE:
+        note_arrival(riders, sweep.levels, now, progress.arrivals[sweep.rows[boarding_point]])
     transfer(riders, sweep.levels)
     put(agenda, index, now, WALKING)
 
 
-@step
-def reach_junction(sweep: Sweep, agenda: Agenda, ride: int, junction: Record) -> None:
-    if not may_link(sweep.network, sweep.rules.vehicles, junction):
+@inlined
+def reach_link_group(sweep: Sweep, agenda: Agenda, ride: int, link_group: Record) -> None:
+    if not may_link(sweep.network, sweep.rules.vehicles, link_group):
         return
     vehicle = agenda.events[ride]
-    index = new_event(agenda, LINK, first_link(sweep.network, junction, vehicle.run))
+    index = new_event(agenda, LINK, first_link(sweep.network, link_group, vehicle.run))
     event = agenda.events[index]
     event.day, event.run, event.waiting = vehicle.day, vehicle.run, vehicle.waiting
     copy(agenda.riders[index], agenda.riders[ride])
-    if not junction.seated:
+    if not link_group.seated:
         transfer(agenda.riders[index], sweep.levels)
-    await_link(sweep, agenda, index, junction)
+    await_link(sweep, agenda, index, link_group)
 
 
-@step
-def await_link(sweep: Sweep, agenda: Agenda, index: int, junction: Record) -> None:
+@inlined
+def await_link(sweep: Sweep, agenda: Agenda, index: int, link_group: Record) -> None:
     """A later run may have a link that this one lacks, so riders who could wait go through them all."""
     event = agenda.events[index]
     only_run = NONE if event.waiting else event.run
-    link, day, time = next_link(sweep.network, sweep.rules.days, junction, event.at, event.day, only_run, sweep.limit)
+    link, day, time = next_link(sweep.network, sweep.rules.days, link_group, event.at, event.day, only_run, sweep.limit)
     event.at, event.day = link, day
     put(agenda, index, NEVER if link == NONE else time, RIDING)
 
 
-@step
-def take_link(sweep: Sweep, progress: Progress, index: int) -> None:
+@inlined
+def take_link(sweep: Sweep, progress: SweepProgress, index: int) -> None:
     network, rules, agenda = sweep.network, sweep.rules, progress.agenda
     event, riders = agenda.events[index], agenda.riders[index]
     link = network.links[event.at]
-    junction = network.junctions[link.junction]
+    link_group = network.link_groups[link.link_group]
     if not keep_newcomers(sweep, progress, event, riders):
         drop(agenda, index)
         return
-    ready = agenda.clock[0].time + link_time(network, sweep.listed_changes, rules.changing, junction)
+    ready = agenda.clock[0].time + link_time(network, sweep.listed_changes, rules.changing, link_group)
     day = 0
     while True:
         day, leaves = next_linked_day(network, rules.days, link, event.day, ready, day)
         if day == NONE or leaves > sweep.limit:
             break
-        onward = new_event(agenda, DEPART, junction.to_call)
+        onward = new_event(agenda, DEPART, link_group.to_call)
         agenda.events[onward].day, agenda.events[onward].run, agenda.events[onward].waiting = day, link.to_run, False
         copy(agenda.riders[onward], riders)
         if leaves > agenda.clock[0].time or is_first_time_round(progress, event.at, agenda.riders[onward]):
@@ -285,11 +285,11 @@ def take_link(sweep: Sweep, progress: Progress, index: int) -> None:
             drop(agenda, onward)
         day += 1
     event.at += 1
-    await_link(sweep, agenda, index, junction)
+    await_link(sweep, agenda, index, link_group)
 
 
-@step
-def is_first_time_round(progress: Progress, link: int, riders: np.ndarray) -> bool:
+@inlined
+def is_first_time_round(progress: SweepProgress, link: int, riders: np.ndarray) -> bool:
     """Links and rides that take no time may form a circle. Leave out those who have been round it."""
     now = progress.agenda.clock[0].time
     if progress.at_once_time[link] != now:
@@ -300,14 +300,14 @@ def is_first_time_round(progress: Progress, link: int, riders: np.ndarray) -> bo
     return any_left
 
 
-@step
-def keep_newcomers(sweep: Sweep, progress: Progress, event: Record, riders: np.ndarray) -> bool:
+@inlined
+def keep_newcomers(sweep: Sweep, progress: SweepProgress, event: Record, riders: np.ndarray) -> bool:
     """Leave out those who have taken this link already, or can board where it leads. Says whether any are left."""
-    junction = sweep.network.links[event.at].junction
-    onward = sweep.network.calls[sweep.network.junctions[junction].to_call]
+    link_group = sweep.network.links[event.at].link_group
+    onward = sweep.network.calls[sweep.network.link_groups[link_group].to_call]
     if may_board(sweep.rules.vehicles, onward):
-        remove(riders, progress.ready[onward.berth])
-    last, linked = progress.last_link[junction], progress.linked[junction]
+        remove(riders, progress.ready[onward.boarding_point])
+    last, linked = progress.last_link[link_group], progress.linked[link_group]
     if last.link != event.at or last.day != event.day:
         last.link, last.day = event.at, event.day
         clear(linked)
@@ -329,7 +329,7 @@ def read_off(arrivals: np.ndarray, rows: np.ndarray, last_walks: Moves, due: np.
             best[rider] = NEVER
         walks = last_walks.items[last_walks.first[target] : last_walks.first[target + 1]]
         for walk in walks:
-            there, walking = arrivals[rows[walk.berth]], np.int32(walk.seconds << LEVEL_BITS)
+            there, walking = arrivals[rows[walk.boarding_point]], np.int32(walk.seconds << LEVEL_BITS)
             for rider in range(len(best)):
                 best[rider] = min(best[rider], np.int32(there[rider] + walking))
         is_late = False

@@ -6,14 +6,14 @@ import numpy as np
 
 from planner.base.arrays import NONE, Record
 from planner.base.geo import METRES_PER_DEGREE
-from planner.kernels.jit import kernel, step
+from planner.kernels.jit import inlined, kernel
 from planner.kernels.streets import graph
 from planner.kernels.streets.graph import CELL, DEGREE, MILLIMETRES, SAMPLE_METRES, Grid
 
 _UNIT = METRES_PER_DEGREE / DEGREE  # metres in a unit of latitude
 _FIRST_RADIUS = 40.0  # metres, within which most things find a way
 
-cell_key = step(graph.cell_key)
+cell_key = inlined(graph.cell_key)
 
 
 @kernel
@@ -39,7 +39,7 @@ def join_streets(
             join_within(grid, edges, points, lat[index] * DEGREE, lon[index] * DEGREE, step_free, radius, join)
 
 
-@step
+@inlined
 def join_within(
     grid: Grid,
     edges: np.ndarray,
@@ -71,7 +71,7 @@ def join_within(
                 join.along = a.along - points[edge.first_point].along + int(share * (b.along - a.along))
 
 
-@step
+@inlined
 def first_at_least(values: np.ndarray, value: int) -> int:
     low, high = 0, len(values)
     while low < high:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.base.arrays import NEVER, NONE, Record, layout
-from planner.kernels.jit import kernel, step
+from planner.kernels.jit import inlined, kernel
 from planner.kernels.queues import INDEX, dequeue, enqueue, heap_pop, heap_push, new_buckets
 from planner.kernels.streets.graph import MILLIMETRES, Graph, StreetMemory
 from planner.kernels.vectors import LANES, lower, new_rows
@@ -64,7 +64,7 @@ def walk_streets(
     read_lengths(graph, memory, starts, targets, step_free, limit, lengths)
 
 
-@step
+@inlined
 def reach(
     graph: Graph,
     memory: StreetMemory,
@@ -89,18 +89,18 @@ def reach(
     return size + 1
 
 
-@step
+@inlined
 def length_to(memory: StreetMemory, junction: int) -> int:
     visit = memory.visits[junction]
     return visit.length if visit.generation == memory.generation[0] else NEVER
 
 
-@step
+@inlined
 def component_of(edge: Record, step_free: bool) -> int:
     return edge.step_free_component if step_free else edge.component
 
 
-@step
+@inlined
 def read_lengths(
     graph: Graph,
     memory: StreetMemory,
@@ -158,7 +158,7 @@ def flood_streets(
     read_lengths(graph, memory, starts, targets, step_free, limit, lengths)
 
 
-@step
+@inlined
 def shorten(memory: StreetMemory, junction: int, length: int, limit: int) -> bool:
     """Note this way to the junction if it is the shortest so far, and say whether it is."""
     if length >= min(length_to(memory, junction), limit + 1):
@@ -230,7 +230,7 @@ def walk_in_lanes(
                 lengths[index] = length + target.off if length + target.off <= limit else NEVER
 
 
-@step
+@inlined
 def blank_if_stale(memory: LaneMemory, junction: int, generation: int, limit: int) -> None:
     """A blank lane lies just past the limit, so no longer walk gets into it."""
     row = memory.lengths[junction]

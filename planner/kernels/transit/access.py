@@ -3,52 +3,52 @@
 import numpy as np
 
 from planner.base.arrays import NEVER, Record
-from planner.kernels.jit import kernel, step
+from planner.kernels.jit import inlined, kernel
 from planner.kernels.transit.changes import is_near, walking_time
 from planner.kernels.transit.cost import Weights, penalty_of
-from planner.kernels.transit.network import END, Changing, Space
+from planner.kernels.transit.network import END, Changing, StateSpace
 
 
-@step
-def vias_at(space: Space, row: Record) -> int:
-    """How many via places this search has passed, when it is at the row's berth."""
+@inlined
+def vias_at(space: StateSpace, row: Record) -> int:
+    """How many via places this search has passed, when it is at the row's boarding point."""
     return row.vias if space.is_forward else len(space.through) - row.vias
 
 
-@step
-def time_window(space: Space, row: Record) -> tuple[int, int]:
+@inlined
+def time_window(space: StateSpace, row: Record) -> tuple[int, int]:
     """The earliest start and the latest end of the row's way, in this search's time."""
     if space.is_forward:
         return row.opens, row.closes
     return -row.closes, -row.opens
 
 
-@step
-def time_after(space: Space, row: Record, time: int) -> int:
+@inlined
+def time_after(space: StateSpace, row: Record, time: int) -> int:
     """When the row's way ends for a rider who is ready at this time; or NEVER, if its window has closed."""
     opens, closes = time_window(space, row)
     ends = max(time, opens) + row.seconds
     return ends if ends <= closes else NEVER
 
 
-@step
+@inlined
 def row_penalty(weights: Weights, row: Record) -> int:
     return penalty_of(weights, walking=row.walking, vehicles=row.rides, surcharge=row.surcharge)
 
 
-@step
-def is_next_via(space: Space, vias: int, berth: int) -> bool:
-    """Whether a vehicle that calls at this berth passes the via place that is due after so many."""
+@inlined
+def is_next_via(space: StateSpace, vias: int, boarding_point: int) -> bool:
+    """Whether a vehicle that calls at this boarding point passes the via place that is due after so many."""
     found = False
     if vias < len(space.through):
         for other in space.through[vias]:
-            found |= other == berth
+            found |= other == boarding_point
     return found
 
 
 @kernel
 def fill_walk_rows(walks: np.ndarray, changing: Changing, rows: np.ndarray) -> int:
-    """Write a row for each berth to which a near walk leads, and count them, also those for which there is no room.
+    """Write a row for each boarding point to which a near walk leads, and count them, also those for which there is no room.
 
     `walks` are CHANGE records.
     """
@@ -56,10 +56,10 @@ def fill_walk_rows(walks: np.ndarray, changing: Changing, rows: np.ndarray) -> i
     for walk in walks:
         if not is_near(changing, walk):
             continue
-        for berth in range(walk.berth, walk.berth + walk.berths):
+        for boarding_point in range(walk.boarding_point, walk.boarding_point + walk.boarding_points):
             if count < len(rows):
                 row = rows[count]
-                row.berth, row.opens, row.closes, row.place = berth, -NEVER, NEVER, END
+                row.boarding_point, row.opens, row.closes, row.place = boarding_point, -NEVER, NEVER, END
                 row.seconds = row.walking = walking_time(changing, walk)
                 row.surcharge = row.rides = row.vias = row.path = 0
             count += 1

@@ -5,25 +5,25 @@ The other parts of the textbook's algorithm are in frontier.py, successors.py, h
 """
 
 from planner.base.arrays import NEVER
-from planner.kernels.jit import step
+from planner.kernels.jit import inlined
 from planner.kernels.transit.access import vias_at
 from planner.kernels.transit.frontier import peek, pop, push
 from planner.kernels.transit.heuristic import aim
 from planner.kernels.transit.labels import ALIGHTED, FINISHED, GOAL, OUT_OF_MEMORY, PAUSED, Criteria, Memory
-from planner.kernels.transit.network import END, Space
-from planner.kernels.transit.reached import berth_slot, max_cost, note_services, place_slot
+from planner.kernels.transit.network import END, StateSpace
+from planner.kernels.transit.reached import boarding_point_slot, max_cost, note_services, place_slot
 from planner.kernels.transit.successors import add_successors, prefetch_successors
 
 
-@step
-def astar(space: Space, criteria: Criteria, memory: Memory, resume: bool, budget: int) -> int:
+@inlined
+def astar(space: StateSpace, criteria: Criteria, memory: Memory, resume: bool, budget: int) -> int:
     """The goal's slot holds the answers. After `budget` more expansions it pauses, and can be resumed."""
     if not resume:
         begin(space, criteria, memory)
-    tally = memory.tally[0]
-    pause_at = tally.expanded + budget
-    while tally.frontier > 0:
-        if tally.expanded >= pause_at:
+    counters = memory.counters[0]
+    pause_at = counters.expanded + budget
+    while counters.frontier > 0:
+        if counters.expanded >= pause_at:
             return PAUSED
         index = pop(memory)
         label = memory.labels[index]
@@ -33,21 +33,21 @@ def astar(space: Space, criteria: Criteria, memory: Memory, resume: bool, budget
             continue
         if label.kind == GOAL:
             continue  # another journey may cost the same, or cost more and have fewer transfers
-        tally.expanded += 1
+        counters.expanded += 1
         prefetch_successors(space, memory.labels[peek(memory)])
         add_successors(space, criteria, memory, index)
-        if tally.full:
+        if counters.full:
             return OUT_OF_MEMORY
     return FINISHED
 
 
-@step
-def begin(space: Space, criteria: Criteria, memory: Memory) -> None:
+@inlined
+def begin(space: StateSpace, criteria: Criteria, memory: Memory) -> None:
     """Forget the last search, aim the heuristic at the goal, and put the starts in the frontier."""
-    tally = memory.tally[0]
-    tally.generation += 1
-    tally.labels = tally.frontier = tally.expanded = 0
-    tally.full = False
+    counters = memory.counters[0]
+    counters.generation += 1
+    counters.labels = counters.frontier = counters.expanded = 0
+    counters.full = False
     place_slot(space, memory, END)
     for level in range(len(memory.max_costs)):
         memory.max_costs[level] = criteria.max_cost
@@ -56,19 +56,19 @@ def begin(space: Space, criteria: Criteria, memory: Memory) -> None:
     earliest = criteria.limit
     for start in criteria.starts:
         earliest = min(earliest, start.time)
-        memory.labels[tally.labels] = start
-        memory.labels[tally.labels].priority = -NEVER
+        memory.labels[counters.labels] = start
+        memory.labels[counters.labels].priority = -NEVER
         push(memory)
     note_services(space, memory, earliest, criteria.limit)
 
 
-@step
-def note_exits(space: Space, memory: Memory) -> None:
+@inlined
+def note_exits(space: StateSpace, memory: Memory) -> None:
     """Give each state the list of the rows that start there, and find the least walking that any of them takes."""
-    tally = memory.tally[0]
-    tally.last_walk = NEVER if space.has_goal else 0
+    counters = memory.counters[0]
+    counters.last_walk = NEVER if space.has_goal else 0
     for index in range(len(space.exits)):
         row = space.exits[index]
-        slot = berth_slot(space, memory, ALIGHTED, row.berth, vias_at(space, row))
+        slot = boarding_point_slot(space, memory, ALIGHTED, row.boarding_point, vias_at(space, row))
         memory.next_exit[index], slot.first_exit = slot.first_exit, index
-        tally.last_walk = min(tally.last_walk, row.walking)
+        counters.last_walk = min(counters.last_walk, row.walking)

@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from planner.base.arrays import NEVER, Record
-from planner.kernels.jit import kernel, step
+from planner.kernels.jit import inlined, kernel
 from planner.kernels.queues import INDEX, heap_pop, heap_push
 from planner.kernels.transit.network import SHORTEST_DAY, Hops, Network, Times
 from planner.kernels.transit.rides import arrival, departure
@@ -42,7 +42,7 @@ def split_overtaking(runs: np.ndarray, arrivals: np.ndarray, departures: np.ndar
         ends[pattern, 1], run.pattern = index, pattern
 
 
-@step
+@inlined
 def follows(run: Record, first: Record, last: Record, arrivals: np.ndarray, departures: np.ndarray) -> bool:
     for times in (departures, arrivals):
         for call in range(run.calls):
@@ -146,18 +146,18 @@ def place_stops(
 
 @kernel
 def time_to_landmarks(times: np.ndarray, hops: Hops, landmarks: np.ndarray, heap: np.ndarray) -> None:
-    """Dijkstra's algorithm, to the nearest of them. `times` start long, and `heap` has room for each spot and hop."""
+    """Dijkstra's algorithm, to the nearest of them. `times` start long, and `heap` has room for each stop group and hop."""
     size = len(landmarks)
-    for index, spot in enumerate(landmarks):
-        times[spot] = 0
-        heap_push(heap, index, spot)
+    for index, stop_group in enumerate(landmarks):
+        times[stop_group] = 0
+        heap_push(heap, index, stop_group)
     while size:
         size -= 1
         entry = heap_pop(heap, size)
-        spot, time = entry & INDEX, entry >> 32
-        if time > times[spot]:
+        stop_group, time = entry & INDEX, entry >> 32
+        if time > times[stop_group]:
             continue
-        for hop in range(hops.first[spot], hops.first[spot + 1]):
+        for hop in range(hops.first[stop_group], hops.first[stop_group + 1]):
             source, longer = hops.source[hop], time + hops.seconds[hop]
             if longer < times[source]:
                 times[source] = longer
@@ -167,19 +167,23 @@ def time_to_landmarks(times: np.ndarray, hops: Hops, landmarks: np.ndarray, heap
 
 @kernel
 def lower_potentials(potentials: np.ndarray, hops: Hops, more: Hops, has_fallen: np.ndarray) -> None:
-    """Lower each of LANES columns until it is true on both graphs. `has_fallen` starts out set for each spot.
+    """Lower each of LANES columns until it is true on both graphs. `has_fallen` starts out set for each stop group.
 
     This is Bellman and Ford's algorithm. It looks at a hop many times, but at all the columns at once.
     """
-    spots, is_upward, is_done = len(potentials), True, False
+    stop_groups, is_upward, is_done = len(potentials), True, False
     while not is_done:
         is_done = True
-        for position in range(spots):
-            spot = position if is_upward else spots - 1 - position  # a line's stops often have consecutive numbers
-            if has_fallen[spot]:
-                has_fallen[spot] = is_done = False
+        for position in range(stop_groups):
+            stop_group = (
+                position if is_upward else stop_groups - 1 - position
+            )  # a line's stops often have consecutive numbers
+            if has_fallen[stop_group]:
+                has_fallen[stop_group] = is_done = False
                 for graph in (hops, more):
-                    for hop in range(graph.first[spot], graph.first[spot + 1]):
+                    for hop in range(graph.first[stop_group], graph.first[stop_group + 1]):
                         source = graph.source[hop]
-                        has_fallen[source] |= lower(potentials[source], potentials[spot], graph.seconds[hop]) < NEVER
+                        has_fallen[source] |= (
+                            lower(potentials[source], potentials[stop_group], graph.seconds[hop]) < NEVER
+                        )
         is_upward = not is_upward

@@ -5,28 +5,28 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.base.arrays import NEVER, NONE, Record, layout
-from planner.kernels.jit import kernel, step
+from planner.kernels.jit import inlined, kernel
 from planner.kernels.transit import rules
 from planner.kernels.transit.network import CUT_OFF, FORBIDDEN, REACHED, TIMED, USUAL, Changes, Changing, Network
 
-MOVE = layout(berth="i4", seconds="i4")
+MOVE = layout(boarding_point="i4", seconds="i4")
 
-is_near, walk_time = step(rules.is_near), step(rules.walk_time)
+is_near, walk_time = inlined(rules.is_near), inlined(rules.walk_time)
 
 
 class Moves(NamedTuple):
-    """A list of MOVE records for each berth or target: walks or changes, as one rider makes them."""
+    """A list of MOVE records for each boarding point or target: walks or changes, as one rider makes them."""
 
     items: np.ndarray
     first: np.ndarray
 
 
-@step
+@inlined
 def walking_time(changing: Changing, change: Record) -> int:
-    return walk_time(changing.pace, change.foot, change.fixed)
+    return walk_time(changing.pace, change.walk_seconds, change.lift_seconds)
 
 
-@step
+@inlined
 def change_time(changing: Changing, change: Record) -> int:
     if change.rule == TIMED:
         return least_time(changing, change)
@@ -35,37 +35,41 @@ def change_time(changing: Changing, change: Record) -> int:
     return max(changing.transfer_time, walking_time(changing, change)) + changing.transfer_margin
 
 
-@step
+@inlined
 def least_time(changing: Changing, change: Record) -> int:
     """Whatever the rule. It is NEVER where the walk must be made and has no way."""
     if not change.binding:
         return 0
-    return NEVER if change.radius == CUT_OFF else walking_time(changing, change)
+    return NEVER if change.counted_metres == CUT_OFF else walking_time(changing, change)
 
 
-@step
-def has_exception(changes: Changes, here: Record, berth: int) -> bool:
+@inlined
+def has_exception(changes: Changes, here: Record, boarding_point: int) -> bool:
     low, high = here.first_exception, here.end_exception
     while low < high:
         middle = (low + high) >> 1
-        if changes.items[middle].berth == berth:
+        if changes.items[middle].boarding_point == boarding_point:
             return True
-        if changes.items[middle].berth < berth:
+        if changes.items[middle].boarding_point < boarding_point:
             low = middle + 1
         else:
             high = middle
     return False
 
 
-@step
-def list_changes(changes: Changes, changing: Changing, berth: int, reached: np.ndarray) -> int:
-    """Fill `reached` with the berths to which one can change from this one, and count them."""
-    here, count = changes.lists[berth], 0
+@inlined
+def list_changes(changes: Changes, changing: Changing, boarding_point: int, reached: np.ndarray) -> int:
+    """Fill `reached` with the boarding points to which one can change from this one, and count them."""
+    here, count = changes.lists[boarding_point], 0
     for index in range(here.first_exception, here.end_exception):
         change = changes.items[index]
         if change.rule != FORBIDDEN:
             entry = reached[count]
-            entry.berth, entry.seconds, entry.change = change.berth, change_time(changing, change), index
+            entry.boarding_point, entry.seconds, entry.change = (
+                change.boarding_point,
+                change_time(changing, change),
+                index,
+            )
             count += 1
     for index in range(here.first_change, here.end_change):
         change = changes.items[index]
@@ -74,49 +78,51 @@ def list_changes(changes: Changes, changing: Changing, berth: int, reached: np.n
         if change.rule == FORBIDDEN:
             continue
         seconds = change_time(changing, change)
-        for there in range(change.berth, change.berth + change.berths):
+        for there in range(change.boarding_point, change.boarding_point + change.boarding_points):
             if not has_exception(changes, here, there):
                 entry = reached[count]
-                entry.berth, entry.seconds, entry.change = there, seconds, index
+                entry.boarding_point, entry.seconds, entry.change = there, seconds, index
                 count += 1
     return count
 
 
-@step
-def find_change(changes: Changes, berth: int, to_berth: int) -> int:
-    """The index of the change that holds the walk between two berths, whatever its rule."""
-    for index in range(changes.lists[berth].first_change, changes.lists[berth].end_change):
+@inlined
+def find_change(changes: Changes, boarding_point: int, to_boarding_point: int) -> int:
+    """The index of the change that holds the walk between two boarding points, whatever its rule."""
+    for index in range(changes.lists[boarding_point].first_change, changes.lists[boarding_point].end_change):
         change = changes.items[index]
-        if change.berth <= to_berth < change.berth + change.berths:
+        if change.boarding_point <= to_boarding_point < change.boarding_point + change.boarding_points:
             return index
     return NONE
 
 
-@step
-def link_change(network: Network, changes: Changes, junction: Record) -> int:
-    """The index of the change that a junction's timed links make."""
-    return find_change(changes, network.calls[junction.call].berth, network.calls[junction.to_call].berth)
+@inlined
+def link_change(network: Network, changes: Changes, link_group: Record) -> int:
+    """The index of the change that a link group's timed links make."""
+    return find_change(
+        changes, network.calls[link_group.call].boarding_point, network.calls[link_group.to_call].boarding_point
+    )
 
 
-@step
-def link_time(network: Network, changes: Changes, changing: Changing, junction: Record) -> int:
+@inlined
+def link_time(network: Network, changes: Changes, changing: Changing, link_group: Record) -> int:
     """What a rider needs to get from one linked run to the other."""
-    if junction.seated:
+    if link_group.seated:
         return 0
-    return least_time(changing, changes.items[link_change(network, changes, junction)])
+    return least_time(changing, changes.items[link_change(network, changes, link_group)])
 
 
 @kernel
 def fill_moves(changes: Changes, changing: Changing, reached: np.ndarray, moves: Moves) -> None:
     """`first` comes out right even where there is no room for the items."""
     count = 0
-    for berth in range(len(changes.lists)):
-        for position in range(list_changes(changes, changing, berth, reached)):
+    for boarding_point in range(len(changes.lists)):
+        for position in range(list_changes(changes, changing, boarding_point, reached)):
             if count < len(moves.items):
-                moves.items[count].berth = reached[position].berth
+                moves.items[count].boarding_point = reached[position].boarding_point
                 moves.items[count].seconds = reached[position].seconds
             count += 1
-        moves.first[berth + 1] = count
+        moves.first[boarding_point + 1] = count
 
 
 @kernel
@@ -125,15 +131,15 @@ def sort_moves(moves: Moves) -> None:
     items = moves.items
     for owner in range(len(moves.first) - 1):
         for index in range(moves.first[owner] + 1, moves.first[owner + 1]):
-            berth, seconds, place = items[index].berth, items[index].seconds, index
+            boarding_point, seconds, place = items[index].boarding_point, items[index].seconds, index
             while place > moves.first[owner] and items[place - 1].seconds > seconds:
                 items[place] = items[place - 1]
                 place -= 1
-            items[place].berth, items[place].seconds = berth, seconds
+            items[place].boarding_point, items[place].seconds = boarding_point, seconds
 
 
 def all_changes(changes: Changes, changing: Changing) -> Moves:
-    """Every berth's, as this rider makes them."""
+    """Every boarding point's, as this rider makes them."""
     reached, first = np.empty(len(changes.lists), REACHED), np.zeros(len(changes.lists) + 1, np.int64)
     fill_moves(changes, changing, reached, Moves(np.empty(0, MOVE), first))
     moves = Moves(np.empty(first[-1], MOVE), first)

@@ -7,7 +7,7 @@ changes. The fastest journey has no penalty. The best journey's cost is what the
 from typing import NamedTuple
 
 from planner.base.arrays import Int32
-from planner.kernels.jit import shared_step
+from planner.kernels.jit import inlined_and_plain
 
 SECOND = 10  # costs are tenths of a second, so that they are whole numbers
 COMFORTABLE = 90  # seconds to spare, from which a change is not tight
@@ -54,7 +54,7 @@ def with_fewer_changes(weights: Weights) -> Weights:
     return weights._replace(boarding=900 * SECOND)
 
 
-@shared_step
+@inlined_and_plain
 def penalty_of(weights: Weights, walking: int = 0, vehicles: int = 0, shortfall: int = 0, surcharge: int = 0) -> int:
     """For a whole journey, or for one step of it."""
     return (
@@ -65,24 +65,24 @@ def penalty_of(weights: Weights, walking: int = 0, vehicles: int = 0, shortfall:
     )
 
 
-@shared_step
+@inlined_and_plain
 def cost_of(end: int, penalty: int) -> int:
     return SECOND * end + penalty
 
 
-@shared_step
+@inlined_and_plain
 def latest_end(cost: int, penalty: int) -> int:
     """The latest that a journey with this penalty can end, if it may cost so much."""
     return (cost - penalty) // SECOND
 
 
-@shared_step
+@inlined_and_plain
 def least_for_catching(weights: Weights) -> int:
     """A rider who changes either waits until the change is comfortable, or pays for its shortfall."""
     return weights.comfortable * min(SECOND, weights.shortfall)
 
 
-@shared_step
+@inlined_and_plain
 def rank_of(
     cost: int, end: int, transfers: int, start: int, walking: int, spare: int, aboard: int
 ) -> tuple[int, int, int, int, int, int, int]:

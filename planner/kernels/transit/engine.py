@@ -13,24 +13,24 @@ from planner.base.effort import Effort
 from planner.base.errors import LimitError
 from planner.kernels.aside import finish_compiling
 from planner.kernels.transit.cost import FASTEST, USUAL, Totals, Weights
+from planner.kernels.transit.cost_bounds import LookBack, fill_hops, look_back
 from planner.kernels.transit.journey import PROGRESS, Progress, Question, Workspace, find_journey
 from planner.kernels.transit.labels import (
     FINISHED,
     LABEL,
-    NO_OUTLOOK,
+    NO_COST_BOUNDS,
     ORIGIN,
     OUT_OF_MEMORY,
     PAUSED,
     UNCOUNTED,
-    Guide,
+    CostBounds,
     Label,
-    Outlook,
+    ReverseBounds,
     Sizes,
     new_memory,
 )
 from planner.kernels.transit.legs import LEG_ROW, TOTALS, LegRow, read_path
-from planner.kernels.transit.network import Space
-from planner.kernels.transit.outlook import LookBack, fill_hops, look_back
+from planner.kernels.transit.network import StateSpace
 from planner.kernels.transit.rides import OTHER_RUN, RideWindow, fill_other_runs
 
 FIRST_CAPACITY, MOST_LABELS = 1 << 16, 1 << 23
@@ -66,7 +66,7 @@ class Engine:
         finish_compiling()
         self.sizes = Sizes(*[0] * len(Sizes._fields))
 
-    def search(self, ahead: Space, back: Space, question: Question, effort: Effort) -> Found | None:
+    def search(self, ahead: StateSpace, back: StateSpace, question: Question, effort: Effort) -> Found | None:
         self._make_room(ahead, FIRST_CAPACITY)
         status = find_journey(ahead, back, question, self.work, False, STRIDE)
         while status != FINISHED:
@@ -78,11 +78,11 @@ class Engine:
         effort.add(progress.expanded)
         return self._found(ahead, progress.least_time) if progress.is_found else None
 
-    def look_back(self, back: Space, look: LookBack) -> int:
+    def look_back(self, back: StateSpace, look: LookBack) -> int:
         self._make_room(back, FIRST_CAPACITY)
         return look_back(back, look, self.work.back)
 
-    def successors(self, space: Space, label: Label, question: Question) -> list[Label]:
+    def successors(self, space: StateSpace, label: Label, question: Question) -> list[Label]:
         """What one expansion makes."""
         question = question._replace(starts=np.array([label._replace(parent=NONE)], LABEL))
         self._make_room(space, FIRST_CAPACITY)
@@ -90,7 +90,7 @@ class Engine:
             self._grow(space)
         return [each for each in map(Label._make, self.labels()[1:].tolist()) if not each.beaten]
 
-    def read(self, space: Space, path: Sequence[Label]) -> Found:
+    def read(self, space: StateSpace, path: Sequence[Label]) -> Found:
         """The journey along labels that `successors` gave, from a start to the goal."""
         self._make_room(space, max(FIRST_CAPACITY, 2 * len(path)))
         labels = self.work.ahead.labels[: len(path)]
@@ -99,23 +99,23 @@ class Engine:
         read_path(space, self.work.ahead, len(path) - 1, self.work.totals, self.work.legs)
         return self._found(space, least_time=0)
 
-    def as_guide(self) -> Guide:
+    def as_reverse_bounds(self) -> ReverseBounds:
         memory = self.work.ahead
-        return Guide(memory.labels, memory.slots, memory.tally["generation"].item(), NEVER)
+        return ReverseBounds(memory.labels, memory.slots, memory.counters["generation"].item(), NEVER)
 
     def labels(self) -> np.ndarray:
         """The labels of the last pass ahead."""
-        return self.work.ahead.labels[: self.work.ahead.tally["labels"].item()]
+        return self.work.ahead.labels[: self.work.ahead.counters["labels"].item()]
 
-    def _found(self, space: Space, least_time: int) -> Found:
+    def _found(self, space: StateSpace, least_time: int) -> Found:
         totals = Totals._make(self.work.totals.item(0))
         legs = list(map(LegRow._make, self.work.legs[: totals.legs].tolist()))
         return Found(totals, legs[::-1] if space.is_forward else legs, least_time)
 
-    def _make_room(self, space: Space, labels: int) -> None:
+    def _make_room(self, space: StateSpace, labels: int) -> None:
         needed = Sizes.of(space, labels)
         # A new memory also starts its generations again, before they can wrap round.
-        if any(map(gt, needed, self.sizes)) or self.work.ahead.tally["generation"].item() >= NEVER:
+        if any(map(gt, needed, self.sizes)) or self.work.ahead.counters["generation"].item() >= NEVER:
             self.sizes = sizes = Sizes._make(map(max, needed, self.sizes))
             self.work = Workspace(
                 ahead=new_memory(sizes),
@@ -126,36 +126,36 @@ class Engine:
                 legs=np.empty(sizes.labels, LEG_ROW),
             )
 
-    def _grow(self, space: Space) -> None:
+    def _grow(self, space: StateSpace) -> None:
         if 4 * self.sizes.labels > MOST_LABELS:
             raise LimitError(f"The search needs over {self.sizes.labels:,} states. Try a smaller `within`.")
         self._make_room(space, 4 * self.sizes.labels)
 
 
-def quick_size(space: Space) -> int:
+def quick_size(space: StateSpace) -> int:
     """In states. More would cost as much as they save."""
-    return min(space.network.berth_count // 3, 8000)
+    return min(space.network.boarding_point_count // 3, 8000)
 
 
-def full_price(space: Space) -> int:
+def full_price(space: StateSpace) -> int:
     """How many expansions of A* take as long as making a full outlook."""
-    return 2 * space.network.berth_count * (len(space.through) + 1)
+    return 2 * space.network.boarding_point_count * (len(space.through) + 1)
 
 
-class Outlooks:
+class CostBoundsCache:
     """The outlooks of one request. Each set of weights gets a quick one, until a full one would have paid."""
 
-    def __init__(self, back: Space) -> None:
+    def __init__(self, back: StateSpace) -> None:
         self._back, self._times, self._hops, self._margin = back, range(0), _NO_HOPS, _OUTLOOK_MARGIN
-        self._made: dict[Weights, Outlook] = {}
+        self._made: dict[Weights, CostBounds] = {}
         self.expanded: Counter[Weights] = Counter()
 
-    def for_search(self, engine: Engine, weights: Weights, start: int, limit: int) -> Outlook:
+    def for_search(self, engine: Engine, weights: Weights, start: int, limit: int) -> CostBounds:
         # By way of a via place the bounds of the parts are all loose at once, so even one search is long.
         is_long = weights != FASTEST and len(self._back.through) > 0
         is_full = is_long or self.expanded[weights] > full_price(self._back)
         if weights == FASTEST and not is_full:
-            return NO_OUTLOOK
+            return NO_COST_BOUNDS
         if not is_full and self.expanded.total() - self.expanded[FASTEST] > full_price(self._back):
             weights, is_full = USUAL, True  # the usual weights are the lightest, so their outlook serves all others
         if start not in self._times or limit not in self._times:
@@ -165,17 +165,17 @@ class Outlooks:
             self._made[weights] = self._make(engine, weights, is_full)
         return self._made[weights]
 
-    def _make(self, engine: Engine, weights: Weights, is_full: bool) -> Outlook:
+    def _make(self, engine: Engine, weights: Weights, is_full: bool) -> CostBounds:
         back, start, limit = self._back, -self._times.stop, -self._times.start
         if is_full and self._hops is _NO_HOPS:
             self._hops = np.full(len(back.network.calls), NEVER, np.int32)
             fill_hops(back, start, limit, self._hops)
         budget, hops = (NEVER, self._hops) if is_full else (quick_size(back), _NO_HOPS)
         costs = np.full(Sizes.of(back, labels=0).slots, NEVER, np.int32)
-        return Outlook(costs, engine.look_back(back, LookBack(weights, start, limit, budget, hops, costs)), is_full)
+        return CostBounds(costs, engine.look_back(back, LookBack(weights, start, limit, budget, hops, costs)), is_full)
 
 
-def warm_up_best(space: Space) -> None:
+def warm_up_best(space: StateSpace) -> None:
     """Compile or load the kernels that the best list needs beside the search, by running each on nothing."""
     sizes = Sizes.of(space, labels=2)
     look = LookBack(USUAL, start=0, limit=0, budget=0, hops=_NO_HOPS, costs=np.zeros(sizes.slots, np.int32))
@@ -189,7 +189,7 @@ def warm_up_best(space: Space) -> None:
     )
 
 
-def warm_up_core(space: Space) -> None:
+def warm_up_core(space: StateSpace) -> None:
     """Compile or load the kernel that reads a path which the general search core has found."""
     with idle_engine() as engine:
         engine.read(space, [Label(ORIGIN, time=0, transfers=0)])

@@ -1,28 +1,28 @@
 """A*'s frontier: the labels that wait to be expanded, the least priority first."""
 
-from planner.kernels.jit import step
+from planner.kernels.jit import inlined
 from planner.kernels.queues import INDEX, heap_pop, heap_push
 from planner.kernels.transit.labels import Memory
 
 
-@step
+@inlined
 def push(memory: Memory) -> None:
     """The next free label, which has been filled in. Of two with one priority, the older is popped first."""
-    tally = memory.tally[0]
-    if tally.labels + 2 >= len(memory.labels):
-        tally.full = True
+    counters = memory.counters[0]
+    if counters.labels + 2 >= len(memory.labels):
+        counters.full = True
         return
-    heap_push(memory.frontier, tally.frontier, memory.labels[tally.labels].priority << 32 | tally.labels)
-    tally.labels += 1
-    tally.frontier += 1
+    heap_push(memory.frontier, counters.frontier, memory.labels[counters.labels].priority << 32 | counters.labels)
+    counters.labels += 1
+    counters.frontier += 1
 
 
-@step
+@inlined
 def pop(memory: Memory) -> int:
-    memory.tally[0].frontier -= 1
-    return heap_pop(memory.frontier, memory.tally[0].frontier) & INDEX
+    memory.counters[0].frontier -= 1
+    return heap_pop(memory.frontier, memory.counters[0].frontier) & INDEX
 
 
-@step
+@inlined
 def peek(memory: Memory) -> int:
     return memory.frontier[0] & INDEX

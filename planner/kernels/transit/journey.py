@@ -13,22 +13,22 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from planner.base.arrays import NEVER, NONE, Flag, Int32, Record, layout_of
-from planner.kernels.jit import kernel, step
+from planner.kernels.jit import inlined, kernel
 from planner.kernels.transit.astar import astar
 from planner.kernels.transit.cost import FASTEST, Weights, rank_of
 from planner.kernels.transit.labels import (
     FINISHED,
-    NO_GUIDE,
-    NO_OUTLOOK,
+    NO_COST_BOUNDS,
+    NO_REVERSE_BOUNDS,
     OUT_OF_MEMORY,
     UNCOUNTED,
+    CostBounds,
     Criteria,
-    Guide,
     Memory,
-    Outlook,
+    ReverseBounds,
 )
 from planner.kernels.transit.legs import write_legs
-from planner.kernels.transit.network import END, Space
+from planner.kernels.transit.network import END, StateSpace
 from planner.kernels.transit.reached import place_slot
 
 COST_PASS, START_PASS, COMFORT_PASS = 1, 2, 3
@@ -42,8 +42,10 @@ class Question(NamedTuple):
     weights: Weights = FASTEST
     max_cost: int = NEVER
     max_walking: int = NEVER  # seconds. It only prunes, so a journey within it may be missed unless it costs least
-    outlook: Outlook = NO_OUTLOOK
-    guide: Guide = NO_GUIDE  # if given, a first pass that went everywhere. The journey then ends at `limit`
+    cost_bounds: CostBounds = NO_COST_BOUNDS
+    reverse_bounds: ReverseBounds = (
+        NO_REVERSE_BOUNDS  # if given, a first pass that went everywhere. The journey then ends at `limit`
+    )
     last_pass: int = COST_PASS
 
 
@@ -67,11 +69,13 @@ class Workspace(NamedTuple):
 
 
 @kernel
-def find_journey(ahead: Space, back: Space, question: Question, work: Workspace, resume: bool, budget: int) -> int:
+def find_journey(
+    ahead: StateSpace, back: StateSpace, question: Question, work: Workspace, resume: bool, budget: int
+) -> int:
     """A pass pauses after `budget` expansions, and can be resumed."""
     progress, totals = work.progress[0], work.totals[0]
     if not resume:
-        progress.current_pass = COST_PASS if question.guide.generation == NONE else START_PASS
+        progress.current_pass = COST_PASS if question.reverse_bounds.generation == NONE else START_PASS
         progress.expanded = 0
     while True:
         is_ahead = progress.current_pass != START_PASS
@@ -79,13 +83,13 @@ def find_journey(ahead: Space, back: Space, question: Question, work: Workspace,
         status = astar(space, criteria_of_pass(question, work), memory, resume, budget)
         if status != FINISHED:
             return status
-        progress.expanded += memory.tally[0].expanded
+        progress.expanded += memory.counters[0].expanded
         progress.least_time = memory.place_bounds[END]
         goal = best_goal(space, question, memory, is_ahead)
         progress.is_found = goal != NONE
         if progress.is_found:
             write_legs(space, memory, goal, totals, work.legs)
-        if memory.tally[0].full:
+        if memory.counters[0].full:
             return OUT_OF_MEMORY
         if not progress.is_found or progress.current_pass == question.last_pass:
             return FINISHED
@@ -93,23 +97,32 @@ def find_journey(ahead: Space, back: Space, question: Question, work: Workspace,
         resume = False
 
 
-@step
+@inlined
 def criteria_of_pass(question: Question, work: Workspace) -> Criteria:
     """A later pass runs from the end of the journey that the pass before it found, and allows nothing worse."""
     current_pass, found = work.progress[0].current_pass, work.totals[0]
     is_first = current_pass == COST_PASS
     if is_first:
-        limit, max_transfers, max_penalty, guide = question.limit, question.max_transfers, ANY_PENALTY, question.guide
+        limit, max_transfers, max_penalty, reverse_bounds = (
+            question.limit,
+            question.max_transfers,
+            ANY_PENALTY,
+            question.reverse_bounds,
+        )
     elif current_pass == COMFORT_PASS:
         work.start[0].time, limit = -found.end, -found.start
         max_transfers, max_penalty = found.vehicles - 1, found.penalty
-        guide = as_guide(work.back, max_transfers)
-    elif question.guide.generation == NONE:
+        reverse_bounds = as_reverse_bounds(work.back, max_transfers)
+    elif question.reverse_bounds.generation == NONE:
         work.start[0].time, limit = -found.end, -earliest_start(question)
-        max_transfers, max_penalty, guide = found.vehicles - 1, found.penalty, as_guide(work.ahead, NEVER)
+        max_transfers, max_penalty, reverse_bounds = (
+            found.vehicles - 1,
+            found.penalty,
+            as_reverse_bounds(work.ahead, NEVER),
+        )
     else:  # the caller has made the first pass
         work.start[0].time, limit = -question.limit, -earliest_start(question)
-        max_transfers, max_penalty, guide = question.max_transfers, ANY_PENALTY, question.guide
+        max_transfers, max_penalty, reverse_bounds = question.max_transfers, ANY_PENALTY, question.reverse_bounds
     return Criteria(
         starts=question.starts if is_first else work.start,
         weights=question.weights,
@@ -120,18 +133,20 @@ def criteria_of_pass(question: Question, work: Workspace) -> Criteria:
         max_walking=question.max_walking if is_first else NEVER,
         by_transfers=current_pass == START_PASS,
         by_comfort=current_pass == COMFORT_PASS,
-        guide=guide,
-        outlook=question.outlook if is_first else Outlook(question.outlook.costs[:0], 0, question.outlook.is_full),
+        reverse_bounds=reverse_bounds,
+        cost_bounds=question.cost_bounds
+        if is_first
+        else CostBounds(question.cost_bounds.costs[:0], 0, question.cost_bounds.is_full),
     )
 
 
-@step
-def as_guide(memory: Memory, max_transfers: int) -> Guide:
-    generation: Any = np.int64(memory.tally[0].generation)  # as in a guide that Python passes, so the types agree
-    return Guide(memory.labels, memory.slots, generation, max_transfers)
+@inlined
+def as_reverse_bounds(memory: Memory, max_transfers: int) -> ReverseBounds:
+    generation: Any = np.int64(memory.counters[0].generation)  # as in a guide that Python passes, so the types agree
+    return ReverseBounds(memory.labels, memory.slots, generation, max_transfers)
 
 
-@step
+@inlined
 def earliest_start(question: Question) -> int:
     earliest = NEVER
     for start in question.starts:
@@ -139,8 +154,8 @@ def earliest_start(question: Question) -> int:
     return earliest
 
 
-@step
-def best_goal(space: Space, question: Question, memory: Memory, is_ahead: bool) -> int:
+@inlined
+def best_goal(space: StateSpace, question: Question, memory: Memory, is_ahead: bool) -> int:
     """The goal's label of the lowest rank, or NONE."""
     best, index = NONE, place_slot(space, memory, END).first
     while index != NONE:
@@ -152,14 +167,14 @@ def best_goal(space: Space, question: Question, memory: Memory, is_ahead: bool) 
     return best
 
 
-@step
+@inlined
 def goal_rank(goal: Record, is_ahead: bool) -> tuple[int, ...]:
     """The goals of the pass back all have the same cost and end, and those of a pass ahead the same start."""
     cost, end, start = (goal.priority, goal.time, 0) if is_ahead else (0, 0, -goal.time)
     return rank_of(cost, end, goal.transfers, start, goal.walk, goal.spare, goal.aboard)
 
 
-@step
+@inlined
 def may_start(question: Question, time: int, transfers: int) -> bool:
     """Whether one of the question's starts allows a journey that starts at this time with these transfers."""
     for start in question.starts:

@@ -6,7 +6,7 @@ import numpy as np
 
 from planner.base.arrays import NEVER, NONE, Flag, Int8, Int32, layout, layout_of
 from planner.kernels.transit.cost import SAFE, Weights
-from planner.kernels.transit.network import REACHED, Space
+from planner.kernels.transit.network import REACHED, StateSpace
 
 # Where a label's rider is. Walks never chain, so having alighted differs from being ready to board.
 READY, ALIGHTED, ORIGIN, GOAL, AT_LINK, AT_VIA = 0, 1, 2, 3, 4, 5
@@ -24,7 +24,7 @@ class Label(NamedTuple):
     kind: Int32
     time: Int32  # the textbook's g, for the fastest journey
     transfers: Int32
-    at: Int32 = NONE  # berth, link or place
+    at: Int32 = NONE  # boarding point, link or place
     bound: Int32 = 0  # the textbook's h: seconds that the rest takes at least
     penalty: Int32 = 0  # so far
     priority: Int32 = 0  # the textbook's f: the least cost of a journey through this state
@@ -55,15 +55,15 @@ SLOT = layout(
     penalty="i4",
     bound="i4",
     first_exit="i4",  # a row of the access table that starts here, or NONE
-    unused="i4",  # pads a berth's two slots to one cache line
+    unused="i4",  # pads a boarding point's two slots to one cache line
 )
 PASSAGE = layout(generation="i4", order="i4", transfers="i4", penalty="i4")
-TALLY = layout(generation="i4", labels="i4", frontier="i4", expanded="i4", last_walk="i4", full="?")
+COUNTERS = layout(generation="i4", labels="i4", frontier="i4", expanded="i4", last_walk="i4", full="?")
 # Where the goal is, and what to add to the straight line to there.
 TARGET = layout(x="f8", y="f8", z="f8", offset="f8")
 
 
-class Guide(NamedTuple):
+class ReverseBounds(NamedTuple):
     """An earlier search that ran the other way. This one keeps to the states from which that reached its goal."""
 
     labels: np.ndarray
@@ -72,10 +72,10 @@ class Guide(NamedTuple):
     max_transfers: int  # that the two halves may have together
 
 
-NO_GUIDE = Guide(np.empty(0, LABEL), np.empty(0, SLOT), NONE, NEVER)
+NO_REVERSE_BOUNDS = ReverseBounds(np.empty(0, LABEL), np.empty(0, SLOT), NONE, NEVER)
 
 
-class Outlook(NamedTuple):
+class CostBounds(NamedTuple):
     """What outlook.py found out about the cost between each state and the goal."""
 
     costs: np.ndarray  # per slot of the search the other way; empty for no outlook
@@ -83,7 +83,7 @@ class Outlook(NamedTuple):
     is_full: bool  # the costs include the time. Otherwise they are only penalties
 
 
-NO_OUTLOOK = Outlook(np.empty(0, np.int32), 0, False)
+NO_COST_BOUNDS = CostBounds(np.empty(0, np.int32), 0, False)
 
 
 class Criteria(NamedTuple):
@@ -98,8 +98,8 @@ class Criteria(NamedTuple):
     max_walking: int  # seconds
     by_transfers: bool  # also find the journeys that cost more and have fewer transfers
     by_comfort: bool  # also tell labels apart by walking, spare time and time on board
-    guide: Guide
-    outlook: Outlook
+    reverse_bounds: ReverseBounds
+    cost_bounds: CostBounds
 
 
 class Memory(NamedTuple):
@@ -107,17 +107,19 @@ class Memory(NamedTuple):
 
     labels: np.ndarray
     frontier: np.ndarray  # a heap of the labels that wait to be expanded
-    slots: np.ndarray  # the textbook's `reached`: in each layer two per berth and one per link; then one per place
+    slots: (
+        np.ndarray
+    )  # the textbook's `reached`: in each layer two per boarding point and one per link; then one per place
     passages: np.ndarray  # in each layer, per call: the earliest run ridden to it
-    changes: np.ndarray  # room for one berth's
-    boardings: np.ndarray  # room for the positions of one berth's
+    changes: np.ndarray  # room for one boarding point's
+    boardings: np.ndarray  # room for the positions of one boarding point's
     last_start: np.ndarray  # per service: that of its last day within this search's time, or -NEVER
     max_costs: np.ndarray  # per number of transfers: the highest cost that is still of interest
-    next_exit: np.ndarray  # per row of `Space.exits`: another that starts in the same state, or NONE
+    next_exit: np.ndarray  # per row of `StateSpace.exits`: another that starts in the same state, or NONE
     place_bounds: np.ndarray  # per place: the heuristic
     landmark_offsets: np.ndarray  # [layer, potential]: what to add to it to bound the time to the goal
     targets: np.ndarray  # per layer
-    tally: np.ndarray
+    counters: np.ndarray
 
 
 class Sizes(NamedTuple):
@@ -126,7 +128,7 @@ class Sizes(NamedTuple):
     labels: int
     slots: int
     passages: int
-    berths: int
+    boarding_points: int
     services: int
     rows: int
     places: int
@@ -134,14 +136,14 @@ class Sizes(NamedTuple):
     potentials: int
 
     @classmethod
-    def of(cls, space: Space, labels: int) -> "Sizes":
+    def of(cls, space: StateSpace, labels: int) -> "Sizes":
         network, layers = space.network, len(space.through) + 1
         places = _rounded_up(space.places)
         return cls(
             labels=labels,
-            slots=layers * (2 * network.berth_count + len(network.links)) + places,
+            slots=layers * (2 * network.boarding_point_count + len(network.links)) + places,
             passages=layers * len(network.calls),
-            berths=network.berth_count,
+            boarding_points=network.boarding_point_count,
             services=space.rules.days.service_weekdays.shape[1],
             rows=_rounded_up(max(len(space.entries), len(space.exits))),
             places=places,
@@ -161,7 +163,7 @@ def new_memory(sizes: Sizes) -> Memory:
         frontier=np.zeros(sizes.labels, np.int64),
         slots=np.zeros(sizes.slots, SLOT),
         passages=np.zeros(sizes.passages, PASSAGE),
-        changes=np.empty(sizes.berths, REACHED),
+        changes=np.empty(sizes.boarding_points, REACHED),
         boardings=np.empty(sizes.passages, np.uint32),
         last_start=np.empty(sizes.services, np.int32),
         max_costs=np.empty(LEVELS, np.int32),
@@ -169,5 +171,5 @@ def new_memory(sizes: Sizes) -> Memory:
         place_bounds=np.empty(sizes.places, np.int32),
         landmark_offsets=np.empty((sizes.layers, sizes.potentials), np.int32),
         targets=np.zeros(sizes.layers, TARGET),
-        tally=np.zeros(1, TALLY),
+        counters=np.zeros(1, COUNTERS),
     )

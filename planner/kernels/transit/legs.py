@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.base.arrays import NONE, Int32, Record, layout_of
-from planner.kernels.jit import kernel, step
+from planner.kernels.jit import inlined, kernel
 from planner.kernels.transit.access import time_window
 from planner.kernels.transit.cost import COMFORTABLE, Totals
 from planner.kernels.transit.labels import ALIGHTED, AT_LINK, READY, Memory
-from planner.kernels.transit.network import Space
+from planner.kernels.transit.network import StateSpace
 from planner.kernels.transit.rides import departure
 
 # A leg's kind. The last two are rows of the access table.
@@ -33,8 +33,8 @@ class LegRow(NamedTuple):
 LEG_ROW, TOTALS = layout_of(LegRow), layout_of(Totals)
 
 
-@step
-def write_legs(space: Space, memory: Memory, goal: int, totals: Record, legs: np.ndarray) -> None:
+@inlined
+def write_legs(space: StateSpace, memory: Memory, goal: int, totals: Record, legs: np.ndarray) -> None:
     """The legs run from the goal back to the search's start. If there is no room for them, the memory is full."""
     label = memory.labels[goal]
     totals.end, totals.penalty, totals.walking = label.time, label.penalty, label.walk
@@ -43,7 +43,7 @@ def write_legs(space: Space, memory: Memory, goal: int, totals: Record, legs: np
     leaves = 0  # when the ride that was written last leaves
     while label.parent != NONE:
         if totals.legs + 2 > len(legs):
-            memory.tally[0].full = True
+            memory.counters[0].full = True
             return
         before = memory.labels[label.parent]
         if label.kind in (ALIGHTED, AT_LINK):
@@ -55,19 +55,19 @@ def write_legs(space: Space, memory: Memory, goal: int, totals: Record, legs: np
 
 
 @kernel
-def read_path(space: Space, memory: Memory, goal: int, totals: np.ndarray, legs: np.ndarray) -> None:
+def read_path(space: StateSpace, memory: Memory, goal: int, totals: np.ndarray, legs: np.ndarray) -> None:
     """For labels that another search than the compiled one has chosen."""
     write_legs(space, memory, goal, totals[0], legs)
 
 
-@step
+@inlined
 def next_leg(totals: Record, legs: np.ndarray) -> Record:
     totals.legs += 1
     return legs[totals.legs - 1]
 
 
-@step
-def write_ride(space: Space, before: Record, label: Record, leg: Record) -> int:
+@inlined
+def write_ride(space: StateSpace, before: Record, label: Record, leg: Record) -> int:
     """Returns when the vehicle leaves, in the search's time."""
     network, days = space.network, space.rules.days.records
     pattern = network.patterns[network.calls[label.board].pattern]
@@ -83,11 +83,13 @@ def write_ride(space: Space, before: Record, label: Record, leg: Record) -> int:
     return leaves
 
 
-@step
-def write_boarding(space: Space, before: Record, ride: Record, leaves: int, totals: Record, legs: np.ndarray) -> None:
+@inlined
+def write_boarding(
+    space: StateSpace, before: Record, ride: Record, leaves: int, totals: Record, legs: np.ndarray
+) -> None:
     """Count the ride's vehicle, and write the change that leads to it, if one does."""
     network = space.network
-    is_seated = before.kind == AT_LINK and network.junctions[network.links[before.at].junction].seated
+    is_seated = before.kind == AT_LINK and network.link_groups[network.links[before.at].link_group].seated
     if not is_seated:
         totals.vehicles += 1
     if before.row != NONE:
@@ -103,8 +105,8 @@ def write_boarding(space: Space, before: Record, ride: Record, leaves: int, tota
         totals.shortfall += max(0, COMFORTABLE - (leaves - before.time))
 
 
-@step
-def write_access(space: Space, label: Record, ride_leaves: int, totals: Record, leg: Record) -> None:
+@inlined
+def write_access(space: StateSpace, label: Record, ride_leaves: int, totals: Record, leg: Record) -> None:
     """The way to a vehicle is made as late as it can be, and the way from one as early."""
     is_entry = label.kind == READY
     row = space.entries[label.row] if is_entry else space.exits[label.row]
@@ -117,8 +119,8 @@ def write_access(space: Space, label: Record, ride_leaves: int, totals: Record, 
     totals.surcharge += row.surcharge
 
 
-@step
-def write_times(space: Space, leg: Record, start: int, end: int) -> None:
+@inlined
+def write_times(space: StateSpace, leg: Record, start: int, end: int) -> None:
     if space.is_forward:
         leg.departure, leg.arrival = start, end
     else:

@@ -1,8 +1,8 @@
 """The timetable as kernels read it. Times are seconds; a `first_` and `end_` pair is a range of indices.
 
 A *run* is one departure of a trip. A *pattern* holds runs of one line with the same calls, none
-overtaking another, even across days. A *berth* is where riders board and alight under one set of
-change rules: usually a stop; several stops on one spot share one, and a stop has an extra one for
+overtaking another, even across days. A *boarding point* is where riders board and alight under one set of
+change rules: usually a stop; several stops on one stop group share one, and a stop has an extra one for
 each route or trip that transfers.txt singles out there. A *link* leads from one run straight into
 another, by staying seated or by a timed change.
 
@@ -31,20 +31,20 @@ FORBIDDEN = -4
 CHANGE_LIST = layout(
     first_change="i4",  # those with a rule first, then the nearest first
     end_change="i4",
-    first_exception="i4",  # changes that override those, sorted by berth
+    first_exception="i4",  # changes that override those, sorted by boarding point
     end_exception="i4",
 )
 CHANGE = layout(
-    foot="f8",  # seconds on foot at the usual speed
-    berth="i4",  # leads to `berths` berths, from this one on
+    walk_seconds="f8",  # seconds on foot at the usual speed
+    boarding_point="i4",  # leads to `boarding_points` boarding points, from this one on
     rule="i4",
-    berths="u2",
-    radius="u2",  # the least `max_walk` at which the two are near
-    fixed="u2",  # seconds in lifts and on escalators
+    boarding_points="u2",
+    counted_metres="u2",  # the least `max_walk` at which the two are near
+    lift_seconds="u2",  # seconds in lifts and on escalators
     binding="?",  # no rule makes it quicker than the walk
 )
 # The indices in these two are unsigned, which spares the busiest loops numba's check for a negative one.
-REACHED = layout(berth="u4", seconds="i4", change="u4")  # a change, as one rider makes it
+REACHED = layout(boarding_point="u4", seconds="i4", change="u4")  # a change, as one rider makes it
 BOARDING = layout(
     call="u4",
     pattern="u4",
@@ -70,10 +70,10 @@ class Pattern(NamedTuple):
 
 
 PATTERN = layout_of(Pattern)
-CALL = layout(berth="i4", pattern="i4", first_junction="i4", end_junction="i4", board="i1", alight="i1")
+CALL = layout(boarding_point="i4", pattern="i4", first_link_group="i4", end_link_group="i4", board="i1", alight="i1")
 # The links from one call to one other.
-JUNCTION = layout(call="i4", to_call="i4", first_link="i4", end_link="i4", seated="?")
-LINK = layout(junction="i4", run="i4", to_run="i4", service="i4", next_day="i4")
+LINK_GROUP = layout(call="i4", to_call="i4", first_link="i4", end_link="i4", seated="?")
+LINK = layout(link_group="i4", run="i4", to_run="i4", service="i4", next_day="i4")
 DAY = layout(start="i4", period="i4", weekday="u1")  # weekday is a bit
 
 
@@ -85,12 +85,12 @@ class Times(NamedTuple):
 class Network(NamedTuple):
     """The rides, for one direction of time."""
 
-    first_boarding: np.ndarray  # per berth
+    first_boarding: np.ndarray  # per boarding point
     boardings: np.ndarray
     patterns: np.ndarray
     calls: np.ndarray
-    junctions: np.ndarray
-    links: np.ndarray  # in the order of their runs, within a junction
+    link_groups: np.ndarray
+    links: np.ndarray  # in the order of their runs, within a link group
     run_service: np.ndarray
     earliest: int  # of all departures
     latest: int
@@ -100,7 +100,7 @@ class Network(NamedTuple):
     live_arrivals: np.ndarray
 
     @property
-    def berth_count(self) -> int:
+    def boarding_point_count(self) -> int:
         return len(self.first_boarding) - 1
 
     def pattern(self, index: int) -> Pattern:
@@ -108,21 +108,21 @@ class Network(NamedTuple):
 
 
 class Changes(NamedTuple):
-    """The ways from berth to berth between rides, for one direction of time."""
+    """The ways from boarding point to boarding point between rides, for one direction of time."""
 
-    lists: np.ndarray  # CHANGE_LIST, per berth
+    lists: np.ndarray  # CHANGE_LIST, per boarding point
     items: np.ndarray  # CHANGE
 
 
 class Bounds(NamedTuple):
-    """Per berth, what bounds the travel time between two berths from below."""
+    """Per boarding point, what bounds the travel time between two boarding points from below."""
 
-    potentials: np.ndarray  # [berth, k]: going from a to b takes at least potentials[a, k] - potentials[b, k]
-    positions: np.ndarray  # [berth, 3]: scaled so that the straight line is in seconds at the top speed
+    potentials: np.ndarray  # [boarding point, k]: going from a to b takes at least potentials[a, k] - potentials[b, k]
+    positions: np.ndarray  # [boarding point, 3]: scaled so that the straight line is in seconds at the top speed
 
 
 class Hops(NamedTuple):
-    """The graph behind the bounds: for each spot, the least seconds to it from its neighbours."""
+    """The graph behind the bounds: for each stop group, the least seconds to it from its neighbours."""
 
     first: np.ndarray
     source: np.ndarray
@@ -162,9 +162,9 @@ END = 0  # as a row's `place`: the origin or the destination
 
 
 class AccessRow(NamedTuple):
-    """One way between a place and a berth, by any mode. The search knows no more of it than this."""
+    """One way between a place and a boarding point, by any mode. The search knows no more of it than this."""
 
-    berth: Int32
+    boarding_point: Int32
     seconds: Int32
     walking: Int32  # how many of those seconds are on foot
     surcharge: Int32 = 0  # what the mode adds to the cost, beside walking and vehicles
@@ -172,7 +172,7 @@ class AccessRow(NamedTuple):
     opens: Int32 = -NEVER  # the way starts no earlier than this, in seconds after the asked instant
     closes: Int32 = NEVER  # and ends no later than this
     place: Int32 = END  # or, from 1 on, one of the points at which a via place can be visited
-    vias: Int32 = 0  # how many via places the rider has passed when at the berth, counting from the origin
+    vias: Int32 = 0  # how many via places the rider has passed when at the boarding point, counting from the origin
     path: Int32 = 0  # tells the table's maker which way this is
 
 
@@ -180,16 +180,16 @@ ACCESS_ROW = layout_of(AccessRow)
 NOWHERE = read_only(np.empty((0, 1), np.int32))
 
 
-class Space(NamedTuple):
+class StateSpace(NamedTuple):
     """The state space of one question, in one direction of time."""
 
     network: Network
     changes: Changes
     rules: Rules
     bounds: Bounds
-    entries: np.ndarray  # ACCESS_ROW: by which the search goes from a place to a berth
-    exits: np.ndarray  # ACCESS_ROW: by which it goes from a berth to a place
+    entries: np.ndarray  # ACCESS_ROW: by which the search goes from a place to a boarding point
+    exits: np.ndarray  # ACCESS_ROW: by which it goes from a boarding point to a place
     places: int  # how many those rows name
-    through: np.ndarray  # [via place, k]: the berths at which a vehicle passes it, filled up with NONE
+    through: np.ndarray  # [via place, k]: the boarding points at which a vehicle passes it, filled up with NONE
     is_forward: bool = True
     has_goal: bool = True  # else the search goes everywhere

@@ -3,15 +3,15 @@
 from typing import NamedTuple
 
 from planner.base.arrays import NONE, Record
-from planner.kernels.jit import step
+from planner.kernels.jit import inlined
 from planner.kernels.transit.access import row_penalty, time_after, vias_at
 from planner.kernels.transit.changes import list_changes, walking_time
 from planner.kernels.transit.cost import cost_of, least_for_catching, penalty_of
 from planner.kernels.transit.labels import ALIGHTED, AT_VIA, GOAL, READY, Criteria, Memory
-from planner.kernels.transit.network import END, TIMED, Space
+from planner.kernels.transit.network import END, TIMED, StateSpace
 from planner.kernels.transit.reached import (
-    berth_slot,
-    berth_slot_index,
+    boarding_point_slot,
+    boarding_point_slot_index,
     draft,
     guided_penalty,
     is_covered,
@@ -22,14 +22,14 @@ from planner.kernels.transit.reached import (
     max_cost,
     place_slot,
     plus,
-    prefetch_berth_slot,
+    prefetch_boarding_point_slot,
 )
 
 
 class Approach(NamedTuple):
-    """How a rider gets ready to board at a berth."""
+    """How a rider gets ready to board at a boarding point."""
 
-    berth: int
+    boarding_point: int
     vias: int
     time: int  # when the rider is ready
     transfers: int  # so far, with the next vehicle
@@ -39,8 +39,8 @@ class Approach(NamedTuple):
     row: int  # of the access table, or NONE for a change
 
 
-@step
-def go_to_stops(space: Space, criteria: Criteria, memory: Memory, index: int) -> None:
+@inlined
+def go_to_stops(space: StateSpace, criteria: Criteria, memory: Memory, index: int) -> None:
     """From the origin or a via place. After a via place, the next vehicle is a transfer."""
     label = memory.labels[index]
     place, transfer = (label.at, 1) if label.kind == AT_VIA else (END, 0)
@@ -50,15 +50,17 @@ def go_to_stops(space: Space, criteria: Criteria, memory: Memory, index: int) ->
         if row.place != place or transfers > criteria.max_transfers:
             continue
         time, penalty = time_after(space, row, label.time), row_penalty(criteria.weights, row)
-        approach = Approach(row.berth, vias_at(space, row), time, transfers, row.walking, penalty, True, number)
+        approach = Approach(
+            row.boarding_point, vias_at(space, row), time, transfers, row.walking, penalty, True, number
+        )
         get_ready(space, criteria, memory, index, approach)
 
 
-@step
-def go_to_places(space: Space, criteria: Criteria, memory: Memory, index: int) -> None:
+@inlined
+def go_to_places(space: StateSpace, criteria: Criteria, memory: Memory, index: int) -> None:
     """To the goal or a via place, by each row that starts where the rider has alighted."""
     before = memory.labels[index]
-    number = berth_slot(space, memory, ALIGHTED, before.at, before.vias).first_exit
+    number = boarding_point_slot(space, memory, ALIGHTED, before.at, before.vias).first_exit
     while number != NONE:
         row = space.exits[number]
         if may_exit(space, criteria, memory, before, row):
@@ -71,8 +73,8 @@ def go_to_places(space: Space, criteria: Criteria, memory: Memory, index: int) -
         number = memory.next_exit[number]
 
 
-@step
-def note_journeys(space: Space, criteria: Criteria, memory: Memory, alighted: Record, slot: Record) -> None:
+@inlined
+def note_journeys(space: StateSpace, criteria: Criteria, memory: Memory, alighted: Record, slot: Record) -> None:
     """A rider who alights where a row leads to the goal has a journey, which prunes others before it is popped."""
     number = slot.first_exit
     while number != NONE:
@@ -84,8 +86,8 @@ def note_journeys(space: Space, criteria: Criteria, memory: Memory, alighted: Re
         number = memory.next_exit[number]
 
 
-@step
-def may_exit(space: Space, criteria: Criteria, memory: Memory, alighted: Record, row: Record) -> bool:
+@inlined
+def may_exit(space: StateSpace, criteria: Criteria, memory: Memory, alighted: Record, row: Record) -> bool:
     """Whether a journey by this row can keep to the criteria."""
     transfers, penalty = plus(alighted.transfers, row.rides), alighted.penalty + row_penalty(criteria.weights, row)
     bound = 0 if row.place == END else memory.place_bounds[row.place]
@@ -97,8 +99,8 @@ def may_exit(space: Space, criteria: Criteria, memory: Memory, alighted: Record,
     )
 
 
-@step
-def change(space: Space, criteria: Criteria, memory: Memory, index: int) -> None:
+@inlined
+def change(space: StateSpace, criteria: Criteria, memory: Memory, index: int) -> None:
     label = memory.labels[index]
     transfers, vias = plus(label.transfers, 1), label.vias
     if transfers > criteria.max_transfers:
@@ -106,34 +108,34 @@ def change(space: Space, criteria: Criteria, memory: Memory, index: int) -> None
     count = 0
     for way in memory.changes[: list_changes(space.changes, space.rules.changing, label.at, memory.changes)]:
         # Most changes lead where a better label is already. They are sifted out without a branch, which pays here.
-        slot = memory.slots[berth_slot_index(space, READY, way.berth, vias)]
+        slot = memory.slots[boarding_point_slot_index(space, READY, way.boarding_point, vias)]
         time = label.time + way.seconds - criteria.weights.comfortable
-        is_known = slot.generation == memory.tally[0].generation
+        is_known = slot.generation == memory.counters[0].generation
         memory.changes[count] = way
         count += not (is_known & is_covered(criteria, slot, time, transfers, label.penalty))
     for way in memory.changes[:count]:
-        prefetch_berth_slot(space, memory, way.berth, vias)
+        prefetch_boarding_point_slot(space, memory, way.boarding_point, vias)
     for way in memory.changes[:count]:
         record = space.changes.items[way.change]
         walking = walking_time(space.rules.changing, record)
         time, penalty = label.time + way.seconds, penalty_of(criteria.weights, walking=walking)
-        approach = Approach(way.berth, vias, time, transfers, walking, penalty, record.rule == TIMED, NONE)
+        approach = Approach(way.boarding_point, vias, time, transfers, walking, penalty, record.rule == TIMED, NONE)
         get_ready(space, criteria, memory, index, approach)
 
 
-@step
-def get_ready(space: Space, criteria: Criteria, memory: Memory, parent: int, approach: Approach) -> None:
+@inlined
+def get_ready(space: StateSpace, criteria: Criteria, memory: Memory, parent: int, approach: Approach) -> None:
     before, weights = memory.labels[parent], criteria.weights
     penalty, walk = before.penalty + approach.penalty, before.walk + approach.walking
     guided = guided_penalty(
-        space, criteria.guide, READY, approach.berth, approach.time, approach.transfers, approach.vias
+        space, criteria.reverse_bounds, READY, approach.boarding_point, approach.time, approach.transfers, approach.vias
     )
-    if penalty + guided > criteria.max_penalty or walk + memory.tally[0].last_walk > criteria.max_walking:
+    if penalty + guided > criteria.max_penalty or walk + memory.counters[0].last_walk > criteria.max_walking:
         return
-    slot = berth_slot(space, memory, READY, approach.berth, approach.vias)
+    slot = boarding_point_slot(space, memory, READY, approach.boarding_point, approach.vias)
     if approach.time + slot.bound > criteria.limit:
         return
-    to_come = least_to_come(space, criteria, READY, approach.berth, approach.vias, slot)
+    to_come = least_to_come(space, criteria, READY, approach.boarding_point, approach.vias, slot)
     if not approach.timed:
         to_come += least_for_catching(weights)
     priority = cost_of(approach.time + slot.bound, penalty + max(guided, to_come))
@@ -147,7 +149,7 @@ def get_ready(space: Space, criteria: Criteria, memory: Memory, parent: int, app
         penalty,
     ):
         return
-    label = draft(memory, before, READY, approach.berth, approach.time, slot.bound, priority)
+    label = draft(memory, before, READY, approach.boarding_point, approach.time, slot.bound, priority)
     label.parent, label.transfers, label.vias, label.row = parent, approach.transfers, approach.vias, approach.row
     label.walk, label.timed, label.penalty, label.change_time = (
         walk,

@@ -5,18 +5,18 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.base.arrays import NONE, Record, layout
-from planner.kernels.jit import kernel, prefetch, step
+from planner.kernels.jit import inlined, kernel, prefetch
 from planner.kernels.transit import rules
 from planner.kernels.transit.changes import link_time
 from planner.kernels.transit.network import Changes, Days, Network, Rules, Vehicles
 
 OTHER_RUN = layout(run="i4", board="i4", alight="i4")  # the last two are positions in its trip
 
-is_running, is_day_in_window = step(rules.is_running), step(rules.is_day_in_window)
-may_ride, may_board, may_alight = step(rules.may_ride), step(rules.may_board), step(rules.may_alight)
+is_running, is_day_in_window = inlined(rules.is_running), inlined(rules.is_day_in_window)
+may_ride, may_board, may_alight = inlined(rules.may_ride), inlined(rules.may_board), inlined(rules.may_alight)
 
 
-@step
+@inlined
 def departure(network: Network, pattern: Record, call: int, run: int) -> int:
     index = pattern.first_time + (call - pattern.first_call) * pattern.runs + run - pattern.first_run
     if index < len(network.departures):
@@ -24,7 +24,7 @@ def departure(network: Network, pattern: Record, call: int, run: int) -> int:
     return network.live_departures[index - len(network.departures)]
 
 
-@step
+@inlined
 def arrival(network: Network, pattern: Record, call: int, run: int) -> int:
     index = arrival_index(pattern, call, run)
     if index < len(network.arrivals):
@@ -32,23 +32,23 @@ def arrival(network: Network, pattern: Record, call: int, run: int) -> int:
     return network.live_arrivals[index - len(network.arrivals)]
 
 
-@step
+@inlined
 def arrival_index(pattern: Record, call: int, run: int) -> int:
     return pattern.first_time + (run - pattern.first_run) * pattern.calls + call - pattern.first_call
 
 
-@step
+@inlined
 def run_order(pattern: Record, day: int, run: int) -> int:
     """A run's place among all those of its pattern, over the days. The lower is the earlier at every call."""
     return day * pattern.runs + run - pattern.first_run
 
 
-@step
-def boardings_at(network: Network, berth: int) -> slice:
-    return slice(network.first_boarding[berth], network.first_boarding[berth + 1])
+@inlined
+def boardings_at(network: Network, boarding_point: int) -> slice:
+    return slice(network.first_boarding[boarding_point], network.first_boarding[boarding_point + 1])
 
 
-@step
+@inlined
 def prefetch_departures(network: Network, boarding: Record) -> None:
     """Those that `next_run` looks at first."""
     pattern = network.patterns[boarding.pattern]
@@ -57,7 +57,7 @@ def prefetch_departures(network: Network, boarding: Record) -> None:
         prefetch(network.departures, first + (pattern.runs - 1) * third // 3)
 
 
-@step
+@inlined
 def next_run(
     network: Network, days: Days, boarding: Record, time: int, latest: int, from_day: int, from_run: int
 ) -> tuple[int, int, int]:
@@ -87,18 +87,18 @@ def next_run(
     return NONE, NONE, NONE
 
 
-@step
-def may_link(network: Network, vehicles: Vehicles, junction: Record) -> bool:
-    onward = network.calls[junction.to_call]
+@inlined
+def may_link(network: Network, vehicles: Vehicles, link_group: Record) -> bool:
+    onward = network.calls[link_group.to_call]
     if not may_ride(vehicles, network.patterns[onward.pattern]):
         return False
-    return junction.seated or (may_alight(vehicles, network.calls[junction.call]) and may_board(vehicles, onward))
+    return link_group.seated or (may_alight(vehicles, network.calls[link_group.call]) and may_board(vehicles, onward))
 
 
-@step
-def first_link(network: Network, junction: Record, run: int) -> int:
-    """The junction's first link from this run or a later one."""
-    low, high = junction.first_link, junction.end_link
+@inlined
+def first_link(network: Network, link_group: Record, run: int) -> int:
+    """The link group's first link from this run or a later one."""
+    low, high = link_group.first_link, link_group.end_link
     while low < high:
         middle = (low + high) >> 1
         if network.links[middle].run < run:
@@ -108,48 +108,48 @@ def first_link(network: Network, junction: Record, run: int) -> int:
     return low
 
 
-@step
+@inlined
 def is_link_running(network: Network, days: Days, today: Record, link: Record) -> bool:
     weekdays = days.service_weekdays
     return is_running(weekdays, today, link.service) and is_running(weekdays, today, network.run_service[link.run])
 
 
-@step
+@inlined
 def next_link(
-    network: Network, days: Days, junction: Record, link: int, day: int, only_run: int, latest: int
+    network: Network, days: Days, link_group: Record, link: int, day: int, only_run: int, latest: int
 ) -> tuple[int, int, int]:
     """The first link in service from this one on, of `only_run` unless that is NONE: link, day and arrival."""
-    pattern = network.patterns[network.calls[junction.call].pattern]
+    pattern = network.patterns[network.calls[link_group.call].pattern]
     while day < days.records.shape[1]:
         today = days.records[pattern.timezone, day]
-        while link < junction.end_link:
+        while link < link_group.end_link:
             run = network.links[link].run
             if only_run != NONE and run != only_run:
                 return NONE, NONE, NONE
             if is_link_running(network, days, today, network.links[link]):
-                time = today.start + arrival(network, pattern, junction.call, run)
+                time = today.start + arrival(network, pattern, link_group.call, run)
                 return (link, day, time) if time <= latest else (NONE, NONE, NONE)
             link += 1
-        if only_run != NONE or today.start + arrival(network, pattern, junction.call, pattern.first_run) > latest:
+        if only_run != NONE or today.start + arrival(network, pattern, link_group.call, pattern.first_run) > latest:
             break
-        link, day = junction.first_link, day + 1
+        link, day = link_group.first_link, day + 1
     return NONE, NONE, NONE
 
 
-@step
+@inlined
 def next_linked_day(network: Network, days: Days, link: Record, day: int, time: int, from_day: int) -> tuple[int, int]:
     """The first day, from `from_day` on, whose onward run the link reaches (or NONE), and that run's departure.
 
     A seat leads to one run. A timed change holds for the onward trip on any day.
     """
-    junction = network.junctions[link.junction]
-    pattern = network.patterns[network.calls[junction.to_call].pattern]
+    link_group = network.link_groups[link.link_group]
+    pattern = network.patterns[network.calls[link_group.to_call].pattern]
     first, end = from_day, days.records.shape[1]
-    if junction.seated:
+    if link_group.seated:
         first, end = max(first, day + link.next_day), min(end, day + link.next_day + 1)
     for onward in range(first, end):
         today = days.records[pattern.timezone, onward]
-        leaves = today.start + departure(network, pattern, junction.to_call, link.to_run)
+        leaves = today.start + departure(network, pattern, link_group.to_call, link.to_run)
         if leaves >= time and is_running(days.service_weekdays, today, network.run_service[link.to_run]):
             return onward, leaves
     return NONE, NONE
@@ -159,13 +159,13 @@ def next_linked_day(network: Network, days: Days, link: Record, day: int, time: 
 def linked_days(network: Network, changes: Changes, rules: Rules, link_index: int, day: int, found: np.ndarray) -> int:
     """Fill `found` with the days of the onward runs to which a link leads from this day's run, and count them."""
     link, count = network.links[link_index], 0
-    junction = network.junctions[link.junction]
-    pattern = network.patterns[network.calls[junction.call].pattern]
+    link_group = network.link_groups[link.link_group]
+    pattern = network.patterns[network.calls[link_group.call].pattern]
     today = rules.days.records[pattern.timezone, day]
-    if not (may_link(network, rules.vehicles, junction) and is_link_running(network, rules.days, today, link)):
+    if not (may_link(network, rules.vehicles, link_group) and is_link_running(network, rules.days, today, link)):
         return 0
-    time = today.start + arrival(network, pattern, junction.call, link.run)
-    time += link_time(network, changes, rules.changing, junction)
+    time = today.start + arrival(network, pattern, link_group.call, link.run)
+    time += link_time(network, changes, rules.changing, link_group)
     onward, _ = next_linked_day(network, rules.days, link, day, time, 0)
     while onward != NONE:
         found[count] = onward
@@ -177,7 +177,7 @@ def linked_days(network: Network, changes: Changes, rules: Rules, link_index: in
 class RideWindow(NamedTuple):
     """Where and when another vehicle must run, to take a ride's place in its journey."""
 
-    origin: int  # a berth
+    origin: int  # a boarding point
     destination: int
     earliest_departure: int
     latest_arrival: int
@@ -196,7 +196,9 @@ def fill_other_runs(network: Network, rules: Rules, window: RideWindow, found: n
         for call in range(boarding.call + 1, pattern.first_call + pattern.calls):
             if day_start + arrival(network, pattern, call, run) > window.latest_arrival:
                 break
-            if network.calls[call].berth == window.destination and may_alight(rules.vehicles, network.calls[call]):
+            if network.calls[call].boarding_point == window.destination and may_alight(
+                rules.vehicles, network.calls[call]
+            ):
                 other = found[count]
                 other.run = run
                 other.board, other.alight = boarding.call - pattern.first_call, call - pattern.first_call

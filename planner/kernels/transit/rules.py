@@ -31,9 +31,11 @@ def may_alight(vehicles: Vehicles, call: Any) -> Any:
 
 
 def is_near(changing: Changing, change: Any) -> Any:
-    return change["radius"] <= changing.max_walk
+    return change["counted_metres"] <= changing.max_walk
 
 
-def walk_time(pace: float, foot: Any, fixed: Any) -> Any:
-    """Whole seconds, for a walk that takes `foot` seconds at the usual speed, and `fixed` seconds in lifts."""
-    return np.int32(np.ceil(foot * pace - 1e-9) + fixed)  # the hair keeps a whole second from being rounded up
+def walk_time(pace: float, walk_seconds: Any, lift_seconds: Any) -> Any:
+    """Whole seconds, for a walk that takes `walk_seconds` seconds at the usual speed, and `lift_seconds` seconds in lifts."""
+    return np.int32(
+        np.ceil(walk_seconds * pace - 1e-9) + lift_seconds
+    )  # the hair keeps a whole second from being rounded up

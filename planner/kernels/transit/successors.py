@@ -9,15 +9,15 @@ The changes and the rows of the access table are in on_foot.py, and the rides in
 """
 
 from planner.base.arrays import Record
-from planner.kernels.jit import prefetch, step
+from planner.kernels.jit import inlined, prefetch
 from planner.kernels.transit.labels import ALIGHTED, AT_LINK, READY, Criteria, Memory
-from planner.kernels.transit.network import Space
+from planner.kernels.transit.network import StateSpace
 from planner.kernels.transit.on_board import board, follow_link
 from planner.kernels.transit.on_foot import change, go_to_places, go_to_stops
 
 
-@step
-def add_successors(space: Space, criteria: Criteria, memory: Memory, index: int) -> None:
+@inlined
+def add_successors(space: StateSpace, criteria: Criteria, memory: Memory, index: int) -> None:
     kind = memory.labels[index].kind
     if kind == READY:
         board(space, criteria, memory, index)
@@ -30,8 +30,8 @@ def add_successors(space: Space, criteria: Criteria, memory: Memory, index: int)
         go_to_stops(space, criteria, memory, index)
 
 
-@step
-def prefetch_successors(space: Space, label: Record) -> None:
+@inlined
+def prefetch_successors(space: StateSpace, label: Record) -> None:
     """For the label that is likely to be expanded next."""
     network = space.network
     if label.kind == READY:

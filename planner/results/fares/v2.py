@@ -14,7 +14,7 @@ from planner.results.fares.offers import Offer, Ride, Unpriced, cost, total
 from planner.results.fares.riders import Rider, ordinary_prices
 
 
-class Choice(NamedTuple):
+class ProductChoice(NamedTuple):
     """A price that a leg rule opens to the rider."""
 
     rule: LegRule
@@ -25,7 +25,7 @@ class Choice(NamedTuple):
 class FareLeg(NamedTuple):
     rides: list[Ride]
     legs: list[int]  # of the journey
-    choices: list[Choice]
+    choices: list[ProductChoice]
 
 
 class Chain(NamedTuple):
@@ -85,7 +85,7 @@ def _fare_leg(rules: FaresV2, rider: Rider, rides: list[Ride]) -> FareLeg:
         for price in usable:
             if rule.is_faulty or price.amount is None:
                 raise Unpriced(legs)
-            choices.append(Choice(rule, price, rider.ticket(price, price.amount, legs, areas)))
+            choices.append(ProductChoice(rule, price, rider.ticket(price, price.amount, legs, areas)))
     return FareLeg(rides, legs, choices)
 
 

@@ -15,7 +15,7 @@ from planner.feeds.gtfs.tariff import pack
 from planner.feeds.gtfs.translated import Translated
 from planner.kernels.transit.network import Times
 from planner.streets.tables import NO_STREETS
-from planner.timetable.build.berths import settle_berths
+from planner.timetable.build.boarding_points import settle_boarding_points
 from planner.timetable.build.bounds import ride_hops
 from planner.timetable.build.calendar import Services
 from planner.timetable.build.places import build_places, stop_platforms, stop_service
@@ -26,7 +26,7 @@ from planner.timetable.build.runs import (
     build_stop_patterns,
     measure_stop_patterns,
 )
-from planner.timetable.build.walks import build_footings, build_walks, cut_off_platforms, station_walks
+from planner.timetable.build.walks import build_profile_walks, build_walks, cut_off_platforms, station_walks
 from planner.timetable.networks import build_patterns, networks
 from planner.timetable.tables import (
     NO_OWN_PLACES,
@@ -61,26 +61,37 @@ def build_timetable(schedule: Schedule) -> Timetable:
         services = Services(schedule)
         line_counts, pathways = np.diff(stop_lines.first), station_walks(schedule)
         problems = schedule.problems + cut_off_platforms(schedule, pathways, line_counts > 0)
-        berths = settle_berths(schedule, stop_patterns, line_counts, np.union1d(pathways.source, pathways.target))
+        boarding_points = settle_boarding_points(
+            schedule, stop_patterns, line_counts, np.union1d(pathways.source, pathways.target)
+        )
         platforms = stop_platforms(schedule.stops, line_counts > 0)
-        stop_frame = schedule.stops.assign(spot=berths.spot, berth=berths.of_stop)
+        stop_frame = schedule.stops.assign(
+            stop_group=boarding_points.stop_group, boarding_point=boarding_points.of_stop
+        )
         stops = _columns(Stops, stop_frame, platforms=platforms, lines=stop_lines)
-        footings = aside.submit(build_footings, stops.locations(), berths.spots, berths.rules, pathways, NO_STREETS)
+        profiles = aside.submit(
+            build_profile_walks,
+            stops.locations(),
+            boarding_points.stop_groups,
+            boarding_points.rules,
+            pathways,
+            NO_STREETS,
+        )
         measured = aside.submit(measure_stop_patterns, stop_patterns, pattern_shapes, shapes, schedule.stops)
-        runs, layouts = build_runs(schedule, stop_patterns, berths, times.departures)
+        runs, layouts = build_runs(schedule, stop_patterns, boarding_points, times.departures)
         patterns = build_patterns(runs, layouts, times.arrivals, times.departures, any_service=services.any_day)
         advance(1)
 
-        links = build_links(schedule, stop_patterns, services, berths.timed, patterns, times)
+        links = build_links(schedule, stop_patterns, services, boarding_points.timed, patterns, times)
         del times, runs
         release_memory()
-        forward, backward = networks(patterns, links, int(berths.spots.first_berth[-1]))
-        rides = ride_hops(forward, patterns.hops, berths.spots)
+        forward, backward = networks(patterns, links, int(boarding_points.stop_groups.first_boarding_point[-1]))
+        rides = ride_hops(forward, patterns.hops, boarding_points.stop_groups)
         advance(1)
         service = stop_service(schedule, stop_patterns, patterns.runs["trip"])
         places = aside.submit(build_places, schedule, platforms, service)
         calendar = services.calendar(schedule, timezones.tolist(), patterns)
-        walks = build_walks(footings.result(), berths.spots, rides, forward, calendar)
+        walks = build_walks(profiles.result(), boarding_points.stop_groups, rides, forward, calendar)
         release_memory()
         advance(1)
 
@@ -98,8 +109,8 @@ def build_timetable(schedule: Schedule) -> Timetable:
             runs=records(RUN, **{name: patterns.runs[name] for name in RUN.names or ()}),
             forward=forward,
             backward=backward,
-            spots=berths.spots,
-            transfer_rules=berths.rules,
+            stop_groups=boarding_points.stop_groups,
+            transfer_rules=boarding_points.rules,
             ride_hops=rides,
             pathways=pathways,
             streets=NO_STREETS,

@@ -16,10 +16,10 @@ from planner.base.geo import EARTH_RADIUS, metres_along
 from planner.feeds.gtfs.schedule import Schedule
 from planner.kernels.transit.build import place_stops
 from planner.kernels.transit.network import Times
-from planner.timetable.build.berths import Berths, TimedChange
+from planner.timetable.build.boarding_points import BoardingPoints, TimedChange
 from planner.timetable.build.calendar import Services
 from planner.timetable.networks import SOURCE_LINK, SOURCE_RUN, Layout, Patterns
-from planner.timetable.rules import NO_SERVICE, access_by_mark, call_records, singled_berths
+from planner.timetable.rules import NO_SERVICE, access_by_mark, call_records, singled_boarding_points
 from planner.timetable.tables import STOP_PATTERN_CALL
 
 _MISFIT = 200  # mean metres from stop to shape at which the shape is not the trip's
@@ -73,7 +73,7 @@ def measure_stop_patterns(
 
 
 def build_runs(
-    schedule: Schedule, stop_patterns: Lists, berths: Berths, departures: np.ndarray
+    schedule: Schedule, stop_patterns: Lists, boarding_points: BoardingPoints, departures: np.ndarray
 ) -> tuple[np.ndarray, list[Layout]]:
     trips, windows = schedule.trips, schedule.frequencies
     plain = np.flatnonzero(~trips.index.isin(windows["trip"]))
@@ -83,7 +83,7 @@ def build_runs(
     if not len(trip):
         raise FeedError("No trip has a run: every window of frequencies.txt is empty.")
     first = trips["first"].to_numpy()[trip]
-    trip_layout, layouts = _layouts(schedule, stop_patterns, berths)
+    trip_layout, layouts = _layouts(schedule, stop_patterns, boarding_points)
     runs = records(SOURCE_RUN, trip=trip, first=first, layout=trip_layout[trip])
     runs["calls"], runs["service"] = trips["calls"].to_numpy()[trip], trips["service"].to_numpy()[trip]
     runs["shift"][len(plain) :] = starts - departures[first[len(plain) :]]
@@ -91,10 +91,12 @@ def build_runs(
     return runs, layouts
 
 
-def _layouts(schedule: Schedule, stop_patterns: Lists, berths: Berths) -> tuple[np.ndarray, list[Layout]]:
-    trips, stop_berth = schedule.trips, berths.of_stop
-    singled_trips = [trip for _, (_, trip) in berths.special]
-    singled_lines = {line for _, (line, _) in berths.special}
+def _layouts(
+    schedule: Schedule, stop_patterns: Lists, boarding_points: BoardingPoints
+) -> tuple[np.ndarray, list[Layout]]:
+    trips, stop_boarding_point = schedule.trips, boarding_points.of_stop
+    singled_trips = [trip for _, (_, trip) in boarding_points.special]
+    singled_lines = {line for _, (line, _) in boarding_points.special}
     kinds = trips[["stop_pattern", "line"]].assign(
         access=access_by_mark(trips["wheelchair"]),
         trip=np.where(trips.index.isin(singled_trips), trips.index, NONE),
@@ -105,11 +107,11 @@ def _layouts(schedule: Schedule, stop_patterns: Lists, berths: Berths) -> tuple[
     kind_layout = []
     for stop_pattern, line, access, trip in kinds.drop_duplicates().itertuples(index=False):
         calls = stop_patterns[stop_pattern]
-        berth = stop_berth[calls["stop"]]
+        boarding_point = stop_boarding_point[calls["stop"]]
         if trip != NONE or line in singled_lines:
-            berth = singled_berths(calls["stop"], berth, line, trip, berths.special)
+            boarding_point = singled_boarding_points(calls["stop"], boarding_point, line, trip, boarding_points.special)
         packed = call_records(
-            berth, wheelchair[calls["stop"]], calls["pickup"] == NO_SERVICE, calls["drop_off"] == NO_SERVICE
+            boarding_point, wheelchair[calls["stop"]], calls["pickup"] == NO_SERVICE, calls["drop_off"] == NO_SERVICE
         )
         layout = Layout(line, timezones[line], access, packed)
         kind_layout.append(numbers.setdefault(layout, len(numbers)))

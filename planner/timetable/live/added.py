@@ -12,14 +12,14 @@ from planner.base import limits
 from planner.base.arrays import NONE, records
 from planner.base.clock import DAY_SECONDS, local
 from planner.timetable.live.calls import SKIPPED, CallReader
-from planner.timetable.live.finder import CallIndex, Finder, parse_day, parse_start
+from planner.timetable.live.finder import CallIndex, RunFinder, parse_day, parse_start
 from planner.timetable.live.runs import LiveRun, RunDay, Sender, Tally, Unmatched, as_timetabled, counting
 from planner.timetable.tables import STOP_PATTERN_CALL
 
 _FARTHEST = 7 * DAY_SECONDS  # from its message, that a listed time may be
 
 
-def copied_run(finder: Finder, sender: Sender, update: Any) -> LiveRun:
+def copied_run(finder: RunFinder, sender: Sender, update: Any) -> LiveRun:
     """A timetabled trip at another start, as yet without predictions."""
     properties, trip = update.trip_properties, finder.trips.get(sender.full_id(update.trip.trip_id))
     start = parse_start(properties.start_time or update.trip.start_time)
@@ -32,7 +32,7 @@ def copied_run(finder: Finder, sender: Sender, update: Any) -> LiveRun:
     return replace(run, scheduled=run.scheduled + start - run.start, start=start, replaces=NONE, own=own)
 
 
-def listed_run(finder: Finder, sender: Sender, update: Any, replaced: LiveRun | None) -> tuple[LiveRun, list[str]]:
+def listed_run(finder: RunFinder, sender: Sender, update: Any, replaced: LiveRun | None) -> tuple[LiveRun, list[str]]:
     """A trip that lists its calls, with absolute times; and the codes of what is left out of it."""
     calls, stops, left_out = [], [], []
     for call in update.stop_time_update:
@@ -68,7 +68,7 @@ def _scheduled(call: Any) -> tuple[int, int]:
     return arrival or departure, departure or arrival
 
 
-def _new_run(finder: Finder, sender: Sender, trip: Any, stops: list[int], instants: list[int]) -> LiveRun:
+def _new_run(finder: RunFinder, sender: Sender, trip: Any, stops: list[int], instants: list[int]) -> LiveRun:
     line = finder.lines.get(sender.full_id(trip.route_id))
     line = finder.line_through(stops) if line is None else line
     day = _day(finder, instants[1], line)
@@ -81,7 +81,7 @@ def _new_run(finder: Finder, sender: Sender, trip: Any, stops: list[int], instan
     return LiveRun(NONE, line, day, plain_calls(stops), scheduled, scheduled.item(1), own=own)
 
 
-def _replacement(finder: Finder, replaced: LiveRun, stops: list[int], instants: list[int]) -> LiveRun:
+def _replacement(finder: RunFinder, replaced: LiveRun, stops: list[int], instants: list[int]) -> LiveRun:
     """A call at a station of the replaced run is that call still, perhaps at another platform."""
     calls, origins, last = plain_calls(stops), [], NONE
     by_station = finder.trip_index(replaced.trip).by_station
@@ -99,7 +99,7 @@ def plain_calls(stops: list[int]) -> np.ndarray:
     return records(STOP_PATTERN_CALL, stop=stops, sequence=np.arange(len(stops)) + 1, headsign=NONE)
 
 
-def _day(finder: Finder, instant: float, line: int) -> int:
+def _day(finder: RunFinder, instant: float, line: int) -> int:
     return local(int(instant), finder.timezone(line)).toordinal()
 
 
@@ -118,7 +118,7 @@ class _Span(NamedTuple):
 
 
 class Detours:
-    def __init__(self, finder: Finder, tally: Tally) -> None:
+    def __init__(self, finder: RunFinder, tally: Tally) -> None:
         self._finder, self._counts = finder, tally.not_applied
         self.of_run: dict[RunDay, Detour] = {}
 

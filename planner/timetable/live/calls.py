@@ -7,7 +7,7 @@ from google.transit.gtfs_realtime_pb2 import TripUpdate
 from planner.base.arrays import NONE
 from planner.base.clock import DAY_SECONDS
 from planner.feeds.realtime import as_text
-from planner.timetable.live.finder import CallIndex, Finder
+from planner.timetable.live.finder import CallIndex, RunFinder
 from planner.timetable.live.runs import LiveRun, Sender, Unmatched
 
 SKIPPED, NO_DATA = TripUpdate.StopTimeUpdate.SKIPPED, TripUpdate.StopTimeUpdate.NO_DATA
@@ -17,7 +17,7 @@ _MOST_DELAY = DAY_SECONDS
 class CallReader:
     """Puts the stop time updates of one trip update into its run."""
 
-    def __init__(self, finder: Finder, sender: Sender, run: LiveRun, index: CallIndex) -> None:
+    def __init__(self, finder: RunFinder, sender: Sender, run: LiveRun, index: CallIndex) -> None:
         self._finder, self._sender, self._run, self._index = finder, sender, run, index
         zero = finder.day_start(run.day, run.line)
         self._instants = (run.scheduled + zero).tolist()

@@ -41,12 +41,12 @@ def without_closures(timetable: Timetable) -> Timetable:
 def _by_pattern(timetable: Timetable, closures: list[Closure]) -> dict[int, list[Closure]]:
     """The closures that may bear on each."""
     network, found = timetable.forward, defaultdict(list)
-    call_spots = timetable.spots.of_berth()[network.calls["berth"]]
+    call_stop_groups = timetable.stop_groups.of_boarding_point()[network.calls["boarding_point"]]
     for closure in closures:
         patterns = np.arange(len(network.patterns))
         if closure.stop is not None:
-            spots = timetable.stops.spot[closed_stops(timetable, closure)]
-            patterns = np.unique(network.calls["pattern"][np.isin(call_spots, spots)])
+            stop_groups = timetable.stops.stop_group[closed_stops(timetable, closure)]
+            patterns = np.unique(network.calls["pattern"][np.isin(call_stop_groups, stop_groups)])
         if closure.lines is not None:
             patterns = patterns[np.isin(network.patterns["line"][patterns], closure.lines)]
         if closure.trips is not None:

@@ -13,7 +13,7 @@ from planner.base.arrays import NONE
 from planner.base.clock import DAY_SECONDS
 from planner.timetable.calendar import day_start
 from planner.timetable.live.alerts import AlertFields, alert_fields, direction_of, impact_periods
-from planner.timetable.live.finder import Finder, parse_day, parse_start
+from planner.timetable.live.finder import RunFinder, parse_day, parse_start
 from planner.timetable.live.runs import Sender, Tally, Unmatched, counting
 from planner.timetable.runs import call_times, live_records, trip_calls
 from planner.timetable.tables import Timetable
@@ -126,7 +126,7 @@ _NARROWEST_FIRST = ("run", "line", "mode", "agency")
 
 
 def read_closures(
-    finder: Finder, timetable: Timetable, alerts: Iterable[tuple[Any, Sender]], tally: Tally
+    finder: RunFinder, timetable: Timetable, alerts: Iterable[tuple[Any, Sender]], tally: Tally
 ) -> list[Closure]:
     """`timetable` has the live trips, which can be closed too."""
     selectors, closures = _Selectors(finder, timetable), []
@@ -194,7 +194,7 @@ def _is_unknown(closure: Closure) -> bool:
 class _Selectors:
     """Reads each selector by itself. A stop that the feed lacks becomes NONE, and such a service has no lines."""
 
-    def __init__(self, finder: Finder, timetable: Timetable) -> None:
+    def __init__(self, finder: RunFinder, timetable: Timetable) -> None:
         self._finder, self._timetable = finder, timetable
         self._live_trips = defaultdict(list)
         for trip in range(len(finder.timetable.trips.id), len(timetable.trips.id)):

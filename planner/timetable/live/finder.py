@@ -40,7 +40,7 @@ class _Candidate(NamedTuple):
     day: int
 
 
-class Finder:
+class RunFinder:
     """Indexes of one timetable, kept from poll to poll. Ids come with their feed's prefix."""
 
     def __init__(self, directory: Directory) -> None:
@@ -203,7 +203,7 @@ def parse_day(text: str) -> int | None:
     raise Unmatched("unreadable_start_date")
 
 
-def prefix_of(source: LiveSource, finder: Finder) -> str | None:
+def prefix_of(source: LiveSource, finder: RunFinder) -> str | None:
     """That of its feed's ids. Unless the user said which, it is the one that knows most of them: None on a tie."""
     prefixes = finder.directory.full_ids("")
     if not prefixes:
@@ -216,7 +216,7 @@ def prefix_of(source: LiveSource, finder: Finder) -> str | None:
     return best if scores[best] > scores[second] else None
 
 
-def _named_ids(entities: Any, finder: Finder) -> list[tuple[Container[str], set[str]]]:
+def _named_ids(entities: Any, finder: RunFinder) -> list[tuple[Container[str], set[str]]]:
     """For each kind of id: the timetable's, and the message's."""
     selectors = [each for entity in entities for each in entity.alert.informed_entity]
     parts = (part for entity in entities for part in (entity.trip_update, entity.vehicle))

@@ -20,7 +20,7 @@ from planner.kernels.transit.network import CALL, NOBODY
 from planner.timetable.calendar import EVERY_DAY, Calendar
 from planner.timetable.live.runs import LiveRun
 from planner.timetable.networks import SOURCE_LINK, Layout
-from planner.timetable.rules import NO_SERVICE, access_by_mark, call_records, singled_berths
+from planner.timetable.rules import NO_SERVICE, access_by_mark, call_records, singled_boarding_points
 from planner.timetable.runs import is_closed, run_pattern
 from planner.timetable.tables import StopPatterns, Timetable, Trips
 
@@ -160,8 +160,10 @@ class Layouts:
     """`timetable` has the rows of the live trips."""
 
     def __init__(self, timetable: Timetable) -> None:
-        self._timetable, singled = timetable, timetable.spots.singled
-        self._berths = {(stop, (line, trip)): berth for stop, line, trip, berth in singled.tolist()}
+        self._timetable, singled = timetable, timetable.stop_groups.singled
+        self._boarding_points = {
+            (stop, (line, trip)): boarding_point for stop, line, trip, boarding_point in singled.tolist()
+        }
         self._singled_lines, self._singled_trips = set(singled["line"].tolist()), set(singled["trip"].tolist())
         self._of_kind: dict[_Kind, int] = {}
         self.numbers: dict[tuple[Layout, bytes], int] = {}  # each with the calls that boards list
@@ -184,13 +186,15 @@ class Layouts:
 
     def _layout(self, kind: _Kind) -> tuple[Layout, bytes]:
         stops, calls = self._timetable.stops, self._timetable.stop_patterns.calls[kind.stop_pattern]
-        berths = stops.berth[calls["stop"]]
+        boarding_points = stops.boarding_point[calls["stop"]]
         if kind.singled_trip != NONE or kind.line in self._singled_lines:
-            berths = singled_berths(calls["stop"], berths, kind.line, kind.singled_trip, self._berths)
+            boarding_points = singled_boarding_points(
+                calls["stop"], boarding_points, kind.line, kind.singled_trip, self._boarding_points
+            )
         no_pickup = (calls["pickup"] == NO_SERVICE) | kind.seated_only
         no_pickup[list(kind.passed)] = True
         packed = listed = call_records(
-            berths, stops.wheelchair[calls["stop"]], no_pickup, calls["drop_off"] == NO_SERVICE
+            boarding_points, stops.wheelchair[calls["stop"]], no_pickup, calls["drop_off"] == NO_SERVICE
         )
         if kind.cancelled or kind.skipped:
             actual, closed = np.frombuffer(packed, CALL).copy(), slice(None) if kind.cancelled else list(kind.skipped)

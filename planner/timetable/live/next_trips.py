@@ -13,7 +13,7 @@ import numpy as np
 
 from planner.base.arrays import NONE, Lists
 from planner.base.clock import DAY_SECONDS
-from planner.timetable.live.finder import Finder
+from planner.timetable.live.finder import RunFinder
 from planner.timetable.live.layouts import keeps_first_call, keeps_last_call
 from planner.timetable.live.runs import LiveRun, RunDay, as_timetabled
 
@@ -27,7 +27,7 @@ class _Late(NamedTuple):
     horizon: int  # the instant at which to stop following it, since trips with no layover may go round for ever
 
 
-def carry_delays(finder: Finder, live: dict[RunDay, LiveRun | None], links: np.ndarray) -> list[LiveRun]:
+def carry_delays(finder: RunFinder, live: dict[RunDay, LiveRun | None], links: np.ndarray) -> list[LiveRun]:
     """Gives the next trips their late arrivals in `live`, and returns their runs for seated riders.
 
     The runs of `live` have their times settled, and `links` are the timetable's.
@@ -55,7 +55,7 @@ def carry_delays(finder: Finder, live: dict[RunDay, LiveRun | None], links: np.n
     return list(for_seated.values())
 
 
-def _on_time(finder: Finder, key: RunDay) -> LiveRun:
+def _on_time(finder: RunFinder, key: RunDay) -> LiveRun:
     run = as_timetabled(finder.timetable, *key)
     return replace(run, times=run.scheduled.astype(np.int32), predicted=np.zeros(len(run.scheduled), bool))
 
@@ -82,7 +82,7 @@ def _expected_times(run: LiveRun, leaves: int) -> np.ndarray | None:
 class _Vehicles:
     """The runs that each vehicle makes next: the next of its block, and those into which riders stay seated."""
 
-    def __init__(self, finder: Finder, links: np.ndarray) -> None:
+    def __init__(self, finder: RunFinder, links: np.ndarray) -> None:
         seats = links[links["seated"]][["run", "to_run", "service", "next_day"]]
         self._finder, self._seats = finder, Lists.of(seats["run"], seats, len(finder.timetable.runs))
 

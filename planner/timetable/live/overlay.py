@@ -12,7 +12,7 @@ from planner.base.arrays import NONE, offsets, ranges, records
 from planner.base.clock import DAY_SECONDS
 from planner.kernels.transit.network import CALL
 from planner.timetable.live.bounds import Unserved, live_hops, with_hops
-from planner.timetable.live.finder import Finder
+from planner.timetable.live.finder import RunFinder
 from planner.timetable.live.layouts import Layouts, MoreServices, live_links, with_live_trips, with_run_service
 from planner.timetable.live.next_trips import carry_delays
 from planner.timetable.live.runs import LiveRun, RunDay, settle_times
@@ -21,7 +21,7 @@ from planner.timetable.networks import SOURCE_RUN, build_patterns, extended, sou
 from planner.timetable.tables import LIVE_RUN, RUN, SCHEDULED_CALL, Timetable
 
 
-def overlay(finder: Finder, updates: Updates, unserved: Unserved) -> Timetable:
+def overlay(finder: RunFinder, updates: Updates, unserved: Unserved) -> Timetable:
     base, runs = finder.timetable, updates.runs()
     if not runs and not updates.timetabled:
         return base
@@ -55,7 +55,7 @@ def overlay(finder: Finder, updates: Updates, unserved: Unserved) -> Timetable:
         runs=np.concatenate([base.runs, added]),
         forward=forward,
         backward=backward,
-        walks=with_hops(timetable.walks, timetable.spots, live_hops(forward, built, timetable.spots)),
+        walks=with_hops(timetable.walks, timetable.stop_groups, live_hops(forward, built, timetable.stop_groups)),
         live=timetable.live._replace(
             runs=_run_records(runs, built.runs["first"]),
             scheduled=scheduled,

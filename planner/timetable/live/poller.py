@@ -21,7 +21,7 @@ from planner.timetable.live.alerts import AlertIndex, index_alert
 from planner.timetable.live.bounds import Unserved
 from planner.timetable.live.closed import with_closures
 from planner.timetable.live.closures import read_closures
-from planner.timetable.live.finder import Finder, prefix_of
+from planner.timetable.live.finder import RunFinder, prefix_of
 from planner.timetable.live.overlay import overlay
 from planner.timetable.live.runs import Sender, Tally
 from planner.timetable.live.updates import Updates, read_vehicles
@@ -98,8 +98,8 @@ class Poller:
         return Sender(prefix, source.as_of, source.confirmed, feed["default_lang"], feed["is_hsl"])
 
     @cached_property
-    def _finder(self) -> Finder:
-        return Finder(self._directory)
+    def _finder(self) -> RunFinder:
+        return RunFinder(self._directory)
 
 
 def _trouble(source: LiveSource, now: float) -> str:
@@ -111,7 +111,7 @@ def _trouble(source: LiveSource, now: float) -> str:
 
 
 def apply_messages(
-    finder: Finder, unserved: Unserved, messages: Sequence[tuple[Any, Sender]], tally: Tally
+    finder: RunFinder, unserved: Unserved, messages: Sequence[tuple[Any, Sender]], tally: Tally
 ) -> Timetable:
     def entries(kind: str) -> list[tuple[Any, Sender]]:
         return [(entry, sender) for message, sender in messages for entry in _entries(message, kind)]

@@ -13,7 +13,7 @@ from google.transit.gtfs_realtime_pb2 import TripDescriptor, VehicleDescriptor, 
 from planner.feeds.realtime import STALE, as_text
 from planner.timetable.live.added import Detours, copied_run, detoured, listed_run
 from planner.timetable.live.calls import CallReader
-from planner.timetable.live.finder import Finder, parse_day, parse_start
+from planner.timetable.live.finder import RunFinder, parse_day, parse_start
 from planner.timetable.live.runs import LiveRun, RunDay, Sender, Tally, Unmatched, as_timetabled, counting
 from planner.timetable.rules import ACCESSIBLE, NOT_ACCESSIBLE
 from planner.timetable.runs import run_key
@@ -30,7 +30,7 @@ _WHEELCHAIR = {
 
 
 class Updates:
-    def __init__(self, finder: Finder, detours: Detours, tally: Tally) -> None:
+    def __init__(self, finder: RunFinder, detours: Detours, tally: Tally) -> None:
         self._finder, self._timetable, self._detours, self._tally = finder, finder.timetable, detours.of_run, tally
         self.timetabled: dict[RunDay, LiveRun | None] = {}  # None where it is deleted
         self._extra: dict[str, dict[tuple[int, int], LiveRun]] = defaultdict(dict)  # by trip id, then day and start
@@ -184,7 +184,7 @@ class Updates:
 
 
 def read_vehicles(
-    finder: Finder, updates: Updates, positions: list[tuple[Any, Sender]], tally: Tally
+    finder: RunFinder, updates: Updates, positions: list[tuple[Any, Sender]], tally: Tally
 ) -> dict[str, dict[str, Any]]:
     """The fields of a `Vehicle` by `run_key`, with the time as an instant."""
     vehicles: dict[str, dict[str, Any]] = {}
@@ -201,7 +201,7 @@ def read_vehicles(
     return vehicles
 
 
-def _key(finder: Finder, updates: Updates, trip: Any, sender: Sender) -> str:
+def _key(finder: RunFinder, updates: Updates, trip: Any, sender: Sender) -> str:
     if trip.trip_id and (extra := updates.extra_run(sender.full_id(trip.trip_id), trip.start_date, trip.start_time)):
         return run_key(extra.trip_id(finder.timetable), extra.day, extra.start)
     if trip.schedule_relationship in EXTRA:

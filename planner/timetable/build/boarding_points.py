@@ -1,4 +1,4 @@
-"""transfers.txt as berths, the rules between them, and timed links."""
+"""transfers.txt as boarding points, the rules between them, and timed links."""
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterator
@@ -15,18 +15,18 @@ from planner.base.arrays import NONE, Lists, group_offsets
 from planner.feeds.gtfs.codes import PLATFORM, STATION
 from planner.feeds.gtfs.schedule import Schedule
 from planner.kernels.transit.network import ALLOWED, FORBIDDEN, TIMED
-from planner.timetable.tables import SINGLED_BERTH, TRANSFER_RULE, Spots, TransferRules
+from planner.timetable.tables import SINGLED_BOARDING_POINT, TRANSFER_RULE, StopGroups, TransferRules
 
 Who = tuple[int, int]  # a line and a trip, as one side of a row names them; either may be NONE
 ANYONE = (NONE, NONE)
 
 
-class Row(NamedTuple):
+class TransferRow(NamedTuple):
     rank: tuple[float, ...]  # of the rows that match a change, the highest holds
     rule: int
 
 
-Rows = dict[tuple[Who, Who], Row]  # between two stops: the best row for each
+Rows = dict[tuple[Who, Who], TransferRow]  # between two stops: the best row for each
 
 
 class TimedChange(NamedTuple):
@@ -37,19 +37,21 @@ class TimedChange(NamedTuple):
 
 
 @dataclass
-class Berths:
-    spot: np.ndarray  # per stop
-    spots: Spots
+class BoardingPoints:
+    stop_group: np.ndarray  # per stop
+    stop_groups: StopGroups
     special: dict[tuple[int, Who], int]  # by stop
     rules: TransferRules
     timed: list[TimedChange]  # between two single runs
 
     @property
     def of_stop(self) -> np.ndarray:
-        return self.spots.first_berth[self.spot].astype(np.int32)
+        return self.stop_groups.first_boarding_point[self.stop_group].astype(np.int32)
 
 
-def settle_berths(schedule: Schedule, stop_patterns: Lists, line_counts: np.ndarray, on_pathways: np.ndarray) -> Berths:
+def settle_boarding_points(
+    schedule: Schedule, stop_patterns: Lists, line_counts: np.ndarray, on_pathways: np.ndarray
+) -> BoardingPoints:
     """`line_counts` are per stop. The stops `on_pathways` may share a position, and yet lie on different levels."""
     served = line_counts > 0
     trip_stop_pattern = schedule.trips["stop_pattern"].to_numpy()
@@ -75,23 +77,27 @@ def settle_berths(schedule: Schedule, stop_patterns: Lists, line_counts: np.ndar
     named = sorted(
         {side for pair, between in rows.items() for whos in between for side in zip(pair, whos, strict=True)}
     )
-    spot = _spots(schedule.stops, [*(stop for stop, _ in named), *on_pathways.tolist()])
+    stop_group = _stop_groups(schedule.stops, [*(stop for stop, _ in named), *on_pathways.tolist()])
     singled = [(stop, who) for stop, who in named if who != ANYONE]
-    spots = spot.max() + 1
-    first = group_offsets(np.concatenate([np.arange(spots), spot[[stop for stop, _ in singled]]]), spots)
-    limits.check(np.diff(first).max(), limits.BERTHS, "Routes and trips that transfers.txt singles out at one stop")
+    stop_groups = stop_group.max() + 1
+    first = group_offsets(
+        np.concatenate([np.arange(stop_groups), stop_group[[stop for stop, _ in singled]]]), stop_groups
+    )
+    limits.check(
+        np.diff(first).max(), limits.BOARDING_POINTS, "Routes and trips that transfers.txt singles out at one stop"
+    )
 
-    # For each stop, the berths that a row's side covers, each with the sides that cover it.
+    # For each stop, the boarding points that a row's side covers, each with the sides that cover it.
     covered: dict[tuple[int, Who], list[tuple[int, set[Who]]]] = defaultdict(list)
     for stop in {stop for stop, _ in named}:
-        covered[stop, ANYONE].append((int(first[spot[stop]]), {ANYONE}))
+        covered[stop, ANYONE].append((int(first[stop_group[stop]]), {ANYONE}))
     special, trip_line = {}, schedule.trips["line"].tolist()
     for stop, (line, trip) in singled:
-        berth = special[stop, (line, trip)] = int(first[spot[stop]]) + len(covered[stop, ANYONE])
+        boarding_point = special[stop, (line, trip)] = int(first[stop_group[stop]]) + len(covered[stop, ANYONE])
         sides = {ANYONE, (line, trip), (line if trip == NONE else trip_line[trip], NONE)}
         for side in sides:
-            covered[stop, side].append((berth, sides))
-    usual = first[spot].tolist()
+            covered[stop, side].append((boarding_point, sides))
+    usual = first[stop_group].tolist()
     general = [
         (usual[a], usual[b], between[ANYONE, ANYONE].rule)
         for (a, b), between in rows.items()
@@ -102,9 +108,11 @@ def settle_berths(schedule: Schedule, stop_patterns: Lists, line_counts: np.ndar
         *(np.array(each, TRANSFER_RULE) for each in (general, list(_exceptions(rows, covered)), linked))
     )
     busiest_first = np.argsort(-line_counts, kind="stable")
-    busiest = busiest_first[np.unique(spot[busiest_first], return_index=True)[1]]
-    listed = np.array([(stop, *who, berth) for (stop, who), berth in special.items()], SINGLED_BERTH)
-    return Berths(spot, Spots(first, busiest, served[busiest], listed), special, rules, timed)
+    busiest = busiest_first[np.unique(stop_group[busiest_first], return_index=True)[1]]
+    listed = np.array(
+        [(stop, *who, boarding_point) for (stop, who), boarding_point in special.items()], SINGLED_BOARDING_POINT
+    )
+    return BoardingPoints(stop_group, StopGroups(first, busiest, served[busiest], listed), special, rules, timed)
 
 
 def _best_rows(
@@ -135,7 +143,7 @@ def _best_rows(
         count += len(starts) * len(ends)
         limits.check(count, limits.TRANSFER_RULES, "Pairs of stops that transfers.txt names")
         for pair in product(starts, ends):
-            rows[pair][whos] = max(Row(rank, rule), rows[pair].get(whos, Row(rank, rule)))
+            rows[pair][whos] = max(TransferRow(rank, rule), rows[pair].get(whos, TransferRow(rank, rule)))
     return rows
 
 
@@ -149,8 +157,8 @@ def _take_timed(rows: dict[tuple[int, int], Rows], templates: set[int]) -> Itera
                 yield stop, trip, there, onward
 
 
-def _spots(stops: pd.DataFrame, named: list[int]) -> np.ndarray:
-    """Stops on one position share a spot, so thousands of them cost as little as one."""
+def _stop_groups(stops: pd.DataFrame, named: list[int]) -> np.ndarray:
+    """Stops on one position share a stop group, so thousands of them cost as little as one."""
     keys = stops[["lat", "lon"]].assign(own=NONE)
     spread = stops.groupby("parent")[["lat", "lon"]].transform("nunique", dropna=False).max(axis=1) > 1
     keys["parent"] = stops["parent"].where(spread | stops["lat"].isna(), NONE)
@@ -162,13 +170,17 @@ def _spots(stops: pd.DataFrame, named: list[int]) -> np.ndarray:
 def _exceptions(
     rows: dict[tuple[int, int], Rows], covered: dict[tuple[int, Who], list[tuple[int, set[Who]]]]
 ) -> Iterator[tuple[int, int, int]]:
-    """The pairs of berths for which a row that names a route or trip overrides the stops' rule."""
+    """The pairs of boarding points for which a row that names a route or trip overrides the stops' rule."""
     specific = [(pair, whos) for pair, between in rows.items() for whos in between if whos != (ANYONE, ANYONE)]
     count = sum(len(covered[a, who]) * len(covered[b, onward]) for (a, b), (who, onward) in specific)
     limits.check(count, limits.TRANSFER_RULES, "Pairs of routes and trips that transfers.txt covers")
     done = set()
     for (a, b), (who, onward) in specific:
-        for (berth, sides), (other, other_sides) in product(covered[a, who], covered[b, onward]):
-            if (berth, other) not in done:
-                done.add((berth, other))
-                yield berth, other, max(rows[a, b][w] for w in product(sides, other_sides) if w in rows[a, b]).rule
+        for (boarding_point, sides), (other, other_sides) in product(covered[a, who], covered[b, onward]):
+            if (boarding_point, other) not in done:
+                done.add((boarding_point, other))
+                yield (
+                    boarding_point,
+                    other,
+                    max(rows[a, b][w] for w in product(sides, other_sides) if w in rows[a, b]).rule,
+                )
