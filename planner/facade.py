@@ -20,7 +20,7 @@ from planner.base.messages import Message, message, say
 from planner.base.parsing import with_defaults
 from planner.feeds.realtime import LiveSource
 from planner.feeds.urls import Headers
-from planner.kernels.transit.engine import warm_up_best, warm_up_core
+from planner.kernels.transit.warm_up import warm_up_best, warm_up_core, warm_up_search
 from planner.loading import Inputs, load_edited, load_feeds
 from planner.options import (
     BOARD_OPTIONS,
@@ -360,13 +360,13 @@ class Planner:
         unlimited.time_limit = math.inf
         stop_id = self.timetable.stops.id[0]
         long_ago = "2000-01-01"  # not now, which could download live data
-        space = unlimited.router(stop_id, stop_id, Options(depart=long_ago)).ahead
-        warm_up_best(space)
+        warm_up_best()
+        warm_up_search()
         unlimited.route(stop_id, stop_id, depart=long_ago)
         if self.timetable.streets.exist:
             warm_up_streets(self.timetable.streets)
         if fully:
-            warm_up_core(space)
+            warm_up_core()
             unlimited.stops("?")
             unlimited.reach(stop_id, depart=long_ago)
             unlimited.stops((0.0, 0.0))

@@ -70,13 +70,13 @@ def test_memory_grows_to_its_limit_and_no_further(sample, questions, usual_answe
 
 @pytest.mark.parametrize("capacity", [TINY, engine.FIRST_CAPACITY])
 def test_a_search_that_pauses_equals_one_that_does_not(sample, questions, usual_answers, idle, capacity, monkeypatch):
-    monkeypatch.setattr(engine, "STRIDE", 3)
+    monkeypatch.setattr(engine, "EXPANSIONS_PER_CALL", 3)
     monkeypatch.setattr(engine, "FIRST_CAPACITY", capacity)
     assert [answer(sample, question) for question in questions] == usual_answers
 
 
 def test_a_search_out_of_time_ends_at_its_first_pause(sample, questions, monkeypatch):
-    monkeypatch.setattr(engine, "STRIDE", 3)
+    monkeypatch.setattr(engine, "EXPANSIONS_PER_CALL", 3)
     origin, destination, options = questions[0]
     router, searcher = sample.router(origin, destination, Options.parse(options)), engine.Engine()
     router.effort.abandon()
@@ -86,7 +86,7 @@ def test_a_search_out_of_time_ends_at_its_first_pause(sample, questions, monkeyp
 
 
 def test_threads_on_one_planner_get_the_answers_of_one_thread(questions, usual_answers, idle, monkeypatch):
-    monkeypatch.setattr(engine, "STRIDE", 10)  # other threads get their turn in the middle of a search
+    monkeypatch.setattr(engine, "EXPANSIONS_PER_CALL", 10)  # other threads get their turn in the middle of a search
     city, threads = Planner.open(), 6  # a new one, so that they also race to fill its caches
     with ThreadPoolExecutor(threads) as pool:
         answers = list(pool.map(lambda question: answer(city, question), questions * 4))

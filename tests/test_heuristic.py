@@ -55,10 +55,10 @@ def check_bounds(city, queries):
         informed, blind = router.ahead, router.ahead._replace(bounds=weakened(router.ahead.bounds, "none"))
         question = first_pass([(0, NEVER)], router.request.limit)
         engine.search(informed, router.back, question, router.effort)
-        bounds = {(state.kind, state.at, state.vias): state.bound for state in reached(engine)}
+        bounds = {(state.kind, state.at, state.vias): state.heuristic for state in reached(engine)}
         engine.search(blind, router.back, question, router.effort)
         for state in (state for state in reached(engine) if state.kind != GOAL):
-            start = state._replace(bound=0, parent=NONE, beaten=False)
+            start = state._replace(heuristic=0, parent=NONE, dominated=False)
             from_there = question._replace(starts=np.array([start], LABEL))
             if found := engine.search(blind, router.back, from_there, router.effort):
                 end = found.totals.end
@@ -121,7 +121,7 @@ def with_some_vias(tables, queries):
 
 
 @pytest.mark.parametrize(("weights", "is_full"), [(USUAL, False), (USUAL, True), (FASTEST, True)])
-def test_the_outlook_never_exceeds_the_cost_left(weights, is_full, tmp_path, monkeypatch):
+def test_cost_bounds_never_exceed_the_cost_left(weights, is_full, tmp_path, monkeypatch):
     use_cost_bounds(monkeypatch, quick_size=10**6, is_full=is_full)
     kinds = set()
     for seed in range(175, 200):
@@ -143,7 +143,7 @@ def test_the_outlook_never_exceeds_the_cost_left(weights, is_full, tmp_path, mon
     ],
     ids=["seated", "timed trips", "timed stop"],
 )
-def test_the_outlook_is_exact_where_nobody_waits(rule, is_full, tmp_path, monkeypatch):
+def test_cost_bounds_are_exact_where_nobody_waits(rule, is_full, tmp_path, monkeypatch):
     use_cost_bounds(monkeypatch, quick_size=10**6, is_full=is_full)
     tables = feed_tables("1: A 8:00, B 8:10", "2: B 8:10, C 8:20")
     tables["transfers"] = [{"from_stop_id": "B", "to_stop_id": "B"} | rule]
@@ -158,7 +158,7 @@ def best_journeys(city, queries):
 
 
 @pytest.mark.parametrize("seed", range(150, 162))
-def test_the_outlook_changes_no_option_however_far_it_goes(seed, tmp_path, monkeypatch):
+def test_cost_bounds_change_no_option_however_far_they_go(seed, tmp_path, monkeypatch):
     tables = random_feed(seed)
     city, queries = Planner.open(write(tables, tmp_path)), list(random_queries(tables, seed, 12, points=True))
     found = []
@@ -168,7 +168,7 @@ def test_the_outlook_changes_no_option_however_far_it_goes(seed, tmp_path, monke
     assert found[0] == found[1] == found[2] == found[3]
 
 
-def test_the_outlook_saves_work(sample, monkeypatch):
+def test_cost_bounds_save_work(sample, monkeypatch):
     ids = sample.timetable.stops.id.all()
     queries = [(*random.Random(seed).sample(ids, 2), {"depart": "2027-03-03T08:00"}) for seed in range(20)]
     states = []
@@ -178,7 +178,7 @@ def test_the_outlook_saves_work(sample, monkeypatch):
     assert states[2] < 0.9 * states[1] < 0.81 * states[0]
 
 
-def test_the_full_outlook_changes_no_journey_by_way_of_other_places(tmp_path, monkeypatch):
+def test_full_cost_bounds_change_no_journey_by_way_of_other_places(tmp_path, monkeypatch):
     for seed in range(162, 170):
         tables = random_feed(seed)
         city = Planner.open(write(tables, tmp_path / str(seed)))

@@ -3,9 +3,12 @@
 import json
 import subprocess
 import sys
+from types import SimpleNamespace
 
 from planner import Planner
-from planner.kernels import aside
+from planner.kernels import jit
+from planner.kernels.transit.journey import find_journey
+from planner.kernels.transit.warm_up import start_compiling, warm_up_search
 from tests.conftest import ROOT
 from tests.riverside import EAST, WEST, write_town
 from tests.support import MORNING, write_feed
@@ -53,12 +56,19 @@ def test_questions_need_no_further_kernel_though_the_first_stop_is_off_the_map(t
     assert kernels["late"] == []
 
 
-def test_the_search_is_compiled_aside_by_a_process_that_succeeds(monkeypatch):
+def test_the_empty_network_compiles_the_very_search_that_a_real_one_needs(sample):
+    warm_up_search()
+    sample.route("Kamppi", "Kumpula", depart="08:00")
+    assert len(find_journey.signatures) == 1
+
+
+def test_the_background_compiler_succeeds(monkeypatch, tmp_path):
     """Its output is hidden, so nobody would see it fail."""
-    monkeypatch.setattr(aside, "_compilers", [])
-    monkeypatch.setattr(aside, "is_compiled", lambda kernel: False)
+    uncompiled = SimpleNamespace(stats=SimpleNamespace(cache_path=tmp_path), signatures=[], __qualname__="search")
+    monkeypatch.setattr(jit, "_background", [])
+    monkeypatch.setattr("planner.kernels.transit.warm_up.find_journey", uncompiled)
     monkeypatch.setattr("os.cpu_count", lambda: 2)
-    aside.start_compiling()
-    aside.finish_compiling()
-    assert [compiler.returncode for compiler in aside._compilers] == [0]
-    assert not aside.is_compiling()
+    start_compiling()
+    jit.wait_for_background_compiler()
+    assert [compiler.returncode for compiler in jit._background] == [0]
+    assert not jit.is_compiling_in_background()

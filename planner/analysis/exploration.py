@@ -64,10 +64,10 @@ def _expansion(router: Router, heuristic: str) -> Expansion:
         labels = engine.labels().copy()
     cost, expanded = found.totals.end if found else None, effort.expanded - expanded_before
     labels = labels[np.isin(labels["kind"], (READY, ALIGHTED)) & (labels["parent"] != NONE)]
-    f = labels["time"] + labels["bound"]
+    f = labels["time"] + labels["heuristic"]
     estimate = min(f[labels["parent"] == 0].tolist(), default=None)
     order = np.argsort(f, kind="stable")
-    taken = labels[order][~labels["beaten"][order] & (f[order] <= (limit if cost is None else cost))]
+    taken = labels[order][~labels["dominated"][order] & (f[order] <= (limit if cost is None else cost))]
     stops = dict.fromkeys(map(router.gazetteer.boarding_point_stop, taken["at"].tolist()))
     points = [[stop.lon, stop.lat] for stop in stops if stop.lat is not None and stop.lon is not None]
     return Expansion(expanded, points, estimate, cost)

@@ -1,6 +1,15 @@
-"""How kernels are compiled and cached."""
+"""How the kernels are compiled to machine code by numba, and cached on disk.
 
+A function marked `@kernel` is called from Python. A function marked `@inlined` is a part of a kernel, and only compiled
+code can call it. Kernels allocate no memory and check no index, so Python makes their arrays and validates their input.
+"""
+
+import atexit
+import os
+import subprocess
+import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -10,27 +19,31 @@ import xxhash
 from llvmlite import ir
 from numba.core import event
 
+from planner.base import arrays
 from planner.base.terminal import log
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-_njit: Any = numba.njit  # its stubs lack some options
+_njit: Any = numba.njit  # numba's type stubs lack some of the options used here
 
-# numba's cache notices edits only in a function's own file, so entry points carry this digest in their names.
-_VERSION = xxhash.xxh32_hexdigest(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))))
+# numba's cache notices edits only in a kernel's own file. So each kernel's name ends in a digest of all the files
+# that it may take code or constants from, and an edit to any of them makes it compile again.
+_SOURCES = [*sorted(Path(__file__).parent.rglob("*.py")), Path(arrays.__file__)]
+_VERSION = xxhash.xxh32_hexdigest(b"".join(path.read_bytes() for path in _SOURCES))
+_background: list[subprocess.Popen[bytes]] = []  # the process that is compiling for this one, if there is any
 
 
 def inlined(function: Function) -> Function:
-    """A part of a kernel. Kernels allocate nothing, which spares them numba's reference counting."""
+    """Mark a part of a kernel. `_nrt=False` turns off reference counting, which kernels do not need."""
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
     compiled = _njit(function, _nrt=False, error_model="numpy", **options)
-    # numba would compile it again for each width of integer that it is given, and for each constant.
+    # Integer arguments are widened to 64 bits, or numba would compile the function again for each width and constant.
     for_types = compiled.get_call_template
     compiled.get_call_template = lambda types, named: for_types(tuple(map(_widened, types)), named)
     return cast(Function, compiled)
 
 
 def inlined_and_plain(function: Function) -> Function:
-    """A part of a kernel that Python calls too, so that a rule is written once."""
+    """Mark a part of a kernel that plain Python can call too, so that a rule is written only once."""
     register: Any = numba.extending.register_jitable
     return cast(Function, register(_nrt=False, forceinline=True)(function))
 
@@ -40,7 +53,7 @@ def _widened(kind: Any) -> Any:
 
 
 def kernel(function: Function) -> Function:
-    """An entry point: it runs without the GIL, and is compiled once per installation."""
+    """Mark a function that Python calls. It runs without the GIL, and is compiled once for each installation."""
     function.__qualname__ += f"_{_VERSION}"
     compiled = _njit(function, _nrt=False, error_model="numpy", nogil=True, no_cfunc_wrapper=True)
     try:
@@ -76,24 +89,45 @@ def _trailing_zeros(typing: Any, word: Any) -> Any:
     return numba.int64(numba.uint64), generate
 
 
+# trailing_zeros(word) is the position of the lowest set bit of a 64-bit word.
 trailing_zeros = cast(Callable[[Any], int], _trailing_zeros)
 
 
-def is_compiled(entry_point: Any) -> bool:
-    """Or has no cache that another process could fill."""
+def compile_in_background(entry_point: Any, module: str) -> None:
+    """Run a module that compiles this kernel into numba's cache. It needs a process, since compiling holds the GIL."""
     folder = entry_point.stats.cache_path
-    return not folder or bool(entry_point.signatures) or any(Path(folder).glob(f"*{entry_point.__qualname__}*.nbc"))
+    if _background or not folder or (os.cpu_count() or 1) < 2:
+        return
+    if entry_point.signatures or any(Path(folder).glob(f"*{entry_point.__qualname__}*.nbc")):
+        return  # the kernel is compiled already
+    with suppress(OSError):  # if no process can be started, the kernel is compiled when it is first called
+        silent = subprocess.DEVNULL
+        compiler = subprocess.Popen([sys.executable, "-P", "-m", module], stdin=silent, stdout=silent, stderr=silent)
+        _background.append(compiler)
+        atexit.register(compiler.terminate)
+        _announce()
+
+
+def is_compiling_in_background() -> bool:
+    return any(compiler.poll() is None for compiler in _background)
+
+
+def wait_for_background_compiler() -> None:
+    for compiler in _background:
+        compiler.wait()
 
 
 @cache
-def announce() -> None:
+def _announce() -> None:
     log.warning("Compiling a search for this machine. Each kind is compiled once, in under half a minute.")
 
 
 class _Announcer(event.Listener):
+    """Tells the user why the first question is slow."""
+
     def on_start(self, started: event.Event) -> None:
         if started.data["dispatcher"].py_func.__module__.startswith("planner."):
-            announce()
+            _announce()
 
     def on_end(self, ended: event.Event) -> None:
         pass

@@ -6,9 +6,9 @@ from datetime import datetime
 from planner.base.clock import local
 from planner.base.memory import no_collections
 from planner.base.messages import Message, Say, message
-from planner.kernels.aside import is_compiling
+from planner.kernels.jit import is_compiling_in_background
 from planner.kernels.transit.cost import COMFORTABLE
-from planner.kernels.transit.engine import warm_up_best
+from planner.kernels.transit.warm_up import warm_up_best
 from planner.results.build_legs import build_journey
 from planner.results.closures import avoided_closures
 from planner.results.fares.offers import Ride
@@ -33,8 +33,8 @@ LONGEST_DIRECT_WALK = 2000  # metres in a straight line
 def route(router: Router, notes: list[str], say: Say, missed: bool = True) -> Result:
     """Without `missed`, details leave out what a missed change costs."""
     request, options = router.request, router.options
-    if options.prefers_best and is_compiling():  # rather than only wait for the search to be compiled
-        warm_up_best(router.ahead)
+    if options.prefers_best and is_compiling_in_background():
+        warm_up_best()  # this process would otherwise sit idle until the search has been compiled
     page = find_page(router)
     search = Search(options.algorithm or "astar", router.effort.expanded)
     arrivals = missed_arrivals(router, page.plans) if options.details and missed else [{} for _ in page.plans]

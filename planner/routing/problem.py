@@ -47,7 +47,7 @@ class State:
 
     @classmethod
     def of(cls, label: Label) -> "State":
-        is_waiting = label.kind == AT_LINK and label.waiting
+        is_waiting = label.kind == AT_LINK and label.could_wait
         return cls(label.kind, label.at, label.time, label.transfers, label.vias, is_waiting, label)
 
 
@@ -88,7 +88,7 @@ class TransitProblem(Problem[State, Transition]):
         return ((self._transition(label), State.of(label), label.time - state.time) for label in labels)
 
     def heuristic(self, state: State) -> float:
-        return state.label.bound
+        return state.label.heuristic
 
     def key(self, state: State) -> Hashable:
         """At a stop, sooner is better. A link is tied to its run, so there the time counts."""

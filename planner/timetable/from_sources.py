@@ -46,7 +46,7 @@ def load_timetable(sources: Sequence[Source], encoding: str | None, warns: bool 
 
 
 def _built(sources: Sequence[Source], encoding: str | None) -> Timetable:
-    from planner.kernels.aside import start_compiling
+    from planner.kernels.transit.warm_up import start_compiling
 
     if sum(source.size() for source in sources) > LARGE_FEED:
         start_compiling()  # before the slow imports too

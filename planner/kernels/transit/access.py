@@ -1,4 +1,7 @@
-"""How the search reads the access table, which is the same for both directions of time."""
+"""How the search reads the access table, whose rows lead between a question's places and the stops.
+
+The table is written for a search forward in time. A backward search reads the same rows, which these functions mirror.
+"""
 
 import numpy as np
 
@@ -17,7 +20,7 @@ def vias_at(space: StateSpace, row: Record) -> int:
 
 @inlined
 def time_window(space: StateSpace, row: Record) -> tuple[int, int]:
-    """The earliest start and the latest end of the row's way, in this search's time."""
+    """The earliest time at which the row can be started and the latest at which it can end, in this search's time."""
     if space.is_forward:
         return row.opens, row.closes
     return -row.closes, -row.opens
@@ -25,7 +28,7 @@ def time_window(space: StateSpace, row: Record) -> tuple[int, int]:
 
 @inlined
 def time_after(space: StateSpace, row: Record, time: int) -> int:
-    """When the row's way ends for a rider who is ready at this time; or NEVER, if its window has closed."""
+    """When a rider who is ready at this time gets to the row's far end; or NEVER, if its time window closes first."""
     opens, closes = time_window(space, row)
     ends = max(time, opens) + row.seconds
     return ends if ends <= closes else NEVER
@@ -38,7 +41,7 @@ def row_penalty(weights: Weights, row: Record) -> int:
 
 @inlined
 def is_next_via(space: StateSpace, vias: int, boarding_point: int) -> bool:
-    """Whether a vehicle that calls at this boarding point passes the via place that is due after so many."""
+    """Whether this boarding point is at the next via place, for a rider who has passed `vias` of them."""
     found = False
     if vias < len(space.through):
         for other in space.through[vias]:
@@ -48,9 +51,9 @@ def is_next_via(space: StateSpace, vias: int, boarding_point: int) -> bool:
 
 @kernel
 def fill_walk_rows(walks: np.ndarray, changing: Changing, rows: np.ndarray) -> int:
-    """Write a row for each boarding point to which a near walk leads, and count them, also those for which there is no room.
+    """Write an access row for each boarding point that is within the rider's walking limit. `walks` are CHANGE records.
 
-    `walks` are CHANGE records.
+    Returns how many rows there are, even if `rows` is too short for them, so that the caller can make room and retry.
     """
     count = 0
     for walk in walks:

@@ -1,23 +1,35 @@
-"""A* over (stop, time) states. A label's priority is the least cost of a journey through it: its time, its `bound` on
-the time that is left, and the penalties of cost.py.
+"""A* over (stop, time) states: the main loop.
 
-The other parts of the textbook's algorithm are in frontier.py, successors.py, heuristic.py and reached.py.
+A *label* is the textbook's node. For the fastest journey, g is the label's `time`, h is its `heuristic`, and its
+`priority` is f = g + h in tenths of a second. For the best journey, the priority also has the penalties of cost.py.
+
+    frontier.py     the frontier, and the table of reached states
+    successors.py   what a rider can do next; on_board.py has the rides
+    heuristic.py    h, a lower bound on the time that is left
+    pruning.py      which successors are not worth keeping
+
+The loop differs from the textbook's in one way: it does not stop at the first goal. Several journeys can cost the
+same, and journey.py chooses among them. So the loop runs until the frontier's least priority exceeds the cost of a
+journey that has been found.
 """
 
 from planner.base.arrays import NEVER
 from planner.kernels.jit import inlined
 from planner.kernels.transit.access import vias_at
-from planner.kernels.transit.frontier import peek, pop, push
-from planner.kernels.transit.heuristic import aim
+from planner.kernels.transit.frontier import peek, place_slot, pop, push, stop_slot
+from planner.kernels.transit.heuristic import prepare_heuristic
 from planner.kernels.transit.labels import ALIGHTED, FINISHED, GOAL, OUT_OF_MEMORY, PAUSED, Criteria, Memory
 from planner.kernels.transit.network import END, StateSpace
-from planner.kernels.transit.reached import boarding_point_slot, max_cost, note_services, place_slot
+from planner.kernels.transit.pruning import max_cost, note_service_days
 from planner.kernels.transit.successors import add_successors, prefetch_successors
 
 
 @inlined
 def astar(space: StateSpace, criteria: Criteria, memory: Memory, resume: bool, budget: int) -> int:
-    """The goal's slot holds the answers. After `budget` more expansions it pauses, and can be resumed."""
+    """Search, and return FINISHED, PAUSED or OUT_OF_MEMORY. The journeys that it finds are the goal state's labels.
+
+    The search pauses after `budget` expansions so that Python can check the time limit, and `resume` continues it.
+    """
     if not resume:
         begin(space, criteria, memory)
     counters = memory.counters[0]
@@ -27,12 +39,12 @@ def astar(space: StateSpace, criteria: Criteria, memory: Memory, resume: bool, b
             return PAUSED
         index = pop(memory)
         label = memory.labels[index]
-        if label.priority > max_cost(memory, 0):
+        if label.priority > max_cost(memory, transfers=0):
             break  # every label that is left costs more than a journey that has been found
-        if label.beaten or label.priority > max_cost(memory, label.transfers):
-            continue
+        if label.dominated or label.priority > max_cost(memory, label.transfers):
+            continue  # a better label or a better journey was found while this label waited in the frontier
         if label.kind == GOAL:
-            continue  # another journey may cost the same, or cost more and have fewer transfers
+            continue  # a goal has no successors, and stays in the reached table as an answer
         counters.expanded += 1
         prefetch_successors(space, memory.labels[peek(memory)])
         add_successors(space, criteria, memory, index)
@@ -43,32 +55,36 @@ def astar(space: StateSpace, criteria: Criteria, memory: Memory, resume: bool, b
 
 @inlined
 def begin(space: StateSpace, criteria: Criteria, memory: Memory) -> None:
-    """Forget the last search, aim the heuristic at the goal, and put the starts in the frontier."""
+    """Forget the last search, prepare the heuristic for this goal, and put the start labels in the frontier."""
     counters = memory.counters[0]
-    counters.generation += 1
+    counters.generation += 1  # this empties the reached table, whose entries all carry an older generation
     counters.labels = counters.frontier = counters.expanded = 0
     counters.full = False
     place_slot(space, memory, END)
-    for level in range(len(memory.max_costs)):
-        memory.max_costs[level] = criteria.max_cost
-    aim(space, memory)
+    for transfers in range(len(memory.max_costs)):
+        memory.max_costs[transfers] = criteria.max_cost
+    prepare_heuristic(space, memory)
     note_exits(space, memory)
     earliest = criteria.limit
     for start in criteria.starts:
         earliest = min(earliest, start.time)
         memory.labels[counters.labels] = start
-        memory.labels[counters.labels].priority = -NEVER
+        memory.labels[counters.labels].priority = -NEVER  # every start is expanded before any other label
         push(memory)
-    note_services(space, memory, earliest, criteria.limit)
+    note_service_days(space, memory, earliest, criteria.limit)
 
 
 @inlined
 def note_exits(space: StateSpace, memory: Memory) -> None:
-    """Give each state the list of the rows that start there, and find the least walking that any of them takes."""
+    """Give each stop a linked list of its exits, which are the rows of the access table that lead from it to a place.
+
+    Also note the shortest walk among the exits, since every journey must still walk at least that much.
+    """
     counters = memory.counters[0]
-    counters.last_walk = NEVER if space.has_goal else 0
+    counters.least_exit_walk = NEVER if space.has_goal else 0
     for index in range(len(space.exits)):
         row = space.exits[index]
-        slot = boarding_point_slot(space, memory, ALIGHTED, row.boarding_point, vias_at(space, row))
-        memory.next_exit[index], slot.first_exit = slot.first_exit, index
-        counters.last_walk = min(counters.last_walk, row.walking)
+        slot = stop_slot(space, memory, ALIGHTED, row.boarding_point, vias_at(space, row))
+        memory.next_exit[index] = slot.first_exit
+        slot.first_exit = index
+        counters.least_exit_walk = min(counters.least_exit_walk, row.walking)

@@ -1,4 +1,4 @@
-"""Changing vehicles, as every search does it."""
+"""The changes between vehicles that every search shares: where a rider can change to, and how long it takes."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,7 @@ import numpy as np
 from planner.base.arrays import NEVER, NONE, Record, layout
 from planner.kernels.jit import inlined, kernel
 from planner.kernels.transit import rules
-from planner.kernels.transit.network import CUT_OFF, FORBIDDEN, REACHED, TIMED, USUAL, Changes, Changing, Network
+from planner.kernels.transit.network import CHANGE_MOVE, CUT_OFF, FORBIDDEN, TIMED, USUAL, Changes, Changing, Network
 
 MOVE = layout(boarding_point="i4", seconds="i4")
 
@@ -28,6 +28,7 @@ def walking_time(changing: Changing, change: Record) -> int:
 
 @inlined
 def change_time(changing: Changing, change: Record) -> int:
+    """The seconds that this rider needs for a change. A rule of 0 or more is a time from transfers.txt."""
     if change.rule == TIMED:
         return least_time(changing, change)
     if change.rule >= 0:
@@ -37,7 +38,7 @@ def change_time(changing: Changing, change: Record) -> int:
 
 @inlined
 def least_time(changing: Changing, change: Record) -> int:
-    """Whatever the rule. It is NEVER where the walk must be made and has no way."""
+    """The time that transfers.txt cannot shorten, such as a wheelchair's detour; NEVER if there is no path."""
     if not change.binding:
         return 0
     return NEVER if change.counted_metres == CUT_OFF else walking_time(changing, change)
@@ -45,6 +46,7 @@ def least_time(changing: Changing, change: Record) -> int:
 
 @inlined
 def has_exception(changes: Changes, here: Record, boarding_point: int) -> bool:
+    """Whether a rule for one route or trip overrides the usual change to this boarding point. It is a binary search."""
     low, high = here.first_exception, here.end_exception
     while low < high:
         middle = (low + high) >> 1
@@ -58,13 +60,13 @@ def has_exception(changes: Changes, here: Record, boarding_point: int) -> bool:
 
 
 @inlined
-def list_changes(changes: Changes, changing: Changing, boarding_point: int, reached: np.ndarray) -> int:
-    """Fill `reached` with the boarding points to which one can change from this one, and count them."""
+def list_changes(changes: Changes, changing: Changing, boarding_point: int, found: np.ndarray) -> int:
+    """Fill `found` with the boarding points to which one can change from this one, and count them."""
     here, count = changes.lists[boarding_point], 0
     for index in range(here.first_exception, here.end_exception):
         change = changes.items[index]
         if change.rule != FORBIDDEN:
-            entry = reached[count]
+            entry = found[count]
             entry.boarding_point, entry.seconds, entry.change = (
                 change.boarding_point,
                 change_time(changing, change),
@@ -74,13 +76,13 @@ def list_changes(changes: Changes, changing: Changing, boarding_point: int, reac
     for index in range(here.first_change, here.end_change):
         change = changes.items[index]
         if change.rule == USUAL and not is_near(changing, change):
-            break  # the rest are farther still
+            break  # the list is sorted by distance, so the rest are too far as well
         if change.rule == FORBIDDEN:
             continue
         seconds = change_time(changing, change)
         for there in range(change.boarding_point, change.boarding_point + change.boarding_points):
             if not has_exception(changes, here, there):
-                entry = reached[count]
+                entry = found[count]
                 entry.boarding_point, entry.seconds, entry.change = there, seconds, index
                 count += 1
     return count
@@ -106,28 +108,28 @@ def link_change(network: Network, changes: Changes, link_group: Record) -> int:
 
 @inlined
 def link_time(network: Network, changes: Changes, changing: Changing, link_group: Record) -> int:
-    """What a rider needs to get from one linked run to the other."""
+    """The seconds that a rider needs to get from one linked run to the other."""
     if link_group.seated:
         return 0
     return least_time(changing, changes.items[link_change(network, changes, link_group)])
 
 
 @kernel
-def fill_moves(changes: Changes, changing: Changing, reached: np.ndarray, moves: Moves) -> None:
-    """`first` comes out right even where there is no room for the items."""
+def fill_moves(changes: Changes, changing: Changing, found: np.ndarray, moves: Moves) -> None:
+    """List every boarding point's changes. `moves.first` is filled even if `moves.items` is too short."""
     count = 0
     for boarding_point in range(len(changes.lists)):
-        for position in range(list_changes(changes, changing, boarding_point, reached)):
+        for position in range(list_changes(changes, changing, boarding_point, found)):
             if count < len(moves.items):
-                moves.items[count].boarding_point = reached[position].boarding_point
-                moves.items[count].seconds = reached[position].seconds
+                moves.items[count].boarding_point = found[position].boarding_point
+                moves.items[count].seconds = found[position].seconds
             count += 1
         moves.first[boarding_point + 1] = count
 
 
 @kernel
 def sort_moves(moves: Moves) -> None:
-    """Put the quickest of each list first. They are nearly in order, which suits an insertion sort."""
+    """Sort each list by its seconds. The lists are nearly in order already, which suits an insertion sort."""
     items = moves.items
     for owner in range(len(moves.first) - 1):
         for index in range(moves.first[owner] + 1, moves.first[owner + 1]):
@@ -139,9 +141,9 @@ def sort_moves(moves: Moves) -> None:
 
 
 def all_changes(changes: Changes, changing: Changing) -> Moves:
-    """Every boarding point's, as this rider makes them."""
-    reached, first = np.empty(len(changes.lists), REACHED), np.zeros(len(changes.lists) + 1, np.int64)
-    fill_moves(changes, changing, reached, Moves(np.empty(0, MOVE), first))
+    """The changes from every boarding point, with the times that this rider needs."""
+    found, first = np.empty(len(changes.lists), CHANGE_MOVE), np.zeros(len(changes.lists) + 1, np.int64)
+    fill_moves(changes, changing, found, Moves(np.empty(0, MOVE), first))
     moves = Moves(np.empty(first[-1], MOVE), first)
-    fill_moves(changes, changing, reached, moves)
+    fill_moves(changes, changing, found, moves)
     return moves

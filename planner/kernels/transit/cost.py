@@ -1,7 +1,8 @@
 """What a journey costs a rider, and the order in which journeys are preferred.
 
 The *cost* is the time from the asked instant to the journey's end, plus a *penalty* for walking, vehicles and tight
-changes. The fastest journey has no penalty. The best journey's cost is what the manual calls its burden.
+changes. A search for the fastest journey has no penalties, so its cost is only the time. In a search for the best
+journey, the cost is what the manual calls the burden.
 """
 
 from typing import NamedTuple
@@ -10,11 +11,13 @@ from planner.base.arrays import Int32
 from planner.kernels.jit import inlined_and_plain
 
 SECOND = 10  # costs are tenths of a second, so that they are whole numbers
-COMFORTABLE = 90  # seconds to spare, from which a change is not tight
-SAFE = 600  # seconds to spare, beyond which a change is no safer
+COMFORTABLE = 90  # a change with fewer seconds to spare than this is tight
+SAFE = 600  # more seconds to spare than this do not make a change any safer
 
 
 class Weights(NamedTuple):
+    """The penalties, in tenths of a second."""
+
     walking: int  # for each second on foot
     boarding: int  # for each vehicle
     shortfall: int  # for each second by which a change has less to spare than `comfortable`
@@ -23,12 +26,13 @@ class Weights(NamedTuple):
 
 
 FASTEST = Weights(walking=0, boarding=0, shortfall=0, comfortable=0, surcharge=0)
-# A change with nothing to spare costs under four minutes, so the best journey never lets such a frequent line go by.
+# The tightest change costs 90 x 2.6 = 234 s, which is under four minutes. So on a line that runs every four minutes or
+# less often, it is never better to let a vehicle go and wait for the next.
 USUAL = Weights(walking=8, boarding=300 * SECOND, shortfall=26, comfortable=COMFORTABLE, surcharge=1)
 
 
 class Totals(NamedTuple):
-    """Of one journey. Its times are the search's, and its amounts are seconds."""
+    """The sums of one journey. `start` and `end` are in the search's time, and the amounts are seconds."""
 
     start: Int32
     end: Int32
@@ -39,7 +43,7 @@ class Totals(NamedTuple):
     surcharge: Int32 = 0
     spare: Int32 = SAFE  # at its tightest change
     aboard: Int32 = 0
-    legs: Int32 = 0  # how many rows it has
+    legs: Int32 = 0  # how many leg rows the journey has
 
 
 def total_cost(totals: Totals, weights: Weights) -> int:
@@ -56,7 +60,7 @@ def with_fewer_changes(weights: Weights) -> Weights:
 
 @inlined_and_plain
 def penalty_of(weights: Weights, walking: int = 0, vehicles: int = 0, shortfall: int = 0, surcharge: int = 0) -> int:
-    """For a whole journey, or for one step of it."""
+    """The penalty of a whole journey, or of one step of it."""
     return (
         weights.walking * walking
         + weights.boarding * vehicles
@@ -72,13 +76,16 @@ def cost_of(end: int, penalty: int) -> int:
 
 @inlined_and_plain
 def latest_end(cost: int, penalty: int) -> int:
-    """The latest that a journey with this penalty can end, if it may cost so much."""
+    """The latest time at which a journey with this penalty can end without costing more than `cost`."""
     return (cost - penalty) // SECOND
 
 
 @inlined_and_plain
 def least_for_catching(weights: Weights) -> int:
-    """A rider who changes either waits until the change is comfortable, or pays for its shortfall."""
+    """A lower bound on what catching the next vehicle costs at a change.
+
+    Each second up to a comfortable change is either spent waiting, or is missing and has the shortfall's penalty.
+    """
     return weights.comfortable * min(SECOND, weights.shortfall)
 
 
@@ -86,5 +93,5 @@ def least_for_catching(weights: Weights) -> int:
 def rank_of(
     cost: int, end: int, transfers: int, start: int, walking: int, spare: int, aboard: int
 ) -> tuple[int, int, int, int, int, int, int]:
-    """The journey of the lower rank is preferred. Each figure settles the ties of those before it."""
+    """A sort key by which the preferred journey comes first. Each figure breaks the ties of the figures before it."""
     return cost, end, transfers, -start, walking, -spare, aboard

@@ -1,4 +1,4 @@
-"""Runs the compiled search from Python: it keeps the search's memory between questions, and makes its outlooks."""
+"""The Python side of the compiled search. It owns the search's memory, checks the time limit, and makes cost bounds."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -11,9 +11,9 @@ import numpy as np
 from planner.base.arrays import NEVER, NONE
 from planner.base.effort import Effort
 from planner.base.errors import LimitError
-from planner.kernels.aside import finish_compiling
+from planner.kernels.jit import wait_for_background_compiler
 from planner.kernels.transit.cost import FASTEST, USUAL, Totals, Weights
-from planner.kernels.transit.cost_bounds import LookBack, fill_hops, look_back
+from planner.kernels.transit.cost_bounds import NO_HOPS, BoundsSearch, fill_cost_bounds, fill_hops
 from planner.kernels.transit.journey import PROGRESS, Progress, Question, Workspace, find_journey
 from planner.kernels.transit.labels import (
     FINISHED,
@@ -31,12 +31,10 @@ from planner.kernels.transit.labels import (
 )
 from planner.kernels.transit.legs import LEG_ROW, TOTALS, LegRow, read_path
 from planner.kernels.transit.network import StateSpace
-from planner.kernels.transit.rides import OTHER_RUN, RideWindow, fill_other_runs
 
 FIRST_CAPACITY, MOST_LABELS = 1 << 16, 1 << 23
-STRIDE = 50_000  # expansions between looks at the clock
-_OUTLOOK_MARGIN = 3600  # seconds by which an outlook holds beyond its own search, so that it serves the next ones too
-_NO_HOPS = np.empty(0, np.int32)
+EXPANSIONS_PER_CALL = 50_000  # the kernel pauses this often, so that Python can check the time limit
+_BOUNDS_MARGIN = 3600  # cost bounds cover this many seconds beyond one search's time, so that they serve the next too
 
 
 class Found(NamedTuple):
@@ -44,11 +42,15 @@ class Found(NamedTuple):
 
     totals: Totals
     legs: list[LegRow]  # in the order of time
-    least_time: int  # that any journey between its places takes, by the heuristic
+    least_time: int  # the heuristic at the origin: no journey between these places takes fewer seconds
 
 
 def first_pass(earliest_starts: Sequence[tuple[int, int]], limit: int) -> Question:
-    """For the earliest end. Each start is a time and the most transfers, which are counted only if they are limited."""
+    """The question of the earliest arrival, for a rider who may start at any of several (time, most transfers) pairs.
+
+    One search serves all the pairs: a start that allows fewer transfers begins as if it had made the difference
+    already.
+    """
     most = max((transfers for _, transfers in earliest_starts if transfers < NEVER), default=NEVER)
     starts = [
         Label(ORIGIN, time, UNCOUNTED if transfers == NEVER else most - transfers)
@@ -58,40 +60,41 @@ def first_pass(earliest_starts: Sequence[tuple[int, int]], limit: int) -> Questi
 
 
 class Engine:
-    """The memory of one search. It holds that search's labels until the next."""
+    """Runs one search at a time in memory that it reuses. A search's labels can be read until the next search."""
 
     work: Workspace
 
     def __init__(self) -> None:
-        finish_compiling()
+        wait_for_background_compiler()
         self.sizes = Sizes(*[0] * len(Sizes._fields))
 
     def search(self, ahead: StateSpace, back: StateSpace, question: Question, effort: Effort) -> Found | None:
+        """`ahead` is the state space in the question's direction of time, and `back` is its mirror image."""
         self._make_room(ahead, FIRST_CAPACITY)
-        status = find_journey(ahead, back, question, self.work, False, STRIDE)
+        status = find_journey(ahead, back, question, self.work, False, EXPANSIONS_PER_CALL)
         while status != FINISHED:
             effort.check()
             if status == OUT_OF_MEMORY:
                 self._grow(ahead)
-            status = find_journey(ahead, back, question, self.work, status == PAUSED, STRIDE)
+            status = find_journey(ahead, back, question, self.work, status == PAUSED, EXPANSIONS_PER_CALL)
         progress = Progress._make(self.work.progress.item(0))
         effort.add(progress.expanded)
         return self._found(ahead, progress.least_time) if progress.is_found else None
 
-    def look_back(self, back: StateSpace, look: LookBack) -> int:
+    def fill_cost_bounds(self, back: StateSpace, search: BoundsSearch) -> int:
         self._make_room(back, FIRST_CAPACITY)
-        return look_back(back, look, self.work.back)
+        return fill_cost_bounds(back, search, self.work.back)
 
     def successors(self, space: StateSpace, label: Label, question: Question) -> list[Label]:
-        """What one expansion makes."""
+        """The successors of one label, found by a search that starts from it and pauses after one expansion."""
         question = question._replace(starts=np.array([label._replace(parent=NONE)], LABEL))
         self._make_room(space, FIRST_CAPACITY)
         while find_journey(space, space, question, self.work, False, 1) == OUT_OF_MEMORY:
             self._grow(space)
-        return [each for each in map(Label._make, self.labels()[1:].tolist()) if not each.beaten]
+        return [each for each in map(Label._make, self.labels()[1:].tolist()) if not each.dominated]
 
     def read(self, space: StateSpace, path: Sequence[Label]) -> Found:
-        """The journey along labels that `successors` gave, from a start to the goal."""
+        """The journey along a path of labels from a start to the goal, in which each is a successor of the last."""
         self._make_room(space, max(FIRST_CAPACITY, 2 * len(path)))
         labels = self.work.ahead.labels[: len(path)]
         labels[:] = path
@@ -104,7 +107,7 @@ class Engine:
         return ReverseBounds(memory.labels, memory.slots, memory.counters["generation"].item(), NEVER)
 
     def labels(self) -> np.ndarray:
-        """The labels of the last pass ahead."""
+        """Every label that the last pass in the question's own direction made."""
         return self.work.ahead.labels[: self.work.ahead.counters["labels"].item()]
 
     def _found(self, space: StateSpace, least_time: int) -> Found:
@@ -114,7 +117,7 @@ class Engine:
 
     def _make_room(self, space: StateSpace, labels: int) -> None:
         needed = Sizes.of(space, labels)
-        # A new memory also starts its generations again, before they can wrap round.
+        # The memory is also replaced before its generation number can overflow.
         if any(map(gt, needed, self.sizes)) or self.work.ahead.counters["generation"].item() >= NEVER:
             self.sizes = sizes = Sizes._make(map(max, needed, self.sizes))
             self.work = Workspace(
@@ -133,66 +136,52 @@ class Engine:
 
 
 def quick_size(space: StateSpace) -> int:
-    """In states. More would cost as much as they save."""
+    """How many states quick cost bounds cover. Covering more would cost as much time as it saves."""
     return min(space.network.boarding_point_count // 3, 8000)
 
 
 def full_price(space: StateSpace) -> int:
-    """How many expansions of A* take as long as making a full outlook."""
+    """How many expansions of A* take as long as computing full cost bounds."""
     return 2 * space.network.boarding_point_count * (len(space.through) + 1)
 
 
 class CostBoundsCache:
-    """The outlooks of one request. Each set of weights gets a quick one, until a full one would have paid."""
+    """The cost bounds for the searches of one request.
+
+    Each set of weights starts with quick bounds. It gets full bounds once its searches have taken as long as computing
+    those would, which is the classic rule for when to stop renting and buy.
+    """
 
     def __init__(self, back: StateSpace) -> None:
-        self._back, self._times, self._hops, self._margin = back, range(0), _NO_HOPS, _OUTLOOK_MARGIN
+        self._back, self._times, self._hops, self._margin = back, range(0), NO_HOPS, _BOUNDS_MARGIN
         self._made: dict[Weights, CostBounds] = {}
         self.expanded: Counter[Weights] = Counter()
 
     def for_search(self, engine: Engine, weights: Weights, start: int, limit: int) -> CostBounds:
-        # By way of a via place the bounds of the parts are all loose at once, so even one search is long.
+        # With a via place the heuristic is loose for every part of the journey, so even the first search is long.
         is_long = weights != FASTEST and len(self._back.through) > 0
         is_full = is_long or self.expanded[weights] > full_price(self._back)
         if weights == FASTEST and not is_full:
             return NO_COST_BOUNDS
         if not is_full and self.expanded.total() - self.expanded[FASTEST] > full_price(self._back):
-            weights, is_full = USUAL, True  # the usual weights are the lightest, so their outlook serves all others
+            weights, is_full = USUAL, True  # the usual weights are the lowest, so their bounds hold for all others
         if start not in self._times or limit not in self._times:
-            self._times, self._hops, self._made = range(start - self._margin, limit + self._margin), _NO_HOPS, {}
-            self._margin *= 4  # the list is spread over a longer time than was expected
+            self._times, self._hops, self._made = range(start - self._margin, limit + self._margin), NO_HOPS, {}
+            self._margin *= 4  # the journeys are spread over a longer time than expected, so cover more next time
         if weights not in self._made or self._made[weights].is_full != is_full:
             self._made[weights] = self._make(engine, weights, is_full)
         return self._made[weights]
 
     def _make(self, engine: Engine, weights: Weights, is_full: bool) -> CostBounds:
         back, start, limit = self._back, -self._times.stop, -self._times.start
-        if is_full and self._hops is _NO_HOPS:
+        if is_full and self._hops is NO_HOPS:
             self._hops = np.full(len(back.network.calls), NEVER, np.int32)
             fill_hops(back, start, limit, self._hops)
-        budget, hops = (NEVER, self._hops) if is_full else (quick_size(back), _NO_HOPS)
+        budget, hops = (NEVER, self._hops) if is_full else (quick_size(back), NO_HOPS)
         costs = np.full(Sizes.of(back, labels=0).slots, NEVER, np.int32)
-        return CostBounds(costs, engine.look_back(back, LookBack(weights, start, limit, budget, hops, costs)), is_full)
-
-
-def warm_up_best(space: StateSpace) -> None:
-    """Compile or load the kernels that the best list needs beside the search, by running each on nothing."""
-    sizes = Sizes.of(space, labels=2)
-    look = LookBack(USUAL, start=0, limit=0, budget=0, hops=_NO_HOPS, costs=np.zeros(sizes.slots, np.int32))
-    look_back(space, look, new_memory(sizes))
-    fill_hops(space, NEVER, -NEVER, _NO_HOPS)
-    fill_other_runs(
-        space.network,
-        space.rules,
-        RideWindow(origin=0, destination=0, earliest_departure=1, latest_arrival=0),
-        np.empty(0, OTHER_RUN),
-    )
-
-
-def warm_up_core(space: StateSpace) -> None:
-    """Compile or load the kernel that reads a path which the general search core has found."""
-    with idle_engine() as engine:
-        engine.read(space, [Label(ORIGIN, time=0, transfers=0)])
+        return CostBounds(
+            costs, engine.fill_cost_bounds(back, BoundsSearch(weights, start, limit, budget, hops, costs)), is_full
+        )
 
 
 _idle: list[Engine] = []

@@ -1,11 +1,15 @@
-"""The compiled side's entry point: it takes a whole question, and gives the legs of the journey of the lowest rank.
+"""The entry point of the compiled search. It takes a whole question, and gives the legs of the preferred journey.
 
-One run of A* under the whole order of cost.py would keep many labels at each stop. Three plain passes are quicker,
-since each keeps to the states that the pass before it found useful:
+`rank_of` in cost.py says which of two journeys is preferred, by seven figures. One A* that compared all seven would
+keep many labels at each stop. It is quicker to run A* three times, since each pass can keep to the states that the pass
+before it reached in time:
 
-1. ahead, for the least cost and the earliest end;
-2. back from that end, for the fewest transfers and the latest start;
-3. ahead from that start, for the least walking, the safest change and the least time on board.
+1. forward, for the least cost and the earliest arrival;
+2. backward from that arrival, for the fewest transfers and the latest departure;
+3. forward from that departure, for the least walking, the safest change and the least time on board.
+
+With `arrive_by`, every direction is reversed. So the code says *ahead* for the question's own direction and *back* for
+the other, and a journey has a *start* and an *end* in place of a departure and an arrival.
 """
 
 from typing import Any, NamedTuple
@@ -16,6 +20,7 @@ from planner.base.arrays import NEVER, NONE, Flag, Int32, Record, layout_of
 from planner.kernels.jit import inlined, kernel
 from planner.kernels.transit.astar import astar
 from planner.kernels.transit.cost import FASTEST, Weights, rank_of
+from planner.kernels.transit.frontier import place_slot
 from planner.kernels.transit.labels import (
     FINISHED,
     NO_COST_BOUNDS,
@@ -29,27 +34,30 @@ from planner.kernels.transit.labels import (
 )
 from planner.kernels.transit.legs import write_legs
 from planner.kernels.transit.network import END, StateSpace
-from planner.kernels.transit.reached import place_slot
 
 COST_PASS, START_PASS, COMFORT_PASS = 1, 2, 3
-ANY_PENALTY = NEVER - 1  # as a limit. A state that the guide rules out has the penalty NEVER
+ANY_PENALTY = NEVER - 1  # the loosest limit that still prunes the penalty NEVER, which reverse bounds give
 
 
 class Question(NamedTuple):
-    starts: np.ndarray  # labels. One that allows fewer transfers than the most starts as if it had made the rest
-    limit: int  # the latest end
+    """What one call of `find_journey` looks for. `first_pass` in engine.py makes the simplest."""
+
+    starts: np.ndarray  # LABEL
+    limit: int  # the latest time at which the journey may end
     max_transfers: int
     weights: Weights = FASTEST
     max_cost: int = NEVER
-    max_walking: int = NEVER  # seconds. It only prunes, so a journey within it may be missed unless it costs least
+    # Walking is not part of dominance, so this limit is sure to find a journey only if that is the cheapest of all.
+    max_walking: int = NEVER  # seconds
     cost_bounds: CostBounds = NO_COST_BOUNDS
-    reverse_bounds: ReverseBounds = (
-        NO_REVERSE_BOUNDS  # if given, a first pass that went everywhere. The journey then ends at `limit`
-    )
+    # A caller that has run the first pass itself, with no goal, gives its labels here. The journey ends at `limit`.
+    reverse_bounds: ReverseBounds = NO_REVERSE_BOUNDS
     last_pass: int = COST_PASS
 
 
 class Progress(NamedTuple):
+    """How far `find_journey` has got, kept between calls so that a paused search can be resumed."""
+
     current_pass: Int32
     expanded: Int32  # by the passes that have finished
     least_time: Int32  # the heuristic's bound on any journey's duration
@@ -60,6 +68,8 @@ PROGRESS = layout_of(Progress)
 
 
 class Workspace(NamedTuple):
+    """The arrays that `find_journey` writes. Each direction has a memory, since a pass reads the one before it."""
+
     ahead: Memory
     back: Memory
     start: np.ndarray  # one label, from which a later pass starts
@@ -72,7 +82,7 @@ class Workspace(NamedTuple):
 def find_journey(
     ahead: StateSpace, back: StateSpace, question: Question, work: Workspace, resume: bool, budget: int
 ) -> int:
-    """A pass pauses after `budget` expansions, and can be resumed."""
+    """Run the passes, and write the journey to `work.totals` and `work.legs`. The status and `budget` are `astar`'s."""
     progress, totals = work.progress[0], work.totals[0]
     if not resume:
         progress.current_pass = COST_PASS if question.reverse_bounds.generation == NONE else START_PASS
@@ -84,7 +94,7 @@ def find_journey(
         if status != FINISHED:
             return status
         progress.expanded += memory.counters[0].expanded
-        progress.least_time = memory.place_bounds[END]
+        progress.least_time = memory.place_heuristics[END]
         goal = best_goal(space, question, memory, is_ahead)
         progress.is_found = goal != NONE
         if progress.is_found:
@@ -99,7 +109,10 @@ def find_journey(
 
 @inlined
 def criteria_of_pass(question: Question, work: Workspace) -> Criteria:
-    """A later pass runs from the end of the journey that the pass before it found, and allows nothing worse."""
+    """A later pass starts where the journey of the pass before it ended, and accepts no journey that is worse.
+
+    It runs in the opposite direction, so that journey's times are negated.
+    """
     current_pass, found = work.progress[0].current_pass, work.totals[0]
     is_first = current_pass == COST_PASS
     if is_first:
@@ -142,7 +155,7 @@ def criteria_of_pass(question: Question, work: Workspace) -> Criteria:
 
 @inlined
 def as_reverse_bounds(memory: Memory, max_transfers: int) -> ReverseBounds:
-    generation: Any = np.int64(memory.counters[0].generation)  # as in a guide that Python passes, so the types agree
+    generation: Any = np.int64(memory.counters[0].generation)  # the same type as in one that Python makes
     return ReverseBounds(memory.labels, memory.slots, generation, max_transfers)
 
 
@@ -156,7 +169,7 @@ def earliest_start(question: Question) -> int:
 
 @inlined
 def best_goal(space: StateSpace, question: Question, memory: Memory, is_ahead: bool) -> int:
-    """The goal's label of the lowest rank, or NONE."""
+    """The index of the preferred label among those of the goal state, or NONE."""
     best, index = NONE, place_slot(space, memory, END).first
     while index != NONE:
         goal = memory.labels[index]
@@ -169,7 +182,7 @@ def best_goal(space: StateSpace, question: Question, memory: Memory, is_ahead: b
 
 @inlined
 def goal_rank(goal: Record, is_ahead: bool) -> tuple[int, ...]:
-    """The goals of the pass back all have the same cost and end, and those of a pass ahead the same start."""
+    """A figure that cannot differ within a pass is given as 0: ahead the start, and back the cost and the end."""
     cost, end, start = (goal.priority, goal.time, 0) if is_ahead else (0, 0, -goal.time)
     return rank_of(cost, end, goal.transfers, start, goal.walk, goal.spare, goal.aboard)
 

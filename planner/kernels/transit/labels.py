@@ -1,86 +1,106 @@
-"""What the compiled A* is asked, and what it remembers. A *label* is the textbook's node."""
+"""The data of the compiled A*: its labels, the criteria of one search, and its working memory.
+
+Compiled code cannot make Python objects. So labels are rows of one array, and they refer to each other by index.
+Times are seconds from the asked instant. A search backward in time negates them, so time grows in both directions.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from planner.base.arrays import NEVER, NONE, Flag, Int8, Int32, layout, layout_of
+from planner.kernels.jit import inlined
 from planner.kernels.transit.cost import SAFE, Weights
-from planner.kernels.transit.network import REACHED, StateSpace
+from planner.kernels.transit.network import CHANGE_MOVE, StateSpace
 
-# Where a label's rider is. Walks never chain, so having alighted differs from being ready to board.
-READY, ALIGHTED, ORIGIN, GOAL, AT_LINK, AT_VIA = 0, 1, 2, 3, 4, 5
+# The kinds of state. successors.py shows which kind leads to which.
+READY = 0  # at a stop, ready to board
+ALIGHTED = 1  # at a stop, just off a vehicle
+ORIGIN = 2
+GOAL = 3
+AT_LINK = 4  # on a run that leads straight into another, by staying seated or by a timed transfer
+AT_VIA = 5  # at a via place
 
-UNCOUNTED = -1  # as `transfers`: they are not limited, so they do not keep a later label alive
-LEVELS = 64  # of transfers that have a limit of their own on the cost
+# A label's `transfers` if the question does not limit them. All labels then tie on transfers, so the earliest one wins.
+UNCOUNTED = -1
+TRANSFER_LEVELS = 64  # target pruning keeps a separate limit for each number of transfers below this
 
-# How a run of the kernel ends.
+# How a call of the search ends.
 FINISHED, PAUSED, OUT_OF_MEMORY = 0, 1, 2
 
 
 class Label(NamedTuple):
-    """A state, and how the search came to it."""
+    """The textbook's node: a state, and how the search came to it."""
 
     kind: Int32
-    time: Int32  # the textbook's g, for the fastest journey
+    time: Int32  # g
     transfers: Int32
-    at: Int32 = NONE  # boarding point, link or place
-    bound: Int32 = 0  # the textbook's h: seconds that the rest takes at least
-    penalty: Int32 = 0  # so far
-    priority: Int32 = 0  # the textbook's f: the least cost of a journey through this state
-    walk: Int32 = 0  # seconds so far
-    aboard: Int32 = 0  # seconds so far
-    spare: Int32 = SAFE  # at the tightest change so far
-    parent: Int32 = NONE
-    next: Int32 = NONE  # among the unbeaten labels of its state
-    row: Int32 = NONE  # of the access table, if the rider came here by one
-    day: Int32 = NONE  # this and the next three: the last ride
-    run: Int32 = NONE
-    board: Int32 = NONE
-    alight: Int32 = NONE
-    change_time: Int32 = 0  # what the change into that ride needs
-    vias: Int8 = 0  # via places that have been passed
-    timed: Flag = False  # the next vehicle cannot be missed: it waits, or the rider comes from a place
-    waiting: Flag = False  # the rider could have waited for any later run of the pattern
-    beaten: Flag = False
+    at: Int32 = NONE  # by the kind: a boarding point, a link or a place
+    heuristic: Int32 = 0  # h, in seconds
+    penalty: Int32 = 0  # the penalties of cost.py so far
+    priority: Int32 = 0  # f: the least cost of a journey through this label, in tenths of a second
+    walk: Int32 = 0  # seconds on foot so far
+    aboard: Int32 = 0  # seconds on board so far
+    spare: Int32 = SAFE  # seconds to spare at the tightest change so far
+    parent: Int32 = NONE  # the label that this one is a successor of
+    next: Int32 = NONE  # the next label in the list of its state's slot
+    row: Int32 = NONE  # the row of the access table by which the rider came here, if any
+    day: Int32 = NONE  # the service day of the last ride
+    run: Int32 = NONE  # the run of the last ride
+    board: Int32 = NONE  # the call at which the last ride began
+    alight: Int32 = NONE  # the call at which the last ride ended
+    change_time: Int32 = 0  # the seconds that the last change needed
+    vias: Int8 = 0  # how many via places the rider has passed
+    timed: Flag = False  # the next vehicle cannot be missed: it waits, or the rider sets out from a place to meet it
+    could_wait: Flag = False  # the rider could have taken any later run of the pattern, with the same penalty
+    dominated: Flag = False  # a better label of the same state has been found
 
 
 LABEL = layout_of(Label)
-# What is known of one state. An entry of an older generation is blank, so nothing is cleared between searches.
+# One state's entry in the reached table. Each search has a new generation number, and an entry with an older number
+# counts as empty, so the table never needs clearing.
 SLOT = layout(
     generation="i4",
-    first="i4",
-    time="i4",  # this and the next two: those of its leading label
+    first="i4",  # the first label in the state's list, or NONE
+    time="i4",  # the time, transfers and penalty are copied from the cheapest label, for quick local pruning
     transfers="i4",
     penalty="i4",
-    bound="i4",
-    first_exit="i4",  # a row of the access table that starts here, or NONE
+    heuristic="i4",
+    first_exit="i4",  # the first row of `StateSpace.exits` that starts here, or NONE
     unused="i4",  # pads a boarding point's two slots to one cache line
 )
-PASSAGE = layout(generation="i4", order="i4", transfers="i4", penalty="i4")
-COUNTERS = layout(generation="i4", labels="i4", frontier="i4", expanded="i4", last_walk="i4", full="?")
-# Where the goal is, and what to add to the straight line to there.
+# For route pruning: a rider who has ridden to a call, and on which run.
+CALL_VISIT = layout(generation="i4", run_order="i4", transfers="i4", penalty="i4")
+COUNTERS = layout(
+    generation="i4",
+    labels="i4",  # how many labels are in use
+    frontier="i4",  # how many labels are in the frontier
+    expanded="i4",
+    least_exit_walk="i4",  # seconds
+    full="?",  # the labels have run out, so the search must start again with more memory
+)
+# For the straight-line heuristic: the position that it measures to, and the seconds that it adds.
 TARGET = layout(x="f8", y="f8", z="f8", offset="f8")
 
 
 class ReverseBounds(NamedTuple):
-    """An earlier search that ran the other way. This one keeps to the states from which that reached its goal."""
+    """The reached table of a finished search in the other direction, which says how late each stop may be left."""
 
     labels: np.ndarray
     slots: np.ndarray
-    generation: int  # NONE for no guide
-    max_transfers: int  # that the two halves may have together
+    generation: int  # NONE if there was no such search
+    max_transfers: int  # the most transfers of a whole journey: this search's part and the reverse search's together
 
 
 NO_REVERSE_BOUNDS = ReverseBounds(np.empty(0, LABEL), np.empty(0, SLOT), NONE, NEVER)
 
 
 class CostBounds(NamedTuple):
-    """What outlook.py found out about the cost between each state and the goal."""
+    """Lower bounds on the cost from each state to the goal. cost_bounds.py computes them."""
 
-    costs: np.ndarray  # per slot of the search the other way; empty for no outlook
-    beyond: int  # the least cost of the states that it did not finish
-    is_full: bool  # the costs include the time. Otherwise they are only penalties
+    costs: np.ndarray  # for each slot of a search in the other direction; empty if there are no bounds
+    beyond: int  # the bound for any state that the computation did not finish
+    is_full: bool  # the costs include the time, and not only the penalties
 
 
 NO_COST_BOUNDS = CostBounds(np.empty(0, np.int32), 0, False)
@@ -89,45 +109,46 @@ NO_COST_BOUNDS = CostBounds(np.empty(0, np.int32), 0, False)
 class Criteria(NamedTuple):
     """What one run of A* looks for."""
 
-    starts: np.ndarray  # labels
+    starts: np.ndarray  # LABEL
     weights: Weights
-    limit: int  # the latest end
+    limit: int  # the latest time at which a journey may end
     max_transfers: int
     max_cost: int
     max_penalty: int
     max_walking: int  # seconds
-    by_transfers: bool  # also find the journeys that cost more and have fewer transfers
-    by_comfort: bool  # also tell labels apart by walking, spare time and time on board
+    by_transfers: bool  # also find the journeys that cost more but have fewer transfers
+    by_comfort: bool  # break ties by walking, time to spare and time on board
     reverse_bounds: ReverseBounds
     cost_bounds: CostBounds
 
 
 class Memory(NamedTuple):
-    """A search has a *layer* of states for each number of via places that the rider has passed."""
+    """Everything that a search writes. It is allocated once, and reused by later searches.
 
-    labels: np.ndarray
-    frontier: np.ndarray  # a heap of the labels that wait to be expanded
-    slots: (
-        np.ndarray
-    )  # the textbook's `reached`: in each layer two per boarding point and one per link; then one per place
-    passages: np.ndarray  # in each layer, per call: the earliest run ridden to it
-    changes: np.ndarray  # room for one boarding point's
-    boardings: np.ndarray  # room for the positions of one boarding point's
-    last_start: np.ndarray  # per service: that of its last day within this search's time, or -NEVER
-    max_costs: np.ndarray  # per number of transfers: the highest cost that is still of interest
-    next_exit: np.ndarray  # per row of `StateSpace.exits`: another that starts in the same state, or NONE
-    place_bounds: np.ndarray  # per place: the heuristic
-    landmark_offsets: np.ndarray  # [layer, potential]: what to add to it to bound the time to the goal
-    targets: np.ndarray  # per layer
-    counters: np.ndarray
+    A *layer* is a copy of the states for each number of via places that the rider may have passed.
+    """
+
+    labels: np.ndarray  # LABEL
+    frontier: np.ndarray  # a binary heap of the labels that wait to be expanded
+    slots: np.ndarray  # SLOT: the reached table
+    call_visits: np.ndarray  # CALL_VISIT, for each layer and call
+    changes: np.ndarray  # scratch space for the changes from one stop
+    boardings: np.ndarray  # scratch space for the patterns at one stop
+    last_day_start: np.ndarray  # for each service: when its last day within the search's time starts, or -NEVER
+    max_costs: np.ndarray  # for each number of transfers: target pruning's limit
+    next_exit: np.ndarray  # for each row of `StateSpace.exits`: the next row from the same state, or NONE
+    place_heuristics: np.ndarray  # h of the origin and of each via place
+    landmark_offsets: np.ndarray  # [layer, column]: what the heuristic adds to a potential
+    targets: np.ndarray  # TARGET, for each layer
+    counters: np.ndarray  # one COUNTERS record. It is in an array so that compiled code can change it
 
 
 class Sizes(NamedTuple):
-    """How much memory a search needs."""
+    """The lengths of the arrays that a search needs."""
 
     labels: int
     slots: int
-    passages: int
+    call_visits: int
     boarding_points: int
     services: int
     rows: int
@@ -142,7 +163,7 @@ class Sizes(NamedTuple):
         return cls(
             labels=labels,
             slots=layers * (2 * network.boarding_point_count + len(network.links)) + places,
-            passages=layers * len(network.calls),
+            call_visits=layers * len(network.calls),
             boarding_points=network.boarding_point_count,
             services=space.rules.days.service_weekdays.shape[1],
             rows=_rounded_up(max(len(space.entries), len(space.exits))),
@@ -153,7 +174,7 @@ class Sizes(NamedTuple):
 
 
 def _rounded_up(count: int) -> int:
-    """So that memory is seldom made again for a question that needs a little more than those before it."""
+    """A generous size, so that a question that needs a little more than the last one can reuse the memory."""
     return max(4096, 1 << count.bit_length())
 
 
@@ -162,14 +183,19 @@ def new_memory(sizes: Sizes) -> Memory:
         labels=np.empty(sizes.labels, LABEL),
         frontier=np.zeros(sizes.labels, np.int64),
         slots=np.zeros(sizes.slots, SLOT),
-        passages=np.zeros(sizes.passages, PASSAGE),
-        changes=np.empty(sizes.boarding_points, REACHED),
-        boardings=np.empty(sizes.passages, np.uint32),
-        last_start=np.empty(sizes.services, np.int32),
-        max_costs=np.empty(LEVELS, np.int32),
+        call_visits=np.zeros(sizes.call_visits, CALL_VISIT),
+        changes=np.empty(sizes.boarding_points, CHANGE_MOVE),
+        boardings=np.empty(sizes.call_visits, np.uint32),
+        last_day_start=np.empty(sizes.services, np.int32),
+        max_costs=np.empty(TRANSFER_LEVELS, np.int32),
         next_exit=np.empty(sizes.rows, np.int32),
-        place_bounds=np.empty(sizes.places, np.int32),
+        place_heuristics=np.empty(sizes.places, np.int32),
         landmark_offsets=np.empty((sizes.layers, sizes.potentials), np.int32),
         targets=np.zeros(sizes.layers, TARGET),
         counters=np.zeros(1, COUNTERS),
     )
+
+
+@inlined
+def add_transfers(transfers: int, more: int) -> int:
+    return UNCOUNTED if transfers == UNCOUNTED else transfers + more

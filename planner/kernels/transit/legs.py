@@ -1,4 +1,4 @@
-"""From the labels on a search's path to a journey's legs, as flat rows in the order of time."""
+"""Reads a journey out of a finished search, by following the labels' parents back from the goal."""
 
 from typing import NamedTuple
 
@@ -12,22 +12,22 @@ from planner.kernels.transit.labels import ALIGHTED, AT_LINK, READY, Memory
 from planner.kernels.transit.network import StateSpace
 from planner.kernels.transit.rides import departure
 
-# A leg's kind. The last two are rows of the access table.
+# The kinds of leg. TO_STOP and FROM_STOP are rows of the access table.
 RIDE, CHANGE, TIMED_CHANGE, STAY_SEATED, TO_STOP, FROM_STOP = range(6)
 
 
 class LegRow(NamedTuple):
-    """Whichever way the search ran, this is in the forward network's terms."""
+    """One leg as numbers. They refer to the forward network, whichever way the search ran."""
 
     kind: Int32
-    departure: Int32  # seconds after the asked instant. Not for a change
+    departure: Int32  # seconds after the asked instant; a change has no times of its own
     arrival: Int32
     number: Int32  # a ride's run, or a row of the access table
-    day: Int32  # this and the next three are a ride's: into the question's service days
-    board: Int32  # position in the trip
-    alight: Int32
-    vias: Int32  # via places that it passes
-    needs: Int32  # a change's seconds
+    day: Int32  # a ride's service day, as an index into the question's days
+    board: Int32  # the position in the trip at which a ride begins
+    alight: Int32  # the position at which it ends
+    vias: Int32  # how many via places a ride passes
+    needs: Int32  # the seconds that a change needs
 
 
 LEG_ROW, TOTALS = layout_of(LegRow), layout_of(Totals)
@@ -35,7 +35,7 @@ LEG_ROW, TOTALS = layout_of(LegRow), layout_of(Totals)
 
 @inlined
 def write_legs(space: StateSpace, memory: Memory, goal: int, totals: Record, legs: np.ndarray) -> None:
-    """The legs run from the goal back to the search's start. If there is no room for them, the memory is full."""
+    """Write the legs from the goal back to the search's start. If they do not fit, mark the memory as full."""
     label = memory.labels[goal]
     totals.end, totals.penalty, totals.walking = label.time, label.penalty, label.walk
     totals.spare, totals.aboard = label.spare, label.aboard
@@ -56,7 +56,7 @@ def write_legs(space: StateSpace, memory: Memory, goal: int, totals: Record, leg
 
 @kernel
 def read_path(space: StateSpace, memory: Memory, goal: int, totals: np.ndarray, legs: np.ndarray) -> None:
-    """For labels that another search than the compiled one has chosen."""
+    """`write_legs` as a kernel of its own, for a path that the general search core has found."""
     write_legs(space, memory, goal, totals[0], legs)
 
 
@@ -68,7 +68,7 @@ def next_leg(totals: Record, legs: np.ndarray) -> Record:
 
 @inlined
 def write_ride(space: StateSpace, before: Record, label: Record, leg: Record) -> int:
-    """Returns when the vehicle leaves, in the search's time."""
+    """Write the ride that ends at `label`, and return when its vehicle leaves, in the search's time."""
     network, days = space.network, space.rules.days.records
     pattern = network.patterns[network.calls[label.board].pattern]
     leaves = days[pattern.timezone, label.day].start + departure(network, pattern, label.board, label.run)
@@ -107,7 +107,7 @@ def write_boarding(
 
 @inlined
 def write_access(space: StateSpace, label: Record, ride_leaves: int, totals: Record, leg: Record) -> None:
-    """The way to a vehicle is made as late as it can be, and the way from one as early."""
+    """Write an access row as a leg. A walk to a vehicle starts as late as it can, and a walk from one at once."""
     is_entry = label.kind == READY
     row = space.entries[label.row] if is_entry else space.exits[label.row]
     _, closes = time_window(space, row)

@@ -1,12 +1,16 @@
-"""The timetable as kernels read it. Times are seconds; a `first_` and `end_` pair is a range of indices.
+"""The timetable as the kernels read it: flat arrays, whose records refer to each other by index.
 
-A *run* is one departure of a trip. A *pattern* holds runs of one line with the same calls, none
-overtaking another, even across days. A *boarding point* is where riders board and alight under one set of
-change rules: usually a stop; several stops on one stop group share one, and a stop has an extra one for
-each route or trip that transfers.txt singles out there. A *link* leads from one run straight into
-another, by staying seated or by a timed change.
+- A *run* is one departure of a trip.
+- A *pattern* holds the runs of one line that make the same calls, and never overtake each other, even across days. The
+  RAPTOR algorithm calls this a route. A *call* is one stop in a pattern's sequence of stops.
+- A *boarding point* is a stop as the search sees it. Usually each stop has one. Stops at the same position share one,
+  and a stop has an extra one for each route or trip to which transfers.txt gives rules of its own there.
+- A *link* leads from one run straight into another, by staying seated or by a timed transfer.
 
-A search backward in time reads the mirror image: times negated, and runs, calls and days reversed.
+Times are in seconds. A pair of fields `first_x` and `end_x` is a range of indices, with the end left out.
+
+A search backward in time reads a mirror image of the network, with the times negated and the runs, calls and days in
+reverse order. That is how one search serves both `depart` and `arrive_by`.
 """
 
 from typing import NamedTuple
@@ -15,42 +19,44 @@ import numpy as np
 
 from planner.base.arrays import NEVER, Int8, Int16, Int32, Int64, layout, layout_of, read_only
 
-FAR = 2**16 - 2  # as a radius: beyond any rider's limit, or not known
-CUT_OFF = FAR + 1  # as a radius: there is no way
+FAR = 2**16 - 2  # as `counted_metres`: beyond any rider's limit, or not known
+CUT_OFF = FAR + 1  # as `counted_metres`: there is no path at all
 SHORTEST_DAY = 22 * 3600  # service days start at least this far apart, whatever the clocks do
 
-# Who may board, alight or ride.
+# Who may board, alight or ride. ON_FOOT leaves out wheelchairs, and EVERYBODY includes them.
 NOBODY, ON_FOOT, EVERYBODY = 0, 1, 2
 
 # A change's rule is its fixed time in seconds, or one of these.
 USUAL = -1  # the usual time, if the stops are near
 ALLOWED = -2  # the usual time, at any distance
-TIMED = -3
+TIMED = -3  # the next vehicle waits
 FORBIDDEN = -4
 
+# The changes from one boarding point, as two ranges of `Changes.items`.
 CHANGE_LIST = layout(
-    first_change="i4",  # those with a rule first, then the nearest first
+    first_change="i4",  # changes with a rule from transfers.txt come first, and then the rest by distance
     end_change="i4",
-    first_exception="i4",  # changes that override those, sorted by boarding point
+    first_exception="i4",  # rules for one route or trip, which override the changes; sorted by boarding point
     end_exception="i4",
 )
 CHANGE = layout(
     walk_seconds="f8",  # seconds on foot at the usual speed
-    boarding_point="i4",  # leads to `boarding_points` boarding points, from this one on
+    boarding_point="i4",  # the first boarding point that the change leads to
     rule="i4",
-    boarding_points="u2",
-    counted_metres="u2",  # the least `max_walk` at which the two are near
+    boarding_points="u2",  # how many it leads to: a stop group's are numbered consecutively
+    counted_metres="u2",  # the least `max_walk` that allows the change
     lift_seconds="u2",  # seconds in lifts and on escalators
-    binding="?",  # no rule makes it quicker than the walk
+    binding="?",  # the walk must be made in full, even if transfers.txt gives a shorter time
 )
-# The indices in these two are unsigned, which spares the busiest loops numba's check for a negative one.
-REACHED = layout(boarding_point="u4", seconds="i4", change="u4")  # a change, as one rider makes it
+# The indices in the next two layouts are unsigned, so that the busiest loops skip numba's check for negative indices.
+CHANGE_MOVE = layout(boarding_point="u4", seconds="i4", change="u4")  # a change, with one rider's time
+# A pattern that can be boarded at a boarding point, with copies of the fields that rule most patterns out.
 BOARDING = layout(
     call="u4",
     pattern="u4",
-    service="u4",  # covers the days of all the pattern's runs
-    earliest="i4",  # departure
-    latest="i4",
+    service="u4",  # a service that runs on every day on which any of the pattern's runs does
+    earliest="i4",  # the first departure from here in a service day
+    latest="i4",  # the last departure
     line="i4",
     timezone="i2",
     access="i1",
@@ -58,7 +64,7 @@ BOARDING = layout(
 
 
 class Pattern(NamedTuple):
-    first_time: Int64
+    first_time: Int64  # where its times begin in `Network.departures` and `Network.arrivals`
     first_call: Int32
     calls: Int32
     first_run: Int32
@@ -71,10 +77,10 @@ class Pattern(NamedTuple):
 
 PATTERN = layout_of(Pattern)
 CALL = layout(boarding_point="i4", pattern="i4", first_link_group="i4", end_link_group="i4", board="i1", alight="i1")
-# The links from one call to one other.
+# A link group holds all the links from one call to one other call.
 LINK_GROUP = layout(call="i4", to_call="i4", first_link="i4", end_link="i4", seated="?")
 LINK = layout(link_group="i4", run="i4", to_run="i4", service="i4", next_day="i4")
-DAY = layout(start="i4", period="i4", weekday="u1")  # weekday is a bit
+DAY = layout(start="i4", period="i4", weekday="u1")  # weekday has one bit set
 
 
 class Times(NamedTuple):
@@ -85,18 +91,19 @@ class Times(NamedTuple):
 class Network(NamedTuple):
     """The rides, for one direction of time."""
 
-    first_boarding: np.ndarray  # per boarding point
+    first_boarding: np.ndarray  # for each boarding point: where its `boardings` begin
     boardings: np.ndarray
     patterns: np.ndarray
     calls: np.ndarray
     link_groups: np.ndarray
     links: np.ndarray  # in the order of their runs, within a link group
     run_service: np.ndarray
-    earliest: int  # of all departures
-    latest: int
-    departures: np.ndarray  # per pattern [call, run], for bisection
-    arrivals: np.ndarray  # per pattern [run, call], for riding
-    live_departures: np.ndarray  # these two go on where those end, so that an overlay need not copy them
+    earliest: int  # the first departure of any service day
+    latest: int  # the last departure
+    departures: np.ndarray  # each pattern's as [call, run], so that finding a run reads adjacent numbers
+    arrivals: np.ndarray  # each pattern's as [run, call], so that following a run reads adjacent numbers
+    # The times of live runs are numbered on from the end of the timetable's, so that live data need not copy those.
+    live_departures: np.ndarray
     live_arrivals: np.ndarray
 
     @property
@@ -108,21 +115,21 @@ class Network(NamedTuple):
 
 
 class Changes(NamedTuple):
-    """The ways from boarding point to boarding point between rides, for one direction of time."""
+    """Where a rider can change between rides, for one direction of time."""
 
     lists: np.ndarray  # CHANGE_LIST, per boarding point
     items: np.ndarray  # CHANGE
 
 
 class Bounds(NamedTuple):
-    """Per boarding point, what bounds the travel time between two boarding points from below."""
+    """What heuristic.py needs to bound the travel time between two boarding points from below."""
 
     potentials: np.ndarray  # [boarding point, k]: going from a to b takes at least potentials[a, k] - potentials[b, k]
     positions: np.ndarray  # [boarding point, 3]: scaled so that the straight line is in seconds at the top speed
 
 
 class Hops(NamedTuple):
-    """The graph behind the bounds: for each stop group, the least seconds to it from its neighbours."""
+    """The graph on which landmark times are measured: the least seconds to each stop group from its neighbours."""
 
     first: np.ndarray
     source: np.ndarray
@@ -162,22 +169,22 @@ END = 0  # as a row's `place`: the origin or the destination
 
 
 class AccessRow(NamedTuple):
-    """One way between a place and a boarding point, by any mode. The search knows no more of it than this."""
+    """A row of the access table: how to get between a place and a boarding point. The search does not know the mode."""
 
     boarding_point: Int32
     seconds: Int32
     walking: Int32  # how many of those seconds are on foot
     surcharge: Int32 = 0  # what the mode adds to the cost, beside walking and vehicles
     rides: Int32 = 0  # vehicles that count as transfers
-    opens: Int32 = -NEVER  # the way starts no earlier than this, in seconds after the asked instant
-    closes: Int32 = NEVER  # and ends no later than this
+    opens: Int32 = -NEVER  # the earliest start, in seconds after the asked instant
+    closes: Int32 = NEVER  # the latest end
     place: Int32 = END  # or, from 1 on, one of the points at which a via place can be visited
     vias: Int32 = 0  # how many via places the rider has passed when at the boarding point, counting from the origin
-    path: Int32 = 0  # tells the table's maker which way this is
+    path: Int32 = 0  # an id by which routing/access.py finds the row's walks again
 
 
 ACCESS_ROW = layout_of(AccessRow)
-NOWHERE = read_only(np.empty((0, 1), np.int32))
+NOWHERE = read_only(np.empty((0, 1), np.int32))  # `StateSpace.through` for a question with no via places
 
 
 class StateSpace(NamedTuple):
@@ -187,9 +194,9 @@ class StateSpace(NamedTuple):
     changes: Changes
     rules: Rules
     bounds: Bounds
-    entries: np.ndarray  # ACCESS_ROW: by which the search goes from a place to a boarding point
-    exits: np.ndarray  # ACCESS_ROW: by which it goes from a boarding point to a place
-    places: int  # how many those rows name
-    through: np.ndarray  # [via place, k]: the boarding points at which a vehicle passes it, filled up with NONE
+    entries: np.ndarray  # ACCESS_ROW: the rows that lead from a place to a boarding point
+    exits: np.ndarray  # ACCESS_ROW: the rows that lead from a boarding point to a place
+    places: int  # how many places those rows refer to
+    through: np.ndarray  # for each via place: its boarding points, padded with NONE
     is_forward: bool = True
-    has_goal: bool = True  # else the search goes everywhere
+    has_goal: bool = True  # without a goal, the search goes everywhere

@@ -1,29 +1,35 @@
-"""The successors of a rider who takes a vehicle: each call at which to alight, and each link to ride on by."""
+"""The successors of a rider who takes a vehicle: a label at each later stop, and at each link into another run.
+
+One expansion boards the next run of every pattern that calls at the stop, and follows each run to its end. This is the
+*route scan* of the RAPTOR algorithm. A rider on board has no label in the frontier: `rider` is a scratch label, from
+which the successors are copied.
+"""
 
 from planner.base.arrays import NONE, Record
 from planner.kernels.jit import inlined, prefetch
 from planner.kernels.transit.access import is_next_via
 from planner.kernels.transit.changes import link_change, link_time, walking_time
 from planner.kernels.transit.cost import cost_of, penalty_of
-from planner.kernels.transit.labels import ALIGHTED, AT_LINK, READY, Criteria, Memory
-from planner.kernels.transit.network import StateSpace
-from planner.kernels.transit.on_foot import note_journeys
-from planner.kernels.transit.reached import (
-    boarding_point_slot,
+from planner.kernels.transit.frontier import (
+    add_label,
     comfortable_from,
-    draft,
-    guided_penalty,
-    has_runs_left,
-    is_covered,
-    is_passed,
-    keep,
-    latest_arrival,
-    least_to_come,
     link_slot,
-    max_cost,
-    plus,
-    prefetch_boarding_point_slot,
+    new_label,
+    prefetch_stop_slot,
     spare_counts_from,
+    stop_slot,
+)
+from planner.kernels.transit.labels import ALIGHTED, AT_LINK, READY, Criteria, Memory, add_transfers
+from planner.kernels.transit.network import StateSpace
+from planner.kernels.transit.pruning import (
+    PRUNED,
+    Successor,
+    has_runs_left,
+    is_already_ridden,
+    is_dominated,
+    latest_arrival,
+    lower_max_costs,
+    priority_if_worth_keeping,
 )
 from planner.kernels.transit.rides import (
     arrival,
@@ -43,54 +49,39 @@ from planner.kernels.transit.rides import (
 
 
 @inlined
-def board(space: StateSpace, criteria: Criteria, memory: Memory, index: int) -> None:
-    """Take the next run of each pattern; where the weights or comfort ask, also the later ones with more to spare."""
-    label, network = memory.labels[index], space.network
+def board(space: StateSpace, criteria: Criteria, memory: Memory, parent: int) -> None:
+    """Ride the next run of each pattern that calls at the rider's stop.
+
+    If that run makes a tight change and tight changes matter to this search, the runs after it are ridden too, up to
+    the first one that the rider catches comfortably.
+    """
+    label, network = memory.labels[parent], space.network
     boardings = network.boardings[boardings_at(network, label.at)]
     penalty = label.penalty + penalty_of(criteria.weights, vehicles=1)
-    count = 0
-    for position in range(len(boardings)):  # most are of other days. Sifting them out without a branch pays here
-        memory.boardings[count] = position
-        count += has_runs_left(memory, boardings[position], label.time)
-    for position in memory.boardings[:count]:
-        boarding = boardings[position]
-        prefetch_departures(network, boarding)
-        prefetch(memory.passages, boarding.call + 1)
-        prefetch(network.calls, boarding.call + 1)
-    for position in memory.boardings[:count]:
+    for position in memory.boardings[: list_running_patterns(space, memory, label)]:
         boarding = boardings[position]
         if not may_ride(space.rules.vehicles, boarding):
             continue
         day = run = 0
         while True:
-            latest = latest_arrival(criteria, memory, label.transfers, penalty) - label.bound
+            latest = latest_arrival(criteria, memory, label.transfers, penalty) - label.heuristic
             day, run, leaves = next_run(network, space.rules.days, boarding, label.time, latest, day, run)
             if day == NONE:
                 break
-            rider = new_rider(memory, index, boarding.call, day, run, leaves)
+            rider = new_rider(memory, parent, boarding.call, day, run, leaves)
             rider.spare = min(label.spare, leaves - spare_counts_from(label))
             shortfall = max(0, comfortable_from(criteria.weights, label) - leaves)
             rider.penalty = penalty + penalty_of(criteria.weights, shortfall=shortfall)
-            rider.waiting = shortfall == 0 and (not criteria.by_comfort or rider.spare == label.spare)
+            rider.could_wait = shortfall == 0 and (not criteria.by_comfort or rider.spare == label.spare)
             ride(space, criteria, memory, rider)
-            if rider.waiting:
-                break
+            if rider.could_wait:
+                break  # no later run can be better
             run += 1
 
 
 @inlined
-def new_rider(memory: Memory, parent: int, call: int, day: int, run: int, leaves: int) -> Record:
-    """The rider as the vehicle leaves, in the last label, which is kept free for this."""
-    last = len(memory.labels) - 1
-    memory.labels[last] = memory.labels[parent]
-    rider = memory.labels[last]
-    rider.parent, rider.board, rider.day, rider.run, rider.time = parent, call, day, run, leaves
-    return rider
-
-
-@inlined
 def ride(space: StateSpace, criteria: Criteria, memory: Memory, rider: Record) -> None:
-    """Where the vehicle calls at a via place, the rest of the ride is made once more with that place passed."""
+    """Follow the rider's run. If it calls at the next via place, follow it again from there with that place passed."""
     call = rider.board
     while call != NONE:
         call = ride_from(space, criteria, memory, rider, call)
@@ -99,7 +90,7 @@ def ride(space: StateSpace, criteria: Criteria, memory: Memory, rider: Record) -
 
 @inlined
 def ride_from(space: StateSpace, criteria: Criteria, memory: Memory, rider: Record, from_call: int) -> int:
-    """Alight at each call, until the ride gets too late or another rider has been here first.
+    """Add the successors at each call from this one on, until the rest of the ride is pruned.
 
     Returns the first of these calls that is at the next via place, or NONE.
     """
@@ -112,24 +103,22 @@ def ride_from(space: StateSpace, criteria: Criteria, memory: Memory, rider: Reco
     latest = latest_arrival(criteria, memory, rider.transfers, rider.penalty)
     for call in range(max(from_call, rider.board + 1), pattern.first_call + pattern.calls):
         here = network.calls[call]
-        if not criteria.by_comfort and is_passed(space, memory, call, order, rider):
-            break
+        if not criteria.by_comfort and is_already_ridden(space, memory, call, order, rider):
+            break  # route pruning
         time = day_start + arrival(network, pattern, call, run)
-        prefetch_boarding_point_slot(
-            space, memory, network.calls[min(call + 2, len(network.calls) - 1)].boarding_point, vias
-        )
-        slot = boarding_point_slot(space, memory, ALIGHTED, here.boarding_point, vias)
-        if time + slot.bound > latest:
-            break
+        prefetch_stop_slot(space, memory, network.calls[min(call + 2, len(network.calls) - 1)].boarding_point, vias)
+        slot = stop_slot(space, memory, ALIGHTED, here.boarding_point, vias)
+        if time + slot.heuristic > latest:
+            break  # target pruning: the heuristic also bounds any journey that stays on board past this stop
         if via_call == NONE and is_next_via(space, vias, here.boarding_point):
             via_call = call
-        is_beaten = is_covered(criteria, slot, time, rider.transfers, rider.penalty)
-        if may_alight(space.rules.vehicles, here) and not is_beaten:
+        is_pruned = is_dominated(criteria, slot, time, rider.transfers, rider.penalty)  # most calls are
+        if may_alight(space.rules.vehicles, here) and not is_pruned:
             alight(space, criteria, memory, rider, call, time, slot)
         for position in range(here.first_link_group, here.end_link_group):
-            link_group = network.link_groups[position]
-            if not is_needless(space, criteria, memory, link_group, time, rider):
-                reach_link(space, criteria, memory, rider, link_group, first_link(network, link_group, run), slot.bound)
+            links = network.link_groups[position]
+            if are_links_worth_taking(space, criteria, memory, links, time, rider):
+                reach_link(space, criteria, memory, rider, links, first_link(network, links, run), slot.heuristic)
     return via_call
 
 
@@ -137,67 +126,114 @@ def ride_from(space: StateSpace, criteria: Criteria, memory: Memory, rider: Reco
 def alight(
     space: StateSpace, criteria: Criteria, memory: Memory, rider: Record, call: int, time: int, slot: Record
 ) -> None:
-    boarding_point = space.network.calls[call].boarding_point
-    guided = guided_penalty(space, criteria.reverse_bounds, ALIGHTED, boarding_point, time, rider.transfers, rider.vias)
-    to_come = max(guided, least_to_come(space, criteria, ALIGHTED, boarding_point, rider.vias, slot))
-    priority = cost_of(time + slot.bound, rider.penalty + to_come)
-    if rider.penalty + guided > criteria.max_penalty or priority > max_cost(memory, rider.transfers):
+    """Add an ALIGHTED label, if it is worth keeping."""
+    alighted = Successor(
+        kind=ALIGHTED,
+        boarding_point=space.network.calls[call].boarding_point,
+        vias=rider.vias,
+        time=time,
+        transfers=rider.transfers,
+        penalty=rider.penalty,
+        walk=rider.walk,
+        timed=False,
+    )
+    priority = priority_if_worth_keeping(space, criteria, memory, alighted)
+    if priority == PRUNED:
         return
-    label = draft(memory, rider, ALIGHTED, boarding_point, time, slot.bound, priority)
+    label = new_label(memory, rider, ALIGHTED, alighted.boarding_point, time, slot.heuristic, priority)
     label.alight, label.aboard = call, rider.aboard + time - rider.time
-    keep(criteria, memory, slot)
-    note_journeys(space, criteria, memory, label, slot)
-
-
-@inlined
-def follow_link(space: StateSpace, criteria: Criteria, memory: Memory, index: int) -> None:
-    """Ride on in the linked run, and reach the link group's next link, which no earlier run makes needless."""
-    label, network = memory.labels[index], space.network
-    link = network.links[label.at]
-    link_group = network.link_groups[link.link_group]
-    if is_needless(space, criteria, memory, link_group, label.time, label):
-        return
-    day, needs = 0, link_time(network, space.changes, space.rules.changing, link_group)
-    while True:
-        day, leaves = next_linked_day(network, space.rules.days, link, label.day, label.time + needs, day)
-        if day == NONE or leaves > latest_arrival(criteria, memory, label.transfers, label.penalty):
-            break
-        rider = new_rider(memory, index, link_group.to_call, day, link.to_run, leaves)
-        rider.waiting, rider.change_time = False, needs
-        if not link_group.seated:
-            way = link_change(network, space.changes, link_group)
-            rider.transfers = plus(label.transfers, 1)
-            walk = walking_time(space.rules.changing, space.changes.items[way])
-            rider.walk += walk
-            rider.penalty += penalty_of(criteria.weights, walking=walk, vehicles=1)
-        ride(space, criteria, memory, rider)
-        day += 1
-    reach_link(space, criteria, memory, label, link_group, label.at + 1, label.bound)
-
-
-@inlined
-def is_needless(
-    space: StateSpace, criteria: Criteria, memory: Memory, link_group: Record, time: int, rider: Record
-) -> bool:
-    """Whether the link group is closed to this rider, or one as good already waits where it leads."""
-    onward = space.network.calls[link_group.to_call]
-    transfers = rider.transfers if link_group.seated else plus(rider.transfers, 1)
-    if transfers > criteria.max_transfers or not may_link(space.network, space.rules.vehicles, link_group):
-        return True
-    slot = boarding_point_slot(space, memory, READY, onward.boarding_point, rider.vias)
-    time, penalty = time - criteria.weights.comfortable, rider.penalty - penalty_of(criteria.weights, vehicles=1)
-    return may_board(space.rules.vehicles, onward) and is_covered(criteria, slot, time, transfers, penalty)
+    add_label(criteria, memory, slot)
+    lower_max_costs(space, criteria, memory, label, slot)
 
 
 @inlined
 def reach_link(
-    space: StateSpace, criteria: Criteria, memory: Memory, rider: Record, link_group: Record, from_link: int, bound: int
+    space: StateSpace, criteria: Criteria, memory: Memory, rider: Record, links: Record, from_link: int, heuristic: int
 ) -> None:
-    only_run = NONE if rider.waiting else rider.run
-    latest = latest_arrival(criteria, memory, rider.transfers, rider.penalty) - bound
-    link, day, time = next_link(space.network, space.rules.days, link_group, from_link, rider.day, only_run, latest)
+    """Add an AT_LINK label for the first link of a link group that the rider can take, from `from_link` on.
+
+    A rider who could have waited for a later run can also take that run's link.
+    """
+    only_run = NONE if rider.could_wait else rider.run
+    latest = latest_arrival(criteria, memory, rider.transfers, rider.penalty) - heuristic
+    link, day, time = next_link(space.network, space.rules.days, links, from_link, rider.day, only_run, latest)
     if link != NONE:
-        label = draft(memory, rider, AT_LINK, link, time, bound, cost_of(time + bound, rider.penalty))
-        label.day, label.run, label.alight = day, space.network.links[link].run, link_group.call
+        label = new_label(memory, rider, AT_LINK, link, time, heuristic, cost_of(time + heuristic, rider.penalty))
+        label.day, label.run, label.alight = day, space.network.links[link].run, links.call
         label.aboard += time - rider.time
-        keep(criteria, memory, link_slot(space, memory, link, rider.vias))
+        add_label(criteria, memory, link_slot(space, memory, link, rider.vias))
+
+
+@inlined
+def follow_link(space: StateSpace, criteria: Criteria, memory: Memory, parent: int) -> None:
+    """Ride the run that the label's link leads to, and add a label for the next link of the same group.
+
+    Each link leads to a run of its own, so an earlier link does not dominate a later one. Adding the links one at a
+    time lets the search end before it gets to most of them.
+    """
+    label, network = memory.labels[parent], space.network
+    link = network.links[label.at]
+    links = network.link_groups[link.link_group]
+    if not are_links_worth_taking(space, criteria, memory, links, label.time, label):
+        return
+    day, change_time = 0, link_time(network, space.changes, space.rules.changing, links)
+    while True:
+        day, leaves = next_linked_day(network, space.rules.days, link, label.day, label.time + change_time, day)
+        if day == NONE or leaves > latest_arrival(criteria, memory, label.transfers, label.penalty):
+            break
+        rider = new_rider(memory, parent, links.to_call, day, link.to_run, leaves)
+        rider.could_wait, rider.change_time = False, change_time
+        if not links.seated:
+            walk = walking_time(space.rules.changing, space.changes.items[link_change(network, space.changes, links)])
+            rider.transfers = add_transfers(label.transfers, 1)
+            rider.walk += walk
+            rider.penalty += penalty_of(criteria.weights, walking=walk, vehicles=1)
+        ride(space, criteria, memory, rider)
+        day += 1
+    reach_link(space, criteria, memory, label, links, label.at + 1, label.heuristic)
+
+
+@inlined
+def are_links_worth_taking(
+    space: StateSpace, criteria: Criteria, memory: Memory, links: Record, time: int, rider: Record
+) -> bool:
+    """False if the rider may not use these links, or a rider who is no worse off can board the onward run anyway."""
+    onward = space.network.calls[links.to_call]
+    transfers = rider.transfers if links.seated else add_transfers(rider.transfers, 1)
+    if transfers > criteria.max_transfers or not may_link(space.network, space.rules.vehicles, links):
+        return False
+    slot = stop_slot(space, memory, READY, onward.boarding_point, rider.vias)
+    # The other rider must be better by what the link may save: the time for a comfortable change, and one boarding.
+    time, penalty = time - criteria.weights.comfortable, rider.penalty - penalty_of(criteria.weights, vehicles=1)
+    return not (may_board(space.rules.vehicles, onward) and is_dominated(criteria, slot, time, transfers, penalty))
+
+
+@inlined
+def new_rider(memory: Memory, parent: int, call: int, day: int, run: int, leaves: int) -> Record:
+    """The rider at the moment when the vehicle leaves. The last element of `memory.labels` is kept free for this."""
+    last = len(memory.labels) - 1
+    memory.labels[last] = memory.labels[parent]
+    rider = memory.labels[last]
+    rider.parent, rider.board, rider.day, rider.run, rider.time = parent, call, day, run, leaves
+    return rider
+
+
+@inlined
+def list_running_patterns(space: StateSpace, memory: Memory, label: Record) -> int:
+    """Fill `memory.boardings` with the positions of the stop's patterns that may still have a run, and count them.
+
+    Most patterns run only on other days. Dropping them here, in a loop with no branch, is much quicker than skipping
+    them one by one.
+    """
+    network = space.network
+    boardings = network.boardings[boardings_at(network, label.at)]
+    count = 0
+    for position in range(len(boardings)):
+        memory.boardings[count] = position
+        count += has_runs_left(memory, boardings[position], label.time)
+    for position in memory.boardings[:count]:
+        boarding = boardings[position]
+        prefetch_departures(network, boarding)
+        prefetch(memory.call_visits, boarding.call + 1)
+        prefetch(network.calls, boarding.call + 1)
+    return count

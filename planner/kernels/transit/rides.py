@@ -1,4 +1,4 @@
-"""Finding runs and following links, as every search does it."""
+"""The timetable look-ups that every search shares: a run's times, the next run from a stop, and the next link."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from planner.kernels.transit import rules
 from planner.kernels.transit.changes import link_time
 from planner.kernels.transit.network import Changes, Days, Network, Rules, Vehicles
 
-OTHER_RUN = layout(run="i4", board="i4", alight="i4")  # the last two are positions in its trip
+OTHER_RUN = layout(run="i4", board="i4", alight="i4")  # board and alight are positions in the run's trip
 
 is_running, is_day_in_window = inlined(rules.is_running), inlined(rules.is_day_in_window)
 may_ride, may_board, may_alight = inlined(rules.may_ride), inlined(rules.may_board), inlined(rules.may_alight)
@@ -39,7 +39,7 @@ def arrival_index(pattern: Record, call: int, run: int) -> int:
 
 @inlined
 def run_order(pattern: Record, day: int, run: int) -> int:
-    """A run's place among all those of its pattern, over the days. The lower is the earlier at every call."""
+    """A number that orders a pattern's runs across all days. A run with a lower number is earlier at every call."""
     return day * pattern.runs + run - pattern.first_run
 
 
@@ -50,7 +50,7 @@ def boardings_at(network: Network, boarding_point: int) -> slice:
 
 @inlined
 def prefetch_departures(network: Network, boarding: Record) -> None:
-    """Those that `next_run` looks at first."""
+    """Start loading the departure times that `next_run` will search. This only saves time."""
     pattern = network.patterns[boarding.pattern]
     first = pattern.first_time + (boarding.call - pattern.first_call) * pattern.runs
     for third in range(4):
@@ -61,7 +61,10 @@ def prefetch_departures(network: Network, boarding: Record) -> None:
 def next_run(
     network: Network, days: Days, boarding: Record, time: int, latest: int, from_day: int, from_run: int
 ) -> tuple[int, int, int]:
-    """The first run to leave between two times, from the given one on: its day (or NONE), run and departure."""
+    """The first run of the boarding's pattern that leaves between `time` and `latest`, found by binary search.
+
+    Runs before `from_run` of `from_day` are skipped. Returns the day, the run and its departure, or three NONEs.
+    """
     for day in range(from_day, days.records.shape[1]):
         today = days.records[boarding.timezone, day]
         if today.start + boarding.earliest > latest:
@@ -72,7 +75,7 @@ def next_run(
         run, count = pattern.first_run, pattern.runs
         while count > 1:
             half = count >> 1
-            # Multiplying keeps the bisection free of branches, which could not be predicted.
+            # Multiplying by the comparison avoids a branch, which the processor would mispredict half of the time.
             run += half * (today.start + departure(network, pattern, boarding.call, run + half - 1) < time)
             count -= half
         if day == from_day:
@@ -118,7 +121,10 @@ def is_link_running(network: Network, days: Days, today: Record, link: Record) -
 def next_link(
     network: Network, days: Days, link_group: Record, link: int, day: int, only_run: int, latest: int
 ) -> tuple[int, int, int]:
-    """The first link in service from this one on, of `only_run` unless that is NONE: link, day and arrival."""
+    """The group's first link that is in service, from `link` on `day` onward, and whose run arrives by `latest`.
+
+    Unless `only_run` is NONE, only that run's links count. Returns the link, the day and the arrival, or three NONEs.
+    """
     pattern = network.patterns[network.calls[link_group.call].pattern]
     while day < days.records.shape[1]:
         today = days.records[pattern.timezone, day]
@@ -138,9 +144,10 @@ def next_link(
 
 @inlined
 def next_linked_day(network: Network, days: Days, link: Record, day: int, time: int, from_day: int) -> tuple[int, int]:
-    """The first day, from `from_day` on, whose onward run the link reaches (or NONE), and that run's departure.
+    """The first day, from `from_day` on, on which the link's onward run leaves at or after `time`; and that departure.
 
-    A seat leads to one run. A timed change holds for the onward trip on any day.
+    A rider who stays seated continues on one particular day. A timed transfer holds for the onward trip on any day.
+    Both results are NONE if there is no such day.
     """
     link_group = network.link_groups[link.link_group]
     pattern = network.patterns[network.calls[link_group.to_call].pattern]
@@ -185,7 +192,7 @@ class RideWindow(NamedTuple):
 
 @kernel
 def fill_other_runs(network: Network, rules: Rules, window: RideWindow, found: np.ndarray) -> int:
-    """Write the first run of each pattern that fits the window, and count them. `found` has room for each boarding."""
+    """Write the first run of each pattern that fits the window, and count them. `found` has a row per pattern."""
     count = 0
     for boarding in network.boardings[boardings_at(network, window.origin)]:
         day, run, _ = next_run(network, rules.days, boarding, window.earliest_departure, window.latest_arrival, 0, 0)

@@ -1,4 +1,7 @@
-"""The timetable's simplest rules. Kernels compile them for one record, and Python applies them to whole arrays."""
+"""The timetable's simplest rules, written so that they work on one record or on a whole array of records.
+
+rides.py and changes.py compile them for the search, and boards and graphs apply them with numpy.
+"""
 
 from typing import Any
 
@@ -8,7 +11,7 @@ from planner.kernels.transit.network import Changing, Network, Vehicles
 
 
 def is_running(service_weekdays: np.ndarray, day: Any, service: Any) -> Any:
-    """`day` is a DAY record."""
+    """Whether a service runs on a day, which is a DAY record."""
     return service_weekdays[day["period"], service] & day["weekday"] != 0
 
 
@@ -18,7 +21,7 @@ def is_day_in_window(network: Network, day: Any, start: int, end: int) -> Any:
 
 
 def may_ride(vehicles: Vehicles, pattern: Any) -> Any:
-    """For a pattern, or a boarding of one."""
+    """Whether the rider may use a pattern's vehicles. `pattern` is a PATTERN or a BOARDING record."""
     return (pattern["access"] >= vehicles.access) & vehicles.line_allowed[pattern["line"]]
 
 
@@ -35,7 +38,6 @@ def is_near(changing: Changing, change: Any) -> Any:
 
 
 def walk_time(pace: float, walk_seconds: Any, lift_seconds: Any) -> Any:
-    """Whole seconds, for a walk that takes `walk_seconds` seconds at the usual speed, and `lift_seconds` seconds in lifts."""
-    return np.int32(
-        np.ceil(walk_seconds * pace - 1e-9) + lift_seconds
-    )  # the hair keeps a whole second from being rounded up
+    """A walk's time at this rider's pace, rounded up to a second. Time in lifts is the same at any pace."""
+    # Subtracting 1e-9 keeps a floating-point error from rounding a whole number of seconds up.
+    return np.int32(np.ceil(walk_seconds * pace - 1e-9) + lift_seconds)

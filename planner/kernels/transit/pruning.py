@@ -1,0 +1,196 @@
+"""The rules by which A* discards a successor. None of them can discard the best journey, so they only save time.
+
+- Target pruning: the successor cannot lead to a journey as cheap as one that has been found.
+- Local pruning: the same state already has a label that is no worse.
+- Route pruning: a rider who is no worse off has already ridden past this call, on this run or an earlier one.
+- Reverse bounds: an earlier search, run from the goal, showed that the goal cannot be reached from here in time.
+
+`priority_if_worth_keeping` applies these rules to a new state at a stop. Route pruning applies during a ride.
+"""
+
+from typing import NamedTuple
+
+from planner.base.arrays import NEVER, NONE, Record
+from planner.kernels.jit import inlined
+from planner.kernels.transit.access import row_penalty, time_after
+from planner.kernels.transit.cost import cost_of, latest_end, least_for_catching
+from planner.kernels.transit.frontier import opposite, stop_slot, stop_slot_index
+from planner.kernels.transit.labels import READY, TRANSFER_LEVELS, Criteria, Memory, ReverseBounds, add_transfers
+from planner.kernels.transit.network import END, StateSpace
+from planner.kernels.transit.rides import is_day_in_window, is_running
+
+PRUNED = NEVER + 1  # stands in for the priority of a successor that is not worth keeping
+
+
+class Successor(NamedTuple):
+    """A rider who is about to get a label at a stop. The amounts are totals since the start of the journey."""
+
+    kind: int  # READY or ALIGHTED
+    boarding_point: int
+    vias: int
+    time: int
+    transfers: int  # for READY, this includes the transfer to the next vehicle
+    penalty: int
+    walk: int
+    timed: bool  # the next vehicle cannot be missed
+
+
+@inlined
+def priority_if_worth_keeping(space: StateSpace, criteria: Criteria, memory: Memory, new: Successor) -> int:
+    """The successor's f, which is the least cost of any journey through it; or PRUNED."""
+    penalty_left = reverse_penalty(space, criteria.reverse_bounds, new)
+    if new.penalty + penalty_left > criteria.max_penalty:
+        return PRUNED  # reverse bounds
+    if new.kind == READY and new.walk + memory.counters[0].least_exit_walk > criteria.max_walking:
+        return PRUNED  # the rider would walk more than the question allows
+
+    slot = stop_slot(space, memory, new.kind, new.boarding_point, new.vias)
+    earliest_arrival = new.time + slot.heuristic  # g + h
+    if earliest_arrival > criteria.limit:
+        return PRUNED  # the rider would arrive later than the question allows
+
+    penalty_left = max(penalty_left, least_penalty_left(space, criteria, new, slot))
+    priority = cost_of(earliest_arrival, new.penalty + penalty_left)
+    if priority > max_cost(memory, new.transfers):
+        return PRUNED  # target pruning
+
+    # A rider who cannot miss the next vehicle is as well off as one who is early enough for a comfortable change.
+    time = new.time - criteria.weights.comfortable if new.timed else new.time
+    if is_dominated(criteria, slot, time, new.transfers, new.penalty):
+        return PRUNED  # local pruning
+    return priority
+
+
+@inlined
+def least_penalty_left(space: StateSpace, criteria: Criteria, new: Successor, slot: Record) -> int:
+    """A lower bound on what the rest of the journey adds to the cost, beyond the time that the heuristic counts."""
+    least = criteria.weights.boarding if slot.first_exit == NONE else 0  # with no exit here, another vehicle is needed
+    bounds = criteria.cost_bounds
+    if len(bounds.costs) > 0:
+        index = reverse_slot_index(space, new)
+        cost_left = min(bounds.costs[index], bounds.beyond)
+        if bounds.is_full:
+            cost_left -= cost_of(slot.heuristic, 0)  # full bounds include the time, which must not be counted twice
+        least = max(least, cost_left)
+    if new.kind == READY and not new.timed:
+        least += least_for_catching(criteria.weights)
+    return least
+
+
+@inlined
+def max_cost(memory: Memory, transfers: int) -> int:
+    """Target pruning's limit: the highest cost that is still of interest, for a journey with this many transfers."""
+    return memory.max_costs[min(max(transfers, 0), TRANSFER_LEVELS - 1)]
+
+
+@inlined
+def latest_arrival(criteria: Criteria, memory: Memory, transfers: int, penalty: int) -> int:
+    """Target pruning's limit as a time, for a journey that already has these transfers and this penalty."""
+    return min(criteria.limit, latest_end(max_cost(memory, transfers), penalty))
+
+
+@inlined
+def lower_max_costs(space: StateSpace, criteria: Criteria, memory: Memory, alighted: Record, slot: Record) -> None:
+    """A rider who alights at a stop with an exit to the goal has a whole journey, so its cost is the new limit.
+
+    Lowering the limit now, and not when the goal is popped, prunes more. A search that also wants journeys with fewer
+    transfers keeps the higher limit for those.
+    """
+    exit_row = slot.first_exit
+    while exit_row != NONE:
+        row = space.exits[exit_row]
+        if row.place == END and is_exit_worth_taking(space, criteria, memory, alighted, row):
+            penalty = alighted.penalty + row_penalty(criteria.weights, row)
+            cost = cost_of(time_after(space, row, alighted.time), penalty)
+            fewest = add_transfers(alighted.transfers, row.rides) if criteria.by_transfers else 0
+            for transfers in range(fewest, TRANSFER_LEVELS):
+                memory.max_costs[transfers] = min(memory.max_costs[transfers], cost)
+        exit_row = memory.next_exit[exit_row]
+
+
+@inlined
+def is_exit_worth_taking(space: StateSpace, criteria: Criteria, memory: Memory, alighted: Record, row: Record) -> bool:
+    """Target pruning and the question's limits, for the step from a stop to the goal or to a via place."""
+    transfers = add_transfers(alighted.transfers, row.rides)
+    penalty = alighted.penalty + row_penalty(criteria.weights, row)
+    heuristic = 0 if row.place == END else memory.place_heuristics[row.place]
+    return (
+        time_after(space, row, alighted.time) + heuristic <= latest_arrival(criteria, memory, transfers, penalty)
+        and transfers <= criteria.max_transfers
+        and penalty <= criteria.max_penalty
+        and alighted.walk + row.walking <= criteria.max_walking
+    )
+
+
+@inlined
+def is_dominated(criteria: Criteria, slot: Record, time: int, transfers: int, penalty: int) -> bool:
+    """Local pruning: whether the state's cheapest label is at least as good in time, transfers and penalty.
+
+    This quick test catches most successors, and `add_label` compares the rest with all of the state's labels. The test
+    cannot compare comfort, so it is off in a search that breaks ties by comfort. `&` avoids branches, which pays here.
+    """
+    is_as_good = (slot.time <= time) & (slot.transfers <= transfers) & (slot.penalty <= penalty)
+    return is_as_good & (not criteria.by_comfort)
+
+
+@inlined
+def is_already_ridden(space: StateSpace, memory: Memory, call: int, run_order: int, rider: Record) -> bool:
+    """Route pruning: whether a rider who was no worse off has reached this call on this run or an earlier one.
+
+    The runs of a pattern never overtake each other, so that rider also reaches every later call first, and this ride
+    can end. Otherwise this rider is recorded, but only if they could have waited for any later run at no extra penalty.
+    """
+    visit, generation = memory.call_visits[rider.vias * len(space.network.calls) + call], memory.counters[0].generation
+    is_as_good = visit.run_order <= run_order and visit.transfers <= rider.transfers and visit.penalty <= rider.penalty
+    if visit.generation == generation and is_as_good:
+        return True
+    if rider.could_wait:
+        visit.generation, visit.run_order = generation, run_order
+        visit.transfers, visit.penalty = rider.transfers, rider.penalty
+    return False
+
+
+@inlined
+def reverse_penalty(space: StateSpace, reverse: ReverseBounds, new: Successor) -> int:
+    """The least penalty from here to the goal that the reverse search found; NEVER if the rider is too late for that.
+
+    The reverse search counts time backward, so its label at -600 says "leave this stop by 600". With no reverse search
+    nothing is known, and the bound is 0.
+    """
+    if reverse.generation == NONE:
+        return 0
+    slot, least = reverse.slots[reverse_slot_index(space, new)], NEVER
+    index = slot.first if slot.generation == reverse.generation else NONE
+    while index != NONE:
+        rest = reverse.labels[index]
+        if new.time + rest.time <= 0 and new.transfers + rest.transfers <= reverse.max_transfers:
+            least = min(least, rest.penalty)
+        index = rest.next
+    return least
+
+
+@inlined
+def reverse_slot_index(space: StateSpace, new: Successor) -> int:
+    """The same state in a reverse search, which alights where this one boards and has passed the other via places."""
+    return stop_slot_index(space, opposite(new.kind), new.boarding_point, len(space.through) - new.vias)
+
+
+@inlined
+def note_service_days(space: StateSpace, memory: Memory, earliest: int, latest: int) -> None:
+    """For `has_runs_left`: note when the last day starts on which each service runs between these two times."""
+    days = space.rules.days
+    services = days.service_weekdays.shape[1]
+    for service in range(services):
+        memory.last_day_start[service] = -NEVER
+    for timezone in range(len(days.records)):
+        for today in days.records[timezone]:
+            if is_day_in_window(space.network, today, earliest, latest):
+                for service in range(services):
+                    if is_running(days.service_weekdays, today, service):
+                        memory.last_day_start[service] = max(memory.last_day_start[service], today.start)
+
+
+@inlined
+def has_runs_left(memory: Memory, boarding: Record, time: int) -> bool:
+    """Whether a pattern may still leave the stop at or after this time. Most patterns run only on other days."""
+    return memory.last_day_start[boarding.service] + boarding.latest >= time
