@@ -1,4 +1,5 @@
 // Elements are built and never parsed, so text from a feed or an address stays text.
+import { number } from "./format.js";
 
 export const $ = (selector) => document.querySelector(selector);
 
@@ -32,6 +33,14 @@ export const button = (text, onclick, attributes = {}) => h("button", { type: "b
 /** Pictures are laid out in percentages, so that their text keeps its size on any screen. */
 export const segment = (kind, [x1, y1], [x2, y2]) =>
   svg(`line.${kind}`, { x1: `${x1}%`, y1: `${y1}%`, x2: `${x2}%`, y2: `${y2}%` });
+
+export const table = (caption, headings, rows, more = 0) =>
+  h(
+    "table",
+    h("caption", caption),
+    h("thead", h("tr", headings)),
+    h("tbody", rows, more > 0 && h("tr.more", h("td", { colspan: headings.length }, `and ${number(more)} more`))),
+  );
 
 export const legend = (entries) =>
   h(

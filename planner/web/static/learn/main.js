@@ -2,16 +2,15 @@
 import { change, current, link, pick, visit } from "./address.js";
 import { Mistake } from "./api.js";
 import { $, button, h, keepingFocus, put } from "./dom.js";
-import { count, fillForm, select } from "./fields.js";
+import { count, fillForm, select } from "./form.js";
 import { listed } from "./format.js";
-import { seek, stopPlayer } from "./player.js";
+import { clearStage, seek, showPanels, stopPlayer } from "./player.js";
 import { game } from "./problems/game.js";
 import { journey } from "./problems/journey.js";
 import { maze } from "./problems/maze.js";
 import { missionaries } from "./problems/missionaries.js";
 import { puzzle } from "./problems/puzzle.js";
 import { romania } from "./problems/romania.js";
-import { clearStage, showPanels } from "./stage.js";
 
 const PROBLEMS = { romania, maze, puzzle, missionaries, game, journey };
 const ALWAYS = ["problem", "versus", "step", "lang"]; // `lang` comes with links from the planner

@@ -1,0 +1,246 @@
+// What every tab but the game tree shares: fetching a search for a path, showing each of its steps with the open and
+// closed lists, and comparing all the strategies.
+import { change } from "./address.js";
+import { ask } from "./api.js";
+import { button, h, legend, put, table } from "./dom.js";
+import { number } from "./format.js";
+import { keyOf, shownFigure } from "./marks.js";
+import * as say from "./narration.js";
+import { STRATEGIES } from "./strategies.js";
+
+const PLAIN = { state: (text) => text, figure: number, stateTitle: "state" };
+
+export const markedKey = (extra) => (rule, note) => [legend({ ...keyOf(rule), ...extra }), h("p.small", note)];
+
+/** A lesson, from a problem's request, picture and words. `about` gives its paragraphs from a result. */
+export function pathLesson(own, about) {
+  const problem = { ...PLAIN, cell: (node) => problem.state(node.state), ...own };
+  return {
+    panel: (strategy, settings) => pathPanel(problem, strategy, settings),
+    about: ([{ result }], limit) => [about(result), comparison(problem, limit)],
+  };
+}
+
+function comparison(problem, limit) {
+  const body = h("div", "Running them all…");
+  const row = (trial) =>
+    h(
+      "tr",
+      h("th", { scope: "row" }, STRATEGIES[trial.algorithm].name),
+      h(
+        trial.optimal ? "td.cheapest" : "td",
+        trial.cost == null ? { cutoff: "cut off", exhausted: "no route" }[trial.status] : problem.figure(trial.cost),
+        trial.optimal && " ✓",
+      ),
+      h("td", number(trial.expanded)),
+      h("td", number(trial.memory)),
+    );
+  async function ontoggle({ target }) {
+    if (!target.open) return;
+    try {
+      const { comparison: trials } = await ask(problem.path, { ...problem.parameters, limit, compare: true });
+      const titles = ["strategy", "cost", "expanded", "held"].map((title) => h("th", { scope: "col" }, title));
+      put(
+        body,
+        table("✓ marks the cheapest. Here they share one budget, so each is cut off sooner.", titles, trials.map(row)),
+      );
+    } catch (error) {
+      put(body, error.message);
+    }
+  }
+  return h("details", { ontoggle }, h("summary", "Compare all the strategies on this problem"), body);
+}
+
+const PAGE = 50;
+
+async function openRun(path, parameters) {
+  const pages = new Map();
+
+  function page(index) {
+    if (!pages.has(index)) {
+      const pending = ask(path, { ...parameters, trace: true, steps: PAGE, first_step: index * PAGE + 1 });
+      pending.catch(() => pages.delete(index));
+      pages.set(index, pending);
+    }
+    for (const kept of pages.keys()) if (Math.abs(kept - index) > 4) pages.delete(kept);
+    return pages.get(index);
+  }
+
+  const result = await page(0);
+  const total = result.total_steps;
+  // A backward search ends wherever its table does. Reading the route from the table is one more step.
+  const hasReading = result.rule.backward && total > 0 && !result.budget.spent;
+  const length = hasReading ? total + 1 : total;
+
+  /** Past its end, a run stays at its last step. There is no step if the search took none. */
+  async function frame(wanted) {
+    const number = Math.min(wanted, total);
+    const index = Math.floor(Math.max(number - 1, 0) / PAGE);
+    const { trace, footprints } = await page(index);
+    if (number % PAGE > PAGE / 2 && (index + 1) * PAGE < total) page(index + 1);
+    const isLast = wanted >= length;
+    return {
+      step: trace.find((each) => each.number === number),
+      isLast,
+      isReading: isLast && hasReading,
+      isSolved: isLast && result.status === "solved",
+      round: result.rounds.findLastIndex((round) => round.first_step <= number),
+      footprints: footprints.filter((each) => each.step <= number),
+    };
+  }
+
+  return { result, length, frame };
+}
+
+const MOST_ROUNDS = 60; // to offer as buttons
+
+/** `problem` has the request, the picture and the words for its states and costs. */
+async function pathPanel(problem, strategy, { limit, seek, id }) {
+  const parameters = { ...problem.parameters, algorithm: strategy.key, limit, ...strategy.parameters };
+  const run = await openRun(problem.path, parameters);
+  const { result } = run;
+  const { rule, rounds } = result;
+  const picture = problem.picture(result, id);
+
+  function roundButtons(round) {
+    const first = Math.max(0, Math.min(round - MOST_ROUNDS / 2, rounds.length - MOST_ROUNDS));
+    const chip = ({ bound, first_step }, offset) =>
+      button(say.figureText(rule.bound, bound, problem), () => seek(first_step), {
+        id: `${id}-round-${first + offset}`,
+        "aria-current": first + offset === round && "step",
+        "aria-label": `Round ${first + offset + 1}, ${say.boundText(rule, bound, problem)}`,
+      });
+    return [
+      h("p.small", "Go to the round with the bound:"),
+      h("div.rounds", rounds.slice(first, first + MOST_ROUNDS).map(chip)),
+    ];
+  }
+
+  const roundText = (round) =>
+    `Round ${round + 1} of ${rounds.length}, with ${say.boundText(rule, rounds[round].bound, problem)}`;
+
+  function ending() {
+    const deeper = rounds[0]?.bound + 1;
+    return h(
+      result.status === "solved" ? "div.outcome.solved" : "div.outcome",
+      h("p", say.outcome(result, problem)),
+      result.status === "solved" && problem.route(result),
+      say.isTooShallow(result) &&
+        button(`Raise the limit to ${deeper}`, () => change({ limit: deeper, step: "last" }), { id: `${id}-deeper` }),
+    );
+  }
+
+  async function view(wanted) {
+    const frame = await run.frame(wanted);
+    const { step, round, isLast } = frame;
+    const draw = () => picture.draw(frame);
+    if (!step) {
+      const text = isLast ? say.outcome(result, problem) : "This time the server's budget ran out before this step.";
+      return { draw, headline: "No step to show", spoken: text, account: h("div.outcome", h("p", text)) };
+    }
+    if (frame.isReading) {
+      const headline = `Step ${number(run.length)}: Follow the table from the start`;
+      const account = [ending(), costTable(step, result.path, problem, { isFinished: true })];
+      return { draw, headline, spoken: `${headline}. ${say.outcome(result, problem)}`, account };
+    }
+    const isRestart = round > 0 && rounds[round].first_step === step.number;
+    const sentences = [
+      isRestart && say.restart(result, round, problem),
+      say.why(step, rule, problem),
+      rule.backward && say.entry(step, problem),
+      say.what(step, rule, rounds[round]?.bound, problem),
+    ].filter(Boolean);
+    const lists = rule.backward
+      ? costTable(step, [], problem)
+      : [openList(step, rule, problem), closedList(step, rule, problem)];
+    const headline = `Step ${number(step.number)}: ${say.headline(step, rule, problem)}`;
+    return {
+      draw,
+      headline,
+      spoken: [`${headline}.`, ...sentences, isLast ? say.outcome(result, problem) : ""].join(" "),
+      account: [
+        isLast && ending(),
+        h(
+          "div.why",
+          sentences.map((text) => h("p", text)),
+        ),
+        round >= 0 && h("p.round", roundText(round)),
+        problem.trail?.(step, frame),
+        lists,
+        rounds.length > 1 && roundButtons(round),
+      ],
+    };
+  }
+
+  const meanings = { depth: "depths", g: "g, the cost so far", h: "h, the estimate", f: "f = g + h" };
+  const note = `Numbers are ${rule.backward ? "costs to go" : meanings[shownFigure(rule)]}.`;
+  return { length: run.length, picture, key: problem.key?.(rule, note), result, view };
+}
+
+const OPEN_ROWS = 8;
+const SETTLED_ROWS = 20;
+const CLOSED_NAMES = 12;
+const MEANINGS = { depth: "steps", g: "so far", h: "estimate", f: "g + h" };
+
+function figuresUsed(rule) {
+  if (rule.figure === "f") return ["g", "h", "f"];
+  return rule.bound === "f" ? ["depth", "g", "h", "f"] : [rule.figure];
+}
+
+const heading = (title, remark, kind = "") => h(`th.${kind}`, { scope: "col" }, title, remark && h("small", remark));
+
+function openList(step, rule, problem) {
+  const figures = figuresUsed(rule);
+  const role = (figure) => (figure === rule.figure ? "decides" : figure === rule.bound ? "bounded" : "");
+  const nodes = step.open.slice(0, OPEN_ROWS);
+  const row = (node, index) =>
+    h(
+      index ? "tr" : "tr.taken",
+      h("th", { scope: "row" }, problem.cell(node)),
+      figures.map((figure) => h(`td.${role(figure)}`, say.figureText(figure, node[figure], problem))),
+    );
+  const titles = figures.map((figure) => heading(figure, role(figure) || MEANINGS[figure], role(figure)));
+  return table(
+    `Open list (${number(step.open_size)}) as the step begins`,
+    [heading(problem.stateTitle), ...titles],
+    nodes.map(row),
+    step.open_size - nodes.length,
+  );
+}
+
+function closedList(step, rule, problem) {
+  const names = step.closed.slice(-CLOSED_NAMES).map(problem.glyph ?? problem.state);
+  return h(
+    "p.closed-list",
+    h("b", `${rule.bound ? "Path so far" : "Closed"} (${number(step.closed_size)}): `),
+    step.closed_size > names.length && "… ",
+    names.length ? names.map((name, at) => [at > 0 && (rule.bound ? " → " : " · "), name]) : "none",
+  );
+}
+
+/** Dynamic programming's table: the finished rows, and below them those that may yet fall. */
+function costTable(step, route, problem, { isFinished = false } = {}) {
+  const row = (kind, remark) => (node) =>
+    h(
+      `tr.${route.includes(node.state) ? "route" : kind}`,
+      h("th", { scope: "row" }, problem.cell(node)),
+      h("td.decides", remark, problem.figure(node.g)),
+      h("td.next", node.parent === null ? "the goal" : problem.state(node.parent)),
+    );
+  const [taken, ...earlier] = step.open;
+  const changed = step.successors.filter((node) => node.fate !== "known");
+  const unchanged = earlier.filter((node) => !changed.some((each) => each.state === node.state));
+  const open = [...unchanged, ...changed].sort((a, b) => a.g - b.g);
+  const openSize = step.open_size - 1 + changed.filter((node) => node.fate === "added").length;
+  const [settled, waiting] = [step.settled.slice(1 - SETTLED_ROWS), open.slice(0, OPEN_ROWS)];
+  return table(
+    `The table: ${number(step.closed_size + 1)} settled${open.length ? `, and ${number(openSize)} that may yet fall (≤)` : ""}`,
+    [
+      heading(problem.stateTitle),
+      heading("cost\u00a0to\u00a0go", "decides", "decides"),
+      heading("go next to", "", "next"),
+    ],
+    [settled.map(row("settled")), row(isFinished ? "settled" : "taken")(taken), waiting.map(row("tentative", "≤ "))],
+    openSize + step.closed_size - settled.length - waiting.length,
+  );
+}
