@@ -10,12 +10,15 @@ export function link(state) {
   return `?${new URLSearchParams(given)}`.replace(/%3A|%2C|%2F/g, decodeURIComponent);
 }
 
-export function visit(state) {
-  history.pushState(null, "", link(state));
+/** Goes to `state`, and has the page redrawn. With `replace`, the browser's history gets no new entry. */
+export function visit(state, { replace = false } = {}) {
+  if (replace) history.replaceState(null, "", link(state));
+  else history.pushState(null, "", link(state));
   dispatchEvent(new Event("visit"));
 }
 
-/** Another search, which starts from its first step. */
-export const change = (changes) => visit({ ...current(), step: null, ...changes });
+/** Changes some parameters. That makes a new search, so it starts at step 1 unless `changes` has a step. */
+export const change = (changes, options) => visit({ ...current(), step: null, ...changes }, options);
 
+/** Writes the step to the address without a redraw, so that a copied link opens at the same step. */
 export const noteStep = (step) => history.replaceState(null, "", link({ ...current(), step: step > 1 ? step : null }));

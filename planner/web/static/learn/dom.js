@@ -50,9 +50,12 @@ export const legend = (entries) =>
 
 /** Redraws, and gives the focus back to the control that takes the place of the one that had it. */
 export function keepingFocus(redraw) {
-  const { id } = document.activeElement;
+  const focused = document.activeElement;
   redraw();
-  if (id) document.getElementById(id)?.focus({ preventScroll: true });
+  // A control that kept the focus is left alone: focusing a date field again would jump back to its first part.
+  if (focused.id && focused !== document.activeElement) {
+    document.getElementById(focused.id)?.focus({ preventScroll: true });
+  }
 }
 
 export function announce(text) {

@@ -1,8 +1,8 @@
 // From the address to the page.
 import { change, current, link, pick, visit } from "./address.js";
 import { Mistake } from "./api.js";
-import { $, button, h, keepingFocus, put } from "./dom.js";
-import { count, fillForm, select } from "./form.js";
+import { $, button, h, put } from "./dom.js";
+import { fillForm, numberInput, select } from "./form.js";
 import { listed } from "./format.js";
 import { clearStage, seek, showPanels, stopPlayer } from "./player.js";
 import { game } from "./problems/game.js";
@@ -18,14 +18,15 @@ const HOW_TO_READ =
   "A node is a state with the path that led to it. Open nodes wait their turn. Each step takes one, tests whether it is the goal, and otherwise expands it: its successors join the open list, and it is closed. Strategies differ in which node they take. A long search is fetched in parts, and every step of it can be shown; the fast pace skips some.";
 let visits = 0;
 
-function inPageLink(text, state, attributes = {}) {
+/** `target()` gives the state to go to. It is called again at the click, when a field may just have been changed. */
+function inPageLink(text, target, attributes = {}) {
   function onclick(event) {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    visit(state);
+    visit(target());
     scrollTo(0, 0);
   }
-  return h("a", { href: link(state), onclick, ...attributes }, text);
+  return h("a", { href: link(target()), onclick, ...attributes }, text);
 }
 
 /** The entry that a parameter names. */
@@ -46,7 +47,9 @@ function strategyFields(problem, state) {
   return [
     select("Strategy", "algorithm", state.algorithm, names),
     select("Side by side with", "versus", state.versus, { none: "Nothing", ...names }),
-    [state.algorithm, state.versus].includes("dls") && state.limit && count("Depth limit", "limit", state.limit, 0),
+    [state.algorithm, state.versus].includes("dls") &&
+      state.limit &&
+      numberInput("Depth limit", "limit", state.limit, 0),
   ];
 }
 
@@ -77,10 +80,13 @@ function startAfresh() {
   visit(Object.hasOwn(PROBLEMS, problem) ? { problem } : {});
 }
 
-function showAbout(problem, given, [topics, extra]) {
-  const kept = { problem: problem.key, ...pick(given, problem.kept ?? []) };
+function showAbout(problem, [topics, extra]) {
+  const kept = () => ({ problem: problem.key, ...pick(current(), problem.kept ?? []) });
   const tries = Object.entries(problem.tries).map(([text, changes]) =>
-    h("li", inPageLink(text, { ...kept, ...changes })),
+    h(
+      "li",
+      inPageLink(text, () => ({ ...kept(), ...changes })),
+    ),
   );
   const all = { ...topics, "Things to try": h("ul.tries", tries), ...(extra && { "How to read it": HOW_TO_READ }) };
   const topic = ([title, body]) => h("section", h("h2", title), typeof body === "string" ? h("p", body) : body);
@@ -93,7 +99,7 @@ async function showProblem(given, isCurrent) {
   const fields = await problem.fields(state);
   if (!isCurrent()) return;
   document.title = `${problem.title} · How it searches`;
-  fillForm($("#setup"), [strategyFields(problem, state), fields]);
+  fillForm($("#setup"), problem.key, [strategyFields(problem, state), fields]);
 
   const sides = state.versus === "none" ? ["algorithm"] : ["algorithm", "versus"];
   const strategies = sides.map((side) => chosen(side, state[side], problem.strategies));
@@ -105,25 +111,23 @@ async function showProblem(given, isCurrent) {
   const panels = await Promise.all(strategies.map(open));
   if (!isCurrent()) return;
   put($("#messages"), unusedNote(problem, given));
-  showAbout(problem, given, lesson.about(panels, state.limit));
+  showAbout(problem, lesson.about(panels, state.limit));
   await showPanels(panels, step, isCurrent, (error) => isCurrent() && showFailure(error));
 }
 
 async function render() {
   const [given, number] = [current(), ++visits];
   const isCurrent = () => number === visits;
-  const tab = ([key, { title }]) =>
-    inPageLink(
-      title,
-      { problem: key },
-      { id: `tab-${key}`, "aria-current": key === (given.problem ?? "romania") && "page" },
-    );
-  keepingFocus(() => put($("#problems"), Object.entries(PROBLEMS).map(tab)));
+  for (const key of Object.keys(PROBLEMS)) {
+    $(`#tab-${key}`).ariaCurrent = key === (given.problem ?? "romania") ? "page" : null;
+  }
   $("main").ariaBusy = true;
   stopPlayer();
   await showProblem(given, isCurrent).catch((error) => isCurrent() && showFailure(error));
 }
 
+const tab = ([key, { title }]) => inPageLink(title, () => ({ problem: key }), { id: `tab-${key}` });
+put($("#problems"), Object.entries(PROBLEMS).map(tab));
 $("#setup").onsubmit = (event) => event.preventDefault();
 for (const event of ["popstate", "visit"]) addEventListener(event, render);
 render();

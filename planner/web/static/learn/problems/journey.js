@@ -1,9 +1,9 @@
 /* global L */
 // The Journey tab: a search of the timetable, drawn on a map of the feed's lines.
-import { change, pick } from "../address.js";
+import { change, current, pick } from "../address.js";
 import { ask, Mistake, once } from "../api.js";
 import { button, h, table } from "../dom.js";
-import { input } from "../form.js";
+import { input, timeInput } from "../form.js";
 import { clock, duration, minutes, number, plural } from "../format.js";
 import { branchesOf, marksOf, pairs } from "../marks.js";
 import { markedKey, pathLesson } from "../path-search.js";
@@ -45,6 +45,27 @@ async function nameOf(text, places) {
   return text && ((withId(places) ?? (await lookUp()))?.name ?? text);
 }
 
+/** The whole question is written, because the other fields may show the example, which is not in the address yet. */
+async function sendPlace(name, text) {
+  change({ ...(await question(current())), [name]: text });
+}
+
+async function sendTime(time, isSameEdit = false) {
+  const asked = await question(current());
+  change({ ...asked, [asked.arrive_by ? "arrive_by" : "depart"]: time }, { replace: isSameEdit });
+}
+
+function timeField({ depart, arrive_by }) {
+  let label = "Leave now, or at";
+  if (arrive_by) label = "Arrive by";
+  else if (depart) label = "Leave at";
+  const time = arrive_by ?? depart ?? "";
+  // An address may hold a time such as "08:00", which only a text field can show.
+  const hasDate = /^\d{4}-\d\d-\d\dT/.test(time);
+  if (time && !hasDate) return input(label, "time", time, { send: sendTime });
+  return timeInput(label, "time", time.slice(0, 16), sendTime);
+}
+
 async function explore(asked) {
   if (!asked.from || !asked.to)
     throw new Mistake(`A journey needs two places. Fill in “${asked.from ? "To" : "From"}”.`);
@@ -60,7 +81,7 @@ async function explore(asked) {
   if (!journey) {
     const fix = Object.entries(reason.fix);
     const label = fix.map(([name, value]) => (value == null ? `any ${name}` : `${name} = ${value}`)).join(" and ");
-    const fixes = fix.length ? [[`Search with ${label}`, { ...asked, ...reason.fix }]] : [];
+    const fixes = fix.length ? [[`Search with ${label}`, reason.fix]] : [];
     throw new Mistake(`There is no journey, so no search finds one. ${reason.message}`, fixes);
   }
   return explored;
@@ -143,30 +164,25 @@ export const journey = {
 
   async fields(state) {
     const [asked, { places }] = await Promise.all([question(state), network()]);
-    const sets = (name) => ({ onchange: (event) => change({ ...asked, [name]: event.target.value }) });
-    const place = async (label, name) =>
-      input(label, name, await nameOf(asked[name], places), { list: "places", ...sets(name) });
-    const time = asked.arrive_by ? "arrive_by" : "depart";
-    const isDated = /^\d{4}-\d\d-\d\dT/.test(asked[time] ?? "");
-    const when = isDated || !asked[time] ? { type: "datetime-local", value: asked[time]?.slice(0, 16) } : {};
-    const rule = (name) =>
+    const [from, to] = await Promise.all([nameOf(asked.from, places), nameOf(asked.to, places)]);
+    const placeInput = (label, name, value) =>
+      input(label, name, value, { list: "places", send: (text) => sendPlace(name, text) });
+    const suggestions = [...new Set(places.slice(0, SUGGESTED).map(({ name }) => name))];
+    const removeButton = (name) =>
       button(`${name} = ${state[name]} ✕`, () => change({ [name]: null }), {
         "aria-label": `Remove ${name} = ${state[name]}`,
       });
     const rules = RULES.filter((name) => state[name]);
     return [
-      await place("From", "from"),
-      await place("To", "to"),
-      input(asked.arrive_by ? "Arrive by" : asked.depart ? "Leave at" : "Leave now, or at", time, asked[time], {
-        ...when,
-        ...sets(time),
-      }),
+      placeInput("From", "from", from),
+      placeInput("To", "to", to),
+      timeField(asked),
       h(
         "datalist",
         { id: "places" },
-        [...new Set(places.slice(0, SUGGESTED).map(({ name }) => name))].map((value) => h("option", { value })),
+        suggestions.map((value) => h("option", { value })),
       ),
-      rules.length > 0 && h("fieldset", h("legend", "The search keeps to"), rules.map(rule)),
+      rules.length > 0 && h("fieldset", { id: "rules" }, h("legend", "The search keeps to"), rules.map(removeButton)),
     ];
   },
 

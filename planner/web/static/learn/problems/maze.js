@@ -1,5 +1,5 @@
 // The Maze tab: walking from S to G, in a maze that the student can draw on by pointer or keyboard.
-import { change } from "../address.js";
+import { change, current } from "../address.js";
 import { Mistake } from "../api.js";
 import { announce, button, h, put, segment, svg } from "../dom.js";
 import { number, plural } from "../format.js";
@@ -23,8 +23,15 @@ const MAZE = [
   ".#.............",
 ].join("/");
 const MOST_CELLS = 24; // across or down
-const BRUSHES = { "#": "Wall", 5: "Mud", S: "Start", G: "Goal" };
+const BRUSHES = [
+  { ground: "#", name: "Wall" },
+  { ground: "5", name: "Mud" },
+  { ground: "S", name: "Start" },
+  { ground: "G", name: "Goal" },
+];
 let brush = "#";
+
+const mazeInAddress = () => current().maze ?? MAZE;
 
 /** "right, right, up" becomes "right 2, up 1". */
 function moves(actions) {
@@ -47,26 +54,21 @@ export const maze = {
     "Iterative deepening repeats itself": { algorithm: "ids" },
   },
 
-  fields(state) {
-    const choice = (mark) =>
-      h(
-        "label",
-        h("input", {
-          type: "radio",
-          name: "brush",
-          id: `brush-${BRUSHES[mark]}`,
-          checked: mark === brush,
-          onchange: () => (brush = mark),
-        }),
-        BRUSHES[mark],
-      );
+  fields() {
+    function brushChoice({ ground, name }) {
+      const radio = h("input", { type: "radio", name: "brush", id: `brush-${name}`, onchange: () => (brush = ground) });
+      radio.checked = ground === brush;
+      return h("label", radio, name);
+    }
+    const clear = () => change({ maze: mazeInAddress().replace(/[^SG/]/gi, ".") });
     return h(
       "fieldset",
+      { id: "brushes" },
       h("legend", "Draw on the maze"),
-      [..."#5SG"].map(choice),
+      BRUSHES.map(brushChoice),
       h(
         "span",
-        button("Clear", () => change({ maze: state.maze.replace(/[^SG/]/gi, ".") }), { id: "clear" }),
+        button("Clear", clear, { id: "clear" }),
         " ",
         button("Reset", () => change({ maze: null }), { id: "reset" }),
       ),

@@ -1,7 +1,7 @@
 // The Missionaries tab: ferrying everyone over a river. The picture shows one state above its successors.
 import { Mistake } from "../api.js";
 import { h, put } from "../dom.js";
-import { count } from "../form.js";
+import { numberInput } from "../form.js";
 import { plural } from "../format.js";
 import { shownFigure, wayOf } from "../marks.js";
 import { fateLabel } from "../narration.js";
@@ -23,9 +23,9 @@ export const missionaries = {
   },
 
   fields: (state) => [
-    count("Missionaries", "missionaries", state.missionaries, 0, MOST),
-    count("Cannibals", "cannibals", state.cannibals, 0, MOST),
-    count("Seats", "boat", state.boat, 1, MOST),
+    numberInput("Missionaries", "missionaries", state.missionaries, 0, MOST),
+    numberInput("Cannibals", "cannibals", state.cannibals, 0, MOST),
+    numberInput("Seats", "boat", state.boat, 1, MOST),
   ],
 
   open({ missionaries, cannibals, boat }) {
