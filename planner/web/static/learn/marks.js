@@ -32,12 +32,20 @@ export function wayOf({ step, isSolved }, { path, rule }) {
 
 export const pairs = (items) => items.slice(1).map((item, index) => [items[index], item]);
 
-/** Each as a kind and two points: the tree so far, the path to the node taken, and what that node opens. */
+/** The lines to draw, each as {kind, from, to}: the search tree, the newly opened nodes, and the path to this node. */
 export function branchesOf({ step, footprints, isSolved }, rule) {
-  const tree = rule.bound ? [] : footprints.map((each) => ["tree", each.parent_at, each.at]);
-  const path = step && !isSolved ? pairs(step.path).map(([a, b]) => ["path", a.at, b.at]) : [];
-  const opened = (step?.successors ?? []).filter((node) => ["added", "cheaper"].includes(node.fate));
-  return [...tree, ...opened.map((node) => ["new", step.open[0].at, node.at]), ...path].filter(([, a, b]) => a && b);
+  const branches = [];
+  if (!rule.bound) {
+    for (const { parent_at, at } of footprints) branches.push({ kind: "tree", from: parent_at, to: at });
+  }
+  for (const { fate, at } of step?.successors ?? []) {
+    if (fate === "added" || fate === "cheaper") branches.push({ kind: "new", from: step.open[0].at, to: at });
+  }
+  if (step && !isSolved) {
+    for (const [parent, child] of pairs(step.path)) branches.push({ kind: "path", from: parent.at, to: child.at });
+  }
+  // The start has no parent, and a stop may have no position.
+  return branches.filter(({ from, to }) => from && to);
 }
 
 export function keyOf(rule) {

@@ -289,10 +289,15 @@ function journeyPicture({ rule }, explored, network) {
     if (!map) start();
     drawing.clearLayers();
     const way = frame.isSolved && !rule.backward ? frame.step.path.filter((node) => node.at) : [];
-    const branches = [...branchesOf(frame, rule), ...pairs(way).map(([a, b]) => ["route", a.at, b.at])];
+    const branches = [
+      ...branchesOf(frame, rule),
+      ...pairs(way).map(([a, b]) => ({ kind: "route", from: a.at, to: b.at })),
+    ];
     const inks = { tree: "closed-edge", new: "new-edge", path: "taken", route: "route" };
     for (const [kind, weight] of Object.entries(WIDTHS)) {
-      const lines = branches.filter(([each]) => each === kind).map(([, a, b]) => [flipped(a), flipped(b)]);
+      const lines = branches
+        .filter((branch) => branch.kind === kind)
+        .map(({ from, to }) => [flipped(from), flipped(to)]);
       L.polyline(lines, {
         color: colour(inks[kind]),
         weight,

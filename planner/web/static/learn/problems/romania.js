@@ -137,7 +137,7 @@ function graphPicture({ picture, rule, path }, sides) {
     put(
       element,
       roads,
-      branchesOf(frame, rule).map(([kind, a, b]) => segment(kind, place(a), place(b))),
+      branchesOf(frame, rule).map(({ kind, from, to }) => segment(kind, place(from), place(to))),
       pairs(route).map(([a, b]) => segment("route", place(nodes[a]), place(nodes[b]))),
       lengths,
       Object.entries(nodes).map(city),
