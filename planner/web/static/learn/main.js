@@ -80,7 +80,7 @@ function startAfresh() {
   visit(Object.hasOwn(PROBLEMS, problem) ? { problem } : {});
 }
 
-function showAbout(problem, [topics, extra]) {
+function showAbout(problem, { topics, comparison }) {
   const kept = () => ({ problem: problem.key, ...pick(current(), problem.kept ?? []) });
   const tries = Object.entries(problem.tries).map(([text, changes]) =>
     h(
@@ -88,9 +88,11 @@ function showAbout(problem, [topics, extra]) {
       inPageLink(text, () => ({ ...kept(), ...changes })),
     ),
   );
-  const all = { ...topics, "Things to try": h("ul.tries", tries), ...(extra && { "How to read it": HOW_TO_READ }) };
+  const all = { ...topics, "Things to try": h("ul.tries", tries) };
+  // The game tree has neither an open list nor a comparison.
+  if (comparison) all["How to read it"] = HOW_TO_READ;
   const topic = ([title, body]) => h("section", h("h2", title), typeof body === "string" ? h("p", body) : body);
-  put($("#about"), Object.entries(all).map(topic), extra);
+  put($("#about"), Object.entries(all).map(topic), comparison);
 }
 
 async function showProblem(given, isCurrent) {

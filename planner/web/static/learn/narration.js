@@ -1,4 +1,5 @@
 // A trace's data in sentences. `problem` words its states and costs.
+import { limitMet } from "./budget.js";
 import { listed, number, plural } from "./format.js";
 import { shownFigure } from "./marks.js";
 
@@ -97,9 +98,8 @@ export function outcome(result, problem) {
   if (isTooShallow(result)) {
     return `No route within the depth limit of ${result.rounds[0].bound}. Some paths were cut off there, so a goal may lie deeper. ${work}`;
   }
-  const stage = rule.backward && !result.total_steps ? "before it had listed every state" : "before it found a route";
-  const allowed = `${number(budget.nodes)} generated nodes or ${plural(budget.seconds, "second")}`;
-  return `Stopped ${stage}: this server allows a search ${allowed}. ${work}`;
+  const stage = rule.backward ? "before its table was complete" : "before it found a route";
+  return `Stopped ${stage}: it met ${limitMet(result.generated, budget)} that this server sets. ${work}`;
 }
 
 export const isTooShallow = (result) => result.status === "cutoff" && !result.budget.spent;

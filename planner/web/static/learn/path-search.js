@@ -2,6 +2,15 @@
 // closed lists, and comparing all the strategies.
 import { change } from "./address.js";
 import { ask } from "./api.js";
+import {
+  limitMet,
+  ranOutOfShare,
+  shareOf,
+  strategyToTry,
+  usesHeuristic,
+  whatToTry,
+  whyBudgetRanOut,
+} from "./budget.js";
 import { button, h, legend, put, table } from "./dom.js";
 import { number } from "./format.js";
 import { keyOf, shownFigure } from "./marks.js";
@@ -17,38 +26,82 @@ export function pathLesson(own, about) {
   const problem = { ...PLAIN, cell: (node) => problem.state(node.state), ...own };
   return {
     panel: (strategy, settings) => pathPanel(problem, strategy, settings),
-    about: ([{ result }], limit) => [about(result), comparison(problem, limit)],
+    about: ([{ result }], limit) => ({ topics: about(result), comparison: comparison(problem, limit, result.budget) }),
   };
 }
 
-function comparison(problem, limit) {
+/** A fold-out table of every strategy's result, fetched when it is opened. `budget` is that of a single search. */
+function comparison(problem, limit, budget) {
   const body = h("div", "Running them all…");
-  const row = (trial) =>
-    h(
-      "tr",
-      h("th", { scope: "row" }, STRATEGIES[trial.algorithm].name),
-      h(
-        trial.optimal ? "td.cheapest" : "td",
-        trial.cost == null ? { cutoff: "cut off", exhausted: "no route" }[trial.status] : problem.figure(trial.cost),
-        trial.optimal && " ✓",
-      ),
-      h("td", number(trial.expanded)),
-      h("td", number(trial.memory)),
-    );
   async function ontoggle({ target }) {
     if (!target.open) return;
     try {
       const { comparison: trials } = await ask(problem.path, { ...problem.parameters, limit, compare: true });
-      const titles = ["strategy", "cost", "expanded", "held"].map((title) => h("th", { scope: "col" }, title));
-      put(
-        body,
-        table("✓ marks the cheapest. Here they share one budget, so each is cut off sooner.", titles, trials.map(row)),
-      );
+      put(body, comparisonTable(trials, problem, limit, shareOf(budget, trials.length)));
     } catch (error) {
       put(body, error.message);
     }
   }
   return h("details", { ontoggle }, h("summary", "Compare all the strategies on this problem"), body);
+}
+
+function comparisonTable(trials, problem, limit, share) {
+  const titles = ["strategy", "cost", "expanded", "held"];
+
+  function whyCutOff(trial) {
+    const { algorithm, generated } = trial;
+    if (!ranOutOfShare(trial, share)) {
+      return `No route lies within the depth limit of ${limit}. Choose this strategy above, and raise its limit.`;
+    }
+    function runAlone() {
+      change({ algorithm, versus: "none", step: "last" });
+      scrollTo(0, 0);
+    }
+    return [
+      `It met ${limitMet(generated, share)}. ${whyBudgetRanOut(algorithm, problem)} `,
+      button("Run alone", runAlone, { "aria-label": `Run alone: ${STRATEGIES[algorithm].name}` }),
+    ];
+  }
+
+  function rowsOf(trial) {
+    const cost = { cutoff: "cut off", exhausted: "no route" }[trial.status] ?? problem.figure(trial.cost);
+    return h(
+      "tbody",
+      h(
+        "tr",
+        h("th", { scope: "row" }, STRATEGIES[trial.algorithm].name),
+        trial.optimal ? h("td.cheapest", `${cost} ✓`) : h("td", cost),
+        h("td", number(trial.expanded)),
+        h("td", number(trial.memory)),
+      ),
+      trial.status === "cutoff" && h("tr.remark", h("td", { colspan: titles.length }, whyCutOff(trial))),
+    );
+  }
+
+  const overBudget = trials.filter((trial) => ranOutOfShare(trial, share));
+  return [
+    h(
+      "table",
+      h(
+        "caption",
+        `✓ marks the cheapest. The ${trials.length} strategies share one budget, so each is cut off sooner than it would be alone.`,
+      ),
+      h(
+        "thead",
+        h(
+          "tr",
+          titles.map((title) => h("th", { scope: "col" }, title)),
+        ),
+      ),
+      trials.map(rowsOf),
+    ),
+    overBudget.length > 0 &&
+      h(
+        "p",
+        `To get further, run a strategy alone, which gives it the whole budget, or ${problem.hardness.smaller}. `,
+        overBudget.some((trial) => usesHeuristic(trial.algorithm)) && problem.hardness.heuristic,
+      ),
+  ];
 }
 
 const PAGE = 50;
@@ -119,29 +172,54 @@ async function pathPanel(problem, strategy, { limit, seek, id }) {
   const roundText = (round) =>
     `Round ${round + 1} of ${rounds.length}, with ${say.boundText(rule, rounds[round].bound, problem)}`;
 
+  const { algorithm } = result;
+  const outcomeSentences = [say.outcome(result, problem)];
+  if (result.budget.spent) outcomeSentences.push(whyBudgetRanOut(algorithm, problem), whatToTry(algorithm, problem));
+  const spokenOutcome = outcomeSentences.join(" ");
+
+  function tryInsteadButton() {
+    // The Journey tab offers A* with a weaker heuristic too. The remedy for that one is the better heuristic.
+    const other = strategy.instead ?? strategyToTry(algorithm);
+    const text = strategy.instead ? "Try the better heuristic" : `Try ${STRATEGIES[other].name}`;
+    return button(text, () => change({ [id]: other, step: "last" }), { id: `${id}-instead` });
+  }
+
   function ending() {
     const deeper = rounds[0]?.bound + 1;
     return h(
       result.status === "solved" ? "div.outcome.solved" : "div.outcome",
-      h("p", say.outcome(result, problem)),
+      outcomeSentences.map((text) => h("p", text)),
       result.status === "solved" && problem.route(result),
+      result.budget.spent && tryInsteadButton(),
       say.isTooShallow(result) &&
         button(`Raise the limit to ${deeper}`, () => change({ limit: deeper, step: "last" }), { id: `${id}-deeper` }),
     );
+  }
+
+  /** Nobody steps through a whole budget, so the earlier steps say where the search is heading. */
+  const budgetWarning = () =>
+    h(
+      "p.note",
+      `This search runs out of its budget at step ${number(run.length)}. `,
+      button("See why", () => seek(run.length), { id: `${id}-why` }),
+    );
+
+  /** Each page of steps is a new search, which the time limit may stop sooner than it stopped the first. */
+  function missingStep(isLast) {
+    if (isLast) return { spoken: spokenOutcome, account: ending() };
+    const text = `This time the search met the server's time limit before this step. Go back some steps, or ${problem.hardness.smaller}.`;
+    return { spoken: text, account: h("div.outcome", h("p", text)) };
   }
 
   async function view(wanted) {
     const frame = await run.frame(wanted);
     const { step, round, isLast } = frame;
     const draw = () => picture.draw(frame);
-    if (!step) {
-      const text = isLast ? say.outcome(result, problem) : "This time the server's budget ran out before this step.";
-      return { draw, headline: "No step to show", spoken: text, account: h("div.outcome", h("p", text)) };
-    }
+    if (!step) return { draw, headline: "No step to show", ...missingStep(isLast) };
     if (frame.isReading) {
       const headline = `Step ${number(run.length)}: Follow the table from the start`;
       const account = [ending(), costTable(step, result.path, problem, { isFinished: true })];
-      return { draw, headline, spoken: `${headline}. ${say.outcome(result, problem)}`, account };
+      return { draw, headline, spoken: `${headline}. ${spokenOutcome}`, account };
     }
     const isRestart = round > 0 && rounds[round].first_step === step.number;
     const sentences = [
@@ -157,13 +235,14 @@ async function pathPanel(problem, strategy, { limit, seek, id }) {
     return {
       draw,
       headline,
-      spoken: [`${headline}.`, ...sentences, isLast ? say.outcome(result, problem) : ""].join(" "),
+      spoken: [`${headline}.`, ...sentences, isLast ? spokenOutcome : ""].join(" "),
       account: [
         isLast && ending(),
         h(
           "div.why",
           sentences.map((text) => h("p", text)),
         ),
+        !isLast && result.budget.spent && budgetWarning(),
         round >= 0 && h("p.round", roundText(round)),
         problem.trail?.(step, frame),
         lists,

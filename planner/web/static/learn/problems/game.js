@@ -35,14 +35,14 @@ export const game = {
 
   open: ({ leaves, branching }) => ({
     panel: (strategy) => gamePanel({ leaves, branching, algorithm: strategy.key }),
-    about: () => [
-      {
+    about: () => ({
+      topics: {
         "The problem":
           "Two players move in turn. A leaf's number is what MAX gains and MIN loses. MAX moves first, and must allow for MIN's best reply.",
         "α and β":
           "α is the most that MAX is sure of by the choices on the path so far, and β the least that MIN can hold MAX to. Once α ≥ β, one of them would never let the game come here, and the other moves are cut. The sooner good moves are tried, the more is cut.",
       },
-    ],
+    }),
   }),
 };
 

@@ -143,6 +143,14 @@ function boundsTable(explored) {
   ];
 }
 
+const HARDNESS = {
+  states: "A timetable has a state for every stop at every time that it can be reached.",
+  paths: "Every stop leads to dozens of others, and many mixes of rides and walks reach the same stop.",
+  heuristic:
+    "The heuristic matters too: landmarks rule out more than the straight line does, but neither foresees a wait.",
+  smaller: "choose two places that are closer together",
+};
+
 export const journey = {
   title: "Journey",
   strategies: {
@@ -151,6 +159,7 @@ export const journey = {
       ...STRATEGIES.astar,
       name: "A*, straight line",
       parameters: { algorithm: "astar", heuristic: "line" },
+      instead: "astar",
     },
     ...Object.fromEntries(Object.entries(STRATEGIES).filter(([key]) => key !== "astar")),
   },
@@ -203,6 +212,7 @@ export const journey = {
         parameters: { ...asked, ...time, within },
         stateTitle: "(stop, time), and the transition to it",
         state: asPair,
+        hardness: HARDNESS,
         cell: (node) => [asPair(node.state), node.action && transition(node.action)],
         figure: minutes,
         cost: duration,

@@ -43,6 +43,13 @@ function moves(actions) {
   return runs.map(({ action, count }) => `${action} ${count}`).join(", ");
 }
 
+const HARDNESS = {
+  states: "A maze has few cells, so the server was probably busy.",
+  paths: "In a maze, open ground has a great many paths to each cell, and their number multiplies with every step.",
+  heuristic: "A better heuristic would help too: this one knows nothing of walls or mud.",
+  smaller: "draw more walls or move S nearer to G",
+};
+
 export const maze = {
   title: "Maze",
   strategies: STRATEGIES,
@@ -87,6 +94,7 @@ export const maze = {
         path: "solve/maze",
         parameters: { maze: rows.join("\n") },
         stateTitle: "cell (x,y)",
+        hardness: HARDNESS,
         state: (text) => `(${text})`,
         cost: number,
         solution: (result) => `a route of ${plural(result.actions.length, "step")} that costs ${number(result.cost)}`,

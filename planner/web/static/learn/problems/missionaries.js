@@ -12,6 +12,13 @@ const MOST = 6; // of each that fit the picture
 
 const route = ({ actions }) => h("p.written", actions.join("; "));
 
+const HARDNESS = {
+  states: "This problem has few states, so the server was probably busy.",
+  paths: "The same people can be ferried over and back in many orders, and a larger boat adds more.",
+  heuristic: "A better heuristic would help too: this one forgets that someone must row back.",
+  smaller: "ferry fewer people",
+};
+
 export const missionaries = {
   title: "Missionaries",
   strategies: STRATEGIES,
@@ -38,6 +45,7 @@ export const missionaries = {
         path: "solve/missionaries",
         parameters,
         stateTitle: "banks",
+        hardness: HARDNESS,
         state: inWords,
         glyph: river,
         cell: (node) => river(node.state),

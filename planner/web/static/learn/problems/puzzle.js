@@ -25,6 +25,13 @@ const route = ({ actions }) =>
     `The blank goes ${actions.slice(0, MOST_WRITTEN).join(", ")}${actions.length > MOST_WRITTEN ? " and so on" : ""}.`,
   );
 
+const HARDNESS = {
+  states: "A 3 × 3 board leads to 181,440 others, and a 4 × 4 board to about ten trillion.",
+  paths: "Many orders of moves give the same board, and the number of paths nearly doubles with every move.",
+  heuristic: "A better heuristic would help too: this one ignores that tiles stand in each other's way.",
+  smaller: "use a board that is fewer moves from the goal, or a 2 × 2 board such as 3102",
+};
+
 export const puzzle = {
   title: "8-puzzle",
   strategies: STRATEGIES,
@@ -43,6 +50,7 @@ export const puzzle = {
         path: "solve/puzzle",
         parameters: { tiles: state.tiles },
         stateTitle: "board",
+        hardness: HARDNESS,
         state: inRows,
         glyph: (state) => board(state),
         cell: (node) => board(node.state),

@@ -45,6 +45,13 @@ function heuristic({ picture: { start, goal, to_bucharest: line, h: estimates } 
   return `The textbook gives straight lines to Bucharest only. For ${goal}, h is the difference of two of them: h(${start}) = |${line[start]} − ${line[goal]}| = ${km(estimates[start])}. One side of a triangle is never shorter than the difference of the other two, so this never overestimates. But it is weak: a city that is as far from Bucharest as ${goal} gets an h near 0, wherever it lies.`;
 }
 
+const HARDNESS = {
+  states: "This map has only 20 cities, so the server was probably busy.",
+  paths: "The roads form loops, so several paths lead to each city.",
+  heuristic: "A better heuristic would help too: h is nearest to the truth when the goal is Bucharest.",
+  smaller: "choose two cities that are closer together",
+};
+
 export const romania = {
   title: "Romania",
   strategies: STRATEGIES,
@@ -68,6 +75,7 @@ export const romania = {
         path: "solve/romania",
         parameters: { from: state.start, to: state.goal },
         stateTitle: "city",
+        hardness: HARDNESS,
         cost: km,
         solution: (result) => `a route of ${km(result.cost)}, over ${plural(result.actions.length, "road")}`,
         route,
