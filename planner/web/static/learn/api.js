@@ -1,6 +1,6 @@
 import { link } from "./address.js";
 
-/** Something that the student can mend. Each of `fixes` is a button's text and the changes that it makes. */
+/** An error that the student can mend. Each of `fixes` becomes a button: its `text`, and `changes` to the address. */
 export class Mistake extends Error {
   constructor(message, fixes = [], detail = {}) {
     super(message);

@@ -33,13 +33,15 @@ function inPageLink(text, target, attributes = {}) {
 function chosen(name, key, entries) {
   if (Object.hasOwn(entries, key)) return { key, ...entries[key] };
   const message = `The address has ${name}=${key}, which is not one of ${Object.keys(entries).join(", ")}.`;
-  throw new Mistake(message, [[`Leave ${name} out`, { [name]: null }]]);
+  throw new Mistake(message, [{ text: `Leave ${name} out`, changes: { [name]: null } }]);
 }
 
 function firstStep({ step = "1" }) {
   if (step === "last") return Infinity;
   if (/^[1-9]\d*$/.test(step)) return Number(step);
-  throw new Mistake(`The address has step=${step}, but a step is a number from 1, or last.`, [["Leave step out", {}]]);
+  throw new Mistake(`The address has step=${step}, but a step is a number from 1, or last.`, [
+    { text: "Leave step out", changes: { step: null } },
+  ]);
 }
 
 function strategyFields(problem, state) {
@@ -63,7 +65,7 @@ function unusedNote(problem, given) {
 
 function showFailure(error) {
   if (!(error instanceof Mistake)) console.error(error);
-  const fixes = error.fixes?.map(([text, changes]) => button(text, () => change(changes))) ?? [
+  const fixes = error.fixes?.map(({ text, changes }) => button(text, () => change(changes))) ?? [
     button("Try again", render),
   ];
   const message = error instanceof Mistake ? error.message : "The server did not answer.";

@@ -1,7 +1,7 @@
 // What every tab but the game tree shares: fetching a search for a path, showing each of its steps with the open and
 // closed lists, and comparing all the strategies.
 import { change } from "./address.js";
-import { ask } from "./api.js";
+import { ask, Mistake } from "./api.js";
 import {
   limitMet,
   ranOutOfShare,
@@ -150,7 +150,10 @@ const MOST_ROUNDS = 60; // to offer as buttons
 /** `problem` has the request, the picture and the words for its states and costs. */
 async function pathPanel(problem, strategy, { limit, seek, id }) {
   const parameters = { ...problem.parameters, algorithm: strategy.key, limit, ...strategy.parameters };
-  const run = await openRun(problem.path, parameters);
+  const run = await openRun(problem.path, parameters).catch(async (error) => {
+    if (error instanceof Mistake && problem.explainRefusal) throw await problem.explainRefusal(error);
+    throw error;
+  });
   const { result } = run;
   const { rule, rounds } = result;
   const picture = problem.picture(result, id);

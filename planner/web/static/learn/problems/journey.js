@@ -73,7 +73,8 @@ async function explore(asked) {
     const { text, candidates, suggestions } = error.detail ?? {};
     const end = ["from", "to"].find((name) => asked[name] === text);
     const label = (match) => (match.near ? `${match.name}, near ${match.near}` : match.name);
-    if (end) error.fixes = (candidates ?? suggestions).map((match) => [label(match), { [end]: match.id }]);
+    if (end)
+      error.fixes = (candidates ?? suggestions).map((match) => ({ text: label(match), changes: { [end]: match.id } }));
     if (end && candidates) error.message = `Which “${text}” do you mean?`;
     throw error;
   });
@@ -81,7 +82,7 @@ async function explore(asked) {
   if (!journey) {
     const fix = Object.entries(reason.fix);
     const label = fix.map(([name, value]) => (value == null ? `any ${name}` : `${name} = ${value}`)).join(" and ");
-    const fixes = fix.length ? [[`Search with ${label}`, reason.fix]] : [];
+    const fixes = fix.length ? [{ text: `Search with ${label}`, changes: reason.fix }] : [];
     throw new Mistake(`There is no journey, so no search finds one. ${reason.message}`, fixes);
   }
   return explored;

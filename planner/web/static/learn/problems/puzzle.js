@@ -1,4 +1,5 @@
 // The 8-puzzle tab: sliding tiles into place. The picture shows one board above its successors.
+import { ask, Mistake } from "../api.js";
 import { h, put } from "../dom.js";
 import { input } from "../form.js";
 import { plural } from "../format.js";
@@ -25,6 +26,35 @@ const route = ({ actions }) =>
     `The blank goes ${actions.slice(0, MOST_WRITTEN).join(", ")}${actions.length > MOST_WRITTEN ? " and so on" : ""}.`,
   );
 
+/** Has the server read one board, by solving the puzzle from that board to itself. `complaint` names the field. */
+async function readBoard(text, complaint, fixes) {
+  try {
+    return (await ask("solve/puzzle", { tiles: text, goal: text })).path[0];
+  } catch (error) {
+    throw error instanceof Mistake ? new Mistake(`${complaint} ${error.message}`, fixes) : error;
+  }
+}
+
+/** The server's refusal does not say which of the two boards is at fault, so each is checked by itself. */
+async function explainRefusal(refusal, state) {
+  if (!state.goal) return refusal;
+  const usualGoal = { text: "Use the usual goal", changes: { goal: null } };
+  const start = await readBoard(state.tiles, "The tiles are not a board.", []);
+  const goal = await readBoard(state.goal, "The goal is not a board.", [usualGoal]);
+  if (start.length !== goal.length) return new Mistake(refusal.message, [usualGoal]);
+  if (!refusal.message.includes("unsolvable")) return refusal;
+
+  const [first, second] = tilesOf(goal).filter((tile) => tile !== "0");
+  const swaps = { [first]: second, [second]: first };
+  const swapped = tilesOf(goal)
+    .map((tile) => swaps[tile] ?? tile)
+    .join(goal.includes(",") ? "," : "");
+  return new Mistake(
+    `No moves lead from ${inRows(start)} to the goal ${inRows(goal)}. Only half of all boards can be reached from any one, and swapping two tiles leads to the other half.`,
+    [{ text: `Swap ${first} and ${second} in the goal`, changes: { goal: swapped } }, usualGoal],
+  );
+}
+
 const HARDNESS = {
   states: "A 3 × 3 board leads to 181,440 others, and a 4 × 4 board to about ten trillion.",
   paths: "Many orders of moves give the same board, and the number of paths nearly doubles with every move.",
@@ -35,20 +65,24 @@ const HARDNESS = {
 export const puzzle = {
   title: "8-puzzle",
   strategies: STRATEGIES,
-  defaults: { algorithm: "astar", tiles: "152306478", limit: "8" },
+  defaults: { algorithm: "astar", tiles: "152306478", goal: null, limit: "8" },
   tries: {
     "What the heuristic saves": { algorithm: "bfs", versus: "astar" },
     "A* and IDA* on a harder board": { algorithm: "astar", versus: "idastar", tiles: "724506831" },
     "One of the two hardest: 31 moves": { algorithm: "idastar", tiles: "867254301" },
   },
 
-  fields: (state) => input("Tiles by row; 0 is blank", "tiles", state.tiles, { inputmode: "numeric" }),
+  fields: (state) => [
+    input("Tiles by row; 0 is blank", "tiles", state.tiles, { inputmode: "numeric" }),
+    input("Goal", "goal", state.goal, { inputmode: "numeric", placeholder: "1, 2, 3 … 0" }),
+  ],
 
   open: (state) =>
     pathLesson(
       {
         path: "solve/puzzle",
-        parameters: { tiles: state.tiles },
+        parameters: { tiles: state.tiles, goal: state.goal },
+        explainRefusal: (refusal) => explainRefusal(refusal, state),
         stateTitle: "board",
         hardness: HARDNESS,
         state: inRows,
