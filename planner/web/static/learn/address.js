@@ -1,10 +1,13 @@
-// The page's one state is its address.
+// The address holds all of the page's state, so a link or the Back button shows exactly the same search.
+// To change anything, the page writes a new address and redraws from it.
 
+/** The address's parameters as an object, without the empty ones. */
 export const current = () =>
   Object.fromEntries([...new URLSearchParams(location.search)].filter(([, value]) => value !== ""));
 
 export const pick = (state, names) => Object.fromEntries(names.map((name) => [name, state[name]]));
 
+/** The query string for `state`. Colons, commas and slashes stay unescaped, so that people can read it. */
 export function link(state) {
   const given = Object.entries(state).filter(([, value]) => value != null && value !== "");
   return `?${new URLSearchParams(given)}`.replace(/%3A|%2C|%2F/g, decodeURIComponent);

@@ -1,3 +1,4 @@
+// Requests to the server.
 import { link } from "./address.js";
 
 /** An error that the student can mend. Each of `fixes` becomes a button: its `text`, and `changes` to the address. */
@@ -15,12 +16,14 @@ export async function ask(path, parameters = {}) {
   return answer;
 }
 
-/** For what stays the same while the page is open. A failure is not kept. */
+/** Wraps `load` so that it runs only once while the page is open. If it fails, the next call tries again. */
 export function once(load) {
   let pending;
-  return () =>
-    (pending ??= load().catch((error) => {
+  return () => {
+    pending ??= load().catch((error) => {
       pending = null;
       throw error;
-    }));
+    });
+    return pending;
+  };
 }

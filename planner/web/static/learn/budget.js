@@ -5,7 +5,7 @@
 //   states     why it has many states
 //   paths      why many paths lead to the same state
 //   heuristic  what its h leaves out, and what a better one would do
-//   smaller    how to make it easier, worded to follow "or"
+//   smaller    how to make it easier, worded to follow "You can also"
 import { number, plural } from "./format.js";
 import { STRATEGIES } from "./strategies.js";
 
@@ -81,7 +81,7 @@ export const strategyToTry = (algorithm) => CAUSES[algorithm].instead;
 
 export function whatToTry(algorithm, problem) {
   const other = strategyToTry(algorithm);
-  const advice = `Try ${STRATEGIES[other].name}, ${WHY_INSTEAD[other]}, or ${problem.hardness.smaller}.`;
+  const advice = `Try ${STRATEGIES[other].name}, ${WHY_INSTEAD[other]}. You can also ${problem.hardness.smaller}.`;
   return usesHeuristic(algorithm) ? `${advice} ${problem.hardness.heuristic}` : advice;
 }
 

@@ -1,39 +1,43 @@
-// Elements are built and never parsed, so text from a feed or an address stays text.
+// Helpers that build elements. None of them parses HTML, so text from a feed or an address always stays text.
 import { number } from "./format.js";
 
 export const $ = (selector) => document.querySelector(selector);
 
-/** Replaces the children. Lists are flattened, and what is false or null is left out. */
+/** Replaces an element's children. Nested arrays are flattened, and a child that is false or null is left out. */
 export function put(element, ...children) {
   element.replaceChildren(...children.flat(Infinity).filter((child) => child != null && child !== false));
   return element;
 }
 
-const builder =
-  (create) =>
-  (selector, ...children) => {
-    const [tag, ...classes] = selector.split(".");
-    const element = create(tag);
-    const attributes = children[0]?.constructor === Object ? children.shift() : {};
-    for (const [name, value] of Object.entries(attributes)) {
-      if (name === "style") for (const [key, each] of Object.entries(value)) element.style.setProperty(key, each);
-      else if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-      else if (value != null && value !== false) element.setAttribute(name, value);
+function build(namespace, selector, children) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElementNS(namespace, tag);
+  const hasAttributes = children[0]?.constructor === Object;
+  const attributes = hasAttributes ? children.shift() : {};
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name === "style") {
+      for (const [property, setting] of Object.entries(value)) element.style.setProperty(property, setting);
+    } else if (name.startsWith("on")) {
+      element.addEventListener(name.slice(2), value);
+    } else if (value != null && value !== false) {
+      element.setAttribute(name, value);
     }
-    element.classList.add(...classes.filter(Boolean));
-    return put(element, children);
-  };
+  }
+  element.classList.add(...classes.filter(Boolean));
+  return put(element, children);
+}
 
-/** h("p.note", {title: "..."}, child, ...), where the attributes may be left out. */
-export const h = builder((tag) => document.createElement(tag));
-export const svg = builder((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
+/** Builds an HTML element, as in h("p.note", { title: "..." }, child, ...). The attributes may be left out. */
+export const h = (selector, ...children) => build("http://www.w3.org/1999/xhtml", selector, children);
+export const svg = (selector, ...children) => build("http://www.w3.org/2000/svg", selector, children);
 
 export const button = (text, onclick, attributes = {}) => h("button", { type: "button", onclick, ...attributes }, text);
 
-/** Pictures are laid out in percentages, so that their text keeps its size on any screen. */
+/** A line between two points, given in percent. Pictures stretch without scaling, so their text keeps its size. */
 export const segment = (kind, [x1, y1], [x2, y2]) =>
   svg(`line.${kind}`, { x1: `${x1}%`, y1: `${y1}%`, x2: `${x2}%`, y2: `${y2}%` });
 
+/** `more` is the number of rows that were left out, which a last row then mentions. */
 export const table = (caption, headings, rows, more = 0) =>
   h(
     "table",
@@ -48,7 +52,7 @@ export const legend = (entries) =>
     Object.entries(entries).map(([kind, text]) => h("li", h(`span.swatch.${kind}`), text)),
   );
 
-/** Redraws, and gives the focus back to the control that takes the place of the one that had it. */
+/** Calls `redraw`. If that replaces the focused control, the new control with the same id gets the focus. */
 export function keepingFocus(redraw) {
   const focused = document.activeElement;
   redraw();
@@ -58,6 +62,7 @@ export function keepingFocus(redraw) {
   }
 }
 
+/** Has a screen reader say `text`. */
 export function announce(text) {
   $("#status").textContent = text;
 }

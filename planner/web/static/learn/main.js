@@ -1,4 +1,12 @@
-// From the address to the page.
+// The teaching page starts here. Whenever the address changes, `render` fills in the form, runs the searches and
+// shows them.
+//
+// Each tab is a file in problems/, which exports an object with:
+//   title, strategies  the tab's name, and the strategies that it offers
+//   defaults           every parameter that it reads from the address, with its usual value
+//   tries, kept        the links under "Things to try", and the parameters that those links leave as they are
+//   fields(state)      its own part of the form
+//   open(state)        a lesson: `panel` runs one strategy, and `about` gives the text below the stage
 import { change, current, link, pick, visit } from "./address.js";
 import { Mistake } from "./api.js";
 import { $, button, h, put } from "./dom.js";
@@ -13,10 +21,11 @@ import { puzzle } from "./problems/puzzle.js";
 import { romania } from "./problems/romania.js";
 
 const PROBLEMS = { romania, maze, puzzle, missionaries, game, journey };
-const ALWAYS = ["problem", "versus", "step", "lang"]; // `lang` comes with links from the planner
+// Every tab accepts these parameters. The page ignores `lang`, but links from the planner carry it.
+const COMMON_PARAMETERS = ["problem", "versus", "step", "lang"];
 const HOW_TO_READ =
   "A node is a state with the path that led to it. Open nodes wait their turn. Each step takes one, tests whether it is the goal, and otherwise expands it: its successors join the open list, and it is closed. Strategies differ in which node they take. A long search is fetched in parts, and every step of it can be shown; the fast pace skips some.";
-let visits = 0;
+let renders = 0; // counted, so that a slow answer for an earlier address can be ignored
 
 /** `target()` gives the state to go to. It is called again at the click, when a field may just have been changed. */
 function inPageLink(text, target, attributes = {}) {
@@ -29,7 +38,7 @@ function inPageLink(text, target, attributes = {}) {
   return h("a", { href: link(target()), onclick, ...attributes }, text);
 }
 
-/** The entry that a parameter names. */
+/** Looks up `key`, the value of the parameter `name`, in `entries`. An unknown key is a mistake in the address. */
 function chosen(name, key, entries) {
   if (Object.hasOwn(entries, key)) return { key, ...entries[key] };
   const message = `The address has ${name}=${key}, which is not one of ${Object.keys(entries).join(", ")}.`;
@@ -56,7 +65,9 @@ function strategyFields(problem, state) {
 }
 
 function unusedNote(problem, given) {
-  const unused = Object.keys(given).filter((name) => !ALWAYS.includes(name) && !Object.hasOwn(problem.defaults, name));
+  const unused = Object.keys(given).filter(
+    (name) => !COMMON_PARAMETERS.includes(name) && !Object.hasOwn(problem.defaults, name),
+  );
   return (
     unused.length > 0 &&
     h("p.note", `This problem does not use ${listed(unused.map((name) => `${name}=${given[name]}`))} from the address.`)
@@ -107,7 +118,8 @@ async function showProblem(given, isCurrent) {
 
   const sides = state.versus === "none" ? ["algorithm"] : ["algorithm", "versus"];
   const strategies = sides.map((side) => chosen(side, state[side], problem.strategies));
-  const [step, lesson] = [firstStep(given), await problem.open(state)];
+  const step = firstStep(given);
+  const lesson = await problem.open(state);
   const open = async (strategy, index) => ({
     strategy,
     ...(await lesson.panel(strategy, { limit: state.limit, seek, id: sides[index] })),
@@ -120,8 +132,9 @@ async function showProblem(given, isCurrent) {
 }
 
 async function render() {
-  const [given, number] = [current(), ++visits];
-  const isCurrent = () => number === visits;
+  const given = current();
+  const thisRender = ++renders;
+  const isCurrent = () => thisRender === renders;
   for (const key of Object.keys(PROBLEMS)) {
     $(`#tab-${key}`).ariaCurrent = key === (given.problem ?? "romania") ? "page" : null;
   }

@@ -1,17 +1,20 @@
-// What a frame says of each state, for the pictures that show many states at once.
+// Turns a frame (see `openRun` in path-search.js) into what the pictures draw: a mark for each state, the lines
+// between states, and a legend.
 
-/** The figure that is written beside a state. */
+/** Which number a picture writes on a state: "depth", "g", "h" or "f". IDA* orders by depth, but f tells more. */
 export const shownFigure = (rule) => (rule.bound === "f" ? "f" : rule.figure);
 
-/** By point, as "x,y": its `kind`, the figure to write there, and the point of its parent. */
+/** Maps each position "x,y" to its mark: {kind, at, value}. A later mark replaces an earlier one at that position. */
 export function marksOf({ step, footprints, isReading }, rule) {
   const marks = new Map();
   const mark = (kind) => (node) => marks.set(String(node.at), { kind, at: node.at, value: node[shownFigure(rule)] });
-  // A search in rounds forgets where it has been.
-  for (const { at, value } of footprints)
+  for (const { at, value } of footprints) {
+    // The strategies with a bound (depth-limited, iterative deepening and IDA*) keep no closed list.
     marks.set(String(at), rule.bound ? { kind: "forgotten", at } : { kind: "closed", at, value });
+  }
   if (!step || isReading) return marks;
   const placed = (nodes) => nodes.filter((node) => node.at);
+  // The open list is marked from its end, so that the best node at a position is the one that shows.
   placed(step.open).toReversed().forEach(mark("open"));
   if (rule.bound) placed(step.path).forEach(mark("closed"));
   const fated = (...fates) => placed(step.successors).filter((node) => fates.includes(node.fate));
@@ -21,7 +24,7 @@ export function marksOf({ step, footprints, isReading }, rule) {
   return marks;
 }
 
-/** The states that lead to the one that is taken; at the end, the solution's. */
+/** The path to the node that this step takes, with a title for it. After the last step, it is the solution. */
 export function wayOf({ step, isSolved }, { path, rule }) {
   if (isSolved) return { title: "The solution", states: path };
   const states = step?.path.map((node) => node.state) ?? [];
@@ -30,6 +33,7 @@ export function wayOf({ step, isSolved }, { path, rule }) {
     : { title: "The way here", states };
 }
 
+/** [a, b, c] gives [[a, b], [b, c]]. */
 export const pairs = (items) => items.slice(1).map((item, index) => [items[index], item]);
 
 /** The lines to draw, each as {kind, from, to}: the search tree, the newly opened nodes, and the path to this node. */
@@ -48,6 +52,7 @@ export function branchesOf({ step, footprints, isSolved }, rule) {
   return branches.filter(({ from, to }) => from && to);
 }
 
+/** The legend: each kind of mark that this strategy makes, with its meaning. */
 export function keyOf(rule) {
   const common = { taken: rule.backward ? "settled now" : "taken now", new: "just opened", open: "open" };
   if (!rule.bound) return { ...common, closed: rule.backward ? "settled" : "closed", route: "route" };

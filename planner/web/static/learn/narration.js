@@ -1,25 +1,27 @@
-// A trace's data in sentences. `problem` words its states and costs.
+// Puts each step of a search into sentences. `rule` says how the strategy chooses a node, and `problem` supplies the
+// words for states and costs.
 import { limitMet } from "./budget.js";
 import { listed, number, plural } from "./format.js";
 import { shownFigure } from "./marks.js";
 
-const NAMED = 4; // successors in a sentence
+const MOST_NAMED = 4; // a sentence names this many successors at most
 
 export const figureText = (figure, value, problem) => (figure === "depth" ? number(value) : problem.figure(value));
 
 export const headline = (step, rule, problem) =>
   `${rule.backward ? "Settle" : "Take"} ${problem.state(step.open[0].state)}`;
 
+/** Why this node was taken, and not another open one. */
 export function why(step, rule, problem) {
   const [taken, second] = step.open;
   const value = (node, figure = rule.figure) => figureText(figure, node[figure], problem);
   if (taken.parent === null) {
     return rule.backward ? "It is a goal, so nothing is left to pay: the table starts here." : "It is the start.";
   }
-  const sum = rule.figure === "f" ? `${value(taken, "g")} + ${value(taken, "h")} = ` : "";
-  const own =
-    { depth: "depth ", g: rule.backward ? "cost to go of " : "g = ", h: "h = ", f: `f = ${sum}` }[rule.figure] +
-    value(taken);
+  let own = `${rule.figure} = ${value(taken)}`;
+  if (rule.backward) own = `cost to go of ${value(taken)}`;
+  else if (rule.figure === "depth") own = `depth ${value(taken)}`;
+  else if (rule.figure === "f") own = `f = ${value(taken, "g")} + ${value(taken, "h")} = ${value(taken)}`;
   if (step.reason === "only") return `It is the only open node, with ${rule.backward ? "a " : ""}${own}.`;
   const other = problem.state(second.state);
   const best =
@@ -33,7 +35,7 @@ export function why(step, rule, problem) {
   }[step.reason];
 }
 
-/** Bellman's equation for the state that is settled. */
+/** For dynamic programming: how the settled state's cost to go adds up, which is Bellman's equation. */
 export function entry({ open: [taken], path }, { figure, state }) {
   const next = path.at(-2);
   return (
@@ -42,6 +44,7 @@ export function entry({ open: [taken], path }, { figure, state }) {
   );
 }
 
+/** What the step did with the node, and what became of its successors. */
 export function what(step, rule, bound, problem) {
   if (step.ending === "goal") return "It is the goal, so the search stops.";
   if (step.ending === "at_limit") return `It is at the depth limit of ${bound}, so it is not expanded.`;
@@ -57,8 +60,8 @@ export function what(step, rule, bound, problem) {
   function sentence(fate, name, words) {
     const nodes = step.successors.filter((node) => node.fate === fate);
     const names =
-      nodes.length > NAMED
-        ? [...nodes.slice(0, NAMED - 1).map(name), `${nodes.length - NAMED + 1} more`]
+      nodes.length > MOST_NAMED
+        ? [...nodes.slice(0, MOST_NAMED - 1).map(name), `${nodes.length - MOST_NAMED + 1} more`]
         : nodes.map(name);
     return nodes.length > 0 && words(listed(names));
   }
@@ -79,7 +82,7 @@ export function what(step, rule, bound, problem) {
 export const boundText = (rule, bound, problem) =>
   rule.bound === "depth" ? `depth limit ${bound}` : `bound f ≤ ${problem.cost(bound)}`;
 
-/** At a round's first step: why the search starts again. */
+/** Why the search starts again. This is said at the first step of each round after the first. */
 export function restart(result, round, problem) {
   const [before, now] = [result.rounds[round - 1].bound, result.rounds[round].bound];
   return result.rule.bound === "depth"

@@ -19,9 +19,20 @@ import { STRATEGIES } from "./strategies.js";
 
 const PLAIN = { state: (text) => text, figure: number, stateTitle: "state" };
 
+/** Makes the `key` of a picture that marks its states. `extra` adds entries to the legend. */
 export const markedKey = (extra) => (rule, note) => [legend({ ...keyOf(rule), ...extra }), h("p.small", note)];
 
-/** A lesson, from a problem's request, picture and words. `about` gives its paragraphs from a result. */
+/**
+ * Makes a tab's lesson. `about(result)` gives the paragraphs below the stage, and `own` describes the problem:
+ *   path, parameters         the request that solves it
+ *   picture(result, id), key its picture, and the legend under it
+ *   state, cell, glyph       a state in a sentence, a node in a table, and a state in the closed list
+ *   stateTitle               the heading of a column of states
+ *   figure, cost             a cost in a table, and in a sentence with its unit
+ *   solution, route          a solution in a few words, and in full
+ *   hardness                 why a search of it may run out of budget; see budget.js
+ *   trail, explainRefusal    optional: the path to the current node, and a clearer form of the server's error
+ */
 export function pathLesson(own, about) {
   const problem = { ...PLAIN, cell: (node) => problem.state(node.state), ...own };
   return {
@@ -81,7 +92,7 @@ function comparisonTable(trials, problem, limit, share) {
   const overBudget = trials.filter((trial) => ranOutOfShare(trial, share));
   return [
     h(
-      "table",
+      "table.comparison",
       h(
         "caption",
         `✓ marks the cheapest. The ${trials.length} strategies share one budget, so each is cut off sooner than it would be alone.`,
@@ -98,14 +109,16 @@ function comparisonTable(trials, problem, limit, share) {
     overBudget.length > 0 &&
       h(
         "p",
-        `To get further, run a strategy alone, which gives it the whole budget, or ${problem.hardness.smaller}. `,
+        `Run a strategy alone to give it the whole budget. You can also ${problem.hardness.smaller}. `,
         overBudget.some((trial) => usesHeuristic(trial.algorithm)) && problem.hardness.heuristic,
       ),
   ];
 }
 
-const PAGE = 50;
+const PAGE = 50; // steps in one request
+const PAGES_KEPT = 4; // on either side of the current page
 
+/** Runs one search on the server. Its steps are fetched a page at a time, as the player reaches them. */
 async function openRun(path, parameters) {
   const pages = new Map();
 
@@ -115,21 +128,28 @@ async function openRun(path, parameters) {
       pending.catch(() => pages.delete(index));
       pages.set(index, pending);
     }
-    for (const kept of pages.keys()) if (Math.abs(kept - index) > 4) pages.delete(kept);
+    for (const kept of pages.keys()) {
+      if (Math.abs(kept - index) > PAGES_KEPT) pages.delete(kept);
+    }
     return pages.get(index);
   }
 
   const result = await page(0);
   const total = result.total_steps;
-  // A backward search ends wherever its table does. Reading the route from the table is one more step.
+  // Dynamic programming ends when its table is full, not at the goal. So the page adds a last step of its own, which
+  // reads the route from the table.
   const hasReading = result.rule.backward && total > 0 && !result.budget.spent;
   const length = hasReading ? total + 1 : total;
 
-  /** Past its end, a run stays at its last step. There is no step if the search took none. */
+  /**
+   * A frame is all that a picture needs to draw one step. A step past the end gives the last one, since the search
+   * beside this one may be longer. `step` is undefined if the search stopped before it.
+   */
   async function frame(wanted) {
     const number = Math.min(wanted, total);
     const index = Math.floor(Math.max(number - 1, 0) / PAGE);
     const { trace, footprints } = await page(index);
+    // Past the middle of a page, the next one is fetched ahead, so that playing does not pause.
     if (number % PAGE > PAGE / 2 && (index + 1) * PAGE < total) page(index + 1);
     const isLast = wanted >= length;
     return {
@@ -145,9 +165,9 @@ async function openRun(path, parameters) {
   return { result, length, frame };
 }
 
-const MOST_ROUNDS = 60; // to offer as buttons
+const MOST_ROUNDS = 60; // at most this many rounds get a button
 
-/** `problem` has the request, the picture and the words for its states and costs. */
+/** One strategy's picture and its account of each step. `id` is its parameter: "algorithm" or "versus". */
 async function pathPanel(problem, strategy, { limit, seek, id }) {
   const parameters = { ...problem.parameters, algorithm: strategy.key, limit, ...strategy.parameters };
   const run = await openRun(problem.path, parameters).catch(async (error) => {
@@ -199,7 +219,7 @@ async function pathPanel(problem, strategy, { limit, seek, id }) {
     );
   }
 
-  /** Nobody steps through a whole budget, so the earlier steps say where the search is heading. */
+  /** Few students would reach the last of many thousand steps, so the earlier steps warn of the ending too. */
   const budgetWarning = () =>
     h(
       "p.note",
@@ -210,7 +230,7 @@ async function pathPanel(problem, strategy, { limit, seek, id }) {
   /** Each page of steps is a new search, which the time limit may stop sooner than it stopped the first. */
   function missingStep(isLast) {
     if (isLast) return { spoken: spokenOutcome, account: ending() };
-    const text = `This time the search met the server's time limit before this step. Go back some steps, or ${problem.hardness.smaller}.`;
+    const text = `This time the search met the server's time limit before this step. Go back some steps. You can also ${problem.hardness.smaller}.`;
     return { spoken: text, account: h("div.outcome", h("p", text)) };
   }
 
@@ -264,6 +284,7 @@ const SETTLED_ROWS = 20;
 const CLOSED_NAMES = 12;
 const MEANINGS = { depth: "steps", g: "so far", h: "estimate", f: "g + h" };
 
+/** The open list has a column only for the numbers that this strategy looks at. */
 function figuresUsed(rule) {
   if (rule.figure === "f") return ["g", "h", "f"];
   return rule.bound === "f" ? ["depth", "g", "h", "f"] : [rule.figure];
@@ -273,7 +294,10 @@ const heading = (title, remark, kind = "") => h(`th.${kind}`, { scope: "col" }, 
 
 function openList(step, rule, problem) {
   const figures = figuresUsed(rule);
-  const role = (figure) => (figure === rule.figure ? "decides" : figure === rule.bound ? "bounded" : "");
+  function role(figure) {
+    if (figure === rule.figure) return "decides";
+    return figure === rule.bound ? "bounded" : "";
+  }
   const nodes = step.open.slice(0, OPEN_ROWS);
   const row = (node, index) =>
     h(
@@ -300,7 +324,7 @@ function closedList(step, rule, problem) {
   );
 }
 
-/** Dynamic programming's table: the finished rows, and below them those that may yet fall. */
+/** Dynamic programming's table. The settled states come first, and then those whose cost to go may still fall. */
 function costTable(step, route, problem, { isFinished = false } = {}) {
   const row = (kind, remark) => (node) =>
     h(

@@ -3,12 +3,12 @@ import { noteStep } from "./address.js";
 import { $, announce, h, keepingFocus, put } from "./dom.js";
 import { number } from "./format.js";
 
-const REASONS_HEIGHT = 110; // pixels
-let staged = [];
+const REASONS_HEIGHT = 110; // the pixels that a step's explanation needs below its headline
+let staged = []; // the panels that are on the page
 
 const chooses = (strategy) => h("p.chooses", strategy.chooses, " ", h("i", strategy.promise));
 
-/** Scrolls the step's reasons out from under the player, as far as that leaves the picture in view. */
+/** The player may cover the step's explanation. This scrolls it into view, but never past the top of the picture. */
 function revealReasons() {
   const box = (selector) => $(selector).getBoundingClientRect();
   const hidden = Math.min(box(".headline").bottom + REASONS_HEIGHT - box("#player").top, box(".picture").top - 4);
@@ -21,7 +21,10 @@ export function clearStage() {
   put($("#stage"));
 }
 
-/** Each panel has its `strategy`. `isCurrent()` says whether the address is still the one that they are for. */
+/**
+ * Puts one or two panels on the stage, at `firstStep`. A panel is one strategy's search: its `strategy`, `picture`,
+ * `key`, `length` in steps, and `view(step)`. `isCurrent()` turns false once the address names another search.
+ */
 export function showPanels(panels, firstStep, isCurrent, onFailure) {
   const parts = panels.map(() => ({ headline: h("p.headline"), account: h("div") }));
   const figure = ({ strategy, picture, key }) =>
@@ -44,7 +47,7 @@ export function showPanels(panels, firstStep, isCurrent, onFailure) {
   let latest;
   let isRevealed = false;
 
-  /** Two runs are drawn together, once both have their step. */
+  /** Waits until every panel has fetched the step, so that two searches are never shown at different steps. */
   async function show(step, isPlaying) {
     latest = step;
     $("main").ariaBusy = true;
@@ -69,7 +72,7 @@ export function showPanels(panels, firstStep, isCurrent, onFailure) {
     $("main").ariaBusy = false;
   }
 
-  /** Only once, so that the student can scroll away while it plays. */
+  /** The page scrolls by itself only once, so that the student can scroll elsewhere while the search plays. */
   function reveal() {
     isRevealed = true;
     revealReasons();
@@ -85,12 +88,17 @@ export function showPanels(panels, firstStep, isCurrent, onFailure) {
 }
 
 const KEYS = { ArrowLeft: "#back", ArrowRight: "#next", Home: "#first", End: "#last" };
-const MOST_FRAMES = 400; // of a whole run at the fastest pace, which skips steps to keep to that
-let [step, length, show, timer, isPlaying] = [1, 1, null, null, false];
+const MOST_FRAMES = 400; // the fastest pace skips steps, so that it plays any search in this many frames
+let step = 1;
+let length = 1;
+let show = null; // draws a step; null while a search is being fetched
+let timer = null;
+let isPlaying = false;
 
-/** `onStep(step, isPlaying)` draws a step, and resolves when it has. */
+/** `onStep(step, isPlaying)` must draw a step, and return a promise that resolves once it is drawn. */
 function startPlayer(steps, first, onStep) {
-  [length, show] = [steps, onStep];
+  length = steps;
+  show = onStep;
   $("#slider").max = length;
   $("#player").hidden = false;
   return seek(first);
@@ -140,6 +148,7 @@ $("#last").onclick = () => seek(length);
 $("#slider").oninput = (event) => seek(event.target.valueAsNumber);
 
 addEventListener("keydown", (event) => {
+  // Fields, the maze and browser shortcuts have their own uses for these keys.
   const isTaken = event.target.closest("input, select, [tabindex]") || event.altKey || event.ctrlKey || event.metaKey;
   if (isTaken || !(event.key in KEYS) || !show) return;
   event.preventDefault();

@@ -1,4 +1,4 @@
-// What the page says of each strategy. What it did in a run comes from the trace.
+// The description of each strategy: how it `chooses` a node, and what it promises about the route that it finds.
 
 export const STRATEGIES = {
   bfs: {

@@ -56,6 +56,7 @@ async function gamePanel(parameters) {
   const bounds = ({ alpha, beta }) => [alpha ?? "−∞", beta ?? "+∞"];
   const prunes = parameters.algorithm === "alphabeta";
 
+  // Each of the next three functions gives a step's title, followed by its sentences.
   function entering(step) {
     const aim =
       step.player === "max"
@@ -122,9 +123,8 @@ async function gamePanel(parameters) {
   async function view(wanted) {
     const steps = trace.slice(0, wanted);
     const [step, isLast] = [steps.at(-1), wanted >= trace.length];
-    const [title, ...sentences] = { enter: entering, leaf: scoring, back_up: backingUp }
-      [step.event](step)
-      .filter(Boolean);
+    const describe = { enter: entering, leaf: scoring, back_up: backingUp }[step.event];
+    const [title, ...sentences] = describe(step).filter(Boolean);
     const headline = `Step ${steps.length}: ${title}`;
     return {
       draw: () => picture.draw(steps),
@@ -146,7 +146,7 @@ async function gamePanel(parameters) {
 const SIGNS = { at_least: "≥", at_most: "≤" };
 const valueText = ({ value, relation }) => `${SIGNS[relation] ?? ""}${value ?? ""}`.replace("-", "−");
 
-/** Each position as its moves from the root, a level at a time. */
+/** The tree's positions, level by level. A position is the list of moves that leads to it from the root. */
 function positionsOf({ branching, depth }) {
   const levels = [[[]]];
   const moves = Array.from({ length: branching }, (_, index) => String(index + 1));
@@ -154,7 +154,7 @@ function positionsOf({ branching, depth }) {
   return levels;
 }
 
-/** A, B, C and so on, as in the textbooks. Leaves have no names. */
+/** Names the inner positions A, B, C and so on, as textbooks do. Leaves get no names. */
 function namesOf(result) {
   const inner = positionsOf(result).slice(0, -1).flat();
   return new Map(inner.map((moves, at) => [String(moves), at < 26 ? String.fromCharCode(65 + at) : `Z${at - 25}`]));
@@ -192,8 +192,10 @@ function treePicture(result) {
 
     function position(moves, at) {
       const [step, [x, y]] = [latest.get(String(moves)), places.get(String(moves))];
-      const isLeft = step && step.relation !== "so_far";
-      const kind = step === now ? "taken" : isLeft ? "closed" : step ? "open" : isCut(moves) ? "dropped" : "";
+      let kind = "";
+      if (step === now) kind = "taken";
+      else if (step) kind = step.relation === "so_far" ? "open" : "closed";
+      else if (isCut(moves)) kind = "dropped";
       const frame = (...parts) => svg(`svg.state.${kind}`, { x: `${x}%`, y: `${y}%` }, parts);
       if (moves.length === result.depth) {
         const box = svg("rect", { x: -10, y: -12, width: 20, height: 24, rx: 3 });

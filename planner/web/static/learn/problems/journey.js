@@ -24,17 +24,18 @@ const RULES = [
 ];
 const ASKED = ["from", "to", "depart", "arrive_by", ...RULES];
 const BOUNDS = { astar: "Landmarks", line: "Straight line", ucs: "None" };
-const SUGGESTED = 2000; // places
-const [example, network] = [once(() => ask("example")), once(() => ask("network"))];
+const MOST_SUGGESTED = 2000; // at most this many places are offered under From and To
+const example = once(() => ask("example"));
+const network = once(() => ask("network"));
 
-/** With no places in the address, the feed's example. */
+/** The journey to search for. If the address names no place, it is the feed's example journey. */
 async function question(state) {
   if (state.from || state.to) return pick(state, ASKED);
   const { from, to, depart } = await example();
   return { ...pick(state, ASKED), from, to, depart: state.arrive_by ? state.depart : (state.depart ?? depart) };
 }
 
-/** An id as its place's name. Any other text stays as it was typed. */
+/** What a field shows for a place. An id is shown as the place's name, and any other text as it was typed. */
 async function nameOf(text, places) {
   const withId = (matches) => matches.find(({ id }) => id === text);
   const lookUp = () =>
@@ -93,7 +94,7 @@ const asPair = (state) => state.replace(/^(.*) (\d\d:\d\d:\d\d),?/s, "($1, $2)")
 
 const transition = (action) => h("span.transition", action === "walk" ? "walk, or change" : action);
 
-/** States and the transitions between them. */
+/** A list of states, with the transition that leads to each. */
 const chain = (states, actions) =>
   h(
     "ol.chain",
@@ -146,7 +147,7 @@ function boundsTable(explored) {
 
 const HARDNESS = {
   states: "A timetable has a state for every stop at every time that it can be reached.",
-  paths: "Every stop leads to dozens of others, and many mixes of rides and walks reach the same stop.",
+  paths: "One stop may lead to dozens of others, and many mixes of rides and walks reach the same stop.",
   heuristic:
     "The heuristic matters too: landmarks rule out more than the straight line does, but neither foresees a wait.",
   smaller: "choose two places that are closer together",
@@ -177,7 +178,7 @@ export const journey = {
     const [from, to] = await Promise.all([nameOf(asked.from, places), nameOf(asked.to, places)]);
     const placeInput = (label, name, value) =>
       input(label, name, value, { list: "places", send: (text) => sendPlace(name, text) });
-    const suggestions = [...new Set(places.slice(0, SUGGESTED).map(({ name }) => name))];
+    const suggestions = [...new Set(places.slice(0, MOST_SUGGESTED).map(({ name }) => name))];
     const removeButton = (name) =>
       button(`${name} = ${state[name]} ✕`, () => change({ [name]: null }), {
         "aria-label": `Remove ${name} = ${state[name]}`,
@@ -201,7 +202,7 @@ export const journey = {
     const [explored, lines] = await Promise.all([explore(asked), network()]);
     const { cost } = explored.astar;
     if (cost == null) throw new Mistake("These places are a walk apart. Choose two that need a ride.");
-    // Each page of steps is a search of its own, so "now" must stand still.
+    // Each page of steps is a new search. They all get the same fixed time, since "now" would move on between them.
     const time = { [asked.arrive_by ? "arrive_by" : "depart"]: explored.time };
     const within = asked.within ?? Math.min(Math.ceil(cost / 3600) + 2, 168);
     const backward = asked.arrive_by
@@ -247,9 +248,10 @@ export const journey = {
 const CREDIT = '© <a href="https://www.openstreetmap.org/copyright">OpenStreetMap contributors</a>';
 const RADII = { closed: 3.5, forgotten: 3, open: 4, dropped: 4, new: 5, taken: 8 };
 const WIDTHS = { tree: 1.2, new: 1.5, path: 4, route: 5 };
+// The API gives [lon, lat], and Leaflet wants [lat, lon].
 const flipped = ([lon, lat]) => [lat, lon];
 
-/** Of a box round most of the stops. A few fast lines reach far beyond the rest. */
+/** Two corners of a box round most of the stops. The outermost are left out, or a few would zoom the map far out. */
 function corners(stops) {
   const sorted = (axis) => stops.map((stop) => stop[axis]).sort((a, b) => a - b);
   const corner = (share) => [1, 0].map((axis) => sorted(axis)[Math.floor(share * stops.length)]);
@@ -262,7 +264,7 @@ function journeyPicture({ rule }, explored, network) {
   const colour = (name) => getComputedStyle(element).getPropertyValue(`--${name}`);
   let map, drawing;
 
-  /** Leaflet needs the element's size, which it has only once it is on the page. */
+  /** The map is made at the first draw, because Leaflet must measure an element that is already on the page. */
   function start() {
     const still = { zoomAnimation: false, fadeAnimation: false, scrollWheelZoom: false, dragging: !L.Browser.mobile };
     map = L.map(element, {

@@ -7,8 +7,8 @@ import { branchesOf, marksOf, pairs } from "../marks.js";
 import { markedKey, pathLesson } from "../path-search.js";
 import { STRATEGIES } from "../strategies.js";
 
-// The mud lies on the shortest way, and the goal's direction leads into dead ends. It has few loops, since a search
-// in rounds tries every path.
+// This maze is made to tell the strategies apart. Mud lies on the shortest route, and heading straight for the goal
+// leads into dead ends. It has few loops, because iterative deepening and IDA* try every path.
 const MAZE = [
   "...............",
   ".###.###.###.#.",
@@ -22,7 +22,7 @@ const MAZE = [
   ".#.#####.#####.",
   ".#.............",
 ].join("/");
-const MOST_CELLS = 24; // across or down
+const MOST_CELLS = 24; // in a row or a column
 const BRUSHES = [
   { ground: "#", name: "Wall" },
   { ground: "5", name: "Mud" },
@@ -238,6 +238,7 @@ const isStrokeOf = (event) => stroke?.pointerId === event.pointerId;
 
 addEventListener("pointermove", (event) => {
   if (!isStrokeOf(event) || stroke.isTap) return;
+  if (event.buttons === 0) return endStroke(); // the release was missed, as when a menu opens over the page
   const maze = document.getElementById(stroke.mazeId);
   if (!maze) return;
   // The browser merges the moves of one frame into one event. Following each of them keeps the corners of a curve.

@@ -8,7 +8,7 @@ import { fateLabel } from "../narration.js";
 import { pathLesson } from "../path-search.js";
 import { STRATEGIES } from "../strategies.js";
 
-const MOST = 6; // of each that fit the picture
+const MOST = 6; // the picture has room for this many missionaries, and as many cannibals
 
 const route = ({ actions }) => h("p.written", actions.join("; "));
 
@@ -65,7 +65,7 @@ export const missionaries = {
   },
 };
 
-/** A state reads "3M 1C B~~ 0M 2C": the first bank, the boat's side, and the far bank. */
+/** The server writes a state as "3M 1C B~~ 0M 2C": the near bank, the boat's side of the river, and the far bank. */
 function parse(state) {
   const [m, c, farM, farC] = state.match(/\d+/g).map(Number);
   return { near: [m, c], far: [farM, farC], isBoatNear: state.includes("B~~") };

@@ -8,9 +8,9 @@ import { fateLabel } from "../narration.js";
 import { pathLesson } from "../path-search.js";
 import { STRATEGIES } from "../strategies.js";
 
-const MOST_WRITTEN = 80; // moves
+const MOST_WRITTEN = 80; // a longer solution is cut short after this many moves
 
-/** Row by row, as "413/726/_58". */
+/** Writes a board row by row, such as "413/726/_58". */
 function inRows(state) {
   const tiles = tilesOf(state).map((tile) => (tile === "0" ? "_" : tile));
   const size = Math.sqrt(tiles.length);
@@ -56,7 +56,7 @@ async function explainRefusal(refusal, state) {
 }
 
 const HARDNESS = {
-  states: "A 3 × 3 board leads to 181,440 others, and a 4 × 4 board to about ten trillion.",
+  states: "A 3 × 3 puzzle has 181,440 states, and a 4 × 4 puzzle about ten trillion.",
   paths: "Many orders of moves give the same board, and the number of paths nearly doubles with every move.",
   heuristic: "A better heuristic would help too: this one ignores that tiles stand in each other's way.",
   smaller: "use a board that is fewer moves from the goal, or a 2 × 2 board such as 3102",
@@ -103,11 +103,11 @@ export const puzzle = {
     ),
 };
 
-const MOST_DRAWN = 40; // boards of a way
+const MOST_DRAWN = 40; // of a longer path, only this many boards are drawn
 
 const tilesOf = (state) => (state.includes(",") ? state.split(",") : [...state]);
 
-/** With a goal, the tiles that are at home are marked. */
+/** Draws a board. If `goal` is given, the tiles that are already in their places are marked. */
 function board(state, goal = "") {
   const [tiles, homes] = [tilesOf(state), tilesOf(goal)];
   return h(

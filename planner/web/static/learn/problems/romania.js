@@ -7,6 +7,7 @@ import { branchesOf, marksOf, pairs } from "../marks.js";
 import { markedKey, pathLesson } from "../path-search.js";
 import { STRATEGIES } from "../strategies.js";
 
+// A name goes above its city, except for these, where it would run into a road or another name.
 const NAME_SIDES = {
   Arad: "upperRight",
   Zerind: "right",
@@ -98,7 +99,7 @@ const NAME_OFFSETS = {
   left: { dx: -19, dy: 4, "text-anchor": "end" },
 };
 
-/** `sides` says where a name goes, if not above its node. */
+/** The road map. `sides` says on which side of a city its name goes; the default is above. */
 function graphPicture({ picture, rule, path }, sides) {
   const { nodes, edges } = picture;
   const spread = (axis, from, to) => {
