@@ -2,11 +2,15 @@
 
 import json
 import re
+import time
+from contextlib import contextmanager
 from itertools import combinations
+from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from tests.browsing import AXE, expect, needs_chromium
+from planner.search import Budget
+from tests.browsing import AXE, expect, needs_chromium, visits
 
 pytestmark = needs_chromium
 JOURNEY = "problem=journey&from=Hakaniemi&to=Pasila&depart=2027-03-03T08:00"
@@ -15,7 +19,7 @@ JOURNEY = "problem=journey&from=Hakaniemi&to=Pasila&depart=2027-03-03T08:00"
 @pytest.fixture(scope="module")
 def tab(browser, home, sample):
     sample.warm_up()
-    page = browser.new_page(timezone_id="America/Los_Angeles")
+    page = browser.new_page(timezone_id="America/Los_Angeles", locale="en-US")
     page.goto(f"{home}learn")
     settled(page)
     return page
@@ -201,6 +205,249 @@ def test_walls_are_drawn_by_pointer_and_by_keyboard(page):
     expect(page.locator(".outcome")).to_contain_text("Found a route of 4 steps")
 
 
+@contextmanager
+def answers_held(page, path):
+    """Keeps back the API's answers from `path`. Gives a function that lets them through, and waits for the page."""
+    held, pattern = [], re.compile(f"api/{path}")
+
+    def release():
+        deadline = time.monotonic() + 20
+        while page.locator("main").get_attribute("aria-busy") == "true":
+            assert time.monotonic() < deadline
+            while held:
+                held.pop().continue_()
+
+    page.route(pattern, lambda route: held.append(route))
+    try:
+        yield release
+    finally:
+        page.unroute(pattern)
+
+
+def type_slowly(page, keys):
+    """Each key waits for the answer to the one before."""
+    for key in keys:
+        page.keyboard.press(key)
+        settled(page)
+
+
+def address(page):
+    return dict(parse_qsl(urlsplit(page.url).query))
+
+
+@pytest.mark.parametrize("query", ["problem=journey", JOURNEY])
+@pytest.mark.parametrize("path", ["explore", "stops"])
+def test_from_and_then_to_are_both_searched_for(page, query, path):
+    show(page, f"{query}&versus=none")
+    page.get_by_label("From", exact=True).select_text()
+    with answers_held(page, path) as release:
+        page.keyboard.type("Kamppi")
+        page.keyboard.press("Tab")
+        page.keyboard.type("Kum")
+        if path == "stops":  # the form has not been redrawn for From when To is entered
+            page.keyboard.type("pula\n")
+        release()
+    if path == "explore":
+        type_slowly(page, [*"pula", "Enter"])
+    assert (address(page)["from"], address(page)["to"]) == ("Kamppi", "Kumpula")
+    assert [page.locator(name).input_value() for name in ("#from", "#to")] == ["Kamppi", "Kumpula"]
+    assert "Kamppi" in text(page, ".headline")
+
+
+@pytest.mark.parametrize("name", ["depart", "arrive_by"])
+def test_a_time_is_typed_digit_by_digit_and_is_one_step_back(page, name):
+    show(page, f"problem=journey&from=Hakaniemi&to=Pasila&{name}=2026-03-03T08:00&versus=none")
+    field = page.locator("[type=datetime-local]")
+    field.click(position={"x": 15, "y": 18})  # on the month
+    type_slowly(page, [*"11122027", *"1125"])
+    assert field.input_value() == address(page)[name] == "2027-11-12T11:25"
+    page.go_back()
+    expect(field).to_have_value("2026-03-03T08:00")
+    settled(page)
+    type_slowly(page, ["Backspace"])
+    assert address(page)[name] == "2026-03-03T08:00"
+    field.blur()
+    expect(field).to_have_value("2026-03-03T08:00")
+
+
+@pytest.mark.parametrize(
+    ("query", "first", "second"),
+    [
+        ("problem=puzzle&algorithm=dls", ("limit", "10"), ("tiles", "413726058")),
+        ("problem=puzzle", ("tiles", "724506831"), ("goal", "012345678")),
+        ("problem=missionaries", ("missionaries", "5"), ("cannibals", "4")),
+        ("problem=game", ("leaves", "1,2,3,4,5,6,7,8,19"), ("branching", "3")),
+        ("problem=romania", ("start", "Timisoara"), ("goal", "Urziceni")),
+    ],
+)
+def test_an_answer_does_not_disturb_the_next_field(page, query, first, second):
+    show(page, query)
+    controls = page.locator("#setup :is(input, select)").element_handles()
+    page.locator(f"#{first[0]}").focus()
+    page.keyboard.press("Control+a")
+    with answers_held(page, "(solve|game-tree)") as release:
+        page.keyboard.type(first[1])
+        page.keyboard.press("Tab")
+        release()
+    type_slowly(page, [*second[1], "Tab"])
+    for name, typed in (first, second):
+        assert page.locator(f"#{name}").input_value() == typed
+    assert all(control.evaluate("control => control.isConnected") for control in controls)
+    assert text(page, "#messages") == ""
+
+
+def test_a_name_is_typed_into_a_list_of_choices(page):
+    show(page, "")
+    page.get_by_label("Strategy", exact=True).focus()
+    page.keyboard.type("dy", delay=150)
+    page.get_by_label("Goal").focus()
+    page.keyboard.type("Ur", delay=150)  # by itself, R is Rimnicu Vilcea
+    assert address(page) == {"algorithm": "dp", "goal": "Urziceni"}
+
+
+def test_the_click_that_leaves_a_field_is_not_lost(page):
+    show(page, f"{JOURNEY}&versus=none")
+    page.get_by_label("To", exact=True).select_text()
+    page.keyboard.type("Kamppi")
+    with answers_held(page, "explore") as release:
+        page.get_by_role("link", name="Greedy may arrive later").click()
+        release()
+    assert (address(page)["algorithm"], address(page)["to"]) == ("greedy", "Kamppi")
+    page.get_by_label("To", exact=True).select_text()
+    page.keyboard.type("Pasila")
+    page.get_by_role("link", name="Maze").click(delay=100)
+    assert address(page) == {"problem": "maze"}
+    settled(page)
+
+
+def test_the_riders_form_is_typed_key_by_key(browser, home):
+    with visits(browser) as visit:
+        page = visit(f"{home}?from=Hakaniemi&to=Pasila&depart=2026-03-03T08:00", locale="en-US")
+
+        def type_in(selector, keys):
+            page.locator(selector).focus()
+            for key in keys:
+                page.keyboard.press(key, delay=100)  # long enough for suggestions to be asked for
+                expect(page.locator("#results")).to_have_attribute("aria-busy", "false")
+
+        expect(page.locator(".option").first).to_be_visible()
+        type_in("#from", "Kamppi")
+        type_in("#to", "Kumpula")
+        type_in("#time", "111220271125")
+        assert address(page) == {"from": "Kamppi", "to": "Kumpula", "depart": "2027-11-12T11:25"}
+        expect(page.locator("#time")).to_have_value("2027-11-12T11:25")
+
+
+def point_at(page, x, y, maze=0):
+    """Moves the mouse to a cell in one jump, as a quick hand does."""
+    columns = int(page.locator(".maze").nth(maze).evaluate("maze => maze.style.getPropertyValue('--columns')"))
+    box = page.locator(".maze").nth(maze).locator(".cell").nth(y * columns + x).bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+
+
+def drag(page, first, *others, maze=0):
+    point_at(page, *first, maze)
+    page.mouse.down()
+    for cell in others:
+        point_at(page, *cell, maze)
+    page.mouse.up()
+
+
+@pytest.mark.parametrize(
+    ("brush", "cells", "drawn"),
+    [
+        ("Start", [(0, 0), (1, 0), (2, 0), (3, 0)], ".#5S./.#.../.#..G"),
+        ("Goal", [(4, 2), (1, 2), (0, 2)], "S#5../.#.../G#..."),
+        ("Wall", [(0, 0), (1, 1), (2, 1)], ".#5../.#S../.#..G"),  # the start is dragged whatever the brush
+        ("Start", [(0, 0), (0, 1), (1, 1)], ".#5../S#.../.#..G"),  # and it stops short of a wall
+        ("Wall", [(2, 1), (4, 1)], "S#5../.####/.#..G"),
+        ("Wall", [(1, 0), (1, 2)], "S.5../...../....G"),
+        ("Mud", [(2, 2), (4, 0)], "S#555/.#55./.#5.G"),
+    ],
+)
+def test_a_drag_changes_what_it_should_and_no_more(page, brush, cells, drawn):
+    show(page, "problem=maze&maze=S%235../.%23.../.%23..G")
+    page.get_by_label(brush, exact=True).check()
+    drag(page, *cells)
+    settled(page)
+    page.get_by_label("Wall", exact=True).check()
+    assert address(page)["maze"] == drawn
+
+
+def test_strokes_outlast_the_answers_that_arrive_during_them(page):
+    show(page, "problem=maze&maze=S..../...../..%23../....G&versus=bfs")
+    with answers_held(page, "solve") as release:
+        page.get_by_role("button", name="Clear").click()
+        drag(page, (2, 0), (3, 0), maze=1)
+        point_at(page, 0, 1)
+        page.mouse.down()
+        point_at(page, 1, 1)
+        release()
+    assert page.locator(".maze").first.locator(".wall").count() == 4
+    point_at(page, 2, 1)
+    page.mouse.up()
+    settled(page)
+    assert address(page)["maze"] == "S.##./###../...../....G"
+
+
+OPEN_GRID = "/".join(["S" + "." * 11, *["." * 12] * 10, "." * 11 + "G"])
+
+
+@pytest.fixture
+def small_budget(monkeypatch):
+    monkeypatch.setattr("planner.web.classics._MOST_NODES", 9000)
+
+
+@pytest.mark.parametrize(
+    ("query", "why", "advice", "button"),
+    [
+        (f"problem=maze&maze={OPEN_GRID}&algorithm=ids", "open ground has a great many paths", "more walls", "Try A*"),
+        ("problem=puzzle&tiles=724506831&algorithm=bfs", "181,440", "fewer moves from the goal", "Try A*"),
+        ("problem=puzzle&algorithm=dp", "must list every state", "2 × 2", "Try A*"),
+        ("problem=puzzle&tiles=867254301", "h is too far below", "heuristic", "Try Greedy best-first"),
+    ],
+)
+def test_a_spent_budget_is_explained_with_a_way_on(page, small_budget, query, why, advice, button):
+    show(page, f"{query}&step=last")
+    for words in ("limit of 9,000 generated nodes", why, advice):
+        assert words in text(page, ".outcome")
+        assert words in page.get_by_role("status").text_content()
+    press(page, button)
+    assert text(page, ".outcome.solved").startswith("Found")
+
+
+def test_a_search_that_runs_out_of_time_says_so(page, monkeypatch):
+    monkeypatch.setattr("planner.web.classics.search.Budget", lambda nodes, seconds: Budget(nodes, 0.05))
+    show(page, f"problem=maze&maze={OPEN_GRID}&algorithm=ids")
+    press(page, "See why")
+    assert "time limit of 0.05 seconds" in text(page, ".outcome")
+    assert "a great many paths" in text(page, ".outcome")
+
+
+def test_the_comparison_explains_each_search_that_was_cut_off(page, small_budget):
+    show(page, f"problem=maze&maze={OPEN_GRID}&limit=3")
+    page.get_by_text("Compare all the strategies").click()
+    expect(page.locator("details table")).to_be_visible()
+    ids = text(page, "details tbody:has(th:text-is('Iterative deepening'))")
+    dls = text(page, "details tbody:has(th:text-is('Depth-limited'))")
+    assert re.search("limit of 1,000 generated nodes.*a great many paths", ids)
+    assert "depth limit of 3" in dls
+    assert "generated nodes" not in dls
+    assert "more walls" in text(page, "details")
+    press(page, "Run alone: Iterative deepening")
+    assert "limit of 9,000 generated nodes" in text(page, ".outcome")
+
+
+def test_the_puzzle_is_solved_for_the_goal_in_the_address(page):
+    show(page, "problem=puzzle&tiles=724506831&goal=012345678&step=last")
+    assert page.get_by_label("Goal", exact=True).input_value() == "012345678"
+    assert "a solution of 26 moves" in text(page, ".outcome")  # as in Russell and Norvig
+    show(page, "problem=puzzle&tiles=123456708&goal=213456780")
+    assert "No moves lead from 123/456/7_8 to the goal 213/456/78_" in text(page, "#messages")
+    press(page, "Swap 2 and 1 in the goal")
+    assert (address(page)["goal"], text(page, "#messages")) == ("123456780", "")
+
+
 @pytest.mark.parametrize("problem", ["romania", "maze", "puzzle", "missionaries", "game", "journey"])
 def test_each_problem_and_each_thing_to_try_opens(page, problem):
     show(page, f"problem={problem}")
@@ -227,6 +474,9 @@ def test_alpha_beta_shows_its_cuts(page):
         ("step=two", "step=two"),
         ("algorithm=dls&limit=-1", "limit must be at least 0"),
         ("problem=puzzle&tiles=213456780", "unsolvable"),
+        ("problem=puzzle&goal=12345678", "The goal is not a board. A board has 4, 9, 16 or 25 squares, not 8."),
+        ("problem=puzzle&tiles=113456780&goal=012345678", "The tiles are not a board."),
+        ("problem=puzzle&goal=1230", "The board has 9 squares, and the goal 4."),
         (f"{JOURNEY}&modes=zeppelin", "modes has no 'zeppelin'"),
         ("via=Sibiu", "does not use via=Sibiu"),
     ],
