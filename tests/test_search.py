@@ -203,3 +203,31 @@ def test_a_trace_may_keep_no_step():
     trace = Trace(Romania(), most_steps=0)
     solve(trace.problem, observer=trace)
     assert (trace.steps, trace.omitted) == ([], 6)
+
+
+def test_a_heuristic_of_ones_own_is_used_by_the_search_and_shown_in_its_trace():
+    romania = Romania()
+    trace = Trace(romania)
+    blind = solve(romania, "astar", heuristic=lambda city: 0, observer=trace)
+    assert (blind.cost, blind.expanded) == (418, solve(romania, "ucs").expanded)
+    assert {node["h"] for step in trace.steps for node in step["open"]} == {0}
+    assert solve(romania, "astar").expanded == 5, "the problem keeps its own heuristic"
+
+
+def test_an_overestimate_of_ones_own_is_found_out():
+    romania = Romania()
+
+    def doubled(city):
+        return 2 * romania.heuristic(city)
+
+    assert solve(romania, heuristic=doubled).path == BY_FAGARAS
+    assert not check_heuristic(romania, heuristic=doubled).admissible
+    optimal = {row["algorithm"]: row["optimal"] for row in compare(romania, heuristic=doubled).rows}
+    assert (optimal["ucs"], optimal["astar"]) == (True, False)
+
+
+@pytest.mark.parametrize("heuristic", ["line", 0, lambda city: None, lambda city: -1, lambda city: math.nan])
+@pytest.mark.parametrize("run", [solve, check_heuristic])
+def test_a_heuristic_must_be_a_function_that_gives_a_number(run, heuristic):
+    with pytest.raises(InputError, match="The heuristic (must be a function|gave .* for [A-Z])"):
+        run(Romania(), heuristic=heuristic)

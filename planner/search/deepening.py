@@ -32,9 +32,10 @@ def ida_star(problem: Problem[Any, Any], meter: Meter, tree: bool) -> Node | Non
 def _bounded(
     problem: Problem[Any, Any], meter: Meter, tree: bool, most_depth: float = math.inf, most_f: float = math.inf
 ) -> tuple[Node | None, float]:
-    """The goal if one is within the bound, and the least bound that would let the search go further.
+    """Returns a goal within the bound or None, and the least bound that would let the search go further.
 
-    As graph search it skips the states of the current path: to remember more would cost the memory that it saves.
+    As graph search, it skips only the states on the current path. Remembering more would use up the memory that a
+    depth-first search is meant to save.
     """
     stack, beyond = [Node(problem.start)], math.inf
     path: dict[Hashable, Node] = {}

@@ -1,7 +1,4 @@
-"""Dynamic programming: the cost to go, and the best action, for every state that the start leads to.
-
-Whether a heuristic is admissible and consistent.
-"""
+"""Dynamic programming: the exact cost to go from every state, and with it a check of a heuristic."""
 
 import math
 from collections import deque
@@ -15,7 +12,7 @@ from typing import Annotated, Any, Generic
 from planner.base.declared import about
 from planner.base.messages import number_text, plural
 from planner.search.nodes import CutOff, Fate, Meter, Node
-from planner.search.problem import UNLIMITED, Action, Budget, Problem, State
+from planner.search.problem import UNLIMITED, Action, Budget, Heuristic, Problem, State, WithHeuristic
 
 
 @dataclass(frozen=True)
@@ -23,7 +20,7 @@ class Policy(Generic[State, Action]):
     cost: dict[State, float]  # to the nearest goal; infinite where there is none
     best: dict[State, tuple[Action, State, float]]  # the successor to take; goals and dead ends have none
     arrivals: dict[State, list[tuple[State, Action, float]]]  # the transitions into each state
-    complete: bool  # else the budget ran out, and a cost may be too high
+    complete: bool  # False if the budget ran out, in which case a cost may be too high
 
     def transitions(self) -> Iterator[tuple[State, State, float]]:
         return ((before, state, step) for state, ways in self.arrivals.items() for before, _, step in ways)
@@ -44,7 +41,7 @@ def follow_policy(problem: Problem[Any, Any], meter: Meter, tree: bool) -> Node 
 
 
 def _policy(problem: Problem[State, Action], meter: Meter) -> Policy[State, Action]:
-    """Lists the states, then solves Bellman's equation in order of cost, which is right on cycles too."""
+    """List the states, and then run Dijkstra's algorithm back from the goals, which solves Bellman's equation."""
     arrivals: dict[State, list[tuple[State, Action, float]]] = {problem.start: []}
     waiting = deque([problem.start])
     with suppress(CutOff):
@@ -60,7 +57,7 @@ def _policy(problem: Problem[State, Action], meter: Meter) -> Policy[State, Acti
     best: dict[State, tuple[Action, State, float]] = {}
     serial = count()
     frontier = [(left, next(serial), state) for state, left in cost.items() if left == 0]
-    # For an observer alone. A node's cost is that to go, and its parent is the next state on the way to a goal.
+    # Only an observer needs nodes. A node's cost is the cost to go, and its parent is the next state towards a goal.
     observer, nodes = meter.observer, {state: Node(state) for *_, state in frontier}
     settled: list[Node] = []
 
@@ -73,7 +70,7 @@ def _policy(problem: Problem[State, Action], meter: Meter) -> Policy[State, Acti
         if left > cost[state]:
             continue
         if observer:
-            meter.check_budget()  # a trace takes time, and that of a part of the states would mislead
+            meter.check_budget()  # tracing is slow, and a table made from only some of the states would mislead
             observer.take(nodes[state], open_list, lambda: settled)
             settled.append(nodes[state])
         for before, action, step in arrivals[state]:
@@ -114,8 +111,12 @@ class Verdict:
         return "\n".join(f"Not {word}: {why}." if why else f"{word.title()} {scope}." for word, why in faults.items())
 
 
-def check_heuristic(problem: Problem[Any, Any], budget: Budget = UNLIMITED) -> Verdict:
-    """Over every state that the start leads to."""
+def check_heuristic(
+    problem: Problem[Any, Any], budget: Budget = UNLIMITED, *, heuristic: Heuristic | None = None
+) -> Verdict:
+    """Compare the problem's heuristic, or the one given, with the true cost to go of every state that can be reached."""
+    if heuristic is not None:
+        problem = WithHeuristic(problem, heuristic)
     policy = cost_to_go(problem, budget)
     h = {state: problem.heuristic(state) for state in policy.cost}
 

@@ -10,9 +10,11 @@ from planner.search.problem import Problem
 
 
 class Order(NamedTuple):
-    priority: Callable[[float, int, float], float]  # of cost, depth and h. Lowest first, then lowest h, then oldest
-    informed: bool = False  # else h is 0
-    reopens: bool = False  # a state that it reaches more cheaply
+    """The node of the lowest priority is taken first. Ties go to the lower h, and then to the older node."""
+
+    priority: Callable[[float, int, float], float]  # a function of the node's cost, depth and h
+    informed: bool = False  # the search uses the heuristic. Otherwise h is 0
+    reopens: bool = False  # the search expands a state again if it finds a cheaper path to it
 
 
 BREADTH_FIRST = Order(lambda cost, depth, h: depth)
@@ -39,7 +41,7 @@ def frontier_search(order: Order, problem: Problem[Any, Any], meter: Meter, tree
         meter.hold(len(frontier), len(closed))
         _, _, _, node = heappop(frontier)
         if not tree and reached[key(node.state)] is not node:
-            continue  # a cheaper way here was found since
+            continue  # a cheaper path to this state was found while the node waited
         if observer:
             observer.take(node, open_list, lambda: closed)
         if problem.is_goal(node.state):
@@ -51,7 +53,8 @@ def frontier_search(order: Order, problem: Problem[Any, Any], meter: Meter, tree
         for action, state, step in meter.expand(problem, node.state):
             cost = node.cost + step
             rival = None if tree else reached.get(state_key := key(state))
-            # A cheaper state that only shares its key with the rival may lead where that one cannot, in any order.
+            # Even a search that does not reopen keeps a cheaper state that only shares its key with the rival. For
+            # example, a rider who is at a stop earlier can catch vehicles that the later one cannot.
             if rival is None or (cost < rival.cost and (reopens or state != rival.state)):
                 child = Node(state, action, cost, depth, node)
                 if not tree:

@@ -1,4 +1,8 @@
-"""Minimax step by step. The search sees values as the player to move does; here all are for the first, MAX."""
+"""Minimax step by step.
+
+The search values each position for the player to move. A trace turns every value into the view of the first player,
+MAX, as textbooks do.
+"""
 
 import math
 from collections.abc import Sequence
@@ -32,7 +36,7 @@ class GameStep(TypedDict):
 
 @dataclass
 class _Position:
-    """One on the path that is being searched, as its player sees it."""
+    """A position on the path that is being searched, with values for the player to move there."""
 
     alpha: float
     beta: float

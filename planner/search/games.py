@@ -1,7 +1,4 @@
-"""Two-player games, and minimax with or without alpha-beta pruning.
-
-Monte Carlo tree search, by upper confidence bounds.
-"""
+"""Two-player games, and three ways to choose a move: minimax, alpha-beta pruning and Monte Carlo tree search."""
 
 import math
 from abc import ABC, abstractmethod
@@ -15,6 +12,9 @@ from planner.search.game_trace import GameTrace
 from planner.search.nodes import CutOff, Meter
 from planner.search.problem import UNLIMITED, Action, Budget, State, Status
 
+USUAL_BUDGET = Budget(nodes=10_000)  # of Monte Carlo tree search
+_EXPLORATION = math.sqrt(2)  # the constant of the UCB1 formula
+
 
 class Game(ABC, Generic[State, Action]):
     """Players take turns, and one's gain is the other's loss. Values are for the player to move."""
@@ -23,14 +23,14 @@ class Game(ABC, Generic[State, Action]):
 
     @abstractmethod
     def moves(self, state: State) -> Sequence[Action]:
-        """None once the game is over."""
+        """The legal moves. The list is empty once the game is over."""
 
     @abstractmethod
     def play(self, state: State, move: Action) -> State: ...
 
     @abstractmethod
     def score(self, state: State) -> float:
-        """Of a finished game: 1 or more for a win, 0 for a draw, -1 or less for a loss."""
+        """The value of a finished game: 1 or more for a win, 0 for a draw, -1 or less for a loss."""
 
     def evaluate(self, state: State) -> float:
         """A guess at an unfinished game, between -1 and 1."""
@@ -42,7 +42,7 @@ class Choice(Generic[Action]):
     status: Status  # after a cutoff, the move is the best of those searched
     move: Action | None  # None if the game is over
     value: float
-    nodes: int  # positions visited, with the first
+    nodes: int  # how many positions were visited, counting the first
 
 
 def minimax(
@@ -71,7 +71,7 @@ def _choose(
     meter = Meter(budget)
 
     def negamax(state: State, depth: float, alpha: float, beta: float) -> Generator[Any, float, float]:
-        """It yields its calls to `_run`, and so never meets Python's limit on recursion."""
+        """Minimax from the view of the player to move. `_run` makes the recursive calls, which this yields."""
         meter.check_budget()
         meter.generated += 1
         moves = game.moves(state)
@@ -118,6 +118,7 @@ def _choose(
 
 
 def _run(call: Generator[Any, Any, float]) -> float:
+    """Run a recursive generator on a stack of its own, so that a deep game never meets Python's recursion limit."""
     stack, value = [call], None
     while True:
         try:
@@ -130,10 +131,6 @@ def _run(call: Generator[Any, Any, float]) -> float:
                 return done.value
 
 
-USUAL_BUDGET = Budget(nodes=10_000)
-_EXPLORATION = math.sqrt(2)
-
-
 @dataclass(slots=True)
 class _Node:
     state: Any
@@ -141,7 +138,7 @@ class _Node:
     untried: list[Any]
     children: list["_Node"] = field(default_factory=list)
     visits: int = 0
-    gain: float = 0  # of the player who moved here: 1 for each win, -1 for each loss
+    gain: float = 0  # for the player who moved here: 1 for each win, -1 for each loss
 
     def most_promising(self) -> "_Node":
         width = _EXPLORATION * math.sqrt(math.log(self.visits))
@@ -183,7 +180,7 @@ def _descend(game: Game[Any, Any], root: _Node, random: Random) -> list[_Node]:
 
 
 def _play_out(game: Game[Any, Any], state: Any, random: Random) -> float:
-    """The end of a random game, for the player who is to move now."""
+    """Play a random game to its end, and return its score for the player who is to move now."""
     own_turn = True
     while moves := game.moves(state):
         state, own_turn = game.play(state, random.choice(moves)), not own_turn

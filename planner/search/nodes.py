@@ -1,7 +1,4 @@
-"""Nodes, and what a search tells of them as it runs.
-
-The work that a search spends.
-"""
+"""What every search loop shares: its nodes, the observer that a trace uses, and the meter that counts its work."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -12,7 +9,7 @@ import msgspec
 
 from planner.base.declared import about
 from planner.base.errors import InputError
-from planner.search.problem import Budget, Problem, Result, Status
+from planner.search.problem import Budget, Heuristic, Problem, Result, Status
 
 
 @dataclass(slots=True, eq=False, repr=False)  # quicker to make and to read than a named tuple
@@ -45,13 +42,15 @@ class Rule(msgspec.Struct, frozen=True):
 
 Fate = Literal["added", "cheaper", "known", "on_path", "over_bound"]
 Ending = Literal["expanded", "goal", "at_limit", "cutoff"]
-# Gives so many nodes of the open list, next first, and the size of the whole.
+# A function that gives the first so many nodes of the open list, in the order of taking, and the size of the list.
 OpenList = Callable[[int], tuple[list[Node], int]]
 
 
 class Observer(Protocol):
-    def begin(self, rule: Rule) -> None:
-        """Before anything else."""
+    """A search calls these methods as it runs, so that its loop need not record or print anything itself."""
+
+    def begin(self, rule: Rule, heuristic: Heuristic) -> None:
+        """The search starts, with this rule for choosing nodes and this heuristic."""
 
     def begin_round(self, bound: float) -> None:
         """A search within a bound starts from the root."""
@@ -60,10 +59,10 @@ class Observer(Protocol):
         """A step begins. The node has left the open list."""
 
     def successor(self, node: Node, fate: Fate) -> None:
-        """Of the node that was taken."""
+        """The node that was taken has this successor, and `fate` says what the search did with it."""
 
     def end_step(self, ending: Ending) -> None:
-        """The step that spends the budget has no end."""
+        """The step is over. This is not called for a step during which the budget runs out."""
 
     def run_out(self) -> None:
         """The budget is spent."""
@@ -98,6 +97,7 @@ class Meter:
         return successors
 
     def hold(self, frontier: int, closed: int) -> None:
+        """Note how many nodes the search holds now, to find the most that it ever holds."""
         if frontier > self.largest_frontier:
             self.largest_frontier = frontier
         if frontier + closed > self.memory:

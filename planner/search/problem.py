@@ -2,18 +2,23 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from planner.base.declared import about
+from planner.base.errors import InputError
 
 State = TypeVar("State", bound=Hashable)
 Action = TypeVar("Action")
 Point = tuple[float, float]
+Heuristic = Callable[[Any], float]  # from a state to an estimate of the cost that is left
 
 
 class Problem(ABC, Generic[State, Action]):
+    """A subclass gives `start`, `is_goal` and `successors`. The other methods are optional."""
+
     start: State
 
     @abstractmethod
@@ -24,11 +29,15 @@ class Problem(ABC, Generic[State, Action]):
         """Each action, the state that it leads to, and its cost, which is never negative."""
 
     def heuristic(self, state: State) -> float:
-        """An estimate of the cost to a goal. A* is optimal if it is never too high."""
+        """An estimate of the cost to a goal. A* finds the cheapest solution if this never overestimates."""
         return 0
 
     def key(self, state: State) -> Hashable:
-        """States with one key compete: the cheapest can do whatever the others can."""
+        """Graph search keeps only the cheapest state of each key, so that state must be able to do whatever the others
+        can.
+
+        For example, a journey's key leaves out the time, since a rider who is at a stop early can always wait.
+        """
         return state
 
     def show(self, state: State) -> str:
@@ -44,8 +53,37 @@ class Problem(ABC, Generic[State, Action]):
         return None
 
     def position(self, state: State) -> Point | None:
-        """Where the state is in that picture."""
+        """Where the state is in `picture`."""
         return None
+
+
+class WithHeuristic(Problem[State, Action]):
+    """A problem with another heuristic in place of its own."""
+
+    def __init__(self, problem: Problem[State, Action], heuristic: Heuristic) -> None:
+        if not callable(heuristic):
+            raise InputError(f"The heuristic must be a function from a state to a number, not {heuristic!r}.")
+        self.start, self._problem, self._heuristic = problem.start, problem, heuristic
+
+    def heuristic(self, state: State) -> float:
+        estimate = self._heuristic(state)
+        if not isinstance(estimate, Real) or not estimate >= 0:
+            raise InputError(
+                f"The heuristic gave {estimate!r} for {self.show(state)}. It must give a number, 0 or more."
+            )
+        return estimate
+
+    def is_goal(self, state: State) -> bool:
+        return self._problem.is_goal(state)
+
+    def successors(self, state: State) -> Iterable[tuple[Action, State, float]]:
+        return self._problem.successors(state)
+
+    def key(self, state: State) -> Hashable:
+        return self._problem.key(state)
+
+    def show(self, state: State) -> str:
+        return self._problem.show(state)
 
 
 @dataclass(frozen=True)

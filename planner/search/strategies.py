@@ -1,9 +1,4 @@
-"""The strategies by name.
-
-Every strategy on one problem.
-
-The problem-solving agent.
-"""
+"""Running the strategies: `solve` runs one by name, `compare` runs them all, and an `Agent` solves and then acts."""
 
 import math
 import time
@@ -31,22 +26,25 @@ from planner.search.problem import (
     Cost,
     Expanded,
     Generated,
+    Heuristic,
     LargestFrontier,
     Memory,
     Problem,
     Result,
     State,
     Status,
+    WithHeuristic,
 )
 
 USUAL_LIMIT = 20
+USUAL_BUDGET = Budget(nodes=500_000, seconds=5)  # of each strategy in a comparison
 
 
 class Strategy(NamedTuple):
     search: Callable[..., Node | None]
     rule: Rule
-    optimal: bool = False  # if informed, with an admissible heuristic
-    informed: bool = False
+    optimal: bool = False  # it finds the cheapest solution, provided that any heuristic that it uses is admissible
+    informed: bool = False  # it uses the heuristic
 
 
 STRATEGIES = {
@@ -70,23 +68,26 @@ def solve(
     tree: bool = False,
     limit: int = USUAL_LIMIT,
     observer: Observer | None = None,
+    heuristic: Heuristic | None = None,
 ) -> Result[State, Action]:
-    """Graph search, or with `tree` a search that never checks for repeated states. `limit` is the depth for dls."""
+    """Run one strategy, as graph search. With `tree`, the search never checks for repeated states.
+
+    `limit` is the depth limit of dls. `heuristic` is a function of a state, to use in place of the problem's own.
+    """
+    if heuristic is not None:
+        problem = WithHeuristic(problem, heuristic)
     if algorithm not in STRATEGIES:
         raise InputError(f"Unknown algorithm {algorithm!r}. Choose from {', '.join(STRATEGIES)}.")
     meter, search = Meter(budget, observer), STRATEGIES[algorithm].search
     if algorithm == "dls":
         search = partial(search, limit=limit)
     if observer:
-        observer.begin(STRATEGIES[algorithm].rule)
+        observer.begin(STRATEGIES[algorithm].rule, problem.heuristic)
     try:
         goal = search(problem, meter, tree)
     except CutOff:
         return meter.result("cutoff")
     return meter.result("solved" if goal else "exhausted", goal)
-
-
-USUAL_BUDGET = Budget(nodes=500_000, seconds=5)
 
 
 class Trial(TypedDict):
@@ -133,13 +134,21 @@ class Comparison(msgspec.Struct, frozen=True):
 
 
 def compare(
-    problem: Problem[Any, Any], budget: Budget = USUAL_BUDGET, *, tree: bool = False, limit: int = USUAL_LIMIT
+    problem: Problem[Any, Any],
+    budget: Budget = USUAL_BUDGET,
+    *,
+    tree: bool = False,
+    limit: int = USUAL_LIMIT,
+    heuristic: Heuristic | None = None,
 ) -> Comparison:
-    """Each gets the whole budget. `optimal` is None where no optimal strategy finished, to tell by."""
+    """Run every strategy, each with the whole budget.
+
+    The cheapest solutions are marked optimal only if an optimal strategy finished. Otherwise their `optimal` is None.
+    """
     rows = []
     for algorithm in STRATEGIES:
         start = time.perf_counter()
-        result = solve(problem, algorithm, budget, tree=tree, limit=limit)
+        result = solve(problem, algorithm, budget, tree=tree, limit=limit, heuristic=heuristic)
         trial = Trial(
             algorithm=algorithm,
             status=result.status,
@@ -184,7 +193,7 @@ class Agent(ABC, Generic[State, Action]):
     def form_problem(self, state: State, goal: Any) -> Problem[State, Action]: ...
 
     def __call__(self, percept: Any) -> Action | None:
-        """None at the goal, or when there is no way to it."""
+        """The next action; or None if the agent is at the goal, or cannot get there."""
         state = self.perceive(percept)
         if state != self.expected:
             plan = solve(self.form_problem(state, self.form_goal(state)), self.algorithm, self.budget)

@@ -1,8 +1,6 @@
-"""What a trace holds. These fields are its JSON.
+"""A search step by step, as a lecture shows it: the lists, why each node is taken, and what becomes of its successors.
 
-A search step by step, as a lecture shows it: the lists, why each node is taken, and what becomes of it.
-
-A trace, for a terminal.
+The typed dictionaries here are the trace's JSON.
 """
 
 from collections.abc import Callable, Sequence
@@ -12,9 +10,12 @@ from typing import Annotated, Any, Literal, NotRequired, TypedDict
 from planner.base.declared import about
 from planner.base.messages import number_text
 from planner.search.nodes import Ending, Fate, Node, OpenList, Rule
-from planner.search.problem import Point, Problem
+from planner.search.problem import Heuristic, Point, Problem
 
-KEPT = 100  # nodes of a list
+USUAL_STEPS = 200
+_MOST_FOOTPRINTS = 20_000
+_PRINTED = 12  # the most nodes of a list that are printed
+KEPT = 100  # the most nodes of a list that a step keeps
 LONGEST_PATH = 300
 _WHERE = "x and y in the picture; for a journey, longitude and latitude in degrees"
 
@@ -88,10 +89,6 @@ class Footprint(TypedDict):
     value: Annotated[float, about("The node's deciding figure, which the rule names.")]
 
 
-USUAL_STEPS = 200
-_MOST_FOOTPRINTS = 20_000
-
-
 class Trace:
     """An observer for `solve`. It keeps `most_steps` steps from `first_step` on, and every round.
 
@@ -101,6 +98,7 @@ class Trace:
     def __init__(self, problem: Problem[Any, Any], most_steps: int = USUAL_STEPS, first_step: int = 1) -> None:
         self.problem, self._wanted = problem, range(first_step, first_step + most_steps)
         self.rule = Rule("f")
+        self._heuristic: Heuristic = problem.heuristic
         self.steps: list[Step] = []
         self.rounds: list[Round] = []
         self.footprints: dict[Point, Footprint] = {}  # up to the last step that is kept
@@ -110,11 +108,11 @@ class Trace:
 
     @property
     def omitted(self) -> int:
-        """The steps after those that are kept."""
+        """How many steps the search took after the last one that is kept."""
         return max(self.total + 1 - self._wanted.stop, 0)
 
-    def begin(self, rule: Rule) -> None:
-        self.rule = rule
+    def begin(self, rule: Rule, heuristic: Heuristic) -> None:
+        self.rule, self._heuristic = rule, heuristic
 
     def begin_round(self, bound: float) -> None:
         self.rounds.append(Round(bound=bound, first_step=self.total + 1))
@@ -165,7 +163,7 @@ class Trace:
         return trace_text(self.steps, self.rounds, self.rule, self.omitted)
 
     def _entry(self, node: Node) -> OpenNode:
-        h = 0 if self.rule.backward else self.problem.heuristic(node.state)
+        h = 0 if self.rule.backward else self._heuristic(node.state)
         return OpenNode(
             state=self._show(node.state),
             g=node.cost,
@@ -186,15 +184,13 @@ class Trace:
         return "lower_h" if figure == "f" and taken["h"] < runner_up["h"] else "older"
 
     def _leave_footprint(self, node: Node) -> None:
+        """Record the first visit to each position, so that a page can draw the area searched in steps that it lacks."""
         at = self.problem.position(node.state)
         if at is None or at in self.footprints or len(self.footprints) >= _MOST_FOOTPRINTS:
             return
         parent_at = self._position(node.parent.state) if node.parent else None
         value = self._entry(node)[self.rule.figure]
         self.footprints[at] = Footprint(step=self.total, at=at, parent_at=parent_at, value=value)
-
-
-_PRINTED = 12  # nodes of a list
 
 
 def trace_text(steps: list[Step], rounds: list[Round], rule: Rule, omitted: int) -> str:
@@ -229,7 +225,7 @@ def _step_lines(step: Step, rule: Rule) -> list[str]:
 
 
 def _figures(entry: OpenNode, rule: Rule) -> str:
-    """Those that the strategy uses, and the cost."""
+    """The node's cost so far, and the other figures that the strategy uses."""
     g, h, f = number_text(entry["g"]), number_text(entry["h"]), number_text(entry["f"])
     if rule.backward:
         return f"cost to go {g:<6}  " + ("a goal" if entry["parent"] is None else f"next {entry['parent']}")
