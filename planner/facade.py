@@ -39,7 +39,6 @@ from planner.results.board import Board
 from planner.results.build_board import BoardCursor, board
 from planner.results.journey import Result, journey_text
 from planner.results.leg import Trip, WalkResult
-from planner.routing.cursor import ParetoPoint
 from planner.routing.plan import Plan
 from planner.routing.request import make_request
 from planner.routing.router import Router
@@ -294,7 +293,7 @@ class Planner:
             journey = build_journey(router, plan, {}, say)
             return journey_text(journey, journey.departure, router.options.wheelchair)
 
-        return TransitProblem(router, router.ahead, ParetoPoint(0, request.max_transfers), request.limit, print_plan)
+        return TransitProblem(router, print_plan)
 
     @property
     def notes(self) -> list[str]:

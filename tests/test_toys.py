@@ -10,8 +10,9 @@ import networkx as nx
 import pytest
 
 from planner import Planner
+from planner.options import Options
 from planner.routing.problem import riding_story
-from planner.search import Budget, alpha_beta, cost_to_go, minimax, monte_carlo, solve
+from planner.search import Budget, alpha_beta, check_heuristic, cost_to_go, minimax, monte_carlo, solve
 from planner.toys.game_tree import search_tree
 from planner.toys.games import ConnectFour, TicTacToe
 from planner.toys.mazes import EXAMPLE, Junctions, Maze
@@ -19,7 +20,8 @@ from planner.toys.missionaries import Missionaries
 from planner.toys.sudoku import Sudoku
 from planner.toys.vacuum import Vacuum
 from tests.conftest import SHARED
-from tests.support import MORNING, planner, write_feed
+from tests.reference.tables import write
+from tests.support import MORNING, feed_tables, planner, write_feed
 
 INKALA = "8..........36......7..9.2...5...7.......457.....1...3...1....68..85...1..9....4.."
 published = pytest.mark.skipif(not (SHARED / "search").is_dir(), reason="the published benchmarks are absent")
@@ -269,3 +271,55 @@ def test_what_a_game_trace_says_of_a_position_is_true(branching, depth):
             assert {step["relation"] for step in finished} <= relations
             assert all(holds[step["relation"]](truth(step["moves"]), step["value"]) for step in finished)
             assert all(step["alpha"] >= step["beta"] for step in finished if step["cut"])
+
+
+@pytest.fixture
+def ring(tmp_path):
+    """Line P shows another headsign from B on, as a ring line does."""
+    tables = feed_tables("P: A 8:00, B 8:10, C 8:20", "7: C 8:25, D 8:40")
+    for call, headsign in zip(tables["stop_times"], ["Airport", "Centre", "Centre", "", ""], strict=True):
+        call["stop_headsign"] = headsign
+    return Planner.open(write(tables, tmp_path))
+
+
+def test_a_journeys_states_are_stops_and_times_and_its_actions_lines_and_directions(ring):
+    problem = ring.problem("B", "D", depart="2026-03-04T08:00")
+    result = solve(problem)
+    assert repr(result.path) == (
+        "[(Stop B, 08:00:00), (Stop C, 08:20:00, alighted), (Stop C, 08:21:00, to board), (Stop D, 08:40:00)]"
+    )
+    assert repr(result.actions) == "[P towards Centre, walk, 7 towards Stop D]"
+    assert (result.path[1].stop.stop_id, f"{result.path[1].time:%H:%M%z}") == ("C", "08:20+0200")
+    assert problem.goal == result.path[-1].stop
+    assert "bus P towards Centre" in problem.draw(result.path)
+
+
+@pytest.mark.parametrize(("origin", "direction"), [("A", "Airport"), ("B", "Centre")])
+@pytest.mark.parametrize("when", [{"depart": "2026-03-04T08:00"}, {"arrive_by": "2026-03-04T09:00"}])
+def test_a_ride_goes_towards_the_headsign_at_the_stop_where_it_is_boarded(ring, origin, direction, when):
+    problem = ring.problem_of(ring.router(origin, "C", Options.parse(when)))
+    assert solve(problem).actions == [("P", direction)]
+
+
+def test_the_start_of_a_journey_has_a_heuristic_like_any_other_state(ring):
+    problem = ring.problem("B", "D", depart="2026-03-04T08:00")
+    assert problem.heuristic(problem.start) == (10 + 15) * 60
+    verdict = check_heuristic(problem)
+    assert verdict.admissible and verdict.consistent
+
+
+def test_a_journey_takes_a_heuristic_of_ones_own(ring):
+    problem = ring.problem("A", "D", depart="2026-03-04T08:00")
+
+    def minutes_per_stop(minutes):
+        return lambda state: 60 * minutes * (ord("D") - ord(state.stop.stop_id))
+
+    assert solve(problem, heuristic=minutes_per_stop(10)).cost == 40 * 60
+    assert check_heuristic(problem, heuristic=minutes_per_stop(10)).admissible
+    assert check_heuristic(problem, heuristic=minutes_per_stop(20)).inadmissible.startswith("h(Stop A 08:00:00) = 3600")
+
+
+def test_a_rider_with_one_ride_arrives_late(ring):
+    ring.warm_up()
+    story = list(riding_story(ring.problem("B", "C", depart="2026-03-04T08:00"), 600))
+    assert story[-2:] == ["    which arrives 10 min late", "Stop C 08:30:00\n    has arrived"]

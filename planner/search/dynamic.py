@@ -114,7 +114,7 @@ class Verdict:
 def check_heuristic(
     problem: Problem[Any, Any], budget: Budget = UNLIMITED, *, heuristic: Heuristic | None = None
 ) -> Verdict:
-    """Compare the problem's heuristic, or the one given, with the true cost to go of every state that can be reached."""
+    """Compare the problem's heuristic, or the one given, with the true cost to go of every reachable state."""
     if heuristic is not None:
         problem = WithHeuristic(problem, heuristic)
     policy = cost_to_go(problem, budget)
