@@ -1,19 +1,20 @@
-"""Keeping Python's garbage collector out of work that makes many objects and little garbage.
+"""Controls memory use in heavy work: pauses Python's garbage collector, and hands back what Arrow has freed.
 
-Memory during a build or a study. Only those import this, since Arrow is slow to import.
+Arrow is imported inside the functions, since it is slow to import and every result imports this module.
 """
 
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import pyarrow as pa
-
 
 @contextmanager
 def no_collections() -> Iterator[None]:
-    """Objects that live through two collections lead to a full one, which with numba loaded takes 0.1 s."""
-    if not gc.isenabled():  # by the program, or by another thread, which will turn it on again
+    """Pauses the garbage collector, for work that makes many objects and little garbage.
+
+    Objects that survive two collections lead to a full collection, which takes 0.1 s with numba loaded.
+    """
+    if not gc.isenabled():  # the program or another thread turned it off, and is the one to turn it on again
         yield
         return
     gc.disable()
@@ -25,7 +26,9 @@ def no_collections() -> Iterator[None]:
 
 @contextmanager
 def plain_allocator() -> Iterator[None]:
-    """Arrow's own keeps hundreds of megabytes that numpy, which does the rest of a load, cannot reuse."""
+    """Makes Arrow use the system allocator. Arrow's own keeps hundreds of megabytes that numpy cannot reuse."""
+    import pyarrow as pa
+
     before = pa.default_memory_pool()
     pa.set_memory_pool(pa.system_memory_pool())
     try:
@@ -35,6 +38,8 @@ def plain_allocator() -> Iterator[None]:
 
 
 def release_memory() -> None:
-    """Hand back what is free in every thread's heap."""
-    with plain_allocator():  # the call goes to the default pool, whichever it is made on
+    """Hands the free memory in every thread's heap back to the operating system."""
+    import pyarrow as pa
+
+    with plain_allocator():  # release_unused acts on the default pool, whichever pool it is called on
         pa.system_memory_pool().release_unused()
