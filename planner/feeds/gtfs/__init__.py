@@ -1,1 +1,1 @@
-"""Reading GTFS as it is published. Knows no routing."""
+"""Reads GTFS feeds as they are published, faults included. `schedule.read_schedule` is the entry point."""

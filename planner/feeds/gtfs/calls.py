@@ -1,70 +1,37 @@
-"""Headsigns that name no place. They are left out, so that riders are shown the trip's last stop.
-
-stop_times.txt as calls in riding order, each with both its times.
-"""
+"""Reads stop_times.txt into calls: in riding order, each with an arrival, a departure and a usable headsign."""
 
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from planner.base.arrays import offsets, ranges
+from planner.base.arrays import NONE, offsets, ranges
 from planner.base.clock import DAY_SECONDS
 from planner.base.errors import FeedError
 from planner.base.geo import haversine
 from planner.feeds.gtfs import values
-from planner.feeds.gtfs.table import NONE, UNKNOWN, Table, Tables
+from planner.feeds.gtfs.table import UNKNOWN, Table, Tables
 
-_KIND = "headsign that is only a number, replaced by the terminus"
+_LONGEST_SLIP = 300  # seconds. A time at most this far before the previous one is raised to equal it
+_FLEX_WINDOWS = ("start_pickup_drop_off_window", "end_pickup_drop_off_window")
+_NUMBER_AS_HEADSIGN = "headsign that is only a number, replaced by the terminus"
 _TRAIN = r"(?i:train|tren|treno|trein|zug|juna|tåg|tog|vlak|trip|run|no|nr|n°)\.?"
-# 81234, 8301/8302, ICE 123 or Train 12; never Pier 39, T2 or A40.
+# Matches 81234, 8301/8302, ICE 123 and Train 12, but not Pier 39, T2 or A40.
 _NUMBER = rf"#?\d[\d\s/.-]*[A-Z]?|[A-Z]{{2,4}} ?\d{{3,6}}|[A-Z] ?\d{{4,6}}|{_TRAIN} ?#?\d+"
 
 
-def trip_headsigns(trips: Table, stop_names: pd.Series) -> tuple[pd.Series, pd.Series]:
-    """The headsigns, and the short names. A trip that has no short name takes its number as one."""
-    column = trips.column("trip_headsign")
-    is_number = _are_numbers(column.categories, stop_names)[column.codes]
-    trips.report(is_number, _KIND, "trip_headsign")
-    headsigns, short_names = (pd.Series(trips.strings(name)) for name in ("trip_headsign", "trip_short_name"))
-    if not is_number.any():
-        return headsigns, short_names
-    return headsigns.mask(is_number, ""), short_names.mask(is_number & (short_names == ""), headsigns)
-
-
-def stop_headsigns(calls: Table, stop_names: pd.Series) -> pd.Categorical:
-    column = calls.column("stop_headsign")
-    is_number = _are_numbers(column.categories, stop_names)
-    if not is_number.any():
-        return column
-    calls.report(is_number[column.codes], _KIND, "stop_headsign")
-    codes, texts = pd.factorize(column.categories.where(~is_number, ""))
-    return pd.Categorical.from_codes(codes.astype(column.codes.dtype)[column.codes], texts)
-
-
-def _are_numbers(headsigns: pd.Index, stop_names: pd.Series) -> np.ndarray:
-    is_number = np.array(headsigns.str.fullmatch(_NUMBER), bool)
-    if is_number.any():  # a stop may well be named so
-        is_number &= ~headsigns.str.lower().isin(stop_names.str.lower())
-    return is_number
-
-
-_LONGEST_SLIP = 300  # seconds by which a time may fall, and be raised to the one before
-_WINDOWS = ("start_pickup_drop_off_window", "end_pickup_drop_off_window")
-
-
 class Calls(NamedTuple):
-    frame: pd.DataFrame  # of the usable trips, each trip's together
-    trips: np.ndarray  # those, in that order
-    counts: np.ndarray  # of each one's calls
-    judged_trips: np.ndarray  # those, and the ones counted as broken
+    frame: pd.DataFrame  # the calls of the usable trips, grouped by trip
+    trips: np.ndarray  # the usable trips, in the order of `frame`
+    counts: np.ndarray  # how many calls each usable trip has
+    checked_trips: np.ndarray  # the usable trips, and the trips that were reported as broken
 
 
 def read_stop_times(tables: Tables) -> Table:
-    """The rows of fixed trips."""
+    """The rows of stop_times.txt, without those for on-demand (GTFS-Flex) service."""
     optional = "stop_id arrival_time departure_time pickup_type drop_off_type stop_headsign shape_dist_traveled "
-    table = tables.read("stop_times", "trip_id stop_sequence", optional + " ".join(_WINDOWS), needed=True)
-    table = table.skip(table.given(_WINDOWS[0]) | table.given(_WINDOWS[1]), "on-demand (Flex) row", "trip_id")
+    table = tables.read("stop_times", "trip_id stop_sequence", optional + " ".join(_FLEX_WINDOWS), needed=True)
+    table = table.skip(table.given(_FLEX_WINDOWS[0]) | table.given(_FLEX_WINDOWS[1]), "on-demand (Flex) row", "trip_id")
     if not len(table):
         raise FeedError("This feed has only on-demand (GTFS-Flex) service, and no timetabled trips to plan on.")
     if not (table.given("arrival_time") | table.given("departure_time")).any():
@@ -73,19 +40,19 @@ def read_stop_times(tables: Tables) -> Table:
 
 
 def read_calls(table: Table, trip_of: np.ndarray, stops: pd.DataFrame) -> Calls:
-    """`trip_of` is the trip for each code of the table's trip_id."""
+    """Sorts and repairs the calls, and drops broken trips. `trip_of` maps each code of trip_id to a trip's row."""
     stop_of = table.positions("stop_id", stops["id"])
     table = table.skip(table.rows_with("trip_id", trip_of < 0), "call of an unknown or skipped trip", "trip_id")
     table = table.skip(table.rows_with("stop_id", stop_of < 0), "call at an unknown stop", "stop_id")
     table = _without_untimed_ends(_ordered(table))
     arrival, departure = _times(table)
-    first = _firsts(table)
+    first = _trip_offsets(table)
     lengths = np.diff(first)
     stop = stop_of[table.column("stop_id").codes]
     faults = {}
     if len(table):
         unreadable = np.logical_or.reduceat((arrival == UNKNOWN) | (departure == UNKNOWN), first[:-1])
-        backwards = _put_in_order(table, first, arrival, departure)
+        backwards = _repair_times(table, first, arrival, departure)
         _interpolate(table, arrival, departure, stop, stops)
         faults = {
             "trip with a time that cannot be read": unreadable,
@@ -95,7 +62,7 @@ def read_calls(table: Table, trip_of: np.ndarray, stops: pd.DataFrame) -> Calls:
         }
     broken = np.zeros(len(lengths), bool)
     for kind, trips in faults.items():
-        table.report(_marked(table, first[:-1][trips & ~broken]), f"{kind}, skipped", "trip_id")
+        table.report(_row_mask(table, first[:-1][trips & ~broken]), f"{kind}, skipped", "trip_id")
         broken |= trips
     columns = {
         "stop": stop,
@@ -109,30 +76,31 @@ def read_calls(table: Table, trip_of: np.ndarray, stops: pd.DataFrame) -> Calls:
     calls = pd.DataFrame(columns, copy=False)
     if broken.any():
         calls = calls[np.repeat(~broken, lengths)].reset_index(drop=True)
-    judged = trip_of[table.column("trip_id").codes[first[:-1]]]
-    return Calls(calls, judged[~broken], lengths[~broken], judged)
+    checked = trip_of[table.column("trip_id").codes[first[:-1]]]
+    return Calls(calls, checked[~broken], lengths[~broken], checked)
 
 
 def past_midnight(time: int, previous: int) -> int:
-    """A time over 12 hours before the previous one has wrapped, and is of a later day."""
+    """`time`, moved on by whole days while it is over 12 hours before `previous`: 00:10 after 23:50 is 24:10."""
     while time < previous - DAY_SECONDS // 2:
         time += DAY_SECONDS
     return time
 
 
-def _marked(table: Table, rows: np.ndarray) -> np.ndarray:
+def _row_mask(table: Table, rows: np.ndarray) -> np.ndarray:
     marks = np.zeros(len(table), bool)
     marks[rows] = True
     return marks
 
 
-def _firsts(table: Table) -> np.ndarray:
-    """The row at which each trip starts, and the number of rows."""
+def _trip_offsets(table: Table) -> np.ndarray:
+    """CSR offsets: the row at which each trip starts, and then the number of rows."""
     trip = table.column("trip_id").codes
     return np.flatnonzero(np.concatenate([[True], trip[1:] != trip[:-1], [len(trip) > 0]]))
 
 
 def _ordered(table: Table) -> Table:
+    """The rows sorted by trip and stop_sequence, without duplicates."""
     table = table.skip(~table.given("stop_sequence"), "call with no stop_sequence", "trip_id")
     trip, sequence = table.column("trip_id").codes, table.parse("stop_sequence", values.whole, 0, np.uint32)
     same = trip[1:] == trip[:-1]
@@ -145,16 +113,17 @@ def _ordered(table: Table) -> Table:
     tied = np.union1d(ties, ties + 1)
     repeats = tied[table.frame.iloc[tied].duplicated().to_numpy()]
     table.report(
-        _marked(table, np.setdiff1d(ties + 1, repeats)), "repeated stop_sequence, kept in file order", "trip_id"
+        _row_mask(table, np.setdiff1d(ties + 1, repeats)), "repeated stop_sequence, kept in file order", "trip_id"
     )
-    return table.skip(_marked(table, repeats), "duplicate row", "trip_id")
+    return table.skip(_row_mask(table, repeats), "duplicate row", "trip_id")
 
 
 def _without_untimed_ends(table: Table) -> Table:
+    """Drops the calls before a trip's first time and after its last, since they cannot be interpolated."""
     timed = table.given("arrival_time") | table.given("departure_time")
     if timed.all():
         return table
-    first = _firsts(table)
+    first = _trip_offsets(table)
     seen = offsets(timed).astype(np.int32)
     before = seen[1:] - np.repeat(seen[first[:-1]], np.diff(first))
     after = np.repeat(seen[first[1:]], np.diff(first)) - seen[:-1]
@@ -168,8 +137,8 @@ def _times(table: Table) -> tuple[np.ndarray, np.ndarray]:
     return arrival, departure
 
 
-def _put_in_order(table: Table, first: np.ndarray, arrival: np.ndarray, departure: np.ndarray) -> np.ndarray:
-    """Undo wraps at midnight, and raise times that fall a little. Returns the trips that still run backwards."""
+def _repair_times(table: Table, first: np.ndarray, arrival: np.ndarray, departure: np.ndarray) -> np.ndarray:
+    """Undoes wraps at midnight and small slips, in place. Returns a mask of the trips that still run backwards."""
     timed = slice(None) if arrival.min() >= 0 else arrival >= 0
     trip, arrives, leaves = table.column("trip_id").codes[timed], arrival[timed], departure[timed]
     falls = leaves < arrives
@@ -191,21 +160,21 @@ def _put_in_order(table: Table, first: np.ndarray, arrival: np.ndarray, departur
                 previous = times[row] = time
         if not backwards[index]:
             raised += slips
-    table.report(_marked(table, np.array(wrapped, int)), "time wrapped at midnight, moved on a day", "arrival_time")
-    table.report(_marked(table, np.array(raised, int)), "time just before the previous one, raised to it", "trip_id")
+    table.report(_row_mask(table, np.array(wrapped, int)), "time wrapped at midnight, moved on a day", "arrival_time")
+    table.report(_row_mask(table, np.array(raised, int)), "time just before the previous one, raised to it", "trip_id")
     return backwards
 
 
 def _interpolate(
     table: Table, arrival: np.ndarray, departure: np.ndarray, stop: np.ndarray, stops: pd.DataFrame
 ) -> None:
-    """Space untimed calls by shape distance, else by straight lines, else evenly."""
+    """Fills in untimed calls in place, spaced by shape distance, else by straight-line distance, else evenly."""
     untimed = arrival == NONE
     if not untimed.any():
         return
     table.report(untimed, "untimed call, interpolated", "trip_id")
     start, end = np.flatnonzero(untimed[1:] & ~untimed[:-1]), np.flatnonzero(untimed[:-1] & ~untimed[1:]) + 1
-    rows = ranges(start + 1, end - start)  # each hop of each gap, by the call that it reaches
+    rows = ranges(start + 1, end - start)  # for each hop in a gap of untimed calls, the row at which it ends
     gap, last = np.repeat(np.arange(len(start)), end - start), offsets(end - start)[1:] - 1
     shape = table.parse("shape_dist_traveled", values.number, np.nan, float, bad=np.nan)
     lat, lon, here, there = stops["lat"].to_numpy(), stops["lon"].to_numpy(), stop[rows - 1], stop[rows]
@@ -214,7 +183,40 @@ def _interpolate(
         along = pd.Series(hops).groupby(gap).cumsum().to_numpy()
         usable = (np.bincount(gap, ~(hops >= 0)) == 0) & (along[last] > 0)
         np.divide(along, along[last][gap], out=share, where=usable[gap])
-    # The hair keeps an exact half from rounding down by floating-point error.
+    # The 1e-9 keeps floating-point error from rounding an exact half down.
     times = departure[start][gap] + np.floor((arrival[end] - departure[start])[gap] * share + 0.5 + 1e-9)
     inner = untimed[rows]
     arrival[rows[inner]] = departure[rows[inner]] = times[inner]
+
+
+def trip_headsigns(trips: Table, stop_names: pd.Series) -> tuple[pd.Series, pd.Series]:
+    """Each trip's headsign and short name.
+
+    A headsign that is only a number names no place, so it is emptied and riders see the trip's last stop. The number
+    becomes the trip's short name if the trip has none.
+    """
+    column = trips.column("trip_headsign")
+    is_number = _are_numbers(column.categories, stop_names)[column.codes]
+    trips.report(is_number, _NUMBER_AS_HEADSIGN, "trip_headsign")
+    headsigns, short_names = (pd.Series(trips.strings(name)) for name in ("trip_headsign", "trip_short_name"))
+    if not is_number.any():
+        return headsigns, short_names
+    return headsigns.mask(is_number, ""), short_names.mask(is_number & (short_names == ""), headsigns)
+
+
+def stop_headsigns(calls: Table, stop_names: pd.Series) -> pd.Categorical:
+    """Each call's headsign, emptied where it is only a number."""
+    column = calls.column("stop_headsign")
+    is_number = _are_numbers(column.categories, stop_names)
+    if not is_number.any():
+        return column
+    calls.report(is_number[column.codes], _NUMBER_AS_HEADSIGN, "stop_headsign")
+    codes, texts = pd.factorize(column.categories.where(~is_number, ""))
+    return pd.Categorical.from_codes(codes.astype(column.codes.dtype)[column.codes], texts)
+
+
+def _are_numbers(headsigns: pd.Index, stop_names: pd.Series) -> np.ndarray:
+    is_number = np.array(headsigns.str.fullmatch(_NUMBER), bool)
+    if is_number.any():  # a number that is also a stop's name does name a place
+        is_number &= ~headsigns.str.lower().isin(stop_names.str.lower())
+    return is_number

@@ -1,12 +1,9 @@
-"""Kinds of stop, by `location_type`.
-
-Modes of transport, by `route_type`.
-"""
+"""What GTFS's numeric codes mean: kinds of stop (`location_type`) and modes of transport (`route_type`)."""
 
 PLATFORM, STATION, ENTRANCE, INNER_NODE, BOARDING_AREA = 0, 1, 2, 3, 4
 
-
-_TYPES = {  # basic types, and the hundreds of extended ones
+# Each mode's basic route types, and the hundreds of its extended types: 9 stands for 900 to 999.
+_ROUTE_TYPES = {
     "tram": ((0, 5), (9,)),
     "subway": ((1, 12), (4, 5, 6)),
     "rail": ((2,), (1, 3)),
@@ -17,23 +14,23 @@ _TYPES = {  # basic types, and the hundreds of extended ones
     "lift": ((6,), (13,)),
     "funicular": ((7,), (14,)),
 }
-MODES = (*_TYPES, "other")
+MODES = (*_ROUTE_TYPES, "other")
 SYNONYMS = {"metro": "subway", "train": "rail"}
 
 
 def submode_of(route_type: int) -> str | None:
-    """A trolleybus may have the number of a bus that goes elsewhere."""
+    """Tells a trolleybus from a bus, since the two may share a line number and go to different places."""
     return "trolleybus" if route_type == 11 or route_type // 100 == 8 else None
 
 
 def mode_of(route_type: int) -> str:
-    for mode, (basic, hundreds) in _TYPES.items():
+    for mode, (basic, hundreds) in _ROUTE_TYPES.items():
         if route_type in basic or route_type // 100 in hundreds:
             return mode
     return "other"
 
 
 def route_type_of(mode: str) -> int:
-    """A basic type, where the mode has one."""
-    basic, hundreds = _TYPES.get(mode, ((), (17,)))  # 1700 is a miscellaneous service
+    """A route_type for the mode: a basic type if the mode has any, else an extended type."""
+    basic, hundreds = _ROUTE_TYPES.get(mode, ((), (17,)))  # 1700 is a miscellaneous service
     return basic[0] if basic else hundreds[0] * 100

@@ -1,4 +1,4 @@
-"""A column of millions of rows, gathered block by block as codes into its distinct values."""
+"""Dictionary-encodes a column of millions of rows, block by block: each row becomes a code for a distinct value."""
 
 from concurrent.futures import Executor, Future
 from itertools import pairwise
@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-_MERGED = 24  # blocks at a time. Each has values of its own, which add up
+_BLOCKS_PER_MERGE = 24  # each block has its own dictionary, so unmerged blocks waste memory
 
 
 class _Block(NamedTuple):
@@ -17,31 +17,31 @@ class _Block(NamedTuple):
 
 
 class Column:
-    """Its codes are kept in one array, which grows and is recoded in place: fresh memory is slow to come by."""
+    """A column being read. Its codes stay in one array that is grown and recoded in place, as allocating is slow."""
 
-    def __init__(self, aside: Executor) -> None:
-        """Blocks are merged `aside`, while the next are parsed."""
-        self._aside = aside
+    def __init__(self, executor: Executor) -> None:
+        """`executor` merges blocks in the background, while the next blocks are parsed."""
+        self._executor = executor
         self._merging: Future[None] | None = None
-        self._blocks: list[_Block] = []  # that wait to be merged
-        self._values: list[pa.Array] = []  # of each group of merged blocks
-        self._first = [0]  # row of each group
-        self._codes = np.empty(0, np.int8)  # into its group's values
+        self._blocks: list[_Block] = []  # the blocks not yet merged
+        self._values: list[pa.Array] = []  # the distinct values of each group of merged blocks
+        self._first = [0]  # the first row of each group, and then the number of rows
+        self._codes = np.empty(0, np.int8)  # for each row, an index into its group's values
 
     def add(self, block: pa.Array) -> None:
-        """Of texts, or of codes with their own dictionary."""
+        """Appends a block, which is either plain text or dictionary-encoded."""
         if not len(block):
             return
         if isinstance(block, pa.DictionaryArray):
             self._blocks.append(_Block(block.dictionary, block.indices.to_numpy().astype(_code_type(block.dictionary))))
         else:
             self._blocks.append(_Block(block, None))
-        if len(self._blocks) == _MERGED:
+        if len(self._blocks) == _BLOCKS_PER_MERGE:
             self._finish_merging()
-            self._merging, self._blocks = self._aside.submit(self._merge, self._blocks), []
+            self._merging, self._blocks = self._executor.submit(self._merge, self._blocks), []
 
-    def whole(self) -> tuple[pa.Array, np.ndarray]:
-        """The distinct values, and each row's code. It can be asked for once."""
+    def finish(self) -> tuple[pa.Array, np.ndarray]:
+        """The distinct values, and each row's code. Call this only once, since it empties the column."""
         self._finish_merging()
         if self._blocks:
             self._merge(self._blocks)
@@ -72,14 +72,14 @@ class Column:
 
 
 def block_type(name: str) -> pa.DataType:
-    """Few times repeat within a block, so coding them there would be work done twice."""
+    """The type to parse a column as. Times stay plain text: few repeat within a block, so encoding gains nothing."""
     return pa.string() if name.endswith("_time") else pa.dictionary(pa.int32(), pa.string())
 
 
 def _distinct(parts: list[pa.Array]) -> tuple[pa.Array, list[np.ndarray]]:
-    """The distinct values of all parts, and for each part the positions of its own among them."""
+    """The distinct values of all the parts, and for each part the indices of its values among them."""
     texts = pa.chunked_array(parts, pa.string())
-    if pc.all(pc.equal(pc.binary_length(texts), 8)).as_py():  # times: as integers they hash several times faster
+    if pc.all(pc.equal(pc.binary_length(texts), 8)).as_py():  # HH:MM:SS hashes several times faster as an int64
         numbers = pa.chunked_array([each.cast(pa.binary(8)).view(pa.int64()) for each in texts.chunks])
         encoded = numbers.dictionary_encode().chunks
         values = encoded[0].dictionary.view(pa.binary(8)).cast(pa.string())
@@ -90,5 +90,5 @@ def _distinct(parts: list[pa.Array]) -> tuple[pa.Array, list[np.ndarray]]:
 
 
 def _code_type(values: pa.Array) -> np.dtype:
-    """As narrow as pandas keeps them."""
+    """The integer type that pandas uses for the codes of this many categories."""
     return np.min_scalar_type(-len(values) - 2)

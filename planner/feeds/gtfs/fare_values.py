@@ -1,6 +1,7 @@
-"""The values of fare tables. What cannot be read is counted, and is never an error.
+"""Reads what Fares v1 and v2 share: ids, numbers, amounts of money and rider categories.
 
-Rider categories, and which of them is an ordinary adult's. Where a feed does not say, its names do.
+A value that cannot be read is reported, and is never an error. Where a feed does not say which category or price is an
+ordinary adult's, the names decide.
 """
 
 import re
@@ -16,7 +17,28 @@ from planner.feeds.gtfs import values
 from planner.feeds.gtfs.table import Parser, Table, Tables
 from planner.feeds.gtfs.tariff import NamedFor
 
-UNPRICED = "so some fares are not known"
+UNPRICED = "so some fares are not known"  # ends the report of a fault
+
+# These word lists are model-written. They cover the languages of most feeds that have fares.
+_ADULT = re.compile(
+    r"\b(adult[eo]?s?|full fare|aikui\w+|vuxen|voksen|erwachsene\w*|volwassene\w*|plein tarif|inteira)\b|大人"
+)
+_ORDINARY = re.compile(r"\b(regular|standard|general|normal|full|ordinary|régulier)\b")
+_CONCESSION = re.compile(
+    r"\b(child(ren)?s?|kids?|youths?|juniors?|teens?|students?|pupils?|seniors?|elderly|pensioners?|disabled"
+    r"|disabilit\w+|veterans?|military|medicare|low income|honored|reduced|concession\w*|(half|discount(ed)?) fare"
+    r"|lapsi|lasten\w*|opiskelija\w*|eläkeläi\w+|barn|ungdom|honnør|kind(er)?|ermäßigt\w*|schüler\w*"
+    r"|enfants?|étudiante?s?|aînée?s?|réduit|niños?|estudiantes?|reducida|estudantes?|idosos?"
+    r"|ridotto|ulgowy|bicycles?|bikes?|dogs?|pets?|luggage|fahrrad|hund|vélo)\b|小児|子供|学生"
+)
+_CONCESSION_AGE = re.compile(r"(?<![a-z])(under[\W_]*[12]?\d(?!\d)|over[\W_]*[5-9]\d(?!\d))|(?<!\d)[5-9]\d\+")
+_MANY_RIDES = re.compile(r"\b(pass|day|daily|week(ly)?|month(ly)?|year(ly)?|annual|season|return|round trip)\b")
+_ADULT_CONCESSION = re.compile(r"\b((older|young|senior|disabled) adult|adultos? mayor|reduced|concession|low income)")
+
+
+class Categories(NamedTuple):
+    names: dict[str, str]  # by id
+    adult: list[str]  # the ids of the categories for an ordinary adult
 
 
 def ids(table: Table, name: str) -> list[str]:
@@ -25,7 +47,7 @@ def ids(table: Table, name: str) -> list[str]:
 
 
 def references(table: Table, name: str, known: Any, what: str) -> list[str]:
-    """An id that is not known stays, and matches nothing. To drop it would widen its rule."""
+    """A column of ids that refer to `known`. An unknown id is kept, since an empty id would match anything."""
     known = pd.unique(np.array(list(known), object))
     found = table.lookup(name, known)
     table.report((found < 0) & table.given(name), f"fare row with an unknown {what}, never matched", name)
@@ -39,7 +61,7 @@ def names(table: Table, key: str, name: str) -> dict[str, str]:
 
 
 def numbers(table: Table, name: str, parser: Parser = values.whole) -> tuple[list[int | None], np.ndarray]:
-    """None where there is no number; and the rows where that is a fault."""
+    """A column's numbers, with None for an empty or unreadable value; and a mask of the unreadable rows."""
     column = table.column(name)
     parsed = parser(column.categories)[column.codes] if len(table) else np.empty(0)
     is_number = np.abs(parsed) < 2**31
@@ -60,7 +82,7 @@ def read_amount(text: str, currency: str, signed: bool = False) -> Decimal | Non
     if not is_currency(currency) or not re.fullmatch(r"-?(\d{1,12}(\.\d*|,\d\d?)?|\.\d+)", text):
         return None
     digits = get_currency_precision(currency)
-    if digits == 0 and re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", text):  # one, or a thousand
+    if digits == 0 and re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", text):  # 1.000 may be one or a thousand
         return None
     amount = Decimal(text.replace(",", "."))
     if amount < 0 and not signed:
@@ -68,30 +90,8 @@ def read_amount(text: str, currency: str, signed: bool = False) -> Decimal | Non
     return +amount.quantize(Decimal(10) ** -digits, ROUND_HALF_UP)  # the plus takes the sign off a zero
 
 
-# Model-written lists, of the languages in which most feeds with fares come.
-_ADULT = re.compile(
-    r"\b(adult[eo]?s?|full fare|aikui\w+|vuxen|voksen|erwachsene\w*|volwassene\w*|plein tarif|inteira)\b|大人"
-)
-_ORDINARY = re.compile(r"\b(regular|standard|general|normal|full|ordinary|régulier)\b")
-_CONCESSION = re.compile(
-    r"\b(child(ren)?s?|kids?|youths?|juniors?|teens?|students?|pupils?|seniors?|elderly|pensioners?|disabled"
-    r"|disabilit\w+|veterans?|military|medicare|low income|honored|reduced|concession\w*|(half|discount(ed)?) fare"
-    r"|lapsi|lasten\w*|opiskelija\w*|eläkeläi\w+|barn|ungdom|honnør|kind(er)?|ermäßigt\w*|schüler\w*"
-    r"|enfants?|étudiante?s?|aînée?s?|réduit|niños?|estudiantes?|reducida|estudantes?|idosos?"
-    r"|ridotto|ulgowy|bicycles?|bikes?|dogs?|pets?|luggage|fahrrad|hund|vélo)\b|小児|子供|学生"
-)
-_CONCESSION_AGE = re.compile(r"(?<![a-z])(under[\W_]*[12]?\d(?!\d)|over[\W_]*[5-9]\d(?!\d))|(?<!\d)[5-9]\d\+")
-_MANY_RIDES = re.compile(r"\b(pass|day|daily|week(ly)?|month(ly)?|year(ly)?|annual|season|return|round trip)\b")
-_ADULT_CONCESSION = re.compile(r"\b((older|young|senior|disabled) adult|adultos? mayor|reduced|concession|low income)")
-
-
-class Categories(NamedTuple):
-    names: dict[str, str]
-    adult: list[str]
-
-
 def read_categories(tables: Tables, used: set[str]) -> Categories:
-    """`used` are those that prices name. One that has no row goes by its id."""
+    """`used` has the categories that prices refer to. A category with no row is named by its id."""
     optional = "rider_category_name rider_category_description is_default_fare_category"
     table = tables.read_if_sound("rider_categories", "rider_category_id", optional).distinct("rider_category_id")
     listed = ids(table, "rider_category_id")
@@ -99,7 +99,7 @@ def read_categories(tables: Tables, used: set[str]) -> Categories:
     names = {category: name or description or category for category, name, description in rows}
     is_default = dict(zip(listed, numbers(table, "is_default_fare_category")[0], strict=True))
     names |= {category: category for category in sorted(used - names.keys())}
-    # A product that several concessions share has a default among them too.
+    # A concession may be marked as the default too, for a product that only concessions share. It is not an adult's.
     others = {category: name for category, name in names.items() if not names_concession(name)}
     adult = [category for category in others if is_default.get(category) == 1]
     for pattern in (_ADULT, _ORDINARY):
@@ -108,7 +108,7 @@ def read_categories(tables: Tables, used: set[str]) -> Categories:
 
 
 def names_concession(name: str) -> bool:
-    """`Youth` does, and `Adult or youth` does not."""
+    """Whether the name is a concession's: `Youth` is, and `Adult or youth` is not."""
     words = _words(name)
     if _ADULT.search(words):
         return bool(_ADULT_CONCESSION.search(words))
@@ -116,7 +116,7 @@ def names_concession(name: str) -> bool:
 
 
 def named_for(name: str) -> NamedFor | None:
-    """Whose price a name suggests. An adult's pass is left out, since it says nothing of what one ride costs."""
+    """The rider that a price's name suggests. An adult's pass gives None, as it is not the price of one ride."""
     if names_concession(name):
         return "concession"
     words = _words(name)

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 from msgspec.structs import replace
 
+from planner.base.arrays import NONE
 from planner.feeds.gtfs.fare_values import UNPRICED, amounts, ids, named_for, names, numbers, references
-from planner.feeds.gtfs.table import NONE, Tables
+from planner.feeds.gtfs.table import Tables
 from planner.feeds.gtfs.tariff import FareClass, FareRule, FaresV1, Price, RuleIndex
 from planner.feeds.gtfs.values import plain_ids
 
@@ -23,7 +24,7 @@ class Scope(NamedTuple):
     line: str = ""
 
 
-Rules = dict[Scope, list[str]]  # of one fare, each with the zones that it lists
+Rules = dict[Scope, list[str]]  # one fare's rules: the `contains_id` zones for each scope
 
 
 def read_v1(tables: Tables, agencies: pd.DataFrame, lines: pd.DataFrame, stops: pd.DataFrame) -> FaresV1 | None:
@@ -86,14 +87,14 @@ def _add_concessions(tables: Tables, fares: dict[str, FareClass]) -> None:
 
 
 def _stop_zones(stops: pd.DataFrame) -> dict[str, str]:
-    """A platform with no zone has its station's."""
+    """Each stop's zone, by stop id. A platform with no zone takes its station's."""
     zones, parents = np.array(plain_ids(stops["zone"]), object), stops["parent"].to_numpy()
     zones = np.where((zones == "") & (parents != NONE), zones[parents], zones)
     return {stop: zone for stop, zone in zip(stops["id"].tolist(), zones, strict=True) if zone}
 
 
 def _stop_counts(stops: pd.DataFrame, stop_zones: dict[str, str]) -> Counter[str]:
-    """By zone. A station and its platforms count as one."""
+    """How many stops each zone has. A station and its platforms count as one stop."""
     stations = np.where(stops["parent"] == NONE, stops.index, stops["parent"]).tolist()
     pairs = zip(stops["id"].tolist(), stations, strict=True)
     return Counter(zone for zone, _ in {(stop_zones[stop], station) for stop, station in pairs if stop in stop_zones})
@@ -115,8 +116,10 @@ def _rules(tables: Tables, fare_ids: list[str], lines: pd.DataFrame, zones: Coun
 
 
 def _between_own_zones(rules: Rules) -> Rules:
-    """A zone ticket that names a line lets that line pass through other zones, but the ride must start and end in the
-    ticket's own."""
+    """Rewrites a zone ticket's rules that name only a line, as rules between each pair of the ticket's zones.
+
+    A ride on such a line may pass through other zones, but must start and end in the ticket's zones.
+    """
     own_zones = sorted({zone for zones in rules.values() for zone in zones})
     found: Rules = {}
     for scope, zones in rules.items():
@@ -128,7 +131,7 @@ def _between_own_zones(rules: Rules) -> Rules:
 
 
 def _on_listed_lines(rules: Rules) -> Rules:
-    """Where some rows give only lines and others only zones, a ride must fit one of each."""
+    """If some rules name only lines and others only zones, combines them so that a ride must fit both kinds."""
     lines = [scope.line for scope, zones in rules.items() if scope.line and not _names_zones(scope, zones)]
     zonal = [scope for scope, zones in rules.items() if not scope.line and _names_zones(scope, zones)]
     if not lines or not zonal:
@@ -142,7 +145,7 @@ def _names_zones(scope: Scope, zones: list[str]) -> bool:
 
 
 def _covering_fares(fares: dict[str, FareClass], rules: dict[str, Rules], stop_counts: Counter[str]) -> set[str]:
-    """The fares whose `contains_id` rows list the zones in which they hold. An agency's are all read one way."""
+    """The fares whose `contains_id` lists the zones in which they are valid. This is decided for a whole agency."""
     by_agency: dict[str, list[str]] = defaultdict(list)
     for fare_id, fare in fares.items():
         by_agency[fare.agency].append(fare_id)
@@ -155,8 +158,11 @@ def _covering_fares(fares: dict[str, FareClass], rules: dict[str, Rules], stop_c
 
 
 def _lists_covered_zones(fares: list[tuple[Price, Rules]], stop_counts: Counter[str]) -> bool:
-    """To GTFS, a ride must pass every listed zone. A feed cannot mean that if it sells several sets of zones, where
-    more zones never cost less, and yet has no fare for a ride inside one of those zones."""
+    """Whether `contains_id` means "valid in these zones", and not, as GTFS says, "passes through all these zones".
+
+    That is so if several sets of zones are sold, more zones never cost less, and some listed zone with several stops
+    has no fare of its own: by the GTFS reading, a ride inside that zone would have no ticket.
+    """
     cheapest: dict[frozenset[str], Decimal] = {}
     priced_alone = set()
     for price, rules in fares:

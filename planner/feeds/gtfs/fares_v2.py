@@ -7,15 +7,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from planner.base.arrays import NONE
 from planner.base.clock import DAY_SECONDS
 from planner.feeds.gtfs import values
 from planner.feeds.gtfs.fare_values import UNPRICED, amounts, ids, named_for, names, numbers, references
 from planner.feeds.gtfs.services import read_calendar
-from planner.feeds.gtfs.table import NONE, Table, Tables
+from planner.feeds.gtfs.table import Table, Tables
 from planner.feeds.gtfs.tariff import FaresV2, JoinRule, LegRule, Price, RuleIndex, Timeframe, TransferRule
 from planner.feeds.gtfs.values import plain_ids
 
-# From proposals for GTFS. Each narrows a leg rule in a way that is not followed here.
+# Columns from proposed extensions of GTFS. They are not evaluated, so a leg rule that uses any counts as faulty.
 _OTHER_CONDITIONS = ("contains_area_id", "contains_exactly_area_set_id", "min_distance", "max_distance", "service_id")
 _LEG_COLUMNS = (
     "leg_group_id network_id from_area_id to_area_id from_timeframe_group_id to_timeframe_group_id rule_priority "
@@ -88,7 +89,7 @@ def _networks(tables: Tables, lines: pd.DataFrame) -> dict[str, str]:
 
 
 def _stop_areas(tables: Tables, stops: pd.DataFrame) -> dict[str, list[str]]:
-    """A platform with no area has its station's."""
+    """Each stop's areas, by stop id. A platform with no area takes its station's."""
     table = tables.read("stop_areas", "area_id stop_id").distinct()
     table = table.skip(~table.given("area_id"), "row with no area_id", "stop_id")
     areas: dict[str, list[str]] = defaultdict(list)
@@ -102,13 +103,13 @@ def _stop_areas(tables: Tables, stops: pd.DataFrame) -> dict[str, list[str]]:
 
 
 def _timeframes(tables: Tables) -> dict[str, list[Timeframe]]:
-    """A group with a faulty row is left out whole."""
+    """The timeframes by group id. A group with any faulty row is left out."""
     table = tables.read("timeframes", "timeframe_group_id service_id", "start_time end_time").distinct()
     if not len(table):
         return {}
     services, service_ids = pd.factorize(table.text("service_id"))
-    uncounted = Tables(tables.files, encoding=tables.encoding)  # the calendar's problems are counted already
-    weeks, exceptions = read_calendar(uncounted, replace(table, problems=[]), service_ids)
+    unreported = Tables(tables.files, encoding=tables.encoding)  # the calendar's problems are already reported
+    weeks, exceptions = read_calendar(unreported, replace(table, problems=[]), service_ids)
     starts, bad_starts = numbers(table, "start_time", values.seconds)
     ends, bad_ends = numbers(table, "end_time", values.seconds)
     spans = [(start or 0, DAY_SECONDS if end is None else end) for start, end in zip(starts, ends, strict=True)]

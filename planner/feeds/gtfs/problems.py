@@ -16,12 +16,12 @@ class FeedProblem:
     file: str
     line: int
     example: str
-    encoding: str | None = None  # where the fault is that the file is not Unicode
-    more_lines: Sequence[int] = ()  # of the next few occurrences
+    encoding: str | None = None  # the encoding used, if the fault is that the file is not Unicode
+    more_lines: Sequence[int] = ()  # the line numbers of the next few occurrences
 
     @classmethod
     def on_lines(cls, kind: str, file: str, lines: Sequence[int], example: str) -> "FeedProblem":
-        """`example` is from the first of them."""
+        """A problem that occurs on all of `lines`. `example` comes from the first line."""
         more_lines = [int(line) for line in lines[1 : 1 + _MORE_LINES]]
         return cls(kind, len(lines), file, int(lines[0]), example, more_lines=more_lines)
 

@@ -1,4 +1,4 @@
-"""One file of a feed, as people save it, read into columns of clean text."""
+"""Reads one CSV file into columns of clean text, whatever its encoding, delimiter and faults of quoting."""
 
 import csv
 import io
@@ -23,12 +23,12 @@ from planner.feeds.files import File
 from planner.feeds.gtfs.columns import Column, block_type
 from planner.feeds.gtfs.problems import FeedProblem
 from planner.feeds.gtfs.quoting import Quoting
-from planner.feeds.gtfs.streams import SuspectQuotes, Watched, Written, encoding_of, is_unicode
+from planner.feeds.gtfs.streams import CheckedStream, SuspectQuotes, TextsStream, encoding_of, is_unicode
 
-_SAMPLE_BYTES = 8 << 20  # what the encoding and the header are taken from
+_SAMPLE_BYTES = 8 << 20  # the encoding and the header are detected from this much of the file
 _BLOCK_BYTES = 2 << 20  # twice the longest line
-_TITLE_LINES = 50
-_SAMPLE_ROWS = 200  # that say how many values a row has
+_HEADER_SEARCH_LINES = 50  # the header must be within this many lines of the top
+_SAMPLE_ROWS = 200  # the usual number of values in a row is taken from this many rows
 _PADDED_QUOTES = r'^\s+"(.*)"\s*$'
 _MENDED = "row with wrong or missing quotes, mended"
 _UNMENDED = "row whose quotes leave its values in doubt, skipped"
@@ -40,13 +40,13 @@ class _Header(NamedTuple):
     names: list[str]
 
     @property
-    def named(self) -> int:
+    def width(self) -> int:
         """How many columns there are, up to the last that has a name."""
         return max(position for position, name in enumerate(self.names, 1) if name)
 
 
 class MissingColumns(FeedError):
-    """No line of the file names all the required columns. `extra["columns"]` lists those that the best one lacks."""
+    """No line of the file names all the required columns. `extra["columns"]` lists what the closest line lacks."""
 
 
 @dataclass
@@ -58,17 +58,17 @@ class Reader:
     problems: list[FeedProblem]
     advance: Callable[[float], None]
     aliases: Mapping[str, str] = field(default_factory=dict)  # other names of the columns
-    encoding: str | None = None  # if the file is not Unicode
-    strict: bool = False  # refuse a row whose values may be under the wrong columns, where a feed's is only counted
+    encoding: str | None = None  # used only if the file is not Unicode
+    strict: bool = False  # a row whose values may be under the wrong columns is an error, and not just reported
     unread: list[str] = field(default_factory=list)
     filler_lines: Sequence[int] = ()
     delimiter: str = ","
-    _aside: Executor = field(default_factory=lambda: ThreadPoolExecutor(2))
-    _misquoted: dict[str, dict[int, str]] = field(default_factory=dict)  # by what was done: rows by their lines
+    _executor: Executor = field(default_factory=lambda: ThreadPoolExecutor(2))
+    _misquoted: dict[str, dict[int, str]] = field(default_factory=dict)  # kind of problem -> line -> row's text
 
     def read(self, required: Sequence[str], optional: Sequence[str] | None) -> pd.DataFrame:
-        """Categorical columns, indexed by line number. With None as `optional`, all that have a name of their own."""
-        with self._aside:
+        """Categorical columns, indexed by line number. If `optional` is None, every uniquely named column is read."""
+        with self._executor:
             return self._read(required, optional)
 
     def _read(self, required: Sequence[str], optional: Sequence[str] | None) -> pd.DataFrame:
@@ -94,7 +94,7 @@ class Reader:
             try:
                 frame = self._frame(header, wanted, encoding, quoting)
             except (pa.ArrowInvalid, UnicodeError):
-                # The file may leave ASCII only after the sample. To look first would unpack every big file twice.
+                # The first non-ASCII text may lie past the sample. Scanning ahead would unpack every big file twice.
                 encoding = encoding_of(self._first_sample_beyond_ascii(), self.encoding)
                 frame = self._frame(header, wanted, encoding, quoting)
         except (pa.ArrowInvalid, UnicodeError, csv.Error) as error:
@@ -115,7 +115,7 @@ class Reader:
         return sample
 
     def _report_encoding(self, frame: pd.DataFrame, encoding: str) -> None:
-        """With a value by which the user can tell whether the encoding is right."""
+        """Reports the encoding with a non-ASCII value, from which the user can tell whether it is right."""
         for name, column in frame.items():
             texts = column.cat.categories
             affected = column[column.isin(texts[texts.str.contains(r"[^\x00-\x7f]")])]
@@ -127,7 +127,9 @@ class Reader:
     def _header(self, text: str, required: Sequence[str]) -> _Header:
         """The first line that names the required columns, whatever stands above it."""
         best = (list(required), 1)
-        for number, line in enumerate(re.split("\r\n|\r|\n", text, maxsplit=_TITLE_LINES)[:_TITLE_LINES], 1):
+        for number, line in enumerate(
+            re.split("\r\n|\r|\n", text, maxsplit=_HEADER_SEARCH_LINES)[:_HEADER_SEARCH_LINES], 1
+        ):
             limits.check(len(line), limits.LINE_BYTES, f"Characters in {self.label} line {number}")
             for delimiter in ",;\t|":
                 cells = next(csv.reader([line.lstrip("\ufeff")], delimiter=delimiter, skipinitialspace=True), [])
@@ -142,22 +144,22 @@ class Reader:
         raise MissingColumns(message, columns=missing)
 
     def _renamed(self, names: list[str]) -> list[str]:
-        """An alias yields to the column's own name, and to an alias listed before it."""
+        """Replaces aliases by column names. If a column is there under its own name or an earlier alias, that wins."""
         for alias, name in self.aliases.items():
             if name not in names:
                 names = [name if each == alias else each for each in names]
         return names
 
     def _frame(self, header: _Header, wanted: list[str], encoding: str, quoting: Quoting) -> pd.DataFrame:
-        """Straight from the file if its quotes are plain, and else line by line, which is far slower."""
+        """Parses the file directly if its quotes are sound. Otherwise mends it line by line, which is far slower."""
         self._misquoted = {}
         is_bytewise = len('",'.encode(encoding)) - len('"'.encode(encoding)) == 1  # UTF-16 and UTF-32 are not
         with self.file.open() as stream, suppress(SuspectQuotes):
-            watched = Watched(stream, self.advance, lambda lines: is_bytewise and quoting.are_sound(lines))
-            return self._rows(watched, header, wanted, encoding, quoting)
+            checked = CheckedStream(stream, self.advance, lambda lines: is_bytewise and quoting.are_sound(lines))
+            return self._rows(checked, header, wanted, encoding, quoting)
         with self.file.open() as stream:
             lines = _lines(io.TextIOWrapper(stream, encoding, newline=""), self.label)
-            return self._rows(Written(self._mended(lines, header, quoting)), header, wanted, "utf-8", quoting)
+            return self._rows(TextsStream(self._mended(lines, header, quoting)), header, wanted, "utf-8", quoting)
 
     def _mended(self, lines: Iterator[str], header: _Header, quoting: Quoting) -> Iterator[str]:
         yield from islice(lines, header.line)
@@ -169,7 +171,7 @@ class Reader:
                     f"{self.label} line {line}: a quote is opened and not closed, or one inside a value is not doubled."
                 )
             else:
-                values = quoting.meant(row.written)
+                values = quoting.likeliest_values(row.written)
                 self._misquoted.setdefault(_MENDED if values else _UNMENDED, {})[line] = row.written
                 yield quoting.line_of(values or [""] * quoting.width)
 
@@ -183,8 +185,8 @@ class Reader:
             return "skip"
 
         names = [name if name in wanted else f"#{index}" for index, name in enumerate(header.names)]
-        unnamed = names[header.named :]
-        chunks = {name: Column(self._aside) for name in (names if self.strict else wanted + unnamed)}
+        unnamed = names[header.width :]
+        chunks = {name: Column(self._executor) for name in (names if self.strict else wanted + unnamed)}
         count = 0
         for batch in pyarrow.csv.open_csv(
             stream,
@@ -218,7 +220,7 @@ class Reader:
                 texts = [row[position] if position < len(row) else "" for row in cells.values()]
                 column.add(pa.array(texts, pa.string()))
             order = np.argsort(np.concatenate([lines.difference(pd.Index(list(ragged))), list(ragged)]))
-        cleaned = self._aside.map(lambda column: self._clean(column, order), chunks.values())
+        cleaned = self._executor.map(lambda column: self._clean(column, order), chunks.values())
         columns = dict(zip(chunks, cleaned, strict=True))
         release_memory()
         frame = pd.DataFrame(columns, index=lines, copy=False)
@@ -231,24 +233,24 @@ class Reader:
         return frame[wanted]
 
     def _cells(self, line: int, text: str, quoting: Quoting) -> list[str]:
-        """Of a row that has too many or too few. A name with a comma may lack its quotes."""
+        """The values of a row that has too many or too few. The cause may be a name with an unquoted comma."""
         limits.check(len(text), limits.LINE_BYTES, f"Characters in {self.label} line {line}")
         cells = next(csv.reader([text], delimiter=quoting.delimiter, skipinitialspace=True), [])
         if self.strict or len(cells) <= quoting.width:
             return cells
-        values = quoting.meant(text)
+        values = quoting.likeliest_values(text)
         if values is None or len(values) != quoting.width:
             return cells
         self._misquoted.setdefault(_MENDED, {})[line] = text
         return values
 
     def _check_widths(self, unnamed: pd.DataFrame, ragged: dict[int, list[str]], header: _Header) -> None:
-        """A delimiter too many or too few moves a row's later values to other columns."""
-        surplus: dict[int, str] = {}  # by line, the first value that is under no name
+        """Reports or refuses rows with a delimiter too many or too few, which shifts values to the wrong columns."""
+        surplus: dict[int, str] = {}  # by line, the first value beyond the last named column
         for name in reversed(unnamed.columns):
             surplus |= unnamed.loc[unnamed[name] != "", name].to_dict()
         for line, cells in ragged.items():
-            if extra := [cell.strip() for cell in cells[header.named :] if cell.strip()]:
+            if extra := [cell.strip() for cell in cells[header.width :] if cell.strip()]:
                 surplus[line] = extra[0]
         widths = {line: len(cells) for line, cells in ragged.items() if line in unnamed.index or line in surplus}
         for line, value in sorted(surplus.items()):
@@ -259,24 +261,24 @@ class Reader:
             kind = "text beyond the last column, ignored"
             self.problems.append(FeedProblem.on_lines(kind, self.label, sorted(surplus), surplus[line]))
         if len(widths) == len(unnamed) and len(set(widths.values())) == 1:
-            return  # rows that are all alike, as with a delimiter after each, are the way the file was saved
-        if uneven := [line for line, width in widths.items() if width != header.named and line not in surplus]:
+            return  # every row has the same width, as with a trailing delimiter, so nothing has shifted
+        if uneven := [line for line, width in widths.items() if width != header.width and line not in surplus]:
             line = uneven[0]
             if self.strict:
                 raise self._shifted(line, widths[line], header)
             kind = "row with too few or too many values, read from the left"
-            example = f"{widths[line]} values under {header.named} columns"
+            example = f"{widths[line]} values under {header.width} columns"
             self.problems.append(FeedProblem.on_lines(kind, self.label, uneven, example))
 
     def _shifted(self, line: int, width: int, header: _Header) -> FeedError:
         advice = f"Put quotes round any value that holds a {header.delimiter!r}."
-        if width < header.named:
+        if width < header.width:
             advice = f"Keep the {header.delimiter!r} of a value that is empty."
-        return FeedError(f"{self.label} line {line}: {width} values under {header.named} columns. {advice}")
+        return FeedError(f"{self.label} line {line}: {width} values under {header.width} columns. {advice}")
 
     def _clean(self, column: Column, order: np.ndarray | None) -> pd.Categorical:
         """Each distinct value is cleaned once, however many rows hold it."""
-        values, codes = column.whole()
+        values, codes = column.finish()
         codes = codes if order is None else codes[order]
         longest = pc.max(pc.binary_length(values)).as_py() or 0
         limits.check(longest, limits.LINE_BYTES, f"Bytes in a line of {self.label}")
@@ -299,12 +301,12 @@ class Reader:
 
 
 def _next_sample(stream: IO[bytes]) -> bytes:
-    """It ends with a line, so that no character is cut in two."""
+    """The next sample of the stream. It runs to the end of a line, so that no character is cut in two."""
     return stream.read(_SAMPLE_BYTES) + stream.readline(limits.LINE_BYTES)
 
 
 def column_name(title: str) -> str:
-    """As a table has it, however its header spells it."""
+    """The normal form of a title in a header: `Stop Name` becomes `stop_name`."""
     return re.sub(r"[\s-]+", "_", title.strip("\"' \t\xa0").lower())
 
 

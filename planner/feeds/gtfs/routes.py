@@ -1,16 +1,14 @@
-"""routes.txt and agency.txt, as lines and their agencies.
-
-shapes.txt, as each shape's points in order.
-"""
+"""Reads agency.txt, routes.txt and shapes.txt: the lines, who runs them, and the paths that their trips follow."""
 
 import numpy as np
 import pandas as pd
 
+from planner.base.arrays import NONE
 from planner.base.errors import FeedError
 from planner.feeds.gtfs import values
 from planner.feeds.gtfs.codes import mode_of
 from planner.feeds.gtfs.stops import known_timezone
-from planner.feeds.gtfs.table import NONE, Table, Tables
+from planner.feeds.gtfs.table import Table, Tables
 
 
 def read_agencies(tables: Tables) -> pd.DataFrame:
@@ -29,7 +27,7 @@ def read_agencies(tables: Tables) -> pd.DataFrame:
 
 
 def read_lines(tables: Tables, agencies: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The lines, and the agencies with those that only a line names."""
+    """The lines, and `agencies` with a stand-in added for each agency that only routes.txt names."""
     optional = "agency_id route_short_name route_long_name route_type route_color route_text_color network_id"
     table = tables.read("routes", "route_id", optional, needed=True).distinct("route_id")
     route_type = table.parse("route_type", values.whole, NONE, bad=NONE)
@@ -52,7 +50,7 @@ def read_lines(tables: Tables, agencies: pd.DataFrame) -> tuple[pd.DataFrame, pd
 
 
 def _operators(routes: Table, agencies: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
-    """Each route's row in the agencies, which gain a stand-in for each id that agency.txt lacks."""
+    """Each route's row in `agencies`, and `agencies` with a stand-in for each id that agency.txt lacks."""
     found = routes.lookup("agency_id", agencies["id"])
     if len(agencies) == 1:  # a sole agency needs no id, in either file
         found[(found == NONE) | (agencies["id"].iloc[0] == "")] = 0
@@ -75,7 +73,7 @@ def _colours(table: Table, name: str) -> pd.Series:
 
 
 def read_shapes(tables: Tables) -> tuple[pd.Index, pd.DataFrame, pd.DataFrame]:
-    """The ids, the number of points of each, and the points."""
+    """The shapes' ids, how many points each shape has, and all the points in order."""
     table = tables.read_if_sound("shapes", "shape_id shape_pt_lat shape_pt_lon shape_pt_sequence")
     lat, lon, sequence = (
         table.parse(f"shape_pt_{name}", values.number, np.nan, float, bad=np.nan) for name in ("lat", "lon", "sequence")

@@ -1,9 +1,4 @@
-"""A feed, or several, as typed tables whose references are row numbers.
-
-A feed's fares: v2 where it has them, else v1. No fault in them refuses the feed.
-
-translations.txt: the names of stops and lines, and headsigns, in other languages.
-"""
+"""Reads one or several feeds into a `Schedule`: typed tables whose references are row numbers."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -15,6 +10,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
+from planner.base.arrays import NONE
 from planner.base.errors import FeedError, LimitError
 from planner.base.language import language_of
 from planner.base.memory import plain_allocator, release_memory
@@ -30,7 +26,7 @@ from planner.feeds.gtfs.routes import read_agencies, read_lines, read_shapes
 from planner.feeds.gtfs.services import read_calendar, read_frequencies
 from planner.feeds.gtfs.stops import read_pathways, read_stops, read_transfers, with_missing_stations
 from planner.feeds.gtfs.streams import check_encoding
-from planner.feeds.gtfs.table import NONE, UNKNOWN, Table, Tables
+from planner.feeds.gtfs.table import UNKNOWN, Table, Tables
 from planner.feeds.gtfs.tariff import FaresV1, FaresV2, Price, Tariff
 from planner.feeds.gtfs.translated import ANY_FIELD, FIELDS, STOP_NAME, Translation
 
@@ -56,9 +52,14 @@ class Schedule:
     pathways: pd.DataFrame  # from_stop, to_stop, mode, length, seconds, stair_count, sign, file_line
     shapes: pd.DataFrame  # points: how many
     shape_points: pd.DataFrame  # lat, lon; in the order of shapes
-    tariffs: dict[str, Tariff]  # by the name of the feed, for those that have fares
+    tariffs: dict[str, Tariff]  # by the feed's name, for each feed that has fares
     feeds: list[dict[str, Any]]  # name, publisher, version, default_lang, ignored, is_hsl
     problems: list[FeedProblem]
+
+
+class Translations(NamedTuple):
+    of_stops: pd.DataFrame  # stop, name, language: for finding stops
+    by_language: dict[str, list[Translation]]
 
 
 def read_schedule(sources: Sequence[Source], encoding: str | None = None) -> Schedule:
@@ -78,8 +79,8 @@ def _read(source: Source, prefix: str, encoding: str | None) -> Schedule:
 def _schedule(tables: Tables, source: Source) -> Schedule:
     name = source.name
     lines, agencies = read_lines(tables, read_agencies(tables))
-    with ThreadPoolExecutor(1) as aside:
-        reading = aside.submit(read_stop_times, tables)  # most of a feed, so the rest is read meanwhile
+    with ThreadPoolExecutor(1) as executor:
+        reading = executor.submit(read_stop_times, tables)  # the largest file by far: read the others meanwhile
         try:
             stops = read_stops(tables, agencies["timezone"].iloc[0])
             optional = "trip_headsign trip_short_name direction_id block_id shape_id wheelchair_accessible"
@@ -90,7 +91,7 @@ def _schedule(tables: Tables, source: Source) -> Schedule:
             trips = _trips(table, lines, stops, service, shape_ids)
             weeks, exceptions = read_calendar(tables, table, service_ids)
         finally:
-            stop_times = reading.result()  # its error comes first: an on-demand feed may well have no stops
+            stop_times = reading.result()  # an error here wins: an on-demand feed may also lack stops
     named_trips = stop_times.positions("trip_id", trips["id"])
     calls = read_calls(stop_times, named_trips, stops)
     del stop_times, reading
@@ -98,7 +99,7 @@ def _schedule(tables: Tables, source: Source) -> Schedule:
     if calls.frame.empty:
         worst = max(tables.problems, key=lambda problem: problem.count)
         raise FeedError(f"No trip of {name} can be used: {worst}.")
-    _report_lost_trips(table, named_trips, calls.judged_trips)
+    _report_lost_trips(table, named_trips, calls.checked_trips)
     trips = trips.iloc[calls.trips].reset_index(drop=True).assign(calls=calls.counts)
     stops = with_missing_stations(stops)
     frequencies = read_frequencies(tables, trips)
@@ -121,16 +122,16 @@ def _schedule(tables: Tables, source: Source) -> Schedule:
         shapes=shapes,
         shape_points=shape_points,
         tariffs={name: tariff} if tariff else {},
-        feeds=[_about(tables, source, agencies)],
+        feeds=[_feed_info(tables, source, agencies)],
         problems=sorted(tables.problems, key=lambda problem: problem.file),
     )
 
 
-def _report_lost_trips(table: Table, named: np.ndarray, judged: np.ndarray) -> None:
-    """`named` are the trips that stop_times.txt has rows for, and `judged` those that had any row left."""
-    is_named, is_judged = (np.isin(np.arange(len(table)), trips) for trips in (named, judged))
+def _report_lost_trips(table: Table, named: np.ndarray, checked: np.ndarray) -> None:
+    """`named` has the trips with rows in stop_times.txt, and `checked` the trips with a row that was not skipped."""
+    is_named, is_checked = (np.isin(np.arange(len(table)), trips) for trips in (named, checked))
     table.report(~is_named, "trip with no stop times, skipped", "trip_id")
-    table.report(is_named & ~is_judged, "trip whose stop times were all skipped, never run", "trip_id")
+    table.report(is_named & ~is_checked, "trip whose stop times were all skipped, never run", "trip_id")
 
 
 def _trips(
@@ -154,7 +155,7 @@ def _trips(
     )
 
 
-def _about(tables: Tables, source: Source, agencies: pd.DataFrame) -> dict[str, Any]:
+def _feed_info(tables: Tables, source: Source, agencies: pd.DataFrame) -> dict[str, Any]:
     table = tables.read_if_sound("feed_info", "feed_publisher_name", "feed_version default_lang")
 
     def first_row(column: str) -> str:
@@ -174,7 +175,7 @@ def _about(tables: Tables, source: Source, agencies: pd.DataFrame) -> dict[str, 
 
 
 def _merge(schedules: list[Schedule]) -> Schedule:
-    """Tables end to end, with each feed's name before its ids."""
+    """Concatenates the feeds' tables, shifting row numbers and putting each feed's name before its ids."""
     no_frames = ("translated", "tariffs", "feeds", "problems")
     names = [field.name for field in fields(Schedule) if field.name not in no_frames]
     parts: dict[str, list[pd.DataFrame]] = {name: [] for name in names}
@@ -201,6 +202,7 @@ def _merge(schedules: list[Schedule]) -> Schedule:
 
 
 def read_tariff(tables: Tables, agencies: pd.DataFrame, lines: pd.DataFrame, stops: pd.DataFrame) -> Tariff | None:
+    """A feed's fares: v2 if it has them, else v1. A fault in the fares is reported, and never refuses the feed."""
     readers = {
         "fare_leg_rules": lambda: read_v2(tables, lines, stops),
         "fare_attributes": lambda: read_v1(tables, agencies, lines, stops),
@@ -211,7 +213,7 @@ def read_tariff(tables: Tables, agencies: pd.DataFrame, lines: pd.DataFrame, sto
         try:
             if rules := read():
                 return _tariff(tables, rules)
-        except (FeedError, LimitError) as error:  # without one of their files, the others would give wrong prices
+        except (FeedError, LimitError) as error:  # ignore the whole set: the other files alone give wrong prices
             kind = "set of fare files of which one cannot be read, ignored"
             tables.problems.append(FeedProblem(kind, 1, f"{tables.prefix}{name}.txt", 1, str(error)))
     return None
@@ -234,15 +236,11 @@ def _prices(rules: FaresV1 | FaresV2) -> list[Price]:
     return [price for prices in rules.products.values() for price in prices]
 
 
-class Translations(NamedTuple):
-    of_stops: pd.DataFrame  # stop, name, language: for finding stops
-    by_language: dict[str, list[Translation]]
-
-
 def read_translations(tables: Tables, stops: pd.DataFrame) -> Translations:
+    """Reads translations.txt: the names of stops and lines, and headsigns, in other languages."""
     optional = "table_name field_name record_id record_sub_id field_value language trans_id lang"
     table = tables.read_if_sound("translations", "translation", optional)
-    # The older form of the file has lang, and trans_id: the text that is translated, wherever it stands.
+    # The older form of the file has the columns lang and trans_id. trans_id is the original text, in any field.
     is_used = np.isin(table.text("table_name") + "." + table.text("field_name"), FIELDS) | table.given("trans_id")
     table = table.only(is_used & table.given("translation"))
     field = np.where(table.given("trans_id"), ANY_FIELD, table.text("table_name") + "." + table.text("field_name"))
@@ -259,10 +257,12 @@ def read_translations(tables: Tables, stops: pd.DataFrame) -> Translations:
         },
         dtype="str",
     )
-    return Translations(_of_stops(rows[rows["field"].isin((STOP_NAME, ANY_FIELD))], stops), _by_language(rows, stops))
+    return Translations(
+        _stop_translations(rows[rows["field"].isin((STOP_NAME, ANY_FIELD))], stops), _by_language(rows, stops)
+    )
 
 
-def _of_stops(rows: pd.DataFrame, stops: pd.DataFrame) -> pd.DataFrame:
+def _stop_translations(rows: pd.DataFrame, stops: pd.DataFrame) -> pd.DataFrame:
     stops = stops.assign(stop=np.arange(len(stops)))
     found = pd.concat(
         rows.loc[rows[key] != "", [key, "translation", "language"]].merge(stops[[key, "stop"]])

@@ -4,13 +4,14 @@ import numpy as np
 import pandas as pd
 
 from planner.base import limits
+from planner.base.arrays import NONE
 from planner.base.clock import DAY_SECONDS, WEEKDAYS
 from planner.base.errors import FeedError
 from planner.feeds.gtfs import values
 from planner.feeds.gtfs.calls import past_midnight
-from planner.feeds.gtfs.table import NONE, Table, Tables
+from planner.feeds.gtfs.table import Table, Tables
 
-_END_OF_NIGHT = 5 * 3600
+_END_OF_NIGHT = 5 * 3600  # an end_time before this and before its start_time belongs to the next day
 
 
 def read_calendar(tables: Tables, trips: Table, service_ids: np.ndarray) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -60,7 +61,10 @@ def window_end(end: int, start: int) -> int:
 
 
 def read_frequencies(tables: Tables, trips: pd.DataFrame) -> pd.DataFrame:
-    """Windows of `runs` departures. A window with none still makes its trip a template."""
+    """A row for each headway window, with its number of `runs`.
+
+    A window with no runs is kept, since it still marks its trip as a template, which does not run at its own times.
+    """
     table = tables.read("frequencies", "trip_id start_time end_time headway_secs", "exact_times").distinct()
     table = table.skip(table.lookup("trip_id", trips["id"]) < 0, "headway of an unknown or skipped trip", "trip_id")
     trip, headway = table.lookup("trip_id", trips["id"]), table.parse("headway_secs", values.whole, 0)

@@ -1,9 +1,4 @@
-"""stops.txt.
-
-pathways.txt, as rows that go one way each.
-
-transfers.txt, with its stops, routes and trips as row numbers.
-"""
+"""Reads the stops and the connections between them: stops.txt, pathways.txt and transfers.txt."""
 
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
@@ -11,9 +6,15 @@ from zoneinfo import ZoneInfo, available_timezones
 import numpy as np
 import pandas as pd
 
+from planner.base.arrays import NONE
 from planner.feeds.gtfs import values
 from planner.feeds.gtfs.codes import BOARDING_AREA, PLATFORM, STATION
-from planner.feeds.gtfs.table import NONE, UNKNOWN, Table, Tables
+from planner.feeds.gtfs.table import UNKNOWN, Table, Tables
+
+_WALKWAY = 1  # the pathway_mode of a walkway
+_METRES_PER_FOOT = 0.3048
+_RUNNING_SPEED = 3  # m/s
+_FEWEST_WALKWAYS = 10  # with fewer timed walkways, the unit of length cannot be judged
 
 
 @cache
@@ -76,14 +77,11 @@ def _positions(table: Table, kind: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.where(unknown, np.nan, lat), np.where(unknown, np.nan, lon)
 
 
-_WALKWAY = 1  # as a pathway_mode
-_METRES_PER_FOOT = 0.3048
-_RUNNING_SPEED = 3  # m/s
-_FEWEST_WALKWAYS = 10  # from which to judge a feed's unit
-
-
 def read_pathways(tables: Tables, stops: pd.DataFrame) -> pd.DataFrame:
-    """A length or time that is not given is NaN. A boarding area counts as its platform."""
+    """A row for each direction of each pathway. A missing length or time is NaN.
+
+    A boarding area counts as its platform.
+    """
     required = "from_stop_id to_stop_id pathway_mode is_bidirectional"
     optional = "length traversal_time stair_count signposted_as reversed_signposted_as"
     table = tables.read_if_sound("pathways", required, optional)
@@ -120,7 +118,7 @@ def read_pathways(tables: Tables, stops: pd.DataFrame) -> pd.DataFrame:
 
 
 def _are_in_feet(lengths: np.ndarray, seconds: np.ndarray) -> bool:
-    """GTFS asks for metres, and Washington's feed gives feet. Read as metres, most of its walkways need a run."""
+    """Whether lengths are in feet, as in Washington's feed: read as metres, most walkways would have to be run."""
     is_timed = (lengths > 0) & (seconds > 0)
     speeds = lengths[is_timed] / seconds[is_timed]
     return len(speeds) >= _FEWEST_WALKWAYS and _RUNNING_SPEED < np.median(speeds) < _RUNNING_SPEED / _METRES_PER_FOOT
@@ -129,7 +127,7 @@ def _are_in_feet(lengths: np.ndarray, seconds: np.ndarray) -> bool:
 def read_transfers(
     tables: Tables, stops: pd.DataFrame, lines: pd.DataFrame, trips: pd.DataFrame, templates: pd.Series
 ) -> pd.DataFrame:
-    """`templates` are the trips that run on a headway."""
+    """The transfers, with stops, lines and trips as row numbers. `templates` has the trips that run on a headway."""
     references = {
         f"{side}_{name}": (f"{side}_{column}_id", target["id"])
         for side in ("from", "to")
@@ -140,13 +138,13 @@ def read_transfers(
     rows = pd.DataFrame({name: table.lookup(*reference) for name, reference in references.items()})
     rows["type"] = table.parse("transfer_type", values.whole, 0)
     rows["seconds"] = np.minimum(table.parse("min_transfer_time", values.whole, NONE), 10**8)
-    seated = rows["type"].isin((4, 5))
+    in_seat = rows["type"].isin((4, 5))
     for side in ("from", "to"):
-        rows.loc[seated | (rows[f"{side}_trip"] != NONE), f"{side}_line"] = NONE
-        rows.loc[seated, f"{side}_stop"] = NONE
-    ends = np.where(seated, rows[["from_trip", "to_trip"]].min(axis=1), rows[["from_stop", "to_stop"]].min(axis=1))
+        rows.loc[in_seat | (rows[f"{side}_trip"] != NONE), f"{side}_line"] = NONE
+        rows.loc[in_seat, f"{side}_stop"] = NONE
+    ends = np.where(in_seat, rows[["from_trip", "to_trip"]].min(axis=1), rows[["from_stop", "to_stop"]].min(axis=1))
     unusable = ((rows == UNKNOWN).any(axis=1) | (ends < 0) | (rows["type"] > 5)).to_numpy()
     table.report(unusable, "transfer with an unknown stop, route, trip or type, skipped", "from_stop_id")
-    headway = seated & (rows["from_trip"].isin(templates) | rows["to_trip"].isin(templates))
+    headway = in_seat & (rows["from_trip"].isin(templates) | rows["to_trip"].isin(templates))
     table.report(headway.to_numpy() & ~unusable, "in-seat transfer of a headway trip, skipped", "from_trip_id")
     return rows[~unusable & ~headway]

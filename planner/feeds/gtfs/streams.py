@@ -1,7 +1,4 @@
-"""A file's bytes on their way to the parser.
-
-Which encoding a table is in.
-"""
+"""Prepares a file's bytes for the CSV parser: detects their encoding, and wraps them in streams it can read."""
 
 import io
 import re
@@ -11,50 +8,6 @@ from typing import IO
 import chardet
 
 from planner.base.errors import InputError
-
-
-class SuspectQuotes(Exception):
-    """The parser would garble a value, or let it swallow rows."""
-
-
-class Watched(io.RawIOBase):
-    """A stream that reports the bytes read from it, and has its lines' quotes checked."""
-
-    def __init__(self, stream: IO[bytes], advance: Callable[[float], None], are_sound: Callable[[bytes], bool]) -> None:
-        self._stream, self._advance, self._are_sound = stream, advance, are_sound
-        self._unfinished = b""  # the line in which the last block ended
-
-    def readable(self) -> bool:
-        return True
-
-    def read(self, size: int = -1) -> bytes:
-        block = self._stream.read(size)
-        self._advance(len(block))
-        end = (block.rfind(b"\n") + 1) or (block.rfind(b"\r") + 1)
-        before, self._unfinished = self._unfinished, block[end:]
-        if block and not end:
-            self._unfinished = before + block
-        elif (b'"' in before or b'"' in block) and not self._are_sound(before + block[:end]):
-            raise SuspectQuotes
-        return block
-
-
-class Written(io.RawIOBase):
-    """Texts, end to end, as a stream of UTF-8."""
-
-    def __init__(self, texts: Iterator[str]) -> None:
-        self._texts, self._waiting = texts, bytearray()
-
-    def readable(self) -> bool:
-        return True
-
-    def read(self, size: int = -1) -> bytes:
-        while len(self._waiting) < size and (text := next(self._texts, None)) is not None:
-            self._waiting += text.encode()
-        block = bytes(self._waiting[:size])
-        del self._waiting[:size]
-        return block
-
 
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
 # The code pages of Windows. For Chinese, chardet knows them by their supersets.
@@ -82,9 +35,52 @@ def check_encoding(named: str | None) -> None:
 
 
 def _evidence(sample: bytes) -> bytes:
-    """The cells that go beyond ASCII. Among ids and numbers, a few names would not be noticed."""
+    """The non-ASCII cells, to detect the encoding from. Among ids and numbers, chardet would miss a few names."""
     head = sample[:_HEAD_BYTES]
     if b"\0" in head.rstrip(b"\0"):  # UTF-16 or UTF-32, which cannot be split by bytes
         return head
     lines = b"\n".join(line for line in sample.splitlines() if not line.isascii())
     return b"\n".join(cell for cell in dict.fromkeys(re.split(b'[,;\t"\n]', lines)) if not cell.isascii())
+
+
+class SuspectQuotes(Exception):
+    """The file has quotes that would make the parser garble a value, or swallow rows into it."""
+
+
+class CheckedStream(io.RawIOBase):
+    """A stream that reports its progress, and raises SuspectQuotes at lines that fail `are_sound`."""
+
+    def __init__(self, stream: IO[bytes], advance: Callable[[float], None], are_sound: Callable[[bytes], bool]) -> None:
+        self._stream, self._advance, self._are_sound = stream, advance, are_sound
+        self._unfinished = b""  # the line in which the last block ended
+
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: int = -1) -> bytes:
+        block = self._stream.read(size)
+        self._advance(len(block))
+        end = (block.rfind(b"\n") + 1) or (block.rfind(b"\r") + 1)
+        before, self._unfinished = self._unfinished, block[end:]
+        if block and not end:
+            self._unfinished = before + block
+        elif (b'"' in before or b'"' in block) and not self._are_sound(before + block[:end]):
+            raise SuspectQuotes
+        return block
+
+
+class TextsStream(io.RawIOBase):
+    """A stream of UTF-8, made from texts joined end to end."""
+
+    def __init__(self, texts: Iterator[str]) -> None:
+        self._texts, self._waiting = texts, bytearray()
+
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: int = -1) -> bytes:
+        while len(self._waiting) < size and (text := next(self._texts, None)) is not None:
+            self._waiting += text.encode()
+        block = bytes(self._waiting[:size])
+        del self._waiting[:size]
+        return block

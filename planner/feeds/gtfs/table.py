@@ -1,7 +1,4 @@
-"""A feed's tables, with typed columns and a record of what is wrong in them.
-
-A table that a user wrote, such as a list of points or places.
-"""
+"""CSV tables, from a feed or from a user, with typed access to their columns and a record of their faults."""
 
 import io
 from collections.abc import Callable, Mapping, Sequence
@@ -15,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from planner.base import limits
+from planner.base.arrays import NONE
 from planner.base.errors import FeedError, LimitError
 from planner.base.parsing import Document
 from planner.base.terminal import log
@@ -24,8 +22,7 @@ from planner.feeds.gtfs.problems import FeedProblem
 from planner.feeds.gtfs.reader import Reader
 
 Parser = Callable[[pd.Index], np.ndarray]
-NONE = -1  # an empty time or reference
-UNKNOWN = -2  # a time that cannot be read, or a reference to nothing
+UNKNOWN = -2  # a time that cannot be read, or a reference to nothing. An empty time or reference is NONE
 
 _EXPECTED: dict[Parser, str] = {
     values.number: "a number",
@@ -37,9 +34,13 @@ _EXPECTED: dict[Parser, str] = {
 
 @dataclass
 class Table:
-    """Text columns indexed by line number. A column that the file lacks reads as empty."""
+    """Text columns indexed by line number. A column that the file lacks reads as empty.
 
-    label: str
+    Columns are categorical: each row holds a *code*, the index of its text among the column's distinct values. An
+    argument named `rows` is a boolean mask.
+    """
+
+    label: str  # the file's name in messages
     frame: pd.DataFrame
     problems: list[FeedProblem]
     unread: Sequence[str] = ()  # the columns that nothing uses
@@ -59,39 +60,42 @@ class Table:
         return column.categories.to_numpy(object)[column.codes]
 
     def strings(self, name: str) -> Any:
-        """As `text`, in pandas' own array, which makes no Python object for each row."""
+        """Like `text`, but as a pandas string array, which avoids a Python object for each row."""
         column = self.column(name)
         return column.categories.array.take(column.codes)
 
     def given(self, name: str) -> np.ndarray:
+        """A mask of the rows in which the column is not empty."""
         return np.asarray(self.column(name) != "")
 
     def rows_with(self, name: str, marked: np.ndarray) -> np.ndarray:
-        """`marked` is per code of the column. Mostly none is, and then millions of rows need not be looked at."""
+        """Turns a mask of the column's codes into a mask of rows. If no code is marked, the rows are not scanned."""
         return marked[self.column(name).codes] if marked.any() else np.zeros(len(self), bool)
 
     def parse(self, name: str, parser: Parser, empty: float, dtype: Any = np.int32, bad: float | None = None) -> Any:
-        """A column as numbers. What cannot be read becomes `bad` and is counted, or without `bad` is an error."""
+        """A column as numbers. An unreadable value is reported and becomes `bad`; without `bad` it is an error."""
         column = self.column(name)
         parsed = np.where(column.categories == "", empty, parser(column.categories))
-        unread = np.isnan(parsed) & (column.categories != "")
+        unreadable = np.isnan(parsed) & (column.categories != "")
         if parser is values.seconds and (late := self.rows_with(name, parsed > limits.HOURS * 3600)).any():
             raise LimitError(f"{self.describe(late, name)} is past the limit of {limits.HOURS} hours.")
         if np.issubdtype(dtype, np.integer):
             if bad is None and (large := self.rows_with(name, parsed > np.iinfo(dtype).max)).any():
                 raise LimitError(f"{self.describe(large, name)} is past the limit of {np.iinfo(dtype).max:,}.")
-            unread |= parsed > np.iinfo(dtype).max
-        if (rows := self.rows_with(name, unread)).any():
-            if bad is None or rows.sum() > self.given(name).sum() / 2:  # most of a column is a format, not a slip
+            unreadable |= parsed > np.iinfo(dtype).max
+        if (rows := self.rows_with(name, unreadable)).any():
+            # If most values are unreadable, the column is in a wrong format, which is always an error.
+            if bad is None or rows.sum() > self.given(name).sum() / 2:
                 raise FeedError(f"{self.describe(rows, name)} is not {_EXPECTED[parser]}.")
             self.report(rows, f"{name} cannot be read", name)
-        return np.where(unread, bad or 0, parsed).astype(dtype)[column.codes]
+        return np.where(unreadable, bad or 0, parsed).astype(dtype)[column.codes]
 
     def flag(self, name: str) -> np.ndarray:
+        """A column of small whole numbers, with 0 for an empty or unreadable value."""
         return self.parse(name, values.whole, 0, np.int8, bad=0)
 
     def choice(self, name: str, highest: int) -> np.ndarray:
-        """A flag whose values end at `highest`. Any other is counted, and read as 0."""
+        """A column of an enumeration from 0 to `highest`. Any other value is reported, and read as 0."""
         flags = self.flag(name)
         if flags.max(initial=0) <= highest:
             return flags
@@ -99,11 +103,11 @@ class Table:
         return np.where(flags > highest, 0, flags)
 
     def lookup(self, name: str, ids: Any) -> np.ndarray:
-        """Each row's position in `ids`, NONE or UNKNOWN."""
+        """For each row, the position of its value in `ids`: NONE if the value is empty, UNKNOWN if `ids` lacks it."""
         return self.positions(name, ids)[self.column(name).codes]
 
     def positions(self, name: str, ids: Any) -> np.ndarray:
-        """As `lookup`, for each of the column's codes. They hold after rows are skipped."""
+        """Like `lookup`, but for each of the column's codes, so the result stays valid after rows are skipped."""
         column, ids = self.column(name), pd.Index(ids, dtype="str")
         found = _positions(column.categories, ids)
         found[found < 0] = _positions(values.plain_ids(column.categories[found < 0]), ids)
@@ -128,7 +132,7 @@ class Table:
         return self if rows.all() else replace(self, frame=self.frame[rows])
 
     def distinct(self, key: str | None = None) -> "Table":
-        """Without repeated rows. Of different rows with one `key`, the first holds."""
+        """The table without duplicate rows. If different rows share a `key`, the first is kept."""
         if not len(self):
             return self
         if key and not self.frame[key].duplicated().any() and self.given(key).all():
@@ -145,7 +149,7 @@ class Table:
 
 
 def _positions(texts: pd.Index, ids: pd.Index) -> np.ndarray:
-    if (texts == "").all():  # as for a column that the file lacks. The ids may be many
+    if (texts == "").all():  # a column that the file lacks: do not hash the many ids for nothing
         return np.full(len(texts), NONE, np.int32)
     return (
         pc.index_in(pa.array(texts, pa.large_string()), pa.array(ids, pa.large_string()))
@@ -160,15 +164,15 @@ class Tables:
     """Reads the tables of one feed on demand."""
 
     files: dict[str, File]
-    prefix: str = ""  # of file names in messages
-    advance: Callable[[float], None] = lambda amount: None
-    encoding: str | None = None  # of the files that are not Unicode
+    prefix: str = ""  # goes before file names in messages
+    advance: Callable[[float], None] = lambda amount: None  # moves the progress bar on by so many bytes
+    encoding: str | None = None  # the encoding of any file that is not Unicode
     problems: list[FeedProblem] = field(default_factory=list)
     unread: dict[str, list[str]] = field(default_factory=dict)  # the columns of each file that nothing uses
     opened: set[str] = field(default_factory=set)
 
     def read_if_sound(self, name: str, required: str, optional: str = "") -> Table:
-        """For a file that decides no journey, and so is not worth refusing the feed for."""
+        """Like `read`, but an unreadable file is reported and read as empty. Use it for files that are not vital."""
         try:
             return self.read(name, required, optional)
         except FeedError as error:
@@ -177,7 +181,10 @@ class Tables:
             return Table(label, pd.DataFrame(), self.problems)
 
     def read(self, name: str, required: str, optional: str = "", needed: bool = False) -> Table:
-        """The named columns, given as words. A missing file is an empty table."""
+        """Reads the columns listed, with spaces between, in `required` and `optional`.
+
+        A missing file gives an empty table, or an error if it is `needed`.
+        """
         file = self.files.get(name)
         label = self.prefix + (PurePosixPath(file.name).name if file else f"{name}.txt")
         frame = pd.DataFrame()
@@ -194,7 +201,7 @@ class Tables:
 def read_csv(
     file: Document, required: str, optional: str, aliases: Mapping[str, str], encoding: str | None = None
 ) -> Table:
-    """A user's own table. It may be saved in any way that a feed's may, but a row in doubt is an error."""
+    """Reads a user's own table. Any format that a feed may have is accepted, but an ambiguous row is an error."""
     name, content = file
     source = File(name, len(content), lambda: io.BytesIO(content))
     reader = Reader(source, name, [], lambda amount: None, aliases, encoding, strict=True)

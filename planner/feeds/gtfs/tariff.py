@@ -1,4 +1,4 @@
-"""A feed's fares, checked and ready for pricing. Ids are the feed's own, and an empty one is a field left empty."""
+"""A feed's fares, checked and ready for pricing. Ids are the feed's own, and "" stands for a field left empty."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -14,11 +14,14 @@ NamedFor = Literal["adult", "concession"]
 
 
 class Record(Struct, frozen=True, array_like=True):
-    """Stored without its field names."""
+    """The base of the fare records, which are stored as arrays, without their field names."""
 
 
 class RuleIndex(Record, Generic[Rule], frozen=True):
-    """Rules by origin, destination, and line or network. There may be millions, so each origin's stay packed."""
+    """Rules by origin, destination, and line or network.
+
+    There may be millions, so the rules of each origin stay packed until they are needed.
+    """
 
     by_origin: dict[str, bytes]
 
@@ -49,7 +52,7 @@ class Price(Record, frozen=True):
     currency: str
     category: str = ""
     medium: str = ""
-    named_for: NamedFor | None = None  # the rider whom its name suggests, where it has no category
+    named_for: NamedFor | None = None  # the rider that the name suggests, if there is no category
 
 
 class FareClass(Record, frozen=True):
@@ -59,14 +62,14 @@ class FareClass(Record, frozen=True):
     agency: str
     transfers: int | None  # None is no limit
     seconds: int | None
-    by_ends: bool  # it is sold from one zone to another
-    covers_zones: bool  # it holds in any of the zones that it lists, and not only through all of them
+    by_ends: bool  # the fare is sold by origin or destination zone
+    covers_zones: bool  # the fare is valid within its listed zones; a ride need not pass through them all
 
 
 class FareRule(Record, frozen=True):
     """The rows of fare_rules.txt that differ only in `contains_id`."""
 
-    fare: int
+    fare: int  # an index into FaresV1.fares
     zones: list[str]
 
 
@@ -78,10 +81,10 @@ class FaresV1(Record, frozen=True, tag=True):
 
 
 class Timeframe(Record, frozen=True):
-    start: int  # seconds on the clock
+    start: int  # seconds since midnight, by the local clock
     end: int
     weeks: list[tuple[int, int, int]]  # first day, last day, and the bits of the weekdays
-    exceptions: dict[int, bool]  # by day: whether it holds
+    exceptions: dict[int, bool]  # by day: whether the timeframe applies
 
 
 class LegRule(Record, frozen=True):
@@ -93,7 +96,7 @@ class LegRule(Record, frozen=True):
     to_timeframe: str
     priority: float
     transfer_only: bool
-    is_faulty: bool  # a leg that it may match has no known fare
+    is_faulty: bool  # if so, any leg that the rule may match has no known fare
 
 
 class JoinRule(Record, frozen=True):
@@ -107,9 +110,9 @@ class TransferRule(Record, frozen=True):
     product: str
     count: int | None  # None is no limit
     seconds: int | None
-    from_arrival: bool  # the seconds run from the first leg's arrival, and not its departure
-    to_arrival: bool  # and to the last leg's arrival
-    replaces_first: bool  # its product is paid in place of the first leg's
+    from_arrival: bool  # `seconds` counts from the first leg's arrival, not its departure
+    to_arrival: bool  # `seconds` counts to the last leg's arrival, not its departure
+    replaces_first: bool  # `product` is paid in place of the first leg's product
     adds_next: bool  # the next leg's product is paid too
     is_faulty: bool
 
@@ -117,7 +120,7 @@ class TransferRule(Record, frozen=True):
 class FaresV2(Record, frozen=True, tag=True):
     products: dict[str, list[Price]]
     leg_rules: RuleIndex[LegRule]
-    # Those for which an empty field of a leg rule does not stand. With rule_priority there are none.
+    # The ids that leg rules name. An empty field matches any id but these. With rule_priority the sets are empty.
     listed_networks: frozenset[str]
     listed_from_areas: frozenset[str]
     listed_to_areas: frozenset[str]
@@ -133,15 +136,15 @@ class FaresV2(Record, frozen=True, tag=True):
 
 class Tariff(Record, frozen=True):
     rules: FaresV1 | FaresV2
-    currency: str  # the commonest
-    zero: Decimal | None  # with that currency's digits; None if no price can be read
+    currency: str  # the currency of most prices
+    zero: Decimal | None  # 0 with that currency's digits; None if no price can be read
     categories: dict[str, str]  # names by id
     adult_categories: list[str]
     media: dict[str, str]
 
 
 def pack(tariffs: dict[str, Tariff]) -> bytes:
-    """They are by the name of the feed."""
+    """Serialises the tariffs, which are keyed by the feed's name."""
     return msgpack.encode(tariffs)
 
 

@@ -15,8 +15,8 @@ ANY_FIELD = ""
 
 class Translation(NamedTuple):
     field: str
-    record: str  # the feed's own id; or "" if it is for every record with the original text
-    sequence: str  # of a call, without leading zeros
+    record: str  # the feed's id of the record, or "" for every record that has the original text
+    sequence: str  # a call's stop_sequence, without leading zeros
     original: str
     text: str
 
@@ -26,11 +26,11 @@ ByFeed = dict[str, list[Translation]]
 
 class Translated(NamedTuple):
     languages: Texts
-    packed: Texts  # per language: JSON, which only a question in that language unpacks
+    packed: Texts  # JSON for each language, decoded only when a query asks for that language
 
     @classmethod
     def of(cls, feeds: dict[str, dict[str, list[Translation]]]) -> "Translated":
-        """From the rows by feed and language."""
+        """Packs rows that are keyed by feed and then by language."""
         by_language: dict[str, ByFeed] = defaultdict(dict)
         for feed, languages in feeds.items():
             for language, rows in languages.items():

@@ -1,4 +1,4 @@
-"""Text to numbers, times and dates. Each parser takes distinct values, and gives NaN for what it cannot read."""
+"""Parsers from text to numbers, times and dates. Each takes a column's distinct values, and gives NaN for bad text."""
 
 from typing import Any
 
@@ -11,12 +11,12 @@ from planner.base.clock import UNIX_EPOCH
 
 
 def _groups(values: pd.Index, pattern: str) -> list[pa.Array]:
-    narrow = pc.utf8_normalize(pa.array(values, pa.string()), "NFKC")  # full-width digits
+    narrow = pc.utf8_normalize(pa.array(values, pa.string()), "NFKC")  # turns full-width digits into ASCII
     return pc.extract_regex(narrow, f"^'?(?:{pattern})$").flatten()
 
 
 def _floats(texts: pa.Array) -> np.ndarray:
-    """An optional group that is empty counts as 0."""
+    """The texts as floats. An empty text, from an optional group that did not match, counts as 0."""
     return pc.cast(pc.if_else(pc.equal(texts, ""), "0", texts), pa.float64()).to_numpy(zero_copy_only=False)
 
 
@@ -26,14 +26,14 @@ def number(values: pd.Index) -> np.ndarray:
 
 
 def whole(values: pd.Index) -> np.ndarray:
-    """`3` or `3.0`; never `1,000` or `1.000`, which may be one or a thousand."""
+    """Reads `3` or `3.0`, but not `1,000` or `1.000`, which may be one or a thousand."""
     numbers = number(values.str.replace(r"(?i)^true$", "1", regex=True).str.replace(r"(?i)^false$", "0", regex=True))
     grouped = values.str.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}")
     return np.where((numbers == np.floor(numbers)) & (numbers >= 0) & ~grouped, numbers, np.nan)
 
 
 def seconds(values: pd.Index) -> np.ndarray:
-    """`8:05`, `08:05:00`, `25:10:00` or `8:05:00 PM`."""
+    """Reads `8:05`, `08:05:00`, `25:10:00` or `8:05:00 PM` as seconds."""
     pattern = r"(?P<h>\d+)[:.](?P<m>[0-5]?\d)(?:[:.](?P<s>[0-5]?\d)(?:[.,]0+)?)?[\s\x{202f}]*(?P<half>(?i:[ap]m)?)"
     *parts, half = _groups(values, pattern)
     hours, minutes, rest = map(_floats, parts)
@@ -44,7 +44,7 @@ def seconds(values: pd.Index) -> np.ndarray:
 
 
 def day(values: pd.Index) -> np.ndarray:
-    """The ordinal of `20260304` or `2026-03-04`. With the year last, day and month could be either way round."""
+    """Reads `20260304` or `2026-03-04` as an ordinal. The year must come first, or day and month are ambiguous."""
     pattern = r"(?P<y>\d{4})(?P<rest>\d{4}|[-/.]\d\d?[-/.]\d\d?)(?:[.,]0+|[ T]0?0:00(?::00)?)?"
     year, rest = _groups(values, pattern)
     month, date = pc.extract_regex(rest, r"^[-/.]?(?P<m>\d\d?)[-/.]?(?P<d>\d\d?)$").flatten()
@@ -55,5 +55,5 @@ def day(values: pd.Index) -> np.ndarray:
 
 
 def plain_ids(texts: Any) -> pd.Index:
-    """pandas writes the id 7 as 7.0 in a column with gaps."""
+    """Turns the id `7.0` back into `7`. pandas writes ids that way in a column that has empty values."""
     return pd.Index(texts, dtype="str").str.replace(r"^(\d+)\.0$", r"\1", regex=True)
