@@ -19,6 +19,7 @@ NO_MODE = "none"  # stands for an empty list of modes, which a URL cannot tell f
 
 
 def option(default: Any, kind: type, help: str, *bounds: float | None, choices: Iterable[str] = ()) -> Any:
+    """A dataclass field that carries its Option. `bounds`, if given, are the least and the most."""
     least, most = bounds or (None, None)
     return field(default=default, metadata={"option": Option(kind, help, default, least, most, tuple(choices))})
 
@@ -91,12 +92,12 @@ class Options:
 
     @classmethod
     def parse(cls, given: Mapping[str, Any], table: Mapping[str, Option] | None = None) -> "Options":
-        """None stands for the default. `table` has the options that apply, if not all do."""
+        """Checks the given values, where None means the default. `table` limits the options to those of one command."""
         return cls.of(with_defaults(table, given) if table else parse_options(OPTIONS, given))
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> "Options":
-        """From values that are each checked already."""
+        """Builds the options from values that are already parsed, and checks that they do not conflict."""
         options = cls(**values)
         if options.depart is not None and options.arrive_by is not None:
             raise InputError(message("both_times"))
@@ -131,13 +132,13 @@ class Options:
         )
 
     def instant(self, timezone: str, now: datetime | None = None) -> int:
-        """The asked time. A fraction of a second never makes the rider early for a departure, or late on arrival."""
+        """The asked time in whole seconds. A departure is rounded up and an arrival down, to honour the request."""
         if self.arrive_by is None:
             return parse_instant(self.depart, timezone, now=now)
         return parse_instant(self.arrive_by, timezone, round_up=False, now=now)
 
     def instant_of_cursor(self, instant: int, is_arrival: bool, timezone: str) -> int:
-        """A cursor holds the time that was asked. That may be given again, but no other."""
+        """Checks the time that a cursor holds. A request may repeat that time, but may not give a different time."""
         asked = local(checked_instant(instant), timezone)
         if self.depart is None and self.arrive_by is None:
             return instant
@@ -147,7 +148,7 @@ class Options:
         return instant
 
     def for_one_journey(self) -> "Options":
-        """The same rules, for the fastest journeys that a question needs on the side."""
+        """The same rules, asking only for the single fastest journey. Used for the extra searches behind an answer."""
         fastest = replace(self, prefer=None, fewer_changes=False, less_walking=False)
         return replace(fastest, count=1, cursor=None, algorithm=None, details=False)
 
@@ -156,7 +157,7 @@ OPTIONS: dict[str, Option] = {each.name: each.metadata["option"] for each in fie
 
 
 def parse_language(given: Any) -> str | None:
-    """If none is given, that which holds already: a command's, or a request's."""
+    """The language of a `lang` option. With None, the language of the current command or request stays in force."""
     if given is None:
         return asked_language()
     language = language_of(OPTIONS["lang"].parse("lang", given))
@@ -166,17 +167,18 @@ def parse_language(given: Any) -> str | None:
 
 
 def hours_of(minutes: float) -> float:
-    """As `within`."""
-    return (minutes * 60 + 1e-6) / 3600  # the hair keeps the last second
+    """Minutes as hours, for the option `within`."""
+    return (minutes * 60 + 1e-6) / 3600  # the 1e-6 keeps rounding error from losing the last second
 
 
 def _pick(*names: str, **changed: dict[str, Any]) -> dict[str, Option]:
+    """Some of the OPTIONS. A keyword picks an option and changes its fields, as in `within={"default": 3}`."""
     return {name: replace(OPTIONS[name], **changed.get(name, {})) for name in (*names, *changed)}
 
 
 LANGUAGE = _pick("lang")
 _FILTERS = ("modes", "wheelchair", "avoid_lines")
-# Those that say what a rider may do, whatever the question.
+# The options that say what a rider may do, in any kind of query.
 RULE_OPTIONS = _pick("transfer_time", "transfer_margin", "max_walk", "max_walk_alone", "walk_speed", *_FILTERS)
 PROBLEM_OPTIONS = _pick("depart", "max_transfers", "max_access", *RULE_OPTIONS, "heuristic", within={"default": 3})
 BOARD_OPTIONS = _pick(

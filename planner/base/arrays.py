@@ -1,6 +1,6 @@
-"""Ragged lists in flat arrays: list `i` holds the items from `first[i]` up to `first[i + 1]`.
+"""Helpers for data in flat numpy arrays, which can be memory-mapped from disk: records, texts and ragged lists.
 
-Columns of texts and of lists, in plain arrays that can be mapped from disk.
+Ragged lists use CSR offsets, always named `first`: list `i` holds the items from `first[i]` up to `first[i + 1]`.
 """
 
 import re
@@ -16,7 +16,7 @@ Record = Any  # one element of a structured array
 NONE = -1  # stands for a missing index
 NEVER = 2**30  # stands for an infinite time or cost. Two of these added overflow 32 bits
 
-# Fields of a named tuple that arrays hold as records.
+# Field types for a named tuple that is stored in a structured array. `layout_of` reads the dtypes from them.
 Flag = Annotated[bool, "?"]
 Int8 = Annotated[int, "i1"]
 Int16 = Annotated[int, "i2"]
@@ -26,30 +26,30 @@ Float = Annotated[float, "f8"]
 
 
 def offsets(lengths: Any) -> np.ndarray:
-    """`first`, for lists of these lengths."""
+    """The CSR offsets of lists with these lengths: [2, 3] gives [0, 2, 5]."""
     return np.concatenate([[0], np.asarray(lengths, np.int64).cumsum()])
 
 
 def group_offsets(groups: np.ndarray, count: int) -> np.ndarray:
-    """`first`, for items that will be sorted by their group."""
+    """The CSR offsets that items will have once sorted by group. `groups` has each item's group, below `count`."""
     return offsets(np.bincount(groups, minlength=count))
 
 
 def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """The ranges of these starts and lengths, end to end."""
+    """Consecutive ranges, concatenated: starts [5, 0] and lengths [2, 3] give [5, 6, 0, 1, 2]."""
     first = offsets(lengths)
     return np.repeat(starts - first[:-1], lengths) + np.arange(first[-1])
 
 
 def take(head: np.ndarray, tail: np.ndarray, indices: np.ndarray) -> np.ndarray:
-    """From two arrays, as if they lay end to end."""
+    """Indexes `head` and `tail` as if they were concatenated, without copying them."""
     values, beyond = head.take(indices, mode="clip"), indices >= len(head)
     values[beyond] = tail[indices[beyond] - len(head)]
     return values
 
 
 def records(dtype: np.dtype, **fields: Any) -> np.ndarray:
-    """A structured array from its columns. The first gives the length; those left out are zero."""
+    """A structured array from its columns. The first column gives the length, and omitted fields are zero."""
     array = np.zeros(len(next(iter(fields.values()))), dtype)
     for name, values in fields.items():
         array[name] = values
@@ -61,12 +61,12 @@ def layout(**fields: str) -> np.dtype:
 
 
 def layout_of(record: type) -> np.dtype:
-    """For arrays whose items are read as this named tuple."""
+    """The dtype of a structured array whose items have the fields of this named tuple."""
     return layout(**{name: hint.__metadata__[0] for name, hint in record.__annotations__.items()})
 
 
 def read_only(array: np.ndarray) -> np.ndarray:
-    """As a mapped timetable's arrays are. numba would compile a kernel again for a writable one."""
+    """Makes the array read-only, like a mapped timetable's. A writable array would make numba compile again."""
     array.flags.writeable = False
     return array
 
@@ -92,7 +92,7 @@ class Texts:
 
     @cached_property
     def _views(self) -> tuple[memoryview, memoryview]:
-        """They are several times quicker to index than arrays."""
+        """The arrays as memoryviews, which are several times quicker to index."""
         return self.data.data, self.first.data
 
     def extended(self, texts: Iterable[str]) -> "Texts":
@@ -103,13 +103,13 @@ class Texts:
         return str(self.data.data, "utf-8").split("\0")[:-1]
 
     def find(self, text: str) -> list[int]:
-        """The indices that hold it."""
+        """The indices whose text equals `text`."""
         if "\0" in text:
             return []
         found = re.finditer(b"%b\0" % re.escape(text.encode(errors="surrogatepass")), self.data.data)
         starts = np.array([match.start() for match in found], int)
         indices = self.first.searchsorted(starts)
-        return indices[self.first[indices] == starts].tolist()  # the others are only the end of a longer text
+        return indices[self.first[indices] == starts].tolist()  # drop matches that are only a text's suffix
 
 
 @dataclass(frozen=True)
@@ -130,5 +130,5 @@ class Lists:
         return self.items[self.first.item(index) : self.first.item(index + 1)]
 
     def owners(self) -> np.ndarray:
-        """For each item, the index whose list it is in."""
+        """For each item, the index of the list that holds it."""
         return np.repeat(np.arange(len(self)), np.diff(self.first))

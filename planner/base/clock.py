@@ -1,6 +1,6 @@
-"""Times at the edges. Inside, an *instant* is a Unix time in whole seconds.
+"""Parses and converts times and dates.
 
-Days and weekdays. A *day* is a date's ordinal, or an array of those.
+Inside the planner, an *instant* is a Unix time in whole seconds, and a *day* is a date's ordinal (or an array of them).
 """
 
 import math
@@ -14,9 +14,16 @@ from zoneinfo import ZoneInfo
 from planner.base.errors import InputError
 from planner.base.messages import message
 
+DAY_SECONDS = 86_400
+UNIX_EPOCH = date(1970, 1, 1).toordinal()
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+
 _CLOCK = re.compile(r"(\d\d?)[:.](\d\d)(?:[:.](\d\d))?")
-_PLAIN = re.compile(r"[\d-]{10}T\d\d[\d:]*")
-_YEARS, _YEAR = range(1900, 9999), 31_556_952
+_PLAIN_ISO = re.compile(r"[\d-]{10}T\d\d[\d:]*")
+_YEARS = range(1900, 9999)
+_YEAR_SECONDS = 31_556_952  # the mean Gregorian year
+
+_zone, _fixed = cache(ZoneInfo), cache(fixed_offset)
 
 
 def parse_instant(value: str | date | None, timezone: str, round_up: bool = True, now: datetime | None = None) -> int:
@@ -31,13 +38,13 @@ def parse_instant(value: str | date | None, timezone: str, round_up: bool = True
 
 
 def checked_instant(instant: int) -> int:
-    if not (_YEARS[0] - 1970) * _YEAR < instant < (_YEARS[-1] - 1970) * _YEAR:
+    if not (_YEARS[0] - 1970) * _YEAR_SECONDS < instant < (_YEARS[-1] - 1970) * _YEAR_SECONDS:
         raise InputError(message("year_out_of_range", first=_YEARS[0], last=_YEARS[-1]))
     return instant
 
 
 def parse_clock(text: str) -> int:
-    """Seconds of a service day, which may pass 24:00."""
+    """Reads H:MM or H:MM:SS as seconds of a service day, which may pass 24:00."""
     if not (clock := re.fullmatch(r"(\d{1,3}):([0-5]\d)(?::([0-5]\d))?", text.strip())):
         raise InputError(message("not_a_service_time", text=text))
     hours, minutes, seconds = map(int, clock.groups("0"))
@@ -54,7 +61,7 @@ def parse_date(value: str | date | None, timezone: str) -> date:
 
 def _parse(text: str, timezone: str, now: datetime | None) -> datetime:
     try:
-        if _PLAIN.fullmatch(text):
+        if _PLAIN_ISO.fullmatch(text):
             return datetime.fromisoformat(text)
         now = (now or datetime.now(UTC)).astimezone(ZoneInfo(timezone)).replace(microsecond=0)
         if text.lower() == "now":
@@ -71,20 +78,15 @@ def _parse(text: str, timezone: str, now: datetime | None) -> datetime:
 
 @lru_cache(1024)  # a leg mostly starts when the one before it ends
 def local(instant: int, timezone: str) -> datetime:
-    """With a fixed offset: Python subtracts and compares times of one ZoneInfo by the wall clock."""
+    """The instant as a local time with a fixed UTC offset.
+
+    Python subtracts and compares times that share a ZoneInfo by the wall clock, which is wrong across a clock change.
+    """
     return datetime.fromtimestamp(instant, _fixed(datetime.fromtimestamp(instant, _zone(timezone)).utcoffset()))
 
 
-_zone, _fixed = cache(ZoneInfo), cache(fixed_offset)
-
-
-DAY_SECONDS = 86_400
-UNIX_EPOCH = date(1970, 1, 1).toordinal()
-WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-
-
 def weekday_of(day: Any) -> Any:
-    """0 for Monday."""
+    """The day of the week, with 0 for Monday."""
     return (day - 1) % 7
 
 

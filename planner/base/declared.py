@@ -44,4 +44,4 @@ class Declared(_Printable, msgspec.Struct):
 
 
 class Frozen(_Printable, msgspec.Struct, frozen=True):
-    """The same, for one that is shared between results."""
+    """An immutable `Declared`, for a value that several results share."""

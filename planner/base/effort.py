@@ -1,4 +1,4 @@
-"""The work on one question, and the time that it may take."""
+"""Counts the work done on one query, and enforces its time limit."""
 
 import math
 import time
@@ -14,7 +14,7 @@ _arrival: ContextVar[float | None] = ContextVar("arrival", default=None)
 
 @contextmanager
 def counting_from(arrival: float) -> Iterator[None]:
-    """Within the block, time limits count from this reading of `time.monotonic`, at which a request arrived."""
+    """Within the block, time limits count from `arrival`: the `time.monotonic` at which the request arrived."""
     token = _arrival.set(arrival)
     try:
         yield
@@ -23,7 +23,7 @@ def counting_from(arrival: float) -> Iterator[None]:
 
 
 class Effort:
-    """Long work goes in short steps, and calls `check` between them."""
+    """One query's deadline and count of expanded nodes. Long work calls `check` between short steps."""
 
     def __init__(self, seconds: float = math.inf) -> None:
         self.expanded = 0
@@ -45,7 +45,7 @@ class Effort:
 
     @contextmanager
     def if_time_allows(self) -> Iterator[None]:
-        """For work that an answer can do without. It is dropped once half of the time is gone, or at another limit."""
+        """Wraps optional work, which is silently dropped once half of the time is gone, or at any other LimitError."""
         was_optional, self._is_optional = self._is_optional, True
         with suppress(LimitError):
             try:
@@ -54,5 +54,5 @@ class Effort:
                 self._is_optional = was_optional
 
     def abandon(self) -> None:
-        """Nobody waits for the answer, so other threads stop at their next check."""
+        """Makes every thread stop at its next `check`. Call this when nobody waits for the answer any more."""
         self.deadline = -math.inf

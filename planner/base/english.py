@@ -1,4 +1,4 @@
-"""The words for each message's code. `english_forms.py` says what follows a colon in the braces."""
+"""The English template for each message code. `messages.EnglishFormatter` lists the formats that follow a colon."""
 
 _COVERS = "The timetable covers {first:date} to {last:date}"
 _AGAINST_USUAL = "{runs:count run}, against a usual {usual:,}."

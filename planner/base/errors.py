@@ -1,4 +1,4 @@
-"""What can be wrong with a user's input."""
+"""The errors that the planner reports to its users. Each has a `code`, which is part of its JSON."""
 
 from typing import Any
 
@@ -65,12 +65,12 @@ class Overloaded(PlannerError):
 
 
 class UnknownPlace(PlannerError):
-    """No place goes by this text. `extra["suggestions"]` lists those that come close."""
+    """No place matches the text. `extra["suggestions"]` lists the near matches."""
 
     code = "unknown_place"
 
 
 class AmbiguousPlace(PlannerError):
-    """Several places go by this text. `extra["candidates"]` lists them."""
+    """Several places match the text. `extra["candidates"]` lists them."""
 
     code = "ambiguous_place"

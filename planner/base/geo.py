@@ -1,6 +1,6 @@
-"""Distances on the sphere. An unknown position is NaN, and so is any distance from it.
+"""Geometry on the globe: distances, and GeoJSON features as plain dictionaries.
 
-GeoJSON, as plain dictionaries that any map library takes.
+An unknown position is NaN, and so is any distance from it.
 """
 
 import math
@@ -12,6 +12,7 @@ from planner.base.declared import about
 
 EARTH_RADIUS = 6_371_000.0
 METRES_PER_DEGREE = math.radians(EARTH_RADIUS)  # of latitude
+STREETS_CREDIT = "© OpenStreetMap contributors, ODbL"
 
 
 def haversine(lat1: Any, lon1: Any, lat2: Any, lon2: Any) -> Any:
@@ -29,7 +30,7 @@ def distance(lat1: float, lon1: float, lat2: float, lon2: float) -> float:
 
 
 def cartesian(lat: Any, lon: Any) -> np.ndarray:
-    """Rows of x, y and z in metres. A straight line between two is never longer than the haversine."""
+    """Rows of x, y and z in metres. The straight line between two points is never longer than their haversine."""
     lat, lon = np.radians(lat), np.radians(lon)
     across, xyz = EARTH_RADIUS * np.cos(lat), np.empty((*np.shape(lat), 3))
     xyz[..., 0], xyz[..., 1], xyz[..., 2] = across * np.cos(lon), across * np.sin(lon), EARTH_RADIUS * np.sin(lat)
@@ -37,12 +38,9 @@ def cartesian(lat: Any, lon: Any) -> np.ndarray:
 
 
 def metres_along(points: np.ndarray) -> np.ndarray:
-    """How far along a path each of its rows of latitude and longitude is. Hops of unknown length count as 0."""
+    """The metres from a path's start to each of its (lat, lon) points. A hop of unknown length counts as 0."""
     lat, lon = points.T
     return np.concatenate([[0], np.nancumsum(haversine(lat[:-1], lon[:-1], lat[1:], lon[1:]))])
-
-
-STREETS_CREDIT = "© OpenStreetMap contributors, ODbL"
 
 
 class Feature(TypedDict):

@@ -1,8 +1,7 @@
-"""The language of the question in hand. Messages, names and alerts all read it from here.
+"""The language of the current query, and the gettext catalogues that translate into it.
 
-It is a list of tags such as `de,sv-fi`, the most wanted first, or None if no language was asked for.
-
-The gettext catalogues in `locales`, one for each language but English. Only reading one imports Babel.
+A *language* is a list of tags such as `de,sv-fi`, the most wanted first, or None if none was asked for. Messages, names
+and alerts all read it from here. `locales` has a catalogue for each supported language but English.
 """
 
 import re
@@ -16,6 +15,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from babel.messages import Catalog
 
+FOLDER = Path(__file__).with_name("locales")
+# The gettext contexts of the entries that Python uses. All other entries belong to the web page.
+MESSAGE, NOUN = "message:", "message:count"
+
 _TAG = re.compile(r"[a-z]{2,3}(-[a-z0-9]{1,8}){0,4}")
 _MOST_TAGS = 8
 _asked: ContextVar[str | None] = ContextVar("language", default=None)
@@ -27,6 +30,7 @@ def asked_language() -> str | None:
 
 @contextmanager
 def speaking(language: str | None) -> Iterator[None]:
+    """Makes `language` the asked language within the block."""
     token = _asked.set(language)
     try:
         yield
@@ -35,13 +39,13 @@ def speaking(language: str | None) -> Iterator[None]:
 
 
 def language_of(text: str) -> str | None:
-    """From tags or locales, such as `fi-FI` or `sv_FI.UTF-8,en`. What names no language is left out."""
+    """The language for a list of tags or locales, such as `fi-FI` or `sv_FI.UTF-8,en`. Invalid tags are dropped."""
     tags = (re.split("[.@]", each.strip())[0].lower().replace("_", "-") for each in text.split(","))
     return ",".join([tag for tag in dict.fromkeys(tags) if _TAG.fullmatch(tag)][:_MOST_TAGS]) or None
 
 
 def language_of_locale(environment: Mapping[str, str]) -> str | None:
-    """In gettext's order. The locales C and POSIX have none."""
+    """The language of the first locale variable that is set, in gettext's order. C and POSIX give None."""
     names = (environment.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
     return language_of(next(filter(None, names), "").replace(":", ","))
 
@@ -51,18 +55,13 @@ def first_tag(language: str) -> str:
 
 
 def closest(tag: str, offered: Collection[str]) -> str | None:
-    """The tag itself, else a wider one (`sv` for `sv-fi`), else another of its language. Case does not count."""
+    """The best offered tag, in any case: `tag` itself, else a wider tag (`sv` for `sv-fi`), else any `sv-` tag."""
     by_tag = {each.lower().replace("_", "-"): each for each in offered}
     parts = tag.split("-")
     for length in range(len(parts), 0, -1):
         if (wider := "-".join(parts[:length])) in by_tag:
             return by_tag[wider]
     return next((each for known, each in by_tag.items() if known.startswith(f"{parts[0]}-")), None)
-
-
-FOLDER = Path(__file__).with_name("locales")
-# The contexts of the entries that Python uses. Any other entry is the page's.
-MESSAGE, NOUN = "message:", "message:count"
 
 
 @cache
@@ -72,7 +71,7 @@ def catalogue_names() -> list[str]:
 
 @lru_cache(256)
 def catalogue_for(language: str | None) -> str | None:
-    """The name of that of the most wanted language that has one. None stands for English."""
+    """The name of the catalogue for the first tag that has a translation. None stands for English."""
     for tag in (language or "").split(","):
         if name := closest(tag, ["en", *catalogue_names()]):
             return None if name == "en" else name
@@ -81,7 +80,7 @@ def catalogue_for(language: str | None) -> str | None:
 
 @cache
 def read_catalogue(name: str) -> "Catalog":
-    from babel.messages.pofile import read_po
+    from babel.messages.pofile import read_po  # imported late, so that English answers do not wait for Babel
 
     with (FOLDER / f"{name}.po").open("rb") as file:
         return read_po(file, locale=name)
@@ -89,7 +88,7 @@ def read_catalogue(name: str) -> "Catalog":
 
 @cache
 def translated_entries(name: str) -> dict[tuple[str | None, str], str | list[str]]:
-    """By context and English text: a text, or plural forms. Those that are empty or marked fuzzy are left out."""
+    """Each translation, or its plural forms, by context and English text. Empty and fuzzy entries are left out."""
     entries: dict[tuple[str | None, str], str | list[str]] = {}
     for entry in read_catalogue(name):
         if not entry.id or entry.fuzzy or not entry.string:

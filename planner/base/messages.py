@@ -1,4 +1,8 @@
-"""What the planner tells a rider. A message is a code and its values, until it is put into the rider's language."""
+"""Messages for riders, and their formatting in the rider's language.
+
+A message stays a code and its values until it is shown. Its template is in `english.py`, or in a catalogue of
+translations.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -13,6 +17,9 @@ from planner.base.english import ENGLISH
 from planner.base.language import MESSAGE, NOUN, asked_language, catalogue_for, read_catalogue, translated_entries
 from planner.base.terminal import printable
 
+_SEPARATORS = {"commas": ", ", "semicolons": "; ", "sentences": " "}
+_SKELETONS = {"day": "yMMMEd", "short_day": "MMMEd", "date": "yMd"}  # CLDR date skeletons
+
 
 @dataclass(frozen=True)
 class Message:
@@ -23,7 +30,7 @@ class Message:
         return say(self)
 
 
-Say = Callable[[Message], str]  # puts a message into the asker's words
+Say = Callable[[Message], str]  # turns a message into text for the user
 
 
 def message(code: str, /, **values: Any) -> Message:
@@ -31,50 +38,23 @@ def message(code: str, /, **values: Any) -> Message:
 
 
 def said(code: str, /, **values: Any) -> str:
-    """A message's words, in the language that was asked for."""
+    """The text of the message with this code and these values, in the language that was asked for."""
     return str(Message(code, values))
 
 
 def say(message: Message) -> str:
-    forms = _forms(catalogue_for(asked_language()))
-    return printable(forms.format(forms.template(message.code), **message.values))
+    formatter = _formatter(catalogue_for(asked_language()))
+    return printable(formatter.format(formatter.template(message.code), **message.values))
 
 
-def duration_text(seconds: float) -> str:
-    if 0 < seconds < 60:
-        return said("seconds", seconds=seconds)
-    hours, minutes = divmod(round(seconds / 60), 60)
-    if hours >= 72:
-        return said("days_and_hours", days=hours // 24, hours=hours % 24)
-    return said("hours_and_minutes", hours=hours, minutes=minutes) if hours else said("minutes", minutes=minutes)
+class EnglishFormatter(Formatter):
+    """Fills in English templates. Besides Python's formats, a field such as `{metres:distance}` may have these:
 
-
-def distance_text(metres: float) -> str:
-    if metres >= 995:
-        return said("kilometres", kilometres=metres / 1000)
-    return said("metres", metres=round(metres, -1 if metres >= 10 else 0))
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def number_text(number: float) -> str:
-    return f"{number:.4f}".rstrip("0").rstrip(".")
-
-
-def first_few(names: list[str], count: int) -> list[str]:
-    return [*names[:count], "..."] if len(names) > count else names
-
-
-_SEPARATORS = {"commas": ", ", "semicolons": "; ", "sentences": " "}
-
-
-class EnglishForms(Formatter):
-    """Python's formats, and these.
-
-    `day`, `short_day` and `date`; `distance` of metres and `duration` of seconds; `money` of an amount and a currency;
-    `mode` and `modes`; `count NOUN` for a number with its noun; and for lists `and`, `or`, `lines` and those above.
+    - `day`, `short_day` or `date`, for a date
+    - `distance` for metres, `duration` for seconds, and `money` for an (amount, currency) pair
+    - `mode` or `modes`, for the names of modes of transport
+    - `count NOUN`, for a number with its noun: "2 stops"
+    - `and`, `or`, `lines`, `commas`, `semicolons` or `sentences`, to join a list
     """
 
     def template(self, code: str) -> str:
@@ -123,11 +103,8 @@ class EnglishForms(Formatter):
         return format(number, form)
 
 
-_SKELETONS = {"day": "yMMMEd", "short_day": "MMMEd", "date": "yMd"}
-
-
-class LocalForms(EnglishForms):
-    """What the catalogue lacks stays English."""
+class LocalFormatter(EnglishFormatter):
+    """Fills in the templates of one catalogue, in its locale's formats. What the catalogue lacks stays English."""
 
     def __init__(self, name: str) -> None:
         from babel import Locale, numbers  # imported late, so that English answers do not wait for Babel
@@ -161,7 +138,34 @@ class LocalForms(EnglishForms):
 
 
 @cache
-def _forms(catalogue: str | None) -> EnglishForms:
+def _formatter(catalogue: str | None) -> EnglishFormatter:
     if catalogue is None:
-        return EnglishForms()
-    return LocalForms(catalogue)
+        return EnglishFormatter()
+    return LocalFormatter(catalogue)
+
+
+def duration_text(seconds: float) -> str:
+    if 0 < seconds < 60:
+        return said("seconds", seconds=seconds)
+    hours, minutes = divmod(round(seconds / 60), 60)
+    if hours >= 72:
+        return said("days_and_hours", days=hours // 24, hours=hours % 24)
+    return said("hours_and_minutes", hours=hours, minutes=minutes) if hours else said("minutes", minutes=minutes)
+
+
+def distance_text(metres: float) -> str:
+    if metres >= 995:
+        return said("kilometres", kilometres=metres / 1000)
+    return said("metres", metres=round(metres, -1 if metres >= 10 else 0))
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def number_text(number: float) -> str:
+    return f"{number:.4f}".rstrip("0").rstrip(".")
+
+
+def first_few(names: list[str], count: int) -> list[str]:
+    return [*names[:count], "..."] if len(names) > count else names

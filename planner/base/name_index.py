@@ -1,4 +1,4 @@
-"""Names by their words, in plain arrays that are built once and mapped from disk."""
+"""An inverted index from words to the names that hold them, in arrays that are built once and mapped from disk."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,22 +9,39 @@ import numpy as np
 from planner.base.arrays import Lists, Texts, offsets, ranges
 from planner.base.spelling import NO_WORD, PROPER, STATION, Word, languages, roles, words
 
-WORD = np.dtype("S32")  # UTF-8. Of a longer word, only the start is compared
-CUT = "."  # follows a word that is cut short
-_BRAND_SHARE, _BRAND_NAMES = 0.25, 12  # a word in so many names, such as an operator's, tells none from another
+WORD = np.dtype("S32")  # UTF-8. Only the first 32 bytes of a word are compared
+CUT = "."  # follows an abbreviated word in the vocabulary
+# A *brand* is a word, such as an operator's name, that is in too many names to tell them apart: in at least this
+# share of the names, and in at least this many.
+_BRAND_SHARE, _BRAND_NAMES = 0.25, 12
 
 
 class NameIndex(NamedTuple):
     name: Texts
-    language: Texts  # its code, or "" where none is given
+    language: Texts  # each name's language code, or "" where none is given
     owner: np.ndarray  # the place that has the name
-    word: np.ndarray  # a row for each name, into the vocabulary. Rows are filled up with the vocabulary's length
-    part: np.ndarray  # of each of those words
-    role: np.ndarray  # likewise
+    word: np.ndarray  # a row for each name: its words as indices into `vocabulary`, padded with len(vocabulary)
+    part: np.ndarray  # shaped like `word`: the part of the name that each word is in
+    role: np.ndarray  # shaped like `word`: each word's role, from spelling.roles
     vocabulary: np.ndarray  # WORD, sorted
-    names_with: Lists  # per word of the vocabulary
-    sound: np.ndarray  # WORD, sorted: of the words that were in another script
-    sound_word: np.ndarray
+    names_with: Lists  # for each word of the vocabulary, the names that hold it
+    sound: np.ndarray  # WORD, sorted: the phonetic keys of the words that were in a non-Latin script
+    sound_word: np.ndarray  # for each phonetic key, its word's index in `vocabulary`
+
+
+_NO_WORDS, _NO_NUMBERS = np.empty(0, WORD), np.empty(0, np.int32)
+NO_NAMES = NameIndex(
+    name=Texts.of([]),
+    language=Texts.of([]),
+    owner=_NO_NUMBERS,
+    word=np.empty((0, 1), np.int32),
+    part=np.empty((0, 1), np.int8),
+    role=np.empty((0, 1), np.int8),
+    vocabulary=_NO_WORDS,
+    names_with=Lists(_NO_NUMBERS, offsets([])),
+    sound=_NO_WORDS,
+    sound_word=_NO_NUMBERS,
+)
 
 
 def build_index(names: Sequence[str], codes: Sequence[str], owners: np.ndarray) -> NameIndex:
@@ -68,22 +85,7 @@ def _entry(word: Word) -> str:
 
 
 def _brands(split: dict[str, list[Word]]) -> np.ndarray:
-    """Only words that follow others count: one that starts many names is a town's."""
+    """The brands among the words. A name's first word is not counted, since a common first word is a town's name."""
     counts = Counter(text for name in split.values() for text in {word.text for word in name[1:]})
     least = max(_BRAND_NAMES, _BRAND_SHARE * len(split))
     return encoded([text for text, count in counts.items() if count >= least and text.isascii() and text.isalpha()])
-
-
-_NO_WORDS, _NO_NUMBERS = np.empty(0, WORD), np.empty(0, np.int32)
-NO_NAMES = NameIndex(
-    name=Texts.of([]),
-    language=Texts.of([]),
-    owner=_NO_NUMBERS,
-    word=np.empty((0, 1), np.int32),
-    part=np.empty((0, 1), np.int8),
-    role=np.empty((0, 1), np.int8),
-    vocabulary=_NO_WORDS,
-    names_with=Lists(_NO_NUMBERS, offsets([])),
-    sound=_NO_WORDS,
-    sound_word=_NO_NUMBERS,
-)

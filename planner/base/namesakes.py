@@ -1,4 +1,4 @@
-"""Grouping things of one name that lie together."""
+"""Groups things that share a name and lie close together."""
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -10,7 +10,10 @@ from planner.base.geo import cartesian
 
 
 def near_namesakes(name: np.ndarray, lat: np.ndarray, lon: np.ndarray, step: np.ndarray) -> np.ndarray:
-    """Pairs of indices that link those of one name which are within the shorter of their steps, in metres."""
+    """Pairs of indices that connect nearby things of the same `name`, for `groups`.
+
+    Two things are near if their distance in metres is within the `step` of both.
+    """
     longest = step.max(initial=1)
     # The name is a fourth dimension, along which different names are always too far apart.
     every = np.c_[cartesian(lat, lon), name * 2.0 * longest]
@@ -23,5 +26,5 @@ def near_namesakes(name: np.ndarray, lat: np.ndarray, lon: np.ndarray, step: np.
 
 
 def groups(pairs: np.ndarray, count: int) -> np.ndarray:
-    """For each of `count` things, the number of the group that these pairs link it into."""
+    """The connected components: a group number for each of `count` things, where `pairs` are the edges."""
     return connected_components(coo_array((np.ones(len(pairs)), pairs.T), shape=(count, count)), directed=False)[1]

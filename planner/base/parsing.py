@@ -1,4 +1,4 @@
-"""Checking an option, whether it comes as a Python value or as text."""
+"""Parses and checks options, whether they come as Python values or as text."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -17,7 +17,7 @@ _TRUTH = {"true": True, "1": True, "yes": True, "on": True, "false": False, "0":
 
 
 class Document(NamedTuple):
-    """A small file. Only a `Path` is opened; text, as a request gives it, is the content itself."""
+    """A small file's name and content. Only a `Path` is opened: a string, as from a request, is the content."""
 
     name: str
     content: bytes
@@ -38,13 +38,16 @@ class Document(NamedTuple):
 
 @dataclass(frozen=True)
 class Option:
-    """`kind` is int, float, bool, str, tuple (a list of text), date (a time) or Document."""
+    """An option's type, help and bounds.
+
+    `kind` is int, float, bool, str, tuple (a list of text), date (a time) or Document.
+    """
 
     kind: type
     help: str
     default: Any = None
     least: float | None = None
-    most: float | None = None  # for a list, its length
+    most: float | None = None  # for a list, the greatest length
     choices: tuple[str, ...] = ()
     required: bool = False
 
@@ -60,7 +63,7 @@ class Option:
         if self.kind is Document:
             return Document.of(name, value)
         if self.kind is tuple:
-            is_blank = isinstance(value, str) and not value.strip()  # as a form sends a field that was left alone
+            is_blank = isinstance(value, str) and not value.strip()  # a web form sends an untouched field as blank
             return self.default if is_blank else self._list(name, value)
         if self.kind is bool and str(value).lower() in _TRUTH:
             return _TRUTH[str(value).lower()]
@@ -113,7 +116,7 @@ def check_names(options: Mapping[str, Option], given: Mapping[str, Any]) -> None
 
 
 def parse_options(options: Mapping[str, Option], given: Mapping[str, Any]) -> dict[str, Any]:
-    """The checked values of those that are given. None stands for the default."""
+    """The checked values of the options that are given. An option given as None is left out, to get its default."""
     check_names(options, given)
     return {name: options[name].parse(name, value) for name, value in given.items() if value is not None}
 

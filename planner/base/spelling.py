@@ -1,10 +1,7 @@
-"""How names are compared.
+"""Normalises place names, so that different spellings of a name can be compared.
 
-What `languages.toml` says, with all its languages merged.
-
-A name, or what a user types, as words in one spelling.
-
-The mark at the end of a stop's name that tells its platform, stand or side.
+`fold` drops case and accents, `words` splits a name into words in Latin letters, `roles` says how much each word
+matters, and `unmarked` strips a platform's mark from a stop's name. The word lists are in `spelling.toml`.
 """
 
 import re
@@ -19,28 +16,192 @@ from typing import Any, NamedTuple
 
 from anyascii import anyascii
 
-# Letters with a stroke or ligature, which Unicode does not take apart.
-_PLAIN = str.maketrans({"ø": "o", "đ": "d", "ł": "l", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"})
+Phrase = tuple[str, ...]  # one or more words
+
+MOST_WORDS = 16  # a name's further words are ignored
+
+# A word's role says how much it matters if a user leaves it out. A PROPER word tells its place from other places.
+NO_WORD, FILLER, STATION, MINOR, STREET, PROPER = range(6)
+
+HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"  # Chinese characters, as ranges for a regex class
+_HAS_HAN = re.compile(f"[{HAN}]")
+# Letters with a stroke or ligature, which Unicode does not decompose.
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "đ": "d", "ł": "l", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"})
 _ACCENTS = re.compile("[\u0300-\u036f]")
+
+# For splitting a name into words.
+_KANJI_NUMBER = "[〇一二三四五六七八九十]+"
+_TOKEN = re.compile(
+    rf"""(?x) (?P<number>\d+) (?P<ordinal>(?:st|nd|rd|th|er|re|eme|ere)\b)?
+    | (?P<kanji_number>{_KANJI_NUMBER})
+    | (?P<han>[{HAN}])
+    | (?P<elided>\b[ld])'(?=\w\w)
+    | (?P<word>(?:[^\W\d_{HAN}]|['\u0900-\u0dff\u0e00-\u0eff])+) (?P<stop>\.)?
+    | (?P<separator>[-,;:/\\|()\[\]&@+\u2010-\u2015\u3001\u30fb])"""
+)
+_LAST_LATIN = "\u024f"
+
+# For the *marks* at the end of a stop's name, which tell its platform, stand or side. Spreads are in metres.
+_LONGEST_MARKED_NAME = 200  # characters. A longer name keeps its marks, since the patterns would be slow on it
+_USUAL_SPREAD = 500
+_NUMBER_SPREAD = 150  # for a bare number of 10 or more, which may be a house number
+_SIDE_SPREAD = 700  # for a side in brackets, as on the two sides of a park
+_CODE = r"(?:[^\W\d]?\d{1,3}[^\W\d]?|[^\W\d])"  # B, 12, B2, 2b
+_GAP = r"[\s,:/#\u2010-\u2015-]"
+_LAST_WORD = re.compile(rf"(?P<rest>.*?){_GAP}+(?P<word>\w+)\.?")
+_BRACKETS = re.compile(r"(?P<rest>.*?)\s*[(\[（](?P<inside>[^()\[\]（）]*)[)\]）]")
+_COUNTER = re.compile(r"(?P<rest>.*?)\s*(?:_\d+)+")  # Oaxaca_1_2
+
+
+class Word(NamedTuple):
+    text: str  # Latin letters, or digits, or one Chinese character
+    part: int  # the part of the name that the word is in, from 0: "Times Sq-42 St" has two parts
+    is_cut: bool = False  # abbreviated with a full stop, as in "St."
+    is_ordinal: bool = False
+    is_romanised: bool = False
+
+    @property
+    def is_number(self) -> bool:
+        return self.text.isdigit()
+
+
+class Unmarked(NamedTuple):
+    name: str
+    spread: int  # how many metres apart two stops of this name may be, and still be grouped into one hub
 
 
 def fold(name: str) -> str:
     """The name without case, accents or surplus spaces."""
     letters = _ACCENTS.sub("", unicodedata.normalize("NFKD", name).casefold())
-    return " ".join(unicodedata.normalize("NFC", letters).translate(_PLAIN).split())
+    return " ".join(unicodedata.normalize("NFC", letters).translate(_PLAIN_LETTERS).split())
 
 
 def natural(name: str) -> str:
-    """A key by which line 9 comes before line 10."""
+    """A key for natural sort order, in which line 9 comes before line 10."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(9), name)
 
 
-Phrase = tuple[str, ...]
-HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"  # as a range in a pattern
-_HAS_HAN = re.compile(f"[{HAN}]")
+def words(name: str) -> list[Word]:
+    """Splits a name, or what a user types, into words in a normal spelling."""
+    found: list[Word] = []
+    part = 0
+    for token in _TOKEN.finditer(fold(re.sub("(?<=\\d)[ºª°]", "th ", name))):
+        if token["separator"]:
+            if found and found[-1].part == part:  # a part is never empty
+                part += 1
+        elif token["number"]:
+            found.append(Word(str(int(token["number"][:20])), part, is_ordinal=bool(token["ordinal"])))
+        elif token["kanji_number"]:
+            found.append(Word(_kanji_number(token["kanji_number"]), part))
+        elif token["han"] or token["elided"]:
+            found.append(Word(token["han"] or token["elided"], part))
+        elif text := _latin(token["word"]):
+            found.append(Word(text, part, bool(token["stop"]), is_romanised=max(token["word"]) > _LAST_LATIN))
+    return _split_at_joiners(found)[:MOST_WORDS]
+
+
+def roles(name: list[Word]) -> list[int]:
+    known, found = languages(), []
+    for word, following in zip_longest(name, name[1:]):
+        before_number = following is not None and following.is_number and following.part == word.part
+        is_letter = len(word.text) == 1 and "a" <= word.text <= "z"
+        if word.text in known.fillers:
+            found.append(FILLER)
+        elif is_letter or (word.text in known.compass and before_number):  # as in West 42 St
+            found.append(MINOR)
+        elif word.text in known.streets:
+            found.append(STREET)
+        elif word.text in known.stations:
+            found.append(STATION)
+        else:
+            found.append(MINOR if word.text in known.titles else PROPER)
+    if PROPER not in found:  # a name needs a proper word: in Dos Road, "dos" is not the Portuguese filler
+        return [PROPER if role == FILLER else role for role in found]
+    return found
+
+
+def plain(name: list[Word]) -> str:
+    return " ".join(word.text for word in name)
+
+
+@lru_cache(1 << 16)
+def _latin(word: str) -> str:
+    return languages().latin(word.replace("'", ""))
+
+
+def _kanji_number(numerals: str) -> str:
+    def digits(text: str) -> str:
+        return "".join(str(int(unicodedata.numeric(numeral))) for numeral in text)
+
+    tens, ten, units = numerals.partition("十")
+    return (digits(tens) or "1") + (digits(units) or "0") if ten else digits(numerals)
+
+
+def _split_at_joiners(name: list[Word]) -> list[Word]:
+    """Reads "Ash and Fir" as "Ash & Fir"."""
+    joiners, found, joined = languages().joiners, [], 0
+    for at, word in enumerate(name):
+        if word.text in joiners and 0 < at < len(name) - 1 and name[at - 1].part == name[at + 1].part:
+            joined += 1
+        else:
+            found.append(word._replace(part=word.part + joined) if joined else word)
+    return found
+
+
+def unmarked(name: str, of_station: bool = False) -> Unmarked:
+    """The name without its marks: Keskustori for Keskustori D, and Market for Market (Stand 4).
+
+    A station keeps a side that is not in brackets, since Farragut North and Farragut West are different stations.
+    """
+    found = Unmarked(name.strip(), _USUAL_SPREAD)
+    while len(name) <= _LONGEST_MARKED_NAME and (shorter := _without_last_mark(found.name, of_station)):
+        if not {PROPER, STATION} & set(roles(words(shorter.name))):
+            break
+        found = shorter
+    return found
+
+
+def _without_last_mark(name: str, of_station: bool) -> Unmarked | None:
+    if match := _COUNTER.fullmatch(name) or _named_platform().fullmatch(name):
+        return Unmarked(match["rest"], _USUAL_SPREAD)
+    if match := _BRACKETS.fullmatch(name):
+        inside = match["inside"].strip(" .")
+        if _is_side(inside):
+            return Unmarked(match["rest"], _SIDE_SPREAD)
+        is_mark = re.fullmatch(_CODE, inside) or _named_platform().fullmatch(f" {inside}")
+        return Unmarked(match["rest"], _USUAL_SPREAD) if is_mark else None
+    if not (match := _LAST_WORD.fullmatch(name)):
+        return None
+    if _is_side(match["word"]):
+        return None if of_station else Unmarked(match["rest"], _USUAL_SPREAD)
+    if re.fullmatch(_CODE, match["word"]) and not _ends_in_street(match["rest"]):
+        return Unmarked(match["rest"], _NUMBER_SPREAD if re.fullmatch(r"[1-9]\d+", match["word"]) else _USUAL_SPREAD)
+    return None
+
+
+def _is_side(word: str) -> bool:
+    return fold(word) in languages().sides or (len(word) > 1 and fold(word) in languages().compass)
+
+
+def _ends_in_street(name: str) -> bool:
+    """Whether the name's last part is only a kind of street. What follows is then no mark: Avenue U, Calle 8."""
+    found = words(name)
+    last_part = [word.text for word in found if word.part == found[-1].part]
+    return len(last_part) == 1 and last_part[0] in languages().streets
+
+
+@cache
+def _named_platform() -> re.Pattern[str]:
+    """The pattern of a name that ends in a platform word and its code, such as Stand B or 2番のりば."""
+    platforms = sorted(languages().platforms, key=len, reverse=True)
+    before = "|".join(word for word in platforms if fold(word).isascii())
+    after = "|".join(word for word in platforms if not fold(word).isascii())
+    return re.compile(rf"(?P<rest>.*?)(?:{_GAP}+(?:{before})\.?\s+(?:{_CODE}|\w\w)|\s*[\dA-Z]+(?:{after}))", re.I)
 
 
 class Languages:
+    """The word lists and rules of `spelling.toml`, with all its languages merged."""
+
     def __init__(self, data: dict[str, Any]) -> None:
         self._languages, scripts = list(data["languages"].values()), data["scripts"]
         self._digraphs, self._sounds, self._accents = scripts["digraphs"], scripts["sounds"], scripts["accents"]
@@ -61,21 +222,21 @@ class Languages:
         self.known_words = sorted(phrase[0] for phrase in self.readings if len(phrase) == 1 and phrase[0].isalpha())
 
     def latin(self, word: str) -> str:
-        """In plain Latin letters. Chinese characters stay, since each language reads them in its own way."""
+        """The word in plain Latin letters. Chinese characters stay, since each language reads them in its own way."""
         if word.isascii() or _HAS_HAN.search(word):
             return word
         return re.sub("[^a-z0-9]", "", anyascii(_replaced(word, self._digraphs)).lower())
 
     def sound(self, word: str) -> str:
-        """The same for the usual ways to write a word of another script in Latin letters."""
+        """A phonetic key, which is the same for the usual romanisations of a word."""
         return _replaced(word, self._sounds)
 
     def unaccented(self, word: str) -> str:
-        """Muenchen as munchen."""
+        """Undoes the two-letter spellings of accented letters: muenchen becomes munchen."""
         return _replaced(word, self._accents)
 
     def before_genitive(self, word: str) -> list[str]:
-        """What the word may have been: Kampin as kamppi."""
+        """The base forms of which the word may be the genitive: kampin gives kamppi, among others."""
         return [word.removesuffix(ending) + plain for ending, plain in self._genitives if word.endswith(ending)]
 
     def _words(self, kind: str) -> list[str]:
@@ -110,169 +271,9 @@ def _replaced(word: str, rules: list[list[str]]) -> str:
 
 
 def _alternatives(groups: Iterable[Sequence[Phrase]]) -> dict[Phrase, list[Phrase]]:
+    """For each phrase, the other phrases that share a group with it."""
     found: dict[Phrase, list[Phrase]] = defaultdict(list)
     for group in groups:
         for phrase in group:
             found[phrase] += [other for other in group if other != phrase and other not in found[phrase]]
     return dict(found)
-
-
-MOST_WORDS = 16  # of a name. Any more are not looked at
-
-# A word's role says how much it matters if it is left out. A proper word is one that tells its place from others.
-NO_WORD, FILLER, STATION, MINOR, STREET, PROPER = range(6)
-
-_KANJI_NUMBER = "[〇一二三四五六七八九十]+"
-_PIECE = re.compile(
-    rf"""(?x) (?P<number>\d+) (?P<ordinal>(?:st|nd|rd|th|er|re|eme|ere)\b)?
-    | (?P<kanji_number>{_KANJI_NUMBER})
-    | (?P<han>[{HAN}])
-    | (?P<elided>\b[ld])'(?=\w\w)
-    | (?P<word>(?:[^\W\d_{HAN}]|['\u0900-\u0dff\u0e00-\u0eff])+) (?P<stop>\.)?
-    | (?P<separator>[-,;:/\\|()\[\]&@+\u2010-\u2015\u3001\u30fb])"""
-)
-_LAST_LATIN = "\u024f"
-
-
-class Word(NamedTuple):
-    text: str  # Latin letters, or digits, or one Chinese character
-    part: int  # "Times Sq-42 St" has two parts
-    is_cut: bool = False  # short, with a full stop
-    is_ordinal: bool = False
-    is_romanised: bool = False
-
-    @property
-    def is_number(self) -> bool:
-        return self.text.isdigit()
-
-
-def words(name: str) -> list[Word]:
-    found: list[Word] = []
-    part = 0
-    for piece in _PIECE.finditer(fold(re.sub("(?<=\\d)[ºª°]", "th ", name))):
-        if piece["separator"]:
-            part += bool(found and found[-1].part == part)
-        elif piece["number"]:
-            found.append(Word(str(int(piece["number"][:20])), part, is_ordinal=bool(piece["ordinal"])))
-        elif piece["kanji_number"]:
-            found.append(Word(_kanji_number(piece["kanji_number"]), part))
-        elif piece["han"] or piece["elided"]:
-            found.append(Word(piece["han"] or piece["elided"], part))
-        elif text := _latin(piece["word"]):
-            found.append(Word(text, part, bool(piece["stop"]), is_romanised=max(piece["word"]) > _LAST_LATIN))
-    return _parted_at_joiners(found)[:MOST_WORDS]
-
-
-def roles(name: list[Word]) -> list[int]:
-    known, found = languages(), []
-    for word, following in zip_longest(name, name[1:]):
-        before_number = following is not None and following.is_number and following.part == word.part
-        is_letter = len(word.text) == 1 and "a" <= word.text <= "z"
-        if word.text in known.fillers:
-            found.append(FILLER)
-        elif is_letter or (word.text in known.compass and before_number):  # as in West 42 St
-            found.append(MINOR)
-        elif word.text in known.streets:
-            found.append(STREET)
-        elif word.text in known.stations:
-            found.append(STATION)
-        else:
-            found.append(MINOR if word.text in known.titles else PROPER)
-    if PROPER not in found:  # in Dos Road, the first word is no Portuguese article
-        return [PROPER if role == FILLER else role for role in found]
-    return found
-
-
-def plain(name: list[Word]) -> str:
-    return " ".join(word.text for word in name)
-
-
-@lru_cache(1 << 16)
-def _latin(word: str) -> str:
-    return languages().latin(word.replace("'", ""))
-
-
-def _kanji_number(numerals: str) -> str:
-    def digits(text: str) -> str:
-        return "".join(str(int(unicodedata.numeric(numeral))) for numeral in text)
-
-    tens, ten, units = numerals.partition("十")
-    return (digits(tens) or "1") + (digits(units) or "0") if ten else digits(numerals)
-
-
-def _parted_at_joiners(name: list[Word]) -> list[Word]:
-    """Reads "Ash and Fir" as "Ash & Fir"."""
-    joiners, found, joined = languages().joiners, [], 0
-    for at, word in enumerate(name):
-        if word.text in joiners and 0 < at < len(name) - 1 and name[at - 1].part == name[at + 1].part:
-            joined += 1
-        else:
-            found.append(word._replace(part=word.part + joined) if joined else word)
-    return found
-
-
-_LONGEST = 200  # characters. The patterns would be slow on a faulty name of thousands
-_USUAL_SPREAD = 500
-_NUMBER_SPREAD = 150  # for a bare number of 10 or more, which may be a house's
-_SIDE_SPREAD = 700  # for a side in brackets, as on the two sides of a park
-_CODE = r"(?:[^\W\d]?\d{1,3}[^\W\d]?|[^\W\d])"  # B, 12, B2, 2b
-_GAP = r"[\s,:/#\u2010-\u2015-]"
-_LAST_WORD = re.compile(rf"(?P<rest>.*?){_GAP}+(?P<word>\w+)\.?")
-_BRACKETS = re.compile(r"(?P<rest>.*?)\s*[(\[（](?P<inside>[^()\[\]（）]*)[)\]）]")
-_COUNTER = re.compile(r"(?P<rest>.*?)\s*(?:_\d+)+")  # Oaxaca_1_2
-
-
-class Unmarked(NamedTuple):
-    name: str
-    spread: int  # the most metres from a stop with such a mark to the next of its hub
-
-
-def unmarked(name: str, of_station: bool = False) -> Unmarked:
-    """The name without its marks: Keskustori for Keskustori D, and Market for Market (Stand 4).
-
-    A station keeps a bare side, since Farragut North and Farragut West are two.
-    """
-    found = Unmarked(name.strip(), _USUAL_SPREAD)
-    while len(name) <= _LONGEST and (shorter := _without_last_mark(found.name, of_station)):
-        if not {PROPER, STATION} & set(roles(words(shorter.name))):
-            break
-        found = shorter
-    return found
-
-
-def _without_last_mark(name: str, of_station: bool) -> Unmarked | None:
-    if match := _COUNTER.fullmatch(name) or _named_platform().fullmatch(name):
-        return Unmarked(match["rest"], _USUAL_SPREAD)
-    if match := _BRACKETS.fullmatch(name):
-        inside = match["inside"].strip(" .")
-        if _is_side(inside):
-            return Unmarked(match["rest"], _SIDE_SPREAD)
-        is_mark = re.fullmatch(_CODE, inside) or _named_platform().fullmatch(f" {inside}")
-        return Unmarked(match["rest"], _USUAL_SPREAD) if is_mark else None
-    if not (match := _LAST_WORD.fullmatch(name)):
-        return None
-    if _is_side(match["word"]):
-        return None if of_station else Unmarked(match["rest"], _USUAL_SPREAD)
-    if re.fullmatch(_CODE, match["word"]) and not _ends_in_street(match["rest"]):
-        return Unmarked(match["rest"], _NUMBER_SPREAD if re.fullmatch(r"[1-9]\d+", match["word"]) else _USUAL_SPREAD)
-    return None
-
-
-def _is_side(word: str) -> bool:
-    return fold(word) in languages().sides or (len(word) > 1 and fold(word) in languages().compass)
-
-
-def _ends_in_street(name: str) -> bool:
-    """Whether its last part is only a kind of street, so that what follows names the street: Avenue U, or Calle 8."""
-    found = words(name)
-    last_part = [word.text for word in found if word.part == found[-1].part]
-    return len(last_part) == 1 and last_part[0] in languages().streets
-
-
-@cache
-def _named_platform() -> re.Pattern[str]:
-    """Stand B, or 2番のりば."""
-    platforms = sorted(languages().platforms, key=len, reverse=True)
-    before = "|".join(word for word in platforms if fold(word).isascii())
-    after = "|".join(word for word in platforms if not fold(word).isascii())
-    return re.compile(rf"(?P<rest>.*?)(?:{_GAP}+(?:{before})\.?\s+(?:{_CODE}|\w\w)|\s*[\dA-Z]+(?:{after}))", re.I)

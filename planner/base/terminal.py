@@ -1,4 +1,4 @@
-"""What every part needs to speak to a terminal: safe text, notes, tables and progress bars."""
+"""Output for a terminal: safe text, the log, tables and progress bars."""
 
 import logging
 import re
@@ -9,17 +9,17 @@ from typing import Any
 
 log = logging.getLogger("planner")
 
-# Control codes but the line feed, and the marks that reorder a line.
+# Control codes other than the line feed, bidirectional overrides, and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
-    """Text that a terminal shows and never obeys."""
+    """The text with its control characters replaced, so that it cannot send commands to a terminal."""
     return _UNSAFE.sub("\ufffd", text)
 
 
 def spreadsheet_safe(value: Any) -> Any:
-    """Text that a spreadsheet would run as a formula gets the apostrophe that keeps it text."""
+    """Puts an apostrophe before text that a spreadsheet would otherwise run as a formula."""
     return "'" + value if isinstance(value, str) and re.match(r"\s*([=+@]|-(?![\d.]+$))", value) else value
 
 
