@@ -1,4 +1,7 @@
-"""The problems by name, with their options, for the command line and HTTP alike. Each is imported when it is made."""
+"""The classic problems by name, with their options, for the command line and HTTP alike.
+
+A problem's module is imported only when the problem is made, to keep commands quick to start.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -15,7 +18,7 @@ Values = Mapping[str, Any]
 class Toy(NamedTuple):
     help: str
     make: Callable[[Values], Problem[Any, Any]]
-    own: dict[str, Option]
+    own: dict[str, Option]  # the problem's options, besides the SEARCH_OPTIONS
     argument: str = ""  # the option that the command line takes by position
     algorithm: str = "astar"
 

@@ -1,4 +1,4 @@
-"""A game that is given as its tree, as textbooks draw one: the same moves everywhere, and a number at each leaf."""
+"""A game given as a tree, as in textbooks: every position has the same number of moves, and each leaf a number."""
 
 import re
 from collections.abc import Sequence
@@ -58,7 +58,7 @@ class TreeSearch(Declared):
 
 
 def search_tree(leaves: Sequence[str], branching: int, algorithm: str) -> TreeSearch:
-    """The arguments are the TREE_OPTIONS."""
+    """Searches the tree and traces each step. The arguments are the parsed TREE_OPTIONS."""
     if odd := [leaf for leaf in leaves if not re.fullmatch(r"-?[0-9]{1,2}", leaf)]:
         raise InputError(f"A leaf is a whole number from -99 to 99, not {odd[0]!r}.")
     numbers = list(map(int, leaves))

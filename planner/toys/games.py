@@ -7,17 +7,17 @@ from planner.search import Game
 
 
 class Position(NamedTuple):
-    """The stones, as sets of bits."""
+    """Each player's stones, as a bitboard."""
 
-    own: int  # of the player to move
+    own: int  # the stones of the player to move
     other: int
 
 
 class _InARow(Game[Position, int]):
-    """Moves count from 1."""
+    """A game that is won by getting stones in a row. Moves are numbered from 1."""
 
     start = Position(0, 0)
-    usual_depth: dict[str, float] = {}  # by search, where the whole game is too deep
+    usual_depth: dict[str, float] = {}  # the default depth for each algorithm, if the game is too deep to search fully
 
     def _marks(self, state: Position, bits: Sequence[int], blanks: str) -> str:
         if state.own.bit_count() == state.other.bit_count():
@@ -29,7 +29,7 @@ class _InARow(Game[Position, int]):
 
 
 class TicTacToe(_InARow):
-    _LINES = (0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124)
+    _LINES = (0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124)  # an octal digit for each row
 
     def moves(self, state: Position) -> list[int]:
         taken = state.own | state.other
@@ -42,7 +42,7 @@ class TicTacToe(_InARow):
         return -1 if any(state.other & line == line for line in self._LINES) else 0
 
     def evaluate(self, state: Position) -> float:
-        """The lines still open to the player, less those open to the other."""
+        """The lines still open to the player, minus the lines open to the opponent, scaled to between -1 and 1."""
         own = sum(1 for line in self._LINES if not state.other & line)
         other = sum(1 for line in self._LINES if not state.own & line)
         return (own - other) / 9
@@ -55,11 +55,11 @@ class ConnectFour(_InARow):
     """A column takes seven bits, from the bottom up. The seventh stays empty, so that no line runs over an edge."""
 
     usual_depth = {"minimax": 4, "alphabeta": 7}
-    _STEPS = (1, 6, 7, 8)  # between neighbours along a line
+    _STEPS = (1, 6, 7, 8)  # the bit shift to the next cell: vertical, diagonal, horizontal, other diagonal
     _BOARD = sum(0b111111 << 7 * column for column in range(7))
 
     def moves(self, state: Position) -> list[int]:
-        """The middle first, which helps pruning."""
+        """The columns that are not full, from the middle outwards, which helps alpha-beta pruning."""
         taken = state.own | state.other
         return [] if self.score(state) else [move for move in (4, 3, 5, 2, 6, 1, 7) if not taken >> 7 * move - 2 & 1]
 
@@ -80,7 +80,7 @@ class ConnectFour(_InARow):
         return (self._chances(state.own, state.other) - self._chances(state.other, state.own)) / 1000
 
     def _chances(self, own: int, other: int) -> int:
-        """The player's stones, and neighbouring pairs, in lines of four that the other has not blocked."""
+        """A score for the player's stones and adjacent pairs, in lines of four that the opponent has not blocked."""
         free, total = self._BOARD & ~other, 0
         for step in self._STEPS:
             lines, pairs = free & free >> step & free >> 2 * step & free >> 3 * step, own & own >> step

@@ -25,7 +25,7 @@ _ALIASES = dict.fromkeys(_COSTS, "weight") | {
 
 
 def read_graph(file: Document, directed: bool = False, encoding: str | None = None) -> nx.Graph:
-    """GraphML says for itself whether it is directed, and what its encoding is."""
+    """`directed` and `encoding` apply only to a CSV, since GraphML states both itself."""
     name, content = file.name, file.content
     if not name.lower().endswith((".graphml", ".xml")):
         return _edges(file, directed, encoding)
@@ -41,7 +41,7 @@ def read_graph(file: Document, directed: bool = False, encoding: str | None = No
         if cost is None:
             raise InputError(f"{name}: the edge from {a} to {b} has no {key}, though others have.")
         try:
-            own["weight"] = _plain(float(str(cost)))  # by its text, since a whole number may be past any float
+            own["weight"] = _int_if_whole(float(str(cost)))  # through str, since float() overflows on a huge int
         except ValueError:
             raise InputError(f"{name}: the edge from {a} to {b} costs {cost!r}, which is not a number.") from None
     return graph
@@ -53,7 +53,7 @@ def read_estimates(file: Document, encoding: str | None = None) -> dict[str, flo
     if not (named := table.given("node")).all():
         raise InputError(f"{table.describe(~named, 'node')} is empty, and an estimate needs its node.")
     estimates: dict[str, float] = {}
-    _note_each(estimates, table, "node", _amounts(table, "h"), "h")
+    _add_node_values(estimates, table, "node", _amounts(table, "h"), "h")
     return estimates
 
 
@@ -71,13 +71,15 @@ def _edges(file: Document, directed: bool, encoding: str | None) -> nx.Graph:
     for axis in _AXES:
         positions: dict[str, float] = {}
         for end in _ENDS:
-            _note_each(positions, table, end, table.parse(f"{end}_{axis}", values.number, np.nan, float).tolist(), axis)
+            _add_node_values(
+                positions, table, end, table.parse(f"{end}_{axis}", values.number, np.nan, float).tolist(), axis
+            )
         nx.set_node_attributes(graph, positions, axis)
     return graph
 
 
-def _note_each(known: dict[str, float], table: Table, column: str, numbers: list[float], noun: str) -> None:
-    """Adds a number for each node of a column. Rows may repeat a node's number, but not differ on it."""
+def _add_node_values(known: dict[str, float], table: Table, column: str, numbers: list[float], noun: str) -> None:
+    """Adds each node's number to `known`. Rows may repeat a node's number, but may not disagree on it."""
     for line, node, number in zip(table.frame.index, table.text(column), numbers, strict=True):
         if not math.isnan(number) and known.setdefault(node, number) != number:
             raise InputError(f"{table.label} line {line}: {noun} of {node!r} is {number}, and elsewhere {known[node]}.")
@@ -96,8 +98,8 @@ def _amounts(table: Table, column: str) -> list[float]:
     all_grouped = grouped.sum() == texts.str.contains(".", regex=False).sum()
     if grouped.any() and (texts.str.contains(",").any() or (table.delimiter == ";" and all_grouped)):
         raise InputError(f"{table.describe(grouped, column)} may have a decimal point or a thousands separator.")
-    return [_plain(number) for number in numbers.tolist()]
+    return [_int_if_whole(number) for number in numbers.tolist()]
 
 
-def _plain(number: float) -> float:
+def _int_if_whole(number: float) -> float:
     return int(number) if number.is_integer() and number < _LARGEST_WHOLE else number

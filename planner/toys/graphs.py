@@ -16,8 +16,8 @@ from planner.search import Problem
 class GraphProblem(Problem[Hashable, Hashable]):
     """An action is the node that it leads to. An edge without a `weight` costs 1.
 
-    The heuristic is `estimates`, else the nodes' `h`. Failing both, where every node has a position (`x` and `y`,
-    `lat` and `lon`, or `pos`) it is the straight line, scaled so that it is never longer than an edge.
+    The heuristic is `estimates`, else the nodes' `h`. Failing both, if every node has a position (`x` and `y`, `lat`
+    and `lon`, or `pos`), it is the straight-line distance, scaled so that it never exceeds an edge's cost.
     """
 
     def __init__(
@@ -58,7 +58,7 @@ class GraphProblem(Problem[Hashable, Hashable]):
 
 
 def _position(attributes: Mapping[str, Any]) -> tuple[float, ...]:
-    """Empty where there is none."""
+    """A node's coordinates, or () if it has none that can be used."""
     try:
         if "lat" in attributes:
             position: Any = cartesian(float(attributes["lat"]), float(attributes["lon"]))
@@ -77,7 +77,7 @@ def _check(value: Any, what: str) -> float:
 
 
 def _node(graph: nx.Graph, name: Hashable) -> Hashable:
-    """The node itself, or the one that reads so in any letter case."""
+    """The node `name`, or else the only node whose text matches `name` in any letter case."""
     if name in graph:
         return name
     if len(same := [node for node in graph if str(node).casefold() == str(name).strip().casefold()]) == 1:

@@ -27,7 +27,7 @@ EXAMPLE = """\
 #.....#............G#
 #####################
 """
-# Rounded so that sums are exact: else equal paths differ in their last bit, and states are reopened for nothing.
+# Rounded so that sums are exact. Otherwise equal costs differ in their last bit, and states are reopened needlessly.
 _ROOT_TWO = round(math.sqrt(2) * 2**32) / 2**32
 # Each step's action, dx, dy and cost.
 _STRAIGHT = [("up", 0, -1, 1), ("down", 0, 1, 1), ("left", -1, 0, 1), ("right", 1, 0, 1)]
@@ -41,9 +41,9 @@ _DIAGONAL = [
 
 class Maze(Problem[Cell, str]):
     """In text, `#` is a wall, `.` or a space is open, `S` is the start and `G` the goal.
-    A step costs 1, but a digit is ground that costs so much to enter.
+    A step costs 1, but entering a cell marked with a digit costs that digit.
 
-    On a Moving AI map diagonal steps cost the root of 2 and cut no corner, and water is a terrain of its own.
+    On a Moving AI map a diagonal step costs √2 and may not cut a corner, and no step leads between land and water.
     """
 
     def __init__(self, text: str, start: Cell | None = None, goal: Cell | None = None) -> None:
@@ -56,7 +56,7 @@ class Maze(Problem[Cell, str]):
             if odd := set(row) - set(land + walls):
                 x = min(map(row.index, odd))
                 raise InputError(f"The maze has {row[x]!r} at {x},{y}. Walls are {walls[0]} and open cells are dots.")
-        # Walls, land, costly ground and water as they are drawn, with a wall all round.
+        # The grid has "#" for a wall, " " for land, "~" for water and digits for costly ground, with a wall all round.
         terrain = str.maketrans(dict.fromkeys(walls, "#") | dict.fromkeys(". SGsg", " ") | {"W": "~"})
         width = max(map(len, self.rows), default=0) + 2
         if width * len(self.rows) > _MOST_CELLS:
@@ -158,7 +158,10 @@ class Junctions(Problem[Cell, str]):
 
 @lru_cache(4096)
 def _steps(block: str, octile: bool) -> list[tuple[str, int, int, float]]:
-    """From the middle of three rows of three cells. A step keeps to one terrain, and so do the corners it passes."""
+    """The legal steps from the middle of `block`, which is 3x3 cells, row by row.
+
+    A step's start, its end and any corners that it passes must all be the same terrain.
+    """
     terrain = re.sub(f"[{_COSTLY}]", " ", block)
     steps = []
     for action, dx, dy, cost in _STRAIGHT + _DIAGONAL if octile else _STRAIGHT:

@@ -106,7 +106,10 @@ class Solution:
 
 
 def report(problem: search.Problem[Any, Any], given: Mapping[str, Any], budget: search.Budget) -> tuple[Any, bool]:
-    """Something with `to_dict` and `__str__`, and whether it is good news. `given` has the SEARCH_OPTIONS."""
+    """Runs what the SEARCH_OPTIONS in `given` ask for.
+
+    Returns a result that has `to_dict` and `__str__`, and whether the search or the check succeeded.
+    """
     if [given["trace"], given["compare"], given["check"]].count(True) > 1:
         raise InputError("Give only one of trace, compare and check.")
     if given["check"]:

@@ -35,7 +35,10 @@ _DRAWN_AT = {  # east and north, roughly as on a map
 
 
 class Romania(GraphProblem):
-    """The heuristic is the straight line to Bucharest; for another goal, what the triangle inequality makes of it."""
+    """The heuristic is the straight-line distance to Bucharest.
+
+    For another goal it is the difference between two such distances, a lower bound by the triangle inequality.
+    """
 
     def __init__(self, start: str = "Arad", goal: str = "Bucharest") -> None:
         graph = nx.Graph((a, b, {"weight": km}) for a, roads in _ROADS.items() for b, km in roads.items())

@@ -17,7 +17,7 @@ _DRAWN_ACROSS, _MOST_DRAWN = 6, 120
 
 
 class SlidingPuzzle(Problem[Board, str]):
-    """An action is the way that the blank moves. The usual goal has the tiles in order and the blank last."""
+    """An action is the direction the blank moves in. The usual goal has the tiles in order and the blank last."""
 
     def __init__(self, tiles: str | Sequence[int], goal: str | Sequence[int] | None = None) -> None:
         self.start = _board(tiles)
@@ -46,7 +46,7 @@ class SlidingPuzzle(Problem[Board, str]):
             yield action, tuple(tiles), 1
 
     def heuristic(self, state: Board) -> float:
-        """The tiles' Manhattan distances from home."""
+        """The sum of the tiles' Manhattan distances from their goal squares."""
         return sum(map(getitem, self._distances, state))
 
     def show(self, state: Board) -> str:
@@ -68,7 +68,7 @@ class SlidingPuzzle(Problem[Board, str]):
         return {"start": self.show(self.start), "goal": self.show(self.goal)}
 
     def _parity(self, board: Board) -> int:
-        """No move changes it."""
+        """An invariant that no move changes. A board is solvable only if its parity equals the goal's."""
         inversions = sum(a > b for a, b in combinations(filter(None, board), 2))
         return (inversions + (self.size - 1) * (board.index(0) // self.size)) % 2
 

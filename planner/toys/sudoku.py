@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 from planner.base.errors import InputError
 from planner.search import Problem
 
-Choices = list[tuple[int, str]]  # cells and digits, of which exactly one must be played
+Choices = list[tuple[int, str]]  # (cell, digit) pairs, of which exactly one must be played
 
 
 class Sudoku(Problem[str, str]):
     """A state is the cells row by row, with dots for blanks.
 
-    It fills the first blank; or with `fewest`, the cell with the fewest candidates or the digit with the fewest places.
+    An action fills the first blank. With `fewest`, it fills the cell with the fewest candidates or places the digit
+    with the fewest possible cells (the minimum remaining values heuristic).
     """
 
     def __init__(self, digits: str, fewest: bool = True) -> None:
@@ -64,7 +65,10 @@ class Sudoku(Problem[str, str]):
         return [divmod(cell, self.size) for cell in range(self.size**2)]
 
     def _choices(self, state: str) -> Iterator[Choices]:
-        """Each blank's digits, then each missing digit's places in a unit. It stops at one that leaves no choice."""
+        """Yields each blank's candidate digits, then each missing digit's possible cells in a row, column or box.
+
+        Stops early at a blank with at most one candidate, since its move is forced or the state is a dead end.
+        """
         candidates = {}
         for cell in (cell for cell, mark in enumerate(state) if mark == "."):
             candidates[cell] = sorted(set(self._digits) - {state[peer] for peer in self._peers[cell]})
