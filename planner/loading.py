@@ -1,15 +1,8 @@
-"""From the sources that a user names to a timetable, with its streets, notes on them, and its live sources.
-
-The timetable of feeds that may be downloads: from the newest copy of each that serves riders.
-
-The street maps that a timetable is walked on: those asked for, or the best to be had.
-
-A timetable with a host's own names.
-"""
+"""Turns the sources that a user names into a timetable: opens the feeds, adds streets, adds the host's own places."""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -21,16 +14,17 @@ import xxhash
 from planner.analysis.scenarios.feeds import Feeds
 from planner.analysis.scenarios.scenario import Scenario
 from planner.base.arrays import NONE
-from planner.base.errors import InputError, MapError, PlannerError
+from planner.base.errors import FeedError, InputError, MapError, PlannerError
 from planner.base.messages import Message, message
 from planner.base.parsing import Document
-from planner.feeds.downloads import Copy, Download, Remote, held_copies
-from planner.feeds.files import MapFile, Source
-from planner.feeds.map_choice import Ask, Wanted, choose_maps, identify_map, maps_covering, note_outline
-from planner.feeds.map_downloads import MapChoice, Positions, build_on_downloads
+from planner.base.terminal import log
+from planner.feeds.downloads import FEED_POLICY, Copy, Download, refreshed, use_best_copies
+from planner.feeds.files import MapFile, Source, has_part
+from planner.feeds.map_choice import Ask, MapRequest, choose_maps, identify_map, maps_covering, remember_outline
+from planner.feeds.map_downloads import MapChoice, Positions, build_on_maps
 from planner.feeds.realtime import LiveSource
-from planner.feeds.sources import identify_feeds, identity_of, live_sources, sample
-from planner.feeds.urls import Headers, Url, keyed_addresses
+from planner.feeds.sources import RemoteFeed, identify_feeds, identity_of, live_sources, sample
+from planner.feeds.urls import Headers, Url, urls_with_headers
 from planner.places.ends import Ends
 from planner.timetable.cache import CacheEntry, code_version, digest
 from planner.timetable.calendar import Calendar
@@ -44,7 +38,7 @@ class Inputs(NamedTuple):
     feeds: Feeds
     maps: Sequence[MapFile]
     places: Path | None
-    paths: Sequence[Path]  # of all those files and folders, and of live data and scenarios: no output may replace them
+    paths: Sequence[Path]  # every file and folder read, live data and scenarios included. No output may replace them
 
 
 class Loaded(NamedTuple):
@@ -52,6 +46,13 @@ class Loaded(NamedTuple):
     notes: list[Message]
     live: list[LiveSource]
     inputs: Inputs
+
+
+class _WithStreets(NamedTuple):
+    """A timetable, and the maps that its streets come from."""
+
+    timetable: Timetable
+    maps: Sequence[MapFile] = ()
 
 
 def load_feeds(
@@ -63,116 +64,115 @@ def load_feeds(
     ask: Ask | None = None,
     places: Any = None,
 ) -> Loaded:
-    """With `ask`, there is somebody to ask whether a map may be downloaded."""
-    wanted, places = identify_map(streets, headers), own_places_path(places)
-    found = identify_feeds(_listed(feeds), headers)
-    live = live_sources(found, _listed([realtime]), headers)
-    opened, notes = open_feeds(found, headers, encoding)
-    if isinstance(wanted, MapFile):
-        timetable, maps = on_maps(opened.timetable, [wanted])
+    """Load what the user has named. `ask`, if given, asks the user whether a street map may be downloaded."""
+    map_request, places = identify_map(streets, headers), _own_places_path(places)
+    found = identify_feeds(_flattened(feeds), headers)
+    live = live_sources(found, _flattened([realtime]), headers)
+
+    opened, notes = _open_feeds(found, headers, encoding)
+    if isinstance(map_request, MapFile):
+        timetable, maps = _add_streets(opened.timetable, [map_request])
     else:
-        (timetable, maps), map_notes = with_best_map(opened.timetable, wanted, found, headers, ask)
+        (timetable, maps), map_notes = _add_best_streets(opened.timetable, map_request, found, headers, ask)
         notes += map_notes
     if timetable.streets.exist:
         notes.append(message("streets_credit"))
     if places:
-        timetable = with_own_places(timetable, places, encoding)
+        timetable = _add_own_places(timetable, places, encoding)
+
     given = [*(feed.content for feed in opened.originals), *(each.path for each in maps), places]
     paths = [each.absolute() for each in (*given, *(source.place for source in live)) if isinstance(each, Path)]
     return Loaded(timetable, notes, live, Inputs(opened, maps, places, paths))
 
 
 def load_edited(inputs: Inputs, scenario: Scenario) -> tuple[Timetable, Inputs]:
-    """With the same maps and places."""
+    """Load the feeds as a scenario changes them, with the same maps and places as before."""
     feeds = replace(inputs.feeds, steps=inputs.feeds.steps + scenario.steps)
-    timetable = load_timetable(feeds.sources(), feeds.encoding, warns=False)  # the problems were told on opening
+    timetable = load_timetable(feeds.sources(), feeds.encoding, warns=False)  # problems were logged on opening
     if inputs.maps:
         timetable = with_streets(timetable, inputs.maps)
     if inputs.places:
-        timetable = with_own_places(timetable, inputs.places, feeds.encoding)
+        timetable = _add_own_places(timetable, inputs.places, feeds.encoding)
     return timetable, inputs._replace(feeds=feeds, paths=[*inputs.paths, *filter(None, [scenario.path])])
 
 
-def _listed(sources: Sequence[Any]) -> list[Any]:
+def _flattened(sources: Sequence[Any]) -> list[Any]:
+    """`[a, [b, c], None]` becomes `[a, b, c]`."""
     flat = (each for source in sources for each in (source if isinstance(source, list | tuple) else [source]))
     return [source for source in flat if source is not None]
 
 
-# Loads all the feeds, with these copies in place of the newest, by the name of their feed.
-Load = Callable[[Mapping[str, Copy]], Timetable]
+# Step 1: open the feeds.
 
 
-def open_feeds(found: Sequence[Source | Remote], headers: Headers, encoding: str | None) -> tuple[Feeds, list[Message]]:
+def _open_feeds(
+    found: Sequence[Source | RemoteFeed], headers: Headers, encoding: str | None
+) -> tuple[Feeds, list[Message]]:
+    """The feeds with their timetable, and the notes on those that were downloaded."""
     if not found:
         return Feeds([sample()], encoding, load_timetable([sample()], encoding)), [message("sample")]
-    with ExitStack() as held:
-        downloads = _downloads([each for each in found if isinstance(each, Remote)], headers, held)
+    remotes = sorted((each for each in found if isinstance(each, RemoteFeed)), key=lambda each: each.url)
+    urls = urls_with_headers([(each.url, each.takes_headers) for each in remotes], headers)
+    downloads = {
+        each.name: Download(FEED_POLICY, urls[each.url], Url(each.mirror) if each.mirror else None, label=each.name)
+        for each in remotes
+    }
 
-        def sources(older: Mapping[str, Copy]) -> list[Source]:
-            return [
-                each if isinstance(each, Source) else downloads[each.name].source(older.get(each.name))
-                for each in found
-            ]
+    def sources(instead: Mapping[str, Copy]) -> list[Source]:
+        """`instead` gives, by feed name, copies to read in place of those in use."""
+        return [
+            each if isinstance(each, Source) else _source(each, downloads[each.name], instead.get(each.name))
+            for each in found
+        ]
 
-        def load(older: Mapping[str, Copy]) -> Timetable:
-            return load_timetable(sources(older), encoding)
+    def load(instead: Mapping[str, Copy]) -> Timetable:
+        return load_timetable(sources(instead), encoding)
 
-        newest = _load_newest(downloads, load)
-        older = {name: copy for name, each in downloads.items() if (copy := _better_copy(each, newest, load))}
-        opened = Feeds(sources(older), encoding, load(older) if older else newest)
-        notes = []
-        for name, download in downloads.items():
-            if name in older:
-                notes += download.settle(older[name], _objection(download, _calendar_of(name, newest)))
-            else:
-                notes += download.settle(download.copies.newest)
-    return opened, notes
-
-
-def _downloads(remotes: list[Remote], headers: Headers, held: ExitStack) -> dict[str, Download]:
-    """Refreshed, by the name of their feed."""
-    addresses = keyed_addresses([(remote.url, remote.keyed) for remote in remotes], headers)
-    downloads = {}
-    for remote in sorted(remotes, key=lambda remote: remote.url):  # every process takes its locks in one order
-        downloads[remote.name] = Download(remote, addresses[remote.url], held.enter_context(held_copies(remote.url)))
-        downloads[remote.name].refresh()
-    return downloads
+    with refreshed(list(downloads.values())):
+        newest = use_best_copies(list(downloads.values()), lambda: load({}))
+        older = {name: copy for name, each in downloads.items() if (copy := _copy_with_service(each, newest, load))}
+        for name, copy in older.items():
+            downloads[name].use_older(copy, _no_service(downloads[name], _calendar_of(name, newest)))
+        timetable = load({}) if older else newest
+    notes = [note for each in remotes for note in _feed_notes(each, downloads[each.name])]
+    return Feeds(sources({}), encoding, timetable), notes
 
 
-def _load_newest(downloads: Mapping[str, Download], load: Load) -> Timetable:
-    """With the newest copy of each feed that loads."""
-    while True:
-        try:
-            return load({})
-        except PlannerError as error:
-            feed = error.extra.get("feed")
-            blamed = [each for name, each in downloads.items() if each.can_reject and feed in (None, name)]
-            if not blamed:
-                raise
-            for download in blamed:
-                download.reject_newest(error)
+def _source(feed: RemoteFeed, download: Download, copy: Copy | None) -> Source:
+    """A downloaded feed as a file to read: this copy of it, or else the copy in use."""
+    copy = copy or download.copy
+    part, label = Url(feed.url).fragment, str(download.url)
+    if copy.from_mirror:
+        label = f"the mirror of {label}"
+        if not has_part(copy.path, part):  # a mirror may hold the inner zip by itself
+            part = ""
+    # The cache keeps one timetable for each origin, so an older copy needs an origin of its own.
+    origin = download.name if copy is download.copies[-1] else f"{download.name} older"
+    return Source(feed.name, copy.path, label, origin, part, feed.is_hsl)
 
 
-def _better_copy(download: Download, newest: Timetable, load: Load) -> Copy | None:
-    """An older copy, if riders would be left waiting by the newest."""
-    name, older = download.remote.name, download.copies.all[:-1]
+def _copy_with_service(
+    download: Download, newest: Timetable, load: Callable[[Mapping[str, Copy]], Timetable]
+) -> Copy | None:
+    """An older copy of a feed that offers service sooner than the newest, which may have been published early."""
+    feed, older = download.label, download.copies[:-1]
     if not older:
         return None
-    best, calendar = None, _calendar_of(name, newest)
+    best, calendar = None, _calendar_of(feed, newest)
     for copy in reversed(older):
         if calendar.next_usual_service(calendar.today()) == calendar.today():
-            break  # none can do better, so none need be compiled
+            break  # no older copy can do better, so none need be compiled
         try:
-            earlier = _calendar_of(name, load({name: copy}))
+            older_calendar = _calendar_of(feed, load({feed: copy}))
         except PlannerError:
             continue
-        if calendar.leaves_gap_after(earlier):
-            best, calendar = copy, earlier
+        if calendar.leaves_gap_after(older_calendar):
+            best, calendar = copy, older_calendar
     return best
 
 
 def _calendar_of(feed: str, timetable: Timetable) -> Calendar:
-    """With this feed's service alone, so that another's does not hide its gap."""
+    """The calendar of one feed alone, so that another feed's service does not hide a gap in it."""
     calendar = timetable.calendar
     if len(timetable.about["feeds"]) == 1:
         return calendar
@@ -183,53 +183,65 @@ def _calendar_of(feed: str, timetable: Timetable) -> Calendar:
     return calendar._replace(service_weekdays=weekdays, any_service=0, levels=calendar.levels.of_feed(feed))
 
 
-def _objection(download: Download, calendar: Calendar) -> str:
+def _no_service(download: Download, calendar: Calendar) -> FeedError:
+    """The reason for passing over a feed's newest copy, which has this calendar."""
     today = calendar.today()
     start = calendar.next_usual_service(today)
     amount = "no" if start == calendar.next_service(today) else "next to no"
     when = f"until {start}" if start else "from today on"
-    return f"The newest download of {download.address} has {amount} service {when}."
+    return FeedError(f"The newest download of {download.url} has {amount} service {when}.")
 
 
-class OnMaps(NamedTuple):
-    timetable: Timetable
-    maps: Sequence[MapFile] = ()
+def _feed_notes(feed: RemoteFeed, download: Download) -> list[Message]:
+    notes = [message("hsl_credit")] if feed.is_hsl else []
+    if note := download.note():
+        notes.append(note)
+        if note.code == "older_copy":
+            log.warning(note)
+    return notes
 
 
-def on_maps(timetable: Timetable, maps: Sequence[MapFile]) -> OnMaps:
-    return OnMaps(with_streets(timetable, maps), maps)
+# Step 2: add streets.
 
 
-def with_best_map(
-    timetable: Timetable, wanted: Wanted, found: Sequence[Source | Remote], headers: Headers, ask: Ask | None
-) -> tuple[OnMaps, list[Message]]:
-    """The chosen maps; else others in the cache; else none. A download that fails never stops the feed."""
+def _add_best_streets(
+    timetable: Timetable, request: MapRequest, found: Sequence[Source | RemoteFeed], headers: Headers, ask: Ask | None
+) -> tuple[_WithStreets, list[Message]]:
+    """Use the chosen maps, or else other maps in the cache, or else none. A failure gives a note, never an error."""
     stops = Positions(timetable.stops.lat, timetable.stops.lon).only(served_stops(timetable))
     try:
-        return _with_maps(timetable, choose_maps(wanted, found, stops, headers, ask), found, stops)
+        return _add_chosen_streets(timetable, choose_maps(request, found, stops, headers, ask), found, stops)
     except PlannerError as error:
         causes = str(error)
-    if not isinstance(wanted, Url) and (kept := maps_covering(stops)):
+    if not isinstance(request, Url) and (cached := maps_covering(stops)):
         with suppress(MapError):
-            mapped, notes = _with_maps(timetable, MapChoice(kept), found, stops)
+            mapped, notes = _add_chosen_streets(timetable, MapChoice(cached), found, stops)
             return mapped, [message("cached_map", causes=causes), *notes]
-    return OnMaps(timetable), [message("no_map", causes=causes)]
+    return _WithStreets(timetable), [message("no_map", causes=causes)]
 
 
-def _with_maps(
-    timetable: Timetable, choice: MapChoice, found: Sequence[Source | Remote], stops: Positions
-) -> tuple[OnMaps, list[Message]]:
+def _add_chosen_streets(
+    timetable: Timetable, choice: MapChoice, found: Sequence[Source | RemoteFeed], stops: Positions
+) -> tuple[_WithStreets, list[Message]]:
     if not choice.maps:
-        return OnMaps(timetable), list(choice.notes)
-    (timetable, maps), notes = build_on_downloads(choice, stops, partial(on_maps, timetable))
-    joined = Positions(timetable.stops.lat, timetable.stops.lon).only(timetable.walks.anyone.joins["edge"] != NONE)
+        return _WithStreets(timetable), list(choice.notes)
+    (timetable, maps), notes = build_on_maps(choice, stops, partial(_add_streets, timetable))
+    is_on_map = timetable.walks.anyone.joins["edge"] != NONE
+    stops_on_map = Positions(timetable.stops.lat, timetable.stops.lon).only(is_on_map)
     for remote in choice.maps:
-        if remote.address:
-            note_outline(remote, identity_of(found), joined)
-    return OnMaps(timetable, maps), notes
+        if remote.url:
+            remember_outline(remote, identity_of(found), stops_on_map)
+    return _WithStreets(timetable, maps), notes
 
 
-def own_places_path(given: Any) -> Path | None:
+def _add_streets(timetable: Timetable, maps: Sequence[MapFile]) -> _WithStreets:
+    return _WithStreets(with_streets(timetable, maps), maps)
+
+
+# Step 3: add the host's own places.
+
+
+def _own_places_path(given: Any) -> Path | None:
     if given is None:
         return None
     if not isinstance(given, str | os.PathLike):
@@ -237,8 +249,8 @@ def own_places_path(given: Any) -> Path | None:
     return Path(os.path.expanduser(given))
 
 
-def with_own_places(timetable: Timetable, path: Path, encoding: str | None) -> Timetable:
-    """They are cached, since reading a table takes pandas, which is slow to import."""
+def _add_own_places(timetable: Timetable, path: Path, encoding: str | None) -> Timetable:
+    """The places are cached, since reading their CSV file takes pandas, which is slow to import."""
     file = Document.of("places", path)
 
     def build() -> OwnPlaces:
@@ -248,7 +260,5 @@ def with_own_places(timetable: Timetable, path: Path, encoding: str | None) -> T
 
     version = digest(timetable.about["version"], xxhash.xxh3_128_hexdigest(file.content), encoding or "")
     origin = repr([timetable.about["origin"], str(path.absolute())])
-    places = CacheEntry("places", OwnPlaces, origin, digest(code_version("planner.places.own_file"), version)).get(
-        build
-    )
-    return timetable._replace(about=timetable.about | {"version": version[:16]}, own_places=places)
+    entry = CacheEntry("places", OwnPlaces, origin, digest(code_version("planner.places.own_file"), version))
+    return timetable._replace(about=timetable.about | {"version": version[:16]}, own_places=entry.get(build))

@@ -197,7 +197,7 @@ def test_the_smallest_extracts_are_chosen(web, groups, names):
     boxes = {"country": (20, 55, 30, 65), "west": (24, 59, 25, 61), "east": (25, 59, 26, 61), "far": (0, 59, 1, 61)}
     web.files["/index.json"] = index_of(web.url, city=(24.4, 59.9, 24.6, 60.1), **boxes)
     lon = np.repeat(list(groups), list(groups.values())).astype(float)
-    chosen = choose_extracts(Positions(np.full(len(lon), 60.0), lon), {}, is_named=True)
+    chosen = choose_extracts(Positions(np.full(len(lon), 60.0), lon), {}, is_requested=True)
     assert sorted(each.name for each in chosen) == names
 
 
@@ -282,6 +282,15 @@ def test_with_no_copy_walks_are_estimates_and_the_result_says_so(web, wait, fail
 def test_a_map_that_is_named_is_tried_again_at_once(web, town):
     web.files["/region.osm"] = [404, OLD[:150], OLD]
     assert [walk(Planner.open(town, streets=web.map)) for _ in range(3)] == [ESTIMATE, ESTIMATE, ON_OLD]
+
+
+@pytest.mark.parametrize("path", ["/index.json", "/region.osm"])
+@pytest.mark.parametrize("second", [404, b"<html>Sign in again</html>"])
+def test_an_unusable_copy_does_not_lengthen_the_pause(web, town, path, second):
+    good = web.files[path]
+    for answer, metres in [(b"<html>Sign in first</html>", ESTIMATE), (second, ESTIMATE), (good, ON_OLD)]:
+        web.files[path] = answer
+        assert walk(Planner.open(town, streets="auto")) == metres
 
 
 def test_the_cache_stands_in_for_the_index(web, wait, monkeypatch):

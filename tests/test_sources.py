@@ -35,6 +35,12 @@ def test_a_url_is_downloaded_again_only_when_it_has_changed(server, old, new):
     assert [status for status, _ in server.seen] == [302, 200, 302, 304, 302, 200]
 
 
+def test_a_new_download_can_be_written_out_again(server, old, tmp_path):
+    server.files["/feed"] = old
+    Planner.open(f"{server.url}/feed").to_gtfs(tmp_path / "again.zip")
+    assert arrival(Planner.open(tmp_path / "again.zip")) == "08:10"
+
+
 def cut_short(handler):
     handler.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Length: 1000\r\n\r\nPK")
 

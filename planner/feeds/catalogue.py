@@ -6,11 +6,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from planner.base.errors import FeedError, PlannerError
+from planner.base.errors import FeedError
 from planner.base.spelling import fold
 from planner.base.terminal import log
-from planner.feeds.cache_folder import DAY, is_within
-from planner.feeds.downloads import held_copies
+from planner.feeds.downloads import CATALOGUE_POLICY, Download, refreshed, use_best_copies
 from planner.feeds.urls import Url
 
 CATALOGUE = "https://files.mobilitydatabase.org/feeds_v2.csv"
@@ -74,31 +73,23 @@ def _described(feed_id: str, entries: dict[str, CatalogueEntry]) -> str:
 
 
 def _entries() -> list[CatalogueEntry]:
-    address = Url(os.environ.get("PLANNER_CATALOGUE") or CATALOGUE)
-    with held_copies(address.url) as copies:
-        try:
-            if not copies.all or not is_within(DAY, copies.newest.checked):
-                copies.refresh(address)
-            entries = _read(copies.newest.path, address)
-        except PlannerError as error:
-            if copies.has_trial:
-                copies.drop_newest()
-            if not copies.all:
-                raise
-            log.warning(copies.newest.fallback_note(error))
-            entries = _read(copies.newest.path, address)
-        copies.keep(copies.newest)
+    url = Url(os.environ.get("PLANNER_CATALOGUE") or CATALOGUE)
+    download = Download(CATALOGUE_POLICY, url)
+    with refreshed([download]):
+        entries = use_best_copies([download], lambda: _read(download.copy.path, url))
+    if note := download.note():
+        log.warning(note)
     return entries
 
 
-def _read(path: Path, address: Url) -> list[CatalogueEntry]:
+def _read(path: Path, url: Url) -> list[CatalogueEntry]:
     try:
         with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
             entries = [_entry(row) for row in csv.DictReader(file, restval="") if row["data_type"] == "gtfs"]
     except (csv.Error, KeyError):
         entries = []
     if not entries:
-        raise FeedError(f"{address} is not a catalogue of feeds.")
+        raise FeedError(f"{url} is not a catalogue of feeds.")
     return entries
 
 

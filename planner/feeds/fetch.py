@@ -44,30 +44,30 @@ class _Failure(Exception):
 
 
 def fetch(
-    address: Url,
+    url: Url,
     file: IO[bytes],
     conditions: Mapping[str, str],
-    most: int | None = None,
-    patience: float | None = None,
+    max_bytes: int | None = None,
+    timeout: float | None = None,
 ) -> dict[str, str] | None:
     """Write the body to `file`, and return the conditions for the next request; or None if these still hold.
 
-    With a `patience` of its own, in seconds, it is tried once.
+    With a `timeout` of its own, in seconds, it is tried once.
     """
-    pauses = [] if patience else list(PAUSES)
-    deadline = time.monotonic() + (patience or PATIENCE)
+    pauses = [] if timeout else list(PAUSES)
+    deadline = time.monotonic() + (timeout or PATIENCE)
     while True:
         try:
             with _unlogged(), _plain_failures(deadline):
-                return _fetch(address, file, conditions, most or limits.DOWNLOAD_BYTES, deadline)
+                return _fetch(url, file, conditions, max_bytes or limits.DOWNLOAD_BYTES, deadline)
         except _Failure as failure:
             cause, may_pass = failure.cause, failure.may_pass
         if not (may_pass and pauses):
-            raise FeedError(f"Cannot download {address}: {cause}.")
+            raise FeedError(f"Cannot download {url}: {cause}.")
         time.sleep(pauses.pop(0))
 
 
-def size_of(address: Url) -> int | None:
+def size_of(url: Url) -> int | None:
     """The bytes of a download, without fetching it; or None if its server does not tell. It is tried once."""
     deadline = time.monotonic() + SILENCE
     try:
@@ -76,7 +76,7 @@ def size_of(address: Url) -> int | None:
             _plain_failures(deadline),
             _client(SILENCE) as client,
             _hanging_up_at(deadline) as trace,
-            closing(_follow(client, "HEAD", address, {"Accept-Encoding": "identity"}, trace)) as reply,
+            closing(_follow(client, "HEAD", url, {"Accept-Encoding": "identity"}, trace)) as reply,
         ):
             size = int(reply.headers.get("Content-Length", 0))
     except _Failure:
@@ -85,19 +85,19 @@ def size_of(address: Url) -> int | None:
 
 
 def _fetch(
-    address: Url, file: IO[bytes], conditions: Mapping[str, str], most: int, deadline: float
+    url: Url, file: IO[bytes], conditions: Mapping[str, str], max_bytes: int, deadline: float
 ) -> dict[str, str] | None:
     with (
         _client(min(SILENCE, deadline - time.monotonic())) as client,
         _hanging_up_at(deadline) as trace,
-        closing(_follow(client, "GET", address, conditions, trace)) as reply,
+        closing(_follow(client, "GET", url, conditions, trace)) as reply,
     ):
         status = reply.status_code
         if status == 304 and conditions:
             return None
         if not reply.is_success:
             raise _Failure(f"HTTP {status}{_ADVICE.get(status, '')}", may_pass=status in (408, 429) or status >= 500)
-        _save(reply, file, most, address)
+        _save(reply, file, max_bytes, url)
     if time.monotonic() >= deadline:  # a body of no stated length looks whole when it is cut off
         raise _Failure("no answer in time", may_pass=False)
     marks = {asked: reply.headers.get(told) for told, asked in _CONDITIONS.items()}
@@ -112,35 +112,35 @@ def _client(silence: float) -> httpx.Client:
 
 
 def _follow(
-    client: httpx.Client, method: str, address: Url, plain_headers: Mapping[str, str], trace: Callable[..., None]
+    client: httpx.Client, method: str, url: Url, plain_headers: Mapping[str, str], trace: Callable[..., None]
 ) -> httpx.Response:
     """The reply after redirects. Keys go to the host that they were given for, and never from https to http."""
-    first = httpx.URL(address.parts.geturl())
+    first = httpx.URL(url.parts.geturl())
     login = (first.username, first.password) if first.userinfo else None
-    url = first
+    target = first
     for _ in range(_REDIRECTS + 1):
-        trusted = url.netloc == first.netloc and url.scheme in (first.scheme, "https")
-        headers = {**plain_headers, **address.headers} if trusted else plain_headers
-        request = client.build_request(method, url, headers=headers, extensions={"trace": trace})
+        trusted = target.netloc == first.netloc and target.scheme in (first.scheme, "https")
+        headers = {**plain_headers, **url.headers} if trusted else plain_headers
+        request = client.build_request(method, target, headers=headers, extensions={"trace": trace})
         reply = client.send(request, auth=login if trusted else None, stream=True)
         if not reply.next_request:
             return reply
         reply.close()
-        url = reply.next_request.url
+        target = reply.next_request.url
     raise _Failure("too many redirects", may_pass=False)
 
 
-def _save(reply: httpx.Response, file: IO[bytes], most: int, address: Url) -> None:
+def _save(reply: httpx.Response, file: IO[bytes], max_bytes: int, url: Url) -> None:
     """gzip is unpacked here, since httpx sets no bound on what a block may grow to."""
     size = int(reply.headers.get("Content-Length", 0))
-    limits.check(size, most, f"Bytes in {address}")
+    limits.check(size, max_bytes, f"Bytes in {url}")
 
     def write(blocks: Iterable[bytes], target: IO[bytes]) -> None:
         target.seek(0)
         target.truncate()
-        with progress(f"Downloading {address}", size or None, shown=not isinstance(file, io.BytesIO)) as advance:
+        with progress(f"Downloading {url}", size or None, shown=not isinstance(file, io.BytesIO)) as advance:
             for block in blocks:
-                limits.check(target.tell() + len(block), most, f"Bytes in {address}")
+                limits.check(target.tell() + len(block), max_bytes, f"Bytes in {url}")
                 target.write(block)
                 advance(len(block))
 

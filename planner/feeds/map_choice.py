@@ -13,12 +13,12 @@ from planner.base import limits
 from planner.base.errors import FeedError, InputError, MapError
 from planner.base.messages import message
 from planner.feeds.cache_folder import Memo, all_memos
-from planner.feeds.downloads import Remote, has_map_copy
+from planner.feeds.downloads import MAP_POLICY, has_copy
 from planner.feeds.files import MapFile, Source, local_map
 from planner.feeds.map_downloads import MapChoice, Positions, RemoteMap
-from planner.feeds.sources import HSL_STREETS, identity_of
+from planner.feeds.sources import HSL_STREETS, RemoteFeed, identity_of
 from planner.feeds.street_index import choose_extracts, total_size
-from planner.feeds.urls import Headers, Url, unkeyed_address
+from planner.feeds.urls import Headers, Url, url_with_host_headers
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class _Cover:
     outlines: list[int]
 
 
-def note_outline(remote: RemoteMap, feeds: str, joined: Positions) -> None:
+def remember_outline(remote: RemoteMap, feeds: str, joined: Positions) -> None:
     """Without an outline from the index, a map is known to cover only the surroundings of the stops that joined it."""
     if remote.outline:
         memo, made_from = Memo(_Outline, remote.name), "index"
@@ -49,7 +49,7 @@ def note_outline(remote: RemoteMap, feeds: str, joined: Positions) -> None:
 
 def maps_covering(stops: Positions) -> list[RemoteMap]:
     """Empty unless together they cover the stops."""
-    kept = [each for each in all_memos(_Outline) if has_map_copy(each.name)]
+    kept = [each for each in all_memos(_Outline) if has_copy(MAP_POLICY, each.name)]
     if not kept:
         return []
     memo = Memo(_Cover, stops.digest(), kept)
@@ -67,7 +67,7 @@ def maps_covering(stops: Positions) -> list[RemoteMap]:
 
 # Whether to download the maps of these names, which take this many bytes if that is known.
 Ask = Callable[[list[str], int | None], bool]
-Wanted = Url | Literal["auto", "none", "default"]
+MapRequest = Url | Literal["auto", "none", "default"]
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class _Answer:
     is_yes: bool
 
 
-def identify_map(streets: Any, headers: Headers) -> MapFile | Wanted:
+def identify_map(streets: Any, headers: Headers) -> MapFile | MapRequest:
     """Asks no server, so a mistake shows before the wait for the feed."""
     if streets is None:
         return "default"
@@ -89,39 +89,41 @@ def identify_map(streets: Any, headers: Headers) -> MapFile | Wanted:
             return "none"
         if "://" in streets:
             try:
-                return unkeyed_address(streets, headers)
+                return url_with_host_headers(streets, headers)
             except FeedError as error:
                 raise MapError(str(error)) from None
     return local_map(Path(os.path.expanduser(streets)))
 
 
 def choose_maps(
-    wanted: Wanted, feeds: Sequence[Source | Remote], stops: Positions, headers: Headers, ask: Ask | None
+    request: MapRequest, feeds: Sequence[Source | RemoteFeed], stops: Positions, headers: Headers, ask: Ask | None
 ) -> MapChoice:
     """`stops` are those with service. Raises a `MapError` if the index is needed, and is of no help."""
-    if wanted == "none" or not len(stops.lat):
+    if request == "none" or not len(stops.lat):
         return MapChoice()
-    if isinstance(wanted, Url):
-        return MapChoice([RemoteMap.at(wanted)], is_named=True)
-    if wanted == "auto":
-        return _from_index(stops, headers, limits.MAP_BYTES, is_named=True)
+    if isinstance(request, Url):
+        return MapChoice([RemoteMap.at(request)], is_requested=True)
+    if request == "auto":
+        return _from_index(stops, headers, limits.MAP_BYTES, is_requested=True)
     if not feeds:  # the sample
         return MapChoice()
-    if public := [each for each in feeds if isinstance(each, Remote) and each.brings_map]:
+    if public := [each for each in feeds if isinstance(each, RemoteFeed) and each.brings_map]:
         if all(each.is_hsl for each in public):
-            return MapChoice([RemoteMap.at(unkeyed_address(HSL_STREETS, headers))], most=limits.DEFAULT_MAP_BYTES)
-        return _from_index(stops, headers, limits.DEFAULT_MAP_BYTES, is_named=False)
+            return MapChoice(
+                [RemoteMap.at(url_with_host_headers(HSL_STREETS, headers))], max_bytes=limits.DEFAULT_MAP_BYTES
+            )
+        return _from_index(stops, headers, limits.DEFAULT_MAP_BYTES, is_requested=False)
     if ask and _may_download(feeds, stops, headers, ask):
-        return _from_index(stops, headers, limits.MAP_BYTES, is_named=False)
+        return _from_index(stops, headers, limits.MAP_BYTES, is_requested=False)
     return MapChoice(maps_covering(stops))
 
 
-def _from_index(stops: Positions, headers: Headers, most: int, is_named: bool) -> MapChoice:
-    extracts = choose_extracts(stops, headers, is_named)
+def _from_index(stops: Positions, headers: Headers, max_bytes: int, is_requested: bool) -> MapChoice:
+    extracts = choose_extracts(stops, headers, is_requested)
     size = total_size(extracts)
-    if not size or size <= most:
-        maps = [RemoteMap.at(unkeyed_address(each.url, headers), each.outline) for each in extracts]
-        return MapChoice(list({each.name: each for each in maps}.values()), is_named, most)
+    if not size or size <= max_bytes:
+        maps = [RemoteMap.at(url_with_host_headers(each.url, headers), each.outline) for each in extracts]
+        return MapChoice(list({each.name: each for each in maps}.values()), is_requested, max_bytes)
     if kept := maps_covering(stops):
         return MapChoice(kept)
     names, gigabytes = [each.name for each in extracts], size / 10**9
@@ -130,7 +132,7 @@ def _from_index(stops: Positions, headers: Headers, most: int, is_named: bool) -
     return MapChoice(notes=[message("map_too_large", names=names, gigabytes=gigabytes)])
 
 
-def _may_download(feeds: Sequence[Source | Remote], stops: Positions, headers: Headers, ask: Ask) -> bool:
+def _may_download(feeds: Sequence[Source | RemoteFeed], stops: Positions, headers: Headers, ask: Ask) -> bool:
     """Asks once for these feeds, and only if there is a map to offer and none in the cache."""
     memo = Memo(_Answer, identity_of(feeds))
     if answer := memo.read():
@@ -138,7 +140,7 @@ def _may_download(feeds: Sequence[Source | Remote], stops: Positions, headers: H
     if maps_covering(stops):
         return False
     try:
-        extracts = choose_extracts(stops, headers, is_named=False)
+        extracts = choose_extracts(stops, headers, is_requested=False)
     except MapError:
         return False
     size = total_size(extracts)

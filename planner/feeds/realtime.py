@@ -67,10 +67,10 @@ class LiveSource:
 
         reply: Future[_Reply] = Future()
 
-        def download(address: Url, known: dict[str, str]) -> None:
+        def download(url: Url, known: dict[str, str]) -> None:
             try:
                 body = io.BytesIO()
-                conditions = fetch(address, body, known, limits.REALTIME_BYTES, PATIENCE)
+                conditions = fetch(url, body, known, limits.REALTIME_BYTES, PATIENCE)
                 reply.set_result(_Reply(body.getvalue(), conditions))
             except Exception as error:  # raised again in the thread that waits
                 reply.set_exception(error)

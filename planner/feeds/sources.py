@@ -5,16 +5,15 @@ import os
 import re
 import zipfile
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from planner.base.errors import FeedError, InputError
-from planner.feeds.downloads import Remote
 from planner.feeds.files import USED_TABLES, Source
 from planner.feeds.realtime import LiveSource
-from planner.feeds.urls import Headers, Url, keyed_addresses, shown
+from planner.feeds.urls import Headers, Url, shown, urls_with_headers
 
 _HSL_MIRROR = os.environ.get("PLANNER_HSL_MIRROR", "").rstrip("/")  # stands for all three of HSL's hosts
 HSL = (_HSL_MIRROR or "https://infopalvelut.storage.hsldev.com") + "/gtfs/hsl.zip"
@@ -26,6 +25,18 @@ HSL_LIVE = [
 _CATALOGUE_ID = re.compile(r"(mdb|tld|ntd|tfs|tdg|jbda)-[\w-]+")
 
 
+@dataclass(frozen=True)
+class RemoteFeed:
+    """A feed that must be downloaded."""
+
+    name: str
+    url: str = field(repr=False)
+    mirror: str = field(default="", repr=False)
+    takes_headers: bool = True  # whether headers that name no host are meant for it
+    is_hsl: bool = False
+    brings_map: bool = False  # whether a street map is downloaded without being asked for; never so for a plain URL
+
+
 def sample() -> Source:
     return Source("sample", Path(str(files("gtfs_samples") / "helsinki")), "the sample")
 
@@ -35,22 +46,22 @@ def is_known_name(text: str) -> bool:
     return text.lower() in ("hsl", "none") or bool(_CATALOGUE_ID.fullmatch(text) or _local(text))
 
 
-def identify_feeds(feeds: Sequence[Any], headers: Headers) -> list[Source | Remote]:
+def identify_feeds(feeds: Sequence[Any], headers: Headers) -> list[Source | RemoteFeed]:
     """None at all stands for the sample."""
     return _distinctly_named([_identify(feed, bool(headers)) for feed in feeds])
 
 
-def identity_of(found: Sequence[Source | Remote]) -> str:
+def identity_of(found: Sequence[Source | RemoteFeed]) -> str:
     """Stays the same from one version of the feeds to the next. It may hold keys."""
     places = [
-        each.url if isinstance(each, Remote) else f"{os.path.normpath(each.origin)}#{each.part}" for each in found
+        each.url if isinstance(each, RemoteFeed) else f"{os.path.normpath(each.origin)}#{each.part}" for each in found
     ]
     return repr(sorted(places))
 
 
-def live_sources(found: Sequence[Source | Remote], realtime: Sequence[Any], headers: Headers) -> list[LiveSource]:
+def live_sources(found: Sequence[Source | RemoteFeed], realtime: Sequence[Any], headers: Headers) -> list[LiveSource]:
     """Each is a file or URL, perhaps after `FEED=` to say whose ids it uses. With none, Helsinki brings its own."""
-    remotes = [each for each in found if isinstance(each, Remote)]
+    remotes = [each for each in found if isinstance(each, RemoteFeed)]
     given: list[tuple[str | None, str]] = []
     for each in realtime:
         if not isinstance(each, str | os.PathLike):
@@ -58,16 +69,20 @@ def live_sources(found: Sequence[Source | Remote], realtime: Sequence[Any], head
         name, _, rest = os.fspath(each).partition("=")
         given.append((name, rest) if rest and name in (feed.name for feed in found) else (None, os.fspath(each)))
     given = given or [(remote.name, url) for remote in remotes if remote.is_hsl for url in HSL_LIVE]
-    urls = [(text, bool(realtime)) for _, text in given if "://" in text]
-    addresses = keyed_addresses([*((remote.url, remote.keyed) for remote in remotes), *urls], headers) if urls else {}
-    paths = {text: Path(os.path.expanduser(text)) for _, text in given if text not in addresses and text != "none"}
+    texts = [(text, bool(realtime)) for _, text in given if "://" in text]
+    urls = (
+        urls_with_headers([*((remote.url, remote.takes_headers) for remote in remotes), *texts], headers)
+        if texts
+        else {}
+    )
+    paths = {text: Path(os.path.expanduser(text)) for _, text in given if text not in urls and text != "none"}
     if missing := [text for text, path in paths.items() if not os.path.isfile(path)]:
         raise FeedError(f"There is no file {shown(missing[0])} to read live data from.")
-    places: dict[str, Path | Url] = {**addresses, **paths}
+    places: dict[str, Path | Url] = {**urls, **paths}
     return [LiveSource(places[text], name, implied=not realtime) for name, text in given if text in places]
 
 
-def _identify(feed: Any, has_key: bool) -> Source | Remote:
+def _identify(feed: Any, has_key: bool) -> Source | RemoteFeed:
     if hasattr(feed, "stop_times"):
         return Source("feed", _zipped(feed), "the gtfs-kit feed", origin="gtfs-kit")
     if not isinstance(feed, str | os.PathLike) or feed == "":
@@ -75,12 +90,12 @@ def _identify(feed: Any, has_key: bool) -> Source | Remote:
         raise InputError(f"A feed is a path, a URL, a catalogue id or a gtfs_kit.Feed, not {given}.")
     text = os.fspath(feed)
     if "://" in text:
-        address = Url(text)
-        return Remote(Path(address.file_name).stem or str(address.parts.hostname), text, is_hsl=text == HSL)
+        url = Url(text)
+        return RemoteFeed(Path(url.file_name).stem or str(url.parts.hostname), text, is_hsl=text == HSL)
     if source := _local(text):
         return source
     if text.lower() == "hsl":
-        return Remote("hsl", HSL, keyed=False, is_hsl=True, brings_map=True)
+        return RemoteFeed("hsl", HSL, takes_headers=False, is_hsl=True, brings_map=True)
     if _CATALOGUE_ID.fullmatch(text):
         return _from_catalogue(text, has_key)
     raise FeedError(f"There is no file or folder {shown(text)}. A URL starts with https://.")
@@ -100,23 +115,25 @@ def _local(text: str) -> Source | None:
     return None
 
 
-def _from_catalogue(feed_id: str, has_key: bool) -> Remote:
+def _from_catalogue(feed_id: str, has_key: bool) -> RemoteFeed:
     from planner.feeds.catalogue import find_entry
 
     entry = find_entry(feed_id)
     if entry.url and (has_key or not entry.needs_key):
-        return Remote(feed_id, entry.url, entry.mirror, keyed=entry.needs_key, is_hsl=entry.url == HSL, brings_map=True)
+        return RemoteFeed(
+            feed_id, entry.url, entry.mirror, takes_headers=entry.needs_key, is_hsl=entry.url == HSL, brings_map=True
+        )
     if entry.mirror:
-        return Remote(feed_id, entry.mirror, keyed=False, brings_map=True)
+        return RemoteFeed(feed_id, entry.mirror, takes_headers=False, brings_map=True)
     raise FeedError(
         f"{feed_id} " + ("needs a key from its provider: see --header." if entry.url else "has no address.")
     )
 
 
-def _distinctly_named(found: list[Source | Remote]) -> list[Source | Remote]:
+def _distinctly_named(found: list[Source | RemoteFeed]) -> list[Source | RemoteFeed]:
     """A feed given twice counts once, and a second feed of one name gets a number."""
-    named: dict[str, Source | Remote] = {}
-    distinct = {each.url if isinstance(each, Remote) else (each.content, each.part): each for each in found}
+    named: dict[str, Source | RemoteFeed] = {}
+    distinct = {each.url if isinstance(each, RemoteFeed) else (each.content, each.part): each for each in found}
     for each in distinct.values():
         name = stem = re.sub(r"[^\w.-]", "_", each.name)
         number = 1

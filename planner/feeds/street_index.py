@@ -8,15 +8,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from planner.base.errors import MapError, PlannerError
-from planner.feeds.cache_folder import WEEK, Memo, is_within
-from planner.feeds.downloads import Backoff, held_copies
+from planner.feeds.cache_folder import WEEK, Memo
+from planner.feeds.downloads import INDEX_POLICY, Download, refreshed, use_best_copies
 from planner.feeds.files import file_stamp
 from planner.feeds.map_downloads import Positions
-from planner.feeds.urls import Headers, Url, shown, unkeyed_address
+from planner.feeds.urls import Headers, Url, shown, url_with_host_headers
 
 INDEX = "https://download.geofabrik.de/index-v1.json"
 _INDEX_BYTES = 100 * 10**6
-_INDEX_PATIENCE = 60  # seconds
 _MOST_PARTS = 16  # the cache must hold them all at once
 
 
@@ -49,19 +48,19 @@ def total_size(extracts: list[Extract]) -> int | None:
     return sum(sizes) if len(sizes) == len(extracts) else None
 
 
-def choose_extracts(stops: Positions, headers: Headers, is_named: bool) -> list[Extract]:
+def choose_extracts(stops: Positions, headers: Headers, is_requested: bool) -> list[Extract]:
     """The choice holds for a week, or until the stops change. Raises a `MapError` if there is none to make."""
     place = os.environ.get("PLANNER_STREET_INDEX") or INDEX
-    index = unkeyed_address(place, headers) if "://" in place else Path(os.path.expanduser(place))
+    index = url_with_host_headers(place, headers) if "://" in place else Path(os.path.expanduser(place))
     if isinstance(index, Path) and not os.path.isfile(index):
         raise MapError(f"There is no file {shown(place)} to read the index of street maps from.")
     memo = Memo(_Extracts, file_stamp(index) if isinstance(index, Path) else place, stops.digest())
     extracts = memo.read(within=WEEK)
     if not extracts:
-        entries = _read(index, index.name) if isinstance(index, Path) else _downloaded(index, is_named)
+        entries = _read(index, index.name) if isinstance(index, Path) else _downloaded(index, is_requested)
         extracts = _Extracts(
             [
-                Extract(each.name, each.url, each.outline.wkt, _size(unkeyed_address(each.url, headers)))
+                Extract(each.name, each.url, each.outline.wkt, _size(url_with_host_headers(each.url, headers)))
                 for each in _smallest(entries, stops)
             ]
         )
@@ -79,34 +78,22 @@ def _smallest(entries: list[_Entry], stops: Positions) -> list[_Entry]:
     return [entries[number] for number in numbers]
 
 
-def _size(address: Url) -> int | None:
+def _size(url: Url) -> int | None:
     """Asked weekly at most, however often the stops change."""
-    memo = Memo(_Size, address.url)
+    memo = Memo(_Size, url.text)
     known = memo.read(within=WEEK)
     if not known:
         from planner.feeds.fetch import size_of
 
-        known = _Size(size_of(address))
+        known = _Size(size_of(url))
         memo.write(known)
     return known.size
 
 
-def _downloaded(address: Url, is_named: bool) -> list[_Entry]:
-    """From a copy of this week, a new download, or else the last good copy."""
-    with held_copies(address.url) as copies:
-        if not copies.all or not is_within(WEEK, copies.newest.checked):
-            try:
-                with Backoff(address.url, address.headers, has_fallback=bool(copies.all), is_named=is_named).attempt():
-                    copies.refresh(address, most=_INDEX_BYTES, patience=_INDEX_PATIENCE)
-                    entries = _read(copies.newest.path, str(address))
-                copies.keep(copies.newest)
-                return entries
-            except MapError:
-                if copies.has_trial:
-                    copies.drop_newest()
-                if not copies.all:
-                    raise
-        return _read(copies.newest.path, str(address))
+def _downloaded(url: Url, is_requested: bool) -> list[_Entry]:
+    download = Download(INDEX_POLICY, url, is_requested=is_requested)
+    with refreshed([download], _INDEX_BYTES):
+        return use_best_copies([download], lambda: _read(download.copy.path, str(url)))
 
 
 def _read(path: Path, label: str) -> list[_Entry]:

@@ -17,13 +17,13 @@ _URL_MARKS = re.compile(r"[@?=&;]|//|:(?![\\/])|\w\w:")  # the colon of a Window
 
 @dataclass(frozen=True)
 class Url:
-    url: str = field(repr=False)
+    text: str = field(repr=False)
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
 
     @property
     def parts(self) -> SplitResult:
         try:
-            parts = urlsplit(self.url.strip())
+            parts = urlsplit(self.text.strip())
             if parts.scheme in ("http", "https") and _HOST.fullmatch(_host(parts)) and parts.port != 0:
                 return parts
         except ValueError:
@@ -46,7 +46,7 @@ class Url:
 
     def __str__(self) -> str:
         # A slash in a login ends the host early, and the start of the login then stands in its place.
-        if "." not in self.host and self.url.count("@") > self.parts.netloc.count("@"):
+        if "." not in self.host and self.text.count("@") > self.parts.netloc.count("@"):
             return "an address with an @ after its host"
         return f"{self.file_name} at {self.host}".removeprefix(" at ")
 
@@ -63,27 +63,31 @@ def shown(path: str) -> str:
     return path
 
 
-def keyed_addresses(urls: Sequence[tuple[str, bool]], headers: Headers) -> dict[str, Url]:
-    """Each URL with its headers. Those that name no host go to the URLs marked true, if these share one."""
+def urls_with_headers(texts: Sequence[tuple[str, bool]], headers: Headers) -> dict[str, Url]:
+    """Each URL with the headers to send to it, by its text.
+
+    A header that names a host goes to that host. Other headers go to the URLs that are paired with True, which must
+    then all be on one host.
+    """
     shared = {name: value for name, value in headers.items() if isinstance(value, str)}
-    if shared and len({Url(url).host for url, keyed in urls if keyed}) > 1:
+    if shared and len({Url(text).host for text, takes_headers in texts if takes_headers}) > 1:
         raise InputError("The sources are on several hosts, so say which one a header is for: HOST=Name: value")
-    addresses = {}
-    for url, keyed in urls:
-        bare = Url(url)
-        own = dict(shared) if keyed else {}
+    urls = {}
+    for text, takes_headers in texts:
+        bare = Url(text)
+        own = dict(shared) if takes_headers else {}
         for host in (bare.parts.hostname or "", bare.host):
             if isinstance(scoped := headers.get(host), Mapping):
                 own.update(scoped)
         if not all(re.fullmatch(r"[\w-]+: [ -~]*", f"{name}: {value}", re.ASCII) for name, value in own.items()):
             raise InputError("A header must be one line of plain ASCII, such as: X-Api-Key: 123")
-        addresses[url] = Url(url, {name: str(value).strip() for name, value in own.items()})
-    return addresses
+        urls[text] = Url(text, {name: str(value).strip() for name, value in own.items()})
+    return urls
 
 
-def unkeyed_address(url: str, headers: Headers) -> Url:
-    """With only the headers that name its host."""
-    return keyed_addresses([(url, False)], headers)[url]
+def url_with_host_headers(text: str, headers: Headers) -> Url:
+    """A URL with only the headers that name its host."""
+    return urls_with_headers([(text, False)], headers)[text]
 
 
 def _host(parts: SplitResult) -> str:
