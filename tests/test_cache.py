@@ -1,3 +1,5 @@
+"""The cache of timetables: never stale, never in the way, and harmless to other files."""
+
 import errno
 import os
 import subprocess

@@ -85,7 +85,7 @@ def web(server, town, monkeypatch):
 
 @pytest.fixture
 def wait(monkeypatch):
-    """Puts the clock forward."""
+    """A function that puts the clock forward."""
 
     def forward(seconds):
         now = time.time

@@ -1,3 +1,5 @@
+"""Where feeds come from: URLs, the catalogue and its mirror, zips inside zips, and keys that must stay hidden."""
+
 import gzip
 import json
 import logging
@@ -369,7 +371,7 @@ def test_hsl_s_block_ids_keep_a_rider_seated(server, tmp_path, monkeypatch, give
 
 @pytest.fixture
 def running(tmp_path, monkeypatch):
-    """Gives a feed that runs between two dates. Today is 4 March."""
+    """A function that makes a feed that runs between two dates. Today is 4 March."""
     monkeypatch.setattr(Calendar, "today", lambda self: date(2026, 3, 4))
 
     def feed(first, last, arrives):

@@ -1,1 +1,1 @@
-"""Files, downloads and their copies: the bytes of feeds and live data."""
+"""Finds, downloads and caches the files of feeds, street maps and live data. `gtfs` reads a feed's tables."""

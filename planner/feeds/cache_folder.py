@@ -1,7 +1,4 @@
-"""Where files are kept, and how they are written whole or not at all.
-
-Small facts that the cache keeps from one command to the next. One that is lost or damaged is found out again.
-"""
+"""The cache folder: how its files are named, written atomically and pruned, and the small facts kept there."""
 
 import atexit
 import os
@@ -19,15 +16,17 @@ import msgspec
 import xxhash
 from platformdirs import user_cache_path
 
-from planner.base.clock import DAY_SECONDS
+HOUR, DAY, WEEK = 3600, 86_400, 7 * 86_400  # seconds
+KEPT = 20  # the most files of one kind that the cache keeps
+KEPT_DAYS = 60  # days after its last use for which a file is kept
 
-KEPT, KEPT_DAYS = 20, 60  # files of a kind, and days since their last use
-
-# The cache may share a folder with a user's files. Ours start with a hash and check digits, which prove whose they are.
+# The cache may share a folder with a user's files. It knows its own by their names: a hash, then its check digits.
 _OWN_FILE = re.compile(
     r"(?P<name>(?P<hash>[0-9a-f]{32})(?P<check>[0-9a-f]{8}))(-[0-9a-f]{32})?"
     r"\.(part|lock|(timetable|streets|walks|places|download|json)(\.[0-9a-f]{8}\.part)?)"
 )
+
+Fact = TypeVar("Fact")
 
 
 def cache_folder() -> Path:
@@ -35,7 +34,7 @@ def cache_folder() -> Path:
 
 
 def temporary_folder() -> str:
-    """Removed when the process that made it ends, and not when a fork of it does."""
+    """A new folder that is removed when this process ends, but not when a forked child ends."""
     folder, owner = tempfile.mkdtemp(prefix="planner-"), os.getpid()
     atexit.register(lambda: shutil.rmtree(folder, ignore_errors=True) if os.getpid() == owner else None)
     return folder
@@ -55,21 +54,24 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
 
 
 def own_name(identity: str) -> str:
-    """What the names of the cache's files about one thing start with."""
+    """The start of the names of all the cache's files about one thing, such as a URL."""
     digest = xxhash.xxh3_128_hexdigest(identity.encode(errors="backslashreplace"))
     return digest + _check_digits(digest)
 
 
 def remove_own(path: Path) -> None:
-    """Remove a file of the cache. Anything else stays."""
-    with suppress(OSError):  # another process may be at it too, and Windows keeps a file that is mapped
+    """Remove a file, but only if the cache wrote it."""
+    with suppress(OSError):  # another process may have removed it, and Windows cannot remove a mapped file
         if _own_name_of(path):
             path.unlink()
 
 
 def prune(folder: Path, suffix: str, spared: str) -> None:
-    """Make room for one more file with this suffix, and drop what is out of use. Files of the name `spared` stay."""
-    with suppress(OSError):  # another process may be at it too
+    """Remove the least recently used files with this suffix to make room for one more, and any file long unused.
+
+    Files whose `own_name` is `spared` stay. Partial files, and those left over from a removed entry, last a day.
+    """
+    with suppress(OSError):  # another process may be pruning too
         names = {path: name for path in folder.iterdir() if (name := _own_name_of(path)) and name != spared}
         used = {path: path.stat().st_mtime for path in names}
         latest_first = sorted((path for path in used if path.suffix == suffix), key=used.__getitem__, reverse=True)
@@ -77,12 +79,12 @@ def prune(folder: Path, suffix: str, spared: str) -> None:
         surplus = latest_first[KEPT - 1 :]
         for path, last in used.items():
             days = KEPT_DAYS if path.suffix != ".part" and names[path] in kept_names else 1
-            if path in surplus or last < time.time() - days * DAY_SECONDS:
+            if path in surplus or last < time.time() - days * DAY:
                 remove_own(path)
 
 
 def _own_name_of(path: Path) -> str | None:
-    """None unless it is a regular file that the cache wrote."""
+    """The `own_name` that starts the file's name, or None unless it is a regular file that the cache wrote."""
     match = _OWN_FILE.fullmatch(path.name)
     if match and match["check"] == _check_digits(match["hash"]) and path.is_file() and not path.is_symlink():
         return match["name"]
@@ -93,19 +95,17 @@ def _check_digits(digest: str) -> str:
     return xxhash.xxh32_hexdigest(f"planner {digest}".encode())
 
 
-HOUR, DAY, WEEK = 3600, 86_400, 7 * 86_400  # seconds
-
-Fact = TypeVar("Fact")
-
-
 class Memo(Generic[Fact]):
-    """Each kind has a folder, named for its class. Only a digest of the `subject` is written, so it may hold a key."""
+    """A small fact about a `subject`, kept from one command to the next. A lost or damaged fact reads as None.
+
+    The fact's class names its folder. The subject may hold an API key, since only its digest is written.
+    """
 
     def __init__(self, kind: type[Fact], *subject: object) -> None:
         self._kind, self._path = kind, _folder(kind) / f"{own_name(ascii(subject))}.json"
 
     def read(self, within: float = float("inf")) -> Fact | None:
-        """None unless it was written within so many seconds."""
+        """The fact, or None unless it was written in the last `within` seconds."""
         return _read(self._kind, self._path, within)
 
     def write(self, fact: Fact) -> None:
@@ -126,7 +126,7 @@ def all_memos(kind: type[Fact]) -> list[Fact]:
 
 
 def is_within(seconds: float, instant: float) -> bool:
-    """Whether it is less than this long ago. One far in the future is not, since the clock must have been wrong."""
+    """Whether an instant is less than `seconds` ago. One far in the future is not: the clock must have been wrong."""
     return abs(time.time() - instant) < seconds
 
 
@@ -141,5 +141,5 @@ def _read(kind: type[Fact], path: Path, within: float = float("inf")) -> Fact | 
     except (OSError, ValueError):
         return None
     with suppress(OSError):
-        path.touch()  # it is in use
+        path.touch()  # a memo in use must not expire
     return fact if is_within(within, written) else None

@@ -38,18 +38,18 @@ class CatalogueEntry:
 
 
 def search_catalogue(text: str) -> list[CatalogueEntry]:
-    """The feeds that match every word, those in use first."""
+    """The feeds that match every word of the text, with the active feeds first."""
     words = fold(text).split()
 
     def matches(entry: CatalogueEntry) -> bool:
-        said = fold(f"{entry.id} {entry.provider} {entry.name} {entry.place} {entry.country}")
-        return not entry.replaced_by and all(word in said for word in words)
+        description = fold(f"{entry.id} {entry.provider} {entry.name} {entry.place} {entry.country}")
+        return not entry.replaced_by and all(word in description for word in words)
 
     return sorted(filter(matches, _entries()), key=lambda entry: (entry.status not in ("", "active"), entry.provider))
 
 
 def find_entry(feed_id: str) -> CatalogueEntry:
-    """The feed of this id, or the one that took its place."""
+    """The feed with this id, or the feed that has replaced it."""
     entries = {entry.id: entry for entry in _entries()}
     seen: set[str] = set()
     if feed_id not in entries:

@@ -1,4 +1,4 @@
-"""Fetching over HTTP, within limits of size and time. Addresses and headers may hold keys, so nothing repeats them."""
+"""HTTP requests, within limits of size and time. URLs and headers may hold keys, so no message or log shows them."""
 
 import gzip
 import io
@@ -23,24 +23,25 @@ from planner.base.errors import FeedError
 from planner.base.terminal import progress
 from planner.feeds.urls import Url
 
-SILENCE = 20  # seconds without a byte
-PATIENCE = 3600  # seconds for a whole download
-PAUSES = (0.5, 2)  # before each new try
+SILENCE = 20  # seconds without a byte, after which an attempt fails
+_TIMEOUT = 3600  # seconds for a whole download
+PAUSES = (0.5, 2)  # seconds before each retry
 _REDIRECTS = 10
 _BLOCK_BYTES = 1 << 20
 _HEADERS = {"User-Agent": "planner", "Accept-Encoding": "gzip"}
 _CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 _ADVICE = {401: " (it needs a key: see --header)", 403: " (it may need a key: see --header)"}
 
-# httpx logs each URL whole, and httpcore each reply's headers. The rest of the program keeps its own records.
+# httpx logs each URL whole, and httpcore each reply's headers. Both are muted during our own requests only, so that
+# a program that imports the planner keeps its logs.
 _fetching = ContextVar("fetching", default=False)
 for _name in ("httpx", "httpcore.connection", "httpcore.http11", "httpcore.proxy", "httpcore.socks"):
     logging.getLogger(_name).addFilter(lambda record: not _fetching.get())
 
 
 class _Failure(Exception):
-    def __init__(self, cause: str, may_pass: bool) -> None:
-        self.cause, self.may_pass = cause, may_pass
+    def __init__(self, cause: str, is_transient: bool) -> None:
+        self.cause, self.is_transient = cause, is_transient
 
 
 def fetch(
@@ -50,33 +51,34 @@ def fetch(
     max_bytes: int | None = None,
     timeout: float | None = None,
 ) -> dict[str, str] | None:
-    """Write the body to `file`, and return the conditions for the next request; or None if these still hold.
+    """Download into `file`, and return the headers that make the next request conditional, such as If-None-Match.
 
-    With a `timeout` of its own, in seconds, it is tried once.
+    `conditions` are those headers from the last download. Returns None if the server answers 304 Not Modified.
+    Transient failures are retried, unless a `timeout` in seconds is given.
     """
     pauses = [] if timeout else list(PAUSES)
-    deadline = time.monotonic() + (timeout or PATIENCE)
+    deadline = time.monotonic() + (timeout or _TIMEOUT)
     while True:
         try:
-            with _unlogged(), _plain_failures(deadline):
+            with _unlogged(), _reworded_errors(deadline):
                 return _fetch(url, file, conditions, max_bytes or limits.DOWNLOAD_BYTES, deadline)
         except _Failure as failure:
-            cause, may_pass = failure.cause, failure.may_pass
-        if not (may_pass and pauses):
+            cause, is_transient = failure.cause, failure.is_transient
+        if not (is_transient and pauses):
             raise FeedError(f"Cannot download {url}: {cause}.")
         time.sleep(pauses.pop(0))
 
 
 def size_of(url: Url) -> int | None:
-    """The bytes of a download, without fetching it; or None if its server does not tell. It is tried once."""
+    """The size of a download in bytes, from a single HEAD request, or None if the server does not tell."""
     deadline = time.monotonic() + SILENCE
     try:
         with (
             _unlogged(),
-            _plain_failures(deadline),
+            _reworded_errors(deadline),
             _client(SILENCE) as client,
             _hanging_up_at(deadline) as trace,
-            closing(_follow(client, "HEAD", url, {"Accept-Encoding": "identity"}, trace)) as reply,
+            closing(_follow_redirects(client, "HEAD", url, {"Accept-Encoding": "identity"}, trace)) as reply,
         ):
             size = int(reply.headers.get("Content-Length", 0))
     except _Failure:
@@ -90,28 +92,30 @@ def _fetch(
     with (
         _client(min(SILENCE, deadline - time.monotonic())) as client,
         _hanging_up_at(deadline) as trace,
-        closing(_follow(client, "GET", url, conditions, trace)) as reply,
+        closing(_follow_redirects(client, "GET", url, conditions, trace)) as reply,
     ):
         status = reply.status_code
         if status == 304 and conditions:
             return None
         if not reply.is_success:
-            raise _Failure(f"HTTP {status}{_ADVICE.get(status, '')}", may_pass=status in (408, 429) or status >= 500)
+            raise _Failure(
+                f"HTTP {status}{_ADVICE.get(status, '')}", is_transient=status in (408, 429) or status >= 500
+            )
         _save(reply, file, max_bytes, url)
     if time.monotonic() >= deadline:  # a body of no stated length looks whole when it is cut off
-        raise _Failure("no answer in time", may_pass=False)
-    marks = {asked: reply.headers.get(told) for told, asked in _CONDITIONS.items()}
-    return {asked: mark for asked, mark in marks.items() if mark and mark.isascii()}
+        raise _Failure("no answer in time", is_transient=False)
+    validators = {condition: reply.headers.get(header) for header, condition in _CONDITIONS.items()}
+    return {condition: value for condition, value in validators.items() if value and value.isascii()}
 
 
 def _client(silence: float) -> httpx.Client:
     try:
-        return httpx.Client(headers=_HEADERS, verify=_trust(), timeout=max(silence, 0.001))
+        return httpx.Client(headers=_HEADERS, verify=_tls_context(), timeout=max(silence, 0.001))
     except (ImportError, ValueError, httpx.InvalidURL):
-        raise _Failure("the proxy that the environment names cannot be used", may_pass=False) from None
+        raise _Failure("the proxy that the environment names cannot be used", is_transient=False) from None
 
 
-def _follow(
+def _follow_redirects(
     client: httpx.Client, method: str, url: Url, plain_headers: Mapping[str, str], trace: Callable[..., None]
 ) -> httpx.Response:
     """The reply after redirects. Keys go to the host that they were given for, and never from https to http."""
@@ -127,11 +131,11 @@ def _follow(
             return reply
         reply.close()
         target = reply.next_request.url
-    raise _Failure("too many redirects", may_pass=False)
+    raise _Failure("too many redirects", is_transient=False)
 
 
 def _save(reply: httpx.Response, file: IO[bytes], max_bytes: int, url: Url) -> None:
-    """gzip is unpacked here, since httpx sets no bound on what a block may grow to."""
+    """Write the reply's body to `file`. gzip is unpacked here, since httpx does not limit the unpacked size."""
     size = int(reply.headers.get("Content-Length", 0))
     limits.check(size, max_bytes, f"Bytes in {url}")
 
@@ -156,7 +160,10 @@ def _save(reply: httpx.Response, file: IO[bytes], max_bytes: int, url: Url) -> N
 
 @contextmanager
 def _hanging_up_at(deadline: float) -> Iterator[Callable[[str, dict[str, Any]], None]]:
-    """A trace hook for httpx, whose own timeouts are for each read and never stop a server that drips bytes."""
+    """An httpx trace hook that cuts the connection at the deadline.
+
+    httpx's own timeouts apply to each read, so they never stop a server that drips bytes.
+    """
 
     def hang_up(connection: socket.socket) -> None:
         with suppress(OSError):  # it is closed already
@@ -164,7 +171,7 @@ def _hanging_up_at(deadline: float) -> Iterator[Callable[[str, dict[str, Any]], 
 
     def trace(event: str, details: dict[str, Any]) -> None:
         if event.endswith(".connect_tcp.complete"):
-            # A duplicate, because TLS takes over the socket itself.
+            # The socket is duplicated, because TLS takes over the original.
             connection = stack.enter_context(details["return_value"].get_extra_info("socket").dup())
             timer = threading.Timer(deadline - time.monotonic(), hang_up, [connection])
             timer.start()
@@ -175,23 +182,23 @@ def _hanging_up_at(deadline: float) -> Iterator[Callable[[str, dict[str, Any]], 
 
 
 @contextmanager
-def _plain_failures(deadline: float) -> Iterator[None]:
-    """In our own words, as the client's may quote a URL or a header."""
+def _reworded_errors(deadline: float) -> Iterator[None]:
+    """Turn httpx's errors into a `_Failure` in our own words, since its messages may quote a URL or a header."""
     try:
         yield
     except httpx.HTTPError as error:
         in_time = time.monotonic() < deadline
         if isinstance(error, httpx.TimeoutException) or not in_time:
-            raise _Failure("no answer in time", may_pass=in_time) from None
-        if isinstance(error, httpx.ConnectError):  # the system's words, which name the host at most
-            raise _Failure(str(error).rstrip(".") or "no connection", may_pass=True) from None
+            raise _Failure("no answer in time", is_transient=in_time) from None
+        if isinstance(error, httpx.ConnectError):  # the operating system's message names only the host
+            raise _Failure(str(error).rstrip(".") or "no connection", is_transient=True) from None
         if isinstance(error, httpx.ProxyError):
-            raise _Failure("the proxy refuses", may_pass=True) from None
-        raise _Failure("the reply is broken or cut short", may_pass=True) from None
+            raise _Failure("the proxy refuses", is_transient=True) from None
+        raise _Failure("the reply is broken or cut short", is_transient=True) from None
     except (gzip.BadGzipFile, zlib.error, EOFError):
-        raise _Failure("the reply is broken or cut short", may_pass=True) from None
+        raise _Failure("the reply is broken or cut short", is_transient=True) from None
     except (httpx.InvalidURL, ValueError):
-        raise _Failure("the address, or one that it leads to, is not valid", may_pass=False) from None
+        raise _Failure("the address, or one that it leads to, is not valid", is_transient=False) from None
 
 
 @contextmanager
@@ -204,8 +211,8 @@ def _unlogged() -> Iterator[None]:
 
 
 @cache
-def _trust() -> ssl.SSLContext:
-    """The system's authorities and certifi's."""
+def _tls_context() -> ssl.SSLContext:
+    """A TLS context that trusts both the system's certificate authorities and certifi's."""
     context = ssl.create_default_context()
     context.load_verify_locations(certifi.where())
     return context

@@ -1,7 +1,4 @@
-"""The tables of a feed as files, in a zip or a folder.
-
-A street map on disk.
-"""
+"""Input files on disk: a feed's tables in a zip or a folder, and a street map."""
 
 import csv
 import io
@@ -25,8 +22,8 @@ from planner.base import limits
 from planner.base.errors import FeedError, MapError, PlannerError
 from planner.feeds.urls import shown
 
-# What a damaged, encrypted or oddly packed file raises, when it is opened or midway.
-_BAD_DEFLATE: Any = isal_zlib.error  # its stub has it as an instance
+_BAD_DEFLATE: Any = isal_zlib.error  # isal's type stub wrongly declares this class as an instance
+# What a damaged, encrypted or oddly packed file raises, when it is opened or read.
 READ_ERRORS = (OSError, EOFError, RuntimeError, UnicodeError, zipfile.BadZipFile, _BAD_DEFLATE, lzma.LZMAError)
 USED_TABLES = (
     *("agency", "calendar", "calendar_dates", "feed_info", "frequencies", "pathways", "routes", "shapes"),
@@ -55,16 +52,16 @@ class Source:
 
     name: str  # the prefix of its ids among several feeds
     content: Path | bytes
-    label: str  # in messages
+    label: str  # what messages call it
     origin: str = ""  # stays the same from one version of the feed to the next
     part: str = ""  # the zip or folder inside the zip that holds the feed
-    is_hsl: bool = False  # known to be, by its address
+    is_hsl: bool = False  # whether its URL shows that it is the feed of HSL, Helsinki's transport authority
 
     def __str__(self) -> str:
         return self.label
 
     def size(self) -> int:
-        """Bytes, as it lies on disk."""
+        """The feed's size on disk, in bytes."""
         if isinstance(self.content, bytes):
             return len(self.content)
         with self._reading():
@@ -73,7 +70,7 @@ class Source:
             return self.content.stat().st_size
 
     def digest(self) -> str:
-        """Changes whenever the feed's content does."""
+        """A hash of the feed's content."""
         if isinstance(self.content, bytes):
             return xxhash.xxh3_128_hexdigest(self.content)
         digest = xxhash.xxh3_128(repr((self.part, self.is_hsl)).encode())
@@ -93,11 +90,11 @@ class Source:
     def files(self) -> Iterator[dict[str, File]]:
         """The feed's files by table name, such as `stops`."""
         with self._reading(), ExitStack() as opened:
-            yield with_hsl_block_ids(self._tables(self._listing(opened)), known=self.is_hsl)
+            yield _with_hsl_block_ids(self._tables(self._listing(opened)), known_to_be_hsl=self.is_hsl)
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
-        """Errors say which feed they are about."""
+        """Turn read errors into a `FeedError`, and mark every error with this feed's name."""
         try:
             yield
         except READ_ERRORS as error:
@@ -140,8 +137,31 @@ class Source:
         return tables
 
 
+@dataclass(frozen=True)
+class MapFile:
+    path: Path
+    label: str  # what messages call it
+    origin: str  # stays the same from one version of the map to the next
+    version: str  # changes whenever its content does
+
+
+def local_map(path: Path) -> MapFile:
+    if not os.path.isfile(path):
+        raise MapError(
+            f"There is no file {shown(str(path))} to read streets from. Give a map's file or URL, auto or none."
+        )
+    limits.check(path.stat().st_size, limits.MAP_BYTES, f"Bytes in {path.name}")
+    return MapFile(path, path.name, os.path.abspath(path), file_stamp(path))
+
+
+def file_stamp(path: Path) -> str:
+    """A file's version, from its inode, size and times, since a map may be too large to hash on every use."""
+    state = path.stat()
+    return f"{state.st_ino} {state.st_size} {state.st_mtime_ns} {state.st_ctime_ns}"
+
+
 def is_table_of(folder: Path, path: Path) -> bool:
-    """Whether a file is one of the GTFS tables of the feed in a folder, under any name; or would become one."""
+    """Whether `path` is a GTFS table of the feed in `folder`, perhaps through a link, or would be if written."""
 
     def is_table(name: str) -> bool:
         return name.lower().endswith(_SUFFIXES) and _table_name(name) in (*USED_TABLES, *_OTHER_TABLES)
@@ -153,17 +173,17 @@ def is_table_of(folder: Path, path: Path) -> bool:
     return is_table(path.name) and os.path.isdir(path.parent) and any(map(path.parent.samefile, feed_folders))
 
 
-def _table_name(file_name: str) -> str:
-    return file_name.split(".")[0].strip().lower()
-
-
 def has_part(path: Path, part: str) -> bool:
-    """Whether it is a zip with this zip or folder inside."""
+    """Whether `path` is a zip that holds the zip or folder `part`."""
     try:
         with zipfile.ZipFile(path) as archive:
             return any(_is_within(name, part) for name in archive.namelist())
     except READ_ERRORS:
         return False
+
+
+def _table_name(file_name: str) -> str:
+    return file_name.split(".")[0].strip().lower()
 
 
 def _is_within(name: str, part: str) -> bool:
@@ -179,7 +199,7 @@ def _zip(content: Path | IO[bytes], label: str) -> zipfile.ZipFile:
 
 @contextmanager
 def _inner_zip(file: File, label: str) -> Iterator[zipfile.ZipFile]:
-    """Unpacked to disk first, since a zip is read out of order."""
+    """Open a zip inside a zip. It is unpacked to disk first, since reading a zip needs random access."""
     with tempfile.TemporaryFile() as unpacked:
         with file.open() as stream:
             shutil.copyfileobj(stream, unpacked)
@@ -188,7 +208,7 @@ def _inner_zip(file: File, label: str) -> Iterator[zipfile.ZipFile]:
 
 
 def _preferred(files: list[File]) -> File:
-    """Of stops.txt, stops.csv and stops.old.txt, the name that GTFS gives."""
+    """The file whose name is closest to the standard: stops.txt, rather than stops.csv or stops.old.txt."""
     return min(files, key=lambda file: (len(file.name), not file.name.lower().endswith(".txt"), file.name))
 
 
@@ -210,13 +230,13 @@ def _in_zip(archive: zipfile.ZipFile) -> Iterator[File]:
         if member.file_size > limits.PACKING_FLOOR:
             ratio = member.file_size / max(member.compress_size, 1)
             limits.check(ratio, limits.PACKING_RATIO, f"Times that {member.filename} grows when unpacked")
-        yield File(member.filename, member.file_size, partial(_unpacking, archive, member))
+        yield File(member.filename, member.file_size, partial(_open_member, archive, member))
 
 
-def _unpacking(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
+def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
     stream = archive.open(member)
     if member.compress_type == zipfile.ZIP_DEFLATED:
-        # It is three times as fast as zlib. zipfile has no setting for it, and still checks the checksum.
+        # isal is three times as fast as zlib. zipfile has no setting for this, but still verifies the checksum.
         vars(stream)["_decompressor"] = isal_zlib.decompressobj(-isal_zlib.MAX_WBITS)
     return stream
 
@@ -225,16 +245,16 @@ def is_hsl_site(agency_url: str) -> bool:
     return bool(re.match(r"https?://(www\.)?hsl\.fi(/|$)", agency_url))
 
 
-def with_hsl_block_ids(tables: Mapping[str, File], known: bool) -> dict[str, File]:
-    """HSL's block ids are in trips2.txt, which then stands for trips.txt. `known` says that the feed is HSL's."""
+def _with_hsl_block_ids(tables: Mapping[str, File], known_to_be_hsl: bool) -> dict[str, File]:
+    """The tables, with trips2.txt in place of trips.txt if the feed is HSL's, which keeps its block ids there."""
     found = dict(tables)
-    if "trips2" in found and (known or _is_hsl_as_published(found)):
+    if "trips2" in found and (known_to_be_hsl or _is_hsl_as_published(found)):
         found["trips"] = found.pop("trips2")
     return found
 
 
 def _is_hsl_as_published(tables: Mapping[str, File]) -> bool:
-    """Whether the agency is HSL and trips2.txt only adds to trips.txt, so that nobody's edit is passed over."""
+    """Whether the agency is HSL and trips2.txt only adds to trips.txt, so that no edit of trips.txt is ignored."""
     if "agency" not in tables or "trips" not in tables:
         return False
     try:
@@ -243,9 +263,9 @@ def _is_hsl_as_published(tables: Mapping[str, File]) -> bool:
         columns = [name for name in next(_csv_lines(tables["trips"]), []) if name != "block_id"]
         if any(block for (block,) in _csv_rows(tables["trips"], ["block_id"])):
             return False
-        return set(map(hash, _csv_rows(tables["trips"], columns))) == set(
-            map(hash, _csv_rows(tables["trips2"], columns))
-        )
+        trips = set(map(hash, _csv_rows(tables["trips"], columns)))  # hashes take less memory than the rows
+        trips2 = set(map(hash, _csv_rows(tables["trips2"], columns)))
+        return trips == trips2
     except csv.Error:
         return False
 
@@ -261,26 +281,3 @@ def _csv_rows(file: File, columns: list[str]) -> Iterator[tuple[str, ...]]:
 def _csv_lines(file: File) -> Iterator[list[str]]:
     with io.TextIOWrapper(file.open(), "utf-8-sig", "replace", newline="") as text:
         yield from filter(None, csv.reader(iter(lambda: text.readline(limits.LINE_BYTES), "")))
-
-
-@dataclass(frozen=True)
-class MapFile:
-    path: Path
-    label: str  # in messages
-    origin: str  # stays the same from one version of the map to the next
-    version: str  # changes whenever its content does
-
-
-def local_map(path: Path) -> MapFile:
-    if not os.path.isfile(path):
-        raise MapError(
-            f"There is no file {shown(str(path))} to read streets from. Give a map's file or URL, auto or none."
-        )
-    limits.check(path.stat().st_size, limits.MAP_BYTES, f"Bytes in {path.name}")
-    return MapFile(path, path.name, os.path.abspath(path), file_stamp(path))
-
-
-def file_stamp(path: Path) -> str:
-    """A map may be too large to read on every use, so its version is what the file system knows of it."""
-    state = path.stat()
-    return f"{state.st_ino} {state.st_size} {state.st_mtime_ns} {state.st_ctime_ns}"

@@ -1,7 +1,4 @@
-"""What the downloaded maps cover, so that another feed can use one without a network.
-
-From what a user says of streets, or leaves unsaid, to the maps that a feed is walked on.
-"""
+"""Chooses the street maps for a feed, from what the user has asked for, the index of maps and the cache."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -20,63 +17,33 @@ from planner.feeds.sources import HSL_STREETS, RemoteFeed, identity_of
 from planner.feeds.street_index import choose_extracts, total_size
 from planner.feeds.urls import Headers, Url, url_with_host_headers
 
-
-@dataclass(frozen=True)
-class _Outline:
-    name: str  # the map's. Its URL is not written down, as it may hold a key
-    label: str
-    text: str  # well-known text
-    made_from: str
-
-
-@dataclass(frozen=True)
-class _Cover:
-    outlines: list[int]
-
-
-def remember_outline(remote: RemoteMap, feeds: str, joined: Positions) -> None:
-    """Without an outline from the index, a map is known to cover only the surroundings of the stops that joined it."""
-    if remote.outline:
-        memo, made_from = Memo(_Outline, remote.name), "index"
-    else:
-        memo, made_from = Memo(_Outline, remote.name, feeds), joined.digest()
-    known = memo.read()
-    if not known or known.made_from != made_from:
-        from planner.feeds.outlines import outline_around
-
-        memo.write(_Outline(remote.name, remote.label, remote.outline or outline_around(joined), made_from))
-
-
-def maps_covering(stops: Positions) -> list[RemoteMap]:
-    """Empty unless together they cover the stops."""
-    kept = [each for each in all_memos(_Outline) if has_copy(MAP_POLICY, each.name)]
-    if not kept:
-        return []
-    memo = Memo(_Cover, stops.digest(), kept)
-    cover = memo.read()
-    if not cover:
-        import shapely
-
-        from planner.feeds.outlines import Coverage
-
-        coverage = Coverage([shapely.from_wkt(each.text) for each in kept], stops)
-        cover = _Cover(coverage.parts if coverage.is_whole else [])
-        memo.write(cover)
-    return list(dict.fromkeys(RemoteMap(kept[number].name, kept[number].label) for number in cover.outlines))
-
-
-# Whether to download the maps of these names, which take this many bytes if that is known.
+# Asks the user whether to download some maps, given their names and their total bytes, if known.
 Ask = Callable[[list[str], int | None], bool]
 MapRequest = Url | Literal["auto", "none", "default"]
 
 
 @dataclass(frozen=True)
+class _Outline:
+    """The area that a downloaded map covers."""
+
+    name: str  # of the map's files in the cache. Its URL is not stored, as it may hold a key
+    label: str
+    text: str  # in well-known text (WKT)
+    made_from: str  # "index", or the digest of the stops that the outline was drawn around
+
+
+@dataclass(frozen=True)
+class _Cover:
+    outlines: list[int]  # the indices of the outlines that together cover some stops
+
+
+@dataclass(frozen=True)
 class _Answer:
-    is_yes: bool
+    is_yes: bool  # whether the user agreed to download a map
 
 
 def identify_map(streets: Any, headers: Headers) -> MapFile | MapRequest:
-    """Asks no server, so a mistake shows before the wait for the feed."""
+    """Interpret the `streets` option. No server is asked, so a mistake shows before the wait for the feed."""
     if streets is None:
         return "default"
     if not isinstance(streets, str | os.PathLike) or streets == "":
@@ -98,7 +65,7 @@ def identify_map(streets: Any, headers: Headers) -> MapFile | MapRequest:
 def choose_maps(
     request: MapRequest, feeds: Sequence[Source | RemoteFeed], stops: Positions, headers: Headers, ask: Ask | None
 ) -> MapChoice:
-    """`stops` are those with service. Raises a `MapError` if the index is needed, and is of no help."""
+    """The maps for the stops that have service. Raises a `MapError` if the index is needed but gives no map."""
     if request == "none" or not len(stops.lat):
         return MapChoice()
     if isinstance(request, Url):
@@ -109,9 +76,8 @@ def choose_maps(
         return MapChoice()
     if public := [each for each in feeds if isinstance(each, RemoteFeed) and each.brings_map]:
         if all(each.is_hsl for each in public):
-            return MapChoice(
-                [RemoteMap.at(url_with_host_headers(HSL_STREETS, headers))], max_bytes=limits.DEFAULT_MAP_BYTES
-            )
+            url = url_with_host_headers(HSL_STREETS, headers)
+            return MapChoice([RemoteMap.at(url)], max_bytes=limits.DEFAULT_MAP_BYTES)
         return _from_index(stops, headers, limits.DEFAULT_MAP_BYTES, is_requested=False)
     if ask and _may_download(feeds, stops, headers, ask):
         return _from_index(stops, headers, limits.MAP_BYTES, is_requested=False)
@@ -124,8 +90,8 @@ def _from_index(stops: Positions, headers: Headers, max_bytes: int, is_requested
     if not size or size <= max_bytes:
         maps = [RemoteMap.at(url_with_host_headers(each.url, headers), each.outline) for each in extracts]
         return MapChoice(list({each.name: each for each in maps}.values()), is_requested, max_bytes)
-    if kept := maps_covering(stops):
-        return MapChoice(kept)
+    if cached := maps_covering(stops):
+        return MapChoice(cached)
     names, gigabytes = [each.name for each in extracts], size / 10**9
     if size > limits.MAP_BYTES:
         return MapChoice(notes=[message("map_past_limit", names=names, gigabytes=gigabytes)])
@@ -133,7 +99,7 @@ def _from_index(stops: Positions, headers: Headers, max_bytes: int, is_requested
 
 
 def _may_download(feeds: Sequence[Source | RemoteFeed], stops: Positions, headers: Headers, ask: Ask) -> bool:
-    """Asks once for these feeds, and only if there is a map to offer and none in the cache."""
+    """Whether the user wants a map. They are asked once for these feeds, if a map is on offer and none is cached."""
     memo = Memo(_Answer, identity_of(feeds))
     if answer := memo.read():
         return answer.is_yes
@@ -149,3 +115,37 @@ def _may_download(feeds: Sequence[Source | RemoteFeed], stops: Positions, header
     answer = _Answer(ask([each.name for each in extracts], size))
     memo.write(answer)
     return answer.is_yes
+
+
+def remember_outline(remote: RemoteMap, feeds_identity: str, stops_on_map: Positions) -> None:
+    """Record what a downloaded map covers, so that other feeds can use it without a network.
+
+    If the index gave no outline, the map is only known to cover the area around the stops that lie on it.
+    """
+    if remote.outline:
+        memo, made_from = Memo(_Outline, remote.name), "index"
+    else:
+        memo, made_from = Memo(_Outline, remote.name, feeds_identity), stops_on_map.digest()
+    known = memo.read()
+    if not known or known.made_from != made_from:
+        from planner.feeds.outlines import outline_around
+
+        memo.write(_Outline(remote.name, remote.label, remote.outline or outline_around(stops_on_map), made_from))
+
+
+def maps_covering(stops: Positions) -> list[RemoteMap]:
+    """The cached maps that together cover the stops, or an empty list."""
+    cached = [each for each in all_memos(_Outline) if has_copy(MAP_POLICY, each.name)]
+    if not cached:
+        return []
+    memo = Memo(_Cover, stops.digest(), cached)
+    cover = memo.read()
+    if not cover:
+        import shapely
+
+        from planner.feeds.outlines import Coverage
+
+        coverage = Coverage([shapely.from_wkt(each.text) for each in cached], stops)
+        cover = _Cover(coverage.chosen if coverage.is_complete else [])
+        memo.write(cover)
+    return list(dict.fromkeys(RemoteMap(cached[number].name, cached[number].label) for number in cover.outlines))

@@ -11,15 +11,16 @@ from planner.base.geo import cartesian
 from planner.base.namesakes import groups
 from planner.feeds.map_downloads import Positions
 
-_CELL, _GAP = 2000, 10_000  # metres. Stops count by the cell, and a wider gap parts two groups of them
-_FEW = 0.05  # of a feed's stops
-_MOST_STRAYS = 1 / 3  # of a feed's stops. With more, far-flung stops are what the feed is about
-_MUCH_LARGER = 4  # times the area
-_MARGIN = 0.02  # degrees
+_CELL = 2000  # metres. Stops are snapped to a grid of this size before they are grouped
+_GAP = 10_000  # metres. A wider gap separates two groups of stops
+_FEW = 0.05  # the share of a feed's stops that may be left uncovered
+_MOST_STRAYS = 1 / 3  # of a feed's stops. With more strays, the feed is long-distance and all its stops count
+_MUCH_LARGER = 4  # times the area of the outlines chosen so far
+_MARGIN = 0.02  # degrees around the convex hull of some stops
 
 
 class Coverage:
-    """Outlines are known by their number in the list."""
+    """A greedy choice of small outlines that cover the stops together. An outline's number is its index in the list."""
 
     def __init__(self, outlines: Sequence[Any], stops: Positions) -> None:
         stops = stops.only(~_strays(stops))
@@ -28,26 +29,26 @@ class Coverage:
         self._areas = shapely.area(outlines)
         self._inside = {int(n): inside[n] for n in np.argsort(self._areas, kind="stable") if inside[n].any()}
         self._count = len(stops.lat)
-        self.parts = self._without_repeats(self._worth_having())  # the smallest that cover the stops together
+        self.chosen = self._without_redundant(self._worth_having())
 
     @property
-    def is_whole(self) -> bool:
-        """Whether the parts leave out no more than a few stops."""
-        return int(np.count_nonzero(~self._covered(self.parts))) <= _FEW * self._count
+    def is_complete(self) -> bool:
+        """Whether the chosen outlines leave out no more than a few stops."""
+        return int(np.count_nonzero(~self._covered(self.chosen))) <= _FEW * self._count
 
-    def wholes(self) -> list[int]:
-        """Those that each cover all that the parts do, smallest first."""
-        covered = self._covered(self.parts)
+    def single_covers(self) -> list[int]:
+        """The outlines that each cover, alone, every stop that the chosen outlines cover. The smallest comes first."""
+        covered = self._covered(self.chosen)
         return [number for number, inside in self._inside.items() if inside[covered].all()]
 
     def _worth_having(self) -> list[int]:
-        """The smallest round each stop, except where a few stops would bring in a much larger one."""
-        homes: dict[int, np.ndarray] = {}
+        """The smallest outline around each stop, except where a few stops would bring in a much larger outline."""
+        homes: dict[int, np.ndarray] = {}  # for each outline, the stops that no smaller outline holds
         for number, inside in self._inside.items():
             if (own := inside & ~self._covered(list(homes))).any():
                 homes[number] = own
         chosen: list[int] = []
-        spare = _FEW * self._count
+        spare = _FEW * self._count  # how many more stops may be left uncovered
         for number in sorted(homes, key=lambda number: -np.count_nonzero(homes[number])):
             gain = np.count_nonzero(homes[number] & ~self._covered(chosen))
             is_large = bool(chosen) and self._areas[number] > _MUCH_LARGER * self._areas[chosen].sum()
@@ -57,8 +58,8 @@ class Coverage:
                 chosen.append(number)
         return chosen
 
-    def _without_repeats(self, chosen: list[int]) -> list[int]:
-        """Outlines overlap, and a city's may lie within its region's."""
+    def _without_redundant(self, chosen: list[int]) -> list[int]:
+        """Drop each outline whose stops the others cover, such as a city within a chosen region."""
         for number in chosen[::-1]:
             others = [each for each in chosen if each != number]
             if self._covered(others)[self._inside[number]].all():
@@ -73,12 +74,12 @@ class Coverage:
 
 
 def outline_around(stops: Positions) -> str:
-    """As well-known text."""
+    """The stops' convex hull with a margin, in well-known text (WKT)."""
     return str(shapely.multipoints(np.column_stack([stops.lon, stops.lat])).convex_hull.buffer(_MARGIN).wkt)
 
 
 def _strays(stops: Positions) -> np.ndarray:
-    """Marks the stops that lie alone or in small groups, far from the rest."""
+    """A mask of the stops that lie alone or in small groups, far from the rest."""
     cells, cell = np.unique(np.round(cartesian(stops.lat, stops.lon) / _CELL), axis=0, return_inverse=True)
     pairs = KDTree(cells).query_pairs(_GAP / _CELL, output_type="ndarray")
     group = groups(pairs, len(cells))[cell.ravel()]

@@ -13,26 +13,26 @@ from planner.base import limits
 from planner.base.errors import FeedError, PlannerError
 from planner.feeds.urls import Url
 
-STALE = 300  # seconds after which polled data is dropped; and by which it may be dated ahead
+STALE = 300  # seconds after which polled data is dropped. Data dated further ahead than this is dropped too
 PATIENCE = 10  # seconds for a poll of all sources
 
 
 class _Reply(NamedTuple):
     content: bytes
-    conditions: dict[str, str] | None  # None if the content is as before
+    conditions: dict[str, str] | None  # None if the content has not changed
 
 
 @dataclass
 class LiveSource:
-    """Keeps the last good message."""
+    """A file or URL of live data, with the last good message that was read from it."""
 
     place: Path | Url
-    feed: str | None = None  # whose ids it uses, where that was said
-    implied: bool = False  # by the feed, and not asked for
+    feed: str | None = None  # the feed whose ids it uses, if the user named one
+    implied: bool = False  # whether it came with the feed, as HSL's does, without being asked for
     message: Any = field(default=None, repr=False)
     error: str | None = None
-    _mark: Any = None  # that the content had when it was last read
-    _read: float = 0
+    _file_stamp: tuple[int, int] | None = None  # a file's modification time and size when it was last read
+    _read_at: float = 0
     _conditions: dict[str, str] = field(default_factory=dict, repr=False)
 
     def __str__(self) -> str:
@@ -40,27 +40,30 @@ class LiveSource:
 
     @property
     def as_of(self) -> float:
-        return self.message.header.timestamp or self._read
+        return self.message.header.timestamp or self._read_at
 
     @property
     def confirmed(self) -> float:
-        """When the message was last known to hold. A server may go on giving one that it wrote days ago."""
-        return self.as_of if isinstance(self.place, Path) else max(self.as_of, self._read)
+        """When the message was last known to hold. A server may still serve a message written days ago."""
+        return self.as_of if isinstance(self.place, Path) else max(self.as_of, self._read_at)
 
     @property
     def expires(self) -> float | None:
-        """A file is a capture, and holds as of its own time. Alerts change seldom, and hold while served."""
+        """When the message goes stale, or None for a file, which is a recording and never does.
+
+        Trip updates and vehicles age from the message's timestamp. Alerts seldom change, so they hold while served.
+        """
         if isinstance(self.place, Path):
             return None
         timed = any(entity.HasField("trip_update") or entity.HasField("vehicle") for entity in self.message.entity)
-        return (min(self.as_of, self._read) if timed else self._read) + STALE
+        return (min(self.as_of, self._read_at) if timed else self._read_at) + STALE
 
     def is_fresh(self, now: float) -> bool:
         expires = self.expires
         return expires is None or self.as_of - STALE <= now <= expires
 
     def _start_download(self) -> Future[_Reply] | None:
-        """The thread changes nothing but its result, so it can be left behind."""
+        """Download in a thread. The thread changes only its future, so it can be abandoned if it is too slow."""
         if isinstance(self.place, Path):
             return None
         from planner.feeds.fetch import fetch
@@ -83,12 +86,12 @@ class LiveSource:
             content = self._downloaded(download, deadline) if download else self._file_content()
             if content is not None:
                 self.message = _decode(content, str(self))
-            self._read, self.error = time.time(), None
+            self._read_at, self.error = time.time(), None
         except PlannerError as error:
-            self.error, self._mark, self._conditions = str(error), None, {}
+            self.error, self._file_stamp, self._conditions = str(error), None, {}
 
     def _downloaded(self, download: Future[_Reply], deadline: float) -> bytes | None:
-        """None if it is as before."""
+        """The downloaded content, or None if it has not changed."""
         try:
             reply = download.result(timeout=deadline - time.monotonic())
         except TimeoutError:
@@ -99,19 +102,19 @@ class LiveSource:
         return reply.content
 
     def _file_content(self) -> bytes | None:
-        """None if it is as before."""
+        """The file's content, or None if it has not changed."""
         assert isinstance(self.place, Path)
         try:
             state = self.place.stat()
             limits.check(state.st_size, limits.REALTIME_BYTES, f"Bytes in {self}")
-            known, self._mark = self._mark, (state.st_mtime_ns, state.st_size)
-            return None if known == self._mark else self.place.read_bytes()
+            known, self._file_stamp = self._file_stamp, (state.st_mtime_ns, state.st_size)
+            return None if known == self._file_stamp else self.place.read_bytes()
         except OSError as error:
             raise FeedError(f"Cannot read {self}: {error.strerror}.") from None
 
 
 def poll_sources(sources: Sequence[LiveSource]) -> None:
-    """All at once, so that a slow one takes no time from the others."""
+    """Read all the sources in parallel, so that a slow source takes no time from the others."""
     deadline = time.monotonic() + PATIENCE
     downloads = [source._start_download() for source in sources]
     for source, download in zip(sources, downloads, strict=True):
@@ -134,5 +137,5 @@ def _decode(content: bytes, label: str) -> Any:
 
 
 def as_text(value: str | bytes) -> str:
-    """protobuf gives bytes for a string that is not UTF-8."""
+    """A string field as text. protobuf gives bytes if the field is not valid UTF-8."""
     return value.decode(errors="replace") if isinstance(value, bytes) else value

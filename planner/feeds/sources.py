@@ -1,4 +1,4 @@
-"""From what a user names as a feed to files that can be read."""
+"""Works out what the user means by each feed or live source: a path, a URL, `hsl` or a catalogue id."""
 
 import io
 import os
@@ -42,17 +42,17 @@ def sample() -> Source:
 
 
 def is_known_name(text: str) -> bool:
-    """Whether it names a source other than by a URL."""
+    """Whether the text is `hsl`, `none`, a catalogue id or an existing path."""
     return text.lower() in ("hsl", "none") or bool(_CATALOGUE_ID.fullmatch(text) or _local(text))
 
 
 def identify_feeds(feeds: Sequence[Any], headers: Headers) -> list[Source | RemoteFeed]:
-    """None at all stands for the sample."""
+    """The distinct feeds, each with a name of its own. An empty list stands for the sample."""
     return _distinctly_named([_identify(feed, bool(headers)) for feed in feeds])
 
 
 def identity_of(found: Sequence[Source | RemoteFeed]) -> str:
-    """Stays the same from one version of the feeds to the next. It may hold keys."""
+    """A text that identifies these feeds from one version to the next. It may hold keys, so never show it."""
     places = [
         each.url if isinstance(each, RemoteFeed) else f"{os.path.normpath(each.origin)}#{each.part}" for each in found
     ]
@@ -60,7 +60,10 @@ def identity_of(found: Sequence[Source | RemoteFeed]) -> str:
 
 
 def live_sources(found: Sequence[Source | RemoteFeed], realtime: Sequence[Any], headers: Headers) -> list[LiveSource]:
-    """Each is a file or URL, perhaps after `FEED=` to say whose ids it uses. With none, Helsinki brings its own."""
+    """The sources of live data. If `realtime` is empty, HSL's feed brings its own.
+
+    Each item of `realtime` is a file or URL. The prefix `FEED=` says which feed's ids it uses.
+    """
     remotes = [each for each in found if isinstance(each, RemoteFeed)]
     given: list[tuple[str | None, str]] = []
     for each in realtime:
@@ -68,13 +71,13 @@ def live_sources(found: Sequence[Source | RemoteFeed], realtime: Sequence[Any], 
             raise InputError(f"A live source is a path or a URL, not {type(each).__name__}.")
         name, _, rest = os.fspath(each).partition("=")
         given.append((name, rest) if rest and name in (feed.name for feed in found) else (None, os.fspath(each)))
-    given = given or [(remote.name, url) for remote in remotes if remote.is_hsl for url in HSL_LIVE]
-    texts = [(text, bool(realtime)) for _, text in given if "://" in text]
-    urls = (
-        urls_with_headers([*((remote.url, remote.takes_headers) for remote in remotes), *texts], headers)
-        if texts
-        else {}
-    )
+    if not given:
+        given = [(remote.name, url) for remote in remotes if remote.is_hsl for url in HSL_LIVE]
+    urls: dict[str, Url] = {}
+    if live_urls := [(text, bool(realtime)) for _, text in given if "://" in text]:
+        # The feeds' URLs count too, so that a header that names no host never goes to two hosts.
+        feed_urls = [(remote.url, remote.takes_headers) for remote in remotes]
+        urls = urls_with_headers(feed_urls + live_urls, headers)
     paths = {text: Path(os.path.expanduser(text)) for _, text in given if text not in urls and text != "none"}
     if missing := [text for text, path in paths.items() if not os.path.isfile(path)]:
         raise FeedError(f"There is no file {shown(missing[0])} to read live data from.")
@@ -102,7 +105,7 @@ def _identify(feed: Any, has_key: bool) -> Source | RemoteFeed:
 
 
 def _local(text: str) -> Source | None:
-    """A file or folder, or what follows a # inside a zip."""
+    """The feed at a path, if it exists. `outer.zip#inner` names a zip or folder inside a zip."""
     path = Path(os.path.expanduser(text))
     if text and os.path.exists(path):
         whole = path.resolve()
@@ -120,18 +123,17 @@ def _from_catalogue(feed_id: str, has_key: bool) -> RemoteFeed:
 
     entry = find_entry(feed_id)
     if entry.url and (has_key or not entry.needs_key):
-        return RemoteFeed(
-            feed_id, entry.url, entry.mirror, takes_headers=entry.needs_key, is_hsl=entry.url == HSL, brings_map=True
-        )
+        is_hsl = entry.url == HSL
+        return RemoteFeed(feed_id, entry.url, entry.mirror, entry.needs_key, is_hsl, brings_map=True)
     if entry.mirror:
         return RemoteFeed(feed_id, entry.mirror, takes_headers=False, brings_map=True)
-    raise FeedError(
-        f"{feed_id} " + ("needs a key from its provider: see --header." if entry.url else "has no address.")
-    )
+    if entry.url:
+        raise FeedError(f"{feed_id} needs a key from its provider: see --header.")
+    raise FeedError(f"{feed_id} has no address.")
 
 
 def _distinctly_named(found: list[Source | RemoteFeed]) -> list[Source | RemoteFeed]:
-    """A feed given twice counts once, and a second feed of one name gets a number."""
+    """Drop repeated feeds, and number different feeds that share a name: `city`, `city-2`."""
     named: dict[str, Source | RemoteFeed] = {}
     distinct = {each.url if isinstance(each, RemoteFeed) else (each.content, each.part): each for each in found}
     for each in distinct.values():

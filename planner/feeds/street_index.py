@@ -1,4 +1,4 @@
-"""Geofabrik's index of OpenStreetMap extracts, and the smallest of them for a feed."""
+"""Geofabrik's index of OpenStreetMap extracts, and the choice of the smallest extracts that cover a feed."""
 
 import json
 import os
@@ -16,14 +16,14 @@ from planner.feeds.urls import Headers, Url, shown, url_with_host_headers
 
 INDEX = "https://download.geofabrik.de/index-v1.json"
 _INDEX_BYTES = 100 * 10**6
-_MOST_PARTS = 16  # the cache must hold them all at once
+_MAX_EXTRACTS = 16  # for one feed, since the cache must hold them all at once
 
 
 @dataclass(frozen=True)
 class Extract:
     name: str
     url: str
-    outline: str  # well-known text
+    outline: str  # in well-known text (WKT)
     size: int | None  # bytes, if the server tells
 
 
@@ -49,7 +49,7 @@ def total_size(extracts: list[Extract]) -> int | None:
 
 
 def choose_extracts(stops: Positions, headers: Headers, is_requested: bool) -> list[Extract]:
-    """The choice holds for a week, or until the stops change. Raises a `MapError` if there is none to make."""
+    """The smallest extracts that cover the stops, remembered for a week. Raises a `MapError` if there are none."""
     place = os.environ.get("PLANNER_STREET_INDEX") or INDEX
     index = url_with_host_headers(place, headers) if "://" in place else Path(os.path.expanduser(place))
     if isinstance(index, Path) and not os.path.isfile(index):
@@ -74,12 +74,12 @@ def _smallest(entries: list[_Entry], stops: Positions) -> list[_Entry]:
     from planner.feeds.outlines import Coverage
 
     coverage = Coverage([each.outline for each in entries], stops)
-    numbers = coverage.parts if len(coverage.parts) <= _MOST_PARTS else coverage.wholes()[:1]
+    numbers = coverage.chosen if len(coverage.chosen) <= _MAX_EXTRACTS else coverage.single_covers()[:1]
     return [entries[number] for number in numbers]
 
 
 def _size(url: Url) -> int | None:
-    """Asked weekly at most, however often the stops change."""
+    """The size of a download. Its server is asked at most once a week, however often the stops change."""
     memo = Memo(_Size, url.text)
     known = memo.read(within=WEEK)
     if not known:
@@ -103,7 +103,7 @@ def _read(path: Path, label: str) -> list[_Entry]:
     entries = []
     with suppress(*faults, OSError, RecursionError):
         for feature in json.loads(path.read_bytes())["features"]:
-            with suppress(*faults):  # one that lacks an outline or a download spoils no other
+            with suppress(*faults):  # skip an extract that lacks an outline or a URL
                 about = feature["properties"]
                 url = Url(about["urls"]["pbf"]).parts.geturl()
                 outline = shapely.geometry.shape(feature["geometry"])

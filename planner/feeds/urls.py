@@ -12,11 +12,13 @@ Headers = Mapping[str, str | Mapping[str, str]]  # by name, or by host and then 
 _HOST = re.compile(r"([\w.-]+|\[[\w:.%]+\])(:\d*)?")
 _FILE_NAME = re.compile(r"[\w.%+() -]+\.(zip|csv|pbf?|osm(\.gz|\.bz2)?)", re.IGNORECASE)
 _URL_START = re.compile(r"[\w+.-]*://|https?[:;/]|([^/?]*@)?[\w-]+(\.[\w-]+)+(:\d+)?[/?]", re.IGNORECASE)
-_URL_MARKS = re.compile(r"[@?=&;]|//|:(?![\\/])|\w\w:")  # the colon of a Windows drive is none
+_URL_MARKS = re.compile(r"[@?=&;]|//|:(?![\\/])|\w\w:")  # not the colon of a Windows drive, as in C:\
 
 
 @dataclass(frozen=True)
 class Url:
+    """A URL and the headers to send to it. `str` gives only its file name and host, which are safe to show."""
+
     text: str = field(repr=False)
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
 
@@ -52,12 +54,12 @@ class Url:
 
 
 def starts_like_url(text: str) -> bool:
-    """Also with its scheme mistyped or left out."""
+    """Whether the text starts like a URL, even with its scheme mistyped or left out."""
     return bool(_URL_START.match(text))
 
 
 def shown(path: str) -> str:
-    """A path that leads nowhere, for a message. It may be a mistyped URL."""
+    """A path that was not found, as a message may show it. It is hidden if it may be a mistyped URL."""
     if starts_like_url(path) or _URL_MARKS.search(path):
         return "of the name given (not shown, as it may hold a key)"
     return path
