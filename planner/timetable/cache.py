@@ -1,6 +1,7 @@
-"""The caches of timetables, streets, walks and a host's places. Each entry is found by its input and its code.
+"""The disk cache of timetables, streets, walks and a host's places.
 
-A digest of the code that builds something, so that a cache is never stale and seldom rebuilt.
+An entry's key is a digest of its input and of the code that builds it. So an entry is never stale, and a change to
+other code does not rebuild it.
 """
 
 import io
@@ -21,17 +22,22 @@ from planner.timetable.store import Stored
 
 Kind = Literal["timetable", "streets", "walks", "places"]
 _FOLDERS = {"timetable": "timetables", "streets": "streets", "walks": "walks", "places": "places"}
+_ROOT = Path(__file__).parents[2]
+_IMPORT = re.compile(rb"^\s*from (planner[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
 class CacheEntry(Generic[Stored]):
-    """Each `origin` keeps only its newest entry, which `key` tells from the others."""
+    """One cached file. `origin` says where its input comes from, and `key` which version of input and code it is for.
+
+    Only the newest entry of each origin is kept.
+    """
 
     def __init__(self, kind: Kind, holds: type[Stored], origin: str, key: str) -> None:
         self._kind, self._holds, self._name = kind, holds, own_name(origin)
         self._path: Path = cache_folder() / _FOLDERS[kind] / f"{self._name}-{key}.{kind}"
 
     def get(self, build: Callable[[], Stored], is_enough: Callable[[Stored], bool] = bool) -> Stored:
-        """From the cache, if what is there `is_enough`; else it is built, and kept."""
+        """The cached value, if there is one and it `is_enough`. Otherwise the value is built and stored."""
         if (found := self.kept()) and is_enough(found):
             return found
         from filelock import FileLock
@@ -51,7 +57,7 @@ class CacheEntry(Generic[Stored]):
                 with replacing(self._path) as file:
                     store.write(built, file)
                 built = None
-                release_memory()  # before the file is mapped, which takes as much again
+                release_memory()  # before the file is mapped, which takes as much memory again
                 return store.open_mapped(self._holds, self._path)
         except OSError as error:
             log.warning(f"The {self._kind} cannot be cached in {folder} ({error.strerror}). Set PLANNER_CACHE.")
@@ -60,6 +66,7 @@ class CacheEntry(Generic[Stored]):
         return store.read(self._holds, memory.getvalue())
 
     def kept(self) -> Stored | None:
+        """The cached value, or None if it is missing or damaged."""
         try:
             found = store.open_mapped(self._holds, self._path)
         except OSError:
@@ -82,13 +89,9 @@ def digest(*texts: str) -> str:
     return xxhash.xxh3_128_hexdigest(ascii(texts).encode())
 
 
-_ROOT = Path(__file__).parents[2]
-_IMPORT = re.compile(rb"^\s*from (planner[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
-
-
 @cache
 def code_version(*modules: str) -> str:
-    """Changes with these modules, with any of ours that they import, and with the data file of each one's name."""
+    """A digest of these modules, of all our modules that they import, and of the .toml file beside any of them."""
     return xxhash.xxh3_64_hexdigest(b"".join(path.read_bytes() for path in source_files(*modules)))
 
 

@@ -21,7 +21,7 @@ from planner.timetable.entities import Agency, Line, Stop
 from planner.timetable.names import Names
 from planner.timetable.tables import Timetable
 
-_MOST_LANGUAGES = 16  # whose names are kept at a time
+_MOST_LANGUAGES = 16  # the most languages whose names are cached at a time
 
 
 class Around(NamedTuple):
@@ -39,12 +39,12 @@ class Directory:
 
     @property
     def names(self) -> Names:
-        """In the language that was asked for."""
+        """The names in the language that was asked for."""
         language = asked_language()
         return self._names_in(language and first_tag(language))
 
     def under(self, timetable: Timetable) -> Self:
-        """For an overlay: the stops at which only its live runs call have service too, and walks lead to them."""
+        """This directory as seen under a live overlay, in which stops where only live runs call count as served."""
         if not len(timetable.live.stops) or timetable.walks is self.timetable.walks:
             return self
         view = self._under_live
@@ -109,12 +109,15 @@ class Directory:
         return self.timetable.lines.id[line].partition(":")[0] if len(self.timetable.about["feeds"]) > 1 else ""
 
     def full_ids(self, text: str) -> list[str]:
-        """What an id may stand for: among several feeds, a bare one for that of any."""
+        """The full ids that a bare id may stand for, one per feed.
+
+        Empty for a single feed, whose ids have no prefix.
+        """
         feeds = self.timetable.about["feeds"]
         return [f"{feed['name']}:{text}" for feed in feeds] if len(feeds) > 1 else []
 
     def along_shape(self, shape: int) -> np.ndarray:
-        """The metres to each of its points."""
+        """The metres along a shape to each of its points."""
         if shape not in self._along_shapes:
             self._along_shapes[shape] = metres_along(self.timetable.stop_patterns.shapes[shape])
         return self._along_shapes[shape]
@@ -126,7 +129,7 @@ class Directory:
         )
 
     def around(self, lat: float, lon: float, metres: float) -> Around:
-        """The stops with service within a straight line. It is for finding places, and says nothing of walking."""
+        """The stops with service within a straight-line distance. This is for finding places, not for walking."""
         close = self.served.take(np.flatnonzero(self.served.within(cartesian(lat, lon), metres)))
         distances = haversine(lat, lon, close.lat, close.lon)
         order = np.argsort(distances, kind="stable")[: np.count_nonzero(distances <= metres)]
@@ -143,17 +146,17 @@ class Directory:
 
     @cached_property
     def tariffs(self) -> dict[str, Tariff]:
-        """By the name of the feed, for those that have fares."""
+        """The tariff of each feed that has fares, by the feed's name."""
         return unpack(self.timetable.tariffs.data)
 
     @cached_property
     def line_counts(self) -> np.ndarray:
-        """Per stop."""
+        """The number of lines that call at each stop."""
         return np.diff(self.timetable.stops.lines.first)
 
     @cached_property
     def _terrains(self) -> dict[bool, Terrain]:
-        """By whether they are for a wheelchair."""
+        """The terrain for a wheelchair under True, and for other riders under False."""
         timetable, terrains = self.timetable, {}
         for step_free in (False, True):
             stops = timetable.stops.locations(

@@ -1,4 +1,4 @@
-"""The things of a timetable, with their names."""
+"""Stops, lines, runs and vehicles as objects with names, for use in answers."""
 
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -72,7 +72,7 @@ class Run:
     headway: int | None  # seconds between runs, where the times are only approximate
     short_name: str
     direction_id: int | None
-    live: bool  # its times are
+    live: bool  # live data gives its times, or cancels it
     cancelled: bool
-    added: bool  # by live data
+    added: bool  # live data has added it
     vehicle: Vehicle | None

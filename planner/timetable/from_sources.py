@@ -1,7 +1,4 @@
-"""The timetable of some feeds: from the cache, or built.
-
-A timetable whose walks follow a street map.
-"""
+"""Loads the timetable of some feeds and adds a street map to it. Each part comes from the cache, or is built."""
 
 from collections.abc import Sequence
 
@@ -22,10 +19,14 @@ from planner.timetable.tables import Timetable, Walks
 
 LARGE_FEED = 5_000_000  # bytes
 BUILDERS = ("planner.feeds.gtfs.schedule", "planner.timetable.build", "planner.timetable.store")
+_MARGIN = 3000  # metres of map kept beyond the feed's needs, so that its next version, with a few new stops, still fits
 
 
 def load_timetable(sources: Sequence[Source], encoding: str | None, warns: bool = True) -> Timetable:
-    """If it `warns`, a build logs the feeds' problems."""
+    """The feeds' timetable, without streets.
+
+    If it has to be built and `warns` is set, the feeds' problems are logged.
+    """
     digests = [source.digest() for source in sources]
     origin = repr([(source.name, source.origin, source.part) for source in sources])
 
@@ -60,29 +61,29 @@ def feed_version(sources: Sequence[Source], digests: Sequence[str], encoding: st
     return digest(encoding or "", *digests, *(source.name for source in sources))[:16]
 
 
-_MARGIN = 3000  # metres kept beyond what the feed needs, so that the next one, with a few new stops, still fits
-
-
 def with_streets(timetable: Timetable, maps: Sequence[MapFile]) -> Timetable:
-    """Raises a `MapError` if the maps cannot be read, or lie by none of the stops."""
+    """The timetable with walks that follow the maps' streets.
+
+    Raises a `MapError` if the maps cannot be read, or are near none of the stops.
+    """
     stops, served = timetable.stops, served_stops(timetable)
     streets = _load_streets(maps, stops.lat[served], stops.lon[served])
     return _on_streets(timetable, streets, [each.label for each in maps], [each.origin for each in maps])
 
 
 def with_streets_of(timetable: Timetable, other: Timetable) -> Timetable:
-    """On the streets that another timetable holds, for which no map need be read."""
+    """The timetable with walks on the streets that `other` holds, so that no map need be read."""
     labels = other.about["streets"]["maps"]
     return _on_streets(timetable, other.streets, labels, origins=labels)
 
 
 def _on_streets(timetable: Timetable, streets: Streets, labels: list[str], origins: list[str]) -> Timetable:
     stops, served = timetable.stops, served_stops(timetable)
-    elsewhere = MapError(
+    wrong_map = MapError(
         f"No way of {' and '.join(labels)} is near any stop of the feed. Is it a map of another place?"
     )
     if not streets.exist:
-        raise elsewhere
+        raise wrong_map
 
     def build() -> Walks:
         from planner.timetable.build.walks import build_profile_walks, build_walks
@@ -100,7 +101,7 @@ def _on_streets(timetable: Timetable, streets: Streets, labels: list[str], origi
     has_entrance = np.diff(timetable.pathways.exits.first)[served] > 0
     off_the_map = walks.anyone.joins["edge"][served] == NONE
     if off_the_map.all():
-        raise elsewhere
+        raise wrong_map
     about = {
         "maps": labels,
         "junctions": len(streets.graph.xyz),
@@ -112,7 +113,7 @@ def _on_streets(timetable: Timetable, streets: Streets, labels: list[str], origi
 
 
 def served_stops(timetable: Timetable) -> np.ndarray:
-    """Those with service and a position, which are what a map must cover."""
+    """The stops with service and a position, which a map must cover."""
     return np.flatnonzero((np.diff(timetable.stops.lines.first) > 0) & ~np.isnan(timetable.stops.lat))
 
 

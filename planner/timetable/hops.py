@@ -1,4 +1,13 @@
-"""The graph behind the bounds, and potentials on it. A *hop* is the least time from one stop group to a neighbour."""
+"""The lower-bound graph, on which the heuristic's ALT landmarks are measured, and shortest paths on it.
+
+Its nodes are stop groups. Its edges are *hops*: the least time from one stop group to a neighbour, by any run or
+change, with no waiting. So no journey is quicker than the shortest path in this graph. `Hops` lists the edges by their
+target, with CSR offsets.
+
+A *potential* p gives each stop group a number. It is *feasible* if p[a] - p[b] <= seconds for every hop from a to b.
+Summed along a path, this makes p[a] - p[goal] a lower bound on the time from a to the goal, and a consistent heuristic
+for A*.
+"""
 
 import numpy as np
 
@@ -7,11 +16,11 @@ from planner.kernels.transit.build import lower_potentials, time_to_landmarks
 from planner.kernels.transit.network import Hops
 from planner.kernels.vectors import LANES, new_rows
 
-FAR_AWAY = NEVER // 8  # for no way at all: beyond any search, and safe to add up
+UNREACHABLE = NEVER // 8  # the time where there is no path: beyond any search, yet sums do not overflow
 
 
 def make_hops(source: np.ndarray, target: np.ndarray, seconds: np.ndarray, stop_groups: int) -> Hops:
-    """Of several hops between two stop groups, the fastest is kept."""
+    """A graph from a list of edges. Of several edges from one stop group to another, the fastest is kept."""
     pair = target.astype(np.int64) * stop_groups + source
     order = np.argsort(pair, kind="stable")  # the input is mostly in order, which a stable sort exploits
     pair, seconds = pair[order], seconds[order].astype(np.int32)
@@ -26,16 +35,16 @@ def targets(hops: Hops) -> np.ndarray:
     return np.repeat(np.arange(len(hops.first) - 1, dtype=np.int32), np.diff(hops.first))
 
 
-def seconds_of(hops: Hops, some: Hops) -> np.ndarray:
-    """For each hop: its seconds in a graph that has some of them, or else NEVER."""
-    pairs, own_pairs = (targets(each).astype(np.int64) << 32 | each.source for each in (hops, some))
+def seconds_in_subgraph(hops: Hops, subgraph: Hops) -> np.ndarray:
+    """For each hop of `hops`: its seconds in `subgraph`, or NEVER if the subgraph lacks that hop."""
+    pairs, subgraph_pairs = (targets(each).astype(np.int64) << 32 | each.source for each in (hops, subgraph))
     seconds = np.full(len(pairs), NEVER, np.int32)
-    seconds[pairs.searchsorted(own_pairs)] = some.seconds
+    seconds[pairs.searchsorted(subgraph_pairs)] = subgraph.seconds
     return seconds
 
 
 def no_hops(like: Hops) -> Hops:
-    """Between the same stop groups."""
+    """A graph with the stop groups of `like`, and no edges."""
     return Hops(read_only(np.zeros_like(like.first)), like.source[:0], like.seconds[:0])
 
 
@@ -44,19 +53,23 @@ def reversed_hops(hops: Hops) -> Hops:
 
 
 def times_to(landmarks: np.ndarray, hops: Hops) -> np.ndarray:
-    """From each stop group to the nearest of these, or FAR_AWAY."""
-    times = np.full(len(hops.first) - 1, FAR_AWAY, np.int32)
+    """The shortest time from each stop group to the nearest of the landmarks, or UNREACHABLE."""
+    times = np.full(len(hops.first) - 1, UNREACHABLE, np.int32)
     time_to_landmarks(times, hops, landmarks, np.empty(len(times) + len(hops.source) + 1, np.int64))
     return times
 
 
-def lowered(potentials: np.ndarray, hops: Hops, more: Hops | None = None) -> np.ndarray:
-    """The highest potentials, nowhere above these, that are true bounds on the graphs. They are [stop group, k]."""
-    (stop_groups, count), more = potentials.shape, more or no_hops(hops)
+def made_feasible(potentials: np.ndarray, hops: Hops, extra_hops: Hops | None = None) -> np.ndarray:
+    """The highest potentials that nowhere exceed the given ones and are feasible on `hops` and on `extra_hops`.
+
+    `potentials` is [stop group, k], with one potential in each column. If a hop from a to b takes 60 seconds and p[b]
+    is 100, then a p[a] of 200 is lowered to 160. The kernel takes LANES columns at a time, as one SIMD vector.
+    """
+    (stop_groups, count), extra_hops = potentials.shape, extra_hops or no_hops(hops)
     result = np.empty((stop_groups, count), np.int32)
     for first in range(0, count, LANES):
         columns, lanes = potentials[:, first : first + LANES], new_rows(stop_groups, LANES, np.int32)
         lanes[:, : columns.shape[1]] = columns
-        lower_potentials(lanes, hops, more, np.ones(stop_groups, bool))
+        lower_potentials(lanes, hops, extra_hops, np.ones(stop_groups, bool))
         result[:, first : first + LANES] = lanes[:, : columns.shape[1]]
     return result

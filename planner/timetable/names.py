@@ -16,11 +16,11 @@ from planner.timetable.tables import Timetable
 
 
 class Names:
-    """A name with no translation stays as it is, and so do all if `tag` is None."""
+    """Translates names into the language `tag`. A name stays as it is if it has no translation, or if `tag` is None."""
 
     def __init__(self, timetable: Timetable, tag: str | None) -> None:
         self._timetable, self._tag = timetable, tag
-        self.stops: dict[int, Stop] = {}  # those that the directory has made in this language
+        self.stops: dict[int, Stop] = {}  # the directory's cache of objects in this language
         self.lines: dict[int, Line] = {}
         self._has_several_feeds = len(timetable.about["feeds"]) > 1
         self._by_record: dict[tuple[str, str, str], str] = {}  # by field, full id and a call's sequence
@@ -45,12 +45,15 @@ class Names:
         return self._find(field, record_id, "", original) or original
 
     def of_headsign(self, field: str, trip_id: str, sequence: int, original: str) -> str:
-        """One with no translation of its own takes that of the stop that it names. A trip's has the sequence 0."""
+        """A headsign with no translation of its own takes the translation of the stop that it names.
+
+        `sequence` is the call's stop_sequence, or 0 for the headsign of a whole trip.
+        """
         own = self._find(field, trip_id, str(sequence).lstrip("0"), original)
         return own or self._stop_names.get((self._feed_of(trip_id), original), original)
 
     def of_place(self, place: int) -> str:
-        """Of a group of stops."""
+        """The name of one of the timetable's `Places`."""
         return self._place_names.get(place) or self._timetable.places.name[place]
 
     def of_map_place(self, place: int) -> str:
@@ -63,7 +66,7 @@ class Names:
         return self._of_nearest(name, lat, lon, is_street=True)
 
     def _of_nearest(self, name: str, lat: float, lon: float, is_street: bool) -> str:
-        """Namesakes may differ in another language."""
+        """Translates a name as the nearest map place of that name does, since namesakes' translations may differ."""
         table = self._timetable.streets.places.table
         places = [each for each in self._namesakes.get(name, ()) if (table["kind"][each] == STREET) == is_street]
         if not places:
@@ -94,7 +97,7 @@ class Names:
 
     @cached_property
     def _namesakes(self) -> dict[str, list[int]]:
-        """The map's places by their own name, for the names of which any has a translation."""
+        """The map's places by their untranslated name. A name is left out if none of its places has a translation."""
         if not self._map_names:
             return {}
         places = self._timetable.streets.places
@@ -107,7 +110,7 @@ class Names:
 
 
 def _names_in(index: NameIndex, tag: str | None) -> dict[int, str]:
-    """By owner. The first of several stands."""
+    """Each place's name in the language closest to `tag`. If a place has several, the first is taken."""
     if tag is None:
         return {}
     languages = index.language.all()

@@ -1,4 +1,4 @@
-"""From runs and links to the network and its mirror image."""
+"""Groups runs into patterns, and builds from patterns and links the network and its mirror image in time."""
 
 from typing import NamedTuple
 
@@ -13,10 +13,8 @@ SOURCE_RUN = layout(
     first="i8", calls="i4", shift="i4", layout="i4", service="i4", trip="i4", headway="i4", group="i8", pattern="i4"
 )
 SOURCE_LINK = layout(run="i4", position="i4", to_run="i4", to_position="i4", service="i4", next_day="i4", seated="?")
-# A service with this many runs of a layout gets patterns of its own, which other days skip at a glance.
-_OWN_PATTERN = 10
-
-
+# A service with this many runs of a layout gets patterns of its own, so that on other days one test skips them all.
+_RUNS_FOR_OWN_PATTERN = 10
 _NO_TIMES = Times(np.empty(0, np.int32), np.empty(0, np.int32))
 
 
@@ -26,7 +24,7 @@ class Layout(NamedTuple):
     line: int
     timezone: int
     access: int
-    calls: bytes
+    calls: bytes  # CALL records
 
 
 class Patterns(NamedTuple):
@@ -41,23 +39,24 @@ class Patterns(NamedTuple):
 def build_patterns(
     runs: np.ndarray, layouts: list[Layout], arrivals: np.ndarray, departures: np.ndarray, any_service: int
 ) -> Patterns:
+    """Groups SOURCE_RUN records into patterns: runs of one layout, of which none overtakes another."""
     arrivals, departures = read_only(arrivals), read_only(departures)
     group = runs["layout"].astype(np.int64) << 32
     _, which, count = np.unique(group | runs["service"], return_inverse=True, return_counts=True)
-    runs["group"] = group | np.where(count[which] >= _OWN_PATTERN, runs["service"] + 1, 0)
+    runs["group"] = group | np.where(count[which] >= _RUNS_FOR_OWN_PATTERN, runs["service"] + 1, 0)
     leaves, arrives = departures[runs["first"]], arrivals[runs["first"] + runs["calls"] - 1]
     runs = runs.take(np.lexsort((arrives + runs["shift"], leaves + runs["shift"], runs["group"])))
     split_overtaking(runs, arrivals, departures, np.empty((len(runs), 2), np.int32))
     runs = runs.take(np.argsort(runs["pattern"], kind="stable"))
 
     first_run = offsets(np.bincount(runs["pattern"]))
-    heads = runs[first_run[:-1]]
-    line, timezone, access, packed = zip(*(layouts[number] for number in heads["layout"].tolist()), strict=True)
-    mixed = np.bincount(runs["pattern"], runs["service"] != heads["service"][runs["pattern"]]) > 0
+    first_runs = runs[first_run[:-1]]
+    line, timezone, access, packed = zip(*(layouts[number] for number in first_runs["layout"].tolist()), strict=True)
+    mixed = np.bincount(runs["pattern"], runs["service"] != first_runs["service"][runs["pattern"]]) > 0
     patterns = records(
-        PATTERN, line=line, timezone=timezone, access=access, calls=heads["calls"], runs=np.diff(first_run)
+        PATTERN, line=line, timezone=timezone, access=access, calls=first_runs["calls"], runs=np.diff(first_run)
     )
-    patterns["service"] = np.where(mixed, any_service, heads["service"])
+    patterns["service"] = np.where(mixed, any_service, first_runs["service"])
     first_time = offsets(patterns["calls"].astype(np.int64) * patterns["runs"])
     patterns["first_time"], patterns["first_run"] = first_time[:-1], first_run[:-1]
     patterns["first_call"] = offsets(patterns["calls"])[:-1]
@@ -82,19 +81,21 @@ class _Parts(NamedTuple):
 
 
 def networks(built: Patterns, links: np.ndarray, boarding_points: int) -> tuple[Network, Network]:
-    """Forward and backward."""
+    """The network for a search forward in time, and its mirror image for one backward."""
     parts = _Parts(
         built.patterns, built.calls.copy(), built.runs["service"].copy(), links, built.forward_times, _NO_TIMES
     )
-    return _indexed(parts, boarding_points), _indexed(
-        _mirrored(parts, built.backward_times, _NO_TIMES), boarding_points
-    )
+    forward = _indexed(parts, boarding_points)
+    return forward, _indexed(_mirrored(parts, built.backward_times, _NO_TIMES), boarding_points)
 
 
 def extended(
     forward: Network, backward: Network, run_service: np.ndarray, live: Patterns, links: np.ndarray
 ) -> tuple[Network, Network]:
-    """With live patterns after their own, other services for their runs, and other links."""
+    """Both networks with the live patterns appended.
+
+    `run_service` replaces the services of the existing runs, and `links` replaces all the links.
+    """
     patterns = live.patterns.copy()
     patterns["first_time"] += len(forward.departures)
     forward = forward._replace(live_departures=live.forward_times.departures, live_arrivals=live.forward_times.arrivals)
@@ -113,7 +114,10 @@ def with_patterns(
     run_service: np.ndarray,
     links: np.ndarray,
 ) -> tuple[Network, Network]:
-    """With more patterns, whose times the networks hold already. The services and links are those of all runs."""
+    """Both networks with more patterns, whose times the networks hold already.
+
+    `run_service` and `links` cover all runs, old and new.
+    """
     patterns, calls = patterns.copy(), calls.copy()
     patterns["first_call"] = len(forward.calls) + offsets(patterns["calls"])[:-1]
     patterns["first_run"] = len(forward.run_service) + offsets(patterns["runs"])[:-1]
@@ -133,7 +137,7 @@ def with_patterns(
 
 
 def source_links(network: Network) -> np.ndarray:
-    """Its links as SOURCE_LINK records."""
+    """The network's links as SOURCE_LINK records."""
     link_groups = network.link_groups[network.links["link_group"]]
     first_call = np.repeat(network.patterns["first_call"], network.patterns["runs"])
     return records(
@@ -146,7 +150,7 @@ def source_links(network: Network) -> np.ndarray:
 
 
 def _mirrored(parts: _Parts, times: Times, live_times: Times) -> _Parts:
-    """Everything in the opposite order, with the times that go with that."""
+    """The mirror image: patterns, calls, runs and links reversed. The given times are mirrored already."""
     run_count, old = len(parts.run_service), parts.links
     patterns, calls = np.flip(parts.patterns).copy(), np.flip(parts.calls).copy()
     patterns["first_call"] = len(calls) - patterns["first_call"] - patterns["calls"]
@@ -187,7 +191,7 @@ def _indexed(parts: _Parts, boarding_points: int) -> Network:
 
 
 def _boardings(parts: _Parts) -> np.ndarray:
-    """In the order of their boarding points."""
+    """A BOARDING record for each call at which riders may board, sorted by boarding point."""
     calls, departures, live_departures = parts.calls, parts.times.departures, parts.live_times.departures
     boardable = np.flatnonzero(calls["board"] != NOBODY)
     boardable = boardable[np.argsort(calls["boarding_point"][boardable], kind="stable")]
@@ -205,7 +209,7 @@ def _boardings(parts: _Parts) -> np.ndarray:
 
 
 def _link_groups(parts: _Parts) -> tuple[np.ndarray, np.ndarray]:
-    """LINK_GROUP records in the order of their calls, and LINK records in the order of those."""
+    """LINK_GROUP records sorted by call, and LINK records sorted by link group and then by run."""
     links, first_call = parts.links, np.repeat(parts.patterns["first_call"], parts.patterns["runs"])
     call, to_call = first_call[links["run"]] + links["position"], first_call[links["to_run"]] + links["to_position"]
     key = (call.astype(np.int64) * len(parts.calls) + to_call) * 2 + links["seated"]

@@ -1,7 +1,4 @@
-"""Who may ride a trip, and who may board and alight at each of its calls.
-
-A question's days and options, as the kernels read them.
-"""
+"""Who may ride, board and alight, as the kernels read it: from a feed's flags, and from a question's options."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -23,13 +20,17 @@ NO_SERVICE = 1  # as pickup_type or drop_off_type
 
 
 def access_by_mark(wheelchair: Any) -> np.ndarray:
+    """Who may use a trip or stop with this GTFS wheelchair value. An unknown value counts as accessible."""
     return np.where(wheelchair == NOT_ACCESSIBLE, ON_FOOT, EVERYBODY)
 
 
 def singled_boarding_points(
     stops: np.ndarray, usual: np.ndarray, line: int, trip: int, singled: Mapping[tuple[int, tuple[int, int]], int]
 ) -> np.ndarray:
-    """A trip's boarding points: at each stop its own if transfers.txt gives it one, else its line's, else the usual one."""
+    """The boarding point of each of a trip's calls.
+
+    It is the trip's own if transfers.txt singles the trip out there, or else its line's, or else the `usual` one.
+    """
     boarding_points = usual.copy()
     for position, stop in enumerate(stops.tolist()):
         for who in ((line, NONE), (NONE, trip)):
@@ -38,7 +39,7 @@ def singled_boarding_points(
 
 
 def call_records(boarding_point: np.ndarray, wheelchair: np.ndarray, no_pickup: Any, no_drop_off: Any) -> bytes:
-    """A trip's CALL records, from each call's boarding point and its stop's mark."""
+    """A trip's CALL records, from each call's boarding point and its stop's `wheelchair_boarding`."""
     access = access_by_mark(wheelchair)
     board, alight = np.where(no_pickup, NOBODY, access), np.where(no_drop_off, NOBODY, access)
     board[-1] = alight[0] = NOBODY
@@ -46,14 +47,14 @@ def call_records(boarding_point: np.ndarray, wheelchair: np.ndarray, no_pickup: 
 
 
 def make_rules(timetable: Timetable, options: Options, days: range, epoch: int) -> Rules:
-    """For a search forward in time, whose times count from `epoch`."""
+    """The rules of a search forward in time, whose times count from `epoch`."""
     pedestrian = options.pedestrian(timetable.streets.exist)
     changing = Changing(pedestrian.max_walk, pedestrian.pace, options.transfer_time, options.transfer_margin)
     return Rules(timetable.calendar.days(days, epoch), allowed_vehicles(timetable, options), changing)
 
 
 def mirrored(rules: Rules) -> Rules:
-    """For a search backward in time."""
+    """The same rules for a search backward in time."""
     last_first = np.arange(rules.days.records.shape[1] - 1, -1, -1)
     days = rules.days.records.take(last_first, axis=1)  # far quicker than a copy of a reversed view
     days["start"] = -days["start"]

@@ -37,7 +37,7 @@ def live_record(timetable: Timetable, run: int) -> LiveRunRecord | None:
 
 
 def describe_run(timetable: Timetable, directory: Directory, run: int, day: int, start: int) -> Run:
-    """`start` is when it leaves its first stop."""
+    """A run as answers show it. `start` is when it leaves its first stop, in seconds of the service day."""
     trips, record, live = timetable.trips, run_record(timetable, run), live_record(timetable, run)
     direction_id, start = trips.direction.item(record.trip), live.start if live else start
     return Run(
@@ -77,7 +77,7 @@ def run_stops(timetable: Timetable, run: int) -> np.ndarray:
 
 
 def headsign(directory: Directory, timetable: Timetable, trip: int, position: int = 0) -> str:
-    """That at a call, else the trip's, else the name of its last stop."""
+    """The headsign at a call, or else the trip's headsign, or else the name of the trip's last stop."""
     calls = trip_calls(timetable, trip)
     names, trip_id = directory.names, timetable.trips.id[trip]
     if at_call := timetable.stop_patterns.headsigns[calls["headsign"].item(position)]:
@@ -88,13 +88,13 @@ def headsign(directory: Directory, timetable: Timetable, trip: int, position: in
 
 
 def scheduled_times(timetable: Timetable, run: int) -> np.ndarray | None:
-    """For a live run: SCHEDULED_CALL records, from its first call on."""
+    """A live run's SCHEDULED_CALL records, from its first call on. None if the run has the timetable's times."""
     live = live_record(timetable, run)
     return timetable.live.scheduled[live.first :] if live and live.first != NONE else None
 
 
 def live_records(timetable: Timetable, runs: np.ndarray) -> np.ndarray:
-    """LIVE_RUN records for any runs. That of a timetabled one says that nothing has changed."""
+    """LIVE_RUN records for any runs. A timetabled run gets a record which says that nothing has changed."""
     found = records(LIVE_RUN, start=call_times(timetable, runs, 0), first=NONE)
     live = runs - timetable.first_live_run
     found[live >= 0] = timetable.live.runs[live[live >= 0]]
@@ -102,7 +102,7 @@ def live_records(timetable: Timetable, runs: np.ndarray) -> np.ndarray:
 
 
 def listed_calls(timetable: Timetable, calls: np.ndarray) -> np.ndarray:
-    """CALL records that say to whom boards show these calls. They show a cancelled one too."""
+    """The CALL records by which boards list these calls. A cancelled call is open in them, so that it is shown."""
     network, listed = timetable.forward, timetable.live.listed
     return take(network.calls[: len(network.calls) - len(listed)], listed, calls)
 
@@ -118,6 +118,7 @@ def is_closed(calls: np.ndarray) -> np.ndarray:
 
 
 def is_cancelled(timetable: Timetable, run: int, position: int) -> bool:
+    """Whether live data has closed a call that boards still list."""
     if run < timetable.first_live_run:
         return False
     call = np.array([run_pattern(timetable, run).first_call + position])

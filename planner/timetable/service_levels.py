@@ -1,4 +1,4 @@
-"""How much runs on each day, and whether that is next to nothing beside the usual."""
+"""How many runs each day has, and which days are *thin*: with next to no service, compared with the usual."""
 
 from collections.abc import Collection, Iterable
 from datetime import date
@@ -10,13 +10,14 @@ from planner.base.clock import weekday_of
 from planner.base.messages import Message, message
 
 WHOLE = 0  # the part that is the whole timetable
-LOW = 1 / 4  # of the usual runs, under which a day has little
+LOW = 1 / 4  # a day with less than this share of the usual runs is thin, unless it is a holiday
 _LONGEST_HOLIDAY = 5  # days
-_MINOR = 1 / 100  # of all runs, under which a mode matters only where it is in question, as a summer ferry does
+# A mode with less than this share of all runs, such as a summer ferry, is remarked on only if a question concerns it.
+_MINOR = 1 / 100
 
 
 class ServiceLevels(NamedTuple):
-    """By *part*: the whole timetable, each of several feeds, and each of a feed's modes that runs regularly."""
+    """Counts of runs by *part*: the whole timetable, each of several feeds, and each regular mode of a feed."""
 
     period_start: np.ndarray  # as in the calendar, before live data
     runs: np.ndarray  # [period, weekday, part]
@@ -27,7 +28,7 @@ class ServiceLevels(NamedTuple):
     mode: list[str]
 
     def of_feed(self, feed: str) -> "ServiceLevels":
-        """With one of several feeds as the whole. One that never runs has no levels of its own."""
+        """The levels with one of several feeds as the whole. For a feed that never runs, they are unchanged."""
         if feed not in self.feed:
             return self
         part = self.feed.index(feed)  # a feed comes before its modes
@@ -41,7 +42,7 @@ class ServiceLevels(NamedTuple):
         return self.usual.item(weekday_of(day), part)
 
     def is_thin(self, day: int, part: int = WHOLE) -> bool:
-        """Whether a day has next to no service beside the usual for its weekday, and is no holiday."""
+        """Whether a day has next to no service compared with the usual for its weekday, and is not a holiday."""
         return self.runs_on(day, part) < LOW * self.usual_on(day, part) and not self._is_holiday(day, part)
 
     def _is_full(self, day: int, part: int = WHOLE) -> bool:
@@ -49,17 +50,18 @@ class ServiceLevels(NamedTuple):
         return runs > 0 and runs >= LOW * self.usual_on(day, part)
 
     def _is_holiday(self, day: int, part: int) -> bool:
-        """A short break in usual service, with about as much as the week's quietest day has."""
+        """Whether a day lies in a short break in full service, with at least half the runs of a week's quietest day."""
         runs, quietest = self.runs_on(day, part), self.usual[:, part].min()
         if runs < quietest / 2:
             return False
         first, last = self.first_usual[part], self.last_usual[part]
         before = range(max(day - _LONGEST_HOLIDAY, first), min(day, last + 1))
         after = range(max(day + 1, first), min(day + _LONGEST_HOLIDAY, last) + 1)
-        sides = [any(self._is_full(each, part) for each in days) for days in (before, after)]
-        if 0 < runs <= 2 * quietest:  # so like a Sunday that it may be the timetable's first day, or its last
-            return any(sides)
-        return all(sides)
+        is_full_on_side = [any(self._is_full(each, part) for each in days) for days in (before, after)]
+        # A day with a Sunday's service may be the timetable's first or last, so full service on one side is enough.
+        if 0 < runs <= 2 * quietest:
+            return any(is_full_on_side)
+        return all(is_full_on_side)
 
     def lapsed_parts(self, day: int) -> list[int]:
         """The feeds and modes that are thin because their service has ended, or has not begun."""
@@ -121,7 +123,7 @@ class ServiceLevels(NamedTuple):
         return self.first_usual[WHOLE], self.last_usual[WHOLE]
 
     def nearest_usual(self, day: int) -> int:
-        """The first day of usual service from this one on, or else the last."""
+        """The first day of usual service from `day` on, or else the last such day."""
         first, last = self.usual_span()
         day = max(day, first)
         while day < last:

@@ -1,4 +1,4 @@
-"""A named tuple of arrays as one file: a checksum, a JSON header, and aligned arrays. Nothing in it is code."""
+"""A named tuple of arrays as one file: a JSON header, aligned arrays and a checksum. Reading it runs no code."""
 
 import json
 import mmap
@@ -19,7 +19,7 @@ class Damaged(Exception):
 
 
 def write(stored: Any, file: IO[bytes], base: Any = None) -> None:
-    """What it shares with `base` is left out, and reading it needs that base."""
+    """Arrays and values that `stored` shares with `base` are left out, so reading the file needs the same base."""
     shared = dict(leaves(base)) if base else {}
     header: dict[str, Any] = {}
     arrays: list[Any] = []
@@ -74,6 +74,7 @@ def read(kind: type[Stored], data: bytes | mmap.mmap, base: Stored | None = None
 
 
 def leaves(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
+    """Each array or plain value in nested named tuples, with its dotted path."""
     fields = getattr(type(value), "__annotations__", {})
     if not fields:
         yield name, value

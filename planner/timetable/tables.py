@@ -1,6 +1,7 @@
-"""The direction of time in which a search runs.
+"""The compiled timetable: plain arrays, which the cache maps from disk.
 
-The compiled timetable: plain arrays, which the cache maps from disk.
+kernels/transit/network.py explains the arrays that the search reads, and the words run, pattern, boarding point and
+link. `Timetable`, at the end of this file, holds all the tables.
 """
 
 from collections.abc import Iterable
@@ -20,11 +21,16 @@ from planner.streets.walks import Locations, Pathways
 from planner.timetable.calendar import NO_DAYTIME, Calendar, Daytime
 
 Item = TypeVar("Item")
+# The quickest rider that options can describe. `Walks.any_bounds` are built for this rider, so they hold for all.
+ANY_RIDER = Changing(LONGEST_WALK, pace=USUAL_SPEED / TOP_SPEED, transfer_time=0, transfer_margin=0)
 
 
 @dataclass(frozen=True, slots=True)
 class Direction:
-    """A search's *time* is seconds from the asked instant, and always grows as it goes."""
+    """The direction of time in which a search runs.
+
+    An *instant* is a Unix time. A search's *time* is seconds from the asked instant, and grows in either direction.
+    """
 
     is_forward: bool
 
@@ -39,7 +45,7 @@ class Direction:
         return asked + time if self.is_forward else asked - time
 
     def ordered(self, items: Iterable[Item]) -> list[Item]:
-        """From the order of time to the order in which the search meets them, or back."""
+        """Turns chronological order into the order in which the search meets the items, or the reverse."""
         return list(items) if self.is_forward else list(reversed(list(items)))
 
 
@@ -50,11 +56,8 @@ def asked_direction(options: Options) -> Direction:
     return FORWARD if options.arrive_by is None else BACKWARD
 
 
-# The quickest riders for whom each set of bounds holds.
-ANY_RIDER = Changing(LONGEST_WALK, pace=USUAL_SPEED / TOP_SPEED, transfer_time=0, transfer_margin=0)
-
-
 def usual_rider(has_map: bool) -> Changing:
+    """The quickest rider for whom `Walks.usual_bounds` hold."""
     return Changing(usual_ranges(has_map).max_walk, pace=1.0, transfer_time=USUAL_TRANSFER_TIME, transfer_margin=0)
 
 
@@ -65,11 +68,11 @@ class RunRecord(NamedTuple):
 
 
 class LiveRunRecord(NamedTuple):
-    first: Int64  # of its scheduled calls; NONE if it has the timetable's times, and only a closure changes it
-    start: Int32  # its first departure by the timetable, by which it is named
+    first: Int64  # index into `Live.scheduled`; NONE if only a closure changes the run, and not its times
+    start: Int32  # its timetabled first departure, which identifies the run
     cancelled: Flag
     added: Flag
-    seated_only: Flag  # it is there only for those who stay seated on a late vehicle
+    seated_only: Flag  # the run exists only for riders who stay seated on a late vehicle
 
 
 RUN, LIVE_RUN = layout_of(RunRecord), layout_of(LiveRunRecord)
@@ -79,13 +82,12 @@ STOP_PATTERN_CALL = np.dtype(
 SCHEDULED_CALL = layout(
     arrival="i4",
     departure="i4",
-    expected_departure="i4",  # later than the one to board by, where the vehicle is late from its previous trip
-    moved_from="i4",  # a stop, or NONE
+    expected_departure="i4",  # later than the time to board by, if the vehicle is late from its previous trip
+    moved_from="i4",  # the timetabled stop if the platform has changed, or NONE
     predicted="?",
 )
-SINGLED_BOARDING_POINT = layout(
-    stop="i4", line="i4", trip="i4", boarding_point="i4"
-)  # for a line or a trip, and the other is NONE
+# The boarding point of a line or a trip that transfers.txt singles out at a stop. Either `line` or `trip` is NONE.
+SINGLED_BOARDING_POINT = layout(stop="i4", line="i4", trip="i4", boarding_point="i4")
 TRANSFER_RULE = layout(source="i4", target="i4", rule="i4")  # between two boarding points
 
 
@@ -101,9 +103,9 @@ class Stops(NamedTuple):
     parent: np.ndarray
     wheelchair: np.ndarray
     stop_group: np.ndarray
-    boarding_point: np.ndarray  # the first of its stop group's
-    platforms: Lists  # the stops that it stands for as an end of a journey
-    lines: Lists  # that call at it
+    boarding_point: np.ndarray  # the first boarding point of its stop group
+    platforms: Lists  # the stops that it stands for as an origin or destination, such as a station's platforms
+    lines: Lists  # the lines that call at the stop
 
     def lines_at(self, stops: Iterable[int]) -> set[int]:
         return {line for stop in stops for line in self.lines[stop].tolist()}
@@ -113,14 +115,18 @@ class Stops(NamedTuple):
 
 
 class StopGroups(NamedTuple):
-    """A *stop group* is the stops that walks and change rules cannot tell apart. Its first boarding point is for anyone."""
+    """A *stop group* is a set of stops at one position, with the same transfer rules.
 
-    first_boarding_point: np.ndarray
-    stop: np.ndarray  # the one with the most lines
+    Its first boarding point is for every trip that transfers.txt does not single out there.
+    """
+
+    first_boarding_point: np.ndarray  # CSR offsets
+    stop: np.ndarray  # the group's stop with the most lines
     served: np.ndarray
-    singled: np.ndarray  # SINGLED_BOARDING_POINT: the other boarding points
+    singled: np.ndarray  # SINGLED_BOARDING_POINT: all boarding points but each group's first
 
     def of_boarding_point(self) -> np.ndarray:
+        """The stop group of each boarding point."""
         return np.repeat(np.arange(len(self.stop), dtype=np.int32), np.diff(self.first_boarding_point))
 
     def changes_to(self, stop_groups: np.ndarray, footpaths: np.ndarray) -> np.ndarray:
@@ -142,10 +148,12 @@ class TransferRules(NamedTuple):
 
     general: np.ndarray  # between the first boarding points of two stop groups, for all their boarding points
     exceptions: np.ndarray  # for the boarding points of a route or trip
-    linked: np.ndarray  # where a link holds a timed change between two runs
+    linked: np.ndarray  # where a timed change between two single runs is stored as a link
 
 
-class BothWays(NamedTuple):
+class BothDirections(NamedTuple):
+    """The changes for a search forward in time, and for one backward."""
+
     forward: Changes
     backward: Changes
 
@@ -154,9 +162,9 @@ class BothWays(NamedTuple):
 
 
 class ProfileWalks(NamedTuple):
-    """For anyone, or for a wheelchair."""
+    """The walks of one profile: that of a rider who can use steps, or the step-free one."""
 
-    changes: BothWays
+    changes: BothDirections
     joins: np.ndarray  # per stop: where it meets the streets. Empty without a map
 
 
@@ -165,9 +173,9 @@ class Walks(NamedTuple):
 
     anyone: ProfileWalks
     step_free: ProfileWalks
-    usual_bounds: Bounds  # for `usual_rider` and any who is slower
-    any_bounds: Bounds
-    usual_hops: Hops  # behind those, for live data to mend them
+    usual_bounds: Bounds  # for `usual_rider` and any slower rider
+    any_bounds: Bounds  # weaker, but they hold for every rider
+    usual_hops: Hops  # the graphs of the two bounds, kept so that the bounds can be repaired under live data
     any_hops: Hops
     daytime: Daytime = NO_DAYTIME
 
@@ -176,24 +184,27 @@ class Walks(NamedTuple):
 
 
 class Places(NamedTuple):
-    """Stops of one name that lie together; then the *hubs*, whose stops' names differ in a platform's mark."""
+    """What a name can stand for. A *place* is a set of stops of one name that lie together.
 
-    stop: np.ndarray  # the one that gives the place its id and position
+    The *hubs* come last. A hub joins places whose names differ only in a platform's mark, as Market A and Market B do.
+    """
+
+    stop: np.ndarray  # the stop that gives the place its id and position
     name: Texts
     is_hub: np.ndarray
     platforms: Lists
     within: np.ndarray  # the hub or station that has all its platforms, or NONE
-    importance: np.ndarray  # how many times its service is double the usual stop's
+    importance: np.ndarray  # log2 of its service over the median place's
     of_stop: np.ndarray  # per stop: the place of its name, or NONE
-    names: NameIndex  # first each place's own, in order; then translations
-    folded: Texts  # per name
+    names: NameIndex  # each place's own name, in order, and then the translations
+    folded: Texts  # per name: its spelling as `fold` normalises it
 
 
 class OwnPlaces(NamedTuple):
-    """Those that a host has named."""
+    """The places that a server's host has added by name."""
 
-    names: NameIndex  # one for each, in order
-    stop_id: Texts  # "" for one that is only a position
+    names: NameIndex  # one name for each place, in order
+    stop_id: Texts  # "" for a place that is only a position
     lat: np.ndarray
     lon: np.ndarray
 
@@ -245,14 +256,14 @@ class StopPatterns(NamedTuple):
 
 
 class Live(NamedTuple):
-    """What an overlay adds. Its runs are the timetable's last."""
+    """What an overlay of live data adds to a timetable. The live runs come last in `Timetable.runs`."""
 
     runs: np.ndarray  # LIVE_RUN
     scheduled: np.ndarray  # SCHEDULED_CALL
-    listed: np.ndarray  # CALL, for the live patterns: who is shown the call on a board, cancelled or not
+    listed: np.ndarray  # CALL, for the live patterns: the calls as boards list them, cancelled ones included
     # For the network's last calls: whether the closure of a stop, line, mode or agency cancels it.
     closed_calls: np.ndarray
-    stops: np.ndarray  # at which only live runs call
+    stops: np.ndarray  # the stops at which only live runs call
     open_service: np.ndarray  # each run's service if nothing were closed; empty if nothing is
     closures: list[Any]
     vehicles: dict[str, Any]  # by `run_key`

@@ -1,8 +1,7 @@
-"""The loops of the build that numpy cannot express. A run's times are `times[first + i] + shift`.
+"""The compiled loops of the timetable's build, which numpy cannot express.
 
-Placing a trip's stops on its shape.
-
-Shortest paths on the graph behind the bounds. A *true* potential falls along no hop by more than its time.
+They group runs into patterns and copy their times, place stops on shapes, and find the shortest paths behind the ALT
+landmarks (see timetable/hops.py). A SOURCE_RUN's time at its call i is `times[first + i] + shift`.
 """
 
 import math
@@ -17,22 +16,25 @@ from planner.kernels.transit.rides import arrival, departure
 from planner.kernels.vectors import lower
 
 _DAY = 24 * 3600
-_CLOCK_CHANGE = _DAY - SHORTEST_DAY
+_CLOCK_CHANGE = _DAY - SHORTEST_DAY  # the most by which a change of the clocks shifts a service day
+# A cost per metre of the ride. If a shape passes a stop twice, equally near, the pass with the shorter ride wins.
+_RIDE_COST = 0.01
 
 
 @kernel
 def split_overtaking(runs: np.ndarray, arrivals: np.ndarray, departures: np.ndarray, ends: np.ndarray) -> None:
-    """Set each run's `pattern`: the first of its group that it can join. Runs come by group, then by time.
+    """Put each run in the first pattern of its group in which no run would overtake another, or else in a new one.
 
-    `ends` is room for each pattern's first and last run.
+    `runs` are sorted by group, then by time, and their `pattern` field is set. `ends` is scratch space for each
+    pattern's first and last run.
     """
     first_pattern = patterns = 0
     for index in range(len(runs)):
         run = runs[index]
         if index and run.group != runs[index - 1].group:
             first_pattern = patterns
-        pattern = first_pattern = max(first_pattern, patterns - 256)  # bounds the work on chaotic times
-        while pattern < patterns and not follows(
+        pattern = first_pattern = max(first_pattern, patterns - 256)  # trying only the newest limits the work
+        while pattern < patterns and not can_follow(
             run, runs[ends[pattern, 0]], runs[ends[pattern, 1]], arrivals, departures
         ):
             pattern += 1
@@ -43,7 +45,11 @@ def split_overtaking(runs: np.ndarray, arrivals: np.ndarray, departures: np.ndar
 
 
 @inlined
-def follows(run: Record, first: Record, last: Record, arrivals: np.ndarray, departures: np.ndarray) -> bool:
+def can_follow(run: Record, first: Record, last: Record, arrivals: np.ndarray, departures: np.ndarray) -> bool:
+    """Whether a run can be appended to the pattern whose first and last runs are given.
+
+    At every call it must be no earlier than the last run, and no later than the next day's first run can be.
+    """
     for times in (departures, arrivals):
         for call in range(run.calls):
             time = times[run.first + call] + run.shift
@@ -62,7 +68,7 @@ def lay_out(
 ) -> None:
     """Copy the times of each pattern's runs into a network's blocks, and into those of its mirror image.
 
-    `hops` get the fastest time from each call to the next, and NEVER at a last call.
+    `hops` is filled with the fastest time from each call to the next, and with NEVER at a last call.
     """
     last = len(backward.departures) - 1
     for pattern in patterns:
@@ -84,7 +90,11 @@ def lay_out(
 
 @kernel
 def time_daytime_hops(network: Network, is_weekday: np.ndarray, first: int, last: int, hops: np.ndarray) -> None:
-    """Those of the runs that may leave between two times of a weekday. `is_weekday` is per service."""
+    """Fill `hops` with each call's fastest time to the next, among the runs that may leave in a window of a weekday.
+
+    The window is from `first` to `last`, in seconds of the service day. `is_weekday` is per service. A call from which
+    no run leaves in the window gets NEVER.
+    """
     for pattern in network.patterns:
         hops[pattern.first_call + pattern.calls - 1] = NEVER
         for call in range(pattern.first_call, pattern.first_call + pattern.calls - 1):
@@ -92,26 +102,26 @@ def time_daytime_hops(network: Network, is_weekday: np.ndarray, first: int, last
             for run in range(pattern.first_run, pattern.first_run + pattern.runs):
                 leaves = departure(network, pattern, call, run)
                 if leaves < _DAY - _CLOCK_CHANGE:
-                    is_due = first <= leaves <= last and is_weekday[network.run_service[run]]
-                else:  # it may be an earlier day's
-                    is_due = (leaves - first + _CLOCK_CHANGE) % _DAY <= last - first + 2 * _CLOCK_CHANGE
-                if is_due:
+                    is_in_window = first <= leaves <= last and is_weekday[network.run_service[run]]
+                else:  # so late a run may reach into a later day's window, whatever its own service
+                    is_in_window = (leaves - first + _CLOCK_CHANGE) % _DAY <= last - first + 2 * _CLOCK_CHANGE
+                if is_in_window:
                     fastest = min(fastest, arrival(network, pattern, call + 1, run) - leaves)
             hops[call] = fastest
-
-
-_DETOUR = 0.01  # of two passes by a stop that fit alike, the one that makes the shorter ride wins
 
 
 @kernel
 def place_stops(
     stops: np.ndarray, points: np.ndarray, along: np.ndarray, work: np.ndarray, metres: np.ndarray
 ) -> float:
-    """Set `metres` to each stop's distance along the shape, and return the stops' total distance from it.
+    """Set `metres` to each stop's distance along the shape, and return the stops' total distance from the shape.
 
-    Taking the nearest point for each stop fails on loops, so this finds the best placing that keeps their order.
-    `stops` and `points` are x and y in metres. `work` is [3, stop, segment].
+    Taking the nearest point for each stop fails on loops, so dynamic programming (as in the Viterbi algorithm) finds
+    the best placing that keeps the stops in order. `stops` and `points` are x and y in metres, and `along` is each
+    point's distance along the shape. `work` is scratch space of [3, stop, segment].
     """
+    # For a stop placed on a segment: the least cost so far, how far along the segment it lies (0 to 1), and the
+    # segment of the previous stop.
     cost, share, before = work[0], work[1], work[2]
     segments = len(points) - 1
     for stop in range(len(stops)):
@@ -122,7 +132,7 @@ def place_stops(
             t = min(max((x * dx + y * dy) / (dx * dx + dy * dy + 1e-9), 0.0), 1.0)
             best = math.sqrt((x - t * dx) ** 2 + (y - t * dy) ** 2)
             if stop == 0:
-                best -= _DETOUR * along[segment]
+                best -= _RIDE_COST * along[segment]
             else:
                 best, before[stop, segment] = best + earlier_cost, earlier
                 previous = cost[stop - 1, segment]
@@ -135,18 +145,22 @@ def place_stops(
             cost[stop, segment], share[stop, segment] = best, t
     last, end = len(stops) - 1, 0
     for segment in range(segments):
-        if cost[last, segment] + _DETOUR * along[segment] < cost[last, end] + _DETOUR * along[end]:
+        if cost[last, segment] + _RIDE_COST * along[segment] < cost[last, end] + _RIDE_COST * along[end]:
             end = segment
     total = cost[last, end]
     for stop in range(last, -1, -1):
         metres[stop] = along[end] + share[stop, end] * (along[end + 1] - along[end])
         end = int(before[stop, end]) if stop else end
-    return total + _DETOUR * along[end]
+    return total + _RIDE_COST * along[end]
 
 
 @kernel
 def time_to_landmarks(times: np.ndarray, hops: Hops, landmarks: np.ndarray, heap: np.ndarray) -> None:
-    """Dijkstra's algorithm, to the nearest of them. `times` start long, and `heap` has room for each stop group and hop."""
+    """Set `times` to each stop group's shortest time to the nearest landmark, by multi-source Dijkstra.
+
+    The search follows hops backward from the landmarks. `times` must start as UNREACHABLE. `heap` needs room for an
+    entry per stop group and per hop. An entry has the time in its high 32 bits and the stop group in its low ones.
+    """
     size = len(landmarks)
     for index, stop_group in enumerate(landmarks):
         times[stop_group] = 0
@@ -155,35 +169,37 @@ def time_to_landmarks(times: np.ndarray, hops: Hops, landmarks: np.ndarray, heap
         size -= 1
         entry = heap_pop(heap, size)
         stop_group, time = entry & INDEX, entry >> 32
-        if time > times[stop_group]:
+        if time > times[stop_group]:  # a stale entry
             continue
         for hop in range(hops.first[stop_group], hops.first[stop_group + 1]):
-            source, longer = hops.source[hop], time + hops.seconds[hop]
-            if longer < times[source]:
-                times[source] = longer
-                heap_push(heap, size, longer << 32 | source)
+            source, new_time = hops.source[hop], time + hops.seconds[hop]
+            if new_time < times[source]:
+                times[source] = new_time
+                heap_push(heap, size, new_time << 32 | source)
                 size += 1
 
 
 @kernel
-def lower_potentials(potentials: np.ndarray, hops: Hops, more: Hops, has_fallen: np.ndarray) -> None:
-    """Lower each of LANES columns until it is true on both graphs. `has_fallen` starts out set for each stop group.
+def lower_potentials(potentials: np.ndarray, hops: Hops, extra_hops: Hops, is_pending: np.ndarray) -> None:
+    """Lower each of LANES columns until it is a feasible potential on both graphs, by the Bellman-Ford algorithm.
 
-    This is Bellman and Ford's algorithm. It looks at a hop many times, but at all the columns at once.
+    Feasible means p[a] <= p[b] + seconds for every hop from a to b. Bellman-Ford relaxes a hop more often than Dijkstra
+    would, but it can relax all the columns at once. `is_pending` marks the stop groups whose incoming hops are still to
+    be relaxed, and must start all true.
     """
     stop_groups, is_upward, is_done = len(potentials), True, False
     while not is_done:
         is_done = True
         for position in range(stop_groups):
-            stop_group = (
-                position if is_upward else stop_groups - 1 - position
-            )  # a line's stops often have consecutive numbers
-            if has_fallen[stop_group]:
-                has_fallen[stop_group] = is_done = False
-                for graph in (hops, more):
+            # Sweeps go up and down in turn. A line's stops often have consecutive numbers, so one sweep covers it.
+            stop_group = position if is_upward else stop_groups - 1 - position
+            if is_pending[stop_group]:
+                is_pending[stop_group] = is_done = False
+                for graph in (hops, extra_hops):
                     for hop in range(graph.first[stop_group], graph.first[stop_group + 1]):
                         source = graph.source[hop]
-                        has_fallen[source] |= (
+                        # `lower` gives NEVER if it changed no column.
+                        is_pending[source] |= (
                             lower(potentials[source], potentials[stop_group], graph.seconds[hop]) < NEVER
                         )
         is_upward = not is_upward

@@ -42,8 +42,8 @@ from planner.timetable.tables import (
 
 
 def build_timetable(schedule: Schedule) -> Timetable:
-    """Takes the schedule's calls apart as it goes, to hold the peak of memory down."""
-    with progress("Building the timetable", 5) as advance, ThreadPoolExecutor(2) as aside:
+    """Compiles a schedule. It empties `schedule.calls` on the way, to keep the peak of memory down."""
+    with progress("Building the timetable", 5) as advance, ThreadPoolExecutor(2) as pool:
         trips, calls = schedule.trips, schedule.calls
         trips["first"] = offsets(trips["calls"])[:-1]
         trips["block_number"] = block_numbers(schedule)
@@ -69,7 +69,7 @@ def build_timetable(schedule: Schedule) -> Timetable:
             stop_group=boarding_points.stop_group, boarding_point=boarding_points.of_stop
         )
         stops = _columns(Stops, stop_frame, platforms=platforms, lines=stop_lines)
-        profiles = aside.submit(
+        profiles = pool.submit(
             build_profile_walks,
             stops.locations(),
             boarding_points.stop_groups,
@@ -77,7 +77,7 @@ def build_timetable(schedule: Schedule) -> Timetable:
             pathways,
             NO_STREETS,
         )
-        measured = aside.submit(measure_stop_patterns, stop_patterns, pattern_shapes, shapes, schedule.stops)
+        measured = pool.submit(measure_stop_patterns, stop_patterns, pattern_shapes, shapes, schedule.stops)
         runs, layouts = build_runs(schedule, stop_patterns, boarding_points, times.departures)
         patterns = build_patterns(runs, layouts, times.arrivals, times.departures, any_service=services.any_day)
         advance(1)
@@ -89,7 +89,7 @@ def build_timetable(schedule: Schedule) -> Timetable:
         rides = ride_hops(forward, patterns.hops, boarding_points.stop_groups)
         advance(1)
         service = stop_service(schedule, stop_patterns, patterns.runs["trip"])
-        places = aside.submit(build_places, schedule, platforms, service)
+        places = pool.submit(build_places, schedule, platforms, service)
         calendar = services.calendar(schedule, timezones.tolist(), patterns)
         walks = build_walks(profiles.result(), boarding_points.stop_groups, rides, forward, calendar)
         release_memory()
@@ -122,6 +122,7 @@ def build_timetable(schedule: Schedule) -> Timetable:
 
 
 def _columns(kind: Any, frame: pd.DataFrame, **given: Any) -> Any:
+    """A named tuple of type `kind`, whose fields are the frame's columns of the same names unless they are `given`."""
     taken = {
         name: Texts.of(frame[name].tolist()) if hint is Texts else frame[name].to_numpy()
         for name, hint in get_type_hints(kind).items()

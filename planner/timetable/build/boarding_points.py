@@ -22,11 +22,11 @@ ANYONE = (NONE, NONE)
 
 
 class TransferRow(NamedTuple):
-    rank: tuple[float, ...]  # of the rows that match a change, the highest holds
+    rank: tuple[float, ...]  # of the rows that match a change, the one with the highest rank applies
     rule: int
 
 
-Rows = dict[tuple[Who, Who], TransferRow]  # between two stops: the best row for each
+Rows = dict[tuple[Who, Who], TransferRow]  # for one pair of stops: the best row for each pair of sides
 
 
 class TimedChange(NamedTuple):
@@ -40,7 +40,7 @@ class TimedChange(NamedTuple):
 class BoardingPoints:
     stop_group: np.ndarray  # per stop
     stop_groups: StopGroups
-    special: dict[tuple[int, Who], int]  # by stop
+    singled: dict[tuple[int, Who], int]  # the boarding point of a line or trip that is singled out at a stop
     rules: TransferRules
     timed: list[TimedChange]  # between two single runs
 
@@ -52,7 +52,11 @@ class BoardingPoints:
 def settle_boarding_points(
     schedule: Schedule, stop_patterns: Lists, line_counts: np.ndarray, on_pathways: np.ndarray
 ) -> BoardingPoints:
-    """`line_counts` are per stop. The stops `on_pathways` may share a position, and yet lie on different levels."""
+    """Groups the stops, gives each group its boarding points, and finds the rules between those.
+
+    `line_counts` is per stop. Each stop in `on_pathways` is a group by itself, since stops at one position may lie on
+    different levels.
+    """
     served = line_counts > 0
     trip_stop_pattern = schedule.trips["stop_pattern"].to_numpy()
 
@@ -78,10 +82,10 @@ def settle_boarding_points(
         {side for pair, between in rows.items() for whos in between for side in zip(pair, whos, strict=True)}
     )
     stop_group = _stop_groups(schedule.stops, [*(stop for stop, _ in named), *on_pathways.tolist()])
-    singled = [(stop, who) for stop, who in named if who != ANYONE]
+    singled_sides = [(stop, who) for stop, who in named if who != ANYONE]
     stop_groups = stop_group.max() + 1
     first = group_offsets(
-        np.concatenate([np.arange(stop_groups), stop_group[[stop for stop, _ in singled]]]), stop_groups
+        np.concatenate([np.arange(stop_groups), stop_group[[stop for stop, _ in singled_sides]]]), stop_groups
     )
     limits.check(
         np.diff(first).max(), limits.BOARDING_POINTS, "Routes and trips that transfers.txt singles out at one stop"
@@ -91,9 +95,9 @@ def settle_boarding_points(
     covered: dict[tuple[int, Who], list[tuple[int, set[Who]]]] = defaultdict(list)
     for stop in {stop for stop, _ in named}:
         covered[stop, ANYONE].append((int(first[stop_group[stop]]), {ANYONE}))
-    special, trip_line = {}, schedule.trips["line"].tolist()
-    for stop, (line, trip) in singled:
-        boarding_point = special[stop, (line, trip)] = int(first[stop_group[stop]]) + len(covered[stop, ANYONE])
+    singled, trip_line = {}, schedule.trips["line"].tolist()
+    for stop, (line, trip) in singled_sides:
+        boarding_point = singled[stop, (line, trip)] = int(first[stop_group[stop]]) + len(covered[stop, ANYONE])
         sides = {ANYONE, (line, trip), (line if trip == NONE else trip_line[trip], NONE)}
         for side in sides:
             covered[stop, side].append((boarding_point, sides))
@@ -110,14 +114,19 @@ def settle_boarding_points(
     busiest_first = np.argsort(-line_counts, kind="stable")
     busiest = busiest_first[np.unique(stop_group[busiest_first], return_index=True)[1]]
     listed = np.array(
-        [(stop, *who, boarding_point) for (stop, who), boarding_point in special.items()], SINGLED_BOARDING_POINT
+        [(stop, *who, boarding_point) for (stop, who), boarding_point in singled.items()], SINGLED_BOARDING_POINT
     )
-    return BoardingPoints(stop_group, StopGroups(first, busiest, served[busiest], listed), special, rules, timed)
+    return BoardingPoints(stop_group, StopGroups(first, busiest, served[busiest], listed), singled, rules, timed)
 
 
 def _best_rows(
     schedule: Schedule, served: np.ndarray, stops_of: Callable[[int], Container[int]]
 ) -> dict[tuple[int, int], Rows]:
+    """For each pair of stops, the highest-ranking row of transfers.txt for each pair of sides.
+
+    A row that names a station covers its platforms. More trips named rank higher, then more routes, then fewer
+    stations, and then the stricter rule.
+    """
     stops = schedule.stops
     is_station = (stops["kind"] == STATION).tolist()
     platforms = stops[(stops["kind"] == PLATFORM) & served].groupby("parent").groups
@@ -147,18 +156,24 @@ def _best_rows(
     return rows
 
 
-def _take_timed(rows: dict[tuple[int, int], Rows], templates: set[int]) -> Iterator[tuple[int, int, int, int]]:
-    """Remove the timed changes between two single runs. They only add a way, so a sparse link does for them."""
+def _take_timed(rows: dict[tuple[int, int], Rows], headway_trips: set[int]) -> Iterator[tuple[int, int, int, int]]:
+    """Removes from `rows` the timed changes between two single runs, and yields them.
+
+    Such a change only adds a connection and forbids none, so a link can hold it, and it needs no boarding points.
+    """
     for (stop, there), between in rows.items():
         for whos, (_, rule) in list(between.items()):
             trip, onward = (trip for _, trip in whos)
-            if rule == TIMED and NONE not in (trip, onward) and templates.isdisjoint((trip, onward)):
+            if rule == TIMED and NONE not in (trip, onward) and headway_trips.isdisjoint((trip, onward)):
                 del between[whos]
                 yield stop, trip, there, onward
 
 
 def _stop_groups(stops: pd.DataFrame, named: list[int]) -> np.ndarray:
-    """Stops on one position share a stop group, so thousands of them cost as little as one."""
+    """The stop group of each stop. Stops at one position share a group, so thousands of them cost as little as one.
+
+    Each of the `named` stops is a group by itself.
+    """
     keys = stops[["lat", "lon"]].assign(own=NONE)
     spread = stops.groupby("parent")[["lat", "lon"]].transform("nunique", dropna=False).max(axis=1) > 1
     keys["parent"] = stops["parent"].where(spread | stops["lat"].isna(), NONE)

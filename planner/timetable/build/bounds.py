@@ -1,6 +1,17 @@
-"""Lower bounds on travel time, from the graph of the fastest hops and changes.
+"""Builds the heuristic's lower bounds on travel time: ALT landmarks, and the straight line at the top speed.
 
-Builds the bounds that know the hour, from the usual bounds' own landmarks.
+ALT stands for A*, landmarks and the triangle inequality. Let d be the shortest time in the lower-bound graph (see
+timetable/hops.py). For any landmark L, the triangle inequality gives two bounds on the time from a to b:
+
+    d(a, b) >= d(a, L) - d(b, L)
+    d(a, b) >= d(L, b) - d(L, a)
+
+So each landmark gives two feasible potentials, p(x) = d(x, L) and p(x) = -d(L, x), and both bounds read p(a) - p(b). If
+a is 50 minutes from L and b is 20, then going from a to b takes at least 30. The search uses the largest bound of all
+(see kernels/transit/heuristic.py).
+
+The *daytime* bounds use the same landmarks, but only the runs that leave in one window of a weekday's hours. They are
+tighter, because buses are far slower then than at night.
 """
 
 from concurrent.futures import ThreadPoolExecutor
@@ -15,16 +26,30 @@ from planner.kernels.transit.build import time_daytime_hops
 from planner.kernels.transit.changes import all_changes
 from planner.kernels.transit.network import Bounds, Changes, Changing, Hops, Network
 from planner.timetable.calendar import NO_DAYTIME, WINDOWS, Calendar, Daytime
-from planner.timetable.hops import FAR_AWAY, lowered, make_hops, reversed_hops, seconds_of, targets, times_to
+from planner.timetable.hops import (
+    UNREACHABLE,
+    made_feasible,
+    make_hops,
+    reversed_hops,
+    seconds_in_subgraph,
+    targets,
+    times_to,
+)
 from planner.timetable.tables import StopGroups
 
 LANDMARKS = 16  # in each region
-_FAR_LANDMARKS = 4  # over a whole network of several regions
-_REGION = 25_000  # stop groups
+_GLOBAL_LANDMARKS = 4  # more in each connected component, if any component was split into regions
+_REGION = 25_000  # the most stop groups in a region
+FEWEST_STOP_GROUPS = 1000  # a smaller timetable gets no daytime bounds, since any search in it is quick
+_TOWARDS, _AWAY = slice(0, None, 2), slice(1, None, 2)  # the columns of d(x, L), and those of -d(L, x)
+_MONDAY_TO_FRIDAY, _WEEKEND = 0b0011111, 0b1100000  # as a calendar's weekday bits
 
 
 def ride_hops(network: Network, seconds_to_next: np.ndarray, stop_groups: StopGroups) -> Hops:
-    """The least time on board from stop group to stop group. `seconds_to_next` is per call. A link takes none."""
+    """The hops made on board: from each call to the next, and along each link, which counts as taking no time.
+
+    `seconds_to_next` is, per call, the fastest time to the next call, or NEVER.
+    """
     stop_group, link_groups = stop_groups.of_boarding_point()[network.calls["boarding_point"]], network.link_groups
     moving = np.flatnonzero(seconds_to_next < NEVER)
     source = np.concatenate([stop_group[moving], stop_group[link_groups["call"]]])
@@ -34,7 +59,7 @@ def ride_hops(network: Network, seconds_to_next: np.ndarray, stop_groups: StopGr
 
 
 def with_changes(rides: Hops, changes: Changes, rider: Changing, stop_groups: StopGroups) -> Hops:
-    """Those hops, and the changes as this rider makes them."""
+    """The graph `rides`, plus a hop for each change that this rider can make from a stop group with service."""
     stop_group, moves = stop_groups.of_boarding_point(), all_changes(changes, rider)
     source = np.repeat(stop_group, np.diff(moves.first))
     usable = stop_groups.served[source]
@@ -47,99 +72,124 @@ def with_changes(rides: Hops, changes: Changes, rider: Changing, stop_groups: St
 
 
 def build_bounds(hops: Hops, stop_groups: StopGroups, xyz: np.ndarray) -> Bounds:
-    """`xyz` is per stop group."""
+    """The potentials and scaled positions of each boarding point. `xyz` is each stop group's position in metres."""
     stop_group = stop_groups.of_boarding_point()
     return Bounds(_potentials(hops, xyz)[stop_group], _positions(hops, xyz)[stop_group])
 
 
 def _potentials(hops: Hops, xyz: np.ndarray) -> np.ndarray:
-    """Times to and from landmarks. Regions share the columns: the time to the nearest of several is a bound too."""
+    """Two columns for each landmark L, as [stop group, k]: d(x, L) and -d(L, x).
+
+    Each region has its own landmarks, but all regions share the columns: a column holds the time to or from the nearest
+    of a set of landmarks, one from each region. Such a time is a feasible potential too.
+    """
     count = len(hops.first) - 1
     graph = csr_array((np.ones(len(hops.source), bool), hops.source, hops.first), shape=(count, count))
-    network, part = (connected_components(graph, connection=kind)[1] for kind in ("weak", "strong"))
-    graphs, size = (hops, reversed_hops(hops)), np.bincount(part)[part]
-    region = _regions(network, np.nan_to_num(xyz))
-    columns = _landmark_times(graphs, region, size, LANDMARKS)
-    if region.max() > network.max():
-        columns += _landmark_times(graphs, network, size, _FAR_LANDMARKS)
+    component = connected_components(graph, connection="weak")[1]
+    strong_component = connected_components(graph, connection="strong")[1]
+    strong_size = np.bincount(strong_component)[strong_component]
+    graphs = hops, reversed_hops(hops)
+    region = _regions(component, np.nan_to_num(xyz))
+    columns = _landmark_times(graphs, region, strong_size, LANDMARKS)
+    if region.max() > component.max():
+        columns += _landmark_times(graphs, component, strong_size, _GLOBAL_LANDMARKS)
     return np.stack(columns, 1).astype(np.int32)
 
 
-def _regions(network: np.ndarray, xyz: np.ndarray) -> np.ndarray:
-    """Halves large networks, at the widest gap near the middle, since far landmarks say little of a local journey."""
-    region = network.copy()
+def _regions(component: np.ndarray, xyz: np.ndarray) -> np.ndarray:
+    """The region of each stop group: its connected component, split until no part is too large.
+
+    Distant landmarks give weak bounds for a local journey, so each region gets its own. A region is cut across the axis
+    along which it spreads most, at the widest gap in the middle half of its stop groups.
+    """
+    region = component.copy()
     while (sizes := np.bincount(region)).max() > _REGION:
         stop_groups = np.flatnonzero(region == sizes.argmax())
         along = xyz[stop_groups, xyz[stop_groups].std(axis=0).argmax()]
-        order, edge = np.argsort(along), len(stop_groups) // 4
-        region[stop_groups[order[edge + 1 + np.diff(along[order[edge:-edge]]).argmax() :]]] = len(sizes)
+        order, quarter = np.argsort(along), len(stop_groups) // 4
+        gaps = np.diff(along[order[quarter:-quarter]])
+        cut = quarter + 1 + gaps.argmax()
+        region[stop_groups[order[cut:]]] = len(sizes)
     return region
 
 
-def _landmark_times(graphs: tuple[Hops, Hops], region: np.ndarray, size: np.ndarray, count: int) -> list[np.ndarray]:
-    """Each region's landmarks lie in its largest strongly connected part, each as far as can be from those before."""
+def _landmark_times(
+    graphs: tuple[Hops, Hops], region: np.ndarray, strong_size: np.ndarray, count: int
+) -> list[np.ndarray]:
+    """Chooses `count` landmarks in each region by farthest-point selection, and returns their columns.
 
-    def times(score: np.ndarray) -> list[np.ndarray]:
+    The selection starts from a stop group in the region's largest strongly connected component. Each new landmark is
+    the stop group that is farthest, by round-trip time, from the nearest of the start and the earlier landmarks.
+
+    `graphs` are the graph and its reverse. `strong_size` is the size of each stop group's strongly connected component.
+    """
+
+    def times_to_and_from_best(score: np.ndarray) -> list[np.ndarray]:
+        """Takes each region's highest-scoring stop group, and gives the times to and from the nearest of these."""
         order = np.lexsort((-score, region))
         landmarks = order[np.diff(region[order], prepend=-1) > 0]
         return [times_to(landmarks, graph) for graph in graphs]
 
-    distance = np.add(*times(size))
-    distance[distance >= FAR_AWAY] = -1
+    round_trip = np.add(*times_to_and_from_best(strong_size))
+    round_trip[round_trip >= UNREACHABLE] = -1  # a stop group with no round trip is the last choice
     columns = []
     for _ in range(count):
-        towards, away = times(distance)
-        distance = np.minimum(distance, towards + away)
+        towards, away = times_to_and_from_best(round_trip)
+        round_trip = np.minimum(round_trip, towards + away)
         columns += [towards, -away]
     return columns
 
 
 def _positions(hops: Hops, xyz: np.ndarray) -> np.ndarray:
-    """Positions over the feed's top speed. Stop groups joined in no time share a position, so that speed is finite."""
+    """Positions divided by the top speed of any hop, so that a straight line's length is a lower bound in seconds.
+
+    A hop of zero seconds would make that speed infinite, so its two ends share a position. So do the ends of a hop to
+    or from a stop group whose position is unknown.
+    """
     here, there, unknown = hops.source, targets(hops), np.isnan(xyz[:, 0])
     joined = (hops.seconds == 0) | unknown[here] | unknown[there]
-    links = csr_array((np.ones(joined.sum()), (here[joined], there[joined])), shape=(len(xyz), len(xyz)))
-    cluster = connected_components(links, directed=False)[1]
+    joined_graph = csr_array((np.ones(joined.sum()), (here[joined], there[joined])), shape=(len(xyz), len(xyz)))
+    cluster = connected_components(joined_graph, directed=False)[1]
     centres = pd.DataFrame(xyz).groupby(cluster).transform("mean").fillna(0).to_numpy()
     here, there, seconds = here[~joined], there[~joined], hops.seconds[~joined]
     metres = np.sqrt(sum((axis[here] - axis[there]) ** 2 for axis in np.ascontiguousarray(centres.T)))
     return np.ascontiguousarray(centres / np.max(metres / seconds, initial=1))
 
 
-FEWEST_STOP_GROUPS = 1000  # below which any search is quick
-_TOWARDS, _AWAY = slice(0, None, 2), slice(1, None, 2)  # the two columns of each landmark
-_MONDAY_TO_FRIDAY, _WEEKEND = 0b0011111, 0b1100000  # as a calendar's weekday bits
-
-
 def build_daytime(
-    usual: Bounds, usual_hops: Hops, changes: Hops, network: Network, calendar: Calendar, stop_groups: StopGroups
+    usual: Bounds, usual_hops: Hops, change_hops: Hops, network: Network, calendar: Calendar, stop_groups: StopGroups
 ) -> Daytime:
-    """`changes` are those of the usual hops that are made on foot."""
+    """The potentials for each of the WINDOWS, from the landmarks of the `usual` bounds.
+
+    `change_hops` are the changes among `usual_hops`, which take the same time at any hour.
+    """
     if len(stop_groups.stop) < FEWEST_STOP_GROUPS or len(calendar.timezones) > 1:
         return NO_DAYTIME
-    is_weekday, on_foot = _weekday_services(calendar), seconds_of(usual_hops, changes)
+    is_weekday, on_foot = _weekday_services(calendar), seconds_in_subgraph(usual_hops, change_hops)
     by_stop_group, stop_group = usual.potentials[stop_groups.first_boarding_point[:-1]], stop_groups.of_boarding_point()
-    at_landmarks = np.where(by_stop_group[:, _TOWARDS] | by_stop_group[:, _AWAY], FAR_AWAY, 0)
+    # A landmark is where both its columns are 0. Starting from 0 there and UNREACHABLE elsewhere, the highest feasible
+    # potential is the shortest time to the landmark.
+    at_landmarks = np.where(by_stop_group[:, _TOWARDS] | by_stop_group[:, _AWAY], UNREACHABLE, 0)
     potentials = np.empty((len(WINDOWS), *usual.potentials.shape), np.int32)
     seconds = np.empty((len(WINDOWS), len(on_foot)), np.int32)
 
-    def fill(window: int) -> None:
+    def fill_window(window: int) -> None:
         (first, last), to_next = WINDOWS[window], np.empty(len(network.calls), np.int32)
         time_daytime_hops(network, is_weekday, first * 3600, last * 3600, to_next)
-        seconds[window] = np.minimum(seconds_of(usual_hops, ride_hops(network, to_next, stop_groups)), on_foot)
+        seconds[window] = np.minimum(seconds_in_subgraph(usual_hops, ride_hops(network, to_next, stop_groups)), on_foot)
         hops = usual_hops._replace(seconds=read_only(seconds[window]))
-        potentials[window, :, _TOWARDS] = lowered(at_landmarks, hops)[stop_group]
-        potentials[window, :, _AWAY] = -lowered(at_landmarks, reversed_hops(hops))[stop_group]
+        potentials[window, :, _TOWARDS] = made_feasible(at_landmarks, hops)[stop_group]
+        potentials[window, :, _AWAY] = -made_feasible(at_landmarks, reversed_hops(hops))[stop_group]
 
-    with ThreadPoolExecutor(2) as pool:  # more would raise the peak of memory
-        list(pool.map(fill, range(len(WINDOWS))))
-    others = np.setdiff1d(network.run_service, np.flatnonzero(is_weekday))
-    other_days = np.bitwise_or.reduce(calendar.service_weekdays[:, others], axis=1)
+    with ThreadPoolExecutor(2) as pool:  # more threads would raise the peak of memory
+        list(pool.map(fill_window, range(len(WINDOWS))))
+    other_services = np.setdiff1d(network.run_service, np.flatnonzero(is_weekday))
+    other_days = np.bitwise_or.reduce(calendar.service_weekdays[:, other_services], axis=1)
     return Daytime(calendar.period_start, other_days, potentials, seconds)
 
 
 def _weekday_services(calendar: Calendar) -> np.ndarray:
-    """Those that run on a weekday more than half as often as on a day of the weekend."""
+    """Per service: whether it runs on an average weekday more than half as often as on an average weekend day."""
     days = np.diff(calendar.period_start, append=calendar.period_start[-1]).astype(float)
     on_weekdays, on_weekends = (
         days @ np.bitwise_count(calendar.service_weekdays & bits) for bits in (_MONDAY_TO_FRIDAY, _WEEKEND)

@@ -1,7 +1,4 @@
-"""calendar.txt and its exceptions as weekday bits per period.
-
-The runs of each day, and what is usual, for the whole timetable and for its feeds and modes.
-"""
+"""Builds the calendar: each service's weekday bits per period, and the count of runs on each day beside the usual."""
 
 from typing import NamedTuple
 
@@ -17,9 +14,13 @@ from planner.timetable.calendar import EVERY_DAY, Calendar
 from planner.timetable.networks import Patterns
 from planner.timetable.service_levels import LOW, ServiceLevels
 
+_FULL_WEEK = 1 / 3  # a week is full if it has this share of the busiest week's runs
+_EDGE_DAYS = 182  # of a long period, only this many days at each end are sampled
+_LEAST_DAYS = 5  # a mode is regular only if its usual service spans this many days
+
 
 class Services:
-    """Sets of days, each one an integer with a byte per period, so that `&` gives the days in common."""
+    """Each service's days as a bit set: an integer with a byte of weekday bits per period. `&` gives common days."""
 
     def __init__(self, schedule: Schedule) -> None:
         weeks, exceptions = schedule.weeks, schedule.exceptions
@@ -73,11 +74,6 @@ class Services:
         limits.check(services * len(self._starts), limits.CALENDAR_CELLS, "Services times dates in the calendar")
 
 
-_FULL_WEEK = 1 / 3  # of the busiest week's runs
-_EDGE_DAYS = 182  # at each end of a period, that stand for it if it is longer
-_LEAST_DAYS = 5  # of a mode's usual service, for it to count as regular
-
-
 class _Usual(NamedTuple):
     runs: np.ndarray  # per weekday
     first: int
@@ -88,7 +84,7 @@ class _Usual(NamedTuple):
 def build_service_levels(
     schedule: Schedule, runs: np.ndarray, period_start: np.ndarray, service_weekdays: np.ndarray
 ) -> ServiceLevels:
-    """`runs` are SOURCE_RUN records."""
+    """Counts the runs of each part on each day, and finds what is usual. `runs` are SOURCE_RUN records."""
     run_line = schedule.trips["line"].to_numpy()[runs["trip"]]
     days = _sample_days(period_start)
     period, weekday = period_start.searchsorted(days, "right") - 1, weekday_of(days)
@@ -131,14 +127,17 @@ def _parts(schedule: Schedule, used_lines: np.ndarray) -> dict[tuple[str, str], 
 
 
 def _sample_days(period_start: np.ndarray) -> np.ndarray:
-    """Every day, but for the middle of a period of years."""
+    """Every day of the calendar, except those in the middle of a period that is longer than a year."""
     starts, ends = period_start[1:-1], period_start[2:]
     lengths = np.minimum(ends - starts, _EDGE_DAYS)
     return np.union1d(ranges(starts, lengths), ranges(ends - lengths, lengths))
 
 
 def _usual(days: np.ndarray, runs: np.ndarray) -> _Usual:
-    """Only full weeks say what is usual, so that a few trips which run on for years do not."""
+    """The median runs of each weekday, and the first and last day of usual service. `runs` is a count per day.
+
+    Only full weeks count towards the median, so that a few trips which run on for years do not set it.
+    """
     start, end = np.flatnonzero(runs)[[0, -1]]
     days, runs = days[start : end + 1], runs[start : end + 1]
     _, week = np.unique((days - 1) // 7, return_inverse=True)

@@ -1,4 +1,4 @@
-"""What an id or a name stands for."""
+"""Groups stops into the places and hubs that a name can stand for, and finds the platforms that an id stands for."""
 
 import numpy as np
 import pandas as pd
@@ -12,8 +12,8 @@ from planner.feeds.gtfs.codes import PLATFORM, STATION
 from planner.feeds.gtfs.schedule import Schedule
 from planner.timetable.tables import Places
 
-STEP = 500  # metres between stops of one name that are one place
-_VEHICLE_SIZES = {"rail": 6, "subway": 6, "ferry": 4, "air": 4, "tram": 2}  # in buses
+STEP = 500  # metres. Stops of one name are one place if steps no longer than this connect them
+_VEHICLE_SIZES = {"rail": 6, "subway": 6, "ferry": 4, "air": 4, "tram": 2}  # as multiples of a bus
 
 
 def stop_platforms(stops: pd.DataFrame, served: np.ndarray) -> Lists:
@@ -26,7 +26,7 @@ def stop_platforms(stops: pd.DataFrame, served: np.ndarray) -> Lists:
 
 
 def stop_service(schedule: Schedule, stop_patterns: Lists, run_trips: np.ndarray) -> np.ndarray:
-    """Per stop: the runs that call, weighed by the size of their vehicles."""
+    """Per stop: the runs that call, weighted by the size of their vehicles."""
     line_size = np.array([_VEHICLE_SIZES.get(mode, 1) for mode in schedule.lines["mode"]], float)
     stop_pattern, line = (schedule.trips[name].to_numpy()[run_trips] for name in ("stop_pattern", "line"))
     runs = np.bincount(stop_pattern, line_size[line], len(stop_patterns))
@@ -75,7 +75,7 @@ def _hub_stops(stops: pd.DataFrame, named: pd.DataFrame, platforms: Lists) -> pd
     hubs = named.assign(name=name, is_hub=True, hub=_clusters(stops, key, step, same_place)[named.index])
     hubs = hubs[hubs.groupby("hub")["place"].transform("nunique") > 1]
 
-    # A station may have them all already, and under this very name.
+    # A hub is dropped if one of its places, such as a station, already has the hub's name and all its platforms.
     hub_size = _platform_pairs(hubs.assign(place=hubs["hub"]), platforms).groupby("place").size()
     place_size = _platform_pairs(named, platforms).groupby("place").size()
     has_all = (hubs["key"] == key[hubs.index]) & (hubs["place"].map(place_size) == hubs["hub"].map(hub_size))
@@ -102,6 +102,7 @@ def _translations(schedule: Schedule, named: pd.DataFrame, hubs: pd.DataFrame) -
 
 
 def _larger_places(named: pd.DataFrame, hubs: pd.DataFrame, of_stop: np.ndarray, count: int) -> np.ndarray:
+    """Per place: the hub or station that has all its platforms, or NONE."""
     station = np.where((named["parent"] != NONE) & (named["kind"] == PLATFORM), of_stop[named["parent"]], NONE)
     stations = named.assign(station=station).groupby("place")["station"].agg(["min", "max"])
     inside = stations[(stations["min"] == stations["max"]) & (stations["min"] != stations.index)]
@@ -119,7 +120,11 @@ def _importance(service: np.ndarray) -> np.ndarray:
 
 
 def _clusters(stops: pd.DataFrame, key: pd.Series, step: np.ndarray, joined: np.ndarray | None = None) -> np.ndarray:
-    """Joins stops of one key that are a step apart, each to its station of that key, and the pairs in `joined`."""
+    """A cluster number for each stop, from the connected components of a graph.
+
+    Its edges join stops of one `key` within their `step` in metres, each stop to its station if that has the same key,
+    and the pairs in `joined`.
+    """
     name, parent = pd.factorize(key)[0], stops["parent"].to_numpy()
     placed = np.flatnonzero(stops["lat"].notna() & stops["is_named"])
     lat, lon = stops["lat"].to_numpy()[placed], stops["lon"].to_numpy()[placed]

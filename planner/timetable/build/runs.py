@@ -1,8 +1,7 @@
-"""Stop patterns: the calls and shape that many trips share.
+"""Turns a schedule's trips into stop patterns, runs and links.
 
-Trips as runs, ready to be grouped into patterns.
-
-Links from one run straight into another: blocks, type 4 rows and timed changes.
+A *stop pattern* is the calls and shape that many trips share. Runs come from trips and from frequencies.txt. Links come
+from blocks, from in-seat transfers (type 4 in transfers.txt) and from timed changes.
 """
 
 from collections.abc import Iterator
@@ -22,8 +21,9 @@ from planner.timetable.networks import SOURCE_LINK, SOURCE_RUN, Layout, Patterns
 from planner.timetable.rules import NO_SERVICE, access_by_mark, call_records, singled_boarding_points
 from planner.timetable.tables import STOP_PATTERN_CALL
 
-_MISFIT = 200  # mean metres from stop to shape at which the shape is not the trip's
-_MOST_CELLS = 20 * 10**6  # stops x segments
+LONGEST_LAYOVER = 30 * 60  # the longest wait between two trips of a block through which a rider stays seated
+_MISFIT = 200  # metres. A shape that is on average this far from the trip's stops is dropped
+_MOST_CELLS = 20 * 10**6  # the largest table, of stops times shape points, for placing stops on a shape
 _BATCH = 10_000  # trips
 
 
@@ -51,30 +51,32 @@ def build_stop_patterns(trips: pd.DataFrame, calls: pd.DataFrame) -> tuple[np.nd
 def measure_stop_patterns(
     stop_patterns: Lists, pattern_shapes: np.ndarray, shapes: Lists, stops: pd.DataFrame
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The shapes that fit their stop patterns, and each call's metres along its shape, or else from stop to stop."""
+    """Each stop pattern's shape, or NONE if it does not fit; and each call's distance from the start in metres.
+
+    The distance is along the shape if there is one, and otherwise in straight lines from stop to stop.
+    """
     positions = stops[["lat", "lon"]].to_numpy()
     metres, fitting = np.empty(len(stop_patterns.items)), np.full(len(stop_patterns), NONE, np.int32)
-    room = np.empty(3 * _MOST_CELLS, np.float32)
+    scratch = np.empty(3 * _MOST_CELLS, np.float32)
     for stop_pattern, shape in enumerate(pattern_shapes.tolist()):
-        calls, own = (
-            positions[stop_patterns[stop_pattern]["stop"]],
-            metres[stop_patterns.first[stop_pattern] : stop_patterns.first[stop_pattern + 1]],
-        )
+        calls = positions[stop_patterns[stop_pattern]["stop"]]
+        own_metres = metres[stop_patterns.first[stop_pattern] : stop_patterns.first[stop_pattern + 1]]
         points = shapes[shape] if shape != NONE else calls[:0]
         if len(points) > 1 and len(points) * len(calls) <= _MOST_CELLS and not np.isnan(calls).any():
             scale = np.radians(EARTH_RADIUS) * np.array([1, np.cos(np.radians(calls[0, 0]))])
-            work = room[: 3 * len(calls) * len(points)].reshape(3, len(calls), -1)
-            at, line = (np.ascontiguousarray((each - calls[0]) * scale) for each in (calls, points))
-            if place_stops(at, line, metres_along(points), work, own) < _MISFIT * len(calls):
+            work = scratch[: 3 * len(calls) * len(points)].reshape(3, len(calls), -1)
+            stop_xy, shape_xy = (np.ascontiguousarray((each - calls[0]) * scale) for each in (calls, points))
+            if place_stops(stop_xy, shape_xy, metres_along(points), work, own_metres) < _MISFIT * len(calls):
                 fitting[stop_pattern] = shape
                 continue
-        own[:] = metres_along(calls)
+        own_metres[:] = metres_along(calls)
     return fitting, metres
 
 
 def build_runs(
     schedule: Schedule, stop_patterns: Lists, boarding_points: BoardingPoints, departures: np.ndarray
 ) -> tuple[np.ndarray, list[Layout]]:
+    """SOURCE_RUN records and their layouts. A trip has one run, or one per departure if it is in frequencies.txt."""
     trips, windows = schedule.trips, schedule.frequencies
     plain = np.flatnonzero(~trips.index.isin(windows["trip"]))
     repeated = windows.iloc[np.repeat(np.arange(len(windows)), windows["runs"])]
@@ -94,9 +96,10 @@ def build_runs(
 def _layouts(
     schedule: Schedule, stop_patterns: Lists, boarding_points: BoardingPoints
 ) -> tuple[np.ndarray, list[Layout]]:
+    """The number of each trip's layout, and the distinct layouts."""
     trips, stop_boarding_point = schedule.trips, boarding_points.of_stop
-    singled_trips = [trip for _, (_, trip) in boarding_points.special]
-    singled_lines = {line for _, (line, _) in boarding_points.special}
+    singled_trips = [trip for _, (_, trip) in boarding_points.singled]
+    singled_lines = {line for _, (line, _) in boarding_points.singled}
     kinds = trips[["stop_pattern", "line"]].assign(
         access=access_by_mark(trips["wheelchair"]),
         trip=np.where(trips.index.isin(singled_trips), trips.index, NONE),
@@ -109,7 +112,7 @@ def _layouts(
         calls = stop_patterns[stop_pattern]
         boarding_point = stop_boarding_point[calls["stop"]]
         if trip != NONE or line in singled_lines:
-            boarding_point = singled_boarding_points(calls["stop"], boarding_point, line, trip, boarding_points.special)
+            boarding_point = singled_boarding_points(calls["stop"], boarding_point, line, trip, boarding_points.singled)
         packed = call_records(
             boarding_point, wheelchair[calls["stop"]], calls["pickup"] == NO_SERVICE, calls["drop_off"] == NO_SERVICE
         )
@@ -118,11 +121,8 @@ def _layouts(
     return np.array(kind_layout)[kinds.groupby(list(kinds), sort=False).ngroup()], list(numbers)
 
 
-LONGEST_LAYOVER = 30 * 60  # through which a rider stays seated in a block
-
-
 def block_numbers(schedule: Schedule) -> np.ndarray:
-    """Per trip, or NONE. Trips in frequencies.txt form no blocks."""
+    """The number of each trip's block, or NONE. Trips in frequencies.txt form no blocks."""
     trips = schedule.trips
     has_block = (trips["block"] != "") & ~trips.index.isin(schedule.frequencies["trip"])
     return np.where(has_block, pd.factorize(trips["block"])[0], NONE).astype(np.int32)
@@ -136,6 +136,7 @@ def build_links(
     patterns: Patterns,
     times: Times,
 ) -> np.ndarray:
+    """SOURCE_LINK records for all in-seat transfers and timed changes."""
     trips, rows = schedule.trips, schedule.transfers
     first_call = stop_patterns.first[trips["stop_pattern"]]
     ends = trips[["block_number", "service"]].assign(
@@ -149,7 +150,7 @@ def build_links(
         for kind in (4, 5)
     )
     seats = [(a, b, services.any_day) for a, b in sorted(stated)]
-    seats += _block_seats(ends[ends["block_number"] != NONE], services, stated | denied)
+    seats += _in_seat_transfers_of_blocks(ends[ends["block_number"] != NONE], services, stated | denied)
     trip, onward, service = np.array(seats, np.int64).reshape(-1, 3).T
     next_day = ends["leaves"].to_numpy()[onward] < ends["arrives"].to_numpy()[trip]
 
@@ -172,8 +173,13 @@ def build_links(
     return np.concatenate([seated, changed])
 
 
-def _block_seats(ends: pd.DataFrame, services: Services, ruled: set[tuple[int, int]]) -> Iterator[tuple[int, int, int]]:
-    """Each trip, a next one of its block, and the days on which that one is the next."""
+def _in_seat_transfers_of_blocks(
+    ends: pd.DataFrame, services: Services, in_transfers_txt: set[tuple[int, int]]
+) -> Iterator[tuple[int, int, int]]:
+    """Yields a trip, the next trip of its block, and the service of the days on which that trip is the next.
+
+    Pairs that transfers.txt allows or forbids by itself are left out.
+    """
     ends = ends.sort_values(["block_number", "leaves", "arrives"], kind="stable")
     trip = ends.index.tolist()
     block, service, leaves, arrives, origin, terminus = (ends[column].tolist() for column in ends)
@@ -182,6 +188,6 @@ def _block_seats(ends: pd.DataFrame, services: Services, ruled: set[tuple[int, i
         while days and b < len(trip) and block[b] == block[a] and leaves[b] - arrives[a] <= LONGEST_LAYOVER:
             if common := days & services.days[service[b]]:
                 days ^= common
-                if leaves[b] >= arrives[a] and origin[b] == terminus[a] and (trip[a], trip[b]) not in ruled:
+                if leaves[b] >= arrives[a] and origin[b] == terminus[a] and (trip[a], trip[b]) not in in_transfers_txt:
                     yield trip[a], trip[b], services.number(common)
             b += 1

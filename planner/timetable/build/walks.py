@@ -1,8 +1,7 @@
-"""All of a timetable that depends on how riders walk.
+"""Builds the parts of a timetable that depend on how riders walk.
 
-The changes from each boarding point: the walker's walks, under the rules of transfers.txt.
-
-pathways.txt as walks inside stations, and a count of the platforms that it leaves cut off.
+These are the walks inside stations (pathways.txt), the changes from each boarding point (footpaths, under the rules of
+transfers.txt), and the heuristic's bounds, which rest on those changes.
 """
 
 from concurrent.futures import ThreadPoolExecutor
@@ -37,11 +36,19 @@ from planner.timetable.build.bounds import build_bounds, build_daytime, with_cha
 from planner.timetable.calendar import Calendar
 from planner.timetable.hops import no_hops
 from planner.timetable.rules import NOT_ACCESSIBLE
-from planner.timetable.tables import ANY_RIDER, BothWays, ProfileWalks, StopGroups, TransferRules, Walks, usual_rider
+from planner.timetable.tables import (
+    ANY_RIDER,
+    BothDirections,
+    ProfileWalks,
+    StopGroups,
+    TransferRules,
+    Walks,
+    usual_rider,
+)
 
 
 class BothProfiles(NamedTuple):
-    """The part that needs no times."""
+    """The changes of both profiles. They need no times of runs, so they can be built while the patterns are."""
 
     anyone: ProfileWalks
     step_free: ProfileWalks
@@ -62,20 +69,21 @@ def build_profile_walks(
 def build_walks(
     profiles: BothProfiles, stop_groups: StopGroups, rides: Hops, network: Network, calendar: Calendar
 ) -> Walks:
+    """Adds the heuristic's bounds to the changes."""
     anyone, step_free, usual = profiles.anyone, profiles.step_free, usual_rider(profiles.has_map)
 
     def with_walks(rides: Hops, rider: Changing) -> Hops:
-        """A wheelchair may join another way, and so have the shorter walk."""
+        """Adds both profiles' changes, since a wheelchair may join another street and so have the shorter walk."""
         hops = with_changes(rides, anyone.changes.forward, rider, stop_groups)
         return hops if step_free is anyone else with_changes(hops, step_free.changes.forward, rider, stop_groups)
 
-    def bounded(rider: Changing) -> tuple[Bounds, Hops]:
+    def bounds_for(rider: Changing) -> tuple[Bounds, Hops]:
         hops = with_walks(rides, rider)
         return build_bounds(hops, stop_groups, profiles.xyz), hops
 
-    with ThreadPoolExecutor(1) as aside:
-        for_any_rider = aside.submit(bounded, ANY_RIDER)
-        usual_bounds, usual_hops = bounded(usual)
+    with ThreadPoolExecutor(1) as pool:
+        for_any_rider = pool.submit(bounds_for, ANY_RIDER)
+        usual_bounds, usual_hops = bounds_for(usual)
         daytime = build_daytime(
             usual_bounds, usual_hops, with_walks(no_hops(rides), usual), network, calendar, stop_groups
         )
@@ -93,10 +101,11 @@ def _profile_walks(terrain: Terrain, anyone: Terrain, stop_groups: StopGroups, r
 
 def build_changes(
     terrain: Terrain, anyone: Terrain, stop_groups: StopGroups, rules: TransferRules, targets: np.ndarray
-) -> BothWays:
-    """Every stop group has a list, which leads to the `targets` among those with service, and by their rules from them.
+) -> BothDirections:
+    """The changes from every stop group to the `targets` near it, and those that transfers.txt names.
 
-    `anyone` is the terrain with its steps.
+    `targets` is a mask of stop groups, all with service. A rule of transfers.txt is included if both its ends have
+    service and either is a target. `anyone` is the terrain with steps, with which a step-free walk is compared.
     """
     stop_group = stop_groups.of_boarding_point()
 
@@ -110,17 +119,26 @@ def build_changes(
         for each in (rules.general, rules.exceptions, rules.linked)
     ]
     walks = walks_between(terrain, terrain.stops.take(stop_groups.stop), targets, np.concatenate(wanted))
-    listed = _listed(stop_groups, walks, walks.outward, _binding(terrain, anyone, stop_groups, walks, inward=False))
-    forward = _one_way(stop_groups, walks, listed, walks.outward, rules.general, rules.exceptions)
-    if walks.inward is walks.outward and _are_mutual(rules.general) and _are_mutual(rules.exceptions):
-        return BothWays(forward, forward)
-    listed = _listed(stop_groups, walks, walks.inward, _binding(terrain, anyone, stop_groups, walks, inward=True))
-    backward = _one_way(stop_groups, walks, listed, walks.inward, _turned(rules.general), _turned(rules.exceptions))
-    return BothWays(forward, backward)
+    listed = _general_changes(
+        stop_groups, walks, walks.outward, _binding(terrain, anyone, stop_groups, walks, inward=False)
+    )
+    forward = _one_direction(stop_groups, walks, listed, walks.outward, rules.general, rules.exceptions)
+    if walks.inward is walks.outward and _are_symmetric(rules.general) and _are_symmetric(rules.exceptions):
+        return BothDirections(forward, forward)
+    listed = _general_changes(
+        stop_groups, walks, walks.inward, _binding(terrain, anyone, stop_groups, walks, inward=True)
+    )
+    backward = _one_direction(
+        stop_groups, walks, listed, walks.inward, _reversed_rules(rules.general), _reversed_rules(rules.exceptions)
+    )
+    return BothDirections(forward, backward)
 
 
 def merged(old: Changes, new: Changes, stop_groups: StopGroups) -> Changes:
-    """Where both have a change between two stop groups, the new one holds. They have no exception in common."""
+    """The union of two sets of changes, which must have no exception in common.
+
+    Where both have a change between the same two stop groups, the new change is kept.
+    """
     (old_here, old_listed), (new_here, new_listed) = _by_stop_group(old, stop_groups), _by_stop_group(new, stop_groups)
     kept = ~np.isin(
         old_here << 32 | old_listed["boarding_point"], new_here << 32 | new_listed["boarding_point"], kind="sort"
@@ -129,11 +147,11 @@ def merged(old: Changes, new: Changes, stop_groups: StopGroups) -> Changes:
     excepted = np.concatenate([old.items[len(old_listed) :], new.items[len(new_listed) :]], dtype=CHANGE)
     counts = [each.lists["end_exception"] - each.lists["first_exception"] for each in (old, new)]
     source = np.concatenate([np.repeat(np.arange(len(count)), count) for count in counts])
-    return _in_lists(stop_groups, np.append(old_here[kept], new_here), listed, source, excepted)
+    return _as_change_lists(stop_groups, np.append(old_here[kept], new_here), listed, source, excepted)
 
 
 def _by_stop_group(changes: Changes, stop_groups: StopGroups) -> tuple[np.ndarray, np.ndarray]:
-    """The stop group from which each change leads, and those changes, without the exceptions."""
+    """The stop group at which each change starts, and the changes themselves. Exceptions are left out."""
     lists = changes.lists[stop_groups.first_boarding_point[:-1]]
     here = np.repeat(np.arange(len(lists)), lists["end_change"] - lists["first_change"])
     return here, changes.items[: len(here)]
@@ -142,14 +160,17 @@ def _by_stop_group(changes: Changes, stop_groups: StopGroups) -> tuple[np.ndarra
 def _binding(
     terrain: Terrain, anyone: Terrain, stop_groups: StopGroups, walks: StopWalks, inward: bool
 ) -> np.ndarray | bool:
-    """A feed's times for changes take no account of lifts and ramps, so a wheelchair needs at least its own walk."""
+    """Per walk: whether it is *binding*, so that no rule of transfers.txt makes the change quicker than the walk.
+
+    A feed's times for changes take no account of lifts and ramps, so a wheelchair needs at least its own walk's time.
+    """
     if not terrain.step_free:
         return False
     here, there = stop_groups.stop[walks.here], stop_groups.stop[walks.there]
     binding = np.zeros(len(here), bool)
     if terrain.pathways.exist:
         binding = _uses_pathways(terrain.pathways, *((there, here) if inward else (here, there)))
-    # On streets, that is so only where it must go round steps.
+    # A walk on streets is binding only where the wheelchair must go round steps.
     pairs = np.flatnonzero(walks.wanted & ~binding)
     if terrain.has_map and len(pairs):
         own = (walks.inward if inward else walks.outward)[pairs]
@@ -165,26 +186,29 @@ def _uses_pathways(pathways: Pathways, source: np.ndarray, target: np.ndarray) -
     return (pathways.rows(source, target) != NONE) | by_doors
 
 
-def _listed(stop_groups: StopGroups, walks: StopWalks, footpaths: np.ndarray, binding: np.ndarray | bool) -> np.ndarray:
+def _general_changes(
+    stop_groups: StopGroups, walks: StopWalks, footpaths: np.ndarray, binding: np.ndarray | bool
+) -> np.ndarray:
+    """A CHANGE record for each walk, before transfers.txt is applied."""
     listed = stop_groups.changes_to(walks.there, footpaths)
     listed["rule"][walks.together], listed["binding"] = ALLOWED, binding
     return listed
 
 
-def _close_impossible(changes: np.ndarray, has_no_way: np.ndarray) -> None:
-    """Only a rule with a time of its own holds where there is no way to walk, and then not if that is binding."""
-    changes["rule"][has_no_way & ((changes["rule"] == ALLOWED) | changes["binding"])] = FORBIDDEN
+def _forbid_impossible(changes: np.ndarray, has_no_footpath: np.ndarray) -> None:
+    """Where there is no footpath, forbids the changes that need one: those that are ALLOWED or binding."""
+    changes["rule"][has_no_footpath & ((changes["rule"] == ALLOWED) | changes["binding"])] = FORBIDDEN
 
 
-def _turned(rules: np.ndarray) -> np.ndarray:
+def _reversed_rules(rules: np.ndarray) -> np.ndarray:
     return records(rules.dtype, source=rules["target"], target=rules["source"], rule=rules["rule"])
 
 
-def _are_mutual(rules: np.ndarray) -> bool:
-    return set(rules.tolist()) == set(_turned(rules).tolist())
+def _are_symmetric(rules: np.ndarray) -> bool:
+    return set(rules.tolist()) == set(_reversed_rules(rules).tolist())
 
 
-def _one_way(
+def _one_direction(
     stop_groups: StopGroups,
     walks: StopWalks,
     listed: np.ndarray,
@@ -192,6 +216,7 @@ def _one_way(
     general: np.ndarray,
     exceptions: np.ndarray,
 ) -> Changes:
+    """The changes for one direction of time: `listed`, under the general rules and with their exceptions."""
     stop_group, count = stop_groups.of_boarding_point().astype(np.int64), len(stop_groups.stop)
     pairs = walks.here * count + walks.there
 
@@ -206,22 +231,26 @@ def _one_way(
         1,
         exceptions["rule"],
     )
-    has_no_way = footpaths["source"] == NO_PATH
-    _close_impossible(excepted, has_no_way[walk_of(exceptions)])
-    _close_impossible(listed, has_no_way)
-    return _in_lists(stop_groups, walks.here, listed, exceptions["source"], excepted)
+    has_no_footpath = footpaths["source"] == NO_PATH
+    _forbid_impossible(excepted, has_no_footpath[walk_of(exceptions)])
+    _forbid_impossible(listed, has_no_footpath)
+    return _as_change_lists(stop_groups, walks.here, listed, exceptions["source"], excepted)
 
 
-def _in_lists(
+def _as_change_lists(
     stop_groups: StopGroups, here: np.ndarray, listed: np.ndarray, source: np.ndarray, excepted: np.ndarray
 ) -> Changes:
-    """`here` is the stop group from which each listed change leads, and `source` the boarding point of each exception."""
+    """Sorts changes and exceptions into a list per boarding point.
+
+    `here` is the stop group at which each listed change starts, and `source` the boarding point of each exception.
+    """
     stop_group, count = stop_groups.of_boarding_point(), len(stop_groups.stop)
     excepted = excepted.take(np.lexsort((excepted["boarding_point"], source)))
-    # Those with a rule come first, and then the nearest.
+    # Changes with a rule come first, and then the others from the nearest on.
     rank = np.where(listed["rule"] == USUAL, listed["counted_metres"].astype(np.int32) + 1, 0)
     items = np.empty(len(listed) + len(excepted), CHANGE)
-    listed.take(np.argsort(here << 32 | rank, kind="stable"), out=items[: len(listed)], mode="clip")  # else it copies
+    # In its default mode, `take` would write to a buffer first.
+    listed.take(np.argsort(here << 32 | rank, kind="stable"), out=items[: len(listed)], mode="clip")
     items[len(listed) :] = excepted
     first_change = group_offsets(here, count)
     first_exception = len(listed) + group_offsets(source, len(stop_group))
@@ -251,7 +280,10 @@ def station_walks(schedule: Schedule) -> Pathways:
 
 
 def cut_off_platforms(schedule: Schedule, pathways: Pathways, served: np.ndarray) -> list[FeedProblem]:
-    """In a station with pathways, every platform should have a way in and a way out, unless it is on the street."""
+    """Reports the served platforms that lack a path in or out, in stations that have pathways.
+
+    A platform on the street needs no such path.
+    """
     rows, station = schedule.pathways, schedule.stops["parent"].to_numpy()
     first_line = rows.groupby(station[rows["from_stop"]])["file_line"].min().drop(NONE, errors="ignore")
     is_open = (np.diff(pathways.exits.first) > 0) & (np.diff(pathways.entrances.first) > 0)

@@ -1,6 +1,6 @@
-"""Runs that the timetable does not have: copies of a trip, and trips that list their calls.
+"""Runs whose calls or start the timetable does not have: copies of a trip, trips that list their calls, and detours.
 
-Trip modifications: spans of a trip's calls, each replaced by other stops.
+A *detour* is a GTFS-Realtime trip modification: spans of a trip's calls, each replaced by other stops.
 """
 
 from dataclasses import replace
@@ -16,7 +16,7 @@ from planner.timetable.live.finder import CallIndex, RunFinder, parse_day, parse
 from planner.timetable.live.runs import LiveRun, RunDay, Sender, Tally, Unmatched, as_timetabled, counting
 from planner.timetable.tables import STOP_PATTERN_CALL
 
-_FARTHEST = 7 * DAY_SECONDS  # from its message, that a listed time may be
+_FARTHEST = 7 * DAY_SECONDS  # the most by which a listed time may differ from its message's time
 
 
 def copied_run(finder: RunFinder, sender: Sender, update: Any) -> LiveRun:
@@ -61,7 +61,7 @@ def listed_run(finder: RunFinder, sender: Sender, update: Any, replaced: LiveRun
 
 
 def _scheduled(call: Any) -> tuple[int, int]:
-    """Its arrival and departure as planned, or else as predicted."""
+    """A call's arrival and departure as planned, or else as predicted."""
     arrival, departure = call.arrival.scheduled_time, call.departure.scheduled_time
     if not (arrival or departure):
         arrival, departure = call.arrival.time, call.departure.time
@@ -82,7 +82,7 @@ def _new_run(finder: RunFinder, sender: Sender, trip: Any, stops: list[int], ins
 
 
 def _replacement(finder: RunFinder, replaced: LiveRun, stops: list[int], instants: list[int]) -> LiveRun:
-    """A call at a station of the replaced run is that call still, perhaps at another platform."""
+    """The run that replaces a timetabled one. A call at one of that run's stations counts as the same call."""
     calls, origins, last = plain_calls(stops), [], NONE
     by_station = finder.trip_index(replaced.trip).by_station
     for position, stop in enumerate(stops):
@@ -95,7 +95,7 @@ def _replacement(finder: RunFinder, replaced: LiveRun, stops: list[int], instant
 
 
 def plain_calls(stops: list[int]) -> np.ndarray:
-    """Open to all, and with no headsigns of their own."""
+    """Calls at these stops, with regular pickup and drop-off, and no headsigns of their own."""
     return records(STOP_PATTERN_CALL, stop=stops, sequence=np.arange(len(stops)) + 1, headsign=NONE)
 
 
@@ -104,7 +104,7 @@ def _day(finder: RunFinder, instant: float, line: int) -> int:
 
 
 class Detour(NamedTuple):
-    """A run's calls and times with it, as a `LiveRun` has them."""
+    """The calls and times of a run under a detour. The fields are as in `LiveRun`."""
 
     calls: np.ndarray
     scheduled: np.ndarray
@@ -123,7 +123,7 @@ class Detours:
         self.of_run: dict[RunDay, Detour] = {}
 
     def add(self, entry: Any, sender: Sender) -> None:
-        """A TripModifications entry."""
+        """Reads one TripModifications entry."""
         with counting(self._counts):
             days = sorted({day for day in map(parse_day, entry.service_dates) if day})
             starts = [parse_start(text) for text in entry.start_times]
@@ -153,7 +153,7 @@ class Detours:
                     self._counts["repeated_detour"] += 1
 
     def _detour(self, run: LiveRun, spans: list[_Span], sender: Sender) -> Detour:
-        """The delays of its spans add up along the trip."""
+        """The run's calls and times with each span replaced. The spans' delays add up along the trip."""
         times, count = run.scheduled.reshape(-1, 2), len(run.calls)
         calls, scheduled, origins = [], [], list[int]()
         position = delay = 0
@@ -175,10 +175,10 @@ class Detours:
         return detour
 
     def _replacements(self, span: _Span, times: np.ndarray, sender: Sender) -> tuple[list[int], list[int]]:
-        """A span's new stops and their times. Those that have none are spaced evenly between their neighbours."""
+        """A span's new stops and their times. Stops with no stated time are spaced evenly between their neighbours."""
         listed, reference = span.modification.replacement_stops, times[max(span.first - 1, 0)].tolist()
         rejoins = times.item(min(span.end, len(times) - 1), 0) + span.modification.propagated_modification_delay
-        # By the number of the new stop. At an end of the trip, the outermost one takes that end's time.
+        # The known times, by the number of the new stop. At an end of the trip, the outermost stop takes its time.
         known = {-1 if span.first else 0: reference[1], len(listed) - (span.end == len(times)): rejoins}
         for number, each in enumerate(listed):
             if each.HasField("travel_time_to_stop"):
@@ -213,6 +213,7 @@ def _spans(index: CallIndex, modifications: Any) -> list[_Span]:
 
 
 def _selected(index: CallIndex, selector: Any, earliest: int) -> int:
+    """The position of the call that a stop selector names, from `earliest` on."""
     by_sequence = index.by_sequence.get(selector.stop_sequence, NONE) if selector.HasField("stop_sequence") else NONE
     positions = index.by_stop.get(selector.stop_id, []) if selector.stop_id else [by_sequence]
     positions = [each for each in positions if each >= earliest]
@@ -222,7 +223,7 @@ def _selected(index: CallIndex, selector: Any, earliest: int) -> int:
 
 
 def detoured(run: LiveRun, detour: Detour) -> LiveRun:
-    """What an update said of the timetabled calls holds for those that remain."""
+    """The run under a detour. What an update said of the timetabled calls is kept for the calls that remain."""
     kept = {origin: position for position, origin in enumerate(detour.origins) if origin != NONE}
     delays: dict[int, int | None] = {}
     for event, delay in sorted(run.delays.items()):
@@ -231,7 +232,7 @@ def detoured(run: LiveRun, detour: Detour) -> LiveRun:
             now = 2 * kept[origin] + side
             delays[now] = None if delay is None else delay + run.scheduled.item(event) - detour.scheduled.item(now)
         elif onward := [position for each, position in kept.items() if each > origin]:
-            delays[2 * onward[0]] = delay  # it carries on from a call that is left out
+            delays[2 * onward[0]] = delay  # the delay of a dropped call carries on to the next that remains
     return replace(
         run,
         calls=detour.calls,

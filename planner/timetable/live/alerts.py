@@ -1,4 +1,4 @@
-"""Alerts, and which of them bear on a ride."""
+"""Indexes service alerts, finds those that apply to a ride, and translates them."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -10,7 +10,8 @@ from planner.feeds.realtime import as_text
 from planner.timetable.entities import Run, Stop
 from planner.timetable.live.runs import Sender
 
-# Each alert under the most telling field of each of its selectors. It is plain JSON, so that workers can share it.
+# Each selector of each alert, filed under its stop, or else its trip, or else its line, or else "".
+# It is plain JSON, so that workers can share it.
 AlertIndex = dict[str, list[dict[str, Any]]]
 AlertFields = dict[str, Any]  # what an `Alert` is made from, with each text in all its languages
 _NO_END = 2**62
@@ -31,7 +32,7 @@ def impact_periods(alert: Any) -> list[tuple[int, int]]:
 
 
 def direction_of(selector: Any) -> int | None:
-    """A selector's own, or else its trip's."""
+    """The direction that a selector names, or else the direction of its trip."""
     return next((part.direction_id for part in (selector, selector.trip) if part.HasField("direction_id")), None)
 
 
@@ -88,7 +89,7 @@ def _periods(ranges: Any) -> list[tuple[int, int]]:
 
 
 def _translations(translated: Any) -> dict[str, str]:
-    """By language, in the feed's order."""
+    """A TranslatedString's texts by language, in the feed's order."""
     found: dict[str, str] = {}
     for each in translated.translation:
         if text := as_text(each.text).strip():
@@ -112,7 +113,7 @@ def translated_alert(fields: AlertFields) -> Alert:
 
 
 def _chosen(translations: dict[str, str], languages: list[str]) -> str:
-    """The text in the first of these languages that it has; or else the text with no language; or else the first."""
+    """The text in the first of these languages that has one; or else the text with no language; or else the first."""
     for language in languages:
         if tag := closest(language, translations):
             return translations[tag]

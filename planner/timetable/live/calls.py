@@ -1,4 +1,4 @@
-"""Which call each part of a trip update means, and what it says of that call."""
+"""Matches each stop time update to a call of its run, and reads its times and properties."""
 
 from typing import Any
 
@@ -19,9 +19,9 @@ class CallReader:
 
     def __init__(self, finder: RunFinder, sender: Sender, run: LiveRun, index: CallIndex) -> None:
         self._finder, self._sender, self._run, self._index = finder, sender, run, index
-        zero = finder.day_start(run.day, run.line)
-        self._instants = (run.scheduled + zero).tolist()
-        run.reported = sender.as_of - zero
+        day_start = finder.day_start(run.day, run.line)
+        self._instants = (run.scheduled + day_start).tolist()
+        run.reported = sender.as_of - day_start
         self.left_out: list[str] = []  # codes
 
     def read(self, update: Any) -> None:
@@ -48,7 +48,10 @@ class CallReader:
             raise Unmatched("far_off_timetable")
 
     def read_times(self, call: Any, position: int) -> None:
-        """An absolute time wins over a delay, and one of a call's two stands for both."""
+        """An absolute time wins over a delay.
+
+        If only the arrival or the departure is given, its delay applies to both.
+        """
         event, kind, delays = 2 * position, call.schedule_relationship, self._run.delays
         if kind == SKIPPED:
             self._run.skipped.append(position)
@@ -82,7 +85,11 @@ class CallReader:
             edits["headsign", position] = as_text(properties.stop_headsign)
 
     def _position(self, calls: Any, number: int, by_sequence: int, last: int) -> int:
-        """A sequence may count points that are not stops, so it holds only where no stop id says otherwise."""
+        """The position of the call that `calls[number]` means, or NONE.
+
+        `by_sequence` is the position that its stop_sequence gives, and `last` that of the previous update. Some
+        producers' sequences count points that are not stops, so a sequence is used only if no stop id contradicts it.
+        """
         call = calls[number]
         for stop_id in filter(None, (call.stop_id, call.stop_time_properties.assigned_stop_id)):
             at_stop = self._index.by_stop.get(stop_id, [])
@@ -93,25 +100,26 @@ class CallReader:
                 return by_sequence
             ahead = [each for each in at_stop if each > last] or [each for each in at_station if each > last]
             if ahead:
-                return self._nearest(self._leaving_room(ahead, calls[number + 1 : number + 2]), call)
+                return self._nearest(self._before_next_stop(ahead, calls[number + 1 : number + 2]), call)
             if len(at_station) == 1:  # the updates are out of order
                 return at_station[0]
         if call.stop_id and any(self._stop(each.stop_id) is not None for each in calls):
             return NONE
         return by_sequence
 
-    def _leaving_room(self, positions: list[int], following: list[Any]) -> list[int]:
-        """Those after which the trip still comes to the stop that the update names next."""
+    def _before_next_stop(self, positions: list[int], following: list[Any]) -> list[int]:
+        """The positions after which the trip still calls at the next update's stop; or all, if there are none."""
         onward = [position for call in following for position in self._at_station(call.stop_id)]
         return [each for each in positions if each < max(onward, default=NONE)] or positions
 
     def _nearest(self, positions: list[int], call: Any) -> int:
-        """By the timetable: to the predicted time, or else to that of the message."""
+        """The position whose timetabled time is nearest to the predicted time, or else to the message's time."""
         delay = call.arrival.delay or call.departure.delay
         instant = call.arrival.time or call.departure.time or self._sender.as_of - delay
         return min(positions, key=lambda position: abs(self._instants[2 * position] - instant))
 
     def _at_station(self, stop_id: str) -> list[int]:
+        """The positions of the run's calls at this stop's station."""
         stop = self._stop(stop_id)
         return [] if stop is None else self._index.by_station.get(self._finder.station(stop), [])
 

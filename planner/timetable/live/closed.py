@@ -1,7 +1,7 @@
-"""A timetable with its closures, which may last for years.
+"""Applies closures, which may last for years, to a timetable.
 
-Each way in which they change a pattern is a copy of it, which shares its times and has those calls closed. Its runs
-take the days on which they are changed just so.
+For each distinct set of calls that closures take from a pattern, the pattern gets a copy that shares its times and has
+those calls closed. A run's days with that set of closed calls move from the original run to its copy.
 """
 
 from collections import defaultdict
@@ -35,11 +35,12 @@ def with_closures(timetable: Timetable, closures: list[Closure]) -> Timetable:
 
 
 def without_closures(timetable: Timetable) -> Timetable:
+    """The timetable with each run back on the days that it would have if nothing were closed."""
     return with_run_service(timetable, timetable.live.open_service)
 
 
 def _by_pattern(timetable: Timetable, closures: list[Closure]) -> dict[int, list[Closure]]:
-    """The closures that may bear on each."""
+    """For each pattern, the closures that may affect it."""
     network, found = timetable.forward, defaultdict(list)
     call_stop_groups = timetable.stop_groups.of_boarding_point()[network.calls["boarding_point"]]
     for closure in closures:
@@ -59,7 +60,10 @@ def _by_pattern(timetable: Timetable, closures: list[Closure]) -> dict[int, list
 
 
 def _spans(calendar: Calendar, closures: list[Closure]) -> list[Span]:
-    """The calendar, in spans whose days are all alike to these closures. Days near a start or an end stand alone."""
+    """Splits the calendar into spans of days that these closures treat alike.
+
+    A day that a closure names, or that is near a closure's start or end, is a span by itself.
+    """
     first, end = calendar.period_start.item(1), calendar.period_start.item(-1)
     days = {closure.day for closure in closures if closure.day}
     for instant in {instant for closure in closures for period in closure.periods for instant in period}:
@@ -69,14 +73,17 @@ def _spans(calendar: Calendar, closures: list[Closure]) -> list[Span]:
 
 
 class _Copies:
+    """Collects the copies of patterns, and then builds the timetable that has them."""
+
     def __init__(self, timetable: Timetable) -> None:
         self._timetable, self._services = timetable, MoreServices(timetable.calendar)
-        self._own_service = timetable.forward.run_service.copy()  # what the closures leave to each run
-        self._patterns: list[int] = []  # of which each is a copy
+        # Per original run: a service of the days on which no closure affects it.
+        self._own_service = timetable.forward.run_service.copy()
+        self._patterns: list[int] = []  # the original of each copied pattern
         self._calls: list[np.ndarray] = []
         self._listed: list[np.ndarray] = []
         self._closed_calls: list[np.ndarray] = []
-        self._runs: list[int] = []  # of which each is a copy
+        self._runs: list[int] = []  # the original of each copied run
         self._run_service: list[int] = []
         self._cancelled: list[bool] = []
         self._stand_ins: dict[int, list[StandIn]] = defaultdict(list)
@@ -88,13 +95,13 @@ class _Copies:
         if not spans:
             return
         marks = RunCalls(timetable, runs).closed_by(closures, [first for first, _ in spans])
-        changes: dict[bytes, dict[int, list[Span]]] = defaultdict(lambda: defaultdict(list))
+        spans_by_marks: dict[bytes, dict[int, list[Span]]] = defaultdict(lambda: defaultdict(list))
         lost = defaultdict(list)
         for span, offset in np.argwhere(marks.any(axis=2)).tolist():
-            changes[marks[span, offset].tobytes()][pattern.first_run + offset].append(spans[span])
+            spans_by_marks[marks[span, offset].tobytes()][pattern.first_run + offset].append(spans[span])
             lost[pattern.first_run + offset].append(spans[span])
-        for change, days in changes.items():
-            self._copy(index, np.frombuffer(change, np.uint8), days)
+        for packed_marks, days in spans_by_marks.items():
+            self._copy(index, np.frombuffer(packed_marks, np.uint8), days)
         for run, its_spans in lost.items():
             self._own_service[run] = self._services.outside(self._own_service.item(run), its_spans)
 
@@ -131,12 +138,12 @@ class _Copies:
             np.append(self._own_service, np.array(self._run_service, np.int32)),
             with_stand_ins(source_links(old.forward), self._stand_ins),
         )
-        added, about = old.runs[runs], live_records(old, runs)
+        added, live_rows = old.runs[runs], live_records(old, runs)
         added["pattern"] = len(old.forward.patterns) + np.repeat(np.arange(len(patterns)), patterns["runs"])
-        about["cancelled"] |= self._cancelled
+        live_rows["cancelled"] |= self._cancelled
         never = np.full(len(runs), self._services.within(NONE, ()), np.int32)
         live = old.live._replace(
-            runs=np.concatenate([old.live.runs, about], dtype=LIVE_RUN),
+            runs=np.concatenate([old.live.runs, live_rows], dtype=LIVE_RUN),
             listed=np.concatenate([old.live.listed, *self._listed], dtype=CALL),
             closed_calls=np.concatenate(self._closed_calls),
             open_service=np.append(old.forward.run_service, never),
@@ -147,5 +154,6 @@ class _Copies:
 
 
 def _may_run(calendar: Calendar, service: int, span: Span) -> bool:
+    """Whether the service may run in the span. Only a span of one day is checked."""
     first, end = span
     return end - first > 1 or bool(calendar.running(first, service))

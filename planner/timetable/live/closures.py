@@ -1,6 +1,6 @@
-"""A closure, and which calls it comes to.
+"""Closures: reading them from NO_SERVICE alerts, and finding the calls that they close.
 
-The closures that NO_SERVICE alerts state.
+closed.py applies the result to a timetable.
 """
 
 from collections import defaultdict
@@ -23,6 +23,7 @@ NO_BOARDING, NO_ALIGHTING, NO_VEHICLE = 1, 2, 4
 NO_BOARD_ROW = 8  # a board names the closure of a stop or line once, in place of each of its calls
 _NO_CALL = NO_BOARDING | NO_ALIGHTING | NO_VEHICLE
 Service = Literal["run", "line", "mode", "agency"]
+_NARROWEST_FIRST = ("run", "line", "mode", "agency")
 
 
 class Period(NamedTuple):
@@ -31,12 +32,15 @@ class Period(NamedTuple):
 
 
 class Closure(NamedTuple):
-    """It closes what fits all its fields, and None fits anything. It is plain JSON, so that workers can share it."""
+    """A closure closes the calls that match all its fields, where None matches anything.
 
-    periods: Sequence[Sequence[int]]  # of a start, and an end that is not included
-    is_dated: bool  # the alert gives those
+    It is plain JSON, so that workers can share it.
+    """
+
+    periods: Sequence[Sequence[int]]  # pairs of instants: a start, and an end that is not included
+    is_dated: bool  # the alert gives the periods; otherwise the closure lasts for a day from the message
     service: Service | None  # the kind that the alert names; None for a stop alone
-    stop: int | None  # or a station
+    stop: int | None  # a stop or a station
     lines: list[int] | None
     trips: list[int] | None
     day: int | None
@@ -49,7 +53,7 @@ class Closure(NamedTuple):
         return self.service == "run"
 
     def period_between(self, first: int, last: int) -> Period | None:
-        """Its first period that meets these instants, joined with the periods that follow on without a gap."""
+        """The first period that overlaps `first` to `last`, joined with any that follow it without a gap."""
         met: Period | None = None
         for start, end in sorted(map(tuple, self.periods)):
             if met is None and start <= last and first < end:
@@ -80,20 +84,20 @@ class RunCalls:
     def closed_by(self, closures: Iterable[Closure], days: Sequence[int]) -> np.ndarray:
         """The bits of each call on each service day, as [day, run, call]."""
         marks = np.zeros((len(days), *self._stops.shape), np.uint8)
-        zeros = np.array([day_start(day, self._timezone) for day in days])[:, None, None]
+        day_starts = np.array([day_start(day, self._timezone) for day in days])[:, None, None]
         for closure in closures:
             named = self._named(closure, days)
             board_bit = 0 if closure.names_runs else NO_BOARD_ROW
             for start, end in closure.periods if named.any() else ():
                 if closure.stop is None:
-                    halted = named & self._halted(closure, start - zeros, end - zeros)
+                    halted = named & self._halted(closure, start - day_starts, end - day_starts)
                     marks |= np.where(halted, np.uint8(_NO_CALL | board_bit), 0)
                 else:
-                    self._close_stop(marks, named, closure, start - zeros, end - zeros, board_bit)
+                    self._close_stop(marks, named, closure, start - day_starts, end - day_starts, board_bit)
         return marks
 
     def _named(self, closure: Closure, days: Sequence[int]) -> np.ndarray:
-        """As [day, run, 1]."""
+        """Whether the closure's lines, trips, start, direction and day match each run, as [day, run, 1]."""
         named = np.full((len(days), len(self._trips)), closure.lines is None or self._line in closure.lines)
         if closure.trips is not None:
             named &= np.isin(self._trips, closure.trips)
@@ -115,20 +119,21 @@ class RunCalls:
             marks[:, :, at] |= np.where(is_closed, np.uint8(bit | board_bit), 0)
 
     def _halted(self, closure: Closure, start: np.ndarray, end: np.ndarray) -> np.ndarray:
-        """A run that is named is closed whole. On a closed line, one that is under way gets no farther."""
+        """Which calls have no vehicle because of a closure from `start` to `end`.
+
+        A run that the closure names is cancelled whole. On a closed line, a run loses its calls in that period, and a
+        run that is under way when it begins loses all its later calls too.
+        """
         leaves, arrives = self._departures[:, :1], self._arrivals[:, -1:]
         if closure.names_runs:
             return (start <= arrives) & (leaves < end)
         return (start <= self._departures) & ((self._departures < end) | (leaves < start))
 
 
-_NARROWEST_FIRST = ("run", "line", "mode", "agency")
-
-
 def read_closures(
     finder: RunFinder, timetable: Timetable, alerts: Iterable[tuple[Any, Sender]], tally: Tally
 ) -> list[Closure]:
-    """`timetable` has the live trips, which can be closed too."""
+    """The closures that NO_SERVICE alerts state. `timetable` includes the live trips, which can be closed too."""
     selectors, closures = _Selectors(finder, timetable), []
     for alert, sender in alerts:
         if alert.effect != alert.NO_SERVICE:
@@ -168,7 +173,7 @@ def _read_together(timetable: Timetable, named: list[Closure]) -> list[Closure]:
 
 
 def _has_narrower(wide: Closure, named: list[Closure]) -> bool:
-    """Whether the alert also names a part of this line, mode or agency. What the feed lacks may be such a part."""
+    """Whether the alert also names a part of this line, mode or agency. A service unknown to the feed may be one."""
     if wide.names_runs:
         return False
     narrower_kinds = _NARROWEST_FIRST[: _NARROWEST_FIRST.index(wide.service)]
@@ -192,7 +197,7 @@ def _is_unknown(closure: Closure) -> bool:
 
 
 class _Selectors:
-    """Reads each selector by itself. A stop that the feed lacks becomes NONE, and such a service has no lines."""
+    """Reads each selector by itself. An unknown stop becomes NONE, and an unknown service gets no lines."""
 
     def __init__(self, finder: RunFinder, timetable: Timetable) -> None:
         self._finder, self._timetable = finder, timetable

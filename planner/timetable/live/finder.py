@@ -1,7 +1,4 @@
-"""Which run an update means.
-
-Which of several feeds a live source is about.
-"""
+"""Matches the ids in live data to the timetable: which run an update means, and which feed a source is about."""
 
 from collections import defaultdict
 from collections.abc import Callable, Container
@@ -22,7 +19,7 @@ from planner.timetable.directory import Directory
 from planner.timetable.live.runs import RunDay, Sender, Unmatched
 from planner.timetable.runs import call_times, run_record
 
-_FARTHEST = DAY_SECONDS // 2  # from its run, that an update with no date may be
+_FARTHEST = DAY_SECONDS // 2  # the most by which an update with no date may lie before or after its run
 
 
 class CallIndex(NamedTuple):
@@ -56,7 +53,7 @@ class RunFinder:
         self._indexes: dict[int, CallIndex] = {}
 
     def find(self, trip: Any, sender: Sender) -> RunDay:
-        """That of a TripDescriptor. Without a date, it is the run that is nearest to the message's time."""
+        """The run and day that a TripDescriptor names. Without a date, it is the run nearest to the message's time."""
         trip_id, moment = trip.trip_id, sender.as_of
         if trip.HasField("modified_trip"):
             trip_id, trip = trip.modified_trip.affected_trip_id, trip.modified_trip
@@ -83,7 +80,7 @@ class RunFinder:
         found = [(run, day) for run in runs.tolist() if self.runs_on(run, day)]
         if len(found) > 1:
             raise Unmatched("several_runs")
-        # Some write a start of 24:30 as 00:30, on either of its dates.
+        # Some producers write a start of 24:30 as 00:30, on either of its dates.
         return found[0] if found else self._nearest(wrapped.tolist(), range(day - 1, day + 1), moment)
 
     def timezone(self, line: int) -> str:
@@ -101,6 +98,7 @@ class RunFinder:
             orders = (
                 iter(timetable.stop_patterns.calls[stop_pattern]["stop"].tolist()) for stop_pattern in stop_patterns
             )
+            # `in` consumes an iterator, so this tests whether `stops` is a subsequence.
             if any(all(stop in order for stop in stops) for order in orders):
                 found.append(line)
         if len(found) != 1:
@@ -108,7 +106,7 @@ class RunFinder:
         return found[0]
 
     def station(self, stop: int) -> int:
-        """That of a stop; one that has none is its own."""
+        """A stop's station, or the stop itself if it has none."""
         parent = self.timetable.stops.parent.item(stop)
         return stop if parent == NONE else parent
 
@@ -134,7 +132,7 @@ class RunFinder:
         return self._indexes[stop_pattern]
 
     def starts_at(self, trip: int, start: int) -> bool:
-        """Whether a run of it arrives at or leaves its first stop in that minute, by the clock."""
+        """Whether a run of the trip arrives at or leaves its first stop in the same minute of the clock as `start`."""
         runs = self.trip_runs[trip]
         times = np.append(self.starts[runs], call_times(self.timetable, runs, 0, arriving=True))
         return bool((times % DAY_SECONDS // 60 == start % DAY_SECONDS // 60).any())
@@ -143,7 +141,7 @@ class RunFinder:
         return self.is_running(day, self.timetable.forward.run_service.item(run))
 
     def _starting(self, runs: np.ndarray, start: int | None) -> tuple[np.ndarray, np.ndarray]:
-        """Those that start then, and those that do 24 hours later in their service day."""
+        """The runs that start at `start`, and the runs that start 24 hours later in their service day."""
         late = self.starts[runs] - (start or 0)
         return runs[late == 0], runs[late == DAY_SECONDS]
 
@@ -165,7 +163,7 @@ class RunFinder:
 
     @cached_property
     def next_in_block(self) -> np.ndarray:
-        """Per run: the next to start in its block, on whichever days that runs; or NONE."""
+        """Per run: the next run to start in its block, whatever days that one runs on; or NONE."""
         block = self.timetable.trips.block_number[self.timetable.runs["trip"]]
         order = np.lexsort((self.ends, self.starts, block))
         before, after = order[:-1], order[1:]
@@ -180,7 +178,7 @@ class RunFinder:
 
     @cached_property
     def _stop_ids(self) -> list[str]:
-        """Without their feeds' prefixes."""
+        """The stops' ids, without their feeds' prefixes."""
         ids = self.timetable.stops.id.all()
         return [each.partition(":")[2] for each in ids] if len(self.timetable.about["feeds"]) > 1 else ids
 
@@ -204,7 +202,10 @@ def parse_day(text: str) -> int | None:
 
 
 def prefix_of(source: LiveSource, finder: RunFinder) -> str | None:
-    """That of its feed's ids. Unless the user said which, it is the one that knows most of them: None on a tie."""
+    """The id prefix of the feed that a live source is about.
+
+    Unless the user named the feed, it is the feed that knows the most of the message's ids. A tie gives None.
+    """
     prefixes = finder.directory.full_ids("")
     if not prefixes:
         return ""
@@ -217,7 +218,7 @@ def prefix_of(source: LiveSource, finder: RunFinder) -> str | None:
 
 
 def _named_ids(entities: Any, finder: RunFinder) -> list[tuple[Container[str], set[str]]]:
-    """For each kind of id: the timetable's, and the message's."""
+    """For each kind of id: the ids that the timetable has, and the ids that the message names."""
     selectors = [each for entity in entities for each in entity.alert.informed_entity]
     parts = (part for entity in entities for part in (entity.trip_update, entity.vehicle))
     trips = [each.trip for each in (*parts, *selectors)]

@@ -1,10 +1,9 @@
-"""More services for a calendar, each some of the days of another.
+"""Extends a timetable's tables for live runs and closures.
 
-Rows for the trips and stop patterns that live data adds or changes.
-
-Where each live run calls, and who may board and alight there.
-
-The links of the runs that stand in for others on some days.
+- `MoreServices` adds services, each a subset of days.
+- `with_live_trips` adds rows for the trips and stop patterns that live data adds or changes.
+- `Layouts` says where each live run calls, and who may board and alight there.
+- `live_links` and `with_stand_ins` copy a run's links to the runs that stand in for it on some days.
 """
 
 from collections import defaultdict
@@ -28,9 +27,14 @@ Span = tuple[int, int]  # a first day, and the day after the last
 
 
 class MoreServices:
+    """Numbers new services, each made of another service's days within or outside some spans.
+
+    NONE as that other service stands for every day. `calendar` gives the calendar with all the new services.
+    """
+
     def __init__(self, calendar: Calendar) -> None:
         self._calendar = calendar
-        self.any_service = calendar.service_weekdays.shape[1]  # a new one, since trips may have the old as their own
+        self.any_service = calendar.service_weekdays.shape[1]  # new, since trips may use the old one as their service
         self._numbers: dict[tuple[int, tuple[Span, ...], bool], int] = {}
 
     def on_day(self, day: int) -> int:
@@ -64,7 +68,7 @@ class MoreServices:
 
 
 def with_run_service(timetable: Timetable, run_service: np.ndarray) -> Timetable:
-    """With other services for its runs, on no more days than their patterns have."""
+    """The timetable with other services for its runs. No run may get a day that its pattern's service lacks."""
     return timetable._replace(
         forward=timetable.forward._replace(run_service=read_only(run_service)),
         backward=timetable.backward._replace(run_service=read_only(np.flip(run_service).copy())),
@@ -72,7 +76,7 @@ def with_run_service(timetable: Timetable, run_service: np.ndarray) -> Timetable
 
 
 def with_live_trips(base: Timetable, runs: list[LiveRun]) -> tuple[Timetable, list[int]]:
-    """And the trip of each run."""
+    """The timetable with a new trip for each live run that differs from its trip; and the trip of each run."""
     stop_patterns, rows, numbers = _MoreStopPatterns(base), list[dict[str, Any]](), []
     for run in runs:
         has_own_calls = run.trip == NONE or run.origins is not None or run.edits
@@ -108,7 +112,7 @@ class _MoreStopPatterns:
         self._shapes: list[int] = []
 
     def number(self, run: LiveRun) -> int:
-        """It keeps its trip's shape unless it calls at other stations."""
+        """The number of a new stop pattern for the run. It keeps the trip's shape unless it calls at other stations."""
         calls = run.calls.copy()
         calls["headsign"][calls["headsign"] == NONE] = self._headsign("")
         for (name, position), value in run.edits.items():
@@ -143,7 +147,7 @@ class _MoreStopPatterns:
         return self._headsigns.setdefault(text, len(self._old.headsigns) + len(self._headsigns))
 
 
-class _Kind(NamedTuple):
+class _LayoutKey(NamedTuple):
     """All that a layout depends on."""
 
     stop_pattern: int
@@ -157,7 +161,7 @@ class _Kind(NamedTuple):
 
 
 class Layouts:
-    """`timetable` has the rows of the live trips."""
+    """Numbers the distinct layouts of live runs. `timetable` must already have the rows of the live trips."""
 
     def __init__(self, timetable: Timetable) -> None:
         self._timetable, singled = timetable, timetable.stop_groups.singled
@@ -165,12 +169,12 @@ class Layouts:
             (stop, (line, trip)): boarding_point for stop, line, trip, boarding_point in singled.tolist()
         }
         self._singled_lines, self._singled_trips = set(singled["line"].tolist()), set(singled["trip"].tolist())
-        self._of_kind: dict[_Kind, int] = {}
-        self.numbers: dict[tuple[Layout, bytes], int] = {}  # each with the calls that boards list
+        self._by_key: dict[_LayoutKey, int] = {}
+        self.numbers: dict[tuple[Layout, bytes], int] = {}  # by layout, and by the CALL records that boards list
 
     def number(self, run: LiveRun, trip: int) -> int:
         trips = self._timetable.trips
-        kind = _Kind(
+        key = _LayoutKey(
             trips.stop_pattern.item(trip),
             run.line,
             trips.wheelchair.item(trip),
@@ -180,32 +184,35 @@ class Layouts:
             tuple(run.skipped),
             run.passed,
         )
-        if kind not in self._of_kind:
-            self._of_kind[kind] = self.numbers.setdefault(self._layout(kind), len(self.numbers))
-        return self._of_kind[kind]
+        if key not in self._by_key:
+            self._by_key[key] = self.numbers.setdefault(self._layout(key), len(self.numbers))
+        return self._by_key[key]
 
-    def _layout(self, kind: _Kind) -> tuple[Layout, bytes]:
-        stops, calls = self._timetable.stops, self._timetable.stop_patterns.calls[kind.stop_pattern]
+    def _layout(self, key: _LayoutKey) -> tuple[Layout, bytes]:
+        stops, calls = self._timetable.stops, self._timetable.stop_patterns.calls[key.stop_pattern]
         boarding_points = stops.boarding_point[calls["stop"]]
-        if kind.singled_trip != NONE or kind.line in self._singled_lines:
+        if key.singled_trip != NONE or key.line in self._singled_lines:
             boarding_points = singled_boarding_points(
-                calls["stop"], boarding_points, kind.line, kind.singled_trip, self._boarding_points
+                calls["stop"], boarding_points, key.line, key.singled_trip, self._boarding_points
             )
-        no_pickup = (calls["pickup"] == NO_SERVICE) | kind.seated_only
-        no_pickup[list(kind.passed)] = True
+        no_pickup = (calls["pickup"] == NO_SERVICE) | key.seated_only
+        no_pickup[list(key.passed)] = True
         packed = listed = call_records(
             boarding_points, stops.wheelchair[calls["stop"]], no_pickup, calls["drop_off"] == NO_SERVICE
         )
-        if kind.cancelled or kind.skipped:
-            actual, closed = np.frombuffer(packed, CALL).copy(), slice(None) if kind.cancelled else list(kind.skipped)
+        if key.cancelled or key.skipped:
+            actual, closed = np.frombuffer(packed, CALL).copy(), slice(None) if key.cancelled else list(key.skipped)
             actual["board"][closed] = actual["alight"][closed] = NOBODY
             packed, listed = actual.tobytes(), listing(np.frombuffer(packed, CALL), actual).tobytes()
-        timezone = self._timetable.lines.timezone.item(kind.line)
-        return Layout(kind.line, timezone, int(access_by_mark(kind.wheelchair)), packed), listed
+        timezone = self._timetable.lines.timezone.item(key.line)
+        return Layout(key.line, timezone, int(access_by_mark(key.wheelchair)), packed), listed
 
 
 def listing(planned: np.ndarray, actual: np.ndarray) -> np.ndarray:
-    """The CALL records for boards. A cancelled call is listed as planned, and a run cut short ends where it does."""
+    """The CALL records for boards. A cancelled call is listed as planned, so that a board can show it as cancelled.
+
+    If a run is cut short, nobody boards at its new last call, and nobody alights at its new first call.
+    """
     listed, made = planned.copy(), np.flatnonzero(~is_closed(actual))
     for name in ("board", "alight"):
         listed[name][made] = np.minimum(planned[name], actual[name])[made]
@@ -217,17 +224,19 @@ def listing(planned: np.ndarray, actual: np.ndarray) -> np.ndarray:
 
 
 class StandIn(NamedTuple):
+    """A run that takes the place of an original run on some days, and so inherits its links."""
+
     run: int
-    last: int  # the position from which riders may stay seated, or NONE
-    takes_seated: bool
-    positions: Mapping[int, int] | None = None  # of the other's calls that it makes at their stops; None for all
+    last: int  # the position of the call from which riders may stay seated into the next run, or NONE
+    takes_seated: bool  # riders may stay seated into it from the previous run
+    positions: Mapping[int, int] | None = None  # from the original's positions to its own; None if all are the same
 
     def position(self, original: int) -> int:
         return original if self.positions is None else self.positions.get(original, NONE)
 
 
 def with_stand_ins(links: np.ndarray, stand_ins: Mapping[int, list[StandIn]]) -> np.ndarray:
-    """SOURCE_LINK records: these, and copies of them for whatever stands in for either end."""
+    """These SOURCE_LINK records, and a copy of each for every run that stands in for either of its ends."""
     touched = np.isin(links["run"], list(stand_ins)) | np.isin(links["to_run"], list(stand_ins))
     copies = []
     for run, position, to_run, to_position, service, next_day, seated in links[touched].tolist():
@@ -244,13 +253,14 @@ def with_stand_ins(links: np.ndarray, stand_ins: Mapping[int, list[StandIn]]) ->
 
 
 def live_links(base: Timetable, links: np.ndarray, runs: list[LiveRun]) -> np.ndarray:
-    """`links` are the timetable's, and `runs` are numbered on from its own."""
+    """The timetable's `links`, and their copies for the live `runs`, whose numbers follow those of its own runs."""
     stand_ins = defaultdict(list)
     for number, run in enumerate(runs, len(base.runs)):
         if run.replaces == NONE or run.cancelled:
             continue
         last = len(run.calls) - 1 if keeps_last_call(base, run) else NONE
-        takes_seated = keeps_first_call(run) and run.expected is None  # or else its run for seated riders does
+        # A run with `expected` times has a twin for seated riders, which takes them instead (see next_trips.py).
+        takes_seated = keeps_first_call(run) and run.expected is None
         stand_ins[run.replaces].append(StandIn(number, last, takes_seated, _positions(run)))
     return with_stand_ins(links, stand_ins)
 

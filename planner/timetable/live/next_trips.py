@@ -19,12 +19,12 @@ from planner.timetable.live.runs import LiveRun, RunDay, as_timetabled
 
 
 class _Late(NamedTuple):
-    """A vehicle that is late for a run. They sort by the run's departure, so each run comes after those before it."""
+    """A vehicle that is late for a run. These sort by departure, so a vehicle's runs are handled in their order."""
 
     departure: int  # the instant at which the run leaves, by the timetable
     slack: int  # seconds from the vehicle's arrival to that departure: below 0, so the latest vehicle sorts first
     run: RunDay
-    horizon: int  # the instant at which to stop following it, since trips with no layover may go round for ever
+    horizon: int  # when to stop following the vehicle, since trips with no layover may go round for ever
 
 
 def carry_delays(finder: RunFinder, live: dict[RunDay, LiveRun | None], links: np.ndarray) -> list[LiveRun]:
@@ -61,7 +61,7 @@ def _on_time(finder: RunFinder, key: RunDay) -> LiveRun:
 
 
 def _expected_times(run: LiveRun, leaves: int) -> np.ndarray | None:
-    """The run's times if its vehicle leaves no sooner than this. The delay holds up to the run's own first prediction.
+    """The run's times if its vehicle cannot leave before `leaves`. The delay lasts until the run's first prediction.
 
     None if that changes nothing, or if the prediction shows that another vehicle has taken the run.
     """
@@ -87,7 +87,7 @@ class _Vehicles:
         self._finder, self._seats = finder, Lists.of(seats["run"], seats, len(finder.timetable.runs))
 
     def late_for(self, run: LiveRun, horizon: int | None = None) -> list[_Late]:
-        """The next runs that should leave before this one arrives."""
+        """The vehicle's next runs that are timetabled to leave before `run` arrives."""
         finder = self._finder
         if run.times.item(-2) <= finder.ends.item(run.replaces) or not keeps_last_call(finder.timetable, run):
             return []
@@ -109,7 +109,7 @@ class _Vehicles:
         ]
 
     def _next_in_block(self, run: LiveRun) -> list[RunDay]:
-        """One run or none. A block also has the runs of other days, which are passed over."""
+        """The block's next run that day, if it should leave before `run` arrives, as a list of one or none."""
         finder = self._finder
         following = finder.next_in_block.item(run.replaces)
         while following != NONE and finder.starts.item(following) < run.times.item(-2):

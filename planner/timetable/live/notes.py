@@ -10,14 +10,14 @@ from planner.timetable.tables import NOT_LIVE, Timetable
 
 
 def unless_stale(overlay: Timetable, base: Timetable) -> Timetable:
-    """The overlay while its data holds, and after that the timetable alone."""
+    """The overlay until its live data expires, and after that the base timetable."""
     if (overlay.live.about.get("expires") or math.inf) >= time.time():
         return overlay
     return as_stale(overlay, base)
 
 
 def as_stale(overlay: Timetable, base: Timetable) -> Timetable:
-    """The timetable alone, whose answers say that the overlay's data no longer holds."""
+    """The base timetable, marked so that answers say that the live data is out of date."""
     return base._replace(live=NOT_LIVE._replace(about=overlay.live.about | {"as_of": None, "stale": True}))
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from planner.base.arrays import NONE, offsets, ranges, records
 from planner.base.clock import DAY_SECONDS
 from planner.kernels.transit.network import CALL
-from planner.timetable.live.bounds import Unserved, live_hops, with_hops
+from planner.timetable.live.bounds import LiveOnlyStops, live_hops, with_repaired_bounds
 from planner.timetable.live.finder import RunFinder
 from planner.timetable.live.layouts import Layouts, MoreServices, live_links, with_live_trips, with_run_service
 from planner.timetable.live.next_trips import carry_delays
@@ -21,7 +21,7 @@ from planner.timetable.networks import SOURCE_RUN, build_patterns, extended, sou
 from planner.timetable.tables import LIVE_RUN, RUN, SCHEDULED_CALL, Timetable
 
 
-def overlay(finder: RunFinder, updates: Updates, unserved: Unserved) -> Timetable:
+def overlay(finder: RunFinder, updates: Updates, live_only_stops: LiveOnlyStops) -> Timetable:
     base, runs = finder.timetable, updates.runs()
     if not runs and not updates.timetabled:
         return base
@@ -34,7 +34,7 @@ def overlay(finder: RunFinder, updates: Updates, unserved: Unserved) -> Timetabl
     for_seated = carry_delays(finder, updates.timetabled, links)
     runs, run_service = updates.runs() + for_seated, _without_days(base, updates.timetabled, services)
     timetable, trips = with_live_trips(base, runs)
-    timetable = unserved.opened(timetable, _stops_of(timetable, trips))
+    timetable = live_only_stops.with_service_at(timetable, _stops_of(timetable, trips))
 
     layouts, first = Layouts(timetable), offsets([len(run.calls) for run in runs])
     source = records(SOURCE_RUN, first=first[:-1], calls=np.diff(first), trip=trips)
@@ -55,7 +55,9 @@ def overlay(finder: RunFinder, updates: Updates, unserved: Unserved) -> Timetabl
         runs=np.concatenate([base.runs, added]),
         forward=forward,
         backward=backward,
-        walks=with_hops(timetable.walks, timetable.stop_groups, live_hops(forward, built, timetable.stop_groups)),
+        walks=with_repaired_bounds(
+            timetable.walks, timetable.stop_groups, live_hops(forward, built, timetable.stop_groups)
+        ),
         live=timetable.live._replace(
             runs=_run_records(runs, built.runs["first"]),
             scheduled=scheduled,
@@ -65,7 +67,7 @@ def overlay(finder: RunFinder, updates: Updates, unserved: Unserved) -> Timetabl
 
 
 def _without_days(base: Timetable, replaced: Iterable[RunDay], services: MoreServices) -> np.ndarray:
-    """Each timetabled run's service."""
+    """Each timetabled run's service, less the days on which live data replaces or deletes the run."""
     lost, run_service = defaultdict(list), base.forward.run_service.copy()
     for run, day in replaced:
         lost[run].append((day, day + 1))

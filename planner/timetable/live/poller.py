@@ -1,7 +1,4 @@
-"""Live sources, kept applied to a timetable.
-
-Whole messages, applied in the order in which their entries build on each other.
-"""
+"""Polls live sources, and applies their messages to a timetable."""
 
 import operator
 import threading
@@ -18,7 +15,7 @@ from planner.feeds.realtime import LiveSource, poll_sources
 from planner.timetable.directory import Directory
 from planner.timetable.live.added import Detours
 from planner.timetable.live.alerts import AlertIndex, index_alert
-from planner.timetable.live.bounds import Unserved
+from planner.timetable.live.bounds import LiveOnlyStops
 from planner.timetable.live.closed import with_closures
 from planner.timetable.live.closures import read_closures
 from planner.timetable.live.finder import RunFinder, prefix_of
@@ -29,7 +26,7 @@ from planner.timetable.store import leaves
 from planner.timetable.tables import Timetable
 
 INTERVAL = 15  # seconds between polls
-NEAR_NOW = 3 * 3600  # within which a feed's own live sources are worth a download
+NEAR_NOW = 3 * 3600  # sources that a feed only implies are polled just for questions this many seconds from now
 _RENEWAL = 3600  # seconds after which the same messages are applied again, since some closures count from now
 
 
@@ -40,7 +37,10 @@ class _Applied(NamedTuple):
     tally: Tally
 
     def holds_for(self, messages: list[Any], now: float) -> bool:
-        """A source keeps its very message until it has another, so their contents need not be compared."""
+        """Whether this result can be reused.
+
+        A source keeps its message object until it has a new one, so `is` will do.
+        """
         are_same = len(messages) == len(self.messages) and all(map(operator.is_, messages, self.messages))
         return are_same and (not messages or now - self.time < _RENEWAL)
 
@@ -50,10 +50,13 @@ class Poller:
         self._directory, self.sources, self._lock = directory, sources, threading.Lock()
         self._latest, self._polled = directory.timetable, -float("inf")
         self._applied = _Applied([], 0, directory.timetable, Tally())
-        self._unserved = Unserved(directory)
+        self._live_only_stops = LiveOnlyStops(directory)
 
     def current(self, instant: int) -> Timetable:
-        """Polls if it is time to. Meanwhile other threads go on with what there is, if there is anything."""
+        """The timetable with live data for a question about this instant, after a poll if one is due.
+
+        While one thread polls, the others use the previous result. They wait only for the very first poll.
+        """
         if all(source.implied for source in self.sources) and abs(instant - time.time()) > NEAR_NOW:
             return self._directory.timetable
         if self._is_due() and self._lock.acquire(blocking=not self._latest.live.about):
@@ -74,7 +77,7 @@ class Poller:
         about: dict[str, Any] = {
             "as_of": min((source.as_of for source in usable), default=None),
             "expires": min(filter(None, (source.expires for source in usable)), default=None),
-            "errors": [_trouble(source, now) for source in self.sources if source not in usable or source.error],
+            "errors": [_error_text(source, now) for source in self.sources if source not in usable or source.error],
         } | tally.to_dict()
         self._latest = timetable._replace(live=timetable.live._replace(about=about))
         self._polled = time.monotonic()
@@ -90,7 +93,7 @@ class Poller:
                 messages.append((source.message, self._sender(source, prefix)))
             elif source.message.entity:
                 tally.unmatched["no_one_feed"] += len(source.message.entity)
-        timetable = apply_messages(self._finder, self._unserved, messages, tally)
+        timetable = apply_messages(self._finder, self._live_only_stops, messages, tally)
         return _Applied([source.message for source in sources], now, timetable, tally)
 
     def _sender(self, source: LiveSource, prefix: str) -> Sender:
@@ -102,7 +105,7 @@ class Poller:
         return RunFinder(self._directory)
 
 
-def _trouble(source: LiveSource, now: float) -> str:
+def _error_text(source: LiveSource, now: float) -> str:
     if source.error:
         return source.error
     if source.as_of > now:
@@ -111,8 +114,13 @@ def _trouble(source: LiveSource, now: float) -> str:
 
 
 def apply_messages(
-    finder: RunFinder, unserved: Unserved, messages: Sequence[tuple[Any, Sender]], tally: Tally
+    finder: RunFinder, live_only_stops: LiveOnlyStops, messages: Sequence[tuple[Any, Sender]], tally: Tally
 ) -> Timetable:
+    """The timetable under these messages.
+
+    Each kind of entry builds on those before it: detours, then trip updates, then alerts, then vehicle positions.
+    """
+
     def entries(kind: str) -> list[tuple[Any, Sender]]:
         return [(entry, sender) for message, sender in messages for entry in _entries(message, kind)]
 
@@ -123,7 +131,7 @@ def apply_messages(
     for message, sender in messages:
         updates.add(_entries(message, "trip_update"), sender)
     updates.finish()
-    timetable = overlay(finder, updates, unserved)
+    timetable = overlay(finder, updates, live_only_stops)
 
     alerts, index = entries("alert"), AlertIndex()
     for alert, sender in alerts:

@@ -1,8 +1,6 @@
-"""Counting what is applied, and by kind what is not. Each kind is a message's code.
+"""A run as live data describes it, before it is laid out in arrays, and the step from its delays to its times.
 
-A run as live data has it, before it is laid out in arrays.
-
-From delays to times that never run backwards. All runs are worked at once, end to end.
+Here too is what all readers of a message share: its `Sender`, and the `Tally` of what was applied and what was not.
 """
 
 from collections import Counter
@@ -18,15 +16,36 @@ from planner.base.arrays import NONE, offsets
 from planner.timetable.runs import run_times, trip_calls
 from planner.timetable.tables import Timetable
 
+RunDay = tuple[int, int]  # a timetabled run, and a service day
+_UNSETTLED = np.empty(0)
+_UNBOUNDED = 2**30
+
+
+class Sender(NamedTuple):
+    """Facts that hold for every entry of one live message."""
+
+    prefix: str  # the prefix of its feed's ids
+    as_of: float
+    confirmed: float  # when the message was last known to be current
+    default_language: str | None  # its feed's `default_lang`
+    is_hsl: bool  # its feed is that of Helsinki's transport authority
+
+    def full_id(self, text: str | bytes) -> str:
+        if isinstance(text, bytes):  # as protobuf gives text that is not UTF-8
+            raise Unmatched("unreadable_id")
+        return self.prefix + text
+
 
 class Unmatched(Exception):
-    """Its text is the code under which it is counted."""
+    """An entry of a live message cannot be applied. The exception's text is the message code of the cause."""
 
 
 @dataclass
 class Tally:
+    """Counts what was applied, and by message code what was not."""
+
     matched: int = 0  # trip updates
-    partly: int = 0  # those of them of which something was left out
+    partly: int = 0  # matched trip updates of which a part was left out
     unmatched: Counter[str] = field(default_factory=Counter)  # the other trip updates
     not_applied: Counter[str] = field(default_factory=Counter)  # parts of trip updates, and all other entries
 
@@ -42,30 +61,11 @@ class Tally:
 
 @contextmanager
 def counting(counts: Counter[str]) -> Iterator[None]:
-    """Gives up one entry that cannot be applied, and counts it."""
+    """If the block raises `Unmatched`, counts the cause and goes on after the block."""
     try:
         yield
     except Unmatched as cause:
         counts[str(cause)] += 1
-
-
-RunDay = tuple[int, int]  # a timetabled run, and a service day
-_UNSETTLED = np.empty(0)
-
-
-class Sender(NamedTuple):
-    """What holds for all of one message."""
-
-    prefix: str  # of its feed's ids
-    as_of: float
-    confirmed: float  # when it was last known to hold
-    default_language: str | None  # its feed's `default_lang`
-    is_hsl: bool  # its feed is that of Helsinki's transport authority
-
-    def full_id(self, text: str | bytes) -> str:
-        if isinstance(text, bytes):  # as protobuf gives text that is not UTF-8
-            raise Unmatched("unreadable_id")
-        return self.prefix + text
 
 
 @dataclass(slots=True, eq=False)
@@ -79,17 +79,17 @@ class LiveRun:
     scheduled: np.ndarray  # per event, in seconds of the service day
     start: int
     replaces: int = NONE  # the timetabled run
-    origins: list[int] | None = None  # where its calls are not the trip's: the position of each in that, or NONE
+    origins: list[int] | None = None  # if its calls differ from the trip's: each one's position in the trip, or NONE
     own: dict[str, Any] = field(default_factory=dict)  # the columns of `Trips` in which it differs from the trip
-    edits: dict[tuple[str, int], Any] = field(default_factory=dict)  # by a field of its calls, and a position
-    delay: int | None = None  # until the first of the `delays`
-    delays: dict[int, int | None] = field(default_factory=dict)  # by event, each until the next; None is no prediction
+    edits: dict[tuple[str, int], Any] = field(default_factory=dict)  # new values, by a call's field and position
+    delay: int | None = None  # applies until the first of the `delays`
+    delays: dict[int, int | None] = field(default_factory=dict)  # by event, each until the next; None: no prediction
     skipped: list[int] = field(default_factory=list)  # positions
     reported: float = -np.inf  # the time of its update, in seconds of the service day
     cancelled: bool = False
     added: bool = False
-    seated_only: bool = False  # nobody boards it: it is there for those who stay seated on a late vehicle
-    # Once its times are settled:
+    seated_only: bool = False  # nobody boards it: it exists for riders who stay seated on a late vehicle
+    # These are set by `settle_times` and `carry_delays`:
     times: np.ndarray = field(default_factory=lambda: _UNSETTLED)  # per event
     predicted: np.ndarray = field(default_factory=lambda: _UNSETTLED)  # per event
     expected: np.ndarray | None = None  # per event, where a late vehicle may leave after the `times` to board by
@@ -107,37 +107,38 @@ def as_timetabled(timetable: Timetable, run: int, day: int) -> LiveRun:
     return LiveRun(trip, line, day, trip_calls(timetable, trip), scheduled, scheduled.item(1), replaces=run)
 
 
-_FAR = 2**30
-
-
 def settle_times(runs: list[LiveRun]) -> None:
-    """Gives each run its `times`, and says which are `predicted` and which calls are `passed`."""
+    """Sets each run's `times`, which never run backwards, and its `predicted` and `passed`.
+
+    For speed, the events of all runs are joined end to end in one array.
+    """
     first = offsets([len(run.scheduled) for run in runs])
     starts = first[:-1]
     scheduled = np.concatenate([run.scheduled for run in runs])
     delays, is_stated = _delays(runs, first)
     times = scheduled + np.nan_to_num(delays).astype(np.int64)
-    lift = np.repeat(np.arange(len(runs)) << 32, np.diff(first))  # keeps each run's times above those before it
+    # Each run's times are offset above all earlier runs', so that a running maximum or minimum stays within one run.
+    run_offset = np.repeat(np.arange(len(runs)) << 32, np.diff(first))
 
-    # Of two stated times out of order, the later is raised. Any other time gives way to the next stated one.
-    stated = np.maximum.accumulate(np.where(is_stated, times, -_FAR) + lift)
-    ceiling = np.minimum.accumulate(np.where(is_stated, stated, lift + _FAR)[::-1])[::-1] - lift
-    gave_way = times > ceiling
+    # If two stated times are out of order, the second is raised. Any other time is capped at the next stated one.
+    stated = np.maximum.accumulate(np.where(is_stated, times, -_UNBOUNDED) + run_offset)
+    ceiling = np.minimum.accumulate(np.where(is_stated, stated, run_offset + _UNBOUNDED)[::-1])[::-1] - run_offset
+    was_capped = times > ceiling
     times = np.where(is_stated, ceiling, np.minimum(times, ceiling))
-    # A skipped call holds nothing up.
+    # A skipped call must not delay the calls after it, so it takes the time of the event before it.
     skipped = [start + 2 * at for start, run in zip(starts.tolist(), runs, strict=True) for at in run.skipped if at]
-    times[skipped] = times[[event + 1 for event in skipped]] = -_FAR
-    times = (np.maximum.accumulate(times + lift) - lift).astype(np.int32)
+    times[skipped] = times[[event + 1 for event in skipped]] = -_UNBOUNDED
+    times = (np.maximum.accumulate(times + run_offset) - run_offset).astype(np.int32)
 
     predicted = ~np.isnan(delays) | (times != scheduled)
     for run, start, end in zip(runs, starts.tolist(), first[1:].tolist(), strict=True):
         run.times, run.predicted = times[start:end], predicted[start:end]
-    for index in np.flatnonzero(np.logical_or.reduceat(gave_way, starts)).tolist():
-        runs[index].passed = _passed(runs[index], gave_way[first[index] : first[index + 1]])
+    for index in np.flatnonzero(np.logical_or.reduceat(was_capped, starts)).tolist():
+        runs[index].passed = _passed(runs[index], was_capped[first[index] : first[index + 1]])
 
 
 def _delays(runs: list[LiveRun], first: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Per event: its delay, or NaN for no prediction; and whether that is stated for it, and not carried on to it."""
+    """Per event: its delay, or NaN for no prediction; and whether the update states it, rather than carrying it on."""
     starts, counts = first[:-1], [len(run.delays) for run in runs]
     given = np.repeat(starts, counts) + np.fromiter(chain.from_iterable(run.delays for run in runs), np.int64)
     delays, is_stated, latest = np.full(first[-1], np.nan), np.zeros(first[-1], bool), np.zeros(first[-1], np.int64)
@@ -148,9 +149,13 @@ def _delays(runs: list[LiveRun], first: np.ndarray) -> tuple[np.ndarray, np.ndar
     return delays[np.maximum.accumulate(latest)], is_stated
 
 
-def _passed(run: LiveRun, gave_way: np.ndarray) -> tuple[int, ...]:
-    """Feeds leave out the calls behind a vehicle. Where the timetable has those still to come, it has gone."""
+def _passed(run: LiveRun, was_capped: np.ndarray) -> tuple[int, ...]:
+    """The positions of the calls that an early vehicle has already left.
+
+    Feeds leave out the calls behind a vehicle. So a call before the first stated time has been passed if its own
+    departure would be later than that time.
+    """
     if run.reported < run.times[1]:
         return ()
     first_stated = min(event for event, delay in run.delays.items() if delay is not None)
-    return tuple(np.flatnonzero(gave_way[1:first_stated:2]).tolist())
+    return tuple(np.flatnonzero(was_capped[1:first_stated:2]).tolist())

@@ -1,6 +1,6 @@
-"""Trip updates as live runs, by what each says of its trip: late, removed, replaced or added.
+"""Reads trip updates into live runs (late, removed, replaced or added), and finds the vehicle of each run.
 
-The vehicle of each run: its label from a trip update, and the rest from its position.
+An *extra* run is one that the timetable does not have.
 """
 
 import math
@@ -30,24 +30,27 @@ _WHEELCHAIR = {
 
 
 class Updates:
+    """The live runs that the trip updates of some messages describe."""
+
     def __init__(self, finder: RunFinder, detours: Detours, tally: Tally) -> None:
         self._finder, self._timetable, self._detours, self._tally = finder, finder.timetable, detours.of_run, tally
-        self.timetabled: dict[RunDay, LiveRun | None] = {}  # None where it is deleted
+        self.timetabled: dict[RunDay, LiveRun | None] = {}  # None for a deleted run
         self._extra: dict[str, dict[tuple[int, int], LiveRun]] = defaultdict(dict)  # by trip id, then day and start
-        self._copies: set[tuple[str, int, int]] = set()  # the model's trip id, the day and the start
-        self.vehicles: list[tuple[LiveRun, Any, Sender]] = []  # the updates that name one
+        self._copies: set[tuple[str, int, int]] = set()  # NEW and DUPLICATED runs, by trip id, day and start
+        self.vehicles: list[tuple[LiveRun, Any, Sender]] = []  # the updates that name a vehicle
 
     def add(self, updates: Sequence[Any], sender: Sender) -> None:
-        """Those of one message."""
+        """Applies the trip updates of one message."""
         named = [each.trip for each in updates if each.trip.trip_id and each.trip.schedule_relationship not in EXTRA]
-        is_running = any(trip.schedule_relationship not in _REMOVALS for trip in named)
-        has_own_ids = is_running and not any(self._is_known(trip, sender) for trip in named)
+        any_is_running = any(trip.schedule_relationship not in _REMOVALS for trip in named)
+        # Some producers use trip ids that are not the timetable's. Their runs are found by route and start time.
+        has_foreign_ids = any_is_running and not any(self._is_known(trip, sender) for trip in named)
         for update in sorted(updates, key=lambda each: self._precedence(each.trip, sender)):
             with counting(self._tally.unmatched):
-                self._tally.count_match(self._apply(update, sender, has_own_ids))
+                self._tally.count_match(self._apply(update, sender, has_foreign_ids))
 
     def finish(self) -> None:
-        """Gives the runs that have no update their detours."""
+        """Applies the detours of the runs that have no trip update."""
         for key, detour in self._detours.items():
             if key not in self.timetabled:
                 self.timetabled[key] = detoured(as_timetabled(self._timetable, *key), detour)
@@ -57,7 +60,10 @@ class Updates:
         return [*filter(None, self.timetabled.values()), *extra]
 
     def extra_run(self, trip_id: str, start_date: str, start_time: str) -> LiveRun | None:
-        """The one that this names. Under a timetabled trip's id, only its start tells it from that trip."""
+        """The extra run that these fields name, or None if there is not exactly one.
+
+        If it has the id of a timetabled trip, its start must match too, since only that tells it from the trip.
+        """
         day, start = parse_day(start_date), parse_start(start_time)
         runs = [run for run in self._extra.get(trip_id, {}).values() if day in (None, run.day)]
         if len(runs) > 1 or trip_id in self._finder.trips or not trip_id:
@@ -65,7 +71,10 @@ class Updates:
         return runs[0] if len(runs) == 1 else None
 
     def _precedence(self, trip: Any, sender: Sender) -> int:
-        """Of two updates for one run the later holds, so the more exact come later. Removals follow additions."""
+        """The sort key of an update. The last update applied to a run wins, so the more exact ones sort later.
+
+        Extra runs come first, so that a removal finds the run that it removes.
+        """
         if trip.HasField("modified_trip"):
             return _DETOURED
         if trip.schedule_relationship in EXTRA:
@@ -75,13 +84,13 @@ class Updates:
     def _is_known(self, trip: Any, sender: Sender) -> bool:
         return sender.prefix + as_text(trip.trip_id) in self._finder.trips
 
-    def _apply(self, update: Any, sender: Sender, has_own_ids: bool) -> list[str]:
-        """Gives the codes of what is left out of it."""
+    def _apply(self, update: Any, sender: Sender, has_foreign_ids: bool) -> list[str]:
+        """Applies one trip update, and returns the message codes of the parts that were left out."""
         trip, kind = update.trip, update.trip.schedule_relationship
-        if kind in _REMOVALS and self._names_no_timetabled_run(update, sender, has_own_ids):
+        if kind in _REMOVALS and self._removes_extra_run(update, sender, has_foreign_ids):
             self._remove_extra(update, sender)
             return []
-        if kind in EXTRA or self._is_off_the_grid(trip, sender):
+        if kind in EXTRA or self._is_extra_headway_run(trip, sender):
             return self._add_extra(update, sender)
         key = self._finder.find(trip, sender)
         run, detour = as_timetabled(self._timetable, *key), self._detours.get(key)
@@ -133,14 +142,18 @@ class Updates:
             return not trip.start_time and any(each[:2] == (trip_id, run.day) for each in self._copies)
         return bool(trip.trip_id) and any(day == run.day for day, _ in self._extra.get(trip_id, {}))
 
-    def _names_no_timetabled_run(self, update: Any, sender: Sender, has_own_ids: bool) -> bool:
-        """An extra run has an id of its own, unless all of the message's are so; or else a start of its own."""
+    def _removes_extra_run(self, update: Any, sender: Sender, has_foreign_ids: bool) -> bool:
+        """Whether a removal is about an extra run, rather than a timetabled one.
+
+        An extra run has an id that the timetable lacks, or a known id with another start. If all the message's ids are
+        foreign, an unknown id counts only if an extra run has it.
+        """
         trip = update.trip
         if update.trip_properties.trip_id not in ("", trip.trip_id):
             return True
         known = self._finder.trips.get(sender.full_id(trip.trip_id))
         if known is None:
-            return bool(trip.trip_id) and (not has_own_ids or sender.full_id(trip.trip_id) in self._extra)
+            return bool(trip.trip_id) and (not has_foreign_ids or sender.full_id(trip.trip_id) in self._extra)
         if (start := parse_start(trip.start_time)) is None:
             return False
         return not self._finder.starts_at(known, start)
@@ -155,8 +168,8 @@ class Updates:
         if update.trip.schedule_relationship == TripDescriptor.DELETED:
             del self._extra[trip_id][run.day, run.start]
 
-    def _is_off_the_grid(self, trip: Any, sender: Sender) -> bool:
-        """Where only the headway is promised, a run may start at any time."""
+    def _is_extra_headway_run(self, trip: Any, sender: Sender) -> bool:
+        """Whether a trip with inexact headways, which may start at any time, has a start that none of its runs has."""
         if not trip.start_time or trip.schedule_relationship not in (trip.SCHEDULED, trip.UNSCHEDULED):
             return False
         if (known := self._finder.trips.get(sender.full_id(trip.trip_id))) is None:
@@ -172,7 +185,7 @@ class Updates:
         return reader.left_out
 
     def _read_trip(self, run: LiveRun, update: Any, sender: Sender) -> None:
-        """What it says of the whole run."""
+        """Reads what an update says of the whole run: its headsign, short name, vehicle and wheelchair access."""
         if update.HasField("trip_properties"):
             properties = update.trip_properties
             texts = {"headsign": properties.trip_headsign, "short_name": properties.trip_short_name}
@@ -186,7 +199,10 @@ class Updates:
 def read_vehicles(
     finder: RunFinder, updates: Updates, positions: list[tuple[Any, Sender]], tally: Tally
 ) -> dict[str, dict[str, Any]]:
-    """The fields of a `Vehicle` by `run_key`, with the time as an instant."""
+    """The fields of each run's `Vehicle`, by `run_key`, with the time as an instant.
+
+    A trip update can give the label. Everything else comes from a vehicle position.
+    """
     vehicles: dict[str, dict[str, Any]] = {}
     for run, update, sender in updates.vehicles:
         if update.vehicle.label:
@@ -197,11 +213,13 @@ def read_vehicles(
             time = entry.timestamp or int(sender.as_of)
             if abs(time - sender.as_of) > STALE:
                 raise Unmatched("vehicle_stale")
-            vehicles.setdefault(_key(finder, updates, entry.trip, sender), {}).update(_fields(entry), time=time)
+            vehicles.setdefault(_vehicle_run_key(finder, updates, entry.trip, sender), {}).update(
+                _vehicle_fields(entry), time=time
+            )
     return vehicles
 
 
-def _key(finder: RunFinder, updates: Updates, trip: Any, sender: Sender) -> str:
+def _vehicle_run_key(finder: RunFinder, updates: Updates, trip: Any, sender: Sender) -> str:
     if trip.trip_id and (extra := updates.extra_run(sender.full_id(trip.trip_id), trip.start_date, trip.start_time)):
         return run_key(extra.trip_id(finder.timetable), extra.day, extra.start)
     if trip.schedule_relationship in EXTRA:
@@ -213,7 +231,7 @@ def _key(finder: RunFinder, updates: Updates, trip: Any, sender: Sender) -> str:
     return run_key(finder.timetable.trips.id[finder.timetable.runs["trip"].item(run)], day, finder.starts.item(run))
 
 
-def _fields(entry: Any) -> dict[str, Any]:
+def _vehicle_fields(entry: Any) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     position = entry.position
     if entry.vehicle.label:
