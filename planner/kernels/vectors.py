@@ -1,4 +1,4 @@
-"""Operations on short rows of numbers, as vector instructions. numba would work through such a row one by one."""
+"""SIMD operations on short rows of numbers, written as LLVM intrinsics. numba would handle one number at a time."""
 
 from collections.abc import Callable
 from typing import Any, cast
@@ -10,14 +10,14 @@ from numba.core import cgutils
 
 from planner.base.arrays import NEVER
 
-WORDS, BITS = 16, 64  # a row of bits
-LANES = 16  # a row of lengths
+WORDS, BITS = 16, 64  # a row of bits is 16 words of 64 bits
+LANES = 16  # a row of lengths has a 32-bit integer in each SIMD lane
 _ROW, _LANES = ir.VectorType(ir.IntType(BITS), WORDS), ir.VectorType(ir.IntType(32), LANES)
 _CACHE_LINE = 64  # bytes
 
 
 def new_rows(count: int, width: int = WORDS, kind: type = np.uint64) -> np.ndarray:
-    """Zeros, with each row at the start of a line of the processor's cache."""
+    """Rows of zeros, aligned to the processor's cache lines."""
     numbers: np.ndarray = np.zeros((count + 1) * width, kind)
     first = -numbers.ctypes.data % _CACHE_LINE // numbers.itemsize
     return numbers[first : first + count * width].reshape(count, width)
@@ -28,7 +28,10 @@ def _pointer(context: Any, builder: Any, kind: Any, row: Any, vector: Any) -> An
 
 
 def _operation(combine: Callable[[Any, Any, Any], Any], stores: bool) -> Any:
-    """`operation(row, other)` combines the two, perhaps stores that in `row`, and says whether it has any bit set."""
+    """Make an intrinsic `operation(row, other)` that combines two rows of bits.
+
+    The intrinsic returns whether the result has any bit set. If `stores`, it also writes the result to `row`.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         row, other = (
@@ -49,10 +52,10 @@ def _without(builder: Any, row: Any, other: Any) -> Any:
     return builder.and_(row, builder.xor(other, ir.Constant(_ROW, [-1] * WORDS)))
 
 
-add = _operation(lambda builder, row, other: builder.or_(row, other), stores=True)
-copy = _operation(lambda builder, row, other: other, stores=True)
-remove = _operation(_without, stores=True)
-has_more = _operation(_without, stores=False)
+add = _operation(lambda builder, row, other: builder.or_(row, other), stores=True)  # row |= other
+copy = _operation(lambda builder, row, other: other, stores=True)  # row[:] = other
+remove = _operation(_without, stores=True)  # row &= ~other
+has_more = _operation(_without, stores=False)  # whether `row` has a bit that `other` lacks
 
 
 @numba.extending.intrinsic
@@ -72,5 +75,6 @@ def _lower(typing: Any, row: Any, other: Any, step: Any) -> Any:
     return numba.int32(row, other, numba.int32), generate
 
 
-# lower(row, other, step) lowers each lane to the other's and a step. It gives the least that it set, or NEVER.
+# `lower(row, other, step)` sets `row = minimum(row, other + step)`, lane by lane.
+# It returns the least value among the lanes that it lowered, or NEVER if it lowered none.
 lower = cast(Callable[[Any, Any, int], int], _lower)

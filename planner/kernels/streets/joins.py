@@ -1,4 +1,4 @@
-"""Finding the nearest point on a way."""
+"""Snaps positions to the street graph, by finding the nearest point on an edge."""
 
 import math
 
@@ -11,7 +11,7 @@ from planner.kernels.streets import graph
 from planner.kernels.streets.graph import CELL, DEGREE, MILLIMETRES, SAMPLE_METRES, Grid
 
 _UNIT = METRES_PER_DEGREE / DEGREE  # metres in a unit of latitude
-_FIRST_RADIUS = 40.0  # metres, within which most things find a way
+_FIRST_RADIUS = 40.0  # metres. Most positions are this close to an edge; for the rest, the radius is tripled in turn
 
 cell_key = inlined(graph.cell_key)
 
@@ -24,18 +24,18 @@ def join_streets(
     lat: np.ndarray,
     lon: np.ndarray,
     step_free: bool,
-    most: float,
+    max_metres: float,
     joins: np.ndarray,
 ) -> None:
-    """Set the JOIN of each position, which is in degrees, with the nearest way within `most` metres."""
+    """Set each position's JOIN to the nearest edge within `max_metres`. Positions are in degrees."""
     for index in range(len(joins)):
         join = joins[index]
         join.edge = NONE
         if math.isnan(lat[index]):
             continue
         radius = 0.0
-        while join.edge == NONE and radius < most:
-            radius = min(max(3 * radius, _FIRST_RADIUS), most)
+        while join.edge == NONE and radius < max_metres:
+            radius = min(max(3 * radius, _FIRST_RADIUS), max_metres)
             join_within(grid, edges, points, lat[index] * DEGREE, lon[index] * DEGREE, step_free, radius, join)
 
 
@@ -50,6 +50,7 @@ def join_within(
     radius: float,
     join: Record,
 ) -> None:
+    """Set `join` to the nearest point on an edge, if any is within `radius` metres. The position is in POINT units."""
     east_unit = _UNIT * max(math.cos(math.radians(lat / DEGREE)), 0.01)
     north, east = (radius + SAMPLE_METRES / 2) / _UNIT, (radius + SAMPLE_METRES / 2) / east_unit
     nearest = radius
@@ -73,6 +74,7 @@ def join_within(
 
 @inlined
 def first_at_least(values: np.ndarray, value: int) -> int:
+    """Binary search, like `bisect_left`."""
     low, high = 0, len(values)
     while low < high:
         middle = (low + high) >> 1

@@ -1,11 +1,10 @@
-"""Shortest walks along streets: Dijkstra's algorithm, aimed at its targets as A* is.
+"""Shortest walks along streets, by three searches that give the same lengths.
 
-Shortest walks along streets to everything within a length.
+- `walk_streets` is A*, for a few targets that lie close together.
+- `flood_streets` is Dijkstra's algorithm with a bucket queue, for targets that lie all round.
+- `walk_in_lanes` floods from several starts at once, each in its own SIMD lane.
 
-Shortest walks from several starts at once, each in a lane of its own.
-
-A junction is looked at again whenever a lane gets there more quickly. The ways from starts that lie close together soon
-run side by side, so that is seldom.
+Starts and targets are JOIN records. Lengths and limits are in millimetres.
 """
 
 import math
@@ -19,7 +18,21 @@ from planner.kernels.queues import INDEX, dequeue, enqueue, heap_pop, heap_push,
 from planner.kernels.streets.graph import MILLIMETRES, Graph, StreetMemory
 from planner.kernels.vectors import LANES, lower, new_rows
 
-_SLACK = MILLIMETRES  # a join is measured on a flat map, and may fall a little short of the straight line
+_SLACK = MILLIMETRES  # a metre of tolerance: joins are measured in a flat projection, and may be a little short
+_MARK = layout(generation="i4", next="i4", waiting="?")  # `next` and `waiting` belong to the bucket queue
+
+
+class LaneMemory(NamedTuple):
+    """The working memory of `walk_in_lanes`."""
+
+    lengths: np.ndarray  # [junction, lane]
+    marks: np.ndarray  # _MARK per junction. If its generation is an older one, the junction's lengths are stale
+    buckets: np.ndarray  # the frontier, as a bucket queue
+
+
+def new_lane_memory(graph: Graph, limit: int) -> LaneMemory:
+    junctions, buckets = len(graph.xyz), new_buckets(limit)
+    return LaneMemory(new_rows(junctions, LANES, np.int32), np.zeros(junctions, _MARK), buckets)
 
 
 @kernel
@@ -33,23 +46,24 @@ def walk_streets(
     limit: int,
     lengths: np.ndarray,
 ) -> None:
-    """Set `lengths` to the shortest walk from any start to each target, or NEVER past the limit. Both are joins.
+    """Set `lengths` to the shortest walk from any start to each target, or NEVER if it is over the limit.
 
-    `ball` is the x, y, z and radius of a ball that holds the targets.
+    `ball` is the x, y, z and radius of a ball that holds the targets. The heuristic is the straight line to the ball.
     """
     memory.generation[0] += 1
     size = 0
     for start in starts:
         edge = graph.edges[start.edge]
-        size = reach(graph, memory, size, edge.source, start.off + start.along, NONE, ball, limit)
-        size = reach(graph, memory, size, edge.target, start.off + edge.length - start.along, NONE, ball, limit)
+        size = relax(graph, memory, size, edge.source, start.off + start.along, NONE, ball, limit)
+        size = relax(graph, memory, size, edge.target, start.off + edge.length - start.along, NONE, ball, limit)
     countdown = 0
     while size > 0:
         size -= 1
         entry = heap_pop(memory.frontier, size)
         estimate, junction = entry >> 32, entry & INDEX
         if countdown == 0:
-            countdown = max(len(targets), 16)  # so that looking at the targets costs no more than the search
+            # Stop once no target can get any nearer. Checking reads every target, so it is done only now and then.
+            countdown = max(len(targets), 16)
             if estimate > read_lengths(graph, memory, starts, targets, step_free, limit, lengths) + _SLACK:
                 return
         countdown -= 1
@@ -60,12 +74,12 @@ def walk_streets(
         for index in range(graph.first_arc[junction], graph.first_arc[junction + 1]):
             arc = graph.arcs[index]
             if arc.step_free or not step_free:
-                size = reach(graph, memory, size, arc.target, visit.length + arc.length, arc.edge, ball, limit)
+                size = relax(graph, memory, size, arc.target, visit.length + arc.length, arc.edge, ball, limit)
     read_lengths(graph, memory, starts, targets, step_free, limit, lengths)
 
 
 @inlined
-def reach(
+def relax(
     graph: Graph,
     memory: StreetMemory,
     size: int,
@@ -75,7 +89,7 @@ def reach(
     ball: tuple[float, float, float, float],
     limit: int,
 ) -> int:
-    """Put the junction in the frontier if this is the shortest way there so far. Returns the frontier's size."""
+    """Push the junction onto the frontier if this is the shortest path to it so far. Returns the frontier's size."""
     if length >= length_to(memory, junction):
         return size
     x, y, z, radius = ball
@@ -87,6 +101,52 @@ def reach(
     visit.generation, visit.length, visit.edge, visit.waiting = memory.generation[0], length, edge, True
     heap_push(memory.frontier, size, estimate << 32 | junction)
     return size + 1
+
+
+@kernel
+def flood_streets(
+    graph: Graph,
+    memory: StreetMemory,
+    buckets: np.ndarray,
+    starts: np.ndarray,
+    targets: np.ndarray,
+    step_free: bool,
+    limit: int,
+    lengths: np.ndarray,
+) -> None:
+    """Like `walk_streets`, but with no heuristic: it visits every junction within the limit."""
+    memory.generation[0] += 1
+    visits = memory.visits
+    for start in starts:
+        edge = graph.edges[start.edge]
+        for junction, along in ((edge.source, start.along), (edge.target, np.int32(edge.length - start.along))):
+            if record_if_shorter(memory, junction, start.off + along, limit):
+                enqueue(buckets, visits, junction, start.off + along, 0)
+    for bucket in range(len(buckets)):
+        while buckets[bucket] != NONE:
+            junction = dequeue(buckets, visits, bucket)
+            so_far = visits[junction].length
+            for arc in graph.arcs[graph.first_arc[junction] : graph.first_arc[junction + 1]]:
+                length = so_far + arc.length
+                if (
+                    (arc.step_free or not step_free)
+                    and record_if_shorter(memory, arc.target, length, limit)
+                    and arc.leads_on
+                ):
+                    enqueue(buckets, visits, arc.target, length, bucket)
+    read_lengths(graph, memory, starts, targets, step_free, limit, lengths)
+
+
+@inlined
+def record_if_shorter(memory: StreetMemory, junction: int, length: int, limit: int) -> bool:
+    """Record this length for the junction if it is within the limit and the shortest so far. Returns whether it is."""
+    if length >= min(length_to(memory, junction), limit + 1):
+        return False
+    visit = memory.visits[junction]
+    if visit.generation != memory.generation[0]:
+        visit.waiting = False
+    visit.generation, visit.length = memory.generation[0], length
+    return True
 
 
 @inlined
@@ -110,7 +170,10 @@ def read_lengths(
     limit: int,
     lengths: np.ndarray,
 ) -> int:
-    """By what is known so far. Returns the longest, leaving out the targets to which no way can lead."""
+    """Set the targets' `lengths` from the paths found so far.
+
+    Returns the longest of them, leaving out targets that are in no start's connected component.
+    """
     longest = 0
     for index in range(len(targets)):
         target = targets[index]
@@ -129,62 +192,6 @@ def read_lengths(
 
 
 @kernel
-def flood_streets(
-    graph: Graph,
-    memory: StreetMemory,
-    buckets: np.ndarray,
-    starts: np.ndarray,
-    targets: np.ndarray,
-    step_free: bool,
-    limit: int,
-    lengths: np.ndarray,
-) -> None:
-    """As `walk_streets`, for targets that lie all round, so that there is nothing to aim at."""
-    memory.generation[0] += 1
-    visits = memory.visits
-    for start in starts:
-        edge = graph.edges[start.edge]
-        for junction, along in ((edge.source, start.along), (edge.target, np.int32(edge.length - start.along))):
-            if shorten(memory, junction, start.off + along, limit):
-                enqueue(buckets, visits, junction, start.off + along, 0)
-    for bucket in range(len(buckets)):
-        while buckets[bucket] != NONE:
-            junction = dequeue(buckets, visits, bucket)
-            so_far = visits[junction].length
-            for arc in graph.arcs[graph.first_arc[junction] : graph.first_arc[junction + 1]]:
-                length = so_far + arc.length
-                if (arc.step_free or not step_free) and shorten(memory, arc.target, length, limit) and arc.leads_on:
-                    enqueue(buckets, visits, arc.target, length, bucket)
-    read_lengths(graph, memory, starts, targets, step_free, limit, lengths)
-
-
-@inlined
-def shorten(memory: StreetMemory, junction: int, length: int, limit: int) -> bool:
-    """Note this way to the junction if it is the shortest so far, and say whether it is."""
-    if length >= min(length_to(memory, junction), limit + 1):
-        return False
-    visit = memory.visits[junction]
-    if visit.generation != memory.generation[0]:
-        visit.waiting = False
-    visit.generation, visit.length = memory.generation[0], length
-    return True
-
-
-_MARK = layout(generation="i4", next="i4", waiting="?")
-
-
-class LaneMemory(NamedTuple):
-    lengths: np.ndarray  # [junction, lane]
-    marks: np.ndarray  # per junction. One of an older generation has no lengths
-    buckets: np.ndarray  # the frontier
-
-
-def new_lane_memory(graph: Graph, limit: int) -> LaneMemory:
-    junctions, buckets = len(graph.xyz), new_buckets(limit)
-    return LaneMemory(new_rows(junctions, LANES, np.int32), np.zeros(junctions, _MARK), buckets)
-
-
-@kernel
 def walk_in_lanes(
     graph: Graph,
     memory: LaneMemory,
@@ -196,14 +203,18 @@ def walk_in_lanes(
     limit: int,
     lengths: np.ndarray,
 ) -> None:
-    """Each start has the targets from its `first` to the next. Neighbours in `order` are searched from together."""
+    """Set `lengths` for many separate starts. Start i has the targets `first[i]:first[i + 1]`.
+
+    The starts are searched from in groups of LANES, taken in `order`. A junction is expanded again whenever any lane
+    finds a shorter path to it. That is rare if a group's starts are close together, since their paths soon merge.
+    """
     for offset in range(0, len(order), LANES):
         group, generation = order[offset : offset + LANES], offset + 1
         for lane in range(len(group)):
             start = starts[group[lane]]
             edge = graph.edges[start.edge]
             for junction, along in ((edge.source, start.along), (edge.target, np.int32(edge.length - start.along))):
-                blank_if_stale(memory, junction, generation, limit)
+                reset_if_stale(memory, junction, generation, limit)
                 row = memory.lengths[junction]
                 row[lane] = min(row[lane], start.off + along)
                 enqueue(memory.buckets, memory.marks, junction, row[lane], 0)
@@ -212,7 +223,7 @@ def walk_in_lanes(
                 junction = dequeue(memory.buckets, memory.marks, bucket)
                 for arc in graph.arcs[graph.first_arc[junction] : graph.first_arc[junction + 1]]:
                     if (arc.step_free or not step_free) and arc.length <= limit:
-                        blank_if_stale(memory, arc.target, generation, limit)
+                        reset_if_stale(memory, arc.target, generation, limit)
                         least = lower(memory.lengths[arc.target], memory.lengths[junction], arc.length)
                         if least < NEVER and arc.leads_on:
                             enqueue(memory.buckets, memory.marks, arc.target, least, bucket)
@@ -221,8 +232,8 @@ def walk_in_lanes(
             for index in range(first[group[lane]], first[group[lane] + 1]):
                 target = targets[index]
                 edge = graph.edges[target.edge]
-                blank_if_stale(memory, edge.source, generation, limit)
-                blank_if_stale(memory, edge.target, generation, limit)
+                reset_if_stale(memory, edge.source, generation, limit)
+                reset_if_stale(memory, edge.target, generation, limit)
                 by_source, by_target = memory.lengths[edge.source, lane], memory.lengths[edge.target, lane]
                 length = min(by_source + target.along, by_target + edge.length - target.along)
                 if start.edge == target.edge:
@@ -231,8 +242,8 @@ def walk_in_lanes(
 
 
 @inlined
-def blank_if_stale(memory: LaneMemory, junction: int, generation: int, limit: int) -> None:
-    """A blank lane lies just past the limit, so no longer walk gets into it."""
+def reset_if_stale(memory: LaneMemory, junction: int, generation: int, limit: int) -> None:
+    """Reset a junction that this group has not visited. Lanes start at `limit + 1`, which shuts out longer walks."""
     row = memory.lengths[junction]
     if memory.marks[junction].generation != generation:
         memory.marks[junction].generation = generation
