@@ -1,1 +1,1 @@
-"""An OpenStreetMap extract as arrays, and the shortest ways along them."""
+"""Walking: an OpenStreetMap extract and a feed's pathways as arrays, and the shortest walks along them."""

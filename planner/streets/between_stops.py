@@ -1,4 +1,4 @@
-"""The walks between all stops that may be near, worked out once for every rider."""
+"""The footpaths between all stops within walking distance of each other, computed once for all riders."""
 
 from typing import NamedTuple
 
@@ -13,33 +13,37 @@ from planner.streets.search import LONGEST
 from planner.streets.terrain import Terrain
 from planner.streets.walks import FOOTPATH, NO_PATH, Locations, are_together, estimates
 
-_BATCH = 50_000  # pairs, to hold the peak of memory down
+_BATCH = 50_000  # pairs measured at a time, to limit peak memory
 
 
 class StopWalks(NamedTuple):
-    """Pairs of stops, sorted, with WAY records for the walk out and for the walk back."""
+    """Pairs of stops, sorted, with a footpath in each direction."""
 
     here: np.ndarray
     there: np.ndarray
-    together: np.ndarray  # near for any rider
-    wanted: np.ndarray
-    outward: np.ndarray
-    inward: np.ndarray
+    together: np.ndarray  # the same stop or station, so within every rider's limit
+    wanted: np.ndarray  # the caller asked for this pair, at any distance
+    outward: np.ndarray  # FOOTPATH, from `here` to `there`
+    inward: np.ndarray  # FOOTPATH, from `there` to `here`
 
 
 def walks_between(terrain: Terrain, stops: Locations, served: np.ndarray, wanted: np.ndarray) -> StopWalks:
-    """From each stop to those with service that some rider would call near; and for the `wanted` pairs, either way."""
+    """The footpaths from each stop to the served stops that some rider could walk to.
+
+    `wanted` has pairs of stops that are measured too, in both directions and however far apart they are.
+    """
     count = len(stops)
     wanted = np.concatenate([wanted, np.fliplr(wanted)], dtype=np.int64)
-    # A pair's key is the first stop times their count, plus the second.
+    # A pair's key is its first stop times the number of stops, plus its second stop.
     wanted_keys = wanted[:, 0] * count + wanted[:, 1]
     together_keys = np.append(np.flatnonzero(served) * (count + 1), _siblings(stops, served))
     keys = np.concatenate([_neighbours(stops, served), together_keys, wanted_keys])
     keys.sort()
-    keys = keys[np.append(True, keys[1:] != keys[:-1])[: len(keys)]]
+    keys = keys[np.append(True, keys[1:] != keys[:-1])[: len(keys)]]  # without duplicates
     here, there = np.divmod(keys, count)
     is_wanted, together = np.zeros((2, len(keys)), bool)
-    is_wanted[keys.searchsorted(wanted_keys)] = together[keys.searchsorted(together_keys)] = True
+    is_wanted[keys.searchsorted(wanted_keys)] = True
+    together[keys.searchsorted(together_keys)] = True
     together[is_wanted] = are_together(stops.take(here[is_wanted]), stops.take(there[is_wanted]))
     at_any_distance = together | is_wanted
 
@@ -52,11 +56,10 @@ def walks_between(terrain: Terrain, stops: Locations, served: np.ndarray, wanted
                 footpaths.put(
                     batch, terrain.footpaths(stops.take(here[batch]), stops.take(there[batch]), metres, inward)
                 )
-        # Where transfers.txt allows a walk that has no way, its leg is an estimate, and that much counts as walking.
-        cut = np.flatnonzero(is_wanted & (footpaths["source"] == NO_PATH))
-        footpaths["walk_seconds"][cut] = estimates(stops.take(here[cut]), stops.take(there[cut]), terrain.has_map)[
-            "walk_seconds"
-        ]
+        # transfers.txt may allow a walk for which no path exists. Its walking time is then estimated.
+        cut_off = np.flatnonzero(is_wanted & (footpaths["source"] == NO_PATH))
+        estimated = estimates(stops.take(here[cut_off]), stops.take(there[cut_off]), terrain.has_map)
+        footpaths["walk_seconds"][cut_off] = estimated["walk_seconds"]
         return footpaths
 
     outward = measure(inward=False)
@@ -70,6 +73,7 @@ def walks_between(terrain: Terrain, stops: Locations, served: np.ndarray, wanted
 
 
 def _neighbours(stops: Locations, served: np.ndarray) -> np.ndarray:
+    """The keys of the pairs (stop, served stop) that are within LONGEST_WALK in a straight line."""
     placed = ~np.isnan(stops.lat)
     sources, targets = np.flatnonzero(placed), np.flatnonzero(placed & served)
     source_tree, target_tree = cKDTree(stops.xyz[sources]), cKDTree(stops.xyz[targets])
@@ -79,6 +83,7 @@ def _neighbours(stops: Locations, served: np.ndarray) -> np.ndarray:
 
 
 def _siblings(stops: Locations, served: np.ndarray) -> np.ndarray:
+    """The keys of the pairs (stop, served stop) that are in the same station."""
     children = pd.DataFrame({"station": stops.station, "stop": np.arange(len(stops))})[stops.station != NONE]
     limits.check((children["station"].value_counts() ** 2).sum(), limits.CHANGES, "Pairs of stops within a station")
     pairs = children.merge(children[served[children["stop"]]], on="station")

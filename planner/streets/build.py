@@ -1,4 +1,4 @@
-"""From ways to a graph: chains of nodes become edges, which keep their geometry and names."""
+"""Builds the street graph from OpenStreetMap ways. Each chain of nodes between two junctions becomes an edge."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -30,15 +30,15 @@ from planner.streets.build_places import build_map_places
 from planner.streets.features import read_features
 from planner.streets.tables import Streets
 
-SCRAP_METRES = 1000  # a group of ways that is shorter, and joins nothing else, is passed over
-_LONGEST_SEGMENT = 50_000  # metres. A longer one has a misplaced node
+_SMALLEST_COMPONENT = 1000  # metres of way. A connected component with less is dropped
+_LONGEST_SEGMENT = 50_000  # metres. A longer segment is taken to have a misplaced node
 _LONGEST_CHAIN = 20  # segments in an edge, which keeps its length within 32 bits
-_BATCH = 500_000  # segments
-_STRIP = 2 * CELL  # of latitude
+_BATCH = 500_000  # segments added to the grid at a time
+_STRIP = 2 * CELL  # the height of the strips in which junctions are numbered
 
 
 class _Chains(NamedTuple):
-    """Stretches of ways from junction to junction. They index the ways' nodes."""
+    """The parts of ways that run from one junction to the next. `first` and `last` are indices of the ways' nodes."""
 
     first: np.ndarray
     last: np.ndarray
@@ -57,12 +57,12 @@ def build_streets(maps: Sequence[MapFile], area: np.ndarray) -> Streets:
             features.append(read_features(extract, area))
             del extract
             advance(1)
-        ways, places = _each_once(osm.joined(parts)), build_map_places(features)
+        ways, places = _without_duplicates(osm.concatenated(parts)), build_map_places(features)
         del parts, features
         nodes, table = ways.nodes, ways.table
         way = np.repeat(np.arange(len(table), dtype=np.int32), table["nodes"])
         lengths, is_segment = _segments(nodes, way)
-        along = offsets(lengths)  # per node
+        along = offsets(lengths)  # per node: the running total of millimetres
         chains = _chains(nodes, way, is_segment)
         components = _components(nodes, along, chains)
         chains, components = chains.only(components != NONE), components[components != NONE]
@@ -92,9 +92,9 @@ def build_streets(maps: Sequence[MapFile], area: np.ndarray) -> Streets:
         return Streets(about, area, graph, _grid(edges, points), points, Texts.of(map(osm.unescaped, names)), places)
 
 
-def _each_once(ways: osm.Ways) -> osm.Ways:
-    """Neighbouring extracts overlap. Of a way's copies, the one with the most nodes is kept."""
-    known = osm.per_way(ways, ~ways.nodes["missing"])
+def _without_duplicates(ways: osm.Ways) -> osm.Ways:
+    """Keep only the most complete copy of each way, since neighbouring extracts overlap."""
+    known = osm.count_per_way(ways, ~ways.nodes["missing"])
     fullest_first = np.argsort(-known, kind="stable")
     kept = np.zeros(len(known), bool)
     kept[fullest_first[np.unique(ways.table["id"].to_numpy()[fullest_first], return_index=True)[1]]] = True
@@ -102,7 +102,10 @@ def _each_once(ways: osm.Ways) -> osm.Ways:
 
 
 def _segments(nodes: np.ndarray, way: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """From each node to the next: the length, and whether one can walk there. A missing node cuts its way."""
+    """For each node and the next: the millimetres between them, and whether they form a walkable segment.
+
+    A node that is missing from the file cuts its way in two.
+    """
     lat, lon = nodes["lat"] / DEGREE, nodes["lon"] / DEGREE
     metres = haversine(lat[:-1], lon[:-1], lat[1:], lon[1:])
     is_segment = (way[:-1] == way[1:]) & ~nodes["missing"][:-1] & ~nodes["missing"][1:] & (metres <= _LONGEST_SEGMENT)
@@ -111,6 +114,7 @@ def _segments(nodes: np.ndarray, way: np.ndarray) -> tuple[np.ndarray, np.ndarra
 
 
 def _chains(nodes: np.ndarray, way: np.ndarray, is_segment: np.ndarray) -> _Chains:
+    """Cut the ways at junctions: at shared nodes, at ends, and after every _LONGEST_CHAIN segments."""
     leaves, arrives = np.append(is_segment, False)[: len(nodes)], np.append(False, is_segment)[: len(nodes)]
     is_shared = pd.Series(nodes["id"]).duplicated(keep=False).to_numpy()
     is_junction = is_shared | (leaves != arrives)
@@ -131,7 +135,7 @@ def _junctions(nodes: np.ndarray, chains: _Chains) -> tuple[np.ndarray, np.ndarr
 
 
 def _junctions_in_strips(nodes: np.ndarray, chains: _Chains) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """As `_junctions`, numbered along strips from west to east, so that a search reads few parts of memory."""
+    """Like `_junctions`, but numbered west to east in strips, so that neighbours are close in memory too."""
     source, target, node = _junctions(nodes, chains)
     order = np.lexsort((nodes["lon"][node], nodes["lat"][node] // _STRIP))
     number = np.empty_like(order)
@@ -140,15 +144,16 @@ def _junctions_in_strips(nodes: np.ndarray, chains: _Chains) -> tuple[np.ndarray
 
 
 def _components(nodes: np.ndarray, along: np.ndarray, chains: _Chains) -> np.ndarray:
-    """Per chain, the number of the group of chains that lead to each other; NONE in a scrap."""
+    """Each chain's connected component, or NONE if that component is too small to keep."""
     source, target, junctions = _junctions(nodes, chains)
-    links = coo_array((np.ones(len(source), bool), (source, target)), shape=(len(junctions), len(junctions)))
-    component = connected_components(links, directed=False)[1][source]
+    adjacency = coo_array((np.ones(len(source), bool), (source, target)), shape=(len(junctions), len(junctions)))
+    component = connected_components(adjacency, directed=False)[1][source]
     total = np.bincount(component, along[chains.last] - along[chains.first])
-    return np.where(total[component] >= SCRAP_METRES * MILLIMETRES, component, NONE)
+    return np.where(total[component] >= _SMALLEST_COMPONENT * MILLIMETRES, component, NONE)
 
 
 def _points(nodes: np.ndarray, along: np.ndarray, chains: _Chains, edges: np.ndarray) -> np.ndarray:
+    """The POINT records of the edges' geometry, edge after edge."""
     counts = chains.last - chains.first + 1
     node = ranges(chains.first, counts)
     shift = offsets(edges["length"] + 1)[:-1] - along[chains.first]
@@ -156,13 +161,12 @@ def _points(nodes: np.ndarray, along: np.ndarray, chains: _Chains, edges: np.nda
 
 
 def _graph(edges: np.ndarray, junction_nodes: np.ndarray) -> Graph:
+    """The adjacency lists, with CSR offsets. Each edge gives one arc in each direction."""
     source = np.concatenate([edges["source"], edges["target"]])
     order = np.argsort(source, kind="stable")
     edge = np.tile(np.arange(len(edges), dtype=np.int32), 2)[order]
-    target, first_arc = (
-        np.concatenate([edges["target"], edges["source"]])[order],
-        group_offsets(source, len(junction_nodes)),
-    )
+    target = np.concatenate([edges["target"], edges["source"]])[order]
+    first_arc = group_offsets(source, len(junction_nodes))
     arcs = records(
         ARC,
         target=target,
@@ -176,6 +180,7 @@ def _graph(edges: np.ndarray, junction_nodes: np.ndarray) -> Graph:
 
 
 def _grid(edges: np.ndarray, points: np.ndarray) -> Grid:
+    """The spatial index. Each segment is sampled along its length, and listed in every cell that has a sample."""
     counts = edges["end_point"] - edges["first_point"] - 1
     segments = records(
         SEGMENT, point=ranges(edges["first_point"], counts), edge=np.repeat(np.arange(len(edges)), counts)

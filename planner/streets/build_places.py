@@ -1,4 +1,8 @@
-"""From a map's named and numbered things to its places: pieces are joined, and all is sorted for looking up."""
+"""Builds the searchable tables of a map's places, towns and addresses from its features.
+
+A *piece* is one named position, such as a sampled node of a street. Pieces of the same name and kind that lie close
+together are merged into one place, their *owner*.
+"""
 
 import re
 from collections.abc import Sequence
@@ -30,10 +34,10 @@ from planner.streets.tables import (
     cell_of,
 )
 
-_STEPS = {STREET: 600, LANDMARK: 60, AREA: 600}  # metres between pieces of one name that are one place
-_SAME_ADDRESS = 150  # metres between the doors and shops that share one
-_BEYOND_ADDRESSES = 2000  # metres
-_LONGEST_RANGE = 20  # 12-16 stands for 12, 14 and 16. A wider one is a number of two parts
+_SAME_PLACE = {STREET: 600, LANDMARK: 60, AREA: 600}  # metres within which pieces of one name are merged
+_SAME_ADDRESS = 150  # metres within which doors and shops with the same address count as one
+_TOWN_MARGIN = 2000  # metres added to the radius of a town that only addresses name
+_LONGEST_RANGE = 20  # 12-16 stands for 12, 14 and 16, but a wider range, such as 12-80, is one house's number
 
 
 def build_map_places(maps: Sequence[Features]) -> MapPlaces:
@@ -72,32 +76,38 @@ def build_map_places(maps: Sequence[Features]) -> MapPlaces:
 
 
 def _spellings(names: pd.Series) -> np.ndarray:
-    """A number for each name, which those share that differ only in case and punctuation."""
+    """A number for each name. Names that differ only in case and punctuation get the same number."""
     code, distinct = pd.factorize(names)
     return pd.factorize(np.array([plain(words(name)) or name for name in distinct], object))[0][code]
 
 
-def _clusters(name: np.ndarray, table: pd.DataFrame, step: np.ndarray) -> np.ndarray:
-    """Pairs that link the rows of one name that are a step apart. Those that nearly coincide are searched as one."""
-    lat, lon, side = table["lat"].to_numpy(), table["lon"].to_numpy(), step / 3 / METRES_PER_DEGREE
+def _nearby_pairs(name: np.ndarray, table: pd.DataFrame, max_gap: np.ndarray) -> np.ndarray:
+    """Pairs of rows that have the same name and lie within `max_gap` metres, enough to connect each cluster.
+
+    To save time, only the first row in each small grid cell is searched from. The cell's other rows are paired with it.
+    """
+    lat, lon, side = table["lat"].to_numpy(), table["lon"].to_numpy(), max_gap / 3 / METRES_PER_DEGREE
     cells = pd.DataFrame({"name": name, "row": lat // side, "column": lon // side})
     cell = cells.groupby(list(cells), sort=False).ngroup().to_numpy()
     first = np.unique(cell, return_index=True)[1]
-    steps = first[near_namesakes(name[first], lat[first], lon[first], step[first])]
-    return np.concatenate([steps, np.c_[np.arange(len(name)), first[cell]]])
+    pairs = first[near_namesakes(name[first], lat[first], lon[first], max_gap[first])]
+    return np.concatenate([pairs, np.c_[np.arange(len(name)), first[cell]]])
 
 
 def _owners(pieces: pd.DataFrame) -> np.ndarray:
     """The place that each piece belongs to."""
-    name = _spellings(pieces["name"]) * len(_STEPS) + pieces["kind"].to_numpy()
+    name = _spellings(pieces["name"]) * len(_SAME_PLACE) + pieces["kind"].to_numpy()
     ids = pd.factorize(pieces["id"])[0]
     along_way = np.flatnonzero((ids[1:] == ids[:-1]) & (ids[1:] >= 0))
-    pairs = _clusters(name, pieces, pieces["kind"].map(_STEPS).to_numpy())
+    pairs = _nearby_pairs(name, pieces, pieces["kind"].map(_SAME_PLACE).to_numpy())
     return groups(np.concatenate([pairs, np.c_[along_way, along_way + 1]]), len(pieces))
 
 
 def _places(pieces: pd.DataFrame) -> pd.DataFrame:
-    """Each place is at its most important piece; of equals, at a mapped one that is nearest to their middle."""
+    """A row for each place, taken from its most important piece.
+
+    Ties go to a mapped feature before an address, and then to the piece nearest to the middle of the place.
+    """
     middle = pieces.groupby("owner")[["lat", "lon"]].transform("mean")
     off_centre = haversine(pieces["lat"], pieces["lon"], middle["lat"], middle["lon"])
     order = np.lexsort((off_centre, pieces["id"].isna(), -pieces["importance"], pieces["owner"]))
@@ -109,7 +119,10 @@ def _places(pieces: pd.DataFrame) -> pd.DataFrame:
 
 
 def _towns(places: pd.DataFrame, pieces: pd.DataFrame) -> pd.DataFrame:
-    """The map's towns and districts, and any that only addresses name. Those reach a little beyond their addresses."""
+    """The map's towns and districts, and the towns that only addr:city tags name.
+
+    A town known only from tags gets a radius that reaches a little beyond its farthest address.
+    """
     radius = places["place"].map(TOWN_RADII | DISTRICT_RADII)
     mapped = places.assign(radius=radius, is_town=places["place"].isin(TOWN_RADII))[radius.notna()]
     named = pieces[(pieces["town"] != "") & ~pieces["town"].isin(mapped["name"])]
@@ -118,20 +131,24 @@ def _towns(places: pd.DataFrame, pieces: pd.DataFrame) -> pd.DataFrame:
         name=named["town"], radius=haversine(named["lat"], named["lon"], middle["lat"], middle["lon"])
     )
     named = named.groupby("name", as_index=False).max()
-    named["radius"] = (named["radius"] + _BEYOND_ADDRESSES).clip(upper=max(TOWN_RADII.values()))
+    named["radius"] = (named["radius"] + _TOWN_MARGIN).clip(upper=max(TOWN_RADII.values()))
     return pd.concat([mapped, named.assign(is_town=False, owner=NONE)], ignore_index=True)
 
 
 def _town_numbers(table: pd.DataFrame, towns: pd.DataFrame) -> np.ndarray:
-    """The nearest town of the name that a row gives. For one that gives none, the town that it is deepest in."""
+    """Each row's town, as an index into `towns`, or NONE.
+
+    A row that names a town gets the nearest town of that name. Any other row gets the town whose radius it is in. Of
+    several, it gets the town for which its distance is the smallest share of the radius.
+    """
     found = np.full(len(table), NONE)
     xyz, town_xyz = (cartesian(each["lat"].to_numpy(), each["lon"].to_numpy()) for each in (table, towns))
-    depth = np.ones(len(table))
+    least_share = np.ones(len(table))
     for radius in TOWN_RADII.values():
         if len(these := np.flatnonzero(towns["is_town"] & (towns["radius"] == radius))):
             metres, nearest = cKDTree(town_xyz[these]).query(xyz)
-            found = np.where(metres / radius < depth, these[nearest], found)
-            depth = np.minimum(depth, metres / radius)
+            found = np.where(metres / radius < least_share, these[nearest], found)
+            least_share = np.minimum(least_share, metres / radius)
     namesakes = towns.groupby("name").indices
     for name, rows in table.groupby("town").indices.items():
         if name:
@@ -154,6 +171,7 @@ def _town_tables(towns: pd.DataFrame, names: pd.DataFrame) -> Towns:
 
 
 def _addresses(given: pd.DataFrame) -> Addresses:
+    """The table of addresses, with ranges of numbers expanded and nearby duplicates dropped."""
     code, written = pd.factorize(given["label"])
     meant = [(at, label, number) for at, text in enumerate(written) for label, number in _house_numbers(text)]
     houses = pd.DataFrame(meant, columns=["code", "label", "number"]).astype({"code": int, "number": int})
@@ -163,7 +181,7 @@ def _addresses(given: pd.DataFrame) -> Addresses:
     same = table.groupby(["street", "label"]).ngroup().to_numpy()
     is_repeated = np.bincount(same)[same] > 1
     repeated = table[is_repeated]
-    pairs = _clusters(same[is_repeated], repeated, np.full(len(repeated), _SAME_ADDRESS))
+    pairs = _nearby_pairs(same[is_repeated], repeated, np.full(len(repeated), _SAME_ADDRESS))
     firsts = np.unique(groups(pairs, len(repeated)), return_index=True)[1]
     table = pd.concat([table[~is_repeated], repeated.iloc[firsts]])
 
@@ -175,7 +193,7 @@ def _addresses(given: pd.DataFrame) -> Addresses:
 
 
 def _house_numbers(text: str) -> list[tuple[str, int]]:
-    """The labels that a tag stands for, such as 12A or 12;14 or 12-16, each with its number."""
+    """The labels that an addr:housenumber such as 12A, 12;14 or 12-16 stands for, each with its number."""
     labels = [label.strip() for label in re.split("[;,]", text)]
     for label in labels[:]:
         if ends := re.fullmatch(r"([0-9]{1,6}) ?[-–] ?([0-9]{1,6})", label):

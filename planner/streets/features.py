@@ -1,10 +1,7 @@
-"""Which things on a map are places, from their OpenStreetMap tags.
+"""Reads a map's *features*: the nodes, ways and relations with a name or a house number, and their positions.
 
-The house numbers that a map gives as a line between two numbered nodes.
-
-The named and numbered things of an OpenStreetMap file, each with one position.
-
-As in `osm.py`, osmium filters and lists them in C++, and no Python runs for each.
+Its tags decide whether a feature is a street, a landmark or an area, and how important it is. As in `osm.py`, osmium
+filters and lists the features in C++, because running Python for each would be too slow.
 """
 
 from collections.abc import Iterator
@@ -22,7 +19,7 @@ from planner.kernels.streets.graph import DEGREE
 from planner.streets import osm
 from planner.streets.tables import AREA, LANDMARK, STREET, squares_of
 
-# A thing with none of these is not looked at.
+# A node, way or relation with none of these keys is skipped.
 PLACE_KEYS = ("name", "addr:housenumber", "addr:housename", "addr:interpolation")
 OTHER_NAME = r"(?:alt|short|official|loc|int)_name(?::[a-z]{2,3})?|name:[a-z]{2,3}(?:[-_][A-Za-z]+)?"
 
@@ -33,14 +30,14 @@ _LANDMARK_KEYS = (
 _ADDRESS_KEYS = ("addr:street", "addr:place", "addr:city")
 USED_KEYS = (*PLACE_KEYS, *_LANDMARK_KEYS, *_ADDRESS_KEYS, "highway", "railway", "place", "type", "wikidata")
 
-# Metres from its middle within which a place may be said to be in it.
+# By the `place` tag: the metres from a town's or district's middle within which a place may be said to be in it.
 TOWN_RADII = {"city": 15_000, "town": 6_000, "village": 3_000, "hamlet": 1_500}
 DISTRICT_RADII = {"borough": 8_000, "suburb": 2_500, "quarter": 1_500, "neighbourhood": 1_200, "island": 3_000}
 
 STREET_IMPORTANCE = -2.5
 
 _ROADSIDE = ("services", "rest_area")
-_NO_STREETS = (
+_NOT_STREETS = (
     "",
     "bus_stop",
     "platform",
@@ -51,77 +48,29 @@ _NO_STREETS = (
     "elevator",
     *_ROADSIDE,
 )
-# These are mostly named after what they stand by.
-_FURNITURE = ("parking", "parking_entrance", "bicycle_rental", "bicycle_parking", "shelter", "taxi", "post_box", "atm")
+# These are mostly named after something nearby, which is more likely to be what a user means.
+_MINOR_AMENITIES = (
+    "parking",
+    "parking_entrance",
+    "bicycle_rental",
+    "bicycle_parking",
+    "shelter",
+    "taxi",
+    "post_box",
+    "atm",
+)
 
-
-def kinds(tags: pd.DataFrame, are_nodes: bool) -> np.ndarray:
-    """STREET, LANDMARK, AREA or NONE. `tags` has a column for each of USED_KEYS, with "" where a thing lacks it."""
-    is_landmark = (tags[list(_LANDMARK_KEYS)] != "").any(axis=1) | is_station(tags)
-    tests = {
-        NONE: (tags["name"] == "") | tags["highway"].isin(("bus_stop", "platform")),
-        AREA: tags["place"].isin([*TOWN_RADII, *DISTRICT_RADII, "locality"]) | (tags["landuse"] == "residential"),
-        STREET: ~tags["highway"].isin(_NO_STREETS) & (not are_nodes),
-        LANDMARK: is_landmark | tags["highway"].isin(_ROADSIDE) | tags["place"].isin(("square", "farm")),
-    }
-    return np.select(list(tests.values()), list(tests), NONE)
-
-
-def is_station(tags: pd.DataFrame) -> pd.Series:
-    return (
-        tags["railway"].isin(("station", "halt"))
-        | tags["amenity"].isin(("bus_station", "ferry_terminal"))
-        | tags["aeroway"].isin(("aerodrome", "terminal"))
-    )
-
-
-def importance(tags: pd.DataFrame, kind: np.ndarray) -> np.ndarray:
-    """On the scale of stops, where the usual one has 0. What Wikidata lists is better known."""
-    is_minor = (kind == STREET) | tags["amenity"].isin(_FURNITURE) | (tags["landuse"] != "")
-    is_famous = (tags["wikidata"] != "") & (kind != STREET)
-    usual = np.select([tags["place"].isin(("city", "town")), is_minor], [2.0, STREET_IMPORTANCE], -1.0)
-    return usual + 2.0 * is_famous.to_numpy()
-
-
-_STEPS = {"all": 1, "odd": 2, "even": 2, "1": 1, "2": 2, "4": 4}  # by the value of addr:interpolation
-_MOST_HOUSES = 1000  # between two nodes. More is a mistake on the map
-
-
-def interpolated(lines: pd.DataFrame, addresses: pd.DataFrame) -> pd.DataFrame:
-    """Addresses spaced evenly along the lines. `lines` has their nodes in order, each with its way's `id` and tags."""
-    points = lines[["lat", "lon"]].to_numpy()
-    lines = lines.assign(along=metres_along(points)[: len(lines)], member="n" + lines["node"].astype("str"))
-    numbered = addresses[addresses["id"].isin(lines["member"]) & addresses["label"].str.fullmatch("[0-9]{1,6}")]
-    numbered = numbered.drop_duplicates("id").rename(columns={"id": "member"})
-    posts = lines.merge(numbered[["member", "label", "street", "town"]])
-    posts["street"] = posts["street"].mask(posts["street"] == "", posts["addr:street"])
-    number, along = posts["label"].astype(int).to_numpy(), posts["along"].to_numpy()
-    step = posts["addr:interpolation"].map(_STEPS).fillna(0).to_numpy(int)[:-1]
-
-    rise, way = np.diff(number), posts["id"].to_numpy()
-    between = np.abs(rise) // np.maximum(step, 1) - 1
-    is_sound = (way[1:] == way[:-1]) & (step > 0) & (rise % np.maximum(step, 1) == 0)
-    counts = np.where(is_sound & (between > 0) & (between <= _MOST_HOUSES), between, 0)
-    post, nth = np.repeat(np.arange(len(counts)), counts), ranges(np.ones_like(counts), counts)
-    if not len(post):
-        return addresses[:0]
-    metres = along[post] + np.diff(along)[post] * nth / (counts[post] + 1)
-    return posts.iloc[post][["id", "street", "town"]].assign(
-        label=pd.array(number[post] + np.sign(rise[post]) * step[post] * nth).astype("str"),
-        lat=np.interp(metres, lines["along"], lines["lat"]),
-        lon=np.interp(metres, lines["along"], lines["lon"]),
-    )
-
-
-_STREET_SAMPLE = 8  # every so many of a street's nodes show where it runs, and so do its ends
+_INTERPOLATION_STEPS = {"all": 1, "odd": 2, "even": 2, "1": 1, "2": 2, "4": 4}  # by the value of addr:interpolation
+_MOST_HOUSES = 1000  # interpolated between two nodes. More is taken to be a mistake on the map
+_STREET_SAMPLE = 8  # a street is sampled at every 8th node, and at its middle and ends
 
 
 class Features(NamedTuple):
-    """Lists of blocks. `id` is OpenStreetMap's, with its letter: n1, w1 or r1."""
+    """A map's features, as a table for each block that was read. `id` is OpenStreetMap's, such as n1, w1 or r1."""
 
     # id, name, kind, place (the tag), importance, is_station, town, lat, lon. A street has several rows.
     places: list[pd.DataFrame]
-    names: list[pd.DataFrame]  # id, name, language: their other names
+    names: list[pd.DataFrame]  # id, name, language: the places' other names
     addresses: list[pd.DataFrame]  # id, label, street, town, lat, lon
 
 
@@ -131,8 +80,8 @@ class _Tags(NamedTuple):
 
 
 def read_features(extract: osm.OsmFile, area: np.ndarray) -> Features:
-    """Those in the area."""
-    found, lines = Features([], [], []), []
+    """The features that lie in the area."""
+    found, interpolations = Features([], [], []), []
     wanted = osmium.filter.KeyFilter(*PLACE_KEYS)
 
     def add(tags: _Tags, points: pd.DataFrame, are_nodes: bool = False) -> None:
@@ -145,9 +94,9 @@ def read_features(extract: osm.OsmFile, area: np.ndarray) -> Features:
     for block in _way_blocks(extract, wanted):
         tags, nodes = _tags(block), _way_nodes(extract, block)
         add(tags, _way_points(tags.used, nodes))
-        is_line = (tags.used["addr:interpolation"] != "").to_numpy()
-        about_lines = tags.used.loc[is_line, ["id", "addr:interpolation", "addr:street"]]
-        lines.append(nodes[is_line[nodes["row"]]].join(about_lines, on="row"))
+        is_interpolation = (tags.used["addr:interpolation"] != "").to_numpy()
+        interpolation_tags = tags.used.loc[is_interpolation, ["id", "addr:interpolation", "addr:street"]]
+        interpolations.append(nodes[is_interpolation[nodes["row"]]].join(interpolation_tags, on="row"))
 
     house_streets = []
     relation_types = osmium.filter.TagFilter(("type", "multipolygon"), ("type", "associatedStreet"))
@@ -162,13 +111,13 @@ def read_features(extract: osm.OsmFile, area: np.ndarray) -> Features:
             addresses["street"] = addresses["street"].mask(
                 addresses["street"] == "", addresses["id"].map(street_of).astype("str").fillna("")
             )
-    if lines and found.addresses:
-        found.addresses.append(interpolated(pd.concat(lines), pd.concat(found.addresses)))
+    if interpolations and found.addresses:
+        found.addresses.append(interpolated(pd.concat(interpolations), pd.concat(found.addresses)))
     return found
 
 
 def _add(found: Features, tags: _Tags, points: pd.DataFrame, are_nodes: bool) -> None:
-    """`points` has `row`, into the tags, with `lat` and `lon`."""
+    """Add a block's places, names and addresses to `found`. `points` has `lat`, `lon` and `row`, a row of `tags`."""
     used = tags.used
     kind = kinds(used, are_nodes)
     things = used[["id", "name", "place"]].assign(
@@ -185,6 +134,64 @@ def _add(found: Features, tags: _Tags, points: pd.DataFrame, are_nodes: bool) ->
     found.names.append(tags.names[tags.names["id"].isin(places["id"].unique())])
     houses = things[(things["label"] != "") & (things["kind"] != STREET)]
     found.addresses.append(houses[["id", "label", "street", "town", "lat", "lon"]])
+
+
+def kinds(tags: pd.DataFrame, are_nodes: bool) -> np.ndarray:
+    """STREET, LANDMARK, AREA or NONE for each row. `tags` has a column for each of USED_KEYS, with "" for no value."""
+    is_landmark = (tags[list(_LANDMARK_KEYS)] != "").any(axis=1) | is_station(tags)
+    tests = {
+        NONE: (tags["name"] == "") | tags["highway"].isin(("bus_stop", "platform")),
+        AREA: tags["place"].isin([*TOWN_RADII, *DISTRICT_RADII, "locality"]) | (tags["landuse"] == "residential"),
+        STREET: ~tags["highway"].isin(_NOT_STREETS) & (not are_nodes),
+        LANDMARK: is_landmark | tags["highway"].isin(_ROADSIDE) | tags["place"].isin(("square", "farm")),
+    }
+    return np.select(list(tests.values()), list(tests), NONE)
+
+
+def is_station(tags: pd.DataFrame) -> pd.Series:
+    return (
+        tags["railway"].isin(("station", "halt"))
+        | tags["amenity"].isin(("bus_station", "ferry_terminal"))
+        | tags["aeroway"].isin(("aerodrome", "terminal"))
+    )
+
+
+def importance(tags: pd.DataFrame, kind: np.ndarray) -> np.ndarray:
+    """Each feature's importance, on the scale where the median stop has 0. A Wikidata entry raises it."""
+    is_minor = (kind == STREET) | tags["amenity"].isin(_MINOR_AMENITIES) | (tags["landuse"] != "")
+    is_famous = (tags["wikidata"] != "") & (kind != STREET)
+    usual = np.select([tags["place"].isin(("city", "town")), is_minor], [2.0, STREET_IMPORTANCE], -1.0)
+    return usual + 2.0 * is_famous.to_numpy()
+
+
+def interpolated(ways: pd.DataFrame, addresses: pd.DataFrame) -> pd.DataFrame:
+    """The addresses that addr:interpolation ways imply, spaced evenly between the ways' numbered nodes.
+
+    For example, an "even" way from number 2 to number 8 gives 4 and 6. `ways` has a row for each node, in order, with
+    its way's `id` and tags.
+    """
+    points = ways[["lat", "lon"]].to_numpy()
+    ways = ways.assign(along=metres_along(points)[: len(ways)], member="n" + ways["node"].astype("str"))
+    numbered = addresses[addresses["id"].isin(ways["member"]) & addresses["label"].str.fullmatch("[0-9]{1,6}")]
+    numbered = numbered.drop_duplicates("id").rename(columns={"id": "member"})
+    anchors = ways.merge(numbered[["member", "label", "street", "town"]])
+    anchors["street"] = anchors["street"].mask(anchors["street"] == "", anchors["addr:street"])
+    number, along = anchors["label"].astype(int).to_numpy(), anchors["along"].to_numpy()
+    step = anchors["addr:interpolation"].map(_INTERPOLATION_STEPS).fillna(0).to_numpy(int)[:-1]
+
+    rise, way = np.diff(number), anchors["id"].to_numpy()
+    between = np.abs(rise) // np.maximum(step, 1) - 1
+    is_valid = (way[1:] == way[:-1]) & (step > 0) & (rise % np.maximum(step, 1) == 0)
+    counts = np.where(is_valid & (between > 0) & (between <= _MOST_HOUSES), between, 0)
+    anchor, nth = np.repeat(np.arange(len(counts)), counts), ranges(np.ones_like(counts), counts)
+    if not len(anchor):
+        return addresses[:0]
+    metres = along[anchor] + np.diff(along)[anchor] * nth / (counts[anchor] + 1)
+    return anchors.iloc[anchor][["id", "street", "town"]].assign(
+        label=pd.array(number[anchor] + np.sign(rise[anchor]) * step[anchor] * nth).astype("str"),
+        lat=np.interp(metres, ways["along"], ways["lat"]),
+        lon=np.interp(metres, ways["along"], ways["lon"]),
+    )
 
 
 def _tags(block: pa.RecordBatch) -> _Tags:
@@ -205,7 +212,7 @@ def _tags(block: pa.RecordBatch) -> _Tags:
     given = np.flatnonzero(np.asarray(keys.str.fullmatch(OTHER_NAME), bool)[codes])
     names = pd.DataFrame({"id": used["id"].array[row[given]], "key": keys[codes[given]]})
     names["name"] = pd.Series(_unescaped(value.take(given)), dtype="str")
-    # Only name:xx is what the place is called in a language. Short and other names are for finding it.
+    # Only a name:xx tag is a translation. Short and alternative names get no language, and serve only for searching.
     names["language"] = names["key"].str.removeprefix("name:").where(names["key"].str.startswith("name:"), "")
     return _Tags(used, names.drop(columns="key"))
 
@@ -217,12 +224,13 @@ def _unescaped(texts: pa.Array) -> np.ndarray:
 
 
 def _way_blocks(extract: osm.OsmFile, *filters: object) -> Iterator[pa.RecordBatch]:
+    """Blocks of the ways that pass the filters, without the ways that have no nodes."""
     for block in extract.blocks(osmium.osm.WAY, *filters):
         yield block.filter(pc.not_equal(block["nodes"], "N"))
 
 
 def _way_nodes(extract: osm.OsmFile, block: pa.RecordBatch) -> pd.DataFrame:
-    """`row`, `node`, `lat` and `lon` of those that the map has."""
+    """The nodes of a block of ways, as `row` (the way), `node`, `lat` and `lon`. Missing nodes are left out."""
     nodes = extract.nodes(block["nodes"])
     row = np.repeat(np.arange(len(block)), pc.count_substring(block["nodes"], ",").to_numpy() + 1)
     table = pd.DataFrame({"row": row, "node": nodes["id"], "lat": nodes["lat"] / DEGREE, "lon": nodes["lon"] / DEGREE})
@@ -230,7 +238,7 @@ def _way_nodes(extract: osm.OsmFile, block: pa.RecordBatch) -> pd.DataFrame:
 
 
 def _way_points(tags: pd.DataFrame, nodes: pd.DataFrame) -> pd.DataFrame:
-    """Some nodes along each street, and the middle of anything else."""
+    """The positions that stand for each way: a sample of a street's nodes, or the middle of any other way."""
     row = nodes["row"].to_numpy()
     is_street = (kinds(tags, are_nodes=False) == STREET)[row]
     counts = np.bincount(row, minlength=len(tags))
@@ -244,7 +252,7 @@ def _middles(nodes: pd.DataFrame) -> pd.DataFrame:
 
 
 def _members(block: pa.RecordBatch) -> pd.DataFrame:
-    """Of relations: `row`, `member` (an id with its letter) and `role`."""
+    """The members of a block of relations, as `row` (the relation), `member` (an id such as w1) and `role`."""
     lists = pc.split_pattern(pc.utf8_slice_codeunits(block["members"], 1), ",")
     parts = pc.extract_regex(lists.flatten(), "(?P<member>[^@]*)@?(?P<role>.*)")
     columns = {name: parts.field(name).to_pandas() for name in ("member", "role")}
@@ -252,7 +260,7 @@ def _members(block: pa.RecordBatch) -> pd.DataFrame:
 
 
 def _outline_middles(extract: osm.OsmFile, members: pd.DataFrame) -> pd.DataFrame:
-    """The middle of each multipolygon's outer ways. Those have no tags, so it takes another pass to find them."""
+    """The middle of each multipolygon's outer ways. These ways need no tags, so finding them takes another pass."""
     outer = members[members["member"].str.fullmatch(r"w\d+") & (members["role"] != "inner")]
     wanted = osmium.filter.IdFilter(outer["member"].str.slice(1).astype(int).tolist())
     nodes = [

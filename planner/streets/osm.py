@@ -1,9 +1,8 @@
-"""Which ways can be walked, and by whom, from their OpenStreetMap tags.
-
-An OpenStreetMap file, and its walkable ways.
+"""Reads an OpenStreetMap file, and picks out its walkable ways by their tags.
 
 A call into Python for each node of a country would take too long. So osmium filters the ways, adds their nodes'
-positions and writes them as lines of its OPL format, all in C++, and pyarrow reads those lines block by block.
+positions and writes them to a temporary *listing* in its OPL text format, all in C++. pyarrow then reads the listing
+block by block.
 """
 
 import ctypes
@@ -29,7 +28,7 @@ from planner.base.errors import MapError, NoRoom
 from planner.kernels.streets.graph import DEGREE
 from planner.streets.tables import KINDS, squares_of
 
-WAY_KEYS = ("highway", "railway", "public_transport")  # a way with none of these is not looked at
+WAY_KEYS = ("highway", "railway", "public_transport")  # a way with none of these keys is skipped
 USED_KEYS = (*WAY_KEYS, "foot", "access", "motorroad", "route", "wheelchair", "footway", "name", "ref")
 
 _PATHS = ("footway", "path", "pedestrian", "corridor", "track", "cycleway", "bridleway")
@@ -39,39 +38,9 @@ _WALKABLE = (*_PATHS, *_STREETS, *(f"{road}_link" for road in _MAIN_ROADS), "ste
 _OPEN_ON_FOOT = ("yes", "designated", "permissive", "destination")
 _CLOSED_ON_FOOT = ("no", "private", "use_sidepath")
 
-
-def is_walkable(tags: pd.DataFrame) -> np.ndarray:
-    """`tags` has a column for each of USED_KEYS, with "" where a way lacks it."""
-    usable = tags["highway"].isin(_WALKABLE) | _is_platform(tags)
-    closed = tags["access"].isin(("no", "private")) | (tags["motorroad"] == "yes")
-    opened = tags["foot"].isin(_OPEN_ON_FOOT) & (usable | (tags["highway"] != ""))
-    never = tags["foot"].isin(_CLOSED_ON_FOOT) | tags["highway"].isin(("construction", "proposed"))
-    return (((usable & ~closed) | opened) & ~never & (tags["route"] != "ferry")).to_numpy()
-
-
-def is_step_free(tags: pd.DataFrame) -> np.ndarray:
-    return ((tags["highway"] != "steps") & (tags["wheelchair"] != "no")).to_numpy()
-
-
-def kinds(tags: pd.DataFrame) -> np.ndarray:
-    """Indices into KINDS, for directions along a way with no name."""
-    tests = {
-        "steps": tags["highway"] == "steps",
-        "lift": tags["highway"] == "elevator",
-        "platform": _is_platform(tags),
-        "crossing": tags["footway"] == "crossing",
-        "path": tags["highway"].isin(_PATHS),
-    }
-    return np.select(list(tests.values()), [KINDS.index(kind) for kind in tests], KINDS.index("street"))
-
-
-def _is_platform(tags: pd.DataFrame) -> pd.Series:
-    return (tags[list(WAY_KEYS)] == "platform").any(axis=1)
-
-
 NODE = layout(id="i8", lat="i4", lon="i4", missing="?")
 _BLOCK_BYTES = 16 << 20
-_FORMATS = {b"\x1f\x8b": "osm.gz", b"BZh": "osm.bz2", b"\x00": "pbf"}  # by how a file starts. Any other is XML
+_FORMATS = {b"\x1f\x8b": "osm.gz", b"BZh": "osm.bz2", b"\x00": "pbf"}  # by a file's first bytes. Anything else is XML
 _COLUMNS = {
     osmium.osm.NODE: ["id", "tags", "lon", "lat"],  # nID Tkey=value,... xLON yLAT
     osmium.osm.WAY: ["id", "tags", "nodes"],  # wID Tkey=value,... NnIDxLONyLAT,...
@@ -85,11 +54,11 @@ class Ways(NamedTuple):
 
 
 class OsmFile:
-    """A map that is being read. It holds the positions of all its nodes."""
+    """An OpenStreetMap file that is being read, with the positions of all its nodes in memory."""
 
     def __init__(self, path: Path, label: str) -> None:
         self.label = label
-        with self._clear_errors():
+        with self._as_map_errors():
             with path.open("rb") as file:
                 start = file.read(3)
             if not start:
@@ -99,12 +68,12 @@ class OsmFile:
             self._read_positions()
 
     def blocks(self, entity: Any, *filters: Any) -> Iterator[pa.RecordBatch]:
-        """The nodes, ways or relations that pass osmium's filters. Text in the columns has no space or comma."""
+        """The nodes, ways or relations that pass osmium's filters. OPL escapes spaces and commas in their texts."""
         with _temporary_listing() as listing:
-            with self._clear_errors():
+            with self._as_map_errors():
                 try:
                     self._write_listing(listing, entity, filters)
-                except osmium.InvalidLocationError:  # a node off the globe is rare, and slow to look for
+                except osmium.InvalidLocationError:  # filtering out bad nodes is slow, so it is done only on need
                     self._read_positions(_OnTheGlobe())
                     self._write_listing(listing, entity, filters)
             if listing.stat().st_size:
@@ -115,15 +84,15 @@ class OsmFile:
                 )
 
     def nodes(self, lines: pa.Array) -> np.ndarray:
-        """NODE, from the `nodes` column of a block of ways."""
+        """NODE records for the `nodes` column of a block of ways."""
         nodes = _nodes(lines)
         for index in np.flatnonzero(nodes["id"] < 0).tolist():
-            if position := self._drawn.get(node_id := nodes["id"].item(index)):
+            if position := self._drawn_nodes.get(node_id := nodes["id"].item(index)):
                 nodes[index] = (node_id, *position, False)
         return nodes
 
     def _read_positions(self, *filters: Any) -> None:
-        """A pass of its own, since some files list the ways before their nodes."""
+        """Read the nodes' positions in a separate pass, since some files list the ways before their nodes."""
         self._positions = osmium.NodeLocationsForWays(osmium.index.create_map("flex_mem"))
         self._positions.ignore_errors()  # a missing node is counted later
         with osmium.io.Reader(self._source, osmium.osm.NODE) as nodes:
@@ -135,13 +104,13 @@ class OsmFile:
             osmium.apply(found, *filters, *positions, writer)
 
     @cached_property
-    def _drawn(self) -> dict[int, tuple[int, int]]:
-        """An editor gives negative ids to the nodes that its user draws, and osmium's index has no place for those."""
+    def _drawn_nodes(self) -> dict[int, tuple[int, int]]:
+        """The positions of nodes with negative ids, which editors give to new nodes and osmium's index cannot hold."""
         every: Any = osmium.FileProcessor(self._source, osmium.osm.NODE)
         return {node.id: (node.location.y, node.location.x) for node in every if node.id < 0 and node.location.valid()}
 
     @contextmanager
-    def _clear_errors(self) -> Iterator[None]:
+    def _as_map_errors(self) -> Iterator[None]:
         try:
             yield
         except OSError as error:
@@ -170,7 +139,7 @@ def _temporary_listing() -> Iterator[Path]:
 
 @contextmanager
 def _opl_writer(path: Path) -> Iterator[Any]:
-    """A failure to write is the disk's fault, and is told apart from the faults of the map."""
+    """A writer for the listing. A failure to write raises NoRoom, so that the map is not blamed for a full disk."""
     writer = None
     try:
         output = osmium.io.File(path, "opl,locations_on_ways=true,add_metadata=false")
@@ -194,7 +163,7 @@ def _no_room(cause: str | None) -> NoRoom:
 
 
 def read_ways(extract: OsmFile, area: np.ndarray) -> Ways:
-    """Those with a node in the area."""
+    """The walkable ways that have a node in the area."""
     blocks, walkable, count = [], 0, 0
     for block in extract.blocks(osmium.osm.WAY, osmium.filter.KeyFilter(*WAY_KEYS)):
         ways = _walkable(extract, block)
@@ -206,14 +175,43 @@ def read_ways(extract: OsmFile, area: np.ndarray) -> Ways:
         raise MapError(
             f"{extract.label} has no way that can be walked. Give an OpenStreetMap extract with its streets."
         )
-    return joined(blocks)
+    return concatenated(blocks)
+
+
+def is_walkable(tags: pd.DataFrame) -> np.ndarray:
+    """Which ways are open to pedestrians. `tags` has a column for each of USED_KEYS, with "" for no value."""
+    usable = tags["highway"].isin(_WALKABLE) | _is_platform(tags)
+    closed = tags["access"].isin(("no", "private")) | (tags["motorroad"] == "yes")
+    opened = tags["foot"].isin(_OPEN_ON_FOOT) & (usable | (tags["highway"] != ""))
+    never = tags["foot"].isin(_CLOSED_ON_FOOT) | tags["highway"].isin(("construction", "proposed"))
+    return (((usable & ~closed) | opened) & ~never & (tags["route"] != "ferry")).to_numpy()
+
+
+def is_step_free(tags: pd.DataFrame) -> np.ndarray:
+    return ((tags["highway"] != "steps") & (tags["wheelchair"] != "no")).to_numpy()
+
+
+def kinds(tags: pd.DataFrame) -> np.ndarray:
+    """Each way's index into KINDS. Directions use the kind to describe a way that has no name."""
+    tests = {
+        "steps": tags["highway"] == "steps",
+        "lift": tags["highway"] == "elevator",
+        "platform": _is_platform(tags),
+        "crossing": tags["footway"] == "crossing",
+        "path": tags["highway"].isin(_PATHS),
+    }
+    return np.select(list(tests.values()), [KINDS.index(kind) for kind in tests], KINDS.index("street"))
+
+
+def _is_platform(tags: pd.DataFrame) -> pd.Series:
+    return (tags[list(WAY_KEYS)] == "platform").any(axis=1)
 
 
 def ids(block: pa.RecordBatch) -> np.ndarray:
     return pc.utf8_slice_codeunits(block["id"], 1).cast(pa.int64()).to_numpy()
 
 
-def joined(parts: list[Ways]) -> Ways:
+def concatenated(parts: list[Ways]) -> Ways:
     table = pd.concat([part.table for part in parts], ignore_index=True)
     return Ways(table, np.concatenate([part.nodes for part in parts], dtype=NODE))
 
@@ -222,7 +220,7 @@ def only(ways: Ways, kept: np.ndarray) -> Ways:
     return Ways(ways.table[kept], ways.nodes[np.repeat(kept, ways.table["nodes"])])
 
 
-def per_way(ways: Ways, marks: np.ndarray) -> np.ndarray:
+def count_per_way(ways: Ways, marks: np.ndarray) -> np.ndarray:
     """How many of each way's nodes are marked."""
     way = np.repeat(np.arange(len(ways.table)), ways.table["nodes"])
     return np.bincount(way[marks], minlength=len(ways.table))
@@ -253,6 +251,7 @@ def _tags(lines: pa.Array) -> pd.DataFrame:
 
 
 def _nodes(lines: pa.Array) -> np.ndarray:
+    """Parse lists of nodes such as "Nn1x24.9y60.1,n2x25.0y60.2", by rewriting them as CSV with a row for each node."""
     if not len(lines):
         return np.empty(0, NODE)
     text = ",".join(lines.to_pylist()).encode().translate(bytes.maketrans(b"xy,", b"  \n"), delete=b"Nn") + b"\n"
@@ -276,9 +275,9 @@ def _nodes(lines: pa.Array) -> np.ndarray:
 def _within(ways: Ways, area: np.ndarray) -> Ways:
     nodes = ways.nodes
     inside = np.isin(squares_of(nodes["lat"] / DEGREE, nodes["lon"] / DEGREE), area) & ~nodes["missing"]
-    return only(ways, per_way(ways, inside) > 0)
+    return only(ways, count_per_way(ways, inside) > 0)
 
 
 def unescaped(text: str) -> str:
-    """OPL writes some characters as %hex%."""
+    """Decode OPL's %hex% escapes. A control character becomes a space."""
     return re.sub(r"%([0-9a-f]+)%", lambda code: chr(max(int(code[1], 16), ord(" "))), text)

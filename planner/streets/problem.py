@@ -16,6 +16,8 @@ START, GOAL = -1, -2
 
 
 class Along(NamedTuple):
+    """An action of the search: walking along a part of an edge. It prints as the street's name."""
+
     part: EdgePart
     name: str
 
@@ -24,7 +26,7 @@ class Along(NamedTuple):
 
 
 class StreetProblem(Problem[int, Along]):
-    """States are junctions, beside the start and the goal. The cost is the metres walked."""
+    """The states are the junctions, START and GOAL. The cost is the metres walked."""
 
     def __init__(self, streets: Streets, start: Join, goal: Join, step_free: bool) -> None:
         self.start, self._streets, self._step_free = START, streets, step_free
@@ -45,7 +47,7 @@ class StreetProblem(Problem[int, Along]):
             yield Along(part, self._name(part.edge)), following, length / MILLIMETRES
 
     def heuristic(self, state: int) -> float:
-        """The straight line to where the goal joins its way, less a hair for rounding, and the join."""
+        """The straight line to the goal's join, less 10 cm for rounding, plus the walk from the join to the goal."""
         if state in (START, GOAL):
             return 0
         straight = math.dist(self._streets.graph.xyz[state].tolist(), self._goal_xyz)

@@ -1,8 +1,6 @@
-"""A map's streets, landmarks, areas and addresses: plain arrays, which the cache maps from disk.
+"""A street map's graph, places, towns and addresses as plain arrays, which the cache memory-maps from disk.
 
-The compiled streets: plain arrays, which the cache maps from disk.
-
-The part of the world that a feed needs of a map, as a sorted array of squares.
+A map is clipped to the *area* near a feed's stops. An area is a sorted array of the keys of grid squares.
 """
 
 from typing import Any, Literal, NamedTuple
@@ -16,22 +14,29 @@ from planner.kernels.streets.graph import ARC, EDGE, POINT, SEGMENT, Graph, Grid
 
 MAP_KINDS: tuple[Literal["street", "landmark", "area"], ...] = ("street", "landmark", "area")
 STREET, LANDMARK, AREA = range(3)
+KINDS = ("street", "path", "crossing", "steps", "platform", "lift")  # an edge's `kind` is an index into these
 
-# Positions are in the units of the street graph. `town` is into `towns`, or NONE. Importance is on the scale of stops'.
+# Positions are in degrees times DEGREE, as in the street graph. `town` is an index into `Towns`, or NONE.
+# `importance` is on the same scale as a stop's: see `planner/places/ranking.py`.
 MAP_PLACE = layout(lat="i4", lon="i4", town="i4", importance="f4", kind="i1", is_station="?")
 ADDRESS = layout(lat="i4", lon="i4", town="i4", label="i4")
-# Within `radius` metres, a place may be said to be in the town. One that is not mapped is only named by addresses.
+# A place within `radius` metres may be said to be in the town. A town that is not mapped is only named by addresses.
 TOWN = layout(lat="i4", lon="i4", radius="i4", is_mapped="?")
 NUMBERS = 10**6  # house numbers are below this
-CELL = 10**4  # the side of the squares by which addresses are found from a position: a thousandth of a degree
+CELL = 10**4  # the side of a cell in the addresses' index by position: a thousandth of a degree
+
+_SQUARE_SIDE = 0.02  # degrees
+_SQUARES_PER_ROW = 2**16
 
 
 class Addresses(NamedTuple):
-    key: np.ndarray  # sorted: its street's place times NUMBERS, plus the number that its label starts with
+    """A map's addresses, sorted by street and number, with an index by position."""
+
+    key: np.ndarray  # sorted: the index of the street's place times NUMBERS, plus the house number
     table: np.ndarray  # ADDRESS
     labels: Texts  # such as 12 or 12A
-    cell: np.ndarray  # sorted
-    by_cell: np.ndarray  # the addresses in that order
+    cell: np.ndarray  # sorted: `cell_of` each address
+    by_cell: np.ndarray  # the address that each entry of `cell` belongs to
 
 
 class Towns(NamedTuple):
@@ -39,20 +44,33 @@ class Towns(NamedTuple):
 
     name: Texts
     table: np.ndarray  # TOWN
-    key: np.ndarray  # WORD, sorted: the words of any of a town's names
-    key_town: np.ndarray
+    key: np.ndarray  # WORD, sorted: every name of every town, as plain words
+    key_town: np.ndarray  # the town that each key names
 
 
 class MapPlaces(NamedTuple):
+    """A map's streets, landmarks and areas, its addresses, and the towns that they are in."""
+
     table: np.ndarray  # MAP_PLACE
-    names: NameIndex  # first each place's own, in order; then other names
+    names: NameIndex  # each place's main name, in the order of `table`; then the other names
     addresses: Addresses
     towns: Towns
 
 
-def cell_of(lat: Any, lon: Any) -> Any:
-    """Cells that lie side by side from west to east have consecutive numbers."""
-    return np.int64(lat // CELL) * 10**6 + lon // CELL
+class Streets(NamedTuple):
+    """A timetable's street graph, with its geometry, names and places."""
+
+    about: dict[str, Any]  # the maps' labels and version, and counts; empty without a map
+    area: np.ndarray  # the squares to which the map was clipped
+    graph: Graph
+    grid: Grid
+    points: np.ndarray  # POINT: the edges' geometry
+    names: Texts  # an edge's `name` is an index into these
+    places: MapPlaces
+
+    @property
+    def exist(self) -> bool:
+        return len(self.graph.edges) > 0
 
 
 _NO_KEYS, _NO_INDICES = np.empty(0, np.int64), np.empty(0, np.int32)
@@ -62,23 +80,6 @@ NO_MAP_PLACES = MapPlaces(
     addresses=Addresses(_NO_KEYS, np.empty(0, ADDRESS), Texts.of([]), _NO_KEYS, _NO_INDICES),
     towns=Towns(Texts.of([]), np.empty(0, TOWN), np.empty(0, WORD), _NO_INDICES),
 )
-
-
-KINDS = ("street", "path", "crossing", "steps", "platform", "lift")  # an edge's `kind` is an index into these
-
-
-class Streets(NamedTuple):
-    about: dict[str, Any]  # the maps' labels and version, and counts; empty without a map
-    area: np.ndarray  # the squares to which the map was clipped
-    graph: Graph
-    grid: Grid
-    points: np.ndarray
-    names: Texts
-    places: MapPlaces
-
-    @property
-    def exist(self) -> bool:
-        return len(self.graph.edges) > 0
 
 
 NO_STREETS = Streets(
@@ -92,20 +93,24 @@ NO_STREETS = Streets(
 )
 
 
-_SIDE = 0.02  # degrees
-_ROW = 2**16  # squares
+def cell_of(lat: Any, lon: Any) -> Any:
+    """The key of the address cell at a position. From west to east, neighbouring cells have consecutive keys."""
+    return np.int64(lat // CELL) * 10**6 + lon // CELL
 
 
 def squares_of(lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
-    return np.floor(lat / _SIDE).astype(np.int64) * _ROW + np.floor((lon + 360) / _SIDE).astype(np.int64)
+    """The key of the area square at each position, which is in degrees."""
+    return np.floor(lat / _SQUARE_SIDE).astype(np.int64) * _SQUARES_PER_ROW + np.floor(
+        (lon + 360) / _SQUARE_SIDE
+    ).astype(np.int64)
 
 
 def area_around(lat: np.ndarray, lon: np.ndarray, metres: float) -> np.ndarray:
     """The squares that may hold a point within this distance of one of the positions."""
     placed = ~np.isnan(lat)
     squares = np.unique(squares_of(lat[placed], lon[placed]))
-    rows = metres / METRES_PER_DEGREE / _SIDE
+    rows = metres / METRES_PER_DEGREE / _SQUARE_SIDE
     narrowest = np.cos(np.radians(min(np.abs(lat[placed]).max(initial=0), 85)))
     north, east = int(np.ceil(rows)), int(np.ceil(rows / narrowest))
     squares = np.unique(np.add.outer(squares, np.arange(-east, east + 1)))
-    return np.unique(np.add.outer(squares, np.arange(-north, north + 1) * _ROW))
+    return np.unique(np.add.outer(squares, np.arange(-north, north + 1) * _SQUARES_PER_ROW))

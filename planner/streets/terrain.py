@@ -1,4 +1,4 @@
-"""The one rule for a walk's length: pathways where they know, else streets, else an estimate."""
+"""Measures footpaths: along pathways where the feed has them, else along streets, else by an estimate."""
 
 from itertools import pairwise
 from typing import NamedTuple
@@ -23,25 +23,28 @@ from planner.streets.walks import (
     estimates,
 )
 
-_MANY_STARTS = 64  # from which it pays to search from several at once
-_MANY_TARGETS = 8  # from which they mostly lie all round, and aiming at them does not pay
-_ROUND_A_STATION = 1000  # metres by which the quickest entrance may lie farther than the nearest
-_ON_STREETS, _NO_WAY = np.array([Footpath(0.0, 0.0, 0, STREETS)], FOOTPATH), np.array([IMPOSSIBLE], FOOTPATH)
+_MANY_STARTS = 64  # with this many starts, it pays to search from several at once in SIMD lanes
+_MANY_TARGETS = 8  # this many targets mostly lie all round the start, so aiming at them with A* does not pay
+_ENTRANCE_MARGIN = 1000  # extra metres to search, since the quickest entrance may not be the nearest
+_ON_STREETS, _NO_FOOTPATH = np.array([Footpath(0.0, 0.0, 0, STREETS)], FOOTPATH), np.array([IMPOSSIBLE], FOOTPATH)
 
 
 class Doors(NamedTuple):
-    """The ways between some locations and the open air. One with no pathway to an entrance is its own door."""
+    """Where some locations reach the open air: at the entrances that pathways join them to.
 
-    first: np.ndarray  # per location
-    outside: Locations
-    rows: np.ndarray  # of `Pathways`, or NONE
+    A location with no pathway to an entrance is its own door.
+    """
+
+    first: np.ndarray  # per location: CSR offsets into the doors
+    outside: Locations  # per door
+    rows: np.ndarray  # per door: the row of `Pathways` that joins it to its location, or NONE
 
 
 class Terrain:
-    """What there is to walk on, for anyone or for a wheelchair."""
+    """The streets and pathways that can be walked, either by anyone or in a wheelchair."""
 
     def __init__(self, stops: Locations, streets: Streets, pathways: Pathways, step_free: bool) -> None:
-        """Unless the stops come with their joins, those are looked up."""
+        """The stops' joins to the streets are looked up, unless `stops` already has them."""
         self.streets, self.pathways, self.step_free = streets, pathways, step_free
         self.has_map = streets.exist
         self.is_flat = not (streets.exist or pathways.exist)  # every walk is an estimate
@@ -51,7 +54,7 @@ class Terrain:
         self.stops = stops
 
     def joined(self, locations: Locations) -> Locations:
-        """The same, with their joins."""
+        """The same locations, with their joins to the streets looked up."""
         if locations.joins is not None or self.stops.joins is None:
             return locations
         joins, points = self.stops.joins.take(locations.stop), (locations.stop == NONE).nonzero()[0]
@@ -61,10 +64,10 @@ class Terrain:
         return Locations(locations.stop, locations.lat, locations.lon, locations.station, joins)
 
     def footpaths(self, here: Locations, there: Locations, metres: float, inward: bool = False) -> np.ndarray:
-        """A WAY record for each pair: from `here` to `there`, or if `inward` the other way.
+        """A FOOTPATH record for each pair: from `here` to `there`, or if `inward` from `there` to `here`.
 
-        `here` may be one location for all. Streets are searched for `metres`, and once for all the consecutive pairs
-        with the same `here`.
+        `here` may be one location for all pairs. Streets are searched up to `metres`, and consecutive pairs with the
+        same `here` share one search.
         """
         here, there = self.joined(here), self.joined(there)
         if not self.pathways.exist:
@@ -76,10 +79,12 @@ class Terrain:
         rows = self.pathways.rows(starts.stop, ends.stop)
         leaves, enters = _counts(self.pathways.exits, starts.stop) > 0, _counts(self.pathways.entrances, ends.stop) > 0
         together, is_inside = are_together(here, there), rows != NONE
-        # Within a station, the way round by the street counts only if both platforms have a way to it.
+        # A walk within a station may go round by the street only if both platforms are connected to the street.
         on_street = self.pathways.on_street
-        both_have_ways = (leaves | on_street[starts.stop]) & (enters | on_street[ends.stop]) & (here.stop != there.stop)
-        by_doors = (leaves | enters) & (~together | both_have_ways) & ~is_inside
+        both_reach_street = (
+            (leaves | on_street[starts.stop]) & (enters | on_street[ends.stop]) & (here.stop != there.stop)
+        )
+        by_doors = (leaves | enters) & (~together | both_reach_street) & ~is_inside
 
         found = self.pathways.inside(self.step_free).footpaths[np.where(is_inside, rows, 0)]
         found["first_inside"] = rows
@@ -87,7 +92,7 @@ class Terrain:
             found[pairs] = self._through_doors(here.take(pairs), there.take(pairs), metres, inward)
         # Pathways may lack lengths, and no walk is shorter than the straight line.
         found["counted_metres"] = np.maximum(found["counted_metres"], as_counted_metres(footpaths["metres"]))
-        # Without a map, and within a station, what is near does not depend on the way.
+        # Without a map, and within a station, the estimate counts against the limits, whatever path is taken.
         keeps_counted_metres = (together | (not self.has_map)) & (found["source"] != NO_PATH)
         found["counted_metres"] = np.where(keeps_counted_metres, footpaths["counted_metres"], found["counted_metres"])
         pairs = np.flatnonzero(~is_inside & ~by_doors)
@@ -95,6 +100,7 @@ class Terrain:
         return found
 
     def doors(self, locations: Locations, leaving: bool) -> Doors:
+        """The doors by which each location is left, or entered if not `leaving`."""
         lists = self.pathways.exits if leaving else self.pathways.entrances
         counts = _counts(lists, locations.stop)
         owner = np.repeat(np.arange(len(locations)), np.maximum(counts, 1))
@@ -109,7 +115,7 @@ class Terrain:
         return Doors(offsets(np.maximum(counts, 1)), outside, rows)
 
     def add_inside(self, footpaths: np.ndarray, rows: np.ndarray) -> None:
-        """Lengthen each way by the walk along pathways in its row, if it has one."""
+        """Lengthen each footpath, in place, by the walk in its row of `Pathways`. A row of NONE adds nothing."""
         pairs = np.flatnonzero(rows != NONE)
         inside = self.pathways.inside(self.step_free).footpaths[rows[pairs]]
         for name in ("metres", "walk_seconds", "lift_seconds", "counted_metres"):
@@ -117,7 +123,7 @@ class Terrain:
         footpaths["source"][pairs[inside["source"] == NO_PATH]] = NO_PATH
 
     def _through_doors(self, here: Locations, there: Locations, metres: float, inward: bool) -> np.ndarray:
-        """By the quickest pair of doors."""
+        """For each pair, try every door of one end with every door of the other, and keep the quickest footpath."""
         near, far = self.doors(here, leaving=not inward), self.doors(there, leaving=inward)
         near_counts, far_counts = np.diff(near.first), np.diff(far.first)
         pair = np.repeat(np.arange(len(here)), near_counts * far_counts)
@@ -127,7 +133,7 @@ class Terrain:
         pair, near_door, far_door = pair[order], near_door[order], far_door[order]
 
         a, b = near.outside.take(near_door), far.outside.take(far_door)
-        footpaths = self._outdoors(a, b, metres + _ROUND_A_STATION, (a.stop == b.stop) & (a.stop != NONE))
+        footpaths = self._outdoors(a, b, metres + _ENTRANCE_MARGIN, (a.stop == b.stop) & (a.stop != NONE))
         first, last = (
             (far.rows[far_door], near.rows[near_door]) if inward else (near.rows[near_door], far.rows[far_door])
         )
@@ -144,6 +150,7 @@ class Terrain:
     def _outdoors(
         self, here: Locations, there: Locations, metres: float, keeps_estimate: np.ndarray | bool
     ) -> np.ndarray:
+        """Footpaths along streets. Pairs that are off the map, at one position or in `keeps_estimate` get estimates."""
         if here.joins is None or there.joins is None:
             return estimates(here, there, self.has_map)
         on_map = (here.joins["edge"] != NONE) & (there.joins["edge"] != NONE)
@@ -161,20 +168,19 @@ class Terrain:
     def _along_streets(self, here: Locations, there: Locations, metres: float) -> np.ndarray:
         lengths = self._street_lengths(here, there, metres)
         walked, footpaths = lengths / MILLIMETRES, _ON_STREETS.repeat(len(lengths))
-        footpaths["metres"], footpaths["walk_seconds"], footpaths["counted_metres"] = (
-            walked,
-            walked / USUAL_SPEED,
-            as_counted_metres(walked),
-        )
-        footpaths.put((lengths == NEVER).nonzero()[0], _NO_WAY)
+        footpaths["metres"] = walked
+        footpaths["walk_seconds"] = walked / USUAL_SPEED
+        footpaths["counted_metres"] = as_counted_metres(walked)
+        footpaths.put((lengths == NEVER).nonzero()[0], _NO_FOOTPATH)
         return footpaths
 
     def _street_lengths(self, here: Locations, there: Locations, metres: float) -> np.ndarray:
+        """The millimetres along streets for each pair, by whichever kernel suits the numbers of starts and targets."""
         starts, targets = here.joins, there.joins
         assert starts is not None and targets is not None
-        first = [0, len(targets)]  # of each start's targets
+        first = [0, len(targets)]  # CSR offsets of each start's targets
         if len(starts) > 1:
-            first = [0, *(np.flatnonzero(_differs(starts)) + 1).tolist(), len(targets)]
+            first = [0, *(np.flatnonzero(_differs_from_previous(starts)) + 1).tolist(), len(targets)]
         if len(first) > _MANY_STARTS and metres < LONGEST:
             return lengths_from_each(
                 self.streets, self.step_free, starts.take(first[:-1]), targets, np.array(first), metres
@@ -190,10 +196,11 @@ class Terrain:
 
 
 def _counts(lists: Lists, stops: np.ndarray) -> np.ndarray:
+    """The length of each stop's list, or 0 for a point."""
     return np.where(stops == NONE, 0, lists.first[stops + 1] - lists.first[stops])
 
 
-def _differs(joins: np.ndarray) -> np.ndarray:
-    """Each from the one before."""
+def _differs_from_previous(joins: np.ndarray) -> np.ndarray:
+    """For each join after the first, whether it differs from the join before it."""
     numbers = joins.view(np.int32).reshape(len(joins), -1)
     return (numbers[1:] != numbers[:-1]).any(axis=1)

@@ -1,6 +1,6 @@
-"""One rider's walks. Every question about a walk is put to the `Walker`.
+"""One rider's walks: the `Walker` applies the rider's speed and limits to the footpaths that `terrain.py` measures.
 
-Where a last walk can get to, for isochrones.
+A walk *alone* is a journey that consists of only that walk. A stop is *near* if it is within the rider's limit.
 """
 
 import math
@@ -16,11 +16,13 @@ from planner.streets.search import LONGEST, streets_within
 from planner.streets.terrain import Terrain
 from planner.streets.walks import ESTIMATE, FOOTPATH, NO_PATH, Footpath, Location, Locations, are_together, estimate
 
-_FEW_PAIRS = 100
-_PAIRS_AT_ONCE = 300_000  # whose walks are searched for together. Each takes some 250 bytes meanwhile
+_FEW_PAIRS = 100  # with more pairs than this, it pays to drop duplicate positions first
+_PAIRS_AT_ONCE = 300_000  # pairs measured in one batch. Each takes about 250 bytes meanwhile
 
 
 class Walk(NamedTuple):
+    """A footpath between two locations, as one rider walks it."""
+
     origin: Location
     destination: Location
     footpath: Footpath
@@ -29,17 +31,17 @@ class Walk(NamedTuple):
 
     @property
     def metres(self) -> float | None:
-        """Walked; or of an estimate, the straight line. None without a position."""
+        """The metres walked, or the straight line for an estimate. None if an end has no position."""
         return None if math.isnan(self.footpath.metres) else self.footpath.metres
 
     @property
     def is_estimate(self) -> bool:
-        """A walk of no length is exact."""
+        """Whether the length is estimated. A walk of no length counts as exact."""
         return self.footpath.source == ESTIMATE and self.footpath.metres != 0
 
     @property
     def limit_name(self) -> str:
-        """The option that limits it."""
+        """The name of the option that limits this walk."""
         return _limit_name(self.origin.is_point, self.destination.is_point)
 
     @property
@@ -48,7 +50,7 @@ class Walk(NamedTuple):
 
 
 class Pairs(NamedTuple):
-    """Indices into two lists of locations, in the order of the first, and a WAY record for each pair."""
+    """Pairs of indices into two lists of locations, sorted by `centres`, with a FOOTPATH record for each pair."""
 
     centres: np.ndarray
     others: np.ndarray
@@ -61,16 +63,36 @@ class _Around(NamedTuple):
     footpaths: np.ndarray
 
 
+class LastWalks(NamedTuple):
+    """Where the last walk of an isochrone's journeys may start, after how many seconds, and if it is a walk alone."""
+
+    starts: Locations
+    seconds: np.ndarray
+    is_alone: np.ndarray
+    inward: bool  # the search runs backward in time, so these are really the journeys' first walks
+
+
+class WalkableArea(NamedTuple):
+    """What the last walks reach: samples along streets, and a disc round each start that is off the map."""
+
+    along_streets: np.ndarray  # rows of longitude and latitude
+    spacing: float  # metres between those samples
+    centres: Locations  # of the discs
+    radii: np.ndarray  # metres
+
+
 class Walker:
+    """Answers every question about one rider's walks."""
+
     def __init__(self, terrain: Terrain, pedestrian: Pedestrian) -> None:
         self.terrain, self.pedestrian, self._pace = terrain, pedestrian, pedestrian.pace
-        # The last walks round a point, by whether they lead to it. A plan's first and last walk are among them.
+        # The latest result of `around`, by `inward`. A plan's first and last walks are among these footpaths.
         self._last_around: dict[bool, _Around] = {}
         self._joined: dict[Location, Locations] = {}  # a journey's ends are needed several times
         self._known: dict[tuple[tuple[Location, ...], ...], Walk] = {}  # a page's plans share most of their walks
 
     def far_from_stops(self) -> "Walker":
-        """The same rider, going as far from a stop as from a point."""
+        """A walker for the same rider, whose `max_walk` is raised to `max_access`."""
         pedestrian = self.pedestrian
         if pedestrian.max_access <= pedestrian.max_walk:
             return self
@@ -79,7 +101,7 @@ class Walker:
     def walks(
         self, origins: Sequence[Location], destinations: Sequence[Location], metres: float = LONGEST
     ) -> list[Walk]:
-        """Between each pair that has a way. Streets are searched for `metres`."""
+        """The walk from each origin to each destination, where one exists. Streets are searched up to `metres`."""
         if len(origins) * len(destinations) > _FEW_PAIRS and not self.terrain.pathways.exist:
             # Thousands of stops may share one position.
             shared = {each.stop for each in origins} & {each.stop for each in destinations}
@@ -88,7 +110,10 @@ class Walker:
         if self.terrain.is_flat:
             footpaths = [estimate(origin, destination) for origin, destination in pairs]
         else:
-            here, there = self._in_columns([origin for origin, _ in pairs]), self._in_columns([end for _, end in pairs])
+            here, there = (
+                self._as_locations([origin for origin, _ in pairs]),
+                self._as_locations([end for _, end in pairs]),
+            )
             footpaths = list(map(Footpath._make, self.terrain.footpaths(here, there, metres).tolist()))
         return [
             self.walk_by(*pair, footpath)
@@ -97,46 +122,40 @@ class Walker:
         ]
 
     def shortest(self, origins: Sequence[Location], destinations: Sequence[Location]) -> Walk | None:
-        """However far it is: the quickest, between near ends if there are any, best of all from a stop to itself."""
+        """The quickest walk at any distance. Walks within the limit come first, and staying at a stop wins a tie."""
         walks = self.walks(origins, destinations)
         return min(walks, key=lambda walk: (not walk.is_near, self._exact_time(walk), not walk.stays_put), default=None)
 
     def known(self, origins: Sequence[Location], destinations: Sequence[Location]) -> Walk:
-        """For a walk that a journey needs. transfers.txt may allow one that has no way, which is then an estimate."""
+        """A walk that a journey takes, cached. If transfers.txt allows it but no path exists, it is estimated."""
         key = tuple(origins), tuple(destinations)
         if key not in self._known:
-            self._known[key] = self._needed(origins, destinations)
+            self._known[key] = self._find_needed(origins, destinations)
         return self._known[key]
 
-    def _needed(self, origins: Sequence[Location], destinations: Sequence[Location]) -> Walk:
+    def _find_needed(self, origins: Sequence[Location], destinations: Sequence[Location]) -> Walk:
         origin, destination = origins[0], destinations[0]
         if len(origins) == len(destinations) == 1 and (self.terrain.is_flat or origin.stop == destination.stop != NONE):
             return self.walk_by(origin, destination, estimate(origin, destination))
         return (
-            self._remembered(origins, destinations)
+            self._from_last_around(origins, destinations)
             or self.shortest(origins, destinations)
             or self.walk_by(origin, destination, estimate(origin, destination))
         )
 
     def walk_by(self, origin: Location, destination: Location, footpath: Footpath) -> Walk:
         is_near = footpath.counted_metres <= self._limit(origin.is_point, destination.is_point)
-        return Walk(
-            origin,
-            destination,
-            footpath,
-            int(walk_time(self._pace, footpath.walk_seconds, footpath.lift_seconds)),
-            is_near,
-        )
+        seconds = int(walk_time(self._pace, footpath.walk_seconds, footpath.lift_seconds))
+        return Walk(origin, destination, footpath, seconds, is_near)
 
     def around(self, location: Location, stops: Locations, inward: bool = False) -> tuple[np.ndarray, np.ndarray]:
-        """The indices of the near stops, the nearest first, and a WAY record to each; or if `inward`, from each."""
+        """The indices of the near stops, nearest first, and a FOOTPATH record to each, or from each if `inward`."""
         limit = self._limit(location.is_point, False)
         near, footpaths = self.within(location, stops, limit, inward)
         if len(near) == 0 and location.is_point and self.pedestrian.widens:
             near, footpaths = self.within(location, stops, LONGEST_ACCESS, inward)
-            kept = (
-                footpaths["counted_metres"] <= footpaths["counted_metres"].min(initial=LONGEST_ACCESS) + BEYOND_NEAREST
-            )
+            nearest = footpaths["counted_metres"].min(initial=LONGEST_ACCESS)
+            kept = footpaths["counted_metres"] <= nearest + BEYOND_NEAREST
             near, footpaths = near[kept], footpaths[kept]
         self._last_around[inward] = _Around(location, stops.stop[near], footpaths)
         return near, footpaths
@@ -144,15 +163,15 @@ class Walker:
     def within(
         self, location: Location, others: Locations, metres: int, inward: bool = False
     ) -> tuple[np.ndarray, np.ndarray]:
-        """As `around`, for any limit."""
-        here = self._in_columns([location])
+        """Like `around`, but with the limit given in `metres`."""
+        here = self._as_locations([location])
         close = _close_to(location, here.xyz[0], others, metres)
         footpaths = self.terrain.footpaths(here, others.take(close), metres, inward)
         near = (footpaths["counted_metres"] <= metres).nonzero()[0]
         near = near[footpaths["walk_seconds"][near].argsort(kind="stable")]
         return close[near], footpaths.take(near)
 
-    def _in_columns(self, locations: Sequence[Location]) -> Locations:
+    def _as_locations(self, locations: Sequence[Location]) -> Locations:
         if len(locations) > 1:
             return Locations.of(locations)
         if (only := locations[0]) not in self._joined:
@@ -160,10 +179,10 @@ class Walker:
         return self._joined[only]
 
     def around_each(self, points: Locations, stops: Locations, inward: bool = False) -> Pairs:
-        """As `around`, for many points at once."""
+        """Like `around`, for many points at once."""
         metres = self.pedestrian.max_access
         close = _close_pairs(points, stops, metres)
-        found = [self._ways_within(points, stops, point, stop, metres, inward) for point, stop in close]
+        found = [self._footpaths_within(points, stops, point, stop, metres, inward) for point, stop in close]
         if self.pedestrian.widens:
             with_stops = np.concatenate([pairs.centres for pairs in found])
             for lone in np.setdiff1d(np.arange(len(points)), with_stops).tolist():
@@ -177,10 +196,10 @@ class Walker:
         order = np.argsort(centres, kind="stable")
         return Pairs(centres[order], others[order], footpaths.take(order))
 
-    def _ways_within(
+    def _footpaths_within(
         self, centres: Locations, others: Locations, centre: np.ndarray, other: np.ndarray, metres: int, inward: bool
     ) -> Pairs:
-        """Of these pairs, those within the limit."""
+        """Measure the pairs of indices (`centre`, `other`), and keep the pairs that are within `metres`."""
         footpaths = self.terrain.footpaths(
             self.terrain.joined(centres).take(centre), others.take(other), metres, inward
         )
@@ -188,7 +207,7 @@ class Walker:
         return Pairs(centre[near], other[near], footpaths.take(near))
 
     def alone(self, walks: Sequence[Walk]) -> Walk | None:
-        """The quickest of these that is a journey by itself."""
+        """The quickest of these walks that is short enough to be a whole journey."""
         journeys = [
             walk
             for walk in walks
@@ -201,55 +220,45 @@ class Walker:
         return min(walks, key=lambda walk: (self._exact_time(walk), not walk.stays_put), default=None)
 
     def along_streets(self, walk: Walk, metres: float) -> Walk:
-        """The same walk, if its part along streets were this long."""
+        """The same walk, with the length of its part along streets replaced by `metres`."""
         footpath = walk.footpath
-        footpaths = np.array(
-            [
-                Footpath(
-                    metres,
-                    metres / USUAL_SPEED,
-                    footpath.counted_metres,
-                    footpath.source,
-                    0,
-                    footpath.first_inside,
-                    footpath.last_inside,
-                )
-            ],
-            FOOTPATH,
-        )
+        outdoors = footpath._replace(metres=metres, walk_seconds=metres / USUAL_SPEED, lift_seconds=0)
+        footpaths = np.array([outdoors], FOOTPATH)
         for rows in (footpath.first_inside, footpath.last_inside):
             self.terrain.add_inside(footpaths, np.array([rows]))
         return self.walk_by(walk.origin, walk.destination, Footpath._make(footpaths.item(0)))
 
     @property
     def longest_alone(self) -> int:
-        """No walk alone is longer."""
+        """The highest limit that any walk alone can have, in metres."""
         return max(self.alone_limit(True, True), self.alone_limit(False, True), self.alone_limit(False, False))
 
     def is_doubtful(self, walk: Walk) -> bool:
-        """A long estimate may cross water."""
+        """Whether the walk is a long estimate, which may be impossible: its straight line may cross water."""
         return walk.is_estimate and walk.footpath.counted_metres > self.pedestrian.max_walk
 
     def seconds_alone(
         self, origins: Locations, destinations: Locations, most_seconds: int | np.ndarray, inward: bool = False
     ) -> np.ndarray:
-        """As [origin, destination], where walking all the way is a journey in that time; else NEVER.
+        """The seconds of each walk alone, as [origin, destination]; NEVER if it is too long or over `most_seconds`.
 
-        `most_seconds` may be one for each pair.
+        `most_seconds` is one number, or an array with a number for each pair.
         """
-        limits = np.array([[self.alone_limit(point, guess) for guess in (False, True)] for point in (False, True)])
+        limits = np.array(
+            [[self.alone_limit(point, estimated) for estimated in (False, True)] for point in (False, True)]
+        )
         from_point, to_point = origins.stop == NONE, destinations.stop == NONE
         metres = int(limits.max() if from_point.any() or to_point.any() else limits[0].max())
         most = np.broadcast_to(most_seconds, (len(origins), len(destinations)))
-        if not self.terrain.pathways.exist:  # else lifts and given times may be quicker than any walk
+        if not self.terrain.pathways.exist:  # a pathway may be quicker than walking, by a lift or its own time
             metres = min(metres, math.ceil(most.max(initial=0) * self.pedestrian.speed) + 1)
         seconds = np.full(most.shape, NEVER, np.int32)
         for origin, destination in _close_pairs(origins, destinations, metres):
             if not self.terrain.pathways.exist:
-                line = np.linalg.norm(origins.xyz[origin] - destinations.xyz[destination], axis=1)
-                hopeful = ~(line > most[origin, destination] * self.pedestrian.speed + 1)
-                origin, destination = origin[hopeful], destination[hopeful]
-            origin, destination, footpaths = self._ways_within(
+                straight = np.linalg.norm(origins.xyz[origin] - destinations.xyz[destination], axis=1)
+                may_be_in_time = ~(straight > most[origin, destination] * self.pedestrian.speed + 1)
+                origin, destination = origin[may_be_in_time], destination[may_be_in_time]
+            origin, destination, footpaths = self._footpaths_within(
                 origins, destinations, origin, destination, metres, inward
             )
             has_point, is_estimate = from_point[origin] | to_point[destination], footpaths["source"] == ESTIMATE
@@ -262,7 +271,8 @@ class Walker:
     def seconds(self, footpaths: np.ndarray) -> np.ndarray:
         return walk_time(self._pace, footpaths["walk_seconds"], footpaths["lift_seconds"])
 
-    def _remembered(self, origins: Sequence[Location], destinations: Sequence[Location]) -> Walk | None:
+    def _from_last_around(self, origins: Sequence[Location], destinations: Sequence[Location]) -> Walk | None:
+        """The walk between a point and a stop, if the latest call of `around` has already measured it."""
         if len(origins) > 1 or len(destinations) > 1:
             return None
         (origin,), (destination,) = origins, destinations
@@ -279,6 +289,7 @@ class Walker:
         return getattr(self.pedestrian, _limit_name(from_point, to_point))
 
     def alone_limit(self, has_point: bool, is_estimate: bool) -> int:
+        """The most metres of a walk alone. `has_point` says that at least one of its ends is a point."""
         pedestrian = self.pedestrian
         if pedestrian.max_alone is not None:
             return pedestrian.max_alone
@@ -287,49 +298,8 @@ class Walker:
         return 2 * pedestrian.max_access if has_point else pedestrian.max_walk
 
 
-def _close_pairs(centres: Locations, others: Locations, metres: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """The indices of those that may be within a walk of this length of each other, for some centres at a time."""
-    first, close, count = 0, [], 0
-    for index, xyz in enumerate(centres.xyz):
-        close.append(_close_to(centres[index], xyz, others, metres))
-        count += len(close[-1])
-        if count >= _PAIRS_AT_ONCE or index == len(centres) - 1:
-            yield np.arange(first, index + 1).repeat([len(each) for each in close]), np.concatenate(close)
-            first, close, count = index + 1, [], 0
-
-
-def _close_to(centre: Location, xyz: np.ndarray, others: Locations, metres: int) -> np.ndarray:
-    is_close = others.within(xyz, metres)
-    return (is_close if centre.is_point else is_close | are_together(centre, others)).nonzero()[0]
-
-
-def _limit_name(from_point: bool, to_point: bool) -> str:
-    return "max_access" if from_point != to_point else "max_walk"
-
-
-def _distinct(locations: Sequence[Location], preferred: set[int]) -> list[Location]:
-    """One for each position and station."""
-    ordered = sorted(locations, key=lambda each: each.stop in preferred)
-    return list({(repr(each.lat), repr(each.lon), each.station): each for each in ordered}.values())
-
-
-class LastWalks(NamedTuple):
-    """Where a last walk may start, after how many seconds, and whether it is then a walk alone."""
-
-    starts: Locations
-    seconds: np.ndarray
-    is_alone: np.ndarray
-    inward: bool  # time runs backward, so these are first walks
-
-
-class WalkableArea(NamedTuple):
-    along_streets: np.ndarray  # rows of longitude and latitude
-    spacing: float  # metres between those
-    centres: Locations  # off the map, each with the radius of a disc
-    radii: np.ndarray
-
-
 def reachable(walker: Walker, walks: LastWalks, most_seconds: float) -> WalkableArea:
+    """Where the last walks can get to before `most_seconds` have passed, for isochrones."""
     terrain, pedestrian = walker.terrain, walker.pedestrian
     doors = terrain.doors(walks.starts, leaving=not walks.inward)
     start = np.repeat(np.arange(len(walks.starts)), np.diff(doors.first))
@@ -349,3 +319,29 @@ def reachable(walker: Walker, walks: LastWalks, most_seconds: float) -> Walkable
         along_streets, spacing = streets_within(terrain.streets, joins[streets], metres[streets], terrain.step_free)
     discs = np.flatnonzero(usable & ~on_map)
     return WalkableArea(along_streets, spacing, doors.outside.take(discs), metres[discs] / DETOUR)
+
+
+def _close_pairs(centres: Locations, others: Locations, metres: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The indices of the centres and others that may be within `metres` of each other, in batches of centres."""
+    first, close, count = 0, [], 0
+    for index, xyz in enumerate(centres.xyz):
+        close.append(_close_to(centres[index], xyz, others, metres))
+        count += len(close[-1])
+        if count >= _PAIRS_AT_ONCE or index == len(centres) - 1:
+            yield np.arange(first, index + 1).repeat([len(each) for each in close]), np.concatenate(close)
+            first, close, count = index + 1, [], 0
+
+
+def _close_to(centre: Location, xyz: np.ndarray, others: Locations, metres: int) -> np.ndarray:
+    is_close = others.within(xyz, metres)
+    return (is_close if centre.is_point else is_close | are_together(centre, others)).nonzero()[0]
+
+
+def _limit_name(from_point: bool, to_point: bool) -> str:
+    return "max_access" if from_point != to_point else "max_walk"
+
+
+def _distinct(locations: Sequence[Location], preferred: set[int]) -> list[Location]:
+    """One location for each position and station: a `preferred` stop if there is one."""
+    ordered = sorted(locations, key=lambda each: each.stop in preferred)
+    return list({(repr(each.lat), repr(each.lon), each.station): each for each in ordered}.values())

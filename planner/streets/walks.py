@@ -1,10 +1,7 @@
-"""Where walks start and end.
+"""The types that describe walks: the locations at their ends, footpaths, and the walks inside stations.
 
-A walk as it is for anyone, before a rider's speed and limits apply.
-
-The walks inside stations, worked out once: from platform to platform, and between platforms and entrances.
-
-Walks as straight lines with a detour factor.
+A *footpath* is a walk's length and usual time, before a rider's speed and limits apply. Where neither streets nor
+pathways give it, it is an *estimate*: the straight line with a detour factor.
 """
 
 import math
@@ -18,6 +15,15 @@ from planner.base.arrays import NONE, Float, Int8, Int32, Lists, Texts, layout, 
 from planner.base.geo import EARTH_RADIUS, cartesian, distance, haversine
 from planner.kernels.transit.network import CUT_OFF, FAR
 from planner.streets.profile import DETOUR, USUAL_SPEED
+
+SECONDS_PER_METRE = DETOUR / USUAL_SPEED  # of an estimated walk, per metre of straight line
+
+# A footpath's `source`: how its length is known. A walk that is partly outdoors has the source of its outdoor part.
+NO_PATH, ESTIMATE, STREETS, PATHWAYS = 0, 1, 2, 3
+
+# By the pathway_mode of pathways.txt.
+MODES = {1: "walkway", 2: "stairs", 3: "moving_walkway", 4: "escalator", 5: "lift", 6: "fare_gate", 7: "exit_gate"}
+PATHWAY_RECORD = layout(metres="f8", source="i4", target="i4", mode="i1")  # a row of pathways.txt, in one direction
 
 
 class Location(NamedTuple):
@@ -38,12 +44,12 @@ class Location(NamedTuple):
 
 
 class Locations:
-    """Many of them, in columns."""
+    """Many locations, as one array for each field."""
 
     def __init__(
         self, stop: np.ndarray, lat: np.ndarray, lon: np.ndarray, station: np.ndarray, joins: np.ndarray | None = None
     ) -> None:
-        """`joins` are where they meet the streets, once that has been looked up."""
+        """`joins` are where the locations meet the streets, or None until that has been looked up."""
         self.stop, self.lat, self.lon, self.station, self.joins = stop, lat, lon, station, joins
 
     @classmethod
@@ -65,7 +71,7 @@ class Locations:
         return cartesian(self.lat, self.lon)
 
     def nearest_to_each(self, lat: np.ndarray, lon: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each point, the straight metres to the nearest of these locations, and the index of that one."""
+        """For each point, the straight metres to the nearest of these locations, and that location's index."""
         return self._tree.query(cartesian(lat, lon))
 
     @cached_property
@@ -75,42 +81,39 @@ class Locations:
         return cKDTree(self.xyz)
 
     def within(self, here: np.ndarray, metres: float) -> np.ndarray:
-        """Marks all that lie this close in a straight line, and perhaps a few just beyond. `here` is an xyz."""
+        """Mark the locations within `metres` of the xyz `here` in a straight line, and perhaps a few just beyond."""
         # The chord is never longer than the arc, and the square metre covers rounding.
         return self.xyz @ here >= EARTH_RADIUS**2 - (metres**2 + 1) / 2
 
 
-# How its length is known. That of a walk out of a station is that of its part outdoors.
-NO_PATH, ESTIMATE, STREETS, PATHWAYS = 0, 1, 2, 3
-
-
 class Footpath(NamedTuple):
-    metres: Float  # walked, or of an estimate the straight line. NaN without a position
+    """A walk's length and usual time, whoever walks it."""
+
+    metres: Float  # walked, or the straight line for an estimate. NaN if an end has no position
     walk_seconds: Float  # seconds on foot at the usual speed
-    counted_metres: Int32  # the least limit in metres that allows it
+    counted_metres: Int32  # the metres that count against a walking limit
     source: Int8
     lift_seconds: Int32 = 0  # seconds in lifts and on escalators
     first_inside: Int32 = NONE  # the walk along pathways with which it starts, as a row of `Pathways`
-    last_inside: Int32 = NONE
+    last_inside: Int32 = NONE  # the walk along pathways with which it ends, after a part outdoors
 
 
 FOOTPATH = layout_of(Footpath)
 IMPOSSIBLE = Footpath(math.nan, 0.0, CUT_OFF, NO_PATH)
 
 
-MODES = {1: "walkway", 2: "stairs", 3: "moving_walkway", 4: "escalator", 5: "lift", 6: "fare_gate", 7: "exit_gate"}
-PASSAGE = layout(metres="f8", source="i4", target="i4", mode="i1")  # a row of pathways.txt, in one direction
-
-
 class InsideWalks(NamedTuple):
-    """For each row."""
+    """The quickest walk for each row of `Pathways`."""
 
-    footpaths: np.ndarray  # WAY
-    passages: Lists
+    footpaths: np.ndarray  # FOOTPATH
+    paths: Lists  # the pathways that each walk follows, as indices into `Pathways.table`
 
 
 class Pathways(NamedTuple):
-    """It has a row for each pair of stops that pathways join for anyone."""
+    """The walks inside stations, computed once: between platforms, and between platforms and entrances.
+
+    There is a *row* for each pair of stops that pathways join, whether or not a wheelchair can use them.
+    """
 
     pairs: np.ndarray  # sorted: the source times the number of stops, plus the target
     source: np.ndarray
@@ -118,10 +121,10 @@ class Pathways(NamedTuple):
     anyone: InsideWalks
     step_free: InsideWalks
     exits: Lists  # per stop: the rows from it to an entrance
-    entrances: Lists  # and those from an entrance to it
+    entrances: Lists  # per stop: the rows from an entrance to it
     on_street: np.ndarray  # per stop: by its stop_access, it is reached from the street and not through its station
-    passages: np.ndarray
-    signs: Texts  # per passage
+    table: np.ndarray  # PATHWAY_RECORD
+    signs: Texts  # per record of `table`
 
     @property
     def exist(self) -> bool:
@@ -131,18 +134,15 @@ class Pathways(NamedTuple):
         return self.step_free if step_free else self.anyone
 
     def rows(self, source: np.ndarray, target: np.ndarray) -> np.ndarray:
-        """NONE for a pair that is not joined. Either may be NONE, for a point."""
+        """The row of each pair of stops, or NONE if pathways do not join them. A stop may be NONE, for a point."""
         pairs = source.astype(np.int64) * len(self.exits) + target
         rows = self.pairs.searchsorted(pairs)
         found = (self.pairs.take(rows, mode="clip") == pairs) & (source != NONE) & (target != NONE)
         return np.where(found, rows, NONE)
 
 
-SECONDS_PER_METRE = DETOUR / USUAL_SPEED  # of straight line
-
-
 def are_together(origin: Location | Locations, destination: Location | Locations) -> np.ndarray | bool:
-    """A stop is near itself and the others of its station, at any distance and with no position."""
+    """Whether the two are the same stop or in the same station. Such stops are within every walking limit."""
     same_stop = (origin.stop == destination.stop) & (origin.stop != NONE)
     return same_stop | ((origin.station == destination.station) & (origin.station != NONE))
 
@@ -152,7 +152,7 @@ def as_counted_metres(metres: np.ndarray) -> np.ndarray:
 
 
 def estimates(origins: Locations, destinations: Locations, has_map: bool) -> np.ndarray:
-    """WAY records. Beside a map, limits are on metres walked, so the detour counts against them."""
+    """Estimated FOOTPATH records. With a map, limits are on metres walked, so the detour counts against them."""
     metres = haversine(origins.lat, origins.lon, destinations.lat, destinations.lon)
     return records(
         FOOTPATH,
@@ -168,7 +168,7 @@ def estimates(origins: Locations, destinations: Locations, has_map: bool) -> np.
 
 
 def estimate(origin: Location, destination: Location) -> Footpath:
-    """`estimates` for one pair and no map, without numpy's cost, which would be much of a short query's."""
+    """Like `estimates`, for one pair and no map. It avoids numpy, whose overhead would slow down a short query."""
     together = are_together(origin, destination)
     if not (origin.is_placed and destination.is_placed):
         return Footpath(math.nan, 0.0, 0 if together else FAR, ESTIMATE)
