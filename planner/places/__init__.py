@@ -1,1 +1,1 @@
-"""Stops, addresses and landmarks by their names, ids and positions."""
+"""Finds stops, addresses and landmarks by name, id or position."""

@@ -1,4 +1,4 @@
-"""A map's addresses: by their street and number, or by a position."""
+"""Looks up a map's addresses, by street and house number or by position."""
 
 import math
 from collections.abc import Iterator
@@ -13,16 +13,18 @@ from planner.kernels.streets.graph import DEGREE
 from planner.streets.tables import CELL, NUMBERS, MapPlaces, cell_of
 from planner.timetable.names import Names
 
-_OTHER_DOOR = 2.0  # in the unit of `ranking.py`: 12A for 12, or 12 for 12A
+_OTHER_DOOR = 2.0  # the match cost of offering 12A for 12, or 12 for 12A. See `ranking.py` for the unit
 
 
 class House(NamedTuple):
+    """Typed words, split into a street's name and a house's label."""
+
     street: list[Word]
     label: list[Word]  # its number, and perhaps a letter or a second number
 
 
 def house_readings(typed: list[Word]) -> Iterator[House]:
-    """The ways to read a house number at the start or the end."""
+    """Each way to split the typed words into a street and a house number, which may come first or last."""
     for length in range(1, min(len(typed), 3)):
         for label, street in ((typed[:length], typed[length:]), (typed[-length:], typed[:-length])):
             number, *more = label
@@ -32,7 +34,10 @@ def house_readings(typed: list[Word]) -> Iterator[House]:
 
 
 def houses_on(places: MapPlaces, streets: np.ndarray, label: list[Word]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The addresses with this number; for each, its street's position among `streets`, and the cost of its label."""
+    """The addresses with this house number on any of the streets.
+
+    Returns the addresses, each one's street as an index into `streets`, and the match cost of each one's label.
+    """
     addresses = places.addresses
     keys = streets.astype(np.int64) * NUMBERS + int(label[0].text)
     first = addresses.key.searchsorted(keys)
@@ -45,9 +50,9 @@ def houses_on(places: MapPlaces, streets: np.ndarray, label: list[Word]) -> tupl
 
 
 def addresses_around(places: MapPlaces, lat: float, lon: float, metres: float) -> np.ndarray:
-    """Those within a short straight line, the nearest first."""
+    """The addresses within a short straight line of `metres`, the nearest first."""
     addresses, radius = places.addresses, metres / METRES_PER_DEGREE * DEGREE
-    east_unit = max(math.cos(math.radians(lat)), 0.05)  # in those of latitude
+    east_unit = max(math.cos(math.radians(lat)), 0.05)  # a unit of longitude, measured in units of latitude
     y, x, north, east = lat * DEGREE, lon * DEGREE, math.ceil(radius) + 1, math.ceil(radius / east_unit) + 1
     rows = range(round(y) - north, round(y) + north + CELL, CELL)
     edges = [cell for row in rows for cell in (cell_of(row, round(x) - east), cell_of(row, round(x) + east) + 1)]
@@ -59,7 +64,7 @@ def addresses_around(places: MapPlaces, lat: float, lon: float, metres: float) -
 
 
 def address_name(places: MapPlaces, names: Names, address: int, timezone: str) -> str:
-    """In the order that is usual where that time zone is."""
+    """The address as "12 Mill Road" or "Mill Road 12", whichever order is usual in that time zone."""
     addresses = places.addresses
     street = names.of_map_place(addresses.key.item(address) // NUMBERS)
     label = addresses.labels[int(addresses.table["label"][address])]
@@ -71,7 +76,7 @@ def _is_suffix(word: Word) -> bool:
 
 
 def _label_cost(typed: list[Word], label: list[Word]) -> float:
-    """Of one with the same number."""
+    """The match cost between two labels with the same number. It is infinite for 12A against 12B."""
     if [word.text for word in typed] == [word.text for word in label]:
         return 0
     is_other_number = len(typed) > 1 and typed[1].is_number

@@ -1,4 +1,8 @@
-"""Places as the ends of journeys: made from stops, points, ids and candidates, and described."""
+"""Makes the ends of journeys from stops, points, ids and search candidates, and describes them.
+
+A stop's *place* is the stops of its name around it. A *hub* is wider: its stops' names may differ in a platform's
+letter or number.
+"""
 
 from collections.abc import Collection, Iterator
 from functools import cached_property
@@ -23,16 +27,16 @@ from planner.streets.walks import Location
 from planner.timetable.directory import Directory
 from planner.timetable.entities import Line, PlaceKind, Stop
 
-_NEIGHBOURHOOD = 1500  # metres within which a better-known stop says where a place is
+_NEIGHBOURHOOD = 1500  # metres within which a better-known stop is named to say where a place is
 _NAMING_DISTANCE = 75  # metres within which an address gives a point its name
-_AROUND = 250  # metres within which the map's places count as near a point
+_NEARBY = 250  # metres within which the map's places count as near a point
 
 
 class End(NamedTuple):
     """Where a journey starts or ends: some stops, or a point."""
 
     place: Stop
-    id: str  # resolves to just this
+    id: str  # an id that resolves to exactly this end
     locations: list[Location]  # the platforms, or the point
     town: str | None = None
 
@@ -53,20 +57,22 @@ class End(NamedTuple):
 
 
 class Ends(Directory):
+    """A timetable's directory, extended to make and describe `End`s."""
+
     def by_id(self, text: str) -> list[End]:
-        """What any id stands for: a stop's, or one that a match gave."""
+        """The ends that an id stands for. It may be a stop's id, or any id that a `Match` gave."""
         if ends := self.of_stop_id(text):
             return ends
         map_id = parse_map_id(text)
         return [self._of_map_id(map_id)] if map_id else []
 
     def of_stop_id(self, text: str) -> list[End]:
-        """A stop, station, place or hub. Among several feeds, a bare id may be that of more than one."""
+        """The stop, station, place or hub with this id. An id with no feed's prefix may match in several feeds."""
         index = self.stop_index
-        for lead, end_of in (("", self.of_stop), (PLACE, self.place_of), (HUB, self.hub_of)):
-            bare = text.removeprefix(lead)
+        for prefix, end_of in (("", self.of_stop), (PLACE, self.place_of), (HUB, self.hub_of)):
+            bare = text.removeprefix(prefix)
             ids = [bare] if bare in index else [each for each in self.full_ids(bare) if each in index]
-            if ids and text.startswith(lead):
+            if ids and text.startswith(prefix):
                 return [end_of(index[each]) for each in ids]
         return []
 
@@ -78,23 +84,24 @@ class Ends(Directory):
         return End(point, f"{lat:.7f},{lon:.7f}", [Location(NONE, lat, lon)])
 
     def of_named_point(self, lat: float, lon: float) -> End:
-        """It keeps its position, and takes the name of an address close by."""
+        """A point that keeps its exact position, but is named after an address close by if there is one."""
         end, places = self.of_point(lat, lon), self.timetable.streets.places
         if len(places.addresses.key) and len(close := addresses_around(places, lat, lon, _NAMING_DISTANCE)):
             return end.named(address_name(places, self.names, close.item(0), end.place.timezone))
         return end
 
     def place_of(self, stop: int) -> End:
-        """The stop with the others of its name around it."""
+        """The stop together with the other stops of its name around it."""
         place = self.timetable.places.of_stop.item(stop)
         return self.of_stop(stop) if place == NONE else self._place(place)
 
     def hub_of(self, stop: int) -> End:
-        """Its hub, or if it has none its place."""
+        """The stop's hub, or its place if it is in no hub."""
         place = self._stop_hub.item(stop)
         return self.of_stop(stop) if place == NONE else self._place(place)
 
     def of_candidate(self, candidate: np.void) -> End:
+        """The end for a CANDIDATE record of `ranking.py`."""
         source, index = int(candidate["source"]), int(candidate["index"])
         if source == STOPS:
             return self._place(index)
@@ -114,11 +121,14 @@ class Ends(Directory):
         town = town and self.names.of_town(town, lat, lon)
         place = Stop(None, self._name_of(candidate, timezone), lat, lon, timezone, kind=kind)
         return End(
-            place, str(MapId.of(kind, lat, lon, self._own_name(candidate, timezone))), [Location(NONE, lat, lon)], town
+            place,
+            str(MapId.of(kind, lat, lon, self._untranslated_name(candidate, timezone))),
+            [Location(NONE, lat, lon)],
+            town,
         )
 
-    def _own_name(self, candidate: np.void, timezone: str) -> str:
-        """An id is the same in every language."""
+    def _untranslated_name(self, candidate: np.void, timezone: str) -> str:
+        """The name from which an id is made, since an id must be the same in every language."""
         with speaking(None):
             return self._name_of(candidate, timezone)
 
@@ -131,8 +141,8 @@ class Ends(Directory):
         return address_name(self.timetable.streets.places, self.names, index, timezone)
 
     def nearby(self, lat: float, lon: float, kinds: Collection[str]) -> Iterator[tuple[End, float]]:
-        """With their metres, the nearest first. Stops go on however far away they are."""
-        found = self.finder.of_kinds(self.finder.around(lat, lon, _AROUND), kinds)
+        """The places round a point with their metres, the nearest first. Only stops are listed at any distance."""
+        found = self.finder.of_kinds(self.finder.around(lat, lon, _NEARBY), kinds)
         metres = haversine(lat, lon, found["lat"], found["lon"])
         on_map = ((self.of_candidate(found[at]), metres.item(at)) for at in np.argsort(metres, kind="stable"))
         return merge(self._hubs_around(lat, lon) if "stop" in kinds else (), on_map, key=itemgetter(1))
@@ -146,7 +156,7 @@ class Ends(Directory):
         ]
 
     def count_places(self, stops: np.ndarray) -> int:
-        """Of those stops that have service. The platforms of one place or hub count once."""
+        """The number of places that the served stops among `stops` belong to. A hub counts as one place."""
         return len(np.unique(self._stop_hub[stops[self.line_counts[stops] > 0]]))
 
     def lines_at(self, end: End) -> list[Line]:
@@ -157,8 +167,8 @@ class Ends(Directory):
         if end.position:
             stops, metres = self.around(*end.position, _NEIGHBOURHOOD)
             hubs = self._stop_hub[stops]
-            by_fame = hubs[np.argsort(-self._place_size[hubs] / (metres + 500), kind="stable")]
-            names = (self.names.of_place(hub) for hub in by_fame.tolist() if hub != NONE)
+            best_known = hubs[np.argsort(-self._place_size[hubs] / (metres + 500), kind="stable")]
+            names = (self.names.of_place(hub) for hub in best_known.tolist() if hub != NONE)
             near = next((name for name in names if place.name not in name and name not in place.name), None)
         lines = self.lines_at(end)
         modes, line_names = sorted({line.mode for line in lines}), sorted({line.name for line in lines}, key=natural)
@@ -175,7 +185,7 @@ class Ends(Directory):
                     yield end, metres
 
     def _of_map_id(self, asked: MapId) -> End:
-        """If the map no longer has it, its position is still of use."""
+        """The place with this id, or the point that the id holds if the map no longer has the place."""
         there = map(self.of_candidate, self.finder.around(asked.lat, asked.lon, 1))
         return next((end for end in there if end.id == str(asked)), None) or self.of_named_point(asked.lat, asked.lon)
 
@@ -189,7 +199,7 @@ class Ends(Directory):
 
     def _end(self, stop: int, end_id: str, platforms: np.ndarray) -> End:
         place = self.stop(stop)
-        if end_id != place.stop_id:  # these belong to the one stop, not to the place
+        if end_id != place.stop_id:  # a code and a platform belong to one stop, not to the whole place
             place = replace(place, code=None, platform=None)
         return End(place, end_id, [self.location(platform) for platform in platforms.tolist()])
 
@@ -201,7 +211,7 @@ class Ends(Directory):
 
     @cached_property
     def _only_timezone(self) -> str | None:
-        """If all stops have the same."""
+        """The time zone of all the stops, or None if they have several."""
         timezones = set(self.timetable.stops.timezone.all())
         return timezones.pop() if len(timezones) == 1 else None
 
@@ -211,13 +221,13 @@ class Ends(Directory):
 
     @cached_property
     def _stop_hub(self) -> np.ndarray:
-        """Per stop: its hub, or if it has none its place."""
+        """Per stop: its hub, or its place if it is in no hub."""
         places = self.timetable.places
         larger = np.append(places.within, NONE)[places.of_stop]
         return np.where(np.append(places.is_hub, False)[larger], larger, places.of_stop)
 
     @cached_property
     def _place_size(self) -> np.ndarray:
-        """Lines at the platforms. The last entry is for stops in no place."""
+        """Per place: its platforms' numbers of lines, added up. An extra last entry serves stops in no place."""
         platforms = self.timetable.places.platforms
         return np.bincount(platforms.owners(), self.line_counts[platforms.items], len(platforms) + 1)

@@ -1,6 +1,7 @@
-"""The candidates for a text: among the stops, the host's names, and the map's places and addresses.
+"""Finds the candidates for a text among the stops, the host's own places, and the map's places and addresses.
 
-The town or district that people add to a name, to say where it is.
+The text may add a town or district to a name, as in "Mill Road, Cambridge". Candidates are CANDIDATE records, which
+`ranking.py` puts in order.
 """
 
 from collections import defaultdict
@@ -21,12 +22,20 @@ from planner.places.ranking import ADDRESSES, CANDIDATE, MAP, OWN, STOPS
 from planner.streets.tables import MAP_KINDS, STREET, Towns
 from planner.timetable.tables import Timetable
 
-# In the unit of `ranking.py`.
-_OWN_IMPORTANCE, _ADDRESS_IMPORTANCE = 3.0, 0.0
-_NO_SUCH_NUMBER = 2.0  # the cost of offering a street for an address that the map lacks
-_NO_STATION = 8.0  # of offering a town for its station
-_BORROWED_NAME = 1.5
-_NO_BETTER = 0.05
+_OWN_IMPORTANCE, _ADDRESS_IMPORTANCE = 3.0, 0.0  # see `ranking.py` for the unit
+
+# Match costs, in the same unit.
+_NO_SUCH_NUMBER = 2.0  # a street is offered for an address that the map lacks
+_NO_STATION = 8.0  # a word for station was typed, but the map's place is none, such as the town itself
+_BORROWED_NAME = 1.5  # a hub has the typed name, but none of its stops has
+_NO_SEPARATOR = 0.9  # no comma sets the town off, so it may be part of the name
+_UNKNOWN_TOWN = 4.0  # the map does not know what follows the comma
+_TEXT_AFTER_TOWN = 1.0  # the town is followed by words that are ignored, or by a genitive ending
+_IN_OTHER_TOWN = 2.5  # the place is near the typed town, but listed in another
+_AT_THE_EDGE = 3.0  # the place is not listed in the town, and lies at its edge. Less in proportion nearer the middle
+
+_COST_TOLERANCE = 0.05  # match costs this close count as equal
+_MOST_TOWN_WORDS = 4
 
 
 class _Matchers(NamedTuple):
@@ -35,14 +44,22 @@ class _Matchers(NamedTuple):
     map: Matcher
 
 
+class TownReading(NamedTuple):
+    """Typed words, split into a town's name and the rest."""
+
+    rest: list[Word]
+    towns: np.ndarray  # the indices of the towns with that name
+    cost: float
+
+
 class PlaceFinder:
     def __init__(self, timetable: Timetable) -> None:
         self._timetable, self._map = timetable, timetable.streets.places
 
     def named(self, text: str) -> np.ndarray:
-        """Those whose whole name this is, in any case and without accents.
+        """The candidates whose whole name is the text, ignoring case and accents.
 
-        A host's name comes first, and a stop's own before the translation of another's.
+        A name that the host gave hides a stop's name, and a stop's own name hides the translation of another stop's.
         """
         if own := self._own_names.get(fold(text)):
             return self.candidates(OWN, np.array(own))
@@ -51,50 +68,51 @@ class PlaceFinder:
         owners = np.unique(places.names.owner[names])
         found = self._without_members(self.candidates(STOPS, owners))
         if len(found) > 1 and not places.is_hub[owners].all():
-            # A hub with no stop of that very name may raise a doubt, but never takes the name from such a stop.
+            # A hub with no stop of this exact name is a guess. It can make the name ambiguous, but cannot win.
             found["is_guess"] = places.is_hub[found["index"]] & ~np.isin(found["index"], places.within[owners])
-            found["misfit"][found["is_guess"]] = _BORROWED_NAME
+            found["match_cost"][found["is_guess"]] = _BORROWED_NAME
         return found
 
     def fitting(self, text: str) -> np.ndarray:
-        """All that fit in some way. Typing errors are mended only if the words as typed find nothing.
+        """All the candidates that match the text in some way.
 
-        If that finds nothing either, a word is left out.
+        Typing errors are allowed for only if the words as typed find no literal match. If there is still no candidate,
+        each word in turn is left out.
         """
         forms = [words(each) for each in dict.fromkeys((text, languages().postcode.sub(" ", text)))]
-        for mending in (False, True):
-            matchers = self._matchers(mending)
-            found = _joined([self._anywhere(matchers, typed) for typed in forms])
+        for allow_typos in (False, True):
+            matchers = self._matchers(allow_typos)
+            found = _concatenated([self._with_or_without_town(matchers, typed) for typed in forms])
             if np.any(found["is_literal"] & ~found["is_guess"]):
                 break
         if "," in text and found["is_guess"].all() and len(self._map.table):
-            on_map = self._on_map(Matcher(self._map.names, mending=False), words(text.rpartition(",")[0]))
-            found = _joined([found, in_unknown_town(self._map.towns, on_map)])
-        return self._without_members(found) if len(found) else self._but_for_a_word(text)
+            on_map = self._on_map(Matcher(self._map.names, allow_typos=False), words(text.rpartition(",")[0]))
+            found = _concatenated([found, in_unknown_town(self._map.towns, on_map)])
+        return self._without_members(found) if len(found) else self._without_one_word(text)
 
-    def _but_for_a_word(self, text: str) -> np.ndarray:
-        """Those that fit if one typed word is left out. They are only guesses."""
-        typed, matchers = words(text), self._matchers(mending=False)
+    def _without_one_word(self, text: str) -> np.ndarray:
+        """The candidates that match if one typed word is left out. They are marked as guesses."""
+        typed, matchers = words(text), self._matchers(allow_typos=False)
         shorter = (typed[:at] + typed[at + 1 :] for at in range(len(typed)))
-        found = _joined([self._named_by(matchers, rest) for rest in shorter if PROPER in roles(rest)])
+        found = _concatenated([self._named_by(matchers, rest) for rest in shorter if PROPER in roles(rest)])
         found = found[found["is_literal"] & ~found["is_guess"]]
         found["is_guess"] = True
         return self._without_members(found)
 
     def similar(self, text: str, count: int) -> np.ndarray:
-        """Stops that are too far off to fit, but worth suggesting."""
+        """Stops whose names are too different to match, but similar enough to suggest."""
         from rapidfuzz import fuzz, process
 
         close = process.extract(fold(text), self._folded, scorer=fuzz.ratio, limit=count, score_cutoff=60)
         return self.candidates(STOPS, self._timetable.places.names.owner[[name for *_, name in close]])
 
     def around(self, lat: float, lon: float, metres: float) -> np.ndarray:
-        """The host's and the map's places, and the addresses, within a straight line."""
+        """The host's places, the map's places and the addresses within `metres` in a straight line."""
         in_band = np.flatnonzero(np.abs(self._map.table["lat"] / DEGREE - lat) <= metres / METRES_PER_DEGREE)
         own = self._timetable.own_places
-        found = _joined(
+        found = _concatenated(
             [
-                self.candidates(OWN, np.flatnonzero(np.diff(own.stop_id.first) == 1)),  # those with no stop
+                self.candidates(OWN, np.flatnonzero(np.diff(own.stop_id.first) == 1)),  # those with no stop_id
                 self.candidates(ADDRESSES, addresses_around(self._map, lat, lon, metres)),
                 self.candidates(MAP, in_band),
             ]
@@ -102,7 +120,7 @@ class PlaceFinder:
         return found[haversine(lat, lon, found["lat"], found["lon"]) <= metres]
 
     def of_kinds(self, found: np.ndarray, kinds: Collection[str]) -> np.ndarray:
-        """With no kinds, all."""
+        """The candidates of these kinds, or all of them if `kinds` is empty."""
         if not kinds:
             return found
         source, index = found["source"], found["index"]
@@ -113,7 +131,7 @@ class PlaceFinder:
         return found[kept]
 
     def candidates(self, source: int, index: np.ndarray, fits: np.ndarray | None = None) -> np.ndarray:
-        """Without `fits`, they fit perfectly."""
+        """CANDIDATE records for indices into one source. Without FIT records in `fits`, they match perfectly."""
         found = records(CANDIDATE, index=index, source=source, town=NONE, is_literal=True)
         if source == STOPS:
             places, stops = self._timetable.places, self._timetable.stops
@@ -127,63 +145,63 @@ class PlaceFinder:
             found["lat"], found["lon"], found["town"] = table["lat"] / DEGREE, table["lon"] / DEGREE, table["town"]
             found["importance"] = table["importance"] if source == MAP else _ADDRESS_IMPORTANCE
         if fits is not None:
-            for field in ("misfit", "is_literal", "is_guess"):
+            for field in ("match_cost", "is_literal", "is_guess"):
                 found[field] = fits[field]
         return found
 
-    def _matchers(self, mending: bool) -> _Matchers:
+    def _matchers(self, allow_typos: bool) -> _Matchers:
         indexes = self._timetable.places.names, self._timetable.own_places.names, self._map.names
-        return _Matchers(*(Matcher(index, mending, self._operators) for index in indexes))
+        return _Matchers(*(Matcher(index, allow_typos, self._operators) for index in indexes))
 
-    def _anywhere(self, matchers: _Matchers, typed: list[Word]) -> np.ndarray:
+    def _with_or_without_town(self, matchers: _Matchers, typed: list[Word]) -> np.ndarray:
         towns = self._map.towns
-        in_towns = (within(towns, each, self._named_by(matchers, each.rest)) for each in town_readings(towns, typed))
-        return _joined([self._named_by(matchers, typed), *in_towns])
+        in_towns = (in_town(towns, each, self._named_by(matchers, each.rest)) for each in town_readings(towns, typed))
+        return _concatenated([self._named_by(matchers, typed), *in_towns])
 
     def _named_by(self, matchers: _Matchers, typed: list[Word]) -> np.ndarray:
         fits = {STOPS: matchers.stops.fits(typed), OWN: matchers.own.fits(typed)}
         found = [self.candidates(source, each["owner"], each) for source, each in fits.items() if len(each)]
-        return _joined([*found, self._on_map(matchers.map, typed)])
+        return _concatenated([*found, self._on_map(matchers.map, typed)])
 
     def _on_map(self, matcher: Matcher, typed: list[Word]) -> np.ndarray:
         if not len(self._map.table):
-            return _joined([])
+            return _concatenated([])
         fits = matcher.fits(typed)
         found = self.candidates(MAP, fits["owner"], fits)
         is_no_station = fits["adds_station"] & ~self._map.table["is_station"][fits["owner"]]
-        found["misfit"][is_no_station] += _NO_STATION
+        found["match_cost"][is_no_station] += _NO_STATION
         found["is_guess"] |= is_no_station
-        return _joined([found, *(self._houses(matcher, house) for house in house_readings(typed))])
+        return _concatenated([found, *(self._houses(matcher, house) for house in house_readings(typed))])
 
     def _houses(self, matcher: Matcher, house: House) -> np.ndarray:
-        """The addresses; and as guesses, the streets that lack the number."""
+        """The addresses that match, and as guesses the matching streets that lack the house number."""
         fits = matcher.fits(house.street)
         fits = fits[self._map.table["kind"][fits["owner"]] == STREET]
         addresses, on, label_costs = houses_on(self._map, fits["owner"], house.label)
         found = self.candidates(ADDRESSES, addresses, fits[on])
-        found["misfit"] += label_costs
+        found["match_cost"] += label_costs
         found["is_guess"] |= fits["is_part"][on]  # 12 Mill Road is not 12 Upper Mill Road
 
         lacking = np.delete(fits, on)
         lacking = lacking[~lacking["is_part"]]
         streets = self.candidates(MAP, lacking["owner"], lacking)
-        streets["misfit"] += _NO_SUCH_NUMBER
+        streets["match_cost"] += _NO_SUCH_NUMBER
         streets["is_guess"] = True
-        return _joined([found, streets])
+        return _concatenated([found, streets])
 
     def _without_members(self, found: np.ndarray) -> np.ndarray:
-        """A hub or station stands for its stops, unless one of those fits better."""
+        """Drop each stop whose hub or station is a candidate too, unless the stop matches better."""
         places, at = self._timetable.places, np.flatnonzero(found["source"] == STOPS)
         if len(at) < 2:
             return found
-        index, misfit = found["index"][at], found["misfit"][at]
-        best = np.full(len(places.stop) + 1, np.inf, np.float32)  # the last is for NONE
-        np.minimum.at(best, index, misfit)
-        return np.delete(found, at[best[places.within[index]] <= misfit + _NO_BETTER])
+        index, match_cost = found["index"][at], found["match_cost"][at]
+        best = np.full(len(places.stop) + 1, np.inf, np.float32)  # the last entry is for NONE
+        np.minimum.at(best, index, match_cost)
+        return np.delete(found, at[best[places.within[index]] <= match_cost + _COST_TOLERANCE])
 
     @cached_property
     def _operators(self) -> set[str]:
-        """What they may be called in one word: by their name, or by its initials."""
+        """Each agency's one-word name, or its initials if its name has several words."""
         names = (words(name) for name in self._timetable.agencies.name.all())
         short = {name[0].text if len(name) == 1 else "".join(word.text[0] for word in name) for name in names}
         return {text for text in short if len(text) >= 3}
@@ -201,73 +219,63 @@ class PlaceFinder:
         return indices([fold(name) for name in self._timetable.own_places.names.name.all()])
 
 
+def town_readings(towns: Towns, typed: list[Word]) -> Iterator[TownReading]:
+    """Each way to read a town at the start or end of the words. A comma and a county or country may follow it."""
+    count = len(typed)
+    at_separator = [at in (0, count) or typed[at - 1].part != typed[at].part for at in range(count + 1)]
+    spans = [
+        (start, end)
+        for start in range(count)
+        for end in range(start + 1, min(start + _MOST_TOWN_WORDS, count) + 1)
+        if end - start < count and (start == 0 or end == count or (at_separator[start] and at_separator[end]))
+    ]
+    keys = encoded([plain(typed[start:end]) for start, end in spans])
+    firsts, lasts = towns.key.searchsorted(keys).tolist(), towns.key.searchsorted(keys, "right").tolist()
+    for (start, end), first, last in zip(spans, firsts, lasts, strict=True):
+        if first < last:
+            cost = 0.0 if at_separator[start] and at_separator[end] else _NO_SEPARATOR
+            if start > 0 and end < count:
+                cost += _TEXT_AFTER_TOWN
+            yield TownReading(typed[:start] if start else typed[end:], towns.key_town[first:last], cost)
+    first_word = typed[0].text if count > 1 else ""
+    # The first word may be a town in the genitive, as Tampere is in the Finnish "Tampereen rautatieasema".
+    for key in encoded(languages().before_genitive(first_word)):
+        if len(found := towns.key_town[towns.key.searchsorted(key) : towns.key.searchsorted(key, "right")]):
+            yield TownReading(typed[1:], found, _NO_SEPARATOR + _TEXT_AFTER_TOWN)
+
+
+def in_town(towns: Towns, reading: TownReading, found: np.ndarray) -> np.ndarray:
+    """The candidates that may be in the town. A candidate that is not listed in it gets a higher match cost."""
+    table = towns.table[reading.towns]
+    metres = haversine(found["lat"][:, None], found["lon"][:, None], table["lat"] / DEGREE, table["lon"] / DEGREE)
+    share_of_radius = (metres / table["radius"]).min(axis=1)
+    is_listed = np.isin(found["town"], reading.towns)
+    doubt = _AT_THE_EDGE * share_of_radius + _IN_OTHER_TOWN * (found["town"] != NONE)
+    found["match_cost"] += reading.cost + np.where(is_listed, 0, doubt)
+    # A place listed in another town may still be in this one, as a village may be in a city. That is accepted only
+    # for a mapped town, since the extent of a town that only addresses name is not known.
+    may_be_in = (share_of_radius <= 1) & ((found["town"] == NONE) | table["is_mapped"].any())
+    return found[is_listed | may_be_in]
+
+
+def in_unknown_town(towns: Towns, found: np.ndarray) -> np.ndarray:
+    """Raise the cost of candidates for the text before a comma, when the map does not know the town after it.
+
+    They also become guesses, unless the map names no town at all.
+    """
+    found["match_cost"] += _UNKNOWN_TOWN
+    found["is_guess"] |= len(towns.key) > 0
+    return found
+
+
 def indices(texts: list[str]) -> dict[str, list[int]]:
+    """The positions in the list at which each text occurs."""
     found = defaultdict(list)
     for index, text in enumerate(texts):
         found[text].append(index)
     return dict(found)
 
 
-def _joined(parts: list[np.ndarray]) -> np.ndarray:
+def _concatenated(parts: list[np.ndarray]) -> np.ndarray:
     parts = [part for part in parts if len(part)]
     return parts[0] if len(parts) == 1 else np.concatenate([np.empty(0, CANDIDATE), *parts], dtype=CANDIDATE)
-
-
-_LONGEST = 4  # words of a town's name
-# Costs, in the unit of `ranking.py`.
-_UNPARTED = 0.9  # no comma sets the town off, so it may belong to the name
-_UNKNOWN = 4.0
-_UNREAD = 1.0  # something follows the town
-_ONLY_NEAR, _AT_THE_EDGE = 2.5, 3.0  # the place is near the town but not listed in it; more, the further out it is
-
-
-class InTown(NamedTuple):
-    rest: list[Word]
-    towns: np.ndarray  # those of the name that was given
-    cost: float
-
-
-def town_readings(towns: Towns, typed: list[Word]) -> Iterator[InTown]:
-    """The ways to read a town at the start or the end. A county or country may follow it, after a comma."""
-    count = len(typed)
-    parted = [at in (0, count) or typed[at - 1].part != typed[at].part for at in range(count + 1)]
-    spans = [
-        (start, end)
-        for start in range(count)
-        for end in range(start + 1, min(start + _LONGEST, count) + 1)
-        if end - start < count and (start == 0 or end == count or (parted[start] and parted[end]))
-    ]
-    keys = encoded([plain(typed[start:end]) for start, end in spans])
-    firsts, lasts = towns.key.searchsorted(keys).tolist(), towns.key.searchsorted(keys, "right").tolist()
-    for (start, end), first, last in zip(spans, firsts, lasts, strict=True):
-        if first < last:
-            cost = 0 if parted[start] and parted[end] else _UNPARTED
-            cost += _UNREAD * (start > 0 and end < count)
-            yield InTown(typed[:start] if start else typed[end:], towns.key_town[first:last], cost)
-    first_word = typed[0].text if count > 1 else ""
-    for key in encoded(languages().before_genitive(first_word)):  # Tampereen rautatieasema
-        if len(found := towns.key_town[towns.key.searchsorted(key) : towns.key.searchsorted(key, "right")]):
-            yield InTown(typed[1:], found, _UNPARTED + _UNREAD)
-
-
-def within(towns: Towns, reading: InTown, found: np.ndarray) -> np.ndarray:
-    """The candidates that may be in the town, with the cost of any doubt added."""
-    table = towns.table[reading.towns]
-    metres = haversine(found["lat"][:, None], found["lon"][:, None], table["lat"] / DEGREE, table["lon"] / DEGREE)
-    outward = (metres / table["radius"]).min(axis=1)
-    is_listed = np.isin(found["town"], reading.towns)
-    doubt = _AT_THE_EDGE * outward + _ONLY_NEAR * (found["town"] != NONE)
-    found["misfit"] += reading.cost + np.where(is_listed, 0, doubt)
-    # A village may lie in a mapped city. Of a town that only addresses name, no such thing is known.
-    may_be_in = (outward <= 1) & ((found["town"] == NONE) | table["is_mapped"].any())
-    return found[is_listed | may_be_in]
-
-
-def in_unknown_town(towns: Towns, found: np.ndarray) -> np.ndarray:
-    """Candidates for what came before a comma, where the map does not know what came after.
-
-    They are only guesses, unless the map names no town at all.
-    """
-    found["misfit"] += _UNKNOWN
-    found["is_guess"] |= len(towns.key) > 0
-    return found

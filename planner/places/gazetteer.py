@@ -1,4 +1,4 @@
-"""From what a user types to a place."""
+"""Resolves what a user types to a place, or raises an error that lists choices or suggestions."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
@@ -14,27 +14,31 @@ from planner.places.ends import End, Ends
 from planner.places.finder import indices
 from planner.places.ids import POINT, as_pair, parse_point
 from planner.places.match import Match
-from planner.places.ranking import ADDRESSES, MAP, WHOLE, Position, plausible, ranked, whole_name_twins
+from planner.places.ranking import ADDRESSES, MAP, WHOLE_NAME, Position, plausible, ranked, served_if_any
 
 Place = str | tuple[float, float]
 
-_LISTED, _SUGGESTED = 10, 3
+_LISTED = 10  # choices shown for an ambiguous name
+_SUGGESTED = 3  # places suggested for an unknown name
 
 
 class Gazetteer(Ends):
-    # Where a user is at hand: given the text and the places that it fits, the one that is meant.
+    """A timetable's directory, extended to look up places by text."""
+
+    # Set if a user can be asked: it takes an ambiguous text and its matches, and returns the match that was meant.
     ask: Callable[[str, list[Match]], Match] | None = None
 
     def resolve(self, text: Any, exactly: bool = False, near: Position | None = None) -> End:
-        """An id, else `lat,lon`, else the place that a name, code or address evidently means.
+        """The place that the text means: an id, else `lat,lon`, else an unambiguous name, stop code or address.
 
-        `exactly` takes only whole names that no other place has, for where nobody would see what was matched.
+        With `exactly`, a name must be whole and belong to only one place. That is for callers whose user would not see
+        what was matched.
         """
         text = _checked(text)
         return self._one_of(text, self._exactly(text) if exactly else self._choices(text, near))
 
     def resolve_ends(self, origin: Any, destination: Any) -> tuple[End, End]:
-        """Each end helps to tell what the other means."""
+        """Resolve both ends of a journey. For an ambiguous name, places near the other end are preferred."""
         origin, destination = _checked(origin), _checked(destination)
         starts = self._choices(origin, None)
         if len(starts) > 1 and len(ends := self._choices(destination, None)) == 1:
@@ -43,7 +47,7 @@ class Gazetteer(Ends):
         return start, self.resolve(destination, near=start.position)
 
     def resolve_list(self, parts: Sequence[str]) -> list[End]:
-        """Places from a list that was split at commas, though a point, a name or an address may hold one."""
+        """Resolve a list that was split at commas, rejoining the parts of a point, name or address that has one."""
         for length in range(len(parts), 1, -1):
             for text in (", ".join(parts[:length]), ",".join(parts[:length])):
                 is_point = POINT.fullmatch(text) and not all(part in self.stop_index for part in parts[:2])
@@ -53,17 +57,17 @@ class Gazetteer(Ends):
         return [self.resolve(parts[0]), *self.resolve_list(parts[1:])] if parts else []
 
     def search(self, text: Any, count: int, near: Any = None, kinds: Collection[str] = ()) -> list[Match]:
-        """The best matches for a name, or the stops nearest to `lat,lon`. `kinds` asks for other kinds, or fewer."""
+        """The best matches for a name, or the stops nearest to `lat,lon`. `kinds` chooses the kinds of place."""
         text = _checked(text)
         if text not in self.stop_index and (point := parse_point(text)):
             nearby = islice(self.nearby(*point, kinds or ("stop",)), count)
             return [self.describe(end, round(metres)) for end, metres in nearby]
         centre = None if near is None else self.resolve(near).position
         ends = (end for end in self._matches(text, centre, kinds) if not kinds or end.place.kind in kinds)
-        return [self.describe(end) for end in islice(_each_once(ends), count)]
+        return [self.describe(end) for end in islice(_without_duplicates(ends), count)]
 
     def _choices(self, text: str, near: Position | None) -> list[End]:
-        """The one evident place, or those that are plausible, or none."""
+        """The places that the text may mean: one if it is unambiguous, several to choose from, or none."""
         if ends := self.by_id(text):
             return ends
         if point := parse_point(text):
@@ -84,10 +88,10 @@ class Gazetteer(Ends):
         if point := parse_point(text):
             return [self.of_point(*point)]
         found = self.finder.named(text)
-        return self._ends(whole_name_twins(found) if len(found) else self._whole_on_map(text))
+        return self._ends(served_if_any(found) if len(found) else self._whole_on_map(text))
 
     def _named(self, text: str) -> np.ndarray:
-        """A stop with no service gives way to a place of its name on the map."""
+        """The candidates with this whole name. If all are stops with no service, the map's are preferred."""
         named = self.finder.named(text)
         if len(named) and np.isinf(named["importance"]).all() and len(on_map := self._whole_on_map(text)):
             return on_map
@@ -97,10 +101,10 @@ class Gazetteer(Ends):
         """The map's places and addresses that the text names in full."""
         found = self.finder.fitting(text)
         on_map = np.isin(found["source"], (MAP, ADDRESSES))
-        return ranked(found[on_map & (found["misfit"] < WHOLE) & ~found["is_guess"]], None)
+        return ranked(found[on_map & (found["match_cost"] < WHOLE_NAME) & ~found["is_guess"]], None)
 
     def _matches(self, text: str, near: Position | None, kinds: Collection[str]) -> Iterator[End]:
-        """In the order in which `resolve` tries them. A place may come again."""
+        """All matching places, in the order in which `resolve` tries them. A place may occur more than once."""
         yield from self.by_id(text)
         yield from map(self.of_candidate, ranked(self._named(text), near))
         yield from self._with_code(text)
@@ -133,15 +137,15 @@ class Gazetteer(Ends):
         return [self.of_stop(stop) for stop in self._by_code.get(text.casefold(), [])[:100]]
 
     def _ends(self, found: np.ndarray) -> list[End]:
-        """Enough to list, and to know that there are more."""
-        return list(islice(_each_once(map(self.of_candidate, found)), _LISTED + 1))
+        """The ends for the first candidates: one more than are listed, to show whether there are more."""
+        return list(islice(_without_duplicates(map(self.of_candidate, found)), _LISTED + 1))
 
     @cached_property
     def _by_code(self) -> dict[str, list[int]]:
         return indices([code.casefold() for code in self.timetable.stops.code.all()])
 
 
-def _each_once(ends: Iterable[End]) -> Iterator[End]:
+def _without_duplicates(ends: Iterable[End]) -> Iterator[End]:
     seen = set()
     for end in ends:
         if end.id not in seen:

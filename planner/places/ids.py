@@ -1,4 +1,4 @@
-"""The ids of places that are not one stop, and points."""
+"""Parses and formats points, and the ids of places that are not a single stop."""
 
 import re
 from typing import Any, NamedTuple
@@ -9,7 +9,7 @@ from planner.base.errors import InputError
 from planner.base.messages import message
 
 PLACE = "place:"  # before a stop's id: the stops of its name around it
-HUB = "hub:"  # before a stop's id: the stops around it whose names differ only in a platform's mark
+HUB = "hub:"  # before a stop's id: the stops around it whose names differ only in a platform's letter or number
 
 POINT = re.compile(r"\(?\s*([-+]?\d+(?:\.\d+)?)\s*,\s*([-+]?\d+(?:\.\d+)?)\s*\)?")
 _DEGREES = r"-?[0-9]{1,3}\.[0-9]{1,7}"
@@ -17,12 +17,15 @@ _MAP_ID = re.compile(rf"(address|street|landmark|area):({_DEGREES})/({_DEGREES})
 
 
 class MapId(NamedTuple):
-    """It holds the position, so it outlasts a change of the map. It has no comma, so it can stand in a list."""
+    """The id of an address, street, landmark or area.
+
+    It holds the position, so it still works after the map changes. It has no comma, so it can be part of a list.
+    """
 
     kind: str
     lat: float
     lon: float
-    tag: str  # tells the places at one position apart
+    tag: str  # a hash of the name, which tells the places at one position apart
 
     @classmethod
     def of(cls, kind: str, lat: float, lon: float, name: str) -> "MapId":
@@ -33,7 +36,7 @@ class MapId(NamedTuple):
 
 
 def lead_of(text: str) -> str:
-    """PLACE or HUB, or "" for an id with neither."""
+    """The id's prefix: PLACE, HUB, or "" if it has neither."""
     return next((lead for lead in (PLACE, HUB) if text.startswith(lead)), "")
 
 

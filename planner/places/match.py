@@ -1,4 +1,4 @@
-"""A place that a search by name or position found: its fields and its text."""
+"""The result of a search for places by name or position: its fields, and how it is printed."""
 
 from typing import Annotated
 
@@ -9,7 +9,7 @@ from planner.timetable.entities import Stop
 
 
 class Match(Stop, frozen=True, kw_only=True):
-    """A place, with what tells it from others of its name."""
+    """A place, with the details that tell it from other places of the same name."""
 
     id: Annotated[str, about("To give as a place.")]
     modes: Annotated[
@@ -53,7 +53,7 @@ def _whereabouts(match: Match) -> str:
 
 
 def _kind(match: Match) -> str:
-    """A stop's modes, or what else it is."""
+    """A stop's modes, or the kind of any other place."""
     return (
         "/".join(said(f"mode_{mode}") for mode in match.modes) if match.kind == "stop" else said(f"kind_{match.kind}")
     )

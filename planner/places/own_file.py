@@ -1,6 +1,6 @@
-"""What is asked of a latitude and a longitude that a user wrote.
+"""Reads the CSV file in which a host names places of its own. Any doubtful row is an error.
 
-The CSV in which a host gives names of its own. A row in doubt is an error.
+The checks on positions also serve other files in which users give a latitude and a longitude.
 """
 
 import numpy as np
@@ -16,24 +16,8 @@ from planner.places.ends import Ends
 from planner.timetable.directory import Directory
 from planner.timetable.tables import OwnPlaces
 
-
-def check_degrees(table: Table, lat: np.ndarray, lon: np.ndarray, rows: np.ndarray | bool = True) -> None:
-    """`rows` marks those that must have a position."""
-    for name, degrees, most in (("lat", lat, 90), ("lon", lon, 180)):
-        if (outside := ~(np.abs(degrees) <= most) & rows).any():
-            raise InputError(f"{table.describe(outside, name)} must be degrees of WGS 84, from -{most} to {most}.")
-
-
-def metres_to_a_stop(directory: Directory, lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
-    """From each point to the nearest stop with service. Infinite if there is none, or the point is off the globe."""
-    metres, on_globe = np.full(len(lat), np.inf), (np.abs(lat) <= 90) & (np.abs(lon) <= 180)
-    if on_globe.any():
-        metres[on_globe], _ = directory.served.nearest_to_each(lat[on_globe], lon[on_globe])
-    return metres
-
-
 _ALIASES = {"latitude": "lat", "longitude": "lon", "lng": "lon"}
-_ASTRAY = 100_000  # metres from every stop
+_TOO_FAR = 100_000  # metres. A place this far from every stop is taken to be a mistake
 
 
 def read_own_places(file: Document, ends: Ends, encoding: str | None) -> OwnPlaces:
@@ -44,9 +28,9 @@ def read_own_places(file: Document, ends: Ends, encoding: str | None) -> OwnPlac
     _check_positions(table, ends, lat, lon)
 
     stops = [ends.of_stop_id(stop_id) for stop_id in stop_ids]
-    is_lost = np.array([not each for each in stops]) & np.isnan(lat)
-    _refuse(table, is_lost & ~table.given("stop_id"), "name", "needs a stop_id, or lat and lon")
-    _refuse(table, is_lost, "stop_id", "is not in the feed. Mend it, or give lat and lon to fall back on")
+    is_unresolved = np.array([not each for each in stops]) & np.isnan(lat)
+    _refuse(table, is_unresolved & ~table.given("stop_id"), "name", "needs a stop_id, or lat and lon")
+    _refuse(table, is_unresolved, "stop_id", "is not in the feed. Mend it, or give lat and lon to fall back on")
     _refuse(table, np.array([len(each) > 1 for each in stops]), "stop_id", "is in several feeds. Write FEED:ID")
     for row, found in enumerate(stops):
         if found and found[0].position:
@@ -68,10 +52,25 @@ def _check_positions(table: Table, ends: Ends, lat: np.ndarray, lon: np.ndarray)
     check_degrees(table, lat, lon, given)
     if not len(ends.served):  # no stop has a position to compare with
         return
-    is_astray = given & (metres_to_a_stop(ends, lat, lon) > _ASTRAY)
+    is_too_far = given & (metres_to_a_stop(ends, lat, lon) > _TOO_FAR)
     _refuse(
-        table, is_astray, "name", f"is over {_ASTRAY // 1000} km from every stop. See whether lat and lon are swapped"
+        table, is_too_far, "name", f"is over {_TOO_FAR // 1000} km from every stop. See whether lat and lon are swapped"
     )
+
+
+def check_degrees(table: Table, lat: np.ndarray, lon: np.ndarray, rows: np.ndarray | bool = True) -> None:
+    """Raise an error if a position is missing or off the globe. `rows` marks the rows that must have a position."""
+    for name, degrees, most in (("lat", lat, 90), ("lon", lon, 180)):
+        if (outside := ~(np.abs(degrees) <= most) & rows).any():
+            raise InputError(f"{table.describe(outside, name)} must be degrees of WGS 84, from -{most} to {most}.")
+
+
+def metres_to_a_stop(directory: Directory, lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
+    """The metres from each point to the nearest served stop; infinite if there is none or the point is invalid."""
+    metres, on_globe = np.full(len(lat), np.inf), (np.abs(lat) <= 90) & (np.abs(lon) <= 180)
+    if on_globe.any():
+        metres[on_globe], _ = directory.served.nearest_to_each(lat[on_globe], lon[on_globe])
+    return metres
 
 
 def _refuse(table: Table, rows: np.ndarray, column: str, fault: str) -> None:
