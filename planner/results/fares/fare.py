@@ -1,4 +1,4 @@
-"""A fare, as results give it. In JSON an amount is text, with its currency's digits."""
+"""A fare and its tickets: their fields and their text. In JSON, an amount is text with its currency's digits."""
 
 from decimal import Decimal
 from typing import Annotated
@@ -17,11 +17,11 @@ class Ticket(Declared, kw_only=True):
         Decimal, about("Its price in the currency, as decimal text. Negative for a discount on a transfer.")
     ]
     currency: Annotated[str, about("The ISO 4217 code, such as EUR.")]
-    legs: Annotated[list[int], about("Those that it covers, as positions in the journey's legs, from 0.")]
-    zones: Annotated[list[str], about("Those of its rides that decide the price, in the order of travel.")] = []
-    valid_zones: Annotated[list[str], about("Of a zone ticket: all those in which it holds.")] = []
+    legs: Annotated[list[int], about("The legs that it covers, as positions in the journey's legs, from 0.")]
+    zones: Annotated[list[str], about("The zones of its rides that decide the price, in the order of travel.")] = []
+    valid_zones: Annotated[list[str], about("For a zone ticket: all the zones in which it is valid.")] = []
     transfer_duration: Annotated[int | None, about("Seconds for which it allows changes, if that is limited.")] = None
-    rider_category: Annotated[str | None, about("Its name. Null for a price that anyone pays.")] = None
+    rider_category: Annotated[str | None, about("The category's name. Null for a price that anyone pays.")] = None
     fare_media: Annotated[str | None, about("The name of a medium on which it has this price.")] = None
 
 

@@ -12,14 +12,14 @@ from planner.results.fares.v2 import v2_offers
 
 
 class NoFare(NamedTuple):
-    """Why a journey has none."""
+    """Why a journey has no fare."""
 
     unpriced_legs: Sequence[int] = ()
-    currencies: Sequence[str] = ()  # where every ride has a price, but not in one currency
+    currencies: Sequence[str] = ()  # set if every ride has a price, but not all in one currency
 
 
 def find_fare(riders: Mapping[str, Rider], rides: Sequence[Ride]) -> Fare | NoFare:
-    """`riders` are by feed, for those that have fares."""
+    """The cheapest fare in a single currency. `riders` has an entry for each feed that has fares, by its name."""
     if not rides:
         tariffs = [rider.tariff for rider in riders.values()]
         return next((Fare(each.zero, each.currency, []) for each in tariffs if each.zero is not None), NoFare())

@@ -1,4 +1,4 @@
-"""Who pays, and which prices are open to them."""
+"""Who pays and how (the rider category and the fare medium), and which prices that rider is eligible for."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -14,21 +14,21 @@ from planner.results.fares.fare import Ticket
 
 @dataclass(frozen=True)
 class Rider:
-    """Under one feed's tariff."""
+    """The rider as one feed's tariff sees them."""
 
     tariff: Tariff
     categories: list[str]
-    media: list[str]  # none stands for any
+    media: list[str]  # empty if any medium will do
 
     @property
     def needs_category(self) -> bool:
-        """The tariff's prices go by category, and it does not say which is an adult's."""
+        """Whether the user must choose a category: prices depend on it, and none is known to be an adult's."""
         rules = self.tariff.rules
         if self.categories or not isinstance(rules, FaresV2):
             return False
         return any(price.category for prices in rules.products.values() for price in prices)
 
-    def open_prices(self, prices: Iterable[Price]) -> list[Price]:
+    def eligible_prices(self, prices: Iterable[Price]) -> list[Price]:
         return [
             price
             for price in prices
@@ -50,10 +50,10 @@ class Rider:
 
 
 def ordinary_prices(prices: Sequence[Price]) -> list[Price]:
-    """Of all the prices that are open for one ride, those that a rider can count on.
+    """The eligible prices of one ride, without those whose names suggest that they are for somebody else.
 
     Many feeds have no categories, and tell a child's or a dog's ticket from an adult's only by its name. A name may
-    mislead, as Veterans Express does, so a price that sounds like a concession stands where there is no other.
+    mislead, as Veterans Express does, so a price that sounds like a concession is kept if there is no other.
     """
     ordinary = [price for price in prices if price.named_for != "concession"] or list(prices)
     for_adults = [price for price in ordinary if price.named_for == "adult"]
@@ -61,7 +61,7 @@ def ordinary_prices(prices: Sequence[Price]) -> list[Price]:
 
 
 def _undercuts(price: Price, for_adults: list[Price]) -> bool:
-    """Whether a price that does not say whom it is for is below all those that are named as an adult's."""
+    """Whether a price that does not say whom it is for is below every comparable price that is named as an adult's."""
     if price.category or price.named_for or price.amount is None:
         return False
     alike = [each for each in for_adults if each.currency == price.currency and each.medium in ("", price.medium)]
@@ -69,24 +69,24 @@ def _undercuts(price: Price, for_adults: list[Price]) -> bool:
 
 
 def find_riders(tariffs: dict[str, Tariff], category: str | None, medium: str | None) -> dict[str, Rider]:
-    """By feed. In one that lacks the category or the medium, the rider is an adult, or uses any."""
+    """The rider for each feed. A feed that lacks the category charges an adult; one that lacks the medium takes any."""
     listed = {feed: tariff.categories for feed, tariff in tariffs.items()}
     # Many feeds list only their concessions, and an adult must not be taken for a "Young adult" there.
-    if category and category.casefold() == "adult" and not any(_named(category, own) for own in listed.values()):
+    if category and category.casefold() == "adult" and not any(_exact_ids(category, own) for own in listed.values()):
         category = None
-    categories = _chosen("rider_category", category, listed)
-    media = _chosen("fare_media", medium, {feed: tariff.media for feed, tariff in tariffs.items()})
+    categories = _chosen_ids("rider_category", category, listed)
+    media = _chosen_ids("fare_media", medium, {feed: tariff.media for feed, tariff in tariffs.items()})
     return {
         feed: Rider(tariff, categories[feed] or tariff.adult_categories, media[feed])
         for feed, tariff in tariffs.items()
     }
 
 
-def _chosen(option: str, text: str | None, names: dict[str, dict[str, str]]) -> dict[str, list[str]]:
+def _chosen_ids(option: str, text: str | None, names: dict[str, dict[str, str]]) -> dict[str, list[str]]:
     """For each feed, the ids that the text stands for."""
     if text is None:
         return {feed: [] for feed in names}
-    found = {feed: _matching(option, text.removeprefix(f"{feed}:"), own) for feed, own in names.items()}
+    found = {feed: _matching_ids(option, text.removeprefix(f"{feed}:"), own) for feed, own in names.items()}
     if any(found.values()):
         return found
     pairs = dict.fromkeys(pair for own in names.values() for pair in own.items())
@@ -95,9 +95,12 @@ def _chosen(option: str, text: str | None, names: dict[str, dict[str, str]]) -> 
     raise InputError(message(f"unknown_{option}", text=text, choices=_choices(pairs)), option=option)
 
 
-def _matching(option: str, text: str, names: dict[str, str]) -> list[str]:
-    """The ids that have this id or name; or else the one whose name has a word that starts with each of its words."""
-    if named := _named(text, names):
+def _matching_ids(option: str, text: str, names: dict[str, str]) -> list[str]:
+    """The ids that the text matches exactly, or else by the starts of words in a name.
+
+    For example, "sen" matches "Senior/Disabled Clipper". It is an error if the text fits several different names.
+    """
+    if named := _exact_ids(text, names):
         return named
     typed = _words(text)
     fitting = {
@@ -110,7 +113,8 @@ def _matching(option: str, text: str, names: dict[str, str]) -> list[str]:
     return list(fitting)
 
 
-def _named(text: str, names: dict[str, str]) -> list[str]:
+def _exact_ids(text: str, names: dict[str, str]) -> list[str]:
+    """The ids whose id or name is the text."""
     if text in names:
         return [text]
     return [own_id for own_id, name in names.items() if fold(text) in (fold(own_id), fold(name))]

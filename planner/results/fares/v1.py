@@ -1,4 +1,4 @@
-"""Fares v1: each fare is one ticket, for one ride or several."""
+"""The offers under GTFS Fares v1, where each fare is one ticket for one ride or several."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -11,12 +11,12 @@ from planner.results.fares.offers import Offer, Ride, Unpriced
 from planner.results.fares.riders import Rider, ordinary_prices
 
 
-class Use(NamedTuple):
+class FareUse(NamedTuple):
     """A fare that is valid for some rides."""
 
     fare: FareClass
     rides: Sequence[Ride]
-    listed_zones: list[str]
+    listed_zones: list[str]  # the `contains_id` zones of the fare's matching rules
 
     @property
     def legs(self) -> tuple[int, ...]:
@@ -24,49 +24,59 @@ class Use(NamedTuple):
 
 
 def v1_offers(rules: FaresV1, rider: Rider, rides: Sequence[Ride]) -> list[Offer]:
-    alone = {ride.leg: _valid_fares(rules, [ride]) for ride in rides}
-    uses = [*_unbroken_uses(rules, rides, alone), *_resumed_uses(rules, rides, alone)]
+    """Find every fare that is valid for some of the rides, then drop the uses that the rules forbid."""
+    fares_by_leg = {ride.leg: _valid_fares(rules, [ride]) for ride in rides}
+    uses = [*_consecutive_uses(rules, rides, fares_by_leg), *_resumed_uses(rules, rides, fares_by_leg)]
     uses = [use for use in uses if _allows_changes(use)]
     uses = _at_ordinary_prices(uses, rider)
-    uses = _entry_to_exit(_whole_boardings(uses, rides), rides)
+    uses = _without_split_through_fares(_without_split_boardings(uses, rides), rides)
     return [offer for use in uses for offer in _offers(rules, rider, use)]
 
 
-def _stretches(rides: Sequence[Ride]) -> Iterator[Sequence[Ride]]:
+def _spans(rides: Sequence[Ride]) -> Iterator[Sequence[Ride]]:
+    """Every slice of one or more rides."""
     for first in range(len(rides)):
         for last in range(first, len(rides)):
             yield rides[first : last + 1]
 
 
-def _unbroken_uses(rules: FaresV1, rides: Sequence[Ride], alone: dict[int, dict[int, list[str]]]) -> Iterator[Use]:
-    for stretch in _stretches(rides):
-        if not all(ride.follows_on for ride in stretch[1:]):
+def _consecutive_uses(
+    rules: FaresV1, rides: Sequence[Ride], fares_by_leg: dict[int, dict[int, list[str]]]
+) -> Iterator[FareUse]:
+    """The uses for rides that follow each other directly.
+
+    `fares_by_leg` has the `_valid_fares` of each ride by itself.
+    """
+    for span in _spans(rides):
+        if not all(ride.follows_on for ride in span[1:]):
             continue
-        valid = alone[stretch[0].leg]
-        if len(stretch) > 1:
-            # A zone ticket is checked ride by ride, and any other against the stretch as a whole.
+        valid = fares_by_leg[span[0].leg]
+        if len(span) > 1:
+            # A zone ticket is checked ride by ride, and any other ticket against the span as a whole.
             valid = {
                 fare: zones
                 for fare, zones in valid.items()
-                if rules.fares[fare].covers_zones and all(fare in alone[ride.leg] for ride in stretch)
+                if rules.fares[fare].covers_zones and all(fare in fares_by_leg[ride.leg] for ride in span)
             }
-            whole = _valid_fares(rules, stretch)
+            whole = _valid_fares(rules, span)
             valid |= {fare: zones for fare, zones in whole.items() if not rules.fares[fare].covers_zones}
         for fare in sorted(valid):
-            yield Use(rules.fares[fare], stretch, valid[fare])
+            yield FareUse(rules.fares[fare], span, valid[fare])
 
 
-def _resumed_uses(rules: FaresV1, rides: Sequence[Ride], alone: dict[int, dict[int, list[str]]]) -> Iterator[Use]:
-    """A ticket with a time limit still holds after a stay, or a ride that it does not cover."""
+def _resumed_uses(
+    rules: FaresV1, rides: Sequence[Ride], fares_by_leg: dict[int, dict[int, list[str]]]
+) -> Iterator[FareUse]:
+    """The uses with a gap: a ticket with a time limit is still valid after a stay, or a ride on another ticket."""
     position = {ride.leg: index for index, ride in enumerate(rides)}
-    for number in sorted({fare for valid in alone.values() for fare in valid}):
+    for number in sorted({fare for valid in fares_by_leg.values() for fare in valid}):
         fare = rules.fares[number]
         if fare.seconds is None or fare.by_ends:
             continue
-        for stretch in _stretches([ride for ride in rides if number in alone[ride.leg]]):
-            skips = position[stretch[-1].leg] - position[stretch[0].leg] >= len(stretch)
-            if skips or not all(ride.follows_on for ride in stretch[1:]):
-                yield Use(fare, stretch, alone[stretch[0].leg][number])
+        for span in _spans([ride for ride in rides if number in fares_by_leg[ride.leg]]):
+            skips = position[span[-1].leg] - position[span[0].leg] >= len(span)
+            if skips or not all(ride.follows_on for ride in span[1:]):
+                yield FareUse(fare, span, fares_by_leg[span[0].leg][number])
 
 
 def _valid_fares(rules: FaresV1, rides: Sequence[Ride]) -> dict[int, list[str]]:
@@ -97,8 +107,8 @@ def _zones_passed(rules: FaresV1, rides: Sequence[Ride]) -> list[str]:
     return [rules.stop_zones[stop] for ride in rides for stop in ride.stops if stop in rules.stop_zones]
 
 
-def _allows_changes(use: Use) -> bool:
-    """The time runs from the first boarding to the last."""
+def _allows_changes(use: FareUse) -> bool:
+    """Whether the rides keep to the fare's limits on transfers and on the time from the first boarding to the last."""
     fare, first = use.fare, use.rides[0]
     boardings = [ride for ride in use.rides[1:] if not ride.stay_seated]
     if fare.transfers is not None and len(boardings) > fare.transfers:
@@ -106,13 +116,13 @@ def _allows_changes(use: Use) -> bool:
     return fare.seconds is None or all(ride.departure - first.departure <= fare.seconds for ride in boardings)
 
 
-def _at_ordinary_prices(uses: list[Use], rider: Rider) -> list[Use]:
-    """Each use with only the prices that the rider can count on, for one of its rides at least."""
-    open_prices: dict[int, list[Price]] = defaultdict(list)
+def _at_ordinary_prices(uses: list[FareUse], rider: Rider) -> list[FareUse]:
+    """Each use with only the prices that are `ordinary_prices` for at least one of its rides, if any are left."""
+    eligible_prices: dict[int, list[Price]] = defaultdict(list)
     for use in uses:
         for leg in use.legs:
-            open_prices[leg] += rider.open_prices(use.fare.prices)
-    ordinary = {leg: set(ordinary_prices(list(dict.fromkeys(prices)))) for leg, prices in open_prices.items()}
+            eligible_prices[leg] += rider.eligible_prices(use.fare.prices)
+    ordinary = {leg: set(ordinary_prices(list(dict.fromkeys(prices)))) for leg, prices in eligible_prices.items()}
     found = []
     for use in uses:
         if prices := [price for price in use.fare.prices if any(price in ordinary[leg] for leg in use.legs)]:
@@ -120,8 +130,8 @@ def _at_ordinary_prices(uses: list[Use], rider: Rider) -> list[Use]:
     return found
 
 
-def _whole_boardings(uses: list[Use], rides: Sequence[Ride]) -> list[Use]:
-    """A rider who stays seated buys no second ticket, if one is valid all the way."""
+def _without_split_boardings(uses: list[FareUse], rides: Sequence[Ride]) -> list[FareUse]:
+    """Drop the uses that make a rider who stays seated buy a second ticket, if one ticket is valid all the way."""
     boardings: list[set[int]] = []
     for ride in rides:
         if not ride.stay_seated or not boardings:
@@ -133,11 +143,13 @@ def _whole_boardings(uses: list[Use], rides: Sequence[Ride]) -> list[Use]:
     return uses
 
 
-def _entry_to_exit(uses: list[Use], rides: Sequence[Ride]) -> list[Use]:
-    """A fare between two zones with no limit on changes or time is charged from the first entry to the last exit,
-    even where two shorter ones would cost less."""
+def _without_split_through_fares(uses: list[FareUse], rides: Sequence[Ride]) -> list[FareUse]:
+    """Drop the uses that split a *through fare*: a zone-to-zone fare with no limit on changes or time.
 
-    def is_through(use: Use) -> bool:
+    Such a fare is charged from the first entry to the last exit, even where two shorter fares would cost less.
+    """
+
+    def is_through(use: FareUse) -> bool:
         return use.fare.by_ends and use.fare.transfers is None and use.fare.seconds is None
 
     for ride in rides:
@@ -146,7 +158,7 @@ def _entry_to_exit(uses: list[Use], rides: Sequence[Ride]) -> list[Use]:
     return uses
 
 
-def _offers(rules: FaresV1, rider: Rider, use: Use) -> Iterator[Offer]:
+def _offers(rules: FaresV1, rider: Rider, use: FareUse) -> Iterator[Offer]:
     zones: Sequence[str] = ()
     if use.listed_zones:
         zones = _zones_passed(rules, use.rides)

@@ -1,4 +1,8 @@
-"""Fares v2: rides are joined into fare legs, each leg has products, and transfer rules chain the legs."""
+"""The offers under GTFS Fares v2.
+
+Rides are joined into *fare legs*, leg rules give each fare leg its products, and transfer rules link consecutive fare
+legs into *chains*. Each chain is an offer.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -10,12 +14,12 @@ from msgspec.structs import replace
 from planner.base.clock import weekday_bit
 from planner.feeds.gtfs.tariff import FaresV2, JoinRule, LegRule, Price, Timeframe, TransferRule
 from planner.results.fares.fare import Ticket
-from planner.results.fares.offers import Offer, Ride, Unpriced, cost, total
+from planner.results.fares.offers import Offer, Ride, Unpriced, price_rank, total
 from planner.results.fares.riders import Rider, ordinary_prices
 
 
 class ProductChoice(NamedTuple):
-    """A price that a leg rule opens to the rider."""
+    """A price at which a leg rule lets the rider travel."""
 
     rule: LegRule
     price: Price
@@ -23,30 +27,40 @@ class ProductChoice(NamedTuple):
 
 
 class FareLeg(NamedTuple):
+    """One or more rides that are priced as a single leg."""
+
     rides: list[Ride]
-    legs: list[int]  # of the journey
+    legs: list[int]  # the rides' positions in the journey
     choices: list[ProductChoice]
 
 
 class Chain(NamedTuple):
-    """Fare legs that transfers have linked so far: all about them that a further transfer depends on."""
+    """The state after some fare legs that transfers have linked: everything that a further transfer depends on."""
 
-    group: str  # of the last leg
+    group: str  # the leg group of the last fare leg
     medium: str  # empty until a price names one
     currency: str
-    groups: tuple[str, str] | None  # those of the last transfer's rule; None before the first transfer
-    since: int  # the first fare leg of the consecutive transfers between those groups
+    groups: tuple[str, str] | None  # the leg groups of the last transfer's rule; None before the first transfer
+    since: int  # the index of the fare leg at which the consecutive transfers between those groups began
 
 
-Chains = dict[Chain, tuple[Ticket, ...]]  # with the cheapest tickets for each
+Chains = dict[Chain, tuple[Ticket, ...]]  # the cheapest tickets that lead to each state
+
+
+class Transfer(NamedTuple):
+    """A chain that has been extended by one fare leg, with all its tickets."""
+
+    chain: Chain
+    tickets: tuple[Ticket, ...]
+    is_surcharge: bool  # the rule charges a fee on top of both legs' fares
 
 
 def v2_offers(rules: FaresV2, rider: Rider, rides: Sequence[Ride]) -> list[Offer]:
-    legs = [_fare_leg(rules, rider, joined) for joined in _join(rules, rides)]
+    legs = [_fare_leg(rules, rider, joined) for joined in _join_rides(rules, rides)]
     return [offer for first in range(len(legs)) for offer in _offers_from(rules, rider, legs[first:])]
 
 
-def _join(rules: FaresV2, rides: Sequence[Ride]) -> list[list[Ride]]:
+def _join_rides(rules: FaresV2, rides: Sequence[Ride]) -> list[list[Ride]]:
     joined: list[list[Ride]] = []
     for ride in rides:
         if ride.follows_on and _are_one_leg(rules, joined[-1][-1], ride):
@@ -77,9 +91,13 @@ def _joins_at(rule: JoinRule, before: Ride, after: Ride) -> bool:
 
 def _fare_leg(rules: FaresV2, rider: Rider, rides: list[Ride]) -> FareLeg:
     legs, choices = [ride.leg for ride in rides], []
-    open_prices = {rule: rider.open_prices(rules.products.get(rule.product, ())) for rule in _leg_rules(rules, rides)}
-    ordinary = ordinary_prices([price for rule, own in open_prices.items() if not rule.transfer_only for price in own])
-    for rule, prices in open_prices.items():
+    eligible_prices = {
+        rule: rider.eligible_prices(rules.products.get(rule.product, ())) for rule in _leg_rules(rules, rides)
+    }
+    ordinary = ordinary_prices(
+        [price for rule, own in eligible_prices.items() if not rule.transfer_only for price in own]
+    )
+    for rule, prices in eligible_prices.items():
         areas = [rules.area_names.get(area, area) for area in (rule.from_area, rule.to_area) if area]
         usable = _without_concessions(prices) if rule.transfer_only else [each for each in prices if each in ordinary]
         for price in usable:
@@ -90,18 +108,19 @@ def _fare_leg(rules: FaresV2, rider: Rider, rides: list[Ride]) -> FareLeg:
 
 
 def _without_concessions(prices: list[Price]) -> list[Price]:
-    """For the prices of a transfer, which are rightly below an adult's fare."""
+    """The filter for a transfer's prices. `ordinary_prices` would drop them for being below an adult's fare."""
     return [price for price in prices if price.named_for != "concession"]
 
 
 def _leg_rules(rules: FaresV2, rides: list[Ride]) -> list[LegRule]:
+    """The leg rules that match a fare leg and have the highest priority."""
     first, last = rides[0], rides[-1]
     networks = {rules.line_networks.get(ride.line, "") for ride in rides}
     found = rules.leg_rules.find(
         LegRule,
-        _or_empty(rules.stop_areas.get(first.stops[0], [""]), rules.listed_from_areas),
-        _or_empty(rules.stop_areas.get(last.stops[-1], [""]), rules.listed_to_areas),
-        _or_empty(list(networks) if len(networks) == 1 else [""], rules.listed_networks),
+        _matching_values(rules.stop_areas.get(first.stops[0], [""]), rules.listed_from_areas),
+        _matching_values(rules.stop_areas.get(last.stops[-1], [""]), rules.listed_to_areas),
+        _matching_values(list(networks) if len(networks) == 1 else [""], rules.listed_networks),
     )
     found = [
         rule
@@ -118,8 +137,11 @@ def _leg_rules(rules: FaresV2, rides: list[Ride]) -> list[LegRule]:
     return [rule for rule in found if rank(rule) == highest]
 
 
-def _or_empty(own: list[str], listed: frozenset[str]) -> list[str]:
-    """The values of a field that match. An empty one stands for all that are not listed."""
+def _matching_values(own: list[str], listed: frozenset[str]) -> list[str]:
+    """The values of a leg rule's field that match a leg's `own` networks or areas.
+
+    An empty field matches every value that is not `listed`.
+    """
     return own if "" in own or listed.issuperset(own) else [*own, ""]
 
 
@@ -137,7 +159,10 @@ def _holds_on(timeframe: Timeframe, day: int) -> bool:
 
 
 def _offers_from(rules: FaresV2, rider: Rider, legs: list[FareLeg]) -> Iterator[Offer]:
-    """For the first of these legs alone, and then with each further one that transfers reach."""
+    """The offers that start with the first of these fare legs: that leg alone, then each longer chain.
+
+    This is dynamic programming: for each `Chain` state, only the cheapest tickets are carried on to the next leg.
+    """
     chains: Chains = {}
     for choice in legs[0].choices:
         if not choice.rule.transfer_only:
@@ -151,21 +176,15 @@ def _offers_from(rules: FaresV2, rider: Rider, legs: list[FareLeg]) -> Iterator[
             for transfer in transfers:
                 _keep_cheapest(longer, transfer.chain, transfer.tickets)
             # A rider may pass up a transfer and pay anew, but cannot escape a fee that comes on top of both fares.
-            is_bound = bool(transfers) and all(transfer.is_surcharge for transfer in transfers)
-            if not is_bound and total(tickets) >= 0:
+            must_transfer = bool(transfers) and all(transfer.is_surcharge for transfer in transfers)
+            if not must_transfer and total(tickets) >= 0:
                 yield Offer(covered, tickets)
         chains = longer
 
 
 def _keep_cheapest(chains: Chains, chain: Chain, tickets: tuple[Ticket, ...]) -> None:
-    if chain not in chains or cost(tickets) < cost(chains[chain]):
+    if chain not in chains or price_rank(tickets) < price_rank(chains[chain]):
         chains[chain] = tickets
-
-
-class Transfer(NamedTuple):
-    chain: Chain
-    tickets: tuple[Ticket, ...]
-    is_surcharge: bool
 
 
 def _transfers(
@@ -193,7 +212,10 @@ def _transfers(
 
 
 def _transfer_rules(candidates: list[TransferRule], legs: list[FareLeg]) -> list[TransferRule]:
-    """Those for the transfer into the last of these legs, which consecutive transfers of one kind link."""
+    """The rules for the transfer into the last of `legs`, which are linked by transfers between the same leg groups.
+
+    Of the rules whose limits are kept, those with the lowest `transfer_count` apply.
+    """
     count = len(legs) - 1
     valid = [rule for rule in candidates if _is_in_time(rule, legs) and count <= (rule.count or math.inf)]
     if any(rule.is_faulty for rule in valid):
@@ -214,9 +236,10 @@ def _is_in_time(rule: TransferRule, legs: list[FareLeg]) -> bool:
 def _fees(
     rules: FaresV2, rider: Rider, rule: TransferRule, leg: FareLeg
 ) -> Iterator[tuple[Price | None, Ticket | None]]:
+    """The prices of a transfer rule's product, each with its ticket. A free transfer gives (None, None)."""
     if not rule.product:
         yield None, None
-    for price in _without_concessions(rider.open_prices(rules.products.get(rule.product, ()))):
+    for price in _without_concessions(rider.eligible_prices(rules.products.get(rule.product, ()))):
         if price.amount is None:
             raise Unpriced(leg.legs)
         yield price, rider.ticket(price, price.amount, leg.legs, ())
@@ -225,7 +248,11 @@ def _fees(
 def _tickets_after(
     rule: TransferRule, tickets: tuple[Ticket, ...], fee: Ticket | None, own: Ticket, is_first: bool
 ) -> tuple[Ticket, ...]:
-    """`own` is what the next leg would need by itself."""
+    """A chain's tickets after one more transfer. `own` is the ticket that the next leg would need by itself.
+
+    In the terms of GTFS's `fare_transfer_type`, `adds_next` is A + AB + B, `replaces_first` is AB, and otherwise the
+    price is A + AB. A free transfer extends the ticket that the rider holds.
+    """
     *earlier, held = tickets
     if rule.adds_next:
         return (*tickets, fee, own) if fee and fee.amount else (*tickets, own)
