@@ -62,7 +62,7 @@ class Board(Paged, Declared, kw_only=True):
 
     stop: Annotated[Stop, about("The place, as it was understood.")]
     time: Annotated[datetime, about("The time that was asked.")]
-    arrivals: Annotated[bool, about("The rows are arrivals, in the order of those.")]
+    arrivals: Annotated[bool, about("The rows are arrivals, in order of arrival time.")]
     departures: Annotated[list[Departure], about("The rows, in the order of time.")]
     cancelled: Annotated[
         list[Departure],
@@ -78,8 +78,8 @@ class Board(Paged, Declared, kw_only=True):
     lang: Language = field(default_factory=language_or_unset)
 
     def as_text(self, is_first_page: bool = True) -> str:
-        listed = sorted([*self.departures, *self.cancelled], key=lambda each: _time(self, each))
-        start = self.time if is_first_page or not listed else _time(self, listed[0])
+        listed = sorted([*self.departures, *self.cancelled], key=lambda each: _row_time(self, each))
+        start = self.time if is_first_page or not listed else _row_time(self, listed[0])
         blocks = [said("arrivals_title" if self.arrivals else "departures_title", place=self.stop.name, time=start)]
         blocks += ["\n".join([each.message, *(f"! {alert.header}" for alert in each.alerts)]) for each in self.closures]
         if listed:
@@ -95,12 +95,12 @@ class Board(Paged, Declared, kw_only=True):
         return printable("\n\n".join([*blocks, *alerts, *self.notes]))
 
 
-def _time(board: Board, row: Departure) -> datetime:
+def _row_time(board: Board, row: Departure) -> datetime:
     return row.arrival if board.arrivals else row.departure
 
 
 def _table(board: Board, listed: list[Departure], start: datetime) -> str:
-    """Without the columns that are empty."""
+    """The rows as a table. A column that is empty in every row is left out."""
     runs = Counter(row.run for row in listed)
     rows = [_cells(board, row, start, is_repeated=runs[row.run] > 1) for row in listed]
     titles = [title for title in rows[0] if any(row[title] for row in rows)]
@@ -110,17 +110,17 @@ def _table(board: Board, listed: list[Departure], start: datetime) -> str:
 
 
 def _cells(board: Board, row: Departure, start: datetime, is_repeated: bool) -> dict[str, str | None]:
-    """By their columns. `trip`, `date` and `start` are what the trip command takes."""
-    time, scheduled = _time(board, row), row.scheduled_arrival if board.arrivals else row.scheduled_departure
+    """A row's cells, by column. `trip`, `date` and `start` are the arguments of the `trip` command."""
+    time, scheduled = _row_time(board, row), row.scheduled_arrival if board.arrivals else row.scheduled_departure
     state = lateness(time, scheduled) if scheduled else ""
     if row in board.cancelled:
         state = said("cancelled")
-    stop = _whereabouts(board, row, is_repeated)
-    way = {"origin": row.origin.name, "at": stop} if board.arrivals else {"towards": row.direction, "from": stop}
+    stop = _stop_text(board, row, is_repeated)
+    places = {"origin": row.origin.name, "at": stop} if board.arrivals else {"towards": row.direction, "from": stop}
     return {
         "time": f"{'~' if row.headway else ''}{time:%H:%M}{other_day(time, start)}",
         "line": line_text(row),
-        **way,
+        **places,
         "live": "; ".join(filter(None, [state, *live_remarks(row)])),
         "train": row.trip_short_name if row.mode == "rail" and row.trip_short_name != row.trip_id else None,
         "trip": row.trip_id,
@@ -129,8 +129,11 @@ def _cells(board: Board, row: Departure, start: datetime, is_repeated: bool) -> 
     }
 
 
-def _whereabouts(board: Board, row: Departure, is_repeated: bool) -> str:
-    """A run that is listed more than once may call at several stops that only their ids tell apart."""
+def _stop_text(board: Board, row: Departure, is_repeated: bool) -> str:
+    """Which stop or platform the row is for, without repeating the name in the board's title.
+
+    A run that is listed more than once (`is_repeated`) may call at several stops that only their ids tell apart.
+    """
     stop = row.stop
     detail = said("platform", platform=stop.platform) if stop.platform else stop.code or ""
     if board.stop.stop_id is None or stop.name != board.stop.name:
@@ -139,7 +142,7 @@ def _whereabouts(board: Board, row: Departure, is_repeated: bool) -> str:
 
 
 def live_remarks(departure: Departure) -> list[str]:
-    """For a row of a board. Some may be empty."""
+    """What live data says of a row, apart from its delay. A remark that does not apply is an empty string."""
     vehicle = vehicle_details(departure.vehicle) if departure.vehicle else []
     return [
         said("may_leave_late", time=departure.expected_departure) if departure.expected_departure else "",

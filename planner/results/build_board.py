@@ -1,7 +1,4 @@
-"""Where a page of a board starts, as text that any server can read.
-
-A place's departures or arrivals, a page at a time.
-"""
+"""Builds one page of a place's departures or arrivals, with cursors to the pages before and after."""
 
 import re
 from collections.abc import Iterator
@@ -22,31 +19,36 @@ from planner.results.stop_events import Due, StopEvent, StopEvents
 from planner.timetable.directory import Directory
 from planner.timetable.tables import BACKWARD, FORWARD, Direction, Timetable
 
+_AROUND_A_POINT = 400  # metres; the board of a point covers the stops within this distance
+_CANCELLED_ROWS = 20  # the most cancelled rows that a page lists, unless its `count` is larger
+# Departures or arrivals, earlier or later, the asked instant, the mark's seconds from that instant, and its rank.
 _CURSOR = re.compile(
-    r"(?P<kind>[da])(?P<way>[el])(?P<asked>-?\d{1,12})_(?P<offset>-?\d{1,8})_(?P<rank>\d{1,6})", re.ASCII
+    r"(?P<kind>[da])(?P<side>[el])(?P<asked>-?\d{1,12})_(?P<offset>-?\d{1,8})_(?P<rank>\d{1,6})", re.ASCII
 )
 
 
 class Mark(NamedTuple):
-    """A place among a board's rows: just before the one of this rank among those of an instant."""
+    """A position between two rows of a board: just before row number `rank`, from 0, of the rows at `instant`."""
 
     instant: int
     rank: int
 
 
 class BoardCursor(NamedTuple):
-    asked: int  # an instant, since "now" moves on
+    """Where a page starts. Its text holds all the state, so any server can continue from it."""
+
+    asked: int  # the asked instant, kept so that "now" means the same on every page
     arriving: bool
-    direction: Direction
+    direction: Direction  # forward for the rows after the mark, backward for the rows before it
     mark: Mark
 
     def __str__(self) -> str:
-        kind, way = "a" if self.arriving else "d", "l" if self.direction.is_forward else "e"
-        return f"{kind}{way}{self.asked}_{self.mark.instant - self.asked}_{self.mark.rank}"
+        kind, side = "a" if self.arriving else "d", "l" if self.direction.is_forward else "e"
+        return f"{kind}{side}{self.asked}_{self.mark.instant - self.asked}_{self.mark.rank}"
 
     @classmethod
     def of(cls, options: Options, arriving: bool, timezone: str) -> "BoardCursor":
-        """That which the options give, or else the first page's."""
+        """The cursor that the options give, or else the cursor of the first page."""
         if not options.cursor:
             asked = options.instant(timezone)
             return cls(asked, arriving, FORWARD, Mark(asked, 0))
@@ -56,11 +58,7 @@ class BoardCursor(NamedTuple):
         if arriving and match["kind"] == "d":
             raise InputError(message("cursor_of_departures"))
         mark = Mark(checked_instant(asked + int(match["offset"])), int(match["rank"]))
-        return cls(asked, match["kind"] == "a", Direction(match["way"] == "l"), mark)
-
-
-_AROUND_A_POINT = 400  # metres
-_CANCELLED_ROWS = 20  # that a page lists, unless its `count` is larger
+        return cls(asked, match["kind"] == "a", Direction(match["side"] == "l"), mark)
 
 
 class _Row(NamedTuple):
@@ -89,13 +87,13 @@ def board(
     window = int(options.within * 3600)
 
     def rows_from(mark: Mark, direction: Direction) -> Iterator[_Row]:
-        return _rows(events, mark, direction.instant(window, cursor.asked), direction)
+        return _rows_beyond(events, mark, direction.instant(window, cursor.asked), direction)
 
     def cursor_at(mark: Mark, direction: Direction) -> str | None:
         has_more = next(rows_from(mark, direction), None) is not None
         return str(cursor._replace(mark=mark, direction=direction)) if has_more else None
 
-    rows = cursor.direction.ordered(_page(rows_from(cursor.mark, cursor.direction), options.count))
+    rows = cursor.direction.ordered(_take_page(rows_from(cursor.mark, cursor.direction), options.count))
     first, last = (rows[0].before, rows[-1].after) if rows else (cursor.mark, cursor.mark)
     departures = [_departure(events.event(row.due)) for row in rows if not row.is_cancelled]
     cancelled = [row.due for row in rows if row.is_cancelled]
@@ -135,8 +133,8 @@ def modes_at(directory: Directory, stops: list[int]) -> set[str]:
     return {directory.line(line).mode for line in directory.timetable.stops.lines_at(stops)}
 
 
-def _rows(events: StopEvents, mark: Mark, end: int, direction: Direction) -> Iterator[_Row]:
-    """Those after a mark, or those before it, the nearest first."""
+def _rows_beyond(events: StopEvents, mark: Mark, end: int, direction: Direction) -> Iterator[_Row]:
+    """The rows after the mark, or backward the rows before it, as far as the instant `end`. The nearest comes first."""
     for instant, calls in events.seconds(mark.instant, end, direction):
         for rank, due in direction.ordered(enumerate(calls)):
             row = _Row(Mark(instant, rank), due, events.is_cancelled(due))
@@ -144,8 +142,8 @@ def _rows(events: StopEvents, mark: Mark, end: int, direction: Direction) -> Ite
                 yield row
 
 
-def _page(rows: Iterator[_Row], count: int) -> list[_Row]:
-    """Cancelled rows do not count."""
+def _take_page(rows: Iterator[_Row], count: int) -> list[_Row]:
+    """The next `count` rows that are not cancelled, with the cancelled rows among them."""
     page, running = [], 0
     for row in rows:
         page.append(row)

@@ -1,9 +1,4 @@
-"""A run and its calls, as results give them.
-
-From a plan's numbers to the legs that a rider reads.
-
-One run of a trip, from end to end.
-"""
+"""Builds the journeys, legs and trips that a rider reads, from the indices and instants of a plan."""
 
 from collections.abc import Mapping
 from datetime import date, datetime
@@ -17,7 +12,7 @@ from planner.base.clock import local, parse_clock, parse_date
 from planner.base.errors import AmbiguousPlace, InputError, UnknownPlace
 from planner.base.messages import Say, message
 from planner.base.spelling import natural
-from planner.results.build_walks import described, entrances
+from planner.results.build_walks import entrances, geometry_and_steps
 from planner.results.journey import Journey
 from planner.results.leg import Change, Leg, Trip
 from planner.results.on_vehicle import Call
@@ -44,72 +39,12 @@ from planner.timetable.runs import (
 )
 from planner.timetable.tables import Timetable
 
-
-def run_fields(run: Run) -> dict[str, Any]:
-    """Those of `OnVehicle` that are the same at every call."""
-    line = run.line
-    return {
-        "mode": line.mode,
-        "submode": line.submode,
-        "line": line.name,
-        "line_id": line.id,
-        "direction_id": run.direction_id,
-        "colour": line.colour,
-        "text_colour": line.text_colour,
-        "agency": line.agency.name,
-        "agency_phone": line.agency.phone or None,
-        "trip_id": run.trip_id,
-        "trip_short_name": run.short_name or None,
-        "service_date": run.service_date,
-        "trip_start": run.start,
-        "headway": run.headway,
-        "live": run.live,
-        "added": run.added,
-        "vehicle": run.vehicle,
-    }
-
-
-def run_calls(timetable: Timetable, directory: Directory, run: int, day: int, positions: range) -> list[Call]:
-    stops, times, scheduled = run_stops(timetable, run), run_times(timetable, run, day), scheduled_times(timetable, run)
-    calls = []
-    for position in positions:
-        stop = directory.stop(stops.item(position))
-        arrival = local(times.day_start + times.arrivals.item(position), stop.timezone)
-        departure = local(times.day_start + times.departures.item(position), stop.timezone)
-        fields: dict[str, Any] = {"arrival": arrival, "departure": departure}
-        if is_cancelled(timetable, run, position):
-            fields["cancelled"] = True
-        if scheduled is not None:
-            planned_arrival = local(times.day_start + scheduled["arrival"].item(position), stop.timezone)
-            planned_departure = local(times.day_start + scheduled["departure"].item(position), stop.timezone)
-            fields["scheduled_stop"] = moved_from(directory, scheduled, position)
-            if "cancelled" in fields:
-                fields["arrival"], fields["departure"] = planned_arrival, planned_departure
-            elif scheduled["predicted"].item(position):
-                departure = local(times.day_start + scheduled["expected_departure"].item(position), stop.timezone)
-                fields["departure"] = departure
-                fields["scheduled_arrival"], fields["scheduled_departure"] = planned_arrival, planned_departure
-                fields["arrival_delay"] = seconds_between(planned_arrival, arrival)
-                fields["delay"] = seconds_between(planned_departure, departure)
-        calls.append(Call(*astuple(stop), **fields))
-    return calls
-
-
-def moved_from(directory: Directory, scheduled: np.ndarray, position: int) -> Stop | None:
-    """The timetabled platform of a call that is now at another."""
-    stop = scheduled["moved_from"].item(position)
-    return None if stop == NONE else directory.stop(stop)
-
-
-def seconds_between(start: datetime, end: datetime) -> int:
-    return int((end - start).total_seconds())
-
-
+# By GTFS's pickup_type or drop_off_type.
 _ARRANGEMENTS: dict[int, Literal["phone_agency", "tell_driver"]] = {2: "phone_agency", 3: "tell_driver"}
 
 
 def build_journey(router: Router, plan: Plan, missed_arrivals: Mapping[int, int], say: Say) -> Journey:
-    """`missed_arrivals` are by the index of the leg."""
+    """`missed_arrivals` maps a leg's index to the arrival of a rider who misses the change into that leg."""
     directory, request = router.gazetteer, router.request
     legs: list[Leg] = []
     rides = [None, *plan.rides, None]
@@ -121,7 +56,9 @@ def build_journey(router: Router, plan: Plan, missed_arrivals: Mapping[int, int]
             before, after = next(neighbours)
             leg = ride_leg(router.timetable, directory, step, router.options.details, bool(after and after.stay_seated))
             if before and step.change:
-                leg.change = Change(_spare(before, plan.legs[index - 1], step, step.change.seconds), step.change.timed)
+                leg.change = Change(
+                    _spare_seconds(before, plan.legs[index - 1], step, step.change.seconds), step.change.timed
+                )
                 if index in missed_arrivals:
                     leg.change.missed_arrival = local(missed_arrivals[index], request.destination.place.timezone)
             if router.options.prefers_best and (lines := other_lines(router, before, step, after)):
@@ -137,13 +74,16 @@ def build_journey(router: Router, plan: Plan, missed_arrivals: Mapping[int, int]
     return Journey(departure, arrival, plan.arrival - plan.departure, plan.candidate.transfers, legs)
 
 
-def _spare(before: PlannedRide, last_leg: PlannedRide | OnFoot, ride: PlannedRide, needs: int) -> int:
-    """transfers.txt may ask for less time than the walk takes, but nobody has more to spare than they wait."""
+def _spare_seconds(before: PlannedRide, last_leg: PlannedRide | OnFoot, ride: PlannedRide, needs: int) -> int:
+    """The time to spare at the change from the ride `before` to `ride`, which `needs` so many seconds.
+
+    transfers.txt may ask for less time than the walk takes, so the result is never more than the wait after `last_leg`.
+    """
     return ride.departure - max(before.arrival + needs, last_leg.arrival)
 
 
 def _line_names(directory: Directory, ride: PlannedRide, lines: set[int], say: Say) -> list[str]:
-    """One of another mode is named as such: a tram or a trolleybus may have the number of a bus."""
+    """The names of a ride's other lines. A tram may have a bus's number, so a different mode is named too."""
     own, names = directory.line(ride.line), set()
     for line in map(directory.line, lines):
         if (line.mode, line.submode) == (own.mode, own.submode):
@@ -158,7 +98,7 @@ def walk_leg(router: Router, step: OnFoot, say: Say) -> Leg:
     here, there = router.place_at(walk.origin), router.place_at(walk.destination)
     seconds = step.arrival - step.departure
     distance = None if walk.metres is None else round(walk.metres)
-    if distance and distance > seconds * TOP_SPEED:  # transfers.txt allows less time than anyone needs for so far
+    if distance and distance > seconds * TOP_SPEED:  # transfers.txt allows too little time to walk this far
         distance = None
     leg = Leg(
         origin=here,
@@ -172,14 +112,14 @@ def walk_leg(router: Router, step: OnFoot, say: Say) -> Leg:
     leg.exit, leg.entrance = entrances(router.gazetteer, router.walks.walker.terrain, walk)
     if router.options.details:
         leg.stops = []
-        leg.geometry, leg.steps = described(router.gazetteer, router.walks.walker.terrain, walk, say)
+        leg.geometry, leg.steps = geometry_and_steps(router.gazetteer, router.walks.walker.terrain, walk, say)
     return leg
 
 
 def ride_leg(
     timetable: Timetable, directory: Directory, ride: PlannedRide, details: bool, stays_on: bool = False
 ) -> Leg:
-    """`stays_on` says that the rider remains on board after it."""
+    """`stays_on` says that the rider stays seated for the next ride, and so does not get off."""
     trip = run_record(timetable, ride.run).trip
     calls, times = trip_calls(timetable, trip), run_times(timetable, ride.run, ride.day)
     run = describe_run(timetable, directory, ride.run, ride.day, times.departures.item(0))
@@ -223,7 +163,9 @@ def ride_leg(
             stops = [here, *leg.stops, there]
             leg.geometry = [[stop.lon, stop.lat] for stop in stops if stop.lat is not None and stop.lon is not None]
         else:
-            leg.geometry = _cut(timetable.stop_patterns.shapes[shape], directory.along_shape(shape), start, end)
+            leg.geometry = _shape_between(
+                timetable.stop_patterns.shapes[shape], directory.along_shape(shape), start, end
+            )
     return leg
 
 
@@ -238,8 +180,11 @@ def _wheelchair(timetable: Timetable, trip: int, ride: PlannedRide, stays_on: bo
     return "yes" if marks == {ACCESSIBLE} else "unknown"
 
 
-def _cut(shape: np.ndarray, along: np.ndarray, start: float, end: float) -> list[list[float]]:
-    """`along` has the metres to each of the shape's points."""
+def _shape_between(shape: np.ndarray, along: np.ndarray, start: float, end: float) -> list[list[float]]:
+    """The part of a shape between `start` and `end` metres along it, as longitudes and latitudes.
+
+    `shape` has latitudes and longitudes, and `along` has the metres from its beginning to each point.
+    """
     first, last = int(along.searchsorted(start, "right")), int(along.searchsorted(end))
     near = slice(max(min(first, last) - 1, 0), max(first, last) + 1)
     line = np.empty((max(last - first, 0) + 2, 2))
@@ -247,6 +192,67 @@ def _cut(shape: np.ndarray, along: np.ndarray, start: float, end: float) -> list
         line[0, axis], line[-1, axis] = np.interp((start, end), along[near], degrees)
     line[1:-1] = shape[first:last, ::-1]
     return line.round(6).tolist()
+
+
+def run_fields(run: Run) -> dict[str, Any]:
+    """The fields of `OnVehicle` that are the same at every call of the run."""
+    line = run.line
+    return {
+        "mode": line.mode,
+        "submode": line.submode,
+        "line": line.name,
+        "line_id": line.id,
+        "direction_id": run.direction_id,
+        "colour": line.colour,
+        "text_colour": line.text_colour,
+        "agency": line.agency.name,
+        "agency_phone": line.agency.phone or None,
+        "trip_id": run.trip_id,
+        "trip_short_name": run.short_name or None,
+        "service_date": run.service_date,
+        "trip_start": run.start,
+        "headway": run.headway,
+        "live": run.live,
+        "added": run.added,
+        "vehicle": run.vehicle,
+    }
+
+
+def run_calls(timetable: Timetable, directory: Directory, run: int, day: int, positions: range) -> list[Call]:
+    """The run's calls at these positions in its trip, with any live data."""
+    stops, times, scheduled = run_stops(timetable, run), run_times(timetable, run, day), scheduled_times(timetable, run)
+    calls = []
+    for position in positions:
+        stop = directory.stop(stops.item(position))
+        arrival = local(times.day_start + times.arrivals.item(position), stop.timezone)
+        departure = local(times.day_start + times.departures.item(position), stop.timezone)
+        fields: dict[str, Any] = {"arrival": arrival, "departure": departure}
+        if is_cancelled(timetable, run, position):
+            fields["cancelled"] = True
+        if scheduled is not None:
+            planned_arrival = local(times.day_start + scheduled["arrival"].item(position), stop.timezone)
+            planned_departure = local(times.day_start + scheduled["departure"].item(position), stop.timezone)
+            fields["scheduled_stop"] = moved_from(directory, scheduled, position)
+            if "cancelled" in fields:
+                fields["arrival"], fields["departure"] = planned_arrival, planned_departure
+            elif scheduled["predicted"].item(position):
+                departure = local(times.day_start + scheduled["expected_departure"].item(position), stop.timezone)
+                fields["departure"] = departure
+                fields["scheduled_arrival"], fields["scheduled_departure"] = planned_arrival, planned_departure
+                fields["arrival_delay"] = seconds_between(planned_arrival, arrival)
+                fields["delay"] = seconds_between(planned_departure, departure)
+        calls.append(Call(*astuple(stop), **fields))
+    return calls
+
+
+def moved_from(directory: Directory, scheduled: np.ndarray, position: int) -> Stop | None:
+    """The timetabled platform of a call that live data has moved, or None if the call has not moved."""
+    stop = scheduled["moved_from"].item(position)
+    return None if stop == NONE else directory.stop(stop)
+
+
+def seconds_between(start: datetime, end: datetime) -> int:
+    return int((end - start).total_seconds())
 
 
 def find_trip(
@@ -257,7 +263,11 @@ def find_trip(
     start: str | None,
     notes: list[str],
 ) -> Trip:
-    """On a service day: by default today, or the nearest on which it runs. `start` picks a run of a headway trip."""
+    """One run of a trip, from its first stop to its last.
+
+    `day` is the service day: by default today, or the nearest day on which the trip runs. `start` picks one run of a
+    trip in frequencies.txt.
+    """
     calendar, trips = timetable.calendar, _trips_named(timetable, directory, trip_id)
     runs = np.flatnonzero(np.isin(timetable.runs["trip"], trips))
     runs = runs[~live_records(timetable, runs)["seated_only"]]
@@ -269,7 +279,7 @@ def find_trip(
     if day is not None and nearest != asked:
         raise InputError(message("trip_runs_another_day", trip=trip_id, day=asked, nearest=nearest))
     service_day = nearest.toordinal()
-    run = _starting_nearest(
+    run = _run_starting_nearest(
         timetable, runs[calendar.running(service_day, services)], parse_clock(start) if start else 0
     )
     calls, live = run_pattern(timetable, run).calls, live_record(timetable, run)
@@ -288,7 +298,7 @@ def _trips_named(timetable: Timetable, directory: Directory, trip_id: str) -> li
     return trips
 
 
-def _starting_nearest(timetable: Timetable, runs: np.ndarray, start: int) -> int:
-    """By the timetable, whatever the delays."""
+def _run_starting_nearest(timetable: Timetable, runs: np.ndarray, start: int) -> int:
+    """The run whose timetabled start is nearest to `start`. Delays are ignored."""
     starts = live_records(timetable, runs)["start"]
     return runs.item(np.abs(starts - start).argmin())

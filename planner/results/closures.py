@@ -1,4 +1,4 @@
-"""What a rider is told of closures: those that changed a journey, and those that a board lists no rows for."""
+"""What a rider is told about closures: advice on those that changed a journey, and notices on a board."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -31,40 +31,41 @@ from planner.timetable.live.closures import (
 )
 from planner.timetable.tables import Timetable
 
-_LONGEST_DATED = 366 * DAY_SECONDS  # beyond which an end only stands for "until further notice"
+_LONGEST_DATED = 366 * DAY_SECONDS  # an end that is further away than this means "until further notice"
 _MOST_NAMED_LINES = 12
 
 
 def avoided_closures(router: Router) -> list[Message]:
-    """Advice on the closures that changed the answer, which are found by asking again without them."""
+    """Advice on the closures that changed the answer. They are found by searching again with nothing closed."""
     request = router.request
     closures = _closures_between(router.timetable, request.instant - request.limit, request.instant + request.limit)
     if not closures or request.cursor:
         return []
-    unhindered = Router(without_closures(router.timetable), router.gazetteer, request, router.effort)
-    said: list[Message] = []
-    for plan in find_page(unhindered).plans:
-        for closure, ride in _in_the_way(unhindered, plan, closures):
-            if (advice := _advice(router, closure, ride)) not in said:
-                said.append(advice)
-    return said
+    open_router = Router(without_closures(router.timetable), router.gazetteer, request, router.effort)
+    all_advice: list[Message] = []
+    for plan in find_page(open_router).plans:
+        for closure, ride in _blocking_closures(open_router, plan, closures):
+            if (advice := _advice(router, closure, ride)) not in all_advice:
+                all_advice.append(advice)
+    return all_advice
 
 
-def _in_the_way(router: Router, plan: Plan, closures: list[Closure]) -> Iterator[tuple[Closure, PlannedRide]]:
+def _blocking_closures(router: Router, plan: Plan, closures: list[Closure]) -> Iterator[tuple[Closure, PlannedRide]]:
+    """Each closure that keeps the rider from starting or ending one of the plan's rides, with that ride."""
     for ride, following in zip(plan.rides, [*plan.rides[1:], None], strict=False):
-        near = [closure for closure in closures if _may_bear_on(ride, closure)]
-        if not near:
+        relevant = [closure for closure in closures if _may_affect(ride, closure)]
+        if not relevant:
             continue
         calls = RunCalls(router.timetable, np.array([ride.run]))
         to_board = NO_VEHICLE if ride.stay_seated else NO_BOARDING
         to_alight = NO_VEHICLE if following and following.stay_seated else NO_ALIGHTING
-        for closure in near:
+        for closure in relevant:
             ((marks,),) = calls.closed_by([closure], [ride.day])
             if marks[ride.board] & to_board or marks[ride.alight] & to_alight:
                 yield closure, ride
 
 
-def _may_bear_on(ride: PlannedRide, closure: Closure) -> bool:
+def _may_affect(ride: PlannedRide, closure: Closure) -> bool:
     ends = ride.origin.stop, ride.origin.station, ride.destination.stop, ride.destination.station
     return closure.stop in (None, *ends) and (closure.lines is None or ride.line in closure.lines)
 
@@ -97,7 +98,10 @@ def closure_notices(
     last: int,
     say: Say,
 ) -> list[ClosureNotice]:
-    """For a page of a place's board, which spans two instants. The board leaves out the `closed_calls`."""
+    """The notices for a page of a board that spans the instants `first` to `last`.
+
+    They explain the `closed_calls`, for which the board has no rows.
+    """
     by_period: dict[_ShownPeriod, list[Closure]] = defaultdict(list)
     for closure in _closures_between(timetable, first, last) if closed_calls else ():
         period = closure.period_between(first, last)
@@ -121,9 +125,9 @@ def _by_subject(
     closures: list[Closure],
     closed_calls: Collection[ClosedCall],
 ) -> Iterator[tuple[Message, list[Closure]]]:
-    """Closures of one period, in groups that one sentence can name: the whole place, one stop, or some lines."""
+    """Group the closures of one period by the subject of their notice: the whole place, one stop, or some lines."""
     served = [stop for stop in place.platforms if directory.line_counts[stop]]
-    if served and all(_close_for_all_lines(timetable, closures, stop) for stop in served):
+    if served and all(_is_closed_for_all_lines(timetable, closures, stop) for stop in served):
         yield message("closed_stop", stop=place.place.name), closures
         return
     groups: dict[object, list[Closure]] = defaultdict(list)
@@ -145,7 +149,7 @@ def _closed_message(what: Message, period: _ShownPeriod) -> Message:
 
 
 def _closed_lines(timetable: Timetable, closures: list[Closure], closed_calls: Collection[ClosedCall]) -> set[int]:
-    """The lines of those calls that these closures name."""
+    """The lines of the `closed_calls` to which any of these closures applies."""
     return {
         call.line
         for closure in closures
@@ -156,8 +160,8 @@ def _closed_lines(timetable: Timetable, closures: list[Closure], closed_calls: C
     }
 
 
-def _close_for_all_lines(timetable: Timetable, closures: list[Closure], platform: int) -> bool:
-    """Whether these closures name the platform, for each line that calls there."""
+def _is_closed_for_all_lines(timetable: Timetable, closures: list[Closure], platform: int) -> bool:
+    """Whether these closures together close the platform for every line that calls there."""
     open_lines = timetable.stops.lines_at([platform])
     for closure in closures:
         is_for_all_runs = not closure.names_runs and closure.direction is None
@@ -169,7 +173,7 @@ def _close_for_all_lines(timetable: Timetable, closures: list[Closure], platform
 
 
 def _what_is_closed(directory: Directory, alike: list[Closure], lines: set[int]) -> Message:
-    """The subject of a sentence, for closures that differ only in their lines. Of those, it names `lines`."""
+    """The subject of a sentence about closures that differ only in their lines. It names only the given `lines`."""
     closure, timetable = alike[0], directory.timetable
     if closure.stop is None and closure.service == "mode":
         return message("closed_mode", mode=directory.line(min(lines)).mode)
@@ -185,7 +189,7 @@ def _what_is_closed(directory: Directory, alike: list[Closure], lines: set[int])
     name: str | Message = f"{stop.name} ({stop.code})" if stop.code else stop.name
     if stop.platform:
         name = message("platform_of", stop=stop.name, platform=stop.platform)
-    if all(_close_for_all_lines(timetable, alike, each) for each in closed_stops(timetable, closure).tolist()):
+    if all(_is_closed_for_all_lines(timetable, alike, each) for each in closed_stops(timetable, closure).tolist()):
         return message("closed_stop", stop=name)
     if len(names) == 1:
         return message("closed_line_at_stop", stop=name, line=listed)

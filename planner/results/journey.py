@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from planner.results.maps.background import FindBackground
 
 Distinction = Literal["best", "fastest", "fewest_transfers", "least_walking"]
-LONG_WAIT = 30 * 60
+LONG_WAIT = 30 * 60  # seconds; the text warns of a wait that is at least this long
 _INDENT = " " * 11
 
 
@@ -48,7 +48,9 @@ class Journey(Declared):
     fare: Annotated[Fare | None, about("With details or fares. Null where it is not known.")] | UnsetType = UNSET
     fare_note: Annotated[str | None, about("Beside fare: why it is null, if the feed has fares.")] | UnsetType = UNSET
     labels: Annotated[list[Distinction], about("What sets it apart from the others of the first page.")] = []
-    remark: Annotated[str | None, about("What the fastest gains and risks beside the best.")] = None
+    remark: Annotated[
+        str | None, about("On the fastest journey: its gain and its drawbacks, compared with the best.")
+    ] = None
 
     @property
     def has_rides(self) -> bool:
@@ -60,13 +62,13 @@ class Reason(Declared):
 
     code: Annotated[str, about("outside_service_period, no_stops_nearby, too_restrictive or no_connection.")]
     message: Annotated[str, about("The cause in words, for a rider.")]
-    fix: Annotated[dict[str, Any], about("Options with which there is one. Null stands for the default.")]
+    fix: Annotated[dict[str, Any], about("Options with which there is a journey. Null stands for the default.")]
 
 
 class DirectWalk(Declared):
     """Walking all the way."""
 
-    distance: Annotated[int, about("Metres: walked, or of an estimate the straight line.")]
+    distance: Annotated[int, about("Metres walked; for an estimate, in a straight line.")]
     duration: Annotated[int, about("Seconds at the rider's walking speed.")]
     estimated: Estimated
 
@@ -77,8 +79,8 @@ class Result(Paged, Declared, kw_only=True, dict=True):
     origin: Annotated[Stop, about("The origin, as it was understood.")] = field(name="from")
     destination: Annotated[Stop, about("The destination, as it was understood.")] = field(name="to")
     time: Annotated[datetime, about("The time that was asked.")]
-    arrive_by: Annotated[bool, about("The time is that of the arrival.")]
-    wheelchair: Annotated[bool, about("The journeys were planned for one.")]
+    arrive_by: Annotated[bool, about("The asked time is the latest arrival, not the earliest departure.")]
+    wheelchair: Annotated[bool, about("The journeys were planned for a wheelchair.")]
     journeys: Annotated[list[Journey], about("The preferred journey first. Empty if there is none.")]
     reason: Annotated[Reason | None, about("Why there is no journey. Null if there is one.")]
     walk: Annotated[DirectWalk | None, about("Walking all the way, where the ends are close.")]
@@ -90,6 +92,22 @@ class Result(Paged, Declared, kw_only=True, dict=True):
     cautions: Cautions
     notes: Notes
     lang: Language = field(default_factory=language_or_unset)
+
+    def as_text(self, stops: bool = False) -> str:
+        """With `stops`, the text also lists each ride's stops and each walk's turns, if the result has details."""
+        code = "journeys_arriving" if self.arrive_by else "journeys_leaving"
+        title = said(code, origin=self.origin.name, destination=self.destination.name, time=self.time)
+        blocks = ["\n".join([title, *self.advice])]
+        blocks += [
+            journey_text(journey, self.time, self.wheelchair, stops, self.arrive_by) for journey in self.journeys
+        ]
+        if self.reason:
+            blocks.append(said("no_journey", reason=self.reason.message) + _fix_text(self.reason.fix))
+        is_walk_listed = any(journey.legs and not journey.has_rides for journey in self.journeys)
+        if (walk := self.walk) and walk.duration and not is_walk_listed:
+            code = "direct_walk_estimated" if walk.estimated else "direct_walk"
+            blocks.append(said(code, seconds=walk.duration, metres=walk.distance))
+        return printable("\n\n".join([*blocks, *self.notes]))
 
     def to_geojson(self) -> FeatureCollection:
         """A line for each leg, with the leg's fields and its journey's number as properties."""
@@ -107,13 +125,13 @@ class Result(Paged, Declared, kw_only=True, dict=True):
         return collection
 
     def to_geodataframe(self) -> "gpd.GeoDataFrame":
-        """A row for each leg, with times in the origin's zone. Without `details`, its line is straight."""
+        """A row for each leg, with times in the origin's zone. Without `details`, each leg is a straight line."""
         from planner.results.maps.drawing import legs_frame
 
         return legs_frame([journey.legs for journey in self.journeys], self.origin.timezone)
 
     def to_map(self, **settings: Any) -> "folium.Map":
-        """`settings` are those of `folium.Map`."""
+        """The journeys on a map. `settings` are passed to `folium.Map`."""
         from planner.results.maps.drawing import journeys_map
 
         journeys = [journey.legs for journey in self.journeys]
@@ -123,7 +141,7 @@ class Result(Paged, Declared, kw_only=True, dict=True):
         )
 
     def set_background(self, find_background: "FindBackground") -> None:
-        """For its map. That is no field, since the fields are the JSON."""
+        """Tell `to_map` where to get its background. The function is not a field, since the fields are the JSON."""
         vars(self)["find_background"] = find_background
 
     def _repr_html_(self) -> str:
@@ -131,86 +149,59 @@ class Result(Paged, Declared, kw_only=True, dict=True):
 
         return with_text(self.to_map(), str(self))
 
-    def as_text(self, stops: bool = False) -> str:
-        """`stops` lists those that each ride passes and the turns of each walk, where the result has them."""
-        code = "journeys_arriving" if self.arrive_by else "journeys_leaving"
-        title = said(code, origin=self.origin.name, destination=self.destination.name, time=self.time)
-        blocks = ["\n".join([title, *self.advice])]
-        blocks += [
-            journey_text(journey, self.time, self.wheelchair, stops, self.arrive_by) for journey in self.journeys
-        ]
-        if self.reason:
-            blocks.append(said("no_journey", reason=self.reason.message) + _fix(self.reason.fix))
-        is_listed = any(journey.legs and not journey.has_rides for journey in self.journeys)
-        if (walk := self.walk) and walk.duration and not is_listed:
-            code = "direct_walk_estimated" if walk.estimated else "direct_walk"
-            blocks.append(said(code, seconds=walk.duration, metres=walk.distance))
-        return printable("\n\n".join([*blocks, *self.notes]))
-
-
-def _fix(fix: dict[str, Any]) -> str:
-    def advice(name: str, value: Any) -> str:
-        flag = f"--{name.replace('_', '-')}"
-        if value is None:
-            return said("try_without", flag=flag)
-        if name in ("from", "to"):
-            return said(f"try_{name}", place=value)
-        return said("try_with", flag=flag, value=",".join(value) if isinstance(value, list) else value)
-
-    return "\n" + said("try_it", changes=[advice(*each) for each in fix.items()]) if fix else ""
-
 
 def journey_text(
     journey: Journey, asked: datetime, wheelchair: bool, stops: bool = False, arrive_by: bool = False
 ) -> str:
+    """A headline, then the legs with their stops and the waits between them, then the fare."""
     times = " - ".join(f"{moment:%H:%M}{other_day(moment, asked)}" for moment in (journey.departure, journey.arrival))
-    longest = max((_wait(before, leg) for before, leg in pairwise(journey.legs) if not before.ends_at_via), default=0)
-    warning = ", " + said("with_long_wait", seconds=longest) if longest >= LONG_WAIT else ""
+    longest_wait = max(
+        (_wait_seconds(before, leg) for before, leg in pairwise(journey.legs) if not before.ends_at_via), default=0
+    )
+    warning = ", " + said("with_long_wait", seconds=longest_wait) if longest_wait >= LONG_WAIT else ""
     kind = said("transfers", count=journey.transfers) if journey.has_rides else said("on_foot")
-    labels = ", ".join(_label(label, arrive_by) for label in journey.labels)
-    is_one_walk = len(journey.legs) == 1 and not journey.has_rides  # then its leg gives the same time again
+    labels = ", ".join(_label_text(label, arrive_by) for label in journey.labels)
+    # A lone walk prints its exact duration just below the headline, and the two must agree.
+    is_one_walk = len(journey.legs) == 1 and not journey.has_rides
     taken = duration_text(journey.duration) if is_one_walk else time_between(journey.departure, journey.arrival)
     headline = f"{times}   {taken}, {kind}{warning}"
     lines = [f"{headline}   [{labels}]" if labels else headline]
     if journey.remark:
         lines.append(f"  {journey.remark}")
-    shown = asked
+    previous_time = asked
     for before, leg, after in zip([None, *journey.legs], journey.legs, [*journey.legs[1:], None], strict=False):
-        if pause := _pause(before, leg, journey) if before else "":
+        if pause := _pause_text(before, leg, journey) if before else "":
             lines.append(_INDENT + pause)
-        if not before or pause or not _ends_on_a_stop_line(before) or before.destination != leg.origin:
-            lines.append(stop_line(leg.departure, leg.origin, shown))
-            shown = leg.departure
+        if not before or pause or not _prints_its_last_stop(before) or before.destination != leg.origin:
+            lines.append(stop_line(leg.departure, leg.origin, previous_time))
+            previous_time = leg.departure
         lines += [_INDENT + line for line in leg_lines(leg, wheelchair)]
         if stops:
             lines += [f"{_INDENT}  {call.departure:%H:%M}  {call.name}" for call in leg.stops or ()]
             lines += [f"{_INDENT}  {step.text}" for step in leg.steps or ()]
         if leg.run or leg.via or not after:
-            lines.append(stop_line(leg.arrival, leg.destination, shown))
-            shown = leg.arrival
+            lines.append(stop_line(leg.arrival, leg.destination, previous_time))
+            previous_time = leg.arrival
     if not journey.legs:
         lines.append("  " + said("already_there"))
     return "\n".join([*lines, *fare_lines(journey)])
 
 
-def _label(label: str, arrive_by: bool) -> str:
-    """The fastest journey need not be the shortest, so its label says what it is first in."""
+def _label_text(label: str, arrive_by: bool) -> str:
+    """The fastest journey need not be the shortest, so its label says that it arrives first or leaves last."""
     if label == "fastest" and arrive_by:
         return said("label_fastest_arriving")
     return said(f"label_{label}")
 
 
-def _ends_on_a_stop_line(leg: Leg) -> bool:
-    """Where a walk ends is mostly left for the next leg to say."""
+def _prints_its_last_stop(leg: Leg) -> bool:
+    """A walk usually leaves its last stop for the next leg to print, as that leg's first stop."""
     return bool(leg.run) or leg.ends_at_via
 
 
-def _wait(before: Leg, leg: Leg) -> float:
-    return 0 if leg.stay_seated else (leg.departure - before.arrival).total_seconds()
-
-
-def _pause(before: Leg, leg: Leg, journey: Journey) -> str:
-    wait, change, parts = _wait(before, leg), leg.change, []
+def _pause_text(before: Leg, leg: Leg, journey: Journey) -> str:
+    """What happens between two legs: the wait, the time to spare, and the arrival if the change is missed."""
+    wait, change, parts = _wait_seconds(before, leg), leg.change, []
     if wait >= 60:
         kind = "long_wait" if wait >= LONG_WAIT else "wait"
         parts.append(said("stay" if before.ends_at_via else kind, seconds=wait))
@@ -223,9 +214,13 @@ def _pause(before: Leg, leg: Leg, journey: Journey) -> str:
             when = f"{missed:%H:%M}{other_day(missed, journey.arrival)}"
             code = "if_missed" if missed > journey.arrival else "if_missed_no_loss"
             parts.append(said(code, time=when, later=time_between(journey.arrival, missed)))
-        elif leg.geometry is not UNSET:  # else there are no details, and a later way was not looked for
+        elif leg.geometry is not UNSET:  # a later journey is looked for only with details, which set the geometry
             parts.append(said("if_missed_no_way"))
     return "; ".join(parts)
+
+
+def _wait_seconds(before: Leg, leg: Leg) -> float:
+    return 0 if leg.stay_seated else (leg.departure - before.arrival).total_seconds()
 
 
 def fare_lines(journey: Journey) -> list[str]:
@@ -245,3 +240,17 @@ def fare_lines(journey: Journey) -> list[str]:
         price = said("ticket_for", amount=ticket.amount, rides=rides)
         lines.append(f"    {price} ({terms})" if terms else f"    {price}")
     return lines
+
+
+def _fix_text(fix: dict[str, Any]) -> str:
+    """A line that suggests a `Reason`'s fix as command-line options, or "" if there is no fix."""
+
+    def advice(name: str, value: Any) -> str:
+        flag = f"--{name.replace('_', '-')}"
+        if value is None:
+            return said("try_without", flag=flag)
+        if name in ("from", "to"):
+            return said(f"try_{name}", place=value)
+        return said("try_with", flag=flag, value=",".join(value) if isinstance(value, list) else value)
+
+    return "\n" + said("try_it", changes=[advice(*each) for each in fix.items()]) if fix else ""

@@ -49,12 +49,12 @@ class WalkStep(Declared):
 
     turn: Annotated[
         str,
-        about("start, straight, left, right, each also after slight_ or sharp_; or at a station inside, enter, exit."),
+        about("start, straight, left or right (also with slight_ or sharp_); at a station, inside, enter or exit."),
     ]
     kind: Annotated[
         str, about("street, path, crossing, steps, platform, lift, walkway, stairs, escalator, entrance or estimate.")
     ]
-    name: Annotated[str | None, about("Of the street or the entrance, or the sign to follow.")]
+    name: Annotated[str | None, about("The name of the street or the entrance, or the sign to follow.")]
     distance: Annotated[int, about("Metres from here to the next step.")]
     lat: Annotated[float | None, about("Latitude of its start, in degrees.")]
     lon: Annotated[float | None, about("Longitude of its start, in degrees.")]
@@ -70,7 +70,8 @@ class Leg(OnVehicle, kw_only=True):
     arrival: Annotated[datetime, about("When it ends, by live data if there is any.")]
     duration: Annotated[int, about("Seconds from its departure to its arrival.")]
     distance: Annotated[
-        int | None, about("Metres: along the way, or of an estimate the straight line. Null if the time rules it out.")
+        int | None,
+        about("Metres along its path; for an estimate, in a straight line. Null if too far to walk in its time."),
     ]
     estimated: Estimated = False
     exit: Exit = None
@@ -105,6 +106,7 @@ class Leg(OnVehicle, kw_only=True):
 
     @property
     def ends_at_via(self) -> bool:
+        """Whether the leg ends at a via place, as opposed to passing one with the rider on board."""
         return self.via and not self.via_stops
 
 
@@ -116,13 +118,13 @@ class Trip(Leg, kw_only=True):
     lang: Language = field(default_factory=language_or_unset)
 
     def as_text(self) -> str:
-        shown = self.departure
+        previous_time = self.departure
         lines = [
             said(
                 "trip_title",
                 line=line_text(self),
                 direction=self.direction,
-                day=shown,
+                day=previous_time,
                 agency=self.agency,
                 id=self.trip_id,
             )
@@ -132,12 +134,12 @@ class Trip(Leg, kw_only=True):
         lines += vehicle_lines(self)
         lines += [f"! {alert.header}" for alert in self.alerts]
         for call in self.stops or ():
-            line = stop_line(call.arrival, call, shown)
+            line = stop_line(call.arrival, call, previous_time)
             if (call.departure - call.arrival).total_seconds() >= 60:
                 line += ", " + said("leaves_at", time=call.departure)
-            state = "; ".join(filter(None, [_state(call), platform_change(call, call.scheduled_stop)]))
+            state = "; ".join(filter(None, [_live_status(call), platform_change(call, call.scheduled_stop)]))
             lines.append(f"{line} ({state})" if state else line)
-            shown = call.arrival
+            previous_time = call.arrival
         return printable("\n\n".join(["\n".join(lines), *self.notes]))
 
 
@@ -153,14 +155,14 @@ class WalkResult(Declared, kw_only=True):
 
     origin: Annotated[Stop, about("The origin, as it was understood.")] = field(name="from")
     destination: Annotated[Stop, about("The destination, as it was understood.")] = field(name="to")
-    distance: Annotated[int | None, about("Metres: walked, or of an estimate the straight line.")]
+    distance: Annotated[int | None, about("Metres walked; for an estimate, in a straight line.")]
     duration: Annotated[int, about("Seconds at the rider's walking speed.")]
     estimated: Estimated
     exit: Exit
     entrance: Entrance
     geometry: Geometry
     steps: Annotated[list[WalkStep], about("Its directions, in order.")]
-    search: Annotated[Search | None, about("Where a strategy of the general core was asked for.")]
+    search: Annotated[Search | None, about("The work that the search took, if an algorithm was named.")]
     notes: Notes
     lang: Language = field(default_factory=language_or_unset)
 
@@ -176,6 +178,7 @@ class WalkResult(Declared, kw_only=True):
 
 
 def leg_lines(leg: Leg, wheelchair: bool) -> Iterator[str]:
+    """The lines of text that stand between a leg's first stop and its last."""
     if not leg.run:
         yield _walk_line(leg)
         if leg.exit:
@@ -225,16 +228,17 @@ def _walk_line(leg: Leg) -> str:
     return said(code, metres=leg.distance, inside=inside, seconds=leg.duration)
 
 
-def stop_line(moment: datetime, stop: Stop, shown: datetime) -> str:
-    """`shown` is the last time printed: the date and the offset appear where they differ from it."""
+def stop_line(moment: datetime, stop: Stop, previous_time: datetime) -> str:
+    """A line with a time and a stop. It adds the date or time zone if that differs from the previous time's."""
     detail = f" ({stop.code})" if stop.code else ""
     if stop.platform:
         detail = ", " + said("platform", platform=stop.platform)
-    offset = f" ({moment.tzname()})" if moment.utcoffset() != shown.utcoffset() else ""
-    return f"  {moment:%H:%M}  {stop.name}{detail}{other_day(moment, shown)}{offset}"
+    offset = f" ({moment.tzname()})" if moment.utcoffset() != previous_time.utcoffset() else ""
+    return f"  {moment:%H:%M}  {stop.name}{detail}{other_day(moment, previous_time)}{offset}"
 
 
-def _state(call: Call) -> str:
+def _live_status(call: Call) -> str:
+    """Whether the call is cancelled, late, early or on time, in words. Empty if live data does not say."""
     if call.cancelled:
         return said("cancelled")
     return lateness(call.departure, call.scheduled_departure) if call.scheduled_departure else ""

@@ -1,6 +1,6 @@
-"""What legs, trips and boards all say about a vehicle: the fields, and their text.
+"""The fields that legs, trips and boards share, most of them about a vehicle, and the text for those fields.
 
-In every result, the fields are the JSON, and the API's description is made from them.
+In every result, the fields are the JSON. Their `about` texts and the class docstrings become the API's description.
 """
 
 from datetime import date, datetime
@@ -24,18 +24,14 @@ Delay = Annotated[int | None, about("Seconds by which the live time is later tha
 Notes = Annotated[list[str], about("Remarks on the data behind the answer.")]
 Cautions = Annotated[
     list[str],
-    about("Those of the notes that are for riders: the day lacks its usual service, or lies outside the timetable."),
+    about("The notes that are meant for riders: the day lacks its usual service, or lies outside the timetable."),
 ]
 Language = Annotated[str, about("The language that was asked for, if any was.")] | UnsetType
 UsedLive = Annotated[bool, about("Live data was used.")]
 
 
-def language_or_unset() -> str | UnsetType:
-    return asked_language() or UNSET
-
-
 class RunId(NamedTuple):
-    """What `Planner.trip` takes."""
+    """What identifies one run of a trip: the arguments of `Planner.trip`."""
 
     trip_id: str
     service_date: date
@@ -56,16 +52,16 @@ class Call(Stop, frozen=True, kw_only=True):
 
 
 class OnVehicle(Declared, kw_only=True):
-    """What legs and departures say of their run. On a walk it is all null."""
+    """The fields that describe the run of a leg or a departure. On a walk, they keep their defaults."""
 
     mode: Annotated[str, about("walk, tram, subway, rail, bus, coach, ferry, air, lift, funicular or other.")] = "walk"
-    submode: Annotated[Literal["trolleybus"] | None, about("What riders tell from the rest of its mode.")] = None
+    submode: Annotated[Literal["trolleybus"] | None, about("A kind of vehicle within the mode.")] = None
     line: Annotated[str | None, about("The name that riders see.")] = None
     line_id: Annotated[str | None, about("The feed's route_id.")] = None
     direction: Annotated[str | None, about("Where the vehicle says that it is going: its headsign.")] = None
     direction_id: Annotated[int | None, about("The feed's 0 or 1, which tells a line's two directions apart.")] = None
     colour: Annotated[str | None, about("The line's colour as #RRGGBB, where the feed gives one.")] = None
-    text_colour: Annotated[str | None, about("The colour for text on that, as #RRGGBB.")] = None
+    text_colour: Annotated[str | None, about("The colour for text on the line's colour, as #RRGGBB.")] = None
     agency: Annotated[str | None, about("The operator's name.")] = None
     agency_phone: Annotated[str | None, about("The operator's telephone number, where the feed gives one.")] = None
     trip_id: Annotated[str | None, about("The feed's id of the trip, to give to /api/trip.")] = None
@@ -79,25 +75,27 @@ class OnVehicle(Declared, kw_only=True):
     headway: Annotated[int | None, about("Seconds between runs, where the times are only approximate.")] = None
     live: Annotated[bool, about("The run has live data.")] = False
     added: Annotated[bool, about("The run is an extra one, which the timetable does not have.")] = False
-    vehicle: Annotated[Vehicle | None, about("That makes the run, where live data names it.")] = None
+    vehicle: Annotated[Vehicle | None, about("The vehicle that makes the run, where live data names it.")] = None
     alerts: Annotated[list[Alert], about("The notices of live data that concern it.")] = []
 
     @property
     def run(self) -> RunId | None:
-        """None on a walk."""
+        """The id of the run, or None on a walk."""
         if self.trip_id is None or self.service_date is None or self.trip_start is None:
             return None
         return RunId(self.trip_id, self.service_date, self.trip_start)
 
 
 class Cursors(Declared):
-    """For the pages on either side. Null where there is no more."""
+    """The cursors of the pages before and after this page."""
 
     earlier: Annotated[str | None, about("To give as cursor, for the page before. Null if there is none.")]
     later: Annotated[str | None, about("To give as cursor, for the page after. Null if there is none.")]
 
 
 class Paged:
+    """A mixin that lets `result.later` stand for `result.cursors.later`, and likewise `earlier`."""
+
     __slots__ = ()
     cursors: Cursors
 
@@ -110,8 +108,15 @@ class Paged:
         return self.cursors.later
 
 
+def language_or_unset() -> str | UnsetType:
+    return asked_language() or UNSET
+
+
 def time_between(start: datetime, end: datetime) -> str:
-    """As the printed times have it, which drop their seconds."""
+    """The time from `start` to `end` in words, in agreement with clock times that are printed without seconds.
+
+    So 08:00:50 to 08:02:10 is "2 min". Seconds count only if both times are in the same minute.
+    """
     printed = end.replace(second=0) - start.replace(second=0)
     return duration_text((printed or end - start).total_seconds())
 
@@ -125,6 +130,7 @@ def lateness(live: datetime, scheduled: datetime) -> str:
 
 
 def other_day(moment: datetime, known: datetime) -> str:
+    """A remark that gives the date of `moment`, or "" if that is the date of `known`."""
     return said("other_day", day=moment) if moment.date() != known.date() else ""
 
 
@@ -140,7 +146,12 @@ def platform_change(stop: Stop, scheduled: Stop | None) -> str:
     return said("platform_changed", platform=_platform(stop), scheduled=_platform(scheduled))
 
 
+def _platform(stop: Stop) -> str:
+    return stop.platform or stop.code or said("stop_by_id", id=stop.stop_id)
+
+
 def vehicle_lines(ride: OnVehicle) -> list[str]:
+    """A line of text with what live data says of the vehicle, or no line if it says nothing."""
     parts, vehicle = [said("extra_run")] if ride.added else [], ride.vehicle
     if vehicle:
         parts += vehicle_details(vehicle)
@@ -156,7 +167,3 @@ def vehicle_details(vehicle: Vehicle) -> list[str]:
     elif vehicle.occupancy_percent is not None:
         parts.append(said("percent_full", percent=vehicle.occupancy_percent))
     return parts
-
-
-def _platform(stop: Stop) -> str:
-    return stop.platform or stop.code or said("stop_by_id", id=stop.stop_id)

@@ -1,4 +1,7 @@
-"""The one planning function behind the library, the command line and HTTP."""
+"""`route`, the one planning function behind the library, the command line and HTTP.
+
+It finds a page of journeys and builds the `Result`, with the journeys' labels and fares and any advice for the rider.
+"""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -27,11 +30,12 @@ from planner.streets.walks import estimate
 from planner.timetable.runs import run_stops
 from planner.timetable.tables import Timetable
 
-LONGEST_DIRECT_WALK = 2000  # metres in a straight line
+LONGEST_DIRECT_WALK = 2000  # metres in a straight line, up to which a result mentions walking all the way
+_NOTICEABLE = 60  # seconds; a smaller difference in walking or in arrival is not worth a remark
 
 
 def route(router: Router, notes: list[str], say: Say, missed: bool = True) -> Result:
-    """Without `missed`, details leave out what a missed change costs."""
+    """Answer the router's request. `missed=False` skips the searches for the arrival after a missed change."""
     request, options = router.request, router.options
     if options.prefers_best and is_compiling_in_background():
         warm_up_best()  # this process would otherwise sit idle until the search has been compiled
@@ -45,9 +49,9 @@ def route(router: Router, notes: list[str], say: Say, missed: bool = True) -> Re
     advice = avoided_closures(router)
     if journeys and not request.cursor:
         add_labels(router, [plan.candidate for plan in page.plans], journeys, say)
-        advice += _on_waiting(router, page, journeys, time) + _on_walking(page, walk)
+        advice += _advice_on_waiting(router, page, journeys, time) + _advice_on_walking(page, walk)
     cause = None if journeys else find_cause(router, time, page)
-    cautions = _remarks_on_days(router, time, journeys, say)
+    cautions = _service_cautions(router, time, journeys, say)
     return Result(
         origin=request.origin.place,
         destination=request.destination.place,
@@ -67,64 +71,20 @@ def route(router: Router, notes: list[str], say: Say, missed: bool = True) -> Re
     )
 
 
-def _remarks_on_days(router: Router, asked: datetime, journeys: list[Journey], say: Say) -> list[str]:
-    """On the day that was asked; or if that is a usual one, on the day when the first journey leaves."""
-    calendar, modes = router.timetable.calendar, router.options.mode_names
-    if journeys and not calendar.covers(asked) and not any(journey.has_rides for journey in journeys):
-        return [say(calendar.not_covering(asked))]  # else the walk would pass for the best that the city has
-    remarks = calendar.remarks_on(asked, modes)
-    if not remarks and journeys and journeys[0].departure.date() != asked.date():
-        remarks = calendar.remarks_on(journeys[0].departure, modes)
-    return [say(each) for each in remarks]
-
-
-def _direct_walk(router: Router) -> DirectWalk | None:
-    walk = router.walks.walker.quickest([walk for walk in router.direct_walks if walk.metres is not None])
-    if walk is None or walk.metres is None or estimate(walk.origin, walk.destination).metres > LONGEST_DIRECT_WALK:
-        return None
-    return DirectWalk(round(walk.metres), walk.seconds, walk.is_estimate)
-
-
-def _on_waiting(router: Router, page: Page, journeys: list[Journey], asked: datetime) -> list[Message]:
-    advice, is_departing = [], router.request.direction.is_forward
-    if is_departing and router.options.prefers_best:
-        with router.effort.if_time_allows():
-            if last := last_good_journey(router, page.plans):
-                time = local(last.departure, router.request.origin.place.timezone)
-                advice.append(message("last_good_has_left", time=time))
-    start = min(each.departure for each in journeys) if is_departing else max(each.arrival for each in journeys)
-    # A bus just after midnight is tonight's.
-    if page.starts_at_asked_time and start.date() != asked.date() and abs((start - asked).total_seconds()) > 3600:
-        advice.append(message("nothing_leaves_until" if is_departing else "last_in_time", time=start))
-    return advice
-
-
-def _on_walking(page: Page, walk: DirectWalk | None) -> list[Message]:
-    """For a walk that is quicker than the first journey, and is not listed itself."""
-    if walk is None or any(plan.via_after or not plan.rides for plan in page.plans):
-        return []
-    code = "walking_may_be_quicker" if walk.estimated else "walking_is_quicker"
-    is_quicker = walk.duration < page.plans[0].candidate.end
-    return [message(code, seconds=walk.duration, metres=walk.distance)] if is_quicker else []
-
-
-_NOTICEABLE = 60  # seconds, on foot or in the time of arrival
-
-
 def add_labels(router: Router, rows: list[Candidate], journeys: list[Journey], say: Say) -> None:
-    """For the first page, whose first journey is the preferred one."""
+    """Label the first page's journeys as best, fastest and so on. The preferred journey must be the first."""
     if not router.options.prefers_best:
         journeys[0].labels = [] if router.options.algorithm else ["fastest"]
         return
     request, best, indices = router.request, rows[0], range(len(rows))
     journeys[0].labels.append("best")
-    if router.options.count == 1:  # then nothing is known of the others
+    if router.options.count == 1:  # there are no other journeys to compare with
         return
     # Times are shown to the minute, so a few seconds must not take the label from the best journey.
-    first = min(indices, key=lambda index: request.direction.time(_minute(request, rows[index]), request.instant))
-    journeys[first].labels.append("fastest")
-    if rows[first].end + _NOTICEABLE <= best.end:
-        journeys[first].remark = say(_trade(rows[first], best, request.direction.is_forward))
+    fastest = min(indices, key=lambda index: request.direction.time(_end_minute(request, rows[index]), request.instant))
+    journeys[fastest].labels.append("fastest")
+    if rows[fastest].end + _NOTICEABLE <= best.end:
+        journeys[fastest].remark = say(_trade_off(rows[fastest], best, request.direction.is_forward))
     rides = [index for index in indices if rows[index].vehicles] or [0]
     fewest = min(rides, key=lambda index: (rows[index].transfers, rows[index].cost))
     if rows[fewest].transfers < best.transfers:
@@ -134,27 +94,28 @@ def add_labels(router: Router, rows: list[Candidate], journeys: list[Journey], s
         journeys[least].labels.append("least_walking")
 
 
-def _minute(request: Request, row: Candidate) -> int:
-    """The instant of its end, as that is shown."""
+def _end_minute(request: Request, row: Candidate) -> int:
+    """The instant at which the journey ends, rounded down to the minute as it is printed."""
     return request.direction.instant(row.end, request.instant) // 60 * 60
 
 
-def _trade(first: Candidate, best: Candidate, is_departing: bool) -> Message:
-    costs = []
-    if first.transfers > best.transfers:
-        costs.append(message("more_transfers", count=first.transfers - best.transfers))
+def _trade_off(fastest: Candidate, best: Candidate, is_departing: bool) -> Message:
+    """What the fastest journey gains over the best, and its drawbacks: more transfers, more walking, a tight change."""
+    drawbacks = []
+    if fastest.transfers > best.transfers:
+        drawbacks.append(message("more_transfers", count=fastest.transfers - best.transfers))
     elif not best.vehicles:
-        costs.append(message("a_ride"))
-    if first.walking >= best.walking + _NOTICEABLE:
-        costs.append(message("more_walking", seconds=first.walking - best.walking))
-    if first.spare < COMFORTABLE:
-        costs.append(message("little_to_spare" if first.spare else "nothing_to_spare", seconds=first.spare))
-    gain = message("arrives_sooner" if is_departing else "leaves_later", seconds=best.end - first.end)
-    return message("gain_at_a_cost", gain=gain, costs=costs) if costs else message("gain", gain=gain)
+        drawbacks.append(message("a_ride"))
+    if fastest.walking >= best.walking + _NOTICEABLE:
+        drawbacks.append(message("more_walking", seconds=fastest.walking - best.walking))
+    if fastest.spare < COMFORTABLE:
+        drawbacks.append(message("little_to_spare" if fastest.spare else "nothing_to_spare", seconds=fastest.spare))
+    gain = message("arrives_sooner" if is_departing else "leaves_later", seconds=best.end - fastest.end)
+    return message("gain_at_a_cost", gain=gain, costs=drawbacks) if drawbacks else message("gain", gain=gain)
 
 
 def add_fares(router: Router, plans: Sequence[Plan], journeys: Sequence[Journey], say: Say) -> None:
-    """If the options ask for them."""
+    """Set each journey's `fare` and `fare_note`, if the options ask for fares."""
     options = router.options
     if not (options.fares or options.details or options.rider_category or options.fare_media):
         return
@@ -163,15 +124,16 @@ def add_fares(router: Router, plans: Sequence[Plan], journeys: Sequence[Journey]
         journey.fare = journey.fare_note = None
         if not riders:
             continue
-        rides = _rides(router, plan, journey)
+        rides = _fare_rides(router, plan, journey)
         found = find_fare(riders, rides)
         if not isinstance(found, NoFare):
             journey.fare = found
         elif rides:
-            journey.fare_note = say(_why(found, journey, [riders.get(ride.feed) for ride in rides]))
+            journey.fare_note = say(_why_no_fare(found, journey, [riders.get(ride.feed) for ride in rides]))
 
 
-def _rides(router: Router, plan: Plan, journey: Journey) -> list[Ride]:
+def _fare_rides(router: Router, plan: Plan, journey: Journey) -> list[Ride]:
+    """The journey's rides as the fare rules see them, with each feed's own ids."""
     timetable, rides = router.timetable, list[Ride]()
     ridden = [(index, leg) for index, leg in enumerate(journey.legs) if leg.trip_id is not None]
     for step, (index, leg) in zip(plan.rides, ridden, strict=True):
@@ -203,7 +165,7 @@ def _rides(router: Router, plan: Plan, journey: Journey) -> list[Ride]:
 
 
 def _feed_of(timetable: Timetable, line_id: str) -> tuple[str, str]:
-    """Its name, and what stands before its ids."""
+    """The name of the line's feed, and the prefix of that feed's ids. A timetable of one feed has no prefixes."""
     names = [feed["name"] for feed in timetable.about["feeds"]]
     if len(names) == 1:
         return names[0], ""
@@ -211,7 +173,7 @@ def _feed_of(timetable: Timetable, line_id: str) -> tuple[str, str]:
     return name, f"{name}:"
 
 
-def _why(found: NoFare, journey: Journey, riders: list[Rider | None]) -> Message:
+def _why_no_fare(found: NoFare, journey: Journey, riders: list[Rider | None]) -> Message:
     if found.currencies:
         return message("fare_in_currencies", currencies=found.currencies)
     if all(rider and rider.needs_category for rider in riders):
@@ -221,3 +183,46 @@ def _why(found: NoFare, journey: Journey, riders: list[Rider | None]) -> Message
         message("fare_ride", line=leg.line, origin=leg.origin.name, destination=leg.destination.name) for leg in legs
     ]
     return message("fare_not_known", rides=rides)
+
+
+def _direct_walk(router: Router) -> DirectWalk | None:
+    walk = router.walks.walker.quickest([walk for walk in router.direct_walks if walk.metres is not None])
+    if walk is None or walk.metres is None or estimate(walk.origin, walk.destination).metres > LONGEST_DIRECT_WALK:
+        return None
+    return DirectWalk(round(walk.metres), walk.seconds, walk.is_estimate)
+
+
+def _advice_on_waiting(router: Router, page: Page, journeys: list[Journey], asked: datetime) -> list[Message]:
+    """Advice that the day's last good journey has left, or that the nearest journey is on another day."""
+    advice, is_departing = [], router.request.direction.is_forward
+    if is_departing and router.options.prefers_best:
+        with router.effort.if_time_allows():
+            if last := last_good_journey(router, page.plans):
+                time = local(last.departure, router.request.origin.place.timezone)
+                advice.append(message("last_good_has_left", time=time))
+    start = min(each.departure for each in journeys) if is_departing else max(each.arrival for each in journeys)
+    # A bus within an hour of the asked time needs no warning, even if it is on the other side of midnight.
+    if page.starts_at_asked_time and start.date() != asked.date() and abs((start - asked).total_seconds()) > 3600:
+        advice.append(message("nothing_leaves_until" if is_departing else "last_in_time", time=start))
+    return advice
+
+
+def _advice_on_walking(page: Page, walk: DirectWalk | None) -> list[Message]:
+    """Advice to walk, if walking all the way is quicker than the first journey and is not on the page."""
+    if walk is None or any(plan.via_after or not plan.rides for plan in page.plans):
+        return []
+    code = "walking_may_be_quicker" if walk.estimated else "walking_is_quicker"
+    is_quicker = walk.duration < page.plans[0].candidate.end
+    return [message(code, seconds=walk.duration, metres=walk.distance)] if is_quicker else []
+
+
+def _service_cautions(router: Router, asked: datetime, journeys: list[Journey], say: Say) -> list[str]:
+    """Warnings of unusual service on the asked day or, if there are none, on the day when the first journey leaves."""
+    calendar, modes = router.timetable.calendar, router.options.mode_names
+    if journeys and not calendar.covers(asked) and not any(journey.has_rides for journey in journeys):
+        # The timetable does not cover the day. Without a warning, walking would seem to be the best way to go.
+        return [say(calendar.not_covering(asked))]
+    remarks = calendar.remarks_on(asked, modes)
+    if not remarks and journeys and journeys[0].departure.date() != asked.date():
+        remarks = calendar.remarks_on(journeys[0].departure, modes)
+    return [say(each) for each in remarks]

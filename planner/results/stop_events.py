@@ -1,6 +1,7 @@
-"""What a feed says twice, and a board once: a layover written as two calls, and a run that is there twice.
+"""The departures or arrivals at some stops, in order of time, forward or backward.
 
-The departures or arrivals at some stops, one after another in either direction of time.
+Two things that feeds say twice are listed once: a layover that is written as two calls, and a duplicate run, as when
+two feeds have the same train.
 """
 
 from collections import defaultdict
@@ -42,7 +43,8 @@ from planner.timetable.runs import (
 )
 from planner.timetable.tables import Direction, Timetable
 
-_SAME_STOP_GROUP = 150  # metres
+_SAME_PLACE_METRES = 150  # stops that are this close may be one place under two ids
+_PENDING_CALL = layout(time="i8", run="i8", day="i8", position="i8")
 
 
 class Due(NamedTuple):
@@ -53,99 +55,29 @@ class Due(NamedTuple):
     position: int
 
 
-def layover(timetable: Timetable, directory: Directory, due: Due) -> range:
-    """The positions of this call, and of those next to it that are at the same place."""
-    stops = run_stops(timetable, due.run)
-
-    def goes_nowhere(position: int) -> bool:
-        return _is_one_place(directory.stop(stops.item(position)), directory.stop(stops.item(position + 1)))
-
-    first = last = due.position
-    while first > 0 and goes_nowhere(first - 1):
-        first -= 1
-    while last < len(stops) - 1 and goes_nowhere(last):
-        last += 1
-    return range(first, last + 1)
-
-
-def are_one_run(timetable: Timetable, directory: Directory, one: Due, other: Due, arriving: bool) -> bool:
-    """Whether they are of one line, and by the timetable make the same calls from here on; or arriving, up to here.
-
-    One may leave out calls between the ends, as a national feed does beside a local one.
-    """
-    lines = [directory.line(run_pattern(timetable, due.run).line) for due in (one, other)]
-    if len({(fold(line.name), line.submode or line.mode) for line in lines}) > 1:
-        return False
-    fewer, more = sorted((_ride(timetable, directory, due, arriving) for due in (one, other)), key=len)
-    if not (_is_one_call(fewer[0], more[0]) and _is_one_call(fewer[-1], more[-1])):
-        return False
-    unmatched = iter(more)
-    return all(any(_is_one_call(call, each) for each in unmatched) for call in fewer)
-
-
-class _Call(NamedTuple):
-    stop: Stop
-    instant: int
-
-
-def _ride(timetable: Timetable, directory: Directory, due: Due, arriving: bool) -> list[_Call]:
-    stops, times = run_stops(timetable, due.run), run_times(timetable, due.run, due.day)
-    arrivals, departures = times.arrivals, times.departures
-    if (scheduled := scheduled_times(timetable, due.run)) is not None:
-        arrivals, departures = scheduled["arrival"], scheduled["departure"]
-    positions = range(due.position + 1) if arriving else range(due.position, len(stops))
-    return [
-        _Call(
-            directory.stop(stops.item(position)),
-            times.day_start + (departures if position == positions.start else arrivals).item(position),
-        )
-        for position in positions
-    ]
-
-
-def _is_one_call(one: _Call, other: _Call) -> bool:
-    """Two feeds may spell a stop differently, or place it so."""
-    return one.instant == other.instant and (one.stop.name == other.stop.name or _are_close(one.stop, other.stop))
-
-
-def _is_one_place(one: Stop, other: Stop) -> bool:
-    if one.stop_id == other.stop_id or (one.station is not None and one.station == other.station):
-        return True
-    return one.name == other.name and _are_close(one, other)
-
-
-def _are_close(one: Stop, other: Stop) -> bool:
-    if one.lat is None or one.lon is None or other.lat is None or other.lon is None:
-        return False
-    return distance(one.lat, one.lon, other.lat, other.lon) <= _SAME_STOP_GROUP
-
-
-_WAITING = layout(time="i8", run="i8", day="i8", position="i8")
-
-
 class StopEvent(NamedTuple):
     """A run at one stop."""
 
     stop: Stop
     call: Call
-    expected_departure: datetime | None  # where a late vehicle may leave after the call's `departure`
+    expected_departure: datetime | None  # set if a late vehicle may leave after the call's `departure`
     run: Run
     headsign: str
-    origin: Stop  # of the trip
+    origin: Stop  # the trip's first stop
     terminus: Stop
     wheelchair: bool  # marked as accessible
     alerts: list[Alert]
 
 
 class Second(NamedTuple):
-    """What is listed for one instant, in an order that new live data does not change."""
+    """The calls that are listed for one instant, in an order that new live data does not change."""
 
     instant: int
     calls: list[Due]
 
 
 class ClosedCall(NamedTuple):
-    """A kind of call that the closure of a stop, line, mode or agency cancels at some time."""
+    """A stop, line and direction whose calls are cancelled at some time by closing a stop, line, mode or agency."""
 
     stop: int
     line: int
@@ -153,6 +85,8 @@ class ClosedCall(NamedTuple):
 
 
 class StopEvents:
+    """The calls at some stops at which riders may board or, with `arriving`, get off."""
+
     def __init__(
         self,
         timetable: Timetable,
@@ -163,7 +97,7 @@ class StopEvents:
         arriving: bool,
         lists_closed: bool,
     ) -> None:
-        """Without `lists_closed`, the calls that closures cancel are left out, and `closed_calls` has their kinds."""
+        """Without `lists_closed`, calls that a closure cancels are left out, and are summed up in `closed_calls`."""
         self._timetable, self._directory, self._effort, self.arriving = timetable, directory, effort, arriving
         self._run, self._position = _runs_at(timetable, stops, allowed_vehicles(timetable, options), arriving)
         self.closed_calls: set[ClosedCall] = set()
@@ -176,10 +110,10 @@ class StopEvents:
         self._live_by_day: dict[int, dict[int, list[Due]]] = {}
 
     def seconds(self, start: int, end: int, direction: Direction) -> Iterator[Second]:
-        """From one instant to another, with both."""
+        """The calls from the instant `start` to the instant `end`, both included, grouped by instant."""
         for instant, timed in groupby(self._calls(start, end, direction), lambda each: each[0]):
             self._effort.check()
-            calls = self._without_duplicates([due for _, due in timed if self._stands_for_layover(due)], instant)
+            calls = self._without_duplicates([due for _, due in timed if self._represents_layover(due)], instant)
             if calls:
                 yield Second(instant, calls)
 
@@ -221,29 +155,35 @@ class StopEvents:
         self._run, self._position = self._run[~is_closed], self._position[~is_closed]
 
     def _calls(self, start: int, end: int, direction: Direction) -> Iterator[tuple[int, Due]]:
-        """Each with its instant."""
+        """Each call from `start` to `end`, with its instant, in order.
+
+        Service days overlap, since times may pass 24:00. So a call stays pending until no later day can precede it.
+        """
         calendar, limit = self._timetable.calendar, direction.time(end, start)
         if not len(self._run) or limit < 0:
             return
         days = direction.ordered(calendar.service_days(*sorted((start, end))))
-        waiting = np.empty(0, _WAITING)
+        pending = np.empty(0, _PENDING_CALL)
         for day in days:
             self._effort.check()
             time = np.asarray(direction.time(calendar.starts(day)[self._timezone] + self._times, start))
             due = np.flatnonzero(calendar.running(day, self._service) & (time >= 0) & (time <= limit))
-            found = records(_WAITING, time=time[due], run=self._run[due], day=day, position=self._position[due])
-            waiting = np.append(waiting, found)
-            waiting = waiting[np.argsort(waiting["time"])]
-            # What comes before the next service day's earliest time is in its final order.
-            settled = len(waiting) if day == days[-1] else waiting["time"].searchsorted(time.min() + SHORTEST_DAY)
+            found = records(_PENDING_CALL, time=time[due], run=self._run[due], day=day, position=self._position[due])
+            pending = np.append(pending, found)
+            pending = pending[np.argsort(pending["time"])]
+            # The next service day's calls begin at least SHORTEST_DAY after this day's. Calls before that are settled.
+            settled = len(pending) if day == days[-1] else pending["time"].searchsorted(time.min() + SHORTEST_DAY)
             for index in range(settled):
-                seconds, *call = waiting.item(index)
+                seconds, *call = pending.item(index)
                 yield direction.instant(seconds, start), Due(*call)
-            waiting = waiting[settled:]
+            pending = pending[settled:]
 
-    def _stands_for_layover(self, due: Due) -> bool:
-        """A run leaves by the last of its calls here and arrives by the first, unless it ends or begins here."""
-        positions = layover(self._timetable, self._directory, due)
+    def _represents_layover(self, due: Due) -> bool:
+        """Whether this is the call to list for its layover: the last call for departures, or the first for arrivals.
+
+        A layover at the end of a trip has no departure, and a layover at the start has no arrival.
+        """
+        positions = _layover(self._timetable, self._directory, due)
         if len(positions) == 1:
             return True
         if (0 if self.arriving else run_pattern(self._timetable, due.run).calls - 1) in positions:
@@ -253,29 +193,33 @@ class StopEvents:
         return due.position == (made[0] if self.arriving else made[-1])
 
     def _without_duplicates(self, calls: list[Due], instant: int) -> list[Due]:
-        """A run with live data stands for its copies, also when it is late."""
+        """The calls of one instant, sorted, with one call for each set of duplicate runs.
+
+        A run with live data hides its duplicates, even if a delay has moved it to another instant.
+        """
         first_live = self._timetable.first_live_run
         if len(calls) > 1:
             calls.sort(key=self._order)
         kept: list[Due] = []
         for due in sorted(calls, key=lambda due: (due.run < first_live, self.is_cancelled(due))):
             others = kept if due.run >= first_live else [*kept, *self._live_timetabled_at(instant)]
-            if not any(self._stands_for(other, due) for other in others):
+            if not any(self._hides(other, due) for other in others):
                 kept.append(due)
         return [due for due in calls if due in kept]
 
-    def _stands_for(self, one: Due, other: Due) -> bool:
-        # Within one feed, the other may be a second vehicle, which still runs.
+    def _hides(self, one: Due, other: Due) -> bool:
+        """Whether `other` is left out as a duplicate of `one`."""
+        # Within one feed, the twin of a cancelled run may be a second vehicle, which still runs.
         if self.is_cancelled(one) and not self.is_cancelled(other) and self._feed(one) == self._feed(other):
             return False
-        return are_one_run(self._timetable, self._directory, one, other, self.arriving)
+        return _are_same_run(self._timetable, self._directory, one, other, self.arriving)
 
     def _live_timetabled_at(self, instant: int) -> list[Due]:
         days = self._timetable.calendar.service_days(instant, instant) if len(self._live) else ()
         return [due for day in days for due in self._live_calls(day).get(instant, ())]
 
     def _live_calls(self, day: int) -> dict[int, list[Due]]:
-        """By their instants in the timetable."""
+        """The day's calls of runs that have live data, by their timetabled instants."""
         if day not in self._live_by_day:
             calendar, calls = self._timetable.calendar, defaultdict(list)
             starts = calendar.starts(day)
@@ -299,7 +243,7 @@ class StopEvents:
 
 
 def _without_prediction(call: Call, departure: datetime) -> Call:
-    """The call as a rider who wants to board must reckon with it."""
+    """The call without its predicted delay. Another vehicle may stand in, so the rider must be there by `departure`."""
     arrival = min(call.scheduled_arrival or departure, departure)
     call = replace(call, scheduled_arrival=None, scheduled_departure=None, arrival_delay=None, delay=None)
     return replace(call, arrival=arrival, departure=departure)
@@ -308,7 +252,7 @@ def _without_prediction(call: Call, departure: datetime) -> Call:
 def _runs_at(
     timetable: Timetable, stops: list[int], vehicles: Vehicles, arriving: bool
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each run that riders may board, or leave, at the stops, and the position of that call."""
+    """Each run that riders may board (or get off) at the stops, and the position of that call in its trip."""
     network = timetable.forward
     is_here = np.isin(timetable.stop_groups.of_boarding_point(), timetable.stops.stop_group[stops])
     call = np.flatnonzero(is_here[network.calls["boarding_point"]])
@@ -326,3 +270,72 @@ def _runs_at(
 def _stops_at(timetable: Timetable, run: np.ndarray, position: np.ndarray) -> np.ndarray:
     calls, stop_pattern = timetable.stop_patterns.calls, timetable.trips.stop_pattern[timetable.runs["trip"][run]]
     return calls.items["stop"][calls.first[stop_pattern] + position]
+
+
+def _layover(timetable: Timetable, directory: Directory, due: Due) -> range:
+    """The positions of this call and of the calls next to it that are at the same place. Usually there is only one."""
+    stops = run_stops(timetable, due.run)
+
+    def goes_nowhere(position: int) -> bool:
+        return _is_same_place(directory.stop(stops.item(position)), directory.stop(stops.item(position + 1)))
+
+    first = last = due.position
+    while first > 0 and goes_nowhere(first - 1):
+        first -= 1
+    while last < len(stops) - 1 and goes_nowhere(last):
+        last += 1
+    return range(first, last + 1)
+
+
+def _is_same_place(one: Stop, other: Stop) -> bool:
+    if one.stop_id == other.stop_id or (one.station is not None and one.station == other.station):
+        return True
+    return one.name == other.name and _are_close(one, other)
+
+
+class _TimedCall(NamedTuple):
+    stop: Stop
+    instant: int
+
+
+def _are_same_run(timetable: Timetable, directory: Directory, one: Due, other: Due, arriving: bool) -> bool:
+    """Whether two calls belong to duplicates of one run: the same line, with the same timetabled calls.
+
+    Departures are compared from here on, and arrivals up to here. One run may leave out intermediate calls, as a
+    national feed does with a train that a local feed also has.
+    """
+    lines = [directory.line(run_pattern(timetable, due.run).line) for due in (one, other)]
+    if len({(fold(line.name), line.submode or line.mode) for line in lines}) > 1:
+        return False
+    fewer, more = sorted((_timetabled_calls(timetable, directory, due, arriving) for due in (one, other)), key=len)
+    if not (_is_same_call(fewer[0], more[0]) and _is_same_call(fewer[-1], more[-1])):
+        return False
+    unmatched = iter(more)
+    return all(any(_is_same_call(call, each) for each in unmatched) for call in fewer)
+
+
+def _timetabled_calls(timetable: Timetable, directory: Directory, due: Due, arriving: bool) -> list[_TimedCall]:
+    """The run's calls from this call on or, with `arriving`, up to this call. Live times are ignored."""
+    stops, times = run_stops(timetable, due.run), run_times(timetable, due.run, due.day)
+    arrivals, departures = times.arrivals, times.departures
+    if (scheduled := scheduled_times(timetable, due.run)) is not None:
+        arrivals, departures = scheduled["arrival"], scheduled["departure"]
+    positions = range(due.position + 1) if arriving else range(due.position, len(stops))
+    return [
+        _TimedCall(
+            directory.stop(stops.item(position)),
+            times.day_start + (departures if position == positions.start else arrivals).item(position),
+        )
+        for position in positions
+    ]
+
+
+def _is_same_call(one: _TimedCall, other: _TimedCall) -> bool:
+    """Two feeds may differ in a stop's name or in its position, so it is enough that either matches."""
+    return one.instant == other.instant and (one.stop.name == other.stop.name or _are_close(one.stop, other.stop))
+
+
+def _are_close(one: Stop, other: Stop) -> bool:
+    if one.lat is None or one.lon is None or other.lat is None or other.lon is None:
+        return False
+    return distance(one.lat, one.lon, other.lat, other.lon) <= _SAME_PLACE_METRES

@@ -49,11 +49,11 @@ _SCRIPT = """
 {% endmacro %}
 """
 
-Line = list[list[float]]  # latitudes and longitudes
+Line = list[list[float]]  # a polyline, as latitudes and longitudes
 
 
 class Box(NamedTuple):
-    """In degrees."""
+    """A bounding box, in degrees."""
 
     west: float
     south: float
@@ -64,7 +64,7 @@ class Box(NamedTuple):
 class Background(NamedTuple):
     streets: list[Line]
     paths: list[Line]  # the ways that are only for walking
-    lines: list[Line]  # of the timetable
+    lines: list[Line]  # the paths of the timetable's lines
     places: list[tuple[str, float, float]]  # name, latitude and longitude; the busiest first
 
 
@@ -72,22 +72,23 @@ FindBackground = Callable[[Box], Background]
 
 
 class Script(MacroElement):
-    """JavaScript for a map, and its data. Whatever text the data has stays text."""
+    """JavaScript for a map, with its data. The data is escaped, so that a feed's text can never run as code."""
 
     def __init__(self, script: str, data: dict[str, Any]) -> None:
         super().__init__()
         self._template = Template(script)
-        # folium renders its output as a template once more, so braces must not reach it any more than tags.
+        # "<" could end the script element. "{" is escaped too, since folium renders its output as a template again.
         self.data = json.dumps(json.dumps(data, separators=(",", ":"))).replace("<", "\\u003c").replace("{", "\\u007b")
 
 
 def own_background(background: Background) -> Script:
+    """A script that draws the background from data in the page, with no tiles."""
     credit = _STREETS_CREDIT if background.streets or background.paths else None
     return Script(_SCRIPT, background._asdict() | {"credit": credit})
 
 
 def tile_settings(tiles: str | None, attribution: str | None) -> dict[str, Any]:
-    """The arguments of `folium.Map` for the tiles that a command names, once they are checked."""
+    """Check the `--tiles` and `--attribution` options, and turn them into arguments of `folium.Map`."""
     if tiles is None or tiles.lower() == "none":
         if attribution:
             raise InputError("--attribution is the credit for tiles: give --tiles too.")

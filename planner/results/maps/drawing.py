@@ -1,6 +1,6 @@
-"""Shapes on a folium map, with a legend. Whatever text they carry is shown as text.
+"""Draws shapes on a folium map with a legend: any layers with `draw`, and journeys with `journeys_map`.
 
-The legs of journeys.
+Text from a feed is always shown as text, and never read as HTML.
 """
 
 import json
@@ -23,7 +23,12 @@ from planner.results.maps.background import Box, FindBackground, Script, own_bac
 from planner.results.maps.frames import at_points, with_geometry
 from planner.timetable.entities import Stop
 
-_DIGITS = 6  # of a degree
+_COLUMNS = ["journey", "mode", "line", "direction", "from", "to", "departure", "arrival", "duration", "distance"]
+_ID_COLUMNS = ["from_stop_id", "to_stop_id", "trip_id"]
+_WALK_COLOUR = "#555555"
+# For lines that have no colour of their own.
+_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#882255", "#999933")
+_DIGITS = 6  # decimal places of a coordinate
 _LEAST_MARGIN = 0.015  # degrees of latitude
 _SCRIPT = """
 {% macro script(this, kwargs) %}
@@ -71,10 +76,12 @@ _SCRIPT = """
 
 class Layer(NamedTuple):
     shapes: gpd.GeoDataFrame  # in degrees. Its columns are what a click shows
-    styles: Sequence[dict[str, Any]]  # Leaflet's, for each shape
+    styles: Sequence[dict[str, Any]]  # Leaflet's path options, for each shape
 
 
 class Key(NamedTuple):
+    """An entry of the legend."""
+
     colour: str
     label: str
 
@@ -87,7 +94,7 @@ def draw(
     find_background: FindBackground | None,
     **settings: Any,
 ) -> folium.Map:
-    """`settings` are those of `folium.Map`. Without `tiles`, the map brings its own background."""
+    """A map of the layers. `settings` go to `folium.Map`; without `tiles`, the map brings its own background."""
     limits.check(sum(len(layer.shapes) for layer in layers), limits.MAP_SHAPES, "Shapes on a map")
     settings = {"prefer_canvas": True, "control_scale": True, "zoom_snap": 0.25, "tiles": None, **settings}
     drawn = folium.Map(**settings)
@@ -105,22 +112,22 @@ def draw(
 
 
 def _embedded(name: str, media_type: str) -> str:
-    """A file of the page's own Leaflet, as an address that needs no network."""
+    """A file of the Leaflet that the web page bundles, as a data URL, so that the map needs no network."""
     path = next((Path(__file__).parents[2] / "web" / "static" / "vendor").glob(f"leaflet-*/{name}"))
     return f"data:{media_type};base64,{b64encode(path.read_bytes()).decode()}"
 
 
 def _surroundings(box: Box) -> Box:
-    """What a screen of any shape shows once it is fitted to the box."""
-    # `stretch` degrees of longitude are as long as one of latitude.
-    stretch = 1 / max(math.cos(math.radians(box.south)), 0.1)
-    margin = max(box.north - box.south, (box.east - box.west) / stretch, _LEAST_MARGIN)
-    return Box(box.west - margin * stretch, box.south - margin, box.east + margin * stretch, box.north + margin)
+    """The box with a margin, wide enough to fill a screen of any shape that is zoomed to the box."""
+    # At this latitude, `lon_per_lat` degrees of longitude are as long as one degree of latitude.
+    lon_per_lat = 1 / max(math.cos(math.radians(box.south)), 0.1)
+    margin = max(box.north - box.south, (box.east - box.west) / lon_per_lat, _LEAST_MARGIN)
+    return Box(box.west - margin * lon_per_lat, box.south - margin, box.east + margin * lon_per_lat, box.north + margin)
 
 
-def with_text(drawn: folium.Map, text: str) -> str:
-    """For a notebook."""
-    return f"{drawn._repr_html_()}<pre>{escape(text)}</pre>"
+def _features(shapes: gpd.GeoDataFrame) -> Any:
+    rounded = shapely.transform(shapes.geometry.to_numpy(), lambda coordinates: coordinates.round(_DIGITS))
+    return json.loads(shapes.reset_index(drop=True).set_geometry(rounded).to_json(default=str))
 
 
 def dots(shapes: gpd.GeoDataFrame, colours: Sequence[str], radius: float) -> Layer:
@@ -128,16 +135,9 @@ def dots(shapes: gpd.GeoDataFrame, colours: Sequence[str], radius: float) -> Lay
     return Layer(shapes, [rim | {"fillColor": colour} for colour in colours])
 
 
-def _features(shapes: gpd.GeoDataFrame) -> Any:
-    rounded = shapely.transform(shapes.geometry.to_numpy(), lambda corners: corners.round(_DIGITS))
-    return json.loads(shapes.reset_index(drop=True).set_geometry(rounded).to_json(default=str))
-
-
-_COLUMNS = ["journey", "mode", "line", "direction", "from", "to", "departure", "arrival", "duration", "distance"]
-_IDS = ["from_stop_id", "to_stop_id", "trip_id"]
-_ON_FOOT = "#555555"
-# For lines that have no colour of their own.
-_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#882255", "#999933")
+def with_text(drawn: folium.Map, text: str) -> str:
+    """HTML for a notebook: the map, with the text below it."""
+    return f"{drawn._repr_html_()}<pre>{escape(text)}</pre>"
 
 
 def legs_frame(journeys: Sequence[Sequence[Leg]], timezone: str) -> gpd.GeoDataFrame:
@@ -150,7 +150,7 @@ def legs_frame(journeys: Sequence[Sequence[Leg]], timezone: str) -> gpd.GeoDataF
         ]
         for number, leg in legs
     ]
-    frame = pd.DataFrame(rows, columns=[*_COLUMNS, *_IDS])
+    frame = pd.DataFrame(rows, columns=[*_COLUMNS, *_ID_COLUMNS])
     for name in ("departure", "arrival"):
         frame[name] = pd.to_datetime(frame[name], utc=True).dt.tz_convert(timezone)
     return with_geometry(frame, [_path(leg) for _, leg in legs])
@@ -168,11 +168,11 @@ def journeys_map(
     legs, colours, styles = _numbered(journeys), dict[str, str](), []
     for number, leg in legs:
         label = f"{leg.mode} {leg.line or ''}".strip()
-        own = _ON_FOOT if leg.run is None else leg.colour or _COLOURS[len(colours) % len(_COLOURS)]
+        own = _WALK_COLOUR if leg.run is None else leg.colour or _COLOURS[len(colours) % len(_COLOURS)]
         weight = {"weight": 6, "opacity": 1} if number == 0 else {"weight": 3, "opacity": 0.6}
         dashes = {"dashArray": "1 8", "weight": 4} if leg.run is None else {}
         styles.append({"color": colours.setdefault(label, own)} | weight | dashes)
-    lines = legs_frame(journeys, origin.timezone).drop(columns=_IDS)
+    lines = legs_frame(journeys, origin.timezone).drop(columns=_ID_COLUMNS)
     lines = lines.assign(**{name: lines[name].dt.strftime("%H:%M") for name in ("departure", "arrival")})
     stops = [origin, destination, *(end for _, leg in legs for end in (leg.origin, leg.destination))]
     ends = pd.DataFrame([(each.name, each.lat, each.lon) for each in stops], columns=["name", "lat", "lon"])
@@ -189,5 +189,5 @@ def _numbered(journeys: Sequence[Sequence[Leg]]) -> list[tuple[int, Leg]]:
 
 def _path(leg: Leg) -> shapely.LineString | None:
     ends = [[end.lon, end.lat] for end in (leg.origin, leg.destination) if end.lat is not None]
-    corners = leg.geometry if isinstance(leg.geometry, list) else ends
-    return shapely.LineString(corners) if len(corners) > 1 else None
+    coordinates = leg.geometry if isinstance(leg.geometry, list) else ends
+    return shapely.LineString(coordinates) if len(coordinates) > 1 else None

@@ -20,7 +20,7 @@ def point_at(lat: float | None, lon: float | None) -> shapely.Point | None:
 
 
 def at_points(frame: pd.DataFrame) -> gpd.GeoDataFrame:
-    """By its columns `lat` and `lon`."""
+    """The frame with a point for each row, from its columns `lat` and `lon`."""
     return with_geometry(frame, list(map(point_at, frame["lat"], frame["lon"])))
 
 
