@@ -1,7 +1,8 @@
-"""The access table: a row for each way between a request's places and the stops. It is the only way into the search.
+"""The access table: the ways to get from a request's places to the stops, and from the stops to the places.
 
-Walks are its only rows today. Another mode adds rows with its own seconds, surcharge and time window, and a path
-that gives their segments. A way that leads past a via place on foot is a row too, so the search needs no rule for it.
+The search enters and leaves the network only by this table's rows. So far every row is a walk. Another mode would add
+rows with its own seconds, surcharge and time window, and a `Path` that gives their segments. Walking past a via place
+is a row too, so the search needs no rule for that.
 """
 
 from collections import defaultdict
@@ -26,7 +27,7 @@ from planner.streets.walks import Location, Locations
 from planner.timetable.directory import Directory
 from planner.timetable.tables import BACKWARD, FORWARD, Direction, Timetable
 
-Platforms = tuple[Location, ...]  # of one place, or its point
+Platforms = tuple[Location, ...]  # the platforms of one place, or just its point
 
 
 class Visit(NamedTuple):
@@ -36,12 +37,14 @@ class Visit(NamedTuple):
 
 
 Segment = Walk | Visit
-Path = Callable[[Location], list[Segment]]  # given a row's stop, the segments of its way in the order of time
+Path = Callable[[Location], list[Segment]]  # takes a row's stop, and gives the row's segments in the order of time
 
 
 class Rows(NamedTuple):
+    """The rows of one side of the table. The search reads `records`, and `paths` turn its choices back into walks."""
+
     records: np.ndarray  # ACCESS_ROW
-    paths: list[Path]  # by a record's `path`
+    paths: list[Path]  # indexed by a record's `path`
 
     def segments(self, row: int, stop: Location) -> list[Segment]:
         return self.paths[self.records["path"].item(row)](stop)
@@ -50,26 +53,26 @@ class Rows(NamedTuple):
 class AccessTable(NamedTuple):
     to_stops: Rows  # from the origin, and from the via places
     from_stops: Rows  # to the via places, and to the destination
-    places: int  # how many the rows name
-    through: np.ndarray  # [via place, k]: the boarding points at which a vehicle passes it, filled up with NONE
+    places: int  # how many values a row's `place` can have: END, and one for each stop group of a via place
+    through: np.ndarray  # [via place, k]: the boarding points at which a vehicle passes the place, padded with NONE
 
 
 class EndWalks:
-    """One rider's walks from and to places. Each is found once, since it may be a long search."""
+    """One rider's walks from and to places. They are cached, since each may take a long search."""
 
     def __init__(self, directory: Directory, options: Options, effort: Effort) -> None:
-        """The best journey may walk as far from a named stop as from a point."""
         self._directory, self.walker, self.effort = directory, directory.walker(options), effort
+        # The best journey may walk as far from a named stop as from a point.
         self.end_walker = self.walker.far_from_stops() if options.prefers_best else self.walker
         self._rows: dict[tuple[Platforms, Direction], np.ndarray] = {}
         self._direct: dict[tuple[Platforms, Platforms], list[Walk]] = {}
 
     def rows(self, platforms: Platforms, direction: Direction) -> np.ndarray:
-        """Forward, the walks from the place to the stops round it; backward, those to the place."""
+        """The rows for the walks from the place to the stops round it or, backward, from those stops to the place."""
         if (platforms, direction) not in self._rows:
             rows = _walk_rows(self.end_walker, _walks_around(self._directory, self.end_walker, platforms, direction))
-            is_on_one_stop_group = len({(each.lat, each.lon) for each in platforms}) == 1
-            self._rows[platforms, direction] = read_only(rows if is_on_one_stop_group else _quickest_rows(rows))
+            is_at_one_position = len({(each.lat, each.lon) for each in platforms}) == 1
+            self._rows[platforms, direction] = read_only(rows if is_at_one_position else _quickest_rows(rows))
         return self._rows[platforms, direction]
 
     def of_end(self, end: End, direction: Direction) -> Rows:
@@ -77,29 +80,30 @@ class EndWalks:
         return Rows(self.rows(platforms, direction), [partial(self.segments, platforms, direction, [])])
 
     def direct(self, origin: Platforms, destination: Platforms) -> list[Walk]:
-        """Between each pair of their platforms, however long for a journey."""
+        """The walks from each platform of the origin to each of the destination, even if too long to be a journey."""
         if (origin, destination) not in self._direct:
             metres = max(self.end_walker.longest_alone, LONGEST_ALONE)
             self._direct[origin, destination] = self.end_walker.walks(origin, destination, metres)
         return self._direct[origin, destination]
 
     def alone(self, origin: Platforms, destination: Platforms) -> Walk | None:
+        """The quickest direct walk that is short enough to be a journey by itself."""
         return self.end_walker.alone(self.direct(origin, destination))
 
     def segments(
         self, platforms: Platforms, direction: Direction, segments: list[Segment], stop: Location
     ) -> list[Segment]:
-        """A `Path`: some segments on foot from a place, and then the walk from these platforms to the stop."""
+        """The given segments, then the walk between the platforms and the stop. With `partial`, this is a `Path`."""
         walk = self.end_walker.known(*direction.ordered([platforms, (stop,)]))
         return direction.ordered([*segments, walk])
 
 
 class _Rider(NamedTuple):
-    """A rider who has come so far without a vehicle, and is about to leave these platforms of a place."""
+    """A rider who has got to these platforms of a place without a vehicle, and is about to leave them."""
 
-    place: int  # into the request's ends
+    place: int  # an index into `Request.ends`
     platforms: Platforms
-    segments: list[Segment]  # in the order of the direction in which they were found
+    segments: list[Segment]  # the walks and visits so far; in reverse order of time if they were found backward
 
     @property
     def seconds(self) -> int:
@@ -114,7 +118,7 @@ def access_table(request: Request, timetable: Timetable, walks: EndWalks) -> Acc
             places=1,
             through=NOWHERE,
         )
-    options, places = request.options, _Places(request, timetable, walks)
+    options, places = request.options, _ViaWalks(request, timetable, walks)
     to_stops = [places.rows(places.from_end(FORWARD), FORWARD, END)]
     from_stops = [places.rows(places.from_end(BACKWARD), BACKWARD, END)]
     stay = options.via_stay
@@ -125,21 +129,23 @@ def access_table(request: Request, timetable: Timetable, walks: EndWalks) -> Acc
             arrived, place = [_Rider(via, platforms, [])], len(to_stops)
             from_stops.append(places.rows(arrived, BACKWARD, place))
             to_stops.append(places.rows(places.past_vias(places.after_visit(arrived, stay), FORWARD), FORWARD, place))
-    return AccessTable(_joined(to_stops), _joined(from_stops), len(to_stops), _through(request, timetable))
+    return AccessTable(
+        _merged_rows(to_stops), _merged_rows(from_stops), len(to_stops), _through_points(request, timetable)
+    )
 
 
 def segments_all_the_way(request: Request, timetable: Timetable, walks: EndWalks) -> list[Segment] | None:
-    """The quickest way to walk from the origin to the destination, where that is a journey."""
+    """The quickest walk from the origin past any via places to the destination, or None if it is not a journey."""
     if not request.via:
         walk = walks.alone(tuple(request.origin.locations), tuple(request.destination.locations))
         return [walk] if walk else None
-    places = _Places(request, timetable, walks)
+    places = _ViaWalks(request, timetable, walks)
     at_last_via = [rider for rider in places.from_end(FORWARD) if rider.place == len(request.via)]
     return next((rider.segments for rider in places.at_next_place(at_last_via, FORWARD)), None)
 
 
-class _Places:
-    """The walks between the places of a request with via places, which are numbered in order from the origin."""
+class _ViaWalks:
+    """The walks between the places of a request that has via places. Places are numbered from the origin, as 0."""
 
     def __init__(self, request: Request, timetable: Timetable, walks: EndWalks) -> None:
         self._timetable, self._walks, self._stay = timetable, walks, request.options.via_stay
@@ -147,7 +153,7 @@ class _Places:
         self._vias = range(1, len(request.via) + 1)
 
     def stop_groups(self, place: int) -> list[Platforms]:
-        """A via place may be wide, so its platforms are told apart by their stop group. Those of an end are not."""
+        """A via place's platforms by stop group, since it may be wide. The origin and destination are not split."""
         if place not in self._vias:
             return [self._platforms[place]]
         by_stop_group = defaultdict(list)
@@ -158,18 +164,18 @@ class _Places:
         return list(map(tuple, by_stop_group.values()))
 
     def from_end(self, direction: Direction) -> list[_Rider]:
-        """A rider at the origin, or backward at the destination; and at each via place that can be walked to."""
+        """A rider at the origin (backward, the destination), and riders at each via place that they can walk on to."""
         place = 0 if direction.is_forward else len(self._platforms) - 1
         return self.past_vias([_Rider(place, self._platforms[place], [])], direction)
 
     def past_vias(self, riders: list[_Rider], direction: Direction) -> list[_Rider]:
-        """These riders, who are all at one place, and the same after each further via place that they can walk to."""
+        """These riders, who are all at one place, and riders who have walked on and visited each further via place."""
         if not riders or _next_place(riders, direction) not in self._vias:
             return riders
         return riders + self.past_vias(self.after_visit(self.at_next_place(riders, direction), self._stay), direction)
 
     def at_next_place(self, riders: list[_Rider], direction: Direction) -> list[_Rider]:
-        """Each goes by a walk that is a journey by itself."""
+        """The riders after walking to the next place. Each walk must be short enough to be a journey by itself."""
 
         def walk(here: Platforms, there: Platforms) -> Walk | None:
             return self._walks.alone(*direction.ordered([here, there]))
@@ -177,33 +183,34 @@ class _Places:
         return self._first_at_each_stop_group(riders, _next_place(riders, direction), walk) if riders else []
 
     def after_visit(self, riders: list[_Rider], stay: int) -> list[_Rider]:
-        """The riders have arrived at a via place, and may cross it during their stay."""
+        """The riders after their stay at the via place where they are. They may walk across it during the stay."""
 
         def visit(here: Platforms, there: Platforms) -> Visit | None:
             if here == there:
                 return Visit(stay)
             to_all = self._walks.direct(here, self._platforms[riders[0].place])  # one search serves every stop group
             across = self._walks.walker.quickest([walk for walk in to_all if walk.destination in there])
-            return across and Visit(max(stay, across.seconds))
+            return Visit(max(stay, across.seconds)) if across else None
 
         return self._first_at_each_stop_group(riders, riders[0].place, visit) if riders else []
 
     def _first_at_each_stop_group(
         self, riders: list[_Rider], place: int, segment_between: Callable[[Platforms, Platforms], Segment | None]
     ) -> list[_Rider]:
+        """For each stop group of the place, the rider who gets there soonest with one more segment."""
         found = []
         for stop_group in self.stop_groups(place):
-            self._walks.effort.check()  # a place may have hundreds
-            footpaths = [
+            self._walks.effort.check()  # a place may have hundreds of stop groups
+            arrivals = [
                 _Rider(place, stop_group, [*each.segments, segment])
                 for each in riders
                 if (segment := segment_between(each.platforms, stop_group))
             ]
-            found += sorted(footpaths, key=lambda rider: rider.seconds)[:1]
+            found += sorted(arrivals, key=lambda rider: rider.seconds)[:1]
         return found
 
     def rows(self, riders: list[_Rider], direction: Direction, place: int) -> Rows:
-        """For each rider's segments, followed by a walk to a stop. `place` is the rows' own."""
+        """The rows for each rider's segments followed by a walk to a stop. `place` fills the rows' `place` field."""
         paths: list[Path] = [partial(self._walks.segments, each.platforms, direction, each.segments) for each in riders]
         by_vias = defaultdict(list)
         for path, rider in enumerate(riders):
@@ -220,7 +227,8 @@ def _next_place(riders: list[_Rider], direction: Direction) -> int:
     return riders[0].place + (1 if direction.is_forward else -1)
 
 
-def _joined(tables: list[Rows]) -> Rows:
+def _merged_rows(tables: list[Rows]) -> Rows:
+    """Several sets of rows as one, with each record's `path` renumbered."""
     records = _concatenated([table.records for table in tables])
     first_paths = offsets([len(table.paths) for table in tables])[:-1]
     records["path"] += first_paths.repeat([len(table.records) for table in tables]).astype(np.int32)
@@ -233,13 +241,13 @@ def _concatenated(parts: Sequence[np.ndarray], dtype: np.dtype = ACCESS_ROW) -> 
 
 
 def _quickest_rows(rows: np.ndarray) -> np.ndarray:
-    """One for each boarding point."""
+    """The quickest row for each boarding point. Less walking settles a tie."""
     rows = rows.take(np.lexsort((rows["walking"], rows["seconds"])))
     return rows.take(np.sort(np.unique(rows["boarding_point"], return_index=True)[1]))
 
 
-def _through(request: Request, timetable: Timetable) -> np.ndarray:
-    """With a stay, the rider must get off, so no vehicle passes a via place."""
+def _through_points(request: Request, timetable: Timetable) -> np.ndarray:
+    """`AccessTable.through`. With `via_stay` the rider must get off, so it has no boarding points."""
     first, rows = timetable.stop_groups.first_boarding_point, []
     for place in request.via:
         stop_groups = np.unique(timetable.stops.stop_group[[] if request.options.via_stay else place.platforms])
@@ -253,7 +261,7 @@ def _through(request: Request, timetable: Timetable) -> np.ndarray:
 def many_walk_rows(
     directory: Directory, walker: Walker, ends: Sequence[End], direction: Direction
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For reach and matrices: the rows of many ends, one after another; and where each end's start."""
+    """The rows of many places in one array, and the CSR offsets of each place's rows. For reach and matrices."""
     points = [end.locations[0] for end in ends if end.is_point]
     of_points: Iterator[np.ndarray] = iter(())
     if points:
@@ -264,17 +272,17 @@ def many_walk_rows(
         next(of_points) if end.is_point else _walks_around(directory, walker, end.locations, direction) for end in ends
     ]
     walks = _concatenated(lists, CHANGE)
-    counts = np.where(is_near(_changing(walker), walks), walks["boarding_points"], 0)
+    counts = np.where(is_near(_walk_limits(walker), walks), walks["boarding_points"], 0)
     return _walk_rows(walker, walks), offsets(counts)[offsets([len(each) for each in lists])]
 
 
-def _changing(walker: Walker) -> Changing:
+def _walk_limits(walker: Walker) -> Changing:
     return Changing(walker.pedestrian.max_walk, walker.pedestrian.pace, transfer_time=0, transfer_margin=0)
 
 
 def _walk_rows(walker: Walker, walks: np.ndarray) -> np.ndarray:
-    """From CHANGE records."""
-    changing, rows = _changing(walker), np.empty(len(walks), ACCESS_ROW)
+    """Access rows from CHANGE records: one for each boarding point that a walk within the limit leads to."""
+    changing, rows = _walk_limits(walker), np.empty(len(walks), ACCESS_ROW)
     count = fill_walk_rows(read_only(walks), changing, rows)
     if count > len(rows):
         rows = np.empty(count, ACCESS_ROW)
@@ -285,7 +293,10 @@ def _walk_rows(walker: Walker, walks: np.ndarray) -> np.ndarray:
 def _walks_around(
     directory: Directory, walker: Walker, platforms: Sequence[Location], direction: Direction
 ) -> np.ndarray:
-    """CHANGE records. A stop's walks were worked out with the timetable, as far as any change may go."""
+    """The walks between the platforms and the stops nearby, as CHANGE records.
+
+    A stop's walks up to `LONGEST_WALK` are stored in the timetable. Only a point or a longer limit needs a search.
+    """
     timetable, parts = directory.timetable, []
     is_point = platforms[0].is_point
     if not is_point:
@@ -305,7 +316,7 @@ def _one_for_each_stop_group(timetable: Timetable, platforms: Sequence[Location]
 
 
 def _as_changes(directory: Directory, near: np.ndarray, footpaths: np.ndarray) -> np.ndarray:
-    """`near` are among the stops with service."""
+    """The footpaths as CHANGE records. `near` has the index in `directory.served` of each footpath's stop."""
     timetable = directory.timetable
     walks = timetable.stop_groups.changes_to(timetable.stops.stop_group[directory.served.stop[near]], footpaths)
     walks["counted_metres"] = 0  # they are within `max_access`, so `max_walk` must not rule them out

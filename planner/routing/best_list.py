@@ -1,7 +1,8 @@
 """The list of best journeys: the contenders of the range search that no other makes pointless, in order of start.
 
-No rule here looks at a page's edge, so pages can neither repeat nor skip a journey. The asked time only places the walk
-all the way, and chooses where to board a vehicle that can be caught at several stops.
+docs/routing.md gives the rules under "The list". No rule looks at a page's edge, so pages can neither repeat nor skip a
+journey. The asked time matters in only two ways: walking all the way starts then, and it decides where to board a
+vehicle that can be caught at several stops.
 """
 
 from collections.abc import Iterator
@@ -18,15 +19,16 @@ from planner.routing.range_search import NOTICEABLY_SOONER, Contender, Merit, Ra
 from planner.routing.router import Router
 from planner.timetable.runs import run_pattern, run_times
 
-# All in seconds.
-NOTICEABLY_LATER, HARDLY_MORE_WALKING = 300, 120  # for a journey to beat one that walks less
-FAR_QUICKER = 1800  # for a journey, or a walk, to leave out one that ends sooner or walks less
-# A far quicker journey is looked for in so many steps. Those whose best journey waits so long do not count.
+# A journey that starts NOTICEABLY_LATER than another may dominate it even with HARDLY_MORE_WALKING. Both are seconds.
+NOTICEABLY_LATER, HARDLY_MORE_WALKING = 300, 120
+FAR_QUICKER = 1800  # seconds; a journey or walk that is this much quicker makes another pointless
+# A far quicker journey is looked for in the next STEPS_AHEAD steps of the range search. A step does not count if its
+# best journey has LONG_WAITING seconds of waiting, or more.
 STEPS_AHEAD, LONG_WAITING = 3, 3 * 3600
 
 
 class BestList:
-    most_skipped = 40
+    most_skipped = 40  # a page ends once it has left out this many departures
 
     def __init__(self, router: Router) -> None:
         self._router, self._request, self._walk = router, router.request, router.walk_all_the_way()
@@ -36,8 +38,11 @@ class BestList:
         self._search = RangeSearch(router, self._max_walking)
 
     def first_page(self) -> tuple[ListPosition, Iterator[ListEntry]]:
-        """With no time to judge the first journeys, the page begins with the least costly one as it was found."""
-        position, ride = ListPosition(ParetoFront.starting(0)), self._search.least(Merit.BEST, 0)
+        """The position at which the first page starts, and the entries from there on.
+
+        If time runs out while the first contenders are compared, the page begins with the journey of least cost.
+        """
+        position, ride = ListPosition(ParetoFront.starting(0)), self._search.least_cost(Merit.BEST, 0)
         if ride is None:
             return position, self.after(position)
         with self._router.effort.if_time_allows():
@@ -48,7 +53,7 @@ class BestList:
         return ListPosition(ParetoFront.starting(best.start)), chain([(best, onward)], self.after(onward))
 
     def _first_position(self) -> ListPosition:
-        """The asked time; or later, if a page from there would end before the best journey."""
+        """The position at the asked time, or later if a page from there would end before the best journey."""
         rows: list[Candidate] = []
         positions = [ListPosition(ParetoFront.starting(0))]  # before each row
         for start in self._starts_from(0):
@@ -56,7 +61,7 @@ class BestList:
                 if row and position:
                     rows.append(row)
                     positions.append(position)
-            best = self._search.least(Merit.BEST, start + 1)
+            best = self._search.least_cost(Merit.BEST, start + 1)
             if best is None or any(row.cost < best.cost for row in rows):
                 break  # no later row costs as little
         best_index = min(range(len(rows)), key=lambda index: rows[index].rank, default=0)
@@ -82,7 +87,10 @@ class BestList:
         return max(position.front.latest.time, -self._request.limit)
 
     def _entries_at(self, start: int, is_onward: bool = True) -> list[ListEntry]:
-        """The rows that start at this very time, each with the position after it, or else with the one before it."""
+        """The rows that start exactly at `start`, each with the position after it (before it, if not `is_onward`).
+
+        If no row starts then, the only entry has None for its journey.
+        """
         rows = [each.candidate for each in self._search.contenders(start, start) if self._is_listed(each)]
         if start == 0 and self._walk and self._is_walk_listed(self._walk):
             rows.append(self._walk)
@@ -94,7 +102,7 @@ class BestList:
         return list(zip(rows, positions, strict=False)) or [(None, positions[0])]
 
     def _starts_from(self, first: int, last: int = NEVER) -> Iterator[int]:
-        """The times at which rows may start. Later ones are searched for only when they are asked for."""
+        """The times from `first` to `last` at which rows may start. Each is searched for only when it is needed."""
         if self._walk and first <= 0 <= last:
             yield from self._starts_from(first, -1)
             yield 0
@@ -103,11 +111,14 @@ class BestList:
             yield start
 
     def _is_walk_listed(self, walk: Candidate) -> bool:
-        best = self._search.least(Merit.BEST, 0)
+        best = self._search.least_cost(Merit.BEST, 0)
         return best is None or walk.cost <= best.cost or walk.end <= best.end + FAR_QUICKER
 
     def _is_listed(self, contender: Contender) -> bool:
-        """Of the journeys on the same vehicles, the list has the one of least cost that the rider can still catch."""
+        """Whether the contender is a row of the list.
+
+        Of the useful journeys on the same vehicles, the list has only the least costly that the rider can still catch.
+        """
         ride = contender.candidate
         first, last = self._starts_for_first_vehicle(ride)
         others = self._search.contenders(max(first, 0 if ride.start >= 0 else -self._request.limit), last)
@@ -119,26 +130,30 @@ class BestList:
         """Whether no journey on other vehicles does as well for the rider."""
         return (
             self._is_eligible(contender)
-            and not self._is_beaten(contender)
+            and not self._is_dominated(contender)
             and not self._is_far_slower(contender.candidate)
         )
 
     def _is_eligible(self, contender: Contender) -> bool:
-        """Whether the contender may be listed, and may leave out others. The fastest must end clearly before the rest.
+        """Whether the contender may be listed, and may cause others to be left out.
 
-        Another fastest one rules it out only if nothing in turn ends nearly as soon as that. Otherwise a frequent line
-        would have to be followed to the end of the day, to learn which of its runs are listed.
+        A fastest journey must end clearly before every other contender that its rider can catch. There is one
+        exception: another fastest journey is ignored if a third contender ends nearly as soon as that one. The rule
+        looks no deeper, or a frequent line would have to be followed to the end of the day to learn which of its runs
+        are listed.
         """
         if contender.candidate.walking > self._max_walking or self._is_round_trip(contender.candidate):
             return False
-        others = self._nearly_as_soon(contender.candidate) if contender.merit == Merit.FASTEST else ()
-        return all(other.merit == Merit.FASTEST and any(self._nearly_as_soon(other.candidate)) for other in others)
+        others = self._ending_nearly_as_soon(contender.candidate) if contender.merit == Merit.FASTEST else ()
+        return all(
+            other.merit == Merit.FASTEST and any(self._ending_nearly_as_soon(other.candidate)) for other in others
+        )
 
-    def _nearly_as_soon(self, fastest: Candidate) -> Iterator[Contender]:
-        """The others that its rider can catch, and that end at most `NOTICEABLY_SOONER` after it."""
+    def _ending_nearly_as_soon(self, fastest: Candidate) -> Iterator[Contender]:
+        """The other contenders that a rider of `fastest` can catch, and that end at most `NOTICEABLY_SOONER` later."""
         latest = fastest.end + NOTICEABLY_SOONER
         for time, best in self._search.steps(fastest.start):
-            sooner = self._search.least(Merit.FASTEST, time)
+            sooner = self._search.least_cost(Merit.FASTEST, time)
             if (sooner.end if sooner else best.end - NOTICEABLY_SOONER) > latest:
                 return  # from this step on, no journey ends so soon
             for other in self._search.contenders(time, best.start):
@@ -147,9 +162,9 @@ class BestList:
                     yield other
 
     def _is_round_trip(self, ride: Candidate) -> bool:
-        """Whether its vehicles take far longer than a walk from its first stop to its last, which it could well make.
+        """Whether the rides take far longer than walking from the first stop to the last, with no less walking.
 
-        Such a journey exists only because the walk all the way is too long to be one, as when a night coach goes to
+        Such a journey is found only because walking all the way is over the limit, as when a night coach goes to
         another town and back. An estimated walk may not be possible, so it rules nothing out.
         """
         router = self._router
@@ -161,22 +176,26 @@ class BestList:
         walks = walker.walks([first.origin], [last.destination], metres=max(most_seconds, 0) * walker.pedestrian.speed)
         return any(walk.seconds <= most_seconds and not walk.is_estimate for walk in walks)
 
-    def _is_beaten(self, contender: Contender) -> bool:
-        """A journey that is as good costs at most `worst`, so the search ends at the first step that has none such."""
+    def _is_dominated(self, contender: Contender) -> bool:
+        """Whether a contender on other vehicles dominates this contender.
+
+        `worst` has the highest totals that a dominating journey can have. Costs only rise from step to step, so the
+        search ends at the first step in which every journey costs more than that.
+        """
         ride, merit = contender
         shortfall = ride.transfers * (COMFORTABLE - ride.spare)
         worst = ride.found.totals._replace(walking=ride.walking + HARDLY_MORE_WALKING, shortfall=shortfall)
         for time, best in self._search.steps(ride.start):
             for each in (Merit.BEST, merit):
-                weights, least = self._search.weights[each], self._search.least(each, time)
-                if least and least.cost_under(weights) > total_cost(worst, weights):
+                weights, cheapest = self._search.weights[each], self._search.least_cost(each, time)
+                if cheapest and cheapest.cost_under(weights) > total_cost(worst, weights):
                     return False
-            if any(_beats(rival, ride) for rival in self._rivals(ride, time, best)):
+            if any(_dominates(rival, ride) for rival in self._rivals(ride, time, best)):
                 return True
         return False
 
     def _is_far_slower(self, ride: Candidate) -> bool:
-        """So that nobody rides coaches all night to beat the first bus by a little."""
+        """Whether a later journey is far quicker. Nobody should ride coaches all night to arrive a little sooner."""
         if ride.duration - ride.found.least_time < FAR_QUICKER:
             return False
         steps_left = STEPS_AHEAD
@@ -191,13 +210,13 @@ class BestList:
         return False
 
     def _rivals(self, ride: Candidate, time: int, best: Candidate) -> Iterator[Candidate]:
-        """The journeys of one step that are on other vehicles."""
+        """The eligible contenders on other vehicles than `ride`, in the step from `time` to the start of `best`."""
         for other in self._search.contenders(time, best.start):
             if other.candidate.vehicles != ride.vehicles and self._is_eligible(other):
                 yield other.candidate
 
     def _starts_for_first_vehicle(self, ride: Candidate) -> tuple[int, int]:
-        """The earliest and the latest start of any journey that takes its first vehicle first."""
+        """The earliest and the latest start of any journey that begins with the same vehicle as `ride`."""
         router, request = self._router, self._request
         run, day = request.direction.ordered(ride.vehicles)[0]
         times, pattern = run_times(router.timetable, run, router.days[day]), run_pattern(router.timetable, run)
@@ -215,13 +234,13 @@ class BestList:
 
 
 def _preference(contender: Contender) -> tuple[bool, tuple[int, ...], Merit]:
-    """Among journeys on the same vehicles, the least is listed."""
+    """A sort key for journeys on the same vehicles. The journey with the lowest key is listed."""
     has_left = contender.candidate.start < 0
     return has_left, contender.candidate.rank, contender.merit
 
 
-def _beats(one: Candidate, other: Candidate) -> bool:
-    """Of two that are as good as each other, the one of the lower rank wins."""
+def _dominates(one: Candidate, other: Candidate) -> bool:
+    """Pareto dominance. If each journey is as good as the other, the lower rank wins, so that exactly one is kept."""
     if _is_as_good(one, other) and _is_as_good(other, one):
         return (one.rank, one.vehicles) < (other.rank, other.vehicles)
     return _is_as_good(one, other)
@@ -238,5 +257,6 @@ def _is_as_good(one: Candidate, other: Candidate) -> bool:
 
 
 def _is_far_quicker(one: Candidate, other: Candidate) -> bool:
+    """Whether `one` starts later than `other`, and is shorter by `FAR_QUICKER` plus any delay in its end."""
     delay = max(one.end - other.end, 0)
     return one.start > other.start and other.duration - one.duration >= delay + FAR_QUICKER

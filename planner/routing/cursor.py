@@ -1,4 +1,4 @@
-"""A position in a list of journeys, and the text by which any server can go on from there."""
+"""A position in a list of journeys, and the cursor text from which any server can continue the list."""
 
 import re
 from collections.abc import Iterable
@@ -9,6 +9,8 @@ from planner.base.errors import InputError
 from planner.base.messages import message
 from planner.timetable.tables import Direction
 
+# Depart or arrive, next or previous, "w" if the walk is passed, the asked instant, each Pareto point as
+# "_<time>x<transfers>", and the rows passed. For example: "dn1700000000_61x0_301x".
 _CURSOR = re.compile(
     r"(?P<direction>[da])(?P<side>[np])(?P<walked>w?)(?P<instant>-?\d{1,12})"
     r"(?P<points>(?:_-?\d{1,8}x\d{0,4}){1,40})(?:_r(?P<rows_passed>\d{1,2}))?",
@@ -17,17 +19,20 @@ _CURSOR = re.compile(
 
 
 class ParetoPoint(NamedTuple):
-    """It allows the journeys that start at `time` or later, with at most these transfers."""
+    """A point that allows the journeys that start at `time` or later, with at most these `transfers`."""
 
     time: int
     transfers: int
 
 
 class ParetoFront:
-    """A Pareto front of starts and transfers: the more transfers a journey has, the later it must start."""
+    """A Pareto front of starts and transfers: the more transfers a journey has, the later it must start.
+
+    For example, the points (0, 0) and (301, NEVER) allow a direct journey from time 0, and any journey from time 301.
+    """
 
     def __init__(self, points: Iterable[ParetoPoint]) -> None:
-        """It keeps the points that no other covers, so both fields rise from point to point."""
+        """Dominated points are dropped, so both time and transfers rise from point to point."""
         self.points: list[ParetoPoint] = []
         for point in sorted(points, key=lambda point: (point.time, -point.transfers)):
             if not self.points or point.transfers > self.points[-1].transfers:
@@ -43,14 +48,14 @@ class ParetoFront:
 
     @property
     def latest(self) -> ParetoPoint:
-        """It allows the most transfers."""
+        """The point with the latest time, which allows the most transfers."""
         return self.points[-1]
 
     def allows(self, time: int, transfers: int) -> bool:
         return any(point.time <= time and transfers <= point.transfers for point in self.points)
 
     def after(self, time: int, transfers: int) -> "ParetoFront":
-        """Once a journey is found that starts at `time`: the rest must start later, or have fewer transfers."""
+        """The front once a journey with this start is listed: the rest must start later, or have fewer transfers."""
         points = [ParetoPoint(max(point.time, time + 1), point.transfers) for point in self.points]
         if transfers > 0:
             points += [ParetoPoint(point.time, min(point.transfers, transfers - 1)) for point in self.points]
@@ -58,18 +63,18 @@ class ParetoFront:
 
 
 class ListPosition(NamedTuple):
-    """A point between two rows of a list. The rows after it are those that its front allows."""
+    """A position between two rows of a list. The rows after it are the journeys that its front allows."""
 
     front: ParetoFront
-    rows_passed: int = 0  # in the best list: of the rows that start at the front's very time, those before it
+    rows_passed: int = 0  # in the best list: how many rows that start exactly at the front's time have been listed
     is_walk_passed: bool = False  # in the fastest list: the walk all the way has been listed
 
 
 class Cursor(NamedTuple):
-    instant: int  # that was asked, since "now" moves on
+    instant: int  # the asked instant, kept so that "now" means the same on every page
     direction: Direction  # forward for `depart`
     position: ListPosition
-    is_onward: bool  # its page is the rows after the position, and not those before it
+    is_onward: bool  # true for the page after the position, false for the page before it
 
     def __str__(self) -> str:
         front, rows_passed, is_walk_passed = self.position

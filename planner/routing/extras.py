@@ -1,4 +1,7 @@
-"""What a result says beside its journeys, and takes further searches. None is made unless its answer is shown."""
+"""The parts of a result that take further searches: missed changes, other lines, and the day's last good journey.
+
+Each search is made only if its answer will be shown.
+"""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -22,11 +25,12 @@ from planner.routing.router import Router
 from planner.timetable.runs import run_pattern, run_stops
 from planner.timetable.tables import FORWARD
 
-_LEAST_HOURS = 24  # to look ahead for another way
-_LONG_DELAY = 3600  # seconds by which the best journey must take longer than a good one, for that to be missed
+_LEAST_HOURS = 24  # after a missed change, another journey is looked for at least this far ahead
+# The last good journey is mentioned only if the best journey, with the wait for it, takes this many seconds longer.
+_LONG_DELAY = 3600
 _HARDLY_SLOWER = 1800  # seconds beyond the quickest journey's duration, up to which a journey is good
-_ROWS_BEFORE = 4  # among which the last good journey is looked for
-_HOURS_BEFORE = 12
+_ROWS_BEFORE = 4  # the last good journey is looked for in this many rows before the asked time
+_HOURS_BEFORE = 12  # those rows are looked for at least this far back
 _MORNING = 4  # the hour at which a rider's day begins
 
 
@@ -57,15 +61,20 @@ def missed_arrivals(router: Router, plans: Sequence[Plan]) -> list[dict[int, int
 
 
 def _earliest_arrival(router: Router, request: Request, further: list[End]) -> int | None:
-    """At the last of the `further` places. Searching for one part after another is far quicker than for all at once."""
+    """The earliest arrival at the request's destination or, by way of it, at the last of the `further` places.
+
+    Searching for one part after another is far quicker than one search with via places.
+    """
     part = router.asking(request)
     walk = part.walk_all_the_way()
     first = (
         part.find(ParetoFront.starting(0), max_cost=cost_of(walk.end, 0) if walk else NEVER, last_pass=COST_PASS)
         or walk
     )
-    if first is None or not further:
-        return first and request.instant + first.end
+    if first is None:
+        return None
+    if not further:
+        return request.instant + first.end
     plan, via = part.plan(first), request.destination
     here = via._replace(locations=[plan.legs[-1].destination]) if plan.legs else request.origin
     return _earliest_arrival(
@@ -74,9 +83,10 @@ def _earliest_arrival(router: Router, request: Request, further: list[End]) -> i
 
 
 def other_lines(router: Router, before: PlannedRide | None, ride: PlannedRide, after: PlannedRide | None) -> set[int]:
-    """The lines that make the same journey in the ride's place: between the same stops, with no tighter change.
+    """The other lines that the rider could take for this ride: between the same stops, with no tighter change.
 
-    Where a neighbouring ride is tied to this very vehicle, or a via place lies at or along the ride, there are none.
+    There are none if the ride is tied to its vehicle by a timed change or by staying seated, or if a via place lies at
+    or along the ride.
     """
     changes = ([ride.change] if before else []) + ([after.change] if after else [])
     if ride.via_calls or not all(change and not change.timed for change in changes):
@@ -99,16 +109,16 @@ def other_lines(router: Router, before: PlannedRide | None, ride: PlannedRide, a
     for run, board, alight in found[:count].tolist():
         line = run_pattern(timetable, run).line
         if line != ride.line:
-            stops = run_stops(timetable, run)  # several stops on one stop group share a boarding point
+            stops = run_stops(timetable, run)  # the stops of a stop group may share a boarding point
             if (stops.item(board), stops.item(alight)) == (ride.origin.stop, ride.destination.stop):
                 lines.add(line)
     return lines
 
 
 def last_good_journey(router: Router, plans: Sequence[Plan]) -> Plan | None:
-    """The one that left before the asked time, if the day has no good journey left. `plans` are the first page's.
+    """The day's last good journey, if it left before the asked time; else None. `plans` are the first page's.
 
-    A journey is good if it takes hardly longer than the quickest.
+    A journey is *good* if it takes at most `_HARDLY_SLOWER` longer than the quickest.
     """
     request, timezone = router.request, router.request.origin.place.timezone
     best = next((plan for plan in plans if plan.rides), plans[0])

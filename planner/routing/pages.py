@@ -1,8 +1,6 @@
-"""A page of journeys: a slice of the list of best or of fastest journeys, with a cursor at either edge.
+"""A page of journeys: a slice of a list, with a cursor at either edge.
 
-The list of fastest journeys: those that no other beats in start, end and transfers, in the order of their ends.
-
-Each journey that is found narrows a front: what is left must start later, or have fewer transfers.
+There are two lists with the same methods: `BestList` in best_list.py, and `FastestList` here.
 """
 
 from collections.abc import Iterator
@@ -22,12 +20,12 @@ class Page(NamedTuple):
     plans: list[Plan]  # in the list's order, except that the first page leads with its preferred journey
     earlier: Cursor | None
     later: Cursor | None
-    skipped: int  # if it is empty because it left out as many journeys as a page may, that many; else 0
+    skipped: int  # the number of journeys left out, if the page is empty because it reached `most_skipped`; else 0
     starts_at_asked_time: bool  # the list has no row between that time and this page
 
 
 def find_page(router: Router) -> Page:
-    """The one that the request's cursor names, or else the first."""
+    """The page that the request's cursor names, or else the first page."""
     request = router.request
     journeys = BestList(router) if router.options.prefers_best else FastestList(router)
     if cursor := request.cursor:
@@ -35,7 +33,7 @@ def find_page(router: Router) -> Page:
     else:
         position, entries = journeys.first_page()
         cursor = Cursor(request.instant, request.direction, position, is_onward=True)
-    rows, edge = _take(router, entries, journeys.most_skipped)
+    rows, edge = _take_rows(router, entries, journeys.most_skipped)
     if not cursor.is_onward:
         rows.reverse()
     if rows and not request.cursor:
@@ -49,7 +47,7 @@ def find_page(router: Router) -> Page:
     return Page([router.plan(row) for row in rows], earlier, later, skipped, starts_at_asked_time)
 
 
-def _take(
+def _take_rows(
     router: Router, entries: Iterator[ListEntry], most_skipped: int
 ) -> tuple[list[Candidate], ListPosition | None]:
     """The next rows, and the position beyond them; or no position, if the list has ended.
@@ -73,11 +71,17 @@ def _take(
 
 
 class FastestList:
-    most_skipped = 300
+    """The Pareto-optimal journeys by start, end and transfers, in the order of their ends.
+
+    Each journey that is found narrows a `ParetoFront`: the remaining journeys must start later, or have fewer
+    transfers.
+    """
+
+    most_skipped = 300  # a page ends once it has left out this many journeys
 
     def __init__(self, router: Router) -> None:
         self._router, self._walk = router, router.walk_all_the_way()
-        # A walk that may not be possible is listed in its place, and beats nothing.
+        # A walk that may not be possible is still listed, but dominates no journey.
         is_doubtful = any(map(router.walks.walker.is_doubtful, router.walks_all_the_way))
         self._sure_walk = None if is_doubtful else self._walk
 
@@ -92,7 +96,7 @@ class FastestList:
             found = self._fastest(front, walk)
             if found is None:
                 return
-            if self._is_beaten_by_walk(found) and not (walk and found.start == 0):
+            if self._is_dominated_by_walk(found) and not (walk and found.start == 0):
                 front = self._past_walk(front, found)
                 yield None, ListPosition(front, is_walk_passed=is_walk_passed)
                 continue
@@ -103,20 +107,20 @@ class FastestList:
             yield found, None if is_already_there else ListPosition(front, is_walk_passed=is_walk_passed)
 
     def before(self, position: ListPosition) -> Iterator[ListEntry]:
-        """The earlier journeys are found by searching the other way in time, the last to start first."""
+        """The entries before the position, the nearest first. They are found by searching the opposite way in time."""
         request, front = self._router.request, self._front_of(position)
-        turned_router = self._router.asking(request._replace(direction=request.direction.opposite))
-        turned_front = self._turned(front)
-        while found := turned_router.find(turned_front):
+        opposite_router = self._router.asking(request._replace(direction=request.direction.opposite))
+        opposite_front = self._opposite_front(front)
+        while found := opposite_router.find(opposite_front):
             journey = found.turned()
             front = ParetoFront(
                 [*front.points, ParetoPoint(journey.start, journey.transfers), ParetoPoint(journey.start + 1, NEVER)]
             )
-            if self._is_beaten_by_walk(found):
-                turned_front = self._past_walk(turned_front, found)
+            if self._is_dominated_by_walk(found):
+                opposite_front = self._past_walk(opposite_front, found)
                 yield None, position._replace(front=front)
             else:
-                turned_front = turned_front.after(found.start, found.transfers)
+                opposite_front = opposite_front.after(found.start, found.transfers)
                 yield journey, position._replace(front=front)
 
     def _fastest(self, front: ParetoFront, walk: Candidate | None) -> Candidate | None:
@@ -127,25 +131,35 @@ class FastestList:
             ride = router.find(front, max_cost=walk.cost if walk else NEVER)
         return preferred([ride, walk]) if ride and walk else ride or walk
 
-    def _is_beaten_by_walk(self, ride: Candidate) -> bool:
-        """The walk could start at any time, so it beats each ride that takes as long."""
+    def _is_dominated_by_walk(self, ride: Candidate) -> bool:
+        """Walking all the way can start at any time, so it dominates every journey that takes at least as long."""
         return self._sure_walk is not None and ride.duration >= self._sure_walk.duration
 
-    def _past_walk(self, front: ParetoFront, beaten: Candidate) -> ParetoFront:
-        """The walk that ends when the beaten ride does also beats every other ride that starts as early."""
+    def _past_walk(self, front: ParetoFront, dominated: Candidate) -> ParetoFront:
+        """Narrow the front past a ride that the walk dominates.
+
+        A walk that is timed to end with that ride also dominates every remaining ride that starts no later than the
+        walk.
+        """
         assert self._sure_walk is not None
-        return front.after(beaten.end - self._sure_walk.duration, 0)
+        return front.after(dominated.end - self._sure_walk.duration, 0)
 
     def _front_of(self, position: ListPosition) -> ParetoFront:
-        """Within the request's limits. If the best list stopped among rows of one start, they all count as passed."""
+        """The position's front, cut down to the request's limits on time and transfers.
+
+        A cursor from the best list may stand among rows that start at the same second. All those rows count as passed.
+        """
         request, past = self._router.request, 1 if position.rows_passed else 0
         return ParetoFront(
             ParetoPoint(max(point.time + past, -request.limit), min(point.transfers, request.max_transfers))
             for point in position.front.points
         )
 
-    def _turned(self, front: ParetoFront) -> ParetoFront:
-        """For a search the other way: the journeys before a front are those that end before any that it allows."""
+    def _opposite_front(self, front: ParetoFront) -> ParetoFront:
+        """The front for a search the opposite way in time, which allows the journeys that are listed before `front`.
+
+        Such a journey ends sooner, or has fewer transfers, than each journey that `front` allows.
+        """
         request = self._router.request
         turned = ParetoFront.starting(-request.limit, request.max_transfers)
         for time, transfers in front.points:

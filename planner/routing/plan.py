@@ -1,4 +1,4 @@
-"""A journey in numbers: its rides and walks, with their instants, and what it costs."""
+"""A journey as indices and instants: a `Candidate` for lists to compare, and a `Plan` with its rides and walks."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from planner.timetable.tables import Timetable
 
 
 class PlannedChange(NamedTuple):
-    seconds: int  # that it needs
+    seconds: int  # the time that the change needs
     timed: bool  # the onward vehicle waits
 
 
@@ -31,8 +31,8 @@ class PlannedRide(NamedTuple):
     destination: Location
     departure: int
     arrival: int
-    stay_seated: bool = False  # from the ride before
-    change: PlannedChange | None = None  # from the ride before
+    stay_seated: bool = False  # the rider stays on board from the previous ride
+    change: PlannedChange | None = None  # the change from the previous ride
     via_calls: tuple[int, ...] = ()  # the positions at which it passes a via place with the rider on board
 
 
@@ -47,16 +47,16 @@ class OnFoot(NamedTuple):
 
 
 class Candidate(NamedTuple):
-    """A journey with just what a list needs to judge it. Only one that is shown is laid out as a `Plan`."""
+    """A journey with just what a list needs to judge it. It becomes a `Plan` only when its legs are needed."""
 
-    start: int  # in the request's time
+    start: int  # seconds from the asked instant, in the request's direction
     end: int
     cost: int  # under the rider's weights
     transfers: int
     walking: int  # seconds
-    spare: int  # seconds at its tightest change, counted only until that is comfortable
+    spare: int  # seconds to spare at the tightest change, capped at COMFORTABLE
     vehicles: list[tuple[int, int]]  # the run and day of each ride
-    rank: tuple[int, ...]
+    rank: tuple[int, ...]  # a sort key: the cost, then the tie-breakers. The lowest is preferred
     found: Found
 
     @classmethod
@@ -76,12 +76,12 @@ class Candidate(NamedTuple):
         return total_cost(self.found.totals, weights)
 
     def turned(self) -> "Candidate":
-        """A fastest journey that a search the other way in time has found, with the request's times."""
+        """This fastest journey in the opposite direction of time: its start and end are swapped and negated."""
         totals = self.found.totals._replace(start=-self.end, end=-self.start)
         return Candidate.of(self.found._replace(totals=totals), FASTEST)
 
 
-# A journey, or None for one that a list leaves out; and the position from which to go on, or None at the list's end.
+# An entry of a list: its journey (None if that is left out), and the position from which to go on (None at the end).
 ListEntry = tuple[Candidate | None, ListPosition | None]
 
 
@@ -93,7 +93,7 @@ class Plan(NamedTuple):
     candidate: Candidate
     departure: int
     arrival: int
-    legs: list[PlannedRide | OnFoot]  # none for a rider who is already there
+    legs: list[PlannedRide | OnFoot]  # empty for a rider who is already there
     via_after: list[int]  # for each via place, the number of legs that start before it
 
     @property
@@ -126,11 +126,11 @@ class PlanBuilder:
     def __init__(self, request: Request, timetable: Timetable, directory: Directory, walker: Walker) -> None:
         self._request, self._timetable, self._directory, self._walker = request, timetable, directory, walker
         self._legs, self._via_after = list[PlannedRide | OnFoot](), list[int]()
-        self._here = request.origin.locations
-        self._is_visiting = False
+        self._here = request.origin.locations  # where the legs so far have brought the rider
+        self._is_visiting = False  # the rider is at a via place, and no leg has left it yet
 
     def add_rows(self, rows: Sequence[LegRow], access: AccessTable, days: range) -> None:
-        """Each row that is not a ride lies beside one, whose stop it needs."""
+        """Add the legs that the search found. The rides are made first, since the other rows need their stops."""
         instant = self._request.instant
         rides = {
             position: make_ride(self._timetable, self._directory, row.number, days[row.day], row.board, row.alight)
@@ -192,7 +192,7 @@ class PlanBuilder:
         self._is_visiting = False
 
     def _with_via_calls(self, ride: PlannedRide, vias: int) -> PlannedRide:
-        """For a ride that passes so many via places: at its first calls that are at them."""
+        """The ride with its `via_calls`. It passes the next `vias` via places, each at its first call there."""
         stop_group, on_board, position = self._timetable.stops.stop_group, [], ride.board
         stop_groups = stop_group[run_stops(self._timetable, ride.run)].tolist()
         for place in self._request.via[len(self._via_after) :][:vias]:

@@ -1,9 +1,11 @@
-"""The search over the range of departures, which gives the contenders for the list of best journeys.
+"""A range search (also called a profile query), which finds the contenders for the list of best journeys.
 
-From any time it finds the best journey, which is then the best for every rider who is ready until it starts. That span
-is one *step*, and the next begins a second later. In each step it also finds the journeys that suit other riders.
+The best journey from some time is also the best for every rider who is ready between that time and the journey's start.
+That span is one *step*, and the next step begins a second later. For example, if the best journey from 08:00 leaves at
+08:09, one step is 08:00:00 to 08:09:00, and the next begins at 08:09:01. In each step, the search also finds the
+alternatives: the fastest journey, and those with fewer changes or less walking.
 
-It jumps from one useful departure to the next, and searches only as far as it is asked to. Trying every departure
+The search jumps from one useful departure to the next, and goes only as far as it is asked to. Trying every departure
 would take very long where a frequent line leads to a rare one.
 """
 
@@ -18,9 +20,9 @@ from planner.routing.cursor import ParetoFront
 from planner.routing.plan import Candidate
 from planner.routing.router import Router
 
-NOTICEABLY_SOONER = 180  # seconds by which the fastest journey must beat the others, to be listed
-NOTICEABLY_LESS_WALKING = 300  # seconds
-_FIRST_LOOK_BACK = 600
+NOTICEABLY_SOONER = 180  # seconds; the fastest journey is listed only if it gains more than this on the others
+NOTICEABLY_LESS_WALKING = 300  # seconds on foot that an alternative must save, to be listed for less walking
+_FIRST_LOOK_BACK = 600  # seconds
 
 
 class Merit(IntEnum):
@@ -33,12 +35,14 @@ class Merit(IntEnum):
 
 
 class Contender(NamedTuple):
+    """A journey that is considered for the list, and why. The manual calls this "a candidate for the list"."""
+
     candidate: Candidate
     merit: Merit
 
 
-class _Answer(NamedTuple):
-    """What a search found, which is the same for every rider who is ready between two times."""
+class _CachedSearch(NamedTuple):
+    """A search's result, which is the same for every rider who is ready from `first` to `last`."""
 
     first: int
     last: int
@@ -47,8 +51,8 @@ class _Answer(NamedTuple):
 
 class RangeSearch:
     def __init__(self, router: Router, max_walking: int) -> None:
-        """If every ride must walk more than `max_walking`, it finds none."""
-        self._router, self._request, self._answers = router, router.request, defaultdict[Merit, list[_Answer]](list)
+        """If the shortest walks to and from the stops add up to more than `max_walking`, the search finds nothing."""
+        self._router, self._request, self._cache = router, router.request, defaultdict[Merit, list[_CachedSearch]](list)
         self.weights = {Merit.BEST: router.weights, Merit.FASTEST: FASTEST}
         if len(self._request.via) < 2:  # with two, each further search may cover the whole network twice
             self.weights[Merit.FEWER_CHANGES] = with_fewer_changes(router.weights)
@@ -56,44 +60,48 @@ class RangeSearch:
         ends = router.access.to_stops, router.access.from_stops
         self._least_walking = sum(int(rows.records["walking"].min(initial=NEVER)) for rows in ends)
         if self._least_walking > max_walking:
-            self._answers[Merit.BEST].append(_Answer(-NEVER, NEVER, None))
+            self._cache[Merit.BEST].append(_CachedSearch(-NEVER, NEVER, None))
 
     def steps(self, first: int, last: int = NEVER) -> Iterator[tuple[int, Candidate]]:
-        """For the riders who are ready between two times: when each step begins, and its best journey."""
-        while first <= last and (best := self.least(Merit.BEST, first)):
+        """The steps that cover the times from `first` to `last`: when each begins, and its best journey."""
+        while first <= last and (best := self.least_cost(Merit.BEST, first)):
             yield first, best
             first = best.start + 1
 
     def contenders(self, first: int, last: int) -> Iterator[Contender]:
-        """Those that start between two times, in the order of their starts."""
+        """The contenders that start from `first` to `last`, in the order of their starts."""
         for begins, best in self.steps(first, last):
             found, ends = [], min(last, best.start)
             for merit in self.weights:
                 time = begins
-                while time <= ends and (each := self.least(merit, time)) and each.start <= ends:
+                while time <= ends and (each := self.least_cost(merit, time)) and each.start <= ends:
                     if _has_merit(each, merit, best):
                         found.append(Contender(each, merit))
                     time = each.start + 1
             yield from sorted(found, key=lambda each: each.candidate.start)
 
-    def least(self, merit: Merit, time: int) -> Candidate | None:
-        """The journey of least cost under the merit's weights; or None, where it cannot have that merit."""
-        for answer in self._answers[merit]:
-            if answer.first <= time <= answer.last:
-                return answer.candidate
+    def least_cost(self, merit: Merit, time: int) -> Candidate | None:
+        """The journey of least cost under the merit's weights, for a rider who is ready at `time`.
+
+        None if there is no journey, or no alternative that improves on the best journey in the merit's respect.
+        """
+        for cached in self._cache[merit]:
+            if cached.first <= time <= cached.last:
+                return cached.candidate
         if merit == Merit.BEST:
             found = best = self._router.find(
                 ParetoFront.starting(time, self._request.max_transfers), self._router.weights
             )
         else:
-            best = self.least(Merit.BEST, time)
-            found = best and self._beside(best, merit, time)
-        holds_for = found or best
-        self._answers[merit].append(_Answer(time, holds_for.start if holds_for else NEVER, found))
+            best = self.least_cost(Merit.BEST, time)
+            found = self._alternative_to(best, merit, time) if best else None
+        journey = found or best
+        valid_until = journey.start if journey else NEVER
+        self._cache[merit].append(_CachedSearch(time, valid_until, found))
         return found
 
-    def _beside(self, best: Candidate, merit: Merit, time: int) -> Candidate | None:
-        """The journey must do better than the best one in its own respect, which keeps its search small."""
+    def _alternative_to(self, best: Candidate, merit: Merit, time: int) -> Candidate | None:
+        """Search for a journey that improves on `best` in the merit's respect. That bound keeps the search small."""
         weights, max_transfers, max_walking = self.weights[merit], self._request.max_transfers, NEVER
         max_cost = best.cost_under(weights) - 1
         if merit == Merit.FASTEST:
@@ -109,10 +117,10 @@ class RangeSearch:
         return self._router.find(ParetoFront.starting(time, max_transfers), weights, max_cost, max_walking)
 
     def best_before(self, time: int) -> Candidate | None:
-        """The last best journey to start before this time. It looks back ever further, and then bisects."""
+        """The last best journey that starts before `time`, by exponential search backward and then bisection."""
 
         def first_from(ready: int) -> Candidate | None:
-            best = self.least(Merit.BEST, ready)
+            best = self.least_cost(Merit.BEST, ready)
             return best if best and best.start < time else None
 
         found, none_from, look_back = None, time, _FIRST_LOOK_BACK
@@ -128,6 +136,7 @@ class RangeSearch:
 
 
 def _has_merit(candidate: Candidate, merit: Merit, best: Candidate) -> bool:
+    """Whether the journey improves on the step's best journey by enough to be a contender."""
     if merit == Merit.FASTEST:
         return candidate.end < best.end - NOTICEABLY_SOONER
     if merit == Merit.FEWER_CHANGES:

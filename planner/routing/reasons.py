@@ -19,43 +19,46 @@ from planner.streets.walker import Walk
 from planner.timetable.calendar import utc_day
 from planner.timetable.tables import BACKWARD, FORWARD
 
-_USUAL = Options()
+_DEFAULTS = Options()
 _FILTERS = ("wheelchair", "avoid_lines", "via")
-_RANGES = ("max_walk", "max_access", "within")
-_MONTHS, _MONTH = 13, 28 * 86_400  # shorter than a search, so that a long journey fits in one
-Fix = dict[str, Any]
+_LIMITS = ("max_walk", "max_access", "within")
+# The nearest journey is looked for a month at a time. Each search covers more than a month, so they overlap, and a long
+# journey is not lost between two of them.
+_MONTHS, _MONTH_SECONDS = 13, 28 * 86_400
+
+Fix = dict[str, Any]  # options with which there is a journey; a value of None stands for the default
 
 
 class Cause(NamedTuple):
     code: str
     message: Message
-    fix: Fix  # options with which there is a journey; None in it stands for the default
+    fix: Fix
 
 
 class Need(NamedTuple):
-    """What a journey needs of one limit."""
+    """How one option must change to allow a journey."""
 
     message: Message
-    value: Any  # of the option
+    value: Any  # the option's new value
 
 
 def find_cause(router: Router, asked: datetime, page: Page) -> Cause:
     calendar, options = router.timetable.calendar, router.options
     if page.skipped:
         return Cause("no_connection", message("only_slower_than_walking", count=page.skipped), {})
-    router = _asking(router, options.for_one_journey())
+    router = _with_options(router, options.for_one_journey())
     if not calendar.covers(asked):
-        return Cause("outside_service_period", calendar.not_covering(asked), _covered_time(router, asked))
+        return Cause("outside_service_period", calendar.not_covering(asked), _fix_for_uncovered_day(router, asked))
     for end in (router.request.origin, router.request.destination, *router.request.via):
-        if cause := _cut_off(router, end):
+        if cause := _no_stops_nearby(router, end):
             return cause
     if options.cursor:
         return Cause("no_connection", message("no_more_journeys", hours=options.within), {})
     return _too_restrictive(router) or _unconnected(router, asked)
 
 
-def _cut_off(router: Router, end: End) -> Cause | None:
-    """For an end from which no stop with service can be reached on foot."""
+def _no_stops_nearby(router: Router, end: End) -> Cause | None:
+    """The cause, if no stop with service is within walking distance of this place; else None."""
     gazetteer, place = router.gazetteer, end.place
     if len(router.walks.rows(tuple(end.locations), BACKWARD if end is router.request.destination else FORWARD)):
         return None
@@ -78,7 +81,7 @@ def _cut_off(router: Router, end: End) -> Cause | None:
 
 
 def _walk_to_nearest_stop(router: Router, end: End) -> Walk | None:
-    """Or from it, for the destination. Where no way leads to any stop, it is an estimate."""
+    """The walk to the nearest stop with service, or for the destination from it. It may be an estimate."""
     gazetteer, inward = router.gazetteer, end is router.request.destination
     placed = [location for location in end.locations if location.is_placed]
     if not (placed and len(gazetteer.served)):
@@ -91,14 +94,18 @@ def _walk_to_nearest_stop(router: Router, end: End) -> Walk | None:
 
 
 def _too_restrictive(router: Router) -> Cause | None:
-    """The rider's own limits first, each alone and back to its default; then the defaults too; then all together."""
+    """The cause, if looser options give a journey; else None. The smallest change that works is reported.
+
+    The order is: each of the rider's own restrictions back at its default, all of them at their defaults, each limit at
+    its largest value, and everything together.
+    """
     options = router.options
-    own = [name for name in ("max_transfers", "modes", *_FILTERS) if getattr(options, name) != getattr(_USUAL, name)]
-    own += [name for name in _RANGES if _range(router, options, name) < _range(router, _USUAL, name)]
-    usual = {name: getattr(_USUAL, name) for name in own}
+    own = [name for name in ("max_transfers", "modes", *_FILTERS) if getattr(options, name) != getattr(_DEFAULTS, name)]
+    own += [name for name in _LIMITS if _limit_value(router, options, name) < _limit_value(router, _DEFAULTS, name)]
+    usual = {name: getattr(_DEFAULTS, name) for name in own}
     if cause := _first_that_works(router, [{name: value} for name, value in usual.items()]):
         return cause
-    widest = {name: OPTIONS[name].kind(OPTIONS[name].most) for name in _RANGES}
+    widest = {name: OPTIONS[name].kind(OPTIONS[name].most) for name in _LIMITS}
     if not any(end.is_point for end in router.request.ends):
         del widest["max_access"]
     all_lifted = _first_that_works(router, [usual | widest])
@@ -108,18 +115,19 @@ def _too_restrictive(router: Router) -> Cause | None:
     return _first_that_works(router, tries + [{name: most} for name, most in widest.items()]) or all_lifted
 
 
-def _range(router: Router, options: Options, name: str) -> float:
-    """The defaults for walks depend on whether there is a map."""
+def _limit_value(router: Router, options: Options, name: str) -> float:
+    """The value that a limit has under these options. The defaults for walks depend on whether there is a map."""
     return options.within if name == "within" else getattr(options.pedestrian(router.timetable.streets.exist), name)
 
 
 def _first_that_works(router: Router, tries: list[Fix]) -> Cause | None:
+    """The cause for the first of these changes to the options that gives a journey."""
     for lifted in tries:
         options = replace(router.options, **lifted)
         if "max_access" in lifted and not router.request.via:
             # A wider `max_access` is for getting to a stop. It must not turn walking all the way into the answer.
             options = replace(options, max_walk_alone=0)
-        wider = _asking(router, options)
+        wider = _with_options(router, options)
         plan = _first_plan(wider)
         if plan is None:
             continue
@@ -140,8 +148,8 @@ def _first_plan(router: Router) -> Plan | None:
     return next(iter(find_page(router).plans), None)
 
 
-def _asking(router: Router, options: Options) -> Router:
-    """For the first page between the same places."""
+def _with_options(router: Router, options: Options) -> Router:
+    """A router for the first page between the same places, with other options."""
     via = router.request.via if options.via else ()
     return router.asking(router.request._replace(options=options, via=via, cursor=None))
 
@@ -154,7 +162,7 @@ def _with_fewest_transfers(router: Router, known: Plan) -> Plan:
 
 
 def _need(name: str, router: Router, wider: Router, plan: Plan) -> Need | None:
-    """None if the plan keeps to the rider's limit."""
+    """What the plan, which `wider` found, needs of the option `name`. None if the rider's own value allows the plan."""
     limit = getattr(router.options, name)
     if name in _FILTERS:
         return Need(message(f"need_without_{name}"), None)
@@ -168,29 +176,33 @@ def _need(name: str, router: Router, wider: Router, plan: Plan) -> Need | None:
         return Need(message("need_transfers", count=transfers), transfers) if transfers > limit else None
     if name == "within":
         hours = math.ceil(plan.candidate.end / 3600)
-        return Need(message("need_hours", hours=hours, leaves=_leaves(router, plan)), hours) if hours > limit else None
+        return (
+            Need(message("need_hours", hours=hours, leaves=_departure_time(router, plan)), hours)
+            if hours > limit
+            else None
+        )
     walks = [walk for walk in plan.walks if walk.limit_name == name]
     longest = max(walks, key=lambda walk: walk.footpath.counted_metres, default=None)
-    if longest is None or longest.footpath.counted_metres <= _range(router, router.options, name):
+    if longest is None or longest.footpath.counted_metres <= _limit_value(router, router.options, name):
         return None
-    needed = min(_rounded_up(longest.footpath.counted_metres), _range(router, wider.options, name))
+    needed = min(_rounded_up(longest.footpath.counted_metres), _limit_value(router, wider.options, name))
     return Need(
         message("need_estimated_walk" if longest.is_estimate else "need_walk", metres=longest.metres or 0), needed
     )
 
 
-def _covered_time(router: Router, asked: datetime) -> Fix:
-    """The same time on the nearest day with the usual service, or else that of the nearest journey."""
+def _fix_for_uncovered_day(router: Router, asked: datetime) -> Fix:
+    """A time to ask instead: the same clock time on the nearest usual day, or else the time of the nearest journey."""
     time = f"{router.timetable.calendar.usual_day(asked.date())}T{asked:%H:%M}"
     moved = router.asking(router.request._replace(instant=parse_instant(time, router.request.asked_end.place.timezone)))
     if _first_plan(moved):
         return {_time_option(router): time}
     plan = _nearest_plan(moved)
-    return _time_of(router, plan) if plan else {}
+    return _fix_for_time(router, plan) if plan else {}
 
 
 def _unconnected(router: Router, asked: datetime) -> Cause:
-    """No limit is to blame. Perhaps the service has not begun, or is over."""
+    """The cause when no option is to blame. Perhaps the service has not begun, is over, or never joins the places."""
     calendar, plan = router.timetable.calendar, _nearest_plan(router)
     lines = {ride.line for ride in plan.rides} if plan else _lines_at_ends(router)
     lapsed = calendar.feeds_not_covering(asked, set(map(router.gazetteer.feed_of, lines)))
@@ -202,25 +214,25 @@ def _unconnected(router: Router, asked: datetime) -> Cause:
         which = "next_journey" if router.request.direction.is_forward else "first_journey"
     edge = calendar.last_day if router.request.direction.is_forward else calendar.first_day
     code = "outside_service_period" if lapsed or abs(edge - asked.toordinal()) <= 1 else "no_connection"
-    said = message(which, leaves=_leaves(router, plan), covers=lapsed or calendar.covering())
-    return Cause(code, said, _time_of(router, plan))
+    said = message(which, leaves=_departure_time(router, plan), covers=lapsed or calendar.covering())
+    return Cause(code, said, _fix_for_time(router, plan))
 
 
 def _lines_at_ends(router: Router) -> set[int]:
     """The lines that call at the ends of the journey, or near an end that is a point."""
     stops = [stop for end in router.request.ends for stop in end.platforms]
     for point in (end.locations[0] for end in router.request.ends if end.is_point):
-        metres = _range(router, router.options, "max_access")
+        metres = _limit_value(router, router.options, "max_access")
         stops += router.gazetteer.around(point.lat, point.lon, metres).stops.tolist()
     return router.timetable.stops.lines_at(stops)
 
 
 def _nearest_plan(router: Router) -> Plan | None:
-    """Month by month, in both directions."""
+    """A journey near the asked time, searched for month by month in both directions of time."""
     calendar = router.timetable.calendar
     options = replace(router.options, within=OPTIONS["within"].most or 0)
     for month, direction in product(range(_MONTHS), (router.request.direction.opposite, router.request.direction)):
-        instant = direction.instant(month * _MONTH, router.request.instant)
+        instant = direction.instant(month * _MONTH_SECONDS, router.request.instant)
         if direction.is_forward:
             is_past_the_feed = utc_day(instant) > calendar.last_day + 1
         else:
@@ -231,12 +243,12 @@ def _nearest_plan(router: Router) -> Plan | None:
     return None
 
 
-def _leaves(router: Router, plan: Plan) -> datetime:
+def _departure_time(router: Router, plan: Plan) -> datetime:
     return local(plan.departure, router.request.origin.place.timezone)
 
 
-def _time_of(router: Router, plan: Plan) -> Fix:
-    """To the minute, as a form holds it."""
+def _fix_for_time(router: Router, plan: Plan) -> Fix:
+    """The options that find this plan. The time is in whole minutes, since a form has no field for seconds."""
     instant = plan.departure if router.request.direction.is_forward else plan.arrival + 59
     fix: Fix = {
         _time_option(router): local(instant, router.request.asked_end.place.timezone).isoformat(timespec="minutes")

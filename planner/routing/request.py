@@ -13,9 +13,10 @@ from planner.timetable.tables import Direction, asked_direction
 
 
 class Request(NamedTuple):
-    """Its searches count *time* in seconds from the asked `instant`, in its `direction`.
+    """A request whose places have been resolved.
 
-    So with `arrive_by`, a journey *starts* with its arrival and *ends* with its departure.
+    Searches count *time* in seconds from the asked `instant`, in the request's `direction`. So with `arrive_by`, time
+    runs backward: a journey *starts* with its arrival and *ends* with its departure.
     """
 
     origin: End
