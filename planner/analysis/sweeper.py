@@ -1,4 +1,4 @@
-"""Runs the sweep for many origins and times, and reads off the travel times to its targets."""
+"""Travel times from many origins and start times to many targets, by the sweep of kernels/matrices/sweep.py."""
 
 import math
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ import numpy as np
 from planner.base.arrays import NEVER, NONE, offsets, ranges, read_only, records
 from planner.base.effort import Effort
 from planner.kernels.matrices.riders import LEVEL_BITS, Levels, capacity, levels_of
-from planner.kernels.matrices.sweep import START, Sweep, mark_due, new_progress, read_off, run_sweep
+from planner.kernels.matrices.sweep import START, Sweep, mark_usable, new_progress, read_arrivals, run_sweep
 from planner.kernels.transit.changes import MOVE, Moves, all_changes, sort_moves
 from planner.kernels.transit.network import Network, Rules
 from planner.kernels.transit.rules import is_near, walk_time
@@ -22,21 +22,25 @@ from planner.timetable.directory import Directory
 from planner.timetable.rules import make_rules, mirrored
 from planner.timetable.tables import Direction, Timetable, asked_direction
 
-_STRIDE = 1200  # the least seconds of the timetable between looks at the clock
-_HORIZONS = (6 * 3600, 24 * 3600)  # most targets lie within these, so the runs of other days can be ignored
+_STRIDE = 1200  # the least seconds of timetable to sweep between checks of the time limit and the arrivals
+# Most targets are reached within these seconds, so a sweep ignores later runs until it needs them.
+_HORIZONS = (6 * 3600, 24 * 3600)
 _TARGETS_AT_ONCE = 2000
-FEWEST_EVENTS = 1 << 16  # for which there is room at first
+FEWEST_EVENTS = 1 << 16  # the least size of a sweep's pool of events
 
 
 class Travel(NamedTuple):
-    """By vehicle, as [target, origin, delay]."""
+    """The results of journeys with at least one ride. Both arrays are [target, origin, delay]."""
 
-    seconds: np.ndarray  # or NEVER
-    transfers: np.ndarray  # if they were counted
+    seconds: np.ndarray  # NEVER where the target is not reached in time
+    transfers: np.ndarray  # meaningful only if the sweeper counts transfers
 
 
 class Sweeper:
-    """Its times count from the first instant, in its direction. Threads may share it."""
+    """Prepares the sweep's input, runs it, and reads its results. Threads may share a sweeper.
+
+    Its times are seconds from the first start, in the direction of the search: with `arrive_by` they run backward.
+    """
 
     def __init__(
         self,
@@ -48,7 +52,7 @@ class Sweeper:
         *,
         counted: bool,
     ) -> None:
-        """`instants` are all those at which it may be asked to start. `counted` asks for the number of transfers."""
+        """`instants` must span every start that will be asked for. `counted` asks for the number of transfers."""
         directory = directory.under(timetable)
         self._timetable, self._directory, self._effort = timetable, directory, effort
         self.direction, self.walker = asked_direction(options), directory.walker(options)
@@ -59,8 +63,8 @@ class Sweeper:
         rules = make_rules(timetable, options, timetable.calendar.service_days(*window), self._epoch)
         self._rules = rules if self.direction.is_forward else mirrored(rules)
         self._network = timetable.forward if self.direction.is_forward else timetable.backward
-        self._both_ways = timetable.walks.for_profile(options.wheelchair).changes
-        self._changes = all_changes(self._both_ways.towards(self.direction), rules.changing)
+        self._change_tables = timetable.walks.for_profile(options.wheelchair).changes
+        self._changes = all_changes(self._change_tables.towards(self.direction), rules.changing)
         sort_moves(self._changes)
         last_start = self.time(last)
         self._horizons = sorted({last_start + min(each, self.within) for each in (*_HORIZONS, self.within)})
@@ -70,12 +74,13 @@ class Sweeper:
         return self.direction.time(instant, self._epoch)
 
     def first_walks(self, origins: Sequence[End]) -> Moves:
+        """The walks from each origin to its boarding points, the quickest first."""
         moves = self._moves(origins, self.direction)
         owner = np.repeat(np.arange(len(origins)), np.diff(moves.first))
         return Moves(moves.items.take(np.argsort(owner << 32 | moves.items["seconds"], kind="stable")), moves.first)
 
     def last_walks(self, targets: Sequence[End]) -> Moves:
-        """Walks are found for some targets at a time, since finding one takes 30 times the memory of keeping it."""
+        """The walks to each target. They are found in batches: finding takes 30 times the memory of keeping them."""
         items, counts = bytearray(), []  # a bytearray grows without a second copy of what it holds
         for first in range(0, len(targets), _TARGETS_AT_ONCE):
             some = targets[first : first + _TARGETS_AT_ONCE]
@@ -85,18 +90,22 @@ class Sweeper:
         return Moves(np.frombuffer(items, MOVE), offsets(np.concatenate(counts)))
 
     def last_walks_to_stop_groups(self) -> Moves:
-        """Each stop group is a target twice: first as a stop that may be walked to, then as a place to get off."""
+        """Last walks that make each stop group a target twice.
+
+        The first half of the targets may be reached by a walk from a nearby stop, and the second only by getting off
+        there.
+        """
         first_boarding_point = self._timetable.stop_groups.first_boarding_point
-        changes = self._both_ways.towards(self.direction.opposite)
+        changes = self._change_tables.towards(self.direction.opposite)
         lists = changes.lists[first_boarding_point[:-1]]
-        walks = self._near(changes.items, np.append(lists["first_change"], lists["end_change"][-1]))
+        walks = self._near_walks(changes.items, np.append(lists["first_change"], lists["end_change"][-1]))
         items = np.concatenate(
             [walks.items, records(MOVE, boarding_point=np.arange(first_boarding_point[-1]))], dtype=MOVE
         )
         return Moves(items, np.concatenate([walks.first, len(walks.items) + first_boarding_point[1:]]))
 
     def travel(self, first_walks: Moves, times: np.ndarray, delays: np.ndarray, last_walks: Moves) -> Travel:
-        """A rider sets out from each origin after each of the `delays` from its time."""
+        """Sweep with a rider for each origin and delay, who sets out at the origin's time plus the delay."""
         start_times = np.add.outer(times, delays).astype(np.int32)
         starts = records(START, time=start_times.ravel(), origin=np.repeat(np.arange(len(times)), len(delays)))
         is_wanted = np.zeros(self._network.boarding_point_count, bool)
@@ -113,17 +122,17 @@ class Sweeper:
         return Travel(seconds, arrivals & (BITS - 1))
 
     def _arrivals(self, first_walks: Moves, starts: np.ndarray, rows: np.ndarray, last_walks: Moves) -> np.ndarray:
-        """As [target, rider]."""
+        """Packed arrivals, as [target, rider]. The sweep restarts with a larger pool whenever it runs out of events."""
         events = FEWEST_EVENTS + len(self._narrowed(self._horizons[0]).boardings)
-        while (found := self._swept(first_walks, starts, rows, last_walks, events)) is None:
+        while (found := self._try_sweep(first_walks, starts, rows, last_walks, events)) is None:
             events *= 4
         return found
 
-    def _swept(
+    def _try_sweep(
         self, first_walks: Moves, starts: np.ndarray, rows: np.ndarray, last_walks: Moves, events: int
     ) -> np.ndarray | None:
-        """None if it needs room for more events."""
-        limit, listed = int(starts["time"].max()) + self.within, self._both_ways.towards(self.direction)
+        """Sweep in steps until every arrival is final. Return None if a pool of this many `events` is too small."""
+        limit, listed = int(starts["time"].max()) + self.within, self._change_tables.towards(self.direction)
         sweep = Sweep(
             self._network, 0, self._rules, self._changes, listed, first_walks, starts, limit, self._levels, rows
         )
@@ -131,32 +140,32 @@ class Sweeper:
         found = np.empty((len(last_walks.first) - 1, len(starts)), np.int32)
         is_stranded = np.diff(first_walks.first)[starts["origin"]] == 0
         for horizon in self._horizons:
-            sweep, is_new = sweep._replace(network=self._narrowed(horizon), horizon=horizon), until > 0
+            sweep, has_new_horizon = sweep._replace(network=self._narrowed(horizon), horizon=horizon), until > 0
             progress.awaited[progress.awaited == NEVER] = NONE
             while True:
                 self._effort.check()
                 until = min(until + max(_STRIDE, until // 4), horizon)
-                run_sweep(sweep, progress, until, is_new)
-                if progress.agenda.clock["full"].item():
+                run_sweep(sweep, progress, until, has_new_horizon)
+                if progress.queue.clock["full"].item():
                     return None
-                if progress.agenda.clock["listed"].item() == 0:
+                if progress.queue.clock["queued"].item() == 0:
                     until = horizon
-                # No later arrival can improve on those up to now.
-                due = np.where(is_stranded | (until >= limit), NEVER, until << LEVEL_BITS).astype(np.int32)
-                if read_off(progress.arrivals, rows, last_walks, due, found):
+                # An arrival up to `until` is final, since the rest of the sweep finds only later ones.
+                final_until = np.where(is_stranded | (until >= limit), NEVER, until << LEVEL_BITS).astype(np.int32)
+                if read_arrivals(progress.arrivals, rows, last_walks, final_until, found):
                     return found
                 if until == horizon:
                     break
-                is_new = False
+                has_new_horizon = False
         raise AssertionError("The last horizon lies beyond the limit.")
 
     def _moves(self, ends: Sequence[End], direction: Direction) -> Moves:
-        """Their rows of the access table, with just the fields that the sweep reads."""
+        """The ends' rows of the access table, with just the fields that the sweep reads."""
         rows, first = many_walk_rows(self._directory, self.walker, ends, direction)
         return Moves(records(MOVE, boarding_point=rows["boarding_point"], seconds=rows["seconds"]), first)
 
-    def _near(self, changes: np.ndarray, first: np.ndarray) -> Moves:
-        """From lists of changes, which start at `first`, to a walk for each boarding point that is near."""
+    def _near_walks(self, changes: np.ndarray, first: np.ndarray) -> Moves:
+        """A walk for each boarding point within walking range, from lists of changes with the CSR offsets `first`."""
         near = np.flatnonzero(is_near(self._rules.changing, changes[: first[-1]]))
         boarding_point, boarding_points = changes["boarding_point"][near], changes["boarding_points"][near]
         seconds = walk_time(self._rules.changing.pace, changes["walk_seconds"][near], changes["lift_seconds"][near])
@@ -167,15 +176,18 @@ class Sweeper:
 
 
 def _narrowed(network: Network, rules: Rules, horizon: int) -> Network:
-    is_due = np.empty(len(network.boardings), bool)
-    mark_due(network, rules, horizon, is_due)
-    due = np.flatnonzero(is_due)
-    first_boarding = due.searchsorted(network.first_boarding).astype(np.int32)
-    return network._replace(first_boarding=read_only(first_boarding), boardings=read_only(network.boardings.take(due)))
+    """The network with only the boardings that the rider may use before the horizon."""
+    is_usable = np.empty(len(network.boardings), bool)
+    mark_usable(network, rules, horizon, is_usable)
+    usable = np.flatnonzero(is_usable)
+    first_boarding = usable.searchsorted(network.first_boarding).astype(np.int32)
+    return network._replace(
+        first_boarding=read_only(first_boarding), boardings=read_only(network.boardings.take(usable))
+    )
 
 
 def _levels(options: Options, counted: bool) -> Levels:
-    """A limit on transfers that does not fit in a word is as good as none."""
+    """A rider's bits must fit in one word, so a limit of 64 transfers or more is treated as no limit."""
     if options.max_transfers is not None and options.max_transfers < BITS:
         return levels_of(options.max_transfers + 1, is_limit=True)
     return levels_of(BITS if counted else 1, is_limit=False)
@@ -186,10 +198,10 @@ def riders_at_once(options: Options) -> int:
 
 
 def window_delays(minutes: int | None) -> np.ndarray:
-    """Seconds from the asked time at which the rider sets out."""
+    """The seconds after the asked time at which a rider sets out: once in each minute of the window."""
     return 60 * np.arange(minutes or 1)
 
 
 def nearest_rank(percentile: int, count: int) -> int:
-    """Its index among that many sorted values."""
+    """The index of a percentile among `count` sorted values, by the nearest-rank method."""
     return max(math.ceil(percentile * count / 100), 1) - 1
