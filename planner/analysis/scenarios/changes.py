@@ -31,7 +31,7 @@ class SetSpeed(OfLine):
 
 @dataclass(frozen=True, kw_only=True)
 class OfHours(OfLine):
-    """Times are seconds of the service day, at a run's first stop. A run at `end` is outside the hours."""
+    """A change to the runs that leave their first stop from `start` until before `end`, in service-day seconds."""
 
     start: int | None = None
     end: int | None = None
@@ -52,7 +52,7 @@ class SetHours(OfHours):
 @dataclass(frozen=True, kw_only=True)
 class RemoveStop:
     stop: str
-    line: tuple[str, ...] = ()  # with none, every line
+    line: tuple[str, ...] = ()  # empty means every line
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,7 +106,7 @@ class ScenarioStep(NamedTuple):
 
 
 def make_step(given: Mapping[str, Any], where: Where) -> ScenarioStep:
-    """From a change's `type` and its other keys."""
+    """Check and parse a change, given as its `type` and its other keys."""
     try:
         return ScenarioStep(_change(dict(given)), where)
     except BadKey as fault:

@@ -1,6 +1,6 @@
-"""A feed's tables as text that can be changed. Columns that nothing reads are kept too.
+"""A draft: a feed's tables as editable text, and its calendar as sets of dates.
 
-The dates on which a draft's services run, and new services for other sets of dates.
+Columns that the planner never reads are kept too, so that an exported feed loses nothing.
 """
 
 import io
@@ -35,21 +35,25 @@ _KNOWN_BY = _IDS | {
     "transfers": "transfer_type",
     "translations": "translation",
 }
+_SERVICE_COLUMNS = (("trips", "service_id"), ("calendar", "service_id"), ("calendar_dates", "service_id"))
 _ROWS_AT_ONCE = 200_000
 
 
 @dataclass(eq=False)
 class Draft(Tables):
-    """The feed's own readers can read it, changes and all. `rows` are positions in a table, or a mask."""
+    """A feed being edited. The usual GTFS readers can read it, with the changes made so far.
+
+    The `rows` that select from a table are positions or a mask.
+    """
 
     name: str = ""
     frames: dict[str, pd.DataFrame] = field(default_factory=dict)
     changed: set[str] = field(default_factory=set)
 
-    __eq__, __hash__ = object.__eq__, object.__hash__  # each feed has one
+    __eq__, __hash__ = object.__eq__, object.__hash__  # by identity, since each feed has one draft
 
     def read(self, name: str, required: str = "", optional: str = "", needed: bool = False) -> Table:
-        """With all its columns."""
+        """The table with all its columns, whichever are asked for."""
         label = f"{self.prefix}{name}.txt"
         if name not in self.frames:
             frame = pd.DataFrame()
@@ -70,7 +74,7 @@ class Draft(Tables):
             self._replace(name, self.read(name).frame[~mask].reset_index(drop=True))
 
     def add(self, name: str, rows: Any) -> None:
-        """`rows` are what makes a DataFrame. A column that either side lacks is empty there."""
+        """Append `rows`, which is anything that makes a DataFrame. A column that either side lacks is left empty."""
         old, new = self.read(name), pd.DataFrame(rows)
         if len(new):
             added = Table(name, new.astype("str").astype("category"), [])
@@ -79,7 +83,7 @@ class Draft(Tables):
             self._replace(name, pd.DataFrame(columns, copy=False))
 
     def write(self, name: str, rows: np.ndarray, column: str, texts: Any) -> None:
-        """One text for all the rows, or one for each."""
+        """Set a column of these rows. `texts` is one text for all the rows, or a text for each."""
         table = self.read(name)
         old, texts = table.column(column), np.atleast_1d(np.asarray(texts, object))
         categories = old.categories.append(pd.Index(pd.unique(texts), dtype="str").difference(old.categories))
@@ -88,7 +92,7 @@ class Draft(Tables):
         self._replace(name, table.frame.assign(**{column: pd.Categorical.from_codes(codes, categories)}))
 
     def new_ids(self, stem: str, number: int, *columns: tuple[str, str]) -> list[str]:
-        """Ids that none of these columns, each given with its table, holds or has held."""
+        """Ids such as `stem`-1 that have never been used in any of the `columns`, each a (table, column) pair."""
         taken = {text for name, column in columns for text in self.read(name).column(column).categories.tolist()}
         return list(islice((text for n in count(1) if (text := f"{stem}-{n}") not in taken), number))
 
@@ -101,7 +105,7 @@ class Draft(Tables):
 
 
 def _file(name: str, frame: pd.DataFrame) -> File:
-    """As CSV in UTF-8, held packed."""
+    """The table as a UTF-8 CSV file, kept compressed in memory."""
     texts = [frame.columns, *(frame[column].cat.categories for column in frame)]
     needs_quotes = any(each.str.contains('[",]').any() for each in texts)
     options = pyarrow.csv.WriteOptions(include_header=False, quoting_style="needed" if needs_quotes else "none")
@@ -116,11 +120,11 @@ def _file(name: str, frame: pd.DataFrame) -> File:
     return File(name, size, lambda: io.BufferedReader(pa.input_stream(content, "zstd")))
 
 
-_SERVICE_COLUMNS = (("trips", "service_id"), ("calendar", "service_id"), ("calendar_dates", "service_id"))
-
-
 class DraftDays:
-    """A set of dates is a mask over `ordinals`, which go from the feed's first day to its last."""
+    """The dates on which a draft's services run. It can also add services for other sets of dates.
+
+    A set of dates is a mask over `ordinals`, which go from the feed's first day to its last.
+    """
 
     def __init__(self, draft: Draft) -> None:
         self._draft, trips = draft, draft.read("trips")
@@ -146,7 +150,7 @@ class DraftDays:
         return self._dates[service_id]
 
     def kinds(self, service_ids: Sequence[str]) -> list[tuple[list[str], np.ndarray]]:
-        """Each choice of these services that run together on some day, with the dates on which they do."""
+        """Each combination of these services that run together on some day, with the dates on which it occurs."""
         running = np.array([self.of(each) for each in service_ids])
         kind = pd.factorize(np.array([day.tobytes() for day in np.packbits(running, axis=0).T], object))[0]
         choices = running[:, np.unique(kind, return_index=True)[1]].T
@@ -157,7 +161,7 @@ class DraftDays:
         ]
 
     def services_for(self, sets_of_dates: Sequence[np.ndarray]) -> list[str]:
-        """For each, the id of a service that runs on just those dates. One is added if none is known to."""
+        """For each set of dates, the id of a service that runs on exactly those dates. It is added if unknown."""
         new = {dates.tobytes(): dates for dates in sets_of_dates if dates.tobytes() not in self._services}
         weeks, exceptions = [], []
         ids = self._draft.new_ids("scenario", len(new), *_SERVICE_COLUMNS)
@@ -175,7 +179,7 @@ class DraftDays:
         self._services.setdefault(dates.tobytes(), service_id)
 
     def _rows(self, dates: np.ndarray) -> tuple[dict[str, Any], list[dict[str, Any]]]:
-        """The weekdays on which it mostly runs, and the exceptions to those."""
+        """The dates as a row of calendar.txt, with the weekdays that mostly run, and rows of calendar_dates.txt."""
         first, last = self.ordinals[dates][[0, -1]].tolist()
         span = (first <= self.ordinals) & (self.ordinals <= last)
         usual = 2 * np.bincount(self._weekday[dates], minlength=7) > np.bincount(self._weekday[span], minlength=7)

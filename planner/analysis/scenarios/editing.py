@@ -28,7 +28,7 @@ from planner.timetable.tables import Timetable
 def edited_files(
     sources: Sequence[Source], encoding: str | None, timetable: Timetable, steps: Sequence[ScenarioStep]
 ) -> Mapping[str, Mapping[str, File]]:
-    """Those that differ, by feed and table. `timetable` is that of the sources as they are."""
+    """The files that the steps change, by feed and table. `timetable` is compiled from the unchanged sources."""
     with ExitStack() as opened, progress("Applying the scenario", len(steps)) as advance:
         drafts = [Draft(opened.enter_context(each.files()), encoding=encoding, name=each.name) for each in sources]
         names = DraftNames(drafts, Gazetteer(timetable))
@@ -69,11 +69,12 @@ def _change_line(row: DraftRow, text: str, change: OfLine) -> None:
     elif isinstance(change, SetSpeed):
         lines.set_speed(line, change)
     else:
-        trips.remove(row.draft, line.ids)  # the route stays, since fares that name only it would hold everywhere
+        # The row of routes.txt stays: without it, a fare that names only this route would apply everywhere.
+        trips.remove(row.draft, line.ids)
 
 
 def _remove_stop(names: DraftNames, change: RemoveStop) -> None:
-    """The calls stay, closed both ways, so that times, blocks and transfers hold as they did."""
+    """Forbid boarding and alighting at the stop. Its calls stay, so that times, blocks and transfers still hold."""
     platforms = names.site("stop", change.stop).platforms
     for text in change.line or [None]:
         line = None if text is None else names.line(text)
@@ -84,7 +85,7 @@ def _remove_stop(names: DraftNames, change: RemoveStop) -> None:
 
 
 def _close(draft: Draft, stop_ids: list[str], line: DraftRow | None) -> bool:
-    """Whether any call was open."""
+    """Forbid boarding and alighting at these stops, on one line or all. Return whether that changed any call."""
     if not stop_ids:
         return False
     calls, table = draft.read("stop_times"), draft.read("trips")

@@ -19,10 +19,11 @@ class Feeds:
 
     originals: Sequence[Source]
     encoding: str | None
-    timetable: Timetable = field(repr=False)  # of the originals, with no streets
+    timetable: Timetable = field(repr=False)  # compiled from the originals, with no streets
     steps: tuple[ScenarioStep, ...] = ()
 
     def sources(self) -> list[Source]:
+        """The feeds with the changes made. The editing is put off until their files are read."""
         if not self.steps:
             return list(self.originals)
         changes = digest(repr([step.change for step in self.steps]))
@@ -31,7 +32,7 @@ class Feeds:
         return [replace(_Edited(**vars(each), edit=edit), origin=f"{each.origin} {changes}") for each in self.originals]
 
     def check_unchanged(self) -> None:
-        """Or a comparison would put the feed's own changes down to the scenario."""
+        """Refuse a feed that has changed on disk, since a comparison would blame the scenario for the difference."""
         digests = [source.digest() for source in self.originals]
         if feed_version(self.originals, digests, self.encoding) != self.timetable.about["version"]:
             raise FeedError("The feed has changed since it was opened. Open it again.")
@@ -44,7 +45,7 @@ class _Edit:
 
     @cached_property
     def files(self) -> Mapping[str, Mapping[str, File]]:
-        """Those that differ, by feed and table. A timetable that is in the cache never asks for them."""
+        """The changed files, by feed and table. They are never made if the edited timetable is in the cache."""
         from planner.analysis.scenarios.editing import edited_files
 
         feeds = self.feeds

@@ -15,11 +15,11 @@ from planner.places.ids import as_pair
 
 EVERY_DAY = (0, 1, 2, 3, 4, 5, 6)
 _DAYS = {"weekdays": (0, 1, 2, 3, 4), "weekends": (5, 6), **{name: (day,) for day, name in enumerate(WEEKDAYS)}}
-_MOST_ITEMS = 1000  # of a list
+_MOST_ITEMS = 1000  # in a key's list
 
 
 class BadKey(Exception):
-    """What is wrong with a change, before it is known where that was written."""
+    """A fault in one key of a change. `Where.error` later adds the place where the key was written."""
 
     def __init__(self, key: str, cause: str) -> None:
         super().__init__(cause)
@@ -34,7 +34,7 @@ class Point(NamedTuple):
     name: str = ""
 
 
-Call = str | Point  # text is the id or name of a stop
+Call = str | Point  # a stop of a new line: an existing stop's id or name, or a point
 
 
 def parse(key: str, value: Any) -> Any:
@@ -57,7 +57,7 @@ def _number(least: float, most: float, kind: type = float) -> Callable[[str, Any
 
 
 def _text(key: str, value: Any) -> str:
-    if isinstance(value, Integral) and not isinstance(value, bool):  # line = 9
+    if isinstance(value, Integral) and not isinstance(value, bool):  # so that line = 9 needs no quotes
         value = str(value)
     text = Option(str, "").parse(key, value).strip()
     if not text or re.search("[\x00-\x1f\ud800-\udfff]", text):

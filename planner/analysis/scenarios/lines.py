@@ -1,6 +1,8 @@
-"""A line's directions and branches, and which of its runs a new one is modelled on.
+"""Changes to the headway, hours and speed of an existing line.
 
-Changes to the trips of one line.
+A new run is a copy of an old run, moved in time. A line may have *branches*: different sequences of stations in one
+direction. New runs are spaced on the *main* branch, the one with the most runs. A *slot* is a time at which a run of
+the main branch would leave.
 """
 
 from collections import defaultdict
@@ -20,75 +22,10 @@ from planner.feeds.gtfs import values
 from planner.feeds.gtfs.table import NONE
 
 Branch = tuple[str, ...]  # the stations called at, in order
-_NEIGHBOURS = 6  # old runs round a new one, which tell what share each branch has at that hour
-
-
-def with_branches(runs: pd.DataFrame, calls: pd.DataFrame) -> pd.DataFrame:
-    """Adds each run's `direction`, also where the feed gives none; its `branch`; and its `lead`.
-
-    That is the seconds by which it leaves before the commonest branch would. Branches that start apart are then
-    evenly spaced from where they join.
-    """
-    by_trip = calls.groupby("trip_id", sort=False)
-    stations = by_trip["station"].agg(tuple)
-    branch, branches = pd.factorize(runs["trip_id"].map(stations))
-    runs = runs.assign(branch=branch)
-    elapsed = calls.assign(seconds=calls["departure"] - by_trip["departure"].transform("first"))
-    elapsed = elapsed.merge(runs[["trip_id", "branch"]].drop_duplicates()).drop_duplicates(["trip_id", "station"])
-    seconds = elapsed.groupby(["branch", "station"])["seconds"].median()
-    lead, direction = np.zeros(len(runs), int), np.zeros(len(runs), int)
-    for number, rows in enumerate(_directions(runs, list(branches))):
-        main = np.bincount(branch[rows]).argmax()
-        direction[rows] = number
-        for each in np.unique(branch[rows]):
-            if junction := next((station for station in branches[each] if station in branches[main]), None):
-                lead[rows & (branch == each)] = seconds[each, junction] - seconds[main, junction]
-    return runs.assign(lead=lead, direction=direction)
-
-
-def modelled_on(runs: pd.DataFrame, slots: np.ndarray) -> pd.DataFrame:
-    """The trip_id and start of a new run for each slot. Branches take turns, by the shares that they have in `runs`."""
-    times, branch = slot_times(runs), runs["branch"].to_numpy()
-    owed, last_turn = np.zeros(branch.max() + 1), np.full(branch.max() + 1, NONE)
-    chosen: list[int] = []
-    for slot in slots.tolist():
-        nearest = np.argsort(np.abs(times - slot), kind="stable")[:_NEIGHBOURS]
-        np.add.at(owed, branch[nearest], 1 / len(nearest))
-        run = nearest[np.lexsort((last_turn[branch[nearest]], -owed[branch[nearest]].round(6)))[0]]
-        owed[branch[run]] -= 1
-        last_turn[branch[run]] = len(chosen)
-        chosen.append(run)
-    models = runs.iloc[chosen]
-    return pd.DataFrame({"trip_id": models["trip_id"].to_numpy(), "start": slots - models["lead"].to_numpy()})
-
-
-def slot_times(runs: pd.DataFrame) -> np.ndarray:
-    """When the commonest branch would leave, to be at the junction when each run is."""
-    return (runs["start"] + runs["lead"]).to_numpy()
-
-
-def _directions(runs: pd.DataFrame, branches: list[Branch]) -> Iterator[np.ndarray]:
-    """A mask of the runs for each. Where the feed does not say, the order of the stations does."""
-    direction = runs["direction_id"].to_numpy()
-    if (direction == NONE).any():
-        leaders: list[int] = []
-        followed = {}
-        for each in runs["branch"].value_counts().index:
-            followed[each] = next((one for one in leaders if _go_one_way(branches[each], branches[one])), each)
-            if followed[each] == each:
-                leaders.append(each)
-        direction = runs["branch"].map(followed).to_numpy()
-    return (direction == each for each in np.unique(direction))
-
-
-def _go_one_way(one: Branch, other: Branch) -> bool:
-    positions = [other.index(station) for station in one if station in other]
-    return sum(np.sign(later - earlier) for earlier, later in pairwise(positions)) > 0
-
-
+_NEIGHBOURS = 6  # how many old runs near a slot decide each branch's share at that hour
 _NO_END = limits.HOURS * 3600 + 1
 _IN_SEAT = 4  # a transfer_type
-_GAPS = 3  # between the first or last runs, whose median is the headway of added hours
+_GAPS = 3  # added hours take the median headway of this many gaps between the first or last runs
 
 
 class LineTrips:
@@ -105,11 +42,15 @@ class LineTrips:
         self.runs = trips.runs_of(draft, self.calls)
 
     def add_runs(self, change: OfHours, slots_for: Callable[[pd.DataFrame], list[np.ndarray]]) -> int:
-        """`slots_for` is given one direction's runs on one day. Services overlap, so each kind of day is asked."""
+        """Add a run in each slot that `slots_for` returns, and return how many were added.
+
+        `slots_for` gets one direction's runs on one day. Services overlap, so it is called for each combination of
+        services that run on the same day.
+        """
         dates: dict[tuple[str, int], np.ndarray] = defaultdict(lambda: self.days.on(()))
-        for _, one_way in with_branches(self.runs, self.calls).groupby("direction"):
-            for services, kind_of_day in self.days.kinds(one_way["service_id"].unique().tolist()):
-                day = one_way[one_way["service_id"].isin(services)]
+        for _, one_direction in with_branches(self.runs, self.calls).groupby("direction"):
+            for services, kind_of_day in self.days.kinds(one_direction["service_id"].unique().tolist()):
+                day = one_direction[one_direction["service_id"].isin(services)]
                 for slots in slots_for(day):
                     runs = modelled_on(day, slots)
                     for run in runs[_is_within(runs, change)].itertuples(index=False, name=None):
@@ -167,12 +108,12 @@ def set_speed(line: LineTrips, change: SetSpeed) -> None:
         times = np.maximum(left + np.floor((calls[name].to_numpy() - left) / change.factor + 0.5).astype(int), 0)
         limits.check(times.max() / 3600, limits.HOURS, "Hours of a trip's times")
         draft.write("stop_times", calls["row"].to_numpy()[is_timed], column, trips.clocks(times[is_timed]))
-    # Left in, it would mean staying seated until the next day's run.
+    # An in-seat transfer that now arrives too late would mean staying seated until the next day's run.
     draft.drop("transfers", seats_before & ~_is_seat_in_time(draft, line.ids))
 
 
 def _is_seat_in_time(draft: Draft, ids: list[str]) -> np.ndarray:
-    """Marks the in-seat transfers from these trips to one that leaves after they arrive."""
+    """Mark the in-seat transfers from these trips where the first trip arrives by the time the second leaves."""
     table = draft.read("transfers")
     marks = (table.lookup("from_trip_id", ids) >= 0) & (table.parse("transfer_type", values.whole, 0) == _IN_SEAT)
     ends = [pd.Series(table.text(f"{side}_trip_id")[marks]) for side in ("from", "to")]
@@ -197,3 +138,71 @@ def _check_some_within(runs: pd.DataFrame, change: OfHours) -> None:
 
 def _span(runs: pd.DataFrame) -> str:
     return f"Its runs leave from {clock_text(runs['start'].min())} to {clock_text(runs['start'].max())}."
+
+
+def with_branches(runs: pd.DataFrame, calls: pd.DataFrame) -> pd.DataFrame:
+    """Add each run's `direction` (inferred if the feed gives none), `branch` and `lead`.
+
+    The lead is how many seconds before its slot a run leaves. If a branch takes 10 minutes to reach the station where
+    it joins the main branch, and the main branch takes 4, the lead is 6 minutes. Evenly spaced slots thus give evenly
+    spaced vehicles from that station on.
+    """
+    by_trip = calls.groupby("trip_id", sort=False)
+    stations = by_trip["station"].agg(tuple)
+    branch, branches = pd.factorize(runs["trip_id"].map(stations))
+    runs = runs.assign(branch=branch)
+    elapsed = calls.assign(seconds=calls["departure"] - by_trip["departure"].transform("first"))
+    elapsed = elapsed.merge(runs[["trip_id", "branch"]].drop_duplicates()).drop_duplicates(["trip_id", "station"])
+    seconds = elapsed.groupby(["branch", "station"])["seconds"].median()
+    lead, direction = np.zeros(len(runs), int), np.zeros(len(runs), int)
+    for number, rows in enumerate(_directions(runs, list(branches))):
+        main = np.bincount(branch[rows]).argmax()
+        direction[rows] = number
+        for each in np.unique(branch[rows]):
+            if shared := next((station for station in branches[each] if station in branches[main]), None):
+                lead[rows & (branch == each)] = seconds[each, shared] - seconds[main, shared]
+    return runs.assign(lead=lead, direction=direction)
+
+
+def modelled_on(runs: pd.DataFrame, slots: np.ndarray) -> pd.DataFrame:
+    """For each slot, the trip_id to copy and the new run's start.
+
+    Branches take turns by smooth weighted round-robin, weighted by their shares of the old runs nearest to the slot.
+    """
+    times, branch = slot_times(runs), runs["branch"].to_numpy()
+    owed, last_turn = np.zeros(branch.max() + 1), np.full(branch.max() + 1, NONE)
+    chosen: list[int] = []
+    for slot in slots.tolist():
+        nearest = np.argsort(np.abs(times - slot), kind="stable")[:_NEIGHBOURS]
+        np.add.at(owed, branch[nearest], 1 / len(nearest))
+        run = nearest[np.lexsort((last_turn[branch[nearest]], -owed[branch[nearest]].round(6)))[0]]
+        owed[branch[run]] -= 1
+        last_turn[branch[run]] = len(chosen)
+        chosen.append(run)
+    models = runs.iloc[chosen]
+    return pd.DataFrame({"trip_id": models["trip_id"].to_numpy(), "start": slots - models["lead"].to_numpy()})
+
+
+def slot_times(runs: pd.DataFrame) -> np.ndarray:
+    """Each run's slot: when a run of the main branch would leave, to reach their first shared station with it."""
+    return (runs["start"] + runs["lead"]).to_numpy()
+
+
+def _directions(runs: pd.DataFrame, branches: list[Branch]) -> Iterator[np.ndarray]:
+    """A mask of the runs for each direction. If any direction_id is missing, the order of the stations decides."""
+    direction = runs["direction_id"].to_numpy()
+    if (direction == NONE).any():
+        leaders: list[int] = []
+        followed = {}
+        for each in runs["branch"].value_counts().index:
+            followed[each] = next((one for one in leaders if _same_direction(branches[each], branches[one])), each)
+            if followed[each] == each:
+                leaders.append(each)
+        direction = runs["branch"].map(followed).to_numpy()
+    return (direction == each for each in np.unique(direction))
+
+
+def _same_direction(one: Branch, other: Branch) -> bool:
+    """Whether two branches call at their shared stations mostly in the same order."""
+    positions = [other.index(station) for station in one if station in other]
+    return sum(np.sign(later - earlier) for earlier, later in pairwise(positions)) > 0

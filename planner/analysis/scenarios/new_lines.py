@@ -1,7 +1,4 @@
-"""The lines and stops that a scenario names, among the drafts of all the feeds.
-
-A line that the feed does not have: its route, stops and trips.
-"""
+"""Finds the lines and stops that a scenario names, and adds new lines with their routes, stops and trips."""
 
 from difflib import get_close_matches
 from itertools import pairwise
@@ -22,31 +19,39 @@ from planner.feeds.gtfs.table import Table
 from planner.places.gazetteer import Gazetteer
 from planner.places.own_file import metres_to_a_stop
 
-_BY_ID = "id:"  # before a route_id that may be taken for a name
-_ASTRAY, _NEAR = 500_000, 50_000  # metres from a stop: of a point, and of the one that was surely meant
+_BY_ID = "id:"  # a prefix for a route_id that could be mistaken for a line's name
+# Metres to the nearest stop. A point is refused if it is beyond _ASTRAY, but within _NEAR with lat and lon swapped.
+_ASTRAY, _NEAR = 500_000, 50_000
 
 
 class DraftRow(NamedTuple):
-    """A line or a stop."""
+    """A line or a stop in one feed's draft."""
 
     draft: Draft
     id: str  # in its own feed
 
 
 class StopSite(NamedTuple):
-    """Where a name or a point is."""
+    """The position and the platforms that a stop's name, a stop's id or a point stands for."""
 
     point: Point | None  # None if the feed does not say
     platforms: list[DraftRow]
 
 
+class _Stop(NamedTuple):
+    id: str
+    point: Point | None
+
+
 class DraftNames:
+    """Looks up lines and stops in the drafts of all the feeds, including those that earlier changes added."""
+
     def __init__(self, drafts: list[Draft], gazetteer: Gazetteer) -> None:
         self.drafts, self._gazetteer = drafts, gazetteer
-        self.new_stops: list[tuple[DraftRow, Point]] = []  # which the gazetteer does not know
+        self.new_stops: list[tuple[DraftRow, Point]] = []  # added by the scenario, so not in the gazetteer
 
     def line(self, text: str) -> DraftRow:
-        """By short name, else id, else long name. A name must be that of one line only."""
+        """Find a line by short name, else by id, else by long name. A name that fits several lines is refused."""
         routes = [(draft, draft.read("routes")) for draft in self.drafts]
         route_id = text.removeprefix(_BY_ID)
         tests = [
@@ -71,7 +76,7 @@ class DraftNames:
         raise BadKey("line", f"The feed has no line {text!r}.{advice}")
 
     def site(self, key: str, text: str) -> StopSite:
-        """By id or whole name, as in a matrix. New stops of that name count too."""
+        """Find a stop by id or exact name, including stops that the scenario added. `key` is blamed in an error."""
         new = [(row, point) for row, point in self.new_stops if text in (point.name, row.id, self._full_id(row))]
         try:
             end = self._gazetteer.resolve(text, exactly=True)
@@ -109,13 +114,8 @@ def _folded(table: Table, column: str) -> np.ndarray:
     return np.array([text.casefold() for text in table.text(column)], object)
 
 
-class _Stop(NamedTuple):
-    id: str
-    point: Point | None
-
-
 def add_line(names: DraftNames, change: AddLine) -> None:
-    """It joins the feed of its first stop, and runs from that feed's first day to its last."""
+    """Add the line to the feed of its first stop. It runs from that feed's first day to its last."""
     sites = [StopSite(each, []) if isinstance(each, Point) else names.site("stops", each) for each in change.stops]
     draft = _feed_at(names, sites[0])
     days = DraftDays(draft)
@@ -160,7 +160,10 @@ def _add_route(draft: Draft, change: AddLine) -> str:
 
 
 def _stop(names: DraftNames, draft: Draft, site: StopSite, fallback_name: str) -> _Stop:
-    """The feed's own, if just one platform is meant. Else a new one, from which riders walk to the others."""
+    """The stop for a new line to call at: the feed's own if the site is one platform, and otherwise a new stop.
+
+    Riders walk between the new stop and the site's platforms.
+    """
     if len(site.platforms) == 1 and site.platforms[0].draft is draft:
         return _Stop(site.platforms[0].id, site.point)
     if not site.point:
@@ -182,7 +185,7 @@ def _stop(names: DraftNames, draft: Draft, site: StopSite, fallback_name: str) -
 
 
 def _station_of(stop: DraftRow) -> str:
-    """Or the stop itself."""
+    """The id of the stop's parent station, or the stop's own id if it has none."""
     table = stop.draft.read("stops")
     return table.text("parent_station")[table.text("stop_id") == stop.id][0] or stop.id
 

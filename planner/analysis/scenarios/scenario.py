@@ -1,7 +1,4 @@
-"""A scenario, as a user writes it in Python or names its file.
-
-A scenario's TOML file.
-"""
+"""A scenario: a list of changes to a timetable, built in Python or read from a TOML file."""
 
 import os
 import re
@@ -18,21 +15,26 @@ from planner.base import limits
 from planner.base.errors import ScenarioError
 from planner.base.parsing import Document
 
+FORMAT = 1  # the latest file format. A file with no `format` key is of format 1
+
+_HEADER = re.compile(r"""\s*\[\[\s*["']?change["']?\s*\]\]""")
+_KEY = re.compile(r"""\s*(?:\[+\s*(?:change\.)?)?["']?([\w-]+)["']?\s*[=\].]""")
+
 
 @dataclass(frozen=True)
 class Scenario:
-    """Changes to a timetable, made in order. Each method returns a new scenario with one change more.
+    """Changes to a timetable, made in order. Each method returns a new scenario with one more change.
 
-    Those about a line also take `days` and `direction`.
+    `remove_line`, `set_headway`, `set_hours` and `set_speed` also take `days` and `direction`.
     """
 
     name: str = ""
     steps: tuple[ScenarioStep, ...] = ()
-    path: Path | None = field(default=None, compare=False)  # of the file that it was read from
+    path: Path | None = field(default=None, compare=False)  # the file that it was read from, if any
 
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> "Scenario":
-        """From a TOML file."""
+        """Read a scenario from a TOML file."""
         file = Path(os.path.expanduser(path))
         return cls(*read_toml(file), path=file.absolute())
 
@@ -50,34 +52,28 @@ class Scenario:
         return self._then("remove_line", line=line, **keys)
 
     def remove_stop(self, stop: str, **keys: Any) -> "Scenario":
-        """Vehicles pass it at the same times, and nobody gets on or off. With `line`, only that line's do."""
+        """Vehicles pass the stop at the same times, but nobody gets on or off. `line` limits this to one line."""
         return self._then("remove_stop", stop=stop, **keys)
 
     def set_headway(self, line: Any, minutes: float, **keys: Any) -> "Scenario":
-        """A run every so many minutes in each direction, from `start` to `end`, or else from first to last."""
+        """Run every `minutes` in each direction, from `start` to `end`, or else from the first run to the last."""
         return self._then("set_headway", line=line, minutes=minutes, **keys)
 
     def set_hours(self, line: Any, start: Any = None, end: Any = None, **keys: Any) -> "Scenario":
-        """Runs outside these hours go, and a shorter day is lengthened to them."""
+        """Remove the runs outside these hours, and add runs if the line starts later or ends earlier."""
         return self._then("set_hours", line=line, start=start, end=end, **keys)
 
     def set_speed(self, line: Any, factor: float, **keys: Any) -> "Scenario":
-        """Each run leaves as before, and goes this many times as fast."""
+        """Each run leaves at the same time as before, and goes `factor` times as fast."""
         return self._then("set_speed", line=line, factor=factor, **keys)
 
     def add_line(self, name: str, stops: Iterable[Any], **keys: Any) -> "Scenario":
-        """Through stops or `(lat, lon)` points. It needs `headway_minutes`, and `speed_kmh` or `hop_minutes`."""
+        """Add a line via stops or `(lat, lon)` points. Give `headway_minutes`, and `speed_kmh` or `hop_minutes`."""
         return self._then("add_line", name=name, stops=stops, **keys)
 
     def _then(self, kind: str, /, **keys: Any) -> "Scenario":
         where = Where(f"Change {len(self.steps) + 1} of the scenario ({kind})")
         return replace(self, steps=(*self.steps, make_step(keys | {"type": kind}, where)))
-
-
-FORMAT = 1  # the latest. A file that does not say is of format 1
-
-_HEADER = re.compile(r"""\s*\[\[\s*["']?change["']?\s*\]\]""")
-_KEY = re.compile(r"""\s*(?:\[+\s*(?:change\.)?)?["']?([\w-]+)["']?\s*[=\].]""")
 
 
 def read_toml(path: Path) -> tuple[str, tuple[ScenarioStep, ...]]:
@@ -95,9 +91,9 @@ def read_toml(path: Path) -> tuple[str, tuple[ScenarioStep, ...]]:
         if not changes or not isinstance(changes, list) or not all(isinstance(each, dict) for each in changes):
             raise BadKey("change", "A scenario needs a change. Start each with a line that says [[change]].")
     except BadKey as fault:
-        # A table of another name stands among the changes.
+        # The bad key may name a table, such as [[chnage]], below the first change. So search every section.
         raise next((each for each in (top, *sections) if fault.key in each.key_labels), top).error(fault) from None
-    if len(sections) != len(changes):  # they are written as one list
+    if len(sections) != len(changes):  # the changes are one inline list, with no [[change]] headers
         sections = [Where(f"{top.key_labels.get('change', top.label)}, change {n + 1}") for n in range(len(changes))]
     return name, tuple(map(make_step, changes, sections))
 
@@ -127,7 +123,7 @@ def _check_format(number: Any) -> None:
 
 
 def _sections(name: str, text: str) -> list[Where]:
-    """The lines of the keys above the first change, and then of each change's. tomllib keeps no positions."""
+    """Line numbers for messages, since tomllib keeps none: one `Where` for the top of the file, then one per change."""
     sections: list[tuple[str, dict[str, str]]] = [(name, {})]
     for number, line in enumerate(text.split("\n"), 1):
         if _HEADER.match(line):

@@ -24,6 +24,7 @@ _REFERENCES = (*TRIP_COLUMNS, *TRIP_COLUMNS_OF_TRANSFERS, ("attributions", "trip
 
 
 def clocks(seconds: np.ndarray) -> np.ndarray:
+    """The seconds as GTFS times. Each distinct value is formatted only once."""
     distinct, which = np.unique(seconds, return_inverse=True)
     return np.array(list(map(clock_text, distinct.tolist())), object)[which]
 
@@ -33,7 +34,10 @@ def new_trip_ids(draft: Draft, number: int) -> np.ndarray:
 
 
 def calls_of(draft: Draft, trips: Ids) -> pd.DataFrame:
-    """As the timetable will have them: trip_id, station, arrival and departure, and the `row` of stop_times.txt."""
+    """The trips' calls as the timetable will have them: trip_id, station, arrival, departure and `row`.
+
+    `row` is the call's position in stop_times.txt.
+    """
     table, stops = draft.read("stop_times"), read_stops(draft, "")
     table = table.only(table.lookup("trip_id", trips) >= 0)
     table = table.only(table.given("stop_sequence")).distinct()
@@ -76,11 +80,12 @@ def remove(draft: Draft, trips: Ids) -> None:
 
 
 def withdraw(draft: Draft, runs: pd.DataFrame, start: int, end: int) -> None:
-    """Remove the runs that leave from `start` until before `end`. `runs` are all that their trips have."""
+    """Remove the runs that leave from `start` until before `end`. `runs` must hold every run of their trips."""
     is_inside = runs["start"].between(start, end, inclusive="left")
     kept, touched = set(runs.loc[~is_inside, "trip_id"]), runs.loc[is_inside, "trip_id"].unique()
     remove(draft, [trip for trip in touched if trip not in kept])
 
+    # Cut each window of frequencies.txt into the part before `start` and the part from `end` on.
     table = draft.read("frequencies")
     mask = table.lookup("trip_id", touched) >= 0
     windows, rows = table.only(mask), draft.copy_of("frequencies", mask)
@@ -97,14 +102,14 @@ def withdraw(draft: Draft, runs: pd.DataFrame, start: int, end: int) -> None:
 
 
 def add_runs(draft: Draft, calls: pd.DataFrame, runs: pd.DataFrame) -> None:
-    """Each of the runs becomes a trip of its own: a copy of trip_id that leaves at `start`, on service_id."""
+    """Add a trip for each row of `runs`: a copy of its trip_id that leaves at `start` and runs on service_id."""
     if runs.empty:
         return
     limits.check(runs["trip_id"].map(calls["trip_id"].value_counts()).sum(), limits.SCENARIO_CALLS, "Calls to add")
     runs = runs.assign(new_id=new_trip_ids(draft, len(runs)))
     trips = draft.copy_of("trips", _rows_of(draft, runs["trip_id"]))
     trips = trips.assign(trip_id=runs["new_id"].to_numpy(), service_id=runs["service_id"].to_numpy())
-    trips[trips.columns.intersection(["block_id", "trip_short_name"])] = ""  # they are of one vehicle's one run
+    trips[trips.columns.intersection(["block_id", "trip_short_name"])] = ""  # these belong to the original run only
     copies = runs.merge(calls.assign(left=calls.groupby("trip_id")["departure"].transform("first")), on="trip_id")
     rows = draft.copy_of("stop_times", copies["row"].to_numpy()).assign(trip_id=copies["new_id"])
     is_timed = (rows.reindex(columns=list(TIMES.values()), fill_value="") != "").any(axis=1)
@@ -117,7 +122,11 @@ def add_runs(draft: Draft, calls: pd.DataFrame, runs: pd.DataFrame) -> None:
 
 
 def only_on(draft: Draft, days: DraftDays, trips: Ids, dates: np.ndarray) -> list[str]:
-    """Those that run on some of these dates, as trips that run on no others: one that does is split in two."""
+    """The ids of the trips that run on any of these dates.
+
+    A trip that also runs on other dates is first split in two, so that changing the returned trips affects no other
+    date.
+    """
     services = draft.read("trips").text("service_id")[_rows_of(draft, trips)]
     ids, distinct = np.asarray(trips), pd.unique(services)
     running = [each for each in distinct if (days.of(each) & dates).any()]
@@ -143,13 +152,13 @@ def _duplicate(draft: Draft, trips: np.ndarray) -> np.ndarray:
 
 
 def _translations_of(draft: Draft, trips: Ids) -> np.ndarray:
-    """Marks those that name one of the trips by its id."""
+    """Mark the rows of translations.txt that name one of the trips by its id."""
     table = draft.read("translations")
     return np.isin(table.text("table_name"), ("trips", "stop_times")) & (table.lookup("record_id", trips) >= 0)
 
 
 def _copy_translations(draft: Draft, models: Ids, copies: Ids) -> None:
-    """`models` has the trip that each copy was made from."""
+    """Give each of the `copies` the translations of its original, the trip at the same position in `models`."""
     copies_of = pd.Series(np.asarray(copies)).groupby(np.asarray(models)).agg(list)
     mask = _translations_of(draft, copies_of.index.to_numpy())
     model = draft.read("translations").lookup("record_id", copies_of.index)[mask]
