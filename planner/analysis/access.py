@@ -1,4 +1,7 @@
-"""Access: how much of something each origin reaches. It is summed batch by batch, so no matrix is kept."""
+"""Access (cumulative opportunities): how many jobs, people or other weights each origin reaches.
+
+The sums are made batch by batch, so the whole matrix is never kept.
+"""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -18,8 +21,10 @@ from planner.options import ACCESS_OPTIONS, hours_of
 
 
 class Decay(NamedTuple):
-    share: Callable[[np.ndarray], np.ndarray]  # of a place's weight, by the travel time over `minutes`
-    span: float  # times `minutes`, beyond which nothing counts
+    """How a destination counts for less as the travel time grows."""
+
+    share: Callable[[np.ndarray], np.ndarray]  # the share of a weight that counts, given travel time / `minutes`
+    span: float  # nothing counts beyond this multiple of `minutes`
 
 
 _STEEPNESS = 10  # of the logistic curve: a place counts for 92% at three quarters of `minutes`
@@ -32,19 +37,19 @@ DECAYS = {
 
 
 class _Totals(NamedTuple):
-    """Each as [origin, weight]."""
+    """Both arrays are [origin, weight]."""
 
     sums: np.ndarray
-    nearest: np.ndarray  # seconds to a place that has any of it, or NEVER
+    nearest: np.ndarray  # seconds to the nearest destination whose weight is above 0, or NEVER
 
 
 @dataclass
 class _Summing:
-    """From a block of travel times to its totals. An object, so that it can be sent to a cluster."""
+    """Reduces a block of travel times to its totals. It is a class so that it can be pickled for a cluster."""
 
     weights: np.ndarray  # [destination, column]
     decay: str
-    seconds: float  # that `minutes` stands for
+    seconds: float  # the option `minutes`, in seconds
     is_forward: bool
 
     def __call__(self, block: np.ndarray, first: int) -> _Totals:
@@ -59,13 +64,13 @@ class _Summing:
 
 
 def _of_all_origins(batches: Iterable[_Totals]) -> _Totals:
-    """Each batch has some origins, with all the destinations."""
+    """Join batches that each have some origins and all the destinations."""
     parts = list(batches)
     return _Totals(np.concatenate([each.sums for each in parts]), np.concatenate([each.nearest for each in parts]))
 
 
 def _over_all_destinations(batches: Iterator[_Totals]) -> _Totals:
-    """Each batch has all the origins, with some destinations."""
+    """Add up batches that each have all the origins and some destinations, as with `arrive_by`."""
     totals = next(batches)
     for more in batches:
         totals = _Totals(totals.sums + more.sums, np.minimum(totals.nearest, more.nearest))
@@ -77,7 +82,7 @@ def find_access(study: Study, given: Mapping[str, Any]) -> Access:
     minutes, decay = values["minutes"], values["decay"]
     if minutes == 0 and decay != "step":
         raise InputError("With a decay, minutes is the time at which a place counts half, and must be above 0.")
-    if not values["nearest"]:  # which may lie farther
+    if not values["nearest"]:  # the nearest destination may lie beyond the decay's span
         values["within"] = min(values["within"], hours_of(minutes * DECAYS[decay].span))
     question, weights = study.question(values, [50]), study.destinations.weights
     if weights.empty:

@@ -1,4 +1,4 @@
-"""The DataFrames that have a row for each origin, and know where those lie."""
+"""DataFrames with a row for each origin, which keep the origins' shapes so that they can be drawn on a map."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -16,19 +16,19 @@ if TYPE_CHECKING:
 
 
 def is_time(measure: str) -> bool:
-    """Whether it is seconds, of which less is better."""
+    """Whether the column holds seconds, so that less is better."""
     return measure.startswith(("nearest_", "travel_time"))
 
 
 class OfOrigins(pd.DataFrame):
-    """What is made from it, such as a selection of its rows, is a plain DataFrame."""
+    """A DataFrame with a shape for each origin. A frame derived from it, such as a selection, is a plain DataFrame."""
 
     _metadata = ["shapes"]
     shapes: pd.Series | None = None  # in degrees, by id
     find_background: "FindBackground | None" = None  # kept out of `_metadata`, which pandas pickles
 
     def to_geodataframe(self) -> "gpd.GeoDataFrame":
-        """With each origin's own geometry, or else its point; in degrees."""
+        """The rows with each origin's own geometry, or else its point, in degrees."""
         from planner.results.maps.frames import with_geometry
 
         if self.shapes is None or "id" not in self:
@@ -54,10 +54,10 @@ def chosen_measure(measure: str | None, measures: Sequence[str]) -> str:
 
 
 class Access(OfOrigins):
-    """`id`, and a column for each weight."""
+    """The result of `access`: the origin's `id`, and a column for each weight."""
 
     def to_map(self, measure: str | None = None, **settings: Any) -> "folium.Map":
-        """Coloured by a column, or else the first. `settings` are those of `folium.Map`."""
+        """A map coloured by the column `measure`, or else by the first. `settings` are passed to `folium.Map`."""
         from planner.analysis.maps import amounts_map
 
         name = chosen_measure(measure, [each for each in self.select_dtypes("number") if each != "id"])

@@ -16,7 +16,10 @@ from planner.timetable.tables import Timetable
 
 
 class _Delivery(WorkerPlugin):
-    """A plugin reaches each worker just once, a late one too. Dask may drop scattered data, and send it again."""
+    """Delivers the timetable and the question to each worker.
+
+    A plugin reaches each worker exactly once, even one that joins late. Scattered data may be dropped and sent again.
+    """
 
     def __init__(self, timetable: Timetable, question: MatrixQuestion) -> None:
         content = io.BytesIO()

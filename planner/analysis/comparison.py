@@ -13,18 +13,21 @@ from planner.base.terminal import table
 if TYPE_CHECKING:
     import folium
 
-_ROUNDING = 1e-9  # as a share: sums with a decay differ by this much with the order of adding
+_ROUNDING = 1e-9  # a relative change this small is only floating-point error in sums with a decay
 
 
 class Comparison(OfOrigins):
-    """The ids; each measure `_before`, `_after` and its `_change`; and `people`, if they were given."""
+    """The ids, three columns for each measure (`_before`, `_after` and `_change`), and `people` if given."""
 
     @property
     def measures(self) -> list[str]:
         return [name.removesuffix("_change") for name in self if str(name).endswith("_change")]
 
     def summary(self) -> pd.DataFrame:
-        """For each measure: its means, over those who have it both times; and how many gain, lose or do neither."""
+        """For each measure: its means before and after, and how many gain, lose or stay the same.
+
+        The means cover only the rows that have a value both before and after.
+        """
         people, rows = self["people"] if "people" in self else pd.Series(1, self.index), {}
         for name in self.measures:
             (before, after), gains = self._both(name), self._gains(name)
@@ -35,7 +38,7 @@ class Comparison(OfOrigins):
         return pd.DataFrame.from_dict(rows, orient="index", columns=columns)
 
     def to_map(self, measure: str | None = None, **settings: Any) -> "folium.Map":
-        """Gains in blue and losses in orange. `settings` are those of `folium.Map`."""
+        """A map with gains in blue and losses in orange. `settings` are passed to `folium.Map`."""
         from planner.analysis.maps import changes_map
 
         name = chosen_measure(measure, self.measures)
@@ -47,7 +50,7 @@ class Comparison(OfOrigins):
         return [self[f"{name}_{when}"].to_numpy(float, na_value=np.nan) for when in ("before", "after")]
 
     def _gains(self, name: str) -> np.ndarray:
-        """Above 0 where it got better. To get a journey where there was none is an infinite gain."""
+        """Each row's improvement, negative for a loss. Getting a journey where there was none is an infinite gain."""
         before, after = self._both(name)
         gains = self[f"{name}_change"].to_numpy(float, na_value=0)
         return np.select(
@@ -58,7 +61,7 @@ class Comparison(OfOrigins):
 
 
 def compare(before: pd.DataFrame, after: pd.DataFrame, people: Any = None) -> Comparison:
-    """Two results of `access`, or of `matrix`, for the same places.
+    """Compare two results of `access`, or of `matrix`, for the same places.
 
     `people` weighs the summary: a number for each origin, in their order, or a Series whose index is named `id`.
     """
@@ -79,7 +82,7 @@ def compare(before: pd.DataFrame, after: pd.DataFrame, people: Any = None) -> Co
         found["people"] = _people(found[keys[0]], people)
     if of_origins := [each for each in (before, after) if isinstance(each, OfOrigins)]:
         found.shapes = of_origins[0].shapes
-        found.find_background = of_origins[-1].find_background  # a scenario's new lines are in the later one
+        found.find_background = of_origins[-1].find_background  # only `after` has a scenario's new lines
     found.attrs["notes"] = list(dict.fromkeys(note for each in (before, after) for note in each.attrs.get("notes", [])))
     return found
 
@@ -112,6 +115,6 @@ def _people(ids: pd.Series, people: Any) -> np.ndarray:
 
 
 def comparison_text(summary: Any, counted: str) -> str:
-    """Of `Comparison.summary`."""
+    """The result of `Comparison.summary` as a table to print. `counted` names who gains and loses."""
     titles = ["", "mean before", "after", "change", f"{counted}: gain", "lose", "same"]
     return table(titles, [[name, *(round(each, 1) for each in row)] for name, *row in summary.itertuples()])

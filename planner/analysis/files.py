@@ -1,10 +1,6 @@
-"""A file that the user asked us to write.
+"""The files that analyses read and write: tables of places, matrices, maps and GTFS zips.
 
-Tables of places in GeoPackage, GeoJSON and Parquet files, read and written whole; and maps as HTML.
-
-Results as CSV or Parquet files.
-
-Feeds written out as GTFS zips.
+Everything is written through `output_file`, so that a failure leaves an existing file as it was.
 """
 
 import errno
@@ -30,9 +26,65 @@ from planner.base.errors import InputError
 from planner.base.terminal import spreadsheet_safe
 from planner.feeds.files import USED_TABLES, Source, is_table_of
 
+_DRIVERS = {".gpkg": "GPKG", ".geojson": "GeoJSON"}
+_READ_SUFFIXES = (*_DRIVERS, ".json", ".parquet", ".geoparquet")
+WRITTEN_SUFFIXES = (".csv", ".parquet", *_DRIVERS)
+_LAYER = "planner"  # in the GeoPackages that we write
+
+
+def file_and_layer(given: str | os.PathLike[str]) -> tuple[Path, str | None]:
+    """Split "zones.gpkg#homes" into the path and the layer. Without a #, the layer is None."""
+    file, mark, layer = os.fspath(given).partition(".gpkg#")
+    return (Path(file + ".gpkg"), layer) if mark else (Path(given), None)
+
+
+def is_geo_file(given: str | os.PathLike[str]) -> bool:
+    return file_and_layer(given)[0].suffix.lower() in _READ_SUFFIXES
+
+
+def read_frame(given: str | os.PathLike[str]) -> pd.DataFrame:
+    """Read a GeoPackage, GeoJSON or Parquet file as a GeoDataFrame, or as a DataFrame if it has no geometry."""
+    import geopandas as gpd
+    import pyogrio
+
+    path, layer = file_and_layer(given)
+    if not os.path.isfile(path):
+        raise InputError(f"There is no file {path}.")
+    try:
+        if "parquet" in path.suffix.lower():
+            is_geoparquet = b"geo" in (pyarrow.parquet.read_schema(path).metadata or {})
+            return gpd.read_parquet(path) if is_geoparquet else pd.read_parquet(path)
+        layers = pyogrio.list_layers(path.absolute()).tolist()
+        names = [name for name, geometry in layers if geometry or layer] or [name for name, _ in layers]
+        if layer in names or (layer is None and len(names) == 1):
+            return gpd.read_file(path.absolute(), layer=layer or names[0])
+    except (OSError, ValueError, RuntimeError, pa.ArrowException) as error:
+        raise InputError(f"Cannot read {path}: {str(error).split(';')[0].rstrip('.')}.") from None
+    raise InputError(f"Name a layer of {path.name}, as in {path.name}#LAYER. It has: {', '.join(names)}.")
+
+
+def has_geometry(frame: Any) -> bool:
+    """Whether the frame is a GeoDataFrame that still has its geometry column."""
+    return getattr(frame, "active_geometry_name", None) is not None
+
+
+def in_degrees(shapes: Any, label: str) -> Any:
+    """The GeoSeries in WGS 84 degrees. A series with no projection is taken to be in degrees already."""
+    try:
+        return shapes.to_crs(4326) if shapes.crs else shapes.set_crs(4326)
+    except RuntimeError as error:
+        raise InputError(f"The projection of {label} cannot be turned into degrees: {error}") from None
+
+
+def checked_output(path: Path, *inputs: Any, suffixes: Sequence[str] = (".csv", ".parquet")) -> Path:
+    if path.suffix.lower() not in suffixes:
+        raise InputError(f"The output's name must end in {' or '.join(suffixes)}, and {path.name} does not.")
+    check_is_no_input(path, [file_and_layer(each)[0] for each in inputs if isinstance(each, str | os.PathLike)])
+    return path
+
 
 def check_is_no_input(path: Path, inputs: Iterable[Path]) -> None:
-    """`inputs` are files, and the folders of feeds."""
+    """Refuse an output that would overwrite an input. `inputs` are files, or the folders of feeds."""
     for each in inputs:
         if os.path.isdir(each):
             if is_table_of(each, path):
@@ -43,7 +95,10 @@ def check_is_no_input(path: Path, inputs: Iterable[Path]) -> None:
 
 @contextmanager
 def output_file(path: Path, make_folder: bool = False) -> Iterator[IO[bytes]]:
-    """It changes only once the block ends without an error. Its links, owner and permissions stay as they were."""
+    """Open a file for writing, and replace the old file only if the `with` block ends without an error.
+
+    The old file's links, owner and permissions are kept.
+    """
     try:
         if make_folder:
             path.parent.mkdir(exist_ok=True)
@@ -70,9 +125,9 @@ def _opened(path: Path) -> Iterator[IO[bytes]]:
     try:
         with part.open("xb") as file:
             if old:
-                _protect_like(part, old)
+                _copy_permissions(part, old)
             yield file
-        if old and old.st_nlink > 1:  # a rename would leave its other names with the old content
+        if old and old.st_nlink > 1:  # a rename would leave the other hard links with the old content
             shutil.copyfile(part, target)
         else:
             part.replace(target)
@@ -80,62 +135,12 @@ def _opened(path: Path) -> Iterator[IO[bytes]]:
         part.unlink(missing_ok=True)
 
 
-def _protect_like(path: Path, old: os.stat_result) -> None:
+def _copy_permissions(path: Path, old: os.stat_result) -> None:
     path.chmod(stat.S_IMODE(old.st_mode))
     if hasattr(os, "chown"):
-        with suppress(PermissionError):  # each is allowed to some users only
+        with suppress(PermissionError):  # only some users may change a file's group or owner
             os.chown(path, -1, old.st_gid)
             os.chown(path, old.st_uid, -1)
-
-
-_DRIVERS = {".gpkg": "GPKG", ".geojson": "GeoJSON"}
-_READ = (*_DRIVERS, ".json", ".parquet", ".geoparquet")
-WRITTEN = (".csv", ".parquet", *_DRIVERS)
-_LAYER = "planner"  # in the GeoPackages that we write
-
-
-def file_and_layer(given: str | os.PathLike[str]) -> tuple[Path, str | None]:
-    """A GeoPackage's layer follows a #."""
-    file, mark, layer = os.fspath(given).partition(".gpkg#")
-    return (Path(file + ".gpkg"), layer) if mark else (Path(given), None)
-
-
-def is_geo_file(given: str | os.PathLike[str]) -> bool:
-    return file_and_layer(given)[0].suffix.lower() in _READ
-
-
-def read_frame(given: str | os.PathLike[str]) -> pd.DataFrame:
-    """A GeoDataFrame, unless the file has no geometry."""
-    import geopandas as gpd
-    import pyogrio
-
-    path, layer = file_and_layer(given)
-    if not os.path.isfile(path):
-        raise InputError(f"There is no file {path}.")
-    try:
-        if "parquet" in path.suffix.lower():
-            is_geoparquet = b"geo" in (pyarrow.parquet.read_schema(path).metadata or {})
-            return gpd.read_parquet(path) if is_geoparquet else pd.read_parquet(path)
-        layers = pyogrio.list_layers(path.absolute()).tolist()
-        names = [name for name, geometry in layers if geometry or layer] or [name for name, _ in layers]
-        if layer in names or (layer is None and len(names) == 1):
-            return gpd.read_file(path.absolute(), layer=layer or names[0])
-    except (OSError, ValueError, RuntimeError, pa.ArrowException) as error:
-        raise InputError(f"Cannot read {path}: {str(error).split(';')[0].rstrip('.')}.") from None
-    raise InputError(f"Name a layer of {path.name}, as in {path.name}#LAYER. It has: {', '.join(names)}.")
-
-
-def has_geometry(frame: Any) -> bool:
-    """Whether it is a GeoDataFrame, and has not lost its geometry."""
-    return getattr(frame, "active_geometry_name", None) is not None
-
-
-def in_degrees(shapes: Any, label: str) -> Any:
-    """A GeoSeries. One with no projection is taken to be in degrees."""
-    try:
-        return shapes.to_crs(4326) if shapes.crs else shapes.set_crs(4326)
-    except RuntimeError as error:
-        raise InputError(f"The projection of {label} cannot be turned into degrees: {error}") from None
 
 
 def csv_text(frame: pd.DataFrame) -> str:
@@ -145,19 +150,14 @@ def csv_text(frame: pd.DataFrame) -> str:
 
 
 def write_frame(frame: Any, path: Path) -> None:
-    """A GeoDataFrame, in the format that the name ends with. CSV leaves the geometry out."""
+    """Write a GeoDataFrame in the format of the path's suffix. CSV leaves the geometry out."""
     if path.suffix.lower() == ".gpkg":
         _check_holds_no_other_layer(path)
     with output_file(path) as file:
         try:
             _write_as(path.suffix.lower(), frame, file)
-        except RuntimeError as error:  # GDAL's and Arrow's, for what the format cannot hold
+        except RuntimeError as error:  # GDAL and Arrow raise this for data that the format cannot hold
             raise InputError(f"Cannot write {path}: {error}.") from None
-
-
-def write_map(drawn: Any, path: Path) -> None:
-    with output_file(path) as file:
-        file.write(drawn.get_root().render().encode())
 
 
 def _write_as(suffix: str, frame: Any, file: IO[bytes]) -> None:
@@ -176,17 +176,10 @@ def _check_holds_no_other_layer(path: Path) -> None:
 
     try:
         names = pyogrio.list_layers(path.absolute())[:, 0].tolist() if path.is_file() else []
-    except RuntimeError:  # it is no GeoPackage, and so has none
+    except RuntimeError:  # the file is not a GeoPackage, so it has no layers to lose
         return
     if others := [name for name in names if name != _LAYER]:
         raise InputError(f"{path} holds layers that would be lost: {', '.join(others)}. Give the output another name.")
-
-
-def checked_output(path: Path, *inputs: Any, suffixes: Sequence[str] = (".csv", ".parquet")) -> Path:
-    if path.suffix.lower() not in suffixes:
-        raise InputError(f"The output's name must end in {' or '.join(suffixes)}, and {path.name} does not.")
-    check_is_no_input(path, [file_and_layer(each)[0] for each in inputs if isinstance(each, str | os.PathLike)])
-    return path
 
 
 def is_csv(path: Path) -> bool:
@@ -194,7 +187,7 @@ def is_csv(path: Path) -> bool:
 
 
 def write_tables(tables: Iterator[pa.Table], path: Path) -> None:
-    """One after another, as they come."""
+    """Stream the tables into one CSV or Parquet file."""
     writer = pyarrow.csv.CSVWriter if is_csv(path) else pyarrow.parquet.ParquetWriter
     with output_file(path) as file:
         first = next(tables)
@@ -203,8 +196,13 @@ def write_tables(tables: Iterator[pa.Table], path: Path) -> None:
                 stream.write_table(table)
 
 
+def write_map(drawn: Any, path: Path) -> None:
+    with output_file(path) as file:
+        file.write(drawn.get_root().render().encode())
+
+
 def write_gtfs(feeds: Feeds, path: Path, inputs: Sequence[Path]) -> list[Path]:
-    """One feed goes to the zip `path`. Several go into that folder, each under the name that its ids start with."""
+    """Write one feed to the zip `path`, or several feeds into the folder `path` as a zip named after each."""
     sources, is_zip = feeds.sources(), path.suffix.lower() == ".zip"
     if len(sources) == 1 and not is_zip:
         raise InputError(f"The output's name must end in .zip, and {path.name} does not.")
@@ -215,16 +213,16 @@ def write_gtfs(feeds: Feeds, path: Path, inputs: Sequence[Path]) -> list[Path]:
         check_is_no_input(each, inputs)
     feeds.check_unchanged()
     for source, each in zip(sources, paths, strict=True):
-        _write(source, each, in_new_folder=not is_zip)
+        _write_zip(source, each, in_new_folder=not is_zip)
     return paths
 
 
-def _write(source: Source, path: Path, in_new_folder: bool) -> None:
+def _write_zip(source: Source, path: Path, in_new_folder: bool) -> None:
     with source.files() as files, output_file(path, in_new_folder) as output, zipfile.ZipFile(output, "w") as archive:
         for table, file in sorted(files.items()):
             own_name = PurePosixPath(file.name.replace("\\", "/")).name
             member = zipfile.ZipInfo(f"{table}.txt" if table in USED_TABLES else own_name)
             member.compress_type, member.file_size = zipfile.ZIP_DEFLATED, file.size
-            member.external_attr = 0o644 << 16  # its permissions
+            member.external_attr = 0o644 << 16  # Unix permissions
             with file.open() as content, archive.open(member, "w") as packed:
                 shutil.copyfileobj(content, packed, 1 << 20)

@@ -1,4 +1,4 @@
-"""The time-expanded graph of a window of time, spelled out. docs/analysis.md names its nodes and edges."""
+"""The time-expanded graph of a window of time, as a networkx graph. docs/analysis.md names its nodes and edges."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -60,12 +60,11 @@ class _Builder:
         self.graph = nx.DiGraph(start=self._moment(start), end=self._moment(end))
         self.arrivals: dict[_Call, Node] = {}
         self.departures: dict[_Call, Node] = {}
-        self.boardings: dict[int, dict[int, list[Node]]] = defaultdict(
-            lambda: defaultdict(list)
-        )  # by boarding point and time
+        # The departure nodes that can be boarded, by boarding point and time.
+        self.boardings: dict[int, dict[int, list[Node]]] = defaultdict(lambda: defaultdict(list))
         self.alightings: dict[int, list[tuple[int, Node]]] = defaultdict(list)  # by stop, with the boarding point
         self.stop_boarding_points: dict[int, set[int]] = defaultdict(set)
-        self.times: dict[int, list[int]] = {}  # of departures, by boarding point
+        self.times: dict[int, list[int]] = {}  # the sorted times of departure, by boarding point
 
     def runs(self) -> Iterator[tuple[int, int, range]]:
         """Each allowed run and day, with the positions of its calls in the window."""
@@ -84,20 +83,14 @@ class _Builder:
 
     def add_run(self, run: int, day: int, positions: range) -> None:
         timetable = self.timetable
-        trip, times, stops = (
-            run_record(timetable, run).trip,
-            run_times(timetable, run, day),
-            run_stops(timetable, run).tolist(),
-        )
+        trip = run_record(timetable, run).trip
+        times, stops = run_times(timetable, run, day), run_stops(timetable, run).tolist()
         calls = self.network.calls[run_pattern(timetable, run).first_call :]
         name = (timetable.trips.id[trip], date.fromordinal(day).isoformat(), times.departures.item(0))
         about = {"trip_id": timetable.trips.id[trip], "line": self.directory.line(timetable.trips.line.item(trip)).name}
         for position in positions:
-            key, stop, boarding_point = (
-                _Call(run, day, position),
-                stops[position],
-                calls["boarding_point"].item(position),
-            )
+            key = _Call(run, day, position)
+            stop, boarding_point = stops[position], calls["boarding_point"].item(position)
             if position > positions[0]:
                 node = self.arrivals[key] = self._add(
                     ("arrival", *name, position), stop, times.day_start + times.arrivals.item(position)
@@ -164,8 +157,8 @@ class _Builder:
     def _add_walks(self, stop: int) -> None:
         stops, walker = self.timetable.stops, self.directory.walker(self.options)
         here, everywhere, window = self.directory.location(stop), self.directory.locations, self.end - self.start
-        near, ways = walker.around(here, everywhere)
-        for other, seconds in zip(near.tolist(), walker.seconds(ways).tolist(), strict=True):
+        near, footpaths = walker.around(here, everywhere)
+        for other, seconds in zip(near.tolist(), walker.seconds(footpaths).tolist(), strict=True):
             for boarding_point in self.stop_boarding_points[other]:
                 self._wait_at(("from", stops.id[stop]), boarding_point, seconds, "walk")
             for _, node in self.alightings[stop]:
@@ -179,6 +172,7 @@ class _Builder:
                 )
 
     def _wait_at(self, node: Node, boarding_point: int, seconds: int, kind: str) -> None:
+        """Add an edge from the node to the boarding point's first wait node that is at least `seconds` later."""
         times = self.times.get(boarding_point, [])
         if (index := bisect_left(times, self._seconds(node) + seconds)) < len(times):
             self._join(node, ("wait", boarding_point, times[index]), kind)

@@ -19,7 +19,7 @@ from planner.streets.profile import POINT_JOIN
 from planner.streets.search import find_joins
 from planner.timetable.directory import Directory
 
-_AROUND_STOPS = 1000  # metres: the feed's area
+_AROUND_STOPS = 1000  # metres round each stop that the grid covers when no area is given
 
 
 def make_grid(directory: Directory, metres: Any, area: Any) -> gpd.GeoDataFrame:
@@ -37,7 +37,8 @@ def make_grid(directory: Directory, metres: Any, area: Any) -> gpd.GeoDataFrame:
         raise InputError(f"No cell of {side} m has its centre in the area. Give fewer metres.")
     east, north = (cells[np.lexsort(cells.T)] * side).T
     squares = gpd.GeoSeries(shapely.box(east, north, east + side, north + side), crs=projection).to_crs(DEGREES)
-    centres = squares.representative_point()  # as any polygon is taken, so the cells' CSV gives the same answers
+    # `read_points` picks the same point of a polygon, so the grid gives the same answers when saved as CSV.
+    centres = squares.representative_point()
     ids = [f"E{x}N{y}" for x, y in zip(east.tolist(), north.tolist(), strict=True)]
     grid = gpd.GeoDataFrame({"id": ids, "lat": centres.y, "lon": centres.x}, geometry=squares)
     if area is None and directory.timetable.streets.exist:
@@ -46,7 +47,7 @@ def make_grid(directory: Directory, metres: Any, area: Any) -> gpd.GeoDataFrame:
 
 
 def _is_walkable(directory: Directory, grid: gpd.GeoDataFrame, radius: float) -> np.ndarray:
-    """Marks the cells by a way or a stop, which leaves open water out; and those beyond the map."""
+    """Mark the cells near a way or a stop, which leaves out open water. Cells beyond the street map are marked too."""
     streets, served = directory.timetable.streets, directory.served
     lat, lon = grid["lat"].to_numpy(), grid["lon"].to_numpy()
     metres, nearest = served.nearest_to_each(lat, lon)
@@ -89,21 +90,21 @@ def _around(stops: np.ndarray, side: int) -> np.ndarray:
 
 
 def _inside(polygons: np.ndarray, side: int) -> np.ndarray:
-    """The column and row of each cell whose centre is in a polygon, row by row."""
+    """The column and row of each cell whose centre is in a polygon, found with a scanline through each row."""
     whole = shapely.union_all(shapely.make_valid(polygons))
     _check_count(round(whole.area / side**2))
     west, south, east, north = whole.bounds
     heights = (np.arange(south // side, north // side + 1) + 0.5) * side
     lines = shapely.linestrings([[(west, y), (east, y)] for y in heights])
-    stretches = shapely.get_parts(shapely.intersection(lines, whole))
-    start, height, end, _ = shapely.bounds(stretches[~shapely.is_empty(stretches)]).T
+    segments = shapely.get_parts(shapely.intersection(lines, whole))
+    start, height, end, _ = shapely.bounds(segments[~shapely.is_empty(segments)]).T
     first = np.ceil(start / side - 0.5).astype(np.int64)
     counts = np.floor(end / side - 0.5).astype(np.int64) + 1 - first
     return _distinct(np.column_stack([ranges(first, counts), np.repeat((height // side).astype(np.int64), counts)]))
 
 
 def _distinct(*cells: np.ndarray) -> np.ndarray:
-    pairs = np.unique(np.concatenate(cells) @ [1, 1j])  # as one number each, they sort far faster than rows
+    pairs = np.unique(np.concatenate(cells) @ [1, 1j])  # complex numbers sort far faster than rows
     return np.column_stack([pairs.real, pairs.imag]).astype(np.int64)
 
 

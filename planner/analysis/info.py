@@ -21,6 +21,7 @@ from planner.timetable.service_levels import WHOLE, ServiceLevels
 from planner.timetable.tables import Timetable
 
 _PRINTED_AGENCIES, _PRINTED_WEEKS = 10, 15
+_FEED_FIELDS = ("name", "publisher", "version", "default_lang", "ignored")
 
 
 class StreetInfo(Declared):
@@ -41,7 +42,7 @@ class Weeks(Declared):
         list[int | None],
         about("How many runs each day has, from Monday to Sunday. Null for a day that is not covered."),
     ]
-    thin: Annotated[list[bool], about("For each of those: it has next to no service beside the usual.")]
+    thin: Annotated[list[bool], about("For each day: whether it has next to no service, compared with a usual day.")]
 
 
 class ServicePart(Declared):
@@ -56,8 +57,8 @@ class ServicePart(Declared):
 class Service(Declared):
     """How much runs, and when."""
 
-    first_usual_date: Annotated[date, about("From which every main feed and mode has its usual service.")]
-    last_usual_date: Annotated[date, about("Until which every main feed and mode has its usual service.")]
+    first_usual_date: Annotated[date, about("The first day on which every main feed and mode has its usual service.")]
+    last_usual_date: Annotated[date, about("The last day on which every main feed and mode has its usual service.")]
     usual_runs: Annotated[list[int], about("How many runs a usual day has, from Monday to Sunday.")]
     weeks: Annotated[list[Weeks], about("The whole timetable, by week.")]
     parts: Annotated[list[ServicePart], about("The feeds and modes that begin late or end early.")]
@@ -105,9 +106,6 @@ class Info(Declared):
         }
         lines = [f"{'' if n else title:<11}{text}" for title, texts in rows.items() for n, text in enumerate(texts)]
         return printable("\n".join([*lines, *self.notes]))
-
-
-_FEED_FIELDS = ("name", "publisher", "version", "default_lang", "ignored")
 
 
 def describe(timetable: Timetable, notes: list[str]) -> Info:
@@ -169,7 +167,7 @@ def _weeks(calendar: Calendar) -> list[Weeks]:
 
 
 def _lapsing_parts(calendar: Calendar) -> list[int]:
-    """Those that are missing in the timetable's first week or its last."""
+    """The feeds and modes whose service is missing in the timetable's first week or its last."""
     levels, covered = calendar.levels, range(calendar.first_day, calendar.last_day + 1)
     days = {*covered[:7], *covered[-7:]}
     return sorted({part for day in days for part in levels.lapsed_parts(day)})
@@ -194,7 +192,10 @@ def _usual_dates(info: Info) -> Iterator[str]:
 
 
 def _week_lines(service: Service, today: date) -> list[str]:
-    """If there are too many, those from today on, or else those round the end of the usual service."""
+    """The table of runs by week. A long table is cut to the weeks from today on.
+
+    If the usual service has already ended, the weeks round its end are shown instead.
+    """
     past, usual = (sum(weeks.last < day for weeks in service.weeks) for day in (today, service.last_usual_date))
     start = past if today <= service.last_usual_date else usual - _PRINTED_WEEKS // 2
     start = max(min(start, len(service.weeks) - _PRINTED_WEEKS), 0)

@@ -1,4 +1,4 @@
-"""The area within a time: a band along the streets that are reached, and off the map a disc round each stop."""
+"""Isochrones as polygons: a band along the streets that are reached, and a disc round each stop off the street map."""
 
 from typing import Any
 
@@ -13,28 +13,28 @@ from planner.base.geo import EARTH_RADIUS, METRES_PER_DEGREE, cartesian
 from planner.streets.walker import WalkableArea
 
 _ANGLES = np.linspace(0, 2 * np.pi, 24, endpoint=False)
-_NEIGHBOURS = 8
-_CELL = 25  # metres
-_ROW = 2**22  # cells
+_NEIGHBOURS = 8  # how many of the nearest discs are checked for containing a disc
+_CELL = 25  # metres: the least side of a grid cell
+_ROW = 2**22  # cells in a row of the grid, so that a cell's row and column make one number
 _BLOCK = 30_000  # square metres. A smaller gap between streets is a block of houses, and is filled
 _AT_ONCE = 300  # shapes in one union
 _PRECISION = 1e-6  # degrees
 
 
 def isochrone(reached: WalkableArea, effort: Effort) -> dict[str, Any] | None:
-    """A GeoJSON geometry."""
+    """The reached area as a GeoJSON geometry, or None if it is empty."""
     discs = _discs(reached.centres.lat, reached.centres.lon, reached.radii)
     area = _union(np.concatenate([discs, _along_streets(reached.along_streets, reached.spacing, effort)]), effort)
     return None if area.is_empty else shapely.geometry.mapping(shapely.orient_polygons(area))
 
 
 def lies_within(geometry: dict[str, Any] | None, lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
-    """For each position."""
+    """Whether each position is inside the GeoJSON geometry."""
     return shapely.contains_xy(shapely.geometry.shape(geometry) if geometry else shapely.Polygon(), lon, lat)
 
 
 def _along_streets(positions: np.ndarray, spacing: float, effort: Effort) -> np.ndarray:
-    """Polygons over the cells of a grid that hold a position, and the cells next to those."""
+    """Rasterise the positions on a grid, dilate the marked cells by one, and return them as smoothed polygons."""
     if not len(positions):
         return np.empty(0, object)
     side = max(_CELL, 2 * spacing) / METRES_PER_DEGREE
@@ -43,7 +43,7 @@ def _along_streets(positions: np.ndarray, spacing: float, effort: Effort) -> np.
     cells = np.unique(row * _ROW + column + _ROW // 2)
     for step in (1, _ROW):
         cells = np.unique(np.concatenate([cells - step, cells, cells + step]))
-    # A box for each run of cells in a row.
+    # A box for each unbroken sequence of cells in a row.
     first = np.flatnonzero(np.diff(cells, prepend=cells[0] - 2) > 1)
     row, column = np.divmod(cells[first], _ROW)
     boxes = shapely.box(column, row, column + np.diff(first, append=len(cells)), row + 1)
@@ -69,7 +69,7 @@ def _discs(lat: np.ndarray, lon: np.ndarray, radius: np.ndarray) -> np.ndarray:
 
 
 def _union(shapes: np.ndarray, effort: Effort) -> Any:
-    """Group by group of shapes that touch, and a large group in halves, so that no step outlasts the time limit."""
+    """The union of the shapes, made for each group of touching shapes, so that no step outlasts the time limit."""
     touching = shapely.STRtree(shapes).query(shapes)
     graph = coo_array((np.ones(touching.shape[1], bool), touching), shape=(len(shapes), len(shapes)))
     group = connected_components(graph, directed=False)[1]
@@ -79,6 +79,7 @@ def _union(shapes: np.ndarray, effort: Effort) -> Any:
 
 
 def _merged(shapes: np.ndarray, effort: Effort) -> Any:
+    """The union of the shapes, by divide and conquer, with a check of the time limit between steps."""
     effort.check()
     if len(shapes) <= _AT_ONCE:
         return shapely.union_all(shapes)

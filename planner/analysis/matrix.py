@@ -1,8 +1,7 @@
-"""Travel times between many places, a batch of them at a time.
+"""Computes a matrix of travel times, one batch of sources at a time.
 
-A sweep starts from its *sources* and ends at its *targets*. With `arrive_by` the sources are the destinations.
-
-How a travel time is spent. It is that of the very journey which `route` gives.
+A sweep starts from its *sources* and ends at its *targets*. With `arrive_by` the sources are the destinations. The
+result for one batch is a *block*. A *breakdown* splits a travel time into walking, waiting and riding.
 """
 
 from collections import deque
@@ -27,18 +26,20 @@ from planner.routing.router import Router
 from planner.streets.walks import Locations
 from planner.timetable.tables import Direction, Timetable, asked_direction
 
+BREAKDOWN_COLUMNS = ("walk_time", "wait_time", "ride_time", "transfers")
+
 
 @dataclass
 class MatrixQuestion:
     """All that a worker needs, beside the timetable."""
 
     targets: list[End]
-    instants: dict[str, int]  # that was asked, by the source's time zone
+    instants: dict[str, int]  # the asked time, in each time zone that has a source
     options: Options
     window: int | None  # minutes
     percentiles: list[int]  # the median first
     breakdown: bool = False
-    # What a worker makes of a batch's block and the index of its first source, so that less is sent back.
+    # Reduces a block on the worker, so that less is sent back. It also gets the index of the block's first source.
     summarise: Callable[[np.ndarray, int], Any] | None = None
 
     @property
@@ -48,13 +49,15 @@ class MatrixQuestion:
 
 @dataclass
 class Batch:
-    """Not a tuple or a list, which Dask would search for tasks."""
+    """Some consecutive sources. It is a class because Dask would search a tuple or a list for tasks."""
 
-    first: int
+    first: int  # the index of the first source
     sources: list[End]
 
 
 class Matrix:
+    """Computes the blocks of one question, on any thread or Dask worker."""
+
     def __init__(self, timetable: Timetable, question: MatrixQuestion) -> None:
         self.effort, self._question, self._gazetteer = Effort(), question, Gazetteer(timetable)
         self._delays = window_delays(question.window)
@@ -66,7 +69,10 @@ class Matrix:
         self._targets = self._sweeper.walker.terrain.joined(self._targets)
 
     def block(self, batch: Batch) -> Any:
-        """Seconds or NEVER, as [source, target, column]: the percentiles, and then any breakdown. Or their summary."""
+        """The batch's seconds or NEVER, as [source, target, column]. Columns are the percentiles, then any breakdown.
+
+        If the question has `summarise`, its summary of the block is returned instead.
+        """
         question, sweeper, sources = self._question, self._sweeper, batch.sources
         instants = [question.instants[source.place.timezone] for source in sources]
         times = np.array([sweeper.time(instant) for instant in instants])
@@ -78,14 +84,14 @@ class Matrix:
         if question.breakdown:
             median_delays = self._delays[np.argsort(seconds, axis=2, kind="stable")[:, :, ranks[0]]]
             parts = [
-                broken_down(self._gazetteer, question.options, self.effort, question.targets, *row)
+                _breakdowns(self._gazetteer, question.options, self.effort, question.targets, *row)
                 for row in zip(sources, instants, median_delays, block[:, :, 0], strict=True)
             ]
             block = np.concatenate([block, np.stack(parts)], axis=2)
         return question.summarise(block, batch.first) if question.summarise else block
 
     def _on_foot(self, sources: list[End], by_vehicle: np.ndarray) -> np.ndarray:
-        """Where it is no slower."""
+        """Seconds of walking all the way, as [source, target]. It is looked for only where no slower than riding."""
         locations, first = _locations(sources)
         most = np.minimum(by_vehicle, self._sweeper.within)
         axes = enumerate((first, self._first_of_target))
@@ -100,30 +106,12 @@ class Matrix:
 
 
 def _locations(ends: list[End]) -> tuple[Locations, np.ndarray]:
-    """Those of all the ends, and where each end's start."""
+    """The locations of all the ends, and the CSR offsets that divide them by end."""
     locations = Locations.of([location for end in ends for location in end.locations])
     return locations, offsets([len(end.locations) for end in ends])
 
 
-def in_order(submit: Callable[[Batch], Any], batches: Iterable[Batch], ahead: int) -> Iterator[Any]:
-    """The results of futures, with only a few under way, so that memory stays bounded."""
-    waiting: deque[Any] = deque()
-    try:
-        for batch in batches:
-            waiting.append(submit(batch))
-            if len(waiting) > ahead:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
-    finally:
-        for future in waiting:
-            future.cancel()
-
-
-COLUMNS = ("walk_time", "wait_time", "ride_time", "transfers")
-
-
-def broken_down(
+def _breakdowns(
     gazetteer: Gazetteer,
     options: Options,
     effort: Effort,
@@ -133,22 +121,25 @@ def broken_down(
     delays: np.ndarray,
     seconds: np.ndarray,
 ) -> np.ndarray:
-    """A row of COLUMNS for each target, to which the travel takes these `seconds` after that delay."""
-    rows, direction = np.full((len(targets), len(COLUMNS)), NEVER, np.int32), asked_direction(options)
+    """A row of BREAKDOWN_COLUMNS for each target, given the rider's delay in setting out and the travel `seconds`.
+
+    The sweep keeps no paths, so A* finds each journey again. It is the same journey that `route` gives.
+    """
+    rows, direction = np.full((len(targets), len(BREAKDOWN_COLUMNS)), NEVER, np.int32), asked_direction(options)
     walks = EndWalks(gazetteer, options, effort)
     with idle_engine() as engine:
         for delay in np.unique(delays[seconds < NEVER]).tolist():
             chosen = np.flatnonzero((delays == delay) & (seconds < NEVER)).tolist()
             request = Request(source, source, direction.instant(delay, instant), direction, options)
             router = Router(gazetteer.timetable, gazetteer, request, effort, walks)
-            # One first pass goes everywhere, and guides the later passes of each target.
+            # One first pass with no goal gives the reverse bounds for the later passes of every target.
             everywhere = router.ahead._replace(exits=router.ahead.exits[:0], has_goal=False)
             question = first_pass([(0, request.max_transfers)], int(seconds[chosen].max()))
             engine.search(everywhere, router.back, question, effort)
             for index in chosen:
                 origin, destination = direction.ordered([source, targets[index]])
                 to_target = router.asking(request._replace(origin=origin, destination=destination))
-                rows[index] = _spent(
+                rows[index] = _breakdown(
                     _fastest(to_target, seconds.item(index), engine.as_reverse_bounds()), seconds.item(index)
                 )
     return rows
@@ -160,7 +151,23 @@ def _fastest(router: Router, seconds: int, reverse_bounds: ReverseBounds) -> Pla
     return router.plan(preferred(filter(None, [ride, router.walk_all_the_way()])))
 
 
-def _spent(plan: Plan, seconds: int) -> tuple[int, int, int, int]:
+def _breakdown(plan: Plan, seconds: int) -> tuple[int, int, int, int]:
+    """The journey's row of BREAKDOWN_COLUMNS."""
     walking = sum(leg.arrival - leg.departure for leg in plan.legs if isinstance(leg, OnFoot))
     riding = sum(ride.arrival - ride.departure for ride in plan.rides)
     return walking, seconds - walking - riding, riding, plan.candidate.transfers
+
+
+def in_order(submit: Callable[[Batch], Any], batches: Iterable[Batch], ahead: int) -> Iterator[Any]:
+    """Submit the batches and yield their results in order. Only a few are submitted ahead, which bounds memory."""
+    waiting: deque[Any] = deque()
+    try:
+        for batch in batches:
+            waiting.append(submit(batch))
+            if len(waiting) > ahead:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        for future in waiting:
+            future.cancel()

@@ -1,4 +1,4 @@
-"""The network as a map draws it."""
+"""A simplified outline of the network for maps: the paths of its lines, and its places."""
 
 from typing import Annotated
 
@@ -9,9 +9,9 @@ from planner.base.arrays import NONE
 from planner.base.declared import Declared, about
 from planner.places.gazetteer import Gazetteer
 
-_MOST_LINES, _MOST_PLACES = 2000, 20_000  # the busiest of a national feed
-_STOP_PATTERNS = 2  # of a line: its two directions
-_TOLERANCE = 1e-4  # degrees
+_MOST_LINES, _MOST_PLACES = 2000, 20_000  # a larger feed shows only its busiest
+_STOP_PATTERNS = 2  # drawn for each line: the busiest two are usually its two directions
+_TOLERANCE = 1e-4  # degrees by which a simplified path may stray
 
 
 class DrawnLine(Declared):
@@ -44,7 +44,7 @@ def network_outline(gazetteer: Gazetteer) -> Outline:
     trips, stop_patterns, stops = timetable.trips, timetable.stop_patterns, timetable.stops
     trip = timetable.runs["trip"]
     pairs, runs = np.unique(trips.line[trip].astype(np.int64) << 32 | trips.stop_pattern[trip], return_counts=True)
-    busiest: dict[int, list[int]] = {}
+    busiest: dict[int, list[int]] = {}  # per line: its stop patterns, those with the most runs first
     for pair in pairs[np.argsort(-runs, kind="stable")].tolist():
         busiest.setdefault(pair >> 32, []).append(pair & 0xFFFFFFFF)
 

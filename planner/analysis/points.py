@@ -1,8 +1,6 @@
-"""The columns of a table of places that say how much there is at each: jobs, people or anything else.
+"""Reads and checks the origins or destinations of a study, from a file, a DataFrame or a list.
 
-Points that are not where they were meant to be: with their two numbers swapped, or in another feed's area.
-
-The rows or columns of a matrix, from a file, a DataFrame or a list.
+A table of places may have *weights*: columns that say how much there is at each place, such as jobs or people.
 """
 
 import os
@@ -27,106 +25,27 @@ from planner.places.ids import as_pair
 from planner.places.own_file import check_degrees, metres_to_a_stop
 from planner.timetable.directory import Directory
 
-_RULE = "A weight is a number from 0 up: write 0 where there is nothing."
-
-
-def weight_names(given: Any) -> list[str]:
-    """From one column's name, several, or None."""
-    if given is None:
-        return []
-    names = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    for name in names:
-        if not isinstance(name, str):
-            raise InputError(message("must_be_text", name="weight", value=name))
-    return names
-
-
-def weights_of_table(table: Table, names: Sequence[str]) -> pd.DataFrame:
-    columns = {}
-    for name in names:
-        column = column_name(name)
-        if column not in table.frame:
-            raise _no_column(table.label, name, [*table.frame.columns, *table.unread])
-        texts = pd.Index(table.strings(column))
-        # Where commas part the values, a full stop is a decimal point.
-        grouped = texts.str.fullmatch(r"[1-9]\d{0,2},\d{3}" if table.delimiter == "," else r"[1-9]\d{0,2}[.,]\d{3}")
-        if grouped.any():
-            raise InputError(
-                f"{table.describe(grouped, column)} may be a thousand times more or less. Leave out separators."
-            )
-        numbers = values.number(texts)
-        if (unusable := _is_unusable(numbers)).any():
-            raise InputError(f"{table.describe(unusable, column)} is no weight. {_RULE}")
-        columns[name] = _whole_if_all_are(numbers)
-    return pd.DataFrame(columns)
-
-
-def weights_of_frame(frame: pd.DataFrame, names: Sequence[str], label: str) -> pd.DataFrame:
-    columns = {}
-    for name in names:
-        if list(frame.columns).count(name) != 1:
-            raise _no_column(label, name, list(map(str, frame.columns)))
-        numbers = pd.to_numeric(frame[name], errors="coerce").to_numpy(float, na_value=np.nan)
-        if (unusable := _is_unusable(numbers)).any():
-            row = unusable.argmax()
-            raise InputError(
-                f"Row {frame.index[row]} of {label}: {name} {str(frame[name].iloc[row])!r} is no weight. {_RULE}"
-            )
-        columns[name] = _whole_if_all_are(numbers)
-    return pd.DataFrame(columns)
-
-
-def _is_unusable(numbers: np.ndarray) -> np.ndarray:
-    return ~(np.isfinite(numbers) & (numbers >= 0))
-
-
-def _whole_if_all_are(numbers: np.ndarray) -> np.ndarray:
-    return numbers.astype(np.int64) if (numbers % 1 == 0).all() and numbers.sum() < 2**53 else numbers
-
-
-def _no_column(label: str, name: str, columns: list[str]) -> InputError:
-    return InputError(f"The weight {name!r} must be one column of {label}, whose columns are: {', '.join(columns)}.")
-
-
-_NEAR = 5_000  # metres from a stop: the longest walk that may be allowed
-_ASTRAY = 500_000  # metres from every stop: no outskirt of an area whose other points are near
-
-
-def check_not_swapped(directory: Directory, lat: np.ndarray, lon: np.ndarray, where: Callable[[int], str]) -> None:
-    """`where` names a point in the message, by its index."""
-    metres = metres_to_a_stop(directory, lat, lon)
-    far = np.flatnonzero(metres > (_ASTRAY if (metres <= _NEAR).any() else _NEAR))
-    swapped = far[metres_to_a_stop(directory, lat=lon[far], lon=lat[far]) <= _NEAR].tolist()
-    if swapped:
-        given_lat, given_lon = lat[swapped[0]], lon[swapped[0]]
-        raise InputError(
-            f"{where(swapped[0])}: latitude and longitude look swapped. No stop is near lat {given_lat}, "
-            f"lon {given_lon}, but one is near lat {given_lon}, lon {given_lat}."
-        )
-
-
-def warn_if_all_far(directory: Directory, lat: np.ndarray, lon: np.ndarray, source: str) -> None:
-    if (metres_to_a_stop(directory, lat, lon) > _NEAR).all():
-        log.warning(f"No point of {source} is within {_NEAR // 1000} km of a stop. Is this the feed for that area?")
-
-
-_NAMES = {
+_COLUMN_NAMES = {
     "id": ("point_id", "geoid", "fid", "objectid", "code", "name", "label"),
     "lat": ("latitude", "stop_lat", "point_y", "y"),
     "lon": ("longitude", "lng", "long", "stop_lon", "point_x", "x"),
 }
-_ALIASES = {alias: name for name, aliases in _NAMES.items() for alias in aliases}
-_ID_COLUMNS = ("id", "stop_id", *_NAMES["id"])  # the first that a table has gives its ids
+_ALIASES = {alias: name for name, aliases in _COLUMN_NAMES.items() for alias in aliases}
+_ID_COLUMNS = ("id", "stop_id", *_COLUMN_NAMES["id"])  # ids come from the first of these that a table has
+_NEAR = 5_000  # metres from a stop: the longest walk that may be allowed
+# If some points are near stops, others may just be on the outskirts. They are suspect only beyond these metres.
+_ASTRAY = 500_000
+_WEIGHT_RULE = "A weight is a number from 0 up: write 0 where there is nothing."
 
 
 class Points(NamedTuple):
     ids: pd.Series
     ends: list[End]
     weights: pd.DataFrame  # the columns that were asked for
-    geometry: np.ndarray | None = None  # in degrees, where they came with it
+    geometry: np.ndarray | None = None  # in degrees; None if the places came without geometry
 
     def shapes(self) -> pd.Series:
-        """By id: their geometry, or else their points."""
+        """Each place's own geometry, or else its point, indexed by id."""
         geometry = self.geometry
         if geometry is None:
             geometry = np.array([end.position and shapely.Point(end.position[::-1]) for end in self.ends], object)
@@ -136,7 +55,7 @@ class Points(NamedTuple):
 def read_points(
     gazetteer: Gazetteer, given: Any, role: str, encoding: str | None = None, weights: Sequence[str] = ()
 ) -> Points:
-    """`encoding` is that of a CSV that is not Unicode."""
+    """`role` is "origins" or "destinations", for messages. `encoding` applies to a CSV that is not Unicode."""
     label = f"the {role}"
     if isinstance(given, str | os.PathLike) and is_geo_file(given):
         label, given = os.path.basename(given), read_frame(given)
@@ -162,7 +81,7 @@ def read_points(
 
 
 def _from_frame(gazetteer: Gazetteer, frame: Any, role: str, label: str) -> Points:
-    """It is read as its CSV would be, but keeps its own ids."""
+    """The frame is read by way of CSV, so that the same rules apply to both, but it keeps its own ids."""
     names = {str(column).strip().lower(): column for column in frame.columns}
     column = next((names[name] for name in _ID_COLUMNS if name in names), None)
     if column is not None and list(frame.columns).count(column) > 1:
@@ -179,7 +98,7 @@ def _from_frame(gazetteer: Gazetteer, frame: Any, role: str, label: str) -> Poin
         geometry, inside = shapes.to_numpy(), shapes.representative_point()
         frame = pd.DataFrame({"lat": inside.y, "lon": inside.x})
     rows = frame.drop(columns=[names["id"]] if names.get("id") in frame.columns else []).reset_index(drop=True)
-    if not {"stop_id", "lat", *_NAMES["lat"]} & {str(each).strip().lower() for each in rows.columns}:
+    if not {"stop_id", "lat", *_COLUMN_NAMES["lat"]} & {str(each).strip().lower() for each in rows.columns}:
         rows["stop_id"] = ids
     content = rows.assign(id=rows.index).to_csv(index=False).encode()
     return _from_csv(gazetteer, Document(label, content))._replace(ids=ids, geometry=geometry)
@@ -211,7 +130,10 @@ def _from_csv(gazetteer: Gazetteer, file: Document, encoding: str | None = None,
 
 
 def _row_numbers(table: Table) -> pd.Series:
-    """A spreadsheet counts a blank row and pandas does not, so no number after one would join back in both."""
+    """Row numbers as ids, for a table that has none.
+
+    A blank row is refused: a spreadsheet counts it and pandas does not, so later numbers would be ambiguous.
+    """
     if table.filler_lines and table.filler_lines[0] < table.frame.index[-1]:
         raise InputError(
             f"{table.label} line {table.filler_lines[0]} holds no point, which puts the numbers of later rows "
@@ -221,7 +143,7 @@ def _row_numbers(table: Table) -> pd.Series:
 
 
 def _given_point(gazetteer: Gazetteer, place: Any) -> tuple[float, float] | None:
-    """A listed place which is a pair of numbers, even off the globe."""
+    """The place's latitude and longitude if it is a pair of numbers, even an impossible pair. Otherwise None."""
     if isinstance(place, str) and place.strip() in gazetteer.stop_index:
         return None
     try:
@@ -232,7 +154,7 @@ def _given_point(gazetteer: Gazetteer, place: Any) -> tuple[float, float] | None
 
 
 def _table(file: Document, encoding: str | None, weights: Sequence[str]) -> Table:
-    """Of points, or failing that of stops."""
+    """Read the file as a table of points, or failing that as a table of stop ids."""
     axes = {alias: name for alias, name in _ALIASES.items() if name != "id"}
     for required, optional, aliases in (
         ("lat lon", " ".join(_ID_COLUMNS), axes),
@@ -242,7 +164,7 @@ def _table(file: Document, encoding: str | None, weights: Sequence[str]) -> Tabl
         try:
             return read_csv(file, required, " ".join([optional, *map(column_name, weights)]), aliases, encoding)
         except MissingColumns as error:
-            if error.extra["columns"] != required.split():  # it has one of lat and lon
+            if error.extra["columns"] != required.split():  # the header has only one of lat and lon
                 raise
     raise InputError(f"{file.name} needs a header with id, lat and lon; or with stop_id.")
 
@@ -252,3 +174,82 @@ def _stop(gazetteer: Gazetteer, text: str, where: str) -> End:
         return gazetteer.resolve(text, exactly=True)
     except PlannerError as error:
         raise type(error)(f"{where}: {error} For points, the header needs lat and lon.", **error.extra) from None
+
+
+def check_not_swapped(directory: Directory, lat: np.ndarray, lon: np.ndarray, where: Callable[[int], str]) -> None:
+    """Refuse a point that is far from every stop, but would be near one with its latitude and longitude swapped.
+
+    `where` describes a point for the message, given its index.
+    """
+    metres = metres_to_a_stop(directory, lat, lon)
+    far = np.flatnonzero(metres > (_ASTRAY if (metres <= _NEAR).any() else _NEAR))
+    swapped = far[metres_to_a_stop(directory, lat=lon[far], lon=lat[far]) <= _NEAR].tolist()
+    if swapped:
+        given_lat, given_lon = lat[swapped[0]], lon[swapped[0]]
+        raise InputError(
+            f"{where(swapped[0])}: latitude and longitude look swapped. No stop is near lat {given_lat}, "
+            f"lon {given_lon}, but one is near lat {given_lon}, lon {given_lat}."
+        )
+
+
+def warn_if_all_far(directory: Directory, lat: np.ndarray, lon: np.ndarray, source: str) -> None:
+    if (metres_to_a_stop(directory, lat, lon) > _NEAR).all():
+        log.warning(f"No point of {source} is within {_NEAR // 1000} km of a stop. Is this the feed for that area?")
+
+
+def weight_names(given: Any) -> list[str]:
+    """The `weight` argument as a list. It may be one column's name, several names, or None."""
+    if given is None:
+        return []
+    names = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    for name in names:
+        if not isinstance(name, str):
+            raise InputError(message("must_be_text", name="weight", value=name))
+    return names
+
+
+def weights_of_table(table: Table, names: Sequence[str]) -> pd.DataFrame:
+    columns = {}
+    for name in names:
+        column = column_name(name)
+        if column not in table.frame:
+            raise _no_column(table.label, name, [*table.frame.columns, *table.unread])
+        texts = pd.Index(table.strings(column))
+        # 1,234 and 1.234 may have a thousands separator. Only in a comma-separated file is 1.234 surely a decimal.
+        grouped = texts.str.fullmatch(r"[1-9]\d{0,2},\d{3}" if table.delimiter == "," else r"[1-9]\d{0,2}[.,]\d{3}")
+        if grouped.any():
+            raise InputError(
+                f"{table.describe(grouped, column)} may be a thousand times more or less. Leave out separators."
+            )
+        numbers = values.number(texts)
+        if (unusable := _is_unusable(numbers)).any():
+            raise InputError(f"{table.describe(unusable, column)} is no weight. {_WEIGHT_RULE}")
+        columns[name] = _whole_if_all_are(numbers)
+    return pd.DataFrame(columns)
+
+
+def weights_of_frame(frame: pd.DataFrame, names: Sequence[str], label: str) -> pd.DataFrame:
+    columns = {}
+    for name in names:
+        if list(frame.columns).count(name) != 1:
+            raise _no_column(label, name, list(map(str, frame.columns)))
+        numbers = pd.to_numeric(frame[name], errors="coerce").to_numpy(float, na_value=np.nan)
+        if (unusable := _is_unusable(numbers)).any():
+            row = unusable.argmax()
+            raise InputError(
+                f"Row {frame.index[row]} of {label}: {name} {str(frame[name].iloc[row])!r} is no weight. {_WEIGHT_RULE}"
+            )
+        columns[name] = _whole_if_all_are(numbers)
+    return pd.DataFrame(columns)
+
+
+def _is_unusable(numbers: np.ndarray) -> np.ndarray:
+    return ~(np.isfinite(numbers) & (numbers >= 0))
+
+
+def _whole_if_all_are(numbers: np.ndarray) -> np.ndarray:
+    return numbers.astype(np.int64) if (numbers % 1 == 0).all() and numbers.sum() < 2**53 else numbers
+
+
+def _no_column(label: str, name: str, columns: list[str]) -> InputError:
+    return InputError(f"The weight {name!r} must be one column of {label}, whose columns are: {', '.join(columns)}.")

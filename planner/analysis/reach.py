@@ -1,4 +1,4 @@
-"""Where one can get to from a place."""
+"""Reach: the stops and the area that can be reached from one place within some minutes."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -80,11 +80,13 @@ class Reached(NamedTuple):
     travel_time: int  # seconds from the asked time
     transfers: int
     by_vehicle: bool
-    number: int  # the stop's, in the timetable
+    number: int  # the stop's index in the timetable
 
 
 @dataclass(slots=True)
 class Reach:
+    """The result of `Planner.reach`, which can be given as a list, a table, isochrones or a map."""
+
     origin: Stop
     time: datetime
     direction: Direction
@@ -95,7 +97,7 @@ class Reach:
     last_walks: LastWalks
     cautions: list[str]
     notes: list[str]
-    effort: Effort  # drawing the isochrones is part of the same question
+    effort: Effort  # drawing the isochrones counts against the same time limit as the search
     gazetteer: Gazetteer
     lang: Language = field(default_factory=language_or_unset)
 
@@ -129,7 +131,7 @@ class Reach:
         return self.listed().to_dict()
 
     def to_frame(self) -> "pd.DataFrame":
-        """Its times are in the origin's zone."""
+        """The stops as a DataFrame, with times in the origin's time zone."""
         import pandas as pd
 
         name = self._time_name
@@ -139,10 +141,10 @@ class Reach:
         return frame
 
     def to_geojson(self, bands: int = 1) -> FeatureCollection:
-        """Isochrones, for this many equal steps of the time, the largest first."""
+        """Isochrones for `bands` equal steps of the time, the largest first."""
         from planner.analysis.isochrones import isochrone
 
-        bands, features = _checked(bands), []
+        bands, features = _checked_bands(bands), []
         for band in range(bands, 0, -1):
             minutes = self.minutes * band / bands
             self.effort.check()
@@ -162,10 +164,10 @@ class Reach:
         return at_points(self.to_frame()) if bands is None else of_features(self.to_geojson(bands))
 
     def to_map(self, bands: int = 3, **settings: Any) -> "folium.Map":
-        """`settings` are those of `folium.Map`."""
+        """A map of the isochrones and the stops. `settings` are passed to `folium.Map`."""
         from planner.analysis.maps import background_in, reach_map
 
-        areas, stops = self.to_geodataframe(_checked(bands)), self.to_geodataframe()
+        areas, stops = self.to_geodataframe(_checked_bands(bands)), self.to_geodataframe()
         title = ("From {} at {:%H:%M}" if self.direction.is_forward else "To {} by {:%H:%M}").format(
             self.origin.name, self.time
         )
@@ -179,7 +181,7 @@ class Reach:
         return with_text(self.to_map(), str(self))
 
     def _places(self, geometry: dict[str, Any] | None, minutes: float) -> int:
-        """Those in an isochrone, whose walks may be longer than a journey's."""
+        """Count the places that are reached in time, or lie in the isochrone, which allows longer walks."""
         from planner.analysis.isochrones import lies_within
 
         stops = self.gazetteer.timetable.stops
@@ -195,7 +197,7 @@ class Reach:
         return "arrival" if self.direction.is_forward else "departure"
 
 
-def _checked(bands: Any) -> int:
+def _checked_bands(bands: Any) -> int:
     return BANDS["bands"].parse("bands", bands)
 
 
@@ -231,6 +233,7 @@ def find_reach(
     columns = (column[found].tolist() for column in (seconds, transfers, by_vehicle))
     reached = list(map(Reached, map(gazetteer.stop, found.tolist()), *columns, found.tolist()))
 
+    # An isochrone grows by walking on from the origin, and from every stop group where the rider can get off.
     starts = [*origin.locations, *map(gazetteer.location, stop_groups.stop[alighted < NEVER].tolist())]
     start_times = np.concatenate([np.zeros(len(origin.locations), int), alighted[alighted < NEVER]])
     last_walks = LastWalks(Locations.of(starts), start_times, np.arange(len(starts)) < len(origin.locations), inward)

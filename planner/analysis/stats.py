@@ -48,7 +48,7 @@ def line_stats(directory: Directory, day: date) -> pd.DataFrame:
 
 
 def _run_stats(timetable: Timetable, day: date) -> pd.DataFrame:
-    """gtfs-kit's table of trip figures, with a row for each run: by itself it would count a headway trip once."""
+    """gtfs-kit's table of trip figures, but with a row for each run. gtfs-kit would count a headway trip once."""
     network, trips, stop_patterns = timetable.forward, timetable.trips, timetable.stop_patterns
     run = np.flatnonzero(timetable.calendar.running(day.toordinal(), network.run_service))
     trip, pattern = timetable.runs["trip"][run], network.patterns[timetable.runs["pattern"][run]]

@@ -1,6 +1,7 @@
-"""What matrices and access share: their places and time, and the threads or the cluster that work on them.
+"""Runs a study of many origins and destinations on threads or a cluster, for a matrix or for access.
 
-A matrix as rows of from_id, to_id and travel_time: in a DataFrame, or streamed to a file.
+`Study` reads the places and yields blocks of travel times. `travel_times` turns the blocks into rows of from_id, to_id
+and travel_time, and access.py sums them.
 """
 
 import math
@@ -18,9 +19,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from planner.analysis import matrix
 from planner.analysis.files import is_csv, write_tables
-from planner.analysis.matrix import Batch, Matrix, MatrixQuestion, in_order
+from planner.analysis.matrix import BREAKDOWN_COLUMNS, Batch, Matrix, MatrixQuestion, in_order
 from planner.analysis.points import Points, read_points
 from planner.analysis.sweeper import riders_at_once
 from planner.base.arrays import NEVER
@@ -38,10 +38,14 @@ from planner.timetable.tables import Timetable, asked_direction
 
 _MOST_CELLS = 6_000_000  # travel times in one batch
 _MOST_CELLS_AT_ONCE = 12_000_000  # in the batches of all threads, so that more cores do not take more memory
-_MOST_BROKEN_DOWN = 2000  # pairs in one batch
+_MOST_BROKEN_DOWN = 2000  # pairs of places in one batch, if each needs a breakdown
+_MOST_ROWS = 1_000_000  # in one Arrow table
+_PERCENTILE = Option(int, "", None, 0, 100)
 
 
 class Study:
+    """The origins and destinations of a matrix or of access, and the workers that find the times between them."""
+
     def __init__(
         self,
         timetable_at: Callable[[int], Timetable],
@@ -70,7 +74,7 @@ class Study:
         return self._read(self.given_destinations, "destinations", self._weights)
 
     def question(self, values: Mapping[str, Any], percentiles: list[int]) -> MatrixQuestion:
-        """`values` are checked options."""
+        """What the workers need to know. `values` are options that have already been checked."""
         if values["threads"] and self._scheduler:
             raise InputError(
                 "threads are this machine's, and a scheduler's workers have their own. Give one of the two."
@@ -84,7 +88,7 @@ class Study:
         return MatrixQuestion(targets, instants, options, values["window"], percentiles)
 
     def blocks(self, question: MatrixQuestion, threads: int | None) -> Generator[Any, None, None]:
-        """One for each batch of sources, in their order."""
+        """Yield the result of `Matrix.block` for each batch of sources, in the order of the sources."""
         timetable = self._timetable_at(next(iter(question.instants.values())))
         for note in live_notes(timetable):
             log.warning(note)
@@ -114,7 +118,7 @@ class Study:
 
 
 def _batch_size(question: MatrixQuestion, sources: int, threads: int) -> int:
-    """As many as a sweep takes, since they share its work; but no thread should be left without a batch."""
+    """Sources per batch: as many as a sweep and memory allow, since they share work, but leaving no thread idle."""
     starts, targets = question.window or 1, len(question.targets)
     cells = min(_MOST_CELLS, _MOST_CELLS_AT_ONCE // threads)
     most = min(riders_at_once(question.options) // starts, cells // (starts * targets), math.ceil(sources / threads))
@@ -122,6 +126,7 @@ def _batch_size(question: MatrixQuestion, sources: int, threads: int) -> int:
 
 
 def _check_day(calendar: Calendar, day: date, options: Options) -> None:
+    """Refuse a day from which no journey could reach the timetable's dates, and warn of a day with little service."""
     if calendar.covers(day):
         for remark in calendar.remarks_on(day):
             log.warning(remark)
@@ -144,7 +149,7 @@ def _on_threads(
         try:
             yield from in_order(lambda batch: pool.submit(matrix.block, batch), batches, threads + 1)
         finally:
-            matrix.effort.abandon()  # or Ctrl-C would wait for the batches under way
+            matrix.effort.abandon()  # otherwise Ctrl-C would wait for the batches under way
 
 
 def _on_cluster(*arguments: Any) -> Generator[Any, None, None]:
@@ -155,11 +160,8 @@ def _on_cluster(*arguments: Any) -> Generator[Any, None, None]:
     yield from cluster_blocks(*arguments)
 
 
-_MOST_ROWS = 1_000_000  # in one table
-_PERCENTILE = Option(int, "", None, 0, 100)
-
-
 def travel_times(study: Study, path: Path | None, given: Mapping[str, Any]) -> pd.DataFrame | None:
+    """The matrix as a DataFrame, or None if it is streamed to the file at `path`."""
     values = with_defaults(MATRIX_OPTIONS, given)
     if given.get("percentiles") is not None and values["percentiles"] and not values["window"]:
         raise InputError("percentiles are those of a window: give one too.")
@@ -167,7 +169,7 @@ def travel_times(study: Study, path: Path | None, given: Mapping[str, Any]) -> p
         values["within"] = min(values["within"], hours_of(values["minutes"]))
     ranks = [_PERCENTILE.parse("percentiles", each) for each in values["percentiles"]] if values["window"] else []
     percentiles = {"travel_time": 50} | {f"travel_time_p{rank}": rank for rank in ranks}
-    columns = [*percentiles, *(matrix.COLUMNS if values["breakdown"] else ())]
+    columns = [*percentiles, *(BREAKDOWN_COLUMNS if values["breakdown"] else ())]
     question = study.question(values, list(percentiles.values()))
     question.breakdown = values["breakdown"]
 
@@ -188,7 +190,10 @@ def travel_times(study: Study, path: Path | None, given: Mapping[str, Any]) -> p
 
 
 def _by_origin(blocks: Iterator[np.ndarray], shape: tuple[int, int, int]) -> Iterator[np.ndarray]:
-    """From blocks of destinations. All must be known before the first origin's rows are, so they wait on disk."""
+    """Transpose blocks of destinations into one block of origins.
+
+    Even the first origin's rows need every block, so the blocks are collected on disk.
+    """
     with tempfile.TemporaryFile() as file:
         for block in blocks:
             file.write(np.ascontiguousarray(block, np.int32).data)
@@ -200,6 +205,7 @@ def _by_origin(blocks: Iterator[np.ndarray], shape: tuple[int, int, int]) -> Ite
 def _tables(
     blocks: Iterator[np.ndarray], from_ids: pa.Array, to_ids: pa.Array, columns: list[str]
 ) -> Iterator[pa.Table]:
+    """The blocks as Arrow tables with a row for each pair of places, and null where there is no journey."""
     done, size = 0, max(_MOST_ROWS // len(to_ids), 1)
     for block in blocks:
         for part in (block[first : first + size] for first in range(0, len(block), size)):

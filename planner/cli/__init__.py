@@ -21,11 +21,13 @@ class _Notes(logging.Handler):
 
 
 class _Commands(click.Group):
+    """Turns errors into a message and an exit status."""
+
     def main(self, *arguments: Any, **settings: Any) -> Any:
         try:
             return super().main(*arguments, **settings)
         except OSError as error:  # such as a full disk under standard output
-            sys.stdout = io.StringIO()  # or Python would try the rest of the output again as it ends
+            sys.stdout = io.StringIO()  # otherwise Python would try to flush the rest of the output at exit
             where = f" ({printable(str(error.filename))})" if error.filename else ""
             click.echo(f"Error: {error.strerror or error}{where}. The output is not complete.", err=True)
             sys.exit(2)
@@ -40,7 +42,7 @@ class _Commands(click.Group):
         except MemoryError:
             click.echo("Error: This machine has too little memory for that. Ask for less at a time.", err=True)
             ctx.exit(2)
-        except (KeyboardInterrupt, click.Abort):  # at a question, click turns the one into the other
+        except (KeyboardInterrupt, click.Abort):  # at a prompt, click turns Ctrl-C into Abort
             ctx.exit(130)
 
 

@@ -1,9 +1,4 @@
-"""How commands read their arguments.
-
-The options that say what to open, which most commands share.
-
-Asking a user at a terminal which of several places is meant.
-"""
+"""The input of commands: their shared options, and the questions that they ask a user at a terminal."""
 
 import os
 import re
@@ -43,7 +38,7 @@ class TakesPoints(click.Command):
 
 
 def in_riders_language(command: Command) -> Command:
-    """That of --lang, else the locale's. What a program reads does not change with the locale."""
+    """Run the command in the language of --lang, or else of the locale. Output for programs ignores the locale."""
 
     @wraps(command)
     def spoken(**arguments: Any) -> Any:
@@ -57,7 +52,7 @@ def in_riders_language(command: Command) -> Command:
 
 
 def with_options(options: Mapping[str, Option], *arguments: str) -> Callable[[Command], Command]:
-    """Adds the options, with those named as `arguments` given by position. They arrive as text, to be parsed."""
+    """Add the options to a command, those named in `arguments` as positional. Values arrive as unparsed text."""
 
     def decorate(command: Command) -> Command:
         for name, option in reversed(list(options.items())):
@@ -105,7 +100,7 @@ def check_one_format(**chosen: bool) -> None:
 
 
 def feed_options(command: Command) -> Command:
-    """Gives the command `sources`, to open once its own input is checked."""
+    """Add the options that say what to open. The command gets them as `sources`, to open after checking its input."""
 
     @click.option(
         "--feed",
@@ -166,7 +161,7 @@ def is_attended() -> bool:
     if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr)):
         return False
     if os.name == "posix":
-        with suppress(OSError):  # it is not this session's terminal, so there is no job control
+        with suppress(OSError):  # stdin is not the controlling terminal, so there is no job control
             return os.tcgetpgrp(sys.stdin.fileno()) == os.getpgrp()  # a background job that reads is stopped
     return True
 
@@ -182,6 +177,7 @@ def _ask_for_map(names: list[str], size: int | None) -> bool:
 
 
 def open_for_rider(sources: Sources) -> "Planner":
+    """Open the planner so that it asks a user at a terminal which place an ambiguous name means."""
     city = sources.open()
     if _is_watched():
         city.gazetteer.ask = _pick
@@ -189,7 +185,7 @@ def open_for_rider(sources: Sources) -> "Planner":
 
 
 def _is_watched() -> bool:
-    """Where the output goes to a program or a file, an ambiguous name stays an error."""
+    """Whether a user sees the output too. If it goes to a program or a file, an ambiguous name stays an error."""
     return is_attended() and sys.stdout.isatty()
 
 

@@ -12,7 +12,7 @@ from planner.cli.outputs import exit_unless, print_csv, show, show_notes
 from planner.feeds.gtfs.problems import summary
 from planner.settings import Sources
 
-_LISTED = 30
+_LISTED = 30  # the most catalogue entries to print
 
 
 @click.command()
@@ -21,7 +21,8 @@ def load(sources: Sources) -> None:
     """Compile a feed, its streets and the search, so that later commands start at once."""
     from planner.analysis.info import streets_text
 
-    logging.getLogger("planner.problems").disabled = True  # said below, also when the feed was compiled earlier
+    # Problems are logged only while compiling. The summary below gives them for a cached feed too.
+    logging.getLogger("planner.problems").disabled = True
     try:
         city = sources.open()
     finally:

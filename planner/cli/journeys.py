@@ -20,7 +20,7 @@ from planner.cli.outputs import Outputs, WantedMap, finish, map_options, show, s
 from planner.options import BOARD_OPTIONS, OPTIONS, STOP_OPTIONS, TRIP_OPTIONS, WALK_OPTIONS, Options
 from planner.settings import Sources
 
-_PRINTED = 3  # one journey alone can mislead
+_PRINTED = 3  # journeys to print by default, since one alone can mislead
 _COUNT = replace(OPTIONS["count"], default=f"{_PRINTED}, or 1 with --json or --geojson")
 _PREFER = replace(OPTIONS["prefer"], default="best, or fastest with --json or --geojson")
 
@@ -85,7 +85,7 @@ def departures(sources: Sources, place: str, as_json: bool, **options: Any) -> N
 
 
 def _page_hints(earlier: str | None, later: str | None) -> list[str]:
-    """One line, or none."""
+    """A note on how to get the earlier and later pages, in a list that is empty if there are neither."""
     pages = [said(code, cursor=at) for code, at in (("earlier_page", earlier), ("later_page", later)) if at]
     return ["    ".join(pages)] if pages else []
 

@@ -1,7 +1,4 @@
-"""What commands print, and their exit status.
-
-The files that commands write.
-"""
+"""The output of commands: what they print, the files that they write, and their exit status."""
 
 import json
 from collections.abc import Sequence
@@ -21,6 +18,9 @@ if TYPE_CHECKING:
     from planner.facade import Planner
 
 
+table_option = click.option("-o", "--output", metavar="FILE", help="A .csv, .parquet, .gpkg or .geojson file to write.")
+
+
 def show(result: Any, as_json: bool, found: bool = True) -> None:
     """Print a result, which has `to_dict` and `__str__`, and exit with 1 if nothing was found."""
     finish(json.dumps(result.to_dict(), indent=2) if as_json else str(result), found)
@@ -37,26 +37,23 @@ def exit_unless(found: bool) -> None:
 
 
 def print_csv(text: str) -> None:
-    """Always UTF-8: a terminal's code page may lack the feed's letters."""
+    """Print in UTF-8 whatever the terminal's code page, which may lack the feed's letters."""
     click.echo(printable(text).encode(), nl=False)
 
 
 def show_notes(notes: list[str]) -> None:
-    """For output that has no place for them."""
+    """Print notes to standard error, for formats such as CSV that have no place for them."""
     for note in notes:
         click.echo(printable(note), err=True)
 
 
-table_option = click.option("-o", "--output", metavar="FILE", help="A .csv, .parquet, .gpkg or .geojson file to write.")
-
-
 class WantedMap(NamedTuple):
     path: Path
-    settings: dict[str, Any]  # of `folium.Map`
+    settings: dict[str, Any]  # passed to `folium.Map`
 
 
 def map_options(command: Command) -> Command:
-    """Gives the command `map_file`, which is None unless a map is asked for."""
+    """Add --map and its options. The command gets them as `map_file`, which is None unless a map is asked for."""
 
     @click.option("--map", "path", metavar="FILE", help="Also write a map, as an .html file.")
     @click.option(
@@ -88,20 +85,20 @@ class Outputs:
         self._check(inputs)
 
     def check_against(self, city: "Planner") -> None:
-        """No output may replace what the planner was opened from."""
+        """Refuse an output that would overwrite a file that the planner was opened from."""
         self._check(city.input_paths)
 
     def _check(self, inputs: Sequence[Any]) -> None:
-        if self.table or self.map:  # else pandas need not be imported
-            from planner.analysis.files import WRITTEN, checked_output
+        if self.table or self.map:  # a command that writes no file is spared importing pandas
+            from planner.analysis.files import WRITTEN_SUFFIXES, checked_output
 
             if self.table:
-                checked_output(self.table, *inputs, suffixes=WRITTEN)
+                checked_output(self.table, *inputs, suffixes=WRITTEN_SUFFIXES)
             if self.map:
                 checked_output(self.map.path, *inputs, suffixes=(".html",))
 
     def write_table(self, frame: "pd.DataFrame") -> None:
-        """Or with no file for it, print it as CSV."""
+        """Write the frame to the output file, or print it as CSV if there is none."""
         from planner.analysis.files import csv_text, write_frame
 
         if self.table is None:
@@ -110,7 +107,7 @@ class Outputs:
         return show_notes([f"Wrote {self.table}."])
 
     def write_map(self, result: Any, **settings: Any) -> None:
-        """If one was asked for."""
+        """Write the result's map, if a map was asked for."""
         if self.map:
             from planner.analysis.files import write_map
 

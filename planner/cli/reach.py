@@ -89,7 +89,7 @@ def reach(
 
 
 def _csv_text(rows: list[dict[str, Any]]) -> str:
-    """Without pandas, which takes longer to import than the search does to run."""
+    """The rows as CSV, without pandas, which takes longer to import than the search does to run."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     if rows:
@@ -173,7 +173,7 @@ def _comparison(
     outputs.check_against(edited)
     if people:
         counts = read_points(city.gazetteer, origins, "origins", sources.encoding, [people]).weights[people]
-    if not (options["depart"] or options["arrive_by"]):  # or each would have its own now
+    if not (options["depart"] or options["arrive_by"]):  # both results must be for the same moment
         options = options | {"depart": datetime.now(UTC)}
     before, after = (
         each.access(origins, destinations, encoding=sources.encoding, **options) for each in (city, edited)

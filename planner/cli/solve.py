@@ -1,7 +1,4 @@
-"""Commands for the general search core.
-
-A game against a search.
-"""
+"""Commands that show the general search core at work: `solve`, `agent` and `play`."""
 
 import math
 from random import Random
@@ -25,6 +22,7 @@ _BUDGET = {
     "max_nodes": Option(int, "The most nodes to generate.", 3_000_000, 1),
     "max_seconds": Option(float, "The longest to search.", 45, 0),
 }
+_SEARCHES = {"minimax": search.minimax, "alphabeta": search.alpha_beta}
 
 
 @click.group()
@@ -56,7 +54,7 @@ def journey(sources: Sources, origin: str, destination: str, as_json: bool, **op
     rules = {name: options.pop(name) for name in PROBLEM_OPTIONS}
     given, city = with_defaults(SEARCH_OPTIONS | _BUDGET, options), sources.open()
     show_notes(city.notes)
-    city.warm_up()  # so that no strategy is timed with it
+    city.warm_up()  # so that no strategy's time includes compiling
     _show_report(city.problem(origin, destination, **rules), given, as_json)
 
 
@@ -106,12 +104,9 @@ def rider(sources: Sources, origin: str, destination: str, delay: int, **options
     from planner.routing.problem import riding_story
 
     city = sources.open()
-    city.warm_up()  # or compiling would spend the rider's budget
+    city.warm_up()  # otherwise compiling would spend the rider's budget
     click.echo(printable("\n".join(riding_story(city.problem(origin, destination, **options), delay))))
     show_notes(city.notes)
-
-
-_SEARCHES = {"minimax": search.minimax, "alphabeta": search.alpha_beta}
 
 
 @click.command()
