@@ -1,4 +1,4 @@
-"""Our own API. Each view is a call of the library."""
+"""The planner's own HTTP API. Each view calls the library and returns its result as JSON."""
 
 from dataclasses import replace
 
@@ -27,8 +27,8 @@ from planner.web.endpoints import Api, Given, city, reply, take
 from planner.web.errors import Refusal
 
 api = Api("Planner", Refusal)
-# What a rider asked is private, and a new feed may change the answer.
-_SETTLED = {"Cache-Control": "private, max-age=60"}
+# Caching is private since a rider's question is, and short since a new feed may change the answer.
+_CACHEABLE = {"Cache-Control": "private, max-age=60"}
 _REACHES_AT_ONCE = 2  # in a worker: a large isochrone takes seconds, and hundreds of megabytes
 
 
@@ -38,7 +38,7 @@ def _place(what: str) -> Option:
 
 _ORIGIN = {"from": _place("The origin")}
 ENDS = _ORIGIN | {"to": _place("The destination")}
-# Those that shape the search for one earliest arrival.
+# The options that affect the search for a single earliest arrival.
 SEARCHED_OPTIONS = {
     name: OPTIONS[name] for name in ("depart", "arrive_by", "within", "max_transfers", "max_access", *RULE_OPTIONS)
 }
@@ -50,14 +50,14 @@ _FORMAT = {
         str, "The form of the answer: our own JSON, or GeoJSON for a map.", "json", choices=("json", "geojson")
     )
 }
-# A client may send every default that the description states, and bands go only with GeoJSON.
+# The schema gives `bands` no default: a client may send every default, and `bands` is refused without GeoJSON.
 _BANDS = {"bands": replace(BANDS["bands"], default=None, help=f"{BANDS['bands'].help} Default: 1.")}
 
 
 def _caching(time: str | None) -> dict[str, str]:
-    """Only an answer from the timetable alone, and for a stated date, holds a minute later."""
+    """Headers that let a browser keep the answer for a minute, if it is for a stated date and uses no live data."""
     has_date = time is not None and "-" in time
-    return _SETTLED if has_date and not city().has_live_sources else {}
+    return _CACHEABLE if has_date and not city().has_live_sources else {}
 
 
 @api.answers("/api/route", ENDS | OPTIONS | _FORMAT, Result, FeatureCollection)
@@ -75,14 +75,14 @@ def route(given: Given) -> Response:
 def walk(given: Given) -> Response:
     """The quickest walk between two places, with its path and directions; or null if there is no way."""
     own = take(given, ENDS)
-    return reply(city().walk(own["from"], own["to"], **given), _SETTLED)
+    return reply(city().walk(own["from"], own["to"], **given), _CACHEABLE)
 
 
 @api.answers("/api/stops", _SOUGHT | STOP_OPTIONS, Matches)
 def stops(given: Given) -> Response:
     """The places that fit a name, or that are nearest to a point."""
     own = take(given, _SOUGHT)
-    return reply(Matches(city().stops(own["q"], **given)), _SETTLED)
+    return reply(Matches(city().stops(own["q"], **given)), _CACHEABLE)
 
 
 @api.answers("/api/departures", _STOP | BOARD_OPTIONS, Board)

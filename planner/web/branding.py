@@ -1,7 +1,4 @@
-"""From a site's one colour, those that the page can read it with.
-
-The icon of a site that has none of its own: a route between two stops, on the site's colour.
-"""
+"""A site's palette and default icon, both derived from its one brand colour."""
 
 import struct
 import zlib
@@ -11,9 +8,14 @@ import numpy as np
 import shapely
 
 BLACK, WHITE = "#000000", "#ffffff"
-# Of page.css: in each scheme, the background on which text has the least contrast.
+# The backgrounds of page.css on which text has the least contrast, in the light and the dark scheme.
 _LIGHT_GROUND, _DARK_GROUND = "#e4ebf2", "#2a3542"
 _READABLE = 4.6  # the contrast that WCAG asks of text, and a little more
+
+ICON_SIDES = (192, 512)  # pixels, as home screens ask for them
+# The icon's drawing, in fractions of its side. It keeps to the middle, since a phone may crop the icon to a circle.
+_ROUTE = [(0.31, 0.67), (0.45, 0.67), (0.5, 0.62), (0.5, 0.38), (0.55, 0.33), (0.69, 0.33)]
+_ROUTE_RADIUS, _STOP_RADIUS = 0.034, 0.09
 
 
 def channels(colour: str) -> bytes:
@@ -21,16 +23,18 @@ def channels(colour: str) -> bytes:
 
 
 def contrast(one: str, other: str) -> float:
+    """The WCAG contrast ratio of two colours, from 1 to 21."""
     darker, lighter = sorted((_luminance(one), _luminance(other)))
     return (lighter + 0.05) / (darker + 0.05)
 
 
 def ink_on(colour: str) -> str:
+    """White or black, whichever is easier to read on the colour."""
     return max((WHITE, BLACK), key=lambda ink: contrast(ink, colour))
 
 
 def readable_on(ground: str, colour: str) -> str:
-    """The colour, darkened or lightened no more than it must be."""
+    """The colour, darkened or lightened just enough to be readable as text on the background `ground`."""
     shades = (_mixed(colour, ink_on(ground), percent / 100) for percent in range(101))
     return next(shade for shade in shades if contrast(shade, ground) >= _READABLE)
 
@@ -54,15 +58,9 @@ def _mixed(colour: str, other: str, share: float) -> str:
     return "#" + bytes(round(own + (added - own) * share) for own, added in pairs).hex()
 
 
-SIDES = (192, 512)  # pixels, as home screens ask for them
-# In shares of the side. It keeps to the middle, since a phone may crop the icon to a circle.
-_ROUTE = [(0.31, 0.67), (0.45, 0.67), (0.5, 0.62), (0.5, 0.38), (0.55, 0.33), (0.69, 0.33)]
-_ROUTE_RADIUS, _STOP_RADIUS = 0.034, 0.09
-
-
-@lru_cache(len(SIDES))
+@lru_cache(len(ICON_SIDES))
 def drawn_icon(colour: str, side: int) -> bytes:
-    """A PNG."""
+    """The PNG icon of a site that has none of its own: a route between two stops, on the site's colour."""
     route = shapely.LineString(_ROUTE)
     mark = route.buffer(_ROUTE_RADIUS) | route.boundary.buffer(_STOP_RADIUS)
     # Four samples to a pixel smooth the edges.

@@ -18,6 +18,7 @@ from planner.web.errors import Refusal
 
 api = Api("Search", Refusal)
 _MOST_NODES = 300_000
+_JOURNEY_PROBLEM = SEARCHED_OPTIONS | {name: PROBLEM_OPTIONS[name] for name in ("within", "heuristic")}
 
 
 def _search(problem: search.Problem[Any, Any], values: Mapping[str, Any]) -> Response:
@@ -36,9 +37,6 @@ def _add_toy(name: str, toy: Toy) -> None:
 
 for name, toy in TOYS.items():
     _add_toy(name, toy)
-
-
-_JOURNEY_PROBLEM = SEARCHED_OPTIONS | {name: PROBLEM_OPTIONS[name] for name in ("within", "heuristic")}
 
 
 @api.answers("/api/solve/journey", ENDS | _JOURNEY_PROBLEM | SEARCH_OPTIONS, Outcome, Comparison, Verdict)

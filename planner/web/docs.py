@@ -1,7 +1,4 @@
-"""The API's description, made from the endpoints' options and result types.
-
-The API's description, for people and for programs.
-"""
+"""The API's OpenAPI description, made from the endpoints' options and result types, and the page that shows it."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -29,9 +26,29 @@ Times in answers are ISO 8601, with the stop's own offset. Durations are seconds
 degrees of WGS 84, unless a field says otherwise. Having no journey or no solution is an answer, and not an error.
 """
 
+APIS = (api.api, maps.api, classics.api, motis.api, monitoring.api)
+blueprint = Blueprint("docs", __name__)
+
+
+@blueprint.get("/docs")
+def docs() -> Any:
+    return secured(current_app.send_static_file("docs/index.html"))
+
+
+@blueprint.get("/openapi.json")
+def openapi() -> Response:
+    served = city()
+    return reply(_description(served, served.timetable.calendar.today()))
+
+
+@lru_cache(1)
+def _description(served: Planner, today: date) -> dict[str, Any]:
+    """The document is cached by feed and day, since its examples depend on both."""
+    return describe(APIS, Examples(served))
+
 
 def describe(apis: Sequence[Api], examples: Examples) -> Json:
-    """As OpenAPI 3.1."""
+    """The OpenAPI 3.1 document for these groups of endpoints."""
     types = [api.refusal for api in apis]
     types += [answer for api in apis for endpoint in api.endpoints for answer in endpoint.answers]
     references, components = msgspec.json.schema_components(types, ref_template="#/components/schemas/{name}")
@@ -51,12 +68,12 @@ def describe(apis: Sequence[Api], examples: Examples) -> Json:
 
 
 def _as_sent(schema: Json) -> Json:
-    """msgspec describes what it would read. A field with a default may be left out then, but is always written."""
+    """Turn msgspec's schema for reading into one for replies, where a field with a default is always present."""
     for name, field in schema["properties"].items():
         if "default" in field:
             del field["default"]
             schema["required"].append(name)
-        # The meaning of a field that may be null or left out is the field's, and not that of one of its forms.
+        # msgspec puts an optional field's description on one of its alternatives. Move it to the field itself.
         for form in field.get("anyOf", ()):
             if "description" in form:
                 field.setdefault("description", form.pop("description"))
@@ -105,24 +122,3 @@ def _parameter(name: str, option: Option, example: Any) -> Json:
     known = {key: value for key, value in schema.items() if value is not None}
     parameter = {"in": "query", "name": name, "description": meaning, "required": option.required, "schema": known}
     return parameter if example is None else parameter | {"example": example}
-
-
-APIS = (api.api, maps.api, classics.api, motis.api, monitoring.api)
-blueprint = Blueprint("docs", __name__)
-
-
-@blueprint.get("/docs")
-def docs() -> Any:
-    return secured(current_app.send_static_file("docs/index.html"))
-
-
-@blueprint.get("/openapi.json")
-def openapi() -> Response:
-    served = city()
-    return reply(_description(served, served.timetable.calendar.today()))
-
-
-@lru_cache(1)
-def _description(served: Planner, today: date) -> dict[str, Any]:
-    """Its examples are of one feed and one day."""
-    return describe(APIS, Examples(served))

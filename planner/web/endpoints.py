@@ -1,6 +1,6 @@
-"""How an endpoint is declared: its options and its result types are its description too.
+"""What all endpoints share: their declaration, the reading of parameters, and the headers of replies.
 
-What a page may load, and who may frame it.
+An endpoint is declared with its options and result types, from which docs.py makes the OpenAPI description.
 """
 
 import re
@@ -20,6 +20,11 @@ from planner.web.site_file import Site
 Given = dict[str, str]  # a request's parameters, not yet parsed
 View = Callable[[Given], Response]
 
+_OWN_FILES_ONLY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; manifest-src 'self'; "
+    "base-uri 'none'; form-action 'self'"
+)
+
 
 def host() -> Host:
     return current_app.extensions["planner"]
@@ -30,7 +35,7 @@ def site() -> Site:
 
 
 def city() -> Planner:
-    """Ask once in a request: a new feed may take its place at any moment."""
+    """The planner being served. Call this only once in a request, since a new feed may replace it at any moment."""
     return host().city
 
 
@@ -38,8 +43,8 @@ class Endpoint(NamedTuple):
     path: str
     summary: str
     options: Mapping[str, Option]
-    answers: tuple[Any, ...]  # the types that its JSON may have; none if it is plain text
-    strict: bool  # it refuses a parameter that it does not know
+    answers: tuple[Any, ...]  # the types that its JSON may have; empty if it answers in plain text
+    strict: bool  # whether unknown parameters are refused
 
 
 class Api(Blueprint):
@@ -53,9 +58,11 @@ class Api(Blueprint):
     def answers(
         self, path: str, options: Mapping[str, Option], *types: Any, strict: bool = True, at_once: int = AT_ONCE
     ) -> Callable[[View], View]:
-        """The view gets text under checked names. It parses its own, and leaves the library's to the library.
+        """A decorator that declares a GET endpoint with these options and result types.
 
-        Unless `strict`, unknown parameters are ignored. A worker answers `at_once` of its requests at a time.
+        The view gets the parameters as unparsed text, with their names checked. It parses its own with `take`, and
+        passes the rest to the library. Unknown parameters are refused if `strict`, and otherwise ignored. A worker
+        answers at most `at_once` requests for the endpoint at a time.
         """
 
         def declare(view: View) -> View:
@@ -71,7 +78,7 @@ class Api(Blueprint):
             return view(_given(options, strict))
 
     def _language(self) -> str | None:
-        """That of the parameter, else the browser's."""
+        """The language that the request's parameter asks for, or else its Accept-Language header."""
         if given := ",".join(filter(None, request.args.getlist(self.language_option))):
             return parse_language(given)
         after_this_request(_varying_by_language)
@@ -106,20 +113,15 @@ def reply(result: Any, headers: Mapping[str, str] | None = None, status: int = 2
 
 
 def revalidated(content: bytes | str, media_type: str) -> Response:
-    """A browser may keep it, and asks each time whether it has changed."""
+    """A response with an ETag. A browser may keep it, but must ask each time whether it has changed."""
     response = Response(content, mimetype=media_type, headers={"Cache-Control": "no-cache"})
     response.add_etag()
     response.make_conditional(request)
     return response
 
 
-_OWN_FILES_ONLY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; manifest-src 'self'; "
-    "base-uri 'none'; form-action 'self'"
-)
-
-
 def secured(page: Any, has_tiles: bool = False, may_be_framed: bool = False) -> Any:
+    """The page with a Content-Security-Policy, which says what it may load and whether other sites may frame it."""
     images = "img-src 'self' data:"  # Swagger UI's icons are data: images, and so is a tile that Leaflet drops
     if has_tiles and (tiles := re.match(r"https?://[\w.:{}-]+", host().settings["tiles"])):
         images += " " + re.sub(r"[^/]*{s}[^.]*", "*", tiles[0])

@@ -1,7 +1,4 @@
-"""Errors as replies.
-
-The errors that an endpoint can give, for its description.
-"""
+"""The API's errors: how they are sent as replies, and which of them the OpenAPI description lists for an endpoint."""
 
 from collections.abc import Iterator
 from typing import Annotated, NamedTuple
@@ -18,6 +15,11 @@ from planner.places.match import Match
 from planner.web.endpoints import Endpoint, reply
 
 _STATUSES = {UnknownPlace: 404, LimitError: 422, Overloaded: 503}
+# For each parameter that names a place or a trip, a value that matches nothing.
+_UNKNOWN_VALUES = dict.fromkeys(("from", "stop", "near", "fromPlace", "stopId", "one", "id"), "xyzzy") | {
+    "tripId": "20000101_08:00_xyzzy"
+}
+_WITHOUT_PLACES = {"/api/solve/maze"}  # a maze's `from` is a cell, and not the name of a place
 
 
 class Fault(Declared):
@@ -25,7 +27,7 @@ class Fault(Declared):
 
     code: Annotated[str, about("Such as bad_input, ambiguous_place, unknown_place or past_limit.")]
     message: Annotated[str, about("The fault in words. Programs should go by the code.")]
-    option: Annotated[str, about("The one that is at fault, where that is known.")] | UnsetType = UNSET
+    option: Annotated[str, about("The option that is at fault, where that is known.")] | UnsetType = UNSET
     text: Annotated[str, about("The place or line, as it was asked.")] | UnsetType = UNSET
     candidates: Annotated[list[Match], about("The places that an ambiguous name fits.")] | UnsetType = UNSET
     suggestions: Annotated[list[Match | str], about("Places, or a graph's nodes, that come close.")] | UnsetType = UNSET
@@ -46,32 +48,27 @@ def refuse(error: PlannerError) -> Response:
 
 
 def fail(error: HTTPException) -> Response:
-    """HTTP's own errors, such as an unknown path, in the same form."""
+    """Reply to HTTP's own errors, such as an unknown path, in the same form as the planner's errors."""
     fault = Fault(code=error.name.lower().replace(" ", "_"), message=error.name)
     return reply(Refusal(fault), dict(error.get_headers()), error.code or 500)
 
 
-# The parameters that name something, each with a name that nothing has.
-_UNKNOWN = dict.fromkeys(("from", "stop", "near", "fromPlace", "stopId", "one", "id"), "xyzzy") | {
-    "tripId": "20000101_08:00_xyzzy"
-}
-_NAMES_NOTHING = {"/api/solve/maze"}  # its `from` is a cell
+class PossibleError(NamedTuple):
+    """An error that an endpoint can give, for its description."""
 
-
-class Refused(NamedTuple):
     status: int
     meaning: str
-    cause: dict[str, str]  # parameters that bring it about, given in place of the example's; or none
+    cause: dict[str, str]  # parameters that cause the error when they replace the example's; empty if there are none
 
 
-def refusals(endpoint: Endpoint) -> Iterator[Refused]:
+def refusals(endpoint: Endpoint) -> Iterator[PossibleError]:
     options = endpoint.options
-    yield Refused(503, "`overloaded`: the server has too many such requests to answer this one in time.", {})
+    yield PossibleError(503, "`overloaded`: the server has too many such requests to answer this one in time.", {})
     if not options:
         if endpoint.strict:
-            yield Refused(400, "`bad_input`: it takes no parameters.", {"any": "1"})
+            yield PossibleError(400, "`bad_input`: it takes no parameters.", {"any": "1"})
         return
-    named = [] if endpoint.path in _NAMES_NOTHING else [name for name in options if name in _UNKNOWN]
+    named = [] if endpoint.path in _WITHOUT_PLACES else [name for name in options if name in _UNKNOWN_VALUES]
     numbers = {name: option for name, option in options.items() if option.kind in (int, float)}
 
     faults = "a parameter is missing, unknown or wrong" if endpoint.strict else "a parameter is missing or wrong"
@@ -79,14 +76,14 @@ def refusals(endpoint: Endpoint) -> Iterator[Refused]:
     if named and endpoint.strict:
         meaning += " `ambiguous_place`: a name fits several `candidates`."
     checked = [name for name, option in options.items() if option.kind in (int, float, bool) or option.choices]
-    yield Refused(400, meaning, dict.fromkeys(checked[:1], "xyzzy"))
+    yield PossibleError(400, meaning, dict.fromkeys(checked[:1], "xyzzy"))
 
     if named:
-        yield Refused(
-            404, f"`unknown_place`: `{named[0]}` names nothing that is known.", {named[0]: _UNKNOWN[named[0]]}
+        yield PossibleError(
+            404, f"`unknown_place`: `{named[0]}` names nothing that is known.", {named[0]: _UNKNOWN_VALUES[named[0]]}
         )
 
     excess = [(name, str(int(option.most) + 1)) for name, option in numbers.items() if option.most is not None]
-    yield Refused(
+    yield PossibleError(
         422, "`past_limit`: a value is too large or too long, or the answer takes too long.", dict(excess[:1])
     )

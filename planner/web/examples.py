@@ -13,8 +13,8 @@ from planner.results.board import Departure
 from planner.web.endpoints import Endpoint
 from planner.web.motis.objects import Translator
 
-_TRIED = 12  # destinations
-_TELLING_DURATION = 25 * 60  # seconds
+_TRIED = 12  # how many of the busiest places are candidates
+_IDEAL_DURATION = 25 * 60  # seconds: the example journey is the one nearest to this duration
 _NEARBY = 0.01  # degrees
 
 
@@ -39,7 +39,7 @@ def example_journey(served: Planner) -> ExampleJourney:
 
 
 class Examples:
-    """A value for each parameter that an endpoint needs for a telling answer."""
+    """Example values for each endpoint's parameters, chosen to give an interesting answer on this feed."""
 
     def __init__(self, served: Planner) -> None:
         origin, destination, depart, departure = _scene(served)
@@ -80,21 +80,21 @@ class Examples:
 
 
 def _scene(served: Planner) -> _Scene:
-    """From the busiest place to another busy one, with a change on the way if there is such a journey."""
+    """Choose a journey for the examples: from the busiest place to another busy place, with a change if possible."""
     city = copy(served)
-    city.time_limit = math.inf  # the limit is for what a request asks
+    city.time_limit = math.inf  # the time limit is meant for clients' own searches
     calendar, gazetteer = city.timetable.calendar, city.gazetteer
     origin, *others = gazetteer.busiest(_TRIED) or [gazetteer.resolve(city.timetable.stops.id[0])]
     depart = f"{calendar.nearest_service(calendar.today()) or calendar.today()}T08:00"
     departure = next(iter(city.departures(origin.id, depart=depart, count=1).departures), None)
-    if departure and departure.run:  # its last stop can be reached, however the rest are connected
+    if departure and departure.run:  # this run's last stop is reachable even if no busy place is
         calls = city.trip(*departure.run).stops or []
         others += [gazetteer.resolve(call.stop_id) for call in calls if call.arrival > departure.departure][-1:]
 
     def fitness(end: End) -> tuple[int, int]:
         for journey in city.route(origin.id, end.id, depart=depart, within=24).journeys:
             rides = sum(1 for leg in journey.legs if leg.line)
-            return min(rides, 2), -abs(journey.duration - _TELLING_DURATION)
+            return min(rides, 2), -abs(journey.duration - _IDEAL_DURATION)
         return -1, 0
 
     return _Scene(origin, max(others, key=fitness, default=origin), depart, departure)

@@ -1,4 +1,4 @@
-"""What a map, such as the page's, needs of the API."""
+"""The endpoints that a map needs: the feed's extent and tiles, the network, a search's progress and an example."""
 
 from dataclasses import replace
 from datetime import date
@@ -42,7 +42,7 @@ class ServedInfo(_PublicInfo):
     nearest_date: Annotated[date | None, about("The first day with the usual service from today on, or else the last.")]
     sample: Annotated[bool, about("It is the built-in sample, and its notes say so.")]
     live: Annotated[bool, about("It has live sources, whether or not they work just now.")]
-    credits: Annotated[list[str], about("Those of the notes that the data's licences ask to be shown.")]
+    credits: Annotated[list[str], about("The notes that the data's licences require to be shown.")]
     bounds: Annotated[
         list[list[float]] | None, about("Latitude and longitude of the south-west and north-east of most stops.")
     ]
@@ -90,7 +90,7 @@ def _outline(served: Planner) -> bytes:
 
 @lru_cache(1)
 def _outlines(served: Planner) -> dict[str | None, bytes]:
-    """Those made so far, by the feed's language."""
+    """A cache of the served feed's outlines as JSON, by language. A new feed starts with an empty cache."""
     return {}
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from flask import Blueprint, Response, abort, current_app, render_template, request
 
 from planner.base.declared import as_json
-from planner.web.branding import SIDES, drawn_icon, style_sheet
+from planner.web.branding import ICON_SIDES, drawn_icon, style_sheet
 from planner.web.endpoints import revalidated, secured, site
 from planner.web.site_file import LANGUAGES, in_language, words_in
 
@@ -17,7 +17,7 @@ blueprint = Blueprint("page", __name__)
 _STATIC = Path(__file__).with_name("static")
 _OWN = ("*.js", "page.css", "icons.svg", "map/*.js", "views/*.js")
 _NEEDED = (*_OWN, "vendor/*/*.module.js", "vendor/leaflet-*/leaflet.*")
-_MODULE = re.compile(r"static/(?!embed|vendor/leaflet).*\.js")  # of the page
+_MODULE = re.compile(r"static/(?!embed|vendor/leaflet).*\.js")  # the page's JavaScript modules
 _USUAL_TITLE = "Journey planner"
 
 
@@ -87,7 +87,7 @@ def manifest() -> Response:
 
 @blueprint.get("/service-worker.js")
 def service_worker() -> Response:
-    """It is served from the page's own folder, since it may control only what lies below it."""
+    """The service worker is served beside the page, not from static/, since it controls only paths below its own."""
     files = ["./", "site.css", *_static_files(), *(f"words/{language}.json" for language in site().languages)]
     files += ["logo"] if site().logo else []
     script = (_STATIC / "service-worker.js").read_text(encoding="utf-8")
@@ -115,7 +115,7 @@ def _rendered(template: str) -> str:
 
 
 def _language() -> str:
-    """As far as the server can tell. The page also knows the rider's saved choice."""
+    """The server's best guess at the language. The page may override it with the rider's saved choice."""
     languages, asked = site().languages, request.args.get("lang", "")
     return asked if asked in languages else request.accept_languages.best_match(languages, languages[0])
 
@@ -126,11 +126,11 @@ def _title() -> str:
 
 def _icon_sides() -> tuple[int, ...]:
     own = site().icon
-    return (own.icon_side,) if own and own.icon_side else SIDES
+    return (own.icon_side,) if own and own.icon_side else ICON_SIDES
 
 
 @cache
 def _static_files() -> list[str]:
-    """Those that the page needs to start."""
+    """The static files that the page needs in order to start."""
     paths = sorted(path for pattern in _NEEDED for path in _STATIC.glob(pattern) if path.name != "service-worker.js")
     return [path.relative_to(_STATIC.parent).as_posix() for path in paths]

@@ -1,6 +1,6 @@
-"""The page's words in each language, in the form that `static/words.js` reads.
+"""What a host and a language change on the page: the site's settings from a TOML file, and the translated words.
 
-The host's own site, from a TOML file. Hosts keep these files, so every later release must read format 1.
+Hosts keep their site files, so every later release must read format 1.
 """
 
 import re
@@ -19,25 +19,8 @@ from planner.base.declared import Declared
 from planner.base.language import MESSAGE, catalogue_for, catalogue_names, read_catalogue, translated_entries
 from planner.base.parsing import Document
 
-# By code, each in its own words.
+# Each language's name in that language, by its code.
 LANGUAGES = {name.replace("_", "-"): Locale.parse(name).display_name for name in ("en", *catalogue_names())}
-
-
-class Words(Declared):
-    plural: str  # gettext's expression for the form that a count `n` takes
-    messages: dict[str, str | list[str]]  # by English text; a context goes before it, with U+0004 between
-
-
-def words_in(language: str) -> Words:
-    name = catalogue_for(language.lower())
-    if name is None:  # English is what the modules are written in
-        return Words(plural="n != 1", messages={})
-    messages = {
-        f"{context}\x04{english}" if context else english: text
-        for (context, english), text in translated_entries(name).items()
-        if not (context or "").startswith(MESSAGE)
-    }
-    return Words(plural=read_catalogue(name).plural_expr, messages=messages)
 
 
 FORMAT = 1
@@ -53,7 +36,7 @@ _PICTURE_TYPES = {
 }
 _SAFE_URL = re.compile(r"(https?://[^\s/]|mailto:\S|tel:\S|/(?![/\\]))\S*", re.IGNORECASE)
 
-Text = dict[str, str]  # by language. The first stands in for any that is missing
+Text = dict[str, str]  # by language. The first entry is used for a language that is missing
 
 
 class Picture(NamedTuple):
@@ -62,7 +45,7 @@ class Picture(NamedTuple):
 
     @property
     def icon_side(self) -> int | None:
-        """In pixels, if it can be the icon on a home screen."""
+        """The picture's side in pixels if it can be a home-screen icon (a large enough square PNG), else None."""
         if self.media_type != "image/png":
             return None
         width, height = struct.unpack_from(">II", self.content, 16)
@@ -76,7 +59,7 @@ class Link(NamedTuple):
 
 @dataclass(frozen=True)
 class Site:
-    title: Text = field(default_factory=dict)  # with none, the page has its own
+    title: Text = field(default_factory=dict)  # if empty, the page uses its default title
     logo: Picture | None = None
     icon: Picture | None = None
     colour: str = "#0a62ad"
@@ -198,3 +181,22 @@ def _link(table: dict[str, Any]) -> Link:
     if not (isinstance(url, str) and _SAFE_URL.fullmatch(url)):
         raise InputError(f"A link's url must start with https://, http://, mailto:, tel: or /, and {url!r} does not.")
     return Link(_text("A link's text", table.get("text")), url)
+
+
+class Words(Declared):
+    """The page's words in one language, in the form that static/words.js reads."""
+
+    plural: str  # gettext's expression for the form that a count `n` takes
+    messages: dict[str, str | list[str]]  # by English text; a context goes before it, with U+0004 between
+
+
+def words_in(language: str) -> Words:
+    name = catalogue_for(language.lower())
+    if name is None:  # the page is written in English, which needs no catalogue
+        return Words(plural="n != 1", messages={})
+    messages = {
+        f"{context}\x04{english}" if context else english: text
+        for (context, english), text in translated_entries(name).items()
+        if not (context or "").startswith(MESSAGE)
+    }
+    return Words(plural=read_catalogue(name).plural_expr, messages=messages)

@@ -3,4 +3,4 @@
 from planner.web.motis import journeys, places, stop_times
 from planner.web.motis.serving import api
 
-__all__ = ["api", "journeys", "places", "reach", "stop_times"]  # importing a module declares its endpoints
+__all__ = ["api", "journeys", "places", "stop_times"]  # importing a module declares its endpoints

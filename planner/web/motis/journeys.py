@@ -1,4 +1,4 @@
-"""MOTIS's plan and trip."""
+"""MOTIS's endpoints for journeys and trips: `plan` and `trip`."""
 
 import math
 from dataclasses import replace
@@ -58,7 +58,7 @@ def plan(translator: Translator, values: Values, warnings: list[str]) -> Plan:
 
     riding = cursor != _END and given["modes"] != []
     rides = _rides(result, values["maxTravelTime"]) if riding else []
-    direct = [_alone(as_leg(walk, result.time, result.arrive_by))] if walk and not cursor else []
+    direct = [_single_leg_journey(as_leg(walk, result.time, result.arrive_by))] if walk and not cursor else []
     reason, calendar = result.reason, translator.city.timetable.calendar
     if reason and reason.code == "outside_service_period" and not cursor:
         raise InputError(reason.message)
@@ -101,7 +101,7 @@ def _plan_options(translator: Translator, values: Values, origin: End, destinati
     if set(values["directModes"]) - {"WALK"}:
         warnings.append("directModes other than WALK were ignored.")
     cursor = values["pageCursor"]
-    if cursor not in (None, _END):  # it holds its own time, and clients send the time of each request beside it
+    if cursor not in (None, _END):  # a cursor holds its own time, so ignore the time that clients send with it
         options |= {"depart": None, "arrive_by": None}
     return options | {
         "via": [translator.end(stop).id for stop in values["via"]],
@@ -114,13 +114,18 @@ def _plan_options(translator: Translator, values: Values, origin: End, destinati
 
 
 def _page_of_rides(city: Planner, origin: End, destination: End, options: Options, walk_is_offered: bool) -> Result:
-    """No walk counts as an itinerary. Only a short one in `direct` hides slower rides, since some clients ignore it."""
+    """Plan a page of journeys that have a ride, since MOTIS never lists a walk among its itineraries.
+
+    A walk all the way may hide slower rides only if it is short and is offered in `direct`. A longer walk must not,
+    since some clients ignore `direct`.
+    """
     short = options.pedestrian(city.timetable.streets.exist).max_walk
 
     def page(**changes: Any) -> Result:
         return city.plan(origin.id, destination.id, replace(options, **changes), missed=False)
 
-    if options.via:  # the way to or from a via stop may be on foot. If all of it is, the longest part must be ridden
+    if options.via:
+        # A part to or from a via stop may be walked. If every part is, plan again with the longest walk forbidden.
         result = page(max_walk_alone=options.max_access or short)
         walked = [leg.distance or 0 for each in result.journeys if not each.has_rides for leg in each.legs]
         return page(max_walk_alone=max(max(walked) - 1, 0)) if walked else result
@@ -133,7 +138,7 @@ def _page_of_rides(city: Planner, origin: End, destination: End, options: Option
 
 
 def _why_no_ride(result: Result, is_past_the_end: bool) -> Reason:
-    """Where the planner has journeys, and none of them is an itinerary."""
+    """The reason to give when the planner found journeys, but none of them can be listed as an itinerary."""
     if is_past_the_end:
         return Reason("no_connection", "There are no more journeys.", {})
     if not any(each.has_rides for each in result.journeys):
@@ -156,7 +161,7 @@ def _wants_a_walk(values: Values) -> bool:
     return "WALK" in values["directModes"] and request.args.get("directModes") != ""  # a blank list means none
 
 
-def _alone(leg: Leg) -> Journey:
+def _single_leg_journey(leg: Leg) -> Journey:
     return Journey(leg.departure, leg.arrival, leg.duration, transfers=0, legs=[leg])
 
 
@@ -169,5 +174,5 @@ def trip(translator: Translator, values: Values, warnings: list[str]) -> TripIti
     """One run of a trip."""
     leg = translator.trip(values["tripId"])
     leg.stops = (leg.stops or [])[1:-1]
-    itinerary = translator.itinerary(_alone(leg), joined=False, detailed=values["detailedLegs"])
+    itinerary = translator.itinerary(_single_leg_journey(leg), joined=False, detailed=values["detailedLegs"])
     return TripItinerary(**asdict(itinerary), warnings=warnings)

@@ -1,7 +1,4 @@
-"""MOTIS's direct walk, and its turn-by-turn steps.
-
-Our results as MOTIS's objects, and its ids as ours.
-"""
+"""Translates the planner's results into MOTIS's objects, and ids in both directions."""
 
 import re
 from datetime import datetime
@@ -46,63 +43,6 @@ _TURNS = {
     "sharp_right": "HARD_RIGHT",
 }
 _CLIMBS = {"steps": "STAIRS", "stairs": "STAIRS", "escalator": "STAIRS", "lift": "ELEVATOR"}
-
-
-def direct_walk(city: Planner, origin: End, destination: End, options: Options, most_seconds: int) -> WalkResult | None:
-    # A search that stops at the limit comes first, since most ends are far beyond it.
-    walks = city.gazetteer.walker(options).walks(
-        origin.locations, destination.locations, most_seconds * options.walk_speed
-    )
-    if not any(walk.seconds <= most_seconds for walk in walks):
-        return None
-    found = city.walk(origin.id, destination.id, walk_speed=options.walk_speed, wheelchair=options.wheelchair)
-    return found if found and found.duration <= most_seconds else None
-
-
-def as_leg(walk: WalkResult, time: datetime, arrive_by: bool) -> Leg:
-    instant = int(time.timestamp())
-    start = instant - walk.duration if arrive_by else instant
-    return Leg(
-        origin=walk.origin,
-        destination=walk.destination,
-        departure=local(start, walk.origin.timezone),
-        arrival=local(start + walk.duration, walk.destination.timezone),
-        duration=walk.duration,
-        distance=walk.distance,
-        estimated=walk.estimated,
-        geometry=walk.geometry,
-        steps=walk.steps,
-    )
-
-
-def instructions(steps: list[WalkStep], line: list[list[float]]) -> list[StepInstruction]:
-    """Each with its own part of the walk's line."""
-    if not steps:
-        return []
-    starts = [0]
-    for step in steps[1:]:
-        starts.append(_start_of(step, line, starts[-1]))
-    ends = [*starts[1:], len(line) - 1]
-    return [
-        StepInstruction(
-            relative_direction=_CLIMBS.get(step.kind) or _TURNS.get(step.turn, "CONTINUE"),
-            distance=step.distance,
-            polyline=polyline(line[start : end + 1]),
-            street_name=step.name or "",
-            text=step.text,
-        )
-        for step, start, end in zip(steps, starts, ends, strict=True)
-    ]
-
-
-def _start_of(step: WalkStep, line: list[list[float]], earliest: int) -> int:
-    """The index of the line's nearest point."""
-    if step.lat is None or step.lon is None or not line:
-        return earliest
-    metres = [distance(step.lat, step.lon, lat, lon) for lon, lat in line[earliest:]]
-    return earliest + metres.index(min(metres))
-
-
 _MODES = {"lift": "AERIAL_LIFT", "air": "AIRPLANE", "rail": "REGIONAL_RAIL"}
 _RAIL = {101: "HIGHSPEED_RAIL", 102: "LONG_DISTANCE", 105: "NIGHT_RAIL", 109: "SUBURBAN", 300: "SUBURBAN"}
 
@@ -121,14 +61,14 @@ def mode(line: Line) -> str:
 
 
 def coordinates(text: str) -> tuple[float, float]:
-    """Of `lat,lon`, with or without a level."""
+    """Parse `lat,lon`. MOTIS allows a level as a third number, which is ignored."""
     if not (point := parse_point(",".join(text.split(",")[:2]))):
         raise InputError(f"{text!r} is not lat,lon.")
     return point
 
 
 class Translator:
-    """MOTIS writes an id as `feed_id`, and a trip's as `date_start_feed_id`."""
+    """Translates for one served feed. MOTIS writes an id as `feed_id`, and a trip's id as `date_start_feed_id`."""
 
     def __init__(self, city: Planner) -> None:
         self.city = city
@@ -139,6 +79,7 @@ class Translator:
         return STREETS_CREDIT if self.city.timetable.streets.exist else UNSET
 
     def tagged(self, own: str) -> str:
+        """The planner's id in MOTIS's form, which starts with the feed's name as a tag."""
         lead = "" if own in self.city.gazetteer.stop_index else lead_of(own)
         bare = own.removeprefix(lead)
         if len(self._tags) > 1:  # only then do our own ids name their feed
@@ -148,6 +89,7 @@ class Translator:
         return f"{self._tags.get(name, name)}_{lead}{bare}"
 
     def untagged(self, text: str) -> str:
+        """MOTIS's id in the planner's form. Text with no known tag is returned as it is."""
         tag, _, rest = text.partition("_")
         name = next((name for name, own in self._tags.items() if own == tag), None)
         if name is None:
@@ -156,7 +98,7 @@ class Translator:
         return f"{lead}{name}:{rest.removeprefix(lead)}" if len(self._tags) > 1 else rest
 
     def end(self, text: str) -> End:
-        """Never a name: an id that we lack must not find a stop that sounds like it."""
+        """Resolve an id or `lat,lon`. Names are not tried: an unknown id must not match a stop with a similar name."""
         gazetteer = self.city.gazetteer
         for own in (self.untagged(text), text):
             if (
@@ -297,7 +239,7 @@ class Translator:
 
 
 def _joined(legs: list[Leg]) -> list[Leg]:
-    """Rides between which the rider stays seated become one."""
+    """The legs, with rides merged into one wherever the rider stays seated between them."""
     joined: list[Leg] = []
     for leg in legs:
         if leg.stay_seated:
@@ -326,3 +268,59 @@ def _continued(before: Leg, after: Leg) -> Leg:
         geometry=[*(before.geometry or ()), *(after.geometry or ())],
         alerts=list(dict.fromkeys([*before.alerts, *after.alerts])),
     )
+
+
+def direct_walk(city: Planner, origin: End, destination: End, options: Options, most_seconds: int) -> WalkResult | None:
+    """The walk all the way, or None if there is none within `most_seconds`."""
+    # Try a search that stops at the limit first, since most places are much too far apart to walk.
+    walks = city.gazetteer.walker(options).walks(
+        origin.locations, destination.locations, most_seconds * options.walk_speed
+    )
+    if not any(walk.seconds <= most_seconds for walk in walks):
+        return None
+    found = city.walk(origin.id, destination.id, walk_speed=options.walk_speed, wheelchair=options.wheelchair)
+    return found if found and found.duration <= most_seconds else None
+
+
+def as_leg(walk: WalkResult, time: datetime, arrive_by: bool) -> Leg:
+    instant = int(time.timestamp())
+    start = instant - walk.duration if arrive_by else instant
+    return Leg(
+        origin=walk.origin,
+        destination=walk.destination,
+        departure=local(start, walk.origin.timezone),
+        arrival=local(start + walk.duration, walk.destination.timezone),
+        duration=walk.duration,
+        distance=walk.distance,
+        estimated=walk.estimated,
+        geometry=walk.geometry,
+        steps=walk.steps,
+    )
+
+
+def instructions(steps: list[WalkStep], path: list[list[float]]) -> list[StepInstruction]:
+    """The steps of a walk as MOTIS's instructions, each with its own part of the walk's path."""
+    if not steps:
+        return []
+    starts = [0]
+    for step in steps[1:]:
+        starts.append(_start_of(step, path, starts[-1]))
+    ends = [*starts[1:], len(path) - 1]
+    return [
+        StepInstruction(
+            relative_direction=_CLIMBS.get(step.kind) or _TURNS.get(step.turn, "CONTINUE"),
+            distance=step.distance,
+            polyline=polyline(path[start : end + 1]),
+            street_name=step.name or "",
+            text=step.text,
+        )
+        for step, start, end in zip(steps, starts, ends, strict=True)
+    ]
+
+
+def _start_of(step: WalkStep, path: list[list[float]], earliest: int) -> int:
+    """The index of the path's point that is nearest to the step, from `earliest` on."""
+    if step.lat is None or step.lon is None or not path:
+        return earliest
+    metres = [distance(step.lat, step.lon, lat, lon) for lon, lat in path[earliest:]]
+    return earliest + metres.index(min(metres))

@@ -1,4 +1,4 @@
-"""MOTIS's parameters in our terms. What has no counterpart is named in a warning."""
+"""Translates MOTIS's parameters into the planner's options. A parameter with no counterpart gets a warning."""
 
 from collections.abc import Mapping
 from datetime import date
@@ -14,7 +14,7 @@ from planner.streets import profile as walking
 from planner.streets.profile import metres_within
 
 _RAIL = ("SUBURBAN", "METRO", "REGIONAL_RAIL", "REGIONAL_FAST_RAIL", "LONG_DISTANCE", "HIGHSPEED_RAIL", "NIGHT_RAIL")
-_RAIL_KINDS = set(_RAIL) - {"METRO", "REGIONAL_FAST_RAIL"}  # those two are other names for kinds that remain
+_RAIL_KINDS = set(_RAIL) - {"METRO", "REGIONAL_FAST_RAIL"}  # these two are aliases of other kinds
 _MODES = {
     **{mode.upper(): [mode] for mode in ("tram", "subway", "bus", "coach", "ferry", "funicular", "other")},
     **{name: ["rail"] for name in _RAIL},
@@ -29,7 +29,7 @@ _MODES = {
     "FLEX": [],
     "WALK": [],
 }
-# Values that ask for nothing, of the parameters that we do not read. For the rest it is zero or false.
+# For unsupported parameters, the value that asks for nothing and so needs no warning. If not listed, it is 0 or false.
 _NEUTRAL = {
     "algorithm": "PONG",
     "elevationCosts": "NONE",
@@ -47,7 +47,7 @@ _NEUTRAL = {
     "fetchStops": "false",
     "withAlerts": "true",
 }
-_MINUTES = 24 * 60
+_DAY_MINUTES = 24 * 60
 
 
 def place(what: str, required: bool = True) -> Option:
@@ -71,8 +71,8 @@ LEGS = {
 RULES = {
     **WHEN,
     "maxTransfers": Option(int, "The most changes of vehicle. Default: no limit.", None, 0, 1000),
-    "minTransferTime": Option(int, "The least minutes for a change. 0 means the usual minute.", 0, 0, _MINUTES),
-    "additionalTransferTime": Option(int, "Minutes added to every change but a timed one.", 0, 0, _MINUTES),
+    "minTransferTime": Option(int, "The least minutes for a change. 0 means the usual minute.", 0, 0, _DAY_MINUTES),
+    "additionalTransferTime": Option(int, "Minutes added to every change but a timed one.", 0, 0, _DAY_MINUTES),
     "transitModes": MODE_LIST,
     "maxPreTransitTime": Option(int, "The most seconds of walking from a point.", 900, 0, 86_400),
     "maxPostTransitTime": Option(int, "The most seconds of walking to a point.", 900, 0, 86_400),
@@ -84,6 +84,8 @@ RULES = {
 
 
 def ignored(table: Mapping[str, Option]) -> list[str]:
+    """A warning for each parameter of the request that is not in the table, unless its value asks for nothing."""
+
     def asks(name: str, value: str) -> bool:
         neutral = (_NEUTRAL[name].lower(),) if name in _NEUTRAL else ("0", "false")
         return value.removesuffix(".0").lower() not in ("", *neutral)
@@ -95,7 +97,7 @@ def ignored(table: Mapping[str, Option]) -> list[str]:
 
 
 def modes(name: str, values: Mapping[str, Any], warnings: list[str]) -> list[str] | None:
-    """None for all of them."""
+    """The planner's modes for the MOTIS modes in the parameter `name`. None, if it is absent, means all modes."""
     if name not in request.args:
         return None
     names = [each.upper() for each in values[name] or ()]
@@ -110,7 +112,10 @@ def modes(name: str, values: Mapping[str, Any], warnings: list[str]) -> list[str
 def rules(
     values: Mapping[str, Any], warnings: list[str], *, from_point: bool, to_point: bool, has_map: bool
 ) -> dict[str, Any]:
-    """Our options for RULES. A limit on the first or last walk counts only where that end is a point."""
+    """The planner's options for the values of RULES.
+
+    A limit on the first or last walk applies only if that end is a point, and not a stop.
+    """
     if (profile := values["pedestrianProfile"].upper()) not in ("FOOT", "WHEELCHAIR"):
         raise InputError("pedestrianProfile is FOOT or WHEELCHAIR.")
     limits = set()

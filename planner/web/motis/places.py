@@ -1,7 +1,4 @@
-"""MOTIS's ways to find places: by name, near a point, and in a box.
-
-MOTIS's one-to-all.
-"""
+"""MOTIS's endpoints that list places: by name, near a point, in a box, and within a travel time (one-to-all)."""
 
 import math
 from datetime import timedelta
@@ -28,6 +25,12 @@ _GEOCODE = {
     "place": point("Matches near it come sooner", required=False),
     **_RESULTS,
 }
+_MOST_STOPS = 20_000
+_BOX = {"min": point("A corner of the box"), "max": point("The opposite corner"), "modes": MODE_LIST}
+_ONE_TO_ALL = {
+    "one": place("The origin"),
+    "maxTravelTime": Option(int, "The longest travel time, in minutes.", None, 0, 24 * 60, required=True),
+} | RULES
 
 
 @serve("/api/v1/geocode", _GEOCODE, list[GeocodeMatch])
@@ -46,7 +49,7 @@ def reverse_geocode(translator: Translator, values: Values, warnings: list[str])
 def _matches(
     translator: Translator, text: Any, values: Values, modes: list[str] | None, near: tuple[float, float] | None = None
 ) -> list[GeocodeMatch]:
-    """`modes` narrows only the stops."""
+    """The places that fit a name or lie near a point. `modes` filters the stops, and no other kind of place."""
     kinds = [kind for kind, name in MATCH_TYPES.items() if not values["type"] or name in values["type"]]
     if not kinds:
         return []
@@ -54,10 +57,6 @@ def _matches(
     found = [match for match in found if not modes or match.kind != "stop" or set(modes) & set(match.modes)]
     found = found[: values["numResults"]]
     return [translator.match(match, rank) for rank, match in enumerate(found)]
-
-
-_MOST_STOPS = 20_000
-_BOX = {"min": point("A corner of the box"), "max": point("The opposite corner"), "modes": MODE_LIST}
 
 
 @serve(
@@ -87,12 +86,6 @@ def map_stops(translator: Translator, values: Values, warnings: list[str]) -> li
             known = places[end.id]
             known.modes = sorted({*known.modes, *map(mode, lines)})
     return list(places.values())
-
-
-_ONE_TO_ALL = {
-    "one": place("The origin"),
-    "maxTravelTime": Option(int, "The longest travel time, in minutes.", None, 0, 24 * 60, required=True),
-} | RULES
 
 
 @serve("/api/v6/one-to-all", _ONE_TO_ALL, Reachable)

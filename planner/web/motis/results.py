@@ -1,7 +1,4 @@
-"""MOTIS's objects, with the fields that we fill. Its JSON has their names in camel case, and no nulls.
-
-Lines as MOTIS writes them.
-"""
+"""The objects of MOTIS's replies, with the fields that we fill. Its JSON has names in camel case, and no nulls."""
 
 from datetime import datetime
 from itertools import pairwise
@@ -249,7 +246,7 @@ class StopTimes(_Object):
 
 
 def polyline(coordinates: list[list[float]]) -> Polyline:
-    """Google's encoding, to six decimals."""
+    """Longitude and latitude pairs as Google's encoded polyline, to six decimals."""
     scaled = [(0, 0), *((round(lat * 1e6), round(lon * 1e6)) for lon, lat in coordinates)]
     text = "".join(
         _encoded(lat - last_lat) + _encoded(lon - last_lon) for (last_lat, last_lon), (lat, lon) in pairwise(scaled)
@@ -258,7 +255,7 @@ def polyline(coordinates: list[list[float]]) -> Polyline:
 
 
 def _encoded(step: int) -> str:
-    """Five bits to a character, the lowest first. All but the last have a sixth bit set."""
+    """One difference as text: five bits to a character, the lowest first. A sixth bit says that more follow."""
     bits, text = ~(step << 1) if step < 0 else step << 1, ""
     while bits >= 32:
         text += chr(63 + 32 + bits % 32)

@@ -1,4 +1,4 @@
-"""How a MOTIS endpoint is declared, and how it refuses."""
+"""How a MOTIS endpoint is declared, and how it reports errors."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -23,7 +23,10 @@ _LANGUAGE = {"language": Option(tuple, "Of names and alerts, the most wanted fir
 
 
 def serve(path: str, table: Mapping[str, Option], answer: Any) -> Callable[[MotisView], View]:
-    """The view gets a translator, every value of the table, and a list of warnings to add to."""
+    """A decorator that declares a MOTIS endpoint, whose parameters are in `table`.
+
+    The view gets a translator, the parsed value of every parameter, and a list of warnings to add to.
+    """
     table = {**table, **_LANGUAGE}
 
     def declare(view: MotisView) -> View:
@@ -32,7 +35,7 @@ def serve(path: str, table: Mapping[str, Option], answer: Any) -> Callable[[Moti
         def respond(given: Given) -> Response:
             warnings = parameters.ignored(table)
             result = view(Translator(city()), take(given, table), warnings)
-            if warnings and isinstance(result, list):  # a bare list has no room for them
+            if warnings and isinstance(result, list):  # a JSON list has no field for warnings
                 header = re.sub(r"[^\w .,]", "?", " ".join(warnings), flags=re.ASCII)
                 return reply(result, {"X-Warnings": header[:_LONGEST_HEADER]})
             return reply(result)

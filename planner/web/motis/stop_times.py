@@ -65,7 +65,7 @@ def stop_times(translator: Translator, values: Values, warnings: list[str]) -> S
 
 
 def _stop_or_center(translator: Translator, values: Values) -> End:
-    """A client that has kept an id from an older feed sends the stop's position too."""
+    """The stop, or `center` if the stop is unknown: a client may have kept an id from an older feed."""
     try:
         return translator.end(values["stopId"] or values["center"])
     except UnknownPlace:
@@ -90,17 +90,20 @@ def _stops_meant(gazetteer: Gazetteer, end: End, values: Values) -> list[int]:
 
 
 def _page_start(values: Values, timezone: str) -> tuple[Direction, int]:
-    """Which way the page runs, and from which instant."""
-    way = values["direction"] or ("EARLIER" if values["arriveBy"] else "LATER")
-    cursor = values["pageCursor"] or f"{way}|{parse_instant(values['time'], timezone)}"
-    asked = re.fullmatch(r"(?P<way>EARLIER|LATER)\|(?P<instant>-?\d{1,12})", cursor)
+    """The direction of time in which the page runs, and the instant at which it starts."""
+    side = values["direction"] or ("EARLIER" if values["arriveBy"] else "LATER")
+    cursor = values["pageCursor"] or f"{side}|{parse_instant(values['time'], timezone)}"
+    asked = re.fullmatch(r"(?P<side>EARLIER|LATER)\|(?P<instant>-?\d{1,12})", cursor)
     if not asked:
         raise InputError("direction is EARLIER or LATER, and pageCursor one that an answer gave.")
-    return FORWARD if asked["way"] == "LATER" else BACKWARD, checked_instant(int(asked["instant"]))
+    return FORWARD if asked["side"] == "LATER" else BACKWARD, checked_instant(int(asked["instant"]))
 
 
 def _page(seconds: Iterable[Second], direction: Direction, start: int, values: Values) -> tuple[list[Due], int]:
-    """All of the window and at least `n`, never parting those of one second; and the last instant that they cover."""
+    """The calls of one page, and the last instant that the page covers.
+
+    A page has every call in the window, and at least `n` calls. Calls in the same second are never split between pages.
+    """
     taken: list[Due] = []
     covered = (values["window"] or 0) - 1
     for instant, calls in seconds:
