@@ -34,7 +34,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    # Imported on first use, so that the search core starts without numba.
+    # These names are imported on first use, so that a program that only needs the search core never loads numba.
     if name == "Planner":
         from planner.facade import Planner
 

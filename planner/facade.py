@@ -15,7 +15,7 @@ from planner.analysis.scenarios.scenario import Scenario
 from planner.base.clock import local, parse_date, parse_instant
 from planner.base.effort import Effort
 from planner.base.errors import InputError
-from planner.base.language import speaking
+from planner.base.language import using_language
 from planner.base.messages import Message, message, say
 from planner.base.parsing import with_defaults
 from planner.feeds.realtime import LiveSource
@@ -64,11 +64,11 @@ Answer = TypeVar("Answer")
 
 
 def _in_language(method: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
-    """The `lang` option holds from the start, so that an error in another option is in that language too."""
+    """Apply the `lang` option before anything else, so that an error in another option is in that language too."""
 
     @wraps(method)
     def answer(*arguments: Arguments.args, **options: Arguments.kwargs) -> Answer:
-        with speaking(parse_language(options.pop("lang", None))):
+        with using_language(parse_language(options.pop("lang", None))):
             return method(*arguments, **options)
 
     return answer
@@ -85,10 +85,10 @@ class Planner:
         inputs: Inputs | None = None,
     ) -> None:
         self._inputs = inputs
-        self.timetable, self.messages = timetable, messages  # those are on the feed
+        self.timetable, self.messages = timetable, messages  # the messages are notes on the feed
         self.gazetteer, self.version = Gazetteer(timetable), timetable.about["version"]
         self.time_limit = math.inf  # seconds after which a query ends with a LimitError
-        self.overlay = timetable  # with the latest live data, from the poller or from whoever polls in its place
+        self.overlay = timetable  # the timetable with live data. A server sets this, and then needs no poller
         self.poller: Poller | None = None
         if live:
             from planner.timetable.live import poller
@@ -143,10 +143,10 @@ class Planner:
         return self.plan(origin, destination, Options.parse(options))
 
     def plan(self, origin: Place, destination: Place, options: Options, missed: bool = True) -> Result:
-        """`route`, for options that are parsed already. Without `missed`, details lack the cost of a missed change."""
+        """`route`, with options that are parsed already. `missed=False` skips the searches for missed changes."""
         from planner.results.route import route
 
-        with speaking(parse_language(options.lang)):
+        with using_language(parse_language(options.lang)):
             router = self.router(origin, destination, options)
             result = route(router, self._notes_on(router.timetable), say, missed)
         result.set_background(self._background_in)
@@ -172,7 +172,7 @@ class Planner:
     def stops(self, name: Place, /, near: Place | None = None, **options: Any) -> list[Match]:
         """The `count` places that best fit a name, code or address, or the stops nearest to a point.
 
-        Those `near` another place come sooner. `kinds` picks among stops, addresses, streets, landmarks and areas.
+        Places `near` another are listed first. `kinds` picks among stops, addresses, streets, landmarks and areas.
         """
         given = with_defaults(STOP_OPTIONS, options)
         return self.gazetteer.search(name, given["count"], near, given["kinds"])
@@ -267,7 +267,7 @@ class Planner:
     def grid(self, metres: int, area: Any = None) -> "gpd.GeoDataFrame":
         """Square cells, with `id`, `lat` and `lon`: those within 1 km of a stop, or else those in an area.
 
-        That is a shapely polygon in degrees, a GeoDataFrame, or a GeoPackage, GeoJSON or GeoParquet file.
+        The area is a shapely polygon in degrees, a GeoDataFrame, or a GeoPackage, GeoJSON or GeoParquet file.
         """
         from planner.analysis.grid import make_grid
 
@@ -278,7 +278,7 @@ class Planner:
         return self.problem_of(self.router(origin, destination, Options.parse(options, PROBLEM_OPTIONS)))
 
     def problem_of(self, router: Router) -> "TransitProblem":
-        """`problem`, for a router that is made already."""
+        """`problem`, for the request of an existing router."""
         from planner.results.build_legs import build_journey
         from planner.routing.problem import TransitProblem
 
@@ -297,7 +297,7 @@ class Planner:
 
     @property
     def notes(self) -> list[str]:
-        """On the feed."""
+        """The notes on the feed, such as its credits, as text."""
         return [say(each) for each in self.messages]
 
     @property
@@ -330,12 +330,12 @@ class Planner:
         return time_expanded_graph(self.gazetteer, *window, Options.parse(options, RULE_OPTIONS))
 
     def router(self, origin: Place, destination: Place, options: Options) -> Router:
-        """For a request between two places, on the timetable as it is now."""
+        """A router for a request between two places, on the timetable with its latest live data."""
         effort, request = self.effort(), make_request(self.gazetteer, origin, destination, options)
         return Router(self.current(request.instant), self.gazetteer, request, effort)
 
     def effort(self) -> Effort:
-        """For one question, whose time starts now, or in a server when its request arrived."""
+        """The time limit of one question. It counts from now, or in a server from when the request arrived."""
         return Effort(self.time_limit)
 
     def current(self, instant: int) -> Timetable:
@@ -358,7 +358,7 @@ class Planner:
         unlimited = copy(self)
         unlimited.time_limit = math.inf
         stop_id = self.timetable.stops.id[0]
-        long_ago = "2000-01-01"  # not now, which could download live data
+        long_ago = "2000-01-01"  # a question about the present could download live data
         warm_up_best()
         warm_up_search()
         unlimited.route(stop_id, stop_id, depart=long_ago)

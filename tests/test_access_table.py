@@ -44,7 +44,7 @@ def with_row_to_b(city, monkeypatch):
         monkeypatch.setattr(PlanBuilder, "add_segments", lambda *arguments: None)  # the row has no path of its own
         router = city.router("A", "D", Options.parse(options | {"within": 3}))
         plan = router.plan(router.find(ParetoFront.starting(0, router.request.max_transfers), router.weights))
-        return (plan.departure - EIGHT) // 60, (plan.arrival - EIGHT) // 60, plan.candidate.transfers
+        return (plan.departure - EIGHT) // 60, (plan.arrival - EIGHT) // 60, plan.summary.transfers
 
     return route
 

@@ -6,7 +6,7 @@ import pytest
 
 from planner.base import language
 from planner.base.english import ENGLISH
-from planner.base.language import catalogue_names, read_catalogue, speaking
+from planner.base.language import catalogue_names, read_catalogue, using_language
 from planner.base.messages import said
 from planner.feeds.gtfs.codes import MODES
 from scripts import translations
@@ -62,7 +62,7 @@ def test_a_new_language_is_one_file_with_its_own_plural_rule(empty_folder):
     polish.get("{count} transfer", language.NOUN).string = forms
     translations.write("pl", polish)
     empty_folder()
-    with speaking("pl"):
+    with using_language("pl"):
         texts = [said("transfers", count=count) for count in (1, 22, 5)]
         assert texts == ["1 przesiadka", "22 przesiadki", "5 przesiadek"]
         assert said("on_foot") == "on foot"

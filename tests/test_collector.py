@@ -4,7 +4,7 @@ import gc
 
 import pytest
 
-from planner.base.memory import no_collections
+from planner.base.memory import gc_paused
 
 
 @pytest.fixture(autouse=True)
@@ -22,14 +22,14 @@ def test_a_route_leaves_the_collector_as_it_was(sample, enabled):
 
 
 def test_an_error_ends_the_pause():
-    with pytest.raises(KeyError), no_collections():
+    with pytest.raises(KeyError), gc_paused():
         assert not gc.isenabled()
         raise KeyError
     assert gc.isenabled()
 
 
 def test_pauses_may_overlap_as_in_two_threads():
-    first, second = no_collections(), no_collections()
+    first, second = gc_paused(), gc_paused()
     first.__enter__()
     second.__enter__()
     first.__exit__(None, None, None)

@@ -11,7 +11,7 @@ from planner.kernels.transit.engine import CostBoundsCache, Engine, first_pass
 from planner.kernels.transit.labels import AT_LINK, AT_VIA, GOAL, LABEL, NO_COST_BOUNDS, Label
 from planner.options import Options
 from planner.routing.cursor import ParetoFront
-from planner.routing.router import weakened
+from planner.routing.router import bounds_for_heuristic
 from tests.live import late, message, update
 from tests.reference.random_feeds import random_feed, random_queries
 from tests.reference.tables import write
@@ -52,7 +52,7 @@ def check_bounds(city, queries):
     engine, checked = Engine(), 0
     for origin, destination, options in queries:
         router = city.router(origin, destination, Options.parse(options))
-        informed, blind = router.ahead, router.ahead._replace(bounds=weakened(router.ahead.bounds, "none"))
+        informed, blind = router.ahead, router.ahead._replace(bounds=bounds_for_heuristic(router.ahead.bounds, "none"))
         question = first_pass([(0, NEVER)], router.request.limit)
         engine.search(informed, router.back, question, router.effort)
         bounds = {(state.kind, state.at, state.vias): state.heuristic for state in reached(engine)}

@@ -1,4 +1,4 @@
-"""How much of the network the compiled A* looks at under each of its bounds."""
+"""How much of the network the compiled A* looks at under each of its heuristics."""
 
 from datetime import datetime
 from typing import Annotated
@@ -11,7 +11,7 @@ from planner.base.declared import Declared, about
 from planner.kernels.transit.engine import first_pass, idle_engine
 from planner.kernels.transit.labels import ALIGHTED, READY
 from planner.results.journey import Journey, Reason, Result
-from planner.routing.router import Router, weakened
+from planner.routing.router import Router, bounds_for_heuristic
 from planner.timetable.entities import Stop
 
 
@@ -41,7 +41,7 @@ class Exploration(Declared, kw_only=True):
 
 
 def explore_stops(router: Router, result: Result) -> Exploration:
-    """`result` is the answer to the router's request."""
+    """Repeat the router's search under each heuristic. `result` is the answer to its request."""
     return Exploration(
         origin=result.origin,
         destination=result.destination,
@@ -56,7 +56,10 @@ def explore_stops(router: Router, result: Result) -> Exploration:
 
 
 def _expansion(router: Router, heuristic: str) -> Expansion:
-    space, limit = router.ahead._replace(bounds=weakened(router.ahead.bounds, heuristic)), router.request.limit
+    space, limit = (
+        router.ahead._replace(bounds=bounds_for_heuristic(router.ahead.bounds, heuristic)),
+        router.request.limit,
+    )
     question, effort = first_pass([(0, router.request.max_transfers)], limit), router.effort
     expanded_before = effort.expanded
     with idle_engine() as engine:
@@ -64,6 +67,7 @@ def _expansion(router: Router, heuristic: str) -> Expansion:
         labels = engine.labels().copy()
     cost, expanded = found.totals.end if found else None, effort.expanded - expanded_before
     labels = labels[np.isin(labels["kind"], (READY, ALIGHTED)) & (labels["parent"] != NONE)]
+    # The kernel keeps no log, but A* expands in the order of f, so sorting the labels recovers that order.
     f = labels["time"] + labels["heuristic"]
     estimate = min(f[labels["parent"] == 0].tolist(), default=None)
     order = np.argsort(f, kind="stable")

@@ -14,8 +14,8 @@ from planner.base.arrays import NEVER
 from planner.base.clock import DAY_SECONDS, local
 from planner.base.errors import InputError, LimitError
 from planner.kernels.transit.changes import all_changes
-from planner.kernels.transit.rides import linked_days
 from planner.kernels.transit.rules import may_alight, may_board, may_ride
+from planner.kernels.transit.runs import linked_days
 from planner.options import Options
 from planner.streets.walks import Locations
 from planner.timetable.directory import Directory

@@ -138,7 +138,7 @@ def _breakdowns(
             engine.search(everywhere, router.back, question, effort)
             for index in chosen:
                 origin, destination = direction.ordered([source, targets[index]])
-                to_target = router.asking(request._replace(origin=origin, destination=destination))
+                to_target = router.for_request(request._replace(origin=origin, destination=destination))
                 rows[index] = _breakdown(
                     _fastest(to_target, seconds.item(index), engine.as_reverse_bounds()), seconds.item(index)
                 )
@@ -155,7 +155,7 @@ def _breakdown(plan: Plan, seconds: int) -> tuple[int, int, int, int]:
     """The journey's row of BREAKDOWN_COLUMNS."""
     walking = sum(leg.arrival - leg.departure for leg in plan.legs if isinstance(leg, OnFoot))
     riding = sum(ride.arrival - ride.departure for ride in plan.rides)
-    return walking, seconds - walking - riding, riding, plan.candidate.transfers
+    return walking, seconds - walking - riding, riding, plan.summary.transfers
 
 
 def in_order(submit: Callable[[Batch], Any], batches: Iterable[Batch], ahead: int) -> Iterator[Any]:

@@ -6,8 +6,8 @@ from typing import Any
 import msgspec
 import orjson
 
-from planner.base.language import asked_language, speaking
-from planner.base.memory import no_collections
+from planner.base.language import asked_language, using_language
+from planner.base.memory import gc_paused
 
 _TIMES = (datetime,)
 
@@ -26,12 +26,12 @@ class _Printable:
     __slots__ = ()
 
     def to_dict(self) -> dict[str, Any]:
-        with no_collections():  # a path's points are a list each
+        with gc_paused():  # a path's points are a list each
             return orjson.loads(as_json(self))
 
     def __str__(self) -> str:
         # A result that was asked for in a language is printed in it.
-        with speaking(getattr(self, "lang", None) or asked_language()):
+        with using_language(getattr(self, "lang", None) or asked_language()):
             return self.as_text()
 
     def as_text(self) -> str:

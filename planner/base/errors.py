@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from planner.base.language import asked_language, speaking
+from planner.base.language import asked_language, using_language
 from planner.base.messages import Message
 
 
 class PlannerError(Exception):
-    """The base of every error that bad input causes. `extra` holds data that helps to mend it."""
+    """The base of every error that bad input causes. `extra` holds data that helps to correct the input."""
 
     code = "error"
 
@@ -17,7 +17,7 @@ class PlannerError(Exception):
         self.language = asked_language()
 
     def __str__(self) -> str:
-        with speaking(self.language):
+        with using_language(self.language):
             return super().__str__()
 
     def to_dict(self) -> dict[str, Any]:

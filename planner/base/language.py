@@ -29,7 +29,7 @@ def asked_language() -> str | None:
 
 
 @contextmanager
-def speaking(language: str | None) -> Iterator[None]:
+def using_language(language: str | None) -> Iterator[None]:
     """Makes `language` the asked language within the block."""
     token = _asked.set(language)
     try:

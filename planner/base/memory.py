@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def no_collections() -> Iterator[None]:
+def gc_paused() -> Iterator[None]:
     """Pauses the garbage collector, for work that makes many objects and little garbage.
 
     Objects that survive two collections lead to a full collection, which takes 0.1 s with numba loaded.

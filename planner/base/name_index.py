@@ -81,7 +81,7 @@ def encoded(texts: Sequence[str]) -> np.ndarray:
 
 
 def _entry(word: Word) -> str:
-    return word.text + CUT if word.is_cut else word.text
+    return word.text + CUT if word.is_abbreviated else word.text
 
 
 def _brands(split: dict[str, list[Word]]) -> np.ndarray:

@@ -56,7 +56,7 @@ _COUNTER = re.compile(r"(?P<rest>.*?)\s*(?:_\d+)+")  # Oaxaca_1_2
 class Word(NamedTuple):
     text: str  # Latin letters, or digits, or one Chinese character
     part: int  # the part of the name that the word is in, from 0: "Times Sq-42 St" has two parts
-    is_cut: bool = False  # abbreviated with a full stop, as in "St."
+    is_abbreviated: bool = False  # abbreviated with a full stop, as in "St."
     is_ordinal: bool = False
     is_romanised: bool = False
 

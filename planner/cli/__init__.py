@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from planner.base.errors import PlannerError
-from planner.base.language import speaking
+from planner.base.language import using_language
 from planner.base.messages import said
 from planner.base.terminal import log, printable
 from planner.cli import feeds, journeys, reach, serve, solve
@@ -36,7 +36,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except PlannerError as error:
-            with speaking(error.language):
+            with using_language(error.language):
                 click.echo(said("error", error=error), err=True)
             ctx.exit(2)
         except MemoryError:

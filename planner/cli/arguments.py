@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from planner.base.errors import InputError
-from planner.base.language import language_of_locale, speaking
+from planner.base.language import language_of_locale, using_language
 from planner.base.messages import message
 from planner.base.parsing import Document, Option
 from planner.base.terminal import printable
@@ -43,9 +43,9 @@ def in_riders_language(command: Command) -> Command:
     @wraps(command)
     def spoken(**arguments: Any) -> Any:
         is_for_program = any(arguments.get(name) for name in ("as_json", "geojson", "as_csv", "output"))
-        with speaking(None if is_for_program else language_of_locale(os.environ)):
+        with using_language(None if is_for_program else language_of_locale(os.environ)):
             language = parse_language(arguments.pop("lang"))
-        with speaking(language):
+        with using_language(language):
             return command(**arguments)
 
     return spoken

@@ -55,7 +55,7 @@ def _without(builder: Any, row: Any, other: Any) -> Any:
 add = _operation(lambda builder, row, other: builder.or_(row, other), stores=True)  # row |= other
 copy = _operation(lambda builder, row, other: other, stores=True)  # row[:] = other
 remove = _operation(_without, stores=True)  # row &= ~other
-has_more = _operation(_without, stores=False)  # whether `row` has a bit that `other` lacks
+has_bits_outside = _operation(_without, stores=False)  # whether `row` has a bit that `other` lacks
 
 
 @numba.extending.intrinsic

@@ -15,7 +15,7 @@ from msgspec.structs import astuple, replace
 
 from planner.base.arrays import NONE
 from planner.base.geo import haversine
-from planner.base.language import speaking
+from planner.base.language import using_language
 from planner.base.spelling import natural
 from planner.places.addresses import address_name, addresses_around
 from planner.places.finder import PlaceFinder
@@ -129,7 +129,7 @@ class Ends(Directory):
 
     def _untranslated_name(self, candidate: np.void, timezone: str) -> str:
         """The name from which an id is made, since an id must be the same in every language."""
-        with speaking(None):
+        with using_language(None):
             return self._name_of(candidate, timezone)
 
     def _name_of(self, candidate: np.void, timezone: str) -> str:

@@ -35,7 +35,7 @@ class MapId(NamedTuple):
         return f"{self.kind}:{self.lat:.6f}/{self.lon:.6f}/{self.tag}"
 
 
-def lead_of(text: str) -> str:
+def id_prefix(text: str) -> str:
     """The id's prefix: PLACE, HUB, or "" if it has neither."""
     return next((lead for lead in (PLACE, HUB) if text.startswith(lead)), "")
 

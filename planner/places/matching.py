@@ -113,7 +113,7 @@ class Matcher:
                 yield from ((other, RESPELT) for other in reworded(at, at + 1, halves))
 
     def _word_costs(self, word: Word) -> np.ndarray:
-        key = word.text, word.is_cut
+        key = word.text, word.is_abbreviated
         if key not in self._costs:
             self._costs[key] = word_costs(self._index, word, self._mending)
         return self._costs[key]
@@ -239,7 +239,7 @@ def word_costs(index: NameIndex, word: Word, allow_typos: bool) -> np.ndarray:
     # A name may have the typed word cut short with a full stop. Known abbreviations are excepted: St. is not Stelvio.
     starts = [text[:length] + CUT for length in range(2, len(text)) if (text[:length],) not in known.readings]
     allow(_find(vocabulary, starts), RESPELT)
-    is_short = word.is_cut and (text,) not in known.readings
+    is_short = word.is_abbreviated and (text,) not in known.readings
     allow(_beginning(vocabulary, text), RESPELT if is_short else BEGUN)
     allow(_find(vocabulary, _begun_abbreviations(text)), BEGUN)
     if allow_typos:

@@ -15,7 +15,7 @@ from planner.results.board import Board, Departure
 from planner.results.build_legs import run_fields
 from planner.results.closures import closure_notices
 from planner.results.on_vehicle import Cursors
-from planner.results.stop_events import Due, StopEvent, StopEvents
+from planner.results.stop_events import DatedCall, StopEvent, StopEvents
 from planner.timetable.directory import Directory
 from planner.timetable.tables import BACKWARD, FORWARD, Direction, Timetable
 
@@ -63,7 +63,7 @@ class BoardCursor(NamedTuple):
 
 class _Row(NamedTuple):
     before: Mark
-    due: Due
+    due: DatedCall
     is_cancelled: bool
 
     @property
@@ -90,8 +90,8 @@ def board(
         return _rows_beyond(events, mark, direction.instant(window, cursor.asked), direction)
 
     def cursor_at(mark: Mark, direction: Direction) -> str | None:
-        has_more = next(rows_from(mark, direction), None) is not None
-        return str(cursor._replace(mark=mark, direction=direction)) if has_more else None
+        has_bits_outside = next(rows_from(mark, direction), None) is not None
+        return str(cursor._replace(mark=mark, direction=direction)) if has_bits_outside else None
 
     rows = cursor.direction.ordered(_take_page(rows_from(cursor.mark, cursor.direction), options.count))
     first, last = (rows[0].before, rows[-1].after) if rows else (cursor.mark, cursor.mark)
@@ -135,7 +135,7 @@ def modes_at(directory: Directory, stops: list[int]) -> set[str]:
 
 def _rows_beyond(events: StopEvents, mark: Mark, end: int, direction: Direction) -> Iterator[_Row]:
     """The rows after the mark, or backward the rows before it, as far as the instant `end`. The nearest comes first."""
-    for instant, calls in events.seconds(mark.instant, end, direction):
+    for instant, calls in events.by_instant(mark.instant, end, direction):
         for rank, due in direction.ordered(enumerate(calls)):
             row = _Row(Mark(instant, rank), due, events.is_cancelled(due))
             if (row.before >= mark) == direction.is_forward:

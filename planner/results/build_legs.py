@@ -71,7 +71,7 @@ def build_journey(router: Router, plan: Plan, missed_arrivals: Mapping[int, int]
     first = legs[0].origin if legs else request.origin.place
     last = legs[-1].destination if legs else request.destination.place
     departure, arrival = local(plan.departure, first.timezone), local(plan.arrival, last.timezone)
-    return Journey(departure, arrival, plan.arrival - plan.departure, plan.candidate.transfers, legs)
+    return Journey(departure, arrival, plan.arrival - plan.departure, plan.summary.transfers, legs)
 
 
 def _spare_seconds(before: PlannedRide, last_leg: PlannedRide | OnFoot, ride: PlannedRide, needs: int) -> int:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from planner.base.clock import local
-from planner.base.memory import no_collections
+from planner.base.memory import gc_paused
 from planner.base.messages import Message, Say, message
 from planner.kernels.jit import is_compiling_in_background
 from planner.kernels.transit.cost import COMFORTABLE
@@ -22,7 +22,7 @@ from planner.results.leg import Search
 from planner.results.on_vehicle import Cursors
 from planner.routing.extras import last_good_journey, missed_arrivals
 from planner.routing.pages import Page, find_page
-from planner.routing.plan import Candidate, Plan
+from planner.routing.plan import JourneySummary, Plan
 from planner.routing.reasons import find_cause
 from planner.routing.request import Request
 from planner.routing.router import Router
@@ -42,13 +42,13 @@ def route(router: Router, notes: list[str], say: Say, missed: bool = True) -> Re
     page = find_page(router)
     search = Search(options.algorithm or "astar", router.effort.expanded)
     arrivals = missed_arrivals(router, page.plans) if options.details and missed else [{} for _ in page.plans]
-    with no_collections():  # the details hold thousands of points
+    with gc_paused():  # the details hold thousands of points
         journeys = [build_journey(router, plan, each, say) for plan, each in zip(page.plans, arrivals, strict=True)]
     add_fares(router, page.plans, journeys, say)
     time, walk = local(request.instant, request.asked_end.place.timezone), _direct_walk(router)
     advice = avoided_closures(router)
     if journeys and not request.cursor:
-        add_labels(router, [plan.candidate for plan in page.plans], journeys, say)
+        add_labels(router, [plan.summary for plan in page.plans], journeys, say)
         advice += _advice_on_waiting(router, page, journeys, time) + _advice_on_walking(page, walk)
     cause = None if journeys else find_cause(router, time, page)
     cautions = _service_cautions(router, time, journeys, say)
@@ -71,7 +71,7 @@ def route(router: Router, notes: list[str], say: Say, missed: bool = True) -> Re
     )
 
 
-def add_labels(router: Router, rows: list[Candidate], journeys: list[Journey], say: Say) -> None:
+def add_labels(router: Router, rows: list[JourneySummary], journeys: list[Journey], say: Say) -> None:
     """Label the first page's journeys as best, fastest and so on. The preferred journey must be the first."""
     if not router.options.prefers_best:
         journeys[0].labels = [] if router.options.algorithm else ["fastest"]
@@ -94,12 +94,12 @@ def add_labels(router: Router, rows: list[Candidate], journeys: list[Journey], s
         journeys[least].labels.append("least_walking")
 
 
-def _end_minute(request: Request, row: Candidate) -> int:
+def _end_minute(request: Request, row: JourneySummary) -> int:
     """The instant at which the journey ends, rounded down to the minute as it is printed."""
     return request.direction.instant(row.end, request.instant) // 60 * 60
 
 
-def _trade_off(fastest: Candidate, best: Candidate, is_departing: bool) -> Message:
+def _trade_off(fastest: JourneySummary, best: JourneySummary, is_departing: bool) -> Message:
     """What the fastest journey gains over the best, and its drawbacks: more transfers, more walking, a tight change."""
     drawbacks = []
     if fastest.transfers > best.transfers:
@@ -212,7 +212,7 @@ def _advice_on_walking(page: Page, walk: DirectWalk | None) -> list[Message]:
     if walk is None or any(plan.via_after or not plan.rides for plan in page.plans):
         return []
     code = "walking_may_be_quicker" if walk.estimated else "walking_is_quicker"
-    is_quicker = walk.duration < page.plans[0].candidate.end
+    is_quicker = walk.duration < page.plans[0].summary.end
     return [message(code, seconds=walk.duration, metres=walk.distance)] if is_quicker else []
 
 

@@ -47,7 +47,7 @@ _SAME_PLACE_METRES = 150  # stops that are this close may be one place under two
 _PENDING_CALL = layout(time="i8", run="i8", day="i8", position="i8")
 
 
-class Due(NamedTuple):
+class DatedCall(NamedTuple):
     """A run's call on a service day."""
 
     run: int
@@ -69,11 +69,11 @@ class StopEvent(NamedTuple):
     alerts: list[Alert]
 
 
-class Second(NamedTuple):
+class CallsAtInstant(NamedTuple):
     """The calls that are listed for one instant, in an order that new live data does not change."""
 
     instant: int
-    calls: list[Due]
+    calls: list[DatedCall]
 
 
 class ClosedCall(NamedTuple):
@@ -107,17 +107,17 @@ class StopEvents:
         self._service = timetable.forward.run_service[self._run]
         self._timezone = timetable.forward.patterns["timezone"][timetable.runs["pattern"][self._run]]
         self._live = np.flatnonzero(self._run >= timetable.first_live_run)
-        self._live_by_day: dict[int, dict[int, list[Due]]] = {}
+        self._live_by_day: dict[int, dict[int, list[DatedCall]]] = {}
 
-    def seconds(self, start: int, end: int, direction: Direction) -> Iterator[Second]:
+    def by_instant(self, start: int, end: int, direction: Direction) -> Iterator[CallsAtInstant]:
         """The calls from the instant `start` to the instant `end`, both included, grouped by instant."""
         for instant, timed in groupby(self._calls(start, end, direction), lambda each: each[0]):
             self._effort.check()
             calls = self._without_duplicates([due for _, due in timed if self._represents_layover(due)], instant)
             if calls:
-                yield Second(instant, calls)
+                yield CallsAtInstant(instant, calls)
 
-    def event(self, due: Due) -> StopEvent:
+    def event(self, due: DatedCall) -> StopEvent:
         timetable, directory = self._timetable, self._directory
         run, day, position = due
         trip, stops = run_record(timetable, run).trip, run_stops(timetable, run)
@@ -140,7 +140,7 @@ class StopEvents:
             alerts=find_alerts(timetable.live.alerts, described, [call], time, time),
         )
 
-    def is_cancelled(self, due: Due) -> bool:
+    def is_cancelled(self, due: DatedCall) -> bool:
         return is_cancelled(self._timetable, due.run, due.position)
 
     def _leave_out_closed_calls(self) -> None:
@@ -154,7 +154,7 @@ class StopEvents:
         )
         self._run, self._position = self._run[~is_closed], self._position[~is_closed]
 
-    def _calls(self, start: int, end: int, direction: Direction) -> Iterator[tuple[int, Due]]:
+    def _calls(self, start: int, end: int, direction: Direction) -> Iterator[tuple[int, DatedCall]]:
         """Each call from `start` to `end`, with its instant, in order.
 
         Service days overlap, since times may pass 24:00. So a call stays pending until no later day can precede it.
@@ -175,10 +175,10 @@ class StopEvents:
             settled = len(pending) if day == days[-1] else pending["time"].searchsorted(time.min() + SHORTEST_DAY)
             for index in range(settled):
                 seconds, *call = pending.item(index)
-                yield direction.instant(seconds, start), Due(*call)
+                yield direction.instant(seconds, start), DatedCall(*call)
             pending = pending[settled:]
 
-    def _represents_layover(self, due: Due) -> bool:
+    def _represents_layover(self, due: DatedCall) -> bool:
         """Whether this is the call to list for its layover: the last call for departures, or the first for arrivals.
 
         A layover at the end of a trip has no departure, and a layover at the start has no arrival.
@@ -192,7 +192,7 @@ class StopEvents:
         made = [each for each in here if not is_cancelled(self._timetable, due.run, each)] or here
         return due.position == (made[0] if self.arriving else made[-1])
 
-    def _without_duplicates(self, calls: list[Due], instant: int) -> list[Due]:
+    def _without_duplicates(self, calls: list[DatedCall], instant: int) -> list[DatedCall]:
         """The calls of one instant, sorted, with one call for each set of duplicate runs.
 
         A run with live data hides its duplicates, even if a delay has moved it to another instant.
@@ -200,45 +200,45 @@ class StopEvents:
         first_live = self._timetable.first_live_run
         if len(calls) > 1:
             calls.sort(key=self._order)
-        kept: list[Due] = []
+        kept: list[DatedCall] = []
         for due in sorted(calls, key=lambda due: (due.run < first_live, self.is_cancelled(due))):
             others = kept if due.run >= first_live else [*kept, *self._live_timetabled_at(instant)]
             if not any(self._hides(other, due) for other in others):
                 kept.append(due)
         return [due for due in calls if due in kept]
 
-    def _hides(self, one: Due, other: Due) -> bool:
+    def _hides(self, one: DatedCall, other: DatedCall) -> bool:
         """Whether `other` is left out as a duplicate of `one`."""
         # Within one feed, the twin of a cancelled run may be a second vehicle, which still runs.
         if self.is_cancelled(one) and not self.is_cancelled(other) and self._feed(one) == self._feed(other):
             return False
         return _are_same_run(self._timetable, self._directory, one, other, self.arriving)
 
-    def _live_timetabled_at(self, instant: int) -> list[Due]:
+    def _live_timetabled_at(self, instant: int) -> list[DatedCall]:
         days = self._timetable.calendar.service_days(instant, instant) if len(self._live) else ()
         return [due for day in days for due in self._live_calls(day).get(instant, ())]
 
-    def _live_calls(self, day: int) -> dict[int, list[Due]]:
+    def _live_calls(self, day: int) -> dict[int, list[DatedCall]]:
         """The day's calls of runs that have live data, by their timetabled instants."""
         if day not in self._live_by_day:
             calendar, calls = self._timetable.calendar, defaultdict(list)
             starts = calendar.starts(day)
             for index in self._live[calendar.running(day, self._service[self._live])].tolist():
-                due = Due(self._run.item(index), day, self._position.item(index))
+                due = DatedCall(self._run.item(index), day, self._position.item(index))
                 if (scheduled := scheduled_times(self._timetable, due.run)) is not None:
                     time = scheduled["arrival" if self.arriving else "departure"].item(due.position)
                     calls[starts.item(self._timezone.item(index)) + time].append(due)
             self._live_by_day[day] = calls
         return self._live_by_day[day]
 
-    def _order(self, due: Due) -> tuple[str, str, int, int]:
+    def _order(self, due: DatedCall) -> tuple[str, str, int, int]:
         trip_id = self._timetable.trips.id[run_record(self._timetable, due.run).trip]
         return natural(self._line(due).name), trip_id, due.day, due.position
 
-    def _line(self, due: Due) -> Line:
+    def _line(self, due: DatedCall) -> Line:
         return self._directory.line(run_pattern(self._timetable, due.run).line)
 
-    def _feed(self, due: Due) -> str:
+    def _feed(self, due: DatedCall) -> str:
         return self._directory.feed_of(run_pattern(self._timetable, due.run).line)
 
 
@@ -272,7 +272,7 @@ def _stops_at(timetable: Timetable, run: np.ndarray, position: np.ndarray) -> np
     return calls.items["stop"][calls.first[stop_pattern] + position]
 
 
-def _layover(timetable: Timetable, directory: Directory, due: Due) -> range:
+def _layover(timetable: Timetable, directory: Directory, due: DatedCall) -> range:
     """The positions of this call and of the calls next to it that are at the same place. Usually there is only one."""
     stops = run_stops(timetable, due.run)
 
@@ -298,7 +298,7 @@ class _TimedCall(NamedTuple):
     instant: int
 
 
-def _are_same_run(timetable: Timetable, directory: Directory, one: Due, other: Due, arriving: bool) -> bool:
+def _are_same_run(timetable: Timetable, directory: Directory, one: DatedCall, other: DatedCall, arriving: bool) -> bool:
     """Whether two calls belong to duplicates of one run: the same line, with the same timetabled calls.
 
     Departures are compared from here on, and arrivals up to here. One run may leave out intermediate calls, as a
@@ -314,7 +314,7 @@ def _are_same_run(timetable: Timetable, directory: Directory, one: Due, other: D
     return all(any(_is_same_call(call, each) for each in unmatched) for call in fewer)
 
 
-def _timetabled_calls(timetable: Timetable, directory: Directory, due: Due, arriving: bool) -> list[_TimedCall]:
+def _timetabled_calls(timetable: Timetable, directory: Directory, due: DatedCall, arriving: bool) -> list[_TimedCall]:
     """The run's calls from this call on or, with `arriving`, up to this call. Live times are ignored."""
     stops, times = run_stops(timetable, due.run), run_times(timetable, due.run, due.day)
     arrivals, departures = times.arrivals, times.departures

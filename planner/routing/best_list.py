@@ -1,4 +1,4 @@
-"""The list of best journeys: the contenders of the range search that no other makes pointless, in order of start.
+"""The list of best journeys: the candidates of the range search that no other makes pointless, in order of start.
 
 docs/routing.md gives the rules under "The list". No rule looks at a page's edge, so pages can neither repeat nor skip a
 journey. The asked time matters in only two ways: walking all the way starts then, and it decides where to board a
@@ -14,8 +14,8 @@ from planner.base.arrays import NEVER
 from planner.kernels.transit.cost import COMFORTABLE, total_cost
 from planner.kernels.transit.network import END
 from planner.routing.cursor import ListPosition, ParetoFront
-from planner.routing.plan import Candidate, ListEntry, preferred
-from planner.routing.range_search import NOTICEABLY_SOONER, Contender, Merit, RangeSearch
+from planner.routing.plan import JourneySummary, ListEntry, preferred
+from planner.routing.range_search import NOTICEABLY_SOONER, Candidate, Merit, RangeSearch
 from planner.routing.router import Router
 from planner.timetable.runs import run_pattern, run_times
 
@@ -40,7 +40,7 @@ class BestList:
     def first_page(self) -> tuple[ListPosition, Iterator[ListEntry]]:
         """The position at which the first page starts, and the entries from there on.
 
-        If time runs out while the first contenders are compared, the page begins with the journey of least cost.
+        If time runs out while the first candidates are compared, the page begins with the journey of least cost.
         """
         position, ride = ListPosition(ParetoFront.starting(0)), self._search.least_cost(Merit.BEST, 0)
         if ride is None:
@@ -54,7 +54,7 @@ class BestList:
 
     def _first_position(self) -> ListPosition:
         """The position at the asked time, or later if a page from there would end before the best journey."""
-        rows: list[Candidate] = []
+        rows: list[JourneySummary] = []
         positions = [ListPosition(ParetoFront.starting(0))]  # before each row
         for start in self._starts_from(0):
             for row, position in self._entries_at(start):
@@ -91,7 +91,7 @@ class BestList:
 
         If no row starts then, the only entry has None for its journey.
         """
-        rows = [each.candidate for each in self._search.contenders(start, start) if self._is_listed(each)]
+        rows = [each.summary for each in self._search.candidates(start, start) if self._is_listed(each)]
         if start == 0 and self._walk and self._is_walk_listed(self._walk):
             rows.append(self._walk)
         rows.sort(key=lambda row: row.rank)
@@ -107,61 +107,59 @@ class BestList:
             yield from self._starts_from(first, -1)
             yield 0
             first = 1
-        for start, _ in groupby(each.candidate.start for each in self._search.contenders(first, last)):
+        for start, _ in groupby(each.summary.start for each in self._search.candidates(first, last)):
             yield start
 
-    def _is_walk_listed(self, walk: Candidate) -> bool:
+    def _is_walk_listed(self, walk: JourneySummary) -> bool:
         best = self._search.least_cost(Merit.BEST, 0)
         return best is None or walk.cost <= best.cost or walk.end <= best.end + FAR_QUICKER
 
-    def _is_listed(self, contender: Contender) -> bool:
-        """Whether the contender is a row of the list.
+    def _is_listed(self, candidate: Candidate) -> bool:
+        """Whether the candidate is a row of the list.
 
         Of the useful journeys on the same vehicles, the list has only the least costly that the rider can still catch.
         """
-        ride = contender.candidate
+        ride = candidate.summary
         first, last = self._starts_for_first_vehicle(ride)
-        others = self._search.contenders(max(first, 0 if ride.start >= 0 else -self._request.limit), last)
-        alike = (other for other in others if other.candidate.vehicles == ride.vehicles)
-        better = (other for other in alike if _preference(other) < _preference(contender))
-        return not any(map(self._is_useful, better)) and self._is_useful(contender)
+        others = self._search.candidates(max(first, 0 if ride.start >= 0 else -self._request.limit), last)
+        alike = (other for other in others if other.summary.vehicles == ride.vehicles)
+        better = (other for other in alike if _preference(other) < _preference(candidate))
+        return not any(map(self._is_useful, better)) and self._is_useful(candidate)
 
-    def _is_useful(self, contender: Contender) -> bool:
+    def _is_useful(self, candidate: Candidate) -> bool:
         """Whether no journey on other vehicles does as well for the rider."""
         return (
-            self._is_eligible(contender)
-            and not self._is_dominated(contender)
-            and not self._is_far_slower(contender.candidate)
+            self._is_eligible(candidate)
+            and not self._is_dominated(candidate)
+            and not self._is_far_slower(candidate.summary)
         )
 
-    def _is_eligible(self, contender: Contender) -> bool:
-        """Whether the contender may be listed, and may cause others to be left out.
+    def _is_eligible(self, candidate: Candidate) -> bool:
+        """Whether the candidate may be listed, and may cause others to be left out.
 
-        A fastest journey must end clearly before every other contender that its rider can catch. There is one
-        exception: another fastest journey is ignored if a third contender ends nearly as soon as that one. The rule
+        A fastest journey must end clearly before every other candidate that its rider can catch. There is one
+        exception: another fastest journey is ignored if a third candidate ends nearly as soon as that one. The rule
         looks no deeper, or a frequent line would have to be followed to the end of the day to learn which of its runs
         are listed.
         """
-        if contender.candidate.walking > self._max_walking or self._is_round_trip(contender.candidate):
+        if candidate.summary.walking > self._max_walking or self._is_round_trip(candidate.summary):
             return False
-        others = self._ending_nearly_as_soon(contender.candidate) if contender.merit == Merit.FASTEST else ()
-        return all(
-            other.merit == Merit.FASTEST and any(self._ending_nearly_as_soon(other.candidate)) for other in others
-        )
+        others = self._ending_nearly_as_soon(candidate.summary) if candidate.merit == Merit.FASTEST else ()
+        return all(other.merit == Merit.FASTEST and any(self._ending_nearly_as_soon(other.summary)) for other in others)
 
-    def _ending_nearly_as_soon(self, fastest: Candidate) -> Iterator[Contender]:
-        """The other contenders that a rider of `fastest` can catch, and that end at most `NOTICEABLY_SOONER` later."""
+    def _ending_nearly_as_soon(self, fastest: JourneySummary) -> Iterator[Candidate]:
+        """The other candidates that a rider of `fastest` can catch, and that end at most `NOTICEABLY_SOONER` later."""
         latest = fastest.end + NOTICEABLY_SOONER
         for time, best in self._search.steps(fastest.start):
             sooner = self._search.least_cost(Merit.FASTEST, time)
             if (sooner.end if sooner else best.end - NOTICEABLY_SOONER) > latest:
                 return  # from this step on, no journey ends so soon
-            for other in self._search.contenders(time, best.start):
-                is_itself = other.merit == Merit.FASTEST and other.candidate.start == fastest.start
-                if other.candidate.end <= latest and not is_itself:
+            for other in self._search.candidates(time, best.start):
+                is_itself = other.merit == Merit.FASTEST and other.summary.start == fastest.start
+                if other.summary.end <= latest and not is_itself:
                     yield other
 
-    def _is_round_trip(self, ride: Candidate) -> bool:
+    def _is_round_trip(self, ride: JourneySummary) -> bool:
         """Whether the rides take far longer than walking from the first stop to the last, with no less walking.
 
         Such a journey is found only because walking all the way is over the limit, as when a night coach goes to
@@ -176,13 +174,13 @@ class BestList:
         walks = walker.walks([first.origin], [last.destination], metres=max(most_seconds, 0) * walker.pedestrian.speed)
         return any(walk.seconds <= most_seconds and not walk.is_estimate for walk in walks)
 
-    def _is_dominated(self, contender: Contender) -> bool:
-        """Whether a contender on other vehicles dominates this contender.
+    def _is_dominated(self, candidate: Candidate) -> bool:
+        """Whether a candidate on other vehicles dominates this candidate.
 
         `worst` has the highest totals that a dominating journey can have. Costs only rise from step to step, so the
         search ends at the first step in which every journey costs more than that.
         """
-        ride, merit = contender
+        ride, merit = candidate
         shortfall = ride.transfers * (COMFORTABLE - ride.spare)
         worst = ride.found.totals._replace(walking=ride.walking + HARDLY_MORE_WALKING, shortfall=shortfall)
         for time, best in self._search.steps(ride.start):
@@ -194,7 +192,7 @@ class BestList:
                 return True
         return False
 
-    def _is_far_slower(self, ride: Candidate) -> bool:
+    def _is_far_slower(self, ride: JourneySummary) -> bool:
         """Whether a later journey is far quicker. Nobody should ride coaches all night to arrive a little sooner."""
         if ride.duration - ride.found.least_time < FAR_QUICKER:
             return False
@@ -209,13 +207,13 @@ class BestList:
                 break
         return False
 
-    def _rivals(self, ride: Candidate, time: int, best: Candidate) -> Iterator[Candidate]:
-        """The eligible contenders on other vehicles than `ride`, in the step from `time` to the start of `best`."""
-        for other in self._search.contenders(time, best.start):
-            if other.candidate.vehicles != ride.vehicles and self._is_eligible(other):
-                yield other.candidate
+    def _rivals(self, ride: JourneySummary, time: int, best: JourneySummary) -> Iterator[JourneySummary]:
+        """The eligible candidates on other vehicles than `ride`, in the step from `time` to the start of `best`."""
+        for other in self._search.candidates(time, best.start):
+            if other.summary.vehicles != ride.vehicles and self._is_eligible(other):
+                yield other.summary
 
-    def _starts_for_first_vehicle(self, ride: Candidate) -> tuple[int, int]:
+    def _starts_for_first_vehicle(self, ride: JourneySummary) -> tuple[int, int]:
         """The earliest and the latest start of any journey that begins with the same vehicle as `ride`."""
         router, request = self._router, self._request
         run, day = request.direction.ordered(ride.vehicles)[0]
@@ -233,20 +231,20 @@ class BestList:
         return min(ride.start, *starts), max(starts)
 
 
-def _preference(contender: Contender) -> tuple[bool, tuple[int, ...], Merit]:
+def _preference(candidate: Candidate) -> tuple[bool, tuple[int, ...], Merit]:
     """A sort key for journeys on the same vehicles. The journey with the lowest key is listed."""
-    has_left = contender.candidate.start < 0
-    return has_left, contender.candidate.rank, contender.merit
+    has_left = candidate.summary.start < 0
+    return has_left, candidate.summary.rank, candidate.merit
 
 
-def _dominates(one: Candidate, other: Candidate) -> bool:
+def _dominates(one: JourneySummary, other: JourneySummary) -> bool:
     """Pareto dominance. If each journey is as good as the other, the lower rank wins, so that exactly one is kept."""
     if _is_as_good(one, other) and _is_as_good(other, one):
         return (one.rank, one.vehicles) < (other.rank, other.vehicles)
     return _is_as_good(one, other)
 
 
-def _is_as_good(one: Candidate, other: Candidate) -> bool:
+def _is_as_good(one: JourneySummary, other: JourneySummary) -> bool:
     if one.transfers > other.transfers or one.spare < other.spare or one.end > other.end:
         return False
     if one.found.totals.surcharge > other.found.totals.surcharge:
@@ -256,7 +254,7 @@ def _is_as_good(one: Candidate, other: Candidate) -> bool:
     return one.start >= other.start and one.walking <= other.walking
 
 
-def _is_far_quicker(one: Candidate, other: Candidate) -> bool:
+def _is_far_quicker(one: JourneySummary, other: JourneySummary) -> bool:
     """Whether `one` starts later than `other`, and is shorter by `FAR_QUICKER` plus any delay in its end."""
     delay = max(one.end - other.end, 0)
     return one.start > other.start and other.duration - one.duration >= delay + FAR_QUICKER

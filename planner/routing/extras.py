@@ -15,7 +15,7 @@ from planner.base.arrays import NEVER
 from planner.base.clock import local
 from planner.kernels.transit.cost import COMFORTABLE, cost_of
 from planner.kernels.transit.journey import COST_PASS
-from planner.kernels.transit.rides import OTHER_RUN, RideWindow, fill_other_runs
+from planner.kernels.transit.runs import OTHER_RUN, RideWindow, fill_other_runs
 from planner.places.gazetteer import End
 from planner.routing.cursor import Cursor, ListPosition, ParetoFront
 from planner.routing.pages import find_page
@@ -65,7 +65,7 @@ def _earliest_arrival(router: Router, request: Request, further: list[End]) -> i
 
     Searching for one part after another is far quicker than one search with via places.
     """
-    part = router.asking(request)
+    part = router.for_request(request)
     walk = part.walk_all_the_way()
     first = (
         part.find(ParetoFront.starting(0), max_cost=cost_of(walk.end, 0) if walk else NEVER, last_pass=COST_PASS)
@@ -124,23 +124,23 @@ def last_good_journey(router: Router, plans: Sequence[Plan]) -> Plan | None:
     best = next((plan for plan in plans if plan.rides), plans[0])
     asked = local(request.instant, timezone)
     is_overnight = asked.hour < _MORNING or local(best.arrival, timezone).date() > asked.date()
-    if not is_overnight or best.candidate.end < best.candidate.found.least_time + _LONG_DELAY:
+    if not is_overnight or best.summary.end < best.summary.found.least_time + _LONG_DELAY:
         return None
-    options = replace(router.options, count=_ROWS_BEFORE, within=max(_HOURS_BEFORE, best.candidate.end / 3600))
+    options = replace(router.options, count=_ROWS_BEFORE, within=max(_HOURS_BEFORE, best.summary.end / 3600))
     cursor = Cursor(request.instant, request.direction, ListPosition(ParetoFront.starting(0)), is_onward=False)
-    rows = [*find_page(router.asking(request._replace(options=options, cursor=cursor))).plans, *plans]
-    quickest = min(rows, key=lambda plan: plan.candidate.duration)
+    rows = [*find_page(router.for_request(request._replace(options=options, cursor=cursor))).plans, *plans]
+    quickest = min(rows, key=lambda plan: plan.summary.duration)
     good = [
         plan
         for plan in rows
-        if plan.candidate.duration <= quickest.candidate.duration + _HARDLY_SLOWER
+        if plan.summary.duration <= quickest.summary.duration + _HARDLY_SLOWER
         and plan.rides
         and _day_of(plan.departure, timezone) == _day_of(request.instant, timezone)
     ]
     last = max(good, key=lambda plan: plan.departure, default=None)
     if last is None or last.departure >= request.instant or not quickest.rides:
         return None
-    return last if best.candidate.end >= last.candidate.duration + _LONG_DELAY else None
+    return last if best.summary.end >= last.summary.duration + _LONG_DELAY else None
 
 
 def _day_of(instant: int, timezone: str) -> date:

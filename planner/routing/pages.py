@@ -11,7 +11,7 @@ from planner.base.arrays import NEVER
 from planner.kernels.transit.journey import COST_PASS
 from planner.routing.best_list import BestList
 from planner.routing.cursor import Cursor, ListPosition, ParetoFront, ParetoPoint
-from planner.routing.plan import Candidate, ListEntry, Plan, preferred
+from planner.routing.plan import JourneySummary, ListEntry, Plan, preferred
 from planner.routing.problem import core_journey
 from planner.routing.router import Router
 
@@ -49,21 +49,21 @@ def find_page(router: Router) -> Page:
 
 def _take_rows(
     router: Router, entries: Iterator[ListEntry], most_skipped: int
-) -> tuple[list[Candidate], ListPosition | None]:
+) -> tuple[list[JourneySummary], ListPosition | None]:
     """The next rows, and the position beyond them; or no position, if the list has ended.
 
     A short page serves the rider better than an error, so the rows after the first are found only if time allows.
     """
     rows, skipped, edge = [], 0, None
     with ExitStack() as stack:
-        for candidate, edge in entries:
-            if candidate:
-                rows.append(candidate)
+        for summary, edge in entries:
+            if summary:
+                rows.append(summary)
             else:
                 skipped += 1
             if edge is None or len(rows) == router.options.count or skipped == most_skipped:
                 break
-            if candidate and len(rows) == 1:
+            if summary and len(rows) == 1:
                 stack.enter_context(router.effort.if_time_allows())
         else:
             edge = None
@@ -109,7 +109,7 @@ class FastestList:
     def before(self, position: ListPosition) -> Iterator[ListEntry]:
         """The entries before the position, the nearest first. They are found by searching the opposite way in time."""
         request, front = self._router.request, self._front_of(position)
-        opposite_router = self._router.asking(request._replace(direction=request.direction.opposite))
+        opposite_router = self._router.for_request(request._replace(direction=request.direction.opposite))
         opposite_front = self._opposite_front(front)
         while found := opposite_router.find(opposite_front):
             journey = found.turned()
@@ -123,7 +123,7 @@ class FastestList:
                 opposite_front = opposite_front.after(found.start, found.transfers)
                 yield journey, position._replace(front=front)
 
-    def _fastest(self, front: ParetoFront, walk: Candidate | None) -> Candidate | None:
+    def _fastest(self, front: ParetoFront, walk: JourneySummary | None) -> JourneySummary | None:
         router = self._router
         if router.options.algorithm:
             ride = core_journey(router, front.latest, walk.end if walk else router.request.limit)
@@ -131,11 +131,11 @@ class FastestList:
             ride = router.find(front, max_cost=walk.cost if walk else NEVER)
         return preferred([ride, walk]) if ride and walk else ride or walk
 
-    def _is_dominated_by_walk(self, ride: Candidate) -> bool:
+    def _is_dominated_by_walk(self, ride: JourneySummary) -> bool:
         """Walking all the way can start at any time, so it dominates every journey that takes at least as long."""
         return self._sure_walk is not None and ride.duration >= self._sure_walk.duration
 
-    def _past_walk(self, front: ParetoFront, dominated: Candidate) -> ParetoFront:
+    def _past_walk(self, front: ParetoFront, dominated: JourneySummary) -> ParetoFront:
         """Narrow the front past a ride that the walk dominates.
 
         A walk that is timed to end with that ride also dominates every remaining ride that starts no later than the

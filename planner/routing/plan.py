@@ -1,4 +1,4 @@
-"""A journey as indices and instants: a `Candidate` for lists to compare, and a `Plan` with its rides and walks."""
+"""A journey as indices and instants: a `JourneySummary` for lists to compare, and a `Plan` with its rides and walks."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -46,7 +46,7 @@ class OnFoot(NamedTuple):
         return self.walk.destination
 
 
-class Candidate(NamedTuple):
+class JourneySummary(NamedTuple):
     """A journey with just what a list needs to judge it. It becomes a `Plan` only when its legs are needed."""
 
     start: int  # seconds from the asked instant, in the request's direction
@@ -60,7 +60,7 @@ class Candidate(NamedTuple):
     found: Found
 
     @classmethod
-    def of(cls, found: Found, weights: Weights) -> "Candidate":
+    def of(cls, found: Found, weights: Weights) -> "JourneySummary":
         totals = found.totals
         cost, transfers = total_cost(totals, weights), max(totals.vehicles - 1, 0)
         rank = rank_of(cost, totals.end, transfers, totals.start, totals.walking, totals.spare, totals.aboard)
@@ -75,22 +75,22 @@ class Candidate(NamedTuple):
     def cost_under(self, weights: Weights) -> int:
         return total_cost(self.found.totals, weights)
 
-    def turned(self) -> "Candidate":
+    def turned(self) -> "JourneySummary":
         """This fastest journey in the opposite direction of time: its start and end are swapped and negated."""
         totals = self.found.totals._replace(start=-self.end, end=-self.start)
-        return Candidate.of(self.found._replace(totals=totals), FASTEST)
+        return JourneySummary.of(self.found._replace(totals=totals), FASTEST)
 
 
 # An entry of a list: its journey (None if that is left out), and the position from which to go on (None at the end).
-ListEntry = tuple[Candidate | None, ListPosition | None]
+ListEntry = tuple[JourneySummary | None, ListPosition | None]
 
 
-def preferred(candidates: Iterable[Candidate]) -> Candidate:
-    return min(candidates, key=lambda candidate: candidate.rank)
+def preferred(summaries: Iterable[JourneySummary]) -> JourneySummary:
+    return min(summaries, key=lambda summary: summary.rank)
 
 
 class Plan(NamedTuple):
-    candidate: Candidate
+    summary: JourneySummary
     departure: int
     arrival: int
     legs: list[PlannedRide | OnFoot]  # empty for a rider who is already there
@@ -165,12 +165,12 @@ class PlanBuilder:
                 self._add_walk(segment, instant, instant + segment.seconds)
             instant += segment.seconds
 
-    def plan(self, candidate: Candidate) -> Plan:
+    def plan(self, summary: JourneySummary) -> Plan:
         request = self._request
-        times = (request.direction.instant(time, request.instant) for time in (candidate.start, candidate.end))
+        times = (request.direction.instant(time, request.instant) for time in (summary.start, summary.end))
         departure, arrival = request.direction.ordered(times)
         self._end_visit(request.destination.locations, arrival)
-        return Plan(candidate, departure, arrival, self._legs, self._via_after)
+        return Plan(summary, departure, arrival, self._legs, self._via_after)
 
     def _add_walk(self, walk: Walk, departure: int, arrival: int) -> None:
         if not walk.stays_put:

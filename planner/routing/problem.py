@@ -20,8 +20,8 @@ from planner.kernels.transit.engine import Engine, first_pass
 from planner.kernels.transit.labels import ALIGHTED, AT_LINK, AT_VIA, GOAL, ORIGIN, READY, Label
 from planner.kernels.transit.network import StateSpace
 from planner.routing.cursor import ParetoPoint
-from planner.routing.plan import Candidate, Plan
-from planner.routing.router import Router, weakened
+from planner.routing.plan import JourneySummary, Plan
+from planner.routing.router import Router, bounds_for_heuristic
 from planner.search import STRATEGIES, Agent, Budget, Problem, solve
 from planner.search.problem import Point
 from planner.timetable.calendar import FIRST_HORIZON
@@ -133,14 +133,14 @@ class LabelProblem(Problem[State, Transition]):
             )
         return self.router.gazetteer.boarding_point_stop(state.at)
 
-    def journey(self, path: Sequence[State]) -> Candidate:
+    def journey(self, path: Sequence[State]) -> JourneySummary:
         # Two equal states may have been reached by different rides. Replaying the path finds its own rides' labels.
         states = [path[0]]
         for wanted in path[1:]:
             states += next(move for move in self.moves(states[-1]) if move[-1] == wanted)
         # A successor with no parent is the link of a later run, and replaces the link before it in the path.
         kept = [before.label for before, state in pairwise(states) if state.label.parent != NONE]
-        journey = Candidate.of(self._engine.read(self.space, [*kept, states[-1].label]), self.router.weights)
+        journey = JourneySummary.of(self._engine.read(self.space, [*kept, states[-1].label]), self.router.weights)
         return journey if self.direction == self.router.request.direction else journey.turned()
 
     def _transition(self, states: list[State]) -> Transition:
@@ -200,7 +200,7 @@ class TransitProblem(LabelProblem):
         return [goal for goal in self.expand(state) if goal.kind == GOAL and goal.seconds == state.seconds][:1]
 
 
-def core_journey(router: Router, start: ParetoPoint, limit: int) -> Candidate | None:
+def core_journey(router: Router, start: ParetoPoint, limit: int) -> JourneySummary | None:
     """The fastest journey with a ride, found by the request's `algorithm`; or any journey, if that is not optimal."""
     algorithm = router.options.algorithm or "astar"
     searches, horizon = _Searches(router, algorithm), min(start.time + FIRST_HORIZON * 3600, limit)
@@ -224,9 +224,9 @@ class _Searches:
         self._router, self._algorithm, self._generated = router, algorithm, 0
         self._deadline = min(monotonic() + BUDGET.seconds, router.effort.deadline)
 
-    def run(self, space: StateSpace, start: ParetoPoint, limit: int) -> Candidate | None:
+    def run(self, space: StateSpace, start: ParetoPoint, limit: int) -> JourneySummary | None:
         if not STRATEGIES[self._algorithm].informed:
-            space = space._replace(bounds=weakened(space.bounds, "none"))
+            space = space._replace(bounds=bounds_for_heuristic(space.bounds, "none"))
         problem, effort = LabelProblem(self._router, space, start, limit), self._router.effort
         result = solve(problem, self._algorithm, Budget(BUDGET.nodes - self._generated, self._deadline - monotonic()))
         effort.expanded += result.expanded

@@ -1,4 +1,4 @@
-"""A range search (also called a profile query), which finds the contenders for the list of best journeys.
+"""A range search (also called a profile query), which finds the candidates for the list of best journeys.
 
 The best journey from some time is also the best for every rider who is ready between that time and the journey's start.
 That span is one *step*, and the next step begins a second later. For example, if the best journey from 08:00 leaves at
@@ -17,7 +17,7 @@ from typing import NamedTuple
 from planner.base.arrays import NEVER
 from planner.kernels.transit.cost import FASTEST, cost_of, with_fewer_changes, with_less_walking
 from planner.routing.cursor import ParetoFront
-from planner.routing.plan import Candidate
+from planner.routing.plan import JourneySummary
 from planner.routing.router import Router
 
 NOTICEABLY_SOONER = 180  # seconds; the fastest journey is listed only if it gains more than this on the others
@@ -34,10 +34,10 @@ class Merit(IntEnum):
     FASTEST = 3
 
 
-class Contender(NamedTuple):
-    """A journey that is considered for the list, and why. The manual calls this "a candidate for the list"."""
+class Candidate(NamedTuple):
+    """A journey that is considered for the list, and why."""
 
-    candidate: Candidate
+    summary: JourneySummary
     merit: Merit
 
 
@@ -46,7 +46,7 @@ class _CachedSearch(NamedTuple):
 
     first: int
     last: int
-    candidate: Candidate | None
+    summary: JourneySummary | None
 
 
 class RangeSearch:
@@ -62,32 +62,32 @@ class RangeSearch:
         if self._least_walking > max_walking:
             self._cache[Merit.BEST].append(_CachedSearch(-NEVER, NEVER, None))
 
-    def steps(self, first: int, last: int = NEVER) -> Iterator[tuple[int, Candidate]]:
+    def steps(self, first: int, last: int = NEVER) -> Iterator[tuple[int, JourneySummary]]:
         """The steps that cover the times from `first` to `last`: when each begins, and its best journey."""
         while first <= last and (best := self.least_cost(Merit.BEST, first)):
             yield first, best
             first = best.start + 1
 
-    def contenders(self, first: int, last: int) -> Iterator[Contender]:
-        """The contenders that start from `first` to `last`, in the order of their starts."""
+    def candidates(self, first: int, last: int) -> Iterator[Candidate]:
+        """The candidates that start from `first` to `last`, in the order of their starts."""
         for begins, best in self.steps(first, last):
             found, ends = [], min(last, best.start)
             for merit in self.weights:
                 time = begins
                 while time <= ends and (each := self.least_cost(merit, time)) and each.start <= ends:
                     if _has_merit(each, merit, best):
-                        found.append(Contender(each, merit))
+                        found.append(Candidate(each, merit))
                     time = each.start + 1
-            yield from sorted(found, key=lambda each: each.candidate.start)
+            yield from sorted(found, key=lambda each: each.summary.start)
 
-    def least_cost(self, merit: Merit, time: int) -> Candidate | None:
+    def least_cost(self, merit: Merit, time: int) -> JourneySummary | None:
         """The journey of least cost under the merit's weights, for a rider who is ready at `time`.
 
         None if there is no journey, or no alternative that improves on the best journey in the merit's respect.
         """
         for cached in self._cache[merit]:
             if cached.first <= time <= cached.last:
-                return cached.candidate
+                return cached.summary
         if merit == Merit.BEST:
             found = best = self._router.find(
                 ParetoFront.starting(time, self._request.max_transfers), self._router.weights
@@ -100,7 +100,7 @@ class RangeSearch:
         self._cache[merit].append(_CachedSearch(time, valid_until, found))
         return found
 
-    def _alternative_to(self, best: Candidate, merit: Merit, time: int) -> Candidate | None:
+    def _alternative_to(self, best: JourneySummary, merit: Merit, time: int) -> JourneySummary | None:
         """Search for a journey that improves on `best` in the merit's respect. That bound keeps the search small."""
         weights, max_transfers, max_walking = self.weights[merit], self._request.max_transfers, NEVER
         max_cost = best.cost_under(weights) - 1
@@ -116,10 +116,10 @@ class RangeSearch:
             return None
         return self._router.find(ParetoFront.starting(time, max_transfers), weights, max_cost, max_walking)
 
-    def best_before(self, time: int) -> Candidate | None:
+    def best_before(self, time: int) -> JourneySummary | None:
         """The last best journey that starts before `time`, by exponential search backward and then bisection."""
 
-        def first_from(ready: int) -> Candidate | None:
+        def first_from(ready: int) -> JourneySummary | None:
             best = self.least_cost(Merit.BEST, ready)
             return best if best and best.start < time else None
 
@@ -135,10 +135,10 @@ class RangeSearch:
         return found
 
 
-def _has_merit(candidate: Candidate, merit: Merit, best: Candidate) -> bool:
-    """Whether the journey improves on the step's best journey by enough to be a contender."""
+def _has_merit(summary: JourneySummary, merit: Merit, best: JourneySummary) -> bool:
+    """Whether the journey improves on the step's best journey by enough to be a candidate."""
     if merit == Merit.FASTEST:
-        return candidate.end < best.end - NOTICEABLY_SOONER
+        return summary.end < best.end - NOTICEABLY_SOONER
     if merit == Merit.FEWER_CHANGES:
-        return candidate.transfers < best.transfers
-    return merit == Merit.BEST or candidate.walking <= best.walking - NOTICEABLY_LESS_WALKING
+        return summary.transfers < best.transfers
+    return merit == Merit.BEST or summary.walking <= best.walking - NOTICEABLY_LESS_WALKING

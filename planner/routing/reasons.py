@@ -151,11 +151,11 @@ def _first_plan(router: Router) -> Plan | None:
 def _with_options(router: Router, options: Options) -> Router:
     """A router for the first page between the same places, with other options."""
     via = router.request.via if options.via else ()
-    return router.asking(router.request._replace(options=options, via=via, cursor=None))
+    return router.for_request(router.request._replace(options=options, via=via, cursor=None))
 
 
 def _with_fewest_transfers(router: Router, known: Plan) -> Plan:
-    fewest = known.candidate
+    fewest = known.summary
     while fewest.transfers > 0 and (found := router.find(ParetoFront.starting(0, fewest.transfers - 1))):
         fewest = found
     return router.plan(fewest)
@@ -172,10 +172,10 @@ def _need(name: str, router: Router, wider: Router, plan: Plan) -> Need | None:
         named = [mode for mode in limit if mode != NO_MODE]
         return Need(message("need_modes", modes=modes), [*named, *modes]) if modes else None
     if name == "max_transfers":
-        transfers = plan.candidate.transfers
+        transfers = plan.summary.transfers
         return Need(message("need_transfers", count=transfers), transfers) if transfers > limit else None
     if name == "within":
-        hours = math.ceil(plan.candidate.end / 3600)
+        hours = math.ceil(plan.summary.end / 3600)
         return (
             Need(message("need_hours", hours=hours, leaves=_departure_time(router, plan)), hours)
             if hours > limit
@@ -194,7 +194,9 @@ def _need(name: str, router: Router, wider: Router, plan: Plan) -> Need | None:
 def _fix_for_uncovered_day(router: Router, asked: datetime) -> Fix:
     """A time to ask instead: the same clock time on the nearest usual day, or else the time of the nearest journey."""
     time = f"{router.timetable.calendar.usual_day(asked.date())}T{asked:%H:%M}"
-    moved = router.asking(router.request._replace(instant=parse_instant(time, router.request.asked_end.place.timezone)))
+    moved = router.for_request(
+        router.request._replace(instant=parse_instant(time, router.request.asked_end.place.timezone))
+    )
     if _first_plan(moved):
         return {_time_option(router): time}
     plan = _nearest_plan(moved)
@@ -238,7 +240,7 @@ def _nearest_plan(router: Router) -> Plan | None:
         else:
             is_past_the_feed = utc_day(instant) < calendar.first_day - 1
         request = router.request._replace(options=options, instant=instant, direction=direction)
-        if not is_past_the_feed and (plan := _first_plan(router.asking(request))):
+        if not is_past_the_feed and (plan := _first_plan(router.for_request(request))):
             return plan
     return None
 

@@ -1,4 +1,4 @@
-"""One request on one timetable: it puts the request's questions to the compiled search."""
+"""The `Router`, which prepares the state space of one request and runs the compiled search on it."""
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from planner.options import Options
 from planner.places.gazetteer import Gazetteer
 from planner.routing.access import EndWalks, access_table, segments_all_the_way
 from planner.routing.cursor import ParetoFront
-from planner.routing.plan import Candidate, Plan, PlanBuilder
+from planner.routing.plan import JourneySummary, Plan, PlanBuilder
 from planner.routing.request import Request
 from planner.streets.walker import Walk
 from planner.streets.walks import Location
@@ -30,11 +30,15 @@ from planner.timetable.entities import Stop
 from planner.timetable.rules import make_rules, mirrored
 from planner.timetable.tables import Timetable, usual_rider
 
-_HOURS_FOR_A_VIA = 1.5  # that each via place adds to the first horizon
+_HOURS_FOR_A_VIA = 1.5  # each via place adds this many hours to the first horizon
 
 
 class Router:
-    """`ahead` is the state space in the request's direction of time, and `back` the other way."""
+    """Runs the searches of one request on one timetable.
+
+    `ahead` is the state space in the request's direction of time, and `back` is the state space the other way. With
+    `arrive_by`, ahead is backward in time.
+    """
 
     def __init__(
         self,
@@ -44,7 +48,7 @@ class Router:
         effort: Effort,
         walks: EndWalks | None = None,
     ) -> None:
-        """`walks` are those of another router for the same rider, which need not be found again."""
+        """Pass another router's `walks` if the rider is the same, so that they need not be found again."""
         self.timetable, self.gazetteer = timetable, gazetteer.under(timetable)
         self.request, self.options, self.effort = request, request.options, effort
         self.weights = weights_of(self.options)
@@ -57,18 +61,21 @@ class Router:
         self.rules = make_rules(timetable, self.options, self.days, request.instant)
         is_usual, heuristic = self._is_usual_rider(), self.options.heuristic
         self._daytime = timetable.walks.daytime if is_usual and heuristic == "landmarks" else NO_DAYTIME
-        bounds = weakened(timetable.walks.usual_bounds if is_usual else timetable.walks.any_bounds, heuristic)
+        bounds = bounds_for_heuristic(
+            timetable.walks.usual_bounds if is_usual else timetable.walks.any_bounds, heuristic
+        )
         self.ahead, self.back = request.direction.ordered(self._spaces(bounds))
         self._cost_bounds = CostBoundsCache(self.back)
         self._first_horizon = round((FIRST_HORIZON + _HOURS_FOR_A_VIA * len(request.via)) * 3600)
 
-    def asking(self, request: Request) -> "Router":
-        """For another request on the same timetable, within the same limit on effort."""
+    def for_request(self, request: Request) -> "Router":
+        """A router for another request on the same timetable, which shares this router's time limit."""
         has_map, options = self.timetable.streets.exist, request.options
         is_same_walker = options.pedestrian(has_map) == self.walks.walker.pedestrian
         walks = self.walks if is_same_walker and options.prefers_best == self.options.prefers_best else None
         router = Router(self.timetable, self.gazetteer, request, self.effort, walks)
-        if request.destination is self.request.destination and not self.request.via:  # then it is likely as far
+        # A journey to the same destination probably takes about as long, so the same first horizon suits it.
+        if request.destination is self.request.destination and not self.request.via:
             router._first_horizon = self._first_horizon
         return router
 
@@ -79,11 +86,12 @@ class Router:
         max_cost: int = NEVER,
         max_walking: int = NEVER,
         last_pass: int = COMFORT_PASS,
-    ) -> Candidate | None:
-        """The journey with a ride that ranks lowest under these weights, of those that the front allows.
+    ) -> JourneySummary | None:
+        """The preferred journey with a ride under these weights, among the journeys that the Pareto front allows.
 
-        Most journeys end within the first horizon. A search that ends there ignores the runs of other days, and may
-        have tighter bounds, so that is tried first.
+        The first search looks only a few hours ahead, to the *first horizon*. Most journeys end by then, and a short
+        search can skip other days' runs and use the tighter daytime heuristic. If it finds nothing, a second search
+        covers all of the request's time.
         """
         start, least_penalty = front.earliest.time, weights.boarding
         limit = min(self.request.limit, latest_end(max_cost, least_penalty))
@@ -94,52 +102,53 @@ class Router:
         if horizon >= limit:
             return self.search(question, start)
         found = self.search(question._replace(limit=horizon, max_cost=cost_of(horizon, least_penalty)), start)
-        if found is None and weights != FASTEST:  # without a tight limit on the cost, the next search would be long
+        if found is None and weights != FASTEST:
+            # The fastest journey is quick to find, and its cost is a limit that prunes most of the next search.
             if not (fastest := self.find(front, max_cost=max_cost, last_pass=COST_PASS)):
                 return None
             max_cost = min(max_cost, fastest.cost_under(weights))
             question = question._replace(limit=min(limit, latest_end(max_cost, least_penalty)), max_cost=max_cost)
         if found is None and (found := self.search(question, start)):
-            # The next journeys of a list take about as long as this one, with its penalties.
+            # The later journeys of a list probably cost about as much as this one, so their horizon is widened to fit.
             self._first_horizon = max(self._first_horizon, 3 * (latest_end(found.cost, 0) - found.start) // 2)
         return found
 
-    def search(self, question: Question, start: int) -> Candidate | None:
-        """`start` is the earliest of the question's."""
+    def search(self, question: Question, start: int) -> JourneySummary | None:
+        """Call the compiled search once. `start` is the earliest time at which the question lets a journey start."""
         ahead, expanded_before = self.ahead_between(start, question.limit), self.effort.expanded
         with idle_engine() as engine:
             cost_bounds = self._cost_bounds.for_search(engine, question.weights, start, question.limit)
             found = engine.search(ahead, self.back, question._replace(cost_bounds=cost_bounds), self.effort)
         self._cost_bounds.expanded[question.weights] += self.effort.expanded - expanded_before
-        return found and Candidate.of(found, self.weights)
+        return found and JourneySummary.of(found, self.weights)
 
-    def walk_all_the_way(self) -> Candidate | None:
-        """From the asked time, where that is a journey."""
+    def walk_all_the_way(self) -> JourneySummary | None:
+        """The journey on foot from the asked time, or None if the walk is too long to count as a journey."""
         segments = self._segments_all_the_way
         if segments is None or (seconds := sum(segment.seconds for segment in segments)) > self.request.limit:
             return None
         totals = Totals(start=0, end=seconds, walking=sum(walk.seconds for walk in self.walks_all_the_way))
-        return Candidate.of(Found(totals, legs=[], least_time=0), self.weights)
+        return JourneySummary.of(Found(totals, legs=[], least_time=0), self.weights)
 
     @property
     def walks_all_the_way(self) -> list[Walk]:
-        """More than one only by way of via places."""
+        """The walks of the journey on foot. There are several only if the request has via places."""
         return [segment for segment in self._segments_all_the_way or () if isinstance(segment, Walk)]
 
     @property
     def direct_walks(self) -> list[Walk]:
-        """From each platform of the origin to each of the destination, whether or not they are journeys."""
+        """The walks from each platform of the origin to each of the destination, even those that are too long."""
         return self.walks.direct(tuple(self.request.origin.locations), tuple(self.request.destination.locations))
 
-    def plan(self, candidate: Candidate) -> Plan:
+    def plan(self, summary: JourneySummary) -> Plan:
         request = self.request
-        layout = PlanBuilder(request, self.timetable, self.gazetteer, self.walks.walker)
-        if candidate.vehicles:
-            layout.add_rows(candidate.found.legs, self.access, self.days)
+        builder = PlanBuilder(request, self.timetable, self.gazetteer, self.walks.walker)
+        if summary.vehicles:
+            builder.add_rows(summary.found.legs, self.access, self.days)
         else:
-            departure = min(request.instant, request.direction.instant(candidate.end, request.instant))
-            layout.add_segments(self._segments_all_the_way or (), departure)
-        return layout.plan(candidate)
+            departure = min(request.instant, request.direction.instant(summary.end, request.instant))
+            builder.add_segments(self._segments_all_the_way or (), departure)
+        return builder.plan(summary)
 
     def place_at(self, location: Location) -> Stop:
         if not location.is_point:
@@ -147,7 +156,7 @@ class Router:
         return next(end.place for end in self.request.ends if location in end.locations)
 
     def ahead_between(self, start: int, limit: int) -> StateSpace:
-        """For a search that keeps between these times, and so may have tighter bounds."""
+        """The state space for a search between two times, with the tighter daytime heuristic if that holds then."""
         request = self.request
         first, last = sorted(request.direction.instant(time, request.instant) for time in (start, limit))
         potentials = daytime_potentials(self._daytime, self.timetable.calendar, first, last)
@@ -156,7 +165,7 @@ class Router:
         return self.ahead._replace(bounds=Bounds(potentials, self.ahead.bounds.positions))
 
     def _spaces(self, bounds: Bounds) -> tuple[StateSpace, StateSpace]:
-        """Forward and backward."""
+        """The state spaces forward in time and backward. Each one's entries are the other's exits."""
         timetable, access = self.timetable, self.access
         changes = timetable.walks.for_profile(self.options.wheelchair).changes
         to_stops, from_stops = access.to_stops.records, access.from_stops.records
@@ -171,6 +180,7 @@ class Router:
         return forward, backward
 
     def _is_usual_rider(self) -> bool:
+        """Whether the rider changes no faster than by default, so that the tighter landmark times are admissible."""
         own, usual = self.rules.changing, usual_rider(self.timetable.streets.exist)
         return own.max_walk <= usual.max_walk and own.pace >= usual.pace and own.transfer_time >= usual.transfer_time
 
@@ -184,7 +194,8 @@ def weights_of(options: Options) -> Weights:
     return weights
 
 
-def weakened(bounds: Bounds, heuristic: str) -> Bounds:
+def bounds_for_heuristic(bounds: Bounds, heuristic: str) -> Bounds:
+    """The bounds for the `heuristic` option: "line" drops the landmarks, and "none" the straight line as well."""
     if heuristic == "landmarks":
         return bounds
     positions = bounds.positions if heuristic == "line" else np.zeros_like(bounds.positions)

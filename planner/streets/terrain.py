@@ -47,7 +47,7 @@ class Terrain:
         """The stops' joins to the streets are looked up, unless `stops` already has them."""
         self.streets, self.pathways, self.step_free = streets, pathways, step_free
         self.has_map = streets.exist
-        self.is_flat = not (streets.exist or pathways.exist)  # every walk is an estimate
+        self.is_all_estimated = not (streets.exist or pathways.exist)  # every walk is an estimate
         if stops.joins is None and self.has_map:
             joins = find_joins(streets, stops.lat, stops.lon, step_free, STOP_JOIN)
             stops = Locations(stops.stop, stops.lat, stops.lon, stops.station, joins)

@@ -107,7 +107,7 @@ class Walker:
             shared = {each.stop for each in origins} & {each.stop for each in destinations}
             origins, destinations = _distinct(origins, shared), _distinct(destinations, shared)
         pairs = [(origin, destination) for origin in origins for destination in destinations]
-        if self.terrain.is_flat:
+        if self.terrain.is_all_estimated:
             footpaths = [estimate(origin, destination) for origin, destination in pairs]
         else:
             here, there = (
@@ -135,7 +135,9 @@ class Walker:
 
     def _find_needed(self, origins: Sequence[Location], destinations: Sequence[Location]) -> Walk:
         origin, destination = origins[0], destinations[0]
-        if len(origins) == len(destinations) == 1 and (self.terrain.is_flat or origin.stop == destination.stop != NONE):
+        if len(origins) == len(destinations) == 1 and (
+            self.terrain.is_all_estimated or origin.stop == destination.stop != NONE
+        ):
             return self.walk_by(origin, destination, estimate(origin, destination))
         return (
             self._from_last_around(origins, destinations)

@@ -28,7 +28,7 @@ class Stop(Frozen, frozen=True):
 
 
 class Vehicle(Frozen, frozen=True):
-    """As live data last reported it. What that does not say is null."""
+    """A vehicle, as live data last reported it. A field that was not reported is null."""
 
     label: Annotated[str | None, about("The number or name that riders see on it.")] = None
     lat: Annotated[float | None, about("Latitude in degrees.")] = None

@@ -7,7 +7,7 @@ import xxhash
 
 from planner.base.arrays import NONE
 from planner.base.errors import FeedError, MapError
-from planner.base.memory import no_collections
+from planner.base.memory import gc_paused
 from planner.base.terminal import log, progress
 from planner.feeds.files import MapFile, Source
 from planner.feeds.gtfs.problems import FeedProblem, summary
@@ -31,7 +31,7 @@ def load_timetable(sources: Sequence[Source], encoding: str | None, warns: bool 
     origin = repr([(source.name, source.origin, source.part) for source in sources])
 
     def build() -> Timetable:
-        with no_collections():
+        with gc_paused():
             timetable = _built(sources, encoding)
         if digests != [source.digest() for source in sources]:
             raise FeedError("The feed changed while it was being read. Try again.")

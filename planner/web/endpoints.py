@@ -11,7 +11,7 @@ from flask import Blueprint, Response, after_this_request, current_app, request
 
 from planner import Planner
 from planner.base.declared import as_json
-from planner.base.language import language_of, speaking
+from planner.base.language import language_of, using_language
 from planner.base.parsing import Option, check_names, with_defaults
 from planner.options import parse_language
 from planner.web.server.host import AT_ONCE, Host
@@ -74,7 +74,7 @@ class Api(Blueprint):
 
     def _answer(self, view: View, options: Mapping[str, Option], strict: bool, at_once: int) -> Response:
         language = self._language() if self.language_option in options else None
-        with speaking(language), host().admission.turn(request.path, at_once):
+        with using_language(language), host().admission.turn(request.path, at_once):
             return view(_given(options, strict))
 
     def _language(self) -> str | None:

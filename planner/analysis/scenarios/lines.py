@@ -17,9 +17,9 @@ from planner.analysis.scenarios.changes import OfHours, OfLine, SetHeadway, SetH
 from planner.analysis.scenarios.draft import Draft, DraftDays
 from planner.analysis.scenarios.keys import BadKey
 from planner.base import limits
+from planner.base.arrays import NONE
 from planner.base.clock import clock_text
 from planner.feeds.gtfs import values
-from planner.feeds.gtfs.table import NONE
 
 Branch = tuple[str, ...]  # the stations called at, in order
 _NEIGHBOURS = 6  # how many old runs near a slot decide each branch's share at that hour

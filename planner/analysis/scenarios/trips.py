@@ -8,13 +8,13 @@ import pandas as pd
 
 from planner.analysis.scenarios.draft import Draft, DraftDays
 from planner.base import limits
-from planner.base.arrays import ranges
+from planner.base.arrays import NONE, ranges
 from planner.base.clock import clock_text
 from planner.feeds.gtfs import values
 from planner.feeds.gtfs.calls import read_calls
 from planner.feeds.gtfs.services import read_frequencies, window_end
 from planner.feeds.gtfs.stops import read_stops
-from planner.feeds.gtfs.table import NONE, Table
+from planner.feeds.gtfs.table import Table
 
 Ids: TypeAlias = Sequence[str] | np.ndarray | pd.Series
 TIMES = {"arrival": "arrival_time", "departure": "departure_time"}

@@ -93,7 +93,7 @@ def read_amount(text: str, currency: str, signed: bool = False) -> Decimal | Non
 def read_categories(tables: Tables, used: set[str]) -> Categories:
     """`used` has the categories that prices refer to. A category with no row is named by its id."""
     optional = "rider_category_name rider_category_description is_default_fare_category"
-    table = tables.read_if_sound("rider_categories", "rider_category_id", optional).distinct("rider_category_id")
+    table = tables.read_or_ignore("rider_categories", "rider_category_id", optional).distinct("rider_category_id")
     listed = ids(table, "rider_category_id")
     rows = zip(listed, table.text("rider_category_name"), table.text("rider_category_description"), strict=True)
     names = {category: name or description or category for category, name, description in rows}

@@ -42,9 +42,9 @@ def read_v1(tables: Tables, agencies: pd.DataFrame, lines: pd.DataFrame, stops: 
             classes.append(replace(fare, covers_zones=True))
         else:
             own = _on_listed_lines(rules[fare_id])
-            classes.append(replace(fare, by_ends=any(scope.origin or scope.destination for scope in own)))
+            classes.append(replace(fare, by_origin_destination=any(scope.origin or scope.destination for scope in own)))
         index += [(*scope, FareRule(number, zones)) for scope, zones in own.items()]
-    zone_names = names(tables.read_if_sound("farezone_attributes", "zone_id zone_name"), "zone_id", "zone_name")
+    zone_names = names(tables.read_or_ignore("farezone_attributes", "zone_id zone_name"), "zone_id", "zone_name")
     return FaresV1(classes, RuleIndex.of(index), stop_zones, zone_names)
 
 
@@ -68,14 +68,14 @@ def _fare_classes(tables: Tables, agencies: pd.DataFrame) -> dict[str, FareClass
         amount = None if faulty[row] else prices[row]
         price = Price(fare_id, fare_id, amount, currencies[row], named_for=named_for(fare_id))
         fares[fare_id] = FareClass(
-            [price], operators[row], transfers[row], seconds[row], by_ends=False, covers_zones=False
+            [price], operators[row], transfers[row], seconds[row], by_origin_destination=False, covers_zones=False
         )
     _add_concessions(tables, fares)
     return fares
 
 
 def _add_concessions(tables: Tables, fares: dict[str, FareClass]) -> None:
-    table = tables.read_if_sound("fare_rider_categories", "fare_id rider_category_id price").distinct()
+    table = tables.read_or_ignore("fare_rider_categories", "fare_id rider_category_id price").distinct()
     table = table.skip(table.lookup("fare_id", list(fares)) < 0, "price of an unknown fare", "fare_id")
     table = table.skip(~table.given("rider_category_id"), "price for no rider category", "fare_id")
     owners = [fares[fare_id].prices for fare_id in ids(table, "fare_id")]

@@ -56,7 +56,7 @@ def read_v2(tables: Tables, lines: pd.DataFrame, stops: pd.DataFrame) -> FaresV2
         timeframes=timeframes,
         line_networks=line_networks,
         stop_areas=stop_areas,
-        area_names=names(tables.read_if_sound("areas", "area_id", "area_name"), "area_id", "area_name"),
+        area_names=names(tables.read_or_ignore("areas", "area_id", "area_name"), "area_id", "area_name"),
     )
 
 

@@ -74,7 +74,7 @@ def _colours(table: Table, name: str) -> pd.Series:
 
 def read_shapes(tables: Tables) -> tuple[pd.Index, pd.DataFrame, pd.DataFrame]:
     """The shapes' ids, how many points each shape has, and all the points in order."""
-    table = tables.read_if_sound("shapes", "shape_id shape_pt_lat shape_pt_lon shape_pt_sequence")
+    table = tables.read_or_ignore("shapes", "shape_id shape_pt_lat shape_pt_lon shape_pt_sequence")
     lat, lon, sequence = (
         table.parse(f"shape_pt_{name}", values.number, np.nan, float, bad=np.nan) for name in ("lat", "lon", "sequence")
     )

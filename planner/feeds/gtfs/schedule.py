@@ -156,7 +156,7 @@ def _trips(
 
 
 def _feed_info(tables: Tables, source: Source, agencies: pd.DataFrame) -> dict[str, Any]:
-    table = tables.read_if_sound("feed_info", "feed_publisher_name", "feed_version default_lang")
+    table = tables.read_or_ignore("feed_info", "feed_publisher_name", "feed_version default_lang")
 
     def first_row(column: str) -> str:
         return "".join(table.text(column)[:1])
@@ -223,7 +223,7 @@ def _tariff(tables: Tables, rules: FaresV1 | FaresV2) -> Tariff:
     prices = _prices(rules)
     currencies = Counter(price.currency for price in prices if price.amount is not None)
     categories = read_categories(tables, {price.category for price in prices} - {""})
-    table = tables.read_if_sound("fare_media", "fare_media_id", "fare_media_name")
+    table = tables.read_or_ignore("fare_media", "fare_media_id", "fare_media_name")
     media = names(table, "fare_media_id", "fare_media_name")
     media |= {price.medium: price.medium for price in prices if price.medium and price.medium not in media}
     currency = max(currencies, key=currencies.__getitem__, default="")
@@ -239,7 +239,7 @@ def _prices(rules: FaresV1 | FaresV2) -> list[Price]:
 def read_translations(tables: Tables, stops: pd.DataFrame) -> Translations:
     """Reads translations.txt: the names of stops and lines, and headsigns, in other languages."""
     optional = "table_name field_name record_id record_sub_id field_value language trans_id lang"
-    table = tables.read_if_sound("translations", "translation", optional)
+    table = tables.read_or_ignore("translations", "translation", optional)
     # The older form of the file has the columns lang and trans_id. trans_id is the original text, in any field.
     is_used = np.isin(table.text("table_name") + "." + table.text("field_name"), FIELDS) | table.given("trans_id")
     table = table.only(is_used & table.given("translation"))

@@ -84,7 +84,7 @@ def read_pathways(tables: Tables, stops: pd.DataFrame) -> pd.DataFrame:
     """
     required = "from_stop_id to_stop_id pathway_mode is_bidirectional"
     optional = "length traversal_time stair_count signposted_as reversed_signposted_as"
-    table = tables.read_if_sound("pathways", required, optional)
+    table = tables.read_or_ignore("pathways", required, optional)
     for column in ("from_stop_id", "to_stop_id"):
         table = table.skip(table.lookup(column, stops["id"]) < 0, "pathway at an unknown stop", column)
     is_area = (stops["kind"] == BOARDING_AREA) & (stops["parent"] != NONE)

@@ -171,7 +171,7 @@ class Tables:
     unread: dict[str, list[str]] = field(default_factory=dict)  # the columns of each file that nothing uses
     opened: set[str] = field(default_factory=set)
 
-    def read_if_sound(self, name: str, required: str, optional: str = "") -> Table:
+    def read_or_ignore(self, name: str, required: str, optional: str = "") -> Table:
         """Like `read`, but an unreadable file is reported and read as empty. Use it for files that are not vital."""
         try:
             return self.read(name, required, optional)

@@ -62,7 +62,7 @@ class FareClass(Record, frozen=True):
     agency: str
     transfers: int | None  # None is no limit
     seconds: int | None
-    by_ends: bool  # the fare is sold by origin or destination zone
+    by_origin_destination: bool  # the fare is sold by origin or destination zone
     covers_zones: bool  # the fare is valid within its listed zones; a ride need not pass through them all
 
 

@@ -42,7 +42,7 @@ from planner.kernels.matrices.riders import (
 )
 from planner.kernels.transit.changes import Moves, link_time
 from planner.kernels.transit.network import Changes, Network, Rules
-from planner.kernels.transit.rides import (
+from planner.kernels.transit.runs import (
     arrival,
     boardings_at,
     departure,
@@ -57,7 +57,7 @@ from planner.kernels.transit.rides import (
     next_run,
     run_order,
 )
-from planner.kernels.vectors import add, copy, has_more, new_rows, remove
+from planner.kernels.vectors import add, copy, has_bits_outside, new_rows, remove
 
 # The kinds of event.
 FIRST_WALK, CHANGE, BOARD, ARRIVE, DEPART, LINK = 0, 1, 2, 3, 4, 5
@@ -176,7 +176,7 @@ def walk_on(sweep: Sweep, progress: SweepProgress, index: int, moves: np.ndarray
     event, riders, now = queue.events[index], queue.riders[index], queue.clock[0].time
     for position in range(event.at, event.end):
         move = moves[position]
-        if not has_more(riders, progress.ready[move.boarding_point]):
+        if not has_bits_outside(riders, progress.ready[move.boarding_point]):
             continue
         if event.since + move.seconds > now:
             event.at = position
@@ -223,7 +223,7 @@ def ride_on(sweep: Sweep, progress: SweepProgress, index: int) -> None:
             return
         clear(riders)
     elif event.kind == ARRIVE:
-        if may_alight(sweep.rules.vehicles, call) and has_more(riders, progress.alighted[call.boarding_point]):
+        if may_alight(sweep.rules.vehicles, call) and has_bits_outside(riders, progress.alighted[call.boarding_point]):
             alight(sweep, progress, riders, call.boarding_point)
         for link_group in network.link_groups[call.first_link_group : call.end_link_group]:
             reach_link_group(sweep, queue, index, link_group)

@@ -12,7 +12,7 @@ from planner.base.arrays import NEVER, Record
 from planner.kernels.jit import inlined, kernel
 from planner.kernels.queues import INDEX, heap_pop, heap_push
 from planner.kernels.transit.network import SHORTEST_DAY, Hops, Network, Times
-from planner.kernels.transit.rides import arrival, departure
+from planner.kernels.transit.runs import arrival, departure
 from planner.kernels.vectors import lower
 
 _DAY = 24 * 3600

@@ -26,7 +26,7 @@ from planner.kernels.transit.frontier import layer_start, link_slot_index, place
 from planner.kernels.transit.labels import ALIGHTED, READY, Memory
 from planner.kernels.transit.network import END, TIMED, StateSpace
 from planner.kernels.transit.pruning import has_runs_left, note_service_days
-from planner.kernels.transit.rides import arrival, boardings_at, departure, is_running, may_ride
+from planner.kernels.transit.runs import arrival, boardings_at, departure, is_running, may_ride
 
 NO_HOPS = np.empty(0, np.int32)
 

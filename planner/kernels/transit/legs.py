@@ -10,7 +10,7 @@ from planner.kernels.transit.access import time_window
 from planner.kernels.transit.cost import COMFORTABLE, Totals
 from planner.kernels.transit.labels import ALIGHTED, AT_LINK, READY, Memory
 from planner.kernels.transit.network import StateSpace
-from planner.kernels.transit.rides import departure
+from planner.kernels.transit.runs import departure
 
 # The kinds of leg. TO_STOP and FROM_STOP are rows of the access table.
 RIDE, CHANGE, TIMED_CHANGE, STAY_SEATED, TO_STOP, FROM_STOP = range(6)

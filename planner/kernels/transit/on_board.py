@@ -31,7 +31,7 @@ from planner.kernels.transit.pruning import (
     lower_max_costs,
     priority_if_worth_keeping,
 )
-from planner.kernels.transit.rides import (
+from planner.kernels.transit.runs import (
     arrival,
     arrival_index,
     boardings_at,

@@ -17,7 +17,7 @@ from planner.kernels.transit.cost import cost_of, latest_end, least_for_catching
 from planner.kernels.transit.frontier import opposite, stop_slot, stop_slot_index
 from planner.kernels.transit.labels import READY, TRANSFER_LEVELS, Criteria, Memory, ReverseBounds, add_transfers
 from planner.kernels.transit.network import END, StateSpace
-from planner.kernels.transit.rides import is_day_in_window, is_running
+from planner.kernels.transit.runs import is_day_in_window, is_running
 
 PRUNED = NEVER + 1  # stands in for the priority of a successor that is not worth keeping
 

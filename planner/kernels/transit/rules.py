@@ -1,6 +1,6 @@
 """The timetable's simplest rules, written so that they work on one record or on a whole array of records.
 
-rides.py and changes.py compile them for the search, and boards and graphs apply them with numpy.
+runs.py and changes.py compile them for the search, and boards and graphs apply them with numpy.
 """
 
 from typing import Any

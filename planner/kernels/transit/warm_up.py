@@ -35,7 +35,7 @@ from planner.kernels.transit.network import (
     StateSpace,
     Vehicles,
 )
-from planner.kernels.transit.rides import OTHER_RUN, RideWindow, fill_other_runs
+from planner.kernels.transit.runs import OTHER_RUN, RideWindow, fill_other_runs
 
 
 def start_compiling() -> None:

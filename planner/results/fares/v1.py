@@ -71,7 +71,7 @@ def _resumed_uses(
     position = {ride.leg: index for index, ride in enumerate(rides)}
     for number in sorted({fare for valid in fares_by_leg.values() for fare in valid}):
         fare = rules.fares[number]
-        if fare.seconds is None or fare.by_ends:
+        if fare.seconds is None or fare.by_origin_destination:
             continue
         for span in _spans([ride for ride in rides if number in fares_by_leg[ride.leg]]):
             skips = position[span[-1].leg] - position[span[0].leg] >= len(span)
@@ -150,7 +150,7 @@ def _without_split_through_fares(uses: list[FareUse], rides: Sequence[Ride]) -> 
     """
 
     def is_through(use: FareUse) -> bool:
-        return use.fare.by_ends and use.fare.transfers is None and use.fare.seconds is None
+        return use.fare.by_origin_destination and use.fare.transfers is None and use.fare.seconds is None
 
     for ride in rides:
         longest = max((use.legs for use in uses if is_through(use) and use.legs[0] == ride.leg), key=len, default=())
@@ -162,7 +162,7 @@ def _offers(rules: FaresV1, rider: Rider, use: FareUse) -> Iterator[Offer]:
     zones: Sequence[str] = ()
     if use.listed_zones:
         zones = _zones_passed(rules, use.rides)
-    elif use.fare.by_ends:
+    elif use.fare.by_origin_destination:
         zones = _end_zones(rules, use.rides)
     names = [rules.zone_names.get(zone, zone) for zone in zones if zone]
     for price in use.fare.prices:

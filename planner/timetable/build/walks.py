@@ -61,7 +61,7 @@ def build_profile_walks(
 ) -> BothProfiles:
     terrain = Terrain(stops, streets, pathways, step_free=False)
     anyone = step_free = _profile_walks(terrain, terrain, stop_groups, rules)
-    if not terrain.is_flat:
+    if not terrain.is_all_estimated:
         step_free = _profile_walks(Terrain(stops, streets, pathways, step_free=True), terrain, stop_groups, rules)
     return BothProfiles(anyone, step_free, stops.xyz[stop_groups.stop], streets.exist)
 

@@ -117,7 +117,7 @@ def _walks_to(directory: Directory, stop_groups: StopGroups) -> Walks:
         return known._replace(changes=BothDirections(*changes))
 
     anyone = for_profile(wheelchair=False)
-    step_free = anyone if terrain.is_flat else for_profile(wheelchair=True)
+    step_free = anyone if terrain.is_all_estimated else for_profile(wheelchair=True)
 
     def with_new_changes(bounds: Bounds, hops: Hops, rider: Changing) -> tuple[Bounds, Hops]:
         more = with_changes(hops, anyone.changes.forward, rider, stop_groups)

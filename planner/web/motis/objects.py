@@ -11,7 +11,7 @@ from planner.base.clock import local
 from planner.base.geo import STREETS_CREDIT, distance
 from planner.options import Options
 from planner.places.ends import End
-from planner.places.ids import lead_of, parse_map_id, parse_point
+from planner.places.ids import id_prefix, parse_map_id, parse_point
 from planner.places.match import Match
 from planner.results.build_legs import run_fields
 from planner.results.journey import Journey
@@ -80,7 +80,7 @@ class Translator:
 
     def tagged(self, own: str) -> str:
         """The planner's id in MOTIS's form, which starts with the feed's name as a tag."""
-        lead = "" if own in self.city.gazetteer.stop_index else lead_of(own)
+        lead = "" if own in self.city.gazetteer.stop_index else id_prefix(own)
         bare = own.removeprefix(lead)
         if len(self._tags) > 1:  # only then do our own ids name their feed
             name, _, bare = bare.partition(":")
@@ -94,7 +94,7 @@ class Translator:
         name = next((name for name, own in self._tags.items() if own == tag), None)
         if name is None:
             return text
-        lead = lead_of(rest)
+        lead = id_prefix(rest)
         return f"{lead}{name}:{rest.removeprefix(lead)}" if len(self._tags) > 1 else rest
 
     def end(self, text: str) -> End:
@@ -103,7 +103,7 @@ class Translator:
         for own in (self.untagged(text), text):
             if (
                 own in gazetteer.stop_index
-                or own.removeprefix(lead_of(own)) in gazetteer.stop_index
+                or own.removeprefix(id_prefix(own)) in gazetteer.stop_index
                 or parse_map_id(own)
             ):
                 return gazetteer.resolve(own)

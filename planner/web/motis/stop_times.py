@@ -10,7 +10,7 @@ from planner.options import Options
 from planner.places.ends import End
 from planner.places.gazetteer import Gazetteer
 from planner.results.build_board import board_stops, modes_at
-from planner.results.stop_events import Due, Second, StopEvents
+from planner.results.stop_events import CallsAtInstant, DatedCall, StopEvents
 from planner.timetable.tables import BACKWARD, FORWARD, Direction
 from planner.web.motis import parameters
 from planner.web.motis.objects import Translator
@@ -48,7 +48,7 @@ def stop_times(translator: Translator, values: Values, warnings: list[str]) -> S
     events = StopEvents(
         timetable, gazetteer, stops, options, translator.city.effort(), values["arriveBy"], lists_closed=True
     )
-    seconds = events.seconds(start, direction.instant(int(options.within * 3600), start), direction)
+    seconds = events.by_instant(start, direction.instant(int(options.within * 3600), start), direction)
     taken, reached = _page(seconds, direction, start, values)
     day = local(start, here.timezone)
     if values["n"] != 0 and not (taken or values["pageCursor"] or calendar.covers(day)):
@@ -99,12 +99,14 @@ def _page_start(values: Values, timezone: str) -> tuple[Direction, int]:
     return FORWARD if asked["side"] == "LATER" else BACKWARD, checked_instant(int(asked["instant"]))
 
 
-def _page(seconds: Iterable[Second], direction: Direction, start: int, values: Values) -> tuple[list[Due], int]:
+def _page(
+    seconds: Iterable[CallsAtInstant], direction: Direction, start: int, values: Values
+) -> tuple[list[DatedCall], int]:
     """The calls of one page, and the last instant that the page covers.
 
     A page has every call in the window, and at least `n` calls. Calls in the same second are never split between pages.
     """
-    taken: list[Due] = []
+    taken: list[DatedCall] = []
     covered = (values["window"] or 0) - 1
     for instant, calls in seconds:
         time = direction.time(instant, start)
