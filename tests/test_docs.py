@@ -6,6 +6,10 @@ import tomllib
 
 import pytest
 
+from planner.base.arrays import NEVER
+from planner.kernels.transit.engine import Engine, first_pass
+from planner.kernels.transit.labels import Label
+from planner.options import Options
 from tests.conftest import ROOT
 from tests.support import planner
 
@@ -62,3 +66,22 @@ def test_every_file_of_the_package_is_shipped():
     shipped = {path for pattern in patterns for path in (ROOT / "planner").glob(pattern)}
     files = {path for path in (ROOT / "planner").rglob("*") if path.is_file() and "__pycache__" not in path.parts}
     assert {path for path in files if path.suffix != ".py"} - shipped == set()
+
+
+def test_the_architecture_page_shows_the_labels_that_the_search_makes(sample):
+    router = sample.router("Seurasaari", "Sammonkatu", Options.parse({"depart": "2027-03-03T08:00"}))
+    engine, problem = Engine(), sample.problem_of(router)
+    engine.search(router.ahead, router.back, first_pass([(0, NEVER)], router.request.limit), router.effort)
+    page = prose(ROOT / "docs/architecture.md")
+    rows = re.findall(
+        r"^\| \d+ \| (\d+) \| [\w ]+ \| (.+?), (\d\d:\d\d).*? \| (\d+) \| (\d+) \| \d+ \|$", page, re.MULTILINE
+    )
+    made = []
+    for label in map(Label._make, engine.labels()[1:].tolist()):
+        state = problem.state_of(label)
+        name = "the destination" if problem.is_goal(state) else state.stop.name
+        made.append(
+            (str(label.parent), name, f"{state.time:%H:%M}", f"{label.time / 60:g}", f"{label.heuristic / 60:g}")
+        )
+    assert rows == made
+    assert f"expanded {router.effort.expanded} labels" in page
