@@ -1,7 +1,7 @@
-// A query and its address. Its parameters are the API's, and these:
+// Converts between a query and the page's address (its URL). The parameters are the API's, plus these:
 //   view   journey, departures or reach
-//   pick   the key of the option or departure that is open; `cursor` is then that of its page
-//   since  what "now" or "08:00" meant, while an option is open. The address has it in their place
+//   pick   the key of the open option or departure. `cursor` then names the page that the row is on
+//   since  the full time that "now" or "08:00" meant, while an option is open. The address shows this time instead
 import { withoutBlanks } from "./api.js";
 import { site } from "./site.js";
 
@@ -25,15 +25,15 @@ const MODE_SYNONYMS = { metro: "subway", train: "rail" };
 
 export const views = site.views.filter((view) => view in QUESTIONS);
 
-const only = (query, names) => withoutBlanks(Object.fromEntries(names.map((name) => [name, query[name]])));
+const pickParameters = (query, names) => withoutBlanks(Object.fromEntries(names.map((name) => [name, query[name]])));
 
 /** What the query asks of the API. */
-export const question = (query) => only(query, QUESTIONS[query.view]);
+export const question = (query) => pickParameters(query, QUESTIONS[query.view]);
 
 export const isSameQuestion = (one, other) =>
   one.view === other.view && JSON.stringify(question(one)) === JSON.stringify(question(other));
 
-/** With nothing that its view cannot show, and each value as the form has it. */
+/** The query without the parameters that its view cannot show, and with each value spelled as the form spells it. */
 export function tidy(given) {
   const query = withoutBlanks(given);
   if (!views.includes(query.view)) query.view = query.to && views.includes("journey") ? "journey" : views[0];
@@ -45,22 +45,23 @@ export function tidy(given) {
   if (!query.via) query.via_stay = null;
   const modes = query.modes?.toLowerCase().match(/[^\s,]+/g) ?? [];
   query.modes = [...new Set(modes.map((mode) => MODE_SYNONYMS[mode] ?? mode))].join();
-  return only(query, ["view", ...QUESTIONS[query.view], "pick", "cursor", "since", "lang"]);
+  return pickParameters(query, ["view", ...QUESTIONS[query.view], "pick", "cursor", "since", "lang"]);
 }
 
-/** Which parameter holds the time, if any does. */
+/** The name of the parameter that holds the query's time, or undefined for "now". */
 export const timeName = (query) => ["depart", "arrive_by"].find((name) => query[name]);
 
 /** Whether a pick has the form that `keyOf` in answers.js gives to keys. */
 const isKey = (pick) => /^k[0-9a-z]+$/.test(pick);
 
-/** An address with a `pick` that cannot be read leads to the first page of its search. */
+/** The query in a URL's search part. If its `pick` is malformed, the query is for the first page of its search. */
 export function read(search, changes = {}) {
   const given = { ...Object.fromEntries(new URLSearchParams(search)), since: null, ...changes };
   if (given.pick && !isKey(given.pick)) return tidy({ ...given, pick: null, cursor: null });
   return tidy(given);
 }
 
+/** The relative URL of a query, such as `?from=A&to=B`. */
 export function link({ since, ...query }) {
   const isUsualView = query.view === "journey" && views[0] === "journey";
   const shown = withoutBlanks({ ...query, view: isUsualView ? null : query.view });

@@ -1,7 +1,7 @@
 // An answer: the API's results for a query, and the rows that they give.
-//   query  that it answers          first   the result that was asked for first
-//   pages  all results, by time     turns   the ways, earlier or later, in which they were added
-//   asOf   when it was fetched      run     the trip of a board's open row
+//   query  the query that it answers    first  the page of results that was fetched first
+//   pages  all pages, in time order     turns  "earlier" or "later" for each page added since the first
+//   asOf   when it was fetched          run    the trip of a board's open row
 import { NO_MODES, question } from "./address.js";
 import { ask } from "./api.js";
 
@@ -13,11 +13,12 @@ const DEPARTURES_ON_A_PAGE = 25;
 export const isAskable = (query) =>
   Boolean(query.from && (query.to || query.view !== "journey") && query.modes !== NO_MODES);
 
+/** Fetches the page at `cursor`, and then one more page for each of `turns`. */
 export async function fetchAnswer(query, cursor, turns, signal) {
   const asOf = new Date();
   const first = await (query.view === "reach" ? fetchReach(query, signal) : fetchPage(query, cursor, signal));
   let answer = { query, first, pages: [first], turns: [], asOf };
-  for (const way of turns) answer = await withNextPage(answer, way, signal);
+  for (const direction of turns) answer = await withNextPage(answer, direction, signal);
   return withRun(answer, query.pick, signal);
 }
 
@@ -40,16 +41,17 @@ async function fetchReach(query, signal) {
   return { ...stops, isochrones };
 }
 
-export const nextCursor = ({ pages }, way) => pages.at(way === "later" ? -1 : 0).cursors?.[way];
+export const nextCursor = ({ pages }, direction) => pages.at(direction === "later" ? -1 : 0).cursors?.[direction];
 
-export async function withNextPage(answer, way, signal) {
-  const cursor = nextCursor(answer, way);
+export async function withNextPage(answer, direction, signal) {
+  const cursor = nextCursor(answer, direction);
   if (!cursor) return answer;
   const page = await fetchPage({ ...answer.query, since: null }, cursor, signal); // the cursor holds the time
-  const pages = way === "later" ? [...answer.pages, page] : [page, ...answer.pages];
-  return { ...answer, pages, turns: [...answer.turns, way] };
+  const pages = direction === "later" ? [...answer.pages, page] : [page, ...answer.pages];
+  return { ...answer, pages, turns: [...answer.turns, direction] };
 }
 
+/** The answer with the trip of the picked row added, if that row is a board's. */
 export async function withRun(answer, pick, signal) {
   const call = rowsOf(answer).find((row) => row.key === pick)?.call;
   if (!call) return answer;
@@ -57,14 +59,14 @@ export async function withRun(answer, pick, signal) {
   return { ...answer, run: { key: pick, trip } };
 }
 
-/** Each has a `key` and its `page`; and a `journey`, or a board's `call`. They come in the API's order. */
+/** The rows of an answer, in the API's order. Each has a `key`, its `page`, and a `journey` or a board's `call`. */
 export function rowsOf({ query, pages }) {
   if (query.view === "reach") return [];
   const rows = pages.flatMap(query.view === "journey" ? optionRows : boardRows);
   return [...new Map(rows.map((row) => [row.key, row])).values()];
 }
 
-// A key holds nothing that live data or the language may change: no time, platform or name.
+// A key holds nothing that live data or the language may change, such as a live time, a platform or a name.
 const runOf = (ride) => [ride.trip_id, ride.service_date, ride.trip_start];
 const stationOf = (stop) => stop.station ?? stop.stop_id;
 
@@ -75,7 +77,7 @@ function optionRows(page) {
 
 function boardRows(page) {
   const row = (call, isCancelled) => {
-    // A loop calls at one stop twice.
+    // The key includes the timetabled time, since a loop calls at one stop twice.
     const key = keyOf([runOf(call), stationOf(call.stop), call.scheduled_departure ?? call.departure]);
     return { key, page, call, isCancelled };
   };
@@ -84,9 +86,9 @@ function boardRows(page) {
 
 export const isRide = (leg) => leg.trip_id !== null;
 
-/** Short. Shared addresses hold these, so the sum must stay as it is: 32-bit FNV-1a. */
+/** A short key: the 32-bit FNV-1a hash of the facts. Shared addresses hold these keys, so the hash must not change. */
 function keyOf(facts) {
-  let sum = 0x811c9dc5;
-  for (const letter of JSON.stringify(facts)) sum = Math.imul(sum ^ letter.codePointAt(0), 0x01000193);
-  return `k${(sum >>> 0).toString(36)}`;
+  let hash = 0x811c9dc5;
+  for (const letter of JSON.stringify(facts)) hash = Math.imul(hash ^ letter.codePointAt(0), 0x01000193);
+  return `k${(hash >>> 0).toString(36)}`;
 }

@@ -1,4 +1,5 @@
-// Keeps the state's answer in step with its query. Each task ends the last, so a slow reply never wins.
+// Keeps the state's answer in step with its query. Each task aborts the previous task, so a slow reply never replaces a
+// newer answer.
 import { isSameQuestion, tidy } from "./address.js";
 import { fetchAnswer, isAskable, rowsOf, withNextPage, withRun } from "./answers.js";
 import { ask } from "./api.js";
@@ -9,16 +10,16 @@ import { state, update } from "./state.js";
 import { chooseLanguage, loadWords } from "./words.js";
 
 export const REFRESH_EVERY = 30_000; // milliseconds
-let running = new AbortController();
+let currentTask = new AbortController();
 let searching;
 
 export const isCurrent = (answer) => answer !== null && isSameQuestion(answer.query, state.query);
 
-/** `task` gives the new answer. If it fails, the old one stays for as long as it is to the same question. */
+/** Runs `task` for a new answer. If the task fails, the old answer stays, provided that it is to the same question. */
 async function attempt(task, retry, isBusy = true) {
-  running.abort();
-  running = new AbortController();
-  const { signal } = running;
+  currentTask.abort();
+  currentTask = new AbortController();
+  const { signal } = currentTask;
   update({ isBusy });
   try {
     const answer = await task(signal);
@@ -41,9 +42,9 @@ export function search() {
       state.info?.lang === lang ? state.info : ask("info", {}, signal),
     ]);
     update({ info: { ...info, lang } });
-    const naming = lookUpPlaces(query);
+    const placesLookedUp = lookUpPlaces(query);
     if (!isAskable(query)) return null;
-    const [answer] = await Promise.all([fetchAsked(query, signal), naming]);
+    const [answer] = await Promise.all([fetchAsked(query, signal), placesLookedUp]);
     if (signal.aborted) return null;
     noteEnds(answer);
     showTimeOfCursor(answer);
@@ -51,7 +52,7 @@ export function search() {
   }, search);
 }
 
-/** The page that the query's cursor names. If the API refuses that, the first page. */
+/** Fetches the page that the query's cursor names, or the first page if the API refuses the cursor. */
 async function fetchAsked(query, signal) {
   try {
     return await fetchAnswer(query, query.cursor, [], signal);
@@ -62,7 +63,7 @@ async function fetchAsked(query, signal) {
   }
 }
 
-/** An address may leave the time out, since its cursor holds it. */
+/** Copies the answer's time into the query, where the address gave a cursor but no time. */
 function showTimeOfCursor(answer) {
   const { query } = state;
   if (!query.cursor || query.depart || query.arrive_by || query.since) return;
@@ -70,24 +71,24 @@ function showTimeOfCursor(answer) {
   setQuery(answer.query);
 }
 
-/** Of the newest search, even if its answer has yet to come. */
-export async function turnPage(way) {
+/** Adds an earlier or later page to the newest search, after waiting for that search's answer. */
+export async function turnPage(direction) {
   const { query } = state;
   await searching;
   if (!isSameQuestion(query, state.query) || !isCurrent(state.answer)) return;
   attempt(
-    (signal) => withNextPage(state.answer, way, signal),
-    () => turnPage(way),
+    (signal) => withNextPage(state.answer, direction, signal),
+    () => turnPage(direction),
   );
 }
 
-/** An option has all that it shows. A departure needs its run. */
+/** Shows the picked row. A departure's run must be fetched first; an option needs nothing more. */
 export function showPicked() {
   const answer = { ...state.answer, lost: null };
   attempt((signal) => withRun(answer, state.query.pick, signal), showPicked, false);
 }
 
-/** Asks again for all that is listed. An open option that is no longer among them is kept, and marked as `lost`. */
+/** Fetches all listed pages again. An open option that is no longer on them is kept as the answer's `lost` row. */
 export function refresh() {
   const { answer: old, query } = state;
   if (document.hidden || state.isBusy || query.view === "reach") return;
@@ -99,6 +100,6 @@ export function refresh() {
     const row = rowsOf(old).find(isPicked);
     return { ...answer, lost: row ? { ...row, asOf: old.asOf } : old.lost };
   };
-  // After a long pause, such as in a pocket, the old list must not look current while the new one is awaited.
+  // After a long pause, as with a phone in a pocket, the old list is shown as busy so that it does not look current.
   attempt(task, refresh, Date.now() - old.asOf > 3 * REFRESH_EVERY && !state.failure);
 }

@@ -1,6 +1,6 @@
-// The colours of lines. A feed may give any, so what lies on or round one is chosen to suit it.
+// The colours of lines. A feed may give any colour, so the text on a line and its outline are chosen for contrast.
 
-const OF_MODES = {
+const MODE_COLOURS = {
   bus: "#0a6fba",
   coach: "#0a5596",
   tram: "#007f4e",
@@ -9,9 +9,9 @@ const OF_MODES = {
   ferry: "#00758f",
 };
 
-export const colour = (line) => line.colour ?? OF_MODES[line.mode] ?? "#55626e";
+export const colour = (line) => line.colour ?? MODE_COLOURS[line.mode] ?? "#55626e";
 
-/** As WCAG defines it, from 0 to 1. */
+/** The relative luminance of a line's colour, as WCAG defines it, from 0 to 1. */
 function luminance(line) {
   const [red, green, blue] = [1, 3, 5]
     .map((at) => parseInt(colour(line).slice(at, at + 2), 16) / 255)
@@ -19,10 +19,10 @@ function luminance(line) {
   return 0.2126 * red + 0.7152 * green + 0.0722 * blue;
 }
 
-/** Whichever of black and white stands out more against the line: for its name, and for its edge on the map. */
+/** Black or white, whichever contrasts more with the line. It colours the line's name and its outline on the map. */
 export const ink = (line) => (luminance(line) > 0.179 ? "#000" : "#fff");
 
 export const isPale = (line) => luminance(line) > 0.5;
 
-/** For page.css. */
+/** The CSS variables through which page.css colours a line. */
 export const paint = (line) => ({ "--line": colour(line), "--ink": ink(line) });

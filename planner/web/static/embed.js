@@ -1,4 +1,4 @@
-// The small form for another site's frame. It opens the page with its two places.
+// The small form that another site embeds in an iframe. Submitting it opens the full page with the two places.
 import { ignoreFailure } from "./fetching.js";
 import { html, render } from "./html.js";
 import { PlaceField } from "./views/place-field.js";

@@ -1,9 +1,9 @@
-// Values in the page's language. A time is shown on the clock of its own stop, wherever the browser is.
+// Formats values in the page's language. A time is shown in its stop's time zone, wherever the browser is.
 import { locale, t, tc } from "./words.js";
 
 const formats = new Map();
 
-/** Making one takes far longer than using it. */
+/** An Intl formatter. Formatters are cached, since making one takes far longer than using it. */
 function format(Kind, options) {
   const key = JSON.stringify([Kind.name, locale(), options]);
   if (!formats.has(key)) formats.set(key, new Kind(locale(), options));
@@ -12,12 +12,14 @@ function format(Kind, options) {
 
 const CLOCK = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" };
 const DAY = { weekday: "short", day: "numeric", month: "short" };
-const dated = (time, options) => format(Intl.DateTimeFormat, { ...options, timeZone: "UTC" }).format(new Date(time));
+const formatAsUtc = (time, options) =>
+  format(Intl.DateTimeFormat, { ...options, timeZone: "UTC" }).format(new Date(time));
+/** Puts a no-break space between a number and its unit. */
 export const unbroken = (text) => text.replace(/(\d) /g, "$1\u00a0");
 
-export const clock = (time) => dated(`${time.slice(0, 16)}Z`, CLOCK);
-export const day = (time) => dated(time.slice(0, 10), DAY);
-export const date = (time) => dated(time.slice(0, 10), { ...DAY, year: "numeric" }).replace(",", "");
+export const clock = (time) => formatAsUtc(`${time.slice(0, 16)}Z`, CLOCK);
+export const day = (time) => formatAsUtc(time.slice(0, 10), DAY);
+export const date = (time) => formatAsUtc(time.slice(0, 10), { ...DAY, year: "numeric" }).replace(",", "");
 
 export const moment = (instant, timeZone) =>
   format(Intl.DateTimeFormat, { ...CLOCK, second: "2-digit", timeZone }).format(instant);
@@ -45,7 +47,7 @@ export function distance(metres) {
 
 export const speed = (metresASecond) => unbroken(t("{speed} km/h", { speed: tenths(metresASecond * 3.6) }));
 
-/** The amount stays the API's decimal text. */
+/** The amount is passed on as the API's decimal text, so it is never rounded to a float. */
 export const money = ({ amount, currency }) =>
   format(Intl.NumberFormat, { style: "currency", currency, currencyDisplay: "narrowSymbol" }).format(amount);
 

@@ -1,3 +1,4 @@
+// The page's entry point: draws the state whenever it changes, and listens to the browser's events.
 import { refresh, REFRESH_EVERY } from "./asking.js";
 import { html, render } from "./html.js";
 import { showOnMap } from "./map/map.js";
@@ -7,7 +8,7 @@ import { siteTitle } from "./views/frame.js";
 import { Page, VIEWS } from "./views/page.js";
 
 drawWith(() => {
-  if (!state.info && !state.failure) return; // nor have the words come
+  if (!state.info && !state.failure) return; // the translations may not have loaded yet
   render(html`<${Page} />`, document.querySelector("#page"));
   document.title = siteTitle();
   if (state.info) showOnMap(VIEWS[state.query.view].scene);
@@ -25,5 +26,5 @@ document.addEventListener("visibilitychange", refresh);
 setInterval(refresh, REFRESH_EVERY);
 arrive();
 
-// Browsers allow one only over HTTPS or on loopback, and the page works without.
+// Browsers allow a service worker only over HTTPS or on loopback. The page works without it.
 navigator.serviceWorker?.register("service-worker.js").catch(() => {});

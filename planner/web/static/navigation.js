@@ -10,7 +10,10 @@ import { isWholeTime } from "./times.js";
 const NOTHING_OPEN = { pick: null, cursor: null, since: null };
 let lastEdit = null;
 
-/** From the address. The journey to return to is kept in the history, so it outlasts a reload. */
+/**
+ * Reads the query from the address, and searches. The journey to return to is kept in the history entry, so it survives
+ * a reload.
+ */
 export function arrive() {
   const journey =
     typeof history.state?.journey === "string"
@@ -29,7 +32,10 @@ export function changed(changes) {
   return tidy({ ...state.query, ...NOTHING_OPEN, ...Object.fromEntries(typed), ...changes });
 }
 
-/** Searches in a row with the same `edit`, such as each digit of a time, are one step back. */
+/**
+ * Searches for a query. Consecutive searches with the same `edit`, such as each digit of a time, share one history
+ * entry.
+ */
 function open(query, edit = null) {
   const isNewStep = link(query) !== link(state.query) && (edit === null || edit !== lastEdit);
   if (isNewStep) lastEdit = edit;
@@ -38,13 +44,14 @@ function open(query, edit = null) {
   search();
 }
 
+/** Searches for what the form shows, with these changes. */
 export const go = (changes, edit) => open(changed(changes), edit);
 
 export function endEdit() {
   lastEdit = null;
 }
 
-/** Where a view's tab leads. */
+/** The query that a view's tab leads to. */
 export function queryFor(view) {
   if (view !== "journey" || state.query.view === "journey") return changed({ view });
   if (state.journey.from && state.journey.to) return tidy({ ...state.journey, lang: state.query.lang });
@@ -62,12 +69,12 @@ export function linkTo(query) {
   return { href: link(query), onClick };
 }
 
-export function turn(way) {
+export function turn(direction) {
   if (Object.keys(state.draft).length > 0) go({});
-  turnPage(way);
+  turnPage(direction);
 }
 
-/** Opens a row of the list, or closes it. The address then leads to that row, at any later time. */
+/** Opens or closes a row of the list. The address of an open row leads back to that row at any later time. */
 function toggle({ key, page }) {
   const { query, answer } = state;
   if (!isCurrent(answer)) return;
@@ -78,7 +85,7 @@ function toggle({ key, page }) {
   showPicked();
 }
 
-/** On a phone, what opens would be out of sight. */
+/** Toggles a row. On a phone it also scrolls to the row, whose details would otherwise be out of sight. */
 export function press({ currentTarget }, row) {
   toggle(row);
   if (state.isNarrow && state.query.pick) requestAnimationFrame(() => currentTarget.scrollIntoView());
@@ -90,7 +97,7 @@ export function setLanguage(lang) {
   search();
 }
 
-/** Starts from the rider's position. */
+/** Makes the rider's position the origin. */
 export function locate() {
   const found = ({ coords }) => {
     update({ position: pointText(coords.latitude, coords.longitude) });

@@ -12,10 +12,10 @@ export const pointText = (lat, lon) => `${lat.toFixed(5)},${lon.toFixed(5)}`;
 export const know = (text, place) => update({ places: { ...state.places, [text]: place } });
 export const known = (text) => (Object.hasOwn(state.places, text) ? state.places[text] : null);
 
-/** A comma separates places, unless it is within a point or a known id. */
+/** Splits the via field into places at its commas, except those within a point or a known id. */
 const viaParts = (text) => (known(text) ? [text] : (text.match(/-?\d+\.\d+,\s*-?\d+\.\d+|[^,]+/g) ?? []));
 
-/** A name that is no id stays as it was typed, until an answer says what it meant. */
+/** Records what a text stands for. A name gets only a `likely` match, until an answer says which place it meant. */
 async function lookUp(text) {
   if (known(text)?.timezone) return;
   const [match] = (await ask("stops", { q: text, count: 1 }).catch(ignoreFailure))?.stops ?? [];
@@ -29,7 +29,10 @@ async function lookUp(text) {
 export const lookUpPlaces = ({ from, to, via = "" }) =>
   Promise.all([from, to, ...viaParts(via)].filter(Boolean).map(lookUp));
 
-/** Takes the places that an answer matched, as recent ones too. Not so a point, which may be where the rider is. */
+/**
+ * Records the places that an answer matched, and adds them to the recent places. A point is not added, since it may be
+ * the rider's position.
+ */
 export function noteEnds({ query, first }) {
   for (const [text, stop] of [
     [query.from, first.from ?? first.stop],
@@ -58,7 +61,7 @@ export function fieldText(name) {
   return state.draft[name] ?? (name === "via" ? viaParts(text).map(nameOf).join(", ") : nameOf(text));
 }
 
-/** In which a time with no offset is read: the origin's, or for an arrival the destination's. */
+/** The time zone in which a time with no offset is read: the origin's, or for an arrival the destination's. */
 export function timezoneOf(query) {
   const end = query.view === "journey" && query.arrive_by ? query.to : query.from;
   return known(end)?.timezone ?? state.info.time_zones[0];

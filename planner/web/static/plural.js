@@ -1,6 +1,7 @@
-// gettext's plural expressions, which are C's. The page's policy allows no eval.
+// Evaluates gettext's plural expressions, such as `n != 1`, by recursive descent. Their syntax is C's. The page's
+// Content Security Policy forbids eval.
 
-// From the operators that bind most loosely.
+// The binary operators, from the lowest precedence to the highest.
 const LEVELS = [
   { "||": (a, b) => a || b },
   { "&&": (a, b) => a && b },
@@ -10,7 +11,7 @@ const LEVELS = [
   { "*": (a, b) => a * b, "/": (a, b) => Math.trunc(a / b), "%": (a, b) => a % b },
 ];
 
-/** Which of a message's forms goes with the count `n`, from 0. */
+/** The index of the plural form that goes with the count `n`. */
 export function pluralForm(expression, n) {
   const tokens = expression.match(/\d+|[=!<>]=|&&|\|\||\S/g);
 

@@ -1,33 +1,34 @@
 /* global FILES */
-// Keeps the page's own files, which the server lists above as FILES, so that it opens with no network and says so.
-// It never sees to the API or to tiles: no journey or board is ever answered from here.
+// Caches the page's own files, so that the page opens offline and can say so. The server puts their list, FILES, above
+// this script.
+// Requests for the API and for tiles are left alone, so no journey or board ever comes from this cache.
 
 const CACHE = `planner:${registration.scope}`;
-const KEPT = new Set(FILES.map((file) => new URL(file, registration.scope).href));
+const CACHED_URLS = new Set(FILES.map((file) => new URL(file, registration.scope).href));
 
 addEventListener("install", (event) => {
   skipWaiting();
-  event.waitUntil(caches.open(CACHE).then((cache) => cache.addAll([...KEPT])));
+  event.waitUntil(caches.open(CACHE).then((cache) => cache.addAll([...CACHED_URLS])));
 });
 
 addEventListener("activate", (event) => event.waitUntil(forgetOtherFiles()));
 
 addEventListener("fetch", (event) => {
-  const file = event.request.url.split(/[?#]/)[0]; // the rest holds the rider's places
-  if (KEPT.has(file)) event.respondWith(newest(event.request, file));
+  const file = event.request.url.split(/[?#]/)[0]; // drops the query, which holds the rider's places
+  if (CACHED_URLS.has(file)) event.respondWith(newest(event.request, file));
 });
 
 async function forgetOtherFiles() {
   const cache = await caches.open(CACHE);
-  for (const request of await cache.keys()) if (!KEPT.has(request.url)) await cache.delete(request);
+  for (const request of await cache.keys()) if (!CACHED_URLS.has(request.url)) await cache.delete(request);
 }
 
-/** The server's, whenever it answers. */
+/** Network first: the cached file is used only if the server cannot be reached or answers with a 5xx status. */
 async function newest(request, file) {
   const cache = await caches.open(CACHE);
   const reply = await fetch(request).catch(() => Response.error());
   if (reply.type === "error" || reply.status >= 500) return (await cache.match(file, { ignoreVary: true })) ?? reply;
-  // A copy without its address, which the reply itself would carry into the cache.
+  // Caches a copy, since the reply itself carries its URL, and so the rider's places.
   if (reply.ok) cache.put(file, new Response(reply.clone().body, reply));
   return reply;
 }

@@ -1,4 +1,4 @@
 // What the host's site file says.
 
-/** Its `title` and each link's `text` are pairs of a language and a text. */
+/** The site's `title` and each link's `text` are lists of [language, text] pairs. */
 export const site = JSON.parse(document.documentElement.dataset.site);

@@ -1,33 +1,33 @@
-// The one state. The form, the address, the lists and the map are all drawn from it.
+// The page's whole state. The form, the address, the lists and the map are all drawn from it.
 
 export const state = {
-  info: null, // of the feed
+  info: null, // what the API's `info` says about the feed
   query: {}, // the search, as address.js reads it
-  draft: {}, // what is typed in the form and not yet searched for. Any action takes it along
+  draft: {}, // what is typed in the form and not yet searched for. The next action includes it
   journey: {}, // the latest query of the journey view, to return to
   places: {}, // what each id or name in a query stands for
-  position: null, // the rider's, as lat,lon, once they have asked for it
-  answer: null, // to the query; or while that is awaited, to the one before
+  position: null, // the rider's position as "lat,lon", once they have asked to use it
+  answer: null, // the answer to the query, or the previous answer while the new one is awaited
   isBusy: false,
   failure: null, // the error's `detail`, and a function to `retry`
   showsSettings: false,
-  isNarrow: false, // the map has no room beside the list
+  isNarrow: false, // whether the window is too narrow for the map beside the list
 };
 
 let draw;
-let isDue = false;
+let isDrawScheduled = false;
 
 export function drawWith(drawing) {
   draw = drawing;
 }
 
-/** Several changes in a row are drawn once. */
+/** Changes the state and schedules a redraw. Several changes in a row are drawn once. */
 export function update(changes = {}) {
   Object.assign(state, changes);
-  if (isDue) return;
-  isDue = true;
+  if (isDrawScheduled) return;
+  isDrawScheduled = true;
   queueMicrotask(() => {
-    isDue = false;
+    isDrawScheduled = false;
     draw();
   });
 }

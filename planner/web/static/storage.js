@@ -6,9 +6,9 @@ const CLOSE = 0.005; // degrees, or a few hundred metres
 const NO_PLACES = { version: VERSION, saved: [], recent: [] };
 // Several planners may share an origin, each in a folder of its own.
 const PREFIX = `planner:${new URL(".", location).pathname}:`;
-let unkept = NO_PLACES; // stands in for this visit, where the browser's value cannot be used
+let inMemory = NO_PLACES; // holds the places for this visit, if localStorage cannot be used
 
-/** Null if there is none, and undefined if the browser allows no storage. */
+/** The stored text. It is null if there is none, and undefined if the browser allows no storage. */
 function read(name) {
   try {
     return localStorage.getItem(PREFIX + name);
@@ -29,8 +29,11 @@ function write(name, text) {
 export const savedLanguage = () => read("language");
 export const saveLanguage = (code) => write("language", code);
 
-/** Null where there is a value that this release cannot read. It may be a later one's, so it is left alone. */
-function kept() {
+/**
+ * The stored places, or null if this release cannot read them. A later release may have written such a value, so it is
+ * never overwritten.
+ */
+function storedPlaces() {
   const text = read("places");
   if (text === null) return NO_PLACES;
   const isList = (list) => list.every((place) => typeof place.id === "string" && typeof place.name === "string");
@@ -42,17 +45,17 @@ function kept() {
   }
 }
 
-/** Read anew each time, since another tab may have changed them. */
-export const ownPlaces = () => (unkept === NO_PLACES ? (kept() ?? unkept) : unkept);
+/** The rider's saved and recent places. They are read anew each time, since another tab may have changed them. */
+export const ownPlaces = () => (inMemory === NO_PLACES ? (storedPlaces() ?? inMemory) : inMemory);
 
 function change(lists) {
   const value = { ...ownPlaces(), ...lists };
-  unkept = kept() && write("places", JSON.stringify(value)) ? NO_PLACES : value;
+  inMemory = storedPlaces() && write("places", JSON.stringify(value)) ? NO_PLACES : value;
 }
 
 const record = ({ id, name, kind, lat, lon }) => ({ id, name, kind, lat, lon });
 
-/** A stop may come by its platform's id one day, and by its station's the next. */
+/** Places also match by name and position, since one stop may be given by its platform's id or by its station's. */
 const isSame = (one, other) =>
   one.id === other.id || (one.name === other.name && Math.hypot(one.lat - other.lat, one.lon - other.lon) < CLOSE);
 const without = (list, place) => list.filter((each) => !isSame(each, place));

@@ -1,13 +1,13 @@
 // Times as the form holds them: YYYY-MM-DDTHH:MM, on the clock of some place.
 
-/** Swedish writes dates as ISO 8601 does. */
+/** An instant as a form time in this zone. The Swedish locale is used because it writes dates as ISO 8601 does. */
 export const clockIn = (timeZone, instant = new Date()) =>
   instant.toLocaleString("sv-SE", { timeZone }).slice(0, 16).replace(" ", "T");
 
-/** While a year is being typed, it passes through 0002, 0020 and 0202. */
+/** Whether a time is fully typed. A year that is being typed passes through 0002, 0020 and 0202. */
 export const isWholeTime = (text) => /^\d{4}-/.test(text) && text >= "1900";
 
-/** From the forms that the API takes. Null for any other. */
+/** Converts a time in any format that the API takes to a form time. Returns null for any other text. */
 export function formTime(text, timeZone) {
   const parts = /^(?:(\d{4}-\d\d-\d\d)[T ]?)?(?:(\d\d?)[:.](\d\d)(?:[:.]\d\d(?:\.\d+)?)?(Z|[-+ ]\d\d(?::?\d\d)?)?)?$/i;
   const [whole, date, hour = "0", minute = "00", offset] = text.trim().match(parts) ?? [];
@@ -18,7 +18,7 @@ export function formTime(text, timeZone) {
   return offset ? clockIn(timeZone, instant) : time;
 }
 
-/** In an address, a plus sign turns into a space. */
+/** An offset as Z, +HH:MM or -HH:MM. A leading space counts as a plus sign, which a URL turns into a space. */
 function isoOffset(offset) {
   if (offset.toUpperCase() === "Z") return "Z";
   const digits = offset.replace(/\D/g, "").padEnd(4, "0");
@@ -27,13 +27,13 @@ function isoOffset(offset) {
 
 export const seconds = (from, to) => (new Date(to) - new Date(from)) / 1000;
 
-/** As the shown times have it, which drop their seconds. */
+/** The seconds between two times as they are shown, in whole minutes: 08:00:50 to 08:01:10 gives 60. */
 export const shownSeconds = (from, to) =>
   (Math.floor(new Date(to) / 60_000) - Math.floor(new Date(from) / 60_000)) * 60;
 
 export const isOtherDay = (time, known) => time.slice(0, 10) !== known.slice(0, 10);
 
-/** Whether the clocks differ between two stops. Each time of the API has its own stop's offset. */
+/** Whether two of the API's times differ in UTC offset. Each time carries the offset of its own stop. */
 export const isOtherClock = (time, known) => time.slice(19) !== known.slice(19);
 
 export const isCovered = (info, time) => info.first_date <= time.slice(0, 10) && time.slice(0, 10) <= info.last_date;

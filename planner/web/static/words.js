@@ -1,18 +1,19 @@
-// Every word on the page comes through here. Give whole sentences, as literals in double quotes, to be extracted.
+// Translates every text on the page. Pass whole sentences, as literals in double quotes, so that
+// scripts/translations.py can extract them.
 import { fetchJson } from "./fetching.js";
 import { pluralForm } from "./plural.js";
 import { site } from "./site.js";
 import { savedLanguage } from "./storage.js";
 
-const LOCALES = { en: "en-GB" }; // the day before the month
+const LOCALES = { en: "en-GB" }; // British English puts the day before the month
 let words = { language: null, plural: "n != 1", messages: {} };
-let wanted; // its words may still be on their way
+let wanted; // the language last chosen, whose translations may still be loading
 
 export const wantedLanguage = () => wanted;
 export const language = () => words.language ?? "en";
 export const locale = () => LOCALES[language()] ?? language();
 
-/** Of the site's languages: the one that is asked for, else the rider's saved choice, else the browser's. */
+/** Picks one of the site's languages: the requested language, else the rider's saved choice, else the browser's. */
 export function chooseLanguage(asked) {
   const offered = site.languages.map(({ code }) => code);
   const wishes = [asked, savedLanguage(), ...navigator.languages].filter(Boolean);
@@ -30,16 +31,16 @@ export async function loadWords(code, signal) {
 
 export const t = (text, values) => filled(words.messages[text] || text, values);
 
-/** The count is the value `{count}`. */
+/** Translates a text that has a plural form. The text may show the count as `{count}`. */
 export function tn(one, many, count, values) {
   const form = words.messages[one]?.[pluralForm(words.plural, count)];
   return filled(form || (count === 1 ? one : many), { count, ...values });
 }
 
-/** For a text whose translation depends on where it stands. */
+/** Translates a text whose translation depends on its context, as gettext's pgettext does. */
 export const tc = (context, text, values) => filled(words.messages[`${context}\u0004${text}`] || text, values);
 
-/** One of the host's own texts. */
+/** Picks the page's language from a text of the site file, which is a list of [language, text] pairs. */
 export const inLanguage = (pairs) => (pairs.find(([code]) => code === language()) ?? pairs[0])?.[1];
 
 function filled(text, values = {}) {

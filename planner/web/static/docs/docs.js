@@ -1,6 +1,8 @@
 /* global SwaggerUIBundle */
 
-/** The viewer picks a parameter's field by its type and format. A maze or a CSV needs one that keeps line breaks. */
+/**
+ * A Swagger UI plugin that shows a textarea for strings of format "multiline", since a maze or a CSV has line breaks.
+ */
 const multiline = ({ React }) => ({
   components: {
     JsonSchema_string_multiline: ({ value, onChange, disabled, description }) =>
@@ -20,11 +22,11 @@ SwaggerUIBundle({
   dom_id: "#viewer",
   plugins: [multiline],
   validatorUrl: null, // the default is an outside host
-  queryConfigEnabled: false, // or a link could make it load another description
+  queryConfigEnabled: false, // otherwise a link could make the viewer load another API's description
   deepLinking: true,
   tryItOutEnabled: true,
   displayRequestDuration: true,
   defaultModelRendering: "model",
   defaultModelExpandDepth: 4,
-  syntaxHighlight: false, // it takes seconds on a large answer
+  syntaxHighlight: false, // highlighting takes seconds on a large answer
 });

@@ -1,9 +1,9 @@
 /* global L */
 // Draws a scene. Any of its parts may be missing:
-//   subject  tells scenes apart. Without one, the view stays where it is
+//   subject  identifies the scene. The map is refitted when the subject changes, but not for a scene without one
 //   areas    each a GeoJSON `feature` and its `shade`
-//   legs     of a journey, or one run
-//   stops    to mark with a dot
+//   legs     the legs of a journey, or one run
+//   stops    the stops to mark with a dot
 //   pins     each a `stop`, which `end` it is (from or to), and perhaps a `text`
 import { isRide } from "../answers.js";
 import { colour, ink } from "../colours.js";
@@ -15,9 +15,9 @@ import { element, flipped, position } from "./shapes.js";
 const END_COLOURS = { from: "#007f4e", to: "#c2185b" };
 const STOP_DOT = { radius: 5, weight: 2.5, color: "#37434f", fillColor: "#fff" };
 const areaCanvas = L.canvas({ pane: "areas" });
-const legLines = L.svg({ pane: "legs" }); // so that page.css can style them
+const legLines = L.svg({ pane: "legs" }); // SVG, so that page.css can style the lines
 
-/** Gives the points that the view should hold. */
+/** Draws a scene on a layer, and returns the points that the map's view should include. */
 export function drawScene({ areas = [], legs = [], stops = [], pins = [] }, layer) {
   const corners = areas.flatMap((area) => drawArea(area, layer));
   const rides = legs.filter(isRide);

@@ -1,5 +1,5 @@
 /* global L */
-// The map. There is one, which moves into whichever slot the page has for it.
+// The page's only Leaflet map. Its element moves into whichever MapSlot is being shown.
 import { html, render } from "../html.js";
 import { state } from "../state.js";
 import { language, t } from "../words.js";
@@ -28,10 +28,10 @@ let drawnFrom = []; // the parts of the state that the scene came from
 let framed = {}; // the `subject` that the view was last fitted to, and its `points`
 let isStarted = false;
 
-const adopt = (slot) => slot?.append(container);
-export const MapSlot = () => html`<div class="map-slot" ref=${adopt}></div>`;
+const moveMapInto = (slot) => slot?.append(container);
+export const MapSlot = () => html`<div class="map-slot" ref=${moveMapInto}></div>`;
 
-/** Rounded, so that a small move of the map keeps the same suggestions. */
+/** The map's centre as "lat,lon". It is rounded, so that a small move of the map keeps the same suggestions. */
 export const centre = () => [map.getCenter().lat, map.getCenter().wrap().lng].map((each) => each.toFixed(2)).join(",");
 
 /** `makeScene` says what to draw: see drawing.js. The view moves only for a new subject, and not for a refresh. */
@@ -56,7 +56,7 @@ export function showOnMap(makeScene) {
 
 function fit() {
   map.invalidateSize();
-  // On a phone, clear of the buttons and the credit.
+  // On a phone, the padding keeps the points clear of the buttons and the credit.
   const room = state.isNarrow ? { paddingTopLeft: [25, 20], paddingBottomRight: [55, 40] } : { padding: [100, 60] };
   if (framed.points?.length) map.fitBounds(framed.points, { ...room, maxZoom: 16.5, animate: false });
 }
@@ -75,7 +75,7 @@ function start(info) {
   if (info.tiles) addTiles(info.tiles);
 }
 
-/** The feed's own network is the map until a tile has come. */
+/** Adds the tile layer. The feed's own network serves as the map until the first tile has loaded. */
 function addTiles({ url, attribution }) {
   const tiles = L.tileLayer(url, { maxZoom: 18 }).addTo(map);
   tiles.once("tileload", () => {
@@ -85,7 +85,7 @@ function addTiles({ url, attribution }) {
   });
 }
 
-/** Leaflet takes it as markup. */
+/** A credit as escaped HTML, since Leaflet reads an attribution as markup. */
 function credit(text) {
   const link = Object.assign(document.createElement("a"), { textContent: text });
   if (text.includes("OpenStreetMap")) link.href = "https://www.openstreetmap.org/copyright";

@@ -1,5 +1,5 @@
 /* global L */
-// The feed's own lines and stops, which are the map where there are no tiles.
+// Draws the feed's own lines and stops, which serve as the map where there are no tiles.
 import { ask } from "../api.js";
 import { colour, isPale } from "../colours.js";
 import { ignoreFailure } from "../fetching.js";
@@ -7,12 +7,12 @@ import { wantedLanguage } from "../words.js";
 import { element, flipped, position } from "./shapes.js";
 
 const NEAR = 9; // pixels within which a click is on a stop
-const PIXELS_FOR_A_DOT = 1700; // with less room than this, dots are a blur
+const PIXELS_FOR_A_DOT = 1700; // square pixels; with less room than this for each dot, the dots blur together
 let places = [];
-let namedIn, relabel;
+let namesLanguage, relabel;
 
 export async function drawNetwork(map) {
-  namedIn = wantedLanguage();
+  namesLanguage = wantedLanguage();
   const network = await ask("network").catch(ignoreFailure);
   if (!network) return;
   const renderer = L.canvas({ pane: "network" });
@@ -32,22 +32,22 @@ export async function drawNetwork(map) {
   relabel();
 }
 
-/** After a change of language. */
+/** Fetches the places' names again if the language has changed. */
 export async function renamePlaces() {
-  if (!relabel || namedIn === wantedLanguage()) return;
-  const language = (namedIn = wantedLanguage());
+  if (!relabel || namesLanguage === wantedLanguage()) return;
+  const language = (namesLanguage = wantedLanguage());
   const network = await ask("network").catch(ignoreFailure);
-  if (!network || language !== namedIn) return;
+  if (!network || language !== namesLanguage) return;
   places = network.places;
   relabel();
 }
 
 export function placeAt(map, point) {
-  const away = (place) => map.latLngToContainerPoint(position(place)).distanceTo(point);
-  return places.filter((place) => away(place) < NEAR).sort((a, b) => away(a) - away(b))[0];
+  const pixelsTo = (place) => map.latLngToContainerPoint(position(place)).distanceTo(point);
+  return places.filter((place) => pixelsTo(place) < NEAR).sort((a, b) => pixelsTo(a) - pixelsTo(b))[0];
 }
 
-/** Dots for the places in view, and names for as many of the busiest as have room. */
+/** Draws dots for the places in view, and names for as many of the busiest as there is room for. */
 function label(map, layer, renderer) {
   layer.clearLayers();
   const [view, taken] = [map.getBounds(), []];

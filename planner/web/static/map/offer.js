@@ -1,5 +1,5 @@
 /* global L */
-// What can be done with a clicked point, or with the stop under it.
+// The popup that offers to search from or to a clicked point, or the stop under it.
 import { views } from "../address.js";
 import { html } from "../html.js";
 import { go } from "../navigation.js";

@@ -1,10 +1,10 @@
-// Our values as Leaflet takes them.
+// Converts the API's values to the forms that Leaflet takes.
 import { render } from "../html.js";
 
 export const position = (stop) => (stop.lat == null ? null : [stop.lat, stop.lon]);
 export const flipped = (path) => path.map(([lon, lat]) => [lat, lon]);
 
-/** Leaflet would read a bare text as markup. */
+/** Wraps content in a DOM element, since Leaflet would read a bare string as markup. */
 export function element(content, tag = "span") {
   const holder = document.createElement(tag);
   render(content, holder);

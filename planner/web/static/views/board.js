@@ -72,7 +72,7 @@ export function Results({ answer }) {
     <${Notices} answer=${answer} />
     <${Closures} pages=${answer.pages} />
     <${Alerts} rows=${rows} />
-    <div class="heading"><${Pager} answer=${answer} way="earlier" /><${AsOf} answer=${answer} /></div>
+    <div class="heading"><${Pager} answer=${answer} direction="earlier" /><${AsOf} answer=${answer} /></div>
     ${
       rows.length > 0
         ? html`<ol class="board">${rows.map(row)}</ol>`
@@ -84,7 +84,7 @@ export function Results({ answer }) {
         ${tn("{count} more run is cancelled.", "{count} more runs are cancelled.", moreCancelled)}
       </p>`
     }
-    <${Pager} answer=${answer} way="later" />
+    <${Pager} answer=${answer} direction="later" />
     ${rows.some(({ call }) => call.headway) && html`<p class="small">${t("~ marks an approximate time.")}</p>`}
   `;
 }
@@ -92,7 +92,7 @@ export function Results({ answer }) {
 function Call({ call, isCancelled, answer, namesStop }) {
   const { first, query } = answer;
   const [time, scheduled] = [call[eventOf(answer)], call[`scheduled_${eventOf(answer)}`]];
-  const way = query.arrivals ? t("from {place}", { place: call.origin.name }) : call.direction;
+  const headsign = query.arrivals ? t("from {place}", { place: call.origin.name }) : call.direction;
   const expected = call.expected_departure;
   const wait = seconds(Date.now(), time);
   const isSoon = !query.depart && !isCancelled && wait > -60 && wait < SOON;
@@ -101,7 +101,7 @@ function Call({ call, isCancelled, answer, namesStop }) {
       ${call.headway && "~"}<${LiveTime} time=${time} scheduled=${scheduled} />
     </span>
     <span class="towards">
-      <span class="headsign"><${Badge} line=${call} /> ${isCancelled ? html`<s>${way}</s>` : way}</span>
+      <span class="headsign"><${Badge} line=${call} /> ${isCancelled ? html`<s>${headsign}</s>` : headsign}</span>
       <span class="flags">
         ${isCancelled && html` <span class="flag">${t("Cancelled")}</span>`}
         ${expected && html` <span class="flag">${t("May leave at {time}", { time: clock(expected) })}</span>`}
@@ -115,7 +115,7 @@ function Call({ call, isCancelled, answer, namesStop }) {
   `;
 }
 
-/** The closures whose calls have no rows. One that several pages meet is named once. */
+/** Lists the closures whose calls have no rows. A closure that is on several pages is named once. */
 function Closures({ pages }) {
   const closures = new Map(pages.flatMap((page) => page.closures).map((closure) => [closure.message, closure]));
   return [...closures.values()].map(
@@ -126,7 +126,7 @@ function Closures({ pages }) {
   );
 }
 
-/** Each once, with the lines that it is about. They are folded, so that the departures stay in sight. */
+/** Lists each alert once, with its lines. On a phone the list is folded, so that the departures stay in sight. */
 function Alerts({ rows }) {
   const alerts = new Map();
   for (const { call } of rows) {

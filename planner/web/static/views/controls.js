@@ -35,7 +35,10 @@ export function Place({ name, label, placeholder }) {
   />`;
 }
 
-/** `usual` stands for the parameter left out. A value that only a link or a fix has set is listed too. */
+/**
+ * A menu for one parameter, whose default is `usual`. The current value is listed even if it is not among `values`,
+ * since a link may set any value.
+ */
 export function Select({ name, label, usual = "", values, text, hidesLabel }) {
   const value = state.query[name] ?? usual;
   const listed = [...new Set([...values.map(String), value])];

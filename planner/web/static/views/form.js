@@ -19,7 +19,7 @@ export function Form() {
   const changesText = tn("{count} is changed", "{count} are changed", changes);
   const submit = (event) => {
     event.preventDefault();
-    if (state.isNarrow) update({ showsSettings: false }); // they would hide the answer
+    if (state.isNarrow) update({ showsSettings: false }); // the settings would hide the answer
     go({});
   };
   return html`
@@ -70,7 +70,7 @@ function Ends() {
   `;
 }
 
-/** The query's time on its own place's clock, however the address wrote it. */
+/** The query's time in the time zone of its place, whichever format the address used. */
 export function askedTime() {
   const { query, answer } = state;
   const name = timeName(query);

@@ -58,7 +58,7 @@ export function coverage() {
 
 export function Banners() {
   const { info, query, answer } = state;
-  // An answer says so itself.
+  // The banner is not needed beside an answer, which itself says when its day is not covered.
   const lacksToday = !answer && !timeName(query) && !isCovered(info, clockIn(info.time_zones[0]));
   return html`
     <div id="banners">

@@ -5,7 +5,7 @@ import { html } from "../html.js";
 
 const MODE_SYMBOLS = { coach: "bus", air: "other", lift: "other", funicular: "rail" };
 
-/** With no label, it is only an ornament. */
+/** An icon without a label is decorative, and is hidden from screen readers. */
 export const Icon = ({ name, label, style }) => html`
   <svg role=${label && "img"} aria-label=${label} aria-hidden=${label ? null : "true"} style=${style}>
     <use href="static/icons.svg#${name}" />

@@ -5,7 +5,7 @@ import { state } from "../state.js";
 import { shownSeconds } from "../times.js";
 import { t } from "../words.js";
 
-/** With the timetable's struck out beside it, where they differ. */
+/** A time, with the timetabled time struck out beside it if the two differ. */
 export function LiveTime({ time, scheduled }) {
   if (!scheduled) return html`<time datetime=${time}>${clock(time)}</time>`;
   const isMoved = shownSeconds(scheduled, time) !== 0;
@@ -15,13 +15,13 @@ export function LiveTime({ time, scheduled }) {
   `;
 }
 
-/** By how much the shown time is after the timetable's, or null. */
+/** The delay as text, such as "3 min", or null if the shown time is not after the timetabled time. */
 export function lateness(time, scheduled) {
   const seconds = scheduled ? shownSeconds(scheduled, time) : 0;
   return seconds > 0 ? duration(seconds) : null;
 }
 
-/** `scheduled` is the timetabled stop, where the platform has changed. */
+/** A stop's platform. `scheduled` is the timetabled stop, and is given only if the platform has changed. */
 export function Platform({ stop, scheduled }) {
   const { platform, code } = stop;
   if (!scheduled)
@@ -58,7 +58,7 @@ export function Vehicle({ ride: { vehicle, added, expected_departure: expected }
   return sentences.length > 0 && html`<small>${sentences.join(" ")}</small>`;
 }
 
-/** `children` say which lines it is about. */
+/** A service alert. Its `children` name the lines that the alert is about. */
 export const Alert = ({ alert, children }) => html`
   <p class="note warning">
     ${children}<b>${alert.header}</b>${alert.description && ` ${alert.description} `}

@@ -1,4 +1,4 @@
-// Why there is no answer, and a button that says what it will change.
+// Explains why there is no journey, with a button that changes the search and says how.
 import { timeName } from "../address.js";
 import { allOf, clock, date, distance, modeName } from "../format.js";
 import { html } from "../html.js";
@@ -29,7 +29,7 @@ export function uncoveredText(time) {
   return `${lack} ${coverage()}`;
 }
 
-/** Offers the same time on a usual day. */
+/** Says that the timetable does not cover the asked day, and offers the same time on a day with usual service. */
 export function Uncovered({ title, answer }) {
   const { time } = answer.first;
   const name = timeName(answer.query);
@@ -45,7 +45,7 @@ export function Uncovered({ title, answer }) {
 export function reasonText({ first: { reason, time } }) {
   if (!isCovered(state.info, time)) return uncoveredText(time);
   if (reason.code !== "too_restrictive") return reason.message;
-  // A longer walk may be an estimate, even beside a map, so nothing is promised.
+  // A longer walk may be only an estimate, even with a street map, so the text does not promise a journey.
   const needsWalk = "max_walk" in reason.fix || "max_access" in reason.fix;
   return needsWalk
     ? t("No journey fits your settings. There may be one with a longer walk.")
@@ -76,7 +76,7 @@ export function NoJourney({ answer }) {
   `;
 }
 
-/** Null stands for the option's default. */
+/** The words for one change to the search. A null value stands for the option's default. */
 function fixText(option, value, query) {
   if (option === "depart" || option === "arrive_by") return planFor(value);
   if (option === "avoid_lines") return t("Stop avoiding {lines}", { lines: allOf(query.avoid_lines.split(/\s*,\s*/)) });

@@ -20,7 +20,7 @@ import { Steps } from "./steps.js";
 import { Summary } from "./summary.js";
 import { isOnFoot, OnFoot } from "./walks.js";
 
-/** By departure. The preferred one leads, until earlier or later ones make the list a timetable. */
+/** The rows in order of departure. The preferred journey comes first, but only while the first page is listed alone. */
 function listed(answer) {
   const rows = [...rowsOf(answer), ...(answer.lost ? [answer.lost] : [])];
   const lead = answer.pages.length === 1 && !answer.first.cursor ? rows.splice(0, 1) : [];
@@ -31,7 +31,7 @@ function listed(answer) {
 
 const opened = (answer) => listed(answer).find((row) => row.key === state.query.pick);
 
-/** The one on the map. */
+/** The row that the map shows: the open row, or else the first row of the page that was fetched first. */
 const chosen = (answer) => opened(answer) ?? rowsOf(answer).find((row) => row.page === answer.first);
 
 export const holdsMap = (answer) => Boolean(opened(answer));
@@ -61,9 +61,9 @@ export function Results({ answer }) {
     <h2 class="unseen">${t("Journeys")}</h2>
     ${isMissing && html`<p class="note warning">${t("The option in this link is no longer offered. These are.")}</p>`}
     <${Notices} answer=${answer} />
-    <div class="heading"><${Pager} answer=${answer} way="earlier" /><${AsOf} answer=${answer} /></div>
+    <div class="heading"><${Pager} answer=${answer} direction="earlier" /><${AsOf} answer=${answer} /></div>
     <ol class="options">${rows.map(option)}</ol>
-    <${Pager} answer=${answer} way="later" />
+    <${Pager} answer=${answer} direction="later" />
     ${!rows.some(({ journey }) => isOnFoot(journey)) && html`<${OnFoot} walk=${first.walk} />`}
     <p class="stars">${endsToSave(answer.query).map((place) => html`<${Star} place=${place} showsName />`)}</p>
   `;
@@ -99,7 +99,7 @@ export function scene() {
   const pins = ["from", "to"].map((end) => {
     const legs = row?.journey.legs ?? [];
     const stop = legs.at(end === "from" ? 0 : -1)?.[end] ?? answer.first[end];
-    return { end, stop, text: !state.isNarrow && placeName(stop) }; // a phone's map has no room
+    return { end, stop, text: !state.isNarrow && placeName(stop) }; // a phone's map has no room for names
   });
   const asked = link({ ...answer.query, pick: null, cursor: null, since: null });
   return { subject: `${asked} ${opened(answer)?.key}`, legs: row?.journey.legs, pins };

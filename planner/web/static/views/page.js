@@ -13,7 +13,8 @@ import * as journey from "./options.js";
 import * as reach from "./reach.js";
 import { Start } from "./start.js";
 
-// Each has its `Results`, a `status` to read aloud, the map's `scene`, and whether on a phone it `holdsMap` itself.
+// Each view exports `Results`, a `status` for screen readers, the map's `scene`, and `holdsMap`, which says whether on
+// a phone the view shows the map within its results.
 export const VIEWS = { journey, departures, reach };
 
 export function Page() {

@@ -5,14 +5,14 @@ import { t } from "../words.js";
 import { Button } from "./controls.js";
 import { Icon } from "./lines.js";
 
-export function Pager({ answer, way }) {
-  if (!nextCursor(answer, way)) {
-    const end = way === "later" ? t("There is nothing later.") : t("There is nothing earlier.");
-    return answer.turns.includes(way) && html`<p class="small">${end}</p>`;
+export function Pager({ answer, direction }) {
+  if (!nextCursor(answer, direction)) {
+    const end = direction === "later" ? t("There is nothing later.") : t("There is nothing earlier.");
+    return answer.turns.includes(direction) && html`<p class="small">${end}</p>`;
   }
   return html`
-    <${Button} kind="pager ${way}" onClick=${() => turn(way)}>
-      <${Icon} name="ahead" />${way === "later" ? t("Later") : t("Earlier")}
+    <${Button} kind="pager ${direction}" onClick=${() => turn(direction)}>
+      <${Icon} name="ahead" />${direction === "later" ? t("Later") : t("Earlier")}
     <//>
   `;
 }

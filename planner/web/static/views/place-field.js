@@ -1,4 +1,4 @@
-// A field that suggests places. It holds only its list: its text and its choice belong to whoever shows it.
+// A text field that suggests places. It holds only the suggestions: its parent owns the text and the chosen place.
 import { ask } from "../api.js";
 import { ignoreFailure } from "../fetching.js";
 import { Component, html } from "../html.js";
@@ -8,7 +8,7 @@ import { Icon, ModeBadge } from "./lines.js";
 const PAUSE = 80; // milliseconds after a key, before asking
 const NONE = -1;
 
-/** A match of the API, or one of the rider's own places with its `symbol`. */
+/** One suggestion: a place that the API matched, or a saved or recent place with its `symbol`. */
 export function PlaceRow({ place }) {
   const kinds = {
     address: tc("kind of place", "Address"),
@@ -27,7 +27,7 @@ export function PlaceRow({ place }) {
   `;
 }
 
-/** `own()` gives the places to offer while it is empty, and `near()` a point whose neighbours come first. */
+/** The prop `own()` gives the places to offer while the field is empty. Places close to `near()` are offered first. */
 export class PlaceField extends Component {
   state = { places: [], active: NONE };
   #asking = new AbortController();

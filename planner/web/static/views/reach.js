@@ -68,9 +68,11 @@ export function Results({ answer }) {
 
 function Farthest({ answer: { first: reach, query } }) {
   const { lat, lon } = reach.from;
-  const away = (stop) => Math.hypot(stop.lat - lat, (stop.lon - lon) * Math.cos((lat * Math.PI) / 180));
+  const distanceTo = (stop) => Math.hypot(stop.lat - lat, (stop.lon - lon) * Math.cos((lat * Math.PI) / 180));
   const soonestOfEachName = new Map(reach.stops.toReversed().map((stop) => [stop.name, stop]));
-  const farthest = [...soonestOfEachName.values()].filter((stop) => stop.lat != null).sort((a, b) => away(b) - away(a));
+  const farthest = [...soonestOfEachName.values()]
+    .filter((stop) => stop.lat != null)
+    .sort((a, b) => distanceTo(b) - distanceTo(a));
   const journey = (stop) =>
     changed({
       view: "journey",

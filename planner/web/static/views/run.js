@@ -5,12 +5,13 @@ import { t, tn } from "../words.js";
 import { LiveTime, Platform } from "./live.js";
 import { ClockTags, Row, StopName } from "./steps.js";
 
-/** The stops before the board's own call, `from`, are folded. */
+/** Lists a run's stops. The stops before the board's own call, `from`, are folded. */
 export function Run({ trip, from }) {
   const { stops } = trip;
-  const away = (stop) =>
+  // A loop calls at a stop twice, so the board's call is the one at its stop that is nearest in time.
+  const timeGap = (stop) =>
     stop.stop_id === from.stop.stop_id ? Math.abs(seconds(stop.departure, from.departure)) : Infinity;
-  const here = stops.indexOf(stops.reduce((nearest, stop) => (away(stop) < away(nearest) ? stop : nearest)));
+  const here = stops.indexOf(stops.reduce((nearest, stop) => (timeGap(stop) < timeGap(nearest) ? stop : nearest)));
   const rows = stops.map((stop, index) => {
     const isLast = index === stops.length - 1;
     const marks = [index === 0 && "from", isLast && "to", index === here && "here"].filter(Boolean);

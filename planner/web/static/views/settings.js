@@ -1,4 +1,4 @@
-// The form's settings. Each is shown only in a view that it applies to.
+// The form's settings. Each setting is shown only in the views that it applies to.
 import { NO_MODES, SETTINGS } from "../address.js";
 import { distance, duration, modeName, speed } from "../format.js";
 import { html } from "../html.js";

@@ -26,7 +26,7 @@ export function Star({ place, showsName }) {
   `;
 }
 
-/** The ends of a query that are worth keeping: not where the rider happens to stand. */
+/** The ends of a query that can be saved. The rider's current position is left out. */
 export const endsToSave = ({ from, to }) =>
   [from, to]
     .filter((text) => text !== state.position)

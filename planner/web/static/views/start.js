@@ -1,4 +1,4 @@
-// What a view shows before there is anything to ask: the rider's own places.
+// What a view shows before there is a search: the rider's saved and recent places.
 import { views } from "../address.js";
 import { html } from "../html.js";
 import { changed, go, linkTo, locate } from "../navigation.js";

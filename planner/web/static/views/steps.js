@@ -31,7 +31,7 @@ export function Steps({ journey, query }) {
   return html`<ol class="steps">${journey.legs.map(rows)}</ol>`;
 }
 
-/** A time, the rail in the colour of its `line`, and what happens there. */
+/** One row of the steps: a time, a vertical bar in the colour of `line`, and what happens there. */
 export const Row = ({ kind, line, time, children }) => html`
   <li class=${kind} style=${line && paint(line)}>
     <span class="at">${time}</span><span class="rail"></span>
@@ -39,14 +39,14 @@ export const Row = ({ kind, line, time, children }) => html`
   </li>
 `;
 
-/** Its name, which leads to its departures at that time. */
+/** A stop's name, as a link to its departures at that time. */
 export function StopName({ stop, time }) {
   if (!stop.stop_id || !views.includes("departures")) return html`<b>${placeName(stop)}</b>`;
   const board = changed({ view: "departures", from: stop.stop_id, depart: time.slice(0, 16), arrivals: null });
   return html`<a ...${linkTo(board)} title=${t("Departures")}>${stop.name}</a>`;
 }
 
-/** The day and the time zone, where they are not those of the `known` time. */
+/** Tags for the day and the time zone, where they differ from those of the `known` time. */
 export const ClockTags = ({ stop, time, known }) => [
   isOtherDay(time, known) && html` <span class="tag">${day(time)}</span>`,
   isOtherClock(time, known) && html` <span class="flag">${zoneName(stop.timezone, time)}</span>`,
@@ -107,7 +107,7 @@ function remarks(leg, query) {
   ].filter(Boolean);
 }
 
-/** Before a ride: the wait, and what a missed change would cost. */
+/** The row before a ride, which shows the wait and what missing the change would cost. */
 function Pause({ before, leg, journey }) {
   if (leg.stay_seated) return html`<${Row} kind="aboard" line=${leg}><b>${t("Stay on board")}</b><//>`;
   const { change } = leg;

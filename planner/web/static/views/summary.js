@@ -1,4 +1,4 @@
-// An option in brief: its times, what to mind, and its legs as a bar on the list's one time scale.
+// An option in brief: its times, its warnings, and its legs as a bar. All bars in the list share one time scale.
 import { timeName } from "../address.js";
 import { isRide } from "../answers.js";
 import { paint } from "../colours.js";
@@ -12,8 +12,8 @@ import { lateness } from "./live.js";
 import { endsAtVia, LONG_WAIT } from "./steps.js";
 import { walkSummary } from "./walks.js";
 
-const LONGEST_CHOICE = 10; // letters, as in "M1 or M2". The steps name them all
-const [LETTERS_ON_A_BAR, ICON_LETTERS] = [26, 3]; // what a phone has room for, and what an icon takes of it
+const LONGEST_CHOICE = 10; // letters in a choice of lines, such as "M1 or M2". A longer choice is shown as "M1 +2"
+const [LETTERS_ON_A_BAR, ICON_LETTERS] = [26, 3]; // letters that fit on a phone, and an icon's width in letters
 
 export function Summary({ journey, answer, longest }) {
   const { departure, arrival, remark } = journey;
@@ -76,7 +76,7 @@ function facts(journey) {
   ].filter(Boolean);
 }
 
-/** Legs and waits are as wide as they are long, but a line's name always fits, on further rows if it must. */
+/** A bar of legs and waits, each as wide as it is long. Lines' names are never cut: the bar wraps if it must. */
 function Bar({ journey: { legs, duration: length }, longest }) {
   const waitBefore = (index) => seconds(legs[index - 1].arrival, legs[index].departure);
   const part = (leg, index) => html`

@@ -5,7 +5,7 @@ import { html } from "../html.js";
 import { t, tn } from "../words.js";
 import { Icon } from "./lines.js";
 
-const SHORTEST = 10; // metres that are worth a figure
+const SHORTEST = 10; // metres; a shorter walk is shown without its distance
 const IN_SIGHT = 100; // metres within which an estimate needs no warning
 const SYMBOLS = { steps: "stairs", stairs: "stairs", escalator: "stairs", lift: "lift", entrance: "entrance" };
 const DEGREES = { sharp_left: -135, left: -90, slight_left: -45, slight_right: 45, right: 90, sharp_right: 135 };
@@ -39,7 +39,7 @@ export function OnFoot({ walk }) {
   return html`<p class="small">${text}</p>`;
 }
 
-/** One walk of an open journey. Its directions are folded, unless it `isAll` of the journey. */
+/** One walk of an open journey. Its directions are folded, unless the walk is the whole journey (`isAll`). */
 export function WalkDetails({ leg, isAll }) {
   const lifts = leg.steps.filter((step) => step.kind === "lift").length;
   const isInStation = leg.from.station && leg.from.station === leg.to.station;
