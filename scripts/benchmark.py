@@ -1,4 +1,4 @@
-"""Time planner on a feed, or with none on a generated city. docs/performance.md gives the method."""
+"""Time planner on a feed, or on a generated city if no feed is given. docs/performance.md gives the method."""
 
 import argparse
 import json
@@ -16,8 +16,9 @@ def main(feed: Path | None, streets: Path | None, rounds: int, folder: Path) -> 
     os.environ["PLANNER_CACHE"] = str(folder / "cache")
     if feed is None:
         feed = folder / "generated.zip"
-        with ProcessPoolExecutor(1) as aside:  # a child's peak of memory starts at its parent's
-            aside.submit(write_city, feed).result()
+        # Another process writes the feed, since the measured children would inherit this one's peak memory.
+        with ProcessPoolExecutor(1) as worker:
+            worker.submit(write_city, feed).result()
     sources, queries = ("--feed", feed, "--streets", streets or "none"), folder / "queries.json"
     print(run(*PLANNER, "load", *sources))
     queries.write_text('{"queries": []}')

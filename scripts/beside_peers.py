@@ -21,6 +21,7 @@ NUMBA_ALONE = "import numba\n@numba.njit(cache=True)\ndef one(x):\n    return x 
 
 
 def peer_python(data: Path) -> Path:
+    """Install the peers in a virtual environment of their own, and return its Python."""
     python = ROOT / ".venv-peers" / "bin" / "python"
     if not python.exists():
         run(sys.executable, "-m", "venv", python.parents[1])
@@ -29,7 +30,7 @@ def peer_python(data: Path) -> Path:
 
 
 def streets(data: Path, folder: Path, rounds: int, large: bool) -> None:
-    """The rows for street maps. `folder` holds nyc.zip."""
+    """Print the table's rows for street maps. `folder` holds nyc.zip."""
 
     def measure(*arguments: Any, script: tuple[Any, ...] = OURS) -> Callable[[], Figures]:
         return lambda: json.loads(run(*script, *arguments).splitlines()[-1])
@@ -45,8 +46,9 @@ def streets(data: Path, folder: Path, rounds: int, large: bool) -> None:
     row("Newport, door to door on streets, median ms", ours["route_ms"], "0.5 ×", "ferrobus", ferrobus["route_ms"])
 
     def generated(tiles: int) -> Path:
-        with ProcessPoolExecutor(1) as aside:  # a child's peak of memory starts at its parent's
-            aside.submit(write_map, folder / "nyc.zip", folder / f"map-{tiles}.osm.pbf", tiles).result()
+        # Another process writes the map, since the measured children would inherit this one's peak memory.
+        with ProcessPoolExecutor(1) as worker:
+            worker.submit(write_map, folder / "nyc.zip", folder / f"map-{tiles}.osm.pbf", tiles).result()
         return folder / f"map-{tiles}.osm.pbf"
 
     queries, million = data / "peers" / "nyc-queries.json", generated(1)
@@ -66,8 +68,8 @@ def streets(data: Path, folder: Path, rounds: int, large: bool) -> None:
     row("New York on a million junctions, access to a 50 m grid, peak MB", access["peak_mb"], "2,000")
 
     houses = folder / "addresses.osm.pbf"
-    with ProcessPoolExecutor(1) as aside:
-        aside.submit(write_addresses, folder / "nyc.zip", houses).result()
+    with ProcessPoolExecutor(1) as worker:
+        worker.submit(write_addresses, folder / "nyc.zip", houses).result()
     (found,) = best_of(rounds, measure("addresses", folder / "nyc.zip", queries, houses))
     row("New York with a million addresses, look-up, p95 ms", found["name_p95_ms"], "20")
     mapped, plain = best_of(
@@ -144,8 +146,8 @@ def main(data: Path, folder: Path, rounds: int, large: bool) -> None:
         row(f"A* on a 400 × 400 grid, {name} steps, ms", grids[name], "1 ×", "networkx", grids[f"{name}_networkx"])
     streets(data, folder, rounds, large)
     if large:
-        with ProcessPoolExecutor(1) as aside:
-            aside.submit(write_copies, feeds["nyc"], folder / "large.zip", 10).result()
+        with ProcessPoolExecutor(1) as worker:
+            worker.submit(write_copies, feeds["nyc"], folder / "large.zip", 10).result()
         tenfold, load = best_of(1, measure("load", feed=folder / "large.zip"), measure("load"))
         for work, name, aim in (
             ("zip to ready, s", "load_s", 12),

@@ -30,7 +30,7 @@ COLUMNS = {
     "fare_rules": "fare_id contains_id",
 }
 DAYS = {"weekday": "1111100", "saturday": "0000010", "sunday": "0000001", "daily": "1111111"}
-# From hour, to hour, multiple of the line's peak headway.
+# Each band is (from hour, to hour, multiple of the line's peak headway).
 BANDS = {
     "weekday": [(5, 7, 2), (7, 19, 1), (19, 24, 2)],
     "saturday": [(6, 11, 2), (11, 18, 1), (18, 24, 2)],
@@ -116,7 +116,7 @@ class Feed:
         for a, b in pairwise(names):
             hop = 60 * kilometres(places[a], places[b]) / mode["speed"] + mode["dwell"] / 60
             minutes.append(minutes[-1] + max(1, round(hop)))
-        # A ring ends where it began, so its first half shows the far side instead.
+        # A ring ends where it began, so the headsign on its first half names the far side instead.
         turn = names.index(line["via"]) if "via" in line else 0
         for i, (name, towards) in enumerate(zip(names, [*names[1:], names[-2]], strict=True)):
             yield self.stop(name, mode["kind"], towards), minutes[i], line["via"] if i < turn else ""

@@ -1,4 +1,7 @@
-"""measures.py JOB FEED QUERIES [MAP]: our own figures, as a line of JSON. Each job has a fresh process."""
+"""measures.py JOB FEED QUERIES [MAP]: run the function JOB and print its figures as a line of JSON.
+
+The benchmarks start a fresh process for each job.
+"""
 
 import gc
 import json
@@ -23,7 +26,7 @@ PAGE: dict[str, Any] = {"count": 5, "prefer": "best", "details": True}  # what t
 
 
 def timed(name: str, ask: Callable[[Any], Any], queries: Sequence[Any]) -> Figures:
-    """CPU milliseconds a query, after one to warm up, as the peers are timed."""
+    """The median and p95 CPU milliseconds of a query, after one query to warm up. The peers are timed likewise."""
     ask(queries[0])
     times = sorted(seconds(partial(ask, query), time.process_time) * 1000 for query in queries)
     return {f"{name}_ms": statistics.median(times), f"{name}_p95_ms": times[len(times) * 95 // 100]}
@@ -36,7 +39,7 @@ def seconds(action: Callable[[], Any], clock: Callable[[], float] = time.perf_co
 
 
 def open_city(feed: str, **sources: Any) -> Any:
-    from planner import Planner  # here, so that a load's time includes it
+    from planner import Planner  # imported here, so that a load's time includes the import
 
     return Planner.open(feed, **sources)
 
@@ -46,7 +49,7 @@ def route(city: Any, query: dict[str, Any], when: str = "depart", **options: Any
 
 
 def load(feed: str, queries: Queries, streets: str = "none") -> Figures:
-    """From an empty cache; and then plain routes."""
+    """Time a load from an empty cache, and then plain journey searches."""
     with tempfile.TemporaryDirectory() as os.environ["PLANNER_CACHE"]:
         start = time.perf_counter()
         (city := open_city(feed, streets=streets)).warm_up()
@@ -58,6 +61,7 @@ def load(feed: str, queries: Queries, streets: str = "none") -> Figures:
 
 
 def variety(feed: str, queries: Queries, streets: str = "none") -> Figures:
+    """Time each kind of journey search and name look-ups, and count the states that each heuristic expands."""
     city = open_city(feed, streets=streets)
     figures = timed("route", partial(route, city), queries) | timed(
         "arrive_by", partial(route, city, when="arrive_by"), queries
@@ -73,7 +77,7 @@ def variety(feed: str, queries: Queries, streets: str = "none") -> Figures:
 
 
 def via(feed: str, queries: Queries) -> Figures:
-    """The page's request by way of another query's origin, and by way of both its ends."""
+    """Time the page's request with one via place and with two, which are the ends of another query."""
     city = open_city(feed)
     pairs = list(zip(queries[:30], queries[-30:], strict=True))
     one = timed("via", lambda pair: route(city, pair[0], via=[pair[1]["from"]], **PAGE), pairs)
@@ -92,7 +96,7 @@ def random_queries(feed: str, queries: Queries, streets: str = "none") -> dict[s
 
 
 def as_typed(name: str) -> tuple[str, ...]:
-    """Begun, half typed, with a typing error, and whole."""
+    """A name as a rider might type it: just begun, half typed, with two letters swapped, and whole."""
     return name[:3], name[:9], name[1] + name[0] + name[2:], name.lower()
 
 
@@ -101,7 +105,7 @@ def typed_stops(city: Any, queries: Queries) -> list[str]:
 
 
 def addresses(feed: str, queries: Queries, streets: str) -> Figures:
-    """Look-ups of stops, streets and addresses, on the map of `write_addresses`."""
+    """Time look-ups of stops, streets and addresses, on the map that `synthetic.write_addresses` makes."""
     from synthetic import street_name
 
     city = open_city(feed, streets=streets)
@@ -123,7 +127,7 @@ def no_journey(feed: str, queries: Queries) -> Figures:
 
 
 def matrix(feed: str, queries: Queries, streets: str = "none") -> Figures:
-    """Milliseconds an origin."""
+    """Time three kinds of travel-time matrix, in milliseconds per origin."""
     places, city = [query["from"] for query in queries], open_city(feed, streets=streets)
     ask = partial(city.matrix, destinations=places, depart=queries[0]["depart"][:10] + "T08:00", threads=1)
     ask(places)
@@ -138,7 +142,7 @@ def matrix(feed: str, queries: Queries, streets: str = "none") -> Figures:
 
 
 def large_matrix(feed: str, queries: Queries) -> Figures:
-    """Between 10,000 points scattered round the stops, to Parquet, on all cores."""
+    """Time a matrix between 10,000 points scattered round the stops, written to Parquet, on all cores."""
     import numpy as np
     import pandas as pd
 
@@ -153,7 +157,7 @@ def large_matrix(feed: str, queries: Queries) -> Figures:
 
 
 def large_access(feed: str, queries: Queries, streets: str, cells: str) -> Figures:
-    """From 100 stops to the cells of a grid's file, on all cores."""
+    """Time `access` from 100 stops to the cells in a grid file, on all cores."""
     city, origins = open_city(feed, streets=streets), [query["from"] for query in queries[:100]]
     taken = seconds(partial(city.access, origins, cells, depart=queries[0]["depart"][:10] + "T08:00"))
     return {"s": taken, "peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024}
@@ -177,7 +181,7 @@ def doors(feed: str, queries: Queries, streets: str) -> Figures:
 
 
 def load_map(feed: str, queries: Queries, streets: str) -> Figures:
-    """From an empty cache, the feed included; then the same feed under another name, which is new to the cache."""
+    """Time a load of feed and map from an empty cache, and then of a renamed feed, which must reuse the cached map."""
     with tempfile.TemporaryDirectory() as os.environ["PLANNER_CACHE"]:
         figures = {"load_s": seconds(lambda: open_city(feed, streets=streets).warm_up())}
         figures["peak_mb"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
@@ -198,7 +202,7 @@ def grids(feed: str, queries: Queries) -> Figures:
         maze = Maze(grid(400, name == "diagonal"), (0, 0), (399, 399))
         cells = [(x, y) for y, row in enumerate(maze.rows) for x, mark in enumerate(row) if mark == "."]
         graph = nx.Graph((cell, other, {"weight": cost}) for cell in cells for _, other, cost in maze.successors(cell))
-        gc.freeze()  # else our collections would walk the peer's graph
+        gc.freeze()  # so that garbage collection does not scan networkx's graph while we are timed
         theirs = partial(
             nx.astar_path, graph, maze.start, maze.goal, lambda cell, goal, maze=maze: maze.heuristic(cell)
         )

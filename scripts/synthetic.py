@@ -1,4 +1,4 @@
-"""Made-up inputs for the benchmark, at sizes that no public capture has."""
+"""Generated inputs for the benchmarks, at sizes that no public data set has."""
 
 import zipfile
 from datetime import date
@@ -21,7 +21,10 @@ from planner.timetable.runs import call_times, run_times, trip_calls
 
 
 def trip_updates(city: Planner, day: date, count: int) -> bytes:
-    """Runs spread over the day, each with absolute times at every call. Delays wander, so some time is made up."""
+    """A GTFS Realtime message that updates `count` daytime runs, with absolute times at every call.
+
+    Each delay is a random walk, so runs both lose and regain time.
+    """
     timetable, random = city.timetable, Random(1)
     running = np.flatnonzero(timetable.calendar.running(day.toordinal(), timetable.forward.run_service))
     hour = call_times(timetable, running, 0) / 3600
@@ -43,7 +46,10 @@ def trip_updates(city: Planner, day: date, count: int) -> bytes:
 
 
 def write_city(output: Path, side: int = 60) -> None:
-    """Stops 350 m apart in a square. A bus runs along every third row and column, and a metro along every fifteenth."""
+    """Write a feed whose stops form a square grid, 350 m apart.
+
+    A bus runs along every third row and column, and a metro along every fifteenth.
+    """
     random, ids = Random(1), np.arange(side * side).reshape(side, side)
     streets = [*ids, *ids.T]
     routes = [(f"{n}", 3, street, 75) for n, street in enumerate(streets) if n % 3 == 1]
@@ -51,12 +57,13 @@ def write_city(output: Path, side: int = 60) -> None:
     trips: list[tuple[str, str, int]] = []
     calls = []
     for name, _, stops, hop in routes:
-        for way in (stops, stops[::-1]):
+        for path in (stops, stops[::-1]):
             for start in range(5 * 3600 + random.randrange(600), 24 * 3600, random.choice((300, 600, 900))):
                 trips.append((name, "daily", len(trips)))
-                times = [clock_text(start + hop * index) for index in range(len(way))]
+                times = [clock_text(start + hop * index) for index in range(len(path))]
                 calls += [
-                    (len(trips) - 1, n, stop, time, time) for n, (stop, time) in enumerate(zip(way, times, strict=True))
+                    (len(trips) - 1, n, stop, time, time)
+                    for n, (stop, time) in enumerate(zip(path, times, strict=True))
                 ]
     weekdays = "monday,tuesday,wednesday,thursday,friday,saturday,sunday"
     tables: dict[str, tuple[str, list[Any]]] = {
@@ -76,7 +83,10 @@ def write_city(output: Path, side: int = 60) -> None:
 
 
 def write_copies(feed: Path, output: Path, copies: int) -> None:
-    """Copies side by side, linked by a change between their outermost stops. The first is as it was."""
+    """Write copies of a feed side by side, joined by transfers between their outermost stops.
+
+    The first copy keeps its ids and positions.
+    """
     with zipfile.ZipFile(feed) as source, zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as target:
         stops = pd.read_csv(source.open("stops.txt"), dtype={"stop_id": str}, usecols=["stop_id", "stop_lon"])
         (west, east) = stops["stop_id"][[stops["stop_lon"].idxmin(), stops["stop_lon"].idxmax()]]
@@ -122,7 +132,10 @@ def grid(size: int, diagonal: bool) -> str:
 
 
 def write_map(feed: Path, output: Path, tiles: int, side: int = 1000) -> None:
-    """A slightly crooked grid of side x side junctions under a feed's stops; more tiles lie far from them."""
+    """Write a street map: a slightly crooked grid of side x side junctions under a feed's stops.
+
+    Each further tile is another such grid, a degree further north.
+    """
     with zipfile.ZipFile(feed) as source:
         stops = pd.read_csv(source.open("stops.txt"))
     rows, columns = (np.linspace(stops[axis].min(), stops[axis].max(), side) for axis in ("stop_lat", "stop_lon"))
@@ -148,7 +161,7 @@ def write_map(feed: Path, output: Path, tiles: int, side: int = 1000) -> None:
 
 
 def street_name(number: int) -> str:
-    """Of 20,000 that sound alike and share their starts, as real ones do."""
+    """One of 20,000 street names, which sound alike and share prefixes as real names do."""
     starts = "Al Ash Bar Bel Brook Car Clay Dun East Elm Fair Glen Green Hart Lake Mar New Oak Red Stan"
     middles = ["", "a", "en", "er", "ing", "le", "o", "ry", "s", "ver"]
     ends = "bank bury by cliff croft dale den field ford gate ham hill land ley mont port side ton view wood"
@@ -158,7 +171,7 @@ def street_name(number: int) -> str:
 
 
 def write_addresses(feed: Path, output: Path, streets: int = 20_000, houses: int = 50) -> None:
-    """Short streets strewn among a feed's stops, each with its houses, a shop, and one of ten towns."""
+    """Write a map of short streets among a feed's stops. Each street has houses and a shop, in one of ten towns."""
     with zipfile.ZipFile(feed) as source:
         stops = pd.read_csv(source.open("stops.txt")).sample(streets, replace=True, random_state=1)
     random, listing = np.random.default_rng(1), output.with_suffix(".opl")

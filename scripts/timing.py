@@ -11,7 +11,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[1]
 Figures = dict[str, Any]
 PLANNER, OURS = (sys.executable, "-m", "planner"), (sys.executable, ROOT / "scripts" / "measures.py")
-os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # so that start-up is timed with bytecode, as when installed
 
 
 def run(*command: Any, **environment: Any) -> str:
@@ -28,6 +28,8 @@ def wall_time(*command: Any, **environment: Any) -> float:
 
 
 def row(work: str, ours: float, target: str, peer: str = "", theirs: float | None = None) -> None:
+    """Print a Markdown row with our figure, the peer's figure, their ratio and the target."""
+
     def text(number: float) -> str:
         return f"{number:,.0f}" if number >= 100 else f"{number:.3g}"
 
@@ -36,6 +38,6 @@ def row(work: str, ours: float, target: str, peer: str = "", theirs: float | Non
 
 
 def best_of(rounds: int, *measures: Callable[[], Figures]) -> list[Figures]:
-    """They take turns, and each figure is the least of its rounds, since a shared machine only ever adds time."""
+    """Run the measures in turn, and keep each figure's minimum, since other work on a machine only adds time."""
     results = [[measure() for measure in measures] for _ in range(rounds)]
     return [{name: min(each[name] for each in own) for name in own[0]} for own in zip(*results, strict=True)]

@@ -28,7 +28,7 @@ class PageText(NamedTuple):
 
 
 def texts_in(script: str) -> Iterator[PageText]:
-    """Babel's own reader of JavaScript loses the calls within nested templates."""
+    """Find a script's texts by regular expression, since Babel's extractor misses calls within nested templates."""
     for function, first, second in _CALL.findall(script):
         if function == "tc":
             yield PageText(json.loads(second), context=json.loads(first))
@@ -39,10 +39,10 @@ def texts_in(script: str) -> Iterator[PageText]:
 
 
 def template() -> Catalog:
-    """Every English text."""
+    """A catalogue of every English text, from the planner's messages and from the page's scripts."""
     catalogue = Catalog(project="planner")
     for code, text in ENGLISH.items():
-        if re.search(r"[A-Za-z]", re.sub(r"\{.*?\}", "", text)):  # else it has no words
+        if re.search(r"[A-Za-z]", re.sub(r"\{.*?\}", "", text)):  # a text of placeholders alone needs no translation
             catalogue.add(text, context=MESSAGE + code)
     for noun in sorted(set(re.findall(r":count ([\w ]+)\}", "".join(ENGLISH.values())))):
         catalogue.add((f"{{count}} {noun}", f"{{count}} {noun}s"), context=NOUN)
@@ -54,7 +54,7 @@ def template() -> Catalog:
 
 
 def updated(name: str) -> Catalog:
-    """A translation whose English has changed is kept, but marked fuzzy."""
+    """A language's catalogue, merged with the English. A translation whose English changed is marked fuzzy."""
     catalogue = read_catalogue(name) if name in catalogue_names() else Catalog(name, project="planner", fuzzy=False)
     catalogue.update(template(), update_creation_date=False)
     return catalogue
@@ -62,7 +62,7 @@ def updated(name: str) -> Catalog:
 
 def write(name: str, catalogue: Catalog) -> None:
     for entry in catalogue:
-        entry.flags.discard("python-format")  # Babel takes a per cent sign for that
+        entry.flags.discard("python-format")  # Babel sets this flag on seeing a per cent sign
     with (FOLDER / f"{name}.po").open("wb") as file:
         write_po(file, catalogue, width=120, no_location=True, ignore_obsolete=True)
 
