@@ -11,7 +11,8 @@ from .query import AMPLE, Query
 
 Weights = namedtuple("Weights", "walking boarding shortfall")
 USUAL, FASTEST = Weights(8, 3000, 26), Weights(0, 0, 0)
-# What a journey has gathered so far. `spare` is at its tightest change, and `first` and `last` are calls.
+# A partial journey's running totals. `spare` is the spare seconds at its tightest change, and `first` and `last` are
+# the calls at which it first boards and last alights.
 Tally = namedtuple("Tally", "departure boardings walking shortfall spare aboard vehicles first last")
 Journey = namedtuple("Journey", "start end transfers walking spare tally")
 
@@ -34,7 +35,10 @@ def duration(journey):
 
 
 class BestJourneys:
-    """All that lie within `within` hours of the asked time, on either side of it."""
+    """The best journeys within `within` hours of the asked time, on either side of it.
+
+    docs/routing.md has the rules.
+    """
 
     def __init__(self, reference, origin, destination, less_walking=False, fewer_changes=False, **options):
         self.query = query = Query(reference.timetable, origin, destination, **options)
@@ -42,10 +46,10 @@ class BestJourneys:
         self.ends = Query(reference.timetable, origin, destination, **far)
         self.weights = Weights(30 if less_walking else 8, 9000 if fewer_changes else 3000, 26)
         self.limit, self.least = round(query.within * 3600), cache(self.least)
-        self.has_ties = False  # between journeys on different vehicles, of which the planner may list either
+        self.has_ties = False  # whether journeys on different vehicles tie, so the planner may list either
 
     def instants(self, journey):
-        """Its departure and its arrival."""
+        """A journey's departure and arrival, in Unix seconds."""
         sign = 1 if self.query.depart else -1
         return tuple(sorted(self.query.asked + sign * time for time in (journey.start, journey.end)))
 
@@ -90,6 +94,10 @@ class BestJourneys:
         return Journey(0, seconds, 0, seconds, AMPLE, Tally(None, 0, seconds, 0, AMPLE, 0, (), None, None))
 
     def considered(self, first, pointless_walking):
+        """The candidates for the list, before they are compared with each other.
+
+        A journey is dropped if it is a round trip, or has `pointless_walking` seconds of walking or more.
+        """
         found = self.front(self.weights, first)
         for weights, saves in (
             (self.weights._replace(boarding=9000), lambda one, best: one.transfers < best.transfers),
@@ -107,19 +115,21 @@ class BestJourneys:
 
     def is_round_trip(self, journey):
         first, last = journey.tally.first, journey.tally.last
-        way = self.query.walks.between(first.stop, last.stop)
-        if not self.query.timetable.has_map or way is None or (way.estimated and way.metres > 0):
+        footpath = self.query.walks.between(first.stop, last.stop)
+        if not self.query.timetable.has_map or footpath is None or (footpath.estimated and footpath.metres > 0):
             return False
         return self.query.walk(first.stop, last.stop) <= min(journey.walking, last.arrival - first.departure - 1800)
 
     def leaves_out(self, one, other):
+        """Whether journey `one` keeps journey `other` off the list."""
         if one.tally.vehicles == other.tally.vehicles:
             return False
         if is_as_good(one, other):
             return not is_as_good(other, one) or rank(one, self.weights) < rank(other, self.weights)
         if one.transfers > other.transfers or not is_far_quicker(one, other):
             return False
-        # The best journey of its rider must be far quicker too, and among the next three that have no long wait.
+        # The best journey for a rider ready at `one.start` must be far quicker too. It must also be among the next
+        # three best journeys after `other`, not counting those with three hours of waiting.
         best = self.least(self.weights, one.start)
         before = [each for each in self.front(self.weights, other.start)[1:] if each.start < best.start]
         waits = [duration(each) - each.walking - each.tally.aboard for each in before]
@@ -191,9 +201,9 @@ def changed(tally, walk, spare, run, time):
 
 
 def ride_on(query, boarded, least, order, end):
-    """Carry tallies on for as long as they improve on `least`. Return (run, call, tally) for each way off.
+    """Carry tallies on for as long as they improve on `least`. Return (run, call, tally) for each place to alight.
 
-    While a rider is on board, `aboard` lacks the time at which the ride will end.
+    Boarding subtracts its time from `aboard` and alighting adds its time, so the sum is valid only after alighting.
     """
     improved, todo = {}, sorted(boarded, key=lambda hop: order(hop[2]), reverse=True)
     while todo:
@@ -208,9 +218,9 @@ def ride_on(query, boarded, least, order, end):
             if query.allows(onward.trip):
                 aboard = tally.aboard + run.calls[-1].arrival - onward.calls[0].departure
                 todo.append((onward, 0, tally._replace(aboard=aboard, vehicles=(*tally.vehicles, onward))))
-    ways_off = [(run, run.calls[i + 1], tally) for (run, i), tally in improved.items()]
+    alightings = [(run, run.calls[i + 1], tally) for (run, i), tally in improved.items()]
     return [
         (run, call, tally._replace(aboard=tally.aboard + call.arrival))
-        for run, call, tally in ways_off
+        for run, call, tally in alightings
         if query.may_alight(call)
     ]

@@ -11,24 +11,27 @@ from .timetable import Timetable
 
 
 class Reference:
-    """Ends are stop ids, station ids or "lat,lon". Options are the planner's, with times as ISO text."""
+    """Answers queries by brute force.
+
+    Origins and destinations are stop ids, station ids or "lat,lon". Options are the planner's, with times as ISO text.
+    """
 
     def __init__(self, tables, street_map=None):
         self.timetable = Timetable(tables, street_map)
 
     def fastest(self, origin, destination, **options):
-        """(departure, arrival, transfers), or None."""
+        """The fastest journey's (departure, arrival, transfers), or None."""
         query = Query(self.timetable, origin, destination, **options)
         # A journey that only fits a wider window is slower, so the first window with any will do.
         for hours in [*(h for h in (1, 2, 4, 12, 30) if h < query.within), query.within]:
-            if journeys := unbeaten(query, hours):
+            if journeys := pareto_front(query, hours):
                 return self.dated(query, journeys[0])
         return None
 
     def unbeaten(self, origin, destination, **options):
-        """Every unbeaten (departure, arrival, transfers) in the window, fastest first."""
+        """The Pareto front of (departure, arrival, transfers) in the window, fastest first."""
         query = Query(self.timetable, origin, destination, **options)
-        return [self.dated(query, journey) for journey in unbeaten(query, query.within)]
+        return [self.dated(query, journey) for journey in pareto_front(query, query.within)]
 
     def on_foot(self, origin, destination, **options):
         """(departure, arrival, 0) of the walk alone at the asked time, or None."""
@@ -39,9 +42,9 @@ class Reference:
         """(seconds, whether it is an estimate) of the quickest walk of any length, or None."""
         query = Query(self.timetable, origin, destination, depart="2026-01-01", **options)
         walks = [
-            (query.walk(a, b), way.estimated and query.walk(a, b) > 0)
+            (query.walk(a, b), footpath.estimated and query.walk(a, b) > 0)
             for a, b in product(query.sources, query.targets)
-            if (way := query.walks.between(a, b)) and (way.metres < inf or query.stops.share_station(a, b))
+            if (footpath := query.walks.between(a, b)) and (footpath.metres < inf or query.stops.share_station(a, b))
         ]
         return min(walks, default=None)
 
@@ -51,7 +54,7 @@ class Reference:
         start, end = instant(departure), instant(arrival)
         found = [
             (walked, spare)
-            for *journey, walked, spare in rides(query, start, end, transfers, keep_beaten=True)
+            for *journey, walked, spare in rides(query, start, end, transfers, keep_dominated=True)
             if journey == [start, end, transfers]
         ]
         if transfers == 0 and query.whole_walk() == end - start:
@@ -80,7 +83,7 @@ def on_foot(query):
     return (query.asked, query.asked + walk, 0) if query.depart else (query.asked - walk, query.asked, 0)
 
 
-def unbeaten(query, hours):
+def pareto_front(query, hours):
     start, end = query.window(hours)
     found = {ride[:3] for ride in rides(query, start, end, query.max_transfers)}
     walk, doubtful = query.whole_walk(), None
@@ -89,10 +92,10 @@ def unbeaten(query, hours):
             # The walk can start at any moment, so only quicker rides are worth listing beside it.
             found = {ride for ride in found if ride[1] - ride[0] < walk}
         elif on_foot(query) not in found:
-            doubtful = on_foot(query)  # It is listed in its place, and beats nothing.
+            doubtful = on_foot(query)  # This walk is listed, but dominates no ride.
         found.add(on_foot(query))
     kept = []
-    # In either order a journey comes after all that beat it.
+    # In either order, a journey comes after all the journeys that dominate it.
     for journey in sorted(found, key=lambda j: (j[1], j[2], -j[0]) if query.depart else (-j[0], j[2], j[1])):
         rivals = (other for other in kept if other != doubtful)
         if not any(k[0] >= journey[0] and k[1] <= journey[1] and k[2] <= journey[2] for k in rivals):
@@ -100,7 +103,7 @@ def unbeaten(query, hours):
     return kept
 
 
-def rides(query, start, end, max_transfers, keep_beaten=False):
+def rides(query, start, end, max_transfers, keep_dominated=False):
     """Yield (departure, arrival, transfers, walked, spare) for journeys by vehicle between start and end.
 
     A *hop* (run, i) leads from call i to the next. Riders on one hop have the same future, so each round
@@ -121,7 +124,7 @@ def rides(query, start, end, max_transfers, keep_beaten=False):
     ]
     best = {}
     for transfers in count():
-        if keep_beaten:
+        if keep_dominated:
             best = {}
         alighted = stay_on(query, boarded, best, end)
         for _, call, (minus_departure, walked, minus_spare) in alighted:
@@ -134,7 +137,7 @@ def rides(query, start, end, max_transfers, keep_beaten=False):
 
 
 def stay_on(query, boarded, best, end):
-    """Carry labels on for as long as they improve on `best`. Return (trip, call, label) for each way off."""
+    """Carry labels on for as long as they improve on `best`. Return (trip, call, label) for each place to alight."""
     improved, todo = {}, list(boarded)
     while todo:
         hop, label = todo.pop()

@@ -1,4 +1,4 @@
-"""From one trip's stop_times.txt rows to its calls."""
+"""Turns one trip's stop_times.txt rows into its calls."""
 
 from collections import namedtuple
 from itertools import accumulate, pairwise
@@ -55,6 +55,7 @@ def given_times(rows):
 
 
 def mend(time, previous):
+    """Undo a wrap at midnight, and raise a time that is up to five minutes before `previous` to `previous`."""
     time = unwrap(time, previous)
     return previous if 0 < previous - time <= 5 * 60 else time
 

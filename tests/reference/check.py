@@ -7,7 +7,7 @@ from itertools import pairwise
 from .query import AMPLE
 from .stops import is_point
 
-# The source and target are spots, the times Unix seconds, and the trip is None on a walk.
+# The source and target are locations, the times Unix seconds, and the trip is None on a walk.
 Leg = namedtuple("Leg", "trip seated source target departure arrival")
 
 
@@ -23,7 +23,7 @@ def check_journey(query, journey):
     assert journey["transfers"] == transfers, f"the legs make {transfers} transfers"
     assert query.max_transfers is None or transfers <= query.max_transfers, "too many transfers"
     if not legs:
-        assert any(spot in query.targets and not is_point(spot) for spot in query.sources), "no legs"
+        assert any(location in query.targets and not is_point(location) for location in query.sources), "no legs"
         assert departure == arrival, "time passes without a leg"
         return 0, AMPLE
 
@@ -52,7 +52,7 @@ def read_time(query, text, place):
     return int(time.timestamp())
 
 
-def read_spot(query, printed, asked):
+def read_location(query, printed, asked):
     if printed["stop_id"] is not None:
         assert printed["stop_id"] in query.stops.rows, f"unknown stop: {printed}"
         return printed["stop_id"]
@@ -68,13 +68,16 @@ def read_leg(query, leg):
         assert trip in query.timetable.trips, f"unknown or skipped trip {trip}"
         assert query.allows(trip), f"the filters rule out trip {trip}"
         assert leg["mode"] == query.timetable.mode(trip), f"wrong mode for trip {trip}"
-    source, target = read_spot(query, leg["from"], query.sources), read_spot(query, leg["to"], query.targets)
+    source, target = read_location(query, leg["from"], query.sources), read_location(query, leg["to"], query.targets)
     times = read_time(query, leg["departure"], source), read_time(query, leg["arrival"], target)
     return Leg(trip, bool(leg.get("stay_seated")), source, target, *times)
 
 
 def check_runs(query, rides, runs):
-    """Stops and times may fit several runs and calls, so all that fit are carried from leg to leg."""
+    """Assert that some run fits each ride.
+
+    Stops and times may fit several runs, so all the runs that fit are carried from leg to leg.
+    """
     fitting = []
     for n, ride in enumerate(rides):
         stays = n + 1 < len(rides) and rides[n + 1].seated
@@ -106,7 +109,7 @@ def check_walk(query, legs, i):
         assert leg.arrival - leg.departure == walk, f"the walk takes {walk} s: {leg}"
         assert last or leg.arrival == legs[i + 1].departure, f"the walk does not end as the ride leaves: {leg}"
     else:
-        # Whether the stops may be far apart, or the walk cut short, is settled with the change.
+        # `check_change` decides whether the stops may be this far apart, and whether the walk may be cut short.
         assert leg.arrival == min(leg.departure + walk, legs[i + 1].departure), f"it takes {walk} s: {leg}"
     return walk
 

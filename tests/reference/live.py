@@ -14,7 +14,10 @@ from .random_feeds import METRE, clock
 
 
 def with_unused_stops(tables, seed):
-    """Some are platforms of its stations and some stand alone, and transfers.txt names a few."""
+    """A copy of the feed with six more stops that no trip calls at.
+
+    Some are platforms of the feed's stations and some stand alone. Each gets a row in transfers.txt.
+    """
     tables, rng = deepcopy(tables), Random(f"unused {seed}")
     used = [row for row in tables["stops"] if is_platform(row) and float(row["stop_lat"] or 0)]
     for number, beside in enumerate(rng.choices(used, k=6)):
@@ -30,18 +33,20 @@ def with_unused_stops(tables, seed):
 
 @dataclass(eq=False)
 class LiveRun:
-    row: dict  # of trips.txt
+    row: dict  # its row of trips.txt
     day: object
     calls: list
     planned: list  # its calls before any prediction
     timetabled: object = None  # the reference's run that it stands for
     keeps_start: bool = True
     keeps_end: bool = True
-    first_stated: int | None = None  # the first of its arrivals and departures, in turn, that its update predicts
+    first_stated: int | None = None  # the index, in `events(calls)`, of the first time that its update predicts
     onward: list = field(default_factory=list)  # the runs that its riders may stay seated into
 
 
 class Disturbance:
+    """Random trip updates, detours and closures for a feed, and the runs that result from them."""
+
     def __init__(self, tables, seed):
         self.rng, self.tables = Random(f"live {seed}"), tables
         self.timetable = timetable = Reference(tables).timetable
@@ -66,6 +71,7 @@ class Disturbance:
             self.close()
 
     def zero(self, day):
+        """The instant from which a service day's times count: noon minus 12 hours."""
         return int(datetime(day.year, day.month, day.day, 12, tzinfo=self.timetable.zone).timestamp()) - 12 * HOUR
 
     def disturb(self, run):
@@ -131,7 +137,7 @@ class Disturbance:
         )
 
     def list_calls(self, run, trip):
-        """Between the ends of the run, if it replaces one."""
+        """Give a run random calls, and add an update that lists them. A replacement keeps its run's two end stops."""
         stops = self.rng.sample(self.platforms, self.rng.randint(2, 4))
         if run.timetabled:
             ends = [run.calls[0].stop, run.calls[-1].stop]
@@ -170,7 +176,11 @@ class Disturbance:
             self.predict(run, {"modified_trip": selector}, range(1, len(calls) + 1))
 
     def carry_delays(self):
-        """A vehicle that is late for its next run makes that run arrive late, and takes seated riders on in a copy."""
+        """Pass each late vehicle's delay on to its next run.
+
+        That run keeps its departure times but arrives late. Seated riders go on in a delayed copy of it, which nobody
+        else can board.
+        """
         timetabled = sorted((run for run in self.runs if run.timetabled), key=lambda run: ends_of(run.timetabled))
         running, ready, for_seated = set(timetabled), defaultdict(int), {}
         for run in timetabled:
@@ -190,7 +200,7 @@ class Disturbance:
                     run.onward.append(seat)
 
     def made_next(self, run):
-        """The runs that riders may stay seated into, and the next of its block."""
+        """The runs that the vehicle may make next: its in-seat links, and the next run of its block."""
         trips = self.timetable.trips
         runs = self.timetable.single_runs(run.day).values()
         name = trips[run.trip].get("block_id")
@@ -200,6 +210,7 @@ class Disturbance:
         return [*self.timetable.continuations(run), *following]
 
     def close(self):
+        """Add a random NO_SERVICE alert for a stop, a line, a line at a stop, or a trip."""
         rng = self.rng
         model = rng.choice([run for run in self.runs if run.day in self.days[3:6]])
         call, route = rng.choice(model.calls), model.row["route_id"]
@@ -221,7 +232,7 @@ class Disturbance:
         self.closures.append((selector, start, end))
 
     def closed(self, run):
-        """Its calls under all closures, and for each whether no vehicle comes there."""
+        """A run's calls with all closures applied, and for each call whether the vehicle does not come at all."""
         calls, halted = list(run.calls), [False] * len(run.calls)
         leaves, arrives = calls[0].departure, calls[-1].arrival
         for (selector, start, end), at in product(self.closures, range(len(calls))):
@@ -240,7 +251,7 @@ class Disturbance:
         return calls, halted
 
     def rewritten(self, street_map=None):
-        """A reference on a feed with a trip for each run, which has the seats as type 4 rows."""
+        """A Reference on a static feed with a trip for each live run, and a type 4 transfer for each in-seat link."""
         tables = {name: self.tables.get(name, []) for name in ("agency", "stops", "pathways", "routes")}
         tables |= {name: [] for name in ("trips", "stop_times", "calendar_dates")}
         names, halted, of_trip = {run: f"run {number}" for number, run in enumerate(self.runs)}, {}, defaultdict(list)
@@ -250,8 +261,10 @@ class Disturbance:
         for run, name in names.items():
             calls, halted[run] = self.closed(run)
             real_calls[name] = calls
-            calls = with_times(calls, accumulate(events(calls), max))  # for now, since a feed's times may not go back
-            calls.append(shifted(calls[-1], HOUR))  # and it may not have all of a trip at one time
+            # A static trip is skipped if its times go back or are all equal. So these stand-in calls are written,
+            # and the real calls replace them once the feed has been read.
+            calls = with_times(calls, accumulate(events(calls), max))
+            calls.append(shifted(calls[-1], HOUR))
             tables["trips"].append(run.row | {"trip_id": name, "service_id": "all", "block_id": ""})
             tables["stop_times"] += [stop_time(name, n, call, self.zero(eve)) for n, call in enumerate(calls)]
             of_trip[run.row["trip_id"]].append(name)
@@ -264,7 +277,7 @@ class Disturbance:
         reference = Reference(tables, street_map)
         for name, calls in real_calls.items():
             reference.timetable.calls[name] = [shifted(call, -self.zero(eve)) for call in calls]
-        # The other rows stay as they are, and name a run by its trip.
+        # The other rows of transfers.txt are looked up in the original feed, by each run's original trip id.
         trips, own_rule = {name: trip for trip, runs in of_trip.items() for name in runs}, self.timetable
         own_rule.trips |= {run.row["trip_id"]: run.row for run in self.runs}
         reference.timetable.rows_between = own_rule.rows_between
@@ -302,6 +315,7 @@ def shifted(call, seconds):
 
 
 def events(calls):
+    """The calls' times in one list: arrival, departure, arrival, departure, and so on."""
     return [time for call in calls for time in (call.arrival, call.departure)]
 
 
@@ -311,28 +325,31 @@ def with_times(calls, times):
 
 
 def with_delays(calls, stated, skipped, now):
-    """The calls at their live times. `stated` has delays by event."""
+    """The calls at their live times. `stated` maps an index in `events(calls)` to its delay, or to None for NO_DATA."""
     planned, delay, delays = events(calls), None, []
     for event in range(len(planned)):
         delay = stated.get(event, delay)
         delays.append(delay)
     firm = [event for event in sorted(stated) if stated[event] is not None]
     fixed = dict(zip(firm, accumulate((planned[event] + stated[event] for event in firm), max), strict=True))
-    times, gave_way = [], []
+    times, moved_earlier = [], []
     for event, (time, delay) in enumerate(zip(planned, delays, strict=True)):
         next_fixed = min((fixed[each] for each in firm if each >= event), default=inf)
-        gave_way.append(time + (delay or 0) > next_fixed)
+        moved_earlier.append(time + (delay or 0) > next_fixed)
         time = fixed.get(event, min(time + (delay or 0), next_fixed))
         times.append(times[-1] if event > 1 and event // 2 in skipped else max([time, *times[-1:]]))
     calls = with_times(calls, times)
     for position, call in enumerate(calls):
-        if gave_way[2 * position + 1] and 2 * position < firm[0] and times[1] <= now:
+        if moved_earlier[2 * position + 1] and 2 * position < firm[0] and times[1] <= now:
             calls[position] = call._replace(pickup=False)
     return calls
 
 
 def with_late_vehicle(run, ready):
-    """Its calls if its vehicle is ready at this time; None if that is in time, or its update says otherwise."""
+    """A run's calls if its vehicle is not ready until `ready`.
+
+    The result is None if the vehicle is in time, or if the run's own update predicts otherwise.
+    """
     own, first = events(run.calls), run.first_stated
     if own[1] >= ready or first == 0 or (first and own[first] < ready):
         return None

@@ -1,4 +1,4 @@
-"""The ways inside stations."""
+"""Footpaths inside stations, along pathways.txt."""
 
 from collections import defaultdict, namedtuple
 from functools import cache
@@ -10,22 +10,25 @@ USUAL_SPEED, DETOUR = 1.3, 1.3
 STAIRS, ESCALATOR, LIFT = "2", "4", "5"
 
 
-class Way(namedtuple("Way", "paced carried metres estimated", defaults=(0, 0, 0, False))):
-    """A walk at any speed. `paced` metres take time on foot, and `carried` seconds pass in lifts and on escalators.
+class Footpath(namedtuple("Footpath", "paced carried metres estimated", defaults=(0, 0, 0, False))):
+    """A walk's length, whoever walks it. `paced` is metres on foot; `carried` is seconds in lifts and on escalators.
 
-    `metres` are what counts against limits.
+    `metres` is the distance that counts against a walking limit.
     """
 
     def then(self, other):
         amounts = (self.paced + other.paced, self.carried + other.carried, self.metres + other.metres)
-        return Way(*amounts, self.estimated or other.estimated)
+        return Footpath(*amounts, self.estimated or other.estimated)
 
     def usual_seconds(self):
         return self.paced / USUAL_SPEED + self.carried
 
 
 def placed(stops, pairs):
-    """Stop -> position. One that has none is moved to the mean of its neighbours, over and over."""
+    """Stop -> position.
+
+    A stop without a position is moved to the mean of its neighbours, repeatedly, until it settles.
+    """
     neighbours = defaultdict(set)
     for a, b in pairs:
         neighbours[a].add(b)
@@ -38,7 +41,7 @@ def placed(stops, pairs):
 
 
 class Pathways:
-    """Those that one kind of rider can use."""
+    """The pathways that one kind of rider can use: with a wheelchair, or without."""
 
     def __init__(self, rows, stops, wheelchair):
         self.stops, self.steps = stops, []
@@ -49,26 +52,26 @@ class Pathways:
             a, b = self.node(row["from_stop_id"]), self.node(row["to_stop_id"])
             if wheelchair and (row["pathway_mode"] in (STAIRS, ESCALATOR) or barred & {a, b}):
                 continue
-            self.steps.append((a, b, self.way(row, a, b)))
+            self.steps.append((a, b, self.footpath(row, a, b)))
             if row["is_bidirectional"] == "1":
-                self.steps.append((b, a, self.way(row, a, b)))
-        self.ways_from = cache(self.ways_from)
+                self.steps.append((b, a, self.footpath(row, a, b)))
+        self.footpaths_from = cache(self.footpaths_from)
 
     def node(self, stop):
-        """A boarding area is its platform."""
+        """A stop's node in the graph. A boarding area counts as its platform."""
         return self.stops.parent(stop) if self.stops.kind(stop) == "4" else stop
 
-    def way(self, row, a, b):
+    def footpath(self, row, a, b):
         straight = haversine(self.positions[a], self.positions[b]) if a in self.positions else 0
         metres = float(row.get("length") or straight)
         seconds = float(row.get("traversal_time") or float(row.get("length") or DETOUR * straight) / USUAL_SPEED)
         if row["pathway_mode"] in (ESCALATOR, LIFT):
-            return Way(carried=seconds, metres=metres)
-        return Way(paced=seconds * USUAL_SPEED, metres=metres)
+            return Footpath(carried=seconds, metres=metres)
+        return Footpath(paced=seconds * USUAL_SPEED, metres=metres)
 
-    def ways_from(self, start):
-        """Stop -> the quickest way to it at the usual speed."""
-        best, improved = {start: Way()}, True
+    def footpaths_from(self, start):
+        """Stop -> the quickest footpath to it from `start` at the usual speed, found by Bellman-Ford."""
+        best, improved = {start: Footpath()}, True
         while improved:
             improved = False
             for a, b, step in self.steps:
@@ -77,10 +80,10 @@ class Pathways:
         return best
 
     def between(self, a, b):
-        return self.ways_from(a).get(b)
+        return self.footpaths_from(a).get(b)
 
-    def ways_out(self, platform):
-        return {door: way for door in self.entrances if (way := self.between(platform, door))}
+    def to_exits(self, platform):
+        return {door: footpath for door in self.entrances if (footpath := self.between(platform, door))}
 
-    def ways_in(self, platform):
-        return {door: way for door in self.entrances if (way := self.between(door, platform))}
+    def from_entrances(self, platform):
+        return {door: footpath for door in self.entrances if (footpath := self.between(door, platform))}

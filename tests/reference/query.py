@@ -45,7 +45,7 @@ class Query:
             self.max_walk = 600 if self.timetable.has_map else 400
         if self.max_access is None:
             self.max_access = 1500 if self.timetable.has_map else 1000
-        self.sources, self.targets = self.stops.spots(self.origin), self.stops.spots(self.destination)
+        self.sources, self.targets = self.stops.locations(self.origin), self.stops.locations(self.destination)
         time = datetime.fromisoformat(self.depart or self.arrive_by)
         zone = self.timetable.zone_at(self.origin if self.depart else self.destination)
         self.asked = int(time.replace(tzinfo=time.tzinfo or zone).timestamp())
@@ -75,21 +75,21 @@ class Query:
         return self.max_access if nearest <= self.max_access else min(nearest + 500, LONGEST_WALK)
 
     def may_walk_alone(self, a, b):
-        way = self.walks.between(a, b)
-        if way is None:
+        footpath = self.walks.between(a, b)
+        if footpath is None:
             return False
         if a == b and not is_point(a) or self.stops.share_station(a, b):
             return True
         if self.max_walk_alone is not None:
             return self.is_within(a, b, self.max_walk_alone)
-        if self.timetable.has_map and not way.estimated:
+        if self.timetable.has_map and not footpath.estimated:
             return self.is_within(a, b, LONGEST_WALK)
         return self.is_within(a, b, 2 * self.max_access if is_point(a) or is_point(b) else self.max_walk)
 
     def walk(self, a, b):
-        """Seconds. A change that `transfers.txt` allows where there is no way is shown as an estimate."""
-        way = self.walks.between(a, b) or self.walks.estimate(a, b)
-        return ceil(way.paced / self.walk_speed - ROUNDING_NOISE) + way.carried
+        """The seconds of a walk. Where `transfers.txt` allows a change that has no footpath, the walk is estimated."""
+        footpath = self.walks.between(a, b) or self.walks.estimate(a, b)
+        return ceil(footpath.paced / self.walk_speed - ROUNDING_NOISE) + footpath.carried
 
     def shortest_walk(self, sources, targets):
         return min((self.walk(a, b) for a in sources for b in targets if self.near(a, b)), default=None)
@@ -107,12 +107,12 @@ class Query:
         return [(a, b) for a in self.sources for b in self.targets if self.may_walk_alone(a, b)]
 
     def whole_walk_is_estimate(self):
-        """A walk of no length is exact."""
+        """Whether the walk from origin to destination is an estimate. A walk of no length counts as exact."""
         a, b = min(self.walkable_ends(), key=lambda ends: self.walk(*ends))
         return self.walks.between(a, b).estimated and self.walk(a, b) > 0
 
     def whole_walk_is_doubtful(self):
-        """An estimate beyond `max_walk` may cross water."""
+        """Whether the walk from origin to destination is an estimate beyond `max_walk`, which may cross water."""
         a, b = min(self.walkable_ends(), key=lambda ends: self.walk(*ends))
         if a == b or self.stops.share_station(a, b):
             return False
@@ -152,7 +152,10 @@ class Query:
         return min(gap - needed, AMPLE) if gap >= needed else None
 
     def must_walk_in_full(self, a, b):
-        """A row's time is not that of a wheelchair which takes lifts, or goes round steps."""
+        """Whether a wheelchair user needs the full walking time, whatever transfers.txt says.
+
+        A row's time does not allow for taking lifts or going round steps.
+        """
         if not self.wheelchair:
             return False
         own, usual = self.walks.between(a, b), self.timetable.walks[False].between(a, b)

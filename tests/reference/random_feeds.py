@@ -23,7 +23,7 @@ def random_feed(seed):
 
 
 def miswrite_times(tables, seed):
-    """As real feeds do: times that fall a little or too much, and times and windows that wrap at midnight."""
+    """Add the mistakes of real feeds: times that go backwards, and times and windows that wrap at midnight."""
     rng, previous = Random(f"slips {seed}"), {}
     for row in sorted(tables["stop_times"], key=lambda row: int(row["stop_sequence"])):
         for key in ("arrival_time", "departure_time") if row["arrival_time"] else ():
@@ -97,8 +97,8 @@ class FeedMaker:
                 self.add_stop(parent, north, east, location_type=1)
             for _ in range(min(self.pick((1, 1, 1, 1, 2, 2, 3)), wanted - len(self.stops))):
                 stop, spread = f"S{len(self.stops)}", self.pick((0, 0, 40, 200, 450))
-                spot = [value + self.rng.uniform(-spread, spread) for value in (north, east)]
-                self.add_stop(stop, *spot, location_type=self.pick(("", 0)), parent_station=parent)
+                offsets = [value + self.rng.uniform(-spread, spread) for value in (north, east)]
+                self.add_stop(stop, *offsets, location_type=self.pick(("", 0)), parent_station=parent)
                 self.stops.append(stop)
                 if parent.startswith("P"):
                     self.parents[stop] = parent
@@ -188,7 +188,7 @@ class FeedMaker:
             )
 
     def add_successors(self, first):
-        """Trips that the vehicle may go on as: by block, where the day decides which, or by type 4 rows."""
+        """Add trips that the vehicle may continue as: by block, where the day decides which, or by type 4 rows."""
         by_block = self.chance(0.55)
         for service in self.pick(((None,), (first.row["service_id"],), ("SOME", "DAILY"))):
             stop = first.stops[-1] if self.chance(0.8) else self.pick(self.stops)
@@ -228,7 +228,7 @@ class FeedMaker:
             start = end + self.pick((0, HOUR))
 
     def add_change(self):
-        """Rows about one change that some rider could make. Where there are several, they compete."""
+        """Add transfers.txt rows about one change that some rider could make. Several rows may compete for it."""
         first = self.pick(self.trips)
         a = self.pick(first.stops[1:])
         siblings = [stop for stop, parent in self.parents.items() if parent == self.parents.get(a)]
@@ -263,7 +263,7 @@ class FeedMaker:
 
 
 def random_queries(tables, seed, n, points=False):
-    """n times (origin, destination, options), for a feed made by `random_feed`."""
+    """A list of n random (origin, destination, options), for a feed made by `random_feed`."""
     rng, stops = Random(f"queries {seed}"), Stops(tables["stops"])
     served = {place: trips_around(tables, stops, place) for place in stops.rows}
     queries = []
@@ -287,10 +287,10 @@ def trips_around(tables, stops, place):
     close = {
         stop
         for stop in stops.rows
-        for spot in stops.spots(place)
-        if stop == spot
-        or stops.parent(stop) == stops.parent(spot) != ""
-        or ((metres := stops.distance(stop, spot)) is not None and metres <= 400)
+        for location in stops.locations(place)
+        if stop == location
+        or stops.parent(stop) == stops.parent(location) != ""
+        or ((metres := stops.distance(stop, location)) is not None and metres <= 400)
     }
     return {row["trip_id"] for row in tables["stop_times"] if row["stop_id"] in close}
 

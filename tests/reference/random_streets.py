@@ -96,10 +96,11 @@ class MapMaker:
         self.add_way(lane + self.rng.choice(([], [start], [by_nearness[1]])), odd=0.2)
 
     def add_scrap(self, position):
+        """Add an isolated way that is short enough to be dropped from the map."""
         self.add_way([self.node(moved(position, self.rng, 30)) for _ in range(3)])
 
     def add_island(self, position):
-        """A ring that joins nothing, and is mostly too long for a scrap."""
+        """Add a ring that joins no other way, and is usually too long to be dropped as a scrap."""
         ring = [self.node(moved(position, self.rng, metres)) for metres in (10, 400, 400, 400)]
         self.add_way([*ring, ring[0]])
 
@@ -134,7 +135,7 @@ class StationMaker:
 
     def add_interior(self, station):
         pick, nodes = self.rng.choice, []
-        platforms = self.stops.spots(station)
+        platforms = self.stops.locations(station)
         centre = self.stops.position(platforms[0]) or (60, 25)
         for platform in platforms:
             has_area = self.rng.random() < 0.25

@@ -1,4 +1,4 @@
-"""Changes made by hand to a feed's rows, one date at a time, and random scenarios that say the same."""
+"""Scenario changes applied directly to a feed's rows, one date at a time, and random changes to apply."""
 
 import math
 from collections import Counter
@@ -16,6 +16,8 @@ TIMES = ("arrival_time", "departure_time")
 
 
 class ByHand:
+    """A copy of a feed's tables, with a method for each kind of scenario change."""
+
     def __init__(self, tables):
         self.tables = deepcopy(tables)
         self.numbers = count()
@@ -139,12 +141,12 @@ class ByHand:
             if not isinstance(stop, str):
                 self.tables["stops"].append({"stop_id": f"{name}{stop}", "stop_lat": stop[0], "stop_lon": stop[1]})
             ids.append(stop if isinstance(stop, str) else f"{name}{stop}")
-        for way in (1, -1):
-            trip_id, time = f"{name}{way}", 0
+        for direction in (1, -1):
+            trip_id, time = f"{name}{direction}", 0
             self.tables["trips"].append({"route_id": name, "service_id": service, "trip_id": trip_id})
             window = {"start_time": start, "end_time": end, "headway_secs": str(headway_minutes * 60)}
             self.tables["frequencies"].append({"trip_id": trip_id, **window})
-            for sequence, (stop, hop) in enumerate(zip(ids[::way], [0, *hop_minutes[::way]], strict=True)):
+            for sequence, (stop, hop) in enumerate(zip(ids[::direction], [0, *hop_minutes[::direction]], strict=True)):
                 time += hop * 60
                 call = {"trip_id": trip_id, "stop_id": stop, "stop_sequence": str(sequence)}
                 self.tables["stop_times"].append(call | dict.fromkeys(TIMES, clock(time)))
@@ -160,7 +162,7 @@ def mark_directions(tables):
 
 
 def random_changes(tables, seed):
-    """A change of each kind, as its name and keys, in a random order. Some are about one line."""
+    """A change of each kind, as its name and keys, in a random order. Some may be about the same line."""
     rng, hand = Random(f"changes {seed}"), ByHand(tables)
     removed, *lines = rng.sample([row["route_id"] for row in tables["routes"]], 3)
     days = rng.choice((WEEKDAYS, rng.sample(WEEKDAYS, 4)))

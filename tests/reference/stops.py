@@ -12,18 +12,18 @@ def haversine(a, b):
     return 2 * 6_371_000 * asin(sqrt(h))
 
 
-def is_point(spot):
-    return isinstance(spot, tuple)
+def is_point(location):
+    return isinstance(location, tuple)
 
 
 class Stops:
-    """A *spot* is a stop id or a (lat, lon) point."""
+    """The rows of stops.txt. A *location* is a stop id or a (lat, lon) point."""
 
     def __init__(self, rows):
         self.rows = {row["stop_id"]: row for row in rows}
 
-    def spots(self, place):
-        """What an asked end stands for."""
+    def locations(self, place):
+        """The locations that an origin or destination stands for: a point, a stop, or a station's platforms."""
         if place not in self.rows:
             lat, lon = place.split(",")
             return [(float(lat), float(lon))]
@@ -45,10 +45,10 @@ class Stops:
         """The id of the stop's station, or None if it has none in stops.txt."""
         return self.parent(stop) if self.parent(stop) in self.rows else None
 
-    def position(self, spot):
-        if is_point(spot):
-            return spot
-        lat, lon = self.rows[spot].get("stop_lat"), self.rows[spot].get("stop_lon")
+    def position(self, location):
+        if is_point(location):
+            return location
+        lat, lon = self.rows[location].get("stop_lat"), self.rows[location].get("stop_lon")
         if not lat or not lon or float(lat) == float(lon) == 0:
             return None
         return float(lat), float(lon)

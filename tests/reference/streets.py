@@ -1,4 +1,7 @@
-"""Metres along a street map, by trying every way. A *map* is {node id: (lat, lon)} and a list of (node ids, tags)."""
+"""Distances along a street map, by networkx's Dijkstra.
+
+A *map* is {node id: (lat, lon)} and a list of ways, each (node ids, tags).
+"""
 
 from collections import namedtuple
 from functools import cache
@@ -10,13 +13,13 @@ import networkx as nx
 from .stops import haversine
 
 Map = namedtuple("Map", "nodes ways")
-# A position's way onto the map: the metres to the point that lies `along` the segment from node a to node b.
+# Where a position joins the map: `metres` away, at a point `along` millimetres along the segment from node a to node b.
 Join = namedtuple("Join", "metres a b along")
 
 MAIN_ROADS = {name + link for name in ("tertiary", "secondary", "primary", "trunk") for link in ("", "_link")}
 WALKABLE = MAIN_ROADS | {"footway", "path", "pedestrian", "steps", "corridor", "platform", "elevator", "living_street"}
 WALKABLE |= {"residential", "service", "unclassified", "road", "track", "cycleway", "bridleway"}
-SCRAP = 1000  # metres
+SCRAP = 1000  # metres; a connected part of the map with less street than this is dropped
 DEGREE = radians(6_371_000)  # metres, of latitude
 
 
@@ -38,7 +41,7 @@ def is_open(tags, wheelchair):
 class Streets:
     """The ways that one kind of rider can use.
 
-    Lengths along them are whole millimetres, rounded as the planner does, since a second can turn on one.
+    Lengths are whole millimetres, rounded as in the planner, since a millimetre can change a time by a second.
     """
 
     def __init__(self, street_map, wheelchair):
@@ -53,15 +56,15 @@ class Streets:
         self.nearest, self.lengths_from = cache(self.nearest), cache(self.lengths_from)
 
     def join(self, position, within):
-        """None if the position is off the map."""
+        """Where a position joins the map, or None if no street is `within` this many metres."""
         nearest = position and self.nearest(position)
         return nearest if nearest and nearest.metres <= within else None
 
     def nearest(self, position):
-        return min((self.foot_on(position, a, b) for a, b in self.segments), default=None)
+        return min((self.project(position, a, b) for a, b in self.segments), default=None)
 
-    def foot_on(self, position, a, b):
-        """So close to a position, the earth is flat."""
+    def project(self, position, a, b):
+        """The Join at the point of segment a-b that is nearest to a position. The earth is taken as flat here."""
         lat, lon = position
         (north_a, east_a), (north_b, east_b) = (
             ((node_lat - lat) * DEGREE, (node_lon - lon) * DEGREE * cos(radians(lat)))
@@ -78,16 +81,16 @@ class Streets:
     def lengths_from(self, node):
         return nx.single_source_dijkstra_path_length(self.graph, node)
 
-    def ways_off(self, join):
+    def segment_ends(self, join):
         """(node, length to it) for both ends of the joined segment."""
         return (join.a, join.along), (join.b, self.length(join.a, join.b) - join.along)
 
     def between(self, start, end):
-        """The metres of the shortest way, with both joins; or None."""
+        """The metres of the shortest path between two Joins, including the walks to and from the street; or None."""
         lengths = [
             first + self.lengths_from(a)[b] + last
-            for a, first in self.ways_off(start)
-            for b, last in self.ways_off(end)
+            for a, first in self.segment_ends(start)
+            for b, last in self.segment_ends(end)
             if b in self.lengths_from(a)
         ]
         if (start.a, start.b) == (end.a, end.b):

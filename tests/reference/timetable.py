@@ -1,4 +1,4 @@
-"""What a feed says, whoever asks: dated runs, seated links and transfer rows."""
+"""The facts of a feed that no query changes: dated runs, in-seat links and transfer rows."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -80,7 +80,7 @@ class Timetable:
 
     def zone_at(self, place):
         if place not in self.stops.rows:  # a point is in the zone of the nearest stop with service
-            (point,) = self.stops.spots(place)
+            (point,) = self.stops.locations(place)
             placed = [stop for stop in self.stops.rows if stop in self.served and self.stops.position(stop)]
             place = min(placed, key=lambda stop: self.stops.distance(point, stop), default=None)
         name = self.stops.zone_name(place) if place in self.stops.rows else None

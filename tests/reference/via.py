@@ -1,4 +1,4 @@
-"""Journeys by way of other places, as the reference's own journeys end to end. Times are Unix seconds."""
+"""Journeys through via places, made by joining the reference's journeys end to end. Times are Unix seconds."""
 
 from collections import defaultdict
 from datetime import UTC, datetime
@@ -19,7 +19,7 @@ def fastest_via(reference, origin, destination, via, via_stay, **options):
     rules = {key: value for key, value in options.items() if key not in ("depart", "arrive_by", "max_transfers")}
 
     def one_part(places, time, boardings):
-        """The time at its far end, or None."""
+        """The arrival at the end of this part, or with `arrive_by` the departure from its start; or None."""
         ends, passed = (places[0], places[-1]), places[1:-1]
         seconds_left = end - time if is_forward else time - start
         if seconds_left < 0:
@@ -41,7 +41,7 @@ def fastest_via(reference, origin, destination, via, via_stay, **options):
         return instant(arrival if is_forward else departure)
 
     def all_parts(parts, time, boardings):
-        """Tries every way to share out the boardings."""
+        """The best time over all the parts, trying every division of the boardings among them."""
         part, *rest = parts
         if not rest:
             return one_part(part, time, boardings)
@@ -142,7 +142,9 @@ def check_via_journey(reference, journey, origin, destination, via, via_stay, **
         assert not (passed and via_stay), f"no stay on board: {asked}"
         visited += [leg.source, *passed, leg.target]
     for place in via:
-        spots = query.stops.spots(place)
-        while visited and not any(visited[0] == spot or query.stops.distance(visited[0], spot) == 0 for spot in spots):
+        locations = query.stops.locations(place)
+        while visited and not any(
+            visited[0] == location or query.stops.distance(visited[0], location) == 0 for location in locations
+        ):
             visited.pop(0)
         assert visited, f"it does not go by {place}: {asked}"
