@@ -47,7 +47,7 @@ def test_live_routing_equals_routing_on_a_rewritten_feed(seed, tmp_path, monkeyp
     assert (about["matched"], about["unmatched"], about["not_applied"]) == (len(live.updates), {}, {})
     for number, (origin, destination, options) in enumerate(queries(live, Random(seed))):
         asked = origin, destination, options
-        expected = reference.unbeaten(origin, destination, **options)[:2]
+        expected = reference.pareto_optimal(origin, destination, **options)[:2]
         journeys = city.route(origin, destination, count=2, **options).journeys
         assert [(each.departure, each.arrival, each.transfers) for each in journeys] == expected, asked
         if number % 5 == 0:

@@ -35,7 +35,7 @@ def test_count_gives_the_unbeaten_journeys_that_come_first(world):
     city, reference, queries = world
     for origin, destination, options in queries:
         result = city.route(origin, destination, count=7, **options)
-        assert summaries(result) == reference.unbeaten(origin, destination, **options)[:7], (
+        assert summaries(result) == reference.pareto_optimal(origin, destination, **options)[:7], (
             origin,
             destination,
             options,
@@ -62,12 +62,12 @@ def test_pages_have_no_gaps_and_no_repeats(world):
             when: (first.time + sign * timedelta(hours=options["within"])).isoformat(),
             "within": 2 * options["within"],
         }
-        expected = reference.unbeaten(origin, destination, **options | wide)
+        expected = reference.pareto_optimal(origin, destination, **options | wide)
         if at_asked := reference.on_foot(origin, destination, **options):
             # The walk is listed at the asked time, not at the wide window's edge.
             at_edge = reference.on_foot(origin, destination, **options | wide)
             expected = [each for each in expected if each not in (at_edge, at_asked)]
-            expected += [each for each in reference.unbeaten(origin, destination, **options) if each == at_asked]
+            expected += [each for each in reference.pareto_optimal(origin, destination, **options) if each == at_asked]
         assert sorted(seen) == sorted(expected), (origin, destination, options)
 
 

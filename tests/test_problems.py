@@ -143,7 +143,7 @@ def test_a_zip_bomb_is_refused(tmp_path):
         Planner.open(path)
 
 
-def test_thousands_of_stops_on_one_spot_share_a_boarding_point(tmp_path):
+def test_thousands_of_stops_at_one_position_share_a_boarding_point(tmp_path):
     crowd = {f"S{number}": {"stop_lat": "60", "stop_name": "Crowd"} for number in range(5000)}
     city = Planner.open(write_feed(tmp_path, "1: A 8:00, B 8:10", stops=crowd))
     assert city.timetable.forward.boarding_point_count == 2

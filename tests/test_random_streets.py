@@ -76,7 +76,7 @@ def test_a_walk_is_the_quickest(town):
 
 def test_count_gives_the_unbeaten_journeys_that_come_first(town):
     for origin, destination, options in town.queries:
-        expected = town.reference.unbeaten(origin, destination, **options)[:4]
+        expected = town.reference.pareto_optimal(origin, destination, **options)[:4]
         for heuristic in ("landmarks", "line", "none"):
             result = town.city.route(origin, destination, count=4, heuristic=heuristic, **options)
             assert summaries(result) == expected, (origin, destination, options, heuristic)
@@ -96,7 +96,7 @@ def test_journeys_can_be_made_and_walk_the_least(town):
 
 def test_the_strategies_of_the_core_find_a_journey_and_the_optimal_ones_the_best(town):
     for origin, destination, options in town.queries[:8]:
-        expected = town.reference.unbeaten(origin, destination, **options)[:1]
+        expected = town.reference.pareto_optimal(origin, destination, **options)[:1]
         for algorithm in ("astar", "ucs", "bfs", "dfs", "greedy"):
             result = town.city.route(origin, destination, algorithm=algorithm, **options)
             asked = (origin, destination, options, algorithm)
@@ -166,7 +166,7 @@ def test_live_routing_equals_the_reference_on_a_rewritten_feed(town):
     for number, (origin, destination, options) in enumerate(islice(queries(live, Random(town.seed)), 20)):
         options["wheelchair"] = number % 3 == 0
         result = city.route(origin, destination, count=2, **options)
-        assert summaries(result) == reference.unbeaten(origin, destination, **options)[:2], (
+        assert summaries(result) == reference.pareto_optimal(origin, destination, **options)[:2], (
             origin,
             destination,
             options,

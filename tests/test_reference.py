@@ -31,7 +31,7 @@ def test_answers_agree_on_a_random_feed_and_its_files(seed, tmp_path):
     tables = random_feed(seed)
     reference, reread = Reference(tables), Reference(read(write(tables, tmp_path)))
     for origin, destination, options in random_queries(tables, seed, 10, points=True):
-        journeys = reference.unbeaten(origin, destination, **options)
+        journeys = reference.pareto_optimal(origin, destination, **options)
         assert reread.fastest(origin, destination, **options) == (journeys[0] if journeys else None)
         for journey in journeys[:3]:
             assert reference.comfort(origin, destination, *journey, **options) is not None
@@ -120,4 +120,4 @@ def test_check_refuses(journey, options, complaint):
 
 def test_a_walk_alone_is_listed_once():
     walk = (datetime.fromisoformat(at("07:55:00")), datetime.fromisoformat(at("07:56:40")), 0)
-    assert town().unbeaten("X", "Y", **WHEN) == [walk]
+    assert town().pareto_optimal("X", "Y", **WHEN) == [walk]

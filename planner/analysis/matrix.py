@@ -15,7 +15,7 @@ from planner.analysis.sweeper import Sweeper, nearest_rank, window_delays
 from planner.base.arrays import NEVER, offsets
 from planner.base.effort import Effort
 from planner.kernels.transit.engine import first_pass, idle_engine
-from planner.kernels.transit.journey import COMFORT_PASS
+from planner.kernels.transit.journey import TIE_BREAK_PASS
 from planner.kernels.transit.labels import ReverseBounds
 from planner.options import Options
 from planner.places.gazetteer import End, Gazetteer
@@ -147,7 +147,7 @@ def _breakdowns(
 
 def _fastest(router: Router, seconds: int, reverse_bounds: ReverseBounds) -> Plan:
     question = first_pass([(0, router.request.max_transfers)], seconds)
-    ride = router.search(question._replace(reverse_bounds=reverse_bounds, last_pass=COMFORT_PASS), start=0)
+    ride = router.search(question._replace(reverse_bounds=reverse_bounds, last_pass=TIE_BREAK_PASS), start=0)
     return router.plan(preferred(filter(None, [ride, router.walk_all_the_way()])))
 
 

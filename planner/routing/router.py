@@ -15,7 +15,7 @@ from planner.kernels.transit.cost import (
     with_less_walking,
 )
 from planner.kernels.transit.engine import CostBoundsCache, Found, first_pass, idle_engine
-from planner.kernels.transit.journey import COMFORT_PASS, COST_PASS, Question
+from planner.kernels.transit.journey import COST_PASS, TIE_BREAK_PASS, Question
 from planner.kernels.transit.network import Bounds, StateSpace
 from planner.options import Options
 from planner.places.gazetteer import Gazetteer
@@ -85,9 +85,9 @@ class Router:
         weights: Weights = FASTEST,
         max_cost: int = NEVER,
         max_walking: int = NEVER,
-        last_pass: int = COMFORT_PASS,
+        last_pass: int = TIE_BREAK_PASS,
     ) -> JourneySummary | None:
-        """The preferred journey with a ride under these weights, among the journeys that the Pareto front allows.
+        """The preferred journey with a ride under these weights, among those that `front` allows (see cursor.py).
 
         The first search looks only a few hours ahead, to the *first horizon*. Most journeys end by then, and a short
         search can skip other days' runs and use the tighter daytime heuristic. If it finds nothing, a second search

@@ -2,7 +2,7 @@
 
 Its nodes are stop groups. Its edges are *hops*: the least time from one stop group to a neighbour, by any run or
 change, with no waiting. So no journey is quicker than the shortest path in this graph. `Hops` lists the edges by their
-target, with CSR offsets.
+target.
 
 A *potential* p gives each stop group a number. It is *feasible* if p[a] - p[b] <= seconds for every hop from a to b.
 Summed along a path, this makes p[a] - p[goal] a lower bound on the time from a to the goal, and a consistent heuristic

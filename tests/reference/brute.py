@@ -28,7 +28,7 @@ class Reference:
                 return self.dated(query, journeys[0])
         return None
 
-    def unbeaten(self, origin, destination, **options):
+    def pareto_optimal(self, origin, destination, **options):
         """The Pareto front of (departure, arrival, transfers) in the window, fastest first."""
         query = Query(self.timetable, origin, destination, **options)
         return [self.dated(query, journey) for journey in pareto_front(query, query.within)]

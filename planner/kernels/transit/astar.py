@@ -1,16 +1,22 @@
-"""A* over (stop, time) states: the main loop.
+"""A* over (stop, time) states: the main loop. docs/architecture.md follows a small search through it.
 
-A *label* is the textbook's node. For the fastest journey, g is the label's `time`, h is its `heuristic`, and its
-`priority` is f = g + h in tenths of a second. For the best journey, the priority also has the penalties of cost.py.
+A *label* is the textbook's node. In a search for the fastest journey, g is the label's `time`, h is its `heuristic`,
+and its `priority` is f = g + h in tenths of a second. Other searches add the penalties of cost.py to the priority.
 
-    frontier.py     the frontier, and the table of reached states
     successors.py   what a rider can do next; on_board.py has the rides
     heuristic.py    h, a lower bound on the time that is left
+    frontier.py     the frontier, and the reached table
     pruning.py      which successors are not worth keeping
+    network.py      the timetable's arrays, and the words for their parts
 
-The loop differs from the textbook's in one way: it does not stop at the first goal. Several journeys can cost the
-same, and journey.py chooses among them. So the loop runs until the frontier's least priority exceeds the cost of a
-journey that has been found.
+The search differs from the textbook's in two ways:
+
+- It keeps an upper bound on the cost, `max_cost`, as branch and bound does. The bound starts at the most that the
+  question allows, and falls as soon as any label is made at a stop from which the rider can walk to the goal.
+- It does not stop at the first goal, since several journeys can cost the same and journey.py chooses among them. It
+  stops when the least priority in the frontier exceeds the upper bound.
+
+`@inlined` only tells numba to compile a function (see kernels/jit.py), and a `prefetch` only saves time.
 """
 
 from planner.base.arrays import NEVER
@@ -26,9 +32,9 @@ from planner.kernels.transit.successors import add_successors, prefetch_successo
 
 @inlined
 def astar(space: StateSpace, criteria: Criteria, memory: Memory, resume: bool, budget: int) -> int:
-    """Search, and return FINISHED, PAUSED or OUT_OF_MEMORY. The journeys that it finds are the goal state's labels.
+    """Search, and return FINISHED, PAUSED or OUT_OF_MEMORY. The journeys that it finds are in the goal's slot.
 
-    The search pauses after `budget` expansions so that Python can check the time limit, and `resume` continues it.
+    The search pauses after `budget` expansions so that Python can look at the clock, and `resume` continues it.
     """
     if not resume:
         begin(space, criteria, memory)
@@ -39,8 +45,9 @@ def astar(space: StateSpace, criteria: Criteria, memory: Memory, resume: bool, b
             return PAUSED
         index = pop(memory)
         label = memory.labels[index]
+        # A search may allow more cost for fewer transfers, so the upper bound for no transfers is the highest of all.
         if label.priority > max_cost(memory, transfers=0):
-            break  # every label that is left costs more than a journey that has been found
+            break  # no label that is left can lead to a journey within the upper bound
         if label.dominated or label.priority > max_cost(memory, label.transfers):
             continue  # a better label or a better journey was found while this label waited in the frontier
         if label.kind == GOAL:
@@ -60,7 +67,7 @@ def begin(space: StateSpace, criteria: Criteria, memory: Memory) -> None:
     counters.generation += 1  # this empties the reached table, whose entries all carry an older generation
     counters.labels = counters.frontier = counters.expanded = 0
     counters.full = False
-    place_slot(space, memory, END)
+    place_slot(space, memory, END)  # looking up the goal's slot empties it
     for transfers in range(len(memory.max_costs)):
         memory.max_costs[transfers] = criteria.max_cost
     prepare_heuristic(space, memory)

@@ -1,9 +1,12 @@
-"""A*'s two tables: the frontier of labels that wait to be expanded, and the states that have been reached.
+"""A*'s two tables: the frontier of labels that wait to be expanded, and the reached table.
 
-The textbook keeps one best node for each state. Here a state can have several, because an earlier arrival may have
-taken more transfers. So each state has a *slot* in the reached table, with a linked list of its Pareto-optimal labels:
-those that no other label of the state dominates. The time is not part of a slot's key, so that arrivals at one stop
-compete with each other.
+The textbook's reached table has an entry for each state. A state includes its time, but a rider who is at a stop
+earlier can wait, and so can do all that a later rider can. So this table leaves the time out of its key. It has a
+*slot* for each stop and kind of state, in which the labels of all times compete.
+
+One label *dominates* another if it is no worse in time, in transfers and in penalty. An earlier label may have taken
+more transfers, so neither need dominate. A slot therefore holds a linked list: its Pareto-optimal labels, which no
+other label of the slot dominates.
 """
 
 from planner.base.arrays import NEVER, NONE, Record
@@ -31,7 +34,7 @@ def new_label(memory: Memory, like: Record, kind: int, at: int, time: int, heuri
 
 @inlined
 def add_label(criteria: Criteria, memory: Memory, slot: Record) -> None:
-    """Add the new label to its state's slot and to the frontier, unless a label in the slot dominates it."""
+    """Add the new label to its slot and to the frontier, unless a label in the slot dominates it."""
     index = memory.counters[0].labels
     label, previous, current = memory.labels[index], NONE, slot.first
     while current != NONE:
@@ -65,9 +68,9 @@ def dominates(criteria: Criteria, one: Record, other: Record) -> bool:
         return False
     if comfortable_from(criteria.weights, one) > comfortable_from(criteria.weights, other):
         return False
-    if not criteria.by_comfort or one.penalty < other.penalty:
+    if not criteria.breaks_ties or one.penalty < other.penalty:
         return True
-    # The rest breaks ties by comfort: less walking, more time to spare, and then less time on board.
+    # The rest is for the pass that breaks ties. It prefers less walking, more time to spare, then less time on board.
     if one.walk > other.walk or one.spare < other.spare or spare_counts_from(one) > spare_counts_from(other):
         return False
     if one.time < other.time or one.walk < other.walk or one.spare > other.spare:

@@ -1,15 +1,22 @@
-"""A*'s heuristic h: a lower bound on the seconds from a stop to the goal. It is the larger of two bounds.
+"""A*'s heuristic h: a lower bound on the seconds from a stop to the goal.
 
-**The straight line.** No vehicle is faster than the feed's top speed, so the distance over that speed is a lower bound.
+It is built from *potentials*. A potential p gives each stop a number, such that getting from any stop a to any stop b
+takes at least p(a) - p(b). timetable/build/bounds.py prepares two kinds:
 
-**Landmarks**, known as ALT (A*, landmarks and the triangle inequality). The build chooses a few stops as landmarks, and
-stores the least time between every stop and each landmark, with no waiting. If a stop is 30 minutes from a landmark and
-the goal is 10 minutes from it, the stop is at least 20 minutes from the goal. Otherwise the route by way of the goal
-would reach the landmark in under 30. The stored times are called *potentials*, and timetable/build/bounds.py makes
-them.
+- **The straight line.** p(a) is the distance from a to some fixed point, divided by the top speed of any ride or walk
+  between two stops. Nobody can get closer to that point any faster.
+- **Landmarks**, known as ALT (A*, landmarks and the triangle inequality). p(a) is the least time from a to a chosen
+  stop L, the landmark, with no waiting. If a is 30 minutes from reaching L and b is 10, then a to b takes at least 20
+  minutes, or else a could reach L by way of b in under 30. In the same way, minus the least time from L to a is a
+  potential.
 
-Both bounds have the form "a figure for this stop, plus an offset for this goal". `prepare_heuristic` computes the
-offsets once for each search.
+A journey ends with an *exit*: a walk of w(e) seconds from some stop e to the goal. From stop s, a journey by that exit
+takes at least p(s) - p(e) + w(e). Whichever exit is the best, the time left is therefore at least
+
+    p(s) + offset,  where offset is the least w(e) - p(e) over all the exits.
+
+So each potential gives an admissible heuristic, and h is the largest of them. The offsets depend only on the goal, so
+`prepare_heuristic` computes them once for each search.
 
 `vias` is the number of via places that the rider has passed. Without via places it is always 0.
 """
@@ -34,7 +41,9 @@ def heuristic(space: StateSpace, memory: Memory, boarding_point: int, vias: int)
 
 @inlined
 def straight_line(bounds: Bounds, target: Record, boarding_point: int) -> float:
-    """The seconds to the target at the top speed. The positions have been divided by that speed already."""
+    """The seconds to the straight line's fixed point at the top speed. The positions have been divided by that speed
+    already.
+    """
     positions = bounds.positions
     x = positions[boarding_point, 0] - target.x
     y = positions[boarding_point, 1] - target.y
@@ -44,7 +53,7 @@ def straight_line(bounds: Bounds, target: Record, boarding_point: int) -> float:
 
 @inlined
 def by_landmarks(space: StateSpace, memory: Memory, boarding_point: int, vias: int) -> int:
-    """The largest of the landmarks' bounds. Each landmark has two columns: the times to it, and the times from it."""
+    """The largest of the landmarks' bounds. Each column is one potential, and a landmark has two columns."""
     best = np.int32(0)  # in 32 bits, the loop compiles to a few vector instructions
     for column in range(space.bounds.potentials.shape[1]):
         best = max(best, np.int32(potential(space, boarding_point, column) + memory.landmark_offsets[vias, column]))
@@ -53,18 +62,14 @@ def by_landmarks(space: StateSpace, memory: Memory, boarding_point: int, vias: i
 
 @inlined
 def potential(space: StateSpace, boarding_point: int, column: int) -> np.int32:
-    """A search backward in time travels every hop the other way, so it uses the same potentials negated."""
+    """A search backward in time makes every ride the other way, so it uses the same potentials negated."""
     value = space.bounds.potentials[boarding_point, column]
     return np.int32(value if space.is_forward else -value)
 
 
 @inlined
 def prepare_heuristic(space: StateSpace, memory: Memory) -> None:
-    """Compute the offsets for this search's goal.
-
-    The goal is a place, which the rider can walk to from several stops. These walks are the *exits*. Each offset starts
-    at infinity, and is lowered until the bound at every exit's stop is no more than that exit's walk. The triangle
-    inequality then makes the bound admissible at every other stop too.
+    """Compute each potential's offset, which is the least w(e) - p(e) over the exits.
 
     With via places, the part of the journey before each one has offsets of its own. The parts are done last to first,
     because the time that is left at a via place is the heuristic of the part after it.
@@ -91,7 +96,7 @@ def prepare_heuristic(space: StateSpace, memory: Memory) -> None:
 
 @inlined
 def reset_offsets(space: StateSpace, memory: Memory, vias: int) -> None:
-    """Aim the straight line at the stop with the shortest exit, and set every offset to infinity.
+    """Set every offset to infinity, and choose the straight line's fixed point: the stop with the shortest exit.
 
     A search with no goal gets minus infinity, which makes the heuristic 0 everywhere.
     """
@@ -108,7 +113,7 @@ def reset_offsets(space: StateSpace, memory: Memory, vias: int) -> None:
 
 @inlined
 def lower_offsets(space: StateSpace, memory: Memory, vias: int, boarding_point: int, seconds: int) -> None:
-    """Lower the offsets until no bound at this boarding point exceeds `seconds`."""
+    """Take one exit into account: e is the boarding point, and w(e) is `seconds`."""
     target = memory.targets[vias]
     target.offset = min(target.offset, seconds - straight_line(space.bounds, target, boarding_point))
     for column in range(space.bounds.potentials.shape[1]):

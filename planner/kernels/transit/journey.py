@@ -2,7 +2,7 @@
 
 `rank_of` in cost.py says which of two journeys is preferred, by seven figures. One A* that compared all seven would
 keep many labels at each stop. It is quicker to run A* three times, since each pass can keep to the states that the pass
-before it reached in time:
+before it showed to be on the way:
 
 1. forward, for the least cost and the earliest arrival;
 2. backward from that arrival, for the fewest transfers and the latest departure;
@@ -35,8 +35,8 @@ from planner.kernels.transit.labels import (
 from planner.kernels.transit.legs import write_legs
 from planner.kernels.transit.network import END, StateSpace
 
-COST_PASS, START_PASS, COMFORT_PASS = 1, 2, 3
-ANY_PENALTY = NEVER - 1  # the loosest limit that still prunes the penalty NEVER, which reverse bounds give
+COST_PASS, START_PASS, TIE_BREAK_PASS = 1, 2, 3
+ANY_PENALTY = NEVER - 1  # just below infinity, which is the penalty of a state that the reverse bounds rule out
 
 
 class Question(NamedTuple):
@@ -47,7 +47,8 @@ class Question(NamedTuple):
     max_transfers: int
     weights: Weights = FASTEST
     max_cost: int = NEVER
-    # Walking is not part of dominance, so this limit is sure to find a journey only if that is the cheapest of all.
+    # A cheaper label dominates one with less walking. So the search is sure to find a journey within `max_walking`
+    # only if no journey with more walking is cheaper. Callers want no other, and set the limit only to save time.
     max_walking: int = NEVER  # seconds
     cost_bounds: CostBounds = NO_COST_BOUNDS
     # A caller that has run the first pass itself, with no goal, gives its labels here. The journey ends at `limit`.
@@ -122,7 +123,7 @@ def criteria_of_pass(question: Question, work: Workspace) -> Criteria:
             ANY_PENALTY,
             question.reverse_bounds,
         )
-    elif current_pass == COMFORT_PASS:
+    elif current_pass == TIE_BREAK_PASS:
         work.start[0].time, limit = -found.end, -found.start
         max_transfers, max_penalty = found.vehicles - 1, found.penalty
         reverse_bounds = as_reverse_bounds(work.back, max_transfers)
@@ -145,7 +146,7 @@ def criteria_of_pass(question: Question, work: Workspace) -> Criteria:
         max_penalty=max_penalty,
         max_walking=question.max_walking if is_first else NEVER,
         by_transfers=current_pass == START_PASS,
-        by_comfort=current_pass == COMFORT_PASS,
+        breaks_ties=current_pass == TIE_BREAK_PASS,
         reverse_bounds=reverse_bounds,
         cost_bounds=question.cost_bounds
         if is_first
@@ -182,7 +183,11 @@ def best_goal(space: StateSpace, question: Question, memory: Memory, is_ahead: b
 
 @inlined
 def goal_rank(goal: Record, is_ahead: bool) -> tuple[int, ...]:
-    """A figure that cannot differ within a pass is given as 0: ahead the start, and back the cost and the end."""
+    """The sort key of a goal label.
+
+    All the goals of a pass ahead have the same start, and all those of a pass back have the same cost and end. Such a
+    figure cannot decide, so 0 stands in for it.
+    """
     cost, end, start = (goal.priority, goal.time, 0) if is_ahead else (0, 0, -goal.time)
     return rank_of(cost, end, goal.transfers, start, goal.walk, goal.spare, goal.aboard)
 

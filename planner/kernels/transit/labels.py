@@ -18,12 +18,13 @@ READY = 0  # at a stop, ready to board
 ALIGHTED = 1  # at a stop, just off a vehicle
 ORIGIN = 2
 GOAL = 3
-AT_LINK = 4  # on a run that leads straight into another, by staying seated or by a timed transfer
+AT_LINK = 4  # on board, at a link from this run into another (see network.py)
 AT_VIA = 5  # at a via place
 
-# A label's `transfers` if the question does not limit them. All labels then tie on transfers, so the earliest one wins.
+# If the question does not limit transfers, the first pass does not count them, and every label has this value instead.
+# That lets more labels dominate each other. The second pass, in journey.py, then finds the fewest transfers.
 UNCOUNTED = -1
-TRANSFER_LEVELS = 64  # target pruning keeps a separate limit for each number of transfers below this
+TRANSFER_LEVELS = 64  # a search keeps a separate upper bound for each number of transfers below this
 
 # How a call of the search ends.
 FINISHED, PAUSED, OUT_OF_MEMORY = 0, 1, 2
@@ -43,7 +44,7 @@ class Label(NamedTuple):
     aboard: Int32 = 0  # seconds on board so far
     spare: Int32 = SAFE  # seconds to spare at the tightest change so far
     parent: Int32 = NONE  # the label that this one is a successor of
-    next: Int32 = NONE  # the next label in the list of its state's slot
+    next: Int32 = NONE  # the next label in its slot's list
     row: Int32 = NONE  # the row of the access table by which the rider came here, if any
     day: Int32 = NONE  # the service day of the last ride
     run: Int32 = NONE  # the run of the last ride
@@ -52,16 +53,16 @@ class Label(NamedTuple):
     change_time: Int32 = 0  # the seconds that the last change needed
     vias: Int8 = 0  # how many via places the rider has passed
     timed: Flag = False  # the next vehicle cannot be missed: it waits, or the rider sets out from a place to meet it
-    could_wait: Flag = False  # the rider could have taken any later run of the pattern, with the same penalty
-    dominated: Flag = False  # a better label of the same state has been found
+    could_wait: Flag = False  # the rider boarded at a stop, and could have waited there for a later run at no penalty
+    dominated: Flag = False  # a better label has been found for the same slot
 
 
 LABEL = layout_of(Label)
-# One state's entry in the reached table. Each search has a new generation number, and an entry with an older number
+# One entry of the reached table. Each search has a new generation number, and an entry with an older number
 # counts as empty, so the table never needs clearing.
 SLOT = layout(
     generation="i4",
-    first="i4",  # the first label in the state's list, or NONE
+    first="i4",  # the first label in the slot's list, or NONE
     time="i4",  # the time, transfers and penalty are copied from the cheapest label, for quick local pruning
     transfers="i4",
     penalty="i4",
@@ -69,7 +70,7 @@ SLOT = layout(
     first_exit="i4",  # the first row of `StateSpace.exits` that starts here, or NONE
     unused="i4",  # pads a boarding point's two slots to one cache line
 )
-# For route pruning: a rider who has ridden to a call, and on which run.
+# For pattern pruning: a rider who has ridden to a call, and on which run.
 CALL_VISIT = layout(generation="i4", run_order="i4", transfers="i4", penalty="i4")
 COUNTERS = layout(
     generation="i4",
@@ -117,7 +118,7 @@ class Criteria(NamedTuple):
     max_penalty: int
     max_walking: int  # seconds
     by_transfers: bool  # also find the journeys that cost more but have fewer transfers
-    by_comfort: bool  # break ties by walking, time to spare and time on board
+    breaks_ties: bool  # also compare walking, time to spare and time on board
     reverse_bounds: ReverseBounds
     cost_bounds: CostBounds
 
@@ -134,8 +135,8 @@ class Memory(NamedTuple):
     call_visits: np.ndarray  # CALL_VISIT, for each layer and call
     changes: np.ndarray  # scratch space for the changes from one stop
     boardings: np.ndarray  # scratch space for the patterns at one stop
-    last_day_start: np.ndarray  # for each service: when its last day within the search's time starts, or -NEVER
-    max_costs: np.ndarray  # for each number of transfers: target pruning's limit
+    last_day_start: np.ndarray  # for each service: the start of the last day of this search on which it runs
+    max_costs: np.ndarray  # for each number of transfers: the upper bound on the cost
     next_exit: np.ndarray  # for each row of `StateSpace.exits`: the next row from the same state, or NONE
     place_heuristics: np.ndarray  # h of the origin and of each via place
     landmark_offsets: np.ndarray  # [layer, column]: what the heuristic adds to a potential

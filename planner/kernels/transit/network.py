@@ -1,11 +1,15 @@
 """The timetable as the kernels read it: flat arrays, whose records refer to each other by index.
 
-- A *run* is one departure of a trip.
-- A *pattern* holds the runs of one line that make the same calls, and never overtake each other, even across days. The
-  RAPTOR algorithm calls this a route. A *call* is one stop in a pattern's sequence of stops.
-- A *boarding point* is a stop as the search sees it. Usually each stop has one. Stops at the same position share one,
-  and a stop has an extra one for each route or trip to which transfers.txt gives rules of its own there.
-- A *link* leads from one run straight into another, by staying seated or by a timed transfer.
+- A *run* is one departure of a trip. Most trips have just one, but frequencies.txt can repeat a trip.
+- A *pattern* holds the runs of one line that stop at the same stops and never overtake each other, even across days.
+  Since its runs make the same *calls*, or visits to stops, the pattern stores them only once.
+- A *service* is a set of dates on which a run operates. A run's times count from the start of such a *service day*, and
+  may pass 24:00.
+- A *stop group* is one stop, or several stops that have the same position and the same rules for transfers.
+- A *boarding point* is a stop as the search sees it. Each stop group has one. It has an extra one for each line or trip
+  to which transfers.txt gives rules of its own there, which is rare.
+- A *link* leads from one run straight into another. Either the vehicle itself goes on as the other run, so that the
+  rider can *stay seated*, or the other vehicle waits for this one, which is a *timed transfer*.
 
 Times are in seconds. A pair of fields `first_x` and `end_x` is a range of indices, with the end left out.
 
@@ -165,7 +169,7 @@ class Rules(NamedTuple):
     changing: Changing
 
 
-END = 0  # as a row's `place`: the origin or the destination
+END = 0  # as a row's `place`, either end of the journey: the origin in an entry, and the goal in an exit
 
 
 class AccessRow(NamedTuple):

@@ -1,8 +1,9 @@
 """The successors of a rider who takes a vehicle: a label at each later stop, and at each link into another run.
 
-One expansion boards the next run of every pattern that calls at the stop, and follows each run to its end. This is the
-*route scan* of the RAPTOR algorithm. A rider on board has no label in the frontier: `rider` is a scratch label, from
-which the successors are copied.
+One expansion boards the next run of every pattern that calls at the stop, and follows each run to its end. A rider on
+board has no label in the frontier: `rider` is a scratch label, from which the successors are copied.
+
+On a first reading, `board`, `ride_from` and `alight` are enough. The rest handles links, which network.py explains.
 """
 
 from planner.base.arrays import NONE, Record
@@ -72,7 +73,7 @@ def board(space: StateSpace, criteria: Criteria, memory: Memory, parent: int) ->
             rider.spare = min(label.spare, leaves - spare_counts_from(label))
             shortfall = max(0, comfortable_from(criteria.weights, label) - leaves)
             rider.penalty = penalty + penalty_of(criteria.weights, shortfall=shortfall)
-            rider.could_wait = shortfall == 0 and (not criteria.by_comfort or rider.spare == label.spare)
+            rider.could_wait = shortfall == 0 and (not criteria.breaks_ties or rider.spare == label.spare)
             ride(space, criteria, memory, rider)
             if rider.could_wait:
                 break  # no later run can be better
@@ -103,13 +104,15 @@ def ride_from(space: StateSpace, criteria: Criteria, memory: Memory, rider: Reco
     latest = latest_arrival(criteria, memory, rider.transfers, rider.penalty)
     for call in range(max(from_call, rider.board + 1), pattern.first_call + pattern.calls):
         here = network.calls[call]
-        if not criteria.by_comfort and is_already_ridden(space, memory, call, order, rider):
-            break  # route pruning
+        if not criteria.breaks_ties and is_already_ridden(space, memory, call, order, rider):
+            break  # pattern pruning
         time = day_start + arrival(network, pattern, call, run)
         prefetch_stop_slot(space, memory, network.calls[min(call + 2, len(network.calls) - 1)].boarding_point, vias)
         slot = stop_slot(space, memory, ALIGHTED, here.boarding_point, vias)
         if time + slot.heuristic > latest:
-            break  # target pruning: the heuristic also bounds any journey that stays on board past this stop
+            # Target pruning. h bounds every way to the goal from this stop, and staying on board is one of those ways.
+            # So no later stop of this ride can be in time either.
+            break
         if via_call == NONE and is_next_via(space, vias, here.boarding_point):
             via_call = call
         is_pruned = is_dominated(criteria, slot, time, rider.transfers, rider.penalty)  # most calls are

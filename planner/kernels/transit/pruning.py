@@ -1,11 +1,15 @@
-"""The rules by which A* discards a successor. None of them can discard the best journey, so they only save time.
+"""The rules by which A* discards a successor. They only save time, since each discards only what cannot be optimal.
 
-- Target pruning: the successor cannot lead to a journey as cheap as one that has been found.
-- Local pruning: the same state already has a label that is no worse.
-- Route pruning: a rider who is no worse off has already ridden past this call, on this run or an earlier one.
-- Reverse bounds: an earlier search, run from the goal, showed that the goal cannot be reached from here in time.
+- Target pruning: the successor's f exceeds the upper bound, which is the cost of a journey that is already known. f is
+  a lower bound on every journey through the successor, so all those journeys are worse.
+- Local pruning: a label in the same slot of the reached table dominates the successor.
+- Pattern pruning: a rider who is no worse off has already ridden past this stop, on this vehicle or one ahead of it.
+- Reverse bounds: an earlier search, run backward from the goal, showed that the rider is here too late.
 
-`priority_if_worth_keeping` applies these rules to a new state at a stop. Route pruning applies during a ride.
+A successor is also discarded if it breaks a limit of the question, such as the latest arrival.
+
+`priority_if_worth_keeping` applies the rules to a new label at a stop. Pattern pruning applies during a ride, in
+on_board.py.
 """
 
 from typing import NamedTuple
@@ -54,7 +58,8 @@ def priority_if_worth_keeping(space: StateSpace, criteria: Criteria, memory: Mem
     if priority > max_cost(memory, new.transfers):
         return PRUNED  # target pruning
 
-    # A rider who cannot miss the next vehicle is as well off as one who is early enough for a comfortable change.
+    # A rider whose next vehicle waits pays no penalty for a tight change. To be as well off, a rider in the slot
+    # must be earlier by the margin of a comfortable change.
     time = new.time - criteria.weights.comfortable if new.timed else new.time
     if is_dominated(criteria, slot, time, new.transfers, new.penalty):
         return PRUNED  # local pruning
@@ -64,7 +69,8 @@ def priority_if_worth_keeping(space: StateSpace, criteria: Criteria, memory: Mem
 @inlined
 def least_penalty_left(space: StateSpace, criteria: Criteria, new: Successor, slot: Record) -> int:
     """A lower bound on what the rest of the journey adds to the cost, beyond the time that the heuristic counts."""
-    least = criteria.weights.boarding if slot.first_exit == NONE else 0  # with no exit here, another vehicle is needed
+    # Another vehicle is needed unless the rider can walk to the goal now. Only the slots of ALIGHTED states have exits.
+    least = criteria.weights.boarding if slot.first_exit == NONE else 0
     bounds = criteria.cost_bounds
     if len(bounds.costs) > 0:
         index = reverse_slot_index(space, new)
@@ -79,22 +85,22 @@ def least_penalty_left(space: StateSpace, criteria: Criteria, new: Successor, sl
 
 @inlined
 def max_cost(memory: Memory, transfers: int) -> int:
-    """Target pruning's limit: the highest cost that is still of interest, for a journey with this many transfers."""
+    """The upper bound: the highest cost that is still of interest, for a journey with this many transfers."""
     return memory.max_costs[min(max(transfers, 0), TRANSFER_LEVELS - 1)]
 
 
 @inlined
 def latest_arrival(criteria: Criteria, memory: Memory, transfers: int, penalty: int) -> int:
-    """Target pruning's limit as a time, for a journey that already has these transfers and this penalty."""
+    """The upper bound as a time of arrival, for a journey that already has these transfers and this penalty."""
     return min(criteria.limit, latest_end(max_cost(memory, transfers), penalty))
 
 
 @inlined
 def lower_max_costs(space: StateSpace, criteria: Criteria, memory: Memory, alighted: Record, slot: Record) -> None:
-    """A rider who alights at a stop with an exit to the goal has a whole journey, so its cost is the new limit.
+    """A rider who alights at a stop with an exit to the goal has a whole journey, whose cost is an upper bound.
 
-    Lowering the limit now, and not when the goal is popped, prunes more. A search that also wants journeys with fewer
-    transfers keeps the higher limit for those.
+    Lowering the bound now, and not when the goal is popped, prunes more. A search that also wants journeys with fewer
+    transfers keeps the higher bound for those.
     """
     exit_row = slot.first_exit
     while exit_row != NONE:
@@ -124,21 +130,24 @@ def is_exit_worth_taking(space: StateSpace, criteria: Criteria, memory: Memory, 
 
 @inlined
 def is_dominated(criteria: Criteria, slot: Record, time: int, transfers: int, penalty: int) -> bool:
-    """Local pruning: whether the state's cheapest label is at least as good in time, transfers and penalty.
+    """Local pruning: whether the slot's cheapest label is at least as good in time, transfers and penalty.
 
-    This quick test catches most successors, and `add_label` compares the rest with all of the state's labels. The test
-    cannot compare comfort, so it is off in a search that breaks ties by comfort. `&` avoids branches, which pays here.
+    This quick test catches most successors, and `add_label` compares the rest with all of the slot's labels. The test
+    cannot break ties, so it is off in the pass that does. `&` avoids branches, which pays here.
     """
     is_as_good = (slot.time <= time) & (slot.transfers <= transfers) & (slot.penalty <= penalty)
-    return is_as_good & (not criteria.by_comfort)
+    return is_as_good & (not criteria.breaks_ties)
 
 
 @inlined
 def is_already_ridden(space: StateSpace, memory: Memory, call: int, run_order: int, rider: Record) -> bool:
-    """Route pruning: whether a rider who was no worse off has reached this call on this run or an earlier one.
+    """Pattern pruning: whether a rider who was no worse off has reached this call on this run or an earlier one.
 
-    The runs of a pattern never overtake each other, so that rider also reaches every later call first, and this ride
-    can end. Otherwise this rider is recorded, but only if they could have waited for any later run at no extra penalty.
+    The runs of a pattern never overtake each other, so that rider gets to every later stop no later, and this ride can
+    end.
+
+    Otherwise this rider is recorded for later comparisons, but only with `could_wait`. A later run may have a link that
+    this run lacks, so a rider who could not have waited for that run cannot stand in for one who is on it.
     """
     visit, generation = memory.call_visits[rider.vias * len(space.network.calls) + call], memory.counters[0].generation
     is_as_good = visit.run_order <= run_order and visit.transfers <= rider.transfers and visit.penalty <= rider.penalty
@@ -177,7 +186,7 @@ def reverse_slot_index(space: StateSpace, new: Successor) -> int:
 
 @inlined
 def note_service_days(space: StateSpace, memory: Memory, earliest: int, latest: int) -> None:
-    """For `has_runs_left`: note when the last day starts on which each service runs between these two times."""
+    """For `has_runs_left`: find each service's last day between these two times, and note when that day starts."""
     days = space.rules.days
     services = days.service_weekdays.shape[1]
     for service in range(services):

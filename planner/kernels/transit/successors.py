@@ -7,8 +7,9 @@
     AT_VIA    --walk to a stop----->  READY
     AT_LINK   --ride the next run-->  ALIGHTED or AT_LINK
 
-A stop has two states, READY and ALIGHTED, so that one walk can never follow another. The walks to and from places are
-rows of the access table, and could be made by any other mode. The rides are in on_board.py.
+READY and ALIGHTED are different kinds of state, so that there is exactly one change between two rides. A change takes
+time, and may be a walk to a nearby stop. AT_VIA occurs only with via places, and AT_LINK only where the feed has links
+(see network.py). The walks to and from places are rows of the access table. The rides are in on_board.py.
 """
 
 from planner.base.arrays import NONE, Record
@@ -55,7 +56,7 @@ def add_successors(space: StateSpace, criteria: Criteria, memory: Memory, parent
 def go_to_stops(space: StateSpace, criteria: Criteria, memory: Memory, parent: int) -> None:
     """Go from the origin or a via place to each stop near it. After a via place, the next vehicle is a transfer."""
     label = memory.labels[parent]
-    place, transfer = (label.at, 1) if label.kind == AT_VIA else (END, 0)
+    place, transfer = (label.at, 1) if label.kind == AT_VIA else (END, 0)  # in an entry, END is the origin
     for entry_row in range(len(space.entries)):
         row = space.entries[entry_row]
         transfers = add_transfers(label.transfers, transfer + row.rides)
@@ -134,7 +135,7 @@ def list_promising_changes(space: StateSpace, criteria: Criteria, memory: Memory
     """Fill `memory.changes` with the changes from the label's stop that local pruning may let through, and count them.
 
     Most changes lead to a stop that has a better label already. Dropping them here, in a loop with no branch, is much
-    quicker than pruning them one by one. Each change is given the benefit of being timed and of needing no walk.
+    quicker than pruning them one by one. The test assumes the best case for each change: that it adds no penalty.
     """
     count = 0
     for move in memory.changes[: list_changes(space.changes, space.rules.changing, label.at, memory.changes)]:
@@ -156,5 +157,5 @@ def prefetch_successors(space: StateSpace, label: Record) -> None:
         for position in range(network.first_boarding[label.at], network.first_boarding[label.at + 1], 2):
             prefetch(network.boardings, position)
     elif label.kind == ALIGHTED:
-        for cache_line in range(6):  # three cache lines hold eight changes
+        for cache_line in range(6):  # the first 16 changes, at eight for every three cache lines
             prefetch(space.changes.items, space.changes.lists[label.at].first_change + cache_line * 8 // 3)
