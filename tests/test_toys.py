@@ -323,3 +323,10 @@ def test_a_rider_with_one_ride_arrives_late(ring):
     ring.warm_up()
     story = list(riding_story(ring.problem("B", "C", depart="2026-03-04T08:00"), 600))
     assert story[-2:] == ["    which arrives 10 min late", "Stop C 08:30:00\n    has arrived"]
+
+
+def test_the_start_has_one_successor_for_a_stop_that_two_of_its_platforms_lead_to(tmp_path):
+    platforms = {"A": {"stop_name": "Square"}, "B": {"stop_name": "Square", "stop_lat": "60.001"}}
+    city = Planner.open(write_feed(tmp_path, "1: A 8:00, C 8:12", "2: B 8:00, C 8:10", stops=platforms))
+    problem = city.problem("Square", "C", depart="2026-03-04T08:00")
+    assert [(action.line, cost) for action, _, cost in problem.successors(problem.start)] == [("2", 600)]

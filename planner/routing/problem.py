@@ -180,11 +180,9 @@ class TransitProblem(LabelProblem):
         return min((first.seconds - state.seconds + first.label.heuristic for first in self.expand(state)), default=0)
 
     def moves(self, state: State) -> Iterator[list[State]]:
-        for successor in self.expand(state):
-            if state.kind == ORIGIN and successor.seconds == state.seconds:
-                yield from ([successor, *move] for move in self.moves(successor))
-            else:
-                yield [successor, *self._goal_without_walking(successor)]
+        if state.kind == ORIGIN:
+            return self._first_moves(state)
+        return ([successor, *self._goal_without_walking(successor)] for successor in self.expand(state))
 
     def position(self, state: State) -> Point | None:
         stop = state.stop
@@ -192,6 +190,22 @@ class TransitProblem(LabelProblem):
 
     def draw(self, path: Sequence[State]) -> str:
         return self._print_plan(self.router.plan(self.journey(path)))
+
+    def _first_moves(self, origin: State) -> Iterator[list[State]]:
+        """The rides from the origin's own stops and the walks to other stops, the quickest first.
+
+        Several of the origin's stops may have a ride to the same stop. Only the earliest of those rides is a successor.
+        """
+        moves = []
+        for ready in self.expand(origin):
+            if ready.seconds == origin.seconds:
+                moves += [[ready, *ride] for ride in self.moves(ready)]
+            else:
+                moves.append([ready])
+        earliest: dict[Hashable, list[State]] = {}
+        for move in sorted(moves, key=lambda move: move[-1].seconds):
+            earliest.setdefault(self.key(move[-1]), move)
+        return iter(earliest.values())
 
     def _goal_without_walking(self, state: State) -> list[State]:
         """The goal state, if the rider has alighted at the goal itself. Otherwise the list is empty."""
