@@ -1,13 +1,14 @@
-"""A server on loopback for as long as a block lasts, for the tests and the load run."""
+"""Runs `planner serve` on loopback for the length of a `with` block, for the tests and for load.py."""
 
 import json
+import os
 import re
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from http.client import HTTPConnection, HTTPException
 from typing import Any
@@ -36,16 +37,29 @@ class Server:
         return json.loads(self.read(path))
 
     def workers(self) -> list[psutil.Process]:
-        return psutil.Process(self.process.pid).children()
+        return self._children(updaters=False)
+
+    def updaters(self) -> list[psutil.Process]:
+        """The supervisor's children: the poller, and the rebuild while one runs."""
+        return self._children(updaters=True)
+
+    def _children(self, updaters: bool) -> list[psutil.Process]:
+        found = []
+        for child in psutil.Process(self.process.pid).children():
+            with suppress(ProcessLookupError):
+                has_own_session = os.getsid(child.pid) == child.pid  # true of updaters only
+                if has_own_session == updaters:
+                    found.append(child)
+        return found
 
     def send(self, path: str) -> HTTPConnection:
-        """A request whose answer is yet to be read."""
+        """Sends a request, and leaves its answer to be read from the connection."""
         connection = self.connect()
         connection.request("GET", path)
         return connection
 
     def stop_amid(self, paths: Sequence[str]) -> list[HTTPConnection]:
-        """Sends them all, and SIGTERM as soon as their connections are accepted."""
+        """Sends a request for each path, and then SIGTERM as soon as the workers have accepted them all."""
         connections = [self.send(path) for path in paths]
         clients = {connection.sock.getsockname() for connection in connections}
         until(lambda: clients <= {each.raddr for worker in self.workers() for each in worker.net_connections()})
@@ -54,7 +68,7 @@ class Server:
 
 
 def status_of(connection: HTTPConnection) -> int | None:
-    """None if the request was lost."""
+    """The HTTP status of the answer, or None if the request was lost."""
     with closing(connection):
         try:
             reply = connection.getresponse()
@@ -66,7 +80,7 @@ def status_of(connection: HTTPConnection) -> int | None:
 
 @contextmanager
 def serving(*arguments: Any, prelude: str = "") -> Iterator[Server]:
-    """`prelude` is code for the server to run first."""
+    """A server with these command-line arguments. `prelude` is Python code that its process runs first."""
     program = f"{prelude}\nfrom planner.cli import main\nmain()"
     command = [sys.executable, "-c", program, "serve", "--port", "0", *map(str, arguments)]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:

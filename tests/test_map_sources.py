@@ -20,9 +20,9 @@ from planner.feeds.map_downloads import Positions
 from planner.feeds.street_index import INDEX, choose_extracts
 from planner.settings import Sources
 from planner.web import create_app
-from planner.web.server import keeper
 from tests.maps import map_text, stop_at, way
 from tests.support import MORNING, planner, write_feed, zipped
+from tests.test_host import rebuild_in_process, without_threads
 
 CREDIT = "Streets: © OpenStreetMap contributors, ODbL."
 # The stops are 400 m apart, and each map joins them by a detour of its own.
@@ -328,14 +328,15 @@ print(sorted({{"httpx", "shapely", "scipy.spatial", "osmium", "pandas"}} & set(s
 
 
 def test_a_server_swaps_its_map_and_keeps_it_if_it_is_lost(web, town, tmp_path, cache, wait, monkeypatch):
-    monkeypatch.setattr("planner.web.server.host.UpdatingHost.start", lambda self: None)
+    without_threads(monkeypatch)
     sources = Sources([str(town)], streets=web.map)
     app = create_app(sources, state=str(tmp_path), refresh=0)
     host, client = app.extensions["planner"], app.test_client()
 
     def refreshed():
-        keeper.refresh(sources, host.folder)
-        host._catch_up()
+        rebuild_in_process(app.extensions["supervisor"], sources)
+        app.extensions["supervisor"].step()
+        host.catch_up()
         return walk(host.city), client.get("/health").json["refresh"]["error"]
 
     web.files["/region.osm"] = NEW

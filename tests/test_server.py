@@ -10,6 +10,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
+import psutil
 import pytest
 
 from scripts.serving import serving, status_of, until
@@ -120,7 +121,7 @@ def start(host):
         print("waiting", file=sys.stderr, flush=True)
         time.sleep(60)
 planner.web.server.host.UpdatingHost.start = start
-planner.web.server.workers._PATIENCE = 60"""
+planner.web.server.workers._GRACE_SECONDS = 60"""
     with serving(prelude=second_never_starts) as server:
         until(lambda: "waiting" in "".join(server.log))
         server.process.terminate()
@@ -152,29 +153,35 @@ def test_workers_stop_at_two_signals_at_once(sample):
 def test_it_serves_where_there_is_no_fork(sample, tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     no_fork = "import multiprocessing as m; m.set_start_method('spawn'); m.get_all_start_methods = lambda: ['spawn']"
-    with serving("--workers", 1, "--access-log", prelude=no_fork) as server:
+    (tmp_path / "live.pb").write_bytes(message())
+    live = "--realtime", tmp_path / "live.pb", "--poll", 0.2
+    with serving("--workers", 1, "--access-log", *live, prelude=no_fork) as server:
+        until(lambda: any(worker.children() for worker in server.workers()))
+        assert not server.updaters()  # only the worker polls
         assert server.get("/api/departures?stop=Kamppi")["departures"]
         (line,) = until(lambda: [each for each in server.log if "Kamppi" in each], 10)
         logged = re.fullmatch(r"(\S+) GET '/api/departures\?stop=Kamppi' 200 \d+\.\d ms\n", line)
         assert datetime.fromisoformat(logged[1]).tzinfo == UTC
 
 
-def test_live_data_goes_on_after_a_cleaner(tmp_path):
+def test_live_data_goes_on_after_a_cleaner_and_a_killed_poller(tmp_path):
     def delay(seconds):
         (tmp_path / "live.pb").write_bytes(message(update("t1", late("B", seconds))))
-
-    def keepers():
-        return [child for worker in server.workers() for child in worker.children()]
 
     feed, state = tmp_path / "feed.zip", tmp_path / "state"
     publish(feed, "8:10")
     delay(60)
     with serving("--feed", feed, "--realtime", tmp_path / "live.pb", "--poll", 0.2, "--state", state) as server:
         assert arrivals(server) == {"08:11"}
-        until(lambda: list(state.glob("*/live.notice")))
+        until(lambda: list(state.glob("*/live.manifest")))
         state.rename(tmp_path / "removed")
         delay(300)
-        until(lambda: arrivals(server) == {"08:15"} and len(keepers()) == 1)
+        until(lambda: arrivals(server) == {"08:15"} and len(server.updaters()) == 1)
+
+        server.updaters()[0].kill()
+        until(lambda: "live sources failed: it ended" in (server.get("/health")["refresh"]["error"] or ""))
+        delay(420)
+        until(lambda: arrivals(server) == {"08:17"} and server.get("/health")["refresh"]["error"] is None)
 
 
 def test_workers_end_with_a_killed_server(sample, tmp_path, monkeypatch):
@@ -182,6 +189,27 @@ def test_workers_end_with_a_killed_server(sample, tmp_path, monkeypatch):
     with serving() as server:
         server.process.kill()
         until(lambda: refuses(server.port), 30)
+
+
+def test_the_poller_and_the_lock_end_with_a_killed_server_even_if_a_later_fork_lives_on(tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    feed, live, state = tmp_path / "feed.zip", tmp_path / "live.pb", tmp_path / "state"
+    publish(feed, "8:10")
+    live.write_bytes(message(update("t1", late("B", 60))))
+    arguments = "--feed", feed, "--realtime", live, "--poll", 0.2, "--state", state, "--workers", 1
+    with serving(*arguments) as server:
+        (poller,), (killed,) = until(server.updaters), server.workers()
+        killed.kill()
+        (fork,) = until(lambda: set(server.workers()) - {killed})
+        until(fork.net_connections)
+        fork.suspend()
+        try:
+            server.process.kill()
+            until(lambda: not poller.is_running() or poller.status() == psutil.STATUS_ZOMBIE, 30)
+            with serving(*arguments) as successor:
+                until(successor.updaters, 30)
+        finally:
+            fork.kill()
 
 
 def refuses(port):

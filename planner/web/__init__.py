@@ -1,6 +1,7 @@
 """The HTTP API and the page, as a WSGI application."""
 
 import math
+import weakref
 import zlib
 from pathlib import Path
 from typing import Any
@@ -12,23 +13,24 @@ from planner import Planner, PlannerError
 from planner.settings import HOST_OPTIONS, Sources, from_environment
 from planner.web import docs, errors, page
 from planner.web.server.host import Host, UpdatingHost
+from planner.web.server.supervisor import Supervisor
 from planner.web.site_file import Site, read_site
 
-_COMPRESSED_FROM = 1400  # bytes: less fits a packet
+_COMPRESSED_FROM = 1400  # bytes: a smaller answer fits in one packet anyway
 
 
 def create_app(city: Planner | Sources | None = None, **settings: Any) -> Flask:
-    """Serves a planner as it is; or sources, by default the environment's, which it keeps up to date.
+    """An app that serves a `Planner` as it is, or that opens `Sources` and keeps them up to date.
 
-    `settings` are those of `planner serve`, and default to the environment's too.
+    `settings` are the options of `planner serve`. Sources and settings default to the environment variables.
     """
     app = Flask(__name__)
     if isinstance(settings.get("site"), Path):
         settings["site"] = str(settings["site"])
     settings = from_environment(HOST_OPTIONS, settings)
-    # Before the wait for the feed.
+    # Read first, so that a mistake in the site file is reported before the long wait for the feed.
     app.extensions["site"] = read_site(Path(settings["site"]).expanduser()) if settings["site"] else Site()
-    host = Host(city, settings) if isinstance(city, Planner) else UpdatingHost(city or Sources.of(), settings)
+    host = Host(city, settings) if isinstance(city, Planner) else _supervised_host(app, city or Sources.of(), settings)
     app.extensions["planner"] = host
     for blueprint in (*docs.APIS, docs.blueprint, page.blueprint):
         app.register_blueprint(blueprint)
@@ -51,12 +53,20 @@ def create_app(city: Planner | Sources | None = None, **settings: Any) -> Flask:
     return app
 
 
+def _supervised_host(app: Flask, sources: Sources, settings: dict[str, Any]) -> Host:
+    supervisor = app.extensions["supervisor"] = Supervisor(sources, settings)
+    host = UpdatingHost(supervisor.first_city, supervisor.feed, supervisor.folder, settings, supervisor.stopping)
+    supervisor.start()
+    weakref.finalize(app, supervisor.stopping.set)  # a discarded app leaves no thread or process behind
+    return host
+
+
 def _compressed(response: Response) -> Response:
     if response.status_code == 200 and (response.content_length or 0) >= _COMPRESSED_FROM:
         response.vary.add("Accept-Encoding")
         if "gzip" in request.headers.get("Accept-Encoding", "") and request.accept_encodings["gzip"]:
             response.direct_passthrough = False
-            # A small window and table: clearing the usual ones takes longer than packing a journey.
+            # A small window and hash table, since clearing zlib's usual ones takes longer than compressing a journey.
             packer = zlib.compressobj(1, wbits=16 + 12, memLevel=5)
             response.set_data(packer.compress(response.get_data()) + packer.flush())
             response.headers["Content-Encoding"] = "gzip"

@@ -1,9 +1,4 @@
-"""What /health says of a host.
-
-The histogram of requests. With PROMETHEUS_MULTIPROC_DIR, each worker keeps its counts in a file there.
-
-/health and /metrics.
-"""
+"""Monitoring: /health, the Prometheus figures of /metrics, and the access log."""
 
 import logging
 import os
@@ -27,6 +22,18 @@ from planner.web.errors import Refusal
 from planner.web.server.host import Host
 
 _LONGEST_PAUSE = 7  # days: a feed with service once a week is still in use
+_HISTOGRAM = Histogram(
+    "planner_request_seconds",
+    "Time to answer a request.",
+    ["path", "status"],
+    buckets=(0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5),
+    registry=None,
+)
+_METRICS_FOLDER = os.environ.get("PROMETHEUS_MULTIPROC_DIR")  # if set, each worker keeps its counts in a file there
+_lock = threading.Lock()
+_counting_pids: set[int] = set()  # the processes that have counted a request
+
+api = Api("Monitoring", Refusal)
 
 
 class FeedHealth(Declared):
@@ -73,11 +80,11 @@ class Health(Declared):
 def health_of(host: Host) -> Health:
     city, feed = host.city, host.feed
     info, live = city.info(), _live_health(city.current(int(time.time())).live.about)
-    error = " ".join(filter(None, [feed.error, *host.failures.values()])) or None
+    error = " ".join(filter(None, [feed.error, *feed.failures, *host.failures.values()])) or None
     notes = list(info.notes)
-    if lapse := _lapse(city.timetable.calendar):
-        notes.append(lapse)
-    troubled = error or lapse or (live and (live.errors or live.age is None))
+    if no_service := _why_no_service(city.timetable.calendar):
+        notes.append(no_service)
+    troubled = error or no_service or (live and (live.errors or live.age is None))
     return Health(
         status="degraded" if troubled else "ok",
         feed=FeedHealth(city.version, info.first_date, info.last_date, info.days_left, notes),
@@ -86,8 +93,8 @@ def health_of(host: Host) -> Health:
     )
 
 
-def _lapse(calendar: Calendar) -> str | None:
-    """Why the feed is of no use to today's riders, if it is not."""
+def _why_no_service(calendar: Calendar) -> str | None:
+    """Why the feed is of no use to today's riders, or None if it is in service."""
     today = calendar.today()
     next_day = calendar.next_service(today)
     if next_day is None:
@@ -118,31 +125,19 @@ def _utc(instant: float) -> datetime:
     return datetime.fromtimestamp(int(instant), UTC)
 
 
-_HISTOGRAM = Histogram(
-    "planner_request_seconds",
-    "Time to answer a request.",
-    ["path", "status"],
-    buckets=(0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5),
-    registry=None,
-)
-_FOLDER = os.environ.get("PROMETHEUS_MULTIPROC_DIR")
-_lock = threading.Lock()
-_begun: set[int] = set()  # the processes that have counted a request
-
-
-def record(path: str, status: int, seconds: float) -> None:
+def _count_request(path: str, status: int, seconds: float) -> None:
     with _lock, suppress(OSError):  # the rider's answer matters more than its count
-        if _FOLDER:
-            _restore_file(Path(_FOLDER))
+        if _METRICS_FOLDER:
+            _restore_file(Path(_METRICS_FOLDER))
         _HISTOGRAM.labels(path, status).observe(seconds)
-        _begun.add(os.getpid())
+        _counting_pids.add(os.getpid())
 
 
-def register(registry: CollectorRegistry) -> None:
-    if not _FOLDER:
+def _register_histogram(registry: CollectorRegistry) -> None:
+    if not _METRICS_FOLDER:
         registry.register(_HISTOGRAM)
-    elif os.path.isdir(_FOLDER):
-        multiprocess.MultiProcessCollector(registry, _FOLDER)
+    elif os.path.isdir(_METRICS_FOLDER):
+        multiprocess.MultiProcessCollector(registry, _METRICS_FOLDER)
 
 
 def _restore_file(folder: Path) -> None:
@@ -150,12 +145,9 @@ def _restore_file(folder: Path) -> None:
     if (folder / f"histogram_{os.getpid()}.db").exists():
         return
     folder.mkdir(mode=0o700, exist_ok=True)
-    if os.getpid() in _begun:
+    if os.getpid() in _counting_pids:
         values.ValueClass = values.MultiProcessValue()  # the old class holds the removed file open
         _HISTOGRAM.clear()
-
-
-api = Api("Monitoring", Refusal)
 
 
 @api.before_app_request
@@ -166,7 +158,7 @@ def _start_clock() -> None:
 @api.after_app_request
 def _record(response: Response) -> Response:
     seconds = time.perf_counter() - request.environ["planner.start"]
-    record(request.url_rule.rule if request.url_rule else "other", response.status_code, seconds)
+    _count_request(request.url_rule.rule if request.url_rule else "other", response.status_code, seconds)
     if host().settings["access_log"]:
         arrival = (datetime.now(UTC) - timedelta(seconds=seconds)).isoformat(timespec="milliseconds")
         line = f"{arrival} {request.method} {request.full_path!r} {response.status_code} {seconds * 1000:.1f} ms"
@@ -180,7 +172,7 @@ def health(given: Given) -> Response:
     return reply(health_of(host()))
 
 
-class _Feed(Collector):
+class _HealthGauges(Collector):
     def collect(self) -> Iterator[GaugeMetricFamily]:
         state = health_of(host())
         yield GaugeMetricFamily("planner_feed_days_left", "Days of service after today.", state.feed.days_left)
@@ -198,6 +190,6 @@ class _Feed(Collector):
 def metrics(given: Given) -> Response:
     """Figures for Prometheus, summed over the workers."""
     registry = CollectorRegistry()
-    registry.register(_Feed())
-    register(registry)
+    registry.register(_HealthGauges())
+    _register_histogram(registry)
     return Response(generate_latest(registry), content_type=CONTENT_TYPE_LATEST)

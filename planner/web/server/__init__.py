@@ -1,1 +1,1 @@
-"""The processes that host the planner, and keep its feed and live data up to date."""
+"""The server's processes: one supervisor keeps a shared folder up to date, and the workers serve what is in it."""

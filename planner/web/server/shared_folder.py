@@ -1,20 +1,22 @@
 """The folder through which a server's processes hand each other timetables.
 
-A *notice* is a small file that names the timetable to serve. There is one for the feed and one for the live data.
+A manifest is a small file that names a timetable file. The supervisor writes the manifest "feed", and the poller
+writes "live". Workers read both. A rebuild leaves its result for the supervisor in "rebuilt".
 """
 
 import json
 import os
 import re
+import sys
+import time
 import uuid
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Literal
+from typing import IO, Literal
 
 import msgspec
 import xxhash
-from filelock import BaseFileLock, FileLock
 
 from planner.base.messages import Message
 from planner.feeds.cache_folder import replacing, temporary_folder
@@ -23,82 +25,128 @@ from planner.timetable import store
 from planner.timetable.cache import code_version
 from planner.timetable.tables import Timetable
 
-Kind = Literal["feed", "live"]
+Kind = Literal["feed", "live", "rebuilt"]
+CHECK_SECONDS = 0.25  # between a process's looks at the folder
+HEARTBEAT_SECONDS = 5  # the supervisor rewrites the feed's manifest this often, to show that it still can
 
 
 @dataclass(frozen=True)
-class Notice:
+class Manifest:
     version: str  # of the feed
-    loaded: float  # in Unix time, as is `checked`
+    loaded: float  # in Unix time, as are `checked` and `written`
     notes: list[Message] = field(default_factory=list)
-    checked: float | None = None
-    error: str | None = None
-    file: str = ""
+    checked: float | None = None  # when a newer feed was last looked for
+    error: str | None = None  # what went wrong at that check
+    failures: list[str] = field(default_factory=list)  # the supervisor's other troubles
+    file: str = ""  # empty until the timetable is in the folder
+    written: float = 0
 
 
 class SharedFolder:
-    """A subfolder of `state`, named for the code and the sources, so that it holds nothing that is meant for others."""
+    """A subfolder of `state`, named for the code and the sources, so that different servers never share one."""
 
     def __init__(self, state: str | None, sources: Sources) -> None:
         places = [[_absolute(place) for place in group] for group in (sources.feeds, sources.realtime)]
         files = [each and _absolute(each) for each in (sources.streets, sources.places, sources.scenario)]
-        name = "planner-" + _digest(code_version("planner.web.server.keeper"), places, sources.encoding, files)
+        name = "planner-" + _digest(code_id(), places, sources.encoding, files)
         self._temporary = not state
         self.path = Path(os.path.expanduser(state or temporary_folder())).absolute() / name
 
-    def lock(self, name: Literal["refresh", "poll", "write"]) -> BaseFileLock:
-        """Hold `write` for every change to the folder. This also makes the folder, which a cleaner may have removed."""
+    def create(self) -> None:
         if self._temporary:
             self.path.parent.mkdir(mode=0o700, exist_ok=True)
         self._check_owner()
         self.path.mkdir(parents=True, exist_ok=True)
-        return FileLock(self.path / f"{name}.lock")
 
-    def read(self, kind: Kind) -> Notice | None:
-        """None unless the notice is as it was written for this folder, and its timetable is there."""
+    def lock(self, held: IO[bytes] | None) -> IO[bytes] | None:
+        """The supervisor's lock, or None if another has it. It is taken again if a cleaner removed the `held` file."""
+        path = self.path / "supervisor.lock"
+        if held and path.exists() and os.path.samestat(os.fstat(held.fileno()), path.stat()):
+            return held
+        self.create()
+        file = path.open("ab", buffering=0)
+        if held:
+            held.close()
+        try:
+            _lock_or_raise(file)
+        except (BlockingIOError, PermissionError):
+            file.close()
+            return None
+        return file
+
+    def read(self, kind: Kind) -> Manifest | None:
+        """None if the manifest is missing, damaged or copied from another folder, or if its timetable is missing."""
         try:
             self._check_owner()
-            checksum, _, text = (self.path / f"{kind}.notice").read_text("ascii", "replace").partition("\n")
+            checksum, _, text = (self.path / f"{kind}.manifest").read_text("ascii", "replace").partition("\n")
         except FileNotFoundError:
             return None
         if checksum != _digest(self.path.name, text):
             return None
-        notice = msgspec.json.decode(text, type=Notice)
-        return notice if (self.path / notice.file).exists() else None
+        manifest = msgspec.json.decode(text, type=Manifest)
+        return manifest if self.stat(manifest) else None
 
-    def open(self, notice: Notice, base: Timetable | None = None) -> Timetable | None:
-        """None if it is gone. A damaged one is removed, so that whoever has it writes it again."""
-        path = self.path / notice.file
+    def take(self, kind: Kind) -> Manifest | None:
+        """Reads a manifest and removes it."""
+        manifest = self.read(kind)
+        (self.path / f"{kind}.manifest").unlink(missing_ok=True)
+        return manifest
+
+    def stat(self, manifest: Manifest) -> os.stat_result | None:
+        with suppress(FileNotFoundError):
+            return (self.path / manifest.file).stat() if manifest.file else None
+        return None
+
+    def open(self, manifest: Manifest, base: Timetable | None = None) -> Timetable | None:
+        """Maps the manifest's timetable. None if the file is missing or damaged."""
         try:
-            return store.open_mapped(Timetable, path, base)
-        except FileNotFoundError:
-            return None
-        except store.Damaged:
-            with suppress(OSError):
-                path.unlink()
+            return store.open_mapped(Timetable, self.path / manifest.file, base)
+        except (FileNotFoundError, store.Damaged):
             return None
 
-    def write(self, kind: Kind, notice: Notice) -> None:
-        text = json.dumps(asdict(notice))
-        with replacing(self.path / f"{kind}.notice") as file:
-            file.write(f"{_digest(self.path.name, text)}\n{text}".encode())
-
-    def publish(self, kind: Kind, notice: Notice, timetable: Timetable, base: Timetable | None = None) -> Notice:
-        """Writes a timetable and a notice that names it, and removes the earlier timetables of its kind."""
-        notice = replace(notice, file=f"{kind}-{uuid.uuid4().hex}.timetable")
-        with replacing(self.path / notice.file) as file:
+    def add(self, kind: Kind, manifest: Manifest, timetable: Timetable, base: Timetable | None = None) -> Manifest:
+        """Writes a timetable, and returns a manifest that names it. Nobody uses it until that is written too."""
+        self._check_owner()
+        manifest = replace(manifest, file=f"{kind}-{uuid.uuid4().hex}.timetable")
+        with replacing(self.path / manifest.file) as file:
             store.write(timetable, file, base)
-        self.write(kind, notice)
+        return manifest
+
+    def write(self, kind: Kind, manifest: Manifest) -> Manifest:
+        self._check_owner()
+        manifest = replace(manifest, written=time.time())
+        text = json.dumps(asdict(manifest))
+        with replacing(self.path / f"{kind}.manifest") as file:
+            file.write(f"{_digest(self.path.name, text)}\n{text}".encode())
+        return manifest
+
+    def remove_others(self, kind: Kind, kept: Manifest) -> None:
         for path in self.path.iterdir():
-            if path.name != notice.file and re.fullmatch(kind + r"-[0-9a-f]{32}\.timetable(\.\w+\.part)?", path.name):
+            if path.name != kept.file and re.fullmatch(kind + r"-[0-9a-f]{32}\.timetable(\.\w+\.part)?", path.name):
                 with suppress(OSError):  # Windows keeps a file that is mapped
                     path.unlink()
-        return notice
 
     def _check_owner(self) -> None:
         """Once a temporary folder is removed, any user of the machine could make one of its name."""
         if self._temporary and os.name == "posix" and self.path.parent.lstat().st_uid != os.geteuid():
             raise PermissionError("The temporary folder now belongs to another user")
+
+
+def code_id() -> str:
+    """A hash of the code that writes the folder's timetables."""
+    return code_version("planner.web.server.updates")
+
+
+def _lock_or_raise(file: IO[bytes]) -> None:
+    """Locks until the file is closed. `filelock` is not used, as a fork must close its copy without unlocking it."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+    else:
+        import fcntl
+
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
 def _absolute(place: str) -> str:

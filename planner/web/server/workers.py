@@ -1,4 +1,4 @@
-"""The production server: granian speaks HTTP and keeps the workers, whose threads get only whole requests."""
+"""The production server: Granian forks the workers and parses HTTP, so a slow client ties up no Python thread."""
 
 import gc
 import logging
@@ -25,10 +25,10 @@ from planner.base.errors import InputError
 from planner.base.terminal import log
 
 _CONNECTIONS = 900  # in each worker: under the usual limit on open files
-_PATIENCE = 20  # seconds for a client to send a request, and at a stop for the requests that wait
+_GRACE_SECONDS = 20  # for a client to send its headers, and for accepted requests to finish at shutdown
 _HEARTBEAT = 1  # seconds between a worker's signs of life
 _MISSED_HEARTBEATS = 10  # after which a worker counts as frozen
-_STOPS = (signal.SIGINT, signal.SIGTERM)
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _LOGGING = {
     "handlers": {"stderr": {"class": "logging.StreamHandler"}},
     "root": {"handlers": ["stderr"]},
@@ -37,7 +37,7 @@ _LOGGING = {
 
 
 def free_address(host: str, port: int) -> tuple[str, int]:
-    """The host's IP address, and the port or for 0 a free one. granian alone would share a port with another server."""
+    """The IP address and port to listen on; port 0 picks a free one. Granian would silently share a taken port."""
     try:
         with socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET) as trial:
             return trial.getsockname()[:2]
@@ -48,13 +48,14 @@ def free_address(host: str, port: int) -> tuple[str, int]:
 
 def run(app: Flask, create_app: Callable[[], Flask], host: str, port: int, workers: int) -> None:
     """Workers are forks that share `app`. Where there is no fork, as on Windows, one worker calls `create_app`."""
-    heard, heartbeats = multiprocessing.Pipe(duplex=False)
+    receiver, heartbeats = multiprocessing.Pipe(duplex=False)
     if "fork" in multiprocessing.get_all_start_methods():
         multiprocessing.set_start_method("fork", force=True)
         os.register_at_fork(after_in_child=_forget_signal_handlers)
-        gc.freeze()  # else collections copy what the workers share
+        gc.freeze()  # else garbage collection would write to the pages that the workers share, and so copy them
         load = partial(_start_fork, app, heartbeats)
     else:
+        app.extensions["supervisor"].stop()  # the worker's app has a supervisor of its own
         load = partial(_start_worker, create_app, heartbeats)
     address, port = free_address(host, port)
     server = Granian(
@@ -63,23 +64,23 @@ def run(app: Flask, create_app: Callable[[], Flask], host: str, port: int, worke
         port=port,
         interface=Interfaces.WSGI,
         http=HTTPModes.http1,
-        http1_settings=HTTP1Settings(header_read_timeout=_PATIENCE * 1000),
+        http1_settings=HTTP1Settings(header_read_timeout=_GRACE_SECONDS * 1000),
         workers=workers,
-        # A thread for each request, made as needed: it must wait in `Admission`, which knows since when, and not here.
+        # Every request gets a thread at once, so that it queues in `Admission`, which times the wait.
         blocking_threads=_CONNECTIONS,
         backpressure=_CONNECTIONS,
         respawn_failed_workers=True,
-        workers_kill_timeout=_PATIENCE + math.ceil(app.extensions["planner"].settings["time_limit"]),
+        workers_kill_timeout=_GRACE_SECONDS + math.ceil(app.extensions["planner"].settings["time_limit"]),
         log_level=LogLevels.error,
         log_dictconfig=_LOGGING,
     )
     server.on_startup(threading.Thread(target=_announce, args=(host, address, port), daemon=True).start)
-    server.on_startup(threading.Thread(target=_kill_frozen_workers, args=(heard,), daemon=True).start)
+    server.on_startup(threading.Thread(target=_kill_frozen_workers, args=(receiver,), daemon=True).start)
     server.serve(target_loader=load, wrap_loader=False)
 
 
 def _announce(host: str, address: str, port: int) -> None:
-    """Waits for a worker to listen, so that whoever reads the line can connect at once."""
+    """Prints the address once a worker listens, so that whoever reads it can connect at once."""
     reachable = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
     while True:
         time.sleep(0.05)
@@ -89,18 +90,18 @@ def _announce(host: str, address: str, port: int) -> None:
     click.echo(f"Serving on http://{f'[{host}]' if ':' in host else host}:{port}", err=True)
 
 
-def _kill_frozen_workers(heard: Connection) -> None:
-    """granian replaces a worker that dies, but not one that is stopped or hangs, which goes on taking connections.
+def _kill_frozen_workers(receiver: Connection) -> None:
+    """Granian replaces a worker that dies, but not one that is stopped or hangs, which goes on taking connections.
 
-    Beats are counted and not timed, so a pause of the whole machine kills nobody.
+    Missed heartbeats are counted rather than timed, so a pause of the whole machine kills no worker.
     """
     missed: dict[int | None, int] = {}  # by process id, for the workers that have begun to serve
     while True:
         time.sleep(_HEARTBEAT)
         workers = {worker.pid: worker for worker in multiprocessing.active_children()}
         missed = {pid: count + 1 for pid, count in missed.items() if pid in workers}
-        while heard.poll():
-            missed[heard.recv()] = 0
+        while receiver.poll():
+            missed[receiver.recv()] = 0
         for pid, count in missed.items():
             if count == _MISSED_HEARTBEATS:
                 log.warning(f"Worker {pid} has given no sign of life for {count * _HEARTBEAT:g} s, and is replaced.")
@@ -115,19 +116,19 @@ def _send_heartbeats(heartbeats: Connection) -> None:
 
 
 def _forget_signal_handlers() -> None:
-    """A worker that is still starting has nothing to finish. With its parent's handlers it would miss a stop."""
-    for number in _STOPS:
+    """Lets a stop signal kill a worker that is still starting. The handlers that it inherits would swallow it."""
+    for number in _STOP_SIGNALS:
         signal.signal(number, signal.SIG_DFL)
 
 
 def _start_fork(app: Flask, heartbeats: Connection) -> Flask:
-    signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)  # every later thread inherits this
+    signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)  # every later thread inherits this
     threading.Thread(target=_stop_at_first_signal, daemon=True).start()
     return _start_worker(lambda: app, heartbeats)
 
 
 def _start_worker(get_app: Callable[[], Flask], heartbeats: Connection) -> Flask:
-    logging.getLogger("planner").setLevel(logging.INFO)  # a worker that is no fork has not been told
+    logging.getLogger("planner").setLevel(logging.INFO)  # a spawned worker does not inherit the level
     threading.Thread(target=_stop_with_parent, daemon=True).start()
     app = get_app()
     app.extensions["planner"].start()
@@ -136,8 +137,11 @@ def _start_worker(get_app: Callable[[], Flask], heartbeats: Connection) -> Flask
 
 
 def _stop_at_first_signal() -> None:
-    """Ctrl-C and systemd signal a worker just as the server does, and granian's handler can miss or hang on the two."""
-    number = signal.sigwait(_STOPS)
+    """Passes on only the first stop signal, since Granian's handler can miss or hang on two at once.
+
+    A worker gets two when Ctrl-C or systemd signals every process, and the main process signals it as well.
+    """
+    number = signal.sigwait(_STOP_SIGNALS)
     handler = signal.getsignal(number)
     if callable(handler):
         handler(number, None)
@@ -146,7 +150,7 @@ def _stop_at_first_signal() -> None:
 
 
 def _stop_with_parent() -> None:
-    """Else the workers of a server that was killed would keep its port."""
+    """Stops this worker when the main process dies, so that a killed server frees its port."""
     if parent := multiprocessing.parent_process():
         parent.join()
         os.kill(os.getpid(), signal.SIGTERM)

@@ -1,0 +1,164 @@
+"""The heavy work of updating: rebuilding the feed and polling live data. The supervisor runs each in a child."""
+
+import os
+import pickle
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+
+from planner import Planner, PlannerError
+from planner.base.errors import MapError, NoRoom
+from planner.base.messages import message
+from planner.base.terminal import log
+from planner.feeds.realtime import LiveSource
+from planner.feeds.sources import identify_feeds, live_sources
+from planner.settings import Sources
+from planner.timetable.from_sources import with_streets_of
+from planner.timetable.tables import Timetable
+from planner.web.server.shared_folder import CHECK_SECONDS, Manifest, SharedFolder, code_id
+
+_FALLBACKS = ("older_copy", "older_map", "cached_map", "missing_map", "no_map")  # notes that tell of a failure
+_MAP_LOST = "The street map cannot be loaded again. The old one is still served."
+
+
+def main() -> None:
+    """A child's entry point. Its task comes pickled on stdin."""
+    if sys.argv[1] != code_id():  # the workers could not read what this code would write
+        sys.exit("The program has changed since the server started. Restart the server to get updates again.")
+    if os.name == "posix":
+        os.nice(5)
+    task, *arguments = pickle.load(sys.stdin.buffer)
+    threading.Thread(target=_exit_with_supervisor, daemon=True).start()
+    task(*arguments)
+
+
+def _exit_with_supervisor() -> None:
+    os.read(sys.stdin.fileno(), 1)  # returns when the supervisor's end of the pipe closes, even after SIGKILL
+    os._exit(0)
+
+
+def poll(sources: list[LiveSource], folder: SharedFolder, interval: float) -> None:
+    """Publishes live data every `interval` seconds, and at once for a new feed."""
+    city, due = None, 0.0
+    while True:
+        feed = folder.read("feed")
+        if feed and (not city or city.version != feed.version) and (timetable := folder.open(feed)):
+            city, due = Planner(timetable, [], sources), 0
+        if feed and city and city.poller and time.monotonic() >= due:
+            due = time.monotonic() + interval
+            overlay = city.poller.poll()
+            with suppress(FileNotFoundError):  # the supervisor will restore a removed folder
+                live = folder.add("live", Manifest(city.version, loaded=time.time()), overlay, city.timetable)
+                folder.remove_others("live", folder.write("live", live))
+        time.sleep(min(interval, CHECK_SECONDS))
+
+
+def rebuild(sources: Sources, folder: SharedFolder) -> None:
+    """Opens the sources again, and leaves the manifest of the feed to serve in "rebuilt"."""
+    try:
+        city, found = _open_sources(sources, folder)
+        if not (served := _served(folder)):
+            raise OSError("the state folder has lost the old feed")
+        feed = _choose(found, city.timetable, *served)
+        folder.write("rebuilt", feed if feed.file else folder.add("feed", feed, city.timetable))
+        return
+    except PlannerError as error:
+        cause = str(error)
+    except OSError as error:
+        cause = f"The feed could not be updated: {error.strerror or error}."
+    if old := folder.read("feed"):
+        folder.write("rebuilt", refused(old, cause))
+
+
+def open_at_start(sources: Sources, folder: SharedFolder) -> tuple[Planner, Manifest]:
+    """The sources' feed; or the folder's, if the sources' is broken or would leave riders without service."""
+    try:
+        city, found = _open_sources(sources, folder)
+    except PlannerError as error:
+        if not (served := _served(folder)):
+            raise
+        old, timetable = served
+        live = live_sources(identify_feeds(sources.feeds, sources.headers), sources.realtime, sources.headers)
+        return Planner(timetable, old.notes, live), refused(old, str(error))
+    if not (served := _served(folder)):
+        return city, found
+    feed = _choose(found, city.timetable, *served)
+    if feed.version != city.version:
+        city = Planner(served[1], feed.notes, city.poller.sources if city.poller else [])
+    return city, feed
+
+
+def _open_sources(sources: Sources, folder: SharedFolder) -> tuple[Planner, Manifest]:
+    """Opens the sources. If the street map is lost or damaged, the new feed gets the streets that are being served."""
+    try:
+        city = sources.open()
+        if city.timetable.streets.exist or not (served := _served_on_streets(folder)):
+            return city, describe_feed(city)
+        trouble = _MAP_LOST
+    except (MapError, NoRoom) as error:
+        if not (served := _served_on_streets(folder)):
+            raise
+        trouble = f"{error} {_MAP_LOST}"
+    log.warning(trouble)
+    bare = replace(sources, streets="none").open()
+    notes = [*bare.messages, message("streets_credit")]
+    city = Planner(with_streets_of(bare.timetable, served), notes, bare.poller.sources if bare.poller else [])
+    found = describe_feed(city)
+    return city, replace(found, error=" ".join(filter(None, [found.error, trouble])))
+
+
+def _served(folder: SharedFolder) -> tuple[Manifest, Timetable] | None:
+    feed = folder.read("feed")
+    timetable = folder.open(feed) if feed else None
+    return (feed, timetable) if feed and timetable else None
+
+
+def _served_on_streets(folder: SharedFolder) -> Timetable | None:
+    _, timetable = _served(folder) or (None, None)
+    return timetable if timetable and timetable.streets.exist else None
+
+
+def _choose(new: Manifest, timetable: Timetable, old: Manifest, old_timetable: Timetable) -> Manifest:
+    """The new feed, unless it is unchanged or riders are better off today with the old one."""
+    calendar = timetable.calendar
+    if new.version == old.version:
+        return replace(old, notes=new.notes, error=new.error, checked=time.time())
+    if calendar.leaves_gap_after(old_timetable.calendar):
+        amount = "next to no" if calendar.next_service(calendar.today()) == calendar.today() else "no"
+        return refused(old, f"The new feed has {amount} service today. {calendar.covering()}")
+    loaded = max(new.loaded, old.loaded + 0.001)  # a standby follows the later feed, even if the clock was put back
+    return replace(new, loaded=loaded, checked=time.time())
+
+
+def describe_feed(city: Planner) -> Manifest:
+    fallbacks = " ".join(str(note) for note in city.messages if note.code in _FALLBACKS)
+    return Manifest(city.version, loaded=time.time(), notes=city.messages, error=fallbacks or None)
+
+
+def refused(old: Manifest, cause: str) -> Manifest:
+    """The old feed's manifest, with the reason why no new feed has replaced it."""
+    error = f"{cause} The old feed is still served."
+    log.warning(error)
+    return replace(old, error=error, checked=time.time())
+
+
+@contextmanager
+def recording_failure(failures: dict[str, str], task: str) -> Iterator[None]:
+    """Keeps the block's error for /health instead of raising it, since serving matters more than updating."""
+    try:
+        yield
+    except Exception as error:
+        record_failure(failures, task, error)
+    else:
+        failures.pop(task, None)
+
+
+def record_failure(failures: dict[str, str], task: str, error: Exception) -> None:
+    if task not in failures:
+        log.warning(f"{task} failed: {error!r}")
+    # /health is public, so it gets no path.
+    cause = (error.strerror or error) if isinstance(error, OSError) else type(error).__name__
+    failures[task] = f"{task} failed: {cause}."
