@@ -36,7 +36,7 @@ class Sources:
     realtime: Sequence[str] = field(default=(), repr=False)
     encoding: str | None = None
     streets: str | None = field(default=None, repr=False)
-    ask: "Ask | None" = None  # whether to download a map, where somebody is there to answer
+    ask: "Ask | None" = None  # asks the user whether to download a map; None if there is no user to ask
     places: str | None = None
     scenario: str | None = None
 
@@ -52,6 +52,7 @@ class Sources:
         places: str | None = None,
         scenario: str | None = None,
     ) -> "Sources":
+        """Sources from the command line's values, with environment variables for those that are missing."""
         return cls(
             feeds or _listed("PLANNER_FEED"),
             _headers(headers or os.environ.get("PLANNER_HEADER", "").splitlines()),
@@ -68,19 +69,19 @@ class Sources:
         from planner.facade import Planner
         from planner.loading import load_feeds
 
-        scenario = Scenario.read(self.scenario) if self.scenario else None  # before the wait for the feed
+        scenario = Scenario.read(self.scenario) if self.scenario else None  # first, so that a mistake shows at once
         loaded = load_feeds(self.feeds, self.headers, self.realtime, self.encoding, self.streets, self.ask, self.places)
         return Planner(*loaded).edited(scenario) if scenario else Planner(*loaded)
 
 
 def from_environment(options: Mapping[str, Option], given: Mapping[str, Any]) -> dict[str, Any]:
-    """`time_limit` is PLANNER_TIME_LIMIT, unless it is given."""
+    """Each option's value: as given, else from its variable (PLANNER_TIME_LIMIT for `time_limit`), else its default."""
     found = {name: os.environ.get(f"PLANNER_{name.upper()}") or None for name in options}
     return with_defaults(options, found | {name: value for name, value in given.items() if value is not None})
 
 
 def _listed(variable: str) -> list[str]:
-    """Sources between commas. A URL may hold commas too, so it runs on to one that another source follows."""
+    """Splits a variable into sources at commas. A URL may hold commas too, so not every comma is a boundary."""
     value = os.environ.get(variable, "")
     if os.path.exists(value):
         return [value]
@@ -94,6 +95,7 @@ def _listed(variable: str) -> list[str]:
 
 
 def _is_boundary(before: str, after: str) -> bool:
+    """Whether a comma separates two sources: a file or known name is on either side, or a new URL follows."""
     from planner.feeds.sources import is_known_name
 
     def is_whole(text: str) -> bool:
@@ -109,7 +111,7 @@ def _is_boundary(before: str, after: str) -> bool:
 
 
 def _headers(lines: Sequence[str]) -> dict[str, Any]:
-    """From `NAME: VALUE` or `HOST=NAME: VALUE`."""
+    """Parses lines of `NAME: VALUE` or `HOST=NAME: VALUE`. Headers for one host are nested under that host."""
     found: dict[str, Any] = {}
     for line in filter(str.strip, lines):
         match = re.fullmatch(r"\s*(?:([\w.-]+(?::\d+)?)=)?([\w-]+)\s*:(.*)", line)

@@ -33,9 +33,9 @@ from planner.web import create_app
 
 Queries = list[dict[str, str]]
 CLIENTS = 32
-MOST_MEGABYTES = 200  # of a worker's own
-MOST_GROWTH = 1.25  # of that, from the first half of a run to its end
-MOST_CPU_RATIO = 3  # of a request to the library's call: wide, since the machine's other work moves it
+MOST_MEGABYTES = 200  # of a worker's private memory (USS)
+MOST_GROWTH = 1.25  # of that memory, from the first half of a run to its end
+MOST_CPU_RATIO = 3  # a request's CPU time over the library call's; generous, since other work on the machine adds noise
 failures: list[str] = []
 
 
@@ -48,7 +48,7 @@ def check(passed: bool, claim: str) -> None:
 def fetch_all(
     server: Server, paths: Sequence[str], clients: int, on_each: Callable[[int], None] | None = None
 ) -> list[bytes | None]:
-    """None where a request failed."""
+    """Each path's body, or None where its request failed."""
     own = threading.local()
 
     def fetch(index: int) -> bytes | None:
@@ -68,14 +68,14 @@ def fetch_all(
 
 
 def pipeline(server: Server, paths: Sequence[str]) -> None:
-    """All at once on one connection, so that the worker runs as undisturbed as the library's loop."""
+    """Pipelines all requests on one connection, so that the worker runs without pauses, as the library's loop does."""
     requests = [f"GET {path} HTTP/1.1\r\nHost: test\r\nAccept-Encoding: gzip\r\n\r\n" for path in paths]
     with socket.create_connection(("127.0.0.1", server.port), timeout=60) as connection:
         connection.sendall("".join(requests).removesuffix("\r\n").encode() + b"Connection: close\r\n\r\n")
         assert connection.makefile("rb").read().count(b"HTTP/1.1 200 OK") == len(paths)
 
 
-def own_megabytes(server: Server) -> list[int]:
+def private_megabytes(server: Server) -> list[int]:
     return [round(worker.memory_full_info().uss / 1e6) for worker in server.workers()]
 
 
@@ -84,7 +84,7 @@ def speed(name: str, feed: Path, queries: Queries) -> None:
     with serving("--feed", feed, "--workers", 1) as server:
         fetch_all(server, paths, 1)
         (worker,), served, called = server.workers(), [], []
-        for _ in range(9):  # in turn, so that both meet the same machine
+        for _ in range(9):  # alternate, so that both are measured under the same background load
             start = sum(worker.cpu_times()[:2])
             pipeline(server, paths)
             served.append(sum(worker.cpu_times()[:2]) - start)
@@ -102,13 +102,13 @@ def speed(name: str, feed: Path, queries: Queries) -> None:
         start = time.perf_counter()
         bodies = fetch_all(server, paths * 10, 8)
         rate = 10 * len(paths) / (time.perf_counter() - start)
-        memory = own_megabytes(server)
+        memory = private_megabytes(server)
     check(None not in bodies, f"{name}: {rate:.0f} requests a second on two workers, with {bodies.count(None)} lost")
     check(max(memory) <= MOST_MEGABYTES, f"{name}: the workers' own memory is {memory} MB")
 
 
 def slow_request_and_stop(feed: Path, queries: Queries) -> None:
-    """On one worker, so that no other can answer in its place."""
+    """Checks that a slow request blocks no other and that SIGTERM loses none. One worker must answer them all."""
     paths = [f"/api/route?{urlencode(query)}" for query in queries[:100]]
     isochrones = {"minutes": 1440, "bands": 6, "max_access": 100, "format": "geojson"}
     slow_path = f"/api/reach?{urlencode({'from': queries[0]['from'], 'depart': queries[0]['depart']} | isochrones)}"
@@ -135,7 +135,7 @@ def slow_request_and_stop(feed: Path, queries: Queries) -> None:
 
 
 def mixed(city: Planner, queries: Queries) -> list[str]:
-    """The queries are between points."""
+    """Request paths for a mix of endpoints, made from queries between coordinates."""
     paths: list[str] = []
     for query in queries:
         origin, destination, time = query["from"], query["to"], query["depart"]
@@ -156,7 +156,7 @@ def mixed(city: Planner, queries: Queries) -> list[str]:
 
 
 def newer_versions(feed: Path, streets: Path) -> tuple[Path, Path]:
-    """They give the same answers."""
+    """Copies of the feed and the map that count as new versions, but give the same answers."""
     newer_feed, newer_streets = Path(shutil.copy(feed, feed.with_name("newer.zip"))), streets.with_name("newer.osm.pbf")
     with zipfile.ZipFile(newer_feed, "a") as archive:
         archive.comment = b"Another version"
@@ -173,7 +173,10 @@ def without_notes(body: bytes) -> Any:
 
 
 def endurance(data: Path, folder: Path, requests: int) -> None:
-    """On Newport's streets, with live data. Just after a swap there is none, and answers are the timetable's."""
+    """Checks every answer on Newport's streets while the feed and the map are swapped and a worker is killed.
+
+    Just after a swap there is no live data, so an answer from the timetable alone is right too.
+    """
     queries = json.loads((data / "walking" / "newport-wales-doors.json").read_text())["queries"]
     queries = [{name: query[name] for name in ("from", "to", "depart")} for query in queries]
     feed = Path(shutil.copyfile(data / "feeds" / "newport-wales.zip", folder / "feed.zip"))
@@ -193,7 +196,7 @@ def endurance(data: Path, folder: Path, requests: int) -> None:
 
         def disturb(index: int) -> None:
             if index % (requests // 10) == requests // 20:
-                memory.append(own_megabytes(server))
+                memory.append(private_megabytes(server))
             if index in (requests // 10, 4 * requests // 10, requests - 1):
                 versions.append(server.get("/health")["feed"]["version"])
             if index == requests // 10:

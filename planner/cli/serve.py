@@ -1,4 +1,4 @@
-"""The command that hosts the planner."""
+"""`planner serve`: the page and the HTTP API."""
 
 import os
 from functools import partial
