@@ -1,7 +1,8 @@
 """A* over (stop, time) states: the main loop. docs/architecture.md follows a small search through it.
 
-A *label* is the textbook's node. In a search for the fastest journey, g is the label's `time`, h is its `heuristic`,
-and its `priority` is f = g + h in tenths of a second. Other searches add the penalties of cost.py to the priority.
+A *label* is the textbook's node. In a search for the fastest journey, g is the label's `time` and h is its `heuristic`,
+both in seconds. Its `priority` is f, which is 10 x (g + h). Other searches add the penalties of cost.py to f, and the
+factor of 10 lets those be whole numbers too.
 
     successors.py   what a rider can do next; on_board.py has the rides
     heuristic.py    h, a lower bound on the time that is left
@@ -11,10 +12,10 @@ and its `priority` is f = g + h in tenths of a second. Other searches add the pe
 
 The search differs from the textbook's in two ways:
 
-- It keeps an upper bound on the cost, `max_cost`, as branch and bound does. The bound starts at the most that the
+- It keeps an upper bound on the cost, as branch and bound does. The bound starts at the most that the
   question allows, and falls as soon as any label is made at a stop from which the rider can walk to the goal.
-- It does not stop at the first goal, since several journeys can cost the same and journey.py chooses among them. It
-  stops when the least priority in the frontier exceeds the upper bound.
+- It does not stop at the first goal, but only when the least f in the frontier exceeds the upper bound. By then it has
+  labelled every stop of every equally good journey, and journey.py uses those labels to choose among the journeys.
 
 `@inlined` only tells numba to compile a function (see kernels/jit.py), and a `prefetch` only saves time.
 """
@@ -45,7 +46,8 @@ def astar(space: StateSpace, criteria: Criteria, memory: Memory, resume: bool, b
             return PAUSED
         index = pop(memory)
         label = memory.labels[index]
-        # A search may allow more cost for fewer transfers, so the upper bound for no transfers is the highest of all.
+        # The first pass has one upper bound, so the next two tests use the same limit. The second pass has a bound for
+        # each number of transfers, and the bound for 0 is the highest.
         if label.priority > max_cost(memory, transfers=0):
             break  # no label that is left can lead to a journey within the upper bound
         if label.dominated or label.priority > max_cost(memory, label.transfers):

@@ -3,12 +3,12 @@
 It is built from *potentials*. A potential p gives each stop a number, such that getting from any stop a to any stop b
 takes at least p(a) - p(b). timetable/build/bounds.py prepares two kinds:
 
-- **The straight line.** p(a) is the distance from a to some fixed point, divided by the top speed of any ride or walk
-  between two stops. Nobody can get closer to that point any faster.
+- **The straight line.** p(a) is the distance from a to one stop near the goal, the *anchor*, divided by the top speed
+  of any ride or change. Nobody can get closer to the anchor any faster.
 - **Landmarks**, known as ALT (A*, landmarks and the triangle inequality). p(a) is the least time from a to a chosen
   stop L, the landmark, with no waiting. If a is 30 minutes from reaching L and b is 10, then a to b takes at least 20
-  minutes, or else a could reach L by way of b in under 30. In the same way, minus the least time from L to a is a
-  potential.
+  minutes, or else a could reach L by way of b in under 30. The times from L give a second potential, p(a) = -time(L to
+  a).
 
 A journey ends with an *exit*: a walk of w(e) seconds from some stop e to the goal. From stop s, a journey by that exit
 takes at least p(s) - p(e) + w(e). Whichever exit is the best, the time left is therefore at least
@@ -17,6 +17,9 @@ takes at least p(s) - p(e) + w(e). Whichever exit is the best, the time left is 
 
 So each potential gives an admissible heuristic, and h is the largest of them. The offsets depend only on the goal, so
 `prepare_heuristic` computes them once for each search.
+
+Landmark times that cover only some hours of a weekday are tighter. routing/router.py passes those only to a search that
+lies wholly within those hours.
 
 `vias` is the number of via places that the rider has passed. Without via places it is always 0.
 """
@@ -34,20 +37,21 @@ from planner.kernels.transit.network import END, Bounds, StateSpace
 
 @inlined
 def heuristic(space: StateSpace, memory: Memory, boarding_point: int, vias: int) -> int:
-    target = memory.targets[vias]
-    by_straight_line = int(straight_line(space.bounds, target, boarding_point) + target.offset)
+    """h for a boarding point: the largest p(s) + offset, over the straight line and the landmarks."""
+    anchor = memory.anchors[vias]
+    by_straight_line = int(straight_line(space.bounds, anchor, boarding_point) + anchor.offset)
     return min(max(by_landmarks(space, memory, boarding_point, vias), by_straight_line), NEVER)
 
 
 @inlined
-def straight_line(bounds: Bounds, target: Record, boarding_point: int) -> float:
-    """The seconds to the straight line's fixed point at the top speed. The positions have been divided by that speed
+def straight_line(bounds: Bounds, anchor: Record, boarding_point: int) -> float:
+    """The seconds to the anchor at the top speed. The positions have been divided by that speed
     already.
     """
     positions = bounds.positions
-    x = positions[boarding_point, 0] - target.x
-    y = positions[boarding_point, 1] - target.y
-    z = positions[boarding_point, 2] - target.z
+    x = positions[boarding_point, 0] - anchor.x
+    y = positions[boarding_point, 1] - anchor.y
+    z = positions[boarding_point, 2] - anchor.z
     return math.sqrt(x * x + y * y + z * z)
 
 
@@ -96,26 +100,26 @@ def prepare_heuristic(space: StateSpace, memory: Memory) -> None:
 
 @inlined
 def reset_offsets(space: StateSpace, memory: Memory, vias: int) -> None:
-    """Set every offset to infinity, and choose the straight line's fixed point: the stop with the shortest exit.
+    """Set every offset to infinity, and choose the straight line's anchor: the stop with the shortest exit.
 
     A search with no goal gets minus infinity, which makes the heuristic 0 everywhere.
     """
-    target, shortest = memory.targets[vias], NEVER
+    anchor, shortest = memory.anchors[vias], NEVER
     for row in space.exits:
         if vias_at(space, row) == vias and row.seconds < shortest:
             shortest = row.seconds
             position = space.bounds.positions[row.boarding_point]
-            target.x, target.y, target.z = position[0], position[1], position[2]
-    target.offset = NEVER if space.has_goal else -NEVER
+            anchor.x, anchor.y, anchor.z = position[0], position[1], position[2]
+    anchor.offset = NEVER if space.has_goal else -NEVER
     for column in range(space.bounds.potentials.shape[1]):
-        memory.landmark_offsets[vias, column] = target.offset
+        memory.landmark_offsets[vias, column] = anchor.offset
 
 
 @inlined
 def lower_offsets(space: StateSpace, memory: Memory, vias: int, boarding_point: int, seconds: int) -> None:
     """Take one exit into account: e is the boarding point, and w(e) is `seconds`."""
-    target = memory.targets[vias]
-    target.offset = min(target.offset, seconds - straight_line(space.bounds, target, boarding_point))
+    anchor = memory.anchors[vias]
+    anchor.offset = min(anchor.offset, seconds - straight_line(space.bounds, anchor, boarding_point))
     for column in range(space.bounds.potentials.shape[1]):
         offset = seconds - potential(space, boarding_point, column)
         memory.landmark_offsets[vias, column] = min(memory.landmark_offsets[vias, column], offset)

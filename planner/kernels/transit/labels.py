@@ -1,7 +1,8 @@
 """The data of the compiled A*: its labels, the criteria of one search, and its working memory.
 
-Compiled code cannot make Python objects. So labels are rows of one array, and they refer to each other by index.
-Times are seconds from the asked instant. A search backward in time negates them, so time grows in both directions.
+Compiled code cannot make Python objects. So labels are rows of one array, and they refer to each other by index. Times
+are seconds after the time that the rider asked for. A search backward in time counts the seconds before it instead, so
+that every search sees its times increase.
 """
 
 from typing import NamedTuple
@@ -26,7 +27,7 @@ AT_VIA = 5  # at a via place
 UNCOUNTED = -1
 TRANSFER_LEVELS = 64  # a search keeps a separate upper bound for each number of transfers below this
 
-# How a call of the search ends.
+# What the search returns.
 FINISHED, PAUSED, OUT_OF_MEMORY = 0, 1, 2
 
 
@@ -39,7 +40,7 @@ class Label(NamedTuple):
     at: Int32 = NONE  # by the kind: a boarding point, a link or a place
     heuristic: Int32 = 0  # h, in seconds
     penalty: Int32 = 0  # the penalties of cost.py so far
-    priority: Int32 = 0  # f: the least cost of a journey through this label, in tenths of a second
+    priority: Int32 = 0  # f: a lower bound on the cost of any journey through this label
     walk: Int32 = 0  # seconds on foot so far
     aboard: Int32 = 0  # seconds on board so far
     spare: Int32 = SAFE  # seconds to spare at the tightest change so far
@@ -81,7 +82,7 @@ COUNTERS = layout(
     full="?",  # the labels have run out, so the search must start again with more memory
 )
 # For the straight-line heuristic: the position that it measures to, and the seconds that it adds.
-TARGET = layout(x="f8", y="f8", z="f8", offset="f8")
+ANCHOR = layout(x="f8", y="f8", z="f8", offset="f8")
 
 
 class ReverseBounds(NamedTuple):
@@ -134,13 +135,13 @@ class Memory(NamedTuple):
     slots: np.ndarray  # SLOT: the reached table
     call_visits: np.ndarray  # CALL_VISIT, for each layer and call
     changes: np.ndarray  # scratch space for the changes from one stop
-    boardings: np.ndarray  # scratch space for the patterns at one stop
+    running_patterns: np.ndarray  # scratch space for positions in one stop's list of patterns
     last_day_start: np.ndarray  # for each service: the start of the last day of this search on which it runs
     max_costs: np.ndarray  # for each number of transfers: the upper bound on the cost
     next_exit: np.ndarray  # for each row of `StateSpace.exits`: the next row from the same state, or NONE
     place_heuristics: np.ndarray  # h of the origin and of each via place
     landmark_offsets: np.ndarray  # [layer, column]: what the heuristic adds to a potential
-    targets: np.ndarray  # TARGET, for each layer
+    anchors: np.ndarray  # TARGET, for each layer
     counters: np.ndarray  # one COUNTERS record. It is in an array so that compiled code can change it
 
 
@@ -186,13 +187,13 @@ def new_memory(sizes: Sizes) -> Memory:
         slots=np.zeros(sizes.slots, SLOT),
         call_visits=np.zeros(sizes.call_visits, CALL_VISIT),
         changes=np.empty(sizes.boarding_points, CHANGE_MOVE),
-        boardings=np.empty(sizes.call_visits, np.uint32),
+        running_patterns=np.empty(sizes.call_visits, np.uint32),
         last_day_start=np.empty(sizes.services, np.int32),
         max_costs=np.empty(TRANSFER_LEVELS, np.int32),
         next_exit=np.empty(sizes.rows, np.int32),
         place_heuristics=np.empty(sizes.places, np.int32),
         landmark_offsets=np.empty((sizes.layers, sizes.potentials), np.int32),
-        targets=np.zeros(sizes.layers, TARGET),
+        anchors=np.zeros(sizes.layers, ANCHOR),
         counters=np.zeros(1, COUNTERS),
     )
 

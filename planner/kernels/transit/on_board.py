@@ -3,7 +3,8 @@
 One expansion boards the next run of every pattern that calls at the stop, and follows each run to its end. A rider on
 board has no label in the frontier: `rider` is a scratch label, from which the successors are copied.
 
-On a first reading, `board`, `ride_from` and `alight` are enough. The rest handles links, which network.py explains.
+The path of an ordinary ride is `board`, `ride`, `ride_from` and `alight`. A *call* is a pattern's visit to one stop.
+The functions with "link" in their names are only for feeds that have links, which network.py explains.
 """
 
 from planner.base.arrays import NONE, Record
@@ -27,7 +28,7 @@ from planner.kernels.transit.pruning import (
     Successor,
     has_runs_left,
     is_already_ridden,
-    is_dominated,
+    is_dominated_by_cheapest,
     latest_arrival,
     lower_max_costs,
     priority_if_worth_keeping,
@@ -53,13 +54,14 @@ from planner.kernels.transit.runs import (
 def board(space: StateSpace, criteria: Criteria, memory: Memory, parent: int) -> None:
     """Ride the next run of each pattern that calls at the rider's stop.
 
-    If that run makes a tight change and tight changes matter to this search, the runs after it are ridden too, up to
-    the first one that the rider catches comfortably.
+    In a search for the earliest arrival, that is all, and the inner loop runs once. Other searches care how much time
+    the rider has to spare before the vehicle leaves. They also ride the runs after it, up to the first that leaves
+    enough.
     """
     label, network = memory.labels[parent], space.network
     boardings = network.boardings[boardings_at(network, label.at)]
     penalty = label.penalty + penalty_of(criteria.weights, vehicles=1)
-    for position in memory.boardings[: list_running_patterns(space, memory, label)]:
+    for position in memory.running_patterns[: list_running_patterns(space, memory, label)]:
         boarding = boardings[position]
         if not may_ride(space.rules.vehicles, boarding):
             continue
@@ -73,10 +75,11 @@ def board(space: StateSpace, criteria: Criteria, memory: Memory, parent: int) ->
             rider.spare = min(label.spare, leaves - spare_counts_from(label))
             shortfall = max(0, comfortable_from(criteria.weights, label) - leaves)
             rider.penalty = penalty + penalty_of(criteria.weights, shortfall=shortfall)
-            rider.could_wait = shortfall == 0 and (not criteria.breaks_ties or rider.spare == label.spare)
+            has_time_to_spare = shortfall == 0 and (not criteria.breaks_ties or rider.spare == label.spare)
+            rider.could_wait = has_time_to_spare
             ride(space, criteria, memory, rider)
-            if rider.could_wait:
-                break  # no later run can be better
+            if has_time_to_spare:
+                break  # a later run would only arrive later
             run += 1
 
 
@@ -93,7 +96,7 @@ def ride(space: StateSpace, criteria: Criteria, memory: Memory, rider: Record) -
 def ride_from(space: StateSpace, criteria: Criteria, memory: Memory, rider: Record, from_call: int) -> int:
     """Add the successors at each call from this one on, until the rest of the ride is pruned.
 
-    Returns the first of these calls that is at the next via place, or NONE.
+    If the ride passes the next via place, the result is the call there. Otherwise it is NONE.
     """
     network, run, vias = space.network, rider.run, rider.vias
     pattern = network.patterns[network.calls[rider.board].pattern]
@@ -115,7 +118,7 @@ def ride_from(space: StateSpace, criteria: Criteria, memory: Memory, rider: Reco
             break
         if via_call == NONE and is_next_via(space, vias, here.boarding_point):
             via_call = call
-        is_pruned = is_dominated(criteria, slot, time, rider.transfers, rider.penalty)  # most calls are
+        is_pruned = is_dominated_by_cheapest(criteria, slot, time, rider.transfers, rider.penalty)  # most calls are
         if may_alight(space.rules.vehicles, here) and not is_pruned:
             alight(space, criteria, memory, rider, call, time, slot)
         for position in range(here.first_link_group, here.end_link_group):
@@ -208,7 +211,9 @@ def are_links_worth_taking(
     slot = stop_slot(space, memory, READY, onward.boarding_point, rider.vias)
     # The other rider must be better by what the link may save: the time for a comfortable change, and one boarding.
     time, penalty = time - criteria.weights.comfortable, rider.penalty - penalty_of(criteria.weights, vehicles=1)
-    return not (may_board(space.rules.vehicles, onward) and is_dominated(criteria, slot, time, transfers, penalty))
+    return not (
+        may_board(space.rules.vehicles, onward) and is_dominated_by_cheapest(criteria, slot, time, transfers, penalty)
+    )
 
 
 @inlined
@@ -223,7 +228,8 @@ def new_rider(memory: Memory, parent: int, call: int, day: int, run: int, leaves
 
 @inlined
 def list_running_patterns(space: StateSpace, memory: Memory, label: Record) -> int:
-    """Fill `memory.boardings` with the positions of the stop's patterns that may still have a run, and count them.
+    """Fill `memory.running_patterns` with the positions of the stop's patterns that may still have a run, and count
+    them.
 
     Most patterns run only on other days. Dropping them here, in a loop with no branch, is much quicker than skipping
     them one by one.
@@ -232,9 +238,9 @@ def list_running_patterns(space: StateSpace, memory: Memory, label: Record) -> i
     boardings = network.boardings[boardings_at(network, label.at)]
     count = 0
     for position in range(len(boardings)):
-        memory.boardings[count] = position
+        memory.running_patterns[count] = position
         count += has_runs_left(memory, boardings[position], label.time)
-    for position in memory.boardings[:count]:
+    for position in memory.running_patterns[:count]:
         boarding = boardings[position]
         prefetch_departures(network, boarding)
         prefetch(memory.call_visits, boarding.call + 1)

@@ -1,4 +1,4 @@
-"""The rules by which A* discards a successor. They only save time, since each discards only what cannot be optimal.
+"""The rules by which A* discards a successor. They only save time, since an optimal journey always survives.
 
 - Target pruning: the successor's f exceeds the upper bound, which is the cost of a journey that is already known. f is
   a lower bound on every journey through the successor, so all those journeys are worse.
@@ -41,7 +41,7 @@ class Successor(NamedTuple):
 
 @inlined
 def priority_if_worth_keeping(space: StateSpace, criteria: Criteria, memory: Memory, new: Successor) -> int:
-    """The successor's f, which is the least cost of any journey through it; or PRUNED."""
+    """The successor's f, which is a lower bound on the cost of any journey through it; or PRUNED."""
     penalty_left = reverse_penalty(space, criteria.reverse_bounds, new)
     if new.penalty + penalty_left > criteria.max_penalty:
         return PRUNED  # reverse bounds
@@ -58,10 +58,10 @@ def priority_if_worth_keeping(space: StateSpace, criteria: Criteria, memory: Mem
     if priority > max_cost(memory, new.transfers):
         return PRUNED  # target pruning
 
-    # A rider whose next vehicle waits pays no penalty for a tight change. To be as well off, a rider in the slot
-    # must be earlier by the margin of a comfortable change.
+    # With no penalties, `time` is just the successor's time. Otherwise a successor that cannot miss its vehicle is
+    # spared the penalty for a short change, and only a label that is earlier by a safe margin can dominate it.
     time = new.time - criteria.weights.comfortable if new.timed else new.time
-    if is_dominated(criteria, slot, time, new.transfers, new.penalty):
+    if is_dominated_by_cheapest(criteria, slot, time, new.transfers, new.penalty):
         return PRUNED  # local pruning
     return priority
 
@@ -129,7 +129,7 @@ def is_exit_worth_taking(space: StateSpace, criteria: Criteria, memory: Memory, 
 
 
 @inlined
-def is_dominated(criteria: Criteria, slot: Record, time: int, transfers: int, penalty: int) -> bool:
+def is_dominated_by_cheapest(criteria: Criteria, slot: Record, time: int, transfers: int, penalty: int) -> bool:
     """Local pruning: whether the slot's cheapest label is at least as good in time, transfers and penalty.
 
     This quick test catches most successors, and `add_label` compares the rest with all of the slot's labels. The test

@@ -31,7 +31,7 @@ from planner.kernels.transit.on_board import board, follow_link
 from planner.kernels.transit.pruning import (
     PRUNED,
     Successor,
-    is_dominated,
+    is_dominated_by_cheapest,
     is_exit_worth_taking,
     priority_if_worth_keeping,
 )
@@ -56,7 +56,7 @@ def add_successors(space: StateSpace, criteria: Criteria, memory: Memory, parent
 def go_to_stops(space: StateSpace, criteria: Criteria, memory: Memory, parent: int) -> None:
     """Go from the origin or a via place to each stop near it. After a via place, the next vehicle is a transfer."""
     label = memory.labels[parent]
-    place, transfer = (label.at, 1) if label.kind == AT_VIA else (END, 0)  # in an entry, END is the origin
+    place, transfer = (label.at, 1) if label.kind == AT_VIA else (END, 0)  # END is either end: here the origin
     for entry_row in range(len(space.entries)):
         row = space.entries[entry_row]
         transfers = add_transfers(label.transfers, transfer + row.rides)
@@ -143,7 +143,7 @@ def list_promising_changes(space: StateSpace, criteria: Criteria, memory: Memory
         time = label.time + move.seconds - criteria.weights.comfortable
         is_reached = slot.generation == memory.counters[0].generation
         memory.changes[count] = move
-        count += not (is_reached & is_dominated(criteria, slot, time, transfers, label.penalty))
+        count += not (is_reached & is_dominated_by_cheapest(criteria, slot, time, transfers, label.penalty))
     for move in memory.changes[:count]:
         prefetch_stop_slot(space, memory, move.boarding_point, label.vias)
     return count
