@@ -75,8 +75,8 @@ def test_a_command_follows_the_locale_but_its_json_does_not():
 
 def test_english_needs_no_babel():
     code = (
-        "import sys; from planner.base.language import speaking; from planner.base.messages import said\n"
-        "with speaking('en-us'): print(said('transfers', count=2), 'babel' in sys.modules)"
+        "import sys; from planner.base.language import using_language; from planner.base.messages import said\n"
+        "with using_language('en-us'): print(said('transfers', count=2), 'babel' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "2 transfers False\n"
 
