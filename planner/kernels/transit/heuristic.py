@@ -8,7 +8,7 @@ takes at least p(a) - p(b). timetable/build/bounds.py prepares two kinds:
 - **Landmarks**, known as ALT (A*, landmarks and the triangle inequality). p(a) is the least time from a to a chosen
   stop L, the landmark, with no waiting. If a is 30 minutes from reaching L and b is 10, then a to b takes at least 20
   minutes, or else a could reach L by way of b in under 30. The times from L give a second potential, p(a) = -time(L to
-  a).
+  a), because L to b takes at most as long as L to a and then a to b.
 
 A journey ends with an *exit*: a walk of w(e) seconds from some stop e to the goal. From stop s, a journey by that exit
 takes at least p(s) - p(e) + w(e). Whichever exit is the best, the time left is therefore at least

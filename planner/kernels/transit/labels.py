@@ -141,7 +141,7 @@ class Memory(NamedTuple):
     next_exit: np.ndarray  # for each row of `StateSpace.exits`: the next row from the same state, or NONE
     place_heuristics: np.ndarray  # h of the origin and of each via place
     landmark_offsets: np.ndarray  # [layer, column]: what the heuristic adds to a potential
-    anchors: np.ndarray  # TARGET, for each layer
+    anchors: np.ndarray  # ANCHOR, for each layer
     counters: np.ndarray  # one COUNTERS record. It is in an array so that compiled code can change it
 
 
