@@ -38,7 +38,11 @@ def inlined(function: Function) -> Function:
     compiled = _njit(function, _nrt=False, error_model="numpy", **options)
     # Integer arguments are widened to 64 bits, or numba would compile the function again for each width and constant.
     for_types = compiled.get_call_template
-    compiled.get_call_template = lambda types, named: for_types(tuple(map(_widened, types)), named)
+
+    def for_widened_types(types: Any, named: Any) -> Any:
+        return for_types(tuple(map(_widened, types)), {name: _widened(kind) for name, kind in dict(named).items()})
+
+    compiled.get_call_template = for_widened_types
     return cast(Function, compiled)
 
 

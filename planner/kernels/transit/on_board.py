@@ -25,13 +25,13 @@ from planner.kernels.transit.labels import ALIGHTED, AT_LINK, READY, Criteria, M
 from planner.kernels.transit.network import StateSpace
 from planner.kernels.transit.pruning import (
     PRUNED,
-    Successor,
     has_runs_left,
     is_already_ridden,
     is_dominated_by_cheapest,
     latest_arrival,
     lower_max_costs,
     priority_if_worth_keeping,
+    successor,
 )
 from planner.kernels.transit.runs import (
     arrival,
@@ -133,7 +133,7 @@ def alight(
     space: StateSpace, criteria: Criteria, memory: Memory, rider: Record, call: int, time: int, slot: Record
 ) -> None:
     """Add an ALIGHTED label, if it is worth keeping."""
-    alighted = Successor(
+    alighted = successor(
         kind=ALIGHTED,
         boarding_point=space.network.calls[call].boarding_point,
         vias=rider.vias,

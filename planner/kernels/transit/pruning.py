@@ -40,6 +40,14 @@ class Successor(NamedTuple):
 
 
 @inlined
+def successor(
+    kind: int, boarding_point: int, vias: int, time: int, transfers: int, penalty: int, walk: int, timed: bool
+) -> Successor:
+    """Make a `Successor`. `@inlined` widens the integers, so that the rules below are compiled for only one type."""
+    return Successor(kind, boarding_point, vias, time, transfers, penalty, walk, timed)
+
+
+@inlined
 def priority_if_worth_keeping(space: StateSpace, criteria: Criteria, memory: Memory, new: Successor) -> int:
     """The successor's f, which is a lower bound on the cost of any journey through it; or PRUNED."""
     penalty_left = reverse_penalty(space, criteria.reverse_bounds, new)

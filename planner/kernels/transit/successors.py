@@ -34,6 +34,7 @@ from planner.kernels.transit.pruning import (
     is_dominated_by_cheapest,
     is_exit_worth_taking,
     priority_if_worth_keeping,
+    successor,
 )
 
 
@@ -62,7 +63,7 @@ def go_to_stops(space: StateSpace, criteria: Criteria, memory: Memory, parent: i
         transfers = add_transfers(label.transfers, transfer + row.rides)
         if row.place != place or transfers > criteria.max_transfers:
             continue
-        ready = Successor(
+        ready = successor(
             kind=READY,
             boarding_point=row.boarding_point,
             vias=vias_at(space, row),
@@ -85,7 +86,7 @@ def change(space: StateSpace, criteria: Criteria, memory: Memory, parent: int) -
     for move in memory.changes[: list_promising_changes(space, criteria, memory, label, transfers)]:
         record = space.changes.items[move.change]
         walking = walking_time(space.rules.changing, record)
-        ready = Successor(
+        ready = successor(
             kind=READY,
             boarding_point=move.boarding_point,
             vias=label.vias,
