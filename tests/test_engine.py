@@ -1,4 +1,4 @@
-"""The compiled search's memory and pauses, and threads: none of them may change an answer."""
+"""Memory, pauses, threads and the general search core: none of them may change the compiled search's answer."""
 
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
@@ -10,6 +10,11 @@ from planner.base.arrays import NEVER
 from planner.base.errors import LimitError
 from planner.kernels.transit import engine
 from planner.options import Options
+from planner.routing.cursor import ParetoFront
+from planner.routing.problem import TransitProblem
+from planner.search import solve
+from tests.reference.random_feeds import random_feed, random_queries
+from tests.reference.tables import write
 
 MORNING = "2027-03-03T08:00"
 TINY = 16  # labels
@@ -92,3 +97,19 @@ def test_threads_on_one_planner_get_the_answers_of_one_thread(questions, usual_a
         answers = list(pool.map(lambda question: answer(city, question), questions * 4))
     assert answers == usual_answers * 4
     assert 1 < len(idle) <= threads  # searches did overlap, and engines were used again
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_students_problem_has_the_compiled_searchs_answer_and_an_admissible_heuristic(seed, tmp_path):
+    tables = random_feed(seed)
+    city, solved = Planner.open(write(tables, tmp_path)), 0
+    for origin, destination, options in random_queries(tables, seed, 10):
+        router = city.router(origin, destination, Options.parse(options | {"within": 3}))
+        problem = TransitProblem(router, print_plan=repr)
+        fastest, result = router.find(ParetoFront.starting(0, router.request.max_transfers)), solve(problem)
+        assert result.cost == (fastest.end if fastest else None)
+        if fastest:
+            assert problem.journey(result.path).end == fastest.end
+            assert all(state.seconds + problem.heuristic(state) <= fastest.end for state in result.path)
+            solved += 1
+    assert solved
