@@ -148,7 +148,7 @@ class Planner:
 
         with using_language(parse_language(options.lang)):
             router = self.router(origin, destination, options)
-            result = route(router, self._notes_on(router.timetable), say, missed)
+            result = route(router, self._notes_on(router.timetable), missed)
         result.set_background(self._background_in)
         return result
 
@@ -158,7 +158,7 @@ class Planner:
         from planner.results.build_walks import find_walk
 
         parsed, ends = Options.parse(options, WALK_OPTIONS), self.gazetteer.resolve_ends(origin, destination)
-        return find_walk(self.gazetteer, *ends, parsed, self.effort(), self.notes, say)
+        return find_walk(self.gazetteer, *ends, parsed, self.effort(), self.notes)
 
     def walk_problem(self, origin: Place, destination: Place, /, wheelchair: bool | None = None) -> "StreetProblem":
         """A walk along streets, as a problem for `planner.search`."""
@@ -185,7 +185,7 @@ class Planner:
         parsed = Options.of(given)
         cursor = BoardCursor.of(parsed, arriving, end.place.timezone)
         timetable = self.current(cursor.asked)
-        return board(timetable, self.gazetteer, end, cursor, parsed, self.effort(), self._notes_on(timetable), say)
+        return board(timetable, self.gazetteer, end, cursor, parsed, self.effort(), self._notes_on(timetable))
 
     @_in_language
     def trip(
@@ -211,7 +211,7 @@ class Planner:
         instant = parsed.instant(end.place.timezone)
         timetable = self.current(instant)
         return find_reach(
-            timetable, self.gazetteer, end, instant, parsed, window, self.effort(), self._notes_on(timetable), say
+            timetable, self.gazetteer, end, instant, parsed, window, self.effort(), self._notes_on(timetable)
         )
 
     def matrix(
@@ -290,7 +290,7 @@ class Planner:
             raise InputError("These places are a walk apart. Choose two that need a ride.")
 
         def print_plan(plan: Plan) -> str:
-            journey = build_journey(router, plan, {}, say)
+            journey = build_journey(router, plan, {})
             return journey_text(journey, journey.departure, router.options.wheelchair)
 
         return TransitProblem(router, print_plan)

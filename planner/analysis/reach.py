@@ -15,7 +15,7 @@ from planner.base.clock import local
 from planner.base.declared import Declared, about
 from planner.base.effort import Effort
 from planner.base.geo import STREETS_CREDIT, FeatureCollection, feature, feature_collection
-from planner.base.messages import Say, duration_text, message, said
+from planner.base.messages import duration_text, message, said, say
 from planner.base.terminal import printable, table
 from planner.feeds.gtfs.codes import PLATFORM
 from planner.options import BANDS, Options
@@ -210,7 +210,6 @@ def find_reach(
     window: int | None,
     effort: Effort,
     notes: list[str],
-    say: Say,
 ) -> Reach:
     stop_groups, stops = timetable.stop_groups, timetable.stops
     delays = window_delays(window)

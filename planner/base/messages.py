@@ -4,7 +4,6 @@ A message stays a code and its values until it is shown. Its template is in `eng
 translations.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
@@ -28,9 +27,6 @@ class Message:
 
     def __str__(self) -> str:
         return say(self)
-
-
-Say = Callable[[Message], str]  # turns a message into text for the user
 
 
 def message(code: str, /, **values: Any) -> Message:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from planner.base.clock import checked_instant, local
 from planner.base.effort import Effort
 from planner.base.errors import InputError
-from planner.base.messages import Message, Say, message
+from planner.base.messages import Message, message, say
 from planner.options import Options
 from planner.places.ends import End
 from planner.results.board import Board, Departure
@@ -79,7 +79,6 @@ def board(
     options: Options,
     effort: Effort,
     notes: list[str],
-    say: Say,
 ) -> Board:
     directory = directory.under(timetable)
     stops = board_stops(directory, end)
@@ -113,7 +112,7 @@ def board(
         departures=departures,
         cancelled=[_departure(events.event(due)) for due in listed_cancelled],
         more_cancelled=len(cancelled) - len(listed_cancelled),
-        closures=closure_notices(timetable, directory, end, events.closed_calls, since, until, say),
+        closures=closure_notices(timetable, directory, end, events.closed_calls, since, until),
         message=why,
         cursors=Cursors(cursor_at(first, BACKWARD), cursor_at(last, FORWARD)),
         live=timetable.live.in_use,

@@ -10,7 +10,7 @@ from msgspec.structs import asdict, astuple
 from planner.base.arrays import NONE
 from planner.base.clock import local, parse_clock, parse_date
 from planner.base.errors import AmbiguousPlace, InputError, UnknownPlace
-from planner.base.messages import Say, message
+from planner.base.messages import message, say
 from planner.base.spelling import natural
 from planner.results.build_walks import entrances, geometry_and_steps
 from planner.results.journey import Journey
@@ -43,7 +43,7 @@ from planner.timetable.tables import Timetable
 _ARRANGEMENTS: dict[int, Literal["phone_agency", "tell_driver"]] = {2: "phone_agency", 3: "tell_driver"}
 
 
-def build_journey(router: Router, plan: Plan, missed_arrivals: Mapping[int, int], say: Say) -> Journey:
+def build_journey(router: Router, plan: Plan, missed_arrivals: Mapping[int, int]) -> Journey:
     """`missed_arrivals` maps a leg's index to the arrival of a rider who misses the change into that leg."""
     directory, request = router.gazetteer, router.request
     legs: list[Leg] = []
@@ -51,7 +51,7 @@ def build_journey(router: Router, plan: Plan, missed_arrivals: Mapping[int, int]
     neighbours = zip(rides, rides[2:], strict=False)
     for index, step in enumerate(plan.legs):
         if isinstance(step, OnFoot):
-            leg = walk_leg(router, step, say)
+            leg = walk_leg(router, step)
         else:
             before, after = next(neighbours)
             leg = ride_leg(router.timetable, directory, step, router.options.details, bool(after and after.stay_seated))
@@ -62,7 +62,7 @@ def build_journey(router: Router, plan: Plan, missed_arrivals: Mapping[int, int]
                 if index in missed_arrivals:
                     leg.change.missed_arrival = local(missed_arrivals[index], request.destination.place.timezone)
             if router.options.prefers_best and (lines := other_lines(router, before, step, after)):
-                leg.other_lines = _line_names(directory, step, lines, say)
+                leg.other_lines = _line_names(directory, step, lines)
             leg.via_stops = [
                 directory.stop(run_stops(router.timetable, step.run).item(each)) for each in step.via_calls
             ]
@@ -82,7 +82,7 @@ def _spare_seconds(before: PlannedRide, last_leg: PlannedRide | OnFoot, ride: Pl
     return ride.departure - max(before.arrival + needs, last_leg.arrival)
 
 
-def _line_names(directory: Directory, ride: PlannedRide, lines: set[int], say: Say) -> list[str]:
+def _line_names(directory: Directory, ride: PlannedRide, lines: set[int]) -> list[str]:
     """The names of a ride's other lines. A tram may have a bus's number, so a different mode is named too."""
     own, names = directory.line(ride.line), set()
     for line in map(directory.line, lines):
@@ -93,7 +93,7 @@ def _line_names(directory: Directory, ride: PlannedRide, lines: set[int], say: S
     return sorted(names - {own.name}, key=natural)
 
 
-def walk_leg(router: Router, step: OnFoot, say: Say) -> Leg:
+def walk_leg(router: Router, step: OnFoot) -> Leg:
     walk = step.walk
     here, there = router.place_at(walk.origin), router.place_at(walk.destination)
     seconds = step.arrival - step.departure
@@ -112,7 +112,7 @@ def walk_leg(router: Router, step: OnFoot, say: Say) -> Leg:
     leg.exit, leg.entrance = entrances(router.gazetteer, router.walks.walker.terrain, walk)
     if router.options.details:
         leg.stops = []
-        leg.geometry, leg.steps = geometry_and_steps(router.gazetteer, router.walks.walker.terrain, walk, say)
+        leg.geometry, leg.steps = geometry_and_steps(router.gazetteer, router.walks.walker.terrain, walk)
     return leg
 
 

@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 from planner.base.arrays import NONE
 from planner.base.effort import Effort
 from planner.base.errors import InputError, LimitError
-from planner.base.messages import Message, Say, message
+from planner.base.messages import Message, message, say
 from planner.options import Options
 from planner.places.gazetteer import End
 from planner.results.leg import Search, WalkResult, WalkStep
@@ -25,7 +25,7 @@ _MOST_NODES, _MOST_SECONDS = 3_000_000, 45  # the budget for an algorithm of `pl
 
 
 def find_walk(
-    directory: Directory, origin: End, destination: End, options: Options, effort: Effort, notes: list[str], say: Say
+    directory: Directory, origin: End, destination: End, options: Options, effort: Effort, notes: list[str]
 ) -> WalkResult | None:
     walker = directory.walker(options)
     walks = [
@@ -40,7 +40,7 @@ def find_walk(
     search, path = None, list[EdgePart]()
     if options.algorithm:
         walk, path, search = _walk_by_algorithm(walker, walk, options.algorithm, effort)
-    geometry, steps = geometry_and_steps(directory, walker.terrain, walk, say, path)
+    geometry, steps = geometry_and_steps(directory, walker.terrain, walk, path)
     leaves, enters = entrances(directory, walker.terrain, walk)
     return WalkResult(
         origin=origin.place if origin.is_point else directory.stop(walk.origin.stop),
@@ -89,7 +89,7 @@ def entrances(directory: Directory, terrain: Terrain, walk: Walk) -> tuple[Stop 
 
 
 def geometry_and_steps(
-    directory: Directory, terrain: Terrain, walk: Walk, say: Say, path: Sequence[EdgePart] = ()
+    directory: Directory, terrain: Terrain, walk: Walk, path: Sequence[EdgePart] = ()
 ) -> tuple[list[list[float]], list[WalkStep]]:
     """The walk's path and its directions. Running totals are rounded, so the steps' distances add up to the walk's."""
     directions = find_directions(terrain, walk, lambda stop: directory.stop(stop).name, path)

@@ -9,7 +9,7 @@ import numpy as np
 
 from planner.base.arrays import NONE
 from planner.base.clock import DAY_SECONDS, local
-from planner.base.messages import Message, Say, first_few, message
+from planner.base.messages import Message, first_few, message, say
 from planner.base.spelling import natural
 from planner.places.ends import End
 from planner.results.board import ClosureNotice
@@ -96,7 +96,6 @@ def closure_notices(
     closed_calls: Collection[ClosedCall],
     first: int,
     last: int,
-    say: Say,
 ) -> list[ClosureNotice]:
     """The notices for a page of a board that spans the instants `first` to `last`.
 

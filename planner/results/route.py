@@ -8,7 +8,7 @@ from datetime import datetime
 
 from planner.base.clock import local
 from planner.base.memory import gc_paused
-from planner.base.messages import Message, Say, message
+from planner.base.messages import Message, message, say
 from planner.kernels.jit import is_compiling_in_background
 from planner.kernels.transit.cost import COMFORTABLE
 from planner.kernels.transit.warm_up import warm_up_best
@@ -34,7 +34,7 @@ LONGEST_DIRECT_WALK = 2000  # metres in a straight line, up to which a result me
 _NOTICEABLE = 60  # seconds; a smaller difference in walking or in arrival is not worth a remark
 
 
-def route(router: Router, notes: list[str], say: Say, missed: bool = True) -> Result:
+def route(router: Router, notes: list[str], missed: bool = True) -> Result:
     """Answer the router's request. `missed=False` skips the searches for the arrival after a missed change."""
     request, options = router.request, router.options
     if options.prefers_best and is_compiling_in_background():
@@ -43,15 +43,15 @@ def route(router: Router, notes: list[str], say: Say, missed: bool = True) -> Re
     search = Search(options.algorithm or "astar", router.effort.expanded)
     arrivals = missed_arrivals(router, page.plans) if options.details and missed else [{} for _ in page.plans]
     with gc_paused():  # the details hold thousands of points
-        journeys = [build_journey(router, plan, each, say) for plan, each in zip(page.plans, arrivals, strict=True)]
-    add_fares(router, page.plans, journeys, say)
+        journeys = [build_journey(router, plan, each) for plan, each in zip(page.plans, arrivals, strict=True)]
+    add_fares(router, page.plans, journeys)
     time, walk = local(request.instant, request.asked_end.place.timezone), _direct_walk(router)
     advice = avoided_closures(router)
     if journeys and not request.cursor:
-        add_labels(router, [plan.summary for plan in page.plans], journeys, say)
+        add_labels(router, [plan.summary for plan in page.plans], journeys)
         advice += _advice_on_waiting(router, page, journeys, time) + _advice_on_walking(page, walk)
     cause = None if journeys else find_cause(router, time, page)
-    cautions = _service_cautions(router, time, journeys, say)
+    cautions = _service_cautions(router, time, journeys)
     return Result(
         origin=request.origin.place,
         destination=request.destination.place,
@@ -71,7 +71,7 @@ def route(router: Router, notes: list[str], say: Say, missed: bool = True) -> Re
     )
 
 
-def add_labels(router: Router, rows: list[JourneySummary], journeys: list[Journey], say: Say) -> None:
+def add_labels(router: Router, rows: list[JourneySummary], journeys: list[Journey]) -> None:
     """Label the first page's journeys as best, fastest and so on. The preferred journey must be the first."""
     if not router.options.prefers_best:
         journeys[0].labels = [] if router.options.algorithm else ["fastest"]
@@ -114,7 +114,7 @@ def _trade_off(fastest: JourneySummary, best: JourneySummary, is_departing: bool
     return message("gain_at_a_cost", gain=gain, costs=drawbacks) if drawbacks else message("gain", gain=gain)
 
 
-def add_fares(router: Router, plans: Sequence[Plan], journeys: Sequence[Journey], say: Say) -> None:
+def add_fares(router: Router, plans: Sequence[Plan], journeys: Sequence[Journey]) -> None:
     """Set each journey's `fare` and `fare_note`, if the options ask for fares."""
     options = router.options
     if not (options.fares or options.details or options.rider_category or options.fare_media):
@@ -216,7 +216,7 @@ def _advice_on_walking(page: Page, walk: DirectWalk | None) -> list[Message]:
     return [message(code, seconds=walk.duration, metres=walk.distance)] if is_quicker else []
 
 
-def _service_cautions(router: Router, asked: datetime, journeys: list[Journey], say: Say) -> list[str]:
+def _service_cautions(router: Router, asked: datetime, journeys: list[Journey]) -> list[str]:
     """Warnings of unusual service on the asked day or, if there are none, on the day when the first journey leaves."""
     calendar, modes = router.timetable.calendar, router.options.mode_names
     if journeys and not calendar.covers(asked) and not any(journey.has_rides for journey in journeys):
