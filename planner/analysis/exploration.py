@@ -56,10 +56,8 @@ def explore_stops(router: Router, result: Result) -> Exploration:
 
 
 def _expansion(router: Router, heuristic: str) -> Expansion:
-    space, limit = (
-        router.ahead._replace(bounds=bounds_for_heuristic(router.ahead.bounds, heuristic)),
-        router.request.limit,
-    )
+    space = router.ahead._replace(bounds=bounds_for_heuristic(router.ahead.bounds, heuristic))
+    limit = router.request.limit
     question, effort = first_pass([(0, router.request.max_transfers)], limit), router.effort
     expanded_before = effort.expanded
     with idle_engine() as engine:

@@ -110,10 +110,8 @@ class Walker:
         if self.terrain.is_all_estimated:
             footpaths = [estimate(origin, destination) for origin, destination in pairs]
         else:
-            here, there = (
-                self._as_locations([origin for origin, _ in pairs]),
-                self._as_locations([end for _, end in pairs]),
-            )
+            here = self._as_locations([origin for origin, _ in pairs])
+            there = self._as_locations([destination for _, destination in pairs])
             footpaths = list(map(Footpath._make, self.terrain.footpaths(here, there, metres).tolist()))
         return [
             self.walk_by(*pair, footpath)

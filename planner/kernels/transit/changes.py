@@ -67,11 +67,9 @@ def list_changes(changes: Changes, changing: Changing, boarding_point: int, foun
         change = changes.items[index]
         if change.rule != FORBIDDEN:
             entry = found[count]
-            entry.boarding_point, entry.seconds, entry.change = (
-                change.boarding_point,
-                change_time(changing, change),
-                index,
-            )
+            entry.boarding_point = change.boarding_point
+            entry.seconds = change_time(changing, change)
+            entry.change = index
             count += 1
     for index in range(here.first_change, here.end_change):
         change = changes.items[index]

@@ -149,7 +149,7 @@ class CostBoundsCache:
     """The cost bounds for the searches of one request.
 
     Each set of weights starts with quick bounds. It gets full bounds once its searches have taken as long as computing
-    those would, which is the classic rule for when to stop renting and buy.
+    the full bounds would, so a request with only short searches never pays for them.
     """
 
     def __init__(self, back: StateSpace) -> None:
@@ -179,9 +179,8 @@ class CostBoundsCache:
             fill_hops(back, start, limit, self._hops)
         budget, hops = (NEVER, self._hops) if is_full else (quick_size(back), NO_HOPS)
         costs = np.full(Sizes.of(back, labels=0).slots, NEVER, np.int32)
-        return CostBounds(
-            costs, engine.fill_cost_bounds(back, BoundsSearch(weights, start, limit, budget, hops, costs)), is_full
-        )
+        beyond = engine.fill_cost_bounds(back, BoundsSearch(weights, start, limit, budget, hops, costs))
+        return CostBounds(costs, beyond, is_full)
 
 
 _idle: list[Engine] = []

@@ -117,26 +117,22 @@ def criteria_of_pass(question: Question, work: Workspace) -> Criteria:
     current_pass, found = work.progress[0].current_pass, work.totals[0]
     is_first = current_pass == COST_PASS
     if is_first:
-        limit, max_transfers, max_penalty, reverse_bounds = (
-            question.limit,
-            question.max_transfers,
-            ANY_PENALTY,
-            question.reverse_bounds,
-        )
+        limit = question.limit
+        max_transfers, max_penalty = question.max_transfers, ANY_PENALTY
+        reverse_bounds = question.reverse_bounds
     elif current_pass == TIE_BREAK_PASS:
         work.start[0].time, limit = -found.end, -found.start
         max_transfers, max_penalty = found.vehicles - 1, found.penalty
         reverse_bounds = as_reverse_bounds(work.back, max_transfers)
     elif question.reverse_bounds.generation == NONE:
         work.start[0].time, limit = -found.end, -earliest_start(question)
-        max_transfers, max_penalty, reverse_bounds = (
-            found.vehicles - 1,
-            found.penalty,
-            as_reverse_bounds(work.ahead, NEVER),
-        )
+        max_transfers, max_penalty = found.vehicles - 1, found.penalty
+        reverse_bounds = as_reverse_bounds(work.ahead, NEVER)
     else:  # the caller has made the first pass
         work.start[0].time, limit = -question.limit, -earliest_start(question)
-        max_transfers, max_penalty, reverse_bounds = question.max_transfers, ANY_PENALTY, question.reverse_bounds
+        max_transfers, max_penalty = question.max_transfers, ANY_PENALTY
+        reverse_bounds = question.reverse_bounds
+    no_cost_bounds = CostBounds(costs=question.cost_bounds.costs[:0], beyond=0, is_full=question.cost_bounds.is_full)
     return Criteria(
         starts=question.starts if is_first else work.start,
         weights=question.weights,
@@ -148,9 +144,7 @@ def criteria_of_pass(question: Question, work: Workspace) -> Criteria:
         by_transfers=current_pass == START_PASS,
         breaks_ties=current_pass == TIE_BREAK_PASS,
         reverse_bounds=reverse_bounds,
-        cost_bounds=question.cost_bounds
-        if is_first
-        else CostBounds(question.cost_bounds.costs[:0], 0, question.cost_bounds.is_full),
+        cost_bounds=question.cost_bounds if is_first else no_cost_bounds,
     )
 
 

@@ -226,11 +226,9 @@ def _one_direction(
     listed["rule"][walk_of(general)] = general["rule"]
 
     excepted = listed.take(walk_of(exceptions))
-    excepted["boarding_point"], excepted["boarding_points"], excepted["rule"] = (
-        exceptions["target"],
-        1,
-        exceptions["rule"],
-    )
+    excepted["boarding_point"] = exceptions["target"]
+    excepted["boarding_points"] = 1
+    excepted["rule"] = exceptions["rule"]
     has_no_footpath = footpaths["source"] == NO_PATH
     _forbid_impossible(excepted, has_no_footpath[walk_of(exceptions)])
     _forbid_impossible(listed, has_no_footpath)
