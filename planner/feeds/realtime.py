@@ -136,6 +136,6 @@ def _decode(content: bytes, label: str) -> Any:
     return message
 
 
-def as_text(value: str | bytes) -> str:
+def decoded(value: str | bytes) -> str:
     """A string field as text. protobuf gives bytes if the field is not valid UTF-8."""
     return value.decode(errors="replace") if isinstance(value, bytes) else value

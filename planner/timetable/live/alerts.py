@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from planner.base.declared import Frozen, about
 from planner.base.language import asked_language, closest
-from planner.feeds.realtime import as_text
+from planner.feeds.realtime import decoded
 from planner.timetable.entities import Run, Stop
 from planner.timetable.live.runs import Sender
 
@@ -55,9 +55,9 @@ def index_alert(index: AlertIndex, alert: Any, sender: Sender) -> None:
         }
         selector: dict[str, Any] = {name: f"{prefix}{value}" for name, value in ids.items() if value}
         if trip.start_date:
-            selector["date"] = as_text(trip.start_date)
+            selector["date"] = decoded(trip.start_date)
         if trip.start_time:
-            selector["start"] = as_text(trip.start_time).zfill(8)
+            selector["start"] = decoded(trip.start_time).zfill(8)
         if (direction := direction_of(entity)) is not None:
             selector["direction"] = direction
         if entity.HasField("route_type"):
@@ -92,8 +92,8 @@ def _translations(translated: Any) -> dict[str, str]:
     """A TranslatedString's texts by language, in the feed's order."""
     found: dict[str, str] = {}
     for each in translated.translation:
-        if text := as_text(each.text).strip():
-            found.setdefault(as_text(each.language).lower(), text)
+        if text := decoded(each.text).strip():
+            found.setdefault(decoded(each.language).lower(), text)
     return found
 
 

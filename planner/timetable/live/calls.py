@@ -6,7 +6,7 @@ from google.transit.gtfs_realtime_pb2 import TripUpdate
 
 from planner.base.arrays import NONE
 from planner.base.clock import DAY_SECONDS
-from planner.feeds.realtime import as_text
+from planner.feeds.realtime import decoded
 from planner.timetable.live.finder import CallIndex, RunFinder
 from planner.timetable.live.runs import LiveRun, Sender, Unmatched
 
@@ -82,7 +82,7 @@ class CallReader:
         if properties.HasField("drop_off_type"):
             edits["drop_off", position] = properties.drop_off_type
         if properties.stop_headsign:
-            edits["headsign", position] = as_text(properties.stop_headsign)
+            edits["headsign", position] = decoded(properties.stop_headsign)
 
     def _position(self, calls: Any, number: int, by_sequence: int, last: int) -> int:
         """The position of the call that `calls[number]` means, or NONE.

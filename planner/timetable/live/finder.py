@@ -13,7 +13,7 @@ from planner.base.arrays import NONE, Lists
 from planner.base.clock import DAY_SECONDS, parse_clock
 from planner.base.errors import InputError
 from planner.feeds.gtfs.codes import PLATFORM
-from planner.feeds.realtime import LiveSource, as_text
+from planner.feeds.realtime import LiveSource, decoded
 from planner.timetable.calendar import day_start
 from planner.timetable.directory import Directory
 from planner.timetable.live.runs import RunDay, Sender, Unmatched
@@ -185,7 +185,7 @@ class RunFinder:
 
 def parse_start(text: str) -> int | None:
     try:
-        return parse_clock(as_text(text)) if text else None
+        return parse_clock(decoded(text)) if text else None
     except InputError:
         raise Unmatched("unreadable_start_time") from None
 
@@ -195,7 +195,7 @@ def parse_day(text: str) -> int | None:
     if not text:
         return None
     with suppress(ValueError):
-        day = date.fromisoformat(as_text(text))
+        day = date.fromisoformat(decoded(text))
         if 1900 <= day.year < 9999:
             return day.toordinal()
     raise Unmatched("unreadable_start_date")

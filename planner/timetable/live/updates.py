@@ -10,7 +10,7 @@ from typing import Any
 
 from google.transit.gtfs_realtime_pb2 import TripDescriptor, VehicleDescriptor, VehiclePosition
 
-from planner.feeds.realtime import STALE, as_text
+from planner.feeds.realtime import STALE, decoded
 from planner.timetable.live.added import Detours, copied_run, detoured, listed_run
 from planner.timetable.live.calls import CallReader
 from planner.timetable.live.finder import RunFinder, parse_day, parse_start
@@ -82,7 +82,7 @@ class Updates:
         return _TIMETABLED if not trip.trip_id or self._is_known(trip, sender) else _UNKNOWN_ID
 
     def _is_known(self, trip: Any, sender: Sender) -> bool:
-        return sender.prefix + as_text(trip.trip_id) in self._finder.trips
+        return sender.prefix + decoded(trip.trip_id) in self._finder.trips
 
     def _apply(self, update: Any, sender: Sender, has_foreign_ids: bool) -> list[str]:
         """Applies one trip update, and returns the message codes of the parts that were left out."""
@@ -189,7 +189,7 @@ class Updates:
         if update.HasField("trip_properties"):
             properties = update.trip_properties
             texts = {"headsign": properties.trip_headsign, "short_name": properties.trip_short_name}
-            run.own |= {name: as_text(text) for name, text in texts.items() if text}
+            run.own |= {name: decoded(text) for name, text in texts.items() if text}
         if update.HasField("vehicle"):
             self.vehicles.append((run, update, sender))
             if update.vehicle.wheelchair_accessible in _WHEELCHAIR:
@@ -207,7 +207,7 @@ def read_vehicles(
     for run, update, sender in updates.vehicles:
         if update.vehicle.label:
             key = run_key(run.trip_id(finder.timetable), run.day, run.start)
-            vehicles[key] = {"label": as_text(update.vehicle.label), "time": int(sender.as_of)}
+            vehicles[key] = {"label": decoded(update.vehicle.label), "time": int(sender.as_of)}
     for entry, sender in positions:
         with counting(tally.not_applied):
             time = entry.timestamp or int(sender.as_of)
@@ -235,7 +235,7 @@ def _vehicle_fields(entry: Any) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     position = entry.position
     if entry.vehicle.label:
-        fields["label"] = as_text(entry.vehicle.label)
+        fields["label"] = decoded(entry.vehicle.label)
     if abs(position.latitude) <= 90 and abs(position.longitude) <= 180 and (position.latitude or position.longitude):
         fields["lat"], fields["lon"] = round(position.latitude, 6), round(position.longitude, 6)
     if position.HasField("bearing") and math.isfinite(position.bearing):
