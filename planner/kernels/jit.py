@@ -19,7 +19,7 @@ import xxhash
 from llvmlite import ir
 from numba.core import event
 
-from planner.base import arrays
+from planner.base import arrays, geo
 from planner.base.terminal import log
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -27,7 +27,7 @@ _njit: Any = numba.njit  # numba's type stubs lack some of the options used here
 
 # numba's cache notices edits only in a kernel's own file. So each kernel's name ends in a digest of all the files
 # that it may take code or constants from, and an edit to any of them makes it compile again.
-_SOURCES = [*sorted(Path(__file__).parent.rglob("*.py")), Path(arrays.__file__)]
+_SOURCES = [*sorted(Path(__file__).parent.rglob("*.py")), Path(arrays.__file__), Path(geo.__file__)]
 _VERSION = xxhash.xxh32_hexdigest(b"".join(path.read_bytes() for path in _SOURCES))
 _background: list[subprocess.Popen[bytes]] = []  # the process that is compiling for this one, if there is any
 
