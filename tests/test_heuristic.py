@@ -94,9 +94,9 @@ def test_bounds_save_work_in_helsinki(real_feed):
     assert_bounds_save_work(Planner.open(real_feed("helsinki-hsl-2022-central")), "2022-02-22T08:00")
 
 
-def use_cost_bounds(monkeypatch, quick_size=0, is_full=False):
-    monkeypatch.setattr("planner.kernels.transit.engine.quick_size", lambda space: quick_size)
-    monkeypatch.setattr("planner.kernels.transit.engine.full_price", lambda space: -1 if is_full else NEVER)
+def use_cost_bounds(monkeypatch, quick_states=0, is_full=False):
+    monkeypatch.setattr("planner.kernels.transit.engine.quick_bounds_states", lambda space: quick_states)
+    monkeypatch.setattr("planner.kernels.transit.engine.full_bounds_expansions", lambda space: -1 if is_full else NEVER)
 
 
 def best_paths(city, queries, weights=USUAL):
@@ -122,7 +122,7 @@ def with_some_vias(tables, queries):
 
 @pytest.mark.parametrize(("weights", "is_full"), [(USUAL, False), (USUAL, True), (FASTEST, True)])
 def test_cost_bounds_never_exceed_the_cost_left(weights, is_full, tmp_path, monkeypatch):
-    use_cost_bounds(monkeypatch, quick_size=10**6, is_full=is_full)
+    use_cost_bounds(monkeypatch, quick_states=10**6, is_full=is_full)
     kinds = set()
     for seed in range(175, 200):
         tables = random_feed(seed)
@@ -144,7 +144,7 @@ def test_cost_bounds_never_exceed_the_cost_left(weights, is_full, tmp_path, monk
     ids=["seated", "timed trips", "timed stop"],
 )
 def test_cost_bounds_are_exact_where_nobody_waits(rule, is_full, tmp_path, monkeypatch):
-    use_cost_bounds(monkeypatch, quick_size=10**6, is_full=is_full)
+    use_cost_bounds(monkeypatch, quick_states=10**6, is_full=is_full)
     tables = feed_tables("1: A 8:00, B 8:10", "2: B 8:10, C 8:20")
     tables["transfers"] = [{"from_stop_id": "B", "to_stop_id": "B"} | rule]
     (path,) = best_paths(Planner.open(write(tables, tmp_path)), [("A", "C", {"depart": "2026-03-04T08:00"})])
@@ -162,7 +162,7 @@ def test_cost_bounds_change_no_option_however_far_they_go(seed, tmp_path, monkey
     tables = random_feed(seed)
     city, queries = Planner.open(write(tables, tmp_path)), list(random_queries(tables, seed, 12, points=True))
     found = []
-    for form in ({"quick_size": 0}, {"quick_size": 8}, {"quick_size": 10**6}, {"is_full": True}):
+    for form in ({"quick_states": 0}, {"quick_states": 8}, {"quick_states": 10**6}, {"is_full": True}):
         use_cost_bounds(monkeypatch, **form)
         found.append(best_journeys(city, queries)[0])
     assert found[0] == found[1] == found[2] == found[3]
@@ -172,7 +172,7 @@ def test_cost_bounds_save_work(sample, monkeypatch):
     ids = sample.timetable.stops.id.all()
     queries = [(*random.Random(seed).sample(ids, 2), {"depart": "2027-03-03T08:00"}) for seed in range(20)]
     states = []
-    for form in ({"quick_size": 0}, {"quick_size": 200}, {"is_full": True}):
+    for form in ({"quick_states": 0}, {"quick_states": 200}, {"is_full": True}):
         use_cost_bounds(monkeypatch, **form)
         states.append(best_journeys(sample, queries)[1])
     assert states[2] < 0.9 * states[1] < 0.81 * states[0]

@@ -23,7 +23,7 @@ class Layout(NamedTuple):
 
     line: int
     timezone: int
-    access: int
+    accessibility: int
     calls: bytes  # CALL records
 
 
@@ -51,10 +51,16 @@ def build_patterns(
 
     first_run = offsets(np.bincount(runs["pattern"]))
     first_runs = runs[first_run[:-1]]
-    line, timezone, access, packed = zip(*(layouts[number] for number in first_runs["layout"].tolist()), strict=True)
+    pattern_layouts = [layouts[number] for number in first_runs["layout"].tolist()]
+    line, timezone, accessibility, packed = zip(*pattern_layouts, strict=True)
     mixed = np.bincount(runs["pattern"], runs["service"] != first_runs["service"][runs["pattern"]]) > 0
     patterns = records(
-        PATTERN, line=line, timezone=timezone, access=access, calls=first_runs["calls"], runs=np.diff(first_run)
+        PATTERN,
+        line=line,
+        timezone=timezone,
+        accessibility=accessibility,
+        calls=first_runs["calls"],
+        runs=np.diff(first_run),
     )
     patterns["service"] = np.where(mixed, any_service, first_runs["service"])
     first_time = offsets(patterns["calls"].astype(np.int64) * patterns["runs"])
@@ -203,7 +209,7 @@ def _boardings(parts: _Parts) -> np.ndarray:
         pattern=calls["pattern"][boardable],
         earliest=take(departures, live_departures, column),
         latest=take(departures, live_departures, column + pattern["runs"] - 1),
-        access=np.minimum(pattern["access"], calls["board"][boardable]),
+        accessibility=np.minimum(pattern["accessibility"], calls["board"][boardable]),
         **{name: pattern[name] for name in ("service", "line", "timezone")},
     )
 

@@ -10,7 +10,16 @@ from planner.base.errors import InputError
 from planner.base.language import asked_language, first_tag
 from planner.base.messages import message
 from planner.feeds.gtfs.translated import SHORT_NAME
-from planner.kernels.transit.network import CALL, EVERYBODY, NOBODY, ON_FOOT, Changing, Days, Rules, Vehicles
+from planner.kernels.transit.network import (
+    ALL_BUT_WHEELCHAIRS,
+    CALL,
+    EVERYBODY,
+    NOBODY,
+    Changing,
+    Days,
+    Rules,
+    Vehicles,
+)
 from planner.options import Options
 from planner.timetable.names import Names
 from planner.timetable.tables import Timetable
@@ -19,9 +28,9 @@ ACCESSIBLE, NOT_ACCESSIBLE = 1, 2  # as a feed marks a trip or a stop for wheelc
 NO_SERVICE = 1  # as pickup_type or drop_off_type
 
 
-def access_by_mark(wheelchair: Any) -> np.ndarray:
+def accessibility_of(wheelchair: Any) -> np.ndarray:
     """Who may use a trip or stop with this GTFS wheelchair value. An unknown value counts as accessible."""
-    return np.where(wheelchair == NOT_ACCESSIBLE, ON_FOOT, EVERYBODY)
+    return np.where(wheelchair == NOT_ACCESSIBLE, ALL_BUT_WHEELCHAIRS, EVERYBODY)
 
 
 def singled_boarding_points(
@@ -40,8 +49,8 @@ def singled_boarding_points(
 
 def call_records(boarding_point: np.ndarray, wheelchair: np.ndarray, no_pickup: Any, no_drop_off: Any) -> bytes:
     """A trip's CALL records, from each call's boarding point and its stop's `wheelchair_boarding`."""
-    access = access_by_mark(wheelchair)
-    board, alight = np.where(no_pickup, NOBODY, access), np.where(no_drop_off, NOBODY, access)
+    accessibility = accessibility_of(wheelchair)
+    board, alight = np.where(no_pickup, NOBODY, accessibility), np.where(no_drop_off, NOBODY, accessibility)
     board[-1] = alight[0] = NOBODY
     return records(CALL, boarding_point=boarding_point, board=board, alight=alight).tobytes()
 
@@ -79,7 +88,7 @@ def allowed_vehicles(timetable: Timetable, options: Options) -> Vehicles:
             if not named.any():
                 raise InputError(message("unknown_line", text=text), option="avoid_lines", text=text)
             allowed &= ~named
-    return Vehicles(allowed, EVERYBODY if options.wheelchair else ON_FOOT)
+    return Vehicles(allowed, EVERYBODY if options.wheelchair else ALL_BUT_WHEELCHAIRS)
 
 
 def _translated_names(timetable: Timetable) -> np.ndarray:

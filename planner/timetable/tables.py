@@ -13,7 +13,7 @@ import numpy as np
 from planner.base.arrays import Flag, Int32, Int64, Lists, Texts, layout, layout_of, records
 from planner.base.name_index import NO_NAMES, NameIndex
 from planner.feeds.gtfs.translated import Translated
-from planner.kernels.transit.network import CALL, CHANGE, USUAL, Bounds, Changes, Changing, Hops, Network
+from planner.kernels.transit.network import CALL, CHANGE, NO_RULE, Bounds, Changes, Changing, Hops, Network
 from planner.options import Options
 from planner.streets.profile import LONGEST_WALK, TOP_SPEED, USUAL_SPEED, USUAL_TRANSFER_TIME, usual_ranges
 from planner.streets.tables import Streets
@@ -139,7 +139,7 @@ class StopGroups(NamedTuple):
             counted_metres=footpaths["counted_metres"],
             boarding_point=boarding_point,
             boarding_points=end - boarding_point,
-            rule=USUAL,
+            rule=NO_RULE,
         )
 
 

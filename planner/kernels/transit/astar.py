@@ -27,7 +27,7 @@ from planner.kernels.transit.frontier import peek, place_slot, pop, push, stop_s
 from planner.kernels.transit.heuristic import prepare_heuristic
 from planner.kernels.transit.labels import ALIGHTED, FINISHED, GOAL, OUT_OF_MEMORY, PAUSED, Criteria, Memory
 from planner.kernels.transit.network import END, StateSpace
-from planner.kernels.transit.pruning import max_cost, note_service_days
+from planner.kernels.transit.pruning import note_service_days, upper_bound
 from planner.kernels.transit.successors import add_successors, prefetch_successors
 
 
@@ -48,9 +48,9 @@ def astar(space: StateSpace, criteria: Criteria, memory: Memory, resume: bool, b
         label = memory.labels[index]
         # The first pass has one upper bound, so the next two tests use the same limit. The second pass has a bound for
         # each number of transfers, and the bound for 0 is the highest.
-        if label.priority > max_cost(memory, transfers=0):
+        if label.priority > upper_bound(memory, transfers=0):
             break  # no label that is left can lead to a journey within the upper bound
-        if label.dominated or label.priority > max_cost(memory, label.transfers):
+        if label.dominated or label.priority > upper_bound(memory, label.transfers):
             continue  # a better label or a better journey was found while this label waited in the frontier
         if label.kind == GOAL:
             continue  # a goal has no successors, and stays in the reached table as an answer
@@ -70,8 +70,8 @@ def begin(space: StateSpace, criteria: Criteria, memory: Memory) -> None:
     counters.labels = counters.frontier = counters.expanded = 0
     counters.full = False
     place_slot(space, memory, END)  # looking up the goal's slot empties it
-    for transfers in range(len(memory.max_costs)):
-        memory.max_costs[transfers] = criteria.max_cost
+    for transfers in range(len(memory.upper_bounds)):
+        memory.upper_bounds[transfers] = criteria.max_cost
     prepare_heuristic(space, memory)
     note_exits(space, memory)
     earliest = criteria.limit

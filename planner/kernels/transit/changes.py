@@ -7,7 +7,7 @@ import numpy as np
 from planner.base.arrays import NEVER, NONE, Record, layout
 from planner.kernels.jit import inlined, kernel
 from planner.kernels.transit import rules
-from planner.kernels.transit.network import CHANGE_MOVE, CUT_OFF, FORBIDDEN, TIMED, USUAL, Changes, Changing, Network
+from planner.kernels.transit.network import CHANGE_MOVE, CUT_OFF, FORBIDDEN, NO_RULE, TIMED, Changes, Changing, Network
 
 MOVE = layout(boarding_point="i4", seconds="i4")
 
@@ -73,7 +73,7 @@ def list_changes(changes: Changes, changing: Changing, boarding_point: int, foun
             count += 1
     for index in range(here.first_change, here.end_change):
         change = changes.items[index]
-        if change.rule == USUAL and not is_near(changing, change):
+        if change.rule == NO_RULE and not is_near(changing, change):
             break  # the list is sorted by distance, so the rest are too far as well
         if change.rule == FORBIDDEN:
             continue

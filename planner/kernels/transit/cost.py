@@ -81,7 +81,7 @@ def latest_end(cost: int, penalty: int) -> int:
 
 
 @inlined_and_plain
-def least_for_catching(weights: Weights) -> int:
+def least_cost_of_catching(weights: Weights) -> int:
     """A lower bound on what catching the next vehicle costs at a change.
 
     Each second up to a comfortable change is either spent waiting, or is missing and has the shortfall's penalty.

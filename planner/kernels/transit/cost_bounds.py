@@ -21,7 +21,7 @@ from planner.kernels.jit import inlined, kernel
 from planner.kernels.queues import INDEX, heap_pop, heap_push
 from planner.kernels.transit.access import is_next_via, row_penalty, vias_at
 from planner.kernels.transit.changes import list_changes, walking_time
-from planner.kernels.transit.cost import Weights, cost_of, least_for_catching, penalty_of
+from planner.kernels.transit.cost import Weights, cost_of, least_cost_of_catching, penalty_of
 from planner.kernels.transit.frontier import layer_start, link_slot_index, place_slot_index, stop_slot_index
 from planner.kernels.transit.labels import ALIGHTED, READY, Memory
 from planner.kernels.transit.network import END, TIMED, StateSpace
@@ -116,7 +116,7 @@ def expand_alighted(
         change = space.changes.items[move.change]
         penalty = penalty_of(search.weights, walking=walking_time(space.rules.changing, change))
         if change.rule != TIMED:
-            penalty += least_for_catching(search.weights)
+            penalty += least_cost_of_catching(search.weights)
         relax_ready(space, search, memory, move.boarding_point, vias, cost + step_cost(search, move.seconds, penalty))
     if vias < len(space.through):
         for row in space.exits:

@@ -135,12 +135,12 @@ class Engine:
         self._make_room(space, 4 * self.sizes.labels)
 
 
-def quick_size(space: StateSpace) -> int:
+def quick_bounds_states(space: StateSpace) -> int:
     """How many states quick cost bounds cover. Covering more would cost as much time as it saves."""
     return min(space.network.boarding_point_count // 3, 8000)
 
 
-def full_price(space: StateSpace) -> int:
+def full_bounds_expansions(space: StateSpace) -> int:
     """How many expansions of A* take as long as computing full cost bounds."""
     return 2 * space.network.boarding_point_count * (len(space.through) + 1)
 
@@ -160,10 +160,10 @@ class CostBoundsCache:
     def for_search(self, engine: Engine, weights: Weights, start: int, limit: int) -> CostBounds:
         # With a via place the heuristic is loose for every part of the journey, so even the first search is long.
         is_long = weights != FASTEST and len(self._back.through) > 0
-        is_full = is_long or self.expanded[weights] > full_price(self._back)
+        is_full = is_long or self.expanded[weights] > full_bounds_expansions(self._back)
         if weights == FASTEST and not is_full:
             return NO_COST_BOUNDS
-        if not is_full and self.expanded.total() - self.expanded[FASTEST] > full_price(self._back):
+        if not is_full and self.expanded.total() - self.expanded[FASTEST] > full_bounds_expansions(self._back):
             weights, is_full = USUAL, True  # the usual weights are the lowest, so their bounds hold for all others
         if start not in self._times or limit not in self._times:
             self._times, self._hops, self._made = range(start - self._margin, limit + self._margin), NO_HOPS, {}
@@ -177,7 +177,7 @@ class CostBoundsCache:
         if is_full and self._hops is NO_HOPS:
             self._hops = np.full(len(back.network.calls), NEVER, np.int32)
             fill_hops(back, start, limit, self._hops)
-        budget, hops = (NEVER, self._hops) if is_full else (quick_size(back), NO_HOPS)
+        budget, hops = (NEVER, self._hops) if is_full else (quick_bounds_states(back), NO_HOPS)
         costs = np.full(Sizes.of(back, labels=0).slots, NEVER, np.int32)
         beyond = engine.fill_cost_bounds(back, BoundsSearch(weights, start, limit, budget, hops, costs))
         return CostBounds(costs, beyond, is_full)

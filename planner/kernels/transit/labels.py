@@ -137,7 +137,7 @@ class Memory(NamedTuple):
     changes: np.ndarray  # scratch space for the changes from one stop
     running_patterns: np.ndarray  # scratch space for positions in one stop's list of patterns
     last_day_start: np.ndarray  # for each service: the start of the last day of this search on which it runs
-    max_costs: np.ndarray  # for each number of transfers: the upper bound on the cost
+    upper_bounds: np.ndarray  # for each number of transfers: the upper bound on the cost
     next_exit: np.ndarray  # for each row of `StateSpace.exits`: the next row from the same state, or NONE
     place_heuristics: np.ndarray  # h of the origin and of each via place
     landmark_offsets: np.ndarray  # [layer, column]: what the heuristic adds to a potential
@@ -189,7 +189,7 @@ def new_memory(sizes: Sizes) -> Memory:
         changes=np.empty(sizes.boarding_points, CHANGE_MOVE),
         running_patterns=np.empty(sizes.call_visits, np.uint32),
         last_day_start=np.empty(sizes.services, np.int32),
-        max_costs=np.empty(TRANSFER_LEVELS, np.int32),
+        upper_bounds=np.empty(TRANSFER_LEVELS, np.int32),
         next_exit=np.empty(sizes.rows, np.int32),
         place_heuristics=np.empty(sizes.places, np.int32),
         landmark_offsets=np.empty((sizes.layers, sizes.potentials), np.int32),

@@ -27,11 +27,11 @@ FAR = 2**16 - 2  # as `counted_metres`: beyond any rider's limit, or not known
 CUT_OFF = FAR + 1  # as `counted_metres`: there is no path at all
 SHORTEST_DAY = 22 * 3600  # service days start at least this far apart, whatever the clocks do
 
-# Who may board, alight or ride. ON_FOOT leaves out wheelchairs, and EVERYBODY includes them.
-NOBODY, ON_FOOT, EVERYBODY = 0, 1, 2
+# The levels of accessibility: who may board, alight or ride.
+NOBODY, ALL_BUT_WHEELCHAIRS, EVERYBODY = 0, 1, 2
 
 # A change's rule is its fixed time in seconds, or one of these.
-USUAL = -1  # the usual time, if the stops are near
+NO_RULE = -1  # the feed gives no rule, so the change takes the usual time, if the stops are near
 ALLOWED = -2  # the usual time, at any distance
 TIMED = -3  # the next vehicle waits
 FORBIDDEN = -4
@@ -63,7 +63,7 @@ BOARDING = layout(
     latest="i4",  # the last departure
     line="i4",
     timezone="i2",
-    access="i1",
+    accessibility="i1",
 )
 
 
@@ -76,7 +76,7 @@ class Pattern(NamedTuple):
     service: Int32
     line: Int32
     timezone: Int16
-    access: Int8
+    accessibility: Int8
 
 
 PATTERN = layout_of(Pattern)
@@ -151,7 +151,7 @@ class Vehicles(NamedTuple):
     """What one rider may use."""
 
     line_allowed: np.ndarray
-    access: int  # ON_FOOT, or EVERYBODY for a wheelchair
+    accessibility: int  # the least that this rider needs: EVERYBODY for a wheelchair, and else ALL_BUT_WHEELCHAIRS
 
 
 class Changing(NamedTuple):

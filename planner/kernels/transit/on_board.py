@@ -29,9 +29,9 @@ from planner.kernels.transit.pruning import (
     is_already_ridden,
     is_dominated_by_cheapest,
     latest_arrival,
-    lower_max_costs,
     priority_if_worth_keeping,
     successor,
+    tighten_upper_bounds,
 )
 from planner.kernels.transit.runs import (
     arrival,
@@ -67,8 +67,8 @@ def board(space: StateSpace, criteria: Criteria, memory: Memory, parent: int) ->
             continue
         day = run = 0
         while True:
-            latest = latest_arrival(criteria, memory, label.transfers, penalty) - label.heuristic
-            day, run, leaves = next_run(network, space.rules.days, boarding, label.time, latest, day, run)
+            latest_departure = latest_arrival(criteria, memory, label.transfers, penalty) - label.heuristic
+            day, run, leaves = next_run(network, space.rules.days, boarding, label.time, latest_departure, day, run)
             if day == NONE:
                 break
             rider = new_rider(memory, parent, boarding.call, day, run, leaves)
@@ -104,7 +104,7 @@ def ride_from(space: StateSpace, criteria: Criteria, memory: Memory, rider: Reco
     order = run_order(pattern, rider.day, run)
     prefetch(network.arrivals, arrival_index(pattern, from_call + 1, run))
     via_call = from_call if is_next_via(space, vias, network.calls[from_call].boarding_point) else NONE
-    latest = latest_arrival(criteria, memory, rider.transfers, rider.penalty)
+    latest_at_goal = latest_arrival(criteria, memory, rider.transfers, rider.penalty)
     for call in range(max(from_call, rider.board + 1), pattern.first_call + pattern.calls):
         here = network.calls[call]
         if not criteria.breaks_ties and is_already_ridden(space, memory, call, order, rider):
@@ -112,7 +112,7 @@ def ride_from(space: StateSpace, criteria: Criteria, memory: Memory, rider: Reco
         time = day_start + arrival(network, pattern, call, run)
         prefetch_stop_slot(space, memory, network.calls[min(call + 2, len(network.calls) - 1)].boarding_point, vias)
         slot = stop_slot(space, memory, ALIGHTED, here.boarding_point, vias)
-        if time + slot.heuristic > latest:
+        if time + slot.heuristic > latest_at_goal:
             # Target pruning. h bounds every way to the goal from this stop, and staying on board is one of those ways.
             # So no later stop of this ride can be in time either.
             break
@@ -149,7 +149,7 @@ def alight(
     label = new_label(memory, rider, ALIGHTED, alighted.boarding_point, time, slot.heuristic, priority)
     label.alight, label.aboard = call, rider.aboard + time - rider.time
     add_label(criteria, memory, slot)
-    lower_max_costs(space, criteria, memory, label, slot)
+    tighten_upper_bounds(space, criteria, memory, label, slot)
 
 
 @inlined
@@ -161,8 +161,8 @@ def reach_link(
     A rider who could have waited for a later run can also take that run's link.
     """
     only_run = NONE if rider.could_wait else rider.run
-    latest = latest_arrival(criteria, memory, rider.transfers, rider.penalty) - heuristic
-    link, day, time = next_link(space.network, space.rules.days, links, from_link, rider.day, only_run, latest)
+    latest_at_link = latest_arrival(criteria, memory, rider.transfers, rider.penalty) - heuristic
+    link, day, time = next_link(space.network, space.rules.days, links, from_link, rider.day, only_run, latest_at_link)
     if link != NONE:
         label = new_label(memory, rider, AT_LINK, link, time, heuristic, cost_of(time + heuristic, rider.penalty))
         label.day, label.run, label.alight = day, space.network.links[link].run, links.call

@@ -17,7 +17,7 @@ from typing import NamedTuple
 from planner.base.arrays import NEVER, NONE, Record
 from planner.kernels.jit import inlined
 from planner.kernels.transit.access import row_penalty, time_after
-from planner.kernels.transit.cost import cost_of, latest_end, least_for_catching
+from planner.kernels.transit.cost import cost_of, latest_end, least_cost_of_catching
 from planner.kernels.transit.frontier import opposite, stop_slot, stop_slot_index
 from planner.kernels.transit.labels import READY, TRANSFER_LEVELS, Criteria, Memory, ReverseBounds, add_transfers
 from planner.kernels.transit.network import END, StateSpace
@@ -50,7 +50,7 @@ def successor(
 @inlined
 def priority_if_worth_keeping(space: StateSpace, criteria: Criteria, memory: Memory, new: Successor) -> int:
     """The successor's f, which is a lower bound on the cost of any journey through it; or PRUNED."""
-    penalty_left = reverse_penalty(space, criteria.reverse_bounds, new)
+    penalty_left = penalty_by_reverse_bounds(space, criteria.reverse_bounds, new)
     if new.penalty + penalty_left > criteria.max_penalty:
         return PRUNED  # reverse bounds
     if new.kind == READY and new.walk + memory.counters[0].least_exit_walk > criteria.max_walking:
@@ -63,7 +63,7 @@ def priority_if_worth_keeping(space: StateSpace, criteria: Criteria, memory: Mem
 
     penalty_left = max(penalty_left, least_penalty_left(space, criteria, new, slot))
     priority = cost_of(earliest_arrival, new.penalty + penalty_left)
-    if priority > max_cost(memory, new.transfers):
+    if priority > upper_bound(memory, new.transfers):
         return PRUNED  # target pruning
 
     # With no penalties, `time` is just the successor's time. Otherwise a successor that cannot miss its vehicle is
@@ -87,24 +87,24 @@ def least_penalty_left(space: StateSpace, criteria: Criteria, new: Successor, sl
             cost_left -= cost_of(slot.heuristic, 0)  # full bounds include the time, which must not be counted twice
         least = max(least, cost_left)
     if new.kind == READY and not new.timed:
-        least += least_for_catching(criteria.weights)
+        least += least_cost_of_catching(criteria.weights)
     return least
 
 
 @inlined
-def max_cost(memory: Memory, transfers: int) -> int:
+def upper_bound(memory: Memory, transfers: int) -> int:
     """The upper bound: the highest cost that is still of interest, for a journey with this many transfers."""
-    return memory.max_costs[min(max(transfers, 0), TRANSFER_LEVELS - 1)]
+    return memory.upper_bounds[min(max(transfers, 0), TRANSFER_LEVELS - 1)]
 
 
 @inlined
 def latest_arrival(criteria: Criteria, memory: Memory, transfers: int, penalty: int) -> int:
     """The upper bound as a time of arrival, for a journey that already has these transfers and this penalty."""
-    return min(criteria.limit, latest_end(max_cost(memory, transfers), penalty))
+    return min(criteria.limit, latest_end(upper_bound(memory, transfers), penalty))
 
 
 @inlined
-def lower_max_costs(space: StateSpace, criteria: Criteria, memory: Memory, alighted: Record, slot: Record) -> None:
+def tighten_upper_bounds(space: StateSpace, criteria: Criteria, memory: Memory, alighted: Record, slot: Record) -> None:
     """A rider who alights at a stop with an exit to the goal has a whole journey, whose cost is an upper bound.
 
     Lowering the bound now, and not when the goal is popped, prunes more. A search that also wants journeys with fewer
@@ -118,7 +118,7 @@ def lower_max_costs(space: StateSpace, criteria: Criteria, memory: Memory, aligh
             cost = cost_of(time_after(space, row, alighted.time), penalty)
             fewest = add_transfers(alighted.transfers, row.rides) if criteria.by_transfers else 0
             for transfers in range(fewest, TRANSFER_LEVELS):
-                memory.max_costs[transfers] = min(memory.max_costs[transfers], cost)
+                memory.upper_bounds[transfers] = min(memory.upper_bounds[transfers], cost)
         exit_row = memory.next_exit[exit_row]
 
 
@@ -168,7 +168,7 @@ def is_already_ridden(space: StateSpace, memory: Memory, call: int, run_order: i
 
 
 @inlined
-def reverse_penalty(space: StateSpace, reverse: ReverseBounds, new: Successor) -> int:
+def penalty_by_reverse_bounds(space: StateSpace, reverse: ReverseBounds, new: Successor) -> int:
     """The least penalty from here to the goal that the reverse search found; NEVER if the rider is too late for that.
 
     The reverse search counts time backward, so its label at -600 says "leave this stop by 600". With no reverse search

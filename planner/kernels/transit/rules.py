@@ -22,15 +22,15 @@ def is_day_in_window(network: Network, day: Any, start: int, end: int) -> Any:
 
 def may_ride(vehicles: Vehicles, pattern: Any) -> Any:
     """Whether the rider may use a pattern's vehicles. `pattern` is a PATTERN or a BOARDING record."""
-    return (pattern["access"] >= vehicles.access) & vehicles.line_allowed[pattern["line"]]
+    return (pattern["accessibility"] >= vehicles.accessibility) & vehicles.line_allowed[pattern["line"]]
 
 
 def may_board(vehicles: Vehicles, call: Any) -> Any:
-    return call["board"] >= vehicles.access
+    return call["board"] >= vehicles.accessibility
 
 
 def may_alight(vehicles: Vehicles, call: Any) -> Any:
-    return call["alight"] >= vehicles.access
+    return call["alight"] >= vehicles.accessibility
 
 
 def is_near(changing: Changing, change: Any) -> Any:

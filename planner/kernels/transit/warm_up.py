@@ -16,6 +16,7 @@ from planner.kernels.transit.journey import find_journey
 from planner.kernels.transit.labels import ORIGIN, Label, Sizes, new_memory
 from planner.kernels.transit.network import (
     ACCESS_ROW,
+    ALL_BUT_WHEELCHAIRS,
     BOARDING,
     CALL,
     CHANGE,
@@ -24,7 +25,6 @@ from planner.kernels.transit.network import (
     LINK,
     LINK_GROUP,
     NOWHERE,
-    ON_FOOT,
     PATTERN,
     Bounds,
     Changes,
@@ -90,7 +90,7 @@ def _empty_space() -> StateSpace:
     )
     rules = Rules(
         Days(records=np.zeros((0, 0), DAY), service_weekdays=zeros(np.uint8, 0, 0)),
-        Vehicles(line_allowed=np.zeros(0, bool), access=ON_FOOT),
+        Vehicles(line_allowed=np.zeros(0, bool), accessibility=ALL_BUT_WHEELCHAIRS),
         Changing(max_walk=0, pace=1.0, transfer_time=0, transfer_margin=0),
     )
     changes = Changes(lists=zeros(CHANGE_LIST, 1), items=zeros(CHANGE, 0))

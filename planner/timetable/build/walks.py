@@ -19,7 +19,7 @@ from planner.kernels.transit.network import (
     CHANGE,
     CHANGE_LIST,
     FORBIDDEN,
-    USUAL,
+    NO_RULE,
     Bounds,
     Changes,
     Changing,
@@ -245,7 +245,7 @@ def _as_change_lists(
     stop_group, count = stop_groups.of_boarding_point(), len(stop_groups.stop)
     excepted = excepted.take(np.lexsort((excepted["boarding_point"], source)))
     # Changes with a rule come first, and then the others from the nearest on.
-    rank = np.where(listed["rule"] == USUAL, listed["counted_metres"].astype(np.int32) + 1, 0)
+    rank = np.where(listed["rule"] == NO_RULE, listed["counted_metres"].astype(np.int32) + 1, 0)
     items = np.empty(len(listed) + len(excepted), CHANGE)
     # In its default mode, `take` would write to a buffer first.
     listed.take(np.argsort(here << 32 | rank, kind="stable"), out=items[: len(listed)], mode="clip")

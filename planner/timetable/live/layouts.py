@@ -19,7 +19,7 @@ from planner.kernels.transit.network import CALL, NOBODY
 from planner.timetable.calendar import EVERY_DAY, Calendar
 from planner.timetable.live.runs import LiveRun
 from planner.timetable.networks import SOURCE_LINK, Layout
-from planner.timetable.rules import NO_SERVICE, access_by_mark, call_records, singled_boarding_points
+from planner.timetable.rules import NO_SERVICE, accessibility_of, call_records, singled_boarding_points
 from planner.timetable.runs import is_closed, run_pattern
 from planner.timetable.tables import StopPatterns, Timetable, Trips
 
@@ -205,7 +205,7 @@ class Layouts:
             actual["board"][closed] = actual["alight"][closed] = NOBODY
             packed, listed = actual.tobytes(), listing(np.frombuffer(packed, CALL), actual).tobytes()
         timezone = self._timetable.lines.timezone.item(key.line)
-        return Layout(key.line, timezone, int(access_by_mark(key.wheelchair)), packed), listed
+        return Layout(key.line, timezone, int(accessibility_of(key.wheelchair)), packed), listed
 
 
 def listing(planned: np.ndarray, actual: np.ndarray) -> np.ndarray:
