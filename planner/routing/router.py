@@ -87,7 +87,9 @@ class Router:
         max_walking: int = NEVER,
         last_pass: int = TIE_BREAK_PASS,
     ) -> JourneySummary | None:
-        """The preferred journey with a ride under these weights, among those that `front` allows (see cursor.py).
+        """The journey that costs least under these weights. It has at least one ride.
+
+        `front` says how early the journey may start, and how many transfers it may have.
 
         The first search looks only a few hours ahead, to the *first horizon*. Most journeys end by then, and a short
         search can skip other days' runs and use the tighter daytime heuristic. If it finds nothing, a second search

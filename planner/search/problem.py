@@ -33,8 +33,7 @@ class Problem(ABC, Generic[State, Action]):
         return 0
 
     def key(self, state: State) -> Hashable:
-        """Graph search keeps only the cheapest state of each key, so that state must be able to do whatever the others
-        can.
+        """Graph search keeps only the cheapest state of each key, which must be able to do all that the others can.
 
         For example, a journey's key leaves out the time, since a rider who is at a stop early can always wait.
         """

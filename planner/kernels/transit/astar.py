@@ -12,21 +12,24 @@ factor of 10 lets those be whole numbers too.
 
 The search differs from the textbook's in two ways:
 
-- It keeps an upper bound on the cost, as branch and bound does. The bound starts at the most that the
-  question allows, and falls as soon as any label is made at a stop from which the rider can walk to the goal.
+- It keeps an *upper bound*, as branch and bound does: the highest cost that is still of interest. That starts at the
+  question's `max_cost`, and falls as soon as any label is made at a stop from which the rider can walk to the goal.
 - It does not stop at the first goal, but only when the least f in the frontier exceeds the upper bound. By then it has
   labelled every stop of every equally good journey, and journey.py uses those labels to choose among the journeys.
 
-`@inlined` only tells numba to compile a function (see kernels/jit.py), and a `prefetch` only saves time.
+Most functions take the same three arguments. `space` is the timetable with this question's access table, `criteria`
+says what the search looks for, and `memory` holds everything that it writes.
+
+`@inlined` only tells numba to compile a function (see kernels/jit.py), and a `prefetch` only makes the code faster.
 """
 
 from planner.base.arrays import NEVER
 from planner.kernels.jit import inlined
 from planner.kernels.transit.access import vias_at
-from planner.kernels.transit.frontier import peek, place_slot, pop, push, stop_slot
+from planner.kernels.transit.frontier import peek, pop, push, stop_slot
 from planner.kernels.transit.heuristic import prepare_heuristic
 from planner.kernels.transit.labels import ALIGHTED, FINISHED, GOAL, OUT_OF_MEMORY, PAUSED, Criteria, Memory
-from planner.kernels.transit.network import END, StateSpace
+from planner.kernels.transit.network import StateSpace
 from planner.kernels.transit.pruning import note_service_days, upper_bound
 from planner.kernels.transit.successors import add_successors, prefetch_successors
 
@@ -46,8 +49,6 @@ def astar(space: StateSpace, criteria: Criteria, memory: Memory, resume: bool, b
             return PAUSED
         index = pop(memory)
         label = memory.labels[index]
-        # The first pass has one upper bound, so the next two tests use the same limit. The second pass has a bound for
-        # each number of transfers, and the bound for 0 is the highest.
         if label.priority > upper_bound(memory, transfers=0):
             break  # no label that is left can lead to a journey within the upper bound
         if label.dominated or label.priority > upper_bound(memory, label.transfers):
@@ -69,7 +70,6 @@ def begin(space: StateSpace, criteria: Criteria, memory: Memory) -> None:
     counters.generation += 1  # this empties the reached table, whose entries all carry an older generation
     counters.labels = counters.frontier = counters.expanded = 0
     counters.full = False
-    place_slot(space, memory, END)  # looking up the goal's slot empties it
     for transfers in range(len(memory.upper_bounds)):
         memory.upper_bounds[transfers] = criteria.max_cost
     prepare_heuristic(space, memory)

@@ -2,7 +2,7 @@
 
 The *cost* is the time from the asked instant to the journey's end, plus a *penalty* for walking, vehicles and tight
 changes. A search for the fastest journey has no penalties, so its cost is only the time. In a search for the best
-journey, the cost is what the manual calls the burden.
+journey, docs/routing.md calls the cost the journey's *burden*.
 """
 
 from typing import NamedTuple

@@ -48,8 +48,8 @@ class Found(NamedTuple):
 def first_pass(earliest_starts: Sequence[tuple[int, int]], limit: int) -> Question:
     """The question of the earliest arrival, for a rider who may start at any of several (time, most transfers) pairs.
 
-    One search serves all the pairs: a start that allows fewer transfers begins as if it had made the difference
-    already.
+    One search serves all the pairs, because a start that allows fewer transfers begins with some already counted. If
+    one start allows 3 and another 1, the search's limit is 3, and the second start begins with 2.
     """
     most = max((transfers for _, transfers in earliest_starts if transfers < NEVER), default=NEVER)
     starts = [

@@ -189,7 +189,7 @@ def opposite(kind: int) -> int:
 
 @inlined
 def prefetch_stop_slot(space: StateSpace, memory: Memory, boarding_point: int, vias: int) -> None:
-    """Start loading what `stop_slot` will read. This only saves time."""
+    """Start loading what `stop_slot` will read. This only makes the search faster."""
     bounds, columns = space.bounds, space.bounds.potentials.shape[1]
     prefetch(memory.slots, stop_slot_index(space, READY, boarding_point, vias))
     prefetch(bounds.positions, 3 * boarding_point)

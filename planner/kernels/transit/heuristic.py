@@ -7,8 +7,8 @@ takes at least p(a) - p(b). timetable/build/bounds.py prepares two kinds:
   of any ride or change. Nobody can get closer to the anchor any faster.
 - **Landmarks**, known as ALT (A*, landmarks and the triangle inequality). p(a) is the least time from a to a chosen
   stop L, the landmark, with no waiting. If a is 30 minutes from reaching L and b is 10, then a to b takes at least 20
-  minutes, or else a could reach L by way of b in under 30. The times from L give a second potential, p(a) = -time(L to
-  a), because L to b takes at most as long as L to a and then a to b.
+  minutes, or else a could reach L by way of b in under 30. The times from L work likewise: if L is 10 minutes from
+  reaching a and 30 from reaching b, then a to b takes at least 20. So p(a) = -time(L to a) is a second potential.
 
 A journey ends with an *exit*: a walk of w(e) seconds from some stop e to the goal. From stop s, a journey by that exit
 takes at least p(s) - p(e) + w(e). Whichever exit is the best, the time left is therefore at least
@@ -45,9 +45,7 @@ def heuristic(space: StateSpace, memory: Memory, boarding_point: int, vias: int)
 
 @inlined
 def straight_line(bounds: Bounds, anchor: Record, boarding_point: int) -> float:
-    """The seconds to the anchor at the top speed. The positions have been divided by that speed
-    already.
-    """
+    """The seconds to the anchor at the top speed. The positions are already divided by that speed."""
     positions = bounds.positions
     x = positions[boarding_point, 0] - anchor.x
     y = positions[boarding_point, 1] - anchor.y
@@ -57,7 +55,7 @@ def straight_line(bounds: Bounds, anchor: Record, boarding_point: int) -> float:
 
 @inlined
 def by_landmarks(space: StateSpace, memory: Memory, boarding_point: int, vias: int) -> int:
-    """The largest of the landmarks' bounds. Each column is one potential, and a landmark has two columns."""
+    """The largest of the landmarks' bounds, and at least 0. Each column is one potential, and a landmark has two."""
     best = np.int32(0)  # in 32 bits, the loop compiles to a few vector instructions
     for column in range(space.bounds.potentials.shape[1]):
         best = max(best, np.int32(potential(space, boarding_point, column) + memory.landmark_offsets[vias, column]))
@@ -102,7 +100,7 @@ def prepare_heuristic(space: StateSpace, memory: Memory) -> None:
 def reset_offsets(space: StateSpace, memory: Memory, vias: int) -> None:
     """Set every offset to infinity, and choose the straight line's anchor: the stop with the shortest exit.
 
-    A search with no goal gets minus infinity, which makes the heuristic 0 everywhere.
+    A search with no goal gets minus infinity instead. Its heuristic is then 0 everywhere, since h is never negative.
     """
     anchor, shortest = memory.anchors[vias], NEVER
     for row in space.exits:

@@ -47,8 +47,9 @@ class Question(NamedTuple):
     max_transfers: int
     weights: Weights = FASTEST
     max_cost: int = NEVER
-    # A cheaper label dominates one with less walking. So the search is sure to find a journey within `max_walking`
-    # only if no journey with more walking is cheaper. Callers want no other, and set the limit only to save time.
+    # `max_walking` only speeds the search up. The first pass does not compare walking, so it may drop a label within
+    # this limit for a cheaper one that later exceeds it. A journey is sure to be found only if it is the cheapest
+    # of all and also keeps to the limit.
     max_walking: int = NEVER  # seconds
     cost_bounds: CostBounds = NO_COST_BOUNDS
     # A caller that has run the first pass itself, with no goal, gives its labels here. The journey ends at `limit`.
@@ -95,7 +96,7 @@ def find_journey(
         if status != FINISHED:
             return status
         progress.expanded += memory.counters[0].expanded
-        progress.least_time = memory.place_heuristics[END]
+        progress.least_time = memory.place_heuristics[END]  # END is either end: here the origin
         goal = best_goal(space, question, memory, is_ahead)
         progress.is_found = goal != NONE
         if progress.is_found:

@@ -54,7 +54,9 @@ class Label(NamedTuple):
     change_time: Int32 = 0  # the seconds that the last change needed
     vias: Int8 = 0  # how many via places the rider has passed
     timed: Flag = False  # the next vehicle cannot be missed: it waits, or the rider sets out from a place to meet it
-    could_wait: Flag = False  # the rider boarded at a stop, and could have waited there for a later run at no penalty
+    # The rider could have let this run go and boarded a later one, for the same penalty. That is never so for a rider
+    # who came on board by a link.
+    could_wait: Flag = False
     dominated: Flag = False  # a better label has been found for the same slot
 
 
@@ -109,13 +111,13 @@ NO_COST_BOUNDS = CostBounds(np.empty(0, np.int32), 0, False)
 
 
 class Criteria(NamedTuple):
-    """What one run of A* looks for."""
+    """What one search looks for."""
 
     starts: np.ndarray  # LABEL
     weights: Weights
     limit: int  # the latest time at which a journey may end
     max_transfers: int
-    max_cost: int
+    max_cost: int  # where the upper bound starts
     max_penalty: int
     max_walking: int  # seconds
     by_transfers: bool  # also find the journeys that cost more but have fewer transfers
@@ -127,7 +129,7 @@ class Criteria(NamedTuple):
 class Memory(NamedTuple):
     """Everything that a search writes. It is allocated once, and reused by later searches.
 
-    A *layer* is a copy of the states for each number of via places that the rider may have passed.
+    A *layer* is a copy of the slots for each number of via places that the rider may have passed.
     """
 
     labels: np.ndarray  # LABEL
@@ -138,7 +140,7 @@ class Memory(NamedTuple):
     running_patterns: np.ndarray  # scratch space for positions in one stop's list of patterns
     last_day_start: np.ndarray  # for each service: the start of the last day of this search on which it runs
     upper_bounds: np.ndarray  # for each number of transfers: the upper bound on the cost
-    next_exit: np.ndarray  # for each row of `StateSpace.exits`: the next row from the same state, or NONE
+    next_exit: np.ndarray  # for each row of `StateSpace.exits`: the next row from the same slot, or NONE
     place_heuristics: np.ndarray  # h of the origin and of each via place
     landmark_offsets: np.ndarray  # [layer, column]: what the heuristic adds to a potential
     anchors: np.ndarray  # ANCHOR, for each layer

@@ -6,8 +6,8 @@
 - A *service* is a set of dates on which a run operates. A run's times count from the start of such a *service day*, and
   may pass 24:00.
 - A *stop group* is one stop, or several stops that have the same position and the same rules for transfers.
-- A *boarding point* is a stop as the search sees it. Each stop group has one. It has an extra one for each line or trip
-  to which transfers.txt gives rules of its own there, which is rare.
+- A *boarding point* is a stop as the search sees it. Most stop groups have exactly one. If transfers.txt has a rule at
+  the group for one particular line or trip, that line or trip gets a separate boarding point.
 - A *link* leads from one run straight into another. Either the vehicle itself goes on as the other run, so that the
   rider can *stay seated*, or the other vehicle waits for this one, which is a *timed transfer*.
 
@@ -48,7 +48,7 @@ CHANGE = layout(
     boarding_point="i4",  # the first boarding point that the change leads to
     rule="i4",
     boarding_points="u2",  # how many it leads to: a stop group's are numbered consecutively
-    counted_metres="u2",  # the least `max_walk` that allows the change
+    counted_metres="u2",  # the metres that count against the rider's `max_walk`
     lift_seconds="u2",  # seconds in lifts and on escalators
     binding="?",  # the walk must be made in full, even if transfers.txt gives a shorter time
 )

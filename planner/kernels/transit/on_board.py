@@ -76,7 +76,7 @@ def board(space: StateSpace, criteria: Criteria, memory: Memory, parent: int) ->
             shortfall = max(0, comfortable_from(criteria.weights, label) - leaves)
             rider.penalty = penalty + penalty_of(criteria.weights, shortfall=shortfall)
             has_time_to_spare = shortfall == 0 and (not criteria.breaks_ties or rider.spare == label.spare)
-            rider.could_wait = has_time_to_spare
+            rider.could_wait = has_time_to_spare  # then any later run would have the same penalty as this one
             ride(space, criteria, memory, rider)
             if has_time_to_spare:
                 break  # a later run would only arrive later
@@ -113,12 +113,13 @@ def ride_from(space: StateSpace, criteria: Criteria, memory: Memory, rider: Reco
         prefetch_stop_slot(space, memory, network.calls[min(call + 2, len(network.calls) - 1)].boarding_point, vias)
         slot = stop_slot(space, memory, ALIGHTED, here.boarding_point, vias)
         if time + slot.heuristic > latest_at_goal:
-            # Target pruning. h bounds every way to the goal from this stop, and staying on board is one of those ways.
-            # So no later stop of this ride can be in time either.
+            # Target pruning. h depends only on the stop, and includes no time for a change. So it also holds for a
+            # rider who stays on board, and no later stop of this ride can lead to the goal in time either.
             break
         if via_call == NONE and is_next_via(space, vias, here.boarding_point):
             via_call = call
-        is_pruned = is_dominated_by_cheapest(criteria, slot, time, rider.transfers, rider.penalty)  # most calls are
+        # Local pruning rules out most stops of a ride, so it is tried before `alight` makes a successor.
+        is_pruned = is_dominated_by_cheapest(criteria, slot, time, rider.transfers, rider.penalty)
         if may_alight(space.rules.vehicles, here) and not is_pruned:
             alight(space, criteria, memory, rider, call, time, slot)
         for position in range(here.first_link_group, here.end_link_group):
@@ -228,8 +229,7 @@ def new_rider(memory: Memory, parent: int, call: int, day: int, run: int, leaves
 
 @inlined
 def list_running_patterns(space: StateSpace, memory: Memory, label: Record) -> int:
-    """Fill `memory.running_patterns` with the positions of the stop's patterns that may still have a run, and count
-    them.
+    """List the stop's patterns that may still have a run in `memory.running_patterns`, and return their number.
 
     Most patterns run only on other days. Dropping them here, in a loop with no branch, is much quicker than skipping
     them one by one.

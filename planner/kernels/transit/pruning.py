@@ -1,7 +1,7 @@
-"""The rules by which A* discards a successor. They only save time, since an optimal journey always survives.
+"""The rules by which A* discards a successor. They make the search faster, and never lose an optimal journey.
 
-- Target pruning: the successor's f exceeds the upper bound, which is the cost of a journey that is already known. f is
-  a lower bound on every journey through the successor, so all those journeys are worse.
+- Target pruning: the successor's f exceeds the upper bound. No journey through the successor costs less than f, so
+  each is worse than a journey that is already known, or costs more than the question allows.
 - Local pruning: a label in the same slot of the reached table dominates the successor.
 - Pattern pruning: a rider who is no worse off has already ridden past this stop, on this vehicle or one ahead of it.
 - Reverse bounds: an earlier search, run backward from the goal, showed that the rider is here too late.
@@ -66,8 +66,8 @@ def priority_if_worth_keeping(space: StateSpace, criteria: Criteria, memory: Mem
     if priority > upper_bound(memory, new.transfers):
         return PRUNED  # target pruning
 
-    # With no penalties, `time` is just the successor's time. Otherwise a successor that cannot miss its vehicle is
-    # spared the penalty for a short change, and only a label that is earlier by a safe margin can dominate it.
+    # A successor that cannot miss its vehicle pays no penalty for a tight change. To dominate it, a label must be
+    # earlier by the time of a comfortable change. In a search with no penalties, that time is 0.
     time = new.time - criteria.weights.comfortable if new.timed else new.time
     if is_dominated_by_cheapest(criteria, slot, time, new.transfers, new.penalty):
         return PRUNED  # local pruning
@@ -93,7 +93,11 @@ def least_penalty_left(space: StateSpace, criteria: Criteria, new: Successor, sl
 
 @inlined
 def upper_bound(memory: Memory, transfers: int) -> int:
-    """The upper bound: the highest cost that is still of interest, for a journey with this many transfers."""
+    """The highest cost that is still of interest, for a journey with this many transfers.
+
+    In most searches it is the same for every number of transfers. With `by_transfers`, a costlier journey is wanted if
+    it has fewer transfers, so the fewer the transfers, the higher the bound. The bound for 0 is always the highest.
+    """
     return memory.upper_bounds[min(max(transfers, 0), TRANSFER_LEVELS - 1)]
 
 
@@ -154,8 +158,9 @@ def is_already_ridden(space: StateSpace, memory: Memory, call: int, run_order: i
     The runs of a pattern never overtake each other, so that rider gets to every later stop no later, and this ride can
     end.
 
-    Otherwise this rider is recorded for later comparisons, but only with `could_wait`. A later run may have a link that
-    this run lacks, so a rider who could not have waited for that run cannot stand in for one who is on it.
+    If the ride goes on, this rider is recorded for later comparisons, provided that `could_wait` is true. The reason is
+    that a later run may have a link which this run lacks. `reach_link`, in on_board.py, offers such a link only to a
+    rider who could have waited. Recording any other rider would prune the later run, and lose its link.
     """
     visit, generation = memory.call_visits[rider.vias * len(space.network.calls) + call], memory.counters[0].generation
     is_as_good = visit.run_order <= run_order and visit.transfers <= rider.transfers and visit.penalty <= rider.penalty

@@ -7,9 +7,9 @@
     AT_VIA    --walk to a stop----->  READY
     AT_LINK   --ride the next run-->  ALIGHTED or AT_LINK
 
-READY and ALIGHTED are different kinds of state, so that there is exactly one change between two rides. A change takes
-time, and may be a walk to a nearby stop. AT_VIA occurs only with via places, and AT_LINK only where the feed has links
-(see network.py). The walks to and from places are rows of the access table. The rides are in on_board.py.
+A change takes time, and may be a walk to a nearby stop. If READY and ALIGHTED were one kind of state, a rider could
+skip that time, or chain one walk after another. AT_VIA occurs only with via places, and AT_LINK only where the feed has
+links (see network.py). The walks to and from places are rows of the access table. The rides are in on_board.py.
 """
 
 from planner.base.arrays import NONE, Record
@@ -152,7 +152,7 @@ def list_promising_changes(space: StateSpace, criteria: Criteria, memory: Memory
 
 @inlined
 def prefetch_successors(space: StateSpace, label: Record) -> None:
-    """Start loading the arrays that expanding this label will read. This only saves time."""
+    """Start loading the arrays that expanding this label will read. This only makes the search faster."""
     network = space.network
     if label.kind == READY:
         for position in range(network.first_boarding[label.at], network.first_boarding[label.at + 1], 2):
