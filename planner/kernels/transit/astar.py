@@ -13,14 +13,14 @@ factor of 10 lets those be whole numbers too.
 The search differs from the textbook's in two ways:
 
 - It keeps an *upper bound*, as branch and bound does: the highest cost that is still of interest. That starts at the
-  question's `max_cost`, and falls as soon as any label is made at a stop from which the rider can walk to the goal.
+  question's `max_cost`, and falls as soon as a rider alights at a stop that is within a walk of the goal.
 - It does not stop at the first goal, but only when the least f in the frontier exceeds the upper bound. By then it has
   labelled every stop of every equally good journey, and journey.py uses those labels to choose among the journeys.
 
 Most functions take the same three arguments. `space` is the timetable with this question's access table, `criteria`
 says what the search looks for, and `memory` holds everything that it writes.
 
-`@inlined` only tells numba to compile a function (see kernels/jit.py), and a `prefetch` only makes the code faster.
+`@inlined` tells numba to compile a function (see kernels/jit.py), and a `prefetch` only makes the code faster.
 """
 
 from planner.base.arrays import NEVER
@@ -49,7 +49,7 @@ def astar(space: StateSpace, criteria: Criteria, memory: Memory, resume: bool, b
             return PAUSED
         index = pop(memory)
         label = memory.labels[index]
-        if label.priority > upper_bound(memory, transfers=0):
+        if label.priority > upper_bound(memory, transfers=0):  # no number of transfers has a higher bound than 0 has
             break  # no label that is left can lead to a journey within the upper bound
         if label.dominated or label.priority > upper_bound(memory, label.transfers):
             continue  # a better label or a better journey was found while this label waited in the frontier

@@ -4,9 +4,10 @@ The textbook's reached table has an entry for each state. A state includes its t
 earlier can wait, and so can do all that a later rider can. So this table leaves the time out of its key. It has a
 *slot* for each stop and kind of state, in which the labels of all times compete.
 
-One label *dominates* another if it is no worse in time, in transfers and in penalty. A plain search for the earliest
-arrival compares only the time, so each slot has one label. Where transfers count too, an early label with two transfers
-and a later one with none are both worth keeping. So a slot holds a linked list of the labels that no other dominates.
+One label *dominates* another if it is no worse in anything that the search compares: chiefly time, transfers and
+penalty. In a plain search for the earliest arrival, all labels have UNCOUNTED transfers and no penalty. So only the
+time decides, and each slot has one label. Where transfers count too, an early label with two transfers and a later one
+with none are both worth keeping. So a slot holds a linked list of the labels that no other dominates.
 """
 
 from planner.base.arrays import NEVER, NONE, Record

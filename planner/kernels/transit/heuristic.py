@@ -64,7 +64,7 @@ def by_landmarks(space: StateSpace, memory: Memory, boarding_point: int, vias: i
 
 @inlined
 def potential(space: StateSpace, boarding_point: int, column: int) -> np.int32:
-    """A search backward in time makes every ride the other way, so it uses the same potentials negated."""
+    """p(s) for one column. It is negated for a search backward in time, in which every ride goes in reverse."""
     value = space.bounds.potentials[boarding_point, column]
     return np.int32(value if space.is_forward else -value)
 

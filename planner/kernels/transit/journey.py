@@ -47,9 +47,9 @@ class Question(NamedTuple):
     max_transfers: int
     weights: Weights = FASTEST
     max_cost: int = NEVER
-    # `max_walking` only speeds the search up. The first pass does not compare walking, so it may drop a label within
-    # this limit for a cheaper one that later exceeds it. A journey is sure to be found only if it is the cheapest
-    # of all and also keeps to the limit.
+    # `max_walking` is not a rider's option. routing/range_search.py sets it to ask quickly whether the cheapest journey
+    # of all walks no more than this. If that journey does, it is found. If not, a costlier one within the limit may be
+    # missed, because the first pass does not compare walking when it drops a label.
     max_walking: int = NEVER  # seconds
     cost_bounds: CostBounds = NO_COST_BOUNDS
     # A caller that has run the first pass itself, with no goal, gives its labels here. The journey ends at `limit`.

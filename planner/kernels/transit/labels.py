@@ -1,8 +1,8 @@
 """The data of the compiled A*: its labels, the criteria of one search, and its working memory.
 
 Compiled code cannot make Python objects. So labels are rows of one array, and they refer to each other by index. Times
-are seconds after the time that the rider asked for. A search backward in time counts the seconds before it instead, so
-that every search sees its times increase.
+are seconds after the time that the rider asked for. A search backward in time negates them, so that every search sees
+its times increase.
 """
 
 from typing import NamedTuple

@@ -6,8 +6,9 @@
 - A *service* is a set of dates on which a run operates. A run's times count from the start of such a *service day*, and
   may pass 24:00.
 - A *stop group* is one stop, or several stops that have the same position and the same rules for transfers.
-- A *boarding point* is a stop as the search sees it. Most stop groups have exactly one. If transfers.txt has a rule at
-  the group for one particular line or trip, that line or trip gets a separate boarding point.
+- A *boarding point* is a stop as the search sees it. Most stop groups have exactly one. But transfers.txt can treat
+  one line or trip differently at a stop, such as by giving it a longer time to change. That line or trip then gets a
+  separate boarding point there.
 - A *link* leads from one run straight into another. Either the vehicle itself goes on as the other run, so that the
   rider can *stay seated*, or the other vehicle waits for this one, which is a *timed transfer*.
 

@@ -54,9 +54,8 @@ from planner.kernels.transit.runs import (
 def board(space: StateSpace, criteria: Criteria, memory: Memory, parent: int) -> None:
     """Ride the next run of each pattern that calls at the rider's stop.
 
-    In a search for the earliest arrival, that is all, and the inner loop runs once. Other searches care how much time
-    the rider has to spare before the vehicle leaves. They also ride the runs after it, up to the first that leaves
-    enough.
+    In a search for the earliest arrival, that is all, and the inner loop runs once. Other searches prefer a change
+    with time to spare. If the next run departs too soon for that, they also ride later runs, until one does not.
     """
     label, network = memory.labels[parent], space.network
     boardings = network.boardings[boardings_at(network, label.at)]
@@ -113,8 +112,8 @@ def ride_from(space: StateSpace, criteria: Criteria, memory: Memory, rider: Reco
         prefetch_stop_slot(space, memory, network.calls[min(call + 2, len(network.calls) - 1)].boarding_point, vias)
         slot = stop_slot(space, memory, ALIGHTED, here.boarding_point, vias)
         if time + slot.heuristic > latest_at_goal:
-            # Target pruning. h depends only on the stop, and includes no time for a change. So it also holds for a
-            # rider who stays on board, and no later stop of this ride can lead to the goal in time either.
+            # Target pruning. h holds for anyone at this stop, even a rider who stays on board. So no later stop of
+            # this ride can lead to the goal in time either.
             break
         if via_call == NONE and is_next_via(space, vias, here.boarding_point):
             via_call = call
@@ -210,7 +209,8 @@ def are_links_worth_taking(
     if transfers > criteria.max_transfers or not may_link(space.network, space.rules.vehicles, links):
         return False
     slot = stop_slot(space, memory, READY, onward.boarding_point, rider.vias)
-    # The other rider must be better by what the link may save: the time for a comfortable change, and one boarding.
+    # A rider who takes the link cannot miss the run, and may avoid the penalty for boarding. So the other rider must
+    # be `comfortable` seconds earlier, and have one boarding's penalty less.
     time, penalty = time - criteria.weights.comfortable, rider.penalty - penalty_of(criteria.weights, vehicles=1)
     return not (
         may_board(space.rules.vehicles, onward) and is_dominated_by_cheapest(criteria, slot, time, transfers, penalty)

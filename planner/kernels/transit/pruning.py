@@ -6,10 +6,12 @@
 - Pattern pruning: a rider who is no worse off has already ridden past this stop, on this vehicle or one ahead of it.
 - Reverse bounds: an earlier search, run backward from the goal, showed that the rider is here too late.
 
-A successor is also discarded if it breaks a limit of the question, such as the latest arrival.
+A successor is also discarded if it breaks a limit of the question, such as the latest arrival. The limit on walking is
+the only one that can hide a journey which keeps to it, as `Question` in journey.py explains.
 
-`priority_if_worth_keeping` applies the rules to a new label at a stop. Pattern pruning applies during a ride, in
-on_board.py.
+`priority_if_worth_keeping` applies the rules to every new label at a stop, except for pattern pruning, which applies
+during a ride. For speed, on_board.py and successors.py also try target pruning and local pruning before they make a
+successor at all.
 """
 
 from typing import NamedTuple
@@ -43,7 +45,7 @@ class Successor(NamedTuple):
 def successor(
     kind: int, boarding_point: int, vias: int, time: int, transfers: int, penalty: int, walk: int, timed: bool
 ) -> Successor:
-    """Make a `Successor`. `@inlined` widens the integers, so that the rules below are compiled for only one type."""
+    """Make a `Successor` whose integers all have 64 bits, so that the rules below are compiled for only one type."""
     return Successor(kind, boarding_point, vias, time, transfers, penalty, walk, timed)
 
 
@@ -67,7 +69,7 @@ def priority_if_worth_keeping(space: StateSpace, criteria: Criteria, memory: Mem
         return PRUNED  # target pruning
 
     # A successor that cannot miss its vehicle pays no penalty for a tight change. To dominate it, a label must be
-    # earlier by the time of a comfortable change. In a search with no penalties, that time is 0.
+    # `comfortable` seconds earlier, and so pay none either. In a search with no penalties, `comfortable` is 0.
     time = new.time - criteria.weights.comfortable if new.timed else new.time
     if is_dominated_by_cheapest(criteria, slot, time, new.transfers, new.penalty):
         return PRUNED  # local pruning
@@ -176,8 +178,8 @@ def is_already_ridden(space: StateSpace, memory: Memory, call: int, run_order: i
 def penalty_by_reverse_bounds(space: StateSpace, reverse: ReverseBounds, new: Successor) -> int:
     """The least penalty from here to the goal that the reverse search found; NEVER if the rider is too late for that.
 
-    The reverse search counts time backward, so its label at -600 says "leave this stop by 600". With no reverse search
-    nothing is known, and the bound is 0.
+    The reverse search has every time negated, so its label at -600 says "leave this stop by 600". With no reverse
+    search nothing is known, and the bound is 0.
     """
     if reverse.generation == NONE:
         return 0
