@@ -7,6 +7,7 @@ Every kind goes through the same steps, and differs only in its `Policy`:
         entries = use_best_copies([download], lambda: read(download.copy.path))
 """
 
+import hashlib
 import json
 import sys
 import tempfile
@@ -347,8 +348,5 @@ def _backoff_for_copies(downloads: Sequence[Download]) -> _Backoff:
 
 
 def _digest(path: Path) -> str:
-    digest = xxhash.xxh3_128()
     with path.open("rb") as file:
-        while block := file.read(1 << 20):
-            digest.update(block)
-    return digest.hexdigest()
+        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
