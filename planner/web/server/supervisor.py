@@ -46,6 +46,7 @@ class Supervisor:
         self.folder, self.stopping = SharedFolder(settings["state"], sources), threading.Event()
         self._sources = replace(sources, ask=None)  # a child process has no terminal to ask on
         self._refresh, self._poll = settings["refresh"], settings["poll"]
+        self._poller_delay = min(self._poll, 5)  # seconds before the poller is started, or started again
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._lock: IO[bytes] | None = None
         self._rebuild: subprocess.Popen[bytes] | None = None
@@ -67,7 +68,7 @@ class Supervisor:
         self._live_sources = [LiveSource(source.place, source.feed) for source in poller.sources] if poller else []
         self._poller_died = 0.0  # in Unix time
         self._feed_seen = now = time.monotonic()
-        self._rebuild_due, self._poller_due = now + self._refresh, now + min(self._poll, 5)
+        self._rebuild_due, self._poller_due = now + self._refresh, now + self._poller_delay
 
     def start(self) -> None:
         atexit.register(self.stop)  # stop before the temporary folder is removed, or we would restore it
@@ -160,7 +161,7 @@ class Supervisor:
     def _manage_poller(self) -> None:
         if self._poller and self._poller.poll() is not None:
             cause, self._poller = _end(self._poller), None
-            self._poller_died, self._poller_due = time.time(), time.monotonic() + min(self._poll, 5)
+            self._poller_died, self._poller_due = time.time(), time.monotonic() + self._poller_delay
             updates.record_failure(self._failures, _POLLING, ChildProcessError(f"it {cause}"))
         elif not self._poller and time.monotonic() >= self._poller_due:
             self._poller = _spawn(updates.poll, self._live_sources, self.folder, self._poll)

@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 from planner import Planner, PlannerError
 from planner.base.errors import MapError, NoRoom
@@ -22,6 +23,13 @@ from planner.web.server.shared_folder import CHECK_SECONDS, Manifest, SharedFold
 
 _FALLBACKS = ("older_copy", "older_map", "cached_map", "missing_map", "no_map")  # notes that tell of a failure
 _MAP_LOST = "The street map cannot be loaded again. The old one is still served."
+
+
+class _Served(NamedTuple):
+    """The feed that the shared folder holds now."""
+
+    manifest: Manifest
+    timetable: Timetable
 
 
 def main() -> None:
@@ -62,7 +70,7 @@ def rebuild(sources: Sources, folder: SharedFolder) -> None:
         city, found = _open_sources(sources, folder)
         if not (served := _served(folder)):
             raise OSError("the state folder has lost the old feed")
-        feed = _choose(found, city.timetable, *served)
+        feed = _choose(found, city.timetable, served)
         folder.write("rebuilt", feed if feed.file else folder.add("feed", feed, city.timetable))
         return
     except PlannerError as error:
@@ -80,14 +88,13 @@ def open_at_start(sources: Sources, folder: SharedFolder) -> tuple[Planner, Mani
     except PlannerError as error:
         if not (served := _served(folder)):
             raise
-        old, timetable = served
         live = live_sources(identify_feeds(sources.feeds, sources.headers), sources.realtime, sources.headers)
-        return Planner(timetable, old.notes, live), refused(old, str(error))
+        return Planner(served.timetable, served.manifest.notes, live), refused(served.manifest, str(error))
     if not (served := _served(folder)):
         return city, found
-    feed = _choose(found, city.timetable, *served)
+    feed = _choose(found, city.timetable, served)
     if feed.version != city.version:
-        city = Planner(served[1], feed.notes, city.poller.sources if city.poller else [])
+        city = Planner(served.timetable, feed.notes, city.poller.sources if city.poller else [])
     return city, feed
 
 
@@ -110,23 +117,23 @@ def _open_sources(sources: Sources, folder: SharedFolder) -> tuple[Planner, Mani
     return city, replace(found, error=" ".join(filter(None, [found.error, trouble])))
 
 
-def _served(folder: SharedFolder) -> tuple[Manifest, Timetable] | None:
+def _served(folder: SharedFolder) -> _Served | None:
     feed = folder.read("feed")
     timetable = folder.open(feed) if feed else None
-    return (feed, timetable) if feed and timetable else None
+    return _Served(feed, timetable) if feed and timetable else None
 
 
 def _served_on_streets(folder: SharedFolder) -> Timetable | None:
-    _, timetable = _served(folder) or (None, None)
-    return timetable if timetable and timetable.streets.exist else None
+    served = _served(folder)
+    return served.timetable if served and served.timetable.streets.exist else None
 
 
-def _choose(new: Manifest, timetable: Timetable, old: Manifest, old_timetable: Timetable) -> Manifest:
+def _choose(new: Manifest, timetable: Timetable, served: _Served) -> Manifest:
     """The new feed, unless it is unchanged or riders are better off today with the old one."""
-    calendar = timetable.calendar
+    calendar, old = timetable.calendar, served.manifest
     if new.version == old.version:
         return replace(old, notes=new.notes, error=new.error, checked=time.time())
-    if calendar.leaves_gap_after(old_timetable.calendar):
+    if calendar.leaves_gap_after(served.timetable.calendar):
         amount = "next to no" if calendar.next_service(calendar.today()) == calendar.today() else "no"
         return refused(old, f"The new feed has {amount} service today. {calendar.covering()}")
     loaded = max(new.loaded, old.loaded + 0.001)  # a standby follows the later feed, even if the clock was put back
