@@ -49,7 +49,7 @@ def astar(space: StateSpace, criteria: Criteria, memory: Memory, resume: bool, b
             return PAUSED
         index = pop(memory)
         label = memory.labels[index]
-        if label.priority > upper_bound(memory, transfers=0):  # no number of transfers has a higher bound than 0 has
+        if label.priority > upper_bound(memory, transfers=0):  # the highest of the upper bounds
             break  # no label that is left can lead to a journey within the upper bound
         if label.dominated or label.priority > upper_bound(memory, label.transfers):
             continue  # a better label or a better journey was found while this label waited in the frontier

@@ -1,8 +1,8 @@
 """What a journey costs a rider, and the order in which journeys are preferred.
 
 The *cost* is the time from the asked instant to the journey's end, plus a *penalty* for walking, vehicles and tight
-changes. A search for the fastest journey has no penalties, so its cost is only the time. In a search for the best
-journey, docs/routing.md calls the cost the journey's *burden*.
+changes. A search for the fastest journey has no penalties, so its cost is only the time. A search for the best
+journey has penalties, and docs/routing.md calls its cost the *burden*.
 """
 
 from typing import NamedTuple

@@ -55,7 +55,7 @@ def board(space: StateSpace, criteria: Criteria, memory: Memory, parent: int) ->
     """Ride the next run of each pattern that calls at the rider's stop.
 
     In a search for the earliest arrival, that is all, and the inner loop runs once. Other searches prefer a change
-    with time to spare. If the next run departs too soon for that, they also ride later runs, until one does not.
+    with time to spare. They also ride each later run, up to the first for which the rider has enough time.
     """
     label, network = memory.labels[parent], space.network
     boardings = network.boardings[boardings_at(network, label.at)]

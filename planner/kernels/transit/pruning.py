@@ -9,9 +9,8 @@
 A successor is also discarded if it breaks a limit of the question, such as the latest arrival. The limit on walking is
 the only one that can hide a journey which keeps to it, as `Question` in journey.py explains.
 
-`priority_if_worth_keeping` applies the rules to every new label at a stop, except for pattern pruning, which applies
-during a ride. For speed, on_board.py and successors.py also try target pruning and local pruning before they make a
-successor at all.
+Pattern pruning applies during a ride. `priority_if_worth_keeping` applies the other rules to every new label at a stop.
+For speed, on_board.py and successors.py also try target pruning and local pruning before they make a successor at all.
 """
 
 from typing import NamedTuple

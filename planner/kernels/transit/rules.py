@@ -1,6 +1,7 @@
 """The timetable's simplest rules, written so that they work on one record or on a whole array of records.
 
-runs.py and changes.py compile them for the search, and boards and graphs apply them with numpy.
+runs.py and changes.py compile them for the search, and boards and graphs apply them with numpy. The rules have a
+file of their own so that the calendar can use them without importing numba, which is slow to load.
 """
 
 from typing import Any
