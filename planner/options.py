@@ -12,7 +12,7 @@ from planner.base.messages import message
 from planner.base.parsing import Option, parse_options, with_defaults
 from planner.feeds.gtfs.codes import MODES, SYNONYMS
 from planner.search import STRATEGIES
-from planner.streets import profile as walking
+from planner.streets import pedestrian as walking
 
 MOST_VIA = 2
 NO_MODE = "none"  # stands for an empty list of modes, which a URL cannot tell from a blank field

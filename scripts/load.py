@@ -180,7 +180,7 @@ def endurance(data: Path, folder: Path, requests: int) -> None:
     queries = json.loads((data / "walking" / "newport-wales-doors.json").read_text())["queries"]
     queries = [{name: query[name] for name in ("from", "to", "depart")} for query in queries]
     feed = Path(shutil.copyfile(data / "feeds" / "newport-wales.zip", folder / "feed.zip"))
-    streets = Path(shutil.copyfile(data / "walking" / "newport-wales.osm.pbf", folder / "streets.osm.pbf"))
+    streets = Path(shutil.copyfile(data / "walking" / "newport-wales.osm.pbf", folder / "streets.build.osm.pbf"))
     newer_feed, newer_streets = newer_versions(feed, streets)
     plain, live = Planner.open(feed, streets=streets), folder / "live.pb"
     live.write_bytes(trip_updates(plain, date.fromisoformat(queries[0]["depart"][:10]), 300))

@@ -219,7 +219,7 @@ def test_a_map_is_read_again_only_if_it_changes_or_a_feed_reaches_beyond_it(town
     assert town(WEST, EAST, BRIDGE, far).walk(at(40_000, 0), at(40_000, 100)).estimated  # it was clipped
     moved = write_feed(tmp_path / "moved", "1: A 9:00, B 9:30", stops={"A": stop_at(0, 100), "B": stop_at(200, 100)})
     with monkeypatch.context() as patch:
-        patch.setattr("planner.streets.osm.read_ways", lambda *given: pytest.fail("read again"))
+        patch.setattr("planner.streets.build.osm.read_ways", lambda *given: pytest.fail("read again"))
         assert Planner.open(moved, streets=tmp_path / "map.osm").walk("A", "B").distance == 1200
     wider = write_feed(tmp_path / "wider", "1: A 9:00, B 9:30", stops={"A": stop_at(0, 0), "B": stop_at(40_000, 0)})
     assert not Planner.open(wider, streets=tmp_path / "map.osm").walk(at(40_000, 100), "B").estimated

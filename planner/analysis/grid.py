@@ -15,7 +15,7 @@ from planner.base.errors import InputError, LimitError
 from planner.base.parsing import with_defaults
 from planner.options import GRID_OPTIONS
 from planner.results.maps.frames import DEGREES
-from planner.streets.profile import POINT_JOIN
+from planner.streets.pedestrian import POINT_JOIN
 from planner.streets.search import find_joins
 from planner.timetable.directory import Directory
 

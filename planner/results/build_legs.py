@@ -19,7 +19,7 @@ from planner.results.on_vehicle import Call
 from planner.routing.extras import other_lines
 from planner.routing.plan import OnFoot, Plan, PlannedRide, make_ride
 from planner.routing.router import Router
-from planner.streets.profile import TOP_SPEED
+from planner.streets.pedestrian import TOP_SPEED
 from planner.timetable.directory import Directory
 from planner.timetable.entities import Run, Stop
 from planner.timetable.live.alerts import find_alerts

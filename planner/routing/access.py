@@ -21,7 +21,7 @@ from planner.kernels.transit.rules import is_near
 from planner.options import Options
 from planner.places.gazetteer import End
 from planner.routing.request import Request
-from planner.streets.profile import LONGEST_ALONE, LONGEST_WALK
+from planner.streets.pedestrian import LONGEST_ALONE, LONGEST_WALK
 from planner.streets.walker import Walk, Walker
 from planner.streets.walks import Location, Locations
 from planner.timetable.directory import Directory

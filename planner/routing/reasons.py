@@ -14,7 +14,7 @@ from planner.routing.cursor import ParetoFront
 from planner.routing.pages import Page, find_page
 from planner.routing.plan import Plan
 from planner.routing.router import Router
-from planner.streets.profile import LONGEST_ACCESS
+from planner.streets.pedestrian import LONGEST_ACCESS
 from planner.streets.walker import Walk
 from planner.timetable.calendar import utc_day
 from planner.timetable.tables import BACKWARD, FORWARD

@@ -8,7 +8,7 @@ from scipy.spatial import cKDTree
 
 from planner.base import limits
 from planner.base.arrays import NONE
-from planner.streets.profile import LONGEST_WALK
+from planner.streets.pedestrian import LONGEST_WALK
 from planner.streets.search import LONGEST
 from planner.streets.terrain import Terrain
 from planner.streets.walks import FOOTPATH, NO_PATH, Locations, are_together, estimates

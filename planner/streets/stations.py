@@ -11,7 +11,7 @@ from planner.base import limits
 from planner.base.arrays import NONE, Lists, Texts, offsets, records
 from planner.base.geo import haversine
 from planner.kernels.transit.network import FAR
-from planner.streets.profile import TOP_SPEED, USUAL_SPEED
+from planner.streets.pedestrian import TOP_SPEED, USUAL_SPEED
 from planner.streets.walks import (
     FOOTPATH,
     IMPOSSIBLE,

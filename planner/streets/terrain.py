@@ -7,7 +7,7 @@ import numpy as np
 
 from planner.base.arrays import NEVER, NONE, Lists, offsets, ranges
 from planner.kernels.streets.graph import MILLIMETRES
-from planner.streets.profile import POINT_JOIN, STOP_JOIN, USUAL_SPEED
+from planner.streets.pedestrian import POINT_JOIN, STOP_JOIN, USUAL_SPEED
 from planner.streets.search import LONGEST, ball_around, find_joins, lengths_from_each, street_search
 from planner.streets.tables import Streets
 from planner.streets.walks import (

@@ -11,7 +11,7 @@ import numpy as np
 
 from planner.base.arrays import NEVER, NONE
 from planner.kernels.transit.rules import walk_time
-from planner.streets.profile import BEYOND_NEAREST, DETOUR, LONGEST_ACCESS, LONGEST_ALONE, USUAL_SPEED, Pedestrian
+from planner.streets.pedestrian import BEYOND_NEAREST, DETOUR, LONGEST_ACCESS, LONGEST_ALONE, USUAL_SPEED, Pedestrian
 from planner.streets.search import LONGEST, streets_within
 from planner.streets.terrain import Terrain
 from planner.streets.walks import ESTIMATE, FOOTPATH, NO_PATH, Footpath, Location, Locations, are_together, estimate

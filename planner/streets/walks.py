@@ -14,7 +14,7 @@ import numpy as np
 from planner.base.arrays import NONE, Float, Int8, Int32, Lists, Texts, layout, layout_of, records
 from planner.base.geo import EARTH_RADIUS, cartesian, distance, haversine
 from planner.kernels.transit.network import CUT_OFF, FAR
-from planner.streets.profile import DETOUR, USUAL_SPEED
+from planner.streets.pedestrian import DETOUR, USUAL_SPEED
 
 SECONDS_PER_METRE = DETOUR / USUAL_SPEED  # of an estimated walk, per metre of straight line
 

@@ -11,7 +11,7 @@ from planner.base.memory import gc_paused
 from planner.base.terminal import log, progress
 from planner.feeds.files import MapFile, Source
 from planner.feeds.gtfs.problems import FeedProblem, summary
-from planner.streets.profile import LONGEST_ACCESS
+from planner.streets.pedestrian import LONGEST_ACCESS
 from planner.streets.tables import Streets, area_around
 from planner.timetable import store
 from planner.timetable.cache import CacheEntry, code_version, digest

@@ -15,7 +15,7 @@ from planner.base.name_index import NO_NAMES, NameIndex
 from planner.feeds.gtfs.translated import Translated
 from planner.kernels.transit.network import CALL, CHANGE, NO_RULE, Bounds, Changes, Changing, Hops, Network
 from planner.options import Options
-from planner.streets.profile import LONGEST_WALK, TOP_SPEED, USUAL_SPEED, USUAL_TRANSFER_TIME, usual_ranges
+from planner.streets.pedestrian import LONGEST_WALK, TOP_SPEED, USUAL_SPEED, USUAL_TRANSFER_TIME, usual_ranges
 from planner.streets.tables import Streets
 from planner.streets.walks import Locations, Pathways
 from planner.timetable.calendar import NO_DAYTIME, Calendar, Daytime

@@ -16,7 +16,7 @@ from planner.analysis.outline import Outline, network_outline
 from planner.base.declared import Declared, about, as_json
 from planner.base.language import asked_language, closest, first_tag
 from planner.options import LANGUAGE, Options
-from planner.streets.profile import usual_ranges
+from planner.streets.pedestrian import usual_ranges
 from planner.web.api import ENDS, SEARCHED_OPTIONS
 from planner.web.endpoints import Api, Given, city, host, reply, revalidated, take
 from planner.web.errors import Refusal

@@ -10,8 +10,8 @@ from planner.base.errors import InputError
 from planner.base.parsing import Option
 from planner.feeds.gtfs.codes import MODES
 from planner.options import OPTIONS
-from planner.streets import profile as walking
-from planner.streets.profile import metres_within
+from planner.streets import pedestrian as walking
+from planner.streets.pedestrian import metres_within
 
 _RAIL = ("SUBURBAN", "METRO", "REGIONAL_RAIL", "REGIONAL_FAST_RAIL", "LONG_DISTANCE", "HIGHSPEED_RAIL", "NIGHT_RAIL")
 _RAIL_KINDS = set(_RAIL) - {"METRO", "REGIONAL_FAST_RAIL"}  # these two are aliases of other kinds

@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from planner.base.arrays import NONE, offsets, ranges
 from planner.base.geo import metres_along
 from planner.kernels.streets.graph import DEGREE
-from planner.streets import osm
+from planner.streets.build import osm
 from planner.streets.tables import AREA, LANDMARK, STREET, squares_of
 
 # A node, way or relation with none of these keys is skipped.

@@ -25,9 +25,9 @@ from planner.kernels.streets.graph import (
     Grid,
     cell_key,
 )
-from planner.streets import osm
-from planner.streets.build_places import build_map_places
-from planner.streets.features import read_features
+from planner.streets.build import osm
+from planner.streets.build.features import read_features
+from planner.streets.build.places import build_map_places
 from planner.streets.tables import Streets
 
 _SMALLEST_COMPONENT = 1000  # metres of way. A connected component with less is dropped

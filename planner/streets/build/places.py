@@ -18,7 +18,7 @@ from planner.base.name_index import build_index, encoded
 from planner.base.namesakes import groups, near_namesakes
 from planner.base.spelling import plain, words
 from planner.kernels.streets.graph import DEGREE
-from planner.streets.features import DISTRICT_RADII, STREET_IMPORTANCE, TOWN_RADII, Features
+from planner.streets.build.features import DISTRICT_RADII, STREET_IMPORTANCE, TOWN_RADII, Features
 from planner.streets.tables import (
     ADDRESS,
     AREA,
