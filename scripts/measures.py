@@ -186,7 +186,7 @@ def load_map(feed: str, queries: Queries, streets: str) -> Figures:
         figures = {"load_s": seconds(lambda: open_city(feed, streets=streets).warm_up())}
         figures["peak_mb"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
         renamed = shutil.copy(feed, Path(os.environ["PLANNER_CACHE"]) / "renamed.zip")
-        with patch("planner.streets.build.osm.read_ways", side_effect=AssertionError("the map was read again")):
+        with patch("planner.streets.build.osm.open_osm", side_effect=AssertionError("the map was read again")):
             return figures | {"new_feed_s": seconds(lambda: open_city(str(renamed), streets=streets))}
 
 

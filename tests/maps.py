@@ -1,5 +1,6 @@
 """Tiny street maps, drawn in metres east and north of 60 N, 25 E."""
 
+from xml.etree import ElementTree
 from xml.sax.saxutils import quoteattr
 
 from planner.base.geo import METRES_PER_DEGREE
@@ -31,3 +32,18 @@ def map_text(*ways, missing=(), ways_first=False):
     ]
     body = "\n".join(lines + nodes if ways_first else nodes + lines)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n<osm version="0.6">\n{body}\n</osm>\n'
+
+
+def as_from_overpass(text, has_refs=True):
+    """The map as `out geom` gives it: ways and relations hold their positions, and what has no tags is left out."""
+    root = ElementTree.fromstring(text)
+    positions = {node.get("id"): {axis: node.get(axis) for axis in ("lat", "lon")} for node in root.iter("node")}
+    for member in root.iter("member"):
+        for nd in root.findall(f"way[@id='{member.get('ref')}']/nd"):
+            ElementTree.SubElement(member, "nd", positions[nd.get("ref")])
+    for each in root.iter("way"):
+        for nd in each.iter("nd"):
+            nd.attrib = (nd.attrib if has_refs else {}) | positions[nd.get("ref")]
+        each.insert(0, ElementTree.Element("bounds", minlat="60", minlon="25", maxlat="61", maxlon="26"))
+    root[:] = [ElementTree.Element("note"), *(each for each in root if each.find("tag") is not None)]
+    return ElementTree.tostring(root, encoding="unicode")

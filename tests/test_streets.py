@@ -13,7 +13,7 @@ import shapely
 
 from planner import InputError, LimitError, MapError, Planner
 from tests.conftest import SHARED
-from tests.maps import at, map_text, stop_at, way
+from tests.maps import as_from_overpass, at, map_text, stop_at, way
 from tests.support import MORNING, planner, write_feed
 
 # A river runs north between two banks 200 m apart, and its one bridge is 600 m upstream.
@@ -173,6 +173,26 @@ def test_a_map_in_any_form_and_under_any_name(form, feed, tmp_path):
     assert Planner.open(feed, streets=tmp_path / "map").walk(HERE, THERE).distance == 1400
 
 
+@pytest.mark.parametrize("mark", ['action="delete"', "action='delete'", 'visible="false"'])
+def test_what_an_editor_has_deleted_is_not_walked(mark, feed, tmp_path):
+    text = map_text(way((0, 0), (200, 0)), WEST, EAST, BRIDGE)
+    (tmp_path / "map.osm").write_text(text.replace('<way id="1"', f'<way id="1" {mark}'), encoding="utf-8")
+    assert Planner.open(feed, streets=tmp_path / "map.osm").walk(HERE, THERE).distance == 1400
+
+
+@pytest.mark.parametrize("output", ["out geom", "out tags geom", "pbf"])
+def test_a_map_with_its_positions_on_its_ways(output, feed, tmp_path):
+    text = map_text(WEST, EAST, BRIDGE)
+    if output == "pbf":
+        with osmium.SimpleWriter(osmium.io.File(tmp_path / "map", "pbf,locations_on_ways=true")) as writer:
+            for each in osmium.FileProcessor(osmium.io.FileBuffer(text.encode(), "osm")).with_locations():
+                if each.is_way():
+                    writer.add(each)
+    else:
+        (tmp_path / "map").write_text(as_from_overpass(text, has_refs=output == "out geom"), encoding="utf-8")
+    assert Planner.open(feed, streets=tmp_path / "map").walk(HERE, THERE).distance == 1400
+
+
 def test_a_missing_node_cuts_its_way_and_is_counted(town):
     city = town(WEST, EAST, BRIDGE, way((0, 0), (50, 0), (100, 0), (200, 0)), missing=[(100, 0)])
     assert (city.walk(HERE, THERE).distance, city.walk(HERE, at(50, 0)).distance) == (1400, 50)
@@ -187,6 +207,9 @@ def test_a_missing_node_cuts_its_way_and_is_counted(town):
         ("cut XML", "may be cut short"),
         ("cut pbf", "may be cut short"),
         ("web page", "cannot be read as an OpenStreetMap file"),
+        ("cut gzip", "may be cut short"),
+        ("JSON", r"ask for \[out:xml\]"),
+        ("timed out", "may be cut short .runtime error: Query timed out"),
         ("elsewhere", "map of another place"),
         ("no nodes", "map of another place"),
     ],
@@ -199,6 +222,9 @@ def test_a_faulty_map_gets_a_message(fault, message, feed, tmp_path):
         "cut XML": whole[:-60],
         "cut pbf": as_pbf(whole, tmp_path)[:-20],
         "web page": "<html><body>Sorry</body></html>",
+        "cut gzip": gzip.compress(whole.encode())[:-30],
+        "JSON": '{"version": 0.6, "elements": []}',
+        "timed out": whole.replace("</osm>", "<remark> runtime error: Query timed out. </remark></osm>"),
         "elsewhere": map_text(way((90_000, 0), (90_000, 2000))),
         "no nodes": map_text(WEST, missing=WEST[0]),
     }[fault]
@@ -219,7 +245,7 @@ def test_a_map_is_read_again_only_if_it_changes_or_a_feed_reaches_beyond_it(town
     assert town(WEST, EAST, BRIDGE, far).walk(at(40_000, 0), at(40_000, 100)).estimated  # it was clipped
     moved = write_feed(tmp_path / "moved", "1: A 9:00, B 9:30", stops={"A": stop_at(0, 100), "B": stop_at(200, 100)})
     with monkeypatch.context() as patch:
-        patch.setattr("planner.streets.build.osm.read_ways", lambda *given: pytest.fail("read again"))
+        patch.setattr("planner.streets.build.osm.open_osm", lambda *given: pytest.fail("read again"))
         assert Planner.open(moved, streets=tmp_path / "map.osm").walk("A", "B").distance == 1200
     wider = write_feed(tmp_path / "wider", "1: A 9:00, B 9:30", stops={"A": stop_at(0, 0), "B": stop_at(40_000, 0)})
     assert not Planner.open(wider, streets=tmp_path / "map.osm").walk(at(40_000, 100), "B").estimated

@@ -25,7 +25,7 @@ from planner.kernels.streets.graph import (
     Grid,
     cell_key,
 )
-from planner.streets.build import osm
+from planner.streets.build import osm, reading
 from planner.streets.build.features import read_features
 from planner.streets.build.places import build_map_places
 from planner.streets.tables import Streets
@@ -52,12 +52,12 @@ def build_streets(maps: Sequence[MapFile], area: np.ndarray) -> Streets:
     with progress("Reading the street map", len(maps) + 1) as advance:
         parts, features = [], []
         for each in maps:
-            extract = osm.OsmFile(each.path, each.label)
-            parts.append(osm.read_ways(extract, area))
-            features.append(read_features(extract, area))
+            with osm.open_osm(each.path, each.label) as extract:
+                parts.append(reading.read_ways(extract, area))
+                features.append(read_features(extract, area))
             del extract
             advance(1)
-        ways, places = _without_duplicates(osm.concatenated(parts)), build_map_places(features)
+        ways, places = _without_duplicates(osm.Ways.concatenated(parts)), build_map_places(features)
         del parts, features
         nodes, table = ways.nodes, ways.table
         way = np.repeat(np.arange(len(table), dtype=np.int32), table["nodes"])
@@ -89,16 +89,16 @@ def build_streets(maps: Sequence[MapFile], area: np.ndarray) -> Streets:
         is_broken = ~is_segment & (way[:-1] == way[1:])
         about = {"ways": len(table), "broken_ways": len(np.unique(way[:-1][is_broken]))}
         graph = _graph(edges, nodes[junction_nodes])
-        return Streets(about, area, graph, _grid(edges, points), points, Texts.of(map(osm.unescaped, names)), places)
+        return Streets(about, area, graph, _grid(edges, points), points, Texts.of(names), places)
 
 
 def _without_duplicates(ways: osm.Ways) -> osm.Ways:
     """Keep only the most complete copy of each way, since neighbouring extracts overlap."""
-    known = osm.count_per_way(ways, ~ways.nodes["missing"])
+    known = ways.count_per_way(~ways.nodes["missing"])
     fullest_first = np.argsort(-known, kind="stable")
     kept = np.zeros(len(known), bool)
     kept[fullest_first[np.unique(ways.table["id"].to_numpy()[fullest_first], return_index=True)[1]]] = True
-    return ways if kept.all() else osm.only(ways, kept)
+    return ways if kept.all() else ways.only(kept)
 
 
 def _segments(nodes: np.ndarray, way: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -4,7 +4,6 @@ Its tags decide whether a feature is a street, a landmark or an area, and how im
 filters and lists the features in C++, because running Python for each would be too slow.
 """
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -87,12 +86,11 @@ def read_features(extract: osm.OsmFile, area: np.ndarray) -> Features:
     def add(tags: _Tags, points: pd.DataFrame, are_nodes: bool = False) -> None:
         _add(found, tags, points[np.isin(squares_of(points["lat"], points["lon"]), area)], are_nodes)
 
-    for block in extract.blocks(osmium.osm.NODE, wanted):
-        block = block.filter(pc.not_equal(block["lat"], "y"))
+    for block in extract.node_blocks(wanted):
         lat, lon = (pc.utf8_slice_codeunits(block[axis], 1).cast(pa.float64()).to_numpy() for axis in ("lat", "lon"))
         add(_tags(block), pd.DataFrame({"row": np.arange(len(block)), "lat": lat, "lon": lon}), are_nodes=True)
-    for block in _way_blocks(extract, wanted):
-        tags, nodes = _tags(block), _way_nodes(extract, block)
+    for block in extract.way_blocks(wanted):
+        tags, nodes = _tags(block), _way_nodes(extract.ways(block))
         add(tags, _way_points(tags.used, nodes))
         is_interpolation = (tags.used["addr:interpolation"] != "").to_numpy()
         interpolation_tags = tags.used.loc[is_interpolation, ["id", "addr:interpolation", "addr:street"]]
@@ -100,8 +98,8 @@ def read_features(extract: osm.OsmFile, area: np.ndarray) -> Features:
 
     house_streets = []
     relation_types = osmium.filter.TagFilter(("type", "multipolygon"), ("type", "associatedStreet"))
-    for block in extract.blocks(osmium.osm.RELATION, relation_types, wanted):
-        tags, members = _tags(block), _members(block)
+    for block in extract.relation_blocks(relation_types, wanted):
+        tags, members = _tags(block), osm.members_of(block)
         is_street = (tags.used["type"] == "associatedStreet").to_numpy()[members["row"]]
         add(tags, _outline_middles(extract, members[~is_street]))
         house_streets.append(members[is_street].join(tags.used["name"], on="row"))
@@ -195,45 +193,22 @@ def interpolated(ways: pd.DataFrame, addresses: pd.DataFrame) -> pd.DataFrame:
 
 
 def _tags(block: pa.RecordBatch) -> _Tags:
-    lists = pc.split_pattern(pc.utf8_slice_codeunits(block["tags"], 1), ",")
-    pairs = pc.extract_regex(lists.flatten(), "(?P<key>[^=]*)=?(?P<value>.*)")
-    row, key, value = pc.list_parent_indices(lists).to_numpy(), pairs.field("key"), pairs.field("value")
-    key = key.dictionary_encode()
-    codes, keys = key.indices.to_numpy(), pd.Index(key.dictionary.to_pylist(), dtype="str")
-
-    used = pd.DataFrame({"id": block["id"].to_pandas()})
-    for name in dict.fromkeys(USED_KEYS):
-        given = np.flatnonzero(codes == keys.get_indexer([name])[0])
-        position = np.full(len(block), len(given))
-        position[row[given]] = np.arange(len(given))
-        used[name] = pa.array([*_unescaped(value.take(given)), ""]).take(position).to_pandas() if len(given) else ""
+    tags = osm.Tags(block)
+    used = pd.DataFrame({"id": block["id"].to_pandas()} | {key: tags[key] for key in USED_KEYS})
     used["name"] = used["name"].mask(used["name"] == "", used["addr:housename"])
-
-    given = np.flatnonzero(np.asarray(keys.str.fullmatch(OTHER_NAME), bool)[codes])
-    names = pd.DataFrame({"id": used["id"].array[row[given]], "key": keys[codes[given]]})
-    names["name"] = pd.Series(_unescaped(value.take(given)), dtype="str")
+    other = tags.matching(OTHER_NAME)
     # Only a name:xx tag is a translation. Short and alternative names get no language, and serve only for searching.
-    names["language"] = names["key"].str.removeprefix("name:").where(names["key"].str.startswith("name:"), "")
-    return _Tags(used, names.drop(columns="key"))
+    language = other["key"].str.removeprefix("name:").where(other["key"].str.startswith("name:"), "")
+    names = pd.DataFrame({"id": used["id"].array[other["row"]], "name": other["value"], "language": language})
+    return _Tags(used, names)
 
 
-def _unescaped(texts: pa.Array) -> np.ndarray:
-    distinct = texts.dictionary_encode()
-    plain = [osm.unescaped(text).strip() for text in distinct.dictionary.to_pylist()]
-    return np.array(plain, object)[distinct.indices.to_numpy()]
-
-
-def _way_blocks(extract: osm.OsmFile, *filters: object) -> Iterator[pa.RecordBatch]:
-    """Blocks of the ways that pass the filters, without the ways that have no nodes."""
-    for block in extract.blocks(osmium.osm.WAY, *filters):
-        yield block.filter(pc.not_equal(block["nodes"], "N"))
-
-
-def _way_nodes(extract: osm.OsmFile, block: pa.RecordBatch) -> pd.DataFrame:
-    """The nodes of a block of ways, as `row` (the way), `node`, `lat` and `lon`. Missing nodes are left out."""
-    nodes = extract.nodes(block["nodes"])
-    row = np.repeat(np.arange(len(block)), pc.count_substring(block["nodes"], ",").to_numpy() + 1)
-    table = pd.DataFrame({"row": row, "node": nodes["id"], "lat": nodes["lat"] / DEGREE, "lon": nodes["lon"] / DEGREE})
+def _way_nodes(ways: osm.Ways) -> pd.DataFrame:
+    """The ways' nodes, as `row` (the way), `node`, `lat` and `lon`. Missing nodes are left out."""
+    nodes = ways.nodes
+    table = pd.DataFrame(
+        {"row": ways.way_of_nodes(), "node": nodes["id"], "lat": nodes["lat"] / DEGREE, "lon": nodes["lon"] / DEGREE}
+    )
     return table[~nodes["missing"]]
 
 
@@ -251,22 +226,8 @@ def _middles(nodes: pd.DataFrame) -> pd.DataFrame:
     return nodes.drop_duplicates(["row", "node"]).groupby("row", as_index=False)[["lat", "lon"]].mean()
 
 
-def _members(block: pa.RecordBatch) -> pd.DataFrame:
-    """The members of a block of relations, as `row` (the relation), `member` (an id such as w1) and `role`."""
-    lists = pc.split_pattern(pc.utf8_slice_codeunits(block["members"], 1), ",")
-    parts = pc.extract_regex(lists.flatten(), "(?P<member>[^@]*)@?(?P<role>.*)")
-    columns = {name: parts.field(name).to_pandas() for name in ("member", "role")}
-    return pd.DataFrame({"row": pc.list_parent_indices(lists).to_numpy(), **columns})
-
-
 def _outline_middles(extract: osm.OsmFile, members: pd.DataFrame) -> pd.DataFrame:
-    """The middle of each multipolygon's outer ways. These ways need no tags, so finding them takes another pass."""
-    outer = members[members["member"].str.fullmatch(r"w\d+") & (members["role"] != "inner")]
-    wanted = osmium.filter.IdFilter(outer["member"].str.slice(1).astype(int).tolist())
-    nodes = [
-        _way_nodes(extract, block).join(block["id"].to_pandas().rename("member"), on="row").drop(columns="row")
-        for block in _way_blocks(extract, wanted)
-    ]
-    if not nodes:
-        return pd.DataFrame({"row": np.empty(0, int), "lat": np.empty(0), "lon": np.empty(0)})
-    return _middles(outer.merge(pd.concat(nodes)))
+    """The middle of each multipolygon's outer ways."""
+    ways = extract.member_ways(members[members["role"] != "inner"])
+    nodes = _way_nodes(ways)
+    return _middles(nodes.assign(row=ways.table["row"].to_numpy()[nodes["row"]]))

@@ -1,17 +1,22 @@
-"""Reads an OpenStreetMap file, and picks out its walkable ways by their tags.
+"""Reads the nodes, ways and relations of an OpenStreetMap file into tables.
 
-A call into Python for each node of a country would take too long. So osmium filters the ways, adds their nodes'
-positions and writes them to a temporary *listing* in its OPL text format, all in C++. pyarrow then reads the listing
-block by block.
+A call into Python for each node of a country would take too long. So osmium filters the file, adds positions to the
+ways and writes them to a temporary *listing* in its OPL text format, all in C++. pyarrow then reads the listing block
+by block.
 """
 
+import bz2
 import ctypes
+import errno
+import gzip
 import os
 import re
 import tempfile
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,25 +27,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from planner.base import limits
-from planner.base.arrays import layout, records
+from planner.base.arrays import layout, offsets, ranges, records
 from planner.base.errors import MapError, NoRoom
 from planner.kernels.streets.graph import DEGREE
-from planner.streets.tables import KINDS, squares_of
-
-WAY_KEYS = ("highway", "railway", "public_transport")  # a way with none of these keys is skipped
-USED_KEYS = (*WAY_KEYS, "foot", "access", "motorroad", "route", "wheelchair", "footway", "name", "ref")
-
-_PATHS = ("footway", "path", "pedestrian", "corridor", "track", "cycleway", "bridleway")
-_MAIN_ROADS = ("tertiary", "secondary", "primary", "trunk")
-_STREETS = ("living_street", "residential", "service", "unclassified", "road", *_MAIN_ROADS)
-_WALKABLE = (*_PATHS, *_STREETS, *(f"{road}_link" for road in _MAIN_ROADS), "steps", "platform", "elevator")
-_OPEN_ON_FOOT = ("yes", "designated", "permissive", "destination")
-_CLOSED_ON_FOOT = ("no", "private", "use_sidepath")
+from planner.streets.build.osm_xml import opl_lines
+from planner.streets.tables import squares_of
 
 NODE = layout(id="i8", lat="i4", lon="i4", missing="?")
 _BLOCK_BYTES = 16 << 20
-_FORMATS = {b"\x1f\x8b": "osm.gz", b"BZh": "osm.bz2", b"\x00": "pbf"}  # by a file's first bytes. Anything else is XML
+_XML_OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open}  # by a packed file's first bytes
+_DAMAGED = (RuntimeError, ValueError, LookupError, SyntaxError, EOFError, zlib.error, osmium.InvalidLocationError)
 _COLUMNS = {
     osmium.osm.NODE: ["id", "tags", "lon", "lat"],  # nID Tkey=value,... xLON yLAT
     osmium.osm.WAY: ["id", "tags", "nodes"],  # wID Tkey=value,... NnIDxLONyLAT,...
@@ -49,59 +45,122 @@ _COLUMNS = {
 
 
 class Ways(NamedTuple):
-    table: pd.DataFrame  # id, nodes (how many), name, kind, step_free
+    """Some ways, and their nodes."""
+
+    table: pd.DataFrame  # a row for each way: `id`, `nodes` (how many), and whatever the reader adds
     nodes: np.ndarray  # NODE, way after way
+
+    @classmethod
+    def concatenated(cls, parts: list["Ways"]) -> "Ways":
+        table = pd.concat([part.table for part in parts], ignore_index=True)
+        return cls(table, np.concatenate([part.nodes for part in parts], dtype=NODE))
+
+    def only(self, kept: np.ndarray) -> "Ways":
+        return Ways(self.table[kept].reset_index(drop=True), self.nodes[np.repeat(kept, self.table["nodes"])])
+
+    def way_of_nodes(self) -> np.ndarray:
+        """For each node, its way's row of the table."""
+        return np.repeat(np.arange(len(self.table), dtype=np.int32), self.table["nodes"])
+
+    def count_per_way(self, marks: np.ndarray) -> np.ndarray:
+        """How many of each way's nodes are marked."""
+        return np.bincount(self.way_of_nodes()[marks], minlength=len(self.table))
+
+    def are_in(self, area: np.ndarray) -> np.ndarray:
+        """Mark the ways that have a node in the area."""
+        nodes = self.nodes
+        inside = np.isin(squares_of(nodes["lat"] / DEGREE, nodes["lon"] / DEGREE), area) & ~nodes["missing"]
+        return self.count_per_way(inside) > 0
 
 
 class OsmFile:
-    """An OpenStreetMap file that is being read, with the positions of all its nodes in memory."""
+    """An OpenStreetMap file that is being read, with the positions of all its nodes in memory. Use `open_osm`."""
 
-    def __init__(self, path: Path, label: str) -> None:
-        self.label = label
+    def __init__(self, path: Path, label: str, scratch: Path) -> None:
+        self.label, self._listings = label, (scratch / f"{number}.opl" for number in count())
         with self._as_map_errors():
             with path.open("rb") as file:
                 start = file.read(3)
             if not start:
                 raise MapError(f"{label} is empty.")
-            kind = next((kind for mark, kind in _FORMATS.items() if start.startswith(mark)), "osm")
-            self._source = osmium.io.File(path, kind)
+            if start.startswith(b"{"):
+                raise MapError(f"{label} is JSON. Give OpenStreetMap's XML or PBF; in Overpass, ask for [out:xml].")
+            if start.startswith(b"\0"):
+                self._source = osmium.io.File(path, "pbf")
+            else:
+                opener = next((opener for mark, opener in _XML_OPENERS.items() if start.startswith(mark)), open)
+                with opener(path, "rb") as xml:
+                    _write_lines(scratch / "map.opl", opl_lines(xml))
+                self._source = osmium.io.File(scratch / "map.opl")
             self._read_positions()
 
-    def blocks(self, entity: Any, *filters: Any) -> Iterator[pa.RecordBatch]:
-        """The nodes, ways or relations that pass osmium's filters. OPL escapes spaces and commas in their texts."""
-        with _temporary_listing() as listing:
-            with self._as_map_errors():
-                try:
-                    self._write_listing(listing, entity, filters)
-                except osmium.InvalidLocationError:  # filtering out bad nodes is slow, so it is done only on need
-                    self._read_positions(_OnTheGlobe())
-                    self._write_listing(listing, entity, filters)
-            if listing.stat().st_size:
-                yield from pyarrow.csv.open_csv(
-                    listing,
-                    pyarrow.csv.ReadOptions(column_names=_COLUMNS[entity], block_size=_BLOCK_BYTES, use_threads=False),
-                    pyarrow.csv.ParseOptions(delimiter=" ", quote_char=False),
-                )
+    def node_blocks(self, *filters: Any) -> Iterator[pa.RecordBatch]:
+        """The nodes that pass osmium's filters and have a position."""
+        for block in self._blocks(osmium.osm.NODE, filters):
+            yield block.filter(pc.not_equal(block["lat"], "y"))
 
-    def nodes(self, lines: pa.Array) -> np.ndarray:
-        """NODE records for the `nodes` column of a block of ways."""
-        nodes = _nodes(lines)
+    def way_blocks(self, *filters: Any) -> Iterator[pa.RecordBatch]:
+        """The ways that pass osmium's filters and have a node."""
+        for block in self._blocks(osmium.osm.WAY, filters):
+            yield block.filter(pc.not_equal(block["nodes"], "N"))
+
+    def relation_blocks(self, *filters: Any) -> Iterator[pa.RecordBatch]:
+        return self._blocks(osmium.osm.RELATION, filters)
+
+    def ways(self, block: pa.RecordBatch) -> Ways:
+        """A block of ways, with their nodes."""
+        nodes = _nodes(block["nodes"])
         for index in np.flatnonzero(nodes["id"] < 0).tolist():
             if position := self._drawn_nodes.get(node_id := nodes["id"].item(index)):
                 nodes[index] = (node_id, *position, False)
-        return nodes
+        counts = pc.count_substring(block["nodes"], ",").to_numpy() + 1
+        return Ways(pd.DataFrame({"id": ids(block), "nodes": counts}), nodes)
+
+    def member_ways(self, members: pd.DataFrame) -> Ways:
+        """The ways among some relations' `members`, each with its relation's `row`. Finding them takes another pass."""
+        members = members[members["member"].str.fullmatch(r"w\d+")]
+        members = members[["row"]].assign(id=members["member"].str.slice(1).astype(np.int64)).drop_duplicates()
+        parts = [Ways(pd.DataFrame({"id": [], "nodes": []}, dtype=np.int64), np.empty(0, NODE))]
+        if len(members):
+            parts += map(self.ways, self.way_blocks(osmium.filter.IdFilter(members["id"].tolist())))
+        found = Ways.concatenated(parts)
+        table = members.merge(found.table.assign(first=offsets(found.table["nodes"])[:-1]).drop_duplicates("id"))
+        nodes = found.nodes[ranges(table["first"].to_numpy(), table["nodes"].to_numpy())]
+        return Ways(table.drop(columns="first"), nodes)
+
+    def _blocks(self, entity: Any, filters: tuple[Any, ...]) -> Iterator[pa.RecordBatch]:
+        """Each pass gets a listing of its own, since one pass may run while another is being read."""
+        listing = next(self._listings)
+        with self._as_map_errors():
+            try:
+                self._write_listing(listing, entity, filters)
+            except osmium.InvalidLocationError:  # filtering out bad nodes is slow, so it is done only on need
+                self._read_positions(_OnTheGlobe())
+                self._write_listing(listing, entity, filters)
+        if listing.stat().st_size:
+            with pyarrow.csv.open_csv(
+                listing,
+                pyarrow.csv.ReadOptions(column_names=_COLUMNS[entity], block_size=_BLOCK_BYTES, use_threads=False),
+                pyarrow.csv.ParseOptions(delimiter=" ", quote_char=False),
+            ) as blocks:
+                yield from blocks
+        listing.unlink()
 
     def _read_positions(self, *filters: Any) -> None:
         """Read the nodes' positions in a separate pass, since some files list the ways before their nodes."""
-        self._positions = osmium.NodeLocationsForWays(osmium.index.create_map("flex_mem"))
-        self._positions.ignore_errors()  # a missing node is counted later
+        positions = osmium.NodeLocationsForWays(osmium.index.create_map("flex_mem"))
+        positions.ignore_errors()  # a missing node is counted later
+        self._add_positions = []
         with osmium.io.Reader(self._source, osmium.osm.NODE) as nodes:
-            osmium.apply(nodes, *filters, self._positions)
+            features = {nodes.header().get(f"pbf_optional_feature_{number}") for number in range(4)}
+            if "LocationsOnWays" not in features:  # a file with that feature has the positions in its ways already
+                osmium.apply(nodes, *filters, positions)
+                self._add_positions = [positions]
 
     def _write_listing(self, listing: Path, entity: Any, filters: tuple[Any, ...]) -> None:
-        positions = [self._positions] if entity == osmium.osm.WAY else []
+        add_positions = self._add_positions if entity == osmium.osm.WAY else []
         with osmium.io.Reader(self._source, entity) as found, _opl_writer(listing) as writer:
-            osmium.apply(found, *filters, *positions, writer)
+            osmium.apply(found, *filters, *add_positions, writer)
 
     @cached_property
     def _drawn_nodes(self) -> dict[int, tuple[int, int]]:
@@ -115,7 +174,7 @@ class OsmFile:
             yield
         except OSError as error:
             raise MapError(f"Cannot read {self.label}: {error.strerror or error}.") from None
-        except (RuntimeError, ValueError, IndexError, osmium.InvalidLocationError) as error:
+        except _DAMAGED as error:
             cause = f"cannot be read as an OpenStreetMap file, and may be cut short ({error})"
             raise MapError(f"{self.label} {cause}.") from None
 
@@ -128,13 +187,23 @@ class _OnTheGlobe:
 
 
 @contextmanager
-def _temporary_listing() -> Iterator[Path]:
+def open_osm(path: Path, label: str) -> Iterator[OsmFile]:
     try:
         folder = tempfile.TemporaryDirectory(prefix="planner-", ignore_cleanup_errors=True)
     except OSError as error:
         raise _no_room(error.strerror) from None
     with folder:
-        yield Path(folder.name) / "listing.opl"
+        yield OsmFile(path, label, Path(folder.name))
+
+
+def _write_lines(path: Path, lines: Iterable[str]) -> None:
+    try:
+        with path.open("w", encoding="utf-8", newline="") as file:
+            file.writelines(lines)
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise _no_room(error.strerror) from None
+        raise
 
 
 @contextmanager
@@ -162,92 +231,59 @@ def _no_room(cause: str | None) -> NoRoom:
     return NoRoom(f"Reading a street map needs room in the temporary folder: {cause}. Free some, or set TMPDIR.")
 
 
-def read_ways(extract: OsmFile, area: np.ndarray) -> Ways:
-    """The walkable ways that have a node in the area."""
-    blocks, walkable, count = [], 0, 0
-    for block in extract.blocks(osmium.osm.WAY, osmium.filter.KeyFilter(*WAY_KEYS)):
-        ways = _walkable(extract, block)
-        walkable += len(ways.table)
-        blocks.append(_within(ways, area))
-        count += len(blocks[-1].nodes)
-        limits.check(count, limits.STREET_NODES, f"Nodes of the ways of {extract.label} near the stops")
-    if not walkable:
-        raise MapError(
-            f"{extract.label} has no way that can be walked. Give an OpenStreetMap extract with its streets."
-        )
-    return concatenated(blocks)
+class Tags:
+    """The tags of a block of nodes, ways or relations."""
+
+    def __init__(self, block: pa.RecordBatch) -> None:
+        lists = pc.split_pattern(pc.utf8_slice_codeunits(block["tags"], 1), ",")
+        pairs = pc.extract_regex(lists.flatten(), "(?P<key>[^=]*)=?(?P<value>.*)")
+        key = pairs.field("key").dictionary_encode()
+        self._count, self._keys = len(block), pd.Index(key.dictionary.to_pylist(), dtype="str")
+        # Per tag: the row of the block that has it, its key as an index into `_keys`, and its value.
+        self._row, self._key = pc.list_parent_indices(lists).to_numpy(), key.indices.to_numpy()
+        self._value = pairs.field("value")
+        self._columns: dict[str, pd.Series] = {}
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getitem__(self, key: str) -> pd.Series:
+        """Each row's value for this key, or "" if it has none."""
+        if key not in self._columns:
+            given = np.flatnonzero(self._key == self._keys.get_indexer([key])[0])
+            position = np.full(self._count, len(given))
+            position[self._row[given]] = np.arange(len(given))
+            values = pa.array([*_unescaped(self._value.take(given)), ""])
+            self._columns[key] = values.take(position).to_pandas()
+        return self._columns[key]
+
+    def matching(self, pattern: str) -> pd.DataFrame:
+        """The tags whose key matches a regular expression, as `row`, `key` and `value`."""
+        given = np.flatnonzero(np.asarray(self._keys.str.fullmatch(pattern), bool)[self._key])
+        values = pd.array(_unescaped(self._value.take(given)), dtype="str")
+        return pd.DataFrame({"row": self._row[given], "key": self._keys[self._key[given]], "value": values})
 
 
-def is_walkable(tags: pd.DataFrame) -> np.ndarray:
-    """Which ways are open to pedestrians. `tags` has a column for each of USED_KEYS, with "" for no value."""
-    usable = tags["highway"].isin(_WALKABLE) | _is_platform(tags)
-    closed = tags["access"].isin(("no", "private")) | (tags["motorroad"] == "yes")
-    opened = tags["foot"].isin(_OPEN_ON_FOOT) & (usable | (tags["highway"] != ""))
-    never = tags["foot"].isin(_CLOSED_ON_FOOT) | tags["highway"].isin(("construction", "proposed"))
-    return (((usable & ~closed) | opened) & ~never & (tags["route"] != "ferry")).to_numpy()
-
-
-def is_step_free(tags: pd.DataFrame) -> np.ndarray:
-    return ((tags["highway"] != "steps") & (tags["wheelchair"] != "no")).to_numpy()
-
-
-def kinds(tags: pd.DataFrame) -> np.ndarray:
-    """Each way's index into KINDS. Directions use the kind to describe a way that has no name."""
-    tests = {
-        "steps": tags["highway"] == "steps",
-        "lift": tags["highway"] == "elevator",
-        "platform": _is_platform(tags),
-        "crossing": tags["footway"] == "crossing",
-        "path": tags["highway"].isin(_PATHS),
-    }
-    return np.select(list(tests.values()), [KINDS.index(kind) for kind in tests], KINDS.index("street"))
-
-
-def _is_platform(tags: pd.DataFrame) -> pd.Series:
-    return (tags[list(WAY_KEYS)] == "platform").any(axis=1)
+def _unescaped(texts: pa.Array) -> np.ndarray:
+    """Decode OPL's %hex% escapes. A control character becomes a space."""
+    distinct = texts.dictionary_encode()
+    plain = [
+        re.sub(r"%([0-9a-f]+)%", lambda code: chr(max(int(code[1], 16), ord(" "))), text).strip()
+        for text in distinct.dictionary.to_pylist()
+    ]
+    return np.array(plain, object)[distinct.indices.to_numpy()]
 
 
 def ids(block: pa.RecordBatch) -> np.ndarray:
     return pc.utf8_slice_codeunits(block["id"], 1).cast(pa.int64()).to_numpy()
 
 
-def concatenated(parts: list[Ways]) -> Ways:
-    table = pd.concat([part.table for part in parts], ignore_index=True)
-    return Ways(table, np.concatenate([part.nodes for part in parts], dtype=NODE))
-
-
-def only(ways: Ways, kept: np.ndarray) -> Ways:
-    return Ways(ways.table[kept], ways.nodes[np.repeat(kept, ways.table["nodes"])])
-
-
-def count_per_way(ways: Ways, marks: np.ndarray) -> np.ndarray:
-    """How many of each way's nodes are marked."""
-    way = np.repeat(np.arange(len(ways.table)), ways.table["nodes"])
-    return np.bincount(way[marks], minlength=len(ways.table))
-
-
-def _walkable(extract: OsmFile, block: pa.RecordBatch) -> Ways:
-    tags = _tags(block["tags"])
-    kept = is_walkable(tags) & (pc.binary_length(block["nodes"]).to_numpy() > 1)
-    block, tags = block.filter(kept), tags[kept]
-    table = pd.DataFrame(
-        {
-            "id": ids(block),
-            "nodes": pc.count_substring(block["nodes"], ",").to_numpy() + 1,
-            "name": tags["name"].where(tags["name"] != "", tags["ref"]).array,
-            "kind": kinds(tags),
-            "step_free": is_step_free(tags),
-        }
-    )
-    return Ways(table, extract.nodes(block["nodes"]))
-
-
-def _tags(lines: pa.Array) -> pd.DataFrame:
-    def column(key: str) -> pd.Series:
-        values = pc.extract_regex(lines, f"(?:^T|,){key}=(?P<value>[^,]*)").flatten()[0]
-        return values.fill_null("").to_pandas()
-
-    return pd.DataFrame({key: column(key) for key in USED_KEYS})
+def members_of(block: pa.RecordBatch) -> pd.DataFrame:
+    """The members of a block of relations, as `row` (the relation), `member` (an id such as w1) and `role`."""
+    lists = pc.split_pattern(pc.utf8_slice_codeunits(block["members"], 1), ",")
+    parts = pc.extract_regex(lists.flatten(), "(?P<member>[^@]*)@?(?P<role>.*)")
+    columns = {name: parts.field(name).to_pandas() for name in ("member", "role")}
+    return pd.DataFrame({"row": pc.list_parent_indices(lists).to_numpy(), **columns})
 
 
 def _nodes(lines: pa.Array) -> np.ndarray:
@@ -270,14 +306,3 @@ def _nodes(lines: pa.Array) -> np.ndarray:
         lon=np.rint(np.nan_to_num(lon) * DEGREE),
         missing=np.isnan(lat),
     )
-
-
-def _within(ways: Ways, area: np.ndarray) -> Ways:
-    nodes = ways.nodes
-    inside = np.isin(squares_of(nodes["lat"] / DEGREE, nodes["lon"] / DEGREE), area) & ~nodes["missing"]
-    return only(ways, count_per_way(ways, inside) > 0)
-
-
-def unescaped(text: str) -> str:
-    """Decode OPL's %hex% escapes. A control character becomes a space."""
-    return re.sub(r"%([0-9a-f]+)%", lambda code: chr(max(int(code[1], 16), ord(" "))), text)
