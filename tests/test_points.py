@@ -1,11 +1,14 @@
 """A matrix's points join back to their input, and a slip in them is named."""
 
 import geopandas
+import numpy as np
 import pandas as pd
 import pytest
 
 from planner import InputError, Planner, PlannerError
 from planner.analysis.points import read_points
+from planner.base.geo import haversine
+from planner.streets.walks import Locations
 from tests.support import write_feed
 
 
@@ -91,3 +94,13 @@ def test_a_frame_with_two_columns_of_ids_is_refused(read):
 
 def test_a_geodataframe_without_geometry_is_a_plain_table(read):
     assert read(geopandas.GeoDataFrame({"id": ["a"], "lat": [60], "lon": [25]})) == [("a", 60)]
+
+
+def test_the_index_finds_the_stops_that_a_scan_finds():
+    random = np.random.default_rng(1)
+    lat = np.append(random.uniform(-0.05, 0.05, 500), np.nan)
+    lon = np.append((random.uniform(179.95, 180.05, 500) + 180) % 360 - 180, np.nan)  # on both sides of the date line
+    stops = Locations(np.arange(len(lat)), lat, lon, np.full(len(lat), -1))
+    for centre, metres in zip(range(0, 500, 10), random.uniform(0, 4000, 50), strict=True):
+        expected = np.flatnonzero(haversine(lat[centre], lon[centre], lat, lon) <= metres)
+        assert stops.within(lat[centre], lon[centre], metres).tolist() == expected.tolist()

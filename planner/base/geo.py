@@ -37,6 +37,13 @@ def cartesian(lat: Any, lon: Any) -> np.ndarray:
     return xyz
 
 
+def point_xyz(lat: float, lon: float) -> tuple[float, float, float]:
+    """`cartesian` for one position, without the cost of numpy."""
+    lat, lon = math.radians(lat), math.radians(lon)
+    across = EARTH_RADIUS * math.cos(lat)
+    return across * math.cos(lon), across * math.sin(lon), EARTH_RADIUS * math.sin(lat)
+
+
 def metres_along(points: np.ndarray) -> np.ndarray:
     """The metres from a path's start to each of its (lat, lon) points. A hop of unknown length counts as 0."""
     lat, lon = points.T

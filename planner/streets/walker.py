@@ -14,7 +14,7 @@ from planner.kernels.transit.rules import walk_time
 from planner.streets.pedestrian import BEYOND_NEAREST, DETOUR, LONGEST_ACCESS, LONGEST_ALONE, USUAL_SPEED, Pedestrian
 from planner.streets.search import LONGEST, streets_within
 from planner.streets.terrain import Terrain
-from planner.streets.walks import ESTIMATE, FOOTPATH, NO_PATH, Footpath, Location, Locations, are_together, estimate
+from planner.streets.walks import ESTIMATE, FOOTPATH, NO_PATH, Footpath, Location, Locations, estimate
 
 _FEW_PAIRS = 100  # with more pairs than this, it pays to drop duplicate positions first
 _PAIRS_AT_ONCE = 300_000  # pairs measured in one batch. Each takes about 250 bytes meanwhile
@@ -165,7 +165,7 @@ class Walker:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Like `around`, but with the limit given in `metres`."""
         here = self._as_locations([location])
-        close = _close_to(location, here.xyz[0], others, metres)
+        close = _close_to(location, others, metres)
         footpaths = self.terrain.footpaths(here, others.take(close), metres, inward)
         near = (footpaths["counted_metres"] <= metres).nonzero()[0]
         near = near[footpaths["walk_seconds"][near].argsort(kind="stable")]
@@ -324,17 +324,17 @@ def reachable(walker: Walker, walks: LastWalks, most_seconds: float) -> Walkable
 def _close_pairs(centres: Locations, others: Locations, metres: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The indices of the centres and others that may be within `metres` of each other, in batches of centres."""
     first, close, count = 0, [], 0
-    for index, xyz in enumerate(centres.xyz):
-        close.append(_close_to(centres[index], xyz, others, metres))
+    for index in range(len(centres)):
+        close.append(_close_to(centres[index], others, metres))
         count += len(close[-1])
         if count >= _PAIRS_AT_ONCE or index == len(centres) - 1:
             yield np.arange(first, index + 1).repeat([len(each) for each in close]), np.concatenate(close)
             first, close, count = index + 1, [], 0
 
 
-def _close_to(centre: Location, xyz: np.ndarray, others: Locations, metres: int) -> np.ndarray:
-    is_close = others.within(xyz, metres)
-    return (is_close if centre.is_point else is_close | are_together(centre, others)).nonzero()[0]
+def _close_to(centre: Location, others: Locations, metres: int) -> np.ndarray:
+    close = others.within(centre.lat, centre.lon, metres)
+    return close if centre.is_point else np.union1d(close, others.together_with(centre))
 
 
 def _limit_name(from_point: bool, to_point: bool) -> str:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from planner.base.arrays import NONE, Float, Int8, Int32, Lists, Texts, layout, layout_of, records
-from planner.base.geo import EARTH_RADIUS, cartesian, distance, haversine
+from planner.base.geo import EARTH_RADIUS, METRES_PER_DEGREE, cartesian, distance, haversine, point_xyz
 from planner.kernels.transit.network import CUT_OFF, FAR
 from planner.streets.pedestrian import DETOUR, USUAL_SPEED
 
@@ -41,6 +41,21 @@ class Location(NamedTuple):
     @property
     def is_placed(self) -> bool:
         return not math.isnan(self.lat)
+
+
+class _Sorted(NamedTuple):
+    """An index of a column."""
+
+    keys: np.ndarray  # the column's values, sorted
+    order: np.ndarray  # the row that each key came from
+
+    @classmethod
+    def of(cls, column: np.ndarray) -> "_Sorted":
+        order = column.argsort(kind="stable")
+        return cls(column[order], order)
+
+    def find(self, key: int) -> np.ndarray:
+        return self.order[self.keys.searchsorted(key) : self.keys.searchsorted(key, "right")]
 
 
 class Locations:
@@ -80,10 +95,39 @@ class Locations:
 
         return cKDTree(self.xyz)
 
-    def within(self, here: np.ndarray, metres: float) -> np.ndarray:
-        """Mark the locations within `metres` of the xyz `here` in a straight line, and perhaps a few just beyond."""
+    def within(self, lat: float, lon: float, metres: float) -> np.ndarray:
+        """The indices of the locations within `metres` in a straight line, and perhaps of a few just beyond.
+
+        They come from an index by latitude, so only the locations in a narrow band are looked at.
+        """
+        index, degrees = self._by_latitude, (metres + 1) / METRES_PER_DEGREE
+        band = slice(*index.keys.searchsorted((lat - degrees, lat + degrees)).tolist())
         # The chord is never longer than the arc, and the square metre covers rounding.
-        return self.xyz @ here >= EARTH_RADIUS**2 - (metres**2 + 1) / 2
+        is_close = self._xyz_by_latitude[band] @ point_xyz(lat, lon) >= EARTH_RADIUS**2 - (metres**2 + 1) / 2
+        found = index.order[band][is_close]
+        found.sort()
+        return found
+
+    def together_with(self, stop: Location) -> np.ndarray:
+        """The indices of the locations that are this stop or in its station."""
+        found = self._by_stop.find(stop.stop)
+        return found if stop.station == NONE else np.union1d(found, self._by_station.find(stop.station))
+
+    @cached_property
+    def _by_latitude(self) -> _Sorted:
+        return _Sorted.of(self.lat)
+
+    @cached_property
+    def _xyz_by_latitude(self) -> np.ndarray:
+        return self.xyz[self._by_latitude.order]
+
+    @cached_property
+    def _by_stop(self) -> _Sorted:
+        return _Sorted.of(self.stop)
+
+    @cached_property
+    def _by_station(self) -> _Sorted:
+        return _Sorted.of(self.station)
 
 
 class Footpath(NamedTuple):

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from planner.base.arrays import NONE
-from planner.base.geo import cartesian, haversine, metres_along
+from planner.base.geo import haversine, metres_along
 from planner.base.language import asked_language, first_tag
 from planner.feeds.gtfs.codes import submode_of
 from planner.feeds.gtfs.tariff import Tariff, unpack
@@ -22,6 +22,7 @@ from planner.timetable.names import Names
 from planner.timetable.tables import Timetable
 
 _MOST_LANGUAGES = 16  # the most languages whose names are cached at a time
+_WIDER_CIRCLES = (500, 5000, 50_000, 10**8)  # metres. The last holds the whole globe
 
 
 class Around(NamedTuple):
@@ -130,15 +131,17 @@ class Directory:
 
     def around(self, lat: float, lon: float, metres: float) -> Around:
         """The stops with service within a straight-line distance. This is for finding places, not for walking."""
-        close = self.served.take(np.flatnonzero(self.served.within(cartesian(lat, lon), metres)))
+        close = self.served.take(self.served.within(lat, lon, metres))
         distances = haversine(lat, lon, close.lat, close.lon)
         order = np.argsort(distances, kind="stable")[: np.count_nonzero(distances <= metres)]
         return Around(close.stop[order], distances[order])
 
     def nearest(self, lat: float, lon: float) -> int | None:
         """The nearest stop with service."""
-        served = self.served
-        return served.stop.item((served.xyz @ cartesian(lat, lon)).argmax()) if len(served) else None
+        for metres in _WIDER_CIRCLES:
+            if len(stops := self.around(lat, lon, metres).stops):
+                return stops.item(0)
+        return None
 
     @cached_property
     def stop_index(self) -> dict[str, int]:
