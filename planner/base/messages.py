@@ -39,8 +39,7 @@ def said(code: str, /, **values: Any) -> str:
 
 
 def say(message: Message) -> str:
-    formatter = _formatter(catalogue_for(asked_language()))
-    return printable(formatter.format(formatter.template(message.code), **message.values))
+    return printable(_formatter(catalogue_for(asked_language())).fill_in(message))
 
 
 class EnglishFormatter(Formatter):
@@ -56,7 +55,18 @@ class EnglishFormatter(Formatter):
     def template(self, code: str) -> str:
         return ENGLISH[code]
 
+    def fill_in(self, message: Message) -> str:
+        """Like `format`, which takes three times as long. A walk's directions have dozens of messages."""
+        text = ""
+        for literal, name, format_spec, conversion in self.parse(self.template(message.code)):
+            text += literal
+            if name:
+                text += self.format_field(self.convert_field(message.values[name], conversion), format_spec or "")
+        return text
+
     def format_field(self, value: Any, format_spec: str) -> str:
+        if not format_spec:
+            return format(value)
         match format_spec.partition(" "):
             case ("day" | "short_day" | "date", _, _):
                 return self.day(value, format_spec)
@@ -80,7 +90,7 @@ class EnglishFormatter(Formatter):
                 return "".join(f"\n  {item}" for item in value)
         if format_spec in _SEPARATORS:
             return _SEPARATORS[format_spec].join(map(str, value))
-        if format_spec and isinstance(value, int | float | Decimal):
+        if isinstance(value, int | float | Decimal):
             return self.number(value, format_spec)
         return format(value, format_spec)
 
