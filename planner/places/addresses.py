@@ -54,10 +54,13 @@ def addresses_around(places: MapPlaces, lat: float, lon: float, metres: float) -
     addresses, radius = places.addresses, metres / METRES_PER_DEGREE * DEGREE
     east_unit = max(math.cos(math.radians(lat)), 0.05)  # a unit of longitude, measured in units of latitude
     y, x, north, east = lat * DEGREE, lon * DEGREE, math.ceil(radius) + 1, math.ceil(radius / east_unit) + 1
-    rows = range(round(y) - north, round(y) + north + CELL, CELL)
-    edges = [cell for row in rows for cell in (cell_of(row, round(x) - east), cell_of(row, round(x) + east) + 1)]
+    rows = range((round(y) - north) // CELL * CELL, round(y) + north + 1, CELL)
+    west_end, east_end = round(x) - east, round(x) + east
+    edges = [cell for row in rows for cell in (cell_of(row, west_end), cell_of(row, east_end) + 1)]
     at = addresses.cell.searchsorted(edges).tolist()
     found = np.concatenate([addresses.by_cell[first:end] for first, end in zip(at[::2], at[1::2], strict=True)])
+    if not len(found):
+        return found
     table = addresses.table.take(found)
     distances = np.hypot(table["lat"] - y, (table["lon"] - x) * east_unit)
     return found[distances.argsort(kind="stable")[: np.count_nonzero(distances <= radius)]]
