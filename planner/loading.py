@@ -13,7 +13,6 @@ import xxhash
 
 from planner.analysis.scenarios.feeds import Feeds
 from planner.analysis.scenarios.scenario import Scenario
-from planner.base.arrays import NONE
 from planner.base.errors import FeedError, InputError, MapError, PlannerError
 from planner.base.messages import Message, message
 from planner.base.parsing import Document
@@ -26,6 +25,7 @@ from planner.feeds.realtime import LiveSource
 from planner.feeds.sources import RemoteFeed, identify_feeds, identity_of, live_sources, sample
 from planner.feeds.urls import Headers, Url, urls_with_headers
 from planner.places.ends import Ends
+from planner.streets.joins import are_on_ways
 from planner.timetable.cache import CacheEntry, code_version, digest
 from planner.timetable.calendar import Calendar
 from planner.timetable.from_sources import load_timetable, served_stops, with_streets
@@ -226,7 +226,7 @@ def _add_chosen_streets(
     if not choice.maps:
         return _WithStreets(timetable), list(choice.notes)
     (timetable, maps), notes = build_on_maps(choice, stops, partial(_add_streets, timetable))
-    is_on_map = timetable.walks.anyone.joins["edge"] != NONE
+    is_on_map = are_on_ways(timetable.walks.joins)
     stops_on_map = Positions(timetable.stops.lat, timetable.stops.lon).only(is_on_map)
     for remote in choice.maps:
         if remote.url:

@@ -73,6 +73,24 @@ def server(monkeypatch, cache):
 
 
 @pytest.fixture
+def drawn_town(tmp_path):
+    """Opens a map of the given ways, under a feed with one trip from stop A. See `maps.map_text`."""
+    from planner import Planner
+    from tests.maps import as_from_overpass, map_text, stop_at
+    from tests.support import write_feed
+
+    def open_town(*ways, stops=None, route_type=3, overpass=False, **more):
+        text = map_text(*ways, **more)
+        (tmp_path / "map.osm").write_text(as_from_overpass(text) if overpass else text, encoding="utf-8")
+        stops = {"A": stop_at(0, -50), "B": stop_at(0, -30_000)} | (stops or {})
+        routes = [{"route_id": "1", "route_type": route_type}]
+        feed = write_feed(tmp_path / "feed", "1: A 8:00, B 8:30", stops=stops, routes=routes)
+        return Planner.open(feed, streets=tmp_path / "map.osm")
+
+    return open_town
+
+
+@pytest.fixture
 def live(tmp_path):
     """Opens a tiny feed with one live message."""
     from planner import Planner

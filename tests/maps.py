@@ -19,19 +19,44 @@ def way(*corners, **tags):
     return corners, {"highway": "residential"} | tags
 
 
-def map_text(*ways, missing=(), ways_first=False):
-    """Corners on one position are one node. Those in `missing` are named by their ways, and left out."""
-    ids = {corner: n for n, corner in enumerate(dict.fromkeys(c for corners, _ in ways for c in corners), 1)}
-    nodes = ['<node id="{}" lat="{}" lon="{}"/>'.format(n, *at(*c)) for c, n in ids.items() if c not in missing]
+def line(*corners, **tags):
+    """A way that is not a street, such as a fence."""
+    return corners, tags
+
+
+def ring(west, south, east, north):
+    return (west, south), (east, south), (east, north), (west, north), (west, south)
+
+
+def map_text(*ways, nodes=None, multipolygons=(), missing=(), ways_first=False):
+    """Corners on one position are one node. Those in `missing` are named by their ways, and left out.
+
+    `nodes` has tags by corner. A multipolygon is its tags, and then the corners of each of its ways.
+    """
+    nodes, ways, relations = nodes or {}, list(ways), []
+    for number, (tags, *members) in enumerate(multipolygons, 1):
+        refs = "".join(f'<member type="way" ref="{len(ways) + n + 1}" role=""/>' for n in range(len(members)))
+        relations.append(f'<relation id="{number}">{refs}{tags_text(tags | {"type": "multipolygon"})}</relation>')
+        ways += [(corners, {}) for corners in members]
+    corners = [*(corner for corners, _ in ways for corner in corners), *nodes]
+    ids = {corner: n for n, corner in enumerate(dict.fromkeys(corners), 1)}
+    points = [
+        '<node id="{}" lat="{}" lon="{}">{}</node>'.format(n, *at(*corner), tags_text(nodes.get(corner, {})))
+        for corner, n in ids.items()
+        if corner not in missing
+    ]
     lines = [
         f'<way id="{number}">'
         + "".join(f'<nd ref="{ids[corner]}"/>' for corner in corners)
-        + "".join(f'<tag k="{key}" v={quoteattr(value)}/>' for key, value in tags.items() if value)
-        + "</way>"
+        + f"{tags_text(tags)}</way>"
         for number, (corners, tags) in enumerate(ways, 1)
     ]
-    body = "\n".join(lines + nodes if ways_first else nodes + lines)
+    body = "\n".join([*(lines + points if ways_first else points + lines), *relations])
     return f'<?xml version="1.0" encoding="UTF-8"?>\n<osm version="0.6">\n{body}\n</osm>\n'
+
+
+def tags_text(tags):
+    return "".join(f'<tag k="{key}" v={quoteattr(value)}/>' for key, value in tags.items() if value)
 
 
 def as_from_overpass(text, has_refs=True):

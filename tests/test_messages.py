@@ -3,7 +3,7 @@
 import re
 
 from planner.base.english import ENGLISH
-from planner.streets.tables import KINDS
+from planner.streets.facts import Kind
 from planner.streets.walks import MODES
 from tests.conftest import ROOT
 
@@ -15,11 +15,14 @@ def test_every_code_has_words_and_all_words_have_a_use():
     used = set(re.findall(r'\b(?:message|said)\(\s*"(\w+)"', source))
     assert len(used) > 20
     assert used <= ENGLISH.keys()
-    built = tuple(re.findall(r'(?:message|said)\(f"(\w+)\{', source))  # the starts of codes that are put together
+    built = tuple(
+        re.findall(r'f"(\w+_)\{', source)
+    )  # the starts of codes that are put together
     named = set(re.findall(r'"(\w+)"', source))
     assert {code for code in ENGLISH if code not in named and not code.startswith(built)} == set()
 
 
 def test_every_kind_of_way_has_words():
-    said = [kind for kind in (*KINDS, *MODES.values()) if "gate" not in kind and kind != "moving_walkway"]
+    said = [kind for kind in MODES.values() if "gate" not in kind and kind != "moving_walkway"]
+    said += [kind.name.lower() for kind in Kind if kind != Kind.ESTIMATE]
     assert {f"way_{kind}" for kind in said} <= ENGLISH.keys()

@@ -144,8 +144,8 @@ def test_reach_has_the_fastest_journey_to_each_stop(town):
 
 
 def test_a_matrix_has_the_fastest_journey_in_each_cell(town, monkeypatch):
-    if town.seed % 2:  # as a large matrix does
-        monkeypatch.setattr("planner.streets.terrain._MANY_STARTS", 0)
+    if town.seed % 2:  # search from several starts at once, as a large matrix does
+        monkeypatch.setattr("planner.streets.search._MANY_SEARCHES", 0)
     places = list(dict.fromkeys(place for query in town.queries[:3] for place in query[:2]))
     for origin, _, options in town.queries[3:7]:
         rules = {name: value for name, value in options.items() if name not in ("depart", "arrive_by")}

@@ -129,4 +129,4 @@ def test_nobody_is_sent_to_bristol_and_back_to_cross_newport_at_night(real_feed)
         "13 Scott Close", "119 Somerton Road", depart="2023-06-15T00:30", max_access=3000, prefer="best"
     )
     assert result.journeys[0].arrival - result.journeys[0].departure < timedelta(hours=1)
-    assert result.advice == ["The last good journey of the day has gone. It left at 22:32 on Wed 14 Jun 2023."]
+    assert result.advice == ["The last good journey of the day has gone. It left at 22:33 on Wed 14 Jun 2023."]

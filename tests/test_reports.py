@@ -1,6 +1,7 @@
 """Faults that riders have met in other planners, each as a tiny feed with the right answer."""
 
 import json
+from datetime import datetime
 
 import pytest
 
@@ -10,7 +11,7 @@ from tests.test_answers import wrong_answers
 
 REPORTS = [
     path
-    for kind in ("feed", "board", "via", "fare")
+    for kind in ("feed", "board", "via", "fare", "street")
     for path in sorted((ROOT / "tests" / "reports").glob(f"{kind}-*/report.json"))
 ]
 
@@ -21,9 +22,30 @@ def reports_with(key):
     return pytest.mark.parametrize("path", found, ids=lambda path: path.parent.name)
 
 
+def open_report(path):
+    streets = path.parent / "streets.osm"
+    return Planner.open(path.parent, streets=streets if streets.exists() else "none")
+
+
 @reports_with("queries")
 def test_journeys(path):
-    assert wrong_answers(Planner.open(path.parent), path) == []
+    city, queries = open_report(path), json.loads(path.read_bytes())["queries"]
+    if "arrival" not in queries[0]:
+        assert wrong_answers(city, path) == []
+    for query in queries if "arrival" in queries[0] else ():
+        journeys = city.route(query["from"], query["to"], depart=query["depart"], **query["options"]).journeys
+        earliest, latest = map(datetime.fromisoformat, query["arrival"])
+        assert earliest <= journeys[0].arrival <= latest, query
+
+
+@reports_with("walks")
+def test_walks(path):
+    city = open_report(path)
+    for expected in json.loads(path.read_bytes())["walks"]:
+        walk = city.walk(expected["from"], expected["to"], **expected["options"])
+        least, most = expected["metres"]
+        assert least <= walk.distance <= most and not walk.estimated, expected
+        assert sum(step.distance for step in walk.steps) == walk.distance
 
 
 @reports_with("fares")

@@ -56,7 +56,7 @@ class _Builder:
         self.timetable, self.start, self.end, self.options = timetable, start, end, options
         self.network, self.days = timetable.forward, timetable.calendar.service_days(start, end)
         self.rules = make_rules(timetable, options, self.days, start)
-        self.changes = timetable.walks.for_profile(options.wheelchair).changes.forward
+        self.changes = timetable.walks.changes(options.wheelchair).forward
         self.graph = nx.DiGraph(start=self._moment(start), end=self._moment(end))
         self.arrivals: dict[_Call, Node] = {}
         self.departures: dict[_Call, Node] = {}

@@ -10,13 +10,12 @@ import shapely
 
 from planner.analysis.files import has_geometry, in_degrees, read_frame
 from planner.base import limits
-from planner.base.arrays import NONE, ranges
+from planner.base.arrays import ranges
 from planner.base.errors import InputError, LimitError
 from planner.base.parsing import with_defaults
 from planner.options import GRID_OPTIONS
 from planner.results.maps.frames import DEGREES
-from planner.streets.pedestrian import POINT_JOIN
-from planner.streets.search import find_joins
+from planner.streets.joins import POINT_JOIN, are_on_ways, join_points
 from planner.timetable.directory import Directory
 
 _AROUND_STOPS = 1000  # metres round each stop that the grid covers when no area is given
@@ -51,11 +50,9 @@ def _is_walkable(directory: Directory, grid: gpd.GeoDataFrame, radius: float) ->
     streets, served = directory.timetable.streets, directory.served
     lat, lon = grid["lat"].to_numpy(), grid["lon"].to_numpy()
     metres, nearest = served.nearest_to_each(lat, lon)
-    is_unmapped = directory.timetable.walks.anyone.joins["edge"][served.stop[nearest]] == NONE
+    is_unmapped = ~are_on_ways(directory.timetable.walks.joins[served.stop[nearest]])
     return (
-        is_unmapped
-        | (metres <= radius)
-        | (find_joins(streets, lat, lon, False, min(radius, POINT_JOIN))["edge"] != NONE)
+        is_unmapped | (metres <= radius) | are_on_ways(join_points(streets, lat, lon, radius=min(radius, POINT_JOIN)))
     )
 
 

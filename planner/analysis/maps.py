@@ -18,9 +18,11 @@ from planner.places.gazetteer import Gazetteer
 from planner.results.maps.background import Background, Box, FindBackground, Line
 from planner.results.maps.drawing import Key, Layer, dots, draw
 from planner.results.maps.frames import at_points
-from planner.streets.tables import KINDS, Streets
+from planner.streets.facts import Kind
+from planner.streets.tables import Streets
 from planner.timetable.entities import Stop
 
+_NOT_DRAWN = (Kind.SQUARE, Kind.GATE, Kind.ESTIMATE)  # their edges are not lines on the ground
 _MOST_EDGES = 60_000  # this many take about 3 MB of the saved map
 _TOLERANCE = 3e-5  # degrees by which a simplified street may stray
 _DIGITS = 5  # decimals of a degree
@@ -142,7 +144,7 @@ def background_in(gazetteer: Gazetteer, box: Box) -> Background:
         paths = np.array([shapely.LineString(path) for line in outline.lines for path in line.paths if path], object)
         lines = _as_lines(shapely.get_parts(shapely.clip_by_rect(paths, *box)))
         return Background(streets=[], paths=[], lines=lines, places=places)
-    is_street = edges["kind"] == KINDS.index("street")
+    is_street = streets.facts["kind"][edges["facts"]] == Kind.STREET
     return Background(
         streets=_edge_lines(streets, edges[is_street]),
         paths=_edge_lines(streets, edges[~is_street]),
@@ -153,8 +155,9 @@ def background_in(gazetteer: Gazetteer, box: Box) -> Background:
 
 def _main_edges(streets: Streets, box: Box) -> np.ndarray:
     """The edges that start in the box. If there are too many, the edges of the longest named streets are kept."""
-    starts = streets.points[streets.graph.edges["first_point"]]
+    starts = streets.graph.junctions[streets.graph.edges["source"]]
     edges = streets.graph.edges[_are_in(box, starts["lat"] / DEGREE, starts["lon"] / DEGREE)]
+    edges = edges[~np.isin(streets.facts["kind"][edges["facts"]], _NOT_DRAWN)]
     if len(edges) <= _MOST_EDGES:
         return edges
     street_lengths = np.bincount(edges["name"], edges["length"], len(streets.names))
@@ -170,7 +173,7 @@ def _edge_lines(streets: Streets, edges: np.ndarray) -> list[Line]:
     if not len(edges):
         return []
     counts = edges["end_point"] - edges["first_point"]
-    points = streets.points[ranges(edges["first_point"], counts)]
+    points = streets.way_index.points[ranges(edges["first_point"], counts)]
     edge = np.repeat(np.arange(len(edges)), counts)
     lines = shapely.linestrings(points["lon"] / DEGREE, points["lat"] / DEGREE, indices=edge)
     return _as_lines(shapely.simplify(lines, _TOLERANCE))

@@ -63,7 +63,7 @@ class Sweeper:
         rules = make_rules(timetable, options, timetable.calendar.service_days(*window), self._epoch)
         self._rules = rules if self.direction.is_forward else mirrored(rules)
         self._network = timetable.forward if self.direction.is_forward else timetable.backward
-        self._change_tables = timetable.walks.for_profile(options.wheelchair).changes
+        self._change_tables = timetable.walks.changes(options.wheelchair)
         self._changes = all_changes(self._change_tables.towards(self.direction), rules.changing)
         sort_moves(self._changes)
         last_start = self.time(last)

@@ -12,6 +12,7 @@ from planner.base.declared import about
 
 EARTH_RADIUS = 6_371_000.0
 METRES_PER_DEGREE = math.radians(EARTH_RADIUS)  # of latitude
+DETOUR = 1.3  # an estimated walk is this many times as long as the straight line
 STREETS_CREDIT = "© OpenStreetMap contributors, ODbL"
 
 

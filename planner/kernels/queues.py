@@ -2,10 +2,9 @@
 
 The heap holds 64-bit integers, each with its priority in the high half and an index in the low half.
 
-The bucket queue holds junctions by their length, and is quicker than the heap but only roughly in order. A junction
-must therefore be expanded again if a shorter path to it is found, which is rare. Each bucket is a linked list:
-`buckets` has its first junction, and each junction's mark has the `next` one and says whether it is `waiting` in a
-bucket.
+The bucket queue is Dial's. It is quicker than the heap, but all the items of a bucket count as equal, so a search must
+expand an item again if it finds a cheaper path to it. Items are records with the fields `state`, `bucket`, `previous`
+and `next`. Each bucket is a circular linked list, first in and first out, and record number b is the head of bucket b.
 """
 
 import numpy as np
@@ -14,7 +13,6 @@ from planner.base.arrays import NONE
 from planner.kernels.jit import inlined
 
 INDEX = 0xFFFFFFFF  # the mask for the index in a heap entry
-BUCKET_WIDTH = 1 << 15  # millimetres
 
 
 @inlined
@@ -42,21 +40,37 @@ def heap_pop(heap: np.ndarray, size: int) -> int:
     return first
 
 
-def new_buckets(limit: int) -> np.ndarray:
-    """An empty bucket queue for lengths up to `limit`. A search leaves it empty again."""
-    return np.full(limit // BUCKET_WIDTH + 1, NONE, np.int32)
+@inlined
+def empty_buckets(items: np.ndarray, count: int) -> None:
+    for bucket in range(count):
+        items[bucket].state, items[bucket].previous, items[bucket].next = NONE, bucket, bucket
 
 
 @inlined
-def enqueue(buckets: np.ndarray, marks: np.ndarray, junction: int, length: int, current: int) -> None:
-    """Add a junction to the bucket for its length, but to none before `current`. A waiting junction is not moved."""
-    mark, bucket = marks[junction], min(max(length // BUCKET_WIDTH, current), len(buckets) - 1)
-    if not mark.waiting:
-        mark.waiting, mark.next, buckets[bucket] = True, buckets[bucket], junction
+def is_empty(items: np.ndarray, bucket: int) -> bool:
+    return items[bucket].next == bucket
 
 
 @inlined
-def dequeue(buckets: np.ndarray, marks: np.ndarray, bucket: int) -> int:
-    junction = buckets[bucket]
-    buckets[bucket], marks[junction].waiting = marks[junction].next, False
-    return junction
+def enqueue(items: np.ndarray, index: int, bucket: int) -> None:
+    """Add an item to the end of a bucket. An item that is in the queue already moves only to an earlier bucket."""
+    item = items[index]
+    if item.bucket != NONE:
+        if item.bucket <= bucket:
+            return
+        unlink(items, index)
+    item.bucket, item.previous, item.next = bucket, items[bucket].previous, bucket
+    items[item.previous].next = items[bucket].previous = index
+
+
+@inlined
+def dequeue(items: np.ndarray, bucket: int) -> int:
+    index = items[bucket].next
+    unlink(items, index)
+    return index
+
+
+@inlined
+def unlink(items: np.ndarray, index: int) -> None:
+    item = items[index]
+    items[item.previous].next, items[item.next].previous, item.bucket = item.next, item.previous, NONE

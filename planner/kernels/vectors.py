@@ -11,14 +11,14 @@ from numba.core import cgutils
 from planner.base.arrays import NEVER
 
 WORDS, BITS = 16, 64  # a row of bits is 16 words of 64 bits
-LANES = 16  # a row of lengths has a 32-bit integer in each SIMD lane
-_ROW, _LANES = ir.VectorType(ir.IntType(BITS), WORDS), ir.VectorType(ir.IntType(32), LANES)
+_ROW = ir.VectorType(ir.IntType(BITS), WORDS)
 _CACHE_LINE = 64  # bytes
+LANES = 16  # a row of lengths has an integer in each SIMD lane
 
 
 def new_rows(count: int, width: int = WORDS, kind: type = np.uint64) -> np.ndarray:
     """Rows of zeros, aligned to the processor's cache lines."""
-    numbers: np.ndarray = np.zeros((count + 1) * width, kind)
+    numbers: np.ndarray = np.zeros(count * width + _CACHE_LINE, kind)
     first = -numbers.ctypes.data % _CACHE_LINE // numbers.itemsize
     return numbers[first : first + count * width].reshape(count, width)
 
@@ -60,21 +60,26 @@ has_bits_outside = _operation(_without, stores=False)  # whether `row` has a bit
 
 @numba.extending.intrinsic
 def _lower(typing: Any, row: Any, other: Any, step: Any) -> Any:
+    bits, lanes = row.dtype.bitwidth, row.shape[0] if isinstance(row, numba.types.NestedArray) else LANES
+    vector = ir.VectorType(ir.IntType(bits), lanes)
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        row, other = (_pointer(context, builder, signature.args[n], arguments[n], _LANES) for n in range(2))
-        zeros = ir.Constant(_LANES, None)
-        steps = builder.shuffle_vector(builder.insert_element(zeros, arguments[2], ir.IntType(32)(0)), zeros, zeros)
-        old, new = builder.load(row, align=4), builder.add(builder.load(other, align=4), steps)
+        row, other = (_pointer(context, builder, signature.args[n], arguments[n], vector) for n in range(2))
+        zeros, first_lane = ir.Constant(vector, None), ir.Constant(ir.VectorType(ir.IntType(32), lanes), None)
+        step = builder.insert_element(zeros, arguments[2], ir.IntType(32)(0))
+        old = builder.load(row, align=4)
+        new = builder.add(builder.load(other, align=4), builder.shuffle_vector(step, zeros, first_lane))
         is_lower = builder.icmp_signed("<", new, old)
         builder.store(builder.select(is_lower, new, old), row, align=4)
         least = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(ir.IntType(32), [_LANES]), f"llvm.vector.reduce.smin.v{LANES}i32"
+            builder.module, ir.FunctionType(ir.IntType(bits), [vector]), f"llvm.vector.reduce.smin.v{lanes}i{bits}"
         )
-        return builder.call(least, [builder.select(is_lower, new, ir.Constant(_LANES, [NEVER] * LANES))])
+        return builder.call(least, [builder.select(is_lower, new, ir.Constant(vector, [NEVER << bits - 32] * lanes))])
 
-    return numba.int32(row, other, numba.int32), generate
+    return row.dtype(row, other, row.dtype), generate
 
 
-# `lower(row, other, step)` sets `row = minimum(row, other + step)`, lane by lane.
-# It returns the least value among the lanes that it lowered, or NEVER if it lowered none.
+# `lower(row, other, step)` sets `row = minimum(row, other + step)`, lane by lane. It returns the least value among the
+# lanes that it lowered. If it lowered none it returns NEVER, which for 64-bit integers is in the high half.
+# A row has LANES integers, unless it is a record's field, whose type gives its length.
 lower = cast(Callable[[Any, Any, int], int], _lower)

@@ -22,7 +22,7 @@ from planner.places.finder import PlaceFinder
 from planner.places.ids import HUB, PLACE, MapId, parse_map_id
 from planner.places.match import Match
 from planner.places.ranking import MAP, OWN, STOPS, Position
-from planner.streets.tables import MAP_KINDS
+from planner.streets.tables import MAP_KINDS, NUMBERS
 from planner.streets.walks import Location
 from planner.timetable.directory import Directory
 from planner.timetable.entities import Line, PlaceKind, Stop
@@ -112,18 +112,18 @@ class Ends(Directory):
         timezone = self._timezone_at(lat, lon)
         kind: PlaceKind
         if source == OWN:
-            kind = "landmark"
+            kind, street = "landmark", NONE
         elif source == MAP:
-            kind = MAP_KINDS[places.table["kind"][index]]
+            kind, street = MAP_KINDS[places.table["kind"][index]], places.table["way_name"].item(index)
         else:
-            kind = "address"
+            kind, street = "address", places.table["way_name"].item(places.addresses.key.item(index) // NUMBERS)
         town = None if candidate["town"] == NONE else places.towns.name[int(candidate["town"])]
         town = town and self.names.of_town(town, lat, lon)
         place = Stop(None, self._name_of(candidate, timezone), lat, lon, timezone, kind=kind)
         return End(
             place,
             str(MapId.of(kind, lat, lon, self._untranslated_name(candidate, timezone))),
-            [Location(NONE, lat, lon)],
+            [Location(NONE, lat, lon, street=street)],
             town,
         )
 

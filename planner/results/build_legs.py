@@ -112,7 +112,7 @@ def walk_leg(router: Router, step: OnFoot) -> Leg:
     leg.exit, leg.entrance = entrances(router.gazetteer, router.walks.walker.terrain, walk)
     if router.options.details:
         leg.stops = []
-        leg.geometry, leg.steps = geometry_and_steps(router.gazetteer, router.walks.walker.terrain, walk)
+        leg.geometry, leg.steps = geometry_and_steps(router.gazetteer, router.walks.directions(walk))
     return leg
 
 

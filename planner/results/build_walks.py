@@ -1,21 +1,23 @@
 """Builds a walk's geometry and directions, for a leg of a journey or for a walk that is asked for by itself."""
 
 import math
-from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, zip_longest
 
 from planner.base.arrays import NONE
 from planner.base.effort import Effort
 from planner.base.errors import InputError, LimitError
 from planner.base.messages import Message, message, say
+from planner.kernels.streets.graph import MILLIMETRES
 from planner.options import Options
 from planner.places.gazetteer import End
 from planner.results.leg import Search, WalkResult, WalkStep
 from planner.search import Budget, solve
-from planner.streets.directions import Instruction, find_directions, outdoors, street_joins
+from planner.streets.directions import Directions, Instruction, find_directions, outdoors, street_joins
+from planner.streets.facts import Access, Kind, Road, Setting, Structure
+from planner.streets.paths import Path
 from planner.streets.problem import StreetProblem
-from planner.streets.search import EdgePart
 from planner.streets.terrain import Terrain
+from planner.streets.turns import PLAIN_WAYS, StreetStep
 from planner.streets.walker import Walk, Walker
 from planner.streets.walks import STREETS
 from planner.timetable.directory import Directory
@@ -37,10 +39,10 @@ def find_walk(
     effort.check()
     if walk is None:
         return None
-    search, path = None, list[EdgePart]()
+    search, path = None, None
     if options.algorithm:
         walk, path, search = _walk_by_algorithm(walker, walk, options.algorithm, effort)
-    geometry, steps = geometry_and_steps(directory, walker.terrain, walk, path)
+    geometry, steps = geometry_and_steps(directory, find_directions(walker.terrain, walk, directory.stop_name, path))
     leaves, enters = entrances(directory, walker.terrain, walk)
     return WalkResult(
         origin=origin.place if origin.is_point else directory.stop(walk.origin.stop),
@@ -57,16 +59,14 @@ def find_walk(
     )
 
 
-def _walk_by_algorithm(
-    walker: Walker, shortest: Walk, algorithm: str, effort: Effort
-) -> tuple[Walk, list[EdgePart], Search]:
+def _walk_by_algorithm(walker: Walker, shortest: Walk, algorithm: str, effort: Effort) -> tuple[Walk, Path, Search]:
     """Search for the walk again with the named algorithm. An algorithm that is not optimal may find a longer walk."""
     problem = street_problem(walker, shortest)
     result = solve(problem, algorithm, Budget(_MOST_NODES, min(effort.seconds, _MOST_SECONDS)))
     if result.cost is None:
         raise LimitError(f"{algorithm} was cut off after {result.expanded:,} states. The default search is not.")
-    walk = walker.along_streets(shortest, result.cost)
-    return walk, [action.part for action in result.actions], Search(algorithm, result.expanded)
+    path = problem.path(result.actions)
+    return walker.along_streets(shortest, path.length / MILLIMETRES), path, Search(algorithm, result.expanded)
 
 
 def street_problem(walker: Walker, walk: Walk | None) -> StreetProblem:
@@ -76,7 +76,7 @@ def street_problem(walker: Walker, walk: Walk | None) -> StreetProblem:
     ends = outdoors(walker.terrain, walk)
     if ends is None or walk.footpath.source != STREETS:
         raise InputError("This walk is not along the streets of a map, so there is nothing to search. See --streets.")
-    return StreetProblem(walker.terrain.streets, *street_joins(walker.terrain, ends), walker.terrain.step_free)
+    return StreetProblem(walker.terrain.streets, walker.terrain.profile, *street_joins(walker.terrain, ends))
 
 
 def entrances(directory: Directory, terrain: Terrain, walk: Walk) -> tuple[Stop | None, Stop | None]:
@@ -88,50 +88,78 @@ def entrances(directory: Directory, terrain: Terrain, walk: Walk) -> tuple[Stop 
     return leaves, enters
 
 
-def geometry_and_steps(
-    directory: Directory, terrain: Terrain, walk: Walk, path: Sequence[EdgePart] = ()
-) -> tuple[list[list[float]], list[WalkStep]]:
-    """The walk's path and its directions. Running totals are rounded, so the steps' distances add up to the walk's."""
-    directions = find_directions(terrain, walk, lambda stop: directory.stop(stop).name, path)
-    turns = [_with_street_name(directory, step) for step in directions.steps]
+def geometry_and_steps(directory: Directory, directions: Directions) -> tuple[list[list[float]], list[WalkStep]]:
+    """A walk's path and its steps. Running totals are rounded, so the steps' distances add up to the walk's."""
     totals = map(round, accumulate((step.metres for step in directions.steps), initial=0.0))
-    steps = [
-        WalkStep(
-            step.turn,
-            step.kind,
-            step.name or None,
-            end - start,
-            _none_if_nan(step.lat),
-            _none_if_nan(step.lon),
-            say(_step_message(step)),
-        )
-        for step, (start, end) in zip(turns, pairwise(totals), strict=True)
-    ]
-    return directions.line, steps
+    named = [_in_riders_language(directory, step) for step in directions.steps]
+    steps = []
+    for step, following, (start, end) in zip_longest(named, named[1:], pairwise(totals)):
+        if isinstance(step, StreetStep):
+            kind, name = Kind(step.way.kind).name.lower(), step.way.street_name
+            text = _street_message(step, following.way.street_name if isinstance(following, StreetStep) else "")
+        else:
+            kind, name, text = step.kind, step.name, _other_message(step)
+        lat, lon = _none_if_nan(step.lat), _none_if_nan(step.lon)
+        steps.append(WalkStep(step.turn, kind, name or None, end - start, lat, lon, say(text)))
+    return [position.copy() for position in directions.line], steps  # several legs may have these directions
 
 
-def _with_street_name(directory: Directory, step: Instruction) -> Instruction:
-    if step.turn in ("inside", "enter", "exit"):
+def _in_riders_language(directory: Directory, step: Instruction | StreetStep) -> Instruction | StreetStep:
+    if not isinstance(step, StreetStep):
         return step
-    return step._replace(name=directory.names.of_street(step.name, step.lat, step.lon))
+    translate = directory.names.of_street if step.way.street_name else directory.names.of_town
+    return step._replace(way=step.way._replace(name=translate(step.way.name, step.lat, step.lon)))
 
 
 def _none_if_nan(degrees: float) -> float | None:
     return None if math.isnan(degrees) else degrees
 
 
-def _step_message(step: Instruction) -> Message:
+def _other_message(step: Instruction) -> Message:
     if step.kind == "estimate":
         return message("estimated_step", metres=step.metres)
     way: Message | str = message(f"way_{step.kind}")
-    if step.name and step.turn == "inside":
-        way = message("signposted", way=way, sign=step.name)
-    elif step.name and step.kind != "lift":
-        way = message("named_steps", name=step.name) if step.kind == "steps" else step.name
-    if step.kind == "lift":
-        return message("step_lift", way=way)
-    if step.heading:
-        return message("step_head", heading=message(f"heading_{step.heading}"), way=way, metres=step.metres)
-    if step.stays_on:
-        return message(f"step_stay_{step.turn}", way=way, metres=step.metres)
-    return message(f"step_{step.turn}", way=way, metres=step.metres)
+    if step.name:
+        way = message("signposted", way=way, sign=step.name) if step.turn == "inside" else step.name
+    return message("step_lift" if step.kind == "lift" else f"step_{step.turn}", way=way, metres=step.metres)
+
+
+def _street_message(step: StreetStep, next_street: str) -> Message:
+    kind, heading = step.way.kind, message(f"heading_{step.heading}")
+    if kind == Kind.ESTIMATE:
+        code = "step_gap" if step.heading else "step_past_wall"
+    elif kind in (Kind.LIFT, Kind.GATE):
+        code = "step_lift" if kind == Kind.LIFT else "step_gate"
+    elif kind == Kind.SQUARE or (kind == Kind.CROSSING and step.turn == "start"):
+        code = "step_head_across"
+    elif kind == Kind.CROSSING:
+        side = step.turn.removeprefix("sharp_")
+        code = f"step_cross_{side}" if side in ("left", "right") else "step_cross"
+    elif step.turn == "start":
+        code = "step_head"
+    else:
+        code = f"step_stay_{step.turn}" if step.stays_on else f"step_{step.turn}"
+    return message(code, way=_way_in_words(step, next_street), heading=heading, metres=step.metres)
+
+
+def _way_in_words(step: StreetStep, next_street: str) -> Message | str:
+    """For example "Mill Road", or "a path through the park towards Mill Road"."""
+    way = step.way
+    words: Message | str = message(f"way_{Kind(way.kind).name.lower()}")
+    if way.kind in (Kind.STEPS, Kind.ESCALATOR, Kind.PLATFORM) and way.name:
+        words = message("named_way", way=words, name=way.name)
+    elif way.street_name:
+        words = words if way.kind == Kind.LIFT else way.name
+    elif way.kind in PLAIN_WAYS and way.road in (Road.CYCLEWAY, Road.TRACK, Road.SERVICE):
+        words = message(f"way_{Road(way.road).name.lower()}")
+    if way.setting >= Setting.PARK:
+        words = message(
+            "way_through", way=words, place=way.name or message(f"setting_{Setting(way.setting).name.lower()}")
+        )
+    if way.structure != Structure.NONE and way.kind in PLAIN_WAYS:
+        words = message(f"way_with_{Structure(way.structure).name.lower()}", way=words)
+    if next_street and not way.street_name and way.kind in PLAIN_WAYS:
+        words = message("signposted", way=words, sign=next_street)
+    if way.access != Access.OPEN:
+        words = message(f"way_that_is_{Access(way.access).name.lower()}", way=words)
+    return words

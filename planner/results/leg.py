@@ -52,7 +52,11 @@ class WalkStep(Declared):
         about("start, straight, left or right (also with slight_ or sharp_); at a station, inside, enter or exit."),
     ]
     kind: Annotated[
-        str, about("street, path, crossing, steps, platform, lift, walkway, stairs, escalator, entrance or estimate.")
+        str,
+        about(
+            "street, path, pavement, crossing, square, steps, platform, pier, lift, gate, walkway, stairs, escalator,"
+            " entrance or estimate."
+        ),
     ]
     name: Annotated[str | None, about("The name of the street or the entrance, or the sign to follow.")]
     distance: Annotated[int, about("Metres from here to the next step.")]

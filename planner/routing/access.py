@@ -21,6 +21,7 @@ from planner.kernels.transit.rules import is_near
 from planner.options import Options
 from planner.places.gazetteer import End
 from planner.routing.request import Request
+from planner.streets.directions import Directions, find_directions
 from planner.streets.pedestrian import LONGEST_ALONE, LONGEST_WALK
 from planner.streets.walker import Walk, Walker
 from planner.streets.walks import Location, Locations
@@ -89,6 +90,11 @@ class EndWalks:
     def alone(self, origin: Platforms, destination: Platforms) -> Walk | None:
         """The quickest direct walk that is short enough to be a journey by itself."""
         return self.end_walker.alone(self.direct(origin, destination))
+
+    def directions(self, walk: Walk) -> Directions:
+        if walk not in self._directions:
+            self._directions[walk] = find_directions(self.walker.terrain, walk, self._directory.stop_name)
+        return self._directions[walk]
 
     def segments(
         self, platforms: Platforms, direction: Direction, segments: list[Segment], stop: Location
@@ -300,7 +306,7 @@ def _walks_around(
     timetable, parts = directory.timetable, []
     is_point = platforms[0].is_point
     if not is_point:
-        changes = timetable.walks.for_profile(walker.pedestrian.step_free).changes.towards(direction)
+        changes = timetable.walks.changes(walker.pedestrian.step_free).towards(direction)
         for boarding_point in {timetable.stops.boarding_point.item(each.stop) for each in platforms}:
             listed = changes.lists[boarding_point]
             parts.append(changes.items[listed["first_change"] : listed["end_change"]])

@@ -169,7 +169,7 @@ class Router:
     def _spaces(self, bounds: Bounds) -> tuple[StateSpace, StateSpace]:
         """The state spaces forward in time and backward. Each one's entries are the other's exits."""
         timetable, access = self.timetable, self.access
-        changes = timetable.walks.for_profile(self.options.wheelchair).changes
+        changes = timetable.walks.changes(self.options.wheelchair)
         to_stops, from_stops = access.to_stops.records, access.from_stops.records
         forward = StateSpace(
             timetable.forward, changes.forward, self.rules, bounds, to_stops, from_stops, access.places, access.through

@@ -8,6 +8,7 @@ from scipy.spatial import cKDTree
 
 from planner.base import limits
 from planner.base.arrays import NONE
+from planner.kernels.streets.graph import AGAINST, WITH, Profile
 from planner.streets.pedestrian import LONGEST_WALK
 from planner.streets.search import LONGEST
 from planner.streets.terrain import Terrain
@@ -47,10 +48,9 @@ def walks_between(terrain: Terrain, stops: Locations, served: np.ndarray, wanted
     together[is_wanted] = are_together(stops.take(here[is_wanted]), stops.take(there[is_wanted]))
     at_any_distance = together | is_wanted
 
-    def measure(inward: bool) -> np.ndarray:
-        footpaths = np.empty(len(keys), FOOTPATH)
+    def measure(footpaths: np.ndarray, is_needed: np.ndarray | bool, inward: bool) -> np.ndarray:
         for chosen, metres in ((~at_any_distance, LONGEST_WALK), (at_any_distance, LONGEST)):
-            rows = np.flatnonzero(chosen)
+            rows = np.flatnonzero(chosen & is_needed)
             for start in range(0, len(rows), _BATCH):
                 batch = rows[start : start + _BATCH]
                 footpaths.put(
@@ -62,14 +62,21 @@ def walks_between(terrain: Terrain, stops: Locations, served: np.ndarray, wanted
         footpaths["walk_seconds"][cut_off] = estimated["walk_seconds"]
         return footpaths
 
-    outward = measure(inward=False)
-    inward = measure(inward=True) if terrain.pathways.exist else outward  # only pathways may be one-way
+    outward = inward = measure(np.empty(len(keys), FOOTPATH), True, inward=False)
+    if terrain.pathways.exist or _has_one_ways(terrain.profile):
+        # Most pairs are listed both ways round, so their way back has been measured already.
+        opposite = keys.searchsorted(there * count + here).clip(max=len(keys) - 1)
+        inward = measure(outward[opposite], keys[opposite] != there * count + here, inward=True)
     kept = at_any_distance | (np.minimum(outward["counted_metres"], inward["counted_metres"]) <= LONGEST_WALK)
     if kept.all():
         return StopWalks(here, there, together, is_wanted, outward, inward)
     kept_outward = outward[kept]
     kept_inward = kept_outward if inward is outward else inward[kept]
     return StopWalks(here[kept], there[kept], together[kept], is_wanted[kept], kept_outward, kept_inward)
+
+
+def _has_one_ways(profile: Profile) -> bool:
+    return bool((profile.factors[:, WITH] != profile.factors[:, AGAINST]).any())
 
 
 def _neighbours(stops: Locations, served: np.ndarray) -> np.ndarray:

@@ -3,7 +3,8 @@
 import math
 from typing import NamedTuple
 
-DETOUR = 1.3  # an estimated walk is this many times as long as the straight line
+from planner.base.geo import DETOUR
+
 USUAL_SPEED, TOP_SPEED = 1.3, 3.0  # m/s
 USUAL_TRANSFER_TIME = 60  # seconds
 
@@ -11,7 +12,6 @@ LONGEST_WALK = 1000  # the longest walk between stops that a rider may allow
 LONGEST_ACCESS = 5000  # the longest walk between a point and a stop that a rider may allow
 LONGEST_ALONE = 5000  # the default limit for a journey that is only a walk along streets
 BEYOND_NEAREST = 500  # if a point has no stop in range, its walks go this much farther than to the nearest stop
-STOP_JOIN, POINT_JOIN = 100, 500  # a stop or a point that is farther than this from every way is off the map
 
 
 class Ranges(NamedTuple):

@@ -1,94 +1,139 @@
-"""A walk along streets as a problem for the general search core."""
+"""A walk along streets as a problem for the general search core.
 
-import math
+It has the same states and moves as the compiled search in `kernels/streets/search.py`.
+"""
+
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.geo import cartesian
-from planner.kernels.streets.graph import DEGREE, MILLIMETRES, Join
+from planner.base.geo import distance
+from planner.kernels.streets.connections import (
+    NO_LABEL,
+    connection_label,
+    cost_of,
+    count_connections,
+    is_clear,
+    junction_of,
+    label_across_square,
+    label_along_edge,
+    label_of,
+)
+from planner.kernels.streets.graph import CLOSED, DEGREE, MILLIMETRES, Graph, Join, Profile, Squares
 from planner.search import Problem
-from planner.streets.search import EdgePart, positions_along
-from planner.streets.tables import KINDS, Streets
+from planner.streets.facts import Kind
+from planner.streets.paths import ACROSS_SQUARE, ALONG_EDGE, Path, path_of
+from planner.streets.tables import Streets
 
-START, GOAL = -1, -2
+_SLACK = 0.1  # metres taken off the heuristic, since lengths and joins are rounded
 
 
-class Along(NamedTuple):
-    """An action of the search: walking along a part of an edge. It prints as the street's name."""
+class State(NamedTuple):
+    junction: int
+    has_entered: bool = False  # restricted ground, which the walk may then not leave
 
-    part: EdgePart
+
+START, GOAL = State(-1), State(-2)
+
+
+class Move(NamedTuple):
+    """An action of the search. It prints as the street's name."""
+
+    number: int  # of an arc; or from START and to GOAL, of the join's connection
     name: str
 
     def __str__(self) -> str:
         return self.name
 
 
-class StreetProblem(Problem[int, Along]):
-    """The states are the junctions, START and GOAL. The cost is the metres walked."""
+class StreetProblem(Problem[State, Move]):
+    """The states are the junctions, START and GOAL. The cost is in metres, with more for a road that is unsafe."""
 
-    def __init__(self, streets: Streets, start: Join, goal: Join, step_free: bool) -> None:
-        self.start, self._streets, self._step_free = START, streets, step_free
-        self._from, self._to = start, goal
-        lon, lat = positions_along(streets, np.array([goal.edge]), np.array([goal.along]))[0]
-        self._goal_xyz = cartesian(lat, lon).tolist()
+    def __init__(self, streets: Streets, profile: Profile, start: Join, goal: Join) -> None:
+        self.start, self._streets, self._profile = START, streets, profile
+        self._from, self._to, self._graph = start, goal, _with_named_fields(streets.graph)
+        self._last_moves = list(self._connections(goal, inward=True))
 
-    def is_goal(self, state: int) -> bool:
+    def is_goal(self, state: State) -> bool:
         return state == GOAL
 
-    def successors(self, state: int) -> Iterator[tuple[Along, int, float]]:
-        for part, following in self._from_start() if state == START else self._from_junction(state):
-            length = abs(part.end - part.start)
-            if state == START:
-                length += self._from.off
-            if following == GOAL:
-                length += self._to.off
-            yield Along(part, self._name(part.edge)), following, length / MILLIMETRES
+    def successors(self, state: State) -> Iterator[tuple[Move, State, float]]:
+        for number, edge, following, label in self._from_start() if state == START else self._from_junction(state):
+            if label < NO_LABEL:
+                yield Move(number, self._name(edge)), following, cost_of(label) / MILLIMETRES
 
-    def heuristic(self, state: int) -> float:
-        """The straight line to the goal's join, less 10 cm for rounding, plus the walk from the join to the goal."""
+    def heuristic(self, state: State) -> float:
+        """The straight line to the goal's join."""
         if state in (START, GOAL):
             return 0
-        straight = math.dist(self._streets.graph.xyz[state].tolist(), self._goal_xyz)
-        return max(straight - 0.1, 0) + self._to.off / MILLIMETRES
+        return max(distance(*self._position(state), self._to.lat / DEGREE, self._to.lon / DEGREE) - _SLACK, 0)
 
-    def show(self, state: int) -> str:
+    def show(self, state: State) -> str:
         if state in (START, GOAL):
             return "start" if state == START else "goal"
-        edge = self._streets.graph.edges[self._arcs(state)["edge"][0]]
-        point = self._streets.points[edge["first_point"] if edge["source"] == state else edge["end_point"] - 1]
-        names = dict.fromkeys(self._name(each) for each in self._arcs(state)["edge"].tolist())
-        return f"{' / '.join(names)} ({point['lat'] / DEGREE:.5f},{point['lon'] / DEGREE:.5f})"
+        edges = self._streets.graph.arcs["edge"][self._arcs(state)].tolist()
+        lat, lon = self._position(state)
+        return f"{' / '.join(dict.fromkeys(map(self._name, edges)))} ({lat:.5f},{lon:.5f})"
 
-    def draw(self, path: Sequence[int]) -> str:
+    def draw(self, path: Sequence[State]) -> str:
         return "\n".join(map(self.show, path))
 
-    def _from_start(self) -> Iterator[tuple[EdgePart, int]]:
-        join, edge = self._from, self._streets.graph.edges[self._from.edge]
-        if join.edge == self._to.edge:
-            yield EdgePart(join.edge, join.along, self._to.along), GOAL
-        yield EdgePart(join.edge, join.along, 0), int(edge["source"])
-        yield EdgePart(join.edge, join.along, int(edge["length"])), int(edge["target"])
+    def path(self, moves: Sequence[Move]) -> Path:
+        """The path along the streets that a solution's moves make."""
+        numbers = [move.number for move in moves]
+        return path_of(self._streets.graph, self._from, numbers[0], numbers[1:-1], numbers[-1], self._to)
 
-    def _from_junction(self, junction: int) -> Iterator[tuple[EdgePart, int]]:
-        if junction == GOAL:
+    def _from_start(self) -> Iterator[tuple[int, int, State, int]]:
+        """Each move's number, the edge that names it, the state that it leads to, and its label."""
+        graph, profile, start, goal = self._graph, self._profile, self._from, self._to
+        yield ALONG_EDGE, start.edge, GOAL, label_along_edge(graph, profile, start, goal, False)
+        yield ACROSS_SQUARE, start.edge, GOAL, label_across_square(graph, profile, start, goal)
+        for number, junction, label in self._connections(start, inward=False):
+            yield number, start.edge, State(junction), label
+
+    def _from_junction(self, state: State) -> Iterator[tuple[int, int, State, int]]:
+        if state == GOAL:
             return
-        edges, last = self._streets.graph.edges, self._streets.graph.edges[self._to.edge]
-        if junction == last["source"]:
-            yield EdgePart(self._to.edge, 0, self._to.along), GOAL
-        if junction == last["target"]:
-            yield EdgePart(self._to.edge, int(last["length"]), self._to.along), GOAL
-        for arc in self._arcs(junction):
-            if arc["step_free"] or not self._step_free:
-                edge, length = int(arc["edge"]), int(arc["length"])
-                is_onward = edges["source"].item(edge) == junction
-                yield EdgePart(edge, 0, length) if is_onward else EdgePart(edge, length, 0), int(arc["target"])
+        for number, junction, label in self._last_moves:
+            if junction == state.junction:
+                yield number, self._to.edge, GOAL, label
+        for index in self._arcs(state):
+            arc = self._streets.graph.arcs[index]
+            factor, is_inside = (
+                self._profile.factors[arc["facts"], arc["direction"]],
+                state.has_entered or arc["enters"],
+            )
+            if factor != CLOSED and not (is_inside and arc["leaves"]):
+                following = State(int(arc["target"]), bool(is_inside))
+                yield index, int(arc["edge"]), following, label_of(int(arc["length"]), factor)
 
-    def _arcs(self, junction: int) -> np.ndarray:
-        graph = self._streets.graph
-        return graph.arcs[graph.first_arc.item(junction) : graph.first_arc.item(junction + 1)]
+    def _connections(self, join: Join, inward: bool) -> Iterator[tuple[int, int, int]]:
+        """The number, junction and label of each connection that nothing blocks."""
+        graph = self._graph
+        for number in range(count_connections(graph, join)):
+            if is_clear(graph, join, number):
+                label = connection_label(graph, self._profile, join, number, inward)
+                yield number, int(junction_of(graph, join, number)), label
+
+    def _arcs(self, state: State) -> range:
+        return range(self._graph.first_arc.item(state.junction), self._graph.first_arc.item(state.junction + 1))
+
+    def _position(self, state: State) -> tuple[float, float]:
+        lat, lon = self._graph.junctions.item(state.junction)
+        return lat / DEGREE, lon / DEGREE
 
     def _name(self, edge: int) -> str:
-        edges = self._streets.graph.edges
-        return self._streets.names[edges["name"].item(edge)] or KINDS[edges["kind"].item(edge)]
+        streets, edges = self._streets, self._streets.graph.edges
+        kind = Kind(streets.facts["kind"].item(edges["facts"].item(edge)))
+        return streets.names[edges["name"].item(edge)] or kind.name.lower()
+
+
+def _with_named_fields(graph: Graph) -> Graph:
+    """The same graph, whose records have their fields as attributes, as they do in the kernels' code."""
+    table, corners, sides = graph.squares
+    return graph._replace(
+        edges=graph.edges.view(np.recarray),
+        junctions=graph.junctions.view(np.recarray),
+        squares=Squares(table.view(np.recarray), corners, sides.view(np.recarray)),
+    )

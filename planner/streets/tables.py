@@ -7,18 +7,33 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import Texts, layout
+from planner.base.arrays import Texts, layout, read_only
 from planner.base.geo import METRES_PER_DEGREE
 from planner.base.name_index import NO_NAMES, WORD, NameIndex
-from planner.kernels.streets.graph import ARC, EDGE, POINT, SEGMENT, Graph, Grid
+from planner.kernels.streets.graph import (
+    ARC,
+    BARRIER,
+    EDGE,
+    JOIN_RULE,
+    POINT,
+    POSITION,
+    SEGMENT,
+    SQUARE,
+    Graph,
+    Grid,
+    Profile,
+    Squares,
+    WayIndex,
+)
+from planner.streets.facts import FACTS
 
 MAP_KINDS: tuple[Literal["street", "landmark", "area"], ...] = ("street", "landmark", "area")
 STREET, LANDMARK, AREA = range(3)
-KINDS = ("street", "path", "crossing", "steps", "platform", "lift")  # an edge's `kind` is an index into these
 
 # Positions are in degrees times DEGREE, as in the street graph. `town` is an index into `Towns`, or NONE.
 # `importance` is on the same scale as a stop's: see `planner/places/ranking.py`.
-MAP_PLACE = layout(lat="i4", lon="i4", town="i4", importance="f4", kind="i1", is_station="?")
+# `way_name` is a street's name as an index into the names of the ways. It is NONE for any other place.
+MAP_PLACE = layout(lat="i4", lon="i4", town="i4", way_name="i4", importance="f4", kind="i1", is_station="?")
 ADDRESS = layout(lat="i4", lon="i4", town="i4", label="i4")
 # A place within `radius` metres may be said to be in the town. A town that is not mapped is only named by addresses.
 TOWN = layout(lat="i4", lon="i4", radius="i4", is_mapped="?")
@@ -63,14 +78,20 @@ class Streets(NamedTuple):
     about: dict[str, Any]  # the maps' labels and version, and counts; empty without a map
     area: np.ndarray  # the squares to which the map was clipped
     graph: Graph
-    grid: Grid
-    points: np.ndarray  # POINT: the edges' geometry
+    facts: np.ndarray  # FACTS. An edge's `facts` is an index into these
+    foot: Profile
+    wheelchair: Profile
+    way_index: WayIndex
+    join_rules: np.ndarray  # JOIN_RULE per edge
     names: Texts  # an edge's `name` is an index into these
     places: MapPlaces
 
     @property
     def exist(self) -> bool:
         return len(self.graph.edges) > 0
+
+    def profile(self, step_free: bool) -> Profile:
+        return self.wheelchair if step_free else self.foot
 
 
 _NO_KEYS, _NO_INDICES = np.empty(0, np.int64), np.empty(0, np.int32)
@@ -82,20 +103,37 @@ NO_MAP_PLACES = MapPlaces(
 )
 
 
+NO_SQUARES = Squares(read_only(np.empty(0, SQUARE)), read_only(np.empty(0, np.int32)), read_only(np.empty(0, BARRIER)))
+_NO_EDGES, _NO_LISTS, _NO_PROFILE = (
+    np.empty(0, EDGE),
+    np.zeros(1, np.int32),
+    Profile(np.empty((0, 2)), 1.0, _NO_INDICES),
+)
 NO_STREETS = Streets(
     about={},
     area=np.empty(0, np.int64),
-    graph=Graph(np.zeros(1, np.int32), np.empty(0, ARC), np.empty(0, EDGE), np.empty((0, 3))),
-    grid=Grid(np.empty(0, np.int64), np.zeros(1, np.int32), np.empty(0, SEGMENT)),
-    points=np.empty(0, POINT),
+    graph=Graph(np.zeros(1, np.uint32), np.empty(0, ARC), _NO_EDGES, np.empty(0, POSITION), NO_SQUARES),
+    facts=np.empty(0, FACTS),
+    foot=_NO_PROFILE,
+    wheelchair=_NO_PROFILE,
+    way_index=WayIndex(
+        _NO_EDGES,
+        np.empty(0, POINT),
+        Grid(_NO_KEYS, _NO_LISTS, np.empty(0, SEGMENT)),
+        Grid(_NO_KEYS, _NO_LISTS, np.empty(0, BARRIER)),
+    ),
+    join_rules=np.empty(0, JOIN_RULE),
     names=Texts.of([]),
     places=NO_MAP_PLACES,
 )
 
 
 def cell_of(lat: Any, lon: Any) -> Any:
-    """The key of the address cell at a position. From west to east, neighbouring cells have consecutive keys."""
-    return np.int64(lat // CELL) * 10**6 + lon // CELL
+    """The key of the address cell at a position. From west to east, neighbouring cells have consecutive keys.
+
+    An array of latitudes must have 64 bits.
+    """
+    return lat // CELL * 10**6 + lon // CELL
 
 
 def squares_of(lat: np.ndarray, lon: np.ndarray) -> np.ndarray:

@@ -1,14 +1,14 @@
 """Measures footpaths: along pathways where the feed has them, else along streets, else by an estimate."""
 
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from planner.base.arrays import NEVER, NONE, Lists, offsets, ranges
-from planner.kernels.streets.graph import MILLIMETRES
-from planner.streets.pedestrian import POINT_JOIN, STOP_JOIN, USUAL_SPEED
-from planner.streets.search import LONGEST, ball_around, find_joins, lengths_from_each, street_search
+from planner.kernels.streets.graph import ACROSS_WATER, MILLIMETRES, OFF_MAP
+from planner.streets.joins import are_on_ways, join_points
+from planner.streets.pedestrian import USUAL_SPEED
+from planner.streets.search import street_lengths
 from planner.streets.tables import Streets
 from planner.streets.walks import (
     FOOTPATH,
@@ -23,8 +23,6 @@ from planner.streets.walks import (
     estimates,
 )
 
-_MANY_STARTS = 64  # with this many starts, it pays to search from several at once in SIMD lanes
-_MANY_TARGETS = 8  # this many targets mostly lie all round the start, so aiming at them with A* does not pay
 _ENTRANCE_MARGIN = 1000  # extra metres to search, since the quickest entrance may not be the nearest
 _ON_STREETS, _NO_FOOTPATH = np.array([Footpath(0.0, 0.0, 0, STREETS)], FOOTPATH), np.array([IMPOSSIBLE], FOOTPATH)
 
@@ -44,14 +42,10 @@ class Terrain:
     """The streets and pathways that can be walked, either by anyone or in a wheelchair."""
 
     def __init__(self, stops: Locations, streets: Streets, pathways: Pathways, step_free: bool) -> None:
-        """The stops' joins to the streets are looked up, unless `stops` already has them."""
-        self.streets, self.pathways, self.step_free = streets, pathways, step_free
-        self.has_map = streets.exist
+        """With a map, `stops` must have their joins."""
+        self.stops, self.streets, self.pathways, self.step_free = stops, streets, pathways, step_free
+        self.profile, self.has_map = streets.profile(step_free), streets.exist
         self.is_all_estimated = not (streets.exist or pathways.exist)  # every walk is an estimate
-        if stops.joins is None and self.has_map:
-            joins = find_joins(streets, stops.lat, stops.lon, step_free, STOP_JOIN)
-            stops = Locations(stops.stop, stops.lat, stops.lon, stops.station, joins)
-        self.stops = stops
 
     def joined(self, locations: Locations) -> Locations:
         """The same locations, with their joins to the streets looked up."""
@@ -60,8 +54,9 @@ class Terrain:
         joins, points = self.stops.joins.take(locations.stop), (locations.stop == NONE).nonzero()[0]
         if len(points):
             lat, lon = locations.lat[points], locations.lon[points]
-            joins.put(points, find_joins(self.streets, lat, lon, self.step_free, POINT_JOIN))
-        return Locations(locations.stop, locations.lat, locations.lon, locations.station, joins)
+            street = NONE if locations.street is None else locations.street[points]
+            joins.put(points, join_points(self.streets, lat, lon, street=street))
+        return Locations(locations.stop, locations.lat, locations.lon, locations.station, joins=joins)
 
     def footpaths(self, here: Locations, there: Locations, metres: float, inward: bool = False) -> np.ndarray:
         """A FOOTPATH record for each pair: from `here` to `there`, or if `inward` from `there` to `here`.
@@ -71,7 +66,8 @@ class Terrain:
         """
         here, there = self.joined(here), self.joined(there)
         if not self.pathways.exist:
-            return self._outdoors(here, there, metres, are_together(here, there))
+            is_from_point = len(here) == 1 and here.stop.item(0) == NONE  # the usual case, in which none are together
+            return self._outdoors(here, there, metres, inward, False if is_from_point else are_together(here, there))
         if len(here) == 1:
             here = here.take(np.zeros(len(there), int))
         footpaths = estimates(here, there, self.has_map)
@@ -96,7 +92,7 @@ class Terrain:
         keeps_counted_metres = (together | (not self.has_map)) & (found["source"] != NO_PATH)
         found["counted_metres"] = np.where(keeps_counted_metres, footpaths["counted_metres"], found["counted_metres"])
         pairs = np.flatnonzero(~is_inside & ~by_doors)
-        found[pairs] = self._outdoors(here.take(pairs), there.take(pairs), metres, np.asarray(together)[pairs])
+        found[pairs] = self._outdoors(here.take(pairs), there.take(pairs), metres, inward, np.asarray(together)[pairs])
         return found
 
     def doors(self, locations: Locations, leaving: bool) -> Doors:
@@ -133,7 +129,7 @@ class Terrain:
         pair, near_door, far_door = pair[order], near_door[order], far_door[order]
 
         a, b = near.outside.take(near_door), far.outside.take(far_door)
-        footpaths = self._outdoors(a, b, metres + _ENTRANCE_MARGIN, (a.stop == b.stop) & (a.stop != NONE))
+        footpaths = self._outdoors(a, b, metres + _ENTRANCE_MARGIN, inward, (a.stop == b.stop) & (a.stop != NONE))
         first, last = (
             (far.rows[far_door], near.rows[near_door]) if inward else (near.rows[near_door], far.rows[far_door])
         )
@@ -148,25 +144,29 @@ class Terrain:
         return footpaths[np.lexsort((seconds, pair))[offsets(near_counts * far_counts)[:-1]]]
 
     def _outdoors(
-        self, here: Locations, there: Locations, metres: float, keeps_estimate: np.ndarray | bool
+        self, here: Locations, there: Locations, metres: float, inward: bool, keeps_estimate: np.ndarray | bool
     ) -> np.ndarray:
         """Footpaths along streets. Pairs that are off the map, at one position or in `keeps_estimate` get estimates."""
         if here.joins is None or there.joins is None:
             return estimates(here, there, self.has_map)
-        on_map = (here.joins["edge"] != NONE) & (there.joins["edge"] != NONE)
-        are_apart = (here.lat != there.lat) | (here.lon != there.lon)
-        pairs = (on_map & are_apart & np.logical_not(keeps_estimate)).nonzero()[0]
+        starts, targets = here.joins, there.joins
+        needs_way = ((here.lat != there.lat) | (here.lon != there.lon)) & np.logical_not(keeps_estimate)
+        worst_edge = np.minimum(starts["edge"], targets["edge"])  # OFF_MAP and ACROSS_WATER are below every edge
+        pairs = (needs_way & (worst_edge > OFF_MAP)).nonzero()[0]
         if len(pairs) == len(there) > 0:
-            return self._along_streets(here, there, metres)
+            return self._along_streets(starts, targets, metres, inward)
         footpaths = estimates(here, there, self.has_map)
+        # On an island with no ways, walks are estimates. None of them leads to the ways across the water.
+        has_island = worst_edge == ACROSS_WATER
+        if np.count_nonzero(has_island):
+            footpaths[needs_way & has_island & (are_on_ways(starts) | are_on_ways(targets))] = IMPOSSIBLE
         if len(pairs):
-            footpaths[pairs] = self._along_streets(
-                here.take(pairs) if len(here) > 1 else here, there.take(pairs), metres
-            )
+            starts = starts.take(pairs) if len(starts) > 1 else starts
+            footpaths.put(pairs, self._along_streets(starts, targets.take(pairs), metres, inward))
         return footpaths
 
-    def _along_streets(self, here: Locations, there: Locations, metres: float) -> np.ndarray:
-        lengths = self._street_lengths(here, there, metres)
+    def _along_streets(self, starts: np.ndarray, targets: np.ndarray, metres: float, inward: bool) -> np.ndarray:
+        lengths = street_lengths(self.streets.graph, self.profile, starts, targets, metres, inward)
         walked, footpaths = lengths / MILLIMETRES, _ON_STREETS.repeat(len(lengths))
         footpaths["metres"] = walked
         footpaths["walk_seconds"] = walked / USUAL_SPEED
@@ -174,33 +174,7 @@ class Terrain:
         footpaths.put((lengths == NEVER).nonzero()[0], _NO_FOOTPATH)
         return footpaths
 
-    def _street_lengths(self, here: Locations, there: Locations, metres: float) -> np.ndarray:
-        """The millimetres along streets for each pair, by whichever kernel suits the numbers of starts and targets."""
-        starts, targets = here.joins, there.joins
-        assert starts is not None and targets is not None
-        first = [0, len(targets)]  # CSR offsets of each start's targets
-        if len(starts) > 1:
-            first = [0, *(np.flatnonzero(_differs_from_previous(starts)) + 1).tolist(), len(targets)]
-        if len(first) > _MANY_STARTS and metres < LONGEST:
-            return lengths_from_each(
-                self.streets, self.step_free, starts.take(first[:-1]), targets, np.array(first), metres
-            )
-        lengths = np.empty(len(targets), np.int32)
-        with street_search(self.streets, self.step_free) as search:
-            for a, b in pairwise(first):
-                if b - a >= _MANY_TARGETS and metres < LONGEST:
-                    lengths[a:b] = search.lengths_around(starts[a : a + 1], targets[a:b], metres)
-                else:
-                    lengths[a:b] = search.lengths(starts[a : a + 1], targets[a:b], ball_around(there.xyz[a:b]), metres)
-        return lengths
-
 
 def _counts(lists: Lists, stops: np.ndarray) -> np.ndarray:
     """The length of each stop's list, or 0 for a point."""
     return np.where(stops == NONE, 0, lists.first[stops + 1] - lists.first[stops])
-
-
-def _differs_from_previous(joins: np.ndarray) -> np.ndarray:
-    """For each join after the first, whether it differs from the join before it."""
-    numbers = joins.view(np.int32).reshape(len(joins), -1)
-    return (numbers[1:] != numbers[:-1]).any(axis=1)

@@ -10,8 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.base.arrays import NEVER, NONE
+from planner.base.geo import DETOUR
 from planner.kernels.transit.rules import walk_time
-from planner.streets.pedestrian import BEYOND_NEAREST, DETOUR, LONGEST_ACCESS, LONGEST_ALONE, USUAL_SPEED, Pedestrian
+from planner.streets.joins import are_on_ways
+from planner.streets.pedestrian import BEYOND_NEAREST, LONGEST_ACCESS, LONGEST_ALONE, USUAL_SPEED, Pedestrian
 from planner.streets.search import LONGEST, streets_within
 from planner.streets.terrain import Terrain
 from planner.streets.walks import ESTIMATE, FOOTPATH, NO_PATH, Footpath, Location, Locations, estimate
@@ -307,7 +309,7 @@ def reachable(walker: Walker, walks: LastWalks, most_seconds: float) -> Walkable
     inside["source"] = ESTIMATE
     terrain.add_inside(inside, doors.rows)
     joins = doors.outside.joins
-    on_map = np.zeros(len(start), bool) if joins is None else joins["edge"] != NONE
+    on_map = np.zeros(len(start), bool) if joins is None else are_on_ways(joins)
 
     alone = np.where(on_map, walker.alone_limit(True, is_estimate=False), walker.alone_limit(True, is_estimate=True))
     limit = np.where(walks.is_alone[start], alone, pedestrian.max_access)
@@ -316,7 +318,9 @@ def reachable(walker: Walker, walks: LastWalks, most_seconds: float) -> Walkable
     usable = (metres >= 1) & (inside["source"] != NO_PATH) & ~np.isnan(doors.outside.lat)
     along_streets, spacing = np.empty((0, 2)), 0.0
     if joins is not None and (streets := usable & on_map).any():
-        along_streets, spacing = streets_within(terrain.streets, joins[streets], metres[streets], terrain.step_free)
+        along_streets, spacing = streets_within(
+            terrain.streets, terrain.profile, joins[streets], metres[streets], walks.inward
+        )
     discs = np.flatnonzero(usable & ~on_map)
     return WalkableArea(along_streets, spacing, doors.outside.take(discs), metres[discs] / DETOUR)
 

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from planner.base.arrays import NONE, Float, Int8, Int32, Lists, Texts, layout, layout_of, records
-from planner.base.geo import EARTH_RADIUS, METRES_PER_DEGREE, cartesian, distance, haversine, point_xyz
+from planner.base.geo import DETOUR, EARTH_RADIUS, METRES_PER_DEGREE, cartesian, distance, haversine, point_xyz
 from planner.kernels.transit.network import CUT_OFF, FAR
-from planner.streets.pedestrian import DETOUR, USUAL_SPEED
+from planner.streets.pedestrian import USUAL_SPEED
 
 SECONDS_PER_METRE = DETOUR / USUAL_SPEED  # of an estimated walk, per metre of straight line
 
@@ -33,6 +33,7 @@ class Location(NamedTuple):
     lat: float
     lon: float
     station: int = NONE
+    street: int = NONE  # for an address: its street, as an index into the names of the map's ways
 
     @property
     def is_point(self) -> bool:
@@ -62,10 +63,17 @@ class Locations:
     """Many locations, as one array for each field."""
 
     def __init__(
-        self, stop: np.ndarray, lat: np.ndarray, lon: np.ndarray, station: np.ndarray, joins: np.ndarray | None = None
+        self,
+        stop: np.ndarray,
+        lat: np.ndarray,
+        lon: np.ndarray,
+        station: np.ndarray,
+        street: np.ndarray | None = None,
+        joins: np.ndarray | None = None,
     ) -> None:
-        """`joins` are where the locations meet the streets, or None until that has been looked up."""
-        self.stop, self.lat, self.lon, self.station, self.joins = stop, lat, lon, station, joins
+        """`street` may be None if none is an address. `joins` is None until the joins have been looked up."""
+        self.stop, self.lat, self.lon, self.station = stop, lat, lon, station
+        self.street, self.joins = street, joins
 
     @classmethod
     def of(cls, locations: Sequence[Location]) -> "Locations":
@@ -75,11 +83,15 @@ class Locations:
         return len(self.stop)
 
     def __getitem__(self, index: int) -> Location:
-        return Location(self.stop.item(index), self.lat.item(index), self.lon.item(index), self.station.item(index))
+        street = NONE if self.street is None else self.street.item(index)
+        return Location(
+            self.stop.item(index), self.lat.item(index), self.lon.item(index), self.station.item(index), street
+        )
 
     def take(self, indices: np.ndarray) -> "Locations":
         joins = None if self.joins is None else self.joins.take(indices)
-        return Locations(self.stop[indices], self.lat[indices], self.lon[indices], self.station[indices], joins)
+        street = None if self.street is None else self.street[indices]
+        return Locations(self.stop[indices], self.lat[indices], self.lon[indices], self.station[indices], street, joins)
 
     @cached_property
     def xyz(self) -> np.ndarray:

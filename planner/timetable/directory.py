@@ -32,7 +32,8 @@ class Around(NamedTuple):
 
 class Directory:
     def __init__(self, timetable: Timetable) -> None:
-        self.timetable, self.locations = timetable, timetable.stops.locations()
+        self.timetable = timetable
+        self.locations = timetable.stops.locations(timetable.walks.joins if timetable.streets.exist else None)
         self._names_in = lru_cache(_MOST_LANGUAGES)(partial(Names, timetable))
         self._along_shapes: dict[int, np.ndarray] = {}
         self._locations: dict[int, Location] = {}
@@ -84,6 +85,9 @@ class Directory:
             )
         return names.stops[index]
 
+    def stop_name(self, index: int) -> str:
+        return self.stop(index).name
+
     def line(self, index: int) -> Line:
         names = self.names
         if index not in names.lines:
@@ -124,10 +128,7 @@ class Directory:
         return self._along_shapes[shape]
 
     def boarding_point_stop(self, boarding_point: int) -> Stop:
-        stop_groups = self.timetable.stop_groups
-        return self.stop(
-            stop_groups.stop.item(stop_groups.first_boarding_point.searchsorted(boarding_point, "right") - 1)
-        )
+        return self.stop(int(self.timetable.stop_groups.stop_at(boarding_point)))
 
     def around(self, lat: float, lon: float, metres: float) -> Around:
         """The stops with service within a straight-line distance. This is for finding places, not for walking."""
@@ -160,13 +161,8 @@ class Directory:
     @cached_property
     def _terrains(self) -> dict[bool, Terrain]:
         """The terrain for a wheelchair under True, and for other riders under False."""
-        timetable, terrains = self.timetable, {}
-        for step_free in (False, True):
-            stops = timetable.stops.locations(
-                timetable.walks.for_profile(step_free).joins if timetable.streets.exist else None
-            )
-            terrains[step_free] = Terrain(stops, timetable.streets, timetable.pathways, step_free)
-        return terrains
+        streets, pathways = self.timetable.streets, self.timetable.pathways
+        return {step_free: Terrain(self.locations, streets, pathways, step_free) for step_free in (False, True)}
 
     @cached_property
     def line_index(self) -> dict[str, int]:

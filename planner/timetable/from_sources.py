@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 import xxhash
 
-from planner.base.arrays import NONE
 from planner.base.errors import FeedError, MapError
 from planner.base.memory import gc_paused
 from planner.base.terminal import log, progress
 from planner.feeds.files import MapFile, Source
+from planner.feeds.gtfs.codes import PLATFORM
 from planner.feeds.gtfs.problems import FeedProblem, summary
+from planner.streets.joins import are_on_ways, join_stops
 from planner.streets.pedestrian import LONGEST_ACCESS
 from planner.streets.tables import Streets, area_around
 from planner.timetable import store
@@ -89,9 +90,11 @@ def _on_streets(timetable: Timetable, streets: Streets, labels: list[str], origi
         from planner.timetable.build.walks import build_profile_walks, build_walks
 
         with progress("Finding the walks between stops"):
+            has_trains = stops.are_served_by(np.isin(timetable.lines.mode.all(), ("subway", "rail")))
+            joins = join_stops(streets, stops.lat, stops.lon, stops.kind == PLATFORM, has_trains)
             stop_groups = timetable.stop_groups
             profiles = build_profile_walks(
-                stops.locations(), stop_groups, timetable.transfer_rules, timetable.pathways, streets
+                stops.locations(joins), stop_groups, timetable.transfer_rules, timetable.pathways, streets
             )
             return build_walks(profiles, stop_groups, timetable.ride_hops, timetable.forward, timetable.calendar)
 
@@ -99,12 +102,12 @@ def _on_streets(timetable: Timetable, streets: Streets, labels: list[str], origi
     origin = repr([timetable.about["origin"], *origins])
     walks = CacheEntry("walks", Walks, origin, digest(code_version(*BUILDERS), version)).get(build)
     has_entrance = np.diff(timetable.pathways.exits.first)[served] > 0
-    off_the_map = walks.anyone.joins["edge"][served] == NONE
+    off_the_map = ~are_on_ways(walks.joins[served])
     if off_the_map.all():
         raise wrong_map
     about = {
         "maps": labels,
-        "junctions": len(streets.graph.xyz),
+        "junctions": len(streets.graph.junctions),
         "broken_ways": streets.about["broken_ways"],
         "stops_off_map": int(np.count_nonzero(off_the_map & ~has_entrance)),
     }

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from planner.base.arrays import Flag, Int32, Int64, Lists, Texts, layout, layout_of, records
+from planner.base.arrays import Flag, Int32, Int64, Lists, Texts, layout, layout_of, offsets, records
 from planner.base.name_index import NO_NAMES, NameIndex
 from planner.feeds.gtfs.translated import Translated
 from planner.kernels.transit.network import CALL, CHANGE, NO_RULE, Bounds, Changes, Changing, Hops, Network
@@ -110,8 +110,12 @@ class Stops(NamedTuple):
     def lines_at(self, stops: Iterable[int]) -> set[int]:
         return {line for stop in stops for line in self.lines[stop].tolist()}
 
+    def are_served_by(self, lines: np.ndarray) -> np.ndarray:
+        """Mark the stops at which any of the lines in this mask calls."""
+        return np.diff(offsets(lines[self.lines.items])[self.lines.first]) > 0
+
     def locations(self, joins: np.ndarray | None = None) -> Locations:
-        return Locations(np.arange(len(self.lat)), self.lat, self.lon, self.parent, joins)
+        return Locations(np.arange(len(self.lat)), self.lat, self.lon, self.parent, joins=joins)
 
 
 class StopGroups(NamedTuple):
@@ -128,6 +132,10 @@ class StopGroups(NamedTuple):
     def of_boarding_point(self) -> np.ndarray:
         """The stop group of each boarding point."""
         return np.repeat(np.arange(len(self.stop), dtype=np.int32), np.diff(self.first_boarding_point))
+
+    def stop_at(self, boarding_points: Any) -> Any:
+        """The `stop` of the group that each boarding point belongs to."""
+        return self.stop[self.first_boarding_point.searchsorted(boarding_points, "right") - 1]
 
     def changes_to(self, stop_groups: np.ndarray, footpaths: np.ndarray) -> np.ndarray:
         """CHANGE records for walks to these stop groups, under the usual rule."""
@@ -161,25 +169,19 @@ class BothDirections(NamedTuple):
         return self.forward if direction.is_forward else self.backward
 
 
-class ProfileWalks(NamedTuple):
-    """The walks of one profile: that of a rider who can use steps, or the step-free one."""
-
-    changes: BothDirections
-    joins: np.ndarray  # per stop: where it meets the streets. Empty without a map
-
-
 class Walks(NamedTuple):
     """The changes, and the bounds, which are built from those very changes."""
 
-    anyone: ProfileWalks
-    step_free: ProfileWalks
+    anyone: BothDirections
+    step_free: BothDirections
+    joins: np.ndarray  # JOIN per stop: where it meets the streets. Empty without a map
     usual_bounds: Bounds  # for `usual_rider` and any slower rider
     any_bounds: Bounds  # weaker, but they hold for every rider
     usual_hops: Hops  # the graphs of the two bounds, kept so that the bounds can be repaired under live data
     any_hops: Hops
     daytime: Daytime = NO_DAYTIME
 
-    def for_profile(self, step_free: bool) -> ProfileWalks:
+    def changes(self, step_free: bool) -> BothDirections:
         return self.step_free if step_free else self.anyone
 
 

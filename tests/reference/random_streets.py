@@ -21,10 +21,17 @@ ODD = [
     {"highway": "secondary", "foot": "use_sidepath"},
     {"highway": "construction", "foot": "yes"},
     {"highway": "residential", "oneway": "yes"},
-    {"railway": "platform"},
+    {"highway": "footway", "oneway:foot": "yes"},
+    {"highway": "footway", "opening_hours": "Mo-Fr 08:00-18:00"},
+    {"highway": "primary", "sidewalk": "no"},
+    {"highway": "primary", "sidewalk": "no"},
+    {"highway": "steps", "ramp:wheelchair": "yes"},
+    {"railway": "platform", "area": "no"},
     {"railway": "rail"},
     {"route": "ferry", "foot": "yes"},
 ]
+CLOSED_PATH = {"highway": "path", "access": "no"}
+GATES = [{"barrier": "gate", "locked": "yes"}, {"barrier": "gate", "access": "private"}, {"barrier": "stile"}]
 
 
 def random_town(seed, has_map, has_pathways):
@@ -46,7 +53,7 @@ class MapMaker:
     """A crooked grid with gaps, which a river may cut in two. Lanes lead from it to most stops."""
 
     def __init__(self, rng, stops):
-        self.rng, self.map = rng, Map({}, [])
+        self.rng, self.map = rng, Map({}, [], {})
         positions = filter(None, map(stops.position, stops.rows))
         self.positions = [(lat, lon) for lat, lon in positions if lat < 60.05 and lon < 25.1] or [(60, 25)]
 
@@ -56,6 +63,8 @@ class MapMaker:
         self.add_grid()
         for position in self.positions:
             self.rng.choice((self.add_lane,) * 6 + (self.add_scrap, self.add_island, lambda _: None))(position)
+        # A closed path through the nodes shows that the parts of the map are apart on purpose, so none is linked.
+        self.map.ways.append(([node for node in self.map.nodes if node not in self.map.gates], CLOSED_PATH))
         return self.map
 
     def node(self, position):
@@ -67,6 +76,10 @@ class MapMaker:
 
     def bent(self, a, b):
         middle = [(x + y) / 2 for x, y in zip(self.map.nodes[a], self.map.nodes[b], strict=True)]
+        if self.rng.random() < 0.15:  # a gate is on a straight piece, so that the nearest point has a side
+            gate = self.node(tuple(round(degrees, 7) for degrees in middle))
+            self.map.gates[gate] = self.rng.choice(GATES)
+            return [a, gate, b]
         return [a, self.node(moved(middle, self.rng, 60)), b]
 
     def add_grid(self, size=6):
@@ -96,11 +109,11 @@ class MapMaker:
         self.add_way(lane + self.rng.choice(([], [start], [by_nearness[1]])), odd=0.2)
 
     def add_scrap(self, position):
-        """Add an isolated way that is short enough to be dropped from the map."""
+        """Add an isolated way that is short enough to be a scrap."""
         self.add_way([self.node(moved(position, self.rng, 30)) for _ in range(3)])
 
     def add_island(self, position):
-        """Add a ring that joins no other way, and is usually too long to be dropped as a scrap."""
+        """Add a ring that joins no other way, and is usually too long to be a scrap."""
         ring = [self.node(moved(position, self.rng, metres)) for metres in (10, 400, 400, 400)]
         self.add_way([*ring, ring[0]])
 
@@ -108,7 +121,9 @@ class MapMaker:
 def write_map(street_map, path):
     root = ElementTree.Element("osm", version="0.6")
     for node, (lat, lon) in street_map.nodes.items():
-        ElementTree.SubElement(root, "node", id=str(node), lat=str(lat), lon=str(lon))
+        element = ElementTree.SubElement(root, "node", id=str(node), lat=str(lat), lon=str(lon))
+        for key, value in street_map.gates.get(node, {}).items():
+            ElementTree.SubElement(element, "tag", k=key, v=value)
     for number, (nodes, tags) in enumerate(street_map.ways, 1):
         way = ElementTree.SubElement(root, "way", id=str(number))
         for node in nodes:

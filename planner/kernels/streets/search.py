@@ -1,10 +1,16 @@
-"""Shortest walks along streets, by three searches that give the same lengths.
+"""The one search on the street graph: A* under a profile, with a bucket queue as its frontier.
 
-- `walk_streets` is A*, for a few targets that lie close together.
-- `flood_streets` is Dijkstra's algorithm with a bucket queue, for targets that lie all round.
-- `walk_in_lanes` floods from several starts at once, each in its own SIMD lane.
+It finds the path that costs least, and reports that path's length. `connections.py` explains the labels that hold both.
 
-Starts and targets are JOIN records. Lengths and limits are in millimetres.
+A **state** is a junction, and whether the path has entered restricted ground. Once it has, it may not leave such ground
+again. So a path can start on a private road and end on one, but cannot cut through one.
+
+The **heuristic** is the straight line to a box round the targets. If the targets lie all round the start, it is 0, and
+the search is Dijkstra's algorithm.
+
+Several searches can run together, each in its own SIMD lane: a state has a label for each lane, and one instruction
+relaxes an arc in all of them. A state is expanded again whenever any lane finds a cheaper path to it. That is rare if
+the starts are close together, since their paths soon merge.
 """
 
 import math
@@ -13,239 +19,277 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.base.arrays import NEVER, NONE, Record, layout
-from planner.kernels.jit import inlined, kernel
-from planner.kernels.queues import INDEX, dequeue, enqueue, heap_pop, heap_push, new_buckets
-from planner.kernels.streets.graph import MILLIMETRES, Graph, StreetMemory
-from planner.kernels.vectors import LANES, lower, new_rows
+from planner.kernels.jit import inlined, kernel, prefetch
+from planner.kernels.queues import dequeue, empty_buckets, enqueue, is_empty
+from planner.kernels.streets.connections import (
+    NO_LABEL,
+    connection_label,
+    cost_of,
+    count_connections,
+    is_clear,
+    junction_of,
+    label_across_square,
+    label_along_edge,
+    label_of,
+    length_of,
+)
+from planner.kernels.streets.geometry import east_unit
+from planner.kernels.streets.graph import CLOSED, DEGREE, MILLIMETRES, UNIT, Graph, Profile
+from planner.kernels.vectors import LANES, lower
 
-_SLACK = MILLIMETRES  # a metre of tolerance: joins are measured in a flat projection, and may be a little short
-_MARK = layout(generation="i4", next="i4", waiting="?")  # `next` and `waiting` belong to the bucket queue
+BUCKET_WIDTH = 1 << 16  # millimetres of cost
+_SLACK = MILLIMETRES  # taken off the heuristic: joins are measured on a flat earth, and may be a little short
+
+# One search: from the nearest of some starts to each of some targets. These are ranges of the two arrays of joins.
+SEARCH = layout(first_start="i4", end_start="i4", first_target="i4", end_target="i4")
+# Per target: the length of its path, or NEVER; and the visit and the connection by which that path ends, or NONE.
+ARRIVAL = layout(length="i4", visit="i4", connection="i4")
+# A state that a search has reached. A path can be followed back only after a search that ran alone.
+VISIT = layout(
+    state="i4",  # the junction; plus the number of junctions, if the path has entered restricted ground
+    parent="i4",  # the visit before it, or NONE
+    came_by="i4",  # the arc from the parent; with no parent, the start's connection
+    bucket="i4",  # this and the next two belong to the bucket queue
+    previous="u4",
+    next="u4",
+)
+# A visit's labels. numba compiles the search for each of these types, so the lanes cost a lone search nothing.
+ONE_LANE, MANY_LANES = layout(lanes="(1,)i8"), layout(lanes=f"({LANES},)i8")
 
 
-class LaneMemory(NamedTuple):
-    """The working memory of `walk_in_lanes`."""
+class StreetMemory(NamedTuple):
+    """A search's working memory. Visits are numbered as they are made, so a small search touches little of it."""
 
-    lengths: np.ndarray  # [junction, lane]
-    marks: np.ndarray  # _MARK per junction. If its generation is an older one, the junction's lengths are stale
-    buckets: np.ndarray  # the frontier, as a bucket queue
+    visits: np.ndarray  # VISIT. The first ones head the queue's buckets
+    labels: np.ndarray  # ONE_LANE or MANY_LANES, per visit
+    visit_of: np.ndarray  # per state. It is never cleared, so an entry counts only if that visit has this state
+    used: np.ndarray  # one number: how many visits there are
 
 
-def new_lane_memory(graph: Graph, limit: int) -> LaneMemory:
-    junctions, buckets = len(graph.xyz), new_buckets(limit)
-    return LaneMemory(new_rows(junctions, LANES, np.int32), np.zeros(junctions, _MARK), buckets)
+class Task(NamedTuple):
+    """What the searches of one call share."""
+
+    graph: Graph
+    profile: Profile
+    starts: np.ndarray  # JOIN
+    targets: np.ndarray  # JOIN
+    inward: bool  # find the paths from the targets to the starts
+    limit: int  # the longest path that is wanted, in millimetres
+    highest_cost: int  # no path within the limit costs more
+
+
+class Box(NamedTuple):
+    """What the heuristic aims at."""
+
+    south: int
+    north: int
+    west: int
+    east: int
+    unit_east: float  # the fewest metres that a unit of longitude has anywhere within the limit. 0 for no heuristic
 
 
 @kernel
-def walk_streets(
+def search_streets(
     graph: Graph,
+    profile: Profile,
     memory: StreetMemory,
+    searches: np.ndarray,
     starts: np.ndarray,
     targets: np.ndarray,
-    ball: tuple[float, float, float, float],
-    step_free: bool,
+    inward: bool,
     limit: int,
-    lengths: np.ndarray,
+    arrivals: np.ndarray,
 ) -> None:
-    """Set `lengths` to the shortest walk from any start to each target, or NEVER if it is over the limit.
+    """Run each SEARCH, and set the ARRIVAL of each of its targets."""
+    task = Task(graph, profile, starts, targets, inward, limit, int(limit * profile.highest_factor))
+    lanes = len(memory.labels[0].lanes)
+    for first in range(0, len(searches), lanes):
+        search_together(task, memory, searches[first : first + lanes], arrivals)
 
-    `ball` is the x, y, z and radius of a ball that holds the targets. The heuristic is the straight line to the ball.
+
+@inlined
+def search_together(task: Task, memory: StreetMemory, searches: np.ndarray, arrivals: np.ndarray) -> None:
+    """The main loop.
+
+    The limit is on length, but the frontier is in order of cost. A path's *surcharge* is its cost less its length. So
+    the search goes on up to a cost of the limit plus the highest surcharge of any path within the limit.
     """
-    memory.generation[0] += 1
-    size = 0
-    for start in starts:
-        edge = graph.edges[start.edge]
-        size = relax(graph, memory, size, edge.source, start.off + start.along, NONE, ball, limit)
-        size = relax(graph, memory, size, edge.target, start.off + edge.length - start.along, NONE, ball, limit)
-    countdown = 0
-    while size > 0:
-        size -= 1
-        entry = heap_pop(memory.frontier, size)
-        estimate, junction = entry >> 32, entry & INDEX
-        if countdown == 0:
-            # Stop once no target can get any nearer. Checking reads every target, so it is done only now and then.
-            countdown = max(len(targets), 16)
-            if estimate > read_lengths(graph, memory, starts, targets, step_free, limit, lengths) + _SLACK:
+    box, last_bucket = box_around_targets(task, searches), task.highest_cost // BUCKET_WIDTH + 1
+    empty_buckets(memory.visits, last_bucket + 1)
+    memory.used[0] = last_bucket + 1
+    surcharge = 0
+    for lane in range(len(searches)):
+        for start in task.starts[searches[lane].first_start : searches[lane].end_start]:
+            surcharge = max(surcharge, add_start(task, memory, box, start, lane))
+    lane, target = 0, searches[0].first_target  # the first target whose path may yet get cheaper
+    for bucket in range(last_bucket):
+        if bucket * BUCKET_WIDTH > task.limit + surcharge:
+            break
+        while not is_empty(memory.visits, bucket):
+            surcharge = max(surcharge, expand(task, memory, box, dequeue(memory.visits, bucket), bucket))
+        if len(task.targets) > 0:
+            lane, target = settle_targets(task, memory, searches, lane, target, (bucket + 1) * BUCKET_WIDTH, arrivals)
+            if lane == len(searches):
                 return
-        countdown -= 1
-        visit = memory.visits[junction]
-        if not visit.waiting:
+    settle_targets(task, memory, searches, lane, target, NEVER + 1, arrivals)
+
+
+@inlined
+def add_start(task: Task, memory: StreetMemory, box: Box, start: Record, lane: int) -> int:
+    """Put the junctions that a start connects to in the frontier. Returns the highest surcharge on the way to them."""
+    surcharge = 0
+    for number in range(count_connections(task.graph, start)):
+        label = connection_label(task.graph, task.profile, start, number, task.inward)
+        junction = junction_of(task.graph, start, number)
+        visit = find_or_add_visit(task, memory, junction)
+        if label < memory.labels[visit].lanes[lane] and is_clear(task.graph, start, number):
+            memory.labels[visit].lanes[lane] = label
+            memory.visits[visit].parent, memory.visits[visit].came_by = NONE, number
+            enqueue(memory.visits, visit, bucket_for(task, box, junction, label))
+        if label < NO_LABEL:
+            surcharge = max(surcharge, cost_of(label) - length_of(label))
+    return surcharge
+
+
+@inlined
+def expand(task: Task, memory: StreetMemory, box: Box, visit: int, bucket: int) -> int:
+    """Relax the arcs from a state. Returns the highest surcharge that they add up to, or 0 if none has its own."""
+    graph, junctions, surcharge = task.graph, len(task.graph.junctions), 0
+    state = memory.visits[visit].state
+    has_entered = state >= junctions
+    junction = state - junctions if has_entered else state
+    for index in range(graph.first_arc[junction], graph.first_arc[junction + 1]):
+        arc = graph.arcs[index]
+        if not arc.leads_on:  # these arcs come last. A target on one of them is read from this junction
+            break
+        factor = task.profile.factors[arc.facts, arc.direction ^ task.inward]
+        if factor == CLOSED:
             continue
-        visit.waiting = False
-        for index in range(graph.first_arc[junction], graph.first_arc[junction + 1]):
-            arc = graph.arcs[index]
-            if arc.step_free or not step_free:
-                size = relax(graph, memory, size, arc.target, visit.length + arc.length, arc.edge, ball, limit)
-    read_lengths(graph, memory, starts, targets, step_free, limit, lengths)
+        step = label_of(arc.length, factor)
+        if factor > 1:
+            surcharge = max(surcharge, surcharge_after(task, memory.labels[visit].lanes, step))
+        is_inside = has_entered | arc.enters
+        if is_inside & arc.leaves:
+            continue
+        following = find_or_add_visit(task, memory, arc.target + junctions if is_inside else arc.target)
+        least = lower(memory.labels[following].lanes, memory.labels[visit].lanes, step)
+        if least < NO_LABEL:
+            memory.visits[following].parent, memory.visits[following].came_by = visit, index
+            enqueue(memory.visits, following, max(bucket_for(task, box, arc.target, least), bucket))
+            prefetch(graph.arcs, graph.first_arc[arc.target])
+    return surcharge
 
 
 @inlined
-def relax(
-    graph: Graph,
-    memory: StreetMemory,
-    size: int,
-    junction: int,
-    length: int,
-    edge: int,
-    ball: tuple[float, float, float, float],
-    limit: int,
+def surcharge_after(task: Task, labels: np.ndarray, step: int) -> int:
+    """The highest surcharge after this step, of the lanes that have got here within the limit."""
+    highest = 0
+    for label in labels:
+        if is_within_limit(task, label):
+            highest = max(highest, cost_of(label + step) - length_of(label + step))
+    return highest
+
+
+@inlined
+def is_within_limit(task: Task, label: int) -> bool:
+    return cost_of(label) <= task.highest_cost and length_of(label) <= task.limit
+
+
+@inlined
+def find_visit(memory: StreetMemory, state: int) -> int:
+    visit = memory.visit_of[state]
+    return visit if visit < memory.used[0] and memory.visits[visit].state == state else NONE
+
+
+@inlined
+def find_or_add_visit(task: Task, memory: StreetMemory, state: int) -> int:
+    """A new visit's labels cost just too much for the limit, which shuts out every path that costs more."""
+    visit = find_visit(memory, state)
+    if visit == NONE:
+        visit = memory.visit_of[state] = memory.used[0]
+        memory.used[0] += 1
+        memory.visits[visit].state, memory.visits[visit].bucket = state, NONE
+        for lane in range(len(memory.labels[visit].lanes)):
+            memory.labels[visit].lanes[lane] = (task.highest_cost + 1) << 32
+    return visit
+
+
+@inlined
+def box_around_targets(task: Task, searches: np.ndarray) -> Box:
+    south, north, west, east = 2**31, -(2**31), 2**31, -(2**31)
+    for search in searches:
+        for target in task.targets[search.first_target : search.end_target]:
+            south, north = min(south, target.lat), max(north, target.lat)
+            west, east = min(west, target.lon), max(east, target.lon)
+    start = task.starts[searches[0].first_start]
+    if south > north or (south <= start.lat <= north and west <= start.lon <= east):
+        return Box(south, north, west, east, 0.0)
+    nearest_to_pole = max(abs(south), abs(north)) + task.limit / MILLIMETRES / UNIT
+    return Box(south, north, west, east, east_unit(min(nearest_to_pole, 90 * DEGREE)))
+
+
+@inlined
+def bucket_for(task: Task, box: Box, junction: int, label: int) -> int:
+    """The bucket for f = g + h. The last bucket takes all that is beyond the limit, and is never emptied."""
+    estimate = cost_of(label)
+    if box.unit_east > 0:
+        position = task.graph.junctions[junction]
+        north = max(box.south - position.lat, position.lat - box.north, 0) * UNIT
+        east = max(box.west - position.lon, position.lon - box.east, 0) * box.unit_east
+        estimate += max(int(math.sqrt(north * north + east * east) * MILLIMETRES) - _SLACK, 0)
+    return min(estimate, task.highest_cost + BUCKET_WIDTH) // BUCKET_WIDTH
+
+
+@inlined
+def settle_targets(
+    task: Task, memory: StreetMemory, searches: np.ndarray, lane: int, target: int, frontier: int, arrivals: np.ndarray
+) -> tuple[int, int]:
+    """Set the arrivals from this lane's target on, up to the first that costs `frontier` or more. Returns that one."""
+    while lane < len(searches):
+        starts = task.starts[searches[lane].first_start : searches[lane].end_start]
+        while target < searches[lane].end_target:
+            label = read_arrival(task, memory, lane, starts, task.targets[target], arrivals[target])
+            if cost_of(label) >= frontier and (label < NO_LABEL or are_connected(task, starts, task.targets[target])):
+                return lane, target
+            target += 1
+        lane += 1
+        if lane < len(searches):
+            target = searches[lane].first_target
+    return lane, target
+
+
+@inlined
+def read_arrival(
+    task: Task, memory: StreetMemory, lane: int, starts: np.ndarray, target: Record, arrival: Record
 ) -> int:
-    """Push the junction onto the frontier if this is the shortest path to it so far. Returns the frontier's size."""
-    if length >= length_to(memory, junction):
-        return size
-    x, y, z, radius = ball
-    dx, dy, dz = graph.xyz[junction, 0] - x, graph.xyz[junction, 1] - y, graph.xyz[junction, 2] - z
-    estimate = length + int(max(math.sqrt(dx * dx + dy * dy + dz * dz) - radius, 0.0) * MILLIMETRES)
-    if estimate > limit + _SLACK:
-        return size
-    visit = memory.visits[junction]
-    visit.generation, visit.length, visit.edge, visit.waiting = memory.generation[0], length, edge, True
-    heap_push(memory.frontier, size, estimate << 32 | junction)
-    return size + 1
-
-
-@kernel
-def flood_streets(
-    graph: Graph,
-    memory: StreetMemory,
-    buckets: np.ndarray,
-    starts: np.ndarray,
-    targets: np.ndarray,
-    step_free: bool,
-    limit: int,
-    lengths: np.ndarray,
-) -> None:
-    """Like `walk_streets`, but with no heuristic: it visits every junction within the limit."""
-    memory.generation[0] += 1
-    visits = memory.visits
+    """Set one target's arrival. Returns its label, or NO_LABEL."""
+    graph, best = task.graph, NO_LABEL
+    arrival.visit = arrival.connection = NONE
     for start in starts:
-        edge = graph.edges[start.edge]
-        for junction, along in ((edge.source, start.along), (edge.target, np.int32(edge.length - start.along))):
-            if record_if_shorter(memory, junction, start.off + along, limit):
-                enqueue(buckets, visits, junction, start.off + along, 0)
-    for bucket in range(len(buckets)):
-        while buckets[bucket] != NONE:
-            junction = dequeue(buckets, visits, bucket)
-            so_far = visits[junction].length
-            for arc in graph.arcs[graph.first_arc[junction] : graph.first_arc[junction + 1]]:
-                length = so_far + arc.length
-                if (
-                    (arc.step_free or not step_free)
-                    and record_if_shorter(memory, arc.target, length, limit)
-                    and arc.leads_on
-                ):
-                    enqueue(buckets, visits, arc.target, length, bucket)
-    read_lengths(graph, memory, starts, targets, step_free, limit, lengths)
+        along = label_along_edge(graph, task.profile, start, target, task.inward)
+        best = min(best, along, label_across_square(graph, task.profile, start, target))
+    for number in range(count_connections(graph, target)):
+        junction = junction_of(graph, target, number)
+        last_move = connection_label(graph, task.profile, target, number, not task.inward)
+        for has_entered in range(2):
+            visit = find_visit(memory, junction + has_entered * len(graph.junctions))
+            if visit == NONE or cost_of(memory.labels[visit].lanes[lane]) > task.highest_cost:
+                continue
+            label = memory.labels[visit].lanes[lane] + last_move
+            if label < best and is_clear(graph, target, number):
+                best, arrival.visit, arrival.connection = label, visit, number
+    arrival.length = length_of(best) if is_within_limit(task, best) else NEVER
+    return best
 
 
 @inlined
-def record_if_shorter(memory: StreetMemory, junction: int, length: int, limit: int) -> bool:
-    """Record this length for the junction if it is within the limit and the shortest so far. Returns whether it is."""
-    if length >= min(length_to(memory, junction), limit + 1):
-        return False
-    visit = memory.visits[junction]
-    if visit.generation != memory.generation[0]:
-        visit.waiting = False
-    visit.generation, visit.length = memory.generation[0], length
-    return True
-
-
-@inlined
-def length_to(memory: StreetMemory, junction: int) -> int:
-    visit = memory.visits[junction]
-    return visit.length if visit.generation == memory.generation[0] else NEVER
-
-
-@inlined
-def component_of(edge: Record, step_free: bool) -> int:
-    return edge.step_free_component if step_free else edge.component
-
-
-@inlined
-def read_lengths(
-    graph: Graph,
-    memory: StreetMemory,
-    starts: np.ndarray,
-    targets: np.ndarray,
-    step_free: bool,
-    limit: int,
-    lengths: np.ndarray,
-) -> int:
-    """Set the targets' `lengths` from the paths found so far.
-
-    Returns the longest of them, leaving out targets that are in no start's connected component.
-    """
-    longest = 0
-    for index in range(len(targets)):
-        target = targets[index]
-        edge = graph.edges[target.edge]
-        by_source, by_target = length_to(memory, edge.source), length_to(memory, edge.target)
-        length, is_connected = min(by_source + target.along, by_target + edge.length - target.along), False
-        for start in starts:
-            is_connected |= component_of(graph.edges[start.edge], step_free) == component_of(edge, step_free)
-            if start.edge == target.edge:
-                length = min(length, start.off + abs(start.along - target.along))
-        length += target.off
-        lengths[index] = length if length <= limit else NEVER
-        if is_connected:
-            longest = max(longest, lengths[index])
-    return longest
-
-
-@kernel
-def walk_in_lanes(
-    graph: Graph,
-    memory: LaneMemory,
-    starts: np.ndarray,
-    targets: np.ndarray,
-    first: np.ndarray,
-    order: np.ndarray,
-    step_free: bool,
-    limit: int,
-    lengths: np.ndarray,
-) -> None:
-    """Set `lengths` for many separate starts. Start i has the targets `first[i]:first[i + 1]`.
-
-    The starts are searched from in groups of LANES, taken in `order`. A junction is expanded again whenever any lane
-    finds a shorter path to it. That is rare if a group's starts are close together, since their paths soon merge.
-    """
-    for offset in range(0, len(order), LANES):
-        group, generation = order[offset : offset + LANES], offset + 1
-        for lane in range(len(group)):
-            start = starts[group[lane]]
-            edge = graph.edges[start.edge]
-            for junction, along in ((edge.source, start.along), (edge.target, np.int32(edge.length - start.along))):
-                reset_if_stale(memory, junction, generation, limit)
-                row = memory.lengths[junction]
-                row[lane] = min(row[lane], start.off + along)
-                enqueue(memory.buckets, memory.marks, junction, row[lane], 0)
-        for bucket in range(len(memory.buckets)):
-            while memory.buckets[bucket] != NONE:
-                junction = dequeue(memory.buckets, memory.marks, bucket)
-                for arc in graph.arcs[graph.first_arc[junction] : graph.first_arc[junction + 1]]:
-                    if (arc.step_free or not step_free) and arc.length <= limit:
-                        reset_if_stale(memory, arc.target, generation, limit)
-                        least = lower(memory.lengths[arc.target], memory.lengths[junction], arc.length)
-                        if least < NEVER and arc.leads_on:
-                            enqueue(memory.buckets, memory.marks, arc.target, least, bucket)
-        for lane in range(len(group)):
-            start = starts[group[lane]]
-            for index in range(first[group[lane]], first[group[lane] + 1]):
-                target = targets[index]
-                edge = graph.edges[target.edge]
-                reset_if_stale(memory, edge.source, generation, limit)
-                reset_if_stale(memory, edge.target, generation, limit)
-                by_source, by_target = memory.lengths[edge.source, lane], memory.lengths[edge.target, lane]
-                length = min(by_source + target.along, by_target + edge.length - target.along)
-                if start.edge == target.edge:
-                    length = min(length, start.off + abs(start.along - target.along))
-                lengths[index] = length + target.off if length + target.off <= limit else NEVER
-
-
-@inlined
-def reset_if_stale(memory: LaneMemory, junction: int, generation: int, limit: int) -> None:
-    """Reset a junction that this group has not visited. Lanes start at `limit + 1`, which shuts out longer walks."""
-    row = memory.lengths[junction]
-    if memory.marks[junction].generation != generation:
-        memory.marks[junction].generation = generation
-        for lane in range(LANES):
-            row[lane] = limit + 1
+def are_connected(task: Task, starts: np.ndarray, target: Record) -> bool:
+    """False if no path can lead to the target. The search would otherwise cover the whole map to find that out."""
+    graph, component = task.graph, task.profile.component
+    for number in range(2):
+        if connection_label(graph, task.profile, target, number, not task.inward) < NO_LABEL:
+            for start in starts:
+                edge = graph.edges[start.edge]
+                if component[junction_of(graph, target, number)] in (component[edge.source], component[edge.target]):
+                    return True
+    return False

@@ -1,203 +1,147 @@
-"""Builds the street graph from OpenStreetMap ways. Each chain of nodes between two junctions becomes an edge."""
+"""Builds the street graph from OpenStreetMap files.
+
+`reading.py` gets the ways from the files, and `tagging.py` their facts. They become a `Network` of segments, to which
+the lines across squares, the gates and the links across gaps are added. That is then cut into edges, and indexed.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
-from planner.base.arrays import NONE, Texts, group_offsets, offsets, ranges, records
-from planner.base.geo import cartesian, haversine
+from planner.base import limits
+from planner.base.arrays import NONE, Lists, Texts, records
+from planner.base.memory import release_memory
 from planner.base.terminal import progress
 from planner.feeds.files import MapFile
-from planner.kernels.streets.graph import (
-    ARC,
-    CELL,
-    DEGREE,
-    EDGE,
-    MILLIMETRES,
-    POINT,
-    SAMPLE_METRES,
-    SEGMENT,
-    Graph,
-    Grid,
-    cell_key,
-)
-from planner.streets.build import osm, reading
-from planner.streets.build.features import read_features
+from planner.kernels.streets.graph import BARRIER, CLOSED, EDGE, JOIN_RULE, MILLIMETRES, Graph, Grid, Profile
+from planner.streets.build import osm
+from planner.streets.build.edges import arcs_of, edges_of, grid_of, index_of
+from planner.streets.build.features import Features, read_features
+from planner.streets.build.gaps import with_links
+from planner.streets.build.grounds import shut_with_their_parks
+from planner.streets.build.names import name_edges
+from planner.streets.build.network import Network, components, network_of, with_gates
 from planner.streets.build.places import build_map_places
-from planner.streets.tables import Streets
+from planner.streets.build.reading import MapParts, read_map
+from planner.streets.build.restricted import edge_depths
+from planner.streets.build.shapes import segments_of
+from planner.streets.build.squares import square_sides, square_tables, with_lines_across, with_narrow_squares_as_paths
+from planner.streets.facts import FACTS, Kind, is_off_ground, is_walkable
+from planner.streets.joins import POINT_JOIN
+from planner.streets.profiles import foot_factors, wheelchair_factors
+from planner.streets.tables import NO_MAP_PLACES, NO_STREETS, Streets
 
-_SMALLEST_COMPONENT = 1000  # metres of way. A connected component with less is dropped
-_LONGEST_SEGMENT = 50_000  # metres. A longer segment is taken to have a misplaced node
-_LONGEST_CHAIN = 20  # segments in an edge, which keeps its length within 32 bits
-_BATCH = 500_000  # segments added to the grid at a time
-_STRIP = 2 * CELL  # the height of the strips in which junctions are numbered
+# Handicaps, in metres. See `kernels/streets/joins.py`, which has those that depend on the stop or point too.
+_STEPS = 15  # a wheelchair could not start there
+_RESTRICTED = 20  # a stop on the street must not join the private drive behind it
+_SCRAP = POINT_JOIN  # a few ways that lead nowhere are joined only if no others can be, as on a small island
+_LARGEST_SCRAP = 1000  # metres of way
 
 
-class _Chains(NamedTuple):
-    """The parts of ways that run from one junction to the next. `first` and `last` are indices of the ways' nodes."""
+class _Map(NamedTuple):
+    """All that the graph is made from."""
 
-    first: np.ndarray
-    last: np.ndarray
-    way: np.ndarray
-
-    def only(self, kept: np.ndarray) -> "_Chains":
-        return _Chains(self.first[kept], self.last[kept], self.way[kept])
+    network: Network
+    square_sides: Lists
+    barriers: Grid
+    grounds: pd.DataFrame
+    broken_ways: int
 
 
 def build_streets(maps: Sequence[MapFile], area: np.ndarray) -> Streets:
     with progress("Reading the street map", len(maps) + 1) as advance:
-        parts, features = [], []
+        parts, features = MapParts([], [], [], [], []), list[Features]()
         for each in maps:
             with osm.open_osm(each.path, each.label) as extract:
-                parts.append(reading.read_ways(extract, area))
+                read_map(extract, area, parts)
                 features.append(read_features(extract, area))
             del extract
             advance(1)
-        ways, places = _without_duplicates(osm.Ways.concatenated(parts)), build_map_places(features)
-        del parts, features
-        nodes, table = ways.nodes, ways.table
-        way = np.repeat(np.arange(len(table), dtype=np.int32), table["nodes"])
-        lengths, is_segment = _segments(nodes, way)
-        along = offsets(lengths)  # per node: the running total of millimetres
-        chains = _chains(nodes, way, is_segment)
-        components = _components(nodes, along, chains)
-        chains, components = chains.only(components != NONE), components[components != NONE]
-        step_free = table["step_free"].to_numpy()[chains.way]
-        step_free_components = np.full(len(step_free), NONE)
-        step_free_components[step_free] = _components(nodes, along, chains.only(step_free))
+        if not any(len(segments_of(ways)) for ways in parts.ways):
+            return NO_STREETS._replace(about={}, area=area)
+        street_map = _assembled(parts)
+        del parts
+        streets, names = _streets(street_map, area)
+        del street_map
+        release_memory()
+        return streets._replace(places=build_map_places(features, names))
 
-        name, names = pd.factorize(table["name"])
-        source, target, junction_nodes = _junctions_in_strips(nodes, chains)
-        first_point = offsets(chains.last - chains.first + 1)
-        edges = records(
-            EDGE,
-            source=source,
-            target=target,
-            length=along[chains.last] - along[chains.first],
-            first_point=first_point[:-1],
-            end_point=first_point[1:],
-            component=components,
-            step_free_component=step_free_components,
-            name=name[chains.way],
-            kind=table["kind"].to_numpy()[chains.way],
-        )
-        points = _points(nodes, along, chains, edges)
-        is_broken = ~is_segment & (way[:-1] == way[1:])
-        about = {"ways": len(table), "broken_ways": len(np.unique(way[:-1][is_broken]))}
-        graph = _graph(edges, nodes[junction_nodes])
-        return Streets(about, area, graph, _grid(edges, points), points, Texts.of(names), places)
+
+def _assembled(parts: MapParts) -> _Map:
+    ways = _without_duplicates(osm.Ways.concatenated(parts.ways))
+    whole = np.bincount(ways.way_of_nodes()[segments_of(ways)], minlength=len(ways.table)) == ways.table["nodes"] - 1
+    broken_ways = int(np.count_nonzero(~whole & is_walkable(ways.table)))
+    network, numbering = network_of(ways)
+
+    lines = np.concatenate(parts.barriers, dtype=BARRIER)
+    barriers = grid_of(lines, lines["lat"], lines["lon"], lines["to_lat"], lines["to_lon"])
+    polygons = pd.concat(parts.squares).drop_duplicates("square").set_index("square")["polygon"]
+    polygons = polygons.reindex(numbering.squares).to_numpy(object, na_value=None)
+    sides = square_sides(network, polygons, lines)
+    network = with_lines_across(with_narrow_squares_as_paths(network, polygons), polygons, sides)
+    if parts.gates:
+        gates = pd.concat(parts.gates).drop_duplicates("id")
+        gates["node"] = numbering.nodes.get_indexer(gates["id"])
+        network = with_gates(network, gates[gates["node"] != NONE])
+    return _Map(with_links(network, barriers), sides, barriers, pd.concat(parts.grounds), broken_ways)
 
 
 def _without_duplicates(ways: osm.Ways) -> osm.Ways:
     """Keep only the most complete copy of each way, since neighbouring extracts overlap."""
-    known = ways.count_per_way(~ways.nodes["missing"])
-    fullest_first = np.argsort(-known, kind="stable")
-    kept = np.zeros(len(known), bool)
-    kept[fullest_first[np.unique(ways.table["id"].to_numpy()[fullest_first], return_index=True)[1]]] = True
-    return ways if kept.all() else ways.only(kept)
+    fullest_first = np.argsort(-ways.count_per_way(~ways.nodes["missing"]), kind="stable")
+    is_repeated = ways.table[["id", "square"]].iloc[fullest_first].duplicated().sort_index().to_numpy()
+    return ways.only(~is_repeated) if is_repeated.any() else ways
 
 
-def _segments(nodes: np.ndarray, way: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each node and the next: the millimetres between them, and whether they form a walkable segment.
-
-    A node that is missing from the file cuts its way in two.
-    """
-    lat, lon = nodes["lat"] / DEGREE, nodes["lon"] / DEGREE
-    metres = haversine(lat[:-1], lon[:-1], lat[1:], lon[1:])
-    is_segment = (way[:-1] == way[1:]) & ~nodes["missing"][:-1] & ~nodes["missing"][1:] & (metres <= _LONGEST_SEGMENT)
-    # Rounding up keeps every length at least the straight line, which the search relies on.
-    return np.where(is_segment, np.ceil(metres * MILLIMETRES) + 1, 0).astype(np.int64), is_segment
-
-
-def _chains(nodes: np.ndarray, way: np.ndarray, is_segment: np.ndarray) -> _Chains:
-    """Cut the ways at junctions: at shared nodes, at ends, and after every _LONGEST_CHAIN segments."""
-    leaves, arrives = np.append(is_segment, False)[: len(nodes)], np.append(False, is_segment)[: len(nodes)]
-    is_shared = pd.Series(nodes["id"]).duplicated(keep=False).to_numpy()
-    is_junction = is_shared | (leaves != arrives)
-    index = np.arange(len(nodes))
-    since_junction = index - np.maximum.accumulate(np.where(is_junction, index, 0))
-    is_junction |= since_junction % _LONGEST_CHAIN == 0
-    first = np.flatnonzero(is_junction & leaves)
-    return _Chains(first, np.flatnonzero(is_junction & arrives), way[first])
-
-
-def _junctions(nodes: np.ndarray, chains: _Chains) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The junction at the start and at the end of each chain, and a node for each junction."""
-    ends = np.concatenate([chains.first, chains.last])
-    junction, ids = pd.factorize(nodes["id"][ends])
-    node = np.empty(len(ids), np.int64)
-    node[junction] = ends
-    return junction[: len(chains.first)], junction[len(chains.first) :], node
-
-
-def _junctions_in_strips(nodes: np.ndarray, chains: _Chains) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Like `_junctions`, but numbered west to east in strips, so that neighbours are close in memory too."""
-    source, target, node = _junctions(nodes, chains)
-    order = np.lexsort((nodes["lon"][node], nodes["lat"][node] // _STRIP))
-    number = np.empty_like(order)
-    number[order] = np.arange(len(order))
-    return number[source], number[target], node[order]
-
-
-def _components(nodes: np.ndarray, along: np.ndarray, chains: _Chains) -> np.ndarray:
-    """Each chain's connected component, or NONE if that component is too small to keep."""
-    source, target, junctions = _junctions(nodes, chains)
-    adjacency = coo_array((np.ones(len(source), bool), (source, target)), shape=(len(junctions), len(junctions)))
-    component = connected_components(adjacency, directed=False)[1][source]
-    total = np.bincount(component, along[chains.last] - along[chains.first])
-    return np.where(total[component] >= _SMALLEST_COMPONENT * MILLIMETRES, component, NONE)
-
-
-def _points(nodes: np.ndarray, along: np.ndarray, chains: _Chains, edges: np.ndarray) -> np.ndarray:
-    """The POINT records of the edges' geometry, edge after edge."""
-    counts = chains.last - chains.first + 1
-    node = ranges(chains.first, counts)
-    shift = offsets(edges["length"] + 1)[:-1] - along[chains.first]
-    return records(POINT, along=along[node] + np.repeat(shift, counts), lat=nodes["lat"][node], lon=nodes["lon"][node])
-
-
-def _graph(edges: np.ndarray, junction_nodes: np.ndarray) -> Graph:
-    """The adjacency lists, with CSR offsets. Each edge gives one arc in each direction."""
-    source = np.concatenate([edges["source"], edges["target"]])
-    order = np.argsort(source, kind="stable")
-    edge = np.tile(np.arange(len(edges), dtype=np.int32), 2)[order]
-    target = np.concatenate([edges["target"], edges["source"]])[order]
-    first_arc = group_offsets(source, len(junction_nodes))
-    arcs = records(
-        ARC,
-        target=target,
-        leads_on=np.diff(first_arc)[target] > 1,
-        length=edges["length"][edge],
-        edge=edge,
-        step_free=edges["step_free_component"][edge] != NONE,
+def _streets(street_map: _Map, area: np.ndarray) -> tuple[Streets, pd.Index]:
+    """The streets, as yet without their places, and the names of their ways."""
+    ways, edges = street_map.network.ways, edges_of(street_map.network)
+    table, junctions, index = edges.table, len(edges.junctions), index_of(edges, street_map.barriers)
+    edge_facts = records(FACTS, **ways[list(FACTS.names or ())])[edges.way]
+    shut_with_their_parks(edge_facts, index, street_map.grounds)
+    facts, table["facts"] = _distinct(edge_facts)
+    table["square"] = ways["square"].to_numpy()[edges.way]
+    names = name_edges(table, index, edge_facts, ways["name"], edges.way, street_map.grounds)
+    depth = edge_depths(table, edge_facts, junctions)
+    foot, wheelchair = (_profile(table, junctions, factors(facts)) for factors in (foot_factors, wheelchair_factors))
+    graph = Graph(*arcs_of(edges, depth), index.edges, edges.junctions, square_tables(table, street_map.square_sides))
+    streets = Streets(
+        about={"broken_ways": street_map.broken_ways},
+        area=area,
+        graph=graph,
+        facts=facts,
+        foot=foot,
+        wheelchair=wheelchair,
+        way_index=index,
+        join_rules=_join_rules(table, edge_facts, depth, foot),
+        names=Texts.of(names),
+        places=NO_MAP_PLACES,
     )
-    xyz = cartesian(junction_nodes["lat"] / DEGREE, junction_nodes["lon"] / DEGREE)
-    return Graph(first_arc.astype(np.int32), arcs, edges, xyz)
+    return streets, names
 
 
-def _grid(edges: np.ndarray, points: np.ndarray) -> Grid:
-    """The spatial index. Each segment is sampled along its length, and listed in every cell that has a sample."""
-    counts = edges["end_point"] - edges["first_point"] - 1
-    segments = records(
-        SEGMENT, point=ranges(edges["first_point"], counts), edge=np.repeat(np.arange(len(edges)), counts)
+def _distinct(facts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct FACTS records, and the index of each given record among them."""
+    distinct, number = np.unique(facts.view(f"V{FACTS.itemsize}"), return_inverse=True)
+    limits.check(len(distinct), np.iinfo(EDGE["facts"]).max, "Different kinds of way on the street map")
+    return distinct.view(FACTS), number
+
+
+def _profile(edges: np.ndarray, junctions: int, factors: np.ndarray) -> Profile:
+    usable = (factors != CLOSED).any(axis=1)[edges["facts"]]
+    component = components(junctions, edges["source"][usable], edges["target"][usable])
+    return Profile(factors, float(factors.max(initial=1)), component)
+
+
+def _join_rules(edges: np.ndarray, facts: np.ndarray, depth: np.ndarray, foot: Profile) -> np.ndarray:
+    """Which edges a stop or a point may join, and how unwillingly. `facts` has a record for each edge."""
+    walkable, component = is_walkable(facts), foot.component[edges["source"]]
+    is_scrap = np.bincount(component, edges["length"] * walkable)[component] < _LARGEST_SCRAP * MILLIMETRES
+    return records(
+        JOIN_RULE,
+        rank=walkable & ~np.isin(facts["kind"], (Kind.GATE, Kind.LIFT, Kind.ESTIMATE)),
+        handicap=_STEPS * facts["has_step"] + _RESTRICTED * (depth > 0) + _SCRAP * is_scrap,
+        is_off_ground=is_off_ground(facts),
     )
-    keys, listed = [np.empty(0, np.int64)], [segments[:0]]
-    for start in range(0, len(segments), _BATCH):
-        batch = segments[start : start + _BATCH]
-        a, b = points[batch["point"]], points[batch["point"] + 1]
-        steps = (b["along"] - a["along"]) // (SAMPLE_METRES * MILLIMETRES) + 1
-        segment = np.repeat(np.arange(len(batch)), steps + 1)
-        share = ranges(np.zeros(len(batch), int), steps + 1) / steps[segment]
-        lat, lon = (a[axis][segment] + share * (b[axis] - a[axis])[segment] for axis in ("lat", "lon"))
-        key = cell_key((lat // CELL).astype(np.int64), (lon // CELL).astype(np.int64))
-        is_new = np.append(True, (np.diff(key) != 0) | (np.diff(segment) != 0))
-        keys.append(key[is_new])
-        listed.append(batch[segment[is_new]])
-    key = np.concatenate(keys)
-    order = np.argsort(key, kind="stable")
-    cells, first = np.unique(key[order], return_index=True)
-    return Grid(cells, np.append(first, len(key)).astype(np.int32), np.concatenate(listed)[order])

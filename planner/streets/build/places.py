@@ -40,7 +40,7 @@ _TOWN_MARGIN = 2000  # metres added to the radius of a town that only addresses 
 _LONGEST_RANGE = 20  # 12-16 stands for 12, 14 and 16, but a wider range, such as 12-80, is one house's number
 
 
-def build_map_places(maps: Sequence[Features]) -> MapPlaces:
+def build_map_places(maps: Sequence[Features], way_names: pd.Index) -> MapPlaces:
     if not any(each.places for each in maps):
         return NO_MAP_PLACES
     things, other_names, addresses = (
@@ -67,8 +67,10 @@ def build_map_places(maps: Sequence[Features]) -> MapPlaces:
     addresses["town"] = np.where(
         addresses["town"] == "", places["town"].to_numpy()[addresses["street"]], _town_numbers(addresses, towns)
     )
+    places["way_name"] = np.where(places["kind"] == STREET, way_names.get_indexer(places["name"]), NONE)
+    columns = places[["town", "way_name", "importance", "kind", "is_station"]]
     return MapPlaces(
-        table=records(MAP_PLACE, **_position(places), **places[["town", "importance", "kind", "is_station"]]),
+        table=records(MAP_PLACE, **_position(places), **columns),
         names=build_index(names["name"].tolist(), names["language"].tolist(), names["owner"].to_numpy()),
         addresses=_addresses(addresses),
         towns=_town_tables(towns, names),
@@ -187,7 +189,7 @@ def _addresses(given: pd.DataFrame) -> Addresses:
 
     table = table.assign(key=table["street"].astype(np.int64) * NUMBERS + table["number"]).sort_values(["key", "label"])
     found = records(ADDRESS, **_position(table), town=table["town"], label=table["label"])
-    cell = cell_of(found["lat"], found["lon"])
+    cell = cell_of(found["lat"].astype(np.int64), found["lon"])
     by_cell = np.argsort(cell, kind="stable").astype(np.int32)
     return Addresses(table["key"].to_numpy(np.int64), found, Texts.of(labels), cell[by_cell], by_cell)
 

@@ -1,74 +1,143 @@
-"""Picks out a map's walkable ways by their tags."""
+"""Reads what the street graph is made from: a map's ways and gates, its barriers, and the parks and woods."""
+
+from typing import NamedTuple
 
 import numpy as np
 import osmium
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
+import shapely
 
 from planner.base import limits
+from planner.base.arrays import NONE, offsets, records
 from planner.base.errors import MapError
-from planner.streets.build.osm import OsmFile, Tags, Ways
-from planner.streets.tables import KINDS
-
-WAY_KEYS = ("highway", "railway", "public_transport")  # a way with none of these keys is skipped
-USED_KEYS = (*WAY_KEYS, "foot", "access", "motorroad", "route", "wheelchair", "footway", "name", "ref")
-
-_PATHS = ("footway", "path", "pedestrian", "corridor", "track", "cycleway", "bridleway")
-_MAIN_ROADS = ("tertiary", "secondary", "primary", "trunk")
-_STREETS = ("living_street", "residential", "service", "unclassified", "road", *_MAIN_ROADS)
-_WALKABLE = (*_PATHS, *_STREETS, *(f"{road}_link" for road in _MAIN_ROADS), "steps", "platform", "elevator")
-_OPEN_ON_FOOT = ("yes", "designated", "permissive", "destination")
-_CLOSED_ON_FOOT = ("no", "private", "use_sidepath")
+from planner.kernels.streets.graph import BARRIER, NO_BARRIER, SHORE, WALL
+from planner.streets.build import tagging
+from planner.streets.build.osm import OsmFile, Tags, Ways, ids, members_of
+from planner.streets.build.shapes import outlines, polygons, segments_of
+from planner.streets.facts import FACTS, Access, Kind, Setting, Wheelchair, is_walkable
 
 
-def read_ways(extract: OsmFile, area: np.ndarray) -> Ways:
-    """The walkable ways that have a node in the area."""
-    blocks, walkable, count = [], 0, 0
-    for block in extract.way_blocks(osmium.filter.KeyFilter(*WAY_KEYS)):
-        ways = _walkable(extract, block)
-        walkable += len(ways.table)
-        blocks.append(ways.only(ways.are_in(area)))
-        count += len(blocks[-1].nodes)
+class MapParts(NamedTuple):
+    """What has been read, as a table for each block. An area's id is twice its way's, or twice its relation's + 1."""
+
+    ways: list[Ways]  # with `name`, `square` (an area's id, or NONE) and the fields of FACTS
+    squares: list[pd.DataFrame]  # square, polygon: those of the areas that the file holds whole
+    gates: list[pd.DataFrame]  # id, is_crossing and the fields of FACTS: the nodes that not everyone can just pass
+    barriers: list[np.ndarray]  # BARRIER
+    grounds: list[pd.DataFrame]  # polygon, name, setting, is_part_time: what a way may run through
+
+
+class _Things(NamedTuple):
+    """A block of ways, or of multipolygon relations."""
+
+    tags: Tags
+    ways: Ways  # the ways that they are drawn with, each with its thing's `row`
+    area_id: np.ndarray
+    is_ring: np.ndarray  # it is drawn as one or more rings
+    is_area: np.ndarray  # it is a ring that encloses an area, if it is something to walk on
+    is_whole: np.ndarray  # the file has all its ways and nodes
+
+
+def read_map(extract: OsmFile, area: np.ndarray, parts: MapParts) -> None:
+    """Add to `parts` what the file has in the area."""
+    wanted, known = osmium.filter.KeyFilter(*tagging.WAY_KEYS), len(parts.ways)
+    has_streets_elsewhere = False
+    for block in extract.way_blocks(wanted):
+        ways = extract.ways(block)
+        is_inside = ways.are_in(area)
+        has_streets_elsewhere |= bool(pc.any(pc.match_substring(block.filter(~is_inside)["tags"], "highway=")).as_py())
+        if is_inside.any():
+            _add(parts, _ways_as_things(block.filter(is_inside), ways.only(is_inside)))
+        count = sum(len(each.nodes) for each in parts.ways[known:])
         limits.check(count, limits.STREET_NODES, f"Nodes of the ways of {extract.label} near the stops")
-    if not walkable:
+    for block in extract.relation_blocks(osmium.filter.TagFilter(("type", "multipolygon")), wanted):
+        _add(parts, _relations_as_things(extract, block, area))
+    if not has_streets_elsewhere and not any(is_walkable(each.table).any() for each in parts.ways[known:]):
         raise MapError(
             f"{extract.label} has no way that can be walked. Give an OpenStreetMap extract with its streets."
         )
-    return Ways.concatenated(blocks)
+    parts.gates.extend(map(_gates, extract.node_blocks(osmium.filter.KeyFilter(*tagging.NODE_KEYS))))
 
 
-def is_walkable(tags: pd.DataFrame) -> np.ndarray:
-    """Which ways are open to pedestrians. `tags` has a column for each of USED_KEYS, with "" for no value."""
-    usable = tags["highway"].isin(_WALKABLE) | _is_platform(tags)
-    closed = tags["access"].isin(("no", "private")) | (tags["motorroad"] == "yes")
-    opened = tags["foot"].isin(_OPEN_ON_FOOT) & (usable | (tags["highway"] != ""))
-    never = tags["foot"].isin(_CLOSED_ON_FOOT) | tags["highway"].isin(("construction", "proposed"))
-    return (((usable & ~closed) | opened) & ~never & (tags["route"] != "ferry")).to_numpy()
+def _ways_as_things(block: pa.RecordBatch, ways: Ways) -> _Things:
+    tags, first, node = Tags(block), offsets(ways.table["nodes"]), ways.nodes["id"]
+    is_ring = (node[first[:-1]] == node[first[1:] - 1]) & (ways.table["nodes"].to_numpy() > 3)
+    return _Things(
+        tags,
+        Ways(ways.table.assign(row=np.arange(len(block))), ways.nodes),
+        area_id=2 * ids(block),
+        is_ring=is_ring,
+        is_area=is_ring & tagging.are_areas(tags),
+        is_whole=ways.count_per_way(ways.nodes["missing"]) == 0,
+    )
 
 
-def is_step_free(tags: pd.DataFrame) -> np.ndarray:
-    return ((tags["highway"] != "steps") & (tags["wheelchair"] != "no")).to_numpy()
+def _relations_as_things(extract: OsmFile, block: pa.RecordBatch, area: np.ndarray) -> _Things:
+    tags, members = Tags(block), members_of(block).drop_duplicates(["row", "member"])
+    is_used = tagging.are_ways(tags) | (tagging.barrier_kinds(tags) != NO_BARRIER)
+    is_used |= tagging.settings(tags) != Setting.ITSELF
+    members = members[is_used[members["row"]] & members["member"].str.startswith("w")]
+    ways = extract.member_ways(members)
+    row = ways.table["row"].to_numpy()
+    whole_ways = np.bincount(row[ways.count_per_way(ways.nodes["missing"]) == 0], minlength=len(block))
+    is_whole = whole_ways == np.bincount(members["row"], minlength=len(block))
+    ways, everything = ways.only(np.isin(row, row[ways.are_in(area)])), np.ones(len(block), bool)
+    return _Things(tags, ways, 2 * ids(block) + 1, is_ring=everything, is_area=everything, is_whole=is_whole)
 
 
-def kinds(tags: pd.DataFrame) -> np.ndarray:
-    """Each way's index into KINDS. Directions use the kind to describe a way that has no name."""
-    tests = {
-        "steps": tags["highway"] == "steps",
-        "lift": tags["highway"] == "elevator",
-        "platform": _is_platform(tags),
-        "crossing": tags["footway"] == "crossing",
-        "path": tags["highway"].isin(_PATHS),
-    }
-    return np.select(list(tests.values()), [KINDS.index(kind) for kind in tests], KINDS.index("street"))
+def _add(parts: MapParts, things: _Things) -> None:
+    tags, is_way = things.tags, tagging.are_ways(things.tags)
+    square = np.where(things.is_area, things.area_id, NONE)
+    described = pd.DataFrame(tagging.way_facts(tags, things.is_area)).assign(name=tagging.names_of(tags), square=square)
+    ways = _ways_of(things, is_way)
+    parts.ways.append(Ways(ways.table.join(described, on="row").drop(columns="row"), ways.nodes))
+    squares = _polygons(things, is_way & things.is_area)
+    parts.squares.append(pd.DataFrame({"square": square[squares.index], "polygon": squares.array}))
+    parts.barriers.extend(_barriers(things))
+    setting = tagging.settings(tags)
+    grounds = _polygons(things, setting != Setting.ITSELF).to_frame("polygon")
+    is_part_time = tagging.have_opening_hours(tags) & np.isin(setting, (Setting.PARK, Setting.CEMETERY))
+    parts.grounds.append(
+        grounds.join(pd.DataFrame({"name": tags["name"], "setting": setting, "is_part_time": is_part_time}))
+    )
 
 
-def _is_platform(tags: pd.DataFrame) -> pd.Series:
-    return (tags[list(WAY_KEYS)] == "platform").any(axis=1)
+def _ways_of(things: _Things, chosen: np.ndarray) -> Ways:
+    return things.ways.only(chosen[things.ways.table["row"].to_numpy()])
 
 
-def _walkable(extract: OsmFile, block: pa.RecordBatch) -> Ways:
-    given, ways = Tags(block), extract.ways(block)
-    tags = pd.DataFrame({key: given[key] for key in USED_KEYS})
-    name = tags["name"].where(tags["name"] != "", tags["ref"])
-    table = ways.table.assign(name=name, kind=kinds(tags), step_free=is_step_free(tags))
-    return Ways(table, ways.nodes).only(is_walkable(tags))
+def _polygons(things: _Things, chosen: np.ndarray) -> pd.Series:
+    """The polygons of the chosen things that have one, by row."""
+    return polygons(_ways_of(things, chosen & things.is_ring & things.is_whole))
+
+
+def _barriers(things: _Things) -> list[np.ndarray]:
+    """BARRIER records. Each SHORE among them is turned so that it has the water on its right."""
+    tags, kind = things.tags, tagging.barrier_kinds(things.tags)
+    is_coast = (tags["natural"] == "coastline").to_numpy() & (kind == SHORE)  # drawn with the sea on its right
+    is_river = tags["waterway"].isin(("river", "canal", "tidal_channel")).to_numpy() & (kind == SHORE)
+    lakes = _polygons(things, (kind == SHORE) & ~is_coast & ~is_river)
+    shores = outlines(shapely.orient_polygons(lakes.to_numpy(), exterior_cw=True), SHORE)[0]
+    # If the file cuts a lake's outline, the side of the water is not known. What is left of it counts as a wall.
+    kind = np.where((kind == SHORE) & ~is_coast & ~is_river, WALL, kind)
+    kind[lakes.index] = NO_BARRIER
+    ways = _ways_of(things, kind != NO_BARRIER)
+    node = segments_of(ways)
+    row, start, end = ways.table["row"].to_numpy()[ways.way_of_nodes()[node]], ways.nodes[node], ways.nodes[node + 1]
+    lines = records(BARRIER, lat=start["lat"], lon=start["lon"], to_lat=end["lat"], to_lon=end["lon"], kind=kind[row])
+    river = lines[is_river[row]]  # a river's middle line is crossed from neither side
+    turned = records(
+        BARRIER, lat=river["to_lat"], lon=river["to_lon"], to_lat=river["lat"], to_lon=river["lon"], kind=SHORE
+    )
+    return [shores, lines, turned]
+
+
+def _gates(block: pa.RecordBatch) -> pd.DataFrame:
+    tags = Tags(block)
+    facts = tagging.node_facts(tags)
+    is_open = np.all([facts[name] == Access.OPEN for name in FACTS.names or () if name.endswith("_forward")], axis=0)
+    matters = ~is_open | facts["has_step"] | (facts["wheelchair"] == Wheelchair.NO) | (facts["kind"] == Kind.LIFT)
+    gates = pd.DataFrame(facts).assign(id=ids(block), is_crossing=tags["highway"] == "crossing")
+    return gates[matters & ~tagging.are_places(tags)]

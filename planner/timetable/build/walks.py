@@ -39,7 +39,6 @@ from planner.timetable.rules import NOT_ACCESSIBLE
 from planner.timetable.tables import (
     ANY_RIDER,
     BothDirections,
-    ProfileWalks,
     StopGroups,
     TransferRules,
     Walks,
@@ -50,8 +49,9 @@ from planner.timetable.tables import (
 class BothProfiles(NamedTuple):
     """The changes of both profiles. They need no times of runs, so they can be built while the patterns are."""
 
-    anyone: ProfileWalks
-    step_free: ProfileWalks
+    anyone: BothDirections
+    step_free: BothDirections
+    joins: np.ndarray  # per stop
     xyz: np.ndarray  # per stop group
     has_map: bool
 
@@ -59,11 +59,15 @@ class BothProfiles(NamedTuple):
 def build_profile_walks(
     stops: Locations, stop_groups: StopGroups, rules: TransferRules, pathways: Pathways, streets: Streets
 ) -> BothProfiles:
-    terrain = Terrain(stops, streets, pathways, step_free=False)
-    anyone = step_free = _profile_walks(terrain, terrain, stop_groups, rules)
+    """With a map, `stops` must have their joins."""
+    terrain, served = Terrain(stops, streets, pathways, step_free=False), stop_groups.served
+    anyone = step_free = build_changes(terrain, terrain, stop_groups, rules, served)
     if not terrain.is_all_estimated:
-        step_free = _profile_walks(Terrain(stops, streets, pathways, step_free=True), terrain, stop_groups, rules)
-    return BothProfiles(anyone, step_free, stops.xyz[stop_groups.stop], streets.exist)
+        step_free = build_changes(
+            Terrain(stops, streets, pathways, step_free=True), terrain, stop_groups, rules, served
+        )
+    joins = np.empty(0, JOIN) if stops.joins is None else stops.joins
+    return BothProfiles(anyone, step_free, joins, stops.xyz[stop_groups.stop], streets.exist)
 
 
 def build_walks(
@@ -73,9 +77,9 @@ def build_walks(
     anyone, step_free, usual = profiles.anyone, profiles.step_free, usual_rider(profiles.has_map)
 
     def with_walks(rides: Hops, rider: Changing) -> Hops:
-        """Adds both profiles' changes, since a wheelchair may join another street and so have the shorter walk."""
-        hops = with_changes(rides, anyone.changes.forward, rider, stop_groups)
-        return hops if step_free is anyone else with_changes(hops, step_free.changes.forward, rider, stop_groups)
+        """Adds both profiles' changes, since a wheelchair may have the shorter walk, along a road that others avoid."""
+        hops = with_changes(rides, anyone.forward, rider, stop_groups)
+        return hops if step_free is anyone else with_changes(hops, step_free.forward, rider, stop_groups)
 
     def bounds_for(rider: Changing) -> tuple[Bounds, Hops]:
         hops = with_walks(rides, rider)
@@ -88,15 +92,7 @@ def build_walks(
             usual_bounds, usual_hops, with_walks(no_hops(rides), usual), network, calendar, stop_groups
         )
         any_bounds, any_hops = for_any_rider.result()
-    return Walks(anyone, step_free, usual_bounds, any_bounds, usual_hops, any_hops, daytime)
-
-
-def _profile_walks(terrain: Terrain, anyone: Terrain, stop_groups: StopGroups, rules: TransferRules) -> ProfileWalks:
-    joins = terrain.stops.joins
-    return ProfileWalks(
-        build_changes(terrain, anyone, stop_groups, rules, stop_groups.served),
-        np.empty(0, JOIN) if joins is None else joins,
-    )
+    return Walks(anyone, step_free, profiles.joins, usual_bounds, any_bounds, usual_hops, any_hops, daytime)
 
 
 def build_changes(

@@ -20,7 +20,7 @@ from planner.options import Options
 from planner.timetable.directory import Directory
 from planner.timetable.hops import UNREACHABLE, made_feasible, make_hops, targets
 from planner.timetable.networks import Patterns
-from planner.timetable.tables import ANY_RIDER, BothDirections, ProfileWalks, StopGroups, Timetable, Walks, usual_rider
+from planner.timetable.tables import ANY_RIDER, BothDirections, StopGroups, Timetable, Walks, usual_rider
 
 
 def live_hops(network: Network, live: Patterns, stop_groups: StopGroups) -> Hops:
@@ -110,19 +110,18 @@ def _walks_to(directory: Directory, stop_groups: StopGroups) -> Walks:
     old, is_new = base.walks, stop_groups.served & ~base.stop_groups.served
     terrain = directory.walker(Options()).terrain
 
-    def for_profile(wheelchair: bool) -> ProfileWalks:
-        own, known = directory.walker(Options(wheelchair=wheelchair)).terrain, old.for_profile(wheelchair)
+    def for_profile(wheelchair: bool) -> BothDirections:
+        own, known = directory.walker(Options(wheelchair=wheelchair)).terrain, old.changes(wheelchair)
         more = build_changes(own, terrain, stop_groups, base.transfer_rules, is_new)
-        changes = (merged(before, new, stop_groups) for before, new in zip(known.changes, more, strict=True))
-        return known._replace(changes=BothDirections(*changes))
+        return BothDirections(*(merged(before, new, stop_groups) for before, new in zip(known, more, strict=True)))
 
     anyone = for_profile(wheelchair=False)
     step_free = anyone if terrain.is_all_estimated else for_profile(wheelchair=True)
 
     def with_new_changes(bounds: Bounds, hops: Hops, rider: Changing) -> tuple[Bounds, Hops]:
-        more = with_changes(hops, anyone.changes.forward, rider, stop_groups)
+        more = with_changes(hops, anyone.forward, rider, stop_groups)
         if step_free is not anyone:
-            more = with_changes(more, step_free.changes.forward, rider, stop_groups)
+            more = with_changes(more, step_free.forward, rider, stop_groups)
         # A new stop group's potentials start high and are lowered to fit its neighbours'. If they started low, the
         # repair would lower the neighbours' instead, and weaken the bounds.
         potentials = np.where(is_new[stop_groups.of_boarding_point(), None], np.int32(UNREACHABLE), bounds.potentials)
@@ -130,4 +129,4 @@ def _walks_to(directory: Directory, stop_groups: StopGroups) -> Walks:
 
     usual_bounds, usual_hops = with_new_changes(old.usual_bounds, old.usual_hops, usual_rider(base.streets.exist))
     any_bounds, any_hops = with_new_changes(old.any_bounds, old.any_hops, ANY_RIDER)
-    return Walks(anyone, step_free, usual_bounds, any_bounds, usual_hops, any_hops)
+    return Walks(anyone, step_free, old.joins, usual_bounds, any_bounds, usual_hops, any_hops)

@@ -1,0 +1,114 @@
+"""The first and last moves of a street search, which lead between a join and a junction.
+
+A join has numbered *connections*. Number 0 leads along its edge to the edge's source, and number 1 to the target. If
+the edge belongs to a square, the further numbers lead straight to the square's corners.
+
+A move's cost and length are packed into one *label*, with the cost in the high half. So adding two labels adds both
+figures, and comparing two compares the costs first.
+"""
+
+import math
+from typing import Any
+
+from planner.base.arrays import NEVER, NONE, Record
+from planner.kernels.jit import inlined_and_plain
+from planner.kernels.streets.geometry import Line, metres_of, stays_in_square
+from planner.kernels.streets.graph import AGAINST, CLOSED, IN_SQUARE, MILLIMETRES, WITH, Graph, Profile
+
+TO_SOURCE, TO_TARGET, FIRST_CORNER = 0, 1, 2
+NO_LABEL = NEVER << 32
+
+
+@inlined_and_plain
+def label_of(length: int, factor: float) -> int:
+    """The label for moving this far on a way whose profile has this factor. A closed way can still be touched."""
+    if factor == CLOSED and length > 0:
+        return NO_LABEL
+    return int(length * factor) << 32 | int(length)
+
+
+@inlined_and_plain
+def cost_of(label: Any) -> Any:
+    return label >> 32
+
+
+@inlined_and_plain
+def length_of(label: Any) -> Any:
+    return label & 0xFFFFFFFF
+
+
+@inlined_and_plain
+def count_connections(graph: Graph, join: Record) -> int:
+    square = graph.edges[join.edge].square
+    if square == NONE:
+        return FIRST_CORNER
+    return FIRST_CORNER + graph.squares.table[square].end_corner - graph.squares.table[square].first_corner
+
+
+@inlined_and_plain
+def junction_of(graph: Graph, join: Record, number: int) -> int:
+    edge = graph.edges[join.edge]
+    if number >= FIRST_CORNER:
+        return graph.squares.corners[graph.squares.table[edge.square].first_corner + number - FIRST_CORNER]
+    return edge.source if number == TO_SOURCE else edge.target
+
+
+@inlined_and_plain
+def connection_label(graph: Graph, profile: Profile, join: Record, number: int, inward: bool) -> int:
+    """The label from the join's stop or point to a connection's junction, or the other way if `inward`.
+
+    It is NO_LABEL or more if the way is closed. Ask `is_clear` too, which takes longer.
+    """
+    edge = graph.edges[join.edge]
+    if number >= FIRST_CORNER:
+        across = length_across(line_to_corner(graph, join, number))
+        return label_of(length_to_square(join), 1.0) + label_of(across, profile.factors[edge.facts, WITH])
+    length, direction = (join.along, AGAINST) if number == TO_SOURCE else (edge.length - join.along, WITH)
+    return label_of(join.off, 1.0) + label_of(length, profile.factors[edge.facts, direction ^ inward])
+
+
+@inlined_and_plain
+def is_clear(graph: Graph, join: Record, number: int) -> bool:
+    """Whether nothing blocks the connection. Only the straight line to a corner can be blocked."""
+    if number < FIRST_CORNER:
+        return True
+    return stays_in_square(graph.squares, graph.edges[join.edge].square, line_to_corner(graph, join, number))
+
+
+@inlined_and_plain
+def label_along_edge(graph: Graph, profile: Profile, start: Record, goal: Record, inward: bool) -> int:
+    """The label for staying on one edge from start to goal, or NO_LABEL or more."""
+    if start.edge != goal.edge:
+        return NO_LABEL
+    direction = WITH if goal.along > start.along else AGAINST
+    factor = profile.factors[graph.edges[start.edge].facts, direction ^ inward]
+    return label_of(start.off + goal.off, 1.0) + label_of(abs(goal.along - start.along), factor)
+
+
+@inlined_and_plain
+def label_across_square(graph: Graph, profile: Profile, start: Record, goal: Record) -> int:
+    """The label for crossing one square straight from start to goal, or NO_LABEL or more."""
+    edge = graph.edges[start.edge]
+    if edge.square == NONE or edge.square != graph.edges[goal.edge].square:
+        return NO_LABEL
+    line = Line(float(start.lat), float(start.lon), float(goal.lat), float(goal.lon))
+    if not stays_in_square(graph.squares, edge.square, line):
+        return NO_LABEL
+    to_square = label_of(length_to_square(start) + length_to_square(goal), 1.0)
+    return to_square + label_of(length_across(line), profile.factors[edge.facts, WITH])
+
+
+@inlined_and_plain
+def line_to_corner(graph: Graph, join: Record, number: int) -> Line:
+    corner = graph.junctions[junction_of(graph, join, number)]
+    return Line(float(join.lat), float(join.lon), float(corner.lat), float(corner.lon))
+
+
+@inlined_and_plain
+def length_to_square(join: Record) -> int:
+    return 0 if join.approach == IN_SQUARE else join.off
+
+
+@inlined_and_plain
+def length_across(line: Line) -> int:
+    return math.ceil(metres_of(line) * MILLIMETRES)

@@ -1,0 +1,254 @@
+"""Cuts a path along streets into the steps of its directions.
+
+A step starts where the path goes on to another street, or turns where a stranger might go another way. A bend that
+offers no choice is no step, and neither is a side street that is crossed on the way.
+"""
+
+from collections import Counter
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from planner.base.arrays import NONE
+from planner.kernels.streets.graph import CLOSED, DEGREE, MILLIMETRES, PAST_WALL, Profile
+from planner.streets.facts import Access, Kind, Road, Setting, Structure, foot_access
+from planner.streets.paths import EdgePart, Path, polyline_of
+from planner.streets.tables import Streets
+
+_TURN_SPAN = 12 * MILLIMETRES  # a turn's angle is measured over this length before and after the junction
+_SHORTEST_BEARING = 4 * MILLIMETRES  # a map is not exact enough to give a shorter way a bearing of its own
+_HEADING_SPAN = 50 * MILLIMETRES  # a step's heading is measured over at most this length
+_SHORTEST_STEP = 12 * MILLIMETRES  # anything shorter gets no step of its own, unless it is always mentioned
+_SHORTEST_PATH_AHEAD = 30 * MILLIMETRES  # the same, for a way with no name that leads straight on
+_SHORTEST_DEAD_END = 30 * MILLIMETRES  # anything shorter is plainly not the way to go
+_SLIGHT_TURN, _TURN, _SHARP_TURN = 25, 55, 135  # the degrees from which a turn has each name
+_FORK = 20  # degrees. Another way that turns less than this much more than the path does may be taken for it
+_HEADINGS = ("north", "north_east", "east", "south_east", "south", "south_west", "west", "north_west")
+_ALWAYS_MENTIONED = (Kind.STEPS, Kind.ESCALATOR, Kind.LIFT, Kind.ESTIMATE)
+PLAIN_WAYS = (Kind.STREET, Kind.PATH, Kind.PAVEMENT)
+_STREET_SETTINGS = (Setting.ITSELF, Setting.STREET_BESIDE, Setting.STREET_CROSSED)
+
+
+class Way(NamedTuple):
+    """What a rider is told about a way. The fields are those of `facts.py`."""
+
+    kind: int
+    name: str = ""
+    setting: int = Setting.ITSELF
+    road: int = Road.NONE
+    structure: int = Structure.NONE
+    access: int = Access.OPEN
+
+    @property
+    def street_name(self) -> str:
+        """Its own name or that of its street, and not that of a park which it runs through."""
+        return self.name if self.setting in _STREET_SETTINGS else ""
+
+    @property
+    def identity(self) -> tuple[int, str, int]:
+        """Two ways with the same identity are one way to a rider."""
+        return Kind.STREET if self.kind in PLAIN_WAYS else self.kind, self.street_name, self.access
+
+
+class StreetStep(NamedTuple):
+    turn: str  # start, straight, left, slight_left, sharp_left, or the same to the right
+    way: Way
+    metres: float
+    lat: float
+    lon: float
+    heading: str
+    stays_on: bool  # this step turns, but stays on the previous step's street
+
+
+class _Stretch(NamedTuple):
+    """A part of the path that is on one way. Its ends are millimetres along the path's polyline."""
+
+    way: Way
+    start: int
+    end: int
+    part: EdgePart | None = None  # None for a line across a square that is not an edge
+    square: int = NONE
+
+
+class _Polyline:
+    """A path's positions and bearings, by the millimetres along it. Bearings are degrees clockwise from north."""
+
+    def __init__(self, line: np.ndarray, walked: np.ndarray) -> None:
+        (self._lon, self._lat), self._walked = line.T, walked
+
+    def position(self, at: Any) -> tuple[Any, Any]:
+        return np.interp(at, self._walked, self._lat), np.interp(at, self._walked, self._lon)
+
+    def bearings(self, start: np.ndarray, end: np.ndarray) -> list[float]:
+        (lat, lon), (to_lat, to_lon) = self.position(start), self.position(end)
+        return np.degrees(np.arctan2((to_lon - lon) * np.cos(np.radians(lat)), to_lat - lat)).tolist()
+
+
+def street_steps(streets: Streets, profile: Profile, path: Path) -> tuple[list[list[float]], list[StreetStep]]:
+    """The path's longitudes and latitudes from join to join, and its steps. The steps include the joins' lengths."""
+    line, walked = polyline_of(streets.way_index, path)
+    polyline, stretches = _Polyline(line, walked), _stretches(streets, path)
+    at = np.array([stretches[0].start, *(each.end for each in stretches)])
+    arriving, leaving = polyline.bearings(at - _TURN_SPAN, at), polyline.bearings(at, at + _TURN_SPAN)
+    must_turn = [False] + [
+        _is_choice(streets, profile, before, after, arriving[index], leaving[index])
+        for index, (before, after) in enumerate(pairwise(stretches), 1)
+    ]
+
+    starts = _step_starts(stretches, must_turn, arriving, leaving, polyline)
+    bounds = [0, *(start.stretch for start in starts[1:]), len(stretches)]
+    begins, ends = at[bounds[:-1]], at[bounds[1:]]
+    headings = polyline.bearings(begins, np.minimum(ends, begins + _HEADING_SPAN))
+    lats, lons = (degrees.round(6).tolist() for degrees in polyline.position(begins))
+    steps: list[StreetStep] = []
+    for number, (start, (first, end)) in enumerate(zip(starts, pairwise(bounds), strict=True)):
+        way = _way_of_step(stretches[start.stretch].way, stretches[first:end])
+        metres = (stretches[end - 1].end - stretches[first].start) / MILLIMETRES
+        stays_on = number > 0 and way.street_name != "" and way.identity == steps[-1].way.identity
+        turn = _turn(start.angle) if number else "start"
+        steps.append(StreetStep(turn, way, metres, lats[number], lons[number], _heading(headings[number]), stays_on))
+    return line.round(6).tolist(), _with_joins(steps, path)
+
+
+def _stretches(streets: Streets, path: Path) -> list[_Stretch]:
+    """The path's stretches, in order. There is at least one, though it may have no length."""
+    pieces: list[tuple[int, int, EdgePart | None]] = [(path.start.join.edge, path.start.across, None)]
+    pieces += [(part.edge, part.length, part) for part in path.parts]
+    pieces += [(path.goal.join.edge, path.goal.across, None)]
+    pieces = [(edge, length, part) for edge, length, part in pieces if length > 0] or pieces[:1]
+    edges = streets.graph.edges.take([edge for edge, _, _ in pieces])
+    facts = streets.facts.take(edges["facts"])
+    columns = (facts["kind"], edges["name"], edges["setting"], facts["road"], facts["structure"], foot_access(facts))
+    stretches, walked = list[_Stretch](), 0
+    for (_, length, part), square, kind, name, *more in zip(
+        pieces, edges["square"].tolist(), *(column.tolist() for column in columns), strict=True
+    ):
+        way = Way(kind, streets.names[name], *more)
+        if kind == Kind.GATE and way.access == Access.OPEN and stretches:  # a bollard or a kerb is not worth a word
+            way = stretches[-1].way
+        stretches.append(_Stretch(way, walked, walked + length, part, square))
+        walked += length
+    return stretches
+
+
+def _is_choice(
+    streets: Streets, profile: Profile, before: _Stretch, after: _Stretch, arriving: float, leaving: float
+) -> bool:
+    """Whether the path turns between two stretches, at a junction where a stranger might take another way."""
+    turn = abs(_angle(arriving, leaving))
+    if turn < _SLIGHT_TURN or after.part is None or before.part is None or before.square == after.square != NONE:
+        return False
+    graph = streets.graph
+    junction = graph.edges["source" if after.part.start < after.part.end else "target"].item(after.part.edge)
+    for arc in graph.arcs[graph.first_arc.item(junction) : graph.first_arc.item(junction + 1)]:
+        if arc["edge"] in (before.part.edge, after.part.edge) or arc["enters"]:
+            continue
+        if not arc["leads_on"] and arc["length"] < _SHORTEST_DEAD_END:
+            continue
+        other_turn = abs(_angle(arriving, int(arc["bearing"]) * 360 / 256))
+        if profile.factors[arc["facts"], arc["direction"]] != CLOSED and (turn >= _TURN or other_turn < turn + _FORK):
+            return True
+    return False
+
+
+class _StepStart(NamedTuple):
+    stretch: int
+    angle: float  # by which the path has turned to the right, since the way of the step before
+
+
+def _step_starts(
+    stretches: list[_Stretch], must_turn: list[bool], arriving: list[float], leaving: list[float], polyline: _Polyline
+) -> list[_StepStart]:
+    """Where the steps start. The other lists have an item for the start of each stretch.
+
+    A *run* is a row of stretches on one way, with no turn to tell. A run that is not worth a step joins the one before.
+    """
+    ways = [each.way for each in stretches]
+    breaks = [at for at in range(1, len(ways)) if must_turn[at] or ways[at].identity != ways[at - 1].identity]
+    runs = [
+        range(first, end)
+        for first, end in pairwise([0, *breaks, len(ways)])
+        if _is_worth_a_step(ways[first], stretches[end - 1].end - stretches[first].start)
+    ]
+    side_streets = [
+        run
+        for before, run, after in zip(runs, runs[1:], runs[2:], strict=False)
+        if ways[run.start].kind == Kind.CROSSING
+        and ways[before.start].identity == ways[after.start].identity
+        and ways[before.start].street_name not in ("", ways[run.start].name)
+        and abs(_angle(arriving[before.stop], leaving[after.start])) < _TURN
+    ]
+    short_paths = [
+        run
+        for run in runs[1:]
+        if ways[run.start].identity == Way(Kind.PATH).identity
+        and all(way.structure == Structure.NONE for way in ways[run.start : run.stop])
+        and stretches[run.stop - 1].end - stretches[run.start].start < _SHORTEST_PATH_AHEAD
+        and abs(_angle(arriving[run.start], leaving[run.start])) < _SLIGHT_TURN
+    ]
+    runs = [run for run in runs if run not in side_streets and run not in short_paths]
+    for run in runs:  # the angles at a short run's ends must not take in the turn at its other end
+        start, end = stretches[run.start].start, stretches[run.stop - 1].end
+        if _SHORTEST_BEARING <= end - start < _TURN_SPAN:
+            leaving[run.start] = arriving[run.stop] = polyline.bearings(np.array([start]), np.array([end]))[0]
+    starts = [_StepStart(runs[0].start if runs else 0, 0.0)]
+    for before, run in pairwise(runs):
+        angle = _angle(arriving[before.stop], leaving[run.start])
+        # Two turns on either side of a run that was left out may cancel each other.
+        is_turn = must_turn[run.start] if before.stop == run.start else abs(angle) >= _TURN
+        has_choice = any(must_turn[before.stop : run.start + 1]) and ways[run.start].kind != Kind.CROSSING
+        if (is_turn and has_choice) or ways[run.start].identity != ways[before.start].identity:
+            starts.append(_StepStart(run.start, angle))
+    return starts
+
+
+def _is_worth_a_step(way: Way, length: int) -> bool:
+    is_street_crossing = way.kind == Kind.CROSSING and way.name != ""
+    return length >= _SHORTEST_STEP or way.kind in _ALWAYS_MENTIONED or way.access != Access.OPEN or is_street_crossing
+
+
+def _way_of_step(way: Way, stretches: list[_Stretch]) -> Way:
+    """The step's first way, with the longest bridge or tunnel in the step, and with what most of it runs through."""
+    structures, settings = Counter[int](), Counter[tuple[int, str]]()
+    for each in stretches:
+        settings[each.way.setting, each.way.name] += each.end - each.start
+        if each.way.structure != Structure.NONE:
+            structures[each.way.structure] += each.end - each.start
+    if not way.street_name:
+        setting, name = max(settings, key=settings.__getitem__)
+        if setting not in _STREET_SETTINGS:
+            way = way._replace(setting=setting, name=name)
+    return way._replace(structure=max(structures, key=structures.__getitem__, default=Structure.NONE))
+
+
+def _with_joins(steps: list[StreetStep], path: Path) -> list[StreetStep]:
+    """Add the way between each end and its join. It is a step of its own only if it must somehow get past a wall."""
+    start, goal = path.start, path.goal
+    first, last = start.off / MILLIMETRES, goal.off / MILLIMETRES
+    if goal.join.approach == PAST_WALL:
+        lat, lon = goal.join.lat / DEGREE, goal.join.lon / DEGREE
+        steps.append(StreetStep("straight", Way(Kind.ESTIMATE), last, lat, lon, heading="", stays_on=False))
+    else:
+        steps[-1] = steps[-1]._replace(metres=steps[-1].metres + last)
+    if start.join.approach == PAST_WALL:
+        return [steps[0]._replace(way=Way(Kind.ESTIMATE), metres=first, heading=""), *steps]
+    return [steps[0]._replace(metres=steps[0].metres + first), *steps[1:]]
+
+
+def _angle(arriving: float, leaving: float) -> float:
+    """The degrees of a turn to the right, from one bearing to another."""
+    return (leaving - arriving + 180) % 360 - 180
+
+
+def _heading(bearing: float) -> str:
+    return _HEADINGS[round(bearing / 45) % len(_HEADINGS)]
+
+
+def _turn(angle: float) -> str:
+    side = "right" if angle > 0 else "left"
+    if abs(angle) < _SLIGHT_TURN:
+        return "straight"
+    if abs(angle) < _TURN:
+        return f"slight_{side}"
+    return side if abs(angle) < _SHARP_TURN else f"sharp_{side}"
