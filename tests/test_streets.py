@@ -88,6 +88,21 @@ def test_without_a_map_a_longer_walk_is_never_promised(feed):
     assert "may be possible" in city.route("A", "D", depart=MORNING, max_walk=100).reason.message
 
 
+def test_without_a_map_the_best_journey_takes_no_long_walk_to_or_from_a_quay(tmp_path):
+    stops = {"ISLE": stop_at(0, 0), "PIER": stop_at(0, 2000), "NEAR": stop_at(700, 0), "B": stop_at(0, 30_000)}
+    trips = ("F: ISLE 7:30, PIER 7:45", "1: NEAR 7:20, PIER 7:25, B 7:55", "1: PIER 8:00, B 8:30")
+    routes = [{"route_id": "F", "route_type": 4}, {"route_id": "1", "route_type": 3}]
+    city = Planner.open(write_feed(tmp_path, *trips, stops=stops, routes=routes))
+
+    def modes(origin, destination):
+        journeys = city.route(origin, destination, depart=MORNING, prefer="best").journeys
+        return [leg.mode for journey in journeys for leg in journey.legs]
+
+    assert modes("ISLE", "B") == ["ferry", "bus"]
+    assert modes("ISLE", "NEAR") == modes(at(800, 0), "ISLE") == []
+    assert modes(at(-500, 0), "B") == ["walk", "ferry", "bus"]  # the quay is this point's nearest stop
+
+
 def test_a_long_estimate_hides_no_ride_but_a_known_walk_does(town, tmp_path):
     stops = {"A": stop_at(0, 0), "B": stop_at(0, 500)}
     slow = write_feed(tmp_path / "slow", "1: A 7:00, B 7:30", stops=stops)

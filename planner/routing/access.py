@@ -65,15 +65,19 @@ class EndWalks:
         self._directory, self.walker, self.effort = directory, directory.walker(options), effort
         # The best journey may walk as far from a named stop as from a point.
         self.end_walker = self.walker.far_from_stops() if options.prefers_best else self.walker
+        # Only a map shows water. Without one, the best journey takes a quay as a sign of it: see `_may_cross_water`.
+        self._quays = directory.quays if options.prefers_best and not self.walker.terrain.has_map else frozenset()
         self._rows: dict[tuple[Platforms, Direction], np.ndarray] = {}
         self._direct: dict[tuple[Platforms, Platforms], list[Walk]] = {}
+        self._directions: dict[Walk, Directions] = {}
 
     def rows(self, platforms: Platforms, direction: Direction) -> np.ndarray:
         """The rows for the walks from the place to the stops round it or, backward, from those stops to the place."""
         if (platforms, direction) not in self._rows:
             rows = _walk_rows(self.end_walker, _walks_around(self._directory, self.end_walker, platforms, direction))
             is_at_one_position = len({(each.lat, each.lon) for each in platforms}) == 1
-            self._rows[platforms, direction] = read_only(rows if is_at_one_position else _quickest_rows(rows))
+            rows = rows if is_at_one_position else _quickest_rows(rows)
+            self._rows[platforms, direction] = read_only(self._over_land(rows, platforms, direction))
         return self._rows[platforms, direction]
 
     def of_end(self, end: End, direction: Direction) -> Rows:
@@ -84,7 +88,8 @@ class EndWalks:
         """The walks from each platform of the origin to each of the destination, even if too long to be a journey."""
         if (origin, destination) not in self._direct:
             metres = max(self.end_walker.longest_alone, LONGEST_ALONE)
-            self._direct[origin, destination] = self.end_walker.walks(origin, destination, metres)
+            walks = self.end_walker.walks(origin, destination, metres)
+            self._direct[origin, destination] = [walk for walk in walks if not self._may_cross_water(walk)]
         return self._direct[origin, destination]
 
     def alone(self, origin: Platforms, destination: Platforms) -> Walk | None:
@@ -101,7 +106,39 @@ class EndWalks:
     ) -> list[Segment]:
         """The given segments, then the walk between the platforms and the stop. With `partial`, this is a `Path`."""
         walk = self.end_walker.known(*direction.ordered([platforms, (stop,)]))
+        if self._may_cross_water(walk):
+            walk = self._walk_over_land(platforms, stop, direction) or walk
         return direction.ordered([*segments, walk])
+
+    def _may_cross_water(self, walk: Walk) -> bool:
+        """Whether the walk is a long estimate to or from a quay. A point may still walk to its nearest stop."""
+        if self._quays.isdisjoint((walk.origin.stop, walk.destination.stop)) or not self.walker.is_doubtful(walk):
+            return False
+        for point in (walk.origin, walk.destination):
+            if point.is_point:
+                return len(self._directory.around(point.lat, point.lon, walk.footpath.metres - 1).stops) > 0
+        return True
+
+    def _walk_over_land(self, platforms: Platforms, stop: Location, direction: Direction) -> Walk | None:
+        origins, destinations = direction.ordered([platforms, (stop,)])
+        walks = self.end_walker.walks(origins, destinations)
+        return self.end_walker.quickest([walk for walk in walks if walk.is_near and not self._may_cross_water(walk)])
+
+    def _over_land(self, rows: np.ndarray, platforms: Platforms, direction: Direction) -> np.ndarray:
+        """The rows that cannot cross water. If another platform has a walk over land, a row takes that walk."""
+        if not self._quays:
+            return rows
+        has_quay, kept = not self._quays.isdisjoint(each.stop for each in platforms), np.ones(len(rows), bool)
+        for row, index in enumerate(self._directory.timetable.stop_groups.stop_at(rows["boarding_point"]).tolist()):
+            if not has_quay and index not in self._quays:
+                continue
+            stop = self._directory.location(index)
+            if self._may_cross_water(self.end_walker.known(*direction.ordered([platforms, (stop,)]))):
+                if walk := self._walk_over_land(platforms, stop, direction):
+                    rows["seconds"][row] = rows["walking"][row] = walk.seconds
+                else:
+                    kept[row] = False
+        return rows[kept]
 
 
 class _Rider(NamedTuple):

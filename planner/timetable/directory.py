@@ -159,6 +159,16 @@ class Directory:
         return np.diff(self.timetable.stops.lines.first)
 
     @cached_property
+    def quays(self) -> frozenset[int]:
+        """The stops at whose position ferries call, and nothing else does."""
+        stops, is_ferry = self.timetable.stops, np.isin(self.timetable.lines.mode.all(), "ferry")
+        if not is_ferry.any():
+            return frozenset()
+        position = stops.lat + 1j * stops.lon  # as one number
+        by_ferry, by_others = (np.isin(position, position[stops.are_served_by(each)]) for each in (is_ferry, ~is_ferry))
+        return frozenset(np.flatnonzero(by_ferry & ~by_others).tolist())
+
+    @cached_property
     def _terrains(self) -> dict[bool, Terrain]:
         """The terrain for a wheelchair under True, and for other riders under False."""
         streets, pathways = self.timetable.streets, self.timetable.pathways

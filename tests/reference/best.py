@@ -8,6 +8,7 @@ from functools import cache
 from itertools import count
 
 from .query import AMPLE, Query
+from .stops import is_point
 
 Weights = namedtuple("Weights", "walking boarding shortfall")
 USUAL, FASTEST = Weights(8, 3000, 26), Weights(0, 0, 0)
@@ -34,6 +35,33 @@ def duration(journey):
     return journey.end - journey.start
 
 
+class EndsQuery(Query):
+    """The first and last walks. Without a map, none of them is a long estimate to or from a stop with only ferries."""
+
+    def __init__(self, usual, *arguments, **options):
+        self.usual = usual
+        super().__init__(*arguments, **options)
+
+    def near(self, a, b):
+        return super().near(a, b) and not self.may_cross_water(a, b)
+
+    def may_walk_alone(self, a, b):
+        return super().may_walk_alone(a, b) and not self.may_cross_water(a, b)
+
+    def may_cross_water(self, a, b):
+        if self.timetable.has_map or not (self.is_quay(a) or self.is_quay(b)) or not self.walks.between(a, b).estimated:
+            return False
+        if is_point(a) or is_point(b):
+            distances = [self.stops.distance(a if is_point(a) else b, stop) for stop in self.timetable.served]
+            if self.stops.distance(a, b) - 1 < min(metres for metres in distances if metres is not None):
+                return False  # a point may walk to its nearest stop
+        return not self.usual.is_within(a, b, self.usual.max_walk) and a != b and not self.stops.share_station(a, b)
+
+    def is_quay(self, location):
+        position = self.stops.position(location)
+        return not is_point(location) and position is not None and self.timetable.modes_at[position] == {"ferry"}
+
+
 class BestJourneys:
     """The best journeys within `within` hours of the asked time, on either side of it.
 
@@ -43,7 +71,7 @@ class BestJourneys:
     def __init__(self, reference, origin, destination, less_walking=False, fewer_changes=False, **options):
         self.query = query = Query(reference.timetable, origin, destination, **options)
         far = options | {"max_walk": max(query.max_walk, query.max_access)}  # for the first and the last walk
-        self.ends = Query(reference.timetable, origin, destination, **far)
+        self.ends = EndsQuery(query, reference.timetable, origin, destination, **far)
         self.weights = Weights(30 if less_walking else 8, 9000 if fewer_changes else 3000, 26)
         self.limit, self.least = round(query.within * 3600), cache(self.least)
         self.has_ties = False  # whether journeys on different vehicles tie, so the planner may list either

@@ -63,6 +63,10 @@ class Timetable:
             if calls and row["route_id"] in self.routes:
                 self.trips[row["trip_id"]], self.calls[row["trip_id"]] = row, calls
         self.served = {call.stop for calls in self.calls.values() for call in calls}
+        self.modes_at = defaultdict(set)  # by position
+        for trip, calls in self.calls.items():
+            for call in calls:
+                self.modes_at[self.stops.position(call.stop)].add(self.mode(trip))
         self.latest = max((self.calls[t][-1].arrival + s for t in self.trips for s in self.shifts(t)), default=0)
 
         rows = [{**row, "transfer_type": row.get("transfer_type") or "0"} for row in tables["transfers"]]
