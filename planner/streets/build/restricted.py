@@ -22,6 +22,8 @@ def edge_depths(edges: np.ndarray, facts: np.ndarray, junctions: int) -> np.ndar
     """
     source, target, access = edges["source"], edges["target"], foot_access(facts)
     is_public = (access == Access.OPEN) & (facts["kind"] != Kind.ESTIMATE)  # a link across a gap is no short cut either
+    # A station's lift is shut when the trains stop. If it were restricted, a wheelchair could not reach the platform.
+    is_public |= (access == Access.PART_TIME) & (facts["kind"] == Kind.LIFT)
     public_zone = _public_zones(edges[is_public], facts[is_public], junctions)
     # A way that cannot be walked back by any public route, such as an exit's turnstile, divides zones as a gate does.
     is_public &= public_zone[source] == public_zone[target]

@@ -103,7 +103,7 @@ def way_facts(tags: Tags, is_area: np.ndarray) -> np.ndarray:
         surface=_surface(tags),
         incline=_incline(tags),
         wheelchair=_wheelchair(tags),
-        has_step=highway == "steps",
+        has_step=(highway == "steps") | tags["barrier"].isin(_STILES),
         lacks_pavement=_lacks_pavement(tags),
         has_cycle_lane=_any_is(tags, _with_sides("cycleway"), ("lane", "track", "opposite_lane", "opposite_track")),
         max_speed=_max_speed(tags),
@@ -130,6 +130,7 @@ def node_facts(tags: Tags) -> np.ndarray:
         access[is_locked & ~tags[keys[-1]].str.fullmatch(_OPENING)] = Access.CLOSED
         columns |= _by_direction(mode, access, np.zeros(len(tags)))
     is_raised = (tags["kerb"] == "raised") | (_metres(tags["kerb:height"]) > _HIGHEST_LOWERED_KERB)
+    is_raised |= (barrier == "step") | (tags["highway"] == "steps")
     kind = np.where(tags["highway"] == "elevator", Kind.LIFT, Kind.GATE)
     return records(FACTS, kind=kind, **columns, wheelchair=_wheelchair(tags), has_step=is_stile | is_raised)
 
@@ -322,10 +323,12 @@ def _surface(tags: Tags) -> np.ndarray:
 
 
 def _incline(tags: Tags) -> np.ndarray:
-    """Whole per cent, rounded so that 12.5 becomes 12 and 12.6 becomes 13. The tag may be in degrees."""
+    """Whole per cent, rounded so that 12.5 becomes 12 and 12.6 becomes 13. The tag may be in degrees, or as 1:5."""
     incline = tags["incline"]
     number = _number(incline).abs().fillna(0).clip(upper=89)
     per_cent = np.where(incline.str.endswith("°"), 100 * np.tan(np.radians(number)), number)
+    run = _number(incline[incline.str.contains(":")].str.replace("^[^:]*:", "", regex=True)).reindex(incline.index)
+    per_cent = np.where(run > 0, 100 * number / run, per_cent)
     return np.minimum(np.ceil(per_cent - 0.5), 100)
 
 
