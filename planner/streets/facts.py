@@ -126,6 +126,14 @@ def is_walkable(facts: Any) -> Any:
     return foot_access(facts) != Access.CLOSED
 
 
+def shows_no_gap(facts: Any) -> Any:
+    """Whether the way shows that the map has no gap here. What a ban or a locked gate cuts off is cut off on purpose.
+
+    A closed main road does not show that. It may be closed because it has a pavement, which the map fails to connect.
+    """
+    return is_walkable(facts) | (facts["road"] < Road.TERTIARY)
+
+
 def is_off_ground(facts: Any) -> Any:
     """Whether the way is in a tunnel, on a bridge or on another floor."""
     return (facts["structure"] == Structure.TUNNEL) | (facts["structure"] == Structure.BRIDGE) | (facts["level"] != 0)

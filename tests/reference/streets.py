@@ -21,7 +21,7 @@ Join = namedtuple("Join", "metres segment along")
 MAIN_ROADS = {name + link for name in ("tertiary", "secondary", "primary", "trunk") for link in ("", "_link")}
 WALKABLE = MAIN_ROADS | {"footway", "path", "pedestrian", "steps", "corridor", "platform", "elevator", "living_street"}
 WALKABLE |= {"residential", "service", "unclassified", "road", "track", "cycleway", "bridleway"}
-SCRAP = 1000  # metres; a connected part of the map with less street than this is joined unwillingly
+SCRAP = 1000  # metres; a connected part of the map with less street than this is joined unwillingly, as shut off
 DEGREE = radians(6_371_000)  # metres, of latitude
 
 
@@ -115,7 +115,12 @@ class Streets:
             part for part in parts if sum(each.length for each in segments if each.a in part) < millimetres(SCRAP)
         ]
         self.handicaps = [
-            (each, 15 * (each.tags.get("highway") == "steps") + 20 * (depth > 0) + 500 * is_scrap)
+            (
+                each,
+                15 * (each.tags.get("highway") == "steps")
+                + 20 * (depth > 0 and "railway" not in each.tags)
+                + 20 * is_scrap,
+            )
             for each, depth in with_depths
             for is_scrap in [any(each.a in part for part in scraps)]
             if "barrier" not in each.tags

@@ -27,8 +27,14 @@ from planner.streets.build.places import build_map_places
 from planner.streets.build.reading import MapParts, read_map
 from planner.streets.build.restricted import edge_depths
 from planner.streets.build.shapes import segments_of
-from planner.streets.build.squares import square_sides, square_tables, with_lines_across, with_narrow_squares_as_paths
-from planner.streets.facts import FACTS, Kind, is_off_ground, is_walkable
+from planner.streets.build.squares import (
+    square_sides,
+    square_tables,
+    with_lines_across,
+    with_narrow_squares_as_paths,
+    with_shared_sides_cut,
+)
+from planner.streets.facts import FACTS, Kind, is_off_ground, is_walkable, shows_no_gap
 from planner.streets.joins import POINT_JOIN
 from planner.streets.profiles import foot_factors, wheelchair_factors
 from planner.streets.tables import NO_MAP_PLACES, NO_STREETS, Streets
@@ -37,6 +43,7 @@ from planner.streets.tables import NO_MAP_PLACES, NO_STREETS, Streets
 _STEPS = 15  # a wheelchair could not start there
 _RESTRICTED = 20  # a stop on the street must not join the private drive behind it
 _SCRAP = POINT_JOIN  # a few ways that lead nowhere are joined only if no others can be, as on a small island
+_SHUT_OFF = 20  # a few ways behind a ban or a locked gate. A house beside them must still join its street
 _LARGEST_SCRAP = 1000  # metres of way
 
 
@@ -59,7 +66,7 @@ def build_streets(maps: Sequence[MapFile], area: np.ndarray) -> Streets:
                 features.append(read_features(extract, area))
             del extract
             advance(1)
-        if not any(len(segments_of(ways)) for ways in parts.ways):
+        if not any(map(_has_length, parts.ways)):
             return NO_STREETS._replace(about={}, area=area)
         street_map = _assembled(parts)
         del parts
@@ -67,6 +74,11 @@ def build_streets(maps: Sequence[MapFile], area: np.ndarray) -> Streets:
         del street_map
         release_memory()
         return streets._replace(places=build_map_places(features, names))
+
+
+def _has_length(ways: osm.Ways) -> bool:
+    at = segments_of(ways)
+    return bool((ways.nodes["id"][at] != ways.nodes["id"][at + 1]).any())
 
 
 def _assembled(parts: MapParts) -> _Map:
@@ -80,7 +92,8 @@ def _assembled(parts: MapParts) -> _Map:
     polygons = pd.concat(parts.squares).drop_duplicates("square").set_index("square")["polygon"]
     polygons = polygons.reindex(numbering.squares).to_numpy(object, na_value=None)
     sides = square_sides(network, polygons, lines)
-    network = with_lines_across(with_narrow_squares_as_paths(network, polygons), polygons, sides)
+    network = with_shared_sides_cut(with_narrow_squares_as_paths(network, polygons))
+    network = with_lines_across(network, polygons, sides)
     if parts.gates:
         gates = pd.concat(parts.gates).drop_duplicates("id")
         gates["node"] = numbering.nodes.get_indexer(gates["id"])
@@ -137,11 +150,19 @@ def _profile(edges: np.ndarray, junctions: int, factors: np.ndarray) -> Profile:
 
 def _join_rules(edges: np.ndarray, facts: np.ndarray, depth: np.ndarray, foot: Profile) -> np.ndarray:
     """Which edges a stop or a point may join, and how unwillingly. `facts` has a record for each edge."""
-    walkable, component = is_walkable(facts), foot.component[edges["source"]]
-    is_scrap = np.bincount(component, edges["length"] * walkable)[component] < _LARGEST_SCRAP * MILLIMETRES
+    walkable, connecting = is_walkable(facts), edges[["source", "target"]][shows_no_gap(facts)]
+
+    def are_few(component_of_junction: np.ndarray) -> np.ndarray:
+        component = component_of_junction[edges["source"]]
+        return np.bincount(component, edges["length"] * walkable)[component] < _LARGEST_SCRAP * MILLIMETRES
+
+    is_scrap = are_few(components(len(foot.component), connecting["source"], connecting["target"]))
+    for_leading_nowhere = np.select([is_scrap, are_few(foot.component)], [_SCRAP, _SHUT_OFF], 0)
     return records(
         JOIN_RULE,
         rank=walkable & ~np.isin(facts["kind"], (Kind.GATE, Kind.LIFT, Kind.ESTIMATE)),
-        handicap=_STEPS * facts["has_step"] + _RESTRICTED * (depth > 0) + _SCRAP * is_scrap,
+        handicap=_STEPS * facts["has_step"]
+        + _RESTRICTED * ((depth > 0) & (facts["kind"] != Kind.PLATFORM))
+        + for_leading_nowhere,
         is_off_ground=is_off_ground(facts),
     )

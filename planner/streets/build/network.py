@@ -33,6 +33,14 @@ class Network(NamedTuple):
         added = records(SEGMENT_ENDS, start=start, end=end, way=way)
         return self._replace(segments=np.concatenate([self.segments, added]))
 
+    def cut(self, segment: np.ndarray, node: np.ndarray, new_nodes: np.ndarray) -> "Network":
+        """With the new nodes, and with each segment cut at its node. The cuts must be in the order of the ways."""
+        # A cut inserts a copy of its segment, which ends at the node. The segment after the copy then starts there.
+        segments = np.insert(self.segments, segment, self.segments[segment])
+        inserted = segment + np.arange(len(segment))
+        segments["end"][inserted] = segments["start"][inserted + 1] = node
+        return Network(np.concatenate([self.nodes, new_nodes]), segments, self.ways)
+
     def with_ways(self, facts: pd.DataFrame) -> "Network":
         """With more ways, which have no name and as yet no segments."""
         added = facts[list(FACTS.names or ())].assign(name="", square=NONE)

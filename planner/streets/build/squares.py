@@ -2,7 +2,8 @@
 
 The shortest line bends only at the square's *reflex* corners, which are those that jut into it. So it is made of
 straight lines between those corners and the *entrances*, where other ways meet the square. At a reflex corner it
-wraps round the outline, so only the lines that are *tangent* there are added to the network.
+wraps round the outline, so only the lines that are *tangent* there are added to the network. A wall or a fountain in
+the square has such corners too.
 """
 
 from typing import NamedTuple
@@ -11,13 +12,16 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from planner.base.arrays import NONE, Lists, group_offsets, records
-from planner.kernels.streets.graph import DEGREE, OUTLINE, SQUARE, WALL, Squares
+from planner.base.arrays import NONE, Lists, group_offsets, offsets, ranges, records
+from planner.kernels.streets.graph import DEGREE, OUTLINE, POSITION, SQUARE, WALL, Squares
 from planner.streets.build.network import Network
-from planner.streets.build.shapes import as_lines, as_xy, outlines
+from planner.streets.build.shapes import as_lines, as_xy, metres_between, outlines
 from planner.streets.facts import Kind, is_off_ground, is_walkable
 
 _MOST_CORNERS = 1000  # the work grows with their square. With more, a walk keeps to the outline
+_CLEARANCE = 50  # the units of position, about half a metre, by which a walk keeps clear of a wall's end
+_CUT_SPACING = 20  # metres between the new nodes on a side that two squares share
+_MOST_CUTS = 15  # on one side
 _NARROW = 0.6  # the area over the squared radius of the enclosing circle, for a rectangle six times as long as wide
 
 
@@ -29,6 +33,9 @@ class _Corners(NamedTuple):
     # Vectors along the outline, to the corners before and after. An entrance has zeros, so every line is tangent there.
     back: np.ndarray
     on: np.ndarray
+
+    def take(self, chosen: np.ndarray) -> "_Corners":
+        return _Corners(*(column[chosen] for column in self))
 
 
 def square_sides(network: Network, polygons: np.ndarray, barriers: np.ndarray) -> Lists:
@@ -57,6 +64,28 @@ def with_narrow_squares_as_paths(network: Network, polygons: np.ndarray) -> Netw
     return network._replace(ways=network.ways.assign(kind=kind.mask(is_path, Kind.PATH)))
 
 
+def with_shared_sides_cut(network: Network) -> Network:
+    """Add nodes along the sides that two squares share, so that a walk can pass between them not only at a corner."""
+    segments, square = network.segments, network.per_segment(network.ways["square"])
+    in_squares = np.flatnonzero(square != NONE)
+    # A side is a pair of nodes, the lower number first. Each square that has the side has a segment there.
+    sides = np.sort(np.c_[segments["start"][in_squares], segments["end"][in_squares]], axis=1)
+    sides, side, sharing = np.unique(sides, axis=0, return_inverse=True, return_counts=True)
+    start, end = network.nodes[sides[:, 0]], network.nodes[sides[:, 1]]
+    cuts = np.where(sharing > 1, np.minimum(metres_between(start, end) // _CUT_SPACING, _MOST_CUTS), 0).astype(int)
+    side_of_cut = np.repeat(np.arange(len(sides)), cuts)
+    share = ranges(np.ones(len(sides), int), cuts) / (cuts[side_of_cut] + 1)
+    start, end = as_xy(start[side_of_cut]), as_xy(end[side_of_cut])
+    lon, lat = np.rint(start + share[:, None] * (end - start)).T
+
+    # Every segment on a side is cut at that side's new nodes, in the segment's own direction.
+    segment = in_squares.repeat(cuts[side])
+    node = len(network.nodes) + ranges(offsets(cuts)[side], cuts[side])
+    is_forward = segments["start"][segment] < segments["end"][segment]
+    order = np.lexsort((np.where(is_forward, node, -node), segment))
+    return network.cut(segment[order], node[order], records(POSITION, lat=lat, lon=lon))
+
+
 def with_lines_across(network: Network, polygons: np.ndarray, sides: Lists) -> Network:
     """The network with the lines across its squares."""
     segments, square = network.segments, network.per_segment(network.ways["square"])
@@ -65,16 +94,23 @@ def with_lines_across(network: Network, polygons: np.ndarray, sides: Lists) -> N
     in_squares = np.flatnonzero((square != NONE) & walked)
     outline_of = Lists.of(square[in_squares], segments[in_squares], len(polygons))
     dead_ends = _dead_ends_inside(network, polygons, walked & (square == NONE), degree)
-    lines = [np.empty((0, 3), int)]
+    lines, added, count = [np.empty((0, 3), int)], [network.nodes], len(network.nodes)
     for index in np.flatnonzero(~shapely.is_missing(polygons) & (np.diff(outline_of.first) > 0)).tolist():
         outline, own_sides = outline_of[index], sides[index]
         nodes, own_degree = np.unique([outline["start"], outline["end"]], return_counts=True)
         entrances = np.append(nodes[degree[nodes] > own_degree], dead_ends[index])
-        corners = _corners(network, entrances, np.setdiff1d(nodes, entrances), own_sides)
+        is_outline, walls = own_sides["kind"] == OUTLINE, np.empty(0, object)
+        corners = _corners(network, entrances, np.setdiff1d(nodes, entrances), own_sides[is_outline])
+        if not is_outline.all():
+            walls = shapely.get_parts(shapely.line_merge(shapely.union_all(as_lines(own_sides[~is_outline]))))
+            beside = _corners_beside(walls, polygons[index], first_node=count)
+            corners = _Corners(*map(np.concatenate, zip(corners, beside, strict=True)))
+            added.append(records(POSITION, lat=beside.xy[:, 1], lon=beside.xy[:, 0]))
+            count += len(beside.node)
         if 1 < len(corners.node) <= _MOST_CORNERS:
-            pairs = _tangent_lines(corners, polygons[index], walls=own_sides[own_sides["kind"] != OUTLINE])
+            pairs = _tangent_lines(corners, polygons[index], walls)
             lines.append(np.c_[pairs, np.full(len(pairs), first_way[index])])
-    return network.with_segments(*np.concatenate(lines).T)
+    return network._replace(nodes=np.concatenate(added)).with_segments(*np.concatenate(lines).T)
 
 
 def square_tables(edges: np.ndarray, sides: Lists) -> Squares:
@@ -120,17 +156,31 @@ def _cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return a[:, 0] * b[:, 1] - a[:, 1] * b[:, 0]
 
 
-def _corners(network: Network, entrances: np.ndarray, others: np.ndarray, sides: np.ndarray) -> _Corners:
-    """The entrances, and those of the outline's other nodes that are reflex corners."""
-    sides = sides[sides["kind"] == OUTLINE]
+def _reflex_corners(sides: np.ndarray) -> _Corners:
+    """The reflex corners of an outline that has the square on its left: there it turns right. None has a node."""
     start, end = as_xy(sides), np.stack([sides["to_lon"], sides["to_lat"]], axis=1, dtype=float)
     by_end = np.argsort(_keys(end))
     before = start[by_end[_keys(end)[by_end].searchsorted(_keys(start))]]
-    is_reflex = _cross(start - before, end - start) < 0  # an outline has the square on its left, so it turns right
-    _, node, side = np.intersect1d(_keys(as_xy(network.nodes[others])), _keys(start[is_reflex]), return_indices=True)
+    corners = _Corners(np.full(len(sides), NONE), xy=start, back=before - start, on=end - start)
+    return corners.take(_cross(start - before, end - start) < 0)
+
+
+def _corners(network: Network, entrances: np.ndarray, others: np.ndarray, outline: np.ndarray) -> _Corners:
+    """The entrances, and those of the outline's other nodes that are reflex corners."""
+    reflex = _reflex_corners(outline)
+    _, node, corner = np.intersect1d(_keys(as_xy(network.nodes[others])), _keys(reflex.xy), return_indices=True)
     nodes, nothing = np.append(entrances, others[node]), np.zeros((len(entrances), 2))
-    back, on = (np.concatenate([nothing, (each - start)[is_reflex][side]]) for each in (before, end))
+    back, on = (np.concatenate([nothing, vectors[corner]]) for vectors in (reflex.back, reflex.on))
     return _Corners(nodes, as_xy(network.nodes[nodes]), back, on)
+
+
+def _corners_beside(walls: np.ndarray, polygon: shapely.Geometry, first_node: int) -> _Corners:
+    """Corners at which to go round the walls and the water in a square. They need new nodes, from `first_node` on."""
+    thick = shapely.buffer(shapely.multilinestrings(walls), _CLEARANCE, cap_style="square", join_style="mitre")
+    thick = shapely.orient_polygons(shapely.set_precision(thick, 1), exterior_cw=True)
+    corners = _reflex_corners(outlines(np.array([thick]), OUTLINE)[0])
+    corners = corners.take(shapely.contains_xy(polygon, corners.xy))
+    return corners._replace(node=first_node + np.arange(len(corners.node)))
 
 
 def _tangent_lines(corners: _Corners, polygon: shapely.Geometry, walls: np.ndarray) -> np.ndarray:
@@ -140,8 +190,8 @@ def _tangent_lines(corners: _Corners, polygon: shapely.Geometry, walls: np.ndarr
         along, corner = corners.xy[pairs[:, 1]] - corners.xy[pairs[:, 0]], pairs[:, end]
         pairs = pairs[_cross(along, corners.back[corner]) * _cross(along, corners.on[corner]) >= 0]
     lines = shapely.linestrings(corners.xy[pairs])
+    polygon = shapely.buffer(polygon, 1, join_style="mitre")  # a node on a side has been rounded to a whole unit
     shapely.prepare(polygon)
     is_clear = shapely.covers(polygon, lines)
-    if len(walls):
-        is_clear[shapely.STRtree(as_lines(walls)).query(lines, predicate="crosses")[0]] = False
+    is_clear[shapely.STRtree(walls).query(lines, predicate="crosses")[0]] = False
     return corners.node[pairs[is_clear]]
