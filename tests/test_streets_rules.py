@@ -76,6 +76,10 @@ BOTH, WALKER, NEITHER = (True, True), (True, False), (False, False)
         ("highway=path & wheelchair=no", WALKER),
         ("highway=path & incline=-12.5%", BOTH),
         ("highway=path & incline=8°", WALKER),
+        ("highway=path & incline=1:5", WALKER),
+        ("highway=path & incline=1:12", BOTH),
+        ("highway=path & barrier=stile", WALKER),
+        ("highway=elevator & opening_hours=05:00-24:00", BOTH),
         ("highway=path & incline=20% & wheelchair=yes", BOTH),
         ("highway=path & smoothness=horrible", WALKER),
         ("highway=path & surface=sand", WALKER),
@@ -99,6 +103,7 @@ def test_who_takes_a_way(drawn_town, tags, who):
         ("barrier=fence", NEITHER),
         ("entrance=emergency", NEITHER),
         ("barrier=stile", WALKER),
+        ("barrier=step", WALKER),
         ("barrier=turnstile", WALKER),
         ("barrier=turnstile & wheelchair=yes", BOTH),
         ("barrier=kerb & kerb=raised", WALKER),
@@ -147,9 +152,10 @@ def test_private_ground_is_used_at_both_ends_and_never_cut_through(drawn_town):
     assert [metres(city, at(100, 0), at(x, 100)) for x in (0, 200)] == [200, 200]  # the estate is left by either gate
 
 
-def test_a_place_behind_a_locked_gate_has_no_walk(drawn_town):
-    city = drawn_town(WEST, way((0, 0), (-50, 0), (-1200, 0)), nodes={(-50, 0): {"barrier": "gate", "locked": "yes"}})
-    assert (metres(city, at(-900, 0), at(0, 0)), metres(city, at(-900, 0), at(-100, 0))) == (None, 800)
+@pytest.mark.parametrize("end", [-400, -1200])
+def test_a_place_behind_a_locked_gate_has_no_walk(drawn_town, end):
+    city = drawn_town(WEST, way((0, 0), (-50, 0), (end, 0)), nodes={(-50, 0): {"barrier": "gate", "locked": "yes"}})
+    assert (metres(city, at(-300, 0), at(0, 0)), metres(city, at(-300, 0), at(-200, 0))) == (None, 100)
 
 
 def test_a_park_with_opening_hours_is_not_cut_through(drawn_town):
@@ -195,6 +201,11 @@ def test_a_join_crosses_no_fence_or_water(drawn_town, between):
     assert metres(drawn_town(*STREETS, between), at(140, 0), at(0, 0)) == 140
 
 
+def test_a_point_on_a_bridge_joins_it(drawn_town):
+    river, bridge = line(*ring(20, -300, 180, 300), natural="water"), way((0, 0), (200, 0), bridge="yes")
+    assert metres(drawn_town(*STREETS, river, bridge), at(40, 0), at(200, 0)) == 160
+
+
 def test_a_walled_garden_is_left_by_an_estimate(drawn_town):
     walk = drawn_town(WEST, line(*ring(-60, -20, -10, 20), barrier="wall")).walk(at(-50, 0), at(0, 100))
     assert [(step.kind, step.distance) for step in walk.steps] == [("estimate", 65), ("street", 100)]
@@ -217,18 +228,44 @@ def test_a_gap_is_linked_if_nothing_lies_between(drawn_town, between, expected):
     assert not walk or [step.distance for step in walk.steps if step.kind == "estimate"] == [52]
 
 
-def test_a_wheelchair_has_no_walk_to_a_platform_that_only_steps_reach(drawn_town):
+@pytest.mark.parametrize("gap", [0, 5])
+def test_a_wheelchair_has_no_walk_to_a_platform_that_only_steps_reach(drawn_town, gap):
     platform = line((-20, 0), (-20, 100), railway="platform")
-    city = drawn_town(WEST, way((0, 0), (-20, 0), highway="steps"), platform, stops={"A": stop_at(-20, 50)})
-    assert [metres(city, at(0, 100), "A", wheelchair=wheelchair) for wheelchair in (False, True)] == [170, None]
+    city = drawn_town(WEST, way((-gap, 0), (-20, 0), highway="steps"), platform, stops={"A": stop_at(-20, 50)})
+    assert metres(city, at(0, 100), "A") == pytest.approx(170, abs=2)
+    assert metres(city, at(0, 100), "A", wheelchair=True) is None
 
 
 @pytest.mark.parametrize("overpass", [False, True])
 def test_a_multipolygon_is_crossed_round_its_holes(drawn_town, overpass):
     halves = ((0, 0), (0, -100), (200, -100), (200, 0)), ((0, 0), (0, 100), (200, 100), (200, 0))
-    square = {"highway": "pedestrian"}, *halves, ring(80, -60, 120, 60)
-    streets = way((-600, 0), (0, 0)), way((200, 0), (800, 0))
-    assert metres(drawn_town(*streets, multipolygons=[square], overpass=overpass), at(-100, 0), at(300, 0)) == 440
+    plaza = {"highway": "pedestrian"}, *halves, ring(80, -60, 120, 60)
+    assert metres(drawn_town(*TO_THE_SQUARE, multipolygons=[plaza], overpass=overpass), at(-100, 0), at(300, 0)) == 440
+
+
+def square(*corners):
+    return way(*corners, corners[0], highway="pedestrian", area="yes")
+
+
+TO_THE_SQUARE = way((-600, 0), (0, 0)), way((200, 0), (800, 0))
+
+
+@pytest.mark.parametrize(
+    "obstacle",
+    [
+        line((100, -30), (100, 30), barrier="wall"),
+        line((97, 0), (100, -30), (103, 0), (100, 30), (97, 0), natural="water"),
+    ],
+)
+def test_a_walk_goes_closely_round_what_stands_in_a_square(drawn_town, obstacle):
+    city = drawn_town(*TO_THE_SQUARE, square((0, 0), (0, -90), (200, -90), (200, 0), (200, 90), (0, 90)), obstacle)
+    assert metres(city, at(-100, 0), at(300, 0)) == pytest.approx(409, abs=1.5)
+    assert metres(city, at(60, 0), at(140, 0)) == pytest.approx(100, abs=4)
+
+
+def test_a_walk_passes_between_two_squares_anywhere_on_their_shared_side(drawn_town):
+    halves = (square((x, 0), (x, -90), (100, -90), (100, 90), (x, 90)) for x in (0, 200))
+    assert metres(drawn_town(*TO_THE_SQUARE, *halves), at(-100, 0), at(300, 0)) <= 402
 
 
 def test_a_square_whose_outline_crosses_itself_is_still_walked(drawn_town):

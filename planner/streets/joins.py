@@ -17,7 +17,7 @@ from planner.kernels.streets.joins import join_streets
 from planner.streets.tables import Streets
 
 STOP_JOIN, POINT_JOIN = 100, 500  # metres. A stop or a point that is farther from every way is off the map
-_STREET_IS_LIKELIER = 5  # the handicap of a tunnel for a bus or tram stop, which may be right above an underpass
+_STREET_IS_LIKELIER = 12  # the handicap of a tunnel for a bus or tram stop, which may be right above an underpass
 _USUAL_QUERY = np.array([JoinQuery(0.0, 0.0, POINT_JOIN)], JOIN_QUERY)
 
 

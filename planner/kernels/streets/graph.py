@@ -52,9 +52,10 @@ ARC = layout(
 BARRIER = layout(lat="i4", lon="i4", to_lat="i4", to_lon="i4", kind="i1")
 NO_BARRIER = 0
 OUTLINE = 1  # of a square
-TRAFFIC = 2  # a railway or a motorway
-WALL = 3  # also a fence, hedge, cliff or stream
-SHORE = 4  # it has water on its right, and is a barrier only to a walk that comes from the land
+FROM_WATER = 2  # a shore, as crossed from the water
+TRAFFIC = 3  # a railway or a motorway
+WALL = 4  # also a fence, hedge, cliff or stream
+SHORE = 5  # it has water on its right, and is a barrier only to a walk that comes from the land
 
 SQUARE = layout(first_corner="i4", end_corner="i4", first_side="i4", end_side="i4")
 

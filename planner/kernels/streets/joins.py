@@ -17,6 +17,7 @@ from planner.kernels.streets.graph import (
     ACROSS_WATER,
     CELL,
     DEGREE,
+    FROM_WATER,
     IN_SQUARE,
     MILLIMETRES,
     NO_BARRIER,
@@ -39,7 +40,9 @@ _TOUCHING = 0.5  # metres. A barrier this close to a join's end is not crossed: 
 
 # Handicaps that depend on the position. Those that depend only on the way are in its JOIN_RULE.
 _OTHER_STREET = 60  # for an address, any way but the street that it names
-_BEHIND_WALL = 150  # a walled garden has a gate, even if the map shows none
+_FROM_WATER = 50  # a point above water is on the bridge, and a stop there is on the pier
+# A walled garden has a gate even if the map shows none. It is most likely on the street that the address names.
+_BEHIND_WALL, _OWN_STREET_BEHIND_WALL = 500, 100
 
 cell_key = inlined(graph.cell_key)
 
@@ -88,7 +91,10 @@ def improve_join(index: WayIndex, rules: np.ndarray, query: Record, radius: floa
             if barrier == SHORE and join.edge == OFF_MAP:
                 join.edge = ACROSS_WATER
             if barrier == WALL:
-                score, off = score + _BEHIND_WALL, off * DETOUR
+                score += _OWN_STREET_BEHIND_WALL if edge.name == query.street else _BEHIND_WALL
+                off *= DETOUR
+            if barrier == FROM_WATER:
+                score += _FROM_WATER
             if barrier < query.stopped_by and score < best:
                 best = score
                 join.edge, join.off = segment.edge, math.ceil(off * MILLIMETRES)
@@ -117,12 +123,14 @@ def hardest_barrier(barriers: Grid, line: Line, metres: float) -> int:
         first, end = lines_in_row(barriers, cells, row)
         for barrier in barriers.lines[first:end]:
             share = crossing(line, barrier)
-            if barrier.kind == SHORE:  # a line may leave the water, since a ferry's stop often lies in it
-                is_crossed = 0 < share < 1 - margin and is_on_left(line.lat, line.lon, barrier)
-            else:
-                is_crossed = margin < share < 1 - margin
-            if is_crossed:
-                hardest = max(hardest, barrier.kind)
+            if barrier.kind != SHORE:
+                if margin < share < 1 - margin:
+                    hardest = max(hardest, barrier.kind)
+            elif not is_on_left(line.lat, line.lon, barrier):  # a line may leave the water: a ferry's stop lies in it
+                if margin < share < 1 + margin:
+                    hardest = max(hardest, FROM_WATER)
+            elif 0 < share < 1 - margin:
+                hardest = SHORE
     return hardest
 
 
