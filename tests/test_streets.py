@@ -192,6 +192,7 @@ def test_a_missing_node_cuts_its_way_and_is_counted(town):
         ("timed out", "may be cut short .runtime error: Query timed out"),
         ("elsewhere", "map of another place"),
         ("no nodes", "map of another place"),
+        ("no length", "map of another place"),
     ],
 )
 def test_a_faulty_map_gets_a_message(fault, message, feed, tmp_path):
@@ -206,6 +207,7 @@ def test_a_faulty_map_gets_a_message(fault, message, feed, tmp_path):
         "JSON": '{"version": 0.6, "elements": []}',
         "timed out": whole.replace("</osm>", "<remark> runtime error: Query timed out. </remark></osm>"),
         "elsewhere": map_text(way((90_000, 0), (90_000, 2000))),
+        "no length": map_text(way((0, 0), (0, 0))),
         "no nodes": map_text(WEST, missing=WEST[0]),
     }[fault]
     (tmp_path / "map.osm").write_bytes(contents if isinstance(contents, bytes) else contents.encode())
@@ -274,6 +276,17 @@ def test_a_node_off_the_globe_only_cuts_its_way(tmp_path):
     command = [sys.executable, "-m", "planner", "info", "--feed", feed, "--streets", tmp_path / "map.osm"]
     done = subprocess.run(command, capture_output=True, text=True)  # in a process of its own, which osmium may abort
     assert (done.returncode, "1 way cut where a node is missing" in done.stdout) == (0, True)
+
+
+def test_a_square_across_the_180th_meridian_is_cut_there(tmp_path):
+    square = way((0, 0), (100, 0), (100, 100), (0, 100), (0, 0), highway="pedestrian", area="yes")
+    text = map_text(square, way((-1000, 0), (0, 0)))
+    for east, lon in ((-1000, 179.98), (0, 179.999), (100, -179.999)):
+        text = text.replace(f'lon="{at(east, 0)[1]}"', f'lon="{lon}"')
+    (tmp_path / "map.osm").write_text(text)
+    stops = {name: {"stop_lat": "60.0005", "stop_lon": lon} for name, lon in (("A", "179.9991"), ("B", "-179.9991"))}
+    city = Planner.open(write_feed(tmp_path / "feed", "1: A 8:00, B 8:10", stops=stops), streets=tmp_path / "map.osm")
+    assert (city.walk("A", "B"), city.walk("A", (60, 179.99)).estimated) == (None, False)
 
 
 def test_a_full_disk_is_not_blamed_on_the_map(tmp_path):

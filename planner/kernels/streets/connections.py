@@ -111,4 +111,4 @@ def length_to_square(join: Record) -> int:
 
 @inlined_and_plain
 def length_across(line: Line) -> int:
-    return math.ceil(metres_of(line) * MILLIMETRES)
+    return min(math.ceil(metres_of(line) * MILLIMETRES), NEVER // 2)  # a misplaced corner must not overflow a label

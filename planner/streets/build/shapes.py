@@ -22,9 +22,13 @@ def as_xy(positions: np.ndarray) -> np.ndarray:
 
 
 def segments_of(ways: Ways) -> np.ndarray:
-    """The indices of the nodes from which a segment leads to the next node. A missing node cuts its way in two."""
+    """The indices of the nodes from which a segment leads to the next node.
+
+    A missing node cuts its way in two. So does the 180th meridian, at which OpenStreetMap's own ways end.
+    """
     way, start, end = ways.way_of_nodes(), ways.nodes[:-1], ways.nodes[1:]
     is_known = (way[:-1] == way[1:]) & ~start["missing"] & ~end["missing"]
+    is_known &= np.abs(start["lon"] / DEGREE - end["lon"] / DEGREE) < 180
     return np.flatnonzero(is_known & (metres_between(start, end) <= _LONGEST_SEGMENT))
 
 
@@ -38,7 +42,8 @@ def polygons(ways: Ways) -> pd.Series:
     order = np.argsort(owner, kind="stable")
     # Noding cuts the lines where they touch or cross, which a ring on a real map sometimes does.
     areas = shapely.build_area(shapely.node(shapely.multilinestrings(lines[order], indices=owner[order])))
-    return pd.Series(areas, index=rows, dtype=object)[~shapely.is_empty(areas)]
+    west, _, east, _ = shapely.bounds(areas).T  # NaN for an empty area
+    return pd.Series(areas, index=rows, dtype=object)[east - west < 180 * DEGREE]
 
 
 def outlines(areas: np.ndarray, kind: int) -> tuple[np.ndarray, np.ndarray]:
