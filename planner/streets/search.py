@@ -31,7 +31,6 @@ _LEAST_SPACING = 10  # metres between the samples of `streets_within`
 _MOST_SAMPLES = 1_000_000  # the spacing grows to keep the samples to about this many
 _NO_JOINS = np.empty(0, JOIN)
 
-
 _idle_memory: dict[np.dtype, list[StreetMemory]] = {ONE_LANE: [], MANY_LANES: []}  # kept for reuse
 
 

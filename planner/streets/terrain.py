@@ -51,12 +51,18 @@ class Terrain:
         """The same locations, with their joins to the streets looked up."""
         if locations.joins is not None or self.stops.joins is None:
             return locations
-        joins, points = self.stops.joins.take(locations.stop), (locations.stop == NONE).nonzero()[0]
-        if len(points):
-            lat, lon = locations.lat[points], locations.lon[points]
-            street = NONE if locations.street is None else locations.street[points]
-            joins.put(points, join_points(self.streets, lat, lon, street=street))
+        points = (locations.stop == NONE).nonzero()[0]
+        if len(points) == len(locations):
+            joins = self._join_points(locations)
+        else:
+            joins = self.stops.joins.take(locations.stop)
+            if len(points):
+                joins.put(points, self._join_points(locations.take(points)))
         return Locations(locations.stop, locations.lat, locations.lon, locations.station, joins=joins)
+
+    def _join_points(self, points: Locations) -> np.ndarray:
+        street = NONE if points.street is None else points.street
+        return join_points(self.streets, points.lat, points.lon, street=street)
 
     def footpaths(self, here: Locations, there: Locations, metres: float, inward: bool = False) -> np.ndarray:
         """A FOOTPATH record for each pair: from `here` to `there`, or if `inward` from `there` to `here`.

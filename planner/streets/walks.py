@@ -115,7 +115,7 @@ class Locations:
         index, degrees = self._by_latitude, (metres + 1) / METRES_PER_DEGREE
         band = slice(*index.keys.searchsorted((lat - degrees, lat + degrees)).tolist())
         # The chord is never longer than the arc, and the square metre covers rounding.
-        is_close = self._xyz_by_latitude[band] @ point_xyz(lat, lon) >= EARTH_RADIUS**2 - (metres**2 + 1) / 2
+        is_close = self._xyz_by_latitude[band].dot(point_xyz(lat, lon)) >= EARTH_RADIUS**2 - (metres**2 + 1) / 2
         found = index.order[band][is_close]
         found.sort()
         return found
