@@ -37,7 +37,7 @@ from planner.kernels.streets.geometry import east_unit
 from planner.kernels.streets.graph import CLOSED, DEGREE, MILLIMETRES, UNIT, Graph, Profile
 from planner.kernels.vectors import LANES, lower
 
-BUCKET_WIDTH = 1 << 16  # millimetres of cost
+BUCKET_WIDTH = 1 << 15  # millimetres of cost
 _SLACK = MILLIMETRES  # taken off the heuristic: joins are measured on a flat earth, and may be a little short
 
 # One search: from the nearest of some starts to each of some targets. These are ranges of the two arrays of joins.
