@@ -19,6 +19,8 @@ from planner.base.errors import InputError
 from planner.base.parsing import with_defaults
 from planner.options import ACCESS_OPTIONS, hours_of
 
+_CELLS_AT_ONCE = 1_000_000  # travel times that are turned into shares at a time, to limit peak memory
+
 
 class Decay(NamedTuple):
     """How a destination counts for less as the travel time grows."""
@@ -53,14 +55,19 @@ class _Summing:
     is_forward: bool
 
     def __call__(self, block: np.ndarray, first: int) -> _Totals:
-        seconds, weights, decay = block[:, :, 0], self.weights, DECAYS[self.decay]
+        seconds, weights = block[:, :, 0], self.weights
         if not self.is_forward:
             seconds, weights = seconds.T, weights[first : first + len(block)]
-        counts = (seconds < NEVER) & (seconds <= decay.span * self.seconds + 1e-6)
-        shares = np.zeros(seconds.shape)
-        shares[counts] = decay.share(seconds[counts] / (self.seconds or 1))
+        sums = [self._shares(rows) @ weights for rows in np.array_split(seconds, seconds.size // _CELLS_AT_ONCE + 1)]
         nearest = [seconds.min(axis=1, initial=NEVER, where=column > 0) for column in weights.T]
-        return _Totals(shares @ weights, np.stack(nearest, axis=1))
+        return _Totals(np.concatenate(sums), np.stack(nearest, axis=1))
+
+    def _shares(self, seconds: np.ndarray) -> np.ndarray:
+        """The share of a destination's weight that counts, at each of these travel times."""
+        decay, shares = DECAYS[self.decay], np.zeros(seconds.shape)
+        counts = (seconds < NEVER) & (seconds <= decay.span * self.seconds + 1e-6)
+        shares[counts] = decay.share(seconds[counts] / (self.seconds or 1))
+        return shares
 
 
 def _of_all_origins(batches: Iterable[_Totals]) -> _Totals:
