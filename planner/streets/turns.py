@@ -157,12 +157,10 @@ class _StepStart(NamedTuple):
     angle: float  # by which the path has turned to the right, since the way of the step before
 
 
-def _step_starts(
-    stretches: list[_Stretch], must_turn: list[bool], arriving: list[float], leaving: list[float], polyline: _Polyline
-) -> list[_StepStart]:
-    """Where the steps start. The other lists have an item for the start of each stretch.
+def _runs(stretches: list[_Stretch], must_turn: list[bool], arriving: list[float], leaving: list[float]) -> list[range]:
+    """The *runs* that are worth a step. A run is a row of stretches on one way, with no turn to tell.
 
-    A *run* is a row of stretches on one way, with no turn to tell. A run that is not worth a step joins the one before.
+    The other lists have an item for the start of each stretch.
     """
     ways = [each.way for each in stretches]
     breaks = [at for at in range(1, len(ways)) if must_turn[at] or ways[at].identity != ways[at - 1].identity]
@@ -187,7 +185,14 @@ def _step_starts(
         and stretches[run.stop - 1].end - stretches[run.start].start < _SHORTEST_PATH_AHEAD
         and abs(_angle(arriving[run.start], leaving[run.start])) < _SLIGHT_TURN
     ]
-    runs = [run for run in runs if run not in side_streets and run not in short_paths]
+    return [run for run in runs if run not in side_streets and run not in short_paths]
+
+
+def _step_starts(
+    stretches: list[_Stretch], must_turn: list[bool], arriving: list[float], leaving: list[float], polyline: _Polyline
+) -> list[_StepStart]:
+    """Where the steps start. What lies between two runs joins the step before."""
+    ways, runs = [each.way for each in stretches], _runs(stretches, must_turn, arriving, leaving)
     for run in runs:  # the angles at a short run's ends must not take in the turn at its other end
         start, end = stretches[run.start].start, stretches[run.stop - 1].end
         if _SHORTEST_BEARING <= end - start < _TURN_SPAN:
@@ -196,7 +201,7 @@ def _step_starts(
     for before, run in pairwise(runs):
         angle = _angle(arriving[before.stop], leaving[run.start])
         # Two turns on either side of a run that was left out may cancel each other.
-        is_turn = must_turn[run.start] if before.stop == run.start else abs(angle) >= _TURN
+        is_turn = abs(angle) >= (_SLIGHT_TURN if before.stop == run.start else _TURN)
         has_choice = any(must_turn[before.stop : run.start + 1]) and ways[run.start].kind != Kind.CROSSING
         if (is_turn and has_choice) or ways[run.start].identity != ways[before.start].identity:
             starts.append(_StepStart(run.start, angle))
