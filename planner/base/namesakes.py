@@ -27,4 +27,5 @@ def near_namesakes(name: np.ndarray, lat: np.ndarray, lon: np.ndarray, step: np.
 
 def groups(pairs: np.ndarray, count: int) -> np.ndarray:
     """The connected components: a group number for each of `count` things, where `pairs` are the edges."""
-    return connected_components(coo_array((np.ones(len(pairs)), pairs.T), shape=(count, count)), directed=False)[1]
+    adjacency = coo_array((np.ones(len(pairs), bool), pairs.T), shape=(count, count))
+    return connected_components(adjacency, directed=False)[1]

@@ -13,6 +13,7 @@ import pandas as pd
 from planner.base import limits
 from planner.base.arrays import NONE, Lists, Texts, records
 from planner.base.memory import release_memory
+from planner.base.namesakes import groups
 from planner.base.terminal import progress
 from planner.feeds.files import MapFile
 from planner.kernels.streets.graph import BARRIER, CLOSED, EDGE, JOIN_RULE, MILLIMETRES, Graph, Grid, Profile
@@ -22,7 +23,7 @@ from planner.streets.build.features import Features, read_features
 from planner.streets.build.gaps import with_links
 from planner.streets.build.grounds import shut_with_their_parks
 from planner.streets.build.names import name_edges
-from planner.streets.build.network import Network, components, network_of, with_gates
+from planner.streets.build.network import Network, network_of, with_gates
 from planner.streets.build.places import build_map_places
 from planner.streets.build.reading import MapParts, read_map
 from planner.streets.build.restricted import edge_depths
@@ -144,19 +145,19 @@ def _distinct(facts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _profile(edges: np.ndarray, junctions: int, factors: np.ndarray) -> Profile:
     usable = (factors != CLOSED).any(axis=1)[edges["facts"]]
-    component = components(junctions, edges["source"][usable], edges["target"][usable])
+    component = groups(np.c_[edges["source"], edges["target"]][usable], junctions)
     return Profile(factors, float(factors.max(initial=1)), component)
 
 
 def _join_rules(edges: np.ndarray, facts: np.ndarray, depth: np.ndarray, foot: Profile) -> np.ndarray:
     """Which edges a stop or a point may join, and how unwillingly. `facts` has a record for each edge."""
-    walkable, connecting = is_walkable(facts), edges[["source", "target"]][shows_no_gap(facts)]
+    walkable, connecting = is_walkable(facts), np.c_[edges["source"], edges["target"]][shows_no_gap(facts)]
 
     def are_few(component_of_junction: np.ndarray) -> np.ndarray:
         component = component_of_junction[edges["source"]]
         return np.bincount(component, edges["length"] * walkable)[component] < _LARGEST_SCRAP * MILLIMETRES
 
-    is_scrap = are_few(components(len(foot.component), connecting["source"], connecting["target"]))
+    is_scrap = are_few(groups(connecting, len(foot.component)))
     for_leading_nowhere = np.select([is_scrap, are_few(foot.component)], [_SCRAP, _SHUT_OFF], 0)
     return records(
         JOIN_RULE,

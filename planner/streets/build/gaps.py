@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 
 from planner.base.arrays import NONE, layout, ranges, read_only, records
+from planner.base.namesakes import groups
 from planner.kernels.streets.graph import DEGREE, JOIN_RULE, MILLIMETRES, POSITION, SHORE, TRAFFIC, WALL, Grid, WayIndex
 from planner.streets.build.edges import Edges, edges_of, index_of
-from planner.streets.build.network import Network, components
+from planner.streets.build.network import Network
 from planner.streets.facts import FACTS, Access, Kind, is_off_ground, is_walkable, shows_no_gap
 from planner.streets.joins import are_on_ways, find_joins, join_queries
 from planner.streets.paths import positions_along
@@ -26,7 +27,7 @@ def with_links(network: Network, barriers: Grid) -> Network:
     ways = network.ways
     connects = shows_no_gap(ways).to_numpy()
     segments = network.segments[network.per_segment(connects)]
-    if len(np.unique(components(len(network.nodes), segments["start"], segments["end"])[segments["start"]])) < 2:
+    if len(np.unique(groups(np.c_[segments["start"], segments["end"]], len(network.nodes))[segments["start"]])) < 2:
         return network
     edges = edges_of(network)
     index, table = index_of(edges, barriers), edges.table
@@ -34,13 +35,13 @@ def with_links(network: Network, barriers: Grid) -> Network:
     # A platform lies between tracks, and still has some way to it.
     stopped_by = np.where(ways["kind"].to_numpy()[edges.way] == Kind.PLATFORM, WALL, TRAFFIC)
     joined = table[connects[edges.way]]
-    component = components(len(edges.junctions), joined["source"], joined["target"])[table["source"]]
+    component = groups(np.c_[joined["source"], joined["target"]], len(edges.junctions))[table["source"]]
     step_free = _step_free_components(edges, ways["has_step"].to_numpy()[edges.way])
     links, may_link = np.empty(0, _LINK), can_link
     while len(found := _find_links(index, component, can_link, may_link, stopped_by, step_free)):
         links = np.concatenate([links, found])
         # Components that have grown may now be within reach of a larger one, so they get another turn.
-        component = components(component.max() + 1, component[found["edge"]], component[found["to_edge"]])[component]
+        component = groups(component[np.c_[found["edge"], found["to_edge"]]], component.max() + 1)[component]
         may_link = can_link & np.isin(component, component[found["edge"]])
     return _with_added(network, edges, index, links)
 
@@ -48,7 +49,7 @@ def with_links(network: Network, barriers: Grid) -> Network:
 def _step_free_components(edges: Edges, has_step: np.ndarray) -> np.ndarray:
     """Each edge's connected component, without the steps. An edge with steps gets a negative number of its own."""
     table, flat = edges.table, edges.table[~has_step]
-    component = components(len(edges.junctions), flat["source"], flat["target"])[table["source"]]
+    component = groups(np.c_[flat["source"], flat["target"]], len(edges.junctions))[table["source"]]
     return np.where(has_step, NONE - np.arange(len(table)), component)
 
 

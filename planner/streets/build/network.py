@@ -4,8 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from planner.base.arrays import NONE, layout, records
 from planner.kernels.streets.graph import POSITION
@@ -63,12 +61,6 @@ def network_of(ways: Ways) -> tuple[Network, Numbering]:
     squares = pd.Index(table.loc[table["square"] != NONE, "square"].unique())
     table = table.drop(columns=["id", "nodes"]).assign(square=squares.get_indexer(table["square"]))
     return Network(nodes, segments[segments["start"] != segments["end"]], table), Numbering(pd.Index(node_ids), squares)
-
-
-def components(count: int, start: np.ndarray, end: np.ndarray) -> np.ndarray:
-    """Each node's connected component, when each start is connected to its end."""
-    adjacency = coo_array((np.ones(len(start), bool), (start, end)), shape=(count, count))
-    return connected_components(adjacency, directed=False)[1]
 
 
 def with_gates(network: Network, gates: pd.DataFrame) -> Network:

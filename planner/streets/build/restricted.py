@@ -11,7 +11,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from planner.base.arrays import NONE
-from planner.streets.build.network import components
+from planner.base.namesakes import groups
 from planner.streets.facts import Access, Kind, foot_access
 
 
@@ -28,7 +28,7 @@ def edge_depths(edges: np.ndarray, facts: np.ndarray, junctions: int) -> np.ndar
     # A way that cannot be walked back by any public route, such as an exit's turnstile, divides zones as a gate does.
     is_public &= public_zone[source] == public_zone[target]
     is_restricted = (access != Access.CLOSED) & ~is_public
-    restricted_zone = junctions + components(junctions, source[is_restricted], target[is_restricted])
+    restricted_zone = junctions + groups(np.c_[source, target][is_restricted], junctions)
     zone = np.where(is_public, public_zone[source], restricted_zone[source])
 
     borders = np.unique(np.append(source[is_restricted], target[is_restricted]))
