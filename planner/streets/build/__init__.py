@@ -84,9 +84,11 @@ def _has_length(ways: osm.Ways) -> bool:
 
 def _assembled(parts: MapParts) -> _Map:
     ways = _without_duplicates(osm.Ways.concatenated(parts.ways))
-    whole = np.bincount(ways.way_of_nodes()[segments_of(ways)], minlength=len(ways.table)) == ways.table["nodes"] - 1
+    segments = segments_of(ways)
+    whole = np.bincount(ways.way_of_nodes()[segments], minlength=len(ways.table)) == ways.table["nodes"] - 1
     broken_ways = int(np.count_nonzero(~whole & is_walkable(ways.table)))
-    network, numbering = network_of(ways)
+    network, numbering = network_of(ways, segments)
+    del segments
 
     lines = np.concatenate(parts.barriers, dtype=BARRIER)
     barriers = grid_of(lines, lines["lat"], lines["lon"], lines["to_lat"], lines["to_lon"])

@@ -8,7 +8,6 @@ import pandas as pd
 from planner.base.arrays import NONE, layout, records
 from planner.kernels.streets.graph import POSITION
 from planner.streets.build.osm import Ways
-from planner.streets.build.shapes import segments_of
 from planner.streets.facts import FACTS, Kind
 
 SEGMENT_ENDS = layout(start="i4", end="i4", way="i4")
@@ -52,8 +51,9 @@ class Numbering(NamedTuple):
     squares: pd.Index
 
 
-def network_of(ways: Ways) -> tuple[Network, Numbering]:
-    at, table = segments_of(ways), ways.table
+def network_of(ways: Ways, at: np.ndarray) -> tuple[Network, Numbering]:
+    """`at` has the indices of the nodes at which the segments start, as `segments_of` gives them."""
+    table = ways.table
     node, node_ids = pd.factorize(ways.nodes["id"])
     nodes, known = np.zeros(len(node_ids), POSITION), ~ways.nodes["missing"]
     nodes["lat"][node[known]], nodes["lon"][node[known]] = ways.nodes["lat"][known], ways.nodes["lon"][known]
