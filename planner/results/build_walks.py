@@ -121,7 +121,9 @@ def _other_message(step: Instruction) -> Message:
     way: Message | str = message(f"way_{step.kind}")
     if step.name:
         way = message("signposted", way=way, sign=step.name) if step.turn == "inside" else step.name
-    return message("step_lift" if step.kind == "lift" else f"step_{step.turn}", way=way, metres=step.metres)
+    if step.kind == "lift":
+        return message("step_lift", way=way)
+    return message(f"step_{step.turn}", way=way, metres=step.metres)
 
 
 def _street_message(step: StreetStep, next_street: str) -> Message:
