@@ -32,7 +32,8 @@ def test_journeys(path):
     city, queries = open_report(path), json.loads(path.read_bytes())["queries"]
     if "arrival" not in queries[0]:
         assert wrong_answers(city, path) == []
-    for query in queries if "arrival" in queries[0] else ():
+        return
+    for query in queries:
         journeys = city.route(query["from"], query["to"], depart=query["depart"], **query["options"]).journeys
         earliest, latest = map(datetime.fromisoformat, query["arrival"])
         assert earliest <= journeys[0].arrival <= latest, query

@@ -129,7 +129,7 @@ def _other_message(step: Instruction) -> Message:
 def _street_message(step: StreetStep, next_street: str) -> Message:
     kind, heading = step.way.kind, message(f"heading_{step.heading}")
     if kind == Kind.ESTIMATE:
-        code = "step_gap" if step.heading else "step_past_wall"
+        code = "step_past_wall" if step.is_past_wall else "step_gap"
     elif kind in (Kind.LIFT, Kind.GATE):
         code = "step_lift" if kind == Kind.LIFT else "step_gate"
     elif kind == Kind.SQUARE or (kind == Kind.CROSSING and step.turn == "start"):
@@ -150,8 +150,8 @@ def _way_in_words(step: StreetStep, next_street: str) -> Message | str:
     words: Message | str = message(f"way_{Kind(way.kind).name.lower()}")
     if way.kind in (Kind.STEPS, Kind.ESCALATOR, Kind.PLATFORM) and way.name:
         words = message("named_way", way=words, name=way.name)
-    elif way.street_name:
-        words = words if way.kind == Kind.LIFT else way.name
+    elif way.street_name and way.kind != Kind.LIFT:
+        words = way.name
     elif way.kind in PLAIN_WAYS and way.road in (Road.CYCLEWAY, Road.TRACK, Road.SERVICE):
         words = message(f"way_{Road(way.road).name.lower()}")
     if way.setting >= Setting.PARK:

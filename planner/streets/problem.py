@@ -47,6 +47,13 @@ class Move(NamedTuple):
         return self.name
 
 
+class _Successor(NamedTuple):
+    number: int  # as in `Move`
+    edge: int  # which gives the move its name
+    state: State
+    label: int
+
+
 class StreetProblem(Problem[State, Move]):
     """The states are the junctions, START and GOAL. The cost is in metres, with more for a road that is unsafe."""
 
@@ -84,29 +91,26 @@ class StreetProblem(Problem[State, Move]):
         numbers = [move.number for move in moves]
         return path_of(self._streets.graph, self._from, numbers[0], numbers[1:-1], numbers[-1], self._to)
 
-    def _from_start(self) -> Iterator[tuple[int, int, State, int]]:
-        """Each move's number, the edge that names it, the state that it leads to, and its label."""
+    def _from_start(self) -> Iterator[_Successor]:
         graph, profile, start, goal = self._graph, self._profile, self._from, self._to
-        yield ALONG_EDGE, start.edge, GOAL, label_along_edge(graph, profile, start, goal, False)
-        yield ACROSS_SQUARE, start.edge, GOAL, label_across_square(graph, profile, start, goal)
+        yield _Successor(ALONG_EDGE, start.edge, GOAL, label_along_edge(graph, profile, start, goal, False))
+        yield _Successor(ACROSS_SQUARE, start.edge, GOAL, label_across_square(graph, profile, start, goal))
         for number, junction, label in self._connections(start, inward=False):
-            yield number, start.edge, State(junction), label
+            yield _Successor(number, start.edge, State(junction), label)
 
-    def _from_junction(self, state: State) -> Iterator[tuple[int, int, State, int]]:
+    def _from_junction(self, state: State) -> Iterator[_Successor]:
         if state == GOAL:
             return
         for number, junction, label in self._last_moves:
             if junction == state.junction:
-                yield number, self._to.edge, GOAL, label
+                yield _Successor(number, self._to.edge, GOAL, label)
         for index in self._arcs(state):
             arc = self._streets.graph.arcs[index]
-            factor, is_inside = (
-                self._profile.factors[arc["facts"], arc["direction"]],
-                state.has_entered or arc["enters"],
-            )
+            factor = self._profile.factors[arc["facts"], arc["direction"]]
+            is_inside = state.has_entered or arc["enters"]
             if factor != CLOSED and not (is_inside and arc["leaves"]):
                 following = State(int(arc["target"]), bool(is_inside))
-                yield index, int(arc["edge"]), following, label_of(int(arc["length"]), factor)
+                yield _Successor(index, int(arc["edge"]), following, label_of(int(arc["length"]), factor))
 
     def _connections(self, join: Join, inward: bool) -> Iterator[tuple[int, int, int]]:
         """The number, junction and label of each connection that nothing blocks."""

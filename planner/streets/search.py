@@ -62,7 +62,7 @@ def _limit(metres: float) -> int:
 
 @lru_cache(maxsize=1000)
 def _one_search(starts: int, targets: int) -> np.ndarray:
-    return np.array([(0, starts, 0, targets)], SEARCH)
+    return records(SEARCH, first_start=[0], end_start=starts, first_target=0, end_target=targets)
 
 
 def street_lengths(

@@ -59,6 +59,7 @@ class StreetStep(NamedTuple):
     lon: float
     heading: str
     stays_on: bool  # this step turns, but stays on the previous step's street
+    is_past_wall: bool = False  # an estimate between a stop or point and its join, and not a link across a gap
 
 
 class _Stretch(NamedTuple):
@@ -121,10 +122,10 @@ def _stretches(streets: Streets, path: Path) -> list[_Stretch]:
     facts = streets.facts.take(edges["facts"])
     columns = (facts["kind"], edges["name"], edges["setting"], facts["road"], facts["structure"], foot_access(facts))
     stretches, walked = list[_Stretch](), 0
-    for (_, length, part), square, kind, name, *more in zip(
+    for (_, length, part), square, kind, name, setting, road, structure, access in zip(
         pieces, edges["square"].tolist(), *(column.tolist() for column in columns), strict=True
     ):
-        way = Way(kind, streets.names[name], *more)
+        way = Way(kind, streets.names[name], setting, road, structure, access)
         if kind == Kind.GATE and way.access == Access.OPEN and stretches:  # a bollard or a kerb is not worth a word
             way = stretches[-1].way
         stretches.append(_Stretch(way, walked, walked + length, part, square))
@@ -228,16 +229,17 @@ def _way_of_step(way: Way, stretches: list[_Stretch]) -> Way:
 
 
 def _with_joins(steps: list[StreetStep], path: Path) -> list[StreetStep]:
-    """Add the way between each end and its join. It is a step of its own only if it must somehow get past a wall."""
+    """Add the line between each end and its join. That line is a step of its own only if it crosses a wall."""
     start, goal = path.start, path.goal
     first, last = start.off / MILLIMETRES, goal.off / MILLIMETRES
     if goal.join.approach == PAST_WALL:
         lat, lon = goal.join.lat / DEGREE, goal.join.lon / DEGREE
-        steps.append(StreetStep("straight", Way(Kind.ESTIMATE), last, lat, lon, heading="", stays_on=False))
+        way = Way(Kind.ESTIMATE)
+        steps.append(StreetStep("straight", way, last, lat, lon, heading="", stays_on=False, is_past_wall=True))
     else:
         steps[-1] = steps[-1]._replace(metres=steps[-1].metres + last)
     if start.join.approach == PAST_WALL:
-        return [steps[0]._replace(way=Way(Kind.ESTIMATE), metres=first, heading=""), *steps]
+        return [steps[0]._replace(way=Way(Kind.ESTIMATE), metres=first, heading="", is_past_wall=True), *steps]
     return [steps[0]._replace(metres=steps[0].metres + first), *steps[1:]]
 
 

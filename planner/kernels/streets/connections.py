@@ -15,7 +15,7 @@ from planner.kernels.jit import inlined_and_plain
 from planner.kernels.streets.geometry import Line, metres_of, stays_in_square
 from planner.kernels.streets.graph import AGAINST, CLOSED, IN_SQUARE, MILLIMETRES, WITH, Graph, Profile
 
-TO_SOURCE, TO_TARGET, FIRST_CORNER = 0, 1, 2
+TO_SOURCE, FIRST_CORNER = 0, 2
 NO_LABEL = NEVER << 32
 
 

@@ -22,6 +22,7 @@ from planner.base.arrays import NEVER, NONE, Record, layout
 from planner.kernels.jit import inlined, kernel, prefetch
 from planner.kernels.queues import dequeue, empty_buckets, enqueue, is_empty
 from planner.kernels.streets.connections import (
+    FIRST_CORNER,
     NO_LABEL,
     connection_label,
     cost_of,
@@ -272,7 +273,7 @@ def read_arrival(
         junction = junction_of(graph, target, number)
         last_move = connection_label(graph, task.profile, target, number, not task.inward)
         for has_entered in range(2):
-            visit = find_visit(memory, junction + has_entered * len(graph.junctions))
+            visit = find_visit(memory, junction + len(graph.junctions) if has_entered else junction)
             if visit == NONE or cost_of(memory.labels[visit].lanes[lane]) > task.highest_cost:
                 continue
             label = memory.labels[visit].lanes[lane] + last_move
@@ -286,7 +287,7 @@ def read_arrival(
 def are_connected(task: Task, starts: np.ndarray, target: Record) -> bool:
     """False if no path can lead to the target. The search would otherwise cover the whole map to find that out."""
     graph, component = task.graph, task.profile.component
-    for number in range(2):
+    for number in range(FIRST_CORNER):  # the two ends of the target's edge
         if connection_label(graph, task.profile, target, number, not task.inward) < NO_LABEL:
             for start in starts:
                 edge = graph.edges[start.edge]

@@ -161,11 +161,12 @@ def _join_rules(edges: np.ndarray, facts: np.ndarray, depth: np.ndarray, foot: P
 
     is_scrap = are_few(groups(connecting, len(foot.component)))
     for_leading_nowhere = np.select([is_scrap, are_few(foot.component)], [_SCRAP, _SHUT_OFF], 0)
+    for_steps = np.where(facts["has_step"], _STEPS, 0)
+    for_restriction = np.where((depth > 0) & (facts["kind"] != Kind.PLATFORM), _RESTRICTED, 0)
+    can_be_joined = walkable & ~np.isin(facts["kind"], (Kind.GATE, Kind.LIFT, Kind.ESTIMATE))
     return records(
         JOIN_RULE,
-        rank=walkable & ~np.isin(facts["kind"], (Kind.GATE, Kind.LIFT, Kind.ESTIMATE)),
-        handicap=_STEPS * facts["has_step"]
-        + _RESTRICTED * ((depth > 0) & (facts["kind"] != Kind.PLATFORM))
-        + for_leading_nowhere,
+        rank=np.where(can_be_joined, 1, 0),  # the query of a stop or a point has rank 0
+        handicap=for_steps + for_restriction + for_leading_nowhere,
         is_off_ground=is_off_ground(facts),
     )
