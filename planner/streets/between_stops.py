@@ -76,7 +76,7 @@ def walks_between(terrain: Terrain, stops: Locations, served: np.ndarray, wanted
 
 
 def _has_one_ways(profile: Profile) -> bool:
-    return bool((profile.factors[:, WITH] != profile.factors[:, AGAINST]).any())
+    return bool((profile.rates[:, WITH] != profile.rates[:, AGAINST]).any())
 
 
 def _neighbours(stops: Locations, served: np.ndarray) -> np.ndarray:

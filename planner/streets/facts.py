@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from planner.base.arrays import layout
+from planner.kernels.streets.graph import BICYCLE, FOOT
 
 
 class Kind(IntEnum):
@@ -120,6 +121,23 @@ FACTS = layout(
 def foot_access(facts: Any) -> Any:
     """A walker's `Access`, in whichever direction is not closed."""
     return np.maximum(facts["foot_forward"], facts["foot_backward"])
+
+
+def is_ridden(facts: np.ndarray) -> np.ndarray:
+    """Whether a bicycle is ridden, as [facts, direction]. On a private road with a public footpath, it is pushed."""
+    riding, walking = _in_both_directions(facts, "bicycle"), _in_both_directions(facts, "foot")
+    return (riding == Access.OPEN) | ((riding != Access.CLOSED) & (walking != Access.OPEN))
+
+
+def access_of(facts: np.ndarray, mode: int) -> np.ndarray:
+    """A mode's `Access`, as [facts, direction]. A bicycle can be pushed wherever one may walk."""
+    if mode == BICYCLE:
+        return np.where(is_ridden(facts), _in_both_directions(facts, "bicycle"), _in_both_directions(facts, "foot"))
+    return _in_both_directions(facts, "foot" if mode == FOOT else "car")
+
+
+def _in_both_directions(facts: np.ndarray, mode: str) -> np.ndarray:
+    return np.stack([facts[f"{mode}_forward"], facts[f"{mode}_backward"]], axis=1)
 
 
 def is_walkable(facts: Any) -> Any:

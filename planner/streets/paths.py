@@ -6,15 +6,20 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.base.arrays import NONE, offsets, ranges
-from planner.kernels.streets.connections import FIRST_CORNER, TO_SOURCE, length_across, length_to_square
+from planner.kernels.streets.connections import (
+    ACROSS_SQUARE,
+    ALONG_EDGE,
+    FIRST_CORNER,
+    TO_SOURCE,
+    length_across,
+    length_to_square,
+)
 from planner.kernels.streets.geometry import Line
 from planner.kernels.streets.graph import DEGREE, WITH, Graph, Join, WayIndex
 
-ALONG_EDGE, ACROSS_SQUARE = -1, -2  # in place of a connection's number, for a path that passes no junction
-
 
 class EdgePart(NamedTuple):
-    """A part of an edge, as it is walked. Both ends are millimetres from the edge's source, so `end` may be less."""
+    """A part of an edge, as it is travelled. Both ends are millimetres from the edge's source, so `end` may be less."""
 
     edge: int
     start: int

@@ -10,6 +10,8 @@ import numpy as np
 
 from planner.base.geo import distance
 from planner.kernels.streets.connections import (
+    ACROSS_SQUARE,
+    ALONG_EDGE,
     NO_LABEL,
     connection_label,
     cost_of,
@@ -20,10 +22,10 @@ from planner.kernels.streets.connections import (
     label_along_edge,
     label_of,
 )
-from planner.kernels.streets.graph import CLOSED, DEGREE, MILLIMETRES, Graph, Join, Profile, Squares
+from planner.kernels.streets.graph import CLOSED, DEGREE, FOOT, MILLIMETRES, Graph, Join, Profile, Squares
 from planner.search import Problem
 from planner.streets.facts import Kind
-from planner.streets.paths import ACROSS_SQUARE, ALONG_EDGE, Path, path_of
+from planner.streets.paths import Path, path_of
 from planner.streets.tables import Streets
 
 _SLACK = 0.1  # metres taken off the heuristic, since lengths and joins are rounded
@@ -106,11 +108,11 @@ class StreetProblem(Problem[State, Move]):
                 yield _Successor(number, self._to.edge, GOAL, label)
         for index in self._arcs(state):
             arc = self._streets.graph.arcs[index]
-            factor = self._profile.factors[arc["facts"], arc["direction"]]
-            is_inside = state.has_entered or arc["enters"]
-            if factor != CLOSED and not (is_inside and arc["leaves"]):
+            rate = self._profile.rates[arc["facts"], arc["direction"]]
+            is_inside = state.has_entered or arc["enters"] & FOOT
+            if rate["cost"] != CLOSED and not (is_inside and arc["leaves"] & FOOT):
                 following = State(int(arc["target"]), bool(is_inside))
-                yield _Successor(index, int(arc["edge"]), following, label_of(int(arc["length"]), factor))
+                yield _Successor(index, int(arc["edge"]), following, label_of(int(arc["length"]), rate))
 
     def _connections(self, join: Join, inward: bool) -> Iterator[tuple[int, int, int]]:
         """The number, junction and label of each connection that nothing blocks."""

@@ -1,4 +1,7 @@
-"""The Python side of the street search: lends it memory, runs it, and reads lengths, paths and isochrones from it."""
+"""The Python side of the street search: lends it memory, runs it, and reads durations, paths and isochrones.
+
+Durations and limits are measured as distances at the profile's top speed: see `RATE` in `kernels/streets/graph.py`.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,11 +10,12 @@ from functools import lru_cache
 import numpy as np
 
 from planner.base.arrays import NEVER, NONE, ranges, records
-from planner.kernels.streets.connections import cost_of, length_of
-from planner.kernels.streets.graph import AGAINST, CLOSED, JOIN, MILLIMETRES, STRAIGHT, WITH, Graph, Join, Profile
+from planner.kernels.streets.connections import cost_of, duration_of
+from planner.kernels.streets.graph import AGAINST, CAR, CLOSED, JOIN, MILLIMETRES, STRAIGHT, WITH, Graph, Join, Profile
 from planner.kernels.streets.search import (
     ARRIVAL,
     BUCKET_WIDTH,
+    HIGHEST_COST,
     MANY_LANES,
     ONE_LANE,
     SEARCH,
@@ -19,9 +23,11 @@ from planner.kernels.streets.search import (
     StreetMemory,
     search_streets,
 )
+from planner.kernels.streets.states import count_nodes
 from planner.kernels.vectors import LANES, new_rows
 from planner.streets.joins import join_points
-from planner.streets.paths import ACROSS_SQUARE, ALONG_EDGE, Path, path_of, positions_along
+from planner.streets.paths import Path, path_of, positions_along
+from planner.streets.profiles import rates_on
 from planner.streets.tables import Streets
 
 LONGEST = 500_000  # metres that a search goes at most, which keeps its costs within 32 bits
@@ -35,9 +41,9 @@ _idle_memory: dict[np.dtype, list[StreetMemory]] = {ONE_LANE: [], MANY_LANES: []
 
 
 @contextmanager
-def _memory_for(graph: Graph, labels: np.dtype = ONE_LANE) -> Iterator[StreetMemory]:
+def _memory_for(graph: Graph, profile: Profile, labels: np.dtype = ONE_LANE) -> Iterator[StreetMemory]:
     """Lend memory that no other thread is using. Its pages take up no room until a search touches them."""
-    states = 2 * len(graph.junctions)
+    states = 2 * count_nodes(graph, profile)
     try:
         memory = _idle_memory[labels].pop()
     except IndexError:
@@ -65,10 +71,10 @@ def _one_search(starts: int, targets: int) -> np.ndarray:
     return records(SEARCH, first_start=[0], end_start=starts, first_target=0, end_target=targets)
 
 
-def street_lengths(
+def street_durations(
     graph: Graph, profile: Profile, starts: np.ndarray, targets: np.ndarray, metres: float, inward: bool
 ) -> np.ndarray:
-    """The millimetres from each start to its target, or from the target if `inward`; NEVER if over `metres`.
+    """The duration from each start to its target, or from the target if `inward`; NEVER if over `metres`.
 
     Starts and targets are JOIN records. There may be one start for all the targets. Consecutive pairs with the same
     start share one search.
@@ -76,9 +82,10 @@ def street_lengths(
     searches = _one_search(1, len(targets)) if len(starts) == 1 else _searches_by_start(starts)
     arrivals = np.empty(len(targets), ARRIVAL)
     # Searches that run together share a heuristic and end together. With no limit, far-apart ones would cover the map.
-    with _memory_for(graph, MANY_LANES if len(searches) >= _MANY_SEARCHES and metres < LONGEST else ONE_LANE) as memory:
+    labels = MANY_LANES if len(searches) >= _MANY_SEARCHES and metres < LONGEST else ONE_LANE
+    with _memory_for(graph, profile, labels) as memory:
         search_streets(graph, profile, memory, searches, starts, targets, inward, _limit(metres), arrivals)
-    return arrivals["length"]
+    return arrivals["duration"]
 
 
 def _searches_by_start(starts: np.ndarray) -> np.ndarray:
@@ -102,17 +109,14 @@ def _in_nearby_groups(positions: np.ndarray, indices: np.ndarray) -> np.ndarray:
 
 
 def find_path(graph: Graph, profile: Profile, start: Join, goal: Join, metres: float) -> Path:
-    """The path between two joins, which must be known to be at most `metres` long."""
+    """The path between two joins, whose duration must be known to be at most `metres`."""
     starts, targets, arrivals = np.array([start], JOIN), np.array([goal], JOIN), np.empty(1, ARRIVAL)
-    with _memory_for(graph) as memory:
+    with _memory_for(graph, profile) as memory:
         search_streets(graph, profile, memory, _one_search(1, 1), starts, targets, False, _limit(metres), arrivals)
-        length, visit, last = arrivals.item(0)
-        assert length != NEVER
+        duration, visit, last = arrivals.item(0)
+        assert duration != NEVER
         if visit == NONE:
-            along_edge = path_of(graph, start, ALONG_EDGE, [], ALONG_EDGE, goal)
-            if start.edge == goal.edge and along_edge.length == length:
-                return along_edge
-            return path_of(graph, start, ACROSS_SQUARE, [], ACROSS_SQUARE, goal)
+            return path_of(graph, start, last, [], last, goal)
         parent, came_by, moves = memory.visits["parent"], memory.visits["came_by"], []
         while visit != NONE:
             moves.append(came_by.item(visit))
@@ -124,7 +128,7 @@ def find_path(graph: Graph, profile: Profile, start: Join, goal: Join, metres: f
 def warm_up_streets(streets: Streets) -> None:
     """Compile or load the kernels that a rider's walks use, by running each on empty input."""
     join_points(streets, np.empty(0), np.empty(0))
-    with _memory_for(streets.graph) as memory:
+    with _memory_for(streets.graph, streets.foot) as memory:
         searches, arrivals = np.empty(0, SEARCH), np.empty(0, ARRIVAL)
         search_streets(streets.graph, streets.foot, memory, searches, _NO_JOINS, _NO_JOINS, False, 0, arrivals)
 
@@ -137,24 +141,27 @@ def streets_within(
     Returns rows of longitude and latitude, and the metres between the samples.
     """
     graph, limit, starts = streets.graph, _limit(metres.max()), joins.copy()
-    # One search serves all the limits: a start with a shorter limit begins with the difference already walked.
-    starts["off"] += limit - (metres * MILLIMETRES).astype(np.int32)
+    # One search serves all the limits: a start with a shorter limit begins with the difference already spent.
+    starts["off"] += (np.maximum(limit - metres * MILLIMETRES, 0) / profile.walking_pace).astype(np.int32)
     starts["approach"] = STRAIGHT  # in a square, `off` would otherwise not count
-    with _memory_for(graph) as memory:
+    with _memory_for(graph, profile) as memory:
         search, no_arrivals = _one_search(len(starts), 0), np.empty(0, ARRIVAL)
         search_streets(graph, profile, memory, search, starts, _NO_JOINS, inward, limit, no_arrivals)
         states, labels = memory.visits["state"][: memory.used[0]], memory.labels["lanes"][: memory.used[0], 0]
-        is_reached = (states != NONE) & (cost_of(labels) <= limit * profile.highest_factor)
-        junction, walked = states[is_reached] % len(graph.junctions), length_of(labels[is_reached])
+        is_reached = (states != NONE) & (cost_of(labels) <= min(limit * profile.highest_factor, HIGHEST_COST))
+        node, spent = states[is_reached] % count_nodes(graph, profile), duration_of(labels[is_reached])
+    junction = profile.turns.states["junction"][node] if profile.mode == CAR else node
 
-    # From each junction that was reached, and both ways from each start, the walk goes on along an edge.
+    # From each junction that was reached, and both ways from each start, the path goes on along an edge.
     counts = (graph.first_arc[junction + 1] - graph.first_arc[junction]).astype(int)
     arcs = graph.arcs[ranges(graph.first_arc[junction], counts)]
     edge = np.concatenate([arcs["edge"], starts["edge"], starts["edge"]])
     direction = np.concatenate([arcs["direction"], np.repeat([WITH, AGAINST], len(starts))])
     start = np.concatenate([np.where(arcs["direction"] == WITH, 0, arcs["length"]), starts["along"], starts["along"]])
-    remaining = limit - np.concatenate([walked.repeat(counts), starts["off"], starts["off"]])
-    kept = (remaining >= 0) & (profile.factors[graph.edges["facts"][edge], direction ^ inward] != CLOSED)
+    rates = rates_on(graph, profile, edge, direction ^ inward)
+    spent = np.concatenate([spent.repeat(counts), np.tile(starts["off"] * profile.walking_pace, 2)])
+    remaining = ((limit - spent) // rates["pace"]).astype(int)  # as a length
+    kept = (remaining >= 0) & (rates["cost"] != CLOSED)
     if not kept.any():
         return np.empty((0, 2)), _LEAST_SPACING
     edge, start, remaining, is_with = edge[kept], start[kept], remaining[kept], direction[kept] == WITH

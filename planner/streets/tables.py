@@ -14,9 +14,11 @@ from planner.kernels.streets.graph import (
     ARC,
     BARRIER,
     EDGE,
+    FOOT,
     JOIN_RULE,
     POINT,
     POSITION,
+    RATE,
     SEGMENT,
     SQUARE,
     Graph,
@@ -26,6 +28,7 @@ from planner.kernels.streets.graph import (
     WayIndex,
 )
 from planner.streets.facts import FACTS
+from planner.streets.profiles import profile_of
 
 MAP_KINDS: tuple[Literal["street", "landmark", "area"], ...] = ("street", "landmark", "area")
 STREET, LANDMARK, AREA = range(3)
@@ -72,6 +75,13 @@ class MapPlaces(NamedTuple):
     towns: Towns
 
 
+class Parking(NamedTuple):
+    """The places to leave one kind of vehicle: bicycle parking, or park-and-ride car parks."""
+
+    positions: np.ndarray  # POSITION
+    names: Texts  # most are empty
+
+
 class Streets(NamedTuple):
     """A timetable's street graph, with its geometry, names and places."""
 
@@ -81,8 +91,13 @@ class Streets(NamedTuple):
     facts: np.ndarray  # FACTS. An edge's `facts` is an index into these
     foot: Profile
     wheelchair: Profile
+    bicycle: Profile  # at the usual speeds
+    car: Profile
     way_index: WayIndex
-    join_rules: np.ndarray  # JOIN_RULE per edge
+    join_rules: np.ndarray  # JOIN_RULE per edge. A cyclist joins where a walker does
+    car_join_rules: np.ndarray
+    bicycle_parking: Parking
+    park_and_ride: Parking
     names: Texts  # an edge's `name` is an index into these
     places: MapPlaces
 
@@ -107,8 +122,9 @@ NO_SQUARES = Squares(read_only(np.empty(0, SQUARE)), read_only(np.empty(0, np.in
 _NO_EDGES, _NO_LISTS, _NO_PROFILE = (
     np.empty(0, EDGE),
     np.zeros(1, np.int32),
-    Profile(np.empty((0, 2)), 1.0, _NO_INDICES),
+    profile_of(FOOT, np.empty((0, 2), RATE), _NO_INDICES),
 )
+_NO_PARKING = Parking(np.empty(0, POSITION), Texts.of([]))
 NO_STREETS = Streets(
     about={},
     area=np.empty(0, np.int64),
@@ -116,6 +132,8 @@ NO_STREETS = Streets(
     facts=np.empty(0, FACTS),
     foot=_NO_PROFILE,
     wheelchair=_NO_PROFILE,
+    bicycle=_NO_PROFILE,
+    car=_NO_PROFILE,
     way_index=WayIndex(
         _NO_EDGES,
         np.empty(0, POINT),
@@ -123,6 +141,9 @@ NO_STREETS = Streets(
         Grid(_NO_KEYS, _NO_LISTS, np.empty(0, BARRIER)),
     ),
     join_rules=np.empty(0, JOIN_RULE),
+    car_join_rules=np.empty(0, JOIN_RULE),
+    bicycle_parking=_NO_PARKING,
+    park_and_ride=_NO_PARKING,
     names=Texts.of([]),
     places=NO_MAP_PLACES,
 )

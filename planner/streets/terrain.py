@@ -8,7 +8,7 @@ from planner.base.arrays import NEVER, NONE, Lists, offsets, ranges
 from planner.kernels.streets.graph import ACROSS_WATER, MILLIMETRES, OFF_MAP
 from planner.streets.joins import are_on_ways, join_points
 from planner.streets.pedestrian import USUAL_SPEED
-from planner.streets.search import street_lengths
+from planner.streets.search import street_durations
 from planner.streets.tables import Streets
 from planner.streets.walks import (
     FOOTPATH,
@@ -172,7 +172,8 @@ class Terrain:
         return footpaths
 
     def _along_streets(self, starts: np.ndarray, targets: np.ndarray, metres: float, inward: bool) -> np.ndarray:
-        lengths = street_lengths(self.streets.graph, self.profile, starts, targets, metres, inward)
+        # A walk's duration is measured as its length.
+        lengths = street_durations(self.streets.graph, self.profile, starts, targets, metres, inward)
         walked, footpaths = lengths / MILLIMETRES, _ON_STREETS.repeat(len(lengths))
         footpaths["metres"] = walked
         footpaths["walk_seconds"] = walked / USUAL_SPEED

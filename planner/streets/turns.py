@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from planner.base.arrays import NONE
-from planner.kernels.streets.graph import CLOSED, DEGREE, MILLIMETRES, PAST_WALL, Profile
-from planner.streets.facts import Access, Kind, Road, Setting, Structure, foot_access
+from planner.kernels.streets.graph import AGAINST, BICYCLE, CLOSED, DEGREE, MILLIMETRES, PAST_WALL, WITH, Profile
+from planner.streets.facts import Access, Kind, Road, Setting, Structure, access_of
 from planner.streets.paths import EdgePart, Path, polyline_of
+from planner.streets.profiles import rates_on
 from planner.streets.tables import Streets
 
 _TURN_SPAN = 12 * MILLIMETRES  # a turn's angle is measured over this length before and after the junction
@@ -39,6 +40,7 @@ class Way(NamedTuple):
     road: int = Road.NONE
     structure: int = Structure.NONE
     access: int = Access.OPEN
+    is_pushed: bool = False  # a bicycle is pushed or carried
 
     @property
     def street_name(self) -> str:
@@ -46,9 +48,9 @@ class Way(NamedTuple):
         return self.name if self.setting in _STREET_SETTINGS else ""
 
     @property
-    def identity(self) -> tuple[int, str, int]:
+    def identity(self) -> tuple[int, str, int, bool]:
         """Two ways with the same identity are one way to a rider."""
-        return Kind.STREET if self.kind in PLAIN_WAYS else self.kind, self.street_name, self.access
+        return Kind.STREET if self.kind in PLAIN_WAYS else self.kind, self.street_name, self.access, self.is_pushed
 
 
 class StreetStep(NamedTuple):
@@ -89,7 +91,7 @@ class _Polyline:
 def street_steps(streets: Streets, profile: Profile, path: Path) -> tuple[list[list[float]], list[StreetStep]]:
     """The path's longitudes and latitudes from join to join, and its steps. The steps include the joins' lengths."""
     line, walked = polyline_of(streets.way_index, path)
-    polyline, stretches = _Polyline(line, walked), _stretches(streets, path)
+    polyline, stretches = _Polyline(line, walked), _stretches(streets, profile, path)
     at = np.array([stretches[0].start, *(each.end for each in stretches)])
     arriving, leaving = polyline.bearings(at - _TURN_SPAN, at), polyline.bearings(at, at + _TURN_SPAN)
     must_turn = [False] + [
@@ -112,20 +114,26 @@ def street_steps(streets: Streets, profile: Profile, path: Path) -> tuple[list[l
     return line.round(6).tolist(), _with_joins(steps, path)
 
 
-def _stretches(streets: Streets, path: Path) -> list[_Stretch]:
+def _stretches(streets: Streets, profile: Profile, path: Path) -> list[_Stretch]:
     """The path's stretches, in order. There is at least one, though it may have no length."""
     pieces: list[tuple[int, int, EdgePart | None]] = [(path.start.join.edge, path.start.across, None)]
     pieces += [(part.edge, part.length, part) for part in path.parts]
     pieces += [(path.goal.join.edge, path.goal.across, None)]
     pieces = [(edge, length, part) for edge, length, part in pieces if length > 0] or pieces[:1]
-    edges = streets.graph.edges.take([edge for edge, _, _ in pieces])
+    numbers = np.array([edge for edge, _, _ in pieces])
+    edges = streets.graph.edges.take(numbers)
     facts = streets.facts.take(edges["facts"])
-    columns = (facts["kind"], edges["name"], edges["setting"], facts["road"], facts["structure"], foot_access(facts))
+    is_pushed = np.zeros(len(pieces), bool)
+    if profile.mode == BICYCLE:
+        directions = np.array([AGAINST if part and part.end < part.start else WITH for _, _, part in pieces])
+        is_pushed = rates_on(streets.graph, profile, numbers, directions)["pace"] > 1
+    access = access_of(facts, profile.mode).max(axis=1)
+    columns = (facts["kind"], edges["name"], edges["setting"], facts["road"], facts["structure"], access, is_pushed)
     stretches, walked = list[_Stretch](), 0
-    for (_, length, part), square, kind, name, setting, road, structure, access in zip(
+    for (_, length, part), square, kind, name, *others in zip(
         pieces, edges["square"].tolist(), *(column.tolist() for column in columns), strict=True
     ):
-        way = Way(kind, streets.names[name], setting, road, structure, access)
+        way = Way(kind, streets.names[name], *others)
         if kind == Kind.GATE and way.access == Access.OPEN and stretches:  # a bollard or a kerb is not worth a word
             way = stretches[-1].way
         stretches.append(_Stretch(way, walked, walked + length, part, square))
@@ -143,12 +151,14 @@ def _is_choice(
     graph = streets.graph
     junction = graph.edges["source" if after.part.start < after.part.end else "target"].item(after.part.edge)
     for arc in graph.arcs[graph.first_arc.item(junction) : graph.first_arc.item(junction + 1)]:
-        if arc["edge"] in (before.part.edge, after.part.edge) or arc["enters"]:
+        if arc["edge"] in (before.part.edge, after.part.edge) or arc["enters"] & profile.mode:
             continue
         if not arc["leads_on"] and arc["length"] < _SHORTEST_DEAD_END:
             continue
         other_turn = abs(_angle(arriving, int(arc["bearing"]) * 360 / 256))
-        if profile.factors[arc["facts"], arc["direction"]] != CLOSED and (turn >= _TURN or other_turn < turn + _FORK):
+        if profile.rates["cost"][arc["facts"], arc["direction"]] != CLOSED and (
+            turn >= _TURN or other_turn < turn + _FORK
+        ):
             return True
     return False
 

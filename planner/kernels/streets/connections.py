@@ -3,7 +3,7 @@
 A join has numbered *connections*. Number 0 leads along its edge to the edge's source, and number 1 to the target. If
 the edge belongs to a square, the further numbers lead straight to the square's corners.
 
-A move's cost and length are packed into one *label*, with the cost in the high half. So adding two labels adds both
+A move's cost and duration are packed into one *label*, with the cost in the high half. So adding two labels adds both
 figures, and comparing two compares the costs first.
 """
 
@@ -13,18 +13,33 @@ from typing import Any
 from planner.base.arrays import NEVER, NONE, Record
 from planner.kernels.jit import inlined_and_plain
 from planner.kernels.streets.geometry import Line, metres_of, stays_in_square
-from planner.kernels.streets.graph import AGAINST, CLOSED, IN_SQUARE, MILLIMETRES, WITH, Graph, Profile
+from planner.kernels.streets.graph import AGAINST, CLOSED, IN_SQUARE, MILLIMETRES, PUSHED, WITH, Graph, Profile
 
 TO_SOURCE, FIRST_CORNER = 0, 2
+ALONG_EDGE, ACROSS_SQUARE = -1, -2  # in place of a connection's number, for a path that passes no junction
 NO_LABEL = NEVER << 32
 
 
 @inlined_and_plain
-def label_of(length: int, factor: float) -> int:
-    """The label for moving this far on a way whose profile has this factor. A closed way can still be touched."""
-    if factor == CLOSED and length > 0:
+def rate_of(profile: Profile, edge: int, facts: int, direction: int) -> Record:
+    if len(profile.is_pushed) > 0 and profile.is_pushed[edge]:
+        return profile.rates[facts, direction + PUSHED]
+    return profile.rates[facts, direction]
+
+
+@inlined_and_plain
+def label_of(length: int, rate: Record) -> int:
+    """The label for moving this far at this RATE. A closed way can still be touched."""
+    cost = length * rate["cost"]
+    if cost >= NEVER or (rate["cost"] == CLOSED and length > 0):
         return NO_LABEL
-    return int(length * factor) << 32 | int(length)
+    return int(cost) << 32 | int(length * rate["pace"])
+
+
+@inlined_and_plain
+def walking_label(profile: Profile, length: int) -> int:
+    duration = int(length * profile.walking_pace)
+    return duration << 32 | duration
 
 
 @inlined_and_plain
@@ -33,7 +48,7 @@ def cost_of(label: Any) -> Any:
 
 
 @inlined_and_plain
-def length_of(label: Any) -> Any:
+def duration_of(label: Any) -> Any:
     return label & 0xFFFFFFFF
 
 
@@ -62,9 +77,11 @@ def connection_label(graph: Graph, profile: Profile, join: Record, number: int, 
     edge = graph.edges[join.edge]
     if number >= FIRST_CORNER:
         across = length_across(line_to_corner(graph, join, number))
-        return label_of(length_to_square(join), 1.0) + label_of(across, profile.factors[edge.facts, WITH])
+        rate = rate_of(profile, join.edge, edge.facts, WITH)
+        return walking_label(profile, length_to_square(join)) + label_of(across, rate)
     length, direction = (join.along, AGAINST) if number == TO_SOURCE else (edge.length - join.along, WITH)
-    return label_of(join.off, 1.0) + label_of(length, profile.factors[edge.facts, direction ^ inward])
+    rate = rate_of(profile, join.edge, edge.facts, direction ^ inward)
+    return walking_label(profile, join.off) + label_of(length, rate)
 
 
 @inlined_and_plain
@@ -81,8 +98,8 @@ def label_along_edge(graph: Graph, profile: Profile, start: Record, goal: Record
     if start.edge != goal.edge:
         return NO_LABEL
     direction = WITH if goal.along > start.along else AGAINST
-    factor = profile.factors[graph.edges[start.edge].facts, direction ^ inward]
-    return label_of(start.off + goal.off, 1.0) + label_of(abs(goal.along - start.along), factor)
+    rate = rate_of(profile, start.edge, graph.edges[start.edge].facts, direction ^ inward)
+    return walking_label(profile, start.off + goal.off) + label_of(abs(goal.along - start.along), rate)
 
 
 @inlined_and_plain
@@ -94,8 +111,8 @@ def label_across_square(graph: Graph, profile: Profile, start: Record, goal: Rec
     line = Line(float(start.lat), float(start.lon), float(goal.lat), float(goal.lon))
     if not stays_in_square(graph.squares, edge.square, line):
         return NO_LABEL
-    to_square = label_of(length_to_square(start) + length_to_square(goal), 1.0)
-    return to_square + label_of(length_across(line), profile.factors[edge.facts, WITH])
+    to_square = walking_label(profile, length_to_square(start) + length_to_square(goal))
+    return to_square + label_of(length_across(line), rate_of(profile, start.edge, edge.facts, WITH))
 
 
 @inlined_and_plain

@@ -20,6 +20,7 @@ CELL = DEGREE // 1000  # the side of a cell of a grid
 SAMPLE_METRES = 40  # a line is sampled at most this far apart, and listed in every cell that has a sample
 
 WITH, AGAINST = 0, 1  # the two directions along an edge: from its source to its target, and back
+FOOT, BICYCLE, CAR = 1, 2, 4  # the modes that a map gives access to. Each is one bit
 
 POSITION = layout(lat="i4", lon="i4")
 POINT = layout(along="i8", lat="i4", lon="i4")  # `along` is a running length over all edges, with a gap after each
@@ -41,9 +42,9 @@ ARC = layout(
     edge="i4",
     facts="u2",
     direction="u1",
-    # Whether the arc starts by entering restricted ground, such as a private estate, and whether it ends by leaving it.
-    enters="?",
-    leaves="?",
+    # The modes for which the arc starts by entering restricted ground, such as a private estate, or ends by leaving it.
+    enters="u1",
+    leaves="u1",
     leads_on="?",  # false if its target is a dead end, which a search need not visit
     bearing="u1",  # in which it sets out, in 256ths of a turn clockwise from north
 )
@@ -111,15 +112,35 @@ class Graph(NamedTuple):
     squares: Squares
 
 
+# Where a car may go next depends on how it came, so a junction has a *turn state* for each way of getting there.
+TURN_STATE = layout(junction="i4", came_by="i4", first_turn="i4")  # `came_by` is an arc
+
+
+class Turns(NamedTuple):
+    """The turns that a car may make. See `planner/streets/build/turn_restrictions.py`."""
+
+    first_state: np.ndarray  # [inward, junction]: CSR offsets into `states`
+    states: np.ndarray  # TURN_STATE. At a junction, those that remember only their last arc come first
+    following: np.ndarray  # for each state, and each arc from its junction: the state that the turn leads to, or NONE
+
+
+# An edge's cost and duration are its length times these. A duration is measured in the millimetres that the same time
+# would cover at the profile's top speed. So a walk's duration is its length, and `pace` is never less than 1.
+RATE = layout(cost="f8", pace="f8")  # `cost` is at least `pace`, or else CLOSED
+CLOSED = 0.0
+PUSHED = 2  # added to a direction, it gives the rates of an edge on which riding is banned
+
+
 class Profile(NamedTuple):
     """What one way of travelling makes of the map's facts. See `planner/streets/profiles.py`."""
 
-    factors: np.ndarray  # [facts, direction]: an edge costs its length times this. At least 1, or CLOSED
-    highest_factor: float
+    mode: int
+    rates: np.ndarray  # RATE, as [facts, direction]
+    highest_factor: float  # the most by which a duration is multiplied to give a cost
+    walking_pace: float  # on the straight line between a join and its stop or point
     component: np.ndarray  # per junction: its connected component, on the edges that are not CLOSED
-
-
-CLOSED = 0.0
+    turns: Turns  # empty for all but a car
+    is_pushed: np.ndarray  # per edge: a zone bans riding a shared vehicle there. Empty if there is no such zone
 
 
 class Grid(NamedTuple):

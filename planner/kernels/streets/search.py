@@ -1,9 +1,7 @@
 """The one search on the street graph: A* under a profile, with a bucket queue as its frontier.
 
-It finds the path that costs least, and reports that path's length. `connections.py` explains the labels that hold both.
-
-A **state** is a junction, and whether the path has entered restricted ground. Once it has, it may not leave such ground
-again. So a path can start on a private road and end on one, but cannot cut through one.
+It finds the path that costs least, and reports that path's duration. `connections.py` explains the labels that hold
+both, and `states.py` the **states**, which are mostly just the junctions.
 
 The **heuristic** is the straight line to a box round the targets. If the targets lie all round the start, it is 0, and
 the search is Dijkstra's algorithm.
@@ -22,32 +20,37 @@ from planner.base.arrays import NEVER, NONE, Record, layout
 from planner.kernels.jit import inlined, kernel, prefetch
 from planner.kernels.queues import dequeue, empty_buckets, enqueue, is_empty
 from planner.kernels.streets.connections import (
+    ACROSS_SQUARE,
+    ALONG_EDGE,
     FIRST_CORNER,
     NO_LABEL,
     connection_label,
     cost_of,
     count_connections,
+    duration_of,
     is_clear,
     junction_of,
     label_across_square,
     label_along_edge,
     label_of,
-    length_of,
+    rate_of,
 )
 from planner.kernels.streets.geometry import east_unit
-from planner.kernels.streets.graph import CLOSED, DEGREE, MILLIMETRES, UNIT, Graph, Profile
+from planner.kernels.streets.graph import CAR, CLOSED, DEGREE, MILLIMETRES, UNIT, Graph, Profile
+from planner.kernels.streets.states import count_nodes, first_node, junction_at, may_turn_to, node_after, nodes_at
 from planner.kernels.vectors import LANES, lower
 
 BUCKET_WIDTH = 1 << 15  # millimetres of cost
+HIGHEST_COST = NEVER * 3 // 4  # leaves room in a label for the last move
 _SLACK = MILLIMETRES  # taken off the heuristic: joins are measured on a flat earth, and may be a little short
 
 # One search: from the nearest of some starts to each of some targets. These are ranges of the two arrays of joins.
 SEARCH = layout(first_start="i4", end_start="i4", first_target="i4", end_target="i4")
-# Per target: the length of its path, or NEVER; and the visit and the connection by which that path ends, or NONE.
-ARRIVAL = layout(length="i4", visit="i4", connection="i4")
+# Per target: the duration of its path, or NEVER; and the visit (or NONE) and the connection by which that path ends.
+ARRIVAL = layout(duration="i4", visit="i4", connection="i4")
 # A state that a search has reached. A path can be followed back only after a search that ran alone.
 VISIT = layout(
-    state="i4",  # the junction; plus the number of junctions, if the path has entered restricted ground
+    state="i4",
     parent="i4",  # the visit before it, or NONE
     came_by="i4",  # the arc from the parent; with no parent, the start's connection
     bucket="i4",  # this and the next two belong to the bucket queue
@@ -75,7 +78,7 @@ class Task(NamedTuple):
     starts: np.ndarray  # JOIN
     targets: np.ndarray  # JOIN
     inward: bool  # find the paths from the targets to the starts
-    limit: int  # the longest path that is wanted, in millimetres
+    limit: int  # the longest duration that is wanted
     highest_cost: int  # no path within the limit costs more
 
 
@@ -102,7 +105,7 @@ def search_streets(
     arrivals: np.ndarray,
 ) -> None:
     """Run each SEARCH, and set the ARRIVAL of each of its targets."""
-    task = Task(graph, profile, starts, targets, inward, limit, int(limit * profile.highest_factor))
+    task = Task(graph, profile, starts, targets, inward, limit, int(min(limit * profile.highest_factor, HIGHEST_COST)))
     lanes = len(memory.labels[0].lanes)
     for first in range(0, len(searches), lanes):
         search_together(task, memory, searches[first : first + lanes], arrivals)
@@ -112,8 +115,8 @@ def search_streets(
 def search_together(task: Task, memory: StreetMemory, searches: np.ndarray, arrivals: np.ndarray) -> None:
     """The main loop.
 
-    The limit is on length, but the frontier is in order of cost. A path's *surcharge* is its cost less its length. So
-    the search goes on up to a cost of the limit plus the highest surcharge of any path within the limit.
+    The limit is on duration, but the frontier is in order of cost. A path's *surcharge* is its cost less its duration.
+    So the search goes on up to a cost of the limit plus the highest surcharge of any path within the limit.
     """
     box, last_bucket = box_around_targets(task, searches), task.highest_cost // BUCKET_WIDTH + 1
     empty_buckets(memory.visits, last_bucket + 1)
@@ -142,37 +145,42 @@ def add_start(task: Task, memory: StreetMemory, box: Box, start: Record, lane: i
     for number in range(count_connections(task.graph, start)):
         label = connection_label(task.graph, task.profile, start, number, task.inward)
         junction = junction_of(task.graph, start, number)
-        visit = find_or_add_visit(task, memory, junction)
+        visit = find_or_add_visit(task, memory, first_node(task.graph, task.profile, start, number, task.inward))
         if label < memory.labels[visit].lanes[lane] and is_clear(task.graph, start, number):
             memory.labels[visit].lanes[lane] = label
             memory.visits[visit].parent, memory.visits[visit].came_by = NONE, number
             enqueue(memory.visits, visit, bucket_for(task, box, junction, label))
         if label < NO_LABEL:
-            surcharge = max(surcharge, cost_of(label) - length_of(label))
+            surcharge = max(surcharge, cost_of(label) - duration_of(label))
     return surcharge
 
 
 @inlined
 def expand(task: Task, memory: StreetMemory, box: Box, visit: int, bucket: int) -> int:
     """Relax the arcs from a state. Returns the highest surcharge that they add up to, or 0 if none has its own."""
-    graph, junctions, surcharge = task.graph, len(task.graph.junctions), 0
-    state = memory.visits[visit].state
-    has_entered = state >= junctions
-    junction = state - junctions if has_entered else state
+    graph, profile, surcharge = task.graph, task.profile, 0
+    state, nodes = memory.visits[visit].state, count_nodes(graph, profile)
+    has_entered = state >= nodes
+    node = state - nodes if has_entered else state
+    junction = junction_at(profile, node)
     for index in range(graph.first_arc[junction], graph.first_arc[junction + 1]):
         arc = graph.arcs[index]
-        if not arc.leads_on:  # these arcs come last. A target on one of them is read from this junction
+        # Dead ends come last, and a target in one is read from this junction. Only a car enters one, to turn round.
+        if not arc.leads_on and profile.mode != CAR:
             break
-        factor = task.profile.factors[arc.facts, arc.direction ^ task.inward]
-        if factor == CLOSED:
+        rate, next_node = (
+            rate_of(profile, arc.edge, arc.facts, arc.direction ^ task.inward),
+            node_after(graph, profile, node, index),
+        )
+        if rate.cost == CLOSED or next_node == NONE:
             continue
-        step = label_of(arc.length, factor)
-        if factor > 1:
+        step = label_of(arc.length, rate)
+        if rate.cost > rate.pace:
             surcharge = max(surcharge, surcharge_after(task, memory.labels[visit].lanes, step))
-        is_inside = has_entered | arc.enters
-        if is_inside & arc.leaves:
+        is_inside = has_entered | (arc.enters & profile.mode != 0)
+        if is_inside & (arc.leaves & profile.mode != 0):
             continue
-        following = find_or_add_visit(task, memory, arc.target + junctions if is_inside else arc.target)
+        following = find_or_add_visit(task, memory, next_node + nodes if is_inside else next_node)
         least = lower(memory.labels[following].lanes, memory.labels[visit].lanes, step)
         if least < NO_LABEL:
             memory.visits[following].parent, memory.visits[following].came_by = visit, index
@@ -183,17 +191,17 @@ def expand(task: Task, memory: StreetMemory, box: Box, visit: int, bucket: int) 
 
 @inlined
 def surcharge_after(task: Task, labels: np.ndarray, step: int) -> int:
-    """The highest surcharge after this step, of the lanes that have got here within the limit."""
+    """The highest surcharge after this step, of the lanes that are then still within the limit."""
     highest = 0
     for label in labels:
-        if is_within_limit(task, label):
-            highest = max(highest, cost_of(label + step) - length_of(label + step))
+        if is_within_limit(task, label + step):
+            highest = max(highest, cost_of(label + step) - duration_of(label + step))
     return highest
 
 
 @inlined
 def is_within_limit(task: Task, label: int) -> bool:
-    return cost_of(label) <= task.highest_cost and length_of(label) <= task.limit
+    return cost_of(label) <= task.highest_cost and duration_of(label) <= task.limit
 
 
 @inlined
@@ -264,22 +272,31 @@ def read_arrival(
     task: Task, memory: StreetMemory, lane: int, starts: np.ndarray, target: Record, arrival: Record
 ) -> int:
     """Set one target's arrival. Returns its label, or NO_LABEL."""
-    graph, best = task.graph, NO_LABEL
-    arrival.visit = arrival.connection = NONE
+    graph, profile, best = task.graph, task.profile, NO_LABEL
+    arrival.visit = NONE
     for start in starts:
-        along = label_along_edge(graph, task.profile, start, target, task.inward)
-        best = min(best, along, label_across_square(graph, task.profile, start, target))
+        along = label_along_edge(graph, profile, start, target, task.inward)
+        if along < best:
+            best, arrival.connection = along, ALONG_EDGE
+        across = label_across_square(graph, profile, start, target)
+        if across < best:
+            best, arrival.connection = across, ACROSS_SQUARE
     for number in range(count_connections(graph, target)):
-        junction = junction_of(graph, target, number)
-        last_move = connection_label(graph, task.profile, target, number, not task.inward)
-        for has_entered in range(2):
-            visit = find_visit(memory, junction + len(graph.junctions) if has_entered else junction)
-            if visit == NONE or cost_of(memory.labels[visit].lanes[lane]) > task.highest_cost:
-                continue
-            label = memory.labels[visit].lanes[lane] + last_move
-            if label < best and is_clear(graph, target, number):
-                best, arrival.visit, arrival.connection = label, visit, number
-    arrival.length = length_of(best) if is_within_limit(task, best) else NEVER
+        first, end = nodes_at(profile, junction_of(graph, target, number), task.inward)
+        last_move = connection_label(graph, profile, target, number, not task.inward)
+        for node in range(first, end):
+            for has_entered in range(2):
+                visit = find_visit(memory, node + count_nodes(graph, profile) if has_entered else node)
+                if visit == NONE or cost_of(memory.labels[visit].lanes[lane]) > task.highest_cost:
+                    continue
+                label = memory.labels[visit].lanes[lane] + last_move
+                if (
+                    label < best
+                    and is_clear(graph, target, number)
+                    and may_turn_to(graph, profile, node, target, number)
+                ):
+                    best, arrival.visit, arrival.connection = label, visit, number
+    arrival.duration = duration_of(best) if is_within_limit(task, best) else NEVER
     return best
 
 

@@ -16,7 +16,21 @@ from planner.base.memory import release_memory
 from planner.base.namesakes import groups
 from planner.base.terminal import progress
 from planner.feeds.files import MapFile
-from planner.kernels.streets.graph import BARRIER, CLOSED, EDGE, JOIN_RULE, MILLIMETRES, Graph, Grid, Profile
+from planner.kernels.streets.graph import (
+    BARRIER,
+    BICYCLE,
+    CAR,
+    CLOSED,
+    DEGREE,
+    EDGE,
+    FOOT,
+    JOIN_RULE,
+    MILLIMETRES,
+    POSITION,
+    Graph,
+    Grid,
+    Profile,
+)
 from planner.streets.build import osm
 from planner.streets.build.edges import arcs_of, edges_of, grid_of, index_of
 from planner.streets.build.features import Features, read_features
@@ -26,7 +40,7 @@ from planner.streets.build.names import name_edges
 from planner.streets.build.network import Network, network_of, with_gates
 from planner.streets.build.places import build_map_places
 from planner.streets.build.reading import MapParts, read_map
-from planner.streets.build.restricted import edge_depths
+from planner.streets.build.restricted import edge_depths, strong_components
 from planner.streets.build.shapes import segments_of
 from planner.streets.build.squares import (
     square_sides,
@@ -35,16 +49,26 @@ from planner.streets.build.squares import (
     with_narrow_squares_as_paths,
     with_shared_sides_cut,
 )
-from planner.streets.facts import FACTS, Kind, is_off_ground, is_walkable, shows_no_gap
+from planner.streets.build.turn_restrictions import Restriction, banned_sequences, build_turns, restrictions_on
+from planner.streets.facts import FACTS, Kind, Road, access_of, is_off_ground, is_walkable, shows_no_gap
 from planner.streets.joins import POINT_JOIN
-from planner.streets.profiles import foot_factors, wheelchair_factors
-from planner.streets.tables import NO_MAP_PLACES, NO_STREETS, Streets
+from planner.streets.pedestrian import USUAL_SPEED
+from planner.streets.profiles import (
+    USUAL_BICYCLE_SPEED,
+    bicycle_rates,
+    car_rates,
+    foot_rates,
+    profile_of,
+    wheelchair_rates,
+)
+from planner.streets.tables import NO_MAP_PLACES, NO_STREETS, Parking, Streets
 
 # Handicaps, in metres. See `kernels/streets/joins.py`, which has those that depend on the stop or point too.
 _STEPS = 15  # a wheelchair could not start there
 _RESTRICTED = 20  # a stop on the street must not join the private drive behind it
 _SCRAP = POINT_JOIN  # a few ways that lead nowhere are joined only if no others can be, as on a small island
 _SHUT_OFF = 20  # a few ways behind a ban or a locked gate. A house beside them must still join its street
+_TRAP = 100  # roads that a car can only enter or only leave, as where the map is cut
 _LARGEST_SCRAP = 1000  # metres of way
 
 
@@ -55,12 +79,14 @@ class _Map(NamedTuple):
     square_sides: Lists
     barriers: Grid
     grounds: pd.DataFrame
+    parking: pd.DataFrame
+    restrictions: list[Restriction]
     broken_ways: int
 
 
 def build_streets(maps: Sequence[MapFile], area: np.ndarray) -> Streets:
     with progress("Reading the street map", len(maps) + 1) as advance:
-        parts, features = MapParts([], [], [], [], []), list[Features]()
+        parts, features = MapParts([], [], [], [], [], [], []), list[Features]()
         for each in maps:
             with osm.open_osm(each.path, each.label) as extract:
                 read_map(extract, area, parts)
@@ -101,7 +127,9 @@ def _assembled(parts: MapParts) -> _Map:
         gates = pd.concat(parts.gates).drop_duplicates("id")
         gates["node"] = numbering.nodes.get_indexer(gates["id"])
         network = with_gates(network, gates[gates["node"] != NONE])
-    return _Map(with_links(network, barriers), sides, barriers, pd.concat(parts.grounds), broken_ways)
+    grounds, parking = pd.concat(parts.grounds), pd.concat(parts.parking).drop_duplicates()
+    restrictions = restrictions_on(network, numbering, parts.restrictions)
+    return _Map(with_links(network, barriers), sides, barriers, grounds, parking, restrictions, broken_ways)
 
 
 def _without_duplicates(ways: osm.Ways) -> osm.Ways:
@@ -120,18 +148,26 @@ def _streets(street_map: _Map, area: np.ndarray) -> tuple[Streets, pd.Index]:
     facts, table["facts"] = _distinct(edge_facts)
     table["square"] = ways["square"].to_numpy()[edges.way]
     names = name_edges(table, index, edge_facts, ways["name"], edges.way, street_map.grounds)
-    depth = edge_depths(table, edge_facts, junctions)
-    foot, wheelchair = (_profile(table, junctions, factors(facts)) for factors in (foot_factors, wheelchair_factors))
-    graph = Graph(*arcs_of(edges, depth), index.edges, edges.junctions, square_tables(table, street_map.square_sides))
+    access = {mode: access_of(edge_facts, mode) for mode in (FOOT, BICYCLE, CAR)}
+    depths = {mode: edge_depths(table, edge_facts["kind"], access[mode], junctions) for mode in access}
+    graph = Graph(*arcs_of(edges, depths), index.edges, edges.junctions, square_tables(table, street_map.square_sides))
+    banned = banned_sequences(graph, edges.way, edge_facts["kind"] == Kind.GATE, street_map.restrictions)
+    foot = _profile(graph, FOOT, foot_rates(facts))
+    car = _profile(graph, CAR, car_rates(facts))._replace(turns=build_turns(graph, access[CAR], banned))
     streets = Streets(
         about={"broken_ways": street_map.broken_ways},
         area=area,
         graph=graph,
         facts=facts,
         foot=foot,
-        wheelchair=wheelchair,
+        wheelchair=_profile(graph, FOOT, wheelchair_rates(facts)),
+        bicycle=_profile(graph, BICYCLE, bicycle_rates(facts, USUAL_BICYCLE_SPEED, USUAL_BICYCLE_SPEED / USUAL_SPEED)),
+        car=car,
         way_index=index,
-        join_rules=_join_rules(table, edge_facts, depth, foot),
+        join_rules=_join_rules(table, edge_facts, depths[FOOT], foot),
+        car_join_rules=_car_join_rules(table, edge_facts, depths[CAR], car),
+        bicycle_parking=_parking(street_map.parking, BICYCLE),
+        park_and_ride=_parking(street_map.parking, CAR),
         names=Texts.of(names),
         places=NO_MAP_PLACES,
     )
@@ -145,22 +181,29 @@ def _distinct(facts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return distinct.view(FACTS), number
 
 
-def _profile(edges: np.ndarray, junctions: int, factors: np.ndarray) -> Profile:
-    usable = (factors != CLOSED).any(axis=1)[edges["facts"]]
-    component = groups(np.c_[edges["source"], edges["target"]][usable], junctions)
-    return Profile(factors, float(factors.max(initial=1)), component)
+def _profile(graph: Graph, mode: int, rates: np.ndarray) -> Profile:
+    edges = graph.edges
+    usable = (rates["cost"] != CLOSED).any(axis=1)[edges["facts"]]
+    return profile_of(mode, rates, groups(np.c_[edges["source"], edges["target"]][usable], len(graph.junctions)))
+
+
+def _parking(parking: pd.DataFrame, mode: int) -> Parking:
+    own = parking[parking["mode"] == mode]
+    lat, lon = (np.rint(own[axis].to_numpy(float) * DEGREE) for axis in ("lat", "lon"))
+    return Parking(records(POSITION, lat=lat, lon=lon), Texts.of(own["name"].tolist()))
+
+
+def _are_few(edges: np.ndarray, counted: np.ndarray, component_of_junction: np.ndarray) -> np.ndarray:
+    """Mark the edges whose component has only a scrap of the edges in the mask `counted`."""
+    component = component_of_junction[edges["source"]]
+    return np.bincount(component, edges["length"] * counted)[component] < _LARGEST_SCRAP * MILLIMETRES
 
 
 def _join_rules(edges: np.ndarray, facts: np.ndarray, depth: np.ndarray, foot: Profile) -> np.ndarray:
     """Which edges a stop or a point may join, and how unwillingly. `facts` has a record for each edge."""
     walkable, connecting = is_walkable(facts), np.c_[edges["source"], edges["target"]][shows_no_gap(facts)]
-
-    def are_few(component_of_junction: np.ndarray) -> np.ndarray:
-        component = component_of_junction[edges["source"]]
-        return np.bincount(component, edges["length"] * walkable)[component] < _LARGEST_SCRAP * MILLIMETRES
-
-    is_scrap = are_few(groups(connecting, len(foot.component)))
-    for_leading_nowhere = np.select([is_scrap, are_few(foot.component)], [_SCRAP, _SHUT_OFF], 0)
+    is_scrap = _are_few(edges, walkable, groups(connecting, len(foot.component)))
+    for_leading_nowhere = np.select([is_scrap, _are_few(edges, walkable, foot.component)], [_SCRAP, _SHUT_OFF], 0)
     for_steps = np.where(facts["has_step"], _STEPS, 0)
     for_restriction = np.where((depth > 0) & (facts["kind"] != Kind.PLATFORM), _RESTRICTED, 0)
     can_be_joined = walkable & ~np.isin(facts["kind"], (Kind.GATE, Kind.LIFT, Kind.ESTIMATE))
@@ -168,5 +211,22 @@ def _join_rules(edges: np.ndarray, facts: np.ndarray, depth: np.ndarray, foot: P
         JOIN_RULE,
         rank=np.where(can_be_joined, 1, 0),  # the query of a stop or a point has rank 0
         handicap=for_steps + for_restriction + for_leading_nowhere,
+        is_off_ground=is_off_ground(facts),
+    )
+
+
+def _car_join_rules(edges: np.ndarray, facts: np.ndarray, depth: np.ndarray, car: Profile) -> np.ndarray:
+    """Where a car may start or stop, and how unwillingly. That is never on a motorway."""
+    is_road, zone = depth != NONE, strong_components(edges, access_of(facts, CAR), len(car.component))
+    has_way_back = is_road & (zone[edges["source"]] == zone[edges["target"]])
+    is_trap = ~has_way_back | _are_few(edges, has_way_back, zone)
+    for_leading_nowhere = np.select([_are_few(edges, is_road, car.component), is_trap], [_SCRAP, _TRAP], 0)
+    can_be_joined = (
+        is_road & (facts["road"] != Road.MOTORWAY) & (facts["kind"] != Kind.GATE) & (edges["square"] == NONE)
+    )
+    return records(
+        JOIN_RULE,
+        rank=np.where(can_be_joined, 1, 0),
+        handicap=np.where(depth > 0, _RESTRICTED, 0) + for_leading_nowhere,
         is_off_ground=is_off_ground(facts),
     )

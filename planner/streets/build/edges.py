@@ -1,5 +1,6 @@
 """Makes a network's segments into edges, with their geometry, their arcs and a spatial index."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -86,15 +87,13 @@ def _first_segments(network: Network) -> np.ndarray:
     return np.flatnonzero(since_junction % _LONGEST_CHAIN == 0)
 
 
-def arcs_of(edges: Edges, depth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The CSR offsets and ARC records of each junction's arcs. `depth` is each edge's: see `restricted.py`.
+def arcs_of(edges: Edges, depths: Mapping[int, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """The CSR offsets and ARC records of each junction's arcs. `depths` has each mode's: see `restricted.py`.
 
     Every edge gives an arc in each direction, even a one-way street. A search towards a place follows arcs backward.
     """
     table, points = edges.table, edges.points
-    junction_depth = np.full(len(edges.junctions), depth.max(), depth.dtype)
-    for field in ("source", "target"):
-        np.minimum.at(junction_depth, table[field][depth != NONE], depth[depth != NONE])
+    deeper = _deeper_than_ends(edges, depths)
     source = np.append(table["source"], table["target"])
     first_arc = group_offsets(source, len(edges.junctions)).astype(np.uint32)
     is_dead_end, position = np.diff(first_arc) == 1, np.empty(len(source), np.int32)
@@ -103,22 +102,34 @@ def arcs_of(edges: Edges, depth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     del order, source
     arcs = np.empty(len(position), ARC)
     for direction, start, end, point, next_point in (
-        (WITH, table["source"], table["target"], table["first_point"], table["first_point"] + 1),
-        (AGAINST, table["target"], table["source"], table["end_point"] - 1, table["end_point"] - 2),
+        (WITH, "source", "target", table["first_point"], table["first_point"] + 1),
+        (AGAINST, "target", "source", table["end_point"] - 1, table["end_point"] - 2),
     ):
         arcs[position.reshape(2, -1)[direction]] = records(
             ARC,
-            target=end,
+            target=table[end],
             length=table["length"],
             edge=np.arange(len(table)),
             facts=table["facts"],
             direction=direction,
-            enters=depth > junction_depth[start],
-            leaves=depth > junction_depth[end],
-            leads_on=~is_dead_end[end],
+            enters=deeper[start],
+            leaves=deeper[end],
+            leads_on=~is_dead_end[table[end]],
             bearing=_bearings(points[point], points[next_point]),
         )
     return first_arc, arcs
+
+
+def _deeper_than_ends(edges: Edges, depths: Mapping[int, np.ndarray]) -> dict[str, np.ndarray]:
+    """Under "source" and "target": the modes for which each edge lies deeper than the shallowest edge at that end."""
+    deeper = {field: np.zeros(len(edges.table), np.uint8) for field in ("source", "target")}
+    for mode, depth in depths.items():
+        junction_depth = np.full(len(edges.junctions), depth.max(), depth.dtype)
+        for field in deeper:
+            np.minimum.at(junction_depth, edges.table[field][depth != NONE], depth[depth != NONE])
+        for field, modes in deeper.items():
+            modes[depth > junction_depth[edges.table[field]]] |= mode
+    return deeper
 
 
 def _bearings(start: np.ndarray, end: np.ndarray) -> np.ndarray:

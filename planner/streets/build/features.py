@@ -10,11 +10,9 @@ import numpy as np
 import osmium
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from planner.base.arrays import NONE, offsets, ranges
 from planner.base.geo import metres_along
-from planner.kernels.streets.graph import DEGREE
 from planner.streets.build import osm
 from planner.streets.tables import AREA, LANDMARK, STREET, squares_of
 
@@ -87,10 +85,10 @@ def read_features(extract: osm.OsmFile, area: np.ndarray) -> Features:
         _add(found, tags, points[np.isin(squares_of(points["lat"], points["lon"]), area)], are_nodes)
 
     for block in extract.node_blocks(wanted):
-        lat, lon = (pc.utf8_slice_codeunits(block[axis], 1).cast(pa.float64()).to_numpy() for axis in ("lat", "lon"))
+        lat, lon = osm.positions_of(block)
         add(_tags(block), pd.DataFrame({"row": np.arange(len(block)), "lat": lat, "lon": lon}), are_nodes=True)
     for block in extract.way_blocks(wanted):
-        tags, nodes = _tags(block), _way_nodes(extract.ways(block))
+        tags, nodes = _tags(block), extract.ways(block).known_nodes()
         add(tags, _way_points(tags.used, nodes))
         is_interpolation = (tags.used["addr:interpolation"] != "").to_numpy()
         interpolation_tags = tags.used.loc[is_interpolation, ["id", "addr:interpolation", "addr:street"]]
@@ -101,7 +99,7 @@ def read_features(extract: osm.OsmFile, area: np.ndarray) -> Features:
     for block in extract.relation_blocks(relation_types, wanted):
         tags, members = _tags(block), osm.members_of(block)
         is_street = (tags.used["type"] == "associatedStreet").to_numpy()[members["row"]]
-        add(tags, _outline_middles(extract, members[~is_street]))
+        add(tags, extract.member_ways(members[~is_street & (members["role"] != "inner")]).middles())
         house_streets.append(members[is_street].join(tags.used["name"], on="row"))
     if house_streets:
         street_of = pd.concat(house_streets).drop_duplicates("member").set_index("member")["name"]
@@ -203,15 +201,6 @@ def _tags(block: pa.RecordBatch) -> _Tags:
     return _Tags(used, names)
 
 
-def _way_nodes(ways: osm.Ways) -> pd.DataFrame:
-    """The ways' nodes, as `row` (the way), `node`, `lat` and `lon`. Missing nodes are left out."""
-    nodes = ways.nodes
-    table = pd.DataFrame(
-        {"row": ways.way_of_nodes(), "node": nodes["id"], "lat": nodes["lat"] / DEGREE, "lon": nodes["lon"] / DEGREE}
-    )
-    return table[~nodes["missing"]]
-
-
 def _way_points(tags: pd.DataFrame, nodes: pd.DataFrame) -> pd.DataFrame:
     """The positions that stand for each way: a sample of a street's nodes, or the middle of any other way."""
     row = nodes["row"].to_numpy()
@@ -219,15 +208,4 @@ def _way_points(tags: pd.DataFrame, nodes: pd.DataFrame) -> pd.DataFrame:
     counts = np.bincount(row, minlength=len(tags))
     along = np.arange(len(row)) - offsets(counts)[row]
     is_sample = (along % _STREET_SAMPLE == 0) | (along == counts[row] - 1) | (along == counts[row] // 2)
-    return pd.concat([nodes.loc[is_street & is_sample, ["row", "lat", "lon"]], _middles(nodes[~is_street])])
-
-
-def _middles(nodes: pd.DataFrame) -> pd.DataFrame:
-    return nodes.drop_duplicates(["row", "node"]).groupby("row", as_index=False)[["lat", "lon"]].mean()
-
-
-def _outline_middles(extract: osm.OsmFile, members: pd.DataFrame) -> pd.DataFrame:
-    """The middle of each multipolygon's outer ways."""
-    ways = extract.member_ways(members[members["role"] != "inner"])
-    nodes = _way_nodes(ways)
-    return _middles(nodes.assign(row=ways.table["row"].to_numpy()[nodes["row"]]))
+    return pd.concat([nodes.loc[is_street & is_sample, ["row", "lat", "lon"]], osm.middles(nodes[~is_street])])

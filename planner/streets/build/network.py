@@ -45,9 +45,10 @@ class Network(NamedTuple):
 
 
 class Numbering(NamedTuple):
-    """OpenStreetMap's ids of a network's first nodes, and of its squares."""
+    """OpenStreetMap's ids of a network's first nodes and ways, and of its squares."""
 
     nodes: pd.Index
+    ways: np.ndarray
     squares: pd.Index
 
 
@@ -59,8 +60,9 @@ def network_of(ways: Ways, at: np.ndarray) -> tuple[Network, Numbering]:
     nodes["lat"][node[known]], nodes["lon"][node[known]] = ways.nodes["lat"][known], ways.nodes["lon"][known]
     segments = records(SEGMENT_ENDS, start=node[at], end=node[at + 1], way=ways.way_of_nodes()[at])
     squares = pd.Index(table.loc[table["square"] != NONE, "square"].unique())
+    numbering = Numbering(pd.Index(node_ids), table["id"].to_numpy(), squares)
     table = table.drop(columns=["id", "nodes"]).assign(square=squares.get_indexer(table["square"]))
-    return Network(nodes, segments[segments["start"] != segments["end"]], table), Numbering(pd.Index(node_ids), squares)
+    return Network(nodes, segments[segments["start"] != segments["end"]], table), numbering
 
 
 def with_gates(network: Network, gates: pd.DataFrame) -> Network:

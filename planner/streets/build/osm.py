@@ -66,11 +66,28 @@ class Ways(NamedTuple):
         """How many of each way's nodes are marked."""
         return np.bincount(self.way_of_nodes()[marks], minlength=len(self.table))
 
+    def known_nodes(self) -> pd.DataFrame:
+        """The nodes that are not missing, as `row` (the way), `node`, and `lat` and `lon` in degrees."""
+        nodes = self.nodes
+        lat, lon = nodes["lat"] / DEGREE, nodes["lon"] / DEGREE
+        return pd.DataFrame({"row": self.way_of_nodes(), "node": nodes["id"], "lat": lat, "lon": lon})[
+            ~nodes["missing"]
+        ]
+
+    def middles(self) -> pd.DataFrame:
+        """The middle of the ways that share each `row` of the table, as `row`, `lat` and `lon`."""
+        nodes = self.known_nodes()
+        return middles(nodes.assign(row=self.table["row"].to_numpy()[nodes["row"]]))
+
     def are_in(self, area: np.ndarray) -> np.ndarray:
         """Mark the ways that have a node in the area."""
         nodes = self.nodes
         inside = np.isin(squares_of(nodes["lat"] / DEGREE, nodes["lon"] / DEGREE), area) & ~nodes["missing"]
         return self.count_per_way(inside) > 0
+
+
+def middles(nodes: pd.DataFrame) -> pd.DataFrame:
+    return nodes.drop_duplicates(["row", "node"]).groupby("row", as_index=False)[["lat", "lon"]].mean()
 
 
 class OsmFile:
@@ -276,6 +293,12 @@ def _unescaped(texts: pa.Array) -> np.ndarray:
 
 def ids(block: pa.RecordBatch) -> np.ndarray:
     return pc.utf8_slice_codeunits(block["id"], 1).cast(pa.int64()).to_numpy()
+
+
+def positions_of(block: pa.RecordBatch) -> tuple[np.ndarray, np.ndarray]:
+    """The latitudes and longitudes of a block of nodes, in degrees."""
+    lat, lon = (pc.utf8_slice_codeunits(block[axis], 1).cast(pa.float64()).to_numpy() for axis in ("lat", "lon"))
+    return lat, lon
 
 
 def members_of(block: pa.RecordBatch) -> pd.DataFrame:

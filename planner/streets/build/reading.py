@@ -1,4 +1,4 @@
-"""Reads what the street graph is made from: a map's ways and gates, its barriers, and the parks and woods."""
+"""Reads what the street graph is made from: a map's ways, gates, barriers, parks, parking and turn restrictions."""
 
 from typing import NamedTuple
 
@@ -14,9 +14,10 @@ from planner.base.arrays import NONE, offsets, records
 from planner.base.errors import MapError
 from planner.kernels.streets.graph import BARRIER, NO_BARRIER, SHORE, WALL
 from planner.streets.build import tagging
-from planner.streets.build.osm import OsmFile, Tags, Ways, ids, members_of
+from planner.streets.build.osm import OsmFile, Tags, Ways, ids, members_of, positions_of
 from planner.streets.build.shapes import outlines, polygons, segments_of
 from planner.streets.facts import FACTS, Access, Kind, Setting, Wheelchair, is_walkable
+from planner.streets.tables import squares_of
 
 
 class MapParts(NamedTuple):
@@ -27,6 +28,8 @@ class MapParts(NamedTuple):
     gates: list[pd.DataFrame]  # id, is_crossing and the fields of FACTS: the nodes that not everyone can just pass
     barriers: list[np.ndarray]  # BARRIER
     grounds: list[pd.DataFrame]  # polygon, name, setting, is_part_time: what a way may run through
+    parking: list[pd.DataFrame]  # lat, lon, name, mode
+    restrictions: list[pd.DataFrame]  # id, kind, member, role: a row for each member of a turn restriction
 
 
 class _Things(NamedTuple):
@@ -58,7 +61,17 @@ def read_map(extract: OsmFile, area: np.ndarray, parts: MapParts) -> None:
         raise MapError(
             f"{extract.label} has no way that can be walked. Give an OpenStreetMap extract with its streets."
         )
-    parts.gates.extend(map(_gates, extract.node_blocks(osmium.filter.KeyFilter(*tagging.NODE_KEYS))))
+    for block in extract.node_blocks(osmium.filter.KeyFilter(*tagging.NODE_KEYS)):
+        tags, (lat, lon) = Tags(block), positions_of(block)
+        parts.gates.append(_gates(block, tags))
+        inside = np.flatnonzero(np.isin(squares_of(lat, lon), area))
+        parts.parking.append(_parking(tags, pd.DataFrame({"row": inside, "lat": lat[inside], "lon": lon[inside]})))
+    parts.restrictions.extend(
+        map(
+            _restrictions,
+            extract.relation_blocks(osmium.filter.TagFilter(("type", "restriction"), ("type", "restriction:motorcar"))),
+        )
+    )
 
 
 def _ways_as_things(block: pa.RecordBatch, ways: Ways) -> _Things:
@@ -78,6 +91,7 @@ def _relations_as_things(extract: OsmFile, block: pa.RecordBatch, area: np.ndarr
     tags, members = Tags(block), members_of(block).drop_duplicates(["row", "member"])
     is_used = tagging.are_ways(tags) | (tagging.barrier_kinds(tags) != NO_BARRIER)
     is_used |= tagging.settings(tags) != Setting.ITSELF
+    is_used |= tagging.parking_modes(tags) != 0
     members = members[is_used[members["row"]] & members["member"].str.startswith("w")]
     ways = extract.member_ways(members)
     row = ways.table["row"].to_numpy()
@@ -96,6 +110,7 @@ def _add(parts: MapParts, things: _Things) -> None:
     squares = _polygons(things, is_way & things.is_area)
     parts.squares.append(pd.DataFrame({"square": square[squares.index], "polygon": squares.array}))
     parts.barriers.extend(_barriers(things))
+    parts.parking.append(_parking(tags, _ways_of(things, tagging.parking_modes(tags) != 0).middles()))
     setting = tagging.settings(tags)
     grounds = _polygons(things, setting != Setting.ITSELF).to_frame("polygon")
     is_part_time = tagging.have_opening_hours(tags) & np.isin(setting, (Setting.PARK, Setting.CEMETERY))
@@ -134,8 +149,19 @@ def _barriers(things: _Things) -> list[np.ndarray]:
     return [shores, lines, turned]
 
 
-def _gates(block: pa.RecordBatch) -> pd.DataFrame:
-    tags = Tags(block)
+def _parking(tags: Tags, points: pd.DataFrame) -> pd.DataFrame:
+    """Those of the points that are parking. `points` has `lat`, `lon` and `row`, a row of `tags`."""
+    found = points.join(pd.DataFrame({"name": tags["name"], "mode": tagging.parking_modes(tags)}), on="row")
+    return found[found["mode"] != 0].drop(columns="row")
+
+
+def _restrictions(block: pa.RecordBatch) -> pd.DataFrame:
+    relations = pd.DataFrame({"id": ids(block), "kind": tagging.turn_restriction_kinds(Tags(block))})
+    members = members_of(block).join(relations, on="row")
+    return members[members["kind"] != ""].drop(columns="row")
+
+
+def _gates(block: pa.RecordBatch, tags: Tags) -> pd.DataFrame:
     facts = tagging.node_facts(tags)
     is_open = np.all([facts[name] == Access.OPEN for name in FACTS.names or () if name.endswith("_forward")], axis=0)
     matters = ~is_open | facts["has_step"] | (facts["wheelchair"] == Wheelchair.NO) | (facts["kind"] == Kind.LIFT)

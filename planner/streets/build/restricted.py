@@ -1,8 +1,9 @@
-"""Works out how deep in restricted ground each edge lies, so that a walk can use such ground only at its ends.
+"""Works out how deep in restricted ground each edge lies, so that a path can use such ground only at its ends.
 
 The public network has depth 0. A private road that leaves it has depth 1, and so has everything that only this road
 leads to, such as the streets of a gated estate. A private drive inside that estate has depth 2. The search lets a
-walk's depth first fall and then rise, but never rise and then fall, which would be cutting through.
+path's depth first fall and then rise, but never rise and then fall, which would be cutting through. Each mode has its
+own depths.
 """
 
 import numpy as np
@@ -12,20 +13,21 @@ from scipy.sparse.csgraph import connected_components, dijkstra
 
 from planner.base.arrays import NONE
 from planner.base.namesakes import groups
-from planner.streets.facts import Access, Kind, foot_access
+from planner.kernels.streets.graph import AGAINST, WITH
+from planner.streets.facts import Access, Kind
 
 
-def edge_depths(edges: np.ndarray, facts: np.ndarray, junctions: int) -> np.ndarray:
-    """Each edge's depth, or NONE if it cannot be walked. `facts` has a record for each edge.
+def edge_depths(edges: np.ndarray, kind: np.ndarray, by_direction: np.ndarray, junctions: int) -> np.ndarray:
+    """Each edge's depth, or NONE if it is closed. `by_direction` is one mode's `Access`, as [edge, direction].
 
     A *zone* is a connected set of edges that are all public, or all restricted.
     """
-    source, target, access = edges["source"], edges["target"], foot_access(facts)
-    is_public = (access == Access.OPEN) & (facts["kind"] != Kind.ESTIMATE)  # a link across a gap is no short cut either
+    source, target, access = edges["source"], edges["target"], by_direction.max(axis=1)
+    is_public = (access == Access.OPEN) & (kind != Kind.ESTIMATE)  # a link across a gap is no short cut either
     # A station's lift is shut when the trains stop. If it were restricted, a wheelchair could not reach the platform.
-    is_public |= (access == Access.PART_TIME) & (facts["kind"] == Kind.LIFT)
-    public_zone = _public_zones(edges[is_public], facts[is_public], junctions)
-    # A way that cannot be walked back by any public route, such as an exit's turnstile, divides zones as a gate does.
+    is_public |= (access == Access.PART_TIME) & (kind == Kind.LIFT)
+    public_zone = strong_components(edges[is_public], by_direction[is_public], junctions)
+    # A way that has no public way back, such as an exit's turnstile, divides zones as a gate does.
     is_public &= public_zone[source] == public_zone[target]
     is_restricted = (access != Access.CLOSED) & ~is_public
     restricted_zone = junctions + groups(np.c_[source, target][is_restricted], junctions)
@@ -45,9 +47,9 @@ def edge_depths(edges: np.ndarray, facts: np.ndarray, junctions: int) -> np.ndar
     return np.where(access == Access.CLOSED, NONE, depth[zone])
 
 
-def _public_zones(edges: np.ndarray, facts: np.ndarray, junctions: int) -> np.ndarray:
+def strong_components(edges: np.ndarray, by_direction: np.ndarray, junctions: int) -> np.ndarray:
     """Each junction's strongly connected component, on these edges."""
-    forward, backward = edges[facts["foot_forward"] != Access.CLOSED], edges[facts["foot_backward"] != Access.CLOSED]
+    forward, backward = (edges[by_direction[:, direction] != Access.CLOSED] for direction in (WITH, AGAINST))
     start, end = np.append(forward["source"], backward["target"]), np.append(forward["target"], backward["source"])
     adjacency = coo_array((np.ones(len(start), bool), (start, end)), shape=(junctions, junctions))
     return connected_components(adjacency, connection="strong")[1]

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from planner.base.arrays import records
-from planner.kernels.streets.graph import NO_BARRIER, SHORE, TRAFFIC, WALL
+from planner.kernels.streets.graph import BICYCLE, CAR, NO_BARRIER, SHORE, TRAFFIC, WALL
 from planner.streets.build.osm import Tags
 from planner.streets.facts import FACTS, Access, Kind, Road, Setting, Structure, Surface, Wheelchair
 
@@ -18,7 +18,7 @@ WAY_KEYS = (
     *("highway", "railway", "public_transport", "man_made", "indoor"),
     *("barrier", "natural", "waterway", "landuse", "leisure", "amenity", "shop"),
 )
-NODE_KEYS = ("barrier", "entrance", "door", "highway", "kerb", "locked", "access", "foot", "wheelchair")
+NODE_KEYS = ("barrier", "entrance", "door", "highway", "kerb", "locked", "access", "foot", "wheelchair", "amenity")
 
 _MAIN_ROADS = {name.lower(): Road[name] for name in ("TERTIARY", "SECONDARY", "PRIMARY", "TRUNK", "MOTORWAY")}
 _ROADS = {
@@ -52,6 +52,7 @@ _VERY_ROUGH = ("sand", "mud", "rock", "stepping_stones", "unhewn_cobblestone")
 _WALLS = ("wall", "fence", "hedge", "city_wall", "retaining_wall", "wire_fence", "wood_fence", "ditch")
 _STILES = ("stile", "horse_stile", "turnstile", "full-height_turnstile", "kissing_gate")
 _STOP_CARS = ("bollard", "block", "cycle_barrier", "motorcycle_barrier", "bus_trap", "chain", "jersey_barrier", "log")
+_TURNS = "left_turn|right_turn|u_turn|straight_on|entry|exit"
 _HIGHEST_LOWERED_KERB = 0.03  # metres
 _KM_IN_A_MILE = 1.609
 
@@ -170,6 +171,24 @@ def settings(tags: Tags) -> np.ndarray:
         Setting.GROUNDS: has_grounds & (tags["name"] != ""),
     }
     return np.select(list(tests.values()), list(tests), Setting.ITSELF)
+
+
+def parking_modes(tags: Tags) -> np.ndarray:
+    """BICYCLE for public bicycle parking, CAR for a park-and-ride, and 0 for anything else."""
+    amenity, is_public = tags["amenity"], ~tags["access"].isin(("private", "no", "employees", "residents"))
+    says_park_and_ride = ~tags["park_ride"].isin(("", "no")) | (tags["parking"] == "park_and_ride")
+    is_park_and_ride = amenity.isin(("parking", "parking_entrance")) & says_park_and_ride
+    return np.select([is_public & (amenity == "bicycle_parking"), is_public & is_park_and_ride], [BICYCLE, CAR], 0)
+
+
+def turn_restriction_kinds(tags: Tags) -> pd.Series:
+    """What each relation says of a car's turn: "no", "only" or nothing. A ban for some hours counts at all hours."""
+    condition = tags["restriction:conditional"]
+    value = condition.mask(condition.str.contains(_ABOUT_VEHICLES), "")
+    for key in ("restriction", *(f"restriction:{mode}" for mode in _CAR_KEYS[1:])):
+        value = tags[key].where(tags[key] != "", value)
+    value = value.mask(tags["except"].str.contains(r"\b(?:motorcar|motor_vehicle)\b"), "")
+    return value.str.extract(rf"^(no|only)_(?:{_TURNS})\b", expand=False).fillna("")
 
 
 def have_opening_hours(tags: Tags) -> np.ndarray:

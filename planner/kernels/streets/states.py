@@ -1,0 +1,69 @@
+"""The states of a street search.
+
+A state is a *node*, and whether the path has entered restricted ground. Once it has, it may not leave such ground
+again. So a path can start on a private road and end on one, but cannot cut through one.
+
+On foot and by bicycle, the nodes are the junctions. For a car they are the turn states of `Profile.turns`, because a
+car may have to pass a junction twice, as when it goes round a block in place of a forbidden left turn.
+"""
+
+from planner.base.arrays import NONE, Record
+from planner.kernels.jit import inlined, inlined_and_plain
+from planner.kernels.streets.connections import TO_SOURCE, junction_of
+from planner.kernels.streets.graph import AGAINST, CAR, WITH, Graph, Profile
+
+
+@inlined_and_plain
+def count_nodes(graph: Graph, profile: Profile) -> int:
+    """A state's number is its node's; plus this count, if the path has entered restricted ground."""
+    return len(profile.turns.states) if profile.mode == CAR else len(graph.junctions)
+
+
+@inlined
+def nodes_at(profile: Profile, junction: int, inward: bool) -> tuple[int, int]:
+    """The range of the junction's nodes."""
+    if profile.mode == CAR:
+        first_state = profile.turns.first_state[1 if inward else 0]
+        first, end = first_state[junction], first_state[junction + 1]
+    else:
+        first, end = junction, junction + 1
+    return first, end
+
+
+@inlined
+def junction_at(profile: Profile, node: int) -> int:
+    return profile.turns.states[node].junction if profile.mode == CAR else node
+
+
+@inlined
+def node_after(graph: Graph, profile: Profile, node: int, arc: int) -> int:
+    """The node that this arc leads to from `node`, or NONE if the turn is forbidden."""
+    if profile.mode == CAR:
+        state = profile.turns.states[node]
+        return profile.turns.following[state.first_turn + arc - graph.first_arc[state.junction]]
+    return graph.arcs[arc].target
+
+
+@inlined
+def first_node(graph: Graph, profile: Profile, start: Record, connection: int, inward: bool) -> int:
+    """The node that a start's connection leads to. A car's start must be on an edge that is open to cars."""
+    first, end = nodes_at(profile, junction_of(graph, start, connection), inward)
+    if profile.mode == CAR:
+        direction = AGAINST if connection == TO_SOURCE else WITH
+        for node in range(first, end):
+            arc = graph.arcs[profile.turns.states[node].came_by]
+            if arc.edge == start.edge and arc.direction == direction:
+                return node
+    return first
+
+
+@inlined
+def may_turn_to(graph: Graph, profile: Profile, node: int, target: Record, connection: int) -> bool:
+    """Whether a path at this node may go on by the target's connection."""
+    if profile.mode == CAR:
+        junction = junction_at(profile, node)
+        direction = WITH if connection == TO_SOURCE else AGAINST
+        for index in range(graph.first_arc[junction], graph.first_arc[junction + 1]):
+            if graph.arcs[index].edge == target.edge and graph.arcs[index].direction == direction:
+                return node_after(graph, profile, node, index) != NONE
+    return True
