@@ -1,42 +1,29 @@
 """GTFS-Realtime messages, from a file or a URL."""
 
-import io
-import threading
 import time
 from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from planner.base import limits
 from planner.base.errors import FeedError, PlannerError
-from planner.feeds.urls import Url
+from planner.feeds.polled_file import PolledFile, Reply
 
 STALE = 300  # seconds after which polled data is dropped. Data dated further ahead than this is dropped too
 PATIENCE = 10  # seconds for a poll of all sources
 
 
-class _Reply(NamedTuple):
-    content: bytes
-    conditions: dict[str, str] | None  # None if the content has not changed
-
-
 @dataclass
-class LiveSource:
+class LiveSource(PolledFile):
     """A file or URL of live data, with the last good message that was read from it."""
 
-    place: Path | Url
     feed: str | None = None  # the feed whose ids it uses, if the user named one
     implied: bool = False  # whether it came with the feed, as HSL's does, without being asked for
     message: Any = field(default=None, repr=False)
     error: str | None = None
-    _file_stamp: tuple[int, int] | None = None  # a file's modification time and size when it was last read
     _read_at: float = 0
-    _conditions: dict[str, str] = field(default_factory=dict, repr=False)
-
-    def __str__(self) -> str:
-        return self.place.name if isinstance(self.place, Path) else str(self.place)
 
     @property
     def as_of(self) -> float:
@@ -62,61 +49,21 @@ class LiveSource:
         expires = self.expires
         return expires is None or self.as_of - STALE <= now <= expires
 
-    def _start_download(self) -> Future[_Reply] | None:
-        """Download in a thread. The thread changes only its future, so it can be abandoned if it is too slow."""
-        if isinstance(self.place, Path):
-            return None
-        from planner.feeds.fetch import fetch
-
-        reply: Future[_Reply] = Future()
-
-        def download(url: Url, known: dict[str, str]) -> None:
-            try:
-                body = io.BytesIO()
-                conditions = fetch(url, body, known, limits.REALTIME_BYTES, PATIENCE)
-                reply.set_result(_Reply(body.getvalue(), conditions))
-            except Exception as error:  # raised again in the thread that waits
-                reply.set_exception(error)
-
-        threading.Thread(target=download, args=(self.place, self._conditions), daemon=True).start()
-        return reply
-
-    def _update(self, download: Future[_Reply] | None, deadline: float) -> None:
+    def _update(self, download: Future[Reply] | None, deadline: float) -> None:
         try:
-            content = self._downloaded(download, deadline) if download else self._file_content()
+            content = self.new_content(download, deadline, limits.REALTIME_BYTES)
             if content is not None:
                 self.message = _decode(content, str(self))
             self._read_at, self.error = time.time(), None
         except PlannerError as error:
-            self.error, self._file_stamp, self._conditions = str(error), None, {}
-
-    def _downloaded(self, download: Future[_Reply], deadline: float) -> bytes | None:
-        """The downloaded content, or None if it has not changed."""
-        try:
-            reply = download.result(timeout=deadline - time.monotonic())
-        except TimeoutError:
-            raise FeedError(f"Cannot download {self}: no answer in time.") from None
-        if reply.conditions is None:
-            return None
-        self._conditions = reply.conditions
-        return reply.content
-
-    def _file_content(self) -> bytes | None:
-        """The file's content, or None if it has not changed."""
-        assert isinstance(self.place, Path)
-        try:
-            state = self.place.stat()
-            limits.check(state.st_size, limits.REALTIME_BYTES, f"Bytes in {self}")
-            known, self._file_stamp = self._file_stamp, (state.st_mtime_ns, state.st_size)
-            return None if known == self._file_stamp else self.place.read_bytes()
-        except OSError as error:
-            raise FeedError(f"Cannot read {self}: {error.strerror}.") from None
+            self.error = str(error)
+            self.forget()
 
 
 def poll_sources(sources: Sequence[LiveSource]) -> None:
     """Read all the sources in parallel, so that a slow source takes no time from the others."""
     deadline = time.monotonic() + PATIENCE
-    downloads = [source._start_download() for source in sources]
+    downloads = [source.start_download(deadline, limits.REALTIME_BYTES) for source in sources]
     for source, download in zip(sources, downloads, strict=True):
         source._update(download, deadline)
 
