@@ -1,0 +1,1 @@
+"""Shared bicycles and scooters, from feeds in the General Bikeshare Feed Specification (GBFS)."""
