@@ -18,6 +18,8 @@ from planner.base.errors import InputError
 from planner.base.language import using_language
 from planner.base.messages import Message, message, say
 from planner.base.parsing import with_defaults
+from planner.feeds.gbfs.poller import SystemPoller, current_systems
+from planner.feeds.gbfs.system import System
 from planner.feeds.realtime import LiveSource
 from planner.feeds.urls import Headers
 from planner.kernels.transit.warm_up import warm_up_best, warm_up_core, warm_up_search
@@ -83,12 +85,15 @@ class Planner:
         messages: list[Message],
         live: Sequence[LiveSource] = (),
         inputs: Inputs | None = None,
+        shared: Sequence[SystemPoller] = (),
     ) -> None:
         self._inputs = inputs
         self.timetable, self.messages = timetable, messages  # the messages are notes on the feed
         self.gazetteer, self.version = Gazetteer(timetable), timetable.about["version"]
         self.time_limit = math.inf  # seconds after which a query ends with a LimitError
         self.overlay = timetable  # the timetable with live data. A server sets this, and then needs no poller
+        self.system_pollers = shared
+        self.served_systems: Sequence[System] = ()  # a server sets these, and then needs no `system_pollers`
         self.poller: Poller | None = None
         if live:
             from planner.timetable.live import poller
@@ -104,6 +109,7 @@ class Planner:
         encoding: str | None = None,
         streets: Any = None,
         places: Any = None,
+        shared: Any = (),
     ) -> "Planner":
         """Open zips, folders, URLs, catalogue ids or `gtfs_kit.Feed`s; with none, the sample.
 
@@ -111,15 +117,17 @@ class Planner:
         `realtime` is a file or URL of GTFS-Realtime, or several. `encoding` is that of files that are not Unicode.
         `streets` is an OpenStreetMap file or URL, `auto` or `none`.
         `places` is a CSV of your own names for places.
+        `shared` is a system of shared vehicles, or several: the URL of its `gbfs.json`, or a folder of its files.
         """
-        return cls(*load_feeds(feeds, headers or {}, realtime, encoding, streets, places=places))
+        return cls(*load_feeds(feeds, headers or {}, realtime, encoding, streets, places=places, shared=shared))
 
     def edited(self, scenario: Scenario | str | Path) -> "Planner":
         """A planner on the timetable as a scenario, or its TOML file, changes it. This one stays as it is."""
         scenario = Scenario.of(scenario)
         timetable, inputs = load_edited(self._opened_from(), scenario)
         note = message("named_scenario" if scenario.name else "scenario", name=scenario.name)
-        return Planner(timetable, [*self.messages, note], self.poller.sources if self.poller else (), inputs)
+        live = self.poller.sources if self.poller else ()
+        return Planner(timetable, [*self.messages, note], live, inputs, self.system_pollers)
 
     def to_gtfs(self, path: str | Path) -> list[Path]:
         """Write the feed, with its scenario, as a zip; or several feeds as a zip each, into a folder."""
@@ -303,6 +311,14 @@ class Planner:
     @property
     def has_live_sources(self) -> bool:
         return bool(self.poller or self.overlay.live.about)
+
+    @property
+    def has_shared_sources(self) -> bool:
+        return bool(self.system_pollers or self.served_systems)
+
+    def shared_systems(self) -> Sequence[System]:
+        """The systems of shared vehicles, one for each source, after a poll of those whose ttl has run out."""
+        return current_systems(self.system_pollers) or self.served_systems
 
     def info(self) -> Info:
         """What the feed holds, what is wrong in it, and what is ignored."""

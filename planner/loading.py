@@ -19,10 +19,11 @@ from planner.base.parsing import Document
 from planner.base.terminal import log
 from planner.feeds.downloads import FEED_POLICY, Copy, Download, refreshed, use_best_copies
 from planner.feeds.files import MapFile, Source, has_part
+from planner.feeds.gbfs.poller import SystemPoller
 from planner.feeds.map_choice import Ask, MapRequest, choose_maps, identify_map, maps_covering, remember_outline
 from planner.feeds.map_downloads import MapChoice, Positions, build_on_maps
 from planner.feeds.realtime import LiveSource
-from planner.feeds.sources import RemoteFeed, identify_feeds, identity_of, live_sources, sample
+from planner.feeds.sources import RemoteFeed, identify_feeds, identity_of, live_sources, sample, shared_sources
 from planner.feeds.urls import Headers, Url, urls_with_headers
 from planner.places.ends import Ends
 from planner.streets.joins import are_on_ways
@@ -46,6 +47,7 @@ class Loaded(NamedTuple):
     notes: list[Message]
     live: list[LiveSource]
     inputs: Inputs
+    shared: list[SystemPoller]
 
 
 class _WithStreets(NamedTuple):
@@ -63,11 +65,13 @@ def load_feeds(
     streets: Any,
     ask: Ask | None = None,
     places: Any = None,
+    shared: Any = (),
 ) -> Loaded:
     """Load what the user has named. `ask`, if given, asks the user whether a street map may be downloaded."""
     map_request, places = identify_map(streets, headers), _own_places_path(places)
     found = identify_feeds(_flattened(feeds), headers)
     live = live_sources(found, _flattened([realtime]), headers)
+    systems = shared_sources(found, live, _flattened([shared]), headers)
 
     opened, notes = _open_feeds(found, headers, encoding)
     if isinstance(map_request, MapFile):
@@ -81,8 +85,9 @@ def load_feeds(
         timetable = _add_own_places(timetable, places, encoding)
 
     given = [*(feed.content for feed in opened.originals), *(each.path for each in maps), places]
-    paths = [each.absolute() for each in (*given, *(source.place for source in live)) if isinstance(each, Path)]
-    return Loaded(timetable, notes, live, Inputs(opened, maps, places, paths))
+    polled = [*(source.place for source in live), *(source.place for source in systems)]
+    paths = [each.absolute() for each in (*given, *polled) if isinstance(each, Path)]
+    return Loaded(timetable, notes, live, Inputs(opened, maps, places, paths), list(map(SystemPoller, systems)))
 
 
 def load_edited(inputs: Inputs, scenario: Scenario) -> tuple[Timetable, Inputs]:

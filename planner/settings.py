@@ -39,6 +39,7 @@ class Sources:
     ask: "Ask | None" = None  # asks the user whether to download a map; None if there is no user to ask
     places: str | None = None
     scenario: str | None = None
+    shared: Sequence[str] = field(default=(), repr=False)
 
     @classmethod
     def of(
@@ -51,6 +52,7 @@ class Sources:
         ask: "Ask | None" = None,
         places: str | None = None,
         scenario: str | None = None,
+        shared: Sequence[str] = (),
     ) -> "Sources":
         """Sources from the command line's values, with environment variables for those that are missing."""
         return cls(
@@ -62,6 +64,7 @@ class Sources:
             ask,
             places or os.environ.get("PLANNER_PLACES") or None,
             scenario or os.environ.get("PLANNER_SCENARIO") or None,
+            shared or _listed("PLANNER_SHARED"),
         )
 
     def open(self) -> "Planner":
@@ -70,7 +73,9 @@ class Sources:
         from planner.loading import load_feeds
 
         scenario = Scenario.read(self.scenario) if self.scenario else None  # first, so that a mistake shows at once
-        loaded = load_feeds(self.feeds, self.headers, self.realtime, self.encoding, self.streets, self.ask, self.places)
+        loaded = load_feeds(
+            self.feeds, self.headers, self.realtime, self.encoding, self.streets, self.ask, self.places, self.shared
+        )
         return Planner(*loaded).edited(scenario) if scenario else Planner(*loaded)
 
 

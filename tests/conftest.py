@@ -22,7 +22,7 @@ def pytest_configure(config):
     os.environ["PLANNER_HSL_MIRROR"] = nowhere
     os.environ["no_proxy"] = "127.0.0.1,localhost"  # noqa: SIM112  the lower-case name wins
     os.environ["LANGUAGE"] = "C"  # it comes before any other setting of the machine's locale
-    for name in ("FEED", "HEADER", "REALTIME", "ENCODING", "STREETS", "SCENARIO"):
+    for name in ("FEED", "HEADER", "REALTIME", "ENCODING", "STREETS", "SCENARIO", "SHARED"):
         os.environ.pop(f"PLANNER_{name}", None)
 
 

@@ -123,6 +123,13 @@ def feed_options(command: Command) -> Command:
         help="A GTFS-Realtime file or URL, or none. Repeatable. Default: PLANNER_REALTIME, or with hsl its own.",
     )
     @click.option(
+        "--shared",
+        multiple=True,
+        metavar="SOURCE",
+        help="Shared bicycles or scooters: the URL of a gbfs.json, a folder of GBFS files, or none. Repeatable. "
+        "Default: PLANNER_SHARED, or with hsl its city bikes.",
+    )
+    @click.option(
         "--encoding",
         metavar="NAME",
         help="Of files that are not Unicode, such as cp1252. Default: PLANNER_ENCODING, or detected.",
@@ -143,6 +150,7 @@ def feed_options(command: Command) -> Command:
         feeds: tuple[str, ...],
         headers: tuple[str, ...],
         realtime: tuple[str, ...],
+        shared: tuple[str, ...],
         encoding: str | None,
         streets: str | None,
         places: str | None,
@@ -150,7 +158,7 @@ def feed_options(command: Command) -> Command:
         **arguments: Any,
     ) -> Any:
         ask = _ask_for_map if is_attended() else None
-        sources = Sources.of(feeds, headers, realtime, encoding, streets, ask, places, scenario)
+        sources = Sources.of(feeds, headers, realtime, encoding, streets, ask, places, scenario, shared)
         return command(sources=sources, **arguments)
 
     return with_feed

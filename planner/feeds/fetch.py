@@ -21,7 +21,7 @@ import httpx
 from planner.base import limits
 from planner.base.errors import FeedError
 from planner.base.terminal import progress
-from planner.feeds.urls import Url
+from planner.feeds.urls import NotFound, Url
 
 SILENCE = 20  # seconds without a byte, after which an attempt fails
 _TIMEOUT = 3600  # seconds for a whole download
@@ -40,8 +40,8 @@ for _name in ("httpx", "httpcore.connection", "httpcore.http11", "httpcore.proxy
 
 
 class _Failure(Exception):
-    def __init__(self, cause: str, is_transient: bool) -> None:
-        self.cause, self.is_transient = cause, is_transient
+    def __init__(self, cause: str, is_transient: bool, status: int | None = None) -> None:
+        self.cause, self.is_transient, self.status = cause, is_transient, status
 
 
 def fetch(
@@ -64,8 +64,9 @@ def fetch(
                 return _fetch(url, file, conditions, max_bytes or limits.DOWNLOAD_BYTES, deadline)
         except _Failure as failure:
             cause, is_transient = failure.cause, failure.is_transient
+            error = NotFound if failure.status == 404 else FeedError
         if not (is_transient and pauses):
-            raise FeedError(f"Cannot download {url}: {cause}.")
+            raise error(f"Cannot download {url}: {cause}.")
         time.sleep(pauses.pop(0))
 
 
@@ -98,9 +99,8 @@ def _fetch(
         if status == 304 and conditions:
             return None
         if not reply.is_success:
-            raise _Failure(
-                f"HTTP {status}{_ADVICE.get(status, '')}", is_transient=status in (408, 429) or status >= 500
-            )
+            is_transient = status in (408, 429) or status >= 500
+            raise _Failure(f"HTTP {status}{_ADVICE.get(status, '')}", is_transient, status)
         _save(reply, file, max_bytes, url)
     if time.monotonic() >= deadline:  # a body of no stated length looks whole when it is cut off
         raise _Failure("no answer in time", is_transient=False)

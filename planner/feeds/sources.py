@@ -1,4 +1,4 @@
-"""Works out what the user means by each feed or live source: a path, a URL, `hsl` or a catalogue id."""
+"""Works out what the user means by each source: a path, a URL, `hsl` or a catalogue id."""
 
 import io
 import os
@@ -15,13 +15,14 @@ from planner.feeds.files import USED_TABLES, Source
 from planner.feeds.realtime import LiveSource
 from planner.feeds.urls import Headers, Url, shown, urls_with_headers
 
-_HSL_MIRROR = os.environ.get("PLANNER_HSL_MIRROR", "").rstrip("/")  # stands for all three of HSL's hosts
+_HSL_MIRROR = os.environ.get("PLANNER_HSL_MIRROR", "").rstrip("/")  # stands for all of HSL's hosts
 HSL = (_HSL_MIRROR or "https://infopalvelut.storage.hsldev.com") + "/gtfs/hsl.zip"
 HSL_STREETS = (_HSL_MIRROR or "https://karttapalvelu.storage.hsldev.com") + "/hsl.osm/hsl.osm.pbf"
 HSL_LIVE = [
     (_HSL_MIRROR or "https://realtime.hsl.fi") + f"/realtime/{kind}/v2/hsl"
     for kind in ("trip-updates", "service-alerts", "vehicle-positions")
 ]
+HSL_BICYCLES = (_HSL_MIRROR or "https://gbfs.theta.fifteen.eu") + "/gbfs/2.2/helsinki/en/gbfs.json"
 _CATALOGUE_ID = re.compile(r"(mdb|tld|ntd|tfs|tdg|jbda)-[\w-]+")
 
 
@@ -35,6 +36,18 @@ class RemoteFeed:
     takes_headers: bool = True  # whether headers that name no host are meant for it
     is_hsl: bool = False
     brings_map: bool = False  # whether a street map is downloaded without being asked for; never so for a plain URL
+
+
+@dataclass(frozen=True)
+class SharedSource:
+    """A system of shared vehicles: a folder of its GBFS files, or the URL of its gbfs.json."""
+
+    place: Path | Url
+    headers: Headers = field(default_factory=dict, repr=False)  # for the other hosts that its gbfs.json may name
+    takes_returns_when_full: bool = False  # GBFS has no field for this
+
+    def __str__(self) -> str:
+        return self.place.name if isinstance(self.place, Path) else str(self.place)
 
 
 def sample() -> Source:
@@ -83,6 +96,33 @@ def live_sources(found: Sequence[Source | RemoteFeed], realtime: Sequence[Any], 
         raise FeedError(f"There is no file {shown(missing[0])} to read live data from.")
     places: dict[str, Path | Url] = {**urls, **paths}
     return [LiveSource(places[text], name, implied=not realtime) for name, text in given if text in places]
+
+
+def shared_sources(
+    found: Sequence[Source | RemoteFeed], live: Sequence[LiveSource], shared: Sequence[Any], headers: Headers
+) -> list[SharedSource]:
+    """The distinct systems of shared vehicles. If `shared` is empty, HSL's feed brings its city bikes."""
+    for each in shared:
+        if not isinstance(each, str | os.PathLike) or each == "":
+            given = "''" if isinstance(each, str) else type(each).__name__
+            raise InputError(f"A system of shared vehicles is a folder or a URL, not {given}.")
+    remotes = [each for each in found if isinstance(each, RemoteFeed)]
+    implied = [HSL_BICYCLES] if any(remote.is_hsl for remote in remotes) else []
+    texts = [text for text in dict.fromkeys(map(os.fspath, shared or implied)) if text != "none"]
+    urls: dict[str, Url] = {}
+    if shared_urls := [(text, bool(shared)) for text in texts if "://" in text]:
+        # The other sources' URLs count too, so that a header that names no host never goes to two hosts.
+        feed_urls = [(remote.url, remote.takes_headers) for remote in remotes]
+        live_urls = [(each.place.text, not each.implied) for each in live if isinstance(each.place, Url)]
+        urls = urls_with_headers(feed_urls + live_urls + shared_urls, headers)
+    return [SharedSource(urls.get(text) or _gbfs_folder(text), headers, text == HSL_BICYCLES) for text in texts]
+
+
+def _gbfs_folder(text: str) -> Path:
+    folder = os.path.abspath(os.path.expanduser(text))
+    if not os.path.isdir(folder):
+        raise InputError(f"There is no folder {shown(text)} to read shared vehicles from. A URL starts with https://.")
+    return Path(folder)
 
 
 def _identify(feed: Any, has_key: bool) -> Source | RemoteFeed:

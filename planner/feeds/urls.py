@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from urllib.parse import SplitResult, unquote, urlsplit
+from urllib.parse import SplitResult, unquote, urljoin, urlsplit
 
 from planner.base.errors import FeedError, InputError
 
@@ -13,6 +13,10 @@ _HOST = re.compile(r"([\w.-]+|\[[\w:.%]+\])(:\d*)?")
 _FILE_NAME = re.compile(r"[\w.%+() -]+\.(zip|csv|pbf?|osm(\.gz|\.bz2)?)", re.IGNORECASE)
 _URL_START = re.compile(r"[\w+.-]*://|https?[:;/]|([^/?]*@)?[\w-]+(\.[\w-]+)+(:\d+)?[/?]", re.IGNORECASE)
 _URL_MARKS = re.compile(r"[@?=&;]|//|:(?![\\/])|\w\w:")  # not the colon of a Windows drive, as in C:\
+
+
+class NotFound(FeedError):
+    """A server says that it has no such file."""
 
 
 @dataclass(frozen=True)
@@ -90,6 +94,18 @@ def urls_with_headers(texts: Sequence[tuple[str, bool]], headers: Headers) -> di
 def url_with_host_headers(text: str, headers: Headers) -> Url:
     """A URL with only the headers that name its host."""
     return urls_with_headers([(text, False)], headers)[text]
+
+
+def linked_url(page: Url, link: str, headers: Headers) -> Url:
+    """A link in a downloaded file, with the headers for the link's host. No header goes from https to http."""
+    try:
+        target = Url(urljoin(page.text, link))
+        is_downgrade = (page.parts.scheme, target.parts.scheme) == ("https", "http")
+    except (FeedError, ValueError):
+        raise FeedError(f"{page} lists an address that is not a valid http or https URL.") from None
+    if is_downgrade:
+        return target
+    return Url(target.text, page.headers) if target.host == page.host else url_with_host_headers(target.text, headers)
 
 
 def _host(parts: SplitResult) -> str:
