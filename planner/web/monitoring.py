@@ -16,6 +16,7 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from planner.base.declared import Declared, about
+from planner.feeds.gbfs.system import System
 from planner.timetable.calendar import Calendar
 from planner.web.endpoints import Api, Given, host, reply
 from planner.web.errors import Refusal
@@ -65,16 +66,28 @@ class LiveHealth(Declared):
     errors: Annotated[list[str], about("What is wrong with each source that fails.")]
 
 
+class SharedHealth(Declared):
+    """A system of shared bicycles or scooters."""
+
+    name: Annotated[str, about("The system's name, or its host or folder until it gives one.")]
+    age: Annotated[int | None, about("The age of its counts and vehicles in seconds. Null if it has given none.")]
+    docks: Annotated[int, about("How many docks are installed.")]
+    vehicles: Annotated[int, about("How many vehicles can be taken, at docks or loose.")]
+    skipped: Annotated[dict[str, int], about("Broken or unusable entries, by the code of their kind.")]
+    error: Annotated[str | None, about("Why the latest poll failed. Null if it did not.")]
+
+
 class Health(Declared):
     """The state of the server."""
 
     status: Annotated[
         Literal["ok", "degraded"],
-        about("ok; or degraded while an update or a live source fails, or the feed has no service."),
+        about("ok; or degraded while an update, a live source or a shared system fails, or the feed has no service."),
     ]
     feed: Annotated[FeedHealth, about("The timetable in use.")]
     refresh: Annotated[Refresh, about("The checks for a newer feed.")]
     live: Annotated[LiveHealth | None, about("The live data in use. Null if none was asked for.")]
+    shared: Annotated[list[SharedHealth], about("Each system of shared vehicles, in the order of the sources.")]
 
 
 def health_of(host: Host) -> Health:
@@ -84,12 +97,15 @@ def health_of(host: Host) -> Health:
     notes = list(info.notes)
     if no_service := _why_no_service(city.timetable.calendar):
         notes.append(no_service)
-    troubled = error or no_service or (live and (live.errors or live.age is None))
+    shared = [_shared_health(system) for system in city.shared_systems()]
+    is_live_failing = live and (live.errors or live.age is None)
+    troubled = error or no_service or is_live_failing or any(system.error for system in shared)
     return Health(
         status="degraded" if troubled else "ok",
         feed=FeedHealth(city.version, info.first_date, info.last_date, info.days_left, notes),
         refresh=Refresh(_utc(feed.loaded), _utc(feed.checked) if feed.checked else None, error),
         live=live,
+        shared=shared,
     )
 
 
@@ -118,6 +134,18 @@ def _live_health(live: dict[str, Any]) -> LiveHealth | None:
         unmatched=live["unmatched"],
         not_applied=live["not_applied"],
         errors=live["errors"],
+    )
+
+
+def _shared_health(system: System) -> SharedHealth:
+    docked = sum(sum(dock.vehicles.values()) for dock in system.docks if dock.vehicles and dock.is_renting)
+    return SharedHealth(
+        name=system.name,
+        age=None if system.as_of is None else round(time.time() - system.as_of),
+        docks=len(system.docks),
+        vehicles=docked + len(system.vehicles),
+        skipped=system.skipped,
+        error=system.error,
     )
 
 
@@ -184,6 +212,17 @@ class _HealthGauges(Collector):
             yield GaugeMetricFamily(
                 "planner_live_match_ratio", "The live data's match_rate in /health.", live.match_rate
             )
+        if state.shared:
+            yield _shared_ages(state.shared)
+
+
+def _shared_ages(systems: list[SharedHealth]) -> GaugeMetricFamily:
+    """Two systems may have one name, so each is labelled with its source's number too."""
+    ages = GaugeMetricFamily("planner_shared_age_seconds", "A system's age in /health.", labels=["source", "system"])
+    for number, system in enumerate(systems, 1):
+        if system.age is not None:
+            ages.add_metric([str(number), system.name], system.age)
+    return ages
 
 
 @api.answers("/metrics", {}, strict=False)

@@ -14,7 +14,7 @@ from planner.base.errors import LimitError, Overloaded
 from planner.base.messages import message
 from planner.timetable.live.notes import as_stale
 from planner.web.server.shared_folder import CHECK_SECONDS, HEARTBEAT_SECONDS, Manifest, SharedFolder
-from planner.web.server.updates import describe_feed, recording_failure
+from planner.web.server.updates import describe_feed, first_systems, recording_failure
 
 AT_ONCE = 8  # requests to one endpoint. Searches release the GIL, so a slow one holds up only its own thread
 _LONG_WAIT = 0.25  # as a share of the time limit
@@ -69,7 +69,7 @@ class Host:
 
 
 class UpdatingHost(Host):
-    """Serves the feed and the live data that appear in the shared folder. It never writes there."""
+    """Serves the feed, live data and shared vehicles that appear in the shared folder. It never writes there."""
 
     def __init__(
         self, city: Planner, feed: Manifest, folder: SharedFolder, settings: dict[str, Any], stopping: threading.Event
@@ -77,6 +77,8 @@ class UpdatingHost(Host):
         self._has_live_sources = city.poller is not None
         if city.poller:  # poll once here, so that the first answers have live data
             city.overlay, city.poller = city.poller.poll(), None
+        city.served_systems, city.system_pollers = first_systems(city.system_pollers, folder), ()
+        self._systems_written = 0.0
         super().__init__(city, settings)
         self.feed, self._folder, self._stopping = feed, folder, stopping
         self._live = folder.read("live")  # older than the poll above, so never loaded
@@ -103,6 +105,7 @@ class UpdatingHost(Host):
             self._load_feed()
             if self._has_live_sources:
                 self._load_live()
+            self._load_systems()
             if time.time() - (self.feed.written or self.feed.loaded) > _MISSED_HEARTBEATS * HEARTBEAT_SECONDS:
                 raise TimeoutError("the state folder is no longer being written")
 
@@ -115,6 +118,7 @@ class UpdatingHost(Host):
             city = self._prepared(Planner(timetable, feed.notes))
             if self._has_live_sources:  # until the first poll for this feed, answers say that they lack live data
                 city.overlay = as_stale(self.city.overlay, timetable)
+            city.served_systems = self.city.served_systems
             self.city = city
         self.city.messages, self.feed = feed.notes, feed
 
@@ -124,3 +128,11 @@ class UpdatingHost(Host):
             return
         if overlay := self._folder.open(live, self.city.timetable):
             self.city.overlay, self._live = overlay, live
+
+    def _load_systems(self) -> None:
+        written = self._folder.systems_written()
+        if written != self._systems_written and (systems := self._folder.read_systems()):
+            # An unchanged system stays the same object, so that what was worked out from it can be kept.
+            pairs = zip(self.city.served_systems, systems, strict=True)
+            self.city.served_systems = [old if old == new else new for old, new in pairs]
+            self._systems_written = written

@@ -2,6 +2,7 @@
 
 A manifest is a small file that names a timetable file. The supervisor writes the manifest "feed", and the poller
 writes "live". Workers read both. A rebuild leaves its result for the supervisor in "rebuilt".
+The poller also writes the systems of shared vehicles, which are small enough for each worker to decode a copy.
 """
 
 import json
@@ -10,6 +11,7 @@ import re
 import sys
 import time
 import uuid
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -20,6 +22,7 @@ import xxhash
 
 from planner.base.messages import Message
 from planner.feeds.cache_folder import replacing, temporary_folder
+from planner.feeds.gbfs.system import System
 from planner.settings import Sources
 from planner.timetable import store
 from planner.timetable.cache import code_version
@@ -28,6 +31,7 @@ from planner.timetable.tables import Timetable
 Kind = Literal["feed", "live", "rebuilt"]
 CHECK_SECONDS = 0.25  # between a process's looks at the folder
 HEARTBEAT_SECONDS = 5  # the supervisor rewrites the feed's manifest this often, to show that it still can
+_SYSTEMS = "shared.systems"
 
 
 @dataclass(frozen=True)
@@ -46,7 +50,7 @@ class SharedFolder:
     """A subfolder of `state`, named for the code and the sources, so that different servers never share one."""
 
     def __init__(self, state: str | None, sources: Sources) -> None:
-        places = [[_absolute(place) for place in group] for group in (sources.feeds, sources.realtime)]
+        places = [[_absolute(place) for place in group] for group in (sources.feeds, sources.realtime, sources.shared)]
         files = [each and _absolute(each) for each in (sources.streets, sources.places, sources.scenario)]
         name = "planner-" + _digest(code_id(), places, sources.encoding, files)
         self._temporary = not state
@@ -125,6 +129,30 @@ class SharedFolder:
             if path.name != kept.file and re.fullmatch(kind + r"-[0-9a-f]{32}\.timetable(\.\w+\.part)?", path.name):
                 with suppress(OSError):  # Windows keeps a file that is mapped
                     path.unlink()
+
+    def write_systems(self, systems: Sequence[System]) -> None:
+        self._check_owner()
+        content = msgspec.msgpack.encode(systems)
+        with replacing(self.path / _SYSTEMS) as file:
+            file.write(self._checksum(content) + b"\n" + content)
+
+    def read_systems(self) -> list[System] | None:
+        """None if the file is missing, damaged or copied from another folder."""
+        try:
+            self._check_owner()
+            checksum, _, content = (self.path / _SYSTEMS).read_bytes().partition(b"\n")
+        except FileNotFoundError:
+            return None
+        return msgspec.msgpack.decode(content, type=list[System]) if checksum == self._checksum(content) else None
+
+    def systems_written(self) -> float:
+        """The Unix time at which the systems' file last changed, or 0 if it is missing."""
+        with suppress(FileNotFoundError):
+            return (self.path / _SYSTEMS).stat().st_mtime
+        return 0
+
+    def _checksum(self, content: bytes) -> bytes:
+        return xxhash.xxh3_128_hexdigest(self.path.name.encode() + content).encode()
 
     def _check_owner(self) -> None:
         """Once a temporary folder is removed, any user of the machine could make one of its name."""

@@ -66,9 +66,12 @@ class Supervisor:
             raise InputError(f"Cannot write in {self.folder.path.parent}: {cause}. Choose with --state.") from None
         poller = self.first_city.poller
         self._live_sources = [LiveSource(source.place, source.feed) for source in poller.sources] if poller else []
+        self._shared_sources = [each.source for each in self.first_city.system_pollers]
         self._poller_died = 0.0  # in Unix time
         self._feed_seen = now = time.monotonic()
-        self._rebuild_due, self._poller_due = now + self._refresh, now + self._poller_delay
+        self._rebuild_due = now + self._refresh
+        # The host polls live data once as it starts, but it leaves the first download of a system to the poller.
+        self._poller_due = now if self._shared_sources else now + self._poller_delay
 
     def start(self) -> None:
         atexit.register(self.stop)  # stop before the temporary folder is removed, or we would restore it
@@ -97,7 +100,7 @@ class Supervisor:
             self._write_feed()
             if self._refresh:
                 self._manage_rebuild()
-            if self._live_sources:
+            if self._live_sources or self._shared_sources:
                 self._manage_poller()
 
     def resign(self) -> None:
@@ -164,9 +167,16 @@ class Supervisor:
             self._poller_died, self._poller_due = time.time(), time.monotonic() + self._poller_delay
             updates.record_failure(self._failures, _POLLING, ChildProcessError(f"it {cause}"))
         elif not self._poller and time.monotonic() >= self._poller_due:
-            self._poller = _spawn(updates.poll, self._live_sources, self.folder, self._poll)
-        elif _POLLING in self._failures and (live := self.folder.read("live")) and live.loaded > self._poller_died:
+            self._poller = _spawn(updates.poll, self._live_sources, self._shared_sources, self.folder, self._poll)
+        elif _POLLING in self._failures and self._last_published() > self._poller_died:
             del self._failures[_POLLING]
+
+    def _last_published(self) -> float:
+        """The Unix time of the poller's last live data, or of its last systems if there are no live sources."""
+        if not self._live_sources:
+            return self.folder.systems_written()
+        live = self.folder.read("live")
+        return live.loaded if live else 0
 
 
 def _spawn(task: Callable[..., None], *arguments: Any) -> subprocess.Popen[bytes]:

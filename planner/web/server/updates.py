@@ -5,17 +5,20 @@ import pickle
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from planner import Planner, PlannerError
 from planner.base.errors import MapError, NoRoom
-from planner.base.messages import message
+from planner.base.messages import Message, message
 from planner.base.terminal import log
-from planner.feeds.realtime import LiveSource
-from planner.feeds.sources import identify_feeds, live_sources
+from planner.feeds.gbfs.poller import SystemPoller
+from planner.feeds.gbfs.system import System
+from planner.feeds.realtime import PATIENCE, LiveSource
+from planner.feeds.sources import SharedSource, identify_feeds, live_sources, shared_sources
 from planner.settings import Sources
 from planner.timetable.from_sources import with_streets_of
 from planner.timetable.tables import Timetable
@@ -48,7 +51,52 @@ def _exit_with_supervisor() -> None:
     os._exit(0)
 
 
-def poll(sources: list[LiveSource], folder: SharedFolder, interval: float) -> None:
+def poll(live: list[LiveSource], shared: list[SharedSource], folder: SharedFolder, interval: float) -> None:
+    """Publishes live data and shared vehicles. Each system has a thread, so that a dead host delays nothing else."""
+    pollers = list(map(SystemPoller, shared))
+    for poller, system in zip(pollers, first_systems(pollers, folder), strict=True):
+        poller.system = system  # so that a system that is down keeps its data when this process is replaced
+        threading.Thread(target=_poll_system, args=(poller,), daemon=True).start()
+    if pollers:
+        threading.Thread(target=_publish_systems, args=(pollers, folder), daemon=True).start()
+    if live:
+        _publish_live(live, folder, interval)
+    threading.Event().wait()  # until the supervisor ends this process
+
+
+def first_systems(pollers: Sequence[SystemPoller], folder: SharedFolder) -> list[System]:
+    """The systems that need no download: each one in a folder of its own, and any other as it was last published."""
+    systems = folder.read_systems() or [poller.system for poller in pollers]
+    for index, poller in enumerate(pollers):
+        if isinstance(poller.source.place, Path):
+            poller.poll(PATIENCE)
+            systems[index] = poller.system
+    return systems
+
+
+def _poll_system(poller: SystemPoller) -> None:
+    failures: dict[str, str] = {}
+    while True:
+        with recording_failure(failures, f"Polling {poller.source}"):
+            poller.poll(PATIENCE)
+        time.sleep(CHECK_SECONDS)
+
+
+def _publish_systems(pollers: Sequence[SystemPoller], folder: SharedFolder) -> None:
+    """Writes the systems whenever one has changed, or their file has been removed or damaged."""
+    published: list[System] = []
+    written = 0.0
+    failures: dict[str, str] = {}
+    while True:
+        systems = [poller.system for poller in pollers]
+        with recording_failure(failures, "Publishing the shared vehicles"):
+            if systems != published or folder.systems_written() != written:
+                folder.write_systems(systems)
+                published, written = systems, folder.systems_written()
+        time.sleep(CHECK_SECONDS)
+
+
+def _publish_live(sources: list[LiveSource], folder: SharedFolder, interval: float) -> None:
     """Publishes live data every `interval` seconds, and at once for a new feed."""
     city, due = None, 0.0
     while True:
@@ -88,13 +136,16 @@ def open_at_start(sources: Sources, folder: SharedFolder) -> tuple[Planner, Mani
     except PlannerError as error:
         if not (served := _served(folder)):
             raise
-        live = live_sources(identify_feeds(sources.feeds, sources.headers), sources.realtime, sources.headers)
-        return Planner(served.timetable, served.manifest.notes, live), refused(served.manifest, str(error))
+        feeds = identify_feeds(sources.feeds, sources.headers)
+        live = live_sources(feeds, sources.realtime, sources.headers)
+        shared = list(map(SystemPoller, shared_sources(feeds, live, sources.shared, sources.headers)))
+        city = Planner(served.timetable, served.manifest.notes, live, shared=shared)
+        return city, refused(served.manifest, str(error))
     if not (served := _served(folder)):
         return city, found
     feed = _choose(found, city.timetable, served)
     if feed.version != city.version:
-        city = Planner(served.timetable, feed.notes, city.poller.sources if city.poller else [])
+        city = _with_timetable(city, served.timetable, feed.notes)
     return city, feed
 
 
@@ -112,9 +163,14 @@ def _open_sources(sources: Sources, folder: SharedFolder) -> tuple[Planner, Mani
     log.warning(trouble)
     bare = replace(sources, streets="none").open()
     notes = [*bare.messages, message("streets_credit")]
-    city = Planner(with_streets_of(bare.timetable, served), notes, bare.poller.sources if bare.poller else [])
+    city = _with_timetable(bare, with_streets_of(bare.timetable, served), notes)
     found = describe_feed(city)
     return city, replace(found, error=" ".join(filter(None, [found.error, trouble])))
+
+
+def _with_timetable(city: Planner, timetable: Timetable, notes: list[Message]) -> Planner:
+    """A planner on another timetable, with the same live sources and shared vehicles."""
+    return Planner(timetable, notes, city.poller.sources if city.poller else [], shared=city.system_pollers)
 
 
 def _served(folder: SharedFolder) -> _Served | None:
