@@ -56,6 +56,11 @@ def records(dtype: np.dtype, **fields: Any) -> np.ndarray:
     return array
 
 
+def concatenated(parts: Iterable[np.ndarray], dtype: np.dtype) -> np.ndarray:
+    """Joining the bytes is far quicker than `np.concatenate` is for records."""
+    return np.frombuffer(bytearray().join(part.data for part in parts), dtype)
+
+
 def layout(**fields: str) -> np.dtype:
     return np.dtype(list(fields.items()), align=True)
 

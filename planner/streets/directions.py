@@ -77,7 +77,10 @@ def find_directions(
             parts.append(_straight(ends))
         if footpath.last_inside != NONE:
             parts += [_door("enter", ends.end, stop_name), _inside(terrain, footpath.last_inside)]
-    parts.append(Directions(_polyline([walk.destination]), []))
+    return joined_directions([*parts, Directions(_polyline([walk.destination]), [])])
+
+
+def joined_directions(parts: Sequence[Directions]) -> Directions:
     line = [position for part in parts for position in part.line]
     if len(line) > 2:
         line = [position for position, _ in groupby(line)]

@@ -91,8 +91,8 @@ class Streets(NamedTuple):
     facts: np.ndarray  # FACTS. An edge's `facts` is an index into these
     foot: Profile
     wheelchair: Profile
-    bicycle: Profile  # at the usual speeds
     car: Profile
+    bicycle_component: np.ndarray  # for a bicycle's profile, whose rates depend on the rider's speeds
     way_index: WayIndex
     join_rules: np.ndarray  # JOIN_RULE per edge. A cyclist joins where a walker does
     car_join_rules: np.ndarray
@@ -132,8 +132,8 @@ NO_STREETS = Streets(
     facts=np.empty(0, FACTS),
     foot=_NO_PROFILE,
     wheelchair=_NO_PROFILE,
-    bicycle=_NO_PROFILE,
     car=_NO_PROFILE,
+    bicycle_component=_NO_INDICES,
     way_index=WayIndex(
         _NO_EDGES,
         np.empty(0, POINT),

@@ -5,7 +5,7 @@ offers no choice is no step, and neither is a side street that is crossed on the
 """
 
 from collections import Counter
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -64,6 +64,9 @@ class StreetStep(NamedTuple):
     is_past_wall: bool = False  # an estimate between a stop or point and its join, and not a link across a gap
 
 
+_Piece = tuple[int, int, EdgePart | None]  # an edge, a length, and the part; or None for a line across its square
+
+
 class _Stretch(NamedTuple):
     """A part of the path that is on one way. Its ends are millimetres along the path's polyline."""
 
@@ -114,20 +117,33 @@ def street_steps(streets: Streets, profile: Profile, path: Path) -> tuple[list[l
     return line.round(6).tolist(), _with_joins(steps, path)
 
 
-def _stretches(streets: Streets, profile: Profile, path: Path) -> list[_Stretch]:
-    """The path's stretches, in order. There is at least one, though it may have no length."""
-    pieces: list[tuple[int, int, EdgePart | None]] = [(path.start.join.edge, path.start.across, None)]
+def pushed_length(streets: Streets, profile: Profile, path: Path) -> int:
+    """The millimetres of the path along which a bicycle is pushed or carried."""
+    pieces = _pieces(path)
+    return sum(compress((length for _, length, _ in pieces), _are_pushed(streets, profile, pieces).tolist()))
+
+
+def _pieces(path: Path) -> list[_Piece]:
+    """The parts of the path that have a length, in order; or else its first part."""
+    pieces: list[_Piece] = [(path.start.join.edge, path.start.across, None)]
     pieces += [(part.edge, part.length, part) for part in path.parts]
     pieces += [(path.goal.join.edge, path.goal.across, None)]
-    pieces = [(edge, length, part) for edge, length, part in pieces if length > 0] or pieces[:1]
-    numbers = np.array([edge for edge, _, _ in pieces])
-    edges = streets.graph.edges.take(numbers)
+    return [(edge, length, part) for edge, length, part in pieces if length > 0] or pieces[:1]
+
+
+def _are_pushed(streets: Streets, profile: Profile, pieces: list[_Piece]) -> np.ndarray:
+    if profile.mode != BICYCLE:
+        return np.zeros(len(pieces), bool)
+    directions = np.array([AGAINST if part and part.end < part.start else WITH for _, _, part in pieces])
+    return rates_on(streets.graph, profile, np.array([edge for edge, _, _ in pieces]), directions)["pace"] > 1
+
+
+def _stretches(streets: Streets, profile: Profile, path: Path) -> list[_Stretch]:
+    """The path's stretches, in order. There is at least one, though it may have no length."""
+    pieces = _pieces(path)
+    edges = streets.graph.edges.take([edge for edge, _, _ in pieces])
     facts = streets.facts.take(edges["facts"])
-    is_pushed = np.zeros(len(pieces), bool)
-    if profile.mode == BICYCLE:
-        directions = np.array([AGAINST if part and part.end < part.start else WITH for _, _, part in pieces])
-        is_pushed = rates_on(streets.graph, profile, numbers, directions)["pace"] > 1
-    access = access_of(facts, profile.mode).max(axis=1)
+    access, is_pushed = access_of(facts, profile.mode).max(axis=1), _are_pushed(streets, profile, pieces)
     columns = (facts["kind"], edges["name"], edges["setting"], facts["road"], facts["structure"], access, is_pushed)
     stretches, walked = list[_Stretch](), 0
     for (_, length, part), square, kind, name, *others in zip(

@@ -182,31 +182,12 @@ class Walker:
 
     def around_each(self, points: Locations, stops: Locations, inward: bool = False) -> Pairs:
         """Like `around`, for many points at once."""
-        metres = self.pedestrian.max_access
-        close = _close_pairs(points, stops, metres)
-        found = [self._footpaths_within(points, stops, point, stop, metres, inward) for point, stop in close]
+        found = [pairs_within(self.terrain, points, stops, self.pedestrian.max_access, inward)]
         if self.pedestrian.widens:
-            with_stops = np.concatenate([pairs.centres for pairs in found])
-            for lone in np.setdiff1d(np.arange(len(points)), with_stops).tolist():
+            for lone in np.setdiff1d(np.arange(len(points)), found[0].centres).tolist():
                 near, footpaths = self.around(points[lone], stops, inward)
                 found.append(Pairs(np.full(len(near), lone), near, footpaths))
-        if len(found) == 1:
-            return found[0]
-        centres, others, footpaths = (
-            np.concatenate(column, dtype=column[0].dtype) for column in zip(*found, strict=True)
-        )
-        order = np.argsort(centres, kind="stable")
-        return Pairs(centres[order], others[order], footpaths.take(order))
-
-    def _footpaths_within(
-        self, centres: Locations, others: Locations, centre: np.ndarray, other: np.ndarray, metres: int, inward: bool
-    ) -> Pairs:
-        """Measure the pairs of indices (`centre`, `other`), and keep the pairs that are within `metres`."""
-        footpaths = self.terrain.footpaths(
-            self.terrain.joined(centres).take(centre), others.take(other), metres, inward
-        )
-        near = np.flatnonzero(footpaths["counted_metres"] <= metres)
-        return Pairs(centre[near], other[near], footpaths.take(near))
+        return _merged(found)
 
     def alone(self, walks: Sequence[Walk]) -> Walk | None:
         """The quickest of these walks that is short enough to be a whole journey."""
@@ -260,8 +241,8 @@ class Walker:
                 straight = np.linalg.norm(origins.xyz[origin] - destinations.xyz[destination], axis=1)
                 may_be_in_time = ~(straight > most[origin, destination] * self.pedestrian.speed + 1)
                 origin, destination = origin[may_be_in_time], destination[may_be_in_time]
-            origin, destination, footpaths = self._footpaths_within(
-                origins, destinations, origin, destination, metres, inward
+            origin, destination, footpaths = _footpaths_within(
+                self.terrain, origins, destinations, origin, destination, metres, inward
             )
             has_point, is_estimate = from_point[origin] | to_point[destination], footpaths["source"] == ESTIMATE
             walked = self.seconds(footpaths)
@@ -323,6 +304,35 @@ def reachable(walker: Walker, walks: LastWalks, most_seconds: float) -> Walkable
         )
     discs = np.flatnonzero(usable & ~on_map)
     return WalkableArea(along_streets, spacing, doors.outside.take(discs), metres[discs] / DETOUR)
+
+
+def pairs_within(terrain: Terrain, centres: Locations, others: Locations, metres: int, inward: bool) -> Pairs:
+    """The walks of at most `metres` from each centre to the others or, if `inward`, from the others."""
+    close = _close_pairs(centres, others, metres)
+    return _merged([_footpaths_within(terrain, centres, others, *indices, metres, inward) for indices in close])
+
+
+def _footpaths_within(
+    terrain: Terrain,
+    centres: Locations,
+    others: Locations,
+    centre: np.ndarray,
+    other: np.ndarray,
+    metres: int,
+    inward: bool,
+) -> Pairs:
+    """Measure the pairs of indices (`centre`, `other`), and keep the pairs that are within `metres`."""
+    footpaths = terrain.footpaths(terrain.joined(centres).take(centre), others.take(other), metres, inward)
+    near = np.flatnonzero(footpaths["counted_metres"] <= metres)
+    return Pairs(centre[near], other[near], footpaths.take(near))
+
+
+def _merged(parts: Sequence[Pairs]) -> Pairs:
+    if len(parts) <= 1:
+        return parts[0] if parts else Pairs(np.empty(0, int), np.empty(0, int), np.empty(0, FOOTPATH))
+    centres, others, footpaths = (np.concatenate(column, dtype=column[0].dtype) for column in zip(*parts, strict=True))
+    order = np.argsort(centres, kind="stable")
+    return Pairs(centres[order], others[order], footpaths.take(order))
 
 
 def _close_pairs(centres: Locations, others: Locations, metres: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:

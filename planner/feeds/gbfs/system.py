@@ -6,6 +6,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+_COUNTS_HOLD = 3 * 3600  # seconds before and after the data's time
+
 
 class VehicleType(Struct, frozen=True, kw_only=True):
     id: str  # empty for a system that lists no types
@@ -105,3 +107,7 @@ class System(Struct, frozen=True, kw_only=True):
     takes_returns_when_full: bool = False
     skipped: dict[str, int] = {}  # broken or unusable entries, by what they are
     error: str | None = None  # why the latest poll failed. The other fields are then the last good poll's, or empty
+
+    def counts_hold_at(self, instant: float) -> bool:
+        """Whether the docks' counts and the loose vehicles tell anything about this Unix time."""
+        return self.as_of is not None and abs(instant - self.as_of) <= _COUNTS_HOLD

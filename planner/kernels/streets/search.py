@@ -191,10 +191,10 @@ def expand(task: Task, memory: StreetMemory, box: Box, visit: int, bucket: int) 
 
 @inlined
 def surcharge_after(task: Task, labels: np.ndarray, step: int) -> int:
-    """The highest surcharge after this step, of the lanes that are then still within the limit."""
+    """The highest surcharge after this step, of the lanes that have got here within the limit."""
     highest = 0
     for label in labels:
-        if is_within_limit(task, label + step):
+        if is_within_limit(task, label):
             highest = max(highest, cost_of(label + step) - duration_of(label + step))
     return highest
 

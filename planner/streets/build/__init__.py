@@ -52,10 +52,7 @@ from planner.streets.build.squares import (
 from planner.streets.build.turn_restrictions import Restriction, banned_sequences, build_turns, restrictions_on
 from planner.streets.facts import FACTS, Kind, Road, access_of, is_off_ground, is_walkable, shows_no_gap
 from planner.streets.joins import POINT_JOIN
-from planner.streets.pedestrian import USUAL_SPEED
 from planner.streets.profiles import (
-    USUAL_BICYCLE_SPEED,
-    bicycle_rates,
     car_rates,
     foot_rates,
     profile_of,
@@ -161,8 +158,8 @@ def _streets(street_map: _Map, area: np.ndarray) -> tuple[Streets, pd.Index]:
         facts=facts,
         foot=foot,
         wheelchair=_profile(graph, FOOT, wheelchair_rates(facts)),
-        bicycle=_profile(graph, BICYCLE, bicycle_rates(facts, USUAL_BICYCLE_SPEED, USUAL_BICYCLE_SPEED / USUAL_SPEED)),
         car=car,
+        bicycle_component=_components(graph, depths[BICYCLE] != NONE),
         way_index=index,
         join_rules=_join_rules(table, edge_facts, depths[FOOT], foot),
         car_join_rules=_car_join_rules(table, edge_facts, depths[CAR], car),
@@ -182,9 +179,11 @@ def _distinct(facts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _profile(graph: Graph, mode: int, rates: np.ndarray) -> Profile:
-    edges = graph.edges
-    usable = (rates["cost"] != CLOSED).any(axis=1)[edges["facts"]]
-    return profile_of(mode, rates, groups(np.c_[edges["source"], edges["target"]][usable], len(graph.junctions)))
+    return profile_of(mode, rates, _components(graph, (rates["cost"] != CLOSED).any(axis=1)[graph.edges["facts"]]))
+
+
+def _components(graph: Graph, is_usable: np.ndarray) -> np.ndarray:
+    return groups(np.c_[graph.edges["source"], graph.edges["target"]][is_usable], len(graph.junctions))
 
 
 def _parking(parking: pd.DataFrame, mode: int) -> Parking:
