@@ -13,8 +13,10 @@ from planner.base.parsing import Option, parse_options, with_defaults
 from planner.feeds.gtfs.codes import MODES, SYNONYMS
 from planner.search import STRATEGIES
 from planner.streets import pedestrian as walking
+from planner.streets.profiles import USUAL_BICYCLE_SPEED
 
 MOST_VIA = 2
+STREET_MODES = ("walk", "bicycle", "shared", "car", "drop_off")
 NO_MODE = "none"  # stands for an empty list of modes, which a URL cannot tell from a blank field
 
 
@@ -59,11 +61,20 @@ class Options:
     modes: tuple[str, ...] | None = option(
         None,
         tuple,
-        "Use only these modes, or with none only walk. Default: all.",
+        "Use only these modes. With none, go all the way by first. Default: all.",
         None,
         50,
         choices=(*MODES, *SYNONYMS, NO_MODE),
     )
+    first: str = option(
+        "walk",
+        str,
+        "How to get to the first stop, beside walking. shared is a city bike or scooter, and car is park and ride.",
+        choices=STREET_MODES,
+    )
+    last: str = option("walk", str, "How to get from the last stop, beside walking.", choices=STREET_MODES)
+    bicycle_on_board: bool = option(False, bool, "Cycle at both ends, and use only trips that take the bicycle.")
+    bicycle_speed: float = option(USUAL_BICYCLE_SPEED, float, "The speed of your own bicycle in m/s.", 2, 12.5)
     wheelchair: bool = option(False, bool, "Avoid steps, and trips and stops marked as not accessible.")
     avoid_lines: tuple[str, ...] = option((), tuple, "Lines to avoid, by short name or id.", None, 200)
     via: tuple[str, ...] = option((), tuple, f"Up to {MOST_VIA} places to go by, in order.", None, 4 * MOST_VIA)
@@ -109,7 +120,26 @@ class Options:
             raise InputError(message("weights_with_fastest"))
         if options.algorithm and options.prefers_best:
             raise InputError(message("algorithm_with_best"))
-        return options
+        if not options.bicycle_on_board:
+            return options
+        if not {options.first, options.last} <= {"walk", "bicycle"}:
+            raise InputError(message("on_board_with_other_mode"))
+        return replace(options, first="bicycle", last="bicycle")
+
+    @property
+    def allows_transit(self) -> bool:
+        return self.modes is None or bool(self.mode_names)
+
+    @property
+    def has_street_rides(self) -> bool:
+        return self.first != "walk" or self.last != "walk"
+
+    def street_mode(self, is_first: bool) -> str:
+        return self.first if is_first else self.last
+
+    @property
+    def rents(self) -> bool:
+        return "shared" in (self.first, self.last)
 
     @property
     def prefers_best(self) -> bool:
@@ -191,7 +221,10 @@ BOARD_OPTIONS = _pick(
 ) | {"arrivals": Option(bool, "List arrivals from that time on, in place of departures.", False)}
 _MINUTES = Option(float, "The longest travel time, from the asked time.", 30, 0, 24 * 60)
 _WINDOW = Option(int, "Set out at each of this many minutes from the time, and take the median.", None, 1, 24 * 60)
-_SWEEP_OPTIONS = _pick("depart", "arrive_by", "max_transfers", "max_access", *RULE_OPTIONS) | {"window": _WINDOW}
+_STREET_RIDES = ("first", "last", "bicycle_on_board", "bicycle_speed")
+_SWEEP_OPTIONS = _pick("depart", "arrive_by", "max_transfers", "max_access", *RULE_OPTIONS, *_STREET_RIDES) | {
+    "window": _WINDOW
+}
 REACH_OPTIONS = {"minutes": _MINUTES} | _SWEEP_OPTIONS | LANGUAGE
 BANDS = {"bands": Option(int, "For isochrones: how many equal steps of the time to draw.", 1, 1, 6)}
 STUDY_OPTIONS = (
@@ -218,6 +251,8 @@ WALK_OPTIONS = _pick(
     wheelchair={"help": "Avoid steps and escalators."},
     algorithm={"help": "Run this strategy of the general search core instead of the compiled search."},
 )
+DRIVE_OPTIONS = _pick("lang", "walk_speed")
+CYCLE_OPTIONS = DRIVE_OPTIONS | _pick("bicycle_speed")
 _PLACE_KINDS = ("stop", "address", "street", "landmark", "area")
 STOP_OPTIONS = _pick("lang", count={"help": "How many places to give.", "default": 10, "most": 100}) | {
     "near": Option(str, "A place or lat,lon. Of places that fit alike, those near it come first."),

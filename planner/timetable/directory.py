@@ -1,6 +1,7 @@
 """A timetable's stops and lines as objects, each made on first use, and its stops by position."""
 
 import math
+import operator
 from copy import copy
 from functools import cached_property, lru_cache, partial
 from typing import NamedTuple, Self
@@ -19,9 +20,11 @@ from planner.streets.walker import Walker
 from planner.streets.walks import Location, Locations
 from planner.timetable.entities import Agency, Line, Stop
 from planner.timetable.names import Names
+from planner.timetable.rules import BIKES_UNKNOWN, takes_bicycles
 from planner.timetable.tables import Timetable
 
 _MOST_LANGUAGES = 16  # the most languages whose names are cached at a time
+_MOST_REMEMBERED = 64
 _WIDER_CIRCLES = (500, 5000, 50_000, 10**8)  # metres. The last holds the whole globe
 
 
@@ -38,6 +41,8 @@ class Directory:
         self._along_shapes: dict[int, np.ndarray] = {}
         self._locations: dict[int, Location] = {}
         self._under_live: Self | None = None
+        # `remember(function, *arguments)` keeps what street rides need of every stop, such as its bicycle parking.
+        self.remember = lru_cache(_MOST_REMEMBERED)(operator.call)
 
     @property
     def names(self) -> Names:
@@ -167,6 +172,13 @@ class Directory:
         position = stops.lat + 1j * stops.lon  # as one number
         by_ferry, by_others = (np.isin(position, position[stops.are_served_by(each)]) for each in (is_ferry, ~is_ferry))
         return frozenset(np.flatnonzero(by_ferry & ~by_others).tolist())
+
+    @cached_property
+    def modes_silent_on_bicycles(self) -> list[str]:
+        """The modes with trips that count as taking no bicycle only because the feed does not say."""
+        trips, lines = self.timetable.trips, self.timetable.lines
+        modes = {lines.mode[line] for line in np.unique(trips.line[trips.bikes_allowed == BIKES_UNKNOWN]).tolist()}
+        return sorted(mode for mode in modes if not takes_bicycles(BIKES_UNKNOWN, mode))
 
     @cached_property
     def _terrains(self) -> dict[bool, Terrain]:

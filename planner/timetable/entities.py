@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from planner.base.declared import Frozen, about
 
-PlaceKind = Literal["stop", "point", "address", "street", "landmark", "area"]
+PlaceKind = Literal["stop", "point", "address", "street", "landmark", "area", "dock", "parking"]
 
 
 class Stop(Frozen, frozen=True):
@@ -22,9 +22,9 @@ class Stop(Frozen, frozen=True):
     code: Annotated[str | None, about("The short code that riders see.")] = None
     platform: Annotated[str | None, about("The platform's or track's name, where the feed gives one.")] = None
     station: Annotated[str | None, about("The id of the station that it belongs to.")] = None
-    kind: Annotated[PlaceKind, about("What it is: a stop or station, a bare point, or a place on the street map.")] = (
-        "stop"
-    )
+    kind: Annotated[
+        PlaceKind, about("What it is: a stop or station, a bare point, a place on the street map, a dock, or parking.")
+    ] = "stop"
 
 
 class Vehicle(Frozen, frozen=True):

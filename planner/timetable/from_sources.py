@@ -12,7 +12,6 @@ from planner.feeds.files import MapFile, Source
 from planner.feeds.gtfs.codes import PLATFORM
 from planner.feeds.gtfs.problems import FeedProblem, summary
 from planner.streets.joins import are_on_ways, join_stops
-from planner.streets.pedestrian import LONGEST_ACCESS
 from planner.streets.tables import Streets, area_around
 from planner.timetable import store
 from planner.timetable.cache import CacheEntry, code_version, digest
@@ -20,6 +19,7 @@ from planner.timetable.tables import Timetable, Walks
 
 LARGE_FEED = 5_000_000  # bytes
 BUILDERS = ("planner.feeds.gtfs.schedule", "planner.timetable.build", "planner.timetable.store")
+_STREET_RANGE = 20_000  # metres round the stops, from which a rider may cycle or drive to one
 _MARGIN = 3000  # metres of map kept beyond the feed's needs, so that its next version, with a few new stops, still fits
 
 
@@ -124,12 +124,12 @@ def _load_streets(maps: Sequence[MapFile], lat: np.ndarray, lon: np.ndarray) -> 
     """A map is read again only when it changes, or when a feed reaches beyond what was kept of it."""
     key = digest(code_version("planner.streets.build", "planner.timetable.store"), *(each.version for each in maps))
     entry = CacheEntry("streets", Streets, repr([each.origin for each in maps]), key)
-    needed = area_around(lat, lon, LONGEST_ACCESS)
+    needed = area_around(lat, lon, _STREET_RANGE)
 
     def build() -> Streets:
         from planner.streets.build import build_streets
 
-        area = area_around(lat, lon, LONGEST_ACCESS + _MARGIN)
+        area = area_around(lat, lon, _STREET_RANGE + _MARGIN)
         if kept := entry.kept():  # another feed may use this map too
             area = np.union1d(area, kept.area)
         streets = build_streets(maps, area)

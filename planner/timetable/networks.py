@@ -24,6 +24,7 @@ class Layout(NamedTuple):
     line: int
     timezone: int
     accessibility: int
+    takes_bicycles: bool
     calls: bytes  # CALL records
 
 
@@ -52,13 +53,14 @@ def build_patterns(
     first_run = offsets(np.bincount(runs["pattern"]))
     first_runs = runs[first_run[:-1]]
     pattern_layouts = [layouts[number] for number in first_runs["layout"].tolist()]
-    line, timezone, accessibility, packed = zip(*pattern_layouts, strict=True)
+    line, timezone, accessibility, takes_bicycles, packed = zip(*pattern_layouts, strict=True)
     mixed = np.bincount(runs["pattern"], runs["service"] != first_runs["service"][runs["pattern"]]) > 0
     patterns = records(
         PATTERN,
         line=line,
         timezone=timezone,
         accessibility=accessibility,
+        takes_bicycles=takes_bicycles,
         calls=first_runs["calls"],
         runs=np.diff(first_run),
     )
@@ -210,7 +212,7 @@ def _boardings(parts: _Parts) -> np.ndarray:
         earliest=take(departures, live_departures, column),
         latest=take(departures, live_departures, column + pattern["runs"] - 1),
         accessibility=np.minimum(pattern["accessibility"], calls["board"][boardable]),
-        **{name: pattern[name] for name in ("service", "line", "timezone")},
+        **{name: pattern[name] for name in ("service", "line", "timezone", "takes_bicycles")},
     )
 
 

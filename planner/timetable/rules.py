@@ -25,12 +25,21 @@ from planner.timetable.names import Names
 from planner.timetable.tables import Timetable
 
 ACCESSIBLE, NOT_ACCESSIBLE = 1, 2  # as a feed marks a trip or a stop for wheelchairs
+BIKES_UNKNOWN, BIKES_ALLOWED = 0, 1  # as bikes_allowed
+_USUALLY_TAKE_BICYCLES = ("rail", "subway", "ferry")
 NO_SERVICE = 1  # as pickup_type or drop_off_type
 
 
 def accessibility_of(wheelchair: Any) -> np.ndarray:
     """Who may use a trip or stop with this GTFS wheelchair value. An unknown value counts as accessible."""
     return np.where(wheelchair == NOT_ACCESSIBLE, ALL_BUT_WHEELCHAIRS, EVERYBODY)
+
+
+def takes_bicycles(bikes_allowed: Any, mode: Any) -> np.ndarray:
+    """Whether a trip with this bikes_allowed, on a line of this mode, takes a bicycle. Few feeds fill the field in."""
+    return np.where(
+        bikes_allowed == BIKES_UNKNOWN, np.isin(mode, _USUALLY_TAKE_BICYCLES), bikes_allowed == BIKES_ALLOWED
+    )
 
 
 def singled_boarding_points(
@@ -88,7 +97,7 @@ def allowed_vehicles(timetable: Timetable, options: Options) -> Vehicles:
             if not named.any():
                 raise InputError(message("unknown_line", text=text), option="avoid_lines", text=text)
             allowed &= ~named
-    return Vehicles(allowed, EVERYBODY if options.wheelchair else ALL_BUT_WHEELCHAIRS)
+    return Vehicles(allowed, EVERYBODY if options.wheelchair else ALL_BUT_WHEELCHAIRS, options.bicycle_on_board)
 
 
 def _translated_names(timetable: Timetable) -> np.ndarray:

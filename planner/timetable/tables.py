@@ -242,6 +242,7 @@ class Trips(NamedTuple):
     block_number: np.ndarray  # the same for the trips that one vehicle makes in turn; NONE for a trip in no block
     direction: np.ndarray
     wheelchair: np.ndarray
+    bikes_allowed: np.ndarray
 
 
 class StopPatterns(NamedTuple):

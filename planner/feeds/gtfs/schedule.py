@@ -42,7 +42,9 @@ class Schedule:
     stops: pd.DataFrame  # id, name, code, platform, zone, lat, lon, kind, timezone, wheelchair, on_street, parent
     translations: pd.DataFrame  # stop, name, language
     translated: dict[str, dict[str, list[Translation]]]  # by feed and language
-    trips: pd.DataFrame  # id, line, service, shape, headsign, short_name, direction, block, wheelchair, calls
+    trips: (
+        pd.DataFrame
+    )  # id, line, service, shape, headsign, short_name, direction, block, wheelchair, bikes_allowed, calls
     calls: pd.DataFrame  # stop, arrival, departure, sequence, pickup, drop_off, headsign; in the order of trips
     services: pd.DataFrame  # id
     weeks: pd.DataFrame  # service, start, end, weekdays
@@ -83,7 +85,9 @@ def _schedule(tables: Tables, source: Source) -> Schedule:
         reading = executor.submit(read_stop_times, tables)  # the largest file by far: read the others meanwhile
         try:
             stops = read_stops(tables, agencies["timezone"].iloc[0])
-            optional = "trip_headsign trip_short_name direction_id block_id shape_id wheelchair_accessible"
+            optional = (
+                "trip_headsign trip_short_name direction_id block_id shape_id wheelchair_accessible bikes_allowed"
+            )
             table = tables.read("trips", "trip_id route_id service_id", optional, needed=True).distinct("trip_id")
             table = table.skip(table.lookup("route_id", lines["id"]) < 0, "trip of an unknown route", "route_id")
             shape_ids, shapes, shape_points = read_shapes(tables)
@@ -151,6 +155,7 @@ def _trips(
             "direction": table.parse("direction_id", values.whole, NONE, np.int8, bad=NONE),
             "block": table.strings("block_id"),
             "wheelchair": table.choice("wheelchair_accessible", 2),
+            "bikes_allowed": table.choice("bikes_allowed", 2),
         }
     )
 

@@ -64,6 +64,6 @@ def fill_walk_rows(walks: np.ndarray, changing: Changing, rows: np.ndarray) -> i
                 row = rows[count]
                 row.boarding_point, row.opens, row.closes, row.place = boarding_point, -NEVER, NEVER, END
                 row.seconds = row.walking = walking_time(changing, walk)
-                row.surcharge = row.rides = row.vias = row.path = 0
+                row.surcharge = row.rides = row.vias = row.path = row.choice = 0
             count += 1
     return count

@@ -29,6 +29,8 @@ FASTEST = Weights(walking=0, boarding=0, shortfall=0, comfortable=0, surcharge=0
 # The tightest change costs 90 x 2.6 = 234 s, which is under four minutes. So on a line that runs every four minutes or
 # less often, it is never better to let a vehicle go and wait for the next.
 USUAL = Weights(walking=8, boarding=300 * SECOND, shortfall=26, comfortable=COMFORTABLE, surcharge=1)
+# The surcharges of a street ride: for each second of cycling or driving, and for parking or renting the vehicle.
+CYCLING, DRIVING, PARKING = 7, 2 * SECOND, 120 * SECOND
 
 
 class Totals(NamedTuple):

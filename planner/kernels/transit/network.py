@@ -22,7 +22,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import NEVER, Int8, Int16, Int32, Int64, layout, layout_of, read_only
+from planner.base.arrays import NEVER, Flag, Int8, Int16, Int32, Int64, layout, layout_of, read_only
 
 FAR = 2**16 - 2  # as `counted_metres`: beyond any rider's limit, or not known
 CUT_OFF = FAR + 1  # as `counted_metres`: there is no path at all
@@ -65,6 +65,7 @@ BOARDING = layout(
     line="i4",
     timezone="i2",
     accessibility="i1",
+    takes_bicycles="?",
 )
 
 
@@ -78,6 +79,7 @@ class Pattern(NamedTuple):
     line: Int32
     timezone: Int16
     accessibility: Int8
+    takes_bicycles: Flag
 
 
 PATTERN = layout_of(Pattern)
@@ -153,6 +155,7 @@ class Vehicles(NamedTuple):
 
     line_allowed: np.ndarray
     accessibility: int  # the least that this rider needs: EVERYBODY for a wheelchair, and else ALL_BUT_WHEELCHAIRS
+    has_bicycle: bool = False
 
 
 class Changing(NamedTuple):
@@ -185,7 +188,8 @@ class AccessRow(NamedTuple):
     closes: Int32 = NEVER  # the latest end
     place: Int32 = END  # or, from 1 on, one of the points at which a via place can be visited
     vias: Int32 = 0  # how many via places the rider has passed when at the boarding point, counting from the origin
-    path: Int32 = 0  # an id by which routing/access.py finds the row's walks again
+    path: Int32 = 0  # an id by which routing/access.py finds the row's segments again
+    choice: Int32 = 0  # tells the rows of one path apart, where several lead to one stop
 
 
 ACCESS_ROW = layout_of(AccessRow)

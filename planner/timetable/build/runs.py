@@ -18,7 +18,7 @@ from planner.kernels.transit.network import Times
 from planner.timetable.build.boarding_points import BoardingPoints, TimedChange
 from planner.timetable.build.calendar import Services
 from planner.timetable.networks import SOURCE_LINK, SOURCE_RUN, Layout, Patterns
-from planner.timetable.rules import NO_SERVICE, accessibility_of, call_records, singled_boarding_points
+from planner.timetable.rules import NO_SERVICE, accessibility_of, call_records, singled_boarding_points, takes_bicycles
 from planner.timetable.tables import STOP_PATTERN_CALL
 
 LONGEST_LAYOVER = 30 * 60  # the longest wait between two trips of a block through which a rider stays seated
@@ -102,13 +102,14 @@ def _layouts(
     singled_lines = {line for _, (line, _) in boarding_points.singled}
     kinds = trips[["stop_pattern", "line"]].assign(
         accessibility=accessibility_of(trips["wheelchair"]),
+        bicycles=takes_bicycles(trips["bikes_allowed"], schedule.lines["mode"].to_numpy()[trips["line"]]),
         trip=np.where(trips.index.isin(singled_trips), trips.index, NONE),
     )
     wheelchair = schedule.stops["wheelchair"].to_numpy()
     timezones = schedule.lines["timezone"].tolist()
     numbers: dict[Layout, int] = {}
     kind_layout = []
-    for stop_pattern, line, accessibility, trip in kinds.drop_duplicates().itertuples(index=False):
+    for stop_pattern, line, accessibility, bicycles, trip in kinds.drop_duplicates().itertuples(index=False):
         calls = stop_patterns[stop_pattern]
         boarding_point = stop_boarding_point[calls["stop"]]
         if trip != NONE or line in singled_lines:
@@ -116,7 +117,7 @@ def _layouts(
         packed = call_records(
             boarding_point, wheelchair[calls["stop"]], calls["pickup"] == NO_SERVICE, calls["drop_off"] == NO_SERVICE
         )
-        layout = Layout(line, timezones[line], accessibility, packed)
+        layout = Layout(line, timezones[line], accessibility, bicycles, packed)
         kind_layout.append(numbers.setdefault(layout, len(numbers)))
     return np.array(kind_layout)[kinds.groupby(list(kinds), sort=False).ngroup()], list(numbers)
 

@@ -19,7 +19,7 @@ from planner.kernels.transit.network import CALL, NOBODY
 from planner.timetable.calendar import EVERY_DAY, Calendar
 from planner.timetable.live.runs import LiveRun
 from planner.timetable.networks import SOURCE_LINK, Layout
-from planner.timetable.rules import NO_SERVICE, accessibility_of, call_records, singled_boarding_points
+from planner.timetable.rules import NO_SERVICE, accessibility_of, call_records, singled_boarding_points, takes_bicycles
 from planner.timetable.runs import is_closed, run_pattern
 from planner.timetable.tables import StopPatterns, Timetable, Trips
 
@@ -153,6 +153,7 @@ class _LayoutKey(NamedTuple):
     stop_pattern: int
     line: int
     wheelchair: int
+    bikes_allowed: int
     singled_trip: int
     cancelled: bool
     seated_only: bool
@@ -178,6 +179,7 @@ class Layouts:
             trips.stop_pattern.item(trip),
             run.line,
             trips.wheelchair.item(trip),
+            trips.bikes_allowed.item(trip),
             run.trip if run.trip in self._singled_trips and not run.added else NONE,
             run.cancelled,
             run.seated_only,
@@ -205,7 +207,8 @@ class Layouts:
             actual["board"][closed] = actual["alight"][closed] = NOBODY
             packed, listed = actual.tobytes(), listing(np.frombuffer(packed, CALL), actual).tobytes()
         timezone = self._timetable.lines.timezone.item(key.line)
-        return Layout(key.line, timezone, int(accessibility_of(key.wheelchair)), packed), listed
+        bicycles = bool(takes_bicycles(key.bikes_allowed, self._timetable.lines.mode[key.line]))
+        return Layout(key.line, timezone, int(accessibility_of(key.wheelchair)), bicycles, packed), listed
 
 
 def listing(planned: np.ndarray, actual: np.ndarray) -> np.ndarray:
