@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import Callable, Sequence
 from copy import copy
+from dataclasses import replace
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
@@ -26,6 +27,8 @@ from planner.kernels.transit.warm_up import warm_up_best, warm_up_core, warm_up_
 from planner.loading import Inputs, load_edited, load_feeds
 from planner.options import (
     BOARD_OPTIONS,
+    CYCLE_OPTIONS,
+    DRIVE_OPTIONS,
     PROBLEM_OPTIONS,
     REACH_OPTIONS,
     RULE_OPTIONS,
@@ -40,7 +43,7 @@ from planner.places.gazetteer import Gazetteer, Match, Place
 from planner.results.board import Board
 from planner.results.build_board import BoardCursor, board
 from planner.results.journey import Result, journey_text
-from planner.results.leg import Trip, WalkResult
+from planner.results.leg import StreetRideResult, Trip, WalkResult
 from planner.routing.plan import Plan
 from planner.routing.request import make_request
 from planner.routing.router import Router
@@ -168,6 +171,21 @@ class Planner:
         parsed, ends = Options.parse(options, WALK_OPTIONS), self.gazetteer.resolve_ends(origin, destination)
         return find_walk(self.gazetteer, *ends, parsed, self.effort(), self.notes)
 
+    @_in_language
+    def cycle(self, origin: Place, destination: Place, /, **options: Any) -> StreetRideResult | None:
+        """The most comfortable quick way by bicycle, with its path and directions; or None if there is no way."""
+        return self._street_ride(origin, destination, replace(Options.parse(options, CYCLE_OPTIONS), first="bicycle"))
+
+    @_in_language
+    def drive(self, origin: Place, destination: Place, /, **options: Any) -> StreetRideResult | None:
+        """The quickest drive with no traffic, with its path and directions; or None if there is no way."""
+        return self._street_ride(origin, destination, replace(Options.parse(options, DRIVE_OPTIONS), first="car"))
+
+    def _street_ride(self, origin: Place, destination: Place, options: Options) -> StreetRideResult | None:
+        from planner.results.build_street_rides import find_street_ride
+
+        return find_street_ride(self.gazetteer, *self.gazetteer.resolve_ends(origin, destination), options, self.notes)
+
     def walk_problem(self, origin: Place, destination: Place, /, wheelchair: bool | None = None) -> "StreetProblem":
         """A walk along streets, as a problem for `planner.search`."""
         from planner.results.build_walks import street_problem
@@ -217,9 +235,9 @@ class Planner:
         window, hours = given.pop("window"), hours_of(given.pop("minutes"))
         parsed = Options.of(given | {"within": hours})
         instant = parsed.instant(end.place.timezone)
-        timetable = self.current(instant)
+        timetable, systems = self.current(instant), self.shared_systems() if parsed.rents else ()
         return find_reach(
-            timetable, self.gazetteer, end, instant, parsed, window, self.effort(), self._notes_on(timetable)
+            timetable, self.gazetteer, end, instant, parsed, systems, window, self.effort(), self._notes_on(timetable)
         )
 
     def matrix(
@@ -241,7 +259,7 @@ class Planner:
         from planner.analysis.study import Study, travel_times
 
         path = None if output is None else checked_output(Path(output), origins, destinations, *self.input_paths)
-        study = Study(self.current, self.gazetteer, origins, destinations, scheduler, encoding)
+        study = Study(self.current, self.shared_systems, self.gazetteer, origins, destinations, scheduler, encoding)
         found = travel_times(study, path, options)
         if found is not None:
             found.attrs["notes"] = self.notes
@@ -266,7 +284,9 @@ class Planner:
         from planner.analysis.study import Study
 
         names = weight_names(weight)
-        study = Study(self.current, self.gazetteer, origins, destinations, scheduler, encoding, names)
+        study = Study(
+            self.current, self.shared_systems, self.gazetteer, origins, destinations, scheduler, encoding, names
+        )
         found = find_access(study, options)
         found.find_background = self._background_in
         found.attrs["notes"] = self.notes
@@ -348,6 +368,8 @@ class Planner:
     def router(self, origin: Place, destination: Place, options: Options) -> Router:
         """A router for a request between two places, on the timetable with its latest live data."""
         effort, request = self.effort(), make_request(self.gazetteer, origin, destination, options)
+        if options.rents:
+            request = request._replace(systems=self.shared_systems())
         return Router(self.current(request.instant), self.gazetteer, request, effort)
 
     def effort(self) -> Effort:

@@ -11,7 +11,7 @@ from tests.test_answers import wrong_answers
 
 REPORTS = [
     path
-    for kind in ("feed", "board", "via", "fare", "street")
+    for kind in ("feed", "board", "via", "fare", "street", "mode")
     for path in sorted((ROOT / "tests" / "reports").glob(f"{kind}-*/report.json"))
 ]
 
@@ -23,8 +23,10 @@ def reports_with(key):
 
 
 def open_report(path):
-    streets = path.parent / "streets.osm"
-    return Planner.open(path.parent, streets=streets if streets.exists() else "none")
+    streets, shared = path.parent / "streets.osm", path.parent / "gbfs"
+    return Planner.open(
+        path.parent, streets=streets if streets.exists() else "none", shared=shared if shared.exists() else ()
+    )
 
 
 @reports_with("queries")
@@ -34,9 +36,11 @@ def test_journeys(path):
         assert wrong_answers(city, path) == []
         return
     for query in queries:
-        journeys = city.route(query["from"], query["to"], depart=query["depart"], **query["options"]).journeys
+        result = city.route(query["from"], query["to"], depart=query["depart"], **query["options"])
         earliest, latest = map(datetime.fromisoformat, query["arrival"])
-        assert earliest <= journeys[0].arrival <= latest, query
+        assert earliest <= result.journeys[0].arrival <= latest, query
+        modes = [leg.mode for leg in result.journeys[0].legs if leg.mode != "walk"]
+        assert modes == query.get("modes", modes) and query.get("shows", "") in str(result), query
 
 
 @reports_with("walks")
@@ -47,6 +51,22 @@ def test_walks(path):
         least, most = expected["metres"]
         assert least <= walk.distance <= most and not walk.estimated, expected
         assert sum(step.distance for step in walk.steps) == walk.distance
+
+
+@reports_with("cycles")
+def test_cycles(path):
+    check_street_rides(open_report(path).cycle, json.loads(path.read_bytes())["cycles"])
+
+
+@reports_with("drives")
+def test_drives(path):
+    check_street_rides(open_report(path).drive, json.loads(path.read_bytes())["drives"])
+
+
+def check_street_rides(find, all_expected):
+    for expected in all_expected:
+        least, most = expected["metres"]
+        assert least <= find(expected["from"], expected["to"]).distance <= most, expected
 
 
 @reports_with("fares")

@@ -5,15 +5,17 @@ result for one batch is a *block*. A *breakdown* splits a travel time into walki
 """
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from planner.analysis.street_rides import RidesToTargets
 from planner.analysis.sweeper import Sweeper, nearest_rank, window_delays
 from planner.base.arrays import NEVER, offsets
 from planner.base.effort import Effort
+from planner.feeds.gbfs.system import System
 from planner.kernels.transit.engine import first_pass, idle_engine
 from planner.kernels.transit.journey import TIE_BREAK_PASS
 from planner.kernels.transit.labels import ReverseBounds
@@ -23,6 +25,7 @@ from planner.routing.access import EndWalks
 from planner.routing.plan import OnFoot, Plan, preferred
 from planner.routing.request import Request
 from planner.routing.router import Router
+from planner.routing.street_rides import StreetRides
 from planner.streets.walks import Locations
 from planner.timetable.tables import Direction, Timetable, asked_direction
 
@@ -38,6 +41,7 @@ class MatrixQuestion:
     options: Options
     window: int | None  # minutes
     percentiles: list[int]  # the median first
+    systems: Sequence[System]  # of shared vehicles, if the options ask for them
     breakdown: bool = False
     # Reduces a block on the worker, so that less is sent back. It also gets the index of the block's first source.
     summarise: Callable[[np.ndarray, int], Any] | None = None
@@ -63,10 +67,17 @@ class Matrix:
         self._delays = window_delays(question.window)
         last_starts = [question.direction.instant(self._delays.item(-1), each) for each in question.instants.values()]
         instants = [*question.instants.values(), *last_starts]
-        self._sweeper = Sweeper(timetable, self._gazetteer, instants, question.options, self.effort, counted=False)
+        self._sweeper = Sweeper(
+            timetable, self._gazetteer, instants, question.options, question.systems, self.effort, counted=False
+        )
         self._last_walks = self._sweeper.last_walks(question.targets)
         self._targets, self._first_of_target = _locations(question.targets)
         self._targets = self._sweeper.walker.terrain.joined(self._targets)
+        fleets, inward = (
+            self._sweeper.street_rides.fleets_all_the_way(question.options),
+            not question.direction.is_forward,
+        )
+        self._rides_all_the_way = [RidesToTargets(fleet, self._targets, inward) for fleet in fleets]
 
     def block(self, batch: Batch) -> Any:
         """The batch's seconds or NEVER, as [source, target, column]. Columns are the percentiles, then any breakdown.
@@ -81,10 +92,15 @@ class Matrix:
         ranks = [nearest_rank(percentile, len(self._delays)) for percentile in question.percentiles]
         riding = np.sort(seconds, axis=2)[:, :, ranks] if len(self._delays) > 1 else seconds[:, :, ranks]
         block = np.minimum(riding, self._on_foot(sources, riding.max(axis=2))[:, :, None])
+        for rides in self._rides_all_the_way:
+            for source, row in zip(sources, block, strict=True):
+                self.effort.check()
+                to_locations = rides.seconds(rides.near(source), min(row.max(), sweeper.within))
+                row[:] = np.minimum(row, np.minimum.reduceat(to_locations, self._first_of_target[:-1])[:, None])
         if question.breakdown:
             median_delays = self._delays[np.argsort(seconds, axis=2, kind="stable")[:, :, ranks[0]]]
             parts = [
-                _breakdowns(self._gazetteer, question.options, self.effort, question.targets, *row)
+                _breakdowns(self._gazetteer, question, self.effort, *row)
                 for row in zip(sources, instants, median_delays, block[:, :, 0], strict=True)
             ]
             block = np.concatenate([block, np.stack(parts)], axis=2)
@@ -113,9 +129,8 @@ def _locations(ends: list[End]) -> tuple[Locations, np.ndarray]:
 
 def _breakdowns(
     gazetteer: Gazetteer,
-    options: Options,
+    question: MatrixQuestion,
     effort: Effort,
-    targets: list[End],
     source: End,
     instant: int,
     delays: np.ndarray,
@@ -125,17 +140,21 @@ def _breakdowns(
 
     The sweep keeps no paths, so A* finds each journey again. It is the same journey that `route` gives.
     """
-    rows, direction = np.full((len(targets), len(BREAKDOWN_COLUMNS)), NEVER, np.int32), asked_direction(options)
-    walks = EndWalks(gazetteer, options, effort)
+    options, targets, direction = question.options, question.targets, question.direction
+    rows = np.full((len(targets), len(BREAKDOWN_COLUMNS)), NEVER, np.int32)
+    walks, street_rides = (
+        EndWalks(gazetteer, options, effort),
+        StreetRides(gazetteer, options, question.systems, instant),
+    )
     with idle_engine() as engine:
         for delay in np.unique(delays[seconds < NEVER]).tolist():
             chosen = np.flatnonzero((delays == delay) & (seconds < NEVER)).tolist()
             request = Request(source, source, direction.instant(delay, instant), direction, options)
-            router = Router(gazetteer.timetable, gazetteer, request, effort, walks)
+            router = Router(gazetteer.timetable, gazetteer, request, effort, walks, street_rides)
             # One first pass with no goal gives the reverse bounds for the later passes of every target.
             everywhere = router.ahead._replace(exits=router.ahead.exits[:0], has_goal=False)
-            question = first_pass([(0, request.max_transfers)], int(seconds[chosen].max()))
-            engine.search(everywhere, router.back, question, effort)
+            limit = int(seconds[chosen].max())
+            engine.search(everywhere, router.back, first_pass([(0, request.max_transfers)], limit), effort)
             for index in chosen:
                 origin, destination = direction.ordered([source, targets[index]])
                 to_target = router.for_request(request._replace(origin=origin, destination=destination))
@@ -148,13 +167,13 @@ def _breakdowns(
 def _fastest(router: Router, seconds: int, reverse_bounds: ReverseBounds) -> Plan:
     question = first_pass([(0, router.request.max_transfers)], seconds)
     ride = router.search(question._replace(reverse_bounds=reverse_bounds, last_pass=TIE_BREAK_PASS), start=0)
-    return router.plan(preferred(filter(None, [ride, router.walk_all_the_way()])))
+    return router.plan(preferred(filter(None, [ride, router.all_the_way and router.all_the_way.summary])))
 
 
 def _breakdown(plan: Plan, seconds: int) -> tuple[int, int, int, int]:
-    """The journey's row of BREAKDOWN_COLUMNS."""
+    """The journey's row of BREAKDOWN_COLUMNS. A street ride counts as riding."""
     walking = sum(leg.arrival - leg.departure for leg in plan.legs if isinstance(leg, OnFoot))
-    riding = sum(ride.arrival - ride.departure for ride in plan.rides)
+    riding = sum(leg.arrival - leg.departure for leg in plan.legs if not isinstance(leg, OnFoot))
     return walking, seconds - walking - riding, riding, plan.summary.transfers
 
 

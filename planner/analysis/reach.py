@@ -1,5 +1,6 @@
 """Reach: the stops and the area that can be reached from one place within some minutes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
@@ -9,6 +10,7 @@ import msgspec
 import numpy as np
 from msgspec import UNSET, UnsetType
 
+from planner.analysis.street_rides import LastRides, ReachByRides, with_last_rides
 from planner.analysis.sweeper import Sweeper, nearest_rank, window_delays
 from planner.base.arrays import NEVER
 from planner.base.clock import local
@@ -17,9 +19,11 @@ from planner.base.effort import Effort
 from planner.base.geo import STREETS_CREDIT, FeatureCollection, feature, feature_collection
 from planner.base.messages import duration_text, message, said, say
 from planner.base.terminal import printable, table
+from planner.feeds.gbfs.system import System
 from planner.feeds.gtfs.codes import PLATFORM
 from planner.options import BANDS, Options
 from planner.places.gazetteer import End, Gazetteer
+from planner.results.build_street_rides import shared_cautions
 from planner.results.on_vehicle import Cautions, Language, Notes, language_or_unset
 from planner.streets.walker import LastWalks, Walker, reachable
 from planner.streets.walks import Locations
@@ -95,6 +99,7 @@ class Reach:
     stops: list[Reached]  # the nearest in time first
     walker: Walker
     last_walks: LastWalks
+    last_rides: list[LastRides]
     cautions: list[str]
     notes: list[str]
     effort: Effort  # drawing the isochrones counts against the same time limit as the search
@@ -148,7 +153,8 @@ class Reach:
         for band in range(bands, 0, -1):
             minutes = self.minutes * band / bands
             self.effort.check()
-            geometry = isochrone(reachable(self.walker, self.last_walks, minutes * 60), self.effort)
+            walked = reachable(self.walker, self.last_walks, minutes * 60)
+            geometry = isochrone(with_last_rides(walked, self.last_rides, minutes * 60), self.effort)
             features.append(
                 feature(geometry, {"minutes": round(minutes, 3), "places": self._places(geometry, minutes)})
             )
@@ -207,6 +213,7 @@ def find_reach(
     origin: End,
     instant: int,
     options: Options,
+    systems: Sequence[System],
     window: int | None,
     effort: Effort,
     notes: list[str],
@@ -215,30 +222,46 @@ def find_reach(
     delays = window_delays(window)
     direction = asked_direction(options)
     instants = [instant, direction.instant(delays.item(-1), instant)]
-    sweeper = Sweeper(timetable, gazetteer, instants, options, effort, counted=True)
+    sweeper = Sweeper(timetable, gazetteer, instants, options, systems, effort, counted=True)
     travel = sweeper.travel(
         sweeper.first_walks([origin]), np.zeros(1, int), delays, sweeper.last_walks_to_stop_groups()
     )
-    median = np.argsort(travel.seconds[:, 0], axis=1, kind="stable")[:, nearest_rank(50, len(delays))]
-    to_stop_groups, alighted = np.split(travel.seconds[np.arange(len(median)), 0, median], 2)
-    transfers = travel.transfers[np.arange(len(median)), 0, median]
+    # These are [stop group, delay]: to get there by transit, and to get off there.
+    (arrived, alighted), (transfers, alighted_transfers) = (np.split(each[:, 0], 2) for each in travel)
     inward, at_origin = not direction.is_forward, Locations.of(origin.locations)
-    walking = sweeper.walker.seconds_alone(at_origin, gazetteer.locations, sweeper.within, inward).min(axis=0)
-    riding = to_stop_groups[stops.stop_group]
-    by_vehicle, seconds = riding < walking, np.minimum(riding, walking)
-    transfers = np.where(by_vehicle, transfers[stops.stop_group], 0)
+    median_alighted = np.sort(alighted, axis=1)[:, nearest_rank(50, len(delays))]
+
+    rides = ReachByRides(gazetteer.locations, sweeper.within, inward, effort)
+    direct = sweeper.walker.seconds_alone(at_origin, gazetteer.locations, sweeper.within, inward).min(axis=0)
+    for fleet in sweeper.street_rides.fleets_all_the_way(options):
+        direct = np.minimum(direct, rides.from_origin(fleet, origin))
+    served_group = stops.stop_group[sweeper.served.stop]
+    for fleet in sweeper.street_rides.fleets(options.street_mode(is_first=inward)):
+        earliest, median = alighted.min(axis=1)[served_group], median_alighted[served_group]
+        for stop, seconds in rides.from_stops(fleet, sweeper.served, earliest, median):
+            by_ride = alighted[served_group[stop]] + seconds[stop_groups.stop, None]
+            is_sooner = (by_ride < arrived) & (by_ride <= sweeper.within)
+            arrived = np.where(is_sooner, by_ride, arrived)
+            transfers = np.where(is_sooner, alighted_transfers[served_group[stop]], transfers)
+
+    median_delay = np.argsort(arrived, axis=1, kind="stable")[stops.stop_group, nearest_rank(50, len(delays))]
+    riding = arrived[stops.stop_group, median_delay]
+    by_vehicle, seconds = riding < direct, np.minimum(riding, direct)
+    transfers = np.where(by_vehicle, transfers[stops.stop_group, median_delay], 0)
     found = np.flatnonzero((seconds <= sweeper.within) & ((stops.kind == PLATFORM) | (gazetteer.line_counts > 0)))
     found = found[np.argsort(seconds[found], kind="stable")]
     columns = (column[found].tolist() for column in (seconds, transfers, by_vehicle))
     reached = list(map(Reached, map(gazetteer.stop, found.tolist()), *columns, found.tolist()))
 
-    # An isochrone grows by walking on from the origin, and from every stop group where the rider can get off.
-    starts = [*origin.locations, *map(gazetteer.location, stop_groups.stop[alighted < NEVER].tolist())]
-    start_times = np.concatenate([np.zeros(len(origin.locations), int), alighted[alighted < NEVER]])
+    # An isochrone grows by walking on from the origin, and from wherever the rider can get off or leave a rental.
+    gets_off = median_alighted < NEVER
+    starts = [*origin.locations, *map(gazetteer.location, stop_groups.stop[gets_off].tolist()), *rides.points]
+    start_times = np.concatenate([np.zeros(len(origin.locations), int), median_alighted[gets_off], *rides.to_points])
     last_walks = LastWalks(Locations.of(starts), start_times, np.arange(len(starts)) < len(origin.locations), inward)
 
     time = local(instant, origin.place.timezone)
     cautions = [say(each) for each in timetable.calendar.remarks_on(time)]
+    cautions += map(say, shared_cautions(systems, instant, origin.place.timezone))
     remarks = list(cautions)
     if not timetable.calendar.covers(time):
         remarks.append(say(timetable.calendar.not_covering(time)))
@@ -253,6 +276,7 @@ def find_reach(
         stops=reached,
         walker=sweeper.walker,
         last_walks=last_walks,
+        last_rides=rides.last_rides,
         cautions=cautions,
         notes=remarks + notes,
         effort=effort,

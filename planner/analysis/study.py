@@ -30,8 +30,10 @@ from planner.base.memory import plain_allocator, release_memory
 from planner.base.messages import message
 from planner.base.parsing import Option, with_defaults
 from planner.base.terminal import log, progress, spreadsheet_safe
+from planner.feeds.gbfs.system import System
 from planner.options import MATRIX_OPTIONS, OPTIONS, Options, hours_of
 from planner.places.gazetteer import End, Gazetteer
+from planner.results.build_street_rides import shared_cautions
 from planner.timetable.calendar import Calendar
 from planner.timetable.live.notes import live_notes
 from planner.timetable.tables import Timetable, asked_direction
@@ -49,6 +51,7 @@ class Study:
     def __init__(
         self,
         timetable_at: Callable[[int], Timetable],
+        shared_systems: Callable[[], Sequence[System]],
         gazetteer: Gazetteer,
         origins: Any,
         destinations: Any,
@@ -59,6 +62,7 @@ class Study:
         """The places are read only once they are needed, so that a bad option is refused at once."""
         self._timetable_at, self.gazetteer, self._scheduler = timetable_at, gazetteer, scheduler
         self.given_origins, self.given_destinations, self._encoding = origins, destinations, encoding
+        self._shared_systems = shared_systems
         self._weights = weights  # columns of the destinations
 
     @cached_property
@@ -84,8 +88,12 @@ class Study:
         timezones = sorted({end.place.timezone for end in sources})
         instants = {timezone: options.instant(timezone) for timezone in timezones}
         day = local(instants[timezones[0]], timezones[0]).date()
-        _check_day(self.gazetteer.timetable.calendar, day, options)
-        return MatrixQuestion(targets, instants, options, values["window"], percentiles)
+        if options.allows_transit:
+            _check_day(self.gazetteer.timetable.calendar, day, options)
+        systems = self._shared_systems() if options.rents else ()
+        for caution in shared_cautions(systems, instants[timezones[0]], timezones[0]):
+            log.warning(caution)
+        return MatrixQuestion(targets, instants, options, values["window"], percentiles, systems)
 
     def blocks(self, question: MatrixQuestion, threads: int | None) -> Generator[Any, None, None]:
         """Yield the result of `Matrix.block` for each batch of sources, in the order of the sources."""

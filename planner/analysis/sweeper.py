@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import NEVER, NONE, offsets, ranges, read_only, records
+from planner.base.arrays import NEVER, NONE, concatenated, offsets, ranges, read_only, records
 from planner.base.effort import Effort
+from planner.feeds.gbfs.system import System
 from planner.kernels.matrices.riders import LEVEL_BITS, Levels, capacity, levels_of
 from planner.kernels.matrices.sweep import START, Sweep, mark_usable, new_progress, read_arrivals, run_sweep
 from planner.kernels.transit.changes import MOVE, Moves, all_changes, sort_moves
@@ -18,6 +19,7 @@ from planner.kernels.vectors import BITS
 from planner.options import Options
 from planner.places.gazetteer import End
 from planner.routing.access import many_walk_rows
+from planner.routing.street_rides import StreetRides
 from planner.timetable.directory import Directory
 from planner.timetable.rules import make_rules, mirrored
 from planner.timetable.tables import Direction, Timetable, asked_direction
@@ -48,6 +50,7 @@ class Sweeper:
         directory: Directory,
         instants: Sequence[int],
         options: Options,
+        systems: Sequence[System],
         effort: Effort,
         *,
         counted: bool,
@@ -57,7 +60,8 @@ class Sweeper:
         self._timetable, self._directory, self._effort = timetable, directory, effort
         self.direction, self.walker = asked_direction(options), directory.walker(options)
         self._epoch, last = self.direction.ordered([min(instants), max(instants)])
-        self.within = math.floor(options.within * 3600)
+        self._options, self.street_rides = options, StreetRides(directory, options, systems, self._epoch)
+        self.served, self.within = directory.served, math.floor(options.within * 3600)
         self._levels = _levels(options, counted)
         window = sorted([self._epoch, self.direction.instant(self.within, last)])
         rules = make_rules(timetable, options, timetable.calendar.service_days(*window), self._epoch)
@@ -74,13 +78,13 @@ class Sweeper:
         return self.direction.time(instant, self._epoch)
 
     def first_walks(self, origins: Sequence[End]) -> Moves:
-        """The walks from each origin to its boarding points, the quickest first."""
+        """The walks and street rides from each origin to its boarding points, the quickest first."""
         moves = self._moves(origins, self.direction)
         owner = np.repeat(np.arange(len(origins)), np.diff(moves.first))
         return Moves(moves.items.take(np.argsort(owner << 32 | moves.items["seconds"], kind="stable")), moves.first)
 
     def last_walks(self, targets: Sequence[End]) -> Moves:
-        """The walks to each target. They are found in batches: finding takes 30 times the memory of keeping them."""
+        """The walks and street rides to each target. Finding takes 30 times their memory, so it is batched."""
         items, counts = bytearray(), []  # a bytearray grows without a second copy of what it holds
         for first in range(0, len(targets), _TARGETS_AT_ONCE):
             some = targets[first : first + _TARGETS_AT_ONCE]
@@ -162,7 +166,15 @@ class Sweeper:
     def _moves(self, ends: Sequence[End], direction: Direction) -> Moves:
         """The ends' rows of the access table, with just the fields that the sweep reads."""
         rows, first = many_walk_rows(self._directory, self.walker, ends, direction)
-        return Moves(records(MOVE, boarding_point=rows["boarding_point"], seconds=rows["seconds"]), first)
+        walks, mode = _as_moves(rows), self._options.street_mode(direction.is_forward)
+        if not (self.street_rides.fleets(mode) and self._options.allows_transit):
+            return Moves(walks, first)
+        parts = []
+        for end, own_walks in zip(ends, np.split(walks, first[1:-1]), strict=True):
+            self._effort.check()
+            rides = self.street_rides.find_to_stops(mode, tuple(end.locations), direction, self.within)
+            parts.append(concatenated([own_walks, _as_moves(self.street_rides.rows(rides))], MOVE))
+        return Moves(concatenated(parts, MOVE), offsets([len(each) for each in parts]))
 
     def _near_walks(self, changes: np.ndarray, first: np.ndarray) -> Moves:
         """A walk for each boarding point within walking range, from lists of changes with the CSR offsets `first`."""
@@ -173,6 +185,10 @@ class Sweeper:
             MOVE, boarding_point=ranges(boarding_point, boarding_points), seconds=np.repeat(seconds, boarding_points)
         )
         return Moves(moves, offsets(boarding_points)[near.searchsorted(first)])
+
+
+def _as_moves(rows: np.ndarray) -> np.ndarray:
+    return records(MOVE, boarding_point=rows["boarding_point"], seconds=rows["seconds"])
 
 
 def _narrowed(network: Network, rules: Rules, horizon: int) -> Network:

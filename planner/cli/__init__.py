@@ -49,7 +49,8 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     commands=[
-        *(journeys.route, journeys.walk, journeys.departures, journeys.trip, journeys.stops),
+        *(journeys.route, journeys.walk, journeys.cycle, journeys.drive),
+        *(journeys.departures, journeys.trip, journeys.stops),
         *(feeds.load, feeds.info, feeds.stats, feeds.export, feeds.feeds),
         *(reach.reach, reach.matrix, reach.access, reach.grid, solve.solve, solve.agent, solve.play, serve.serve),
     ],

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -17,8 +17,20 @@ from planner.cli.arguments import (
     with_options,
 )
 from planner.cli.outputs import Outputs, WantedMap, finish, map_options, show, show_notes
-from planner.options import BOARD_OPTIONS, OPTIONS, STOP_OPTIONS, TRIP_OPTIONS, WALK_OPTIONS, Options
+from planner.options import (
+    BOARD_OPTIONS,
+    CYCLE_OPTIONS,
+    DRIVE_OPTIONS,
+    OPTIONS,
+    STOP_OPTIONS,
+    TRIP_OPTIONS,
+    WALK_OPTIONS,
+    Options,
+)
 from planner.settings import Sources
+
+if TYPE_CHECKING:
+    from planner.results.leg import WalkResult
 
 _PRINTED = 3  # journeys to print by default, since one alone can mislead
 _COUNT = replace(OPTIONS["count"], default=f"{_PRINTED}, or 1 with --json or --geojson")
@@ -127,7 +139,37 @@ def stops(sources: Sources, text: tuple[str, ...], as_json: bool, **options: Any
 def walk(sources: Sources, origin: str, destination: str, as_json: bool, **options: Any) -> None:
     """Find the quickest walk between two places, with directions."""
     found = open_for_rider(sources).walk(origin, destination, **options)
+    _show_way(found, "no_way", origin, destination, as_json)
+
+
+@click.command(cls=TakesPoints)
+@click.argument("origin", metavar="FROM")
+@click.argument("destination", metavar="TO")
+@feed_options
+@with_options(CYCLE_OPTIONS)
+@json_option
+@in_riders_language
+def cycle(sources: Sources, origin: str, destination: str, as_json: bool, **options: Any) -> None:
+    """Find a quick and comfortable way by bicycle, with directions."""
+    found = open_for_rider(sources).cycle(origin, destination, **options)
+    _show_way(found, "no_way_by_bicycle", origin, destination, as_json)
+
+
+@click.command(cls=TakesPoints)
+@click.argument("origin", metavar="FROM")
+@click.argument("destination", metavar="TO")
+@feed_options
+@with_options(DRIVE_OPTIONS)
+@json_option
+@in_riders_language
+def drive(sources: Sources, origin: str, destination: str, as_json: bool, **options: Any) -> None:
+    """Find the quickest drive with no traffic, with directions."""
+    found = open_for_rider(sources).drive(origin, destination, **options)
+    _show_way(found, "no_way_by_car", origin, destination, as_json)
+
+
+def _show_way(found: "WalkResult | None", no_way_code: str, origin: str, destination: str, as_json: bool) -> None:
     if found is None:
-        text = said("no_way", origin=origin.strip(), destination=destination.strip())
+        text = said(no_way_code, origin=origin.strip(), destination=destination.strip())
         return finish("null" if as_json else text, found=False)
     return show(found, as_json)

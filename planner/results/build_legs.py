@@ -12,14 +12,16 @@ from planner.base.clock import local, parse_clock, parse_date
 from planner.base.errors import AmbiguousPlace, InputError, UnknownPlace
 from planner.base.messages import message, say
 from planner.base.spelling import natural
+from planner.results.build_street_rides import stand_as_place, street_ride_leg
 from planner.results.build_walks import entrances, geometry_and_steps
 from planner.results.journey import Journey
 from planner.results.leg import Change, Leg, Trip
 from planner.results.on_vehicle import Call
 from planner.routing.extras import other_lines
-from planner.routing.plan import OnFoot, Plan, PlannedRide, make_ride
+from planner.routing.plan import OnFoot, OnWheels, Plan, PlannedLeg, PlannedRide, make_ride
 from planner.routing.router import Router
 from planner.streets.pedestrian import TOP_SPEED
+from planner.streets.walks import Location
 from planner.timetable.directory import Directory
 from planner.timetable.entities import Run, Stop
 from planner.timetable.live.alerts import find_alerts
@@ -41,6 +43,7 @@ from planner.timetable.tables import Timetable
 
 # By GTFS's pickup_type or drop_off_type.
 _ARRANGEMENTS: dict[int, Literal["phone_agency", "tell_driver"]] = {2: "phone_agency", 3: "tell_driver"}
+_BICYCLES: tuple[Literal["unknown", "yes", "no"], ...] = ("unknown", "yes", "no")  # by bikes_allowed
 
 
 def build_journey(router: Router, plan: Plan, missed_arrivals: Mapping[int, int]) -> Journey:
@@ -49,9 +52,14 @@ def build_journey(router: Router, plan: Plan, missed_arrivals: Mapping[int, int]
     legs: list[Leg] = []
     rides = [None, *plan.rides, None]
     neighbours = zip(rides, rides[2:], strict=False)
+    places = _street_places(router, plan)
     for index, step in enumerate(plan.legs):
         if isinstance(step, OnFoot):
-            leg = walk_leg(router, step)
+            leg = walk_leg(router, step, places[step.origin], places[step.destination])
+        elif isinstance(step, OnWheels):
+            leg = street_ride_leg(
+                directory, step, places[step.origin], places[step.destination], router.options.details
+            )
         else:
             before, after = next(neighbours)
             leg = ride_leg(router.timetable, directory, step, router.options.details, bool(after and after.stay_seated))
@@ -61,6 +69,8 @@ def build_journey(router: Router, plan: Plan, missed_arrivals: Mapping[int, int]
                 )
                 if index in missed_arrivals:
                     leg.change.missed_arrival = local(missed_arrivals[index], request.destination.place.timezone)
+            if router.options.bicycle_on_board and leg.bicycles == "unknown":
+                leg.notes = [say(message("check_bicycles"))]
             if router.options.prefers_best and (lines := other_lines(router, before, step, after)):
                 leg.other_lines = _line_names(directory, step, lines)
             leg.via_stops = [
@@ -74,7 +84,24 @@ def build_journey(router: Router, plan: Plan, missed_arrivals: Mapping[int, int]
     return Journey(departure, arrival, plan.arrival - plan.departure, plan.summary.transfers, legs)
 
 
-def _spare_seconds(before: PlannedRide, last_leg: PlannedRide | OnFoot, ride: PlannedRide, needs: int) -> int:
+def _street_places(router: Router, plan: Plan) -> dict[Location, Stop]:
+    """The places at the ends of the plan's legs on the streets."""
+    directory, request = router.gazetteer, router.request
+    places = {end.locations[0]: end.place for end in reversed(request.ends) if end.is_point}
+    timezone = request.origin.place.timezone
+    for step in plan.legs:
+        if isinstance(step, PlannedRide):
+            timezone = directory.stop(step.destination.stop).timezone
+            continue
+        places |= {each: directory.stop(each.stop) for each in (step.origin, step.destination) if not each.is_point}
+        if isinstance(step, OnWheels):
+            for stand in (step.ride.origin, step.ride.destination):
+                if stand.facility or stand.location not in places:
+                    places[stand.location] = stand_as_place(directory, step.ride.fleet, stand, timezone)
+    return places
+
+
+def _spare_seconds(before: PlannedRide, last_leg: PlannedLeg, ride: PlannedRide, needs: int) -> int:
     """The time to spare at the change from the ride `before` to `ride`, which `needs` so many seconds.
 
     transfers.txt may ask for less time than the walk takes, so the result is never more than the wait after `last_leg`.
@@ -93,9 +120,8 @@ def _line_names(directory: Directory, ride: PlannedRide, lines: set[int]) -> lis
     return sorted(names - {own.name}, key=natural)
 
 
-def walk_leg(router: Router, step: OnFoot) -> Leg:
+def walk_leg(router: Router, step: OnFoot, here: Stop, there: Stop) -> Leg:
     walk = step.walk
-    here, there = router.place_at(walk.origin), router.place_at(walk.destination)
     seconds = step.arrival - step.departure
     distance = None if walk.metres is None else round(walk.metres)
     if distance and distance > seconds * TOP_SPEED:  # transfers.txt allows too little time to walk this far
@@ -141,6 +167,7 @@ def ride_leg(
         pickup=None if ride.stay_seated else _ARRANGEMENTS.get(calls["pickup"].item(ride.board)),
         drop_off=None if stays_on else _ARRANGEMENTS.get(calls["drop_off"].item(ride.alight)),
         wheelchair=_wheelchair(timetable, trip, ride, stays_on),
+        bicycles=_BICYCLES[timetable.trips.bikes_allowed.item(trip)],
     )
     if (scheduled := scheduled_times(timetable, ride.run)) is not None:
         leg.scheduled_origin = moved_from(directory, scheduled, ride.board)

@@ -95,12 +95,12 @@ def geometry_and_steps(directory: Directory, directions: Directions) -> tuple[li
     steps = []
     for step, following, (start, end) in zip_longest(named, named[1:], pairwise(totals)):
         if isinstance(step, StreetStep):
-            kind, name = Kind(step.way.kind).name.lower(), step.way.street_name
+            kind, name, is_pushed = Kind(step.way.kind).name.lower(), step.way.street_name, step.way.is_pushed
             text = _street_message(step, following.way.street_name if isinstance(following, StreetStep) else "")
         else:
-            kind, name, text = step.kind, step.name, _other_message(step)
+            kind, name, text, is_pushed = step.kind, step.name, _other_message(step), False
         lat, lon = _none_if_nan(step.lat), _none_if_nan(step.lon)
-        steps.append(WalkStep(step.turn, kind, name or None, end - start, lat, lon, say(text)))
+        steps.append(WalkStep(step.turn, kind, name or None, end - start, lat, lon, say(text), is_pushed))
     return [position.copy() for position in directions.line], steps  # several legs may have these directions
 
 
@@ -141,7 +141,8 @@ def _street_message(step: StreetStep, next_street: str) -> Message:
         code = "step_head"
     else:
         code = f"step_stay_{step.turn}" if step.stays_on else f"step_{step.turn}"
-    return message(code, way=_way_in_words(step, next_street), heading=heading, metres=step.metres)
+    text = message(code, way=_way_in_words(step, next_street), heading=heading, metres=step.metres)
+    return message("step_pushed", step=text) if step.way.is_pushed and kind != Kind.GATE else text
 
 
 def _way_in_words(step: StreetStep, next_street: str) -> Message | str:

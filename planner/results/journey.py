@@ -56,6 +56,11 @@ class Journey(Declared):
     def has_rides(self) -> bool:
         return any(leg.trip_id is not None for leg in self.legs)
 
+    @property
+    def street_mode(self) -> str:
+        """The mode of its first leg by bicycle, scooter or car; or else walk."""
+        return next((leg.mode for leg in self.legs if leg.trip_id is None and leg.mode != "walk"), "walk")
+
 
 class Reason(Declared):
     """Why there is no journey."""
@@ -103,7 +108,7 @@ class Result(Paged, Declared, kw_only=True, dict=True):
         ]
         if self.reason:
             blocks.append(said("no_journey", reason=self.reason.message) + _fix_text(self.reason.fix))
-        is_walk_listed = any(journey.legs and not journey.has_rides for journey in self.journeys)
+        is_walk_listed = any(each.legs and all(leg.mode == "walk" for leg in each.legs) for each in self.journeys)
         if (walk := self.walk) and walk.duration and not is_walk_listed:
             code = "direct_walk_estimated" if walk.estimated else "direct_walk"
             blocks.append(said(code, seconds=walk.duration, metres=walk.distance))
@@ -159,7 +164,7 @@ def journey_text(
         (_wait_seconds(before, leg) for before, leg in pairwise(journey.legs) if not before.ends_at_via), default=0
     )
     warning = ", " + said("with_long_wait", seconds=longest_wait) if longest_wait >= LONG_WAIT else ""
-    kind = said("transfers", count=journey.transfers) if journey.has_rides else said("on_foot")
+    kind = said("transfers", count=journey.transfers) if journey.has_rides else said(f"all_by_{journey.street_mode}")
     labels = ", ".join(_label_text(label, arrive_by) for label in journey.labels)
     # A lone walk prints its exact duration just below the headline, and the two must agree.
     is_one_walk = len(journey.legs) == 1 and not journey.has_rides

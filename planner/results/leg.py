@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from decimal import Decimal
 from typing import Annotated, Literal
 
 from msgspec import UNSET, UnsetType, field
@@ -45,7 +46,7 @@ class Change(Declared):
 
 
 class WalkStep(Declared):
-    """One direction of a walk."""
+    """One direction of a walk, a cycle or a drive."""
 
     turn: Annotated[
         str,
@@ -63,10 +64,26 @@ class WalkStep(Declared):
     lat: Annotated[float | None, about("Latitude of its start, in degrees.")]
     lon: Annotated[float | None, about("Longitude of its start, in degrees.")]
     text: Annotated[str, about("The step in words.")]
+    pushed: Annotated[bool, about("A bicycle or scooter is pushed or carried here.")] = False
+
+
+class Rental(Declared, kw_only=True):
+    """The use of a shared bicycle or scooter."""
+
+    system: Annotated[str, about("The name of the system that rents it out.")]
+    url: Annotated[str | None, about("A link to rent it, where the system gives one.")]
+    as_of: Annotated[datetime | None, about("The time of the counts. Null if they tell nothing of the asked time.")] = (
+        None
+    )
+    vehicles: Annotated[int | None, about("How many such vehicles the first dock has.")] = None
+    spaces: Annotated[int | None, about("How many free spaces the last dock has.")] = None
+    range: Annotated[int | None, about("The metres that a loose vehicle can still go.")] = None
+    amount: Annotated[Decimal | None, about("The ride's price, where the system gives one.")] = None
+    currency: Annotated[str | None, about("The price's currency, such as EUR.")] = None
 
 
 class Leg(OnVehicle, kw_only=True):
-    """A ride, or a walk."""
+    """A ride on transit, a walk, or a ride by bicycle, scooter or car."""
 
     origin: Annotated[Stop, about("Where it starts.")] = field(name="from")
     destination: Annotated[Stop, about("Where it ends.")] = field(name="to")
@@ -88,6 +105,14 @@ class Leg(OnVehicle, kw_only=True):
         Literal["yes", "no", "unknown"] | None,
         about("Whether the feed says that a wheelchair can make this ride. Null on a walk."),
     ] = None
+    bicycles: Annotated[
+        Literal["yes", "no", "unknown"] | None,
+        about("Whether the feed says that this trip takes a bicycle. Null on the streets."),
+    ] = None
+    approximate: Annotated[bool, about("Its time takes no account of traffic. That is so for a car.")] = False
+    pushed: Annotated[int | None, about("The metres for which a bicycle or scooter is pushed or carried.")] = None
+    rental: Annotated[Rental | None, about("The shared vehicle that it is made on.")] = None
+    notes: Annotated[list[str], about("What to do about the bicycle, scooter or car, such as where to leave it.")] = []
     change: Annotated[Change | None, about("The change into this ride. Null for the first ride, or on a walk.")] = None
     via: Annotated[bool, about("It ends at or goes through a place that the journey was asked to go by.")] = False
     via_stops: Annotated[list[Stop], about("Where it goes through such a place, with the rider on board.")] = []
@@ -106,7 +131,7 @@ class Leg(OnVehicle, kw_only=True):
     geometry: (
         Annotated[list[list[float]], about("With details: its path, as longitudes and latitudes.")] | UnsetType
     ) = UNSET
-    steps: Annotated[list[WalkStep], about("With details, on a walk: directions.")] | UnsetType = UNSET
+    steps: Annotated[list[WalkStep], about("With details, on the streets: directions.")] | UnsetType = UNSET
 
     @property
     def ends_at_via(self) -> bool:
@@ -159,8 +184,8 @@ class WalkResult(Declared, kw_only=True):
 
     origin: Annotated[Stop, about("The origin, as it was understood.")] = field(name="from")
     destination: Annotated[Stop, about("The destination, as it was understood.")] = field(name="to")
-    distance: Annotated[int | None, about("Metres walked; for an estimate, in a straight line.")]
-    duration: Annotated[int, about("Seconds at the rider's walking speed.")]
+    distance: Annotated[int | None, about("Metres along its path; for an estimate, in a straight line.")]
+    duration: Annotated[int, about("Seconds at the rider's speed.")]
     estimated: Estimated
     exit: Exit
     entrance: Entrance
@@ -171,18 +196,37 @@ class WalkResult(Declared, kw_only=True):
     lang: Language = field(default_factory=language_or_unset)
 
     def as_text(self) -> str:
-        code = "walk_title_estimated" if self.estimated else "walk_title"
         ends = {"origin": self.origin.name, "destination": self.destination.name}
-        lines = [said(code, **ends, metres=self.distance or 0, seconds=self.duration)]
+        lines = [said(self._title_code(), **ends, metres=self.distance or 0, seconds=self.duration)]
         lines += [f"  {step.text}" for step in self.steps]
         blocks = ["\n".join(lines)]
         if self.search:
             blocks.append(said("expanded", algorithm=self.search.algorithm, count=self.search.expanded))
         return printable("\n\n".join([*blocks, *self.notes]))
 
+    def _title_code(self) -> str:
+        return "walk_title_estimated" if self.estimated else "walk_title"
+
+
+class StreetRideResult(WalkResult, kw_only=True):
+    """One cycle or drive between two places. A drive's time takes no account of traffic."""
+
+    mode: Annotated[str, about("bicycle or car.")]
+    walking: Annotated[int, about("How many of its seconds are walks to and from the vehicle.")]
+    pushed: Annotated[int, about("The metres for which the bicycle is pushed or carried.")]
+
+    def _title_code(self) -> str:
+        return "drive_title" if self.mode == "car" else "cycle_title"
+
 
 def leg_lines(leg: Leg, wheelchair: bool) -> Iterator[str]:
     """The lines of text that stand between a leg's first stop and its last."""
+    if not leg.run and leg.mode != "walk":
+        yield said(f"leg_by_{leg.mode}", metres=leg.distance or 0, seconds=leg.duration)
+        yield from leg.notes
+        if leg.rental and leg.rental.url:
+            yield leg.rental.url
+        return
     if not leg.run:
         yield _walk_line(leg)
         if leg.exit:
@@ -221,6 +265,7 @@ def leg_lines(leg: Leg, wheelchair: bool) -> Iterator[str]:
             yield f"{advice} ({leg.agency_phone})" if arrangement == "phone_agency" and leg.agency_phone else advice
     if wheelchair and leg.wheelchair == "unknown":
         yield said("wheelchair_unknown")
+    yield from leg.notes
 
 
 def _walk_line(leg: Leg) -> str:

@@ -52,9 +52,14 @@ class Call(Stop, frozen=True, kw_only=True):
 
 
 class OnVehicle(Declared, kw_only=True):
-    """The fields that describe the run of a leg or a departure. On a walk, they keep their defaults."""
+    """The fields that describe the run of a leg or a departure. On the streets, all but `mode` keep their defaults."""
 
-    mode: Annotated[str, about("walk, tram, subway, rail, bus, coach, ferry, air, lift, funicular or other.")] = "walk"
+    mode: Annotated[
+        str,
+        about(
+            "walk, bicycle, scooter or car; or tram, subway, rail, bus, coach, ferry, air, lift, funicular or other."
+        ),
+    ] = "walk"
     submode: Annotated[Literal["trolleybus"] | None, about("A kind of vehicle within the mode.")] = None
     line: Annotated[str | None, about("The name that riders see.")] = None
     line_id: Annotated[str | None, about("The feed's route_id.")] = None
@@ -80,7 +85,7 @@ class OnVehicle(Declared, kw_only=True):
 
     @property
     def run(self) -> RunId | None:
-        """The id of the run, or None on a walk."""
+        """The id of the run, or None on the streets."""
         if self.trip_id is None or self.service_date is None or self.trip_start is None:
             return None
         return RunId(self.trip_id, self.service_date, self.trip_start)

@@ -13,6 +13,7 @@ from planner.kernels.jit import is_compiling_in_background
 from planner.kernels.transit.cost import COMFORTABLE
 from planner.kernels.transit.warm_up import warm_up_best
 from planner.results.build_legs import build_journey
+from planner.results.build_street_rides import shared_cautions
 from planner.results.closures import avoided_closures
 from planner.results.fares.offers import Ride
 from planner.results.fares.pricing import NoFare, find_fare
@@ -26,6 +27,7 @@ from planner.routing.plan import JourneySummary, Plan
 from planner.routing.reasons import find_cause
 from planner.routing.request import Request
 from planner.routing.router import Router
+from planner.routing.street_reasons import ends_without_rides
 from planner.streets.walks import estimate
 from planner.timetable.runs import run_stops
 from planner.timetable.tables import Timetable
@@ -51,7 +53,10 @@ def route(router: Router, notes: list[str], missed: bool = True) -> Result:
         add_labels(router, [plan.summary for plan in page.plans], journeys)
         advice += _advice_on_waiting(router, page, journeys, time) + _advice_on_walking(page, walk)
     cause = None if journeys else find_cause(router, time, page)
-    cautions = _service_cautions(router, time, journeys)
+    if options.has_street_rides and options.allows_transit and not request.cursor:
+        advice += [each for each in _advice_on_street_rides(router, page) if not cause or each != cause.message]
+    cautions = _service_cautions(router, time, journeys) if options.allows_transit else []
+    cautions += map(say, shared_cautions(request.systems, request.instant, request.origin.place.timezone))
     return Result(
         origin=request.origin.place,
         destination=request.destination.place,
@@ -214,6 +219,16 @@ def _advice_on_walking(page: Page, walk: DirectWalk | None) -> list[Message]:
     code = "walking_may_be_quicker" if walk.estimated else "walking_is_quicker"
     is_quicker = walk.duration < page.plans[0].summary.end
     return [message(code, seconds=walk.duration, metres=walk.distance)] if is_quicker else []
+
+
+def _advice_on_street_rides(router: Router, page: Page) -> list[Message]:
+    """Why the page has none of the street rides that were asked for, and which trips a bicycle on board rules out."""
+    advice = []
+    if not any(plan.street_rides for plan in page.plans):
+        advice += [cause for _, cause in ends_without_rides(router)]
+    if router.options.bicycle_on_board and (modes := router.gazetteer.modes_silent_on_bicycles):
+        advice.append(message("silent_on_bicycles", modes=modes))
+    return advice
 
 
 def _service_cautions(router: Router, asked: datetime, journeys: list[Journey]) -> list[str]:

@@ -1,8 +1,8 @@
 """The access table: the ways to get from a request's places to the stops, and from the stops to the places.
 
-The search enters and leaves the network only by this table's rows. So far every row is a walk. Another mode would add
-rows with its own seconds, surcharge and time window, and a `Path` that gives their segments. Walking past a via place
-is a row too, so the search needs no rule for that.
+The search enters and leaves the network only by this table's rows. A row is a walk, or a street ride with the walks
+round it. Each has its seconds, surcharge and time window, and a `Path` that gives its segments. Walking past a via
+place is a row too, so the search needs no rule for that.
 """
 
 from collections import defaultdict
@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import NONE, offsets, ranges, read_only
+from planner.base.arrays import NONE, concatenated, offsets, ranges, read_only
 from planner.base.effort import Effort
 from planner.kernels.transit.access import fill_walk_rows
 from planner.kernels.transit.cost import COMFORTABLE
@@ -21,14 +21,14 @@ from planner.kernels.transit.rules import is_near
 from planner.options import Options
 from planner.places.gazetteer import End
 from planner.routing.request import Request
+from planner.routing.street_rides import Platforms, StreetRides
 from planner.streets.directions import Directions, find_directions
 from planner.streets.pedestrian import LONGEST_ALONE, LONGEST_WALK
+from planner.streets.rides.search import Rides, StreetRide
 from planner.streets.walker import Walk, Walker
 from planner.streets.walks import Location, Locations
 from planner.timetable.directory import Directory
 from planner.timetable.tables import BACKWARD, FORWARD, Direction, Timetable
-
-Platforms = tuple[Location, ...]  # the platforms of one place, or just its point
 
 
 class Visit(NamedTuple):
@@ -37,18 +37,18 @@ class Visit(NamedTuple):
     seconds: int
 
 
-Segment = Walk | Visit
-Path = Callable[[Location], list[Segment]]  # takes a row's stop, and gives the row's segments in the order of time
+Segment = Walk | StreetRide | Visit
+Path = Callable[[Location, int], Sequence[Segment]]  # takes a row's stop and `choice`; gives its segments in time order
 
 
 class Rows(NamedTuple):
-    """The rows of one side of the table. The search reads `records`, and `paths` turn its choices back into walks."""
+    """The rows of one side of the table. The search reads `records`, and `paths` turn its choices back into legs."""
 
     records: np.ndarray  # ACCESS_ROW
     paths: list[Path]  # indexed by a record's `path`
 
-    def segments(self, row: int, stop: Location) -> list[Segment]:
-        return self.paths[self.records["path"].item(row)](stop)
+    def segments(self, row: int, stop: Location) -> Sequence[Segment]:
+        return self.paths[self.records["path"].item(row)](stop, self.records["choice"].item(row))
 
 
 class AccessTable(NamedTuple):
@@ -102,7 +102,7 @@ class EndWalks:
         return self._directions[walk]
 
     def segments(
-        self, platforms: Platforms, direction: Direction, segments: list[Segment], stop: Location
+        self, platforms: Platforms, direction: Direction, segments: list[Segment], stop: Location, choice: int
     ) -> list[Segment]:
         """The given segments, then the walk between the platforms and the stop. With `partial`, this is a `Path`."""
         walk = self.end_walker.known(*direction.ordered([platforms, (stop,)]))
@@ -153,7 +153,36 @@ class _Rider(NamedTuple):
         return sum(segment.seconds for segment in self.segments)
 
 
+def with_street_rides(
+    table: AccessTable, request: Request, street_rides: StreetRides, most_seconds: int
+) -> AccessTable:
+    """The table with rows for the rides from the origin by `first`, and to the destination by `last`."""
+
+    def extended(rows: Rows, direction: Direction) -> Rows:
+        mode = request.options.street_mode(direction.is_forward)
+        end, *_, other_end = direction.ordered(request.ends)
+        platforms = tuple(end.locations)
+        rides = street_rides.to_stops(mode, platforms, direction, most_seconds)
+        if not request.via:
+            rides = street_rides.short_of_the_way(mode, rides, platforms[0], other_end.locations[0])
+        if not rides:
+            return rows
+        records = street_rides.rows(rides)
+        records["vias"] = 0 if direction.is_forward else len(request.via)
+        return _merged_rows([rows, Rows(records, [partial(_ride_segments, each, platforms) for each in rides])])
+
+    return table._replace(
+        to_stops=extended(table.to_stops, FORWARD),
+        from_stops=extended(table.from_stops, BACKWARD),
+    )
+
+
+def _ride_segments(rides: Rides, platforms: Platforms, stop: Location, choice: int) -> Sequence[Segment]:
+    return rides.segments(choice, platforms[rides.near.owner.item(0)], stop)
+
+
 def access_table(request: Request, timetable: Timetable, walks: EndWalks) -> AccessTable:
+    """The table's walks."""
     if not request.via:
         return AccessTable(
             walks.of_end(request.origin, FORWARD),
@@ -177,7 +206,7 @@ def access_table(request: Request, timetable: Timetable, walks: EndWalks) -> Acc
     )
 
 
-def segments_all_the_way(request: Request, timetable: Timetable, walks: EndWalks) -> list[Segment] | None:
+def walk_all_the_way(request: Request, timetable: Timetable, walks: EndWalks) -> list[Segment] | None:
     """The quickest walk from the origin past any via places to the destination, or None if it is not a journey."""
     if not request.via:
         walk = walks.alone(tuple(request.origin.locations), tuple(request.destination.locations))
@@ -263,7 +292,10 @@ class _ViaWalks:
             vias = rider.place if direction.is_forward else rider.place - 1
             rows["place"], rows["path"], rows["vias"] = place, path, vias
             by_vias[vias].append(rows)
-        return Rows(_concatenated([_quickest_rows(_concatenated(each)) for each in by_vias.values()]), paths)
+        return Rows(
+            concatenated([_quickest_rows(concatenated(each, ACCESS_ROW)) for each in by_vias.values()], ACCESS_ROW),
+            paths,
+        )
 
 
 def _next_place(riders: list[_Rider], direction: Direction) -> int:
@@ -272,15 +304,10 @@ def _next_place(riders: list[_Rider], direction: Direction) -> int:
 
 def _merged_rows(tables: list[Rows]) -> Rows:
     """Several sets of rows as one, with each record's `path` renumbered."""
-    records = _concatenated([table.records for table in tables])
+    records = concatenated([table.records for table in tables], ACCESS_ROW)
     first_paths = offsets([len(table.paths) for table in tables])[:-1]
     records["path"] += first_paths.repeat([len(table.records) for table in tables]).astype(np.int32)
     return Rows(read_only(records), [path for table in tables for path in table.paths])
-
-
-def _concatenated(parts: Sequence[np.ndarray], dtype: np.dtype = ACCESS_ROW) -> np.ndarray:
-    """Joining the bytes is far quicker than `np.concatenate` is for records."""
-    return np.frombuffer(bytearray().join(part.data for part in parts), dtype)
 
 
 def _quickest_rows(rows: np.ndarray) -> np.ndarray:
@@ -314,7 +341,7 @@ def many_walk_rows(
     lists = [
         next(of_points) if end.is_point else _walks_around(directory, walker, end.locations, direction) for end in ends
     ]
-    walks = _concatenated(lists, CHANGE)
+    walks = concatenated(lists, CHANGE)
     counts = np.where(is_near(_walk_limits(walker), walks), walks["boarding_points"], 0)
     return _walk_rows(walker, walks), offsets(counts)[offsets([len(each) for each in lists])]
 
@@ -351,7 +378,7 @@ def _walks_around(
         for location in platforms if is_point else _one_for_each_stop_group(timetable, platforms):
             near, footpaths = walker.around(location, directory.served, inward=not direction.is_forward)
             parts.append(_as_changes(directory, near, footpaths))
-    return parts[0] if len(parts) == 1 else _concatenated(parts, CHANGE)
+    return parts[0] if len(parts) == 1 else concatenated(parts, CHANGE)
 
 
 def _one_for_each_stop_group(timetable: Timetable, platforms: Sequence[Location]) -> list[Location]:

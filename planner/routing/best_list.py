@@ -1,7 +1,7 @@
 """The list of best journeys: the candidates of the range search that no other makes pointless, in order of start.
 
 docs/routing.md gives the rules under "The list". No rule looks at a page's edge, so pages can neither repeat nor skip a
-journey. The asked time matters in only two ways: walking all the way starts then, and it decides where to board a
+journey. The asked time matters in only two ways: going all the way starts then, and it decides where to board a
 vehicle that can be caught at several stops.
 """
 
@@ -11,12 +11,14 @@ from itertools import chain, groupby
 import numpy as np
 
 from planner.base.arrays import NEVER
+from planner.kernels.streets.graph import MILLIMETRES
 from planner.kernels.transit.cost import COMFORTABLE, total_cost
 from planner.kernels.transit.network import END
 from planner.routing.cursor import ListPosition, ParetoFront
 from planner.routing.plan import JourneySummary, ListEntry, preferred
 from planner.routing.range_search import NOTICEABLY_SOONER, Candidate, Merit, RangeSearch
 from planner.routing.router import Router
+from planner.streets.rides.search import StreetRide
 from planner.timetable.runs import run_pattern, run_times
 
 # A journey that starts NOTICEABLY_LATER than another may dominate it even with HARDLY_MORE_WALKING. Both are seconds.
@@ -31,10 +33,12 @@ class BestList:
     most_skipped = 40  # a page ends once it has left out this many departures
 
     def __init__(self, router: Router) -> None:
-        self._router, self._request, self._walk = router, router.request, router.walk_all_the_way()
+        self._router, self._request, on_foot = router, router.request, router.on_foot
+        self._direct = router.all_the_way.summary if router.all_the_way else None
         # A ride that walks as far as the walk all the way is pointless, unless that walk may not be possible.
-        is_estimate = any(walk.is_estimate and walk.seconds > 0 for walk in router.walks_all_the_way)
-        self._max_walking = self._walk.walking - 1 if self._walk and not is_estimate else NEVER
+        is_estimate = on_foot and any(walk.is_estimate and walk.seconds > 0 for walk in on_foot.walks)
+        self._max_walking = on_foot.summary.walking - 1 if on_foot and not is_estimate else NEVER
+        self._direct_rides = router.all_the_way.street_rides if router.all_the_way else []
         self._search = RangeSearch(router, self._max_walking)
 
     def first_page(self) -> tuple[ListPosition, Iterator[ListEntry]]:
@@ -48,7 +52,7 @@ class BestList:
         with self._router.effort.if_time_allows():
             position = self._first_position()
             return position, self.after(position)
-        best = preferred(filter(None, [ride, self._walk]))
+        best = preferred(filter(None, [ride, self._direct]))
         onward = ListPosition(ParetoFront.starting(best.start + 1))
         return ListPosition(ParetoFront.starting(best.start)), chain([(best, onward)], self.after(onward))
 
@@ -92,8 +96,8 @@ class BestList:
         If no row starts then, the only entry has None for its journey.
         """
         rows = [each.summary for each in self._search.candidates(start, start) if self._is_listed(each)]
-        if start == 0 and self._walk and self._is_walk_listed(self._walk):
-            rows.append(self._walk)
+        if start == 0 and self._direct and self._is_direct_listed(self._direct):
+            rows.append(self._direct)
         rows.sort(key=lambda row: row.rank)
         front, next_front = ParetoFront.starting(start), ParetoFront.starting(start + 1)
         positions = [*(ListPosition(front, passed) for passed in range(max(len(rows), 1))), ListPosition(next_front)]
@@ -103,16 +107,16 @@ class BestList:
 
     def _starts_from(self, first: int, last: int = NEVER) -> Iterator[int]:
         """The times from `first` to `last` at which rows may start. Each is searched for only when it is needed."""
-        if self._walk and first <= 0 <= last:
+        if self._direct and first <= 0 <= last:
             yield from self._starts_from(first, -1)
             yield 0
             first = 1
         for start, _ in groupby(each.summary.start for each in self._search.candidates(first, last)):
             yield start
 
-    def _is_walk_listed(self, walk: JourneySummary) -> bool:
+    def _is_direct_listed(self, direct: JourneySummary) -> bool:
         best = self._search.least_cost(Merit.BEST, 0)
-        return best is None or walk.cost <= best.cost or walk.end <= best.end + FAR_QUICKER
+        return best is None or direct.cost <= best.cost or direct.end <= best.end + FAR_QUICKER
 
     def _is_listed(self, candidate: Candidate) -> bool:
         """Whether the candidate is a row of the list.
@@ -144,6 +148,8 @@ class BestList:
         """
         if candidate.summary.walking > self._max_walking or self._is_round_trip(candidate.summary):
             return False
+        if self._direct_rides and self._cycles_as_far(candidate.summary):
+            return False
         others = self._ending_nearly_as_soon(candidate.summary) if candidate.merit == Merit.FASTEST else ()
         return all(other.merit == Merit.FASTEST and any(self._ending_nearly_as_soon(other.summary)) for other in others)
 
@@ -158,6 +164,18 @@ class BestList:
                 is_itself = other.merit == Merit.FASTEST and other.summary.start == fastest.start
                 if other.summary.end <= latest and not is_itself:
                     yield other
+
+    def _cycles_as_far(self, ride: JourneySummary) -> bool:
+        """Whether the journey's cycling and walking add up to as much as those of the street ride all the way."""
+        assert self._direct
+        walk_speed = self._request.options.walk_speed
+
+        def metres(walking: int, street_rides: list[StreetRide]) -> float:
+            cycled = sum(each.duration for each in street_rides if each.fleet.mode != "car") / MILLIMETRES
+            return walking * walk_speed + cycled
+
+        own = metres(ride.walking, self._router.plan(ride).street_rides)
+        return own >= metres(self._direct.walking, self._direct_rides)
 
     def _is_round_trip(self, ride: JourneySummary) -> bool:
         """Whether the rides take far longer than walking from the first stop to the last, with no less walking.

@@ -9,7 +9,7 @@ from planner.base.errors import InputError
 from planner.base.messages import message
 from planner.timetable.tables import Direction
 
-# Depart or arrive, next or previous, "w" if the walk is passed, the asked instant, each Pareto point as
+# Depart or arrive, next or previous, "w" if the direct journey is passed, the asked instant, each Pareto point as
 # "_<time>x<transfers>", and the rows passed. For example: "dn1700000000_61x0_301x".
 _CURSOR = re.compile(
     r"(?P<direction>[da])(?P<side>[np])(?P<walked>w?)(?P<instant>-?\d{1,12})"
@@ -67,7 +67,7 @@ class ListPosition(NamedTuple):
 
     front: ParetoFront
     rows_passed: int = 0  # in the best list: how many rows that start exactly at the front's time have been listed
-    is_walk_passed: bool = False  # in the fastest list: the walk all the way has been listed
+    is_direct_passed: bool = False  # in the fastest list: the journey all the way has been listed
 
 
 class Cursor(NamedTuple):
@@ -77,11 +77,11 @@ class Cursor(NamedTuple):
     is_onward: bool  # true for the page after the position, false for the page before it
 
     def __str__(self) -> str:
-        front, rows_passed, is_walk_passed = self.position
+        front, rows_passed, is_direct_passed = self.position
         flags = ("d" if self.direction.is_forward else "a") + ("n" if self.is_onward else "p")
         points = [f"_{each.time}x{'' if each.transfers == NEVER else each.transfers}" for each in front.points]
         rows = f"_r{rows_passed}" if rows_passed else ""
-        return f"{flags}{'w' if is_walk_passed else ''}{self.instant}{''.join(points)}{rows}"
+        return f"{flags}{'w' if is_direct_passed else ''}{self.instant}{''.join(points)}{rows}"
 
     @classmethod
     def parse(cls, text: str) -> "Cursor":
@@ -92,6 +92,6 @@ class Cursor(NamedTuple):
         return cls(
             instant=int(match["instant"]),
             direction=Direction(match["direction"] == "d"),
-            position=ListPosition(front, int(match["rows_passed"] or 0), is_walk_passed=match["walked"] == "w"),
+            position=ListPosition(front, int(match["rows_passed"] or 0), is_direct_passed=match["walked"] == "w"),
             is_onward=match["side"] == "n",
         )

@@ -41,13 +41,14 @@ def missed_arrivals(router: Router, plans: Sequence[Plan]) -> list[dict[int, int
     """
     request, hours = router.request, max(router.options.within, _LEAST_HOURS)
     options = replace(router.options, max_transfers=None, within=hours, algorithm=None)
+    if not options.bicycle_on_board:  # the vehicle that brought the rider to the first stop is no longer at hand
+        options = replace(options, first="walk")
 
     @cache  # journeys often share a change
     def arrival(stop: int, instant: int, vias_passed: int) -> int | None:
         first, *further = *request.via[vias_passed:], request.destination
-        return _earliest_arrival(
-            router, Request(router.gazetteer.of_stop(stop), first, instant, FORWARD, options), further
-        )
+        part = Request(router.gazetteer.of_stop(stop), first, instant, FORWARD, options, systems=request.systems)
+        return _earliest_arrival(router, part, further)
 
     def of_plan(plan: Plan) -> dict[int, int]:
         found = {
@@ -65,21 +66,20 @@ def _earliest_arrival(router: Router, request: Request, further: list[End]) -> i
 
     Searching for one part after another is far quicker than one search with via places.
     """
-    part = router.for_request(request)
-    walk = part.walk_all_the_way()
-    first = (
-        part.find(ParetoFront.starting(0), max_cost=cost_of(walk.end, 0) if walk else NEVER, last_pass=COST_PASS)
-        or walk
-    )
+    # The vehicle of `last` waits only for the part that ends at the destination.
+    options = replace(request.options, last="walk") if further else request.options
+    part = router.for_request(request._replace(options=options))
+    direct = part.all_the_way.summary if part.all_the_way else None
+    max_cost = cost_of(direct.end, 0) if direct else NEVER
+    first = part.find(ParetoFront.starting(0), max_cost=max_cost, last_pass=COST_PASS) or direct
     if first is None:
         return None
     if not further:
         return request.instant + first.end
     plan, via = part.plan(first), request.destination
     here = via._replace(locations=[plan.legs[-1].destination]) if plan.legs else request.origin
-    return _earliest_arrival(
-        router, Request(here, further[0], plan.arrival, FORWARD, request.options, (via,)), further[1:]
-    )
+    onward = request._replace(origin=here, destination=further[0], instant=plan.arrival, via=(via,))
+    return _earliest_arrival(router, onward, further[1:])
 
 
 def other_lines(router: Router, before: PlannedRide | None, ride: PlannedRide, after: PlannedRide | None) -> set[int]:

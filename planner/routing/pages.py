@@ -74,37 +74,38 @@ class FastestList:
     """The Pareto-optimal journeys by start, end and transfers, in the order of their ends.
 
     Each journey that is found narrows a `ParetoFront`: the remaining journeys must start later, or have fewer
-    transfers.
+    transfers. The journey all the way, on foot or by a street ride, is called `direct` here.
     """
 
     most_skipped = 300  # a page ends once it has left out this many journeys
 
     def __init__(self, router: Router) -> None:
-        self._router, self._walk = router, router.walk_all_the_way()
+        way = router.all_the_way
+        self._router, self._direct = router, way.summary if way else None
         # A walk that may not be possible is still listed, but dominates no journey.
-        is_doubtful = any(map(router.walks.walker.is_doubtful, router.walks_all_the_way))
-        self._sure_walk = None if is_doubtful else self._walk
+        is_doubtful = way and any(map(router.walks.walker.is_doubtful, way.walks))
+        self._sure_direct = None if is_doubtful else self._direct
 
     def first_page(self) -> tuple[ListPosition, Iterator[ListEntry]]:
         position = ListPosition(ParetoFront.starting(0))
         return position, self.after(position)
 
     def after(self, position: ListPosition) -> Iterator[ListEntry]:
-        front, is_walk_passed = self._front_of(position), position.is_walk_passed
+        front, is_direct_passed = self._front_of(position), position.is_direct_passed
         while True:
-            walk = self._walk if front.allows(0, 0) and not is_walk_passed else None
-            found = self._fastest(front, walk)
+            direct = self._direct if front.allows(0, 0) and not is_direct_passed else None
+            found = self._fastest(front, direct)
             if found is None:
                 return
-            if self._is_dominated_by_walk(found) and not (walk and found.start == 0):
-                front = self._past_walk(front, found)
-                yield None, ListPosition(front, is_walk_passed=is_walk_passed)
+            if self._is_dominated_by_direct(found) and not (direct and found.start == 0):
+                front = self._past_direct(front, found)
+                yield None, ListPosition(front, is_direct_passed=is_direct_passed)
                 continue
-            if found.vehicles or self._sure_walk:
+            if found.vehicles or self._sure_direct:
                 front = front.after(found.start, found.transfers)
-            is_walk_passed = is_walk_passed or not found.vehicles
-            is_already_there = self._sure_walk is not None and self._sure_walk.duration == 0
-            yield found, None if is_already_there else ListPosition(front, is_walk_passed=is_walk_passed)
+            is_direct_passed = is_direct_passed or not found.vehicles
+            is_already_there = self._sure_direct is not None and self._sure_direct.duration == 0
+            yield found, None if is_already_there else ListPosition(front, is_direct_passed=is_direct_passed)
 
     def before(self, position: ListPosition) -> Iterator[ListEntry]:
         """The entries before the position, the nearest first. They are found by searching the opposite way in time."""
@@ -116,33 +117,32 @@ class FastestList:
             front = ParetoFront(
                 [*front.points, ParetoPoint(journey.start, journey.transfers), ParetoPoint(journey.start + 1, NEVER)]
             )
-            if self._is_dominated_by_walk(found):
-                opposite_front = self._past_walk(opposite_front, found)
+            if self._is_dominated_by_direct(found):
+                opposite_front = self._past_direct(opposite_front, found)
                 yield None, position._replace(front=front)
             else:
                 opposite_front = opposite_front.after(found.start, found.transfers)
                 yield journey, position._replace(front=front)
 
-    def _fastest(self, front: ParetoFront, walk: JourneySummary | None) -> JourneySummary | None:
+    def _fastest(self, front: ParetoFront, direct: JourneySummary | None) -> JourneySummary | None:
         router = self._router
         if router.options.algorithm:
-            ride = core_journey(router, front.latest, walk.end if walk else router.request.limit)
+            ride = core_journey(router, front.latest, direct.end if direct else router.request.limit)
         else:
-            ride = router.find(front, max_cost=walk.cost if walk else NEVER)
-        return preferred([ride, walk]) if ride and walk else ride or walk
+            ride = router.find(front, max_cost=direct.cost if direct else NEVER)
+        return preferred([ride, direct]) if ride and direct else ride or direct
 
-    def _is_dominated_by_walk(self, ride: JourneySummary) -> bool:
-        """Walking all the way can start at any time, so it dominates every journey that takes at least as long."""
-        return self._sure_walk is not None and ride.duration >= self._sure_walk.duration
+    def _is_dominated_by_direct(self, ride: JourneySummary) -> bool:
+        """Going all the way can start at any time, so it dominates every journey that takes at least as long."""
+        return self._sure_direct is not None and ride.duration >= self._sure_direct.duration
 
-    def _past_walk(self, front: ParetoFront, dominated: JourneySummary) -> ParetoFront:
-        """Narrow the front past a ride that the walk dominates.
+    def _past_direct(self, front: ParetoFront, dominated: JourneySummary) -> ParetoFront:
+        """Narrow the front past a ride that the direct journey dominates.
 
-        A walk that is timed to end with that ride also dominates every remaining ride that starts no later than the
-        walk.
+        If it is timed to end with that ride, it also dominates every remaining ride that starts no later than it does.
         """
-        assert self._sure_walk is not None
-        return front.after(dominated.end - self._sure_walk.duration, 0)
+        assert self._sure_direct is not None
+        return front.after(dominated.end - self._sure_direct.duration, 0)
 
     def _front_of(self, position: ListPosition) -> ParetoFront:
         """The position's front, cut down to the request's limits on time and transfers.

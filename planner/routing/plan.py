@@ -9,6 +9,7 @@ from planner.kernels.transit.legs import FROM_STOP, RIDE, STAY_SEATED, TIMED_CHA
 from planner.routing.access import AccessTable, Segment, Visit
 from planner.routing.cursor import ListPosition
 from planner.routing.request import Request
+from planner.streets.rides.search import StreetRide
 from planner.streets.walker import Walk, Walker
 from planner.streets.walks import Location
 from planner.timetable.directory import Directory
@@ -42,8 +43,29 @@ class OnFoot(NamedTuple):
     arrival: int
 
     @property
+    def origin(self) -> Location:
+        return self.walk.origin
+
+    @property
     def destination(self) -> Location:
         return self.walk.destination
+
+
+class OnWheels(NamedTuple):
+    ride: StreetRide
+    departure: int
+    arrival: int
+
+    @property
+    def origin(self) -> Location:
+        return self.ride.origin.location
+
+    @property
+    def destination(self) -> Location:
+        return self.ride.destination.location
+
+
+PlannedLeg = PlannedRide | OnFoot | OnWheels
 
 
 class JourneySummary(NamedTuple):
@@ -93,7 +115,7 @@ class Plan(NamedTuple):
     summary: JourneySummary
     departure: int
     arrival: int
-    legs: list[PlannedRide | OnFoot]  # empty for a rider who is already there
+    legs: list[PlannedLeg]  # empty for a rider who is already there
     via_after: list[int]  # for each via place, the number of legs that start before it
 
     @property
@@ -103,6 +125,10 @@ class Plan(NamedTuple):
     @property
     def walks(self) -> list[Walk]:
         return [leg.walk for leg in self.legs if isinstance(leg, OnFoot)]
+
+    @property
+    def street_rides(self) -> list[StreetRide]:
+        return [leg.ride for leg in self.legs if isinstance(leg, OnWheels)]
 
 
 def make_ride(timetable: Timetable, directory: Directory, run: int, day: int, board: int, alight: int) -> PlannedRide:
@@ -125,7 +151,7 @@ class PlanBuilder:
 
     def __init__(self, request: Request, timetable: Timetable, directory: Directory, walker: Walker) -> None:
         self._request, self._timetable, self._directory, self._walker = request, timetable, directory, walker
-        self._legs, self._via_after = list[PlannedRide | OnFoot](), list[int]()
+        self._legs, self._via_after = list[PlannedLeg](), list[int]()
         self._here = request.origin.locations  # where the legs so far have brought the rider
         self._is_visiting = False  # the rider is at a via place, and no leg has left it yet
 
@@ -161,6 +187,10 @@ class PlanBuilder:
             if isinstance(segment, Visit):
                 self._via_after.append(len(self._legs))
                 self._is_visiting = True
+            elif isinstance(segment, StreetRide):
+                self._end_visit([segment.origin.location], instant)
+                self._legs.append(OnWheels(segment, instant, instant + segment.seconds))
+                self._here = [segment.destination.location]
             else:
                 self._add_walk(segment, instant, instant + segment.seconds)
             instant += segment.seconds

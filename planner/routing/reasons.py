@@ -6,6 +6,7 @@ from datetime import datetime
 from itertools import product
 from typing import Any, NamedTuple
 
+from planner.base.arrays import NEVER
 from planner.base.clock import local, parse_instant
 from planner.base.messages import Message, message
 from planner.options import NO_MODE, OPTIONS, Options
@@ -14,6 +15,8 @@ from planner.routing.cursor import ParetoFront
 from planner.routing.pages import Page, find_page
 from planner.routing.plan import Plan
 from planner.routing.router import Router
+from planner.routing.street_reasons import ends_without_rides, why_not_all_the_way
+from planner.routing.street_rides import modes_all_the_way
 from planner.streets.pedestrian import LONGEST_ACCESS
 from planner.streets.walker import Walk
 from planner.timetable.calendar import utc_day
@@ -45,10 +48,21 @@ class Need(NamedTuple):
 def find_cause(router: Router, asked: datetime, page: Page) -> Cause:
     calendar, options = router.timetable.calendar, router.options
     if page.skipped:
-        return Cause("no_connection", message("only_slower_than_walking", count=page.skipped), {})
+        code = (
+            "only_slower_than_riding"
+            if router.all_the_way and router.all_the_way.street_rides
+            else "only_slower_than_walking"
+        )
+        return Cause("no_connection", message(code, count=page.skipped), {})
     router = _with_options(router, options.for_one_journey())
+    if not options.allows_transit and not router.all_the_way and modes_all_the_way(options):
+        return Cause(
+            "too_restrictive", why_not_all_the_way(router), {"modes": None} if _has_journey(router, modes=None) else {}
+        )
     if not calendar.covers(asked):
         return Cause("outside_service_period", calendar.not_covering(asked), _fix_for_uncovered_day(router, asked))
+    if options.has_street_rides and not options.cursor and (cause := _street_mode_cause(router, options)):
+        return cause
     for end in (router.request.origin, router.request.destination, *router.request.via):
         if cause := _no_stops_nearby(router, end):
             return cause
@@ -57,10 +71,36 @@ def find_cause(router: Router, asked: datetime, page: Page) -> Cause:
     return _too_restrictive(router) or _unconnected(router, asked)
 
 
+def _street_mode_cause(router: Router, asked: Options) -> Cause | None:
+    """The cause, if it lies with the rider's bicycle, car or rental; else None. `router` looks for the fastest."""
+    options = router.options
+    if asked.prefers_best and (plan := _first_plan(router)) and plan.street_rides:
+        drives = any(ride.fleet.mode == "car" for ride in plan.street_rides)
+        fix = {"prefer": "fastest"} | {name: None for name in ("fewer_changes", "less_walking") if getattr(asked, name)}
+        return Cause("too_restrictive", message("only_driving_far" if drives else "only_short_rentals"), fix)
+    for direction, said in ends_without_rides(router):
+        name, end = "first" if direction.is_forward else "last", direction.ordered(router.request.ends)[0]
+        if getattr(options, name) == "car" and _has_journey(router, **{name: "drop_off"}):
+            return Cause("no_stops_nearby", said, {name: "drop_off"})
+        if not len(router.walks.rows(tuple(end.locations), direction)):
+            return Cause("no_stops_nearby", said, {})
+    if options.bicycle_on_board and _has_journey(router, bicycle_on_board=False, last="walk"):
+        return Cause(
+            "too_restrictive", message("no_trip_takes_bicycle"), {"bicycle_on_board": None, "first": "bicycle"}
+        )
+    return None
+
+
+def _has_journey(router: Router, **changed: Any) -> bool:
+    return _first_plan(_with_options(router, replace(router.options, **changed))) is not None
+
+
 def _no_stops_nearby(router: Router, end: End) -> Cause | None:
-    """The cause, if no stop with service is within walking distance of this place; else None."""
-    gazetteer, place = router.gazetteer, end.place
-    if len(router.walks.rows(tuple(end.locations), BACKWARD if end is router.request.destination else FORWARD)):
+    """The cause, if no stop with service is within a walk or a street ride of this place; else None."""
+    gazetteer, place, platforms = router.gazetteer, end.place, tuple(end.locations)
+    direction = BACKWARD if end is router.request.destination else FORWARD
+    mode = "walk" if end in router.request.via else router.options.street_mode(direction.is_forward)
+    if len(router.walks.rows(platforms, direction)) or router.street_rides.to_stops(mode, platforms, direction, NEVER):
         return None
     lead = message("no_stop_near" if end.is_point else "no_trip_calls_at", place=place.name)
     walk = _walk_to_nearest_stop(router, end)

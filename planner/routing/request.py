@@ -1,11 +1,13 @@
 """What a rider asks: places, a time and options. A request never changes, and holds nothing that was searched for."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from planner.base.arrays import NEVER
 from planner.base.errors import LimitError
 from planner.base.messages import message
+from planner.feeds.gbfs.system import System
 from planner.options import MOST_VIA, Options
 from planner.places.gazetteer import End, Gazetteer, Place
 from planner.routing.cursor import Cursor
@@ -26,6 +28,7 @@ class Request(NamedTuple):
     options: Options
     via: tuple[End, ...] = ()
     cursor: Cursor | None = None
+    systems: Sequence[System] = ()  # of shared vehicles, if the options ask for them
 
     @property
     def ends(self) -> list[End]:

@@ -7,26 +7,25 @@ from planner.base.effort import Effort
 from planner.kernels.transit.cost import (
     FASTEST,
     USUAL,
-    Totals,
     Weights,
     cost_of,
     latest_end,
     with_fewer_changes,
     with_less_walking,
 )
-from planner.kernels.transit.engine import CostBoundsCache, Found, first_pass, idle_engine
+from planner.kernels.transit.engine import CostBoundsCache, first_pass, idle_engine
 from planner.kernels.transit.journey import COST_PASS, TIE_BREAK_PASS, Question
 from planner.kernels.transit.network import Bounds, StateSpace
 from planner.options import Options
 from planner.places.gazetteer import Gazetteer
-from planner.routing.access import EndWalks, access_table, segments_all_the_way
+from planner.routing.access import EndWalks, access_table, walk_all_the_way, with_street_rides
+from planner.routing.all_the_way import AllTheWay, preferred_way, rides_all_the_way
 from planner.routing.cursor import ParetoFront
 from planner.routing.plan import JourneySummary, Plan, PlanBuilder
 from planner.routing.request import Request
+from planner.routing.street_rides import StreetRides
 from planner.streets.walker import Walk
-from planner.streets.walks import Location
 from planner.timetable.calendar import FIRST_HORIZON, NO_DAYTIME, daytime_potentials
-from planner.timetable.entities import Stop
 from planner.timetable.rules import make_rules, mirrored
 from planner.timetable.tables import Timetable, usual_rider
 
@@ -47,14 +46,19 @@ class Router:
         request: Request,
         effort: Effort,
         walks: EndWalks | None = None,
+        street_rides: StreetRides | None = None,
     ) -> None:
-        """Pass another router's `walks` if the rider is the same, so that they need not be found again."""
+        """Pass another router's `walks` and `street_rides` if the rider is the same, to spare their searches."""
         self.timetable, self.gazetteer = timetable, gazetteer.under(timetable)
         self.request, self.options, self.effort = request, request.options, effort
         self.weights = weights_of(self.options)
         self.walks = walks or EndWalks(self.gazetteer, self.options, effort)
+        self.street_rides = street_rides or StreetRides(self.gazetteer, self.options, request.systems, request.instant)
         self.access = access_table(request, timetable, self.walks)
-        self._segments_all_the_way = segments_all_the_way(request, timetable, self.walks)
+        # Both are None if they are not possible, or take too long to count as a journey.
+        self.on_foot = self.all_the_way = self._walk_all_the_way()
+        if self.options.has_street_rides:
+            self._add_street_rides()
         earliest = -request.limit if request.cursor else 0  # pages lie on both sides of the asked time
         window = (request.direction.instant(time, request.instant) for time in (earliest, request.limit))
         self.days = timetable.calendar.service_days(*request.direction.ordered(window))
@@ -72,8 +76,11 @@ class Router:
         """A router for another request on the same timetable, which shares this router's time limit."""
         has_map, options = self.timetable.streets.exist, request.options
         is_same_walker = options.pedestrian(has_map) == self.walks.walker.pedestrian
-        walks = self.walks if is_same_walker and options.prefers_best == self.options.prefers_best else None
-        router = Router(self.timetable, self.gazetteer, request, self.effort, walks)
+        if is_same_walker and options.prefers_best == self.options.prefers_best:
+            street_rides = self.street_rides if options.bicycle_on_board == self.options.bicycle_on_board else None
+            router = Router(self.timetable, self.gazetteer, request, self.effort, self.walks, street_rides)
+        else:
+            router = Router(self.timetable, self.gazetteer, request, self.effort)
         # A journey to the same destination probably takes about as long, so the same first horizon suits it.
         if request.destination is self.request.destination and not self.request.via:
             router._first_horizon = self._first_horizon
@@ -124,18 +131,22 @@ class Router:
         self._cost_bounds.expanded[question.weights] += self.effort.expanded - expanded_before
         return found and JourneySummary.of(found, self.weights)
 
-    def walk_all_the_way(self) -> JourneySummary | None:
-        """The journey on foot from the asked time, or None if the walk is too long to count as a journey."""
-        segments = self._segments_all_the_way
-        if segments is None or (seconds := sum(segment.seconds for segment in segments)) > self.request.limit:
-            return None
-        totals = Totals(start=0, end=seconds, walking=sum(walk.seconds for walk in self.walks_all_the_way))
-        return JourneySummary.of(Found(totals, legs=[], least_time=0), self.weights)
+    def _walk_all_the_way(self) -> AllTheWay | None:
+        segments = walk_all_the_way(self.request, self.timetable, self.walks)
+        way = None if segments is None else AllTheWay.of(segments, self.weights)
+        return way if way and way.summary.end <= self.request.limit else None
 
-    @property
-    def walks_all_the_way(self) -> list[Walk]:
-        """The walks of the journey on foot. There are several only if the request has via places."""
-        return [segment for segment in self._segments_all_the_way or () if isinstance(segment, Walk)]
+    def _add_street_rides(self) -> None:
+        """Let a ride all the way compete with the walk, and add the rides at the ends to the access table."""
+        request, most_seconds = self.request, NEVER
+        is_already_there = self.on_foot and self.on_foot.summary.end == 0
+        rides = [] if is_already_there else list(rides_all_the_way(request, self.street_rides, self.weights))
+        if ride := preferred_way([each for each in rides if each.summary.end <= request.limit]):
+            self.all_the_way = preferred_way([self.on_foot, ride] if self.on_foot else [ride])
+            most_seconds = ride.summary.end  # a way to a stop that takes longer than the whole way is of no use
+        self.effort.check()
+        if self.options.allows_transit:
+            self.access = with_street_rides(self.access, request, self.street_rides, most_seconds)
 
     @property
     def direct_walks(self) -> list[Walk]:
@@ -148,14 +159,10 @@ class Router:
         if summary.vehicles:
             builder.add_rows(summary.found.legs, self.access, self.days)
         else:
+            assert self.all_the_way
             departure = min(request.instant, request.direction.instant(summary.end, request.instant))
-            builder.add_segments(self._segments_all_the_way or (), departure)
+            builder.add_segments(self.all_the_way.segments, departure)
         return builder.plan(summary)
-
-    def place_at(self, location: Location) -> Stop:
-        if not location.is_point:
-            return self.gazetteer.stop(location.stop)
-        return next(end.place for end in self.request.ends if location in end.locations)
 
     def ahead_between(self, start: int, limit: int) -> StateSpace:
         """The state space for a search between two times, with the tighter daytime heuristic if that holds then."""

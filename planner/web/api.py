@@ -11,6 +11,8 @@ from planner.base.parsing import Option
 from planner.options import (
     BANDS,
     BOARD_OPTIONS,
+    CYCLE_OPTIONS,
+    DRIVE_OPTIONS,
     OPTIONS,
     REACH_OPTIONS,
     RULE_OPTIONS,
@@ -22,7 +24,7 @@ from planner.options import (
 from planner.places.match import Matches
 from planner.results.board import Board
 from planner.results.journey import Result
-from planner.results.leg import Trip, WalkResult
+from planner.results.leg import StreetRideResult, Trip, WalkResult
 from planner.web.endpoints import Api, Given, city, reply, take
 from planner.web.errors import Refusal
 
@@ -57,7 +59,8 @@ _BANDS = {"bands": replace(BANDS["bands"], default=None, help=f"{BANDS['bands'].
 def _caching(time: str | None) -> dict[str, str]:
     """Headers that let a browser keep the answer for a minute, if it is for a stated date and uses no live data."""
     has_date = time is not None and "-" in time
-    return _CACHEABLE if has_date and not city().has_live_sources else {}
+    served = city()
+    return _CACHEABLE if has_date and not (served.has_live_sources or served.has_shared_sources) else {}
 
 
 @api.answers("/api/route", ENDS | OPTIONS | _FORMAT, Result, FeatureCollection)
@@ -76,6 +79,20 @@ def walk(given: Given) -> Response:
     """The quickest walk between two places, with its path and directions; or null if there is no way."""
     own = take(given, ENDS)
     return reply(city().walk(own["from"], own["to"], **given), _CACHEABLE)
+
+
+@api.answers("/api/cycle", ENDS | CYCLE_OPTIONS, StreetRideResult, None)
+def cycle(given: Given) -> Response:
+    """A quick and comfortable way by bicycle, with its path and directions; or null if there is no way."""
+    own = take(given, ENDS)
+    return reply(city().cycle(own["from"], own["to"], **given), _CACHEABLE)
+
+
+@api.answers("/api/drive", ENDS | DRIVE_OPTIONS, StreetRideResult, None)
+def drive(given: Given) -> Response:
+    """The quickest drive with no traffic, with its path and directions; or null if there is no way."""
+    own = take(given, ENDS)
+    return reply(city().drive(own["from"], own["to"], **given), _CACHEABLE)
 
 
 @api.answers("/api/stops", _SOUGHT | STOP_OPTIONS, Matches)
