@@ -19,7 +19,7 @@ from planner.base.errors import InputError
 from planner.base.language import using_language
 from planner.base.messages import Message, message, say
 from planner.base.parsing import with_defaults
-from planner.feeds.gbfs.poller import SystemPoller, current_systems
+from planner.feeds.gbfs.poller import PATIENCE, SystemPoller, current_systems
 from planner.feeds.gbfs.system import System
 from planner.feeds.realtime import LiveSource
 from planner.feeds.urls import Headers
@@ -338,7 +338,8 @@ class Planner:
 
     def shared_systems(self) -> Sequence[System]:
         """The systems of shared vehicles, one for each source, after a poll of those whose ttl has run out."""
-        return current_systems(self.system_pollers) or self.served_systems
+        patience = min(PATIENCE, self.time_limit / 3)  # a host that hangs must leave time to plan without it
+        return current_systems(self.system_pollers, patience) or self.served_systems
 
     def info(self) -> Info:
         """What the feed holds, what is wrong in it, and what is ignored."""

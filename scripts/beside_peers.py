@@ -1,12 +1,13 @@
-"""Time planner beside ferrobus and nigiri, in one run. docs/performance.md gives the method.
+"""Time planner beside ferrobus, nigiri and Valhalla, in one run. docs/performance.md gives the method.
 
-DATA is a folder with the real feeds (feeds/), their queries (answers/), maps (walking/)
+DATA is a folder with the real feeds (feeds/), their queries (answers/), maps (walking/), rides on those (modes/)
 and the peers' timing script (peers/).
 """
 
 import argparse
 import json
 import os
+import shutil
 import sys
 import tempfile
 from collections.abc import Callable
@@ -29,11 +30,41 @@ def peer_python(data: Path) -> Path:
     return python
 
 
+def valhalla_python() -> Path:
+    """Like `peer_python`, for Valhalla, which needs a newer Python than the planner does."""
+    python = ROOT / ".venv-valhalla" / "bin" / "python"
+    if not python.exists():
+        newer = sys.executable if sys.version_info >= (3, 12) else shutil.which("python3.12")
+        run(newer or sys.exit("Valhalla needs python3.12 on the PATH."), "-m", "venv", python.parents[1])
+    run(python, "-m", "pip", "install", "--quiet", "pyvalhalla==3.9.1")
+    return python
+
+
+def street_rides(data: Path, rounds: int) -> None:
+    """Print the table's rows for bicycles and cars."""
+    peer = valhalla_python(), ROOT / "scripts" / "valhalla_peer.py"
+    for town, name in (("Newport", "newport-wales"), ("Porto Alegre", "porto-alegre-eptc"), ("Tampere", "tampere")):
+        street_map, rides = data / "walking" / f"{name}.osm.pbf", data / "modes" / f"{name}.json"
+        feed, doors = data / "feeds" / f"{name}.zip", data / "walking" / f"{name}-doors.json"
+        jobs = job(*OURS, "street_rides", feed, doors, street_map, rides), job(*peer, rides, street_map)
+        ours, valhalla = best_of(rounds, *jobs)
+        for ride in ("cycle", "drive"):
+            row(f"{town}, {ride}, median ms", ours[f"{ride}_ms"], "0.5 ×", "Valhalla", valhalla[f"{ride}_ms"])
+        row(f"{town}, route with `first=bicycle`, median ms", ours["bicycle_ms"], "3 ×", "on foot", ours["walk_ms"])
+        page = f"{town}, the page's request with `first=bicycle`, median ms"
+        row(page, ours["bicycle_page_ms"], "3 ×", "on foot", ours["walk_page_ms"])
+
+
+def job(*command: Any) -> Callable[[], Figures]:
+    """A measure that runs the command, and reads the figures on its last line."""
+    return lambda: json.loads(run(*command).splitlines()[-1])
+
+
 def streets(data: Path, folder: Path, rounds: int, large: bool) -> None:
     """Print the table's rows for street maps. `folder` holds nyc.zip."""
 
     def measure(*arguments: Any, script: tuple[Any, ...] = OURS) -> Callable[[], Figures]:
-        return lambda: json.loads(run(*script, *arguments).splitlines()[-1])
+        return job(*script, *arguments)
 
     feed, walking = data / "feeds" / "newport-wales.zip", data / "walking"
     newport = feed, walking / "newport-wales-doors.json", walking / "newport-wales.osm.pbf"
@@ -95,11 +126,11 @@ def main(data: Path, folder: Path, rounds: int, large: bool) -> None:
     run(sys.executable, data / "feeds" / "unpack-nyc", feeds["nyc"])
     python = peer_python(data)
 
-    def measure(job: str, city: str = "nyc", feed: Path | None = None) -> Callable[[], Figures]:
-        peer = job in ("ferrobus", "nigiri")
+    def measure(name: str, city: str = "nyc", feed: Path | None = None) -> Callable[[], Figures]:
+        peer = name in ("ferrobus", "nigiri")
         script = (python, data / "peers" / "time_peer.py") if peer else OURS
-        queries = data / ("answers/nyc.json" if job == "no_journey" else f"peers/{city}-queries.json")
-        return lambda: json.loads(run(*script, job, feed or feeds[city], queries).splitlines()[-1])
+        queries = data / ("answers/nyc.json" if name == "no_journey" else f"peers/{city}-queries.json")
+        return job(*script, name, feed or feeds[city], queries)
 
     print("| Work | planner | Beside | Ratio | Aim |\n|---|---|---|---|---|")
     compiling = wall_time(*PLANNER, "load")
@@ -145,6 +176,7 @@ def main(data: Path, folder: Path, rounds: int, large: bool) -> None:
     for name in ("straight", "diagonal"):
         row(f"A* on a 400 × 400 grid, {name} steps, ms", grids[name], "1 ×", "networkx", grids[f"{name}_networkx"])
     streets(data, folder, rounds, large)
+    street_rides(data, rounds)
     if large:
         with ProcessPoolExecutor(1) as worker:
             worker.submit(write_copies, feeds["nyc"], folder / "large.zip", 10).result()

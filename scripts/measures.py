@@ -180,6 +180,17 @@ def doors(feed: str, queries: Queries, streets: str) -> Figures:
     return timed("route", partial(route, open_city(feed, streets=streets)), queries)
 
 
+def street_rides(feed: str, queries: Queries, streets: str, rides: str) -> Figures:
+    """Time the cycles and drives in the file `rides`, and the queries on foot and with a bicycle."""
+    city, asked = open_city(feed, streets=streets), json.loads(Path(rides).read_text())
+    figures = timed("cycle", lambda ride: city.cycle(ride["from"], ride["to"]).to_dict(), asked["cycles"])
+    figures |= timed("drive", lambda ride: city.drive(ride["from"], ride["to"]).to_dict(), asked["drives"])
+    for first in ("walk", "bicycle"):
+        figures |= timed(first, partial(route, city, first=first), queries)
+        figures |= timed(f"{first}_page", partial(route, city, first=first, **PAGE), queries)
+    return figures
+
+
 def load_map(feed: str, queries: Queries, streets: str) -> Figures:
     """Time a load of feed and map from an empty cache, and then of a renamed feed, which must reuse the cached map."""
     with tempfile.TemporaryDirectory() as os.environ["PLANNER_CACHE"]:

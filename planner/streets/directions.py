@@ -71,7 +71,8 @@ def find_directions(
             parts.append(_door("exit", ends.start, stop_name))
         if footpath.source == STREETS:
             graph, most_metres = terrain.streets.graph, footpath.metres + 1
-            path = path or find_path(graph, terrain.profile, *street_joins(terrain, ends), most_metres)
+            path = path or find_path(graph, terrain.profile, *street_joins(terrain, ends), most_metres)[1]
+            assert path
             parts.append(Directions(*street_steps(terrain.streets, terrain.profile, path)))
         elif footpath.first_inside != NONE or footpath.last_inside != NONE:
             parts.append(_straight(ends))

@@ -108,21 +108,22 @@ def _in_nearby_groups(positions: np.ndarray, indices: np.ndarray) -> np.ndarray:
     return np.concatenate([_in_nearby_groups(positions, indices[:half]), _in_nearby_groups(positions, indices[half:])])
 
 
-def find_path(graph: Graph, profile: Profile, start: Join, goal: Join, metres: float) -> Path:
-    """The path between two joins, whose duration must be known to be at most `metres`."""
+def find_path(graph: Graph, profile: Profile, start: Join, goal: Join, metres: float) -> tuple[int, Path | None]:
+    """The duration and the path between two joins; or NEVER and None, if the duration is over `metres`."""
     starts, targets, arrivals = np.array([start], JOIN), np.array([goal], JOIN), np.empty(1, ARRIVAL)
     with _memory_for(graph, profile) as memory:
         search_streets(graph, profile, memory, _one_search(1, 1), starts, targets, False, _limit(metres), arrivals)
         duration, visit, last = arrivals.item(0)
-        assert duration != NEVER
+        if duration == NEVER:
+            return NEVER, None
         if visit == NONE:
-            return path_of(graph, start, last, [], last, goal)
+            return duration, path_of(graph, start, last, [], last, goal)
         parent, came_by, moves = memory.visits["parent"], memory.visits["came_by"], []
         while visit != NONE:
             moves.append(came_by.item(visit))
             visit = parent.item(visit)
     first, *arcs = reversed(moves)
-    return path_of(graph, start, first, arcs, last, goal)
+    return duration, path_of(graph, start, first, arcs, last, goal)
 
 
 def warm_up_streets(streets: Streets) -> None:

@@ -130,9 +130,9 @@ class SystemPoller:
         return replace(system, skipped=skipped, takes_returns_when_full=self.source.takes_returns_when_full)
 
 
-def current_systems(pollers: Sequence[SystemPoller], patience: float | None = None) -> list[System]:
+def current_systems(pollers: Sequence[SystemPoller], patience: float = PATIENCE) -> list[System]:
     """Each poller's system. Those that are due are polled in parallel, so a slow one takes no time from the others."""
     if due := [poller for poller in pollers if poller.is_due()]:
         with ThreadPoolExecutor(len(due)) as threads:
-            list(threads.map(lambda poller: poller.poll(patience or PATIENCE), due))
+            list(threads.map(lambda poller: poller.poll(patience), due))
     return [poller.system for poller in pollers]

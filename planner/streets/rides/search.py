@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.base.arrays import NEVER
-from planner.kernels.streets.graph import MILLIMETRES
+from planner.kernels.streets.graph import MILLIMETRES, Join
 from planner.streets.paths import Path
 from planner.streets.rides.fleets import Fleet
 from planner.streets.rides.stands import Approaches, Stand
@@ -21,10 +21,15 @@ class StreetRide(NamedTuple):
     destination: Stand
     duration: int  # as the street search measures it
     seconds: int  # with the taking and the leaving
+    known_path: Path | None
 
     def path(self) -> Path:
         graph, metres = self.fleet.terrain.streets.graph, self.duration / MILLIMETRES + 1
-        return find_path(graph, self.fleet.profile, self.origin.join, self.destination.join, metres)
+        path = (
+            self.known_path or find_path(graph, self.fleet.profile, self.origin.join, self.destination.join, metres)[1]
+        )
+        assert path
+        return path
 
 
 class Rides(NamedTuple):
@@ -37,6 +42,7 @@ class Rides(NamedTuple):
     durations: np.ndarray
     riding: np.ndarray  # seconds, with the taking and the leaving
     walking: np.ndarray  # seconds, before and after
+    path: Path | None  # known only if the search had one target
 
     @property
     def seconds(self) -> np.ndarray:
@@ -44,7 +50,7 @@ class Rides(NamedTuple):
 
     def only(self, rows: np.ndarray) -> "Rides":
         columns = self.durations[rows], self.riding[rows], self.walking[rows]
-        return Rides(self.fleet, self.near, self.far.only(rows), self.inward, *columns)
+        return Rides(self.fleet, self.near, self.far.only(rows), self.inward, *columns, self.path)
 
     def segments(self, row: int, near_owner: Location, far_owner: Location) -> list[Walk | StreetRide]:
         """One ride and the walks round it, in the order of time."""
@@ -55,7 +61,7 @@ class Rides(NamedTuple):
         )
         return [
             *walk_to,
-            StreetRide(self.fleet, taken, left, self.durations.item(row), self.riding.item(row)),
+            StreetRide(self.fleet, taken, left, self.durations.item(row), self.riding.item(row), self.path),
             *walk_on,
         ]
 
@@ -101,11 +107,14 @@ def _rides(
     if not len(close := close[is_wanted[close]]):
         return None
     durations, graph = np.full(len(stands.joins), NEVER), fleet.terrain.streets.graph
-    starts = near.stands.joins.take([start])
-    durations[close] = street_durations(graph, fleet.profile, starts, stands.joins.take(close), metres, inward)
+    starts, targets, path = near.stands.joins.take([start]), stands.joins.take(close), None
+    if len(close) == 1 and not inward:  # the usual ride all the way, whose path would take a second search
+        durations[close], path = find_path(graph, fleet.profile, Join(*starts.item(0)), Join(*targets.item(0)), metres)
+    else:
+        durations[close] = street_durations(graph, fleet.profile, starts, targets, metres, inward)
     durations = durations[far.stand]
     riding = np.ceil(durations / (MILLIMETRES * fleet.speed)).astype(int) + handling
     is_possible = (durations < NEVER) & (riding + walking <= most_seconds)
     if stands.ranges is not None:
         is_possible &= durations <= stands.ranges[far.stand] * MILLIMETRES
-    return Rides(fleet, near, far, inward, durations, riding, walking).only(is_possible)
+    return Rides(fleet, near, far, inward, durations, riding, walking, path).only(is_possible)

@@ -74,11 +74,6 @@ class Approaches(NamedTuple):
 
 def doors(terrain: Terrain, locations: Locations, taking: bool) -> Approaches:
     """Where a bicycle gets nearest to each location: the location itself, or the entrances of its station."""
-    if not terrain.pathways.exist:  # the usual case, in which there is nothing to walk
-        joined, rows = terrain.joined(locations), np.arange(len(locations))
-        assert joined.joins is not None
-        approaches = Approaches(Stands(joined, joined.joins), rows, rows, np.zeros(len(rows), FOOTPATH))
-        return approaches.only(are_on_ways(joined.joins))
     owner, outside = _doors_of(terrain, locations, taking)
     return _with_walks(terrain, locations, owner, Stands(outside, _joins(outside)), taking)
 
@@ -129,13 +124,15 @@ def walks_to_points(terrain: Terrain, owners: Locations, points: Locations, metr
 
 def _doors_of(terrain: Terrain, locations: Locations, taking: bool) -> tuple[np.ndarray, Locations]:
     """Each door's owner, and the doors."""
+    if not terrain.pathways.exist:  # the usual case, which this makes far quicker
+        return np.arange(len(locations)), terrain.joined(locations)
     found = terrain.doors(locations, leaving=taking)
     return np.repeat(np.arange(len(locations)), np.diff(found.first)), found.outside
 
 
 def _with_walks(terrain: Terrain, locations: Locations, owner: np.ndarray, stands: Stands, taking: bool) -> Approaches:
     """A row for each stand that is on a way, and can be walked to. `owner` has each stand's location."""
-    own, rows = terrain.joined(locations).take(owner), np.arange(len(owner))
+    own, rows = locations.take(owner), np.arange(len(owner))
     is_elsewhere = (
         (own.stop != stands.locations.stop) | (own.lat != stands.locations.lat) | (own.lon != stands.locations.lon)
     )
