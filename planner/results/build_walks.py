@@ -108,7 +108,8 @@ def _in_riders_language(directory: Directory, step: Instruction | StreetStep) ->
     if not isinstance(step, StreetStep):
         return step
     translate = directory.names.of_street if step.way.street_name else directory.names.of_town
-    return step._replace(way=step.way._replace(name=translate(step.way.name, step.lat, step.lon)))
+    name = translate(step.way.name, step.lat, step.lon)
+    return step if name == step.way.name else step._replace(way=step.way._replace(name=name))
 
 
 def _none_if_nan(degrees: float) -> float | None:

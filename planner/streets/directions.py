@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from planner.base.arrays import NONE
@@ -82,7 +82,7 @@ def find_directions(
 
 
 def joined_directions(parts: Sequence[Directions]) -> Directions:
-    line = [position for part in parts for position in part.line]
+    line = list(chain.from_iterable(part.line for part in parts))
     if len(line) > 2:
         line = [position for position, _ in groupby(line)]
     return Directions(line, [step for part in parts for step in part.steps])

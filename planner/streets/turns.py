@@ -4,16 +4,16 @@ A step starts where the path goes on to another street, or turns where a strange
 offers no choice is no step, and neither is a side street that is crossed on the way.
 """
 
-from collections import Counter
-from itertools import compress, pairwise
+from collections import defaultdict
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import NONE
+from planner.base.arrays import NONE, offsets, ranges
 from planner.kernels.streets.graph import AGAINST, BICYCLE, CLOSED, DEGREE, MILLIMETRES, PAST_WALL, WITH, Profile
 from planner.streets.facts import Access, Kind, Road, Setting, Structure, access_of
-from planner.streets.paths import EdgePart, Path, polyline_of
+from planner.streets.paths import Path, lengths_of, polyline_of
 from planner.streets.profiles import rates_on
 from planner.streets.tables import Streets
 
@@ -53,6 +53,9 @@ class Way(NamedTuple):
         return Kind.STREET if self.kind in PLAIN_WAYS else self.kind, self.street_name, self.access, self.is_pushed
 
 
+_UNNAMED_PATH = Way(Kind.PATH).identity
+
+
 class StreetStep(NamedTuple):
     turn: str  # start, straight, left, slight_left, sharp_left, or the same to the right
     way: Way
@@ -64,45 +67,73 @@ class StreetStep(NamedTuple):
     is_past_wall: bool = False  # an estimate between a stop or point and its join, and not a link across a gap
 
 
-_Piece = tuple[int, int, EdgePart | None]  # an edge, a length, and the part; or None for a line across its square
+class _Pieces(NamedTuple):
+    """The parts of a path that have a length, and its lines across squares, in order. There is at least one."""
+
+    edge: np.ndarray  # for a line across a square, an edge of that square
+    length: np.ndarray
+    direction: np.ndarray
+    is_across: np.ndarray
+
+    @classmethod
+    def of(cls, path: Path) -> "_Pieces":
+        parts, start, goal = path.parts, path.start, path.goal
+        edge = np.concatenate([[start.join.edge], parts["edge"], [goal.join.edge]])
+        length = np.concatenate([[start.across], lengths_of(parts), [goal.across]])
+        direction = np.concatenate([[WITH], np.where(parts["end"] < parts["start"], AGAINST, WITH), [WITH]])
+        kept = length.nonzero()[0] if length.any() else np.zeros(1, int)
+        return cls(edge[kept], length[kept], direction[kept], is_across=(kept == 0) | (kept == len(edge) - 1))
+
+    def are_pushed(self, streets: Streets, profile: Profile) -> np.ndarray:
+        if profile.mode != BICYCLE:
+            return np.zeros(len(self.edge), bool)
+        return rates_on(streets.graph, profile, self.edge, self.direction)["pace"] > 1
 
 
 class _Stretch(NamedTuple):
-    """A part of the path that is on one way. Its ends are millimetres along the path's polyline."""
+    """A part of the path that is on one way, with no turn to tell. Its ends are millimetres along the polyline."""
 
     way: Way
     start: int
     end: int
-    part: EdgePart | None = None  # None for a line across a square that is not an edge
-    square: int = NONE
 
 
 class _Polyline:
     """A path's positions and bearings, by the millimetres along it. Bearings are degrees clockwise from north."""
 
     def __init__(self, line: np.ndarray, walked: np.ndarray) -> None:
-        (self._lon, self._lat), self._walked = line.T, walked
+        (self._lon, self._lat), self._walked = line.T.copy(), walked.astype(float)  # as `np.interp` needs them
 
     def position(self, at: Any) -> tuple[Any, Any]:
         return np.interp(at, self._walked, self._lat), np.interp(at, self._walked, self._lon)
 
     def bearings(self, start: np.ndarray, end: np.ndarray) -> list[float]:
-        (lat, lon), (to_lat, to_lon) = self.position(start), self.position(end)
-        return np.degrees(np.arctan2((to_lon - lon) * np.cos(np.radians(lat)), to_lat - lat)).tolist()
+        return _bearings(self.position(start), self.position(end)).tolist()
+
+
+def _bearings(start: tuple[Any, Any], end: tuple[Any, Any]) -> np.ndarray:
+    (lat, lon), (to_lat, to_lon) = start, end
+    return np.degrees(np.arctan2((to_lon - lon) * np.cos(np.radians(lat)), to_lat - lat))
 
 
 def street_steps(streets: Streets, profile: Profile, path: Path) -> tuple[list[list[float]], list[StreetStep]]:
     """The path's longitudes and latitudes from join to join, and its steps. The steps include the joins' lengths."""
     line, walked = polyline_of(streets.way_index, path)
-    polyline, stretches = _Polyline(line, walked), _stretches(streets, profile, path)
-    at = np.array([stretches[0].start, *(each.end for each in stretches)])
-    arriving, leaving = polyline.bearings(at - _TURN_SPAN, at), polyline.bearings(at, at + _TURN_SPAN)
-    must_turn = [False] + [
-        _is_choice(streets, profile, before, after, arriving[index], leaving[index])
-        for index, (before, after) in enumerate(pairwise(stretches), 1)
-    ]
+    polyline, pieces = _Polyline(line, walked), _Pieces.of(path)
+    at, edges = offsets(pieces.length), streets.graph.edges.take(pieces.edge)
+    before, here, after = (polyline.position(at + span) for span in (-_TURN_SPAN, 0, _TURN_SPAN))
+    bearings = np.stack([_bearings(before, here), _bearings(here, after)])
+    choices, is_pushed = _choices(streets, profile, pieces, edges, *bearings), pieces.are_pushed(streets, profile)
 
-    starts = _step_starts(stretches, must_turn, arriving, leaving, polyline)
+    # Most junctions change nothing for the rider, so the pieces between the others are one stretch.
+    is_new = choices | np.append(True, is_pushed[1:] != is_pushed[:-1])
+    for field in ("name", "facts", "setting"):
+        is_new[1:] |= edges[field][1:] != edges[field][:-1]
+    first = is_new.nonzero()[0]
+    at, (arriving, leaving) = at[np.append(first, -1)], bearings[:, np.append(first, -1)].tolist()
+    stretches = _stretches(streets, profile, edges[first], is_pushed[first], at.tolist())
+
+    starts = _step_starts(stretches, choices[first].tolist(), arriving, leaving, polyline)
     bounds = [0, *(start.stretch for start in starts[1:]), len(stretches)]
     begins, ends = at[bounds[:-1]], at[bounds[1:]]
     headings = polyline.bearings(begins, np.minimum(ends, begins + _HEADING_SPAN))
@@ -119,64 +150,45 @@ def street_steps(streets: Streets, profile: Profile, path: Path) -> tuple[list[l
 
 def pushed_length(streets: Streets, profile: Profile, path: Path) -> int:
     """The millimetres of the path along which a bicycle is pushed or carried."""
-    pieces = _pieces(path)
-    return sum(compress((length for _, length, _ in pieces), _are_pushed(streets, profile, pieces).tolist()))
+    pieces = _Pieces.of(path)
+    return int(pieces.length[pieces.are_pushed(streets, profile)].sum())
 
 
-def _pieces(path: Path) -> list[_Piece]:
-    """The parts of the path that have a length, in order; or else its first part."""
-    pieces: list[_Piece] = [(path.start.join.edge, path.start.across, None)]
-    pieces += [(part.edge, part.length, part) for part in path.parts]
-    pieces += [(path.goal.join.edge, path.goal.across, None)]
-    return [(edge, length, part) for edge, length, part in pieces if length > 0] or pieces[:1]
-
-
-def _are_pushed(streets: Streets, profile: Profile, pieces: list[_Piece]) -> np.ndarray:
-    if profile.mode != BICYCLE:
-        return np.zeros(len(pieces), bool)
-    directions = np.array([AGAINST if part and part.end < part.start else WITH for _, _, part in pieces])
-    return rates_on(streets.graph, profile, np.array([edge for edge, _, _ in pieces]), directions)["pace"] > 1
-
-
-def _stretches(streets: Streets, profile: Profile, path: Path) -> list[_Stretch]:
-    """The path's stretches, in order. There is at least one, though it may have no length."""
-    pieces = _pieces(path)
-    edges = streets.graph.edges.take([edge for edge, _, _ in pieces])
+def _stretches(
+    streets: Streets, profile: Profile, edges: np.ndarray, is_pushed: np.ndarray, at: list[int]
+) -> list[_Stretch]:
+    """The stretches that begin with these edges. `at` has their starts, and then the end of the last."""
     facts = streets.facts.take(edges["facts"])
-    access, is_pushed = access_of(facts, profile.mode).max(axis=1), _are_pushed(streets, profile, pieces)
+    access = access_of(facts, profile.mode).max(axis=1)
     columns = (facts["kind"], edges["name"], edges["setting"], facts["road"], facts["structure"], access, is_pushed)
-    stretches, walked = list[_Stretch](), 0
-    for (_, length, part), square, kind, name, *others in zip(
-        pieces, edges["square"].tolist(), *(column.tolist() for column in columns), strict=True
-    ):
+    stretches = list[_Stretch]()
+    for start, end, kind, name, *others in zip(at[:-1], at[1:], *(each.tolist() for each in columns), strict=True):
         way = Way(kind, streets.names[name], *others)
         if kind == Kind.GATE and way.access == Access.OPEN and stretches:  # a bollard or a kerb is not worth a word
             way = stretches[-1].way
-        stretches.append(_Stretch(way, walked, walked + length, part, square))
-        walked += length
+        stretches.append(_Stretch(way, start, end))
     return stretches
 
 
-def _is_choice(
-    streets: Streets, profile: Profile, before: _Stretch, after: _Stretch, arriving: float, leaving: float
-) -> bool:
-    """Whether the path turns between two stretches, at a junction where a stranger might take another way."""
-    turn = abs(_angle(arriving, leaving))
-    if turn < _SLIGHT_TURN or after.part is None or before.part is None or before.square == after.square != NONE:
-        return False
-    graph = streets.graph
-    junction = graph.edges["source" if after.part.start < after.part.end else "target"].item(after.part.edge)
-    for arc in graph.arcs[graph.first_arc.item(junction) : graph.first_arc.item(junction + 1)]:
-        if arc["edge"] in (before.part.edge, after.part.edge) or arc["enters"] & profile.mode:
-            continue
-        if not arc["leads_on"] and arc["length"] < _SHORTEST_DEAD_END:
-            continue
-        other_turn = abs(_angle(arriving, int(arc["bearing"]) * 360 / 256))
-        if profile.rates["cost"][arc["facts"], arc["direction"]] != CLOSED and (
-            turn >= _TURN or other_turn < turn + _FORK
-        ):
-            return True
-    return False
+def _choices(
+    streets: Streets, profile: Profile, pieces: _Pieces, edges: np.ndarray, arriving: np.ndarray, leaving: np.ndarray
+) -> np.ndarray:
+    """Mark the pieces that begin with a turn, at a junction where a stranger might take another way."""
+    graph, turns, square = streets.graph, np.abs(_angle(arriving, leaving)), edges["square"]
+    is_in_square = pieces.is_across[1:] | pieces.is_across[:-1] | ((square[1:] == square[:-1]) & (square[1:] != NONE))
+    piece = 1 + ((turns[1:-1] >= _SLIGHT_TURN) & ~is_in_square).nonzero()[0]
+    junction = np.where(pieces.direction == WITH, edges["source"], edges["target"])[piece]
+    counts = (graph.first_arc[junction + 1] - graph.first_arc[junction]).astype(int)
+    arcs, piece = graph.arcs.take(ranges(graph.first_arc[junction], counts)), piece.repeat(counts)
+
+    is_other_way = (arcs["edge"] != pieces.edge[piece]) & (arcs["edge"] != pieces.edge[piece - 1])
+    is_open = (profile.rates["cost"][arcs["facts"], arcs["direction"]] != CLOSED) & (arcs["enters"] & profile.mode == 0)
+    leads_somewhere = arcs["leads_on"] | (arcs["length"] >= _SHORTEST_DEAD_END)
+    other_turn = np.abs(_angle(arriving[piece], arcs["bearing"] * (360 / 256)))
+    may_mislead = (turns[piece] >= _TURN) | (other_turn < turns[piece] + _FORK)
+    choices = np.zeros(len(edges), bool)
+    choices[piece[is_other_way & is_open & leads_somewhere & may_mislead]] = True
+    return choices
 
 
 class _StepStart(NamedTuple):
@@ -190,7 +202,8 @@ def _runs(stretches: list[_Stretch], must_turn: list[bool], arriving: list[float
     The other lists have an item for the start of each stretch.
     """
     ways = [each.way for each in stretches]
-    breaks = [at for at in range(1, len(ways)) if must_turn[at] or ways[at].identity != ways[at - 1].identity]
+    identities = [way.identity for way in ways]
+    breaks = [at for at in range(1, len(ways)) if must_turn[at] or identities[at] != identities[at - 1]]
     runs = [
         range(first, end)
         for first, end in pairwise([0, *breaks, len(ways)])
@@ -200,14 +213,14 @@ def _runs(stretches: list[_Stretch], must_turn: list[bool], arriving: list[float
         run
         for before, run, after in zip(runs, runs[1:], runs[2:], strict=False)
         if ways[run.start].kind == Kind.CROSSING
-        and ways[before.start].identity == ways[after.start].identity
+        and identities[before.start] == identities[after.start]
         and ways[before.start].street_name not in ("", ways[run.start].name)
         and abs(_angle(arriving[before.stop], leaving[after.start])) < _TURN
     ]
     short_paths = [
         run
         for run in runs[1:]
-        if ways[run.start].identity == Way(Kind.PATH).identity
+        if identities[run.start] == _UNNAMED_PATH
         and all(way.structure == Structure.NONE for way in ways[run.start : run.stop])
         and stretches[run.stop - 1].end - stretches[run.start].start < _SHORTEST_PATH_AHEAD
         and abs(_angle(arriving[run.start], leaving[run.start])) < _SLIGHT_TURN
@@ -242,7 +255,8 @@ def _is_worth_a_step(way: Way, length: int) -> bool:
 
 def _way_of_step(way: Way, stretches: list[_Stretch]) -> Way:
     """The step's first way, with the longest bridge or tunnel in the step, and with what most of it runs through."""
-    structures, settings = Counter[int](), Counter[tuple[int, str]]()
+    structures: dict[int, int] = defaultdict(int)
+    settings: dict[tuple[int, str], int] = defaultdict(int)
     for each in stretches:
         settings[each.way.setting, each.way.name] += each.end - each.start
         if each.way.structure != Structure.NONE:
@@ -251,7 +265,7 @@ def _way_of_step(way: Way, stretches: list[_Stretch]) -> Way:
         setting, name = max(settings, key=settings.__getitem__)
         if setting not in _STREET_SETTINGS:
             way = way._replace(setting=setting, name=name)
-    return way._replace(structure=max(structures, key=structures.__getitem__, default=Structure.NONE))
+    return way._replace(structure=max(structures, key=structures.__getitem__)) if structures else way
 
 
 def _with_joins(steps: list[StreetStep], path: Path) -> list[StreetStep]:
@@ -269,7 +283,7 @@ def _with_joins(steps: list[StreetStep], path: Path) -> list[StreetStep]:
     return [steps[0]._replace(metres=steps[0].metres + first), *steps[1:]]
 
 
-def _angle(arriving: float, leaving: float) -> float:
+def _angle(arriving: Any, leaving: Any) -> Any:
     """The degrees of a turn to the right, from one bearing to another."""
     return (leaving - arriving + 180) % 360 - 180
 
