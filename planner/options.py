@@ -100,6 +100,9 @@ class Options:
         "landmarks", str, "A*'s bound. It changes the effort, never the answer.", choices=("landmarks", "line", "none")
     )
     lang: str | None = option(None, str, "The language of messages, names and alerts, such as fi or sv-FI.")
+    # This is no public option. The MOTIS API turns it off, since it lists a street ride all the way apart from the
+    # journeys by transit, and must not let it hide them.
+    allows_ride_all_the_way: bool = True
 
     @classmethod
     def parse(cls, given: Mapping[str, Any], table: Mapping[str, Option] | None = None) -> "Options":
@@ -183,7 +186,7 @@ class Options:
         return replace(fastest, count=1, cursor=None, algorithm=None, details=False)
 
 
-OPTIONS: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Options)}
+OPTIONS: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Options) if each.metadata}
 
 
 def parse_language(given: Any) -> str | None:

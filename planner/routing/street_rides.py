@@ -46,6 +46,8 @@ Platforms = tuple[Location, ...]  # the platforms of one place, or just its poin
 
 def modes_all_the_way(options: Options) -> list[str]:
     """The rider's own vehicle is at the origin only if it is `first`. A car is offered only in place of transit."""
+    if not options.allows_ride_all_the_way:
+        return []
     is_car = options.first in ("car", "drop_off")
     modes = [] if options.first == "walk" or (is_car and options.allows_transit) else [options.first]
     return [*modes, "shared"] if options.last == "shared" != options.first else modes
