@@ -66,6 +66,7 @@ class StopEvent(NamedTuple):
     origin: Stop  # the trip's first stop
     terminus: Stop
     wheelchair: bool  # marked as accessible
+    takes_bicycles: bool
     alerts: list[Alert]
 
 
@@ -137,6 +138,7 @@ class StopEvents:
             origin=directory.stop(stops.item(0)),
             terminus=directory.stop(stops.item(-1)),
             wheelchair=timetable.trips.wheelchair.item(trip) == ACCESSIBLE,
+            takes_bicycles=bool(run_pattern(timetable, run).takes_bicycles),
             alerts=find_alerts(timetable.live.alerts, described, [call], time, time),
         )
 

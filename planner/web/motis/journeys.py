@@ -8,9 +8,12 @@ from flask import request
 from msgspec.structs import asdict
 
 from planner import InputError, Planner
+from planner.base.messages import say
 from planner.base.parsing import Option
-from planner.options import OPTIONS, Options
+from planner.options import OPTIONS, Options, hours_of
 from planner.places.ends import End
+from planner.results.build_legs import build_journey
+from planner.results.build_street_rides import shared_cautions
 from planner.results.journey import Journey, Reason, Result
 from planner.results.leg import Leg
 from planner.web.motis import parameters
@@ -18,6 +21,7 @@ from planner.web.motis.objects import Translator, as_leg, direct_walk
 from planner.web.motis.parameters import CURSOR, LEGS, RULES, place
 from planner.web.motis.results import Diagnosis, Plan, TripItinerary
 from planner.web.motis.serving import Values, serve
+from planner.web.motis.street_modes import DIRECT_MODES, direct_modes
 
 _END = "END"  # the cursor past the last page
 _CODES = {
@@ -36,10 +40,8 @@ _PLAN = {
     "numItineraries": Option(int, "How many journeys to give. More than 20 is taken as 20.", 5, 0, 10**6),
     "maxItineraries": Option(int, "The most journeys to give, whatever numItineraries says.", None, 1, 10**6),
     "maxTravelTime": Option(int, "The longest journey to give, in minutes.", None, 0, 10**6),
-    "directModes": Option(
-        tuple, "The modes for going all the way without a ride. Only WALK gives anything.", ("WALK",), most=50
-    ),
-    "maxDirectTime": Option(int, "The most seconds of walking all the way.", 1800, 0, 10**6),
+    "directModes": DIRECT_MODES,
+    "maxDirectTime": Option(int, "The most seconds of going all the way without transit.", 1800, 0, 10**6),
     "via": Option(tuple, "Up to two stops to go by, as ids in order.", (), most=2),
     "viaMinimumStay": Option(tuple, "The least minutes to stay at each of those.", (), most=2),
     "bannedRoutes": Option(tuple, "Lines to avoid, by routeId.", (), most=200),
@@ -52,6 +54,7 @@ def plan(translator: Translator, values: Values, warnings: list[str]) -> Plan:
     origin, destination = translator.end(values["fromPlace"]), translator.end(values["toPlace"])
     given = _plan_options(translator, values, origin, destination, warnings)
     options, cursor, walk = Options.parse(given), values["pageCursor"], None
+    vehicles = direct_modes(translator.city, values, warnings)
     if _wants_a_walk(values):
         walk = direct_walk(translator.city, origin, destination, options, values["maxDirectTime"])
     result = _page_of_rides(translator.city, origin, destination, options, walk_is_offered=walk is not None)
@@ -59,6 +62,9 @@ def plan(translator: Translator, values: Values, warnings: list[str]) -> Plan:
     riding = cursor != _END and given["modes"] != []
     rides = _rides(result, values["maxTravelTime"]) if riding else []
     direct = [_single_leg_journey(as_leg(walk, result.time, result.arrive_by))] if walk and not cursor else []
+    for mode in [] if cursor else vehicles:
+        if journey := _direct_ride(translator.city, origin, destination, options, mode, values["maxDirectTime"]):
+            direct.append(journey)
     reason, calendar = result.reason, translator.city.timetable.calendar
     if reason and reason.code == "outside_service_period" and not cursor:
         raise InputError(reason.message)
@@ -69,6 +75,9 @@ def plan(translator: Translator, values: Values, warnings: list[str]) -> Plan:
     elif not (reason or rides or direct):
         reason = _why_no_ride(result, is_past_the_end=cursor == _END)
     warnings += map(str, calendar.remarks_on(result.time))
+    if options.rents or "shared" in vehicles:
+        systems = translator.city.shared_systems()
+        warnings += map(say, shared_cautions(systems, int(result.time.timestamp()), origin.place.timezone))
     joined, detailed = values["joinInterlinedLegs"], values["detailedLegs"]
     return Plan(
         origin=translator.place(result.origin),
@@ -85,11 +94,7 @@ def plan(translator: Translator, values: Values, warnings: list[str]) -> Plan:
 
 def _plan_options(translator: Translator, values: Values, origin: End, destination: End, warnings: list[str]) -> Values:
     options = parameters.rules(
-        values,
-        warnings,
-        from_point=origin.is_point,
-        to_point=destination.is_point,
-        has_map=translator.city.timetable.streets.exist,
+        translator.city, values, warnings, from_point=origin.is_point, to_point=destination.is_point
     )
     count = min(max(values["numItineraries"], 1), values["maxItineraries"] or math.inf)
     most = int(OPTIONS["count"].most or 0)
@@ -98,8 +103,6 @@ def _plan_options(translator: Translator, values: Values, origin: End, destinati
     stays = {OPTIONS["via_stay"].parse("viaMinimumStay", stay) * 60 for stay in values["viaMinimumStay"]}
     if len(stays) > 1:
         warnings.append("viaMinimumStay was taken as the longer of the two.")
-    if set(values["directModes"]) - {"WALK"}:
-        warnings.append("directModes other than WALK were ignored.")
     cursor = values["pageCursor"]
     if cursor not in (None, _END):  # a cursor holds its own time, so ignore the time that clients send with it
         options |= {"depart": None, "arrive_by": None}
@@ -117,8 +120,9 @@ def _page_of_rides(city: Planner, origin: End, destination: End, options: Option
     """Plan a page of journeys that have a ride, since MOTIS never lists a walk among its itineraries.
 
     A walk all the way may hide slower rides only if it is short and is offered in `direct`. A longer walk must not,
-    since some clients ignore `direct`.
+    since some clients ignore `direct`, and nor must a street ride all the way.
     """
+    options = replace(options, allows_ride_all_the_way=False)
     short = options.pedestrian(city.timetable.streets.exist).max_walk
 
     def page(**changes: Any) -> Result:
@@ -137,6 +141,18 @@ def _page_of_rides(city: Planner, origin: End, destination: End, options: Option
     return result
 
 
+def _direct_ride(
+    city: Planner, origin: End, destination: End, options: Options, mode: str, most_seconds: int
+) -> Journey | None:
+    """The journey all the way by a street mode, or None if there is none within `most_seconds`."""
+    alone = replace(options, modes=(), first=mode, last="walk", bicycle_on_board=False)
+    alone = replace(alone, max_walk_alone=0, max_access=None, within=hours_of(most_seconds / 60))
+    # `city.plan` would go on to search for the reason why there is none, which is slow and is not shown.
+    router = city.router(origin.id, destination.id, alone)
+    way = router.all_the_way
+    return build_journey(router, router.plan(way.summary), {}) if way and way.street_rides else None
+
+
 def _why_no_ride(result: Result, is_past_the_end: bool) -> Reason:
     """The reason to give when the planner found journeys, but none of them can be listed as an itinerary."""
     if is_past_the_end:
@@ -147,7 +163,7 @@ def _why_no_ride(result: Result, is_past_the_end: bool) -> Reason:
 
 
 def _rides(result: Result, most_minutes: int | None) -> list[Journey]:
-    """The journeys with a vehicle, in the order of time."""
+    """The journeys by transit, in the order of time."""
     longest = math.inf if most_minutes is None else most_minutes * 60
     rides = [each for each in result.journeys if each.has_rides and each.duration <= longest]
     if result.arrive_by:

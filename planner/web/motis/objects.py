@@ -19,6 +19,7 @@ from planner.results.leg import Leg, Trip, WalkResult, WalkStep
 from planner.results.on_vehicle import Call, OnVehicle
 from planner.results.stop_events import StopEvent
 from planner.timetable.entities import Line, Stop
+from planner.timetable.rules import BIKES_UNKNOWN, takes_bicycles
 from planner.web.motis.results import (
     Area,
     GeocodeMatch,
@@ -26,10 +27,12 @@ from planner.web.motis.results import (
     MatchType,
     MotisAlert,
     MotisLeg,
+    MotisRental,
     Place,
     Run,
     StepInstruction,
     StopTime,
+    VertexType,
     polyline,
 )
 
@@ -44,6 +47,7 @@ _TURNS = {
 }
 _CLIMBS = {"steps": "STAIRS", "stairs": "STAIRS", "escalator": "STAIRS", "lift": "ELEVATOR"}
 _MODES = {"lift": "AERIAL_LIFT", "air": "AIRPLANE", "rail": "REGIONAL_RAIL"}
+_STREET_MODES = {"walk": "WALK", "bicycle": "BIKE", "car": "CAR"}  # a scooter is always a RENTAL
 _RAIL = {101: "HIGHSPEED_RAIL", 102: "LONG_DISTANCE", 105: "NIGHT_RAIL", 109: "SUBURBAN", 300: "SUBURBAN"}
 
 MATCH_TYPES: dict[str, MatchType] = {
@@ -123,7 +127,7 @@ class Translator:
             lat=stop.lat or 0.0,
             lon=stop.lon or 0.0,
             tz=stop.timezone,
-            vertex_type="TRANSIT" if stop.stop_id else "NORMAL",
+            vertex_type=_vertex_type(stop),
             stop_id=self.tagged(stop.stop_id) if stop.stop_id else UNSET,
             parent_id=self.tagged(stop.station) if stop.station else UNSET,
             stop_code=stop.code or UNSET,
@@ -165,7 +169,7 @@ class Translator:
             tz=match.timezone,
         )
 
-    def run(self, vehicle: OnVehicle, cancelled: bool) -> Run:
+    def run(self, vehicle: OnVehicle, cancelled: bool, bikes_allowed: bool = False) -> Run:
         run = vehicle.run
         assert run and vehicle.line_id
         line = self.city.gazetteer.line(self.city.gazetteer.line_index[vehicle.line_id])
@@ -185,6 +189,7 @@ class Translator:
             direction_id=str(vehicle.direction_id or 0),
             real_time=vehicle.live,
             cancelled=cancelled,
+            bikes_allowed=bikes_allowed,
             alerts=[
                 MotisAlert(each.header, each.description, each.url, each.effect.upper()) for each in vehicle.alerts
             ],
@@ -195,7 +200,7 @@ class Translator:
     def stop_time(self, event: StopEvent) -> StopTime:
         vehicle = OnVehicle(**run_fields(event.run), direction=event.headsign, alerts=event.alerts)
         return StopTime(
-            **asdict(self.run(vehicle, event.call.cancelled)),
+            **asdict(self.run(vehicle, event.call.cancelled, event.takes_bicycles)),
             place=self.call(event.call),
             trip_from=self.place(event.origin),
             trip_to=self.place(event.terminus),
@@ -215,11 +220,17 @@ class Translator:
             leg_geometry=polyline(leg.geometry if detailed and leg.geometry else []),
         )
         if not leg.run:
-            steps = instructions(leg.steps or [], leg.geometry or []) if detailed else UNSET
-            return replace(common, distance=leg.distance or 0, estimated=leg.estimated, steps=steps)
+            return replace(
+                common,
+                mode="RENTAL" if leg.rental else _STREET_MODES[leg.mode],
+                rental=_rental(leg),
+                distance=leg.distance or 0,
+                estimated=leg.estimated,
+                steps=instructions(leg.steps or [], leg.geometry or []) if detailed else UNSET,
+            )
         return replace(
             common,
-            **asdict(self.run(leg, isinstance(leg, Trip) and leg.cancelled)),
+            **asdict(self.run(leg, isinstance(leg, Trip) and leg.cancelled, _takes_bicycles(leg))),
             intermediate_stops=[self.call(call) for call in leg.stops or ()],
             interline_with_previous_leg=leg.stay_seated,
             scheduled=not leg.added,
@@ -227,15 +238,41 @@ class Translator:
 
     def itinerary(self, journey: Journey, joined: bool, detailed: bool) -> Itinerary:
         legs = [self.leg(leg, detailed) for leg in (_joined(journey.legs) if joined else journey.legs)]
-        trip_ids = [leg.trip_id for leg in legs if leg.trip_id]
+        means = [leg.trip_id or leg.mode for leg in legs]
         return Itinerary(
-            id="|".join([journey.departure.isoformat(), journey.arrival.isoformat(), *trip_ids]),
+            id="|".join([journey.departure.isoformat(), journey.arrival.isoformat(), *means]),
             duration=journey.duration,
             start_time=journey.departure,
             end_time=journey.arrival,
             transfers=journey.transfers,
             legs=legs,
         )
+
+
+def _vertex_type(stop: Stop) -> VertexType:
+    if stop.kind == "dock":
+        return "BIKESHARE"
+    return "TRANSIT" if stop.stop_id else "NORMAL"
+
+
+def _takes_bicycles(leg: Leg) -> bool:
+    return bool(takes_bicycles(BIKES_UNKNOWN, leg.mode)) if leg.bicycles == "unknown" else leg.bicycles == "yes"
+
+
+def _rental(leg: Leg) -> MotisRental | UnsetType:
+    if not leg.rental:
+        return UNSET
+    name = leg.rental.system  # the planner knows a system only by its name, so that stands for each of MOTIS's ids
+    return MotisRental(
+        provider_id=name,
+        provider_group_id=name,
+        system_id=name,
+        system_name=name,
+        from_station_name=leg.origin.name if leg.origin.kind == "dock" else "",
+        to_station_name=leg.destination.name if leg.destination.kind == "dock" else "",
+        form_factor="SCOOTER_STANDING" if leg.mode == "scooter" else "BICYCLE",
+        rental_uri_web=leg.rental.url or UNSET,
+    )
 
 
 def _joined(legs: list[Leg]) -> list[Leg]:
@@ -264,6 +301,7 @@ def _continued(before: Leg, after: Leg) -> Leg:
         scheduled_arrival=after.scheduled_arrival,
         scheduled_destination=after.scheduled_destination,
         duration=int((after.arrival - before.departure).total_seconds()),
+        bicycles=before.bicycles if _takes_bicycles(after) else "no",
         stops=[*(before.stops or ()), seam, *(after.stops or ())],
         geometry=[*(before.geometry or ()), *(after.geometry or ())],
         alerts=list(dict.fromkeys([*before.alerts, *after.alerts])),
@@ -299,7 +337,7 @@ def as_leg(walk: WalkResult, time: datetime, arrive_by: bool) -> Leg:
 
 
 def instructions(steps: list[WalkStep], path: list[list[float]]) -> list[StepInstruction]:
-    """The steps of a walk as MOTIS's instructions, each with its own part of the walk's path."""
+    """The steps of a leg as MOTIS's instructions, each with its own part of the leg's path."""
     if not steps:
         return []
     starts = [0]

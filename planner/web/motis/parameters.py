@@ -6,12 +6,13 @@ from typing import Any
 
 from flask import request
 
-from planner.base.errors import InputError
+from planner import InputError, Planner
 from planner.base.parsing import Option
 from planner.feeds.gtfs.codes import MODES
 from planner.options import OPTIONS
 from planner.streets import pedestrian as walking
 from planner.streets.pedestrian import metres_within
+from planner.web.motis.street_modes import STREET_RIDES, street_ride_options
 
 _RAIL = ("SUBURBAN", "METRO", "REGIONAL_RAIL", "REGIONAL_FAST_RAIL", "LONG_DISTANCE", "HIGHSPEED_RAIL", "NIGHT_RAIL")
 _RAIL_KINDS = set(_RAIL) - {"METRO", "REGIONAL_FAST_RAIL"}  # these two are aliases of other kinds
@@ -42,8 +43,6 @@ _NEUTRAL = {
     "maxMatchingDistance": "250",
     "fastestDirectFactor": "10",
     "fastestSlowDirectFactor": "3",
-    "preTransitModes": "WALK",
-    "postTransitModes": "WALK",
     "fetchStops": "false",
     "withAlerts": "true",
 }
@@ -66,7 +65,7 @@ WHEN = {
 }
 LEGS = {
     "joinInterlinedLegs": Option(bool, "Staying on board makes no new leg.", True),
-    "detailedLegs": Option(bool, "Give geometry, and the steps of walks.", True),
+    "detailedLegs": Option(bool, "Give geometry, and the steps of legs on the streets.", True),
 }
 RULES = {
     **WHEN,
@@ -80,6 +79,7 @@ RULES = {
     "pedestrianSpeed": Option(
         float, "Walking speed in m/s.", walking.USUAL_SPEED, OPTIONS["walk_speed"].least, walking.TOP_SPEED
     ),
+    **STREET_RIDES,
 }
 
 
@@ -110,7 +110,7 @@ def modes(name: str, values: Mapping[str, Any], warnings: list[str]) -> list[str
 
 
 def rules(
-    values: Mapping[str, Any], warnings: list[str], *, from_point: bool, to_point: bool, has_map: bool
+    city: Planner, values: Mapping[str, Any], warnings: list[str], *, from_point: bool, to_point: bool
 ) -> dict[str, Any]:
     """The planner's options for the values of RULES.
 
@@ -123,10 +123,12 @@ def rules(
         limits.add(values["maxPreTransitTime"])
     if to_point:
         limits.add(values["maxPostTransitTime"])
-    access = metres_within(min(limits, default=0), values["pedestrianSpeed"], has_map)
+    access = metres_within(min(limits, default=0), values["pedestrianSpeed"], city.timetable.streets.exist)
     most = OPTIONS["max_access"].most or 0
     if len(limits) > 1 or access > most:
-        warnings.append(f"maxPreTransitTime and maxPostTransitTime were both taken as {min(access, most):g} metres.")
+        warnings.append(
+            f"maxPreTransitTime and maxPostTransitTime were both taken as a walk of {min(access, most):g} metres."
+        )
     return {
         "arrive_by" if values["arriveBy"] else "depart": values["time"] or "now",
         "max_transfers": values["maxTransfers"],
@@ -136,4 +138,5 @@ def rules(
         "max_access": min(access, most) if limits else None,
         "wheelchair": profile == "WHEELCHAIR",
         "walk_speed": values["pedestrianSpeed"],
+        **street_ride_options(city, values, warnings, from_point=from_point, to_point=to_point),
     }

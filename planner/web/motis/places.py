@@ -2,18 +2,22 @@
 
 import math
 from datetime import timedelta
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from msgspec.structs import asdict
 
 from planner import InputError, LimitError
 from planner.base.parsing import Option
+from planner.routing.street_rides import LONGEST_END
 from planner.web.motis import parameters
 from planner.web.motis.objects import MATCH_TYPES, Translator, coordinates, mode
 from planner.web.motis.parameters import MODE_LIST, RULES, place, point
 from planner.web.motis.results import GeocodeMatch, MapStop, Reachable, ReachablePlace
 from planner.web.motis.serving import Values, serve
+
+if TYPE_CHECKING:
+    from planner.analysis.reach import Reached
 
 _RESULTS = {
     "numResults": Option(int, "How many places to give.", 10, 1, 100),
@@ -93,19 +97,25 @@ def one_to_all(translator: Translator, values: Values, warnings: list[str]) -> R
     """The stops within some minutes of a place."""
     end, arrive_by = translator.end(values["one"]), values["arriveBy"]
     options = parameters.rules(
+        translator.city,
         values,
         warnings,
         from_point=end.is_point and not arrive_by,
         to_point=end.is_point and arrive_by,
-        has_map=translator.city.timetable.streets.exist,
     )
     found = translator.city.reach(end.id, minutes=values["maxTravelTime"], **options)
     calendar = translator.city.timetable.calendar
     if not calendar.covers(found.time):
         raise InputError(calendar.not_covering(found.time))
     warnings += map(str, calendar.remarks_on(found.time))
+    stops = found.stops
+    if (street_mode := options.get("last" if arrive_by else "first")) in ("bicycle", "drop_off"):
+        # MOTIS also lists the stops that the vehicle alone reaches. `reach` leaves them out for a car, and for `last`.
+        alone: Values = options | {"modes": [], "first": street_mode, "last": "walk"}
+        without_transit = translator.city.reach(end.id, minutes=min(values["maxTravelTime"], LONGEST_END / 60), **alone)
+        stops = _quickest_to_each([*without_transit.stops, *stops])
     reached = []
-    for each in found.stops:
+    for each in stops:
         length = timedelta(seconds=each.travel_time)
         if arrive_by:
             there = translator.departure(each.stop, found.time - length)
@@ -114,3 +124,10 @@ def one_to_all(translator: Translator, values: Values, warnings: list[str]) -> R
         vehicles = each.transfers + 1 if each.by_vehicle else 0
         reached.append(ReachablePlace(there, duration=math.ceil(each.travel_time / 60), k=vehicles))
     return Reachable(translator.place(found.origin), reached, warnings, translator.attribution)
+
+
+def _quickest_to_each(reached: list["Reached"]) -> list["Reached"]:
+    quickest: dict[str | None, Reached] = {}
+    for each in sorted(reached, key=lambda each: each.travel_time):
+        quickest.setdefault(each.stop.stop_id, each)
+    return list(quickest.values())

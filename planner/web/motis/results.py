@@ -11,7 +11,8 @@ from planner.base.declared import about
 from planner.results.leg import Estimated
 
 Warnings = Annotated[list[str], about("What was asked for and not done.")]
-Attribution = Annotated[str, about("The credit to show for the streets, where walks follow a map.")]
+Attribution = Annotated[str, about("The credit to show for the streets, where legs follow a map.")]
+VertexType = Literal["TRANSIT", "BIKESHARE", "NORMAL"]
 
 
 class _Object(msgspec.Struct, rename="camel"):
@@ -32,7 +33,7 @@ class Place(_Object, kw_only=True):
     lat: Annotated[float, about("Latitude in degrees.")]
     lon: Annotated[float, about("Longitude in degrees.")]
     tz: Annotated[str, about("Its IANA time zone, such as Europe/Helsinki.")]
-    vertex_type: Annotated[Literal["TRANSIT", "NORMAL"], about("TRANSIT for a stop, and NORMAL for any other place.")]
+    vertex_type: Annotated[VertexType, about("TRANSIT for a stop, BIKESHARE for a dock, and NORMAL for the rest.")]
     stop_id: Annotated[str, about("A stop's id, as feed_id, which can be given as a place.")] | UnsetType = UNSET
     parent_id: Annotated[str, about("The id of the station that it belongs to.")] | UnsetType = UNSET
     stop_code: Annotated[str, about("The short code that riders see.")] | UnsetType = UNSET
@@ -106,6 +107,7 @@ class Run(_Object, kw_only=True):
     direction_id: Annotated[str, about("0 or 1, which tells a line's two directions apart.")]
     real_time: Annotated[bool, about("The run has live data.")]
     cancelled: Annotated[bool, about("Live data says that it is cancelled.")]
+    bikes_allowed: Annotated[bool, about("It takes bicycles, by the feed or else by what is usual for its mode.")]
     alerts: Annotated[list[MotisAlert], about("The notices of live data that concern it.")]
     route_color: Annotated[str, about("The line's colour, as RRGGBB.")] | UnsetType = UNSET
     route_text_color: Annotated[str, about("The colour for text on that, as RRGGBB.")] | UnsetType = UNSET
@@ -120,7 +122,6 @@ class StopTime(Run, kw_only=True):
     trip_cancelled: Annotated[bool, about("The whole run is cancelled, and not only this call.")]
     wheelchair_accessible: Annotated[Literal["ACCESSIBLE", "NOT_ACCESSIBLE"], about("Whether a wheelchair can ride.")]
     pickup_dropoff_type: Annotated[Literal["NORMAL"], about("How riders board and get off: always NORMAL.")] = "NORMAL"
-    bikes_allowed: Annotated[bool, about("Whether bicycles may be taken: always false.")] = False
     reservation: Annotated[Literal["NONE"], about("Whether a seat must be booked: always NONE.")] = "NONE"
     source: Annotated[Literal[""], about("Where in the feed it comes from: always empty.")] = ""
 
@@ -134,7 +135,7 @@ class Polyline(_Object):
 
 
 class StepInstruction(_Object, kw_only=True):
-    """One direction of a walk."""
+    """One direction of a walk, a cycle or a drive."""
 
     relative_direction: Annotated[str, about("DEPART, CONTINUE, a turn such as SLIGHTLY_LEFT, STAIRS or ELEVATOR.")]
     distance: Annotated[int, about("Metres from here to the next step.")]
@@ -148,7 +149,20 @@ class StepInstruction(_Object, kw_only=True):
     area: Annotated[bool, about("Whether it crosses an open square: always false.")] = False
 
 
-# A run's fields, each of them optional, since a walk has none.
+class MotisRental(_Object, kw_only=True):
+    """The use of a shared bicycle or scooter."""
+
+    provider_id: Annotated[str, about("The same as systemName.")]
+    provider_group_id: Annotated[str, about("The same as systemName.")]
+    system_id: Annotated[str, about("The same as systemName.")]
+    system_name: Annotated[str, about("The name of the system that rents it out.")]
+    from_station_name: Annotated[str, about("The dock that it is taken from. Empty for a loose vehicle.")]
+    to_station_name: Annotated[str, about("The dock that it is returned to. Empty if it is left on the street.")]
+    form_factor: Annotated[Literal["BICYCLE", "SCOOTER_STANDING"], about("The kind of vehicle.")]
+    rental_uri_web: Annotated[str, about("A link to rent it, where the system gives one.")] | UnsetType = UNSET
+
+
+# A run's fields, each of them optional, since a leg on the streets has none.
 _MaybeRun: Any = msgspec.defstruct(
     "MaybeRun",
     [(each.name, each.type | UnsetType, UNSET) for each in msgspec.structs.fields(Run)],
@@ -158,9 +172,9 @@ _MaybeRun: Any = msgspec.defstruct(
 
 
 class MotisLeg(_MaybeRun, kw_only=True):  # type: ignore[call-arg]
-    """A ride, or a walk."""
+    """A ride on transit, a walk, or a ride by bicycle, scooter or car."""
 
-    mode: Annotated[str, about("WALK, or MOTIS's name of a mode, such as BUS or TRAM.")] = "WALK"
+    mode: Annotated[str, about("WALK, BIKE, RENTAL or CAR; or a mode of transit, such as BUS or TRAM.")] = "WALK"
     real_time: Annotated[bool, about("The run has live data.")] = False
     origin: Annotated[Place, about("Where it starts.")] = field(name="from")
     destination: Annotated[Place, about("Where it ends.")] = field(name="to")
@@ -171,9 +185,10 @@ class MotisLeg(_MaybeRun, kw_only=True):  # type: ignore[call-arg]
     duration: Annotated[int, about("Seconds from its start to its end.")]
     leg_geometry: Annotated[Polyline, about("Its path. Empty without detailedLegs.")]
     scheduled: Annotated[bool, about("It is in the timetable, and not added by live data.")] = True
-    distance: Annotated[int, about("Metres of a walk, or of an estimate the straight line.")] | UnsetType = UNSET
+    distance: Annotated[int, about("Metres on the streets, or of an estimate the straight line.")] | UnsetType = UNSET
     estimated: Estimated | UnsetType = UNSET
-    steps: Annotated[list[StepInstruction], about("A walk's directions, with detailedLegs.")] | UnsetType = UNSET
+    steps: Annotated[list[StepInstruction], about("Street directions, with detailedLegs.")] | UnsetType = UNSET
+    rental: Annotated[MotisRental, about("The shared vehicle that it is made on.")] | UnsetType = UNSET
     intermediate_stops: Annotated[list[Place], about("The stops that a ride passes.")] | UnsetType = UNSET
     interline_with_previous_leg: Annotated[bool, about("It is entered by staying on board.")] | UnsetType = UNSET
 
@@ -209,8 +224,8 @@ class Plan(_Object, kw_only=True):
     debug_output: Annotated[dict[str, int], about("MOTIS's figures of its search: always empty.")] = {}
     origin: Annotated[Place, about("The origin, as it was understood.")] = field(name="from")
     destination: Annotated[Place, about("The destination, as it was understood.")] = field(name="to")
-    direct: Annotated[list[Itinerary], about("Walking all the way, where that is within maxDirectTime.")]
-    itineraries: Annotated[list[Itinerary], about("The journeys with a ride, in the order of time.")]
+    direct: Annotated[list[Itinerary], about("All the way by each of directModes that is within maxDirectTime.")]
+    itineraries: Annotated[list[Itinerary], about("The journeys by transit, in the order of time.")]
     previous_page_cursor: Annotated[str, about("To give as pageCursor, for the page before.")]
     next_page_cursor: Annotated[str, about("To give as pageCursor, for the page after.")]
     diagnosis: Annotated[list[Diagnosis], about("Why there is no journey.")]
@@ -223,7 +238,7 @@ class ReachablePlace(_Object):
 
     place: Annotated[Place, about("The stop, with the rider's time there.")]
     duration: Annotated[int, about("Minutes of travel from the asked time, rounded up.")]
-    k: Annotated[int, about("How many vehicles the way there takes.")]
+    k: Annotated[int, about("How many vehicles of transit the way there takes.")]
 
 
 class Reachable(_Object):

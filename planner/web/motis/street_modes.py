@@ -1,0 +1,110 @@
+"""Translates MOTIS's parameters for bicycles, shared vehicles and cars into the planner's street modes."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from flask import request
+
+from planner import Planner
+from planner.base.parsing import Option
+from planner.options import OPTIONS
+from planner.routing.street_rides import LONGEST_END
+from planner.streets.profiles import USUAL_BICYCLE_SPEED
+
+# MOTIS's CAR goes right to any stop or door and needs no car park, which is what drop_off does.
+_ALL_THE_WAY = {"BIKE": "bicycle", "RENTAL": "shared", "CAR": "drop_off"}
+_AT_AN_END = _ALL_THE_WAY | {"CAR_DROPOFF": "drop_off", "CAR_PARKING": "car"}
+# For the options `first` and `last`, the parameters with that end's modes and its most seconds.
+_END_PARAMETERS = {
+    "first": ("preTransitModes", "maxPreTransitTime"),
+    "last": ("postTransitModes", "maxPostTransitTime"),
+}
+
+
+def _mode_list(what: str, known: Mapping[str, str]) -> Option:
+    return Option(tuple, f"{what}: any of WALK, {', '.join(known)}.", ("WALK",), most=50)
+
+
+DIRECT_MODES = _mode_list("How to go all the way without transit", _ALL_THE_WAY)
+STREET_RIDES = {
+    "preTransitModes": _mode_list("How to get from a point to the first stop", _AT_AN_END),
+    "postTransitModes": _mode_list("How to get from the last stop to a point", _AT_AN_END),
+    "requireBikeTransport": OPTIONS["bicycle_on_board"],
+    "cyclingSpeed": Option(float, OPTIONS["bicycle_speed"].help, USUAL_BICYCLE_SPEED),
+}
+
+
+def street_ride_options(
+    city: Planner, values: Mapping[str, Any], warnings: list[str], *, from_point: bool, to_point: bool
+) -> dict[str, Any]:
+    """The planner's options for the values of STREET_RIDES. As in MOTIS, an end's modes apply only to a point."""
+    points = [end for end, is_point in (("first", from_point), ("last", to_point)) if is_point]
+    modes = {end: _mode_at_end(city, _END_PARAMETERS[end][0], values, warnings) for end in points}
+    on_board = values["requireBikeTransport"]
+    if on_board and (lack := _lack(city, "bicycle")):
+        warnings.append(f"requireBikeTransport needs {lack}, and was ignored.")
+        on_board = False
+    for end in points:
+        modes_name, limit_name = _END_PARAMETERS[end]
+        if on_board and modes[end] != "bicycle":
+            warnings.append(f"{modes_name} was taken as BIKE, because of requireBikeTransport.")
+            modes[end] = "bicycle"
+        if modes[end] != "walk" and limit_name in request.args and values[limit_name] != LONGEST_END:
+            warnings.append(f"{limit_name} limits only walks. For a vehicle it was taken as {LONGEST_END}.")
+    return modes | {"bicycle_on_board": on_board, "bicycle_speed": _bicycle_speed(values["cyclingSpeed"], warnings)}
+
+
+def direct_modes(city: Planner, values: Mapping[str, Any], warnings: list[str]) -> list[str]:
+    """The street modes for the vehicles in directModes."""
+    modes = list(_usable(city, "directModes", values, _ALL_THE_WAY, warnings).values())
+    if modes and values["via"]:
+        warnings.append("directModes does not go with via, and was ignored.")
+        return []
+    return modes
+
+
+def _mode_at_end(city: Planner, name: str, values: Mapping[str, Any], warnings: list[str]) -> str:
+    """The planner takes one street mode at each end, so the first that is usable wins."""
+    usable = _usable(city, name, values, _AT_AN_END, warnings)
+    chosen = next(iter(usable.values()), "walk")
+    warnings += [
+        f"{name} takes one kind of vehicle, so {each} was ignored." for each, mode in usable.items() if mode != chosen
+    ]
+    return chosen
+
+
+def _usable(
+    city: Planner, name: str, values: Mapping[str, Any], known: Mapping[str, str], warnings: list[str]
+) -> dict[str, str]:
+    """Each vehicle in the parameter `name` that this server can offer, with its street mode. The rest get warnings."""
+    usable = {}
+    for each in dict.fromkeys(each.upper() for each in values[name] if each.upper() != "WALK"):
+        if each not in known:
+            warnings.append(f"{each} in {name} is not supported, and was ignored.")
+        elif lack := _lack(city, known[each]):
+            warnings.append(f"{each} in {name} needs {lack}, and was ignored.")
+        else:
+            usable[each] = known[each]
+    return usable
+
+
+def _lack(city: Planner, mode: str) -> str | None:
+    """The data that the street mode needs and this server does not have, if any."""
+    streets = city.timetable.streets
+    if not streets.exist:
+        return "a street map"
+    if mode == "shared" and not city.has_shared_sources:
+        return "a system of shared vehicles"
+    if mode == "car" and not len(streets.park_and_ride.positions):
+        return "a park-and-ride car park on the map"
+    return None
+
+
+def _bicycle_speed(asked: float, warnings: list[str]) -> float:
+    """The nearest speed that the planner allows. 0 asks for nothing, as in other parameters."""
+    option = OPTIONS["bicycle_speed"]
+    assert option.least and option.most
+    speed = min(max(asked or option.default, option.least), option.most)
+    if asked and speed != asked:
+        warnings.append(f"cyclingSpeed was taken as {speed:g}.")
+    return speed
