@@ -12,7 +12,7 @@ from planner import Planner
 from planner.web import create_app
 from tests.conftest import NODE_PACKAGES, ROOT
 from tests.reference.tables import write
-from tests.support import MORNING, feed_tables
+from tests.support import MORNING, feed_tables, write_feed
 from tests.test_reports import open_report
 from tests.test_web import check
 
@@ -115,6 +115,15 @@ def test_a_rental_names_its_vehicle_and_docks(town, form, docks, vertex):
     rental = leg["rental"]
     assert (rental["formFactor"], (rental["fromStationName"], rental["toStationName"])) == (form, docks)
     assert leg["from"]["vertexType"] == leg["to"]["vertexType"] == vertex
+
+
+def test_a_rental_leads_to_a_stop_by_a_dock(tmp_path):
+    town = ROOT / "tests" / "reports" / "mode-shared-docks"
+    stops = {"A": {"stop_lat": 50, "stop_lon": 8.052}, "B": {"stop_lat": 50.3, "stop_lon": 8}}
+    feed = write_feed(tmp_path, "1: A 8:00, B 8:30", stops=stops)
+    client = create_app(Planner.open(feed, streets=town / "streets.osm", shared=town / "gbfs")).test_client()
+    answer = client.get(f"/api/v6/plan?fromPlace=50,8&toPlace=B&time={MORNING}&preTransitModes=RENTAL").json
+    assert vehicles(answer["itineraries"])[0] == ["RENTAL", "BUS"]
 
 
 def test_a_rental_at_another_time_warns_that_the_counts_do_not_hold():
