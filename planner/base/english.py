@@ -77,7 +77,8 @@ ENGLISH = {
     "no_cycle_within": "No way by bicycle joins these places within the limit of {metres:distance}.",
     "no_rental_all_the_way": "No shared vehicle can go between these places within its range and {metres:distance}.",
     "no_drive_in_time": "No way by car joins these places within {hours:g} hours.",
-    "only_driving_far": "The only journeys drive most of the way, and then ride a little.",
+    "better_without_street_rides": "A bicycle, scooter or car would not make these journeys better.",
+    "only_token_rides": "The only journeys go most of the way by bicycle or car, and only a little by transit.",
     "only_short_rentals": "The only journeys walk farther to and from a shared vehicle than they ride it.",
     "only_slower_than_riding": (
         "The next {count} journeys are no quicker than cycling all the way. The next page goes on from there."

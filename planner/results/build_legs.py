@@ -70,7 +70,7 @@ def build_journey(router: Router, plan: Plan, missed_arrivals: Mapping[int, int]
                 if index in missed_arrivals:
                     leg.change.missed_arrival = local(missed_arrivals[index], request.destination.place.timezone)
             if router.options.bicycle_on_board and leg.bicycles == "unknown":
-                leg.notes = [say(message("check_bicycles"))]
+                leg.advice = [say(message("check_bicycles"))]
             if router.options.prefers_best and (lines := other_lines(router, before, step, after)):
                 leg.other_lines = _line_names(directory, step, lines)
             leg.via_stops = [

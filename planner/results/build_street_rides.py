@@ -59,10 +59,10 @@ def street_ride_leg(directory: Directory, step: OnWheels, here: Stop, there: Sto
         pushed=_pushed_metres(ride, path),
         rental=_rental(ride, path, here.timezone),
     )
-    notes = list(_rental_notes(leg, leg.rental) if leg.rental else _parking_notes(ride, leg))
+    advice = list(_rental_advice(leg, leg.rental) if leg.rental else _parking_advice(ride, leg))
     if leg.pushed and leg.pushed >= _WORTH_MENTIONING:
-        notes.append(message("pushed_for", metres=leg.pushed))
-    leg.notes = list(map(say, notes))
+        advice.append(message("pushed_for", metres=leg.pushed))
+    leg.advice = list(map(say, advice))
     if details:
         leg.stops = []
         leg.geometry, leg.steps = geometry_and_steps(directory, _directions(ride, path))
@@ -82,7 +82,7 @@ def _directions(ride: StreetRide, path: Path) -> Directions:
     )
 
 
-def _parking_notes(ride: StreetRide, leg: Leg) -> Iterator[Message]:
+def _parking_advice(ride: StreetRide, leg: Leg) -> Iterator[Message]:
     """Where the rider's own vehicle is taken or left at a stop, and how much of the leg's time that takes."""
     how = ride.fleet.mode if ride.fleet.is_parked else "drop_off"
     if ride.origin.seconds:
@@ -111,7 +111,7 @@ def _rental(ride: StreetRide, path: Path, timezone: str) -> Rental | None:
     return rental
 
 
-def _rental_notes(leg: Leg, rental: Rental) -> Iterator[Message]:
+def _rental_advice(leg: Leg, rental: Rental) -> Iterator[Message]:
     place = leg.origin.name
     if rental.vehicles is not None:
         yield message("rent_counted", system=rental.system, place=place, count=rental.vehicles)

@@ -112,7 +112,7 @@ class Leg(OnVehicle, kw_only=True):
     approximate: Annotated[bool, about("Its time takes no account of traffic. That is so for a car.")] = False
     pushed: Annotated[int | None, about("The metres for which a bicycle or scooter is pushed or carried.")] = None
     rental: Annotated[Rental | None, about("The shared vehicle that it is made on.")] = None
-    notes: Annotated[list[str], about("What to do about the bicycle, scooter or car, such as where to leave it.")] = []
+    advice: Annotated[list[str], about("What to do about the bicycle, scooter or car, such as where to leave it.")] = []
     change: Annotated[Change | None, about("The change into this ride. Null for the first ride, or on a walk.")] = None
     via: Annotated[bool, about("It ends at or goes through a place that the journey was asked to go by.")] = False
     via_stops: Annotated[list[Stop], about("Where it goes through such a place, with the rider on board.")] = []
@@ -223,7 +223,7 @@ def leg_lines(leg: Leg, wheelchair: bool) -> Iterator[str]:
     """The lines of text that stand between a leg's first stop and its last."""
     if not leg.run and leg.mode != "walk":
         yield said(f"leg_by_{leg.mode}", metres=leg.distance or 0, seconds=leg.duration)
-        yield from leg.notes
+        yield from leg.advice
         if leg.rental and leg.rental.url:
             yield leg.rental.url
         return
@@ -265,7 +265,7 @@ def leg_lines(leg: Leg, wheelchair: bool) -> Iterator[str]:
             yield f"{advice} ({leg.agency_phone})" if arrangement == "phone_agency" and leg.agency_phone else advice
     if wheelchair and leg.wheelchair == "unknown":
         yield said("wheelchair_unknown")
-    yield from leg.notes
+    yield from leg.advice
 
 
 def _walk_line(leg: Leg) -> str:

@@ -225,7 +225,8 @@ def _advice_on_street_rides(router: Router, page: Page) -> list[Message]:
     """Why the page has none of the street rides that were asked for, and which trips a bicycle on board rules out."""
     advice = []
     if not any(plan.street_rides for plan in page.plans):
-        advice += [cause for _, cause in ends_without_rides(router)]
+        causes = [cause for _, cause in ends_without_rides(router)]
+        advice += causes or ([message("better_without_street_rides")] if page.plans else [])
     if router.options.bicycle_on_board and (modes := router.gazetteer.modes_silent_on_bicycles):
         advice.append(message("silent_on_bicycles", modes=modes))
     return advice

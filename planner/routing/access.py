@@ -5,6 +5,7 @@ round it. Each has its seconds, surcharge and time window, and a `Path` that giv
 place is a row too, so the search needs no rule for that.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -157,14 +158,14 @@ def with_street_rides(
     table: AccessTable, request: Request, street_rides: StreetRides, most_seconds: int
 ) -> AccessTable:
     """The table with rows for the rides from the origin by `first`, and to the destination by `last`."""
+    origin, destination = tuple(request.origin.locations), tuple(request.destination.locations)
 
     def extended(rows: Rows, direction: Direction) -> Rows:
         mode = request.options.street_mode(direction.is_forward)
-        end, *_, other_end = direction.ordered(request.ends)
-        platforms = tuple(end.locations)
+        platforms = origin if direction.is_forward else destination
         rides = street_rides.to_stops(mode, platforms, direction, most_seconds)
-        if not request.via:
-            rides = street_rides.short_of_the_way(mode, rides, platforms[0], other_end.locations[0])
+        if rides and not request.via and (longest := street_rides.longest_ride(mode, origin, destination)) < math.inf:
+            rides = [each.only(each.riding - each.far.seconds <= longest) for each in rides]
         if not rides:
             return rows
         records = street_rides.rows(rides)

@@ -148,7 +148,7 @@ class BestList:
         """
         if candidate.summary.walking > self._max_walking or self._is_round_trip(candidate.summary):
             return False
-        if self._direct_rides and self._cycles_as_far(candidate.summary):
+        if self._direct_rides and self._is_cycling_as_good(candidate):
             return False
         others = self._ending_nearly_as_soon(candidate.summary) if candidate.merit == Merit.FASTEST else ()
         return all(other.merit == Merit.FASTEST and any(self._ending_nearly_as_soon(other.summary)) for other in others)
@@ -165,10 +165,15 @@ class BestList:
                 if other.summary.end <= latest and not is_itself:
                     yield other
 
-    def _cycles_as_far(self, ride: JourneySummary) -> bool:
-        """Whether the journey's cycling and walking add up to as much as those of the street ride all the way."""
+    def _is_cycling_as_good(self, candidate: Candidate) -> bool:
+        """Whether the street ride all the way makes the candidate pointless.
+
+        It does if the candidate cycles and walks as far, or has only its speed to offer and is hardly quicker.
+        """
         assert self._direct
-        walk_speed = self._request.options.walk_speed
+        ride, walk_speed = candidate.summary, self._request.options.walk_speed
+        if candidate.merit == Merit.FASTEST and self._direct.duration <= ride.duration + NOTICEABLY_SOONER:
+            return True
 
         def metres(walking: int, street_rides: list[StreetRide]) -> float:
             cycled = sum(each.duration for each in street_rides if each.fleet.mode != "car") / MILLIMETRES

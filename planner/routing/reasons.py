@@ -75,9 +75,9 @@ def _street_mode_cause(router: Router, asked: Options) -> Cause | None:
     """The cause, if it lies with the rider's bicycle, car or rental; else None. `router` looks for the fastest."""
     options = router.options
     if asked.prefers_best and (plan := _first_plan(router)) and plan.street_rides:
-        drives = any(ride.fleet.mode == "car" for ride in plan.street_rides)
+        rents = any(ride.fleet.offer for ride in plan.street_rides)
         fix = {"prefer": "fastest"} | {name: None for name in ("fewer_changes", "less_walking") if getattr(asked, name)}
-        return Cause("too_restrictive", message("only_driving_far" if drives else "only_short_rentals"), fix)
+        return Cause("too_restrictive", message("only_short_rentals" if rents else "only_token_rides"), fix)
     for direction, said in ends_without_rides(router):
         name, end = "first" if direction.is_forward else "last", direction.ordered(router.request.ends)[0]
         if getattr(options, name) == "car" and _has_journey(router, **{name: "drop_off"}):

@@ -12,7 +12,6 @@ import numpy as np
 
 from planner.base.arrays import NEVER, concatenated, ranges, records
 from planner.base.errors import InputError
-from planner.base.geo import haversine
 from planner.base.messages import message
 from planner.feeds.gbfs.system import System
 from planner.kernels.streets.graph import MILLIMETRES
@@ -37,8 +36,8 @@ from planner.timetable.directory import Directory
 from planner.timetable.tables import Direction
 
 LONGEST_END = 30 * 60  # seconds from the origin to the first stop, or from the last stop to the destination
-# In the best journeys, a car covers at most this share of the straight line between the origin and the destination.
-_MOST_DRIVEN = {"car": 0.75, "drop_off": 0.5}
+# What the transit of a best journey must save of the street ride all the way: this share of its time, or these seconds.
+_LEFT_TO_TRANSIT = {"bicycle": (0.25, 300), "car": (0.25, 300), "drop_off": (0.5, 600)}
 _MOST_ENDS = 32  # whose stands are kept. A matrix has too many to keep them all
 
 Platforms = tuple[Location, ...]  # the platforms of one place, or just its point
@@ -120,18 +119,15 @@ class StreetRides:
             return rides
         return rides.only(rides.durations / MILLIMETRES >= rides.walking * self._options.walk_speed)
 
-    def short_of_the_way(self, mode: str, rides: list[Rides], here: Location, other_end: Location) -> list[Rides]:
-        """In the best journeys, a car must leave a good part of the way to transit. `here` is where the car is."""
-        if mode not in _MOST_DRIVEN or not self._options.prefers_best:
-            return rides
-        stops, most = (
-            self._directory.served,
-            _MOST_DRIVEN[mode] * haversine(here.lat, here.lon, other_end.lat, other_end.lon),
-        )
-        return [
-            each.only(~(haversine(here.lat, here.lon, stops.lat[each.far.owner], stops.lon[each.far.owner]) > most))
-            for each in rides
-        ]
+    def longest_ride(self, mode: str, origin: Platforms, destination: Platforms) -> float:
+        """The most seconds of riding at one end of a best journey, which must leave a part of the way to transit."""
+        if mode not in _LEFT_TO_TRANSIT or not self._options.prefers_best:
+            return math.inf
+        (fleet,), (share, enough) = self.fleets(mode), _LEFT_TO_TRANSIT[mode]
+        near, far = self.at_end(fleet, origin, True), self.at_end(fleet, destination, False)
+        rides = find_rides(fleet, near, far, False, LONGEST_END + enough)
+        all_the_way = min((each.seconds.min() for each in rides), default=math.inf)
+        return all_the_way - min(share * all_the_way, enough)
 
     def rows(self, rides: Sequence[Rides]) -> np.ndarray:
         """The access rows for rides to or from stops. A row's `path` is an index into `rides`."""
