@@ -36,7 +36,7 @@ _USUAL_KM_PER_HOUR = {  # where the map gives no speed limit
 }
 _LEAST_KM_PER_HOUR = 10  # on any other way, such as a living street
 
-NO_TURNS = Turns(*map(read_only, (np.empty((2, 0), np.int32), np.empty(0, TURN_STATE), np.empty(0, np.int32))))
+NO_TURNS = Turns(*map(read_only, (np.empty(0, np.int32), np.empty(0, TURN_STATE), np.empty(0, np.int32))))
 _NO_EDGES = read_only(np.empty(0, bool))
 
 

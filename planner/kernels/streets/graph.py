@@ -113,13 +113,18 @@ class Graph(NamedTuple):
 
 
 # Where a car may go next depends on how it came, so a junction has a *turn state* for each way of getting there.
-TURN_STATE = layout(junction="i4", came_by="i4", first_turn="i4")  # `came_by` is an arc
+TURN_STATE = layout(
+    junction="i4",
+    came_by="i4",  # an arc
+    first_turn="i4",  # where its turns begin in `Turns.following`
+    first_turn_inward="i4",  # the same, for a search that follows the arcs backward
+)
 
 
 class Turns(NamedTuple):
     """The turns that a car may make. See `planner/streets/build/turn_restrictions.py`."""
 
-    first_state: np.ndarray  # [inward, junction]: CSR offsets into `states`
+    first_state: np.ndarray  # per junction: CSR offsets into `states`
     states: np.ndarray  # TURN_STATE. At a junction, those that remember only their last arc come first
     following: np.ndarray  # for each state, and each arc from its junction: the state that the turn leads to, or NONE
 

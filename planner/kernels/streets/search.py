@@ -145,7 +145,7 @@ def add_start(task: Task, memory: StreetMemory, box: Box, start: Record, lane: i
     for number in range(count_connections(task.graph, start)):
         label = connection_label(task.graph, task.profile, start, number, task.inward)
         junction = junction_of(task.graph, start, number)
-        visit = find_or_add_visit(task, memory, first_node(task.graph, task.profile, start, number, task.inward))
+        visit = find_or_add_visit(task, memory, first_node(task.graph, task.profile, start, number))
         if label < memory.labels[visit].lanes[lane] and is_clear(task.graph, start, number):
             memory.labels[visit].lanes[lane] = label
             memory.visits[visit].parent, memory.visits[visit].came_by = NONE, number
@@ -168,10 +168,8 @@ def expand(task: Task, memory: StreetMemory, box: Box, visit: int, bucket: int) 
         # Dead ends come last, and a target in one is read from this junction. Only a car enters one, to turn round.
         if not arc.leads_on and profile.mode != CAR:
             break
-        rate, next_node = (
-            rate_of(profile, arc.edge, arc.facts, arc.direction ^ task.inward),
-            node_after(graph, profile, node, index),
-        )
+        rate = rate_of(profile, arc.edge, arc.facts, arc.direction ^ task.inward)
+        next_node = node_after(graph, profile, node, index, task.inward)
         if rate.cost == CLOSED or next_node == NONE:
             continue
         step = label_of(arc.length, rate)
@@ -282,7 +280,7 @@ def read_arrival(
         if across < best:
             best, arrival.connection = across, ACROSS_SQUARE
     for number in range(count_connections(graph, target)):
-        first, end = nodes_at(profile, junction_of(graph, target, number), task.inward)
+        first, end = nodes_at(profile, junction_of(graph, target, number))
         last_move = connection_label(graph, profile, target, number, not task.inward)
         for node in range(first, end):
             for has_entered in range(2):
@@ -290,11 +288,9 @@ def read_arrival(
                 if visit == NONE or cost_of(memory.labels[visit].lanes[lane]) > task.highest_cost:
                     continue
                 label = memory.labels[visit].lanes[lane] + last_move
-                if (
-                    label < best
-                    and is_clear(graph, target, number)
-                    and may_turn_to(graph, profile, node, target, number)
-                ):
+                if label >= best or not is_clear(graph, target, number):
+                    continue
+                if may_turn_to(graph, profile, node, target, number, task.inward):
                     best, arrival.visit, arrival.connection = label, visit, number
     arrival.duration = duration_of(best) if is_within_limit(task, best) else NEVER
     return best

@@ -20,11 +20,10 @@ def count_nodes(graph: Graph, profile: Profile) -> int:
 
 
 @inlined
-def nodes_at(profile: Profile, junction: int, inward: bool) -> tuple[int, int]:
+def nodes_at(profile: Profile, junction: int) -> tuple[int, int]:
     """The range of the junction's nodes."""
     if profile.mode == CAR:
-        first_state = profile.turns.first_state[1 if inward else 0]
-        first, end = first_state[junction], first_state[junction + 1]
+        first, end = profile.turns.first_state[junction], profile.turns.first_state[junction + 1]
     else:
         first, end = junction, junction + 1
     return first, end
@@ -36,18 +35,19 @@ def junction_at(profile: Profile, node: int) -> int:
 
 
 @inlined
-def node_after(graph: Graph, profile: Profile, node: int, arc: int) -> int:
+def node_after(graph: Graph, profile: Profile, node: int, arc: int, inward: bool) -> int:
     """The node that this arc leads to from `node`, or NONE if the turn is forbidden."""
     if profile.mode == CAR:
         state = profile.turns.states[node]
-        return profile.turns.following[state.first_turn + arc - graph.first_arc[state.junction]]
+        first_turn = state.first_turn_inward if inward else state.first_turn
+        return profile.turns.following[first_turn + arc - graph.first_arc[state.junction]]
     return graph.arcs[arc].target
 
 
 @inlined
-def first_node(graph: Graph, profile: Profile, start: Record, connection: int, inward: bool) -> int:
+def first_node(graph: Graph, profile: Profile, start: Record, connection: int) -> int:
     """The node that a start's connection leads to. A car's start must be on an edge that is open to cars."""
-    first, end = nodes_at(profile, junction_of(graph, start, connection), inward)
+    first, end = nodes_at(profile, junction_of(graph, start, connection))
     if profile.mode == CAR:
         direction = AGAINST if connection == TO_SOURCE else WITH
         for node in range(first, end):
@@ -58,12 +58,12 @@ def first_node(graph: Graph, profile: Profile, start: Record, connection: int, i
 
 
 @inlined
-def may_turn_to(graph: Graph, profile: Profile, node: int, target: Record, connection: int) -> bool:
+def may_turn_to(graph: Graph, profile: Profile, node: int, target: Record, connection: int, inward: bool) -> bool:
     """Whether a path at this node may go on by the target's connection."""
     if profile.mode == CAR:
         junction = junction_at(profile, node)
         direction = WITH if connection == TO_SOURCE else AGAINST
         for index in range(graph.first_arc[junction], graph.first_arc[junction + 1]):
             if graph.arcs[index].edge == target.edge and graph.arcs[index].direction == direction:
-                return node_after(graph, profile, node, index) != NONE
+                return node_after(graph, profile, node, index, inward) != NONE
     return True

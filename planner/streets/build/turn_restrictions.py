@@ -7,7 +7,7 @@ came, or several arcs if they are the start of a banned sequence.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ from planner.streets.build.network import Network, Numbering
 from planner.streets.facts import Access
 
 Arcs = tuple[int, ...]
+_BATCH = 500_000  # states whose turns are listed at a time
 _MOST_SEQUENCES = 1000  # that are tried for one restriction, whose via ways may be a tangle on a faulty map
 
 
@@ -71,7 +72,7 @@ def banned_sequences(graph: Graph, way: np.ndarray, is_gate: np.ndarray, restric
             if not restriction.is_only:
                 banned.update(named)
                 continue
-            starts = {sequence[:end] for sequence in named for end in range(1, len(sequence))}
+            starts = _starts_of(named)
             onward = {(*start, arc) for start in starts for arc in _arcs_after(graph, start[-1])}
             banned |= onward - starts - set(named)
     return banned
@@ -111,44 +112,51 @@ def build_turns(graph: Graph, access: np.ndarray, banned: set[Arcs]) -> Turns:
     arc_of[edge, direction] = np.arange(len(edge))
     opposite, is_road = arc_of[edge, 1 - direction], (access != Access.CLOSED).any(axis=1)[edge]
     is_public = access[edge, direction] == Access.OPEN
-    ways_on = np.diff(offsets(is_public)[graph.first_arc])[target] - is_public[opposite]
-    back = np.where(ways_on > 0, opposite, NONE)
+    leads_on = np.diff(offsets(is_public)[graph.first_arc])[target] > is_public[opposite]
 
-    banned = {sequence for sequence in banned if is_road[list(sequence)].all()}
-    outward = _turns(graph, is_road, back, banned)
-    inward = _turns(graph, is_road, back, {tuple(opposite[list(each[::-1])].tolist()) for each in banned})
-    inward.states["first_turn"] += len(outward.following)
-    inward.following[inward.following != NONE] += len(outward.states)
-    return Turns(
-        np.stack([outward.first_state, inward.first_state + len(outward.states)]).astype(np.int32),
-        np.concatenate([outward.states, inward.states], dtype=TURN_STATE),
-        np.concatenate([outward.following, inward.following]),
-    )
+    outward = {sequence for sequence in banned if is_road[list(sequence)].all()}
+    inward = {tuple(opposite[list(sequence[::-1])].tolist()) for sequence in outward}
+    states, state_after, remembering = _states(graph, is_road, _starts_of(outward) | _starts_of(inward))
+    usual = _usual_turns(graph, states, state_after, u_turn=np.where(leads_on, opposite, NONE))
+
+    # The two directions share the usual turns. A state at the start of a banned sequence gets turns of its own.
+    special: list[int] = []
+    for field, sequences in (("first_turn", outward), ("first_turn_inward", inward)):
+        starts = _starts_of(sequences)
+        for start in sorted(starts):
+            state = remembering[start] if len(start) > 1 else state_after.item(start[0])
+            first_usual, states[field][state] = states[field].item(state), len(usual) + len(special)
+            for turn, arc in enumerate(_arcs_after(graph, start[-1]), first_usual):
+                endings = [(*start[first:], arc) for first in range(len(start))]  # the longest first
+                if usual[turn] == NONE or not sequences.isdisjoint(endings):
+                    special.append(NONE)
+                else:
+                    special.append(next((remembering[each] for each in endings if each in starts), usual.item(turn)))
+    first_state = group_offsets(states["junction"], len(graph.junctions)).astype(np.int32)
+    return Turns(first_state, states, np.append(usual, np.array(special, np.int32)))
 
 
-def _turns(graph: Graph, is_road: np.ndarray, back: np.ndarray, banned: set[Arcs]) -> Turns:
-    """The table for one direction of search. `back` has each arc's banned U-turn, or NONE at a dead end."""
-    starts = {sequence[:end] for sequence in banned for end in range(1, len(sequence))}
+def _starts_of(sequences: Iterable[Arcs]) -> set[Arcs]:
+    return {sequence[:end] for sequence in sequences for end in range(1, len(sequence))}
+
+
+def _states(graph: Graph, is_road: np.ndarray, starts: set[Arcs]) -> tuple[np.ndarray, np.ndarray, dict[Arcs, int]]:
+    """The TURN_STATE records; the state that remembers only each arc, or NONE; and the state of each longer start."""
     roads, longer = np.flatnonzero(is_road), sorted(start for start in starts if len(start) > 1)
     came_by = np.append(roads, np.array([start[-1] for start in longer], int))
-    junction = graph.arcs["target"][came_by]
-    order = np.argsort(junction, kind="stable")
-    number, junction, came_by = np.argsort(order), junction[order], came_by[order]
-    state_after = np.full(len(is_road), NONE, np.int32)
+    order = np.argsort(graph.arcs["target"][came_by], kind="stable")
+    states = records(TURN_STATE, junction=graph.arcs["target"][came_by[order]], came_by=came_by[order])
+    states["first_turn"] = states["first_turn_inward"] = offsets(np.diff(graph.first_arc)[states["junction"]])[:-1]
+    number, state_after = np.argsort(order), np.full(len(is_road), NONE, np.int32)
     state_after[roads] = number[: len(roads)]
-    remembering = dict(zip(longer, number[len(roads) :].tolist(), strict=True))
+    return states, state_after, dict(zip(longer, number[len(roads) :].tolist(), strict=True))
 
-    counts = np.diff(graph.first_arc)[junction]
-    first_turn, arc = offsets(counts), ranges(graph.first_arc[junction], counts)
-    following = state_after[arc]
-    following[arc == back[came_by].repeat(counts)] = NONE
-    for start in starts:
-        state = remembering[start] if len(start) > 1 else state_after.item(start[0])
-        for turn, next_arc in enumerate(_arcs_after(graph, start[-1]), first_turn.item(state)):
-            endings = [(*start[first:], next_arc) for first in range(len(start))]  # the longest first
-            if any(ending in banned for ending in endings):
-                following[turn] = NONE
-            elif following[turn] != NONE:
-                following[turn] = next((remembering[each] for each in endings if each in remembering), following[turn])
-    states = records(TURN_STATE, junction=junction, came_by=came_by, first_turn=first_turn[:-1])
-    return Turns(group_offsets(junction, len(graph.junctions)), states, following)
+
+def _usual_turns(graph: Graph, states: np.ndarray, state_after: np.ndarray, u_turn: np.ndarray) -> np.ndarray:
+    """`Turns.following` with no restrictions. `u_turn` has the arc that may not follow each arc, or NONE."""
+    parts, degree = [], np.diff(graph.first_arc)
+    for batch in np.array_split(states, len(states) // _BATCH + 1):
+        counts = degree[batch["junction"]]
+        arcs = ranges(graph.first_arc[batch["junction"]], counts)
+        parts.append(np.where(arcs == u_turn[batch["came_by"]].repeat(counts), NONE, state_after[arcs]))
+    return np.concatenate(parts)
