@@ -1,7 +1,7 @@
-"""The endpoints that a map needs: the feed's extent and tiles, the network, a search's progress and an example."""
+"""The endpoints that a map needs: the feed's extent and tiles, the network, docks, a search's progress, an example."""
 
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime
 from functools import lru_cache
 from typing import Annotated, Any
 
@@ -13,9 +13,12 @@ from planner import Planner
 from planner.analysis.exploration import Exploration, explore_stops
 from planner.analysis.info import Info
 from planner.analysis.outline import Outline, network_outline
+from planner.base.clock import local, parse_instant
 from planner.base.declared import Declared, about, as_json
 from planner.base.language import asked_language, closest, first_tag
-from planner.options import LANGUAGE, Options
+from planner.base.parsing import Option
+from planner.feeds.gbfs.system import Dock
+from planner.options import LANGUAGE, STREET_MODES, Options
 from planner.streets.pedestrian import usual_ranges
 from planner.web.api import ENDS, SEARCHED_OPTIONS
 from planner.web.endpoints import Api, Given, city, host, reply, revalidated, take
@@ -27,6 +30,7 @@ api = Api("Maps", Refusal)
 # The library's summary, without the feed's problems: those are for whoever runs the server.
 _PUBLIC_FIELDS = {each.name: each.type for each in msgspec.structs.fields(Info) if each.name != "problems"}
 _PublicInfo: Any = msgspec.defstruct("PublicInfo", _PUBLIC_FIELDS.items(), bases=(Declared,))
+_TIME = {"time": Option(date, "The time for which counts are wanted: ISO 8601, or HH:MM for today. Default: now.")}
 
 
 class Tiles(Declared):
@@ -51,6 +55,32 @@ class ServedInfo(_PublicInfo):
     max_access: Annotated[
         int, about("That option's default in metres, which depends on whether there is a street map.")
     ]
+    street_modes: Annotated[list[str], about("The values of first and last that the data allows.")]
+
+
+class CountedDock(Declared):
+    """A dock of shared vehicles."""
+
+    name: Annotated[str, about("Its name.")]
+    lat: Annotated[float, about("Its latitude, in degrees.")]
+    lon: Annotated[float, about("Its longitude, in degrees.")]
+    vehicles: Annotated[int | None, about("How many vehicles can be taken. Null if the system does not say.")]
+    spaces: Annotated[int | None, about("How many can be returned. Null if that is not known, or has no limit.")]
+
+
+class SystemDocks(Declared):
+    """The docks of one system of shared vehicles."""
+
+    name: Annotated[str, about("The system's name.")]
+    as_of: Annotated[datetime | None, about("The time of the counts. Null if the system has given none.")]
+    fresh: Annotated[bool, about("The counts are near enough to the asked time for journeys to rely on them.")]
+    docks: Annotated[list[CountedDock], about("Its installed docks.")]
+
+
+class Docks(Declared):
+    """The docks of shared vehicles."""
+
+    systems: Annotated[list[SystemDocks], about("Each system that is served.")]
 
 
 @api.answers("/api/info", LANGUAGE, ServedInfo)
@@ -70,8 +100,42 @@ def info(given: Given) -> Response:
         tiles=None if settings["tiles"] == "none" else Tiles(settings["tiles"], settings["attribution"]),
         max_walk=usual.max_walk,
         max_access=usual.max_access,
+        street_modes=_street_modes(served),
     )
     return reply(result)
+
+
+def _street_modes(served: Planner) -> list[str]:
+    streets = served.timetable.streets
+    if not streets.exist:
+        return ["walk"]
+    has_data = {"shared": served.has_shared_sources, "car": len(streets.park_and_ride.positions) > 0}
+    return [mode for mode in STREET_MODES if has_data.get(mode, True)]
+
+
+@api.answers("/api/docks", _TIME | LANGUAGE, Docks)
+def docks(given: Given) -> Response:
+    """The docks of shared bicycles and scooters, with their counts."""
+    served = city()
+    timezone = served.timetable.calendar.timezones[0]
+    instant = parse_instant(take(given, _TIME)["time"], timezone)
+    systems = [
+        SystemDocks(
+            name=system.name,
+            as_of=local(system.as_of, timezone) if system.as_of else None,
+            fresh=system.counts_hold_at(instant),
+            docks=list(map(_counted, system.docks)),
+        )
+        for system in served.shared_systems()
+    ]
+    return revalidated(as_json(Docks(systems)), "application/json")
+
+
+def _counted(dock: Dock) -> CountedDock:
+    if dock.vehicles is None:
+        return CountedDock(dock.name, dock.lat, dock.lon, vehicles=None, spaces=None)
+    vehicles = sum(dock.vehicles.values()) if dock.is_renting else 0
+    return CountedDock(dock.name, dock.lat, dock.lon, vehicles, dock.spaces if dock.is_returning else 0)
 
 
 @api.answers("/api/network", LANGUAGE, Outline)
