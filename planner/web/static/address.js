@@ -9,18 +9,20 @@ export const NO_MODES = "none";
 const RULES = ["modes", "wheelchair", "avoid_lines"];
 const LIMITS = ["walk_speed", "transfer_margin", "max_transfers", "max_walk", "max_access", "max_walk_alone"];
 const PREFERENCES = ["prefer", "fewer_changes", "less_walking"];
+const STREET_RIDES = ["first", "last", "bicycle_on_board", "bicycle_speed"];
+const FARES = ["rider_category", "fare_media"];
 
 export const SETTINGS = {
-  journey: [...PREFERENCES, ...RULES, ...LIMITS, "via", "via_stay", "within", "rider_category", "fare_media"],
+  journey: [...PREFERENCES, ...RULES, ...LIMITS, ...STREET_RIDES, "via", "via_stay", "within", ...FARES],
   departures: RULES,
-  reach: [...RULES, ...LIMITS],
+  reach: [...RULES, ...LIMITS, ...STREET_RIDES],
 };
 const QUESTIONS = {
   journey: ["from", "to", "depart", "arrive_by", ...SETTINGS.journey],
   departures: ["from", "depart", "arrivals", ...SETTINGS.departures],
   reach: ["from", "depart", "arrive_by", "minutes", ...SETTINGS.reach],
 };
-const SWITCHES = ["wheelchair", "fewer_changes", "less_walking", "arrivals"];
+const SWITCHES = ["wheelchair", "fewer_changes", "less_walking", "arrivals", "bicycle_on_board"];
 const MODE_SYNONYMS = { metro: "subway", train: "rail" };
 
 export const views = site.views.filter((view) => view in QUESTIONS);
@@ -29,6 +31,9 @@ const pickParameters = (query, names) => withoutBlanks(Object.fromEntries(names.
 
 /** What the query asks of the API. */
 export const question = (query) => pickParameters(query, QUESTIONS[query.view]);
+
+export const allowsTransit = (query) => query.modes !== NO_MODES;
+export const hasStreetRides = (query) => Boolean(query.first || query.last || query.bicycle_on_board);
 
 export const isSameQuestion = (one, other) =>
   one.view === other.view && JSON.stringify(question(one)) === JSON.stringify(question(other));
@@ -42,6 +47,8 @@ export function tidy(given) {
   if (query.depart) query.arrive_by = null;
   for (const name of SWITCHES) query[name] = /^(true|1|yes|on)$/i.test(query[name]) ? "true" : null;
   if (query.prefer !== "fastest" || query.fewer_changes || query.less_walking) query.prefer = null;
+  // A bicycle on board means cycling at both ends, so it leaves nothing to choose there.
+  for (const end of ["first", "last"]) if (query[end] === "walk" || query.bicycle_on_board) query[end] = null;
   if (!query.via) query.via_stay = null;
   const modes = query.modes?.toLowerCase().match(/[^\s,]+/g) ?? [];
   query.modes = [...new Set(modes.map((mode) => MODE_SYNONYMS[mode] ?? mode))].join();

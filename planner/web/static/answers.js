@@ -2,16 +2,22 @@
 //   query  the query that it answers    first  the page of results that was fetched first
 //   pages  all pages, in time order     turns  "earlier" or "later" for each page added since the first
 //   asOf   when it was fetched          run    the trip of a board's open row
-import { NO_MODES, question } from "./address.js";
+import { allowsTransit, question } from "./address.js";
 import { ask } from "./api.js";
+import { state } from "./state.js";
 
 export const USUAL_MINUTES = "30";
 const REACH_BANDS = 3;
 const OPTIONS_ON_A_PAGE = 5;
 const DEPARTURES_ON_A_PAGE = 25;
 
-export const isAskable = (query) =>
-  Boolean(query.from && (query.to || query.view !== "journey") && query.modes !== NO_MODES);
+/** Whether a query leaves no way to travel. With no transit, one goes all the way by `first`, along a street map. */
+export const lacksModes = (query) => !allowsTransit(query) && (query.view === "departures" || !state.info.streets);
+
+export const isAskable = (query) => Boolean(query.from && (query.to || query.view !== "journey") && !lacksModes(query));
+
+/** Asks for one page of journeys. */
+export const askRoute = (asked, signal) => ask("route", { prefer: "best", ...asked, count: OPTIONS_ON_A_PAGE }, signal);
 
 /** Fetches the page at `cursor`, and then one more page for each of `turns`. */
 export async function fetchAnswer(query, cursor, turns, signal) {
@@ -27,7 +33,7 @@ async function fetchPage(query, cursor, signal) {
   if (query.since) asked[query.arrive_by ? "arrive_by" : "depart"] = query.since;
   const page =
     query.view === "journey"
-      ? await ask("route", { from, prefer: "best", ...asked, count: OPTIONS_ON_A_PAGE, details: true }, signal)
+      ? await askRoute({ from, ...asked, details: true }, signal)
       : await ask("departures", { stop: from, ...asked, count: DEPARTURES_ON_A_PAGE }, signal);
   return { ...page, cursor };
 }
@@ -71,8 +77,9 @@ const runOf = (ride) => [ride.trip_id, ride.service_date, ride.trip_start];
 const stationOf = (stop) => stop.station ?? stop.stop_id;
 
 function optionRows(page) {
-  const rideOf = (leg) => [runOf(leg), stationOf(leg.from), stationOf(leg.to)];
-  return page.journeys.map((journey) => ({ key: keyOf(journey.legs.filter(isRide).map(rideOf)), page, journey }));
+  const factsOf = (leg) => (isRide(leg) ? [runOf(leg), stationOf(leg.from), stationOf(leg.to)] : leg.mode);
+  const key = ({ legs }) => keyOf(legs.filter((leg) => !isWalk(leg)).map(factsOf));
+  return page.journeys.map((journey) => ({ key: key(journey), page, journey }));
 }
 
 function boardRows(page) {
@@ -84,7 +91,10 @@ function boardRows(page) {
   return [...page.departures.map((call) => row(call, false)), ...page.cancelled.map((call) => row(call, true))];
 }
 
+// A leg is one of three things: a ride on transit, a walk, or a street ride by bicycle, scooter or car.
 export const isRide = (leg) => leg.trip_id !== null;
+export const isWalk = (leg) => leg.mode === "walk";
+export const isStreetRide = (leg) => !isRide(leg) && !isWalk(leg);
 
 /** A short key: the 32-bit FNV-1a hash of the facts. Shared addresses hold these keys, so the hash must not change. */
 function keyOf(facts) {

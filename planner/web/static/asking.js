@@ -1,12 +1,13 @@
 // Keeps the state's answer in step with its query. Each task aborts the previous task, so a slow reply never replaces a
 // newer answer.
-import { isSameQuestion, tidy } from "./address.js";
+import { allowsTransit, isSameQuestion, link, tidy } from "./address.js";
 import { fetchAnswer, isAskable, rowsOf, withNextPage, withRun } from "./answers.js";
 import { ask } from "./api.js";
 import { Failure, isRefusal } from "./fetching.js";
 import { lookUpPlaces, noteEnds } from "./places.js";
 import { setQuery } from "./query.js";
 import { state, update } from "./state.js";
+import { findWays, forgetOtherWays, withAllowedStreetModes } from "./ways.js";
 import { chooseLanguage, loadWords } from "./words.js";
 
 export const REFRESH_EVERY = 30_000; // milliseconds
@@ -33,15 +34,19 @@ async function attempt(task, retry, isBusy = true) {
 
 export function search() {
   if (state.answer?.query.view !== state.query.view) update({ answer: null });
+  if (allowsTransit(state.query)) update({ transitModes: state.query.modes });
   update({ failure: null });
+  forgetOtherWays();
   searching = attempt(async (signal) => {
-    const { query } = state;
-    const lang = chooseLanguage(query.lang);
+    const lang = chooseLanguage(state.query.lang);
     const [, info] = await Promise.all([
       loadWords(lang, signal),
       state.info?.lang === lang ? state.info : ask("info", {}, signal),
     ]);
+    if (signal.aborted) return null;
     update({ info: { ...info, lang } });
+    dropLackingStreetModes();
+    const { query } = state;
     const placesLookedUp = lookUpPlaces(query);
     if (!isAskable(query)) return null;
     const [answer] = await Promise.all([fetchAsked(query, signal), placesLookedUp]);
@@ -50,6 +55,15 @@ export function search() {
     showTimeOfCursor(answer);
     return answer;
   }, search);
+  searching.then(() => state.query.view === "journey" && isCurrent(state.answer) && findWays());
+}
+
+/** A link may name a street mode that the data does not allow. Every search would fail if the query kept it. */
+function dropLackingStreetModes() {
+  const allowed = withAllowedStreetModes(state.query);
+  const lacksStreetMode = link(allowed) !== link(state.query);
+  if (lacksStreetMode) setQuery(allowed);
+  update({ lacksStreetMode });
 }
 
 /** Fetches the page that the query's cursor names, or the first page if the API refuses the cursor. */

@@ -7,9 +7,16 @@ const MODE_COLOURS = {
   subway: "#c93f00",
   rail: "#8c4799",
   ferry: "#00758f",
+  bicycle: "#567d00",
+  city_bike: "#fcbc19",
+  scooter: "#c2378f",
+  car: "#8f5d2e",
 };
 
-export const colour = (line) => line.colour ?? MODE_COLOURS[line.mode] ?? "#55626e";
+/** The mode whose colour and icon a line or a leg has. A city bike has its own, to tell it from the rider's bicycle. */
+export const shownMode = ({ mode, rental }) => (rental && mode === "bicycle" ? "city_bike" : mode);
+
+export const colour = (line) => line.colour ?? MODE_COLOURS[shownMode(line)] ?? "#55626e";
 
 /** The relative luminance of a line's colour, as WCAG defines it, from 0 to 1. */
 function luminance(line) {

@@ -57,6 +57,10 @@ export const anyOf = (texts) => format(Intl.ListFormat, { type: "disjunction" })
 export function modeName(mode) {
   const names = {
     walk: tc("mode", "walk"),
+    bicycle: tc("mode", "bicycle"),
+    city_bike: tc("mode", "city bike"),
+    scooter: tc("mode", "scooter"),
+    car: tc("mode", "car"),
     bus: tc("mode", "bus"),
     trolleybus: tc("mode", "trolleybus"),
     coach: tc("mode", "coach"),

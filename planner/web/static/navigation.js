@@ -1,5 +1,5 @@
 // What a rider does to the query: each action changes the state, writes the address, and searches if it must.
-import { link, read, tidy } from "./address.js";
+import { allowsTransit, link, read, tidy } from "./address.js";
 import { isCurrent, search, showPicked, turnPage } from "./asking.js";
 import { pointText } from "./places.js";
 import { setQuery } from "./query.js";
@@ -29,7 +29,10 @@ export function changed(changes) {
   const typed = Object.entries(state.draft)
     .filter(([name, text]) => !["depart", "arrive_by"].includes(name) || isWholeTime(text))
     .map(([name, text]) => [name, text.trim()]);
-  return tidy({ ...state.query, ...NOTHING_OPEN, ...Object.fromEntries(typed), ...changes });
+  const query = { ...state.query, ...NOTHING_OPEN, ...Object.fromEntries(typed), ...changes };
+  // A board that is opened from a walk or a cycle would otherwise allow no mode, and so be empty.
+  if (changes.view === "departures" && !allowsTransit(query)) query.modes = state.transitModes;
+  return tidy(query);
 }
 
 /**

@@ -5,9 +5,12 @@ export const state = {
   query: {}, // the search, as address.js reads it
   draft: {}, // what is typed in the form and not yet searched for. The next action includes it
   journey: {}, // the latest query of the journey view, to return to
+  transitModes: null, // the `modes` of the latest query that allowed transit, to return to from walking or cycling
   places: {}, // what each id or name in a query stands for
   position: null, // the rider's position as "lat,lon", once they have asked to use it
   answer: null, // the answer to the query, or the previous answer while the new one is awaited
+  ways: null, // the other ways to travel between the journey's ends, as ways.js finds them
+  lacksStreetMode: false, // whether the address named a street mode that the data does not allow
   isBusy: false,
   failure: null, // the error's `detail`, and a function to `retry`
   showsSettings: false,

@@ -5,10 +5,11 @@
 //   legs     the legs of a journey, or one run
 //   stops    the stops to mark with a dot
 //   pins     each a `stop`, which `end` it is (from or to), and perhaps a `text`
-import { isRide } from "../answers.js";
-import { colour, ink } from "../colours.js";
+//   docks    which counts of the docks to show. docks.js draws them
+import { isStreetRide, isWalk } from "../answers.js";
+import { colour, ink, shownMode } from "../colours.js";
 import { html } from "../html.js";
-import { Badge } from "../views/lines.js";
+import { Badge, ModeBadge } from "../views/lines.js";
 import { t } from "../words.js";
 import { element, flipped, position } from "./shapes.js";
 
@@ -20,10 +21,11 @@ const legLines = L.svg({ pane: "legs" }); // SVG, so that page.css can style the
 /** Draws a scene on a layer, and returns the points that the map's view should include. */
 export function drawScene({ areas = [], legs = [], stops = [], pins = [] }, layer) {
   const corners = areas.flatMap((area) => drawArea(area, layer));
-  const rides = legs.filter(isRide);
-  for (const walk of legs.filter((leg) => !isRide(leg))) drawWalk(walk, layer);
+  const rides = legs.filter((leg) => !isWalk(leg)); // on transit and on the streets
+  for (const walk of legs.filter(isWalk)) drawWalk(walk, layer);
   for (const ride of rides) line(ride, { color: ink(ride), weight: 9, className: "ride-edge" }, layer);
   for (const ride of rides) drawRide(ride, layer);
+  for (const ride of legs.filter(isStreetRide)) drawModeBadge(ride, layer);
   for (const stop of stops) dot(stop, STOP_DOT, layer);
   for (const pin of pins) drawPin(pin, layer);
   for (const ride of rides.filter((each) => each.vehicle?.lat != null)) drawVehicle(ride, layer);
@@ -56,6 +58,12 @@ function drawRide(ride, layer) {
   for (const stop of [ride.from, ...ride.via_stops, ride.to]) dot(stop, STOP_DOT, layer);
 }
 
+/** Marks the middle of a street ride with its icon, since a line of transit may have the same colour. */
+function drawModeBadge(ride, layer) {
+  const middle = flipped(ride.geometry)[Math.floor(ride.geometry.length / 2)];
+  if (middle) drawMarker(middle, "street-ride", html`<${ModeBadge} mode=${shownMode(ride)} />`, layer);
+}
+
 function drawPin({ stop, end, text }, layer) {
   const marker = dot(stop, { radius: 7, weight: 3.5, color: END_COLOURS[end], fillColor: "#fff" }, layer);
   if (text) marker?.bindTooltip(element(text), { permanent: true, direction: "top", offset: [0, -7] });
@@ -63,7 +71,11 @@ function drawPin({ stop, end, text }, layer) {
 
 function drawVehicle(ride, layer) {
   const name = t("Line {line} is here now", { line: ride.line });
-  const picture = element(html`<span role="img" aria-label=${name}><${Badge} line=${ride} /></span>`);
-  const icon = L.divIcon({ className: "vehicle", html: picture, iconSize: null });
-  L.marker(position(ride.vehicle), { icon, interactive: false, keyboard: false }).addTo(layer);
+  const picture = html`<span role="img" aria-label=${name}><${Badge} line=${ride} /></span>`;
+  drawMarker(position(ride.vehicle), "vehicle", picture, layer);
+}
+
+function drawMarker(at, className, content, layer) {
+  const icon = L.divIcon({ className, html: element(content), iconSize: null });
+  L.marker(at, { icon, interactive: false, keyboard: false }).addTo(layer);
 }

@@ -3,6 +3,7 @@
 import { html, render } from "../html.js";
 import { state } from "../state.js";
 import { language, t } from "../words.js";
+import { showDocks, startDocks } from "./docks.js";
 import { drawScene } from "./drawing.js";
 import { drawNetwork, renamePlaces } from "./network.js";
 import { offerChoices } from "./offer.js";
@@ -46,6 +47,7 @@ export function showOnMap(makeScene) {
   const scene = makeScene();
   drawing.clearLayers();
   const points = drawScene(scene, drawing);
+  showDocks(map, scene.docks);
   container.classList.toggle("faded", Boolean(scene.legs));
   if (scene.legs?.some((leg) => leg.estimated)) estimateKey.addTo(map);
   else estimateKey.remove();
@@ -63,7 +65,7 @@ function fit() {
 
 function start(info) {
   isStarted = true;
-  const panes = { network: 250, stops: 260, areas: 380, legs: 390 };
+  const panes = { network: 250, stops: 260, areas: 380, docks: 385, legs: 390 };
   for (const [name, order] of Object.entries(panes)) map.createPane(name).style.zIndex = order;
   map.invalidateSize().fitBounds(info.bounds ?? WORLD);
   map.attributionControl.setPrefix(false);
@@ -71,6 +73,7 @@ function start(info) {
   new ResizeObserver(fit).observe(container);
   map.on("click", (click) => offerChoices(map, click));
   drawNetwork(map);
+  startDocks(map);
   if (info.streets) map.attributionControl.addAttribution(credit(STREETS_CREDIT));
   if (info.tiles) addTiles(info.tiles);
 }

@@ -1,5 +1,5 @@
 // Explains why there is no journey, with a button that changes the search and says how.
-import { timeName } from "../address.js";
+import { allowsTransit, hasStreetRides, timeName } from "../address.js";
 import { allOf, clock, date, distance, modeName } from "../format.js";
 import { html } from "../html.js";
 import { go } from "../navigation.js";
@@ -8,6 +8,7 @@ import { clockIn, isCovered } from "../times.js";
 import { t, tn } from "../words.js";
 import { Button } from "./controls.js";
 import { coverage } from "./frame.js";
+import { streetModeName } from "./street-rides.js";
 
 export const Empty = ({ title, children }) => html`<div class="empty"><h2>${title}</h2>${children}</div>`;
 
@@ -20,6 +21,9 @@ export const NoModes = () => html`
     <${Fix} changes=${{ modes: null }}>${t("Use every mode")}<//>
   <//>
 `;
+
+/** Whether an answer needs the timetable for a day that it does not cover. */
+export const isUncovered = ({ query, first }) => allowsTransit(query) && !isCovered(state.info, first.time);
 
 export function uncoveredText(time) {
   const isToday = time.slice(0, 10) === clockIn(state.info.time_zones[0]).slice(0, 10);
@@ -42,9 +46,11 @@ export function Uncovered({ title, answer }) {
   `;
 }
 
-export function reasonText({ first: { reason, time } }) {
-  if (!isCovered(state.info, time)) return uncoveredText(time);
-  if (reason.code !== "too_restrictive") return reason.message;
+export function reasonText(answer) {
+  const { reason, time } = answer.first;
+  if (isUncovered(answer)) return uncoveredText(time);
+  // The limits on a bicycle, a rental or a car are not among the settings, so only the API's words can name them.
+  if (reason.code !== "too_restrictive" || hasStreetRides(answer.query)) return reason.message;
   // A longer walk may be only an estimate, even with a street map, so the text does not promise a journey.
   const needsWalk = "max_walk" in reason.fix || "max_access" in reason.fix;
   return needsWalk
@@ -53,9 +59,8 @@ export function reasonText({ first: { reason, time } }) {
 }
 
 export function NoJourney({ answer }) {
-  const { reason, time } = answer.first;
-  const { fix } = reason;
-  if (!isCovered(state.info, time) && Object.keys(fix).length === 0)
+  const { fix } = answer.first.reason;
+  if (isUncovered(answer) && Object.keys(fix).length === 0)
     return html`<${Uncovered} title=${t("No journey")} answer=${answer} />`;
   const changes = Object.fromEntries(
     Object.entries(fix).map(([option, value]) => [option, value === null ? null : String(value)]),
@@ -83,6 +88,13 @@ function fixText(option, value, query) {
   if (option === "wheelchair") return t("Include trips and stops with no wheelchair access");
   if (option === "via" && value === null) return t("Leave out the via place");
   if (["from", "to", "via"].includes(option)) return t("Use that stop");
+  if (option === "first") return t("To the first stop: {mode}", { mode: streetModeName(value) });
+  if (option === "last") return t("From the last stop: {mode}", { mode: streetModeName(value) });
+  if (option === "bicycle_on_board") return t("Leave the bicycle at the stop");
+  if (option === "prefer") return t("Show the fastest journeys anyway");
+  if (option === "fewer_changes") return t("Stop preferring fewer changes");
+  if (option === "less_walking") return t("Stop preferring less walking");
+  if (option === "modes" && value === null) return t("Use every mode");
   if (value === null) return t("Go back to the usual limit");
   if (option === "modes") {
     const added = value.filter((mode) => !query.modes.split(",").includes(mode));

@@ -1,5 +1,5 @@
 // The journey view: a list of options, of which one may be open.
-import { link } from "../address.js";
+import { allowsTransit, link } from "../address.js";
 import { rowsOf } from "../answers.js";
 import { isCurrent } from "../asking.js";
 import { moment } from "../format.js";
@@ -19,6 +19,7 @@ import { startScene } from "./start.js";
 import { Steps } from "./steps.js";
 import { Summary } from "./summary.js";
 import { isOnFoot, OnFoot } from "./walks.js";
+import { WayRow } from "./way-row.js";
 
 /** The rows in order of departure. The preferred journey comes first, but only while the first page is listed alone. */
 function listed(answer) {
@@ -36,7 +37,9 @@ const chosen = (answer) => opened(answer) ?? rowsOf(answer).find((row) => row.pa
 
 export const holdsMap = (answer) => Boolean(opened(answer));
 
-export function Results({ answer }) {
+export const Results = ({ answer }) => html`<${WayRow} /><${Options} answer=${answer} />`;
+
+function Options({ answer }) {
   const { first } = answer;
   const rows = listed(answer);
   if (rows.length === 0)
@@ -44,6 +47,7 @@ export function Results({ answer }) {
   const longest = Math.max(...rows.map(({ journey }) => journey.duration), 1);
   const [open, onMap] = [opened(answer), chosen(answer)];
   const isMissing = state.query.pick && !open && isCurrent(answer) && !state.isBusy;
+  const hasPages = allowsTransit(answer.query); // a journey with no transit can start at any time
   const option = (row) => html`
     <li key=${row.key} class=${row.key === onMap?.key ? "chosen" : null}>
       <button
@@ -61,9 +65,12 @@ export function Results({ answer }) {
     <h2 class="unseen">${t("Journeys")}</h2>
     ${isMissing && html`<p class="note warning">${t("The option in this link is no longer offered. These are.")}</p>`}
     <${Notices} answer=${answer} />
-    <div class="heading"><${Pager} answer=${answer} direction="earlier" /><${AsOf} answer=${answer} /></div>
+    ${
+      hasPages &&
+      html`<div class="heading"><${Pager} answer=${answer} direction="earlier" /><${AsOf} answer=${answer} /></div>`
+    }
     <ol class="options">${rows.map(option)}</ol>
-    <${Pager} answer=${answer} direction="later" />
+    ${hasPages && html`<${Pager} answer=${answer} direction="later" />`}
     ${!rows.some(({ journey }) => isOnFoot(journey)) && html`<${OnFoot} walk=${first.walk} />`}
     <p class="stars">${endsToSave(answer.query).map((place) => html`<${Star} place=${place} showsName />`)}</p>
   `;
@@ -102,5 +109,7 @@ export function scene() {
     return { end, stop, text: !state.isNarrow && placeName(stop) }; // a phone's map has no room for names
   });
   const asked = link({ ...answer.query, pick: null, cursor: null, since: null });
-  return { subject: `${asked} ${opened(answer)?.key}`, legs: row?.journey.legs, pins };
+  const rents = [answer.query.first, answer.query.last].includes("shared");
+  const docks = rents ? { time: answer.first.time, asOf: answer.asOf } : null;
+  return { subject: `${asked} ${opened(answer)?.key}`, legs: row?.journey.legs, pins, docks };
 }

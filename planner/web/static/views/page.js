@@ -1,9 +1,9 @@
 // The whole page.
-import { NO_MODES } from "../address.js";
-import { isAskable } from "../answers.js";
+import { isAskable, lacksModes } from "../answers.js";
 import { html } from "../html.js";
 import { MapSlot } from "../map/map.js";
 import { state } from "../state.js";
+import { t } from "../words.js";
 import * as departures from "./board.js";
 import { Failed, failureText } from "./failure.js";
 import { Form } from "./form.js";
@@ -29,8 +29,12 @@ export function Page() {
       <p id="status" role="status" class="unseen">${status}</p>
       <div id="results" aria-busy=${isBusy}>
         ${failure && html`<${Failed} ...${failure} />`}
+        ${
+          state.lacksStreetMode &&
+          html`<p class="note warning">${t("This planner has no data for that way to travel, so it is left out.")}</p>`
+        }
         ${answer && html`<${view.Results} answer=${answer} />`}
-        ${info && !answer && !isAskable(query) && (query.modes === NO_MODES ? html`<${NoModes} />` : html`<${Start} />`)}
+        ${info && !answer && !isAskable(query) && (lacksModes(query) ? html`<${NoModes} />` : html`<${Start} />`)}
       </div>
       ${info && !isMapInList && html`<${MapSlot} />`}
     </main>

@@ -1,21 +1,20 @@
 // The reach view: where one can get to in some minutes, or come from.
-import { link, views } from "../address.js";
+import { allowsTransit, hasStreetRides, link, views } from "../address.js";
 import { clock, duration } from "../format.js";
 import { html } from "../html.js";
 import { MapSlot } from "../map/map.js";
 import { changed, linkTo } from "../navigation.js";
 import { placeName } from "../places.js";
 import { state } from "../state.js";
-import { isCovered } from "../times.js";
 import { t, tn } from "../words.js";
 import { Notices } from "./live.js";
-import { Uncovered, uncoveredText } from "./no-journey.js";
+import { isUncovered, Uncovered, uncoveredText } from "./no-journey.js";
 import { startScene } from "./start.js";
 
 const SHADES = ["#f5b841", "#3fae8c", "#1565b8"]; // the largest area first
 const MOST_LISTED = 10;
 
-const isAnswered = (answer) => isCovered(state.info, answer.first.time);
+const isAnswered = (answer) => !isUncovered(answer);
 export const holdsMap = isAnswered;
 
 function title({ arrive_by, minutes, from, time }) {
@@ -35,6 +34,12 @@ const stopCount = (count) => tn("{count} stop", "{count} stops", count);
 export function Results({ answer }) {
   if (!isAnswered(answer)) return html`<${Uncovered} title=${t("No timetable for that day")} answer=${answer} />`;
   const reach = answer.first;
+  const noStops = hasStreetRides(answer.query)
+    ? t("No stop can be reached in that time.")
+    : t("No stop is within a walk of this place.");
+  const waits = reach.arrive_by
+    ? t("Times include any wait after you arrive.")
+    : t("Times include the wait for the first vehicle.");
   const band = ({ properties }, index) => html`
     <li>
       <span class="swatch" style=${{ background: SHADES[index] }}></span>
@@ -46,17 +51,9 @@ export function Results({ answer }) {
     <${Notices} answer=${answer} />
     <ul class="key">${reach.isochrones.features.map(band).reverse()}</ul>
     ${state.isNarrow && html`<${MapSlot} />`}
-    ${
-      reach.stops.length > 0
-        ? html`<${Farthest} answer=${answer} />`
-        : html`<p class="note">${t("No stop is within a walk of this place.")}</p>`
-    }
+    ${reach.stops.length > 0 ? html`<${Farthest} answer=${answer} />` : html`<p class="note">${noStops}</p>`}
     <p class="small">
-      ${
-        reach.arrive_by
-          ? t("Times include any wait after you arrive.")
-          : t("Times include the wait for the first vehicle.")
-      }${" "}
+      ${allowsTransit(answer.query) && waits}${" "}
       ${
         state.info.streets
           ? t("Walks follow the streets. Off the street map they are estimated, and drawn as circles.")

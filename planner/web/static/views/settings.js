@@ -1,5 +1,5 @@
 // The form's settings. Each setting is shown only in the views that it applies to.
-import { NO_MODES, SETTINGS } from "../address.js";
+import { allowsTransit, NO_MODES, SETTINGS } from "../address.js";
 import { distance, duration, modeName, speed } from "../format.js";
 import { html } from "../html.js";
 import { go } from "../navigation.js";
@@ -7,8 +7,11 @@ import { edit, state } from "../state.js";
 import { t, tc, tn } from "../words.js";
 import { Button, Check, Place, Select } from "./controls.js";
 import { ModeBadge } from "./lines.js";
+import { streetModeName } from "./street-rides.js";
 
-const USUAL_SPEED = 1.3; // metres a second
+// Metres a second
+const WALKING_SPEEDS = { usual: 1.3, slow: 0.8, easy: 1.05, fast: 1.7 };
+const CYCLING_SPEEDS = { usual: 5, slow: 3, easy: 4, fast: 7 };
 
 export function resetSettings() {
   go(Object.fromEntries(SETTINGS[state.query.view].map((name) => [name, null])));
@@ -23,6 +26,7 @@ export function Settings() {
       <${Check} isOn=${Boolean(query.wheelchair)} onChange=${(wheelchair) => go({ wheelchair })}>${t("Wheelchair")}<//>
     </div>
     <${Modes} />
+    ${has("first") && state.info.streets && html`<${StreetRides} />`}
     <div class="fields">
       ${has("via") && html`<${Place} name="via" label=${t("Via")} />`}
       ${
@@ -79,6 +83,32 @@ function Modes() {
   return html`<fieldset id="modes"><legend>${t("Modes")}</legend>${listed.map(box)}</fieldset>`;
 }
 
+function StreetRides() {
+  const { info, query } = state;
+  const isOnBoard = Boolean(query.bicycle_on_board);
+  const end = (name, label) =>
+    html`<${Select} name=${name} label=${label} usual="walk" values=${info.street_modes} text=${streetModeName} />`;
+  return html`
+    <${Check} isOn=${isOnBoard} onChange=${(isOn) => go({ bicycle_on_board: isOn })}>${t("Bicycle on board")}<//>
+    <div class="fields">
+      ${!isOnBoard && end("first", allowsTransit(query) ? t("To the first stop") : t("All the way"))}
+      ${!isOnBoard && allowsTransit(query) && end("last", t("From the last stop"))}
+      <${Speed} name="bicycle_speed" label=${t("Cycling speed")} speeds=${CYCLING_SPEEDS} />
+    </div>
+  `;
+}
+
+function Speed({ name, label, speeds: { usual, slow, easy, fast } }) {
+  const texts = {
+    "": t("Usual, {speed}", { speed: speed(usual) }),
+    [slow]: t("Slow, {speed}", { speed: speed(slow) }),
+    [easy]: t("Easy, {speed}", { speed: speed(easy) }),
+    [fast]: t("Fast, {speed}", { speed: speed(fast) }),
+  };
+  const text = (value) => texts[value] ?? speed(+value);
+  return html`<${Select} name=${name} label=${label} values=${["", slow, easy, fast]} text=${text} />`;
+}
+
 const LinesToAvoid = () => html`
   <div class="field">
     <label for="avoid_lines">${t("Lines to avoid")}</label>
@@ -94,21 +124,10 @@ const LinesToAvoid = () => html`
 
 function Limits() {
   const { info, query } = state;
-  const speeds = {
-    "": t("Usual, {speed}", { speed: speed(USUAL_SPEED) }),
-    0.8: t("Slow, {speed}", { speed: speed(0.8) }),
-    1.05: t("Easy, {speed}", { speed: speed(1.05) }),
-    1.7: t("Fast, {speed}", { speed: speed(1.7) }),
-  };
   const metres = (usual) => (value) =>
     value ? distance(+value) : t("Usual, {distance}", { distance: distance(usual) });
   return html`
-    <${Select}
-      name="walk_speed"
-      label=${t("Walking speed")}
-      values=${Object.keys(speeds)}
-      text=${(value) => speeds[value] ?? speed(+value)}
-    />
+    <${Speed} name="walk_speed" label=${t("Walking speed")} speeds=${WALKING_SPEEDS} />
     <${Select}
       name="transfer_margin"
       label=${t("Transfer margin")}

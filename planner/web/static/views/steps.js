@@ -1,6 +1,6 @@
 // One journey, step by step.
 import { views } from "../address.js";
-import { isRide } from "../answers.js";
+import { isRide, isStreetRide, isWalk } from "../answers.js";
 import { paint } from "../colours.js";
 import { anyOf, clock, day, duration, zoneName } from "../format.js";
 import { html } from "../html.js";
@@ -10,6 +10,7 @@ import { isOtherClock, isOtherDay, seconds, shownSeconds } from "../times.js";
 import { t, tn } from "../words.js";
 import { Badge } from "./lines.js";
 import { Alert, LiveTime, Platform, Vehicle } from "./live.js";
+import { Notes, StreetRideDetails } from "./street-rides.js";
 import { WalkDetails } from "./walks.js";
 
 export const LONG_WAIT = 1800; // seconds
@@ -25,7 +26,12 @@ export function Steps({ journey, query }) {
       const pause = before && html`<${Pause} before=${before} leg=${leg} journey=${journey} />`;
       return [pause, stop("from"), html`<${Ride} leg=${leg} query=${query} />`, stop("to")];
     }
-    const walk = html`<${Row} kind="foot"><${WalkDetails} leg=${leg} isAll=${legs.length === 1} /><//>`;
+    const isAll = legs.length === 1;
+    if (isStreetRide(leg)) {
+      const ride = html`<${Row} kind="aboard" line=${leg}><${StreetRideDetails} leg=${leg} isAll=${isAll} /><//>`;
+      return [stop("from"), ride, stop("to")];
+    }
+    const walk = html`<${Row} kind="foot"><${WalkDetails} leg=${leg} isAll=${isAll} /><//>`;
     return [!before && stop("from"), walk, (!after || leg.via) && stop("to")];
   };
   return html`<ol class="steps">${journey.legs.map(rows)}</ol>`;
@@ -56,7 +62,7 @@ function StopRow({ leg, end, journey }) {
   const [stop, name] = [leg[end], end === "from" ? "departure" : "arrival"];
   const time = html`<${LiveTime} time=${leg[name]} scheduled=${leg[`scheduled_${name}`]} />`;
   return html`
-    <${Row} kind="stop ${end} ${isRide(leg) ? "aboard" : "afoot"}" line=${isRide(leg) ? leg : null} time=${time}>
+    <${Row} kind="stop ${end} ${isWalk(leg) ? "afoot" : "aboard"}" line=${isWalk(leg) ? null : leg} time=${time}>
       <${StopName} stop=${stop} time=${leg[name]} /> <${Platform} stop=${stop} scheduled=${leg[`scheduled_${end}`]} />
       ${end === "to" && endsAtVia(leg) && html` <span class="tag">${t("Via")}</span>`}
       <${ClockTags} stop=${stop} time=${leg[name]} known=${journey.departure} />
@@ -87,6 +93,7 @@ function Ride({ leg, query }) {
           : html`<small>${length}</small>`
       }
       ${remarks(leg, query).map((text) => html`<small>${text}</small>`)}
+      <${Notes} leg=${leg} />
       <${Vehicle} ride=${leg} />
       ${leg.alerts.map((alert) => html`<${Alert} alert=${alert} />`)}
     <//>

@@ -1,7 +1,7 @@
 // An option in brief: its times, its warnings, and its legs as a bar. All bars in the list share one time scale.
-import { timeName } from "../address.js";
-import { isRide } from "../answers.js";
-import { paint } from "../colours.js";
+import { allowsTransit, timeName } from "../address.js";
+import { isRide, isStreetRide, isWalk } from "../answers.js";
+import { paint, shownMode } from "../colours.js";
 import { anyOf, clock, day, duration, zoneName } from "../format.js";
 import { html } from "../html.js";
 import { isOtherClock, isOtherDay, seconds, shownSeconds } from "../times.js";
@@ -10,6 +10,7 @@ import { fareSummary } from "./fares.js";
 import { ModeIcon } from "./lines.js";
 import { lateness } from "./live.js";
 import { endsAtVia, LONG_WAIT } from "./steps.js";
+import { streetRideSummaries } from "./street-rides.js";
 import { walkSummary } from "./walks.js";
 
 const LONGEST_CHOICE = 10; // letters in a choice of lines, such as "M1 or M2". A longer choice is shown as "M1 +2"
@@ -25,7 +26,8 @@ export function Summary({ journey, answer, longest }) {
   };
   const label = (name) => html` <span class="label ${name}">${labels[name]}</span>`;
   // The other labels compare the rows of the first page, and may not hold beside those of further pages.
-  const shown = journey.labels.filter((name) => name === "best" || answer.pages.length === 1);
+  const holding = journey.labels.filter((name) => name === "best" || answer.pages.length === 1);
+  const shown = allowsTransit(answer.query) ? holding : []; // with no transit, there is nothing to compare with
   const flags = warnings(journey, answer).map((text) => html` <span class="flag">${text}</span>`);
   return html`
     <span class="times">
@@ -71,6 +73,7 @@ function facts(journey) {
     ride?.scheduled_departure ? html`<span class="live">${start}</span>` : start,
     journey.legs.length === 0 && t("You are already there"),
     journey.transfers > 0 && tn("{count} transfer", "{count} transfers", journey.transfers),
+    ...streetRideSummaries(journey),
     walkSummary(journey),
     fareSummary(journey),
   ].filter(Boolean);
@@ -82,17 +85,17 @@ function Bar({ journey: { legs, duration: length }, longest }) {
   const part = (leg, index) => html`
     ${index > 0 && html`<span class="pause" style=${{ flexGrow: waitBefore(index) }}></span>`}
     ${
-      isRide(leg)
-        ? html`<span class="ride" style=${{ flexGrow: leg.duration, ...paint(leg) }}>
-          <${ModeIcon} mode=${leg.submode ?? leg.mode} /><span>${lineNames(leg)}</span>
-        </span>`
-        : html`<span class=${leg.estimated ? "foot estimated" : "foot"} style=${{ flexGrow: leg.duration }}>
+      isWalk(leg)
+        ? html`<span class=${leg.estimated ? "foot estimated" : "foot"} style=${{ flexGrow: leg.duration }}>
           ${leg.duration > longest / 14 && html`<${ModeIcon} mode="walk" />`}
+        </span>`
+        : html`<span class=${isRide(leg) ? "ride" : "ride street"} style=${{ flexGrow: leg.duration, ...paint(leg) }}>
+          <${ModeIcon} mode=${leg.submode ?? shownMode(leg)} />${isRide(leg) && html`<span>${lineNames(leg)}</span>`}
         </span>`
     }
   `;
   const letters = legs.filter(isRide).reduce((sum, ride) => sum + lineNames(ride).length + ICON_LETTERS, 0);
-  const isCrowded = letters > LETTERS_ON_A_BAR;
+  const isCrowded = letters + legs.filter(isStreetRide).length * ICON_LETTERS > LETTERS_ON_A_BAR;
   const width = isCrowded ? "100%" : `${(100 * length) / longest}%`;
   return html`<span class=${isCrowded ? "bar crowded" : "bar"} style=${{ width }}>${legs.map(part)}</span>`;
 }

@@ -1,5 +1,5 @@
 // Walks in words. An estimate is a straight line that may not be possible, and always says so.
-import { isRide } from "../answers.js";
+import { isWalk } from "../answers.js";
 import { distance, duration, unbroken } from "../format.js";
 import { html } from "../html.js";
 import { t, tn } from "../words.js";
@@ -10,11 +10,11 @@ const IN_SIGHT = 100; // metres within which an estimate needs no warning
 const SYMBOLS = { steps: "stairs", stairs: "stairs", escalator: "stairs", lift: "lift", entrance: "entrance" };
 const DEGREES = { sharp_left: -135, left: -90, slight_left: -45, slight_right: 45, right: 90, sharp_right: 135 };
 
-export const isOnFoot = ({ legs }) => legs.length > 0 && !legs.some(isRide);
+export const isOnFoot = ({ legs }) => legs.length > 0 && legs.every(isWalk);
 
 /** All the walking of a journey, for the list. */
 export function walkSummary(journey) {
-  const walks = journey.legs.filter((leg) => !isRide(leg));
+  const walks = journey.legs.filter(isWalk);
   const metres = walks.reduce((sum, leg) => sum + leg.distance, 0);
   const estimates = walks.filter((leg) => leg.estimated).length;
   const values = { distance: distance(metres) };
@@ -39,7 +39,7 @@ export function OnFoot({ walk }) {
   return html`<p class="small">${text}</p>`;
 }
 
-/** One walk of an open journey. Its directions are folded, unless the walk is the whole journey (`isAll`). */
+/** One walk of an open journey. */
 export function WalkDetails({ leg, isAll }) {
   const lifts = leg.steps.filter((step) => step.kind === "lift").length;
   const isInStation = leg.from.station && leg.from.station === leg.to.station;
@@ -58,17 +58,19 @@ export function WalkDetails({ leg, isAll }) {
       <small>${t("Outdoors this is a straight line. The real way may be longer, or blocked.")}</small>
     `
     }
-    ${
-      leg.steps.some((step) => step.kind !== "estimate") &&
-      html`
-      <details open=${isAll}>
-        <summary>${t("Directions")}</summary>
-        <ol class="directions">${leg.steps.map(direction)}</ol>
-      </details>
-    `
-    }
+    <${Directions} leg=${leg} isAll=${isAll} />
   `;
 }
+
+/** The turns of a walk or a street ride. They are folded, unless the leg is the whole journey (`isAll`). */
+export const Directions = ({ leg, isAll }) =>
+  leg.steps.some((step) => step.kind !== "estimate") &&
+  html`
+    <details open=${isAll}>
+      <summary>${t("Directions")}</summary>
+      <ol class="directions">${leg.steps.map(direction)}</ol>
+    </details>
+  `;
 
 function headline(leg) {
   const values = { distance: distance(leg.distance), duration: duration(Math.max(leg.duration, 60)) };
