@@ -1,6 +1,6 @@
 /* global L */
-// Draws the docks of shared vehicles. Only those in view are drawn, and only some of them with a count, since a count
-// is an element of the page and a city may have thousands of docks.
+// Draws the docks of shared vehicles. Only those in view are drawn, and with counts only if they are few, since each
+// count is an element of the page and a city may have thousands of docks.
 import { ask } from "../api.js";
 import { colour, paint } from "../colours.js";
 import { ignoreFailure } from "../fetching.js";
@@ -51,10 +51,11 @@ function count(dock) {
   const label = tn("{name}: {count} vehicle", "{name}: {count} vehicles", vehicles, { name });
   const picture = html`<span role="img" aria-label=${label} title=${label} style=${paint(look(dock))}>${vehicles}</span>`;
   const icon = L.divIcon({ className: "dock", html: element(picture), iconSize: null });
-  return L.marker(position(dock), { icon, pane: "docks", keyboard: false, bubblingMouseEvents: true });
+  // A count lies over the journey's line, which would hide it, but under the journey's own markers.
+  return L.marker(position(dock), { icon, zIndexOffset: -1000, keyboard: false, bubblingMouseEvents: true });
 }
 
 function dot(dock) {
-  const style = { radius: 3.5, weight: 1, color: "#55626e", fillColor: colour(look(dock)), fillOpacity: 1 };
+  const style = { radius: 2.8, weight: 0.8, color: "#55626e", fillColor: colour(look(dock)), fillOpacity: 1 };
   return L.circleMarker(position(dock), { ...style, renderer: dots, interactive: false });
 }

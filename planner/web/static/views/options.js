@@ -9,6 +9,7 @@ import { press } from "../navigation.js";
 import { placeName } from "../places.js";
 import { state } from "../state.js";
 import { seconds } from "../times.js";
+import { openWay } from "../ways.js";
 import { t, tn } from "../words.js";
 import { Tickets } from "./fares.js";
 import { AsOf, Notices } from "./live.js";
@@ -32,8 +33,14 @@ function listed(answer) {
 
 const opened = (answer) => listed(answer).find((row) => row.key === state.query.pick);
 
-/** The row that the map shows: the open row, or else the first row of the page that was fetched first. */
-const chosen = (answer) => opened(answer) ?? rowsOf(answer).find((row) => row.page === answer.first);
+/**
+ * The row that the map shows: the open row, or else one from the page that was fetched first. That is the journey whose
+ * duration the open way shows, or with no such journey the page's first.
+ */
+function chosen(answer) {
+  const [rows, way] = [rowsOf(answer).filter((row) => row.page === answer.first), openWay()];
+  return opened(answer) ?? rows.find((row) => way?.use(row.journey)) ?? rows[0];
+}
 
 export const holdsMap = (answer) => Boolean(opened(answer));
 

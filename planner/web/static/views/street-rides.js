@@ -52,4 +52,4 @@ export function StreetRideDetails({ leg, isAll }) {
 }
 
 /** What the API says to do about the bicycle, scooter or car on a leg. A ride on transit may have such notes too. */
-export const Notes = ({ leg }) => leg.notes.map((note) => html`<small class="sentence">${unbroken(note)}</small>`);
+export const Notes = ({ leg }) => leg.notes.map((note) => html`<small class="sentence">${unbroken(note)}.</small>`);
