@@ -10,6 +10,8 @@ from planner.web import create_app
 from tests.riverside import write_town
 from tests.support import write_feed
 
+STREET_RIDES = ("/api/cycle", "/api/drive")  # no example of these can work without a street map
+
 
 def client_of(city):
     return create_app(city, tiles="none", time_limit=60).test_client()
@@ -58,8 +60,12 @@ def test_every_example_works_on_the_feed_being_served(feed, request, tmp_path):
     client, answers = client_of(city), {}
     for path, operation in operations(client).items():
         reply = client.get(path, query_string=filled_in(operation))
+        if path in STREET_RIDES and feed != "streets":
+            assert reply.status_code == 400 and "need a street map" in reply.text, path
+            continue
         assert reply.status_code == 200, (path, reply.text)
         answers[path] = reply.json
+    assert [path for path in STREET_RIDES if path in answers and not answers[path]] == []
     lists = {"/api/route": "journeys", "/api/departures": "departures", "/api/v6/plan": "itineraries"}
     lists |= {"/api/stops": "stops", "/api/v6/stoptimes": "stopTimes", "/api/v6/one-to-all": "all"}
     assert [path for path, name in lists.items() if not answers[path][name]] == []

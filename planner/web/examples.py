@@ -62,9 +62,12 @@ class Examples:
             "time": depart,
             "tripId": translator.run(departure, cancelled=False).trip_id if departure else None,
         }
+        next_door = {"to": f"{lat + _NEARBY / 10:.5f},{lon:.5f}"}  # a far place may be off the street map
         self._by_path: dict[str, dict[str, Any]] = {
             "/api/trip": {"id": run.trip_id, "date": str(run.service_date), "start": run.start} if run else {},
-            "/api/walk": {"to": f"{lat + _NEARBY / 10:.5f},{lon:.5f}"},
+            "/api/walk": next_door,
+            "/api/cycle": next_door,
+            "/api/drive": next_door,
             "/api/v6/one-to-all": {"maxTravelTime": 20},
             "/api/v6/stoptimes": {"n": 5},
             "/api/solve/romania": {"from": "Arad", "to": "Bucharest"},
