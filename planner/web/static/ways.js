@@ -1,5 +1,5 @@
-// The ways to travel beside plain transit, such as cycling or park and ride: which of them the data allows, and how long
-// each takes. `state.ways` has the `subject` that they were looked for with, and those `found` so far.
+// The ways to travel beside plain transit, such as cycling or park and ride: which of them the data allows, and a
+// journey by each. `state.ways` has the `subject` that they were looked for with, and those `found` so far.
 import { allowsTransit, link, NO_MODES, question, tidy } from "./address.js";
 import { askRoute, isRide, isStreetRide, isWalk } from "./answers.js";
 import { ignoreFailure } from "./fetching.js";

@@ -49,7 +49,8 @@ const look = (dock) => (dock.vehicles === 0 ? EMPTY : STOCKED);
 function count(dock) {
   const { name, vehicles } = dock;
   const label = tn("{name}: {count} vehicle", "{name}: {count} vehicles", vehicles, { name });
-  const picture = html`<span role="img" aria-label=${label} title=${label} style=${paint(look(dock))}>${vehicles}</span>`;
+  const style = paint(look(dock));
+  const picture = html`<span role="img" aria-label=${label} title=${label} style=${style}>${vehicles}</span>`;
   const icon = L.divIcon({ className: "dock", html: element(picture), iconSize: null });
   // A count lies over the journey's line, which would hide it, but under the journey's own markers.
   return L.marker(position(dock), { icon, zIndexOffset: -1000, keyboard: false, bubblingMouseEvents: true });

@@ -39,7 +39,8 @@ export function StreetRideDetails({ leg, isAll }) {
   const length = duration(shownSeconds(leg.departure, leg.arrival) || leg.duration);
   return html`
     <span class="walk">
-      <${ModeBadge} mode=${shownMode(leg)} /><span class="sentence">${rideText(leg.mode, leg.distance)}, ${length}</span>
+      <${ModeBadge} mode=${shownMode(leg)} />
+      <span class="sentence">${rideText(leg.mode, leg.distance)}, ${length}</span>
     </span>
     ${leg.approximate && html`<small>${t("The time is approximate: it assumes no traffic.")}</small>`}
     <${Notes} leg=${leg} />
