@@ -65,4 +65,4 @@ def test_a_new_language_is_one_file_with_its_own_plural_rule(empty_folder):
     with using_language("pl"):
         texts = [said("transfers", count=count) for count in (1, 22, 5)]
         assert texts == ["1 przesiadka", "22 przesiadki", "5 przesiadek"]
-        assert said("on_foot") == "on foot"
+        assert said("all_by_walk") == "on foot"

@@ -197,7 +197,7 @@ def test_the_settings_apply_to_journeys_with_live_data_and_to_reach(visit, commu
         ("to=C&bicycle_on_board=true", "No trips that take a bicycle", "Make these changes", "bicycle"),
         (
             f"to={NEXT_DOOR}&max_access=100&max_walk_alone=0&first=drop_off&last=drop_off",
-            "drive most of the way",
+            "most of the way by bicycle or car",
             "Show the fastest journeys anyway",
             "car",
         ),

@@ -82,6 +82,9 @@ STATUSES = {
     "/api/route?from=Kamppi&to=Pasila&count=21": 422,
     "/api/walk?from=Kamppi&to=60.17,24.94&wheelchair=true&walk_speed=1": 200,
     "/api/walk?from=Kamppi&to=Pasila&algorithm=bfs": 400,
+    "/api/cycle?from=Kamppi&to=Pasila": 400,
+    "/api/drive?from=Kamppi&to=Pasila": 400,
+    "/api/docks": 200,
     "/api/stops?q=60.17,24.94": 200,
     "/api/departures?stop=Kamppi&modes=tram&modes=bus": 200,
     "/api/trip?id={trip}": 200,
@@ -121,6 +124,7 @@ STATUSES = {
     "/health": 200,
     "/metrics": 200,
 }
+NEED_A_MAP = ("/api/cycle", "/api/drive")
 
 
 @pytest.fixture(scope="module")
@@ -155,6 +159,7 @@ def test_every_endpoint_is_described_and_its_answer_checked(client, description)
     checked = {url.partition("?")[0] for url, status in STATUSES.items() if status == 200}
     rules = client.application.url_map.iter_rules()
     served = {rule.rule for rule in rules if not rule.endpoint.startswith("page.")}
+    checked |= set(NEED_A_MAP)
     assert checked == description["paths"].keys() == served - {"/docs", "/openapi.json", "/static/<path:filename>"}
 
 
@@ -282,6 +287,11 @@ def ask(town, description):
         return reply.json
 
     return answer
+
+
+@pytest.mark.parametrize("path", NEED_A_MAP)
+def test_a_street_ride_is_as_the_description_says(ask, path):
+    assert ask(path, **{"from": WEST, "to": EAST})["steps"]
 
 
 @pytest.fixture(scope="module")

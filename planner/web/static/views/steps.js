@@ -10,7 +10,7 @@ import { isOtherClock, isOtherDay, seconds, shownSeconds } from "../times.js";
 import { t, tn } from "../words.js";
 import { Badge } from "./lines.js";
 import { Alert, LiveTime, Platform, Vehicle } from "./live.js";
-import { Notes, StreetRideDetails } from "./street-rides.js";
+import { Advice, StreetRideDetails } from "./street-rides.js";
 import { WalkDetails } from "./walks.js";
 
 export const LONG_WAIT = 1800; // seconds
@@ -93,7 +93,7 @@ function Ride({ leg, query }) {
           : html`<small>${length}</small>`
       }
       ${remarks(leg, query).map((text) => html`<small>${text}</small>`)}
-      <${Notes} leg=${leg} />
+      <${Advice} leg=${leg} />
       <${Vehicle} ride=${leg} />
       ${leg.alerts.map((alert) => html`<${Alert} alert=${alert} />`)}
     <//>

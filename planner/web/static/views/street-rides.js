@@ -43,7 +43,7 @@ export function StreetRideDetails({ leg, isAll }) {
       <span class="sentence">${rideText(leg.mode, leg.distance)}, ${length}</span>
     </span>
     ${leg.approximate && html`<small>${t("The time is approximate: it assumes no traffic.")}</small>`}
-    <${Notes} leg=${leg} />
+    <${Advice} leg=${leg} />
     ${
       rental?.url &&
       html`<a class="rent" href=${rental.url} rel="noopener">${t("Rent from {system}", { system: rental.system })}</a>`
@@ -52,5 +52,5 @@ export function StreetRideDetails({ leg, isAll }) {
   `;
 }
 
-/** What the API says to do about the bicycle, scooter or car on a leg. A ride on transit may have such notes too. */
-export const Notes = ({ leg }) => leg.notes.map((note) => html`<small class="sentence">${unbroken(note)}.</small>`);
+/** What the API says to do about the bicycle, scooter or car on a leg. A ride on transit may have such advice too. */
+export const Advice = ({ leg }) => leg.advice.map((text) => html`<small class="sentence">${unbroken(text)}.</small>`);
