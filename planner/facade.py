@@ -336,6 +336,17 @@ class Planner:
     def has_shared_sources(self) -> bool:
         return bool(self.system_pollers or self.served_systems)
 
+    def lacks_for(self, street_mode: str) -> str | None:
+        """The data that this value of `first` or `last` needs and the planner does not have, in words. Else None."""
+        streets = self.timetable.streets
+        if street_mode != "walk" and not streets.exist:
+            return "a street map"
+        if street_mode == "shared" and not self.has_shared_sources:
+            return "a system of shared vehicles"
+        if street_mode == "car" and not len(streets.park_and_ride.positions):
+            return "a park-and-ride car park on the map"
+        return None
+
     def shared_systems(self) -> Sequence[System]:
         """The systems of shared vehicles, one for each source, after a poll of those whose ttl has run out."""
         patience = min(PATIENCE, self.time_limit / 3)  # a host that hangs must leave time to plan without it

@@ -100,17 +100,9 @@ def info(given: Given) -> Response:
         tiles=None if settings["tiles"] == "none" else Tiles(settings["tiles"], settings["attribution"]),
         max_walk=usual.max_walk,
         max_access=usual.max_access,
-        street_modes=_street_modes(served),
+        street_modes=[mode for mode in STREET_MODES if not served.lacks_for(mode)],
     )
     return reply(result)
-
-
-def _street_modes(served: Planner) -> list[str]:
-    streets = served.timetable.streets
-    if not streets.exist:
-        return ["walk"]
-    has_data = {"shared": served.has_shared_sources, "car": len(streets.park_and_ride.positions) > 0}
-    return [mode for mode in STREET_MODES if has_data.get(mode, True)]
 
 
 @api.answers("/api/docks", _TIME | LANGUAGE, Docks)
@@ -134,8 +126,7 @@ def docks(given: Given) -> Response:
 def _counted(dock: Dock) -> CountedDock:
     if dock.vehicles is None:
         return CountedDock(dock.name, dock.lat, dock.lon, vehicles=None, spaces=None)
-    vehicles = sum(dock.vehicles.values()) if dock.is_renting else 0
-    return CountedDock(dock.name, dock.lat, dock.lon, vehicles, dock.spaces if dock.is_returning else 0)
+    return CountedDock(dock.name, dock.lat, dock.lon, dock.vehicles_for_rent, dock.spaces if dock.is_returning else 0)
 
 
 @api.answers("/api/network", LANGUAGE, Outline)

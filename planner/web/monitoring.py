@@ -138,7 +138,7 @@ def _live_health(live: dict[str, Any]) -> LiveHealth | None:
 
 
 def _shared_health(system: System) -> SharedHealth:
-    docked = sum(sum(dock.vehicles.values()) for dock in system.docks if dock.vehicles and dock.is_renting)
+    docked = sum(dock.vehicles_for_rent for dock in system.docks)
     return SharedHealth(
         name=system.name,
         age=None if system.as_of is None else round(time.time() - system.as_of),

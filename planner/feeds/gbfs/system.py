@@ -32,6 +32,10 @@ class Dock(Struct, frozen=True, kw_only=True):
     is_returning: bool
     url: str | None  # to rent here
 
+    @property
+    def vehicles_for_rent(self) -> int:
+        return sum(self.vehicles.values()) if self.vehicles and self.is_renting else 0
+
 
 class LooseVehicle(Struct, frozen=True, kw_only=True):
     """A vehicle that stands at no dock, and is neither disabled nor reserved."""

@@ -41,7 +41,7 @@ def street_ride_options(
     points = [end for end, is_point in (("first", from_point), ("last", to_point)) if is_point]
     modes = {end: _mode_at_end(city, _END_PARAMETERS[end][0], values, warnings) for end in points}
     on_board = values["requireBikeTransport"]
-    if on_board and (lack := _lack(city, "bicycle")):
+    if on_board and (lack := city.lacks_for("bicycle")):
         warnings.append(f"requireBikeTransport needs {lack}, and was ignored.")
         on_board = False
     for end in points:
@@ -81,23 +81,11 @@ def _usable(
     for each in dict.fromkeys(each.upper() for each in values[name] if each.upper() != "WALK"):
         if each not in known:
             warnings.append(f"{each} in {name} is not supported, and was ignored.")
-        elif lack := _lack(city, known[each]):
+        elif lack := city.lacks_for(known[each]):
             warnings.append(f"{each} in {name} needs {lack}, and was ignored.")
         else:
             usable[each] = known[each]
     return usable
-
-
-def _lack(city: Planner, mode: str) -> str | None:
-    """The data that the street mode needs and this server does not have, if any."""
-    streets = city.timetable.streets
-    if not streets.exist:
-        return "a street map"
-    if mode == "shared" and not city.has_shared_sources:
-        return "a system of shared vehicles"
-    if mode == "car" and not len(streets.park_and_ride.positions):
-        return "a park-and-ride car park on the map"
-    return None
 
 
 def _bicycle_speed(asked: float, warnings: list[str]) -> float:
