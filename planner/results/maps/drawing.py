@@ -168,9 +168,10 @@ def journeys_map(
     legs, colours, styles = _numbered(journeys), dict[str, str](), []
     for number, leg in legs:
         label = f"{leg.mode} {leg.line or ''}".strip()
-        own = _WALK_COLOUR if leg.run is None else leg.colour or _COLOURS[len(colours) % len(_COLOURS)]
+        is_walk = leg.mode == "walk"
+        own = _WALK_COLOUR if is_walk else leg.colour or _COLOURS[len(colours) % len(_COLOURS)]
         weight = {"weight": 6, "opacity": 1} if number == 0 else {"weight": 3, "opacity": 0.6}
-        dashes = {"dashArray": "1 8", "weight": 4} if leg.run is None else {}
+        dashes = {"dashArray": "1 8", "weight": 4} if is_walk else {}
         styles.append({"color": colours.setdefault(label, own)} | weight | dashes)
     lines = legs_frame(journeys, origin.timezone).drop(columns=_ID_COLUMNS)
     lines = lines.assign(**{name: lines[name].dt.strftime("%H:%M") for name in ("departure", "arrival")})
