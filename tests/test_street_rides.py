@@ -295,6 +295,27 @@ def test_the_reason_names_the_limit_or_the_missing_data(town):
     assert city.drive(HOME, "B") is None and city.drive(HOME, HOME).distance == 0
 
 
+@pytest.mark.parametrize(
+    ("east", "options", "said", "fix"),
+    [
+        (6020, {}, "It is possible with a walk of 6.0 km.", {"max_walk_alone": 6050}),
+        (11_000, {}, "No way on foot joins these places within the limit of 10.0 km.", {}),
+        (12_000, {"first": "bicycle", "bicycle_speed": 2, "within": 1}, "a window of 2 hours", {"within": 2}),
+    ],
+)
+def test_without_transit_the_reason_names_the_limit(town, east, options, said, fix):
+    found = reason(town(), HOME, at(east, 0), modes="none", **options)
+    assert said in found.message
+    assert found.fix == fix
+
+
+def test_a_walk_in_place_of_a_rental_says_why(town):
+    city = town(system=[dock("West", 500), dock("East", 3000)])
+    result = city.route(HOME, at(3000, 0), depart=MORNING, first="shared", modes="none", max_access=300)
+    assert modes(result.journeys[0]) == ["walk"]
+    assert result.advice[0].startswith("No shared vehicle can be taken within 300 m")
+
+
 def test_what_cannot_be_planned_is_refused_with_its_remedy(sample, town):
     with pytest.raises(InputError, match="--streets"):
         sample.route("Kamppi", "Pasila", last="bicycle")

@@ -74,6 +74,7 @@ ENGLISH = {
     "nothing_to_rent": "No shared vehicle can be taken within {metres:distance} of {place}.",
     "nowhere_to_return": "No shared vehicle can be returned within {metres:distance} of {place}.",
     "too_far_to_cycle": "These places are over {metres:distance} apart, which is the limit for cycling all the way.",
+    "no_walk_within": "No way on foot joins these places within the limit of {metres:distance}.",
     "no_cycle_within": "No way by bicycle joins these places within the limit of {metres:distance}.",
     "no_rental_all_the_way": "No shared vehicle can go between these places within its range and {metres:distance}.",
     "no_drive_in_time": "No way by car joins these places within {hours:g} hours.",

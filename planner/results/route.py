@@ -27,7 +27,7 @@ from planner.routing.plan import JourneySummary, Plan
 from planner.routing.reasons import find_cause
 from planner.routing.request import Request
 from planner.routing.router import Router
-from planner.routing.street_reasons import ends_without_rides
+from planner.routing.street_reasons import why_no_street_ride
 from planner.streets.walks import estimate
 from planner.timetable.runs import run_stops
 from planner.timetable.tables import Timetable
@@ -53,7 +53,7 @@ def route(router: Router, notes: list[str], missed: bool = True) -> Result:
         add_labels(router, [plan.summary for plan in page.plans], journeys)
         advice += _advice_on_waiting(router, page, journeys, time) + _advice_on_walking(page, walk)
     cause = None if journeys else find_cause(router, time, page)
-    if options.has_street_rides and options.allows_transit and not request.cursor:
+    if options.has_street_rides and not request.cursor:
         advice += [each for each in _advice_on_street_rides(router, page) if not cause or each != cause.message]
     cautions = _service_cautions(router, time, journeys) if options.allows_transit else []
     cautions += map(say, shared_cautions(request.systems, request.instant, request.origin.place.timezone))
@@ -223,11 +223,10 @@ def _advice_on_walking(page: Page, walk: DirectWalk | None) -> list[Message]:
 
 def _advice_on_street_rides(router: Router, page: Page) -> list[Message]:
     """Why the page has none of the street rides that were asked for, and which trips a bicycle on board rules out."""
-    advice = []
+    advice, options = [], router.options
     if not any(plan.street_rides for plan in page.plans):
-        causes = [cause for _, cause in ends_without_rides(router)]
-        advice += causes or ([message("better_without_street_rides")] if page.plans else [])
-    if router.options.bicycle_on_board and (modes := router.gazetteer.modes_silent_on_bicycles):
+        advice += why_no_street_ride(router) or ([message("better_without_street_rides")] if page.plans else [])
+    if options.bicycle_on_board and options.allows_transit and (modes := router.gazetteer.modes_silent_on_bicycles):
         advice.append(message("silent_on_bicycles", modes=modes))
     return advice
 

@@ -1,6 +1,7 @@
 """Why there is no journey, found by searching again with limits lifted."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
 from itertools import product
@@ -55,10 +56,8 @@ def find_cause(router: Router, asked: datetime, page: Page) -> Cause:
         )
         return Cause("no_connection", message(code, count=page.skipped), {})
     router = _with_options(router, options.for_one_journey())
-    if not options.allows_transit and not router.all_the_way and modes_all_the_way(options):
-        return Cause(
-            "too_restrictive", why_not_all_the_way(router), {"modes": None} if _has_journey(router, modes=None) else {}
-        )
+    if not options.allows_transit and not router.all_the_way:
+        return _cause_without_transit(router)
     if not calendar.covers(asked):
         return Cause("outside_service_period", calendar.not_covering(asked), _fix_for_uncovered_day(router, asked))
     if options.has_street_rides and not options.cursor and (cause := _street_mode_cause(router, options)):
@@ -69,6 +68,17 @@ def find_cause(router: Router, asked: datetime, page: Page) -> Cause:
     if options.cursor:
         return Cause("no_connection", message("no_more_journeys", hours=options.within), {})
     return _too_restrictive(router) or _unconnected(router, asked)
+
+
+def _cause_without_transit(router: Router) -> Cause:
+    """The cause, for a rider who allows no transit and cannot go all the way."""
+    options = router.options
+    is_riding = bool(modes_all_the_way(options))
+    widest = _widest(["within"] if is_riding else ["max_walk_alone", "within"])
+    if cause := _first_that_works(router, [widest, {"wheelchair": False}] if options.wheelchair else [widest]):
+        return cause
+    said = why_not_all_the_way(router) if is_riding else message("no_walk_within", metres=widest["max_walk_alone"])
+    return Cause("too_restrictive", said, {"modes": None} if _has_journey(router, modes=None) else {})
 
 
 def _street_mode_cause(router: Router, asked: Options) -> Cause | None:
@@ -145,7 +155,7 @@ def _too_restrictive(router: Router) -> Cause | None:
     usual = {name: getattr(_DEFAULTS, name) for name in own}
     if cause := _first_that_works(router, [{name: value} for name, value in usual.items()]):
         return cause
-    widest = {name: OPTIONS[name].kind(OPTIONS[name].most) for name in _LIMITS}
+    widest = _widest(_LIMITS)
     if not any(end.is_point for end in router.request.ends):
         del widest["max_access"]
     all_lifted = _first_that_works(router, [usual | widest])
@@ -153,6 +163,10 @@ def _too_restrictive(router: Router) -> Cause | None:
         return None
     tries = [usual] if len(usual) > 1 else []
     return _first_that_works(router, tries + [{name: most} for name, most in widest.items()]) or all_lifted
+
+
+def _widest(limits: Iterable[str]) -> Fix:
+    return {name: OPTIONS[name].kind(OPTIONS[name].most) for name in limits}
 
 
 def _limit_value(router: Router, options: Options, name: str) -> float:
@@ -221,14 +235,26 @@ def _need(name: str, router: Router, wider: Router, plan: Plan) -> Need | None:
             if hours > limit
             else None
         )
+    if name == "max_walk_alone":
+        return _need_of_walk_alone(router, plan)
     walks = [walk for walk in plan.walks if walk.limit_name == name]
     longest = max(walks, key=lambda walk: walk.footpath.counted_metres, default=None)
     if longest is None or longest.footpath.counted_metres <= _limit_value(router, router.options, name):
         return None
     needed = min(_rounded_up(longest.footpath.counted_metres), _limit_value(router, wider.options, name))
-    return Need(
-        message("need_estimated_walk" if longest.is_estimate else "need_walk", metres=longest.metres or 0), needed
-    )
+    return Need(_walk_in_words(longest), needed)
+
+
+def _need_of_walk_alone(router: Router, plan: Plan) -> Need | None:
+    walk = max(plan.walks, key=lambda each: each.footpath.counted_metres)
+    metres, has_point = walk.footpath.counted_metres, walk.origin.is_point or walk.destination.is_point
+    if metres <= router.walks.walker.alone_limit(has_point, walk.is_estimate):
+        return None
+    return Need(_walk_in_words(walk), _rounded_up(metres))
+
+
+def _walk_in_words(walk: Walk) -> Message:
+    return message("need_estimated_walk" if walk.is_estimate else "need_walk", metres=walk.metres or 0)
 
 
 def _fix_for_uncovered_day(router: Router, asked: datetime) -> Fix:

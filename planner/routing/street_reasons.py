@@ -5,11 +5,22 @@ from collections.abc import Iterator
 from planner.base.arrays import NEVER
 from planner.base.geo import haversine
 from planner.base.messages import Message, message
+from planner.kernels.transit.cost import USUAL
 from planner.places.gazetteer import End
+from planner.routing.all_the_way import rides_all_the_way
 from planner.routing.router import Router
 from planner.routing.street_rides import LONGEST_END, modes_all_the_way
 from planner.streets.rides.fleets import LONGEST_CYCLE
 from planner.timetable.tables import BACKWARD, FORWARD, Direction
+
+
+def why_no_street_ride(router: Router) -> list[Message]:
+    """The causes that rule out the asked street rides. There is none if such rides exist, and are only not the best."""
+    if router.options.allows_transit:
+        return [cause for _, cause in ends_without_rides(router)]
+    if not modes_all_the_way(router.options) or any(rides_all_the_way(router.request, router.street_rides, USUAL)):
+        return []
+    return [why_not_all_the_way(router)]
 
 
 def ends_without_rides(router: Router) -> Iterator[tuple[Direction, Message]]:
@@ -27,7 +38,7 @@ def ends_without_rides(router: Router) -> Iterator[tuple[Direction, Message]]:
 
 
 def why_not_all_the_way(router: Router) -> Message:
-    """The cause, for a rider who allows no transit and has no journey."""
+    """The cause, for a rider who allows no transit and has no street ride all the way."""
     request, options = router.request, router.options
     mode = modes_all_the_way(options)[0]
     for end in request.ends:
