@@ -28,10 +28,11 @@ def ring(west, south, east, north):
     return (west, south), (east, south), (east, north), (west, north), (west, south)
 
 
-def map_text(*ways, nodes=None, multipolygons=(), missing=(), ways_first=False):
+def map_text(*ways, nodes=None, multipolygons=(), restrictions=(), missing=(), ways_first=False):
     """Corners on one position are one node. Those in `missing` are named by their ways, and left out.
 
     `nodes` has tags by corner. A multipolygon is its tags, and then the corners of each of its ways.
+    A turn restriction is its tags, its from way, its via (a corner, or a list of ways) and its to way.
     """
     nodes, ways, relations = nodes or {}, list(ways), []
     for number, (tags, *members) in enumerate(multipolygons, 1):
@@ -40,6 +41,12 @@ def map_text(*ways, nodes=None, multipolygons=(), missing=(), ways_first=False):
         ways += [(corners, {}) for corners in members]
     corners = [*(corner for corners, _ in ways for corner in corners), *nodes]
     ids = {corner: n for n, corner in enumerate(dict.fromkeys(corners), 1)}
+    for number, (tags, from_way, via, to_way) in enumerate(restrictions, len(relations) + 1):
+        vias = [("way", ways.index(each) + 1) for each in via] if isinstance(via, list) else [("node", ids[via])]
+        members = [("way", ways.index(from_way) + 1, "from"), ("way", ways.index(to_way) + 1, "to")]
+        members += [(kind, ref, "via") for kind, ref in vias]
+        refs = "".join(f'<member type="{kind}" ref="{ref}" role="{role}"/>' for kind, ref, role in members)
+        relations.append(f'<relation id="{number}">{refs}{tags_text(tags | {"type": "restriction"})}</relation>')
     points = [
         '<node id="{}" lat="{}" lon="{}">{}</node>'.format(n, *at(*corner), tags_text(nodes.get(corner, {})))
         for corner, n in ids.items()

@@ -15,8 +15,8 @@ from .stops import haversine
 # `nodes` is {id: (lat, lon)}, `ways` is a list of (node ids, tags), and `gates` is {node id: tags}.
 Map = namedtuple("Map", "nodes ways gates")
 Segment = namedtuple("Segment", "a b length tags")
-# Where a position joins the map: `metres` away, at a point `along` millimetres along the segment.
-Join = namedtuple("Join", "metres segment along")
+# Where a position joins the map: `metres` away, at a `position` that is `along` millimetres along the segment.
+Join = namedtuple("Join", "metres segment along position")
 
 MAIN_ROADS = {name + link for name in ("tertiary", "secondary", "primary", "trunk") for link in ("", "_link")}
 WALKABLE = MAIN_ROADS | {"footway", "path", "pedestrian", "steps", "corridor", "platform", "elevator", "living_street"}
@@ -44,7 +44,7 @@ def suits_wheelchairs(tags):
 
 
 def is_restricted(tags):
-    return tags.get("access") == "private" or "opening_hours" in tags
+    return tags.get("foot", tags.get("access")) == "private" or "opening_hours" in tags
 
 
 def directions(segment):
@@ -57,7 +57,7 @@ def cost(segment, length):
     return length * (1.3 if segment.tags.get("highway") == "primary" and segment.tags.get("sidewalk") == "no" else 1)
 
 
-def walkable_segments(street_map):
+def all_segments(street_map):
     """A gate is a segment of its own on each of its sides, between its node and a node that only that side has."""
     segments = []
     for nodes, tags in street_map.ways:
@@ -66,15 +66,20 @@ def walkable_segments(street_map):
             ends = [(node, other) if node in street_map.gates else node for node, other in ((a, b), (b, a))]
             segments.append(Segment(*ends, length, tags))
             segments += [Segment(end, end[0], 1, street_map.gates[end[0]]) for end in ends if isinstance(end, tuple)]
-    return [segment for segment in segments if is_open(segment.tags)]
+    return segments
 
 
-def depths(segments):
+def map_node(node):
+    """The map's own node for an end of a segment, which may be one side of a gate."""
+    return node[0] if isinstance(node, tuple) else node
+
+
+def depths(segments, is_public=lambda segment: not is_restricted(segment.tags), directions=directions):
     """For each segment, how many restricted zones lie between it and the public network, counting its own."""
-    public = nx.DiGraph(ends for each in segments if not is_restricted(each.tags) for ends in directions(each))
+    public = nx.DiGraph(ends for each in segments if is_public(each) for ends in directions(each))
     public.add_nodes_from(node for each in segments for node in each[:2])
     zone = {node: ("public", n) for n, group in enumerate(nx.strongly_connected_components(public)) for node in group}
-    is_private = [is_restricted(each.tags) or zone[each.a] != zone[each.b] for each in segments]
+    is_private = [not is_public(each) or zone[each.a] != zone[each.b] for each in segments]
     private = nx.Graph(each[:2] for each, chosen in zip(segments, is_private, strict=True) if chosen)
     private_zone = {node: ("private", n) for n, group in enumerate(nx.connected_components(private)) for node in group}
     zones = [(private_zone if chosen else zone)[each.a] for each, chosen in zip(segments, is_private, strict=True)]
@@ -96,7 +101,7 @@ class Streets:
 
     def __init__(self, street_map, wheelchair):
         self.nodes, self.wheelchair, self.graph = street_map.nodes, wheelchair, nx.DiGraph()
-        segments, node_depth = walkable_segments(street_map), {}
+        segments, node_depth = [each for each in all_segments(street_map) if is_open(each.tags)], {}
         with_depths = list(zip(segments, depths(segments), strict=True))
         for segment, depth in with_depths:
             for node in segment[:2]:
@@ -141,11 +146,13 @@ class Streets:
         lat, lon = position
         (north_a, east_a), (north_b, east_b) = (
             ((node_lat - lat) * DEGREE, (node_lon - lon) * DEGREE * cos(radians(lat)))
-            for node_lat, node_lon in (self.nodes[node[0] if isinstance(node, tuple) else node] for node in segment[:2])
+            for node_lat, node_lon in (self.nodes[map_node(node)] for node in segment[:2])
         )
         north, east = north_b - north_a, east_b - east_a
         share = min(max(-(north_a * north + east_a * east) / (north**2 + east**2), 0), 1)
-        return Join(hypot(north_a + share * north, east_a + share * east), segment, floor(share * segment.length))
+        north, east = north_a + share * north, east_a + share * east
+        joined = round(lat + north / DEGREE, 7), round(lon + east / DEGREE / cos(radians(lat)), 7)
+        return Join(hypot(north, east), segment, floor(share * segment.length), joined)
 
     def paths_from(self, node):
         """The cost and length of the cheapest path to each state."""
