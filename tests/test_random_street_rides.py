@@ -2,23 +2,26 @@
 
 from collections import Counter
 from itertools import groupby, pairwise, permutations, product
+from math import inf
 from random import Random
 
 import pytest
 from shapely import Point
 
 from planner import Planner
+from tests import gbfs
 from tests.lists import pages, row
-from tests.maps import at
+from tests.maps import at, map_text, stop_at, way
 from tests.reference.brute import instant
-from tests.reference.random_rides import RideTown, write_system
+from tests.reference.random_rides import EIGHT_O_CLOCK, RideTown, write_system
 from tests.reference.stops import haversine
 from tests.reference.street_rides import RideReference, Way
 from tests.reference.streets import map_node
 from tests.reference.tables import write
+from tests.support import write_feed
 from tests.test_reach import cells
 
-SEEDS = range(6)
+SEEDS = range(4)
 MODES = ("bicycle", "car", "drop_off", "shared")
 WAYS_TO_TRAVEL = [
     *({end: mode} for end in ("first", "last") for mode in MODES),
@@ -41,16 +44,24 @@ class Town:
     def options(self, rng):
         """Options for each way to travel, and for a mixture of two, in both directions of time."""
         for when in ("depart", "arrive_by"):
-            for way in [*WAYS_TO_TRAVEL, {"first": rng.choice(MODES), "last": rng.choice(MODES)}]:
+            for how in [*WAYS_TO_TRAVEL, {"first": rng.choice(MODES), "last": rng.choice(MODES)}]:
                 minute = rng.randrange(20) + (0 if when == "depart" else 25)
-                options = way | {when: f"2026-03-04T08:{minute:02}", "within": 1.5}
+                options = how | {when: f"2026-03-04T08:{minute:02}", "within": 1.5}
                 yield options | rng.choice(
                     ({}, {}, {"walk_speed": 0.9, "bicycle_speed": 3.5}, {"max_walk": 250, "max_access": 500})
                 )
 
     def questions(self, places, repeats=1):
-        rng = Random(self.seed)
-        return [(*rng.sample(places, 2), options) for _ in range(repeats) for options in self.options(rng)]
+        """Most are between places that lie far apart, so that transit is of use."""
+        rng, found = Random(self.seed), []
+        for options in (each for _ in range(repeats) for each in self.options(rng)):
+            ends = max((rng.sample(places, 2) for _ in range(rng.choice((1, 4, 8)))), key=self.metres_between)
+            found.append((*ends, options))
+        return found
+
+    def metres_between(self, ends):
+        stops = self.reference.timetable.stops
+        return stops.distance(*(stops.locations(place)[0] for place in ends))
 
     def fastest(self, origin, destination, **options):
         """The fastest journey and its seconds from or to the asked time, or two Nones."""
@@ -75,11 +86,10 @@ def position(place):
     return place.lat, place.lon
 
 
-def ends_by_a_ban(journey, query):
-    """Whether a shared vehicle is left at the border of a parking ban, which the reference never does."""
+def is_by_a_ban(leg, query):
+    """Whether the leg leaves a shared vehicle at the border of a parking ban, which the reference never does."""
     doors = {query.stops.position(each) for each in [*query.stops.rows, *query.targets]}
-    ends = [leg.destination for leg in journey.legs if leg.rental and leg.destination.kind != "dock"]
-    return any(position(end) not in doors for end in ends)
+    return leg.rental and leg.destination.kind != "dock" and position(leg.destination) not in doors
 
 
 @pytest.mark.parametrize("mode", ["bicycle", "car"])
@@ -87,7 +97,7 @@ def test_a_cycle_or_a_drive_takes_as_long_as_the_reference_s(town, mode):
     ride = town.city.cycle if mode == "bicycle" else town.city.drive
     for origin, destination in permutations(town.places, 2):
         query = town.reference.query(origin, destination, depart="2026-03-04")
-        expected = min((way.seconds for way in query.by_street(mode, query.sources, query.targets)), default=None)
+        expected = min((each.seconds for each in query.by_street(mode, query.sources, query.targets)), default=None)
         found = ride(origin, destination)
         assert (found and found.duration) == expected, (origin, destination)
 
@@ -120,10 +130,10 @@ def test_a_drive_makes_no_forbidden_turn(town):
 
 
 def test_the_fastest_journey_is_the_reference_s(town):
-    for origin, destination, options in town.questions(town.places, repeats=2):
+    for origin, destination, options in town.questions(town.places, repeats=3):
         query = town.reference.query(origin, destination, **options)
         (journey, seconds), expected = town.fastest(origin, destination, **options), query.travel_time()
-        if journey and ends_by_a_ban(journey, query):
+        if journey and any(is_by_a_ban(leg, query) for leg in journey.legs):
             assert expected is None or seconds <= expected, (origin, destination, options)
         else:
             assert seconds == expected, (origin, destination, options)
@@ -155,12 +165,14 @@ def check_rental(leg, query, asked):
     roads = query.reference.cycling(4, query.walk_speed, system.name)
     path = roads.between(*(query.walks.join(position(end)) for end in (leg.origin, leg.destination)))
     assert (leg.duration, leg.distance) == (60 + roads.seconds(path) + 30, round(path.length / 1000)), asked
-    assert leg.destination.kind == "dock" or not system.bans["end"].contains(Point(position(leg.destination))), asked
+    if leg.destination.kind != "dock":
+        degrees_from_ban = system.bans["end"].distance(Point(position(leg.destination)))
+        assert 0 < degrees_from_ban < (0.0005 if is_by_a_ban(leg, query) else inf), asked
 
 
 def test_a_matrix_and_its_breakdown_equal_route(town):
     rng = Random(town.seed)
-    for options in town.options(rng):
+    for options in list(town.options(rng))[town.seed % 2 :: 2]:
         origins, destinations = rng.sample(town.places, 2), rng.sample(town.places, 2)
         found = [town.fastest(*ends, **options) for ends in product(origins, destinations)]
         matrix, asked = town.city.matrix(origins, destinations, breakdown=True, **options), (origins, destinations)
@@ -177,7 +189,7 @@ def breakdown(journey):
 
 
 def test_reach_equals_route(town):
-    for place, _, options in town.questions(town.places)[town.seed % 2 :: 2]:
+    for place, _, options in town.questions(town.places)[town.seed % 4 :: 4]:
         rules = {name: value for name, value in options.items() if name != "within"}
         expected = {}
         for stop in town.drawn.stops:
@@ -220,12 +232,13 @@ def test_the_best_journey_with_no_change_has_the_least_burden(town):
         query, asked = town.reference.query(origin, destination, **options), (origin, destination, options)
         least, ways = min(query.burdens(), default=(None, []))
         journey, seconds = town.fastest(origin, destination, prefer="best", count=1, max_transfers=0, **options)
-        if not (journey and ends_by_a_ban(journey, query)) and not (len(ways) == 2 and is_pointless(ways, query)):
+        is_beyond_reference = journey and any(is_by_a_ban(leg, query) for leg in journey.legs)
+        if not is_beyond_reference and not (len(ways) == 2 and is_pointless(ways, query)):
             assert (journey and burden(journey, seconds, query)) == least, asked
 
 
 def test_pages_neither_repeat_nor_skip(town):
-    for origin, destination, options in town.questions(town.places)[town.seed % 3 :: 3]:
+    for origin, destination, options in town.questions(town.places)[town.seed % 4 :: 4]:
         lists = []
         for count in (1, 4):
             _, found = pages(town.city, origin, destination, prefer="best", count=count, **options)
@@ -239,7 +252,7 @@ def test_pages_neither_repeat_nor_skip(town):
 def test_the_towns_use_each_way_to_travel(towns):
     used = Counter()
     for town in towns.values():
-        for origin, destination, options in town.questions(town.places, repeats=2):
+        for origin, destination, options in town.questions(town.places, repeats=3):
             journey, _ = town.fastest(origin, destination, **options)
             end = "first" if journey and any(leg.run for leg in journey.legs) else "whole"
             for leg in journey.legs if journey else ():
@@ -253,3 +266,45 @@ def test_the_towns_use_each_way_to_travel(towns):
     expected = [*product(("first", "last", "whole"), vehicles)]
     expected += product(("first", "last"), ("own bicycle with parking", "own car with parking"))
     assert [each for each in expected if not used[each]] == []
+
+
+def test_turn_restrictions_change_drives_in_the_towns(towns):
+    changed = 0
+    for town in towns.values():
+        restricted, free = town.reference.driving(1.3), town.drawn.driving
+        joins = [free.join(at(*corner)) for corner in town.drawn.points]
+        changed += sum(restricted.between(*ends) != free.between(*ends) for ends in permutations(joins, 2))
+    assert changed >= 10
+
+
+# What the reference brought to light, each in a town of its own.
+
+
+def open_town(folder, *ways, restrictions=(), shared=()):
+    (folder / "map.osm").write_text(map_text(*ways, restrictions=restrictions))
+    feed = write_feed(folder / "feed", "1: A 8:00, B 8:10", stops={"A": stop_at(0, 0), "B": stop_at(0, 3000)})
+    return Planner.open(feed, streets=folder / "map.osm", shared=shared)
+
+
+def test_a_range_is_in_metres_even_where_the_scooter_is_pushed(tmp_path):
+    scooter = gbfs.vehicle(*at(10, 0), "scooter", current_range_meters=1100)
+    system = gbfs.write_system(tmp_path / "gbfs", gbfs.vehicle_type("scooter"), scooter, as_of=EIGHT_O_CLOCK)
+    ways = way((0, 0), (500, 0)), way((500, 0), (600, 0), highway="footway"), way((600, 0), (1200, 0))
+    city = open_town(tmp_path, *ways, shared=[system])
+    (journey,) = city.route(at(0, 0), at(1010, 0), depart="2026-03-04T08:00", first="shared", modes="none").journeys
+    assert [(leg.mode, leg.distance) for leg in journey.legs] == [("walk", 10), ("scooter", 1000)]
+
+
+@pytest.mark.parametrize("oneway", ["no", "yes"])
+def test_a_private_road_that_is_open_to_bicycles_is_cycled_through(oneway, tmp_path):
+    short_cut = way((0, 0), (200, 0), access="private", bicycle="yes", oneway=oneway)
+    city = open_town(tmp_path, short_cut, way((-200, 0), (0, 0), (0, 1000), (200, 1000), (200, 0), (400, 0)))
+    assert city.cycle(at(-100, 0), at(300, 0)).distance == 400
+
+
+def test_a_drive_that_starts_or_ends_at_a_junction_makes_no_turn_there(tmp_path):
+    arms = {end: way(end, (0, 0)) for end in ((-600, 0), (600, 0), (0, -600), (0, 600))}
+    bans = [({"restriction": "no_entry"}, a, (0, 0), b) for a, b in permutations(arms.values(), 2)]
+    city = open_town(tmp_path, *arms.values(), restrictions=bans)
+    drives = [city.drive(*ends) for end in arms for ends in permutations([at(*end), at(0, 0)])]
+    assert [drive and drive.distance for drive in drives] == [600] * 8

@@ -46,7 +46,7 @@ OTHER_WAYS = [
     {"highway": "cycleway", "oneway": "yes", "foot": "no"},
     {"highway": "trunk", "motorroad": "yes"},
 ]
-BARRIERS = [{"barrier": kind} for kind in ("gate", "bollard", "stile")]
+BARRIERS = [{"barrier": kind} for kind in ("bollard", "stile")]
 BARRIERS += [{"barrier": "gate", "locked": "yes"}, {"barrier": "gate", "access": "private"}]
 
 
@@ -55,13 +55,13 @@ class RideTown:
 
     def __init__(self, seed):
         self.rng = rng = Random(f"rides {seed}")
-        self.block = rng.choice((200, 400, 400, 900))
+        self.block = rng.choice((250, 500, 700, 1000))
         self.map, self.corners, self.amenities = Map({}, [], {}), {}, {}
         self.add_streets()
         self.restrictions = list(filter(None, (self.restriction() for _ in range(30))))
         # As in `random_streets`, this keeps gaps from being linked. It also makes each segment an edge of its own.
         self.map.ways.append(([node for node in self.map.nodes if node not in self.map.gates], CLOSED_PATH))
-        self.driving = Driving(self.map, Streets(self.map, False), [], walk_speed=1)
+        self.driving = Driving(self.map, Streets(self.map, False), [], 1.3)  # with no turn restrictions
 
         self.stops = {f"S{n}": self.by_a_street() for n in range(11)}
         self.stops["S11"] = self.near(self.stops["S10"], 60)
@@ -126,11 +126,11 @@ class RideTown:
         return self.near([x + share * (y - x) for x, y in zip(a, b, strict=True)], self.rng.choice((15, 60)))
 
     def near(self, corner, metres):
-        """A corner from which a car joins no node of the map, where the rules would not say which road it is on."""
+        """A corner from which a car joins over a metre from any node, so that it is plain which road it is on."""
         while True:
             moved = self.moved(corner, metres)
             join = self.driving.join(at(*moved))
-            if join is None or 0 < join.along < join.segment.length:
+            if join is None or 1000 < join.along < join.segment.length - 1000:
                 return moved
             metres += 10
 
@@ -158,8 +158,8 @@ class RideTown:
     def feed(self):
         rng, trips = self.rng, []
         for line in range(6):
-            calls = sorted(rng.sample(list(self.stops), rng.randint(3, 5)), key=self.stops.get, reverse=line % 2 == 1)
-            first, headway, hop = rng.randrange(400), rng.choice((240, 420, 700)), rng.choice((20, 50, 120))
+            calls = sorted(rng.sample(list(self.stops), rng.randint(3, 7)), key=self.stops.get, reverse=line % 2 == 1)
+            first, headway, hop = rng.randrange(400), rng.choice((240, 330, 600)), rng.choice((20, 40, 90))
             for run in range(6):
                 times = [8 * 3600 + first + run * headway + n * hop for n in range(len(calls))]
                 clocks = [f"{time // 3600}:{time // 60 % 60:02}:{time % 60:02}" for time in times]
