@@ -304,7 +304,7 @@ def test_a_private_road_that_is_open_to_bicycles_is_cycled_through(oneway, tmp_p
 
 def test_a_drive_that_starts_or_ends_at_a_junction_makes_no_turn_there(tmp_path):
     arms = {end: way(end, (0, 0)) for end in ((-600, 0), (600, 0), (0, -600), (0, 600))}
-    bans = [({"restriction": "no_entry"}, a, (0, 0), b) for a, b in permutations(arms.values(), 2)]
+    bans = [({"restriction": "only_straight_on"}, arms[x, y], (0, 0), arms[-x, -y]) for x, y in arms]
     city = open_town(tmp_path, *arms.values(), restrictions=bans)
     drives = [city.drive(*ends) for end in arms for ends in permutations([at(*end), at(0, 0)])]
     assert [drive and drive.distance for drive in drives] == [600] * 8

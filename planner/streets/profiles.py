@@ -45,6 +45,15 @@ def profile_of(mode: int, rates: np.ndarray, component: np.ndarray, turns: Turns
     return Profile(mode, rates, highest_factor, 1.0, component, turns, is_pushed=_NO_EDGES)
 
 
+def measuring_length(profile: Profile) -> Profile:
+    """A profile with the same costs, and so the same paths, whose durations are those paths' lengths."""
+    rates = profile.rates.copy()
+    rates["pace"] = 1.0
+    return profile._replace(
+        rates=read_only(rates), highest_factor=float(rates["cost"].max(initial=1)), walking_pace=1.0
+    )
+
+
 def rates_on(graph: Graph, profile: Profile, edges: np.ndarray, directions: np.ndarray) -> np.ndarray:
     """The RATE of each of these edges, in its direction. This is the kernels' `rate_of`, for many edges at once."""
     if len(profile.is_pushed):

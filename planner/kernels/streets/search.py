@@ -37,7 +37,7 @@ from planner.kernels.streets.connections import (
 )
 from planner.kernels.streets.geometry import east_unit
 from planner.kernels.streets.graph import CAR, CLOSED, DEGREE, MILLIMETRES, UNIT, Graph, Profile
-from planner.kernels.streets.states import count_nodes, first_node, junction_at, may_turn_to, node_after, nodes_at
+from planner.kernels.streets.states import count_nodes, first_nodes, junction_at, may_turn_to, node_after, nodes_at
 from planner.kernels.vectors import LANES, lower
 
 BUCKET_WIDTH = 1 << 15  # millimetres of cost
@@ -145,11 +145,13 @@ def add_start(task: Task, memory: StreetMemory, box: Box, start: Record, lane: i
     for number in range(count_connections(task.graph, start)):
         label = connection_label(task.graph, task.profile, start, number, task.inward)
         junction = junction_of(task.graph, start, number)
-        visit = find_or_add_visit(task, memory, first_node(task.graph, task.profile, start, number))
-        if label < memory.labels[visit].lanes[lane] and is_clear(task.graph, start, number):
-            memory.labels[visit].lanes[lane] = label
-            memory.visits[visit].parent, memory.visits[visit].came_by = NONE, number
-            enqueue(memory.visits, visit, bucket_for(task, box, junction, label))
+        first, end = first_nodes(task.graph, task.profile, start, number)
+        for node in range(first, end):
+            visit = find_or_add_visit(task, memory, node)
+            if label < memory.labels[visit].lanes[lane] and is_clear(task.graph, start, number):
+                memory.labels[visit].lanes[lane] = label
+                memory.visits[visit].parent, memory.visits[visit].came_by = NONE, number
+                enqueue(memory.visits, visit, bucket_for(task, box, junction, label))
         if label < NO_LABEL:
             surcharge = max(surcharge, cost_of(label) - duration_of(label))
     return surcharge

@@ -45,25 +45,32 @@ def node_after(graph: Graph, profile: Profile, node: int, arc: int, inward: bool
 
 
 @inlined
-def first_node(graph: Graph, profile: Profile, start: Record, connection: int) -> int:
-    """The node that a start's connection leads to. A car's start must be on an edge that is open to cars."""
+def first_nodes(graph: Graph, profile: Profile, start: Record, connection: int) -> tuple[int, int]:
+    """The range of nodes that a start's connection leads to. A car's start must be on an edge that is open to cars."""
     first, end = nodes_at(profile, junction_of(graph, start, connection))
-    if profile.mode == CAR:
+    if profile.mode == CAR and not is_at_junction(graph, start, connection):
         direction = AGAINST if connection == TO_SOURCE else WITH
         for node in range(first, end):
             arc = graph.arcs[profile.turns.states[node].came_by]
             if arc.edge == start.edge and arc.direction == direction:
-                return node
-    return first
+                first, end = node, node + 1
+                break
+    return first, end
 
 
 @inlined
 def may_turn_to(graph: Graph, profile: Profile, node: int, target: Record, connection: int, inward: bool) -> bool:
     """Whether a path at this node may go on by the target's connection."""
-    if profile.mode == CAR:
+    if profile.mode == CAR and not is_at_junction(graph, target, connection):
         junction = junction_at(profile, node)
         direction = WITH if connection == TO_SOURCE else AGAINST
         for index in range(graph.first_arc[junction], graph.first_arc[junction + 1]):
             if graph.arcs[index].edge == target.edge and graph.arcs[index].direction == direction:
                 return node_after(graph, profile, node, index, inward) != NONE
     return True
+
+
+@inlined
+def is_at_junction(graph: Graph, join: Record, connection: int) -> bool:
+    """A car that stands at a junction is on none of its roads, so no turn leads to it or from it."""
+    return join.along == (0 if connection == TO_SOURCE else graph.edges[join.edge].length)

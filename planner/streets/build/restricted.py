@@ -22,7 +22,9 @@ def edge_depths(edges: np.ndarray, kind: np.ndarray, by_direction: np.ndarray, j
 
     A *zone* is a connected set of edges that are all public, or all restricted.
     """
-    source, target, access = edges["source"], edges["target"], by_direction.max(axis=1)
+    source, target = edges["source"], edges["target"]
+    # A one-way private road may be open to cyclists. It is then public, though pushing the other way is a private walk.
+    access = np.where((by_direction == Access.OPEN).any(axis=1), Access.OPEN, by_direction.max(axis=1))
     is_public = (access == Access.OPEN) & (kind != Kind.ESTIMATE)  # a link across a gap is no short cut either
     # A station's lift is shut when the trains stop. If it were restricted, a wheelchair could not reach the platform.
     is_public |= (access == Access.PART_TIME) & (kind == Kind.LIFT)

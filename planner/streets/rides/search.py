@@ -8,6 +8,7 @@ import numpy as np
 from planner.base.arrays import NEVER
 from planner.kernels.streets.graph import MILLIMETRES, Join
 from planner.streets.paths import Path
+from planner.streets.profiles import measuring_length
 from planner.streets.rides.fleets import Fleet
 from planner.streets.rides.stands import Approaches, Stand
 from planner.streets.search import find_path, street_durations
@@ -95,15 +96,14 @@ def _rides(
 ) -> Rides | None:
     start, stands, handling = near.stand.item(0), far.stands, near.seconds + far.seconds
     metres = min((most_seconds - handling - walking.min()) * fleet.speed, fleet.longest)
-    if near.stands.ranges is not None:
-        metres = min(metres, near.stands.ranges.item(start))
     if metres <= 0:
         return None
     here, is_wanted = near.stands.locations[start], np.zeros(len(stands.joins), bool)
     is_wanted[far.stand] = True
     # A ride that ends where it began would only chain two walks.
     is_wanted &= (stands.locations.lat != here.lat) | (stands.locations.lon != here.lon)
-    close = stands.locations.within(here.lat, here.lon, metres)
+    ranges = np.minimum(near.stands.ranges_of([start]), stands.ranges_of(far.stand))
+    close = stands.locations.within(here.lat, here.lon, min(metres, ranges.max()))
     if not len(close := close[is_wanted[close]]):
         return None
     durations, graph = np.full(len(stands.joins), NEVER), fleet.terrain.streets.graph
@@ -115,6 +115,9 @@ def _rides(
     durations = durations[far.stand]
     riding = np.ceil(durations / (MILLIMETRES * fleet.speed)).astype(int) + handling
     is_possible = (durations < NEVER) & (riding + walking <= most_seconds)
-    if stands.ranges is not None:
-        is_possible &= durations <= stands.ranges[far.stand] * MILLIMETRES
+    # Pushing makes a ride's duration more than its length, so a ride whose duration is over the range is measured.
+    if len(rows := np.flatnonzero(is_possible & (durations > ranges * MILLIMETRES))):
+        profile, targets = measuring_length(fleet.profile), stands.joins.take(far.stand[rows])
+        lengths = street_durations(graph, profile, starts, targets, ranges[rows].max(), inward)
+        is_possible[rows] = lengths <= ranges[rows] * MILLIMETRES
     return Rides(fleet, near, far, inward, durations, riding, walking, path).only(is_possible)

@@ -43,6 +43,9 @@ class Stands(NamedTuple):
     facilities: Sequence[Facility] | None = None  # None if no stand has one
     ranges: np.ndarray | None = None  # the metres that the vehicle at each stand can still go. None for no limit
 
+    def ranges_of(self, stands: Sequence[int] | np.ndarray) -> np.ndarray:
+        return np.full(len(stands), np.inf) if self.ranges is None else self.ranges[stands]
+
 
 class Approaches(NamedTuple):
     """The walks between some locations, the *owners*, and their stands. There is a row for each, sorted by owner."""
