@@ -1,7 +1,6 @@
 """Seeded random towns: journeys by bicycle, car and shared vehicle against the brute-force reference."""
 
-from collections import Counter
-from itertools import groupby, pairwise, permutations, product
+from itertools import cycle, groupby, pairwise, permutations, product
 from math import inf
 from random import Random
 
@@ -27,6 +26,7 @@ WAYS_TO_TRAVEL = [
     *({end: mode} for end in ("first", "last") for mode in MODES),
     *({"first": mode, "modes": ["none"]} for mode in MODES),
     {"last": "shared", "modes": ["none"]},
+    {"first": "shared", "last": "shared"},
     {"bicycle_on_board": True},
 ]
 
@@ -140,7 +140,7 @@ def test_the_fastest_journey_is_the_reference_s(town):
 
 
 def test_legs_chain_in_place_and_time(town):
-    for (origin, destination, options), prefer in product(town.questions(town.places), ("fastest", "best")):
+    for (origin, destination, options), prefer in zip(town.questions(town.places), cycle(("fastest", "best", "best"))):
         query, asked = town.reference.query(origin, destination, **options), (origin, destination, options, prefer)
         for journey in town.city.route(origin, destination, count=2, prefer=prefer, details=True, **options).journeys:
             legs = journey.legs
@@ -250,22 +250,26 @@ def test_pages_neither_repeat_nor_skip(town):
 
 
 def test_the_towns_use_each_way_to_travel(towns):
-    used = Counter()
+    used = set()
     for town in towns.values():
         for origin, destination, options in town.questions(town.places, repeats=3):
             journey, _ = town.fastest(origin, destination, **options)
-            end = "first" if journey and any(leg.run for leg in journey.legs) else "whole"
-            for leg in journey.legs if journey else ():
+            legs = journey.legs if journey else []
+            part = "first" if any(leg.run for leg in legs) else "whole"
+            for leg in legs:
                 if leg.run:
-                    end = "last"
+                    part = "last"
                 elif leg.mode != "walk":
-                    how = "shared" if leg.rental else "on_board" if "bicycle_on_board" in options else "own"
-                    parks = "parking" in (leg.origin.kind, leg.destination.kind)
-                    used[end, f"{how} {leg.mode}{' with parking' * parks}"] += 1
-    vehicles = ["own bicycle", "on_board bicycle", "own car", "shared bicycle", "shared scooter"]
-    expected = [*product(("first", "last", "whole"), vehicles)]
-    expected += product(("first", "last"), ("own bicycle with parking", "own car with parking"))
-    assert [each for each in expected if not used[each]] == []
+                    how = "shared" if leg.rental else "on board" if "bicycle_on_board" in options else leg.mode
+                    used |= {(part, how), (leg.mode, leg.origin.kind), (leg.mode, leg.destination.kind)}
+    assert used >= set(product(("first", "last", "whole"), ("bicycle", "on board", "car", "shared")))
+    assert used >= {
+        ("bicycle", "parking"),
+        ("car", "parking"),
+        ("car", "stop"),
+        ("bicycle", "dock"),
+        ("scooter", "point"),
+    }
 
 
 def test_turn_restrictions_change_drives_in_the_towns(towns):

@@ -94,8 +94,9 @@ class RideTown:
         rng, nodes = self.rng, [a, b]
         if rng.random() < 0.3:
             middle = [(x + y) / 2 for x, y in zip(self.corners[a], self.corners[b], strict=True)]
-            nodes.insert(1, self.node(self.moved(middle, 30)))
-            if rng.random() < 0.3:
+            has_gate = rng.random() < 0.3  # it is on a straight piece, so that the nearest point has a side
+            nodes.insert(1, self.node(self.moved(middle, 0 if has_gate else 30)))
+            if has_gate:
                 self.map.gates[nodes[1]] = rng.choice(BARRIERS)
         tags = {"highway": rng.choice(ROADS)} | (rng.choice(ROAD_DETAILS) if rng.random() < 0.45 else {})
         self.map.ways.append((nodes, rng.choice(OTHER_WAYS) if rng.random() < 0.15 else tags))

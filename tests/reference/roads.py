@@ -57,10 +57,15 @@ class Roads:
     def __init__(self, street_map, streets, speed, walk_speed):
         self.streets, self.speed, self.walk_speed = streets, speed, walk_speed
         self.segments = [each for each in all_segments(street_map) if self.arc(each, True) or self.arc(each, False)]
-        arcs = [arc for each in self.segments for is_forward in (True, False) if (arc := self.arc(each, is_forward))]
         self.arcs, self.depth, self.node_depth = defaultdict(dict), {}, {}
-        for arc, depth in zip(arcs, depths(arcs, lambda arc: arc.is_public, lambda arc: [arc[:2]]), strict=True):
-            self.arcs[arc.a][arc.b], self.depth[arc.a, arc.b] = arc, depth
+        halves = []  # the arcs of a segment share its length, so that `depths` counts it once
+        for segment in self.segments:
+            arcs = [arc for is_forward in (True, False) if (arc := self.arc(segment, is_forward))]
+            for arc in arcs:
+                self.arcs[arc.a][arc.b] = arc
+                halves.append(arc._replace(length=arc.length / len(arcs)))
+        for arc, depth in zip(halves, depths(halves, lambda arc: arc.is_public, lambda arc: [arc[:2]]), strict=True):
+            self.depth[arc.a, arc.b] = depth
             for node in arc[:2]:
                 self.node_depth[node] = min(depth, self.node_depth.get(node, depth))
         self.search = cache(self.search)

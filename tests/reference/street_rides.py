@@ -13,7 +13,6 @@ from shapely import LineString, Point
 from .brute import rides
 from .query import Query
 from .roads import Cycling, Driving
-from .stops import haversine
 from .streets import map_node
 from .timetable import Timetable
 
@@ -23,8 +22,8 @@ Dock = namedtuple("Dock", "position vehicles spaces is_renting is_returning")
 Vehicle = namedtuple("Vehicle", "position range is_usable")
 # Where a vehicle is taken or left, the seconds of the walk there or from there, and those of the taking or leaving.
 Stand = namedtuple("Stand", "position join walking handling range", defaults=[None])
-# A way between two locations with no transit. `riding` has the seconds of its street ride, and `metres` those that
-# they would cover at full speed.
+# A way between two locations with no transit. `riding` has the seconds of its street ride, and `metres` what its
+# riding time would cover at full speed.
 Way = namedtuple("Way", "seconds walking riding metres mode", defaults=[0, 0, "walk"])
 
 LONGEST_END = 1800  # seconds
@@ -225,7 +224,7 @@ class RideQuery(Query):
     def is_sensible(self, way, point, stop):
         """A car must leave a good part of the way to transit."""
         if share := {"car": 0.75, "drop_off": 0.5}.get(way.mode):
-            return self.stops.distance(point, stop) <= share * haversine(self.sources[0], self.targets[0])
+            return self.stops.distance(point, stop) <= share * self.stops.distance(self.sources[0], self.targets[0])
         return self.is_worth_renting(way)
 
 
