@@ -164,8 +164,10 @@ def with_street_rides(
         mode = request.options.street_mode(direction.is_forward)
         platforms = origin if direction.is_forward else destination
         rides = street_rides.to_stops(mode, platforms, direction, most_seconds)
-        if rides and not request.via and (longest := street_rides.longest_ride(mode, origin, destination)) < math.inf:
-            rides = [each.only(each.riding - each.far.seconds <= longest) for each in rides]
+        if rides and not request.via:
+            longest = street_rides.longest_ride(mode, request.options, origin, destination)
+            if longest < math.inf:
+                rides = [each.only(each.riding - each.far.seconds <= longest) for each in rides]
         if not rides:
             return rows
         records = street_rides.rows(rides)

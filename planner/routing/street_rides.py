@@ -119,9 +119,11 @@ class StreetRides:
             return rides
         return rides.only(rides.durations / MILLIMETRES >= rides.walking * self._options.walk_speed)
 
-    def longest_ride(self, mode: str, origin: Platforms, destination: Platforms) -> float:
+    def longest_ride(self, mode: str, options: Options, origin: Platforms, destination: Platforms) -> float:
         """The most seconds of riding at one end of a best journey, which must leave a part of the way to transit."""
-        if mode not in _LEFT_TO_TRANSIT or not self._options.prefers_best:
+        if mode not in _LEFT_TO_TRANSIT or not options.prefers_best:
+            return math.inf
+        if mode == "bicycle" and options.first != "bicycle":  # the rider has no bicycle to go all the way on instead
             return math.inf
         (fleet,), (share, enough) = self.fleets(mode), _LEFT_TO_TRANSIT[mode]
         near, far = self.at_end(fleet, origin, True), self.at_end(fleet, destination, False)

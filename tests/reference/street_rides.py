@@ -7,6 +7,7 @@ from collections import namedtuple
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations, product
+from math import inf
 
 from shapely import LineString, Point
 
@@ -150,7 +151,7 @@ class RideQuery(Query):
         super().__post_init__()
         if self.bicycle_on_board:
             self.first = self.last = "bicycle"
-        for name in ("fleets", "first_ways", "last_ways"):
+        for name in ("fleets", "first_ways", "last_ways", "is_sensible"):
             setattr(self, name, cache(getattr(self, name)))
 
     def fleets(self, mode):
@@ -205,8 +206,8 @@ class RideQuery(Query):
                 yield 10 * way.seconds + self.penalty(way), [way]
         for run in self.timetable.runs_between(start, end):
             for on, off in combinations(run.calls, 2) if self.allows(run.trip) else ():
-                firsts = [way for way in self.first_ways(on.stop) if self.is_sensible(way, self.sources[0], on.stop)]
-                lasts = [way for way in self.last_ways(off.stop) if self.is_sensible(way, self.targets[0], off.stop)]
+                firsts = filter(self.is_sensible, self.first_ways(on.stop))
+                lasts = filter(self.is_sensible, self.last_ways(off.stop))
                 for first, last in product(firsts, lasts):
                     departure, arrival = on.departure - first.seconds, off.arrival + last.seconds
                     if start <= departure and arrival <= end:
@@ -221,11 +222,14 @@ class RideQuery(Query):
     def is_worth_renting(self, way):
         return way.mode != "shared" or way.metres >= way.walking * self.walk_speed
 
-    def is_sensible(self, way, point, stop):
-        """A car must leave a good part of the way to transit."""
-        if share := {"car": 0.75, "drop_off": 0.5}.get(way.mode):
-            return self.stops.distance(point, stop) <= share * self.stops.distance(self.sources[0], self.targets[0])
-        return self.is_worth_renting(way)
+    def is_sensible(self, way):
+        """A car, or a bicycle that could go all the way, must leave a good part of the way to transit."""
+        if way.mode in ("walk", "shared") or (way.mode == "bicycle" and self.first != "bicycle"):
+            return self.is_worth_renting(way)
+        share, enough = (0.5, 600) if way.mode == "drop_off" else (0.25, 300)
+        whole = min((each.seconds for each in self.by_street(way.mode, self.sources, self.targets)), default=inf)
+        handling = 120 if way.mode == "car" else 0 if self.bicycle_on_board else 60
+        return way.riding - handling <= whole - min(share * whole, enough)
 
 
 def walked(seconds):
