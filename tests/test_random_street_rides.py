@@ -312,3 +312,14 @@ def test_a_drive_that_starts_or_ends_at_a_junction_makes_no_turn_there(tmp_path)
     city = open_town(tmp_path, *arms.values(), restrictions=bans)
     drives = [city.drive(*ends) for end in arms for ends in permutations([at(*end), at(0, 0)])]
     assert [drive and drive.distance for drive in drives] == [600] * 8
+
+
+def test_reach_counts_the_fewer_transfers_where_a_street_ride_ties(tmp_path):
+    (tmp_path / "map.osm").write_text(map_text(way((0, 0), (1200, 0))))
+    stops = {"A": stop_at(0, 9000), "X": stop_at(0, 5000), "Y": stop_at(0, 0), "Z": stop_at(998, 0)}
+    trips = "1: A 8:00, Y 8:10", "2: A 8:00, X 8:05", "3: X 8:08, Z 8:14:20"  # cycling from Y to Z takes 260 s
+    city = Planner.open(write_feed(tmp_path / "feed", *trips, stops=stops), streets=tmp_path / "map.osm")
+    asked = {"depart": "2026-03-04T08:00", "last": "bicycle"}
+    (journey,) = city.route("A", "Z", **asked).journeys
+    (reached,) = (each for each in city.reach("A", **asked).stops if each.stop.stop_id == "Z")
+    assert (reached.travel_time, reached.transfers) == (journey.duration, journey.transfers) == (860, 0)
