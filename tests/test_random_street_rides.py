@@ -8,16 +8,14 @@ import pytest
 from shapely import Point
 
 from planner import Planner
-from tests import gbfs
 from tests.lists import pages, row
-from tests.maps import at, map_text, stop_at, way
+from tests.maps import at
 from tests.reference.brute import instant
-from tests.reference.random_rides import EIGHT_O_CLOCK, RideTown, write_system
+from tests.reference.random_rides import RideTown, write_system
 from tests.reference.stops import haversine
 from tests.reference.street_rides import RideReference, Way
 from tests.reference.streets import map_node
 from tests.reference.tables import write
-from tests.support import write_feed
 from tests.test_reach import cells
 
 SEEDS = range(4)
@@ -279,47 +277,3 @@ def test_turn_restrictions_change_drives_in_the_towns(towns):
         joins = [free.join(at(*corner)) for corner in town.drawn.points]
         changed += sum(restricted.between(*ends) != free.between(*ends) for ends in permutations(joins, 2))
     assert changed >= 10
-
-
-# What the reference brought to light, each in a town of its own.
-
-
-def open_town(folder, *ways, restrictions=(), shared=()):
-    (folder / "map.osm").write_text(map_text(*ways, restrictions=restrictions))
-    feed = write_feed(folder / "feed", "1: A 8:00, B 8:10", stops={"A": stop_at(0, 0), "B": stop_at(0, 3000)})
-    return Planner.open(feed, streets=folder / "map.osm", shared=shared)
-
-
-def test_a_range_is_in_metres_even_where_the_scooter_is_pushed(tmp_path):
-    scooter = gbfs.vehicle(*at(10, 0), "scooter", current_range_meters=1100)
-    system = gbfs.write_system(tmp_path / "gbfs", gbfs.vehicle_type("scooter"), scooter, as_of=EIGHT_O_CLOCK)
-    ways = way((0, 0), (500, 0)), way((500, 0), (600, 0), highway="footway"), way((600, 0), (1200, 0))
-    city = open_town(tmp_path, *ways, shared=[system])
-    (journey,) = city.route(at(0, 0), at(1010, 0), depart="2026-03-04T08:00", first="shared", modes="none").journeys
-    assert [(leg.mode, leg.distance) for leg in journey.legs] == [("walk", 10), ("scooter", 1000)]
-
-
-@pytest.mark.parametrize("oneway", ["no", "yes"])
-def test_a_private_road_that_is_open_to_bicycles_is_cycled_through(oneway, tmp_path):
-    short_cut = way((0, 0), (200, 0), access="private", bicycle="yes", oneway=oneway)
-    city = open_town(tmp_path, short_cut, way((-200, 0), (0, 0), (0, 1000), (200, 1000), (200, 0), (400, 0)))
-    assert city.cycle(at(-100, 0), at(300, 0)).distance == 400
-
-
-def test_a_drive_that_starts_or_ends_at_a_junction_makes_no_turn_there(tmp_path):
-    arms = {end: way(end, (0, 0)) for end in ((-600, 0), (600, 0), (0, -600), (0, 600))}
-    bans = [({"restriction": "only_straight_on"}, arms[x, y], (0, 0), arms[-x, -y]) for x, y in arms]
-    city = open_town(tmp_path, *arms.values(), restrictions=bans)
-    drives = [city.drive(*ends) for end in arms for ends in permutations([at(*end), at(0, 0)])]
-    assert [drive and drive.distance for drive in drives] == [600] * 8
-
-
-def test_reach_counts_the_fewer_transfers_where_a_street_ride_ties(tmp_path):
-    (tmp_path / "map.osm").write_text(map_text(way((0, 0), (1200, 0))))
-    stops = {"A": stop_at(0, 9000), "X": stop_at(0, 5000), "Y": stop_at(0, 0), "Z": stop_at(998, 0)}
-    trips = "1: A 8:00, Y 8:10", "2: A 8:00, X 8:05", "3: X 8:08, Z 8:14:20"  # cycling from Y to Z takes 260 s
-    city = Planner.open(write_feed(tmp_path / "feed", *trips, stops=stops), streets=tmp_path / "map.osm")
-    asked = {"depart": "2026-03-04T08:00", "last": "bicycle"}
-    (journey,) = city.route("A", "Z", **asked).journeys
-    (reached,) = (each for each in city.reach("A", **asked).stops if each.stop.stop_id == "Z")
-    assert (reached.travel_time, reached.transfers) == (journey.duration, journey.transfers) == (860, 0)

@@ -4,7 +4,7 @@ import json
 import time
 from datetime import datetime
 from decimal import Decimal
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 import pytest
 import shapely
@@ -22,14 +22,16 @@ NOW = live.at("07:00")
 ROAD = way(*((east, 0) for east in range(0, 12_001, 500)))
 FAR = stop_at(0, -60_000)  # off the map
 HOME = at(0, 0)
+TRIPS = ("1: A 7:20, B 8:00",)
+AT_HOME = {"A": stop_at(0, 0)}  # for a map that does not reach the usual A
 
 
 @pytest.fixture
 def town(tmp_path):
     """Opens a map under a feed. By default a bus leaves A, 3 km from home, for the distant B."""
 
-    def open_town(*ways, trips=("1: A 7:20, B 8:00",), stops=None, system=(), nodes=None, tables=None, **sources):
-        (tmp_path / "map.osm").write_text(map_text(*ways or [ROAD], nodes=nodes), encoding="utf-8")
+    def open_town(*ways, trips=TRIPS, stops=None, system=(), nodes=None, turns=(), tables=None, **sources):
+        (tmp_path / "map.osm").write_text(map_text(*ways or [ROAD], nodes=nodes, restrictions=turns), encoding="utf-8")
         feed = feed_tables(*trips, stops={"A": stop_at(3000, 0), "B": FAR} | (stops or {}))
         if system:
             sources["shared"] = gbfs.write_system(tmp_path / "gbfs", *system, as_of=NOW)
@@ -78,6 +80,13 @@ def test_a_cyclist_goes_round_a_frightening_road(town, tags, goes_round):
     found = city.cycle(HOME, at(3000, 0))
     assert found.distance == pytest.approx(4200 if goes_round else 3000, abs=5)
     assert found.duration == pytest.approx(found.distance / 5, abs=2)  # the true time, and not the weighted one
+
+
+@pytest.mark.parametrize("oneway", ["no", "yes"])
+def test_a_private_road_that_is_open_to_bicycles_is_cycled_through(town, oneway):
+    short_cut = way((0, 0), (200, 0), access="private", bicycle="yes", oneway=oneway)
+    city = town(short_cut, way((-200, 0), (0, 0), (0, 1000), (200, 1000), (200, 0), (400, 0)), stops=AT_HOME)
+    assert city.cycle(at(-100, 0), at(300, 0)).distance == 400
 
 
 def test_pushing_and_carrying_stay_in_the_leg_and_are_said(town):
@@ -152,6 +161,13 @@ def test_after_a_missed_change_the_bicycle_is_no_longer_at_hand(town):
     assert f"{journey.legs[-1].change.missed_arrival:%H:%M}" == "09:45"
 
 
+@pytest.mark.parametrize(("metres", "is_journey"), [(29_900, True), (30_100, False)])
+def test_the_limit_for_cycling_all_the_way_is_in_metres(town, metres, is_journey):
+    ways = way((-15_000, 0), (-14_000, 0), highway="footway"), way(*((east, 0) for east in range(-14_000, 16_001, 500)))
+    result = town(*ways).route(at(-15_000, 0), at(metres - 15_000, 0), depart=MORNING, first="bicycle", modes="none")
+    assert bool(result.journeys) == is_journey
+
+
 def test_cycling_all_the_way_is_one_row_and_goes_by_a_via_place(town):
     trips = [f"1: A 7:{minute}, C 7:{minute + 8}" for minute in (15, 30, 45)]
     city = town(trips=trips, stops={"C": stop_at(6000, 0)})
@@ -171,6 +187,34 @@ def test_a_drive_follows_the_speed_limit_and_a_place_far_from_the_road_is_walked
     assert journey.duration == pytest.approx(2000 / (0.8 * 48 / 3.6) + 200, abs=2)
     assert city.drive(HOME, at(2000, 260)).duration == journey.duration
     assert modes(first_journey(city, destination=at(2000, 260), first="car")) == ["walk"]
+
+
+ARMS = {end: way(end, (0, 0)) for end in ((-600, 0), (600, 0), (0, -600), (0, 600))}  # of a crossroads
+
+
+@pytest.mark.parametrize(
+    ("tags", "metres"),
+    [
+        ({"restriction": "no_left_turn"}, 1800),
+        ({"restriction:motorcar": "no_left_turn"}, 1800),
+        ({"restriction": "no_left_turn", "except": "psv"}, 1800),
+        ({"restriction:conditional": "no_left_turn @ (Mo-Fr 07:00-09:00)"}, 1800),
+        ({"restriction": "no_left_turn", "except": "bicycle;motorcar"}, 600),
+        ({"restriction:hgv": "no_left_turn"}, 600),
+        ({"restriction": "no_left_turn_on_red"}, 600),
+    ],
+)
+def test_a_car_obeys_the_turn_restrictions_that_are_meant_for_it(town, tags, metres):
+    city = town(*ARMS.values(), stops=AT_HOME, turns=[(tags, ARMS[-600, 0], (0, 0), ARMS[0, 600])])
+    assert city.drive(at(-300, 0), at(0, 300)).distance == metres
+    assert city.cycle(at(-300, 0), at(0, 300)).distance == 600
+
+
+def test_a_drive_that_starts_or_ends_at_a_junction_makes_no_turn_there(town):
+    turns = [({"restriction": "only_straight_on"}, ARMS[x, y], (0, 0), ARMS[-x, -y]) for x, y in ARMS]
+    city = town(*ARMS.values(), stops=AT_HOME, turns=turns)
+    drives = [city.drive(*ends) for end in ARMS for ends in permutations([at(*end), at(0, 0)])]
+    assert [drive.distance for drive in drives] == [600] * 8
 
 
 def test_a_car_park_may_be_an_area_and_the_car_is_fetched_on_the_way_home(town):
@@ -258,6 +302,14 @@ def test_a_scooter_keeps_to_its_zones(town):
     ).legs
     assert (ride.mode, ride.pushed, walk.distance) == ("scooter", 0, 200)
     assert ride.distance == pytest.approx(2500 + 800, abs=20) and 300 < walk_on.distance < 320
+
+
+@pytest.mark.parametrize(("metres_left", "expected"), [(1001, ["walk", "scooter"]), (999, ["walk"])])
+def test_a_range_is_in_metres_even_where_the_scooter_is_pushed(town, metres_left, expected):
+    system = gbfs.vehicle_type("scooter"), gbfs.vehicle(*at(10, 0), "scooter", current_range_meters=metres_left)
+    ways = way((0, 0), (500, 0)), way((500, 0), (600, 0), highway="footway"), way((600, 0), (1200, 0))
+    city = town(*ways, system=system, stops=AT_HOME)
+    assert modes(first_journey(city, HOME, at(1010, 0), first="shared", modes="none")) == expected
 
 
 def test_a_far_scooter_is_taken_if_the_near_ones_lack_the_range(town):
@@ -356,6 +408,15 @@ def test_an_isochrone_follows_the_street_mode(town, options, reached, missed):
     (area,) = city.reach(HOME, depart=MORNING, minutes=20, **options).to_geojson()["features"]
     shape = shapely.geometry.shape(area["geometry"])
     assert [shape.contains(shapely.Point(at(east, 0)[::-1])) for east in (reached, missed)] == [True, False]
+
+
+def test_reach_counts_the_fewer_transfers_where_a_street_ride_ties(town):
+    stops = {"A": stop_at(0, 9000), "X": stop_at(0, 5000), "Y": stop_at(0, 0), "Z": stop_at(998, 0)}
+    trips = "1: A 8:00, Y 8:10", "2: A 8:00, X 8:05", "3: X 8:08, Z 8:14:20"  # cycling from Y to Z takes 260 s
+    city, asked = town(trips=trips, stops=stops), {"depart": "2026-03-04T08:00", "last": "bicycle"}
+    journey = first_journey(city, "A", "Z", **asked)
+    (reached,) = (each for each in city.reach("A", **asked).stops if each.stop.stop_id == "Z")
+    assert (reached.travel_time, reached.transfers) == (journey.duration, journey.transfers) == (860, 0)
 
 
 def test_access_gives_baselines_without_transit_on_any_day(town):

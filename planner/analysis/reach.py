@@ -240,9 +240,10 @@ def find_reach(
         earliest, median = alighted.min(axis=1)[served_group], median_alighted[served_group]
         for stop, seconds in rides.from_stops(fleet, sweeper.served, earliest, median):
             by_ride = alighted[served_group[stop]] + seconds[stop_groups.stop, None]
-            is_sooner = (by_ride < arrived) & (by_ride <= sweeper.within)
-            arrived = np.where(is_sooner, by_ride, arrived)
-            transfers = np.where(is_sooner, alighted_transfers[served_group[stop]], transfers)
+            own_transfers = alighted_transfers[served_group[stop]]
+            is_better = (by_ride < arrived) | ((by_ride == arrived) & (own_transfers < transfers))
+            is_better &= by_ride <= sweeper.within
+            arrived, transfers = np.where(is_better, by_ride, arrived), np.where(is_better, own_transfers, transfers)
 
     median_delay = np.argsort(arrived, axis=1, kind="stable")[stops.stop_group, nearest_rank(50, len(delays))]
     riding = arrived[stops.stop_group, median_delay]

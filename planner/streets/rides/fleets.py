@@ -32,7 +32,7 @@ class Fleet(ABC):
     mode: Literal["bicycle", "scooter", "car"]
     profile: Profile
     speed: float  # the profile's top speed, in m/s
-    longest: float = LONGEST_CYCLE  # the most metres of a ride, at that speed
+    longest: float = LONGEST_CYCLE  # the most metres of a ride
     is_parked: bool = True  # the rider has to park the vehicle, or to rent it
     seconds_on_street: int = 0  # that leaving the vehicle takes, at the rider's own destination
     offer: Offer | None = None  # None for the rider's own vehicle

@@ -15,6 +15,8 @@ from planner.streets.search import find_path, street_durations
 from planner.streets.walker import Walk
 from planner.streets.walks import Location
 
+_MOST_SLOWING = 2  # a search gives up at this many times the duration of the longest ride at top speed
+
 
 class StreetRide(NamedTuple):
     fleet: Fleet
@@ -95,14 +97,14 @@ def _rides(
     fleet: Fleet, near: Approaches, far: Approaches, inward: bool, walking: np.ndarray, most_seconds: float
 ) -> Rides | None:
     start, stands, handling = near.stand.item(0), far.stands, near.seconds + far.seconds
-    metres = min((most_seconds - handling - walking.min()) * fleet.speed, fleet.longest)
+    metres = min((most_seconds - handling - walking.min()) * fleet.speed, _MOST_SLOWING * fleet.longest)
     if metres <= 0:
         return None
     here, is_wanted = near.stands.locations[start], np.zeros(len(stands.joins), bool)
     is_wanted[far.stand] = True
     # A ride that ends where it began would only chain two walks.
     is_wanted &= (stands.locations.lat != here.lat) | (stands.locations.lon != here.lon)
-    ranges = np.minimum(near.stands.ranges_of([start]), stands.ranges_of(far.stand))
+    ranges = np.minimum(near.stands.ranges_of([start]), stands.ranges_of(far.stand)).clip(max=fleet.longest)
     close = stands.locations.within(here.lat, here.lon, min(metres, ranges.max()))
     if not len(close := close[is_wanted[close]]):
         return None

@@ -22,7 +22,7 @@ from planner.streets.walks import Locations
 _SPEED = 4.0  # m/s
 _TAKING, _RETURNING = 60, 30  # seconds
 _NEAREST = 4  # stands that are tried for each place or stop. Riding is quicker than walking, so a far one seldom helps
-# A vehicle that may not be left at a place is left where a street enters the ban. These are degrees: about 10 and 25 m.
+# A vehicle that may not be left at a place is left where a street enters the ban. In degrees: up to 11 and 25 m.
 _OUTSIDE_THE_BAN, _ALONG_THE_BAN = 0.0001, 0.00022
 _FROM_THE_BORDER = 15  # metres within which a street counts as crossing the ban's border
 _BATCH = 100_000  # edges that are made into shapes at a time
