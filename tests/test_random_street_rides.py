@@ -274,6 +274,6 @@ def test_turn_restrictions_change_drives_in_the_towns(towns):
     changed = 0
     for town in towns.values():
         restricted, free = town.reference.driving(1.3), town.drawn.driving
-        joins = [free.join(at(*corner)) for corner in town.drawn.points]
+        joins = [join for corner in town.drawn.points if (join := free.join(at(*corner)))]
         changed += sum(restricted.between(*ends) != free.between(*ends) for ends in permutations(joins, 2))
     assert changed >= 10
