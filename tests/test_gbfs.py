@@ -152,6 +152,35 @@ def test_a_garbled_file_is_the_systems_error_unless_it_holds_only_prices(tmp_pat
     assert polled(folder).error == "station_status.json of city is not valid GBFS."
 
 
+def test_a_file_in_another_encoding_is_read_or_its_fault_is_named(tmp_path):
+    folder = write_system(tmp_path / "city", dock("a", 50, 8, information={"name": "Töölö"}))
+    text = json.dumps(json.loads((folder / "station_information.json").read_text()), ensure_ascii=False)
+    for encoding in ("utf-8-sig", "utf-16"):
+        (folder / "station_information.json").write_text(text, encoding=encoding)
+        assert polled(folder).docks[0].name == "Töölö"
+    (folder / "station_information.json").write_text(text, encoding="cp1252")
+    assert "is not in UTF-8" in polled(folder).error
+
+
+def test_a_position_that_is_not_a_number_loses_only_its_station(read):
+    system = read(DOCK, dock("nowhere", float("nan"), 8))
+    assert (len(system.docks), system.skipped) == (1, {"broken_station": 1})
+
+
+@pytest.mark.parametrize(
+    ("written", "as_of", "skipped"), [(1772604000_000, 1772604000, {}), ("yesterday", None, {"broken_time": 1})]
+)
+def test_the_datas_time_is_read_or_counted_as_broken(tmp_path, written, as_of, skipped):
+    system = polled(write_system(tmp_path / "city", DOCK, as_of=written))
+    assert (system.as_of, system.skipped) == (as_of, skipped)
+
+
+@pytest.mark.parametrize(("charge", "metres"), [(0.25, 5000), (25, 5000)])
+def test_a_range_may_be_given_as_a_charge(read, charge, metres):
+    system = read(vehicle_type("s", max_range_meters=20_000), vehicle(50, 8, "s", current_fuel_percent=charge))
+    assert system.vehicles[0].metres_left == metres
+
+
 # Zones
 
 LARGE, SMALL = box(0, 0, 4, 4), box(1, 1, 2, 2)

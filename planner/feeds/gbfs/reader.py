@@ -43,7 +43,8 @@ class _Reader:
         zones = [_zone(each) for each in self._entries("geofencing_zones", schema.Zone, "broken_zone")]
         raw_rules = [rule for file in self._files.values() for rule in file.global_rules]
         global_rules = [_rule(each) for each in self._checked(raw_rules, schema.Rule, "broken_rule")]
-        times = (self._files[name].last_updated for name in STATUS_FILES if name in self._files)
+        times = [self._files[name].last_updated for name in STATUS_FILES if name in self._files]
+        self._skipped += Counter(broken_time=times.count(None))
         return System(
             name=first_text(about.name or label),
             url=_web_link(about.url),
@@ -91,6 +92,7 @@ class _Reader:
                 lon=station.lon,
                 vehicles=counts if status else None,
                 spaces=_spaces(station, status),
+                spaces_by_type=_spaces_by_type(station, status),
                 is_renting=bool(status and status.is_renting),
                 is_returning=bool(status and status.is_returning),
                 url=_rental_link(station.rental_uris) or _web_link(station.rental_url),
@@ -123,7 +125,7 @@ class _Reader:
                     type_id=vehicle_type.id,
                     lat=vehicle.lat,
                     lon=vehicle.lon,
-                    metres_left=vehicle.current_range_meters if _has_motor(listed) else None,
+                    metres_left=_metres_left(vehicle, listed) if _has_motor(listed) else None,
                     price_id=self._price_id(vehicle.pricing_plan_id) or vehicle_type.price_id,
                     url=_rental_link(vehicle.rental_uris),
                 )
@@ -173,16 +175,34 @@ def _has_motor(listed: schema.VehicleType) -> bool:
     return listed.propulsion_type != "human"
 
 
+def _metres_left(vehicle: schema.Vehicle, listed: schema.VehicleType) -> float | None:
+    charge = vehicle.current_fuel_percent
+    if vehicle.current_range_meters is None and charge is not None and listed.max_range_meters:
+        return listed.max_range_meters * (charge if charge <= 1 else min(charge / 100, 1))  # some feeds count to 100
+    return vehicle.current_range_meters
+
+
 def _is_placed(entry: schema.Station | schema.Vehicle) -> bool:
     """Feeds write 0, 0 for a position that they do not know."""
     return bool(entry.lat or entry.lon)
 
 
+def _takes_any_number(station: schema.Station) -> bool:
+    return station.is_virtual_station and not station.capacity
+
+
 def _spaces(station: schema.Station, status: schema.StationStatus | None) -> int | None:
-    takes_any_number = station.is_virtual_station and not station.capacity
-    if takes_any_number or not status or status.num_docks_available is None:
+    if _takes_any_number(station) or not status or status.num_docks_available is None:
         return None
     return max(status.num_docks_available, 0)
+
+
+def _spaces_by_type(station: schema.Station, status: schema.StationStatus | None) -> dict[str, int]:
+    spaces: Counter[str] = Counter()
+    if status and not _takes_any_number(station):
+        for each in status.vehicle_docks_available:
+            spaces.update(dict.fromkeys(map(str, each.vehicle_type_ids), max(each.count, 0)))
+    return dict(spaces)
 
 
 def _rental_link(uris: Any) -> str | None:

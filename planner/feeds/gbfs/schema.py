@@ -1,5 +1,6 @@
 """The files of GBFS 1.x to 3.0 and their entries, under the names of 3.0. Only the fields that we use are here."""
 
+import json
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, NamedTuple, TypeVar
@@ -62,11 +63,17 @@ class TypeCount(Struct):
     count: Count
 
 
+class TypeSpaces(Struct):
+    vehicle_type_ids: list[Id]
+    count: Count
+
+
 class StationStatus(Struct):
     station_id: Id
     num_vehicles_available: Count = 0
     vehicle_types_available: list[TypeCount] = []
     num_docks_available: Count | None = None
+    vehicle_docks_available: list[TypeSpaces] = []
     is_installed: bool = True
     is_renting: bool = True
     is_returning: bool = True
@@ -80,6 +87,7 @@ class Vehicle(Struct):
     is_reserved: bool = False
     is_disabled: bool = False
     current_range_meters: Length | None = None
+    current_fuel_percent: Length | None = None  # from 0 to 1, in spite of its name
     pricing_plan_id: Id | None = None
     rental_uris: Any = None
 
@@ -162,6 +170,7 @@ _LIST_KEYS: dict[Name, str] = {
     "system_pricing_plans": "plans",
 }
 STATUS_FILES: tuple[Name, ...] = ("station_status", "vehicle_status")
+_LATEST_IN_SECONDS = 10**11  # a Unix time in the year 5138. Any higher number is in milliseconds
 
 
 class File(NamedTuple):
@@ -176,14 +185,23 @@ class File(NamedTuple):
 def parse_file(name: Name, content: bytes, label: str) -> File:
     """`label` names the system in an error."""
     try:
-        document = _tidied(msgspec.json.decode(content.decode("utf-8-sig", errors="replace")))
+        # `json` reads UTF-16 and NaN too. Writing it anew turns NaN into null, and refuses half of a surrogate pair.
+        document = _tidied(msgspec.json.decode(msgspec.json.encode(json.loads(content))))
         data = msgspec.convert(document["data"], dict)
         entries = msgspec.convert(_entries_in(name, data), list)
         global_rules = msgspec.convert(data.get("global_rules", []), list)
-    except (msgspec.DecodeError, RecursionError, LookupError, TypeError):
+    except UnicodeDecodeError:
+        raise FeedError(f"{name}.json of {label} is not in UTF-8, which GBFS requires.") from None
+    except (msgspec.DecodeError, ValueError, RecursionError, LookupError, TypeError):
         raise FeedError(f"{name}.json of {label} is not valid GBFS.") from None
-    last_updated = unix_time(converted(document.get("last_updated"), datetime))
-    return File(entries, global_rules, last_updated, converted(document.get("ttl"), float) or 0)
+    return File(entries, global_rules, _last_updated(document), converted(document.get("ttl"), float) or 0)
+
+
+def _last_updated(document: dict[str, Any]) -> int | None:
+    written = document.get("last_updated")
+    if (number := converted(written, float)) and number > _LATEST_IN_SECONDS:
+        written = number / 1000
+    return unix_time(converted(written, datetime))
 
 
 def _entries_in(name: Name, data: dict[str, Any]) -> Any:

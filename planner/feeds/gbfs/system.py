@@ -28,6 +28,7 @@ class Dock(Struct, frozen=True, kw_only=True):
     lon: float
     vehicles: dict[str, int] | None  # those that can be taken, by the id of their type. None if the dock has no status
     spaces: int | None  # free ones. None if it is not known, or if the dock takes any number
+    spaces_by_type: dict[str, int]  # by `listed_id`, where the feed counts a type's free spaces apart
     is_renting: bool
     is_returning: bool
     url: str | None  # to rent here
@@ -35,6 +36,9 @@ class Dock(Struct, frozen=True, kw_only=True):
     @property
     def vehicles_for_rent(self) -> int:
         return sum(self.vehicles.values()) if self.vehicles and self.is_renting else 0
+
+    def spaces_for(self, vehicle_type: VehicleType) -> int | None:
+        return self.spaces_by_type.get(vehicle_type.listed_id, self.spaces)
 
 
 class LooseVehicle(Struct, frozen=True, kw_only=True):
