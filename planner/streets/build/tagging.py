@@ -51,16 +51,21 @@ _ROUGH = ("unpaved", "gravel", "pebblestone", "ground", "dirt", "earth", "grass"
 _VERY_ROUGH = ("sand", "mud", "rock", "stepping_stones", "unhewn_cobblestone")
 _WALLS = ("wall", "fence", "hedge", "city_wall", "retaining_wall", "wire_fence", "wood_fence", "ditch")
 _STILES = ("stile", "horse_stile", "turnstile", "full-height_turnstile", "kissing_gate")
-_STOP_CARS = ("bollard", "block", "cycle_barrier", "motorcycle_barrier", "bus_trap", "chain", "jersey_barrier", "log")
+_STOP_CARS = (
+    *("bollard", "block", "planter", "chain", "jersey_barrier", "log"),
+    *("cycle_barrier", "motorcycle_barrier", "bus_trap", "sump_buster"),
+)
 _TURNS = "left_turn|right_turn|u_turn|straight_on|entry|exit"
 _HIGHEST_LOWERED_KERB = 0.03  # metres
 _KM_IN_A_MILE = 1.609
+_WALKING_SPEED_LIMIT = "7"  # km/h, for maxspeed=walk
 
 
 def are_ways(tags: Tags) -> np.ndarray:
     """Mark what belongs in the street graph. A closed way does too, to show that the map has no gap there."""
     highway = tags["highway"]
     is_opened = (highway != "") & tags["foot"].str.fullmatch(f"{_OPENING}|destination")
+    is_opened |= (highway != "") & tags["bicycle"].str.fullmatch(_OPENING)
     is_way = _is_usually_walked(tags) | highway.isin([*_ROADS, "via_ferrata"]) | is_opened
     is_gone = highway.isin(_NOT_BUILT) | _any_is(tags, ("proposed", "razed", "demolished"), _YES)
     is_over_water = (tags["route"] == "ferry") | _any_is(tags, ("ice_road", "winter_road"), _YES)
@@ -87,9 +92,9 @@ def way_facts(tags: Tags, is_area: np.ndarray) -> np.ndarray:
     foot = _access(tags, _FOOT_KEYS, _is_usually_walked(tags).to_numpy() & ~is_for_motors)
     is_open_to_all = tags["access"].str.fullmatch(f"|{_OPENING}") | tags["foot"].str.fullmatch(_OPENING)
     foot[is_climb | ((road == Road.SERVICE) & (structure == Structure.TUNNEL) & ~is_open_to_all)] = Access.CLOSED
-    is_usually_cycled = ((road != Road.NONE) | (highway == "path").to_numpy()) & ~is_for_motors
-    bicycle = np.where(is_climb, Access.CLOSED, _access(tags, _BICYCLE_KEYS, is_usually_cycled))
-    car = _access(tags, _CAR_KEYS, road >= Road.SERVICE)
+    is_usually_cycled = (road != Road.NONE) | (highway == "path").to_numpy()
+    bicycle = np.where(is_climb | is_for_motors, Access.CLOSED, _access(tags, _BICYCLE_KEYS, is_usually_cycled))
+    car = _access(tags, _CAR_KEYS, (road >= Road.SERVICE) & (tags["service"] != "emergency_access").to_numpy())
 
     foot_way, bicycle_way, car_way = _one_way_on_foot(tags), _one_way_by_bicycle(tags), _one_way_by_car(tags)
     return records(
@@ -176,7 +181,8 @@ def settings(tags: Tags) -> np.ndarray:
 def parking_modes(tags: Tags) -> np.ndarray:
     """BICYCLE for public bicycle parking, CAR for a park-and-ride, and 0 for anything else."""
     amenity, is_public = tags["amenity"], ~tags["access"].isin(("private", "no", "employees", "residents"))
-    says_park_and_ride = ~tags["park_ride"].isin(("", "no")) | (tags["parking"] == "park_and_ride")
+    says_park_and_ride = ~tags["park_ride"].str.lower().isin(("", "no", "unknown"))
+    says_park_and_ride |= tags["parking"] == "park_and_ride"
     is_park_and_ride = amenity.isin(("parking", "parking_entrance")) & says_park_and_ride
     return np.select([is_public & (amenity == "bicycle_parking"), is_public & is_park_and_ride], [BICYCLE, CAR], 0)
 
@@ -275,14 +281,21 @@ def _one_way_on_foot(tags: Tags) -> np.ndarray:
     return _one_way(tags["oneway:foot"], by_access)
 
 
-def _one_way_by_car(tags: Tags) -> np.ndarray:
+def _one_way_for_vehicles(tags: Tags) -> np.ndarray:
     is_implied = tags["junction"].isin(("roundabout", "circular")) | (tags["highway"] == "motorway")
     return _one_way(tags["oneway"], is_implied.to_numpy(int))
 
 
+def _one_way_by_car(tags: Tags) -> np.ndarray:
+    return _one_way(tags["oneway:motorcar"], _one_way(tags["oneway:motor_vehicle"], _one_way_for_vehicles(tags)))
+
+
 def _one_way_by_bicycle(tags: Tags) -> np.ndarray:
     has_contraflow = _any_is(tags, _with_sides("cycleway"), ("opposite", "opposite_lane", "opposite_track"))
-    return _one_way(tags["oneway:bicycle"], np.where(has_contraflow, 0, _one_way_by_car(tags)))
+    traffic = _one_way_for_vehicles(tags)
+    for key in _with_sides("cycleway"):  # a lane may have a direction of its own
+        has_contraflow |= _one_way(tags[f"{key}:oneway"], traffic) != traffic
+    return _one_way(tags["oneway:bicycle"], np.where(has_contraflow, 0, traffic))
 
 
 def _kind(tags: Tags, road: np.ndarray, is_area: np.ndarray) -> np.ndarray:
@@ -367,6 +380,11 @@ def _lacks_pavement(tags: Tags) -> pd.Series:
 
 
 def _max_speed(tags: Tags) -> np.ndarray:
-    speed = tags["maxspeed"]
-    km_per_hour = _number(speed).fillna(0) * np.where(speed.str.endswith("mph"), _KM_IN_A_MILE, 1)
-    return km_per_hour.clip(0, 255).round().to_numpy()
+    """Where the two directions have limits of their own, the lower one counts for both."""
+
+    def km_per_hour(key: str) -> pd.Series:
+        speed = tags[key].str.lower().replace("walk", _WALKING_SPEED_LIMIT)
+        return _number(speed) * np.where(speed.str.endswith("mph"), _KM_IN_A_MILE, 1)
+
+    by_direction = np.fmin(km_per_hour("maxspeed:forward"), km_per_hour("maxspeed:backward"))
+    return km_per_hour("maxspeed").fillna(by_direction).fillna(0).clip(0, 255).round().to_numpy()

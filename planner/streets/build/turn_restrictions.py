@@ -52,9 +52,9 @@ def restrictions_on(network: Network, numbering: Numbering, tables: Sequence[pd.
     found = []
     for (_, kind), roles in by_role.items():
         is_whole = all(NONE not in numbers for numbers in roles.values())
-        # A U-turn on one road is ruled by the dead ends, whatever a restriction says.
-        is_on_one_road = roles["from"] == roles["to"] and not roles["via"]
-        if is_whole and not is_on_one_road and (roles["via"] or roles["via_node"]):
+        # A car turns round only at a dead end, so a road on which it must do so elsewhere would become a trap.
+        must_turn_round = kind == "only" and roles["from"] == roles["to"] and not roles["via"]
+        if is_whole and not must_turn_round and (roles["via"] or roles["via_node"]):
             position = None if roles["via"] else network.nodes.item(roles["via_node"][0])
             found.append(Restriction(kind == "only", roles["from"], roles["via"], position, roles["to"]))
     return found
@@ -85,6 +85,7 @@ def _named_sequences(
     edge_of, via_position = graph.arcs["edge"], restriction.via_position
     if via_position and graph.junctions.item(graph.arcs["target"].item(first)) != via_position:
         return
+    is_u_turn = restriction.from_ways == restriction.to_ways and not restriction.via_ways
     waiting: list[Arcs] = [(first,)]
     for _ in range(_MOST_SEQUENCES):
         if not waiting:
@@ -94,7 +95,8 @@ def _named_sequences(
         has_passed_via = set(restriction.via_ways) <= {way.item(edge) for edge in edges}
         for arc in _arcs_after(graph, sequence[-1]):
             edge = edge_of.item(arc)
-            if has_passed_via and way.item(edge) in restriction.to_ways:
+            is_straight_on = is_u_turn and edge != edges[-1]
+            if has_passed_via and way.item(edge) in restriction.to_ways and not is_straight_on:
                 yield (*sequence, arc)
             elif edge not in edges and (is_gate.item(edge) or way.item(edge) in restriction.via_ways):
                 waiting.append((*sequence, arc))
