@@ -89,6 +89,23 @@ def test_a_private_road_that_is_open_to_bicycles_is_cycled_through(town, oneway)
     assert city.cycle(at(-100, 0), at(300, 0)).distance == 400
 
 
+@pytest.mark.parametrize(
+    ("tags", "by_bicycle", "by_car"),
+    [
+        ({"oneway": "-1", "cycleway:left": "lane", "cycleway:left:oneway": "yes"}, 400, 2400),
+        ({"oneway:motor_vehicle": "-1"}, 400, 2400),
+        ({"highway": "service", "service": "emergency_access"}, 400, 2400),
+        ({"highway": "busway", "bicycle": "yes"}, 400, 2400),
+        ({"highway": "motorway", "bicycle": "yes"}, 2400, 400),
+    ],
+)
+def test_a_short_cut_may_be_only_for_bicycles_or_only_for_cars(town, tags, by_bicycle, by_car):
+    round_about = way((-200, 0), (0, 0), (0, 1000), (200, 1000), (200, 0), (400, 0))
+    city = town(way((0, 0), (200, 0), **tags), round_about, stops=AT_HOME)
+    cycle, drive = city.cycle(at(-100, 0), at(300, 0)), city.drive(at(-100, 0), at(300, 0))
+    assert (cycle.distance, cycle.pushed, drive.distance) == (by_bicycle, 0, by_car)
+
+
 def test_pushing_and_carrying_stay_in_the_leg_and_are_said(town):
     city = town(
         way((0, 0), (1000, 0), name="Mill Road"),
@@ -210,6 +227,23 @@ def test_a_car_obeys_the_turn_restrictions_that_are_meant_for_it(town, tags, met
     assert city.cycle(at(-300, 0), at(0, 300)).distance == 600
 
 
+def test_a_car_does_not_turn_round_at_a_dead_end_where_that_is_banned(town):
+    south, west, north = ARMS[0, -600], ARMS[-600, 0], ARMS[0, 600]
+    turns = [
+        ({"restriction": "no_left_turn"}, south, (0, 0), west),
+        ({"restriction": "no_u_turn"}, north, (0, 600), north),
+    ]
+    assert town(south, west, north, stops=AT_HOME, turns=turns).drive(at(0, -300), at(-300, 0)) is None
+
+
+@pytest.mark.parametrize(
+    ("tags", "km_per_hour"), [({"maxspeed": "30 MPH"}, 48), ({"maxspeed:forward": "50"}, 50), ({"maxspeed": "walk"}, 7)]
+)
+def test_speed_limits_as_people_write_them(town, tags, km_per_hour):
+    drive = town(way((0, 0), (3000, 0), **tags)).drive(HOME, "A")
+    assert drive.duration == pytest.approx(3000 / (0.8 * km_per_hour / 3.6), abs=1.5)
+
+
 def test_a_drive_that_starts_or_ends_at_a_junction_makes_no_turn_there(town):
     turns = [({"restriction": "only_straight_on"}, ARMS[x, y], (0, 0), ARMS[-x, -y]) for x, y in ARMS]
     city = town(*ARMS.values(), stops=AT_HOME, turns=turns)
@@ -236,6 +270,14 @@ def test_nobody_drives_nearly_all_the_way_to_ride_one_stop(town):
     assert first_journey(city, first="drop_off").legs[0].destination.name == "Stop C"  # it is the fastest
     rows = city.route(HOME, "B", depart=MORNING, first="drop_off", prefer="best", count=5).journeys
     assert {row.legs[0].destination.name for row in rows} == {"Stop A"}
+
+
+def test_nobody_rides_there_and_back_between_two_drives(town):
+    trips = [f"1: A {hour}:00, B {hour}:05" for hour in range(6, 22)]
+    trips += [f"2: B {hour}:10, A {hour}:15" for hour in range(6, 22)]
+    city = town(trips=trips, nodes={(3000, 10): {"amenity": "parking", "park_ride": "yes"}})
+    found = reason(city, HOME, at(6000, 0), first="car", last="car", prefer="best", max_access=400)
+    assert "most of the way by bicycle or car" in found.message
 
 
 def test_a_long_drive_to_a_short_ferry_is_fine_where_no_road_leads_on(town):
@@ -310,6 +352,29 @@ def test_a_range_is_in_metres_even_where_the_scooter_is_pushed(town, metres_left
     ways = way((0, 0), (500, 0)), way((500, 0), (600, 0), highway="footway"), way((600, 0), (1200, 0))
     city = town(*ways, system=system, stops=AT_HOME)
     assert modes(first_journey(city, HOME, at(1010, 0), first="shared", modes="none")) == expected
+
+
+def test_a_scooter_is_left_in_a_small_parking_bay(town):
+    zones = ban(2894, -3, 2906, 3, ride_allowed=True), ban(1400, -900, 5000, 900, ride_allowed=False)
+    city = town(system=[gbfs.vehicle_type("scooter"), gbfs.vehicle(*at(100, 0), "scooter"), *zones])
+    legs = first_journey(city, HOME, at(3000, 0), first="shared", modes="none").legs
+    assert [(leg.mode, leg.distance) for leg in legs] == [("walk", 100), ("scooter", 2800), ("walk", 100)]
+
+
+def test_a_dock_must_have_room_for_the_vehicles_own_type(town):
+    spaces = [{"vehicle_type_ids": ["scooter"], "count": 5}, {"vehicle_type_ids": ["bicycle"], "count": 0}]
+    docks = dock("West", 100), dock("Farther", 2700), dock("East", 2900, vehicle_docks_available=spaces)
+    city = town(system=[gbfs.vehicle_type("bicycle", "bicycle"), gbfs.vehicle_type("scooter"), *docks])
+    assert first_journey(city, first="shared").legs[1].destination.name == "Dock Farther"
+
+
+def test_a_ride_long_after_the_asked_time_promises_no_vehicle(town):
+    trips, scooter = ["1: A 20:00, B 20:30"], gbfs.vehicle(*at(10, 0), "scooter")
+    docked = first_journey(town(trips=trips, system=[dock("West", 100), dock("East", 2900)]), first="shared").legs[1]
+    assert (docked.rental.vehicles, docked.rental.spaces) == (None, None)
+    assert docked.advice[0].endswith("if it has any then")
+    loose = first_journey(town(trips=trips, system=[gbfs.vehicle_type("scooter"), scooter]), first="shared").legs[1]
+    assert loose.advice[0].endswith("may well be gone by then")
 
 
 def test_a_far_scooter_is_taken_if_the_near_ones_lack_the_range(town):

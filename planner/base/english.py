@@ -76,7 +76,9 @@ ENGLISH = {
     "too_far_to_cycle": "These places are over {metres:distance} apart, which is the limit for cycling all the way.",
     "no_walk_within": "No way on foot joins these places within the limit of {metres:distance}.",
     "no_cycle_within": "No way by bicycle joins these places within the limit of {metres:distance}.",
-    "no_rental_all_the_way": "No shared vehicle can go between these places within its range and {metres:distance}.",
+    "no_rental_all_the_way": (
+        "No shared vehicle near one place can be left near the next, within its range and {metres:distance}."
+    ),
     "no_drive_in_time": "No way by car joins these places within {hours:g} hours.",
     "better_without_street_rides": "A bicycle, scooter or car would not make these journeys better.",
     "only_token_rides": "The only journeys go most of the way by bicycle or car, and only a little by transit.",
@@ -119,6 +121,7 @@ ENGLISH = {
     "rent_counted": "{system}: take one at {place}, which has {count:,} available",
     "rent_uncounted": "{system}: take one at {place}, if it has any then",
     "rent_with_range": "{system}: take the one on the street, which can go {metres:distance}",
+    "rent_if_still_there": "{system}: take the one on the street, though it may well be gone by then",
     "rent_loose": "{system}: take the one on the street",
     "return_counted": "return it to {place}, which has room for {count:,}",
     "return_to_dock": "return it to {place}",

@@ -57,7 +57,7 @@ def street_ride_leg(directory: Directory, step: OnWheels, here: Stop, there: Sto
         distance=round(path.length / MILLIMETRES),
         approximate=ride.fleet.mode == "car",
         pushed=_pushed_metres(ride, path),
-        rental=_rental(ride, path, here.timezone),
+        rental=_rental(ride, path, step.departure, here.timezone),
     )
     advice = list(_rental_advice(leg, leg.rental) if leg.rental else _parking_advice(ride, leg))
     if leg.pushed and leg.pushed >= _WORTH_MENTIONING:
@@ -91,7 +91,7 @@ def _parking_advice(ride: StreetRide, leg: Leg) -> Iterator[Message]:
         yield message(f"leave_{how}", place=leg.destination.name, seconds=ride.destination.seconds)
 
 
-def _rental(ride: StreetRide, path: Path, timezone: str) -> Rental | None:
+def _rental(ride: StreetRide, path: Path, departure: int, timezone: str) -> Rental | None:
     offer, taken, left = ride.fleet.offer, ride.origin.facility, ride.destination.facility
     if offer is None:
         return None
@@ -100,14 +100,14 @@ def _rental(ride: StreetRide, path: Path, timezone: str) -> Rental | None:
     price_id = taken.price_id if isinstance(taken, LooseVehicle) else offer.vehicle_type.price_id
     if price := system.prices.get(price_id or ""):
         rental.amount, rental.currency = price.for_ride(ride.seconds, path.length / MILLIMETRES), price.currency
-    if offer.has_counts:
+    if offer.has_counts and system.counts_hold_at(departure):  # a journey may leave long after the asked time
         rental.as_of = local(system.as_of or 0, timezone)
         if isinstance(taken, Dock):
             rental.vehicles = (taken.vehicles or {}).get(offer.vehicle_type.id)
         elif taken.metres_left is not None:
             rental.range = round(taken.metres_left)
         if isinstance(left, Dock):
-            rental.spaces = left.spaces
+            rental.spaces = left.spaces_for(offer.vehicle_type)
     return rental
 
 
@@ -117,6 +117,8 @@ def _rental_advice(leg: Leg, rental: Rental) -> Iterator[Message]:
         yield message("rent_counted", system=rental.system, place=place, count=rental.vehicles)
     elif leg.origin.kind == "dock":
         yield message("rent_uncounted", system=rental.system, place=place)
+    elif rental.as_of is None:
+        yield message("rent_if_still_there", system=rental.system)
     elif rental.range is not None:
         yield message("rent_with_range", system=rental.system, metres=rental.range)
     else:

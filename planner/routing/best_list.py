@@ -10,7 +10,7 @@ from itertools import chain, groupby
 
 import numpy as np
 
-from planner.base.arrays import NEVER
+from planner.base.arrays import NEVER, NONE
 from planner.kernels.streets.graph import MILLIMETRES
 from planner.kernels.transit.cost import COMFORTABLE, total_cost
 from planner.kernels.transit.network import END
@@ -148,6 +148,8 @@ class BestList:
         """
         if candidate.summary.walking > self._max_walking or self._is_round_trip(candidate.summary):
             return False
+        if self._only_joins_street_rides(candidate.summary):
+            return False
         if self._direct_rides and self._is_cycling_as_good(candidate):
             return False
         others = self._ending_nearly_as_soon(candidate.summary) if candidate.merit == Merit.FASTEST else ()
@@ -181,6 +183,16 @@ class BestList:
 
         own = metres(ride.walking, self._router.plan(ride).street_rides)
         return own >= metres(self._direct.walking, self._direct_rides)
+
+    def _only_joins_street_rides(self, ride: JourneySummary) -> bool:
+        """Whether transit comes back to where it began, so that the street rides at its ends go all the way."""
+        options = self._request.options
+        if self._request.via or "walk" in (options.first, options.last):
+            return False
+        plan = self._router.plan(ride)
+        first, last = plan.rides[0].origin, plan.rides[-1].destination
+        is_back = first.stop == last.stop or first.station == last.station != NONE
+        return is_back and len(plan.street_rides) == 2
 
     def _is_round_trip(self, ride: JourneySummary) -> bool:
         """Whether the rides take far longer than walking from the first stop to the last, with no less walking.

@@ -49,12 +49,7 @@ class Need(NamedTuple):
 def find_cause(router: Router, asked: datetime, page: Page) -> Cause:
     calendar, options = router.timetable.calendar, router.options
     if page.skipped:
-        code = (
-            "only_slower_than_riding"
-            if router.all_the_way and router.all_the_way.street_rides
-            else "only_slower_than_walking"
-        )
-        return Cause("no_connection", message(code, count=page.skipped), {})
+        return _cause_of_skipping(router, page)
     router = _with_options(router, options.for_one_journey())
     if not options.allows_transit and not router.all_the_way:
         return _cause_without_transit(router)
@@ -68,6 +63,16 @@ def find_cause(router: Router, asked: datetime, page: Page) -> Cause:
     if options.cursor:
         return Cause("no_connection", message("no_more_journeys", hours=options.within), {})
     return _too_restrictive(router) or _unconnected(router, asked)
+
+
+def _cause_of_skipping(router: Router, page: Page) -> Cause:
+    """The cause, if the list has journeys but has left out too many of them in a row."""
+    options, all_the_way = router.options, router.all_the_way
+    may_be_token_rides = options.has_street_rides and not all_the_way and not options.cursor
+    if may_be_token_rides and (cause := _street_mode_cause(_with_options(router, options.for_one_journey()), options)):
+        return cause
+    code = "only_slower_than_riding" if all_the_way and all_the_way.street_rides else "only_slower_than_walking"
+    return Cause("no_connection", message(code, count=page.skipped), {})
 
 
 def _cause_without_transit(router: Router) -> Cause:

@@ -1,6 +1,7 @@
 """Why a street mode that the rider has asked for gives no ride: which limit, or which missing data, is the cause."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from planner.base.arrays import NEVER
 from planner.base.geo import haversine
@@ -17,7 +18,9 @@ from planner.timetable.tables import BACKWARD, FORWARD, Direction
 def why_no_street_ride(router: Router) -> list[Message]:
     """The causes that rule out the asked street rides. There is none if such rides exist, and are only not the best."""
     if router.options.allows_transit:
-        return [cause for _, cause in ends_without_rides(router)]
+        causes = [cause for _, cause in ends_without_rides(router)]
+        if causes or not router.request.via:
+            return causes
     if not modes_all_the_way(router.options) or any(rides_all_the_way(router.request, router.street_rides, USUAL)):
         return []
     return [why_not_all_the_way(router)]
@@ -41,8 +44,8 @@ def why_not_all_the_way(router: Router) -> Message:
     """The cause, for a rider who allows no transit and has no street ride all the way."""
     request, options = router.request, router.options
     mode = modes_all_the_way(options)[0]
-    for end in request.ends:
-        if cause := _no_stand(router, mode, end, taking=end is not request.destination):
+    for start, end in pairwise(request.ends):
+        if cause := _no_stand(router, mode, start, taking=True) or _no_stand(router, mode, end, taking=False):
             return cause
     here, there = request.origin.locations[0], request.destination.locations[0]
     if mode in ("car", "drop_off"):

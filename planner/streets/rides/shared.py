@@ -87,7 +87,7 @@ class SharedFleet(Fleet):
             return True
         if taking:
             return dock.is_renting and (dock.vehicles or {}).get(self._type.id, 0) > 0
-        return dock.is_returning and (dock.spaces != 0 or self._system.takes_returns_when_full)
+        return dock.is_returning and (dock.spaces_for(self._type) != 0 or self._system.takes_returns_when_full)
 
     def _loose_vehicles(self, owners: Locations, metres: int, remember: Remember) -> Approaches:
         """The nearest few, and any farther vehicle that can go farther than all that are nearer."""
@@ -160,12 +160,15 @@ def _edges_in(terrain: Terrain, area: BaseGeometry) -> np.ndarray:
 
 
 def _border(terrain: Terrain, ban: BaseGeometry) -> Locations:
-    """Points on the streets, just outside a ban."""
+    """Points on the streets just outside a ban, and in the middle of each parking bay that the ban leaves free."""
     lon, lat = (terrain.streets.graph.junctions[axis] / DEGREE for axis in ("lon", "lat"))
     mapped = shapely.box(lon.min(), lat.min(), lon.max(), lat.max()).buffer(2 * _ALONG_THE_BAN)
     line = shapely.boundary(ban.buffer(_OUTSIDE_THE_BAN, join_style="bevel")).intersection(mapped)
     lon, lat = shapely.get_coordinates(shapely.segmentize(line, _ALONG_THE_BAN)).T
     joins = join_points(terrain.streets, lat, lon, radius=_FROM_THE_BORDER)
     joins = np.unique(joins[["lat", "lon"]][are_on_ways(joins)])
-    found = stands.as_points(terrain, joins["lat"] / DEGREE, joins["lon"] / DEGREE)
+    free = shapely.get_parts(mapped.difference(ban))
+    bays = free[shapely.is_empty(shapely.buffer(free, -2 * _OUTSIDE_THE_BAN)) & ~shapely.is_empty(free)]
+    lon, lat = shapely.get_coordinates(shapely.point_on_surface(bays)).T
+    found = stands.as_points(terrain, np.append(joins["lat"] / DEGREE, lat), np.append(joins["lon"] / DEGREE, lon))
     return found.take(np.flatnonzero(~_are_in(ban, found)))
