@@ -51,7 +51,8 @@ def find_cause(router: Router, asked: datetime, page: Page) -> Cause:
     if page.skipped:
         return _cause_of_skipping(router, page)
     router = _with_options(router, options.for_one_journey())
-    if not options.allows_transit and not router.all_the_way:
+    # Without a map, a long walk is only a straight line, so the better advice is to allow transit.
+    if not options.allows_transit and not router.all_the_way and router.timetable.streets.exist:
         return _cause_without_transit(router)
     if not calendar.covers(asked):
         return Cause("outside_service_period", calendar.not_covering(asked), _fix_for_uncovered_day(router, asked))
