@@ -235,7 +235,8 @@ class Planner:
         window, hours = given.pop("window"), hours_of(given.pop("minutes"))
         parsed = Options.of(given | {"within": hours})
         instant = parsed.instant(end.place.timezone)
-        timetable, systems = self.current(instant), self.shared_systems() if parsed.rents else ()
+        timetable = self.current(instant)
+        systems = self.shared_systems() if parsed.rents else ()
         return find_reach(
             timetable, self.gazetteer, end, instant, parsed, systems, window, self.effort(), self._notes_on(timetable)
         )

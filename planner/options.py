@@ -100,8 +100,8 @@ class Options:
         "landmarks", str, "A*'s bound. It changes the effort, never the answer.", choices=("landmarks", "line", "none")
     )
     lang: str | None = option(None, str, "The language of messages, names and alerts, such as fi or sv-FI.")
-    # This is no public option. The MOTIS API turns it off, since it lists a street ride all the way apart from the
-    # journeys by transit, and must not let it hide them.
+    # Not a public option. The MOTIS API lists a street ride all the way apart from the journeys by transit, so that API
+    # turns this off to keep the ride from hiding those journeys.
     allows_ride_all_the_way: bool = True
 
     @classmethod

@@ -81,7 +81,7 @@ ENGLISH = {
     ),
     "no_drive_in_time": "No way by car joins these places within {hours:g} hours.",
     "better_without_street_rides": "A bicycle, scooter or car would not make these journeys better.",
-    "only_token_rides": "The only journeys go most of the way by bicycle or car, and only a little by transit.",
+    "only_little_transit": "The only journeys go most of the way by bicycle or car, and only a little by transit.",
     "only_short_rentals": "The only journeys walk farther to and from a shared vehicle than they ride it.",
     "only_slower_than_riding": (
         "The next {count} journeys are no quicker than cycling all the way. The next page goes on from there."

@@ -72,9 +72,7 @@ class Rental(Declared, kw_only=True):
 
     system: Annotated[str, about("The name of the system that rents it out.")]
     url: Annotated[str | None, about("A link to rent it, where the system gives one.")]
-    as_of: Annotated[datetime | None, about("The time of the counts. Null if they tell nothing of the asked time.")] = (
-        None
-    )
+    as_of: Annotated[datetime | None, about("The time of the counts. Null if too far from the ride's time.")] = None
     vehicles: Annotated[int | None, about("How many such vehicles the first dock has.")] = None
     spaces: Annotated[int | None, about("How many free spaces the last dock has.")] = None
     range: Annotated[int | None, about("The metres that a loose vehicle can still go.")] = None

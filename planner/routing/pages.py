@@ -139,7 +139,7 @@ class FastestList:
     def _past_direct(self, front: ParetoFront, dominated: JourneySummary) -> ParetoFront:
         """Narrow the front past a ride that the direct journey dominates.
 
-        If it is timed to end with that ride, it also dominates every remaining ride that starts no later than it does.
+        A direct journey that ends with that ride also dominates every remaining ride that does not start later.
         """
         assert self._sure_direct is not None
         return front.after(dominated.end - self._sure_direct.duration, 0)

@@ -69,9 +69,10 @@ def find_cause(router: Router, asked: datetime, page: Page) -> Cause:
 def _cause_of_skipping(router: Router, page: Page) -> Cause:
     """The cause, if the list has journeys but has left out too many of them in a row."""
     options, all_the_way = router.options, router.all_the_way
-    may_be_token_rides = options.has_street_rides and not all_the_way and not options.cursor
-    if may_be_token_rides and (cause := _street_mode_cause(_with_options(router, options.for_one_journey()), options)):
-        return cause
+    if options.has_street_rides and not all_the_way and not options.cursor:
+        for_fastest = _with_options(router, options.for_one_journey())
+        if cause := _street_mode_cause(for_fastest, options):
+            return cause
     code = "only_slower_than_riding" if all_the_way and all_the_way.street_rides else "only_slower_than_walking"
     return Cause("no_connection", message(code, count=page.skipped), {})
 
@@ -93,9 +94,10 @@ def _street_mode_cause(router: Router, asked: Options) -> Cause | None:
     if asked.prefers_best and (plan := _first_plan(router)) and plan.street_rides:
         rents = any(ride.fleet.offer for ride in plan.street_rides)
         fix = {"prefer": "fastest"} | {name: None for name in ("fewer_changes", "less_walking") if getattr(asked, name)}
-        return Cause("too_restrictive", message("only_short_rentals" if rents else "only_token_rides"), fix)
+        return Cause("too_restrictive", message("only_short_rentals" if rents else "only_little_transit"), fix)
     for direction, said in ends_without_rides(router):
-        name, end = "first" if direction.is_forward else "last", direction.ordered(router.request.ends)[0]
+        name = "first" if direction.is_forward else "last"
+        end = direction.ordered(router.request.ends)[0]
         if getattr(options, name) == "car" and _has_journey(router, **{name: "drop_off"}):
             return Cause("no_stops_nearby", said, {name: "drop_off"})
         if not len(router.walks.rows(tuple(end.locations), direction)):

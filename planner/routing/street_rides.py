@@ -61,7 +61,7 @@ class StreetRides:
     """One rider's street rides. They are cached, since each takes a long search."""
 
     def __init__(self, directory: Directory, options: Options, systems: Sequence[System], instant: int) -> None:
-        self._directory, self._options, self.systems, self._instant = directory, options, systems, instant
+        self._directory, self._options, self._systems, self._instant = directory, options, systems, instant
         self._fleets: dict[str, list[Fleet]] = {"walk": []}
         self._found: dict[tuple[str, Platforms, Direction], _Found] = {}
         self.at_end = lru_cache(_MOST_ENDS)(_at_end)
@@ -80,11 +80,11 @@ class StreetRides:
             return [OwnBicycle(walker, remember, options.bicycle_speed, options.bicycle_on_board)]
         if mode != "shared":
             return [OwnCar(walker, remember, is_parked=mode == "car")]
-        if not self.systems:
+        if not self._systems:
             raise InputError(message("needs_a_system"))
         from planner.streets.rides.shared import shared_fleets  # it needs shapely, which is slow to import
 
-        return shared_fleets(walker, remember, self.systems, self._instant)
+        return shared_fleets(walker, remember, self._systems, self._instant)
 
     def fleets_all_the_way(self, options: Options) -> list[Fleet]:
         return [fleet for mode in modes_all_the_way(options) for fleet in self.fleets(mode)]
@@ -137,10 +137,8 @@ class StreetRides:
         first_boarding_point = timetable.stop_groups.first_boarding_point
         for path, each in enumerate(rides):
             stop_group = timetable.stops.stop_group[served.stop[each.far.owner]]
-            first, counts = (
-                first_boarding_point[stop_group],
-                first_boarding_point[stop_group + 1] - first_boarding_point[stop_group],
-            )
+            first = first_boarding_point[stop_group]
+            counts = first_boarding_point[stop_group + 1] - first
             choice = np.repeat(np.arange(len(counts)), counts)
             parts.append(
                 records(
@@ -155,7 +153,7 @@ class StreetRides:
                     choice=choice,
                 )
             )
-        if len(rides) == 1 and (np.diff(rides[0].far.owner) > 0).all():
+        if len(rides) == 1 and (np.diff(rides[0].far.owner) > 0).all():  # no boarding point has a second row
             return parts[1]
         return self._useful(concatenated(parts, ACCESS_ROW))
 

@@ -101,14 +101,12 @@ def polyline_of(index: WayIndex, path: Path) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _along_parts(index: WayIndex, parts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Rows of longitude and latitude along EDGE_PART records, and the millimetres from the first row to each."""
     if not (has_length := parts["start"] != parts["end"]).any():
         return positions_along(index, parts["edge"][:1], parts["start"][:1]), np.zeros(1, int)
     parts = parts[has_length]
-    edges, sign, before = (
-        index.edges.take(parts["edge"]),
-        np.sign(parts["end"] - parts["start"]),
-        offsets(lengths_of(parts)),
-    )
+    edges, before = index.edges.take(parts["edge"]), offsets(lengths_of(parts))
+    sign = np.sign(parts["end"] - parts["start"])  # -1 where an edge's points are passed in reverse
     counts = edges["end_point"] - edges["first_point"]
     first = np.where(sign > 0, edges["first_point"], edges["end_point"] - 1)
     signs = sign.repeat(counts)

@@ -42,9 +42,8 @@ class Schedule:
     stops: pd.DataFrame  # id, name, code, platform, zone, lat, lon, kind, timezone, wheelchair, on_street, parent
     translations: pd.DataFrame  # stop, name, language
     translated: dict[str, dict[str, list[Translation]]]  # by feed and language
-    trips: (
-        pd.DataFrame
-    )  # id, line, service, shape, headsign, short_name, direction, block, wheelchair, bikes_allowed, calls
+    # id, line, service, shape, headsign, short_name, direction, block, wheelchair, bikes_allowed, calls
+    trips: pd.DataFrame
     calls: pd.DataFrame  # stop, arrival, departure, sequence, pickup, drop_off, headsign; in the order of trips
     services: pd.DataFrame  # id
     weeks: pd.DataFrame  # service, start, end, weekdays

@@ -23,8 +23,9 @@ def is_day_in_window(network: Network, day: Any, start: int, end: int) -> Any:
 
 def may_ride(vehicles: Vehicles, pattern: Any) -> Any:
     """Whether the rider may use a pattern's vehicles. `pattern` is a PATTERN or a BOARDING record."""
-    suits = (pattern["accessibility"] >= vehicles.accessibility) & (pattern["takes_bicycles"] >= vehicles.has_bicycle)
-    return suits & vehicles.line_allowed[pattern["line"]]
+    is_accessible = pattern["accessibility"] >= vehicles.accessibility
+    suits_bicycle = pattern["takes_bicycles"] | (not vehicles.has_bicycle)
+    return is_accessible & suits_bicycle & vehicles.line_allowed[pattern["line"]]
 
 
 def may_board(vehicles: Vehicles, call: Any) -> Any:

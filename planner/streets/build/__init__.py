@@ -83,7 +83,7 @@ class _Map(NamedTuple):
 
 def build_streets(maps: Sequence[MapFile], area: np.ndarray) -> Streets:
     with progress("Reading the street map", len(maps) + 1) as advance:
-        parts, features = MapParts([], [], [], [], [], [], []), list[Features]()
+        parts, features = MapParts(*([] for _ in MapParts._fields)), list[Features]()
         for each in maps:
             with osm.open_osm(each.path, each.label) as extract:
                 read_map(extract, area, parts)

@@ -70,9 +70,8 @@ class Ways(NamedTuple):
         """The nodes that are not missing, as `row` (the way), `node`, and `lat` and `lon` in degrees."""
         nodes = self.nodes
         lat, lon = nodes["lat"] / DEGREE, nodes["lon"] / DEGREE
-        return pd.DataFrame({"row": self.way_of_nodes(), "node": nodes["id"], "lat": lat, "lon": lon})[
-            ~nodes["missing"]
-        ]
+        table = pd.DataFrame({"row": self.way_of_nodes(), "node": nodes["id"], "lat": lat, "lon": lon})
+        return table[~nodes["missing"]]
 
     def middles(self) -> pd.DataFrame:
         """The middle of the ways that share each `row` of the table, as `row`, `lat` and `lon`."""

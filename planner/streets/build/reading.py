@@ -66,12 +66,8 @@ def read_map(extract: OsmFile, area: np.ndarray, parts: MapParts) -> None:
         parts.gates.append(_gates(block, tags))
         inside = np.flatnonzero(np.isin(squares_of(lat, lon), area))
         parts.parking.append(_parking(tags, pd.DataFrame({"row": inside, "lat": lat[inside], "lon": lon[inside]})))
-    parts.restrictions.extend(
-        map(
-            _restrictions,
-            extract.relation_blocks(osmium.filter.TagFilter(("type", "restriction"), ("type", "restriction:motorcar"))),
-        )
-    )
+    restrictions = osmium.filter.TagFilter(("type", "restriction"), ("type", "restriction:motorcar"))
+    parts.restrictions.extend(map(_restrictions, extract.relation_blocks(restrictions)))
 
 
 def _ways_as_things(block: pa.RecordBatch, ways: Ways) -> _Things:

@@ -238,9 +238,9 @@ class Translator:
 
     def itinerary(self, journey: Journey, joined: bool, detailed: bool) -> Itinerary:
         legs = [self.leg(leg, detailed) for leg in (_joined(journey.legs) if joined else journey.legs)]
-        means = [leg.trip_id or leg.mode for leg in legs]
+        leg_ids = [leg.trip_id or leg.mode for leg in legs]
         return Itinerary(
-            id="|".join([journey.departure.isoformat(), journey.arrival.isoformat(), *means]),
+            id="|".join([journey.departure.isoformat(), journey.arrival.isoformat(), *leg_ids]),
             duration=journey.duration,
             start_time=journey.departure,
             end_time=journey.arrival,
