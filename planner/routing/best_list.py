@@ -191,7 +191,8 @@ class BestList:
             return False
         plan = self._router.plan(ride)
         first, last = plan.rides[0].origin, plan.rides[-1].destination
-        is_back = first.stop == last.stop or first.station == last.station != NONE
+        is_same_station = first.station != NONE and first.station == last.station
+        is_back = first.stop == last.stop or is_same_station
         return is_back and len(plan.street_rides) == 2
 
     def _is_round_trip(self, ride: JourneySummary) -> bool:

@@ -36,11 +36,23 @@ from planner.timetable.directory import Directory
 from planner.timetable.tables import Direction
 
 LONGEST_END = 30 * 60  # seconds from the origin to the first stop, or from the last stop to the destination
-# What the transit of a best journey must save of the street ride all the way: this share of its time, or these seconds.
-_LEFT_TO_TRANSIT = {"bicycle": (0.25, 300), "car": (0.25, 300), "drop_off": (0.5, 600)}
-_MOST_ENDS = 32  # whose stands are kept. A matrix has too many to keep them all
+_MOST_ENDS = 32  # how many places have their stands cached. A matrix has too many places to cache them all
 
 Platforms = tuple[Location, ...]  # the platforms of one place, or just its point
+
+
+class _Saving(NamedTuple):
+    """How much of the street ride all the way a best journey must leave to transit. Either amount is enough."""
+
+    share: float
+    seconds: int
+
+
+_LEAST_SAVING = {
+    "bicycle": _Saving(share=0.25, seconds=300),
+    "car": _Saving(share=0.25, seconds=300),
+    "drop_off": _Saving(share=0.5, seconds=600),
+}
 
 
 def modes_all_the_way(options: Options) -> list[str]:
@@ -49,7 +61,9 @@ def modes_all_the_way(options: Options) -> list[str]:
         return []
     is_car = options.first in ("car", "drop_off")
     modes = [] if options.first == "walk" or (is_car and options.allows_transit) else [options.first]
-    return [*modes, "shared"] if options.last == "shared" != options.first else modes
+    if options.last == "shared" and options.first != "shared":
+        modes.append("shared")
+    return modes
 
 
 class _Found(NamedTuple):
@@ -99,7 +113,7 @@ class StreetRides:
         ]
 
     def to_stops(self, mode: str, platforms: Platforms, direction: Direction, most_seconds: int) -> list[Rides]:
-        """`find_to_stops`, cached. It may give rides that take longer too."""
+        """`find_to_stops`, cached. The result may also hold rides that take more than `most_seconds`."""
         key, most_seconds = (mode, platforms, direction), min(most_seconds, LONGEST_END)
         if key not in self._found or self._found[key].most_seconds < most_seconds:
             self._found[key] = _Found(most_seconds, self.find_to_stops(mode, platforms, direction, most_seconds))
@@ -121,19 +135,21 @@ class StreetRides:
 
     def longest_ride(self, mode: str, options: Options, origin: Platforms, destination: Platforms) -> float:
         """The most seconds of riding at one end of a best journey, which must leave a part of the way to transit."""
-        if mode not in _LEFT_TO_TRANSIT or not options.prefers_best:
+        if mode not in _LEAST_SAVING or not options.prefers_best:
             return math.inf
         if mode == "bicycle" and options.first != "bicycle":  # the rider has no bicycle to go all the way on instead
             return math.inf
-        (fleet,), (share, enough) = self.fleets(mode), _LEFT_TO_TRANSIT[mode]
+        (fleet,) = self.fleets(mode)
+        saving = _LEAST_SAVING[mode]
         near, far = self.at_end(fleet, origin, True), self.at_end(fleet, destination, False)
-        rides = find_rides(fleet, near, far, False, LONGEST_END + enough)
+        rides = find_rides(fleet, near, far, False, LONGEST_END + saving.seconds)
         all_the_way = min((each.seconds.min() for each in rides), default=math.inf)
-        return all_the_way - min(share * all_the_way, enough)
+        return all_the_way - min(saving.share * all_the_way, saving.seconds)
 
     def rows(self, rides: Sequence[Rides]) -> np.ndarray:
         """The access rows for rides to or from stops. A row's `path` is an index into `rides`."""
-        timetable, served, parts = self._directory.timetable, self._directory.served, [np.empty(0, ACCESS_ROW)]
+        timetable, served = self._directory.timetable, self._directory.served
+        parts = []
         first_boarding_point = timetable.stop_groups.first_boarding_point
         for path, each in enumerate(rides):
             stop_group = timetable.stops.stop_group[served.stop[each.far.owner]]
@@ -154,7 +170,7 @@ class StreetRides:
                 )
             )
         if len(rides) == 1 and (np.diff(rides[0].far.owner) > 0).all():  # no boarding point has a second row
-            return parts[1]
+            return parts[0]
         return self._useful(concatenated(parts, ACCESS_ROW))
 
     def _useful(self, rows: np.ndarray) -> np.ndarray:
