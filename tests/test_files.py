@@ -41,9 +41,8 @@ def read(path, encoding=None):
 
 
 def content(schedule):
-    names = [
-        field.name for field in fields(schedule) if field.name not in ("feeds", "problems", "tariffs", "translated")
-    ]
+    no_frames = ("feeds", "problems", "tariffs", "translated", "on_demand")
+    names = [field.name for field in fields(schedule) if field.name not in no_frames]
     about = [schedule.feeds[0][key] for key in ("publisher", "version")]
     return {name: getattr(schedule, name).to_csv(index=False) for name in names} | {
         "about": about,

@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from planner import FeedError, LimitError, Planner
+from planner import LimitError, Planner
 from tests.reference.tables import write
 from tests.support import arrival, feed_tables, planner, write_feed, zipped
 
@@ -156,11 +156,6 @@ def test_a_calendar_to_9999_takes_three_periods(tmp_path):
     city = Planner.open(write(tables, tmp_path))
     assert len(city.timetable.calendar.period_start) == 3
     assert arrival(city, depart="9000-01-01T07:00") == "08:10"
-
-
-def test_a_feed_with_only_flex_says_so(real_feed):
-    with pytest.raises(FeedError, match="only on-demand"):
-        Planner.open(real_feed("ctran-flex"))
 
 
 def test_an_unreadable_location_type_is_counted_once(tmp_path):

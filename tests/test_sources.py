@@ -160,11 +160,6 @@ def test_a_gtfs_kit_feed_is_a_source(tmp_path):
     assert arrival(Planner.open(feed)) == "08:30"
 
 
-def test_a_feed_with_only_flex_says_so(real_feed):
-    with pytest.raises(FeedError, match="only on-demand"):
-        Planner.open(real_feed("ctran-flex"))
-
-
 def raw(body, head=b""):
     return lambda handler: handler.wfile.write(b"HTTP/1.0 200 OK\r\n" + head + b"\r\n" + body)
 

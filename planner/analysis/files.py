@@ -24,7 +24,7 @@ import pyarrow.parquet
 from planner.analysis.scenarios.feeds import Feeds
 from planner.base.errors import InputError
 from planner.base.terminal import spreadsheet_safe
-from planner.feeds.files import USED_TABLES, Source, is_table_of
+from planner.feeds.files import USED_TABLES, Source, is_table_of, standard_name
 
 _DRIVERS = {".gpkg": "GPKG", ".geojson": "GeoJSON"}
 _READ_SUFFIXES = (*_DRIVERS, ".json", ".parquet", ".geoparquet")
@@ -221,7 +221,7 @@ def _write_zip(source: Source, path: Path, in_new_folder: bool) -> None:
     with source.files() as files, output_file(path, in_new_folder) as output, zipfile.ZipFile(output, "w") as archive:
         for table, file in sorted(files.items()):
             own_name = PurePosixPath(file.name.replace("\\", "/")).name
-            member = zipfile.ZipInfo(f"{table}.txt" if table in USED_TABLES else own_name)
+            member = zipfile.ZipInfo(standard_name(table) if table in USED_TABLES else own_name)
             member.compress_type, member.file_size = zipfile.ZIP_DEFLATED, file.size
             member.external_attr = 0o644 << 16  # Unix permissions
             with file.open() as content, archive.open(member, "w") as packed:

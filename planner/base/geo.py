@@ -51,6 +51,20 @@ def metres_along(points: np.ndarray) -> np.ndarray:
     return np.concatenate([[0], np.nancumsum(haversine(lat[:-1], lon[:-1], lat[1:], lon[1:]))])
 
 
+def path_between(shape: np.ndarray, along: np.ndarray, start: float, end: float) -> np.ndarray:
+    """The part of a shape between `start` and `end` metres along it, as rows of longitude and latitude.
+
+    `shape` has latitudes and longitudes, and `along` has the metres from its beginning to each point.
+    """
+    first, last = int(along.searchsorted(start, "right")), int(along.searchsorted(end))
+    near = slice(max(min(first, last) - 1, 0), max(first, last) + 1)
+    line = np.empty((max(last - first, 0) + 2, 2))
+    for axis, degrees in zip((1, 0), shape[near].T, strict=True):
+        line[0, axis], line[-1, axis] = np.interp((start, end), along[near], degrees)
+    line[1:-1] = shape[first:last, ::-1]
+    return line
+
+
 class Feature(TypedDict):
     """A leg of a journey, or an isochrone."""
 

@@ -5,6 +5,7 @@ from planner.base.errors import LimitError
 DOWNLOAD_BYTES = 4 * 10**9
 REALTIME_BYTES = 100 * 10**6
 GBFS_BYTES = 50 * 10**6  # in one file
+ZONES_BYTES = 100 * 10**6  # in locations.geojson
 UNPACKED_BYTES = 20 * 10**9
 PACKING_RATIO = 200  # for a zipped file above PACKING_FLOOR bytes; real tables shrink 5 to 40 times
 PACKING_FLOOR = 50 * 10**6

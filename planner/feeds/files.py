@@ -31,11 +31,9 @@ USED_TABLES = (
     *("fare_attributes", "fare_rules", "fare_rider_categories", "farezone_attributes", "rider_categories"),
     *("areas", "fare_leg_join_rules", "fare_leg_rules", "fare_media", "fare_products", "fare_transfer_rules"),
     *("route_networks", "stop_areas", "timeframes"),
+    *("booking_rules", "location_group_stops", "location_groups", "locations"),
 )
-_OTHER_TABLES = (
-    *("attributions", "booking_rules", "levels", "location_group_stops", "location_groups", "locations", "networks"),
-    "trips2",
-)
+_OTHER_TABLES = ("attributions", "levels", "networks", "trips2")
 _SUFFIXES = (".txt", ".csv", ".tsv", ".geojson")
 
 
@@ -158,6 +156,10 @@ def file_stamp(path: Path) -> str:
     """A file's version, from its inode, size and times, since a map may be too large to hash on every use."""
     state = path.stat()
     return f"{state.st_ino} {state.st_size} {state.st_mtime_ns} {state.st_ctime_ns}"
+
+
+def standard_name(table: str) -> str:
+    return "locations.geojson" if table == "locations" else f"{table}.txt"
 
 
 def is_table_of(folder: Path, path: Path) -> bool:

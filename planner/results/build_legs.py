@@ -190,9 +190,7 @@ def ride_leg(
             stops = [here, *leg.stops, there]
             leg.geometry = [[stop.lon, stop.lat] for stop in stops if stop.lat is not None and stop.lon is not None]
         else:
-            leg.geometry = _shape_between(
-                timetable.stop_patterns.shapes[shape], directory.along_shape(shape), start, end
-            )
+            leg.geometry = directory.along(shape, start, end).round(6).tolist()
     return leg
 
 
@@ -205,20 +203,6 @@ def _wheelchair(timetable: Timetable, trip: int, ride: PlannedRide, stays_on: bo
     if NOT_ACCESSIBLE in marks:
         return "no"
     return "yes" if marks == {ACCESSIBLE} else "unknown"
-
-
-def _shape_between(shape: np.ndarray, along: np.ndarray, start: float, end: float) -> list[list[float]]:
-    """The part of a shape between `start` and `end` metres along it, as longitudes and latitudes.
-
-    `shape` has latitudes and longitudes, and `along` has the metres from its beginning to each point.
-    """
-    first, last = int(along.searchsorted(start, "right")), int(along.searchsorted(end))
-    near = slice(max(min(first, last) - 1, 0), max(first, last) + 1)
-    line = np.empty((max(last - first, 0) + 2, 2))
-    for axis, degrees in zip((1, 0), shape[near].T, strict=True):
-        line[0, axis], line[-1, axis] = np.interp((start, end), along[near], degrees)
-    line[1:-1] = shape[first:last, ::-1]
-    return line.round(6).tolist()
 
 
 def run_fields(run: Run) -> dict[str, Any]:

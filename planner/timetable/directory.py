@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from planner.base.arrays import NONE
-from planner.base.geo import haversine, metres_along
+from planner.base.geo import haversine, metres_along, path_between
 from planner.base.language import asked_language, first_tag
 from planner.feeds.gtfs.codes import submode_of
 from planner.feeds.gtfs.tariff import Tariff, unpack
@@ -126,11 +126,12 @@ class Directory:
         feeds = self.timetable.about["feeds"]
         return [f"{feed['name']}:{text}" for feed in feeds] if len(feeds) > 1 else []
 
-    def along_shape(self, shape: int) -> np.ndarray:
-        """The metres along a shape to each of its points."""
+    def along(self, shape: int, start: float, end: float) -> np.ndarray:
+        """The part of a shape between `start` and `end` metres along it, as rows of longitude and latitude."""
+        points = self.timetable.stop_patterns.shapes[shape]
         if shape not in self._along_shapes:
-            self._along_shapes[shape] = metres_along(self.timetable.stop_patterns.shapes[shape])
-        return self._along_shapes[shape]
+            self._along_shapes[shape] = metres_along(points)
+        return path_between(points, self._along_shapes[shape], start, end)
 
     def boarding_point_stop(self, boarding_point: int) -> Stop:
         return self.stop(int(self.timetable.stop_groups.stop_at(boarding_point)))

@@ -53,14 +53,13 @@ def build_patterns(
     first_run = offsets(np.bincount(runs["pattern"]))
     first_runs = runs[first_run[:-1]]
     pattern_layouts = [layouts[number] for number in first_runs["layout"].tolist()]
-    line, timezone, accessibility, takes_bicycles, packed = zip(*pattern_layouts, strict=True)
     mixed = np.bincount(runs["pattern"], runs["service"] != first_runs["service"][runs["pattern"]]) > 0
     patterns = records(
         PATTERN,
-        line=line,
-        timezone=timezone,
-        accessibility=accessibility,
-        takes_bicycles=takes_bicycles,
+        line=[each.line for each in pattern_layouts],
+        timezone=[each.timezone for each in pattern_layouts],
+        accessibility=[each.accessibility for each in pattern_layouts],
+        takes_bicycles=[each.takes_bicycles for each in pattern_layouts],
         calls=first_runs["calls"],
         runs=np.diff(first_run),
     )
@@ -68,7 +67,7 @@ def build_patterns(
     first_time = offsets(patterns["calls"].astype(np.int64) * patterns["runs"])
     patterns["first_time"], patterns["first_run"] = first_time[:-1], first_run[:-1]
     patterns["first_call"] = offsets(patterns["calls"])[:-1]
-    calls = np.frombuffer(bytearray().join(packed), CALL)
+    calls = np.frombuffer(bytearray().join(each.calls for each in pattern_layouts), CALL)
     calls["pattern"] = np.repeat(np.arange(len(patterns)), patterns["calls"])
 
     forward, backward = (Times(*np.empty((2, first_time[-1]), np.int32)) for _ in range(2))

@@ -27,7 +27,6 @@ from planner.timetable.tables import Timetable
 ACCESSIBLE, NOT_ACCESSIBLE = 1, 2  # as a feed marks a trip or a stop for wheelchairs
 BIKES_UNKNOWN, BIKES_ALLOWED = 0, 1  # as bikes_allowed
 _USUALLY_TAKE_BICYCLES = ("rail", "subway", "ferry")
-NO_SERVICE = 1  # as pickup_type or drop_off_type
 
 
 def accessibility_of(wheelchair: Any) -> np.ndarray:

@@ -19,6 +19,7 @@ from planner.streets.pedestrian import LONGEST_WALK, TOP_SPEED, USUAL_SPEED, USU
 from planner.streets.tables import Streets
 from planner.streets.walks import Locations, Pathways
 from planner.timetable.calendar import NO_DAYTIME, Calendar, Daytime
+from planner.timetable.on_demand import OnDemand
 
 Item = TypeVar("Item")
 # The quickest rider that options can describe. `Walks.any_bounds` are built for this rider, so they hold for all.
@@ -228,7 +229,10 @@ class Lines(NamedTuple):
     mode: Texts
     colour: Texts
     text_colour: Texts
+    description: Texts
     route_type: np.ndarray
+    is_restricted: np.ndarray  # only eligible riders may use it
+    has_unread_service: np.ndarray  # it has on-demand service in a form that the planner does not read
     agency: np.ndarray
     timezone: np.ndarray  # into the calendar's zones
 
@@ -308,6 +312,7 @@ class Timetable(NamedTuple):
     stop_groups: StopGroups
     transfer_rules: TransferRules
     ride_hops: Hops
+    on_demand: OnDemand
     pathways: Pathways
     streets: Streets
     walks: Walks

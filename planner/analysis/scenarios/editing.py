@@ -20,8 +20,8 @@ from planner.analysis.scenarios.new_lines import DraftNames, DraftRow, add_line
 from planner.base.errors import LimitError
 from planner.base.terminal import progress
 from planner.feeds.files import File, Source
+from planner.feeds.gtfs.codes import NO_SERVICE
 from planner.places.gazetteer import Gazetteer
-from planner.timetable.rules import NO_SERVICE
 from planner.timetable.tables import Timetable
 
 

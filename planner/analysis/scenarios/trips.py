@@ -46,7 +46,7 @@ def calls_of(draft: Draft, trips: Ids) -> pd.DataFrame:
     ranks = pd.Categorical.from_codes(np.arange(len(frame)), pd.RangeIndex(len(frame)).astype("str"))
     ids = pd.Series(np.asarray(trips), dtype="str")
     ranked = Table(table.label, frame.assign(stop_sequence=ranks), [])
-    calls, positions, counts, _ = read_calls(ranked, ranked.positions("trip_id", ids), stops)
+    calls, positions, counts, *_ = read_calls(ranked, ranked.positions("trip_id", ids), stops)
     stations = stops["parent_id"].where(stops["parent_id"] != "", stops["id"]).to_numpy()
     return calls[["arrival", "departure"]].assign(
         trip_id=ids.to_numpy()[positions.repeat(counts)],

@@ -10,10 +10,17 @@ from planner.base.clock import DAY_SECONDS
 from planner.base.errors import FeedError
 from planner.base.geo import haversine
 from planner.feeds.gtfs import values
+from planner.feeds.gtfs.codes import NO_SERVICE
 from planner.feeds.gtfs.table import UNKNOWN, Table, Tables
 
 _LONGEST_SLIP = 300  # seconds. A time at most this far before the previous one is raised to equal it
-_FLEX_WINDOWS = ("start_pickup_drop_off_window", "end_pickup_drop_off_window")
+WINDOW_COLUMNS = ("start_pickup_drop_off_window", "end_pickup_drop_off_window")
+_ON_DEMAND_COLUMNS = (
+    *WINDOW_COLUMNS,
+    *("location_id", "location_group_id", "continuous_pickup", "continuous_drop_off"),
+    *("pickup_booking_rule_id", "drop_off_booking_rule_id", "dropoff_booking_rule_id"),
+    *("safe_duration_factor", "safe_duration_offset", "start_service_area_id", "end_service_area_id"),
+)
 _NUMBER_AS_HEADSIGN = "headsign that is only a number, replaced by the terminus"
 _TRAIN = r"(?i:train|tren|treno|trein|zug|juna|tåg|tog|vlak|trip|run|no|nr|n°)\.?"
 # Matches 81234, 8301/8302, ICE 123 and Train 12, but not Pier 39, T2 or A40.
@@ -25,18 +32,34 @@ class Calls(NamedTuple):
     trips: np.ndarray  # the usable trips, in the order of `frame`
     counts: np.ndarray  # how many calls each usable trip has
     checked_trips: np.ndarray  # the usable trips, and the trips that were reported as broken
+    lines: pd.Index  # each call's line in the file
 
 
 def read_stop_times(tables: Tables) -> Table:
-    """The rows of stop_times.txt, without those for on-demand (GTFS-Flex) service."""
     optional = "stop_id arrival_time departure_time pickup_type drop_off_type stop_headsign shape_dist_traveled "
-    table = tables.read("stop_times", "trip_id stop_sequence", optional + " ".join(_FLEX_WINDOWS), needed=True)
-    table = table.skip(table.given(_FLEX_WINDOWS[0]) | table.given(_FLEX_WINDOWS[1]), "on-demand (Flex) row", "trip_id")
-    if not len(table):
-        raise FeedError("This feed has only on-demand (GTFS-Flex) service, and no timetabled trips to plan on.")
-    if not (table.given("arrival_time") | table.given("departure_time")).any():
+    table = tables.read("stop_times", "trip_id stop_sequence", optional + " ".join(_ON_DEMAND_COLUMNS), needed=True)
+    if not any(table.given(name).any() for name in ("arrival_time", "departure_time", *WINDOW_COLUMNS)):
         raise FeedError(f"{table.label} has no arrival_time and no departure_time.")
     return table
+
+
+def are_timed(table: Table) -> np.ndarray:
+    return table.given("arrival_time") | table.given("departure_time")
+
+
+def in_service_area(table: Table) -> np.ndarray:
+    """Marks the rows in the oldest draft of Flex. Such a row's time and stop only stand for its area's hours."""
+    return table.given("start_service_area_id") | table.given("end_service_area_id")
+
+
+def _without_service_areas(table: Table) -> Table:
+    """Drops the trips that have only rows in service areas. On other trips, a rider may still get off at such a row."""
+    in_area = in_service_area(table)
+    if not in_area.any():
+        return table
+    table.report(in_area, "row in the unsupported oldest draft of Flex, not a departure", "trip_id")
+    trip = table.column("trip_id").codes
+    return table.only(np.isin(trip, trip[~in_area]))
 
 
 def read_calls(table: Table, trip_of: np.ndarray, stops: pd.DataFrame) -> Calls:
@@ -44,8 +67,8 @@ def read_calls(table: Table, trip_of: np.ndarray, stops: pd.DataFrame) -> Calls:
     stop_of = table.positions("stop_id", stops["id"])
     table = table.skip(table.rows_with("trip_id", trip_of < 0), "call of an unknown or skipped trip", "trip_id")
     table = table.skip(table.rows_with("stop_id", stop_of < 0), "call at an unknown stop", "stop_id")
-    table = _without_untimed_ends(_ordered(table))
-    arrival, departure = _times(table)
+    table = _without_untimed_ends(_ordered(_without_service_areas(table)))
+    arrival, departure = call_times(table)
     first = _trip_offsets(table)
     lengths = np.diff(first)
     stop = stop_of[table.column("stop_id").codes]
@@ -73,11 +96,13 @@ def read_calls(table: Table, trip_of: np.ndarray, stops: pd.DataFrame) -> Calls:
         "drop_off": table.choice("drop_off_type", 3),
         "headsign": stop_headsigns(table, stops["name"]),
     }
-    calls = pd.DataFrame(columns, copy=False)
+    columns["pickup"][in_service_area(table)] = NO_SERVICE
+    calls, lines = pd.DataFrame(columns, copy=False), table.frame.index
     if broken.any():
-        calls = calls[np.repeat(~broken, lengths)].reset_index(drop=True)
+        is_kept = np.repeat(~broken, lengths)
+        calls, lines = calls[is_kept].reset_index(drop=True), lines[is_kept]
     checked = trip_of[table.column("trip_id").codes[first[:-1]]]
-    return Calls(calls, checked[~broken], lengths[~broken], checked)
+    return Calls(calls, checked[~broken], lengths[~broken], checked, lines)
 
 
 def past_midnight(time: int, previous: int) -> int:
@@ -120,7 +145,7 @@ def _ordered(table: Table) -> Table:
 
 def _without_untimed_ends(table: Table) -> Table:
     """Drops the calls before a trip's first time and after its last, since they cannot be interpolated."""
-    timed = table.given("arrival_time") | table.given("departure_time")
+    timed = are_timed(table)
     if timed.all():
         return table
     first = _trip_offsets(table)
@@ -130,7 +155,8 @@ def _without_untimed_ends(table: Table) -> Table:
     return table.skip((before == 0) | (after == 0), "untimed call at a trip's end", "trip_id")
 
 
-def _times(table: Table) -> tuple[np.ndarray, np.ndarray]:
+def call_times(table: Table) -> tuple[np.ndarray, np.ndarray]:
+    """The arrivals and departures. Where a row has only one of the two, it stands for both."""
     arrival, departure = (table.parse(c, values.seconds, NONE, bad=UNKNOWN) for c in ("arrival_time", "departure_time"))
     np.copyto(arrival, departure, where=arrival == NONE)
     np.copyto(departure, arrival, where=departure == NONE)

@@ -1,6 +1,13 @@
-"""What GTFS's numeric codes mean: kinds of stop (`location_type`) and modes of transport (`route_type`)."""
+"""What GTFS's numeric codes mean: kinds of stop, ways to get on and off, and modes of transport."""
 
-PLATFORM, STATION, ENTRANCE, INNER_NODE, BOARDING_AREA = 0, 1, 2, 3, 4
+PLATFORM, STATION, ENTRANCE, INNER_NODE, BOARDING_AREA = 0, 1, 2, 3, 4  # as location_type
+ZONE = -1  # a zone of on-demand service is listed among the stops, since fares and stop_times.txt name it as one
+
+NO_SERVICE, PHONE_AGENCY, TELL_DRIVER = 1, 2, 3  # as pickup_type or drop_off_type, and as their continuous forms
+
+# The kinds of call on an on-demand trip: at a stop with a time; at a stop, zone or group within a time window; and on
+# the hop from one stop to the next, along which the vehicle can be hailed or left.
+TIMED_CALL, WINDOW_CALL, HOP_CALL = 0, 1, 2
 
 # Each mode's basic route types, and the hundreds of its extended types: 9 stands for 900 to 999.
 _ROUTE_TYPES = {

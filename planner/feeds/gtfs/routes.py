@@ -6,7 +6,7 @@ import pandas as pd
 from planner.base.arrays import NONE
 from planner.base.errors import FeedError
 from planner.feeds.gtfs import values
-from planner.feeds.gtfs.codes import mode_of
+from planner.feeds.gtfs.codes import NO_SERVICE, mode_of
 from planner.feeds.gtfs.stops import known_timezone
 from planner.feeds.gtfs.table import Table, Tables
 
@@ -29,6 +29,7 @@ def read_agencies(tables: Tables) -> pd.DataFrame:
 def read_lines(tables: Tables, agencies: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The lines, and `agencies` with a stand-in added for each agency that only routes.txt names."""
     optional = "agency_id route_short_name route_long_name route_type route_color route_text_color network_id"
+    optional += " route_desc eligibility_restricted continuous_pickup continuous_drop_off"
     table = tables.read("routes", "route_id", optional, needed=True).distinct("route_id")
     route_type = table.parse("route_type", values.whole, NONE, bad=NONE)
     table.report(~table.given("route_type"), "route with no route_type, given the mode other", "route_id")
@@ -44,9 +45,25 @@ def read_lines(tables: Tables, agencies: pd.DataFrame) -> tuple[pd.DataFrame, pd
             "colour": _colours(table, "route_color"),
             "text_colour": _colours(table, "route_text_color"),
             "network": table.text("network_id"),
+            "description": table.text("route_desc"),
+            "is_restricted": table.text("eligibility_restricted") == "1",
+            "continuous_pickup": continuous_stopping(table, "continuous_pickup", empty=NO_SERVICE),
+            "continuous_drop_off": continuous_stopping(table, "continuous_drop_off", empty=NO_SERVICE),
         }
     )
     return lines, agencies
+
+
+def continuous_stopping(table: Table, name: str, empty: int = NONE) -> np.ndarray:
+    """A column such as continuous_pickup. An unknown value means no stopping, although 0 is the default elsewhere."""
+    if name not in table.frame:
+        return np.full(len(table), empty, np.int8)
+    column = table.column(name)
+    numbers = values.whole(column.categories)
+    is_known = np.isin(numbers, range(4))
+    kinds = np.where(column.categories == "", empty, np.where(is_known, numbers, NO_SERVICE)).astype(np.int8)
+    table.report(table.rows_with(name, ~is_known & (column.categories != "")), f"unknown {name}, read as 1", name)
+    return kinds[column.codes]
 
 
 def _operators(routes: Table, agencies: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:

@@ -17,28 +17,40 @@ from planner.base.memory import plain_allocator, release_memory
 from planner.base.terminal import progress
 from planner.feeds.files import USED_TABLES, Source, is_hsl_site
 from planner.feeds.gtfs import values
-from planner.feeds.gtfs.calls import read_calls, read_stop_times, trip_headsigns
+from planner.feeds.gtfs.booking_rules import read_booking_rules
+from planner.feeds.gtfs.calls import Calls, read_calls, read_stop_times, trip_headsigns
 from planner.feeds.gtfs.fare_values import names, read_amount, read_categories
 from planner.feeds.gtfs.fares_v1 import read_v1
 from planner.feeds.gtfs.fares_v2 import read_v2
+from planner.feeds.gtfs.on_demand import (
+    OnDemandReader,
+    OnDemandSchedule,
+    divide_stop_times,
+    lines_of_oldest_draft,
+    may_be_hailed,
+)
 from planner.feeds.gtfs.problems import FeedProblem
 from planner.feeds.gtfs.routes import read_agencies, read_lines, read_shapes
 from planner.feeds.gtfs.services import read_calendar, read_frequencies
-from planner.feeds.gtfs.stops import read_pathways, read_stops, read_transfers, with_missing_stations
+from planner.feeds.gtfs.stops import read_pathways, read_stops, read_transfers, with_missing_stations, with_zones
 from planner.feeds.gtfs.streams import check_encoding
 from planner.feeds.gtfs.table import UNKNOWN, Table, Tables
 from planner.feeds.gtfs.tariff import FaresV1, FaresV2, Price, Tariff
 from planner.feeds.gtfs.translated import ANY_FIELD, FIELDS, STOP_NAME, Translation
+from planner.feeds.gtfs.zones import ZONES_UNREAD, read_zones
 
 # The table that a column of this name points into.
 _TARGETS = {"agency": "agencies", "line": "lines", "service": "services", "shape": "shapes", "parent": "stops"}
-_TARGETS |= {"stop": "stops", "trip": "trips"}
+_TARGETS |= {"stop": "stops", "trip": "trips", "group": "groups"}
+_TARGETS |= {"pickup_rule": "booking_rules", "drop_off_rule": "booking_rules"}
 
 
 @dataclass
 class Schedule:
     agencies: pd.DataFrame  # id, name, url, phone, timezone
-    lines: pd.DataFrame  # id, agency, short_name, long_name, route_type, mode, colour, text_colour, network
+    # id, agency, short_name, long_name, route_type, mode, colour, text_colour, network, description, is_restricted,
+    # continuous_pickup, continuous_drop_off, has_unread_service
+    lines: pd.DataFrame
     stops: pd.DataFrame  # id, name, code, platform, zone, lat, lon, kind, timezone, wheelchair, on_street, parent
     translations: pd.DataFrame  # stop, name, language
     translated: dict[str, dict[str, list[Translation]]]  # by feed and language
@@ -53,6 +65,7 @@ class Schedule:
     pathways: pd.DataFrame  # from_stop, to_stop, mode, length, seconds, stair_count, sign, file_line
     shapes: pd.DataFrame  # points: how many
     shape_points: pd.DataFrame  # lat, lon; in the order of shapes
+    on_demand: OnDemandSchedule | None
     tariffs: dict[str, Tariff]  # by the feed's name, for each feed that has fares
     feeds: list[dict[str, Any]]  # name, publisher, version, default_lang, ignored, is_hsl
     problems: list[FeedProblem]
@@ -86,25 +99,36 @@ def _schedule(tables: Tables, source: Source) -> Schedule:
             stops = read_stops(tables, agencies["timezone"].iloc[0])
             optional = (
                 "trip_headsign trip_short_name direction_id block_id shape_id wheelchair_accessible bikes_allowed"
+                " safe_duration_factor safe_duration_offset mean_duration_factor"
             )
             table = tables.read("trips", "trip_id route_id service_id", optional, needed=True).distinct("trip_id")
             table = table.skip(table.lookup("route_id", lines["id"]) < 0, "trip of an unknown route", "route_id")
             shape_ids, shapes, shape_points = read_shapes(tables)
             service, service_ids = pd.factorize(table.text("service_id"))
+            rules = read_booking_rules(tables) if "booking_rules" in tables.files else None
+            if rules is not None:  # a rule may count its days by a service that no trip has
+                service_ids = pd.unique(np.append(service_ids, rules["service_id"][rules["service_id"] != ""]))
             trips = _trips(table, lines, stops, service, shape_ids)
             weeks, exceptions = read_calendar(tables, table, service_ids)
         finally:
-            stop_times = reading.result()  # an error here wins: an on-demand feed may also lack stops
-    named_trips = stop_times.positions("trip_id", trips["id"])
-    calls = read_calls(stop_times, named_trips, stops)
+            stop_times = divide_stop_times(reading.result())
+    named_trips = stop_times.timetabled.positions("trip_id", trips["id"])
+    calls = read_calls(stop_times.timetabled, named_trips, stops)
+    stops, on_demand = with_missing_stations(stops), None
+    lines["has_unread_service"] = lines.index.isin(lines_of_oldest_draft(stop_times.timetabled, trips))
+    if len(stop_times.on_demand) or may_be_hailed(stop_times.timetabled, lines):
+        zones = read_zones(tables)
+        stops = with_zones(stops, zones, agencies["timezone"].iloc[0])
+        rules = read_booking_rules(tables) if rules is None else rules
+        rules["service"] = pd.Index(service_ids).get_indexer(rules.pop("service_id"))
+        on_demand = OnDemandReader(tables, lines, stops, zones, rules).read(stop_times, table, trips, calls)
     del stop_times, reading
     release_memory()
-    if calls.frame.empty:
-        worst = max(tables.problems, key=lambda problem: problem.count)
+    if calls.frame.empty and on_demand is None:
+        worst = max(tables.problems, key=lambda problem: (problem.kind == ZONES_UNREAD, problem.count))
         raise FeedError(f"No trip of {name} can be used: {worst}.")
-    _report_lost_trips(table, named_trips, calls.checked_trips)
+    _report_lost_trips(table, named_trips, calls, on_demand)
     trips = trips.iloc[calls.trips].reset_index(drop=True).assign(calls=calls.counts)
-    stops = with_missing_stations(stops)
     frequencies = read_frequencies(tables, trips)
     tariff = read_tariff(tables, agencies, lines, stops)
     translations = read_translations(tables, stops)
@@ -124,15 +148,18 @@ def _schedule(tables: Tables, source: Source) -> Schedule:
         pathways=read_pathways(tables, stops),
         shapes=shapes,
         shape_points=shape_points,
+        on_demand=on_demand,
         tariffs={name: tariff} if tariff else {},
         feeds=[_feed_info(tables, source, agencies)],
         problems=sorted(tables.problems, key=lambda problem: problem.file),
     )
 
 
-def _report_lost_trips(table: Table, named: np.ndarray, checked: np.ndarray) -> None:
-    """`named` has the trips with rows in stop_times.txt, and `checked` the trips with a row that was not skipped."""
-    is_named, is_checked = (np.isin(np.arange(len(table)), trips) for trips in (named, checked))
+def _report_lost_trips(table: Table, named: np.ndarray, calls: Calls, on_demand: OnDemandSchedule | None) -> None:
+    """`named` has the trips with rows in stop_times.txt."""
+    is_named, is_checked = (np.isin(np.arange(len(table)), trips) for trips in (named, calls.checked_trips))
+    if on_demand:
+        is_checked |= table.lookup("trip_id", on_demand.on_demand_trips["id"]) >= 0
     table.report(~is_named, "trip with no stop times, skipped", "trip_id")
     table.report(is_named & ~is_checked, "trip whose stop times were all skipped, never run", "trip_id")
 
@@ -180,14 +207,11 @@ def _feed_info(tables: Tables, source: Source, agencies: pd.DataFrame) -> dict[s
 
 def _merge(schedules: list[Schedule]) -> Schedule:
     """Concatenates the feeds' tables, shifting row numbers and putting each feed's name before its ids."""
-    no_frames = ("translated", "tariffs", "feeds", "problems")
-    names = [field.name for field in fields(Schedule) if field.name not in no_frames]
-    parts: dict[str, list[pd.DataFrame]] = {name: [] for name in names}
+    parts: dict[str, list[pd.DataFrame]] = defaultdict(list)
     headsigns = union_categoricals([schedule.calls.pop("headsign") for schedule in schedules])
     for schedule in schedules:
-        before = {name: sum(map(len, parts[name])) for name in names}
-        for name in names:
-            frame = getattr(schedule, name)
+        before = Counter({name: sum(map(len, frames)) for name, frames in parts.items()})
+        for name, frame in _frames(schedule).items():
             for column in frame:
                 if target := _TARGETS.get(column.removeprefix("from_").removeprefix("to_")):
                     frame[column] = frame[column].mask(frame[column] >= 0, frame[column] + before[target])
@@ -196,13 +220,24 @@ def _merge(schedules: list[Schedule]) -> Schedule:
                         frame[column] != "", schedule.feeds[0]["name"] + ":" + frame[column]
                     )
             parts[name].append(frame)
-    frames = {name: pd.concat(parts[name], ignore_index=True) for name in names}
+    frames = {name: pd.concat(each, ignore_index=True) for name, each in parts.items()}
+    on_demand = None
+    if any(schedule.on_demand for schedule in schedules):
+        on_demand = OnDemandSchedule(**{field.name: frames.pop(field.name) for field in fields(OnDemandSchedule)})
     frames["calls"]["headsign"] = headsigns
     feeds = [feed for schedule in schedules for feed in schedule.feeds]
     tariffs = {name: tariff for schedule in schedules for name, tariff in schedule.tariffs.items()}
     problems = [problem for schedule in schedules for problem in schedule.problems]
     translated = {name: rows for schedule in schedules for name, rows in schedule.translated.items()}
-    return Schedule(**frames, translated=translated, tariffs=tariffs, feeds=feeds, problems=problems)
+    return Schedule(
+        **frames, on_demand=on_demand, translated=translated, tariffs=tariffs, feeds=feeds, problems=problems
+    )
+
+
+def _frames(schedule: Schedule) -> dict[str, pd.DataFrame]:
+    """The schedule's tables by name, with those of its on-demand service."""
+    parts = vars(schedule) | (vars(schedule.on_demand) if schedule.on_demand else {})
+    return {name: part for name, part in parts.items() if isinstance(part, pd.DataFrame)}
 
 
 def read_tariff(tables: Tables, agencies: pd.DataFrame, lines: pd.DataFrame, stops: pd.DataFrame) -> Tariff | None:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from planner.base.arrays import NONE
 from planner.feeds.gtfs import values
-from planner.feeds.gtfs.codes import BOARDING_AREA, PLATFORM, STATION
+from planner.feeds.gtfs.codes import BOARDING_AREA, PLATFORM, STATION, ZONE
 from planner.feeds.gtfs.table import UNKNOWN, Table, Tables
 
 _WALKWAY = 1  # the pathway_mode of a walkway
@@ -29,7 +29,7 @@ def known_timezone(name: str) -> str:
 def read_stops(tables: Tables, agency_timezone: str) -> pd.DataFrame:
     optional = "stop_name stop_code platform_code stop_lat stop_lon location_type parent_station stop_timezone"
     optional += " wheelchair_boarding zone_id stop_access"
-    table = tables.read("stops", "stop_id", optional, needed=True).distinct("stop_id")
+    table = tables.read("stops", "stop_id", optional, needed="locations" not in tables.files).distinct("stop_id")
     kind = table.flag("location_type")
     lat, lon = _positions(table, kind)
     parent = table.lookup("parent_station", table.text("stop_id"))
@@ -66,6 +66,15 @@ def with_missing_stations(stops: pd.DataFrame) -> pd.DataFrame:
     stops = pd.concat([stops, added.assign(zone="", on_street=False)], ignore_index=True)
     parent_ids = stops.pop("parent_id")
     return stops.assign(parent=np.where(parent_ids == "", NONE, pd.Index(stops["id"]).get_indexer(parent_ids)))
+
+
+def with_zones(stops: pd.DataFrame, zones: pd.DataFrame, timezone: str) -> pd.DataFrame:
+    """Adds a stop for each zone, at a point inside it. A real stop keeps its id if a zone has the same."""
+    added = zones[["id", "name", "zone", "lat", "lon"]].assign(
+        code="", platform="", kind=np.int8(ZONE), timezone=timezone, wheelchair=np.int8(0), on_street=False, parent=NONE
+    )
+    added["id"] = added["id"].mask(added["id"].isin(stops["id"]), added["id"] + " (zone)")
+    return pd.concat([stops, added], ignore_index=True)
 
 
 def _positions(table: Table, kind: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -20,8 +20,8 @@ from planner.feeds.files import File
 from planner.feeds.gtfs import values
 from planner.feeds.gtfs.problems import FeedProblem
 from planner.feeds.gtfs.reader import Reader
+from planner.feeds.gtfs.values import Parser
 
-Parser = Callable[[pd.Index], np.ndarray]
 UNKNOWN = -2  # a time that cannot be read, or a reference to nothing. An empty time or reference is NONE
 
 _EXPECTED: dict[Parser, str] = {
@@ -66,6 +66,8 @@ class Table:
 
     def given(self, name: str) -> np.ndarray:
         """A mask of the rows in which the column is not empty."""
+        if name not in self.frame:
+            return np.zeros(len(self), bool)
         return np.asarray(self.column(name) != "")
 
     def rows_with(self, name: str, marked: np.ndarray) -> np.ndarray:
@@ -161,7 +163,7 @@ def _positions(texts: pd.Index, ids: pd.Index) -> np.ndarray:
 
 @dataclass
 class Tables:
-    """Reads the tables of one feed on demand."""
+    """Reads the tables of one feed, each when it is asked for."""
 
     files: dict[str, File]
     prefix: str = ""  # goes before file names in messages

@@ -1,5 +1,6 @@
 """Parsers from text to numbers, times and dates. Each takes a column's distinct values, and gives NaN for bad text."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from planner.base.clock import UNIX_EPOCH
+
+Parser = Callable[[pd.Index], np.ndarray]
 
 
 def _groups(values: pd.Index, pattern: str) -> list[pa.Array]:

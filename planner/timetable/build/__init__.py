@@ -18,6 +18,7 @@ from planner.streets.tables import NO_STREETS
 from planner.timetable.build.boarding_points import settle_boarding_points
 from planner.timetable.build.bounds import ride_hops
 from planner.timetable.build.calendar import Services
+from planner.timetable.build.on_demand import build_on_demand
 from planner.timetable.build.places import build_places, stop_platforms, stop_service
 from planner.timetable.build.runs import (
     block_numbers,
@@ -96,6 +97,7 @@ def build_timetable(schedule: Schedule) -> Timetable:
         advance(1)
 
         pattern_shapes, metres = measured.result()
+        measured_patterns = StopPatterns(stop_patterns, metres, pattern_shapes, shapes, headsigns)
         return Timetable(
             about={"feeds": schedule.feeds, "problems": [asdict(problem) for problem in problems]},
             agencies=_columns(Agencies, schedule.agencies),
@@ -104,7 +106,7 @@ def build_timetable(schedule: Schedule) -> Timetable:
             places=places.result(),
             own_places=NO_OWN_PLACES,
             trips=_columns(Trips, trips),
-            stop_patterns=StopPatterns(stop_patterns, metres, pattern_shapes, shapes, headsigns),
+            stop_patterns=measured_patterns,
             calendar=calendar,
             runs=records(RUN, **{name: patterns.runs[name] for name in RUN.names or ()}),
             forward=forward,
@@ -112,6 +114,7 @@ def build_timetable(schedule: Schedule) -> Timetable:
             stop_groups=boarding_points.stop_groups,
             transfer_rules=boarding_points.rules,
             ride_hops=rides,
+            on_demand=build_on_demand(schedule, measured_patterns, line_counts > 0),
             pathways=pathways,
             streets=NO_STREETS,
             walks=walks,

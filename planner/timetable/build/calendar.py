@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from planner.base import limits
-from planner.base.arrays import ranges
+from planner.base.arrays import NONE, layout, ranges, records
 from planner.base.clock import DAY_SECONDS, weekday_bit, weekday_of
 from planner.base.errors import FeedError
 from planner.feeds.gtfs.schedule import Schedule
@@ -40,7 +40,7 @@ class Services:
         self.days = [int.from_bytes(row.tobytes(), "little") for row in bits]
         self._numbers = {days: number for number, days in reversed(list(enumerate(self.days)))}
         union = 0
-        for service in np.unique(schedule.trips["service"]):
+        for service in np.union1d(schedule.trips["service"], _on_demand_only(schedule)["service"]):
             union |= self.days[service]
         if not union:
             raise FeedError("No trip runs on any date: see calendar.txt and calendar_dates.txt.")
@@ -59,6 +59,7 @@ class Services:
         bits = np.frombuffer(rows, np.uint8).reshape(len(self.days), -1).T.copy()
         first, last = np.flatnonzero(bits[:, self.any_day])[[0, -1]]
         start, end = int(self._starts[first]), int(self._starts[last + 1])
+        latest_on_demand = schedule.on_demand.on_demand_calls["latest"].max() if schedule.on_demand else 0
         return Calendar(
             period_start=self._starts,
             service_weekdays=bits,
@@ -66,12 +67,21 @@ class Services:
             any_service=self.any_day,
             first_day=next(day for day in range(start, end) if bits[first, self.any_day] & weekday_bit(day)),
             last_day=next(day for day in range(end - 1, 0, -1) if bits[last, self.any_day] & weekday_bit(day)),
-            overhang=int(patterns.forward_times.arrivals.max()) // DAY_SECONDS,
+            overhang=int(max(patterns.forward_times.arrivals.max(initial=0), latest_on_demand)) // DAY_SECONDS,
             levels=build_service_levels(schedule, patterns.runs, self._starts, bits),
         )
 
     def _check(self, services: int) -> None:
         limits.check(services * len(self._starts), limits.CALENDAR_CELLS, "Services times dates in the calendar")
+
+
+def _on_demand_only(schedule: Schedule) -> np.ndarray:
+    """The `line` and `service` of each on-demand trip that is not a trip of the timetable too."""
+    found = layout(line="i4", service="i4")
+    if schedule.on_demand is None:
+        return np.empty(0, found)
+    trips = schedule.on_demand.on_demand_trips
+    return records(found, line=trips["line"], service=trips["service"])[trips["trip"] == NONE]
 
 
 class _Usual(NamedTuple):
@@ -84,13 +94,18 @@ class _Usual(NamedTuple):
 def build_service_levels(
     schedule: Schedule, runs: np.ndarray, period_start: np.ndarray, service_weekdays: np.ndarray
 ) -> ServiceLevels:
-    """Counts the runs of each part on each day, and finds what is usual. `runs` are SOURCE_RUN records."""
-    run_line = schedule.trips["line"].to_numpy()[runs["trip"]]
+    """Counts the runs of each part on each day, and finds what is usual. `runs` are SOURCE_RUN records.
+
+    An on-demand trip with no timetable counts as one run.
+    """
+    on_demand = _on_demand_only(schedule)
+    run_line = np.append(schedule.trips["line"].to_numpy()[runs["trip"]], on_demand["line"])
+    run_service = np.append(runs["service"], on_demand["service"])
     days = _sample_days(period_start)
     period, weekday = period_start.searchsorted(days, "right") - 1, weekday_of(days)
     names, levels, usuals = [], [], []
     for (feed, mode), has_line in _parts(schedule, np.unique(run_line)).items():
-        services, counts = np.unique(runs["service"][has_line[run_line]], return_counts=True)
+        services, counts = np.unique(run_service[has_line[run_line]], return_counts=True)
         level = np.array(
             [[counts[bits & 1 << bit != 0].sum() for bit in range(7)] for bits in service_weekdays[:, services]]
         )

@@ -18,7 +18,8 @@ from planner.kernels.transit.network import Times
 from planner.timetable.build.boarding_points import BoardingPoints, TimedChange
 from planner.timetable.build.calendar import Services
 from planner.timetable.networks import SOURCE_LINK, SOURCE_RUN, Layout, Patterns
-from planner.timetable.rules import NO_SERVICE, accessibility_of, call_records, singled_boarding_points, takes_bicycles
+from planner.feeds.gtfs.codes import NO_SERVICE
+from planner.timetable.rules import accessibility_of, call_records, singled_boarding_points, takes_bicycles
 from planner.timetable.tables import STOP_PATTERN_CALL
 
 LONGEST_LAYOVER = 30 * 60  # the longest wait between two trips of a block through which a rider stays seated
@@ -42,7 +43,7 @@ def build_stop_patterns(trips: pd.DataFrame, calls: pd.DataFrame) -> tuple[np.nd
         edges = ((rows - rows[0]) * STOP_PATTERN_CALL.itemsize).tolist()
         for a, b, shape in zip(edges, edges[1:], shapes[start : start + _BATCH], strict=False):
             stop_pattern.append(numbers.setdefault((data[a:b], shape), len(numbers)))
-    packed, pattern_shapes = zip(*numbers, strict=True)
+    packed, pattern_shapes = [calls for calls, _ in numbers], [shape for _, shape in numbers]
     lengths = [len(each) // STOP_PATTERN_CALL.itemsize for each in packed]
     lists = Lists(np.frombuffer(b"".join(packed), STOP_PATTERN_CALL), offsets(lengths))
     return np.array(stop_pattern, np.int32), lists, np.array(pattern_shapes, np.int32)
@@ -82,7 +83,7 @@ def build_runs(
     repeated = windows.iloc[np.repeat(np.arange(len(windows)), windows["runs"])]
     starts = repeated["start"] + repeated["headway"] * ranges(np.zeros(len(windows), int), windows["runs"].to_numpy())
     trip = np.concatenate([plain, repeated["trip"]])
-    if not len(trip):
+    if not len(trip) and schedule.on_demand is None:
         raise FeedError("No trip has a run: every window of frequencies.txt is empty.")
     first = trips["first"].to_numpy()[trip]
     trip_layout, layouts = _layouts(schedule, stop_patterns, boarding_points)
@@ -119,7 +120,7 @@ def _layouts(
         )
         layout = Layout(line, timezones[line], accessibility, bicycles, packed)
         kind_layout.append(numbers.setdefault(layout, len(numbers)))
-    return np.array(kind_layout)[kinds.groupby(list(kinds), sort=False).ngroup()], list(numbers)
+    return np.array(kind_layout, int)[kinds.groupby(list(kinds), sort=False).ngroup()], list(numbers)
 
 
 def block_numbers(schedule: Schedule) -> np.ndarray:

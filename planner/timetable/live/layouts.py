@@ -19,7 +19,8 @@ from planner.kernels.transit.network import CALL, NOBODY
 from planner.timetable.calendar import EVERY_DAY, Calendar
 from planner.timetable.live.runs import LiveRun
 from planner.timetable.networks import SOURCE_LINK, Layout
-from planner.timetable.rules import NO_SERVICE, accessibility_of, call_records, singled_boarding_points, takes_bicycles
+from planner.feeds.gtfs.codes import NO_SERVICE
+from planner.timetable.rules import accessibility_of, call_records, singled_boarding_points, takes_bicycles
 from planner.timetable.runs import is_closed, run_pattern
 from planner.timetable.tables import StopPatterns, Timetable, Trips
 
