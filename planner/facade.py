@@ -23,7 +23,7 @@ from planner.feeds.gbfs.poller import PATIENCE, SystemPoller, current_systems
 from planner.feeds.gbfs.system import System
 from planner.feeds.realtime import LiveSource
 from planner.feeds.urls import Headers
-from planner.kernels.transit.warm_up import warm_up_best, warm_up_core, warm_up_search
+from planner.kernels.transit.warm_up import warm_up_best, warm_up_core, warm_up_on_demand, warm_up_search
 from planner.loading import Inputs, load_edited, load_feeds
 from planner.options import (
     BOARD_OPTIONS,
@@ -413,6 +413,9 @@ class Planner:
         warm_up_best()
         warm_up_search()
         unlimited.route(stop_id, stop_id, depart=long_ago)
+        if self.timetable.on_demand.exists:
+            warm_up_on_demand()
+            unlimited.route(stop_id, stop_id, depart=long_ago, on_demand=True)
         if self.timetable.streets.exist:
             warm_up_streets(self.timetable.streets)
         if fully:

@@ -1,5 +1,6 @@
 """Each option of a query, defined once for the library, the command line and HTTP."""
 
+import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from datetime import date, datetime
@@ -18,6 +19,7 @@ from planner.streets.profiles import USUAL_BICYCLE_SPEED
 MOST_VIA = 2
 STREET_MODES = ("walk", "bicycle", "shared", "car", "drop_off")
 NO_MODE = "none"  # stands for an empty list of modes, which a URL cannot tell from a blank field
+_STILL_NOW = 3600  # seconds. A rider who turns the pages of a list for "now" is not asking about the past
 
 
 def option(default: Any, kind: type, help: str, *bounds: float | None, choices: Iterable[str] = ()) -> Any:
@@ -75,6 +77,12 @@ class Options:
     last: str = option("walk", str, "How to get from the last stop, beside walking.", choices=STREET_MODES)
     bicycle_on_board: bool = option(False, bool, "Cycle at both ends, and use only trips that take the bicycle.")
     bicycle_speed: float = option(USUAL_BICYCLE_SPEED, float, "The speed of your own bicycle in m/s.", 2, 12.5)
+    on_demand: bool | None = option(
+        None,
+        bool,
+        "Use on-demand rides, which are booked or hailed. Default: only for the best journeys.",
+    )
+    booked_at: str | date | None = option(None, date, "When an on-demand ride is booked. Default: now.")
     wheelchair: bool = option(False, bool, "Avoid steps, and trips and stops marked as not accessible.")
     avoid_lines: tuple[str, ...] = option((), tuple, "Lines to avoid, by short name or id.", None, 200)
     via: tuple[str, ...] = option((), tuple, f"Up to {MOST_VIA} places to go by, in order.", None, 4 * MOST_VIA)
@@ -134,6 +142,10 @@ class Options:
         return self.modes is None or bool(self.mode_names)
 
     @property
+    def allows_on_demand(self) -> bool:
+        return self.allows_transit and (self.prefers_best if self.on_demand is None else self.on_demand)
+
+    @property
     def has_street_rides(self) -> bool:
         return self.first != "walk" or self.last != "walk"
 
@@ -170,6 +182,13 @@ class Options:
             return parse_instant(self.depart, timezone, now=now)
         return parse_instant(self.arrive_by, timezone, round_up=False, now=now)
 
+    def booking_instant(self, asked: int, timezone: str) -> int | None:
+        """When the rider books. None, which makes no ride too late, if they do not say and `asked` is past."""
+        if self.booked_at is not None:
+            return parse_instant(self.booked_at, timezone, round_up=False)
+        now = int(time.time())
+        return None if asked < now - _STILL_NOW else now
+
     def instant_of_cursor(self, instant: int, is_arrival: bool, timezone: str) -> int:
         """Checks the time that a cursor holds. A request may repeat that time, but may not give a different time."""
         asked = local(checked_instant(instant), timezone)
@@ -182,7 +201,7 @@ class Options:
 
     def for_one_journey(self) -> "Options":
         """The same rules, asking only for the single fastest journey. Used for the extra searches behind an answer."""
-        fastest = replace(self, prefer=None, fewer_changes=False, less_walking=False)
+        fastest = replace(self, prefer=None, fewer_changes=False, less_walking=False, on_demand=self.allows_on_demand)
         return replace(fastest, count=1, cursor=None, algorithm=None, details=False)
 
 
@@ -225,9 +244,11 @@ BOARD_OPTIONS = _pick(
 _MINUTES = Option(float, "The longest travel time, from the asked time.", 30, 0, 24 * 60)
 _WINDOW = Option(int, "Set out at each of this many minutes from the time, and take the median.", None, 1, 24 * 60)
 _STREET_RIDES = ("first", "last", "bicycle_on_board", "bicycle_speed")
-_SWEEP_OPTIONS = _pick("depart", "arrive_by", "max_transfers", "max_access", *RULE_OPTIONS, *_STREET_RIDES) | {
-    "window": _WINDOW
-}
+_SWEEP_OPTIONS = (
+    _pick("depart", "arrive_by", "max_transfers", "max_access", *RULE_OPTIONS, *_STREET_RIDES)
+    | _pick("booked_at", on_demand={"help": "Use on-demand rides, which are booked or hailed.", "default": False})
+    | {"window": _WINDOW}
+)
 REACH_OPTIONS = {"minutes": _MINUTES} | _SWEEP_OPTIONS | LANGUAGE
 BANDS = {"bands": Option(int, "For isochrones: how many equal steps of the time to draw.", 1, 1, 6)}
 STUDY_OPTIONS = (

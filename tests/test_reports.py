@@ -11,7 +11,7 @@ from tests.test_answers import wrong_answers
 
 REPORTS = [
     path
-    for kind in ("feed", "board", "via", "fare", "street", "mode")
+    for kind in ("feed", "board", "via", "fare", "street", "mode", "demand")
     for path in sorted((ROOT / "tests" / "reports").glob(f"{kind}-*/report.json"))
 ]
 
@@ -37,6 +37,9 @@ def test_journeys(path):
         return
     for query in queries:
         result = city.route(query["from"], query["to"], depart=query["depart"], **query["options"])
+        if query["arrival"] is None:
+            assert not result.journeys, query
+            continue
         earliest, latest = map(datetime.fromisoformat, query["arrival"])
         assert earliest <= result.journeys[0].arrival <= latest, query
         modes = [leg.mode for leg in result.journeys[0].legs if leg.mode != "walk"]

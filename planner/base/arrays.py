@@ -41,6 +41,11 @@ def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     return np.repeat(starts - first[:-1], lengths) + np.arange(first[-1])
 
 
+def spread(first: np.ndarray, end: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The index of each number's range, and the numbers: [5, 0] up to [7, 1] gives [0, 0, 1] and [5, 6, 0]."""
+    return np.repeat(np.arange(len(first)), end - first), ranges(first, end - first)
+
+
 def take(head: np.ndarray, tail: np.ndarray, indices: np.ndarray) -> np.ndarray:
     """Indexes `head` and `tail` as if they were concatenated, without copying them."""
     values, beyond = head.take(indices, mode="clip"), indices >= len(head)
@@ -61,7 +66,7 @@ def concatenated(parts: Iterable[np.ndarray], dtype: np.dtype) -> np.ndarray:
     return np.frombuffer(bytearray().join(part.data for part in parts), dtype)
 
 
-def layout(**fields: str) -> np.dtype:
+def layout(**fields: str | np.dtype) -> np.dtype:
     return np.dtype(list(fields.items()), align=True)
 
 

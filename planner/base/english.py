@@ -5,6 +5,7 @@ _AGAINST_USUAL = "{runs:count run}, against a usual {usual:,}."
 _USUAL_DAY = " A day with the usual service is {nearest:day}."
 _LEAVES = "leaves at {leaves:%H:%M} on {leaves:day}"
 _LIVE = "Live data of {time:date} {time:%H:%M:%S}"
+_UNREAD = "{agency} also has on-demand service that cannot be planned here: {lines:and}."
 _SEVERAL = "{text!r} fits several places. Give more of the name, or one of these ids:{places:lines}"
 
 ENGLISH = {
@@ -133,6 +134,39 @@ ENGLISH = {
         "The data of {system} is from {time:%H:%M} on {time:day}, which is too far from the asked time."
         " So a dock may be empty or full, and no vehicle on the street is offered."
     ),
+    # On-demand service
+    "ride_flexible": "on demand: {line}, about {seconds:duration}",
+    "ride_deviation": "{mode:mode} {line}, which leaves its route on request, about {seconds:duration}",
+    "ride_hail": "{mode:mode} {line}, about {seconds:duration}",
+    "ride_towards": "{ride}, towards {direction}",
+    "picks_up_between": "it picks up from {start:%H:%M} to {end:%H:%M}, and your time is set when you book",
+    "be_ready_from": "be ready at {start:%H:%M}: it comes by {end:%H:%M}",
+    "roadside_between": "Roadside between {before} and {after}",
+    "service_flexible": "On demand: {line}, {hours:and} on {day:day}.",
+    "service_deviation": "On demand: {mode:mode} {line} leaves its route on request, {hours:and} on {day:day}.",
+    "service_hail": "On demand: {mode:mode} {line} stops along its route near here, {hours:and} on {day:day}.",
+    "hours": "from {start:%H:%M} to {end:%H:%M}",
+    "only_on_demand_here": "Nothing calls here by timetable.",
+    "with_booking": "must be booked",
+    "must_be_booked": "It must be booked.",
+    "book_ahead": "It must be booked at least {seconds:duration} ahead.",
+    "book_by": "It must be booked by {time:%H:%M} on {time:day}.",
+    "booking_opens": "Booking opens at {time:%H:%M} on {time:day}.",
+    "book_by_phone": "Phone: {phone}",
+    "book_online": "Book online: {url}",
+    "more_at": "More: {url}",
+    "only_eligible_riders": "Only eligible riders may use it.",
+    "trip_without_timetable": "Trip {trip!r} runs on demand, and has no timetable.",
+    "possible_on_demand": "It is possible with on-demand service: {lines:and}.",
+    "too_late_to_book": "It is too late to book {lines:and} for a journey at {time:%H:%M} on {time:day}.",
+    "outside_hours": "That time is outside the on-demand hours of {lines:and}.",
+    "next_that_works": "{lead} The next journey that is possible " + _LEAVES + ".",
+    "last_that_works": "{lead} The last journey that is possible " + _LEAVES + ".",
+    "outside_zone": "{place} is {metres:distance} outside the on-demand zone of {lines:and}.",
+    "no_on_demand_stop_near": "{place} is {metres:distance} from the nearest on-demand stop of {lines:and}: {stop}.",
+    "no_on_demand_between": "No on-demand service goes from {origin} to {destination}.",
+    "unread_service": _UNREAD,
+    "unread_service_with_contact": _UNREAD + " Ask at {contact}.",
     # Advice
     "nothing_leaves_until": "Nothing leaves until {time:%H:%M} on {time:day}.",
     "last_good_has_left": "The last good journey of the day has gone. It left at {time:%H:%M} on {time:day}.",
@@ -456,6 +490,7 @@ ENGLISH = {
     # Printed journeys, trips and walks
     "no_journey": "No journey. {reason}",
     "try_without": "without {flag}",
+    "try_flag": "with {flag}",
     "try_with": "with {flag} {value}",
     "try_it": "Try it {changes:and}.",
     "with_long_wait": "with a long wait of {seconds:duration}",
@@ -502,6 +537,7 @@ ENGLISH = {
     "stay_seated": "stay on board: it goes on as {ride}",
     "arrange_board_phone_agency": "to board, phone the operator ahead",
     "arrange_board_tell_driver": "to board, tell the driver",
+    "arrange_board_hail": "to board, hail it from the roadside",
     "arrange_get_off_phone_agency": "to get off, phone the operator ahead",
     "arrange_get_off_tell_driver": "to get off, tell the driver",
 }

@@ -9,6 +9,7 @@ from msgspec import field
 from planner.base.declared import Declared, about
 from planner.base.messages import said
 from planner.base.terminal import printable, table
+from planner.results.on_demand import OnDemandService, service_lines
 from planner.results.on_vehicle import (
     Cautions,
     Cursors,
@@ -70,6 +71,7 @@ class Board(Paged, Declared, kw_only=True):
     ]
     more_cancelled: Annotated[int, about("How many cancelled rows that limit leaves out.")]
     closures: Annotated[list[ClosureNotice], about("The closures in that span of time. Their calls have no rows.")]
+    on_demand: Annotated[list[OnDemandService], about("The lines that serve the place on demand, each once.")]
     message: Annotated[str | None, about("Why there are no departures.")]
     cursors: Annotated[Cursors, about("The way to earlier and later rows.")]
     live: UsedLive
@@ -88,6 +90,7 @@ class Board(Paged, Declared, kw_only=True):
             blocks.append(said("more_cancelled", count=self.more_cancelled))
         if self.message:
             blocks.append(self.message)
+        blocks += ["\n  ".join([each.summary, *service_lines(each)]) for each in self.on_demand]
         if any(each.headway for each in listed):
             blocks.append(said("approximate_mark"))
         shown = {alert for each in self.closures for alert in each.alerts}

@@ -12,7 +12,7 @@ from planner.base.messages import Message, message, say
 from planner.options import Options
 from planner.places.ends import End
 from planner.results.board import Board, Departure
-from planner.results.build_legs import run_fields
+from planner.results.build_runs import run_fields
 from planner.results.closures import closure_notices
 from planner.results.on_vehicle import Cursors
 from planner.results.stop_events import DatedCall, StopEvent, StopEvents
@@ -102,7 +102,12 @@ def board(
         page_end = last.instant if cursor.direction.is_forward else first.instant
     since, until = cursor.direction.ordered([cursor.mark.instant, page_end])
     time = local(cursor.asked, end.place.timezone)
-    why = None if departures else say(_why_empty(directory, stops, options, cursor.arriving, time))
+    services = []
+    if timetable.on_demand.exists:
+        from planner.results.build_on_demand import services_at  # it needs shapely, which is slow to import
+
+        services = services_at(timetable, directory, end, options, cursor.asked, cursor.arriving, _AROUND_A_POINT)
+    why = None if departures else say(_why_empty(directory, stops, options, cursor.arriving, time, bool(services)))
     shown = local(first.instant, end.place.timezone) if options.cursor else time
     cautions = [*map(say, timetable.calendar.remarks_on(shown, modes_at(directory, stops)))]
     return Board(
@@ -113,6 +118,7 @@ def board(
         cancelled=[_departure(events.event(due)) for due in listed_cancelled],
         more_cancelled=len(cancelled) - len(listed_cancelled),
         closures=closure_notices(timetable, directory, end, events.closed_calls, since, until),
+        on_demand=services,
         message=why,
         cursors=Cursors(cursor_at(first, BACKWARD), cursor_at(last, FORWARD)),
         live=timetable.live.in_use,
@@ -153,10 +159,15 @@ def _take_page(rows: Iterator[_Row], count: int) -> list[_Row]:
     return page
 
 
-def _why_empty(directory: Directory, stops: list[int], options: Options, arriving: bool, day: datetime) -> Message:
+def _why_empty(
+    directory: Directory, stops: list[int], options: Options, arriving: bool, day: datetime, is_served_on_demand: bool
+) -> Message:
     calendar = directory.timetable.calendar
     if not directory.line_counts[stops].any():
-        return message("no_trip_calls_here")
+        if is_served_on_demand:
+            return message("only_on_demand_here")
+        if not directory.timetable.on_demand.lines_at(stops):
+            return message("no_trip_calls_here")
     lapsed = calendar.feeds_not_covering(day, set(map(directory.feed_of, directory.timetable.stops.lines_at(stops))))
     has_filters = options.modes is not None or options.avoid_lines or options.wheelchair
     if has_filters and calendar.covers(day) and not lapsed:

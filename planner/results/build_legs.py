@@ -1,35 +1,33 @@
 """Builds the journeys, legs and trips that a rider reads, from the indices and instants of a plan."""
 
 from collections.abc import Mapping
-from datetime import date, datetime
-from typing import Any, Literal
+from datetime import date
+from typing import Literal
 
 import numpy as np
-from msgspec.structs import asdict, astuple
+from msgspec.structs import asdict
 
 from planner.base.arrays import NONE
 from planner.base.clock import local, parse_clock, parse_date
 from planner.base.errors import AmbiguousPlace, InputError, UnknownPlace
 from planner.base.messages import message, say
 from planner.base.spelling import natural
+from planner.results.build_runs import BICYCLES, Answer, moved_from, run_calls, run_fields, wheelchair_access
 from planner.results.build_street_rides import stand_as_place, street_ride_leg
 from planner.results.build_walks import entrances, geometry_and_steps
 from planner.results.journey import Journey
 from planner.results.leg import Change, Leg, Trip
-from planner.results.on_vehicle import Call
 from planner.routing.extras import other_lines
-from planner.routing.plan import OnFoot, OnWheels, Plan, PlannedLeg, PlannedRide, make_ride
+from planner.routing.plan import AnyRide, OnFoot, OnWheels, Plan, PlannedLeg, PlannedOnDemand, PlannedRide, make_ride
 from planner.routing.router import Router
 from planner.streets.pedestrian import TOP_SPEED
 from planner.streets.walks import Location
 from planner.timetable.directory import Directory
-from planner.timetable.entities import Run, Stop
+from planner.timetable.entities import Stop
 from planner.timetable.live.alerts import find_alerts
-from planner.timetable.rules import ACCESSIBLE, NOT_ACCESSIBLE
 from planner.timetable.runs import (
     describe_run,
     headsign,
-    is_cancelled,
     live_record,
     live_records,
     run_pattern,
@@ -43,14 +41,13 @@ from planner.timetable.tables import Timetable
 
 # By GTFS's pickup_type or drop_off_type.
 _ARRANGEMENTS: dict[int, Literal["phone_agency", "tell_driver"]] = {2: "phone_agency", 3: "tell_driver"}
-_BICYCLES: tuple[Literal["unknown", "yes", "no"], ...] = ("unknown", "yes", "no")  # by bikes_allowed
 
 
 def build_journey(router: Router, plan: Plan, missed_arrivals: Mapping[int, int]) -> Journey:
     """`missed_arrivals` maps a leg's index to the arrival of a rider who misses the change into that leg."""
     directory, request = router.gazetteer, router.request
     legs: list[Leg] = []
-    rides = [None, *plan.rides, None]
+    rides = [None, *plan.all_rides, None]
     neighbours = zip(rides, rides[2:], strict=False)
     places = _street_places(router, plan)
     for index, step in enumerate(plan.legs):
@@ -62,7 +59,12 @@ def build_journey(router: Router, plan: Plan, missed_arrivals: Mapping[int, int]
             )
         else:
             before, after = next(neighbours)
-            leg = ride_leg(router.timetable, directory, step, router.options.details, bool(after and after.stay_seated))
+            if isinstance(step, PlannedOnDemand):
+                from planner.results.build_on_demand import on_demand_leg  # it needs shapely, which is slow to import
+
+                leg = on_demand_leg(router, step, places[step.origin], places[step.destination])
+            else:
+                leg = _timetabled_leg(router, before, step, after)
             if before and step.change:
                 leg.change = Change(
                     _spare_seconds(before, plan.legs[index - 1], step, step.change.seconds), step.change.timed
@@ -70,12 +72,7 @@ def build_journey(router: Router, plan: Plan, missed_arrivals: Mapping[int, int]
                 if index in missed_arrivals:
                     leg.change.missed_arrival = local(missed_arrivals[index], request.destination.place.timezone)
             if router.options.bicycle_on_board and leg.bicycles == "unknown":
-                leg.advice = [say(message("check_bicycles"))]
-            if router.options.prefers_best and (lines := other_lines(router, before, step, after)):
-                leg.other_lines = _line_names(directory, step, lines)
-            leg.via_stops = [
-                directory.stop(run_stops(router.timetable, step.run).item(each)) for each in step.via_calls
-            ]
+                leg.advice = [*leg.advice, say(message("check_bicycles"))]
         leg.via = bool(leg.via_stops) or (index + 1 < len(plan.legs) and index + 1 in plan.via_after)
         legs.append(leg)
     first = legs[0].origin if legs else request.origin.place
@@ -84,8 +81,18 @@ def build_journey(router: Router, plan: Plan, missed_arrivals: Mapping[int, int]
     return Journey(departure, arrival, plan.arrival - plan.departure, plan.summary.transfers, legs)
 
 
+def _timetabled_leg(router: Router, before: AnyRide | None, ride: PlannedRide, after: AnyRide | None) -> Leg:
+    timetable, directory = router.timetable, router.gazetteer
+    stays_on = isinstance(after, PlannedRide) and after.stay_seated
+    leg = ride_leg(timetable, directory, ride, router.options.details, stays_on)
+    if router.options.prefers_best and (lines := other_lines(router, before, ride, after)):
+        leg.other_lines = _line_names(directory, ride, lines)
+    leg.via_stops = [directory.stop(run_stops(timetable, ride.run).item(each)) for each in ride.via_calls]
+    return leg
+
+
 def _street_places(router: Router, plan: Plan) -> dict[Location, Stop]:
-    """The places at the ends of the plan's legs on the streets."""
+    """The places at the ends of the plan's legs on the streets, and of its on-demand rides."""
     directory, request = router.gazetteer, router.request
     places = {end.locations[0]: end.place for end in reversed(request.ends) if end.is_point}
     timezone = request.origin.place.timezone
@@ -98,10 +105,16 @@ def _street_places(router: Router, plan: Plan) -> dict[Location, Stop]:
             for stand in (step.ride.origin, step.ride.destination):
                 if stand.facility or stand.location not in places:
                     places[stand.location] = stand_as_place(directory, step.ride.fleet, stand, timezone)
+        if isinstance(step, PlannedOnDemand):
+            from planner.results.build_on_demand import roadside
+
+            for meeting in (step.ride.pickup, step.ride.drop_off):
+                if meeting.location not in places:
+                    places[meeting.location] = roadside(router.timetable, directory, step.ride, meeting)
     return places
 
 
-def _spare_seconds(before: PlannedRide, last_leg: PlannedLeg, ride: PlannedRide, needs: int) -> int:
+def _spare_seconds(before: AnyRide, last_leg: PlannedLeg, ride: AnyRide, needs: int) -> int:
     """The time to spare at the change from the ride `before` to `ride`, which `needs` so many seconds.
 
     transfers.txt may ask for less time than the walk takes, so the result is never more than the wait after `last_leg`.
@@ -167,7 +180,7 @@ def ride_leg(
         pickup=None if ride.stay_seated else _ARRANGEMENTS.get(calls["pickup"].item(ride.board)),
         drop_off=None if stays_on else _ARRANGEMENTS.get(calls["drop_off"].item(ride.alight)),
         wheelchair=_wheelchair(timetable, trip, ride, stays_on),
-        bicycles=_BICYCLES[timetable.trips.bikes_allowed.item(trip)],
+        bicycles=BICYCLES[timetable.trips.bikes_allowed.item(trip)],
     )
     if (scheduled := scheduled_times(timetable, ride.run)) is not None:
         leg.scheduled_origin = moved_from(directory, scheduled, ride.board)
@@ -194,76 +207,13 @@ def ride_leg(
     return leg
 
 
-def _wheelchair(timetable: Timetable, trip: int, ride: PlannedRide, stays_on: bool) -> Literal["yes", "no", "unknown"]:
+def _wheelchair(timetable: Timetable, trip: int, ride: PlannedRide, stays_on: bool) -> Answer:
     marks = {timetable.trips.wheelchair.item(trip)}
     if not ride.stay_seated:
         marks.add(timetable.stops.wheelchair.item(ride.origin.stop))
     if not stays_on:
         marks.add(timetable.stops.wheelchair.item(ride.destination.stop))
-    if NOT_ACCESSIBLE in marks:
-        return "no"
-    return "yes" if marks == {ACCESSIBLE} else "unknown"
-
-
-def run_fields(run: Run) -> dict[str, Any]:
-    """The fields of `OnVehicle` that are the same at every call of the run."""
-    line = run.line
-    return {
-        "mode": line.mode,
-        "submode": line.submode,
-        "line": line.name,
-        "line_id": line.id,
-        "direction_id": run.direction_id,
-        "colour": line.colour,
-        "text_colour": line.text_colour,
-        "agency": line.agency.name,
-        "agency_phone": line.agency.phone or None,
-        "trip_id": run.trip_id,
-        "trip_short_name": run.short_name or None,
-        "service_date": run.service_date,
-        "trip_start": run.start,
-        "headway": run.headway,
-        "live": run.live,
-        "added": run.added,
-        "vehicle": run.vehicle,
-    }
-
-
-def run_calls(timetable: Timetable, directory: Directory, run: int, day: int, positions: range) -> list[Call]:
-    """The run's calls at these positions in its trip, with any live data."""
-    stops, times, scheduled = run_stops(timetable, run), run_times(timetable, run, day), scheduled_times(timetable, run)
-    calls = []
-    for position in positions:
-        stop = directory.stop(stops.item(position))
-        arrival = local(times.day_start + times.arrivals.item(position), stop.timezone)
-        departure = local(times.day_start + times.departures.item(position), stop.timezone)
-        fields: dict[str, Any] = {"arrival": arrival, "departure": departure}
-        if is_cancelled(timetable, run, position):
-            fields["cancelled"] = True
-        if scheduled is not None:
-            planned_arrival = local(times.day_start + scheduled["arrival"].item(position), stop.timezone)
-            planned_departure = local(times.day_start + scheduled["departure"].item(position), stop.timezone)
-            fields["scheduled_stop"] = moved_from(directory, scheduled, position)
-            if "cancelled" in fields:
-                fields["arrival"], fields["departure"] = planned_arrival, planned_departure
-            elif scheduled["predicted"].item(position):
-                departure = local(times.day_start + scheduled["expected_departure"].item(position), stop.timezone)
-                fields["departure"] = departure
-                fields["scheduled_arrival"], fields["scheduled_departure"] = planned_arrival, planned_departure
-                fields["arrival_delay"] = seconds_between(planned_arrival, arrival)
-                fields["delay"] = seconds_between(planned_departure, departure)
-        calls.append(Call(*astuple(stop), **fields))
-    return calls
-
-
-def moved_from(directory: Directory, scheduled: np.ndarray, position: int) -> Stop | None:
-    """The timetabled platform of a call that live data has moved, or None if the call has not moved."""
-    stop = scheduled["moved_from"].item(position)
-    return None if stop == NONE else directory.stop(stop)
-
-
-def seconds_between(start: datetime, end: datetime) -> int:
-    return int((end - start).total_seconds())
+    return wheelchair_access(marks)
 
 
 def find_trip(
@@ -302,6 +252,8 @@ def find_trip(
 def _trips_named(timetable: Timetable, directory: Directory, trip_id: str) -> list[int]:
     find = timetable.trips.id.find
     trips = find(trip_id) or [trip for full in directory.full_ids(trip_id) for trip in find(full)]
+    if not trips and timetable.on_demand.trip_id.find(trip_id):
+        raise InputError(message("trip_without_timetable", trip=trip_id))
     if not trips:
         raise UnknownPlace(message("unknown_trip", trip=trip_id), suggestions=[])
     if len(ids := {timetable.trips.id[trip] for trip in trips}) > 1:

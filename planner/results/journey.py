@@ -106,6 +106,8 @@ class Result(Paged, Declared, kw_only=True, dict=True):
         blocks += [
             journey_text(journey, self.time, self.wheelchair, stops, self.arrive_by) for journey in self.journeys
         ]
+        if any(leg.on_demand for journey in self.journeys for leg in journey.legs):
+            blocks.append(said("approximate_mark"))
         if self.reason:
             blocks.append(said("no_journey", reason=self.reason.message) + _fix_text(self.reason.fix))
         is_walk_listed = any(each.legs and all(leg.mode == "walk" for leg in each.legs) for each in self.journeys)
@@ -159,12 +161,17 @@ def journey_text(
     journey: Journey, asked: datetime, wheelchair: bool, stops: bool = False, arrive_by: bool = False
 ) -> str:
     """A headline, then the legs with their stops and the waits between them, then the fare."""
-    times = " - ".join(f"{moment:%H:%M}{other_day(moment, asked)}" for moment in (journey.departure, journey.arrival))
+    rides = [leg for leg in journey.legs if leg.trip_id is not None]
+    marks = ["~" if any(leg.on_demand for leg in each) else "" for each in (rides[:1], rides[-1:])]
+    moments = zip(marks, (journey.departure, journey.arrival), strict=True)
+    times = " - ".join(f"{mark}{moment:%H:%M}{other_day(moment, asked)}" for mark, moment in moments)
     longest_wait = max(
         (_wait_seconds(before, leg) for before, leg in pairwise(journey.legs) if not before.ends_at_via), default=0
     )
     warning = ", " + said("with_long_wait", seconds=longest_wait) if longest_wait >= LONG_WAIT else ""
     kind = said("transfers", count=journey.transfers) if journey.has_rides else said(f"all_by_{journey.street_mode}")
+    if any(leg.on_demand and leg.on_demand.booking for leg in rides):
+        warning += ", " + said("with_booking")
     labels = ", ".join(_label_text(label, arrive_by) for label in journey.labels)
     # A lone walk prints its exact duration just below the headline, and the two must agree.
     is_one_walk = len(journey.legs) == 1 and not journey.has_rides
@@ -178,14 +185,14 @@ def journey_text(
         if pause := _pause_text(before, leg, journey) if before else "":
             lines.append(_INDENT + pause)
         if not before or pause or not _prints_its_last_stop(before) or before.destination != leg.origin:
-            lines.append(stop_line(leg.departure, leg.origin, previous_time))
+            lines.append(stop_line(leg.departure, leg.origin, previous_time, bool(leg.on_demand)))
             previous_time = leg.departure
         lines += [_INDENT + line for line in leg_lines(leg, wheelchair)]
         if stops:
             lines += [f"{_INDENT}  {call.departure:%H:%M}  {call.name}" for call in leg.stops or ()]
             lines += [f"{_INDENT}  {step.text}" for step in leg.steps or ()]
-        if leg.run or leg.via or not after:
-            lines.append(stop_line(leg.arrival, leg.destination, previous_time))
+        if leg.trip_id is not None or leg.via or not after:
+            lines.append(stop_line(leg.arrival, leg.destination, previous_time, bool(leg.on_demand)))
             previous_time = leg.arrival
     if not journey.legs:
         lines.append("  " + said("already_there"))
@@ -201,7 +208,7 @@ def _label_text(label: str, arrive_by: bool) -> str:
 
 def _prints_its_last_stop(leg: Leg) -> bool:
     """A walk usually leaves its last stop for the next leg to print, as that leg's first stop."""
-    return bool(leg.run) or leg.ends_at_via
+    return leg.trip_id is not None or leg.ends_at_via
 
 
 def _pause_text(before: Leg, leg: Leg, journey: Journey) -> str:
@@ -254,6 +261,8 @@ def _fix_text(fix: dict[str, Any]) -> str:
         flag = f"--{name.replace('_', '-')}"
         if value is None:
             return said("try_without", flag=flag)
+        if value is True:
+            return said("try_flag", flag=flag)
         if name in ("from", "to"):
             return said(f"try_{name}", place=value)
         return said("try_with", flag=flag, value=",".join(value) if isinstance(value, list) else value)

@@ -10,6 +10,7 @@ from msgspec import UNSET, UnsetType, field
 from planner.base.declared import Declared, about
 from planner.base.messages import first_few, said
 from planner.base.terminal import printable
+from planner.results.on_demand import OnDemandService, service_lines
 from planner.results.on_vehicle import (
     Call,
     Delay,
@@ -32,7 +33,7 @@ Estimated = Annotated[bool, about("A walk, or its part outdoors, is a straight l
 Geometry = Annotated[list[list[float]], about("Its path, as longitudes and latitudes in degrees.")]
 Exit = Annotated[Stop | None, about("The entrance by which a walk leaves a station.")]
 Entrance = Annotated[Stop | None, about("The entrance by which a walk enters a station.")]
-Arrangement = Literal["phone_agency", "tell_driver"] | None
+Arrangement = Literal["phone_agency", "tell_driver", "hail"] | None
 
 
 class Change(Declared):
@@ -81,7 +82,7 @@ class Rental(Declared, kw_only=True):
 
 
 class Leg(OnVehicle, kw_only=True):
-    """A ride on transit, a walk, or a ride by bicycle, scooter or car."""
+    """A ride on transit or on demand, a walk, or a ride by bicycle, scooter or car."""
 
     origin: Annotated[Stop, about("Where it starts.")] = field(name="from")
     destination: Annotated[Stop, about("Where it ends.")] = field(name="to")
@@ -107,10 +108,11 @@ class Leg(OnVehicle, kw_only=True):
         Literal["yes", "no", "unknown"] | None,
         about("Whether the feed says that this trip takes a bicycle. Null on the streets."),
     ] = None
-    approximate: Annotated[bool, about("Its time takes no account of traffic. That is so for a car.")] = False
+    approximate: Annotated[bool, about("Its times are approximate. That is so for a car, and on demand.")] = False
     pushed: Annotated[int | None, about("The metres for which a bicycle or scooter is pushed or carried.")] = None
     rental: Annotated[Rental | None, about("The shared vehicle that it is made on.")] = None
-    advice: Annotated[list[str], about("What to do about the bicycle, scooter or car, such as where to leave it.")] = []
+    on_demand: Annotated[OnDemandService | None, about("The service that an on-demand ride is made on.")] = None
+    advice: Annotated[list[str], about("What to do, such as where to leave a bicycle, or when to be ready.")] = []
     change: Annotated[Change | None, about("The change into this ride. Null for the first ride, or on a walk.")] = None
     via: Annotated[bool, about("It ends at or goes through a place that the journey was asked to go by.")] = False
     via_stops: Annotated[list[Stop], about("Where it goes through such a place, with the rider on board.")] = []
@@ -219,6 +221,12 @@ class StreetRideResult(WalkResult, kw_only=True):
 
 def leg_lines(leg: Leg, wheelchair: bool) -> Iterator[str]:
     """The lines of text that stand between a leg's first stop and its last."""
+    if leg.on_demand:
+        yield leg.on_demand.summary
+        yield from leg.advice
+        yield from service_lines(leg.on_demand)
+        yield from _notices(leg, wheelchair)
+        return
     if not leg.run and leg.mode != "walk":
         yield said(f"leg_by_{leg.mode}", metres=leg.distance or 0, seconds=leg.duration)
         yield from leg.advice
@@ -253,17 +261,21 @@ def leg_lines(leg: Leg, wheelchair: bool) -> Iterator[str]:
         yield said("change_to_board", change=platform_change(leg.origin, leg.scheduled_origin))
     if leg.scheduled_destination:
         yield said("change_on_arrival", change=platform_change(leg.destination, leg.scheduled_destination))
-    yield from vehicle_lines(leg)
-    yield from (f"! {alert.header}" for alert in leg.alerts)
-    if leg.headway:
-        yield said("ride_headway", seconds=leg.headway)
+    yield from _notices(leg, wheelchair)
     for action, arrangement in (("board", leg.pickup), ("get_off", leg.drop_off)):
         if arrangement:
             advice = said(f"arrange_{action}_{arrangement}")
             yield f"{advice} ({leg.agency_phone})" if arrangement == "phone_agency" and leg.agency_phone else advice
+    yield from leg.advice
+
+
+def _notices(leg: Leg, wheelchair: bool) -> Iterator[str]:
+    yield from vehicle_lines(leg)
+    yield from (f"! {alert.header}" for alert in leg.alerts)
+    if leg.headway:
+        yield said("ride_headway", seconds=leg.headway)
     if wheelchair and leg.wheelchair == "unknown":
         yield said("wheelchair_unknown")
-    yield from leg.advice
 
 
 def _walk_line(leg: Leg) -> str:
@@ -275,13 +287,14 @@ def _walk_line(leg: Leg) -> str:
     return said(code, metres=leg.distance, inside=inside, seconds=leg.duration)
 
 
-def stop_line(moment: datetime, stop: Stop, previous_time: datetime) -> str:
+def stop_line(moment: datetime, stop: Stop, previous_time: datetime, is_approximate: bool = False) -> str:
     """A line with a time and a stop. It adds the date or time zone if that differs from the previous time's."""
     detail = f" ({stop.code})" if stop.code else ""
     if stop.platform:
         detail = ", " + said("platform", platform=stop.platform)
     offset = f" ({moment.tzname()})" if moment.utcoffset() != previous_time.utcoffset() else ""
-    return f"  {moment:%H:%M}  {stop.name}{detail}{other_day(moment, previous_time)}{offset}"
+    mark = "~" if is_approximate else " "
+    return f" {mark}{moment:%H:%M}  {stop.name}{detail}{other_day(moment, previous_time)}{offset}"
 
 
 def _live_status(call: Call) -> str:

@@ -57,7 +57,8 @@ class OnVehicle(Declared, kw_only=True):
     mode: Annotated[
         str,
         about(
-            "walk, bicycle, scooter or car; or tram, subway, rail, bus, coach, ferry, air, lift, funicular or other."
+            "walk, bicycle, scooter or car; on_demand; or tram, subway, rail, bus, coach, ferry, air, lift, funicular"
+            " or other."
         ),
     ] = "walk"
     submode: Annotated[Literal["trolleybus"] | None, about("A kind of vehicle within the mode.")] = None
@@ -69,7 +70,9 @@ class OnVehicle(Declared, kw_only=True):
     text_colour: Annotated[str | None, about("The colour for text on the line's colour, as #RRGGBB.")] = None
     agency: Annotated[str | None, about("The operator's name.")] = None
     agency_phone: Annotated[str | None, about("The operator's telephone number, where the feed gives one.")] = None
-    trip_id: Annotated[str | None, about("The feed's id of the trip, to give to /api/trip.")] = None
+    trip_id: Annotated[str | None, about("The feed's id of the trip. If it has a trip_start, /api/trip gives it.")] = (
+        None
+    )
     trip_short_name: Annotated[str | None, about("The trip's public name, such as a train's number.")] = None
     service_date: Annotated[
         date | None, about("The day in whose timetable the run is. After midnight it may be the day before.")
@@ -85,7 +88,7 @@ class OnVehicle(Declared, kw_only=True):
 
     @property
     def run(self) -> RunId | None:
-        """The id of the run, or None on the streets."""
+        """The id of the run, or None on the streets and for an on-demand trip with no timetable."""
         if self.trip_id is None or self.service_date is None or self.trip_start is None:
             return None
         return RunId(self.trip_id, self.service_date, self.trip_start)

@@ -22,8 +22,9 @@ from planner.results.journey import DirectWalk, Journey, Reason, Result
 from planner.results.leg import Search
 from planner.results.on_vehicle import Cursors
 from planner.routing.extras import last_good_journey, missed_arrivals
+from planner.routing.on_demand_reasons import advice_on_demand
 from planner.routing.pages import Page, find_page
-from planner.routing.plan import JourneySummary, Plan
+from planner.routing.plan import AnyRide, JourneySummary, Plan, PlannedOnDemand
 from planner.routing.reasons import find_cause
 from planner.routing.request import Request
 from planner.routing.router import Router
@@ -55,6 +56,9 @@ def route(router: Router, notes: list[str], missed: bool = True) -> Result:
     cause = None if journeys else find_cause(router, time, page)
     if options.has_street_rides and not request.cursor:
         advice += [each for each in _advice_on_street_rides(router, page) if not cause or each != cause.message]
+    if not request.cursor:
+        with router.effort.if_time_allows():
+            advice += advice_on_demand(router, page.plans)
     cautions = _service_cautions(router, time, journeys) if options.allows_transit else []
     cautions += map(say, shared_cautions(request.systems, request.instant, request.origin.place.timezone))
     return Result(
@@ -141,12 +145,10 @@ def _fare_rides(router: Router, plan: Plan, journey: Journey) -> list[Ride]:
     """The journey's rides as the fare rules see them, with each feed's own ids."""
     timetable, rides = router.timetable, list[Ride]()
     ridden = [(index, leg) for index, leg in enumerate(journey.legs) if leg.trip_id is not None]
-    for step, (index, leg) in zip(plan.rides, ridden, strict=True):
+    for step, (index, leg) in zip(plan.all_rides, ridden, strict=True):
         line = router.gazetteer.line(step.line)
         feed, prefix = _feed_of(timetable, line.id)
-        passed = run_stops(timetable, step.run)[step.board + 1 : step.alight].tolist()
-        ends = step.origin.stop, step.destination.stop
-        stops = [timetable.stops.id[stop].removeprefix(prefix) for stop in (ends[0], *passed, ends[1])]
+        stops = [timetable.stops.id[stop].removeprefix(prefix) for stop in _stops_of(timetable, step)]
         follows_on = bool(rides) and rides[-1].feed == feed
         if follows_on and router.options.via_stay:
             follows_on = not any(each.via for each in journey.legs[rides[-1].leg : index])
@@ -162,11 +164,20 @@ def _fare_rides(router: Router, plan: Plan, journey: Journey) -> list[Ride]:
             arrival=step.arrival,
             scheduled_departure=leg.scheduled_departure or leg.departure,
             scheduled_arrival=leg.scheduled_arrival or leg.arrival,
-            stay_seated=step.stay_seated,
+            stay_seated=leg.stay_seated,
             follows_on=follows_on,
         )
         rides.append(ride)
     return rides
+
+
+def _stops_of(timetable: Timetable, step: AnyRide) -> list[int]:
+    if isinstance(step, PlannedOnDemand):
+        from planner.results.build_on_demand import fare_stops  # it needs shapely, which is slow to import
+
+        return fare_stops(timetable, step.ride)
+    passed = run_stops(timetable, step.run)[step.board + 1 : step.alight].tolist()
+    return [step.origin.stop, *passed, step.destination.stop]
 
 
 def _feed_of(timetable: Timetable, line_id: str) -> tuple[str, str]:
@@ -214,7 +225,7 @@ def _advice_on_waiting(router: Router, page: Page, journeys: list[Journey], aske
 
 def _advice_on_walking(page: Page, walk: DirectWalk | None) -> list[Message]:
     """Advice to walk, if walking all the way is quicker than the first journey and is not on the page."""
-    if walk is None or any(plan.via_after or not plan.rides for plan in page.plans):
+    if walk is None or any(plan.via_after or not plan.all_rides for plan in page.plans):
         return []
     code = "walking_may_be_quicker" if walk.estimated else "walking_is_quicker"
     is_quicker = walk.duration < page.plans[0].summary.end

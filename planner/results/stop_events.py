@@ -21,7 +21,7 @@ from planner.base.spelling import fold, natural
 from planner.kernels.transit.network import SHORTEST_DAY, Vehicles
 from planner.kernels.transit.rules import may_alight, may_board, may_ride
 from planner.options import Options
-from planner.results.build_legs import run_calls
+from planner.results.build_runs import run_calls
 from planner.results.on_vehicle import Call
 from planner.timetable.directory import Directory
 from planner.timetable.entities import Line, Run, Stop

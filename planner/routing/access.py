@@ -1,8 +1,8 @@
 """The access table: the ways to get from a request's places to the stops, and from the stops to the places.
 
-The search enters and leaves the network only by this table's rows. A row is a walk, or a street ride with the walks
-round it. Each has its seconds, surcharge and time window, and a `Path` that gives its segments. Walking past a via
-place is a row too, so the search needs no rule for that.
+The search enters and leaves the network only by this table's rows. A row is a walk, or a street ride or an on-demand
+ride with the walks round it. Each has its seconds, surcharge and time window, and a `Path` that gives its segments.
+Walking past a via place is a row too, so the search needs no rule for that.
 """
 
 import math
@@ -22,23 +22,16 @@ from planner.kernels.transit.rules import is_near
 from planner.options import Options
 from planner.places.gazetteer import End
 from planner.routing.request import Request
+from planner.routing.segments import Segment, Visit
 from planner.routing.street_rides import Platforms, StreetRides
 from planner.streets.directions import Directions, find_directions
 from planner.streets.pedestrian import LONGEST_ALONE, LONGEST_WALK
-from planner.streets.rides.search import Rides, StreetRide
+from planner.streets.rides.search import Rides
 from planner.streets.walker import Walk, Walker
 from planner.streets.walks import Location, Locations
 from planner.timetable.directory import Directory
 from planner.timetable.tables import BACKWARD, FORWARD, Direction, Timetable
 
-
-class Visit(NamedTuple):
-    """Time at a via place. It covers the walk between the place's stops, if one is needed."""
-
-    seconds: int
-
-
-Segment = Walk | StreetRide | Visit
 Path = Callable[[Location, int], Sequence[Segment]]  # takes a row's stop and `choice`; gives its segments in time order
 
 
@@ -172,7 +165,7 @@ def with_street_rides(
             return rows
         records = street_rides.rows(rides)
         records["vias"] = 0 if direction.is_forward else len(request.via)
-        return _merged_rows([rows, Rows(records, [partial(_ride_segments, each, platforms) for each in rides])])
+        return merged_rows([rows, Rows(records, [partial(_ride_segments, each, platforms) for each in rides])])
 
     return table._replace(
         to_stops=extended(table.to_stops, FORWARD),
@@ -205,7 +198,7 @@ def access_table(request: Request, timetable: Timetable, walks: EndWalks) -> Acc
             from_stops.append(places.rows(arrived, BACKWARD, place))
             to_stops.append(places.rows(places.past_vias(places.after_visit(arrived, stay), FORWARD), FORWARD, place))
     return AccessTable(
-        _merged_rows(to_stops), _merged_rows(from_stops), len(to_stops), _through_points(request, timetable)
+        merged_rows(to_stops), merged_rows(from_stops), len(to_stops), _through_points(request, timetable)
     )
 
 
@@ -305,7 +298,7 @@ def _next_place(riders: list[_Rider], direction: Direction) -> int:
     return riders[0].place + (1 if direction.is_forward else -1)
 
 
-def _merged_rows(tables: list[Rows]) -> Rows:
+def merged_rows(tables: list[Rows]) -> Rows:
     """Several sets of rows as one, with each record's `path` renumbered."""
     records = concatenated([table.records for table in tables], ACCESS_ROW)
     first_paths = offsets([len(table.paths) for table in tables])[:-1]

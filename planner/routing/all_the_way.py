@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from planner.kernels.transit.cost import Totals, Weights
 from planner.kernels.transit.engine import Found
-from planner.routing.access import Segment, Visit
 from planner.routing.plan import JourneySummary
 from planner.routing.request import Request
+from planner.routing.segments import Segment, Visit
 from planner.routing.street_rides import StreetRides, surcharge_of
 from planner.streets.rides.search import StreetRide
 from planner.streets.walker import Walk
@@ -16,7 +16,6 @@ from planner.streets.walker import Walk
 
 class AllTheWay(NamedTuple):
     summary: JourneySummary  # from the asked time
-    segments: Sequence[Segment]
 
     @classmethod
     def of(cls, segments: Sequence[Segment], weights: Weights) -> "AllTheWay":
@@ -26,7 +25,11 @@ class AllTheWay(NamedTuple):
             walking=sum(each.seconds for each in segments if isinstance(each, Walk)),
             surcharge=sum(surcharge_of(each.fleet, each.seconds) for each in segments if isinstance(each, StreetRide)),
         )
-        return cls(JourneySummary.of(Found(totals, legs=[], least_time=0), weights), segments)
+        return cls(JourneySummary.of(Found(totals, legs=[], least_time=0), weights)._replace(segments=segments))
+
+    @property
+    def segments(self) -> Sequence[Segment]:
+        return self.summary.segments
 
     @property
     def walks(self) -> list[Walk]:

@@ -148,7 +148,7 @@ class BestList:
         """
         if candidate.summary.walking > self._max_walking or self._is_round_trip(candidate.summary):
             return False
-        if self._only_joins_street_rides(candidate.summary):
+        if self._only_joins_street_rides(candidate.summary) or self._is_on_demand_as_good(candidate.summary):
             return False
         if self._direct_rides and self._is_cycling_as_good(candidate):
             return False
@@ -184,13 +184,19 @@ class BestList:
         own = metres(ride.walking, self._router.plan(ride).street_rides)
         return own >= metres(self._direct.walking, self._direct_rides)
 
+    def _is_on_demand_as_good(self, ride: JourneySummary) -> bool:
+        on_demand = self._router.on_demand
+        return on_demand is not None and on_demand.is_needless(
+            ride, NOTICEABLY_SOONER, ride.walking + HARDLY_MORE_WALKING
+        )
+
     def _only_joins_street_rides(self, ride: JourneySummary) -> bool:
         """Whether transit comes back to where it began, so that the street rides at its ends go all the way."""
         options = self._request.options
         if self._request.via or "walk" in (options.first, options.last):
             return False
         plan = self._router.plan(ride)
-        first, last = plan.rides[0].origin, plan.rides[-1].destination
+        first, last = plan.all_rides[0].origin, plan.all_rides[-1].destination
         is_same_station = first.station != NONE and first.station == last.station
         is_back = first.stop == last.stop or is_same_station
         return is_back and len(plan.street_rides) == 2
@@ -204,7 +210,7 @@ class BestList:
         router = self._router
         if self._request.via or not router.timetable.streets.exist or ride.duration - ride.walking < FAR_QUICKER:
             return False
-        rides, walker = router.plan(ride).rides, router.walks.walker
+        rides, walker = router.plan(ride).all_rides, router.walks.walker
         first, last = rides[0], rides[-1]
         most_seconds = min(ride.walking, last.arrival - first.departure - FAR_QUICKER)
         walks = walker.walks([first.origin], [last.destination], metres=max(most_seconds, 0) * walker.pedestrian.speed)
@@ -252,19 +258,29 @@ class BestList:
     def _starts_for_first_vehicle(self, ride: JourneySummary) -> tuple[int, int]:
         """The earliest and the latest start of any journey that begins with the same vehicle as `ride`."""
         router, request = self._router, self._request
-        run, day = request.direction.ordered(ride.vehicles)[0]
-        times, pattern = run_times(router.timetable, run, router.days[day]), run_pattern(router.timetable, run)
+        vehicle, starts = request.direction.ordered(ride.vehicles)[0], [ride.start]
+        if router.on_demand:
+            starts += router.on_demand.starts_with(vehicle, ride.start - ride.duration, ride.end)
+        if vehicle.run != NONE:
+            starts += self._starts_for_run(vehicle.run, router.days[vehicle.day])
+        return min(starts), max(starts)
+
+    def _starts_for_run(self, run: int, day: int) -> list[int]:
+        """For each way from the rider's place to a stop of the run, the latest start."""
+        router, request = self._router, self._request
+        times, pattern = run_times(router.timetable, run, day), run_pattern(router.timetable, run)
         boarding_points = router.timetable.forward.calls["boarding_point"][
             pattern.first_call : pattern.first_call + pattern.calls
         ]
         entries = router.ahead.entries
+        if router.on_demand:
+            entries = entries[entries["rides"] == 0]
         calls, rows = np.nonzero((boarding_points[:, None] == entries["boarding_point"]) & (entries["place"] == END))
         at_stops = (times.departures if request.direction.is_forward else times.arrivals)[calls].tolist()
-        starts = [
+        return [
             request.direction.time(times.day_start + at_stop, request.instant) - seconds
             for at_stop, seconds in zip(at_stops, entries["seconds"][rows].tolist(), strict=True)
         ]
-        return min(ride.start, *starts), max(starts)
 
 
 def _preference(candidate: Candidate) -> tuple[bool, tuple[int, ...], Merit]:

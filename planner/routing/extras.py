@@ -19,7 +19,7 @@ from planner.kernels.transit.runs import OTHER_RUN, RideWindow, fill_other_runs
 from planner.places.gazetteer import End
 from planner.routing.cursor import Cursor, ListPosition, ParetoFront
 from planner.routing.pages import find_page
-from planner.routing.plan import Plan, PlannedRide
+from planner.routing.plan import AnyRide, Plan, PlannedRide
 from planner.routing.request import Request
 from planner.routing.router import Router
 from planner.timetable.runs import run_pattern, run_stops
@@ -47,14 +47,15 @@ def missed_arrivals(router: Router, plans: Sequence[Plan]) -> list[dict[int, int
     @cache  # journeys often share a change
     def arrival(stop: int, instant: int, vias_passed: int) -> int | None:
         first, *further = *request.via[vias_passed:], request.destination
-        part = Request(router.gazetteer.of_stop(stop), first, instant, FORWARD, options, systems=request.systems)
+        part = Request(router.gazetteer.of_stop(stop), first, instant, FORWARD, options)
+        part = part._replace(systems=request.systems, booked_at=request.booked_at)
         return _earliest_arrival(router, part, further)
 
     def of_plan(plan: Plan) -> dict[int, int]:
         found = {
             index: arrival(leg.origin.stop, leg.departure + 1, bisect_right(plan.via_after, index))
             for index, leg in enumerate(plan.legs)
-            if isinstance(leg, PlannedRide) and leg.change
+            if isinstance(leg, AnyRide) and leg.change
         }
         return {index: instant for index, instant in found.items() if instant is not None}
 
@@ -82,7 +83,7 @@ def _earliest_arrival(router: Router, request: Request, further: list[End]) -> i
     return _earliest_arrival(router, onward, further[1:])
 
 
-def other_lines(router: Router, before: PlannedRide | None, ride: PlannedRide, after: PlannedRide | None) -> set[int]:
+def other_lines(router: Router, before: AnyRide | None, ride: PlannedRide, after: AnyRide | None) -> set[int]:
     """The other lines that the rider could take for this ride: between the same stops, with no tighter change.
 
     There are none if the ride is tied to its vehicle by a timed change or by staying seated, or if a via place lies at
@@ -121,7 +122,7 @@ def last_good_journey(router: Router, plans: Sequence[Plan]) -> Plan | None:
     A journey is *good* if it takes at most `_HARDLY_SLOWER` longer than the quickest.
     """
     request, timezone = router.request, router.request.origin.place.timezone
-    best = next((plan for plan in plans if plan.rides), plans[0])
+    best = next((plan for plan in plans if plan.all_rides), plans[0])
     asked = local(request.instant, timezone)
     is_overnight = asked.hour < _MORNING or local(best.arrival, timezone).date() > asked.date()
     if not is_overnight or best.summary.end < best.summary.found.least_time + _LONG_DELAY:
@@ -134,11 +135,11 @@ def last_good_journey(router: Router, plans: Sequence[Plan]) -> Plan | None:
         plan
         for plan in rows
         if plan.summary.duration <= quickest.summary.duration + _HARDLY_SLOWER
-        and plan.rides
+        and plan.all_rides
         and _day_of(plan.departure, timezone) == _day_of(request.instant, timezone)
     ]
     last = max(good, key=lambda plan: plan.departure, default=None)
-    if last is None or last.departure >= request.instant or not quickest.rides:
+    if last is None or last.departure >= request.instant or not quickest.all_rides:
         return None
     return last if best.summary.end >= last.summary.duration + _LONG_DELAY else None
 

@@ -105,12 +105,12 @@ class FastestList:
                 front = front.after(found.start, found.transfers)
             is_direct_passed = is_direct_passed or not found.vehicles
             is_already_there = self._sure_direct is not None and self._sure_direct.duration == 0
-            yield found, None if is_already_there else ListPosition(front, is_direct_passed=is_direct_passed)
+            onward = None if is_already_there else ListPosition(front, is_direct_passed=is_direct_passed)
+            yield None if self._is_needless(found) else found, onward
 
     def before(self, position: ListPosition) -> Iterator[ListEntry]:
         """The entries before the position, the nearest first. They are found by searching the opposite way in time."""
-        request, front = self._router.request, self._front_of(position)
-        opposite_router = self._router.for_request(request._replace(direction=request.direction.opposite))
+        front, opposite_router = self._front_of(position), self._router.opposite()
         opposite_front = self._opposite_front(front)
         while found := opposite_router.find(opposite_front):
             journey = found.turned()
@@ -122,15 +122,20 @@ class FastestList:
                 yield None, position._replace(front=front)
             else:
                 opposite_front = opposite_front.after(found.start, found.transfers)
-                yield journey, position._replace(front=front)
+                yield None if self._is_needless(journey) else journey, position._replace(front=front)
 
     def _fastest(self, front: ParetoFront, direct: JourneySummary | None) -> JourneySummary | None:
         router = self._router
         if router.options.algorithm:
             ride = core_journey(router, front.latest, direct.end if direct else router.request.limit)
+            if alone := router.on_demand_alone():
+                ride = preferred([ride, alone]) if ride else alone
         else:
             ride = router.find(front, max_cost=direct.cost if direct else NEVER)
         return preferred([ride, direct]) if ride and direct else ride or direct
+
+    def _is_needless(self, journey: JourneySummary) -> bool:
+        return self._router.on_demand is not None and self._router.on_demand.is_needless(journey)
 
     def _is_dominated_by_direct(self, ride: JourneySummary) -> bool:
         """Going all the way can start at any time, so it dominates every journey that takes at least as long."""

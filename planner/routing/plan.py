@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from planner.base.arrays import NONE
 from planner.kernels.transit.cost import COMFORTABLE, FASTEST, Weights, rank_of, total_cost
 from planner.kernels.transit.engine import Found
 from planner.kernels.transit.legs import FROM_STOP, RIDE, STAY_SEATED, TIMED_CHANGE, TO_STOP, LegRow
-from planner.routing.access import AccessTable, Segment, Visit
+from planner.routing.access import AccessTable
 from planner.routing.cursor import ListPosition
 from planner.routing.request import Request
+from planner.routing.segments import ChangeOfVehicle, OnDemandRide, Segment, Visit
 from planner.streets.rides.search import StreetRide
 from planner.streets.walker import Walk, Walker
 from planner.streets.walks import Location
@@ -65,7 +67,34 @@ class OnWheels(NamedTuple):
         return self.ride.destination.location
 
 
-PlannedLeg = PlannedRide | OnFoot | OnWheels
+class PlannedOnDemand(NamedTuple):
+    """An on-demand ride in a plan."""
+
+    ride: OnDemandRide
+    line: int
+    departure: int
+    arrival: int
+    change: PlannedChange | None  # the change from the previous ride, if this ride can be missed
+
+    @property
+    def origin(self) -> Location:
+        return self.ride.origin
+
+    @property
+    def destination(self) -> Location:
+        return self.ride.destination
+
+
+AnyRide = PlannedRide | PlannedOnDemand
+PlannedLeg = AnyRide | OnFoot | OnWheels
+
+
+class VehicleId(NamedTuple):
+    """What identifies the vehicle of a ride."""
+
+    run: int  # NONE for an on-demand trip with no timetable
+    day: int  # an index into the question's service days
+    on_demand_trip: int = NONE  # set only if there is no run
 
 
 class JourneySummary(NamedTuple):
@@ -77,16 +106,17 @@ class JourneySummary(NamedTuple):
     transfers: int
     walking: int  # seconds
     spare: int  # seconds to spare at the tightest change, capped at COMFORTABLE
-    vehicles: list[tuple[int, int]]  # the run and day of each ride
+    vehicles: list[VehicleId]  # of each ride
     rank: tuple[int, ...]  # a sort key: the cost, then the tie-breakers. The lowest is preferred
     found: Found
+    segments: Sequence[Segment] = ()  # only for a journey that has no ride on the timetable
 
     @classmethod
     def of(cls, found: Found, weights: Weights) -> "JourneySummary":
         totals = found.totals
         cost, transfers = total_cost(totals, weights), max(totals.vehicles - 1, 0)
         rank = rank_of(cost, totals.end, transfers, totals.start, totals.walking, totals.spare, totals.aboard)
-        vehicles = [(leg.number, leg.day) for leg in found.legs if leg.kind == RIDE]
+        vehicles = [VehicleId(leg.number, leg.day) for leg in found.legs if leg.kind == RIDE]
         spare = min(totals.spare, COMFORTABLE)
         return cls(totals.start, totals.end, cost, transfers, totals.walking, spare, vehicles, rank, found)
 
@@ -100,7 +130,8 @@ class JourneySummary(NamedTuple):
     def turned(self) -> "JourneySummary":
         """This fastest journey in the opposite direction of time: its start and end are swapped and negated."""
         totals = self.found.totals._replace(start=-self.end, end=-self.start)
-        return JourneySummary.of(self.found._replace(totals=totals), FASTEST)
+        turned = JourneySummary.of(self.found._replace(totals=totals), FASTEST)
+        return turned._replace(vehicles=self.vehicles, segments=self.segments)
 
 
 # An entry of a list: its journey (None if that is left out), and the position from which to go on (None at the end).
@@ -120,7 +151,17 @@ class Plan(NamedTuple):
 
     @property
     def rides(self) -> list[PlannedRide]:
+        """The rides from stop to stop on the timetable."""
         return [leg for leg in self.legs if isinstance(leg, PlannedRide)]
+
+    @property
+    def on_demand_rides(self) -> list[PlannedOnDemand]:
+        return [leg for leg in self.legs if isinstance(leg, PlannedOnDemand)]
+
+    @property
+    def all_rides(self) -> list[AnyRide]:
+        """The rides on the timetable and on demand."""
+        return [leg for leg in self.legs if isinstance(leg, AnyRide)]
 
     @property
     def walks(self) -> list[Walk]:
@@ -154,6 +195,7 @@ class PlanBuilder:
         self._legs, self._via_after = list[PlannedLeg](), list[int]()
         self._here = request.origin.locations  # where the legs so far have brought the rider
         self._is_visiting = False  # the rider is at a via place, and no leg has left it yet
+        self._change: PlannedChange | None = None  # a change to or from an on-demand ride, until its next ride is added
 
     def add_rows(self, rows: Sequence[LegRow], access: AccessTable, days: range) -> None:
         """Add the legs that the search found. The rides are made first, since the other rows need their stops."""
@@ -178,9 +220,7 @@ class PlanBuilder:
             else:
                 before, ride = rides[position - 1], rides[position + 1]
                 rides[position + 1] = ride._replace(change=PlannedChange(row.needs, timed=row.kind == TIMED_CHANGE))
-                walk = self._walker.known([before.destination], [ride.origin])
-                # transfers.txt may allow less time than the walk takes.
-                self._add_walk(walk, before.arrival, min(before.arrival + walk.seconds, ride.departure))
+                self._add_walk_of_change(before.destination, ride.origin, ride.departure)
 
     def add_segments(self, segments: Sequence[Segment], instant: int) -> None:
         for segment in segments:
@@ -191,6 +231,11 @@ class PlanBuilder:
                 self._end_visit([segment.origin.location], instant)
                 self._legs.append(OnWheels(segment, instant, instant + segment.seconds))
                 self._here = [segment.destination.location]
+            elif isinstance(segment, OnDemandRide):
+                self._add_on_demand_ride(segment, instant)
+            elif isinstance(segment, ChangeOfVehicle):
+                self._add_walk_of_change(segment.origin, segment.destination, instant + segment.seconds)
+                self._change = PlannedChange(segment.seconds, timed=False)
             else:
                 self._add_walk(segment, instant, instant + segment.seconds)
             instant += segment.seconds
@@ -208,7 +253,20 @@ class PlanBuilder:
             self._legs.append(OnFoot(walk, departure, arrival))
             self._here = [walk.destination]
 
+    def _add_walk_of_change(self, here: Location, there: Location, latest: int) -> None:
+        """The walk starts when the last ride ends. transfers.txt may allow less time than it takes."""
+        walk, departure = self._walker.known([here], [there]), self._legs[-1].arrival
+        self._add_walk(walk, departure, min(departure + walk.seconds, latest))
+
+    def _add_on_demand_ride(self, ride: OnDemandRide, departure: int) -> None:
+        trip = self._timetable.on_demand.trip(ride.trip)
+        change = self._change if trip.is_scheduled else None  # a flexible ride is booked to meet the rider
+        self._legs.append(PlannedOnDemand(ride, trip.line, departure, departure + ride.seconds, change))
+        self._here, self._change = [ride.destination], None
+
     def _add_ride(self, ride: PlannedRide, vias: int) -> None:
+        if self._change:
+            ride, self._change = ride._replace(change=self._change), None
         self._end_visit([ride.origin], ride.departure)
         self._legs.append(self._with_via_calls(ride, vias) if vias else ride)
         self._here = [ride.destination]

@@ -57,8 +57,7 @@ class RangeSearch:
         if len(self._request.via) < 2:  # with two, each further search may cover the whole network twice
             self.weights[Merit.FEWER_CHANGES] = with_fewer_changes(router.weights)
             self.weights[Merit.LESS_WALKING] = with_less_walking(router.weights)
-        ends = router.access.to_stops, router.access.from_stops
-        self._least_walking = sum(int(rows.records["walking"].min(initial=NEVER)) for rows in ends)
+        self._least_walking = router.least_walking
         if self._least_walking > max_walking:
             self._cache[Merit.BEST].append(_CachedSearch(-NEVER, NEVER, None))
 

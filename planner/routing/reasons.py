@@ -7,12 +7,13 @@ from datetime import datetime
 from itertools import product
 from typing import Any, NamedTuple
 
-from planner.base.arrays import NEVER
+from planner.base.arrays import NEVER, NONE
 from planner.base.clock import local, parse_instant
 from planner.base.messages import Message, message
 from planner.options import NO_MODE, OPTIONS, Options
 from planner.places.gazetteer import End
 from planner.routing.cursor import ParetoFront
+from planner.routing.on_demand_reasons import line_names, too_late_to_book, why_not_on_demand
 from planner.routing.pages import Page, find_page
 from planner.routing.plan import Plan
 from planner.routing.router import Router
@@ -21,7 +22,7 @@ from planner.routing.street_rides import modes_all_the_way
 from planner.streets.pedestrian import LONGEST_ACCESS
 from planner.streets.walker import Walk
 from planner.timetable.calendar import utc_day
-from planner.timetable.tables import BACKWARD, FORWARD
+from planner.timetable.tables import BACKWARD, FORWARD, Direction
 
 _DEFAULTS = Options()
 _FILTERS = ("wheelchair", "avoid_lines", "via")
@@ -58,12 +59,76 @@ def find_cause(router: Router, asked: datetime, page: Page) -> Cause:
         return Cause("outside_service_period", calendar.not_covering(asked), _fix_for_uncovered_day(router, asked))
     if options.has_street_rides and not options.cursor and (cause := _street_mode_cause(router, options)):
         return cause
+    if router.timetable.on_demand.exists and options.allows_transit and not options.cursor:
+        return _cause_with_on_demand(router, asked)
+    return _cause_in_timetable(router, asked, options)
+
+
+def _cause_in_timetable(router: Router, asked: datetime, options: Options) -> Cause:
+    """`options` are the rider's own, while `router` looks for one fastest journey."""
     for end in (router.request.origin, router.request.destination, *router.request.via):
         if cause := _no_stops_nearby(router, end):
             return cause
     if options.cursor:
         return Cause("no_connection", message("no_more_journeys", hours=options.within), {})
     return _too_restrictive(router) or _unconnected(router, asked)
+
+
+def _cause_with_on_demand(router: Router, asked: datetime) -> Cause:
+    """The cause on a timetable that has on-demand service, whether or not the rider has allowed it."""
+    if not router.on_demand:
+        allowing = _with_options(router, replace(router.options, on_demand=True))
+        if plan := _first_plan(allowing):
+            said = message("possible_on_demand", lines=line_names(router, {each.line for each in plan.on_demand_rides}))
+            return Cause("too_restrictive", said, {"on_demand": True})
+        cause = _cause_in_timetable(router, asked, router.options)
+        if not _lies_in_the_places(cause):
+            return cause
+        cause = _cause_with_on_demand(allowing, asked)
+        return cause if _lies_in_the_places(cause) else cause._replace(fix=cause.fix | {"on_demand": True})
+    if in_time := _too_late_to_book(router) or _outside_hours(router):
+        return in_time
+    cause = _cause_in_timetable(router, asked, router.options)
+    if (cause.code == "no_stops_nearby" or not cause.fix) and (lead := why_not_on_demand(router)):
+        return cause._replace(message=message("sentences", sentences=[lead, cause.message]) if cause.fix else lead)
+    return cause
+
+
+def _lies_in_the_places(cause: Cause) -> bool:
+    """Whether no other time or option is known to give a journey between the same places."""
+    return cause.fix.keys() <= {"from", "to", "via"}
+
+
+def _too_late_to_book(router: Router) -> Cause | None:
+    if not (missed := too_late_to_book(router)):
+        return None
+    lines = line_names(router, {ride.line for ride in missed.on_demand_rides})
+    lead = message("too_late_to_book", lines=lines, time=_departure_time(router, missed))
+    plan = _first_plan_of_month(router, FORWARD)
+    return _with_next_time(router, lead, plan) if plan else Cause("no_connection", lead, {})
+
+
+def _outside_hours(router: Router) -> Cause | None:
+    """The cause, if no on-demand ride lies within the asked hours, and the nearest journey beyond them needs one."""
+    assert router.on_demand
+    if not any(map(len, router.on_demand.meeting_points.values())):
+        return None
+    plan = _first_plan_of_month(router, router.request.direction)
+    if plan is None or not plan.on_demand_rides or plan.summary.start == 0 or (plan.rides and router.on_demand.exist):
+        return None
+    lines = line_names(router, {ride.line for ride in plan.on_demand_rides})
+    return _with_next_time(router, message("outside_hours", lines=lines), plan)
+
+
+def _first_plan_of_month(router: Router, direction: Direction) -> Plan | None:
+    options = replace(router.options, **_widest(["within"]))
+    return _first_plan(router.for_request(router.request._replace(options=options, direction=direction)))
+
+
+def _with_next_time(router: Router, lead: Message, plan: Plan) -> Cause:
+    code = "last_that_works" if plan.departure < router.request.instant else "next_that_works"
+    said = message(code, lead=lead, leaves=_departure_time(router, plan))
+    return Cause("no_connection", said, _fix_for_time(router, plan))
 
 
 def _cause_of_skipping(router: Router, page: Page) -> Cause:
@@ -119,6 +184,8 @@ def _no_stops_nearby(router: Router, end: End) -> Cause | None:
     direction = BACKWARD if end is router.request.destination else FORWARD
     mode = "walk" if end in router.request.via else router.options.street_mode(direction.is_forward)
     if len(router.walks.rows(platforms, direction)) or router.street_rides.to_stops(mode, platforms, direction, NEVER):
+        return None
+    if router.on_demand and end not in router.request.via and len(router.on_demand.meeting_points[direction]):
         return None
     lead = message("no_stop_near" if end.is_point else "no_trip_calls_at", place=place.name)
     walk = _walk_to_nearest_stop(router, end)
@@ -229,7 +296,7 @@ def _need(name: str, router: Router, wider: Router, plan: Plan) -> Need | None:
     if name in _FILTERS:
         return Need(message(f"need_without_{name}"), None)
     if name == "modes":
-        lines = (router.gazetteer.line(ride.line) for ride in plan.rides)
+        lines = (router.gazetteer.line(ride.line) for ride in plan.all_rides)
         modes = sorted({line.mode for line in lines} - set(router.options.mode_names))
         named = [mode for mode in limit if mode != NO_MODE]
         return Need(message("need_modes", modes=modes), [*named, *modes]) if modes else None
@@ -245,12 +312,20 @@ def _need(name: str, router: Router, wider: Router, plan: Plan) -> Need | None:
         )
     if name == "max_walk_alone":
         return _need_of_walk_alone(router, plan)
-    walks = [walk for walk in plan.walks if walk.limit_name == name]
+    walks = [walk for walk in plan.walks if _limit_name(plan, walk) == name]
     longest = max(walks, key=lambda walk: walk.footpath.counted_metres, default=None)
     if longest is None or longest.footpath.counted_metres <= _limit_value(router, router.options, name):
         return None
     needed = min(_rounded_up(longest.footpath.counted_metres), _limit_value(router, wider.options, name))
     return Need(_walk_in_words(longest), needed)
+
+
+def _limit_name(plan: Plan, walk: Walk) -> str:
+    """The option that limits a walk. The point at which a vehicle is hailed or left counts as a stop."""
+    meetings = [each for step in plan.on_demand_rides for each in (step.ride.pickup, step.ride.drop_off)]
+    if not any(each.member == NONE and each.location in (walk.origin, walk.destination) for each in meetings):
+        return walk.limit_name
+    return "max_access" if walk.origin.is_point and walk.destination.is_point else "max_walk"
 
 
 def _need_of_walk_alone(router: Router, plan: Plan) -> Need | None:
@@ -280,7 +355,7 @@ def _fix_for_uncovered_day(router: Router, asked: datetime) -> Fix:
 def _unconnected(router: Router, asked: datetime) -> Cause:
     """The cause when no option is to blame. Perhaps the service has not begun, is over, or never joins the places."""
     calendar, plan = router.timetable.calendar, _nearest_plan(router)
-    lines = {ride.line for ride in plan.rides} if plan else _lines_at_ends(router)
+    lines = {ride.line for ride in plan.all_rides} if plan else _lines_at_ends(router)
     lapsed = calendar.feeds_not_covering(asked, set(map(router.gazetteer.feed_of, lines)))
     if plan is None:
         return Cause("outside_service_period" if lapsed else "no_connection", lapsed or message("never_connected"), {})

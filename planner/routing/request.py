@@ -29,6 +29,7 @@ class Request(NamedTuple):
     via: tuple[End, ...] = ()
     cursor: Cursor | None = None
     systems: Sequence[System] = ()  # of shared vehicles, if the options ask for them
+    booked_at: int | None = None  # when on-demand rides are booked. With None, no ride is too late to book
 
     @property
     def ends(self) -> list[End]:
@@ -60,4 +61,13 @@ def make_request(gazetteer: Gazetteer, origin: Place, destination: Place, option
         instant = options.instant_of_cursor(cursor.instant, not direction.is_forward, timezone)
     else:
         instant = options.instant(timezone)
-    return Request(start, end, instant, direction, options, tuple(via), cursor)
+    return Request(
+        start,
+        end,
+        instant,
+        direction,
+        options,
+        tuple(via),
+        cursor,
+        booked_at=options.booking_instant(instant, start.place.timezone),
+    )

@@ -1,5 +1,7 @@
 """The `Router`, which prepares the state space of one request and runs the compiled search on it."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from planner.base.arrays import NEVER, read_only
@@ -28,6 +30,9 @@ from planner.streets.walker import Walk
 from planner.timetable.calendar import FIRST_HORIZON, NO_DAYTIME, daytime_potentials
 from planner.timetable.rules import make_rules, mirrored
 from planner.timetable.tables import Timetable, usual_rider
+
+if TYPE_CHECKING:
+    from planner.routing.on_demand.journeys import OnDemandJourneys
 
 _HOURS_FOR_A_VIA = 1.5  # each via place adds this many hours to the first horizon
 
@@ -63,6 +68,10 @@ class Router:
         window = (request.direction.instant(time, request.instant) for time in (earliest, request.limit))
         self.days = timetable.calendar.service_days(*request.direction.ordered(window))
         self.rules = make_rules(timetable, self.options, self.days, request.instant)
+        self.on_demand: OnDemandJourneys | None = None
+        self._is_turned = False  # this router lists the journeys of a request in the opposite direction of time
+        if timetable.on_demand.exists and self.options.allows_on_demand:
+            self._add_on_demand_rides(earliest)
         is_usual, heuristic = self._is_usual_rider(), self.options.heuristic
         self._daytime = timetable.walks.daytime if is_usual and heuristic == "landmarks" else NO_DAYTIME
         bounds = bounds_for_heuristic(
@@ -86,6 +95,13 @@ class Router:
             router._first_horizon = self._first_horizon
         return router
 
+    def opposite(self) -> "Router":
+        """A router that finds this request's journeys by searching the opposite way in time."""
+        router = self.for_request(self.request._replace(direction=self.request.direction.opposite))
+        # A flexible ride alone must keep its time. Both routers have the same access rows, so either set can be read.
+        router.on_demand, router._is_turned = self.on_demand, True
+        return router
+
     def find(
         self,
         front: ParetoFront,
@@ -97,6 +113,22 @@ class Router:
         """The journey that costs least under these weights. It has at least one ride.
 
         `front` says how early the journey may start, and how many transfers it may have.
+        """
+        if self.on_demand is None:
+            return self._find_on_timetable(front, weights, max_cost, max_walking, last_pass)
+        alone = self.on_demand.best_alone(front.earliest.time, weights, max_cost, max_walking, self._is_turned)
+        max_cost = alone.cost_under(weights) if alone else max_cost
+        found = filter(None, [self._find_on_timetable(front, weights, max_cost, max_walking, last_pass), alone])
+        return min(found, key=lambda each: (each.cost_under(weights), each.rank[1:]), default=None)
+
+    def on_demand_alone(self) -> JourneySummary | None:
+        """The fastest journey that is only an on-demand ride."""
+        return self.on_demand.best_alone(0, FASTEST, NEVER, NEVER, self._is_turned) if self.on_demand else None
+
+    def _find_on_timetable(
+        self, front: ParetoFront, weights: Weights, max_cost: int, max_walking: int, last_pass: int
+    ) -> JourneySummary | None:
+        """`find`, among the journeys with a ride from stop to stop.
 
         The first search looks only a few hours ahead, to the *first horizon*. Most journeys end by then, and a short
         search can skip other days' runs and use the tighter daytime heuristic. If it finds nothing, a second search
@@ -113,7 +145,7 @@ class Router:
         found = self.search(question._replace(limit=horizon, max_cost=cost_of(horizon, least_penalty)), start)
         if found is None and weights != FASTEST:
             # The fastest journey is quick to find, and its cost is a limit that prunes most of the next search.
-            if not (fastest := self.find(front, max_cost=max_cost, last_pass=COST_PASS)):
+            if not (fastest := self._find_on_timetable(front, FASTEST, max_cost, NEVER, COST_PASS)):
                 return None
             max_cost = min(max_cost, fastest.cost_under(weights))
             question = question._replace(limit=min(limit, latest_end(max_cost, least_penalty)), max_cost=max_cost)
@@ -129,7 +161,8 @@ class Router:
             cost_bounds = self._cost_bounds.for_search(engine, question.weights, start, question.limit)
             found = engine.search(ahead, self.back, question._replace(cost_bounds=cost_bounds), self.effort)
         self._cost_bounds.expanded[question.weights] += self.effort.expanded - expanded_before
-        return found and JourneySummary.of(found, self.weights)
+        summary = found and JourneySummary.of(found, self.weights)
+        return self.on_demand.with_vehicles(summary) if summary and self.on_demand else summary
 
     def _walk_all_the_way(self) -> AllTheWay | None:
         segments = walk_all_the_way(self.request, self.timetable, self.walks)
@@ -148,6 +181,28 @@ class Router:
         if self.options.allows_transit:
             self.access = with_street_rides(self.access, request, self.street_rides, most_seconds)
 
+    def _add_on_demand_rides(self, earliest: int) -> None:
+        # These need shapely, which is slow to import.
+        from planner.routing.on_demand.journeys import OnDemandJourneys
+        from planner.routing.on_demand.rides import OnDemandRides, Span
+
+        request = self.request
+        first, last = sorted(request.direction.instant(time, 0) for time in (earliest, request.limit))
+        span = Span(request.instant, self.days, first, last)
+        finder = OnDemandRides(
+            self.timetable, self.gazetteer, self.walks.end_walker, self.rules, span, request.booked_at
+        )
+        self.on_demand = OnDemandJourneys(finder, request, self.access, self.weights)
+        self.access = self.on_demand.access_table()
+        self.effort.check()
+
+    @property
+    def least_walking(self) -> int:
+        """The seconds that every journey with a ride must walk, at least."""
+        ends = self.access.to_stops, self.access.from_stops
+        least = sum(int(rows.records["walking"].min(initial=NEVER)) for rows in ends)
+        return min(least, self.on_demand.least_walking_alone) if self.on_demand else least
+
     @property
     def direct_walks(self) -> list[Walk]:
         """The walks from each platform of the origin to each of the destination, even those that are too long."""
@@ -156,12 +211,11 @@ class Router:
     def plan(self, summary: JourneySummary) -> Plan:
         request = self.request
         builder = PlanBuilder(request, self.timetable, self.gazetteer, self.walks.walker)
-        if summary.vehicles:
+        if summary.found.legs:
             builder.add_rows(summary.found.legs, self.access, self.days)
         else:
-            assert self.all_the_way
-            departure = min(request.instant, request.direction.instant(summary.end, request.instant))
-            builder.add_segments(self.all_the_way.segments, departure)
+            departure = min(request.direction.instant(time, request.instant) for time in (summary.start, summary.end))
+            builder.add_segments(summary.segments, departure)
         return builder.plan(summary)
 
     def ahead_between(self, start: int, limit: int) -> StateSpace:

@@ -42,7 +42,7 @@ class Calendar(NamedTuple):
     def period(self, day: int | np.ndarray) -> np.ndarray:
         return self.period_start.searchsorted(day, "right") - 1
 
-    def running(self, day: int, services: Any) -> Any:
+    def running(self, day: int | np.ndarray, services: Any) -> Any:
         """Whether each of these services runs on the day."""
         return is_running(self.service_weekdays, {"period": self.period(day), "weekday": weekday_bit(day)}, services)
 

@@ -68,11 +68,11 @@ class Run:
     line: Line
     trip_id: str
     service_date: date
-    start: str  # HH:MM:SS of the service day: it tells the runs of a headway trip apart
-    headway: int | None  # seconds between runs, where the times are only approximate
-    short_name: str
-    direction_id: int | None
-    live: bool  # live data gives its times, or cancels it
-    cancelled: bool
-    added: bool  # live data has added it
-    vehicle: Vehicle | None
+    start: str = ""  # HH:MM:SS of the service day: it tells the runs of a headway trip apart. Empty with no timetable
+    headway: int | None = None  # seconds between runs, where the times are only approximate
+    short_name: str = ""
+    direction_id: int | None = None
+    live: bool = False  # live data gives its times, or cancels it
+    cancelled: bool = False
+    added: bool = False  # live data has added it
+    vehicle: Vehicle | None = None

@@ -320,6 +320,12 @@ class Timetable(NamedTuple):
     translated: Translated
     live: Live
 
+    def are_served(self) -> np.ndarray:
+        """Marks the stops and zones that have any service, by timetable or on demand."""
+        is_served = np.diff(self.stops.lines.first) > 0
+        is_served[self.on_demand.members] = True
+        return is_served
+
     @property
     def first_live_run(self) -> int:
         return len(self.runs) - len(self.live.runs)

@@ -7,9 +7,9 @@ import numpy as np
 
 from planner.base.arrays import NEVER, Record
 from planner.kernels.jit import inlined, kernel
-from planner.kernels.transit.changes import is_near, walking_time
+from planner.kernels.transit.changes import is_near, list_changes, walking_time
 from planner.kernels.transit.cost import Weights, penalty_of
-from planner.kernels.transit.network import END, Changing, StateSpace
+from planner.kernels.transit.network import END, Changes, Changing, StateSpace
 
 
 @inlined
@@ -65,5 +65,24 @@ def fill_walk_rows(walks: np.ndarray, changing: Changing, rows: np.ndarray) -> i
                 row.boarding_point, row.opens, row.closes, row.place = boarding_point, -NEVER, NEVER, END
                 row.seconds = row.walking = walking_time(changing, walk)
                 row.surcharge = row.rides = row.vias = row.path = row.choice = 0
+            count += 1
+    return count
+
+
+@kernel
+def fill_change_rows(
+    changes: Changes, changing: Changing, boarding_points: np.ndarray, found: np.ndarray, rows: np.ndarray
+) -> int:
+    """Write an access row for each change from these boarding points, and count them as `fill_walk_rows` does.
+
+    A row's `choice` is the index of the point from which it starts. `found` is scratch space for `list_changes`.
+    """
+    count = 0
+    for index in range(len(boarding_points)):
+        for move in found[: list_changes(changes, changing, boarding_points[index], found)]:
+            if count < len(rows):
+                row = rows[count]
+                row.boarding_point, row.seconds, row.choice = move.boarding_point, move.seconds, index
+                row.walking = walking_time(changing, changes.items[move.change])
             count += 1
     return count

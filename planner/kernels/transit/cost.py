@@ -31,6 +31,7 @@ FASTEST = Weights(walking=0, boarding=0, shortfall=0, comfortable=0, surcharge=0
 USUAL = Weights(walking=8, boarding=300 * SECOND, shortfall=26, comfortable=COMFORTABLE, surcharge=1)
 # The surcharges of a street ride: for each second of cycling or driving, and for parking or renting the vehicle.
 CYCLING, DRIVING, PARKING = 7, 2 * SECOND, 120 * SECOND
+ON_DEMAND = 600 * SECOND  # the surcharge of an on-demand ride, which also counts as a vehicle
 
 
 class Totals(NamedTuple):

@@ -9,6 +9,7 @@ import numpy as np
 from planner.base.arrays import NEVER, read_only
 from planner.base.effort import Effort
 from planner.kernels.jit import compile_in_background
+from planner.kernels.transit.access import fill_change_rows
 from planner.kernels.transit.cost import USUAL
 from planner.kernels.transit.cost_bounds import NO_HOPS, BoundsSearch, fill_cost_bounds, fill_hops
 from planner.kernels.transit.engine import first_pass, idle_engine
@@ -21,6 +22,7 @@ from planner.kernels.transit.network import (
     CALL,
     CHANGE,
     CHANGE_LIST,
+    CHANGE_MOVE,
     DAY,
     LINK,
     LINK_GROUP,
@@ -58,6 +60,11 @@ def warm_up_best() -> None:
     fill_hops(space, 0, 0, NO_HOPS)
     window = RideWindow(origin=0, destination=0, earliest_departure=0, latest_arrival=0)
     fill_other_runs(space.network, space.rules, window, np.empty(0, OTHER_RUN))
+
+
+def warm_up_on_demand() -> None:
+    space, no_points = _empty_space(), read_only(np.empty(0, np.int32))
+    fill_change_rows(space.changes, space.rules.changing, no_points, np.empty(0, CHANGE_MOVE), np.empty(0, ACCESS_ROW))
 
 
 def warm_up_core() -> None:

@@ -5,4 +5,5 @@ A *stand* is a position where a vehicle is taken or left, such as a dock, a car 
 
 `stands.py` finds the stands near some locations. A `Fleet` says which of them a rider may use: `fleets.py` has those
 of the rider's own vehicles, and `shared.py` those of shared systems. `search.py` finds the rides between the stands.
+`drives.py` times the drive of an on-demand vehicle.
 """

@@ -82,6 +82,10 @@ class OwnBicycle(Fleet):
         return [found._replace(seconds=_LOCKING)]
 
 
+def car_profile(walker: Walker) -> Profile:
+    return walker.terrain.streets.car._replace(walking_pace=TOP_CAR_SPEED / walker.pedestrian.speed)
+
+
 class OwnCar(Fleet):
     mode, speed, longest = "car", TOP_CAR_SPEED, LONGEST
 
@@ -89,7 +93,7 @@ class OwnCar(Fleet):
         """A car that is not parked only sets the rider down, or picks them up."""
         super().__init__(walker, remember)
         self.is_parked = is_parked
-        self.profile = self.terrain.streets.car._replace(walking_pace=self.speed / walker.pedestrian.speed)
+        self.profile = car_profile(walker)
 
     def at_ends(self, ends: Locations, taking: bool) -> list[Approaches]:
         return [stands.kerbs(self.terrain, ends, taking)]

@@ -12,13 +12,13 @@ import pandas as pd
 from planner.base.arrays import NONE, Lists, offsets, ranges, records
 from planner.base.errors import FeedError
 from planner.base.geo import EARTH_RADIUS, metres_along
+from planner.feeds.gtfs.codes import NO_SERVICE
 from planner.feeds.gtfs.schedule import Schedule
 from planner.kernels.transit.build import place_stops
 from planner.kernels.transit.network import Times
 from planner.timetable.build.boarding_points import BoardingPoints, TimedChange
 from planner.timetable.build.calendar import Services
 from planner.timetable.networks import SOURCE_LINK, SOURCE_RUN, Layout, Patterns
-from planner.feeds.gtfs.codes import NO_SERVICE
 from planner.timetable.rules import accessibility_of, call_records, singled_boarding_points, takes_bicycles
 from planner.timetable.tables import STOP_PATTERN_CALL
 

@@ -15,11 +15,11 @@ import numpy as np
 
 from planner.base.arrays import NONE, Lists, Texts, offsets, read_only
 from planner.base.geo import metres_along
+from planner.feeds.gtfs.codes import NO_SERVICE
 from planner.kernels.transit.network import CALL, NOBODY
 from planner.timetable.calendar import EVERY_DAY, Calendar
 from planner.timetable.live.runs import LiveRun
 from planner.timetable.networks import SOURCE_LINK, Layout
-from planner.feeds.gtfs.codes import NO_SERVICE
 from planner.timetable.rules import accessibility_of, call_records, singled_boarding_points, takes_bicycles
 from planner.timetable.runs import is_closed, run_pattern
 from planner.timetable.tables import StopPatterns, Timetable, Trips
