@@ -1,6 +1,6 @@
 """What `planner info` reports about a feed: its contents, its service week by week, and its problems."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import date, timedelta
 from itertools import pairwise
@@ -8,19 +8,23 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from planner.base.clock import weekday_of
+from planner.base.arrays import NONE
+from planner.base.clock import clock_text, weekday_of
 from planner.base.declared import Declared, about
 from planner.base.messages import plural
 from planner.base.terminal import printable
+from planner.feeds.gtfs.codes import HOP_CALL, WINDOW_CALL, ZONE
 from planner.feeds.gtfs.problems import FeedProblem
 from planner.feeds.gtfs.tariff import unpack
 from planner.results.fares.fare import FareInfo, fare_info_lines
+from planner.results.on_demand import ServiceKind, kind_of
 from planner.results.on_vehicle import Notes
 from planner.timetable.calendar import Calendar
 from planner.timetable.service_levels import WHOLE, ServiceLevels
 from planner.timetable.tables import Timetable
 
-_PRINTED_AGENCIES, _PRINTED_WEEKS = 10, 15
+_PRINTED_AGENCIES, _PRINTED_LINES, _PRINTED_WEEKS = 10, 12, 15
+_KINDS = {"flexible": "comes on request", "deviation": "leaves its route on request", "hail": "stops along its route"}
 _FEED_FIELDS = ("name", "publisher", "version", "default_lang", "ignored")
 
 
@@ -64,6 +68,19 @@ class Service(Declared):
     parts: Annotated[list[ServicePart], about("The feeds and modes that begin late or end early.")]
 
 
+class OnDemandLine(Declared):
+    """One kind of on-demand service on one line."""
+
+    line: Annotated[str, about("The name that riders see.")]
+    line_id: Annotated[str, about("The feed's route_id.")]
+    kind: Annotated[ServiceKind, about("As on a leg.")]
+    trips: Annotated[int, about("How many trips offer it.")]
+    zones: Annotated[int, about("How many zones they serve.")]
+    stops: Annotated[int, about("How many stops they serve within a time window.")]
+    start: Annotated[str, about("HH:MM:SS at which it begins, on the day when that is earliest.")]
+    end: Annotated[str, about("HH:MM:SS at which it ends, on the day when that is latest.")]
+
+
 class Info(Declared):
     feeds: Annotated[
         list[dict[str, Any]],
@@ -77,6 +94,7 @@ class Info(Declared):
     last_date: Annotated[date, about("The last day that it covers.")]
     days_left: Annotated[int, about("Days of service after today. Negative once the feed has ended.")]
     service: Annotated[Service, about("How much runs in each week.")]
+    on_demand: Annotated[list[OnDemandLine], about("The on-demand service that journeys can use.")]
     fares: Annotated[list[FareInfo], about("The fares of each feed that has any.")]
     problems: list[FeedProblem]
     streets: Annotated[StreetInfo | None, about("The street map in use. Null without one.")]
@@ -99,6 +117,7 @@ class Info(Declared):
             "Size": [", ".join(f"{count:,} {name}" for name, count in self.counts.items())],
             "Dates": [f"{self.first_date} to {self.last_date} ({left})", *_usual_dates(self)],
             "Runs": _week_lines(self.service, today=self.last_date - timedelta(self.days_left)),
+            "On demand": _on_demand_lines(self.on_demand),
             "Streets": [streets_text(self.streets)],
             "Fares": fare_info_lines(self.fares, several_feeds=len(self.feeds) > 1),
             "Problems": [str(problem) for problem in self.problems] or ["none"],
@@ -110,7 +129,7 @@ class Info(Declared):
 
 def describe(timetable: Timetable, notes: list[str]) -> Info:
     calendar, lines = timetable.calendar, timetable.lines
-    used = np.unique(timetable.trips.line).tolist()
+    used = np.union1d(timetable.trips.line, timetable.on_demand.trips["line"]).tolist()
     last = date.fromordinal(calendar.last_day)
     agencies = [timetable.agencies.name[agency] for agency in np.unique(lines.agency[used]).tolist()]
     return Info(
@@ -119,9 +138,9 @@ def describe(timetable: Timetable, notes: list[str]) -> Info:
         time_zones=calendar.timezones,
         modes=dict(Counter(lines.mode[line] for line in used).most_common()),
         counts={
-            "stops": int(np.count_nonzero(np.diff(timetable.stops.lines.first))),
+            "stops": int(np.count_nonzero(timetable.are_served() & (timetable.stops.kind != ZONE))),
             "lines": len(used),
-            "trips": len(timetable.trips.id),
+            "trips": len(timetable.trips.id) + int(np.count_nonzero(timetable.on_demand.trips["trip"] == NONE)),
             "runs": len(timetable.runs),
             "calls": len(timetable.forward.arrivals),
         },
@@ -129,11 +148,51 @@ def describe(timetable: Timetable, notes: list[str]) -> Info:
         last_date=last,
         days_left=(last - calendar.today()).days,
         service=describe_service(calendar),
+        on_demand=_describe_on_demand(timetable),
         fares=[FareInfo.of(feed, tariff) for feed, tariff in unpack(timetable.tariffs.data).items()],
         problems=[FeedProblem(**problem) for problem in timetable.about["problems"]],
         streets=StreetInfo(**timetable.about["streets"]) if timetable.streets.exist else None,
         notes=notes,
     )
+
+
+def _describe_on_demand(timetable: Timetable) -> list[OnDemandLine]:
+    service, lines = timetable.on_demand, timetable.lines
+    trips_of = defaultdict(list)
+    ever_runs = timetable.calendar.service_weekdays[:, service.trips["service"]].any(axis=0)
+    for index in np.flatnonzero(ever_runs).tolist():
+        trip = service.trip(index)
+        trips_of[trip.line, kind_of(trip)].append(index)
+    calls = service.calls[np.isin(service.calls["kind"], (WINDOW_CALL, HOP_CALL))]
+    found = []
+    for (line, kind), trips in sorted(trips_of.items()):
+        own = calls[np.isin(calls["trip"], trips)]
+        members = np.unique(service.areas_of.owners()[np.isin(service.areas_of.items, own["area"])])
+        zones = int(np.count_nonzero(timetable.stops.kind[members] == ZONE))
+        found.append(
+            OnDemandLine(
+                line=lines.short_name[line] or lines.long_name[line] or lines.id[line],
+                line_id=lines.id[line],
+                kind=kind,
+                trips=len(trips),
+                zones=zones,
+                stops=len(members) - zones,
+                start=clock_text(int(own["earliest"].min())),
+                end=clock_text(int(own["latest"].max())),
+            )
+        )
+    return found
+
+
+def _on_demand_lines(lines: list[OnDemandLine]) -> list[str]:
+    texts = []
+    for each in lines[:_PRINTED_LINES]:
+        counts = {"zone": each.zones, "stop": each.stops, "trip": each.trips}
+        size = ", ".join(plural(count, noun) for noun, count in counts.items() if count)
+        texts.append(f"{each.line} {_KINDS[each.kind]} between {each.start[:-3]} and {each.end[:-3]}: {size}")
+    if len(lines) > _PRINTED_LINES:
+        texts.append(f"--json gives {plural(len(lines) - _PRINTED_LINES, 'line')} more.")
+    return texts
 
 
 def describe_service(calendar: Calendar) -> Service:

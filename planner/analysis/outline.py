@@ -1,6 +1,7 @@
-"""A simplified outline of the network for maps: the paths of its lines, and its places."""
+"""A simplified outline of the network for maps: the paths of its lines, its places and its zones."""
 
-from typing import Annotated
+from collections import defaultdict
+from typing import Annotated, Any
 
 import numpy as np
 import shapely
@@ -8,6 +9,7 @@ import shapely
 from planner.base.arrays import NONE
 from planner.base.declared import Declared, about
 from planner.places.gazetteer import Gazetteer
+from planner.results.build_on_demand import drawn_outline
 
 _MOST_LINES, _MOST_PLACES = 2000, 20_000  # a larger feed shows only its busiest
 _STOP_PATTERNS = 2  # drawn for each line: the busiest two are usually its two directions
@@ -32,11 +34,20 @@ class DrawnPlace(Declared):
     lon: Annotated[float, about("Longitude in degrees.")]
 
 
+class DrawnZone(Declared):
+    """All the zones that one line serves on demand, for a map."""
+
+    line: Annotated[str, about("The name that riders see.")]
+    colour: Annotated[str | None, about("The line's colour as #RRGGBB, where the feed gives one.")]
+    geometry: Annotated[dict[str, Any], about("A GeoJSON Polygon or MultiPolygon.")]
+
+
 class Outline(Declared):
     """Lines and places, the most important first."""
 
     lines: Annotated[list[DrawnLine], about(f"Up to {_MOST_LINES:,} lines, with buses and coaches last.")]
     places: Annotated[list[DrawnPlace], about(f"Up to {_MOST_PLACES:,} places, those with the most lines first.")]
+    zones: Annotated[list[DrawnZone], about(f"The zones of up to {_MOST_LINES:,} on-demand lines.")]
 
 
 def network_outline(gazetteer: Gazetteer) -> Outline:
@@ -65,4 +76,13 @@ def network_outline(gazetteer: Gazetteer) -> Outline:
         for end in gazetteer.busiest(_MOST_PLACES)
         if end.place.lat is not None and end.place.lon is not None
     ]
-    return Outline(lines, places)
+    return Outline(lines, places, _zones(gazetteer))
+
+
+def _zones(gazetteer: Gazetteer) -> list[DrawnZone]:
+    service, by_line = gazetteer.timetable.on_demand, defaultdict(list)
+    for zone in service.zones["stop"].tolist():
+        for line in service.lines_at([zone]):
+            by_line[line].append(zone)
+    lines = [(gazetteer.line(line), zones) for line, zones in sorted(by_line.items())[:_MOST_LINES]]
+    return [DrawnZone(line.name, line.colour, drawn_outline(gazetteer, zones)) for line, zones in lines]

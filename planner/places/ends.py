@@ -160,7 +160,9 @@ class Ends(Directory):
         return len(np.unique(self._stop_hub[stops[self.line_counts[stops] > 0]]))
 
     def lines_at(self, end: End) -> list[Line]:
-        return [self.line(line) for line in sorted(self.timetable.stops.lines_at(end.platforms))]
+        """The lines that serve the end's stops, by timetable or on demand."""
+        lines = self.timetable.stops.lines_at(end.platforms) | self.timetable.on_demand.lines_at(end.platforms)
+        return [self.line(line) for line in sorted(lines)]
 
     def describe(self, end: End, distance: int | None = None) -> Match:
         near, place = None, end.place
@@ -230,4 +232,5 @@ class Ends(Directory):
     def _place_size(self) -> np.ndarray:
         """Per place: its platforms' numbers of lines, added up. An extra last entry serves stops in no place."""
         platforms = self.timetable.places.platforms
-        return np.bincount(platforms.owners(), self.line_counts[platforms.items], len(platforms) + 1)
+        counts = np.maximum(self.line_counts, self.timetable.are_served())
+        return np.bincount(platforms.owners(), counts[platforms.items], len(platforms) + 1)

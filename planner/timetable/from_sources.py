@@ -9,7 +9,7 @@ from planner.base.errors import FeedError, MapError
 from planner.base.memory import gc_paused
 from planner.base.terminal import log, progress
 from planner.feeds.files import MapFile, Source
-from planner.feeds.gtfs.codes import PLATFORM
+from planner.feeds.gtfs.codes import PLATFORM, ZONE
 from planner.feeds.gtfs.problems import FeedProblem, summary
 from planner.streets.joins import are_on_ways, join_stops
 from planner.streets.tables import Streets, area_around
@@ -68,7 +68,8 @@ def with_streets(timetable: Timetable, maps: Sequence[MapFile]) -> Timetable:
     Raises a `MapError` if the maps cannot be read, or are near none of the stops.
     """
     stops, served = timetable.stops, served_stops(timetable)
-    streets = _load_streets(maps, stops.lat[served], stops.lon[served])
+    lat, lon = _corners_of_zones(timetable)
+    streets = _load_streets(maps, np.append(stops.lat[served], lat), np.append(stops.lon[served], lon))
     return _on_streets(timetable, streets, [each.label for each in maps], [each.origin for each in maps])
 
 
@@ -103,21 +104,28 @@ def _on_streets(timetable: Timetable, streets: Streets, labels: list[str], origi
     walks = CacheEntry("walks", Walks, origin, digest(code_version(*BUILDERS), version)).get(build)
     has_entrance = np.diff(timetable.pathways.exits.first)[served] > 0
     off_the_map = ~are_on_ways(walks.joins[served])
-    if off_the_map.all():
+    is_zone = stops.kind[served] == ZONE  # a zone's stop may lie far from any road, even on the right map
+    if off_the_map.all() and not is_zone.any():
         raise wrong_map
     about = {
         "maps": labels,
         "junctions": len(streets.graph.junctions),
         "broken_ways": streets.about["broken_ways"],
-        "stops_off_map": int(np.count_nonzero(off_the_map & ~has_entrance)),
+        "stops_off_map": int(np.count_nonzero(off_the_map & ~has_entrance & ~is_zone)),
     }
     about_whole = timetable.about | {"version": version[:16], "streets": about}
     return timetable._replace(about=about_whole, streets=streets, walks=walks)
 
 
 def served_stops(timetable: Timetable) -> np.ndarray:
-    """The stops with service and a position, which a map must cover."""
-    return np.flatnonzero((np.diff(timetable.stops.lines.first) > 0) & ~np.isnan(timetable.stops.lat))
+    """The stops and zones with a position and any service, on demand too. A map must cover them."""
+    return np.flatnonzero(timetable.are_served() & ~np.isnan(timetable.stops.lat))
+
+
+def _corners_of_zones(timetable: Timetable) -> tuple[np.ndarray, np.ndarray]:
+    """The latitudes and longitudes of the corners of each zone's bounding box."""
+    zones = timetable.on_demand.zones
+    return np.tile(np.append(zones["south"], zones["north"]), 2), np.append(*np.tile([zones["west"], zones["east"]], 2))
 
 
 def _load_streets(maps: Sequence[MapFile], lat: np.ndarray, lon: np.ndarray) -> Streets:

@@ -88,7 +88,9 @@ def info(given: Given) -> Response:
     """What the feed holds, where and when it applies, and the map's tiles."""
     served, settings = city(), host().settings
     summary, calendar, stops = served.info(), served.timetable.calendar, served.timetable.stops
-    placed = np.c_[stops.lat, stops.lon][(served.gazetteer.line_counts > 0) & ~np.isnan(stops.lat)]
+    zones = served.timetable.on_demand.zones
+    at_stops = np.c_[stops.lat, stops.lon][served.timetable.are_served() & ~np.isnan(stops.lat)]
+    placed = np.vstack([at_stops, np.c_[zones["south"], zones["west"]], np.c_[zones["north"], zones["east"]]])
     usual = usual_ranges(served.timetable.streets.exist)
     result = ServedInfo(
         **{name: getattr(summary, name) for name in _PUBLIC_FIELDS},

@@ -26,11 +26,16 @@ def stop_platforms(stops: pd.DataFrame, served: np.ndarray) -> Lists:
 
 
 def stop_service(schedule: Schedule, stop_patterns: Lists, run_trips: np.ndarray) -> np.ndarray:
-    """Per stop: the runs that call, weighted by the size of their vehicles."""
+    """Per stop: the runs that call, weighted by the size of their vehicles. On-demand service counts as one run."""
     line_size = np.array([_VEHICLE_SIZES.get(mode, 1) for mode in schedule.lines["mode"]], float)
     stop_pattern, line = (schedule.trips[name].to_numpy()[run_trips] for name in ("stop_pattern", "line"))
     runs = np.bincount(stop_pattern, line_size[line], len(stop_patterns))
-    return np.bincount(stop_patterns.items["stop"], runs[stop_patterns.owners()], len(schedule.stops))
+    service = np.bincount(stop_patterns.items["stop"], runs[stop_patterns.owners()], len(schedule.stops)).astype(float)
+    if on_demand := schedule.on_demand:
+        calls, members = on_demand.on_demand_calls, on_demand.group_members
+        stops = np.union1d(calls["stop"][calls["stop"] != NONE], members["stop"][members["group"].isin(calls["group"])])
+        service[stops] = np.maximum(service[stops], 1)
+    return service
 
 
 def build_places(schedule: Schedule, platforms: Lists, service: np.ndarray) -> Places:
