@@ -421,5 +421,5 @@ class Planner:
         if fully:
             warm_up_core()
             unlimited.stops("?")
-            unlimited.reach(stop_id, depart=long_ago)
+            unlimited.reach(stop_id, depart=long_ago, on_demand=True)
             unlimited.stops((0.0, 0.0))

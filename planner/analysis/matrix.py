@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from planner.analysis.on_demand import OnDemandSweeps
 from planner.analysis.street_rides import RidesToTargets
 from planner.analysis.sweeper import Sweeper, nearest_rank, window_delays
 from planner.base.arrays import NEVER, offsets
@@ -42,6 +43,7 @@ class MatrixQuestion:
     window: int | None  # minutes
     percentiles: list[int]  # the median first
     systems: Sequence[System]  # of shared vehicles, if the options ask for them
+    booked_at: int | None  # when on-demand rides are booked
     breakdown: bool = False
     # Reduces a block on the worker, so that less is sent back. It also gets the index of the block's first source.
     summarise: Callable[[np.ndarray, int], Any] | None = None
@@ -78,6 +80,9 @@ class Matrix:
             not question.direction.is_forward,
         )
         self._rides_all_the_way = [RidesToTargets(fleet, self._targets, inward) for fleet in fleets]
+        self._on_demand = None
+        if timetable.on_demand.exists and question.options.allows_on_demand:
+            self._on_demand = OnDemandSweeps(self._sweeper, self._targets, question.booked_at)
 
     def block(self, batch: Batch) -> Any:
         """The batch's seconds or NEVER, as [source, target, column]. Columns are the percentiles, then any breakdown.
@@ -87,8 +92,7 @@ class Matrix:
         question, sweeper, sources = self._question, self._sweeper, batch.sources
         instants = [question.instants[source.place.timezone] for source in sources]
         times = np.array([sweeper.time(instant) for instant in instants])
-        seconds = sweeper.travel(sweeper.first_walks(sources), times, self._delays, self._last_walks).seconds
-        seconds = seconds.transpose(1, 0, 2)
+        seconds = self._by_vehicle(sources, times).transpose(1, 0, 2)
         ranks = [nearest_rank(percentile, len(self._delays)) for percentile in question.percentiles]
         riding = np.sort(seconds, axis=2)[:, :, ranks] if len(self._delays) > 1 else seconds[:, :, ranks]
         block = np.minimum(riding, self._on_foot(sources, riding.max(axis=2))[:, :, None])
@@ -105,6 +109,14 @@ class Matrix:
             ]
             block = np.concatenate([block, np.stack(parts)], axis=2)
         return question.summarise(block, batch.first) if question.summarise else block
+
+    def _by_vehicle(self, sources: list[End], times: np.ndarray) -> np.ndarray:
+        """Seconds with a ride on the timetable or on demand, as [target, source, delay]."""
+        sweeper = self._sweeper
+        if self._on_demand is None:
+            return sweeper.travel(sweeper.first_walks(sources), times, self._delays, self._last_walks).seconds
+        by_timetable, on_demand = self._on_demand.travel(sources, times, self._delays, self._last_walks)
+        return np.minimum(by_timetable.seconds, np.minimum.reduceat(on_demand.seconds, self._first_of_target[:-1]))
 
     def _on_foot(self, sources: list[End], by_vehicle: np.ndarray) -> np.ndarray:
         """Seconds of walking all the way, as [source, target]. It is looked for only where no slower than riding."""
@@ -150,6 +162,7 @@ def _breakdowns(
         for delay in np.unique(delays[seconds < NEVER]).tolist():
             chosen = np.flatnonzero((delays == delay) & (seconds < NEVER)).tolist()
             request = Request(source, source, direction.instant(delay, instant), direction, options)
+            request = request._replace(booked_at=question.booked_at)
             router = Router(gazetteer.timetable, gazetteer, request, effort, walks, street_rides)
             # One first pass with no goal gives the reverse bounds for the later passes of every target.
             everywhere = router.ahead._replace(exits=router.ahead.exits[:0], has_goal=False)
@@ -167,7 +180,9 @@ def _breakdowns(
 def _fastest(router: Router, seconds: int, reverse_bounds: ReverseBounds) -> Plan:
     question = first_pass([(0, router.request.max_transfers)], seconds)
     ride = router.search(question._replace(reverse_bounds=reverse_bounds, last_pass=TIE_BREAK_PASS), start=0)
-    return router.plan(preferred(filter(None, [ride, router.all_the_way and router.all_the_way.summary])))
+    return router.plan(
+        preferred(filter(None, [ride, router.on_demand_alone(), router.all_the_way and router.all_the_way.summary]))
+    )
 
 
 def _breakdown(plan: Plan, seconds: int) -> tuple[int, int, int, int]:

@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     import geopandas as gpd
     import pandas as pd
 
+    from planner.analysis.on_demand import ZoneCells
+
 
 _PRINTED_STOPS = 30
 
@@ -100,6 +102,7 @@ class Reach:
     walker: Walker
     last_walks: LastWalks
     last_rides: list[LastRides]
+    zone_cells: "ZoneCells | None"
     cautions: list[str]
     notes: list[str]
     effort: Effort  # drawing the isochrones counts against the same time limit as the search
@@ -154,6 +157,8 @@ class Reach:
             minutes = self.minutes * band / bands
             self.effort.check()
             walked = reachable(self.walker, self.last_walks, minutes * 60)
+            if self.zone_cells:
+                walked = self.zone_cells.added_to(walked, minutes * 60)
             geometry = isochrone(with_last_rides(walked, self.last_rides, minutes * 60), self.effort)
             features.append(
                 feature(geometry, {"minutes": round(minutes, 3), "places": self._places(geometry, minutes)})
@@ -223,9 +228,15 @@ def find_reach(
     direction = asked_direction(options)
     instants = [instant, direction.instant(delays.item(-1), instant)]
     sweeper = Sweeper(timetable, gazetteer, instants, options, systems, effort, counted=True)
-    travel = sweeper.travel(
-        sweeper.first_walks([origin]), np.zeros(1, int), delays, sweeper.last_walks_to_stop_groups()
-    )
+    last_moves, on_demand = sweeper.last_walks_to_stop_groups(), None
+    if timetable.on_demand.exists and options.allows_on_demand:
+        from planner.analysis.on_demand import ReachOnDemand  # it needs shapely, which is slow to import
+
+        booked_at = options.booking_instant(instant, origin.place.timezone)
+        on_demand = ReachOnDemand(sweeper, origin, delays, last_moves, booked_at)
+        travel = on_demand.by_timetable
+    else:
+        travel = sweeper.travel(sweeper.first_walks([origin]), np.zeros(1, int), delays, last_moves)
     # These are [stop group, delay]: to get there by transit, and to get off there.
     (arrived, alighted), (transfers, alighted_transfers) = (np.split(each[:, 0], 2) for each in travel)
     inward, at_origin = not direction.is_forward, Locations.of(origin.locations)
@@ -245,10 +256,13 @@ def find_reach(
             is_better &= by_ride <= sweeper.within
             arrived, transfers = np.where(is_better, by_ride, arrived), np.where(is_better, own_transfers, transfers)
 
-    median_delay = np.argsort(arrived, axis=1, kind="stable")[stops.stop_group, nearest_rank(50, len(delays))]
-    riding = arrived[stops.stop_group, median_delay]
+    row = stops.stop_group  # of each stop, in `arrived` and `transfers`
+    if on_demand:
+        (arrived, transfers), row = on_demand.at_stops(arrived[row], transfers[row]), np.arange(len(row))
+    median_delay = np.argsort(arrived, axis=1, kind="stable")[row, nearest_rank(50, len(delays))]
+    riding = arrived[row, median_delay]
     by_vehicle, seconds = riding < direct, np.minimum(riding, direct)
-    transfers = np.where(by_vehicle, transfers[stops.stop_group, median_delay], 0)
+    transfers = np.where(by_vehicle, transfers[row, median_delay], 0)
     found = np.flatnonzero((seconds <= sweeper.within) & ((stops.kind == PLATFORM) | (gazetteer.line_counts > 0)))
     found = found[np.argsort(seconds[found], kind="stable")]
     columns = (column[found].tolist() for column in (seconds, transfers, by_vehicle))
@@ -258,6 +272,9 @@ def find_reach(
     gets_off = median_alighted < NEVER
     starts = [*origin.locations, *map(gazetteer.location, stop_groups.stop[gets_off].tolist()), *rides.points]
     start_times = np.concatenate([np.zeros(len(origin.locations), int), median_alighted[gets_off], *rides.to_points])
+    if on_demand:
+        set_down, seconds_there = on_demand.drop_offs()
+        starts, start_times = [*starts, *map(gazetteer.location, set_down)], np.append(start_times, seconds_there)
     last_walks = LastWalks(Locations.of(starts), start_times, np.arange(len(starts)) < len(origin.locations), inward)
 
     time = local(instant, origin.place.timezone)
@@ -266,7 +283,7 @@ def find_reach(
     remarks = list(cautions)
     if not timetable.calendar.covers(time):
         remarks.append(say(timetable.calendar.not_covering(time)))
-    if not reached:
+    if not reached and not (on_demand and on_demand.reaches_a_zone):
         remarks.append(say(message("no_stop_within_a_walk", place=origin.place.name)))
     return Reach(
         origin=origin.place,
@@ -278,6 +295,7 @@ def find_reach(
         walker=sweeper.walker,
         last_walks=last_walks,
         last_rides=rides.last_rides,
+        zone_cells=on_demand.cells if on_demand else None,
         cautions=cautions,
         notes=remarks + notes,
         effort=effort,

@@ -100,9 +100,8 @@ class ReachByRides:
     def _rides_of(self, fleet: Fleet) -> RidesToTargets:
         self.points += [Location(NONE, lat, lon) for lat, lon in fleet.points]
         lat, lon = np.reshape(fleet.points, (-1, 2)).T
-        stops, none = self._stops, np.full(len(lat), NONE)
-        columns = zip((stops.stop, stops.lat, stops.lon, stops.station), (none, lat, lon, none), strict=True)
-        return RidesToTargets(fleet, Locations(*map(np.concatenate, columns)), self._inward)
+        none = np.full(len(lat), NONE)
+        return RidesToTargets(fleet, self._stops.followed_by(Locations(none, lat, lon, none)), self._inward)
 
     def _last_rides(
         self, fleet: Fleet, near: Sequence[Approaches], ready: np.ndarray, most_seconds: int

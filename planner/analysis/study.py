@@ -93,7 +93,8 @@ class Study:
         systems = self._shared_systems() if options.rents else ()
         for caution in shared_cautions(systems, instants[timezones[0]], timezones[0]):
             log.warning(caution)
-        return MatrixQuestion(targets, instants, options, values["window"], percentiles, systems)
+        booked_at = options.booking_instant(instants[timezones[0]], timezones[0])
+        return MatrixQuestion(targets, instants, options, values["window"], percentiles, systems, booked_at)
 
     def blocks(self, question: MatrixQuestion, threads: int | None) -> Generator[Any, None, None]:
         """Yield the result of `Matrix.block` for each batch of sources, in the order of the sources."""

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Sequence
+from copy import copy
+from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -57,25 +59,26 @@ class Sweeper:
     ) -> None:
         """`instants` must span every start that will be asked for. `counted` asks for the number of transfers."""
         directory = directory.under(timetable)
-        self._timetable, self._directory, self._effort = timetable, directory, effort
+        self.timetable, self.directory, self.effort = timetable, directory, effort
         self.direction, self.walker = asked_direction(options), directory.walker(options)
-        self._epoch, last = self.direction.ordered([min(instants), max(instants)])
-        self._options, self.street_rides = options, StreetRides(directory, options, systems, self._epoch)
+        self.epoch, last = self.direction.ordered([min(instants), max(instants)])
+        self._options, self.street_rides = options, StreetRides(directory, options, systems, self.epoch)
         self.served, self.within = directory.served, math.floor(options.within * 3600)
-        self._levels = _levels(options, counted)
-        window = sorted([self._epoch, self.direction.instant(self.within, last)])
-        rules = make_rules(timetable, options, timetable.calendar.service_days(*window), self._epoch)
-        self._rules = rules if self.direction.is_forward else mirrored(rules)
+        self._levels, self._is_counted, self.step_free = _levels(options, counted), counted, options.wheelchair
+        window = sorted([self.epoch, self.direction.instant(self.within, last)])
+        self.days = timetable.calendar.service_days(*window)
+        self.rules = rules = make_rules(timetable, options, self.days, self.epoch)  # always forward in time
+        self._search_rules = rules if self.direction.is_forward else mirrored(rules)
         self._network = timetable.forward if self.direction.is_forward else timetable.backward
         self._change_tables = timetable.walks.changes(options.wheelchair)
         self._changes = all_changes(self._change_tables.towards(self.direction), rules.changing)
         sort_moves(self._changes)
         last_start = self.time(last)
-        self._horizons = sorted({last_start + min(each, self.within) for each in (*_HORIZONS, self.within)})
-        self._narrowed = cache(partial(_narrowed, self._network, self._rules))
+        self.horizons = sorted({last_start + min(each, self.within) for each in (*_HORIZONS, self.within)})
+        self._narrowed = cache(partial(_narrowed, self._network, self._search_rules))
 
     def time(self, instant: int) -> int:
-        return self.direction.time(instant, self._epoch)
+        return self.direction.time(instant, self.epoch)
 
     def first_walks(self, origins: Sequence[End]) -> Moves:
         """The walks and street rides from each origin to its boarding points, the quickest first."""
@@ -99,7 +102,7 @@ class Sweeper:
         The first half of the targets may be reached by a walk from a nearby stop, and the second only by getting off
         there.
         """
-        first_boarding_point = self._timetable.stop_groups.first_boarding_point
+        first_boarding_point = self.timetable.stop_groups.first_boarding_point
         changes = self._change_tables.towards(self.direction.opposite)
         lists = changes.lists[first_boarding_point[:-1]]
         walks = self._near_walks(changes.items, np.append(lists["first_change"], lists["end_change"][-1]))
@@ -108,46 +111,83 @@ class Sweeper:
         )
         return Moves(items, np.concatenate([walks.first, len(walks.items) + first_boarding_point[1:]]))
 
+    def before_one_more_vehicle(self) -> "Sweeper | None":
+        """A sweeper for the part of a journey that one more vehicle follows. None if no transfer is allowed."""
+        most = self._options.max_transfers
+        if most is None or most == 0:
+            return self if most is None else None
+        sweeper = copy(self)
+        sweeper._levels = _levels(replace(self._options, max_transfers=most - 1), self._is_counted)
+        return sweeper
+
     def travel(self, first_walks: Moves, times: np.ndarray, delays: np.ndarray, last_walks: Moves) -> Travel:
         """Sweep with a rider for each origin and delay, who sets out at the origin's time plus the delay."""
         start_times = np.add.outer(times, delays).astype(np.int32)
-        starts = records(START, time=start_times.ravel(), origin=np.repeat(np.arange(len(times)), len(delays)))
+        no_rides = Moves(np.empty(0, MOVE), np.zeros(start_times.size + 1, np.int64))
+        return self.as_travel(self.arrivals(first_walks, start_times, last_walks, no_rides), start_times)
+
+    def arrivals(
+        self, first_walks: Moves, start_times: np.ndarray, last_walks: Moves, first_rides: Moves
+    ) -> np.ndarray:
+        """Packed arrivals, as [target, rider]. `start_times` are [origin, delay], and `first_rides` are by rider."""
+        origins = np.repeat(np.arange(len(start_times)), start_times.shape[1])
+        starts = records(START, time=start_times.ravel(), origin=origins)
         is_wanted = np.zeros(self._network.boarding_point_count, bool)
         is_wanted[last_walks.items["boarding_point"]] = True
         rows = np.where(is_wanted, is_wanted.cumsum() - 1, NONE).astype(np.int32)
-        size = capacity(self._levels)
-        parts = [
-            self._arrivals(first_walks, starts[first : first + size], rows, last_walks)
-            for first in range(0, len(starts), size)
-        ]
-        arrivals = (parts[0] if len(parts) == 1 else np.hstack(parts)).reshape(-1, *start_times.shape)
+        size, parts = capacity(self._levels), []
+        for first in range(0, len(starts), size):
+            own_rides = first_rides._replace(first=first_rides.first[first : first + size + 1])
+            parts.append(self._sweep(first_walks, own_rides, starts[first : first + size], rows, last_walks))
+        return parts[0] if len(parts) == 1 else np.hstack(parts)
+
+    def as_travel(self, arrivals: np.ndarray, start_times: np.ndarray) -> Travel:
+        arrivals = arrivals.reshape(-1, *start_times.shape)
         seconds = (arrivals >> LEVEL_BITS) - start_times
         seconds[seconds > self.within] = NEVER
         return Travel(seconds, arrivals & (BITS - 1))
 
-    def _arrivals(self, first_walks: Moves, starts: np.ndarray, rows: np.ndarray, last_walks: Moves) -> np.ndarray:
-        """Packed arrivals, as [target, rider]. The sweep restarts with a larger pool whenever it runs out of events."""
-        events = FEWEST_EVENTS + len(self._narrowed(self._horizons[0]).boardings)
-        while (found := self._try_sweep(first_walks, starts, rows, last_walks, events)) is None:
+    def _sweep(
+        self, first_walks: Moves, first_rides: Moves, starts: np.ndarray, rows: np.ndarray, last_walks: Moves
+    ) -> np.ndarray:
+        """The sweep restarts with a larger pool whenever it runs out of events."""
+        events = FEWEST_EVENTS + len(self._narrowed(self.horizons[0]).boardings)
+        while (found := self._try_sweep(first_walks, first_rides, starts, rows, last_walks, events)) is None:
             events *= 4
         return found
 
     def _try_sweep(
-        self, first_walks: Moves, starts: np.ndarray, rows: np.ndarray, last_walks: Moves, events: int
+        self,
+        first_walks: Moves,
+        first_rides: Moves,
+        starts: np.ndarray,
+        rows: np.ndarray,
+        last_walks: Moves,
+        events: int,
     ) -> np.ndarray | None:
         """Sweep in steps until every arrival is final. Return None if a pool of this many `events` is too small."""
         limit, listed = int(starts["time"].max()) + self.within, self._change_tables.towards(self.direction)
         sweep = Sweep(
-            self._network, 0, self._rules, self._changes, listed, first_walks, starts, limit, self._levels, rows
+            self._network,
+            0,
+            self._search_rules,
+            self._changes,
+            listed,
+            first_walks,
+            first_rides,
+            starts,
+            limit,
+            self._levels,
+            rows,
         )
         progress, until = new_progress(sweep, events), 0
         found = np.empty((len(last_walks.first) - 1, len(starts)), np.int32)
-        is_stranded = np.diff(first_walks.first)[starts["origin"]] == 0
-        for horizon in self._horizons:
+        is_stranded = (np.diff(first_walks.first)[starts["origin"]] == 0) & (np.diff(first_rides.first) == 0)
+        for horizon in self.horizons:
             sweep, has_new_horizon = sweep._replace(network=self._narrowed(horizon), horizon=horizon), until > 0
             progress.awaited[progress.awaited == NEVER] = NONE
             while True:
-                self._effort.check()
+                self.effort.check()
                 until = min(until + max(_STRIDE, until // 4), horizon)
                 run_sweep(sweep, progress, until, has_new_horizon)
                 if progress.queue.clock["full"].item():
@@ -165,22 +205,24 @@ class Sweeper:
 
     def _moves(self, ends: Sequence[End], direction: Direction) -> Moves:
         """The ends' rows of the access table, with just the fields that the sweep reads."""
-        rows, first = many_walk_rows(self._directory, self.walker, ends, direction)
+        rows, first = many_walk_rows(self.directory, self.walker, ends, direction)
         walks, mode = _as_moves(rows), self._options.street_mode(direction.is_forward)
         if not (self.street_rides.fleets(mode) and self._options.allows_transit):
             return Moves(walks, first)
         parts = []
         for end, own_walks in zip(ends, np.split(walks, first[1:-1]), strict=True):
-            self._effort.check()
+            self.effort.check()
             rides = self.street_rides.find_to_stops(mode, tuple(end.locations), direction, self.within)
             parts.append(concatenated([own_walks, _as_moves(self.street_rides.rows(rides))], MOVE))
         return Moves(concatenated(parts, MOVE), offsets([len(each) for each in parts]))
 
     def _near_walks(self, changes: np.ndarray, first: np.ndarray) -> Moves:
         """A walk for each boarding point within walking range, from lists of changes with the CSR offsets `first`."""
-        near = np.flatnonzero(is_near(self._rules.changing, changes[: first[-1]]))
+        near = np.flatnonzero(is_near(self._search_rules.changing, changes[: first[-1]]))
         boarding_point, boarding_points = changes["boarding_point"][near], changes["boarding_points"][near]
-        seconds = walk_time(self._rules.changing.pace, changes["walk_seconds"][near], changes["lift_seconds"][near])
+        seconds = walk_time(
+            self._search_rules.changing.pace, changes["walk_seconds"][near], changes["lift_seconds"][near]
+        )
         moves = records(
             MOVE, boarding_point=ranges(boarding_point, boarding_points), seconds=np.repeat(seconds, boarding_points)
         )

@@ -312,6 +312,16 @@ def pairs_within(terrain: Terrain, centres: Locations, others: Locations, metres
     return _merged([_footpaths_within(terrain, centres, others, *indices, metres, inward) for indices in close])
 
 
+def pairs_from_fewer(
+    terrain: Terrain, centres: Locations, others: Locations, metres: int, inward: bool
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The columns of `pairs_within`, in any order. It searches from whichever side has fewer locations."""
+    if len(centres) <= len(others):
+        return pairs_within(terrain, centres, others, metres, inward)
+    other, centre, footpaths = pairs_within(terrain, others, centres, metres, not inward)
+    return centre, other, footpaths
+
+
 def _footpaths_within(
     terrain: Terrain,
     centres: Locations,

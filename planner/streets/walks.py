@@ -93,6 +93,11 @@ class Locations:
         street = None if self.street is None else self.street[indices]
         return Locations(self.stop[indices], self.lat[indices], self.lon[indices], self.station[indices], street, joins)
 
+    def followed_by(self, others: "Locations") -> "Locations":
+        """These locations and then the others, without their streets and joins."""
+        names = ("stop", "lat", "lon", "station")
+        return Locations(*(np.concatenate([getattr(self, name), getattr(others, name)]) for name in names))
+
     @cached_property
     def xyz(self) -> np.ndarray:
         return cartesian(self.lat, self.lon)

@@ -10,6 +10,7 @@ riders.py has the bitsets and the queue.
 
 There are three sorts of event, and each is put back in the queue for its next step:
 - A walk (FIRST_WALK, CHANGE) makes its riders ready to board at one boarding point after another, the quickest first.
+  FIRST_RIDE is the same, for the ways to a boarding point that take an on-demand ride, and so count as a transfer.
 - A ride (BOARD, ARRIVE, DEPART) follows a run from call to call. It starts only where some new rider is ready to board.
   Riders who get off start a CHANGE.
 - A LINK takes riders on to another run by an in-seat or timed transfer.
@@ -60,7 +61,7 @@ from planner.kernels.transit.runs import (
 from planner.kernels.vectors import add, copy, has_bits_outside, new_rows, remove
 
 # The kinds of event.
-FIRST_WALK, CHANGE, BOARD, ARRIVE, DEPART, LINK = 0, 1, 2, 3, 4, 5
+FIRST_WALK, CHANGE, BOARD, ARRIVE, DEPART, LINK, FIRST_RIDE = range(7)
 TAKEN = -2  # in `SweepProgress.awaited`: the last run took every rider who was ready
 START = layout(origin="i4", time="i4")  # where and when one rider sets out
 _LINK_DAY = layout(link="i4", day="i4")
@@ -75,6 +76,7 @@ class Sweep(NamedTuple):
     changes: Moves  # per boarding point, timed under the rider's options
     listed_changes: Changes  # the timetable's own table, which gives the walking time of a timed link
     first_walks: Moves  # per origin
+    first_rides: Moves  # per rider: with an on-demand ride
     starts: np.ndarray  # per rider: a START record
     limit: int  # the last second to search
     levels: Levels
@@ -153,6 +155,8 @@ def run_sweep(sweep: Sweep, progress: SweepProgress, until: int, has_new_horizon
         kind = queue.events[index].kind
         if kind in (FIRST_WALK, CHANGE):
             walk_on(sweep, progress, index, sweep.changes.items if kind == CHANGE else sweep.first_walks.items)
+        elif kind == FIRST_RIDE:
+            walk_on(sweep, progress, index, sweep.first_rides.items)
         elif kind == LINK:
             take_link(sweep, progress, index)
         else:
@@ -163,10 +167,20 @@ def run_sweep(sweep: Sweep, progress: SweepProgress, until: int, has_new_horizon
 def set_out(sweep: Sweep, queue: EventQueue) -> None:
     for rider in range(len(sweep.starts)):
         start = sweep.starts[rider]
-        index = new_event(queue, FIRST_WALK, sweep.first_walks.first[start.origin])
-        queue.events[index].end, queue.events[index].since = sweep.first_walks.first[start.origin + 1], start.time
-        set_only(queue.riders[index], rider, sweep.levels)
-        push_event(queue, index, start.time, WALKING)
+        start_moves(sweep, queue, FIRST_WALK, sweep.first_walks.first, start.origin, rider)
+        if sweep.first_rides.first[rider] < sweep.first_rides.first[rider + 1]:
+            index = start_moves(sweep, queue, FIRST_RIDE, sweep.first_rides.first, rider, rider)
+            transfer(queue.riders[index], sweep.levels)
+
+
+@inlined
+def start_moves(sweep: Sweep, queue: EventQueue, kind: int, first: np.ndarray, owner: int, rider: int) -> int:
+    """Schedule the moves of `owner` for one rider, and return the event. `first` has the offsets of the moves."""
+    index, time = new_event(queue, kind, first[owner]), sweep.starts[rider].time
+    queue.events[index].end, queue.events[index].since = first[owner + 1], time
+    set_only(queue.riders[index], rider, sweep.levels)
+    push_event(queue, index, time, WALKING)
+    return index
 
 
 @inlined

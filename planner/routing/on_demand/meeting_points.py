@@ -15,7 +15,7 @@ from planner.base.arrays import NONE, Lists, concatenated, layout, records, spre
 from planner.base.geo import METRES_PER_DEGREE
 from planner.feeds.gtfs.codes import ZONE
 from planner.streets.pedestrian import BEYOND_NEAREST, LONGEST_ACCESS
-from planner.streets.walker import Walker, pairs_within
+from planner.streets.walker import Walker, pairs_from_fewer, pairs_within
 from planner.streets.walks import FOOTPATH, Location, Locations
 from planner.timetable.directory import Directory
 
@@ -111,7 +111,7 @@ class Areas:
         if not len(chosen):
             return np.empty(0, MEETING_POINT)
         owners = owners.take(chosen)
-        owner, stop, footpaths = pairs_within(walker.terrain, owners, self._stops, metres, inward)
+        owner, stop, footpaths = pairs_from_fewer(walker.terrain, owners, self._stops, metres, inward)
         row, position = spread(self._change_stops_at.first[stop], self._change_stops_at.first[stop + 1])
         at_stops = self.change_stops[self._change_stops_at.items[position]]
         at_stops["owner"], at_stops["footpath"] = owner[row], footpaths[row]

@@ -91,7 +91,7 @@ def rows_to_stops(finder: OnDemandRides, near: np.ndarray, direction: Direction,
     of_run = rides["drop_off" if direction.is_forward else "pickup"]["boarding_point"]
     of_stop = timetable.stops.boarding_point[far["stop"][rides["far"]]]
     boarding_points, which = np.unique(np.where(of_run == NONE, of_stop, of_run), return_inverse=True)
-    changes = _changes_from(finder, boarding_points, direction, step_free)
+    changes = changes_from(finder, boarding_points, direction, step_free)
     first = changes["choice"].searchsorted(np.arange(len(boarding_points) + 1))
     ride, change = spread(first[which], first[which + 1])
     rides, changes = rides[ride], changes[change]
@@ -100,7 +100,7 @@ def rows_to_stops(finder: OnDemandRides, near: np.ndarray, direction: Direction,
     return RideRows(finder, direction, near, far, rides, rows)
 
 
-def _changes_from(
+def changes_from(
     finder: OnDemandRides, boarding_points: np.ndarray, direction: Direction, step_free: bool
 ) -> np.ndarray:
     """An access row for each change from these boarding points. Its `choice` says from which."""

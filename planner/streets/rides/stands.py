@@ -16,7 +16,7 @@ from planner.streets.joins import are_on_ways, find_joins, join_queries
 from planner.streets.pedestrian import LONGEST_WALK
 from planner.streets.tables import Parking
 from planner.streets.terrain import Terrain
-from planner.streets.walker import pairs_within
+from planner.streets.walker import pairs_from_fewer
 from planner.streets.walks import FOOTPATH, NO_PATH, Footpath, Location, Locations
 
 _BICYCLE_PARKING_RANGE = 150  # metres on foot from a stop
@@ -117,10 +117,7 @@ def park_and_rides(terrain: Terrain, stops: Locations, metres: int, taking: bool
 def walks_to_points(terrain: Terrain, owners: Locations, points: Locations, metres: int, taking: bool) -> Approaches:
     """The points within this walk of each owner, as stands for a bicycle. Each owner has its nearest first."""
     stands = Stands(points, _joins(points))
-    if len(owners) <= len(points):  # each location on the first side takes a search
-        owner, stand, footpaths = pairs_within(terrain, owners, points, metres, inward=not taking)
-    else:
-        stand, owner, footpaths = pairs_within(terrain, points, owners, metres, inward=taking)
+    owner, stand, footpaths = pairs_from_fewer(terrain, owners, points, metres, inward=not taking)
     order = np.lexsort((stand, footpaths["walk_seconds"], owner))
     return Approaches(stands, owner, stand, footpaths).only(order[are_on_ways(stands.joins)[stand[order]]])
 
