@@ -12,12 +12,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from planner.base.arrays import NONE, offsets, ranges
+from planner.base.arrays import NONE, offsets, ranges, spread
 from planner.feeds.gtfs import values
 from planner.feeds.gtfs.calls import WINDOW_COLUMNS, Calls, are_timed, call_times, in_service_area
 from planner.feeds.gtfs.codes import HOP_CALL, NO_SERVICE, PHONE_AGENCY, TIMED_CALL, WINDOW_CALL
 from planner.feeds.gtfs.routes import continuous_stopping
-from planner.feeds.gtfs.services import window_end
+from planner.feeds.gtfs.services import read_frequencies, run_starts, window_end
 from planner.feeds.gtfs.table import UNKNOWN, Table, Tables
 
 # Without durations in the feed, a ride takes this many times as long as a car, and this many seconds more.
@@ -212,6 +212,31 @@ class OnDemandReader:
             table.report(rule == UNKNOWN, "unknown booking rule, ignored", column)
             calls[name] = np.maximum(rule, NONE)
         return calls
+
+
+def read_headways(tables: Tables, trips: pd.DataFrame, on_demand: OnDemandSchedule) -> pd.DataFrame:
+    """`read_frequencies` for the timetable's `trips`.
+
+    An on-demand trip with a single timed call has no runs to repeat. So if it has a headway, it is replaced by a copy
+    for each departure from that call.
+    """
+    own, calls = on_demand.on_demand_trips, on_demand.on_demand_calls
+    first_call, is_timed = offsets(own["calls"]), calls["kind"] == TIMED_CALL
+    departure = calls["latest"][is_timed].groupby(np.repeat(own.index, own["calls"])[is_timed]).first()
+    single = departure.index[own["trip"][departure.index] == NONE]
+    windows = read_frequencies(tables, pd.concat([trips[["id", "calls"]], own.loc[single, ["id", "calls"]]]))
+    repeated, starts = run_starts(windows[windows["trip"] >= len(trips)])
+    templates = single[windows["trip"][windows["trip"] >= len(trips)] - len(trips)]
+    copied = single[repeated["trip"] - len(trips)]
+    trip = np.append(own.index.difference(templates), copied).astype(int)
+    shift = np.append(np.zeros(len(trip) - len(copied), int), starts - departure[copied].to_numpy())
+    owner, call = spread(first_call[trip], first_call[trip + 1])
+    calls = calls.iloc[call].reset_index(drop=True)
+    on_demand.on_demand_trips = own.iloc[trip].reset_index(drop=True)
+    on_demand.on_demand_calls = calls.assign(
+        earliest=calls["earliest"] + shift[owner], latest=calls["latest"] + shift[owner]
+    )
+    return windows[windows["trip"] < len(trips)]
 
 
 def _with_rides(calls: pd.DataFrame, trips: Table) -> pd.DataFrame:

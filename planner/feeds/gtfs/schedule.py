@@ -28,6 +28,7 @@ from planner.feeds.gtfs.on_demand import (
     divide_stop_times,
     lines_of_oldest_draft,
     may_be_hailed,
+    read_headways,
 )
 from planner.feeds.gtfs.problems import FeedProblem
 from planner.feeds.gtfs.routes import read_agencies, read_lines, read_shapes
@@ -37,7 +38,7 @@ from planner.feeds.gtfs.streams import check_encoding
 from planner.feeds.gtfs.table import UNKNOWN, Table, Tables
 from planner.feeds.gtfs.tariff import FaresV1, FaresV2, Price, Tariff
 from planner.feeds.gtfs.translated import ANY_FIELD, FIELDS, STOP_NAME, Translation
-from planner.feeds.gtfs.zones import ZONES_UNREAD, read_zones
+from planner.feeds.gtfs.zones import ZONES_FILE, read_zones
 
 # The table that a column of this name points into.
 _TARGETS = {"agency": "agencies", "line": "lines", "service": "services", "shape": "shapes", "parent": "stops"}
@@ -125,11 +126,12 @@ def _schedule(tables: Tables, source: Source) -> Schedule:
     del stop_times, reading
     release_memory()
     if calls.frame.empty and on_demand is None:
-        worst = max(tables.problems, key=lambda problem: (problem.kind == ZONES_UNREAD, problem.count))
+        # A lost zone is the cause of the faults in the rows that name it, however many those are.
+        worst = max(tables.problems, key=lambda problem: (problem.file.endswith(ZONES_FILE), problem.count))
         raise FeedError(f"No trip of {name} can be used: {worst}.")
     _report_lost_trips(table, named_trips, calls, on_demand)
     trips = trips.iloc[calls.trips].reset_index(drop=True).assign(calls=calls.counts)
-    frequencies = read_frequencies(tables, trips)
+    frequencies = read_headways(tables, trips, on_demand) if on_demand else read_frequencies(tables, trips)
     tariff = read_tariff(tables, agencies, lines, stops)
     translations = read_translations(tables, stops)
     return Schedule(

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from planner.base import limits
-from planner.base.arrays import NONE
+from planner.base.arrays import NONE, ranges
 from planner.base.clock import DAY_SECONDS, WEEKDAYS
 from planner.base.errors import FeedError
 from planner.feeds.gtfs import values
@@ -81,3 +81,10 @@ def read_frequencies(tables: Tables, trips: pd.DataFrame) -> pd.DataFrame:
     limits.check(runs @ trips["calls"].to_numpy()[trip], limits.FREQUENCY_CALLS, f"Calls made by {table.label}")
     exact = table.choice("exact_times", 1) == 1
     return pd.DataFrame({"trip": trip, "start": start, "headway": headway, "runs": runs, "exact": exact})
+
+
+def run_starts(windows: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
+    """For each run that these headway windows make: its window, and its first departure."""
+    counts = windows["runs"].to_numpy()
+    repeated = windows.iloc[np.repeat(np.arange(len(windows)), counts)]
+    return repeated, (repeated["start"] + repeated["headway"] * ranges(np.zeros(len(windows), int), counts)).to_numpy()

@@ -15,7 +15,7 @@ from planner.feeds.gtfs.problems import FeedProblem
 from planner.feeds.gtfs.streams import encoding_of
 from planner.feeds.gtfs.table import Tables
 
-ZONES_UNREAD = "file of zones that cannot be read, ignored"
+ZONES_FILE = "locations.geojson"
 _GLOBE = shapely.box(-180, -90, 180, 90)
 # What shapely raises for a GeoJSON geometry with missing or mistyped parts.
 _BAD_GEOMETRY = (shapely.errors.ShapelyError, AttributeError, IndexError, KeyError, TypeError, ValueError)
@@ -26,7 +26,7 @@ def read_zones(tables: Tables) -> pd.DataFrame:
 
     A fault is reported, and never refuses the feed, since its fixed lines do not need the zones.
     """
-    label, zones, faults = f"{tables.prefix}locations.geojson", {}, defaultdict(list)
+    label, zones, faults = tables.prefix + ZONES_FILE, {}, defaultdict(list)
     for number, feature in enumerate(_features(tables, label), 1):
         properties = _object(_object(feature).get("properties"))
         zone_id = _text(_object(feature).get("id", properties.get("id")))  # GIS programs move the id to the properties
@@ -60,7 +60,7 @@ def _features(tables: Tables, label: str) -> list[Any]:
         line, cause = 1, "its brackets are nested too deeply"
     except (LimitError, ValueError) as error:
         line, cause = 1, str(error).rstrip(".")
-    tables.problems.append(FeedProblem(ZONES_UNREAD, 1, label, line, cause))
+    tables.problems.append(FeedProblem("file of zones that cannot be read, ignored", 1, label, line, cause))
     return []
 
 

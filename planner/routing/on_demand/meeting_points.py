@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from planner.base.arrays import NONE, Lists, concatenated, layout, records, spread
+from planner.base.arrays import NEVER, NONE, Lists, concatenated, layout, records, spread
 from planner.base.geo import METRES_PER_DEGREE
 from planner.feeds.gtfs.codes import ZONE
 from planner.streets.pedestrian import BEYOND_NEAREST, LONGEST_ACCESS
@@ -80,10 +80,9 @@ class Areas:
             self._within_a_walk(walker, owners, np.flatnonzero(is_point), pedestrian.max_access, inward),
             self._within_a_walk(walker, owners, np.flatnonzero(~is_point), pedestrian.max_walk, inward),
         ]
-        if pedestrian.widens:
-            unserved = np.setdiff1d(np.flatnonzero(is_point), np.concatenate([each["owner"] for each in parts]))
-            parts.append(self._as_far_as_it_takes(walker, owners, unserved, inward))
         points = concatenated(parts, MEETING_POINT)
+        if pedestrian.widens and is_point.any():
+            points = concatenated([points, self._beyond_the_limit(walker, owners, points, inward)], MEETING_POINT)
         points["walking"] = walker.seconds(points["footpath"])
         points = self._one_for_each_zone(points)
         return points.take(points["area"].argsort(kind="stable"))
@@ -119,14 +118,24 @@ class Areas:
         points["owner"] = chosen[points["owner"]]
         return points
 
-    def _as_far_as_it_takes(self, walker: Walker, owners: Locations, chosen: np.ndarray, inward: bool) -> np.ndarray:
-        """The points for owners that have no service of any kind in range, by the rule of `Walker.around`."""
-        served, metres = self._directory.served, walker.pedestrian.max_access
-        lone = np.delete(chosen, pairs_within(walker.terrain, owners.take(chosen), served, metres, inward).centres)
+    def _beyond_the_limit(self, walker: Walker, owners: Locations, known: np.ndarray, inward: bool) -> np.ndarray:
+        """More points for the owners that have no stop within `max_access`, since `Walker.around` lets them walk on.
+
+        They may walk a little farther than to the nearest stop or, with none in reach, to the nearest meeting point.
+        """
+        terrain, served, usual = walker.terrain, self._directory.served, walker.pedestrian.max_access
+        lone = np.flatnonzero(owners.stop == NONE)
+        lone = np.delete(lone, pairs_within(terrain, owners.take(lone), served, usual, inward).centres)
         points = self._within_a_walk(walker, owners, lone, LONGEST_ACCESS, inward)
-        walked, nearest = points["footpath"]["counted_metres"], np.full(len(owners), LONGEST_ACCESS)
-        np.minimum.at(nearest, points["owner"], walked)
-        return points[walked <= nearest[points["owner"]] + BEYOND_NEAREST]
+        lone = np.unique(points["owner"])
+        to_stops = pairs_within(terrain, owners.take(lone), served, LONGEST_ACCESS, inward)
+        nearest_stop, nearest_point = np.full(len(owners), NEVER), np.full(len(owners), NEVER)
+        np.minimum.at(nearest_stop, lone[to_stops.centres], to_stops.footpaths["counted_metres"])
+        for each in (known, points):
+            np.minimum.at(nearest_point, each["owner"], each["footpath"]["counted_metres"])
+        limit = np.where(nearest_stop < NEVER, nearest_stop, nearest_point) + BEYOND_NEAREST
+        walked = points["footpath"]["counted_metres"]
+        return points[(usual < walked) & (walked <= limit[points["owner"]])]
 
     def _on_hops(self, walker: Walker, owners: Locations, metres: int, inward: bool) -> np.ndarray:
         hops, placed = self._service.hops, np.flatnonzero(~np.isnan(owners.lat))

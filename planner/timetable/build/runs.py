@@ -9,11 +9,12 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from planner.base.arrays import NONE, Lists, offsets, ranges, records
+from planner.base.arrays import NONE, Lists, offsets, records
 from planner.base.errors import FeedError
 from planner.base.geo import EARTH_RADIUS, metres_along
 from planner.feeds.gtfs.codes import NO_SERVICE
 from planner.feeds.gtfs.schedule import Schedule
+from planner.feeds.gtfs.services import run_starts
 from planner.kernels.transit.build import place_stops
 from planner.kernels.transit.network import Times
 from planner.timetable.build.boarding_points import BoardingPoints, TimedChange
@@ -80,8 +81,7 @@ def build_runs(
     """SOURCE_RUN records and their layouts. A trip has one run, or one per departure if it is in frequencies.txt."""
     trips, windows = schedule.trips, schedule.frequencies
     plain = np.flatnonzero(~trips.index.isin(windows["trip"]))
-    repeated = windows.iloc[np.repeat(np.arange(len(windows)), windows["runs"])]
-    starts = repeated["start"] + repeated["headway"] * ranges(np.zeros(len(windows), int), windows["runs"].to_numpy())
+    repeated, starts = run_starts(windows)
     trip = np.concatenate([plain, repeated["trip"]])
     if not len(trip) and schedule.on_demand is None:
         raise FeedError("No trip has a run: every window of frequencies.txt is empty.")
