@@ -18,6 +18,7 @@ from pandas.api.types import union_categoricals
 
 from planner.base.clock import WEEKDAYS, weekday_of
 from planner.feeds.files import File
+from planner.feeds.gtfs.calls import WINDOW_COLUMNS
 from planner.feeds.gtfs.reader import Reader
 from planner.feeds.gtfs.services import read_calendar
 from planner.feeds.gtfs.table import Table, Tables
@@ -90,6 +91,11 @@ class Draft(Tables):
         codes = old.codes.astype(np.int32)
         codes[rows] = categories.get_indexer(pd.Index(texts, dtype="str"))
         self._replace(name, table.frame.assign(**{column: pd.Categorical.from_codes(codes, categories)}))
+
+    def has_time_windows(self, trip_ids: Sequence[str]) -> bool:
+        """Whether any of these trips has an on-demand row."""
+        table = self.read("stop_times")
+        return bool((table.given(WINDOW_COLUMNS[0]) & (table.lookup("trip_id", trip_ids) >= 0)).any())
 
     def new_ids(self, stem: str, number: int, *columns: tuple[str, str]) -> list[str]:
         """Ids such as `stem`-1 that have never been used in any of the `columns`, each a (table, column) pair."""

@@ -8,6 +8,7 @@ from planner.analysis.scenarios.changes import (
     AddLine,
     Change,
     OfLine,
+    RemoveLine,
     RemoveStop,
     ScenarioStep,
     SetHeadway,
@@ -58,7 +59,10 @@ def _apply(names: DraftNames, change: Change) -> None:
 
 def _change_line(row: DraftRow, text: str, change: OfLine) -> None:
     line = lines.LineTrips(row.draft, row.id, change)
-    if line.runs.empty:
+    if line.runs.empty and line.ids and row.draft.has_time_windows(line.ids):
+        if not isinstance(change, RemoveLine):
+            raise BadKey("line", f"Line {text!r} runs only on demand, so it has no timetable to change.")
+    elif line.runs.empty:
         direction = "" if change.direction is None else f" with direction_id {change.direction}"
         days = "" if change.days == EVERY_DAY else " on these days"
         raise BadKey("line", f"Line {text!r} has no trips{direction}{days}, so nothing would change.")

@@ -8,11 +8,12 @@ import pandas as pd
 
 from planner.analysis.scenarios.draft import Draft, DraftDays
 from planner.base import limits
-from planner.base.arrays import NONE, ranges
+from planner.base.arrays import NONE
 from planner.base.clock import clock_text
 from planner.feeds.gtfs import values
-from planner.feeds.gtfs.calls import read_calls
-from planner.feeds.gtfs.services import read_frequencies, window_end
+from planner.feeds.gtfs.calls import WINDOW_COLUMNS, read_calls
+from planner.feeds.gtfs.on_demand import divide_stop_times
+from planner.feeds.gtfs.services import read_frequencies, run_starts, window_end
 from planner.feeds.gtfs.stops import read_stops
 from planner.feeds.gtfs.table import Table
 
@@ -39,7 +40,7 @@ def calls_of(draft: Draft, trips: Ids) -> pd.DataFrame:
     `row` is the call's position in stop_times.txt.
     """
     table, stops = draft.read("stop_times"), read_stops(draft, "")
-    table = table.only(table.lookup("trip_id", trips) >= 0)
+    table = divide_stop_times(table.only(table.lookup("trip_id", trips) >= 0)).timetabled
     table = table.only(table.given("stop_sequence")).distinct()
     # Ranks stand in for the sequence, so that each call tells which row it is from.
     frame = table.frame.iloc[np.argsort(table.parse("stop_sequence", values.whole, 0, np.uint32), kind="stable")]
@@ -55,14 +56,22 @@ def calls_of(draft: Draft, trips: Ids) -> pd.DataFrame:
     )
 
 
+def time_windows_of(draft: Draft, calls: pd.DataFrame) -> pd.DataFrame:
+    """The on-demand rows of these calls' trips: trip_id, `row`, the WINDOW_COLUMNS, and when the trip has `left`."""
+    table, left = draft.read("stop_times"), calls.groupby("trip_id")["departure"].first()
+    table = table.only(table.given(WINDOW_COLUMNS[0]) & table.given(WINDOW_COLUMNS[1]))
+    table = table.only(table.lookup("trip_id", left.index) >= 0)
+    trip = table.lookup("trip_id", left.index)
+    times = {name: table.parse(name, values.seconds, NONE) for name in WINDOW_COLUMNS}
+    return pd.DataFrame({"trip_id": left.index[trip], "row": table.frame.index, "left": left.to_numpy()[trip], **times})
+
+
 def runs_of(draft: Draft, calls: pd.DataFrame) -> pd.DataFrame:
     """The trip_id, service_id, direction_id and `start` of each run that these calls make, the earliest first."""
     trips = calls.groupby("trip_id", sort=False)["departure"].agg(start="first", calls="size").reset_index()
     windows = read_frequencies(draft, trips.rename(columns={"trip_id": "id"}))
-    counts = windows["runs"].to_numpy()
-    repeated = windows.iloc[np.repeat(np.arange(len(windows)), counts)]
-    starts = repeated["start"] + repeated["headway"] * ranges(np.zeros(len(windows), int), counts)
-    runs = pd.concat([trips.drop(index=windows["trip"]), trips.iloc[repeated["trip"]].assign(start=starts.to_numpy())])
+    repeated, starts = run_starts(windows)
+    runs = pd.concat([trips.drop(index=windows["trip"]), trips.iloc[repeated["trip"]].assign(start=starts)])
     table = draft.read("trips")
     rows = _rows_of(draft, runs["trip_id"])
     runs = runs.assign(service_id=table.text("service_id")[rows], direction_id=directions(table)[rows])
@@ -116,8 +125,13 @@ def add_runs(draft: Draft, calls: pd.DataFrame, runs: pd.DataFrame) -> None:
     for name, column in TIMES.items():
         times = np.maximum(copies[name] - copies["left"] + copies["start"], 0)
         rows[column] = np.where(is_timed, clocks(times.to_numpy()), "")
+    windows = runs.merge(time_windows_of(draft, calls), on="trip_id")
+    window_rows = draft.copy_of("stop_times", windows["row"].to_numpy()).assign(trip_id=windows["new_id"])
+    for name in WINDOW_COLUMNS:
+        window_rows[name] = clocks(np.maximum(windows[name] - windows["left"] + windows["start"], 0).to_numpy())
     draft.add("trips", trips)
     draft.add("stop_times", rows)
+    draft.add("stop_times", window_rows)
     _copy_translations(draft, runs["trip_id"], runs["new_id"])
 
 
