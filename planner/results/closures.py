@@ -15,7 +15,7 @@ from planner.places.ends import End
 from planner.results.board import ClosureNotice
 from planner.results.stop_events import ClosedCall
 from planner.routing.pages import find_page
-from planner.routing.plan import Plan, PlannedRide
+from planner.routing.plan import AnyRide, Plan
 from planner.routing.router import Router
 from planner.timetable.directory import Directory
 from planner.timetable.live.alerts import translated_alert
@@ -50,7 +50,7 @@ def avoided_closures(router: Router) -> list[Message]:
     return all_advice
 
 
-def _blocking_closures(router: Router, plan: Plan, closures: list[Closure]) -> Iterator[tuple[Closure, PlannedRide]]:
+def _blocking_closures(router: Router, plan: Plan, closures: list[Closure]) -> Iterator[tuple[Closure, AnyRide]]:
     """Each closure that keeps the rider from starting or ending one of the plan's rides, with that ride."""
     for ride, following in zip(plan.rides, [*plan.rides[1:], None], strict=False):
         relevant = [closure for closure in closures if _may_affect(ride, closure)]
@@ -63,23 +63,28 @@ def _blocking_closures(router: Router, plan: Plan, closures: list[Closure]) -> I
             ((marks,),) = calls.closed_by([closure], [ride.day])
             if marks[ride.board] & to_board or marks[ride.alight] & to_alight:
                 yield closure, ride
+    for on_demand in plan.on_demand_rides:
+        for closure in closures:
+            is_then = closure.period_between(on_demand.departure, on_demand.arrival) is not None
+            if is_then and not closure.names_runs and _may_affect(on_demand, closure):
+                yield closure, on_demand
 
 
-def _may_affect(ride: PlannedRide, closure: Closure) -> bool:
+def _may_affect(ride: AnyRide, closure: Closure) -> bool:
     ends = ride.origin.stop, ride.origin.station, ride.destination.stop, ride.destination.station
     return closure.stop in (None, *ends) and (closure.lines is None or ride.line in closure.lines)
 
 
-def _advice(router: Router, closure: Closure, ride: PlannedRide) -> Message:
-    directory, boarded = router.gazetteer, router.gazetteer.stop(ride.origin.stop)
+def _advice(router: Router, closure: Closure, ride: AnyRide) -> Message:
+    directory = router.gazetteer
     if closure.names_runs and closure.stop is None:
-        line = directory.line(ride.line).name
+        line, boarded = directory.line(ride.line).name, directory.stop(ride.origin.stop)
         return message("avoided_run", line=line, stop=boarded.name, time=local(ride.departure, boarded.timezone))
     what = _what_is_closed(directory, [closure], {ride.line})
     period = closure.period_between(ride.departure, ride.arrival)
     if period is None or not _has_known_end(closure, period, router.request.instant):
         return message("avoided", what=what)
-    return message("avoided_until", what=what, time=local(period.end, boarded.timezone))
+    return message("avoided_until", what=what, time=local(period.end, router.request.origin.place.timezone))
 
 
 class _ShownPeriod(NamedTuple):

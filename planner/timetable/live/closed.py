@@ -36,7 +36,8 @@ def with_closures(timetable: Timetable, closures: list[Closure]) -> Timetable:
 
 def without_closures(timetable: Timetable) -> Timetable:
     """The timetable with each run back on the days that it would have if nothing were closed."""
-    return with_run_service(timetable, timetable.live.open_service)
+    reopened = with_run_service(timetable, timetable.live.open_service)
+    return reopened._replace(live=reopened.live._replace(closures=[]))
 
 
 def _by_pattern(timetable: Timetable, closures: list[Closure]) -> dict[int, list[Closure]]:
@@ -127,8 +128,10 @@ class _Copies:
 
     def timetable(self, closures: list[Closure]) -> Timetable:
         old = self._timetable
-        if not self._patterns:
+        if not self._patterns and not old.on_demand.exists:
             return old
+        if not self._patterns:  # the closures may still apply to on-demand trips, which have no pattern
+            return old._replace(live=old.live._replace(open_service=old.forward.run_service, closures=closures))
         patterns, runs = old.forward.patterns[self._patterns], np.array(self._runs)
         forward, backward = with_patterns(
             old.forward,

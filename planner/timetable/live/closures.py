@@ -189,7 +189,8 @@ def _calls_at(timetable: Timetable, service: Closure, stop: Closure) -> bool:
     platforms = closed_stops(timetable, stop)
     if service.trips is not None:
         return any(np.isin(trip_calls(timetable, trip)["stop"], platforms).any() for trip in service.trips)
-    return not timetable.stops.lines_at(platforms).isdisjoint(service.lines or ())
+    lines = timetable.stops.lines_at(platforms) | timetable.on_demand.lines_at(platforms.tolist())
+    return not lines.isdisjoint(service.lines or ())
 
 
 def _is_unknown(closure: Closure) -> bool:
