@@ -21,7 +21,7 @@ from planner.web.motis.objects import Translator, as_leg, direct_walk
 from planner.web.motis.parameters import CURSOR, LEGS, RULES, place
 from planner.web.motis.results import Diagnosis, Plan, TripItinerary
 from planner.web.motis.serving import Values, serve
-from planner.web.motis.street_modes import DIRECT_MODES, direct_modes
+from planner.web.motis.street_modes import DIRECT_MODES, asks_for_flex, direct_modes, flex_warnings
 
 _END = "END"  # the cursor past the last page
 _CODES = {
@@ -55,6 +55,9 @@ def plan(translator: Translator, values: Values, warnings: list[str]) -> Plan:
     given = _plan_options(translator, values, origin, destination, warnings)
     options, cursor, walk = Options.parse(given), values["pageCursor"], None
     vehicles = direct_modes(translator.city, values, warnings)
+    wants_flex = asks_for_flex(translator.city, "directModes", values, warnings)
+    if wants_flex and values["via"]:
+        warnings.append("FLEX in directModes does not go with via, and was ignored.")
     if _wants_a_walk(values):
         walk = direct_walk(translator.city, origin, destination, options, values["maxDirectTime"])
     result = _page_of_rides(translator.city, origin, destination, options, walk_is_offered=walk is not None)
@@ -65,6 +68,8 @@ def plan(translator: Translator, values: Values, warnings: list[str]) -> Plan:
     for mode in [] if cursor else vehicles:
         if journey := _direct_ride(translator.city, origin, destination, options, mode, values["maxDirectTime"]):
             direct.append(journey)
+    if wants_flex and not (cursor or values["via"]):
+        direct += _direct_on_demand(translator.city, origin, destination, options, values["maxDirectTime"])
     reason, calendar = result.reason, translator.city.timetable.calendar
     if reason and reason.code == "outside_service_period" and not cursor:
         raise InputError(reason.message)
@@ -96,6 +101,8 @@ def _plan_options(translator: Translator, values: Values, origin: End, destinati
     options = parameters.rules(
         translator.city, values, warnings, from_point=origin.is_point, to_point=destination.is_point
     )
+    if options["on_demand"]:
+        warnings += flex_warnings(values)
     count = min(max(values["numItineraries"], 1), values["maxItineraries"] or math.inf)
     most = int(OPTIONS["count"].most or 0)
     if count > most:
@@ -151,6 +158,18 @@ def _direct_ride(
     router = city.router(origin.id, destination.id, alone)
     way = router.all_the_way
     return build_journey(router, router.plan(way.summary), {}) if way and way.street_rides else None
+
+
+def _direct_on_demand(
+    city: Planner, origin: End, destination: End, options: Options, most_seconds: int
+) -> list[Journey]:
+    """The fastest journey that is only an on-demand ride, if it takes at most `most_seconds` once it has started."""
+    alone = replace(options, modes=None, on_demand=True, first="walk", last="walk", bicycle_on_board=False)
+    router = city.router(origin.id, destination.id, alone)
+    summary = router.on_demand_alone()
+    if summary is None or summary.end - summary.start > most_seconds:
+        return []
+    return [build_journey(router, router.plan(summary), {})]
 
 
 def _why_no_ride(result: Result, is_past_the_end: bool) -> Reason:

@@ -16,6 +16,7 @@ from planner.places.match import Match
 from planner.results.build_legs import run_fields
 from planner.results.journey import Journey
 from planner.results.leg import Leg, Trip, WalkResult, WalkStep
+from planner.results.on_demand import OnDemandService, service_lines
 from planner.results.on_vehicle import Call, OnVehicle
 from planner.results.stop_events import StopEvent
 from planner.timetable.entities import Line, Stop
@@ -171,12 +172,14 @@ class Translator:
 
     def run(self, vehicle: OnVehicle, cancelled: bool, bikes_allowed: bool = False) -> Run:
         run = vehicle.run
-        assert run and vehicle.line_id
+        assert vehicle.line_id
         line = self.city.gazetteer.line(self.city.gazetteer.line_index[vehicle.line_id])
         return Run(
             mode=mode(line),
             headsign=vehicle.direction or "",
-            trip_id=f"{run.service_date:%Y%m%d}_{run.start.removesuffix(':00')}_{self.tagged(run.trip_id)}",
+            trip_id=f"{run.service_date:%Y%m%d}_{run.start.removesuffix(':00')}_{self.tagged(run.trip_id)}"
+            if run
+            else "",
             route_id=self.tagged(line.id),
             route_type=line.route_type,
             display_name=line.name,
@@ -219,7 +222,7 @@ class Translator:
             duration=leg.duration,
             leg_geometry=polyline(leg.geometry if detailed and leg.geometry else []),
         )
-        if not leg.run:
+        if leg.trip_id is None:
             return replace(
                 common,
                 mode="RENTAL" if leg.rental else _STREET_MODES[leg.mode],
@@ -228,13 +231,14 @@ class Translator:
                 estimated=leg.estimated,
                 steps=instructions(leg.steps or [], leg.geometry or []) if detailed else UNSET,
             )
-        return replace(
+        ride = replace(
             common,
             **asdict(self.run(leg, isinstance(leg, Trip) and leg.cancelled, _takes_bicycles(leg))),
             intermediate_stops=[self.call(call) for call in leg.stops or ()],
             interline_with_previous_leg=leg.stay_seated,
             scheduled=not leg.added,
         )
+        return _as_flex(ride, leg.on_demand) if leg.on_demand else ride
 
     def itinerary(self, journey: Journey, joined: bool, detailed: bool) -> Itinerary:
         legs = [self.leg(leg, detailed) for leg in (_joined(journey.legs) if joined else journey.legs)]
@@ -253,6 +257,20 @@ def _vertex_type(stop: Stop) -> VertexType:
     if stop.kind == "dock":
         return "BIKESHARE"
     return "TRANSIT" if stop.stop_id else "NORMAL"
+
+
+def _as_flex(ride: MotisLeg, service: OnDemandService) -> MotisLeg:
+    window = service.hours[0]
+    return replace(
+        ride,
+        mode="FLEX",
+        trip_id=ride.trip_id or UNSET,  # a trip with no timetable has no run for /api/v6/trip to show
+        origin=replace(
+            ride.origin, flex_start_pickup_drop_off_window=window.start, flex_end_pickup_drop_off_window=window.end
+        ),
+        reservation="COMPULSORY" if service.booking else "NONE",
+        booking="\n".join(service_lines(service)) or UNSET,
+    )
 
 
 def _takes_bicycles(leg: Leg) -> bool:

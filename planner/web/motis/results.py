@@ -44,6 +44,8 @@ class Place(_Object, kw_only=True):
     scheduled_arrival: Annotated[datetime, about("The timetable's time of arrival.")] | UnsetType = UNSET
     scheduled_departure: Annotated[datetime, about("The timetable's time of departure.")] | UnsetType = UNSET
     cancelled: Annotated[bool, about("The vehicle skips it.")] | UnsetType = UNSET
+    flex_start_pickup_drop_off_window: Annotated[datetime, about("The earliest pickup by FLEX.")] | UnsetType = UNSET
+    flex_end_pickup_drop_off_window: Annotated[datetime, about("The latest pickup by FLEX.")] | UnsetType = UNSET
 
 
 class MapStop(Place, kw_only=True):
@@ -172,9 +174,9 @@ _MaybeRun: Any = msgspec.defstruct(
 
 
 class MotisLeg(_MaybeRun, kw_only=True):  # type: ignore[call-arg]
-    """A ride on transit, a walk, or a ride by bicycle, scooter or car."""
+    """A ride on transit or on demand, a walk, or a ride by bicycle, scooter or car."""
 
-    mode: Annotated[str, about("WALK, BIKE, RENTAL or CAR; or a mode of transit, such as BUS or TRAM.")] = "WALK"
+    mode: Annotated[str, about("WALK, BIKE, RENTAL, CAR or FLEX; or a mode of transit, such as BUS.")] = "WALK"
     real_time: Annotated[bool, about("The run has live data.")] = False
     origin: Annotated[Place, about("Where it starts.")] = field(name="from")
     destination: Annotated[Place, about("Where it ends.")] = field(name="to")
@@ -191,6 +193,8 @@ class MotisLeg(_MaybeRun, kw_only=True):  # type: ignore[call-arg]
     rental: Annotated[MotisRental, about("The shared vehicle that it is made on.")] | UnsetType = UNSET
     intermediate_stops: Annotated[list[Place], about("The stops that a ride passes.")] | UnsetType = UNSET
     interline_with_previous_leg: Annotated[bool, about("It is entered by staying on board.")] | UnsetType = UNSET
+    reservation: Annotated[Literal["NONE", "COMPULSORY"], about("Whether FLEX must be booked.")] | UnsetType = UNSET
+    booking: Annotated[str, about("Who may ride by FLEX, and how to book, as lines of text.")] | UnsetType = UNSET
 
 
 class Itinerary(_Object):

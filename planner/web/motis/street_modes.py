@@ -1,6 +1,6 @@
-"""Translates MOTIS's parameters for bicycles, shared vehicles and cars into the planner's street modes."""
+"""Translates MOTIS's street modes into the planner's options: bicycles, shared vehicles, cars and on-demand rides."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from flask import request
@@ -14,6 +14,7 @@ from planner.streets.profiles import USUAL_BICYCLE_SPEED
 # MOTIS's CAR goes right to any stop or door and needs no car park, which is what drop_off does.
 _ALL_THE_WAY = {"BIKE": "bicycle", "RENTAL": "shared", "CAR": "drop_off"}
 _AT_AN_END = _ALL_THE_WAY | {"CAR_DROPOFF": "drop_off", "CAR_PARKING": "car"}
+FLEX = "FLEX"  # to MOTIS an on-demand ride is a street mode, and not one of transit
 # For the options `first` and `last`, the parameters with that end's modes and its most seconds.
 _END_PARAMETERS = {
     "first": ("preTransitModes", "maxPreTransitTime"),
@@ -22,7 +23,7 @@ _END_PARAMETERS = {
 
 
 def _mode_list(what: str, known: Mapping[str, str]) -> Option:
-    return Option(tuple, f"{what}: any of WALK, {', '.join(known)}.", ("WALK",), most=50)
+    return Option(tuple, f"{what}: any of WALK, {', '.join(known)}, {FLEX}.", ("WALK",), most=50)
 
 
 DIRECT_MODES = _mode_list("How to go all the way without transit", _ALL_THE_WAY)
@@ -51,7 +52,31 @@ def street_ride_options(
             modes[end] = "bicycle"
         if modes[end] != "walk" and limit_name in request.args and values[limit_name] != LONGEST_END:
             warnings.append(f"{limit_name} limits only walks. For a vehicle it was taken as {LONGEST_END}.")
-    return modes | {"bicycle_on_board": on_board, "bicycle_speed": _bicycle_speed(values["cyclingSpeed"], warnings)}
+    on_demand = [asks_for_flex(city, _END_PARAMETERS[end][0], values, warnings) for end in points]
+    speed = _bicycle_speed(values["cyclingSpeed"], warnings)
+    return modes | {"bicycle_on_board": on_board, "bicycle_speed": speed, "on_demand": any(on_demand)}
+
+
+def asks_for_flex(city: Planner, name: str, values: Mapping[str, Any], warnings: list[str]) -> bool:
+    """Whether the parameter `name` asks for on-demand rides, and the feed has some."""
+    if not _has_flex(name, values):
+        return False
+    if not city.timetable.on_demand.exists:
+        warnings.append(f"{FLEX} in {name} needs a feed with on-demand service, and was ignored.")
+    return city.timetable.on_demand.exists
+
+
+def flex_warnings(values: Mapping[str, Any]) -> Iterator[str]:
+    """What a plan with on-demand rides does not follow. The planner allows them at both ends, for any time."""
+    for modes_name, limit_name in _END_PARAMETERS.values():
+        if not _has_flex(modes_name, values):
+            yield f"{FLEX} applies to both ends, so it was added to {modes_name}."
+        elif limit_name in request.args:
+            yield f"{limit_name} does not limit a ride by {FLEX}."
+
+
+def _has_flex(name: str, values: Mapping[str, Any]) -> bool:
+    return FLEX in map(str.upper, values[name])
 
 
 def direct_modes(city: Planner, values: Mapping[str, Any], warnings: list[str]) -> list[str]:
@@ -78,7 +103,7 @@ def _usable(
 ) -> dict[str, str]:
     """Each vehicle in the parameter `name` that this server can offer, with its street mode. The rest get warnings."""
     usable = {}
-    for each in dict.fromkeys(each.upper() for each in values[name] if each.upper() != "WALK"):
+    for each in dict.fromkeys(each.upper() for each in values[name] if each.upper() not in ("WALK", FLEX)):
         if each not in known:
             warnings.append(f"{each} in {name} is not supported, and was ignored.")
         elif lack := city.lacks_for(known[each]):
