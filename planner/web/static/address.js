@@ -10,12 +10,13 @@ const RULES = ["modes", "wheelchair", "avoid_lines"];
 const LIMITS = ["walk_speed", "transfer_margin", "max_transfers", "max_walk", "max_access", "max_walk_alone"];
 const PREFERENCES = ["prefer", "fewer_changes", "less_walking"];
 const STREET_RIDES = ["first", "last", "bicycle_on_board", "bicycle_speed"];
+const RIDES = [...STREET_RIDES, "on_demand"];
 const FARES = ["rider_category", "fare_media"];
 
 export const SETTINGS = {
-  journey: [...PREFERENCES, ...RULES, ...LIMITS, ...STREET_RIDES, "via", "via_stay", "within", ...FARES],
+  journey: [...PREFERENCES, ...RULES, ...LIMITS, ...RIDES, "via", "via_stay", "within", ...FARES],
   departures: RULES,
-  reach: [...RULES, ...LIMITS, ...STREET_RIDES],
+  reach: [...RULES, ...LIMITS, ...RIDES],
 };
 const QUESTIONS = {
   journey: ["from", "to", "depart", "arrive_by", ...SETTINGS.journey],
@@ -46,6 +47,7 @@ export function tidy(given) {
   if (query.view === "departures") query.depart ??= query.arrive_by;
   if (query.depart) query.arrive_by = null;
   for (const name of SWITCHES) query[name] = /^(true|1|yes|on)$/i.test(query[name]) ? "true" : null;
+  query.on_demand = /^(false|0|no|off)$/i.test(query.on_demand) ? "false" : null; // on the page it is on by default
   if (query.prefer !== "fastest" || query.fewer_changes || query.less_walking) query.prefer = null;
   // A bicycle on board means cycling at both ends, so it leaves nothing to choose there.
   for (const end of ["first", "last"]) if (query[end] === "walk" || query.bicycle_on_board) query[end] = null;

@@ -16,8 +16,14 @@ export const lacksModes = (query) => !allowsTransit(query) && (query.view === "d
 
 export const isAskable = (query) => Boolean(query.from && (query.to || query.view !== "journey") && !lacksModes(query));
 
+export const hasOnDemand = () => state.info.on_demand.length > 0;
+
+/** The page uses on-demand rides unless the rider turns them off. The API's default does so only for the best list. */
+const usualOnDemand = () => (hasOnDemand() ? { on_demand: true } : {});
+
 /** Asks for one page of journeys. */
-export const askRoute = (asked, signal) => ask("route", { prefer: "best", ...asked, count: OPTIONS_ON_A_PAGE }, signal);
+export const askRoute = (asked, signal) =>
+  ask("route", { prefer: "best", ...usualOnDemand(), ...asked, count: OPTIONS_ON_A_PAGE }, signal);
 
 /** Fetches the page at `cursor`, and then one more page for each of `turns`. */
 export async function fetchAnswer(query, cursor, turns, signal) {
@@ -39,7 +45,7 @@ async function fetchPage(query, cursor, signal) {
 }
 
 async function fetchReach(query, signal) {
-  const asked = { minutes: USUAL_MINUTES, ...question(query) };
+  const asked = { minutes: USUAL_MINUTES, ...usualOnDemand(), ...question(query) };
   const [stops, isochrones] = await Promise.all([
     ask("reach", asked, signal),
     ask("reach", { ...asked, format: "geojson", bands: REACH_BANDS }, signal),
@@ -77,7 +83,10 @@ const runOf = (ride) => [ride.trip_id, ride.service_date, ride.trip_start];
 const stationOf = (stop) => stop.station ?? stop.stop_id;
 
 function optionRows(page) {
-  const factsOf = (leg) => (isRide(leg) ? [runOf(leg), stationOf(leg.from), stationOf(leg.to)] : leg.mode);
+  // A flexible trip has no start, so the end of its window tells its rides of one day apart.
+  const windowOf = (leg) => (isFlexible(leg) ? [leg.on_demand.hours[0].end] : []);
+  const factsOf = (leg) =>
+    isRide(leg) ? [runOf(leg), stationOf(leg.from), stationOf(leg.to), ...windowOf(leg)] : leg.mode;
   const key = ({ legs }) => keyOf(legs.filter((leg) => !isWalk(leg)).map(factsOf));
   return page.journeys.map((journey) => ({ key: key(journey), page, journey }));
 }
@@ -95,6 +104,9 @@ function boardRows(page) {
 export const isRide = (leg) => leg.trip_id !== null;
 export const isWalk = (leg) => leg.mode === "walk";
 export const isStreetRide = (leg) => !isRide(leg) && !isWalk(leg);
+
+/** Whether a leg is an on-demand ride with no route or times of its own: the vehicle comes when it is asked for. */
+export const isFlexible = (leg) => leg.on_demand?.kind === "flexible";
 
 /** A short key: the 32-bit FNV-1a hash of the facts. Shared addresses hold these keys, so the hash must not change. */
 function keyOf(facts) {

@@ -7,6 +7,7 @@ const MODE_COLOURS = {
   subway: "#c93f00",
   rail: "#8c4799",
   ferry: "#00758f",
+  on_demand: "#6b4fc8",
   bicycle: "#567d00",
   city_bike: "#fcbc19",
   scooter: "#c2378f",

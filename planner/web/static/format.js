@@ -71,6 +71,7 @@ export function modeName(mode) {
     air: tc("mode", "plane"),
     lift: tc("mode", "cable car"),
     funicular: tc("mode", "funicular"),
+    on_demand: tc("mode", "on demand"),
     other: tc("mode", "other"),
   };
   return names[mode] ?? mode;

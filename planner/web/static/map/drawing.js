@@ -3,10 +3,11 @@
 //   subject  identifies the scene. The map is refitted when the subject changes, but not for a scene without one
 //   areas    each a GeoJSON `feature` and its `shade`
 //   legs     the legs of a journey, or one run
+//   zones    the zones of on-demand service, each a GeoJSON `geometry` and the `line` whose colour it has
 //   stops    the stops to mark with a dot
 //   pins     each a `stop`, which `end` it is (from or to), and perhaps a `text`
 //   docks    which counts of the docks to show. docks.js draws them
-import { isStreetRide, isWalk } from "../answers.js";
+import { isFlexible, isStreetRide, isWalk } from "../answers.js";
 import { colour, ink, shownMode } from "../colours.js";
 import { html } from "../html.js";
 import { Badge, ModeBadge } from "../views/lines.js";
@@ -15,26 +16,36 @@ import { element, flipped, position } from "./shapes.js";
 
 const END_COLOURS = { from: "#007f4e", to: "#c2185b" };
 const STOP_DOT = { radius: 5, weight: 2.5, color: "#37434f", fillColor: "#fff" };
+const LARGEST_ZONE_IN_VIEW = 4; // times as wide as the journey
 const areaCanvas = L.canvas({ pane: "areas" });
 const legLines = L.svg({ pane: "legs" }); // SVG, so that page.css can style the lines
 
 /** Draws a scene on a layer, and returns the points that the map's view should include. */
-export function drawScene({ areas = [], legs = [], stops = [], pins = [] }, layer) {
+export function drawScene({ areas = [], zones = [], legs = [], stops = [], pins = [] }, layer) {
   const corners = areas.flatMap((area) => drawArea(area, layer));
+  const zoneBounds = zones.map((zone) => drawZone(zone, layer));
   const rides = legs.filter((leg) => !isWalk(leg)); // on transit and on the streets
   for (const walk of legs.filter(isWalk)) drawWalk(walk, layer);
   for (const ride of rides) line(ride, { color: ink(ride), weight: 9, className: "ride-edge" }, layer);
   for (const ride of rides) drawRide(ride, layer);
-  for (const ride of legs.filter(isStreetRide)) drawModeBadge(ride, layer);
+  for (const ride of legs.filter((leg) => isStreetRide(leg) || isFlexible(leg))) drawModeBadge(ride, layer);
   for (const stop of stops) dot(stop, STOP_DOT, layer);
   for (const pin of pins) drawPin(pin, layer);
   for (const ride of rides.filter((each) => each.vehicle?.lat != null)) drawVehicle(ride, layer);
   const marked = [...stops, ...pins.map((pin) => pin.stop)].map(position).filter(Boolean);
-  return [...corners, ...legs.flatMap((leg) => flipped(leg.geometry)), ...marked];
+  const path = legs.flatMap((leg) => flipped(leg.geometry));
+  // A view of a whole county's zone would shrink a short ride to a dot.
+  const fits = (bounds) => path.length === 0 || width(bounds) <= LARGEST_ZONE_IN_VIEW * width(L.latLngBounds(path));
+  return [...corners, ...zoneBounds.filter(fits).flatMap(cornersOf), ...path, ...marked];
 }
 
-const line = (leg, style, layer) =>
-  L.polyline(flipped(leg.geometry), { renderer: legLines, interactive: false, ...style }).addTo(layer);
+const cornersOf = (bounds) => [bounds.getSouthWest(), bounds.getNorthEast()];
+const width = (bounds) => bounds.getSouthWest().distanceTo(bounds.getNorthEast());
+
+function line(leg, style, layer) {
+  const dashArray = isFlexible(leg) ? "8 13" : null; // the driver may take another way
+  L.polyline(flipped(leg.geometry), { renderer: legLines, interactive: false, dashArray, ...style }).addTo(layer);
+}
 
 const dot = (stop, style, layer) =>
   position(stop) && L.circleMarker(position(stop), { fillOpacity: 1, interactive: false, ...style }).addTo(layer);
@@ -42,7 +53,13 @@ const dot = (stop, style, layer) =>
 function drawArea({ feature, shade }, layer) {
   const style = { color: shade, weight: 1.2, fillOpacity: 0.36 };
   const area = L.geoJSON(feature, { style, renderer: areaCanvas, interactive: false }).addTo(layer);
-  return feature.geometry ? [area.getBounds().getSouthWest(), area.getBounds().getNorthEast()] : [];
+  return feature.geometry ? cornersOf(area.getBounds()) : [];
+}
+
+/** Returns the zone's bounds. */
+function drawZone({ geometry, line }, layer) {
+  const style = { color: colour(line), weight: 2.5, fillOpacity: 0.14, className: "zone" };
+  return L.geoJSON(geometry, { style, renderer: legLines, interactive: false }).addTo(layer).getBounds();
 }
 
 function drawWalk(walk, layer) {
@@ -58,9 +75,10 @@ function drawRide(ride, layer) {
   for (const stop of [ride.from, ...ride.via_stops, ride.to]) dot(stop, STOP_DOT, layer);
 }
 
-/** Marks the middle of a street ride with its icon, since a line of transit may have the same colour. */
+/** Marks the middle of a street ride or a flexible one with its icon, since a fixed line may have the same colour. */
 function drawModeBadge(ride, layer) {
-  const middle = flipped(ride.geometry)[Math.floor(ride.geometry.length / 2)];
+  const path = flipped(ride.geometry);
+  const middle = path.length === 2 ? L.latLngBounds(path).getCenter() : path[Math.floor(path.length / 2)];
   if (middle) drawMarker(middle, "street-ride", html`<${ModeBadge} mode=${shownMode(ride)} />`, layer);
 }
 

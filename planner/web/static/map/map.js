@@ -24,6 +24,7 @@ const map = L.map(container, {
 });
 const drawing = L.layerGroup();
 const estimateKey = L.control({ position: "bottomleft" });
+const zoneKey = L.control({ position: "bottomleft" });
 let zoomButtons;
 let drawnFrom = []; // the parts of the state that the scene came from
 let framed = {}; // the `subject` that the view was last fitted to, and its `points`
@@ -51,6 +52,7 @@ export function showOnMap(makeScene) {
   container.classList.toggle("faded", Boolean(scene.legs));
   if (scene.legs?.some((leg) => leg.estimated)) estimateKey.addTo(map);
   else estimateKey.remove();
+  if (state.info.on_demand.some((line) => line.zones > 0)) zoneKey.addTo(map);
   if (scene.subject === framed.subject) return;
   framed = { subject: scene.subject, points: scene.subject ? points : [] };
   fit();
@@ -65,7 +67,7 @@ function fit() {
 
 function start(info) {
   isStarted = true;
-  const panes = { network: 250, stops: 260, areas: 380, docks: 385, legs: 390 };
+  const panes = { zones: 240, network: 250, stops: 260, areas: 380, docks: 385, legs: 390 };
   for (const [name, order] of Object.entries(panes)) map.createPane(name).style.zIndex = order;
   map.invalidateSize().fitBounds(info.bounds ?? WORLD);
   map.attributionControl.setPrefix(false);
@@ -105,5 +107,11 @@ function nameControls() {
 estimateKey.onAdd = () => {
   const key = L.DomUtil.create("div", "map-key");
   render(html`<span></span>${t("Estimated walk, not a real path")}`, key);
+  return key;
+};
+
+zoneKey.onAdd = () => {
+  const key = L.DomUtil.create("div", "map-key");
+  render(html`<span class="zone-key"></span>${t("On-demand zone")}`, key);
   return key;
 };

@@ -1,5 +1,5 @@
 /* global L */
-// Draws the feed's own lines and stops, which serve as the map where there are no tiles.
+// Draws the feed's own lines and stops, which serve as the map where there are no tiles, and its on-demand zones.
 import { ask } from "../api.js";
 import { colour, isPale } from "../colours.js";
 import { ignoreFailure } from "../fetching.js";
@@ -15,6 +15,7 @@ export async function drawNetwork(map) {
   namesLanguage = wantedLanguage();
   const network = await ask("network").catch(ignoreFailure);
   if (!network) return;
+  drawZones(network.zones, map);
   const renderer = L.canvas({ pane: "network" });
   for (const line of network.lines.toReversed()) {
     const draw = (style) => L.polyline(line.paths.map(flipped), { ...style, renderer, interactive: false }).addTo(map);
@@ -30,6 +31,15 @@ export async function drawNetwork(map) {
   relabel = () => label(map, names, dots);
   map.on("moveend", relabel);
   relabel();
+}
+
+/** The zones stay in sight over tiles, which cannot show where on-demand service goes. */
+function drawZones(zones, map) {
+  const renderer = L.canvas({ pane: "zones" });
+  // Where many zones overlap, their tints add up, so each is fainter the more there are.
+  const fillOpacity = Math.min(0.08, 0.4 / zones.length);
+  const style = { color: colour({ mode: "on_demand" }), weight: 1.2, dashArray: "5 4", fillOpacity };
+  for (const { geometry } of zones) L.geoJSON(geometry, { style, renderer, interactive: false }).addTo(map);
 }
 
 /** Fetches the places' names again if the language has changed. */

@@ -13,6 +13,7 @@ import { Check } from "./controls.js";
 import { Badge } from "./lines.js";
 import { Alert, AsOf, Notices, LiveTime, Platform, Vehicle } from "./live.js";
 import { Empty, Uncovered } from "./no-journey.js";
+import { Services, zonesOfServices } from "./on-demand.js";
 import { Pager } from "./pager.js";
 import { Run } from "./run.js";
 import { endsToSave, Star } from "./star.js";
@@ -37,7 +38,8 @@ export function Results({ answer }) {
   const { first } = answer;
   const rows = listed(answer);
   const none = answer.query.arrivals ? t("No arrivals") : t("No departures");
-  if (rows.length === 0 && !isCovered(state.info, first.time))
+  const services = first.on_demand;
+  if (rows.length === 0 && services.length === 0 && !isCovered(state.info, first.time))
     return html`<${Uncovered} title=${none} answer=${answer} />`;
   const trip = openRun(answer);
   const namesStops = !first.stop.stop_id || new Set(rows.map(({ call }) => call.stop.name)).size > 1;
@@ -72,11 +74,14 @@ export function Results({ answer }) {
     <${Notices} answer=${answer} />
     <${Closures} pages=${answer.pages} />
     <${Alerts} rows=${rows} />
+    <${Services} services=${services} isFolded=${rows.length > 0 || services.length > 1} />
     <div class="heading"><${Pager} answer=${answer} direction="earlier" /><${AsOf} answer=${answer} /></div>
     ${
       rows.length > 0
         ? html`<ol class="board">${rows.map(row)}</ol>`
-        : html`<${Empty} title=${none}><p>${first.message}</p><//>`
+        : services.length > 0
+          ? html`<p class="small">${first.message}</p>`
+          : html`<${Empty} title=${none}><p>${first.message}</p><//>`
     }
     ${
       moreCancelled > 0 &&
@@ -150,9 +155,10 @@ function Alerts({ rows }) {
 export function status(answer) {
   const count = rowsOf(answer).filter((row) => !row.isCancelled).length;
   const values = { place: placeName(answer.first.stop) };
-  return answer.query.arrivals
+  const calls = answer.query.arrivals
     ? tn("{count} arrival at {place}.", "{count} arrivals at {place}.", count, values)
     : tn("{count} departure from {place}.", "{count} departures from {place}.", count, values);
+  return [calls, ...answer.first.on_demand.map((service) => service.summary)].join(" ");
 }
 
 export function scene() {
@@ -165,6 +171,7 @@ export function scene() {
   return {
     subject: link({ view: "departures", from: answer.query.from }),
     stops: rowsOf(answer).map(({ call }) => call.stop),
+    zones: zonesOfServices(answer.first.on_demand),
     pins,
   };
 }

@@ -49,6 +49,7 @@ export function Uncovered({ title, answer }) {
 export function reasonText(answer) {
   const { reason, time } = answer.first;
   if (isUncovered(answer)) return uncoveredText(time);
+  if (reason.fix.on_demand) return reason.message; // it names the service
   // The limits on a bicycle, a rental or a car are not among the settings, so only the API's words can name them.
   if (reason.code !== "too_restrictive" || hasStreetRides(answer.query)) return reason.message;
   // A longer walk may be only an estimate, even with a street map, so the text does not promise a journey.
@@ -91,6 +92,7 @@ function fixText(option, value, query) {
   if (option === "first") return t("To the first stop: {mode}", { mode: streetModeName(value) });
   if (option === "last") return t("From the last stop: {mode}", { mode: streetModeName(value) });
   if (option === "bicycle_on_board") return t("Leave the bicycle at the stop");
+  if (option === "on_demand") return t("Include on-demand rides");
   if (option === "prefer") return t("Show the fastest journeys anyway");
   if (option === "fewer_changes") return t("Stop preferring fewer changes");
   if (option === "less_walking") return t("Stop preferring less walking");

@@ -14,6 +14,7 @@ import { t, tn } from "../words.js";
 import { Tickets } from "./fares.js";
 import { AsOf, Notices } from "./live.js";
 import { NoJourney, reasonText } from "./no-journey.js";
+import { zonesOfLegs } from "./on-demand.js";
 import { Pager } from "./pager.js";
 import { endsToSave, Star } from "./star.js";
 import { startScene } from "./start.js";
@@ -111,12 +112,12 @@ export function scene() {
   if (!answer) return startScene();
   const row = chosen(answer);
   const pins = ["from", "to"].map((end) => {
-    const legs = row?.journey.legs ?? [];
-    const stop = legs.at(end === "from" ? 0 : -1)?.[end] ?? answer.first[end];
+    const stop = row?.journey.legs.at(end === "from" ? 0 : -1)?.[end] ?? answer.first[end];
     return { end, stop, text: !state.isNarrow && placeName(stop) }; // a phone's map has no room for names
   });
   const asked = link({ ...answer.query, pick: null, cursor: null, since: null });
   const rents = [answer.query.first, answer.query.last].includes("shared");
   const docks = rents ? { time: answer.first.time, asOf: answer.asOf } : null;
-  return { subject: `${asked} ${opened(answer)?.key}`, legs: row?.journey.legs, pins, docks };
+  const legs = row?.journey.legs;
+  return { subject: `${asked} ${opened(answer)?.key}`, legs, zones: zonesOfLegs(legs ?? []), pins, docks };
 }

@@ -1,5 +1,6 @@
 // The reach view: where one can get to in some minutes, or come from.
 import { allowsTransit, hasStreetRides, link, views } from "../address.js";
+import { hasOnDemand } from "../answers.js";
 import { clock, duration } from "../format.js";
 import { html } from "../html.js";
 import { MapSlot } from "../map/map.js";
@@ -40,6 +41,8 @@ export function Results({ answer }) {
   const waits = reach.arrive_by
     ? t("Times include any wait after you arrive.")
     : t("Times include the wait for the first vehicle.");
+  const usesOnDemand = allowsTransit(answer.query) && hasOnDemand() && !answer.query.on_demand;
+  const onDemandNote = t("On-demand rides are included. Their times are approximate, and they may need booking.");
   const band = ({ properties }, index) => html`
     <li>
       <span class="swatch" style=${{ background: SHADES[index] }}></span>
@@ -54,6 +57,7 @@ export function Results({ answer }) {
     ${reach.stops.length > 0 ? html`<${Farthest} answer=${answer} />` : html`<p class="note">${noStops}</p>`}
     <p class="small">
       ${allowsTransit(answer.query) && waits}${" "}
+      ${usesOnDemand && onDemandNote}${" "}
       ${
         state.info.streets
           ? t("Walks follow the streets. Off the street map they are estimated, and drawn as circles.")

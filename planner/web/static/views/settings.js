@@ -1,5 +1,6 @@
 // The form's settings. Each setting is shown only in the views that it applies to.
 import { allowsTransit, NO_MODES, SETTINGS } from "../address.js";
+import { hasOnDemand } from "../answers.js";
 import { distance, duration, modeName, speed } from "../format.js";
 import { html } from "../html.js";
 import { go } from "../navigation.js";
@@ -24,6 +25,7 @@ export function Settings() {
     <div>
       ${has("prefer") && html`<${Preferences} />`}
       <${Check} isOn=${Boolean(query.wheelchair)} onChange=${(wheelchair) => go({ wheelchair })}>${t("Wheelchair")}<//>
+      ${has("on_demand") && hasOnDemand() && html`<${OnDemand} />`}
     </div>
     <${Modes} />
     ${has("first") && state.info.streets && html`<${StreetRides} />`}
@@ -66,6 +68,12 @@ function Preferences() {
     <${Check} isOn=${prefer === "fastest"} onChange=${putFastestFirst}>${t("Fastest first")}<//>
   `;
 }
+
+const OnDemand = () => html`
+  <${Check} isOn=${!state.query.on_demand} onChange=${(isOn) => go({ on_demand: String(isOn) })}>
+    ${t("On-demand rides")}
+  <//>
+`;
 
 function Modes() {
   const served = Object.keys(state.info.modes);

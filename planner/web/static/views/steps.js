@@ -10,6 +10,7 @@ import { isOtherClock, isOtherDay, seconds, shownSeconds } from "../times.js";
 import { t, tn } from "../words.js";
 import { Badge } from "./lines.js";
 import { Alert, LiveTime, Platform, Vehicle } from "./live.js";
+import { approximateMark, onDemandLength, Terms } from "./on-demand.js";
 import { Advice, StreetRideDetails } from "./street-rides.js";
 import { WalkDetails } from "./walks.js";
 
@@ -34,7 +35,11 @@ export function Steps({ journey, query }) {
     const walk = html`<${Row} kind="foot"><${WalkDetails} leg=${leg} isAll=${isAll} /><//>`;
     return [!before && stop("from"), walk, (!after || leg.via) && stop("to")];
   };
-  return html`<ol class="steps">${journey.legs.map(rows)}</ol>`;
+  const isApproximate = journey.legs.some((leg) => leg.on_demand);
+  return html`
+    <ol class=${isApproximate ? "steps approximate" : "steps"}>${journey.legs.map(rows)}</ol>
+    ${isApproximate && html`<p class="about small">${t("~ marks an approximate time.")}</p>`}
+  `;
 }
 
 /** One row of the steps: a time, a vertical bar in the colour of `line`, and what happens there. */
@@ -60,7 +65,9 @@ export const ClockTags = ({ stop, time, known }) => [
 
 function StopRow({ leg, end, journey }) {
   const [stop, name] = [leg[end], end === "from" ? "departure" : "arrival"];
-  const time = html`<${LiveTime} time=${leg[name]} scheduled=${leg[`scheduled_${name}`]} />`;
+  // A walk at either end of the journey is timed by the ride next to it.
+  const timedBy = isRide(leg) ? leg : journey.legs[journey.legs.indexOf(leg) + (end === "from" ? 1 : -1)];
+  const time = html`${approximateMark(timedBy)}<${LiveTime} time=${leg[name]} scheduled=${leg[`scheduled_${name}`]} />`;
   return html`
     <${Row} kind="stop ${end} ${isWalk(leg) ? "afoot" : "aboard"}" line=${isWalk(leg) ? null : leg} time=${time}>
       <${StopName} stop=${stop} time=${leg[name]} /> <${Platform} stop=${stop} scheduled=${leg[`scheduled_${end}`]} />
@@ -71,9 +78,11 @@ function StopRow({ leg, end, journey }) {
 }
 
 function Ride({ leg, query }) {
-  const length = tn("{count} stop, {duration}", "{count} stops, {duration}", leg.stop_count, {
-    duration: duration(shownSeconds(leg.departure, leg.arrival)),
-  });
+  const length = leg.on_demand
+    ? onDemandLength(leg)
+    : tn("{count} stop, {duration}", "{count} stops, {duration}", leg.stop_count, {
+        duration: duration(shownSeconds(leg.departure, leg.arrival)),
+      });
   const passed = (stop, index) => html`
     <li>
       <time>${clock(stop.departure)}</time>
@@ -94,6 +103,7 @@ function Ride({ leg, query }) {
       }
       ${remarks(leg, query).map((text) => html`<small>${text}</small>`)}
       <${Advice} leg=${leg} />
+      ${leg.on_demand && html`<${Terms} service=${leg.on_demand} />`}
       <${Vehicle} ride=${leg} />
       ${leg.alerts.map((alert) => html`<${Alert} alert=${alert} />`)}
     <//>
@@ -101,17 +111,23 @@ function Ride({ leg, query }) {
 }
 
 function remarks(leg, query) {
-  const needsPhone = [leg.pickup, leg.drop_off].includes("phone_agency");
   return [
     ...leg.via_stops.map((stop) => t("Stay on board via {stop}.", { stop: stop.name })),
     leg.headway && t("Times are approximate: it runs every {duration}.", { duration: duration(leg.headway) }),
+    ...(leg.on_demand ? [] : arrangements(leg)), // an on-demand leg has them in its advice and its booking
+    query.wheelchair && leg.wheelchair === "unknown" && t("Wheelchair access is unknown."),
+  ].filter(Boolean);
+}
+
+function arrangements(leg) {
+  const needsPhone = [leg.pickup, leg.drop_off].includes("phone_agency");
+  return [
     leg.pickup === "phone_agency" && t("To board, phone the operator ahead."),
     leg.pickup === "tell_driver" && t("To board, tell the driver."),
     leg.drop_off === "phone_agency" && t("To get off, phone the operator ahead."),
     leg.drop_off === "tell_driver" && t("To get off, tell the driver."),
     needsPhone && leg.agency_phone && t("The number is {number}.", { number: leg.agency_phone }),
-    query.wheelchair && leg.wheelchair === "unknown" && t("Wheelchair access is unknown."),
-  ].filter(Boolean);
+  ];
 }
 
 /** The row before a ride, which shows the wait and what missing the change would cost. */

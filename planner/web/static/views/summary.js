@@ -1,6 +1,6 @@
 // An option in brief: its times, its warnings, and its legs as a bar. All bars in the list share one time scale.
 import { allowsTransit, timeName } from "../address.js";
-import { isRide, isStreetRide, isWalk } from "../answers.js";
+import { isFlexible, isRide, isStreetRide, isWalk } from "../answers.js";
 import { paint, shownMode } from "../colours.js";
 import { anyOf, clock, day, duration, zoneName } from "../format.js";
 import { html } from "../html.js";
@@ -9,6 +9,7 @@ import { t, tc, tn } from "../words.js";
 import { fareSummary } from "./fares.js";
 import { ModeIcon } from "./lines.js";
 import { lateness } from "./live.js";
+import { approximateMark, onDemandFlags } from "./on-demand.js";
 import { endsAtVia, LONG_WAIT } from "./steps.js";
 import { streetRideSummaries } from "./street-rides.js";
 import { walkSummary } from "./walks.js";
@@ -28,10 +29,12 @@ export function Summary({ journey, answer, longest }) {
   // The other labels compare the rows of the first page, and may not hold beside those of further pages.
   const holding = journey.labels.filter((name) => name === "best" || answer.pages.length === 1);
   const shown = allowsTransit(answer.query) ? holding : []; // with no transit, there is nothing to compare with
-  const flags = warnings(journey, answer).map((text) => html` <span class="flag">${text}</span>`);
+  const flag = (text) => html` <span class="flag">${text}</span>`;
+  const flags = [...onDemandFlags(journey), ...warnings(journey, answer).map(flag)];
+  const rides = journey.legs.filter(isRide);
   return html`
     <span class="times">
-      <b>${clock(departure)} – ${clock(arrival)}</b>
+      <b>${approximateMark(rides[0])}${clock(departure)} – ${approximateMark(rides.at(-1))}${clock(arrival)}</b>
       <span class="labels">${shown.map(label)}</span>
       <b class="length"> ${duration(shownSeconds(departure, arrival))}</b>
     </span>
@@ -50,8 +53,9 @@ function warnings({ legs, departure, arrival }, { first, query }) {
   const wait = Math.max(0, ...waits);
   const leavesLate = rides.length > 0 && lateness(rides[0].departure, rides[0].scheduled_departure);
   const arrivesLate = rides.length > 0 && lateness(rides.at(-1).arrival, rides.at(-1).scheduled_arrival);
+  const hasLeft = rides.length > 0 && !isFlexible(rides[0]) && new Date(rides[0].departure) < Date.now();
   return [
-    !timeName(query) && rides.length > 0 && new Date(rides[0].departure) < Date.now() && t("Has left"),
+    !timeName(query) && hasLeft && t("Has left"),
     first.arrive_by &&
       seconds(first.time, arrival) > 0 &&
       t("{duration} too late", { duration: duration(shownSeconds(first.time, arrival) || seconds(first.time, arrival)) }),
@@ -68,7 +72,7 @@ function warnings({ legs, departure, arrival }, { first, query }) {
 
 function facts(journey) {
   const ride = journey.legs.find(isRide);
-  const start = ride && t("{time} from {stop}", { time: clock(ride.departure), stop: ride.from.name });
+  const start = ride && startText(ride);
   return [
     ride?.scheduled_departure ? html`<span class="live">${start}</span>` : start,
     journey.legs.length === 0 && t("You are already there"),
@@ -77,6 +81,12 @@ function facts(journey) {
     walkSummary(journey),
     fareSummary(journey),
   ].filter(Boolean);
+}
+
+function startText(ride) {
+  const time = approximateMark(ride) + clock(ride.departure);
+  const isAtPoint = ride.on_demand && !ride.from.stop_id;
+  return isAtPoint ? t("Pickup at {time}", { time }) : t("{time} from {stop}", { time, stop: ride.from.name });
 }
 
 /** A bar of legs and waits, each as wide as it is long. Lines' names are never cut: the bar wraps if it must. */

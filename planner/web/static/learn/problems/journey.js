@@ -25,6 +25,8 @@ const RULES = [
 const ASKED = ["from", "to", "depart", "arrive_by", ...RULES];
 const BOUNDS = { astar: "Landmarks", line: "Straight line", ucs: "None" };
 const MOST_SUGGESTED = 2000; // at most this many places are offered under From and To
+const ONLY_ON_DEMAND =
+  "These searches use only the timetable, and it has no journey here. The planner may offer an on-demand ride.";
 const example = once(() => ask("example"));
 const network = once(() => ask("network"));
 
@@ -80,6 +82,7 @@ async function explore(asked) {
     throw error;
   });
   const { journey, reason } = explored;
+  if (!journey && reason.fix.on_demand) throw new Mistake(ONLY_ON_DEMAND);
   if (!journey) {
     const fix = Object.entries(reason.fix);
     const label = fix.map(([name, value]) => (value == null ? `any ${name}` : `${name} = ${value}`)).join(" and ");
@@ -198,8 +201,9 @@ export const journey = {
   },
 
   async open(state) {
-    const asked = await question(state);
-    const [explored, lines] = await Promise.all([explore(asked), network()]);
+    const [asked, lines] = await Promise.all([question(state), network()]);
+    if (lines.lines.length === 0) throw new Mistake(ONLY_ON_DEMAND);
+    const explored = await explore(asked);
     const { cost } = explored.astar;
     if (cost == null) throw new Mistake("These places are a walk apart. Choose two that need a ride.");
     // Each page of steps is a new search. They all get the same fixed time, since "now" would move on between them.
