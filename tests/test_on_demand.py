@@ -100,6 +100,15 @@ def test_a_feed_with_only_zones_and_no_stops_plans(town):
     assert city.matrix([HOME], [SHOP], depart=f"{DAY}T10:00", on_demand=True)["travel_time"].tolist() == [927]
     assert "Dial comes on request between 09:00 and 15:00: 1 zone, 1 trip" in str(city.info())
     assert city.stops("anything") == [] and city.stats(DAY).empty and not kinds(city)
+    grid = city.grid(500)
+    assert len(grid) > 30 and shapely.contains_xy(ZONE, grid["lon"], grid["lat"]).all()
+
+
+def test_a_missing_file_of_zones_is_named(tmp_path):
+    city = Planner.open(write(with_van(), tmp_path / "feed"), streets="none")
+    assert "on-demand call at an unknown stop, zone or group (the feed has no locations.geojson), skipped" in kinds(
+        city
+    )
 
 
 def test_the_draft_names_zones_in_stop_id_and_has_durations_in_minutes(town):
@@ -389,6 +398,10 @@ def test_a_scenario_can_remove_an_on_demand_line_and_an_export_keeps_the_zones(t
         edited(city, tmp_path, 'type = "set_speed"\nfactor = 2')
     (path,) = city.to_gtfs(tmp_path / "copy.zip")
     assert "locations.geojson" in zipfile.ZipFile(path).namelist()
+
+
+def test_a_saved_map_draws_the_zone(town):
+    assert "Polygon" in ask(town(), details=True).to_map().get_root().render().rpartition("JSON.parse")[2]
 
 
 def test_an_isochrone_covers_the_part_of_a_zone_that_is_reached(town):

@@ -13,8 +13,10 @@ from planner.base import limits
 from planner.base.arrays import ranges
 from planner.base.errors import InputError, LimitError
 from planner.base.parsing import with_defaults
+from planner.feeds.gtfs.codes import ZONE
 from planner.options import GRID_OPTIONS
 from planner.results.maps.frames import DEGREES
+from planner.routing.on_demand.meeting_points import Areas
 from planner.streets.joins import POINT_JOIN, are_on_ways, join_points
 from planner.timetable.directory import Directory
 
@@ -24,13 +26,13 @@ _AROUND_STOPS = 1000  # metres round each stop that the grid covers when no area
 def make_grid(directory: Directory, metres: Any, area: Any) -> gpd.GeoDataFrame:
     """The cells lie on the UTM grid, and an id gives the metres east and north of a cell's south-west corner."""
     side = with_defaults(GRID_OPTIONS, {"metres": metres})["metres"]
-    shapes = _stops(directory) if area is None else _polygons(area)
+    shapes = _stops_and_zones(directory) if area is None else _polygons(area)
     lon, lat = np.median(shapely.get_coordinates(shapes), axis=0)
     projection = f"EPSG:{(32601 if lat >= 0 else 32701) + int((lon + 180) // 6) % 60}"
     flat = shapes.to_crs(projection).to_numpy()
     if not np.isfinite(shapely.total_bounds(flat)).all():
         raise InputError("The area spans too much of the globe for one grid. Give a smaller one.")
-    cells = _around(shapely.get_coordinates(flat), side) if area is None else _inside(flat, side)
+    cells = _around(flat, side) if area is None else _inside(flat, side)
     _check_count(len(cells))
     if not len(cells):
         raise InputError(f"No cell of {side} m has its centre in the area. Give fewer metres.")
@@ -40,7 +42,7 @@ def make_grid(directory: Directory, metres: Any, area: Any) -> gpd.GeoDataFrame:
     centres = squares.representative_point()
     ids = [f"E{x}N{y}" for x, y in zip(east.tolist(), north.tolist(), strict=True)]
     grid = gpd.GeoDataFrame({"id": ids, "lat": centres.y, "lon": centres.x}, geometry=squares)
-    if area is None and directory.timetable.streets.exist:
+    if area is None and directory.timetable.streets.exist and len(directory.served):
         return grid[_is_walkable(directory, grid, side / math.sqrt(2))].reset_index(drop=True)
     return grid
 
@@ -56,11 +58,16 @@ def _is_walkable(directory: Directory, grid: gpd.GeoDataFrame, radius: float) ->
     )
 
 
-def _stops(directory: Directory) -> gpd.GeoSeries:
-    served = directory.served
-    if not len(served):
+def _stops_and_zones(directory: Directory) -> gpd.GeoSeries:
+    stops = directory.timetable.stops
+    is_stop = directory.timetable.are_served() & (stops.kind != ZONE) & ~np.isnan(stops.lat)
+    points, zones = (
+        shapely.points(stops.lon[is_stop], stops.lat[is_stop]),
+        directory.remember(Areas, directory).outlines,
+    )
+    if not len(points) and not len(zones):
         raise InputError("No stop of the feed has a position. Give an area.")
-    return gpd.GeoSeries.from_xy(served.lon, served.lat, crs=DEGREES)
+    return gpd.GeoSeries(np.append(points, zones), crs=DEGREES)
 
 
 def _polygons(area: Any) -> gpd.GeoSeries:
@@ -80,10 +87,12 @@ def _polygons(area: Any) -> gpd.GeoSeries:
     return parts
 
 
-def _around(stops: np.ndarray, side: int) -> np.ndarray:
-    """The column and row of each cell that holds a stop, or whose centre is near one."""
-    discs = shapely.buffer(shapely.points(stops), _AROUND_STOPS)
-    return _distinct((stops // side).astype(np.int64), _inside(discs, side))
+def _around(stops_and_zones: np.ndarray, side: int) -> np.ndarray:
+    """The column and row of each cell that holds a stop, or whose centre is near one or in a zone."""
+    is_stop = shapely.area(stops_and_zones) == 0
+    stops, zones = stops_and_zones[is_stop], stops_and_zones[~is_stop]
+    with_stops = (shapely.get_coordinates(stops) // side).astype(np.int64)
+    return _distinct(with_stops, _inside(np.append(shapely.buffer(stops, _AROUND_STOPS), zones), side))
 
 
 def _inside(polygons: np.ndarray, side: int) -> np.ndarray:

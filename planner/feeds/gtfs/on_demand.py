@@ -19,6 +19,7 @@ from planner.feeds.gtfs.codes import HOP_CALL, NO_SERVICE, PHONE_AGENCY, TIMED_C
 from planner.feeds.gtfs.routes import continuous_stopping
 from planner.feeds.gtfs.services import read_frequencies, run_starts, window_end
 from planner.feeds.gtfs.table import UNKNOWN, Table, Tables
+from planner.feeds.gtfs.zones import ZONES_FILE
 
 # Without durations in the feed, a ride takes this many times as long as a car, and this many seconds more.
 _USUAL_FACTOR, _USUAL_OFFSET = 1.3, 300
@@ -133,7 +134,8 @@ class OnDemandReader:
         arrival, departure = call_times(table.only(~is_window))
         start[~is_window], end[~is_window] = arrival, departure
         is_nowhere = (stop < 0) & (group < 0)
-        table.report(is_nowhere, "on-demand call at an unknown stop, zone or group, skipped", "trip_id")
+        cause = "" if "locations" in self._tables.files else f" (the feed has no {ZONES_FILE})"
+        table.report(is_nowhere, f"on-demand call at an unknown stop, zone or group{cause}, skipped", "trip_id")
         has_no_time = ~((start >= 0) & (start <= end)) & ~is_nowhere
         table.report(has_no_time, "on-demand call with no usable window or time, skipped", "trip_id")
         calls = self._calls_of(table).assign(

@@ -178,9 +178,21 @@ def journeys_map(
     stops = [origin, destination, *(end for _, leg in legs for end in (leg.origin, leg.destination))]
     ends = pd.DataFrame([(each.name, each.lat, each.lon) for each in stops], columns=["name", "lat", "lon"])
     points = at_points(ends.drop_duplicates())
-    layers = [Layer(lines[::-1], styles[::-1]), dots(points, ["white"] * len(points), radius=5)]
+    layers = [_zones(legs, styles), Layer(lines[::-1], styles[::-1]), dots(points, ["white"] * len(points), radius=5)]
     keys = [Key(colour, label) for label, colour in colours.items()]
     return draw(layers, f"{origin.name} → {destination.name}", keys, notes, find_background, **settings)
+
+
+def _zones(legs: list[tuple[int, Leg]], styles: list[dict[str, Any]]) -> Layer:
+    """The zones of the on-demand legs, each once and in its leg's colour."""
+    found = {}
+    for (_, leg), style in zip(legs, styles, strict=True):
+        for zone in leg.on_demand.zones if leg.on_demand else ():
+            if isinstance(zone.geometry, dict):
+                found[shapely.geometry.shape(zone.geometry)] = leg.line, zone.name, style["color"]
+    frame = pd.DataFrame(found.values(), columns=["line", "zone", "colour"])
+    zone_styles = [{"color": colour, "weight": 1, "fillOpacity": 0.1} for colour in frame.pop("colour")]
+    return Layer(with_geometry(frame, list(found)), zone_styles)
 
 
 def _numbered(journeys: Sequence[Sequence[Leg]]) -> list[tuple[int, Leg]]:
