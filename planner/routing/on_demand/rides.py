@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import NEVER, NONE, layout, records, spread
+from planner.base.arrays import NEVER, NONE, concatenated, layout, records, spread
 from planner.feeds.gtfs.codes import HOP_CALL, NO_SERVICE, PHONE_AGENCY, TIMED_CALL, WINDOW_CALL
 from planner.kernels.transit.network import Rules
 from planner.kernels.transit.rules import is_running
@@ -67,35 +67,27 @@ class OnDemandRides:
         self.has_missed_deadlines = False  # booking rules have ruled out some ride, or made it later
 
     def between(self, near: np.ndarray, far: np.ndarray, direction: Direction) -> np.ndarray:
-        """RIDE records from the `near` meeting points to the `far` ones or, backward, from the far to the near."""
-        rides = self._on_calls(near, far, direction)
-        pickup, drop_off = direction.ordered([near[rides["near"]], far[rides["far"]]])
-        is_forward = rides["pickup"]["call"] + pickup["share"] < rides["drop_off"]["call"] + drop_off["share"]
-        # A ride that ends where it began would only chain two walks.
-        is_moving = (pickup["lat"] != drop_off["lat"]) | (pickup["lon"] != drop_off["lon"])
-        kept = is_forward & is_moving & self._is_accessible(pickup) & self._is_accessible(drop_off)
-        rides, pickup, drop_off = rides[kept], pickup[kept], drop_off[kept]
+        """RIDE records from the `near` meeting points to the `far` ones or, backward, from the far to the near.
+
+        Records are picked with `take` and `compress`, which copy them several times as fast as indexing does.
+        """
+        rides = self._between_areas(np.unique(near["area"]), np.unique(far["area"]), direction)
+        rides = self._between_points(rides, near, far, direction)
         is_scheduled = self._service.trips["is_scheduled"][rides["dated"]["trip"]]
-        scheduled = self._scheduled(rides[is_scheduled], pickup["share"][is_scheduled], drop_off["share"][is_scheduled])
-        rides = np.concatenate([scheduled, self._flexible(rides[~is_scheduled], near, far, direction)], dtype=RIDE)
-        rides = rides[self._fits(rides)]
+        scheduled = self._scheduled(rides.compress(is_scheduled), near, far, direction)
+        rides = concatenated([scheduled, self._flexible(rides.compress(~is_scheduled), near, far, direction)], RIDE)
+        rides = self._in_span(rides)
         self._apply_booking_rules(rides)
-        return self._outside_closures(rides[self._fits(rides)], near, far)
+        return self._outside_closures(self._in_span(rides), near, far)
 
     def calls_at(self, points: np.ndarray, picking_up: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each call that the rider can use at these points, on each day: its point, DATED_TRIP and DATED_CALL."""
-        service = self._service
-        first = service.calls_in.first
-        point, position = spread(first[points["area"]], first[points["area"] + 1])
-        call = service.calls_in.items[position]
-        is_served = service.calls["pickup" if picking_up else "drop_off"][call] != NO_SERVICE
-        point, call = point[is_served], call[is_served]
-        trip = service.calls["trip"][call]
-        dated = self._dated_trips(np.unique(trip))
-        row, which = spread(dated["trip"].searchsorted(trip), dated["trip"].searchsorted(trip, "right"))
-        calls = self._dated_calls(call[row], dated[which])
-        kept = np.flatnonzero(calls["is_open"])
-        return point[row[kept]], dated[which[kept]], calls[kept]
+        call = self._calls_in(np.unique(points["area"]), picking_up)
+        row, dated = self._on_days(call)
+        calls = self._dated_calls(call[row], dated)
+        row, point = self._points_of(calls["call"], points)
+        is_open = calls["is_open"][row]
+        return point[is_open], dated.take(row[is_open]), calls.take(row[is_open])
 
     def have_rides(self, calls: np.ndarray, picking_up: bool) -> np.ndarray:
         """Whether an on-demand ride can begin at each of these calls or, if not `picking_up`, end there."""
@@ -104,7 +96,7 @@ class OnDemandRides:
     def _other_ends(self, own: np.ndarray, picking_up: bool) -> tuple[np.ndarray, np.ndarray]:
         """Each call at which a ride from one of the `own` calls can end or else begin, after its index into `own`."""
         calls = self._service.calls
-        trips, is_hop = self._service.trips[calls["trip"][own]], calls["kind"][own] == HOP_CALL
+        trips, is_hop = self._service.trips.take(calls["trip"][own]), calls["kind"][own] == HOP_CALL
         if picking_up:  # only a hop can have both ends of a ride
             row, other = spread(own + 1 - is_hop, trips["end_call"])
         else:
@@ -113,29 +105,53 @@ class OnDemandRides:
         is_ordinary = (calls["kind"][own[row]] == TIMED_CALL) & (calls["kind"][other] == TIMED_CALL)
         return row[is_served & ~is_ordinary], other[is_served & ~is_ordinary]
 
-    def _on_calls(self, near: np.ndarray, far: np.ndarray, direction: Direction) -> np.ndarray:
-        """Rides that have their trips, calls and points, and no times of their own yet."""
-        service = self._service
-        near_point, dated, near_calls = self.calls_at(near, picking_up=direction.is_forward)
-        row, far_call = self._other_ends(near_calls["call"], picking_up=direction.is_forward)
-        area = service.calls["area"][far_call]
-        first_point, end_point = far["area"].searchsorted(area), far["area"].searchsorted(area, "right")
-        kept = np.flatnonzero(first_point < end_point)
-        row = row[kept]
-        far_calls = self._dated_calls(far_call[kept], dated[row])
-        pickup, drop_off = direction.ordered([near_calls[row], far_calls])
-        is_wanted = (
-            far_calls["is_open"] & (pickup["latest"] >= self.span.first) & (drop_off["earliest"] <= self.span.last)
+    def _calls_in(self, areas: np.ndarray, picking_up: bool) -> np.ndarray:
+        calls_in = self._service.calls_in
+        call = calls_in.items[spread(calls_in.first[areas], calls_in.first[areas + 1])[1]]
+        return call[self._service.calls["pickup" if picking_up else "drop_off"][call] != NO_SERVICE]
+
+    def _points_of(self, calls: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Pairs of an index into `calls` and one of the `points` in that call's area."""
+        area = self._service.calls["area"][calls]
+        return spread(points["area"].searchsorted(area), points["area"].searchsorted(area, "right"))
+
+    def _between_areas(self, near: np.ndarray, far: np.ndarray, direction: Direction) -> np.ndarray:
+        """Rides that have their trips and calls, and no points or times of their own yet."""
+        near_call = self._calls_in(near, picking_up=direction.is_forward)
+        row, far_call = self._other_ends(near_call, picking_up=direction.is_forward)
+        is_far = np.isin(self._service.calls["area"][far_call], far)
+        near_call, far_call = near_call[row[is_far]], far_call[is_far]
+        pair, dated = self._on_days(near_call)
+        pickup, drop_off = direction.ordered(self._dated_calls(call[pair], dated) for call in (near_call, far_call))
+        is_open = pickup["is_open"] & drop_off["is_open"]
+        is_in_span = (pickup["latest"] >= self.span.first) & (drop_off["earliest"] <= self.span.last)
+        return records(RIDE, dated=dated, pickup=pickup, drop_off=drop_off).compress(is_open & is_in_span)
+
+    def _between_points(self, rides: np.ndarray, near: np.ndarray, far: np.ndarray, direction: Direction) -> np.ndarray:
+        """Each ride once for each pair of points at which the rider can begin and end it."""
+        near_call, far_call = direction.ordered([rides["pickup"]["call"], rides["drop_off"]["call"]])
+        ride, near_point = self._points_of(near_call, near)
+        row, far_point = self._points_of(far_call[ride], far)
+        ride, near_point = ride[row], near_point[row]
+        near_position = near_call[ride] + near["share"][near_point]
+        first, second = direction.ordered([near_position, far_call[ride] + far["share"][far_point]])
+        # A ride that ends where it began would only chain two walks.
+        is_moving = (near["lat"][near_point] != far["lat"][far_point]) | (
+            near["lon"][near_point] != far["lon"][far_point]
         )
-        pair, far_point = spread(first_point[kept], np.where(is_wanted, end_point[kept], first_point[kept]))
-        return records(
-            RIDE,
-            dated=dated[row[pair]],
-            near=near_point[row[pair]],
-            far=far_point,
-            pickup=pickup[pair],
-            drop_off=drop_off[pair],
+        kept = (
+            (first < second) & is_moving & self._is_accessible(near)[near_point] & self._is_accessible(far)[far_point]
         )
+        rides = rides.take(ride[kept])
+        rides["near"], rides["far"] = near_point[kept], far_point[kept]
+        return rides
+
+    def _on_days(self, calls: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Pairs of an index into `calls` and a DATED_TRIP on which the rider can use that call."""
+        trip = self._service.calls["trip"][calls]
+        dated = self._dated_trips(np.unique(trip))
+        row, which = spread(dated["trip"].searchsorted(trip), dated["trip"].searchsorted(trip, "right"))
+        return row, dated.take(which)
 
     def _dated_trips(self, wanted: np.ndarray) -> np.ndarray:
         """Those of the on-demand trips that the rider may use, on each day on which they run, sorted by trip."""
@@ -166,12 +182,12 @@ class OnDemandRides:
 
     def _dated_calls(self, call: np.ndarray, dated: np.ndarray) -> np.ndarray:
         """A trip of the timetable takes its times from its run, which has any delay, and any shift by a headway."""
-        timetable, network, calls = self.timetable, self.timetable.forward, self._service.calls[call]
+        timetable, network, calls = self.timetable, self.timetable.forward, self._service.calls.take(call)
         found = records(
             DATED_CALL, call=call, earliest=calls["earliest"], latest=calls["latest"], boarding_point=NONE, is_open=True
         )
         if len(rows := np.flatnonzero(dated["run"] != NONE)):
-            run, calls = dated["run"][rows], calls[rows]
+            run, calls = dated["run"][rows], calls.take(rows)
             position, kind = calls["position"], calls["kind"]
             departure = call_times(timetable, run, position)
             arrival = call_times(timetable, run, position + (kind == HOP_CALL), arriving=True)
@@ -180,14 +196,14 @@ class OnDemandRides:
             found["earliest"][rows] = np.select(kinds, [calls["earliest"] + delay, departure], arrival)
             found["latest"][rows] = np.select(kinds, [calls["latest"] + delay, arrival], departure)
             index = network.patterns["first_call"][timetable.runs["pattern"][run]] + position
-            live, listed = network.calls[index], listed_calls(timetable, index)
+            live, listed = network.calls.take(index), listed_calls(timetable, index)
             found["is_open"][rows] = (live["board"] == listed["board"]) & (live["alight"] == listed["alight"])
             found["boarding_point"][rows] = np.where(kind == TIMED_CALL, live["boarding_point"], NONE)
         found["earliest"] += dated["start"]
         found["latest"] += dated["start"]
         return found
 
-    def _scheduled(self, rides: np.ndarray, pickup_share: np.ndarray, drop_off_share: np.ndarray) -> np.ndarray:
+    def _scheduled(self, rides: np.ndarray, near: np.ndarray, far: np.ndarray, direction: Direction) -> np.ndarray:
         """The rider must be ready when a window opens, and is set down by the time that one ends."""
 
         def time_at(calls: np.ndarray, share: np.ndarray, when_timed: str, in_window: str) -> np.ndarray:
@@ -195,6 +211,7 @@ class OnDemandRides:
             on_hop = calls["earliest"] + share * (calls["latest"] - calls["earliest"])
             return np.select([kind == TIMED_CALL, kind == WINDOW_CALL], [calls[when_timed], calls[in_window]], on_hop)
 
+        pickup_share, drop_off_share = direction.ordered([near["share"][rides["near"]], far["share"][rides["far"]]])
         rides["opens"] = np.floor(time_at(rides["pickup"], pickup_share, when_timed="latest", in_window="earliest"))
         rides["closes"] = np.ceil(time_at(rides["drop_off"], drop_off_share, when_timed="earliest", in_window="latest"))
         rides["seconds"] = np.maximum(rides["closes"] - rides["opens"], 0)
@@ -203,19 +220,20 @@ class OnDemandRides:
     def _flexible(self, rides: np.ndarray, near: np.ndarray, far: np.ndarray, direction: Direction) -> np.ndarray:
         """The ride must start within its pickup's window, and end within its drop-off's."""
         pairs, pair = np.unique(rides["near"].astype(np.int64) * len(far) + rides["far"], return_inverse=True)
-        ends = locations_of(near[pairs // len(far)]), locations_of(far[pairs % len(far)])
+        ends = locations_of(near.take(pairs // len(far))), locations_of(far.take(pairs % len(far)))
         by_car = driving_seconds(self.walker, *ends, inward=not direction.is_forward)[pair]
         is_known = ~np.isnan(by_car)
-        rides, pickup, drop_off = rides[is_known], rides["pickup"][is_known], rides["drop_off"][is_known]
-        calls = self._service.calls[pickup["call"]]
+        rides = rides.compress(is_known)
+        pickup, drop_off = rides["pickup"], rides["drop_off"]
+        calls = self._service.calls.take(pickup["call"])
         rides["seconds"] = np.ceil(calls["duration_factor"] * by_car[is_known] + calls["duration_offset"])
         rides["opens"] = np.maximum(pickup["earliest"], drop_off["earliest"] - rides["seconds"])
         rides["closes"] = np.minimum(pickup["latest"] + rides["seconds"], drop_off["latest"])
         return rides
 
-    def _fits(self, rides: np.ndarray) -> np.ndarray:
+    def _in_span(self, rides: np.ndarray) -> np.ndarray:
         opens, closes = np.maximum(rides["opens"], self.span.first), np.minimum(rides["closes"], self.span.last)
-        return opens + rides["seconds"] <= closes
+        return rides.compress(opens + rides["seconds"] <= closes)
 
     def _apply_booking_rules(self, rides: np.ndarray) -> None:
         """Moves each ride's opening on to the earliest start that can still be booked."""
@@ -224,7 +242,7 @@ class OnDemandRides:
         timetable, earliest = self.timetable, np.full(len(rides), -NEVER)
         timezone = timetable.lines.timezone[self._service.trips["line"][rides["dated"]["trip"]]]
         for end in ("pickup", "drop_off"):
-            calls = self._service.calls[rides[end]["call"]]
+            calls = self._service.calls.take(rides[end]["call"])
             starts = np.where(calls[end] == PHONE_AGENCY, self._booked_at, -booking.TOO_LATE)
             rows = np.flatnonzero(calls[f"{end}_rule"] != NONE)
             cases = np.c_[calls[f"{end}_rule"], timezone, rides["dated"]["day"]][rows]
@@ -259,8 +277,7 @@ class OnDemandRides:
                     stops = closed_stops(self.timetable, closure)
                     is_named &= np.isin(near["stop"], stops)[rides["near"]] | np.isin(far["stop"], stops)[rides["far"]]
                 start, end = (min(max(instant - self.span.epoch, -NEVER), NEVER) for instant in period)
-                before, after = rides[is_named], rides[is_named]
+                before, after = rides.compress(is_named), rides.compress(is_named)
                 before["closes"], after["opens"] = np.minimum(before["closes"], start), np.maximum(after["opens"], end)
-                rides = np.concatenate([rides[~is_named], before, after], dtype=RIDE)
-                rides = rides[self._fits(rides)]
+                rides = self._in_span(concatenated([rides.compress(~is_named), before, after], RIDE))
         return rides

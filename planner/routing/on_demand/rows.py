@@ -94,7 +94,7 @@ def rows_to_stops(finder: OnDemandRides, near: np.ndarray, direction: Direction,
     changes = changes_from(finder, boarding_points, direction, step_free)
     first = changes["choice"].searchsorted(np.arange(len(boarding_points) + 1))
     ride, change = spread(first[which], first[which + 1])
-    rides, changes = rides[ride], changes[change]
+    rides, changes = rides.take(ride), changes.take(change)
     rows = _rows(rides, direction, near["walking"][rides["near"]], changes["seconds"], changes["walking"])
     rows["boarding_point"] = changes["boarding_point"]
     return RideRows(finder, direction, near, far, rides, rows)
