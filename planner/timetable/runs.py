@@ -141,7 +141,7 @@ def run_times(timetable: Timetable, run: int, day: int) -> RunTimes:
 def call_times(timetable: Timetable, run: np.ndarray, position: np.ndarray | int, arriving: bool = False) -> np.ndarray:
     """For many runs, the departure or the arrival at one call of each."""
     network = timetable.forward
-    pattern = network.patterns[timetable.runs["pattern"][run]]
+    pattern = network.patterns.take(timetable.runs["pattern"][run])
     first, index = pattern["first_time"], run - pattern["first_run"]
     if arriving:
         return take(network.arrivals, network.live_arrivals, first + index * pattern["calls"] + position)

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import NEVER, NONE, read_only, records, spread
+from planner.base.arrays import NEVER, NONE, concatenated, read_only, records, spread
 from planner.kernels.transit.access import fill_change_rows
 from planner.kernels.transit.cost import ON_DEMAND
 from planner.kernels.transit.network import ACCESS_ROW, CHANGE_MOVE
-from planner.routing.on_demand.rides import OnDemandRides
+from planner.routing.on_demand.rides import RIDE, OnDemandRides
 from planner.routing.segments import ChangeOfVehicle, Meeting, OnDemandRide, Segment
 from planner.streets.walks import Footpath, Location
 from planner.timetable.tables import Direction
@@ -87,7 +87,7 @@ def rows_to_stops(finder: OnDemandRides, near: np.ndarray, direction: Direction,
     timetable, far = finder.timetable, finder.areas.change_stops
     if not len(timetable.runs):
         far = far[:0]
-    rides = finder.between(near, far, direction)
+    rides = _without_dominated(finder, finder.between(near, far, direction), near, direction)
     of_run = rides["drop_off" if direction.is_forward else "pickup"]["boarding_point"]
     of_stop = timetable.stops.boarding_point[far["stop"][rides["far"]]]
     boarding_points, which = np.unique(np.where(of_run == NONE, of_stop, of_run), return_inverse=True)
@@ -98,6 +98,25 @@ def rows_to_stops(finder: OnDemandRides, near: np.ndarray, direction: Direction,
     rows = _rows(rides, direction, near["walking"][rides["near"]], changes["seconds"], changes["walking"])
     rows["boarding_point"] = changes["boarding_point"]
     return RideRows(finder, direction, near, far, rides, rows)
+
+
+def _without_dominated(finder: OnDemandRides, rides: np.ndarray, near: np.ndarray, direction: Direction) -> np.ndarray:
+    """Drops each scheduled ride for which the same call can be reached with no more walking and no earlier start.
+
+    A trip may pass a rider at dozens of points, and every ride that is kept gets a row for each of its changes.
+    """
+    is_scheduled = finder.timetable.on_demand.trips["is_scheduled"][rides["dated"]["trip"]]
+    scheduled = rides.compress(is_scheduled)
+    walking, (opens, closes) = near["walking"][scheduled["near"]], time_windows(scheduled, direction)
+    far_call = scheduled["drop_off" if direction.is_forward else "pickup"]["call"]
+    alike = [near["owner"][scheduled["near"]], scheduled["far"], far_call, closes]
+    start = opens.astype(np.int64) - walking
+    order = np.lexsort([-start, walking, *alike])
+    group = np.any([np.diff(each[order], prepend=0) != 0 for each in alike], axis=0).cumsum()
+    # With the group in the high bits, one running maximum gives the latest start so far in every group.
+    latest = np.maximum.accumulate((group << 33) + start[order])
+    is_later = np.diff(latest, prepend=-2 * NEVER) > 0
+    return concatenated([scheduled.take(np.sort(order[is_later])), rides.compress(~is_scheduled)], RIDE)
 
 
 def changes_from(
