@@ -5,7 +5,7 @@ becomes a move for each rider. A ride alone, or from the last stop, is added to 
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -75,7 +75,8 @@ class OnDemandSweeps:
             if not len(points):
                 moves += [np.empty(0, MOVE)] * len(starts)
                 continue
-            rows = rows_to_stops(self._finders[sweeper.horizons[-1]], points, self._direction, sweeper.step_free).rows
+            finder = self._finders[sweeper.horizons[-1]]
+            rows = rows_to_stops(finder, points, self._areas.change_stops, self._direction, sweeper.step_free).rows
             boarding_points, target = np.unique(rows["boarding_point"], return_inverse=True)
             ready = np.full((len(boarding_points), len(starts)), NEVER, np.int32)
             take_rows(self._timed(rows, 0, target), starts[None] << LEVEL_BITS, ready)
@@ -108,15 +109,24 @@ class OnDemandSweeps:
         """`alighted` has the packed arrivals at the `boarding_points`, by the timetable's trips."""
         sweeper, points = self._sweeper, self._targets
         has_alighted = (alighted < NEVER).any(axis=0)
-        size = max(_PAIRS_AT_ONCE // max(len(self._areas.change_stops), 1), 1)
         for horizon, finder in self._finders.items() if has_alighted.any() else ():
-            for first in range(0, len(points), size):
+            for near, far in self._batches(points):
                 sweeper.effort.check()
-                found = rows_to_stops(finder, points[first : first + size], self._direction.opposite, sweeper.step_free)
+                found = rows_to_stops(finder, near, far, self._direction.opposite, sweeper.step_free)
                 source = boarding_points.searchsorted(found.rows["boarding_point"])
                 take_rows(self._timed(found.rows, source, found.near_owners, transfers=1), alighted, arrivals)
             latest = arrivals.max(axis=1, where=has_alighted, initial=0) >> LEVEL_BITS
             points = points[latest[points["owner"]] > horizon]
+
+    def _batches(self, points: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Pairs of some meeting points and some change stops, which together pair every point with every stop."""
+        stops = self._areas.change_stops
+        # A batch takes a search of the streets for each location on its smaller side.
+        if self._areas.has_drives and len(stops) < len(points):
+            size = max(_PAIRS_AT_ONCE // len(points), 1)
+            return ((points, stops[first : first + size]) for first in range(0, len(stops), size))
+        size = max(_PAIRS_AT_ONCE // max(len(stops), 1), 1)
+        return ((points[first : first + size], stops) for first in range(0, len(points), size))
 
     def _timed(self, rows: np.ndarray, source: np.ndarray | int, target: np.ndarray, transfers: int = 0) -> np.ndarray:
         opens, closes = time_windows(rows, self._direction)

@@ -59,8 +59,8 @@ class EndWalks:
         self._directory, self.walker, self.effort = directory, directory.walker(options), effort
         # The best journey may walk as far from a named stop as from a point.
         self.end_walker = self.walker.far_from_stops() if options.prefers_best else self.walker
-        # Only a map shows water. Without one, the best journey takes a quay as a sign of it: see `_may_cross_water`.
-        self._quays = directory.quays if options.prefers_best and not self.walker.terrain.has_map else frozenset()
+        # Only a map shows water. Without one, the best journey takes a quay as a sign of it: see `may_cross_water`.
+        self.quays = directory.quays if options.prefers_best and not self.walker.terrain.has_map else frozenset()
         self._rows: dict[tuple[Platforms, Direction], np.ndarray] = {}
         self._direct: dict[tuple[Platforms, Platforms], list[Walk]] = {}
         self._directions: dict[Walk, Directions] = {}
@@ -83,7 +83,7 @@ class EndWalks:
         if (origin, destination) not in self._direct:
             metres = max(self.end_walker.longest_alone, LONGEST_ALONE)
             walks = self.end_walker.walks(origin, destination, metres)
-            self._direct[origin, destination] = [walk for walk in walks if not self._may_cross_water(walk)]
+            self._direct[origin, destination] = [walk for walk in walks if not self.may_cross_water(walk)]
         return self._direct[origin, destination]
 
     def alone(self, origin: Platforms, destination: Platforms) -> Walk | None:
@@ -100,13 +100,13 @@ class EndWalks:
     ) -> list[Segment]:
         """The given segments, then the walk between the platforms and the stop. With `partial`, this is a `Path`."""
         walk = self.end_walker.known(*direction.ordered([platforms, (stop,)]))
-        if self._may_cross_water(walk):
+        if self.may_cross_water(walk):
             walk = self._walk_over_land(platforms, stop, direction) or walk
         return direction.ordered([*segments, walk])
 
-    def _may_cross_water(self, walk: Walk) -> bool:
+    def may_cross_water(self, walk: Walk) -> bool:
         """Whether the walk is a long estimate to or from a quay. A point may still walk to its nearest stop."""
-        if self._quays.isdisjoint((walk.origin.stop, walk.destination.stop)) or not self.walker.is_doubtful(walk):
+        if self.quays.isdisjoint((walk.origin.stop, walk.destination.stop)) or not self.walker.is_doubtful(walk):
             return False
         for point in (walk.origin, walk.destination):
             if point.is_point:
@@ -116,18 +116,18 @@ class EndWalks:
     def _walk_over_land(self, platforms: Platforms, stop: Location, direction: Direction) -> Walk | None:
         origins, destinations = direction.ordered([platforms, (stop,)])
         walks = self.end_walker.walks(origins, destinations)
-        return self.end_walker.quickest([walk for walk in walks if walk.is_near and not self._may_cross_water(walk)])
+        return self.end_walker.quickest([walk for walk in walks if walk.is_near and not self.may_cross_water(walk)])
 
     def _over_land(self, rows: np.ndarray, platforms: Platforms, direction: Direction) -> np.ndarray:
         """The rows that cannot cross water. If another platform has a walk over land, a row takes that walk."""
-        if not self._quays:
+        if not self.quays:
             return rows
-        has_quay, kept = not self._quays.isdisjoint(each.stop for each in platforms), np.ones(len(rows), bool)
+        has_quay, kept = not self.quays.isdisjoint(each.stop for each in platforms), np.ones(len(rows), bool)
         for row, index in enumerate(self._directory.timetable.stop_groups.stop_at(rows["boarding_point"]).tolist()):
-            if not has_quay and index not in self._quays:
+            if not has_quay and index not in self.quays:
                 continue
             stop = self._directory.location(index)
-            if self._may_cross_water(self.end_walker.known(*direction.ordered([platforms, (stop,)]))):
+            if self.may_cross_water(self.end_walker.known(*direction.ordered([platforms, (stop,)]))):
                 if walk := self._walk_over_land(platforms, stop, direction):
                     rows["seconds"][row] = rows["walking"][row] = walk.seconds
                 else:

@@ -192,7 +192,7 @@ class Router:
         finder = OnDemandRides(
             self.timetable, self.gazetteer, self.walks.end_walker, self.rules, span, request.booked_at
         )
-        self.on_demand = OnDemandJourneys(finder, request, self.access, self.weights)
+        self.on_demand = OnDemandJourneys(finder, request, self.walks, self.access, self.weights)
         self.access = self.on_demand.access_table()
         self.effort.check()
 

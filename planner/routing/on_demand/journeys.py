@@ -13,28 +13,29 @@ from planner.base.arrays import NEVER, NONE
 from planner.kernels.transit.cost import Totals, Weights, cost_of, penalty_of
 from planner.kernels.transit.engine import Found
 from planner.kernels.transit.legs import FROM_STOP, RIDE, TO_STOP
-from planner.routing.access import AccessTable, Rows, merged_rows
+from planner.routing.access import AccessTable, EndWalks, Rows, merged_rows
+from planner.routing.on_demand.meeting_points import location_of, walk_of
 from planner.routing.on_demand.rides import OnDemandRides
 from planner.routing.on_demand.rows import RideRows, rows_alone, rows_to_stops, time_windows, times_after
 from planner.routing.plan import JourneySummary, VehicleId
 from planner.routing.request import Request
 from planner.streets.walks import Location, Locations
-from planner.timetable.tables import BACKWARD, FORWARD
+from planner.timetable.tables import BACKWARD, FORWARD, Direction
 
 
 class OnDemandJourneys:
     """Times are those of the request's searches, unless a comment says otherwise."""
 
-    def __init__(self, finder: OnDemandRides, request: Request, walks: AccessTable, weights: Weights) -> None:
+    def __init__(
+        self, finder: OnDemandRides, request: Request, end_walks: EndWalks, walks: AccessTable, weights: Weights
+    ) -> None:
         """`walks` is the access table without the rides, and `weights` are the rider's own."""
         self.finder, self._request, self._walks, self._weights = finder, request, walks, weights
-        pickups, drop_offs = (
-            finder.areas.meeting_points(finder.walker, Locations.of(end.locations), inward)
-            for end, inward in ((request.origin, False), (request.destination, True))
-        )
+        pickups = self._meeting_points(end_walks, request.origin.locations, FORWARD)
+        drop_offs = self._meeting_points(end_walks, request.destination.locations, BACKWARD)
         self.meeting_points = {FORWARD: pickups, BACKWARD: drop_offs}  # of the origin, and of the destination
-        self._first = rows_to_stops(finder, pickups, FORWARD, request.options.wheelchair)
-        self._last = rows_to_stops(finder, drop_offs, BACKWARD, request.options.wheelchair)
+        self._first = rows_to_stops(finder, pickups, finder.areas.change_stops, FORWARD, request.options.wheelchair)
+        self._last = rows_to_stops(finder, drop_offs, finder.areas.change_stops, BACKWARD, request.options.wheelchair)
         self._last.rows["vias"] = len(request.via)
         self._alone = rows_alone(finder, pickups, drop_offs[:0] if request.via else drop_offs, FORWARD)
         opens, closes = time_windows(self._alone.rows, request.direction)
@@ -114,6 +115,18 @@ class OnDemandJourneys:
                 opens, closes = time_windows(rows, direction)
                 starts += np.clip([opens.min(), (closes - rows["seconds"]).max()], first, last).tolist()
         return starts
+
+    def _meeting_points(self, walks: EndWalks, platforms: list[Location], direction: Direction) -> np.ndarray:
+        """Those to which the rider can walk from the platforms or, backward, from which to the platforms."""
+        walker = self.finder.walker
+        points = self.finder.areas.meeting_points(walker, Locations.of(platforms), inward=not direction.is_forward)
+
+        def is_over_land(point: np.void) -> bool:
+            origin, destination = direction.ordered([platforms[point["owner"]], location_of(point)])
+            walk = walk_of(walker, origin, destination, point)
+            return walk is None or not walks.may_cross_water(walk)
+
+        return points.compress([is_over_land(point) for point in points]) if walks.quays else points
 
     def _summary_alone(self, row: int) -> JourneySummary:
         request, record, start = self._request, self._alone.rows[row], self._starts.item(row)

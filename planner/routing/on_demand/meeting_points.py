@@ -14,9 +14,11 @@ import shapely
 from planner.base.arrays import NEVER, NONE, Lists, concatenated, layout, records, spread
 from planner.base.geo import METRES_PER_DEGREE
 from planner.feeds.gtfs.codes import ZONE
+from planner.kernels.streets.graph import JOIN
 from planner.streets.pedestrian import BEYOND_NEAREST, LONGEST_ACCESS
-from planner.streets.walker import Walker, pairs_from_fewer, pairs_within
-from planner.streets.walks import FOOTPATH, Location, Locations
+from planner.streets.rides.stands import car_joins
+from planner.streets.walker import Walk, Walker, pairs_from_fewer, pairs_within
+from planner.streets.walks import FOOTPATH, Footpath, Location, Locations
 from planner.timetable.directory import Directory
 
 _BESIDE_A_STOP = 30  # metres along a hop. Any nearer to a stop than this, the rider uses the stop
@@ -33,11 +35,18 @@ MEETING_POINT = layout(
     street="i4",
     walking="i4",  # seconds
     footpath=FOOTPATH,
+    road=JOIN,  # where a car stops for the point. It is set only if `Areas.has_drives`, and never on a hop
 )
 
 
-def locations_of(points: np.ndarray) -> Locations:
-    return Locations(*(np.ascontiguousarray(points[name]) for name in Location._fields))
+def location_of(point: np.void) -> Location:
+    return Location(*(point[name].item() for name in Location._fields))
+
+
+def walk_of(walker: Walker, origin: Location, destination: Location, point: np.void) -> Walk | None:
+    """The walk between a meeting point and its owner, which are the two locations. None if there is no way to go."""
+    footpath = Footpath._make(point["footpath"].item())
+    return None if origin == destination or not footpath.source else walker.walk_by(origin, destination, footpath)
 
 
 class Areas:
@@ -49,6 +58,13 @@ class Areas:
         self._stops = directory.locations.take(stops)
         self._change_stops_at = Lists.of(stop, np.arange(len(stop)), len(stops))  # for each of `_stops`
         self._paths: dict[int, shapely.LineString] = {}
+        # Whether some rides are timed by a car's way on the map.
+        self.has_drives = directory.timetable.streets.exist and not self._service.trips["is_scheduled"].all()
+
+    def locations_by_car(self, points: np.ndarray) -> Locations:
+        """The locations of meeting points, as `driving_seconds` takes them."""
+        joins = np.ascontiguousarray(points["road"]) if self.has_drives else None
+        return Locations(points["stop"], points["lat"], points["lon"], points["station"], joins=joins)
 
     @cached_property
     def outlines(self) -> np.ndarray:
@@ -70,7 +86,8 @@ class Areas:
     def change_stops(self) -> np.ndarray:
         """The meeting points at which a rider can change to or from the timetable's trips. Each stop owns its own."""
         stops = self._service.change_stops
-        return _points(self._directory.locations.take(stops["stop"]), stops["stop"], stops["area"], stops["member"])
+        locations = self._directory.locations.take(stops["stop"])
+        return self._points_on_roads(locations, stops["stop"], stops["area"], stops["member"])
 
     def meeting_points(self, walker: Walker, owners: Locations, inward: bool) -> np.ndarray:
         """MEETING_POINT records, sorted by area. With `inward`, the walks lead from the points to their owners."""
@@ -90,18 +107,27 @@ class Areas:
     def _one_for_each_zone(self, points: np.ndarray) -> np.ndarray:
         """Keeps each owner's nearest point in each zone. That is the owner's own place, if it lies in the zone."""
         is_in_zone = (points["member"] != NONE) & (self._directory.timetable.stops.kind[points["member"]] == ZONE)
-        in_zones = points[is_in_zone]
-        in_zones = in_zones[in_zones["footpath"]["walk_seconds"].argsort(kind="stable")]
+        in_zones = points.compress(is_in_zone)
+        in_zones = in_zones.take(in_zones["footpath"]["walk_seconds"].argsort(kind="stable"))
         keys = np.c_[in_zones["owner"], in_zones["area"], in_zones["member"]]
         nearest = in_zones[np.unique(keys, axis=0, return_index=True)[1]]
-        return concatenated([points[~is_in_zone], nearest], MEETING_POINT)
+        return concatenated([points.compress(~is_in_zone), nearest], MEETING_POINT)
 
     def _in_zones(self, owners: Locations) -> np.ndarray:
         placed = np.flatnonzero(~np.isnan(owners.lat))
         owner, zone = self._zone_tree.query(shapely.points(owners.lon[placed], owners.lat[placed]), "intersects")
         member, areas_of = self._service.zones["stop"][zone], self._service.areas_of
         row, position = spread(areas_of.first[member], areas_of.first[member + 1])
-        return _points(owners.take(placed[owner[row]]), placed[owner[row]], areas_of.items[position], member[row])
+        owner = placed[owner[row]]
+        return self._points_on_roads(owners.take(owner), owner, areas_of.items[position], member[row])
+
+    def _points_on_roads(
+        self, locations: Locations, owner: np.ndarray, area: np.ndarray, member: np.ndarray
+    ) -> np.ndarray:
+        points = _points(locations, owner, area, member)
+        if self.has_drives:
+            points["road"] = car_joins(self._directory.timetable.streets, locations)
+        return points
 
     def _within_a_walk(
         self, walker: Walker, owners: Locations, chosen: np.ndarray, metres: int, inward: bool
@@ -112,7 +138,7 @@ class Areas:
         owners = owners.take(chosen)
         owner, stop, footpaths = pairs_from_fewer(walker.terrain, owners, self._stops, metres, inward)
         row, position = spread(self._change_stops_at.first[stop], self._change_stops_at.first[stop + 1])
-        at_stops = self.change_stops[self._change_stops_at.items[position]]
+        at_stops = self.change_stops.take(self._change_stops_at.items[position])
         at_stops["owner"], at_stops["footpath"] = owner[row], footpaths[row]
         points = concatenated([at_stops, self._on_hops(walker, owners, metres, inward)], MEETING_POINT)
         points["owner"] = chosen[points["owner"]]

@@ -14,7 +14,7 @@ from planner.feeds.gtfs.codes import HOP_CALL, NO_SERVICE, PHONE_AGENCY, TIMED_C
 from planner.kernels.transit.network import Rules
 from planner.kernels.transit.rules import is_running
 from planner.routing.on_demand import booking
-from planner.routing.on_demand.meeting_points import Areas, locations_of
+from planner.routing.on_demand.meeting_points import Areas
 from planner.streets.rides.drives import driving_seconds
 from planner.streets.walker import Walker
 from planner.timetable.directory import Directory
@@ -220,8 +220,9 @@ class OnDemandRides:
     def _flexible(self, rides: np.ndarray, near: np.ndarray, far: np.ndarray, direction: Direction) -> np.ndarray:
         """The ride must start within its pickup's window, and end within its drop-off's."""
         pairs, pair = np.unique(rides["near"].astype(np.int64) * len(far) + rides["far"], return_inverse=True)
-        ends = locations_of(near.take(pairs // len(far))), locations_of(far.take(pairs % len(far)))
-        by_car = driving_seconds(self.walker, *ends, inward=not direction.is_forward)[pair]
+        origins, destinations = direction.ordered(map(self.areas.locations_by_car, (near, far)))
+        origin, destination = direction.ordered([pairs // len(far), pairs % len(far)])
+        by_car = driving_seconds(self.walker, origins, destinations, origin, destination)[pair]
         is_known = ~np.isnan(by_car)
         rides = rides.compress(is_known)
         pickup, drop_off = rides["pickup"], rides["drop_off"]

@@ -9,9 +9,10 @@ from planner.base.arrays import NEVER, NONE, concatenated, read_only, records, s
 from planner.kernels.transit.access import fill_change_rows
 from planner.kernels.transit.cost import ON_DEMAND
 from planner.kernels.transit.network import ACCESS_ROW, CHANGE_MOVE
+from planner.routing.on_demand.meeting_points import location_of, walk_of
 from planner.routing.on_demand.rides import RIDE, OnDemandRides
 from planner.routing.segments import ChangeOfVehicle, Meeting, OnDemandRide, Segment
-from planner.streets.walks import Footpath, Location
+from planner.streets.walks import Location
 from planner.timetable.tables import Direction
 
 
@@ -37,7 +38,7 @@ class RideRows(NamedTuple):
         ride, epoch = self.rides[row], self.finder.span.epoch
         pickup, drop_off = (
             Meeting(
-                location=Location(*(point[name].item() for name in Location._fields)),
+                location=location_of(point),
                 member=int(point["member"]),
                 share=float(point["share"]),
                 call=int(call["call"]),
@@ -68,10 +69,8 @@ class RideRows(NamedTuple):
         return self.direction.ordered([self.near[self.rides["near"][row]], self.far[self.rides["far"][row]]])
 
     def _walk(self, origin: Location, destination: Location, point: np.void) -> list[Segment]:
-        footpath = Footpath._make(point["footpath"].item())
-        if origin == destination or not footpath.source:
-            return []
-        return [self.finder.walker.walk_by(origin, destination, footpath)]
+        walk = walk_of(self.finder.walker, origin, destination, point)
+        return [walk] if walk else []
 
 
 def rows_alone(finder: OnDemandRides, near: np.ndarray, far: np.ndarray, direction: Direction) -> RideRows:
@@ -82,9 +81,14 @@ def rows_alone(finder: OnDemandRides, near: np.ndarray, far: np.ndarray, directi
     return RideRows(finder, direction, near, far, rides, rows)
 
 
-def rows_to_stops(finder: OnDemandRides, near: np.ndarray, direction: Direction, step_free: bool) -> RideRows:
-    """The rides from some places to a change for a trip of the timetable or, backward, from such a change."""
-    timetable, far = finder.timetable, finder.areas.change_stops
+def rows_to_stops(
+    finder: OnDemandRides, near: np.ndarray, far: np.ndarray, direction: Direction, step_free: bool
+) -> RideRows:
+    """The rides from some places to a change for a trip of the timetable or, backward, from such a change.
+
+    `far` has all the `change_stops`, or some of them.
+    """
+    timetable = finder.timetable
     if not len(timetable.runs):
         far = far[:0]
     rides = _without_dominated(finder, finder.between(near, far, direction), near, direction)

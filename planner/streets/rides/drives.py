@@ -18,22 +18,30 @@ _ESTIMATED_SPEED = 9  # m/s
 _FARTHEST = 3 * 3600 * TOP_CAR_SPEED  # a search ends after three hours of driving
 
 
-def driving_seconds(walker: Walker, starts: Locations, ends: Locations, inward: bool) -> np.ndarray:
-    """The seconds from each start to its end or, if `inward`, from the end. Equal starts should be consecutive.
+def driving_seconds(
+    walker: Walker, origins: Locations, destinations: Locations, origin: np.ndarray, destination: np.ndarray
+) -> np.ndarray:
+    """The seconds for each pair of indices, `origin` and `destination`. The locations' `joins` are `car_joins`.
 
     Where the map has no way, the time is estimated from the straight line. It is NaN if a position is not known.
     """
-    seconds = DETOUR * haversine(starts.lat, starts.lon, ends.lat, ends.lon) / _ESTIMATED_SPEED
-    terrain, rows = walker.terrain, np.flatnonzero(~np.isnan(seconds))
-    if not (terrain.has_map and len(rows)):
+    metres = haversine(
+        origins.lat[origin], origins.lon[origin], destinations.lat[destination], destinations.lon[destination]
+    )
+    seconds = DETOUR * metres / _ESTIMATED_SPEED
+    if origins.joins is None or destinations.joins is None:
         return seconds
-    here, there = car_joins(terrain, starts.take(rows)), car_joins(terrain, ends.take(rows))
-    on_map = np.flatnonzero(are_on_ways(here) & are_on_ways(there))
-    if len(on_map):
-        graph, profile = terrain.streets.graph, car_profile(walker)
-        durations = street_durations(graph, profile, here.take(on_map), there.take(on_map), _FARTHEST, inward)
-        is_found = durations < NEVER
-        seconds[rows[on_map[is_found]]] = durations[is_found] / (MILLIMETRES * TOP_CAR_SPEED)
+    pairs = np.flatnonzero(are_on_ways(origins.joins)[origin] & are_on_ways(destinations.joins)[destination])
+    if not len(pairs):
+        return seconds
+    # One search serves all the pairs that share an end, so the searches start from the side that has fewer ends.
+    inward = len(np.unique(destination[pairs])) < len(np.unique(origin[pairs]))
+    pairs = pairs[(destination if inward else origin)[pairs].argsort(kind="stable")]
+    here, there = origins.joins.take(origin[pairs]), destinations.joins.take(destination[pairs])
+    starts, targets = (there, here) if inward else (here, there)
+    durations = street_durations(walker.terrain.streets.graph, car_profile(walker), starts, targets, _FARTHEST, inward)
+    is_found = durations < NEVER
+    seconds[pairs[is_found]] = durations[is_found] / (MILLIMETRES * TOP_CAR_SPEED)
     return seconds
 
 
@@ -42,7 +50,7 @@ def driving_path(walker: Walker, origin: Location, destination: Location) -> Pat
     terrain = walker.terrain
     if not terrain.has_map:
         return None
-    joins = car_joins(terrain, Locations.of([origin, destination]))
+    joins = car_joins(terrain.streets, Locations.of([origin, destination]))
     if not are_on_ways(joins).all():
         return None
     start, end = map(Join._make, joins.tolist())

@@ -14,7 +14,7 @@ from planner.feeds.gbfs.system import Dock, LooseVehicle
 from planner.kernels.streets.graph import DEGREE, MILLIMETRES, Join
 from planner.streets.joins import are_on_ways, find_joins, join_queries
 from planner.streets.pedestrian import LONGEST_WALK
-from planner.streets.tables import Parking
+from planner.streets.tables import Parking, Streets
 from planner.streets.terrain import Terrain
 from planner.streets.walker import pairs_from_fewer
 from planner.streets.walks import FOOTPATH, NO_PATH, Footpath, Location, Locations
@@ -97,7 +97,7 @@ def doors_or_bicycle_parking(terrain: Terrain, stops: Locations, taking: bool) -
 def kerbs(terrain: Terrain, locations: Locations, taking: bool) -> Approaches:
     """Where a car gets nearest to each location's doors."""
     owner, outside = _doors_of(terrain, locations, taking)
-    joins = car_joins(terrain, outside)
+    joins = car_joins(terrain.streets, outside)
     far = np.flatnonzero(are_on_ways(joins) & (joins["off"] > _BY_THE_ROAD))
     if len(far):
         outside = _moved(outside, far, as_points(terrain, joins["lat"][far] / DEGREE, joins["lon"][far] / DEGREE))
@@ -109,7 +109,7 @@ def park_and_rides(terrain: Terrain, stops: Locations, metres: int, taking: bool
     """The park-and-ride car parks within this walk of each stop."""
     parking = terrain.streets.park_and_ride
     locations = as_points(terrain, *_degrees(parking))
-    stands = Stands(locations, car_joins(terrain, locations), list(map(ParkingPlace, parking.names.all())))
+    stands = Stands(locations, car_joins(terrain.streets, locations), list(map(ParkingPlace, parking.names.all())))
     found = walks_to_points(terrain, stops, locations, metres, taking)._replace(stands=stands)
     return found.only(are_on_ways(stands.joins)[found.stand])
 
@@ -167,7 +167,7 @@ def _joins(locations: Locations) -> np.ndarray:
     return locations.joins
 
 
-def car_joins(terrain: Terrain, locations: Locations) -> np.ndarray:
-    streets, street = terrain.streets, NONE if locations.street is None else locations.street
+def car_joins(streets: Streets, locations: Locations) -> np.ndarray:
+    street = NONE if locations.street is None else locations.street
     queries = join_queries(locations.lat, locations.lon, street=street)
     return find_joins(streets.way_index, streets.graph.squares, streets.car_join_rules, queries)
