@@ -315,6 +315,25 @@ def test_a_board_mentions_the_service_once_and_invents_no_departure(town):
         city.trip("van")
 
 
+def test_a_board_at_a_stop_says_how_to_book_the_way_into_the_zone(town):
+    (service,) = town(deviating()).departures("A", depart=f"{DAY}T08:00").on_demand
+    assert service.booking.phone == "555 0100"
+
+
+def test_a_reach_counts_the_stops_that_are_served_only_on_demand(town):
+    city = town(with_van(window(), window(stop_id="C"), stops={"C": {"stop_lat": "60", "stop_lon": "25.2"}}))
+    reach = city.reach(HOME, depart=f"{DAY}T10:00", minutes=60, on_demand=True)
+    assert [each.stop.stop_id for each in reach.stops] == ["C"] and str(reach).startswith("1 stop ")
+
+
+def test_without_a_map_the_best_journey_takes_no_long_walk_from_a_quay_to_a_van(town):
+    stops = {"C": {"stop_lat": "60", "stop_lon": "25.015"}}
+    tables = with_van(window(stop_id="C"), window(), stops=stops)
+    assert ask(town(tables), "A", prefer="best").journeys
+    tables["routes"][0]["route_type"] = "4"
+    assert not ask(town(tables), "A", prefer="best").journeys
+
+
 # Hailing
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from planner.base.arrays import NEVER
 from planner.base.clock import DAY_SECONDS, local
 from planner.base.errors import InputError, LimitError
+from planner.feeds.gtfs.codes import ZONE
 from planner.kernels.transit.changes import all_changes
 from planner.kernels.transit.rules import may_alight, may_board, may_ride
 from planner.kernels.transit.runs import linked_days
@@ -143,10 +144,11 @@ class _Builder:
 
     def add_ends(self) -> None:
         stops = self.timetable.stops
-        for stop, stop_id in enumerate(stops.id.all()):
+        ids = {stop: stop_id for stop, stop_id in enumerate(stops.id.all()) if stops.kind[stop] != ZONE}
+        for stop, stop_id in ids.items():
             origin, destination = self._add(("from", stop_id), stop, self.start), ("to", stop_id)
             self.graph.add_node(destination, **self.graph.nodes[origin] | {"kind": "to", "time": None, "seconds": None})
-        for stop, stop_id in enumerate(stops.id.all()):
+        for stop, stop_id in ids.items():
             platforms = stops.platforms[stop].tolist()
             for platform in set(platforms) - {stop}:
                 self.graph.add_edge(("from", stop_id), ("from", stops.id[platform]), kind="platform", weight=0)

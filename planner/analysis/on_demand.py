@@ -38,6 +38,7 @@ class OnDemandSweeps:
         self._finders = {horizon: self._finder(horizon, booked_at) for horizon in sweeper.horizons}
         self._areas = self._finders[sweeper.horizons[0]].areas
         self._targets = self._areas.meeting_points(sweeper.walker, targets, inward=self._direction.is_forward)
+        self._distinct_points, self._walks_to_targets = _without_walks(self._targets, sweeper.horizons[-1])
         self._before_last_ride = sweeper.before_one_more_vehicle()
 
     def travel(
@@ -89,12 +90,15 @@ class OnDemandSweeps:
     def _alone(self, near: np.ndarray, starts: np.ndarray) -> np.ndarray:
         """The packed arrivals by a ride alone from one source, as [target, start]."""
         arrivals = np.full((self._count, len(starts)), NEVER, np.int32)
-        far = self._targets
+        far, walks = self._distinct_points, self._walks_to_targets
+        at_points = np.full((len(far), len(starts)), NEVER, np.int32)
         for horizon, finder in self._finders.items():
             self._sweeper.effort.check()
             found = rows_alone(finder, near, far, self._direction)
-            take_rows(self._timed(found.rows, 0, found.far_owners), starts[None] << LEVEL_BITS, arrivals)
-            far = far[arrivals.max(axis=1)[far["owner"]] >> LEVEL_BITS > horizon]
+            take_rows(self._timed(found.rows, 0, found.far_owners), starts[None] << LEVEL_BITS, at_points)
+            take_rows(walks, at_points, arrivals)
+            is_late = arrivals.max(axis=1)[walks["target"]] >> LEVEL_BITS > horizon
+            far = self._distinct_points.take(np.unique(walks["source"][is_late]))
         return arrivals
 
     def _boarding_points_before_last_rides(self) -> np.ndarray:
@@ -140,6 +144,19 @@ class OnDemandSweeps:
             closes=closes,
             transfers=transfers,
         )
+
+
+def _without_walks(points: np.ndarray, latest: int) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct meeting points, each its own owner, and a TIMED_ROW for each walk between one and a former owner.
+
+    Many targets may walk to the same stop, and the rides to it need be found only once.
+    """
+    only_for = np.where(points["stop"] == NONE, points["owner"], NONE)  # a point that is no stop is never shared
+    keys = np.c_[points["area"], points["member"], points["stop"], only_for]
+    _, first, which = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+    distinct = points.take(first)
+    distinct["owner"], distinct["walking"] = np.arange(len(distinct)), 0
+    return distinct, records(TIMED_ROW, seconds=points["walking"], source=which, target=points["owner"], closes=latest)
 
 
 class ZoneCells(NamedTuple):

@@ -157,7 +157,7 @@ class Ends(Directory):
 
     def count_places(self, stops: np.ndarray) -> int:
         """The number of places that the served stops among `stops` belong to. A hub counts as one place."""
-        return len(np.unique(self._stop_hub[stops[self.line_counts[stops] > 0]]))
+        return len(np.unique(self._stop_hub[stops[self.timetable.are_served()[stops]]]))
 
     def lines_at(self, end: End) -> list[Line]:
         """The lines that serve the end's stops, by timetable or on demand."""

@@ -306,7 +306,11 @@ def services_at(
             day=hours[0].start,
         )
         terms = _Terms(timetable, directory, line, day, options.booking_instant(asked, timezone), timezone)
-        booked = terms.booking([_End.of(timetable, calls["call"].item(own[0]), not arriving)], start=None)
+        here = calls["call"][own[:1]]
+        ends = [_End.of(timetable, here.item(), not arriving)]
+        if not ends[0].must_be_booked:  # as at a stop, from which only the way into a zone is booked
+            ends = [_End.of(timetable, call, arriving) for call in finder.other_ends(here, not arriving)[1].tolist()]
+        booked = terms.booking([end for end in ends if end.must_be_booked][:1], start=None)
         members = [each for each in points["member"][point[own]].tolist() if each != NONE]
         found.append(terms.service(kind, summary, hours, booked, zones_of(directory, members, with_geometry=True)))
     return found

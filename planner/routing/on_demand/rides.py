@@ -91,9 +91,9 @@ class OnDemandRides:
 
     def have_rides(self, calls: np.ndarray, picking_up: bool) -> np.ndarray:
         """Whether an on-demand ride can begin at each of these calls or, if not `picking_up`, end there."""
-        return np.isin(np.arange(len(calls)), self._other_ends(calls, picking_up)[0])
+        return np.isin(np.arange(len(calls)), self.other_ends(calls, picking_up)[0])
 
-    def _other_ends(self, own: np.ndarray, picking_up: bool) -> tuple[np.ndarray, np.ndarray]:
+    def other_ends(self, own: np.ndarray, picking_up: bool) -> tuple[np.ndarray, np.ndarray]:
         """Each call at which a ride from one of the `own` calls can end or else begin, after its index into `own`."""
         calls = self._service.calls
         trips, is_hop = self._service.trips.take(calls["trip"][own]), calls["kind"][own] == HOP_CALL
@@ -118,7 +118,7 @@ class OnDemandRides:
     def _between_areas(self, near: np.ndarray, far: np.ndarray, direction: Direction) -> np.ndarray:
         """Rides that have their trips and calls, and no points or times of their own yet."""
         near_call = self._calls_in(near, picking_up=direction.is_forward)
-        row, far_call = self._other_ends(near_call, picking_up=direction.is_forward)
+        row, far_call = self.other_ends(near_call, picking_up=direction.is_forward)
         is_far = np.isin(self._service.calls["area"][far_call], far)
         near_call, far_call = near_call[row[is_far]], far_call[is_far]
         pair, dated = self._on_days(near_call)
