@@ -15,7 +15,7 @@ def test_every_code_has_words_and_all_words_have_a_use():
     used = set(re.findall(r'\b(?:message|said)\(\s*"(\w+)"', source))
     assert len(used) > 20
     assert used <= ENGLISH.keys()
-    built = tuple(re.findall(r'(?:message|said)\(f"(\w+)\{', source))  # the starts of codes that are put together
+    built = tuple(re.findall(r'(?:message|said)\(\s*f"(\w+)\{', source))  # the starts of codes that are put together
     named = set(re.findall(r'"(\w+)"', source))
     assert {code for code in ENGLISH if code not in named and not code.startswith(built)} == set()
 

@@ -26,6 +26,8 @@ def site(sites, tmp_path_factory):
         rows = (feed / name).read_text().splitlines(keepends=True)
         (feed / name).write_text("".join(row for row in rows if not row.startswith(("99", "Y,", "Z,"))))
     (feed / "calendar.txt").write_text((feed / "calendar.txt").read_text().replace("2027", "2026"))
+    header, line = (feed / "routes.txt").read_text().splitlines()
+    (feed / "routes.txt").write_text(f"{header},eligibility_restricted\n{line},1\n")
     (feed / "booking_rules.txt").write_text(RULES)
     return sites.of(Planner.open(feed))
 
@@ -33,7 +35,7 @@ def site(sites, tmp_path_factory):
 def test_a_ride_says_by_when_and_how_to_book_it(visit, site):
     page = visit(f"{site}?from={HOME}&to={SHOP}&depart={DAY}T10:00", PHONE)
     row = page.locator(".option").first
-    expect(row).to_contain_text(re.compile(r"~10:00 – ~10:2\d.*Must be booked by 08:00"))
+    expect(row).to_contain_text(re.compile(r"~10:00 – ~10:2\d.*Must be booked by 08:00.*Eligible riders only"))
     open_first_option(page)
     expect(page.locator(".steps .at").first).to_have_text("~10:00")
     terms = page.locator(".terms")
