@@ -380,6 +380,13 @@ def test_a_closed_line_gives_no_ride_until_it_opens(town):
     assert "Dial" in result.advice[0]
 
 
+def test_a_closure_ends_by_the_clock_of_the_stop_where_the_line_is_boarded(town):
+    stops = {stop: {"stop_timezone": "Europe/Stockholm"} for stop in "BC"}
+    tables = with_van(trips=("1: A 8:00, B 8:10", "2: B 8:20, C 8:30"), stops=stops)
+    live = message(alerts=[closure({"start": at("08:00"), "end": at("11:00")}, route_id="2")])
+    assert "until 10:00" in ask(town(tables, live=live), "A", "C", "07:50").advice[0]
+
+
 def test_fares_go_by_a_zones_fare_zone_or_area(town):
     collection = json.loads(zones(east=ZONE))
     collection["features"][0]["properties"]["zone_id"] = "outer"

@@ -84,7 +84,8 @@ def _advice(router: Router, closure: Closure, ride: AnyRide) -> Message:
     period = closure.period_between(ride.departure, ride.arrival)
     if period is None or not _has_known_end(closure, period, router.request.instant):
         return message("avoided", what=what)
-    return message("avoided_until", what=what, time=local(period.end, router.request.origin.place.timezone))
+    boarded = router.request.origin.place if ride.origin.is_point else directory.stop(ride.origin.stop)
+    return message("avoided_until", what=what, time=local(period.end, boarded.timezone))
 
 
 class _ShownPeriod(NamedTuple):
