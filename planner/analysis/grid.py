@@ -19,6 +19,7 @@ from planner.results.maps.frames import DEGREES
 from planner.routing.on_demand.meeting_points import Areas
 from planner.streets.joins import POINT_JOIN, are_on_ways, join_points
 from planner.timetable.directory import Directory
+from planner.timetable.from_sources import served_stops
 
 _AROUND_STOPS = 1000  # metres round each stop that the grid covers when no area is given
 
@@ -60,11 +61,10 @@ def _is_walkable(directory: Directory, grid: gpd.GeoDataFrame, radius: float) ->
 
 def _stops_and_zones(directory: Directory) -> gpd.GeoSeries:
     stops = directory.timetable.stops
-    is_stop = directory.timetable.are_served() & (stops.kind != ZONE) & ~np.isnan(stops.lat)
-    points, zones = (
-        shapely.points(stops.lon[is_stop], stops.lat[is_stop]),
-        directory.remember(Areas, directory).outlines,
-    )
+    served = served_stops(directory.timetable)
+    served = served[stops.kind[served] != ZONE]
+    points = shapely.points(stops.lon[served], stops.lat[served])
+    zones = directory.remember(Areas, directory).outlines
     if not len(points) and not len(zones):
         raise InputError("No stop of the feed has a position. Give an area.")
     return gpd.GeoSeries(np.append(points, zones), crs=DEGREES)

@@ -6,6 +6,7 @@ becomes a move for each rider. A ride alone, or from the last stop, is added to 
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -55,7 +56,7 @@ class OnDemandSweeps:
                 riders = slice(source * len(delays), (source + 1) * len(delays))
                 arrivals[:, riders] = self._alone(points, start_times[source])
         if self._before_last_ride and len(self._targets) and len(sweeper.timetable.runs):
-            wanted = self._boarding_points_before_last_rides()
+            wanted = self._boarding_points_before_last_rides
             getting_off = Moves(records(MOVE, boarding_point=wanted), np.arange(len(wanted) + 1))
             alighted = self._before_last_ride.arrivals(first_walks, start_times, getting_off, first_rides)
             self._add_last_rides(wanted, alighted, arrivals)
@@ -101,19 +102,22 @@ class OnDemandSweeps:
             far = self._distinct_points.take(np.unique(walks["source"][is_late]))
         return arrivals
 
+    @cached_property
     def _boarding_points_before_last_rides(self) -> np.ndarray:
-        """Those from which a rider can change to an on-demand ride."""
+        """The boarding points from which a rider can change to an on-demand ride."""
         timetable, finder = self._sweeper.timetable, self._finders[self._sweeper.horizons[0]]
         group = np.unique(timetable.stops.stop_group[self._areas.change_stops["stop"]])
         first = timetable.stop_groups.first_boarding_point
-        own = spread(first[group], first[group + 1])[1]
+        _, own = spread(first[group], first[group + 1])
         return np.unique(changes_from(finder, own, self._direction.opposite, self._sweeper.step_free)["boarding_point"])
 
     def _add_last_rides(self, boarding_points: np.ndarray, alighted: np.ndarray, arrivals: np.ndarray) -> None:
         """`alighted` has the packed arrivals at the `boarding_points`, by the timetable's trips."""
         sweeper, points = self._sweeper, self._targets
         has_alighted = (alighted < NEVER).any(axis=0)
-        for horizon, finder in self._finders.items() if has_alighted.any() else ():
+        if not has_alighted.any():
+            return
+        for horizon, finder in self._finders.items():
             for near, far in self._batches(points):
                 sweeper.effort.check()
                 found = rows_to_stops(finder, near, far, self._direction.opposite, sweeper.step_free)

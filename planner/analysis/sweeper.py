@@ -114,8 +114,10 @@ class Sweeper:
     def before_one_more_vehicle(self) -> "Sweeper | None":
         """A sweeper for the part of a journey that one more vehicle follows. None if no transfer is allowed."""
         most = self._options.max_transfers
-        if most is None or most == 0:
-            return self if most is None else None
+        if most is None:
+            return self
+        if most == 0:
+            return None
         sweeper = copy(self)
         sweeper._levels = _levels(replace(self._options, max_transfers=most - 1), self._is_counted)
         return sweeper
@@ -168,17 +170,17 @@ class Sweeper:
         """Sweep in steps until every arrival is final. Return None if a pool of this many `events` is too small."""
         limit, listed = int(starts["time"].max()) + self.within, self._change_tables.towards(self.direction)
         sweep = Sweep(
-            self._network,
-            0,
-            self._search_rules,
-            self._changes,
-            listed,
-            first_walks,
-            first_rides,
-            starts,
-            limit,
-            self._levels,
-            rows,
+            network=self._network,
+            horizon=0,
+            rules=self._search_rules,
+            changes=self._changes,
+            listed_changes=listed,
+            first_walks=first_walks,
+            first_rides=first_rides,
+            starts=starts,
+            limit=limit,
+            levels=self._levels,
+            rows=rows,
         )
         progress, until = new_progress(sweep, events), 0
         found = np.empty((len(last_walks.first) - 1, len(starts)), np.int32)

@@ -139,6 +139,11 @@ class Lists:
     def __getitem__(self, index: int) -> np.ndarray:
         return self.items[self.first.item(index) : self.first.item(index + 1)]
 
+    def of_each(self, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The items of several lists: for each item, the position of its list in `indices`, and then the items."""
+        row, position = spread(self.first[indices], self.first[indices + 1])
+        return row, self.items[position]
+
     def owners(self) -> np.ndarray:
         """For each item, the index of the list that holds it."""
         return np.repeat(np.arange(len(self)), np.diff(self.first))

@@ -34,6 +34,7 @@ USED_TABLES = (
     *("booking_rules", "location_group_stops", "location_groups", "locations"),
 )
 _OTHER_TABLES = ("attributions", "levels", "networks", "trips2")
+ZONES_FILE = "locations.geojson"
 _SUFFIXES = (".txt", ".csv", ".tsv", ".geojson")
 
 
@@ -159,7 +160,7 @@ def file_stamp(path: Path) -> str:
 
 
 def standard_name(table: str) -> str:
-    return "locations.geojson" if table == "locations" else f"{table}.txt"
+    return ZONES_FILE if table == "locations" else f"{table}.txt"
 
 
 def is_table_of(folder: Path, path: Path) -> bool:

@@ -232,5 +232,6 @@ class Ends(Directory):
     def _place_size(self) -> np.ndarray:
         """Per place: its platforms' numbers of lines, added up. An extra last entry serves stops in no place."""
         platforms = self.timetable.places.platforms
-        counts = np.maximum(self.line_counts, self.timetable.are_served())
+        counts = self.line_counts.copy()
+        counts[self.timetable.are_served() & (counts == 0)] = 1  # a stop that is served only on demand
         return np.bincount(platforms.owners(), counts[platforms.items], len(platforms) + 1)

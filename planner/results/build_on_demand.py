@@ -39,7 +39,7 @@ from planner.timetable.tables import Timetable
 _TOLERANCE = 5e-5  # degrees by which a drawn zone's outline may stray
 
 
-class _End(NamedTuple):
+class _RideEnd(NamedTuple):
     """What a call asks of a rider who gets on there, or of one who gets off."""
 
     is_pickup: bool
@@ -48,7 +48,7 @@ class _End(NamedTuple):
     rule: int
 
     @classmethod
-    def of(cls, timetable: Timetable, index: int, is_pickup: bool) -> "_End":
+    def of(cls, timetable: Timetable, index: int, is_pickup: bool) -> "_RideEnd":
         call = timetable.on_demand.call(index)
         if is_pickup:
             return cls(is_pickup, call.kind, call.pickup, call.pickup_rule)
@@ -70,7 +70,8 @@ class _End(NamedTuple):
 def on_demand_leg(router: Router, step: PlannedOnDemand, here: Stop, there: Stop) -> Leg:
     timetable, directory, ride, details = router.timetable, router.gazetteer, step.ride, router.options.details
     trip, run = timetable.on_demand.trip(ride.trip), _run_of(timetable, directory, ride)
-    pickup, drop_off = _End.of(timetable, ride.pickup.call, True), _End.of(timetable, ride.drop_off.call, False)
+    pickup = _RideEnd.of(timetable, ride.pickup.call, is_pickup=True)
+    drop_off = _RideEnd.of(timetable, ride.drop_off.call, is_pickup=False)
     kind, passed = kind_of(trip), _positions_passed(timetable, ride)
     stops = run_calls(timetable, directory, ride.run, ride.day, passed) if passed else []
     path = _path(router, ride, kind, stops)
@@ -91,7 +92,9 @@ def on_demand_leg(router: Router, step: PlannedOnDemand, here: Stop, there: Stop
         bicycles=BICYCLES[trip.bikes_allowed],
     )
     leg.mode, leg.submode, leg.trip_start = "on_demand", None, run.start or None
-    first, last = (ride.pickup.earliest, ride.pickup.latest) if pickup.kind == WINDOW_CALL else (step.departure,) * 2
+    first = last = step.departure
+    if pickup.kind == WINDOW_CALL:
+        first, last = ride.pickup.earliest, ride.pickup.latest
     hours = Hours(local(first, here.timezone), local(last, here.timezone))
     terms = _Terms(timetable, directory, trip.line, ride.day, router.request.booked_at, here.timezone)
     summary = message(f"ride_{kind}", line=run.line.name, mode=run.line.mode, seconds=ride.seconds)
@@ -170,7 +173,7 @@ def _path(router: Router, ride: OnDemandRide, kind: ServiceKind, passed: Iterabl
     return path[~np.isnan(path[:, 0])]
 
 
-def _advice(kind: ServiceKind, pickup: _End, drop_off: _End, hours: Hours) -> Iterator[Message]:
+def _advice(kind: ServiceKind, pickup: _RideEnd, drop_off: _RideEnd, hours: Hours) -> Iterator[Message]:
     if kind == "flexible":
         yield message("picks_up_between", start=hours.start, end=hours.end)
     elif pickup.kind == WINDOW_CALL:
@@ -224,7 +227,7 @@ class _Terms(NamedTuple):
             zones=zones,
         )
 
-    def booking(self, ends: list[_End], start: int | None) -> Booking | None:
+    def booking(self, ends: list[_RideEnd], start: int | None) -> Booking | None:
         """The booking of a ride that begins at the instant `start`. With None, of any ride of the day."""
         if not (ends := [end for end in ends if end.must_be_booked]):
             return None
@@ -258,7 +261,7 @@ class _Terms(NamedTuple):
             return message("book_by", time=local(deadline, self.timezone))
         return message("book_ahead", seconds=notice) if notice > 0 else message("must_be_booked")
 
-    def _messages(self, ends: list[_End]) -> Iterator[str]:
+    def _messages(self, ends: list[_RideEnd]) -> Iterator[str]:
         """A rule has a message for a ride that is booked at both ends, and may have others for one end alone."""
         texts = self.timetable.on_demand.booking_rules
         for end in (end for end in ends if end.rule != NONE):
@@ -307,9 +310,11 @@ def services_at(
         )
         terms = _Terms(timetable, directory, line, day, options.booking_instant(asked, timezone), timezone)
         here = calls["call"][own[:1]]
-        ends = [_End.of(timetable, here.item(), not arriving)]
+        ends = [_RideEnd.of(timetable, here.item(), not arriving)]
         if not ends[0].must_be_booked:  # as at a stop, from which only the way into a zone is booked
-            ends = [_End.of(timetable, call, arriving) for call in finder.other_ends(here, not arriving)[1].tolist()]
+            ends = [
+                _RideEnd.of(timetable, call, arriving) for call in finder.other_ends(here, not arriving)[1].tolist()
+            ]
         booked = terms.booking([end for end in ends if end.must_be_booked][:1], start=None)
         members = [each for each in points["member"][point[own]].tolist() if each != NONE]
         found.append(terms.service(kind, summary, hours, booked, zones_of(directory, members, with_geometry=True)))

@@ -162,8 +162,9 @@ def journey_text(
 ) -> str:
     """A headline, then the legs with their stops and the waits between them, then the fare."""
     rides = [leg for leg in journey.legs if leg.trip_id is not None]
-    marks = ["~" if any(leg.on_demand for leg in each) else "" for each in (rides[:1], rides[-1:])]
-    moments = zip(marks, (journey.departure, journey.arrival), strict=True)
+    departure_mark = "~" if rides and rides[0].on_demand else ""
+    arrival_mark = "~" if rides and rides[-1].on_demand else ""
+    moments = (departure_mark, journey.departure), (arrival_mark, journey.arrival)
     times = " - ".join(f"{mark}{moment:%H:%M}{other_day(moment, asked)}" for mark, moment in moments)
     longest_wait = max(
         (_wait_seconds(before, leg) for before, leg in pairwise(journey.legs) if not before.ends_at_via), default=0

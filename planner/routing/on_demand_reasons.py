@@ -49,18 +49,24 @@ def _beyond_the_service(router: Router, end: End) -> Message | None:
     lon[is_zone], lat[is_zone] = router.on_demand.finder.areas.nearest_in_zones(here).T
     metres = haversine(here.lat, here.lon, lat, lon)
     # A stop of a deviating trip may be nearer than its zone, but the zone is what the rider has to know of.
-    nearest = int(np.where(is_zone | ~is_zone.any(), metres, np.inf).argmin())
+    if is_zone.any():
+        metres[~is_zone] = np.inf
+    nearest = int(metres.argmin())
     member = members.item(nearest)
     return message(
         "outside_zone" if is_zone[nearest] else "no_on_demand_stop_near",
         place=end.place.name,
         metres=metres[nearest],
-        lines=line_names(router, service.lines_at([member])),
+        lines=_line_names(router, service.lines_at([member])),
         stop=router.gazetteer.stop_name(member),
     )
 
 
-def line_names(router: Router, lines: set[int]) -> list[str]:
+def on_demand_lines(router: Router, plan: Plan) -> list[str]:
+    return _line_names(router, {ride.line for ride in plan.on_demand_rides})
+
+
+def _line_names(router: Router, lines: set[int]) -> list[str]:
     return first_few(sorted({router.gazetteer.line(line).name for line in lines}, key=natural), _MOST_NAMED_LINES)
 
 
@@ -73,14 +79,16 @@ def too_late_to_book(router: Router) -> Plan | None:
     return plans[0] if plans and plans[0].on_demand_rides else None
 
 
+def too_late_message(router: Router, missed: Plan) -> Message:
+    time = local(missed.departure, router.request.origin.place.timezone)
+    return message("too_late_to_book", lines=on_demand_lines(router, missed), time=time)
+
+
 def advice_on_demand(router: Router, plans: list[Plan]) -> Iterator[Message]:
     """Advice for a first page: that a far earlier ride can no longer be booked, or of service that is not planned."""
     soonest = min((plan.summary.end for plan in plans), default=None)
     if soonest is not None and (missed := too_late_to_book(router)) and missed.summary.end + _FAR_SOONER <= soonest:
-        lines = line_names(router, {ride.line for ride in missed.on_demand_rides})
-        yield message(
-            "too_late_to_book", lines=lines, time=local(missed.departure, router.request.origin.place.timezone)
-        )
+        yield too_late_message(router, missed)
     if not plans or plans[0].summary.walking >= _LONG_WALK or plans[0].summary.start >= _LONG_WAIT:
         yield from _unread_services(router)
 
@@ -95,6 +103,6 @@ def _unread_services(router: Router) -> Iterator[Message]:
     feeds = set(map(gazetteer.feed_of, timetable.stops.lines_at([stop])))
     lines = [line for line in lines if gazetteer.feed_of(line) in feeds]
     for agency in dict.fromkeys(gazetteer.line(line).agency for line in lines):
-        names = line_names(router, {line for line in lines if gazetteer.line(line).agency == agency})
+        names = _line_names(router, {line for line in lines if gazetteer.line(line).agency == agency})
         code = "unread_service_with_contact" if agency.phone or agency.url else "unread_service"
         yield message(code, agency=agency.name, lines=names, contact=agency.phone or agency.url)

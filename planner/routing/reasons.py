@@ -13,7 +13,7 @@ from planner.base.messages import Message, message
 from planner.options import NO_MODE, OPTIONS, Options
 from planner.places.gazetteer import End
 from planner.routing.cursor import ParetoFront
-from planner.routing.on_demand_reasons import line_names, too_late_to_book, why_not_on_demand
+from planner.routing.on_demand_reasons import on_demand_lines, too_late_message, too_late_to_book, why_not_on_demand
 from planner.routing.pages import Page, find_page
 from planner.routing.plan import Plan
 from planner.routing.router import Router
@@ -79,7 +79,7 @@ def _cause_with_on_demand(router: Router, asked: datetime) -> Cause:
     if not router.on_demand:
         allowing = _with_options(router, replace(router.options, on_demand=True))
         if plan := _first_plan(allowing):
-            said = message("possible_on_demand", lines=line_names(router, {each.line for each in plan.on_demand_rides}))
+            said = message("possible_on_demand", lines=on_demand_lines(router, plan))
             return Cause("too_restrictive", said, {"on_demand": True})
         cause = _cause_in_timetable(router, asked, router.options)
         if not _lies_in_the_places(cause):
@@ -102,8 +102,7 @@ def _lies_in_the_places(cause: Cause) -> bool:
 def _too_late_to_book(router: Router) -> Cause | None:
     if not (missed := too_late_to_book(router)):
         return None
-    lines = line_names(router, {ride.line for ride in missed.on_demand_rides})
-    lead = message("too_late_to_book", lines=lines, time=_departure_time(router, missed))
+    lead = too_late_message(router, missed)
     plan = _first_plan_of_month(router, FORWARD)
     return _with_next_time(router, lead, plan) if plan else Cause("no_connection", lead, {})
 
@@ -116,8 +115,7 @@ def _outside_hours(router: Router) -> Cause | None:
     plan = _first_plan_of_month(router, router.request.direction)
     if plan is None or not plan.on_demand_rides or plan.summary.start == 0 or (plan.rides and router.on_demand.exist):
         return None
-    lines = line_names(router, {ride.line for ride in plan.on_demand_rides})
-    return _with_next_time(router, message("outside_hours", lines=lines), plan)
+    return _with_next_time(router, message("outside_hours", lines=on_demand_lines(router, plan)), plan)
 
 
 def _first_plan_of_month(router: Router, direction: Direction) -> Plan | None:

@@ -125,7 +125,8 @@ def served_stops(timetable: Timetable) -> np.ndarray:
 def _corners_of_zones(timetable: Timetable) -> tuple[np.ndarray, np.ndarray]:
     """The latitudes and longitudes of the corners of each zone's bounding box."""
     zones = timetable.on_demand.zones
-    return np.tile(np.append(zones["south"], zones["north"]), 2), np.append(*np.tile([zones["west"], zones["east"]], 2))
+    south, north, west, east = zones["south"], zones["north"], zones["west"], zones["east"]
+    return np.concatenate([south, north, south, north]), np.concatenate([west, west, east, east])
 
 
 def _load_streets(maps: Sequence[MapFile], lat: np.ndarray, lon: np.ndarray) -> Streets:

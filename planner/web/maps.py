@@ -20,6 +20,7 @@ from planner.base.parsing import Option
 from planner.feeds.gbfs.system import Dock
 from planner.options import LANGUAGE, STREET_MODES, Options
 from planner.streets.pedestrian import usual_ranges
+from planner.timetable.from_sources import served_stops
 from planner.web.api import ENDS, SEARCHED_OPTIONS
 from planner.web.endpoints import Api, Given, city, host, reply, revalidated, take
 from planner.web.errors import Refusal
@@ -89,7 +90,7 @@ def info(given: Given) -> Response:
     served, settings = city(), host().settings
     summary, calendar, stops = served.info(), served.timetable.calendar, served.timetable.stops
     zones = served.timetable.on_demand.zones
-    at_stops = np.c_[stops.lat, stops.lon][served.timetable.are_served() & ~np.isnan(stops.lat)]
+    at_stops = np.c_[stops.lat, stops.lon][served_stops(served.timetable)]
     placed = np.vstack([at_stops, np.c_[zones["south"], zones["west"]], np.c_[zones["north"], zones["east"]]])
     usual = usual_ranges(served.timetable.streets.exist)
     result = ServedInfo(

@@ -20,7 +20,7 @@ from planner.base import limits
 from planner.base.arrays import NONE
 from planner.base.clock import clock_text
 from planner.feeds.gtfs import values
-from planner.feeds.gtfs.calls import WINDOW_COLUMNS
+from planner.feeds.gtfs.calls import WINDOW_COLUMNS, are_timed
 
 Branch = tuple[str, ...]  # the stations called at, in order
 _NEIGHBOURS = 6  # how many old runs near a slot decide each branch's share at that hour
@@ -104,7 +104,7 @@ def set_speed(line: LineTrips, change: SetSpeed) -> None:
     draft, calls, table = line.draft, line.calls, line.draft.read("stop_times")
     seats_before = _is_seat_in_time(draft, line.ids)
     left = calls.groupby("trip_id")["departure"].transform("first").to_numpy()
-    is_timed = (table.given("arrival_time") | table.given("departure_time"))[calls["row"]]
+    is_timed = are_timed(table)[calls["row"]]
     windows = trips.time_windows_of(draft, calls)
 
     def at_new_speed(old: pd.Series, start: np.ndarray) -> np.ndarray:
@@ -114,9 +114,10 @@ def set_speed(line: LineTrips, change: SetSpeed) -> None:
 
     for name, column in trips.TIMES.items():
         draft.write("stop_times", calls["row"].to_numpy()[is_timed], column, at_new_speed(calls[name], left)[is_timed])
-    for column in WINDOW_COLUMNS if len(windows) else ():
-        times = at_new_speed(windows[column], windows["left"].to_numpy())
-        draft.write("stop_times", windows["row"].to_numpy(), column, times)
+    if len(windows):
+        for column in WINDOW_COLUMNS:
+            times = at_new_speed(windows[column], windows["left"].to_numpy())
+            draft.write("stop_times", windows["row"].to_numpy(), column, times)
     # An in-seat transfer that now arrives too late would mean staying seated until the next day's run.
     draft.drop("transfers", seats_before & ~_is_seat_in_time(draft, line.ids))
 

@@ -32,7 +32,7 @@ class Calls(NamedTuple):
     trips: np.ndarray  # the usable trips, in the order of `frame`
     counts: np.ndarray  # how many calls each usable trip has
     checked_trips: np.ndarray  # the usable trips, and the trips that were reported as broken
-    lines: pd.Index  # each call's line in the file
+    file_lines: pd.Index  # each call's line in the file
 
 
 def read_stop_times(tables: Tables) -> Table:
@@ -45,6 +45,10 @@ def read_stop_times(tables: Tables) -> Table:
 
 def are_timed(table: Table) -> np.ndarray:
     return table.given("arrival_time") | table.given("departure_time")
+
+
+def have_windows(table: Table) -> np.ndarray:
+    return table.given(WINDOW_COLUMNS[0]) | table.given(WINDOW_COLUMNS[1])
 
 
 def in_service_area(table: Table) -> np.ndarray:
@@ -97,12 +101,12 @@ def read_calls(table: Table, trip_of: np.ndarray, stops: pd.DataFrame) -> Calls:
         "headsign": stop_headsigns(table, stops["name"]),
     }
     columns["pickup"][in_service_area(table)] = NO_SERVICE
-    calls, lines = pd.DataFrame(columns, copy=False), table.frame.index
+    calls, file_lines = pd.DataFrame(columns, copy=False), table.frame.index
     if broken.any():
         is_kept = np.repeat(~broken, lengths)
-        calls, lines = calls[is_kept].reset_index(drop=True), lines[is_kept]
+        calls, file_lines = calls[is_kept].reset_index(drop=True), file_lines[is_kept]
     checked = trip_of[table.column("trip_id").codes[first[:-1]]]
-    return Calls(calls, checked[~broken], lengths[~broken], checked, lines)
+    return Calls(calls, checked[~broken], lengths[~broken], checked, file_lines)
 
 
 def past_midnight(time: int, previous: int) -> int:

@@ -13,13 +13,13 @@ import numpy as np
 import pandas as pd
 
 from planner.base.arrays import NONE, offsets, ranges, spread
+from planner.feeds.files import ZONES_FILE
 from planner.feeds.gtfs import values
-from planner.feeds.gtfs.calls import WINDOW_COLUMNS, Calls, are_timed, call_times, in_service_area
+from planner.feeds.gtfs.calls import WINDOW_COLUMNS, Calls, are_timed, call_times, have_windows, in_service_area
 from planner.feeds.gtfs.codes import HOP_CALL, NO_SERVICE, PHONE_AGENCY, TIMED_CALL, WINDOW_CALL
 from planner.feeds.gtfs.routes import continuous_stopping
 from planner.feeds.gtfs.services import read_frequencies, run_starts, window_end
 from planner.feeds.gtfs.table import UNKNOWN, Table, Tables
-from planner.feeds.gtfs.zones import ZONES_FILE
 
 # Without durations in the feed, a ride takes this many times as long as a car, and this many seconds more.
 _USUAL_FACTOR, _USUAL_OFFSET = 1.3, 300
@@ -50,7 +50,7 @@ class StopTimes(NamedTuple):
 
 
 def divide_stop_times(table: Table) -> StopTimes:
-    has_window = table.given(WINDOW_COLUMNS[0]) | table.given(WINDOW_COLUMNS[1])
+    has_window = have_windows(table)
     if not has_window.any():
         return StopTimes(table, table.only(has_window))
     trip = table.column("trip_id").codes
@@ -127,7 +127,7 @@ class OnDemandReader:
         table = table.skip(table.lookup("trip_id", trips["id"]) < 0, "call of an unknown or skipped trip", "trip_id")
         table = table.skip(np.isnan(_numbers(table, "stop_sequence")), "call with no stop_sequence", "trip_id")
         stop, group = self._areas(table, group_ids)
-        is_window = table.given(WINDOW_COLUMNS[0]) | table.given(WINDOW_COLUMNS[1])
+        is_window = have_windows(table)
         start, end = (_numbers(table, name, values.seconds) for name in WINDOW_COLUMNS)
         for row in np.flatnonzero(end < start):
             end[row] = window_end(end[row], start[row])
@@ -166,7 +166,7 @@ class OnDemandReader:
         trip = np.repeat(calls.trips, calls.counts)
         stopping = {}
         for name, column in _CONTINUOUS.items():
-            own = pd.Series(continuous_stopping(table, column), table.frame.index).loc[calls.lines].to_numpy()
+            own = pd.Series(continuous_stopping(table, column), table.frame.index).loc[calls.file_lines].to_numpy()
             of_lines = self._lines[column].to_numpy()[trips["line"].to_numpy()[trip]]
             stopping[name] = np.where(own == NONE, of_lines, own)
         is_hop = (stopping["pickup"] != NO_SERVICE) | (stopping["drop_off"] != NO_SERVICE)
@@ -176,13 +176,13 @@ class OnDemandReader:
             "continuous stopping on a trip with no shape, ignored": trips["shape"].to_numpy()[trip] == NONE,
         }
         for kind, is_faulty in faults.items():
-            table.report(table.frame.index.isin(calls.lines[is_hop & is_faulty]), kind, "trip_id")
+            table.report(table.frame.index.isin(calls.file_lines[is_hop & is_faulty]), kind, "trip_id")
             is_hop &= ~is_faulty
 
         wanted = np.flatnonzero(np.isin(calls.trips, np.union1d(with_windows, trip[is_hop])))
         rows = ranges(offsets(calls.counts)[wanted], calls.counts[wanted])
         frame = calls.frame.iloc[rows]
-        timed = self._calls_of(Table(table.label, table.frame.loc[calls.lines[rows]], table.problems)).assign(
+        timed = self._calls_of(Table(table.label, table.frame.loc[calls.file_lines[rows]], table.problems)).assign(
             trip=trip[rows],
             kind=TIMED_CALL,
             group=NONE,
@@ -245,7 +245,8 @@ def _with_rides(calls: pd.DataFrame, trips: Table) -> pd.DataFrame:
     """The calls of the trips on which some call picks up, and a later one sets down. A hop can do both."""
     order = pd.Series(np.arange(len(calls)), calls.index)
     first_pickup = order.where(calls["pickup"] != NO_SERVICE).groupby(calls["trip"]).transform("min")
-    last_drop_off = order.where(calls["drop_off"] != NO_SERVICE) + (calls["kind"] == HOP_CALL)
+    drop_off_order = order.mask(calls["kind"] == HOP_CALL, order + 1)  # a hop sets down after it has picked up
+    last_drop_off = drop_off_order.where(calls["drop_off"] != NO_SERVICE)
     has_ride = first_pickup < last_drop_off.groupby(calls["trip"]).transform("max")
     has_none = np.isin(np.arange(len(trips)), calls["trip"][~has_ride])
     trips.report(has_none, "on-demand trip with no drop-off after a pickup, skipped", "trip_id")

@@ -15,7 +15,7 @@ from planner.base.errors import FeedError, LimitError
 from planner.base.language import language_of
 from planner.base.memory import plain_allocator, release_memory
 from planner.base.terminal import progress
-from planner.feeds.files import USED_TABLES, Source, is_hsl_site
+from planner.feeds.files import USED_TABLES, ZONES_FILE, Source, is_hsl_site
 from planner.feeds.gtfs import values
 from planner.feeds.gtfs.booking_rules import read_booking_rules
 from planner.feeds.gtfs.calls import Calls, read_calls, read_stop_times, trip_headsigns
@@ -38,7 +38,7 @@ from planner.feeds.gtfs.streams import check_encoding
 from planner.feeds.gtfs.table import UNKNOWN, Table, Tables
 from planner.feeds.gtfs.tariff import FaresV1, FaresV2, Price, Tariff
 from planner.feeds.gtfs.translated import ANY_FIELD, FIELDS, STOP_NAME, Translation
-from planner.feeds.gtfs.zones import ZONES_FILE, read_zones
+from planner.feeds.gtfs.zones import read_zones
 
 # The table that a column of this name points into.
 _TARGETS = {"agency": "agencies", "line": "lines", "service": "services", "shape": "shapes", "parent": "stops"}

@@ -10,12 +10,11 @@ from shapely.geometry.base import BaseGeometry
 
 from planner.base import limits
 from planner.base.errors import LimitError
-from planner.feeds.files import File
+from planner.feeds.files import ZONES_FILE, File
 from planner.feeds.gtfs.problems import FeedProblem
 from planner.feeds.gtfs.streams import encoding_of
 from planner.feeds.gtfs.table import Tables
 
-ZONES_FILE = "locations.geojson"
 _GLOBE = shapely.box(-180, -90, 180, 90)
 # What shapely raises for a GeoJSON geometry with missing or mistyped parts.
 _BAD_GEOMETRY = (shapely.errors.ShapelyError, AttributeError, IndexError, KeyError, TypeError, ValueError)

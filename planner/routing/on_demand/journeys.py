@@ -27,12 +27,12 @@ class OnDemandJourneys:
     """Times are those of the request's searches, unless a comment says otherwise."""
 
     def __init__(
-        self, finder: OnDemandRides, request: Request, end_walks: EndWalks, walks: AccessTable, weights: Weights
+        self, finder: OnDemandRides, request: Request, walks: EndWalks, access: AccessTable, weights: Weights
     ) -> None:
-        """`walks` is the access table without the rides, and `weights` are the rider's own."""
-        self.finder, self._request, self._walks, self._weights = finder, request, walks, weights
-        pickups = self._meeting_points(end_walks, request.origin.locations, FORWARD)
-        drop_offs = self._meeting_points(end_walks, request.destination.locations, BACKWARD)
+        """`access` is the access table without the rides, and `weights` are the rider's own."""
+        self.finder, self._request, self._access, self._weights = finder, request, access, weights
+        pickups = self._meeting_points(walks, request.origin.locations, FORWARD)
+        drop_offs = self._meeting_points(walks, request.destination.locations, BACKWARD)
         self.meeting_points = {FORWARD: pickups, BACKWARD: drop_offs}  # of the origin, and of the destination
         self._first = rows_to_stops(finder, pickups, finder.areas.change_stops, FORWARD, request.options.wheelchair)
         self._last = rows_to_stops(finder, drop_offs, finder.areas.change_stops, BACKWARD, request.options.wheelchair)
@@ -53,24 +53,24 @@ class OnDemandJourneys:
     def access_table(self) -> AccessTable:
         """The table with a row for each ride from the origin to a change, and from a change to the destination."""
 
-        def extended(walks: Rows, rides: RideRows, platforms: list[Location]) -> Rows:
-            return merged_rows([walks, Rows(rides.rows, [partial(rides.segments_with_change, platforms)])])
+        def extended(rows: Rows, rides: RideRows, platforms: list[Location]) -> Rows:
+            return merged_rows([rows, Rows(rides.rows, [partial(rides.segments_with_change, platforms)])])
 
-        return self._walks._replace(
-            to_stops=extended(self._walks.to_stops, self._first, self._request.origin.locations),
-            from_stops=extended(self._walks.from_stops, self._last, self._request.destination.locations),
+        return self._access._replace(
+            to_stops=extended(self._access.to_stops, self._first, self._request.origin.locations),
+            from_stops=extended(self._access.from_stops, self._last, self._request.destination.locations),
         )
 
     def with_vehicles(self, summary: JourneySummary) -> JourneySummary:
         """A journey that the search has found, with its on-demand rides among its `vehicles`."""
-        sides = {TO_STOP: (self._first, self._walks.to_stops), FROM_STOP: (self._last, self._walks.from_stops)}
+        sides = {TO_STOP: (self._first, self._access.to_stops), FROM_STOP: (self._last, self._access.from_stops)}
         vehicles = []
         for leg in summary.found.legs:
             if leg.kind == RIDE:
                 vehicles.append(VehicleId(leg.number, leg.day))
             elif leg.kind in sides:
-                rides, walks = sides[leg.kind]
-                if (row := leg.number - len(walks.records)) >= 0:
+                rides, other_rows = sides[leg.kind]
+                if (row := leg.number - len(other_rows.records)) >= 0:
                     vehicles.append(self._vehicle(rides, row))
         return summary._replace(vehicles=vehicles)
 
@@ -117,7 +117,7 @@ class OnDemandJourneys:
         return starts
 
     def _meeting_points(self, walks: EndWalks, platforms: list[Location], direction: Direction) -> np.ndarray:
-        """Those to which the rider can walk from the platforms or, backward, from which to the platforms."""
+        """The meeting points within a walk of the platforms. Backward, the walks lead to the platforms."""
         walker = self.finder.walker
         points = self.finder.areas.meeting_points(walker, Locations.of(platforms), inward=not direction.is_forward)
 
@@ -145,5 +145,5 @@ class OnDemandJourneys:
 
     def _vehicle(self, rides: RideRows, row: int) -> VehicleId:
         """A run is the same vehicle whether it is boarded at a stop or on demand."""
-        trip, run, day, _ = rides.rides["dated"].item(row)
+        trip, run, day = rides.rides["dated"][["trip", "run", "day"]].item(row)
         return VehicleId(run, self.finder.span.days.index(day), trip if run == NONE else NONE)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from planner.base.arrays import NEVER, NONE, Lists, concatenated, layout, records, spread
+from planner.base.arrays import NEVER, NONE, Lists, concatenated, layout, records
 from planner.base.geo import METRES_PER_DEGREE
 from planner.feeds.gtfs.codes import ZONE
 from planner.kernels.streets.graph import JOIN
@@ -44,7 +44,7 @@ def location_of(point: np.void) -> Location:
 
 
 def walk_of(walker: Walker, origin: Location, destination: Location, point: np.void) -> Walk | None:
-    """The walk between a meeting point and its owner, which are the two locations. None if there is no way to go."""
+    """The walk between a meeting point and its owner, which are the two locations. None if they are one place."""
     footpath = Footpath._make(point["footpath"].item())
     return None if origin == destination or not footpath.source else walker.walk_by(origin, destination, footpath)
 
@@ -116,10 +116,10 @@ class Areas:
     def _in_zones(self, owners: Locations) -> np.ndarray:
         placed = np.flatnonzero(~np.isnan(owners.lat))
         owner, zone = self._zone_tree.query(shapely.points(owners.lon[placed], owners.lat[placed]), "intersects")
-        member, areas_of = self._service.zones["stop"][zone], self._service.areas_of
-        row, position = spread(areas_of.first[member], areas_of.first[member + 1])
+        member = self._service.zones["stop"][zone]
+        row, area = self._service.areas_of.of_each(member)
         owner = placed[owner[row]]
-        return self._points_on_roads(owners.take(owner), owner, areas_of.items[position], member[row])
+        return self._points_on_roads(owners.take(owner), owner, area, member[row])
 
     def _points_on_roads(
         self, locations: Locations, owner: np.ndarray, area: np.ndarray, member: np.ndarray
@@ -137,8 +137,8 @@ class Areas:
             return np.empty(0, MEETING_POINT)
         owners = owners.take(chosen)
         owner, stop, footpaths = pairs_from_fewer(walker.terrain, owners, self._stops, metres, inward)
-        row, position = spread(self._change_stops_at.first[stop], self._change_stops_at.first[stop + 1])
-        at_stops = self.change_stops.take(self._change_stops_at.items[position])
+        row, change_stop = self._change_stops_at.of_each(stop)
+        at_stops = self.change_stops.take(change_stop)
         at_stops["owner"], at_stops["footpath"] = owner[row], footpaths[row]
         points = concatenated([at_stops, self._on_hops(walker, owners, metres, inward)], MEETING_POINT)
         points["owner"] = chosen[points["owner"]]
@@ -166,7 +166,7 @@ class Areas:
     def _on_hops(self, walker: Walker, owners: Locations, metres: int, inward: bool) -> np.ndarray:
         hops, placed = self._service.hops, np.flatnonzero(~np.isnan(owners.lat))
         lat, lon, high = owners.lat[placed], owners.lon[placed], metres / METRES_PER_DEGREE
-        wide = high / np.cos(np.radians(lat))
+        wide = high / _scale(lat)
         owner, hop = self._hop_tree.query(shapely.box(lon - wide, lat - high, lon + wide, lat + high))
         if not len(hop):
             return np.empty(0, MEETING_POINT)
@@ -205,6 +205,7 @@ class Areas:
 
 
 def _scale(lat: Any) -> Any:
+    """The length of a degree of longitude at this latitude, in degrees of latitude."""
     return np.cos(np.radians(lat))
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from planner.base.arrays import NEVER, NONE, concatenated, layout, records, spread
 from planner.feeds.gtfs.codes import HOP_CALL, NO_SERVICE, PHONE_AGENCY, TIMED_CALL, WINDOW_CALL
 from planner.kernels.transit.network import Rules
-from planner.kernels.transit.rules import is_running
+from planner.kernels.transit.rules import is_running, may_ride
 from planner.routing.on_demand import booking
 from planner.routing.on_demand.meeting_points import Areas
 from planner.streets.rides.drives import driving_seconds
@@ -94,20 +94,19 @@ class OnDemandRides:
         return np.isin(np.arange(len(calls)), self.other_ends(calls, picking_up)[0])
 
     def other_ends(self, own: np.ndarray, picking_up: bool) -> tuple[np.ndarray, np.ndarray]:
-        """Each call at which a ride from one of the `own` calls can end or else begin, after its index into `own`."""
+        """Pairs of an index into the `own` calls, and a call that can be the other end of a ride from or to there."""
         calls = self._service.calls
         trips, is_hop = self._service.trips.take(calls["trip"][own]), calls["kind"][own] == HOP_CALL
         if picking_up:  # only a hop can have both ends of a ride
-            row, other = spread(own + 1 - is_hop, trips["end_call"])
+            row, other = spread(np.where(is_hop, own, own + 1), trips["end_call"])
         else:
-            row, other = spread(trips["first_call"], own + is_hop)
+            row, other = spread(trips["first_call"], np.where(is_hop, own + 1, own))
         is_served = calls["drop_off" if picking_up else "pickup"][other] != NO_SERVICE
         is_ordinary = (calls["kind"][own[row]] == TIMED_CALL) & (calls["kind"][other] == TIMED_CALL)
         return row[is_served & ~is_ordinary], other[is_served & ~is_ordinary]
 
     def _calls_in(self, areas: np.ndarray, picking_up: bool) -> np.ndarray:
-        calls_in = self._service.calls_in
-        call = calls_in.items[spread(calls_in.first[areas], calls_in.first[areas + 1])[1]]
+        _, call = self._service.calls_in.of_each(areas)
         return call[self._service.calls["pickup" if picking_up else "drop_off"][call] != NO_SERVICE]
 
     def _points_of(self, calls: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -136,12 +135,10 @@ class OnDemandRides:
         near_position = near_call[ride] + near["share"][near_point]
         first, second = direction.ordered([near_position, far_call[ride] + far["share"][far_point]])
         # A ride that ends where it began would only chain two walks.
-        is_moving = (near["lat"][near_point] != far["lat"][far_point]) | (
-            near["lon"][near_point] != far["lon"][far_point]
-        )
-        kept = (
-            (first < second) & is_moving & self._is_accessible(near)[near_point] & self._is_accessible(far)[far_point]
-        )
+        is_moving = near["lat"][near_point] != far["lat"][far_point]
+        is_moving |= near["lon"][near_point] != far["lon"][far_point]
+        is_accessible = self._is_accessible(near)[near_point] & self._is_accessible(far)[far_point]
+        kept = (first < second) & is_moving & is_accessible
         rides = rides.take(ride[kept])
         rides["near"], rides["far"] = near_point[kept], far_point[kept]
         return rides
@@ -154,12 +151,15 @@ class OnDemandRides:
         return row, dated.take(which)
 
     def _dated_trips(self, wanted: np.ndarray) -> np.ndarray:
-        """Those of the on-demand trips that the rider may use, on each day on which they run, sorted by trip."""
+        """The `wanted` trips that the rider may use, on each day on which they run, sorted by trip."""
         timetable, vehicles, days = self.timetable, self.rules.vehicles, self.rules.days
         trips = self._service.trips[wanted]
-        is_allowed = vehicles.line_allowed[trips["line"]] & (trips["takes_bicycles"] | (not vehicles.has_bicycle))
-        is_allowed &= accessibility_of(trips["wheelchair"]) >= vehicles.accessibility
-        trip, runs = self._runs(wanted[is_allowed])
+        as_patterns = {
+            "line": trips["line"],
+            "accessibility": accessibility_of(trips["wheelchair"]),
+            "takes_bicycles": trips["takes_bicycles"],
+        }
+        trip, runs = self._runs(wanted[may_ride(vehicles, as_patterns)])
         trips = self._service.trips[trip]
         services = trips["service"].copy()
         services[runs != NONE] = timetable.forward.run_service[runs[runs != NONE]]  # live data may have changed it
@@ -190,7 +190,7 @@ class OnDemandRides:
             run, calls = dated["run"][rows], calls.take(rows)
             position, kind = calls["position"], calls["kind"]
             departure = call_times(timetable, run, position)
-            arrival = call_times(timetable, run, position + (kind == HOP_CALL), arriving=True)
+            arrival = call_times(timetable, run, np.where(kind == HOP_CALL, position + 1, position), arriving=True)
             delay = departure - calls["position_departure"]
             kinds = [kind == WINDOW_CALL, kind == HOP_CALL]
             found["earliest"][rows] = np.select(kinds, [calls["earliest"] + delay, departure], arrival)
@@ -270,7 +270,9 @@ class OnDemandRides:
         This is only for trips with no timetable, since a run's own calls show its closures.
         """
         for closure in (Closure(*fields) for fields in self.timetable.live.closures):
-            for period in () if closure.names_runs else closure.periods:
+            if closure.names_runs:
+                continue
+            for period in closure.periods:
                 is_named = rides["dated"]["run"] == NONE
                 if closure.lines is not None:
                     is_named &= np.isin(self._service.trips["line"][rides["dated"]["trip"]], closure.lines)

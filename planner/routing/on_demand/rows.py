@@ -47,7 +47,7 @@ class RideRows(NamedTuple):
             )
             for point, call in zip(self._points(row), (ride["pickup"], ride["drop_off"]), strict=True)
         )
-        trip, run, day, _ = ride["dated"].item()
+        trip, run, day = ride["dated"][["trip", "run", "day"]].item()
         return OnDemandRide(trip, run, day, pickup, drop_off, int(ride["seconds"]))
 
     def segments_alone(self, origins: Sequence[Location], destinations: Sequence[Location], row: int) -> list[Segment]:

@@ -13,7 +13,7 @@ from planner.options import Options
 from planner.places.ends import End
 from planner.places.ids import id_prefix, parse_map_id, parse_point
 from planner.places.match import Match
-from planner.results.build_legs import run_fields
+from planner.results.build_runs import run_fields
 from planner.results.journey import Journey
 from planner.results.leg import Leg, Trip, WalkResult, WalkStep
 from planner.results.on_demand import OnDemandService, service_lines
@@ -173,13 +173,14 @@ class Translator:
     def run(self, vehicle: OnVehicle, cancelled: bool, bikes_allowed: bool = False) -> Run:
         run = vehicle.run
         assert vehicle.line_id
+        trip_id = ""
+        if run:
+            trip_id = f"{run.service_date:%Y%m%d}_{run.start.removesuffix(':00')}_{self.tagged(run.trip_id)}"
         line = self.city.gazetteer.line(self.city.gazetteer.line_index[vehicle.line_id])
         return Run(
             mode=mode(line),
             headsign=vehicle.direction or "",
-            trip_id=f"{run.service_date:%Y%m%d}_{run.start.removesuffix(':00')}_{self.tagged(run.trip_id)}"
-            if run
-            else "",
+            trip_id=trip_id,
             route_id=self.tagged(line.id),
             route_type=line.route_type,
             display_name=line.name,
