@@ -44,6 +44,13 @@ def test_tags_and_locales(sample, lang):
     assert sample.stops("Kamppi", lang=lang)[0].name == "Kampen"
 
 
+@pytest.mark.parametrize("lang", ["es", "es-MX", "es-US", "es-419", "es_ES.UTF-8"])
+def test_spanish_serves_every_region(sample, lang):
+    heading = "De Kamppi a Pasila, saliendo el mié, 4 mar 2026 a las 08:00\n"
+    assert str(sample.route("Kamppi", "Pasila", **ASKED, lang=lang)).startswith(heading)
+    assert planner(*ROUTE, env={"LANGUAGE": "", "LC_ALL": lang}).stdout.startswith(heading)
+
+
 def test_every_question_takes_a_language(sample):
     board = sample.departures("Kamppi", **ASKED, lang="sv")
     assert str(board).startswith("Avgångar från Kampen, ons 4 mars 2026")
