@@ -55,7 +55,8 @@ def test_a_site_is_readable_in_its_own_colour(visit, own_site, colour, scheme):
 
 
 @pytest.mark.parametrize(
-    ("locale", "best", "destination"), [("fi-FI", "Paras", "Hakaniemi"), ("sv-FI", "Bäst", "Hagnäs")]
+    ("locale", "best", "destination"),
+    [("fi-FI", "Paras", "Hakaniemi"), ("sv-FI", "Bäst", "Hagnäs"), ("es-MX", "Mejor", "Hakaniemi")],
 )
 def test_a_journey_in_each_language(visit, home, locale, best, destination):
     page = visit(home + SEARCH, PHONE, locale=locale)
@@ -79,6 +80,33 @@ def test_the_language_is_the_addresss_else_the_saved_one_else_the_browsers(visit
         page.goto(url + query)
         expect(page.locator("#language")).to_have_value(language)
         expect(html).to_have_attribute("lang", language)
+
+
+def test_a_hosts_language_is_offered_and_its_words_stay_text(visit, own_site, tmp_path):
+    entries = """
+        msgid "Earlier"
+        msgstr "<b>Mais cedo</b>"
+
+        msgid "{count} journey from {from} to {to}."
+        msgid_plural "{count} journeys from {from} to {to}."
+        msgstr[0] "Uma viagem de {from} a {to}."
+        msgstr[1] "{count} viagens de {from} a {to}."
+    """
+    header = 'msgid ""\nmsgstr "Plural-Forms: nplurals=2; plural=(n > 1);\\n"\n'
+    (tmp_path / "pt.po").write_text(header + entries, encoding="utf-8")
+    (tmp_path / "he.po").write_text('msgid "Earlier"\nmsgstr "מוקדם יותר"', encoding="utf-8")
+    url = own_site('title = { en = "Buses", pt = "Ônibus" }\n[translations]\npt-BR = "pt.po"\nhe = "he.po"')
+    page = visit(url + SEARCH, PHONE, locale="pt-PT")
+    expect(button(page, "<b>Mais cedo</b>")).to_be_visible()
+    expect(button(page, "Later")).to_be_visible()
+    expect(page.locator("#status")).to_contain_text(re.compile(r"\d viagens de Lauttasaari a Hakaniemi"))
+    expect(page).to_have_title("Ônibus")
+    expect(page.locator("#page")).to_have_attribute("dir", "ltr")
+    page.locator("#language").select_option(label="עברית")
+    expect(button(page, "מוקדם יותר")).to_be_visible()
+    expect(page.locator("#page")).to_have_attribute("dir", "rtl")
+    page.set_viewport_size({"width": 1200, "height": 800})
+    open_first_option(page)  # which fails if the map covers the panel
 
 
 def test_plural_expressions_are_read_as_gettext_reads_them(visit, home):

@@ -9,7 +9,7 @@ from planner import InputError
 from planner.web import branding, create_app
 from planner.web.branding import drawn_icon
 from planner.web.site_file import Site, read_site
-from scripts.translations import texts_in
+from planner.web.translations.english_texts import texts_in
 from tests.conftest import ROOT
 from tests.support import planner
 
@@ -59,7 +59,7 @@ def test_with_no_file_there_are_icons(sample, site_file):
     client = create_app(sample, tiles="none").test_client()
     for icon in client.get("/manifest.webmanifest").json["icons"]:
         assert "{}x{}".format(*struct.unpack_from(">II", client.get(icon["src"]).data, 16)) == icon["sizes"]
-    assert client.get("/words/en.json").json == {"plural": "n != 1", "messages": {}}
+    assert client.get("/words/en.json").json == {}
 
 
 @pytest.mark.parametrize(

@@ -1,23 +1,13 @@
-"""The language of the current query, and the gettext catalogues that translate into it.
+"""The language of the current query.
 
 A *language* is a list of tags such as `de,sv-fi`, the most wanted first, or None if none was asked for. Messages, names
-and alerts all read it from here. `locales` has a catalogue for each supported language but English.
+and alerts all read it from here.
 """
 
 import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache, lru_cache
-from pathlib import Path
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from babel.messages import Catalog
-
-FOLDER = Path(__file__).with_name("locales")
-# The gettext contexts of the entries that Python uses. All other entries belong to the web page.
-MESSAGE, NOUN = "message:", "message:count"
 
 _TAG = re.compile(r"[a-z]{2,3}(-[a-z0-9]{1,8}){0,4}")
 _MOST_TAGS = 8
@@ -54,47 +44,17 @@ def first_tag(language: str) -> str:
     return language.partition(",")[0]
 
 
+def wider_tags(tag: str) -> list[str]:
+    """The tag and each wider one, the narrowest first: `sv-fi`, and then `sv`."""
+    parts = tag.split("-")
+    return ["-".join(parts[:length]) for length in range(len(parts), 0, -1)]
+
+
 def closest(tag: str, offered: Collection[str]) -> str | None:
     """The best offered tag, in any case: `tag` itself, else a wider tag (`sv` for `sv-fi`), else any `sv-` tag."""
     by_tag = {each.lower().replace("_", "-"): each for each in offered}
-    parts = tag.split("-")
-    for length in range(len(parts), 0, -1):
-        if (wider := "-".join(parts[:length])) in by_tag:
+    tags = wider_tags(tag)
+    for wider in tags:
+        if wider in by_tag:
             return by_tag[wider]
-    return next((each for known, each in by_tag.items() if known.startswith(f"{parts[0]}-")), None)
-
-
-@cache
-def catalogue_names() -> list[str]:
-    return sorted(path.stem for path in FOLDER.glob("*.po"))
-
-
-@lru_cache(256)
-def catalogue_for(language: str | None) -> str | None:
-    """The name of the catalogue for the first tag that has a translation. None stands for English."""
-    for tag in (language or "").split(","):
-        if name := closest(tag, ["en", *catalogue_names()]):
-            return None if name == "en" else name
-    return None
-
-
-@cache
-def read_catalogue(name: str) -> "Catalog":
-    from babel.messages.pofile import read_po  # imported late, so that English answers do not wait for Babel
-
-    with (FOLDER / f"{name}.po").open("rb") as file:
-        return read_po(file, locale=name)
-
-
-@cache
-def translated_entries(name: str) -> dict[tuple[str | None, str], str | list[str]]:
-    """Each translation, or its plural forms, by context and English text. Empty and fuzzy entries are left out."""
-    entries: dict[tuple[str | None, str], str | list[str]] = {}
-    for entry in read_catalogue(name):
-        if not entry.id or entry.fuzzy or not entry.string:
-            continue
-        if isinstance(entry.id, str):
-            entries[entry.context, entry.id] = str(entry.string)
-        elif all(entry.string):
-            entries[entry.context, entry.id[0]] = list(entry.string)
-    return entries
+    return next((each for known, each in by_tag.items() if known.startswith(f"{tags[-1]}-")), None)

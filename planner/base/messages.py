@@ -7,13 +7,13 @@ translations.
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
-from functools import cache
-from gettext import c2py
+from functools import lru_cache
 from string import Formatter
 from typing import Any
 
+from planner.base.catalogues import MESSAGE, NOUN, Catalogue, Key, Plural, current_catalogues
 from planner.base.english import ENGLISH
-from planner.base.language import MESSAGE, NOUN, asked_language, catalogue_for, read_catalogue, translated_entries
+from planner.base.language import asked_language
 from planner.base.terminal import printable
 
 _SEPARATORS = {"commas": ", ", "semicolons": "; ", "sentences": " "}
@@ -39,11 +39,14 @@ def said(code: str, /, **values: Any) -> str:
 
 
 def say(message: Message) -> str:
-    return printable(_formatter(catalogue_for(asked_language())).fill_in(message))
+    catalogue = current_catalogues().for_language(asked_language())
+    return printable(_formatter(catalogue).fill_in(message))
 
 
 class EnglishFormatter(Formatter):
-    """Fills in English templates. Besides Python's formats, a field such as `{metres:distance}` may have these:
+    """Fills in a catalogue's templates, with dates and numbers in English. A template that it lacks stays English.
+
+    Besides Python's formats, a field such as `{metres:distance}` may have these:
 
     - `day`, `short_day` or `date`, for a date
     - `distance` for metres, `duration` for seconds, and `money` for an (amount, currency) pair
@@ -52,13 +55,16 @@ class EnglishFormatter(Formatter):
     - `and`, `or`, `lines`, `commas`, `semicolons` or `sentences`, to join a list
     """
 
-    def template(self, code: str) -> str:
-        return ENGLISH[code]
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._entries = catalogue.entries
+        self._templates = {
+            code: str(catalogue.entries.get(Key(MESSAGE + code, english), english)) for code, english in ENGLISH.items()
+        }
 
     def fill_in(self, message: Message) -> str:
         """Like `format`, which takes three times as long. A walk's directions have dozens of messages."""
         text = ""
-        for literal, name, format_spec, conversion in self.parse(self.template(message.code)):
+        for literal, name, format_spec, conversion in self.parse(self._templates[message.code]):
             text += literal
             if name:
                 text += self.format_field(self.convert_field(message.values[name], conversion), format_spec or "")
@@ -103,6 +109,9 @@ class EnglishFormatter(Formatter):
         return f"{amount} {currency}"
 
     def counted(self, count: int, noun: str) -> str:
+        translation = self._entries.get(Key(NOUN, f"{{count}} {noun}"))
+        if isinstance(translation, Plural):
+            return translation.form_for(round(count)).format(count=self.number(count, ","))
         return plural(count, noun)
 
     def number(self, number: float | Decimal, form: str) -> str:
@@ -110,18 +119,15 @@ class EnglishFormatter(Formatter):
 
 
 class LocalFormatter(EnglishFormatter):
-    """Fills in the templates of one catalogue, in its locale's formats. What the catalogue lacks stays English."""
+    """Fills in a catalogue's templates, with dates, numbers and money as its language writes them."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, catalogue: Catalogue) -> None:
         from babel import Locale, numbers  # imported late, so that English answers do not wait for Babel
 
-        self._locale, self._entries = Locale.parse(name), translated_entries(name)
-        self._plural_form = c2py(read_catalogue(name).plural_expr)
+        super().__init__(catalogue)
+        self._locale = Locale.parse(catalogue.code, sep="-")
         marks = {",": numbers.get_group_symbol(self._locale), ".": numbers.get_decimal_symbol(self._locale)}
         self._marks = str.maketrans(marks)
-
-    def template(self, code: str) -> str:
-        return str(self._entries.get((MESSAGE + code, ENGLISH[code]), ENGLISH[code]))
 
     def day(self, day: date, form: str) -> str:
         from babel import dates
@@ -133,20 +139,14 @@ class LocalFormatter(EnglishFormatter):
 
         return numbers.format_currency(Decimal(str(amount)), currency, locale=self._locale, decimal_quantization=False)
 
-    def counted(self, count: int, noun: str) -> str:
-        forms = self._entries.get((NOUN, f"{{count}} {noun}"))
-        if forms is None:
-            return super().counted(count, noun)
-        return forms[self._plural_form(round(count))].format(count=self.number(count, ","))
-
     def number(self, number: float | Decimal, form: str) -> str:
         return format(number, form).translate(self._marks)
 
 
-@cache
-def _formatter(catalogue: str | None) -> EnglishFormatter:
-    if catalogue is None:
-        return EnglishFormatter()
+@lru_cache(64)
+def _formatter(catalogue: Catalogue) -> EnglishFormatter:
+    if catalogue.code == "en":
+        return EnglishFormatter(catalogue)
     return LocalFormatter(catalogue)
 
 

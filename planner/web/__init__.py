@@ -3,13 +3,16 @@
 import math
 import weakref
 import zlib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
+from wsgiref.types import StartResponse, WSGIEnvironment
 
 from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
 
 from planner import Planner, PlannerError
+from planner.base.catalogues import using_catalogues
 from planner.settings import HOST_OPTIONS, Sources, from_environment
 from planner.web import docs, errors, page
 from planner.web.server.host import Host, UpdatingHost
@@ -19,12 +22,19 @@ from planner.web.site_file import Site, read_site
 _COMPRESSED_FROM = 1400  # bytes: a smaller answer fits in one packet anyway
 
 
+class _App(Flask):
+    def wsgi_app(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        """Answers with the site's own translations. This encloses the error handlers, which show messages too."""
+        with using_catalogues(self.extensions["site"].catalogues):
+            return super().wsgi_app(environ, start_response)
+
+
 def create_app(city: Planner | Sources | None = None, **settings: Any) -> Flask:
     """An app that serves a `Planner` as it is, or that opens `Sources` and keeps them up to date.
 
     `settings` are the options of `planner serve`. Sources and settings default to the environment variables.
     """
-    app = Flask(__name__)
+    app = _App(__name__)
     if isinstance(settings.get("site"), Path):
         settings["site"] = str(settings["site"])
     settings = from_environment(HOST_OPTIONS, settings)

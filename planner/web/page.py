@@ -8,10 +8,13 @@ from typing import Any
 
 from flask import Blueprint, Response, abort, current_app, render_template, request
 
+from planner.base.catalogues import MESSAGE, Catalogue, Plural
 from planner.base.declared import as_json
+from planner.base.language import closest
 from planner.web.branding import ICON_SIDES, drawn_icon, style_sheet
 from planner.web.endpoints import revalidated, secured, site
-from planner.web.site_file import LANGUAGES, in_language, words_in
+from planner.web.site_file import in_language
+from planner.web.translations.codes import locale_of
 
 blueprint = Blueprint("page", __name__)
 _STATIC = Path(__file__).with_name("static")
@@ -44,7 +47,7 @@ def learn() -> Any:
 def words(language: str) -> Response:
     if language not in site().languages:
         abort(404)
-    return revalidated(as_json(words_in(language)), "application/json")
+    return revalidated(as_json(_page_words(site().catalogues.with_code(language))), "application/json")
 
 
 @blueprint.get("/site.css")
@@ -99,7 +102,7 @@ def _rendered(template: str) -> str:
     for_script = {
         "title": list(own.title.items()),  # in pairs, which keep their order
         "hasLogo": own.logo is not None,
-        "languages": [{"code": code, "name": LANGUAGES[code]} for code in own.languages],
+        "languages": [_described(code) for code in own.languages],
         "views": own.views,
         "links": [{"text": list(link.text.items()), "url": link.url} for link in own.links],
     }
@@ -114,10 +117,28 @@ def _rendered(template: str) -> str:
     )
 
 
+def _page_words(catalogue: Catalogue) -> dict[str, str | Plural]:
+    """The translations that static/words.js reads, by English text. A context goes first, with U+0004 after it."""
+    return {
+        f"{context}\x04{english}" if context else english: translation
+        for (context, english), translation in catalogue.entries.items()
+        if not (context or "").startswith(MESSAGE)
+    }
+
+
+def _described(code: str) -> dict[str, str]:
+    """A language for the page's menu: its name in that language, and the direction in which it is written."""
+    locale = locale_of(code)
+    return {"code": code, "name": locale.display_name or code, "direction": locale.text_direction}
+
+
 def _language() -> str:
     """The server's best guess at the language. The page may override it with the rider's saved choice."""
-    languages, asked = site().languages, request.args.get("lang", "")
-    return asked if asked in languages else request.accept_languages.best_match(languages, languages[0])
+    languages = site().languages
+    for tag in (request.args.get("lang", ""), *(tag for tag, quality in request.accept_languages if quality)):
+        if code := closest(tag.lower().replace("_", "-"), languages):
+            return code
+    return languages[0]
 
 
 def _title() -> str:

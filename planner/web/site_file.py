@@ -1,4 +1,4 @@
-"""What a host and a language change on the page: the site's settings from a TOML file, and the translated words.
+"""The site file: a host's settings for the page, and the host's own translations, named in a TOML file.
 
 Hosts keep their site files, so every later release must read format 1.
 """
@@ -12,16 +12,13 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from babel import Locale
-
 from planner import InputError
-from planner.base.declared import Declared
-from planner.base.language import MESSAGE, catalogue_for, catalogue_names, read_catalogue, translated_entries
+from planner.base.catalogues import BUILT_IN, Catalogues, Entries
+from planner.base.language import closest
 from planner.base.parsing import Document
-
-# Each language's name in that language, by its code.
-LANGUAGES = {name.replace("_", "-"): Locale.parse(name).display_name for name in ("en", *catalogue_names())}
-
+from planner.base.terminal import log
+from planner.web.translations.checks import checked_file
+from planner.web.translations.codes import language_code
 
 FORMAT = 1
 PAGE_VIEWS = ("journey", "departures", "reach")
@@ -63,13 +60,16 @@ class Site:
     logo: Picture | None = None
     icon: Picture | None = None
     colour: str = "#0a62ad"
-    languages: tuple[str, ...] = tuple(LANGUAGES)
+    catalogues: Catalogues = BUILT_IN
+    languages: tuple[str, ...] = BUILT_IN.codes  # those that the page offers
     views: tuple[str, ...] = VIEWS
     links: tuple[Link, ...] = ()
 
 
 def in_language(text: Text, language: str) -> str:
-    return text.get(language) or next(iter(text.values()), "")
+    if code := closest(language.lower(), text):
+        return text[code]
+    return next(iter(text.values()), "")
 
 
 def read_site(path: Path) -> Site:
@@ -86,20 +86,22 @@ def read_site(path: Path) -> Site:
 
 def _site(table: dict[str, Any], folder: Path) -> Site:
     _check_format(table.pop("format", FORMAT))
+    catalogues = _catalogues(table.pop("translations"), folder) if "translations" in table else BUILT_IN
     readers: dict[str, Callable[[Any], Any]] = {
         "title": lambda value: _text("title", value),
         "logo": lambda value: _picture("logo", value, folder),
         "icon": lambda value: _icon(value, folder),
         "colour": _colour,
-        "languages": lambda value: _choices("languages", value, LANGUAGES),
+        "languages": lambda value: _choices("languages", value, catalogues.codes),
         "views": _views,
         "links": _links,
     }
-    _check_keys(table, ["format", *readers])
+    _check_keys(table, ["format", "translations", *readers])
     values = {key: readers[key](value) for key, value in table.items()}
     if "logo" in values and values["logo"].icon_side:
         values.setdefault("icon", values["logo"])
-    return Site(**values)
+    values.setdefault("languages", catalogues.codes)
+    return Site(catalogues=catalogues, **values)
 
 
 def _check_format(value: Any) -> None:
@@ -127,10 +129,32 @@ def _text(key: str, value: Any) -> Text:
     return texts
 
 
-def _picture(key: str, value: Any, folder: Path) -> Picture:
+def _path(key: str, value: Any, folder: Path, example: str) -> Path:
     if not isinstance(value, str) or "://" in value or not (value and value.isprintable()):
-        raise InputError(f'{key} must be the path of a file, such as "logo.png", not {value!r}.')
-    content = Document.of(key, folder / value).content
+        raise InputError(f'{key} must be the path of a file, such as "{example}", not {value!r}.')
+    return folder / value
+
+
+def _catalogues(value: Any, folder: Path) -> Catalogues:
+    if not isinstance(value, dict):
+        raise InputError('Write each language\'s file under [translations], like de = "de.po".')
+    host_entries: dict[str, Entries] = {}
+    for language, name in value.items():
+        try:
+            code = language_code(language)
+        except InputError as error:
+            raise InputError(f"Under [translations], {error}") from None
+        if code in host_entries:
+            raise InputError(f"[translations] names two files for {code}.")
+        checked = checked_file(_path(f"translations.{language}", name, folder, f"{code}.po"), code)
+        for warning in checked.warnings:
+            log.warning(f"Warning: {warning}")
+        host_entries[code] = checked.entries
+    return Catalogues(host_entries)
+
+
+def _picture(key: str, value: Any, folder: Path) -> Picture:
+    content = Document.of(key, _path(key, value, folder, "logo.png")).content
     if len(content) > _LARGEST_PICTURE:
         raise InputError(f"{key} may have at most {_LARGEST_PICTURE:,} bytes.")
     for media_type, start in _PICTURE_TYPES.items():
@@ -181,22 +205,3 @@ def _link(table: dict[str, Any]) -> Link:
     if not (isinstance(url, str) and _SAFE_URL.fullmatch(url)):
         raise InputError(f"A link's url must start with https://, http://, mailto:, tel: or /, and {url!r} does not.")
     return Link(_text("A link's text", table.get("text")), url)
-
-
-class Words(Declared):
-    """The page's words in one language, in the form that static/words.js reads."""
-
-    plural: str  # gettext's expression for the form that a count `n` takes
-    messages: dict[str, str | list[str]]  # by English text; a context goes before it, with U+0004 between
-
-
-def words_in(language: str) -> Words:
-    name = catalogue_for(language.lower())
-    if name is None:  # the page is written in English, which needs no catalogue
-        return Words(plural="n != 1", messages={})
-    messages = {
-        f"{context}\x04{english}" if context else english: text
-        for (context, english), text in translated_entries(name).items()
-        if not (context or "").startswith(MESSAGE)
-    }
-    return Words(plural=read_catalogue(name).plural_expr, messages=messages)

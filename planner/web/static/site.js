@@ -1,4 +1,7 @@
 // What the host's site file says.
 
-/** The site's `title` and each link's `text` are lists of [language, text] pairs. */
+/**
+ * The site's `title` and each link's `text` are lists of [language, text] pairs. Each of its `languages` has a `code`,
+ * a `name`, and a `direction`, which is ltr or rtl.
+ */
 export const site = JSON.parse(document.documentElement.dataset.site);

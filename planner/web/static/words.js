@@ -1,12 +1,13 @@
 // Translates every text on the page. Pass whole sentences, as literals in double quotes, so that
-// scripts/translations.py can extract them.
+// web/translations/english_texts.py can extract them.
 import { fetchJson } from "./fetching.js";
 import { pluralForm } from "./plural.js";
 import { site } from "./site.js";
 import { savedLanguage } from "./storage.js";
 
 const LOCALES = { en: "en-GB" }; // British English puts the day before the month
-let words = { language: null, plural: "n != 1", messages: {} };
+// A message is a translated text. If the text has a count, it is the plural `forms` and the `rule` that picks one.
+let words = { language: null, messages: {} };
 let wanted; // the language last chosen, whose translations may still be loading
 
 export const wantedLanguage = () => wanted;
@@ -17,23 +18,35 @@ export const locale = () => LOCALES[language()] ?? language();
 export function chooseLanguage(asked) {
   const offered = site.languages.map(({ code }) => code);
   const wishes = [asked, savedLanguage(), ...navigator.languages].filter(Boolean);
-  return (
-    wishes.flatMap((tag) => [tag, tag.split("-")[0].toLowerCase()]).find((tag) => offered.includes(tag)) ?? offered[0]
-  );
+  return wishes.map((tag) => closest(tag, offered)).find(Boolean) ?? offered[0];
+}
+
+/** The best offered code, as the server picks it: `tag` itself, else a wider one (sv for sv-FI), else any sv- code. */
+function closest(tag, offered) {
+  const parts = tag.toLowerCase().split(/[-_]/);
+  for (let length = parts.length; length > 0; length--) {
+    const wider = parts.slice(0, length).join("-");
+    const found = offered.find((code) => code.toLowerCase() === wider);
+    if (found) return found;
+  }
+  return offered.find((code) => code.startsWith(`${parts[0]}-`));
 }
 
 export async function loadWords(code, signal) {
   wanted = code;
   if (code === words.language) return;
-  words = { language: code, ...(await fetchJson(`words/${code}.json`, signal)) };
+  words = { language: code, messages: await fetchJson(`words/${code}.json`, signal) };
   document.documentElement.lang = code;
+  // The direction is set on the panel and not on the document, since a wide screen has the map fixed to its right.
+  document.querySelector("#page, #embed").dir = site.languages.find((each) => each.code === code).direction;
 }
 
 export const t = (text, values) => filled(words.messages[text] || text, values);
 
 /** Translates a text that has a plural form. The text may show the count as `{count}`. */
 export function tn(one, many, count, values) {
-  const form = words.messages[one]?.[pluralForm(words.plural, count)];
+  const plural = words.messages[one];
+  const form = plural?.forms[pluralForm(plural.rule, count)];
   return filled(form || (count === 1 ? one : many), { count, ...values });
 }
 
@@ -41,7 +54,10 @@ export function tn(one, many, count, values) {
 export const tc = (context, text, values) => filled(words.messages[`${context}\u0004${text}`] || text, values);
 
 /** Picks the page's language from a text of the site file, which is a list of [language, text] pairs. */
-export const inLanguage = (pairs) => (pairs.find(([code]) => code === language()) ?? pairs[0])?.[1];
+export function inLanguage(pairs) {
+  const texts = new Map(pairs);
+  return texts.get(closest(language(), [...texts.keys()])) ?? pairs[0]?.[1];
+}
 
 function filled(text, values = {}) {
   const shown = (value) => (typeof value === "number" ? value.toLocaleString(locale()) : value);
