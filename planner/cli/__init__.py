@@ -12,7 +12,7 @@ from planner.base.errors import PlannerError
 from planner.base.language import using_language
 from planner.base.messages import said
 from planner.base.terminal import log, printable
-from planner.cli import feeds, journeys, reach, serve, solve
+from planner.cli import feeds, journeys, reach, serve, solve, translations
 
 
 class _Notes(logging.Handler):
@@ -52,7 +52,8 @@ class _Commands(click.Group):
         *(journeys.route, journeys.walk, journeys.cycle, journeys.drive),
         *(journeys.departures, journeys.trip, journeys.stops),
         *(feeds.load, feeds.info, feeds.stats, feeds.export, feeds.feeds),
-        *(reach.reach, reach.matrix, reach.access, reach.grid, solve.solve, solve.agent, solve.play, serve.serve),
+        *(reach.reach, reach.matrix, reach.access, reach.grid, solve.solve, solve.agent, solve.play),
+        *(serve.serve, translations.translations),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
