@@ -2,11 +2,21 @@
 
 import time
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from datetime import date, datetime
 from typing import Any
 
-from planner.base.clock import checked_instant, local, parse_instant
+from planner.base.clock import (
+    checked_instant,
+    counts_from_now,
+    local,
+    parse_day,
+    parse_instant,
+    riders_day,
+    start_of_riders_day,
+    times_of_asking,
+)
 from planner.base.errors import InputError
 from planner.base.language import asked_language, language_of
 from planner.base.messages import message
@@ -19,6 +29,7 @@ from planner.streets.profiles import USUAL_BICYCLE_SPEED
 MOST_VIA = 2
 STREET_MODES = ("walk", "bicycle", "shared", "car", "drop_off")
 NO_MODE = "none"  # stands for an empty list of modes, which a URL cannot tell from a blank field
+_WHEN = ("depart", "arrive_by", "first_on", "last_on")
 _STILL_NOW = 3600  # seconds. A rider who turns the pages of a list for "now" is not asking about the past
 
 
@@ -31,9 +42,15 @@ def option(default: Any, kind: type, help: str, *bounds: float | None, choices: 
 @dataclass(frozen=True, slots=True)
 class Options:
     depart: str | date | None = option(
-        None, date, "Leave at or after this time: ISO 8601, or HH:MM for today. Default: now."
+        None, date, "Leave at or after this time: 08:15, 5pm, tomorrow 8am, in 20 min, or ISO 8601. Default: now."
     )
     arrive_by: str | date | None = option(None, date, "Arrive at or before this time.")
+    first_on: str | date | None = option(
+        None, date, "Give the first journey of this day: tomorrow, friday or 2027-01-08. A day begins at 03:00."
+    )
+    last_on: str | date | None = option(
+        None, date, "Give the last journey of this day, which may leave until 03:00 on the next date."
+    )
     within: float = option(168, float, "Hours from the asked time within which the whole journey lies.", 0, 744)
     max_transfers: int | None = option(None, int, "The most changes of vehicle. Default: no limit.", 0, 1000)
     transfer_time: int = option(walking.USUAL_TRANSFER_TIME, int, "The least seconds for a usual change.", 0, 86_400)
@@ -123,6 +140,8 @@ class Options:
         options = cls(**values)
         if options.depart is not None and options.arrive_by is not None:
             raise InputError(message("both_times"))
+        if options.asks_for_day:
+            options._check_day_is_alone()
         if options.algorithm and (options.count > 1 or options.cursor):
             raise InputError(message("algorithm_with_pages"))
         if options.via_stay and not options.via:
@@ -136,6 +155,22 @@ class Options:
         if not {options.first, options.last} <= {"walk", "bicycle"}:
             raise InputError(message("on_board_with_other_mode"))
         return replace(options, first="bicycle", last="bicycle")
+
+    def _check_day_is_alone(self) -> None:
+        given = [name for name in (*_WHEN, "algorithm") if getattr(self, name) is not None]
+        if len(given) > 1:
+            raise InputError(message("only_one_of", names=given))
+        if not self.allows_transit:
+            raise InputError(message("day_without_transit", name=given[0]))
+
+    @property
+    def when(self) -> str | date | None:
+        """The asked time or day as it was given, by whichever option."""
+        return next((getattr(self, name) for name in _WHEN if getattr(self, name) is not None), None)
+
+    @property
+    def asks_for_day(self) -> bool:
+        return self.first_on is not None or self.last_on is not None
 
     @property
     def allows_transit(self) -> bool:
@@ -177,10 +212,23 @@ class Options:
         )
 
     def instant(self, timezone: str, now: datetime | None = None) -> int:
-        """The asked time in whole seconds. A departure is rounded up and an arrival down, to honour the request."""
+        """The asked time in whole seconds. A departure is rounded up and an arrival down, to honour the request.
+
+        For a first or last journey, this is the start of the rider's day.
+        """
+        if self.asks_for_day:
+            return start_of_riders_day(self._asked_day(timezone, now), timezone)
         if self.arrive_by is None:
             return parse_instant(self.depart, timezone, now=now)
         return parse_instant(self.arrive_by, timezone, round_up=False, now=now)
+
+    def _asked_day(self, timezone: str, now: datetime | None) -> date:
+        """At 00:30, the last journey of "today" is in the night that is under way, but the first is still to come."""
+        instant = int(now.timestamp() if now else time.time())
+        if self.last_on is not None:
+            return parse_day(self.last_on, today=riders_day(instant, timezone))
+        assert self.first_on is not None
+        return parse_day(self.first_on, today=local(instant, timezone).date())
 
     def booking_instant(self, asked: int, timezone: str) -> int | None:
         """When the rider books. None, which makes no ride too late, if they do not say and `asked` is past."""
@@ -192,12 +240,26 @@ class Options:
     def instant_of_cursor(self, instant: int, is_arrival: bool, timezone: str) -> int:
         """Checks the time that a cursor holds. A request may repeat that time, but may not give a different time."""
         asked = local(checked_instant(instant), timezone)
-        if self.depart is None and self.arrive_by is None:
+        if self.when is None:
             return instant
-        if is_arrival != (self.arrive_by is not None) or self.instant(timezone, now=asked) != instant:
+        if is_arrival != (self.arrive_by is not None) or not self._could_have_meant(self.when, asked, timezone):
+            if self.asks_for_day and not is_arrival:
+                name = "first_on" if self.first_on is not None else "last_on"
+                raise InputError(message("cursor_of_another_time", name=name, time=asked.date().isoformat()))
             name = "arrive_by" if is_arrival else "depart"
             raise InputError(message("cursor_of_another_time", name=name, time=asked.isoformat()))
         return instant
+
+    def _could_have_meant(self, when: str | date, asked: datetime, timezone: str) -> bool:
+        """Whether `when` meant `asked` at some time. A rider may turn the page long after saying "in 20 min"."""
+        if not self.asks_for_day and counts_from_now(when):
+            return True
+        for now in times_of_asking(when, asked):
+            with suppress(InputError):  # on some days, "next friday" is ambiguous
+                if self.instant(timezone, now) == asked.timestamp():
+                    return True
+        self.instant(timezone)  # a time that cannot be read has an error of its own
+        return False
 
     def for_one_journey(self) -> "Options":
         """The same rules, asking only for the single fastest journey. Used for the extra searches behind an answer."""

@@ -83,6 +83,7 @@ class FeatureCollection(TypedDict):
 
     type: Annotated[Literal["FeatureCollection"], about("Always FeatureCollection.")]
     features: Annotated[list[Feature], about("A line for each leg, or an area for each band of time.")]
+    time: NotRequired[Annotated[str, about("The time that was asked, in ISO 8601.")]]
     attribution: NotRequired[Annotated[str, about("The credit to show for the streets, where walks follow a map.")]]
 
 

@@ -1,6 +1,6 @@
 """A journey, and the result that lists journeys: their fields, their text and their map."""
 
-from datetime import datetime
+from datetime import date, datetime
 from itertools import pairwise
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
     from planner.results.maps.background import FindBackground
 
-Distinction = Literal["best", "fastest", "fewest_transfers", "least_walking"]
+Distinction = Literal["best", "fastest", "fewest_transfers", "least_walking", "first", "last"]
 LONG_WAIT = 30 * 60  # seconds; the text warns of a wait that is at least this long
 _INDENT = " " * 11
 
@@ -83,8 +83,10 @@ class Result(Paged, Declared, kw_only=True, dict=True):
 
     origin: Annotated[Stop, about("The origin, as it was understood.")] = field(name="from")
     destination: Annotated[Stop, about("The destination, as it was understood.")] = field(name="to")
-    time: Annotated[datetime, about("The time that was asked.")]
+    time: Annotated[datetime, about("The time that was asked; with first_on or last_on, the start of that day.")]
     arrive_by: Annotated[bool, about("The asked time is the latest arrival, not the earliest departure.")]
+    first_on: Annotated[date, about("The day whose first journey was asked for.")] | UnsetType = UNSET
+    last_on: Annotated[date, about("The day whose last journey was asked for.")] | UnsetType = UNSET
     wheelchair: Annotated[bool, about("The journeys were planned for a wheelchair.")]
     journeys: Annotated[list[Journey], about("The preferred journey first. Empty if there is none.")]
     reason: Annotated[Reason | None, about("Why there is no journey. Null if there is one.")]
@@ -100,9 +102,7 @@ class Result(Paged, Declared, kw_only=True, dict=True):
 
     def as_text(self, stops: bool = False) -> str:
         """With `stops`, the text also lists each ride's stops and each walk's turns, if the result has details."""
-        code = "journeys_arriving" if self.arrive_by else "journeys_leaving"
-        title = said(code, origin=self.origin.name, destination=self.destination.name, time=self.time)
-        blocks = ["\n".join([title, *self.advice])]
+        blocks = ["\n".join([self.title, *self.advice])]
         blocks += [
             journey_text(journey, self.time, self.wheelchair, stops, self.arrive_by) for journey in self.journeys
         ]
@@ -116,6 +116,19 @@ class Result(Paged, Declared, kw_only=True, dict=True):
             blocks.append(said(code, seconds=walk.duration, metres=walk.distance))
         return printable("\n\n".join([*blocks, *self.notes]))
 
+    @property
+    def title(self) -> str:
+        """The question, as it was understood."""
+        return said(self._title_code(), origin=self.origin.name, destination=self.destination.name, time=self.time)
+
+    def _title_code(self) -> str:
+        if not (self.first_on or self.last_on):
+            return "journeys_arriving" if self.arrive_by else "journeys_leaving"
+        is_first_page = self.journeys[0].labels if self.journeys else not (self.earlier or self.later)
+        if not is_first_page:
+            return "journeys_around_day"
+        return "first_journey_on" if self.first_on else "last_journey_on"
+
     def to_geojson(self) -> FeatureCollection:
         """A line for each leg, with the leg's fields and its journey's number as properties."""
         features = []
@@ -127,6 +140,7 @@ class Result(Paged, Declared, kw_only=True, dict=True):
                 line = {"type": "LineString", "coordinates": properties.pop("geometry")}
                 features.append(feature(line if len(leg.geometry) > 1 else None, properties))
         collection = feature_collection(features)
+        collection["time"] = self.time.isoformat()
         if self.streets:
             collection["attribution"] = STREETS_CREDIT
         return collection

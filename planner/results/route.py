@@ -4,7 +4,9 @@ It finds a page of journeys and builds the `Result`, with the journeys' labels a
 """
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import UTC, datetime
+
+from msgspec import UNSET
 
 from planner.base.clock import local
 from planner.base.memory import gc_paused
@@ -39,7 +41,7 @@ _NOTICEABLE = 60  # seconds; a smaller difference in walking or in arrival is no
 
 def route(router: Router, notes: list[str], missed: bool = True) -> Result:
     """Answer the router's request. `missed=False` skips the searches for the arrival after a missed change."""
-    request, options = router.request, router.options
+    request, options, day = router.request, router.options, router.request.day
     if options.prefers_best and is_compiling_in_background():
         warm_up_best()  # this process would otherwise sit idle until the search has been compiled
     page = find_page(router)
@@ -50,7 +52,10 @@ def route(router: Router, notes: list[str], missed: bool = True) -> Result:
     add_fares(router, page.plans, journeys)
     time, walk = local(request.instant, request.asked_end.place.timezone), _direct_walk(router)
     advice = avoided_closures(router)
-    if journeys and not request.cursor:
+    if journeys and day and not request.cursor:
+        journeys[0].labels = ["last" if day.wants_last else "first"]
+        advice += _advice_on_day(router, journeys[0])
+    elif journeys and not request.cursor:
         add_labels(router, [plan.summary for plan in page.plans], journeys)
         advice += _advice_on_waiting(router, page, journeys, time) + _advice_on_walking(page, walk)
     cause = None if journeys else find_cause(router, time, page)
@@ -66,6 +71,8 @@ def route(router: Router, notes: list[str], missed: bool = True) -> Result:
         destination=request.destination.place,
         time=time,
         arrive_by=not request.direction.is_forward,
+        first_on=day.date if day and not day.wants_last else UNSET,
+        last_on=day.date if day and day.wants_last else UNSET,
         wheelchair=options.wheelchair,
         journeys=journeys,
         reason=Reason(cause.code, say(cause.message), cause.fix) if cause else None,
@@ -221,6 +228,14 @@ def _advice_on_waiting(router: Router, page: Page, journeys: list[Journey], aske
     if page.starts_at_asked_time and start.date() != asked.date() and abs((start - asked).total_seconds()) > 3600:
         advice.append(message("nothing_leaves_until" if is_departing else "last_in_time", time=start))
     return advice
+
+
+def _advice_on_day(router: Router, journey: Journey) -> list[Message]:
+    """Advice that the first or last journey of the day under way has gone."""
+    request, now = router.request, datetime.now(UTC)
+    assert request.day
+    has_gone = journey.departure < now and now.timestamp() < request.instant + request.day.seconds
+    return [message("last_has_left" if request.day.wants_last else "first_has_left")] if has_gone else []
 
 
 def _advice_on_walking(page: Page, walk: DirectWalk | None) -> list[Message]:

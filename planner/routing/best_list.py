@@ -33,13 +33,11 @@ class BestList:
     most_skipped = 40  # a page ends once it has left out this many departures
 
     def __init__(self, router: Router) -> None:
-        self._router, self._request, on_foot = router, router.request, router.on_foot
+        self._router, self._request = router, router.request
         self._direct = router.all_the_way.summary if router.all_the_way else None
-        # A ride that walks as far as the walk all the way is pointless, unless that walk may not be possible.
-        is_estimate = on_foot and any(walk.is_estimate and walk.seconds > 0 for walk in on_foot.walks)
-        self._max_walking = on_foot.summary.walking - 1 if on_foot and not is_estimate else NEVER
+        self._max_walking = router.max_walking
         self._direct_rides = router.all_the_way.street_rides if router.all_the_way else []
-        self._search = RangeSearch(router, self._max_walking)
+        self._search = RangeSearch(router, router.weights, self._max_walking)
 
     def first_page(self) -> tuple[ListPosition, Iterator[ListEntry]]:
         """The position at which the first page starts, and the entries from there on.

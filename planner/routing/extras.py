@@ -6,13 +6,12 @@ Each search is made only if its answer will be shown.
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
 from functools import cache
 
 import numpy as np
 
 from planner.base.arrays import NEVER
-from planner.base.clock import local
+from planner.base.clock import DAY_BEGINS, local, riders_day
 from planner.kernels.transit.cost import COMFORTABLE, cost_of
 from planner.kernels.transit.journey import COST_PASS
 from planner.kernels.transit.runs import OTHER_RUN, RideWindow, fill_other_runs
@@ -31,7 +30,6 @@ _LONG_DELAY = 3600
 _HARDLY_SLOWER = 1800  # seconds beyond the quickest journey's duration, up to which a journey is good
 _ROWS_BEFORE = 4  # the last good journey is looked for in this many rows before the asked time
 _HOURS_BEFORE = 12  # those rows are looked for at least this far back
-_MORNING = 4  # the hour at which a rider's day begins
 
 
 def missed_arrivals(router: Router, plans: Sequence[Plan]) -> list[dict[int, int]]:
@@ -124,7 +122,7 @@ def last_good_journey(router: Router, plans: Sequence[Plan]) -> Plan | None:
     request, timezone = router.request, router.request.origin.place.timezone
     best = next((plan for plan in plans if plan.all_rides), plans[0])
     asked = local(request.instant, timezone)
-    is_overnight = asked.hour < _MORNING or local(best.arrival, timezone).date() > asked.date()
+    is_overnight = asked.time() < DAY_BEGINS or local(best.arrival, timezone).date() > asked.date()
     if not is_overnight or best.summary.end < best.summary.found.least_time + _LONG_DELAY:
         return None
     options = replace(router.options, count=_ROWS_BEFORE, within=max(_HOURS_BEFORE, best.summary.end / 3600))
@@ -136,14 +134,9 @@ def last_good_journey(router: Router, plans: Sequence[Plan]) -> Plan | None:
         for plan in rows
         if plan.summary.duration <= quickest.summary.duration + _HARDLY_SLOWER
         and plan.all_rides
-        and _day_of(plan.departure, timezone) == _day_of(request.instant, timezone)
+        and riders_day(plan.departure, timezone) == riders_day(request.instant, timezone)
     ]
     last = max(good, key=lambda plan: plan.departure, default=None)
     if last is None or last.departure >= request.instant or not quickest.all_rides:
         return None
     return last if best.summary.end >= last.summary.duration + _LONG_DELAY else None
-
-
-def _day_of(instant: int, timezone: str) -> date:
-    """The small hours belong to the day before."""
-    return local(instant - _MORNING * 3600, timezone).date()

@@ -86,6 +86,8 @@ def too_late_message(router: Router, missed: Plan) -> Message:
 
 def advice_on_demand(router: Router, plans: list[Plan]) -> Iterator[Message]:
     """Advice for a first page: that a far earlier ride can no longer be booked, or of service that is not planned."""
+    if router.request.day and plans:
+        return  # a rider who asks for the first or the last journey is not waiting from the start of the day
     soonest = min((plan.summary.end for plan in plans), default=None)
     if soonest is not None and (missed := too_late_to_book(router)) and missed.summary.end + _FAR_SOONER <= soonest:
         yield too_late_message(router, missed)

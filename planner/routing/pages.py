@@ -11,8 +11,10 @@ from planner.base.arrays import NEVER
 from planner.kernels.transit.journey import COST_PASS
 from planner.routing.best_list import BestList
 from planner.routing.cursor import Cursor, ListPosition, ParetoFront, ParetoPoint
+from planner.routing.day_list import day_entries, position_at
 from planner.routing.plan import JourneySummary, ListEntry, Plan, preferred
 from planner.routing.problem import core_journey
+from planner.routing.request import AskedDay
 from planner.routing.router import Router
 
 
@@ -27,6 +29,8 @@ class Page(NamedTuple):
 def find_page(router: Router) -> Page:
     """The page that the request's cursor names, or else the first page."""
     request = router.request
+    if request.day and not request.cursor:
+        return _page_of_day(router, request.day)
     journeys = BestList(router) if router.options.prefers_best else FastestList(router)
     if cursor := request.cursor:
         entries = journeys.after(cursor.position) if cursor.is_onward else journeys.before(cursor.position)
@@ -45,6 +49,20 @@ def find_page(router: Router) -> Page:
     starts_at_asked_time = cursor.is_onward and front.earliest.time == 0 and rows_passed == 0
     skipped = journeys.most_skipped if edge and not rows else 0
     return Page([router.plan(row) for row in rows], earlier, later, skipped, starts_at_asked_time)
+
+
+def _page_of_day(router: Router, day: AskedDay) -> Page:
+    """The day's first journeys in order, or its last journeys with the very last first."""
+    rows, edge = _take_rows(router, day_entries(router, day), most_skipped=NEVER)
+    if not rows:
+        return Page([], None, None, skipped=0, starts_at_asked_time=False)
+    if day.wants_last:
+        start, end = edge or position_at(rows[-1].start), position_at(rows[0].start + 1)
+    else:
+        start, end = position_at(rows[0].start), edge or position_at(rows[-1].start + 1)
+    earlier = Cursor(router.request.instant, router.request.direction, start, is_onward=False)
+    later = earlier._replace(position=end, is_onward=True)
+    return Page([router.plan(row) for row in rows], earlier, later, skipped=0, starts_at_asked_time=False)
 
 
 def _take_rows(

@@ -15,7 +15,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from planner.base.arrays import NEVER
-from planner.kernels.transit.cost import FASTEST, cost_of, with_fewer_changes, with_less_walking
+from planner.kernels.transit.cost import FASTEST, Weights, cost_of, with_fewer_changes, with_less_walking
 from planner.routing.cursor import ParetoFront
 from planner.routing.plan import JourneySummary
 from planner.routing.router import Router
@@ -50,13 +50,16 @@ class _CachedSearch(NamedTuple):
 
 
 class RangeSearch:
-    def __init__(self, router: Router, max_walking: int) -> None:
-        """If the shortest walks to and from the stops add up to more than `max_walking`, the search finds nothing."""
+    def __init__(self, router: Router, weights: Weights, max_walking: int) -> None:
+        """`weights` say which journey is the best.
+
+        If the shortest walks to and from the stops add up to more than `max_walking`, the search finds nothing.
+        """
         self._router, self._request, self._cache = router, router.request, defaultdict[Merit, list[_CachedSearch]](list)
-        self.weights = {Merit.BEST: router.weights, Merit.FASTEST: FASTEST}
+        self.weights = {Merit.BEST: weights, Merit.FASTEST: FASTEST}
         if len(self._request.via) < 2:  # with two, each further search may cover the whole network twice
-            self.weights[Merit.FEWER_CHANGES] = with_fewer_changes(router.weights)
-            self.weights[Merit.LESS_WALKING] = with_less_walking(router.weights)
+            self.weights[Merit.FEWER_CHANGES] = with_fewer_changes(weights)
+            self.weights[Merit.LESS_WALKING] = with_less_walking(weights)
         self._least_walking = router.least_walking
         if self._least_walking > max_walking:
             self._cache[Merit.BEST].append(_CachedSearch(-NEVER, NEVER, None))
@@ -89,7 +92,7 @@ class RangeSearch:
                 return cached.summary
         if merit == Merit.BEST:
             found = best = self._router.find(
-                ParetoFront.starting(time, self._request.max_transfers), self._router.weights
+                ParetoFront.starting(time, self._request.max_transfers), self.weights[merit]
             )
         else:
             best = self.least_cost(Merit.BEST, time)
@@ -111,7 +114,7 @@ class RangeSearch:
             max_walking = best.walking - 1
         else:
             return None
-        if weights == self._router.weights or max_transfers < 0:
+        if weights == self.weights[Merit.BEST] or max_transfers < 0:
             return None
         return self._router.find(ParetoFront.starting(time, max_transfers), weights, max_cost, max_walking)
 

@@ -8,14 +8,16 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from planner.base.arrays import NEVER, NONE
-from planner.base.clock import local, parse_instant
+from planner.base.clock import local, parse_instant, riders_day
 from planner.base.messages import Message, message
 from planner.options import NO_MODE, OPTIONS, Options
 from planner.places.gazetteer import End
 from planner.routing.cursor import ParetoFront
+from planner.routing.day_list import waits_through_the_night
 from planner.routing.on_demand_reasons import on_demand_lines, too_late_message, too_late_to_book, why_not_on_demand
 from planner.routing.pages import Page, find_page
 from planner.routing.plan import Plan
+from planner.routing.request import AskedDay
 from planner.routing.router import Router
 from planner.routing.street_reasons import ends_without_rides, why_not_all_the_way
 from planner.routing.street_rides import modes_all_the_way
@@ -49,6 +51,8 @@ class Need(NamedTuple):
 
 def find_cause(router: Router, asked: datetime, page: Page) -> Cause:
     calendar, options = router.timetable.calendar, router.options
+    if router.request.day and not router.request.cursor:
+        return _cause_on_day(router, router.request.day, asked, page)
     if page.skipped:
         return _cause_of_skipping(router, page)
     router = _with_options(router, options.for_one_journey())
@@ -62,6 +66,30 @@ def find_cause(router: Router, asked: datetime, page: Page) -> Cause:
     if router.timetable.on_demand.exists and options.allows_transit and not options.cursor:
         return _cause_with_on_demand(router, asked)
     return _cause_in_timetable(router, asked, options)
+
+
+def _cause_on_day(router: Router, day: AskedDay, asked: datetime, page: Page) -> Cause:
+    """The cause, if the asked day has no first or last journey."""
+    name = "last_on" if day.wants_last else "first_on"
+    fastest = _with_options(router, router.options.for_one_journey())
+    from_day_on = fastest.for_request(fastest.request._replace(day=None))
+    plan = _first_plan(from_day_on)
+    if plan and plan.summary.start < day.seconds:
+        if _first_plan(fastest):
+            return Cause("too_restrictive", message("only_poor_journeys"), _fix_for_fastest(router.options))
+        if day.wants_last and waits_through_the_night(router, plan):
+            return Cause("no_connection", message("only_overnight"), {name: None} | _fix_for_time(router, plan))
+        return Cause("no_connection", message("only_more_walking"), {})
+    if plan is None or not router.timetable.calendar.covers(asked):
+        cause = find_cause(from_day_on, asked, page)
+    else:
+        said = message("none_that_day", leaves=_departure_time(router, plan))
+        cause = _too_restrictive(fastest) or Cause("no_connection", said, _fix_for_time(router, plan))
+    if "depart" not in cause.fix:
+        return cause
+    fix, timezone = dict(cause.fix), router.request.origin.place.timezone
+    fix[name] = riders_day(parse_instant(fix.pop("depart"), timezone), timezone).isoformat()
+    return cause._replace(fix=fix)
 
 
 def _cause_in_timetable(router: Router, asked: datetime, options: Options) -> Cause:
@@ -156,8 +184,8 @@ def _street_mode_cause(router: Router, asked: Options) -> Cause | None:
     options = router.options
     if asked.prefers_best and (plan := _first_plan(router)) and plan.street_rides:
         rents = any(ride.fleet.offer for ride in plan.street_rides)
-        fix = {"prefer": "fastest"} | {name: None for name in ("fewer_changes", "less_walking") if getattr(asked, name)}
-        return Cause("too_restrictive", message("only_short_rentals" if rents else "only_little_transit"), fix)
+        said = message("only_short_rentals" if rents else "only_little_transit")
+        return Cause("too_restrictive", said, _fix_for_fastest(asked))
     for direction, said in ends_without_rides(router):
         name = "first" if direction.is_forward else "last"
         end = direction.ordered(router.request.ends)[0]
@@ -394,6 +422,10 @@ def _nearest_plan(router: Router) -> Plan | None:
 
 def _departure_time(router: Router, plan: Plan) -> datetime:
     return local(plan.departure, router.request.origin.place.timezone)
+
+
+def _fix_for_fastest(asked: Options) -> Fix:
+    return {"prefer": "fastest"} | {name: None for name in ("fewer_changes", "less_walking") if getattr(asked, name)}
 
 
 def _fix_for_time(router: Router, plan: Plan) -> Fix:

@@ -1,10 +1,13 @@
 """What a rider asks: places, a time and options. A request never changes, and holds nothing that was searched for."""
 
 import math
+import time
 from collections.abc import Sequence
+from datetime import date, timedelta
 from typing import NamedTuple
 
 from planner.base.arrays import NEVER
+from planner.base.clock import riders_day, start_of_riders_day
 from planner.base.errors import LimitError
 from planner.base.messages import message
 from planner.feeds.gbfs.system import System
@@ -12,6 +15,14 @@ from planner.options import MOST_VIA, Options
 from planner.places.gazetteer import End, Gazetteer, Place
 from planner.routing.cursor import Cursor
 from planner.timetable.tables import Direction, asked_direction
+
+
+class AskedDay(NamedTuple):
+    """The rider's day whose first or last journeys are asked for. It begins at the request's `instant`."""
+
+    date: date
+    seconds: int  # its length, which is not 24 hours if the clocks change
+    wants_last: bool
 
 
 class Request(NamedTuple):
@@ -30,6 +41,8 @@ class Request(NamedTuple):
     cursor: Cursor | None = None
     systems: Sequence[System] = ()  # of shared vehicles, if the options ask for them
     booked_at: int | None = None  # when on-demand rides are booked. With None, no ride is too late to book
+    day: AskedDay | None = None
+    needs_transit: bool = False  # going all the way on foot, or by a street ride, is not a journey
 
     @property
     def ends(self) -> list[End]:
@@ -42,8 +55,15 @@ class Request(NamedTuple):
 
     @property
     def limit(self) -> int:
-        """The latest time at which a journey may end."""
-        return math.floor(self.options.within * 3600)
+        """The latest time at which a journey may end. With an asked day, `within` counts from that day's end."""
+        return math.floor(self.options.within * 3600) + (self.day.seconds if self.day else 0)
+
+    @property
+    def instant_nearest_now(self) -> int:
+        """The asked instant or, of an asked day, the instant nearest to now. It tells whether the request is past."""
+        if self.day is None:
+            return self.instant
+        return min(max(int(time.time()), self.instant), self.instant + self.day.seconds)
 
     @property
     def max_transfers(self) -> int:
@@ -61,13 +81,9 @@ def make_request(gazetteer: Gazetteer, origin: Place, destination: Place, option
         instant = options.instant_of_cursor(cursor.instant, not direction.is_forward, timezone)
     else:
         instant = options.instant(timezone)
-    return Request(
-        start,
-        end,
-        instant,
-        direction,
-        options,
-        tuple(via),
-        cursor,
-        booked_at=options.booking_instant(instant, start.place.timezone),
-    )
+    request = Request(start, end, instant, direction, options, tuple(via), cursor)
+    if options.asks_for_day:
+        day = riders_day(instant, timezone)
+        seconds = start_of_riders_day(day + timedelta(days=1), timezone) - instant
+        request = request._replace(day=AskedDay(day, seconds, options.last_on is not None), needs_transit=True)
+    return request._replace(booked_at=options.booking_instant(request.instant_nearest_now, start.place.timezone))

@@ -64,7 +64,10 @@ class Router:
         self.on_foot = self.all_the_way = self._walk_all_the_way()
         if self.options.has_street_rides:
             self._add_street_rides()
-        earliest = -request.limit if request.cursor else 0  # pages lie on both sides of the asked time
+        if request.needs_transit:
+            self.all_the_way = None
+        # Pages lie on both sides of the asked time, and so do the rivals of a day's journeys.
+        earliest = -request.limit if request.cursor or request.day else 0
         window = (request.direction.instant(time, request.instant) for time in (earliest, request.limit))
         self.days = timetable.calendar.service_days(*request.direction.ordered(window))
         self.rules = make_rules(timetable, self.options, self.days, request.instant)
@@ -202,6 +205,13 @@ class Router:
         ends = self.access.to_stops, self.access.from_stops
         least = sum(int(rows.records["walking"].min(initial=NEVER)) for rows in ends)
         return min(least, self.on_demand.least_walking_alone) if self.on_demand else least
+
+    @property
+    def max_walking(self) -> int:
+        """A ride that walks as far as the walk all the way is pointless, unless that walk may not be possible."""
+        if self.on_foot is None or any(walk.is_estimate and walk.seconds > 0 for walk in self.on_foot.walks):
+            return NEVER
+        return self.on_foot.summary.walking - 1
 
     @property
     def direct_walks(self) -> list[Walk]:

@@ -41,6 +41,9 @@ class OnDemandJourneys:
         opens, closes = time_windows(self._alone.rows, request.direction)
         is_over = closes < self._alone.rows["seconds"]  # before the asked time
         self._starts = np.where(is_over, opens, np.maximum(opens, 0))
+        if request.day and request.day.wants_last:  # the rider wants the latest ride of each window, not the earliest
+            latest = np.minimum(closes - self._alone.rows["seconds"], request.day.seconds - 1)
+            self._starts = np.maximum(self._starts, latest)
 
     @property
     def exist(self) -> bool:
