@@ -290,7 +290,7 @@ class Planner:
         )
         found = find_access(study, options)
         found.find_background = self._background_in
-        found.attrs["notes"] = self.notes
+        found.attrs["notes"] = [*self.notes, *found.attrs["notes"]]
         return found
 
     def grid(self, metres: int, area: Any = None) -> "gpd.GeoDataFrame":
@@ -383,7 +383,7 @@ class Planner:
         effort, request = self.effort(), make_request(self.gazetteer, origin, destination, options)
         if options.rents:
             request = request._replace(systems=self.shared_systems())
-        return Router(self.current(request.instant), self.gazetteer, request, effort)
+        return Router(self.current(request.instant_nearest_now), self.gazetteer, request, effort)
 
     def effort(self) -> Effort:
         """The time limit of one question. It counts from now, or in a server from when the request arrived."""

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from planner.analysis.access_frame import Access
-from planner.analysis.study import Study
+from planner.analysis.study import Study, note_on_time
 from planner.base.arrays import NEVER
 from planner.base.errors import InputError
 from planner.base.parsing import with_defaults
@@ -102,6 +102,7 @@ def find_access(study: Study, given: Mapping[str, Any]) -> Access:
     with closing(study.blocks(question, values["threads"])) as blocks:
         sums, nearest = _of_all_origins(blocks) if question.direction.is_forward else _over_all_destinations(blocks)
     frame = Access({"id": study.origins.ids})
+    frame.attrs["notes"] = [note_on_time(question)]
     frame.shapes = study.origins.shapes()
     for column, name in enumerate(weights):
         is_whole = decay == "step" and pd.api.types.is_integer_dtype(weights[name])

@@ -83,7 +83,7 @@ def compare(before: pd.DataFrame, after: pd.DataFrame, people: Any = None) -> Co
     if of_origins := [each for each in (before, after) if isinstance(each, OfOrigins)]:
         found.shapes = of_origins[0].shapes
         found.find_background = of_origins[-1].find_background  # only `after` has a scenario's new lines
-    found.attrs["notes"] = list(dict.fromkeys(note for each in (before, after) for note in each.attrs.get("notes", [])))
+    found.attrs["notes"] = list(dict.fromkeys(note for each in (after, before) for note in each.attrs.get("notes", [])))
     return found
 
 

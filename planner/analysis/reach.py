@@ -164,6 +164,7 @@ class Reach:
                 feature(geometry, {"minutes": round(minutes, 3), "places": self._places(geometry, minutes)})
             )
         collection = feature_collection(features)
+        collection["time"] = self.time.isoformat()
         if self.walker.terrain.has_map:
             collection["attribution"] = STREETS_CREDIT
         return collection

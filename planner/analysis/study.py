@@ -24,7 +24,7 @@ from planner.analysis.matrix import BREAKDOWN_COLUMNS, Batch, Matrix, MatrixQues
 from planner.analysis.points import Points, read_points
 from planner.analysis.sweeper import riders_at_once
 from planner.base.arrays import NEVER
-from planner.base.clock import local
+from planner.base.clock import local, time_as_read
 from planner.base.errors import InputError
 from planner.base.memory import plain_allocator, release_memory
 from planner.base.messages import message
@@ -126,6 +126,12 @@ class Study:
         return sources, targets
 
 
+def note_on_time(question: MatrixQuestion) -> str:
+    """How the time was read. With several time zones, the note gives the clock of the first."""
+    timezone, instant = next(iter(question.instants.items()))
+    return time_as_read(local(instant, timezone), arrive_by=not question.direction.is_forward)
+
+
 def _batch_size(question: MatrixQuestion, sources: int, threads: int) -> int:
     """Sources per batch: as many as a sweep and memory allow, since they share work, but leaving no thread idle."""
     starts, targets = question.window or 1, len(question.targets)
@@ -181,6 +187,7 @@ def travel_times(study: Study, path: Path | None, given: Mapping[str, Any]) -> p
     columns = [*percentiles, *(BREAKDOWN_COLUMNS if values["breakdown"] else ())]
     question = study.question(values, list(percentiles.values()))
     question.breakdown = values["breakdown"]
+    log.info(note_on_time(question))
 
     as_text = path is not None and is_csv(path)
     from_ids, to_ids = (

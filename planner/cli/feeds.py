@@ -2,6 +2,7 @@
 
 import json
 import logging
+from datetime import date
 
 import click
 
@@ -52,12 +53,16 @@ def stats(sources: Sources, day: str | None, as_csv: bool, as_json: bool) -> Non
     """Give trips, headways, span and speed for each line on a date."""
     check_one_format(csv=as_csv, json=as_json)
     frame = sources.open().stats(day)
+    service_day = date.fromisoformat(frame.attrs["date"])
+    title = f"{plural(len(frame), 'line')} on {service_day:%a} {service_day}."
+    if as_json or as_csv:
+        show_notes([title])
     if as_json:
         click.echo(frame.to_json(orient="records", indent=2))
     elif as_csv:
         print_csv(frame.map(spreadsheet_safe).to_csv(index=False, lineterminator="\n"))
     else:
-        click.echo(f"{plural(len(frame), 'line')} on {frame.attrs['date']}. Headways are minutes, 07:00 to 19:00.")
+        click.echo(f"{title} Headways are minutes, 07:00 to 19:00.")
         titles = ["line", "id", "mode", "trips", "first", "last", "headway min", "mean", "max", "km", "km/h"]
         shown = frame.assign(mode=frame["submode"].fillna(frame["mode"])).drop(columns="submode")
         click.echo(table(titles, shown.to_numpy().tolist()))

@@ -67,7 +67,7 @@ def route(
     if geojson:
         result = city.plan(origin, destination, replace(asked, details=True))
         outputs.write_map(result)
-        show_notes(result.notes + ([result.reason.message] if result.reason else []))
+        show_notes([result.title, *result.notes] + ([result.reason.message] if result.reason else []))
         return finish(json.dumps(result.to_geojson()), bool(result.journeys))
 
     count = asked.count if options["count"] or asked.algorithm else _PRINTED

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from planner.base.clock import counts_from_now, parse_instant, time_as_read
 from planner.base.errors import InputError
 from planner.base.parsing import with_defaults
 from planner.base.terminal import spreadsheet_safe
@@ -75,13 +76,14 @@ def reach(
     outputs.check_against(city)
     found = city.reach(origin, **options)
     outputs.write_map(found, **({} if bands is None else {"bands": steps}))
+    notes = [time_as_read(found.time, arrive_by=not found.direction.is_forward), *found.notes]
     if output:
         outputs.write_table(found.to_geodataframe(steps if bands and has_shapes else None))
-        show_notes(found.notes)
+        show_notes(notes)
         return exit_unless(bool(found.stops))
     if not (as_csv or geojson):
         return show(found, as_json, bool(found.stops))
-    show_notes(found.notes)
+    show_notes(notes)
     if geojson:
         return finish(json.dumps(found.to_geojson(steps)), bool(found.stops))
     print_csv(_csv_text(found.to_dict()["stops"]))
@@ -173,8 +175,9 @@ def _comparison(
     outputs.check_against(edited)
     if people:
         counts = read_points(city.gazetteer, origins, "origins", sources.encoding, [people]).weights[people]
-    if not (options["depart"] or options["arrive_by"]):  # both results must be for the same moment
-        options = options | {"depart": datetime.now(UTC)}
+    name = "arrive_by" if options["arrive_by"] else "depart"
+    if counts_from_now(options[name]):  # both results must be for the same moment
+        options = options | {name: datetime.fromtimestamp(parse_instant(options[name], "UTC"), UTC)}
     before, after = (
         each.access(origins, destinations, encoding=sources.encoding, **options) for each in (city, edited)
     )
