@@ -1,11 +1,13 @@
 """The planner's own HTTP API. Each view calls the library and returns its result as JSON."""
 
 from dataclasses import replace
+from datetime import date
 
 from flask import Response
 
 from planner import InputError
 from planner.analysis.reach import ReachedStops
+from planner.base.clock import is_iso
 from planner.base.geo import FeatureCollection
 from planner.base.parsing import Option
 from planner.options import (
@@ -31,6 +33,7 @@ from planner.web.errors import Refusal
 api = Api("Planner", Refusal)
 # Caching is private since a rider's question is, and short since a new feed may change the answer.
 _CACHEABLE = {"Cache-Control": "private, max-age=60"}
+_TIME_OPTIONS = [name for name, option in (OPTIONS | TRIP_OPTIONS).items() if option.kind is date]
 _REACHES_AT_ONCE = 2  # in a worker: a large isochrone takes seconds, and hundreds of megabytes
 
 
@@ -56,9 +59,10 @@ _FORMAT = {
 _BANDS = {"bands": replace(BANDS["bands"], default=None, help=f"{BANDS['bands'].help} Default: 1.")}
 
 
-def _caching(time: str | None) -> dict[str, str]:
+def _caching(given: Given) -> dict[str, str]:
     """Headers that let a browser keep the answer for a minute, if it is for a stated date and uses no live data."""
-    has_date = time is not None and "-" in time
+    times = {name: given[name] for name in _TIME_OPTIONS if name in given}
+    has_date = bool(times.keys() - {"booked_at"}) and all(map(is_iso, times.values()))
     served = city()
     return _CACHEABLE if has_date and not (served.has_live_sources or served.has_shared_sources) else {}
 
@@ -71,7 +75,7 @@ def route(given: Given) -> Response:
     if geojson:
         options = replace(options, details=True)
     result = city().plan(own["from"], own["to"], options)
-    return reply(result.to_geojson() if geojson else result, _caching(given.get("depart") or given.get("arrive_by")))
+    return reply(result.to_geojson() if geojson else result, _caching(given))
 
 
 @api.answers("/api/walk", ENDS | WALK_OPTIONS, WalkResult, None)
@@ -106,14 +110,14 @@ def stops(given: Given) -> Response:
 def departures(given: Given) -> Response:
     """The next departures from a place, or its arrivals."""
     own = take(given, _STOP)
-    return reply(city().departures(own["stop"], **given), _caching(given.get("depart")))
+    return reply(city().departures(own["stop"], **given), _caching(given))
 
 
 @api.answers("/api/trip", _TRIP_ID | TRIP_OPTIONS, Trip)
 def trip(given: Given) -> Response:
     """One run of a trip, from end to end."""
     own = take(given, _TRIP_ID)
-    return reply(city().trip(own["id"], **given), _caching(given.get("date")))
+    return reply(city().trip(own["id"], **given), _caching(given))
 
 
 @api.answers(
@@ -128,4 +132,4 @@ def reach(given: Given) -> Response:
         raise InputError("bands are those of isochrones: give format=geojson too.")
     found = city().reach(own["from"], **given)
     result = found.to_geojson(own["bands"]) if geojson else found.listed()
-    return reply(result, _caching(given.get("depart") or given.get("arrive_by")))
+    return reply(result, _caching(given))

@@ -7,6 +7,7 @@ from typing import Any
 from flask import request
 
 from planner import InputError, Planner
+from planner.base.clock import is_spoken
 from planner.base.parsing import Option
 from planner.feeds.gtfs.codes import MODES
 from planner.options import OPTIONS
@@ -109,6 +110,14 @@ def modes(name: str, values: Mapping[str, Any], warnings: list[str]) -> list[str
     return sorted({mode for each in names for mode in _MODES[each]})
 
 
+def asked_time(values: Mapping[str, Any]) -> str:
+    """The parameter `time`. MOTIS takes no times as people say them, so neither does this API."""
+    time = values["time"] or "now"
+    if is_spoken(time):
+        raise InputError("time is not a time in RFC 3339, such as 2026-03-04T08:05:00Z.")
+    return time
+
+
 def rules(
     city: Planner, values: Mapping[str, Any], warnings: list[str], *, from_point: bool, to_point: bool
 ) -> dict[str, Any]:
@@ -130,7 +139,7 @@ def rules(
             f"maxPreTransitTime and maxPostTransitTime were both taken as a walk of {min(access, most):g} metres."
         )
     return {
-        "arrive_by" if values["arriveBy"] else "depart": values["time"] or "now",
+        "arrive_by" if values["arriveBy"] else "depart": asked_time(values),
         "max_transfers": values["maxTransfers"],
         "transfer_time": values["minTransferTime"] * 60 or None,
         "transfer_margin": values["additionalTransferTime"] * 60,

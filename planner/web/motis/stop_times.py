@@ -14,7 +14,7 @@ from planner.results.stop_events import CallsAtInstant, DatedCall, StopEvents
 from planner.timetable.tables import BACKWARD, FORWARD, Direction
 from planner.web.motis import parameters
 from planner.web.motis.objects import Translator
-from planner.web.motis.parameters import CURSOR, MODE_LIST, WHEN, place, point
+from planner.web.motis.parameters import CURSOR, MODE_LIST, WHEN, asked_time, place, point
 from planner.web.motis.results import StopTimes
 from planner.web.motis.serving import Values, serve
 
@@ -92,7 +92,7 @@ def _stops_meant(gazetteer: Gazetteer, end: End, values: Values) -> list[int]:
 def _page_start(values: Values, timezone: str) -> tuple[Direction, int]:
     """The direction of time in which the page runs, and the instant at which it starts."""
     side = values["direction"] or ("EARLIER" if values["arriveBy"] else "LATER")
-    cursor = values["pageCursor"] or f"{side}|{parse_instant(values['time'], timezone)}"
+    cursor = values["pageCursor"] or f"{side}|{parse_instant(asked_time(values), timezone)}"
     asked = re.fullmatch(r"(?P<side>EARLIER|LATER)\|(?P<instant>-?\d{1,12})", cursor)
     if not asked:
         raise InputError("direction is EARLIER or LATER, and pageCursor one that an answer gave.")
