@@ -1,11 +1,13 @@
 // Converts between a query and the page's address (its URL). The parameters are the API's, plus these:
 //   view   journey, departures or reach
 //   pick   the key of the open option or departure. `cursor` then names the page that the row is on
-//   since  the full time that "now" or "08:00" meant, while an option is open. The address shows this time instead
+//   since  the full time or date that "now" or "friday" meant, while an option is open. The address shows it instead
 import { withoutBlanks } from "./api.js";
 import { site } from "./site.js";
 
 export const NO_MODES = "none";
+const TIMES = ["depart", "arrive_by"];
+const DAYS = ["first_on", "last_on"];
 const RULES = ["modes", "wheelchair", "avoid_lines"];
 const LIMITS = ["walk_speed", "transfer_margin", "max_transfers", "max_walk", "max_access", "max_walk_alone"];
 const PREFERENCES = ["prefer", "fewer_changes", "less_walking"];
@@ -19,7 +21,7 @@ export const SETTINGS = {
   reach: [...RULES, ...LIMITS, ...RIDES],
 };
 const QUESTIONS = {
-  journey: ["from", "to", "depart", "arrive_by", ...SETTINGS.journey],
+  journey: ["from", "to", ...TIMES, ...DAYS, ...SETTINGS.journey],
   departures: ["from", "depart", "arrivals", ...SETTINGS.departures],
   reach: ["from", "depart", "arrive_by", "minutes", ...SETTINGS.reach],
 };
@@ -45,7 +47,9 @@ export function tidy(given) {
   if (!views.includes(query.view)) query.view = query.to && views.includes("journey") ? "journey" : views[0];
   if (query.depart?.toLowerCase() === "now") query.depart = null;
   if (query.view === "departures") query.depart ??= query.arrive_by;
-  if (query.depart) query.arrive_by = null;
+  // With no transit, a journey can start at any time, so no journey is the first or the last.
+  if (!allowsTransit(query)) for (const name of DAYS) query[name] = null;
+  for (const name of [...TIMES, ...DAYS]) if (name !== timeName(query)) query[name] = null;
   for (const name of SWITCHES) query[name] = /^(true|1|yes|on)$/i.test(query[name]) ? "true" : null;
   query.on_demand = /^(false|0|no|off)$/i.test(query.on_demand) ? "false" : null; // on the page it is on by default
   if (query.prefer !== "fastest" || query.fewer_changes || query.less_walking) query.prefer = null;
@@ -57,8 +61,17 @@ export function tidy(given) {
   return pickParameters(query, ["view", ...QUESTIONS[query.view], "pick", "cursor", "since", "lang"]);
 }
 
-/** The name of the parameter that holds the query's time, or undefined for "now". */
-export const timeName = (query) => ["depart", "arrive_by"].find((name) => query[name]);
+/** The name of the parameter that holds the query's time or day, or undefined for "now". */
+export const timeName = (query) => [...TIMES, ...DAYS].find((name) => query[name]);
+
+export const isTimeName = (name) => [...TIMES, ...DAYS].includes(name);
+export const isDayName = (name) => DAYS.includes(name);
+
+/** The changes that take any time or day out of a query. */
+export const NOW = Object.fromEntries([...TIMES, ...DAYS].map((name) => [name, null]));
+
+/** The name of the parameter that `since` stands in for. */
+export const sinceName = (query) => timeName(query) ?? "depart";
 
 /** Whether a pick has the form that `keyOf` in answers.js gives to keys. */
 const isKey = (pick) => /^k[0-9a-z]+$/.test(pick);
@@ -74,6 +87,6 @@ export function read(search, changes = {}) {
 export function link({ since, ...query }) {
   const isUsualView = query.view === "journey" && views[0] === "journey";
   const shown = withoutBlanks({ ...query, view: isUsualView ? null : query.view });
-  if (since) shown[query.arrive_by ? "arrive_by" : "depart"] = since;
+  if (since) shown[sinceName(query)] = since;
   return `?${new URLSearchParams(shown)}`.replaceAll("%3A", ":").replaceAll("%2C", ",");
 }

@@ -2,7 +2,7 @@
 //   query  the query that it answers    first  the page of results that was fetched first
 //   pages  all pages, in time order     turns  "earlier" or "later" for each page added since the first
 //   asOf   when it was fetched          run    the trip of a board's open row
-import { allowsTransit, question } from "./address.js";
+import { allowsTransit, question, sinceName } from "./address.js";
 import { ask } from "./api.js";
 import { state } from "./state.js";
 
@@ -36,7 +36,7 @@ export async function fetchAnswer(query, cursor, turns, signal) {
 
 async function fetchPage(query, cursor, signal) {
   const { from, ...asked } = { ...question(query), cursor };
-  if (query.since) asked[query.arrive_by ? "arrive_by" : "depart"] = query.since;
+  if (query.since) asked[sinceName(query)] = query.since;
   const page =
     query.view === "journey"
       ? await askRoute({ from, ...asked, details: true }, signal)

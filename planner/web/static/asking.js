@@ -1,6 +1,6 @@
 // Keeps the state's answer in step with its query. Each task aborts the previous task, so a slow reply never replaces a
 // newer answer.
-import { allowsTransit, isSameQuestion, link, tidy } from "./address.js";
+import { allowsTransit, isSameQuestion, link, tidy, timeName } from "./address.js";
 import { fetchAnswer, isAskable, rowsOf, withNextPage, withRun } from "./answers.js";
 import { ask } from "./api.js";
 import { Failure, isRefusal } from "./fetching.js";
@@ -80,7 +80,7 @@ async function fetchAsked(query, signal) {
 /** Copies the answer's time into the query, where the address gave a cursor but no time. */
 function showTimeOfCursor(answer) {
   const { query } = state;
-  if (!query.cursor || query.depart || query.arrive_by || query.since) return;
+  if (!query.cursor || timeName(query) || query.since) return;
   answer.query = tidy({ ...query, depart: answer.first.time });
   setQuery(answer.query);
 }

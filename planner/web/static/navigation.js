@@ -1,5 +1,5 @@
 // What a rider does to the query: each action changes the state, writes the address, and searches if it must.
-import { allowsTransit, link, read, tidy } from "./address.js";
+import { allowsTransit, isTimeName, link, read, tidy, timeName } from "./address.js";
 import { isCurrent, search, showPicked, turnPage } from "./asking.js";
 import { pointText } from "./places.js";
 import { setQuery } from "./query.js";
@@ -27,7 +27,7 @@ export function arrive() {
 /** The query as the form shows it, with these changes. */
 export function changed(changes) {
   const typed = Object.entries(state.draft)
-    .filter(([name, text]) => !["depart", "arrive_by"].includes(name) || isWholeTime(text))
+    .filter(([name, text]) => !isTimeName(name) || isWholeTime(text))
     .map(([name, text]) => [name, text.trim()]);
   const query = { ...state.query, ...NOTHING_OPEN, ...Object.fromEntries(typed), ...changes };
   // A board that is opened from a walk or a cycle would otherwise allow no mode, and so be empty.
@@ -81,8 +81,8 @@ export function turn(direction) {
 function toggle({ key, page }) {
   const { query, answer } = state;
   if (!isCurrent(answer)) return;
-  const hasDate = isWholeTime(query.depart ?? query.arrive_by ?? "");
-  const since = hasDate || query.view !== "journey" ? null : page.time;
+  const hasDate = isWholeTime(query[timeName(query)] ?? "");
+  const since = hasDate || query.view !== "journey" ? null : (page.first_on ?? page.last_on ?? page.time);
   const cursor = query.view === "journey" || hasDate ? page.cursor : null;
   setQuery(tidy({ ...query, ...(query.pick === key ? NOTHING_OPEN : { pick: key, cursor, since }) }));
   showPicked();

@@ -7,7 +7,7 @@ export const clockIn = (timeZone, instant = new Date()) =>
 /** Whether a time is fully typed. A year that is being typed passes through 0002, 0020 and 0202. */
 export const isWholeTime = (text) => /^\d{4}-/.test(text) && text >= "1900";
 
-/** Converts a time in any format that the API takes to a form time. Returns null for any other text. */
+/** Converts ISO 8601 or HH:MM to a form time. Returns null for other text, which only the API can read. */
 export function formTime(text, timeZone) {
   const parts = /^(?:(\d{4}-\d\d-\d\d)[T ]?)?(?:(\d\d?)[:.](\d\d)(?:[:.]\d\d(?:\.\d+)?)?(Z|[-+ ]\d\d(?::?\d\d)?)?)?$/i;
   const [whole, date, hour = "0", minute = "00", offset] = text.trim().match(parts) ?? [];
@@ -17,6 +17,11 @@ export function formTime(text, timeZone) {
   if (Number.isNaN(instant.getTime())) return null;
   return offset ? clockIn(timeZone, instant) : time;
 }
+
+const DAY_BEGINS = 3; // the hour at which a rider's day begins, as the API's first_on and last_on count it
+
+/** The date of the rider's day that a form time is in. The small hours belong to the day before. */
+export const ridersDay = (time) => new Date(new Date(`${time}Z`) - DAY_BEGINS * 3600_000).toISOString().slice(0, 10);
 
 /** An offset as Z, +HH:MM or -HH:MM. A leading space counts as a plus sign, which a URL turns into a space. */
 function isoOffset(offset) {

@@ -1,6 +1,6 @@
 // The ways to travel beside plain transit, such as cycling or park and ride: which of them the data allows, and a
 // journey by each. `state.ways` has the `subject` that they were looked for with, and those `found` so far.
-import { allowsTransit, link, NO_MODES, question, tidy } from "./address.js";
+import { allowsTransit, isDayName, link, NO_MODES, question, tidy, timeName } from "./address.js";
 import { askRoute, isRide, isStreetRide, isWalk } from "./answers.js";
 import { ignoreFailure } from "./fetching.js";
 import { state, update } from "./state.js";
@@ -47,8 +47,12 @@ export function withAllowedStreetModes(query) {
 }
 
 /** With no street map there are no ways, since even a walk is then only an estimate. */
-export const allowedWays = () =>
-  state.info.streets ? WAYS.filter(({ options }) => isAllowed(options.first ?? "walk", options)) : [];
+export function allowedWays() {
+  if (!state.info.streets) return [];
+  const ways = WAYS.filter(({ options }) => isAllowed(options.first ?? "walk", options));
+  // A way with no transit has no first or last journey.
+  return isDayName(timeName(state.query)) ? ways.filter(({ options }) => allowsTransit(options)) : ways;
+}
 
 /** What the ways depend on. It stays the same as the rider turns pages, opens a row or opens another way. */
 const subject = () => JSON.stringify([state.query.view, question(queryFor(null))]);

@@ -1,5 +1,5 @@
 // Errors, worded by their code. The API's own sentences are for programmers.
-import { SETTINGS, timeName } from "../address.js";
+import { NOW, SETTINGS, timeName } from "../address.js";
 import { isRefusal } from "../fetching.js";
 import { html } from "../html.js";
 import { go } from "../navigation.js";
@@ -14,6 +14,12 @@ import { resetSettings } from "./settings.js";
 const isBadTime = (detail) =>
   isRefusal(detail) && state.info && timeName(state.query) && !isWholeTime(askedTime());
 
+/** The API's sentence about a time in words is meant for riders. It says what is ambiguous, and how to write it. */
+function badTimeText({ message }) {
+  const lead = t("The date or the time cannot be read.");
+  return message?.includes(state.query[timeName(state.query)]) ? `${lead} ${message}` : lead;
+}
+
 export function failureText(detail) {
   const { code, option, text } = detail;
   if (code === "unreachable") return t("The planner cannot be reached. Check your connection.");
@@ -24,7 +30,7 @@ export function failureText(detail) {
   if (code === "ambiguous_place" && text) return t("Which “{text}” do you mean?", { text });
   if (code === "unknown_place" && text) return t("No place called “{text}” was found.", { text });
   if (option === "avoid_lines" && text) return t("There is no line “{text}” to avoid.", { text });
-  if (isBadTime(detail)) return t("The date or the time cannot be read.");
+  if (isBadTime(detail)) return badTimeText(detail);
   if (code === "past_limit" && !option) return t("This search is too large for the planner.");
   if (isRefusal(detail)) return t("Something in this search cannot be used.");
   return t("Something went wrong in the planner.");
@@ -49,7 +55,7 @@ function Remedy({ detail, retry }) {
   if (detail.code.endsWith("_place") && detail.text) return null;
   if (!isRefusal(detail)) return button(t("Try again"), retry);
   if (detail.option === "avoid_lines") return button(t("Avoid no lines"), () => go({ avoid_lines: null }));
-  if (isBadTime(detail)) return button(t("Leave now"), () => go({ depart: null, arrive_by: null }));
+  if (isBadTime(detail)) return button(t("Leave now"), () => go(NOW));
   if (query[detail.option]) return button(t("Search without it"), () => go({ [detail.option]: null }));
   if (query.cursor) return button(t("Search again"), () => go({}));
   if (SETTINGS[query.view].some((name) => query[name])) return button(t("Reset the settings"), resetSettings);

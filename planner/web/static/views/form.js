@@ -1,5 +1,5 @@
 // The form: where, and when.
-import { SETTINGS, timeName } from "../address.js";
+import { allowsTransit, isDayName, NOW, SETTINGS, timeName } from "../address.js";
 import { USUAL_MINUTES } from "../answers.js";
 import { isCurrent } from "../asking.js";
 import { zoneName } from "../format.js";
@@ -7,7 +7,7 @@ import { html } from "../html.js";
 import { changed, endEdit, go, locate } from "../navigation.js";
 import { lookUpPlaces, timezoneOf } from "../places.js";
 import { edit, state, update } from "../state.js";
-import { clockIn, formTime, isWholeTime } from "../times.js";
+import { clockIn, formTime, isWholeTime, ridersDay } from "../times.js";
 import { t, tc, tn } from "../words.js";
 import { Place, Select } from "./controls.js";
 import { Icon } from "./lines.js";
@@ -78,27 +78,42 @@ export function askedTime() {
   return formTime(query[name], timezoneOf(query)) ?? (isCurrent(answer) ? answer.first.time.slice(0, 16) : "");
 }
 
+/** Switches to another kind of time, and keeps the day that the form shows. */
 async function chooseWhen(name) {
-  if (!name) return go({ depart: null, arrive_by: null });
-  const time = timeName(state.query) && askedTime();
+  if (!name) return go(NOW);
+  const before = timeName(state.query);
+  const time = before && askedTime();
   if (!time) await lookUpPlaces(changed({}));
-  const now = clockIn(timezoneOf(changed({ [name]: "00:00" })));
-  go({ depart: null, arrive_by: null, [name]: time || now });
+  const now = clockIn(timezoneOf(changed({ ...NOW, [name]: "00:00" })));
+  // A day has no time of its own, so the time of day starts from the clock's.
+  const dated = time && isDayName(before) ? time.slice(0, 10) + now.slice(10) : time || now;
+  if (!isDayName(name)) return go({ ...NOW, [name]: dated });
+  const wantsNightUnderWay = name === "last_on" && !isDayName(before);
+  go({ ...NOW, [name]: wantsNightUnderWay ? ridersDay(dated) : dated.slice(0, 10) });
 }
 
 function When() {
   const { query, draft, info } = state;
   const name = timeName(query);
-  const time = draft[name] ?? askedTime();
+  const isDay = isDayName(name);
+  const time = draft[name] ?? (isDay ? askedTime().slice(0, 10) : askedTime());
   const typed = ({ target }) =>
     isWholeTime(target.value) ? go({ [name]: target.value }, "time") : edit({ [name]: target.value });
   const hasOtherZones = info.time_zones.some((each) => each !== timezoneOf(query));
-  const zone = hasOtherZones && isWholeTime(time) && zoneName(timezoneOf(query), `${time}Z`);
+  const zone = hasOtherZones && !isDay && isWholeTime(time) && zoneName(timezoneOf(query), `${time}Z`);
   return html`
     <select id="when" aria-label=${t("When")} value=${name ?? ""} onChange=${({ target }) => chooseWhen(target.value)}>
       <option value="">${t("Now")}</option>
       <option value="depart">${query.arrivals ? t("Arrive after") : t("Depart at")}</option>
       ${query.view !== "departures" && html`<option value="arrive_by">${t("Arrive by")}</option>`}
+      ${
+        query.view === "journey" &&
+        allowsTransit(query) &&
+        html`
+        <option value="first_on">${t("First journey")}</option>
+        <option value="last_on">${t("Last journey")}</option>
+      `
+      }
     </select>
     ${
       name &&
@@ -106,9 +121,10 @@ function When() {
       <div class="time">
         <input
           id="time"
-          type="datetime-local"
-          max="9998-12-31T23:59"
-          aria-label=${t("Date and time")}
+          key=${isDay}
+          type=${isDay ? "date" : "datetime-local"}
+          max=${isDay ? "9998-12-30" : "9998-12-31T23:59"}
+          aria-label=${isDay ? t("Date") : t("Date and time")}
           value=${time}
           onInput=${typed}
           onBlur=${endEdit}

@@ -1,5 +1,5 @@
 // Explains why there is no journey, with a button that changes the search and says how.
-import { allowsTransit, hasStreetRides, timeName } from "../address.js";
+import { allowsTransit, hasStreetRides, isDayName, timeName } from "../address.js";
 import { allOf, clock, date, distance, modeName } from "../format.js";
 import { html } from "../html.js";
 import { go } from "../navigation.js";
@@ -37,11 +37,12 @@ export function uncoveredText(time) {
 export function Uncovered({ title, answer }) {
   const { time } = answer.first;
   const name = timeName(answer.query);
-  const offered = `${state.info.nearest_date}T${name ? time.slice(11, 16) : "08:00"}`;
+  const day = state.info.nearest_date;
+  const offered = isDayName(name) ? day : `${day}T${name ? time.slice(11, 16) : "08:00"}`;
   return html`
     <${Empty} title=${title}>
       <p>${uncoveredText(time)}</p>
-      <${Fix} changes=${{ [name ?? "depart"]: offered }}>${planFor(offered)}<//>
+      <${Fix} changes=${{ [name ?? "depart"]: offered }}>${fixText(name ?? "depart", offered)}<//>
     <//>
   `;
 }
@@ -66,7 +67,9 @@ export function NoJourney({ answer }) {
   const changes = Object.fromEntries(
     Object.entries(fix).map(([option, value]) => [option, value === null ? null : String(value)]),
   );
-  const steps = Object.entries(fix).map(([option, value]) => fixText(option, value, answer.query));
+  const steps = Object.entries(fix)
+    .filter(([option, value]) => !(isDayName(option) && value === null)) // the new time says that the day is dropped
+    .map(([option, value]) => fixText(option, value, answer.query));
   return html`
     <${Empty} title=${t("No journey")}>
       <p>${reasonText(answer)}</p>
@@ -85,6 +88,7 @@ export function NoJourney({ answer }) {
 /** The words for one change to the search. A null value stands for the option's default. */
 function fixText(option, value, query) {
   if (option === "depart" || option === "arrive_by") return planFor(value);
+  if (isDayName(option)) return t("Plan for {day}", { day: date(value) });
   if (option === "avoid_lines") return t("Stop avoiding {lines}", { lines: allOf(query.avoid_lines.split(/\s*,\s*/)) });
   if (option === "wheelchair") return t("Include trips and stops with no wheelchair access");
   if (option === "via" && value === null) return t("Leave out the via place");

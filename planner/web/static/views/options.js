@@ -23,13 +23,17 @@ import { Summary } from "./summary.js";
 import { isOnFoot, OnFoot } from "./walks.js";
 import { WayRow } from "./way-row.js";
 
+/** A day's last journeys are listed from the latest to the earliest, so that the very last is in sight. */
+const runsBackward = (answer) => Boolean(answer.first.last_on);
+
 /** The rows in order of departure. The preferred journey comes first, but only while the first page is listed alone. */
 function listed(answer) {
   const rows = [...rowsOf(answer), ...(answer.lost ? [answer.lost] : [])];
   const lead = answer.pages.length === 1 && !answer.first.cursor ? rows.splice(0, 1) : [];
   const byTime = ({ journey: one }, { journey: other }) =>
     seconds(other.departure, one.departure) || seconds(other.arrival, one.arrival);
-  return [...lead, ...rows.sort(byTime)];
+  rows.sort(byTime);
+  return [...lead, ...(runsBackward(answer) ? rows.reverse() : rows)];
 }
 
 const opened = (answer) => listed(answer).find((row) => row.key === state.query.pick);
@@ -56,6 +60,7 @@ function Options({ answer }) {
   const [open, onMap] = [opened(answer), chosen(answer)];
   const isMissing = state.query.pick && !open && isCurrent(answer) && !state.isBusy;
   const hasPages = allowsTransit(answer.query); // a journey with no transit can start at any time
+  const [above, below] = runsBackward(answer) ? ["later", "earlier"] : ["earlier", "later"];
   const option = (row) => html`
     <li key=${row.key} class=${row.key === onMap?.key ? "chosen" : null}>
       <button
@@ -75,10 +80,13 @@ function Options({ answer }) {
     <${Notices} answer=${answer} />
     ${
       hasPages &&
-      html`<div class="heading"><${Pager} answer=${answer} direction="earlier" /><${AsOf} answer=${answer} /></div>`
+      html`<div class="heading">
+        <${Pager} answer=${answer} direction=${above} isAbove />
+        <${AsOf} answer=${answer} />
+      </div>`
     }
     <ol class="options">${rows.map(option)}</ol>
-    ${hasPages && html`<${Pager} answer=${answer} direction="later" />`}
+    ${hasPages && html`<${Pager} answer=${answer} direction=${below} isAbove=${false} />`}
     ${!rows.some(({ journey }) => isOnFoot(journey)) && html`<${OnFoot} walk=${first.walk} />`}
     <p class="stars">${endsToSave(answer.query).map((place) => html`<${Star} place=${place} showsName />`)}</p>
   `;

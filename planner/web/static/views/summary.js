@@ -1,5 +1,5 @@
 // An option in brief: its times, its warnings, and its legs as a bar. All bars in the list share one time scale.
-import { allowsTransit, timeName } from "../address.js";
+import { allowsTransit, isDayName, timeName } from "../address.js";
 import { isFlexible, isRide, isStreetRide, isWalk } from "../answers.js";
 import { paint, shownMode } from "../colours.js";
 import { anyOf, clock, day, duration, zoneName } from "../format.js";
@@ -14,6 +14,7 @@ import { endsAtVia, LONG_WAIT } from "./steps.js";
 import { streetRideSummaries } from "./street-rides.js";
 import { walkSummary } from "./walks.js";
 
+const LASTING_LABELS = ["best", "first", "last"];
 const LONGEST_CHOICE = 10; // letters in a choice of lines, such as "M1 or M2". A longer choice is shown as "M1 +2"
 const [LETTERS_ON_A_BAR, ICON_LETTERS] = [26, 3]; // letters that fit on a phone, and an icon's width in letters
 
@@ -22,12 +23,14 @@ export function Summary({ journey, answer, longest }) {
   const labels = {
     best: tc("option", "Best"),
     fastest: answer.first.arrive_by ? tc("option", "Leaves last") : tc("option", "Arrives first"),
+    first: tc("option", "First"),
+    last: tc("option", "Last"),
     fewest_transfers: tc("option", "Fewest transfers"),
     least_walking: tc("option", "Least walking"),
   };
   const label = (name) => html` <span class="label ${name}">${labels[name]}</span>`;
   // The other labels compare the rows of the first page, and may not hold beside those of further pages.
-  const holding = journey.labels.filter((name) => name === "best" || answer.pages.length === 1);
+  const holding = journey.labels.filter((name) => LASTING_LABELS.includes(name) || answer.pages.length === 1);
   const shown = allowsTransit(answer.query) ? holding : []; // with no transit, there is nothing to compare with
   const flag = (text) => html` <span class="flag">${text}</span>`;
   const flags = [...onDemandFlags(journey), ...warnings(journey, answer).map(flag)];
@@ -54,8 +57,9 @@ function warnings({ legs, departure, arrival }, { first, query }) {
   const leavesLate = rides.length > 0 && lateness(rides[0].departure, rides[0].scheduled_departure);
   const arrivesLate = rides.length > 0 && lateness(rides.at(-1).arrival, rides.at(-1).scheduled_arrival);
   const hasLeft = rides.length > 0 && !isFlexible(rides[0]) && new Date(rides[0].departure) < Date.now();
+  const isToday = isDayName(timeName(query)) && seconds(first.time, Date.now()) < 24 * 3600;
   return [
-    !timeName(query) && hasLeft && t("Has left"),
+    (!timeName(query) || isToday) && hasLeft && t("Has left"),
     first.arrive_by &&
       seconds(first.time, arrival) > 0 &&
       t("{duration} too late", { duration: duration(shownSeconds(first.time, arrival) || seconds(first.time, arrival)) }),
