@@ -144,6 +144,13 @@ class Lists:
         row, position = spread(self.first[indices], self.first[indices + 1])
         return row, self.items[position]
 
+    def joined(self, indices: np.ndarray) -> np.ndarray:
+        """The items of several lists, one list after another."""
+        if len(indices) == 1:
+            return self[indices.item(0)]
+        starts = self.first[indices]
+        return self.items[ranges(starts, self.first[indices + 1] - starts)]
+
     def owners(self) -> np.ndarray:
         """For each item, the index of the list that holds it."""
         return np.repeat(np.arange(len(self)), np.diff(self.first))

@@ -120,6 +120,16 @@ def roles(name: list[Word]) -> list[int]:
     return found
 
 
+def without_flat(address: str) -> str:
+    """The address without its flat or floor: 48 Mill Road for "Flat 3, 48 Mill Road"."""
+    return _flat().sub(" ", address).strip(" ,")
+
+
+def postcode_key(postcode: str) -> str:
+    """The postcode without case, spaces or hyphens, which people type in many ways."""
+    return re.sub(r"[\s-]", "", fold(postcode))
+
+
 def plain(name: list[Word]) -> str:
     return " ".join(word.text for word in name)
 
@@ -199,6 +209,18 @@ def _named_platform() -> re.Pattern[str]:
     return re.compile(rf"(?P<rest>.*?)(?:{_GAP}+(?:{before})\.?\s+(?:{_CODE}|\w\w)|\s*[\dA-Z]+(?:{after}))", re.I)
 
 
+@cache
+def _flat() -> re.Pattern[str]:
+    """The pattern of a flat or a floor, such as Apt 3, #3, 2nd floor or piso 2."""
+    known = languages()
+    flats, floors = "|".join(known.flats), "|".join(known.floors)
+    return re.compile(
+        rf"""(?xi) (?:\b(?:{flats}|{floors})\b\.?\s*\#? | \#) \s* (?:[a-z]?\d{{1,4}}[a-z]? | [a-z]) \b
+        | \b(?:\d\d?(?:st|nd|rd|th|e|er|[.ºª°])|ground|first|second|third|top) \s* (?:{floors})\b\.? (?:\s+flat\b)?
+        | (?<=,) \s* \d\d? \s+ (?:{floors})\b\.?"""
+    )
+
+
 class Languages:
     """The word lists and rules of `spelling.toml`, with all its languages merged."""
 
@@ -213,10 +235,17 @@ class Languages:
             {phrase[0] for group in kinds[kind] for phrase in group if len(phrase) == 1}
             for kind in ("streets", "stations", "compass", "titles")
         )
-        self.fillers, self.joiners, self.platforms, self.sides = (
-            set(self._words(kind)) for kind in ("fillers", "joiners", "platforms", "sides")
+        self.fillers, self.joiners, self.platforms, self.sides, self.flats, self.floors = (
+            set(self._words(kind)) for kind in ("fillers", "joiners", "platforms", "sides", "flats", "floors")
         )
-        self._genitives = [pair.split(">") for pair in self._words("genitives")]
+        self.prepositions, self.corners, self.roads, self.lines = (
+            set(self._words(kind)) for kind in ("prepositions", "corners", "roads", "lines")
+        )
+        kinds["airports"] = [self._group(data["airports"]["words"])]
+        self.airports = {word for (word,) in kinds["airports"][0]}
+        self._genitives, self._cases = (
+            [pair.split(">") for pair in self._words(kind)] for kind in ("genitives", "cases")
+        )
         self.endings = _alternatives(self._groups("endings"))
         self.readings = _alternatives([*(group for groups in kinds.values() for group in groups), *self._numbers()])
         self.known_words = sorted(phrase[0] for phrase in self.readings if len(phrase) == 1 and phrase[0].isalpha())
@@ -239,12 +268,19 @@ class Languages:
         """The base forms of which the word may be the genitive: kampin gives kamppi, among others."""
         return [word.removesuffix(ending) + plain for ending, plain in self._genitives if word.endswith(ending)]
 
+    def base_forms(self, word: str) -> list[str]:
+        """The base forms of which the word may be the genitive or another case: kamppiin gives kamppi."""
+        genitives = [word.removesuffix(ending) + genitive for ending, genitive in self._cases if word.endswith(ending)]
+        return [base for each in (word, *genitives) for base in self.before_genitive(each)]
+
     def _words(self, kind: str) -> list[str]:
         return [word for language in self._languages for word in language.get(kind, "").split()]
 
     def _groups(self, kind: str) -> list[list[Phrase]]:
-        groups = (group for language in self._languages for group in language.get(kind, ()))
-        return [[tuple(map(self.latin, fold(phrase).split())) for phrase in group.split(",")] for group in groups]
+        return [self._group(group) for language in self._languages for group in language.get(kind, ())]
+
+    def _group(self, text: str) -> list[Phrase]:
+        return [tuple(map(self.latin, fold(phrase).split())) for phrase in text.split(",")]
 
     def _numbers(self) -> Iterable[Sequence[Phrase]]:
         for language in self._languages:

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import Texts, layout, read_only
+from planner.base.arrays import Lists, Texts, layout, offsets, read_only
 from planner.base.geo import METRES_PER_DEGREE
 from planner.base.name_index import NO_NAMES, WORD, NameIndex
 from planner.kernels.streets.graph import (
@@ -36,11 +36,17 @@ STREET, LANDMARK, AREA = range(3)
 # Positions are in degrees times DEGREE, as in the street graph. `town` is an index into `Towns`, or NONE.
 # `importance` is on the same scale as a stop's: see `planner/places/ranking.py`.
 # `way_name` is a street's name as an index into the names of the ways. It is NONE for any other place.
-MAP_PLACE = layout(lat="i4", lon="i4", town="i4", way_name="i4", importance="f4", kind="i1", is_station="?")
-ADDRESS = layout(lat="i4", lon="i4", town="i4", label="i4")
+# `radius` is the metres from the position to the place's farthest edge.
+MAP_PLACE = layout(
+    lat="i4", lon="i4", town="i4", radius="i4", way_name="i4", importance="f4", kind="i1", is_station="?"
+)
+ADDRESS = layout(lat="i4", lon="i4", town="i4", label="i4", postcode="i4")  # `postcode` indexes `Postcodes`, or is NONE
+POSTCODE = layout(lat="i4", lon="i4", town="i4", radius="i4")
+CORNER = layout(lat="i4", lon="i4", town="i4")
 # A place within `radius` metres may be said to be in the town. A town that is not mapped is only named by addresses.
 TOWN = layout(lat="i4", lon="i4", radius="i4", is_mapped="?")
 NUMBERS = 10**6  # house numbers are below this
+WAY_NAMES = 2**31  # indices into the names of the ways are below this
 CELL = 10**4  # the side of a cell in the addresses' index by position: a thousandth of a degree
 
 _SQUARE_SIDE = 0.02  # degrees
@@ -66,13 +72,29 @@ class Towns(NamedTuple):
     key_town: np.ndarray  # the town that each key names
 
 
+class Postcodes(NamedTuple):
+    name: Texts
+    key: np.ndarray  # WORD, sorted: `postcode_key` of each name
+    table: np.ndarray  # POSTCODE
+
+
+class Corners(NamedTuple):
+    """The junctions at which two named streets meet."""
+
+    key: np.ndarray  # sorted: `corner_key` of the two streets
+    table: np.ndarray  # CORNER
+
+
 class MapPlaces(NamedTuple):
-    """A map's streets, landmarks and areas, its addresses, and the towns that they are in."""
+    """A map's streets, landmarks and areas, its addresses and corners, and the towns and postcodes that they are in."""
 
     table: np.ndarray  # MAP_PLACE
     names: NameIndex  # each place's main name, in the order of `table`; then the other names
+    street_points: Lists  # POSITION, per place: points along a street, and none for any other place
     addresses: Addresses
+    corners: Corners
     towns: Towns
+    postcodes: Postcodes
 
 
 class Parking(NamedTuple):
@@ -113,8 +135,11 @@ _NO_KEYS, _NO_INDICES = np.empty(0, np.int64), np.empty(0, np.int32)
 NO_MAP_PLACES = MapPlaces(
     table=np.empty(0, MAP_PLACE),
     names=NO_NAMES,
+    street_points=Lists(np.empty(0, POSITION), offsets([])),
     addresses=Addresses(_NO_KEYS, np.empty(0, ADDRESS), Texts.of([]), _NO_KEYS, _NO_INDICES),
+    corners=Corners(_NO_KEYS, np.empty(0, CORNER)),
     towns=Towns(Texts.of([]), np.empty(0, TOWN), np.empty(0, WORD), _NO_INDICES),
+    postcodes=Postcodes(Texts.of([]), np.empty(0, WORD), np.empty(0, POSTCODE)),
 )
 
 
@@ -155,6 +180,11 @@ def cell_of(lat: Any, lon: Any) -> Any:
     An array of latitudes must have 64 bits.
     """
     return lat // CELL * 10**6 + lon // CELL
+
+
+def corner_key(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """The key of two streets in either order. Each is an index into the names of the ways."""
+    return np.minimum(one, other).astype(np.int64) * WAY_NAMES + np.maximum(one, other)
 
 
 def squares_of(lat: np.ndarray, lon: np.ndarray) -> np.ndarray:

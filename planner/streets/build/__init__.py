@@ -97,7 +97,7 @@ def build_streets(maps: Sequence[MapFile], area: np.ndarray) -> Streets:
         streets, names = _streets(street_map, area)
         del street_map
         release_memory()
-        return streets._replace(places=build_map_places(features, names))
+        return streets._replace(places=build_map_places(features, streets.graph, names))
 
 
 def _has_length(ways: osm.Ways) -> bool:

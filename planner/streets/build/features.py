@@ -11,20 +11,21 @@ import osmium
 import pandas as pd
 import pyarrow as pa
 
-from planner.base.arrays import NONE, offsets, ranges
-from planner.base.geo import metres_along
+from planner.base.arrays import NONE, offsets
 from planner.streets.build import osm
+from planner.streets.build.entrances import Entrances
+from planner.streets.build.house_numbers import house_labels, interpolated
 from planner.streets.tables import AREA, LANDMARK, STREET, squares_of
 
 # A node, way or relation with none of these keys is skipped.
-PLACE_KEYS = ("name", "addr:housenumber", "addr:housename", "addr:interpolation")
-OTHER_NAME = r"(?:alt|short|official|loc|int)_name(?::[a-z]{2,3})?|name:[a-z]{2,3}(?:[-_][A-Za-z]+)?"
+PLACE_KEYS = ("name", "addr:housenumber", "addr:housename", "addr:interpolation", "addr:postcode")
+OTHER_NAME = r"iata|brand|(?:alt|short|official|loc|int)_name(?::[a-z]{2,3})?|name:[a-z]{2,3}(?:[-_][A-Za-z]+)?"
 
 _LANDMARK_KEYS = (
     *("amenity", "shop", "tourism", "leisure", "historic", "office", "craft", "healthcare", "club"),
     *("building", "aeroway", "man_made", "natural", "landuse", "addr:housename"),
 )
-_ADDRESS_KEYS = ("addr:street", "addr:place", "addr:city")
+_ADDRESS_KEYS = ("addr:street", "addr:place", "addr:city", "addr:conscriptionnumber", "addr:streetnumber")
 USED_KEYS = (*PLACE_KEYS, *_LANDMARK_KEYS, *_ADDRESS_KEYS, "highway", "railway", "place", "type", "wikidata")
 
 # By the `place` tag: the metres from a town's or district's middle within which a place may be said to be in it.
@@ -57,18 +58,18 @@ _MINOR_AMENITIES = (
     "atm",
 )
 
-_INTERPOLATION_STEPS = {"all": 1, "odd": 2, "even": 2, "1": 1, "2": 2, "4": 4}  # by the value of addr:interpolation
-_MOST_HOUSES = 1000  # interpolated between two nodes. More is taken to be a mistake on the map
+_AT = ("lat", "lon")
 _STREET_SAMPLE = 8  # a street is sampled at every 8th node, and at its middle and ends
 
 
 class Features(NamedTuple):
     """A map's features, as a table for each block that was read. `id` is OpenStreetMap's, such as n1, w1 or r1."""
 
-    # id, name, kind, place (the tag), importance, is_station, town, lat, lon. A street has several rows.
+    # id, name, kind, place (the tag), importance, is_station, town, radius, lat, lon. A street has several rows.
     places: list[pd.DataFrame]
     names: list[pd.DataFrame]  # id, name, language: the places' other names
-    addresses: list[pd.DataFrame]  # id, label, street, town, lat, lon
+    addresses: list[pd.DataFrame]  # id, label, street, town, postcode, lat, lon
+    postcodes: list[pd.DataFrame]  # postcode, town, lat, lon: a row for each feature that has one
 
 
 class _Tags(NamedTuple):
@@ -78,42 +79,36 @@ class _Tags(NamedTuple):
 
 def read_features(extract: osm.OsmFile, area: np.ndarray) -> Features:
     """The features that lie in the area."""
-    found, interpolations = Features([], [], []), []
-    wanted = osmium.filter.KeyFilter(*PLACE_KEYS)
+    found, interpolations = Features([], [], [], []), []
+    wanted, entrances = osmium.filter.KeyFilter(*PLACE_KEYS), Entrances(extract)
 
     def add(tags: _Tags, points: pd.DataFrame, are_nodes: bool = False) -> None:
         _add(found, tags, points[np.isin(squares_of(points["lat"], points["lon"]), area)], are_nodes)
 
     for block in extract.node_blocks(wanted):
         lat, lon = osm.positions_of(block)
-        add(_tags(block), pd.DataFrame({"row": np.arange(len(block)), "lat": lat, "lon": lon}), are_nodes=True)
+        points = pd.DataFrame({"row": np.arange(len(block)), "lat": lat, "lon": lon})
+        add(_tags(block), points.assign(entrance_lat=lat, entrance_lon=lon, radius=0.0), are_nodes=True)
     for block in extract.way_blocks(wanted):
-        tags, nodes = _tags(block), extract.ways(block).known_nodes()
-        add(tags, _way_points(tags.used, nodes))
+        tags, ways = _tags(block), extract.ways(block)
+        is_street, nodes = kinds(tags.used, are_nodes=False) == STREET, ways.known_nodes()
+        add(tags, _street_points(nodes[is_street[nodes["row"]]]))
+        add(tags, entrances.points_of(tags.used, ways.with_rows().only(~is_street)))
         is_interpolation = (tags.used["addr:interpolation"] != "").to_numpy()
         interpolation_tags = tags.used.loc[is_interpolation, ["id", "addr:interpolation", "addr:street"]]
         interpolations.append(nodes[is_interpolation[nodes["row"]]].join(interpolation_tags, on="row"))
 
-    house_streets = []
-    relation_types = osmium.filter.TagFilter(("type", "multipolygon"), ("type", "associatedStreet"))
-    for block in extract.relation_blocks(relation_types, wanted):
+    for block in extract.relation_blocks(osmium.filter.TagFilter(("type", "multipolygon")), wanted):
         tags, members = _tags(block), osm.members_of(block)
-        is_street = (tags.used["type"] == "associatedStreet").to_numpy()[members["row"]]
-        add(tags, extract.member_ways(members[~is_street & (members["role"] != "inner")]).middles())
-        house_streets.append(members[is_street].join(tags.used["name"], on="row"))
-    if house_streets:
-        street_of = pd.concat(house_streets).drop_duplicates("member").set_index("member")["name"]
-        for addresses in found.addresses:
-            addresses["street"] = addresses["street"].mask(
-                addresses["street"] == "", addresses["id"].map(street_of).astype("str").fillna("")
-            )
+        add(tags, entrances.points_of(tags.used, extract.member_ways(members[members["role"] != "inner"])))
+    _add_associated_streets(extract, found)
     if interpolations and found.addresses:
         found.addresses.append(interpolated(pd.concat(interpolations), pd.concat(found.addresses)))
     return found
 
 
 def _add(found: Features, tags: _Tags, points: pd.DataFrame, are_nodes: bool) -> None:
-    """Add a block's places, names and addresses to `found`. `points` has `lat`, `lon` and `row`, a row of `tags`."""
+    """Add a block's features to `found`. `points` has the columns that `Entrances.points_of` gives."""
     used = tags.used
     kind = kinds(used, are_nodes)
     things = used[["id", "name", "place"]].assign(
@@ -121,15 +116,42 @@ def _add(found: Features, tags: _Tags, points: pd.DataFrame, are_nodes: bool) ->
         importance=importance(used, kind),
         is_station=is_station(used),
         town=used["addr:city"],
-        label=used["addr:housenumber"],
+        label=house_labels(used),
         street=used["addr:street"].mask(used["addr:street"] == "", used["addr:place"]),
+        postcode=used["addr:postcode"],
     )
     things = points.join(things, on="row")
-    places = things[things["kind"] != NONE].drop(columns=["row", "label", "street"])
-    found.places.append(places)
+    places = things[things["kind"] != NONE]
+    places = places.assign(lat=places["entrance_lat"], lon=places["entrance_lon"])
+    found.places.append(places[["id", "name", "kind", "place", "importance", "is_station", "town", "radius", *_AT]])
     found.names.append(tags.names[tags.names["id"].isin(places["id"].unique())])
-    houses = things[(things["label"] != "") & (things["kind"] != STREET)]
-    found.addresses.append(houses[["id", "label", "street", "town", "lat", "lon"]])
+    houses = things[things["kind"] != STREET]
+    found.addresses.append(houses.loc[houses["label"] != "", ["id", "label", "street", "town", "postcode", *_AT]])
+    found.postcodes.append(houses.loc[houses["postcode"] != "", ["postcode", "town", *_AT]])
+
+
+def _add_associated_streets(extract: osm.OsmFile, found: Features) -> None:
+    """Give each address with no street that of its associatedStreet relation.
+
+    A relation with no name of its own is named after its member whose role is street.
+    """
+    blocks = list(extract.relation_blocks(osmium.filter.TagFilter(("type", "associatedStreet"))))
+    if not (blocks and found.places):
+        return
+    streets = pd.concat([places.loc[places["kind"] == STREET, ["id", "name"]] for places in found.places])
+    way_names, houses = streets.drop_duplicates("id").set_index("id")["name"], []
+    for block in blocks:
+        members = osm.members_of(block).join(osm.Tags(block)["name"].rename("name"), on="row")
+        way_name = members["member"].map(way_names).where(members["role"] == "street").astype("str")
+        members["name"] = members["name"].mask(
+            members["name"] == "", way_name.groupby(members["row"]).transform("first")
+        )
+        houses.append(members.dropna())
+    street_of = pd.concat(houses).drop_duplicates("member").set_index("member")["name"]
+    for addresses in found.addresses:
+        addresses["street"] = addresses["street"].mask(
+            addresses["street"] == "", addresses["id"].map(street_of).astype("str").fillna("")
+        )
 
 
 def kinds(tags: pd.DataFrame, are_nodes: bool) -> np.ndarray:
@@ -160,36 +182,6 @@ def importance(tags: pd.DataFrame, kind: np.ndarray) -> np.ndarray:
     return usual + 2.0 * is_famous.to_numpy()
 
 
-def interpolated(ways: pd.DataFrame, addresses: pd.DataFrame) -> pd.DataFrame:
-    """The addresses that addr:interpolation ways imply, spaced evenly between the ways' numbered nodes.
-
-    For example, an "even" way from number 2 to number 8 gives 4 and 6. `ways` has a row for each node, in order, with
-    its way's `id` and tags.
-    """
-    points = ways[["lat", "lon"]].to_numpy()
-    ways = ways.assign(along=metres_along(points)[: len(ways)], member="n" + ways["node"].astype("str"))
-    numbered = addresses[addresses["id"].isin(ways["member"]) & addresses["label"].str.fullmatch("[0-9]{1,6}")]
-    numbered = numbered.drop_duplicates("id").rename(columns={"id": "member"})
-    anchors = ways.merge(numbered[["member", "label", "street", "town"]])
-    anchors["street"] = anchors["street"].mask(anchors["street"] == "", anchors["addr:street"])
-    number, along = anchors["label"].astype(int).to_numpy(), anchors["along"].to_numpy()
-    step = anchors["addr:interpolation"].map(_INTERPOLATION_STEPS).fillna(0).to_numpy(int)[:-1]
-
-    rise, way = np.diff(number), anchors["id"].to_numpy()
-    between = np.abs(rise) // np.maximum(step, 1) - 1
-    is_valid = (way[1:] == way[:-1]) & (step > 0) & (rise % np.maximum(step, 1) == 0)
-    counts = np.where(is_valid & (between > 0) & (between <= _MOST_HOUSES), between, 0)
-    anchor, nth = np.repeat(np.arange(len(counts)), counts), ranges(np.ones_like(counts), counts)
-    if not len(anchor):
-        return addresses[:0]
-    metres = along[anchor] + np.diff(along)[anchor] * nth / (counts[anchor] + 1)
-    return anchors.iloc[anchor][["id", "street", "town"]].assign(
-        label=pd.array(number[anchor] + np.sign(rise[anchor]) * step[anchor] * nth).astype("str"),
-        lat=np.interp(metres, ways["along"], ways["lat"]),
-        lon=np.interp(metres, ways["along"], ways["lon"]),
-    )
-
-
 def _tags(block: pa.RecordBatch) -> _Tags:
     tags = osm.Tags(block)
     used = pd.DataFrame({"id": block["id"].to_pandas()} | {key: tags[key] for key in USED_KEYS})
@@ -198,14 +190,16 @@ def _tags(block: pa.RecordBatch) -> _Tags:
     # Only a name:xx tag is a translation. Short and alternative names get no language, and serve only for searching.
     language = other["key"].str.removeprefix("name:").where(other["key"].str.startswith("name:"), "")
     names = pd.DataFrame({"id": used["id"].array[other["row"]], "name": other["value"], "language": language})
-    return _Tags(used, names)
+    # A railway station is mapped under its town's bare name, but people tell it from the bus station.
+    stations = used[used["railway"].isin(("station", "halt")) & (used["name"] != "")]
+    in_full = stations[["id"]].assign(name=stations["name"] + " railway station", language="")
+    return _Tags(used, pd.concat([names, in_full]))
 
 
-def _way_points(tags: pd.DataFrame, nodes: pd.DataFrame) -> pd.DataFrame:
-    """The positions that stand for each way: a sample of a street's nodes, or the middle of any other way."""
+def _street_points(nodes: pd.DataFrame) -> pd.DataFrame:
+    """A sample of each street's nodes, with the columns that `Entrances.points_of` gives."""
     row = nodes["row"].to_numpy()
-    is_street = (kinds(tags, are_nodes=False) == STREET)[row]
-    counts = np.bincount(row, minlength=len(tags))
+    counts = np.bincount(row)
     along = np.arange(len(row)) - offsets(counts)[row]
-    is_sample = (along % _STREET_SAMPLE == 0) | (along == counts[row] - 1) | (along == counts[row] // 2)
-    return pd.concat([nodes.loc[is_street & is_sample, ["row", "lat", "lon"]], osm.middles(nodes[~is_street])])
+    sample = nodes[(along % _STREET_SAMPLE == 0) | (along == counts[row] - 1) | (along == counts[row] // 2)]
+    return sample.assign(entrance_lat=sample["lat"], entrance_lon=sample["lon"], radius=0.0)

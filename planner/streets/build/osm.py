@@ -73,10 +73,18 @@ class Ways(NamedTuple):
         table = pd.DataFrame({"row": self.way_of_nodes(), "node": nodes["id"], "lat": lat, "lon": lon})
         return table[~nodes["missing"]]
 
+    def with_rows(self) -> "Ways":
+        """A block's ways, each with its `row` of the block."""
+        return Ways(self.table.assign(row=np.arange(len(self.table))), self.nodes)
+
+    def nodes_by_row(self) -> pd.DataFrame:
+        """Like `known_nodes`, but `row` is the table's column of that name, which a relation's ways share."""
+        nodes = self.known_nodes()
+        return nodes.assign(row=self.table["row"].to_numpy()[nodes["row"]]).drop_duplicates(["row", "node"])
+
     def middles(self) -> pd.DataFrame:
         """The middle of the ways that share each `row` of the table, as `row`, `lat` and `lon`."""
-        nodes = self.known_nodes()
-        return middles(nodes.assign(row=self.table["row"].to_numpy()[nodes["row"]]))
+        return middles(self.nodes_by_row())
 
     def are_in(self, area: np.ndarray) -> np.ndarray:
         """Mark the ways that have a node in the area."""
@@ -86,7 +94,7 @@ class Ways(NamedTuple):
 
 
 def middles(nodes: pd.DataFrame) -> pd.DataFrame:
-    return nodes.drop_duplicates(["row", "node"]).groupby("row", as_index=False)[["lat", "lon"]].mean()
+    return nodes.groupby("row", as_index=False)[["lat", "lon"]].mean()
 
 
 class OsmFile:

@@ -75,7 +75,7 @@ def _ways_as_things(block: pa.RecordBatch, ways: Ways) -> _Things:
     is_ring = (node[first[:-1]] == node[first[1:] - 1]) & (ways.table["nodes"].to_numpy() > 3)
     return _Things(
         tags,
-        Ways(ways.table.assign(row=np.arange(len(block))), ways.nodes),
+        ways.with_rows(),
         area_id=2 * ids(block),
         is_ring=is_ring,
         is_area=is_ring & tagging.are_areas(tags),
