@@ -11,6 +11,7 @@ from planner.base.spelling import NO_WORD, PROPER, STATION, Word, languages, rol
 
 WORD = np.dtype("S32")  # UTF-8. Only the first 32 bytes of a word are compared
 CUT = "."  # follows an abbreviated word in the vocabulary
+ROAD, AIRPORT = 1, 2  # words for things that are often named after another place, such as a town
 # A *brand* is a word, such as an operator's name, that is in too many names to tell them apart: in at least this
 # share of the names, and in at least this many.
 _BRAND_SHARE, _BRAND_NAMES = 0.25, 12
@@ -24,6 +25,7 @@ class NameIndex(NamedTuple):
     part: np.ndarray  # shaped like `word`: the part of the name that each word is in
     role: np.ndarray  # shaped like `word`: each word's role, from spelling.roles
     vocabulary: np.ndarray  # WORD, sorted
+    sense: np.ndarray  # for each word of the vocabulary, and for the padding: ROAD, AIRPORT or 0
     names_with: Lists  # for each word of the vocabulary, the names that hold it
     sound: np.ndarray  # WORD, sorted: the phonetic keys of the words that were in a non-Latin script
     sound_word: np.ndarray  # for each phonetic key, its word's index in `vocabulary`
@@ -38,6 +40,7 @@ NO_NAMES = NameIndex(
     part=np.empty((0, 1), np.int8),
     role=np.empty((0, 1), np.int8),
     vocabulary=_NO_WORDS,
+    sense=np.zeros(1, np.int8),
     names_with=Lists(_NO_NUMBERS, offsets([])),
     sound=_NO_WORDS,
     sound_word=_NO_NUMBERS,
@@ -70,6 +73,7 @@ def build_index(names: Sequence[str], codes: Sequence[str], owners: np.ndarray) 
         part=part,
         role=role,
         vocabulary=vocabulary,
+        sense=_senses(vocabulary),
         names_with=Lists.of(word_ids, rows.astype(np.int32), len(vocabulary)),
         sound=np.sort(sounds),
         sound_word=romanised[np.argsort(sounds, kind="stable")],
@@ -78,6 +82,13 @@ def build_index(names: Sequence[str], codes: Sequence[str], owners: np.ndarray) 
 
 def encoded(texts: Sequence[str]) -> np.ndarray:
     return np.array([text.encode() for text in texts], WORD)
+
+
+def _senses(vocabulary: np.ndarray) -> np.ndarray:
+    bare, senses = np.strings.rstrip(vocabulary, CUT.encode()), np.zeros(len(vocabulary) + 1, np.int8)
+    for sense, known in ((ROAD, languages().roads), (AIRPORT, languages().airports)):
+        senses[:-1][np.isin(bare, encoded(list(known)))] = sense
+    return senses
 
 
 def _entry(word: Word) -> str:

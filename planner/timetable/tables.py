@@ -186,21 +186,36 @@ class Walks(NamedTuple):
         return self.step_free if step_free else self.anyone
 
 
+class Termini(NamedTuple):
+    """Where the trips with each headsign end. A headsign often names a town that no stop is named after."""
+
+    headsign: Texts
+    folded: Texts  # the headsign as `fold` normalises it
+    place: np.ndarray
+
+
 class Places(NamedTuple):
     """What a name can stand for. A *place* is a set of stops of one name that lie together.
 
-    The *hubs* come last. A hub joins places whose names differ only in a platform's mark, as Market A and Market B do.
+    The *hubs* come next. A hub joins places whose names differ only in a platform's mark, as Market A and Market B do.
+    The *districts* come last. A district joins the places of an airport, or those whose names start with its own.
     """
 
     stop: np.ndarray  # the stop that gives the place its id and position
     name: Texts
     is_hub: np.ndarray
+    is_district: np.ndarray
+    is_station: np.ndarray  # it has a station, or a mode with larger vehicles than buses
+    radius: np.ndarray  # for a district, the metres to its farthest place. Otherwise 0
     platforms: Lists
     within: np.ndarray  # the hub or station that has all its platforms, or NONE
     importance: np.ndarray  # log2 of its service over the median place's
+    renown: np.ndarray  # how well its name tells where another place is, in the unit of importance
     of_stop: np.ndarray  # per stop: the place of its name, or NONE
-    names: NameIndex  # each place's own name, in order, and then the translations
+    district_of_stop: np.ndarray  # or NONE
+    names: NameIndex  # each place's own name, in order, and then the translations and the airports' other names
     folded: Texts  # per name: its spelling as `fold` normalises it
+    termini: Termini
 
 
 class OwnPlaces(NamedTuple):

@@ -90,7 +90,7 @@ def build_timetable(schedule: Schedule) -> Timetable:
         rides = ride_hops(forward, patterns.hops, boarding_points.stop_groups)
         advance(1)
         service = stop_service(schedule, stop_patterns, patterns.runs["trip"])
-        places = pool.submit(build_places, schedule, platforms, service)
+        places = pool.submit(build_places, schedule, stop_patterns, stop_lines, platforms, service)
         calendar = services.calendar(schedule, timezones.tolist(), patterns)
         walks = build_walks(profiles.result(), boarding_points.stop_groups, rides, forward, calendar)
         release_memory()

@@ -1,18 +1,20 @@
-"""Groups stops into the places and hubs that a name can stand for, and finds the platforms that an id stands for."""
+"""Groups stops into the places, hubs and districts that a name can stand for, and finds an id's platforms."""
 
 import numpy as np
 import pandas as pd
 
 from planner.base.arrays import NONE, Lists, Texts, ranges
 from planner.base.geo import haversine
-from planner.base.name_index import build_index
+from planner.base.name_index import NameIndex, build_index
 from planner.base.namesakes import groups, near_namesakes
-from planner.base.spelling import fold, unmarked
+from planner.base.spelling import STREET, fold, unmarked
 from planner.feeds.gtfs.codes import PLATFORM, STATION
 from planner.feeds.gtfs.schedule import Schedule
-from planner.timetable.tables import Places
+from planner.timetable.build.districts import find_districts
+from planner.timetable.tables import Places, Termini
 
 STEP = 500  # metres. Stops of one name are one place if steps no longer than this connect them
+_MOST_TERMINI = 4  # of one headsign
 _VEHICLE_SIZES = {"rail": 6, "subway": 6, "ferry": 4, "air": 4, "tram": 2}  # as multiples of a bus
 
 
@@ -38,7 +40,9 @@ def stop_service(schedule: Schedule, stop_patterns: Lists, run_trips: np.ndarray
     return service
 
 
-def build_places(schedule: Schedule, platforms: Lists, service: np.ndarray) -> Places:
+def build_places(
+    schedule: Schedule, stop_patterns: Lists, stop_lines: Lists, platforms: Lists, service: np.ndarray
+) -> Places:
     stops = schedule.stops.assign(key=[fold(name) for name in schedule.stops["name"].tolist()])
     stops["stop"], stops["is_named"] = stops.index, stops["kind"].isin((PLATFORM, STATION)) & (stops["key"] != "")
     named = stops[stops["is_named"]].assign(is_hub=False)
@@ -46,26 +50,86 @@ def build_places(schedule: Schedule, platforms: Lists, service: np.ndarray) -> P
     named = named.sort_values(["place", "kind"], ascending=[True, False], kind="stable")
     hubs = _hub_stops(stops, named, platforms)
     members = pd.concat([named, hubs])
-    heads = members.drop_duplicates("place")
+    places = members.drop_duplicates("place").set_index("place")[["stop", "name", "lat", "lon", "is_hub"]]
 
     pairs = _platform_pairs(members, platforms)
-    place_platforms = Lists.of(pairs["place"].to_numpy(), pairs["stop"].to_numpy(), len(heads))
     of_stop = np.full(len(stops), NONE, np.int32)
-    own_pairs = pairs[~heads["is_hub"].to_numpy()[pairs["place"]]]
+    own_pairs = pairs[~places["is_hub"].to_numpy()[pairs["place"]]]
     of_stop[own_pairs["stop"]] = own_pairs["place"]  # a platform with no name belongs to its station's place
     of_stop[named["stop"]] = named["place"]
-    names = pd.concat([heads[["name", "place"]].assign(language=""), _translations(schedule, named, hubs)])
-    return Places(
-        stop=heads["stop"].to_numpy(np.int32),
-        name=Texts.of(heads["name"].tolist()),
-        is_hub=heads["is_hub"].to_numpy(bool),
-        platforms=place_platforms,
-        within=_larger_places(named, hubs, of_stop, len(heads)),
-        importance=_importance(np.bincount(pairs["place"], service[pairs["stop"]], len(heads))),
-        of_stop=of_stop,
-        names=build_index(names["name"].tolist(), names["language"].tolist(), names["place"].to_numpy()),
-        folded=Texts.of(map(fold, names["name"].tolist())),
+    places["within"] = _larger_places(named, hubs, of_stop, len(places))
+    places["service"] = np.bincount(pairs["place"], service[pairs["stop"]], len(places))
+    is_served = places["service"] > 0
+    median_service = places.loc[is_served, "service"].median()
+
+    districts = find_districts(places[is_served & (places["within"] == NONE) & places["lat"].notna()], len(places))
+    district_pairs = districts.members.merge(pairs.rename(columns={"place": "member"}))[["place", "stop"]]
+    district_of_stop = np.full(len(stops), NONE, np.int32)
+    district_of_stop[district_pairs["stop"]] = district_pairs["place"]
+    pairs = pd.concat([pairs, district_pairs.drop_duplicates()])
+    places = pd.concat(
+        [
+            places.assign(is_district=False, radius=0.0),
+            districts.table.assign(is_district=True, is_hub=False, within=NONE),
+        ]
     )
+
+    own_names = places[["name"]].assign(place=places.index, language="")
+    names = pd.concat([own_names, _translations(schedule, named, hubs), districts.other_names.assign(language="")])
+    with np.errstate(divide="ignore"):
+        importance = np.log2(places["service"].to_numpy(np.float32) / np.float32(np.nan_to_num(median_service, nan=1)))
+    index = build_index(names["name"].tolist(), names["language"].tolist(), names["place"].to_numpy())
+    return Places(
+        stop=places["stop"].to_numpy(np.int32),
+        name=Texts.of(places["name"].tolist()),
+        is_hub=places["is_hub"].to_numpy(bool),
+        is_district=places["is_district"].to_numpy(bool),
+        is_station=np.bincount(pairs["place"], _are_in_stations(schedule, stop_lines)[pairs["stop"]], len(places)) > 0,
+        radius=places["radius"].to_numpy(np.float32),
+        platforms=Lists.of(pairs["place"].to_numpy(), pairs["stop"].to_numpy(), len(places)),
+        within=places["within"].to_numpy(np.int32),
+        importance=importance,
+        renown=_renown(places, importance, index),
+        of_stop=of_stop,
+        district_of_stop=district_of_stop,
+        names=index,
+        folded=Texts.of(map(fold, names["name"].tolist())),
+        termini=_termini(schedule, stop_patterns, of_stop, places["within"].to_numpy(np.int32)),
+    )
+
+
+def _renown(places: pd.DataFrame, importance: np.ndarray, index: NameIndex) -> np.ndarray:
+    """A busy place tells where others are best if its name is unique and no street's: City Hall, and not 23 St."""
+    is_street = (index.role[: len(places)] == STREET).any(axis=1)
+    is_shared = places["name"].str.lower().where(places["within"] == NONE).duplicated(keep=False).to_numpy()
+    return (importance.clip(-3, 4) - 2 * is_street - 4 * is_shared).astype(np.float32)
+
+
+def _are_in_stations(schedule: Schedule, stop_lines: Lists) -> np.ndarray:
+    """Mark the stops that have a parent station, or a line with larger vehicles than buses."""
+    is_large = schedule.lines["mode"].isin(_VEHICLE_SIZES).to_numpy()
+    large_lines = np.bincount(stop_lines.owners(), is_large[stop_lines.items], len(stop_lines))
+    return (large_lines > 0) | (schedule.stops["parent"] != NONE).to_numpy()
+
+
+def _termini(schedule: Schedule, stop_patterns: Lists, of_stop: np.ndarray, within: np.ndarray) -> Termini:
+    """The most usual last places of each headsign. A trip that returns to its start is left out."""
+    trips = schedule.trips.groupby(["headsign", "stop_pattern"], observed=True).size().reset_index(name="trips")
+    trips = trips[np.diff(stop_patterns.first)[trips["stop_pattern"]] > 0]
+    pattern, stop = trips["stop_pattern"].to_numpy(), stop_patterns.items["stop"]
+    first, last = stop[stop_patterns.first[pattern]], stop[stop_patterns.first[pattern + 1] - 1]
+    lat, lon = schedule.stops["lat"].to_numpy(), schedule.stops["lon"].to_numpy()
+    is_loop = haversine(lat[first], lon[first], lat[last], lon[last]) < STEP
+    trips = trips.assign(place=of_stop[last])[~is_loop & (of_stop[last] != NONE) & (trips["headsign"] != "")]
+    larger = within[trips["place"]]
+    bare = {each: unmarked(each).name for each in set(trips["headsign"].tolist())}
+    trips = trips.assign(
+        place=np.where(larger == NONE, trips["place"], larger), headsign=[bare[each] for each in trips["headsign"]]
+    )
+    counts = trips.groupby(["headsign", "place"], as_index=False)["trips"].sum()
+    usual = counts.sort_values("trips", ascending=False, kind="stable").groupby("headsign").head(_MOST_TERMINI)
+    headsigns = usual["headsign"].tolist()
+    return Termini(Texts.of(headsigns), Texts.of(map(fold, headsigns)), usual["place"].to_numpy(np.int32))
 
 
 def _hub_stops(stops: pd.DataFrame, named: pd.DataFrame, platforms: Lists) -> pd.DataFrame:
@@ -115,13 +179,6 @@ def _larger_places(named: pd.DataFrame, hubs: pd.DataFrame, of_stop: np.ndarray,
     within[inside.index] = inside["min"]
     within[of_stop[hubs["stop"]]] = hubs["place"]
     return within
-
-
-def _importance(service: np.ndarray) -> np.ndarray:
-    served, importance = service > 0, np.full(len(service), -np.inf, np.float32)
-    if served.any():
-        importance[served] = np.log2(service[served] / np.median(service[served]))
-    return importance
 
 
 def _clusters(stops: pd.DataFrame, key: pd.Series, step: np.ndarray, joined: np.ndarray | None = None) -> np.ndarray:
