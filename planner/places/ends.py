@@ -1,9 +1,10 @@
 """Makes the ends of journeys from stops, points, ids and search candidates, and describes them.
 
 A stop's *place* is the stops of its name around it. A *hub* is wider: its stops' names may differ in a platform's
-letter or number.
+letter or number. A *district* is wider still: an airport's stops, or those whose names start with its own.
 """
 
+import math
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from heapq import merge
@@ -14,20 +15,23 @@ import numpy as np
 from msgspec.structs import astuple, replace
 
 from planner.base.arrays import NONE
-from planner.base.geo import haversine
+from planner.base.geo import METRES_PER_DEGREE, haversine
 from planner.base.language import using_language
 from planner.base.spelling import natural
 from planner.places.addresses import address_name, addresses_around
+from planner.places.candidates import KIND_OF_SOURCE
 from planner.places.finder import PlaceFinder
-from planner.places.ids import HUB, PLACE, MapId, parse_map_id
+from planner.places.ids import DISTRICT, HUB, PLACE, MapId, parse_map_id
 from planner.places.match import Match
-from planner.places.ranking import MAP, OWN, STOPS, Position
-from planner.streets.tables import MAP_KINDS, NUMBERS
+from planner.places.ranking import ADDRESSES, CORNERS, MAP, OWN, POSTCODES, STOPS, TERMINI, Position
+from planner.places.whereabouts import town_at
+from planner.streets.tables import MAP_KINDS, NUMBERS, WAY_NAMES
 from planner.streets.walks import Location
 from planner.timetable.directory import Directory
 from planner.timetable.entities import Line, PlaceKind, Stop
 
 _NEIGHBOURHOOD = 1500  # metres within which a better-known stop is named to say where a place is
+_METRES_PER_RENOWN = 150  # a stop this much farther off must be twice as busy to be named in its place
 _NAMING_DISTANCE = 75  # metres within which an address gives a point its name
 _NEARBY = 250  # metres within which the map's places count as near a point
 
@@ -39,6 +43,7 @@ class End(NamedTuple):
     id: str  # an id that resolves to exactly this end
     locations: list[Location]  # the platforms, or the point
     town: str | None = None
+    headsign: str | None = None  # set if it was found as the terminus of this headsign
 
     @property
     def is_point(self) -> bool:
@@ -56,6 +61,15 @@ class End(NamedTuple):
         return self._replace(place=replace(self.place, name=name))
 
 
+class _Hubs(NamedTuple):
+    """The served hubs, and the served places that are in no hub."""
+
+    place: np.ndarray
+    lat: np.ndarray  # sorted
+    lon: np.ndarray
+    renown: np.ndarray
+
+
 class Ends(Directory):
     """A timetable's directory, extended to make and describe `End`s."""
 
@@ -67,9 +81,10 @@ class Ends(Directory):
         return [self._of_map_id(map_id)] if map_id else []
 
     def of_stop_id(self, text: str) -> list[End]:
-        """The stop, station, place or hub with this id. An id with no feed's prefix may match in several feeds."""
+        """The stop, station, place, hub or district with this id. A bare id may match in several feeds."""
         index = self.stop_index
-        for prefix, end_of in (("", self.of_stop), (PLACE, self.place_of), (HUB, self.hub_of)):
+        by_prefix = {"": self.of_stop, PLACE: self.place_of, HUB: self.hub_of, DISTRICT: self.district_of}
+        for prefix, end_of in by_prefix.items():
             bare = text.removeprefix(prefix)
             ids = [bare] if bare in index else [each for each in self.full_ids(bare) if each in index]
             if ids and text.startswith(prefix):
@@ -100,11 +115,20 @@ class Ends(Directory):
         place = self._stop_hub.item(stop)
         return self.of_stop(stop) if place == NONE else self._place(place)
 
+    def district_of(self, stop: int) -> End:
+        """The stop's district, or its hub if it is in no district."""
+        platform = self.timetable.stops.platforms[stop].item(0)
+        district = self.timetable.places.district_of_stop.item(platform)
+        return self.hub_of(stop) if district == NONE else self._place(district)
+
     def of_candidate(self, candidate: np.void) -> End:
         """The end for a CANDIDATE record of `ranking.py`."""
         source, index = int(candidate["source"]), int(candidate["index"])
         if source == STOPS:
             return self._place(index)
+        if source == TERMINI:
+            termini = self.timetable.places.termini
+            return self._place(termini.place.item(index))._replace(headsign=termini.headsign[index])
         own, places = self.timetable.own_places, self.timetable.streets.places
         if source == OWN and own.stop_id[index]:
             return self.of_stop_id(own.stop_id[index])[0]
@@ -115,8 +139,10 @@ class Ends(Directory):
             kind, street = "landmark", NONE
         elif source == MAP:
             kind, street = MAP_KINDS[places.table["kind"][index]], places.table["way_name"].item(index)
-        else:
+        elif source == ADDRESSES:
             kind, street = "address", places.table["way_name"].item(places.addresses.key.item(index) // NUMBERS)
+        else:
+            kind, street = KIND_OF_SOURCE[source], NONE
         town = None if candidate["town"] == NONE else places.towns.name[int(candidate["town"])]
         town = town and self.names.of_town(town, lat, lon)
         place = Stop(None, self._name_of(candidate, timezone), lat, lon, timezone, kind=kind)
@@ -138,11 +164,17 @@ class Ends(Directory):
             return self.timetable.own_places.names.name[index]
         if source == MAP:
             return self.names.of_map_place(index)
-        return address_name(self.timetable.streets.places, self.names, index, timezone)
+        streets = self.timetable.streets
+        if source == POSTCODES:
+            return streets.places.postcodes.name[index]
+        if source == CORNERS:
+            names = (streets.names[name] for name in divmod(streets.places.corners.key.item(index), WAY_NAMES))
+            return " & ".join(sorted(self.names.of_street(name, candidate["lat"], candidate["lon"]) for name in names))
+        return address_name(streets.places, self.names, index, timezone)
 
     def nearby(self, lat: float, lon: float, kinds: Collection[str]) -> Iterator[tuple[End, float]]:
         """The places round a point with their metres, the nearest first. Only stops are listed at any distance."""
-        found = self.finder.of_kinds(self.finder.around(lat, lon, _NEARBY), kinds)
+        found = self.finder.candidates.of_kinds(self.finder.candidates.around(lat, lon, _NEARBY), kinds)
         metres = haversine(lat, lon, found["lat"], found["lon"])
         on_map = ((self.of_candidate(found[at]), metres.item(at)) for at in np.argsort(metres, kind="stable"))
         return merge(self._hubs_around(lat, lon) if "stop" in kinds else (), on_map, key=itemgetter(1))
@@ -165,18 +197,40 @@ class Ends(Directory):
         return [self.line(line) for line in sorted(lines)]
 
     def describe(self, end: End, distance: int | None = None) -> Match:
-        near, place = None, end.place
-        if end.position:
-            stops, metres = self.around(*end.position, _NEIGHBOURHOOD)
-            hubs = self._stop_hub[stops]
-            best_known = hubs[np.argsort(-self._place_size[hubs] / (metres + 500), kind="stable")]
-            names = (self.names.of_place(hub) for hub in best_known.tolist() if hub != NONE)
-            near = next((name for name in names if place.name not in name and name not in place.name), None)
         lines = self.lines_at(end)
-        modes, line_names = sorted({line.mode for line in lines}), sorted({line.name for line in lines}, key=natural)
         return Match(
-            *astuple(place), id=end.id, modes=modes, lines=line_names, near=near, distance=distance, town=end.town
+            *astuple(end.place),
+            id=end.id,
+            modes=sorted({line.mode for line in lines}),
+            lines=sorted({line.name for line in lines}, key=natural),
+            near=self._known_stop_near(end),
+            distance=distance,
+            town=end.town or self._town_of_stop(end),
+            headsign=end.headsign,
         )
+
+    def _known_stop_near(self, end: End) -> str | None:
+        """The name of the stop that best tells where the end is: one that is well known and close."""
+        if not end.position:
+            return None
+        (lat, lon), hubs = end.position, self._hubs_by_latitude
+        degrees = _NEIGHBOURHOOD / METRES_PER_DEGREE
+        band = slice(*hubs.lat.searchsorted((lat - degrees, lat + degrees)).tolist())
+        metres = (
+            np.hypot(hubs.lat[band] - lat, (hubs.lon[band] - lon) * math.cos(math.radians(lat))) * METRES_PER_DEGREE
+        )
+        close = (metres <= _NEIGHBOURHOOD).nonzero()[0]
+        costs = metres[close] / _METRES_PER_RENOWN - hubs.renown[band][close]
+        names = map(self.names.of_place, hubs.place[band][close[costs.argsort()]].tolist())
+        own = end.place.name.casefold()
+        return next((name for name in names if own not in name.casefold() and name.casefold() not in own), None)
+
+    def _town_of_stop(self, end: End) -> str | None:
+        towns = self.timetable.streets.places.towns
+        if end.is_point or not end.position or not len(towns.table):
+            return None
+        town = town_at(towns, *end.position)
+        return None if town == NONE else self.names.of_town(towns.name[town], *end.position)
 
     def _hubs_around(self, lat: float, lon: float) -> Iterator[tuple[End, float]]:
         seen = set()
@@ -188,14 +242,15 @@ class Ends(Directory):
 
     def _of_map_id(self, asked: MapId) -> End:
         """The place with this id, or the point that the id holds if the map no longer has the place."""
-        there = map(self.of_candidate, self.finder.around(asked.lat, asked.lon, 1))
+        there = map(self.of_candidate, self.finder.candidates.around(asked.lat, asked.lon, 1))
         return next((end for end in there if end.id == str(asked)), None) or self.of_named_point(asked.lat, asked.lon)
 
     def _place(self, place: int) -> End:
         places, stops = self.timetable.places, self.timetable.stops
         stop, platforms = places.stop.item(place), places.platforms[place]
-        if places.is_hub[place]:
-            return self._end(stop, HUB + stops.id[stop], platforms).named(self.names.of_place(place))
+        if places.is_hub[place] or places.is_district[place]:
+            prefix = HUB if places.is_hub[place] else DISTRICT
+            return self._end(stop, prefix + stops.id[stop], platforms).named(self.names.of_place(place))
         is_wider = len(platforms) > len(stops.platforms[stop])
         return self._end(stop, PLACE + stops.id[stop] if is_wider else stops.id[stop], platforms)
 
@@ -227,6 +282,13 @@ class Ends(Directory):
         places = self.timetable.places
         larger = np.append(places.within, NONE)[places.of_stop]
         return np.where(np.append(places.is_hub, False)[larger], larger, places.of_stop)
+
+    @cached_property
+    def _hubs_by_latitude(self) -> _Hubs:
+        places, stops = self.timetable.places, self.timetable.stops
+        hubs = np.setdiff1d(self._stop_hub[self.served.stop], [NONE])
+        hubs = hubs[stops.lat[places.stop[hubs]].argsort(kind="stable")]
+        return _Hubs(hubs, stops.lat[places.stop[hubs]], stops.lon[places.stop[hubs]], places.renown[hubs])
 
     @cached_property
     def _place_size(self) -> np.ndarray:

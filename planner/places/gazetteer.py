@@ -14,9 +14,24 @@ from planner.places.ends import End, Ends
 from planner.places.finder import indices
 from planner.places.ids import POINT, as_pair, parse_point
 from planner.places.match import Match
-from planner.places.ranking import ADDRESSES, MAP, WHOLE_NAME, Position, plausible, ranked, served_if_any
+from planner.places.ranking import (
+    ADDRESSES,
+    CORNERS,
+    MAP,
+    OWN,
+    POSTCODES,
+    Position,
+    are_whole,
+    plausible,
+    ranked,
+    served_if_any,
+    without_twins,
+)
 
 Place = str | tuple[float, float]
+
+# Gives the places that a text may mean near a position: one if it is unambiguous, several to choose from, or none.
+Choices = Callable[[Position | None], list[End]]
 
 _LISTED = 10  # choices shown for an ambiguous name
 _SUGGESTED = 3  # places suggested for an unknown name
@@ -35,16 +50,15 @@ class Gazetteer(Ends):
         what was matched.
         """
         text = _checked(text)
-        return self._one_of(text, self._exactly(text) if exactly else self._choices(text, near))
+        return self._one_of(text, self._exactly(text) if exactly else self._choices(text)(near))
 
     def resolve_ends(self, origin: Any, destination: Any) -> tuple[End, End]:
         """Resolve both ends of a journey. For an ambiguous name, places near the other end are preferred."""
         origin, destination = _checked(origin), _checked(destination)
-        starts = self._choices(origin, None)
-        if len(starts) > 1 and len(ends := self._choices(destination, None)) == 1:
-            return self.resolve(origin, near=ends[0].position), ends[0]
-        start = self._one_of(origin, starts)
-        return start, self.resolve(destination, near=start.position)
+        origins, destinations = self._choices(origin), self._choices(destination)
+        unaided = destinations(None)
+        start = self._one_of(origin, origins(unaided[0].position if len(unaided) == 1 else None))
+        return start, self._one_of(destination, destinations(start.position))
 
     def resolve_list(self, parts: Sequence[str]) -> list[End]:
         """Resolve a list that was split at commas, rejoining the parts of a point, name or address that has one."""
@@ -66,21 +80,17 @@ class Gazetteer(Ends):
         ends = (end for end in self._matches(text, centre, kinds) if not kinds or end.place.kind in kinds)
         return [self.describe(end) for end in islice(_without_duplicates(ends), count)]
 
-    def _choices(self, text: str, near: Position | None) -> list[End]:
-        """The places that the text may mean: one if it is unambiguous, several to choose from, or none."""
+    def _choices(self, text: str) -> Choices:
         if ends := self.by_id(text):
-            return ends
+            return lambda near: ends
         if point := parse_point(text):
-            return [self.of_named_point(*point)]
-        if len(named := self._named(text)) == 1:
-            return self._ends(named)
-        if len(named):
-            named = ranked(named, near)
-            return self._ends(named if named["is_guess"][0] else plausible(named))
-        if ends := self._with_code(text):
-            return ends
-        found = plausible(ranked(self.finder.fitting(text), near))
-        return [] if found["is_guess"].all() else self._ends(found)
+            ends = [self.of_named_point(*point)]
+            return lambda near: ends
+        if not len(found := self._named(text)):
+            if ends := self._with_code(text):
+                return lambda near: ends
+            found = without_twins(self.finder.fitting(text))
+        return lambda near: self._ends(plausible(ranked(found, near), near))
 
     def _exactly(self, text: str) -> list[End]:
         if ends := self.by_id(text):
@@ -91,25 +101,24 @@ class Gazetteer(Ends):
         return self._ends(served_if_any(found) if len(found) else self._whole_on_map(text))
 
     def _named(self, text: str) -> np.ndarray:
-        """The candidates with this whole name. If all are stops with no service, the map's are preferred."""
+        """The host's places with this whole name, or else the stops with it and their namesakes on the map."""
         named = self.finder.named(text)
-        if len(named) and np.isinf(named["importance"]).all() and len(on_map := self._whole_on_map(text)):
-            return on_map
-        return named
+        if not len(named) or named["source"][0] == OWN or not len(on_map := self.finder.whole_on_map(text)):
+            return named
+        return without_twins(np.concatenate([named, on_map]))
 
     def _whole_on_map(self, text: str) -> np.ndarray:
         """The map's places and addresses that the text names in full."""
         found = self.finder.fitting(text)
-        on_map = np.isin(found["source"], (MAP, ADDRESSES))
-        return ranked(found[on_map & (found["match_cost"] < WHOLE_NAME) & ~found["is_guess"]], None)
+        return ranked(found[np.isin(found["source"], (MAP, ADDRESSES, CORNERS, POSTCODES)) & are_whole(found)], None)
 
     def _matches(self, text: str, near: Position | None, kinds: Collection[str]) -> Iterator[End]:
         """All matching places, in the order in which `resolve` tries them. A place may occur more than once."""
         yield from self.by_id(text)
         yield from map(self.of_candidate, ranked(self._named(text), near))
         yield from self._with_code(text)
-        found = self.finder.fitting(text)
-        yield from map(self.of_candidate, ranked(self.finder.of_kinds(found, kinds), near))
+        found = without_twins(self.finder.fitting(text))
+        yield from map(self.of_candidate, ranked(self.finder.candidates.of_kinds(found, kinds), near))
 
     def _one_of(self, text: str, ends: list[End]) -> End:
         if len(ends) == 1:

@@ -10,6 +10,7 @@ from planner.base.messages import message
 
 PLACE = "place:"  # before a stop's id: the stops of its name around it
 HUB = "hub:"  # before a stop's id: the stops around it whose names differ only in a platform's letter or number
+DISTRICT = "district:"  # before a stop's id: the stops of its airport, or those around it whose names start alike
 
 POINT = re.compile(r"\(?\s*([-+]?\d+(?:\.\d+)?)\s*,\s*([-+]?\d+(?:\.\d+)?)\s*\)?")
 _DEGREES = r"-?[0-9]{1,3}\.[0-9]{1,7}"
@@ -36,8 +37,8 @@ class MapId(NamedTuple):
 
 
 def id_prefix(text: str) -> str:
-    """The id's prefix: PLACE, HUB, or "" if it has neither."""
-    return next((lead for lead in (PLACE, HUB) if text.startswith(lead)), "")
+    """The id's prefix: PLACE, HUB, DISTRICT, or "" if it has none."""
+    return next((lead for lead in (PLACE, HUB, DISTRICT) if text.startswith(lead)), "")
 
 
 def parse_map_id(text: str) -> MapId | None:

@@ -18,8 +18,11 @@ class Match(Stop, frozen=True, kw_only=True):
     ]
     lines: Annotated[list[str], about("The names of the lines that serve it.")]
     near: Annotated[str | None, about("A better-known stop close by.")]
-    distance: Annotated[int | None, about("Metres from the point that was asked.")] = None
-    town: Annotated[str | None, about("For a place on the map: the town that it is in.")] = None
+    distance: Annotated[int | None, about("Metres from the point that was asked, or from the journey's other end.")] = (
+        None
+    )
+    town: Annotated[str | None, about("The town or district that it is in, where the map tells.")] = None
+    headsign: Annotated[str | None, about("If it is listed as the last stop of some trips: their headsign.")] = None
 
     def as_text(self) -> str:
         served_by = f"{_kind(self)} {', '.join(first_few(self.lines, 6))}".strip() or said("no_service")

@@ -12,19 +12,25 @@ from planner.base.geo import haversine
 
 Position = tuple[float, float]
 
-# A candidate's `source`, which says what its `index` points into: the stops' places, the host's own places, the map's
-# places or the map's addresses. For `match_cost`, `is_literal` and `is_guess`, see FIT in `matching.py`.
-STOPS, OWN, MAP, ADDRESSES = range(4)
+# A candidate's `source`, which says what its `index` points into: the stops' places, the termini of headsigns, the
+# host's own places, or the map's places, addresses, corners or postcodes.
+SOURCES = STOPS, TERMINI, OWN, MAP, ADDRESSES, CORNERS, POSTCODES = range(7)
+# For `match_cost`, `is_literal` and `is_guess`, see FIT in `matching.py`.
 CANDIDATE = layout(
     source="i1",
     index="i4",
     lat="f8",
     lon="f8",
+    radius="f4",  # metres to the place's farthest edge, or 0 where it has no known extent
     town="i4",
+    postcode="i4",
     importance="f4",
     match_cost="f4",
     is_literal="?",
     is_guess="?",
+    is_doubtful="?",  # it fits, but the text may well name a place that the data lacks. It is never chosen unasked
+    is_street="?",
+    is_district="?",
     score="f4",
 )
 
@@ -33,6 +39,8 @@ WHOLE_NAME = 1.0  # below this match cost, the whole name was typed and differs 
 _LEAST_IMPORTANCE, _MOST_IMPORTANCE, _NO_SERVICE = -2.0, 5.0, -8.0
 _NEARBY = 5000  # metres. Distances well below this make little difference to the score
 _DISTANCE_WEIGHT = 0.6
+# A place is in another town if it is this many metres away, and this many times as far as a street or stop of its name.
+_OTHER_TOWN_METRES, _OTHER_TOWN_TIMES, _OTHER_TOWN_COST = 10_000, 4, 6.0
 _MARGIN, _MARGIN_PER_COST = 2.0, 0.15  # the lead that makes a place unambiguous. A worse match needs more
 _LOOSE_MARGIN = 2.0  # added to the margin if a word is only begun or is mistyped
 _STILL_OFFERED = 2.5  # a place this much beyond the margin is still offered as a choice
@@ -44,38 +52,105 @@ def ranked(found: np.ndarray, near: Position | None) -> np.ndarray:
     score = _capped_importance(found) - found["match_cost"]
     if near:
         metres = np.nan_to_num(haversine(*near, found["lat"], found["lon"]), nan=_NEARBY)
-        score -= _DISTANCE_WEIGHT * np.log2(1 + metres / _NEARBY)
+        score -= _DISTANCE_WEIGHT * np.log2(1 + metres / _NEARBY) + _OTHER_TOWN_COST * _are_in_other_towns(
+            found, metres
+        )
     found["score"] = score
     order = np.argsort(-score, kind="stable")
-    identity = (found["index"].astype(np.int64) * 4 + found["source"])[order]
+    identity = (found["index"].astype(np.int64) * len(SOURCES) + found["source"])[order]
     return found[order[np.sort(np.unique(identity, return_index=True)[1])]]
 
 
-def plausible(found: np.ndarray) -> np.ndarray:
+def _are_in_other_towns(found: np.ndarray, metres: np.ndarray) -> np.ndarray:
+    """Mark the candidates that lie far beyond a street or a served stop whose whole name was typed."""
+    is_served_stop = (found["source"] == STOPS) & ~np.isinf(found["importance"])
+    nearest = metres[are_whole(found) & (found["is_street"] | is_served_stop)].min(initial=np.inf)
+    return metres > max(_OTHER_TOWN_METRES, _OTHER_TOWN_TIMES * nearest)
+
+
+def are_whole(found: np.ndarray) -> np.ndarray:
+    """Mark the candidates whose whole name was typed."""
+    return (found["match_cost"] < WHOLE_NAME) & are_sure(found)
+
+
+def are_sure(found: np.ndarray) -> np.ndarray:
+    """Mark the candidates that may be chosen without asking."""
+    return ~found["is_guess"] & ~found["is_doubtful"]
+
+
+def are_literal(found: np.ndarray) -> np.ndarray:
+    """Mark the candidates that fit with no word begun, mistyped or left out."""
+    return found["is_literal"] & ~found["is_guess"]
+
+
+def without_twins(found: np.ndarray) -> np.ndarray:
+    """Where the feed and the map both have the place whose whole name was typed, keep only one of the two.
+
+    A stop stands for the street, landmark or area that it is named after. But the map knows a district's middle
+    better than the stops' names do.
+    """
+    is_whole = are_whole(found) & ~np.isinf(found["importance"])
+    in_feed, on_map = (np.flatnonzero(is_whole & (found["source"] == source)) for source in (STOPS, MAP))
+    if not (len(in_feed) and len(on_map)):
+        return found
+    stops, places = found[in_feed, None], found[on_map]
+    are_twins = haversine(stops["lat"], stops["lon"], places["lat"], places["lon"]) <= _SAME_STOP + places["radius"]
+    map_wins = stops["is_district"] & ~places["is_street"]
+    return np.delete(
+        found, [*in_feed[(are_twins & map_wins).any(axis=1)], *on_map[(are_twins & ~map_wins).any(axis=0)]]
+    )
+
+
+def plausible(found: np.ndarray, near: Position | None) -> np.ndarray:
     """From ranked candidates, just the first if it is unambiguous, or else all that are worth choosing from.
 
-    The first is unambiguous if it leads every rival by a margin. A candidate at almost the same position is no rival.
+    The first is unambiguous if it is sure, and leads every rival by a margin. A candidate at almost the same position
+    is no rival. A single candidate that is not sure is no answer, and gives none.
     """
-    if len(found) < 2:
-        return found
+    found = _without_outdone(found)
+    if found["is_guess"].all():
+        return found[:0]
     best = found[0]
     margin = _MARGIN + _MARGIN_PER_COST * best["match_cost"] + (0 if best["is_literal"] else _LOOSE_MARGIN)
+    behind = _behind_first(found, near)
+    has_stop = (found["source"] == STOPS) | (best["source"] == STOPS)
+    metres = haversine(best["lat"], best["lon"], found["lat"], found["lon"])
+    is_rival = ~(metres <= np.where(has_stop, _SAME_STOP, _SAME_DOOR) + (best["radius"] if best["is_district"] else 0))
+    is_rival[0] = False
+    if are_literal(best):
+        is_rival &= ~found["is_guess"]
+    if are_sure(best) and not np.any(is_rival & (behind < margin)):
+        return found[:1]
+    choices = found[behind < margin + _STILL_OFFERED]
+    return choices if len(choices) > 1 and not choices["is_guess"].all() else found[:0]
+
+
+def _without_outdone(found: np.ndarray) -> np.ndarray:
+    """Drop the doubtful candidates if the text is some place's whole name, or all but its termini if a headsign."""
+    if are_whole(found).any():
+        return found[~found["is_doubtful"]]
+    if np.any(is_terminus := found["source"] == TERMINI):
+        return found[is_terminus | ~found["is_doubtful"]]
+    return found
+
+
+def _behind_first(found: np.ndarray, near: Position | None) -> np.ndarray:
+    """How far each candidate's score is behind the first's, where importance counts only as far as it is evidence."""
+    best = found[0]
     behind = best["score"] - found["score"]
     by_importance = (_capped_importance(found[:1]) - _capped_importance(found)).clip(0) * ~np.isinf(found["importance"])
     if not best["is_literal"]:
         # If a word is only begun or is mistyped, importance orders the choices but does not settle which is meant.
-        behind -= by_importance
-    elif best["source"] == STOPS and best["match_cost"] < WHOLE_NAME:
-        # Among stops of the same name, importance counts only half: people mean their own Springfield, however small.
-        is_namesake = (found["source"] == STOPS) & (found["match_cost"] < WHOLE_NAME)
-        behind -= is_namesake * by_importance / 2
-    has_stop = (found["source"] == STOPS) | (best["source"] == STOPS)
-    metres = haversine(best["lat"], best["lon"], found["lat"], found["lon"])
-    is_rival = ~(metres <= np.where(has_stop, _SAME_STOP, _SAME_DOOR))
-    is_rival[0] = False
-    if best["is_literal"] and not best["is_guess"]:
-        is_rival &= ~found["is_guess"]
-    return found[behind < margin + _STILL_OFFERED] if np.any(is_rival & (behind < margin)) else found[:1]
+        return behind - by_importance
+    if best["source"] != STOPS or not are_whole(best):
+        return behind
+    # Among places of the same name, a stop's importance counts only half: people mean their own Springfield, however
+    # small. It counts nothing against a nearer place on the map, such as another branch of the same shop.
+    share = np.where(are_whole(found), 0.5, 0)
+    if near:
+        metres = haversine(*near, found["lat"], found["lon"])
+        share[are_whole(found) & (found["source"] == MAP) & (metres < metres[0])] = 1
+    return behind - share * by_importance
 
 
 def served_if_any(found: np.ndarray) -> np.ndarray:
