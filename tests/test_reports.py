@@ -5,13 +5,14 @@ from datetime import datetime
 
 import pytest
 
-from planner import Planner
+from planner import AmbiguousPlace, Planner, UnknownPlace
+from planner.base.geo import distance
 from tests.conftest import ROOT
 from tests.test_answers import wrong_answers
 
 REPORTS = [
     path
-    for kind in ("feed", "board", "via", "fare", "street", "mode", "demand")
+    for kind in ("feed", "board", "via", "fare", "street", "mode", "demand", "address")
     for path in sorted((ROOT / "tests" / "reports").glob(f"{kind}-*/report.json"))
 ]
 
@@ -44,6 +45,19 @@ def test_journeys(path):
         assert earliest <= result.journeys[0].arrival <= latest, query
         modes = [leg.mode for leg in result.journeys[0].legs if leg.mode != "walk"]
         assert modes == query.get("modes", modes) and query.get("shows", "") in str(result), query
+
+
+@reports_with("places")
+def test_places(path):
+    city = open_report(path)
+    first_stop = city.timetable.stops.id[0]
+    for place in json.loads(path.read_bytes())["places"]:
+        if place.get("asks"):
+            with pytest.raises((AmbiguousPlace, UnknownPlace)):
+                city.route(place["typed"], first_stop)
+        else:
+            origin = city.route(place["typed"], first_stop).origin
+            assert distance(origin.lat, origin.lon, place["lat"], place["lon"]) <= place["within"], place
 
 
 @reports_with("walks")
