@@ -484,6 +484,8 @@ ENGLISH = {
     "no_match": "No stop matches.",
     "in_town": "in {town}",
     "near_place": "near {place}",
+    "distance_away": "{metres:distance} away",
+    "last_stop_towards": "last stop towards {headsign}",
     # Printed fares
     "fare": "Fare: {price:money}",
     "fare_free": "Fare: free",

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from planner.base.errors import AmbiguousPlace, InputError, LimitError, UnknownPlace
+from planner.base.geo import distance
 from planner.base.messages import message
 from planner.base.parsing import LONGEST_TEXT
 from planner.places.ends import End, Ends
@@ -50,15 +51,16 @@ class Gazetteer(Ends):
         what was matched.
         """
         text = _checked(text)
-        return self._one_of(text, self._exactly(text) if exactly else self._choices(text)(near))
+        return self._one_of(text, self._exactly(text) if exactly else self._choices(text)(near), near)
 
     def resolve_ends(self, origin: Any, destination: Any) -> tuple[End, End]:
         """Resolve both ends of a journey. For an ambiguous name, places near the other end are preferred."""
         origin, destination = _checked(origin), _checked(destination)
         origins, destinations = self._choices(origin), self._choices(destination)
         unaided = destinations(None)
-        start = self._one_of(origin, origins(unaided[0].position if len(unaided) == 1 else None))
-        return start, self._one_of(destination, destinations(start.position))
+        goal = unaided[0].position if len(unaided) == 1 else None
+        start = self._one_of(origin, origins(goal), goal)
+        return start, self._one_of(destination, destinations(start.position), start.position)
 
     def resolve_list(self, parts: Sequence[str]) -> list[End]:
         """Resolve a list that was split at commas, rejoining the parts of a point, name or address that has one."""
@@ -120,26 +122,26 @@ class Gazetteer(Ends):
         found = without_twins(self.finder.fitting(text))
         yield from map(self.of_candidate, ranked(self.finder.candidates.of_kinds(found, kinds), near))
 
-    def _one_of(self, text: str, ends: list[End]) -> End:
+    def _one_of(self, text: str, ends: list[End], near: Position | None) -> End:
         if len(ends) == 1:
             return ends[0]
         if not ends:
-            raise self._unknown(text)
-        found = [self.describe(end) for end in ends[:_LISTED]]
+            raise self._unknown(text, near)
+        found = [self.describe(end, _metres(end, near)) for end in ends[:_LISTED]]
         if self.ask:
             return ends[found.index(self.ask(text, found))]
         said = message("ambiguous_place" if len(ends) <= _LISTED else "very_ambiguous_place", text=text, places=found)
         raise AmbiguousPlace(said, text=text, candidates=[match.to_dict() for match in found])
 
-    def _unknown(self, text: str) -> UnknownPlace:
-        close = [self.describe(end) for end in self._ends(self._suggested(text))]
-        names = list(dict.fromkeys(match.name for match in close))
+    def _unknown(self, text: str, near: Position | None) -> UnknownPlace:
+        close = [self.describe(end, _metres(end, near)) for end in self._ends(self._suggested(text, near))]
+        names = list(dict.fromkeys(match.as_suggestion for match in close))
         said = message("misspelt_place", text=text, names=names) if names else message("unknown_place", text=text)
         return UnknownPlace(said, text=text, suggestions=[match.to_dict() for match in close])
 
-    def _suggested(self, text: str) -> np.ndarray:
+    def _suggested(self, text: str, near: Position | None) -> np.ndarray:
         if len(found := self.finder.fitting(text)):
-            return ranked(found, None)[:_SUGGESTED]
+            return ranked(without_twins(found), near)[:_SUGGESTED]
         return self.finder.similar(text, _SUGGESTED)
 
     def _with_code(self, text: str) -> list[End]:
@@ -152,6 +154,10 @@ class Gazetteer(Ends):
     @cached_property
     def _by_code(self) -> dict[str, list[int]]:
         return indices([code.casefold() for code in self.timetable.stops.code.all()])
+
+
+def _metres(end: End, near: Position | None) -> int | None:
+    return round(distance(*near, *end.position)) if near and end.position else None
 
 
 def _without_duplicates(ends: Iterable[End]) -> Iterator[End]:

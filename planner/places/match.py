@@ -27,9 +27,16 @@ class Match(Stop, frozen=True, kw_only=True):
     def as_text(self) -> str:
         served_by = f"{_kind(self)} {', '.join(first_few(self.lines, 6))}".strip() or said("no_service")
         where = _whereabouts(self)
-        if not where and self.lat is not None:
+        if not where and self.distance is None and self.lat is not None:
             where = said("at_point", point=f"{self.lat:.4f},{self.lon:.4f}")
-        return f"{self.name} {where}".strip() + f" ({served_by}): {self.id}"
+        away = "" if self.distance is None else said("distance_away", metres=self.distance)
+        place = ", ".join(filter(None, (f"{self.name} {where}".strip(), _as_terminus(self), away)))
+        return f"{place} ({served_by}): {self.id}"
+
+    @property
+    def as_suggestion(self) -> str:
+        """Its name, and for a terminus why it is suggested."""
+        return f"{self.name} ({_as_terminus(self)})" if self.headsign else self.name
 
 
 class Matches(Declared):
@@ -47,7 +54,13 @@ class Matches(Declared):
 
 
 def _where(match: Match) -> str:
-    return _whereabouts(match) if match.distance is None else distance_text(match.distance)
+    if match.distance is not None:
+        return distance_text(match.distance)
+    return ", ".join(filter(None, (_whereabouts(match), _as_terminus(match))))
+
+
+def _as_terminus(match: Match) -> str:
+    return said("last_stop_towards", headsign=match.headsign) if match.headsign else ""
 
 
 def _whereabouts(match: Match) -> str:

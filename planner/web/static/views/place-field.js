@@ -1,6 +1,7 @@
 // A text field that suggests places. It holds only the suggestions: its parent owns the text and the chosen place.
 import { ask } from "../api.js";
 import { ignoreFailure } from "../fetching.js";
+import { distance } from "../format.js";
 import { Component, html } from "../html.js";
 import { t, tc } from "../words.js";
 import { Icon, ModeBadge } from "./lines.js";
@@ -17,7 +18,10 @@ export function PlaceRow({ place }) {
     area: tc("kind of place", "Area"),
   };
   const near = place.near && t("near {place}", { place: place.near });
-  const about = [kinds[place.kind], place.town, near, place.lines?.slice(0, 8).join(", ")].filter(Boolean);
+  const terminus = place.headsign && t("last stop towards {headsign}", { headsign: place.headsign });
+  const away = place.distance != null && t("{distance} away", { distance: distance(place.distance) });
+  const lines = place.lines?.slice(0, 8).join(", ");
+  const about = [kinds[place.kind], place.town, terminus, near, away, lines].filter(Boolean);
   return html`
     <span><b>${place.name}</b><small>${about.join(" · ")}</small></span>
     <span class="modes">
