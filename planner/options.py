@@ -101,7 +101,7 @@ class Options:
     )
     booked_at: str | date | None = option(None, date, "When an on-demand ride is booked. Default: now.")
     wheelchair: bool = option(False, bool, "Avoid steps, and trips and stops marked as not accessible.")
-    avoid_lines: tuple[str, ...] = option((), tuple, "Lines to avoid, by short name or id.", None, 200)
+    avoid_lines: tuple[str, ...] = option((), tuple, "Lines to avoid, by name, short name, long name or id.", None, 200)
     via: tuple[str, ...] = option((), tuple, f"Up to {MOST_VIA} places to go by, in order.", None, 4 * MOST_VIA)
     via_stay: int = option(0, int, "The least seconds to stay at each via place.", 0, 86_400)
     prefer: str | None = option(

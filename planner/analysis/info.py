@@ -20,6 +20,7 @@ from planner.results.fares.fare import FareInfo, fare_info_lines
 from planner.results.on_demand import ServiceKind, kind_of
 from planner.results.on_vehicle import Notes
 from planner.timetable.calendar import Calendar
+from planner.timetable.names import Names
 from planner.timetable.service_levels import WHOLE, ServiceLevels
 from planner.timetable.tables import Timetable
 
@@ -157,7 +158,7 @@ def describe(timetable: Timetable, notes: list[str]) -> Info:
 
 
 def _describe_on_demand(timetable: Timetable) -> list[OnDemandLine]:
-    service, lines = timetable.on_demand, timetable.lines
+    service, lines, names = timetable.on_demand, timetable.lines, Names(timetable, None)
     trips_of = defaultdict(list)
     ever_runs = timetable.calendar.service_weekdays[:, service.trips["service"]].any(axis=0)
     for index in np.flatnonzero(ever_runs).tolist():
@@ -171,7 +172,7 @@ def _describe_on_demand(timetable: Timetable) -> list[OnDemandLine]:
         zones = int(np.count_nonzero(timetable.stops.kind[members] == ZONE))
         found.append(
             OnDemandLine(
-                line=lines.short_name[line] or lines.long_name[line] or lines.id[line],
+                line=names.of_line(line).name,
                 line_id=lines.id[line],
                 kind=kind,
                 trips=len(trips),

@@ -13,7 +13,7 @@ from planner.base.geo import haversine, metres_along, path_between
 from planner.base.language import asked_language, first_tag
 from planner.feeds.gtfs.codes import submode_of
 from planner.feeds.gtfs.tariff import Tariff, unpack
-from planner.feeds.gtfs.translated import LONG_NAME, SHORT_NAME, STOP_NAME
+from planner.feeds.gtfs.translated import STOP_NAME
 from planner.options import Options
 from planner.streets.terrain import Terrain
 from planner.streets.walker import Walker
@@ -98,11 +98,10 @@ class Directory:
         if index not in names.lines:
             lines, agencies = self.timetable.lines, self.timetable.agencies
             agency = lines.agency.item(index)
-            short_name = names.of_record(SHORT_NAME, lines.id[index], lines.short_name[index])
-            long_name = names.of_record(LONG_NAME, lines.id[index], lines.long_name[index])
+            name, short_name, long_name = names.of_line(index)
             names.lines[index] = Line(
                 id=lines.id[index],
-                name=short_name or long_name or lines.id[index],
+                name=name,
                 short_name=short_name,
                 long_name=long_name,
                 mode=lines.mode[index],

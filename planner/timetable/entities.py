@@ -50,7 +50,7 @@ class Agency:
 @dataclass(frozen=True, slots=True)
 class Line:
     id: str
-    name: str  # the short name, or failing that the long one
+    name: str  # the name that riders know, by the rule in line_names.py
     short_name: str
     long_name: str
     mode: str

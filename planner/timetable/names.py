@@ -2,17 +2,25 @@
 
 from collections import defaultdict
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from planner.base.geo import haversine
 from planner.base.language import closest
 from planner.base.name_index import NameIndex
-from planner.feeds.gtfs.translated import ANY_FIELD, STOP_NAME
+from planner.feeds.gtfs.translated import ANY_FIELD, LONG_NAME, SHORT_NAME, STOP_NAME
 from planner.kernels.streets.graph import DEGREE
 from planner.streets.tables import STREET
 from planner.timetable.entities import Line, Stop
+from planner.timetable.line_names import riders_name
 from planner.timetable.tables import Timetable
+
+
+class LineNames(NamedTuple):
+    name: str  # the one that riders know
+    short_name: str
+    long_name: str
 
 
 class Names:
@@ -43,6 +51,14 @@ class Names:
     def of_record(self, field: str, record_id: str, original: str) -> str:
         """The name of a stop or a line."""
         return self._find(field, record_id, "", original) or original
+
+    def of_line(self, line: int) -> LineNames:
+        """A line's names. If the feed gives it none, riders see its id."""
+        lines = self._timetable.lines
+        line_id = lines.id[line]
+        short_name = self.of_record(SHORT_NAME, line_id, lines.short_name[line])
+        long_name = self.of_record(LONG_NAME, line_id, lines.long_name[line])
+        return LineNames(riders_name(short_name, long_name, self._short_names) or line_id, short_name, long_name)
 
     def of_headsign(self, field: str, trip_id: str, sequence: int, original: str) -> str:
         """A headsign with no translation of its own takes the translation of the stop that it names.
@@ -86,6 +102,10 @@ class Names:
 
     def _feed_of(self, full_id: str) -> str:
         return full_id.partition(":")[0] if self._has_several_feeds else ""
+
+    @cached_property
+    def _short_names(self) -> set[str]:
+        return set(self._timetable.lines.short_name.all())
 
     @cached_property
     def _place_names(self) -> dict[int, str]:

@@ -6,10 +6,6 @@ from typing import Any
 import numpy as np
 
 from planner.base.arrays import NONE, records
-from planner.base.errors import InputError
-from planner.base.language import asked_language, first_tag
-from planner.base.messages import message
-from planner.feeds.gtfs.translated import SHORT_NAME
 from planner.kernels.transit.network import (
     ALL_BUT_WHEELCHAIRS,
     CALL,
@@ -21,7 +17,7 @@ from planner.kernels.transit.network import (
     Vehicles,
 )
 from planner.options import Options
-from planner.timetable.names import Names
+from planner.timetable.avoided_lines import lines_to_avoid
 from planner.timetable.tables import Timetable
 
 ACCESSIBLE, NOT_ACCESSIBLE = 1, 2  # as a feed marks a trip or a stop for wheelchairs
@@ -84,24 +80,5 @@ def allowed_vehicles(timetable: Timetable, options: Options) -> Vehicles:
     if options.modes is not None:
         allowed &= np.isin(lines.mode.all(), options.mode_names)
     if options.avoid_lines:
-        ids, names = np.array(lines.id.all()), np.array(lines.short_name.all())
-        for text in options.avoid_lines:
-            named = (ids == text) | (names == text)
-            if len(timetable.about["feeds"]) > 1:
-                named |= np.strings.partition(ids, ":")[2] == text
-            if not named.any():
-                named = np.strings.lower(names) == text.lower()
-            if not named.any():
-                named = np.strings.lower(_translated_names(timetable)) == text.lower()
-            if not named.any():
-                raise InputError(message("unknown_line", text=text), option="avoid_lines", text=text)
-            allowed &= ~named
+        allowed[lines_to_avoid(timetable, options.avoid_lines)] = False
     return Vehicles(allowed, EVERYBODY if options.wheelchair else ALL_BUT_WHEELCHAIRS, options.bicycle_on_board)
-
-
-def _translated_names(timetable: Timetable) -> np.ndarray:
-    """The lines' short names, as a rider saw them in the language that was asked for."""
-    language, lines = asked_language(), timetable.lines
-    names = Names(timetable, language and first_tag(language))
-    pairs = zip(lines.id.all(), lines.short_name.all(), strict=True)
-    return np.array([names.of_record(SHORT_NAME, line_id, name) for line_id, name in pairs])
