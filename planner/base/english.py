@@ -560,6 +560,7 @@ ENGLISH = {
     "leg_walk_estimated": "walk about {metres:distance}{inside}, {seconds:duration} (estimated)",
     "or_lines": "(or {lines:commas})",
     "ride": "{line} towards {direction}{others}, {stops:count stop}, {seconds:duration}",
+    "operated_by": "operated by {agency}",
     "stay_seated": "stay on board: it goes on as {ride}",
     "arrange_board_phone_agency": "to board, phone the operator ahead",
     "arrange_board_tell_driver": "to board, tell the driver",

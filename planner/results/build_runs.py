@@ -33,6 +33,8 @@ def run_fields(run: Run) -> dict[str, Any]:
         "mode": line.mode,
         "submode": line.submode,
         "line": line.name,
+        "line_short_name": line.short_name or None,
+        "line_long_name": line.long_name or None,
         "line_id": line.id,
         "direction_id": run.direction_id,
         "colour": line.colour,

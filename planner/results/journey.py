@@ -1,5 +1,6 @@
 """A journey, and the result that lists journeys: their fields, their text and their map."""
 
+from collections.abc import Iterable
 from datetime import date, datetime
 from itertools import pairwise
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -11,7 +12,7 @@ from planner.base.errors import InputError
 from planner.base.geo import STREETS_CREDIT, FeatureCollection, feature, feature_collection
 from planner.base.messages import duration_text, said
 from planner.base.terminal import printable
-from planner.results.fares.fare import Fare, ticket_terms
+from planner.results.fares.fare import Fare, Ticket, ticket_terms
 from planner.results.leg import Estimated, Leg, Search, leg_lines, stop_line
 from planner.results.on_vehicle import (
     Cautions,
@@ -21,6 +22,7 @@ from planner.results.on_vehicle import (
     Paged,
     UsedLive,
     language_or_unset,
+    long_name_lines,
     other_day,
     time_between,
 )
@@ -57,9 +59,18 @@ class Journey(Declared):
         return any(leg.trip_id is not None for leg in self.legs)
 
     @property
+    def has_several_agencies(self) -> bool:
+        return len(agencies_of(self.legs)) > 1
+
+    @property
     def street_mode(self) -> str:
         """The mode of its first leg by bicycle, scooter or car; or else walk."""
         return next((leg.mode for leg in self.legs if leg.trip_id is None and leg.mode != "walk"), "walk")
+
+
+def agencies_of(legs: Iterable[Leg]) -> list[str]:
+    """The names of the agencies that operate these legs, each once."""
+    return list(dict.fromkeys(leg.agency for leg in legs if leg.agency))
 
 
 class Reason(Declared):
@@ -202,8 +213,9 @@ def journey_text(
         if not before or pause or not _prints_its_last_stop(before) or before.destination != leg.origin:
             lines.append(stop_line(leg.departure, leg.origin, previous_time, bool(leg.on_demand)))
             previous_time = leg.departure
-        lines += [_INDENT + line for line in leg_lines(leg, wheelchair)]
+        lines += [_INDENT + line for line in leg_lines(leg, wheelchair, journey.has_several_agencies)]
         if stops:
+            lines += [_INDENT + line for line in long_name_lines(leg)]
             lines += [f"{_INDENT}  {call.departure:%H:%M}  {call.name}" for call in leg.stops or ()]
             lines += [f"{_INDENT}  {step.text}" for step in leg.steps or ()]
         if leg.trip_id is not None or leg.via or not after:
@@ -258,15 +270,21 @@ def fare_lines(journey: Journey) -> list[str]:
         return []
     title = "  " + (said("fare", price=(fare.amount, fare.currency)) if fare.amount else said("fare_free"))
     if len(fare.tickets) == 1:
-        terms = ticket_terms(fare.tickets[0])
+        terms = _terms_in(journey, fare.tickets[0])
         return [f"{title} ({terms})" if terms else title]
     lines = [title]
     for ticket in fare.tickets:
         rides = ", ".join(dict.fromkeys(journey.legs[index].line or "" for index in ticket.legs))
-        terms = ticket_terms(ticket)
+        terms = _terms_in(journey, ticket)
         price = said("ticket_for", amount=ticket.amount, rides=rides)
         lines.append(f"    {price} ({terms})" if terms else f"    {price}")
     return lines
+
+
+def _terms_in(journey: Journey, ticket: Ticket) -> str:
+    """The ticket's terms. If the journey uses several agencies, they begin with those that the ticket is for."""
+    agencies = agencies_of(journey.legs[index] for index in ticket.legs) if journey.has_several_agencies else []
+    return "; ".join(filter(None, [", ".join(agencies), ticket_terms(ticket)]))
 
 
 def _fix_text(fix: dict[str, Any]) -> str:

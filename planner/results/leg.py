@@ -23,6 +23,7 @@ from planner.results.on_vehicle import (
     language_or_unset,
     lateness,
     line_text,
+    long_name_lines,
     other_day,
     platform_change,
     vehicle_lines,
@@ -158,6 +159,7 @@ class Trip(Leg, kw_only=True):
                 id=self.trip_id,
             )
         ]
+        lines += long_name_lines(self)
         if self.headway:
             lines.append(said("trip_headway", seconds=self.headway))
         lines += vehicle_lines(self)
@@ -219,10 +221,12 @@ class StreetRideResult(WalkResult, kw_only=True):
         return "drive_title" if self.mode == "car" else "cycle_title"
 
 
-def leg_lines(leg: Leg, wheelchair: bool) -> Iterator[str]:
+def leg_lines(leg: Leg, wheelchair: bool, names_agency: bool) -> Iterator[str]:
     """The lines of text that stand between a leg's first stop and its last."""
+    agency_lines = [said("operated_by", agency=leg.agency)] if names_agency and leg.agency else []
     if leg.on_demand:
         yield leg.on_demand.summary
+        yield from agency_lines
         yield from leg.advice
         yield from service_lines(leg.on_demand)
         yield from _notices(leg, wheelchair)
@@ -250,6 +254,7 @@ def leg_lines(leg: Leg, wheelchair: bool) -> Iterator[str]:
         seconds=leg.duration,
     )
     yield said("stay_seated", ride=ride) if leg.stay_seated else ride
+    yield from agency_lines
     yield from (said("stay_through", stop=stop.name) for stop in leg.via_stops)
     if leg.expected_departure:
         yield said("leaves_live", state=said("may_leave_late", time=leg.expected_departure))

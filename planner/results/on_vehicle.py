@@ -62,7 +62,9 @@ class OnVehicle(Declared, kw_only=True):
         ),
     ] = "walk"
     submode: Annotated[Literal["trolleybus"] | None, about("A kind of vehicle within the mode.")] = None
-    line: Annotated[str | None, about("The name that riders see.")] = None
+    line: Annotated[str | None, about("The name that riders know. It is usually the short name.")] = None
+    line_short_name: Annotated[str | None, about("The feed's route_short_name, where it gives one.")] = None
+    line_long_name: Annotated[str | None, about("The feed's route_long_name, where it gives one.")] = None
     line_id: Annotated[str | None, about("The feed's route_id.")] = None
     direction: Annotated[str | None, about("Where the vehicle says that it is going: its headsign.")] = None
     direction_id: Annotated[int | None, about("The feed's 0 or 1, which tells a line's two directions apart.")] = None
@@ -146,6 +148,11 @@ def line_text(ride: OnVehicle) -> str:
     if ride.mode == "other":
         return said("line", line=ride.line)
     return said("line_of_mode", mode=ride.submode or ride.mode, line=ride.line)
+
+
+def long_name_lines(ride: OnVehicle) -> list[str]:
+    """A line of text with the line's long name, or no line if that says no more than its name."""
+    return [ride.line_long_name] if ride.line_long_name and ride.line_long_name != ride.line else []
 
 
 def platform_change(stop: Stop, scheduled: Stop | None) -> str:

@@ -6,7 +6,7 @@ It finds a page of journeys and builds the `Result`, with the journeys' labels a
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from msgspec import UNSET
+from msgspec import UNSET, structs
 
 from planner.base.clock import local
 from planner.base.memory import gc_paused
@@ -17,10 +17,11 @@ from planner.kernels.transit.warm_up import warm_up_best
 from planner.results.build_legs import build_journey
 from planner.results.build_street_rides import shared_cautions
 from planner.results.closures import avoided_closures
+from planner.results.fares.fare import Ticket
 from planner.results.fares.offers import Ride
 from planner.results.fares.pricing import NoFare, find_fare
 from planner.results.fares.riders import Rider, find_riders
-from planner.results.journey import DirectWalk, Journey, Reason, Result
+from planner.results.journey import DirectWalk, Journey, Reason, Result, agencies_of
 from planner.results.leg import Search
 from planner.results.on_vehicle import Cursors
 from planner.routing.extras import last_good_journey, missed_arrivals
@@ -143,9 +144,15 @@ def add_fares(router: Router, plans: Sequence[Plan], journeys: Sequence[Journey]
         rides = _fare_rides(router, plan, journey)
         found = find_fare(riders, rides)
         if not isinstance(found, NoFare):
+            found.tickets = [_with_agency(ticket, journey) for ticket in found.tickets]
             journey.fare = found
         elif rides:
             journey.fare_note = say(_why_no_fare(found, journey, [riders.get(ride.feed) for ride in rides]))
+
+
+def _with_agency(ticket: Ticket, journey: Journey) -> Ticket:
+    agencies = agencies_of(journey.legs[index] for index in ticket.legs)
+    return structs.replace(ticket, agency=agencies[0] if len(agencies) == 1 else None)
 
 
 def _fare_rides(router: Router, plan: Plan, journey: Journey) -> list[Ride]:

@@ -18,6 +18,7 @@ class Ticket(Declared, kw_only=True):
     ]
     currency: Annotated[str, about("The ISO 4217 code, such as EUR.")]
     legs: Annotated[list[int], about("The legs that it covers, as positions in the journey's legs, from 0.")]
+    agency: Annotated[str | None, about("The name of the operator of those legs. Null if they have several.")] = None
     zones: Annotated[list[str], about("The zones of its rides that decide the price, in the order of travel.")] = []
     valid_zones: Annotated[list[str], about("For a zone ticket: all the zones in which it is valid.")] = []
     transfer_duration: Annotated[int | None, about("Seconds for which it allows changes, if that is limited.")] = None

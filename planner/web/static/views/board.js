@@ -10,7 +10,7 @@ import { state } from "../state.js";
 import { isCovered, isOtherDay, seconds } from "../times.js";
 import { t, tn } from "../words.js";
 import { Check } from "./controls.js";
-import { Badge } from "./lines.js";
+import { AboutLine, Badge } from "./lines.js";
 import { Alert, AsOf, Notices, LiveTime, Platform, Vehicle } from "./live.js";
 import { Empty, Uncovered } from "./no-journey.js";
 import { Services, zonesOfServices } from "./on-demand.js";
@@ -55,6 +55,7 @@ export function Results({ answer }) {
           isOpen &&
           html`
           <div class="about">
+            <${AboutLine} ride=${each.call} namesAgency=${state.info.agencies.length > 1} />
             <${Vehicle} ride=${each.call} />
             ${each.call.alerts.map((alert) => html`<${Alert} alert=${alert} />`)}
           </div>

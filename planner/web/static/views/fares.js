@@ -3,6 +3,7 @@ import { isRide } from "../answers.js";
 import { allOf, duration, money } from "../format.js";
 import { html } from "../html.js";
 import { t, tn } from "../words.js";
+import { agenciesOf } from "./lines.js";
 
 const price = (fare) => (Number(fare.amount) === 0 ? t("Free") : money(fare));
 
@@ -15,9 +16,11 @@ export function Tickets({ journey }) {
   if (!fare?.tickets.length) return null;
   const isSeveral = fare.tickets.length > 1;
   const row = (ticket) => {
-    const lines = [...new Set(ticket.legs.map((index) => legs[index].line))];
+    const rides = ticket.legs.map((index) => legs[index]);
+    const lines = [...new Set(rides.map((ride) => ride.line))];
     const title = [isSeveral && price(ticket), ticketName(ticket)].filter(Boolean).join(" · ");
     const terms = [
+      agenciesOf(legs).length > 1 && allOf(agenciesOf(rides)),
       isSeveral && t("For {lines}", { lines: allOf(lines) }),
       zones(ticket),
       ticket.transfer_duration && t("Changes within {duration}", { duration: duration(ticket.transfer_duration) }),

@@ -1,7 +1,8 @@
-// Icons, and lines in their colours.
+// Icons, and lines: their badges in their colours, their long names and their agencies.
 import { paint } from "../colours.js";
 import { modeName } from "../format.js";
 import { html } from "../html.js";
+import { t } from "../words.js";
 
 const MODE_SYMBOLS = { coach: "bus", air: "other", lift: "other", funicular: "rail" };
 
@@ -16,6 +17,18 @@ export const ModeIcon = ({ mode }) => html`<${Icon} name=${MODE_SYMBOLS[mode] ??
 
 export const ModeBadge = ({ mode }) =>
   html`<span class="mode" style=${paint({ mode })}><${ModeIcon} mode=${mode} /></span>`;
+
+/** The names of the agencies that operate these legs, each once. */
+export const agenciesOf = (legs) => [...new Set(legs.map((leg) => leg.agency).filter(Boolean))];
+
+/** The line's long name, if that says more than its badge, and with `namesAgency` its agency. */
+export function AboutLine({ ride, namesAgency }) {
+  const parts = [
+    ride.line_long_name !== ride.line && ride.line_long_name,
+    namesAgency && ride.agency && t("Operated by {agency}", { agency: ride.agency }),
+  ].filter(Boolean);
+  return parts.length > 0 && html`<small class="about-line">${parts.join(" · ")}</small>`;
+}
 
 export const Badge = ({ line }) =>
   html`

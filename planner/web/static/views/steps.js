@@ -8,7 +8,7 @@ import { changed, linkTo } from "../navigation.js";
 import { placeName } from "../places.js";
 import { isOtherClock, isOtherDay, seconds, shownSeconds } from "../times.js";
 import { t, tn } from "../words.js";
-import { Badge } from "./lines.js";
+import { AboutLine, agenciesOf, Badge } from "./lines.js";
 import { Alert, LiveTime, Platform, Vehicle } from "./live.js";
 import { approximateMark, onDemandLength, Terms } from "./on-demand.js";
 import { Advice, StreetRideDetails } from "./street-rides.js";
@@ -20,12 +20,13 @@ const TIGHT = 60; // seconds to spare
 export const endsAtVia = (leg) => leg.via && leg.via_stops.length === 0;
 
 export function Steps({ journey, query }) {
+  const namesAgency = agenciesOf(journey.legs).length > 1;
   const rows = (leg, index, legs) => {
     const [before, after] = [legs[index - 1], legs[index + 1]];
     const stop = (end) => html`<${StopRow} leg=${leg} end=${end} journey=${journey} />`;
     if (isRide(leg)) {
       const pause = before && html`<${Pause} before=${before} leg=${leg} journey=${journey} />`;
-      return [pause, stop("from"), html`<${Ride} leg=${leg} query=${query} />`, stop("to")];
+      return [pause, stop("from"), html`<${Ride} leg=${leg} query=${query} namesAgency=${namesAgency} />`, stop("to")];
     }
     const isAll = legs.length === 1;
     if (isStreetRide(leg)) {
@@ -77,7 +78,7 @@ function StopRow({ leg, end, journey }) {
   `;
 }
 
-function Ride({ leg, query }) {
+function Ride({ leg, query, namesAgency }) {
   const length = leg.on_demand
     ? onDemandLength(leg)
     : tn("{count} stop, {duration}", "{count} stops, {duration}", leg.stop_count, {
@@ -95,6 +96,7 @@ function Ride({ leg, query }) {
   return html`
     <${Row} kind="aboard" line=${leg}>
       <p><${Badge} line=${leg} /> ${leg.direction}</p>
+      <${AboutLine} ride=${leg} namesAgency=${namesAgency} />
       ${leg.other_lines.length > 0 && html`<small>${t("Or take {lines}.", { lines: anyOf(leg.other_lines) })}</small>`}
       ${
         leg.stops.length > 0
