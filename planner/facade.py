@@ -16,7 +16,6 @@ from planner.analysis.scenarios.scenario import Scenario
 from planner.base.clock import local, parse_date, parse_instant
 from planner.base.effort import Effort
 from planner.base.errors import InputError
-from planner.base.language import using_language
 from planner.base.messages import Message, message, say
 from planner.base.parsing import with_defaults
 from planner.feeds.gbfs.poller import PATIENCE, SystemPoller, current_systems
@@ -36,8 +35,8 @@ from planner.options import (
     TRIP_OPTIONS,
     WALK_OPTIONS,
     Options,
+    asked_wording,
     hours_of,
-    parse_language,
 )
 from planner.places.gazetteer import Gazetteer, Match, Place
 from planner.results.board import Board
@@ -68,12 +67,12 @@ Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
 
 
-def _in_language(method: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
-    """Apply the `lang` option before anything else, so that an error in another option is in that language too."""
+def _in_asked_wording(method: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
+    """Apply `lang`, `units` and `clock` before anything else, so that an error in another option follows them too."""
 
     @wraps(method)
     def answer(*arguments: Arguments.args, **options: Arguments.kwargs) -> Answer:
-        with using_language(parse_language(options.pop("lang", None))):
+        with asked_wording(options.pop("lang", None), options.pop("units", None), options.pop("clock", None)):
             return method(*arguments, **options)
 
     return answer
@@ -148,7 +147,7 @@ class Planner:
             raise InputError("This planner has only a compiled timetable. Get one from Planner.open.")
         return self._inputs
 
-    @_in_language
+    @_in_asked_wording
     def route(self, origin: Place, destination: Place, /, **options: Any) -> Result:
         """The fastest journey, or with `count` several. `planner.options.Options` lists the options."""
         return self.plan(origin, destination, Options.parse(options))
@@ -157,13 +156,13 @@ class Planner:
         """`route`, with options that are parsed already. `missed=False` skips the searches for missed changes."""
         from planner.results.route import route
 
-        with using_language(parse_language(options.lang)):
+        with asked_wording(options.lang, options.units, options.clock):
             router = self.router(origin, destination, options)
             result = route(router, self._notes_on(router.timetable), missed)
         result.set_background(self._background_in)
         return result
 
-    @_in_language
+    @_in_asked_wording
     def walk(self, origin: Place, destination: Place, /, **options: Any) -> WalkResult | None:
         """The quickest walk, with its path and directions; or None if there is no way."""
         from planner.results.build_walks import find_walk
@@ -171,12 +170,12 @@ class Planner:
         parsed, ends = Options.parse(options, WALK_OPTIONS), self.gazetteer.resolve_ends(origin, destination)
         return find_walk(self.gazetteer, *ends, parsed, self.effort(), self.notes)
 
-    @_in_language
+    @_in_asked_wording
     def cycle(self, origin: Place, destination: Place, /, **options: Any) -> StreetRideResult | None:
         """The most comfortable quick way by bicycle, with its path and directions; or None if there is no way."""
         return self._street_ride(origin, destination, replace(Options.parse(options, CYCLE_OPTIONS), first="bicycle"))
 
-    @_in_language
+    @_in_asked_wording
     def drive(self, origin: Place, destination: Place, /, **options: Any) -> StreetRideResult | None:
         """The quickest drive with no traffic, with its path and directions; or None if there is no way."""
         return self._street_ride(origin, destination, replace(Options.parse(options, DRIVE_OPTIONS), first="car"))
@@ -194,7 +193,7 @@ class Planner:
         start, end = self.gazetteer.resolve_ends(origin, destination)
         return street_problem(walker, walker.quickest(walker.walks(start.locations, end.locations)))
 
-    @_in_language
+    @_in_asked_wording
     def stops(self, name: Place, /, near: Place | None = None, **options: Any) -> list[Match]:
         """The `count` places that best fit a name, code or address, or the stops nearest to a point.
 
@@ -203,7 +202,7 @@ class Planner:
         given = with_defaults(STOP_OPTIONS, options)
         return self.gazetteer.search(name, given["count"], near, given["kinds"])
 
-    @_in_language
+    @_in_asked_wording
     def departures(self, place: Place, /, **options: Any) -> Board:
         """The next `count` departures, or `arrivals`. For a point, at the stops within 400 m."""
         given, end = with_defaults(BOARD_OPTIONS, options), self.gazetteer.resolve(place)
@@ -213,9 +212,17 @@ class Planner:
         timetable = self.current(cursor.asked)
         return board(timetable, self.gazetteer, end, cursor, parsed, self.effort(), self._notes_on(timetable))
 
-    @_in_language
+    @_in_asked_wording
     def trip(
-        self, trip_id: str, /, date: Time | None = None, start: str | None = None, *, lang: str | None = None
+        self,
+        trip_id: str,
+        /,
+        date: Time | None = None,
+        start: str | None = None,
+        *,
+        lang: str | None = None,
+        units: str | None = None,
+        clock: int | str | None = None,
     ) -> Trip:
         """One run of a trip. `date` and `start` are a leg's `service_date` and `trip_start`."""
         from planner.results.build_legs import find_trip
@@ -226,7 +233,7 @@ class Planner:
             timetable, self.gazetteer, str(trip_id), given["date"], given["start"], self._notes_on(timetable)
         )
 
-    @_in_language
+    @_in_asked_wording
     def reach(self, origin: Place, /, **options: Any) -> "Reach":
         """The stops within `minutes` of a place, each with its arrival and transfers; and isochrones."""
         from planner.analysis.reach import find_reach

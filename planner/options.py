@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field, fields, replace
 from datetime import date, datetime
 from typing import Any
@@ -17,8 +17,9 @@ from planner.base.clock import (
     start_of_riders_day,
     times_of_asking,
 )
+from planner.base.conventions import CLOCKS, UNITS, Conventions, chosen_conventions, using_wording
 from planner.base.errors import InputError
-from planner.base.language import asked_language, language_of
+from planner.base.language import asked_language, language_of, using_language
 from planner.base.messages import message
 from planner.base.parsing import Option, parse_options, with_defaults
 from planner.feeds.gtfs.codes import MODES, SYNONYMS
@@ -124,7 +125,13 @@ class Options:
     heuristic: str = option(
         "landmarks", str, "A*'s bound. It changes the effort, never the answer.", choices=("landmarks", "line", "none")
     )
-    lang: str | None = option(None, str, "The language of messages, names and alerts, such as fi or sv-FI.")
+    lang: str | None = option(None, str, "The language of messages, names and alerts, such as fi or en-US.")
+    units: str | None = option(
+        None, str, "The units of distances in texts. Default: those of lang's region, else metric.", choices=UNITS
+    )
+    clock: int | None = option(
+        None, int, "The hours of the clock in texts. Default: that of lang's region, else 24.", choices=map(str, CLOCKS)
+    )
     # Not a public option. The MOTIS API lists a street ride all the way apart from the journeys by transit, so that API
     # turns this off to keep the ride from hiding those journeys.
     allows_ride_all_the_way: bool = True
@@ -280,6 +287,18 @@ def parse_language(given: Any) -> str | None:
     return language
 
 
+def parse_conventions(units: Any, clock: Any) -> Conventions:
+    return Conventions(**parse_options(OPTIONS, {"units": units, "clock": clock}))
+
+
+def asked_wording(lang: Any, units: Any, clock: Any) -> AbstractContextManager[None]:
+    """Applies these three options within a block. For one that is None, the command's or request's stays in force."""
+    language = parse_language(lang)
+    with using_language(language):  # an error in units or clock is in that language
+        conventions = parse_conventions(units, clock)
+    return using_wording(language, conventions.over(chosen_conventions()))
+
+
 def hours_of(minutes: float) -> float:
     """Minutes as hours, for the option `within`."""
     return (minutes * 60 + 1e-6) / 3600  # the 1e-6 keeps rounding error from losing the last second
@@ -290,13 +309,14 @@ def _pick(*names: str, **changed: dict[str, Any]) -> dict[str, Option]:
     return {name: replace(OPTIONS[name], **changed.get(name, {})) for name in (*names, *changed)}
 
 
-LANGUAGE = _pick("lang")
+WORDING = _pick("lang", "units", "clock")
+IN_METRES = ("max_walk", "max_access", "max_walk_alone")  # whatever the units of the texts
 _FILTERS = ("modes", "wheelchair", "avoid_lines")
 # The options that say what a rider may do, in any kind of query.
 RULE_OPTIONS = _pick("transfer_time", "transfer_margin", "max_walk", "max_walk_alone", "walk_speed", *_FILTERS)
 PROBLEM_OPTIONS = _pick("depart", "max_transfers", "max_access", *RULE_OPTIONS, "heuristic", within={"default": 3})
 BOARD_OPTIONS = _pick(
-    "lang",
+    *WORDING,
     "depart",
     *_FILTERS,
     within={"help": "Hours to look ahead, and for earlier pages back."},
@@ -311,7 +331,7 @@ _SWEEP_OPTIONS = (
     | _pick("booked_at", on_demand={"help": "Use on-demand rides, which are booked or hailed.", "default": False})
     | {"window": _WINDOW}
 )
-REACH_OPTIONS = {"minutes": _MINUTES} | _SWEEP_OPTIONS | LANGUAGE
+REACH_OPTIONS = {"minutes": _MINUTES} | _SWEEP_OPTIONS | WORDING
 BANDS = {"bands": Option(int, "For isochrones: how many equal steps of the time to draw.", 1, 1, 6)}
 STUDY_OPTIONS = (
     _SWEEP_OPTIONS | _pick("within") | {"threads": Option(int, "Default: one for each core.", None, 1, 1024)}
@@ -332,19 +352,19 @@ ACCESS_OPTIONS = {
 } | STUDY_OPTIONS
 GRID_OPTIONS = {"metres": Option(int, "The side of a cell.", None, 10, 100_000, required=True)}
 WALK_OPTIONS = _pick(
-    "lang",
+    *WORDING,
     "walk_speed",
     wheelchair={"help": "Avoid steps and escalators."},
     algorithm={"help": "Run this strategy of the general search core instead of the compiled search."},
 )
-DRIVE_OPTIONS = _pick("lang", "walk_speed")
+DRIVE_OPTIONS = _pick(*WORDING, "walk_speed")
 CYCLE_OPTIONS = DRIVE_OPTIONS | _pick("bicycle_speed")
 _PLACE_KINDS = ("stop", "address", "street", "landmark", "area")
-STOP_OPTIONS = _pick("lang", count={"help": "How many places to give.", "default": 10, "most": 100}) | {
+STOP_OPTIONS = _pick(*WORDING, count={"help": "How many places to give.", "default": 10, "most": 100}) | {
     "near": Option(str, "A place or lat,lon. Of places that fit alike, those near it come first."),
     "kinds": Option(tuple, "Default: all for a name, and stops for a point.", (), choices=_PLACE_KINDS),
 }
-TRIP_OPTIONS = LANGUAGE | {
+TRIP_OPTIONS = WORDING | {
     "date": Option(date, "The service day. Default: today, or the nearest on which the trip runs."),
     "start": Option(str, "For a trip that runs at a headway: when the run starts, as HH:MM."),
 }

@@ -14,7 +14,7 @@ from planner.analysis.street_rides import LastRides, ReachByRides, with_last_rid
 from planner.analysis.sweeper import Sweeper, nearest_rank, window_delays
 from planner.base.arrays import NEVER
 from planner.base.clock import local
-from planner.base.declared import Declared, about
+from planner.base.declared import Declared, about, wording_of
 from planner.base.effort import Effort
 from planner.base.geo import STREETS_CREDIT, FeatureCollection, feature, feature_collection
 from planner.base.messages import duration_text, message, said, say
@@ -24,7 +24,16 @@ from planner.feeds.gtfs.codes import PLATFORM
 from planner.options import BANDS, Options
 from planner.places.gazetteer import End, Gazetteer
 from planner.results.build_street_rides import shared_cautions
-from planner.results.on_vehicle import Cautions, Language, Notes, language_or_unset
+from planner.results.on_vehicle import (
+    Cautions,
+    Clock,
+    Language,
+    Notes,
+    Units,
+    clock_or_unset,
+    language_or_unset,
+    units_or_unset,
+)
 from planner.streets.walker import LastWalks, Walker, reachable
 from planner.streets.walks import Locations
 from planner.timetable.entities import Stop
@@ -68,6 +77,8 @@ class ReachedStops(Declared, kw_only=True):
     cautions: Cautions
     notes: Notes
     lang: Language = UNSET
+    units: Units = UNSET
+    clock: Clock = UNSET
 
     def as_text(self) -> str:
         code = "reach_arriving" if self.arrive_by else "reach_leaving"
@@ -108,6 +119,8 @@ class Reach:
     effort: Effort  # drawing the isochrones counts against the same time limit as the search
     gazetteer: Gazetteer
     lang: Language = field(default_factory=language_or_unset)
+    units: Units = field(default_factory=units_or_unset)
+    clock: Clock = field(default_factory=clock_or_unset)
 
     def listed(self) -> ReachedStops:
         instant, rows = int(self.time.timestamp()), []
@@ -133,6 +146,8 @@ class Reach:
             cautions=self.cautions,
             notes=self.notes,
             lang=self.lang,
+            units=self.units,
+            clock=self.clock,
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -180,9 +195,9 @@ class Reach:
         from planner.analysis.maps import background_in, reach_map
 
         areas, stops = self.to_geodataframe(_checked_bands(bands)), self.to_geodataframe()
-        title = ("From {} at {:%H:%M}" if self.direction.is_forward else "To {} by {:%H:%M}").format(
-            self.origin.name, self.time
-        )
+        with wording_of(self):
+            code = "reach_map_leaving" if self.direction.is_forward else "reach_map_arriving"
+            title = said(code, place=self.origin.name, time=self.time)
         return reach_map(
             self.origin, areas, stops, title, self.notes, partial(background_in, self.gazetteer), **settings
         )

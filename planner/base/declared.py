@@ -1,12 +1,14 @@
 """The base classes of results. A result declares its fields once, and they give its JSON and its schema."""
 
+from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import Any
 
 import msgspec
 import orjson
 
-from planner.base.language import asked_language, using_language
+from planner.base.conventions import Conventions, chosen_conventions, using_wording
+from planner.base.language import asked_language
 from planner.base.memory import gc_paused
 
 _TIMES = (datetime,)
@@ -22,6 +24,12 @@ def about(meaning: str) -> msgspec.Meta:
     return msgspec.Meta(description=meaning)
 
 
+def wording_of(result: Any) -> AbstractContextManager[None]:
+    """Within this block, texts have the language, units and clock that the result was asked for with, if any."""
+    own = Conventions(getattr(result, "units", None), getattr(result, "clock", None))
+    return using_wording(getattr(result, "lang", None) or asked_language(), own.over(chosen_conventions()))
+
+
 class _Printable:
     __slots__ = ()
 
@@ -30,8 +38,7 @@ class _Printable:
             return orjson.loads(as_json(self))
 
     def __str__(self) -> str:
-        # A result that was asked for in a language is printed in it.
-        with using_language(getattr(self, "lang", None) or asked_language()):
+        with wording_of(self):
             return self.as_text()
 
     def as_text(self) -> str:

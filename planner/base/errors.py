@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from planner.base.language import asked_language, using_language
+from planner.base.conventions import chosen_conventions, using_wording
+from planner.base.language import asked_language
 from planner.base.messages import Message
 
 
@@ -14,10 +15,10 @@ class PlannerError(Exception):
     def __init__(self, message: str | Message, **extra: Any) -> None:
         super().__init__(message)
         self.extra = extra
-        self.language = asked_language()
+        self.language, self.conventions = asked_language(), chosen_conventions()
 
     def __str__(self) -> str:
-        with using_language(self.language):
+        with using_wording(self.language, self.conventions):
             return super().__str__()
 
     def to_dict(self) -> dict[str, Any]:

@@ -5,19 +5,27 @@ translations.
 """
 
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime, time
 from decimal import Decimal
 from functools import lru_cache
 from string import Formatter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from planner.base.catalogues import MESSAGE, NOUN, Catalogue, Key, Plural, current_catalogues
+from planner.base.conventions import is_imperial, is_twelve_hour
 from planner.base.english import ENGLISH
 from planner.base.language import asked_language
+from planner.base.regions import locale_in, region_of
 from planner.base.terminal import printable
 
+if TYPE_CHECKING:
+    from babel import Locale
+
 _SEPARATORS = {"commas": ", ", "semicolons": "; ", "sentences": " "}
+_CLOCK_FORMS = ("clock", "clock_with_seconds")
 _SKELETONS = {"day": "yMMMEd", "short_day": "MMMEd", "date": "yMd"}  # CLDR date skeletons
+_METRES_IN_A_FOOT, _FEET_IN_A_MILE = 0.3048, 5280
+_WIDEST_TIME = time(22)  # it has two digits for the hour on either clock
 
 
 @dataclass(frozen=True)
@@ -39,8 +47,7 @@ def said(code: str, /, **values: Any) -> str:
 
 
 def say(message: Message) -> str:
-    catalogue = current_catalogues().for_language(asked_language())
-    return printable(_formatter(catalogue).fill_in(message))
+    return printable(_current_formatter().fill_in(message))
 
 
 class EnglishFormatter(Formatter):
@@ -49,6 +56,7 @@ class EnglishFormatter(Formatter):
     Besides Python's formats, a field such as `{metres:distance}` may have these:
 
     - `day`, `short_day` or `date`, for a date
+    - `clock` or `clock_with_seconds`, for a time of day
     - `distance` for metres, `duration` for seconds, and `money` for an (amount, currency) pair
     - `mode` or `modes`, for the names of modes of transport
     - `count NOUN`, for a number with its noun: "2 stops"
@@ -63,11 +71,13 @@ class EnglishFormatter(Formatter):
 
     def fill_in(self, message: Message) -> str:
         """Like `format`, which takes three times as long. A walk's directions have dozens of messages."""
-        text = ""
+        text, follows_time = "", False
         for literal, name, format_spec, conversion in self.parse(self._templates[message.code]):
-            text += literal
+            # A time such as "8:05 a.m." may already have ended the sentence.
+            text += literal.removeprefix(".") if follows_time and text.endswith(".") else literal
             if name:
                 text += self.format_field(self.convert_field(message.values[name], conversion), format_spec or "")
+            follows_time = format_spec in _CLOCK_FORMS
         return text
 
     def format_field(self, value: Any, format_spec: str) -> str:
@@ -76,6 +86,8 @@ class EnglishFormatter(Formatter):
         match format_spec.partition(" "):
             case ("day" | "short_day" | "date", _, _):
                 return self.day(value, format_spec)
+            case ("clock" | "clock_with_seconds", _, _):
+                return self.clock(value, has_seconds=format_spec == "clock_with_seconds")
             case ("distance", _, _):
                 return distance_text(value)
             case ("duration", _, _):
@@ -105,6 +117,15 @@ class EnglishFormatter(Formatter):
             return f"{day:%Y-%m-%d}"
         return f"{day:%a} {day.day} {day:%b %Y}" if form == "day" else f"{day:%a} {day.day} {day:%b}"
 
+    def clock(self, moment: datetime | time, has_seconds: bool = False) -> str:
+        if is_twelve_hour():
+            return self.twelve_hour_clock(moment, has_seconds)
+        return f"{moment:%H:%M:%S}" if has_seconds else f"{moment:%H:%M}"
+
+    def twelve_hour_clock(self, moment: datetime | time, has_seconds: bool) -> str:
+        past_the_hour = f"{moment:%M:%S}" if has_seconds else f"{moment:%M}"
+        return f"{moment.hour % 12 or 12}:{past_the_hour} {'am' if moment.hour < 12 else 'pm'}"
+
     def money(self, amount: Any, currency: str) -> str:
         return f"{amount} {currency}"
 
@@ -119,20 +140,32 @@ class EnglishFormatter(Formatter):
 
 
 class LocalFormatter(EnglishFormatter):
-    """Fills in a catalogue's templates, with dates, numbers and money as its language writes them."""
+    """Fills in a catalogue's templates, with dates, numbers and money as a locale writes them."""
 
-    def __init__(self, catalogue: Catalogue) -> None:
-        from babel import Locale, numbers  # imported late, so that English answers do not wait for Babel
+    def __init__(self, catalogue: Catalogue, locale: "Locale") -> None:
+        from babel import numbers
 
         super().__init__(catalogue)
-        self._locale = Locale.parse(catalogue.code, sep="-")
+        self._locale = locale
         marks = {",": numbers.get_group_symbol(self._locale), ".": numbers.get_decimal_symbol(self._locale)}
         self._marks = str.maketrans(marks)
 
     def day(self, day: date, form: str) -> str:
         from babel import dates
 
-        return dates.format_skeleton(_SKELETONS[form], date(day.year, day.month, day.day), locale=self._locale)
+        skeleton = _SKELETONS[form]
+        if form == "date" and self._locale.language == "en":
+            skeleton = "yMMMd"  # readers of English disagree on what 1/8/2027 means
+        return dates.format_skeleton(skeleton, date(day.year, day.month, day.day), locale=self._locale)
+
+    def twelve_hour_clock(self, moment: datetime | time, has_seconds: bool) -> str:
+        from babel import dates
+
+        if self._locale.language == "en":
+            return super().twelve_hour_clock(moment, has_seconds)
+        wall_clock = time(moment.hour, moment.minute, moment.second)
+        text = dates.format_skeleton("hms" if has_seconds else "hm", wall_clock, locale=self._locale)
+        return " ".join(text.split())  # CLDR's narrow spaces are missing from many terminals' fonts
 
     def money(self, amount: Any, currency: str) -> str:
         from babel import numbers
@@ -143,11 +176,35 @@ class LocalFormatter(EnglishFormatter):
         return format(number, form).translate(self._marks)
 
 
+def _current_formatter() -> EnglishFormatter:
+    language = asked_language()
+    return _formatter(current_catalogues().for_language(language), region_of(language))
+
+
 @lru_cache(64)
-def _formatter(catalogue: Catalogue) -> EnglishFormatter:
+def _formatter(catalogue: Catalogue, region: str | None) -> EnglishFormatter:
+    """A formatter for the catalogue's language as the rider's region writes it, unless the catalogue has a region."""
+    if region and not region_of(catalogue.code) and (locale := locale_in(catalogue.code, region)):
+        return LocalFormatter(catalogue, locale)
     if catalogue.code == "en":
         return EnglishFormatter(catalogue)
-    return LocalFormatter(catalogue)
+    from babel import Locale  # imported late, so that plain English answers do not wait for Babel
+
+    return LocalFormatter(catalogue, Locale.parse(catalogue.code, sep="-"))
+
+
+def time_text(moment: datetime) -> str:
+    """The time of day on the rider's clock."""
+    return _current_formatter().clock(moment)
+
+
+def time_column_width() -> int:
+    return len(_current_formatter().clock(_WIDEST_TIME))
+
+
+def time_in_column(moment: datetime, mark: str = "") -> str:
+    """The time after its mark, padded so that 9:55 am lines up with 10:05 am."""
+    return (mark + time_text(moment)).rjust(len(mark) + time_column_width())
 
 
 def duration_text(seconds: float) -> str:
@@ -160,9 +217,19 @@ def duration_text(seconds: float) -> str:
 
 
 def distance_text(metres: float) -> str:
+    if is_imperial():
+        feet = metres / _METRES_IN_A_FOOT
+        if feet >= 995:
+            return said("miles", miles=feet / _FEET_IN_A_MILE)
+        return said("feet", feet=_rounded(feet))
     if metres >= 995:
         return said("kilometres", kilometres=metres / 1000)
-    return said("metres", metres=round(metres, -1 if metres >= 10 else 0))
+    return said("metres", metres=_rounded(metres))
+
+
+def _rounded(length: float) -> float:
+    """A length to the nearest ten, since no walk is known more exactly. Under ten, that could make it nothing."""
+    return round(length, -1 if length >= 10 else 0)
 
 
 def plural(count: int, noun: str) -> str:

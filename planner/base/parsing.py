@@ -83,6 +83,8 @@ class Option:
             number = math.nan
         if math.isnan(number) or (self.kind is int and not number.is_integer()):
             raise InputError(message("must_be_whole" if self.kind is int else "must_be_number", name=name, value=value))
+        if self.choices:
+            self._choice(name, f"{number:g}")
         if self.least is not None and number < self.least:
             raise InputError(message("too_small", name=name, least=self.least, number=number))
         if self.most is not None and number > self.most:

@@ -17,7 +17,7 @@ from planner.base.language import language_of_locale, using_language
 from planner.base.messages import message
 from planner.base.parsing import Document, Option
 from planner.base.terminal import printable
-from planner.options import parse_language
+from planner.options import asked_wording
 from planner.settings import Sources
 
 if TYPE_CHECKING:
@@ -38,14 +38,14 @@ class TakesPoints(click.Command):
 
 
 def in_riders_language(command: Command) -> Command:
-    """Run the command in the language of --lang, or else of the locale. Output for programs ignores the locale."""
+    """Apply --lang, --units and --clock. The locale stands in for --lang, except in output for programs."""
 
     @wraps(command)
     def spoken(**arguments: Any) -> Any:
         is_for_program = any(arguments.get(name) for name in ("as_json", "geojson", "as_csv", "output"))
         with using_language(None if is_for_program else language_of_locale(os.environ)):
-            language = parse_language(arguments.pop("lang"))
-        with using_language(language):
+            wording = asked_wording(arguments.pop("lang"), arguments.pop("units"), arguments.pop("clock"))
+        with wording:
             return command(**arguments)
 
     return spoken

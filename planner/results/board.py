@@ -7,11 +7,12 @@ from typing import Annotated
 from msgspec import field
 
 from planner.base.declared import Declared, about
-from planner.base.messages import said
+from planner.base.messages import said, time_in_column
 from planner.base.terminal import printable, table
 from planner.results.on_demand import OnDemandService, service_lines
 from planner.results.on_vehicle import (
     Cautions,
+    Clock,
     Cursors,
     Delay,
     ExpectedDeparture,
@@ -21,12 +22,15 @@ from planner.results.on_vehicle import (
     Paged,
     Scheduled,
     ScheduledStop,
+    Units,
     UsedLive,
+    clock_or_unset,
     language_or_unset,
     lateness,
     line_text,
     other_day,
     platform_change,
+    units_or_unset,
     vehicle_details,
 )
 from planner.timetable.entities import Stop
@@ -78,6 +82,8 @@ class Board(Paged, Declared, kw_only=True):
     cautions: Cautions
     notes: Notes
     lang: Language = field(default_factory=language_or_unset)
+    units: Units = field(default_factory=units_or_unset)
+    clock: Clock = field(default_factory=clock_or_unset)
 
     def as_text(self, is_first_page: bool = True) -> str:
         listed = sorted([*self.departures, *self.cancelled], key=lambda each: _row_time(self, each))
@@ -121,7 +127,7 @@ def _cells(board: Board, row: Departure, start: datetime, is_repeated: bool) -> 
     stop = _stop_text(board, row, is_repeated)
     places = {"origin": row.origin.name, "at": stop} if board.arrivals else {"towards": row.direction, "from": stop}
     return {
-        "time": f"{'~' if row.headway else ''}{time:%H:%M}{other_day(time, start)}",
+        "time": time_in_column(time, "~" if row.headway else "") + other_day(time, start),
         "line": line_text(row),
         **places,
         "live": "; ".join(filter(None, [state, *live_remarks(row)])),

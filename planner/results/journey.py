@@ -7,24 +7,30 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from msgspec import UNSET, UnsetType, field
 
-from planner.base.declared import Declared, about
+from planner.base.conventions import is_imperial
+from planner.base.declared import Declared, about, wording_of
 from planner.base.errors import InputError
 from planner.base.geo import STREETS_CREDIT, FeatureCollection, feature, feature_collection
-from planner.base.messages import duration_text, said
+from planner.base.messages import duration_text, said, time_column_width, time_in_column, time_text
 from planner.base.terminal import printable
+from planner.options import IN_METRES
 from planner.results.fares.fare import Fare, Ticket, ticket_terms
 from planner.results.leg import Estimated, Leg, Search, leg_lines, stop_line
 from planner.results.on_vehicle import (
     Cautions,
+    Clock,
     Cursors,
     Language,
     Notes,
     Paged,
+    Units,
     UsedLive,
+    clock_or_unset,
     language_or_unset,
     long_name_lines,
     other_day,
     time_between,
+    units_or_unset,
 )
 from planner.timetable.entities import Stop
 
@@ -36,7 +42,6 @@ if TYPE_CHECKING:
 
 Distinction = Literal["best", "fastest", "fewest_transfers", "least_walking", "first", "last"]
 LONG_WAIT = 30 * 60  # seconds; the text warns of a wait that is at least this long
-_INDENT = " " * 11
 
 
 class Journey(Declared):
@@ -110,6 +115,8 @@ class Result(Paged, Declared, kw_only=True, dict=True):
     cautions: Cautions
     notes: Notes
     lang: Language = field(default_factory=language_or_unset)
+    units: Units = field(default_factory=units_or_unset)
+    clock: Clock = field(default_factory=clock_or_unset)
 
     def as_text(self, stops: bool = False) -> str:
         """With `stops`, the text also lists each ride's stops and each walk's turns, if the result has details."""
@@ -168,9 +175,10 @@ class Result(Paged, Declared, kw_only=True, dict=True):
 
         journeys = [journey.legs for journey in self.journeys]
         notes = [self.reason.message, *self.notes] if self.reason else self.notes
-        return journeys_map(
-            self.origin, self.destination, journeys, notes, vars(self).get("find_background"), **settings
-        )
+        with wording_of(self):
+            return journeys_map(
+                self.origin, self.destination, journeys, notes, vars(self).get("find_background"), **settings
+            )
 
     def set_background(self, find_background: "FindBackground") -> None:
         """Tell `to_map` where to get its background. The function is not a field, since the fields are the JSON."""
@@ -190,7 +198,7 @@ def journey_text(
     departure_mark = "~" if rides and rides[0].on_demand else ""
     arrival_mark = "~" if rides and rides[-1].on_demand else ""
     moments = (departure_mark, journey.departure), (arrival_mark, journey.arrival)
-    times = " - ".join(f"{mark}{moment:%H:%M}{other_day(moment, asked)}" for mark, moment in moments)
+    times = " - ".join(f"{mark}{time_text(moment)}{other_day(moment, asked)}" for mark, moment in moments)
     longest_wait = max(
         (_wait_seconds(before, leg) for before, leg in pairwise(journey.legs) if not before.ends_at_via), default=0
     )
@@ -206,18 +214,19 @@ def journey_text(
     lines = [f"{headline}   [{labels}]" if labels else headline]
     if journey.remark:
         lines.append(f"  {journey.remark}")
+    indent = " " * (time_column_width() + 6)  # two spaces deeper than a stop's name
     previous_time = asked
     for before, leg, after in zip([None, *journey.legs], journey.legs, [*journey.legs[1:], None], strict=False):
         if pause := _pause_text(before, leg, journey) if before else "":
-            lines.append(_INDENT + pause)
+            lines.append(indent + pause)
         if not before or pause or not _prints_its_last_stop(before) or before.destination != leg.origin:
             lines.append(stop_line(leg.departure, leg.origin, previous_time, bool(leg.on_demand)))
             previous_time = leg.departure
-        lines += [_INDENT + line for line in leg_lines(leg, wheelchair, journey.has_several_agencies)]
+        lines += [indent + line for line in leg_lines(leg, wheelchair, journey.has_several_agencies)]
         if stops:
-            lines += [_INDENT + line for line in long_name_lines(leg)]
-            lines += [f"{_INDENT}  {call.departure:%H:%M}  {call.name}" for call in leg.stops or ()]
-            lines += [f"{_INDENT}  {step.text}" for step in leg.steps or ()]
+            lines += [indent + line for line in long_name_lines(leg)]
+            lines += [f"{indent}  {time_in_column(call.departure)}  {call.name}" for call in leg.stops or ()]
+            lines += [f"{indent}  {step.text}" for step in leg.steps or ()]
         if leg.trip_id is not None or leg.via or not after:
             lines.append(stop_line(leg.arrival, leg.destination, previous_time, bool(leg.on_demand)))
             previous_time = leg.arrival
@@ -250,7 +259,7 @@ def _pause_text(before: Leg, leg: Leg, journey: Journey) -> str:
         if wait < LONG_WAIT:
             parts.append(said("to_spare" if change.spare else "none_to_spare", seconds=change.spare))
         if missed := change.missed_arrival:
-            when = f"{missed:%H:%M}{other_day(missed, journey.arrival)}"
+            when = f"{time_text(missed)}{other_day(missed, journey.arrival)}"
             code = "if_missed" if missed > journey.arrival else "if_missed_no_loss"
             parts.append(said(code, time=when, later=time_between(journey.arrival, missed)))
         elif leg.geometry is not UNSET:  # a later journey is looked for only with details, which set the geometry
@@ -298,6 +307,8 @@ def _fix_text(fix: dict[str, Any]) -> str:
             return said("try_flag", flag=flag)
         if name in ("from", "to"):
             return said(f"try_{name}", place=value)
+        if name in IN_METRES and is_imperial():
+            return said("try_with_metres", flag=flag, value=value)
         return said("try_with", flag=flag, value=",".join(value) if isinstance(value, list) else value)
 
     return "\n" + said("try_it", changes=[advice(*each) for each in fix.items()]) if fix else ""

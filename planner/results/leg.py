@@ -8,11 +8,12 @@ from typing import Annotated, Literal
 from msgspec import UNSET, UnsetType, field
 
 from planner.base.declared import Declared, about
-from planner.base.messages import first_few, said
+from planner.base.messages import first_few, said, time_in_column
 from planner.base.terminal import printable
 from planner.results.on_demand import OnDemandService, service_lines
 from planner.results.on_vehicle import (
     Call,
+    Clock,
     Delay,
     ExpectedDeparture,
     Language,
@@ -20,12 +21,15 @@ from planner.results.on_vehicle import (
     OnVehicle,
     Scheduled,
     ScheduledStop,
+    Units,
+    clock_or_unset,
     language_or_unset,
     lateness,
     line_text,
     long_name_lines,
     other_day,
     platform_change,
+    units_or_unset,
     vehicle_lines,
 )
 from planner.timetable.entities import Stop
@@ -146,6 +150,8 @@ class Trip(Leg, kw_only=True):
     cancelled: Annotated[bool, about("Live data says that the whole run is cancelled.")]
     notes: Notes
     lang: Language = field(default_factory=language_or_unset)
+    units: Units = field(default_factory=units_or_unset)
+    clock: Clock = field(default_factory=clock_or_unset)
 
     def as_text(self) -> str:
         previous_time = self.departure
@@ -196,6 +202,8 @@ class WalkResult(Declared, kw_only=True):
     search: Annotated[Search | None, about("The work that the search took, if an algorithm was named.")]
     notes: Notes
     lang: Language = field(default_factory=language_or_unset)
+    units: Units = field(default_factory=units_or_unset)
+    clock: Clock = field(default_factory=clock_or_unset)
 
     def as_text(self) -> str:
         ends = {"origin": self.origin.name, "destination": self.destination.name}
@@ -299,7 +307,7 @@ def stop_line(moment: datetime, stop: Stop, previous_time: datetime, is_approxim
         detail = ", " + said("platform", platform=stop.platform)
     offset = f" ({moment.tzname()})" if moment.utcoffset() != previous_time.utcoffset() else ""
     mark = "~" if is_approximate else " "
-    return f" {mark}{moment:%H:%M}  {stop.name}{detail}{other_day(moment, previous_time)}{offset}"
+    return f" {time_in_column(moment, mark)}  {stop.name}{detail}{other_day(moment, previous_time)}{offset}"
 
 
 def _live_status(call: Call) -> str:

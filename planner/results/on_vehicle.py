@@ -8,6 +8,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from msgspec import UNSET, UnsetType
 
+from planner.base.conventions import chosen_conventions
 from planner.base.declared import Declared, about
 from planner.base.language import asked_language
 from planner.base.messages import duration_text, said
@@ -27,6 +28,8 @@ Cautions = Annotated[
     about("The notes that are meant for riders: the day lacks its usual service, or lies outside the timetable."),
 ]
 Language = Annotated[str, about("The language that was asked for, if any was.")] | UnsetType
+Units = Annotated[str, about("The units that were chosen for its texts, if any were. Numbers stay metric.")] | UnsetType
+Clock = Annotated[int, about("The clock that was chosen for its texts, if one was: 12 or 24 hours.")] | UnsetType
 UsedLive = Annotated[bool, about("Live data was used.")]
 
 
@@ -120,6 +123,14 @@ class Paged:
 
 def language_or_unset() -> str | UnsetType:
     return asked_language() or UNSET
+
+
+def units_or_unset() -> str | UnsetType:
+    return chosen_conventions().units or UNSET
+
+
+def clock_or_unset() -> int | UnsetType:
+    return chosen_conventions().clock or UNSET
 
 
 def time_between(start: datetime, end: datetime) -> str:

@@ -106,6 +106,8 @@ def _parameter(name: str, option: Option, example: Any) -> Json:
     schema = {"type": _TYPES.get(option.kind, "string"), "default": option.default}
     if option.kind in (int, float):
         schema |= {"minimum": option.least, "maximum": option.most}
+        if option.choices:
+            schema["enum"] = [option.kind(choice) for choice in option.choices]
         if option.least is not None and option.most is not None:
             meaning += f" From {option.least:,.12g} to {option.most:,.12g}."
     elif option.kind is tuple:

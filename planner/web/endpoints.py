@@ -10,10 +10,12 @@ from typing import Any, NamedTuple
 from flask import Blueprint, Response, after_this_request, current_app, request
 
 from planner import Planner
+from planner.base.conventions import NONE_CHOSEN, Conventions, using_wording
 from planner.base.declared import as_json
-from planner.base.language import language_of, using_language
+from planner.base.language import language_of
 from planner.base.parsing import Option, check_names, with_defaults
-from planner.options import parse_language
+from planner.base.regions import region_of
+from planner.options import asked_wording, parse_language
 from planner.web.server.host import AT_ONCE, Host
 from planner.web.site_file import Site
 
@@ -74,17 +76,32 @@ class Api(Blueprint):
 
     def _answer(self, view: View, options: Mapping[str, Option], strict: bool, at_once: int) -> Response:
         language = self._language() if self.language_option in options else None
-        with using_language(language), host().admission.turn(request.path, at_once):
-            return view(_given(options, strict))
+        with using_wording(language, self._site_conventions(language)), host().admission.turn(request.path, at_once):
+            given = _given(options, strict)
+            with asked_wording(None, given.get("units"), given.get("clock")):
+                return view(given)
 
     def _language(self) -> str | None:
         """The language that the request's parameter asks for, or else its Accept-Language header."""
-        if given := ",".join(filter(None, request.args.getlist(self.language_option))):
+        if given := self._language_parameter():
             return parse_language(given)
         after_this_request(_varying_by_language)
         if "Accept-Language" not in request.headers:
             return None
         return language_of(",".join(tag for tag, quality in request.accept_languages if quality))
+
+    def _language_parameter(self) -> str:
+        return ",".join(filter(None, request.args.getlist(self.language_option)))
+
+    def _site_conventions(self, language: str | None) -> Conventions:
+        """The site's units and clock, where they apply. The parameters `units` and `clock` outrank them.
+
+        They outrank the region of Accept-Language, which many riders never set, but not that of the language's
+        parameter. A request with no language is a program's, and gets the same answer from every site.
+        """
+        if language is None or region_of(language_of(self._language_parameter())):
+            return NONE_CHOSEN
+        return site().conventions
 
 
 def _varying_by_language(response: Response) -> Response:

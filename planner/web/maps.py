@@ -18,7 +18,7 @@ from planner.base.declared import Declared, about, as_json
 from planner.base.language import asked_language, closest, first_tag
 from planner.base.parsing import Option
 from planner.feeds.gbfs.system import Dock
-from planner.options import LANGUAGE, STREET_MODES, Options
+from planner.options import STREET_MODES, WORDING, Options
 from planner.streets.pedestrian import usual_ranges
 from planner.timetable.from_sources import served_stops
 from planner.web.api import ENDS, SEARCHED_OPTIONS
@@ -84,7 +84,7 @@ class Docks(Declared):
     systems: Annotated[list[SystemDocks], about("Each system that is served.")]
 
 
-@api.answers("/api/info", LANGUAGE, ServedInfo)
+@api.answers("/api/info", WORDING, ServedInfo)
 def info(given: Given) -> Response:
     """What the feed holds, where and when it applies, and the map's tiles."""
     served, settings = city(), host().settings
@@ -108,7 +108,7 @@ def info(given: Given) -> Response:
     return reply(result)
 
 
-@api.answers("/api/docks", _TIME | LANGUAGE, Docks)
+@api.answers("/api/docks", _TIME | WORDING, Docks)
 def docks(given: Given) -> Response:
     """The docks of shared bicycles and scooters, with their counts."""
     served = city()
@@ -132,7 +132,7 @@ def _counted(dock: Dock) -> CountedDock:
     return CountedDock(dock.name, dock.lat, dock.lon, dock.vehicles_for_rent, dock.spaces if dock.is_returning else 0)
 
 
-@api.answers("/api/network", LANGUAGE, Outline)
+@api.answers("/api/network", WORDING, Outline)
 def network(given: Given) -> Response:
     """The lines' paths and the places, the most important first."""
     return revalidated(_outline(city()), "application/json")

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from planner import InputError
 from planner.base.catalogues import BUILT_IN, Catalogues, Entries
+from planner.base.conventions import CLOCKS, UNITS, Conventions
 from planner.base.language import closest
 from planner.base.parsing import Document
 from planner.base.terminal import log
@@ -64,6 +65,12 @@ class Site:
     languages: tuple[str, ...] = BUILT_IN.codes  # those that the page offers
     views: tuple[str, ...] = VIEWS
     links: tuple[Link, ...] = ()
+    units: str | None = None
+    clock: int | None = None
+
+    @property
+    def conventions(self) -> Conventions:
+        return Conventions(self.units, self.clock)
 
 
 def in_language(text: Text, language: str) -> str:
@@ -93,6 +100,8 @@ def _site(table: dict[str, Any], folder: Path) -> Site:
         "icon": lambda value: _icon(value, folder),
         "colour": _colour,
         "languages": lambda value: _choices("languages", value, catalogues.codes),
+        "units": lambda value: _choice("units", value, UNITS),
+        "clock": lambda value: _choice("clock", value, CLOCKS),
         "views": _views,
         "links": _links,
     }
@@ -175,6 +184,12 @@ def _colour(value: Any) -> str:
         raise InputError(f'colour must be written like "#0a62ad", not {value!r}.')
     digits = value[1:].lower()
     return "#" + (digits if len(digits) == 6 else "".join(2 * digit for digit in digits))
+
+
+def _choice(key: str, value: Any, choices: tuple[str, ...] | tuple[int, ...]) -> Any:
+    if type(value) is not type(choices[0]) or value not in choices:
+        raise InputError(f"{key} must be {' or '.join(map(repr, choices))}, not {value!r}.")
+    return value
 
 
 def _choices(key: str, value: Any, choices: Collection[str]) -> tuple[str, ...]:

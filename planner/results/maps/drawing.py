@@ -18,6 +18,8 @@ import pandas as pd
 import shapely
 
 from planner.base import limits
+from planner.base.conventions import is_imperial
+from planner.base.messages import distance_text, time_text
 from planner.results.leg import Leg
 from planner.results.maps.background import Box, FindBackground, Script, own_background
 from planner.results.maps.frames import at_points, with_geometry
@@ -174,7 +176,9 @@ def journeys_map(
         dashes = {"dashArray": "1 8", "weight": 4} if is_walk else {}
         styles.append({"color": colours.setdefault(label, own)} | weight | dashes)
     lines = legs_frame(journeys, origin.timezone).drop(columns=_ID_COLUMNS)
-    lines = lines.assign(**{name: lines[name].dt.strftime("%H:%M") for name in ("departure", "arrival")})
+    lines = lines.assign(**{name: list(map(time_text, lines[name])) for name in ("departure", "arrival")})
+    if is_imperial():  # a bare number is in metres
+        lines["distance"] = [None if leg.distance is None else distance_text(leg.distance) for _, leg in legs]
     stops = [origin, destination, *(end for _, leg in legs for end in (leg.origin, leg.destination))]
     ends = pd.DataFrame([(each.name, each.lat, each.lon) for each in stops], columns=["name", "lat", "lon"])
     points = at_points(ends.drop_duplicates())
