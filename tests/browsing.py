@@ -95,6 +95,7 @@ def visits(browser):
     def open_page(url, size=DESKTOP, now=None, **settings):
         usual = {
             "viewport": {"width": size[0], "height": size[1]},
+            "locale": "en",  # with no region, so metric and 24 hours
             "timezone_id": "America/Los_Angeles",
             "geolocation": {"latitude": 60.169, "longitude": 24.932},
             "permissions": ["geolocation"],

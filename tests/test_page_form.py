@@ -99,7 +99,7 @@ def test_names_that_are_only_typed_go_along_with_any_action(visit, small, home):
 
 
 def test_a_typed_time_is_one_step_back_and_a_year_has_four_digits(visit, home):
-    page = visit(home + SEARCH, locale="en-US")
+    page = visit(f"{home}{SEARCH}&clock=24", locale="en-US")
     time = page.get_by_label("Date and time")
     expect(page.locator(".option").first).to_contain_text("08:0")
     time.focus()

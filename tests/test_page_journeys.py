@@ -104,7 +104,7 @@ def test_long_names_and_every_time_fit_a_small_phone_in_the_wide_font(visit, sit
     url = f"{sites.of_tables(tables)}?from=A&depart={MORNING}"
     page = visit(f"{url}&to=C", SMALL_PHONE, locale="en-US")
     open_first_option(page)
-    expect(page.locator(".steps")).to_contain_text("08:30")
+    expect(page.locator(".steps")).to_contain_text("8:30 am")
     assert fonts_in_use(page, "h1") == {"DejaVu Sans"}
     assert_usable(page)
     assert page.locator(".steps time").evaluate_all("all => all.map(each => each.getClientRects().length)") == [1] * 4
@@ -117,7 +117,7 @@ def test_long_names_and_every_time_fit_a_small_phone_in_the_wide_font(visit, sit
     }"""
     shown, needed = page.get_by_label("Date and time").evaluate(widths)
     assert shown >= needed  # so that AM or PM shows
-    for view, text in (("view=departures", "08:00"), ("view=reach&minutes=120", "minutes of")):
+    for view, text in (("view=departures", "8:00 am"), ("view=reach&minutes=120", "minutes of")):
         page.goto(f"{url}&{view}")
         expect(page.locator("#results")).to_contain_text(text)
         assert_usable(page)

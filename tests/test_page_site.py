@@ -55,12 +55,16 @@ def test_a_site_is_readable_in_its_own_colour(visit, own_site, colour, scheme):
 
 
 @pytest.mark.parametrize(
-    ("locale", "best", "destination"),
-    [("fi-FI", "Paras", "Hakaniemi"), ("sv-FI", "Bäst", "Hagnäs"), ("es-MX", "Mejor", "Hakaniemi")],
+    ("locale", "best", "price", "destination"),
+    [
+        ("fi-FI", "Paras", r"3,00\s€", "Hakaniemi"),
+        ("sv-FI", "Bäst", r"3,00\s€", "Hagnäs"),
+        ("es-MX", "Mejor", r"€3\.00", "Hakaniemi"),
+    ],
 )
-def test_a_journey_in_each_language(visit, home, locale, best, destination):
+def test_a_journey_in_each_language(visit, home, locale, best, price, destination):
     page = visit(home + SEARCH, PHONE, locale=locale)
-    expect(page.locator(".option").first).to_contain_text(re.compile(rf"{best}.*3,00\s€"))
+    expect(page.locator(".option").first).to_contain_text(re.compile(rf"{best}.*{price}"))
     assert_in_sight(page, ".option")
     page.locator(".option").first.click()
     expect(page.locator(".steps")).to_contain_text(destination)

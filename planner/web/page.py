@@ -11,6 +11,7 @@ from flask import Blueprint, Response, abort, current_app, render_template, requ
 from planner.base.catalogues import MESSAGE, Catalogue, Plural
 from planner.base.declared import as_json
 from planner.base.language import closest
+from planner.base.regions import IMPERIAL_REGIONS
 from planner.web.branding import ICON_SIDES, drawn_icon, style_sheet
 from planner.web.endpoints import revalidated, secured, site
 from planner.web.site_file import in_language
@@ -103,6 +104,9 @@ def _rendered(template: str) -> str:
         "title": list(own.title.items()),  # in pairs, which keep their order
         "hasLogo": own.logo is not None,
         "languages": [_described(code) for code in own.languages],
+        "units": own.units,
+        "clock": own.clock,
+        "imperialRegions": IMPERIAL_REGIONS,
         "views": own.views,
         "links": [{"text": list(link.text.items()), "url": link.url} for link in own.links],
     }

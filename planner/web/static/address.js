@@ -3,6 +3,7 @@
 //   pick   the key of the open option or departure. `cursor` then names the page that the row is on
 //   since  the full time or date that "now" or "friday" meant, while an option is open. The address shows it instead
 import { withoutBlanks } from "./api.js";
+import { WORDING } from "./conventions.js";
 import { site } from "./site.js";
 
 export const NO_MODES = "none";
@@ -58,7 +59,7 @@ export function tidy(given) {
   if (!query.via) query.via_stay = null;
   const modes = query.modes?.toLowerCase().match(/[^\s,]+/g) ?? [];
   query.modes = [...new Set(modes.map((mode) => MODE_SYNONYMS[mode] ?? mode))].join();
-  return pickParameters(query, ["view", ...QUESTIONS[query.view], "pick", "cursor", "since", "lang"]);
+  return pickParameters(query, ["view", ...QUESTIONS[query.view], "pick", "cursor", "since", ...WORDING]);
 }
 
 /** The name of the parameter that holds the query's time or day, or undefined for "now". */

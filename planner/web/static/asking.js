@@ -3,6 +3,7 @@
 import { allowsTransit, isSameQuestion, link, tidy, timeName } from "./address.js";
 import { fetchAnswer, isAskable, rowsOf, withNextPage, withRun } from "./answers.js";
 import { ask } from "./api.js";
+import { chooseConventions } from "./conventions.js";
 import { Failure, isRefusal } from "./fetching.js";
 import { lookUpPlaces, noteEnds } from "./places.js";
 import { setQuery } from "./query.js";
@@ -35,6 +36,7 @@ async function attempt(task, retry, isBusy = true) {
 export function search() {
   if (state.answer?.query.view !== state.query.view) update({ answer: null });
   if (allowsTransit(state.query)) update({ transitModes: state.query.modes });
+  chooseConventions(state.query);
   update({ failure: null });
   forgetOtherWays();
   searching = attempt(async (signal) => {

@@ -1,10 +1,12 @@
 // The small form that another site embeds in an iframe. Submitting it opens the full page with the two places.
+import { chooseConventions, WORDING } from "./conventions.js";
 import { ignoreFailure } from "./fetching.js";
 import { html, render } from "./html.js";
 import { PlaceField } from "./views/place-field.js";
-import { chooseLanguage, language, loadWords, t, tc } from "./words.js";
+import { chooseLanguage, loadWords, t, tc } from "./words.js";
 
 const asked = new URLSearchParams(location.search);
+const wording = WORDING.filter((name) => asked.has(name)); // the full page gets these too
 const ends = {};
 
 function set(name, text, id = text) {
@@ -30,7 +32,7 @@ function draw() {
       <input type="hidden" name="view" value="journey" />
       <${End} name="from" label=${tc("field", "From")} />
       <${End} name="to" label=${tc("field", "To")} />
-      ${asked.has("lang") && html`<input type="hidden" name="lang" value=${language()} />`}
+      ${wording.map((name) => html`<input type="hidden" name=${name} value=${asked.get(name)} />`)}
       <button class="primary">${t("Search")}</button>
     </form>
   `;
@@ -38,5 +40,6 @@ function draw() {
 }
 
 for (const name of ["from", "to"]) ends[name] = { text: asked.get(name) ?? "", id: asked.get(name) ?? "" };
+chooseConventions(Object.fromEntries(asked));
 await loadWords(chooseLanguage(asked.get("lang"))).catch(ignoreFailure);
 draw();

@@ -1,5 +1,7 @@
-// Formats values in the page's language. A time is shown in its stop's time zone, wherever the browser is.
-import { locale, t, tc } from "./words.js";
+// Formats values in the page's language and the rider's conventions. A time is shown in its stop's time zone, wherever
+// the browser is.
+import { conventions } from "./conventions.js";
+import { language, locale, t, tc } from "./words.js";
 
 const formats = new Map();
 
@@ -10,19 +12,28 @@ function format(Kind, options) {
   return formats.get(key);
 }
 
-const CLOCK = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" };
+const CLOCKS = {
+  12: { hour: "numeric", minute: "2-digit", hourCycle: "h12" },
+  24: { hour: "2-digit", minute: "2-digit", hourCycle: "h23" },
+};
+const [METRES_IN_A_FOOT, METRES_IN_A_MILE] = [0.3048, 1609.344];
 const DAY = { weekday: "short", day: "numeric", month: "short" };
 const formatAsUtc = (time, options) =>
   format(Intl.DateTimeFormat, { ...options, timeZone: "UTC" }).format(new Date(time));
 /** Puts a no-break space between a number and its unit. */
 export const unbroken = (text) => text.replace(/(\d) /g, "$1\u00a0");
 
-export const clock = (time) => formatAsUtc(`${time.slice(0, 16)}Z`, CLOCK);
+function timeOfDay(instant, options) {
+  const text = format(Intl.DateTimeFormat, { ...CLOCKS[conventions.clock], ...options }).format(instant);
+  // English has am and pm in lower case, as the API's sentences do.
+  return (language().startsWith("en") ? text.toLowerCase() : text).replace(/\s/g, "\u00a0");
+}
+
+export const clock = (time) => timeOfDay(new Date(`${time.slice(0, 16)}Z`), { timeZone: "UTC" });
 export const day = (time) => formatAsUtc(time.slice(0, 10), DAY);
 export const date = (time) => formatAsUtc(time.slice(0, 10), { ...DAY, year: "numeric" }).replace(",", "");
 
-export const moment = (instant, timeZone) =>
-  format(Intl.DateTimeFormat, { ...CLOCK, second: "2-digit", timeZone }).format(instant);
+export const moment = (instant, timeZone) => timeOfDay(instant, { second: "2-digit", timeZone });
 
 export const zoneName = (timeZone, time) =>
   format(Intl.DateTimeFormat, { timeZone, timeZoneName: "long" })
@@ -41,11 +52,22 @@ const tenths = (value) =>
   format(Intl.NumberFormat, { minimumFractionDigits: 1, maximumFractionDigits: 1 }).format(value);
 
 export function distance(metres) {
+  if (conventions.units === "imperial") {
+    const feet = metres / METRES_IN_A_FOOT;
+    if (feet >= 995) return unbroken(t("{miles} mi", { miles: tenths(metres / METRES_IN_A_MILE) }));
+    return unbroken(t("{feet} ft", { feet: Math.round(feet / 10) * 10 }));
+  }
   if (metres >= 995) return unbroken(t("{kilometres} km", { kilometres: tenths(metres / 1000) }));
   return unbroken(t("{metres} m", { metres: Math.round(metres / 10) * 10 }));
 }
 
-export const speed = (metresASecond) => unbroken(t("{speed} km/h", { speed: tenths(metresASecond * 3.6) }));
+export function speed(metresASecond) {
+  const metresAnHour = metresASecond * 3600;
+  if (conventions.units === "imperial") {
+    return unbroken(t("{speed} mph", { speed: tenths(metresAnHour / METRES_IN_A_MILE) }));
+  }
+  return unbroken(t("{speed} km/h", { speed: tenths(metresAnHour / 1000) }));
+}
 
 /** The amount is passed on as the API's decimal text, so it is never rounded to a float. */
 export const money = ({ amount, currency }) =>

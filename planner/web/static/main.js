@@ -1,5 +1,6 @@
 // The page's entry point: draws the state whenever it changes, and listens to the browser's events.
 import { refresh, REFRESH_EVERY } from "./asking.js";
+import { conventions } from "./conventions.js";
 import { html, render } from "./html.js";
 import { showOnMap } from "./map/map.js";
 import { arrive } from "./navigation.js";
@@ -10,6 +11,7 @@ import { Page, VIEWS } from "./views/page.js";
 drawWith(() => {
   if (!state.info && !state.failure) return; // the translations may not have loaded yet
   render(html`<${Page} />`, document.querySelector("#page"));
+  document.documentElement.dataset.clock = conventions.clock; // page.css makes room for am and pm
   document.title = siteTitle();
   if (state.info) showOnMap(VIEWS[state.query.view].scene);
 });

@@ -1,10 +1,11 @@
 // What a rider does to the query: each action changes the state, writes the address, and searches if it must.
 import { allowsTransit, isTimeName, link, read, tidy, timeName } from "./address.js";
 import { isCurrent, search, showPicked, turnPage } from "./asking.js";
+import { WORDING } from "./conventions.js";
 import { pointText } from "./places.js";
 import { setQuery } from "./query.js";
 import { state, update } from "./state.js";
-import { saveLanguage } from "./storage.js";
+import { saveConvention, saveLanguage } from "./storage.js";
 import { isWholeTime } from "./times.js";
 
 const NOTHING_OPEN = { pick: null, cursor: null, since: null };
@@ -57,7 +58,8 @@ export function endEdit() {
 /** The query that a view's tab leads to. */
 export function queryFor(view) {
   if (view !== "journey" || state.query.view === "journey") return changed({ view });
-  if (state.journey.from && state.journey.to) return tidy({ ...state.journey, lang: state.query.lang });
+  const wording = Object.fromEntries(WORDING.map((name) => [name, state.query[name]]));
+  if (state.journey.from && state.journey.to) return tidy({ ...state.journey, ...wording });
   return changed({ view, to: state.journey.to });
 }
 
@@ -97,6 +99,13 @@ export function press({ currentTarget }, row) {
 export function setLanguage(lang) {
   saveLanguage(lang);
   setQuery(tidy({ ...state.query, lang }));
+  search();
+}
+
+/** Sets the units or the clock. The address holds the choice only if the browser cannot, so links do not pass it on. */
+export function setConvention(name, value) {
+  const isSaved = saveConvention(name, value);
+  setQuery(tidy({ ...state.query, [name]: isSaved ? null : value }));
   search();
 }
 

@@ -29,6 +29,10 @@ function write(name, text) {
 export const savedLanguage = () => read("language");
 export const saveLanguage = (code) => write("language", code);
 
+/** `name` is units or clock. */
+export const savedConvention = (name) => read(name);
+export const saveConvention = (name, value) => write(name, value);
+
 /**
  * The stored places, or null if this release cannot read them. A later release may have written such a value, so it is
  * never overwritten.

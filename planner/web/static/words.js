@@ -1,5 +1,6 @@
 // Translates every text on the page. Pass whole sentences, as literals in double quotes, so that
 // web/translations/english_texts.py can extract them.
+import { conventions, isKnown, localeWithRegion } from "./conventions.js";
 import { fetchJson } from "./fetching.js";
 import { pluralForm } from "./plural.js";
 import { site } from "./site.js";
@@ -9,10 +10,20 @@ const LOCALES = { en: "en-GB" }; // British English puts the day before the mont
 // A message is a translated text. If the text has a count, it is the plural `forms` and the `rule` that picks one.
 let words = { language: null, messages: {} };
 let wanted; // the language last chosen, whose translations may still be loading
+const regionalTags = new Map();
 
 export const wantedLanguage = () => wanted;
 export const language = () => words.language ?? "en";
-export const locale = () => LOCALES[language()] ?? language();
+export const locale = () => LOCALES[inRegion(language())] ?? inRegion(language());
+
+/** A language's tag in the rider's region, as es-US is. It stays as it is if it has a region, or is not used there. */
+export function inRegion(code) {
+  if (!code || !conventions.region) return code;
+  const tag = `${code}-${conventions.region}`;
+  // The answer is cached, since every time and number on the page asks for it.
+  if (!regionalTags.has(tag)) regionalTags.set(tag, !localeWithRegion(code) && isKnown(tag) ? tag : code);
+  return regionalTags.get(tag);
+}
 
 /** Picks one of the site's languages: the requested language, else the rider's saved choice, else the browser's. */
 export function chooseLanguage(asked) {
@@ -61,5 +72,7 @@ export function inLanguage(pairs) {
 
 function filled(text, values = {}) {
   const shown = (value) => (typeof value === "number" ? value.toLocaleString(locale()) : value);
-  return text.replace(/\{(\w+)\}/g, (_, name) => shown(values[name]));
+  // A time such as "8:05 a.m." already ends its sentence.
+  const withStop = (value, stop) => (value.endsWith(".") ? value : value + stop);
+  return text.replace(/\{(\w+)\}(\.?)/g, (_, name, stop) => withStop(String(shown(values[name])), stop));
 }

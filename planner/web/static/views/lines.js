@@ -27,7 +27,7 @@ export function AboutLine({ ride, namesAgency }) {
     ride.line_long_name !== ride.line && ride.line_long_name,
     namesAgency && ride.agency && t("Operated by {agency}", { agency: ride.agency }),
   ].filter(Boolean);
-  return parts.length > 0 && html`<small class="about-line">${parts.join(" · ")}</small>`;
+  return parts.length > 0 && html`<small>${parts.join(" · ")}</small>`;
 }
 
 export const Badge = ({ line }) =>

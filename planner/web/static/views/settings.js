@@ -1,9 +1,10 @@
 // The form's settings. Each setting is shown only in the views that it applies to.
 import { allowsTransit, NO_MODES, SETTINGS } from "../address.js";
 import { hasOnDemand } from "../answers.js";
+import { CHOICES, conventions } from "../conventions.js";
 import { distance, duration, modeName, speed } from "../format.js";
 import { html } from "../html.js";
-import { go } from "../navigation.js";
+import { go, setConvention } from "../navigation.js";
 import { edit, state } from "../state.js";
 import { t, tc, tn } from "../words.js";
 import { Button, Check, Place, Select } from "./controls.js";
@@ -13,6 +14,9 @@ import { streetModeName } from "./street-rides.js";
 // Metres a second
 const WALKING_SPEEDS = { usual: 1.3, slow: 0.8, easy: 1.05, fast: 1.7 };
 const CYCLING_SPEEDS = { usual: 5, slow: 3, easy: 4, fast: 7 };
+// The limits on walks that the menus offer. All are metres, and each list is round in its own units.
+const WALKS_AT_ENDS = { metric: [300, 500, 1000, 2000, 3000], imperial: [322, 483, 805, 1609, 3219] };
+const WALKS_AT_TRANSFERS = { metric: [100, 250, 1000], imperial: [91, 244, 805] };
 
 export function resetSettings() {
   go(Object.fromEntries(SETTINGS[state.query.view].map((name) => [name, null])));
@@ -43,6 +47,8 @@ export function Settings() {
       <${LinesToAvoid} />
       ${has("walk_speed") && html`<${Limits} />`}
       ${has("rider_category") && html`<${Fares} />`}
+      <${Convention} name="units" label=${t("Distances")} texts=${{ metric: t("Kilometres"), imperial: t("Miles") }} />
+      <${Convention} name="clock" label=${t("Clock")} texts=${{ 24: t("24-hour"), 12: t("12-hour") }} />
     </div>
     ${
       has("walk_speed") &&
@@ -145,13 +151,13 @@ function Limits() {
     <${Select}
       name="max_access"
       label=${t("Walk at each end")}
-      values=${["", 300, 500, 1000, 2000, 3000]}
+      values=${["", ...WALKS_AT_ENDS[conventions.units]]}
       text=${metres(info.max_access)}
     />
     <${Select}
       name="max_walk"
       label=${t("Walk at a transfer")}
-      values=${["", 100, 250, 1000]}
+      values=${["", ...WALKS_AT_TRANSFERS[conventions.units]]}
       text=${metres(info.max_walk)}
     />
     <${Select}
@@ -180,6 +186,16 @@ function Limits() {
     }
   `;
 }
+
+/** A menu for the units or the clock, which belong to the rider and not to the search. */
+const Convention = ({ name, label, texts }) => html`
+  <div class="field">
+    <label for=${name}>${label}</label>
+    <select id=${name} value=${conventions[name]} onChange=${({ target }) => setConvention(name, target.value)}>
+      ${CHOICES[name].map((each) => html`<option key=${each} value=${each}>${texts[each]}</option>`)}
+    </select>
+  </div>
+`;
 
 function Fares() {
   const choice = (name, label, usual, names) =>
