@@ -111,6 +111,7 @@ def test_a_hosts_language_is_offered_and_its_words_stay_text(visit, own_site, tm
     expect(page.locator("#page")).to_have_attribute("dir", "rtl")
     page.set_viewport_size({"width": 1200, "height": 800})
     open_first_option(page)  # which fails if the map covers the panel
+    expect(page.locator("#map")).to_have_css("direction", "ltr")
 
 
 def test_plural_expressions_are_read_as_gettext_reads_them(visit, home):
