@@ -61,6 +61,7 @@ def city(feed):
         ("H", "Helsinki-Hanko", "H"),
         ("IC", "InterCity", "IC"),
         ("RER-E", "", "RER-E"),
+        ("芝", "芝ルート", "芝"),
     ],
 )
 def test_the_name_that_riders_know(short_name, long_name, name):
