@@ -74,11 +74,13 @@ def _time_of_day(phrase: Phrase) -> timedelta:
     is_on_twelve_hour_clock = 1 <= hour <= 12
     if hour > 23 or minute > 59 or second > 59 or ("half" in clock and not is_on_twelve_hour_clock):
         raise InputError(message("no_such_time", text=phrase.text))
+    # "Half past 3" is said on a clock of twelve hours in every language.
+    is_spoken_hour = "past" in clock or "before" in clock or (phrase.twelve_hours and "minute" not in clock)
     if "half" in clock:
         hours = [hour % 12 + (12 if clock["half"] == "pm" else 0)]
     elif part_of_day and is_on_twelve_hour_clock:
         hours = [hour % 12, hour % 12 + 12]
-    elif phrase.twelve_hours and "minute" not in clock and clock["hour"] in _DOUBTFUL_HOURS:
+    elif is_spoken_hour and clock["hour"] in _DOUBTFUL_HOURS:
         raise InputError(message("morning_or_afternoon", text=phrase.text, early=hour, late=hour + 12))
     else:
         hours = [hour]
@@ -86,6 +88,7 @@ def _time_of_day(phrase: Phrase) -> timedelta:
         hours = [each for each in _HOURS[part_of_day["name"]] if each % 24 in hours]
     if not hours:
         raise InputError(message("no_such_time", text=phrase.text))
+    minute += int(clock.get("past", 0)) - int(clock.get("before", 0))
     return timedelta(hours=hours[0], minutes=minute, seconds=second)
 
 

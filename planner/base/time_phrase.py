@@ -34,11 +34,13 @@ _FORMS = [
     ("days", rf"in {_DAYS}"),
     ("days", rf"{_DAYS} (?:in|(?P<ago>ago))"),
     ("weekday", rf"(?:this |(?P<next>next) )?(?P<name>{'|'.join(DAY_NAMES)})"),
+    ("clock", rf"(?:at )?(?:(?P<past>\d\d?) past|(?P<before>\d\d?) before) {_HOUR}(?: {_HALF})?"),
     ("clock", rf"(?:at )?{_HOUR}(?:{_MINUTES})?(?: oclock)? {_HALF}"),
-    ("clock", rf"(?:at )?{_HOUR}{_MINUTES}"),
+    ("clock", rf"(?:at )?{_HOUR}{_MINUTES}(?: oclock)?"),
     ("clock", rf"(?:at )?{_HOUR} oclock"),
     ("clock", rf"at {_HOUR}"),
-    ("clock", rf"{_HOUR}(?= (?:morning|afternoon|evening|night))"),
+    ("clock", rf"{_HOUR}(?= (?:this |0 day ago )?(?:morning|afternoon|evening|night))"),
+    ("clock", r"(?:at )?(?!20[2-9][1-46-9])(?P<hour>[012]\d)(?P<minute>\d\d)"),  # 1730, but not a likely year
     ("midnight", r"(?:at )?midnight"),
     ("date", _ISO_DATE),
     ("date", rf"(?P<day>\d\d?)\.? {_MONTH}{_YEAR}"),
@@ -72,6 +74,7 @@ def read_phrase(text: str, language: str | None) -> Phrase:
 @lru_cache(256)  # one request may read its time many times, as when it checks a cursor
 def _read_phrase(text: str, language: str | None) -> Phrase | None:
     words = " ".join(unicodedata.normalize("NFKC", text).lower().replace(", ", " ").split())
+    words = re.sub(r"(?<=[^\W\d])-(?=[^\W\d])", " ", words)  # a hyphen within a word, as in "sexta-feira"
     if _has_strange_marks(words):
         return None
     from planner.base import time_words  # imported late, since dateparser is slow to load
