@@ -102,7 +102,7 @@ def streets(data: Path, folder: Path, rounds: int, large: bool) -> None:
     with ProcessPoolExecutor(1) as worker:
         worker.submit(write_addresses, folder / "nyc.zip", houses).result()
     (found,) = best_of(rounds, measure("addresses", folder / "nyc.zip", queries, houses))
-    row("New York with a million addresses, look-up, p95 ms", found["name_p95_ms"], "20")
+    row("New York with a million addresses, look-up, p95 ms", found["name_p95_ms"], "5")
     mapped, plain = best_of(
         3 * rounds,
         lambda: {"s": wall_time(*command, "--streets", houses)},

@@ -114,6 +114,8 @@ def addresses(feed: str, queries: Queries, streets: str) -> Figures:
         number, town = street % 50 + 1, street_name(street % 10 * 2005).split()[0]
         texts += [f"{number} {text}" for text in as_typed(street_name(street))]
         texts += [street_name(street), f"{street_name(street)} {number}, {town}"]
+        texts += [f"Flat 2, {number} {street_name(street)}, {10_000 + street // 20} {town}"]
+        texts += [f"{street_name(street).split()[0]} Bakery, {street_name(street)}"]
     return timed("name", city.stops, texts)
 
 

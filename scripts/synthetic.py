@@ -171,7 +171,7 @@ def street_name(number: int) -> str:
 
 
 def write_addresses(feed: Path, output: Path, streets: int = 20_000, houses: int = 50) -> None:
-    """Write a map of short streets among a feed's stops. Each street has houses and a shop, in one of ten towns."""
+    """Write a map of short streets among a feed's stops. Each has houses, a shop, a postcode and a town."""
     with zipfile.ZipFile(feed) as source:
         stops = pd.read_csv(source.open("stops.txt")).sample(streets, replace=True, random_state=1)
     random, listing = np.random.default_rng(1), output.with_suffix(".opl")
@@ -180,6 +180,7 @@ def write_addresses(feed: Path, output: Path, streets: int = 20_000, houses: int
     with listing.open("w") as file:
         for street, (lat, lon) in enumerate(starts.tolist()):
             tags = f"addr:street={names[street]},addr:city={street_name(street % 10 * 2005).split()[0]}"
+            tags += f",addr:postcode={10_000 + street // 20}"
             for house in range(1, houses + 1):
                 shop = f",shop=bakery,name={names[street].split('%')[0]}%20%Bakery" if house == 1 else ""
                 position = f"x{lon + house * 3e-4:.7f} y{lat:.7f}"

@@ -7,6 +7,7 @@ import pytest
 
 from planner import AmbiguousPlace, Planner, UnknownPlace
 from planner.base.geo import distance
+from planner.places.ids import MapId
 from planner.settings import Sources
 from planner.web import create_app
 from tests.conftest import SHARED
@@ -217,7 +218,143 @@ def test_geocoding_on_a_server(files, tmp_path):
     assert [each["kind"] for each in client.get("/api/stops?q=mill&kinds=street").json["stops"]] == ["street"] * 3
 
 
+def city_of(folder, drawn, zone="Europe/London", trips=(), **stops):
+    """A planner on the map, with a street to walk on. Each stop is its name and its metres east and north."""
+    drawn.way((0, 0), (0, 6000), highway="residential")
+    rows = {"A": stop_at(0, 0, stop_name="Quay"), "B": stop_at(0, 6000, stop_name="Heath")}
+    rows |= {stop: stop_at(east, north, stop_name=name) for stop, (name, east, north) in stops.items()}
+    trip = "1: " + ", ".join(f"{stop} 8:{30 + n}" for n, stop in enumerate(rows))
+    (folder / "town.osm").write_text(drawn.text(), "utf-8")
+    return Planner.open(write_feed(folder / "feed", trip, *trips, stops=rows, zone=zone), streets=folder / "town.osm")
+
+
+def lands_at(city, text, east, north):
+    return distance(*city.gazetteer.resolve(text).position, *at(east, north)) < 1
+
+
+@pytest.fixture(scope="module")
+def borough(tmp_path_factory):
+    drawn = Drawing()
+    drawn.node(0, 300, place="town", name="Ashby")
+    crossing = drawn.node(500, 1000)
+    drawn.way((100, 1000), crossing, (900, 1000), highway="residential", name="Oak Street")
+    drawn.way((500, 600), crossing, (500, 1400), highway="residential", name="Elm Avenue")
+    drawn.way((100, 3000), (900, 3000), highway="residential", name="Cardiff Road")
+    drawn.house(200, 1020, "5", "Oak Street", addr__postcode="AB1 2CD")
+    drawn.house(250, 1020, "8, Floor 6", "Oak Street", addr__postcode="AB1 2CD")
+    drawn.house(300, 1020, "9 A", "Oak Street")
+    drawn.house(350, 1020, "38 - 72", "Oak Street")
+    drawn.house(400, 1020, "101-141", "Oak Street")
+    drawn.house(200, 3020, "1", "Cardiff Road", addr__postcode="AB9 9ZZ")
+    drawn.house(700, 2000, "C 74", "Suomenlinna")
+    drawn.house(900, 2000, "B 74", "Suomenlinna")
+    drawn.node(520, 1300, shop="supermarket", name="Bagwell Extra")
+    drawn.node(880, 3030, shop="supermarket", name="Bagwell Express")
+    drawn.node(300, 4000, shop="dry_cleaning", name="Bristol Cleaners")
+    lane = drawn.way((100, 5000), (900, 5000), highway="residential", name="Rue Basse")
+    house = drawn.node(300, 5020, addr__housenumber="3")
+    drawn.relation(("way", lane, "street"), ("node", house, "house"), type="associatedStreet")
+    return city_of(tmp_path_factory.mktemp("borough"), drawn)
+
+
+@pytest.mark.parametrize(
+    ("text", "where"),
+    [
+        ("AB1 2CD 5 Oak Street", (200, 1020)),
+        ("5 oak st ab12cd ashby", (200, 1020)),
+        ("5 Oak Street, Ashby AB1 7XY", (200, 1020)),
+        ("Pellam Ltd, 5 Oak Street, Ashby", (200, 1020)),
+        ("5 Oak Street, 2nd floor", (200, 1020)),
+        ("Oak Street 5 A 12", (200, 1020)),
+        ("Oak Street 9 A 12", (300, 1020)),
+        ("Oak Street 9 A as. 12", (300, 1020)),
+        ("8 Oak Street", (250, 1020)),
+        ("40 Oak Street", (350, 1020)),
+        ("ab99zz", (200, 3020)),
+        ("AB9", (200, 3020)),
+        ("Suomenlinna C 74", (700, 2000)),
+        ("3 Rue Basse", (300, 5020)),
+        ("corner of Elm Ave and Oak St", (500, 1000)),
+        ("Oak at Elm", (500, 1000)),
+        ("Bagwell on Cardiff Road", (880, 3030)),
+        ("bagwell elm avenue ashby", (520, 1300)),
+    ],
+)
+def test_addresses_as_people_say_them(borough, text, where):
+    assert lands_at(borough, text, *where)
+    end = borough.gazetteer.resolve(text)
+    assert borough.gazetteer.resolve(end.id).place == end.place
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "6 Oak Street",  # only a floor has that number
+        "121 Oak Street",  # 101-141 may be one house's number
+        "Oak Street 9 B 12",
+        "5 Oak Street AB9 9ZZ",  # the postcode of another street
+        "Suomenlinna A 74",
+        "Oak Street & Cardiff Road",  # they do not meet
+        "Bagwell, Rue Basse",
+        "Cardiff",
+        "Bristol",
+    ],
+)
+def test_what_the_map_lacks_is_not_guessed(borough, text):
+    with pytest.raises((UnknownPlace, AmbiguousPlace)):
+        borough.gazetteer.resolve(text)
+
+
+def test_a_hospital_is_entered_by_the_main_entrance_in_its_grounds(tmp_path):
+    drawn = Drawing()
+    corner = drawn.node(100, 100)
+    drawn.way(corner, (900, 100), (900, 900), (100, 900), corner, amenity="hospital", name="County Hospital")
+    drawn.node(200, 300, entrance="main")
+    drawn.node(950, 500, entrance="main")  # a neighbour's
+    city = city_of(tmp_path, drawn)
+    assert lands_at(city, "County Hospital", 200, 300)
+    saved = MapId.of("landmark", *at(500, 500), "County Hospital")  # from a map without the entrance
+    assert city.gazetteer.resolve(str(saved)).id == city.stops("County Hospital")[0].id
+
+
+def test_an_airport_is_its_largest_passenger_terminal(tmp_path):
+    drawn = Drawing()
+
+    def square(east, north, side, **tags):
+        corner = drawn.node(east, north)
+        drawn.way(corner, (east + side, north), (east + side, north + side), (east, north + side), corner, **tags)
+
+    square(100, 100, 3000, aeroway="aerodrome", name="Ashby Airport", iata="ZZQ")
+    square(200, 200, 400, aeroway="terminal", name="Cargo Terminal")
+    square(200, 1000, 100, aeroway="terminal", name="Terminal 2")
+    square(200, 2000, 200, aeroway="terminal", name="Terminal 1")
+    city = city_of(tmp_path, drawn)
+    assert lands_at(city, "Ashby Airport", 300, 2100) and lands_at(city, "ZZQ", 300, 2100)
+    assert lands_at(city, "Ashby Airport Terminal 2", 250, 1050)
+
+
+def test_a_stop_and_its_namesakes_on_the_map(tmp_path):
+    drawn = Drawing()
+    drawn.way((100, 200), (600, 200), highway="residential", name="High Street")
+    drawn.way((100, 3000), (1900, 3000), highway="residential", name="Long Lane")
+    drawn.node(100, 100, shop="supermarket", name="Bagwell")
+    stops = {"H": ("High Street", 0, 22_000), "L": ("Long Lane", 1900, 3000), "S": ("Bagwell", 0, 4000)}
+    city = city_of(tmp_path, drawn, trips=[f"2: S 9:{n:02}, B 10:{n:02}" for n in range(30)], **stops)
+    assert city.route("Quay", "High Street").destination.kind == "street"
+    assert city.route("High Street", "Quay").origin.kind == "street"
+    assert city.route(at(0, 21_000), "High Street").destination.stop_id == "H"
+    assert city.route("Quay", "Long Lane").destination.stop_id == "L"  # the stop is named after that street
+    with pytest.raises(AmbiguousPlace, match=r"Bagwell.*140 m away \(landmark\)"):
+        city.route("Quay", "Bagwell")  # however busy the stop by the other branch is
+
+
 def test_newport(real_feed):
     city = Planner.open(real_feed("newport-wales"), streets=SHARED / "walking" / "newport-wales.osm.pbf")
     for name in json.loads((SHARED / "places" / "newport-addresses.json").read_text("utf-8"))["names"]:
         assert distance(*city.gazetteer.resolve(name["typed"]).position, name["lat"], name["lon"]) <= 60, name
+    centre = 51.5879, -2.9951
+    for street in ("High Street", "Bridge Street", "Devon Place"):
+        assert distance(*city.gazetteer.resolve(street, near=centre).position, *centre) < 1000
+    with pytest.raises(AmbiguousPlace) as raised:
+        city.gazetteer.resolve("Cardiff", near=centre)
+    assert all(distance(each["lat"], each["lon"], 51.48, -3.18) < 2000 for each in raised.value.extra["candidates"])

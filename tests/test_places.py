@@ -8,7 +8,7 @@ from planner.base.geo import distance
 from planner.web import create_app
 from tests.conftest import SHARED
 from tests.maps import at, stop_at
-from tests.support import MORNING, planner, write_feed
+from tests.support import MORNING, feed_tables, planner, write, write_feed
 
 
 @pytest.fixture(scope="module")
@@ -224,6 +224,89 @@ def test_nearness_decides_only_where_it_is_plain(tmp_path):
         assert city.stops("chur", near=near)[0].id == first
         assert client.get(f"/api/stops?q=chur&near={point}").json["stops"][0]["id"] == first
         assert client.get(f"/api/v1/geocode?text=chur&place={point}").json[0]["id"].endswith(first)
+
+
+@pytest.mark.parametrize("text", ["Kangasala", "Koivu", "Bath", "Cardiff", "Leeds"])
+def test_a_name_is_not_taken_for_what_is_only_named_after_it(tmp_path, text):
+    city = named_city(tmp_path, "Kangasalantie", "Koivutie", "Bathgate", "Cardiff Road", "Leeds Airport")
+    with pytest.raises(UnknownPlace, match=f"Did you mean {text}"):
+        city.gazetteer.resolve(text)
+    assert city.stops(text)[0].name.startswith(text)
+
+
+def test_a_number_alone_does_not_make_a_terminal(tmp_path):
+    with pytest.raises(UnknownPlace):
+        named_city(tmp_path, "1 Mill", "Oak").gazetteer.resolve("Terminal 1")
+
+
+@pytest.mark.parametrize(("text", "stop"), [("Rautatieasemalle", "S00"), ("Kamppiin", "S01"), ("Matkukseen", "S02")])
+def test_finnish_cases(tmp_path, text, stop):
+    assert meant(named_city(tmp_path, "Rautatieasema", "Kamppi", "Matkus"), text) == [stop]
+
+
+def test_a_line_tells_namesakes_apart(tmp_path):
+    city = named_city(tmp_path, "Fulton St", "Fulton St", "Oak", trips=["G: S01 9:00, S02 9:10"])
+    assert meant(city, "Fulton St G") == meant(city, "fulton street G train") == ["S01"]
+
+
+def test_a_district_is_the_stops_that_it_leads_and_that_lie_together(tmp_path):
+    stops = ("Ashby Library", 0), ("Ashby, Green", 900), ("Oak-Ashby", 1200), ("Ashby Road", 600), ("Elm-Ashby", 9000)
+    city = named_city(tmp_path, *stops, "Fir")
+    district = city.stops("ashb")[0]
+    assert (district.name, district.id) == ("Ashby", "district:S00")
+    for text in ("Ashby", "district:S00", "district:S01"):
+        assert meant(city, text) == ["S00", "S01", "S02"]
+    assert meant(city, "Ashby Library") == ["S00"]
+    assert city.route("Fir", "Ashby", arrive_by="2026-03-04T12:00").destination.name == "Ashby"
+    client = create_app(city).test_client()
+    found = client.get("/api/v1/geocode?text=ashby").json[0]
+    assert client.get(f"/api/v6/plan?fromPlace={found['id']}&toPlace=S05&time=2026-03-04T05:00:00Z").json["itineraries"]
+
+
+@pytest.mark.parametrize(
+    "stops",
+    [
+        [("Ashby Library", 0), ("Ashby Green", 9000)],
+        [("Ashby Library", 0), ("Ashby Green", 900), ("Ashby", 1800)],
+        [("Ashby 12", 0), ("Ashby 80", 900)],
+    ],
+)
+def test_what_is_no_district(tmp_path, stops):
+    assert not any(match.id.startswith("district:") for match in named_city(tmp_path, *stops).stops("Ashby"))
+
+
+def test_an_airport_is_one_place_under_its_code_and_its_names(tmp_path):
+    rows = [
+        ("SFO Airport Terminal 2-Lower Level", 37.6168, -122.3837),
+        ("San Francisco International Airport", 37.6161, -122.3920),
+        ("Airport Blvd & Oak Ave", 37.6300, -122.4000),
+        ("Airport Hotel", 37.6050, -122.3760),
+        ("Millbrae-SFO Airport", 37.5500, -122.3100),
+        ("Oakland International Airport Station", 37.7133, -122.2122),
+    ]
+    stops = {f"S{n}": {"stop_name": name, "stop_lat": lat, "stop_lon": lon} for n, (name, lat, lon) in enumerate(rows)}
+    trip = "1: " + ", ".join(f"{stop} 8:{n}0" for n, stop in enumerate(stops))
+    city = Planner.open(write_feed(tmp_path, trip, stops=stops))
+    for text in ("SFO", "sfo airport", "San Francisco Airport"):
+        assert meant(city, text) == ["S0", "S1"]
+    assert (meant(city, "San Francisco International Airport"), meant(city, "OAK")) == (["S1"], ["S5"])
+    with pytest.raises(AmbiguousPlace):
+        city.gazetteer.resolve("airport")
+
+
+def test_a_headsign_offers_its_termini_and_is_never_taken_for_them(tmp_path):
+    names = "Oak", "Cardiff Road", "Kingsway", "Sophia Gardens"
+    stops = {f"S{n}": stop_at(0, 3000 * n, stop_name=name) for n, name in enumerate(names)}
+    tables = feed_tables("30: S0 9:00, S1 9:10, S2 9:30", "X30: S0 9:00, S3 9:30", stops=stops)
+    tables["trips"] = [trip | {"trip_headsign": "Cardiff"} for trip in tables["trips"]]
+    with pytest.raises(AmbiguousPlace, match="Kingsway, last stop towards Cardiff, 6.0 km away") as raised:
+        Planner.open(write(tables, tmp_path)).route("Oak", "cardiff")
+    assert [each["id"] for each in raised.value.extra["candidates"]] == ["S2", "S3"]
+
+
+def test_a_choice_is_located_by_a_close_stop_whose_name_is_unique(tmp_path):
+    stops = ("Fulton St", 0), ("Canal St", 300), ("City Hall", 400), ("Fulton St", 20_000), ("Canal St", 30_000)
+    assert {match.near for match in named_city(tmp_path, *stops).stops("Fulton St")} == {"City Hall", None}
 
 
 def test_a_matrix_never_guesses(tmp_path):

@@ -19,7 +19,7 @@ from planner.places.ranking import (
     STOPS,
     TERMINI,
 )
-from planner.streets.tables import MAP_KINDS, STREET
+from planner.streets.tables import LANDMARK, MAP_KINDS, STREET
 from planner.timetable.entities import PlaceKind
 from planner.timetable.tables import Timetable
 
@@ -57,6 +57,13 @@ class Candidates:
             parts.append(self.of(source, np.flatnonzero((latitudes >= south) & (latitudes <= north))))
         found = joined(parts)
         return found[haversine(lat, lon, found["lat"], found["lon"]) <= metres]
+
+    def landmarks_over(self, lat: float, lon: float) -> np.ndarray:
+        """The map's landmarks whose radius reaches the position."""
+        table = self._map.table
+        in_band = np.abs(table["lat"] / DEGREE - lat) * METRES_PER_DEGREE <= table["radius"]
+        found = self.of(MAP, np.flatnonzero(in_band & (table["kind"] == LANDMARK)))
+        return found[haversine(lat, lon, found["lat"], found["lon"]) <= found["radius"]]
 
     def of_kinds(self, found: np.ndarray, kinds: Collection[str]) -> np.ndarray:
         """The candidates of these kinds, or all of them if `kinds` is empty."""

@@ -241,9 +241,19 @@ class Ends(Directory):
                     yield end, metres
 
     def _of_map_id(self, asked: MapId) -> End:
-        """The place with this id, or the point that the id holds if the map no longer has the place."""
-        there = map(self.of_candidate, self.finder.candidates.around(asked.lat, asked.lon, 1))
-        return next((end for end in there if end.id == str(asked)), None) or self.of_named_point(asked.lat, asked.lon)
+        """The place with this id, or the point that the id holds if the map no longer has the place.
+
+        A landmark is still found if its position has moved within its outline, as when its entrance gets mapped.
+        """
+        candidates = self.finder.candidates
+        for end in map(self.of_candidate, candidates.around(asked.lat, asked.lon, 1)):
+            if end.id == str(asked):
+                return end
+        if asked.kind == "landmark":
+            for end in map(self.of_candidate, candidates.landmarks_over(asked.lat, asked.lon)):
+                if end.id.endswith(asked.tag):
+                    return end
+        return self.of_named_point(asked.lat, asked.lon)
 
     def _place(self, place: int) -> End:
         places, stops = self.timetable.places, self.timetable.stops

@@ -18,6 +18,7 @@ from planner.timetable.tables import Timetable
 
 _NO_SUCH_NUMBER = 2.0  # a street is offered for an address that the map lacks
 _NO_STATION = 8.0  # a word for station was typed, but the place is none, such as the town itself
+_LARGE = 300  # metres: the least radius of a landmark that has other landmarks in it, as an airport has
 _MOST_COMBINED = 300  # matches of each half of a text that names two places
 
 
@@ -104,6 +105,7 @@ class Lookup:
             (whole_first, whole_second[whole_second["is_district"]]),
             # JFK Terminal 4
             (whole_second, whole_first[whole_first["is_district"]]),
+            (of_kinds(whole_second, ["landmark"]), of_kinds(whole_first[whole_first["radius"] > _LARGE], ["landmark"])),
         ]
         return [(places, others) for places, others in pairings if len(places) and len(others)]
 

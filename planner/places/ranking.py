@@ -40,10 +40,11 @@ _LEAST_IMPORTANCE, _MOST_IMPORTANCE, _NO_SERVICE = -2.0, 5.0, -8.0
 _NEARBY = 5000  # metres. Distances well below this make little difference to the score
 _DISTANCE_WEIGHT = 0.6
 # A place is in another town if it is this many metres away, and this many times as far as a street or stop of its name.
-_OTHER_TOWN_METRES, _OTHER_TOWN_TIMES, _OTHER_TOWN_COST = 10_000, 4, 6.0
+_OTHER_TOWN_METRES, _OTHER_TOWN_TIMES, _OTHER_TOWN_COST = 8000, 4, 8.0
 _MARGIN, _MARGIN_PER_COST = 2.0, 0.15  # the lead that makes a place unambiguous. A worse match needs more
 _LOOSE_MARGIN = 2.0  # added to the margin if a word is only begun or is mistyped
 _STILL_OFFERED = 2.5  # a place this much beyond the margin is still offered as a choice
+_NAMED_AFTER = 600  # metres from the edge of a place on the map within which a stop of its name is named after it
 _SAME_STOP, _SAME_DOOR = 300, 80  # metres within which two places are no rivals: if either is a stop, and otherwise
 
 
@@ -94,7 +95,7 @@ def without_twins(found: np.ndarray) -> np.ndarray:
     if not (len(in_feed) and len(on_map)):
         return found
     stops, places = found[in_feed, None], found[on_map]
-    are_twins = haversine(stops["lat"], stops["lon"], places["lat"], places["lon"]) <= _SAME_STOP + places["radius"]
+    are_twins = haversine(stops["lat"], stops["lon"], places["lat"], places["lon"]) <= _NAMED_AFTER + places["radius"]
     map_wins = stops["is_district"] & ~places["is_street"]
     return np.delete(
         found, [*in_feed[(are_twins & map_wins).any(axis=1)], *on_map[(are_twins & ~map_wins).any(axis=0)]]
