@@ -179,7 +179,7 @@ def test_a_hub_is_one_place_and_one_row(tmp_path, marks):
 )
 def test_what_is_no_hub(tmp_path, first, second, metres):
     city = named_city(tmp_path, (first, 0), (second, metres))
-    assert {match.id for match in city.stops("Mill")} - {"district:S00"} == {"S00", "S01"}
+    assert {match.id for match in city.stops("Mill") if not match.id.startswith("district:")} == {"S00", "S01"}
 
 
 def test_a_hub_never_takes_the_name_of_another_stop(tmp_path):
@@ -234,6 +234,11 @@ def test_a_name_is_not_taken_for_what_is_only_named_after_it(tmp_path, text):
     assert city.stops(text)[0].name.startswith(text)
 
 
+def test_a_word_is_not_split_to_drop_its_end(tmp_path):
+    with pytest.raises(UnknownPlace):
+        named_city(tmp_path, "Port Road", "Stow on Sea").gazetteer.resolve("Porton Road")
+
+
 def test_a_number_alone_does_not_make_a_terminal(tmp_path):
     with pytest.raises(UnknownPlace):
         named_city(tmp_path, "1 Mill", "Oak").gazetteer.resolve("Terminal 1")
@@ -253,7 +258,7 @@ def test_a_district_is_the_stops_that_it_leads_and_that_lie_together(tmp_path):
     stops = ("Ashby Library", 0), ("Ashby, Green", 900), ("Oak-Ashby", 1200), ("Ashby Road", 600), ("Elm-Ashby", 9000)
     city = named_city(tmp_path, *stops, "Fir")
     district = city.stops("ashb")[0]
-    assert (district.name, district.id) == ("Ashby", "district:S00")
+    assert (district.name, district.id) == ("Ashby", "district:S01")
     for text in ("Ashby", "district:S00", "district:S01"):
         assert meant(city, text) == ["S00", "S01", "S02"]
     assert meant(city, "Ashby Library") == ["S00"]

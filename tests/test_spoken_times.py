@@ -56,7 +56,7 @@ MEANINGS = [
     (None, "8 tonight", "01-04 20:00"),
     (None, "half past 3 this afternoon", "01-04 15:30"),
     (None, "quarter to 11", "01-04 10:45"),
-    ("fi", "huomenna puoli 8", "01-05 07:30"),
+    ("fi", "huomenna puoli kahdeksan", "01-05 07:30"),
     ("sv", "kvart i 8 i kväll", "01-04 19:45"),
     ("es", "mañana a las 8 y media de la noche", "01-05 20:30"),
     ("de", "am Freitag um 18.15 Uhr", "01-08 18:15"),

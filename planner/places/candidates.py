@@ -96,7 +96,7 @@ class Candidates:
             for field in {"town", "radius", "postcode", "importance"}.intersection(table.dtype.names):
                 found[field] = table[field]
             if source == MAP:
-                found["is_street"] = table["kind"] == STREET
+                found["is_street"], found["is_landmark"] = table["kind"] == STREET, table["kind"] == LANDMARK
         if fits is not None:
             for field in ("match_cost", "is_literal", "is_guess"):
                 found[field] = fits[field]

@@ -51,7 +51,7 @@ class Lookup:
         found["is_doubtful"] = (fits["omits_road"] & ~is_station) | fits["omits_airport"]
         if len(typed) == 1:
             found["is_doubtful"] |= fits["is_half_typed"]
-        _mark_no_station(found, fits["adds_station"] & found["is_district"] & ~is_station)
+        _mark_no_station(found, fits["adds_station"] & (found["is_district"] | fits["is_part"]) & ~is_station)
         return found
 
     def on_map(self, typed: list[Word]) -> np.ndarray:
@@ -81,33 +81,8 @@ class Lookup:
             halves = typed[:at], _without_preposition(typed[at:])
             if all(_may_be_name(half) and self.knows(half) for half in halves):
                 first, second = (_best(each[are_literal(each)]) for each in map(self.anything, halves))
-                found += [beside(self._map, places, others) for places, others in self._pairings(first, second)]
+                found += [beside(self._map, places, others) for places, others in _pairings(first, second)]
         return joined(found)
-
-    def _pairings(self, first: np.ndarray, second: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
-        """The places that may be meant, each lot with the places that may say where it is.
-
-        One of the two must be named in full, since in a city any two fragments of names lie together somewhere.
-        """
-        of_kinds = self._candidates.of_kinds
-        whole_first, whole_second = first[are_whole(first)], second[are_whole(second)]
-        streets = whole_second[whole_second["is_street"] | (whole_second["source"] == ADDRESSES)]
-        landmarks = of_kinds(first, ["landmark"]).copy()
-        landmarks["is_doubtful"] = False  # Tesco may stand for Tesco Extra, if that is on the street that was typed
-        pairings = [
-            # Tesco, Cardiff Road
-            (joined([landmarks, of_kinds(first, ["stop"])]), streets),
-            # Cardiff Road Tesco
-            (of_kinds(second[are_sure(second)], ["landmark"]), whole_first[whole_first["is_street"]]),
-            # Boots, Friars Walk
-            (of_kinds(whole_first, ["landmark"]), of_kinds(second, ["stop", "landmark"])),
-            # Mill Street, Caerleon
-            (whole_first, whole_second[whole_second["is_district"]]),
-            # JFK Terminal 4
-            (whole_second, whole_first[whole_first["is_district"]]),
-            (of_kinds(whole_second, ["landmark"]), of_kinds(whole_first[whole_first["radius"] > _LARGE], ["landmark"])),
-        ]
-        return [(places, others) for places, others in pairings if len(places) and len(others)]
 
     def _houses(self, house: House) -> np.ndarray:
         """The addresses that match, and as guesses the matching streets that lack the house number."""
@@ -140,6 +115,30 @@ class Lookup:
         """The FIT records of the streets that match."""
         fits = self._map_matcher.fits(typed)
         return fits[self._map.table["kind"][fits["owner"]] == STREET]
+
+
+def _pairings(first: np.ndarray, second: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+    """The places that may be meant, each lot with the places that may say where it is.
+
+    One of the two must be named in full, since in a city any two fragments of names lie together somewhere.
+    """
+    whole_first, whole_second = first[are_whole(first)], second[are_whole(second)]
+    stops_and_landmarks = first[(first["source"] == STOPS) | first["is_landmark"]]
+    stops_and_landmarks["is_doubtful"] &= ~stops_and_landmarks["is_landmark"]  # Tesco may now be Tesco Extra
+    is_large = whole_first["is_district"] | (whole_first["is_landmark"] & (whole_first["radius"] > _LARGE))
+    pairings = [
+        # Tesco, Cardiff Road
+        (stops_and_landmarks, whole_second[whole_second["is_street"] | (whole_second["source"] == ADDRESSES)]),
+        # Cardiff Road Tesco
+        (second[second["is_landmark"] & are_sure(second)], whole_first[whole_first["is_street"]]),
+        # Boots, Friars Walk
+        (whole_first[whole_first["is_landmark"]], second[(second["source"] == STOPS) | second["is_landmark"]]),
+        # Mill Street, Caerleon
+        (whole_first, whole_second[whole_second["is_district"]]),
+        # JFK Terminal 4
+        (whole_second, whole_first[is_large]),
+    ]
+    return [(places, others) for places, others in pairings if len(places) and len(others)]
 
 
 def _mark_no_station(found: np.ndarray, is_no_station: np.ndarray) -> None:

@@ -138,6 +138,7 @@ class Matcher:
                 changes += [_Change(at, at + 1, (stem,), RESPELT) for stem in known.before_genitive(text)]
             if text.isalpha() and len(text) < 40 and not self.has_literal(typed[at]):
                 cuts = (cut for cut in range(1, len(text) - 1) if cut > 1 or text[0] in "ld")
+                cuts = (cut for cut in cuts if text[cut:] not in known.fillers)  # Porton is not "Port on"
                 changes += [_Change(at, at + 1, (text[:cut], text[cut:]), RESPELT) for cut in cuts]
         if unseen := {text for change in changes for text in change.phrase} - self._is_known.keys():
             found = known_words(self._index.vocabulary, unseen)

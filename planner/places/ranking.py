@@ -30,6 +30,7 @@ CANDIDATE = layout(
     is_guess="?",
     is_doubtful="?",  # it fits, but the text may well name a place that the data lacks. It is never chosen unasked
     is_street="?",
+    is_landmark="?",
     is_district="?",
     score="f4",
 )
@@ -44,8 +45,9 @@ _OTHER_TOWN_METRES, _OTHER_TOWN_TIMES, _OTHER_TOWN_COST = 8000, 4, 8.0
 _MARGIN, _MARGIN_PER_COST = 2.0, 0.15  # the lead that makes a place unambiguous. A worse match needs more
 _LOOSE_MARGIN = 2.0  # added to the margin if a word is only begun or is mistyped
 _STILL_OFFERED = 2.5  # a place this much beyond the margin is still offered as a choice
-_NAMED_AFTER = 600  # metres from the edge of a place on the map within which a stop of its name is named after it
 _SAME_STOP, _SAME_DOOR = 300, 80  # metres within which two places are no rivals: if either is a stop, and otherwise
+_SAME_GROUNDS = 300  # the most metres that a landmark's radius adds to those
+_NAMED_AFTER = 600  # metres from the edge of a place on the map within which a stop of its name is named after it
 
 
 def ranked(found: np.ndarray, near: Position | None) -> np.ndarray:
@@ -114,9 +116,7 @@ def plausible(found: np.ndarray, near: Position | None) -> np.ndarray:
     best = found[0]
     margin = _MARGIN + _MARGIN_PER_COST * best["match_cost"] + (0 if best["is_literal"] else _LOOSE_MARGIN)
     behind = _behind_first(found, near)
-    has_stop = (found["source"] == STOPS) | (best["source"] == STOPS)
-    metres = haversine(best["lat"], best["lon"], found["lat"], found["lon"])
-    is_rival = ~(metres <= np.where(has_stop, _SAME_STOP, _SAME_DOOR) + (best["radius"] if best["is_district"] else 0))
+    is_rival = ~_are_at_first(found)
     is_rival[0] = False
     if are_literal(best):
         is_rival &= ~found["is_guess"]
@@ -124,6 +124,18 @@ def plausible(found: np.ndarray, near: Position | None) -> np.ndarray:
         return found[:1]
     choices = found[behind < margin + _STILL_OFFERED]
     return choices if len(choices) > 1 and not choices["is_guess"].all() else found[:0]
+
+
+def _are_at_first(found: np.ndarray) -> np.ndarray:
+    """Mark the candidates that lie so close to the first, or so much within it, that either would do for a journey."""
+    best = found[0]
+    has_stop = (found["source"] == STOPS) | (best["source"] == STOPS)
+    limit = np.where(has_stop, _SAME_STOP, _SAME_DOOR)
+    if best["is_district"]:
+        limit = limit + best["radius"]
+    elif best["is_landmark"]:
+        limit = limit + min(best["radius"], _SAME_GROUNDS)
+    return haversine(best["lat"], best["lon"], found["lat"], found["lon"]) <= limit
 
 
 def _without_outdone(found: np.ndarray) -> np.ndarray:

@@ -58,7 +58,7 @@ def find_districts(table: pd.DataFrame, first_number: int) -> Districts:
     rows: list[tuple[Any, ...]] = []
     members, other_names = [], []
     for district in (*airports, *_named_alike(places, taken)):
-        head = max(district.members, key=lambda member: member.service)
+        head = _most_central(district.members)
         if len(district.members) == 1:
             other_names += [(name, head.number) for name in (district.name, *district.other_names)]
             continue
@@ -73,6 +73,14 @@ def find_districts(table: pd.DataFrame, first_number: int) -> Districts:
         _table(members, place=int, member=int),
         _table(other_names, name="str", place=int).drop_duplicates(),
     )
+
+
+def _most_central(members: list[_Place]) -> _Place:
+    """The place nearest to the middle of the members' service, which gives their district its id and position."""
+    lat, lon = np.average(
+        [(each.lat, each.lon) for each in members], axis=0, weights=[each.service for each in members]
+    )
+    return min(members, key=lambda member: distance(lat, lon, member.lat, member.lon))
 
 
 def _table(rows: list[Any], **columns: Any) -> pd.DataFrame:
