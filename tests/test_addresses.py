@@ -298,6 +298,7 @@ def test_addresses_as_people_say_them(borough, text, where):
         "Bagwell, Rue Basse",
         "Cardiff",
         "Bristol",
+        "AB1 \ud800 7",
     ],
 )
 def test_what_the_map_lacks_is_not_guessed(borough, text):

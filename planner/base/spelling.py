@@ -126,8 +126,8 @@ def without_flat(address: str) -> str:
 
 
 def postcode_key(postcode: str) -> str:
-    """The postcode without case, spaces or hyphens, which people type in many ways."""
-    return re.sub(r"[\s-]", "", fold(postcode))
+    """The postcode without case, spaces or punctuation, which people type in many ways."""
+    return re.sub(r"\W", "", fold(postcode))
 
 
 def plain(name: list[Word]) -> str:

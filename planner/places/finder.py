@@ -7,6 +7,7 @@ matches each form's words. Candidates are CANDIDATE records, which `ranking.py` 
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -32,6 +33,8 @@ _WITH_LINE = 0.5  # a line's name follows the stop's
 _WHOLE_PART = 5.0  # below this, the text is a whole part of the name, as Harlem is of Harlem-148 St
 
 _COST_TOLERANCE = 0.05  # match costs this close count as equal
+_MOST_POSTCODES = 2  # tried in one text, where a house number may look like another
+_MOST_WORDS_TO_SPLIT = 10  # in a text that is tried in halves or with a word left out, which takes a search for each
 _SAME_TOWN = 1500  # metres from a terminus within which a place that is named as the headsign is what it means
 
 
@@ -82,14 +85,17 @@ class PlaceFinder:
         found = self._in_each_form(text, first_try.anything)
         if not are_whole(found).any():
             found = joined([found, self._on_line(strict, typed)])
-        if not are_literal(found).any():
+        is_short = len(typed) <= _MOST_WORDS_TO_SPLIT
+        if is_short and not are_literal(found).any():
             found = joined([found, self._in_each_form(text, strict.by_other_place)])
         if not are_literal(found).any() and first_try is strict and any(map(may_be_mistyped, typed)):
             found = self._in_each_form(text, lenient.anything)
         if "," in text and found["is_guess"].all() and len(self._map.table):
             found = joined([found, self._with_unknown_part(strict, text)])
         found = joined([found, self._termini(text, found)])
-        return self._without_members(found if len(found) else _without_one_word(lenient, typed))
+        if is_short and not len(found):
+            found = _without_one_word(lenient, typed)
+        return self._without_members(found)
 
     def similar(self, text: str, count: int) -> np.ndarray:
         """Stops whose names are too different to match, but similar enough to suggest."""
@@ -116,7 +122,7 @@ class PlaceFinder:
     def _without_postcode(self, text: str, find: Find) -> np.ndarray:
         """The candidates if a part of the text is a postcode: those in it, or else the postcode itself."""
         postcodes, found, tried = self._map.postcodes, [], {plain(words(text))}
-        for reading in postcode_readings(postcodes, text):
+        for reading in islice(postcode_readings(postcodes, text), _MOST_POSTCODES):
             rest, area = words(reading.rest), self.candidates.of(POSTCODES, np.array([reading.postcode]))
             tried.add(plain(rest))
             is_only_town = encoded([plain(rest)])[0] in self._map.towns.key
