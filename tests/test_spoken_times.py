@@ -235,3 +235,10 @@ def test_http_caches_only_a_stated_date_and_motis_keeps_to_iso(feed):
     assert client.get("/api/v6/plan?fromPlace=A&toPlace=B&time=2026-03-04T07:00Z").status_code == 200
     assert client.get("/api/v6/plan?fromPlace=A&toPlace=B&time=5pm").status_code == 400
     assert client.get("/api/v6/stoptimes?stopId=A&n=1&time=5pm").status_code == 400
+
+
+def test_an_early_hour_needs_am_or_pm_only_where_the_clock_has_them():
+    for text in ("2:30", "tomorrow 2:30"):
+        with pytest.raises(InputError, match="could be 02:30 or 14:30"):
+            read(text, "en-us")
+    assert read("2:30", "en-gb") == read("02:30", "en-us") == "2027-01-04 02:30"

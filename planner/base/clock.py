@@ -11,10 +11,11 @@ from functools import cache, lru_cache
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from planner.base.conventions import is_twelve_hour
 from planner.base.errors import InputError
 from planner.base.language import asked_language
 from planner.base.messages import message, said
-from planner.base.spoken_time import day_of, days_ahead, moment_of, names_only_a_day
+from planner.base.spoken_time import check_half_of_day, day_of, days_ahead, moment_of, names_only_a_day
 from planner.base.time_phrase import LONGEST_PHRASE, Phrase, read_phrase
 
 DAY_SECONDS = 86_400
@@ -143,9 +144,12 @@ def _parse(text: str, timezone: str, now: datetime | None) -> datetime:
     if clock := _CLOCK.fullmatch(text):
         hour, minute, second = (int(part) for part in clock.groups("0"))
         try:
-            return now.replace(hour=hour, minute=minute, second=second, fold=0)
+            moment = now.replace(hour=hour, minute=minute, second=second, fold=0)
         except ValueError:
             raise InputError(message("not_a_time", text=text)) from None
+        if is_twelve_hour():
+            check_half_of_day(text, clock[1], minute)
+        return moment
     try:
         return moment_of(read_phrase(text, asked_language()), now)
     except OverflowError:  # the midnight that ends the year 9999

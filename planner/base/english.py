@@ -387,7 +387,7 @@ ENGLISH = {
     "duration_alone": "{text!r} is a length of time. For a time from now, write in 20 min.",
     "no_such_time": "{text!r} is not a time that a clock shows. Write 13:00 or 1pm.",
     "no_such_date": "{text!r} is not a date that the calendar has. Write 4 March or 2026-03-04.",
-    "morning_or_afternoon": "{text!r} could be {early:02}:00 or {late}:00. Write the one that you mean.",
+    "morning_or_afternoon": "{text!r} could be {early} or {late}. Write the one that you mean.",
     "two_days": ("{text!r} could be {one:day} or {other:day}. Write the day as {one:%Y-%m-%d} or {other:%Y-%m-%d}."),
     "wrong_weekday": "The weekday in {text!r} does not fit its date, which is {day:day}. Leave out the wrong one.",
     "takes_too_long": "The answer takes over {seconds:g} seconds. Ask for less, or for a shorter time.",

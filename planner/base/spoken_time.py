@@ -5,6 +5,7 @@ Each function takes `now` on the clock of the place concerned.
 
 from datetime import UTC, date, datetime, time, timedelta
 
+from planner.base.conventions import is_twelve_hour
 from planner.base.errors import InputError
 from planner.base.language import asked_language, first_tag
 from planner.base.messages import message
@@ -61,6 +62,14 @@ def days_ahead(phrase: Phrase) -> int:
     return -int(days["count"]) if "ago" in days else int(days["count"])
 
 
+def check_half_of_day(text: str, hour: str, minutes: int) -> None:
+    """Refuses a time on a clock of twelve hours that may as well be in the afternoon. A leading zero settles it."""
+    if hour in _DOUBTFUL_HOURS:
+        early = datetime.min + timedelta(hours=int(hour), minutes=minutes)
+        late = early + timedelta(hours=12)
+        raise InputError(message("morning_or_afternoon", text=text, early=f"{early:%H:%M}", late=f"{late:%H:%M}"))
+
+
 def _shift(shift: Part) -> timedelta:
     words = shift["amounts"].split()
     seconds = sum(float(amount) * _UNIT_SECONDS[unit] for amount, unit in zip(words[::2], words[1::2], strict=True))
@@ -74,21 +83,21 @@ def _time_of_day(phrase: Phrase) -> timedelta:
     is_on_twelve_hour_clock = 1 <= hour <= 12
     if hour > 23 or minute > 59 or second > 59 or ("half" in clock and not is_on_twelve_hour_clock):
         raise InputError(message("no_such_time", text=phrase.text))
+    minute += int(clock.get("past", 0)) - int(clock.get("before", 0))
     # "Half past 3" is said on a clock of twelve hours in every language.
     is_spoken_hour = "past" in clock or "before" in clock or (phrase.twelve_hours and "minute" not in clock)
     if "half" in clock:
         hours = [hour % 12 + (12 if clock["half"] == "pm" else 0)]
     elif part_of_day and is_on_twelve_hour_clock:
         hours = [hour % 12, hour % 12 + 12]
-    elif is_spoken_hour and clock["hour"] in _DOUBTFUL_HOURS:
-        raise InputError(message("morning_or_afternoon", text=phrase.text, early=hour, late=hour + 12))
     else:
+        if is_spoken_hour or is_twelve_hour():
+            check_half_of_day(phrase.text, clock["hour"], minute)
         hours = [hour]
     if part_of_day:
         hours = [each for each in _HOURS[part_of_day["name"]] if each % 24 in hours]
     if not hours:
         raise InputError(message("no_such_time", text=phrase.text))
-    minute += int(clock.get("past", 0)) - int(clock.get("before", 0))
     return timedelta(hours=hours[0], minutes=minute, seconds=second)
 
 

@@ -19,6 +19,7 @@ from planner.places.lookup import Lookup
 from planner.places.ranking import ADDRESSES, OWN, POSTCODES, STOPS, TERMINI, are_literal, are_sure, are_whole
 from planner.places.whereabouts import in_postcode, in_town, in_unknown_town, postcode_readings, town_readings
 from planner.places.word_costs import may_be_mistyped
+from planner.timetable.names import Names
 from planner.timetable.tables import Timetable
 
 Find = Callable[[list[Word]], np.ndarray]  # one of a `Lookup`'s readings
@@ -195,7 +196,8 @@ class PlaceFinder:
 
     @cached_property
     def _lines(self) -> dict[str, list[int]]:
-        return indices([plain(words(name)) for name in self._timetable.lines.short_name.all()])
+        names = Names(self._timetable, None)
+        return indices([plain(words(names.of_line(line).name)) for line in range(len(self._timetable.lines.id))])
 
     @cached_property
     def _folded(self) -> list[str]:
