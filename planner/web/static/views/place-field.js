@@ -21,7 +21,7 @@ export function PlaceRow({ place }) {
   const terminus = place.headsign && t("last stop towards {headsign}", { headsign: place.headsign });
   const away = place.distance != null && t("{distance} away", { distance: distance(place.distance) });
   const lines = place.lines?.slice(0, 8).join(", ");
-  const about = [kinds[place.kind], place.town, terminus, near, away, lines].filter(Boolean);
+  const about = [kinds[place.kind], place.town, terminus, away, near, lines].filter(Boolean);
   return html`
     <span><b>${place.name}</b><small>${about.join(" · ")}</small></span>
     <span class="modes">
