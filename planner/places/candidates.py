@@ -91,9 +91,9 @@ class Candidates:
             own = self._timetable.own_places
             found["lat"], found["lon"], found["importance"] = own.lat[index], own.lon[index], _OWN_IMPORTANCE
         else:
-            table = self._map_tables[source][index]
+            table = self._map_tables[source].take(index)
             found["lat"], found["lon"] = table["lat"] / DEGREE, table["lon"] / DEGREE
-            for field in {"town", "radius", "postcode", "importance"}.intersection(table.dtype.names):
+            for field in {"town", "radius", "postcode", "importance"}.intersection(table.dtype.names or ()):
                 found[field] = table[field]
             if source == MAP:
                 found["is_street"], found["is_landmark"] = table["kind"] == STREET, table["kind"] == LANDMARK

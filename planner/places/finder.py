@@ -82,7 +82,7 @@ class PlaceFinder:
         is still no candidate, each word in turn is left out.
         """
         typed, strict, lenient = words(text), self._lookup(allow_typos=False), self._lookup(allow_typos=True)
-        first_try = strict if strict.knows(typed) else lenient
+        first_try = strict if strict.knows(words(without_flat(text))) else lenient
         found = self._in_each_form(text, first_try.anything)
         if not are_whole(found).any():
             found = joined([found, self._on_line(strict, typed)])
@@ -109,10 +109,14 @@ class PlaceFinder:
         return Lookup(self._timetable, self._operators, allow_typos)
 
     def _in_each_form(self, text: str, find: Find) -> np.ndarray:
-        """What `find` gives for the text as it is, and without its flat, its postcode and its town."""
+        """What `find` gives for the text without its flat and its postcode, and with them, until an address fits."""
         found = []
-        for form in dict.fromkeys((text, without_flat(text))):
-            found += [self._with_or_without_town(words(form), find), self._without_postcode(form, find)]
+        for form in dict.fromkeys((without_flat(text), text)):
+            found.append(self._without_postcode(form, find))
+            if not _has_exact_address(found[-1]):
+                found.append(self._with_or_without_town(words(form), find))
+            if _has_exact_address(found[-1]):
+                break
         return joined(found)
 
     def _with_or_without_town(self, typed: list[Word], find: Find) -> np.ndarray:
@@ -218,6 +222,10 @@ def indices(texts: list[str]) -> dict[str, list[int]]:
     for index, text in enumerate(texts):
         found[text].append(index)
     return dict(found)
+
+
+def _has_exact_address(found: np.ndarray) -> bool:
+    return bool(np.any((found["source"] == ADDRESSES) & are_whole(found)))
 
 
 def _without_one_word(lookup: Lookup, typed: list[Word]) -> np.ndarray:

@@ -75,9 +75,18 @@ class Lookup:
         return found
 
     def by_other_place(self, typed: list[Word]) -> np.ndarray:
-        """The places that one half of the words names, and that lie on or by what the other half names."""
+        """The places that one half of the words names, and that lie on or by what the other half names.
+
+        The halves are split at a comma or another separator if that finds a place, and otherwise between any words.
+        """
+        at_separators = _part_starts(typed)
+        if len(found := self._split_at(typed, at_separators)):
+            return found
+        return self._split_at(typed, [at for at in range(1, len(typed)) if at not in at_separators])
+
+    def _split_at(self, typed: list[Word], positions: list[int]) -> np.ndarray:
         found = []
-        for at in range(1, len(typed)):
+        for at in positions:
             halves = typed[:at], _without_preposition(typed[at:])
             if all(_may_be_name(half) and self.knows(half) for half in halves):
                 first, second = (_best(each[are_literal(each)]) for each in map(self.anything, halves))
@@ -89,12 +98,13 @@ class Lookup:
         if not len(fits := self._streets(house.street)):
             return NO_CANDIDATES
         addresses, on, label_costs = houses_on(self._map, fits["owner"], house.label)
-        found = self._candidates.of(ADDRESSES, addresses, fits[on])
+        found = self._candidates.of(ADDRESSES, addresses, fits.take(on))
         found["match_cost"] += label_costs
         found["is_guess"] |= fits["is_part"][on]  # 12 Mill Road is not 12 Upper Mill Road
 
-        lacking = np.delete(fits, on)
-        lacking = lacking[~lacking["is_part"]]
+        is_lacking = ~fits["is_part"]
+        is_lacking[on] = False
+        lacking = fits.compress(is_lacking)
         streets = self._candidates.of(MAP, lacking["owner"], lacking)
         streets["match_cost"] += _NO_SUCH_NUMBER
         streets["is_guess"] = True
@@ -114,7 +124,7 @@ class Lookup:
     def _streets(self, typed: list[Word]) -> np.ndarray:
         """The FIT records of the streets that match."""
         fits = self._map_matcher.fits(typed)
-        return fits[self._map.table["kind"][fits["owner"]] == STREET]
+        return fits.compress(self._map.table["kind"][fits["owner"]] == STREET)
 
 
 def _pairings(first: np.ndarray, second: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:

@@ -100,21 +100,25 @@ class _Alignment(NamedTuple):
 
 
 class Matcher:
-    """Matches one query against an index. It caches each word's costs, since a query is tried in several forms."""
+    """Matches one query against an index. It caches what it finds, since a query is tried in several forms."""
 
     def __init__(self, index: NameIndex, allow_typos: bool, operators: Set[str] = frozenset()) -> None:
         """`operators` are agencies' names, which people add to a stop's name just as they add "station"."""
         self._index, self._allow_typos, self._operators = index, allow_typos, operators
         self._costs: dict[tuple[str, bool], WordCosts] = {}
+        self._found: dict[tuple[Word, ...], np.ndarray] = {}
         self._is_known: dict[str, bool] = {}  # whether the index has a word of a rewording
 
     def fits(self, typed: list[Word]) -> np.ndarray:
         """A FIT record for each name that matches. A place may have several records."""
         if not typed or not len(self._index.vocabulary):
             return _NO_FITS
-        found = [self._fits(typed, 0)]
-        found += [self._fits(other[:MOST_WORDS], cost) for other, cost in self._rewordings(typed)]
-        return concatenated(found, FIT)
+        key = tuple(word._replace(part=word.part - typed[0].part) for word in typed)
+        if key not in self._found:
+            found = [self._fits(typed, 0)]
+            found += [self._fits(other[:MOST_WORDS], cost) for other, cost in self._rewordings(typed)]
+            self._found[key] = concatenated(found, FIT)
+        return self._found[key]
 
     def has_literal(self, word: Word) -> bool:
         """Whether some name has the word, in any spelling."""

@@ -52,6 +52,8 @@ _NAMED_AFTER = 600  # metres from the edge of a place on the map within which a 
 
 def ranked(found: np.ndarray, near: Position | None) -> np.ndarray:
     """The candidates without duplicates, the best score first. `near` favours those close to that position."""
+    if not len(found):
+        return found
     score = _capped_importance(found) - found["match_cost"]
     if near:
         metres = np.nan_to_num(haversine(*near, found["lat"], found["lon"]), nan=_NEARBY)
@@ -61,7 +63,7 @@ def ranked(found: np.ndarray, near: Position | None) -> np.ndarray:
     found["score"] = score
     order = np.argsort(-score, kind="stable")
     identity = (found["index"].astype(np.int64) * len(SOURCES) + found["source"])[order]
-    return found[order[np.sort(np.unique(identity, return_index=True)[1])]]
+    return found.take(order[np.sort(np.unique(identity, return_index=True)[1])])
 
 
 def _are_in_other_towns(found: np.ndarray, metres: np.ndarray) -> np.ndarray:
