@@ -1,4 +1,5 @@
 import random
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -73,9 +74,9 @@ def reached(engine):
     return list(map(Label._make, engine.labels().tolist()))
 
 
-def effort(city, depart, **options):
+def effort(city, depart, journeys=20, **options):
     served = np.flatnonzero(np.diff(city.timetable.stops.lines.first)).tolist()
-    pairs = [random.Random(seed).sample(served, 2) for seed in range(20)]
+    pairs = [random.Random(seed).sample(served, 2) for seed in range(journeys)]
     ids = city.timetable.stops.id
     return sum(city.route(ids[a], ids[b], depart=depart, **options).search.expanded for a, b in pairs)
 
@@ -83,7 +84,8 @@ def effort(city, depart, **options):
 def assert_bounds_save_work(city, depart):
     none, line, landmarks = (effort(city, depart, heuristic=name) for name in ("none", "line", "landmarks"))
     assert landmarks * 1.5 < line < none
-    assert effort(city, depart, algorithm="astar", heuristic="line") < effort(city, depart, algorithm="ucs")
+    in_core = partial(effort, city, depart, journeys=5)  # which is far slower
+    assert in_core(algorithm="astar", heuristic="line") < in_core(algorithm="ucs")
 
 
 def test_bounds_save_work_on_the_sample(sample):

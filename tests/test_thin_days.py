@@ -78,7 +78,7 @@ def test_every_result_says_so(town, caplog):
         client.get(f"/api/v6/stoptimes?stopId=A&n=1&time={when}").json["warnings"],
         city.reach("A", depart=when).notes,
         city.stats("2026-04-01").attrs["notes"],
-        caplog.messages[-1:],
+        [record.message for record in caplog.records if record.levelname == "WARNING"][-1:],
         planner("stats", "--feed", town, "--date", "2026-04-01").stderr.splitlines(),
         client.get(f"/api/v6/plan?fromPlace=A&toPlace=B&time={when}").json["warnings"],
     ):

@@ -24,6 +24,7 @@ from planner.feeds.gtfs.values import Parser
 
 UNKNOWN = -2  # a time that cannot be read, or a reference to nothing. An empty time or reference is NONE
 
+_ONLY_EMPTY = pd.CategoricalDtype(pd.Index([""], dtype="str"))  # of a column that the file lacks
 _EXPECTED: dict[Parser, str] = {
     values.number: "a number",
     values.whole: "a whole number, with no thousands separator",
@@ -53,7 +54,7 @@ class Table:
     def column(self, name: str) -> pd.Categorical:
         if name in self.frame:
             return self.frame[name].array
-        return pd.Categorical.from_codes(np.zeros(len(self), np.int8), pd.Index([""], dtype="str"))
+        return pd.Categorical.from_codes(np.zeros(len(self), np.int8), dtype=_ONLY_EMPTY)
 
     def text(self, name: str) -> np.ndarray:
         column = self.column(name)
@@ -76,6 +77,8 @@ class Table:
 
     def parse(self, name: str, parser: Parser, empty: float, dtype: Any = np.int32, bad: float | None = None) -> Any:
         """A column as numbers. An unreadable value is reported and becomes `bad`; without `bad` it is an error."""
+        if name not in self.frame:
+            return np.full(len(self), empty).astype(dtype)
         column = self.column(name)
         parsed = np.where(column.categories == "", empty, parser(column.categories))
         unreadable = np.isnan(parsed) & (column.categories != "")
@@ -106,6 +109,8 @@ class Table:
 
     def lookup(self, name: str, ids: Any) -> np.ndarray:
         """For each row, the position of its value in `ids`: NONE if the value is empty, UNKNOWN if `ids` lacks it."""
+        if name not in self.frame:
+            return np.full(len(self), NONE, np.int32)
         return self.positions(name, ids)[self.column(name).codes]
 
     def positions(self, name: str, ids: Any) -> np.ndarray:

@@ -93,7 +93,8 @@ def read_features(extract: osm.OsmFile, area: np.ndarray) -> Features:
         tags, ways = _tags(block), extract.ways(block)
         is_street, nodes = kinds(tags.used, are_nodes=False) == STREET, ways.known_nodes()
         add(tags, _street_points(nodes[is_street[nodes["row"]]]))
-        add(tags, entrances.points_of(tags.used, ways.with_rows().only(~is_street)))
+        if not is_street.all():
+            add(tags, entrances.points_of(tags.used, ways.with_rows().only(~is_street)))
         is_interpolation = (tags.used["addr:interpolation"] != "").to_numpy()
         interpolation_tags = tags.used.loc[is_interpolation, ["id", "addr:interpolation", "addr:street"]]
         interpolations.append(nodes[is_interpolation[nodes["row"]]].join(interpolation_tags, on="row"))

@@ -273,13 +273,19 @@ class Tags:
 
     def __getitem__(self, key: str) -> pd.Series:
         """Each row's value for this key, or "" if it has none."""
+        if key not in self._keys:
+            return self._no_values
         if key not in self._columns:
-            given = np.flatnonzero(self._key == self._keys.get_indexer([key])[0])
+            given = np.flatnonzero(self._key == self._keys.get_loc(key))
             position = np.full(self._count, len(given))
             position[self._row[given]] = np.arange(len(given))
             values = pa.array([*_unescaped(self._value.take(given)), ""])
             self._columns[key] = values.take(position).to_pandas()
         return self._columns[key]
+
+    @cached_property
+    def _no_values(self) -> pd.Series:
+        return pa.repeat("", self._count).to_pandas()
 
     def matching(self, pattern: str) -> pd.DataFrame:
         """The tags whose key matches a regular expression, as `row`, `key` and `value`."""

@@ -190,6 +190,8 @@ def _town_tables(towns: pd.DataFrame, names: pd.DataFrame) -> Towns:
 
 def _addresses(given: pd.DataFrame) -> Addresses:
     """The table of addresses, with ranges of numbers expanded and nearby duplicates dropped."""
+    if given.empty:
+        return NO_MAP_PLACES.addresses
     code, written = pd.factorize(given["label"])
     meant = [(at, label, number) for at, text in enumerate(written) for label, number in house_numbers(text)]
     houses = pd.DataFrame(meant, columns=["code", "label", "number"]).astype({"code": int, "number": int})
@@ -214,6 +216,8 @@ def _street_points(pieces: pd.DataFrame, count: int) -> Lists:
 
 def _postcodes(given: pd.DataFrame, towns: pd.DataFrame) -> Postcodes:
     """Each postcode, at the most central feature that has it. NP20 4AB also gives NP20, which people use alone."""
+    if given.empty:
+        return NO_MAP_PLACES.postcodes
     given = given[given["postcode"].str.fullmatch(r"[A-Za-z0-9 -]{3,10}") & given["postcode"].str.contains("[0-9]")]
     code, written = pd.factorize(given["postcode"])
     # A leading part of only three digits is left out, since it would be taken for a house number.
@@ -250,6 +254,8 @@ def _corners(graph: Graph, way_names: pd.Index, towns: pd.DataFrame) -> Corners:
 def _without_nearby_repeats(table: pd.DataFrame, same: np.ndarray) -> pd.DataFrame:
     """Of the rows that have one number in `same` and lie close together, keep only the first."""
     is_repeated = np.bincount(same)[same] > 1
+    if not is_repeated.any():
+        return table
     repeated = table[is_repeated]
     pairs = _nearby_pairs(same[is_repeated], repeated, np.full(len(repeated), _SAME_ADDRESS))
     firsts = np.unique(groups(pairs, len(repeated)), return_index=True)[1]

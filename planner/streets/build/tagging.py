@@ -203,7 +203,7 @@ def have_opening_hours(tags: Tags) -> np.ndarray:
 
 
 def _any_is(tags: Tags, keys: Sequence[str], values: Sequence[str]) -> pd.Series:
-    return pd.concat([tags[key].isin(values) for key in keys], axis=1).any(axis=1)
+    return pd.Series(np.any([tags[key].isin(values) for key in keys], axis=0))
 
 
 def _with_sides(key: str) -> list[str]:
