@@ -1,3 +1,4 @@
+import gc
 import os
 import socket
 import subprocess
@@ -24,6 +25,7 @@ def pytest_configure(config):
     os.environ["LANGUAGE"] = "C"  # it comes before any other setting of the machine's locale
     for name in ("FEED", "HEADER", "REALTIME", "ENCODING", "STREETS", "SCENARIO", "SHARED"):
         os.environ.pop(f"PLANNER_{name}", None)
+    gc.set_threshold(50_000)  # with numba and thousands of tests loaded, each full collection takes long
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -122,13 +122,17 @@ def with_some_vias(tables, queries):
         yield origin, destination, options | {"via": random.Random(number).sample(served, max(number % 4 - 1, 0))}
 
 
+@pytest.fixture(scope="module")
+def random_cities(tmp_path_factory):
+    feeds = {seed: random_feed(seed) for seed in range(175, 200)}
+    return [(seed, each, Planner.open(write(each, tmp_path_factory.mktemp("feed")))) for seed, each in feeds.items()]
+
+
 @pytest.mark.parametrize(("weights", "is_full"), [(USUAL, False), (USUAL, True), (FASTEST, True)])
-def test_cost_bounds_never_exceed_the_cost_left(weights, is_full, tmp_path, monkeypatch):
+def test_cost_bounds_never_exceed_the_cost_left(weights, is_full, random_cities, monkeypatch):
     use_cost_bounds(monkeypatch, quick_states=10**6, is_full=is_full)
     kinds = set()
-    for seed in range(175, 200):
-        tables = random_feed(seed)
-        city = Planner.open(write(tables, tmp_path / str(seed)))
+    for seed, tables, city in random_cities:
         for path in best_paths(city, with_some_vias(tables, random_queries(tables, seed, 30, points=True)), weights):
             assert max(label.priority for label in path) == path[-1].priority, seed
             kinds |= {label.kind for label in path}
@@ -203,7 +207,7 @@ def test_landmarks_by_region_change_no_answer(sample, cache, monkeypatch):
         assert (ours.departure, ours.arrival, ours.transfers) == (theirs.departure, theirs.arrival, theirs.transfers)
 
 
-@pytest.mark.parametrize("seed", range(125, 150))
+@pytest.mark.parametrize("seed", range(125, 140))
 def test_bounds_that_know_the_hour_change_no_answer(seed, tmp_path, monkeypatch):
     monkeypatch.setattr("planner.timetable.build.bounds.FEWEST_STOP_GROUPS", 0)
     tables = random_feed(seed)

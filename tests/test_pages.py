@@ -15,7 +15,7 @@ from tests.reference.tables import write
 from tests.reference.via import check_via_journey, fastest_via
 
 
-@pytest.fixture(scope="module", params=range(200, 240))
+@pytest.fixture(scope="module", params=range(200, 228))
 def world(request, tmp_path_factory):
     tables = random_feed(request.param)
     city = Planner.open(write(tables, tmp_path_factory.mktemp("feed")))

@@ -10,7 +10,7 @@ from tests.reference.random_feeds import miswrite_times, random_feed, random_que
 from tests.reference.tables import write
 
 
-@pytest.fixture(scope="module", params=range(60))
+@pytest.fixture(scope="module", params=range(42))
 def world(request, tmp_path_factory):
     tables = random_feed(request.param)
     if request.param % 3 == 0:

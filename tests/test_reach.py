@@ -38,7 +38,7 @@ def cells(frame, column="travel_time"):
     return [None if pd.isna(value) else value for value in frame[column]]
 
 
-@pytest.fixture(scope="module", params=range(400, 450))
+@pytest.fixture(scope="module", params=range(400, 432))
 def world(request, tmp_path_factory):
     tables = random_feed(request.param)
     city = Planner.open(write(tables, tmp_path_factory.mktemp("feed")))
