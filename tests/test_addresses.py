@@ -306,6 +306,11 @@ def test_what_the_map_lacks_is_not_guessed(borough, text):
         borough.gazetteer.resolve(text)
 
 
+def test_two_streets_in_a_list_are_not_their_corner(borough):
+    streets = ["Oak Street", "Elm Avenue"]
+    assert [end.place.name for end in borough.gazetteer.resolve_list(streets)] == streets
+
+
 def test_a_hospital_is_entered_by_the_main_entrance_in_its_grounds(tmp_path):
     drawn = Drawing()
     corner = drawn.node(100, 100)

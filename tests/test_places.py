@@ -308,6 +308,11 @@ def test_a_headsign_offers_its_termini_and_is_never_taken_for_them(tmp_path):
         Planner.open(write(tables, tmp_path)).route("Oak", "cardiff")
     assert [each["id"] for each in raised.value.extra["candidates"]] == ["S2", "S3"]
 
+    tables = feed_tables("1: A 9:00, B 9:10", "2: A 9:00, B 9:30")
+    tables["trips"][0]["trip_headsign"], tables["trips"][1]["trip_headsign"] = "Leeds", "LEEDS"
+    with pytest.raises(UnknownPlace, match=r"Stop B \(last stop towards"):
+        Planner.open(write(tables, tmp_path / "one")).route("A", "leeds")
+
 
 def test_a_choice_is_located_by_a_close_stop_whose_name_is_unique(tmp_path):
     stops = ("Fulton St", 0), ("Canal St", 300), ("City Hall", 400), ("Fulton St", 20_000), ("Canal St", 30_000)

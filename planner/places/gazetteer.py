@@ -1,7 +1,7 @@
 """Resolves what a user types to a place, or raises an error that lists choices or suggestions."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
@@ -22,6 +22,7 @@ from planner.places.ranking import (
     OWN,
     POSTCODES,
     Position,
+    are_sure,
     are_whole,
     plausible,
     ranked,
@@ -62,15 +63,19 @@ class Gazetteer(Ends):
         start = self._one_of(origin, origins(goal), goal)
         return start, self._one_of(destination, destinations(start.position), start.position)
 
-    def resolve_list(self, parts: Sequence[str]) -> list[End]:
+    def resolve_list(self, parts: Sequence[str], near: Position | None = None) -> list[End]:
         """Resolve a list that was split at commas, rejoining the parts of a point, name or address that has one."""
         for length in range(len(parts), 1, -1):
             for text in (", ".join(parts[:length]), ",".join(parts[:length])):
                 is_point = POINT.fullmatch(text) and not all(part in self.stop_index for part in parts[:2])
                 are_stops = all(self.by_id(part) or len(self.finder.named(part)) for part in parts[:length])
-                if is_point or len(self.finder.named(text)) or (not are_stops and len(self._whole_on_map(text))):
-                    return [self.resolve(text), *self.resolve_list(parts[length:])]
-        return [self.resolve(parts[0]), *self.resolve_list(parts[1:])] if parts else []
+                if is_point or len(self.finder.named(text)) or (not are_stops and self._is_one_on_map(text)):
+                    return [self.resolve(text, near=near), *self.resolve_list(parts[length:], near)]
+        return [self.resolve(parts[0], near=near), *self.resolve_list(parts[1:], near)] if parts else []
+
+    def _is_one_on_map(self, text: str) -> bool:
+        """Whether a text with a comma is one place on the map. In a list, two streets are two places, not a corner."""
+        return bool(np.any(self._whole_on_map(text)["source"] != CORNERS))
 
     def search(self, text: Any, count: int, near: Any = None, kinds: Collection[str] = ()) -> list[Match]:
         """The best matches for a name, or the stops nearest to `lat,lon`. `kinds` chooses the kinds of place."""
@@ -92,7 +97,13 @@ class Gazetteer(Ends):
             if ends := self._with_code(text):
                 return lambda near: ends
             found = without_twins(self.finder.fitting(text))
-        return lambda near: self._ends(plausible(ranked(found, near), near))
+        return partial(self._plausible, found)
+
+    def _plausible(self, found: np.ndarray, near: Position | None) -> list[End]:
+        choices = plausible(ranked(found, near), near)
+        ends = self._ends(choices)
+        # A doubtful place is not picked, even if it is the only one. The error then suggests it.
+        return [] if len(ends) == 1 and not are_sure(choices).any() else ends
 
     def _exactly(self, text: str) -> list[End]:
         if ends := self.by_id(text):

@@ -57,9 +57,8 @@ def ranked(found: np.ndarray, near: Position | None) -> np.ndarray:
     score = _capped_importance(found) - found["match_cost"]
     if near:
         metres = np.nan_to_num(haversine(*near, found["lat"], found["lon"]), nan=_NEARBY)
-        score -= _DISTANCE_WEIGHT * np.log2(1 + metres / _NEARBY) + _OTHER_TOWN_COST * _are_in_other_towns(
-            found, metres
-        )
+        score -= _DISTANCE_WEIGHT * np.log2(1 + metres / _NEARBY)
+        score[_are_in_other_towns(found, metres)] -= _OTHER_TOWN_COST
     found["score"] = score
     order = np.argsort(-score, kind="stable")
     identity = (found["index"].astype(np.int64) * len(SOURCES) + found["source"])[order]
@@ -101,16 +100,16 @@ def without_twins(found: np.ndarray) -> np.ndarray:
     stops, places = found[in_feed, None], found[on_map]
     are_twins = haversine(stops["lat"], stops["lon"], places["lat"], places["lon"]) <= _NAMED_AFTER + places["radius"]
     map_wins = stops["is_district"] & ~places["is_street"]
-    return np.delete(
-        found, [*in_feed[(are_twins & map_wins).any(axis=1)], *on_map[(are_twins & ~map_wins).any(axis=0)]]
-    )
+    beaten_districts = in_feed[(are_twins & map_wins).any(axis=1)]
+    beaten_on_map = on_map[(are_twins & ~map_wins).any(axis=0)]
+    return np.delete(found, [*beaten_districts, *beaten_on_map])
 
 
 def plausible(found: np.ndarray, near: Position | None) -> np.ndarray:
     """From ranked candidates, just the first if it is unambiguous, or else all that are worth choosing from.
 
     The first is unambiguous if it is sure, and leads every rival by a margin. A candidate at almost the same position
-    is no rival. A single candidate that is not sure is no answer, and gives none.
+    is no rival. If all are guesses, there are none to choose from.
     """
     found = _without_outdone(found)
     if found["is_guess"].all():
@@ -125,7 +124,7 @@ def plausible(found: np.ndarray, near: Position | None) -> np.ndarray:
     if are_sure(best) and not np.any(is_rival & (behind < margin)):
         return found[:1]
     choices = found[behind < margin + _STILL_OFFERED]
-    return choices if len(choices) > 1 and not choices["is_guess"].all() else found[:0]
+    return found[:0] if choices["is_guess"].all() else choices
 
 
 def _are_at_first(found: np.ndarray) -> np.ndarray:

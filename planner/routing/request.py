@@ -71,7 +71,8 @@ class Request(NamedTuple):
 
 
 def make_request(gazetteer: Gazetteer, origin: Place, destination: Place, options: Options) -> Request:
-    (start, end), via = gazetteer.resolve_ends(origin, destination), gazetteer.resolve_list(options.via)
+    start, end = gazetteer.resolve_ends(origin, destination)
+    via = gazetteer.resolve_list(options.via, near=start.position)
     if len(via) > MOST_VIA:
         raise LimitError(message("too_many_vias", most=MOST_VIA, count=len(via)))
     cursor = Cursor.parse(options.cursor) if options.cursor else None
