@@ -1,3 +1,4 @@
+import functools
 import gc
 import os
 import socket
@@ -25,6 +26,7 @@ def pytest_configure(config):
     os.environ["LANGUAGE"] = "C"  # it comes before any other setting of the machine's locale
     for name in ("FEED", "HEADER", "REALTIME", "ENCODING", "STREETS", "SCENARIO", "SHARED"):
         os.environ.pop(f"PLANNER_{name}", None)
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its idle threads spin, and tests run on every core
     gc.set_threshold(50_000)  # with numba and thousands of tests loaded, each full collection takes long
 
 
@@ -74,8 +76,14 @@ def server(monkeypatch, cache):
         yield running
 
 
+@pytest.fixture(scope="session")
+def town_feeds(tmp_path_factory):
+    """Gives a folder for each text. Tests with the same feed share its folder, so that it is compiled only once."""
+    return functools.cache(lambda text: tmp_path_factory.mktemp("town") / "feed")
+
+
 @pytest.fixture
-def drawn_town(tmp_path):
+def drawn_town(tmp_path, town_feeds):
     """Opens a map of the given ways, under a feed with one trip from stop A. See `maps.map_text`."""
     from planner import Planner
     from tests.maps import as_from_overpass, map_text, stop_at
@@ -86,7 +94,7 @@ def drawn_town(tmp_path):
         (tmp_path / "map.osm").write_text(as_from_overpass(text) if overpass else text, encoding="utf-8")
         stops = {"A": stop_at(0, -50), "B": stop_at(0, -30_000)} | (stops or {})
         routes = [{"route_id": "1", "route_type": route_type}]
-        feed = write_feed(tmp_path / "feed", "1: A 8:00, B 8:30", stops=stops, routes=routes)
+        feed = write_feed(town_feeds(repr((stops, routes))), "1: A 8:00, B 8:30", stops=stops, routes=routes)
         return Planner.open(feed, streets=tmp_path / "map.osm")
 
     return open_town
