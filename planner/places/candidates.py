@@ -71,9 +71,8 @@ class Candidates:
             return found
         source, index = found["source"], found["index"]
         kept = np.array([KIND_OF_SOURCE.get(each) in kinds for each in SOURCES])[source]
-        kept[source == MAP] = np.array([kind in kinds for kind in MAP_KINDS])[
-            self._map.table["kind"][index[source == MAP]]
-        ]
+        is_wanted_map_kind = np.array([kind in kinds for kind in MAP_KINDS])
+        kept[source == MAP] = is_wanted_map_kind[self._map.table["kind"][index[source == MAP]]]
         stop_ids = [self._timetable.own_places.stop_id[each] for each in index[source == OWN].tolist()]
         kept[source == OWN] = [("stop" if stop_id else "landmark") in kinds for stop_id in stop_ids]
         return found[kept]

@@ -106,7 +106,7 @@ class PlaceFinder:
         return self.candidates.of(STOPS, self._timetable.places.names.owner[[name for *_, name in close]])
 
     def _lookup(self, allow_typos: bool) -> Lookup:
-        return Lookup(self._timetable, self._operators, allow_typos)
+        return Lookup(self._timetable, self.candidates, self._operators, allow_typos)
 
     def _in_each_form(self, text: str, find: Find) -> np.ndarray:
         """What `find` gives for the text without its flat and its postcode, and with them, until an address fits."""

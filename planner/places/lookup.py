@@ -25,8 +25,8 @@ _MOST_COMBINED = 300  # matches of each half of a text that names two places
 class Lookup:
     """Looks up the words of one query, whose matchers remember what each word may be."""
 
-    def __init__(self, timetable: Timetable, operators: Set[str], allow_typos: bool) -> None:
-        self._places, self._map, self._candidates = timetable.places, timetable.streets.places, Candidates(timetable)
+    def __init__(self, timetable: Timetable, candidates: Candidates, operators: Set[str], allow_typos: bool) -> None:
+        self._places, self._map, self._candidates = timetable.places, timetable.streets.places, candidates
         self._matchers = [
             Matcher(each.names, allow_typos, operators) for each in (self._places, timetable.own_places, self._map)
         ]

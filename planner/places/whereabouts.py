@@ -133,7 +133,7 @@ def in_postcode(postcodes: Postcodes, postcode: int, found: np.ndarray) -> np.nd
     is_listed = found["postcode"] == postcode
     doubt = _AT_THE_EDGE * np.fmin(share_of_radius, 2)
     if np.any(is_listed):
-        doubt += _IN_OTHER_TOWN * (found["postcode"] != NONE)
+        doubt[found["postcode"] != NONE] += _IN_OTHER_TOWN
     found["match_cost"] += np.where(is_listed, 0, doubt)
     # A map may give the postcodes of so few houses that the radius is far too small.
     may_be_unlisted = (found["source"] == ADDRESSES) & (found["postcode"] == NONE) & (metres <= _WIDEST_POSTCODE)

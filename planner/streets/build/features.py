@@ -58,7 +58,6 @@ _MINOR_AMENITIES = (
     "atm",
 )
 
-_AT = ("lat", "lon")
 _STREET_SAMPLE = 8  # a street is sampled at every 8th node, and at its middle and ends
 
 
@@ -124,11 +123,15 @@ def _add(found: Features, tags: _Tags, points: pd.DataFrame, are_nodes: bool) ->
     things = points.join(things, on="row")
     places = things[things["kind"] != NONE]
     places = places.assign(lat=places["entrance_lat"], lon=places["entrance_lon"])
-    found.places.append(places[["id", "name", "kind", "place", "importance", "is_station", "town", "radius", *_AT]])
+    found.places.append(
+        places[["id", "name", "kind", "place", "importance", "is_station", "town", "radius", "lat", "lon"]]
+    )
     found.names.append(tags.names[tags.names["id"].isin(places["id"].unique())])
     houses = things[things["kind"] != STREET]
-    found.addresses.append(houses.loc[houses["label"] != "", ["id", "label", "street", "town", "postcode", *_AT]])
-    found.postcodes.append(houses.loc[houses["postcode"] != "", ["postcode", "town", *_AT]])
+    found.addresses.append(
+        houses.loc[houses["label"] != "", ["id", "label", "street", "town", "postcode", "lat", "lon"]]
+    )
+    found.postcodes.append(houses.loc[houses["postcode"] != "", ["postcode", "town", "lat", "lon"]])
 
 
 def _add_associated_streets(extract: osm.OsmFile, found: Features) -> None:

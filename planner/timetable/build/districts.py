@@ -5,7 +5,7 @@ So "LaGuardia Airport" means all its terminals, and "Caerleon" both Caerleon PO 
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import groupby, takewhile
 from statistics import median
@@ -36,6 +36,7 @@ class _Place(NamedTuple):
     number: int
     stop: int
     name: str
+    words: tuple[Word, ...]  # of its name
     lat: float
     lon: float
     service: float
@@ -50,9 +51,20 @@ class _District(NamedTuple):
 def find_districts(table: pd.DataFrame, first_number: int) -> Districts:
     """The districts among these places, numbered from `first_number`. A place is in at most one.
 
-    A district of one place is not made. That place gets its names.
+    Where a district would have only one place, that place gets the district's names instead.
     """
-    places = [_Place(*row) for row in table[["stop", "name", "lat", "lon", "service"]].itertuples()]
+    places = [
+        _Place(
+            number=row.Index,
+            stop=row.stop,
+            name=row.name,
+            words=tuple(words(row.name)),
+            lat=row.lat,
+            lon=row.lon,
+            service=row.service,
+        )
+        for row in table.itertuples()
+    ]
     airports = list(_airports(places))
     taken = {member.number for airport in airports for member in airport.members}
     rows: list[tuple[Any, ...]] = []
@@ -89,8 +101,8 @@ def _table(rows: list[Any], **columns: Any) -> pd.DataFrame:
 
 def _airports(places: list[_Place]) -> Iterator[_District]:
     """The airports with an IATA code that have places close by which are named as theirs."""
-    marks = {*languages().airports, "terminal"}
-    places = [place for place in places if any(word.text in marks for word in words(place.name))]
+    keywords = {*languages().airports, "terminal"}
+    places = [place for place in places if any(word.text in keywords for word in place.words)]
     if not places:
         return
     codes, airports = zip(*_known_airports().items(), strict=True)
@@ -98,7 +110,7 @@ def _airports(places: list[_Place]) -> Iterator[_District]:
     members = defaultdict(list)
     for place in places:
         metres = haversine(place.lat, place.lon, lat, lon)
-        if metres.min() <= _AIRPORT_RADIUS and _is_of_airport(place.name, airports[metres.argmin()]):
+        if metres.min() <= _AIRPORT_RADIUS and _is_of_airport(place.words, airports[metres.argmin()]):
             members[codes[metres.argmin()]].append(place)
     for code, own in members.items():
         name, city = _known_airports()[code]["name"], _known_airports()[code]["city"]
@@ -114,16 +126,16 @@ def _known_airports() -> dict[str, airportsdata.Airport]:
     return airportsdata.load("IATA")
 
 
-def _is_of_airport(name: str, airport: airportsdata.Airport) -> bool:
+def _is_of_airport(name: Sequence[Word], airport: airportsdata.Airport) -> bool:
     """Whether a part of the name is a terminal with its number, or the airport itself and not its road or its hotel."""
     own_words = {word.text for word in words(f"{airport['name']} {airport['city']} {airport['iata']}")}
-    for part in _parts(words(name)):
-        texts, part_roles = [word.text for word in part], roles(part)
+    for part in _parts(name):
+        part_roles = roles(part)
         if re.fullmatch(r"terminal (\d|[a-z])", plain(part)):
             return True
-        marks = [at for at, text in enumerate(texts) if text in languages().airports]
-        if marks and STREET not in part_roles:
-            after = zip(part[marks[0] + 1 :], part_roles[marks[0] + 1 :], strict=True)
+        airport_at = next((at for at, word in enumerate(part) if word.text in languages().airports), None)
+        if airport_at is not None and STREET not in part_roles:
+            after = zip(part[airport_at + 1 :], part_roles[airport_at + 1 :], strict=True)
             if all(role != PROPER or word.is_number or word.text in own_words for word, role in after):
                 return True
     return False
@@ -134,12 +146,12 @@ def _named_alike(places: list[_Place], taken: set[int]) -> Iterator[_District]:
 
     There is none where a place has that very name, as the station of a village may, since the name means that place.
     """
-    whole_names = {plain(words(place.name)) for place in places}
+    whole_names = {plain(list(place.words)) for place in places}
     by_later_part = defaultdict(list)
     for place in places:
-        for part in _parts(words(place.name))[1:]:
+        for part in _parts(place.words)[1:]:
             by_later_part[plain(part)].append(place)
-    starts = {place: _start_of(place.name) for place in places}
+    starts = {place: _start_of(place.words) for place in places}
     for length in range(1, _MOST_WORDS + 1):
         alike = defaultdict(list)
         for place, start in starts.items():
@@ -167,13 +179,13 @@ def _within(places: list[_Place], lat: float, lon: float) -> list[_Place]:
     return [place for place in places if distance(lat, lon, place.lat, place.lon) <= _DISTRICT_RADIUS]
 
 
-def _parts(name: list[Word]) -> list[list[Word]]:
+def _parts(name: Sequence[Word]) -> list[list[Word]]:
     return [list(part) for _, part in groupby(name, key=lambda word: word.part)]
 
 
-def _start_of(name: str) -> tuple[str, ...]:
+def _start_of(name: Sequence[Word]) -> tuple[str, ...]:
     """The words of the name's first part, or none if that is a street or an address: Mill Road, Kotikatu 5."""
-    first = [word for word in words(name) if word.part == 0]
+    first = [word for word in name if word.part == 0]
     is_street = any(_is_street_word(word.text) for word in first[1:]) or any(word.is_number for word in first[:2])
     return () if is_street else tuple(word.text for word in first)
 
@@ -184,10 +196,12 @@ def _is_street_word(text: str) -> bool:
 
 
 def _shared_name(example: str, starts: list[tuple[str, ...]]) -> str:
-    """The words that all the starts share, up to the last proper one, as `example` writes them. Else nothing."""
+    """The words that all the starts share, up to the last proper one, as `example` writes them. May be empty."""
     count = len(list(takewhile(lambda column: len(set(column)) == 1, zip(*starts, strict=False))))
     shared_roles = roles(words(example))[:count]
     while shared_roles and shared_roles[-1] != PROPER:
         shared_roles.pop()
+    if not shared_roles:
+        return ""
     cuts = (example[: word.end()] for word in re.finditer(r"[\w'’`]+", example))
-    return next((cut for cut in cuts if len(words(cut)) == len(shared_roles) > 0), "")
+    return next((cut for cut in cuts if len(words(cut)) == len(shared_roles)), "")

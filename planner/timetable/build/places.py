@@ -15,6 +15,8 @@ from planner.timetable.tables import Places, Termini
 
 STEP = 500  # metres. Stops of one name are one place if steps no longer than this connect them
 _MOST_TERMINI = 4  # of one headsign
+_LEAST_RENOWN, _MOST_RENOWN = -3, 4  # in the unit of importance, before these two costs
+_STREET_NAME_COST, _SHARED_NAME_COST = 2, 4
 _VEHICLE_SIZES = {"rail": 6, "subway": 6, "ferry": 4, "air": 4, "tram": 2}  # as multiples of a bus
 
 
@@ -102,7 +104,10 @@ def _renown(places: pd.DataFrame, importance: np.ndarray, index: NameIndex) -> n
     """A busy place tells where others are best if its name is unique and no street's: City Hall, and not 23 St."""
     is_street = (index.role[: len(places)] == STREET).any(axis=1)
     is_shared = places["name"].str.lower().where(places["within"] == NONE).duplicated(keep=False).to_numpy()
-    return (importance.clip(-3, 4) - 2 * is_street - 4 * is_shared).astype(np.float32)
+    renown = importance.clip(_LEAST_RENOWN, _MOST_RENOWN).astype(np.float32)
+    renown[is_street] -= _STREET_NAME_COST
+    renown[is_shared] -= _SHARED_NAME_COST
+    return renown
 
 
 def _are_in_stations(schedule: Schedule, stop_lines: Lists) -> np.ndarray:
