@@ -1,12 +1,9 @@
 // What is kept in the browser. docs/page.md describes the format, which every later release must read.
 
-const VERSION = 1;
 const MOST_RECENT = 8;
 const CLOSE = 0.005; // degrees, or a few hundred metres
-const NO_PLACES = { version: VERSION, saved: [], recent: [] };
 // Several planners may share an origin, each in a folder of its own.
 const PREFIX = `planner:${new URL(".", location).pathname}:`;
-let inMemory = NO_PLACES; // holds the places for this visit, if localStorage cannot be used
 
 /** The stored text. It is null if there is none, and undefined if the browser allows no storage. */
 function read(name) {
@@ -34,28 +31,43 @@ export const savedConvention = (name) => read(name);
 export const saveConvention = (name, value) => write(name, value);
 
 /**
- * The stored places, or null if this release cannot read them. A later release may have written such a value, so it is
- * never overwritten.
+ * A JSON value under one key, which holds a `version` and these lists. A value that this release cannot read may have
+ * been written by a later one, so it is never overwritten. Changes then last only for the visit, as they do if
+ * localStorage cannot be used.
  */
-function storedPlaces() {
-  const text = read("places");
-  if (text === null) return NO_PLACES;
-  const isList = (list) => list.every((place) => typeof place.id === "string" && typeof place.name === "string");
-  try {
-    const value = JSON.parse(text);
-    return value.version === VERSION && isList(value.saved) && isList(value.recent) ? value : null;
-  } catch {
-    return null;
+function storedLists(key, version, listNames) {
+  const empty = { version, ...Object.fromEntries(listNames.map((name) => [name, []])) };
+  const isList = (list) => list.every((each) => typeof each.id === "string" && typeof each.name === "string");
+  let inMemory = null;
+
+  /** The stored value, or null if it cannot be read. */
+  function stored() {
+    const text = read(key);
+    if (text === null) return empty;
+    try {
+      const value = JSON.parse(text);
+      return value.version === version && listNames.every((name) => isList(value[name])) ? value : null;
+    } catch {
+      return null;
+    }
   }
+
+  // The value is read anew each time, since another tab may have changed it.
+  const current = () => inMemory ?? stored() ?? empty;
+
+  function change(lists) {
+    const value = { ...current(), ...lists };
+    inMemory = stored() && write(key, JSON.stringify(value)) ? null : value;
+  }
+
+  return { current, change };
 }
 
-/** The rider's saved and recent places. They are read anew each time, since another tab may have changed them. */
-export const ownPlaces = () => (inMemory === NO_PLACES ? (storedPlaces() ?? inMemory) : inMemory);
+const places = storedLists("places", 1, ["saved", "recent"]);
+const lines = storedLists("lines", 1, ["saved"]);
 
-function change(lists) {
-  const value = { ...ownPlaces(), ...lists };
-  inMemory = storedPlaces() && write("places", JSON.stringify(value)) ? NO_PLACES : value;
-}
+/** The rider's saved and recent places. */
+export const ownPlaces = places.current;
 
 const record = ({ id, name, kind, lat, lon }) => ({ id, name, kind, lat, lon });
 
@@ -68,11 +80,21 @@ export const isSaved = (place) => ownPlaces().saved.some((each) => isSame(each, 
 
 export function toggleSaved(place) {
   const { saved } = ownPlaces();
-  change({ saved: isSaved(place) ? without(saved, place) : [...saved, record(place)] });
+  places.change({ saved: isSaved(place) ? without(saved, place) : [...saved, record(place)] });
 }
 
 export const addRecent = (place) =>
-  change({ recent: [record(place), ...without(ownPlaces().recent, place)].slice(0, MOST_RECENT) });
+  places.change({ recent: [record(place), ...without(ownPlaces().recent, place)].slice(0, MOST_RECENT) });
 
-export const clearRecent = () => change({ recent: [] });
+export const clearRecent = () => places.change({ recent: [] });
 export const recentPlaces = () => ownPlaces().recent.filter((place) => !isSaved(place));
+
+export const savedLines = () => lines.current().saved;
+export const isSavedLine = (line) => savedLines().some(({ id }) => id === line.id);
+
+/** A saved line keeps what its badge needs, so that it can be shown even if a later timetable lacks it. */
+export function toggleSavedLine(line) {
+  const { id, name, long_name, mode, submode, colour } = line;
+  const others = savedLines().filter((each) => each.id !== id);
+  lines.change({ saved: isSavedLine(line) ? others : [...others, { id, name, long_name, mode, submode, colour }] });
+}

@@ -1,30 +1,46 @@
-// The button that saves a place, or forgets it.
+// The buttons that save a place or a line, or forget it.
 import { html } from "../html.js";
 import { known } from "../places.js";
 import { state, update } from "../state.js";
-import { isSaved, toggleSaved } from "../storage.js";
+import { isSaved, isSavedLine, toggleSaved, toggleSavedLine } from "../storage.js";
 import { t } from "../words.js";
 import { Icon } from "./lines.js";
 
-export function Star({ place, showsName }) {
-  const toggle = () => {
-    toggleSaved(place);
+function StarButton({ label, isOn, toggle, text }) {
+  const onClick = () => {
+    toggle();
     update();
   };
-  const label = t("Save {place}", { place: place.name });
   return html`
     <button
       type="button"
-      class=${showsName ? "star chip" : "star round"}
+      class=${text ? "star chip" : "star round"}
       aria-label=${label}
       title=${label}
-      aria-pressed=${isSaved(place)}
-      onClick=${toggle}
+      aria-pressed=${isOn}
+      onClick=${onClick}
     >
-      <${Icon} name="saved" />${showsName && place.name}
+      <${Icon} name="saved" />${text}
     </button>
   `;
 }
+
+export const Star = ({ place, showsName }) => html`
+  <${StarButton}
+    label=${t("Save {place}", { place: place.name })}
+    isOn=${isSaved(place)}
+    toggle=${() => toggleSaved(place)}
+    text=${showsName && place.name}
+  />
+`;
+
+export const LineStar = ({ line }) => html`
+  <${StarButton}
+    label=${t("Save line {line}", { line: line.name })}
+    isOn=${isSavedLine(line)}
+    toggle=${() => toggleSavedLine(line)}
+  />
+`;
 
 /** The ends of a query that can be saved. The rider's current position is left out. */
 export const endsToSave = ({ from, to }) =>
