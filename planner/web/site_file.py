@@ -22,7 +22,7 @@ from planner.web.translations.checks import checked_file
 from planner.web.translations.codes import language_code
 
 FORMAT = 1
-PAGE_VIEWS = ("journey", "departures", "reach")
+PAGE_VIEWS = ("journey", "departures", "lines", "disruptions", "reach")
 VIEWS = (*PAGE_VIEWS, "learn")
 SMALLEST_ICON = 192  # pixels
 _LARGEST_PICTURE = 10**6  # bytes

@@ -1,7 +1,8 @@
 // Converts between a query and the page's address (its URL). The parameters are the API's, plus these:
-//   view   journey, departures or reach
+//   view   one of the keys of QUESTIONS
 //   pick   the key of the open option or departure. `cursor` then names the page that the row is on
 //   since  the full time or date that "now" or "friday" meant, while an option is open. The address shows it instead
+// A line's id is `line` and a run's is `trip`. `table` opens a line's timetable. DISPLAYS has the rest.
 import { withoutBlanks } from "./api.js";
 import { WORDING } from "./conventions.js";
 import { site } from "./site.js";
@@ -23,13 +24,29 @@ export const SETTINGS = {
 };
 const QUESTIONS = {
   journey: ["from", "to", ...TIMES, ...DAYS, ...SETTINGS.journey],
-  departures: ["from", "depart", "arrivals", ...SETTINGS.departures],
+  departures: ["from", "depart", "arrivals", "lines", ...SETTINGS.departures],
   reach: ["from", "depart", "arrive_by", "minutes", ...SETTINGS.reach],
+  lines: [],
+  line: ["line", "table", "date"],
+  run: ["trip", "date", "start"],
+  timetable: ["from", "date", "lines"],
+  disruptions: ["line", "from"],
 };
+// The parameters that choose which part of an answer to display. Changing one needs no new answer.
+const DISPLAYS = { lines: ["q"], line: ["direction", "variant"] };
+// The views with no tab of their own, and the tab that each belongs to. A run belongs to none, and is always there.
+const PARENT_TABS = { line: "lines", timetable: "departures" };
 const SWITCHES = ["wheelchair", "fewer_changes", "less_walking", "arrivals", "bicycle_on_board"];
 const MODE_SYNONYMS = { metro: "subway", train: "rail" };
 
-export const views = site.views.filter((view) => view in QUESTIONS);
+export const tabOf = (view) => PARENT_TABS[view] ?? view;
+
+/** The views that the site has. The first is the one that the page opens with. */
+export const views = [
+  ...site.views.filter((view) => view in QUESTIONS),
+  ...Object.keys(PARENT_TABS).filter((view) => site.views.includes(tabOf(view))),
+  "run",
+];
 
 const pickParameters = (query, names) => withoutBlanks(Object.fromEntries(names.map((name) => [name, query[name]])));
 
@@ -45,6 +62,8 @@ export const isSameQuestion = (one, other) =>
 /** The query without the parameters that its view cannot show, and with each value spelled as the form spells it. */
 export function tidy(given) {
   const query = withoutBlanks(given);
+  if (query.view === "line" && !query.line) query.view = "lines";
+  if (query.view === "run" && !query.trip) query.view = null;
   if (!views.includes(query.view)) query.view = query.to && views.includes("journey") ? "journey" : views[0];
   if (query.depart?.toLowerCase() === "now") query.depart = null;
   if (query.view === "departures") query.depart ??= query.arrive_by;
@@ -57,9 +76,11 @@ export function tidy(given) {
   // A bicycle on board means cycling at both ends, so it leaves nothing to choose there.
   for (const end of ["first", "last"]) if (query[end] === "walk" || query.bicycle_on_board) query[end] = null;
   if (!query.via) query.via_stay = null;
+  if (query.table && query.table !== "all") query.table = "main";
   const modes = query.modes?.toLowerCase().match(/[^\s,]+/g) ?? [];
   query.modes = [...new Set(modes.map((mode) => MODE_SYNONYMS[mode] ?? mode))].join();
-  return pickParameters(query, ["view", ...QUESTIONS[query.view], "pick", "cursor", "since", ...WORDING]);
+  const own = [...QUESTIONS[query.view], ...(DISPLAYS[query.view] ?? [])];
+  return pickParameters(query, ["view", ...own, "pick", "cursor", "since", ...WORDING]);
 }
 
 /** The name of the parameter that holds the query's time or day, or undefined for "now". */

@@ -2,24 +2,26 @@
 //   query  the query that it answers    first  the page of results that was fetched first
 //   pages  all pages, in time order     turns  "earlier" or "later" for each page added since the first
 //   asOf   when it was fetched          run    the trip of a board's open row
+// Journeys and boards have pages and rows. Every other view fetches its one result itself, with its `load`.
 import { allowsTransit, question, sinceName } from "./address.js";
 import { ask } from "./api.js";
 import { state } from "./state.js";
+import { VIEWS } from "./views/all.js";
 
 export const USUAL_MINUTES = "30";
-const REACH_BANDS = 3;
 const OPTIONS_ON_A_PAGE = 5;
 const DEPARTURES_ON_A_PAGE = 25;
+const NEEDED_PLACES = { journey: ["from", "to"], departures: ["from"], reach: ["from"], timetable: ["from"] };
 
 /** Whether a query leaves no way to travel. With no transit, one goes all the way by `first`, along a street map. */
 export const lacksModes = (query) => !allowsTransit(query) && (query.view === "departures" || !state.info.streets);
 
-export const isAskable = (query) => Boolean(query.from && (query.to || query.view !== "journey") && !lacksModes(query));
+export const isAskable = (query) => (NEEDED_PLACES[query.view] ?? []).every((end) => query[end]) && !lacksModes(query);
 
 export const hasOnDemand = () => state.info.on_demand.length > 0;
 
 /** The page uses on-demand rides unless the rider turns them off. The API's default does so only for the best list. */
-const usualOnDemand = () => (hasOnDemand() ? { on_demand: true } : {});
+export const usualOnDemand = () => (hasOnDemand() ? { on_demand: true } : {});
 
 /** Asks for one page of journeys. */
 export const askRoute = (asked, signal) =>
@@ -28,7 +30,8 @@ export const askRoute = (asked, signal) =>
 /** Fetches the page at `cursor`, and then one more page for each of `turns`. */
 export async function fetchAnswer(query, cursor, turns, signal) {
   const asOf = new Date();
-  const first = await (query.view === "reach" ? fetchReach(query, signal) : fetchPage(query, cursor, signal));
+  const { load } = VIEWS[query.view];
+  const first = await (load ? load(query, signal) : fetchPage(query, cursor, signal));
   let answer = { query, first, pages: [first], turns: [], asOf };
   for (const direction of turns) answer = await withNextPage(answer, direction, signal);
   return withRun(answer, query.pick, signal);
@@ -42,15 +45,6 @@ async function fetchPage(query, cursor, signal) {
       ? await askRoute({ from, ...asked, details: true }, signal)
       : await ask("departures", { stop: from, ...asked, count: DEPARTURES_ON_A_PAGE }, signal);
   return { ...page, cursor };
-}
-
-async function fetchReach(query, signal) {
-  const asked = { minutes: USUAL_MINUTES, ...usualOnDemand(), ...question(query) };
-  const [stops, isochrones] = await Promise.all([
-    ask("reach", asked, signal),
-    ask("reach", { ...asked, format: "geojson", bands: REACH_BANDS }, signal),
-  ]);
-  return { ...stops, isochrones };
 }
 
 export const nextCursor = ({ pages }, direction) => pages.at(direction === "later" ? -1 : 0).cursors?.[direction];
@@ -73,7 +67,7 @@ export async function withRun(answer, pick, signal) {
 
 /** The rows of an answer, in the API's order. Each has a `key`, its `page`, and a `journey` or a board's `call`. */
 export function rowsOf({ query, pages }) {
-  if (query.view === "reach") return [];
+  if (VIEWS[query.view].load) return [];
   const rows = pages.flatMap(query.view === "journey" ? optionRows : boardRows);
   return [...new Map(rows.map((row) => [row.key, row])).values()];
 }

@@ -8,6 +8,7 @@ import { Failure, isRefusal } from "./fetching.js";
 import { lookUpPlaces, noteEnds } from "./places.js";
 import { setQuery } from "./query.js";
 import { state, update } from "./state.js";
+import { VIEWS } from "./views/all.js";
 import { findWays, forgetOtherWays, withAllowedStreetModes } from "./ways.js";
 import { chooseLanguage, loadWords } from "./words.js";
 
@@ -107,7 +108,7 @@ export function showPicked() {
 /** Fetches all listed pages again. An open option that is no longer on them is kept as the answer's `lost` row. */
 export function refresh() {
   const { answer: old, query } = state;
-  if (document.hidden || state.isBusy || query.view === "reach") return;
+  if (document.hidden || state.isBusy || VIEWS[query.view].skipsRefresh?.(query)) return;
   if (!isCurrent(old)) return;
   const task = async (signal) => {
     const answer = await fetchAnswer(query, old.first.cursor, old.turns, signal);

@@ -5,14 +5,14 @@ import { html, render } from "./html.js";
 import { showOnMap } from "./map/map.js";
 import { arrive } from "./navigation.js";
 import { drawWith, state, update } from "./state.js";
-import { siteTitle } from "./views/frame.js";
-import { Page, VIEWS } from "./views/page.js";
+import { VIEWS } from "./views/all.js";
+import { documentTitle, Page } from "./views/page.js";
 
 drawWith(() => {
   if (!state.info && !state.failure) return; // the translations may not have loaded yet
   render(html`<${Page} />`, document.querySelector("#page"));
   document.documentElement.dataset.clock = conventions.clock; // page.css makes room for am and pm
-  document.title = siteTitle();
+  document.title = documentTitle();
   if (state.info) showOnMap(VIEWS[state.query.view].scene);
 });
 

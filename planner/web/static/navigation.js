@@ -33,7 +33,15 @@ export function changed(changes) {
   const query = { ...state.query, ...NOTHING_OPEN, ...Object.fromEntries(typed), ...changes };
   // A board that is opened from a walk or a cycle would otherwise allow no mode, and so be empty.
   if (changes.view === "departures" && !allowsTransit(query)) query.modes = state.transitModes;
+  // The lines that were chosen at one stop may not call at the next.
+  if (query.from !== state.query.from) query.lines = changes.lines;
   return tidy(query);
+}
+
+/** A query that keeps nothing of the present one but its language, units and clock. */
+export function fresh(query) {
+  const wording = Object.fromEntries(WORDING.map((name) => [name, state.query[name]]));
+  return tidy({ ...query, ...wording });
 }
 
 /**
@@ -51,15 +59,18 @@ function open(query, edit = null) {
 /** Searches for what the form shows, with these changes. */
 export const go = (changes, edit) => open(changed(changes), edit);
 
+/** Changes which part of the answer is displayed, with no new search and no new history entry. */
+export const display = (changes) => setQuery(tidy({ ...state.query, ...changes }));
+
 export function endEdit() {
   lastEdit = null;
 }
 
 /** The query that a view's tab leads to. */
 export function queryFor(view) {
+  if (view === "lines" || view === "disruptions") return fresh({ view });
   if (view !== "journey" || state.query.view === "journey") return changed({ view });
-  const wording = Object.fromEntries(WORDING.map((name) => [name, state.query[name]]));
-  if (state.journey.from && state.journey.to) return tidy({ ...state.journey, ...wording });
+  if (state.journey.from && state.journey.to) return fresh(state.journey);
   return changed({ view, to: state.journey.to });
 }
 

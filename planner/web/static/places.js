@@ -38,7 +38,7 @@ export function noteEnds({ query, first }) {
     [query.from, first.from ?? first.stop],
     [query.to, first.to],
   ]) {
-    if (!text) continue;
+    if (!text || !stop) continue;
     const { id, likely } = known(text) ?? {};
     const isLikely = likely && likely.name === stop.name && likely.lat === stop.lat;
     know(text, { ...stop, id: id ?? (isLikely ? likely.id : text) });

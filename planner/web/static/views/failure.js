@@ -58,6 +58,6 @@ function Remedy({ detail, retry }) {
   if (isBadTime(detail)) return button(t("Leave now"), () => go(NOW));
   if (query[detail.option]) return button(t("Search without it"), () => go({ [detail.option]: null }));
   if (query.cursor) return button(t("Search again"), () => go({}));
-  if (SETTINGS[query.view].some((name) => query[name])) return button(t("Reset the settings"), resetSettings);
+  if (SETTINGS[query.view]?.some((name) => query[name])) return button(t("Reset the settings"), resetSettings);
   return button(t("Try again"), retry);
 }

@@ -1,5 +1,5 @@
 // What surrounds every view: the site's name and tabs, notices on the timetable, and the links below.
-import { timeName } from "../address.js";
+import { SETTINGS, tabOf, timeName } from "../address.js";
 import { date } from "../format.js";
 import { html } from "../html.js";
 import { go, linkTo, queryFor, setLanguage } from "../navigation.js";
@@ -15,10 +15,13 @@ export function Header() {
   const names = {
     journey: tc("view", "Journey"),
     departures: tc("view", "Departures"),
+    lines: tc("view", "Lines"),
+    disruptions: tc("view", "Disruptions"),
     reach: tc("view", "Reach"),
     learn: tc("view", "How it searches"),
   };
-  const current = (view) => (view === state.query.view ? "page" : null);
+  const tabs = site.views.filter((view) => view !== "disruptions" || state.info?.live);
+  const current = (view) => (view === tabOf(state.query.view) ? "page" : null);
   const tab = (view) =>
     view === "learn"
       ? html`<a href="learn" class="away">${names.learn}</a>`
@@ -30,7 +33,7 @@ export function Header() {
         <h1>${siteTitle()} ${site.title.length === 0 && state.info && html`<span>${operators(state.info)}</span>`}</h1>
         ${site.languages.length > 1 && html`<${LanguageChooser} />`}
       </div>
-      ${site.views.length > 1 && html`<nav aria-label=${t("Views")}>${site.views.map(tab)}</nav>`}
+      ${tabs.length > 1 && html`<nav aria-label=${t("Views")}>${tabs.map(tab)}</nav>`}
     </header>
   `;
 }
@@ -59,7 +62,8 @@ export function coverage() {
 export function Banners() {
   const { info, query, answer } = state;
   // The banner is not needed beside an answer, which itself says when its day is not covered.
-  const lacksToday = !answer && !timeName(query) && !isCovered(info, clockIn(info.time_zones[0]));
+  const asksForNow = query.view in SETTINGS && !timeName(query);
+  const lacksToday = !answer && asksForNow && !isCovered(info, clockIn(info.time_zones[0]));
   return html`
     <div id="banners">
       ${info.sample && html`<p class="banner"><b>${t("Sample timetable.")}</b> ${t("The times are invented.")}</p>`}

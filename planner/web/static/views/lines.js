@@ -30,9 +30,10 @@ export function AboutLine({ ride, namesAgency }) {
   return parts.length > 0 && html`<small>${parts.join(" · ")}</small>`;
 }
 
+/** `line` is a ride, whose line's name is `line`, or one of the API's lines, whose name is `name`. */
 export const Badge = ({ line }) =>
   html`
   <span class="badge" style=${paint(line)}>
-    <${ModeIcon} mode=${line.submode ?? line.mode} /><span>${line.line}</span>
+    <${ModeIcon} mode=${line.submode ?? line.mode} /><span>${line.line ?? line.name}</span>
   </span>
 `;

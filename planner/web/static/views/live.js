@@ -68,7 +68,7 @@ export const Alert = ({ alert, children }) => html`
 
 export function AsOf({ answer }) {
   const { live, from, stop } = answer.first;
-  const time = moment(answer.asOf, (from ?? stop).timezone);
+  const time = moment(answer.asOf, (from ?? stop)?.timezone ?? state.info.time_zones[0]);
   const text = live ? t("Live, as of {time}", { time }) : t("Timetable, as of {time}", { time });
   return html`<p class=${live ? "as-of is-live" : "as-of"}>${text}</p>`;
 }
@@ -76,6 +76,6 @@ export function AsOf({ answer }) {
 /** What a rider should know before relying on an answer. The result's other notes are for whoever runs the planner. */
 export function Notices({ answer: { first } }) {
   const outage = t("Live data is not available just now, so these are the timetable's times.");
-  const texts = [...(first.advice ?? []), ...first.cautions, state.info.live && first.live === false && outage];
+  const texts = [...(first.advice ?? []), ...(first.cautions ?? []), state.info.live && first.live === false && outage];
   return texts.filter(Boolean).map((text) => html`<p class="note">${text}</p>`);
 }

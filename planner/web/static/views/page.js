@@ -1,31 +1,33 @@
 // The whole page.
+import { SETTINGS } from "../address.js";
 import { isAskable, lacksModes } from "../answers.js";
 import { html } from "../html.js";
 import { MapSlot } from "../map/map.js";
 import { state } from "../state.js";
 import { t } from "../words.js";
-import * as departures from "./board.js";
+import { VIEWS } from "./all.js";
 import { Failed, failureText } from "./failure.js";
 import { Form } from "./form.js";
-import { Banners, Footer, Header } from "./frame.js";
+import { Banners, Footer, Header, siteTitle } from "./frame.js";
 import { NoModes } from "./no-journey.js";
-import * as journey from "./options.js";
-import * as reach from "./reach.js";
 import { Start } from "./start.js";
 
-// Each view exports `Results`, a `status` for screen readers, the map's `scene`, and `holdsMap`, which says whether on
-// a phone the view shows the map within its results.
-export const VIEWS = { journey, departures, reach };
+export function documentTitle() {
+  const { answer } = state;
+  return [answer && VIEWS[answer.query.view].title?.(answer), siteTitle()].filter(Boolean).join(" – ");
+}
 
 export function Page() {
   const { info, query, answer, failure, isBusy } = state;
   const view = VIEWS[query.view];
+  const ViewsForm = query.view in SETTINGS ? Form : view.Form;
   const isMapInList = state.isNarrow && answer && view.holdsMap(answer);
   const status = failure ? failureText(failure.detail) : answer && view.status(answer);
   return html`
     <${Header} />
     <main>
-      ${info && html`<${Banners} /><${Form} />`}
+      ${info && html`<${Banners} />`}
+      ${info && ViewsForm && html`<${ViewsForm} />`}
       <p id="status" role="status" class="unseen">${status}</p>
       <div id="results" aria-busy=${isBusy}>
         ${failure && html`<${Failed} ...${failure} />`}

@@ -1,6 +1,7 @@
 // The reach view: where one can get to in some minutes, or come from.
-import { allowsTransit, hasStreetRides, link, views } from "../address.js";
-import { hasOnDemand } from "../answers.js";
+import { allowsTransit, hasStreetRides, link, question, views } from "../address.js";
+import { hasOnDemand, USUAL_MINUTES, usualOnDemand } from "../answers.js";
+import { ask } from "../api.js";
 import { clock, duration } from "../format.js";
 import { html } from "../html.js";
 import { MapSlot } from "../map/map.js";
@@ -14,6 +15,17 @@ import { startScene } from "./start.js";
 
 const SHADES = ["#f5b841", "#3fae8c", "#1565b8"]; // the largest area first
 const MOST_LISTED = 10;
+
+export async function load(query, signal) {
+  const asked = { minutes: USUAL_MINUTES, ...usualOnDemand(), ...question(query) };
+  const [stops, isochrones] = await Promise.all([
+    ask("reach", asked, signal),
+    ask("reach", { ...asked, format: "geojson", bands: SHADES.length }, signal),
+  ]);
+  return { ...stops, isochrones };
+}
+
+export const skipsRefresh = () => true;
 
 const isAnswered = (answer) => !isUncovered(answer);
 export const holdsMap = isAnswered;

@@ -1,14 +1,13 @@
 // One journey, step by step.
-import { views } from "../address.js";
 import { isRide, isStreetRide, isWalk } from "../answers.js";
 import { paint } from "../colours.js";
 import { anyOf, clock, day, duration, zoneName } from "../format.js";
 import { html } from "../html.js";
-import { changed, linkTo } from "../navigation.js";
 import { placeName } from "../places.js";
 import { isOtherClock, isOtherDay, seconds, shownSeconds } from "../times.js";
 import { t, tn } from "../words.js";
 import { AboutLine, agenciesOf, Badge } from "./lines.js";
+import { BoardLink, hasView } from "./links.js";
 import { Alert, LiveTime, Platform, Vehicle } from "./live.js";
 import { approximateMark, onDemandLength, Terms } from "./on-demand.js";
 import { Advice, StreetRideDetails } from "./street-rides.js";
@@ -53,9 +52,8 @@ export const Row = ({ kind, line, time, children }) => html`
 
 /** A stop's name, as a link to its departures at that time. */
 export function StopName({ stop, time }) {
-  if (!stop.stop_id || !views.includes("departures")) return html`<b>${placeName(stop)}</b>`;
-  const board = changed({ view: "departures", from: stop.stop_id, depart: time.slice(0, 16), arrivals: null });
-  return html`<a ...${linkTo(board)} title=${t("Departures")}>${stop.name}</a>`;
+  if (!stop.stop_id || !hasView("departures")) return html`<b>${placeName(stop)}</b>`;
+  return html`<${BoardLink} stop=${stop} time=${time} title=${t("Departures")}>${stop.name}<//>`;
 }
 
 /** Tags for the day and the time zone, where they differ from those of the `known` time. */

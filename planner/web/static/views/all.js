@@ -1,0 +1,18 @@
+// Every view, by its name in the address. A view's module exports:
+//   Results({ answer })  what it shows                  status(answer)    a sentence for screen readers
+//   scene()              what the map draws             holdsMap(answer)  whether on a phone its results hold the map
+// It may also export:
+//   load(query, signal)  fetches its result, which becomes `answer.first`. Only journeys and boards have none
+//   title(answer)        what is shown, for the document's title
+//   Form()               its own form. The views that have settings share the one in form.js
+//   skipsRefresh(query)  whether its answer is kept as it is, and not fetched again every 30 seconds
+import * as departures from "./board.js";
+import * as disruptions from "./disruptions.js";
+import * as lines from "./line-list.js";
+import * as line from "./line.js";
+import * as journey from "./options.js";
+import * as reach from "./reach.js";
+import * as run from "./run-view.js";
+import * as timetable from "./timetable.js";
+
+export const VIEWS = { journey, departures, timetable, lines, line, run, disruptions, reach };
