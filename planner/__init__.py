@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from planner.base.errors import (
+    AmbiguousLine,
     AmbiguousPlace,
     FeedError,
     InputError,
@@ -10,6 +11,7 @@ from planner.base.errors import (
     MapError,
     PlannerError,
     ScenarioError,
+    UnknownLine,
     UnknownPlace,
 )
 
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     from planner.facade import Planner
 
 __all__ = [
+    "AmbiguousLine",
     "AmbiguousPlace",
     "FeedError",
     "InputError",
@@ -28,6 +31,7 @@ __all__ = [
     "PlannerError",
     "Scenario",
     "ScenarioError",
+    "UnknownLine",
     "UnknownPlace",
     "compare",
 ]

@@ -19,6 +19,7 @@ _TOLERANCE = 1e-4  # degrees by which a simplified path may stray
 class DrawnLine(Declared):
     """A line, for a map."""
 
+    id: Annotated[str, about("To give as a line.")]
     line: Annotated[str, about("The name that riders see.")]
     mode: Annotated[str, about("Its kind of vehicle, such as bus, tram, subway, rail or ferry.")]
     colour: Annotated[str | None, about("Its colour as #RRGGBB, where the feed gives one.")]
@@ -52,12 +53,7 @@ class Outline(Declared):
 
 def network_outline(gazetteer: Gazetteer) -> Outline:
     timetable = gazetteer.timetable
-    trips, stop_patterns, stops = timetable.trips, timetable.stop_patterns, timetable.stops
-    trip = timetable.runs["trip"]
-    pairs, runs = np.unique(trips.line[trip].astype(np.int64) << 32 | trips.stop_pattern[trip], return_counts=True)
-    busiest: dict[int, list[int]] = {}  # per line: its stop patterns, those with the most runs first
-    for pair in pairs[np.argsort(-runs, kind="stable")].tolist():
-        busiest.setdefault(pair >> 32, []).append(pair & 0xFFFFFFFF)
+    stop_patterns, stops, busiest = timetable.stop_patterns, timetable.stops, gazetteer.stop_patterns_by_line
 
     def path(stop_pattern: int) -> list[list[float]]:
         stop, shape = stop_patterns.calls[stop_pattern]["stop"], stop_patterns.shape.item(stop_pattern)
@@ -70,7 +66,7 @@ def network_outline(gazetteer: Gazetteer) -> Outline:
     lines = []
     for index in ranked:
         line, paths = gazetteer.line(index), [path(each) for each in busiest[index][:_STOP_PATTERNS]]
-        lines.append(DrawnLine(line.name, line.mode, line.colour, paths))
+        lines.append(DrawnLine(line.id, line.name, line.mode, line.colour, paths))
     places = [
         DrawnPlace(end.id, end.place.name, end.place.lat, end.place.lon)
         for end in gazetteer.busiest(_MOST_PLACES)

@@ -291,6 +291,15 @@ ENGLISH = {
     "nothing_allowed_arrives": "Nothing that the filters allow arrives within {hours:g} hours.",
     "nothing_allowed_leaves": "Nothing that the filters allow leaves within {hours:g} hours.",
     "no_stop_within_a_walk": "No stop is within a walk of {place}.",
+    # Lines and timetables
+    "no_such_line": "The feed has no line {text!r}.",
+    "no_such_line_but": "The feed has no line {text!r}. These come close:{choices:lines}",
+    "ambiguous_line": "{count:count line} are called {text!r}. Give the id of one:{choices:lines}",
+    "no_line_matches": "No line matches.",
+    "from_to": "{origin} to {terminus}",
+    "column_mode": "mode",
+    "column_ends": "ends",
+    "column_agency": "operator",
     # Notes on the data
     "sample": "This is the built-in Helsinki sample, and its times are invented. Give a real feed with --feed.",
     "scenario": "A scenario is in force: this is not the published timetable.",
@@ -400,7 +409,7 @@ ENGLISH = {
     "cursor_of_another_time": "The cursor belongs to {name} {time}. For another time, leave the cursor out.",
     "bad_cursor": "cursor must be one that an earlier result gave, unchanged.",
     "too_many_vias": "via may list at most {most} places, not {count}.",
-    "unknown_line": "avoid_lines: the feed has no line {text!r}.",
+    "unknown_line": "{option}: the feed has no line {text!r}.",
     # Lists, units and pages
     "sentences": "{sentences:sentences}",
     "list_and": "{first} and {last}",

@@ -75,3 +75,15 @@ class AmbiguousPlace(PlannerError):
     """Several places match the text. `extra["candidates"]` lists them."""
 
     code = "ambiguous_place"
+
+
+class UnknownLine(PlannerError):
+    """No line has the id or name. `extra["suggestions"]` lists the near matches."""
+
+    code = "unknown_line"
+
+
+class AmbiguousLine(PlannerError):
+    """Several lines have the name. `extra["candidates"]` lists them."""
+
+    code = "ambiguous_line"

@@ -15,6 +15,11 @@ _URL_START = re.compile(r"[\w+.-]*://|https?[:;/]|([^/?]*@)?[\w-]+(\.[\w-]+)+(:\
 _URL_MARKS = re.compile(r"[@?=&;]|//|:(?![\\/])|\w\w:")  # not the colon of a Windows drive, as in C:\
 
 
+def web_link(text: str) -> str:
+    """A link from a feed if it leads to a web page, or else "". A link such as javascript: would run on our page."""
+    return text if text.lower().startswith(("http://", "https://")) else ""
+
+
 class NotFound(FeedError):
     """A server says that it has no such file."""
 

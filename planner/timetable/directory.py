@@ -10,16 +10,17 @@ import numpy as np
 
 from planner.base.arrays import NONE
 from planner.base.geo import haversine, metres_along, path_between
-from planner.base.language import asked_language, first_tag
 from planner.feeds.gtfs.codes import submode_of
 from planner.feeds.gtfs.tariff import Tariff, unpack
 from planner.feeds.gtfs.translated import STOP_NAME
+from planner.feeds.urls import web_link
 from planner.options import Options
 from planner.streets.terrain import Terrain
 from planner.streets.walker import Walker
 from planner.streets.walks import Location, Locations
 from planner.timetable.entities import Agency, Line, Stop
-from planner.timetable.names import Names
+from planner.timetable.line_finder import LineFinder
+from planner.timetable.names import Names, asked_tag
 from planner.timetable.rules import BIKES_UNKNOWN, takes_bicycles
 from planner.timetable.tables import Timetable
 
@@ -38,6 +39,7 @@ class Directory:
         self.timetable = timetable
         self.locations = timetable.stops.locations(timetable.walks.joins if timetable.streets.exist else None)
         self._names_in = lru_cache(_MOST_LANGUAGES)(partial(Names, timetable))
+        self._line_finder_with = lru_cache(_MOST_LANGUAGES)(partial(LineFinder, timetable))
         self._along_shapes: dict[int, np.ndarray] = {}
         self._locations: dict[int, Location] = {}
         self._under_live: Self | None = None
@@ -47,8 +49,11 @@ class Directory:
     @property
     def names(self) -> Names:
         """The names in the language that was asked for."""
-        language = asked_language()
-        return self._names_in(language and first_tag(language))
+        return self._names_in(asked_tag())
+
+    @property
+    def line_finder(self) -> LineFinder:
+        return self._line_finder_with(self.names)
 
     def under(self, timetable: Timetable) -> Self:
         """This directory as seen under a live overlay, in which stops where only live runs call count as served."""
@@ -110,6 +115,7 @@ class Directory:
                 colour=lines.colour[index] or None,
                 text_colour=lines.text_colour[index] or None,
                 agency=Agency(agencies.id[agency], agencies.name[agency], agencies.url[agency], agencies.phone[agency]),
+                url=web_link(lines.url[index]),
             )
         return names.lines[index]
 
@@ -162,6 +168,22 @@ class Directory:
     def line_counts(self) -> np.ndarray:
         """The number of lines that call at each stop."""
         return np.diff(self.timetable.stops.lines.first)
+
+    @cached_property
+    def stop_patterns_by_line(self) -> dict[int, list[int]]:
+        """Each line's stop patterns, those with the most runs first. The lines are in the order of their busiest."""
+        trips, trip = self.timetable.trips, self.timetable.runs["trip"]
+        pairs, runs = np.unique(trips.line[trip].astype(np.int64) << 32 | trips.stop_pattern[trip], return_counts=True)
+        by_line: dict[int, list[int]] = {}
+        for pair in pairs[np.argsort(-runs, kind="stable")].tolist():
+            by_line.setdefault(pair >> 32, []).append(pair & 0xFFFFFFFF)
+        return by_line
+
+    @cached_property
+    def served_lines(self) -> set[int]:
+        """The lines that have any service, by timetable or on demand."""
+        on_demand = self.timetable.on_demand
+        return set(self.stop_patterns_by_line) | on_demand.lines_at(on_demand.members.tolist())
 
     @cached_property
     def quays(self) -> frozenset[int]:

@@ -59,6 +59,7 @@ class Line:
     colour: str | None
     text_colour: str | None
     agency: Agency
+    url: str  # the operator's page about the line, or ""
 
 
 @dataclass(slots=True)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.base.geo import haversine
-from planner.base.language import closest
+from planner.base.language import asked_language, closest, first_tag
 from planner.base.name_index import NameIndex
 from planner.feeds.gtfs.translated import ANY_FIELD, LONG_NAME, SHORT_NAME, STOP_NAME
 from planner.kernels.streets.graph import DEGREE
@@ -127,6 +127,12 @@ class Names:
             if name in translated:
                 found[name].append(place)
         return dict(found)
+
+
+def asked_tag() -> str | None:
+    """The tag of the language in which the rider wants names, or None for the feed's own names."""
+    language = asked_language()
+    return language and first_tag(language)
 
 
 def _names_in(index: NameIndex, tag: str | None) -> dict[int, str]:

@@ -17,7 +17,8 @@ from planner.kernels.transit.network import (
     Vehicles,
 )
 from planner.options import Options
-from planner.timetable.avoided_lines import lines_to_avoid
+from planner.timetable.line_finder import LineFinder
+from planner.timetable.names import Names, asked_tag
 from planner.timetable.tables import Timetable
 
 ACCESSIBLE, NOT_ACCESSIBLE = 1, 2  # as a feed marks a trip or a stop for wheelchairs
@@ -80,5 +81,5 @@ def allowed_vehicles(timetable: Timetable, options: Options) -> Vehicles:
     if options.modes is not None:
         allowed &= np.isin(lines.mode.all(), options.mode_names)
     if options.avoid_lines:
-        allowed[lines_to_avoid(timetable, options.avoid_lines)] = False
+        allowed[LineFinder(timetable, Names(timetable, asked_tag())).to_avoid(options.avoid_lines)] = False
     return Vehicles(allowed, EVERYBODY if options.wheelchair else ALL_BUT_WHEELCHAIRS, options.bicycle_on_board)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import NONE, records, take
+from planner.base.arrays import NONE, ranges, records, take
 from planner.base.clock import clock_text, local
 from planner.feeds.gtfs.translated import STOP_HEADSIGN, TRIP_HEADSIGN
 from planner.kernels.transit.network import NOBODY, Pattern
@@ -29,6 +29,12 @@ def run_record(timetable: Timetable, run: int) -> RunRecord:
 
 def run_pattern(timetable: Timetable, run: int) -> Pattern:
     return timetable.forward.pattern(timetable.runs["pattern"].item(run))
+
+
+def runs_of_line(timetable: Timetable, line: int) -> np.ndarray:
+    patterns = timetable.forward.patterns
+    own = patterns[patterns["line"] == line]
+    return ranges(own["first_run"], own["runs"])
 
 
 def live_record(timetable: Timetable, run: int) -> LiveRunRecord | None:

@@ -78,7 +78,14 @@ class LiveRunRecord(NamedTuple):
 
 RUN, LIVE_RUN = layout_of(RunRecord), layout_of(LiveRunRecord)
 STOP_PATTERN_CALL = np.dtype(
-    [("stop", "i4"), ("sequence", "u4"), ("headsign", "i4"), ("pickup", "i1"), ("drop_off", "i1")]
+    [
+        ("stop", "i4"),
+        ("sequence", "u4"),
+        ("headsign", "i4"),
+        ("pickup", "i1"),
+        ("drop_off", "i1"),
+        ("is_timepoint", "?"),
+    ]
 )
 SCHEDULED_CALL = layout(
     arrival="i4",
@@ -245,6 +252,7 @@ class Lines(NamedTuple):
     colour: Texts
     text_colour: Texts
     description: Texts
+    url: Texts
     route_type: np.ndarray
     is_restricted: np.ndarray  # only eligible riders may use it
     has_unread_service: np.ndarray  # it has on-demand service in a form that the planner does not read

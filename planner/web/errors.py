@@ -1,25 +1,27 @@
 """The API's errors: how they are sent as replies, and which of them the OpenAPI description lists for an endpoint."""
 
 from collections.abc import Iterator
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 from flask import Response
 from msgspec import UNSET, UnsetType
 from werkzeug.exceptions import HTTPException
 
-from planner import LimitError, PlannerError, UnknownPlace
+from planner import LimitError, PlannerError, UnknownLine, UnknownPlace
 from planner.base.declared import Declared, about
 from planner.base.errors import Overloaded
-from planner.places.match import Match
 from planner.web.endpoints import Endpoint, reply
 
-_STATUSES = {UnknownPlace: 404, LimitError: 422, Overloaded: 503}
+_STATUSES = {UnknownPlace: 404, UnknownLine: 404, LimitError: 422, Overloaded: 503}
 # For each parameter that names a place or a trip, a value that matches nothing.
 _UNKNOWN_VALUES = dict.fromkeys(("from", "stop", "near", "fromPlace", "stopId", "one", "id"), "xyzzy") | {
     "tripId": "20000101_08:00_xyzzy"
 }
 _WITHOUT_PLACES = {"/api/solve/maze"}  # a maze's `from` is a cell, and not the name of a place
+# msgspec cannot declare a union of two results that have no tag, so the schema of a list of choices is written out.
+_KINDS_OF_CHOICE = [{"$ref": f"#/components/schemas/{name}"} for name in ("Match", "LineMatch")] + [{"type": "string"}]
+_Choices = list[Annotated[Any, msgspec.Meta(extra_json_schema={"anyOf": _KINDS_OF_CHOICE})]]
 
 
 class Fault(Declared):
@@ -29,8 +31,8 @@ class Fault(Declared):
     message: Annotated[str, about("The fault in words. Programs should go by the code.")]
     option: Annotated[str, about("The option that is at fault, where that is known.")] | UnsetType = UNSET
     text: Annotated[str, about("The place or line, as it was asked.")] | UnsetType = UNSET
-    candidates: Annotated[list[Match], about("The places that an ambiguous name fits.")] | UnsetType = UNSET
-    suggestions: Annotated[list[Match | str], about("Places, or a graph's nodes, that come close.")] | UnsetType = UNSET
+    candidates: Annotated[_Choices, about("The places or lines that an ambiguous name fits.")] | UnsetType = UNSET
+    suggestions: Annotated[_Choices, about("Places, lines or a graph's nodes that come close.")] | UnsetType = UNSET
 
 
 class Refusal(Declared):

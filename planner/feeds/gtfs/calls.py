@@ -37,7 +37,8 @@ class Calls(NamedTuple):
 
 def read_stop_times(tables: Tables) -> Table:
     optional = "stop_id arrival_time departure_time pickup_type drop_off_type stop_headsign shape_dist_traveled "
-    table = tables.read("stop_times", "trip_id stop_sequence", optional + " ".join(_ON_DEMAND_COLUMNS), needed=True)
+    optional += " ".join(["timepoint", *_ON_DEMAND_COLUMNS])
+    table = tables.read("stop_times", "trip_id stop_sequence", optional, needed=True)
     if not any(table.given(name).any() for name in ("arrival_time", "departure_time", *WINDOW_COLUMNS)):
         raise FeedError(f"{table.label} has no arrival_time and no departure_time.")
     return table
@@ -98,6 +99,7 @@ def read_calls(table: Table, trip_of: np.ndarray, stops: pd.DataFrame) -> Calls:
         "sequence": table.parse("stop_sequence", values.whole, 0, np.uint32),
         "pickup": table.choice("pickup_type", 3),
         "drop_off": table.choice("drop_off_type", 3),
+        "is_timepoint": are_timed(table) & ~table.rows_with("timepoint", table.column("timepoint").categories == "0"),
         "headsign": stop_headsigns(table, stops["name"]),
     }
     columns["pickup"][in_service_area(table)] = NO_SERVICE

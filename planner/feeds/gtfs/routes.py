@@ -29,7 +29,7 @@ def read_agencies(tables: Tables) -> pd.DataFrame:
 def read_lines(tables: Tables, agencies: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The lines, and `agencies` with a stand-in added for each agency that only routes.txt names."""
     optional = "agency_id route_short_name route_long_name route_type route_color route_text_color network_id"
-    optional += " route_desc eligibility_restricted continuous_pickup continuous_drop_off"
+    optional += " route_desc route_url eligibility_restricted continuous_pickup continuous_drop_off"
     table = tables.read("routes", "route_id", optional, needed=True).distinct("route_id")
     route_type = table.parse("route_type", values.whole, NONE, bad=NONE)
     table.report(~table.given("route_type"), "route with no route_type, given the mode other", "route_id")
@@ -46,6 +46,7 @@ def read_lines(tables: Tables, agencies: pd.DataFrame) -> tuple[pd.DataFrame, pd
             "text_colour": _colours(table, "route_text_color"),
             "network": table.text("network_id"),
             "description": table.text("route_desc"),
+            "url": table.text("route_url"),
             "is_restricted": table.text("eligibility_restricted") == "1",
             "continuous_pickup": continuous_stopping(table, "continuous_pickup", empty=NO_SERVICE),
             "continuous_drop_off": continuous_stopping(table, "continuous_drop_off", empty=NO_SERVICE),

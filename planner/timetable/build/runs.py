@@ -31,7 +31,7 @@ _BATCH = 10_000  # trips
 
 def build_stop_patterns(trips: pd.DataFrame, calls: pd.DataFrame) -> tuple[np.ndarray, Lists, np.ndarray]:
     """Each trip's stop pattern, the stop patterns' calls, and their shapes."""
-    columns = {name: calls[name].to_numpy() for name in ("stop", "sequence", "pickup", "drop_off")}
+    columns = {name: calls[name].to_numpy() for name in ("stop", "sequence", "pickup", "drop_off", "is_timepoint")}
     columns["headsign"] = calls["headsign"].array.codes
     first, shapes = offsets(trips["calls"]), trips["shape"].tolist()
     numbers: dict[tuple[bytes, int], int] = {}
