@@ -51,6 +51,8 @@ def test_a_site_is_readable_in_its_own_colour(visit, own_site, colour, scheme):
     expect(page.locator("header img")).to_have_js_property("naturalWidth", 9)
     page.goto(f"{url}{SEARCH}")
     open_first_option(page)
+    expect(page.locator(".steps .badge").first).to_be_visible()
+    expect(page.locator('a[href*="view=line"]')).to_have_count(0)  # the site has turned the lines off
     assert_usable(page)
 
 

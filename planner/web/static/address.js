@@ -27,7 +27,7 @@ const QUESTIONS = {
   departures: ["from", "depart", "arrivals", "lines", ...SETTINGS.departures],
   reach: ["from", "depart", "arrive_by", "minutes", ...SETTINGS.reach],
   lines: [],
-  line: ["line", "table", "date"],
+  line: ["line", "table", "date", "depart"],
   run: ["trip", "date", "start"],
   timetable: ["from", "date", "lines"],
   disruptions: ["line", "from"],

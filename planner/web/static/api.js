@@ -5,8 +5,11 @@ import { inRegion, wantedLanguage } from "./words.js";
 export const withoutBlanks = (parameters) =>
   Object.fromEntries(Object.entries(parameters).filter(([, value]) => value != null && value !== ""));
 
-/** Calls the API in the rider's language, units and clock. All of the page's API requests go through here. */
-export function ask(path, parameters = {}, signal = undefined) {
+/** The URL of an API request in the rider's language, units and clock. */
+export function apiUrl(path, parameters) {
   const wording = { lang: inRegion(wantedLanguage()), units: conventions.units, clock: conventions.clock };
-  return fetchJson(`api/${path}?${new URLSearchParams(withoutBlanks({ ...parameters, ...wording }))}`, signal);
+  return `api/${path}?${new URLSearchParams(withoutBlanks({ ...parameters, ...wording }))}`;
 }
+
+/** Calls the API. All of the page's API requests go through here. */
+export const ask = (path, parameters = {}, signal = undefined) => fetchJson(apiUrl(path, parameters), signal);

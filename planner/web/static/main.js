@@ -5,6 +5,7 @@ import { html, render } from "./html.js";
 import { showOnMap } from "./map/map.js";
 import { arrive } from "./navigation.js";
 import { drawWith, state, update } from "./state.js";
+import { askForVehicles, followVehicles } from "./vehicles.js";
 import { VIEWS } from "./views/all.js";
 import { documentTitle, Page } from "./views/page.js";
 
@@ -13,7 +14,9 @@ drawWith(() => {
   render(html`<${Page} />`, document.querySelector("#page"));
   document.documentElement.dataset.clock = conventions.clock; // page.css makes room for am and pm
   document.title = documentTitle();
-  if (state.info) showOnMap(VIEWS[state.query.view].scene);
+  const view = VIEWS[state.query.view];
+  followVehicles((state.answer && view.followedLine?.(state.answer)) ?? null);
+  if (state.info && !view.isWide?.(state.query)) showOnMap(view.scene);
 });
 
 const wide = matchMedia("(min-width: 52rem)"); // as in page.css
@@ -25,6 +28,7 @@ addEventListener("popstate", arrive);
 addEventListener("storage", () => update());
 addEventListener("online", () => (state.failure?.retry ?? refresh)());
 document.addEventListener("visibilitychange", refresh);
+document.addEventListener("visibilitychange", askForVehicles);
 setInterval(refresh, REFRESH_EVERY);
 arrive();
 

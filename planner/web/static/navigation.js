@@ -28,7 +28,7 @@ export function arrive() {
 /** The query as the form shows it, with these changes. */
 export function changed(changes) {
   const typed = Object.entries(state.draft)
-    .filter(([name, text]) => !isTimeName(name) || isWholeTime(text))
+    .filter(([name, text]) => !(isTimeName(name) || name === "date") || isWholeTime(text))
     .map(([name, text]) => [name, text.trim()]);
   const query = { ...state.query, ...NOTHING_OPEN, ...Object.fromEntries(typed), ...changes };
   // A board that is opened from a walk or a cycle would otherwise allow no mode, and so be empty.
@@ -58,6 +58,11 @@ function open(query, edit = null) {
 
 /** Searches for what the form shows, with these changes. */
 export const go = (changes, edit) => open(changed(changes), edit);
+
+export function openLine(line) {
+  open(fresh({ view: "line", line: line.id }));
+  scrollTo(0, 0);
+}
 
 /** Changes which part of the answer is displayed, with no new search and no new history entry. */
 export const display = (changes) => setQuery(tidy({ ...state.query, ...changes }));

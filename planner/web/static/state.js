@@ -10,6 +10,7 @@ export const state = {
   position: null, // the rider's position as "lat,lon", once they have asked to use it
   answer: null, // the answer to the query, or the previous answer while the new one is awaited
   ways: null, // the other ways to travel between the journey's ends, as ways.js finds them
+  vehicles: [], // the vehicles of the line that the view follows, as vehicles.js last fetched them
   lacksStreetMode: false, // whether the address named a street mode that the data does not allow
   isBusy: false,
   failure: null, // the error's `detail`, and a function to `retry`

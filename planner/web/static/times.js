@@ -42,3 +42,18 @@ export const isOtherDay = (time, known) => time.slice(0, 10) !== known.slice(0, 
 export const isOtherClock = (time, known) => time.slice(19) !== known.slice(19);
 
 export const isCovered = (info, time) => info.first_date <= time.slice(0, 10) && time.slice(0, 10) <= info.last_date;
+
+export const today = (timeZone) => clockIn(timeZone).slice(0, 10);
+
+export const isDate = (text) => /^\d{4}-\d\d-\d\d$/.test(text) && !Number.isNaN(Date.parse(text));
+
+const DAY_LENGTH = 86_400_000; // milliseconds
+export const addDays = (day, days) => new Date(Date.parse(day) + days * DAY_LENGTH).toISOString().slice(0, 10);
+
+/** How many days the date of `time` is after `day`. */
+export const daysBetween = (day, time) => (Date.parse(time.slice(0, 10)) - Date.parse(day)) / DAY_LENGTH;
+
+const SHORTEST_WAIT = 120; // seconds, as for a line's `waits` in the API
+
+/** Whether a run stands at a call for so long that its arrival and its departure are both shown. */
+export const waitsAt = (call) => seconds(call.arrival, call.departure) >= SHORTEST_WAIT;

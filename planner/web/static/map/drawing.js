@@ -3,10 +3,12 @@
 //   subject  identifies the scene. The map is refitted when the subject changes, but not for a scene without one
 //   areas    each a GeoJSON `feature` and its `shade`
 //   legs     the legs of a journey, or one run
+//   paths    the variants of a line, each a `geometry`, its `stops` and its `line`. One that `isFaint` lies below
 //   zones    the zones of on-demand service, each a GeoJSON `geometry` and the `line` whose colour it has
 //   stops    the stops to mark with a dot
 //   pins     each a `stop`, which `end` it is (from or to), and perhaps a `text`
 //   docks    which counts of the docks to show. docks.js draws them
+//   vehicles those of /api/vehicles to show. vehicles.js draws them
 import { isFlexible, isStreetRide, isWalk } from "../answers.js";
 import { colour, ink, shownMode } from "../colours.js";
 import { html } from "../html.js";
@@ -21,7 +23,7 @@ const areaCanvas = L.canvas({ pane: "areas" });
 const legLines = L.svg({ pane: "legs" }); // SVG, so that page.css can style the lines
 
 /** Draws a scene on a layer, and returns the points that the map's view should include. */
-export function drawScene({ areas = [], zones = [], legs = [], stops = [], pins = [] }, layer) {
+export function drawScene({ areas = [], zones = [], legs = [], paths = [], stops = [], pins = [] }, layer) {
   const corners = areas.flatMap((area) => drawArea(area, layer));
   const zoneBounds = zones.map((zone) => drawZone(zone, layer));
   const rides = legs.filter((leg) => !isWalk(leg)); // on transit and on the streets
@@ -29,11 +31,12 @@ export function drawScene({ areas = [], zones = [], legs = [], stops = [], pins 
   for (const ride of rides) line(ride, { color: ink(ride), weight: 9, className: "ride-edge" }, layer);
   for (const ride of rides) drawRide(ride, layer);
   for (const ride of legs.filter((leg) => isStreetRide(leg) || isFlexible(leg))) drawModeBadge(ride, layer);
+  drawPaths(paths, layer);
   for (const stop of stops) dot(stop, STOP_DOT, layer);
   for (const pin of pins) drawPin(pin, layer);
   for (const ride of rides.filter((each) => each.vehicle?.lat != null)) drawVehicle(ride, layer);
   const marked = [...stops, ...pins.map((pin) => pin.stop)].map(position).filter(Boolean);
-  const path = legs.flatMap((leg) => flipped(leg.geometry));
+  const path = [...legs, ...paths].flatMap(({ geometry }) => flipped(geometry));
   // A view of a whole county's zone would shrink a short ride to a dot.
   const fits = (bounds) => path.length === 0 || width(bounds) <= LARGEST_ZONE_IN_VIEW * width(L.latLngBounds(path));
   return [...corners, ...zoneBounds.filter(fits).flatMap(cornersOf), ...path, ...marked];
@@ -73,6 +76,14 @@ function drawRide(ride, layer) {
   line(ride, { color: colour(ride), weight: 6, className: "ride-line" }, layer);
   for (const stop of ride.stops) dot(stop, { radius: 1.8, weight: 0, fillColor: ink(ride) }, layer);
   for (const stop of [ride.from, ...ride.via_stops, ride.to]) dot(stop, STOP_DOT, layer);
+}
+
+function drawPaths(paths, layer) {
+  const strong = paths.filter((path) => !path.isFaint);
+  for (const path of paths.filter((each) => each.isFaint)) line(path, { weight: 4, className: "faint-path" }, layer);
+  for (const path of strong) line(path, { color: ink(path.line), weight: 8, className: "ride-edge" }, layer);
+  for (const path of strong) line(path, { color: colour(path.line), weight: 5, className: "ride-line" }, layer);
+  for (const stop of new Set(strong.flatMap((path) => path.stops))) dot(stop, { ...STOP_DOT, radius: 3, weight: 1.5 }, layer);
 }
 
 /** Marks the middle of a street ride or a flexible one with its icon, since a fixed line may have the same colour. */

@@ -7,6 +7,7 @@ import { showDocks, startDocks } from "./docks.js";
 import { drawScene } from "./drawing.js";
 import { drawNetwork, renamePlaces } from "./network.js";
 import { offerChoices } from "./offer.js";
+import { showVehicles, startVehicles } from "./vehicles.js";
 
 const STREETS_CREDIT = "© OpenStreetMap contributors";
 const WORLD = [
@@ -39,7 +40,7 @@ export const centre = () => [map.getCenter().lat, map.getCenter().wrap().lng].ma
 /** `makeScene` says what to draw: see drawing.js. The view moves only for a new subject, and not for a refresh. */
 export function showOnMap(makeScene) {
   if (!isStarted) start(state.info);
-  const sources = [language(), state.answer, state.query, state.places, state.isNarrow];
+  const sources = [language(), state.answer, state.query, state.places, state.vehicles, state.isNarrow];
   if (sources.every((source, index) => source === drawnFrom[index])) return;
   if (language() !== drawnFrom[0]) nameControls();
   renamePlaces();
@@ -49,7 +50,8 @@ export function showOnMap(makeScene) {
   drawing.clearLayers();
   const points = drawScene(scene, drawing);
   showDocks(map, scene.docks);
-  container.classList.toggle("faded", Boolean(scene.legs));
+  showVehicles(map, scene.vehicles);
+  container.classList.toggle("faded", Boolean(scene.legs ?? scene.paths));
   if (scene.legs?.some((leg) => leg.estimated)) estimateKey.addTo(map);
   else estimateKey.remove();
   if (state.info.on_demand.some((line) => line.zones > 0)) zoneKey.addTo(map);
@@ -76,6 +78,7 @@ function start(info) {
   map.on("click", (click) => offerChoices(map, click));
   drawNetwork(map);
   startDocks(map);
+  startVehicles(map);
   if (info.streets) map.attributionControl.addAttribution(credit(STREETS_CREDIT));
   if (info.tiles) addTiles(info.tiles);
 }

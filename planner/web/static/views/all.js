@@ -6,6 +6,8 @@
 //   title(answer)        what is shown, for the document's title
 //   Form()               its own form. The views that have settings share the one in form.js
 //   skipsRefresh(query)  whether its answer is kept as it is, and not fetched again every 30 seconds
+//   isWide(query)        whether it takes the window's whole width, and so has no map
+//   followedLine(answer) the line whose vehicles vehicles.js is to keep in the state, or null
 import * as departures from "./board.js";
 import * as disruptions from "./disruptions.js";
 import * as lines from "./line-list.js";

@@ -1,10 +1,14 @@
 // Controls that each show one parameter of the query, and search when it is changed.
 import { html } from "../html.js";
 import { centre } from "../map/map.js";
-import { go } from "../navigation.js";
+import { endEdit, go, openLine } from "../navigation.js";
 import { fieldText, know, known } from "../places.js";
 import { edit, state } from "../state.js";
 import { ownPlaces, recentPlaces } from "../storage.js";
+import { addDays, isWholeTime } from "../times.js";
+import { t } from "../words.js";
+import { Icon } from "./lines.js";
+import { hasView } from "./links.js";
 import { PlaceField } from "./place-field.js";
 
 const ownSuggestions = () => [
@@ -32,6 +36,7 @@ export function Place({ name, label, placeholder }) {
     near=${centre}
     onType=${(text) => edit({ [name]: text })}
     onChoose=${choose}
+    onChooseLine=${name !== "via" && hasView("line") ? openLine : null}
   />`;
 }
 
@@ -49,6 +54,32 @@ export function Select({ name, label, usual = "", values, text, hidesLabel }) {
       <select id=${name} value=${value} onChange=${change}>
         ${listed.map((each) => html`<option key=${each} value=${each}>${text(each)}</option>`)}
       </select>
+    </div>
+  `;
+}
+
+/** A field for the query's `date`, which shows `day`, with buttons for the days before and after. */
+export function DayChooser({ day, children }) {
+  const choose = (date, editName) => go({ date, depart: null }, editName);
+  const typed = ({ target }) => (isWholeTime(target.value) ? choose(target.value, "date") : edit({ date: target.value }));
+  const step = (kind, label, days) => html`
+    <button type="button" class="round ${kind}" aria-label=${label} title=${label} onClick=${() => choose(addDays(day, days))}>
+      <${Icon} name="ahead" />
+    </button>
+  `;
+  return html`
+    <div class="day-chooser">
+      ${step("day-before", t("The day before"), -1)}
+      <input
+        type="date"
+        max="9998-12-30"
+        aria-label=${t("Date")}
+        value=${state.draft.date ?? day}
+        onInput=${typed}
+        onBlur=${endEdit}
+      />
+      ${step("day-after", t("The day after"), 1)}
+      ${children}
     </div>
   `;
 }

@@ -1,10 +1,253 @@
-// The line view: one line's stops.
+// The line view: one direction of a line, as a diagram of its stops or, with `table`, as a day's timetable.
 import { ask } from "../api.js";
+import { ignoreFailure } from "../fetching.js";
+import { date, modeName } from "../format.js";
 import { html } from "../html.js";
-import { Badge } from "./lines.js";
+import { MapSlot } from "../map/map.js";
+import { changed, display, go, linkTo } from "../navigation.js";
+import { state } from "../state.js";
+import { today } from "../times.js";
+import { t, tn } from "../words.js";
+import { Button } from "./controls.js";
+import { LineDiagram } from "./line-diagram.js";
+import { LineChoices } from "./line-list.js";
+import { LineTable, TableControls } from "./line-table.js";
+import { Badge, longName } from "./lines.js";
+import { Alert, AsOf, Notices } from "./live.js";
+import { telLink } from "./on-demand.js";
+import { LineStar } from "./star.js";
+import { VehicleKey } from "./vehicle-mark.js";
 
-export const load = ({ line, date }, signal) => ask("line", { id: line, date, runs: false }, signal);
-export const holdsMap = () => false;
-export const status = (answer) => answer.first.name;
-export const scene = () => ({});
-export const Results = ({ answer }) => html`<h2><${Badge} line=${answer.first} /> ${answer.first.long_name}</h2>`;
+const MOST_UNFOLDED_VARIANTS = 3;
+
+export async function load({ line: id, table, date, depart }, signal) {
+  const [line, disruptions] = await Promise.all([
+    ask("line", { id, date, depart, runs: Boolean(table) }, signal),
+    // A line can be shown without its alerts.
+    state.info.live && ask("alerts", { line: id, time: depart }, signal).catch(ignoreFailure),
+  ]);
+  return { ...line, alerts: disruptions?.alerts ?? [], coming: disruptions?.coming ?? [] };
+}
+
+export const isWide = (query) => Boolean(query.table);
+/** A timetable is large, and only live data can change it. */
+export const skipsRefresh = (query) => Boolean(query.table) && !state.info.live;
+export const holdsMap = (answer) => answer.first.directions.length > 0;
+
+const isToday = (query) => !query.date || query.date === today(state.info.time_zones[0]);
+
+export const followedLine = ({ query, first }) =>
+  !query.table && (query.depart || isToday(query)) ? { line: first.id, time: query.depart } : null;
+
+/** What the address calls a direction: its direction_id, or its place in the list if the feed gives none. */
+const directionNumber = (line, direction) => String(direction.direction_id ?? line.directions.indexOf(direction));
+
+const shownDirection = (line) =>
+  line.directions.find((each) => directionNumber(line, each) === state.query.direction) ?? line.directions[0];
+
+const chosenVariant = (direction) => direction.variants.find((_, index) => String(index) === state.query.variant);
+
+function vehiclesOn(line, direction) {
+  const isAhead = (vehicle) => direction.stops.some((stop) => stop.stop_id === vehicle.next_stop?.stop_id);
+  const goesThisWay = (vehicle) =>
+    vehicle.direction_id === null ? isAhead(vehicle) : vehicle.direction_id === direction.direction_id;
+  return state.vehicles.filter((vehicle) => line.directions.length === 1 || goesThisWay(vehicle));
+}
+
+export function Results({ answer }) {
+  const { first: line, query } = answer;
+  const direction = shownDirection(line);
+  const Body = query.table ? Timetable : Stops;
+  return html`
+    <div class="line-top">
+      <div class="heading line-heading">
+        <h2><${Badge} line=${line} /> <span>${longName(line)}</span></h2>
+        <${LineStar} line=${line} />
+      </div>
+      ${direction && html`<${Tabs} query=${query} />`}
+    </div>
+    <${Notices} answer=${answer} />
+    <${Alerts} line=${line} />
+    <${Day} answer=${answer} />
+    ${direction && html`<${Body} answer=${answer} direction=${direction} />`}
+    <${About} line=${line} />
+  `;
+}
+
+function Tabs({ query }) {
+  const tab = (text, table, isOpen) =>
+    html`<a ...${linkTo(changed({ table, variant: null }))} aria-current=${isOpen ? "page" : null}>${text}</a>`;
+  return html`
+    <div class="line-tabs">
+      ${tab(t("Stops and map"), null, !query.table)}${tab(t("Timetable"), query.table ?? "main", query.table)}
+    </div>
+  `;
+}
+
+/** On a phone the alerts are folded, so that the stops stay in sight. */
+function Alerts({ line: { alerts, coming } }) {
+  const count = alerts.length + coming.length;
+  if (count === 0) return null;
+  const start = (alert) => alert.start && html`<span class="tag">${t("From {day}", { day: date(alert.start) })}</span> `;
+  return html`
+    <details class="alerts" open=${!state.isNarrow && !state.query.table && count <= 2}>
+      <summary>${tn("{count} alert", "{count} alerts", count)}</summary>
+      ${alerts.map((alert) => html`<${Alert} alert=${alert} />`)}
+      ${coming.map((alert) => html`<${Alert} alert=${alert}>${start(alert)}<//>`)}
+    </details>
+  `;
+}
+
+/** Says that the line does not run on the day, or that the times are not today's. */
+function Day({ answer: { first: line, query } }) {
+  const offer = (text, day) => html`<${Button} onClick=${() => go({ date: day, depart: null })}>${text}<//>`;
+  const { message, nearest_date: nearest } = line;
+  if (message) {
+    const remedy = nearest && offer(t("Show {day}", { day: date(nearest) }), nearest);
+    return html`<p class="note warning with-button">${message} ${remedy}</p>`;
+  }
+  if (query.table || line.time.slice(0, 10) === today(state.info.time_zones[0])) return null;
+  const remedy = (query.date || query.depart) && offer(t("Show today"), null);
+  return html`<p class="note with-button">${t("These times are for {day}.", { day: date(line.date) })} ${remedy}</p>`;
+}
+
+function Directions({ line, direction }) {
+  const choice = (each) => html`
+    <button
+      type="button"
+      aria-pressed=${each === direction}
+      onClick=${() => display({ direction: directionNumber(line, each), variant: null })}
+    >
+      ${t("To {headsign}", { headsign: each.headsign })}
+    </button>
+  `;
+  return html`<div class="switch" role="group" aria-label=${t("Direction")}>${line.directions.map(choice)}</div>`;
+}
+
+function Stops({ answer, direction }) {
+  const { first: line, query } = answer;
+  const vehicles = vehiclesOn(line, direction);
+  const nextDepartures = direction.stops.map((stop) => stop.next_departure).filter(Boolean);
+  const isOver = nextDepartures.length === 0 && !line.message;
+  return html`
+    <${Directions} line=${line} direction=${direction} />
+    ${state.isNarrow && html`<${MapSlot} />`}
+    ${direction.variants.length > 1 && html`<${Variants} direction=${direction} />`}
+    <div class="heading"><${VehicleKey} vehicles=${vehicles} /><${AsOf} answer=${answer} /></div>
+    ${isOver && html`<p class="note">${t("No more runs leave in this direction on this day.")}</p>`}
+    <div class="diagram-heading" aria-hidden="true">
+      <span>${tn("{count} stop", "{count} stops", (chosenVariant(direction) ?? direction).stops.length)}</span>
+      ${nextDepartures.length > 0 && html`<span>${t("Next departure")}</span>`}
+    </div>
+    <${LineDiagram}
+      line=${line}
+      direction=${direction}
+      variant=${chosenVariant(direction)}
+      vehicles=${vehicles}
+      boardTime=${query.depart || line.time.slice(0, 10) !== today(state.info.time_zones[0]) ? line.time : null}
+    />
+    ${nextDepartures.some((next) => next.headway) && html`<p class="small">${t("~ marks an approximate time.")}</p>`}
+  `;
+}
+
+function Variants({ direction }) {
+  const { variants } = direction;
+  const chosen = chosenVariant(direction);
+  const choice = (variant, index) => html`
+    <li>
+      <button
+        type="button"
+        aria-pressed=${variant === chosen}
+        onClick=${() => display({ variant: variant === chosen ? null : String(index) })}
+      >
+        <span class="sentence">${variant.description}</span>
+        <small>${tn("{count} run", "{count} runs", variant.runs)}</small>
+      </button>
+    </li>
+  `;
+  return html`
+    <details class="variants" open=${chosen || (!state.isNarrow && variants.length <= MOST_UNFOLDED_VARIANTS)}>
+      <summary>${tn("{count} variant of the route", "{count} variants of the route", variants.length)}</summary>
+      <ul>${variants.map(choice)}</ul>
+    </details>
+  `;
+}
+
+function Timetable({ answer, direction }) {
+  const { first: line } = answer;
+  const number = directionNumber(line, direction);
+  const isEmpty = direction.runs.length === 0;
+  return html`
+    <div class="table-controls">
+      <${Directions} line=${line} direction=${direction} />
+      <${TableControls} line=${line} directionNumber=${number} />
+    </div>
+    ${isEmpty && !line.message && html`<p class="note">${t("No runs go in this direction on this day.")}</p>`}
+    ${
+      !isEmpty &&
+      html`<${LineTable}
+        key=${[line.id, line.date, number].join(" ")}
+        line=${line}
+        direction=${direction}
+        showsAllStops=${state.query.table === "all"}
+      />`
+    }
+  `;
+}
+
+function About({ line }) {
+  const operator = line.agency && t("Operated by {agency}", { agency: line.agency });
+  const phone = line.agency_phone;
+  return html`
+    <div class="about-line">
+      ${line.description && html`<p>${line.description}</p>`}
+      <ul>
+        ${operator && html`<li><${WebLink} url=${line.agency_url}>${operator}<//></li>`}
+        ${phone && html`<li>${telLink(phone) ? html`<a href=${telLink(phone)}>${phone}</a>` : phone}</li>`}
+        ${isWebAddress(line.url) && html`<li><${WebLink} url=${line.url}>${t("The operator's page for this line")}<//></li>`}
+      </ul>
+      ${line.namesakes.length > 0 && html`<h3>${t("Other lines of this name")}</h3>`}
+      <${LineChoices} lines=${line.namesakes} />
+    </div>
+  `;
+}
+
+const isWebAddress = (url) => /^https?:\/\//i.test(url ?? "");
+const WebLink = ({ url, children }) => (isWebAddress(url) ? html`<a href=${url} rel="noopener">${children}</a>` : children);
+
+export function title({ first: line, query }) {
+  const name = [line.name, longName(line)].filter(Boolean).join(" ");
+  return query.table ? t("Timetable of {line}", { line: name }) : name;
+}
+
+export function status(answer) {
+  const { first: line, query } = answer;
+  const direction = shownDirection(line);
+  if (line.message || !direction) return line.message;
+  const count = query.table
+    ? tn("{count} run", "{count} runs", direction.runs.length)
+    : tn("{count} stop", "{count} stops", (chosenVariant(direction) ?? direction).stops.length);
+  return `${modeName(line.mode)} ${title(answer)}. ${t("Towards {headsign}.", direction)} ${count}.`;
+}
+
+export function scene() {
+  const line = state.answer?.first;
+  const direction = line && shownDirection(line);
+  if (!direction) return {};
+  const chosen = chosenVariant(direction);
+  const stopsOf = (variant) => variant.stops.map((row) => direction.stops[row]);
+  const path = (variant) => ({
+    line,
+    geometry: variant.geometry,
+    stops: stopsOf(variant),
+    isFaint: Boolean(chosen) && variant !== chosen,
+  });
+  const labelled = stopsOf(chosen ?? direction.variants[0]);
+  const pin = (end, stop) => ({ end, stop, text: !state.isNarrow && stop.name });
+  return {
+    subject: `line ${line.id}`,
+    paths: direction.variants.map(path),
+    pins: [pin("to", labelled.at(-1)), pin("from", labelled[0])],
+    vehicles: vehiclesOn(line, direction),
+  };
+}

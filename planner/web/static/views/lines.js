@@ -13,7 +13,9 @@ export const Icon = ({ name, label, style }) => html`
   </svg>
 `;
 
-export const ModeIcon = ({ mode }) => html`<${Icon} name=${MODE_SYMBOLS[mode] ?? mode} label=${modeName(mode)} />`;
+export const modeSymbol = (mode) => MODE_SYMBOLS[mode] ?? mode;
+
+export const ModeIcon = ({ mode }) => html`<${Icon} name=${modeSymbol(mode)} label=${modeName(mode)} />`;
 
 export const ModeBadge = ({ mode }) =>
   html`<span class="mode" style=${paint({ mode })}><${ModeIcon} mode=${mode} /></span>`;
@@ -37,3 +39,18 @@ export const Badge = ({ line }) =>
     <${ModeIcon} mode=${line.submode ?? line.mode} /><span>${line.line ?? line.name}</span>
   </span>
 `;
+
+/** The long name of one of the API's lines, or null if it says no more than the line's badge. */
+export const longName = (line) => (line.long_name && line.long_name !== line.name ? line.long_name : null);
+
+/** One line in a list: its badge, its long name, and its ends, which tell lines of one name apart. */
+export function LineRow({ line, namesAgency }) {
+  const ends = [...new Set(line.ends)].join(" – ");
+  const about = [longName(line) && longName(line) !== ends && ends, namesAgency && line.agency].filter(Boolean);
+  return html`
+    <span class="line-row">
+      <${Badge} line=${line} />
+      <span>${longName(line) ?? ends}${about.length > 0 && html`<small>${about.join(" · ")}</small>`}</span>
+    </span>
+  `;
+}

@@ -107,6 +107,8 @@ function Opened({ row, answer }) {
   `;
 }
 
+export const title = ({ first }) => t("{from} to {to}", { from: placeName(first.from), to: placeName(first.to) });
+
 export function status(answer) {
   const { from, to } = answer.first;
   const count = listed(answer).length;

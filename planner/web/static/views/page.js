@@ -21,11 +21,12 @@ export function Page() {
   const { info, query, answer, failure, isBusy } = state;
   const view = VIEWS[query.view];
   const ViewsForm = query.view in SETTINGS ? Form : view.Form;
+  const isWide = view.isWide?.(query);
   const isMapInList = state.isNarrow && answer && view.holdsMap(answer);
   const status = failure ? failureText(failure.detail) : answer && view.status(answer);
   return html`
     <${Header} />
-    <main>
+    <main class=${isWide ? "full-width" : null}>
       ${info && html`<${Banners} />`}
       ${info && ViewsForm && html`<${ViewsForm} />`}
       <p id="status" role="status" class="unseen">${status}</p>
@@ -38,7 +39,7 @@ export function Page() {
         ${answer && html`<${view.Results} answer=${answer} />`}
         ${info && !answer && !isAskable(query) && (lacksModes(query) ? html`<${NoModes} />` : html`<${Start} />`)}
       </div>
-      ${info && !isMapInList && html`<${MapSlot} />`}
+      ${info && !isMapInList && !isWide && html`<${MapSlot} />`}
     </main>
     <${Footer} />
   `;

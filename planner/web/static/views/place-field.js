@@ -1,13 +1,14 @@
-// A text field that suggests places. It holds only the suggestions: its parent owns the text and the chosen place.
+// A text field that suggests places, and perhaps lines. It holds only the suggestions: its parent owns the text and the chosen place.
 import { ask } from "../api.js";
 import { ignoreFailure } from "../fetching.js";
 import { distance } from "../format.js";
 import { Component, html } from "../html.js";
 import { t, tc } from "../words.js";
-import { Icon, ModeBadge } from "./lines.js";
+import { Icon, LineRow, ModeBadge } from "./lines.js";
 
 const PAUSE = 80; // milliseconds after a key, before asking
 const NONE = -1;
+const MOST_LINES = 3;
 
 /** One suggestion: a place that the API matched, or a saved or recent place with its `symbol`. */
 export function PlaceRow({ place }) {
@@ -31,9 +32,28 @@ export function PlaceRow({ place }) {
   `;
 }
 
-/** The prop `own()` gives the places to offer while the field is empty. Places close to `near()` are offered first. */
+/**
+ * The places and the lines in one list. A line comes before the places only if the text is its name, or starts its
+ * number, and is no place's name. So "550" and "red" lead with a line, and "Kamppi" with the place.
+ */
+function inOrder(text, places, lines) {
+  const typed = text.toLowerCase();
+  const isTyped = ({ name }) => name.toLowerCase() === typed;
+  const startsNumber = ({ name }) => /\d/.test(typed) && name.toLowerCase().startsWith(typed);
+  const leading = places.some(isTyped) ? [] : lines.filter((line) => isTyped(line) || startsNumber(line));
+  return [
+    ...leading.map((line) => ({ line })),
+    ...places.map((place) => ({ place })),
+    ...lines.filter((line) => !leading.includes(line)).map((line) => ({ line })),
+  ];
+}
+
+/**
+ * Each suggestion has a `place` or a `line`. The prop `own()` gives the places to offer while the field is empty.
+ * Places close to `near()` are offered first. Lines are offered only if there is an `onChooseLine`.
+ */
 export class PlaceField extends Component {
-  state = { places: [], active: NONE };
+  state = { suggestions: [], active: NONE };
   #asking = new AbortController();
   #timer;
 
@@ -41,16 +61,16 @@ export class PlaceField extends Component {
     this.#stopAsking();
   }
 
-  render({ name, label, text, placeholder }, { places, active }) {
-    const option = (place, index) => html`
+  render({ name, label, text, placeholder }, { suggestions, active }) {
+    const option = ({ place, line }, index) => html`
       <li
         id="${name}-option-${index}"
         class="match"
         role="option"
         aria-selected=${index === active}
-        onClick=${() => this.#choose(place)}
+        onClick=${() => this.#choose({ place, line })}
       >
-        <${PlaceRow} place=${place} />
+        ${line ? html`<${LineRow} line=${line} />` : html`<${PlaceRow} place=${place} />`}
       </li>
     `;
     return html`
@@ -65,7 +85,7 @@ export class PlaceField extends Component {
           enterkeyhint="search"
           aria-autocomplete="list"
           aria-controls="${name}-list"
-          aria-expanded=${places.length > 0}
+          aria-expanded=${suggestions.length > 0}
           aria-activedescendant=${active === NONE ? null : `${name}-option-${active}`}
           onInput=${({ target }) => this.#typed(target.value)}
           onKeyDown=${(event) => this.#pressed(event)}
@@ -77,11 +97,11 @@ export class PlaceField extends Component {
           id="${name}-list"
           class="suggestions"
           role="listbox"
-          aria-label=${t("Places")}
-          hidden=${places.length === 0}
+          aria-label=${suggestions.some(({ line }) => line) ? t("Places and lines") : t("Places")}
+          hidden=${suggestions.length === 0}
           onMouseDown=${(event) => event.preventDefault() /* keeps the focus in the field */}
         >
-          ${places.map(option)}
+          ${suggestions.map(option)}
         </ul>
       </div>
     `;
@@ -90,48 +110,54 @@ export class PlaceField extends Component {
   #typed(text) {
     this.props.onType(text);
     this.#stopAsking();
-    this.setState({ places: this.state.places.filter((place) => !place.symbol), active: NONE });
+    this.setState({ suggestions: this.state.suggestions.filter(({ place }) => !place?.symbol), active: NONE });
     this.#timer = setTimeout(() => this.#suggest(text), PAUSE);
   }
 
   async #suggest(text, active = NONE) {
-    const { own, near, count = 7 } = this.props;
+    const { own, near, onChooseLine, count = 7 } = this.props;
     this.#stopAsking();
     const { signal } = this.#asking;
-    let places = own?.().slice(0, count) ?? [];
-    if (text.trim()) {
+    let suggestions = (own?.() ?? []).slice(0, count).map((place) => ({ place }));
+    const q = text.trim();
+    if (q) {
       // If this fails, a search will say what is wrong.
-      const found = await ask("stops", { q: text.trim(), count, near: near?.() }, signal).catch(ignoreFailure);
-      places = found?.stops ?? [];
+      const [places, lines] = await Promise.all([
+        ask("stops", { q, count, near: near?.() }, signal).catch(ignoreFailure),
+        onChooseLine && ask("lines", { q, count: MOST_LINES }, signal).catch(ignoreFailure),
+      ]);
+      suggestions = inOrder(q, places?.stops ?? [], lines?.lines ?? []);
     }
-    if (!signal.aborted) this.setState({ places, active: places.length > 0 ? active : NONE });
+    if (!signal.aborted) this.setState({ suggestions, active: suggestions.length > 0 ? active : NONE });
   }
 
   #pressed(event) {
-    const { places, active } = this.state;
+    const { suggestions, active } = this.state;
     const { key } = event;
     if (event.isComposing) return;
     if (key === "ArrowDown" || key === "ArrowUp") {
       event.preventDefault();
-      if (places.length === 0) this.#suggest(this.props.text, 0);
-      else if (key === "ArrowDown") this.setState({ active: (active + 1) % places.length });
-      else this.setState({ active: active > 0 ? active - 1 : places.length - 1 });
-    } else if ((key === "Enter" || key === "Tab") && active !== NONE) {
+      if (suggestions.length === 0) this.#suggest(this.props.text, 0);
+      else if (key === "ArrowDown") this.setState({ active: (active + 1) % suggestions.length });
+      else this.setState({ active: active > 0 ? active - 1 : suggestions.length - 1 });
+    } else if (active !== NONE && (key === "Enter" || (key === "Tab" && suggestions[active].place))) {
+      // Tab does not choose a line, since that would leave the form.
       if (key === "Enter") event.preventDefault();
-      this.#choose(places[active]);
+      this.#choose(suggestions[active]);
     } else if (key === "Enter" || key === "Escape") {
       this.#close();
     }
   }
 
-  #choose(place) {
+  #choose({ place, line }) {
     this.#close();
-    this.props.onChoose(place);
+    if (line) this.props.onChooseLine(line);
+    else this.props.onChoose(place);
   }
 
   #close() {
     this.#stopAsking();
-    this.setState({ places: [], active: NONE });
+    this.setState({ suggestions: [], active: NONE });
   }
 
   #stopAsking() {

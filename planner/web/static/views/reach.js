@@ -30,7 +30,7 @@ export const skipsRefresh = () => true;
 const isAnswered = (answer) => !isUncovered(answer);
 export const holdsMap = isAnswered;
 
-function title({ arrive_by, minutes, from, time }) {
+export function title({ first: { arrive_by, minutes, from, time } }) {
   const values = { place: placeName(from), time: clock(time) };
   return arrive_by
     ? tn(
@@ -62,7 +62,7 @@ export function Results({ answer }) {
     </li>
   `;
   return html`
-    <h2>${title(reach)}</h2>
+    <h2>${title(answer)}</h2>
     <${Notices} answer=${answer} />
     <ul class="key">${reach.isochrones.features.map(band).reverse()}</ul>
     ${state.isNarrow && html`<${MapSlot} />`}
@@ -115,7 +115,7 @@ function Farthest({ answer: { first: reach, query } }) {
 export function status(answer) {
   const reach = answer.first;
   if (!isAnswered(answer)) return uncoveredText(reach.time);
-  return `${title(reach)}: ${stopCount(reach.isochrones.features[0].properties.places)}.`;
+  return `${title(answer)}: ${stopCount(reach.isochrones.features[0].properties.places)}.`;
 }
 
 export function scene() {

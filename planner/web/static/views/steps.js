@@ -4,10 +4,10 @@ import { paint } from "../colours.js";
 import { anyOf, clock, day, duration, zoneName } from "../format.js";
 import { html } from "../html.js";
 import { placeName } from "../places.js";
-import { isOtherClock, isOtherDay, seconds, shownSeconds } from "../times.js";
+import { isOtherClock, isOtherDay, seconds, shownSeconds, today, waitsAt } from "../times.js";
 import { t, tn } from "../words.js";
 import { AboutLine, agenciesOf, Badge } from "./lines.js";
-import { BoardLink, hasView } from "./links.js";
+import { BoardLink, hasView, LineLink, RunLink } from "./links.js";
 import { Alert, LiveTime, Platform, Vehicle } from "./live.js";
 import { approximateMark, onDemandLength, Terms } from "./on-demand.js";
 import { Advice, StreetRideDetails } from "./street-rides.js";
@@ -82,18 +82,14 @@ function Ride({ leg, query, namesAgency }) {
     : tn("{count} stop, {duration}", "{count} stops, {duration}", leg.stop_count, {
         duration: duration(shownSeconds(leg.departure, leg.arrival)),
       });
-  const passed = (stop, index) => html`
-    <li>
-      <time>${clock(stop.departure)}</time>
-      <span>
-        ${stop.cancelled ? html`<s>${stop.name}</s> <span class="flag">${t("Does not stop")}</span>` : stop.name}
-        <${ClockTags} stop=${stop} time=${stop.departure} known=${(leg.stops[index - 1] ?? leg).departure} />
-      </span>
-    </li>
-  `;
+  const passed = (stop, index) => html`<${PassedStop} stop=${stop} known=${(leg.stops[index - 1] ?? leg).departure} />`;
+  const otherDay = leg.departure.startsWith(today(leg.from.timezone)) ? null : leg.service_date;
   return html`
     <${Row} kind="aboard" line=${leg}>
-      <p><${Badge} line=${leg} /> ${leg.direction}</p>
+      <p class="ride-name">
+        <${LineLink} line=${leg} date=${otherDay} title=${t("The line's stops")}><${Badge} line=${leg} /><//>${" "}
+        ${leg.trip_start ? html`<${RunLink} run=${leg} title=${t("The whole run")}>${leg.direction}<//>` : leg.direction}
+      </p>
       <${AboutLine} ride=${leg} namesAgency=${namesAgency} />
       ${leg.other_lines.length > 0 && html`<small>${t("Or take {lines}.", { lines: anyOf(leg.other_lines) })}</small>`}
       ${
@@ -107,6 +103,24 @@ function Ride({ leg, query, namesAgency }) {
       <${Vehicle} ride=${leg} />
       ${leg.alerts.map((alert) => html`<${Alert} alert=${alert} />`)}
     <//>
+  `;
+}
+
+/** A stop that a ride passes. Where the run waits, its time is the arrival, and the departure follows its name. */
+function PassedStop({ stop, known }) {
+  const waits = waitsAt(stop) && !stop.cancelled;
+  const time = waits ? stop.arrival : stop.departure;
+  const name = html`<${BoardLink} stop=${stop} time=${time}>${stop.name}<//>`;
+  return html`
+    <li>
+      <time>${clock(time)}</time>
+      <span>
+        ${stop.cancelled ? html`<s>${name}</s> <span class="flag">${t("Does not stop")}</span>` : name}
+        <${ClockTags} stop=${stop} time=${time} known=${known} />
+        ${waits && html` <span class="tag">${t("Leaves at {time}", { time: clock(stop.departure) })}</span>`}
+        ${waits && html`<${ClockTags} stop=${stop} time=${stop.departure} known=${time} />`}
+      </span>
+    </li>
   `;
 }
 

@@ -1,0 +1,60 @@
+// Lays out a line diagram. The stops of one direction are its rows, and tracks run down beside them in lanes.
+// The main track has lane 0. Each stretch of stops that the main variant does not pass has a track of its own:
+//   rows   its own stops          fork  the row at which it leaves another track, if it does
+//   lane   where it is drawn      join  the row at which it meets another track, if it does
+//   top, bottom  the first and the last row that it touches
+
+const LAST_LANE = 4; // any further tracks share this lane, so that the stops' names keep their room
+
+/** Returns the `tracks` of one of /api/line's directions, and `trackAt`, which has each row's own track. */
+export function layOutTracks({ stops, variants }) {
+  const mainRows = [...stops.keys()].filter((row) => stops[row].branch === 0);
+  const tracks = [];
+  const trackAt = [];
+  const add = ({ rows, fork, join }) => {
+    const track = { rows, fork, join, top: fork ?? rows[0], bottom: join ?? rows.at(-1) };
+    track.lane = freeLane(track, tracks, trackAt);
+    tracks.push(track);
+    for (const row of rows) trackAt[row] = track;
+  };
+  add({ rows: mainRows });
+  for (const [index, variant] of variants.entries()) {
+    if (index > 0) stretches(variant.stops, (row) => stops[row].branch === index).forEach(add);
+  }
+  return { tracks, trackAt };
+}
+
+/** Each unbroken stretch of a variant's own rows, with the rows at which the variant calls before and after it. */
+function stretches(rows, isOwn) {
+  const found = [];
+  for (const [position, row] of rows.entries()) {
+    if (!isOwn(row)) continue;
+    const before = rows[position - 1];
+    if (before === undefined || !isOwn(before)) found.push({ rows: [], fork: before });
+    found.at(-1).rows.push(row);
+    found.at(-1).join = rows[position + 1];
+  }
+  return found;
+}
+
+/** The first lane with room for a track, beyond the lanes of the tracks that it leaves and meets. */
+function freeLane({ fork, join, top, bottom }, tracks, trackAt) {
+  if (tracks.length === 0) return 0;
+  const isTaken = (lane) => tracks.some((other) => other.lane === lane && other.top < bottom && top < other.bottom);
+  let lane = Math.max(trackAt[fork]?.lane ?? 0, trackAt[join]?.lane ?? 0) + 1;
+  while (isTaken(lane)) lane++;
+  return Math.min(lane, LAST_LANE);
+}
+
+/** The track that a variant takes from each row to the next row. It has none before its first stop or from its last. */
+export function tracksTaken({ tracks, trackAt }, variant) {
+  const taken = [];
+  for (const [position, to] of variant.stops.entries()) {
+    const from = variant.stops[position - 1] ?? to;
+    const outermostFirst = [trackAt[from], trackAt[to], tracks[0]].sort((one, other) => other.lane - one.lane);
+    for (let row = from; row < to; row++) {
+      taken[row] = outermostFirst.find((track) => track.top <= row && row < track.bottom);
+    }
+  }
+  return taken;
+}
