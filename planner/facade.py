@@ -25,6 +25,7 @@ from planner.feeds.urls import Headers
 from planner.kernels.transit.warm_up import warm_up_best, warm_up_core, warm_up_on_demand, warm_up_search
 from planner.loading import Inputs, load_edited, load_feeds
 from planner.options import (
+    ALERT_OPTIONS,
     BOARD_OPTIONS,
     CYCLE_OPTIONS,
     DRIVE_OPTIONS,
@@ -33,6 +34,7 @@ from planner.options import (
     RULE_OPTIONS,
     STOP_OPTIONS,
     TRIP_OPTIONS,
+    VEHICLE_OPTIONS,
     WALK_OPTIONS,
     Options,
     asked_wording,
@@ -57,7 +59,9 @@ if TYPE_CHECKING:
 
     from planner.analysis.access_frame import Access
     from planner.analysis.reach import Reach
+    from planner.results.disruptions import Disruptions
     from planner.results.maps.background import Background, Box
+    from planner.results.vehicles import Vehicles
     from planner.routing.problem import TransitProblem
     from planner.streets.problem import StreetProblem
     from planner.timetable.live.poller import Poller
@@ -232,6 +236,27 @@ class Planner:
         return find_trip(
             timetable, self.gazetteer, str(trip_id), given["date"], given["start"], self._notes_on(timetable)
         )
+
+    @_in_asked_wording
+    def alerts(self, *, stop: Place | None = None, **options: Any) -> "Disruptions":
+        """The alerts in force and coming, and cancelled runs: all, or those of a `line`, a `stop` or an `area`."""
+        from planner.results.build_disruptions import disruptions
+        from planner.results.selection import Selection
+
+        asked = Selection.of(self.gazetteer, stop, with_defaults(ALERT_OPTIONS, options))
+        timetable = self.current(int(time.time()))  # today's alerts tell of later days too
+        return disruptions(timetable, self.gazetteer, asked, self._notes_on(timetable))
+
+    @_in_asked_wording
+    def vehicles(self, *, stop: Place | None = None, **options: Any) -> "Vehicles":
+        """The vehicles with a reported position, or with `estimated` every run under way. It filters like `alerts`."""
+        from planner.results.build_vehicles import vehicles
+        from planner.results.selection import Selection
+
+        given = with_defaults(VEHICLE_OPTIONS, options)
+        asked = Selection.of(self.gazetteer, stop, given)
+        timetable = self.current(asked.instant)
+        return vehicles(timetable, self.gazetteer, asked, given["estimated"], self.effort(), self._notes_on(timetable))
 
     @_in_asked_wording
     def reach(self, origin: Place, /, **options: Any) -> "Reach":

@@ -368,3 +368,13 @@ TRIP_OPTIONS = WORDING | {
     "date": Option(date, "The service day. Default: today, or the nearest on which the trip runs."),
     "start": Option(str, "For a trip that runs at a headway: when the run starts, as HH:MM."),
 }
+ALERT_OPTIONS = WORDING | {
+    "line": Option(str, "Keep to the lines of this id or name."),
+    "stop": Option(str, "Keep to this place: a name, a stop's id or code, or lat,lon."),
+    "area": Option(tuple, "Keep to this box, in degrees: south, west, north and east.", (), most=50),
+    "time": Option(date, "The time to ask about: 08:15, tomorrow 8am, or ISO 8601. Default: now."),
+}
+VEHICLE_OPTIONS = ALERT_OPTIONS | {
+    "stop": Option(str, "Keep to the vehicles that have yet to call at this place."),
+    "estimated": Option(bool, "Add the runs with no reported position, each placed by its times.", False),
+}

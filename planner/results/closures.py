@@ -18,14 +18,13 @@ from planner.routing.pages import find_page
 from planner.routing.plan import AnyRide, Plan
 from planner.routing.router import Router
 from planner.timetable.directory import Directory
-from planner.timetable.live.alerts import translated_alert
+from planner.timetable.live.alerts import Period, translated_alert
 from planner.timetable.live.closed import without_closures
 from planner.timetable.live.closures import (
     NO_ALIGHTING,
     NO_BOARDING,
     NO_VEHICLE,
     Closure,
-    Period,
     RunCalls,
     closed_stops,
 )
@@ -207,4 +206,9 @@ def _closures_between(timetable: Timetable, first: int, last: int) -> list[Closu
 
 
 def _has_known_end(closure: Closure, period: Period, asked: int) -> bool:
-    return closure.is_dated and period.end <= asked + _LONGEST_DATED
+    return closure.is_dated and ends_in_sight(period, asked)
+
+
+def ends_in_sight(period: Period, asked: int) -> bool:
+    """Whether the period's end is near enough to tell a rider."""
+    return period.end <= asked + _LONGEST_DATED

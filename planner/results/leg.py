@@ -171,9 +171,7 @@ class Trip(Leg, kw_only=True):
         lines += vehicle_lines(self)
         lines += [f"! {alert.header}" for alert in self.alerts]
         for call in self.stops or ():
-            line = stop_line(call.arrival, call, previous_time)
-            if (call.departure - call.arrival).total_seconds() >= 60:
-                line += ", " + said("leaves_at", time=call.departure)
+            line = stop_line(call.arrival, call, previous_time) + _wait_remark(call)
             state = "; ".join(filter(None, [_live_status(call), platform_change(call, call.scheduled_stop)]))
             lines.append(f"{line} ({state})" if state else line)
             previous_time = call.arrival
@@ -308,6 +306,19 @@ def stop_line(moment: datetime, stop: Stop, previous_time: datetime, is_approxim
     offset = f" ({moment.tzname()})" if moment.utcoffset() != previous_time.utcoffset() else ""
     mark = "~" if is_approximate else " "
     return f" {time_in_column(moment, mark)}  {stop.name}{detail}{other_day(moment, previous_time)}{offset}"
+
+
+def passed_call_line(call: Call) -> str:
+    """A line for a call that a ride passes. It has both times if the vehicle waits there."""
+    wait = _wait_remark(call)
+    return f"{time_in_column(call.arrival if wait else call.departure)}  {call.name}{wait}"
+
+
+def _wait_remark(call: Call) -> str:
+    """When the vehicle leaves, to follow a line with its arrival. Empty if it stands for under a minute."""
+    if (call.departure - call.arrival).total_seconds() < 60:
+        return ""
+    return ", " + said("leaves_at", time=call.departure) + other_day(call.departure, call.arrival)
 
 
 def _live_status(call: Call) -> str:

@@ -11,6 +11,7 @@ from planner.base.clock import is_iso
 from planner.base.geo import FeatureCollection
 from planner.base.parsing import Option
 from planner.options import (
+    ALERT_OPTIONS,
     BANDS,
     BOARD_OPTIONS,
     CYCLE_OPTIONS,
@@ -20,13 +21,16 @@ from planner.options import (
     RULE_OPTIONS,
     STOP_OPTIONS,
     TRIP_OPTIONS,
+    VEHICLE_OPTIONS,
     WALK_OPTIONS,
     Options,
 )
 from planner.places.match import Matches
 from planner.results.board import Board
+from planner.results.disruptions import Disruptions
 from planner.results.journey import Result
 from planner.results.leg import StreetRideResult, Trip, WalkResult
+from planner.results.vehicles import Vehicles
 from planner.web.endpoints import Api, Given, city, reply, take
 from planner.web.errors import Refusal
 
@@ -118,6 +122,18 @@ def trip(given: Given) -> Response:
     """One run of a trip, from end to end."""
     own = take(given, _TRIP_ID)
     return reply(city().trip(own["id"], **given), _caching(given))
+
+
+@api.answers("/api/alerts", ALERT_OPTIONS, Disruptions)
+def alerts(given: Given) -> Response:
+    """The disruptions that are in force or coming: all, or those of a line, a stop or an area."""
+    return reply(city().alerts(**given))
+
+
+@api.answers("/api/vehicles", VEHICLE_OPTIONS, Vehicles)
+def vehicles(given: Given) -> Response:
+    """The vehicles on the move: all, or those of a line, on their way to a stop, or in an area."""
+    return reply(city().vehicles(**given))
 
 
 @api.answers(

@@ -1,20 +1,42 @@
 """Indexes service alerts, finds those that apply to a ride, and translates them."""
 
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple, TypedDict
 
 from planner.base.declared import Frozen, about
 from planner.base.language import asked_language, closest
 from planner.feeds.realtime import decoded
 from planner.timetable.entities import Run, Stop
 from planner.timetable.live.runs import Sender
+from planner.timetable.live.scopes import Scope, ScopeReader, direction_of
 
-# Each selector of each alert, filed under its stop, or else its trip, or else its line, or else "".
-# It is plain JSON, so that workers can share it.
-AlertIndex = dict[str, list[dict[str, Any]]]
 AlertFields = dict[str, Any]  # what an `Alert` is made from, with each text in all its languages
 _NO_END = 2**62
+_ALWAYS = [(0, _NO_END)]
+Periods = Sequence[Sequence[int]]  # pairs of instants: a start, and an end that is not included
+
+
+class Period(NamedTuple):
+    start: int  # an instant
+    end: int  # the first instant after it
+
+
+class StoredAlert(TypedDict):
+    """An alert as the timetable keeps it. It is plain JSON, so that workers can share it."""
+
+    fields: AlertFields
+    prefix: str  # the prefix of its feed's ids
+    shown: Periods  # when a ride shows it
+    impact: Periods  # empty if the alert does not say
+    has_communication_period: bool
+    scopes: list[Scope]
+
+
+# Under "alerts", each `StoredAlert`. Under "selectors", each selector with its alert's number, filed under its stop, or
+# else its trip, or else its line, or else "". The index is empty if there are no alerts.
+AlertIndex = dict[str, Any]
 
 
 class Alert(Frozen, frozen=True):
@@ -31,9 +53,25 @@ def impact_periods(alert: Any) -> list[tuple[int, int]]:
     return _periods(alert.impact_period or alert.active_period)
 
 
-def direction_of(selector: Any) -> int | None:
-    """The direction that a selector names, or else the direction of its trip."""
-    return next((part.direction_id for part in (selector, selector.trip) if part.HasField("direction_id")), None)
+def period_between(periods: Periods, first: int, last: int) -> Period | None:
+    """The first period that overlaps `first` to `last`, joined with any that follow it without a gap."""
+    met: Period | None = None
+    for start, end in sorted(map(tuple, periods)):
+        if met is None and start <= last and first < end:
+            met = Period(start, end)
+        elif met is not None and start <= met.end:
+            met = Period(met.start, max(met.end, end))
+    return met
+
+
+def period_to_announce(alert: StoredAlert, now: int, last: int) -> Period | None:
+    """The period in which the alert is in force now, or else next will be by `last`. None if there is none to tell of.
+
+    An alert with a communication period is announced only within that period, or while it is in force.
+    """
+    if alert["has_communication_period"] and not period_between(alert["shown"], now, now):
+        return None
+    return period_between([(start, end) for start, end in alert["impact"] or _ALWAYS if start < end], now, last)
 
 
 def alert_fields(alert: Any, sender: Sender) -> AlertFields:
@@ -42,9 +80,31 @@ def alert_fields(alert: Any, sender: Sender) -> AlertFields:
     return fields | {"effect": alert.Effect.Name(alert.effect).lower(), "default_language": sender.default_language}
 
 
-def index_alert(index: AlertIndex, alert: Any, sender: Sender) -> None:
-    fields, prefix = alert_fields(alert, sender), sender.prefix
-    periods = _periods([*alert.communication_period, *alert.impact_period] or alert.active_period)
+def index_alerts(reader: ScopeReader, alerts: Sequence[tuple[Any, Sender]]) -> AlertIndex:
+    stored, selectors = [], defaultdict(list)
+    for number, (alert, sender) in enumerate(alerts):
+        stored.append(
+            StoredAlert(
+                fields=alert_fields(alert, sender),
+                prefix=sender.prefix,
+                shown=_periods([*alert.communication_period, *alert.impact_period] or alert.active_period) or _ALWAYS,
+                impact=impact_periods(alert),
+                has_communication_period=bool(alert.communication_period),
+                scopes=reader.of_alert(alert, sender, left_out=Counter()),
+            )
+        )
+        for selector in _selectors(alert, sender.prefix):
+            key = next((f"{name} {selector[name]}" for name in ("stop", "trip", "line") if name in selector), "")
+            selectors[key].append((number, selector))
+    return {"alerts": stored, "selectors": dict(selectors)} if stored else {}
+
+
+def stored_alerts(index: AlertIndex) -> list[StoredAlert]:
+    return index.get("alerts", [])
+
+
+def _selectors(alert: Any, prefix: str) -> Iterator[dict[str, Any]]:
+    """Each selector as the facts that a ride must have."""
     for entity in alert.informed_entity:
         trip = entity.trip
         ids = {
@@ -62,24 +122,27 @@ def index_alert(index: AlertIndex, alert: Any, sender: Sender) -> None:
             selector["direction"] = direction
         if entity.HasField("route_type"):
             selector["type"] = entity.route_type
-        key = next((f"{name} {selector[name]}" for name in ("stop", "trip", "line") if name in selector), "")
         if selector:
-            index.setdefault(key, []).append(
-                {"selector": selector, "prefix": prefix, "periods": periods, "fields": fields}
-            )
+            yield selector
 
 
 def find_alerts(index: AlertIndex, run: Run, stops: Sequence[Stop], start: datetime, end: datetime) -> list[Alert]:
+    if not index:
+        return []
     line, ids = run.line, [each for stop in stops for each in (stop.stop_id, stop.station) if each]
     facts = {"trip": run.trip_id, "line": line.id, "agency": line.agency.id or None, "type": line.route_type}
     facts |= {"date": f"{run.service_date:%Y%m%d}", "start": run.start, "direction": run.direction_id}
-    found = (
-        translated_alert(entry["fields"])
+    selected = (
+        index["alerts"][number]
         for key in (*(f"stop {each}" for each in ids), f"trip {run.trip_id}", f"line {line.id}", "")
-        for entry in index.get(key, ())
-        if line.id.startswith(entry["prefix"])
-        and all(facts.get(name) in (value, None) for name, value in entry["selector"].items())
-        and any(a <= end.timestamp() and start.timestamp() < b for a, b in entry["periods"] or [(0, _NO_END)])
+        for number, selector in index["selectors"].get(key, ())
+        if all(facts.get(name) in (value, None) for name, value in selector.items())
+    )
+    found = (
+        translated_alert(alert["fields"])
+        for alert in selected
+        if line.id.startswith(alert["prefix"])
+        and period_between(alert["shown"], int(start.timestamp()), int(end.timestamp()))
     )
     return list(dict.fromkeys(found))
 

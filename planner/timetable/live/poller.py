@@ -14,13 +14,14 @@ from planner.base.messages import duration_text
 from planner.feeds.realtime import LiveSource, poll_sources
 from planner.timetable.directory import Directory
 from planner.timetable.live.added import Detours
-from planner.timetable.live.alerts import AlertIndex, index_alert
+from planner.timetable.live.alerts import index_alerts
 from planner.timetable.live.bounds import LiveOnlyStops
 from planner.timetable.live.closed import with_closures
 from planner.timetable.live.closures import read_closures
 from planner.timetable.live.finder import RunFinder, prefix_of
 from planner.timetable.live.overlay import overlay
 from planner.timetable.live.runs import Sender, Tally
+from planner.timetable.live.scopes import ScopeReader
 from planner.timetable.live.updates import Updates, read_vehicles
 from planner.timetable.store import leaves
 from planner.timetable.tables import Timetable
@@ -133,10 +134,9 @@ def apply_messages(
     updates.finish()
     timetable = overlay(finder, updates, live_only_stops)
 
-    alerts, index = entries("alert"), AlertIndex()
-    for alert, sender in alerts:
-        index_alert(index, alert, sender)
-    if closures := read_closures(finder, timetable, alerts, tally):
+    alerts, scopes = entries("alert"), ScopeReader(finder, timetable)
+    index = index_alerts(scopes, alerts)
+    if closures := read_closures(scopes, alerts, tally):
         timetable = with_closures(timetable, closures)
     vehicles = read_vehicles(finder, updates, entries("vehicle"), tally)
     tally.not_applied.update(["new_stop"] * len(entries("stop")) + ["new_shape"] * len(entries("shape")))

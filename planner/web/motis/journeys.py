@@ -48,7 +48,7 @@ _PLAN = {
 }
 
 
-@serve("/api/v6/plan", _PLAN, Plan)
+@serve("/api/v6/plan", _PLAN, Plan, older_version=5)
 def plan(translator: Translator, values: Values, warnings: list[str]) -> Plan:
     """Journeys between two places."""
     origin, destination = translator.end(values["fromPlace"]), translator.end(values["toPlace"])
@@ -204,6 +204,7 @@ def _single_leg_journey(leg: Leg) -> Journey:
     "/api/v6/trip",
     {"tripId": Option(str, "The run, as a leg or a stop time gives it.", required=True)} | LEGS,
     TripItinerary,
+    older_version=5,
 )
 def trip(translator: Translator, values: Values, warnings: list[str]) -> TripItinerary:
     """One run of a trip."""

@@ -17,7 +17,7 @@ from planner.results.build_runs import run_fields
 from planner.results.journey import Journey
 from planner.results.leg import Leg, Trip, WalkResult, WalkStep
 from planner.results.on_demand import OnDemandService, service_lines
-from planner.results.on_vehicle import Call, OnVehicle
+from planner.results.on_vehicle import Call, OnVehicle, RunId
 from planner.results.stop_events import StopEvent
 from planner.timetable.entities import Line, Stop
 from planner.timetable.rules import BIKES_UNKNOWN, takes_bicycles
@@ -50,6 +50,8 @@ _CLIMBS = {"steps": "STAIRS", "stairs": "STAIRS", "escalator": "STAIRS", "lift":
 _MODES = {"lift": "AERIAL_LIFT", "air": "AIRPLANE", "rail": "REGIONAL_RAIL"}
 _STREET_MODES = {"walk": "WALK", "bicycle": "BIKE", "car": "CAR"}  # a scooter is always a RENTAL
 _RAIL = {101: "HIGHSPEED_RAIL", 102: "LONG_DISTANCE", 105: "NIGHT_RAIL", 109: "SUBURBAN", 300: "SUBURBAN"}
+NEWEST_VERSION = 6
+_MODES_BEFORE_V5 = {"SUBURBAN": "METRO", "AERIAL_LIFT": "AREAL_LIFT"}
 
 MATCH_TYPES: dict[str, MatchType] = {
     "stop": "STOP",
@@ -61,8 +63,9 @@ MATCH_TYPES: dict[str, MatchType] = {
 }
 
 
-def mode(line: Line) -> str:
-    return _RAIL.get(line.route_type) or _MODES.get(line.mode) or line.mode.upper()
+def mode(line: Line, version: int = NEWEST_VERSION) -> str:
+    name = _RAIL.get(line.route_type) or _MODES.get(line.mode) or line.mode.upper()
+    return _MODES_BEFORE_V5.get(name, name) if version < 5 else name
 
 
 def coordinates(text: str) -> tuple[float, float]:
@@ -75,8 +78,8 @@ def coordinates(text: str) -> tuple[float, float]:
 class Translator:
     """Translates for one served feed. MOTIS writes an id as `feed_id`, and a trip's id as `date_start_feed_id`."""
 
-    def __init__(self, city: Planner) -> None:
-        self.city = city
+    def __init__(self, city: Planner, version: int = NEWEST_VERSION) -> None:
+        self.city, self.version = city, version
         self._tags = {feed["name"]: feed["name"].replace("_", "-") for feed in city.timetable.about["feeds"]}
 
     @property
@@ -116,6 +119,9 @@ class Translator:
             return gazetteer.of_named_point(*coordinates(text))
         raise UnknownPlace(f"There is no stop {text!r}.")
 
+    def trip_id(self, run: RunId) -> str:
+        return f"{run.service_date:%Y%m%d}_{run.start.removesuffix(':00')}_{self.tagged(run.trip_id)}"
+
     def trip(self, text: str) -> Trip:
         if not (parts := re.fullmatch(r"(\d{8})_(\d+:\d\d(?::\d\d)?)_(.+)", text, re.DOTALL)):
             raise InputError(f"{text!r} is not a tripId.")
@@ -129,6 +135,7 @@ class Translator:
             lon=stop.lon or 0.0,
             tz=stop.timezone,
             vertex_type=_vertex_type(stop),
+            level=0 if self.version < 6 else UNSET,
             stop_id=self.tagged(stop.stop_id) if stop.stop_id else UNSET,
             parent_id=self.tagged(stop.station) if stop.station else UNSET,
             stop_code=stop.code or UNSET,
@@ -171,16 +178,12 @@ class Translator:
         )
 
     def run(self, vehicle: OnVehicle, cancelled: bool, bikes_allowed: bool = False) -> Run:
-        run = vehicle.run
         assert vehicle.line_id
-        trip_id = ""
-        if run:
-            trip_id = f"{run.service_date:%Y%m%d}_{run.start.removesuffix(':00')}_{self.tagged(run.trip_id)}"
         line = self.city.gazetteer.line(self.city.gazetteer.line_index[vehicle.line_id])
         return Run(
             mode=mode(line),
             headsign=vehicle.direction or "",
-            trip_id=trip_id,
+            trip_id=self.trip_id(vehicle.run) if vehicle.run else "",
             route_id=self.tagged(line.id),
             route_type=line.route_type,
             display_name=line.name,

@@ -11,8 +11,10 @@ from planner.base.clock import is_spoken
 from planner.base.parsing import Option
 from planner.feeds.gtfs.codes import MODES
 from planner.options import OPTIONS
+from planner.results.selection import Area
 from planner.streets import pedestrian as walking
 from planner.streets.pedestrian import metres_within
+from planner.web.motis.objects import coordinates
 from planner.web.motis.street_modes import STREET_RIDES, street_ride_options
 
 _RAIL = ("SUBURBAN", "METRO", "REGIONAL_RAIL", "REGIONAL_FAST_RAIL", "LONG_DISTANCE", "HIGHSPEED_RAIL", "NIGHT_RAIL")
@@ -58,6 +60,11 @@ def point(what: str, required: bool = True) -> Option:
     return Option(str, f"{what}, as lat,lon.", required=required)
 
 
+def moment(what: str) -> Option:
+    return Option(date, f"{what}, in RFC 3339.", required=True)
+
+
+CORNERS = {"min": point("A corner of the box"), "max": point("The opposite corner")}
 MODE_LIST = Option(tuple, f"Use only these modes: any of {', '.join(_MODES)}.", most=50)
 CURSOR = Option(str, "The cursor of an earlier answer.")
 WHEN = {
@@ -110,11 +117,17 @@ def modes(name: str, values: Mapping[str, Any], warnings: list[str]) -> list[str
     return sorted({mode for each in names for mode in _MODES[each]})
 
 
-def asked_time(values: Mapping[str, Any]) -> str:
-    """The parameter `time`. MOTIS takes no times as people say them, so neither does this API."""
-    time = values["time"] or "now"
+def box(values: Mapping[str, Any]) -> Area:
+    """The box of CORNERS. Clients disagree on which corners those are, so any two opposite ones will do."""
+    lats, lons = zip(coordinates(values["min"]), coordinates(values["max"]), strict=True)
+    return Area(min(lats), min(lons), max(lats), max(lons))
+
+
+def asked_time(values: Mapping[str, Any], name: str = "time") -> str:
+    """A parameter that is a time. MOTIS takes no times as people say them, so neither does this API."""
+    time = values[name] or "now"
     if is_spoken(time):
-        raise InputError("time is not a time in RFC 3339, such as 2026-03-04T08:05:00Z.")
+        raise InputError(f"{name} is not a time in RFC 3339, such as 2026-03-04T08:05:00Z.")
     return time
 
 

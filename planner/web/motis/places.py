@@ -12,7 +12,7 @@ from planner.base.parsing import Option
 from planner.routing.street_rides import LONGEST_END
 from planner.web.motis import parameters
 from planner.web.motis.objects import MATCH_TYPES, Translator, coordinates, mode
-from planner.web.motis.parameters import MODE_LIST, RULES, place, point
+from planner.web.motis.parameters import CORNERS, MODE_LIST, RULES, place, point
 from planner.web.motis.results import GeocodeMatch, MapStop, Reachable, ReachablePlace
 from planner.web.motis.serving import Values, serve
 
@@ -30,7 +30,7 @@ _GEOCODE = {
     **_RESULTS,
 }
 _MOST_STOPS = 20_000
-_BOX = {"min": point("A corner of the box"), "max": point("The opposite corner"), "modes": MODE_LIST}
+_BOX = CORNERS | {"modes": MODE_LIST}
 _ONE_TO_ALL = {
     "one": place("The origin"),
     "maxTravelTime": Option(int, "The longest travel time, in minutes.", None, 0, 24 * 60, required=True),
@@ -67,12 +67,12 @@ def _matches(
     "/api/v6/map/stops",
     _BOX | {"grouped": Option(bool, "Give one stop for each place, and not each platform.", False)},
     list[MapStop],
+    older_version=1,
 )
 def map_stops(translator: Translator, values: Values, warnings: list[str]) -> list[MapStop]:
     """The stops in a box."""
     gazetteer, stops = translator.city.gazetteer, translator.city.timetable.stops
-    (south, west), (north, east) = np.sort([coordinates(values["min"]), coordinates(values["max"])], axis=0)
-    inside = (stops.lat >= south) & (stops.lat <= north) & (stops.lon >= west) & (stops.lon <= east)
+    inside = parameters.box(values).holds(stops.lat, stops.lon)
     found = np.flatnonzero(inside & (gazetteer.line_counts > 0)).tolist()
     modes = parameters.modes("modes", values, warnings)
     if len(found) > _MOST_STOPS:
@@ -88,11 +88,11 @@ def map_stops(translator: Translator, values: Values, warnings: list[str]) -> li
                 places[end.id] = MapStop(**asdict(translator.place(end.place)), modes=[])
                 places[end.id].stop_id = translator.tagged(end.id)
             known = places[end.id]
-            known.modes = sorted({*known.modes, *map(mode, lines)})
+            known.modes = sorted({*known.modes, *(mode(line, translator.version) for line in lines)})
     return list(places.values())
 
 
-@serve("/api/v6/one-to-all", _ONE_TO_ALL, Reachable)
+@serve("/api/v6/one-to-all", _ONE_TO_ALL, Reachable, older_version=1)
 def one_to_all(translator: Translator, values: Values, warnings: list[str]) -> Reachable:
     """The stops within some minutes of a place."""
     end, arrive_by = translator.end(values["one"]), values["arriveBy"]

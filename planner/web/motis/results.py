@@ -34,6 +34,7 @@ class Place(_Object, kw_only=True):
     lon: Annotated[float, about("Longitude in degrees.")]
     tz: Annotated[str, about("Its IANA time zone, such as Europe/Helsinki.")]
     vertex_type: Annotated[VertexType, about("TRANSIT for a stop, BIKESHARE for a dock, and NORMAL for the rest.")]
+    level: Annotated[int, about("Its floor: always 0, and sent only before v6.")] | UnsetType = UNSET
     stop_id: Annotated[str, about("A stop's id, as feed_id, which can be given as a place.")] | UnsetType = UNSET
     parent_id: Annotated[str, about("The id of the station that it belongs to.")] | UnsetType = UNSET
     stop_code: Annotated[str, about("The short code that riders see.")] | UnsetType = UNSET
@@ -264,13 +265,38 @@ class StopTimes(_Object):
     warnings: Warnings
 
 
-def polyline(coordinates: list[list[float]]) -> Polyline:
-    """Longitude and latitude pairs as Google's encoded polyline, to six decimals."""
-    scaled = [(0, 0), *((round(lat * 1e6), round(lon * 1e6)) for lon, lat in coordinates)]
+class TripInfo(_Object):
+    """The run that a segment is a part of."""
+
+    trip_id: Annotated[str, about("To give to /api/v6/trip.")]
+    display_name: Annotated[str, about("The line's name that riders see.")]
+
+
+class TripSegment(_Object, kw_only=True):
+    """A vehicle's way from one stop to the next."""
+
+    trips: Annotated[list[TripInfo], about("Its run: always one.")]
+    mode: Annotated[str, about("MOTIS's name of its mode, such as BUS, TRAM or REGIONAL_RAIL.")]
+    distance: Annotated[int, about("Metres along its path.")]
+    origin: Annotated[Place, about("The stop that it leaves.")] = field(name="from")
+    destination: Annotated[Place, about("The stop that it reaches.")] = field(name="to")
+    departure: Annotated[datetime, about("When it leaves, by live data if there is any.")]
+    arrival: Annotated[datetime, about("When it arrives, by live data if there is any.")]
+    scheduled_departure: Annotated[datetime, about("When it leaves by the timetable.")]
+    scheduled_arrival: Annotated[datetime, about("When it arrives by the timetable.")]
+    real_time: Annotated[bool, about("The run has live data.")]
+    polyline: Annotated[str, about("Its path, as Google's encoded polyline with the asked precision.")]
+    route_color: Annotated[str, about("The line's colour, as RRGGBB.")] | UnsetType = UNSET
+
+
+def polyline(coordinates: list[list[float]], precision: int = 6) -> Polyline:
+    """Longitude and latitude pairs as Google's encoded polyline, to `precision` decimals."""
+    scale = 10**precision
+    scaled = [(0, 0), *((round(lat * scale), round(lon * scale)) for lon, lat in coordinates)]
     text = "".join(
         _encoded(lat - last_lat) + _encoded(lon - last_lon) for (last_lat, last_lon), (lat, lon) in pairwise(scaled)
     )
-    return Polyline(text, precision=6, length=len(coordinates))
+    return Polyline(text, precision, length=len(coordinates))
 
 
 def _encoded(step: int) -> str:

@@ -12,7 +12,7 @@ from planner.base.parsing import Option
 from planner.web.endpoints import Api, Given, View, city, reply, take
 from planner.web.errors import status_of
 from planner.web.motis import parameters
-from planner.web.motis.objects import Translator
+from planner.web.motis.objects import NEWEST_VERSION, Translator
 from planner.web.motis.results import MotisError
 
 api = Api("MOTIS", MotisError, language_option="language")
@@ -22,19 +22,27 @@ _LONGEST_HEADER = 1000
 _LANGUAGE = {"language": Option(tuple, "Of names and alerts, the most wanted first.", most=50)}
 
 
-def serve(path: str, table: Mapping[str, Option], answer: Any) -> Callable[[MotisView], View]:
+def serve(
+    path: str, table: Mapping[str, Option], answer: Any, older_version: int | None = None
+) -> Callable[[MotisView], View]:
     """A decorator that declares a MOTIS endpoint, whose parameters are in `table`.
 
-    The view gets a translator, the parsed value of every parameter, and a list of warnings to add to.
+    The view gets a translator, the parsed value of every parameter, and a list of warnings to add to. With
+    `older_version`, the endpoint also answers at that version's path, which is the one that clients of v5 call.
     """
     table = {**table, **_LANGUAGE}
 
     def declare(view: MotisView) -> View:
+        if older_version:
+            declare_at(path.replace(f"/v{NEWEST_VERSION}/", f"/v{older_version}/"), older_version, view)
+        return declare_at(path, NEWEST_VERSION, view)
+
+    def declare_at(path: str, version: int, view: MotisView) -> View:
         @api.answers(path, table, answer, strict=False)
         @wraps(view)
         def respond(given: Given) -> Response:
             warnings = parameters.ignored(table)
-            result = view(Translator(city()), take(given, table), warnings)
+            result = view(Translator(city(), version), take(given, table), warnings)
             if warnings and isinstance(result, list):  # a JSON list has no field for warnings
                 header = re.sub(r"[^\w .,]", "?", " ".join(warnings), flags=re.ASCII)
                 return reply(result, {"X-Warnings": header[:_LONGEST_HEADER]})

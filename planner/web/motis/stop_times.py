@@ -33,7 +33,7 @@ _STOP_TIMES = {
 }
 
 
-@serve("/api/v6/stoptimes", _STOP_TIMES, StopTimes)
+@serve("/api/v6/stoptimes", _STOP_TIMES, StopTimes, older_version=5)
 def stop_times(translator: Translator, values: Values, warnings: list[str]) -> StopTimes:
     """Departures or arrivals at a stop."""
     if not (values["stopId"] or values["center"]) or (values["n"] is None and values["window"] is None):
