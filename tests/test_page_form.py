@@ -150,14 +150,14 @@ def test_the_search_outlasts_a_visit_to_a_stop_and_its_via_stays_out_of_reach(vi
     page = visit(f"{small}?from=A&to=C&via=B&arrive_by=2026-03-04T09:00")
     page.locator(".option").first.click()
     search = page.url
-    page.locator(".steps").get_by_role("link", name="Stop C").click()
+    page.locator(".steps").get_by_role("link", name="Stop C", exact=True).click()
     expect(page.locator("#status")).to_contain_text("departures from Stop C")
     page.reload()
     page.get_by_role("link", name="Journey").click()
     expect(page.locator(".steps")).to_contain_text("Stay on board via Stop B")
     assert page.url == search
     page.goto(f"{small}?view=reach&from=A&to=C&via=B&depart=2026-03-04T07:55")
-    assert "via" not in page.get_by_role("link", name="Stop C").get_attribute("href")
+    assert "via" not in page.get_by_role("link", name="Stop C", exact=True).get_attribute("href")
 
 
 def test_the_form_agrees_with_any_link(visit, home):

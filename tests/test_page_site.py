@@ -79,7 +79,7 @@ def test_the_language_is_the_addresss_else_the_saved_one_else_the_browsers(visit
     html = page.locator("html")
     expect(page.locator(".option").first).to_contain_text(re.compile(r"^08\.0.*Paras.*3,00\s€"))
     expect(html).to_have_attribute("lang", "fi")
-    expect(page).to_have_title("Bussit")
+    expect(page).to_have_title(re.compile(" – Bussit$"))
     page.locator("#language").select_option(label="English")
     expect(button(page, "Earlier")).to_be_visible()
     for query, language in (("", "en"), ("?lang=fi", "fi"), ("?lang=xx", "en")):
@@ -106,7 +106,7 @@ def test_a_hosts_language_is_offered_and_its_words_stay_text(visit, own_site, tm
     expect(button(page, "<b>Mais cedo</b>")).to_be_visible()
     expect(button(page, "Later")).to_be_visible()
     expect(page.locator("#status")).to_contain_text(re.compile(r"\d viagens de Lauttasaari a Hakaniemi"))
-    expect(page).to_have_title("Ônibus")
+    expect(page).to_have_title(re.compile(" – Ônibus$"))
     expect(page.locator("#page")).to_have_attribute("dir", "ltr")
     page.locator("#language").select_option(label="עברית")
     expect(button(page, "מוקדם יותר")).to_be_visible()

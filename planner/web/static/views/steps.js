@@ -88,7 +88,7 @@ function Ride({ leg, query, namesAgency }) {
     <${Row} kind="aboard" line=${leg}>
       <p class="ride-name">
         <${LineLink} line=${leg} date=${otherDay} title=${t("The line's stops")}><${Badge} line=${leg} /><//>${" "}
-        ${leg.trip_start ? html`<${RunLink} run=${leg} title=${t("The whole run")}>${leg.direction}<//>` : leg.direction}
+        ${leg.trip_start ? html`<${Headsign} leg=${leg} />` : leg.direction}
       </p>
       <${AboutLine} ride=${leg} namesAgency=${namesAgency} />
       ${leg.other_lines.length > 0 && html`<small>${t("Or take {lines}.", { lines: anyOf(leg.other_lines) })}</small>`}
@@ -104,6 +104,12 @@ function Ride({ leg, query, namesAgency }) {
       ${leg.alerts.map((alert) => html`<${Alert} alert=${alert} />`)}
     <//>
   `;
+}
+
+/** A link to the ride's run. Its label tells it from the link to a stop of the same name. */
+function Headsign({ leg }) {
+  const label = t("The whole run to {headsign}", { headsign: leg.direction });
+  return html`<${RunLink} run=${leg} title=${label} aria-label=${label}>${leg.direction}<//>`;
 }
 
 /** A stop that a ride passes. Where the run waits, its time is the arrival, and the departure follows its name. */
