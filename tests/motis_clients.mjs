@@ -57,6 +57,29 @@ assert.ok([run.legs[0].from, ...run.legs[0].intermediateStops].some((call) => ca
 conform("Place", await ask("stops", { min: "60.16,24.96", max: "60.18,24.92" }));
 conform("ReachablePlace", (await ask("oneToAll", { one: from.id, maxTravelTime: 20, time })).all);
 
+const span = { startTime: time, endTime: "2027-03-03T06:01:00.000Z" };
+const map = { min: "60.15,25.0", max: "60.22,24.85", zoom: 13, ...span };
+const segments = await ask("trips", map);
+conform("TripSegment", segments);
+const [moving] = (await ask("trip", { tripId: segments[0].trips[0].tripId })).legs;
+assert.ok([moving.from, ...moving.intermediateStops].some((call) => call.departure === segments[0].departure));
+
+// A client of v5 is this client with older paths. It needs every place to have a level.
+const OLDER = { "one-to-all": "v1", "map/stops": "v1" };
+const asV5 = (request) => new Request(request.url.replace(/v6\/([^?]+)/, (_, path) => `${OLDER[path] ?? "v5"}/${path}`));
+motis.client.interceptors.request.use(asV5);
+const places = [
+  (await ask("plan", trip)).itineraries[0].legs[0].to,
+  (await ask("stoptimes", board)).stopTimes[0].place,
+  (await ask("trip", { tripId: ride.tripId })).legs[0].intermediateStops[0],
+  (await ask("trips", map))[0].from,
+  (await ask("stops", map))[0],
+  (await ask("oneToAll", { one: from.id, maxTravelTime: 20, time })).all[0].place,
+];
+conform("Place", places);
+assert.ok(places.every((place) => place.level === 0) && segments[0].from.level === undefined);
+motis.client.interceptors.request.eject(asV5);
+
 const { createClient } = await load("@motis-project/motis-fptf-client/index.js");
 const { profile } = await load("@motis-project/motis-fptf-client/p/transitous/index.js");
 const client = createClient({ ...profile, baseUrl, timezone: "Europe/Helsinki" }, "test", { enrichStations: false });

@@ -12,6 +12,7 @@ from tests.support import feed_tables, planner
 
 NOW = "2026-03-04T08:00"
 STOPS = {"S": {"location_type": "1", "stop_lat": "60.027"}, "B": {"parent_station": "S"}}
+STOPS["lift"] = {"location_type": "2", "stop_lat": "60.027", "parent_station": "S"}
 
 
 def alert(header, *selectors, **more):
@@ -69,6 +70,11 @@ def test_which_alerts_concern_a_line_a_stop_and_an_area(opened):
     assert found(stop="B", line="2") == {"trip", "trams", "station"}
     assert "agency" in headers(city.alerts(time=NOW, stop="E", line="2").alerts)
     assert city.alerts(time=NOW, area=(0, 0, 1, 1)).message == "No disruptions are reported."
+
+
+def test_an_alert_on_an_entrance_concerns_its_station_and_the_lines_there(opened):
+    city = opened(alert("Broken", {"stop_id": "lift"}))
+    assert [len(city.alerts(**asked).alerts) for asked in ({"stop": "S"}, {"line": "2"}, {"stop": "A"})] == [1, 1, 0]
 
 
 def test_an_alert_is_listed_once_with_all_that_it_names(opened):

@@ -30,6 +30,7 @@ def feed(tmp_path_factory):
     ]
     often = {"trip_id": "t5", "start_time": "10:00:00", "end_time": "11:00:00", "headway_secs": "600"}
     tables = feed_tables(*TRIPS, shapes=shape, frequencies=[often])
+    tables["routes"][-1]["route_type"] = "109"  # suburban rail
     extras = {"t1": {"block_id": "b"}, "t2": {"block_id": "b"}, "t6": {"shape_id": "s"}}
     tables["trips"] = [
         {"block_id": "", "shape_id": ""} | each | extras.get(each["trip_id"], {}) for each in tables["trips"]
@@ -140,6 +141,12 @@ def test_motis_segments(feed):
     first = next(each for each in segments(city, "08:05", "08:05", 5, precision=2).json if each["distance"] < 4000)
     assert (first["polyline"], first["from"]["level"]) == ("_vJg{CE?", 0)
     assert [segments(city, "08:05", end).status_code for end in ("08:04", "09:06")] == [400, 422]
+
+
+def test_motis_map_stops_of_v1_has_the_old_names_of_modes(feed):
+    client = create_app(Planner.open(feed), tiles="none").test_client()
+    modes = [client.get(f"/api/v{n}/map/stops?min=59.9,24.9&max=60.01,25.1").json[0]["modes"] for n in (1, 6)]
+    assert modes == [["BUS", "METRO"], ["BUS", "SUBURBAN"]]
 
 
 def test_a_run_shows_both_times_where_it_waits(feed):

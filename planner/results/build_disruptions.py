@@ -10,6 +10,7 @@ from planner.base.arrays import NONE
 from planner.base.clock import DAY_SECONDS, clock_text, local
 from planner.base.messages import said
 from planner.base.spelling import natural
+from planner.feeds.gtfs.codes import PLATFORM, STATION
 from planner.results.build_runs import run_fields
 from planner.results.closures import ends_in_sight
 from planner.results.disruptions import CancelledRun, DisruptedRun, Disruption, Disruptions, subject_order
@@ -99,7 +100,10 @@ class _Concern:
             scope = scope._replace(lines=list(lines))
         if scope.stop is None:
             return self.stops is None or self._serves_the_stops(scope, self.stops)
-        platforms = scope.platforms(self._timetable)
+        stops, stop = self._timetable.stops, scope.stop
+        if stops.kind.item(stop) not in (PLATFORM, STATION) and stops.parent.item(stop) != NONE:
+            stop = stops.parent.item(stop)  # a closed entrance or a broken lift concerns its whole station
+        platforms = stops.platforms[stop]
         if self.stops is not None and self._stop_set.isdisjoint([scope.stop, *platforms.tolist()]):
             return False
         # An alert that names the line is about it even at a stop where it does not usually call, as on a detour.

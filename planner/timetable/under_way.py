@@ -1,7 +1,7 @@
 """Finds the runs that are under way at some time, and how far each has come. It works on many runs at once."""
 
 from collections.abc import Collection
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,8 +17,8 @@ class DatedRuns(NamedTuple):
     day: np.ndarray
     day_start: np.ndarray  # an instant
 
-    def take(self, rows: np.ndarray) -> Self:
-        return self._make(column[rows] for column in self)
+    def take(self, rows: np.ndarray) -> "DatedRuns":
+        return DatedRuns(self.run[rows], self.day[rows], self.day_start[rows])
 
 
 def patterns_of(timetable: Timetable, lines: Collection[int] | None, stops: np.ndarray | None = None) -> np.ndarray:

@@ -1,7 +1,6 @@
 """MOTIS's `map/trips`: the hops from stop to stop that vehicles make in a box and a span of time."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from msgspec import UNSET
@@ -108,9 +107,10 @@ def _segments(
         effort.check()
         described = describe_run(timetable, directory, run, day, start)
         origin, destination = run_calls(timetable, directory, run, day, range(first, last + 1, last - first))
-        path: list[Any] = [[origin.lon, origin.lat], [destination.lon, destination.lat]]
-        if shape != NONE:
-            path = directory.along(shape, from_metres, to_metres).tolist()
+        if shape == NONE:
+            path = np.array([[origin.lon, origin.lat], [destination.lon, destination.lat]])
+        else:
+            path = directory.along(shape, from_metres, to_metres)
         line, trip_id = (
             described.line,
             translator.trip_id(RunId(described.trip_id, described.service_date, described.start)),

@@ -1,10 +1,10 @@
 """The objects of MOTIS's replies, with the fields that we fill. Its JSON has names in camel case, and no nulls."""
 
 from datetime import datetime
-from itertools import pairwise
 from typing import Annotated, Any, Literal
 
 import msgspec
+import numpy as np
 from msgspec import UNSET, UnsetType, field
 
 from planner.base.declared import about
@@ -13,6 +13,7 @@ from planner.results.leg import Estimated
 Warnings = Annotated[list[str], about("What was asked for and not done.")]
 Attribution = Annotated[str, about("The credit to show for the streets, where legs follow a map.")]
 VertexType = Literal["TRANSIT", "BIKESHARE", "NORMAL"]
+_SHIFTS = np.arange(0, 35, 5)  # seven characters of a polyline hold any difference
 
 
 class _Object(msgspec.Struct, rename="camel"):
@@ -289,20 +290,17 @@ class TripSegment(_Object, kw_only=True):
     route_color: Annotated[str, about("The line's colour, as RRGGBB.")] | UnsetType = UNSET
 
 
-def polyline(coordinates: list[list[float]], precision: int = 6) -> Polyline:
-    """Longitude and latitude pairs as Google's encoded polyline, to `precision` decimals."""
-    scale = 10**precision
-    scaled = [(0, 0), *((round(lat * scale), round(lon * scale)) for lon, lat in coordinates)]
-    text = "".join(
-        _encoded(lat - last_lat) + _encoded(lon - last_lon) for (last_lat, last_lon), (lat, lon) in pairwise(scaled)
-    )
+def polyline(coordinates: list[list[float]] | np.ndarray, precision: int = 6) -> Polyline:
+    """Longitude and latitude pairs as Google's encoded polyline, to `precision` decimals.
+
+    Each difference from the point before is written five bits to a character, the lowest first. A sixth bit says that
+    more follow.
+    """
+    scaled = np.rint(np.reshape(coordinates, (-1, 2))[:, ::-1] * 10**precision).astype(np.int64)
+    steps = scaled.copy()
+    steps[1:] -= scaled[:-1]
+    unsigned = np.where(steps < 0, ~(steps << 1), steps << 1)
+    remaining = unsigned.reshape(-1, 1) >> _SHIFTS  # [difference, character]
+    characters = 63 + (remaining & 31) + 32 * (remaining >= 32)
+    text = characters[(remaining > 0) | (_SHIFTS == 0)].astype(np.uint8).tobytes().decode()
     return Polyline(text, precision, length=len(coordinates))
-
-
-def _encoded(step: int) -> str:
-    """One difference as text: five bits to a character, the lowest first. A sixth bit says that more follow."""
-    bits, text = ~(step << 1) if step < 0 else step << 1, ""
-    while bits >= 32:
-        text += chr(63 + 32 + bits % 32)
-        bits >>= 5
-    return text + chr(63 + bits)
