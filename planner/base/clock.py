@@ -178,6 +178,28 @@ def local(instant: int, timezone: str) -> datetime:
     return datetime.fromtimestamp(instant, _fixed(datetime.fromtimestamp(instant, _zone(timezone)).utcoffset()))
 
 
+def utc_offsets(instants: Any, timezone: str) -> Any:
+    """The zone's offset from UTC in seconds at each instant of an array that spans at most a few days."""
+    zone = _zone(timezone)
+
+    def offset_at(instant: int) -> int:
+        return int((datetime.fromtimestamp(instant, zone).utcoffset() or timedelta()).total_seconds())
+
+    offsets = instants.copy()
+    if len(instants) and (offset := offset_at(int(instants.min()))) == offset_at(int(instants.max())):
+        offsets[:] = offset
+    else:
+        offsets[:] = [offset_at(instant) for instant in instants.tolist()]
+    return offsets
+
+
+def local_times(instants: Any, timezone: str) -> list[datetime]:
+    """`local` for each instant of an array that spans at most a few days. It is several times quicker."""
+    offsets = utc_offsets(instants, timezone).tolist()
+    zones = {offset: _fixed(timedelta(seconds=offset)) for offset in set(offsets)}
+    return list(map(datetime.fromtimestamp, instants.tolist(), map(zones.get, offsets)))
+
+
 def weekday_of(day: Any) -> Any:
     """The day of the week, with 0 for Monday."""
     return (day - 1) % 7

@@ -7,7 +7,7 @@ from typing import Annotated
 from msgspec import field
 
 from planner.base.declared import Declared, about
-from planner.base.messages import said, time_in_column
+from planner.base.messages import distance_text, said, time_in_column
 from planner.base.terminal import printable, table
 from planner.results.on_demand import OnDemandService, service_lines
 from planner.results.on_vehicle import (
@@ -62,12 +62,21 @@ class ClosureNotice(Declared):
     alerts: Annotated[list[Alert], about("The notices of live data that state it.")]
 
 
+class NearbyStop(Stop, frozen=True, kw_only=True):
+    """A stop near a point, with the walk to it."""
+
+    distance: Annotated[int, about("Metres on foot from the point.")]
+    duration: Annotated[int, about("Seconds on foot.")]
+    estimated: Annotated[bool, about("The walk is estimated from the straight line.")]
+
+
 class Board(Paged, Declared, kw_only=True):
     """What leaves a place, or arrives there."""
 
     stop: Annotated[Stop, about("The place, as it was understood.")]
     time: Annotated[datetime, about("The time that was asked.")]
     arrivals: Annotated[bool, about("The rows are arrivals, in order of arrival time.")]
+    nearby: Annotated[list[NearbyStop], about("For a point: the stops that the board covers, the nearest first.")]
     departures: Annotated[list[Departure], about("The rows, in the order of time.")]
     cancelled: Annotated[
         list[Departure],
@@ -130,6 +139,7 @@ def _cells(board: Board, row: Departure, start: datetime, is_repeated: bool) -> 
         "time": time_in_column(time, "~" if row.headway else "") + other_day(time, start),
         "line": line_text(row),
         **places,
+        "walk": next((distance_text(each.distance) for each in board.nearby if each.stop_id == row.stop.stop_id), None),
         "live": "; ".join(filter(None, [state, *live_remarks(row)])),
         "train": row.trip_short_name if row.mode == "rail" and row.trip_short_name != row.trip_id else None,
         "trip": row.trip_id,

@@ -1,7 +1,7 @@
 """Builds one page of a place's departures or arrivals, with cursors to the pages before and after."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -14,12 +14,12 @@ from planner.places.ends import End
 from planner.results.board import Board, Departure
 from planner.results.build_runs import run_fields
 from planner.results.closures import closure_notices
+from planner.results.coverage import AROUND_A_POINT, Coverage
 from planner.results.on_vehicle import Cursors
 from planner.results.stop_events import DatedCall, StopEvent, StopEvents
 from planner.timetable.directory import Directory
 from planner.timetable.tables import BACKWARD, FORWARD, Direction, Timetable
 
-_AROUND_A_POINT = 400  # metres; the board of a point covers the stops within this distance
 _CANCELLED_ROWS = 20  # the most cancelled rows that a page lists, unless its `count` is larger
 # Departures or arrivals, earlier or later, the asked instant, the mark's seconds from that instant, and its rank.
 _CURSOR = re.compile(
@@ -77,12 +77,13 @@ def board(
     end: End,
     cursor: BoardCursor,
     options: Options,
+    lines: Sequence[str],
     effort: Effort,
     notes: list[str],
 ) -> Board:
     directory = directory.under(timetable)
-    stops = board_stops(directory, end)
-    events = StopEvents(timetable, directory, stops, options, effort, cursor.arriving, lists_closed=False)
+    covered = Coverage.of(directory, end, options, lines)
+    events = covered.events(timetable, effort, cursor.arriving)
     window = int(options.within * 3600)
 
     def rows_from(mark: Mark, direction: Direction) -> Iterator[_Row]:
@@ -94,7 +95,7 @@ def board(
 
     rows = cursor.direction.ordered(_take_page(rows_from(cursor.mark, cursor.direction), options.count))
     first, last = (rows[0].before, rows[-1].after) if rows else (cursor.mark, cursor.mark)
-    departures = [_departure(events.event(row.due)) for row in rows if not row.is_cancelled]
+    departures = [departure_row(events.event(row.due)) for row in rows if not row.is_cancelled]
     cancelled = [row.due for row in rows if row.is_cancelled]
     listed_cancelled = cancelled[: max(options.count, _CANCELLED_ROWS)]
     page_end = cursor.direction.instant(window, cursor.asked)
@@ -106,16 +107,19 @@ def board(
     if timetable.on_demand.exists:
         from planner.results.build_on_demand import services_at  # it needs shapely, which is slow to import
 
-        services = services_at(timetable, directory, end, options, cursor.asked, cursor.arriving, _AROUND_A_POINT)
-    why = None if departures else say(_why_empty(directory, stops, options, cursor.arriving, time, bool(services)))
+        services = services_at(timetable, directory, end, options, cursor.asked, cursor.arriving, AROUND_A_POINT)
+        if covered.lines is not None:
+            services = [each for each in services if directory.line_index[each.line_id] in covered.lines]
+    why = None if departures else say(_why_empty(covered, cursor.arriving, time, bool(services)))
     shown = local(first.instant, end.place.timezone) if options.cursor else time
-    cautions = [*map(say, timetable.calendar.remarks_on(shown, modes_at(directory, stops)))]
+    cautions = [*map(say, timetable.calendar.remarks_on(shown, modes_at(directory, covered.stops)))]
     return Board(
         stop=end.place,
         time=time,
         arrivals=cursor.arriving,
+        nearby=covered.nearby,
         departures=departures,
-        cancelled=[_departure(events.event(due)) for due in listed_cancelled],
+        cancelled=[departure_row(events.event(due)) for due in listed_cancelled],
         more_cancelled=len(cancelled) - len(listed_cancelled),
         closures=closure_notices(timetable, directory, end, events.closed_calls, since, until),
         on_demand=services,
@@ -131,7 +135,7 @@ def board_stops(directory: Directory, end: End) -> list[int]:
     if not end.is_point:
         return end.platforms
     point = end.locations[0]
-    return directory.around(point.lat, point.lon, _AROUND_A_POINT).stops.tolist()
+    return directory.around(point.lat, point.lon, AROUND_A_POINT).stops.tolist()
 
 
 def modes_at(directory: Directory, stops: list[int]) -> set[str]:
@@ -159,24 +163,19 @@ def _take_page(rows: Iterator[_Row], count: int) -> list[_Row]:
     return page
 
 
-def _why_empty(
-    directory: Directory, stops: list[int], options: Options, arriving: bool, day: datetime, is_served_on_demand: bool
-) -> Message:
-    calendar = directory.timetable.calendar
-    if not directory.line_counts[stops].any():
-        if is_served_on_demand:
-            return message("only_on_demand_here")
-        if not directory.timetable.on_demand.lines_at(stops):
-            return message("no_trip_calls_here")
-    lapsed = calendar.feeds_not_covering(day, set(map(directory.feed_of, directory.timetable.stops.lines_at(stops))))
-    has_filters = options.modes is not None or options.avoid_lines or options.wheelchair
-    if has_filters and calendar.covers(day) and not lapsed:
+def _why_empty(covered: Coverage, arriving: bool, day: datetime, is_served_on_demand: bool) -> Message:
+    directory, options, calendar = covered.directory, covered.options, covered.directory.timetable.calendar
+    if unserved := covered.why_unserved(is_served_on_demand):
+        return unserved
+    lines = directory.timetable.stops.lines_at(covered.stops)
+    lapsed = calendar.feeds_not_covering(day, set(map(directory.feed_of, lines)))
+    if covered.has_filters and calendar.covers(day) and not lapsed:
         return message("nothing_allowed_arrives" if arriving else "nothing_allowed_leaves", hours=options.within)
     code = "nothing_arrives" if arriving else "nothing_leaves"
     return message(code, hours=options.within, covers=lapsed or calendar.covering())
 
 
-def _departure(event: StopEvent) -> Departure:
+def departure_row(event: StopEvent) -> Departure:
     call = event.call
     return Departure(
         **run_fields(event.run),

@@ -5,18 +5,19 @@ two feeds have the same train.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime
+from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
-from planner.base.arrays import layout, ranges, records
+from planner.base.arrays import NONE, concatenated, layout, ranges, records
 from planner.base.clock import local
 from planner.base.effort import Effort
-from planner.base.geo import distance
+from planner.base.geo import distance, haversine
 from planner.base.spelling import fold, natural
 from planner.kernels.transit.network import SHORTEST_DAY, Vehicles
 from planner.kernels.transit.rules import may_alight, may_board, may_ride
@@ -33,6 +34,7 @@ from planner.timetable.runs import (
     describe_run,
     headsign,
     is_cancelled,
+    is_closed,
     listed_calls,
     live_records,
     run_pattern,
@@ -45,6 +47,21 @@ from planner.timetable.tables import Direction, Timetable
 
 _SAME_PLACE_METRES = 150  # stops that are this close may be one place under two ids
 _PENDING_CALL = layout(time="i8", run="i8", day="i8", position="i8")
+_ONE_PASS = 15 * 60  # seconds. A run's calls that are no further apart belong to one pass of a point
+# A run's call at one of the stops, on all the days of its service.
+CALL_AT_STOP = layout(
+    run="i8",
+    position="i8",
+    network_call="i8",  # an index into the network's calls
+    stop_pattern="i4",
+    stop="i4",
+    line="i4",
+    direction="i4",  # the trip's direction_id, or NONE
+    time="i8",  # seconds of the service day
+    service="i4",
+    timezone="i4",
+)
+DATED_CALL = layout(instant="i8", day="i8", call="i8")  # `call` is an index into `StopEvents.calls`
 
 
 class DatedCall(NamedTuple):
@@ -97,80 +114,96 @@ class StopEvents:
         effort: Effort,
         arriving: bool,
         lists_closed: bool,
+        lines: Collection[int] | None = None,
+        walks: Mapping[int, int] | None = None,
     ) -> None:
-        """Without `lists_closed`, calls that a closure cancels are left out, and are summed up in `closed_calls`."""
+        """Without `lists_closed`, calls that a closure cancels are left out, and are summed up in `closed_calls`.
+
+        `lines` keeps to those lines. With `walks`, the seconds on foot to each stop, a vehicle that passes several of
+        the stops is listed only at the nearest.
+        """
         self._timetable, self._directory, self._effort, self.arriving = timetable, directory, effort, arriving
-        self._run, self._position = _runs_at(timetable, stops, allowed_vehicles(timetable, options), arriving)
+        calls = _calls_at(timetable, stops, allowed_vehicles(timetable, options), arriving)
+        if lines is not None:
+            calls = calls[np.isin(calls["line"], list(lines))]
         self.closed_calls: set[ClosedCall] = set()
         if len(timetable.live.closed_calls) and not lists_closed:
-            self._leave_out_closed_calls()
-        self._times = call_times(timetable, self._run, self._position, arriving)
-        self._service = timetable.forward.run_service[self._run]
-        self._timezone = timetable.forward.patterns["timezone"][timetable.runs["pattern"][self._run]]
-        self._live = np.flatnonzero(self._run >= timetable.first_live_run)
+            are_closed = cancelled_by_closure(timetable, calls["network_call"])
+            self.closed_calls = set(map(ClosedCall._make, calls[["stop", "line", "direction"]][are_closed].tolist()))
+            calls = calls[~are_closed]
+        calls = calls[_represent_layovers(timetable, directory, calls, arriving)]
+        self.calls = calls if walks is None else _nearest_of_each_pass(timetable, calls, walks)  # CALL_AT_STOP
+        self._live = self.calls[self.calls["run"] >= timetable.first_live_run]
         self._live_by_day: dict[int, dict[int, list[DatedCall]]] = {}
 
     def by_instant(self, start: int, end: int, direction: Direction) -> Iterator[CallsAtInstant]:
         """The calls from the instant `start` to the instant `end`, both included, grouped by instant."""
         for instant, timed in groupby(self._calls(start, end, direction), lambda each: each[0]):
             self._effort.check()
-            calls = self._without_duplicates([due for _, due in timed if self._represents_layover(due)], instant)
-            if calls:
+            if calls := self._without_duplicates([due for _, due in timed], instant):
                 yield CallsAtInstant(instant, calls)
 
+    def of_day(self, day: int) -> np.ndarray:
+        """DATED_CALL records for one service day, in the order of time. They are the calls that `by_instant` gives."""
+        self._effort.check()
+        overhang = self._timetable.calendar.overhang + 1  # a neighbouring day may have a run's duplicate
+        dated = concatenated(map(self._on, range(day - overhang, day + overhang + 1)), DATED_CALL)
+        own = dated[dated["day"] == day]
+        # Comparing runs is slow, so it is done only where a line has two calls at one instant, or has live data.
+        keys, counts = np.unique(dated["instant"] << 20 | self._line_numbers[dated["call"]], return_counts=True)
+        live_instants = [instant for each in np.unique(dated["day"]).tolist() for instant in self._live_calls(each)]
+        hidden = []
+        for instant in np.intersect1d([*(keys[counts > 1] >> 20), *live_instants], own["instant"]).tolist():
+            together = dated[dated["instant"] == instant]
+            calls = self.dated_calls(together)
+            kept = self._without_duplicates(list(calls), instant)
+            hidden += [
+                call for call, due in zip(together["call"], calls, strict=True) if due.day == day and due not in kept
+            ]
+        own = own[~np.isin(own["call"], hidden)]
+        return own[np.argsort(own["instant"], kind="stable")]
+
+    def dated_calls(self, dated: np.ndarray) -> list[DatedCall]:
+        calls = self.calls[dated["call"]]
+        return list(map(DatedCall, calls["run"].tolist(), dated["day"].tolist(), calls["position"].tolist()))
+
     def event(self, due: DatedCall) -> StopEvent:
-        timetable, directory = self._timetable, self._directory
-        run, day, position = due
-        trip, stops = run_record(timetable, run).trip, run_stops(timetable, run)
-        (call,) = run_calls(timetable, directory, run, day, range(position, position + 1))
-        times, expected_departure = run_times(timetable, run, day), None
-        board_by = local(times.day_start + times.departures.item(position), call.timezone)
-        if call.departure > board_by and not (self.arriving or call.cancelled):
-            expected_departure, call = call.departure, _without_prediction(call, board_by)
-        described = describe_run(timetable, directory, run, day, times.departures.item(0))
-        time = call.arrival if self.arriving else call.departure
-        return StopEvent(
-            stop=directory.stop(stops.item(position)),
-            call=call,
-            expected_departure=expected_departure,
-            run=described,
-            headsign=headsign(directory, timetable, trip, position),
-            origin=directory.stop(stops.item(0)),
-            terminus=directory.stop(stops.item(-1)),
-            wheelchair=timetable.trips.wheelchair.item(trip) == ACCESSIBLE,
-            takes_bicycles=bool(run_pattern(timetable, run).takes_bicycles),
-            alerts=find_alerts(timetable.live.alerts, described, [call], time, time),
-        )
+        return stop_event(self._timetable, self._directory, due, self.arriving)
 
     def is_cancelled(self, due: DatedCall) -> bool:
         return is_cancelled(self._timetable, due.run, due.position)
 
-    def _leave_out_closed_calls(self) -> None:
-        timetable, trips = self._timetable, self._timetable.trips
-        first_call = timetable.forward.patterns["first_call"][timetable.runs["pattern"][self._run]]
-        is_closed = cancelled_by_closure(timetable, first_call + self._position)
-        trip = timetable.runs["trip"][self._run[is_closed]]
-        stops = _stops_at(timetable, self._run[is_closed], self._position[is_closed])
-        self.closed_calls = set(
-            map(ClosedCall, stops.tolist(), trips.line[trip].tolist(), trips.direction[trip].tolist())
-        )
-        self._run, self._position = self._run[~is_closed], self._position[~is_closed]
+    def _on(self, day: int) -> np.ndarray:
+        """DATED_CALL records for the calls that are made on a service day, duplicates included."""
+        calendar, calls = self._timetable.calendar, self.calls
+        made = np.flatnonzero(calendar.running(day, calls["service"]))
+        instants = calendar.starts(day)[calls["timezone"][made]] + calls["time"][made]
+        return records(DATED_CALL, instant=instants, day=day, call=made)
+
+    @cached_property
+    def _line_numbers(self) -> np.ndarray:
+        """Per call: a number that is the same for the lines whose runs can be duplicates of each other."""
+        lines, line_of_call = np.unique(self.calls["line"], return_inverse=True)
+        names = [_as_riders_see(self._directory.line(line)) for line in lines.tolist()]
+        return np.array([names.index(name) for name in names], np.int64)[line_of_call]
 
     def _calls(self, start: int, end: int, direction: Direction) -> Iterator[tuple[int, DatedCall]]:
         """Each call from `start` to `end`, with its instant, in order.
 
         Service days overlap, since times may pass 24:00. So a call stays pending until no later day can precede it.
         """
-        calendar, limit = self._timetable.calendar, direction.time(end, start)
-        if not len(self._run) or limit < 0:
+        calendar, calls, limit = self._timetable.calendar, self.calls, direction.time(end, start)
+        if not len(calls) or limit < 0:
             return
         days = direction.ordered(calendar.service_days(*sorted((start, end))))
         pending = np.empty(0, _PENDING_CALL)
         for day in days:
             self._effort.check()
-            time = np.asarray(direction.time(calendar.starts(day)[self._timezone] + self._times, start))
-            due = np.flatnonzero(calendar.running(day, self._service) & (time >= 0) & (time <= limit))
-            found = records(_PENDING_CALL, time=time[due], run=self._run[due], day=day, position=self._position[due])
+            time = np.asarray(direction.time(calendar.starts(day)[calls["timezone"]] + calls["time"], start))
+            due = np.flatnonzero(calendar.running(day, calls["service"]) & (time >= 0) & (time <= limit))
+            found = records(
+                _PENDING_CALL, time=time[due], run=calls["run"][due], day=day, position=calls["position"][due]
+            )
             pending = np.append(pending, found)
             pending = pending[np.argsort(pending["time"])]
             # The next service day's calls begin at least SHORTEST_DAY after this day's. Calls before that are settled.
@@ -179,20 +212,6 @@ class StopEvents:
                 seconds, *call = pending.item(index)
                 yield direction.instant(seconds, start), DatedCall(*call)
             pending = pending[settled:]
-
-    def _represents_layover(self, due: DatedCall) -> bool:
-        """Whether this is the call to list for its layover: the last call for departures, or the first for arrivals.
-
-        A layover at the end of a trip has no departure, and a layover at the start has no arrival.
-        """
-        positions = _layover(self._timetable, self._directory, due)
-        if len(positions) == 1:
-            return True
-        if (0 if self.arriving else run_pattern(self._timetable, due.run).calls - 1) in positions:
-            return False
-        here = [each for each in sorted(self._position[self._run == due.run].tolist()) if each in positions]
-        made = [each for each in here if not is_cancelled(self._timetable, due.run, each)] or here
-        return due.position == (made[0] if self.arriving else made[-1])
 
     def _without_duplicates(self, calls: list[DatedCall], instant: int) -> list[DatedCall]:
         """The calls of one instant, sorted, with one call for each set of duplicate runs.
@@ -225,11 +244,11 @@ class StopEvents:
         if day not in self._live_by_day:
             calendar, calls = self._timetable.calendar, defaultdict(list)
             starts = calendar.starts(day)
-            for index in self._live[calendar.running(day, self._service[self._live])].tolist():
-                due = DatedCall(self._run.item(index), day, self._position.item(index))
-                if (scheduled := scheduled_times(self._timetable, due.run)) is not None:
-                    time = scheduled["arrival" if self.arriving else "departure"].item(due.position)
-                    calls[starts.item(self._timezone.item(index)) + time].append(due)
+            made = self._live[calendar.running(day, self._live["service"])]
+            for run, position, timezone in made[["run", "position", "timezone"]].tolist():
+                if (scheduled := scheduled_times(self._timetable, run)) is not None:
+                    time = scheduled["arrival" if self.arriving else "departure"].item(position)
+                    calls[starts.item(timezone) + time].append(DatedCall(run, day, position))
             self._live_by_day[day] = calls
         return self._live_by_day[day]
 
@@ -244,6 +263,30 @@ class StopEvents:
         return self._directory.feed_of(run_pattern(self._timetable, due.run).line)
 
 
+def stop_event(timetable: Timetable, directory: Directory, due: DatedCall, arriving: bool) -> StopEvent:
+    run, day, position = due
+    trip, stops = run_record(timetable, run).trip, run_stops(timetable, run)
+    (call,) = run_calls(timetable, directory, run, day, range(position, position + 1))
+    times, expected_departure = run_times(timetable, run, day), None
+    board_by = local(times.day_start + times.departures.item(position), call.timezone)
+    if call.departure > board_by and not (arriving or call.cancelled):
+        expected_departure, call = call.departure, _without_prediction(call, board_by)
+    described = describe_run(timetable, directory, run, day, times.departures.item(0))
+    time = call.arrival if arriving else call.departure
+    return StopEvent(
+        stop=directory.stop(stops.item(position)),
+        call=call,
+        expected_departure=expected_departure,
+        run=described,
+        headsign=headsign(directory, timetable, trip, position),
+        origin=directory.stop(stops.item(0)),
+        terminus=directory.stop(stops.item(-1)),
+        wheelchair=timetable.trips.wheelchair.item(trip) == ACCESSIBLE,
+        takes_bicycles=bool(run_pattern(timetable, run).takes_bicycles),
+        alerts=find_alerts(timetable.live.alerts, described, [call], time, time) if timetable.live.alerts else [],
+    )
+
+
 def _without_prediction(call: Call, departure: datetime) -> Call:
     """The call without its predicted delay. Another vehicle may stand in, so the rider must be there by `departure`."""
     arrival = min(call.scheduled_arrival or departure, departure)
@@ -251,37 +294,98 @@ def _without_prediction(call: Call, departure: datetime) -> Call:
     return replace(call, arrival=arrival, departure=departure)
 
 
-def _runs_at(
-    timetable: Timetable, stops: list[int], vehicles: Vehicles, arriving: bool
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each run that riders may board (or get off) at the stops, and the position of that call in its trip."""
+def _calls_at(timetable: Timetable, stops: list[int], vehicles: Vehicles, arriving: bool) -> np.ndarray:
+    """A CALL_AT_STOP record for each call at the stops at which riders may board, or get off."""
     network = timetable.forward
     is_here = np.isin(timetable.stop_groups.of_boarding_point(), timetable.stops.stop_group[stops])
     call = np.flatnonzero(is_here[network.calls["boarding_point"]])
     pattern = network.patterns[network.calls["pattern"][call]]
-    run = ranges(pattern["first_run"], pattern["runs"])
-    position = np.repeat(call - pattern["first_call"], pattern["runs"])
-    pattern = network.patterns[timetable.runs["pattern"][run]]
     may_use = may_alight if arriving else may_board
-    allowed = may_ride(vehicles, pattern) & may_use(vehicles, listed_calls(timetable, pattern["first_call"] + position))
-    allowed &= ~live_records(timetable, run)["seated_only"]
-    allowed &= np.isin(_stops_at(timetable, run, position), stops)  # other stops may share the stop group
-    return run[allowed], position[allowed]
+    allowed = may_ride(vehicles, pattern) & may_use(vehicles, listed_calls(timetable, call))
+    call, pattern = call[allowed], pattern[allowed]
+    run = ranges(pattern["first_run"], pattern["runs"])
+    trip, position = timetable.runs["trip"][run], np.repeat(call - pattern["first_call"], pattern["runs"])
+    calls = records(
+        CALL_AT_STOP,
+        run=run,
+        position=position,
+        network_call=np.repeat(call, pattern["runs"]),
+        stop_pattern=timetable.trips.stop_pattern[trip],
+        line=np.repeat(pattern["line"], pattern["runs"]),
+        direction=timetable.trips.direction[trip],
+        time=call_times(timetable, run, position, arriving),
+        service=network.run_service[run],
+        timezone=np.repeat(pattern["timezone"], pattern["runs"]),
+    )
+    calls["stop"] = _stops_at(timetable, calls["stop_pattern"], position)
+    is_listed = np.isin(calls["stop"], stops)  # other stops may share the stop group
+    if len(timetable.live.runs):
+        is_listed &= ~live_records(timetable, run)["seated_only"]
+    return calls[is_listed]
 
 
-def _stops_at(timetable: Timetable, run: np.ndarray, position: np.ndarray) -> np.ndarray:
-    calls, stop_pattern = timetable.stop_patterns.calls, timetable.trips.stop_pattern[timetable.runs["trip"][run]]
-    return calls.items["stop"][calls.first[stop_pattern] + position]
+def _stops_at(timetable: Timetable, stop_pattern: np.ndarray, position: np.ndarray) -> np.ndarray:
+    """The stops at these positions. A position beyond an end gives the stop at that end."""
+    calls = timetable.stop_patterns.calls
+    first, end = calls.first[stop_pattern], calls.first[stop_pattern + 1]
+    return calls.items["stop"][np.clip(first + position, first, end - 1)]
 
 
-def _layover(timetable: Timetable, directory: Directory, due: DatedCall) -> range:
+def _nearest_of_each_pass(timetable: Timetable, calls: np.ndarray, walks: Mapping[int, int]) -> np.ndarray:
+    """Of the calls that a run makes as it passes the stops, the one with the shortest walk that is not cancelled.
+
+    A run that goes round a loop and comes back much later passes twice.
+    """
+    calls = calls[np.lexsort((calls["position"], calls["run"]))]
+    is_new_pass = (np.diff(calls["run"], prepend=NONE) != 0) | (np.diff(calls["time"], prepend=0) > _ONE_PASS)
+    passes, stops = is_new_pass.cumsum(), sorted(walks)
+    seconds = np.array([walks[stop] for stop in stops], int)[np.searchsorted(stops, calls["stop"])]
+    order = np.lexsort((seconds, is_closed(timetable.forward.calls[calls["network_call"]]), passes))
+    return calls[order[np.unique(passes[order], return_index=True)[1]]]
+
+
+def _represent_layovers(timetable: Timetable, directory: Directory, calls: np.ndarray, arriving: bool) -> np.ndarray:
+    """Marks the call to list for each layover: the last call for departures, or the first for arrivals.
+
+    Most calls are in no layover, and are marked too. A layover at the end of a trip has no departure, and a layover at
+    the start has no arrival.
+    """
+    # The runs that share a pattern's call and their stops are alike in this, so the first stands for them all.
+    keys = calls["network_call"].astype(np.int64) << 32 | calls["stop_pattern"]
+    _, first, kind = np.unique(keys, return_index=True, return_inverse=True)
+    is_listed = np.ones(len(first), bool)
+    for index in np.flatnonzero(_have_close_neighbours(timetable, calls[first])).tolist():
+        run, position = calls[["run", "position"]].item(first[index])
+        positions = _layover(timetable, directory, run, position)
+        if len(positions) == 1:
+            continue
+        here = [each for each in sorted(calls["position"][calls["run"] == run].tolist()) if each in positions]
+        made = [each for each in here if not is_cancelled(timetable, run, each)] or here
+        is_at_end = (0 if arriving else run_pattern(timetable, run).calls - 1) in positions
+        is_listed[index] = not is_at_end and position == (made[0] if arriving else made[-1])
+    return is_listed[kind]
+
+
+def _have_close_neighbours(timetable: Timetable, calls: np.ndarray) -> np.ndarray:
+    """Marks the calls that may be in a layover, because the stop before or after is close or is in the same station."""
+    stops, here, is_marked = timetable.stops, calls["stop"], np.zeros(len(calls), bool)
+    lengths = timetable.forward.patterns["calls"][timetable.runs["pattern"][calls["run"]]]
+    for position in (calls["position"] - 1, calls["position"] + 1):
+        other = _stops_at(timetable, calls["stop_pattern"], position)
+        is_close = haversine(stops.lat[here], stops.lon[here], stops.lat[other], stops.lon[other]) <= _SAME_PLACE_METRES
+        is_in_station = (stops.parent[here] != NONE) & (stops.parent[here] == stops.parent[other])
+        is_marked |= (position >= 0) & (position < lengths) & (is_close | is_in_station | (here == other))
+    return is_marked
+
+
+def _layover(timetable: Timetable, directory: Directory, run: int, call: int) -> range:
     """The positions of this call and of the calls next to it that are at the same place. Usually there is only one."""
-    stops = run_stops(timetable, due.run)
+    stops = run_stops(timetable, run)
 
     def goes_nowhere(position: int) -> bool:
         return _is_same_place(directory.stop(stops.item(position)), directory.stop(stops.item(position + 1)))
 
-    first = last = due.position
+    first = last = call
     while first > 0 and goes_nowhere(first - 1):
         first -= 1
     while last < len(stops) - 1 and goes_nowhere(last):
@@ -307,13 +411,17 @@ def _are_same_run(timetable: Timetable, directory: Directory, one: DatedCall, ot
     national feed does with a train that a local feed also has.
     """
     lines = [directory.line(run_pattern(timetable, due.run).line) for due in (one, other)]
-    if len({(fold(line.name), line.submode or line.mode) for line in lines}) > 1:
+    if len(set(map(_as_riders_see, lines))) > 1:
         return False
     fewer, more = sorted((_timetabled_calls(timetable, directory, due, arriving) for due in (one, other)), key=len)
     if not (_is_same_call(fewer[0], more[0]) and _is_same_call(fewer[-1], more[-1])):
         return False
     unmatched = iter(more)
     return all(any(_is_same_call(call, each) for each in unmatched) for call in fewer)
+
+
+def _as_riders_see(line: Line) -> tuple[str, str]:
+    return fold(line.name), line.submode or line.mode
 
 
 def _timetabled_calls(timetable: Timetable, directory: Directory, due: DatedCall, arriving: bool) -> list[_TimedCall]:
