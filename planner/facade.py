@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import wraps
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
@@ -17,7 +18,7 @@ from planner.base.clock import local, parse_date, parse_instant
 from planner.base.effort import Effort
 from planner.base.errors import InputError
 from planner.base.messages import Message, message, say
-from planner.base.parsing import with_defaults
+from planner.base.parsing import Option, with_defaults
 from planner.feeds.gbfs.poller import PATIENCE, SystemPoller, current_systems
 from planner.feeds.gbfs.system import System
 from planner.feeds.realtime import LiveSource
@@ -29,10 +30,14 @@ from planner.options import (
     BOARD_OPTIONS,
     CYCLE_OPTIONS,
     DRIVE_OPTIONS,
+    LINE_OPTIONS,
+    LINES_OPTIONS,
+    POSTER_OPTIONS,
     PROBLEM_OPTIONS,
     REACH_OPTIONS,
     RULE_OPTIONS,
     STOP_OPTIONS,
+    TIMETABLE_OPTIONS,
     TRIP_OPTIONS,
     VEHICLE_OPTIONS,
     WALK_OPTIONS,
@@ -60,7 +65,10 @@ if TYPE_CHECKING:
     from planner.analysis.access_frame import Access
     from planner.analysis.reach import Reach
     from planner.results.disruptions import Disruptions
+    from planner.results.lines import LineInfo, LineMatch
     from planner.results.maps.background import Background, Box
+    from planner.results.timetables.line import LineTimetable
+    from planner.results.timetables.stop import Poster, StopTimetable
     from planner.results.vehicles import Vehicles
     from planner.routing.problem import TransitProblem
     from planner.streets.problem import StreetProblem
@@ -80,6 +88,11 @@ def _in_asked_wording(method: Callable[Arguments, Answer]) -> Callable[Arguments
             return method(*arguments, **options)
 
     return answer
+
+
+def _line_text(line: Any) -> str:
+    """A line's id or name as checked text. A number is taken too, since most lines are known by one."""
+    return Option(str, "").parse("line", str(line) if isinstance(line, Integral) else line).strip()
 
 
 class Planner:
@@ -210,11 +223,61 @@ class Planner:
     def departures(self, place: Place, /, **options: Any) -> Board:
         """The next `count` departures, or `arrivals`. For a point, at the stops within 400 m."""
         given, end = with_defaults(BOARD_OPTIONS, options), self.gazetteer.resolve(place)
-        arriving = given.pop("arrivals")
+        arriving, lines = given.pop("arrivals"), given.pop("lines")
         parsed = Options.of(given)
         cursor = BoardCursor.of(parsed, arriving, end.place.timezone)
         timetable = self.current(cursor.asked)
-        return board(timetable, self.gazetteer, end, cursor, parsed, self.effort(), self._notes_on(timetable))
+        return board(timetable, self.gazetteer, end, cursor, parsed, lines, self.effort(), self._notes_on(timetable))
+
+    @_in_asked_wording
+    def lines(self, text: str | None = None, *, stop: Place | None = None, **options: Any) -> list["LineMatch"]:
+        """The lines in the order of their names, or those that fit a number or name, the best fit first."""
+        from planner.results.coverage import Coverage
+        from planner.results.lines import find_lines
+
+        given = with_defaults(LINES_OPTIONS, options)
+        parsed = Options(modes=given["modes"])
+        stops = None if stop is None else Coverage.of(self.gazetteer, self.gazetteer.resolve(stop), parsed, ()).stops
+        modes = None if parsed.modes is None else parsed.mode_names
+        return find_lines(self.gazetteer, None if text is None else _line_text(text), stops, modes, given["count"])
+
+    @_in_asked_wording
+    def line(self, line: "str | int | LineInfo", /, date: Time | None = None, **options: Any) -> "LineTimetable":
+        """A line by its id or name: each direction's stops, path and next departures, and the service day's runs."""
+        from planner.results.timetables.build_line import AskedDay, line_timetable
+
+        given = with_defaults(LINE_OPTIONS, options | {"date": date})
+        asked = AskedDay.of(self.gazetteer, _line_text(getattr(line, "id", line)), given["date"], given["depart"])
+        timetable = self.current(asked.instant)
+        notes = self._notes_on(timetable)
+        return line_timetable(timetable, self.gazetteer, asked, given["direction"], given["runs"], notes)
+
+    @_in_asked_wording
+    def stop_timetable(self, place: Place, /, date: Time | None = None, **options: Any) -> "StopTimetable":
+        """A whole service day's departures from a place: as a board's rows, and as hours and minutes by line."""
+        from planner.results.coverage import Coverage
+        from planner.results.timetables.build_stop import stop_timetable
+
+        given, end = with_defaults(TIMETABLE_OPTIONS, options | {"date": date}), self.gazetteer.resolve(place)
+        date, lines, with_rows = given.pop("date"), given.pop("lines"), given.pop("rows")
+        timezone = end.place.timezone
+        day = parse_date(date, timezone)
+        timetable = self.current(
+            int(time.time()) if day == parse_date(None, timezone) else parse_instant(day, timezone)
+        )
+        covered = Coverage.of(self.gazetteer.under(timetable), end, Options.of(given), lines)
+        notes = self._notes_on(timetable)
+        return stop_timetable(timetable, covered, day if date else None, with_rows, self.effort(), notes)
+
+    @_in_asked_wording
+    def poster(self, place: Place, /, date: Time | None = None, **options: Any) -> "Poster":
+        """A place's timetable for the whole week, with its dates of validity. `to_html()` gives the sheet to print."""
+        from planner.results.coverage import Coverage
+        from planner.results.timetables.build_poster import poster
+
+        given, end = with_defaults(POSTER_OPTIONS, options | {"date": date}), self.gazetteer.resolve(place)
+        day, lines, page = parse_date(given.pop("date"), end.place.timezone), given.pop("lines"), given.pop("page")
+        return poster(Coverage.of(self.gazetteer, end, Options.of(given), lines), day, page, self.effort(), self.notes)
 
     @_in_asked_wording
     def trip(

@@ -314,6 +314,7 @@ IN_METRES = ("max_walk", "max_access", "max_walk_alone")  # whatever the units o
 _FILTERS = ("modes", "wheelchair", "avoid_lines")
 # The options that say what a rider may do, in any kind of query.
 RULE_OPTIONS = _pick("transfer_time", "transfer_margin", "max_walk", "max_walk_alone", "walk_speed", *_FILTERS)
+_LINES = {"lines": Option(tuple, "Only these lines, by id or name.", (), most=200)}
 PROBLEM_OPTIONS = _pick("depart", "max_transfers", "max_access", *RULE_OPTIONS, "heuristic", within={"default": 3})
 BOARD_OPTIONS = _pick(
     *WORDING,
@@ -322,7 +323,27 @@ BOARD_OPTIONS = _pick(
     within={"help": "Hours to look ahead, and for earlier pages back."},
     count={"help": "How many departures to give.", "default": 10, "most": 500},
     cursor={"help": "The earlier or later cursor of a board, for that page."},
-) | {"arrivals": Option(bool, "List arrivals from that time on, in place of departures.", False)}
+) | {"arrivals": Option(bool, "List arrivals from that time on, in place of departures.", False), **_LINES}
+LINES_OPTIONS = _pick(*WORDING, modes={"help": "Only lines of these modes."}) | {
+    "stop": Option(str, "Only the lines that call at this place."),
+    "count": Option(int, "The most lines to give. Default: all.", None, 1, 100_000),
+}
+LINE_OPTIONS = WORDING | {
+    "date": Option(date, "The service day. Default: that of depart; or today, or the nearest on which the line runs."),
+    "depart": Option(date, "The time from which to give next departures. Default: now, or another date's morning."),
+    "direction": Option(int, "Only this one of the line's directions, counted from 0.", None, 0, 10_000),
+    "runs": Option(bool, "Give the day's runs, which are the timetable.", True),
+}
+TABLE_STOPS = Option(str, "The stops of a printed timetable. Default: main, but all in CSV.", choices=("main", "all"))
+_AT_A_STOP = _pick(*WORDING, *_FILTERS) | _LINES
+TIMETABLE_OPTIONS = _AT_A_STOP | {
+    "date": Option(date, "The service day. Default: today, or the nearest with departures."),
+    "rows": Option(bool, "Give each departure as a board's row, beside the tables of hours and minutes.", True),
+}
+POSTER_OPTIONS = _AT_A_STOP | {
+    "date": Option(date, "The day from which the poster holds. Default: today, or the nearest with departures."),
+    "page": Option(str, "The address of the planner's page, for a QR code that leads to the stop's board there."),
+}
 _MINUTES = Option(float, "The longest travel time, from the asked time.", 30, 0, 24 * 60)
 _WINDOW = Option(int, "Set out at each of this many minutes from the time, and take the median.", None, 1, 24 * 60)
 _STREET_RIDES = ("first", "last", "bicycle_on_board", "bicycle_speed")

@@ -193,7 +193,7 @@ def _formatter(catalogue: Catalogue, region: str | None) -> EnglishFormatter:
     return LocalFormatter(catalogue, Locale.parse(catalogue.code, sep="-"))
 
 
-def time_text(moment: datetime) -> str:
+def time_text(moment: datetime | time) -> str:
     """The time of day on the rider's clock."""
     return _current_formatter().clock(moment)
 

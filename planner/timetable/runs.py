@@ -82,6 +82,17 @@ def run_stops(timetable: Timetable, run: int) -> np.ndarray:
     return trip_calls(timetable, timetable.runs["trip"].item(run))["stop"]
 
 
+def stop_pattern_geometry(timetable: Timetable, directory: Directory, stop_pattern: int) -> list[list[float]]:
+    """The longitudes and latitudes along a stop pattern's shape or, if it has none, of its stops."""
+    stop_patterns, stops = timetable.stop_patterns, timetable.stops
+    if (shape := stop_patterns.shape.item(stop_pattern)) != NONE:
+        metres = stop_patterns.metres_of(stop_pattern)
+        return directory.along(shape, metres.item(0), metres.item(-1)).round(6).tolist()
+    stop = stop_patterns.calls[stop_pattern]["stop"]
+    stop = stop[~np.isnan(stops.lat[stop])]
+    return np.c_[stops.lon[stop], stops.lat[stop]].tolist()
+
+
 def headsign(directory: Directory, timetable: Timetable, trip: int, position: int = 0) -> str:
     """The headsign at a call, or else the trip's headsign, or else the name of the trip's last stop."""
     calls = trip_calls(timetable, trip)

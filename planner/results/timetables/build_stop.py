@@ -1,0 +1,159 @@
+"""Builds a stop's timetable for one day: a board's rows for the whole day, and tables of hours and minutes."""
+
+from collections import Counter, defaultdict
+from datetime import date
+
+import numpy as np
+from msgspec.structs import replace
+
+from planner.base.clock import DAY_SECONDS, clock_text, local_times, parse_date
+from planner.base.effort import Effort
+from planner.base.messages import Message, message, say
+from planner.base.spelling import natural
+from planner.results.board import Departure
+from planner.results.build_board import departure_row, modes_at
+from planner.results.closures import closure_notices
+from planner.results.coverage import Coverage
+from planner.results.stop_events import DatedCall, StopEvents
+from planner.results.timetables.hours import Dates, Onward, Section, headway_of, sections_of
+from planner.results.timetables.stop import DayTable, RunHour, RunMinute, StopTimetable
+from planner.timetable.calendar import day_start
+from planner.timetable.runs import call_times, live_records
+from planner.timetable.tables import Timetable
+
+
+def stop_timetable(
+    timetable: Timetable, covered: Coverage, asked: date | None, with_rows: bool, effort: Effort, notes: list[str]
+) -> StopTimetable:
+    """With no day `asked`, it is today, or else the nearest day on which anything leaves."""
+    directory, place, calendar = covered.directory, covered.end.place, timetable.calendar
+    events = covered.events(timetable, effort)
+    today = parse_date(None, place.timezone)
+    day = asked or nearest_day(timetable, events, today) or today
+    dates = Dates(timetable, directory, events, place.timezone)
+    tables = _tables(timetable, covered, events, dates, day.toordinal())
+    departures, cancelled = _rows(timetable, events, dates, day.toordinal()) if with_rows else ([], [])
+    nearest = None if tables else _nearest_date(timetable, events, dates, day)
+    start = day_start(day.toordinal(), place.timezone)
+    cautions = [say(each) for each in calendar.remarks_on(day, modes_at(directory, covered.stops))]
+    return StopTimetable(
+        stop=place,
+        date=day,
+        departures=departures,
+        cancelled=cancelled,
+        tables=tables,
+        closures=closure_notices(timetable, directory, covered.end, events.closed_calls, start, start + DAY_SECONDS),
+        message=None if tables else say(why_nothing_leaves(covered, day, nearest)),
+        nearest_date=nearest,
+        live=timetable.live.in_use,
+        cautions=cautions,
+        notes=[*cautions, *notes],
+    )
+
+
+def nearest_day(timetable: Timetable, events: StopEvents, day: date) -> date | None:
+    """The first service day from `day` on with a departure, or else the last."""
+    services = np.unique(events.calls["service"])
+    return timetable.calendar.nearest_service(day, services) if len(services) else None
+
+
+def _nearest_date(timetable: Timetable, events: StopEvents, dates: Dates, day: date) -> date | None:
+    """Like `nearest_day`, but the date on which that departure is listed, which for a long run may be later."""
+    overhang = timetable.calendar.overhang + 1
+    for start in (day, nearest_day(timetable, events, day)):
+        for each in range(start.toordinal(), start.toordinal() + overhang + 1) if start else ():
+            if len(dates.on(each)):
+                return date.fromordinal(each)
+    return None
+
+
+def why_nothing_leaves(covered: Coverage, day: date, nearest: date | None) -> Message:
+    if nearest:
+        return message("next_leaves_on" if nearest > day else "last_leaves_on", day=day, nearest=nearest)
+    is_served_on_demand = bool(covered.directory.timetable.on_demand.lines_at(covered.stops))
+    why = covered.why_unserved(is_served_on_demand)
+    return why or message("nothing_allowed_ever_leaves" if covered.has_filters else "nothing_ever_leaves")
+
+
+def _tables(timetable: Timetable, covered: Coverage, events: StopEvents, dates: Dates, day: int) -> list[DayTable]:
+    listed = dates.on(day)
+    all_onwards = dates.onwards
+    onwards = [all_onwards[number] for number in listed["onward"].tolist()]
+    counts = {all_onwards[number]: runs for number, runs in Counter(listed["onward"].tolist()).items()}
+    sections = sections_of(timetable, covered.directory, covered.end.place, counts)
+    section_of = {onward: section for section in sections for onward in section.onwards}
+    # An `Onward` is slow to hash, so each is looked up once.
+    placed = [(section_of[each], section_of[each].marks_of[each]) if each in counts else None for each in all_onwards]
+
+    runs = events.calls["run"][listed["call"]]
+    trips, starts = timetable.runs["trip"][runs].tolist(), live_records(timetable, runs)["start"].tolist()
+    by_hour: dict[Section, dict[int, list[tuple[Onward, RunMinute]]]] = defaultdict(lambda: defaultdict(list))
+    columns = zip(
+        listed[["seconds", "onward"]].tolist(), events.dated_calls(listed), onwards, trips, starts, strict=True
+    )
+    for (seconds, number), due, onward, trip, start in columns:
+        section, marks = placed[number]
+        minute = RunMinute(
+            minute=seconds // 60 % 60,
+            marks=marks,
+            cancelled=events.is_cancelled(due),
+            trip_id=timetable.trips.id[trip],
+            service_date=date.fromordinal(due.day),
+            trip_start=clock_text(start),
+        )
+        by_hour[section][seconds // 3600].append((onward, minute))
+    tables = []
+    for section in sections:
+        hours = []
+        for hour, departures in by_hour[section].items():
+            its_onwards, minutes = zip(*departures, strict=True)
+            hours.append(RunHour(hour, headway_of(its_onwards, minutes), list(minutes)))
+        tables.append(DayTable(section.line, section.headsign, section.stop, section.footnotes, hours))
+    return tables
+
+
+def _rows(timetable: Timetable, events: StopEvents, dates: Dates, day: int) -> tuple[list[Departure], list[Departure]]:
+    """The service day's rows that run, and those that are cancelled, each in a board's order."""
+    dated = events.of_day(day)
+    dues = events.dated_calls(dated)
+    if timetable.live.in_use:
+        rows = [departure_row(events.event(due)) for due in dues]
+    else:
+        rows = _timetabled_rows(timetable, events, dated, dues, dates.onwards_of(dated["call"]).tolist())
+    line_order = {name: natural(name) for name in {row.line or "" for row in rows}}
+    keys = [
+        (instant, line_order[row.line or ""], row.trip_id)
+        for instant, row in zip(dated["instant"].tolist(), rows, strict=True)
+    ]
+    running, cancelled = list[Departure](), list[Departure]()
+    for index in sorted(range(len(rows)), key=keys.__getitem__):
+        (cancelled if events.is_cancelled(dues[index]) else running).append(rows[index])
+    return running, cancelled
+
+
+def _timetabled_rows(
+    timetable: Timetable, events: StopEvents, dated: np.ndarray, dues: list[DatedCall], onwards: list[int]
+) -> list[Departure]:
+    """The rows where there is no live data. A busy stop has thousands, so each is a copy of a like run's row."""
+    calls, trips = events.calls[dated["call"]], timetable.trips
+    keys = list(zip(onwards, calls["stop_pattern"].tolist(), strict=True))
+    models = {key: departure_row(events.event(due)) for key, due in dict(zip(keys, dues, strict=True)).items()}
+    waits = calls["time"] - call_times(timetable, calls["run"], calls["position"], arriving=True)
+    arrivals, departures = np.empty((2, len(dues)), object)
+    timezones = np.array([models[key].stop.timezone for key in keys])
+    for timezone in set(timezones.tolist()):
+        is_there = timezones == timezone
+        departures[is_there] = local_times(dated["instant"][is_there], timezone)
+        arrivals[is_there] = local_times((dated["instant"] - waits)[is_there], timezone)
+    starts, its_trips = call_times(timetable, calls["run"], 0).tolist(), timetable.runs["trip"][calls["run"]].tolist()
+    return [
+        replace(
+            models[key],
+            trip_id=trips.id[trip],
+            trip_short_name=trips.short_name[trip] or None,
+            trip_start=clock_text(start),
+            arrival=arrival,
+            departure=departure,
+        )
+        for key, trip, start, arrival, departure in zip(keys, its_trips, starts, arrivals, departures, strict=True)
+    ]

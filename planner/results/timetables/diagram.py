@@ -1,0 +1,167 @@
+"""Sorts a line's paths into directions, and merges each direction's paths into one list of rows.
+
+A *path* is the places at which a run calls, in order, each as a number. A *diagram* has a row for each place of its
+paths, in an order that agrees with every path. A place has two rows if a path passes it twice, or if two paths pass it
+in different orders.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from difflib import SequenceMatcher
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from planner.base.arrays import NONE
+from planner.timetable.tables import Timetable
+
+_RARE = 1 / 4  # a path with less than this share of a line's runs is rare
+_DOUBLING_BACK = 3 / 4  # a path doubles back if its distinct places are fewer than this share of its calls
+
+
+class Path(NamedTuple):
+    places: tuple[int, ...]
+    direction_id: int  # the feed's, or NONE
+
+
+def places_of(timetable: Timetable, stops: np.ndarray) -> tuple[int, ...]:
+    """A number for each stop, shared by the platforms of a station and by the stops of one name that lie together."""
+    parents = timetable.stops.parent[stops]
+    outermost = np.where(parents == NONE, stops, parents)
+    places = timetable.places.of_stop[outermost]
+    return tuple(np.where(places == NONE, len(timetable.places.stop) + outermost, places).tolist())
+
+
+class Diagram:
+    """One direction of a line. Inside, a row is a *node* of a directed graph, in which each path is a chain."""
+
+    def __init__(self, direction_id: int) -> None:
+        self.direction_id = direction_id
+        self._nodes_of_path: dict[Path, list[int]] = {}
+        self._place: list[int] = []  # per node
+        self._successors: list[set[int]] = []  # per node
+        self._order: list[int] = []  # the nodes, in the order of the rows
+
+    @property
+    def paths(self) -> list[Path]:
+        return list(self._nodes_of_path)
+
+    @property
+    def places(self) -> list[int]:
+        """The place of each row."""
+        return [self._place[node] for node in self._order]
+
+    def rows_of(self, path: Path) -> list[int]:
+        """The row of each of a path's calls. For a path that was not added, a call that fits no row has NONE."""
+        row_of_node = {node: row for row, node in enumerate(self._order)}
+        return [row_of_node.get(node, NONE) for node in self._nodes_of_path.get(path) or self._matched(path)]
+
+    def fit(self, path: Path) -> int:
+        """How well a path goes the same way as this diagram, or 0 if it does not.
+
+        Many feeds have no direction_id, and some give the same one to both directions. So the order of the places
+        decides, and direction_id only keeps apart the paths that the feed tells apart.
+        """
+        has_ids = NONE not in (path.direction_id, self.direction_id)
+        if has_ids and path.direction_id != self.direction_id:
+            return 0
+        shared = set(path.places).intersection(self._place)
+        own_steps = _steps_among(shared, self.places)
+        forward = len(own_steps & _steps_among(shared, path.places))
+        backward = len(own_steps & _steps_among(shared, path.places[::-1]))
+        if forward < backward:
+            return 0
+        return forward + 1 if forward or (shared and has_ids) else 0
+
+    def add(self, path: Path) -> None:
+        nodes = self._matched(path)
+        self._link([node for node in nodes if node != NONE])
+        for position, place in enumerate(path.places):
+            if nodes[position] == NONE:
+                nodes[position] = self._node_between(place, nodes[:position], nodes[position + 1 :])
+                self._link([node for node in nodes if node != NONE])
+        self._nodes_of_path[path] = nodes
+        self._order = self._sorted()
+        if self.direction_id == NONE:
+            self.direction_id = path.direction_id
+
+    def _matched(self, path: Path) -> list[int]:
+        """The node of each call that lines up with the present rows, or NONE. Long unbroken stretches match first."""
+        nodes = [NONE] * len(path.places)
+        matcher = SequenceMatcher(a=path.places, b=self.places, autojunk=False)
+        for position, row, length in matcher.get_matching_blocks():
+            nodes[position : position + length] = self._order[row : row + length]
+        return nodes
+
+    def _node_between(self, place: int, earlier: list[int], later: list[int]) -> int:
+        """A node for a place that comes after the `earlier` nodes and before the `later` ones. It may be new.
+
+        The order of two rows that no path has in common is arbitrary, so a node may fit although it did not line up.
+        """
+        if place in self._place:
+            too_late = self._reachable(node for node in later if node != NONE)
+            for node, its_place in enumerate(self._place):
+                if its_place == place and node not in too_late and self._reachable([node]).isdisjoint(earlier):
+                    return node
+        self._place.append(place)
+        self._successors.append(set())
+        return len(self._place) - 1
+
+    def _link(self, chain: Sequence[int]) -> None:
+        for node, following in pairwise(chain):
+            self._successors[node].add(following)
+
+    def _reachable(self, starts: Iterable[int]) -> set[int]:
+        reached = set(starts)
+        frontier = list(reached)
+        while frontier:
+            new = self._successors[frontier.pop()] - reached
+            reached |= new
+            frontier += new
+        return reached
+
+    def _sorted(self) -> list[int]:
+        """A topological order. It follows each branch to its end before the next, and takes older branches first."""
+        waits_for: dict[int, int] = defaultdict(int)
+        for successors in self._successors:
+            for node in successors:
+                waits_for[node] += 1
+        stack, order = [node for node in reversed(range(len(self._place))) if not waits_for[node]], []
+        while stack:
+            order.append(stack.pop())
+            for node in sorted(self._successors[order[-1]], reverse=True):
+                waits_for[node] -= 1
+                if not waits_for[node]:
+                    stack.append(node)
+        return order
+
+
+def diagrams_of(runs_by_path: Mapping[Path, int]) -> list[Diagram]:
+    """A diagram for each direction of a line. Parts of a line that have no stop in common get one each."""
+    total = sum(runs_by_path.values())
+
+    def turn(path: Path) -> tuple[bool, int, int]:
+        """Long paths go first, since they hold the short ones together. But a rare run there and back goes last, or
+        it would draw both directions into one diagram."""
+        doubles_back = len(set(path.places)) < _DOUBLING_BACK * len(path.places)
+        return doubles_back and runs_by_path[path] < _RARE * total, -len(path.places), -runs_by_path[path]
+
+    diagrams: list[Diagram] = []
+    for path in sorted(runs_by_path, key=turn):
+        diagram = best_fit(diagrams, path)
+        if diagram is None:
+            diagram = Diagram(path.direction_id)
+            diagrams.append(diagram)
+        diagram.add(path)
+    return diagrams
+
+
+def best_fit(diagrams: Sequence[Diagram], path: Path) -> Diagram | None:
+    fits = [diagram.fit(path) for diagram in diagrams]
+    return diagrams[fits.index(max(fits))] if any(fits) else None
+
+
+def _steps_among(kept: set[int], places: Sequence[int]) -> set[tuple[int, int]]:
+    """Each of the `kept` places with the next of them along a path. A layover's step to its own place is left out."""
+    return {(here, there) for here, there in pairwise(place for place in places if place in kept) if here != there}

@@ -1,0 +1,219 @@
+"""Arranges a stop's departures for print: by date, then by line and direction, then by hour, with footnotes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import count, product
+from string import ascii_lowercase
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from planner.base.arrays import NONE, concatenated, layout, records
+from planner.base.clock import DAY_SECONDS, UNIX_EPOCH, utc_offsets
+from planner.base.messages import Message, message, say
+from planner.base.spelling import natural
+from planner.results.lines import LineInfo, line_info
+from planner.results.stop_events import StopEvents
+from planner.results.timetables.diagram import Path, diagrams_of, places_of
+from planner.results.timetables.stop import Footnote, Minute, platform_name
+from planner.results.timetables.variants import differences
+from planner.timetable.directory import Directory
+from planner.timetable.entities import Stop
+from planner.timetable.runs import headsign, scheduled_times
+from planner.timetable.tables import Timetable
+
+Value = TypeVar("Value")
+
+_NIGHT_ENDS = 30 * 3600  # seconds after a date's midnight. A later departure is listed on the date when it leaves
+_APPROXIMATE = "~"
+_FEWEST_FOR_HEADWAY = 4  # an hour with fewer approximate departures lists their minutes
+_LETTERS = [letter for letter in ascii_lowercase if letter not in "ilo"]  # those three look like digits
+# A departure on one date. `call` is an index into `StopEvents.calls`, and `onward` into `Dates.onwards`.
+LISTED = layout(seconds="i8", onward="i8", day="i8", call="i8")
+
+
+class Onward(NamedTuple):
+    """Where a departure goes. A rider sees no difference between two departures with the same, but for the time."""
+
+    line: int
+    direction_id: int
+    headsign: str
+    headway: int  # 0 where the times are exact
+    stops: tuple[int, ...]  # from the stop of departure to the last
+
+
+class Dates:
+    """The departures that a printed timetable lists under each date, at the timetable's times."""
+
+    def __init__(self, timetable: Timetable, directory: Directory, events: StopEvents, timezone: str) -> None:
+        self._timetable, self._directory, self._events, self._timezone = timetable, directory, events, timezone
+        self._services = np.unique(events.calls["service"])
+        self._onward_of_call = np.full(len(events.calls), NONE)  # filled in as calls are first listed
+        self._numbers: dict[Onward, int] = {}
+        self._keys: dict[int, bytes] = {}
+
+    @property
+    def onwards(self) -> list[Onward]:
+        return list(self._numbers)
+
+    def key(self, day: int) -> tuple[bytes, ...]:
+        """Two dates with the same key have the same departures, so a year needs only a few to be worked out."""
+        return tuple(map(self._key_of_service_day, self._service_days(day)))
+
+    def on(self, day: int) -> np.ndarray:
+        """LISTED records in the order of time, with their seconds from the date's midnight on the stop's clock.
+
+        They are the service day's departures until the next morning. A long-distance train may come days after its
+        service day began, and is listed on the date when it does.
+        """
+        parts = []
+        for service_day in self._service_days(day):
+            dated = self._events.of_day(service_day)
+            instants = self._timetabled_instants(dated)
+            seconds = instants + utc_offsets(instants, self._timezone) - (service_day - UNIX_EPOCH) * DAY_SECONDS
+            days_later = np.where(seconds < 0, -1, np.maximum(seconds - _NIGHT_ENDS + DAY_SECONDS, 0) // DAY_SECONDS)
+            is_listed = service_day + days_later == day
+            calls, seconds = dated["call"][is_listed], (seconds - days_later * DAY_SECONDS)[is_listed]
+            parts.append(records(LISTED, seconds=seconds, onward=self.onwards_of(calls), day=service_day, call=calls))
+        listed = concatenated(parts, LISTED)
+        return listed[np.argsort(listed["seconds"], kind="stable")]
+
+    def _service_days(self, day: int) -> range:
+        """The service days that can have a departure to list on the date. Clocks and zones shift times by hours."""
+        times, margin = self._events.calls["time"], 0 if self._is_in_one_zone else DAY_SECONDS // 2
+        earliest, latest = times.min(initial=DAY_SECONDS) - margin - 3600, times.max(initial=0) + margin + 3600
+        days_back = max(latest - _NIGHT_ENDS + DAY_SECONDS, 0) // DAY_SECONDS
+        return range(day - days_back, day + (2 if earliest < 0 else 1))
+
+    @property
+    def _is_in_one_zone(self) -> bool:
+        return self._timetable.calendar.timezones == [self._timezone]
+
+    def _key_of_service_day(self, day: int) -> bytes:
+        if day not in self._keys:
+            calendar = self._timetable.calendar
+            starts = calendar.starts(day)
+            ends = starts + (calendar.overhang + 1) * DAY_SECONDS
+            on_clock = [each + utc_offsets(each, self._timezone) - day * DAY_SECONDS for each in (starts, ends)]
+            self._keys[day] = calendar.running(day, self._services).tobytes() + np.array(on_clock).tobytes()
+        return self._keys[day]
+
+    def _timetabled_instants(self, dated: np.ndarray) -> np.ndarray:
+        calls, instants = self._events.calls[dated["call"]], dated["instant"].copy()
+        for index in np.flatnonzero(calls["run"] >= self._timetable.first_live_run).tolist():
+            run, position, time = calls[["run", "position", "time"]].item(index)
+            if (scheduled := scheduled_times(self._timetable, run)) is not None:
+                instants[index] += scheduled["departure"].item(position) - time
+        return instants
+
+    def onwards_of(self, calls: np.ndarray) -> np.ndarray:
+        timetable, new = self._timetable, calls[self._onward_of_call[calls] == NONE]
+        own = self._events.calls[new]
+        runs = timetable.runs[own["run"]]
+        # A headsign is slow to find. Trips with the same text share it, unless each may have its own translation.
+        is_translated = len(timetable.translated.languages) > 0
+        trips = runs["trip"].tolist()
+        texts = trips if is_translated else [timetable.trips.headsign[trip] for trip in trips]
+        shared = own[["stop_pattern", "position", "line", "direction"]].tolist()
+        numbers: dict[tuple, int] = {}
+        found = []
+        for trip, key in zip(trips, zip(shared, runs["headway"].tolist(), texts, strict=True), strict=True):
+            if key not in numbers:
+                (stop_pattern, position, line, direction_id), headway, _ = key
+                stops = tuple(timetable.stop_patterns.calls[stop_pattern]["stop"][position:].tolist())
+                onward = Onward(
+                    line, direction_id, headsign(self._directory, timetable, trip, position), headway, stops
+                )
+                numbers[key] = self._numbers.setdefault(onward, len(self._numbers))
+            found.append(numbers[key])
+        self._onward_of_call[new] = found
+        return self._onward_of_call[calls]
+
+
+class Section:
+    """One line in one direction: its heading, and footnotes for the departures that differ from most."""
+
+    def __init__(self, directory: Directory, place: Stop, counts: Mapping[Onward, int]) -> None:
+        self._directory, self._place, self.onwards = directory, place, list(counts)
+        self.line: LineInfo = line_info(directory.line(_commonest(counts, lambda each: each.line)))
+        self._stop = _commonest(counts, lambda each: each.stops[0])
+        self.stop = directory.stop(self._stop)
+        self.headsign = _commonest(counts, lambda each: each.headsign)
+        towards_headsign = {each: runs for each, runs in counts.items() if each.headsign == self.headsign}
+        self._usual = _commonest(towards_headsign, self._names)
+        self._marks: dict[str, str] = {}  # by a footnote's text
+        self._letters = _letters()
+        self.marks_of = {each: self._marks_of(each) for each in sorted(counts, key=counts.__getitem__, reverse=True)}
+
+    def mark(self, footnote: Message) -> str:
+        """The footnote's letter. A new footnote gets the next."""
+        text = say(footnote)
+        if text not in self._marks:
+            self._marks[text] = next(self._letters)
+        return self._marks[text]
+
+    @property
+    def footnotes(self) -> list[Footnote]:
+        footnotes = [Footnote(mark, text) for text, mark in self._marks.items()]
+        if any(each.headway for each in self.onwards):
+            footnotes.append(Footnote(_APPROXIMATE, say(message("time_is_approximate"))))
+        return footnotes
+
+    def _names(self, onward: Onward) -> tuple[str, ...]:
+        return tuple(map(self._directory.stop_name, onward.stops))
+
+    def _marks_of(self, onward: Onward) -> list[str]:
+        names, sentences, marks = self._names(onward), [], []
+        if names[-1] != self._usual[-1]:
+            sentences.append(message("runs_to", terminus=names[-1]))
+        elif onward.headsign != self.headsign and names == self._usual:
+            sentences.append(message("signed_as", headsign=onward.headsign))
+        sentences += differences(names, self._usual)
+        if sentences:
+            marks.append(self.mark(message("sentences", sentences=sentences)))
+        if onward.stops[0] != self._stop:
+            origin = platform_name(self._directory.stop(onward.stops[0]), self._place)
+            if origin and origin != platform_name(self.stop, self._place):
+                marks.append(self.mark(message("leaves_from", stop=origin)))
+        return [*marks, _APPROXIMATE] if onward.headway else marks
+
+
+def sections_of(timetable: Timetable, directory: Directory, place: Stop, counts: Mapping[Onward, int]) -> list[Section]:
+    """The departures by line and direction. Lines of one name and mode go together, as a rider sees them."""
+    by_name: dict[tuple[str, str], list[Onward]] = defaultdict(list)
+    for onward in counts:
+        line = directory.line(onward.line)
+        by_name[line.name, line.submode or line.mode].append(onward)
+    sections = []
+    for onwards in by_name.values():
+        is_one_line = len({onward.line for onward in onwards}) == 1  # a direction_id means nothing across lines
+        paths, runs_by_path = {}, Counter[Path]()
+        for onward in onwards:
+            places = places_of(timetable, np.array(onward.stops))
+            paths[onward] = Path(places, onward.direction_id if is_one_line else NONE)
+            runs_by_path[paths[onward]] += counts[onward]
+        for diagram in diagrams_of(runs_by_path):
+            own = set(diagram.paths)
+            sections.append(Section(directory, place, {each: counts[each] for each in onwards if paths[each] in own}))
+    return sorted(sections, key=lambda each: (natural(each.line.name.casefold()), each.line.mode, each.headsign))
+
+
+def headway_of(onwards: Sequence[Onward], minutes: Sequence[Minute]) -> int | None:
+    """The headway that can stand for an hour's departures, if they fill the hour and have no other footnotes."""
+    headways = {onward.headway for onward in onwards}
+    if len(headways) > 1 or any(each.marks != [_APPROXIMATE] for each in minutes):
+        return None
+    (headway,) = headways
+    return headway if len(minutes) >= _FEWEST_FOR_HEADWAY and abs(len(minutes) - 3600 / headway) < 1 else None
+
+
+def _commonest(counts: Mapping[Onward, int], value_of: Callable[[Onward], Value]) -> Value:
+    totals = Counter[Value]()
+    for onward, runs in counts.items():
+        totals[value_of(onward)] += runs
+    return totals.most_common(1)[0][0]
+
+
+def _letters() -> Iterator[str]:
+    """a to z, then aa, ab and so on."""
+    return ("".join(letters) for length in count(1) for letters in product(_LETTERS, repeat=length))
