@@ -68,7 +68,7 @@ def with_options(options: Mapping[str, Option], *arguments: str) -> Callable[[Co
 def _flag(name: str, option: Option) -> Callable[[Command], Command]:
     flag, text = "--" + name.replace("_", "-"), option.help
     if option.kind is bool:
-        if option.default is None:  # other options decide the default, so there must be a way to say no
+        if option.default is not False:  # it may be on without being asked for, so there must be a way to say no
             flag += f"/--no-{flag.removeprefix('--')}"
         return click.option(flag, help=text, is_flag=True, default=None)
     is_list = option.kind is tuple

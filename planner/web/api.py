@@ -36,7 +36,7 @@ from planner.web.errors import Refusal
 
 api = Api("Planner", Refusal)
 # Caching is private since a rider's question is, and short since a new feed may change the answer.
-_CACHEABLE = {"Cache-Control": "private, max-age=60"}
+CACHEABLE = {"Cache-Control": "private, max-age=60"}
 _TIME_OPTIONS = [name for name, option in (OPTIONS | TRIP_OPTIONS).items() if option.kind is date]
 _REACHES_AT_ONCE = 2  # in a worker: a large isochrone takes seconds, and hundreds of megabytes
 
@@ -52,7 +52,7 @@ SEARCHED_OPTIONS = {
     name: OPTIONS[name] for name in ("depart", "arrive_by", "within", "max_transfers", "max_access", *RULE_OPTIONS)
 }
 _SOUGHT = {"q": _place("What to look for")}
-_STOP = {"stop": _place("The place")}
+STOP = {"stop": _place("The place")}
 _TRIP_ID = {"id": Option(str, "The trip_id of a leg or a departure.", required=True)}
 _FORMAT = {
     "format": Option(
@@ -63,12 +63,12 @@ _FORMAT = {
 _BANDS = {"bands": replace(BANDS["bands"], default=None, help=f"{BANDS['bands'].help} Default: 1.")}
 
 
-def _caching(given: Given) -> dict[str, str]:
+def caching(given: Given) -> dict[str, str]:
     """Headers that let a browser keep the answer for a minute, if it is for a stated date and uses no live data."""
     times = {name: given[name] for name in _TIME_OPTIONS if name in given}
     has_date = bool(times.keys() - {"booked_at"}) and all(map(is_iso, times.values()))
     served = city()
-    return _CACHEABLE if has_date and not (served.has_live_sources or served.has_shared_sources) else {}
+    return CACHEABLE if has_date and not (served.has_live_sources or served.has_shared_sources) else {}
 
 
 @api.answers("/api/route", ENDS | OPTIONS | _FORMAT, Result, FeatureCollection)
@@ -79,49 +79,49 @@ def route(given: Given) -> Response:
     if geojson:
         options = replace(options, details=True)
     result = city().plan(own["from"], own["to"], options)
-    return reply(result.to_geojson() if geojson else result, _caching(given))
+    return reply(result.to_geojson() if geojson else result, caching(given))
 
 
 @api.answers("/api/walk", ENDS | WALK_OPTIONS, WalkResult, None)
 def walk(given: Given) -> Response:
     """The quickest walk between two places, with its path and directions; or null if there is no way."""
     own = take(given, ENDS)
-    return reply(city().walk(own["from"], own["to"], **given), _CACHEABLE)
+    return reply(city().walk(own["from"], own["to"], **given), CACHEABLE)
 
 
 @api.answers("/api/cycle", ENDS | CYCLE_OPTIONS, StreetRideResult, None)
 def cycle(given: Given) -> Response:
     """A quick and comfortable way by bicycle, with its path and directions; or null if there is no way."""
     own = take(given, ENDS)
-    return reply(city().cycle(own["from"], own["to"], **given), _CACHEABLE)
+    return reply(city().cycle(own["from"], own["to"], **given), CACHEABLE)
 
 
 @api.answers("/api/drive", ENDS | DRIVE_OPTIONS, StreetRideResult, None)
 def drive(given: Given) -> Response:
     """The quickest drive with no traffic, with its path and directions; or null if there is no way."""
     own = take(given, ENDS)
-    return reply(city().drive(own["from"], own["to"], **given), _CACHEABLE)
+    return reply(city().drive(own["from"], own["to"], **given), CACHEABLE)
 
 
 @api.answers("/api/stops", _SOUGHT | STOP_OPTIONS, Matches)
 def stops(given: Given) -> Response:
     """The places that fit a name, or that are nearest to a point."""
     own = take(given, _SOUGHT)
-    return reply(Matches(city().stops(own["q"], **given)), _CACHEABLE)
+    return reply(Matches(city().stops(own["q"], **given)), CACHEABLE)
 
 
-@api.answers("/api/departures", _STOP | BOARD_OPTIONS, Board)
+@api.answers("/api/departures", STOP | BOARD_OPTIONS, Board)
 def departures(given: Given) -> Response:
     """The next departures from a place, or its arrivals."""
-    own = take(given, _STOP)
-    return reply(city().departures(own["stop"], **given), _caching(given))
+    own = take(given, STOP)
+    return reply(city().departures(own["stop"], **given), caching(given))
 
 
 @api.answers("/api/trip", _TRIP_ID | TRIP_OPTIONS, Trip)
 def trip(given: Given) -> Response:
     """One run of a trip, from end to end."""
     own = take(given, _TRIP_ID)
-    return reply(city().trip(own["id"], **given), _caching(given))
+    return reply(city().trip(own["id"], **given), caching(given))
 
 
 @api.answers("/api/alerts", ALERT_OPTIONS, Disruptions)
@@ -148,4 +148,4 @@ def reach(given: Given) -> Response:
         raise InputError("bands are those of isochrones: give format=geojson too.")
     found = city().reach(own["from"], **given)
     result = found.to_geojson(own["bands"]) if geojson else found.listed()
-    return reply(result, _caching(given))
+    return reply(result, caching(given))

@@ -12,7 +12,7 @@ from flask import Blueprint, Response, current_app
 
 from planner import Planner
 from planner.base.parsing import LONGEST_TEXT, Document, Option
-from planner.web import api, classics, maps, monitoring, motis
+from planner.web import api, classics, maps, monitoring, motis, timetables
 from planner.web.endpoints import Api, Endpoint, city, reply, secured
 from planner.web.errors import refusals
 from planner.web.examples import Examples
@@ -26,7 +26,7 @@ Times in answers are ISO 8601, with the stop's own offset. Durations are seconds
 degrees of WGS 84, unless a field says otherwise. Having no journey or no solution is an answer, and not an error.
 """
 
-APIS = (api.api, maps.api, classics.api, motis.api, monitoring.api)
+APIS = (api.api, timetables.api, maps.api, classics.api, motis.api, monitoring.api)
 blueprint = Blueprint("docs", __name__)
 
 

@@ -80,6 +80,8 @@ class Examples:
         next_door = {"to": f"{lat + _NEARBY / 10:.5f},{lon:.5f}"}  # a far place may be off the street map
         self._by_path: dict[str, dict[str, Any]] = {
             "/api/trip": {"id": run.trip_id, "date": str(run.service_date), "start": run.start} if run else {},
+            "/api/lines": {"q": departure.line if departure else None, "stop": None},
+            "/api/line": {"id": departure.line_id if departure else served.timetable.lines.id[0]},
             "/api/walk": next_door,
             "/api/cycle": next_door,
             "/api/drive": next_door,
