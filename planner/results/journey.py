@@ -11,11 +11,11 @@ from planner.base.conventions import is_imperial
 from planner.base.declared import Declared, about, wording_of
 from planner.base.errors import InputError
 from planner.base.geo import STREETS_CREDIT, FeatureCollection, feature, feature_collection
-from planner.base.messages import duration_text, said, time_column_width, time_in_column, time_text
+from planner.base.messages import duration_text, said, time_column_width, time_text
 from planner.base.terminal import printable
 from planner.options import IN_METRES
 from planner.results.fares.fare import Fare, Ticket, ticket_terms
-from planner.results.leg import Estimated, Leg, Search, leg_lines, stop_line
+from planner.results.leg import Estimated, Leg, Search, leg_lines, passed_call_line, stop_line
 from planner.results.on_vehicle import (
     Cautions,
     Clock,
@@ -225,7 +225,7 @@ def journey_text(
         lines += [indent + line for line in leg_lines(leg, wheelchair, journey.has_several_agencies)]
         if stops:
             lines += [indent + line for line in long_name_lines(leg)]
-            lines += [f"{indent}  {time_in_column(call.departure)}  {call.name}" for call in leg.stops or ()]
+            lines += [f"{indent}  {passed_call_line(call)}" for call in leg.stops or ()]
             lines += [f"{indent}  {step.text}" for step in leg.steps or ()]
         if leg.trip_id is not None or leg.via or not after:
             lines.append(stop_line(leg.arrival, leg.destination, previous_time, bool(leg.on_demand)))

@@ -75,6 +75,8 @@ class Examples:
             "min": f"{lat - _NEARBY:.5f},{lon - _NEARBY:.5f}",
             "max": f"{lat + _NEARBY:.5f},{lon + _NEARBY:.5f}",
             "time": depart,
+            **dict.fromkeys(("startTime", "endTime"), departure.departure.isoformat() if departure else depart),
+            "zoom": 14,
             "tripId": translator.run(departure, cancelled=False).trip_id if departure else None,
         }
         next_door = {"to": f"{lat + _NEARBY / 10:.5f},{lon:.5f}"}  # a far place may be off the street map
@@ -85,8 +87,8 @@ class Examples:
             "/api/walk": next_door,
             "/api/cycle": next_door,
             "/api/drive": next_door,
-            "/api/v6/one-to-all": {"maxTravelTime": 20},
-            "/api/v6/stoptimes": {"n": 5},
+            **{f"/api/v{version}/one-to-all": {"maxTravelTime": 20} for version in (1, 6)},
+            **{f"/api/v{version}/stoptimes": {"n": 5} for version in (5, 6)},
             "/api/solve/romania": {"from": "Arad", "to": "Bucharest"},
             "/api/solve/graph": {"graph": "source,target,weight\nA,B,2\nB,C,2\nA,C,5", "from": "A", "to": "C"},
             "/api/solve/maze": {"maze": "S.#..\n..5.#\n#...G", "from": None, "to": None},
