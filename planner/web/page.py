@@ -1,4 +1,4 @@
-"""The riders' page, the form to embed, the page that teaches search, and the files that a site's settings decide."""
+"""The riders' page, the form to embed, the wall board, the page that teaches search, and a site's own files."""
 
 import json
 import re
@@ -35,6 +35,13 @@ def embed() -> Any:
     if "journey" not in site().views:
         abort(404)
     return secured(_rendered("embed.html"), may_be_framed=True)
+
+
+@blueprint.get("/wall")
+def wall() -> Any:
+    if "departures" not in site().views:
+        abort(404)
+    return secured(_rendered("wall.html"), may_be_framed=True)
 
 
 @blueprint.get("/learn")

@@ -71,9 +71,10 @@ export const ownPlaces = places.current;
 
 const record = ({ id, name, kind, lat, lon }) => ({ id, name, kind, lat, lon });
 
+export const isClose = (one, other) => Math.hypot(one.lat - other.lat, one.lon - other.lon) < CLOSE;
+
 /** Places also match by name and position, since one stop may be given by its platform's id or by its station's. */
-const isSame = (one, other) =>
-  one.id === other.id || (one.name === other.name && Math.hypot(one.lat - other.lat, one.lon - other.lon) < CLOSE);
+const isSame = (one, other) => one.id === other.id || (one.name === other.name && isClose(one, other));
 const without = (list, place) => list.filter((each) => !isSame(each, place));
 
 export const isSaved = (place) => ownPlaces().saved.some((each) => isSame(each, place));

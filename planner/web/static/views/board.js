@@ -1,7 +1,7 @@
 // The departures view: a board, of which one row may be open.
 import { link } from "../address.js";
 import { rowsOf } from "../answers.js";
-import { clock, day, duration } from "../format.js";
+import { clock, day, distance, duration } from "../format.js";
 import { html } from "../html.js";
 import { MapSlot } from "../map/map.js";
 import { go, press } from "../navigation.js";
@@ -10,7 +10,9 @@ import { state } from "../state.js";
 import { isCovered, isOtherDay, seconds } from "../times.js";
 import { t, tn } from "../words.js";
 import { Check } from "./controls.js";
+import { countdown } from "./countdown.js";
 import { AboutLine, Badge } from "./lines.js";
+import { BoardLink, hasView, LineLink, RunLink, TimetableLink } from "./links.js";
 import { Alert, AsOf, Notices, LiveTime, Platform, Vehicle } from "./live.js";
 import { Empty, Uncovered } from "./no-journey.js";
 import { Services, zonesOfServices } from "./on-demand.js";
@@ -18,8 +20,9 @@ import { Pager } from "./pager.js";
 import { Run } from "./run.js";
 import { endsToSave, Star } from "./star.js";
 import { startScene } from "./start.js";
+import { askedPlace, LineChips, PosterLink, WallLink } from "./stop-tools.js";
 
-const SOON = 3600; // seconds within which a board for now counts down
+const MOST_NEARBY = 8; // stops that are listed above a point's board
 
 /** The field of a call that the board is about. */
 const eventOf = (answer) => (answer.query.arrivals ? "arrival" : "departure");
@@ -57,6 +60,7 @@ export function Results({ answer }) {
           <div class="about">
             <${AboutLine} ride=${each.call} namesAgency=${state.info.agencies.length > 1} />
             <${Vehicle} ride=${each.call} />
+            <${RowLinks} call=${each.call} />
             ${each.call.alerts.map((alert) => html`<${Alert} alert=${alert} />`)}
           </div>
           ${trip && state.isNarrow && html`<${MapSlot} />`}
@@ -72,6 +76,8 @@ export function Results({ answer }) {
       <${Check} isOn=${Boolean(state.query.arrivals)} onChange=${(arrivals) => go({ arrivals })}>${t("Arrivals")}<//>
       ${endsToSave(answer.query).map((place) => html`<${Star} place=${place} />`)}
     </div>
+    ${first.stop.kind === "stop" ? html`<${StopLinks} answer=${answer} />` : html`<${Nearby} answer=${answer} />`}
+    <${LineChips} query=${answer.query} />
     <${Notices} answer=${answer} />
     <${Closures} pages=${answer.pages} />
     <${Alerts} rows=${rows} />
@@ -95,13 +101,13 @@ export function Results({ answer }) {
   `;
 }
 
-function Call({ call, isCancelled, answer, namesStop }) {
+function Call({ call, page, isCancelled, answer, namesStop }) {
   const { first, query } = answer;
   const [time, scheduled] = [call[eventOf(answer)], call[`scheduled_${eventOf(answer)}`]];
   const headsign = query.arrivals ? t("from {place}", { place: call.origin.name }) : call.direction;
   const expected = call.expected_departure;
-  const wait = seconds(Date.now(), time);
-  const isSoon = !query.depart && !isCancelled && wait > -60 && wait < SOON;
+  const wait = !query.depart && !isCancelled && countdown(time);
+  const nearby = page.nearby?.find((stop) => stop.stop_id === call.stop.stop_id);
   return html`
     <span class="at">
       ${call.headway && "~"}<${LiveTime} time=${time} scheduled=${scheduled} />
@@ -113,12 +119,52 @@ function Call({ call, isCancelled, answer, namesStop }) {
         ${expected && html` <span class="flag">${t("May leave at {time}", { time: clock(expected) })}</span>`}
         ${call.alerts.length > 0 && html` <span class="flag">${t("Alert")}</span>`}
         ${isOtherDay(time, first.time) && html` <span class="flag">${day(time)}</span>`}
-        ${namesStop && html` <small>${call.stop.name}</small>`}
+        ${namesStop && html` <small>${call.stop.name}${nearby && ` · ${walkTo(nearby)}`}</small>`}
         ${" "}<${Platform} stop=${call.stop} scheduled=${call.scheduled_stop} />
       </span>
     </span>
-    ${isSoon && html`<b class="countdown"> ${wait < 60 ? t("now") : duration(Math.floor(wait / 60) * 60)}</b>`}
+    ${wait && html`<b class="countdown"> ${wait}</b>`}
   `;
+}
+
+const RowLinks = ({ call }) => html`
+  <p class="stop-links">
+    ${hasView("line") && html`<${LineLink} line=${call}>${t("The line's stops")}<//>`}
+    <${RunLink} run=${call}>${t("This run")}<//>
+  </p>
+`;
+
+function StopLinks({ answer: { query, first } }) {
+  const date = query.depart && first.time.slice(0, 10);
+  return html`
+    <p class="stop-links">
+      <${TimetableLink} stop=${askedPlace(query)} date=${date} lines=${query.lines}>${t("Timetable")}<//>
+      <${PosterLink} query=${query} date=${date} />
+      <${WallLink} query=${query} />
+    </p>
+  `;
+}
+
+/** The walking distance to a nearby stop. Without a street map it is only an estimate. */
+const walkTo = (stop) => (stop.estimated ? "~" : "") + distance(stop.distance);
+
+/** The stops nearest to a point, each as a link to its own board. A station is listed once, by its nearest platform. */
+function Nearby({ answer: { query, first } }) {
+  const placeOf = (stop) => stop.station ?? stop.stop_id;
+  const isNearest = (stop) => stop === first.nearby.find((each) => placeOf(each) === placeOf(stop));
+  const item = (stop) => html`
+    <li>
+      <${BoardLink} stop=${{ id: placeOf(stop) }} time=${query.depart && first.time} class="chip">
+        ${stop.name}
+        <small>
+          ${walkTo(stop)} · ${duration(Math.max(stop.duration, 60))}${" "}
+          ${!stop.station && html`<${Platform} stop=${stop} />`}
+        </small>
+      <//>
+    </li>
+  `;
+  const stops = (first.nearby ?? []).filter(isNearest).slice(0, MOST_NEARBY);
+  return stops.length > 0 && html`<ol class="chips nearby" aria-label=${t("Nearest stops")}>${stops.map(item)}</ol>`;
 }
 
 /** Lists the closures whose calls have no rows. A closure that is on several pages is named once. */

@@ -1,4 +1,4 @@
-// What a view shows before there is a search: the rider's saved and recent places.
+// What a view shows before there is a search: the rider's saved places and lines, and the recent places.
 import { views } from "../address.js";
 import { html } from "../html.js";
 import { changed, go, linkTo, locate } from "../navigation.js";
@@ -8,15 +8,19 @@ import { clearRecent, ownPlaces, recentPlaces } from "../storage.js";
 import { t } from "../words.js";
 import { Button, choosePlace } from "./controls.js";
 import { Icon } from "./lines.js";
+import { NextAtStop, SavedLines } from "./saved.js";
 import { Star } from "./star.js";
 
 export function Start() {
   const invitations = {
     journey: t("Choose where you start and where you go: type a name, or pick a point on the map."),
     departures: t("Choose a stop: type its name, or pick it on the map."),
+    timetable: t("Choose a stop: type its name, or pick it on the map."),
     reach: t("Choose a place, and see where you can get to from it."),
   };
   const [saved, recent] = [ownPlaces().saved, recentPlaces()];
+  const isTravelling = state.query.view !== "reach";
+  const hasDepartures = isTravelling && views.includes("departures");
   const nearMe = () => {
     go({ view: "departures", from: null });
     locate();
@@ -28,13 +32,13 @@ export function Start() {
   return html`
     <p class="small">${invitations[state.query.view]}</p>
     ${
-      views.includes("departures") &&
-      state.query.view !== "reach" &&
+      hasDepartures &&
       html`
       <${Button} kind="plain wide" onClick=${nearMe}><${Icon} name="locate" />${t("Departures near me")}<//>
     `
     }
-    ${saved.length > 0 && html`<h2>${t("Saved places")}</h2><${OwnPlaces} places=${saved} />`}
+    ${saved.length > 0 && html`<h2>${t("Saved places")}</h2><${OwnPlaces} places=${saved} showsNext=${hasDepartures} />`}
+    ${isTravelling && views.includes("line") && html`<${SavedLines} />`}
     ${
       recent.length > 0 &&
       html`
@@ -48,7 +52,7 @@ export function Start() {
   `;
 }
 
-function OwnPlaces({ places }) {
+function OwnPlaces({ places, showsNext }) {
   const choose = (place) => choosePlace(changed({}).from && state.query.view === "journey" ? "to" : "from", place);
   const hasBoards = state.query.view === "journey" && views.includes("departures");
   const row = (place) => html`
@@ -64,6 +68,7 @@ function OwnPlaces({ places }) {
       ><${Icon} name="board" /></a>`
       }
       <${Star} place=${place} />
+      ${showsNext && place.kind === "stop" && html`<${NextAtStop} place=${place} />`}
     </li>
   `;
   return html`<ul class="own-places">${places.map(row)}</ul>`;
