@@ -178,18 +178,16 @@ def local(instant: int, timezone: str) -> datetime:
     return datetime.fromtimestamp(instant, _fixed(datetime.fromtimestamp(instant, _zone(timezone)).utcoffset()))
 
 
+def utc_offset(instant: int, timezone: str) -> int:
+    """The seconds by which the zone's clock is ahead of UTC."""
+    return int((datetime.fromtimestamp(instant, _zone(timezone)).utcoffset() or timedelta()).total_seconds())
+
+
 def utc_offsets(instants: Any, timezone: str) -> Any:
-    """The zone's offset from UTC in seconds at each instant of an array that spans at most a few days."""
-    zone = _zone(timezone)
-
-    def offset_at(instant: int) -> int:
-        return int((datetime.fromtimestamp(instant, zone).utcoffset() or timedelta()).total_seconds())
-
+    """`utc_offset` for each instant of an array that spans at most a few days, and so at most one clock change."""
     offsets = instants.copy()
-    if len(instants) and (offset := offset_at(int(instants.min()))) == offset_at(int(instants.max())):
-        offsets[:] = offset
-    else:
-        offsets[:] = [offset_at(instant) for instant in instants.tolist()]
+    at_ends = {utc_offset(int(each), timezone) for each in (instants.min(), instants.max())} if len(instants) else set()
+    offsets[:] = at_ends.pop() if len(at_ends) == 1 else [utc_offset(each, timezone) for each in instants.tolist()]
     return offsets
 
 

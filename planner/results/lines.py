@@ -4,7 +4,6 @@ from collections.abc import Collection
 from datetime import date
 from typing import Annotated, Literal
 
-import numpy as np
 from msgspec.structs import asdict
 
 from planner.base.declared import Declared, about
@@ -13,7 +12,7 @@ from planner.base.messages import message, said
 from planner.base.terminal import table
 from planner.timetable.directory import Directory
 from planner.timetable.entities import Line
-from planner.timetable.runs import runs_of_line
+from planner.timetable.runs import runs_of_line_on
 
 _SUGGESTED = 5  # lines suggested for an unknown name
 _LISTED = 10  # choices named in the message about an ambiguous name
@@ -123,7 +122,7 @@ def one_line(directory: Directory, text: str, day: date) -> int:
     lines = [line for line in lines if line in directory.served_lines] or lines
     if len(lines) == 1:
         return lines[0]
-    running = [line for line in lines if _runs_on(directory, line, day)]
+    running = [line for line in lines if len(runs_of_line_on(directory.timetable, line, day))]
     if len(running) == 1 and all(_are_versions(directory, running[0], line) for line in lines):
         return running[0]
     matches = [line_match(directory, line) for line in sorted(lines, key=lambda line: line not in running)]
@@ -133,12 +132,6 @@ def one_line(directory: Directory, text: str, day: date) -> int:
         text=text,
         candidates=[match.to_dict() for match in matches],
     )
-
-
-def _runs_on(directory: Directory, line: int, day: date) -> bool:
-    timetable = directory.timetable
-    services = timetable.forward.run_service[runs_of_line(timetable, line)]
-    return bool(np.any(timetable.calendar.running(day.toordinal(), services)))
 
 
 def _are_versions(directory: Directory, one: int, other: int) -> bool:

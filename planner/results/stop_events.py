@@ -146,20 +146,14 @@ class StopEvents:
     def of_day(self, day: int) -> np.ndarray:
         """DATED_CALL records for one service day, in the order of time. They are the calls that `by_instant` gives."""
         self._effort.check()
-        overhang = self._timetable.calendar.overhang + 1  # a neighbouring day may have a run's duplicate
-        dated = concatenated(map(self._on, range(day - overhang, day + overhang + 1)), DATED_CALL)
-        own = dated[dated["day"] == day]
-        # Comparing runs is slow, so it is done only where a line has two calls at one instant, or has live data.
-        keys, counts = np.unique(dated["instant"] << 20 | self._line_numbers[dated["call"]], return_counts=True)
-        live_instants = [instant for each in np.unique(dated["day"]).tolist() for instant in self._live_calls(each)]
-        hidden = []
-        for instant in np.intersect1d([*(keys[counts > 1] >> 20), *live_instants], own["instant"]).tolist():
+        reach = self._timetable.calendar.overhang + 1  # a neighbouring day may have a run's duplicate
+        dated = concatenated(map(self._on, range(day - reach, day + reach + 1)), DATED_CALL)
+        own, hidden = dated[dated["day"] == day], []
+        for instant in np.intersect1d(self._instants_with_doubt(dated), own["instant"]).tolist():
             together = dated[dated["instant"] == instant]
             calls = self.dated_calls(together)
             kept = self._without_duplicates(list(calls), instant)
-            hidden += [
-                call for call, due in zip(together["call"], calls, strict=True) if due.day == day and due not in kept
-            ]
+            hidden += together["call"][[due.day == day and due not in kept for due in calls]].tolist()
         own = own[~np.isin(own["call"], hidden)]
         return own[np.argsort(own["instant"], kind="stable")]
 
@@ -180,12 +174,26 @@ class StopEvents:
         instants = calendar.starts(day)[calls["timezone"][made]] + calls["time"][made]
         return records(DATED_CALL, instant=instants, day=day, call=made)
 
+    def _instants_with_doubt(self, dated: np.ndarray) -> list[int]:
+        """The instants at which some of these calls may be duplicates. Comparing the runs at every instant is slow.
+
+        Those are where runs of one line and length coincide, and where a run with live data is, or should have been.
+        """
+        keys, counts = np.unique(dated["instant"] * len(self.calls) + self._alike[dated["call"]], return_counts=True)
+        is_live = self.calls["run"][dated["call"]] >= self._timetable.first_live_run
+        timetabled = [instant for day in set(dated["day"][is_live].tolist()) for instant in self._live_calls(day)]
+        return [*(keys[counts > 1] // len(self.calls)).tolist(), *dated["instant"][is_live].tolist(), *timetabled]
+
     @cached_property
-    def _line_numbers(self) -> np.ndarray:
-        """Per call: a number that is the same for the lines whose runs can be duplicates of each other."""
-        lines, line_of_call = np.unique(self.calls["line"], return_inverse=True)
+    def _alike(self) -> np.ndarray:
+        """Per call: a number shared by the calls of one line's runs that take equally long between here and the end."""
+        timetable, calls = self._timetable, self.calls
+        lines, line_of_call = np.unique(calls["line"], return_inverse=True)
         names = [_as_riders_see(self._directory.line(line)) for line in lines.tolist()]
-        return np.array([names.index(name) for name in names], np.int64)[line_of_call]
+        line_numbers = np.array([names.index(name) for name in names], np.int64)[line_of_call]
+        end = 0 if self.arriving else timetable.forward.patterns["calls"][timetable.runs["pattern"][calls["run"]]] - 1
+        seconds = np.abs(call_times(timetable, calls["run"], end, not self.arriving) - calls["time"])
+        return np.unique(line_numbers << 32 | seconds, return_inverse=True)[1]
 
     def _calls(self, start: int, end: int, direction: Direction) -> Iterator[tuple[int, DatedCall]]:
         """Each call from `start` to `end`, with its instant, in order.

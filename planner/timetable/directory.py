@@ -26,6 +26,7 @@ from planner.timetable.tables import Timetable
 
 _MOST_LANGUAGES = 16  # the most languages whose names are cached at a time
 _MOST_REMEMBERED = 64
+_SHAPE_TOLERANCE = 2e-5  # degrees, or about 2 m, by which a simplified shape may stray
 _WIDER_CIRCLES = (500, 5000, 50_000, 10**8)  # metres. The last holds the whole globe
 
 
@@ -41,6 +42,7 @@ class Directory:
         self._names_in = lru_cache(_MOST_LANGUAGES)(partial(Names, timetable))
         self._line_finder_with = lru_cache(_MOST_LANGUAGES)(partial(LineFinder, timetable))
         self._along_shapes: dict[int, np.ndarray] = {}
+        self._simple_shapes: dict[int, np.ndarray] = {}
         self._locations: dict[int, Location] = {}
         self._under_live: Self | None = None
         # `remember(function, *arguments)` keeps what street rides need of every stop, such as its bicycle parking.
@@ -137,6 +139,22 @@ class Directory:
         if shape not in self._along_shapes:
             self._along_shapes[shape] = metres_along(points)
         return path_between(points, self._along_shapes[shape], start, end)
+
+    def outline_of(self, stop_pattern: int) -> np.ndarray:
+        """A stop pattern's path as rows of longitude and latitude: its shape, simplified, or else its stops."""
+        stop_patterns, stops = self.timetable.stop_patterns, self.timetable.stops
+        if (shape := stop_patterns.shape.item(stop_pattern)) == NONE:
+            stop = stop_patterns.calls[stop_pattern]["stop"]
+            return np.c_[stops.lon[stop], stops.lat[stop]][~np.isnan(stops.lat[stop])]
+        if shape not in self._simple_shapes:
+            import shapely  # it is slow to import
+
+            points = stop_patterns.shapes[shape]
+            measured = shapely.LineString(np.c_[points, metres_along(points)])  # the metres are kept as a height
+            simple = shapely.simplify(measured, _SHAPE_TOLERANCE, preserve_topology=False)
+            self._simple_shapes[shape] = shapely.get_coordinates(simple, include_z=True)
+        simple, metres = self._simple_shapes[shape], stop_patterns.metres_of(stop_pattern)
+        return path_between(simple[:, :2], simple[:, 2], metres.item(0), metres.item(-1)).round(6)
 
     def boarding_point_stop(self, boarding_point: int) -> Stop:
         return self.stop(int(self.timetable.stop_groups.stop_at(boarding_point)))

@@ -37,6 +37,21 @@ def runs_of_line(timetable: Timetable, line: int) -> np.ndarray:
     return ranges(own["first_run"], own["runs"])
 
 
+def timezone_of_line(timetable: Timetable, line: int) -> str:
+    return timetable.calendar.timezones[timetable.lines.timezone.item(line)]
+
+
+def nearest_day_of_line(timetable: Timetable, line: int, day: date) -> date | None:
+    """The first service day from `day` on when the line runs, or else the last."""
+    services = np.unique(timetable.forward.run_service[runs_of_line(timetable, line)])
+    return timetable.calendar.nearest_service(day, services) if len(services) else None
+
+
+def runs_of_line_on(timetable: Timetable, line: int, day: date) -> np.ndarray:
+    runs = runs_of_line(timetable, line)
+    return runs[timetable.calendar.running(day.toordinal(), timetable.forward.run_service[runs])]
+
+
 def live_record(timetable: Timetable, run: int) -> LiveRunRecord | None:
     index = run - timetable.first_live_run
     return LiveRunRecord._make(timetable.live.runs.item(index)) if index >= 0 else None
@@ -82,17 +97,6 @@ def run_stops(timetable: Timetable, run: int) -> np.ndarray:
     return trip_calls(timetable, timetable.runs["trip"].item(run))["stop"]
 
 
-def stop_pattern_geometry(timetable: Timetable, directory: Directory, stop_pattern: int) -> list[list[float]]:
-    """The longitudes and latitudes along a stop pattern's shape or, if it has none, of its stops."""
-    stop_patterns, stops = timetable.stop_patterns, timetable.stops
-    if (shape := stop_patterns.shape.item(stop_pattern)) != NONE:
-        metres = stop_patterns.metres_of(stop_pattern)
-        return directory.along(shape, metres.item(0), metres.item(-1)).round(6).tolist()
-    stop = stop_patterns.calls[stop_pattern]["stop"]
-    stop = stop[~np.isnan(stops.lat[stop])]
-    return np.c_[stops.lon[stop], stops.lat[stop]].tolist()
-
-
 def headsign(directory: Directory, timetable: Timetable, trip: int, position: int = 0) -> str:
     """The headsign at a call, or else the trip's headsign, or else the name of the trip's last stop."""
     calls = trip_calls(timetable, trip)
@@ -102,6 +106,18 @@ def headsign(directory: Directory, timetable: Timetable, trip: int, position: in
     if own := timetable.trips.headsign[trip]:
         return names.of_headsign(TRIP_HEADSIGN, trip_id, 0, own)
     return directory.stop(calls["stop"].item(-1)).name
+
+
+def headsigns(directory: Directory, timetable: Timetable, trips: np.ndarray, positions: np.ndarray | int) -> list[str]:
+    """`headsign` for many trips. Trips with the same calls and text share one, unless each may have a translation."""
+    own = trips.tolist()
+    texts = own if len(timetable.translated.languages) else [timetable.trips.headsign[trip] for trip in own]
+    stop_patterns, at = timetable.trips.stop_pattern[trips].tolist(), np.broadcast_to(positions, len(own)).tolist()
+    keys = list(zip(stop_patterns, at, texts, strict=True))
+    found = {
+        key: headsign(directory, timetable, trip, key[1]) for key, trip in dict(zip(keys, own, strict=True)).items()
+    }
+    return [found[key] for key in keys]
 
 
 def scheduled_times(timetable: Timetable, run: int) -> np.ndarray | None:

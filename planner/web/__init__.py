@@ -2,13 +2,13 @@
 
 import math
 import weakref
-import zlib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from flask import Flask, Response, request
+from isal import igzip
 from werkzeug.exceptions import HTTPException
 
 from planner import Planner, PlannerError
@@ -76,9 +76,7 @@ def _compressed(response: Response) -> Response:
         response.vary.add("Accept-Encoding")
         if "gzip" in request.headers.get("Accept-Encoding", "") and request.accept_encodings["gzip"]:
             response.direct_passthrough = False
-            # A small window and hash table, since clearing zlib's usual ones takes longer than compressing a journey.
-            packer = zlib.compressobj(1, wbits=16 + 12, memLevel=5)
-            response.set_data(packer.compress(response.get_data()) + packer.flush())
+            response.set_data(igzip.compress(response.get_data(), compresslevel=1, mtime=0))
             response.headers["Content-Encoding"] = "gzip"
             if tag := response.get_etag()[0]:
                 response.set_etag(tag, weak=True)

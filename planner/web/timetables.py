@@ -6,6 +6,7 @@ from typing import Any
 from flask import Response, request
 from werkzeug.utils import secure_filename
 
+from planner.base.memory import gc_paused
 from planner.base.parsing import Option
 from planner.options import LINE_OPTIONS, LINES_OPTIONS, POSTER_OPTIONS, TABLE_STOPS, TIMETABLE_OPTIONS
 from planner.results.lines import LineMatches
@@ -64,6 +65,7 @@ def poster(given: Given) -> Response:
     return response
 
 
+@gc_paused()
 def _in_format(result: Any, form: str, name: str, day: date, headers: dict[str, str], **layout: str) -> Response:
     if form == "json":
         return reply(result, headers)

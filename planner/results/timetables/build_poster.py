@@ -1,7 +1,7 @@
 """Builds the poster for a stop's pole: the usual week, how long it holds, and the days that differ from it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from datetime import date
 from itertools import groupby
 from typing import NamedTuple
@@ -12,6 +12,7 @@ import numpy as np
 from planner.base.clock import WEEKDAYS, weekday_of
 from planner.base.effort import Effort
 from planner.base.errors import InputError
+from planner.base.memory import gc_paused
 from planner.base.messages import Message, message, said, say
 from planner.feeds.urls import web_link
 from planner.results.coverage import Coverage
@@ -41,7 +42,7 @@ class _TimesByDate:
     """The times of each date."""
 
     def __init__(self, dates: Dates) -> None:
-        self._dates, self._by_key = dates, dict[tuple[bytes, ...], Times]()
+        self._dates, self._by_key = dates, dict[Hashable, Times]()
         self._distinct: dict[bytes, Times] = {}
 
     def times(self, day: int) -> Times:
@@ -58,6 +59,7 @@ class _TimesByDate:
         return self._by_key[key]
 
 
+@gc_paused()
 def poster(covered: Coverage, asked: date, page: str | None, effort: Effort, notes: list[str]) -> Poster:
     """The poster that holds on the day `asked`, or else on the nearest day with departures. It has no live data."""
     directory, place, timetable = covered.directory, covered.end.place, covered.directory.timetable

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from planner.base.clock import DAY_SECONDS, clock_text, local_times, parse_date
 from planner.base.effort import Effort
+from planner.base.memory import gc_paused
 from planner.base.messages import Message, message, say
 from planner.base.spelling import natural
 from planner.results.board import Departure
@@ -22,6 +23,7 @@ from planner.timetable.runs import call_times, live_records
 from planner.timetable.tables import Timetable
 
 
+@gc_paused()
 def stop_timetable(
     timetable: Timetable, covered: Coverage, asked: date | None, with_rows: bool, effort: Effort, notes: list[str]
 ) -> StopTimetable:
@@ -114,7 +116,7 @@ def _tables(timetable: Timetable, covered: Coverage, events: StopEvents, dates: 
 
 def _rows(timetable: Timetable, events: StopEvents, dates: Dates, day: int) -> tuple[list[Departure], list[Departure]]:
     """The service day's rows that run, and those that are cancelled, each in a board's order."""
-    dated = events.of_day(day)
+    dated = dates.of_service_day(day)
     dues = events.dated_calls(dated)
     if timetable.live.in_use:
         rows = [departure_row(events.event(due)) for due in dues]

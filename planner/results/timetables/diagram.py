@@ -6,7 +6,7 @@ in different orders.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import NamedTuple
@@ -67,24 +67,34 @@ class Diagram:
         if has_ids and path.direction_id != self.direction_id:
             return 0
         shared = set(path.places).intersection(self._place)
-        own_steps = _steps_among(shared, self.places)
-        forward = len(own_steps & _steps_among(shared, path.places))
-        backward = len(own_steps & _steps_among(shared, path.places[::-1]))
-        if forward < backward:
+        own_steps, steps = _steps_among(shared, self.places), _steps_among(shared, path.places)
+        forward = len(steps & own_steps)
+        backward = sum((there, here) in own_steps for here, there in steps - own_steps)
+        if forward < backward or (backward and not has_ids and self._has_ends_of_way_back(path)):
             return 0
         return forward + 1 if forward or (shared and has_ids) else 0
 
     def add(self, path: Path) -> None:
         nodes = self._matched(path)
+        lines_up = NONE not in nodes  # such a path leaves the order of the rows as it is
         self._link([node for node in nodes if node != NONE])
         for position, place in enumerate(path.places):
             if nodes[position] == NONE:
                 nodes[position] = self._node_between(place, nodes[:position], nodes[position + 1 :])
                 self._link([node for node in nodes if node != NONE])
         self._nodes_of_path[path] = nodes
-        self._order = self._sorted()
+        if not lines_up:
+            self._order = self._sorted()
         if self.direction_id == NONE:
             self.direction_id = path.direction_id
+
+    def _has_ends_of_way_back(self, path: Path) -> bool:
+        """Whether the path ends where the first path starts, or starts where it ends, and neither is a loop.
+
+        The way back may share so much of a one-way system that the order of the places cannot tell it.
+        """
+        own, other = self.paths[0].places, path.places
+        return own[0] != own[-1] and other[0] != other[-1] and (other[-1] == own[0] or other[0] == own[-1])
 
     def _matched(self, path: Path) -> list[int]:
         """The node of each call that lines up with the present rows, or NONE. Long unbroken stretches match first."""
@@ -122,7 +132,14 @@ class Diagram:
         return reached
 
     def _sorted(self) -> list[int]:
-        """A topological order. It follows each branch to its end before the next, and takes older branches first."""
+        """An order in which each branch is unbroken. At a fork the shorter branch comes first, to stay near it."""
+        stops_to_end: dict[int, int] = {}
+        for node in reversed(self._topological_order(lambda node: node)):
+            stops_to_end[node] = 1 + max((stops_to_end[each] for each in self._successors[node]), default=0)
+        return self._topological_order(stops_to_end.__getitem__)
+
+    def _topological_order(self, turn_at_fork: Callable[[int], int]) -> list[int]:
+        """Kahn's algorithm with a stack, which follows a branch as far as it can before it takes up the next."""
         waits_for: dict[int, int] = defaultdict(int)
         for successors in self._successors:
             for node in successors:
@@ -130,7 +147,7 @@ class Diagram:
         stack, order = [node for node in reversed(range(len(self._place))) if not waits_for[node]], []
         while stack:
             order.append(stack.pop())
-            for node in sorted(self._successors[order[-1]], reverse=True):
+            for node in sorted(self._successors[order[-1]], key=turn_at_fork, reverse=True):
                 waits_for[node] -= 1
                 if not waits_for[node]:
                     stack.append(node)

@@ -1,7 +1,7 @@
 """Arranges a stop's departures for print: by date, then by line and direction, then by hour, with footnotes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from itertools import count, product
 from string import ascii_lowercase
 from typing import NamedTuple, TypeVar
@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from planner.base.arrays import NONE, concatenated, layout, records
-from planner.base.clock import DAY_SECONDS, UNIX_EPOCH, utc_offsets
+from planner.base.clock import DAY_SECONDS, UNIX_EPOCH, utc_offset, utc_offsets
 from planner.base.messages import Message, message, say
 from planner.base.spelling import natural
 from planner.results.lines import LineInfo, line_info
@@ -17,9 +17,10 @@ from planner.results.stop_events import StopEvents
 from planner.results.timetables.diagram import Path, diagrams_of, places_of
 from planner.results.timetables.stop import Footnote, Minute, platform_name
 from planner.results.timetables.variants import differences
+from planner.timetable.calendar import day_start
 from planner.timetable.directory import Directory
 from planner.timetable.entities import Stop
-from planner.timetable.runs import headsign, scheduled_times
+from planner.timetable.runs import headsigns, scheduled_times
 from planner.timetable.tables import Timetable
 
 Value = TypeVar("Value")
@@ -47,16 +48,19 @@ class Dates:
 
     def __init__(self, timetable: Timetable, directory: Directory, events: StopEvents, timezone: str) -> None:
         self._timetable, self._directory, self._events, self._timezone = timetable, directory, events, timezone
+        # The stop's clock may be ahead of the agency's, by at most half a day.
+        self._most_days_later = int(_days_later(events.calls["time"].max(initial=0) + DAY_SECONDS // 2))
         self._services = np.unique(events.calls["service"])
         self._onward_of_call = np.full(len(events.calls), NONE)  # filled in as calls are first listed
         self._numbers: dict[Onward, int] = {}
-        self._keys: dict[int, bytes] = {}
+        self._service_day_calls: dict[int, np.ndarray] = {}
+        self._keys: dict[int, Hashable] = {}
 
     @property
     def onwards(self) -> list[Onward]:
         return list(self._numbers)
 
-    def key(self, day: int) -> tuple[bytes, ...]:
+    def key(self, day: int) -> Hashable:
         """Two dates with the same key have the same departures, so a year needs only a few to be worked out."""
         return tuple(map(self._key_of_service_day, self._service_days(day)))
 
@@ -68,34 +72,34 @@ class Dates:
         """
         parts = []
         for service_day in self._service_days(day):
-            dated = self._events.of_day(service_day)
+            dated = self.of_service_day(service_day)
             instants = self._timetabled_instants(dated)
             seconds = instants + utc_offsets(instants, self._timezone) - (service_day - UNIX_EPOCH) * DAY_SECONDS
-            days_later = np.where(seconds < 0, -1, np.maximum(seconds - _NIGHT_ENDS + DAY_SECONDS, 0) // DAY_SECONDS)
+            days_later = _days_later(seconds)
             is_listed = service_day + days_later == day
             calls, seconds = dated["call"][is_listed], (seconds - days_later * DAY_SECONDS)[is_listed]
             parts.append(records(LISTED, seconds=seconds, onward=self.onwards_of(calls), day=service_day, call=calls))
         listed = concatenated(parts, LISTED)
         return listed[np.argsort(listed["seconds"], kind="stable")]
 
+    def of_service_day(self, day: int) -> np.ndarray:
+        """`StopEvents.of_day`, worked out once for each day."""
+        if day not in self._service_day_calls:
+            self._service_day_calls[day] = self._events.of_day(day)
+        return self._service_day_calls[day]
+
     def _service_days(self, day: int) -> range:
-        """The service days that can have a departure to list on the date. Clocks and zones shift times by hours."""
-        times, margin = self._events.calls["time"], 0 if self._is_in_one_zone else DAY_SECONDS // 2
-        earliest, latest = times.min(initial=DAY_SECONDS) - margin - 3600, times.max(initial=0) + margin + 3600
-        days_back = max(latest - _NIGHT_ENDS + DAY_SECONDS, 0) // DAY_SECONDS
-        return range(day - days_back, day + (2 if earliest < 0 else 1))
+        """The service days that can have a departure to list on the date."""
+        return range(day - self._most_days_later, day + 2)
 
-    @property
-    def _is_in_one_zone(self) -> bool:
-        return self._timetable.calendar.timezones == [self._timezone]
-
-    def _key_of_service_day(self, day: int) -> bytes:
+    def _key_of_service_day(self, day: int) -> Hashable:
+        """The services that run, and what the stop's clock shows when the day's times begin and when they end."""
         if day not in self._keys:
             calendar = self._timetable.calendar
-            starts = calendar.starts(day)
-            ends = starts + (calendar.overhang + 1) * DAY_SECONDS
-            on_clock = [each + utc_offsets(each, self._timezone) - day * DAY_SECONDS for each in (starts, ends)]
-            self._keys[day] = calendar.running(day, self._services).tobytes() + np.array(on_clock).tobytes()
+            starts = [day_start(day, timezone) for timezone in calendar.timezones]
+            ends = [start + (calendar.overhang + 1) * DAY_SECONDS for start in starts]
+            on_clock = [each + utc_offset(each, self._timezone) - day * DAY_SECONDS for each in (*starts, *ends)]
+            self._keys[day] = (calendar.running(day, self._services).tobytes(), *on_clock)
         return self._keys[day]
 
     def _timetabled_instants(self, dated: np.ndarray) -> np.ndarray:
@@ -107,27 +111,26 @@ class Dates:
         return instants
 
     def onwards_of(self, calls: np.ndarray) -> np.ndarray:
+        """For indices into `StopEvents.calls`, the indices into `onwards`."""
         timetable, new = self._timetable, calls[self._onward_of_call[calls] == NONE]
         own = self._events.calls[new]
         runs = timetable.runs[own["run"]]
-        # A headsign is slow to find. Trips with the same text share it, unless each may have its own translation.
-        is_translated = len(timetable.translated.languages) > 0
-        trips = runs["trip"].tolist()
-        texts = trips if is_translated else [timetable.trips.headsign[trip] for trip in trips]
-        shared = own[["stop_pattern", "position", "line", "direction"]].tolist()
-        numbers: dict[tuple, int] = {}
-        found = []
-        for trip, key in zip(trips, zip(shared, runs["headway"].tolist(), texts, strict=True), strict=True):
-            if key not in numbers:
-                (stop_pattern, position, line, direction_id), headway, _ = key
-                stops = tuple(timetable.stop_patterns.calls[stop_pattern]["stop"][position:].tolist())
-                onward = Onward(
-                    line, direction_id, headsign(self._directory, timetable, trip, position), headway, stops
-                )
-                numbers[key] = self._numbers.setdefault(onward, len(self._numbers))
-            found.append(numbers[key])
-        self._onward_of_call[new] = found
+        texts = headsigns(self._directory, timetable, runs["trip"], own["position"])
+        columns = (own[name].tolist() for name in ("line", "direction", "stop_pattern", "position"))
+        keys = list(zip(*columns, texts, runs["headway"].tolist(), strict=True))
+        numbers = {}
+        for key in dict.fromkeys(keys):
+            line, direction_id, stop_pattern, position, headsign, headway = key
+            stops = tuple(timetable.stop_patterns.calls[stop_pattern]["stop"][position:].tolist())
+            onward = Onward(line, direction_id, headsign, headway, stops)
+            numbers[key] = self._numbers.setdefault(onward, len(self._numbers))
+        self._onward_of_call[new] = [numbers[key] for key in keys]
         return self._onward_of_call[calls]
+
+
+def _days_later(seconds: np.ndarray) -> np.ndarray:
+    """For seconds from a service day's midnight on the stop's clock: how many dates later the departure is listed."""
+    return np.where(seconds < 0, -1, np.maximum(seconds - _NIGHT_ENDS + DAY_SECONDS, 0) // DAY_SECONDS)
 
 
 class Section:
@@ -140,7 +143,9 @@ class Section:
         self.stop = directory.stop(self._stop)
         self.headsign = _commonest(counts, lambda each: each.headsign)
         towards_headsign = {each: runs for each, runs in counts.items() if each.headsign == self.headsign}
-        self._usual = _commonest(towards_headsign, self._names)
+        names = {stop: directory.stop_name(stop) for stop in set().union(*(each.stops for each in counts))}
+        self._names = {each: tuple(map(names.__getitem__, each.stops)) for each in counts}
+        self._usual = _commonest(towards_headsign, self._names.__getitem__)
         self._marks: dict[str, str] = {}  # by a footnote's text
         self._letters = _letters()
         self.marks_of = {each: self._marks_of(each) for each in sorted(counts, key=counts.__getitem__, reverse=True)}
@@ -159,11 +164,8 @@ class Section:
             footnotes.append(Footnote(_APPROXIMATE, say(message("time_is_approximate"))))
         return footnotes
 
-    def _names(self, onward: Onward) -> tuple[str, ...]:
-        return tuple(map(self._directory.stop_name, onward.stops))
-
     def _marks_of(self, onward: Onward) -> list[str]:
-        names, sentences, marks = self._names(onward), [], []
+        names, sentences, marks = self._names[onward], [], []
         if names[-1] != self._usual[-1]:
             sentences.append(message("runs_to", terminus=names[-1]))
         elif onward.headsign != self.headsign and names == self._usual:

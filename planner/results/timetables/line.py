@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from datetime import date, datetime
+from datetime import time as time_of_day
+from functools import cache
 from typing import Annotated, NamedTuple
 
 from msgspec import field
@@ -68,7 +70,7 @@ class LineStop(Stop, frozen=True, kw_only=True):
 
     id: Annotated[str, about("To give as a place. It covers every platform of the row.")]
     is_main: Annotated[bool, about("It is one of the main stops, which a short timetable shows.")]
-    branch: Annotated[int, about("The index of the first variant that calls here. It is 0 on the main one's path.")]
+    branch: Annotated[int, about("0 on the main variant's way, and else the first variant that calls here.")]
     waits: Annotated[bool, about("Some run stands here for two minutes or more.")]
     next_departure: Annotated[NextDeparture | None, about("The first from the line's time on. Null if none comes.")]
 
@@ -112,7 +114,7 @@ class LineDirection(Declared):
     """One direction of a line, with all its branches."""
 
     direction_id: Annotated[int | None, about("The feed's 0 or 1, where it gives one.")]
-    headsign: Annotated[str, about("Where most runs of the main variant say that they are going.")]
+    headsign: Annotated[str, about("Where most of its runs say that they are going, or the two commonest.")]
     stops: Annotated[list[LineStop], about("In an order that every run follows. A stop passed twice is listed twice.")]
     geometry: Annotated[Geometry, about("The main variant's path, as longitudes and latitudes in degrees.")]
     variants: Annotated[list[Variant], about("The main variant, and then the others, those with the most runs first.")]
@@ -173,7 +175,7 @@ def _variants_text(direction: LineDirection) -> str:
 
 
 def _stops_text(direction: LineDirection, time: datetime) -> str:
-    """The stops, with those that are off the main variant's path indented."""
+    """The stops, with those on branches indented."""
     rows = [
         [f"{'  + ' if stop.branch else ''}{stop.name}", stop.id, _next_text(stop.next_departure, direction, time)]
         for stop in direction.stops
@@ -222,6 +224,7 @@ class Grid:
         numbers = [run.trip_short_name if run.trip_short_name != run.trip_id else None for run in direction.runs]
         self.train_numbers = [number or "" for number in numbers] if line.mode == "rail" and any(numbers) else []
         self.shows_all = TABLE_STOPS.parse("stops", stops) == "all"
+        self._clock_text = cache(lambda hour, minute: time_text(time_of_day(hour, minute)))
         self.rows: list[GridRow] = []
         for index, stop in enumerate(direction.stops):
             if self.shows_all or stop.is_main:
@@ -267,9 +270,9 @@ class Grid:
             marks += _PICKS_UP
         if run.cancelled:
             marks += _CANCELLED
-        if days := (time.date() - self._date).days:
+        if days := time.toordinal() - self._date.toordinal():
             marks += f"{days:+}"
-        return Cell(time_text(time), marks)
+        return Cell(self._clock_text(time.hour, time.minute), marks)
 
 
 def _runs_across(characters: int) -> int:
@@ -312,4 +315,13 @@ def _csv_rows(line: LineTimetable, stops: str) -> list[list[str]]:
 
 def _csv_time(time: datetime | None, day: date) -> str:
     """A time of the next date has an hour past 23, so that a spreadsheet sorts and subtracts it rightly."""
-    return "" if time is None else f"{max((time.date() - day).days, 0) * 24 + time.hour:02}:{time.minute:02}"
+    return (
+        ""
+        if time is None
+        else _hours_and_minutes(max(time.toordinal() - day.toordinal(), 0) * 24 + time.hour, time.minute)
+    )
+
+
+@cache
+def _hours_and_minutes(hours: int, minutes: int) -> str:
+    return f"{hours:02}:{minutes:02}"

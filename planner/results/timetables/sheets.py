@@ -20,7 +20,8 @@ CSV_ENCODING = "utf-8-sig"  # for a file: without the byte order mark, Excel gar
 def csv_text(rows: Sequence[Sequence[Any]]) -> str:
     """Short rows are padded, since some readers refuse a file whose rows differ in length."""
     text, width = io.StringIO(), max(map(len, rows), default=0)
-    padded = ([*map(spreadsheet_safe, row), *[""] * (width - len(row))] for row in rows)
+    safe = cache(spreadsheet_safe)  # a timetable repeats its texts
+    padded = ([*map(safe, row), *[""] * (width - len(row))] for row in rows)
     csv.writer(text, lineterminator="\n").writerows(padded)
     return text.getvalue()
 

@@ -1,12 +1,14 @@
 """How a run's path differs from the usual one, as a kind and in words."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Literal, TypeVar
 
 from planner.base.messages import Message, message
 
-Kind = Literal["main", "short_turn", "limited_stop", "extension", "branch"]
+Kind = Literal["main", "short_turn", "limited_stop", "more_stops", "extension", "branch"]
 Place = TypeVar("Place", int, str)
+_LONGEST_ON_THE_WAY = 1.1  # a way round that is longer than the main variant's by more than this factor is a branch
 _MOST_NAMED = 4  # stops that a sentence names
 
 
@@ -18,13 +20,37 @@ def detours(path: Sequence[Place], usual: Sequence[Place]) -> list[Place]:
     return list(dict.fromkeys(place for place in between if place not in shared))
 
 
-def kind_of(path: Sequence[int], main: Sequence[int]) -> Kind:
-    own, usual = set(path), set(main)
-    if own == usual:
+def trunk_of(variants: Sequence[Sequence[int]], metres: Sequence[Sequence[float]]) -> set[int]:
+    """The rows on the way of the main variant, which is the first. `metres` has each variant's distance to its calls.
+
+    They are the main variant's own, those that it passes without stopping, and those of one way on from each end.
+    """
+    trunk, main_metres = set(variants[0]), dict(zip(variants[0], metres[0], strict=True))
+    for rows, along in zip(variants[1:], metres[1:], strict=True):
+        shared = [position for position, row in enumerate(rows) if row in main_metres]
+        for start, end in pairwise(shared):
+            direct = main_metres[rows[end]] - main_metres[rows[start]]
+            is_passed = trunk.isdisjoint(set(range(rows[start], rows[end])) - set(rows))
+            if is_passed and along[end] - along[start] <= _LONGEST_ON_THE_WAY * direct:
+                trunk.update(rows[start:end])
+        first, last = min(trunk), max(trunk)
+        if first in rows:
+            trunk.update(row for row in rows if row < first)
+        if last in rows:
+            trunk.update(row for row in rows if row > last)
+    return trunk
+
+
+def kind_of(rows: Sequence[int], main: Sequence[int], trunk: set[int]) -> Kind:
+    if rows == main:
         return "main"
-    if own < usual:
-        return "limited_stop" if detours(main, path) else "short_turn"
-    return "extension" if own > usual and not detours(path, main) else "branch"
+    if not trunk.issuperset(rows):
+        return "branch"
+    if rows[0] < main[0] or rows[-1] > main[-1]:
+        return "extension"
+    if detours(rows, main):
+        return "more_stops"
+    return "limited_stop" if detours(main, rows) else "short_turn"
 
 
 def differences(names: Sequence[str], usual: Sequence[str]) -> list[Message]:
