@@ -5,11 +5,13 @@ import { runKey } from "../vehicles.js";
 import { VehicleMark } from "../views/vehicle-mark.js";
 import { position } from "./shapes.js";
 
+const MARK_WIDTH = 26; // pixels
 const markers = new Map(); // by the run's key
 
 export function startVehicles(map) {
   // A zoom moves every marker too, and must do so at once.
   map.on("zoomstart viewprereset", () => map.getContainer().classList.remove("gliding"));
+  map.on("zoomend", () => shrinkIfCrowded(map));
 }
 
 export function showVehicles(map, vehicles = []) {
@@ -27,6 +29,14 @@ export function showVehicles(map, vehicles = []) {
     map.getContainer().classList.add("gliding");
     marker.setLatLng(position(vehicle));
   }
+  shrinkIfCrowded(map);
+}
+
+/** The marks are small while many of them overlap, since they would hide the line. */
+function shrinkIfCrowded(map) {
+  const points = [...markers.values()].map((marker) => map.latLngToLayerPoint(marker.getLatLng()));
+  const overlaps = (point) => points.some((other) => other !== point && other.distanceTo(point) < MARK_WIDTH);
+  map.getContainer().classList.toggle("many-vehicles", points.filter(overlaps).length > Math.max(points.length / 3, 2));
 }
 
 function newMarker(vehicle) {

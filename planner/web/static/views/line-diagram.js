@@ -81,10 +81,10 @@ function NextDeparture({ stop: { next_departure: next }, line, direction }) {
   return html`
     <${RunLink} run=${next} class="next-departure" title=${t("Towards {headsign}.", { headsign: next.headsign })}>
       <span class="at">
-        ${isOtherDay(next.departure, line.time) && html`<span class="tag">${day(next.departure)}</span> `}
         ${next.headway && "~"}<${LiveTime} time=${next.departure} scheduled=${next.scheduled_departure} />
       </span>
-      ${hasOwnHeadsign && html`<small>${next.headsign}</small>`}
+      ${isOtherDay(next.departure, line.time) && html`<span class="flag">${day(next.departure)}</span>`}
+      ${hasOwnHeadsign && html`<small>${t("To {headsign}", next)}</small>`}
     <//>
   `;
 }

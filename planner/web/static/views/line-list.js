@@ -17,12 +17,15 @@ const LISTED_ON_REQUEST = 300;
 /** Text as the filter compares it: in lower case, and without accents. */
 const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 
+/** Folded text with a space before each word, and no punctuation. */
+const spaced = (text) => ` ${folded(text).replace(/[^\p{L}\p{N}]+/gu, " ")}`;
+
 export async function load(query, signal) {
   const { lines } = await ask("lines", {}, signal);
   const searchable = (line) => ({
     line,
     name: folded(line.name),
-    text: folded([line.name, line.long_name, ...line.ends, line.agency, modeName(line.mode)].join(" ")),
+    text: spaced([line.name, line.long_name, ...line.ends, line.agency, modeName(line.mode)].join(" ")),
   });
   return { entries: lines.map(searchable) };
 }
@@ -36,7 +39,10 @@ export const status = (answer) => tn("{count} line", "{count} lines", matching(a
 /** The lines that have every word of the filter. Those with exactly that name are first, then those that start so. */
 function matching(answer) {
   const filter = folded(state.query.q ?? "").trim();
-  const words = filter.split(/\s+/);
+  // A letter or two would be found within almost any name, so a short word must start a word.
+  const words = spaced(filter)
+    .split(" ")
+    .map((word) => (word.length < 3 ? ` ${word}` : word));
   const rank = ({ name }) => (name === filter ? 0 : name.startsWith(filter) ? 1 : 2);
   return answer.first.entries
     .filter(({ text }) => words.every((word) => text.includes(word)))

@@ -14,12 +14,12 @@ import { RunLink, TimetableLink } from "./links.js";
 // 400 runs by 80 stops would be 32,000 cells, so only the columns in sight are drawn, and a batch on either side.
 const BATCH = 12; // columns
 
-export function TableControls({ line, directionNumber }) {
+export function TableControls({ line, direction }) {
   const { query } = state;
   // The query's day is shown while its answer is awaited, so that quick steps from day to day add up.
   const day = state.isBusy && isDate(query.date) ? query.date : line.date;
-  const file = (format) =>
-    apiUrl("line", { id: line.id, date: line.date, direction: directionNumber, stops: query.table, format });
+  const shown = { id: line.id, date: line.date, direction: line.directions.indexOf(direction), stops: query.table };
+  const file = (format) => apiUrl("line", { ...shown, format });
   return html`
     <${DayChooser} day=${day} />
     <${Check} isOn=${query.table === "all"} onChange=${(isOn) => go({ table: isOn ? "all" : "main" })}>
@@ -157,7 +157,8 @@ function timeCell({ run, key, kind, number, firstRow, lastRow }, { index, event 
   if ((event === "arrival" && index === firstRow) || (event === "departure" && index === lastRow)) return cell(null);
   const time = (event === "arrival" && run.arrivals?.[index]) || run.times[index];
   const days = daysBetween(serviceDate, time);
-  return cell([`${run.headway ? "~" : ""}${clock(time)}`, days !== 0 && html`<sup>${days > 0 && "+"}${days}</sup>`]);
+  const limit = run.no_boarding.includes(index) ? "↓" : run.no_alighting.includes(index) ? "↑" : "";
+  return cell([`${limit}${run.headway ? "~" : ""}${clock(time)}`, days !== 0 && html`<sup>${days > 0 && "+"}${days}</sup>`]);
 }
 
 /** Explains the marks that the table has. */
@@ -167,6 +168,8 @@ function TableKey({ line, runs }) {
     ends.some(([, last]) => daysBetween(line.date, last) > 0) &&
       t("+1 marks a time after midnight, on {day}.", { day: date(addDays(line.date, 1)) }),
     runs.some((run) => run.headway) && t("~ marks an approximate time."),
+    runs.some((run) => run.no_boarding.length > 0) && t("↓ marks a stop only for getting off."),
+    runs.some((run) => run.no_alighting.length > 0) && t("↑ marks a stop only for boarding."),
     runs.some((run) => run.cancelled) && t("A cancelled run is struck out."),
     ends.some(([first, last]) => isOtherClock(first, last)) && t("Each time is local to its stop."),
     line.live && t("These are the timetable's times. Open a run to see its live times."),

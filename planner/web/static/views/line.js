@@ -161,7 +161,7 @@ function Variants({ direction }) {
         onClick=${() => display({ variant: variant === chosen ? null : String(index) })}
       >
         <span class="sentence">${variant.description}</span>
-        <small>${tn("{count} run", "{count} runs", variant.runs)}</small>
+        ${variant.runs > 0 && html`<small>${tn("{count} run", "{count} runs", variant.runs)}</small>`}
       </button>
     </li>
   `;
@@ -180,7 +180,7 @@ function Timetable({ answer, direction }) {
   return html`
     <div class="table-controls">
       <${Directions} line=${line} direction=${direction} />
-      <${TableControls} line=${line} directionNumber=${number} />
+      <${TableControls} line=${line} direction=${direction} />
     </div>
     ${isEmpty && !line.message && html`<p class="note">${t("No runs go in this direction on this day.")}</p>`}
     ${
@@ -242,12 +242,17 @@ export function scene() {
     stops: stopsOf(variant),
     isFaint: Boolean(chosen) && variant !== chosen,
   });
-  const labelled = stopsOf(chosen ?? direction.variants[0]);
-  const pin = (end, stop) => ({ end, stop, text: !state.isNarrow && stop.name });
+  const pins = (end, position) => {
+    const rows = (chosen ? [chosen] : direction.variants).map((variant) => variant.stops.at(position));
+    // A short turn's end gets no pin, since other runs go on from it.
+    const isPassed = (row) => !chosen && direction.variants.some(({ stops }) => stops.slice(1, -1).includes(row));
+    const stops = [...new Set(rows)].filter((row) => !isPassed(row)).map((row) => direction.stops[row]);
+    return stops.map((stop) => ({ end, stop, text: !state.isNarrow && stop.name }));
+  };
   return {
-    subject: `line ${line.id}`,
+    subject: `line ${line.id} ${directionNumber(line, direction)}`,
     paths: direction.variants.map(path),
-    pins: [pin("to", labelled.at(-1)), pin("from", labelled[0])],
+    pins: [...pins("to", -1), ...pins("from", 0)],
     vehicles: vehiclesOn(line, direction),
   };
 }
