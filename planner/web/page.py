@@ -41,7 +41,8 @@ def embed() -> Any:
 def wall() -> Any:
     if "departures" not in site().views:
         abort(404)
-    return secured(_rendered("wall.html"), may_be_framed=True)
+    icons = (_STATIC / "icons.svg").read_text(encoding="utf-8")
+    return secured(_rendered("wall.html", icons=icons), may_be_framed=True)
 
 
 @blueprint.get("/learn")
@@ -105,7 +106,7 @@ def service_worker() -> Response:
     return revalidated(f"const FILES = {json.dumps(files)};\n{script}", "text/javascript")
 
 
-def _rendered(template: str) -> str:
+def _rendered(template: str, **more: str) -> str:
     own = site()
     for_script = {
         "title": list(own.title.items()),  # in pairs, which keep their order
@@ -125,6 +126,7 @@ def _rendered(template: str) -> str:
         colour=own.colour,
         modules=[file for file in _static_files() if _MODULE.fullmatch(file)],
         icon=f"icon-{_icon_sides()[0]}.png",
+        **more,
     )
 
 

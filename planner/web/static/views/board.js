@@ -20,9 +20,9 @@ import { Pager } from "./pager.js";
 import { Run } from "./run.js";
 import { endsToSave, Star } from "./star.js";
 import { startScene } from "./start.js";
-import { askedPlace, LineChips, PosterLink, WallLink } from "./stop-tools.js";
+import { askedPlace, hasNamesake, LineChips, PosterLink, WallLink } from "./stop-tools.js";
 
-const MOST_NEARBY = 8; // stops that are listed above a point's board
+const MOST_NEARBY = 6; // stops that are listed above a point's board
 
 /** The field of a call that the board is about. */
 const eventOf = (answer) => (answer.query.arrivals ? "arrival" : "departure");
@@ -107,7 +107,9 @@ function Call({ call, page, isCancelled, answer, namesStop }) {
   const headsign = query.arrivals ? t("from {place}", { place: call.origin.name }) : call.direction;
   const expected = call.expected_departure;
   const wait = !query.depart && !isCancelled && countdown(time);
-  const nearby = page.nearby?.find((stop) => stop.stop_id === call.stop.stop_id);
+  const nearby = page.nearby.find((stop) => stop.stop_id === call.stop.stop_id);
+  // Beside a name and a distance, a stop's code is worth its room only if the name does not tell the stop.
+  const showsPlatform = !nearby || call.stop.platform || call.scheduled_stop || hasNamesake(nearby, page.nearby);
   return html`
     <span class="at">
       ${call.headway && "~"}<${LiveTime} time=${time} scheduled=${scheduled} />
@@ -120,7 +122,7 @@ function Call({ call, page, isCancelled, answer, namesStop }) {
         ${call.alerts.length > 0 && html` <span class="flag">${t("Alert")}</span>`}
         ${isOtherDay(time, first.time) && html` <span class="flag">${day(time)}</span>`}
         ${namesStop && html` <small>${call.stop.name}${nearby && ` · ${walkTo(nearby)}`}</small>`}
-        ${" "}<${Platform} stop=${call.stop} scheduled=${call.scheduled_stop} />
+        ${showsPlatform && html` <${Platform} stop=${call.stop} scheduled=${call.scheduled_stop} />`}
       </span>
     </span>
     ${wait && html`<b class="countdown"> ${wait}</b>`}
@@ -158,12 +160,12 @@ function Nearby({ answer: { query, first } }) {
         ${stop.name}
         <small>
           ${walkTo(stop)} · ${duration(Math.max(stop.duration, 60))}${" "}
-          ${!stop.station && html`<${Platform} stop=${stop} />`}
+          ${!stop.station && hasNamesake(stop, first.nearby) && html`<${Platform} stop=${stop} />`}
         </small>
       <//>
     </li>
   `;
-  const stops = (first.nearby ?? []).filter(isNearest).slice(0, MOST_NEARBY);
+  const stops = first.nearby.filter(isNearest).slice(0, MOST_NEARBY);
   return stops.length > 0 && html`<ol class="chips nearby" aria-label=${t("Nearest stops")}>${stops.map(item)}</ol>`;
 }
 

@@ -13,6 +13,7 @@ import { Badge } from "./lines.js";
 import { BoardLink, LineLink, RunLink } from "./links.js";
 import { AsOf } from "./live.js";
 import { Empty } from "./no-journey.js";
+import { hasNamesake } from "./stop-tools.js";
 
 const MOST_UNFOLDED = 6; // stops or runs of one disruption
 const NEAR = 180 * 24 * 3600_000; // milliseconds within which a date needs no year
@@ -52,7 +53,8 @@ export function Form() {
 
 function LineMenu({ lines }) {
   const chosen = state.query.line ?? "";
-  const text = ({ name, long_name: longName, ends }) => `${name} · ${longName && longName !== name ? longName : ends.join(" – ")}`;
+  const text = ({ name, long_name: longName, ends }) =>
+    `${name} · ${longName && longName !== name ? longName : ends.join(" – ")}`;
   return html`
     <select aria-label=${t("Line")} value=${chosen} onChange=${({ target }) => go({ line: target.value })}>
       <option value="">${t("All lines")}</option>
@@ -68,21 +70,29 @@ const emptyTitle = (first) => (first.live ? t("No disruptions are reported") : t
 export function Results({ answer }) {
   const { first, query } = answer;
   const { alerts, coming, cancelled, more_cancelled: more, time } = first;
-  const showAll = (query.line || query.from) && html`<a ...${linkTo(fresh({ view: "disruptions" }))}>${t("Show all disruptions")}</a>`;
+  const showAll =
+    (query.line || query.from) &&
+    html`<a ...${linkTo(fresh({ view: "disruptions" }))}>${t("Show all disruptions")}</a>`;
   if (alerts.length + coming.length + cancelled.length === 0) {
     return html`
-      <${Empty} title=${emptyTitle(first)}><p>${first.message}</p><p>${showAll}</p><//>
+      <${Empty} title=${emptyTitle(first)}><p>${first.live ? showAll : first.message}</p><//>
       ${first.live && html`<div class="heading"><${AsOf} answer=${answer} /></div>`}
     `;
   }
   const section = (heading, list) =>
     list.length > 0 &&
-    html`<h2>${heading}</h2><ul class="disruptions">${list.map((each) => html`<${Disruption} ...${each} now=${time} />`)}</ul>`;
+    html`
+      <h2>${heading}</h2>
+      <ul class="disruptions">${list.map((each) => html`<${Disruption} ...${each} now=${time} />`)}</ul>
+    `;
   return html`
     <div class="heading"><span class="small">${showAll}</span>${first.live && html`<${AsOf} answer=${answer} />`}</div>
     ${section(t("In force now"), alerts)}
     ${cancelled.length > 0 && html`<h2>${t("Cancelled runs")}</h2><${CancelledRuns} runs=${cancelled} now=${time} />`}
-    ${more > 0 && html`<p class="small">${tn("{count} more run is cancelled.", "{count} more runs are cancelled.", more)}</p>`}
+    ${
+      more > 0 &&
+      html`<p class="small">${tn("{count} more run is cancelled.", "{count} more runs are cancelled.", more)}</p>`
+    }
     ${section(t("Coming"), coming)}
   `;
 }
@@ -130,23 +140,25 @@ function period(start, end, now) {
   return start ? t("From {time} until further notice", { time: from }) : t("Until further notice");
 }
 
-/** A row of links, which is folded under `summary` if it is long. */
+/** A row of links, after its `summary`. A long row is folded. */
 function Links({ summary, links }) {
   if (links.length === 0) return null;
-  const list = html`<ul class="stop-links">${links.map((each) => html`<li>${each}</li>`)}</ul>`;
-  return links.length > MOST_UNFOLDED ? html`<details><summary>${summary}</summary>${list}</details>` : list;
+  const items = links.map((each) => html`<li>${each}</li>`);
+  return links.length > MOST_UNFOLDED
+    ? html`<details><summary>${summary}</summary><ul class="stop-links">${items}</ul></details>`
+    : html`<ul class="stop-links"><li class="small">${summary}:</li>${items}</ul>`;
 }
 
 function Stops({ stops }) {
-  const hasNamesake = (stop) => stops.some((other) => other !== stop && other.name === stop.name);
-  const detail = (stop) => (stop.platform ?? stop.code) && hasNamesake(stop) && ` (${stop.platform ?? stop.code})`;
+  const detail = (stop) =>
+    (stop.platform ?? stop.code) && hasNamesake(stop, stops) && ` (${stop.platform ?? stop.code})`;
   const links = stops.map((stop) => html`<${BoardLink} stop=${stop}>${stop.name}${detail(stop)}<//>`);
   return html`<${Links} summary=${tn("{count} stop", "{count} stops", stops.length)} links=${links} />`;
 }
 
 function Runs({ runs }) {
-  const name = (run) => [t("Run {trip}", { trip: run.trip_id }), run.service_date && day(run.service_date)];
-  const links = runs.map((run) => html`<${RunLink} run=${run}>${name(run).filter(Boolean).join(", ")}<//>`);
+  const name = (run) => (run.service_date ? `${t("See the run")} (${day(run.service_date)})` : t("See the run"));
+  const links = runs.map((run) => html`<${RunLink} run=${run}>${name(run)}<//>`);
   return html`<${Links} summary=${tn("{count} run", "{count} runs", runs.length)} links=${links} />`;
 }
 

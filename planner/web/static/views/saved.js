@@ -23,13 +23,11 @@ const isLacking = (failure) => /^(unknown|ambiguous)_/.test(failure?.code);
 function Next({ call, now, isCancelled, children }) {
   const { departure, scheduled_departure: scheduled } = call;
   const wait = countdown(departure) ?? (isOtherDay(departure, now) && day(departure));
+  const time = html`<${LiveTime} time=${departure} scheduled=${scheduled} />`;
   return html`
     <li>
       <${RunLink} run=${call} class="next-call">
-        <span class="at">
-          ${call.headway && "~"}
-          ${isCancelled ? html`<del>${clock(departure)}</del>` : html`<${LiveTime} time=${departure} scheduled=${scheduled} />`}
-        </span>
+        <span class="at">${call.headway && "~"}${isCancelled ? html`<del>${clock(departure)}</del>` : time}</span>
         <span class="towards">${children}</span>
         ${isCancelled ? html`<span class="flag">${t("Cancelled")}</span>` : html`<b class="countdown">${wait}</b>`}
       <//>
@@ -41,9 +39,11 @@ export function NextAtStop({ place }) {
   const show = ({ result: board, failure }) => {
     // A new feed may give the saved id to another stop, or have a stop whose name resembles the id.
     const isAnotherStop = board && !isClose(place, board.stop) && board.stop.name !== place.name;
-    if (isLacking(failure) || isAnotherStop) return html`<${Remark}>${t("This stop is not in the present timetable.")}<//>`;
+    if (isLacking(failure) || isAnotherStop)
+      return html`<${Remark}>${t("This stop is not in the present timetable.")}<//>`;
     if (!board) return null;
-    const calls = [...board.departures, ...board.cancelled].sort((one, other) => seconds(other.departure, one.departure));
+    const calls = [...board.departures, ...board.cancelled];
+    calls.sort((one, other) => seconds(other.departure, one.departure));
     if (calls.length === 0) return html`<${Remark}>${board.on_demand[0]?.summary ?? t("No departures")}<//>`;
     const row = (call) => html`
       <${Next} call=${call} now=${board.time} isCancelled=${board.cancelled.includes(call)}>
@@ -53,13 +53,16 @@ export function NextAtStop({ place }) {
     `;
     return html`<ol class="next">${calls.slice(0, ROWS_OF_A_STOP).map(row)}</ol>`;
   };
-  return html`<${Fetched} path="departures" parameters=${{ stop: place.id, count: ROWS_OF_A_STOP }} refreshes show=${show} />`;
+  const parameters = { stop: place.id, count: ROWS_OF_A_STOP };
+  return html`<${Fetched} path="departures" parameters=${parameters} refreshes show=${show} />`;
 }
 
 export function SavedLines() {
   const row = (line) => html`
     <li key=${line.id}>
-      <${LineLink} line=${line} class="own-line"><${Badge} line=${line} /> ${line.long_name !== line.name && line.long_name}<//>
+      <${LineLink} line=${line} class="own-line">
+        <${Badge} line=${line} /> ${line.long_name !== line.name && line.long_name}
+      <//>
       <${LineStar} line=${line} />
       <${NextOfLine} saved=${line} />
     </li>

@@ -37,7 +37,10 @@ export function Start() {
       <${Button} kind="plain wide" onClick=${nearMe}><${Icon} name="locate" />${t("Departures near me")}<//>
     `
     }
-    ${saved.length > 0 && html`<h2>${t("Saved places")}</h2><${OwnPlaces} places=${saved} showsNext=${hasDepartures} />`}
+    ${
+      saved.length > 0 &&
+      html`<h2>${t("Saved places")}</h2><${OwnPlaces} places=${saved} showsNext=${hasDepartures} />`
+    }
     ${isTravelling && views.includes("line") && html`<${SavedLines} />`}
     ${
       recent.length > 0 &&

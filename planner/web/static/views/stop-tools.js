@@ -11,6 +11,8 @@ import { Badge } from "./lines.js";
 /** The place of a query, by its id where that is known, since a name may fit other stops in a later feed. */
 export const askedPlace = ({ from }) => ({ id: known(from)?.id ?? from });
 
+export const hasNamesake = (stop, stops) => stops.some((other) => other !== stop && other.name === stop.name);
+
 /** A link to something that is not a view of this page. It opens in a tab of its own. */
 export const SheetLink = ({ href, children }) => html`<a href=${href} target="_blank" rel="noopener">${children}</a>`;
 
@@ -30,11 +32,17 @@ export function WallLink({ query }) {
 export function LineChips({ query }) {
   const chosen = query.lines?.split(",").map((text) => text.trim()) ?? [];
   const show = ({ result, failure }) => {
-    const groups = namesakes(result?.lines ?? []);
+    const groups = byBadge(result?.lines ?? []);
     // While the lines are awaited, the row is there already, so that the list below it does not move.
     if ((result || failure) && groups.length < 2 && chosen.length === 0) return null;
     return html`
-      <div class="chips line-chips" role="group" aria-label=${t("Lines to show")}>
+      <div
+        key=${groups.length}
+        ref=${scrollToChosen}
+        class="chips line-chips"
+        role="group"
+        aria-label=${t("Lines to show")}
+      >
         <button type="button" class="chip" aria-pressed=${chosen.length === 0} onClick=${() => go({ lines: null })}>
           ${t("All lines")}
         </button>
@@ -45,8 +53,13 @@ export function LineChips({ query }) {
   return html`<${Fetched} path="lines" parameters=${{ stop: query.from }} show=${show} />`;
 }
 
+function scrollToChosen(row) {
+  const chip = row?.querySelector("[aria-pressed=true]");
+  if (chip) row.scrollLeft = chip.offsetLeft - (row.clientWidth - chip.offsetWidth) / 2;
+}
+
 /** The lines in groups that a rider cannot tell apart by their badges. */
-function namesakes(lines) {
+function byBadge(lines) {
   const groups = new Map();
   for (const line of lines) {
     const key = JSON.stringify([line.name, line.mode]);

@@ -7,7 +7,7 @@ import { Component, html } from "../html.js";
 import { go } from "../navigation.js";
 import { placeName, timezoneOf } from "../places.js";
 import { state } from "../state.js";
-import { clockIn, isDate, seconds, today } from "../times.js";
+import { clockIn, isDate, isOtherDay, seconds, today } from "../times.js";
 import { t, tc } from "../words.js";
 import { Button, DayChooser, Place } from "./controls.js";
 import { Badge } from "./lines.js";
@@ -18,9 +18,10 @@ import { endsToSave, Star } from "./star.js";
 import { startScene } from "./start.js";
 import { askedPlace, LineChips, PosterLink, SheetLink } from "./stop-tools.js";
 
-const MOST_UNFOLDED = 4; // tables. A busier stop's tables start folded, so that a rider can find a line
+const MOST_UNFOLDED = 6; // tables. A busier stop's tables start folded, so that a rider can find a line
 
-export const load = ({ from, date, lines }, signal) => ask("timetable", { stop: from, date, lines, rows: false }, signal);
+export const load = ({ from, date, lines }, signal) =>
+  ask("timetable", { stop: from, date, lines, rows: false }, signal);
 export const holdsMap = () => false;
 export const title = ({ first }) => t("Timetable of {place}", { place: placeName(first.stop) });
 export const status = (answer) => answer.first.message ?? `${title(answer)}, ${date(answer.first.date)}`;
@@ -85,14 +86,23 @@ export function Results({ answer }) {
     </p>
     <${LineChips} query=${query} />
     <${Notices} answer=${answer} />
-    ${first.tables.length > 0 ? html`<div class="hour-tables">${first.tables.map(table)}</div>` : html`<${EmptyDay} ...${first} />`}
+    ${
+      first.tables.length > 0
+        ? html`<div class="hour-tables">${first.tables.map(table)}</div>`
+        : html`<${EmptyDay} ...${first} />`
+    }
   `;
 }
 
 const EmptyDay = ({ message, nearest_date: nearest }) => html`
   <${Empty} title=${t("No departures")}>
     <p>${message}</p>
-    ${nearest && html`<${Button} kind="primary" onClick=${() => go({ date: nearest })}>${t("Show {day}", { day: date(nearest) })}<//>`}
+    ${
+      nearest &&
+      html`<${Button} kind="primary" onClick=${() => go({ date: nearest })}>
+        ${t("Show {day}", { day: date(nearest) })}
+      <//>`
+    }
   <//>
 `;
 
@@ -102,14 +112,19 @@ class Table extends Component {
 
   render({ table, timetable, presentHour }, { isOpen }) {
     const { line, headsign, stop, hours, footnotes } = table;
-    const times = hours.flatMap(({ hour, departures }) => departures.map(({ minute }) => timeOf(timetable.date, hour, minute)));
-    const span = [...new Set([times[0], times.at(-1)])].map(clock).join(" – ");
+    const departures = hours.flatMap(({ hour, departures }) => departures.map((each) => ({ ...each, hour })));
+    const times = departures.map(({ hour, minute }) => timeOf(timetable.date, hour, minute));
+    const dated = (time) => (isOtherDay(time, timetable.date) ? `${clock(time)} (${day(time)})` : clock(time));
+    const span = [...new Set([times[0], times.at(-1)])].map(dated).join(" – ");
     return html`
       <details open=${isOpen} onToggle=${({ target }) => this.setState({ isOpen: target.open })}>
         <summary>
           <span>
             <${Badge} line=${line} /> <b>${headsign}</b>
-            <small>${span} ${stop.name !== timetable.stop.name && `· ${stop.name} `}<${Platform} stop=${stop} /></small>
+            <small>
+              ${span}${stop.name !== timetable.stop.name && ` · ${stop.name}`}
+              ${stop.stop_id !== timetable.stop.stop_id && html` <${Platform} stop=${stop} />`}
+            </small>
           </span>
         </summary>
         ${
@@ -119,7 +134,7 @@ class Table extends Component {
           <ul class="footnotes">
             ${footnotes.map(({ mark, text }) => html`<li><b>${mark}</b> ${text}</li>`)}
             ${hours.some((hour) => hour.headway) && html`<li>${t("~ marks an approximate time.")}</li>`}
-            ${hours.some((hour) => hour.departures.some((each) => each.cancelled)) && html`<li>${t("A cancelled run is struck out.")}</li>`}
+            ${departures.some((each) => each.cancelled) && html`<li>${t("A cancelled run is struck out.")}</li>`}
           </ul>
           ${hasView("line") && html`<p class="stop-links"><${LineLink} line=${line}>${t("The line's stops")}<//></p>`}
         `
@@ -134,9 +149,13 @@ function Hours({ table: { line, headsign, hours }, serviceDay, presentHour }) {
   const rows = ({ hour, headway, departures }, index) => {
     const time = timeOf(serviceDay, hour);
     const startsNewDay = daysOn(hour) > daysOn(hours[index - 1]?.hour ?? 0);
-    const minute = (each) => html`<${Minute} ...${each} hour=${hour} serviceDay=${serviceDay} isApproximate=${headway} />`;
+    const minute = (each) =>
+      html`<${Minute} ...${each} hour=${hour} serviceDay=${serviceDay} isApproximate=${headway} />`;
     return html`
-      ${startsNewDay && html`<tr class="midnight"><td colspan="2">${t("After midnight, {day}", { day: day(time) })}</td></tr>`}
+      ${
+        startsNewDay &&
+        html`<tr class="midnight"><td colspan="2">${t("After midnight, {day}", { day: day(time) })}</td></tr>`
+      }
       <tr aria-current=${hour === presentHour ? "time" : null}>
         <th scope="row">${clock(time).replace(/\D00/, "")}</th>
         <td>
@@ -151,11 +170,13 @@ function Hours({ table: { line, headsign, hours }, serviceDay, presentHour }) {
 
 function Minute({ hour, minute, marks, cancelled, trip_id, trip_start, serviceDay, isApproximate }) {
   const digits = String(minute).padStart(2, "0");
-  const label = [clock(timeOf(serviceDay, hour, minute)), ...marks, cancelled && t("Cancelled")].filter(Boolean).join(" ");
+  const time = clock(timeOf(serviceDay, hour, minute));
+  const label = [time, ...marks, cancelled && t("Cancelled")].filter(Boolean).join(" ");
+  const run = { trip_id, trip_start, service_date: serviceDay };
   return html`
-    <${RunLink} run=${{ trip_id, trip_start, service_date: serviceDay }} class="minute" aria-label=${label} title=${label}>
+    <${RunLink} run=${run} class="minute" aria-label=${label} title=${label}>
       ${isApproximate && "~"}${cancelled ? html`<s>${digits}</s>` : digits}
-      ${marks.length > 0 && html`<sup>${marks.join("")}</sup>`}
+      ${marks.length > 0 && html`<sup>${marks.join()}</sup>`}
     <//>
   `;
 }

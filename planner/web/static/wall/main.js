@@ -25,7 +25,7 @@ function draw() {
   const shownRoom = room;
   room = measuredRoom() ?? room;
   if (room !== shownRoom) show();
-  shrinkLongHeadsigns();
+  shrinkLongNames();
   turnNotices();
   if (known.board) document.title = known.board.stop.name;
 }
@@ -38,11 +38,13 @@ function measuredRoom() {
   return Math.min(Math.max(Math.floor(fitting), 1), MOST_ROWS);
 }
 
-function shrinkLongHeadsigns() {
-  const headsigns = [...root.querySelectorAll(".headsign")];
-  for (const headsign of headsigns) headsign.classList.remove("long");
-  const cutShort = headsigns.filter((headsign) => headsign.scrollHeight > 1.25 * headsign.clientHeight);
-  for (const headsign of cutShort) headsign.classList.add("long");
+/** Gives smaller type and one more line to each headsign or line's name that is cut short. */
+function shrinkLongNames() {
+  const names = [...root.querySelectorAll(".headsign, .line .badge span")];
+  for (const name of names) name.classList.remove("long");
+  // A hidden line adds half to the height at least, while a tall letter adds far less.
+  const isCutShort = (name) => name.scrollHeight > 1.25 * name.clientHeight || name.scrollWidth > name.clientWidth;
+  for (const name of names.filter(isCutShort)) name.classList.add("long");
 }
 
 /** wall.css lays the notices out as columns, each as wide as their box. This shows each column in its turn. */

@@ -1,10 +1,11 @@
 // The wall board as it looks at one instant.
-import { clock, day } from "../format.js";
+import { paint } from "../colours.js";
+import { clock, day, modeName } from "../format.js";
 import { html } from "../html.js";
 import { site } from "../site.js";
 import { clockIn, isOtherDay } from "../times.js";
 import { countdown } from "../views/countdown.js";
-import { Badge, Icon } from "../views/lines.js";
+import { modeSymbol } from "../views/lines.js";
 import { LiveTime, Platform } from "../views/live.js";
 import { t } from "../words.js";
 import { isBadAddress, isStale, known, serverNow } from "./knowledge.js";
@@ -31,13 +32,19 @@ export function Wall({ stop, room }) {
     <footer>
       <${Source} />
       <span class="credits">${info?.credits.join(" ")}</span>
-      <${IconKeeper} />
     </footer>
   `;
 }
 
-/** A browser drops the icons' file once nothing uses it, and could not fetch it again during an outage. */
-const IconKeeper = () => html`<span class="unseen"><${Icon} name="other" /></span>`;
+/** A line's badge. Its icon is one of those within wall.html, since the icons' file cannot be fetched in an outage. */
+function Badge({ line }) {
+  const mode = line.submode ?? line.mode;
+  return html`
+    <span class="badge" style=${paint(line)}>
+      <svg role="img" aria-label=${modeName(mode)}><use href="#${modeSymbol(mode)}" /></svg><span>${line.line}</span>
+    </span>
+  `;
+}
 
 const Header = ({ name, platform, localTime }) => html`
   <header>
@@ -87,7 +94,7 @@ function Departures({ rows, room, now, localTime }) {
   // The columns follow the whole answer, so that they do not come and go with the rows on the screen.
   const calls = [...board.departures, ...board.cancelled];
   const hasPlatforms = calls.some(({ stop }) => stop.platform && stop.platform !== board.stop.platform);
-  const namesStops = calls.some(({ stop }) => stop.name !== calls[0].stop.name) || board.nearby?.length > 0;
+  const namesStops = calls.some(({ stop }) => stop.name !== calls[0].stop.name) || board.nearby.length > 0;
   const marksAlerts = calls.some(({ alerts }) => alerts.length === 0); // a mark on every row would say nothing
   const shared = { now, localTime, hasPlatforms, namesStops, marksAlerts };
   return html`
@@ -103,9 +110,13 @@ function Departures({ rows, room, now, localTime }) {
   `;
 }
 
+const AlertMark = () => html`<span class="alert-mark" role="img" aria-label=${t("Alert")}>!</span>`;
+const LiveMark = () => html`<span class="pulse" role="img" aria-label=${t("Live time")}></span>`;
+
 function Row({ call, isCancelled, now, localTime, hasPlatforms, namesStops, marksAlerts }) {
   const { departure, scheduled_departure: scheduled, expected_departure: expected, stop, direction } = call;
-  const wait = countdown(departure, now) ?? (isOtherDay(departure, localTime) && html`<small>${day(departure)}</small>`);
+  const otherDay = isOtherDay(departure, localTime) && html`<small>${day(departure)}</small>`;
+  const wait = countdown(departure, now) ?? otherDay;
   const remarks = [
     namesStops && html`<span>${stop.name}</span>`,
     call.scheduled_stop && html`<${Platform} stop=${stop} scheduled=${call.scheduled_stop} />`,
@@ -116,7 +127,7 @@ function Row({ call, isCancelled, now, localTime, hasPlatforms, namesStops, mark
       <span role="cell" class="line"><${Badge} line=${call} /></span>
       <span role="cell" class="destination">
         <span class="headsign">
-          ${marksAlerts && call.alerts.length > 0 && html`<span class="alert-mark" role="img" aria-label=${t("Alert")}>!</span>`}
+          ${marksAlerts && call.alerts.length > 0 && html`<${AlertMark} />`}
           ${direction}
         </span>
         ${remarks.length > 0 && html`<span class="remarks">${remarks}</span>`}
@@ -129,7 +140,7 @@ function Row({ call, isCancelled, now, localTime, hasPlatforms, namesStops, mark
           ${call.headway && "~"}<${LiveTime} time=${departure} scheduled=${isCancelled ? null : scheduled} />
         </span>
         <b class="wait">
-          ${scheduled && !isCancelled && html`<span class="pulse" role="img" aria-label=${t("Live time")}></span>`}
+          ${wait && scheduled && !isCancelled && html`<${LiveMark} />`}
           ${isCancelled ? t("Cancelled") : wait}
         </b>
       </span>
@@ -162,7 +173,7 @@ function Notices({ now }) {
   if (notices.length === 0) return null;
   return html`
     <section class="notices" aria-label=${t("Notices")}>
-      <span class="alert-mark" aria-hidden="true">!</span>
+      <${AlertMark} />
       <div class="pages">${notices.map((notice) => html`<p>${notice}</p>`)}</div>
     </section>
   `;
