@@ -9,7 +9,7 @@ from urllib.parse import urlencode, urlsplit
 
 import numpy as np
 
-from planner.base.clock import WEEKDAYS, weekday_of
+from planner.base.clock import DAY_BEGINS, WEEKDAYS, weekday_of
 from planner.base.effort import Effort
 from planner.base.errors import InputError
 from planner.base.memory import gc_paused
@@ -64,7 +64,8 @@ def poster(covered: Coverage, asked: date, page: str | None, effort: Effort, not
     """The poster that holds on the day `asked`, or else on the nearest day with departures. It has no live data."""
     directory, place, timetable = covered.directory, covered.end.place, covered.directory.timetable
     events = covered.events(timetable, effort)
-    dates = Dates(timetable, directory, events, place.timezone)
+    # Feeds cut the night between service days anywhere, and a poster must show a whole night in one place.
+    dates = Dates(timetable, directory, events, place.timezone, day_begins=DAY_BEGINS.hour * 3600)
     calendar = _TimesByDate(dates)
     nearest, last = (nearest_day(timetable, events, day) for day in (asked, date.max))
     span = range(asked.toordinal(), asked.toordinal() + 1)

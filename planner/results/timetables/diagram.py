@@ -42,6 +42,7 @@ class Diagram:
         self._place: list[int] = []  # per node
         self._successors: list[set[int]] = []  # per node
         self._order: list[int] = []  # the nodes, in the order of the rows
+        self._later_places: dict[int, set[int]] = {}  # by place: those that the paths lead on to
 
     @property
     def paths(self) -> list[Path]:
@@ -67,9 +68,12 @@ class Diagram:
         if has_ids and path.direction_id != self.direction_id:
             return 0
         shared = set(path.places).intersection(self._place)
-        own_steps, steps = _steps_among(shared, self.places), _steps_among(shared, path.places)
-        forward = len(steps & own_steps)
-        backward = sum((there, here) in own_steps for here, there in steps - own_steps)
+        forward = backward = 0
+        for here, there in pairwise(place for place in path.places if place in shared):
+            if there in self._later_places[here]:
+                forward += 1
+            elif here in self._later_places[there]:
+                backward += 1
         if forward < backward or (backward and not has_ids and self._has_ends_of_way_back(path)):
             return 0
         return forward + 1 if forward or (shared and has_ids) else 0
@@ -85,6 +89,7 @@ class Diagram:
         self._nodes_of_path[path] = nodes
         if not lines_up:
             self._order = self._sorted()
+        self._later_places = self._find_later_places()
         if self.direction_id == NONE:
             self.direction_id = path.direction_id
 
@@ -130,6 +135,17 @@ class Diagram:
             reached |= new
             frontier += new
         return reached
+
+    def _find_later_places(self) -> dict[int, set[int]]:
+        """The order of the rows cannot tell this, since it also orders places that no path connects."""
+        by_node: dict[int, set[int]] = {}
+        by_place: dict[int, set[int]] = defaultdict(set)
+        for node in reversed(self._order):
+            by_node[node] = set()
+            for successor in self._successors[node]:
+                by_node[node].update(by_node[successor], [self._place[successor]])
+            by_place[self._place[node]] |= by_node[node]
+        return by_place
 
     def _sorted(self) -> list[int]:
         """An order in which each branch is unbroken. At a fork the shorter branch comes first, to stay near it."""
@@ -177,8 +193,3 @@ def diagrams_of(runs_by_path: Mapping[Path, int]) -> list[Diagram]:
 def best_fit(diagrams: Sequence[Diagram], path: Path) -> Diagram | None:
     fits = [diagram.fit(path) for diagram in diagrams]
     return diagrams[fits.index(max(fits))] if any(fits) else None
-
-
-def _steps_among(kept: set[int], places: Sequence[int]) -> set[tuple[int, int]]:
-    """Each of the `kept` places with the next of them along a path. A layover's step to its own place is left out."""
-    return {(here, there) for here, there in pairwise(place for place in places if place in kept) if here != there}

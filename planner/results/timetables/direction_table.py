@@ -223,8 +223,7 @@ class DirectionTable:
             for group, rows in zip(self._groups, self._rows, strict=True)
             for position in np.flatnonzero(self._calls(group)["is_timepoint"]).tolist()
         }
-        importance, places = self._timetable.places.importance, self.diagram.places
-        busiest_first = sorted(range(count), key=lambda row: -importance.item(min(places[row], len(importance) - 1)))
+        busiest_first = np.argsort(-self._importance(), kind="stable").tolist()
         if len(timepoints) <= _MOST_TIMEPOINTS * count and not timepoints <= chosen:
             chosen |= timepoints
         else:
@@ -238,6 +237,13 @@ class DirectionTable:
             if own and chosen.isdisjoint(own):
                 chosen.add(min(own, key=busiest_first.index))
         return chosen
+
+    def _importance(self) -> np.ndarray:
+        """Per row: its place's importance, less much of it if few of this line's runs call there."""
+        importance, places = self._timetable.places.importance, np.array(self.diagram.places)
+        has_name = places < len(importance)
+        share_of_runs = (self._times != NONE).mean(axis=0)
+        return np.where(has_name, importance.take(places, mode="clip"), 0) + 2 * np.log2(share_of_runs)
 
     def _rows_closed_by(self, column: str) -> list[list[int]]:
         """For each group, the rows between its ends at which pickup_type or drop_off_type forbids riders."""

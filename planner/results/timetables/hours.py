@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from itertools import count, product
+from itertools import count, product, takewhile
 from string import ascii_lowercase
 from typing import NamedTuple, TypeVar
 
@@ -15,7 +15,7 @@ from planner.base.spelling import natural
 from planner.results.lines import LineInfo, line_info
 from planner.results.stop_events import StopEvents
 from planner.results.timetables.diagram import Path, diagrams_of, places_of
-from planner.results.timetables.stop import Footnote, Minute, platform_name
+from planner.results.timetables.stop import APPROXIMATE, Footnote, Minute, platform_name
 from planner.results.timetables.variants import differences
 from planner.timetable.calendar import day_start
 from planner.timetable.directory import Directory
@@ -26,7 +26,6 @@ from planner.timetable.tables import Timetable
 Value = TypeVar("Value")
 
 _NIGHT_ENDS = 30 * 3600  # seconds after a date's midnight. A later departure is listed on the date when it leaves
-_APPROXIMATE = "~"
 _FEWEST_FOR_HEADWAY = 4  # an hour with fewer approximate departures lists their minutes
 _LETTERS = [letter for letter in ascii_lowercase if letter not in "ilo"]  # those three look like digits
 # A departure on one date. `call` is an index into `StopEvents.calls`, and `onward` into `Dates.onwards`.
@@ -46,10 +45,14 @@ class Onward(NamedTuple):
 class Dates:
     """The departures that a printed timetable lists under each date, at the timetable's times."""
 
-    def __init__(self, timetable: Timetable, directory: Directory, events: StopEvents, timezone: str) -> None:
+    def __init__(
+        self, timetable: Timetable, directory: Directory, events: StopEvents, timezone: str, day_begins: int = 0
+    ) -> None:
+        """A departure that is under `day_begins` seconds after midnight is listed in the night of the date before."""
+        self._day_begins = day_begins
         self._timetable, self._directory, self._events, self._timezone = timetable, directory, events, timezone
         # The stop's clock may be ahead of the agency's, by at most half a day.
-        self._most_days_later = int(_days_later(events.calls["time"].max(initial=0) + DAY_SECONDS // 2))
+        self._most_days_later = int(self._days_later(events.calls["time"].max(initial=0) + DAY_SECONDS // 2))
         self._services = np.unique(events.calls["service"])
         self._onward_of_call = np.full(len(events.calls), NONE)  # filled in as calls are first listed
         self._numbers: dict[Onward, int] = {}
@@ -75,7 +78,7 @@ class Dates:
             dated = self.of_service_day(service_day)
             instants = self._timetabled_instants(dated)
             seconds = instants + utc_offsets(instants, self._timezone) - (service_day - UNIX_EPOCH) * DAY_SECONDS
-            days_later = _days_later(seconds)
+            days_later = self._days_later(seconds)
             is_listed = service_day + days_later == day
             calls, seconds = dated["call"][is_listed], (seconds - days_later * DAY_SECONDS)[is_listed]
             parts.append(records(LISTED, seconds=seconds, onward=self.onwards_of(calls), day=service_day, call=calls))
@@ -87,6 +90,12 @@ class Dates:
         if day not in self._service_day_calls:
             self._service_day_calls[day] = self._events.of_day(day)
         return self._service_day_calls[day]
+
+    def _days_later(self, seconds: np.ndarray) -> np.ndarray:
+        """For seconds from a service day's midnight on the stop's clock: how many dates later they are listed."""
+        return np.where(
+            seconds < self._day_begins, -1, np.maximum(seconds - _NIGHT_ENDS + DAY_SECONDS, 0) // DAY_SECONDS
+        )
 
     def _service_days(self, day: int) -> range:
         """The service days that can have a departure to list on the date."""
@@ -128,11 +137,6 @@ class Dates:
         return self._onward_of_call[calls]
 
 
-def _days_later(seconds: np.ndarray) -> np.ndarray:
-    """For seconds from a service day's midnight on the stop's clock: how many dates later the departure is listed."""
-    return np.where(seconds < 0, -1, np.maximum(seconds - _NIGHT_ENDS + DAY_SECONDS, 0) // DAY_SECONDS)
-
-
 class Section:
     """One line in one direction: its heading, and footnotes for the departures that differ from most."""
 
@@ -161,7 +165,7 @@ class Section:
     def footnotes(self) -> list[Footnote]:
         footnotes = [Footnote(mark, text) for text, mark in self._marks.items()]
         if any(each.headway for each in self.onwards):
-            footnotes.append(Footnote(_APPROXIMATE, say(message("time_is_approximate"))))
+            footnotes.append(Footnote(APPROXIMATE, say(message("time_is_approximate"))))
         return footnotes
 
     def _marks_of(self, onward: Onward) -> list[str]:
@@ -177,15 +181,19 @@ class Section:
             origin = platform_name(self._directory.stop(onward.stops[0]), self._place)
             if origin and origin != platform_name(self.stop, self._place):
                 marks.append(self.mark(message("leaves_from", stop=origin)))
-        return [*marks, _APPROXIMATE] if onward.headway else marks
+        return [*marks, APPROXIMATE] if onward.headway else marks
 
 
 def sections_of(timetable: Timetable, directory: Directory, place: Stop, counts: Mapping[Onward, int]) -> list[Section]:
-    """The departures by line and direction. Lines of one name and mode go together, as a rider sees them."""
-    by_name: dict[tuple[str, str], list[Onward]] = defaultdict(list)
+    """The departures by line and direction. Lines of one name and mode go together, as a rider sees them.
+
+    Where a line calls at several of the place's stops in a row, each of those stops gets a section.
+    """
+    by_name: dict[tuple[str, str, int], list[Onward]] = defaultdict(list)
+    origins = {onward.stops[0] for onward in counts}
     for onward in counts:
-        line = directory.line(onward.line)
-        by_name[line.name, line.submode or line.mode].append(onward)
+        line, more_calls_here = directory.line(onward.line), takewhile(origins.__contains__, onward.stops[1:-1])
+        by_name[line.name, line.submode or line.mode, len(list(more_calls_here))].append(onward)
     sections = []
     for onwards in by_name.values():
         is_one_line = len({onward.line for onward in onwards}) == 1  # a direction_id means nothing across lines
@@ -203,7 +211,7 @@ def sections_of(timetable: Timetable, directory: Directory, place: Stop, counts:
 def headway_of(onwards: Sequence[Onward], minutes: Sequence[Minute]) -> int | None:
     """The headway that can stand for an hour's departures, if they fill the hour and have no other footnotes."""
     headways = {onward.headway for onward in onwards}
-    if len(headways) > 1 or any(each.marks != [_APPROXIMATE] for each in minutes):
+    if len(headways) > 1 or any(each.marks != [APPROXIMATE] for each in minutes):
         return None
     (headway,) = headways
     return headway if len(minutes) >= _FEWEST_FOR_HEADWAY and abs(len(minutes) - 3600 / headway) < 1 else None

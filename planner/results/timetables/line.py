@@ -32,7 +32,8 @@ from planner.results.timetables.sheets import csv_text, sheet
 from planner.results.timetables.variants import Kind
 from planner.timetable.entities import Stop
 
-_IN_A_TERMINAL, _ON_PAPER = 80, 100  # the characters that a table's times may take from side to side
+# The characters that a table's times may take from side to side.
+_IN_A_TERMINAL, _ON_PAPER, _IN_LARGE_TYPE = 80, 100, 60
 _PASSES, _SETS_DOWN, _PICKS_UP, _APPROXIMATE, _CANCELLED, _NEXT_DAY = "|", "↓", "↑", "~", "✕", "+"
 _MEANINGS = {
     _PASSES: "passes_mark",
@@ -166,7 +167,10 @@ class LineTimetable(LineInfo, kw_only=True):
         """The timetable with the `main` stops or `all`, as a page to print on A4 or Letter."""
         with wording_of(self):
             grids = [Grid(direction, self, stops) for direction in self.directions if direction.runs]
-            return sheet("line.html", result=self, grids=grids, width=_runs_across(_ON_PAPER))
+            most_runs = max((len(grid.direction.runs) for grid in grids), default=0)
+            is_roomy = most_runs <= _runs_across(_IN_LARGE_TYPE)
+            width = _runs_across(_IN_LARGE_TYPE if is_roomy else _ON_PAPER)
+            return sheet("line.html", result=self, grids=grids, width=width, is_roomy=is_roomy)
 
 
 def _variants_text(direction: LineDirection) -> str:
@@ -235,7 +239,9 @@ class Grid:
         """The meanings of the marks that the table uses."""
         cells = {cell for row in self.rows for cell in row.cells}
         used = {mark for cell in cells for mark in cell.marks.replace("-", _NEXT_DAY)} | {cell.text for cell in cells}
-        return [said(meaning) for mark, meaning in _MEANINGS.items() if mark in used]
+        legend = [said(meaning) for mark, meaning in _MEANINGS.items() if mark in used]
+        has_several_zones = len({stop.timezone for stop in self.direction.stops}) > 1
+        return [*legend, said("times_are_local")] if has_several_zones else legend
 
     def blocks(self, width: int) -> Iterator[Block]:
         for first in range(0, len(self.direction.runs), width):

@@ -27,6 +27,7 @@ from planner.results.timetables.line import Headsign, NearestDate, ServiceDate, 
 from planner.results.timetables.sheets import csv_text, sheet
 from planner.timetable.entities import Stop
 
+APPROXIMATE = "~"  # the mark of a time that is only approximate
 _MINUTES_IN_A_TERMINAL = 20  # in one line of text, shared between the columns
 
 
@@ -135,7 +136,7 @@ class StopTimetable(Declared, kw_only=True):
             return sheet("stop.html", result=self, period=period, titles=[], tables=self._printed(), remarks=remarks)
 
     def _printed(self) -> list["PrintedTable"]:
-        return [PrintedTable.of(each, [each.hours], self.stop) for each in self.tables]
+        return [PrintedTable.of(each, [each.hours]) for each in self.tables]
 
 
 class PosterColumn(Declared):
@@ -203,7 +204,7 @@ class Poster(Declared, kw_only=True):
         return [column.title for column in self.columns]
 
     def _printed(self) -> list["PrintedTable"]:
-        return [PrintedTable.of(each, each.columns, self.stop) for each in self.tables]
+        return [PrintedTable.of(each, each.columns) for each in self.tables]
 
 
 _CSV_TITLES = ("time", "line", "towards", "stop", "stop_id", "notes")
@@ -237,21 +238,33 @@ class PrintedTable(NamedTuple):
 
     line: LineInfo
     towards: str
-    origin: str  # the stop or platform, if the place has several
+    origin: str  # the stop or platform
     hours: list[PrintedHour]
     footnotes: list[str]
 
     @classmethod
-    def of(cls, heading: _Heading, columns: Sequence[Sequence[Hour]], place: Stop) -> "PrintedTable":
-        by_hour = [{hour.hour: _printed_minutes(hour) for hour in column} for column in columns]
+    def of(cls, heading: _Heading, columns: Sequence[Sequence[Hour]]) -> "PrintedTable":
+        marks = [each.marks for column in columns for hour in column for each in hour.departures]
+        is_all_approximate = all(APPROXIMATE in each for each in marks)
+        by_hour = [{hour.hour: _printed_minutes(hour, is_all_approximate) for hour in column} for column in columns]
         hours = [
             PrintedHour(_hour_label(hour), hour > 23, [column.get(hour, []) for column in by_hour])
             for hour in sorted(set(chain(*by_hour)))
         ]
-        footnotes = [f"{each.mark}  {each.text}" for each in heading.footnotes]
+        for cell, column in zip(hours[0].cells, columns, strict=True):
+            if not column:
+                cell.append(PrintedMinute(said("no_service"), ""))
+        footnotes = [
+            said("times_are_approximate")
+            if is_all_approximate and each.mark == APPROXIMATE
+            else f"{each.mark}  {each.text}"
+            for each in heading.footnotes
+        ]
         if any(minute.is_cancelled for hour in hours for minute in chain(*hour.cells)):
             footnotes.append(said("cancelled_in_brackets"))
-        origin = "" if heading.stop.stop_id == place.stop_id else platform_name(heading.stop, place)
+        if hours[-1].is_next_date:
+            footnotes.append(said("night_follows_day"))
+        origin = f"{heading.stop.name} {_platform_detail(heading.stop)}".strip()
         return cls(heading.line, said("towards", headsign=heading.headsign), origin, hours, footnotes)
 
     def as_text(self, titles: list[str]) -> str:
@@ -261,28 +274,33 @@ class PrintedTable(NamedTuple):
             for first in range(0, max(map(len, hour.cells)), width):
                 cells = [" ".join(map(str, cell[first : first + width])) for cell in hour.cells]
                 rows.append(["" if first else hour.label, *cells])
-        heading = ", ".join(filter(None, [f"{self.line.title} {self.towards}", self.origin]))
+        heading = said("table_heading", line=self.line.title, towards=self.towards, stop=self.origin)
         body = table(["", *titles], rows).removeprefix("\n")
         return "\n".join([heading[:1].upper() + heading[1:], body, *self.footnotes])
 
 
 def platform_name(stop: Stop, place: Stop) -> str:
     """What tells a stop from the place's others. It is empty if nothing does."""
-    detail = said("platform", platform=stop.platform) if stop.platform else stop.code or ""
-    return detail if stop.name == place.name else f"{stop.name} {detail}".strip()
+    return _platform_detail(stop) if stop.name == place.name else f"{stop.name} {_platform_detail(stop)}".strip()
 
 
-def _printed_minutes(hour: Hour) -> list[PrintedMinute]:
+def _platform_detail(stop: Stop) -> str:
+    if stop.platform:
+        return said("platform", platform=stop.platform)
+    return f"({stop.code})" if stop.code else ""
+
+
+def _printed_minutes(hour: Hour, is_all_approximate: bool) -> list[PrintedMinute]:
+    """Where all of a table's times are approximate, a footnote says so once in place of a mark on each."""
     if hour.headway:
         return [PrintedMinute(said("about_every", seconds=hour.headway), "")]
-    return [
-        PrintedMinute(
-            f"{each.minute:02}",
-            ("," if any(len(mark) > 1 for mark in each.marks) else "").join(each.marks),
-            isinstance(each, RunMinute) and each.cancelled,
+    printed = []
+    for each in hour.departures:
+        marks = [mark for mark in each.marks if not (is_all_approximate and mark == APPROXIMATE)]
+        printed.append(
+            PrintedMinute(f"{each.minute:02}", ",".join(marks), isinstance(each, RunMinute) and each.cancelled)
         )
-        for each in hour.departures
-    ]
+    return printed
 
 
 def _hour_label(hour: int) -> str:
