@@ -132,13 +132,16 @@ def test_a_board_near_me_leads_to_a_stop_its_lines_and_its_sheets(visit_town, to
 
 def test_a_stops_timetable_has_hours_and_minutes(visit_town):
     page = visit_town("?view=timetable&from=A&date=2026-03-04&clock=12")
-    expect(page.locator(".hours tr")).to_have_text(["8 am0030", "1 pm00a", "After midnight, Thu 5 Mar", "12 am20"])
-    page.clock.fast_forward("10:00")
-    expect(page.locator(".hours [aria-current] th")).to_have_text("8 am")
+    hours = ["8 am0030 Cancelled", "1 pm00a", "After midnight, Thu 5 Mar", "12 am20"]
+    expect(page.locator(".hours tr")).to_have_text(hours)
+    page.clock.fast_forward("02:00:00")
+    expect(page.locator(".hours [aria-current] th")).to_have_text("9 am")  # an hour with no departures
     expect(page.locator(".footnotes li").first).to_contain_text("Stop B")
     expect(page.locator(".hours s")).to_have_text("30")
-    assert parameters(page, "12:20 am").items() >= {"trip": "t4", "date": "2026-03-04"}.items()
-    assert page.request.get(link(page, "CSV").evaluate("(link) => link.href")).headers["content-type"][:8] == "text/csv"
+    assert parameters(page, "20").items() >= {"trip": "t4", "date": "2026-03-04"}.items()
+    for name, kind in (("Print", "text/html"), ("Poster", "text/html"), ("CSV", "text/csv")):
+        sheet = page.request.get(link(page, name).evaluate("(link) => link.href"))
+        assert sheet.ok and sheet.headers["content-type"].startswith(kind)
     assert_usable(page)
     page.get_by_label("Date").fill("2026-12-31")
     button(page, "The day after").click()

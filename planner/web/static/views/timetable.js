@@ -144,7 +144,16 @@ class Table extends Component {
   }
 }
 
-function Hours({ table: { line, headsign, hours }, serviceDay, presentHour }) {
+/** The hours, with an empty row for the present one if it falls in a gap, so that it can be marked. */
+function withPresentHour(hours, presentHour) {
+  const next = hours.findIndex(({ hour }) => hour >= presentHour);
+  if (next <= 0 || hours[next].hour === presentHour) return hours;
+  return [...hours.slice(0, next), { hour: presentHour, headway: null, departures: [] }, ...hours.slice(next)];
+}
+
+function Hours({ table, serviceDay, presentHour }) {
+  const { line, headsign } = table;
+  const hours = withPresentHour(table.hours, presentHour);
   const daysOn = (hour) => Math.floor(hour / 24);
   const rows = ({ hour, headway, departures }, index) => {
     const time = timeOf(serviceDay, hour);
@@ -171,11 +180,10 @@ function Hours({ table: { line, headsign, hours }, serviceDay, presentHour }) {
 function Minute({ hour, minute, marks, cancelled, trip_id, trip_start, serviceDay, isApproximate }) {
   const digits = String(minute).padStart(2, "0");
   const time = clock(timeOf(serviceDay, hour, minute));
-  const label = [time, ...marks, cancelled && t("Cancelled")].filter(Boolean).join(" ");
   const run = { trip_id, trip_start, service_date: serviceDay };
   return html`
-    <${RunLink} run=${run} class="minute" aria-label=${label} title=${label}>
-      ${isApproximate && "~"}${cancelled ? html`<s>${digits}</s>` : digits}
+    <${RunLink} run=${run} class="minute" title=${time}>
+      ${isApproximate && "~"}${cancelled ? html`<s>${digits}</s><span class="unseen"> ${t("Cancelled")}</span>` : digits}
       ${marks.length > 0 && html`<sup>${marks.join()}</sup>`}
     <//>
   `;
