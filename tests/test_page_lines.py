@@ -29,8 +29,9 @@ def town(sites):
         *(f"550: A {h}:{m:02}, B {h + 1}:{m:02}, C {h + 2}:{m:02}, D {h + 2}:{m + 1:02}" for h, m in evening),
     )
     tables["routes"][0] |= {"route_long_name": "Cross <b>town", "route_url": "https://example.org/550"}
+    tables["agency"][0]["agency_url"] = "javascript:alert(1)"
     for route in tables["routes"][1:]:
-        route["route_short_name"] = "7"
+        route |= {"route_short_name": "7", "route_url": "javascript:alert(1)"}
     for trip in tables["trips"]:
         trip["direction_id"] = "1" if trip["trip_id"] == "t5" else "0"
     tables["stop_times"][1]["arrival_time"] = "8:05"  # the first run waits at B
@@ -64,6 +65,7 @@ def test_a_line_is_found_in_the_search_box_and_in_the_list(visit, town):
     expect(lines).to_have_count(1)
     lines.click()
     expect(page.locator(".about-line .line-choices")).to_contain_text("Stop A – Stop F")
+    expect(page.locator(".about-line a")).to_have_count(1)  # the feed's links are not web addresses
     page.go_back()
     expect(page.get_by_label("Find a line")).to_have_value("7 stop e")
 

@@ -83,7 +83,8 @@ function drawPaths(paths, layer) {
   for (const path of paths.filter((each) => each.isFaint)) line(path, { weight: 4, className: "faint-path" }, layer);
   for (const path of strong) line(path, { color: ink(path.line), weight: 8, className: "ride-edge" }, layer);
   for (const path of strong) line(path, { color: colour(path.line), weight: 5, className: "ride-line" }, layer);
-  for (const stop of new Set(strong.flatMap((path) => path.stops))) dot(stop, { ...STOP_DOT, radius: 3, weight: 1.5 }, layer);
+  const smallDot = { ...STOP_DOT, radius: 3, weight: 1.5 };
+  for (const stop of new Set(strong.flatMap((path) => path.stops))) dot(stop, smallDot, layer);
 }
 
 /** Marks the middle of a street ride or a flexible one with its icon, since a fixed line may have the same colour. */

@@ -61,9 +61,15 @@ export function Select({ name, label, usual = "", values, text, hidesLabel }) {
 /** A field for the query's `date`, which shows `day`, with buttons for the days before and after. */
 export function DayChooser({ day, children }) {
   const choose = (date, editName) => go({ date, depart: null }, editName);
-  const typed = ({ target }) => (isWholeTime(target.value) ? choose(target.value, "date") : edit({ date: target.value }));
+  const typed = ({ target: { value } }) => (isWholeTime(value) ? choose(value, "date") : edit({ date: value }));
   const step = (kind, label, days) => html`
-    <button type="button" class="round ${kind}" aria-label=${label} title=${label} onClick=${() => choose(addDays(day, days))}>
+    <button
+      type="button"
+      class="round ${kind}"
+      aria-label=${label}
+      title=${label}
+      onClick=${() => choose(addDays(day, days))}
+    >
       <${Icon} name="ahead" />
     </button>
   `;

@@ -73,7 +73,8 @@ export function Form() {
 export function Results({ answer }) {
   const lines = matching(answer);
   const filter = state.query.q ?? "";
-  if (lines.length === 0) return html`<${Empty} title=${t("No line called “{text}” was found.", { text: filter })} />`;
+  if (lines.length === 0)
+    return html`<${Empty} title=${t("No line called “{text}” was found.", { text: filter })} />`;
   const modes = [...new Set(lines.map((line) => line.mode))];
   const groups = modes.map((mode) => ({ mode, lines: lines.filter((line) => line.mode === mode) }));
   // With no filter the small groups come first, so that a city's buses do not bury its metro.

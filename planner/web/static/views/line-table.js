@@ -34,9 +34,12 @@ export function TableControls({ line, direction }) {
 
 const firstTime = (run) => run.times.find(Boolean);
 
+/** Whether a line's next departures count from now, and not from the start of another day. */
+export const isForToday = (line) => line.time.startsWith(today(state.info.time_zones[0]));
+
 /** The column of the next run to start. It is -1 on another day, and after the last run has started. */
 function nextColumn(line, runs) {
-  const isUnderWay = state.query.depart || line.time.slice(0, 10) === today(state.info.time_zones[0]);
+  const isUnderWay = state.query.depart || isForToday(line);
   return isUnderWay ? runs.findIndex((run) => !run.cancelled && seconds(line.time, firstTime(run)) >= 0) : -1;
 }
 
@@ -44,7 +47,8 @@ function nextColumn(line, runs) {
 function tableRows({ stops }, showsAllStops) {
   return stops.flatMap((stop, index) => {
     if (!showsAllStops && !stop.is_main) return [];
-    return (stop.waits ? ["arrival", "departure"] : [null]).map((event) => ({ stop, index, event }));
+    const events = stop.waits ? ["arrival", "departure"] : [null];
+    return events.map((event) => ({ stop, index, event, key: `${index} ${event}` }));
   });
 }
 
@@ -89,7 +93,7 @@ export class LineTable extends Component {
     const gap = (count) => count > 0 && html`<td class="gap" style=${{ "--runs": count }} aria-hidden="true"></td>`;
     const [before, after] = [from, runs.length - to];
     const bodyRow = (row) => html`
-      <tr key="${row.index} ${row.event}" class=${row.event}>
+      <tr key=${row.key} class=${row.event}>
         <${StopHeader} row=${row} line=${line} showsAllStops=${showsAllStops} />
         ${gap(before)}${columns.map((column) => timeCell(column, row, line.date))}${gap(after)}
       </tr>
@@ -158,7 +162,8 @@ function timeCell({ run, key, kind, number, firstRow, lastRow }, { index, event 
   const time = (event === "arrival" && run.arrivals?.[index]) || run.times[index];
   const days = daysBetween(serviceDate, time);
   const limit = run.no_boarding.includes(index) ? "↓" : run.no_alighting.includes(index) ? "↑" : "";
-  return cell([`${limit}${run.headway ? "~" : ""}${clock(time)}`, days !== 0 && html`<sup>${days > 0 && "+"}${days}</sup>`]);
+  const text = `${limit}${run.headway ? "~" : ""}${clock(time)}`;
+  return cell([text, days !== 0 && html`<sup>${days > 0 && "+"}${days}</sup>`]);
 }
 
 /** Explains the marks that the table has. */

@@ -6,12 +6,11 @@ import { html } from "../html.js";
 import { MapSlot } from "../map/map.js";
 import { changed, display, go, linkTo } from "../navigation.js";
 import { state } from "../state.js";
-import { today } from "../times.js";
 import { t, tn } from "../words.js";
 import { Button } from "./controls.js";
 import { LineDiagram } from "./line-diagram.js";
 import { LineChoices } from "./line-list.js";
-import { LineTable, TableControls } from "./line-table.js";
+import { isForToday, LineTable, TableControls } from "./line-table.js";
 import { Badge, longName } from "./lines.js";
 import { Alert, AsOf, Notices } from "./live.js";
 import { telLink } from "./on-demand.js";
@@ -19,6 +18,7 @@ import { LineStar } from "./star.js";
 import { VehicleKey } from "./vehicle-mark.js";
 
 const MOST_UNFOLDED_VARIANTS = 3;
+const RARE = 0.02; // the share of a direction's runs below which a variant is faint on the map
 
 export async function load({ line: id, table, date, depart }, signal) {
   const [line, disruptions] = await Promise.all([
@@ -34,10 +34,8 @@ export const isWide = (query) => Boolean(query.table);
 export const skipsRefresh = (query) => Boolean(query.table) && !state.info.live;
 export const holdsMap = (answer) => answer.first.directions.length > 0;
 
-const isToday = (query) => !query.date || query.date === today(state.info.time_zones[0]);
-
-export const followedLine = ({ query, first }) =>
-  !query.table && (query.depart || isToday(query)) ? { line: first.id, time: query.depart } : null;
+export const followedLine = ({ query, first: line }) =>
+  !query.table && (query.depart || isForToday(line)) ? { line: line.id, time: query.depart } : null;
 
 /** What the address calls a direction: its direction_id, or its place in the list if the feed gives none. */
 const directionNumber = (line, direction) => String(direction.direction_id ?? line.directions.indexOf(direction));
@@ -88,7 +86,7 @@ function Tabs({ query }) {
 function Alerts({ line: { alerts, coming } }) {
   const count = alerts.length + coming.length;
   if (count === 0) return null;
-  const start = (alert) => alert.start && html`<span class="tag">${t("From {day}", { day: date(alert.start) })}</span> `;
+  const start = ({ start: time }) => time && html`<span class="tag">${t("From {day}", { day: date(time) })}</span> `;
   return html`
     <details class="alerts" open=${!state.isNarrow && !state.query.table && count <= 2}>
       <summary>${tn("{count} alert", "{count} alerts", count)}</summary>
@@ -106,7 +104,7 @@ function Day({ answer: { first: line, query } }) {
     const remedy = nearest && offer(t("Show {day}", { day: date(nearest) }), nearest);
     return html`<p class="note warning with-button">${message} ${remedy}</p>`;
   }
-  if (query.table || line.time.slice(0, 10) === today(state.info.time_zones[0])) return null;
+  if (query.table || isForToday(line)) return null;
   const remedy = (query.date || query.depart) && offer(t("Show today"), null);
   return html`<p class="note with-button">${t("These times are for {day}.", { day: date(line.date) })} ${remedy}</p>`;
 }
@@ -144,7 +142,7 @@ function Stops({ answer, direction }) {
       direction=${direction}
       variant=${chosenVariant(direction)}
       vehicles=${vehicles}
-      boardTime=${query.depart || line.time.slice(0, 10) !== today(state.info.time_zones[0]) ? line.time : null}
+      boardTime=${query.depart || !isForToday(line) ? line.time : null}
     />
     ${nextDepartures.some((next) => next.headway) && html`<p class="small">${t("~ marks an approximate time.")}</p>`}
   `;
@@ -197,23 +195,20 @@ function Timetable({ answer, direction }) {
 
 function About({ line }) {
   const operator = line.agency && t("Operated by {agency}", { agency: line.agency });
-  const phone = line.agency_phone;
+  const { agency_url: site, agency_phone: phone } = line;
   return html`
     <div class="about-line">
       ${line.description && html`<p>${line.description}</p>`}
       <ul>
-        ${operator && html`<li><${WebLink} url=${line.agency_url}>${operator}<//></li>`}
+        ${operator && html`<li>${site ? html`<a href=${site} rel="noopener">${operator}</a>` : operator}</li>`}
         ${phone && html`<li>${telLink(phone) ? html`<a href=${telLink(phone)}>${phone}</a>` : phone}</li>`}
-        ${isWebAddress(line.url) && html`<li><${WebLink} url=${line.url}>${t("The operator's page for this line")}<//></li>`}
+        ${line.url && html`<li><a href=${line.url} rel="noopener">${t("The operator's page for this line")}</a></li>`}
       </ul>
       ${line.namesakes.length > 0 && html`<h3>${t("Other lines of this name")}</h3>`}
       <${LineChoices} lines=${line.namesakes} />
     </div>
   `;
 }
-
-const isWebAddress = (url) => /^https?:\/\//i.test(url ?? "");
-const WebLink = ({ url, children }) => (isWebAddress(url) ? html`<a href=${url} rel="noopener">${children}</a>` : children);
 
 export function title({ first: line, query }) {
   const name = [line.name, longName(line)].filter(Boolean).join(" ");
@@ -230,25 +225,30 @@ export function status(answer) {
   return `${modeName(line.mode)} ${title(answer)}. ${t("Towards {headsign}.", direction)} ${count}.`;
 }
 
+/** The variants that the map draws in full: the chosen one, or else all but the rare, such as a run from the depot. */
+function prominentVariants(direction) {
+  const chosen = chosenVariant(direction);
+  const runs = direction.variants.reduce((sum, variant) => sum + variant.runs, 0);
+  return chosen ? [chosen] : direction.variants.filter((variant, index) => index === 0 || variant.runs >= runs * RARE);
+}
+
 export function scene() {
   const line = state.answer?.first;
   const direction = line && shownDirection(line);
   if (!direction) return {};
-  const chosen = chosenVariant(direction);
-  const stopsOf = (variant) => variant.stops.map((row) => direction.stops[row]);
+  const prominent = prominentVariants(direction);
   const path = (variant) => ({
     line,
     geometry: variant.geometry,
-    stops: stopsOf(variant),
-    isFaint: Boolean(chosen) && variant !== chosen,
+    stops: variant.stops.map((row) => direction.stops[row]),
+    isFaint: !prominent.includes(variant),
   });
-  const pins = (end, position) => {
-    const rows = (chosen ? [chosen] : direction.variants).map((variant) => variant.stops.at(position));
-    // A short turn's end gets no pin, since other runs go on from it.
-    const isPassed = (row) => !chosen && direction.variants.some(({ stops }) => stops.slice(1, -1).includes(row));
-    const stops = [...new Set(rows)].filter((row) => !isPassed(row)).map((row) => direction.stops[row]);
-    return stops.map((stop) => ({ end, stop, text: !state.isNarrow && stop.name }));
-  };
+  // A short turn's end gets no pin, since other runs go on from it.
+  const isPassed = (row) => prominent.some(({ stops }) => stops.slice(1, -1).includes(row));
+  const pins = (end, position) =>
+    [...new Set(prominent.map(({ stops }) => stops.at(position)))]
+      .filter((row) => !isPassed(row))
+      .map((row) => ({ end, stop: direction.stops[row], text: !state.isNarrow && direction.stops[row].name }));
   return {
     subject: `line ${line.id} ${directionNumber(line, direction)}`,
     paths: direction.variants.map(path),

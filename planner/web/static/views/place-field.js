@@ -1,4 +1,5 @@
-// A text field that suggests places, and perhaps lines. It holds only the suggestions: its parent owns the text and the chosen place.
+// A text field that suggests places, and perhaps lines. It holds only the suggestions: its parent owns the text and
+// the chosen place.
 import { ask } from "../api.js";
 import { ignoreFailure } from "../fetching.js";
 import { distance } from "../format.js";

@@ -23,12 +23,15 @@ export function followedLine({ first: trip }) {
   return isNear ? { line: trip.line_id } : null;
 }
 
+/** A run is known by its timetabled start, however late it is. */
+const startTime = (trip) => clock(trip.scheduled_departure ?? trip.departure);
 const vehiclesOf = (trip) => state.vehicles.filter((vehicle) => runKey(vehicle) === runKey(trip));
 
 export function Results({ answer }) {
   const trip = answer.first;
   const vehicles = vehiclesOf(trip);
-  const start = { day: date(trip.departure), time: clock(trip.scheduled_departure ?? trip.departure), stop: trip.from.name };
+  const start = { day: date(trip.departure), time: startTime(trip), stop: trip.from.name };
+  const headway = trip.headway && duration(trip.headway);
   const trainNumber = trip.mode === "rail" && trip.trip_short_name;
   return html`
     <div class="heading line-heading">
@@ -41,10 +44,7 @@ export function Results({ answer }) {
     <p>${t("{day}, at {time} from {stop}", start)}</p>
     <${AboutLine} ride=${trip} namesAgency />
     <${Vehicle} ride=${trip} />
-    ${
-      trip.headway &&
-      html`<small>${t("Times are approximate: it runs every {duration}.", { duration: duration(trip.headway) })}</small>`
-    }
+    ${headway && html`<small>${t("Times are approximate: it runs every {duration}.", { duration: headway })}</small>`}
     ${trip.cancelled && html`<p class="note warning"><b>${t("This run is cancelled.")}</b></p>`}
     ${trip.alerts.map((alert) => html`<${Alert} alert=${alert} />`)}
     ${
@@ -62,14 +62,13 @@ export function Results({ answer }) {
   `;
 }
 
-export function title({ first: trip }) {
-  const time = clock(trip.scheduled_departure ?? trip.departure);
-  return `${trip.line}: ${t("The {time} to {headsign}", { time, headsign: trip.direction })}`;
-}
+export const title = ({ first: trip }) =>
+  `${trip.line}: ${t("The {time} to {headsign}", { time: startTime(trip), headsign: trip.direction })}`;
 
 export function status(answer) {
   const { cancelled, stops } = answer.first;
-  return `${title(answer)}. ${cancelled ? t("This run is cancelled.") : tn("{count} stop", "{count} stops", stops.length)}`;
+  const summary = cancelled ? t("This run is cancelled.") : tn("{count} stop", "{count} stops", stops.length);
+  return `${title(answer)}. ${summary}`;
 }
 
 export function scene() {

@@ -21,9 +21,9 @@ export function Run({ trip, from, vehicle }) {
   const { stops } = trip;
   const here = from ? callIndex(stops, from.stop.stop_id, from.departure) : -1;
   const next = vehicle?.next_stop ? callIndex(stops, vehicle.next_stop.stop_id, vehicle.next_stop.departure) : -1;
-  const rows = stops.map(
-    (_, index) => html`<${Call} trip=${trip} index=${index} isHere=${index === here} vehicle=${index === next && vehicle} />`,
-  );
+  const row = (_, index) =>
+    html`<${Call} trip=${trip} index=${index} isHere=${index === here} vehicle=${index === next && vehicle} />`;
+  const rows = stops.map(row);
   return html`
     <div class=${trip.headway ? "run approximate" : "run"}>
       ${
@@ -48,7 +48,8 @@ function Call({ trip, index, isHere, vehicle }) {
   // A board may have shown either time of its own call, so even a short wait is shown there.
   const waits = !isFirst && !isLast && !stop.cancelled && (waitsAt(stop) || (isHere && wait > 0));
   const event = isLast || waits ? "arrival" : "departure";
-  const time = (name) => html`${trip.headway && "~"}<${LiveTime} time=${stop[name]} scheduled=${stop[`scheduled_${name}`]} />`;
+  const time = (name) =>
+    html`${trip.headway && "~"}<${LiveTime} time=${stop[name]} scheduled=${stop[`scheduled_${name}`]} />`;
   const marks = [isFirst && "from", isLast && "to", isHere && "here"].filter(Boolean).join(" ");
   return html`
     <${Row} kind="stop aboard ${marks}" line=${trip} time=${time(event)}>

@@ -82,7 +82,8 @@ function Ride({ leg, query, namesAgency }) {
     : tn("{count} stop, {duration}", "{count} stops, {duration}", leg.stop_count, {
         duration: duration(shownSeconds(leg.departure, leg.arrival)),
       });
-  const passed = (stop, index) => html`<${PassedStop} stop=${stop} known=${(leg.stops[index - 1] ?? leg).departure} />`;
+  const passed = (stop, index) =>
+    html`<${PassedStop} stop=${stop} known=${(leg.stops[index - 1] ?? leg).departure} />`;
   const otherDay = leg.departure.startsWith(today(leg.from.timezone)) ? null : leg.service_date;
   return html`
     <${Row} kind="aboard" line=${leg}>
