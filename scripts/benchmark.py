@@ -29,7 +29,7 @@ def main(feed: Path | None, streets: Path | None, rounds: int, folder: Path) -> 
 
     first = json.loads(queries.read_text())["queries"][0]
     command = *PLANNER, "stops", first["from"], *sources
-    load, routes, matrix = best_of(rounds, measure("load"), measure("variety"), measure("matrix"))
+    load, routes, tables, matrix = best_of(rounds, *map(measure, ("load", "variety", "timetables", "matrix")))
     figures = {
         "From the files to ready, s": load["load_s"],
         "Peak of memory meanwhile, MB": load["peak_mb"],
@@ -39,6 +39,9 @@ def main(feed: Path | None, streets: Path | None, rounds: int, folder: Path) -> 
         "Arrive-by, median ms": routes["arrive_by_ms"],
         "The page's request, median ms": routes["page_ms"],
         "A name's look-up, p95 ms": routes["name_p95_ms"],
+        "A line with its runs over HTTP, p95 ms": tables["line_p95_ms"],
+        "A stop's timetable over HTTP, p95 ms": tables["timetable_p95_ms"],
+        "A stop's poster over HTTP, p95 ms": tables["poster_p95_ms"],
         "A 300 × 300 matrix, ms an origin": matrix["one"],
         "The same over 60 minutes, ms an origin": matrix["window"],
     }

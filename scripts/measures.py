@@ -76,6 +76,24 @@ def variety(feed: str, queries: Queries, streets: str = "none") -> Figures:
     return figures
 
 
+def timetables(feed: str, queries: Queries, streets: str = "none") -> Figures:
+    """Time HTTP requests, with their compression, for every line and for the timetable and poster of some stops."""
+    from planner.web import create_app
+
+    city, day = open_city(feed, streets=streets), queries[0]["depart"][:10]
+    client = create_app(city, tiles="none").test_client()
+    gc.freeze()  # as a server's workers do
+
+    def get(path: str, name: str, value: str, **more: str) -> None:
+        parameters = {name: value, "date": day, **more}
+        assert client.get(path, query_string=parameters, headers={"Accept-Encoding": "gzip"}).status_code == 200
+
+    stops = [query["from"] for query in queries[:100]]
+    figures = timed("line", partial(get, "/api/line", "id"), [line.id for line in city.lines(count=500)])
+    figures |= timed("timetable", partial(get, "/api/timetable", "stop"), stops)
+    return figures | timed("poster", partial(get, "/api/poster", "stop", format="html"), stops)
+
+
 def via(feed: str, queries: Queries) -> Figures:
     """Time the page's request with one via place and with two, which are the ends of another query."""
     city = open_city(feed)
