@@ -152,6 +152,9 @@ def main(data: Path, folder: Path, rounds: int, large: bool) -> None:
     row("New York, the page's request with two, p95 ms", via["vias_p95_ms"], "3,000")
     row("New York, no journey with its reason, slowest ms", none["slowest_ms"], "10 ×", "p95", ours["route_p95_ms"])
     row("New York, name look-up, p95 ms", ours["name_p95_ms"], "10")
+    (tables,) = best_of(rounds, measure("timetables"))
+    for work, name in (("a line with its runs", "line"), ("a stop's timetable", "timetable"), ("a poster", "poster")):
+        row(f"New York, {work} over HTTP, p95 ms", tables[f"{name}_p95_ms"], "50")
     for heuristic in ("line", "landmarks"):
         row(f"New York, median states expanded, heuristic `{heuristic}`", ours[heuristic], "", "`none`", ours["none"])
     row("New York, zip to ready, s", load["load_s"], "1 ×", "nigiri", nigiri["load_s"])

@@ -316,6 +316,7 @@ ENGLISH = {
     "variant": "{runs:count run}: {description}",
     "runs_from_to": "From {origin} to {terminus}.",
     "runs_to": "To {terminus}.",
+    "stops_differ": "Calls at other stops than most. See the line's timetable.",
     "signed_as": "Signed {headsign}.",
     "leaves_from": "Leaves from {stop}.",
     "also_calls_at": "Via {stops:and}.",

@@ -131,13 +131,6 @@ def board(
     )
 
 
-def board_stops(directory: Directory, end: End) -> list[int]:
-    if not end.is_point:
-        return end.platforms
-    point = end.locations[0]
-    return directory.around(point.lat, point.lon, AROUND_A_POINT).stops.tolist()
-
-
 def modes_at(directory: Directory, stops: list[int]) -> set[str]:
     return {directory.line(line).mode for line in directory.timetable.stops.lines_at(stops)}
 

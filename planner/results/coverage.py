@@ -107,6 +107,14 @@ class Coverage(NamedTuple):
         return self._replace(stops=[walk.destination.stop for walk in walks], walks=walks)
 
 
+def stops_at(directory: Directory, end: End) -> list[int]:
+    """A place's platforms, or the stops close to a point, where no rider has to walk to them."""
+    if not end.is_point:
+        return end.platforms
+    point = end.locations[0]
+    return directory.around(point.lat, point.lon, AROUND_A_POINT).stops.tolist()
+
+
 def _walks_from(directory: Directory, point: Location, options: Options) -> list[Walk]:
     """The walk to each stop at which a journey from the point could start, the shortest first."""
     walker = directory.walker(options)

@@ -115,10 +115,7 @@ def one_line(directory: Directory, text: str, day: date) -> int:
     A feed often holds a line twice, for its present timetable and its next. So of several lines of one name and
     operator, the only one that runs on the day is taken.
     """
-    try:
-        lines = directory.line_finder.named(text)
-    except UnknownLine:
-        raise _unknown(directory, text) from None
+    lines = lines_named(directory, text)
     lines = [line for line in lines if line in directory.served_lines] or lines
     if len(lines) == 1:
         return lines[0]
@@ -146,9 +143,12 @@ def _are_versions(directory: Directory, one: int, other: int) -> bool:
     return not names[0].isdisjoint(names[1])
 
 
-def _unknown(directory: Directory, text: str) -> UnknownLine:
+def lines_named(directory: Directory, text: str) -> list[int]:
+    """The lines with this id or name. If there is none, the error suggests some."""
     finder = directory.line_finder
+    if lines := finder.named(text):
+        return lines
     close = [line for line in finder.fitting(text) or finder.alike(text) if line in directory.served_lines]
     matches = [line_match(directory, line) for line in close[:_SUGGESTED]]
     why = message("no_such_line_but" if matches else "no_such_line", text=text, choices=list(map(str, matches)))
-    return UnknownLine(why, text=text, suggestions=[match.to_dict() for match in matches])
+    raise UnknownLine(why, text=text, suggestions=[match.to_dict() for match in matches])

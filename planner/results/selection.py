@@ -10,7 +10,8 @@ from planner.base.errors import InputError
 from planner.base.geo import METRES_PER_DEGREE
 from planner.base.messages import message
 from planner.places.gazetteer import Gazetteer, Place
-from planner.results.build_board import board_stops
+from planner.results.coverage import stops_at
+from planner.results.lines import lines_named
 
 
 class Area(NamedTuple):
@@ -56,9 +57,9 @@ class Selection(NamedTuple):
         timetable, lines, stops = gazetteer.timetable, None, None
         timezone = timetable.calendar.timezones[0]
         if line is not None:
-            lines = set(gazetteer.line_finder.named(line))
+            lines = set(lines_named(gazetteer, line))
             timezone = timetable.calendar.timezones[timetable.lines.timezone.item(min(lines))]
         if stop is not None:
             end = gazetteer.resolve(stop)
-            stops, timezone = np.array(board_stops(gazetteer, end), np.int64), end.place.timezone
+            stops, timezone = np.array(stops_at(gazetteer, end), np.int64), end.place.timezone
         return cls(lines, stops, Area.parse(area) if area else None, parse_instant(time, timezone), timezone)

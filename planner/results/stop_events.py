@@ -37,6 +37,7 @@ from planner.timetable.runs import (
     is_closed,
     listed_calls,
     live_records,
+    network_calls_at,
     run_pattern,
     run_record,
     run_stops,
@@ -305,8 +306,7 @@ def _without_prediction(call: Call, departure: datetime) -> Call:
 def _calls_at(timetable: Timetable, stops: list[int], vehicles: Vehicles, arriving: bool) -> np.ndarray:
     """A CALL_AT_STOP record for each call at the stops at which riders may board, or get off."""
     network = timetable.forward
-    is_here = np.isin(timetable.stop_groups.of_boarding_point(), timetable.stops.stop_group[stops])
-    call = np.flatnonzero(is_here[network.calls["boarding_point"]])
+    call = network_calls_at(timetable, stops)
     pattern = network.patterns[network.calls["pattern"][call]]
     may_use = may_alight if arriving else may_board
     allowed = may_ride(vehicles, pattern) & may_use(vehicles, listed_calls(timetable, call))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
-from planner.base.errors import InputError, UnknownLine
+from planner.base.errors import InputError
 from planner.base.messages import message, said
 from planner.base.spelling import fold, natural
 from planner.feeds.gtfs.codes import MODES, SYNONYMS
@@ -31,10 +31,7 @@ class LineFinder:
 
     def named(self, text: str) -> list[int]:
         """The line with this id, or else the lines of this name. The name may come with its mode, as in "tram 9"."""
-        lines = self.with_id(text) or self.with_name(text) or self._with_name_and_mode(text)
-        if not lines:
-            raise UnknownLine(message("no_such_line", text=text), text=text, suggestions=[])
-        return lines
+        return self.with_id(text) or self.with_name(text) or self._with_name_and_mode(text)
 
     def with_id(self, text: str) -> list[int]:
         return _lines_with(text, [self._ids]) or _lines_with(text, [self._bare_ids])

@@ -134,6 +134,12 @@ def live_records(timetable: Timetable, runs: np.ndarray) -> np.ndarray:
     return found
 
 
+def network_calls_at(timetable: Timetable, stops: np.ndarray | list[int]) -> np.ndarray:
+    """The indices of the network's calls in the stop groups of these stops."""
+    is_here = np.isin(timetable.stop_groups.of_boarding_point(), timetable.stops.stop_group[stops])
+    return np.flatnonzero(is_here[timetable.forward.calls["boarding_point"]])
+
+
 def listed_calls(timetable: Timetable, calls: np.ndarray) -> np.ndarray:
     """The CALL records by which boards list these calls. A cancelled call is open in them, so that it is shown."""
     network, listed = timetable.forward, timetable.live.listed

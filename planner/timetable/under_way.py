@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.base.arrays import NONE, ranges, spread
-from planner.timetable.runs import call_times, is_closed, listed_calls, live_records
+from planner.timetable.runs import call_times, is_closed, listed_calls, live_records, network_calls_at
 from planner.timetable.tables import Timetable
 
 
@@ -26,8 +26,7 @@ def patterns_of(timetable: Timetable, lines: Collection[int] | None, stops: np.n
     network = timetable.forward
     patterns = np.arange(len(network.patterns))
     if stops is not None:
-        is_here = np.isin(timetable.stop_groups.of_boarding_point(), timetable.stops.stop_group[stops])
-        patterns = np.unique(network.calls["pattern"][is_here[network.calls["boarding_point"]]])
+        patterns = np.unique(network.calls["pattern"][network_calls_at(timetable, stops)])
     return patterns if lines is None else patterns[np.isin(network.patterns["line"][patterns], list(lines))]
 
 

@@ -27,6 +27,7 @@ Value = TypeVar("Value")
 
 _NIGHT_ENDS = 30 * 3600  # seconds after a date's midnight. A later departure is listed on the date when it leaves
 _FEWEST_FOR_HEADWAY = 4  # an hour with fewer approximate departures lists their minutes
+_MOST_OTHER_WAYS = 6  # a railway may have dozens of stopping patterns, and only the commonest get their own footnote
 _LETTERS = [letter for letter in ascii_lowercase if letter not in "ilo"]  # those three look like digits
 # A departure on one date. `call` is an index into `StopEvents.calls`, and `onward` into `Dates.onwards`.
 LISTED = layout(seconds="i8", onward="i8", day="i8", call="i8")
@@ -152,6 +153,7 @@ class Section:
         self._usual = _commonest(towards_headsign, self._names.__getitem__)
         self._marks: dict[str, str] = {}  # by a footnote's text
         self._letters = _letters()
+        self._other_ways: list[Message] = []  # the footnotes that name stops
         self.marks_of = {each: self._marks_of(each) for each in sorted(counts, key=counts.__getitem__, reverse=True)}
 
     def mark(self, footnote: Message) -> str:
@@ -169,14 +171,16 @@ class Section:
         return footnotes
 
     def _marks_of(self, onward: Onward) -> list[str]:
-        names, sentences, marks = self._names[onward], [], []
+        names, marks = self._names[onward], []
         if names[-1] != self._usual[-1]:
-            sentences.append(message("runs_to", terminus=names[-1]))
+            marks.append(self.mark(message("runs_to", terminus=names[-1])))
         elif onward.headsign != self.headsign and names == self._usual:
-            sentences.append(message("signed_as", headsign=onward.headsign))
-        sentences += differences(names, self._usual)
-        if sentences:
-            marks.append(self.mark(message("sentences", sentences=sentences)))
+            marks.append(self.mark(message("signed_as", headsign=onward.headsign)))
+        if sentences := differences(names, self._usual):
+            footnote = message("sentences", sentences=sentences)
+            if footnote not in self._other_ways and len(self._other_ways) < _MOST_OTHER_WAYS:
+                self._other_ways.append(footnote)
+            marks.append(self.mark(footnote if footnote in self._other_ways else message("stops_differ")))
         if onward.stops[0] != self._stop:
             origin = platform_name(self._directory.stop(onward.stops[0]), self._place)
             if origin and origin != platform_name(self.stop, self._place):

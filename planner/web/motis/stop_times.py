@@ -9,7 +9,8 @@ from planner.base.parsing import Option
 from planner.options import Options
 from planner.places.ends import End
 from planner.places.gazetteer import Gazetteer
-from planner.results.build_board import board_stops, modes_at
+from planner.results.build_board import modes_at
+from planner.results.coverage import stops_at
 from planner.results.stop_events import CallsAtInstant, DatedCall, StopEvents
 from planner.timetable.tables import BACKWARD, FORWARD, Direction
 from planner.web.motis import parameters
@@ -76,7 +77,7 @@ def _stop_or_center(translator: Translator, values: Values) -> End:
 
 def _stops_meant(gazetteer: Gazetteer, end: End, values: Values) -> list[int]:
     if end.is_point and not values["radius"]:
-        return board_stops(gazetteer, end)
+        return stops_at(gazetteer, end)
     stops, here = set(end.platforms), end.place
     if not values["exactRadius"]:
         if end.platforms:
