@@ -9,18 +9,19 @@ const LAST_LANE = 4; // any further tracks share this lane, so that the stops' n
 /** Returns the `tracks` of one of /api/line's directions, and `trackAt`, which has each row's own track. */
 export function layOutTracks({ stops, variants }) {
   const mainRows = [...stops.keys()].filter((row) => stops[row].branch === 0);
-  const tracks = [];
+  const branches = variants.flatMap((variant, index) =>
+    index > 0 ? stretches(variant.stops, (row) => stops[row].branch === index) : [],
+  );
+  const tracks = [{ rows: mainRows, lane: 0 }, ...branches].map((track) => ({
+    ...track,
+    top: track.fork ?? track.rows[0],
+    bottom: track.join ?? track.rows.at(-1),
+  }));
   const trackAt = [];
-  const add = ({ rows, fork, join }) => {
-    const track = { rows, fork, join, top: fork ?? rows[0], bottom: join ?? rows.at(-1) };
-    track.lane = freeLane(track, tracks, trackAt);
-    tracks.push(track);
-    for (const row of rows) trackAt[row] = track;
-  };
-  add({ rows: mainRows });
-  for (const [index, variant] of variants.entries()) {
-    if (index > 0) stretches(variant.stops, (row) => stops[row].branch === index).forEach(add);
-  }
+  for (const track of tracks) for (const row of track.rows) trackAt[row] = track;
+  // Short tracks get the inner lanes, so that they need not cross the long ones.
+  const length = (track) => track.bottom - track.top;
+  for (const track of tracks.toSorted((one, other) => length(one) - length(other))) giveLane(track, tracks, trackAt);
   return { tracks, trackAt };
 }
 
@@ -37,13 +38,15 @@ function stretches(rows, isOwn) {
   return found;
 }
 
-/** The first lane with room for a track, beyond the lanes of the tracks that it leaves and meets. */
-function freeLane({ fork, join, top, bottom }, tracks, trackAt) {
-  if (tracks.length === 0) return 0;
-  const isTaken = (lane) => tracks.some((other) => other.lane === lane && other.top < bottom && top < other.bottom);
-  let lane = Math.max(trackAt[fork]?.lane ?? 0, trackAt[join]?.lane ?? 0) + 1;
-  while (isTaken(lane)) lane++;
-  return Math.min(lane, LAST_LANE);
+/** Gives a track the first lane with room for it, beyond the lanes of the tracks that it leaves and meets. */
+function giveLane(track, tracks, trackAt) {
+  if (track.lane !== undefined) return;
+  const parents = [trackAt[track.fork], trackAt[track.join]].filter(Boolean);
+  for (const parent of parents) giveLane(parent, tracks, trackAt); // a parent is an earlier variant's, so this ends
+  const alongside = tracks.filter((other) => other.top < track.bottom && track.top < other.bottom);
+  let lane = Math.max(0, ...parents.map((parent) => parent.lane)) + 1;
+  while (alongside.some((other) => other.lane === lane)) lane++;
+  track.lane = Math.min(lane, LAST_LANE);
 }
 
 /** The track that a variant takes from each row to the next row. It has none before its first stop or from its last. */
