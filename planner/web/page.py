@@ -21,7 +21,7 @@ blueprint = Blueprint("page", __name__)
 _STATIC = Path(__file__).with_name("static")
 _OWN = ("*.js", "page.css", "lines.css", "stops.css", "icons.svg", "map/*.js", "views/*.js")
 _NEEDED = (*_OWN, "vendor/*/*.module.js", "vendor/leaflet-*/leaflet.*")
-_MODULE = re.compile(r"static/(?!embed|vendor/leaflet).*\.js")  # the page's JavaScript modules
+_MODULE = re.compile(r"static/(?!embed|poster|vendor/leaflet).*\.js")  # the page's JavaScript modules
 _USUAL_TITLE = "Journey planner"
 
 

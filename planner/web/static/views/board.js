@@ -108,6 +108,7 @@ function Call({ call, page, isCancelled, answer, namesStop }) {
   const expected = call.expected_departure;
   const wait = !query.depart && !isCancelled && countdown(time);
   const nearby = page.nearby.find((stop) => stop.stop_id === call.stop.stop_id);
+  const isTooSoon = nearby && !query.arrivals && !isCancelled && seconds(first.time, time) < nearby.duration;
   // Beside a name and a distance, a stop's code is worth its room only if the name does not tell the stop.
   const showsPlatform = !nearby || call.stop.platform || call.scheduled_stop || hasNamesake(nearby, page.nearby);
   return html`
@@ -119,6 +120,7 @@ function Call({ call, page, isCancelled, answer, namesStop }) {
       <span class="flags">
         ${isCancelled && html` <span class="flag">${t("Cancelled")}</span>`}
         ${expected && html` <span class="flag">${t("May leave at {time}", { time: clock(expected) })}</span>`}
+        ${isTooSoon && html` <span class="flag">${t("Leaves before you can walk there")}</span>`}
         ${call.alerts.length > 0 && html` <span class="flag">${t("Alert")}</span>`}
         ${isOtherDay(time, first.time) && html` <span class="flag">${day(time)}</span>`}
         ${namesStop && html` <small>${call.stop.name}${nearby && ` · ${walkTo(nearby)}`}</small>`}
@@ -200,6 +202,8 @@ function Alerts({ rows }) {
     </details>
   `;
 }
+
+export const title = ({ first }) => placeName(first.stop);
 
 export function status(answer) {
   const count = rowsOf(answer).filter((row) => !row.isCancelled).length;

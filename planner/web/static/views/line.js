@@ -6,6 +6,7 @@ import { html } from "../html.js";
 import { MapSlot } from "../map/map.js";
 import { changed, display, go, linkTo } from "../navigation.js";
 import { state } from "../state.js";
+import { runKey } from "../vehicles.js";
 import { t, tn } from "../words.js";
 import { Button } from "./controls.js";
 import { LineDiagram } from "./line-diagram.js";
@@ -37,8 +38,15 @@ export const holdsMap = (answer) => answer.first.directions.length > 0;
 export const followedLine = ({ query, first: line }) =>
   !query.table && (query.depart || isForToday(line)) ? { line: line.id, time: query.depart } : null;
 
-/** What the address calls a direction: its direction_id, or its place in the list if the feed gives none. */
-const directionNumber = (line, direction) => String(direction.direction_id ?? line.directions.indexOf(direction));
+/** Whether each direction has a direction_id of its own. A feed may give none, or the same one to several. */
+function hasDistinctIds({ directions }) {
+  const ids = directions.map((direction) => direction.direction_id);
+  return !ids.includes(null) && new Set(ids).size === ids.length;
+}
+
+/** What the address calls a direction: its direction_id, or else its place in the list. */
+const directionNumber = (line, direction) =>
+  String(hasDistinctIds(line) ? direction.direction_id : line.directions.indexOf(direction));
 
 const shownDirection = (line) =>
   line.directions.find((each) => directionNumber(line, each) === state.query.direction) ?? line.directions[0];
@@ -46,10 +54,18 @@ const shownDirection = (line) =>
 const chosenVariant = (direction) => direction.variants.find((_, index) => String(index) === state.query.variant);
 
 function vehiclesOn(line, direction) {
-  const isAhead = (vehicle) => direction.stops.some((stop) => stop.stop_id === vehicle.next_stop?.stop_id);
-  const goesThisWay = (vehicle) =>
-    vehicle.direction_id === null ? isAhead(vehicle) : vehicle.direction_id === direction.direction_id;
-  return state.vehicles.filter((vehicle) => line.directions.length === 1 || goesThisWay(vehicle));
+  return state.vehicles.filter((vehicle) => directionOf(vehicle, line) === direction);
+}
+
+/** Without a direction_id to go by, it is the direction whose next departures have the run, or that has its next stop. */
+function directionOf(vehicle, line) {
+  const { directions } = line;
+  if (directions.length === 1) return directions[0];
+  if (hasDistinctIds(line)) return directions.find((each) => each.direction_id === vehicle.direction_id);
+  const isItsRun = ({ next_departure: next }) => next && runKey(next) === runKey(vehicle);
+  const isItsNextStop = ({ stop_id }) => [vehicle.next_stop.stop_id, vehicle.next_stop.station].includes(stop_id);
+  const withStop = (isWanted) => directions.find(({ stops }) => stops.some(isWanted));
+  return withStop(isItsRun) ?? withStop(isItsNextStop);
 }
 
 export function Results({ answer }) {
