@@ -23,6 +23,14 @@ playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
 expect.set_options(timeout=20_000)
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+# Chromium loads its address bar's pop-ups for each new window, which takes most of a second. It reads only one list of
+# features to turn off, so the lines after the first repeat Playwright's own list.
+FEATURES_OFF = (
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,"
+    "AimEnabled,AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,"
+    "HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,"
+    "OptimizationHints,PaintHolding,PreconnectToSearch,SuppressFullscreenFromUnfocusedView,ThirdPartyStoragePartitioning"
+)
 PHONE, SMALL_PHONE, DESKTOP = (360, 640), (320, 568), (1280, 800)
 DAY = "2027-03-03"  # of the sample
 
@@ -77,7 +85,7 @@ def hosting(tmp_path_factory):
 def chromium():
     with playwright.sync_playwright() as driver:
         fonts = {"FONTCONFIG_FILE": str(Path(__file__).with_name("wide-font.conf"))}
-        yield driver.chromium.launch(executable_path=CHROMIUM, args=QUIET, env=os.environ | fonts)
+        yield driver.chromium.launch(executable_path=CHROMIUM, args=[*QUIET, FEATURES_OFF], env=os.environ | fonts)
 
 
 @contextmanager
