@@ -3,6 +3,7 @@
 import json
 import mmap
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import IO, Any, TypeVar, get_type_hints
 
@@ -68,9 +69,14 @@ def read(kind: type[Stored], data: bytes | mmap.mmap, base: Stored | None = None
             return arrays.setdefault(str(entry), array)
         if name in header:
             return header[name]
-        return kind(**{field: restore(hint, f"{name}.{field}") for field, hint in get_type_hints(kind).items()})
+        return kind(**{field: restore(hint, f"{name}.{field}") for field, hint in _field_types(kind).items()})
 
     return restore(kind, "")
+
+
+@cache
+def _field_types(kind: type) -> dict[str, Any]:
+    return get_type_hints(kind)
 
 
 def leaves(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:

@@ -80,8 +80,9 @@ class Table:
         if name not in self.frame:
             return np.full(len(self), empty).astype(dtype)
         column = self.column(name)
-        parsed = np.where(column.categories == "", empty, parser(column.categories))
-        unreadable = np.isnan(parsed) & (column.categories != "")
+        is_empty = column.categories == ""
+        parsed = np.where(is_empty, empty, parser(column.categories))
+        unreadable = np.isnan(parsed) & ~is_empty
         if parser is values.seconds and (late := self.rows_with(name, parsed > limits.HOURS * 3600)).any():
             raise LimitError(f"{self.describe(late, name)} is past the limit of {limits.HOURS} hours.")
         if np.issubdtype(dtype, np.integer):
@@ -116,10 +117,13 @@ class Table:
     def positions(self, name: str, ids: Any) -> np.ndarray:
         """Like `lookup`, but for each of the column's codes, so the result stays valid after rows are skipped."""
         column, ids = self.column(name), pd.Index(ids, dtype="str")
+        is_empty = column.categories == ""
+        if is_empty.all():  # a column that the file lacks: do not hash the many ids for nothing
+            return np.full(len(is_empty), NONE, np.int32)
         found = _positions(column.categories, ids)
-        found[found < 0] = _positions(values.plain_ids(column.categories[found < 0]), ids)
-        found = np.where(column.categories == "", NONE, np.where(found < 0, UNKNOWN, found))
-        return found.astype(np.int32)
+        if (is_missing := (found < 0) & ~is_empty).any():
+            found[is_missing] = _positions(values.plain_ids(column.categories[is_missing]), ids)
+        return np.where(is_empty, NONE, np.where(found < 0, UNKNOWN, found)).astype(np.int32)
 
     def describe(self, rows: np.ndarray, name: str) -> str:
         line, example = self._first(rows, name)
@@ -156,8 +160,6 @@ class Table:
 
 
 def _positions(texts: pd.Index, ids: pd.Index) -> np.ndarray:
-    if (texts == "").all():  # a column that the file lacks: do not hash the many ids for nothing
-        return np.full(len(texts), NONE, np.int32)
     return (
         pc.index_in(pa.array(texts, pa.large_string()), pa.array(ids, pa.large_string()))
         .fill_null(NONE)
