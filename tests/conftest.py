@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
@@ -43,17 +44,19 @@ def sample(private_cache):
 
 
 @pytest.fixture(scope="session")
-def real_feed(tmp_path_factory):
+def real_feed(tmp_path_factory, worker_id):
     """Gives the path of a real feed by its name. They are not in the repository."""
     if not (SHARED / "feeds").is_dir():
         pytest.skip("the real feeds are absent")
-    new_york = tmp_path_factory.mktemp("feeds") / "nyc.zip"
+    folder = tmp_path_factory.getbasetemp()
+    new_york = (folder if worker_id == "master" else folder.parent) / "nyc.zip"  # all workers share one copy
 
     def path(name):
         if name != "nyc":
             return SHARED / "feeds" / f"{name}.zip"
-        if not new_york.exists():
-            subprocess.run([sys.executable, SHARED / "feeds" / "unpack-nyc", new_york], check=True)
+        with FileLock(new_york.with_suffix(".lock")):
+            if not new_york.exists():
+                subprocess.run([sys.executable, SHARED / "feeds" / "unpack-nyc", new_york], check=True)
         return new_york
 
     return path
@@ -77,40 +80,42 @@ def server(monkeypatch, cache):
 
 
 @pytest.fixture(scope="session")
-def town_feeds(tmp_path_factory):
-    """Gives a folder for each text. Tests with the same feed share its folder, so that it is compiled only once."""
-    return functools.cache(lambda text: tmp_path_factory.mktemp("town") / "feed")
+def shared_feed(tmp_path_factory):
+    """Writes a feed's tables. Tests with the same tables share one folder, so that the feed is compiled only once."""
+    from tests.reference.tables import write
+
+    folder_for = functools.cache(lambda text: tmp_path_factory.mktemp("shared") / "feed")
+    return lambda tables: write(tables, folder_for(repr(tables)))
 
 
 @pytest.fixture
-def drawn_town(tmp_path, town_feeds):
+def drawn_town(tmp_path, shared_feed):
     """Opens a map of the given ways, under a feed with one trip from stop A. See `maps.map_text`."""
     from planner import Planner
     from tests.maps import as_from_overpass, map_text, stop_at
-    from tests.support import write_feed
+    from tests.support import feed_tables
 
     def open_town(*ways, stops=None, route_type=3, overpass=False, **more):
         text = map_text(*ways, **more)
         (tmp_path / "map.osm").write_text(as_from_overpass(text) if overpass else text, encoding="utf-8")
         stops = {"A": stop_at(0, -50), "B": stop_at(0, -30_000)} | (stops or {})
         routes = [{"route_id": "1", "route_type": route_type}]
-        feed = write_feed(town_feeds(repr((stops, routes))), "1: A 8:00, B 8:30", stops=stops, routes=routes)
+        feed = shared_feed(feed_tables("1: A 8:00, B 8:30", stops=stops, routes=routes))
         return Planner.open(feed, streets=tmp_path / "map.osm")
 
     return open_town
 
 
 @pytest.fixture
-def live(tmp_path):
+def live(tmp_path, shared_feed):
     """Opens a tiny feed with one live message."""
     from planner import Planner
     from tests.live import TRIPS, message
-    from tests.reference.tables import write
     from tests.support import feed_tables
 
     def open_city(*updates, trips=TRIPS, tables=None, **about):
         (tmp_path / "live.pb").write_bytes(message(*updates, **about))
-        return Planner.open(write(tables or feed_tables(*trips), tmp_path / "feed"), realtime=tmp_path / "live.pb")
+        return Planner.open(shared_feed(tables or feed_tables(*trips)), realtime=tmp_path / "live.pb")
 
     return open_city
 

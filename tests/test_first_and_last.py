@@ -21,8 +21,8 @@ DAILY = [f"1: A {hour}:40, B {hour}:50" for hour in (5, 6, 12, 23, 24)]
 
 
 @pytest.fixture
-def city(tmp_path):
-    return lambda *trips, **more: Planner.open(write_feed(tmp_path, *trips, **more))
+def city(shared_feed):
+    return lambda *trips, **more: Planner.open(shared_feed(feed_tables(*trips, **more)))
 
 
 def departures(result):

@@ -32,10 +32,10 @@ def test_times(live, calls, expected):
     assert times(city, day="2026-03-05") == "08:00 08:10 08:20 08:30"
 
 
-def test_a_matrix_is_on_live_data_and_says_so(live, tmp_path):
+def test_a_matrix_is_on_live_data_and_says_so(live, tmp_path, shared_feed):
     live(update("t1", late("A", 360)))
     (tmp_path / "stops.csv").write_text("stop_id\nA\nD\n")
-    sources = "--feed", tmp_path / "feed", "--realtime", tmp_path / "live.pb"
+    sources = "--feed", shared_feed(feed_tables(*TRIPS)), "--realtime", tmp_path / "live.pb"
     when = "--depart", "2026-03-04T08:00", "--breakdown"
     done = planner("matrix", tmp_path / "stops.csv", "-o", tmp_path / "times.csv", *sources, *when)
     assert "Live data" in done.stderr

@@ -14,7 +14,6 @@ from planner.web import create_app
 from tests import gbfs, live
 from tests.conftest import SHARED
 from tests.maps import at, line, map_text, ring, stop_at, way
-from tests.reference.tables import write
 from tests.support import MORNING, feed_tables, planner
 from tests.test_pathways import STAIRS, pathway
 
@@ -23,19 +22,20 @@ ROAD = way(*((east, 0) for east in range(0, 12_001, 500)))
 FAR = stop_at(0, -60_000)  # off the map
 HOME = at(0, 0)
 TRIPS = ("1: A 7:20, B 8:00",)
+STOPS = {"A": stop_at(3000, 0), "B": FAR}
 AT_HOME = {"A": stop_at(0, 0)}  # for a map that does not reach the usual A
 
 
 @pytest.fixture
-def town(tmp_path):
+def town(tmp_path, shared_feed):
     """Opens a map under a feed. By default a bus leaves A, 3 km from home, for the distant B."""
 
     def open_town(*ways, trips=TRIPS, stops=None, system=(), nodes=None, turns=(), tables=None, **sources):
         (tmp_path / "map.osm").write_text(map_text(*ways or [ROAD], nodes=nodes, restrictions=turns), encoding="utf-8")
-        feed = feed_tables(*trips, stops={"A": stop_at(3000, 0), "B": FAR} | (stops or {}))
+        feed = feed_tables(*trips, stops=STOPS | (stops or {}))
         if system:
             sources["shared"] = gbfs.write_system(tmp_path / "gbfs", *system, as_of=NOW)
-        feed = write(feed | (tables(feed) if tables else {}), tmp_path / "feed")
+        feed = shared_feed(feed | (tables(feed) if tables else {}))
         return Planner.open(feed, streets=tmp_path / "map.osm", **sources)
 
     return open_town
@@ -447,9 +447,9 @@ def test_what_cannot_be_planned_is_refused_with_its_remedy(sample, town):
 # The other ways in
 
 
-def test_commands_and_endpoints_give_the_librarys_answers(town, tmp_path):
-    city, ends = town(), ("60.0,25.0", "A")
-    client, sources = create_app(city).test_client(), ("--feed", tmp_path / "feed", "--streets", tmp_path / "map.osm")
+def test_commands_and_endpoints_give_the_librarys_answers(town, tmp_path, shared_feed):
+    city, ends, feed = town(), ("60.0,25.0", "A"), shared_feed(feed_tables(*TRIPS, stops=STOPS))
+    client, sources = create_app(city).test_client(), ("--feed", feed, "--streets", tmp_path / "map.osm")
     for name in ("cycle", "drive"):
         expected = getattr(city, name)(*ends).to_dict()
         assert expected["distance"] == 3000
