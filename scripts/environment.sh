@@ -1,4 +1,4 @@
-# Sourced by run and test. `prepare EXTRAS` makes $venv, and installs again when pyproject.toml changes.
+# Sourced by run and test. `prepare EXTRA,EXTRA` makes $venv, and installs again when pyproject.toml changes.
 root=$(CDPATH='' cd -- "$(dirname -- "$0")/.." && pwd)
 venv=$root/.venv
 
@@ -20,5 +20,7 @@ prepare() {
     fi
     # Where a package's newest release has no wheel, pip would compile it rather than take an older one.
     "$venv/bin/python" -m pip install --quiet --disable-pip-version-check --prefer-binary --editable "$root${1:+[$1]}" >&2
-    echo "$wanted" | tee "$venv/installed" >"$stamp"
+    for extra in "" "$1" $(echo "$1" | tr , " "); do
+        echo "$wanted" >"$venv/installed$extra"
+    done
 }
