@@ -9,9 +9,8 @@ from tests.conftest import ROOT
 
 
 def test_every_code_has_words_and_all_words_have_a_use():
-    source = "".join(
-        path.read_text(encoding="utf-8") for path in (ROOT / "planner").rglob("*.py") if path.name != "english.py"
-    )
+    paths = [*(ROOT / "planner").rglob("*.py"), *(ROOT / "planner" / "results").rglob("*.html")]
+    source = "".join(path.read_text(encoding="utf-8") for path in paths if path.name != "english.py")
     used = set(re.findall(r'\b(?:message|said)\(\s*"(\w+)"', source))
     assert len(used) > 20
     assert used <= ENGLISH.keys()

@@ -86,6 +86,9 @@ def _operation(api: Api, endpoint: Endpoint, schemas: dict[Any, Json], example: 
         responses = {"200": _response("The answer.", {"anyOf": answers} if len(answers) > 1 else answers[0])}
     else:
         responses = {"200": _response("The answer.", {"type": "string"}, "text/plain")}
+    for form in endpoint.options["format"].choices if "format" in endpoint.options else ():
+        if form in ("csv", "html"):
+            responses["200"]["content"][f"text/{form}"] = {"schema": {"type": "string"}}
     for refusal in refusals(endpoint):
         meaning = f"{refusal.meaning} Try `{urlencode(refusal.cause)}`." if refusal.cause else refusal.meaning
         responses[str(refusal.status)] = _response(meaning, schemas[api.refusal])

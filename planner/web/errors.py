@@ -14,7 +14,7 @@ from planner.base.errors import Overloaded
 from planner.web.endpoints import Endpoint, reply
 
 _STATUSES = {UnknownPlace: 404, UnknownLine: 404, LimitError: 422, Overloaded: 503}
-# For each parameter that names a place or a trip, a value that matches nothing.
+# For each parameter that names a place, a line or a trip, a value that matches nothing.
 _UNKNOWN_VALUES = dict.fromkeys(("from", "stop", "near", "fromPlace", "stopId", "one", "id"), "xyzzy") | {
     "tripId": "20000101_08:00_xyzzy"
 }
@@ -73,17 +73,19 @@ def refusals(endpoint: Endpoint) -> Iterator[PossibleError]:
     named = [] if endpoint.path in _WITHOUT_PLACES else [name for name in options if name in _UNKNOWN_VALUES]
     numbers = {name: option for name, option in options.items() if option.kind in (int, float)}
 
+    subject = "line" if endpoint.path == "/api/line" else "place"
     faults = "a parameter is missing, unknown or wrong" if endpoint.strict else "a parameter is missing or wrong"
     meaning = f"`bad_input`: {faults}."
     if named and endpoint.strict:
-        meaning += " `ambiguous_place`: a name fits several `candidates`."
+        meaning += f" `ambiguous_{subject}`: a name fits several `candidates`."
     checked = [name for name, option in options.items() if option.kind in (int, float, bool) or option.choices]
     yield PossibleError(400, meaning, dict.fromkeys(checked[:1], "xyzzy"))
 
     if named:
-        yield PossibleError(
-            404, f"`unknown_place`: `{named[0]}` names nothing that is known.", {named[0]: _UNKNOWN_VALUES[named[0]]}
-        )
+        meaning = f"`unknown_{subject}`: `{named[0]}` names nothing that is known."
+        if "line" in options:
+            meaning += " `unknown_line`: nor does `line`."
+        yield PossibleError(404, meaning, {named[0]: _UNKNOWN_VALUES[named[0]]})
 
     excess = [(name, str(int(option.most) + 1)) for name, option in numbers.items() if option.most is not None]
     yield PossibleError(

@@ -8,6 +8,7 @@ from typing import Annotated, Any, NamedTuple, TypedDict
 from planner.base.declared import Frozen, about
 from planner.base.language import asked_language, closest
 from planner.feeds.realtime import decoded
+from planner.feeds.urls import web_link
 from planner.timetable.entities import Run, Stop
 from planner.timetable.live.runs import Sender
 from planner.timetable.live.scopes import Scope, ScopeReader, direction_of
@@ -170,7 +171,7 @@ def translated_alert(fields: AlertFields) -> Alert:
     return Alert(
         header=header or description,
         description=description if header else "",
-        url=url if url.lower().startswith(("http://", "https://")) else "",
+        url=web_link(url),
         effect=fields["effect"],
     )
 

@@ -13,7 +13,7 @@ import { Check } from "./controls.js";
 import { countdown } from "./countdown.js";
 import { AboutLine, Badge } from "./lines.js";
 import { BoardLink, hasView, LineLink, RunLink, TimetableLink } from "./links.js";
-import { Alert, AsOf, Notices, LiveTime, Platform, Vehicle } from "./live.js";
+import { Alert, AsOf, Closures, Notices, LiveTime, Platform, Vehicle } from "./live.js";
 import { Empty, Uncovered } from "./no-journey.js";
 import { Services, zonesOfServices } from "./on-demand.js";
 import { Pager } from "./pager.js";
@@ -169,17 +169,6 @@ function Nearby({ answer: { query, first } }) {
   `;
   const stops = first.nearby.filter(isNearest).slice(0, MOST_NEARBY);
   return stops.length > 0 && html`<ol class="chips nearby" aria-label=${t("Nearest stops")}>${stops.map(item)}</ol>`;
-}
-
-/** Lists the closures whose calls have no rows. A closure that is on several pages is named once. */
-function Closures({ pages }) {
-  const closures = new Map(pages.flatMap((page) => page.closures).map((closure) => [closure.message, closure]));
-  return [...closures.values()].map(
-    ({ message, alerts }) => html`
-      <p class="note warning closure"><b>${message}</b></p>
-      ${alerts.map((alert) => html`<${Alert} alert=${alert} />`)}
-    `,
-  );
 }
 
 /** Lists each alert once, with its lines. On a phone the list is folded, so that the departures stay in sight. */

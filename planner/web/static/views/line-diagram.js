@@ -45,7 +45,8 @@ export function LineDiagram({ line, direction, variant, vehicles, boardTime }) {
 /** The row of a vehicle's next stop. A loop has a stop twice, and then the row that expects this run is the one. */
 function nextRow(vehicle, stops) {
   const next = vehicle.next_stop;
-  const isNext = (stop) => stop.stop_id === next?.stop_id || (stop.station && stop.station === next?.station);
+  // A row may stand for several platforms: those of its station, or those of its name.
+  const isNext = (stop) => [next.stop_id, next.station].includes(stop.stop_id) || stop.name === next.name;
   const rows = [...stops.keys()].filter((row) => isNext(stops[row]));
   const expectsRun = (row) => stops[row].next_departure && runKey(stops[row].next_departure) === runKey(vehicle);
   return rows.find(expectsRun) ?? rows.at(-1);

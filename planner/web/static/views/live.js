@@ -79,3 +79,14 @@ export function Notices({ answer: { first } }) {
   const texts = [...(first.advice ?? []), ...(first.cautions ?? []), state.info.live && first.live === false && outage];
   return texts.filter(Boolean).map((text) => html`<p class="note">${text}</p>`);
 }
+
+/** Lists the closures whose calls have no rows. A closure that is on several pages is named once. */
+export function Closures({ pages }) {
+  const closures = new Map(pages.flatMap((page) => page.closures).map((closure) => [closure.message, closure]));
+  return [...closures.values()].map(
+    ({ message, alerts }) => html`
+      <p class="note warning closure"><b>${message}</b></p>
+      ${alerts.map((alert) => html`<${Alert} alert=${alert} />`)}
+    `,
+  );
+}

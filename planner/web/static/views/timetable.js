@@ -12,7 +12,7 @@ import { t, tc } from "../words.js";
 import { Button, DayChooser, Place } from "./controls.js";
 import { Badge } from "./lines.js";
 import { BoardLink, hasView, LineLink, RunLink } from "./links.js";
-import { Notices, Platform } from "./live.js";
+import { Closures, Notices, Platform } from "./live.js";
 import { Empty } from "./no-journey.js";
 import { endsToSave, Star } from "./star.js";
 import { startScene } from "./start.js";
@@ -86,6 +86,7 @@ export function Results({ answer }) {
     </p>
     <${LineChips} query=${query} />
     <${Notices} answer=${answer} />
+    <${Closures} pages=${[first]} />
     ${
       first.tables.length > 0
         ? html`<div class="hour-tables">${first.tables.map(table)}</div>`
@@ -133,7 +134,6 @@ class Table extends Component {
           <${Hours} table=${table} serviceDay=${timetable.date} presentHour=${presentHour} />
           <ul class="footnotes">
             ${footnotes.map(({ mark, text }) => html`<li><b>${mark}</b> ${text}</li>`)}
-            ${hours.some((hour) => hour.headway) && html`<li>${t("~ marks an approximate time.")}</li>`}
             ${departures.some((each) => each.cancelled) && html`<li>${t("A cancelled run is struck out.")}</li>`}
           </ul>
           ${hasView("line") && html`<p class="stop-links"><${LineLink} line=${line}>${t("The line's stops")}<//></p>`}
@@ -158,8 +158,7 @@ function Hours({ table, serviceDay, presentHour }) {
   const rows = ({ hour, headway, departures }, index) => {
     const time = timeOf(serviceDay, hour);
     const startsNewDay = daysOn(hour) > daysOn(hours[index - 1]?.hour ?? 0);
-    const minute = (each) =>
-      html`<${Minute} ...${each} hour=${hour} serviceDay=${serviceDay} isApproximate=${headway} />`;
+    const minute = (each) => html`<${Minute} ...${each} hour=${hour} serviceDay=${serviceDay} />`;
     return html`
       ${
         startsNewDay &&
@@ -177,13 +176,13 @@ function Hours({ table, serviceDay, presentHour }) {
   return html`<table class="hours" aria-label="${line.name} ${headsign}"><tbody>${hours.map(rows)}</tbody></table>`;
 }
 
-function Minute({ hour, minute, marks, cancelled, trip_id, trip_start, serviceDay, isApproximate }) {
+function Minute({ hour, minute, marks, cancelled, trip_id, service_date, trip_start, serviceDay }) {
   const digits = String(minute).padStart(2, "0");
   const time = clock(timeOf(serviceDay, hour, minute));
-  const run = { trip_id, trip_start, service_date: serviceDay };
+  const run = { trip_id, service_date, trip_start };
   return html`
     <${RunLink} run=${run} class="minute" title=${time}>
-      ${isApproximate && "~"}${cancelled ? html`<s>${digits}</s><span class="unseen"> ${t("Cancelled")}</span>` : digits}
+      ${cancelled ? html`<s>${digits}</s><span class="unseen"> ${t("Cancelled")}</span>` : digits}
       ${marks.length > 0 && html`<sup>${marks.join()}</sup>`}
     <//>
   `;
