@@ -81,15 +81,15 @@ class Diagram:
     def add(self, path: Path) -> None:
         nodes = self._matched(path)
         lines_up = NONE not in nodes  # such a path leaves the order of the rows as it is
-        self._link([node for node in nodes if node != NONE])
         for position, place in enumerate(path.places):
             if nodes[position] == NONE:
-                nodes[position] = self._node_between(place, nodes[:position], nodes[position + 1 :])
-                self._link([node for node in nodes if node != NONE])
+                nodes[position] = self._node_at(position, place, nodes)
+        self._link(nodes)
         self._nodes_of_path[path] = nodes
         if not lines_up:
             self._order = self._sorted()
-        self._later_places = self._find_later_places()
+        if not lines_up or any(there not in self._later_places[here] for here, there in pairwise(path.places)):
+            self._later_places = self._find_later_places()
         if self.direction_id == NONE:
             self.direction_id = path.direction_id
 
@@ -109,13 +109,15 @@ class Diagram:
             nodes[position : position + length] = self._order[row : row + length]
         return nodes
 
-    def _node_between(self, place: int, earlier: list[int], later: list[int]) -> int:
-        """A node for a place that comes after the `earlier` nodes and before the `later` ones. It may be new.
+    def _node_at(self, position: int, place: int, nodes: list[int]) -> int:
+        """A node for a place that comes between the path's other `nodes`, as far as they are known. It may be new.
 
         The order of two rows that no path has in common is arbitrary, so a node may fit although it did not line up.
         """
         if place in self._place:
-            too_late = self._reachable(node for node in later if node != NONE)
+            earlier, later = nodes[:position], [node for node in nodes[position + 1 :] if node != NONE]
+            self._link([*earlier, *later])
+            too_late = self._reachable(later)
             for node, its_place in enumerate(self._place):
                 if its_place == place and node not in too_late and self._reachable([node]).isdisjoint(earlier):
                     return node

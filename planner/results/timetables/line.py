@@ -1,6 +1,6 @@
 """A line with its directions, stops and runs: the fields, and the line as text, CSV and HTML."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import date, datetime
 from datetime import time as time_of_day
 from functools import cache
@@ -152,8 +152,7 @@ class LineTimetable(LineInfo, kw_only=True):
         blocks = ["\n".join(filter(None, [self.heading, *about_line])), self.message]
         for direction in self.directions:
             blocks += [_variants_text(direction), _stops_text(direction, self.time)]
-        if any(direction.runs for direction in self.directions):
-            blocks += _table_blocks(self, stops)
+        blocks += _table_blocks(self, stops)
         if self.namesakes:
             blocks.append(said("namesakes", choices=[str(each) for each in self.namesakes]))
         return printable("\n\n".join(filter(None, [*blocks, *self.notes])))
@@ -166,7 +165,7 @@ class LineTimetable(LineInfo, kw_only=True):
     def to_html(self, stops: str = "main") -> str:
         """The timetable with the `main` stops or `all`, as a page to print on A4 or Letter."""
         with wording_of(self):
-            grids = [Grid(direction, self, stops) for direction in self.directions if direction.runs]
+            grids = _grids(self, stops)
             most_runs = max((len(grid.direction.runs) for grid in grids), default=0)
             is_roomy = most_runs <= _runs_across(_IN_LARGE_TYPE)
             width = _runs_across(_IN_LARGE_TYPE if is_roomy else _ON_PAPER)
@@ -222,13 +221,14 @@ class Block(NamedTuple):
 class Grid:
     """A direction's table of stops by runs, as it is printed."""
 
-    def __init__(self, direction: LineDirection, line: LineTimetable, stops: str) -> None:
-        self.direction, self._date = direction, line.date
+    def __init__(
+        self, direction: LineDirection, line: LineTimetable, stops: str, clock_text: Callable[[int, int], str]
+    ) -> None:
+        self.direction, self._date, self._clock_text = direction, line.date, clock_text
         self.title = said("timetable_towards", headsign=direction.headsign, day=line.date)
         numbers = [run.trip_short_name if run.trip_short_name != run.trip_id else None for run in direction.runs]
         self.train_numbers = [number or "" for number in numbers] if line.mode == "rail" and any(numbers) else []
         self.shows_all = TABLE_STOPS.parse("stops", stops) == "all"
-        self._clock_text = cache(lambda hour, minute: time_text(time_of_day(hour, minute)))
         self.rows: list[GridRow] = []
         for index, stop in enumerate(direction.stops):
             if self.shows_all or stop.is_main:
@@ -281,6 +281,11 @@ class Grid:
         return Cell(self._clock_text(time.hour, time.minute), marks)
 
 
+def _grids(line: LineTimetable, stops: str) -> list[Grid]:
+    clock_text = cache(lambda hour, minute: time_text(time_of_day(hour, minute)))  # a large table repeats each minute
+    return [Grid(direction, line, stops, clock_text) for direction in line.directions if direction.runs]
+
+
 def _runs_across(characters: int) -> int:
     return characters // (time_column_width() + 2)
 
@@ -288,7 +293,7 @@ def _runs_across(characters: int) -> int:
 def _table_blocks(line: LineTimetable, stops: str) -> list[str]:
     """Each direction's table, cut into blocks that fit a terminal."""
     texts = []
-    for grid in (Grid(direction, line, stops) for direction in line.directions):
+    for grid in _grids(line, stops):
         texts.append("\n".join([grid.title, *grid.legend]))
         for block in grid.blocks(_runs_across(_IN_A_TERMINAL)):
             rows = [[f"{row.stop.name} {row.event}".strip(), *map(str, row.cells)] for row in block.rows]
