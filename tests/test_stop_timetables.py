@@ -119,11 +119,17 @@ def test_boards_and_timetables_keep_to_lines(city):
 
 def test_live_data_changes_the_rows_and_leaves_the_minutes(feed, tmp_path):
     updates = update("t1", late("B", 300)), update("t2", schedule_relationship="CANCELED")
-    (tmp_path / "live.pb").write_bytes(message(*updates, alerts=[closure(route_id="2")]))
+    notice = {"informed_entity": [{"trip": {"trip_id": "t3"}}], "header_text": {"translation": [{"text": "Crowded"}]}}
+    vehicle = {"trip": {"trip_id": "t4"}, "vehicle": {"label": "77"}}
+    (tmp_path / "live.pb").write_bytes(message(*updates, alerts=[closure(route_id="2"), notice], vehicles=[vehicle]))
     city = Planner.open(feed, realtime=tmp_path / "live.pb")
     found = city.stop_timetable("B", DAY)
     assert found.departures == board_rows(city, "B", found.date) and 300 in [row.delay for row in found.departures]
     assert found.cancelled == board_rows(city, "B", found.date, "cancelled") and len(found.cancelled) == 1
+    assert [(row.trip_id, bool(row.alerts)) for row in found.departures if row.alerts or row.vehicle] == [
+        ("t3", True),
+        ("t4", False),
+    ]
     assert "08  10 (40)" in str(found) and found.closures[0].message.startswith("Line 2 is closed")
 
 

@@ -292,7 +292,7 @@ def stop_event(timetable: Timetable, directory: Directory, due: DatedCall, arriv
         terminus=directory.stop(stops.item(-1)),
         wheelchair=timetable.trips.wheelchair.item(trip) == ACCESSIBLE,
         takes_bicycles=bool(run_pattern(timetable, run).takes_bicycles),
-        alerts=find_alerts(timetable.live.alerts, described, [call], time, time) if timetable.live.alerts else [],
+        alerts=find_alerts(timetable.live.alerts, described, [call], time, time),
     )
 
 

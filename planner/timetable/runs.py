@@ -72,7 +72,7 @@ def describe_run(timetable: Timetable, directory: Directory, run: int, day: int,
         live=live is not None and (live.first != NONE or live.cancelled),
         cancelled=live is not None and live.cancelled,
         added=live is not None and live.added,
-        vehicle=_vehicle(timetable, record.trip, day, start),
+        vehicle=vehicle_of(timetable, record.trip, day, start),
     )
 
 
@@ -80,7 +80,7 @@ def run_key(trip_id: str, day: int, start: int) -> str:
     return f"{day} {start} {trip_id}"
 
 
-def _vehicle(timetable: Timetable, trip: int, day: int, start: int) -> Vehicle | None:
+def vehicle_of(timetable: Timetable, trip: int, day: int, start: int) -> Vehicle | None:
     vehicles = timetable.live.vehicles
     fields = vehicles and vehicles.get(run_key(timetable.trips.id[trip], day, start))
     if not fields:

@@ -59,11 +59,11 @@ def line_timetable(
     if direction is not None and direction >= len(tables):
         raise InputError(message("no_such_direction", count=len(tables), day=day), option="direction")
     departures = next_departures(live, ends, [table.diagram for table in tables], asked.line, asked.instant, day)
-    directions = []
+    directions, cancelled = [], _cancelled(live, timetable, asked.line, day) if with_runs else set()
     for table in tables if direction is None else [tables[direction]]:
         directions.append(table.direction(departures[table.diagram], counts_runs=nearest == day))
         if with_runs and nearest == day:
-            directions[-1].runs = table.line_runs(_cancelled(live, timetable, asked.line, day))
+            directions[-1].runs = table.line_runs(cancelled)
     cautions = [say(each) for each in timetable.calendar.remarks_on(day, [line.mode])]
     namesakes = [each for each in ends.line_finder.namesakes(asked.line) if each in ends.served_lines]
     return LineTimetable(

@@ -1,7 +1,9 @@
 """Builds a stop's timetable for one day: a board's rows for the whole day, and tables of hours and minutes."""
 
+import dataclasses
 from collections import Counter, defaultdict
 from datetime import date
+from functools import cache
 
 import numpy as np
 from msgspec.structs import replace
@@ -15,11 +17,12 @@ from planner.results.board import Departure
 from planner.results.build_board import departure_row, modes_at
 from planner.results.closures import closure_notices
 from planner.results.coverage import Coverage
-from planner.results.stop_events import DatedCall, StopEvents
+from planner.results.stop_events import StopEvents
 from planner.results.timetables.hours import Dates, Onward, Section, headway_of, sections_of
 from planner.results.timetables.stop import DayTable, RunHour, RunMinute, StopTimetable
 from planner.timetable.calendar import day_start
-from planner.timetable.runs import call_times, live_records
+from planner.timetable.live.alerts import find_alerts
+from planner.timetable.runs import call_times, live_records, vehicle_of
 from planner.timetable.tables import Timetable
 
 
@@ -117,45 +120,48 @@ def _tables(timetable: Timetable, covered: Coverage, events: StopEvents, dates: 
 def _rows(timetable: Timetable, events: StopEvents, dates: Dates, day: int) -> tuple[list[Departure], list[Departure]]:
     """The service day's rows that run, and those that are cancelled, each in a board's order."""
     dated = dates.of_service_day(day)
-    dues = events.dated_calls(dated)
-    if timetable.live.in_use:
-        rows = [departure_row(events.event(due)) for due in dues]
-    else:
-        rows = _timetabled_rows(timetable, events, dated, dues, dates.onwards_of(dated["call"]).tolist())
-    line_order = {name: natural(name) for name in {row.line or "" for row in rows}}
-    keys = [
-        (instant, line_order[row.line or ""], row.trip_id)
-        for instant, row in zip(dated["instant"].tolist(), rows, strict=True)
-    ]
-    running, cancelled = list[Departure](), list[Departure]()
-    for index in sorted(range(len(rows)), key=keys.__getitem__):
-        (cancelled if events.is_cancelled(dues[index]) else running).append(rows[index])
-    return running, cancelled
+    is_live = events.calls["run"][dated["call"]] >= timetable.first_live_run
+    timetabled, live = dated[~is_live], events.dated_calls(dated[is_live])
+    rows = _timetabled_rows(timetable, events, timetabled, dates.onwards_of(timetabled["call"]).tolist())
+    rows += [departure_row(events.event(due)) for due in live if not events.is_cancelled(due)]
+    cancelled = [departure_row(events.event(due)) for due in live if events.is_cancelled(due)]
+    line_order = cache(natural)
+
+    def order(row: Departure) -> tuple[float, str, str | None]:
+        return row.departure.timestamp(), line_order(row.line), row.trip_id
+
+    return sorted(rows, key=order), sorted(cancelled, key=order)
 
 
 def _timetabled_rows(
-    timetable: Timetable, events: StopEvents, dated: np.ndarray, dues: list[DatedCall], onwards: list[int]
+    timetable: Timetable, events: StopEvents, dated: np.ndarray, onwards: list[int]
 ) -> list[Departure]:
-    """The rows where there is no live data. A busy stop has thousands, so each is a copy of a like run's row."""
-    calls, trips = events.calls[dated["call"]], timetable.trips
+    """The rows of runs that have the timetable's times. A busy stop has thousands, so each copies a like run's row."""
+    calls, trips, live = events.calls[dated["call"]], timetable.trips, timetable.live
     keys = list(zip(onwards, calls["stop_pattern"].tolist(), strict=True))
-    models = {key: departure_row(events.event(due)) for key, due in dict(zip(keys, dues, strict=True)).items()}
+    models = {key: events.event(due) for key, due in dict(zip(keys, events.dated_calls(dated), strict=True)).items()}
+    model_rows = {key: departure_row(event) for key, event in models.items()}
     waits = calls["time"] - call_times(timetable, calls["run"], calls["position"], arriving=True)
-    arrivals, departures = np.empty((2, len(dues)), object)
+    arrivals, departures = np.empty((2, len(keys)), object)
     timezones = np.array([models[key].stop.timezone for key in keys])
     for timezone in set(timezones.tolist()):
         is_there = timezones == timezone
         departures[is_there] = local_times(dated["instant"][is_there], timezone)
         arrivals[is_there] = local_times((dated["instant"] - waits)[is_there], timezone)
     starts, its_trips = call_times(timetable, calls["run"], 0).tolist(), timetable.runs["trip"][calls["run"]].tolist()
-    return [
-        replace(
-            models[key],
+    rows = []
+    for key, trip, start, arrival, departure in zip(keys, its_trips, starts, arrivals, departures, strict=True):
+        row = replace(
+            model_rows[key],
             trip_id=trips.id[trip],
             trip_short_name=trips.short_name[trip] or None,
             trip_start=clock_text(start),
             arrival=arrival,
             departure=departure,
         )
-        for key, trip, start, arrival, departure in zip(keys, its_trips, starts, arrivals, departures, strict=True)
-    ]
+        if live.in_use:
+            run = dataclasses.replace(models[key].run, trip_id=trips.id[trip], start=clock_text(start))
+            row.vehicle = vehicle_of(timetable, trip, run.service_date.toordinal(), start)
+            row.alerts = find_alerts(live.alerts, run, [row.stop], departure, departure)
+        rows.append(row)
+    return rows
