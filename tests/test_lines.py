@@ -13,7 +13,7 @@ from planner import AmbiguousLine, InputError, Planner, UnknownLine
 from planner.base.arrays import NONE
 from planner.results.timetables.diagram import Path, diagrams_of
 from planner.web import create_app
-from tests.live import late, message, update
+from tests.live import closure, late, message, update
 from tests.reference.tables import write
 from tests.support import feed_tables, planner
 
@@ -35,6 +35,12 @@ TRIPS = (
     "old: G 9:00, H 9:10",
     "new: G 9:05, H 9:15",
     "7: G 12:00, H 12:10",
+    "ring: G 8:00, I 8:10, J 8:20, G 8:30",
+    "ring: G 8:00, J 8:10, I 8:20, G 8:30",
+    "ring: G 8:00, J 8:10, I 8:20, G 8:30",
+    "ring: G 9:00, J 9:10",
+    "ring: G 10:00, J 10:10, I 10:20, G 10:30",
+    "ring: G 11:00, J 11:10, I 11:20, G 11:30",
 )
 ROUTES = {
     "5": {"route_long_name": "Harbour - Airport", "route_url": "https://example.org/5"},
@@ -45,6 +51,7 @@ ROUTES = {
     "old": {"route_short_name": "9"},
     "new": {"route_short_name": "9"},
     "7": {"route_short_name": "=X"},
+    "ring": {"route_short_name": "O"},
 }
 
 
@@ -66,6 +73,8 @@ def feed(tmp_path_factory):
     for call in tables["stop_times"]:
         if (call["trip_id"], call["stop_id"]) == ("t11", "A"):
             call |= {"departure_time": "8:45", "pickup_type": "1"}
+        if (call["trip_id"], call["stop_id"]) == ("t16", "I"):
+            call |= {"pickup_type": "1", "drop_off_type": "1"}
     return write(tables, tmp_path_factory.mktemp("lines") / "feed")
 
 
@@ -85,7 +94,7 @@ def towards(line, stop_id):
 @pytest.mark.parametrize(
     ("text", "ids"),
     [
-        (None, ["5", "often", "old", "new", "loop", "tram", "7", "train"]),
+        (None, ["5", "often", "old", "new", "loop", "tram", "7", "ring", "train"]),
         ("5", ["5", "loop", "tram"]),
         ("tram 50", ["tram"]),
         ("airp", ["5"]),
@@ -159,6 +168,22 @@ def test_loops_headways_platforms_and_waits(city):
     assert (second.arrivals, second.no_boarding) == (None, [])
 
 
+def test_a_circular_line_has_a_direction_for_each_way_round(city):
+    line = city.line("ring", DAY)
+    one, other = sorted(line.directions, key=lambda each: each.headsign)
+    assert [one.headsign, other.headsign] == ["Stop G via Stop I", "Stop G via Stop J"]
+    assert [(run.trip_id, run.is_duplicate) for run in other.runs[:3]] == [
+        ("t17", False),
+        ("t18", True),
+        ("t19", False),
+    ]
+    assert [(each.runs, each.description) for each in other.variants][1] == (1, "From Stop G to Stop J.")
+    assert "Stop G  08:00\nStop J  08:20" in str(line) and "Stop J  08:10  09:10" in str(line)
+    tables = city.stop_timetable("G", DAY, lines="O").tables
+    assert [each.headsign for each in tables] == ["Stop G via Stop I", "Stop G via Stop J"]
+    assert [each.text for each in tables[1].footnotes] == ["To Stop J."]
+
+
 def test_the_next_departure_may_be_of_yesterdays_service(city):
     out = towards(city.line("5", depart=f"{DAY}T00:05"), "E")
     assert [stop.next_departure.service_date.day for stop in out.stops if stop.next_departure] == [4, 4, 4, 3]
@@ -175,8 +200,15 @@ def test_a_day_without_runs_keeps_the_stops_and_names_a_day_with_runs(city):
 
 def test_live_data_moves_the_next_departures_and_marks_cancelled_runs(feed, tmp_path):
     updates = update("t1", late("B", 300)), update("t3", schedule_relationship="CANCELED")
-    (tmp_path / "live.pb").write_bytes(message(*updates))
-    out = towards(Planner.open(feed, realtime=tmp_path / "live.pb").line("5", depart=f"{DAY}T08:12"), "E")
+    (tmp_path / "live.pb").write_bytes(message(*updates, alerts=[closure(stop_id="D")]))
+    line = Planner.open(feed, realtime=tmp_path / "live.pb").line("5", depart=f"{DAY}T08:12")
+    out = towards(line, "E")
+    assert out.runs[1].cancelled_calls == [4] and out.stops[4].next_departure.service_date.day == 5
+    assert (
+        [stop.stop_id for stop in line.alerts[0].stops] == ["D"]
+        and "08:30✕" in str(line)
+        and "08:30 ✕" in line.to_csv()
+    )
     assert [(stop.next_departure.trip_id, stop.next_departure.delay) for stop in out.stops[:2]] == [
         ("t2", None),
         ("t1", 300),

@@ -28,6 +28,9 @@ TRIPS = {
     "3: E 20:00, F 55:00, G 57:00": "fridays",
     "4: N1 8:00, N2 8:01, N3 8:02, D 8:30, N1 9:00, A 9:30": "weekdays",
     "5: N4 8:00, D 8:30": "weekdays",
+    "night: H 1:35, G 1:50": "saturdays",
+    "night: H 4:35, G 4:50": "saturdays",
+    "early: H 4:00, G 4:15": "saturdays",
 }
 # These lie 110 m apart, and then 660 m.
 NEAR = {f"N{number}": {"stop_lat": lat} for number, lat in enumerate(("62", "62.001", "62.002", "62.008"), 1)}
@@ -126,7 +129,7 @@ def test_live_data_changes_the_rows_and_leaves_the_minutes(feed, tmp_path):
     found = city.stop_timetable("B", DAY)
     assert found.departures == board_rows(city, "B", found.date) and 300 in [row.delay for row in found.departures]
     assert found.cancelled == board_rows(city, "B", found.date, "cancelled") and len(found.cancelled) == 1
-    assert [(row.trip_id, bool(row.alerts)) for row in found.departures if row.alerts or row.vehicle] == [
+    assert [(row.trip_id, bool(row.alerts)) for row in found.departures[-4:] if row.alerts or row.vehicle] == [
         ("t3", True),
         ("t4", False),
     ]
@@ -165,6 +168,14 @@ def test_a_poster_is_for_the_timetable_of_its_date(city, asked, first, last, mon
         last,
         monday,
     )
+
+
+def test_a_poster_keeps_a_night_lines_night_together_and_says_if_its_dates_are_not_those_asked(city):
+    poster = city.poster("H", DAY)
+    assert [column.title for column in poster.columns] == ["Monday–Thursday", "Friday", "Saturday", "Sunday"]
+    early, night = ([times(hours) for hours in table.columns] for table in poster.tables)
+    assert (early, night) == (["", "", "4:00", ""], ["", "25:35 28:35", "", ""])
+    assert not poster.cautions and "for other dates" in city.poster("H", "2027-01-01").to_html()
 
 
 def test_a_point_lists_its_nearest_stops_and_each_vehicle_once_for_each_pass(city):

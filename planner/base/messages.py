@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from babel import Locale
 
 _SEPARATORS = {"commas": ", ", "semicolons": "; ", "sentences": " "}
-_CLOCK_FORMS = ("clock", "clock_with_seconds")
 _SKELETONS = {"day": "yMMMEd", "short_day": "MMMEd", "date": "yMd"}  # CLDR date skeletons
 _METRES_IN_A_FOOT, _FEET_IN_A_MILE = 0.3048, 5280
 _WIDEST_TIME = time(22)  # it has two digits for the hour on either clock
@@ -71,13 +70,12 @@ class EnglishFormatter(Formatter):
 
     def fill_in(self, message: Message) -> str:
         """Like `format`, which takes three times as long. A walk's directions have dozens of messages."""
-        text, follows_time = "", False
+        text = ""
         for literal, name, format_spec, conversion in self.parse(self._templates[message.code]):
-            # A time such as "8:05 a.m." may already have ended the sentence.
-            text += literal.removeprefix(".") if follows_time and text.endswith(".") else literal
+            # A value such as "8:05 a.m." or the Finnish date "26.2." may already have ended the sentence.
+            text += literal.removeprefix(".") if text.endswith(".") else literal
             if name:
                 text += self.format_field(self.convert_field(message.values[name], conversion), format_spec or "")
-            follows_time = format_spec in _CLOCK_FORMS
         return text
 
     def format_field(self, value: Any, format_spec: str) -> str:

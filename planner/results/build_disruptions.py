@@ -44,12 +44,15 @@ _CANCELLED_AHEAD = 7 * DAY_SECONDS  # an alert may cancel a trip on every day, w
 _ALERTS_AHEAD = 10 * 366 * DAY_SECONDS  # a start that is further away is a mistake, such as a time in milliseconds
 
 
-def disruptions(timetable: Timetable, directory: Directory, asked: Selection, notes: list[str]) -> Disruptions:
-    concern, now = _Concern(timetable, asked), asked.instant
+def listed_alerts(
+    timetable: Timetable, directory: Directory, asked: Selection
+) -> tuple[list[Disruption], list[Disruption]]:
+    """The alerts in force, by their subjects, and those that are coming, the soonest first."""
+    concern, time = _Concern(timetable, asked), local(asked.instant, asked.timezone)
     # Some producers send a copy of an alert for each of its lines, and two sources may send the same alert.
     alike: dict[tuple[Alert, Period], list[Scope]] = defaultdict(list)
     for stored in stored_alerts(timetable.live.alerts):
-        if period := period_to_announce(stored, now, now + _ALERTS_AHEAD):
+        if period := period_to_announce(stored, asked.instant, asked.instant + _ALERTS_AHEAD):
             alike[translated_alert(stored["fields"]), period] += map(Scope._make, stored["scopes"])
     listed = [
         _disruption(timetable, directory, alert, period, scopes, asked)
@@ -57,18 +60,22 @@ def disruptions(timetable: Timetable, directory: Directory, asked: Selection, no
         if concern.is_for_everything or any(map(concern.includes, scopes))
     ]
     listed.sort(key=subject_order)
-    time = local(now, asked.timezone)
-    cancelled = _cancelled_runs(timetable, concern, now)
+    coming = [each for each in listed if each.start and each.start > time]
+    in_force = [each for each in listed if not each.start or each.start <= time]
+    return in_force, sorted(coming, key=lambda each: each.start or time)
+
+
+def disruptions(timetable: Timetable, directory: Directory, asked: Selection, notes: list[str]) -> Disruptions:
+    in_force, coming = listed_alerts(timetable, directory, asked)
+    cancelled = _cancelled_runs(timetable, _Concern(timetable, asked), asked.instant)
     first_cancelled = cancelled.take(np.arange(len(cancelled.run))[:_MOST_CANCELLED])
     why = None
-    if not (listed or len(cancelled.run)):
+    if not (in_force or coming or len(cancelled.run)):
         why = said("no_disruptions" if timetable.live.in_use else "disruptions_need_live_data")
     return Disruptions(
-        time=time,
-        alerts=[each for each in listed if not each.start or each.start <= time],
-        coming=sorted(
-            (each for each in listed if each.start and each.start > time), key=lambda each: each.start or time
-        ),
+        time=local(asked.instant, asked.timezone),
+        alerts=in_force,
+        coming=coming,
         cancelled=[
             _cancelled_run(timetable, directory, run, day)
             for run, day in zip(first_cancelled.run.tolist(), first_cancelled.day.tolist(), strict=True)

@@ -77,10 +77,7 @@ class Disruptions(Declared, kw_only=True):
     clock: Clock = field(default_factory=clock_or_unset)
 
     def as_text(self) -> str:
-        blocks = [said("disruptions_title", time=self.time)]
-        for title, listed in (("disruptions_in_force", self.alerts), ("disruptions_coming", self.coming)):
-            if listed:
-                blocks += [said(title), *_by_subject(listed)]
+        blocks = [said("disruptions_title", time=self.time), *alert_blocks(self.alerts, self.coming)]
         if self.cancelled:
             blocks += [said("disruptions_cancelled"), indent(_cancelled_table(self.cancelled, self.time), "  ")]
         if self.more_cancelled:
@@ -88,6 +85,15 @@ class Disruptions(Declared, kw_only=True):
         if self.message:
             blocks.append(self.message)
         return printable("\n\n".join([*blocks, *self.notes]))
+
+
+def alert_blocks(in_force: list[Disruption], coming: list[Disruption]) -> list[str]:
+    """The alerts as blocks of text, under a title for those in force and another for those to come."""
+    blocks = []
+    for title, listed in (("disruptions_in_force", in_force), ("disruptions_coming", coming)):
+        if listed:
+            blocks += [said(title), *_by_subject(listed)]
+    return blocks
 
 
 def subject_order(disruption: Disruption) -> tuple[bool, bool, bool, list[str], list[str]]:

@@ -9,7 +9,7 @@ from urllib.parse import urlencode, urlsplit
 
 import numpy as np
 
-from planner.base.clock import DAY_BEGINS, WEEKDAYS, weekday_of
+from planner.base.clock import WEEKDAYS, weekday_of
 from planner.base.effort import Effort
 from planner.base.errors import InputError
 from planner.base.memory import gc_paused
@@ -65,7 +65,7 @@ def poster(covered: Coverage, asked: date, page: str | None, effort: Effort, not
     directory, place, timetable = covered.directory, covered.end.place, covered.directory.timetable
     events = covered.events(timetable, effort)
     # Feeds cut the night between service days anywhere, and a poster must show a whole night in one place.
-    dates = Dates(timetable, directory, events, place.timezone, day_begins=DAY_BEGINS.hour * 3600)
+    dates = Dates(timetable, directory, events, place.timezone, whole_nights=True)
     calendar = _TimesByDate(dates)
     nearest, last = (nearest_day(timetable, events, day) for day in (asked, date.max))
     span = range(asked.toordinal(), asked.toordinal() + 1)
@@ -78,6 +78,7 @@ def poster(covered: Coverage, asked: date, page: str | None, effort: Effort, not
     onwards = dates.onwards
     counts = Counter(each.onward for times in week.values() for each in times)
     sections = sections_of(timetable, directory, place, {onwards[number]: runs for number, runs in counts.items()})
+    cautions = [said("poster_of_other_days", day=asked)] if sections and asked.toordinal() not in valid else []
     return Poster(
         stop=place,
         valid_from=date.fromordinal(valid[0]),
@@ -87,7 +88,8 @@ def poster(covered: Coverage, asked: date, page: str | None, effort: Effort, not
         special_days=_special_days(calendar, special, week),
         board_url=_board_url(page, covered) if page else None,
         message=None if sections else say(why_nothing_leaves(covered, asked, None)),
-        notes=notes,
+        cautions=cautions,
+        notes=[*cautions, *notes],
     )
 
 
@@ -180,7 +182,10 @@ def _tables(
         for (section, hour), departures in by_hour.items():
             its_onwards, minutes = zip(*departures, strict=True)
             hours[section][index].append(Hour(hour, headway_of(its_onwards, minutes), list(minutes)))
-    return [WeekTable(each.line, each.headsign, each.stop, each.footnotes, hours[each]) for each in sections]
+    return [
+        WeekTable(each.line, each.direction_id, each.headsign, each.stop, each.footnotes, hours[each])
+        for each in sections
+    ]
 
 
 def _only_on(weekdays: list[int], column: list[int]) -> Message:

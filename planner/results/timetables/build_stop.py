@@ -113,7 +113,9 @@ def _tables(timetable: Timetable, covered: Coverage, events: StopEvents, dates: 
         for hour, departures in by_hour[section].items():
             its_onwards, minutes = zip(*departures, strict=True)
             hours.append(RunHour(hour, headway_of(its_onwards, minutes), list(minutes)))
-        tables.append(DayTable(section.line, section.headsign, section.stop, section.footnotes, hours))
+        tables.append(
+            DayTable(section.line, section.direction_id, section.headsign, section.stop, section.footnotes, hours)
+        )
     return tables
 
 

@@ -68,15 +68,18 @@ class Diagram:
         if has_ids and path.direction_id != self.direction_id:
             return 0
         shared = set(path.places).intersection(self._place)
-        forward = backward = 0
+        forward = backward = either_way = 0
         for here, there in pairwise(place for place in path.places if place in shared):
-            if there in self._later_places[here]:
+            goes_on, comes_back = there in self._later_places[here], here in self._later_places[there]
+            if goes_on and comes_back:  # as from the start of a loop, which is also its end
+                either_way += 1
+            elif goes_on:
                 forward += 1
-            elif here in self._later_places[there]:
+            elif comes_back:
                 backward += 1
         if forward < backward or (backward and not has_ids and self._has_ends_of_way_back(path)):
             return 0
-        return forward + 1 if forward or (shared and has_ids) else 0
+        return forward + either_way + 1 if forward or either_way or (shared and has_ids) else 0
 
     def add(self, path: Path) -> None:
         nodes = self._matched(path)

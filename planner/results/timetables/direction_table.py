@@ -1,6 +1,7 @@
 """Lays out the runs of a line as a table for each direction, with its stops, variants and main stops."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from datetime import date
 from typing import NamedTuple
 
@@ -130,16 +131,19 @@ class DirectionTable:
             runs=[],
         )
 
-    def line_runs(self, cancelled: set[int]) -> list[LineRun]:
+    def line_runs(self, cancelled: Mapping[int, list[int] | None]) -> list[LineRun]:
+        """`cancelled` has, for each run that live data cancels calls of, their positions, or None for the whole run."""
         timetable, trips = self._timetable, self._timetable.trips
         times, arrivals = self._as_local(self._times), self._as_local(np.where(self._waits, self._arrivals, NONE))
         waits, starts = self._waits.any(axis=1).tolist(), call_times(timetable, self.runs, 0).tolist()
         variants = [self._variants.index(rows) for rows in self._rows]
         no_boarding, no_alighting = (self._rows_closed_by(column) for column in ("pickup", "drop_off"))
         records, groups = timetable.runs[self.runs].tolist(), self._group_of_run.tolist()
-        line_runs = []
+        line_runs, schedules = [], set[tuple[bytes, bool]]()
         for index in self._order_of_runs().tolist():
             (trip, _, headway), group = records[index], groups[index]
+            cancelled_calls = cancelled.get(self.runs.item(index), [])
+            schedule = self._times[index].tobytes(), cancelled_calls is None
             line_runs.append(
                 LineRun(
                     trip_id=trips.id[trip],
@@ -149,13 +153,16 @@ class DirectionTable:
                     headsign=self._headsigns[index],
                     headway=headway or None,
                     variant=variants[group],
-                    cancelled=self.runs.item(index) in cancelled,
+                    is_duplicate=schedule in schedules,
+                    cancelled=cancelled_calls is None,
+                    cancelled_calls=[self._rows[group][position] for position in cancelled_calls or ()],
                     times=times[index].tolist(),
                     arrivals=arrivals[index].tolist() if waits[index] else None,
                     no_boarding=no_boarding[group],
                     no_alighting=no_alighting[group],
                 )
             )
+            schedules.add(schedule)
         return line_runs
 
     def _calls(self, group: RunGroup) -> np.ndarray:
@@ -190,9 +197,13 @@ class DirectionTable:
             kind=kind_of(rows, main, self._trunk),
             description=say(message("sentences", sentences=sentences)),
             stops=list(rows),
-            runs=self._runs_by_variant[rows] if counts_runs else 0,
+            runs=self._distinct_runs(rows) if counts_runs else 0,
             geometry=self._ends.outline_of(self._busiest_group(rows).stop_pattern).tolist(),
         )
+
+    def _distinct_runs(self, variant: tuple[int, ...]) -> int:
+        groups = [group for group, rows in enumerate(self._rows) if rows == variant]
+        return len(set(map(bytes, self._times[np.isin(self._group_of_run, groups)])))
 
     def _find_usual_seconds(self) -> np.ndarray:
         """For each row, about how long after the main variant's start a vehicle is there."""

@@ -9,14 +9,14 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from planner.base.arrays import NONE, concatenated, layout, records
-from planner.base.clock import DAY_SECONDS, UNIX_EPOCH, utc_offset, utc_offsets
+from planner.base.clock import DAY_BEGINS, DAY_SECONDS, UNIX_EPOCH, utc_offset, utc_offsets
 from planner.base.messages import Message, message, say
 from planner.base.spelling import natural
 from planner.results.lines import LineInfo, line_info
 from planner.results.stop_events import StopEvents
 from planner.results.timetables.diagram import Path, diagrams_of, places_of
 from planner.results.timetables.stop import APPROXIMATE, Footnote, Minute, platform_name
-from planner.results.timetables.variants import differences
+from planner.results.timetables.variants import differences, told_apart
 from planner.timetable.calendar import day_start
 from planner.timetable.directory import Directory
 from planner.timetable.entities import Stop
@@ -26,6 +26,7 @@ from planner.timetable.tables import Timetable
 Value = TypeVar("Value")
 
 _NIGHT_ENDS = 30 * 3600  # seconds after a date's midnight. A later departure is listed on the date when it leaves
+_EVENING_BEGINS = 20 * 3600
 _FEWEST_FOR_HEADWAY = 4  # an hour with fewer approximate departures lists their minutes
 _MOST_OTHER_WAYS = 6  # a railway may have dozens of stopping patterns, and only the commonest get their own footnote
 _LETTERS = [letter for letter in ascii_lowercase if letter not in "ilo"]  # those three look like digits
@@ -47,13 +48,13 @@ class Dates:
     """The departures that a printed timetable lists under each date, at the timetable's times."""
 
     def __init__(
-        self, timetable: Timetable, directory: Directory, events: StopEvents, timezone: str, day_begins: int = 0
+        self, timetable: Timetable, directory: Directory, events: StopEvents, timezone: str, whole_nights: bool = False
     ) -> None:
-        """A departure that is under `day_begins` seconds after midnight is listed in the night of the date before."""
-        self._day_begins = day_begins
+        """With `whole_nights`, a service day's departures in its own small hours go to the night of the date before."""
+        self._day_begins = _when_days_begin(events.calls) if whole_nights else np.zeros(len(events.calls), int)
         self._timetable, self._directory, self._events, self._timezone = timetable, directory, events, timezone
         # The stop's clock may be ahead of the agency's, by at most half a day.
-        self._most_days_later = int(self._days_later(events.calls["time"].max(initial=0) + DAY_SECONDS // 2))
+        self._most_days_later = int(_days_later(events.calls["time"].max(initial=0) + DAY_SECONDS // 2, 0))
         self._services = np.unique(events.calls["service"])
         self._onward_of_call = np.full(len(events.calls), NONE)  # filled in as calls are first listed
         self._numbers: dict[Onward, int] = {}
@@ -79,7 +80,7 @@ class Dates:
             dated = self.of_service_day(service_day)
             instants = self._timetabled_instants(dated)
             seconds = instants + utc_offsets(instants, self._timezone) - (service_day - UNIX_EPOCH) * DAY_SECONDS
-            days_later = self._days_later(seconds)
+            days_later = _days_later(seconds, self._day_begins[dated["call"]])
             is_listed = service_day + days_later == day
             calls, seconds = dated["call"][is_listed], (seconds - days_later * DAY_SECONDS)[is_listed]
             parts.append(records(LISTED, seconds=seconds, onward=self.onwards_of(calls), day=service_day, call=calls))
@@ -91,12 +92,6 @@ class Dates:
         if day not in self._service_day_calls:
             self._service_day_calls[day] = self._events.of_day(day)
         return self._service_day_calls[day]
-
-    def _days_later(self, seconds: np.ndarray) -> np.ndarray:
-        """For seconds from a service day's midnight on the stop's clock: how many dates later they are listed."""
-        return np.where(
-            seconds < self._day_begins, -1, np.maximum(seconds - _NIGHT_ENDS + DAY_SECONDS, 0) // DAY_SECONDS
-        )
 
     def _service_days(self, day: int) -> range:
         """The service days that can have a departure to list on the date."""
@@ -138,19 +133,37 @@ class Dates:
         return self._onward_of_call[calls]
 
 
+def _days_later(seconds: np.ndarray, day_begins: np.ndarray | int) -> np.ndarray:
+    """For seconds from a service day's midnight on the stop's clock: how many dates later they are listed."""
+    return np.where(seconds < day_begins, -1, np.maximum(seconds - _NIGHT_ENDS + DAY_SECONDS, 0) // DAY_SECONDS)
+
+
+def _when_days_begin(calls: np.ndarray) -> np.ndarray:
+    """Per call: the seconds after midnight until which it belongs to the night before.
+
+    That is until a rider's day begins. But a night line, which has calls before then and none by day, stays whole.
+    """
+    clock, day_begins, night_ends = calls["time"] % DAY_SECONDS, DAY_BEGINS.hour * 3600, _NIGHT_ENDS - DAY_SECONDS
+    by_day = calls["line"][(clock >= night_ends) & (clock < _EVENING_BEGINS)]
+    night_lines = np.setdiff1d(calls["line"][clock < day_begins], by_day)
+    return np.where(np.isin(calls["line"], night_lines), night_ends, day_begins)
+
+
 class Section:
     """One line in one direction: its heading, and footnotes for the departures that differ from most."""
 
     def __init__(self, directory: Directory, place: Stop, counts: Mapping[Onward, int]) -> None:
         self._directory, self._place, self.onwards = directory, place, list(counts)
         self.line: LineInfo = line_info(directory.line(_commonest(counts, lambda each: each.line)))
+        direction_id = _commonest(counts, lambda each: each.direction_id)
+        self.direction_id = None if direction_id == NONE else direction_id
         self._stop = _commonest(counts, lambda each: each.stops[0])
         self.stop = directory.stop(self._stop)
         self.headsign = _commonest(counts, lambda each: each.headsign)
         towards_headsign = {each: runs for each, runs in counts.items() if each.headsign == self.headsign}
         names = {stop: directory.stop_name(stop) for stop in set().union(*(each.stops for each in counts))}
         self._names = {each: tuple(map(names.__getitem__, each.stops)) for each in counts}
-        self._usual = _commonest(towards_headsign, self._names.__getitem__)
+        self.usual = _commonest(towards_headsign, self._names.__getitem__)
         self._marks: dict[str, str] = {}  # by a footnote's text
         self._letters = _letters()
         self._other_ways: list[Message] = []  # the footnotes that name stops
@@ -172,11 +185,11 @@ class Section:
 
     def _marks_of(self, onward: Onward) -> list[str]:
         names, marks = self._names[onward], []
-        if names[-1] != self._usual[-1]:
+        if names[-1] != self.usual[-1]:
             marks.append(self.mark(message("runs_to", terminus=names[-1])))
-        elif onward.headsign != self.headsign and names == self._usual:
+        elif onward.headsign != self.headsign and names == self.usual:
             marks.append(self.mark(message("signed_as", headsign=onward.headsign)))
-        if sentences := differences(names, self._usual):
+        if sentences := differences(names, self.usual):
             footnote = message("sentences", sentences=sentences)
             if footnote not in self._other_ways and len(self._other_ways) < _MOST_OTHER_WAYS:
                 self._other_ways.append(footnote)
@@ -201,14 +214,20 @@ def sections_of(timetable: Timetable, directory: Directory, place: Stop, counts:
     sections = []
     for onwards in by_name.values():
         is_one_line = len({onward.line for onward in onwards}) == 1  # a direction_id means nothing across lines
-        paths, runs_by_path = {}, Counter[Path]()
+        paths, runs_by_path, by_places = {}, Counter[Path](), dict[tuple[int, ...], Path]()
         for onward in onwards:
             places = places_of(timetable, np.array(onward.stops))
-            paths[onward] = Path(places, onward.direction_id if is_one_line else NONE)
+            # Runs that go to the same places belong together, whatever their direction_id.
+            paths[onward] = by_places.setdefault(places, Path(places, onward.direction_id if is_one_line else NONE))
             runs_by_path[paths[onward]] += counts[onward]
+        of_line = []
         for diagram in diagrams_of(runs_by_path):
             own = set(diagram.paths)
-            sections.append(Section(directory, place, {each: counts[each] for each in onwards if paths[each] in own}))
+            of_line.append(Section(directory, place, {each: counts[each] for each in onwards if paths[each] in own}))
+        signs = told_apart([each.headsign for each in of_line], [each.usual for each in of_line])
+        for section, headsign in zip(of_line, signs, strict=True):
+            section.headsign = headsign
+        sections += of_line
     return sorted(sections, key=lambda each: (natural(each.line.name.casefold()), each.line.mode, each.headsign))
 
 

@@ -12,6 +12,7 @@ from planner.base.declared import Declared, about, wording_of
 from planner.base.messages import said, time_column_width, time_in_column, time_text
 from planner.base.terminal import printable, table
 from planner.options import TABLE_STOPS
+from planner.results.disruptions import Disruption, alert_blocks
 from planner.results.lines import LineInfo, LineMatch
 from planner.results.on_vehicle import (
     Cautions,
@@ -82,7 +83,7 @@ class Variant(Declared):
     kind: Annotated[Kind, about("How it differs from the main variant, which is the one that makes the most calls.")]
     description: Annotated[str, about("Its ends, and the stops that it adds or leaves out, in words for a rider.")]
     stops: Annotated[list[int], about("Its stops, as indices into the direction's.")]
-    runs: Annotated[int, about("How many runs it has on the day.")]
+    runs: Annotated[int, about("How many runs it has on the day, without duplicates.")]
     geometry: Geometry
 
 
@@ -96,7 +97,11 @@ class LineRun(Declared):
     headsign: Headsign
     headway: Headway
     variant: Annotated[int, about("An index into the direction's variants.")]
+    is_duplicate: Annotated[
+        bool, about("An earlier run has the same stops and times, so a printed table leaves it out.")
+    ]
     cancelled: Annotated[bool, about("Live data says that it does not run.")]
+    cancelled_calls: Annotated[list[int], about("The stops at which live data says that it does not call, as indices.")]
     times: Annotated[
         list[datetime | None],
         about(
@@ -131,6 +136,8 @@ class LineTimetable(LineInfo, kw_only=True):
     date: Annotated[date, about("The service day.")]
     time: Annotated[datetime, about("The time from which the next departures count.")]
     directions: Annotated[list[LineDirection], about("On a day with no runs, those of nearest_date, with no runs.")]
+    alerts: Annotated[list[Disruption], about("The line's alerts that are in force at its time.")]
+    coming: Annotated[list[Disruption], about("The line's alerts that come into force later.")]
     message: Annotated[str | None, about("Why there are no runs.")]
     nearest_date: NearestDate
     namesakes: Annotated[list[LineMatch], about("The other lines of the same name.")]
@@ -150,6 +157,7 @@ class LineTimetable(LineInfo, kw_only=True):
         """The stops of each direction, and then its timetable with the `main` stops or `all`."""
         about_line = [self.description, said("operated_by", agency=self.agency), self.url or self.agency_url]
         blocks = ["\n".join(filter(None, [self.heading, *about_line])), self.message]
+        blocks += alert_blocks(self.alerts, self.coming)
         for direction in self.directions:
             blocks += [_variants_text(direction), _stops_text(direction, self.time)]
         blocks += _table_blocks(self, stops)
@@ -166,7 +174,7 @@ class LineTimetable(LineInfo, kw_only=True):
         """The timetable with the `main` stops or `all`, as a page to print on A4 or Letter."""
         with wording_of(self):
             grids = _grids(self, stops)
-            most_runs = max((len(grid.direction.runs) for grid in grids), default=0)
+            most_runs = max((len(grid.runs) for grid in grids), default=0)
             is_roomy = most_runs <= _runs_across(_IN_LARGE_TYPE)
             width = _runs_across(_IN_LARGE_TYPE if is_roomy else _ON_PAPER)
             return sheet("line.html", result=self, grids=grids, width=width, is_roomy=is_roomy)
@@ -183,7 +191,12 @@ def _stops_text(direction: LineDirection, time: datetime) -> str:
         [f"{'  + ' if stop.branch else ''}{stop.name}", stop.id, _next_text(stop.next_departure, direction, time)]
         for stop in direction.stops
     ]
-    return table([said("column_stop"), said("column_id"), said("column_next", time=time)], rows)
+    zone = f" ({time.tzname()})" if _has_several_zones(direction) else ""
+    return table([said("column_stop"), said("column_id"), said("column_next", time=time) + zone], rows)
+
+
+def _has_several_zones(direction: LineDirection) -> bool:
+    return len({stop.timezone for stop in direction.stops}) > 1
 
 
 def _next_text(due: NextDeparture | None, direction: LineDirection, time: datetime) -> str:
@@ -225,8 +238,9 @@ class Grid:
         self, direction: LineDirection, line: LineTimetable, stops: str, clock_text: Callable[[int, int], str]
     ) -> None:
         self.direction, self._date, self._clock_text = direction, line.date, clock_text
+        self.runs = [run for run in direction.runs if not run.is_duplicate]
         self.title = said("timetable_towards", headsign=direction.headsign, day=line.date)
-        numbers = [run.trip_short_name if run.trip_short_name != run.trip_id else None for run in direction.runs]
+        numbers = [run.trip_short_name if run.trip_short_name != run.trip_id else None for run in self.runs]
         self.train_numbers = [number or "" for number in numbers] if line.mode == "rail" and any(numbers) else []
         self.shows_all = TABLE_STOPS.parse("stops", stops) == "all"
         self.rows: list[GridRow] = []
@@ -240,17 +254,16 @@ class Grid:
         cells = {cell for row in self.rows for cell in row.cells}
         used = {mark for cell in cells for mark in cell.marks.replace("-", _NEXT_DAY)} | {cell.text for cell in cells}
         legend = [said(meaning) for mark, meaning in _MEANINGS.items() if mark in used]
-        has_several_zones = len({stop.timezone for stop in self.direction.stops}) > 1
-        return [*legend, said("times_are_local")] if has_several_zones else legend
+        return [*legend, said("times_are_local")] if _has_several_zones(self.direction) else legend
 
     def blocks(self, width: int) -> Iterator[Block]:
-        for first in range(0, len(self.direction.runs), width):
+        for first in range(0, len(self.runs), width):
             rows = [row._replace(cells=row.cells[first : first + width]) for row in self.rows]
             used = [row for row in rows if any(cell.text not in ("", _PASSES) for cell in row.cells)]
             yield Block(used, self.train_numbers[first : first + width])
 
     def _rows_of(self, index: int, stop: LineStop) -> list[GridRow]:
-        runs = self.direction.runs
+        runs = self.runs
         departures = [self._cell(run, index, run.times[index]) for run in runs]
         if not stop.waits:
             return [GridRow(stop, "", departures)]
@@ -266,7 +279,7 @@ class Grid:
         return [GridRow(stop, said("arrives_short"), arrivals), GridRow(stop, said("leaves_short"), departures)]
 
     def _cell(self, run: LineRun, index: int, time: datetime | None) -> Cell:
-        if time is None:
+        if time is None or _is_passed(run, index):
             path = self.direction.variants[run.variant].stops
             return Cell(_PASSES) if path[0] < index < path[-1] else Cell()
         marks = _APPROXIMATE if run.headway else ""
@@ -274,11 +287,16 @@ class Grid:
             marks += _SETS_DOWN
         if index in run.no_alighting:
             marks += _PICKS_UP
-        if run.cancelled:
+        if run.cancelled or index in run.cancelled_calls:
             marks += _CANCELLED
         if days := time.toordinal() - self._date.toordinal():
             marks += f"{days:+}"
         return Cell(self._clock_text(time.hour, time.minute), marks)
+
+
+def _is_passed(run: LineRun, index: int) -> bool:
+    """Whether the run has a time at the stop, but nobody may board or get off."""
+    return index in run.no_boarding and index in run.no_alighting
 
 
 def _grids(line: LineTimetable, stops: str) -> list[Grid]:
@@ -314,23 +332,28 @@ def _csv_rows(line: LineTimetable, stops: str) -> list[list[str]]:
             named = [direction.headsign, stop.stop_id or "", stop.name]
             if stop.waits:
                 arrivals = [(run.arrivals and run.arrivals[index]) or run.times[index] for run in direction.runs]
-                rows.append([*named, "arrival", *(_csv_time(time, line.date) for time in arrivals)])
+                rows.append(
+                    [
+                        *named,
+                        "arrival",
+                        *(_csv_cell(run, index, time) for run, time in zip(direction.runs, arrivals, strict=True)),
+                    ]
+                )
             event = (
                 "arrival"
                 if all(index == each.stops[-1] for each in direction.variants if index in each.stops)
                 else "departure"
             )
-            rows.append([*named, event, *(_csv_time(run.times[index], line.date) for run in direction.runs)])
+            rows.append([*named, event, *(_csv_cell(run, index, run.times[index]) for run in direction.runs)])
     return rows
 
 
-def _csv_time(time: datetime | None, day: date) -> str:
+def _csv_cell(run: LineRun, index: int, time: datetime | None) -> str:
     """A time of the next date has an hour past 23, so that a spreadsheet sorts and subtracts it rightly."""
-    return (
-        ""
-        if time is None
-        else _hours_and_minutes(max(time.toordinal() - day.toordinal(), 0) * 24 + time.hour, time.minute)
-    )
+    if time is None or _is_passed(run, index):
+        return ""
+    text = _hours_and_minutes(max(time.toordinal() - run.service_date.toordinal(), 0) * 24 + time.hour, time.minute)
+    return f"{text} {_CANCELLED}" if run.cancelled or index in run.cancelled_calls else text
 
 
 @cache

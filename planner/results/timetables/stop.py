@@ -70,6 +70,7 @@ class Footnote(Declared):
 
 class _Heading(Declared):
     line: Annotated[LineInfo, about("The line. Lines of one name and mode share a table, and this is the busiest.")]
+    direction_id: Annotated[int | None, about("The feed's 0 or 1 for most of its runs, where it gives one.")]
     headsign: Headsign
     stop: Annotated[Stop, about("The stop or platform from which most runs leave.")]
     footnotes: Annotated[list[Footnote], about("The meanings of the marks.")]
@@ -131,7 +132,7 @@ class StopTimetable(Declared, kw_only=True):
     def to_html(self) -> str:
         """The timetable as a page to print on A4 or Letter."""
         with wording_of(self):
-            remarks = [*(each.message for each in self.closures), self.message]
+            remarks = [*(each.message for each in self.closures), self.message, *self.cautions]
             period = said("day_in_full", day=self.date)
             return sheet("stop.html", result=self, period=period, titles=[], tables=self._printed(), remarks=remarks)
 
@@ -164,6 +165,7 @@ class Poster(Declared, kw_only=True):
     special_days: Annotated[list[SpecialDays], about("The days between the two dates that have other times.")]
     board_url: Annotated[str | None, about("The stop's live board, for the QR code. Null if no page was given.")]
     message: Annotated[str | None, about("Why there are no departures.")]
+    cautions: Cautions
     notes: Notes
     lang: Language = field(default_factory=language_or_unset)
     units: Units = field(default_factory=units_or_unset)
@@ -191,7 +193,7 @@ class Poster(Declared, kw_only=True):
 
         code = self.board_url and segno.make(self.board_url, micro=False).svg_data_uri(border=0)
         with wording_of(self):
-            remarks = [self.message, *(each.text for each in self.special_days)]
+            remarks = [self.message, *self.cautions, *(each.text for each in self.special_days)]
             values = {"period": self._period(), "titles": self._titles(), "tables": self._printed()}
             return sheet("stop.html", result=self, remarks=remarks, qr_code=code, **values)
 

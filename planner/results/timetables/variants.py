@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Literal, TypeVar
 
-from planner.base.messages import Message, message
+from planner.base.messages import Message, message, said
 
 Kind = Literal["main", "short_turn", "limited_stop", "more_stops", "extension", "branch"]
 Place = TypeVar("Place", int, str)
@@ -55,7 +55,35 @@ def kind_of(rows: Sequence[int], main: Sequence[int], trunk: set[int]) -> Kind:
 
 def differences(names: Sequence[str], usual: Sequence[str]) -> list[Message]:
     """Sentences on the stops that a path adds to the usual one, and on those that it leaves out."""
+    if _is_part_of(names, usual) or _is_part_of(usual, names):  # on a loop, the shared ends would suggest a gap
+        return []
     return [*_naming("also_calls_at", detours(names, usual)), *_naming("does_not_call_at", detours(usual, names))]
+
+
+def told_apart(headsigns: Sequence[str], paths: Sequence[Sequence[str]]) -> list[str]:
+    """The headsigns of a line's directions. Equal ones, as on a circular line, get the stop at which the paths part."""
+    texts = []
+    for headsign, path in zip(headsigns, paths, strict=True):
+        rivals = [other for text, other in zip(headsigns, paths, strict=True) if text == headsign and other != path]
+        shared_start = max((_shared_start(path, other) for other in rivals), default=len(path))
+        if shared_start >= len(path) - 1:
+            texts.append(headsign)
+        else:
+            texts.append(
+                said("headsign_via" if shared_start else "headsign_from", headsign=headsign, stop=path[shared_start])
+            )
+    return texts
+
+
+def _shared_start(one: Sequence[str], other: Sequence[str]) -> int:
+    """How many stops two paths have in common from their start."""
+    return next(
+        (index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other))
+    )
+
+
+def _is_part_of(part: Sequence[str], whole: Sequence[str]) -> bool:
+    return any(whole[start : start + len(part)] == part for start in range(len(whole) - len(part) + 1))
 
 
 def _naming(code: str, names: list[str]) -> list[Message]:

@@ -157,13 +157,15 @@ function RunHeader({ column: { run, kind, number }, line }) {
 function timeCell({ run, key, kind, number, firstRow, lastRow }, { index, event }, serviceDate) {
   const cell = (content) => html`<td key=${key} class=${kind} aria-colindex=${number}>${content}</td>`;
   if (index < firstRow || index > lastRow) return cell(null);
-  if (!run.times[index]) return cell(html`<span class="passes" role="img" aria-label=${t("Does not stop")}></span>`);
+  const isPassed = !run.times[index] || (run.no_boarding.includes(index) && run.no_alighting.includes(index));
+  if (isPassed) return cell(html`<span class="passes" role="img" aria-label=${t("Does not stop")}></span>`);
   if ((event === "arrival" && index === firstRow) || (event === "departure" && index === lastRow)) return cell(null);
   const time = (event === "arrival" && run.arrivals?.[index]) || run.times[index];
   const days = daysBetween(serviceDate, time);
   const limit = run.no_boarding.includes(index) ? "↓" : run.no_alighting.includes(index) ? "↑" : "";
   const text = `${limit}${run.headway ? "~" : ""}${clock(time)}`;
-  return cell([text, days !== 0 && html`<sup>${days > 0 && "+"}${days}</sup>`]);
+  const shown = run.cancelled_calls.includes(index) ? html`<s title=${t("Does not stop")}>${text}</s>` : text;
+  return cell([shown, days !== 0 && html`<sup>${days > 0 && "+"}${days}</sup>`]);
 }
 
 /** Explains the marks that the table has. */
@@ -176,6 +178,7 @@ function TableKey({ line, runs }) {
     runs.some((run) => run.no_boarding.length > 0) && t("↓ marks a stop only for getting off."),
     runs.some((run) => run.no_alighting.length > 0) && t("↑ marks a stop only for boarding."),
     runs.some((run) => run.cancelled) && t("A cancelled run is struck out."),
+    runs.some((run) => run.cancelled_calls.length > 0) && t("A cancelled call is struck out."),
     ends.some(([first, last]) => isOtherClock(first, last)) && t("Each time is local to its stop."),
     line.live && t("These are the timetable's times. Open a run to see its live times."),
   ];

@@ -1,6 +1,5 @@
 // The line view: one direction of a line, as a diagram of its stops or, with `table`, as a day's timetable.
 import { ask } from "../api.js";
-import { ignoreFailure } from "../fetching.js";
 import { date, modeName } from "../format.js";
 import { html } from "../html.js";
 import { MapSlot } from "../map/map.js";
@@ -22,12 +21,9 @@ const MOST_UNFOLDED_VARIANTS = 3;
 const RARE = 0.02; // the share of a direction's runs below which a variant is faint on the map
 
 export async function load({ line: id, table, date, depart }, signal) {
-  const [line, disruptions] = await Promise.all([
-    ask("line", { id, date, depart, runs: Boolean(table) }, signal),
-    // A line can be shown without its alerts.
-    state.info.live && ask("alerts", { line: id, time: depart }, signal).catch(ignoreFailure),
-  ]);
-  return { ...line, alerts: disruptions?.alerts ?? [], coming: disruptions?.coming ?? [] };
+  const line = await ask("line", { id, date, depart, runs: Boolean(table) }, signal);
+  for (const direction of line.directions) direction.runs = direction.runs.filter((run) => !run.is_duplicate);
+  return line;
 }
 
 export const isWide = (query) => Boolean(query.table);
