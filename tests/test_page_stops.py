@@ -149,6 +149,10 @@ def test_a_stops_timetable_has_hours_and_minutes(visit_town):
     expect(page.locator(".minute")).to_have_count(4)
     expect(page.locator(".hours [aria-current]")).to_have_count(0)
 
+    own_address = page.url.partition("?")[0]
+    page.goto(f"{own_address}api/poster?stop=A&format=html&page=https://elsewhere.example/")
+    expect(page.locator("figcaption")).to_contain_text(f"{own_address}?view=departures&from=A")
+
 
 def test_disruptions_can_be_narrowed_to_a_line_or_a_stop(visit_town):
     page = visit_town("?view=disruptions")

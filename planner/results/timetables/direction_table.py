@@ -78,14 +78,11 @@ class DirectionTable:
         self._group_of_run = np.repeat(np.arange(len(groups)), [len(group.runs) for group in groups])
         self._arrivals, self._times = np.full((2, len(self.runs), len(diagram.places)), NONE)
         for number, (group, rows) in enumerate(zip(groups, self._rows, strict=True)):
-            cells, runs, positions = (
-                np.ix_(self._group_of_run == number, rows),
-                group.runs[:, None],
-                np.arange(len(rows)),
-            )
+            runs, positions = group.runs[:, None], np.arange(len(rows))
             arrivals = call_times(self._timetable, runs, positions, arriving=True)
             departures = call_times(self._timetable, runs, positions)
             arrivals[:, 0], departures[:, -1] = departures[:, 0], arrivals[:, -1]
+            cells = np.ix_(self._group_of_run == number, rows)
             self._arrivals[cells], self._times[cells] = arrivals, departures
         self._waits = self._times - self._arrivals >= _LONG_WAIT
 

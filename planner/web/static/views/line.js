@@ -53,7 +53,7 @@ function vehiclesOn(line, direction) {
   return state.vehicles.filter((vehicle) => directionOf(vehicle, line) === direction);
 }
 
-/** Without a direction_id to go by, it is the direction whose next departures have the run, or that has its next stop. */
+/** With no direction_id to go by, it is the one whose next departures have the run, or that has its next stop. */
 function directionOf(vehicle, line) {
   const { directions } = line;
   if (directions.length === 1) return directions[0];
