@@ -136,7 +136,12 @@ class Table extends Component {
             ${footnotes.map(({ mark, text }) => html`<li><b>${mark}</b> ${text}</li>`)}
             ${departures.some((each) => each.cancelled) && html`<li>${t("A cancelled run is struck out.")}</li>`}
           </ul>
-          ${hasView("line") && html`<p class="stop-links"><${LineLink} line=${line} direction=${table.direction_id}>${t("The line's stops")}<//></p>`}
+          ${
+            hasView("line") &&
+            html`<p class="stop-links">
+              <${LineLink} line=${line} direction=${table.direction_id}>${t("The line's stops")}<//>
+            </p>`
+          }
         `
         }
       </details>
