@@ -3,7 +3,7 @@
 import pytest
 
 from planner import InputError, Planner
-from planner.timetable.line_names import riders_name
+from planner.timetable.names import riders_name
 from planner.web import create_app
 from tests.reference.tables import write
 from tests.support import MORNING, feed_tables, planner

@@ -12,7 +12,7 @@ from planner.base.errors import PlannerError
 from planner.base.language import using_language
 from planner.base.messages import said
 from planner.base.terminal import log, printable
-from planner.cli import feeds, journeys, live, reach, serve, solve, timetables, translations
+from planner.cli import feeds, journeys, reach, serve, solve, timetables, translations
 
 
 class _Notes(logging.Handler):
@@ -50,7 +50,7 @@ class _Commands(click.Group):
     cls=_Commands,
     commands=[
         *(journeys.route, journeys.walk, journeys.cycle, journeys.drive),
-        *(journeys.departures, journeys.trip, journeys.stops, live.alerts, live.vehicles),
+        *(journeys.departures, journeys.trip, journeys.stops, journeys.alerts, journeys.vehicles),
         *(timetables.lines, timetables.line, timetables.timetable, timetables.poster),
         *(feeds.load, feeds.info, feeds.stats, feeds.export, feeds.feeds),
         *(reach.reach, reach.matrix, reach.access, reach.grid, solve.solve, solve.agent, solve.play),

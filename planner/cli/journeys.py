@@ -18,12 +18,14 @@ from planner.cli.arguments import (
 )
 from planner.cli.outputs import Outputs, WantedMap, finish, map_options, show, show_notes
 from planner.options import (
+    ALERT_OPTIONS,
     BOARD_OPTIONS,
     CYCLE_OPTIONS,
     DRIVE_OPTIONS,
     OPTIONS,
     STOP_OPTIONS,
     TRIP_OPTIONS,
+    VEHICLE_OPTIONS,
     WALK_OPTIONS,
     Options,
 )
@@ -111,6 +113,28 @@ def _page_hints(earlier: str | None, later: str | None) -> list[str]:
 def trip(sources: Sources, trip_id: str, as_json: bool, **options: Any) -> None:
     """Show one trip's whole run."""
     show(sources.open().trip(trip_id, **options), as_json)
+
+
+@click.command()
+@feed_options
+@with_options(ALERT_OPTIONS)
+@json_option
+@in_riders_language
+def alerts(sources: Sources, as_json: bool, **options: Any) -> None:
+    """List the disruptions that are in force or coming, and cancelled runs."""
+    found = open_for_rider(sources).alerts(**options)
+    show(found, as_json, found.message is None)
+
+
+@click.command()
+@feed_options
+@with_options(VEHICLE_OPTIONS)
+@json_option
+@in_riders_language
+def vehicles(sources: Sources, as_json: bool, **options: Any) -> None:
+    """List the vehicles that are on the move, each with its next stop."""
+    found = open_for_rider(sources).vehicles(**options)
+    show(found, as_json, bool(found.vehicles))
 
 
 @click.command(cls=TakesPoints)

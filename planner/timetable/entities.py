@@ -50,7 +50,7 @@ class Agency:
 @dataclass(frozen=True, slots=True)
 class Line:
     id: str
-    name: str  # the name that riders know, by the rule in line_names.py
+    name: str  # the name that riders know, by the rule of `riders_name`
     short_name: str
     long_name: str
     mode: str

@@ -8,8 +8,7 @@ from planner.base.errors import InputError
 from planner.base.messages import message, said
 from planner.base.spelling import fold, natural
 from planner.feeds.gtfs.codes import MODES, SYNONYMS
-from planner.timetable.line_names import riders_name
-from planner.timetable.names import LineNames, Names
+from planner.timetable.names import LineNames, Names, riders_name
 from planner.timetable.tables import Timetable
 
 _WORD = re.compile(r"\w+")
