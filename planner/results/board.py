@@ -8,7 +8,7 @@ from msgspec import field
 
 from planner.base.declared import Declared, about
 from planner.base.messages import distance_text, said, time_in_column
-from planner.base.terminal import printable, table
+from planner.base.terminal import printable
 from planner.results.on_demand import OnDemandService, service_lines
 from planner.results.on_vehicle import (
     Cautions,
@@ -30,6 +30,8 @@ from planner.results.on_vehicle import (
     line_text,
     other_day,
     platform_change,
+    run_cells,
+    table_of_cells,
     units_or_unset,
     vehicle_details,
 )
@@ -118,17 +120,12 @@ def _row_time(board: Board, row: Departure) -> datetime:
 
 
 def _table(board: Board, listed: list[Departure], start: datetime) -> str:
-    """The rows as a table. A column that is empty in every row is left out."""
     runs = Counter(row.run for row in listed)
-    rows = [_cells(board, row, start, is_repeated=runs[row.run] > 1) for row in listed]
-    titles = [title for title in rows[0] if any(row[title] for row in rows)]
-    return table(
-        [said(f"column_{title}") for title in titles], [[row[title] or "" for title in titles] for row in rows]
-    )
+    return table_of_cells([_cells(board, row, start, is_repeated=runs[row.run] > 1) for row in listed])
 
 
 def _cells(board: Board, row: Departure, start: datetime, is_repeated: bool) -> dict[str, str | None]:
-    """A row's cells, by column. `trip`, `date` and `start` are the arguments of the `trip` command."""
+    """A row's cells, by column."""
     time, scheduled = _row_time(board, row), row.scheduled_arrival if board.arrivals else row.scheduled_departure
     state = lateness(time, scheduled) if scheduled else ""
     if row in board.cancelled:
@@ -142,9 +139,7 @@ def _cells(board: Board, row: Departure, start: datetime, is_repeated: bool) -> 
         "walk": next((distance_text(each.distance) for each in board.nearby if each.stop_id == row.stop.stop_id), None),
         "live": "; ".join(filter(None, [state, *live_remarks(row)])),
         "train": row.trip_short_name if row.mode == "rail" and row.trip_short_name != row.trip_id else None,
-        "trip": row.trip_id,
-        "date": None if row.service_date == start.date() else str(row.service_date),
-        "start": row.trip_start and row.trip_start.removesuffix(":00"),
+        **run_cells(row, start.date()),
     }
 
 

@@ -12,6 +12,7 @@ from planner.base.conventions import chosen_conventions
 from planner.base.declared import Declared, about
 from planner.base.language import asked_language
 from planner.base.messages import duration_text, said
+from planner.base.terminal import table
 from planner.timetable.entities import Stop, Vehicle
 from planner.timetable.live.alerts import Alert
 
@@ -159,6 +160,23 @@ def line_text(ride: OnVehicle) -> str:
     if ride.mode == "other":
         return said("line", line=ride.line)
     return said("line_of_mode", mode=ride.submode or ride.mode, line=ride.line)
+
+
+def run_cells(ride: OnVehicle, known: date) -> dict[str, str | None]:
+    """A run's cells in a printed table, which are the arguments of the `trip` command. The `known` date is left out."""
+    return {
+        "trip": ride.trip_id,
+        "date": None if ride.service_date == known else str(ride.service_date),
+        "start": ride.trip_start and ride.trip_start.removesuffix(":00"),
+    }
+
+
+def table_of_cells(rows: list[dict[str, str | None]]) -> str:
+    """A table of rows that have their cells by column. A column that is empty in every row is left out."""
+    titles = [title for title in rows[0] if any(row[title] for row in rows)]
+    return table(
+        [said(f"column_{title}") for title in titles], [[row[title] or "" for title in titles] for row in rows]
+    )
 
 
 def long_name_lines(ride: OnVehicle) -> list[str]:

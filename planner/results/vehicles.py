@@ -7,7 +7,7 @@ from msgspec import field
 
 from planner.base.declared import Declared, about
 from planner.base.messages import said, time_in_column
-from planner.base.terminal import printable, table
+from planner.base.terminal import printable
 from planner.results.on_vehicle import (
     Call,
     Clock,
@@ -21,6 +21,8 @@ from planner.results.on_vehicle import (
     lateness,
     line_text,
     other_day,
+    run_cells,
+    table_of_cells,
     units_or_unset,
     vehicle_details,
 )
@@ -50,23 +52,15 @@ class Vehicles(Declared, kw_only=True):
     clock: Clock = field(default_factory=clock_or_unset)
 
     def as_text(self) -> str:
-        blocks = [said("vehicles_title", time=self.time), self.message or _table(self.vehicles, self.time)]
+        rows = [_cells(vehicle, self.time) for vehicle in self.vehicles]
+        blocks = [said("vehicles_title", time=self.time), self.message or table_of_cells(rows)]
         if any(each.estimated for each in self.vehicles):
             blocks.append(said("estimated_position_mark"))
         return printable("\n\n".join([*blocks, *self.notes]))
 
 
-def _table(vehicles: list[MovingVehicle], asked: datetime) -> str:
-    """The vehicles as a table. A column that is empty in every row is left out."""
-    rows = [_cells(vehicle, asked) for vehicle in vehicles]
-    titles = [title for title in rows[0] if any(row[title] for row in rows)]
-    return table(
-        [said(f"column_{title}") for title in titles], [[row[title] or "" for title in titles] for row in rows]
-    )
-
-
 def _cells(moving: MovingVehicle, asked: datetime) -> dict[str, str | None]:
-    """A vehicle's cells, by column. `trip`, `date` and `start` are the arguments of the `trip` command."""
+    """A vehicle's cells, by column."""
     call = moving.next_stop
     live = [lateness(call.arrival, call.scheduled_arrival)] if call.scheduled_arrival else []
     live += vehicle_details(moving.vehicle) if moving.vehicle else []
@@ -77,7 +71,5 @@ def _cells(moving: MovingVehicle, asked: datetime) -> dict[str, str | None]:
         "time": time_in_column(call.arrival) + other_day(call.arrival, asked),
         "where": f"{'~' if moving.estimated else ''}{moving.lat:.5f},{moving.lon:.5f}",
         "live": "; ".join(live),
-        "trip": moving.trip_id,
-        "date": None if moving.service_date == asked.date() else str(moving.service_date),
-        "start": moving.trip_start and moving.trip_start.removesuffix(":00"),
+        **run_cells(moving, asked.date()),
     }
