@@ -221,7 +221,7 @@ class Planner:
 
     @_in_asked_wording
     def departures(self, place: Place, /, **options: Any) -> Board:
-        """The next `count` departures, or `arrivals`. For a point, at the stops within 400 m."""
+        """The next `count` departures, or `arrivals`. For a point, at the nearest stops."""
         given, end = with_defaults(BOARD_OPTIONS, options), self.gazetteer.resolve(place)
         arriving, lines = given.pop("arrivals"), given.pop("lines")
         parsed = Options.of(given)

@@ -191,11 +191,19 @@ def utc_offsets(instants: Any, timezone: str) -> Any:
     return offsets
 
 
-def local_times(instants: Any, timezone: str) -> list[datetime]:
-    """`local` for each instant of an array that spans at most a few days. It is several times quicker."""
-    offsets = utc_offsets(instants, timezone).tolist()
-    zones = {offset: _fixed(timedelta(seconds=offset)) for offset in set(offsets)}
-    return list(map(datetime.fromtimestamp, instants.tolist(), map(zones.get, offsets)))
+def local_times(instants: Any, timezones: Any, is_wanted: Any = True) -> Any:
+    """`local` for an array of instants that spans at most a few days. Making them together is several times quicker.
+
+    `timezones` has a zone for each instant, or for each column. The result has None where `is_wanted` is false.
+    """
+    times = instants.astype(object)
+    times[:] = None
+    for timezone in set(timezones.tolist()):
+        is_there = (timezones == timezone) & is_wanted
+        offsets = utc_offsets(instants[is_there], timezone).tolist()
+        zones = {offset: _fixed(timedelta(seconds=offset)) for offset in set(offsets)}
+        times[is_there] = list(map(datetime.fromtimestamp, instants[is_there].tolist(), map(zones.get, offsets)))
+    return times
 
 
 def weekday_of(day: Any) -> Any:

@@ -108,7 +108,7 @@ class Coverage(NamedTuple):
 
 
 def stops_at(directory: Directory, end: End) -> list[int]:
-    """A place's platforms, or the stops close to a point, where no rider has to walk to them."""
+    """A place's platforms, or the stops close to a point in a straight line. `Coverage` goes by the walk instead."""
     if not end.is_point:
         return end.platforms
     point = end.locations[0]

@@ -45,6 +45,7 @@ from planner.timetable.runs import (
     scheduled_times,
 )
 from planner.timetable.tables import Direction, Timetable
+from planner.timetable.under_way import call_counts
 
 _SAME_PLACE_METRES = 150  # stops that are this close may be one place under two ids
 _PENDING_CALL = layout(time="i8", run="i8", day="i8", position="i8")
@@ -150,7 +151,7 @@ class StopEvents:
         reach = self._timetable.calendar.overhang + 1  # a neighbouring day may have a run's duplicate
         dated = concatenated(map(self._on, range(day - reach, day + reach + 1)), DATED_CALL)
         own, hidden = dated[dated["day"] == day], []
-        for instant in np.intersect1d(self._instants_with_doubt(dated), own["instant"]).tolist():
+        for instant in np.intersect1d(self._instants_of_possible_duplicates(dated), own["instant"]).tolist():
             together = dated[dated["instant"] == instant]
             calls = self.dated_calls(together)
             kept = self._without_duplicates(list(calls), instant)
@@ -175,10 +176,11 @@ class StopEvents:
         instants = calendar.starts(day)[calls["timezone"][made]] + calls["time"][made]
         return records(DATED_CALL, instant=instants, day=day, call=made)
 
-    def _instants_with_doubt(self, dated: np.ndarray) -> list[int]:
+    def _instants_of_possible_duplicates(self, dated: np.ndarray) -> list[int]:
         """The instants at which some of these calls may be duplicates. Comparing the runs at every instant is slow.
 
-        Those are where runs of one line and length coincide, and where a run with live data is, or should have been.
+        Duplicates are possible where runs of one line and length coincide, and at a live run's expected and timetabled
+        instants.
         """
         keys, counts = np.unique(dated["instant"] * len(self.calls) + self._alike[dated["call"]], return_counts=True)
         is_live = self.calls["run"][dated["call"]] >= self._timetable.first_live_run
@@ -192,7 +194,7 @@ class StopEvents:
         lines, line_of_call = np.unique(calls["line"], return_inverse=True)
         names = [_as_riders_see(self._directory.line(line)) for line in lines.tolist()]
         line_numbers = np.array([names.index(name) for name in names], np.int64)[line_of_call]
-        end = 0 if self.arriving else timetable.forward.patterns["calls"][timetable.runs["pattern"][calls["run"]]] - 1
+        end = 0 if self.arriving else call_counts(timetable, calls["run"]) - 1
         seconds = np.abs(call_times(timetable, calls["run"], end, not self.arriving) - calls["time"])
         return np.unique(line_numbers << 32 | seconds, return_inverse=True)[1]
 
@@ -377,7 +379,7 @@ def _represent_layovers(timetable: Timetable, directory: Directory, calls: np.nd
 def _have_close_neighbours(timetable: Timetable, calls: np.ndarray) -> np.ndarray:
     """Marks the calls that may be in a layover, because the stop before or after is close or is in the same station."""
     stops, here, is_marked = timetable.stops, calls["stop"], np.zeros(len(calls), bool)
-    lengths = timetable.forward.patterns["calls"][timetable.runs["pattern"][calls["run"]]]
+    lengths = call_counts(timetable, calls["run"])
     for position in (calls["position"] - 1, calls["position"] + 1):
         other = _stops_at(timetable, calls["stop_pattern"], position)
         is_close = haversine(stops.lat[here], stops.lon[here], stops.lat[other], stops.lon[other]) <= _SAME_PLACE_METRES

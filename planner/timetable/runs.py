@@ -44,7 +44,7 @@ def timezone_of_line(timetable: Timetable, line: int) -> str:
 def nearest_day_of_line(timetable: Timetable, line: int, day: date) -> date | None:
     """The first service day from `day` on when the line runs, or else the last."""
     services = np.unique(timetable.forward.run_service[runs_of_line(timetable, line)])
-    return timetable.calendar.nearest_service(day, services) if len(services) else None
+    return timetable.calendar.nearest_service(day, services)
 
 
 def runs_of_line_on(timetable: Timetable, line: int, day: date) -> np.ndarray:

@@ -15,12 +15,13 @@ from planner.analysis.info import Info
 from planner.analysis.outline import Outline, network_outline
 from planner.base.clock import local, parse_instant
 from planner.base.declared import Declared, about, as_json
-from planner.base.language import asked_language, closest, first_tag
+from planner.base.language import closest
 from planner.base.parsing import Option
 from planner.feeds.gbfs.system import Dock
 from planner.options import STREET_MODES, WORDING, Options
 from planner.streets.pedestrian import usual_ranges
 from planner.timetable.from_sources import served_stops
+from planner.timetable.names import asked_tag
 from planner.web.api import ENDS, SEARCHED_OPTIONS
 from planner.web.endpoints import Api, Given, city, host, reply, revalidated, take
 from planner.web.errors import Refusal
@@ -139,8 +140,8 @@ def network(given: Given) -> Response:
 
 
 def _outline(served: Planner) -> bytes:
-    asked, outlines = asked_language(), _outlines(served)
-    language = asked and closest(first_tag(asked), served.timetable.translated.languages.all())
+    asked, outlines = asked_tag(), _outlines(served)
+    language = asked and closest(asked, served.timetable.translated.languages.all())
     if language not in outlines:
         outlines[language] = as_json(network_outline(served.gazetteer))
     return outlines[language]

@@ -17,7 +17,7 @@ from planner.results.build_disruptions import listed_alerts
 from planner.results.lines import line_info, line_match, one_line
 from planner.results.selection import Selection
 from planner.results.timetables.diagram import places_of
-from planner.results.timetables.direction_table import direction_tables
+from planner.results.timetables.direction_table import Cancellation, direction_tables
 from planner.results.timetables.line import LineDirection, LineTimetable
 from planner.results.timetables.next_departures import next_departures
 from planner.results.timetables.variants import told_apart
@@ -72,9 +72,9 @@ def line_timetable(
     if direction is not None:
         tables, directions = [tables[direction]], [directions[direction]]
     if with_runs and nearest == day:
-        cancelled = _cancelled(live, timetable, asked.line, day)
+        cancellations = _cancellations(live, timetable, asked.line, day)
         for table, each in zip(tables, directions, strict=True):
-            each.runs = table.line_runs(cancelled)
+            each.runs = table.line_runs(cancellations)
     timezone = timezone_of_line(timetable, asked.line)
     alerts, coming = listed_alerts(live, ends, Selection({asked.line}, None, None, asked.instant, timezone))
     cautions = [say(each) for each in timetable.calendar.remarks_on(day, [line.mode])]
@@ -121,8 +121,8 @@ def _why_no_runs(ends: Ends, asked: AskedDay, nearest: date | None) -> Message:
     return message("line_only_on_demand" if is_on_demand else "line_never_runs")
 
 
-def _cancelled(live: Timetable, timetable: Timetable, line: int, day: date) -> dict[int, list[int] | None]:
-    """By timetabled run: the positions of the calls that live data cancels, or None if it cancels the whole run."""
+def _cancellations(live: Timetable, timetable: Timetable, line: int, day: date) -> dict[int, Cancellation]:
+    """What live data cancels of the day's runs, by timetabled run. A deleted run counts as cancelled."""
     if not live.live.in_use:
         return {}
 
@@ -134,12 +134,13 @@ def _cancelled(live: Timetable, timetable: Timetable, line: int, day: date) -> d
         trip_ids = [source.trips.id[trip] for trip in source.runs["trip"][runs].tolist()]
         return dict(zip(zip(trip_ids, starts.tolist(), strict=True), runs.tolist(), strict=True))
 
-    running, cancelled = by_trip_and_start(live), dict[int, list[int] | None]()
+    running, cancelled = by_trip_and_start(live), dict[int, Cancellation]()
     for key, run in by_trip_and_start(timetable).items():
         if key not in running:
-            cancelled[run] = None
+            cancelled[run] = Cancellation(is_whole=True)
         elif running[key] >= live.first_live_run:
-            cancelled[run] = _cancelled_calls(live, running[key], places_of(timetable, run_stops(timetable, run)))
+            places = places_of(timetable, run_stops(timetable, run))
+            cancelled[run] = Cancellation(positions=_cancelled_calls(live, running[key], places))
     return cancelled
 
 

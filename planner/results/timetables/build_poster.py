@@ -17,7 +17,7 @@ from planner.base.messages import Message, message, said, say
 from planner.feeds.urls import web_link
 from planner.results.coverage import Coverage
 from planner.results.timetables.build_stop import nearest_day, why_nothing_leaves
-from planner.results.timetables.hours import Dates, Onward, Section, headway_of, sections_of
+from planner.results.timetables.hours import Dates, Entry, Section, Sections, hours_of
 from planner.results.timetables.stop import Hour, Minute, Poster, PosterColumn, SpecialDays, WeekTable
 from planner.timetable.calendar import Calendar
 
@@ -50,12 +50,17 @@ class _TimesByDate:
         key = self._dates.key(day)
         if key not in self._by_key:
             listed = self._dates.on(day)
-            packed = np.sort(listed["seconds"] // 60 << 32 | listed["onward"])
-            if packed.tobytes() not in self._distinct:
-                copies = np.arange(len(packed)) - packed.searchsorted(packed)
-                columns = (packed >> 32).tolist(), (packed & 0xFFFFFFFF).tolist(), copies.tolist()
-                self._distinct[packed.tobytes()] = frozenset(map(_Departure._make, zip(*columns, strict=True)))
-            self._by_key[key] = self._distinct[packed.tobytes()]
+            minutes, onwards = listed["seconds"] // 60, listed["onward"]
+            order = np.lexsort((onwards, minutes))
+            content = np.c_[minutes, onwards][order].tobytes()
+            if content not in self._distinct:
+                counts = Counter(zip(minutes.tolist(), onwards.tolist(), strict=True))
+                self._distinct[content] = frozenset(
+                    _Departure(minute, onward, copy)
+                    for (minute, onward), count in counts.items()
+                    for copy in range(count)
+                )
+            self._by_key[key] = self._distinct[content]
         return self._by_key[key]
 
 
@@ -66,28 +71,27 @@ def poster(covered: Coverage, asked: date, page: str | None, effort: Effort, not
     events = covered.events(timetable, effort)
     # Feeds cut the night between service days anywhere, and a poster must show a whole night in one place.
     dates = Dates(timetable, directory, events, place.timezone, whole_nights=True)
-    calendar = _TimesByDate(dates)
+    by_date = _TimesByDate(dates)
     nearest, last = (nearest_day(timetable, events, day) for day in (asked, date.max))
     span = range(asked.toordinal(), asked.toordinal() + 1)
     if nearest and last:
         span = _span(timetable.calendar, asked.toordinal(), nearest.toordinal(), last.toordinal())
-    week = _usual_week(calendar, span)
-    valid, special = _validity(calendar, week, span)
+    week = _usual_week(by_date, span)
+    valid, special = _validity(by_date, week, span)
     columns = _columns(week)
 
-    onwards = dates.onwards
-    counts = Counter(each.onward for times in week.values() for each in times)
-    sections = sections_of(timetable, directory, place, {onwards[number]: runs for number, runs in counts.items()})
-    cautions = [said("poster_of_other_days", day=asked)] if sections and asked.toordinal() not in valid else []
+    sections = Sections(dates, place, (each.onward for times in week.values() for each in times))
+    tables = _tables(sections, week, columns)
+    cautions = [said("poster_of_other_days", day=asked)] if tables and asked.toordinal() not in valid else []
     return Poster(
         stop=place,
         valid_from=date.fromordinal(valid[0]),
         valid_until=date.fromordinal(valid[-1]),
         columns=[PosterColumn(_weekdays_text(weekdays), weekdays) for weekdays in columns],
-        tables=_tables(sections, onwards, week, columns),
-        special_days=_special_days(calendar, special, week),
+        tables=tables,
+        special_days=_special_days(by_date, special, week),
         board_url=_board_url(page, covered) if page else None,
-        message=None if sections else say(why_nothing_leaves(covered, asked, None)),
+        message=None if tables else say(why_nothing_leaves(covered, asked, None)),
         cautions=cautions,
         notes=[*cautions, *notes],
     )
@@ -96,12 +100,13 @@ def poster(covered: Coverage, asked: date, page: str | None, effort: Effort, not
 def _span(calendar: Calendar, asked: int, nearest: int, last: int) -> range:
     """The days that a poster may cover. `nearest` and `last` are days on which something leaves the stop.
 
-    It starts early enough to have a whole week, if the feed has one.
+    The span starts early enough to have a whole week, if the feed has one. A feed may begin and end with a few days
+    that have next to no service, and those are left out where the stop has other days.
     """
     usual_first, usual_last = calendar.levels.usual_span()
-    end = min(last + 6, calendar.last_day)
-    if asked <= usual_last or nearest <= usual_last:  # a feed may end with a few days that have next to no service
-        end = min(end, max(usual_last, min(nearest, last)))
+    end = min(last + 6, calendar.last_day)  # the rest of the last week, on which nothing leaves, is known too
+    if min(asked, nearest) <= usual_last:
+        end = min(end, max(usual_last, nearest))
     first = asked if asked <= nearest < asked + 7 else nearest
     first = max(min(first, end - 6), calendar.first_day)
     if first < usual_first <= min(end, first + 7):
@@ -109,26 +114,26 @@ def _span(calendar: Calendar, asked: int, nearest: int, last: int) -> range:
     return range(first, min(end + 1, first + _LONGEST_VALIDITY))
 
 
-def _usual_week(calendar: _TimesByDate, span: range) -> dict[int, Times]:
+def _usual_week(by_date: _TimesByDate, span: range) -> dict[int, Times]:
     """The usual times of each weekday that the span has.
 
-    They are the commonest in the first weeks, so that a holiday is not taken for the rule. But if most days of the
-    first week differ from those, the timetable is about to change, and the first week's times are the ones to show.
+    The usual times are the commonest in the first weeks, so that a holiday is not taken for the rule. But if most
+    days of the first week differ from those times, the timetable is about to change, and the first week is shown.
     """
-    first_week = {weekday_of(day): calendar.times(day) for day in span[:7]}
+    first_week = {weekday_of(day): by_date.times(day) for day in span[:7]}
     commonest = {}
     for index, day in enumerate(span[:7]):
-        weeks = Counter(calendar.times(each) for each in span[index::7][:_WEEKS_COMPARED])
+        weeks = Counter(by_date.times(each) for each in span[index::7][:_WEEKS_COMPARED])
         commonest[weekday_of(day)] = weeks.most_common(1)[0][0]
     unusual = [weekday for weekday, times in first_week.items() if times is not commonest[weekday]]
     return first_week if len(unusual) > len(first_week) / 2 else commonest
 
 
-def _validity(calendar: _TimesByDate, week: dict[int, Times], span: range) -> tuple[range, list[int]]:
+def _validity(by_date: _TimesByDate, week: dict[int, Times], span: range) -> tuple[range, list[int]]:
     """The days until the timetable changes for good, and those among them that have other times."""
 
     def differs(day: int) -> bool:
-        return calendar.times(day) is not week[weekday_of(day)]
+        return by_date.times(day) is not week[weekday_of(day)]
 
     special: list[int] = []
     end = span.stop
@@ -158,34 +163,26 @@ def _columns(week: dict[int, Times]) -> list[list[int]]:
     return columns
 
 
-def _tables(
-    sections: list[Section], onwards: list[Onward], week: dict[int, Times], columns: list[list[int]]
-) -> list[WeekTable]:
-    section_of = {onward: section for section in sections for onward in section.onwards}
-    # An `Onward` is slow to hash, so each is looked up once.
-    placed = {
-        number: (section_of[each], section_of[each].marks_of[each])
-        for number, each in enumerate(onwards)
-        if each in section_of
-    }
-    hours: dict[Section, list[list[Hour]]] = {section: [[] for _ in columns] for section in sections}
-    for index, weekdays in enumerate(columns):
-        by_hour: dict[tuple[Section, int], list[tuple[Onward, Minute]]] = defaultdict(list)
-        days = [week[weekday] for weekday in weekdays]
-        on_all = frozenset.intersection(*days)
-        for departure in sorted(frozenset.union(*days)):
-            section, marks = placed[departure.onward]
-            if departure not in on_all:
-                marks = [*marks, section.mark(_only_on([day for day in weekdays if departure in week[day]], weekdays))]
-            hour, minute = divmod(departure.minute, 60)
-            by_hour[section, hour].append((onwards[departure.onward], Minute(minute, marks)))
-        for (section, hour), departures in by_hour.items():
-            its_onwards, minutes = zip(*departures, strict=True)
-            hours[section][index].append(Hour(hour, headway_of(its_onwards, minutes), list(minutes)))
-    return [
-        WeekTable(each.line, each.direction_id, each.headsign, each.stop, each.footnotes, hours[each])
-        for each in sections
-    ]
+def _tables(sections: Sections, week: dict[int, Times], columns: list[list[int]]) -> list[WeekTable]:
+    entries = [_entries(sections, week, weekdays) for weekdays in columns]
+    tables = []
+    for each in sections.in_order:
+        hours = [hours_of(column[each], Hour) for column in entries]
+        tables.append(WeekTable(each.line, each.direction_id, each.headsign, each.stop, each.footnotes, hours))
+    return tables
+
+
+def _entries(sections: Sections, week: dict[int, Times], weekdays: list[int]) -> dict[Section, list[Entry]]:
+    """One column's departures. A departure that runs on only some of its weekdays gets a footnote."""
+    entries, days = defaultdict(list), [week[weekday] for weekday in weekdays]
+    on_all = frozenset.intersection(*days)
+    for departure in sorted(frozenset.union(*days)):
+        section, marks, headway = sections.placements[departure.onward]
+        if departure not in on_all:
+            marks = [*marks, section.mark(_only_on([day for day in weekdays if departure in week[day]], weekdays))]
+        hour, minute = divmod(departure.minute, 60)
+        entries[section].append(Entry(hour, Minute(minute, marks), headway))
+    return entries
 
 
 def _only_on(weekdays: list[int], column: list[int]) -> Message:
@@ -203,11 +200,11 @@ def _weekdays_text(weekdays: list[int]) -> str:
     return ", ".join(parts)
 
 
-def _special_days(calendar: _TimesByDate, days: list[int], week: dict[int, Times]) -> list[SpecialDays]:
+def _special_days(by_date: _TimesByDate, days: list[int], week: dict[int, Times]) -> list[SpecialDays]:
     """The days in groups: those with no departures, those with another weekday's times, and the rest."""
     groups: dict[tuple[str, str], list[int]] = defaultdict(list)
     for day in days:
-        times = calendar.times(day)
+        times = by_date.times(day)
         like = [weekday for weekday in sorted(week, reverse=True) if week[weekday] is times]
         if not times:
             groups["special_days_without_service", ""].append(day)

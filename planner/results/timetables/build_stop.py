@@ -1,7 +1,7 @@
 """Builds a stop's timetable for one day: a board's rows for the whole day, and tables of hours and minutes."""
 
 import dataclasses
-from collections import Counter, defaultdict
+from collections import defaultdict
 from datetime import date
 from functools import cache
 
@@ -18,9 +18,10 @@ from planner.results.build_board import departure_row, modes_at
 from planner.results.closures import closure_notices
 from planner.results.coverage import Coverage
 from planner.results.stop_events import StopEvents
-from planner.results.timetables.hours import Dates, Onward, Section, headway_of, sections_of
+from planner.results.timetables.hours import Dates, Entry, Section, Sections, hours_of
 from planner.results.timetables.stop import DayTable, RunHour, RunMinute, StopTimetable
 from planner.timetable.calendar import day_start
+from planner.timetable.entities import Stop
 from planner.timetable.live.alerts import find_alerts
 from planner.timetable.runs import call_times, live_records, vehicle_of
 from planner.timetable.tables import Timetable
@@ -36,7 +37,7 @@ def stop_timetable(
     today = parse_date(None, place.timezone)
     day = asked or nearest_day(timetable, events, today) or today
     dates = Dates(timetable, directory, events, place.timezone)
-    tables = _tables(timetable, covered, events, dates, day.toordinal())
+    tables = _tables(timetable, place, events, dates, day.toordinal())
     departures, cancelled = _rows(timetable, events, dates, day.toordinal()) if with_rows else ([], [])
     nearest = None if tables else _nearest_date(timetable, events, dates, day)
     start = day_start(day.toordinal(), place.timezone)
@@ -58,8 +59,7 @@ def stop_timetable(
 
 def nearest_day(timetable: Timetable, events: StopEvents, day: date) -> date | None:
     """The first service day from `day` on with a departure, or else the last."""
-    services = np.unique(events.calls["service"])
-    return timetable.calendar.nearest_service(day, services) if len(services) else None
+    return timetable.calendar.nearest_service(day, np.unique(events.calls["service"]))
 
 
 def _nearest_date(timetable: Timetable, events: StopEvents, dates: Dates, day: date) -> date | None:
@@ -80,43 +80,30 @@ def why_nothing_leaves(covered: Coverage, day: date, nearest: date | None) -> Me
     return why or message("nothing_allowed_ever_leaves" if covered.has_filters else "nothing_ever_leaves")
 
 
-def _tables(timetable: Timetable, covered: Coverage, events: StopEvents, dates: Dates, day: int) -> list[DayTable]:
+def _tables(timetable: Timetable, place: Stop, events: StopEvents, dates: Dates, day: int) -> list[DayTable]:
     listed = dates.on(day)
-    all_onwards = dates.onwards
-    onwards = [all_onwards[number] for number in listed["onward"].tolist()]
-    counts = {all_onwards[number]: runs for number, runs in Counter(listed["onward"].tolist()).items()}
-    sections = sections_of(timetable, covered.directory, covered.end.place, counts)
-    section_of = {onward: section for section in sections for onward in section.onwards}
-    # An `Onward` is slow to hash, so each is looked up once.
-    placed = [(section_of[each], section_of[each].marks_of[each]) if each in counts else None for each in all_onwards]
-
+    sections = Sections(dates, place, listed["onward"].tolist())
     runs = events.calls["run"][listed["call"]]
     trips, starts = timetable.runs["trip"][runs].tolist(), live_records(timetable, runs)["start"].tolist()
-    by_hour: dict[Section, dict[int, list[tuple[Onward, RunMinute]]]] = defaultdict(lambda: defaultdict(list))
-    columns = zip(
-        listed[["seconds", "onward"]].tolist(), events.dated_calls(listed), onwards, trips, starts, strict=True
-    )
-    for (seconds, number), due, onward, trip, start in columns:
-        section, marks = placed[number]
+    entries: dict[Section, list[Entry]] = defaultdict(list)
+    columns = listed["seconds"].tolist(), listed["onward"].tolist(), events.dated_calls(listed), trips, starts
+    for seconds, onward, due, trip, start in zip(*columns, strict=True):
+        placement = sections.placements[onward]
         minute = RunMinute(
             minute=seconds // 60 % 60,
-            marks=marks,
+            marks=placement.marks,
             cancelled=events.is_cancelled(due),
             trip_id=timetable.trips.id[trip],
             service_date=date.fromordinal(due.day),
             trip_start=clock_text(start),
         )
-        by_hour[section][seconds // 3600].append((onward, minute))
-    tables = []
-    for section in sections:
-        hours = []
-        for hour, departures in by_hour[section].items():
-            its_onwards, minutes = zip(*departures, strict=True)
-            hours.append(RunHour(hour, headway_of(its_onwards, minutes), list(minutes)))
-        tables.append(
-            DayTable(section.line, section.direction_id, section.headsign, section.stop, section.footnotes, hours)
+        entries[placement.section].append(Entry(seconds // 3600, minute, placement.headway))
+    return [
+        DayTable(
+            each.line, each.direction_id, each.headsign, each.stop, each.footnotes, hours_of(entries[each], RunHour)
         )
-    return tables
+        for each in sections.in_order
+    ]
 
 
 def _rows(timetable: Timetable, events: StopEvents, dates: Dates, day: int) -> tuple[list[Departure], list[Departure]]:
@@ -144,12 +131,8 @@ def _timetabled_rows(
     models = {key: events.event(due) for key, due in dict(zip(keys, events.dated_calls(dated), strict=True)).items()}
     model_rows = {key: departure_row(event) for key, event in models.items()}
     waits = calls["time"] - call_times(timetable, calls["run"], calls["position"], arriving=True)
-    arrivals, departures = np.empty((2, len(keys)), object)
     timezones = np.array([models[key].stop.timezone for key in keys])
-    for timezone in set(timezones.tolist()):
-        is_there = timezones == timezone
-        departures[is_there] = local_times(dated["instant"][is_there], timezone)
-        arrivals[is_there] = local_times((dated["instant"] - waits)[is_there], timezone)
+    arrivals, departures = local_times(dated["instant"] - waits, timezones), local_times(dated["instant"], timezones)
     starts, its_trips = call_times(timetable, calls["run"], 0).tolist(), timetable.runs["trip"][calls["run"]].tolist()
     rows = []
     for key, trip, start, arrival, departure in zip(keys, its_trips, starts, arrivals, departures, strict=True):

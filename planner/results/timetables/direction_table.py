@@ -1,7 +1,7 @@
 """Lays out the runs of a line as a table for each direction, with its stops, variants and main stops."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
@@ -22,11 +22,12 @@ from planner.timetable.runs import (
     headsigns,
     run_times,
 )
-from planner.timetable.tables import Timetable
+from planner.timetable.tables import RunRecord, Timetable
 
 _LONG_WAIT = 120  # seconds at a stop from which a table shows both the arrival and the departure
 _FEW_STOPS = 16  # on a direction with no more stops than this, all are main stops
 _MAIN_STOPS = 12  # about so many are chosen, where the feed does not mark its timepoints
+_CLOSEST_MAIN_STOPS = 3 / 4  # the least time between two chosen stops, as a share of an even spacing
 _MOST_TIMEPOINTS = 2 / 3  # if more than this share of the stops are timepoints, the feed does not single out any
 _USUAL_HEADSIGN = 1 / 4  # a direction is also named after a second headsign that this share of its runs have
 _MINOR = 1 / 10  # a direction with less than this share of the runs is listed after the others
@@ -38,6 +39,13 @@ class RunGroup(NamedTuple):
     stop_pattern: int
     path: Path
     runs: np.ndarray
+
+
+class Cancellation(NamedTuple):
+    """What live data cancels of one timetabled run."""
+
+    is_whole: bool = False
+    positions: Sequence[int] = ()  # the cancelled calls of a run that still runs
 
 
 def grouped_runs(timetable: Timetable, runs: np.ndarray) -> list[RunGroup]:
@@ -128,31 +136,32 @@ class DirectionTable:
             runs=[],
         )
 
-    def line_runs(self, cancelled: Mapping[int, list[int] | None]) -> list[LineRun]:
-        """`cancelled` has, for each run that live data cancels calls of, their positions, or None for the whole run."""
+    def line_runs(self, cancellations: Mapping[int, Cancellation]) -> list[LineRun]:
+        """The runs in the order of time. `cancellations` is by run."""
         timetable, trips = self._timetable, self._timetable.trips
         times, arrivals = self._as_local(self._times), self._as_local(np.where(self._waits, self._arrivals, NONE))
         waits, starts = self._waits.any(axis=1).tolist(), call_times(timetable, self.runs, 0).tolist()
         variants = [self._variants.index(rows) for rows in self._rows]
         no_boarding, no_alighting = (self._rows_closed_by(column) for column in ("pickup", "drop_off"))
-        records, groups = timetable.runs[self.runs].tolist(), self._group_of_run.tolist()
+        records, groups = list(map(RunRecord._make, timetable.runs[self.runs].tolist())), self._group_of_run.tolist()
         line_runs, schedules = [], set[tuple[bytes, bool]]()
         for index in self._order_of_runs().tolist():
-            (trip, _, headway), group = records[index], groups[index]
-            cancelled_calls = cancelled.get(self.runs.item(index), [])
-            schedule = self._times[index].tobytes(), cancelled_calls is None
+            record, group = records[index], groups[index]
+            cancellation = cancellations.get(self.runs.item(index), Cancellation())
+            # The twin of a cancelled run still runs, so it is no duplicate.
+            schedule = self._times[index].tobytes(), cancellation.is_whole
             line_runs.append(
                 LineRun(
-                    trip_id=trips.id[trip],
-                    trip_short_name=trips.short_name[trip] or None,
+                    trip_id=trips.id[record.trip],
+                    trip_short_name=trips.short_name[record.trip] or None,
                     service_date=self._day,
                     trip_start=clock_text(starts[index]),
                     headsign=self._headsigns[index],
-                    headway=headway or None,
+                    headway=record.headway or None,
                     variant=variants[group],
                     is_duplicate=schedule in schedules,
-                    cancelled=cancelled_calls is None,
-                    cancelled_calls=[self._rows[group][position] for position in cancelled_calls or ()],
+                    cancelled=cancellation.is_whole,
+                    cancelled_calls=[self._rows[group][position] for position in cancellation.positions],
                     times=times[index].tolist(),
                     arrivals=arrivals[index].tolist() if waits[index] else None,
                     no_boarding=no_boarding[group],
@@ -236,7 +245,7 @@ class DirectionTable:
             chosen |= timepoints
         else:
             seconds = self._usual_seconds.tolist()
-            least_gap = max(0.75 * (max(seconds) - min(seconds)) / _MAIN_STOPS, 60)
+            least_gap = max(_CLOSEST_MAIN_STOPS * (max(seconds) - min(seconds)) / _MAIN_STOPS, 60)
             for row in busiest_first:
                 if all(abs(seconds[row] - seconds[other]) >= least_gap for other in chosen):
                     chosen.add(row)
@@ -247,7 +256,7 @@ class DirectionTable:
         return chosen
 
     def _importance(self) -> np.ndarray:
-        """Per row: its place's importance, less much of it if few of this line's runs call there."""
+        """Per row: its place's importance. A stop where half the runs call counts as a quarter as busy."""
         importance, places = self._timetable.places.importance, np.array(self.diagram.places)
         has_name = places < len(importance)
         share_of_runs = (self._times != NONE).mean(axis=0)
@@ -263,8 +272,5 @@ class DirectionTable:
     def _as_local(self, seconds: np.ndarray) -> np.ndarray:
         """The table's cells as times in each stop's own zone, with None for NONE."""
         start = run_times(self._timetable, self.runs.item(0), self._day.toordinal()).day_start
-        cells, timezones = np.full(seconds.shape, None), np.array([stop.timezone for stop, _ in self._stops])
-        for timezone in set(timezones.tolist()):
-            is_there = (seconds != NONE) & (timezones == timezone)
-            cells[is_there] = local_times(start + seconds[is_there], timezone)
-        return cells
+        timezones = np.array([stop.timezone for stop, _ in self._stops])
+        return local_times(start + seconds, timezones, is_wanted=seconds != NONE)

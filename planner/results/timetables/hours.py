@@ -1,8 +1,8 @@
 """Arranges a stop's departures for print: by date, then by line and direction, then by hour, with footnotes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from itertools import count, product, takewhile
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from itertools import count, groupby, product, takewhile
 from string import ascii_lowercase
 from typing import NamedTuple, TypeVar
 
@@ -15,7 +15,8 @@ from planner.base.spelling import natural
 from planner.results.lines import LineInfo, line_info
 from planner.results.stop_events import StopEvents
 from planner.results.timetables.diagram import Path, diagrams_of, places_of
-from planner.results.timetables.stop import APPROXIMATE, Footnote, Minute, platform_name
+from planner.results.timetables.sheets import APPROXIMATE
+from planner.results.timetables.stop import Footnote, Hour, Minute, platform_name
 from planner.results.timetables.variants import differences, told_apart
 from planner.timetable.calendar import day_start
 from planner.timetable.directory import Directory
@@ -24,6 +25,7 @@ from planner.timetable.runs import headsigns, scheduled_times
 from planner.timetable.tables import Timetable
 
 Value = TypeVar("Value")
+AnyHour = TypeVar("AnyHour", bound=Hour)
 
 _NIGHT_ENDS = 30 * 3600  # seconds after a date's midnight. A later departure is listed on the date when it leaves
 _EVENING_BEGINS = 20 * 3600
@@ -35,7 +37,7 @@ LISTED = layout(seconds="i8", onward="i8", day="i8", call="i8")
 
 
 class Onward(NamedTuple):
-    """Where a departure goes. A rider sees no difference between two departures with the same, but for the time."""
+    """A departure's line and onward calls. Two departures with the same `Onward` differ only in their time."""
 
     line: int
     direction_id: int
@@ -52,7 +54,7 @@ class Dates:
     ) -> None:
         """With `whole_nights`, a service day's departures in its own small hours go to the night of the date before."""
         self._day_begins = _when_days_begin(events.calls) if whole_nights else np.zeros(len(events.calls), int)
-        self._timetable, self._directory, self._events, self._timezone = timetable, directory, events, timezone
+        self.timetable, self.directory, self._events, self._timezone = timetable, directory, events, timezone
         # The stop's clock may be ahead of the agency's, by at most half a day.
         self._most_days_later = int(_days_later(events.calls["time"].max(initial=0) + DAY_SECONDS // 2, 0))
         self._services = np.unique(events.calls["service"])
@@ -72,8 +74,8 @@ class Dates:
     def on(self, day: int) -> np.ndarray:
         """LISTED records in the order of time, with their seconds from the date's midnight on the stop's clock.
 
-        They are the service day's departures until the next morning. A long-distance train may come days after its
-        service day began, and is listed on the date when it does.
+        The records are the service day's departures until the next morning. A long-distance train may come days
+        after its service day began, and is listed on the date when it does.
         """
         parts = []
         for service_day in self._service_days(day):
@@ -100,7 +102,7 @@ class Dates:
     def _key_of_service_day(self, day: int) -> Hashable:
         """The services that run, and what the stop's clock shows when the day's times begin and when they end."""
         if day not in self._keys:
-            calendar = self._timetable.calendar
+            calendar = self.timetable.calendar
             starts = [day_start(day, timezone) for timezone in calendar.timezones]
             ends = [start + (calendar.overhang + 1) * DAY_SECONDS for start in starts]
             on_clock = [each + utc_offset(each, self._timezone) - day * DAY_SECONDS for each in (*starts, *ends)]
@@ -109,18 +111,18 @@ class Dates:
 
     def _timetabled_instants(self, dated: np.ndarray) -> np.ndarray:
         calls, instants = self._events.calls[dated["call"]], dated["instant"].copy()
-        for index in np.flatnonzero(calls["run"] >= self._timetable.first_live_run).tolist():
+        for index in np.flatnonzero(calls["run"] >= self.timetable.first_live_run).tolist():
             run, position, time = calls[["run", "position", "time"]].item(index)
-            if (scheduled := scheduled_times(self._timetable, run)) is not None:
+            if (scheduled := scheduled_times(self.timetable, run)) is not None:
                 instants[index] += scheduled["departure"].item(position) - time
         return instants
 
     def onwards_of(self, calls: np.ndarray) -> np.ndarray:
         """For indices into `StopEvents.calls`, the indices into `onwards`."""
-        timetable, new = self._timetable, calls[self._onward_of_call[calls] == NONE]
+        timetable, new = self.timetable, calls[self._onward_of_call[calls] == NONE]
         own = self._events.calls[new]
         runs = timetable.runs[own["run"]]
-        texts = headsigns(self._directory, timetable, runs["trip"], own["position"])
+        texts = headsigns(self.directory, timetable, runs["trip"], own["position"])
         columns = (own[name].tolist() for name in ("line", "direction", "stop_pattern", "position"))
         keys = list(zip(*columns, texts, runs["headway"].tolist(), strict=True))
         numbers = {}
@@ -141,7 +143,8 @@ def _days_later(seconds: np.ndarray, day_begins: np.ndarray | int) -> np.ndarray
 def _when_days_begin(calls: np.ndarray) -> np.ndarray:
     """Per call: the seconds after midnight until which it belongs to the night before.
 
-    That is until a rider's day begins. But a night line, which has calls before then and none by day, stays whole.
+    For most lines the night ends when a rider's day begins. A night line has calls before then and none by day, and
+    its night lasts until the morning, so that it stays whole.
     """
     clock, day_begins, night_ends = calls["time"] % DAY_SECONDS, DAY_BEGINS.hour * 3600, _NIGHT_ENDS - DAY_SECONDS
     by_day = calls["line"][(clock >= night_ends) & (clock < _EVENING_BEGINS)]
@@ -201,7 +204,29 @@ class Section:
         return [*marks, APPROXIMATE] if onward.headway else marks
 
 
-def sections_of(timetable: Timetable, directory: Directory, place: Stop, counts: Mapping[Onward, int]) -> list[Section]:
+class Placement(NamedTuple):
+    """Where the departures with one `Onward` are printed, and how."""
+
+    section: Section
+    marks: list[str]
+    headway: int
+
+
+class Sections:
+    """The sections of a printed timetable. `departures` has each departure's index into `Dates.onwards`."""
+
+    def __init__(self, dates: Dates, place: Stop, departures: Iterable[int]) -> None:
+        onwards, counts = dates.onwards, Counter(departures)
+        by_onward = {onwards[number]: runs for number, runs in counts.items()}
+        self.in_order = _sections(dates.timetable, dates.directory, place, by_onward)
+        section_of = {onward: section for section in self.in_order for onward in section.onwards}
+        self.placements: dict[int, Placement] = {}  # by that index, since an `Onward` is slow to hash
+        for number in counts:
+            onward = onwards[number]
+            self.placements[number] = Placement(section_of[onward], section_of[onward].marks_of[onward], onward.headway)
+
+
+def _sections(timetable: Timetable, directory: Directory, place: Stop, counts: Mapping[Onward, int]) -> list[Section]:
     """The departures by line and direction. Lines of one name and mode go together, as a rider sees them.
 
     Where a line calls at several of the place's stops in a row, each of those stops gets a section.
@@ -231,13 +256,29 @@ def sections_of(timetable: Timetable, directory: Directory, place: Stop, counts:
     return sorted(sections, key=lambda each: (natural(each.line.name.casefold()), each.line.mode, each.headsign))
 
 
-def headway_of(onwards: Sequence[Onward], minutes: Sequence[Minute]) -> int | None:
+class Entry(NamedTuple):
+    """A departure in a section."""
+
+    hour: int
+    minute: Minute
+    headway: int
+
+
+def hours_of(entries: list[Entry], kind: type[AnyHour]) -> list[AnyHour]:
+    """The entries, which are in the order of time, by hour."""
+    hours = []
+    for hour, group in groupby(entries, lambda entry: entry.hour):
+        in_hour = list(group)
+        hours.append(kind(hour, _headway_of(in_hour), [entry.minute for entry in in_hour]))
+    return hours
+
+
+def _headway_of(in_hour: list[Entry]) -> int | None:
     """The headway that can stand for an hour's departures, if they fill the hour and have no other footnotes."""
-    headways = {onward.headway for onward in onwards}
-    if len(headways) > 1 or any(each.marks != [APPROXIMATE] for each in minutes):
+    headway = in_hour[0].headway
+    if any(entry.headway != headway or entry.minute.marks != [APPROXIMATE] for entry in in_hour):
         return None
-    (headway,) = headways
-    return headway if len(minutes) >= _FEWEST_FOR_HEADWAY and abs(len(minutes) - 3600 / headway) < 1 else None
+    return headway if len(in_hour) >= _FEWEST_FOR_HEADWAY and abs(len(in_hour) - 3600 / headway) < 1 else None
 
 
 def _commonest(counts: Mapping[Onward, int], value_of: Callable[[Onward], Value]) -> Value:

@@ -29,18 +29,23 @@ from planner.results.on_vehicle import (
     other_day,
     units_or_unset,
 )
-from planner.results.timetables.sheets import csv_text, sheet
+from planner.results.timetables.sheets import APPROXIMATE, csv_text, sheet
 from planner.results.timetables.variants import Kind
 from planner.timetable.entities import Stop
 
-# The characters that a table's times may take from side to side.
-_IN_A_TERMINAL, _ON_PAPER, _IN_LARGE_TYPE = 80, 100, 60
-_PASSES, _SETS_DOWN, _PICKS_UP, _APPROXIMATE, _CANCELLED, _NEXT_DAY = "|", "↓", "↑", "~", "✕", "+"
+_IN_A_TERMINAL = 80  # the characters that a table's times may take from side to side
+_ON_PAPER = 100
+_IN_LARGE_TYPE = 60
+_PASSES = "|"
+_SETS_DOWN = "↓"
+_PICKS_UP = "↑"
+_CANCELLED = "✕"
+_NEXT_DAY = "+"
 _MEANINGS = {
     _PASSES: "passes_mark",
     _SETS_DOWN: "sets_down_mark",
     _PICKS_UP: "picks_up_mark",
-    _APPROXIMATE: "approximate_mark",
+    APPROXIMATE: "approximate_mark",
     _CANCELLED: "cancelled_mark",
     _NEXT_DAY: "next_day_mark",
 }
@@ -203,7 +208,7 @@ def _next_text(due: NextDeparture | None, direction: LineDirection, time: dateti
     if due is None:
         return ""
     parts = [
-        time_in_column(due.departure, "~" if due.headway else "") + other_day(due.departure, time),
+        time_in_column(due.departure, APPROXIMATE if due.headway else "") + other_day(due.departure, time),
         said("towards", headsign=due.headsign) if due.headsign != direction.headsign else "",
         lateness(due.departure, due.scheduled_departure) if due.scheduled_departure else "",
     ]
@@ -263,12 +268,11 @@ class Grid:
             yield Block(used, self.train_numbers[first : first + width])
 
     def _rows_of(self, index: int, stop: LineStop) -> list[GridRow]:
-        runs = self.runs
-        departures = [self._cell(run, index, run.times[index]) for run in runs]
+        departures = [self._cell(run, index, run.times[index]) for run in self.runs]
         if not stop.waits:
             return [GridRow(stop, "", departures)]
         arrivals = list(departures)
-        for column, run in enumerate(runs):
+        for column, run in enumerate(self.runs):
             path = self.direction.variants[run.variant].stops
             if index == path[0]:
                 arrivals[column] = Cell()
@@ -282,7 +286,7 @@ class Grid:
         if time is None or _is_passed(run, index):
             path = self.direction.variants[run.variant].stops
             return Cell(_PASSES) if path[0] < index < path[-1] else Cell()
-        marks = _APPROXIMATE if run.headway else ""
+        marks = APPROXIMATE if run.headway else ""
         if index in run.no_boarding:
             marks += _SETS_DOWN
         if index in run.no_alighting:
@@ -329,23 +333,18 @@ def _csv_rows(line: LineTimetable, stops: str) -> list[list[str]]:
         for index, stop in enumerate(direction.stops):
             if not (shows_all or stop.is_main):
                 continue
-            named = [direction.headsign, stop.stop_id or "", stop.name]
-            if stop.waits:
-                arrivals = [(run.arrivals and run.arrivals[index]) or run.times[index] for run in direction.runs]
-                rows.append(
-                    [
-                        *named,
-                        "arrival",
-                        *(_csv_cell(run, index, time) for run, time in zip(direction.runs, arrivals, strict=True)),
-                    ]
-                )
-            event = (
-                "arrival"
-                if all(index == each.stops[-1] for each in direction.variants if index in each.stops)
-                else "departure"
-            )
-            rows.append([*named, event, *(_csv_cell(run, index, run.times[index]) for run in direction.runs)])
+            for event, times in _csv_times(direction, index):
+                cells = [_csv_cell(run, index, time) for run, time in zip(direction.runs, times, strict=True)]
+                rows.append([direction.headsign, stop.stop_id or "", stop.name, event, *cells])
     return rows
+
+
+def _csv_times(direction: LineDirection, index: int) -> Iterator[tuple[str, list[datetime | None]]]:
+    """A stop's rows, each as its event and the runs' times. A stop at which runs wait has a row of arrivals first."""
+    if direction.stops[index].waits:
+        yield "arrival", [(run.arrivals and run.arrivals[index]) or run.times[index] for run in direction.runs]
+    is_terminus = all(index == each.stops[-1] for each in direction.variants if index in each.stops)
+    yield "arrival" if is_terminus else "departure", [run.times[index] for run in direction.runs]
 
 
 def _csv_cell(run: LineRun, index: int, time: datetime | None) -> str:

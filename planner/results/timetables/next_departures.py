@@ -22,6 +22,7 @@ from planner.timetable.runs import (
     timezone_of_line,
 )
 from planner.timetable.tables import Timetable
+from planner.timetable.under_way import call_counts
 
 _NEXT = layout(wait="i8", run="i8", day="i8", position="i8")  # `wait` is in seconds from the asked instant
 
@@ -69,7 +70,7 @@ def _runs_to_come(live: Timetable, line: int, instant: int, asked: date) -> dict
         runs, now = runs_of_line_on(live, line, date.fromordinal(day)), instant - day_start(day, timezone)
         patterns = live.runs["pattern"][runs]
         has_started = call_times(live, runs, 0) < now
-        has_ended = call_times(live, runs, live.forward.patterns["calls"][patterns] - 1) < now
+        has_ended = call_times(live, runs, call_counts(live, runs) - 1) < now
         _, first = np.unique(patterns[~has_started], return_index=True)  # a pattern's runs are in the order of time
         found[day] = np.concatenate([runs[has_started & ~has_ended], runs[~has_started][first]])
     return found

@@ -14,6 +14,7 @@ from planner.base.terminal import spreadsheet_safe
 if TYPE_CHECKING:
     import jinja2
 
+APPROXIMATE = "~"  # the mark of a time that is only approximate
 CSV_ENCODING = "utf-8-sig"  # for a file: without the byte order mark, Excel garbles letters such as ä
 
 

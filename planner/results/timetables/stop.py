@@ -24,10 +24,9 @@ from planner.results.on_vehicle import (
     units_or_unset,
 )
 from planner.results.timetables.line import Headsign, NearestDate, ServiceDate, TripId, TripStart
-from planner.results.timetables.sheets import csv_text, sheet
+from planner.results.timetables.sheets import APPROXIMATE, csv_text, sheet
 from planner.timetable.entities import Stop
 
-APPROXIMATE = "~"  # the mark of a time that is only approximate
 _MINUTES_IN_A_TERMINAL = 20  # in one line of text, shared between the columns
 
 

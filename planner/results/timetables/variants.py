@@ -23,7 +23,8 @@ def detours(path: Sequence[Place], usual: Sequence[Place]) -> list[Place]:
 def trunk_of(variants: Sequence[Sequence[int]], metres: Sequence[Sequence[float]]) -> set[int]:
     """The rows on the way of the main variant, which is the first. `metres` has each variant's distance to its calls.
 
-    They are the main variant's own, those that it passes without stopping, and those of one way on from each end.
+    The trunk has the main variant's own rows, the rows that it passes without stopping, and one extension beyond
+    each end.
     """
     trunk, main_metres = set(variants[0]), dict(zip(variants[0], metres[0], strict=True))
     for rows, along in zip(variants[1:], metres[1:], strict=True):
@@ -77,9 +78,10 @@ def told_apart(headsigns: Sequence[str], paths: Sequence[Sequence[str]]) -> list
 
 def _shared_start(one: Sequence[str], other: Sequence[str]) -> int:
     """How many stops two paths have in common from their start."""
-    return next(
-        (index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other))
-    )
+    count = 0
+    while count < min(len(one), len(other)) and one[count] == other[count]:
+        count += 1
+    return count
 
 
 def _is_part_of(part: Sequence[str], whole: Sequence[str]) -> bool:
