@@ -499,7 +499,7 @@ class Planner:
         return background_in(self.gazetteer, box)
 
     def _notes_on(self, timetable: Timetable) -> list[str]:
-        return [say(each) for each in (*self.messages, *live_notes(timetable))]
+        return list(map(say, self.messages + live_notes(timetable)))
 
     def warm_up(self, fully: bool = False) -> None:
         """Compile or load the kernels now, and not during the first question.

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterable, Mapping
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field, fields, replace
 from datetime import date, datetime
 from typing import Any
@@ -209,14 +209,10 @@ class Options:
 
     def pedestrian(self, has_map: bool) -> walking.Pedestrian:
         usual = walking.usual_ranges(has_map)
-        return walking.Pedestrian(
-            speed=self.walk_speed,
-            step_free=self.wheelchair,
-            max_walk=usual.max_walk if self.max_walk is None else self.max_walk,
-            max_access=usual.max_access if self.max_access is None else self.max_access,
-            widens=has_map and self.max_access is None,
-            max_alone=self.max_walk_alone,
-        )
+        max_walk = usual.max_walk if self.max_walk is None else self.max_walk
+        max_access = usual.max_access if self.max_access is None else self.max_access
+        widens = has_map and self.max_access is None
+        return walking.Pedestrian(self.walk_speed, self.wheelchair, max_walk, max_access, widens, self.max_walk_alone)
 
     def instant(self, timezone: str, now: datetime | None = None) -> int:
         """The asked time in whole seconds. A departure is rounded up and an arrival down, to honour the request.
@@ -293,6 +289,8 @@ def parse_conventions(units: Any, clock: Any) -> Conventions:
 
 def asked_wording(lang: Any, units: Any, clock: Any) -> AbstractContextManager[None]:
     """Applies these three options within a block. For one that is None, the command's or request's stays in force."""
+    if lang is None and units is None and clock is None:
+        return nullcontext()
     language = parse_language(lang)
     with using_language(language):  # an error in units or clock is in that language
         conventions = parse_conventions(units, clock)

@@ -15,7 +15,10 @@ _TIMES = (datetime,)
 
 
 def as_json(value: Any) -> bytes:
-    # msgspec reads the declared fields, and orjson writes the times, since it spells UTC as +00:00 like other offsets.
+    text = msgspec.json.encode(value)
+    if b'Z"' not in text:
+        return text
+    # msgspec ends a time in UTC with Z. orjson takes longer, but spells that offset as +00:00, like any other.
     return orjson.dumps(msgspec.to_builtins(value, builtin_types=_TIMES, str_keys=True))
 
 

@@ -83,12 +83,15 @@ class Ends(Directory):
     def of_stop_id(self, text: str) -> list[End]:
         """The stop, station, place, hub or district with this id. A bare id may match in several feeds."""
         index = self.stop_index
+        if text in index:
+            return [self.of_stop(index[text])]
         by_prefix = {"": self.of_stop, PLACE: self.place_of, HUB: self.hub_of, DISTRICT: self.district_of}
         for prefix, end_of in by_prefix.items():
-            bare = text.removeprefix(prefix)
-            ids = [bare] if bare in index else [each for each in self.full_ids(bare) if each in index]
-            if ids and text.startswith(prefix):
-                return [end_of(index[each]) for each in ids]
+            if text.startswith(prefix):
+                bare = text.removeprefix(prefix)
+                ids = [bare] if bare in index else [each for each in self.full_ids(bare) if each in index]
+                if ids:
+                    return [end_of(index[each]) for each in ids]
         return []
 
     def of_stop(self, stop: int) -> End:
@@ -268,7 +271,7 @@ class Ends(Directory):
         place = self.stop(stop)
         if end_id != place.stop_id:  # a code and a platform belong to one stop, not to the whole place
             place = replace(place, code=None, platform=None)
-        return End(place, end_id, [self.location(platform) for platform in platforms.tolist()])
+        return End(place, end_id, list(map(self.location, platforms.tolist())))
 
     def _timezone_at(self, lat: float, lon: float) -> str:
         timezone = self._only_timezone

@@ -1,9 +1,9 @@
 """Resolves what a user types to a place, or raises an error that lists choices or suggestions."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,8 +32,13 @@ from planner.places.ranking import (
 
 Place = str | tuple[float, float]
 
-# Gives the places that a text may mean near a position: one if it is unambiguous, several to choose from, or none.
-Choices = Callable[[Position | None], list[End]]
+
+class _Choices(NamedTuple):
+    """What a text may mean."""
+
+    ends: list[End]  # those of an id, a point or a stop code
+    candidates: np.ndarray | None = None  # or else the places of a name, of which the likeliest depend on what is near
+
 
 _LISTED = 10  # choices shown for an ambiguous name
 _SUGGESTED = 3  # places suggested for an unknown name
@@ -52,16 +57,19 @@ class Gazetteer(Ends):
         what was matched.
         """
         text = _checked(text)
-        return self._one_of(text, self._exactly(text) if exactly else self._choices(text)(near), near)
+        ends = self._exactly(text) if exactly else self._plausible(self._choices(text), near)
+        return self._one_of(text, ends, near)
 
     def resolve_ends(self, origin: Any, destination: Any) -> tuple[End, End]:
         """Resolve both ends of a journey. For an ambiguous name, places near the other end are preferred."""
         origin, destination = _checked(origin), _checked(destination)
         origins, destinations = self._choices(origin), self._choices(destination)
-        unaided = destinations(None)
+        if len(origins.ends) == len(destinations.ends) == 1:
+            return origins.ends[0], destinations.ends[0]
+        unaided = self._plausible(destinations, None)
         goal = unaided[0].position if len(unaided) == 1 else None
-        start = self._one_of(origin, origins(goal), goal)
-        return start, self._one_of(destination, destinations(start.position), start.position)
+        start = self._one_of(origin, self._plausible(origins, goal), goal)
+        return start, self._one_of(destination, self._plausible(destinations, start.position), start.position)
 
     def resolve_list(self, parts: Sequence[str], near: Position | None = None) -> list[End]:
         """Resolve a list that was split at commas, rejoining the parts of a point, name or address that has one."""
@@ -87,20 +95,22 @@ class Gazetteer(Ends):
         ends = (end for end in self._matches(text, centre, kinds) if not kinds or end.place.kind in kinds)
         return [self.describe(end) for end in islice(_without_duplicates(ends), count)]
 
-    def _choices(self, text: str) -> Choices:
+    def _choices(self, text: str) -> _Choices:
         if ends := self.by_id(text):
-            return lambda near: ends
+            return _Choices(ends)
         if point := parse_point(text):
-            ends = [self.of_named_point(*point)]
-            return lambda near: ends
+            return _Choices([self.of_named_point(*point)])
         if not len(found := self._named(text)):
             if ends := self._with_code(text):
-                return lambda near: ends
+                return _Choices(ends)
             found = without_twins(self.finder.fitting(text))
-        return partial(self._plausible, found)
+        return _Choices([], found)
 
-    def _plausible(self, found: np.ndarray, near: Position | None) -> list[End]:
-        choices = plausible(ranked(found, near), near)
+    def _plausible(self, found: _Choices, near: Position | None) -> list[End]:
+        """The places meant near a position: one if the text is unambiguous, several to choose from, or none."""
+        if found.candidates is None:
+            return found.ends
+        choices = plausible(ranked(found.candidates, near), near)
         ends = self._ends(choices)
         # A doubtful place is not picked, even if it is the only one. The error then suggests it.
         return [] if len(ends) == 1 and not are_sure(choices).any() else ends
@@ -180,9 +190,10 @@ def _without_duplicates(ends: Iterable[End]) -> Iterator[End]:
 
 
 def _checked(text: Any) -> str:
-    text = as_pair(text)
-    if isinstance(text, tuple | list | np.ndarray) and len(text) == 2:
-        text = ",".join(np.format_float_positional(n, trim="0") if isinstance(n, float) else str(n) for n in text)
+    if not isinstance(text, str):
+        text = as_pair(text)
+        if isinstance(text, tuple | list | np.ndarray) and len(text) == 2:
+            text = ",".join(np.format_float_positional(n, trim="0") if isinstance(n, float) else str(n) for n in text)
     if not isinstance(text, str) or not text.strip():
         raise InputError(message("not_a_place", text=text))
     if len(text) > LONGEST_TEXT:

@@ -19,7 +19,7 @@ from planner.results.build_walks import entrances, geometry_and_steps
 from planner.results.journey import Journey
 from planner.results.leg import Change, Leg, Trip
 from planner.routing.extras import other_lines
-from planner.routing.plan import AnyRide, OnFoot, OnWheels, Plan, PlannedLeg, PlannedOnDemand, PlannedRide, make_ride
+from planner.routing.plan import AnyRide, OnFoot, OnWheels, Plan, PlannedLeg, PlannedOnDemand, PlannedRide
 from planner.routing.router import Router
 from planner.streets.pedestrian import TOP_SPEED
 from planner.streets.walks import Location
@@ -33,11 +33,9 @@ from planner.timetable.runs import (
     live_record,
     live_records,
     run_pattern,
-    run_record,
     run_stops,
     run_times,
     scheduled_times,
-    trip_calls,
 )
 from planner.timetable.tables import Timetable
 
@@ -47,24 +45,22 @@ _ARRANGEMENTS: dict[int, Literal["phone_agency", "tell_driver"]] = {2: "phone_ag
 
 def build_journey(router: Router, plan: Plan, missed_arrivals: Mapping[int, int]) -> Journey:
     """`missed_arrivals` maps a leg's index to the arrival of a rider who misses the change into that leg."""
-    directory, request = router.gazetteer, router.request
-    legs: list[Leg] = []
+    request, legs = router.request, list[Leg]()
+    places = _Places(router, plan)
     rides = [None, *plan.all_rides, None]
     neighbours = zip(rides, rides[2:], strict=False)
-    places = _street_places(router, plan)
     for index, step in enumerate(plan.legs):
         if isinstance(step, OnFoot):
-            leg = walk_leg(router, step, places[step.origin], places[step.destination])
+            leg = walk_leg(router, step, places.at(step.walk.origin), places.at(step.walk.destination))
         elif isinstance(step, OnWheels):
-            leg = street_ride_leg(
-                directory, step, places[step.origin], places[step.destination], router.options.details
-            )
+            here, there = places.at(step.origin), places.at(step.destination)
+            leg = street_ride_leg(router.gazetteer, step, here, there, router.options.details)
         else:
             before, after = next(neighbours)
             if isinstance(step, PlannedOnDemand):
                 from planner.results.build_on_demand import on_demand_leg  # it needs shapely, which is slow to import
 
-                leg = on_demand_leg(router, step, places[step.origin], places[step.destination])
+                leg = on_demand_leg(router, step, places.at(step.origin), places.at(step.destination))
             else:
                 leg = _timetabled_leg(router, before, step, after)
             if before and step.change:
@@ -75,7 +71,8 @@ def build_journey(router: Router, plan: Plan, missed_arrivals: Mapping[int, int]
                     leg.change.missed_arrival = local(missed_arrivals[index], request.destination.place.timezone)
             if router.options.bicycle_on_board and leg.bicycles == "unknown":
                 leg.advice = [*leg.advice, say(message("check_bicycles"))]
-        leg.via = bool(leg.via_stops) or (index + 1 < len(plan.legs) and index + 1 in plan.via_after)
+        if plan.via_after:
+            leg.via = bool(leg.via_stops) or (index + 1 < len(plan.legs) and index + 1 in plan.via_after)
         legs.append(leg)
     first = legs[0].origin if legs else request.origin.place
     last = legs[-1].destination if legs else request.destination.place
@@ -89,31 +86,39 @@ def _timetabled_leg(router: Router, before: AnyRide | None, ride: PlannedRide, a
     leg = ride_leg(timetable, directory, ride, router.options.details, router.effort, stays_on)
     if router.options.prefers_best and (lines := other_lines(router, before, ride, after)):
         leg.other_lines = _line_names(directory, ride, lines)
-    leg.via_stops = [directory.stop(run_stops(timetable, ride.run).item(each)) for each in ride.via_calls]
+    for position in ride.via_calls:
+        leg.via_stops.append(directory.stop(run_stops(timetable, ride.run).item(position)))
     return leg
 
 
-def _street_places(router: Router, plan: Plan) -> dict[Location, Stop]:
-    """The places at the ends of the plan's legs on the streets, and of its on-demand rides."""
-    directory, request = router.gazetteer, router.request
-    places = {end.locations[0]: end.place for end in reversed(request.ends) if end.is_point}
-    timezone = request.origin.place.timezone
-    for step in plan.legs:
-        if isinstance(step, PlannedRide):
-            timezone = directory.stop(step.destination.stop).timezone
-            continue
-        places |= {each: directory.stop(each.stop) for each in (step.origin, step.destination) if not each.is_point}
-        if isinstance(step, OnWheels):
-            for stand in (step.ride.origin, step.ride.destination):
-                if stand.facility or stand.location not in places:
-                    places[stand.location] = stand_as_place(directory, step.ride.fleet, stand, timezone)
-        if isinstance(step, PlannedOnDemand):
-            from planner.results.build_on_demand import roadside
+class _Places:
+    """The places at the ends of a plan's legs on the streets, and of its on-demand rides."""
 
-            for meeting in (step.ride.pickup, step.ride.drop_off):
-                if meeting.location not in places:
-                    places[meeting.location] = roadside(router.timetable, directory, step.ride, meeting)
-    return places
+    def __init__(self, router: Router, plan: Plan) -> None:
+        self._names = router.gazetteer.names
+        self._off_stops = {end.locations[0]: end.place for end in reversed(router.request.ends) if end.is_point}
+        if router.options.has_street_rides or router.on_demand:
+            self._add_stands_and_roadsides(router, plan)
+
+    def at(self, location: Location) -> Stop:
+        return self._off_stops.get(location) or self._names.stop(location.stop)
+
+    def _add_stands_and_roadsides(self, router: Router, plan: Plan) -> None:
+        directory, places = router.gazetteer, self._off_stops
+        timezone = router.request.origin.place.timezone
+        for step in plan.legs:
+            if isinstance(step, PlannedRide):
+                timezone = directory.stop(step.destination.stop).timezone
+            elif isinstance(step, OnWheels):
+                for stand in (step.ride.origin, step.ride.destination):
+                    if stand.facility or (stand.location.is_point and stand.location not in places):
+                        places[stand.location] = stand_as_place(directory, step.ride.fleet, stand, timezone)
+            elif isinstance(step, PlannedOnDemand):
+                from planner.results.build_on_demand import roadside
+
+                for meeting in (step.ride.pickup, step.ride.drop_off):
+                    if meeting.location.is_point and meeting.location not in places:
+                        places[meeting.location] = roadside(router.timetable, directory, step.ride, meeting)
 
 
 def _spare_seconds(before: AnyRide, last_leg: PlannedLeg, ride: AnyRide, needs: int) -> int:
@@ -138,7 +143,7 @@ def _line_names(directory: Directory, ride: PlannedRide, lines: set[int]) -> lis
 def walk_leg(router: Router, step: OnFoot, here: Stop, there: Stop) -> Leg:
     walk = step.walk
     seconds = step.arrival - step.departure
-    distance = None if walk.metres is None else round(walk.metres)
+    distance = None if (metres := walk.metres) is None else round(metres)
     if distance and distance > seconds * TOP_SPEED:  # transfers.txt allows too little time to walk this far
         distance = None
     leg = Leg(
@@ -161,11 +166,11 @@ def ride_leg(
     timetable: Timetable, directory: Directory, ride: PlannedRide, details: bool, effort: Effort, stays_on: bool = False
 ) -> Leg:
     """`stays_on` says that the rider stays seated for the next ride, and so does not get off."""
-    trip = run_record(timetable, ride.run).trip
-    calls, times = trip_calls(timetable, trip), run_times(timetable, ride.run, ride.day)
-    run = describe_run(timetable, directory, ride.run, ride.day, times.departures.item(0))
-    here, there = directory.stop(ride.origin.stop), directory.stop(ride.destination.stop)
+    trip, names = timetable.runs["trip"].item(ride.run), directory.names
     stop_pattern = timetable.trips.stop_pattern.item(trip)
+    calls, times = timetable.stop_patterns.calls[stop_pattern], run_times(timetable, ride.run, ride.day)
+    run = describe_run(timetable, directory, ride.run, ride.day, times.departures.item(0))
+    here, there = names.stop(ride.origin.stop), names.stop(ride.destination.stop)
     along = timetable.stop_patterns.metres_of(stop_pattern)
     start, end = along.item(ride.board), along.item(ride.alight)
     leg = Leg(
@@ -184,7 +189,7 @@ def ride_leg(
         wheelchair=_wheelchair(timetable, trip, ride, stays_on),
         bicycles=BICYCLES[timetable.trips.bikes_allowed.item(trip)],
     )
-    if (scheduled := scheduled_times(timetable, ride.run)) is not None:
+    if run.live and (scheduled := scheduled_times(timetable, ride.run)) is not None:
         leg.scheduled_origin = moved_from(directory, scheduled, ride.board)
         leg.scheduled_destination = moved_from(directory, scheduled, ride.alight)
         expected = times.day_start + scheduled["expected_departure"].item(ride.board)
@@ -248,11 +253,25 @@ def find_trip(
     run = _run_starting_nearest(
         timetable, runs[calendar.running(service_day, services)], parse_clock(start) if start else 0
     )
-    calls, live = run_pattern(timetable, run).calls, live_record(timetable, run)
-    ride = make_ride(timetable, directory, run, service_day, 0, calls - 1)
+    ride, live = _whole_ride(timetable, directory, run, service_day), live_record(timetable, run)
     leg = ride_leg(timetable, directory, ride, details=True, effort=effort)
-    leg.stops = run_calls(timetable, directory, run, service_day, range(calls))
+    leg.stops = run_calls(timetable, directory, run, service_day, range(ride.alight + 1))
     return Trip(**asdict(leg), cancelled=live is not None and live.cancelled, notes=notes)
+
+
+def _whole_ride(timetable: Timetable, directory: Directory, run: int, day: int) -> PlannedRide:
+    stops, times = run_stops(timetable, run), run_times(timetable, run, day)
+    return PlannedRide(
+        run,
+        run_pattern(timetable, run).line,
+        day,
+        board=0,
+        alight=len(stops) - 1,
+        origin=directory.location(stops.item(0)),
+        destination=directory.location(stops.item(-1)),
+        departure=times.day_start + times.departures.item(0),
+        arrival=times.day_start + times.arrivals.item(-1),
+    )
 
 
 def _trips_named(timetable: Timetable, directory: Directory, trip_id: str) -> list[int]:

@@ -37,8 +37,10 @@ _MOST_NAMED_LINES = 12
 def avoided_closures(router: Router) -> list[Message]:
     """Advice on the closures that changed the answer. They are found by searching again with nothing closed."""
     request = router.request
+    if request.cursor or not router.timetable.live.closures:
+        return []
     closures = _closures_between(router.timetable, request.instant - request.limit, request.instant + request.limit)
-    if not closures or request.cursor:
+    if not closures:
         return []
     open_router = Router(without_closures(router.timetable), router.gazetteer, request, router.effort)
     all_advice: list[Message] = []

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from msgspec import UNSET, structs
 
 from planner.base.clock import local
+from planner.base.geo import distance
 from planner.base.memory import gc_paused
 from planner.base.messages import Message, message, say
 from planner.kernels.jit import is_compiling_in_background
@@ -32,7 +33,6 @@ from planner.routing.reasons import find_cause
 from planner.routing.request import Request
 from planner.routing.router import Router
 from planner.routing.street_reasons import why_no_street_ride
-from planner.streets.walks import estimate
 from planner.timetable.runs import run_stops
 from planner.timetable.tables import Timetable
 
@@ -47,9 +47,12 @@ def route(router: Router, notes: list[str], missed: bool = True) -> Result:
         warm_up_best()  # this process would otherwise sit idle until the search has been compiled
     page = find_page(router)
     search = Search(options.algorithm or "astar", router.effort.expanded)
-    arrivals = missed_arrivals(router, page.plans) if options.details and missed else [{} for _ in page.plans]
-    with gc_paused():  # the details hold thousands of points
-        journeys = [build_journey(router, plan, each) for plan, each in zip(page.plans, arrivals, strict=True)]
+    if options.details:
+        arrivals = missed_arrivals(router, page.plans) if missed else [{} for _ in page.plans]
+        with gc_paused():  # the details hold thousands of points
+            journeys = [build_journey(router, plan, each) for plan, each in zip(page.plans, arrivals, strict=True)]
+    else:
+        journeys = [build_journey(router, plan, {}) for plan in page.plans]
     add_fares(router, page.plans, journeys)
     time, walk = local(request.instant, request.asked_end.place.timezone), _direct_walk(router)
     advice = avoided_closures(router)
@@ -62,11 +65,12 @@ def route(router: Router, notes: list[str], missed: bool = True) -> Result:
     cause = None if journeys else find_cause(router, time, page)
     if options.has_street_rides and not request.cursor:
         advice += [each for each in _advice_on_street_rides(router, page) if not cause or each != cause.message]
-    if not request.cursor:
+    if not request.cursor and (router.on_demand or router.gazetteer.lines_with_unread_service):
         with router.effort.if_time_allows():
             advice += advice_on_demand(router, page.plans)
     cautions = _service_cautions(router, time, journeys) if options.allows_transit else []
-    cautions += map(say, shared_cautions(request.systems, request.instant, request.origin.place.timezone))
+    if request.systems:
+        cautions += map(say, shared_cautions(request.systems, request.instant, request.origin.place.timezone))
     return Result(
         origin=request.origin.place,
         destination=request.destination.place,
@@ -78,7 +82,7 @@ def route(router: Router, notes: list[str], missed: bool = True) -> Result:
         journeys=journeys,
         reason=Reason(cause.code, say(cause.message), cause.fix) if cause else None,
         walk=walk,
-        advice=[say(each) for each in advice],
+        advice=list(map(say, advice)),
         cursors=Cursors(str(page.earlier) if page.earlier else None, str(page.later) if page.later else None),
         search=search,
         streets=router.timetable.streets.exist,
@@ -217,7 +221,9 @@ def _why_no_fare(found: NoFare, journey: Journey, riders: list[Rider | None]) ->
 
 def _direct_walk(router: Router) -> DirectWalk | None:
     walk = router.walks.walker.quickest([walk for walk in router.direct_walks if walk.metres is not None])
-    if walk is None or walk.metres is None or estimate(walk.origin, walk.destination).metres > LONGEST_DIRECT_WALK:
+    if walk is None or walk.metres is None:
+        return None
+    if distance(walk.origin.lat, walk.origin.lon, walk.destination.lat, walk.destination.lon) > LONGEST_DIRECT_WALK:
         return None
     return DirectWalk(round(walk.metres), walk.seconds, walk.is_estimate)
 
@@ -266,11 +272,11 @@ def _advice_on_street_rides(router: Router, page: Page) -> list[Message]:
 
 def _service_cautions(router: Router, asked: datetime, journeys: list[Journey]) -> list[str]:
     """Warnings of unusual service on the asked day or, if there are none, on the day when the first journey leaves."""
-    calendar, modes = router.timetable.calendar, router.options.mode_names
+    calendar, modes = router.timetable.calendar, tuple(router.options.mode_names)
     if journeys and not calendar.covers(asked) and not any(journey.has_rides for journey in journeys):
         # The timetable does not cover the day. Without a warning, walking would seem to be the best way to go.
         return [say(calendar.not_covering(asked))]
-    remarks = calendar.remarks_on(asked, modes)
+    remarks = router.gazetteer.remarks_on(asked.date(), modes)
     if not remarks and journeys and journeys[0].departure.date() != asked.date():
-        remarks = calendar.remarks_on(journeys[0].departure, modes)
-    return [say(each) for each in remarks]
+        remarks = router.gazetteer.remarks_on(journeys[0].departure.date(), modes)
+    return list(map(say, remarks))

@@ -17,7 +17,7 @@ from planner.base.arrays import NONE, concatenated, offsets, ranges, read_only
 from planner.base.effort import Effort
 from planner.kernels.transit.access import fill_walk_rows
 from planner.kernels.transit.cost import COMFORTABLE
-from planner.kernels.transit.network import ACCESS_ROW, CHANGE, END, NOWHERE, Changing
+from planner.kernels.transit.network import ACCESS_ROW, CHANGE, END, NOWHERE
 from planner.kernels.transit.rules import is_near
 from planner.options import Options
 from planner.places.gazetteer import End
@@ -61,18 +61,21 @@ class EndWalks:
         self.end_walker = self.walker.far_from_stops() if options.prefers_best else self.walker
         # Only a map shows water. Without one, the best journey takes a quay as a sign of it: see `may_cross_water`.
         self.quays = directory.quays if options.prefers_best and not self.walker.terrain.has_map else frozenset()
-        self._rows: dict[tuple[Platforms, Direction], np.ndarray] = {}
+        self._rows: dict[tuple[Platforms, bool], np.ndarray] = {}
         self._direct: dict[tuple[Platforms, Platforms], list[Walk]] = {}
         self._directions: dict[Walk, Directions] = {}
 
     def rows(self, platforms: Platforms, direction: Direction) -> np.ndarray:
         """The rows for the walks from the place to the stops round it or, backward, from those stops to the place."""
-        if (platforms, direction) not in self._rows:
+        key = platforms, direction.is_forward
+        if key not in self._rows:
             rows = _walk_rows(self.end_walker, _walks_around(self._directory, self.end_walker, platforms, direction))
-            is_at_one_position = len({(each.lat, each.lon) for each in platforms}) == 1
-            rows = rows if is_at_one_position else _quickest_rows(rows)
-            self._rows[platforms, direction] = read_only(self._over_land(rows, platforms, direction))
-        return self._rows[platforms, direction]
+            if len(platforms) > 1 and len({(each.lat, each.lon) for each in platforms}) > 1:
+                rows = _quickest_rows(rows)
+            if self.quays:
+                rows = self._over_land(rows, platforms, direction)
+            self._rows[key] = read_only(rows)
+        return self._rows[key]
 
     def of_end(self, end: End, direction: Direction) -> Rows:
         platforms = tuple(end.locations)
@@ -83,7 +86,9 @@ class EndWalks:
         if (origin, destination) not in self._direct:
             metres = max(self.end_walker.longest_alone, LONGEST_ALONE)
             walks = self.end_walker.walks(origin, destination, metres)
-            self._direct[origin, destination] = [walk for walk in walks if not self.may_cross_water(walk)]
+            if self.quays:
+                walks = [walk for walk in walks if not self.may_cross_water(walk)]
+            self._direct[origin, destination] = walks
         return self._direct[origin, destination]
 
     def alone(self, origin: Platforms, destination: Platforms) -> Walk | None:
@@ -99,8 +104,10 @@ class EndWalks:
         self, platforms: Platforms, direction: Direction, segments: list[Segment], stop: Location, choice: int
     ) -> list[Segment]:
         """The given segments, then the walk between the platforms and the stop. With `partial`, this is a `Path`."""
-        walk = self.end_walker.known(*direction.ordered([platforms, (stop,)]))
-        if self.may_cross_water(walk):
+        if stop in platforms:
+            return direction.ordered(segments)
+        walk = self._known(platforms, stop, direction)
+        if self.quays and self.may_cross_water(walk):
             walk = self._walk_over_land(platforms, stop, direction) or walk
         return direction.ordered([*segments, walk])
 
@@ -113,6 +120,11 @@ class EndWalks:
                 return len(self._directory.around(point.lat, point.lon, walk.footpath.metres - 1).stops) > 0
         return True
 
+    def _known(self, platforms: Platforms, stop: Location, direction: Direction) -> Walk:
+        if direction.is_forward:
+            return self.end_walker.known(platforms, (stop,))
+        return self.end_walker.known((stop,), platforms)
+
     def _walk_over_land(self, platforms: Platforms, stop: Location, direction: Direction) -> Walk | None:
         origins, destinations = direction.ordered([platforms, (stop,)])
         walks = self.end_walker.walks(origins, destinations)
@@ -120,14 +132,12 @@ class EndWalks:
 
     def _over_land(self, rows: np.ndarray, platforms: Platforms, direction: Direction) -> np.ndarray:
         """The rows that cannot cross water. If another platform has a walk over land, a row takes that walk."""
-        if not self.quays:
-            return rows
         has_quay, kept = not self.quays.isdisjoint(each.stop for each in platforms), np.ones(len(rows), bool)
         for row, index in enumerate(self._directory.timetable.stop_groups.stop_at(rows["boarding_point"]).tolist()):
             if not has_quay and index not in self.quays:
                 continue
             stop = self._directory.location(index)
-            if self.may_cross_water(self.end_walker.known(*direction.ordered([platforms, (stop,)]))):
+            if self.may_cross_water(self._known(platforms, stop, direction)):
                 if walk := self._walk_over_land(platforms, stop, direction):
                     rows["seconds"][row] = rows["walking"][row] = walk.seconds
                 else:
@@ -338,17 +348,13 @@ def many_walk_rows(
         next(of_points) if end.is_point else _walks_around(directory, walker, end.locations, direction) for end in ends
     ]
     walks = concatenated(lists, CHANGE)
-    counts = np.where(is_near(_walk_limits(walker), walks), walks["boarding_points"], 0)
+    counts = np.where(is_near(walker.limits, walks), walks["boarding_points"], 0)
     return _walk_rows(walker, walks), offsets(counts)[offsets([len(each) for each in lists])]
-
-
-def _walk_limits(walker: Walker) -> Changing:
-    return Changing(walker.pedestrian.max_walk, walker.pedestrian.pace, transfer_time=0, transfer_margin=0)
 
 
 def _walk_rows(walker: Walker, walks: np.ndarray) -> np.ndarray:
     """Access rows from CHANGE records: one for each boarding point that a walk within the limit leads to."""
-    changing, rows = _walk_limits(walker), np.empty(len(walks), ACCESS_ROW)
+    changing, rows = walker.limits, np.empty(len(walks), ACCESS_ROW)
     count = fill_walk_rows(read_only(walks), changing, rows)
     if count > len(rows):
         rows = np.empty(count, ACCESS_ROW)
@@ -368,8 +374,8 @@ def _walks_around(
     if not is_point:
         changes = timetable.walks.changes(walker.pedestrian.step_free).towards(direction)
         for boarding_point in {timetable.stops.boarding_point.item(each.stop) for each in platforms}:
-            listed = changes.lists[boarding_point]
-            parts.append(changes.items[listed["first_change"] : listed["end_change"]])
+            first_change, end_change, _, _ = changes.lists.item(boarding_point)
+            parts.append(changes.items[first_change:end_change])
     if is_point or walker.pedestrian.max_walk > LONGEST_WALK:
         for location in platforms if is_point else _one_for_each_stop_group(timetable, platforms):
             near, footpaths = walker.around(location, directory.served, inward=not direction.is_forward)

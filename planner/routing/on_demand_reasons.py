@@ -98,7 +98,7 @@ def advice_on_demand(router: Router, plans: list[Plan]) -> Iterator[Message]:
 def _unread_services(router: Router) -> Iterator[Message]:
     """A mention of each nearby operator's on-demand lines that the planner cannot read."""
     timetable, gazetteer = router.timetable, router.gazetteer
-    lines = np.flatnonzero(timetable.lines.has_unread_service).tolist()
+    lines = gazetteer.lines_with_unread_service
     position = router.request.origin.position
     if not (lines and position and router.options.allows_transit) or (stop := gazetteer.nearest(*position)) is None:
         return

@@ -1,12 +1,13 @@
 """A journey as indices and instants: a `JourneySummary` for lists to compare, and a `Plan` with its rides and walks."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from planner.base.arrays import NONE
 from planner.kernels.transit.cost import COMFORTABLE, FASTEST, Weights, rank_of, total_cost
 from planner.kernels.transit.engine import Found
-from planner.kernels.transit.legs import FROM_STOP, RIDE, STAY_SEATED, TIMED_CHANGE, TO_STOP, LegRow
+from planner.kernels.transit.legs import CHANGE, FROM_STOP, RIDE, STAY_SEATED, TIMED_CHANGE, TO_STOP, LegRow
 from planner.routing.access import AccessTable
 from planner.routing.cursor import ListPosition
 from planner.routing.request import Request
@@ -15,7 +16,7 @@ from planner.streets.rides.search import StreetRide
 from planner.streets.walker import Walk, Walker
 from planner.streets.walks import Location
 from planner.timetable.directory import Directory
-from planner.timetable.runs import run_stops, run_times
+from planner.timetable.runs import run_stops, trip_calls
 from planner.timetable.tables import Timetable
 
 
@@ -172,21 +173,6 @@ class Plan(NamedTuple):
         return [leg.ride for leg in self.legs if isinstance(leg, OnWheels)]
 
 
-def make_ride(timetable: Timetable, directory: Directory, run: int, day: int, board: int, alight: int) -> PlannedRide:
-    stops, times = run_stops(timetable, run), run_times(timetable, run, day)
-    return PlannedRide(
-        run,
-        timetable.trips.line.item(timetable.runs["trip"].item(run)),
-        day,
-        board,
-        alight,
-        origin=directory.location(stops.item(board)),
-        destination=directory.location(stops.item(alight)),
-        departure=times.day_start + times.departures.item(board),
-        arrival=times.day_start + times.arrivals.item(alight),
-    )
-
-
 class PlanBuilder:
     """Gathers the legs of one plan, in the order of time."""
 
@@ -198,29 +184,18 @@ class PlanBuilder:
         self._change: PlannedChange | None = None  # a change to or from an on-demand ride, until its next ride is added
 
     def add_rows(self, rows: Sequence[LegRow], access: AccessTable, days: range) -> None:
-        """Add the legs that the search found. The rides are made first, since the other rows need their stops."""
+        """Add the legs that the search found. A row that leads to a ride is added with it, since it needs its stop."""
         instant = self._request.instant
-        rides = {
-            position: make_ride(self._timetable, self._directory, row.number, days[row.day], row.board, row.alight)
-            for position, row in enumerate(rows)
-            if row.kind == RIDE
-        }
-        for position, row in enumerate(rows):
+        for before, row in pairwise(rows):
             if row.kind == RIDE:
-                self._add_ride(rides[position], row.vias)
-            elif row.kind == TO_STOP:
-                self.add_segments(
-                    access.to_stops.segments(row.number, rides[position + 1].origin), instant + row.departure
-                )
+                ride = self._ride_of(row, before, days)
+                if before.kind == TO_STOP:
+                    self.add_segments(access.to_stops.segments(before.number, ride.origin), instant + before.departure)
+                elif not ride.stay_seated:
+                    self._add_walk_of_change(self._here[0], ride.origin, ride.departure)
+                self._add_ride(ride, row.vias)
             elif row.kind == FROM_STOP:
-                segments = access.from_stops.segments(row.number, rides[position - 1].destination)
-                self.add_segments(segments, instant + row.departure)
-            elif row.kind == STAY_SEATED:
-                rides[position + 1] = rides[position + 1]._replace(stay_seated=True)
-            else:
-                before, ride = rides[position - 1], rides[position + 1]
-                rides[position + 1] = ride._replace(change=PlannedChange(row.needs, timed=row.kind == TIMED_CHANGE))
-                self._add_walk_of_change(before.destination, ride.origin, ride.departure)
+                self.add_segments(access.from_stops.segments(row.number, self._here[0]), instant + row.departure)
 
     def add_segments(self, segments: Sequence[Segment], instant: int) -> None:
         for segment in segments:
@@ -242,10 +217,21 @@ class PlanBuilder:
 
     def plan(self, summary: JourneySummary) -> Plan:
         request = self._request
-        times = (request.direction.instant(time, request.instant) for time in (summary.start, summary.end))
-        departure, arrival = request.direction.ordered(times)
+        departure, arrival = request.instants(summary.start, summary.end)
         self._end_visit(request.destination.locations, arrival)
         return Plan(summary, departure, arrival, self._legs, self._via_after)
+
+    def _ride_of(self, row: LegRow, before: LegRow, days: range) -> PlannedRide:
+        timetable, location, instant = self._timetable, self._directory.location, self._request.instant
+        run, trip = row.number, timetable.runs["trip"].item(row.number)
+        line, stops = timetable.trips.line.item(trip), trip_calls(timetable, trip)["stop"]
+        origin, destination = location(stops.item(row.board)), location(stops.item(row.alight))
+        departure, arrival = instant + row.departure, instant + row.arrival
+        stay_seated, change = before.kind == STAY_SEATED, None
+        if before.kind in (CHANGE, TIMED_CHANGE):
+            change = PlannedChange(before.needs, before.kind == TIMED_CHANGE)
+        day, board, alight = days[row.day], row.board, row.alight
+        return PlannedRide(run, line, day, board, alight, origin, destination, departure, arrival, stay_seated, change)
 
     def _add_walk(self, walk: Walk, departure: int, arrival: int) -> None:
         if not walk.stays_put:
@@ -255,6 +241,8 @@ class PlanBuilder:
 
     def _add_walk_of_change(self, here: Location, there: Location, latest: int) -> None:
         """The walk starts when the last ride ends. transfers.txt may allow less time than it takes."""
+        if here.stop == there.stop != NONE:
+            return
         walk, departure = self._walker.known([here], [there]), self._legs[-1].arrival
         self._add_walk(walk, departure, min(departure + walk.seconds, latest))
 

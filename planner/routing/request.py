@@ -58,12 +58,16 @@ class Request(NamedTuple):
         """The latest time at which a journey may end. With an asked day, `within` counts from that day's end."""
         return math.floor(self.options.within * 3600) + (self.day.seconds if self.day else 0)
 
+    def instants(self, start: int, end: int) -> tuple[int, int]:
+        """The instants of a start and an end in the request's time, the earlier instant first."""
+        if self.direction.is_forward:
+            return self.instant + start, self.instant + end
+        return self.instant - end, self.instant - start
+
     @property
     def instant_nearest_now(self) -> int:
         """The asked instant or, of an asked day, the instant nearest to now. It tells whether the request is past."""
-        if self.day is None:
-            return self.instant
-        return min(max(int(time.time()), self.instant), self.instant + self.day.seconds)
+        return _nearest_now(self.instant, self.day)
 
     @property
     def max_transfers(self) -> int:
@@ -72,7 +76,7 @@ class Request(NamedTuple):
 
 def make_request(gazetteer: Gazetteer, origin: Place, destination: Place, options: Options) -> Request:
     start, end = gazetteer.resolve_ends(origin, destination)
-    via = gazetteer.resolve_list(options.via, near=start.position)
+    via = tuple(gazetteer.resolve_list(options.via, near=start.position)) if options.via else ()
     if len(via) > MOST_VIA:
         raise LimitError(message("too_many_vias", most=MOST_VIA, count=len(via)))
     cursor = Cursor.parse(options.cursor) if options.cursor else None
@@ -82,9 +86,18 @@ def make_request(gazetteer: Gazetteer, origin: Place, destination: Place, option
         instant = options.instant_of_cursor(cursor.instant, not direction.is_forward, timezone)
     else:
         instant = options.instant(timezone)
-    request = Request(start, end, instant, direction, options, tuple(via), cursor)
+    day = None
     if options.asks_for_day:
-        day = riders_day(instant, timezone)
-        seconds = start_of_riders_day(day + timedelta(days=1), timezone) - instant
-        request = request._replace(day=AskedDay(day, seconds, options.last_on is not None), needs_transit=True)
-    return request._replace(booked_at=options.booking_instant(request.instant_nearest_now, start.place.timezone))
+        asked = riders_day(instant, timezone)
+        seconds = start_of_riders_day(asked + timedelta(days=1), timezone) - instant
+        day = AskedDay(asked, seconds, wants_last=options.last_on is not None)
+    booked_at = options.booking_instant(_nearest_now(instant, day), start.place.timezone)
+    return Request(
+        start, end, instant, direction, options, via, cursor, booked_at=booked_at, day=day, needs_transit=bool(day)
+    )
+
+
+def _nearest_now(instant: int, day: AskedDay | None) -> int:
+    if day is None:
+        return instant
+    return min(max(int(time.time()), instant), instant + day.seconds)

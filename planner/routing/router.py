@@ -68,8 +68,7 @@ class Router:
             self.all_the_way = None
         # Pages lie on both sides of the asked time, and so do the rivals of a day's journeys.
         earliest = -request.limit if request.cursor or request.day else 0
-        window = (request.direction.instant(time, request.instant) for time in (earliest, request.limit))
-        self.days = timetable.calendar.service_days(*request.direction.ordered(window))
+        self.days = timetable.calendar.service_days(*request.instants(earliest, request.limit))
         self.rules = make_rules(timetable, self.options, self.days, request.instant)
         self.on_demand: OnDemandJourneys | None = None
         self._is_turned = False  # this router lists the journeys of a request in the opposite direction of time
@@ -224,14 +223,13 @@ class Router:
         if summary.found.legs:
             builder.add_rows(summary.found.legs, self.access, self.days)
         else:
-            departure = min(request.direction.instant(time, request.instant) for time in (summary.start, summary.end))
+            departure, _ = request.instants(summary.start, summary.end)
             builder.add_segments(summary.segments, departure)
         return builder.plan(summary)
 
     def ahead_between(self, start: int, limit: int) -> StateSpace:
         """The state space for a search between two times, with the tighter daytime heuristic if that holds then."""
-        request = self.request
-        first, last = sorted(request.direction.instant(time, request.instant) for time in (start, limit))
+        first, last = sorted(self.request.instants(start, limit))
         potentials = daytime_potentials(self._daytime, self.timetable.calendar, first, last)
         if potentials is None:
             return self.ahead

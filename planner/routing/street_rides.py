@@ -4,8 +4,8 @@ The options `first` and `last` each name a *street mode*. A mode has one fleet, 
 """
 
 import math
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -78,7 +78,10 @@ class StreetRides:
         self._directory, self._options, self._systems, self._instant = directory, options, systems, instant
         self._fleets: dict[str, list[Fleet]] = {"walk": []}
         self._found: dict[tuple[str, Platforms, Direction], _Found] = {}
-        self.at_end = lru_cache(_MOST_ENDS)(_at_end)
+
+    @cached_property
+    def at_end(self) -> Callable[[Fleet, Platforms, bool], list[Approaches]]:
+        return lru_cache(_MOST_ENDS)(_at_end)
 
     def fleets(self, mode: str) -> list[Fleet]:
         if mode not in self._fleets:

@@ -21,9 +21,12 @@ class Ranges(NamedTuple):
     max_access: int
 
 
+_ON_A_MAP, _WITHOUT_A_MAP = Ranges(max_walk=600, max_access=1500), Ranges(max_walk=400, max_access=1000)
+
+
 def usual_ranges(has_map: bool) -> Ranges:
     """The default limits. With a map they count metres walked, and without one metres of straight line."""
-    return Ranges(600, 1500) if has_map else Ranges(400, 1000)
+    return _ON_A_MAP if has_map else _WITHOUT_A_MAP
 
 
 class Pedestrian(NamedTuple):

@@ -5,12 +5,14 @@ A walk *alone* is a journey that consists of only that walk. A stop is *near* if
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from planner.base.arrays import NEVER, NONE
 from planner.base.geo import DETOUR
+from planner.kernels.transit.network import Changing
 from planner.kernels.transit.rules import walk_time
 from planner.streets.joins import are_on_ways
 from planner.streets.pedestrian import BEYOND_NEAREST, LONGEST_ACCESS, LONGEST_ALONE, USUAL_SPEED, Pedestrian
@@ -48,7 +50,7 @@ class Walk(NamedTuple):
 
     @property
     def stays_put(self) -> bool:
-        return self.origin.stop == self.destination.stop and not self.origin.is_point
+        return self.origin.stop == self.destination.stop != NONE
 
 
 class Pairs(NamedTuple):
@@ -88,6 +90,7 @@ class Walker:
 
     def __init__(self, terrain: Terrain, pedestrian: Pedestrian) -> None:
         self.terrain, self.pedestrian, self._pace = terrain, pedestrian, pedestrian.pace
+        self.limits = Changing(pedestrian.max_walk, self._pace, transfer_time=0, transfer_margin=0)  # for the kernels
         # The latest result of `around`, by `inward`. A plan's first and last walks are among these footpaths.
         self._last_around: dict[bool, _Around] = {}
         self._joined: dict[Location, Locations] = {}  # a journey's ends are needed several times
@@ -108,13 +111,12 @@ class Walker:
             # Thousands of stops may share one position.
             shared = {each.stop for each in origins} & {each.stop for each in destinations}
             origins, destinations = _distinct(origins, shared), _distinct(destinations, shared)
-        pairs = [(origin, destination) for origin in origins for destination in destinations]
+        pairs = list(product(origins, destinations))
         if self.terrain.is_all_estimated:
-            footpaths = [estimate(origin, destination) for origin, destination in pairs]
-        else:
-            here = self._as_locations([origin for origin, _ in pairs])
-            there = self._as_locations([destination for _, destination in pairs])
-            footpaths = list(map(Footpath._make, self.terrain.footpaths(here, there, metres).tolist()))
+            return [self.estimated(origin, destination) for origin, destination in pairs]
+        here = self._as_locations([origin for origin, _ in pairs])
+        there = self._as_locations([destination for _, destination in pairs])
+        footpaths = map(Footpath._make, self.terrain.footpaths(here, there, metres).tolist())
         return [
             self.walk_by(*pair, footpath)
             for pair, footpath in zip(pairs, footpaths, strict=True)
@@ -128,25 +130,21 @@ class Walker:
 
     def known(self, origins: Sequence[Location], destinations: Sequence[Location]) -> Walk:
         """A walk that a journey takes, cached. If transfers.txt allows it but no path exists, it is estimated."""
+        origin, destination = origins[0], destinations[0]
+        is_one_pair = len(origins) == len(destinations) == 1
+        if is_one_pair and (self.terrain.is_all_estimated or origin.stop == destination.stop != NONE):
+            return self.estimated(origin, destination)
         key = tuple(origins), tuple(destinations)
         if key not in self._known:
-            self._known[key] = self._find_needed(origins, destinations)
+            walk = self._from_last_around(origin, destination) if is_one_pair else None
+            self._known[key] = walk or self.shortest(origins, destinations) or self.estimated(origin, destination)
         return self._known[key]
 
-    def _find_needed(self, origins: Sequence[Location], destinations: Sequence[Location]) -> Walk:
-        origin, destination = origins[0], destinations[0]
-        if len(origins) == len(destinations) == 1 and (
-            self.terrain.is_all_estimated or origin.stop == destination.stop != NONE
-        ):
-            return self.walk_by(origin, destination, estimate(origin, destination))
-        return (
-            self._from_last_around(origins, destinations)
-            or self.shortest(origins, destinations)
-            or self.walk_by(origin, destination, estimate(origin, destination))
-        )
+    def estimated(self, origin: Location, destination: Location) -> Walk:
+        return self.walk_by(origin, destination, estimate(origin, destination))
 
     def walk_by(self, origin: Location, destination: Location, footpath: Footpath) -> Walk:
-        is_near = footpath.counted_metres <= self._limit(origin.is_point, destination.is_point)
+        is_near = footpath.counted_metres <= self._limit(origin.stop == NONE, destination.stop == NONE)
         seconds = int(walk_time(self._pace, footpath.walk_seconds, footpath.lift_seconds))
         return Walk(origin, destination, footpath, seconds, is_near)
 
@@ -200,7 +198,9 @@ class Walker:
         return self.quickest(journeys)
 
     def quickest(self, walks: Sequence[Walk]) -> Walk | None:
-        return min(walks, key=lambda walk: (self._exact_time(walk), not walk.stays_put), default=None)
+        if len(walks) <= 1:
+            return walks[0] if walks else None
+        return min(walks, key=lambda walk: (self._exact_time(walk), not walk.stays_put))
 
     def along_streets(self, walk: Walk, metres: float) -> Walk:
         """The same walk, with the length of its part along streets replaced by `metres`."""
@@ -254,11 +254,8 @@ class Walker:
     def seconds(self, footpaths: np.ndarray) -> np.ndarray:
         return walk_time(self._pace, footpaths["walk_seconds"], footpaths["lift_seconds"])
 
-    def _from_last_around(self, origins: Sequence[Location], destinations: Sequence[Location]) -> Walk | None:
+    def _from_last_around(self, origin: Location, destination: Location) -> Walk | None:
         """The walk between a point and a stop, if the latest call of `around` has already measured it."""
-        if len(origins) > 1 or len(destinations) > 1:
-            return None
-        (origin,), (destination,) = origins, destinations
         point, stop = (destination, origin) if destination.is_point else (origin, destination)
         around = self._last_around.get(destination.is_point)
         if around is None or around.centre != point or not len(found := np.flatnonzero(around.stops == stop.stop)):

@@ -231,7 +231,7 @@ def estimates(origins: Locations, destinations: Locations, has_map: bool) -> np.
 def estimate(origin: Location, destination: Location) -> Footpath:
     """Like `estimates`, for one pair and no map. It avoids numpy, whose overhead would slow down a short query."""
     together = are_together(origin, destination)
-    if not (origin.is_placed and destination.is_placed):
+    if math.isnan(origin.lat) or math.isnan(destination.lat):
         return Footpath(math.nan, 0.0, 0 if together else FAR, ESTIMATE)
     metres = distance(origin.lat, origin.lon, destination.lat, destination.lon)
     return Footpath(metres, metres * SECONDS_PER_METRE, 0 if together else min(math.ceil(metres), FAR), ESTIMATE)

@@ -1,6 +1,5 @@
 """A timetable's stops and lines as objects, each made on first use, and its stops by position."""
 
-import math
 import operator
 from copy import copy
 from functools import cached_property, lru_cache, partial
@@ -10,18 +9,16 @@ import numpy as np
 
 from planner.base.arrays import NONE
 from planner.base.geo import haversine, metres_along, path_between
-from planner.feeds.gtfs.codes import submode_of
+from planner.base.language import asked_language, first_tag
 from planner.feeds.gtfs.tariff import Tariff, unpack
-from planner.feeds.gtfs.translated import STOP_NAME
-from planner.feeds.urls import web_link
 from planner.options import Options
 from planner.streets.bus_roads import BusRoads
 from planner.streets.terrain import Terrain
 from planner.streets.walker import Walker
 from planner.streets.walks import Location, Locations
-from planner.timetable.entities import Agency, Line, Stop
+from planner.timetable.entities import Line, Stop
 from planner.timetable.line_finder import LineFinder
-from planner.timetable.names import Names, asked_tag
+from planner.timetable.names import Names
 from planner.timetable.rules import BIKES_UNKNOWN, takes_bicycles
 from planner.timetable.tables import Timetable
 
@@ -40,20 +37,22 @@ class Directory:
     def __init__(self, timetable: Timetable) -> None:
         self.timetable = timetable
         self.locations = timetable.stops.locations(timetable.walks.joins if timetable.streets.exist else None)
-        self._names_in = lru_cache(_MOST_LANGUAGES)(partial(Names, timetable))
+        names_in = lru_cache(_MOST_LANGUAGES)(partial(Names, timetable))
+        self._names_for = lru_cache(_MOST_LANGUAGES)(lambda language: names_in(language and first_tag(language)))
         self._line_finder_with = lru_cache(_MOST_LANGUAGES)(partial(LineFinder, timetable))
         self._along_shapes: dict[int, np.ndarray] = {}
         self._simple_shapes: dict[int, np.ndarray] = {}
         self.bus_roads = BusRoads(timetable.streets)
         self._locations: dict[int, Location] = {}
         self._under_live: Self | None = None
+        self.remarks_on = lru_cache(_MOST_REMEMBERED)(timetable.calendar.remarks_on)
         # `remember(function, *arguments)` keeps what street rides need of every stop, such as its bicycle parking.
         self.remember = lru_cache(_MOST_REMEMBERED)(operator.call)
 
     @property
     def names(self) -> Names:
         """The names in the language that was asked for."""
-        return self._names_in(asked_tag())
+        return self._names_for(asked_language())
 
     @property
     def line_finder(self) -> LineFinder:
@@ -83,45 +82,13 @@ class Directory:
         return self._locations[stop]
 
     def stop(self, index: int) -> Stop:
-        names = self.names
-        if index not in names.stops:
-            stops = self.timetable.stops
-            lat, lon, parent = stops.lat.item(index), stops.lon.item(index), stops.parent.item(index)
-            names.stops[index] = Stop(
-                stop_id=stops.id[index],
-                name=names.of_record(STOP_NAME, stops.id[index], stops.name[index]) or stops.id[index],
-                lat=None if math.isnan(lat) else lat,
-                lon=None if math.isnan(lon) else lon,
-                timezone=stops.timezone[index],
-                code=stops.code[index] or None,
-                platform=stops.platform[index] or None,
-                station=None if parent == NONE else stops.id[parent],
-            )
-        return names.stops[index]
+        return self._names_for(asked_language()).stop(index)
 
     def stop_name(self, index: int) -> str:
         return self.stop(index).name
 
     def line(self, index: int) -> Line:
-        names = self.names
-        if index not in names.lines:
-            lines, agencies = self.timetable.lines, self.timetable.agencies
-            agency = lines.agency.item(index)
-            name, short_name, long_name = names.of_line(index)
-            names.lines[index] = Line(
-                id=lines.id[index],
-                name=name,
-                short_name=short_name,
-                long_name=long_name,
-                mode=lines.mode[index],
-                submode=submode_of(lines.route_type.item(index)),
-                route_type=lines.route_type.item(index),
-                colour=lines.colour[index] or None,
-                text_colour=lines.text_colour[index] or None,
-                agency=Agency(agencies.id[agency], agencies.name[agency], agencies.url[agency], agencies.phone[agency]),
-                url=web_link(lines.url[index]),
-            )
-        return names.lines[index]
+        return self._names_for(asked_language()).line(index)
 
     def feed_of(self, line: int) -> str:
         """The name of a line's feed. It is empty unless there are several, since only then do ids name their feed."""
@@ -211,6 +178,10 @@ class Directory:
         """The lines that have any service, by timetable or on demand."""
         on_demand = self.timetable.on_demand
         return set(self.stop_patterns_by_line) | on_demand.lines_at(on_demand.members.tolist())
+
+    @cached_property
+    def lines_with_unread_service(self) -> list[int]:
+        return np.flatnonzero(self.timetable.lines.has_unread_service).tolist()
 
     @cached_property
     def quays(self) -> frozenset[int]:

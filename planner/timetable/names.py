@@ -1,5 +1,6 @@
 """What stops, lines, headsigns and the map's places are called in one language."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Collection
@@ -8,13 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from planner.base.arrays import NONE
 from planner.base.geo import haversine
 from planner.base.language import asked_language, closest, first_tag
 from planner.base.name_index import NameIndex
+from planner.feeds.gtfs.codes import submode_of
 from planner.feeds.gtfs.translated import ANY_FIELD, LONG_NAME, SHORT_NAME, STOP_NAME
+from planner.feeds.urls import web_link
 from planner.kernels.streets.graph import DEGREE
 from planner.streets.tables import STREET
-from planner.timetable.entities import Line, Stop
+from planner.timetable.entities import Agency, Line, Stop
 from planner.timetable.tables import Timetable
 
 _ONE_WORD = re.compile(r"[^\W\d_]{2,}( line)?", re.IGNORECASE)
@@ -51,8 +55,8 @@ class Names:
 
     def __init__(self, timetable: Timetable, tag: str | None) -> None:
         self._timetable, self._tag = timetable, tag
-        self.stops: dict[int, Stop] = {}  # the directory's cache of objects in this language
-        self.lines: dict[int, Line] = {}
+        self._stops: dict[int, Stop] = {}  # those that have been asked for
+        self._lines: dict[int, Line] = {}
         self._has_several_feeds = len(timetable.about["feeds"]) > 1
         self._by_record: dict[tuple[str, str, str], str] = {}  # by field, full id and a call's sequence
         self._by_text: dict[tuple[str, str, str], str] = {}  # by field, feed and original text
@@ -71,6 +75,43 @@ class Names:
                 if row.field == STOP_NAME:
                     self._stop_names.setdefault((feed, row.original), row.text)
 
+    def stop(self, index: int) -> Stop:
+        if index not in self._stops:
+            stops = self._timetable.stops
+            stop_id, parent = stops.id[index], stops.parent.item(index)
+            lat, lon = stops.lat.item(index), stops.lon.item(index)
+            self._stops[index] = Stop(
+                stop_id=stop_id,
+                name=self.of_record(STOP_NAME, stop_id, stops.name[index]) or stop_id,
+                lat=None if math.isnan(lat) else lat,
+                lon=None if math.isnan(lon) else lon,
+                timezone=stops.timezone[index],
+                code=stops.code[index] or None,
+                platform=stops.platform[index] or None,
+                station=None if parent == NONE else stops.id[parent],
+            )
+        return self._stops[index]
+
+    def line(self, index: int) -> Line:
+        if index not in self._lines:
+            lines, agencies = self._timetable.lines, self._timetable.agencies
+            agency = lines.agency.item(index)
+            name, short_name, long_name = self.of_line(index)
+            self._lines[index] = Line(
+                id=lines.id[index],
+                name=name,
+                short_name=short_name,
+                long_name=long_name,
+                mode=lines.mode[index],
+                submode=submode_of(lines.route_type.item(index)),
+                route_type=lines.route_type.item(index),
+                colour=lines.colour[index] or None,
+                text_colour=lines.text_colour[index] or None,
+                agency=Agency(agencies.id[agency], agencies.name[agency], agencies.url[agency], agencies.phone[agency]),
+                url=web_link(lines.url[index]),
+            )
+        return self._lines[index]
+
     def of_record(self, field: str, record_id: str, original: str) -> str:
         """The name of a stop or a line."""
         return self._find(field, record_id, "", original) or original
@@ -88,6 +129,8 @@ class Names:
 
         `sequence` is the call's stop_sequence, or 0 for the headsign of a whole trip.
         """
+        if not (self._by_record or self._by_text):
+            return original
         own = self._find(field, trip_id, str(sequence).lstrip("0"), original)
         return own or self._stop_names.get((self._feed_of(trip_id), original), original)
 

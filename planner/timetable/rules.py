@@ -1,6 +1,7 @@
 """Who may ride, board and alight, as the kernels read it: from a feed's flags, and from a question's options."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -77,9 +78,15 @@ def mirrored(rules: Rules) -> Rules:
 
 def allowed_vehicles(timetable: Timetable, options: Options) -> Vehicles:
     lines = timetable.lines
-    allowed = np.ones(len(lines.id), bool)
+    allowed = _every_line(len(lines.route_type))
     if options.modes is not None:
-        allowed &= np.isin(lines.mode.all(), options.mode_names)
+        allowed = np.isin(lines.mode.all(), options.mode_names)
     if options.avoid_lines:
+        allowed = allowed.copy()
         allowed[LineFinder(timetable, Names(timetable, asked_tag())).to_avoid(options.avoid_lines)] = False
     return Vehicles(allowed, EVERYBODY if options.wheelchair else ALL_BUT_WHEELCHAIRS, options.bicycle_on_board)
+
+
+@lru_cache(8)
+def _every_line(count: int) -> np.ndarray:
+    return np.ones(count, bool)
