@@ -151,10 +151,11 @@ def matrix(feed: str, queries: Queries, streets: str = "none") -> Figures:
     places, city = [query["from"] for query in queries], open_city(feed, streets=streets)
     ask = partial(city.matrix, destinations=places, depart=queries[0]["depart"][:10] + "T08:00", threads=1)
     ask(places)
+    ask(places[:2], breakdown=True)
     jobs: dict[str, tuple[list[str], dict[str, Any]]] = {
         "one": (places, {}),
         "window": (places[:68], {"window": 60, "within": 3}),
-        "breakdown": (places[:5], {"breakdown": True}),
+        "breakdown": (places, {"breakdown": True}),
     }
     return {
         name: seconds(partial(ask, origins, **more)) * 1000 / len(origins) for name, (origins, more) in jobs.items()

@@ -106,10 +106,11 @@ def test_windows_are_medians_in_reach_and_in_a_breakdown_too(sample, when):
     assert cells(matrix) == cells(matrix.eval("parts = walk_time + wait_time + ride_time"), "parts")
 
 
-def test_a_sweep_that_runs_out_of_room_or_riders_gives_the_same(sample, monkeypatch):
+@pytest.mark.parametrize("room", [(100, 10**5), (10**5, 100)], ids=["events", "changes"])
+def test_a_sweep_that_runs_out_of_room_or_riders_gives_the_same(sample, monkeypatch, room):
     stops = sample.timetable.stops.id.all()[:40]
     expected = sample.matrix(stops, depart=WEEKDAY, window=30, threads=1, max_transfers=2)
-    monkeypatch.setattr("planner.analysis.sweeper.FEWEST_EVENTS", 0)
+    monkeypatch.setattr("planner.analysis.sweeper._first_room", lambda sweep: room)
     monkeypatch.setattr("planner.analysis.study.riders_at_once", lambda options: 10**6)
     assert sample.matrix(stops, depart=WEEKDAY, window=30, threads=1, max_transfers=2).equals(expected)
 

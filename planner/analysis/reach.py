@@ -12,7 +12,7 @@ from msgspec import UNSET, UnsetType
 
 from planner.analysis.street_rides import LastRides, ReachByRides, with_last_rides
 from planner.analysis.sweeper import Sweeper, nearest_rank, window_delays
-from planner.base.arrays import NEVER
+from planner.base.arrays import NEVER, NONE
 from planner.base.clock import local
 from planner.base.declared import Declared, about, wording_of
 from planner.base.effort import Effort
@@ -244,26 +244,31 @@ def find_reach(
     direction = asked_direction(options)
     instants = [instant, direction.instant(delays.item(-1), instant)]
     sweeper = Sweeper(timetable, gazetteer, instants, options, systems, effort, counted=True)
-    last_moves, on_demand = sweeper.last_walks_to_stop_groups(), None
-    if timetable.on_demand.exists and options.allows_on_demand:
+    inward, at_origin = not direction.is_forward, Locations.of(origin.locations)
+    last_fleets = sweeper.street_rides.fleets(options.street_mode(is_first=inward))
+    # Only some stop groups get a row in the arrays below, unless a last ride could take the rider to any stop.
+    groups, on_demand = np.arange(len(stop_groups.stop)), None
+    if sweeper.has_on_demand_rides:
         from planner.analysis.on_demand import ReachOnDemand  # it needs shapely, which is slow to import
 
         booked_at = options.booking_instant(instant, origin.place.timezone)
-        on_demand = ReachOnDemand(sweeper, origin, delays, last_moves, booked_at)
+        on_demand = ReachOnDemand(sweeper, origin, delays, sweeper.last_walks_to_stop_groups(groups), booked_at)
         travel = on_demand.by_timetable
-    else:
+    elif last_fleets:
+        last_moves = sweeper.last_walks_to_stop_groups(groups)
         travel = sweeper.travel(sweeper.first_walks([origin]), np.zeros(1, int), delays, last_moves)
+    else:
+        groups, travel = sweeper.travel_to_stop_groups(sweeper.first_walks([origin]), delays)
     # These are [stop group, delay]: to get there by transit, and to get off there.
     (arrived, alighted), (transfers, alighted_transfers) = (np.split(each[:, 0], 2) for each in travel)
-    inward, at_origin = not direction.is_forward, Locations.of(origin.locations)
     median_alighted = np.sort(alighted, axis=1)[:, nearest_rank(50, len(delays))]
 
     rides = ReachByRides(gazetteer.locations, sweeper.within, inward, effort)
     direct = sweeper.walker.seconds_alone(at_origin, gazetteer.locations, sweeper.within, inward).min(axis=0)
     for fleet in sweeper.street_rides.fleets_all_the_way(options):
         direct = np.minimum(direct, rides.from_origin(fleet, origin))
-    served_group = stops.stop_group[sweeper.served.stop]
-    for fleet in sweeper.street_rides.fleets(options.street_mode(is_first=inward)):
+    for fleet in last_fleets:
+        served_group = stops.stop_group[sweeper.served.stop]
         earliest, median = alighted.min(axis=1)[served_group], median_alighted[served_group]
         for stop, seconds in rides.from_stops(fleet, sweeper.served, earliest, median):
             by_ride = alighted[served_group[stop]] + seconds[stop_groups.stop, None]
@@ -272,21 +277,29 @@ def find_reach(
             is_better &= by_ride <= sweeper.within
             arrived, transfers = np.where(is_better, by_ride, arrived), np.where(is_better, own_transfers, transfers)
 
-    row = stops.stop_group  # of each stop, in `arrived` and `transfers`
+    # The candidates are the stops that have a row, or that the rider gets to without transit.
+    row_of_group = np.full(len(stop_groups.stop), NONE)
+    row_of_group[groups] = np.arange(len(groups))
+    row = row_of_group[stops.stop_group]
+    candidates = np.flatnonzero((row != NONE) | (direct < NEVER))
+    row, direct = row[candidates], direct[candidates]
+    # The row NONE is the last, so a row that is never reached is added there.
+    arrived, transfers = (np.pad(each, ((0, 1), (0, 0)), constant_values=NEVER)[row] for each in (arrived, transfers))
     if on_demand:
-        (arrived, transfers), row = on_demand.at_stops(arrived[row], transfers[row]), np.arange(len(row))
-    median_delay = np.argsort(arrived, axis=1, kind="stable")[row, nearest_rank(50, len(delays))]
-    riding = arrived[row, median_delay]
-    by_vehicle, seconds = riding < direct, np.minimum(riding, direct)
-    transfers = np.where(by_vehicle, transfers[row, median_delay], 0)
-    found = np.flatnonzero((seconds <= sweeper.within) & ((stops.kind == PLATFORM) | (gazetteer.line_counts > 0)))
+        arrived, transfers = on_demand.at_stops(arrived, transfers)
+    median = np.arange(len(row)), np.argsort(arrived, axis=1, kind="stable")[:, nearest_rank(50, len(delays))]
+    by_vehicle, seconds = arrived[median] < direct, np.minimum(arrived[median], direct)
+    transfers = np.where(by_vehicle, transfers[median], 0)
+    is_listed = (stops.kind[candidates] == PLATFORM) | (gazetteer.line_counts[candidates] > 0)
+    found = np.flatnonzero((seconds <= sweeper.within) & is_listed)
     found = found[np.argsort(seconds[found], kind="stable")]
+    numbers = candidates[found].tolist()
     columns = (column[found].tolist() for column in (seconds, transfers, by_vehicle))
-    reached = list(map(Reached, map(gazetteer.stop, found.tolist()), *columns, found.tolist()))
+    reached = list(map(Reached, map(gazetteer.stop, numbers), *columns, numbers))
 
     # An isochrone grows by walking on from the origin, and from wherever the rider can get off or leave a rental.
     gets_off = median_alighted < NEVER
-    starts = [*origin.locations, *map(gazetteer.location, stop_groups.stop[gets_off].tolist()), *rides.points]
+    starts = [*origin.locations, *map(gazetteer.location, stop_groups.stop[groups[gets_off]].tolist()), *rides.points]
     start_times = np.concatenate([np.zeros(len(origin.locations), int), median_alighted[gets_off], *rides.to_points])
     if on_demand:
         set_down, seconds_there = on_demand.drop_offs()

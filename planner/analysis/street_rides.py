@@ -16,6 +16,13 @@ from planner.streets.search import streets_within
 from planner.streets.walker import WalkableArea
 from planner.streets.walks import Location, Locations
 
+RANK_OF_SECOND = 1 << 31
+
+
+def way_rank(seconds: np.ndarray, walking: np.ndarray) -> np.ndarray:
+    """One number for each way with no transit, which is lowest for the quickest way and then for the least walking."""
+    return seconds.astype(np.int64) * RANK_OF_SECOND + walking
+
 
 class RidesToTargets:
     """One fleet's rides to some targets or, if `inward`, from them."""
@@ -29,10 +36,14 @@ class RidesToTargets:
 
     def seconds(self, near: Sequence[Approaches], most_seconds: float) -> np.ndarray:
         """The seconds between one place, whose stands are `near`, and each target; NEVER if over `most_seconds`."""
-        seconds = np.full(self._count, NEVER)
+        return self.ranks(near, most_seconds) // RANK_OF_SECOND
+
+    def ranks(self, near: Sequence[Approaches], most_seconds: float) -> np.ndarray:
+        """Like `seconds`, but the `way_rank` of each ride, which also tells how much of it is on foot."""
+        ranks = np.full(self._count, NEVER * RANK_OF_SECOND)
         for rides in find_rides(self.fleet, near, self._far, self.inward, most_seconds):
-            np.minimum.at(seconds, rides.far.owner, rides.seconds)
-        return seconds
+            np.minimum.at(ranks, rides.far.owner, way_rank(rides.seconds, rides.walking))
+        return ranks
 
 
 class LastRides(NamedTuple):

@@ -19,8 +19,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from planner.analysis.breakdown import BREAKDOWN_COLUMNS
 from planner.analysis.files import is_csv, write_tables
-from planner.analysis.matrix import BREAKDOWN_COLUMNS, Batch, Matrix, MatrixQuestion, in_order
+from planner.analysis.matrix import Batch, Matrix, MatrixQuestion, in_order
 from planner.analysis.points import Points, read_points
 from planner.analysis.sweeper import riders_at_once
 from planner.base.arrays import NEVER
@@ -40,7 +41,7 @@ from planner.timetable.tables import Timetable, asked_direction
 
 _MOST_CELLS = 6_000_000  # travel times in one batch
 _MOST_CELLS_AT_ONCE = 12_000_000  # in the batches of all threads, so that more cores do not take more memory
-_MOST_BROKEN_DOWN = 2000  # pairs of places in one batch, if each needs a breakdown
+_MOST_BROKEN_DOWN = 200_000  # pairs of places in one batch, if each needs a breakdown
 _MOST_ROWS = 1_000_000  # in one Arrow table
 _PERCENTILE = Option(int, "", None, 0, 100)
 

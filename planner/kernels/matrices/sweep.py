@@ -6,7 +6,7 @@ start time. With no single goal to aim at, A* would have no heuristic to gain fr
 Like Dijkstra's algorithm, the sweep handles events in order of time, so a rider's first arrival anywhere is the
 earliest. Times are whole seconds, so the priority queue is a bucket for each second (Dial's algorithm). Each event
 carries a bitset of riders, and riders who meet on a vehicle go on as one set, which shares the work among them.
-riders.py has the bitsets and the queue.
+riders.py has the bitsets and the queue, and stop_lists.py has each stop's changes and boardings.
 
 There are three sorts of event, and each is put back in the queue for its next step:
 - A walk (FIRST_WALK, CHANGE) makes its riders ready to board at one boarding point after another, the quickest first.
@@ -27,12 +27,15 @@ from planner.kernels.matrices.riders import (
     LEVEL_BITS,
     NO_EVENT,
     RIDING,
+    VISIT,
     WALKING,
     EventQueue,
     Levels,
+    VisitLog,
     clear,
     free_event,
     has_any,
+    log_visits,
     new_event,
     new_event_queue,
     pop_event,
@@ -41,18 +44,24 @@ from planner.kernels.matrices.riders import (
     set_only,
     transfer,
 )
+from planner.kernels.matrices.stop_lists import (
+    StopLists,
+    changes_from,
+    new_boarding_lists,
+    new_change_lists,
+    new_change_scratch,
+    usable_boardings,
+)
 from planner.kernels.transit.changes import Moves, link_time
+from planner.kernels.transit.labels import ALIGHTED, READY
 from planner.kernels.transit.network import Changes, Network, Rules
 from planner.kernels.transit.runs import (
     arrival,
-    boardings_at,
     departure,
     first_link,
-    is_running,
     may_alight,
     may_board,
     may_link,
-    may_ride,
     next_link,
     next_linked_day,
     next_run,
@@ -68,26 +77,37 @@ _LINK_DAY = layout(link="i4", day="i4")
 
 
 class Sweep(NamedTuple):
-    """The read-only input of a sweep. Each list of moves (walks or changes) is sorted with the quickest first."""
+    """The read-only input of a sweep. Each list of moves is sorted with the quickest first."""
 
-    network: Network  # with only the boardings that the rider may use, up to the horizon
+    network: Network
     horizon: int  # runs that leave after this time are not boarded
     rules: Rules
-    changes: Moves  # per boarding point, timed under the rider's options
-    listed_changes: Changes  # the timetable's own table, which gives the walking time of a timed link
+    changes: Changes
     first_walks: Moves  # per origin
     first_rides: Moves  # per rider: with an on-demand ride
     starts: np.ndarray  # per rider: a START record
     limit: int  # the last second to search
     levels: Levels
-    rows: np.ndarray  # per boarding point: its row of arrivals, or NONE if they are not wanted
+    is_wanted: np.ndarray  # per boarding point: whether to record the arrivals there
+
+
+class Arrivals(NamedTuple):
+    """When each rider first gets off at the wanted boarding points. A point gets a row once someone gets off there."""
+
+    packed: np.ndarray  # [row, rider]. Row 0 is all NEVER
+    rows: np.ndarray  # per boarding point: its row, or 0
+    last_row: np.ndarray  # one number: the last row that is in use
 
 
 class SweepProgress(NamedTuple):
     """The state of a sweep, which is kept between calls of `run_sweep`."""
 
     queue: EventQueue
-    arrivals: np.ndarray  # [row, rider]
+    arrivals: Arrivals
+    log: VisitLog
+    changes: StopLists
+    change_scratch: np.ndarray
+    boardings: StopLists  # up to the horizon
     alighted: np.ndarray  # per boarding point: the riders who have got off here so far
     ready: np.ndarray  # per boarding point: the riders who could board here by now
     # Per call: the `run_order` of the run that the ready riders will board. Otherwise NONE if no run has been looked
@@ -100,11 +120,24 @@ class SweepProgress(NamedTuple):
     no_wait_time: np.ndarray  # per link: that second
 
 
-def new_progress(sweep: Sweep, events: int) -> SweepProgress:
-    network = sweep.network
+def most_visits(network: Network, levels: Levels) -> int:
+    """A rider visits each of a boarding point's two states at most once for each number of transfers."""
+    return 2 * network.boarding_point_count * levels.per_rider
+
+
+def new_progress(sweep: Sweep, events: int, changes: int, logs_visits: bool) -> SweepProgress:
+    """Make room for so many events and changes. The system gives an array its memory only where it is written to."""
+    network, riders = sweep.network, len(sweep.starts)
+    packed = np.empty((np.count_nonzero(sweep.is_wanted) + 1, riders), np.int32)
+    packed[0] = NEVER
+    logged = riders if logs_visits else 0
     return SweepProgress(
         queue=new_event_queue(sweep.limit, events),
-        arrivals=np.full((sweep.rows.max(initial=NONE) + 1, len(sweep.starts)), NEVER, np.int32),
+        arrivals=Arrivals(packed, np.zeros(network.boarding_point_count, np.int32), np.zeros(1, np.int64)),
+        log=VisitLog(np.empty((logged, most_visits(network, sweep.levels)), VISIT), np.zeros(logged, np.int64)),
+        changes=new_change_lists(network, changes),
+        change_scratch=new_change_scratch(network),
+        boardings=new_boarding_lists(network),
         alighted=new_rows(network.boarding_point_count),
         ready=new_rows(network.boarding_point_count),
         awaited=np.full(len(network.calls), NONE, np.int32),
@@ -116,21 +149,10 @@ def new_progress(sweep: Sweep, events: int) -> SweepProgress:
     )
 
 
-@kernel
-def mark_usable(network: Network, rules: Rules, horizon: int, is_usable: np.ndarray) -> None:
-    """Mark the boardings that the rider may use before the horizon.
-
-    Most boardings belong to other days. Leaving them out saves the sweep from testing each of them.
-    """
-    for index in range(len(is_usable)):
-        boarding, is_in_service = network.boardings[index], False
-        for day in rules.days.records[boarding.timezone]:
-            if day.start + boarding.earliest > horizon:
-                break
-            is_in_service |= day.start + boarding.latest >= 0 and is_running(
-                rules.days.service_weekdays, day, boarding.service
-            )
-        is_usable[index] = is_in_service and may_ride(rules.vehicles, boarding)
+def for_new_horizon(sweep: Sweep, progress: SweepProgress) -> SweepProgress:
+    """The same progress, without what was known only up to the last horizon."""
+    progress.awaited[progress.awaited == NEVER] = NONE
+    return progress._replace(boardings=new_boarding_lists(sweep.network))
 
 
 @kernel
@@ -153,10 +175,9 @@ def run_sweep(sweep: Sweep, progress: SweepProgress, until: int, has_new_horizon
             clock.time += 1
             continue
         kind = queue.events[index].kind
-        if kind in (FIRST_WALK, CHANGE):
-            walk_on(sweep, progress, index, sweep.changes.items if kind == CHANGE else sweep.first_walks.items)
-        elif kind == FIRST_RIDE:
-            walk_on(sweep, progress, index, sweep.first_rides.items)
+        if kind in (FIRST_WALK, FIRST_RIDE, CHANGE):
+            from_origin = sweep.first_walks.items if kind == FIRST_WALK else sweep.first_rides.items
+            walk_on(sweep, progress, index, progress.changes.items if kind == CHANGE else from_origin)
         elif kind == LINK:
             take_link(sweep, progress, index)
         else:
@@ -196,7 +217,9 @@ def walk_on(sweep: Sweep, progress: SweepProgress, index: int, moves: np.ndarray
             event.at = position
             push_event(queue, index, event.since + move.seconds, WALKING)
             return
-        add(progress.ready[move.boarding_point], riders)
+        ready = progress.ready[move.boarding_point]
+        log_visits(progress.log, sweep.levels, riders, ready, READY, move.boarding_point, now)
+        add(ready, riders)
         if not progress.all_awaited[move.boarding_point]:
             await_runs(sweep, progress, move.boarding_point, True)
     free_event(queue, index)
@@ -207,7 +230,8 @@ def await_runs(sweep: Sweep, progress: SweepProgress, boarding_point: int, is_an
     """Schedule the boarding of each pattern's next run here, unless an earlier run took every rider who is ready."""
     network, queue = sweep.network, progress.queue
     progress.all_awaited[boarding_point] = is_anyone_new
-    for boarding in network.boardings[boardings_at(network, boarding_point)]:
+    usable = usable_boardings(progress.boardings, network, sweep.rules, sweep.horizon, boarding_point)
+    for boarding in progress.boardings.items[usable]:
         awaited = progress.awaited[boarding.call]
         if not (awaited == NONE or (awaited == TAKEN and is_anyone_new)):
             continue
@@ -263,16 +287,33 @@ def ride_on(sweep: Sweep, progress: SweepProgress, index: int) -> None:
 def alight(sweep: Sweep, progress: SweepProgress, on_board: np.ndarray, boarding_point: int) -> None:
     """Record the arrival of the riders who have not got off here before, and start their changes."""
     queue, now = progress.queue, progress.queue.clock[0].time
-    index = new_event(queue, CHANGE, sweep.changes.first[boarding_point])
-    event, riders = queue.events[index], queue.riders[index]
-    event.end, event.since = sweep.changes.first[boarding_point + 1], now
+    first, end = changes_from(
+        progress.changes, sweep.changes, sweep.rules.changing, boarding_point, progress.change_scratch
+    )
+    if first == NONE:
+        queue.clock[0].full = True
+    index = new_event(queue, CHANGE, first)
+    event, riders, alighted = queue.events[index], queue.riders[index], progress.alighted[boarding_point]
+    event.end, event.since = end, now
+    log_visits(progress.log, sweep.levels, on_board, alighted, ALIGHTED, boarding_point, now)
     copy(riders, on_board)
-    remove(riders, progress.alighted[boarding_point])
-    add(progress.alighted[boarding_point], riders)
-    if sweep.rows[boarding_point] != NONE:
-        record_arrival(riders, sweep.levels, now, progress.arrivals[sweep.rows[boarding_point]])
+    remove(riders, alighted)
+    add(alighted, riders)
+    if sweep.is_wanted[boarding_point]:
+        record_arrival(riders, sweep.levels, now, progress.arrivals.packed[own_row(progress.arrivals, boarding_point)])
     transfer(riders, sweep.levels)
     push_event(queue, index, now, WALKING)
+
+
+@inlined
+def own_row(arrivals: Arrivals, boarding_point: int) -> int:
+    """The boarding point's own row, which it gets now if it has none."""
+    if arrivals.rows[boarding_point] == 0:
+        arrivals.last_row[0] += 1
+        arrivals.rows[boarding_point] = arrivals.last_row[0]
+        for rider in range(arrivals.packed.shape[1]):
+            arrivals.packed[arrivals.last_row[0], rider] = NEVER
+    return arrivals.rows[boarding_point]
 
 
 @inlined
@@ -313,7 +354,7 @@ def take_link(sweep: Sweep, progress: SweepProgress, index: int) -> None:
     if not keep_newcomers(sweep, progress, event, riders):
         free_event(queue, index)
         return
-    ready = queue.clock[0].time + link_time(network, sweep.listed_changes, rules.changing, link_group)
+    ready = queue.clock[0].time + link_time(network, sweep.changes, rules.changing, link_group)
     day = 0
     while True:
         day, leaves = next_linked_day(network, rules.days, link, event.day, ready, day)
@@ -364,9 +405,7 @@ def keep_newcomers(sweep: Sweep, progress: SweepProgress, event: Record, riders:
 
 
 @kernel
-def read_arrivals(
-    arrivals: np.ndarray, rows: np.ndarray, last_walks: Moves, final_until: np.ndarray, found: np.ndarray
-) -> bool:
+def read_arrivals(arrivals: Arrivals, last_walks: Moves, final_until: np.ndarray, found: np.ndarray) -> bool:
     """Fill `found`, as [target, rider], with the earliest arrival at each target, including the last walk.
 
     Return False as soon as an arrival is later than the rider's `final_until`, since more sweeping may still improve
@@ -378,7 +417,7 @@ def read_arrivals(
             best[rider] = NEVER
         walks = last_walks.items[last_walks.first[target] : last_walks.first[target + 1]]
         for walk in walks:
-            there, walking = arrivals[rows[walk.boarding_point]], np.int32(walk.seconds << LEVEL_BITS)
+            there, walking = arrivals.packed[arrivals.rows[walk.boarding_point]], np.int32(walk.seconds << LEVEL_BITS)
             for rider in range(len(best)):
                 best[rider] = min(best[rider], np.int32(there[rider] + walking))
         is_late = False

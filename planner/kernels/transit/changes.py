@@ -125,19 +125,6 @@ def fill_moves(changes: Changes, changing: Changing, found: np.ndarray, moves: M
         moves.first[boarding_point + 1] = count
 
 
-@kernel
-def sort_moves(moves: Moves) -> None:
-    """Sort each list by its seconds. The lists are nearly in order already, which suits an insertion sort."""
-    items = moves.items
-    for owner in range(len(moves.first) - 1):
-        for index in range(moves.first[owner] + 1, moves.first[owner + 1]):
-            boarding_point, seconds, place = items[index].boarding_point, items[index].seconds, index
-            while place > moves.first[owner] and items[place - 1].seconds > seconds:
-                items[place] = items[place - 1]
-                place -= 1
-            items[place].boarding_point, items[place].seconds = boarding_point, seconds
-
-
 def all_changes(changes: Changes, changing: Changing) -> Moves:
     """The changes from every boarding point, with the times that this rider needs."""
     found, first = np.empty(len(changes.lists), CHANGE_MOVE), np.zeros(len(changes.lists) + 1, np.int64)

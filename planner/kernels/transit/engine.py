@@ -25,7 +25,6 @@ from planner.kernels.transit.labels import (
     UNCOUNTED,
     CostBounds,
     Label,
-    ReverseBounds,
     Sizes,
     new_memory,
 )
@@ -102,9 +101,10 @@ class Engine:
         read_path(space, self.work.ahead, len(path) - 1, self.work.totals, self.work.legs)
         return self._found(space, least_time=0)
 
-    def as_reverse_bounds(self) -> ReverseBounds:
-        memory = self.work.ahead
-        return ReverseBounds(memory.labels, memory.slots, memory.counters["generation"].item(), NEVER)
+    def workspace(self, space: StateSpace) -> Workspace:
+        """The memory for a kernel that calls `find_journey` itself."""
+        self._make_room(space, FIRST_CAPACITY)
+        return self.work
 
     def labels(self) -> np.ndarray:
         """Every label that the last pass in the question's own direction made."""

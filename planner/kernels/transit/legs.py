@@ -28,6 +28,7 @@ class LegRow(NamedTuple):
     alight: Int32  # the position at which it ends
     vias: Int32  # how many via places a ride passes
     needs: Int32  # the seconds that a change needs
+    walking: Int32  # the seconds on foot of a change, or of a row of the access table
 
 
 LEG_ROW, TOTALS = layout_of(LegRow), layout_of(Totals)
@@ -48,7 +49,7 @@ def write_legs(space: StateSpace, memory: Memory, goal: int, totals: Record, leg
         before = memory.labels[label.parent]
         if label.kind in (ALIGHTED, AT_LINK):
             leaves = write_ride(space, before, label, next_leg(totals, legs))
-            write_boarding(space, before, label, leaves, totals, legs)
+            write_boarding(space, memory, label, leaves, totals, legs)
         elif label.row != NONE:
             write_access(space, label, leaves, totals, next_leg(totals, legs))
         label = before
@@ -85,17 +86,18 @@ def write_ride(space: StateSpace, before: Record, label: Record, leg: Record) ->
 
 @inlined
 def write_boarding(
-    space: StateSpace, before: Record, ride: Record, leaves: int, totals: Record, legs: np.ndarray
+    space: StateSpace, memory: Memory, ride: Record, leaves: int, totals: Record, legs: np.ndarray
 ) -> None:
     """Count the ride's vehicle, and write the change that leads to it, if one does."""
-    network = space.network
+    network, before = space.network, memory.labels[ride.parent]
     is_seated = before.kind == AT_LINK and network.link_groups[network.links[before.at].link_group].seated
     if not is_seated:
         totals.vehicles += 1
     if before.row != NONE:
         return
     leg = next_leg(totals, legs)
-    leg.needs = ride.change_time
+    last_ride = before if before.kind == AT_LINK else memory.labels[before.parent]
+    leg.needs, leg.walking = ride.change_time, ride.walk - last_ride.walk
     if is_seated:
         leg.kind = STAY_SEATED
     elif before.kind == AT_LINK or before.timed:
@@ -114,6 +116,7 @@ def write_access(space: StateSpace, label: Record, ride_leaves: int, totals: Rec
     ends = min(ride_leaves, closes) if is_entry else label.time
     leg.kind, leg.number = TO_STOP if is_entry == space.is_forward else FROM_STOP, label.row
     write_times(space, leg, ends - row.seconds, ends)
+    leg.walking = row.walking
     totals.start = ends - row.seconds
     totals.vehicles += row.rides
     totals.surcharge += row.surcharge
