@@ -54,7 +54,7 @@ from planner.results.leg import StreetRideResult, Trip, WalkResult
 from planner.routing.plan import Plan
 from planner.routing.request import make_request
 from planner.routing.router import Router
-from planner.streets.search import warm_up_streets
+from planner.streets.terrain import warm_up_footpaths
 from planner.timetable.live.notes import live_notes, unless_stale
 from planner.timetable.tables import Timetable
 
@@ -517,7 +517,7 @@ class Planner:
             warm_up_on_demand()
             unlimited.route(stop_id, stop_id, depart=long_ago, on_demand=True)
         if self.timetable.streets.exist:
-            warm_up_streets(self.timetable.streets)
+            warm_up_footpaths(self.timetable.streets)
         if fully:
             warm_up_core()
             unlimited.stops("?")

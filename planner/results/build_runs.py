@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 import numpy as np
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from planner.base.arrays import NONE
 from planner.base.clock import local
@@ -54,29 +54,40 @@ def run_fields(run: Run) -> dict[str, Any]:
 
 def run_calls(timetable: Timetable, directory: Directory, run: int, day: int, positions: range) -> list[Call]:
     """The run's calls at these positions in its trip, with any live data."""
-    stops, times, scheduled = run_stops(timetable, run), run_times(timetable, run, day), scheduled_times(timetable, run)
+    names, times = directory.names, run_times(timetable, run, day)
+    stops, arrivals, departures = run_stops(timetable, run), times.arrivals, times.departures
     calls = []
     for position in positions:
-        stop = directory.stop(stops.item(position))
-        arrival = local(times.day_start + times.arrivals.item(position), stop.timezone)
-        departure = local(times.day_start + times.departures.item(position), stop.timezone)
-        fields: dict[str, Any] = {"arrival": arrival, "departure": departure}
-        if is_cancelled(timetable, run, position):
-            fields["cancelled"] = True
-        if scheduled is not None:
-            planned_arrival = local(times.day_start + scheduled["arrival"].item(position), stop.timezone)
-            planned_departure = local(times.day_start + scheduled["departure"].item(position), stop.timezone)
-            fields["scheduled_stop"] = moved_from(directory, scheduled, position)
-            if "cancelled" in fields:
-                fields["arrival"], fields["departure"] = planned_arrival, planned_departure
-            elif scheduled["predicted"].item(position):
-                departure = local(times.day_start + scheduled["expected_departure"].item(position), stop.timezone)
-                fields["departure"] = departure
-                fields["scheduled_arrival"], fields["scheduled_departure"] = planned_arrival, planned_departure
-                fields["arrival_delay"] = seconds_between(planned_arrival, arrival)
-                fields["delay"] = seconds_between(planned_departure, departure)
-        calls.append(Call(*astuple(stop), **fields))
-    return calls
+        stop = names.stop(stops.item(position))
+        arrival = local(times.day_start + arrivals.item(position), stop.timezone)
+        departure = local(times.day_start + departures.item(position), stop.timezone)
+        calls.append(Call(*astuple(stop), arrival=arrival, departure=departure))
+    if run < timetable.first_live_run:
+        return calls
+    return [
+        replace(call, **_live_fields(timetable, directory, run, times.day_start, position, call))
+        for position, call in zip(positions, calls, strict=True)
+    ]
+
+
+def _live_fields(
+    timetable: Timetable, directory: Directory, run: int, day_start: int, position: int, call: Call
+) -> dict[str, Any]:
+    """The fields that live data adds to a call of a live run, or changes in it."""
+    fields: dict[str, Any] = {"cancelled": is_cancelled(timetable, run, position)}
+    if (scheduled := scheduled_times(timetable, run)) is None:
+        return fields
+    planned_arrival = local(day_start + scheduled["arrival"].item(position), call.timezone)
+    planned_departure = local(day_start + scheduled["departure"].item(position), call.timezone)
+    fields["scheduled_stop"] = moved_from(directory, scheduled, position)
+    if fields["cancelled"]:
+        fields["arrival"], fields["departure"] = planned_arrival, planned_departure
+    elif scheduled["predicted"].item(position):
+        fields["departure"] = local(day_start + scheduled["expected_departure"].item(position), call.timezone)
+        fields["scheduled_arrival"], fields["scheduled_departure"] = planned_arrival, planned_departure
+        fields["arrival_delay"] = seconds_between(planned_arrival, call.arrival)
+        fields["delay"] = seconds_between(planned_departure, fields["departure"])
+    return fields
 
 
 def moved_from(directory: Directory, scheduled: np.ndarray, position: int) -> Stop | None:

@@ -7,7 +7,7 @@ from planner.base.arrays import NONE
 from planner.base.effort import Effort
 from planner.base.errors import InputError, LimitError
 from planner.base.messages import Message, message, say
-from planner.kernels.streets.graph import MILLIMETRES
+from planner.kernels.streets.graph import MILLIMETRES, STREETS
 from planner.options import Options
 from planner.places.gazetteer import End
 from planner.results.leg import Search, WalkResult, WalkStep
@@ -19,7 +19,6 @@ from planner.streets.problem import StreetProblem
 from planner.streets.terrain import Terrain
 from planner.streets.turns import PLAIN_WAYS, StreetStep
 from planner.streets.walker import Walk, Walker
-from planner.streets.walks import STREETS
 from planner.timetable.directory import Directory
 from planner.timetable.entities import Stop
 

@@ -388,8 +388,10 @@ def _one_for_each_stop_group(timetable: Timetable, platforms: Sequence[Location]
 
 
 def _as_changes(directory: Directory, near: np.ndarray, footpaths: np.ndarray) -> np.ndarray:
-    """The footpaths as CHANGE records. `near` has the index in `directory.served` of each footpath's stop."""
-    timetable = directory.timetable
-    walks = timetable.stop_groups.changes_to(timetable.stops.stop_group[directory.served.stop[near]], footpaths)
-    walks["counted_metres"] = 0  # they are within `max_access`, so `max_walk` must not rule them out
+    """The footpaths as CHANGE records. `near` has the index in `directory.served` of each footpath's stop.
+
+    They are within `max_access`. Their counted metres stay 0, so that `max_walk` does not rule them out.
+    """
+    walks = directory.changes_to_served.take(near)
+    walks["walk_seconds"], walks["lift_seconds"] = footpaths["walk_seconds"], footpaths["lift_seconds"]
     return walks

@@ -6,13 +6,13 @@ from itertools import chain, groupby
 from typing import NamedTuple
 
 from planner.base.arrays import NONE
-from planner.kernels.streets.graph import Join
+from planner.kernels.streets.graph import PATHWAYS, STREETS, Join
 from planner.streets.paths import Path
 from planner.streets.search import find_path
 from planner.streets.terrain import Terrain
 from planner.streets.turns import StreetStep, street_steps
 from planner.streets.walker import Walk
-from planner.streets.walks import MODES, PATHWAYS, STREETS, Location, Locations, estimate
+from planner.streets.walks import MODES, Location, Locations, estimate
 
 _WALKWAYS = ("walkway", "moving_walkway", "fare_gate", "exit_gate")
 

@@ -15,6 +15,7 @@ from planner.kernels.streets.graph import (
 )
 from planner.kernels.streets.joins import join_streets
 from planner.streets.tables import Streets
+from planner.streets.walks import Location
 
 STOP_JOIN, POINT_JOIN = 100, 500  # metres. A stop or a point that is farther from every way is off the map
 _STREET_IS_LIKELIER = 12  # the handicap of a tunnel for a bus or tram stop, which may be right above an underpass
@@ -38,6 +39,12 @@ def find_joins(index: WayIndex, squares: Squares, rules: np.ndarray, queries: np
 def join_points(streets: Streets, lat: np.ndarray, lon: np.ndarray, **fields: object) -> np.ndarray:
     """A JOIN record for each point. Everyone joins where a walker does, in a wheelchair too."""
     return find_joins(streets.way_index, streets.graph.squares, streets.join_rules, join_queries(lat, lon, **fields))
+
+
+def join_point(streets: Streets, point: Location) -> np.ndarray:
+    """`join_points` for one point, which may be an address."""
+    queries = np.array([JoinQuery(point.lat, point.lon, POINT_JOIN, point.street)], JOIN_QUERY)
+    return find_joins(streets.way_index, streets.graph.squares, streets.join_rules, queries)
 
 
 def join_stops(

@@ -3,8 +3,6 @@
 Durations and limits are measured as distances at the profile's top speed: see `RATE` in `kernels/streets/graph.py`.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import lru_cache
 
 import numpy as np
@@ -51,26 +49,30 @@ _NO_JOINS = np.empty(0, JOIN)
 _idle_memory: dict[np.dtype, list[StreetMemory]] = {ONE_LANE: [], MANY_LANES: []}  # kept for reuse
 
 
-@contextmanager
-def _memory_for(graph: Graph, profile: Profile, labels: np.dtype = ONE_LANE) -> Iterator[StreetMemory]:
-    """Lend memory that no other thread is using. Its pages take up no room until a search touches them."""
-    states = 2 * count_nodes(graph, profile)
-    try:
-        memory = _idle_memory[labels].pop()
-    except IndexError:
-        memory = None
-    if memory is None or len(memory.visit_of) < states:
-        visits = _MOST_BUCKETS + states
-        memory = StreetMemory(
-            np.zeros(visits, VISIT),
-            new_rows(visits, labels.itemsize, np.uint8).view(labels).ravel(),
-            np.zeros(states, np.uint32),
-            np.zeros(1, np.uint32),
-        )
-    try:
-        yield memory
-    finally:
-        _idle_memory[labels].append(memory)
+class _LentMemory:
+    """Lends memory that no other thread is using. Its pages take up no room until a search touches them."""
+
+    def __init__(self, graph: Graph, profile: Profile, labels: np.dtype = ONE_LANE) -> None:
+        self._states, self._labels = 2 * count_nodes(graph, profile), labels
+
+    def __enter__(self) -> StreetMemory:
+        try:
+            memory = _idle_memory[self._labels].pop()
+        except IndexError:
+            memory = None
+        if memory is None or len(memory.visit_of) < self._states:
+            visits = _MOST_BUCKETS + self._states
+            memory = StreetMemory(
+                np.zeros(visits, VISIT),
+                new_rows(visits, self._labels.itemsize, np.uint8).view(self._labels).ravel(),
+                np.zeros(self._states, np.uint32),
+                np.zeros(1, np.uint32),
+            )
+        self._memory = memory
+        return memory
+
+    def __exit__(self, *error: object) -> None:
+        _idle_memory[self._labels].append(self._memory)
 
 
 def _limit(metres: float) -> int:
@@ -85,7 +87,14 @@ def _one_search(starts: int, targets: int) -> np.ndarray:
 def street_durations(
     graph: Graph, profile: Profile, starts: np.ndarray, targets: np.ndarray, metres: float, inward: bool
 ) -> np.ndarray:
-    """The duration from each start to its target, or from the target if `inward`; NEVER if over `metres`.
+    """The duration from each start to its target, or from the target if `inward`; NEVER if over `metres`."""
+    return street_arrivals(graph, profile, starts, targets, metres, inward)["duration"]
+
+
+def street_arrivals(
+    graph: Graph, profile: Profile, starts: np.ndarray, targets: np.ndarray, metres: float, inward: bool
+) -> np.ndarray:
+    """An ARRIVAL record for each start and its target.
 
     Starts and targets are JOIN records. There may be one start for all the targets. Consecutive pairs with the same
     start share one search.
@@ -94,9 +103,9 @@ def street_durations(
     arrivals = np.empty(len(targets), ARRIVAL)
     # Searches that run together share a heuristic and end together. With no limit, far-apart ones would cover the map.
     labels = MANY_LANES if len(searches) >= _MANY_SEARCHES and metres < LONGEST else ONE_LANE
-    with _memory_for(graph, profile, labels) as memory:
+    with _LentMemory(graph, profile, labels) as memory:
         search_streets(graph, profile, memory, searches, starts, targets, inward, _limit(metres), arrivals)
-    return arrivals["duration"]
+    return arrivals
 
 
 def durations_between(
@@ -104,7 +113,7 @@ def durations_between(
 ) -> np.ndarray:
     """The duration from each of a few starts to each of a few targets, as [start, target]; NEVER if over `metres`."""
     all_targets, arrivals = np.tile(targets, len(starts)), np.empty(len(starts) * len(targets), ARRIVAL)
-    with _memory_for(graph, profile) as memory:
+    with _LentMemory(graph, profile) as memory:
         searches = _search_for_each(len(starts), len(targets))
         search_streets(graph, profile, memory, searches, starts, all_targets, False, _limit(metres), arrivals)
     return arrivals["duration"].reshape(len(starts), len(targets))
@@ -141,7 +150,7 @@ def _in_nearby_groups(positions: np.ndarray, indices: np.ndarray) -> np.ndarray:
 def find_path(graph: Graph, profile: Profile, start: Join, goal: Join, metres: float) -> tuple[int, Path | None]:
     """The duration and the path between two joins; or NEVER and None, if the duration is over `metres`."""
     starts, targets, arrivals = np.array([start], JOIN), np.array([goal], JOIN), np.empty(1, ARRIVAL)
-    with _memory_for(graph, profile) as memory:
+    with _LentMemory(graph, profile) as memory:
         search_streets(graph, profile, memory, _one_search(1, 1), starts, targets, False, _limit(metres), arrivals)
         duration, visit, last = arrivals.item(0)
         if duration == NEVER:
@@ -157,9 +166,9 @@ def find_path(graph: Graph, profile: Profile, start: Join, goal: Join, metres: f
 
 
 def warm_up_streets(streets: Streets) -> None:
-    """Compile or load the kernels that a rider's walks use, by running each on empty input."""
+    """Compile or load the search and the kernel for joins, by running each on empty input."""
     join_points(streets, np.empty(0), np.empty(0))
-    with _memory_for(streets.graph, streets.foot) as memory:
+    with _LentMemory(streets.graph, streets.foot) as memory:
         searches, arrivals = np.empty(0, SEARCH), np.empty(0, ARRIVAL)
         search_streets(streets.graph, streets.foot, memory, searches, _NO_JOINS, _NO_JOINS, False, 0, arrivals)
 
@@ -175,7 +184,7 @@ def streets_within(
     # One search serves all the limits: a start with a shorter limit begins with the difference already spent.
     starts["off"] += (np.maximum(limit - metres * MILLIMETRES, 0) / profile.walking_pace).astype(np.int32)
     starts["approach"] = STRAIGHT  # in a square, `off` would otherwise not count
-    with _memory_for(graph, profile) as memory:
+    with _LentMemory(graph, profile) as memory:
         search, no_arrivals = _one_search(len(starts), 0), np.empty(0, ARRIVAL)
         search_streets(graph, profile, memory, search, starts, _NO_JOINS, inward, limit, no_arrivals)
         states, labels = memory.visits["state"][: memory.used[0]], memory.labels["lanes"][: memory.used[0], 0]

@@ -10,6 +10,7 @@ import pandas as pd
 from planner.base import limits
 from planner.base.arrays import NONE, Lists, Texts, offsets, records
 from planner.base.geo import haversine
+from planner.kernels.streets.graph import PATHWAYS
 from planner.kernels.transit.network import FAR
 from planner.streets.pedestrian import TOP_SPEED, USUAL_SPEED
 from planner.streets.walks import (
@@ -17,7 +18,6 @@ from planner.streets.walks import (
     IMPOSSIBLE,
     MODES,
     PATHWAY_RECORD,
-    PATHWAYS,
     SECONDS_PER_METRE,
     Footpath,
     InsideWalks,

@@ -4,18 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import NEVER, NONE, Lists, offsets, ranges
-from planner.kernels.streets.graph import ACROSS_WATER, MILLIMETRES, OFF_MAP
-from planner.streets.joins import are_on_ways, join_points
+from planner.base.arrays import NONE, Lists, offsets, ranges
+from planner.kernels.streets.footpaths import Side, choose_pairs, set_street_footpaths
+from planner.kernels.streets.graph import JOIN, NO_PATH
+from planner.kernels.streets.search import ARRIVAL
+from planner.streets.joins import join_point, join_points
 from planner.streets.pedestrian import USUAL_SPEED
-from planner.streets.search import street_durations
+from planner.streets.search import street_arrivals, warm_up_streets
 from planner.streets.tables import Streets
 from planner.streets.walks import (
     FOOTPATH,
     IMPOSSIBLE,
-    NO_PATH,
-    STREETS,
-    Footpath,
+    Location,
     Locations,
     Pathways,
     are_together,
@@ -24,7 +24,6 @@ from planner.streets.walks import (
 )
 
 _ENTRANCE_MARGIN = 1000  # extra metres to search, since the quickest entrance may not be the nearest
-_ON_STREETS, _NO_FOOTPATH = np.array([Footpath(0.0, 0.0, 0, STREETS)], FOOTPATH), np.array([IMPOSSIBLE], FOOTPATH)
 
 
 class Doors(NamedTuple):
@@ -60,6 +59,15 @@ class Terrain:
                 joins.put(points, self._join_points(locations.take(points)))
         return Locations(locations.stop, locations.lat, locations.lon, locations.station, joins=joins)
 
+    def locations_of(self, location: Location) -> Locations:
+        """One location, with its join to the streets."""
+        if not location.is_point:
+            return self.stops.take(np.array([location.stop]))
+        point = Locations.of([location])
+        if self.stops.joins is not None:
+            point.joins = join_point(self.streets, location)
+        return point
+
     def _join_points(self, points: Locations) -> np.ndarray:
         street = NONE if points.street is None else points.street
         return join_points(self.streets, points.lat, points.lon, street=street)
@@ -72,8 +80,7 @@ class Terrain:
         """
         here, there = self.joined(here), self.joined(there)
         if not self.pathways.exist:
-            is_from_point = len(here) == 1 and here.stop.item(0) == NONE  # the usual case, in which none are together
-            return self._outdoors(here, there, metres, inward, False if is_from_point else are_together(here, there))
+            return self._outdoors(here, there, metres, inward)
         if len(here) == 1:
             here = here.take(np.zeros(len(there), int))
         footpaths = estimates(here, there, self.has_map)
@@ -98,7 +105,7 @@ class Terrain:
         keeps_counted_metres = (together | (not self.has_map)) & (found["source"] != NO_PATH)
         found["counted_metres"] = np.where(keeps_counted_metres, footpaths["counted_metres"], found["counted_metres"])
         pairs = np.flatnonzero(~is_inside & ~by_doors)
-        found[pairs] = self._outdoors(here.take(pairs), there.take(pairs), metres, inward, np.asarray(together)[pairs])
+        found[pairs] = self._outdoors(here.take(pairs), there.take(pairs), metres, inward)
         return found
 
     def doors(self, locations: Locations, leaving: bool) -> Doors:
@@ -135,7 +142,7 @@ class Terrain:
         pair, near_door, far_door = pair[order], near_door[order], far_door[order]
 
         a, b = near.outside.take(near_door), far.outside.take(far_door)
-        footpaths = self._outdoors(a, b, metres + _ENTRANCE_MARGIN, inward, (a.stop == b.stop) & (a.stop != NONE))
+        footpaths = self._outdoors(a, b, metres + _ENTRANCE_MARGIN, inward, searches_in_stations=True)
         first, last = (
             (far.rows[far_door], near.rows[near_door]) if inward else (near.rows[near_door], far.rows[far_door])
         )
@@ -150,36 +157,45 @@ class Terrain:
         return footpaths[np.lexsort((seconds, pair))[offsets(near_counts * far_counts)[:-1]]]
 
     def _outdoors(
-        self, here: Locations, there: Locations, metres: float, inward: bool, keeps_estimate: np.ndarray | bool
+        self, here: Locations, there: Locations, metres: float, inward: bool, searches_in_stations: bool = False
     ) -> np.ndarray:
-        """Footpaths along streets. Pairs that are off the map, at one position or in `keeps_estimate` get estimates."""
+        """Footpaths along streets. Pairs that are off the map or at one position get estimates.
+
+        So do two stops of one station, unless `searches_in_stations`.
+        """
         if here.joins is None or there.joins is None:
             return estimates(here, there, self.has_map)
         starts, targets = here.joins, there.joins
-        needs_way = ((here.lat != there.lat) | (here.lon != there.lon)) & np.logical_not(keeps_estimate)
-        worst_edge = np.minimum(starts["edge"], targets["edge"])  # OFF_MAP and ACROSS_WATER are below every edge
-        pairs = (needs_way & (worst_edge > OFF_MAP)).nonzero()[0]
-        if len(pairs) == len(there) > 0:
-            return self._along_streets(starts, targets, metres, inward)
-        footpaths = estimates(here, there, self.has_map)
-        # On an island with no ways, walks are estimates. None of them leads to the ways across the water.
-        has_island = worst_edge == ACROSS_WATER
-        if np.count_nonzero(has_island):
-            footpaths[needs_way & has_island & (are_on_ways(starts) | are_on_ways(targets))] = IMPOSSIBLE
-        if len(pairs):
-            starts = starts.take(pairs) if len(starts) > 1 else starts
-            footpaths.put(pairs, self._along_streets(starts, targets.take(pairs), metres, inward))
+        footpaths, chosen = np.empty(len(targets), FOOTPATH), np.empty(len(targets), np.int64)
+        sides = _as_side(here, starts), _as_side(there, targets)
+        count = choose_pairs(*sides, searches_in_stations, USUAL_SPEED, footpaths, chosen)
+        if count < len(targets):
+            chosen = chosen[:count]
+            starts, targets = starts.take(chosen) if len(starts) > 1 else starts, targets.take(chosen)
+        if count:
+            arrivals = street_arrivals(self.streets.graph, self.profile, starts, targets, metres, inward)
+            set_street_footpaths(chosen, arrivals, USUAL_SPEED, footpaths)
         return footpaths
 
-    def _along_streets(self, starts: np.ndarray, targets: np.ndarray, metres: float, inward: bool) -> np.ndarray:
-        # A walk's duration is measured as its length.
-        lengths = street_durations(self.streets.graph, self.profile, starts, targets, metres, inward)
-        walked, footpaths = lengths / MILLIMETRES, _ON_STREETS.repeat(len(lengths))
-        footpaths["metres"] = walked
-        footpaths["walk_seconds"] = walked / USUAL_SPEED
-        footpaths["counted_metres"] = as_counted_metres(walked)
-        footpaths.put((lengths == NEVER).nonzero()[0], _NO_FOOTPATH)
-        return footpaths
+
+def _as_side(locations: Locations, joins: np.ndarray) -> Side:
+    """The arrays always get the same types, since numba would compile the kernel again for each mix."""
+    return Side(
+        np.ascontiguousarray(locations.stop, np.int64),
+        np.ascontiguousarray(locations.station, np.int64),
+        np.ascontiguousarray(locations.lat),
+        np.ascontiguousarray(locations.lon),
+        np.ascontiguousarray(joins),
+    )
+
+
+def warm_up_footpaths(streets: Streets) -> None:
+    """Compile or load the kernels that a rider's walks use, by running each on empty input."""
+    warm_up_streets(streets)
+    nothing, footpaths = np.empty(0, np.int64), np.empty(0, FOOTPATH)
+    side = Side(nothing, nothing, np.empty(0), np.empty(0), np.empty(0, JOIN))
+    choose_pairs(side, side, False, USUAL_SPEED, footpaths, nothing)
+    set_street_footpaths(nothing, np.empty(0, ARRIVAL), USUAL_SPEED, footpaths)
 
 
 def _counts(lists: Lists, stops: np.ndarray) -> np.ndarray:

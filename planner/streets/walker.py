@@ -46,7 +46,7 @@ class Walk(NamedTuple):
     @property
     def limit_name(self) -> str:
         """The name of the option that limits this walk."""
-        return _limit_name(self.origin.is_point, self.destination.is_point)
+        return "max_access" if self.origin.is_point != self.destination.is_point else "max_walk"
 
     @property
     def stays_put(self) -> bool:
@@ -63,7 +63,7 @@ class Pairs(NamedTuple):
 
 class _Around(NamedTuple):
     centre: Location
-    stops: np.ndarray
+    stops: list[int]
     footpaths: np.ndarray
 
 
@@ -145,7 +145,7 @@ class Walker:
 
     def walk_by(self, origin: Location, destination: Location, footpath: Footpath) -> Walk:
         is_near = footpath.counted_metres <= self._limit(origin.stop == NONE, destination.stop == NONE)
-        seconds = int(walk_time(self._pace, footpath.walk_seconds, footpath.lift_seconds))
+        seconds = math.ceil(footpath.walk_seconds * self._pace - 1e-9) + footpath.lift_seconds  # as `walk_time` rounds
         return Walk(origin, destination, footpath, seconds, is_near)
 
     def around(self, location: Location, stops: Locations, inward: bool = False) -> tuple[np.ndarray, np.ndarray]:
@@ -157,7 +157,7 @@ class Walker:
             nearest = footpaths["counted_metres"].min(initial=LONGEST_ACCESS)
             kept = footpaths["counted_metres"] <= nearest + BEYOND_NEAREST
             near, footpaths = near[kept], footpaths[kept]
-        self._last_around[inward] = _Around(location, stops.stop[near], footpaths)
+        self._last_around[inward] = _Around(location, stops.stop[near].tolist(), footpaths)
         return near, footpaths
 
     def within(
@@ -175,7 +175,7 @@ class Walker:
         if len(locations) > 1:
             return Locations.of(locations)
         if (only := locations[0]) not in self._joined:
-            self._joined[only] = self.terrain.joined(Locations.of(locations))
+            self._joined[only] = self.terrain.locations_of(only)
         return self._joined[only]
 
     def around_each(self, points: Locations, stops: Locations, inward: bool = False) -> Pairs:
@@ -258,15 +258,15 @@ class Walker:
         """The walk between a point and a stop, if the latest call of `around` has already measured it."""
         point, stop = (destination, origin) if destination.is_point else (origin, destination)
         around = self._last_around.get(destination.is_point)
-        if around is None or around.centre != point or not len(found := np.flatnonzero(around.stops == stop.stop)):
+        if around is None or around.centre != point or stop.stop not in around.stops:
             return None
-        return self.walk_by(origin, destination, Footpath._make(around.footpaths.item(found[0])))
+        return self.walk_by(origin, destination, Footpath._make(around.footpaths.item(around.stops.index(stop.stop))))
 
     def _exact_time(self, walk: Walk) -> float:
         return walk.footpath.walk_seconds * self._pace + walk.footpath.lift_seconds
 
     def _limit(self, from_point: bool, to_point: bool) -> int:
-        return getattr(self.pedestrian, _limit_name(from_point, to_point))
+        return self.pedestrian.max_access if from_point != to_point else self.pedestrian.max_walk
 
     def alone_limit(self, has_point: bool, is_estimate: bool) -> int:
         """The most metres of a walk alone. `has_point` says that at least one of its ends is a point."""
@@ -356,10 +356,6 @@ def _close_pairs(centres: Locations, others: Locations, metres: int) -> Iterator
 def _close_to(centre: Location, others: Locations, metres: int) -> np.ndarray:
     close = others.within(centre.lat, centre.lon, metres)
     return close if centre.is_point else np.union1d(close, others.together_with(centre))
-
-
-def _limit_name(from_point: bool, to_point: bool) -> str:
-    return "max_access" if from_point != to_point else "max_walk"
 
 
 def _distinct(locations: Sequence[Location], preferred: set[int]) -> list[Location]:

@@ -13,13 +13,11 @@ import numpy as np
 
 from planner.base.arrays import NONE, Float, Int8, Int32, Lists, Texts, layout, layout_of, records
 from planner.base.geo import DETOUR, EARTH_RADIUS, METRES_PER_DEGREE, cartesian, distance, haversine, point_xyz
+from planner.kernels.streets.graph import ESTIMATE, NO_PATH
 from planner.kernels.transit.network import CUT_OFF, FAR
 from planner.streets.pedestrian import USUAL_SPEED
 
 SECONDS_PER_METRE = DETOUR / USUAL_SPEED  # of an estimated walk, per metre of straight line
-
-# A footpath's `source`: how its length is known. A walk that is partly outdoors has the source of its outdoor part.
-NO_PATH, ESTIMATE, STREETS, PATHWAYS = 0, 1, 2, 3
 
 # By the pathway_mode of pathways.txt.
 MODES = {1: "walkway", 2: "stairs", 3: "moving_walkway", 4: "escalator", 5: "lift", 6: "fare_gate", 7: "exit_gate"}

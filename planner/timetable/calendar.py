@@ -176,6 +176,8 @@ def daytime_potentials(daytime: Daytime, calendar: Calendar, start: int, end: in
     for day in range(utc_day(start) - 1, utc_day(start) + 2):
         start_of_day = day_start(day, calendar.timezones[0])
         earliest, latest = (start - start_of_day) / 3600, (end - start_of_day) / 3600
+        if earliest < WINDOWS[0][0] or latest > WINDOWS[-1][1]:
+            continue
         for window, (first, last) in enumerate(WINDOWS):
             if first <= earliest and latest <= last:
                 if daytime.other_days.item(daytime.period_start.searchsorted(day, "right") - 1) & weekday_bit(day):

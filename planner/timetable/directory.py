@@ -15,7 +15,7 @@ from planner.options import Options
 from planner.streets.bus_roads import BusRoads
 from planner.streets.terrain import Terrain
 from planner.streets.walker import Walker
-from planner.streets.walks import Location, Locations
+from planner.streets.walks import FOOTPATH, Location, Locations
 from planner.timetable.entities import Line, Stop
 from planner.timetable.line_finder import LineFinder
 from planner.timetable.names import Names
@@ -68,7 +68,8 @@ class Directory:
             view.timetable = self.timetable._replace(stop_groups=timetable.stop_groups, walks=timetable.walks)
             view.line_counts, view._under_live = self.line_counts.copy(), None
             view.line_counts[timetable.live.stops] = 1
-            vars(view).pop("served", None)
+            for name in ("served", "changes_to_served"):
+                vars(view).pop(name, None)
             self._under_live = view
         return view
 
@@ -214,3 +215,9 @@ class Directory:
     def served(self) -> Locations:
         """The stops with service and a position."""
         return self.locations.take(np.flatnonzero((self.line_counts > 0) & ~np.isnan(self.locations.lat)))
+
+    @cached_property
+    def changes_to_served(self) -> np.ndarray:
+        """For each of the `served` stops, a CHANGE record of no length that leads to its boarding points."""
+        stop_groups = self.timetable.stops.stop_group[self.served.stop]
+        return self.timetable.stop_groups.changes_to(stop_groups, np.zeros(len(stop_groups), FOOTPATH))

@@ -61,6 +61,9 @@ SHORE = 5  # it has water on its right, and is a barrier only to a walk that com
 
 SQUARE = layout(first_corner="i4", end_corner="i4", first_side="i4", end_side="i4")
 
+# A footpath's `source`: how its length is known. A walk that is partly outdoors has the source of its outdoor part.
+NO_PATH, ESTIMATE, STREETS, PATHWAYS = 0, 1, 2, 3
+
 # A join's `edge`, if there is none.
 OFF_MAP = -1  # no way is near
 ACROSS_WATER = -2  # ways are near, but water lies before each of them
