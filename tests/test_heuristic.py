@@ -4,6 +4,8 @@ from itertools import product
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
 
 from planner import Planner
 from planner.base.arrays import NEVER, NONE
@@ -13,6 +15,7 @@ from planner.kernels.transit.labels import AT_LINK, AT_VIA, GOAL, LABEL, NO_COST
 from planner.options import Options
 from planner.routing.cursor import ParetoFront
 from planner.routing.router import bounds_for_heuristic
+from planner.timetable.hops import UNREACHABLE, make_hops, reversed_hops, times_to
 from tests.live import late, message, update
 from tests.reference.random_feeds import random_feed, random_queries
 from tests.reference.tables import write
@@ -247,3 +250,14 @@ def test_the_hour_tightens_the_bounds_on_a_weekday_alone(tmp_path, monkeypatch):
     city = Planner.open(write(tables, tmp_path))
     times = "2026-03-04T12:00", "2026-03-07T12:00", "2026-03-04T02:30"
     assert [bound_from_a_to_b(city, time) for time in times] == [30, 5, 5]
+
+
+def test_times_to_landmarks_are_shortest_however_long_the_hops():
+    draw, count = np.random.default_rng(1), 300
+    source, target = draw.integers(count, size=(2, 900))
+    hops = make_hops(source, target, draw.choice([0, 1, 31, 600, 200_000], 900), count)
+    landmarks = np.array([3, 200])
+    for graph in (hops, reversed_hops(hops)):
+        backward = csr_array((graph.seconds, graph.source, graph.first), shape=(count, count))
+        expected = dijkstra(backward, indices=landmarks, min_only=True).clip(max=UNREACHABLE)
+        assert times_to(landmarks, graph).tolist() == expected.tolist()

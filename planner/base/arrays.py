@@ -35,6 +35,22 @@ def group_offsets(groups: np.ndarray, count: int) -> np.ndarray:
     return offsets(np.bincount(groups, minlength=count))
 
 
+def stable_order(keys: np.ndarray) -> np.ndarray:
+    """A stable argsort of integers that are not negative.
+
+    numpy sorts numbers several times as fast as it finds their order, so each key is sorted with its index behind it.
+    """
+    index_bits = len(keys).bit_length()
+    if int(keys.max(initial=0)).bit_length() + index_bits > 63:
+        return np.argsort(keys, kind="stable")
+    packed = keys.astype(np.int64)
+    packed <<= index_bits
+    packed |= np.arange(len(keys))
+    packed.sort()
+    packed &= (1 << index_bits) - 1
+    return packed
+
+
 def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """Consecutive ranges, concatenated: starts [5, 0] and lengths [2, 3] give [5, 6, 0, 1, 2]."""
     first = offsets(lengths)

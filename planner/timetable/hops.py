@@ -11,8 +11,8 @@ for A*.
 
 import numpy as np
 
-from planner.base.arrays import NEVER, group_offsets, read_only
-from planner.kernels.transit.build import lower_potentials, time_to_landmarks
+from planner.base.arrays import NEVER, group_offsets, read_only, stable_order
+from planner.kernels.transit.build import BUCKETS, QUEUE_ITEM, lower_potentials, time_to_landmarks
 from planner.kernels.transit.network import Hops
 from planner.kernels.vectors import LANES, new_rows
 
@@ -22,7 +22,7 @@ UNREACHABLE = NEVER // 8  # the time where there is no path: beyond any search, 
 def make_hops(source: np.ndarray, target: np.ndarray, seconds: np.ndarray, stop_groups: int) -> Hops:
     """A graph from a list of edges. Of several edges from one stop group to another, the fastest is kept."""
     pair = target.astype(np.int64) * stop_groups + source
-    order = np.argsort(pair, kind="stable")  # the input is mostly in order, which a stable sort exploits
+    order = stable_order(pair)
     pair, seconds = pair[order], seconds[order].astype(np.int32)
     first_of_pair = np.flatnonzero(np.diff(pair, prepend=-1))
     fastest = np.minimum.reduceat(seconds, first_of_pair)
@@ -49,13 +49,14 @@ def no_hops(like: Hops) -> Hops:
 
 
 def reversed_hops(hops: Hops) -> Hops:
-    return make_hops(targets(hops), hops.source, hops.seconds, len(hops.first) - 1)
+    order, first = stable_order(hops.source), group_offsets(hops.source, len(hops.first) - 1)
+    return Hops(read_only(first), read_only(targets(hops)[order]), read_only(hops.seconds[order]))
 
 
 def times_to(landmarks: np.ndarray, hops: Hops) -> np.ndarray:
     """The shortest time from each stop group to the nearest of the landmarks, or UNREACHABLE."""
     times = np.full(len(hops.first) - 1, UNREACHABLE, np.int32)
-    time_to_landmarks(times, hops, landmarks, np.empty(len(times) + len(hops.source) + 1, np.int64))
+    time_to_landmarks(times, hops, landmarks, np.empty(BUCKETS + len(times), QUEUE_ITEM))
     return times
 
 

@@ -8,9 +8,9 @@ import math
 
 import numpy as np
 
-from planner.base.arrays import NEVER, Record
+from planner.base.arrays import NEVER, NONE, Record, layout
 from planner.kernels.jit import inlined, kernel
-from planner.kernels.queues import INDEX, heap_pop, heap_push
+from planner.kernels.queues import dequeue, empty_buckets, enqueue, is_empty
 from planner.kernels.transit.network import SHORTEST_DAY, Hops, Network, Times
 from planner.kernels.transit.runs import arrival, departure
 from planner.kernels.vectors import lower
@@ -19,6 +19,8 @@ _DAY = 24 * 3600
 _CLOCK_CHANGE = _DAY - SHORTEST_DAY  # the most by which a change of the clocks shifts a service day
 # A cost per metre of the ride. If a shape passes a stop twice, equally near, the pass with the shorter ride wins.
 _RIDE_COST = 0.01
+BUCKETS, _BUCKET_SECONDS = 8192, 32  # of the queue for the times to landmarks. The last bucket holds all later times
+QUEUE_ITEM = layout(state="i4", bucket="i4", previous="i4", next="i4")
 
 
 @kernel
@@ -155,28 +157,28 @@ def place_stops(
 
 
 @kernel
-def time_to_landmarks(times: np.ndarray, hops: Hops, landmarks: np.ndarray, heap: np.ndarray) -> None:
+def time_to_landmarks(times: np.ndarray, hops: Hops, landmarks: np.ndarray, queue: np.ndarray) -> None:
     """Set `times` to each stop group's shortest time to the nearest landmark, by multi-source Dijkstra.
 
-    The search follows hops backward from the landmarks. `times` must start as UNREACHABLE. `heap` needs room for an
-    entry per stop group and per hop. An entry has the time in its high 32 bits and the stop group in its low ones.
+    The search follows hops backward from the landmarks. `times` must start as UNREACHABLE. `queue` is scratch space for
+    a bucket queue: a QUEUE_ITEM for each of the BUCKETS, and then one for each stop group.
     """
-    size = len(landmarks)
-    for index, stop_group in enumerate(landmarks):
+    empty_buckets(queue, BUCKETS)
+    for item in queue[BUCKETS:]:
+        item.bucket = NONE
+    for stop_group in landmarks:
         times[stop_group] = 0
-        heap_push(heap, index, stop_group)
-    while size:
-        size -= 1
-        entry = heap_pop(heap, size)
-        stop_group, time = entry & INDEX, entry >> 32
-        if time > times[stop_group]:  # a stale entry
-            continue
-        for hop in range(hops.first[stop_group], hops.first[stop_group + 1]):
-            source, new_time = hops.source[hop], time + hops.seconds[hop]
-            if new_time < times[source]:
-                times[source] = new_time
-                heap_push(heap, size, new_time << 32 | source)
-                size += 1
+        enqueue(queue, BUCKETS + stop_group, 0)
+    for bucket in range(BUCKETS):
+        while not is_empty(queue, bucket):
+            stop_group = dequeue(queue, bucket) - BUCKETS
+            time = times[stop_group]
+            # The indices are unsigned, to spare numba's check for a negative index.
+            for hop in range(np.uint32(hops.first[stop_group]), np.uint32(hops.first[stop_group + 1])):
+                source, new_time = np.uint32(hops.source[hop]), time + hops.seconds[hop]
+                if new_time < times[source]:
+                    times[source] = new_time
+                    enqueue(queue, BUCKETS + int(source), min(new_time // _BUCKET_SECONDS, BUCKETS - 1))
 
 
 @kernel

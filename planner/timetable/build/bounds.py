@@ -21,7 +21,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from planner.base.arrays import NEVER, read_only
+from planner.base.arrays import NEVER, Lists, read_only
 from planner.kernels.transit.build import time_daytime_hops
 from planner.kernels.transit.changes import all_changes
 from planner.kernels.transit.network import Bounds, Changes, Changing, Hops, Network
@@ -123,11 +123,14 @@ def _landmark_times(
 
     `graphs` are the graph and its reverse. `strong_size` is the size of each stop group's strongly connected component.
     """
+    regions = Lists.of(region, np.arange(len(region)), region.max() + 1)
+    starts, sizes = regions.first[:-1], np.diff(regions.first)
 
     def times_to_and_from_best(score: np.ndarray) -> list[np.ndarray]:
         """Takes each region's highest-scoring stop group, and gives the times to and from the nearest of these."""
-        order = np.lexsort((-score, region))
-        landmarks = order[np.diff(region[order], prepend=-1) > 0]
+        scores = score[regions.items]
+        best = np.flatnonzero(scores == np.repeat(np.maximum.reduceat(scores, starts), sizes))
+        landmarks = regions.items[best[best.searchsorted(starts)]]  # the first of each region's best
         return [times_to(landmarks, graph) for graph in graphs]
 
     round_trip = np.add(*times_to_and_from_best(strong_size))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import NONE, group_offsets, read_only, records
+from planner.base.arrays import NONE, group_offsets, read_only, records, stable_order
 from planner.feeds.gtfs.codes import ENTRANCE, PLATFORM
 from planner.feeds.gtfs.problems import FeedProblem
 from planner.feeds.gtfs.schedule import Schedule
@@ -201,7 +201,12 @@ def _reversed_rules(rules: np.ndarray) -> np.ndarray:
 
 
 def _are_symmetric(rules: np.ndarray) -> bool:
-    return set(rules.tolist()) == set(_reversed_rules(rules).tolist())
+    """Whether each rule holds the other way round too. A pair of boarding points has one rule at most."""
+    onward, back = (
+        each[np.argsort(each["source"].astype(np.int64) << 32 | each["target"])]
+        for each in (rules, _reversed_rules(rules))
+    )
+    return np.array_equal(onward, back)
 
 
 def _one_direction(
@@ -244,7 +249,7 @@ def _as_change_lists(
     rank = np.where(listed["rule"] == NO_RULE, listed["counted_metres"].astype(np.int32) + 1, 0)
     items = np.empty(len(listed) + len(excepted), CHANGE)
     # In its default mode, `take` would write to a buffer first.
-    listed.take(np.argsort(here << 32 | rank, kind="stable"), out=items[: len(listed)], mode="clip")
+    listed.take(stable_order(here * (int(rank.max(initial=0)) + 1) + rank), out=items[: len(listed)], mode="clip")
     items[len(listed) :] = excepted
     first_change = group_offsets(here, count)
     first_exception = len(listed) + group_offsets(source, len(stop_group))
