@@ -82,7 +82,9 @@ def test_romania():
     [
         (["--help"], {"numba", "pandas"}),
         (["solve", "romania"], {"numba", "pandas"}),
-        (["route", "Kamppi", "Pasila"], {"pandas", "gtfs_kit", "flask"}),
+        (["route", "Kamppi", "Pasila"], {"pandas", "gtfs_kit", "flask", "scipy.linalg"}),
+        (["departures", "Kamppi"], {"numba", "pandas"}),
+        (["stops", "Kamppi"], {"numba", "pandas"}),
     ],
 )
 def test_commands_import_only_what_they_need(arguments, unwanted, sample):

@@ -15,12 +15,13 @@ from tests.support import MORNING, write_feed
 
 
 def kernels_in_use():
-    modules = [module for name, module in sys.modules.items() if name.startswith("planner.kernels.")]
+    modules = [module for name, module in list(sys.modules.items()) if name.startswith("planner.kernels.")]
     return {
         (name, signature)
         for module in modules
         for name, value in vars(module).items()
-        for signature in getattr(value, "signatures", [])
+        if isinstance(value, jit.Marked)
+        for signature in getattr(value.compiled, "signatures", [])
     }
 
 
@@ -59,14 +60,14 @@ def test_questions_need_no_further_kernel_though_the_first_stop_is_off_the_map(t
 def test_the_empty_network_compiles_the_very_search_that_a_real_one_needs(sample):
     warm_up_search()
     sample.route("Kamppi", "Kumpula", depart="08:00")
-    assert len(find_journey.signatures) == 1
+    assert len(find_journey.compiled.signatures) == 1
 
 
 def test_the_background_compiler_succeeds(monkeypatch, tmp_path):
     """Its output is hidden, so nobody would see it fail."""
     uncompiled = SimpleNamespace(stats=SimpleNamespace(cache_path=tmp_path), signatures=[], __qualname__="search")
     monkeypatch.setattr(jit, "_background", [])
-    monkeypatch.setattr("planner.kernels.transit.warm_up.find_journey", uncompiled)
+    monkeypatch.setattr("planner.kernels.transit.warm_up.find_journey", SimpleNamespace(compiled=uncompiled))
     monkeypatch.setattr("os.cpu_count", lambda: 2)
     start_compiling()
     jit.wait_for_background_compiler()

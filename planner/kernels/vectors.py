@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from typing import Any, cast
 
-import numba
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils
 
 from planner.base.arrays import NEVER
+from planner.kernels.jit import intrinsic
 
 WORDS, BITS = 16, 64  # a row of bits is 16 words of 64 bits
 _ROW = ir.VectorType(ir.IntType(BITS), WORDS)
@@ -45,7 +44,12 @@ def _operation(combine: Callable[[Any, Any, Any], Any], stores: bool) -> Any:
             "!=", builder.bitcast(is_set, ir.IntType(WORDS)), ir.Constant(ir.IntType(WORDS), 0)
         )
 
-    return numba.extending.intrinsic(lambda typing, row, other: (numba.boolean(row, other), generate))
+    def operation(typing: Any, row: Any, other: Any) -> Any:
+        import numba
+
+        return numba.boolean(row, other), generate
+
+    return intrinsic(operation)
 
 
 def _without(builder: Any, row: Any, other: Any) -> Any:
@@ -58,8 +62,11 @@ remove = _operation(_without, stores=True)  # row &= ~other
 has_bits_outside = _operation(_without, stores=False)  # whether `row` has a bit that `other` lacks
 
 
-@numba.extending.intrinsic
+@intrinsic
 def _lower(typing: Any, row: Any, other: Any, step: Any) -> Any:
+    import numba
+    from numba.core import cgutils
+
     bits, lanes = row.dtype.bitwidth, row.shape[0] if isinstance(row, numba.types.NestedArray) else LANES
     vector = ir.VectorType(ir.IntType(bits), lanes)
 
