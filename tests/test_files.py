@@ -237,7 +237,6 @@ def test_a_file_of_many_blocks_reads_as_one(tmp_path, monkeypatch):
     path = zipped(tmp_path / "feed.zip", stop_times=FEED["stop_times"].splitlines(True)[0] + "".join(rows))
     whole = read(path).calls
     monkeypatch.setattr("planner.feeds.gtfs.reader._BLOCK_BYTES", 512)
-    monkeypatch.setattr("planner.feeds.gtfs.columns._BLOCKS_PER_MERGE", 3)
     assert read(path).calls.equals(whole)
     assert whole["arrival"].tolist() == [hour * 3600 + 10 * call for hour in (6, 9) for call in range(900)]
 

@@ -11,6 +11,7 @@ from planner.base.errors import FeedError
 from planner.base.geo import haversine
 from planner.feeds.gtfs import values
 from planner.feeds.gtfs.codes import NO_SERVICE
+from planner.feeds.gtfs.columns import decoded
 from planner.feeds.gtfs.table import UNKNOWN, Table, Tables
 
 _LONGEST_SLIP = 300  # seconds. A time at most this far before the previous one is raised to equal it
@@ -76,7 +77,7 @@ def read_calls(table: Table, trip_of: np.ndarray, stops: pd.DataFrame) -> Calls:
     arrival, departure = call_times(table)
     first = _trip_offsets(table)
     lengths = np.diff(first)
-    stop = stop_of[table.column("stop_id").codes]
+    stop = decoded(stop_of, table.column("stop_id").codes)
     faults = {}
     if len(table):
         unreadable = np.logical_or.reduceat((arrival == UNKNOWN) | (departure == UNKNOWN), first[:-1])

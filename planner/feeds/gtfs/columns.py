@@ -1,94 +1,89 @@
 """Dictionary-encodes a column of millions of rows, block by block: each row becomes a code for a distinct value."""
 
-from concurrent.futures import Executor, Future
-from itertools import pairwise
-from typing import NamedTuple
-
 import numpy as np
+import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
-_BLOCKS_PER_MERGE = 24  # each block has its own dictionary, so unmerged blocks waste memory
+from planner.kernels.dictionary import SLOT, WORD, PackedTexts, encode_texts, move_slots
 
-
-class _Block(NamedTuple):
-    values: pa.Array
-    codes: np.ndarray | None  # None if there is a value for each row
+_SLOTS_PER_VALUE = 1.5  # at least, in the hash table
+_SLICE = 1 << 16  # rows
+_SPARE = 2 * WORD  # bytes after the last text, since the kernel reads and writes whole words
 
 
 class Column:
-    """A column being read. Its codes stay in one array that is grown and recoded in place, as allocating is slow."""
+    """A column being read."""
 
-    def __init__(self, executor: Executor) -> None:
-        """`executor` merges blocks in the background, while the next blocks are parsed."""
-        self._executor = executor
-        self._merging: Future[None] | None = None
-        self._blocks: list[_Block] = []  # the blocks not yet merged
-        self._values: list[pa.Array] = []  # the distinct values of each group of merged blocks
-        self._first = [0]  # the first row of each group, and then the number of rows
-        self._codes = np.empty(0, np.int8)  # for each row, an index into its group's values
+    def __init__(self) -> None:
+        self._count = 0  # of distinct values
+        self._first = np.zeros(1, np.int64)  # CSR offsets of the distinct values in `_bytes`
+        self._bytes = np.zeros(_SPARE, np.uint8)
+        self._slots = np.zeros(1, SLOT)
+        self._codes = [np.empty(0, np.int8)]  # for each block, the index of each row's value
 
-    def add(self, block: pa.Array) -> None:
-        """Appends a block, which is either plain text or dictionary-encoded."""
-        if not len(block):
-            return
-        if isinstance(block, pa.DictionaryArray):
-            self._blocks.append(_Block(block.dictionary, block.indices.to_numpy().astype(_code_type(block.dictionary))))
-        else:
-            self._blocks.append(_Block(block, None))
-        if len(self._blocks) == _BLOCKS_PER_MERGE:
-            self._finish_merging()
-            self._merging, self._blocks = self._executor.submit(self._merge, self._blocks), []
+    def add(self, block: pa.StringArray) -> None:
+        texts, codes = _packed(block), np.empty(len(block), np.int64)
+        self._make_room(len(block), int(texts.first[-1]))
+        known = PackedTexts(self._first, _words(self._bytes))
+        self._count = encode_texts(texts, known, self._count, self._slots, codes)
+        self._codes.append(codes.astype(_code_type(self._count)))
 
-    def finish(self) -> tuple[pa.Array, np.ndarray]:
-        """The distinct values, and each row's code. Call this only once, since it empties the column."""
-        self._finish_merging()
-        if self._blocks:
-            self._merge(self._blocks)
-        if not self._values:
-            return pa.array([], pa.string()), self._codes
-        values, recodings = _distinct(self._values)
-        codes = self._codes.astype(_code_type(values), copy=False)
-        for recoding, (first, end) in zip(recodings, pairwise(self._first), strict=True):
-            codes[first:end] = recoding.take(codes[first:end])
-        self._values, self._codes = [], np.empty(0, np.int8)
-        return values, codes
+    def finish(self) -> tuple[pa.LargeStringArray, np.ndarray]:
+        """The distinct values, in the order in which they came, and each row's code."""
+        first = self._first[: self._count + 1].copy()
+        data = self._bytes[: first[-1]].copy()
+        values = pa.LargeStringArray.from_buffers(self._count, pa.py_buffer(first), pa.py_buffer(data))
+        return values, np.concatenate(self._codes)
 
-    def _finish_merging(self) -> None:
-        if self._merging:
-            self._merging.result()
-
-    def _merge(self, blocks: list[_Block]) -> None:
-        values, recodings = _distinct([block.values for block in blocks])
-        pairs = zip(blocks, recodings, strict=True)
-        parts = [recoding if block.codes is None else recoding.take(block.codes) for block, recoding in pairs]
-        first = len(self._codes)
-        self._codes = self._codes.astype(np.promote_types(self._codes.dtype, _code_type(values)), copy=False)
-        self._codes.resize(first + sum(map(len, parts)), refcheck=False)
-        np.concatenate(parts, out=self._codes[first:])
-        blocks.clear()
-        self._values.append(values)
-        self._first.append(len(self._codes))
+    def _make_room(self, values: int, size: int) -> None:
+        """Makes room for so many new values, which have `size` bytes in all."""
+        most_values = self._count + values
+        self._first = _grown(self._first, most_values + 1)
+        self._bytes = _grown(self._bytes, int(self._first[self._count]) + size + _SPARE)
+        if len(self._slots) < _SLOTS_PER_VALUE * most_values:
+            old = self._slots
+            self._slots = np.zeros(1 << int(_SLOTS_PER_VALUE * most_values).bit_length(), SLOT)
+            move_slots(old, self._slots)
 
 
-def block_type(name: str) -> pa.DataType:
-    """The type to parse a column as. Times stay plain text: few repeat within a block, so encoding gains nothing."""
-    return pa.string() if name.endswith("_time") else pa.dictionary(pa.int32(), pa.string())
+def categorical(codes: np.ndarray, values: pa.Array) -> pd.Categorical:
+    """A column for pandas. The `values` must be distinct."""
+    categories = pd.Index(values.to_pandas(), dtype="str")
+    # pandas would make a Python object of each value to check that they are distinct, unless it has noted that already.
+    categories._cache["is_unique"] = True
+    return pd.Categorical.from_codes(codes, categories, validate=False)
 
 
-def _distinct(parts: list[pa.Array]) -> tuple[pa.Array, list[np.ndarray]]:
-    """The distinct values of all the parts, and for each part the indices of its values among them."""
-    texts = pa.chunked_array(parts, pa.string())
-    if pc.all(pc.equal(pc.binary_length(texts), 8)).as_py():  # HH:MM:SS hashes several times faster as an int64
-        numbers = pa.chunked_array([each.cast(pa.binary(8)).view(pa.int64()) for each in texts.chunks])
-        encoded = numbers.dictionary_encode().chunks
-        values = encoded[0].dictionary.view(pa.binary(8)).cast(pa.string())
-    else:
-        encoded = texts.dictionary_encode().chunks
-        values = encoded[0].dictionary
-    return values, [each.indices.to_numpy() for each in encoded]
+def decoded(values: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """`values[codes]`. numpy first widens the codes, which is far quicker in slices that fit the processor's cache."""
+    rows = np.empty(len(codes), values.dtype)
+    for start in range(0, len(codes), _SLICE):
+        values.take(codes[start : start + _SLICE], out=rows[start : start + _SLICE], mode="clip")
+    return rows
 
 
-def _code_type(values: pa.Array) -> np.dtype:
+def _grown(array: np.ndarray, length: int) -> np.ndarray:
+    """The array if it has this length, or else a copy with room to spare."""
+    if len(array) >= length:
+        return array
+    longer = np.empty(2 * length, array.dtype)
+    longer[: len(array)] = array
+    return longer
+
+
+def _packed(block: pa.StringArray) -> PackedTexts:
+    """A copy of the block's texts, with spare bytes at the end."""
+    _, offsets, data = block.buffers()
+    first = np.frombuffer(offsets, np.int32, len(block) + 1, 4 * block.offset).astype(np.int64)
+    padded = np.empty(first[-1] + _SPARE, np.uint8)
+    padded[:-_SPARE] = np.frombuffer(data, np.uint8, first[-1])
+    return PackedTexts(first, _words(padded))
+
+
+def _words(data: np.ndarray) -> np.ndarray:
+    return np.ndarray(len(data) - WORD + 1, "<i8", data, strides=(1,))
+
+
+def _code_type(count: int) -> np.dtype:
     """The integer type that pandas uses for the codes of this many categories."""
-    return np.min_scalar_type(-len(values) - 2)
+    return np.min_scalar_type(-count - 2)

@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
@@ -20,7 +19,7 @@ from planner.base import limits
 from planner.base.errors import FeedError, LimitError
 from planner.base.memory import release_memory
 from planner.feeds.files import File
-from planner.feeds.gtfs.columns import Column, block_type
+from planner.feeds.gtfs.columns import Column, categorical, decoded
 from planner.feeds.gtfs.problems import FeedProblem
 from planner.feeds.gtfs.quoting import Quoting
 from planner.feeds.gtfs.streams import CheckedStream, SuspectQuotes, TextsStream, encoding_of, is_unicode
@@ -63,15 +62,10 @@ class Reader:
     unread: list[str] = field(default_factory=list)
     filler_lines: Sequence[int] = ()
     delimiter: str = ","
-    _executor: Executor = field(default_factory=lambda: ThreadPoolExecutor(2))
     _misquoted: dict[str, dict[int, str]] = field(default_factory=dict)  # kind of problem -> line -> row's text
 
     def read(self, required: Sequence[str], optional: Sequence[str] | None) -> pd.DataFrame:
         """Categorical columns, indexed by line number. If `optional` is None, every uniquely named column is read."""
-        with self._executor:
-            return self._read(required, optional)
-
-    def _read(self, required: Sequence[str], optional: Sequence[str] | None) -> pd.DataFrame:
         with self.file.open() as stream:
             sample = _next_sample(stream)
         encoding = encoding_of(sample, self.encoding)
@@ -186,7 +180,7 @@ class Reader:
 
         names = [name if name in wanted else f"#{index}" for index, name in enumerate(header.names)]
         unnamed = names[header.width :]
-        chunks = {name: Column(self._executor) for name in (names if self.strict else wanted + unnamed)}
+        chunks = {name: Column() for name in (names if self.strict else wanted + unnamed)}
         count = 0
         for batch in pyarrow.csv.open_csv(
             stream,
@@ -195,7 +189,7 @@ class Reader:
                 block_size=_BLOCK_BYTES,
                 skip_rows=header.line,
                 column_names=names,
-                encoding=encoding,
+                encoding=encoding.removesuffix("-sig"),  # Arrow skips UTF-8's signature itself, and far quicker
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=header.delimiter,
@@ -203,9 +197,7 @@ class Reader:
                 ignore_empty_lines=False,
                 invalid_row_handler=set_aside,
             ),
-            pyarrow.csv.ConvertOptions(
-                column_types={name: block_type(name) for name in chunks}, include_columns=list(chunks)
-            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(chunks, pa.string()), include_columns=list(chunks)),
         ):
             count += len(batch)
             limits.check(count + len(ragged), limits.ROWS, f"Rows in {self.label}")
@@ -220,8 +212,7 @@ class Reader:
                 texts = [row[position] if position < len(row) else "" for row in cells.values()]
                 column.add(pa.array(texts, pa.string()))
             order = np.argsort(np.concatenate([lines.difference(pd.Index(list(ragged))), list(ragged)]))
-        cleaned = self._executor.map(lambda column: self._clean(column, order), chunks.values())
-        columns = dict(zip(chunks, cleaned, strict=True))
+        columns = {name: self._clean(chunks.pop(name), order) for name in list(chunks)}
         release_memory()
         frame = pd.DataFrame(columns, index=lines, copy=False)
         titles = dict(zip(names, header.names, strict=True))
@@ -284,13 +275,14 @@ class Reader:
         limits.check(longest, limits.LINE_BYTES, f"Bytes in a line of {self.label}")
         if pc.any(pc.match_substring_regex(values, r'^\s+"|[\r\n\x00\x1a]')).as_py():
             unquoted = pc.replace_substring(pc.replace_substring_regex(values, _PADDED_QUOTES, r"\1"), '""', '"')
-            values = pc.if_else(pc.match_substring_regex(values, _PADDED_QUOTES), unquoted, values)
-            values = pc.replace_substring_regex(values, r"[\r\n\x00\x1a]+", " ")
-        distinct = pc.utf8_trim_whitespace(values).dictionary_encode()
-        if len(distinct.dictionary) < len(values):
-            codes = distinct.indices.to_numpy()[codes]
-        categories = pd.Index(distinct.dictionary.to_pandas(), dtype="str")
-        return pd.Categorical.from_codes(codes, categories, validate=False)
+            cleaned = pc.if_else(pc.match_substring_regex(values, _PADDED_QUOTES), unquoted, values)
+            cleaned = pc.utf8_trim_whitespace(pc.replace_substring_regex(cleaned, r"[\r\n\x00\x1a]+", " "))
+        else:
+            cleaned = pc.utf8_trim_whitespace(values)
+        if not cleaned.equals(values):  # values that differed may now be the same
+            distinct = cleaned.dictionary_encode()
+            values, codes = distinct.dictionary, decoded(distinct.indices.to_numpy(), codes)
+        return categorical(codes, values)
 
     def _unreadable(self, cause: str, encoding: str) -> FeedError | LimitError:
         if "straddl" in cause or "field limit" in cause:

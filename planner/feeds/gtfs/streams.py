@@ -1,11 +1,10 @@
 """Prepares a file's bytes for the CSV parser: detects their encoding, and wraps them in streams it can read."""
 
+import codecs
 import io
 import re
 from collections.abc import Callable, Iterator
 from typing import IO
-
-import chardet
 
 from planner.base.errors import InputError
 
@@ -18,6 +17,10 @@ _HEAD_BYTES = 4096
 def encoding_of(sample: bytes, named: str | None = None) -> str:
     """The sample's form of Unicode; else the encoding that the user named; else the likeliest code page."""
     check_encoding(named)
+    if b"\0" not in sample[:_HEAD_BYTES] and _is_utf8(sample):
+        return "utf-8-sig" if sample.startswith(codecs.BOM_UTF8) else "utf-8"
+    import chardet  # it is slow to load, and few files need it
+
     guess = chardet.detect(_evidence(sample), include_encodings=_UNICODE + _WINDOWS, compat_names=False)
     encoding = guess["encoding"] or "utf-8"
     return encoding if is_unicode(encoding) else named or encoding
@@ -32,6 +35,13 @@ def check_encoding(named: str | None) -> None:
         "a".encode(named or "utf-8")
     except (LookupError, ValueError):
         raise InputError(f"There is no text encoding named {named!r}. Give one such as cp1252 or shift_jis.") from None
+
+
+def _is_utf8(sample: bytes) -> bool:
+    try:
+        return sample.isascii() or bool(sample.decode())
+    except UnicodeDecodeError:
+        return False
 
 
 def _evidence(sample: bytes) -> bytes:

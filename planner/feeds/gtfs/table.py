@@ -18,6 +18,7 @@ from planner.base.parsing import Document
 from planner.base.terminal import log
 from planner.feeds.files import File
 from planner.feeds.gtfs import values
+from planner.feeds.gtfs.columns import decoded
 from planner.feeds.gtfs.problems import FeedProblem
 from planner.feeds.gtfs.reader import Reader
 from planner.feeds.gtfs.values import Parser
@@ -69,16 +70,16 @@ class Table:
         """A mask of the rows in which the column is not empty."""
         if name not in self.frame:
             return np.zeros(len(self), bool)
-        return np.asarray(self.column(name) != "")
+        return ~self.rows_with(name, np.asarray(self.column(name).categories == ""))
 
     def rows_with(self, name: str, marked: np.ndarray) -> np.ndarray:
         """Turns a mask of the column's codes into a mask of rows. If no code is marked, the rows are not scanned."""
-        return marked[self.column(name).codes] if marked.any() else np.zeros(len(self), bool)
+        return decoded(marked, self.column(name).codes) if marked.any() else np.zeros(len(self), bool)
 
     def parse(self, name: str, parser: Parser, empty: float, dtype: Any = np.int32, bad: float | None = None) -> Any:
         """A column as numbers. An unreadable value is reported and becomes `bad`; without `bad` it is an error."""
         if name not in self.frame:
-            return np.full(len(self), empty).astype(dtype)
+            return np.full(len(self), np.array(empty).astype(dtype))
         column = self.column(name)
         is_empty = column.categories == ""
         parsed = np.where(is_empty, empty, parser(column.categories))
@@ -94,7 +95,7 @@ class Table:
             if bad is None or rows.sum() > self.given(name).sum() / 2:
                 raise FeedError(f"{self.describe(rows, name)} is not {_EXPECTED[parser]}.")
             self.report(rows, f"{name} cannot be read", name)
-        return np.where(unreadable, bad or 0, parsed).astype(dtype)[column.codes]
+        return decoded(np.where(unreadable, bad or 0, parsed).astype(dtype), column.codes)
 
     def flag(self, name: str) -> np.ndarray:
         """A column of small whole numbers, with 0 for an empty or unreadable value."""
@@ -110,7 +111,7 @@ class Table:
 
     def lookup(self, name: str, ids: Any) -> np.ndarray:
         """For each row, the position of its value in `ids`: NONE if the value is empty, UNKNOWN if `ids` lacks it."""
-        if name not in self.frame:
+        if name not in self.frame or not len(self):
             return np.full(len(self), NONE, np.int32)
         return self.positions(name, ids)[self.column(name).codes]
 
@@ -146,7 +147,7 @@ class Table:
         """The table without duplicate rows. If different rows share a `key`, the first is kept."""
         if not len(self):
             return self
-        if key and not self.frame[key].duplicated().any() and self.given(key).all():
+        if key and np.bincount(self.column(key).codes).max() == 1 and self.given(key).all():
             return self
         table = self.skip(self.frame.duplicated().to_numpy(), "duplicate row", self.frame.columns[0])
         if key:
