@@ -39,6 +39,7 @@ _TOKEN = re.compile(
     | (?P<word>(?:[^\W\d_{HAN}]|['\u0900-\u0dff\u0e00-\u0eff])+) (?P<stop>\.)?
     | (?P<separator>[-,;:/\\|()\[\]&@+\u2010-\u2015\u3001\u30fb])"""
 )
+_ORDINAL_SIGN = re.compile(r"[ºª°](?<=\d.)")  # after a digit
 _LAST_LATIN = "\u024f"
 
 # For the *marks* at the end of a stop's name, which tell its platform, stand or side. Spreads are in metres.
@@ -47,6 +48,7 @@ _USUAL_SPREAD = 500
 _NUMBER_SPREAD = 150  # for a bare number of 10 or more, which may be a house number
 _SIDE_SPREAD = 700  # for a side in brackets, as on the two sides of a park
 _CODE = r"(?:[^\W\d]?\d{1,3}[^\W\d]?|[^\W\d])"  # B, 12, B2, 2b
+_ONLY_CODE = re.compile(_CODE)
 _GAP = r"[\s,:/#\u2010-\u2015-]"
 _LAST_WORD = re.compile(rf"(?P<rest>.*?){_GAP}+(?P<word>\w+)\.?")
 _BRACKETS = re.compile(r"(?P<rest>.*?)\s*[(\[（](?P<inside>[^()\[\]（）]*)[)\]）]")
@@ -72,6 +74,8 @@ class Unmarked(NamedTuple):
 
 def fold(name: str) -> str:
     """The name without case, accents or surplus spaces."""
+    if name.isascii():  # most names are, and need none of Unicode's slow rules
+        return " ".join(name.lower().split())
     letters = _ACCENTS.sub("", unicodedata.normalize("NFKD", name).casefold())
     return " ".join(unicodedata.normalize("NFC", letters).translate(_PLAIN_LETTERS).split())
 
@@ -85,19 +89,33 @@ def words(name: str) -> list[Word]:
     """Splits a name, or what a user types, into words in a normal spelling."""
     found: list[Word] = []
     part = 0
-    for token in _TOKEN.finditer(fold(re.sub("(?<=\\d)[ºª°]", "th ", name))):
-        if token["separator"]:
-            if found and found[-1].part == part:  # a part is never empty
+    for piece in fold(_ORDINAL_SIGN.sub("th ", name)).split():
+        for word in _words_of_piece(piece):
+            if word is not None:
+                found.append(
+                    Word(word.text, part, word.is_abbreviated, word.is_ordinal, word.is_romanised) if part else word
+                )
+            elif found and found[-1].part == part:  # a part is never empty
                 part += 1
-        elif token["number"]:
-            found.append(Word(str(int(token["number"][:20])), part, is_ordinal=bool(token["ordinal"])))
-        elif token["kanji_number"]:
-            found.append(Word(_kanji_number(token["kanji_number"]), part))
-        elif token["han"] or token["elided"]:
-            found.append(Word(token["han"] or token["elided"], part))
-        elif text := _latin(token["word"]):
-            found.append(Word(text, part, bool(token["stop"]), is_romanised=max(token["word"]) > _LAST_LATIN))
     return _split_at_joiners(found)[:MOST_WORDS]
+
+
+@lru_cache(1 << 16)
+def _words_of_piece(piece: str) -> tuple[Word | None, ...]:
+    """The words of a folded text with no spaces, all in part 0. None stands for a separator."""
+    found: list[Word | None] = []
+    for token in _TOKEN.finditer(piece):
+        if token["separator"]:
+            found.append(None)
+        elif token["number"]:
+            found.append(Word(str(int(token["number"][:20])), 0, is_ordinal=bool(token["ordinal"])))
+        elif token["kanji_number"]:
+            found.append(Word(_kanji_number(token["kanji_number"]), 0))
+        elif token["han"] or token["elided"]:
+            found.append(Word(token["han"] or token["elided"], 0))
+        elif text := languages().latin(token["word"].replace("'", "")):
+            found.append(Word(text, 0, bool(token["stop"]), is_romanised=max(token["word"]) > _LAST_LATIN))
+    return tuple(found)
 
 
 def roles(name: list[Word]) -> list[int]:
@@ -134,11 +152,6 @@ def plain(name: list[Word]) -> str:
     return " ".join(word.text for word in name)
 
 
-@lru_cache(1 << 16)
-def _latin(word: str) -> str:
-    return languages().latin(word.replace("'", ""))
-
-
 def _kanji_number(numerals: str) -> str:
     def digits(text: str) -> str:
         return "".join(str(int(unicodedata.numeric(numeral))) for numeral in text)
@@ -150,6 +163,8 @@ def _kanji_number(numerals: str) -> str:
 def _split_at_joiners(name: list[Word]) -> list[Word]:
     """Reads "Ash and Fir" as "Ash & Fir"."""
     joiners, found, joined = languages().joiners, [], 0
+    if len(name) < 3:
+        return name
     for at, word in enumerate(name):
         if word.text in joiners and 0 < at < len(name) - 1 and name[at - 1].part == name[at + 1].part:
             joined += 1
@@ -172,25 +187,26 @@ def unmarked(name: str, of_station: bool = False) -> Unmarked:
 
 
 def _without_last_mark(name: str, of_station: bool) -> Unmarked | None:
-    if match := _COUNTER.fullmatch(name) or _named_platform().fullmatch(name):
+    if match := _COUNTER.fullmatch(name) or _named_platform(name.isascii()).fullmatch(name):
         return Unmarked(match["rest"], _USUAL_SPREAD)
     if match := _BRACKETS.fullmatch(name):
         inside = match["inside"].strip(" .")
         if _is_side(inside):
             return Unmarked(match["rest"], _SIDE_SPREAD)
-        is_mark = re.fullmatch(_CODE, inside) or _named_platform().fullmatch(f" {inside}")
+        is_mark = _ONLY_CODE.fullmatch(inside) or _named_platform(inside.isascii()).fullmatch(f" {inside}")
         return Unmarked(match["rest"], _USUAL_SPREAD) if is_mark else None
     if not (match := _LAST_WORD.fullmatch(name)):
         return None
     if _is_side(match["word"]):
         return None if of_station else Unmarked(match["rest"], _USUAL_SPREAD)
-    if re.fullmatch(_CODE, match["word"]) and not _ends_in_street(match["rest"]):
+    if _ONLY_CODE.fullmatch(match["word"]) and not _ends_in_street(match["rest"]):
         return Unmarked(match["rest"], _NUMBER_SPREAD if re.fullmatch(r"[1-9]\d+", match["word"]) else _USUAL_SPREAD)
     return None
 
 
 def _is_side(word: str) -> bool:
-    return fold(word) in languages().sides or (len(word) > 1 and fold(word) in languages().compass)
+    folded, known = fold(word), languages()
+    return folded in known.sides or (len(word) > 1 and folded in known.compass)
 
 
 def _ends_in_street(name: str) -> bool:
@@ -201,12 +217,18 @@ def _ends_in_street(name: str) -> bool:
 
 
 @cache
-def _named_platform() -> re.Pattern[str]:
-    """The pattern of a name that ends in a platform word and its code, such as Stand B or 2番のりば."""
+def _named_platform(is_ascii: bool) -> re.Pattern[str]:
+    """The pattern of a name that ends in a platform word and its code, such as Stand B or 2番のりば.
+
+    An ASCII name is spared the second form, which is slow to try.
+    """
     platforms = sorted(languages().platforms, key=len, reverse=True)
     before = "|".join(word for word in platforms if fold(word).isascii())
     after = "|".join(word for word in platforms if not fold(word).isascii())
-    return re.compile(rf"(?P<rest>.*?)(?:{_GAP}+(?:{before})\.?\s+(?:{_CODE}|\w\w)|\s*[\dA-Z]+(?:{after}))", re.I)
+    forms = [rf"{_GAP}+(?:{before})\.?\s+(?:{_CODE}|\w\w)"]
+    if not is_ascii:
+        forms.append(rf"\s*[\dA-Z]+(?:{after})")
+    return re.compile(f"(?P<rest>.*?)(?:{'|'.join(forms)})", re.I)
 
 
 @cache

@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import product
+from itertools import chain, product
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from planner.base import limits
-from planner.base.arrays import NONE, Lists, group_offsets
+from planner.base.arrays import NONE, Lists, group_offsets, offsets, records
 from planner.feeds.gtfs.codes import PLATFORM, STATION
 from planner.feeds.gtfs.schedule import Schedule
 from planner.kernels.transit.network import ALLOWED, FORBIDDEN, TIMED
@@ -22,11 +22,12 @@ ANYONE = (NONE, NONE)
 
 
 class TransferRow(NamedTuple):
-    rank: tuple[float, ...]  # of the rows that match a change, the one with the highest rank applies
+    rank: int  # of the rows that match a change, the one with the highest rank applies
     rule: int
 
 
 Rows = dict[tuple[Who, Who], TransferRow]  # for one pair of stops: the best row for each pair of sides
+_PAIR, _SIDES = ["from_stop", "to_stop"], ["from_line", "from_trip", "to_line", "to_trip"]  # columns of transfers
 
 
 class TimedChange(NamedTuple):
@@ -69,19 +70,22 @@ def settle_boarding_points(
 
     # Live data may call at any platform.
     may_be_served = served | (schedule.stops["kind"] == PLATFORM).to_numpy()
-    rows = _best_rows(schedule, may_be_served, lambda trip: positions(trip_stop_pattern[trip]))
-    timed_rows = list(_take_timed(rows, set(schedule.frequencies["trip"])))
+    best = _best_rows(schedule, may_be_served, lambda trip: positions(trip_stop_pattern[trip]))
+    is_timed = _are_timed(best, schedule.frequencies["trip"])
+    timed_rows = best.loc[is_timed, ["from_stop", "from_trip", "to_stop", "to_trip"]].to_numpy().tolist()
     timed = [
         TimedChange(trip, position, onward, onward_position)
         for stop, trip, there, onward in timed_rows
         for position in positions(trip_stop_pattern[trip])[stop]
         for onward_position in positions(trip_stop_pattern[onward])[there]
     ]
-    rows = {pair: between for pair, between in rows.items() if between}
+    best = best[~is_timed]
+    is_general = (best[_SIDES] == NONE).all(axis=1)
+    rows = _by_pair(best[(~is_general).groupby(best["pair"]).transform("any")])  # the pairs with exceptions
     named = sorted(
         {side for pair, between in rows.items() for whos in between for side in zip(pair, whos, strict=True)}
     )
-    stop_group = _stop_groups(schedule.stops, [*(stop for stop, _ in named), *on_pathways.tolist()])
+    stop_group = _stop_groups(schedule.stops, np.concatenate([best["from_stop"], best["to_stop"], on_pathways]))
     singled_sides = [(stop, who) for stop, who in named if who != ANYONE]
     stop_groups = stop_group.max() + 1
     first = group_offsets(
@@ -101,15 +105,14 @@ def settle_boarding_points(
         sides = {ANYONE, (line, trip), (line if trip == NONE else trip_line[trip], NONE)}
         for side in sides:
             covered[stop, side].append((boarding_point, sides))
-    usual = first[stop_group].tolist()
-    general = [
-        (usual[a], usual[b], between[ANYONE, ANYONE].rule)
-        for (a, b), between in rows.items()
-        if (ANYONE, ANYONE) in between
-    ]
+    usual, general = first[stop_group], best[is_general]
     linked = sorted({(usual[stop], usual[there], TIMED) for stop, _, there, _ in timed_rows})
     rules = TransferRules(
-        *(np.array(each, TRANSFER_RULE) for each in (general, list(_exceptions(rows, covered)), linked))
+        general=records(
+            TRANSFER_RULE, source=usual[general["from_stop"]], target=usual[general["to_stop"]], rule=general["rule"]
+        ),
+        exceptions=np.array(list(_exceptions(rows, covered)), TRANSFER_RULE),
+        linked=np.array(linked, TRANSFER_RULE),
     )
     busiest_first = np.argsort(-line_counts, kind="stable")
     busiest = busiest_first[np.unique(stop_group[busiest_first], return_index=True)[1]]
@@ -119,57 +122,85 @@ def settle_boarding_points(
     return BoardingPoints(stop_group, StopGroups(first, busiest, served[busiest], listed), singled, rules, timed)
 
 
-def _best_rows(
-    schedule: Schedule, served: np.ndarray, stops_of: Callable[[int], Container[int]]
-) -> dict[tuple[int, int], Rows]:
+def _best_rows(schedule: Schedule, served: np.ndarray, stops_of: Callable[[int], Container[int]]) -> pd.DataFrame:
     """For each pair of stops, the highest-ranking row of transfers.txt for each pair of sides.
 
-    A row that names a station covers its platforms. More trips named rank higher, then more routes, then fewer
-    stations, and then the stricter rule.
+    A row that names a station covers its platforms, so it is repeated for each. The rows gain the columns `rule`,
+    `rank` and `pair`, which numbers the pairs of stops. They are sorted by `pair`.
     """
-    stops = schedule.stops
-    is_station = (stops["kind"] == STATION).tolist()
-    platforms = stops[(stops["kind"] == PLATFORM) & served].groupby("parent").groups
-
-    def covers(stop: int, trip: int) -> list[int]:
-        named = [stop] if served[stop] else []
-        if is_station[stop]:
-            named += list(platforms.get(stop, ()))
-        return named if trip == NONE else [stop for stop in named if stop in stops_of(trip)]
-
-    rows: dict[tuple[int, int], Rows] = defaultdict(dict)
-    count = 0
-    for row in schedule.transfers[schedule.transfers["type"] < 4].itertuples():
-        rule = {0: ALLOWED, 1: TIMED, 2: ALLOWED if row.seconds == NONE else row.seconds, 3: FORBIDDEN}[row.type]
-        whos = (row.from_line, row.from_trip), (row.to_line, row.to_trip)
-        rank = (
-            sum(trip != NONE for _, trip in whos),
-            sum(line != NONE for line, _ in whos),
-            -is_station[row.from_stop] - is_station[row.to_stop],
-            np.inf if rule == FORBIDDEN else rule,  # the strictest
-        )
-        starts, ends = covers(row.from_stop, row.from_trip), covers(row.to_stop, row.to_trip)
-        count += len(starts) * len(ends)
-        limits.check(count, limits.TRANSFER_RULES, "Pairs of stops that transfers.txt names")
-        for pair in product(starts, ends):
-            rows[pair][whos] = max(TransferRow(rank, rule), rows[pair].get(whos, TransferRow(rank, rule)))
-    return rows
+    rows = _ranked(schedule.transfers[schedule.transfers["type"] < 4], schedule.stops["kind"].to_numpy() == STATION)
+    (from_side, starts), (to_side, ends) = (
+        _stops_covered(rows[f"{side}_stop"], rows[f"{side}_trip"], schedule.stops, served, stops_of)
+        for side in ("from", "to")
+    )
+    start_counts, end_counts = np.diff(starts.first)[from_side], np.diff(ends.first)[to_side]
+    limits.check((start_counts * end_counts).sum(), limits.TRANSFER_RULES, "Pairs of stops that transfers.txt names")
+    usable = np.flatnonzero(end_counts)
+    of_start, from_stop = starts.of_each(from_side[usable])
+    of_end, to_stop = ends.of_each(to_side[usable[of_start]])
+    rows = rows.iloc[usable[of_start[of_end]]].reset_index(drop=True)
+    rows = rows.assign(from_stop=from_stop[of_end], to_stop=to_stop)
+    rows["pair"] = rows.groupby(_PAIR, sort=False).ngroup()
+    rows["sides"] = rows.groupby(["pair", *_SIDES], sort=False).ngroup()
+    return rows.iloc[np.lexsort((-rows["rank"], rows["sides"], rows["pair"]))].drop_duplicates("sides")
 
 
-def _take_timed(rows: dict[tuple[int, int], Rows], headway_trips: set[int]) -> Iterator[tuple[int, int, int, int]]:
-    """Removes from `rows` the timed changes between two single runs, and yields them.
+def _ranked(rows: pd.DataFrame, is_station: np.ndarray) -> pd.DataFrame:
+    """The rows, each with its `rule` and `rank`.
+
+    More trips named rank higher, then more routes, then fewer stations, and then the stricter rule.
+    """
+    kind, seconds = rows["type"], rows["seconds"]
+    rule = np.select([kind == 1, (kind == 2) & (seconds != NONE), kind == 3], [TIMED, seconds, FORBIDDEN], ALLOWED)
+    merits = pd.DataFrame(
+        {
+            "trips": (rows[["from_trip", "to_trip"]].to_numpy() != NONE).sum(axis=1),
+            "lines": (rows[["from_line", "to_line"]].to_numpy() != NONE).sum(axis=1),
+            "stops": (~is_station[rows[_PAIR].to_numpy()]).sum(axis=1),
+            "strictness": np.where(rule == FORBIDDEN, np.inf, rule),
+        }
+    )
+    return rows.assign(rule=rule, rank=merits.groupby(list(merits), sort=True).ngroup().to_numpy())
+
+
+def _stops_covered(
+    stop: pd.Series, trip: pd.Series, stops: pd.DataFrame, served: np.ndarray, stops_of: Callable[[int], Container[int]]
+) -> tuple[np.ndarray, Lists]:
+    """For one side of the rows: lists of the served stops that a side covers, and the number of each row's list."""
+    kind, parent = stops["kind"].to_numpy(), stops["parent"].to_numpy()
+    selves = np.flatnonzero(served)
+    children = np.flatnonzero(served & (kind == PLATFORM) & (parent != NONE) & (kind[parent] == STATION))
+    of_stop = Lists.of(np.append(selves, parent[children]), np.append(selves, children), len(stops))
+
+    # A side with a trip gets a list of its own, after those of the stops: just the stops at which the trip calls.
+    has_trip, number = (trip != NONE).to_numpy(), stop.to_numpy(np.int64, copy=True)
+    of_trip = [
+        [each for each in of_stop[named].tolist() if each in stops_of(named_trip)]
+        for named, named_trip in zip(stop[has_trip].tolist(), trip[has_trip].tolist(), strict=True)
+    ]
+    number[has_trip] = len(stops) + np.arange(len(of_trip))
+    items = np.append(of_stop.items, np.fromiter(chain.from_iterable(of_trip), np.int64))
+    return number, Lists(items, offsets([*np.diff(of_stop.first).tolist(), *map(len, of_trip)]))
+
+
+def _are_timed(rows: pd.DataFrame, headway_trips: pd.Series) -> pd.Series:
+    """Marks the timed changes between two single runs.
 
     Such a change only adds a connection and forbids none, so a link can hold it, and it needs no boarding points.
     """
-    for (stop, there), between in rows.items():
-        for whos, (_, rule) in list(between.items()):
-            trip, onward = (trip for _, trip in whos)
-            if rule == TIMED and NONE not in (trip, onward) and headway_trips.isdisjoint((trip, onward)):
-                del between[whos]
-                yield stop, trip, there, onward
+    trips = rows[["from_trip", "to_trip"]]
+    return (rows["rule"] == TIMED) & ~trips.isin([NONE, *headway_trips]).any(axis=1)
 
 
-def _stop_groups(stops: pd.DataFrame, named: list[int]) -> np.ndarray:
+def _by_pair(rows: pd.DataFrame) -> dict[tuple[int, int], Rows]:
+    found: dict[tuple[int, int], Rows] = defaultdict(dict)
+    for row in rows.itertuples():
+        whos = (row.from_line, row.from_trip), (row.to_line, row.to_trip)
+        found[row.from_stop, row.to_stop][whos] = TransferRow(row.rank, row.rule)
+    return found
+
+
+def _stop_groups(stops: pd.DataFrame, named: np.ndarray) -> np.ndarray:
     """The stop group of each stop. Stops at one position share a group, so thousands of them cost as little as one.
 
     Each of the `named` stops is a group by itself.

@@ -53,17 +53,11 @@ def find_districts(table: pd.DataFrame, first_number: int) -> Districts:
 
     Where a district would have only one place, that place gets the district's names instead.
     """
+    columns = [table[name].tolist() for name in ("stop", "name", "lat", "lon", "service")]
+    split = {name: tuple(words(name)) for name in set(table["name"].tolist())}
     places = [
-        _Place(
-            number=row.Index,
-            stop=row.stop,
-            name=row.name,
-            words=tuple(words(row.name)),
-            lat=row.lat,
-            lon=row.lon,
-            service=row.service,
-        )
-        for row in table.itertuples()
+        _Place(number, stop, name, split[name], lat, lon, service)
+        for number, stop, name, lat, lon, service in zip(table.index.tolist(), *columns, strict=True)
     ]
     airports = list(_airports(places))
     taken = {member.number for airport in airports for member in airport.members}
@@ -146,17 +140,19 @@ def _named_alike(places: list[_Place], taken: set[int]) -> Iterator[_District]:
 
     There is none where a place has that very name, as the station of a village may, since the name means that place.
     """
-    whole_names = {plain(list(place.words)) for place in places}
+    split = {place.name: place.words for place in places}
+    whole_names = {plain(list(each)) for each in split.values()}
+    starts = {name: _start_of(each) for name, each in split.items()}
     by_later_part = defaultdict(list)
     for place in places:
-        for part in _parts(place.words)[1:]:
-            by_later_part[plain(part)].append(place)
-    starts = {place: _start_of(place.words) for place in places}
+        if place.words and place.words[-1].part > 0:
+            for part in _parts(place.words)[1:]:
+                by_later_part[plain(part)].append(place)
     for length in range(1, _MOST_WORDS + 1):
+        places = [place for place in places if len(starts[place.name]) >= length and place.number not in taken]
         alike = defaultdict(list)
-        for place, start in starts.items():
-            if len(start) >= length and place.number not in taken:
-                alike[start[:length]].append(place)
+        for place in places:
+            alike[starts[place.name][:length]].append(place)
         for group in alike.values():
             if len(group) < 2:
                 continue
@@ -164,7 +160,7 @@ def _named_alike(places: list[_Place], taken: set[int]) -> Iterator[_District]:
             inside = _within(group, lat, lon)
             if len(inside) < max(2, _LEAST_SHARE_INSIDE * len(group)):
                 continue
-            name = _shared_name(inside[0].name, [starts[place] for place in inside])
+            name = _shared_name(inside[0].name, [starts[place.name] for place in inside])
             key = plain(words(name))
             if not name or whole_names.intersection([key, *languages().before_genitive(key)]):
                 continue

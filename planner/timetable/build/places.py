@@ -45,10 +45,11 @@ def stop_service(schedule: Schedule, stop_patterns: Lists, run_trips: np.ndarray
 def build_places(
     schedule: Schedule, stop_patterns: Lists, stop_lines: Lists, platforms: Lists, service: np.ndarray
 ) -> Places:
-    stops = schedule.stops.assign(key=[fold(name) for name in schedule.stops["name"].tolist()])
+    stops = schedule.stops.assign(key=_folded(schedule.stops["name"]))
     stops["stop"], stops["is_named"] = stops.index, stops["kind"].isin((PLATFORM, STATION)) & (stops["key"] != "")
     named = stops[stops["is_named"]].assign(is_hub=False)
-    named["place"] = pd.factorize(_clusters(stops, stops["key"], np.full(len(stops), STEP))[named.index])[0]
+    cluster = _clusters(stops, stops["is_named"].to_numpy(), stops["key"], np.full(len(stops), STEP))
+    named["place"] = pd.factorize(cluster[named.index])[0]
     named = named.sort_values(["place", "kind"], ascending=[True, False], kind="stable")
     hubs = _hub_stops(stops, named, platforms)
     members = pd.concat([named, hubs])
@@ -100,6 +101,11 @@ def build_places(
     )
 
 
+def _folded(names: pd.Series) -> pd.Series:
+    codes, distinct = pd.factorize(names)
+    return pd.Series(pd.array(list(map(fold, distinct.tolist())), dtype="str").take(codes), names.index)
+
+
 def _renown(places: pd.DataFrame, importance: np.ndarray, index: NameIndex) -> np.ndarray:
     """A busy place tells where others are best if its name is unique and no street's: City Hall, and not 23 St."""
     is_street = (index.role[: len(places)] == STREET).any(axis=1)
@@ -144,9 +150,13 @@ def _hub_stops(stops: pd.DataFrame, named: pd.DataFrame, platforms: Lists) -> pd
     name = pd.Series([bare[each].name for each in named["name"].tolist()], named.index, dtype="str")
     step = np.full(len(stops), STEP)
     step[named.index] = [bare[each].spread for each in named["name"].tolist()]
-    key = pd.Series([fold(each) for each in name.tolist()], named.index, dtype="str").reindex(stops.index)
+    key = _folded(name).reindex(stops.index)
     same_place = np.c_[named["stop"], named.groupby("place")["stop"].transform("first")]
-    hubs = named.assign(name=name, is_hub=True, hub=_clusters(stops, key, step, same_place)[named.index])
+    # Stops of a name from which no stop has lost a mark are grouped already, as places.
+    has_mark = (name != named["name"]).reindex(stops.index, fill_value=False)
+    number = pd.factorize(key)[0]
+    hub = _clusters(stops, np.isin(number, number[has_mark]), key, step, same_place)
+    hubs = named.assign(name=name, is_hub=True, hub=hub[named.index])
     hubs = hubs[hubs.groupby("hub")["place"].transform("nunique") > 1]
 
     # A hub is dropped if one of its places, such as a station, already has the hub's name and all its platforms.
@@ -186,14 +196,16 @@ def _larger_places(named: pd.DataFrame, hubs: pd.DataFrame, of_stop: np.ndarray,
     return within
 
 
-def _clusters(stops: pd.DataFrame, key: pd.Series, step: np.ndarray, joined: np.ndarray | None = None) -> np.ndarray:
+def _clusters(
+    stops: pd.DataFrame, chosen: np.ndarray, key: pd.Series, step: np.ndarray, joined: np.ndarray | None = None
+) -> np.ndarray:
     """A cluster number for each stop, from the connected components of a graph.
 
-    Its edges join stops of one `key` within their `step` in metres, each stop to its station if that has the same key,
-    and the pairs in `joined`.
+    Its edges join `chosen` stops of one `key` within their `step` in metres, each stop to its station if that has the
+    same key, and the pairs in `joined`.
     """
     name, parent = pd.factorize(key)[0], stops["parent"].to_numpy()
-    placed = np.flatnonzero(stops["lat"].notna() & stops["is_named"])
+    placed = np.flatnonzero(stops["lat"].notna() & chosen)
     lat, lon = stops["lat"].to_numpy()[placed], stops["lon"].to_numpy()[placed]
     children = np.flatnonzero((parent != NONE) & (name[parent] == name))
     pairs = [placed[near_namesakes(name[placed], lat, lon, step[placed])], np.c_[children, parent[children]]]
