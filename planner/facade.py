@@ -5,6 +5,7 @@ import math
 import os
 import time
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from copy import copy
 from dataclasses import replace
 from functools import wraps
@@ -80,12 +81,22 @@ Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
 
 
+_UNCHANGED = nullcontext()
+
+
+def _wording(lang: Any, units: Any, clock: Any) -> AbstractContextManager[None]:
+    """`asked_wording`, which most questions can skip."""
+    if lang is None and units is None and clock is None:
+        return _UNCHANGED
+    return asked_wording(lang, units, clock)
+
+
 def _in_asked_wording(method: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
     """Apply `lang`, `units` and `clock` before anything else, so that an error in another option follows them too."""
 
     @wraps(method)
     def answer(*arguments: Arguments.args, **options: Arguments.kwargs) -> Answer:
-        with asked_wording(options.pop("lang", None), options.pop("units", None), options.pop("clock", None)):
+        with _wording(options.pop("lang", None), options.pop("units", None), options.pop("clock", None)):
             return method(*arguments, **options)
 
     return answer
@@ -179,7 +190,7 @@ class Planner:
         """`route`, with options that are parsed already. `missed=False` skips the searches for missed changes."""
         from planner.results.route import route
 
-        with asked_wording(options.lang, options.units, options.clock):
+        with _wording(options.lang, options.units, options.clock):
             router = self.router(origin, destination, options)
             result = route(router, self._notes_on(router.timetable), missed)
         result.set_background(self._background_in)

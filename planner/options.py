@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterable, Mapping
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field, fields, replace
 from datetime import date, datetime
 from typing import Any
@@ -289,8 +289,6 @@ def parse_conventions(units: Any, clock: Any) -> Conventions:
 
 def asked_wording(lang: Any, units: Any, clock: Any) -> AbstractContextManager[None]:
     """Applies these three options within a block. For one that is None, the command's or request's stays in force."""
-    if lang is None and units is None and clock is None:
-        return nullcontext()
     language = parse_language(lang)
     with using_language(language):  # an error in units or clock is in that language
         conventions = parse_conventions(units, clock)

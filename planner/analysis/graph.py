@@ -20,7 +20,6 @@ from planner.kernels.transit.runs import linked_days
 from planner.options import Options
 from planner.streets.walks import Locations
 from planner.timetable.directory import Directory
-from planner.timetable.rules import make_rules
 from planner.timetable.runs import call_times, headsign, run_pattern, run_record, run_stops, run_times
 
 MOST_CALLS = 300_000
@@ -56,7 +55,7 @@ class _Builder:
         self.directory, timetable = directory, directory.timetable
         self.timetable, self.start, self.end, self.options = timetable, start, end, options
         self.network, self.days = timetable.forward, timetable.calendar.service_days(start, end)
-        self.rules = make_rules(timetable, options, self.days, start)
+        self.rules = directory.rules(timetable.calendar, options, self.days, start)
         self.changes = timetable.walks.changes(options.wheelchair).forward
         self.graph = nx.DiGraph(start=self._moment(start), end=self._moment(end))
         self.arrivals: dict[_Call, Node] = {}

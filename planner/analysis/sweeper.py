@@ -31,7 +31,7 @@ from planner.places.gazetteer import End
 from planner.routing.access import many_walk_rows
 from planner.routing.street_rides import StreetRides
 from planner.timetable.directory import Directory
-from planner.timetable.rules import make_rules, mirrored
+from planner.timetable.rules import mirrored
 from planner.timetable.tables import Direction, Timetable, asked_direction
 
 _STRIDE = 1200  # the least seconds of timetable to sweep between checks of the time limit and the arrivals
@@ -77,7 +77,9 @@ class Sweeper:
         self._levels, self._is_counted, self.step_free = _levels(options, counted), counted, options.wheelchair
         window = sorted([self.epoch, self.direction.instant(self.within, last)])
         self.days = timetable.calendar.service_days(*window)
-        self.rules = rules = make_rules(timetable, options, self.days, self.epoch)  # always forward in time
+        self.rules = rules = directory.rules(
+            timetable.calendar, options, self.days, self.epoch
+        )  # always forward in time
         self._search_rules = rules if self.direction.is_forward else mirrored(rules)
         self._network = timetable.forward if self.direction.is_forward else timetable.backward
         self._change_tables = timetable.walks.changes(options.wheelchair)

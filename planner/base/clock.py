@@ -38,7 +38,7 @@ def parse_instant(value: str | date | None, timezone: str, round_up: bool = True
         moment = datetime.combine(moment, time())
     if moment.year not in _YEARS:
         raise InputError(message("wrong_year", first=_YEARS[0], last=_YEARS[-1], year=moment.year))
-    seconds = (moment if moment.tzinfo else moment.replace(tzinfo=ZoneInfo(timezone))).timestamp()
+    seconds = (moment if moment.tzinfo else moment.replace(tzinfo=_zone(timezone))).timestamp()
     return math.ceil(seconds) if round_up else math.floor(seconds)
 
 

@@ -49,6 +49,11 @@ def say(message: Message) -> str:
     return printable(_current_formatter().fill_in(message))
 
 
+@lru_cache(4096)
+def _parts_of(template: str) -> list[tuple[str, str | None, str | None, str | None]]:
+    return list(Formatter().parse(template))
+
+
 class EnglishFormatter(Formatter):
     """Fills in a catalogue's templates, with dates and numbers in English. A template that it lacks stays English.
 
@@ -71,11 +76,12 @@ class EnglishFormatter(Formatter):
     def fill_in(self, message: Message) -> str:
         """Like `format`, which takes three times as long. A walk's directions have dozens of messages."""
         text = ""
-        for literal, name, format_spec, conversion in self.parse(self._templates[message.code]):
+        for literal, name, format_spec, conversion in _parts_of(self._templates[message.code]):
             # A value such as "8:05 a.m." or the Finnish date "26.2." may already have ended the sentence.
             text += literal.removeprefix(".") if text.endswith(".") else literal
             if name:
-                text += self.format_field(self.convert_field(message.values[name], conversion), format_spec or "")
+                value = self.convert_field(message.values[name], conversion) if conversion else message.values[name]
+                text += self.format_field(value, format_spec) if format_spec else format(value)
         return text
 
     def format_field(self, value: Any, format_spec: str) -> str:

@@ -109,19 +109,25 @@ class Option:
 
 
 def check_names(options: Mapping[str, Option], given: Mapping[str, Any]) -> None:
-    if unknown := given.keys() - options.keys():
-        name = min(unknown)  # a set's order differs between processes
-        close = get_close_matches(name, options, 1)
-        raise InputError(message("misspelt_option" if close else "unknown_option", name=name, close=close))
+    _check_known(options, given)
     if missing := [name for name, option in options.items() if option.required and given.get(name) is None]:
         raise InputError(message("missing_options", names=missing))
 
 
+def _check_known(options: Mapping[str, Option], given: Mapping[str, Any]) -> None:
+    if unknown := [name for name in given if name not in options]:
+        name = min(unknown)
+        close = get_close_matches(name, options, 1)
+        raise InputError(message("misspelt_option" if close else "unknown_option", name=name, close=close))
+
+
 def parse_options(options: Mapping[str, Option], given: Mapping[str, Any]) -> dict[str, Any]:
     """The checked values of the options that are given. An option given as None is left out, to get its default."""
-    check_names(options, given)
+    _check_known(options, given)
     return {name: options[name].parse(name, value) for name, value in given.items() if value is not None}
 
 
 def with_defaults(options: Mapping[str, Option], given: Mapping[str, Any]) -> dict[str, Any]:
+    """The value of every option. Those that are required must be given."""
+    check_names(options, given)
     return {name: option.default for name, option in options.items()} | parse_options(options, given)

@@ -36,8 +36,8 @@ Place = str | tuple[float, float]
 class _Choices(NamedTuple):
     """What a text may mean."""
 
-    ends: list[End]  # those of an id, a point or a stop code
-    candidates: np.ndarray | None = None  # or else the places of a name, of which the likeliest depend on what is near
+    ends: list[End]  # those of an id, a point, a stop code, or a name that fits only one place
+    candidates: np.ndarray | None = None  # or else the places that a name fits, to be ranked by what is near
 
 
 _LISTED = 10  # choices shown for an ambiguous name
@@ -64,11 +64,14 @@ class Gazetteer(Ends):
         """Resolve both ends of a journey. For an ambiguous name, places near the other end are preferred."""
         origin, destination = _checked(origin), _checked(destination)
         origins, destinations = self._choices(origin), self._choices(destination)
-        if len(origins.ends) == len(destinations.ends) == 1:
-            return origins.ends[0], destinations.ends[0]
-        unaided = self._plausible(destinations, None)
-        goal = unaided[0].position if len(unaided) == 1 else None
-        start = self._one_of(origin, self._plausible(origins, goal), goal)
+        if len(origins.ends) == 1:
+            (start,) = origins.ends
+        else:
+            unaided = self._plausible(destinations, None)
+            goal = unaided[0].position if len(unaided) == 1 else None
+            start = self._one_of(origin, self._plausible(origins, goal), goal)
+        if len(destinations.ends) == 1:
+            return start, destinations.ends[0]
         return start, self._one_of(destination, self._plausible(destinations, start.position), start.position)
 
     def resolve_list(self, parts: Sequence[str], near: Position | None = None) -> list[End]:
@@ -104,6 +107,8 @@ class Gazetteer(Ends):
             if ends := self._with_code(text):
                 return _Choices(ends)
             found = without_twins(self.finder.fitting(text))
+        if len(found) == 1 and are_sure(found[0]):
+            return _Choices([self.of_candidate(found[0])])
         return _Choices([], found)
 
     def _plausible(self, found: _Choices, near: Position | None) -> list[End]:

@@ -32,7 +32,6 @@ from planner.streets.walks import Locations
 from planner.timetable.directory import Directory
 from planner.timetable.entities import Run, Stop
 from planner.timetable.live.alerts import find_alerts
-from planner.timetable.rules import make_rules
 from planner.timetable.runs import describe_run, headsign, run_stops, run_times
 from planner.timetable.tables import Timetable
 
@@ -280,7 +279,7 @@ def services_at(
     days = timetable.calendar.service_days(asked, asked + last)
     walker = directory.walker(options)
     walker = Walker(walker.terrain, walker.pedestrian._replace(max_access=metres, max_walk=0, widens=False))
-    rules = make_rules(timetable, options, days, asked)
+    rules = directory.rules(timetable.calendar, options, days, asked)
     finder = OnDemandRides(timetable, directory, walker, rules, Span(asked, days, 0, last), booked_at=None)
     points = finder.areas.meeting_points(walker, Locations.of(end.locations), inward=arriving)
     point, dated, calls = finder.calls_at(points, picking_up=not arriving)

@@ -16,7 +16,6 @@ from planner.results.stop_events import StopEvents
 from planner.streets.walker import Walk
 from planner.streets.walks import Footpath, Location
 from planner.timetable.directory import Directory
-from planner.timetable.rules import allowed_vehicles
 from planner.timetable.tables import Timetable
 
 AROUND_A_POINT = 400  # metres in a straight line within which every stop counts as near a point
@@ -92,7 +91,7 @@ class Coverage(NamedTuple):
         """Keeps to the stops close to the point, and to those with the nearest few names, among the allowed lines'."""
         directory, point, walks = self.directory, self.end.locations[0], self.walks
         if self.has_filters:
-            allowed = allowed_vehicles(directory.timetable, self.options).line_allowed
+            allowed = directory.allowed_vehicles(self.options).line_allowed
             if self.lines is not None:
                 allowed &= np.isin(np.arange(len(allowed)), self.lines)
             walks = [walk for walk in walks if allowed[directory.timetable.stops.lines[walk.destination.stop]].any()]

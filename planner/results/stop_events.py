@@ -27,7 +27,7 @@ from planner.results.on_vehicle import Call
 from planner.timetable.directory import Directory
 from planner.timetable.entities import Line, Run, Stop
 from planner.timetable.live.alerts import Alert, find_alerts
-from planner.timetable.rules import ACCESSIBLE, allowed_vehicles
+from planner.timetable.rules import ACCESSIBLE
 from planner.timetable.runs import (
     call_times,
     cancelled_by_closure,
@@ -125,7 +125,7 @@ class StopEvents:
         the stops is listed only at the nearest.
         """
         self._timetable, self._directory, self._effort, self.arriving = timetable, directory, effort, arriving
-        calls = _calls_at(timetable, stops, allowed_vehicles(timetable, options), arriving)
+        calls = _calls_at(timetable, stops, directory.allowed_vehicles(options), arriving)
         if lines is not None:
             calls = calls[np.isin(calls["line"], list(lines))]
         self.closed_calls: set[ClosedCall] = set()

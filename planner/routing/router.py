@@ -28,7 +28,7 @@ from planner.routing.request import Request
 from planner.routing.street_rides import StreetRides
 from planner.streets.walker import Walk
 from planner.timetable.calendar import FIRST_HORIZON, NO_DAYTIME, daytime_potentials
-from planner.timetable.rules import make_rules, mirrored
+from planner.timetable.rules import mirrored
 from planner.timetable.tables import Timetable, usual_rider
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ class Router:
         # Pages lie on both sides of the asked time, and so do the rivals of a day's journeys.
         earliest = -request.limit if request.cursor or request.day else 0
         self.days = timetable.calendar.service_days(*request.instants(earliest, request.limit))
-        self.rules = make_rules(timetable, self.options, self.days, request.instant)
+        self.rules = self.gazetteer.rules(timetable.calendar, self.options, self.days, request.instant)
         self.on_demand: OnDemandJourneys | None = None
         self._is_turned = False  # this router lists the journeys of a request in the opposite direction of time
         if timetable.on_demand.exists and self.options.allows_on_demand:

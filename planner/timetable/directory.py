@@ -7,15 +7,17 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from planner.base.arrays import NONE
+from planner.base.arrays import NEVER, NONE
 from planner.base.geo import haversine, metres_along, path_between
 from planner.base.language import asked_language, first_tag
 from planner.feeds.gtfs.tariff import Tariff, unpack
+from planner.kernels.transit.network import ALL_BUT_WHEELCHAIRS, EVERYBODY, Changing, Rules, Vehicles
 from planner.options import Options
 from planner.streets.bus_roads import BusRoads
 from planner.streets.terrain import Terrain
 from planner.streets.walker import Walker
 from planner.streets.walks import FOOTPATH, Location, Locations
+from planner.timetable.calendar import Calendar
 from planner.timetable.entities import Line, Stop
 from planner.timetable.line_finder import LineFinder
 from planner.timetable.names import Names
@@ -76,6 +78,23 @@ class Directory:
     def walker(self, options: Options) -> Walker:
         terrain = self._terrains[options.wheelchair]
         return Walker(terrain, options.pedestrian(terrain.has_map))
+
+    def rules(self, calendar: Calendar, options: Options, days: range, epoch: int) -> Rules:
+        """The rules of a search forward in time, whose times count from `epoch`. Live data has its own `calendar`."""
+        pedestrian = options.pedestrian(self.timetable.streets.exist)
+        changing = Changing(pedestrian.max_walk, pedestrian.pace, options.transfer_time, options.transfer_margin)
+        return Rules(calendar.days(days, epoch), self.allowed_vehicles(options), changing)
+
+    def allowed_vehicles(self, options: Options) -> Vehicles:
+        allowed = self._every_line
+        if options.modes is not None:
+            allowed = np.zeros_like(allowed)
+            for mode in options.mode_names:
+                allowed[self._lines_by_mode.get(mode, [])] = True
+        if options.avoid_lines:
+            allowed = allowed.copy()
+            allowed[self.line_finder.to_avoid(options.avoid_lines)] = False
+        return Vehicles(allowed, EVERYBODY if options.wheelchair else ALL_BUT_WHEELCHAIRS, options.bicycle_on_board)
 
     def location(self, stop: int) -> Location:
         if stop not in self._locations:
@@ -168,11 +187,12 @@ class Directory:
         return by_line
 
     @cached_property
-    def run_of_stop_pattern(self) -> dict[int, int]:
-        """One timetabled run of each stop pattern that has any."""
+    def run_of_stop_pattern(self) -> np.ndarray:
+        """The first timetabled run of each stop pattern, or NEVER if it has none."""
         stop_patterns = self.timetable.trips.stop_pattern[self.timetable.runs["trip"]]
-        distinct, first_run = np.unique(stop_patterns, return_index=True)
-        return dict(zip(distinct.tolist(), first_run.tolist(), strict=True))
+        first_run = np.full(len(self.timetable.stop_patterns.shape), NEVER)
+        np.minimum.at(first_run, stop_patterns, np.arange(len(stop_patterns)))
+        return first_run
 
     @cached_property
     def served_lines(self) -> set[int]:
@@ -200,6 +220,15 @@ class Directory:
         trips, lines = self.timetable.trips, self.timetable.lines
         modes = {lines.mode[line] for line in np.unique(trips.line[trips.bikes_allowed == BIKES_UNKNOWN]).tolist()}
         return sorted(mode for mode in modes if not takes_bicycles(BIKES_UNKNOWN, mode))
+
+    @cached_property
+    def _every_line(self) -> np.ndarray:
+        return np.ones(len(self.timetable.lines.id), bool)
+
+    @cached_property
+    def _lines_by_mode(self) -> dict[str, np.ndarray]:
+        modes = np.array(self.timetable.lines.mode.all())
+        return {mode: np.flatnonzero(modes == mode) for mode in set(modes.tolist())}
 
     @cached_property
     def _terrains(self) -> dict[bool, Terrain]:

@@ -63,6 +63,7 @@ class Names:
         self._stop_names: dict[tuple[str, str], str] = {}  # by feed and original text
         if tag and (language := closest(tag, timetable.translated.languages.all())):
             self._read(language)
+        self.has_translations = bool(self._by_record or self._by_text)
 
     def _read(self, language: str) -> None:
         for name, rows in self._timetable.translated.unpack(language).items():
@@ -114,6 +115,8 @@ class Names:
 
     def of_record(self, field: str, record_id: str, original: str) -> str:
         """The name of a stop or a line."""
+        if not self.has_translations:
+            return original
         return self._find(field, record_id, "", original) or original
 
     def of_line(self, line: int) -> LineNames:
@@ -129,8 +132,6 @@ class Names:
 
         `sequence` is the call's stop_sequence, or 0 for the headsign of a whole trip.
         """
-        if not (self._by_record or self._by_text):
-            return original
         own = self._find(field, trip_id, str(sequence).lstrip("0"), original)
         return own or self._stop_names.get((self._feed_of(trip_id), original), original)
 
@@ -157,7 +158,7 @@ class Names:
         return self._map_names.get(places[np.argmin(metres)], name)
 
     def _find(self, field: str, record_id: str, sequence: str, original: str) -> str | None:
-        if not (original and (self._by_record or self._by_text)):
+        if not original:
             return None
         feed = self._feed_of(record_id)
         return (

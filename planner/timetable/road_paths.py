@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from planner.base.arrays import NONE
+from planner.base.arrays import NEVER, NONE
 from planner.base.effort import Effort
 from planner.timetable.directory import Directory
 from planner.timetable.runs import call_times, run_stops
@@ -34,7 +34,9 @@ def road_path(
     start = max(first - _CONTEXT, 0)
     stops = run_stops(timetable, run)[start : last + _CONTEXT + 1]
     # One run's times stand for those of its stop pattern, so that a delay or a rounded minute changes no path.
-    timed_run = directory.run_of_stop_pattern.get(stop_pattern, run)
+    first_runs = directory.run_of_stop_pattern
+    is_timetabled = stop_pattern < len(first_runs) and first_runs[stop_pattern] != NEVER
+    timed_run = first_runs.item(stop_pattern) if is_timetabled else run
     departures = call_times(timetable, np.array([timed_run]), np.arange(start, start + len(stops)))
     positions = np.column_stack([timetable.stops.lat[stops], timetable.stops.lon[stops]])
     try:

@@ -1,7 +1,6 @@
-"""Who may ride, board and alight, as the kernels read it: from a feed's flags, and from a question's options."""
+"""Who may ride, board and alight, as the kernels read it from a feed's flags."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,15 +11,9 @@ from planner.kernels.transit.network import (
     CALL,
     EVERYBODY,
     NOBODY,
-    Changing,
     Days,
     Rules,
-    Vehicles,
 )
-from planner.options import Options
-from planner.timetable.line_finder import LineFinder
-from planner.timetable.names import Names, asked_tag
-from planner.timetable.tables import Timetable
 
 ACCESSIBLE, NOT_ACCESSIBLE = 1, 2  # as a feed marks a trip or a stop for wheelchairs
 BIKES_UNKNOWN, BIKES_ALLOWED = 0, 1  # as bikes_allowed
@@ -61,32 +54,9 @@ def call_records(boarding_point: np.ndarray, wheelchair: np.ndarray, no_pickup: 
     return records(CALL, boarding_point=boarding_point, board=board, alight=alight).tobytes()
 
 
-def make_rules(timetable: Timetable, options: Options, days: range, epoch: int) -> Rules:
-    """The rules of a search forward in time, whose times count from `epoch`."""
-    pedestrian = options.pedestrian(timetable.streets.exist)
-    changing = Changing(pedestrian.max_walk, pedestrian.pace, options.transfer_time, options.transfer_margin)
-    return Rules(timetable.calendar.days(days, epoch), allowed_vehicles(timetable, options), changing)
-
-
 def mirrored(rules: Rules) -> Rules:
     """The same rules for a search backward in time."""
     last_first = np.arange(rules.days.records.shape[1] - 1, -1, -1)
     days = rules.days.records.take(last_first, axis=1)  # far quicker than a copy of a reversed view
     days["start"] = -days["start"]
     return Rules(Days(days, rules.days.service_weekdays), rules.vehicles, rules.changing)
-
-
-def allowed_vehicles(timetable: Timetable, options: Options) -> Vehicles:
-    lines = timetable.lines
-    allowed = _every_line(len(lines.route_type))
-    if options.modes is not None:
-        allowed = np.isin(lines.mode.all(), options.mode_names)
-    if options.avoid_lines:
-        allowed = allowed.copy()
-        allowed[LineFinder(timetable, Names(timetable, asked_tag())).to_avoid(options.avoid_lines)] = False
-    return Vehicles(allowed, EVERYBODY if options.wheelchair else ALL_BUT_WHEELCHAIRS, options.bicycle_on_board)
-
-
-@lru_cache(8)
-def _every_line(count: int) -> np.ndarray:
-    return np.ones(count, bool)

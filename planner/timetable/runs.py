@@ -59,21 +59,19 @@ def live_record(timetable: Timetable, run: int) -> LiveRunRecord | None:
 
 def describe_run(timetable: Timetable, directory: Directory, run: int, day: int, start: int) -> Run:
     """A run as answers show it. `start` is when it leaves its first stop, in seconds of the service day."""
-    trips, record, live = timetable.trips, run_record(timetable, run), live_record(timetable, run)
-    direction_id, start = trips.direction.item(record.trip), live.start if live else start
-    return Run(
-        line=directory.line(trips.line.item(record.trip)),
-        trip_id=trips.id[record.trip],
-        service_date=date.fromordinal(day),
-        start=clock_text(start),
-        headway=record.headway or None,
-        short_name=trips.short_name[record.trip],
-        direction_id=None if direction_id == NONE else direction_id,
-        live=live is not None and (live.first != NONE or live.cancelled),
-        cancelled=live is not None and live.cancelled,
-        added=live is not None and live.added,
-        vehicle=vehicle_of(timetable, record.trip, day, start),
-    )
+    trips, (trip, _, headway) = timetable.trips, timetable.runs.item(run)
+    line, direction_id = directory.line(trips.line.item(trip)), trips.direction.item(trip)
+    live = live_record(timetable, run)
+    start = live.start if live else start
+    described = Run(line, trips.id[trip], date.fromordinal(day), clock_text(start), headway or None)
+    described.short_name = trips.short_name[trip]
+    described.direction_id = None if direction_id == NONE else direction_id
+    if live:
+        described.live = live.first != NONE or live.cancelled
+        described.cancelled, described.added = live.cancelled, live.added
+    if timetable.live.vehicles:
+        described.vehicle = vehicle_of(timetable, trip, day, start)
+    return described
 
 
 def run_key(trip_id: str, day: int, start: int) -> str:
@@ -99,13 +97,16 @@ def run_stops(timetable: Timetable, run: int) -> np.ndarray:
 
 def headsign(directory: Directory, timetable: Timetable, trip: int, position: int = 0) -> str:
     """The headsign at a call, or else the trip's headsign, or else the name of the trip's last stop."""
-    calls = trip_calls(timetable, trip)
-    names, trip_id = directory.names, timetable.trips.id[trip]
-    if at_call := timetable.stop_patterns.headsigns[calls["headsign"].item(position)]:
-        return names.of_headsign(STOP_HEADSIGN, trip_id, calls["sequence"].item(position), at_call)
-    if own := timetable.trips.headsign[trip]:
-        return names.of_headsign(TRIP_HEADSIGN, trip_id, 0, own)
-    return directory.stop(calls["stop"].item(-1)).name
+    calls, names = trip_calls(timetable, trip), directory.names
+    at_call = timetable.stop_patterns.headsigns[calls["headsign"].item(position)]
+    text = at_call or timetable.trips.headsign[trip]
+    if not text:
+        return names.stop(calls["stop"].item(-1)).name
+    if not names.has_translations:
+        return text
+    if at_call:
+        return names.of_headsign(STOP_HEADSIGN, timetable.trips.id[trip], calls["sequence"].item(position), text)
+    return names.of_headsign(TRIP_HEADSIGN, timetable.trips.id[trip], 0, text)
 
 
 def headsigns(directory: Directory, timetable: Timetable, trips: np.ndarray, positions: np.ndarray | int) -> list[str]:
