@@ -13,10 +13,9 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from datetime import date, timedelta
+from datetime import date
 from functools import partial
 from pathlib import Path
-from random import Random
 from typing import Any
 from unittest.mock import patch
 
@@ -100,17 +99,6 @@ def via(feed: str, queries: Queries) -> Figures:
     pairs = list(zip(queries[:30], queries[-30:], strict=True))
     one = timed("via", lambda pair: route(city, pair[0], via=[pair[1]["from"]], **PAGE), pairs)
     return one | timed("vias", lambda pair: route(city, pair[0], via=[pair[1]["from"], pair[1]["to"]], **PAGE), pairs)
-
-
-def random_queries(feed: str, queries: Queries, streets: str = "none") -> dict[str, Queries]:
-    """300 pairs of stops, in the daytime of a usual weekday."""
-    city, random = open_city(feed, streets=streets), Random(1)
-    service = city.info().service
-    day = service.first_usual_date + timedelta((2 - service.first_usual_date.weekday()) % 7)
-    day = min(day, service.last_usual_date)
-    stops = [city.timetable.stops.id[stop] for stop in city.gazetteer.served.stop.tolist()]
-    times = (f"{day}T{random.randrange(7, 19):02}:{random.randrange(60):02}" for _ in range(300))
-    return {"queries": [{"from": random.choice(stops), "to": random.choice(stops), "depart": time} for time in times]}
 
 
 def as_typed(name: str) -> tuple[str, ...]:

@@ -1,5 +1,7 @@
 """Generated inputs for the benchmarks, at sizes that no public data set has."""
 
+import json
+import time
 import zipfile
 from datetime import date
 from pathlib import Path
@@ -21,17 +23,15 @@ from planner.timetable.runs import call_times, run_times, trip_calls
 
 
 def trip_updates(city: Planner, day: date, count: int) -> bytes:
-    """A GTFS Realtime message that updates `count` daytime runs, with absolute times at every call.
+    """A GTFS Realtime message that updates up to `count` daytime runs, with absolute times at every call.
 
     Each delay is a random walk, so runs both lose and regain time.
     """
     timetable, random = city.timetable, Random(1)
     running = np.flatnonzero(timetable.calendar.running(day.toordinal(), timetable.forward.run_service))
     hour = call_times(timetable, running, 0) / 3600
-    message = FeedMessage()
-    message.header.gtfs_realtime_version = "2.0"
-    message.header.timestamp = day_start(day.toordinal(), timetable.calendar.timezones[0]) + 12 * 3600
-    for run in random.sample(running[(hour > 7) & (hour < 19)].tolist(), count):
+    message, daytime_runs = _message_at_noon(city, day), running[(hour > 7) & (hour < 19)].tolist()
+    for run in random.sample(daytime_runs, min(count, len(daytime_runs))):
         trip, delay = timetable.runs["trip"].item(run), random.randint(-60, 600)
         update = message.entity.add(id=str(run)).trip_update
         update.trip.trip_id, update.trip.start_date = timetable.trips.id[trip], f"{day:%Y%m%d}"
@@ -43,6 +43,47 @@ def trip_updates(city: Planner, day: date, count: int) -> bytes:
             event = update.stop_time_update.add(stop_sequence=int(call["sequence"]))
             event.arrival.time, event.departure.time = zero + arrival + delay, zero + departure + delay
     return message.SerializeToString()
+
+
+def closed_stops(city: Planner, day: date, count: int) -> bytes:
+    """A GTFS Realtime message with alerts that each close a stop from that day's noon on."""
+    message = _message_at_noon(city, day)
+    for stop in Random(1).choices(city.gazetteer.served.stop.tolist(), k=count):
+        alert = message.entity.add(id=str(stop)).alert
+        alert.effect = alert.NO_SERVICE
+        alert.active_period.add(start=message.header.timestamp)
+        alert.informed_entity.add(stop_id=city.timetable.stops.id[stop])
+        alert.header_text.translation.add(text="The stop is closed.")
+    return message.SerializeToString()
+
+
+def _message_at_noon(city: Planner, day: date) -> Any:
+    message = FeedMessage()
+    message.header.gtfs_realtime_version = "2.0"
+    message.header.timestamp = day_start(day.toordinal(), city.timetable.calendar.timezones[0]) + 12 * 3600
+    return message
+
+
+def write_docks(city: Planner, folder: Path) -> Path:
+    """Write a GBFS system of shared bicycles, with a dock at every fifth stop. Returns the folder."""
+    stops = city.gazetteer.served
+    positions = zip(stops.lat[::5].tolist(), stops.lon[::5].tolist(), strict=True)
+    docks = [
+        {"station_id": str(n), "name": f"Dock {n}", "lat": lat, "lon": lon} for n, (lat, lon) in enumerate(positions)
+    ]
+    working = {"is_installed": True, "is_renting": True, "is_returning": True}
+    counts = {"num_bikes_available": 5, "num_docks_available": 5}
+    files: dict[str, Any] = {
+        "system_information": {"name": "Generated"},
+        "station_information": {"stations": docks},
+        "station_status": {"stations": [{"station_id": dock["station_id"]} | working | counts for dock in docks]},
+    }
+    files["gbfs"] = {"en": {"feeds": [{"name": name, "url": f"{name}.json"} for name in files]}}
+    folder.mkdir()
+    header = {"last_updated": int(time.time()), "ttl": 3600, "version": "2.3"}
+    for name, data in files.items():
+        (folder / f"{name}.json").write_text(json.dumps(header | {"data": data}))
+    return folder
 
 
 def write_city(output: Path, side: int = 60) -> None:

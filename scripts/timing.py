@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +14,10 @@ PLANNER, OURS = (sys.executable, "-m", "planner"), (sys.executable, ROOT / "scri
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # so that start-up is timed with bytecode, as when installed
 
 
-def run(*command: Any, **environment: Any) -> str:
+def run(*command: Any, statuses: Container[int] = (0,), **environment: Any) -> str:
+    """A command's output. An exit status that is not among `statuses` ends the benchmark."""
     done = subprocess.run(list(map(str, command)), env=os.environ | environment, capture_output=True, text=True)
-    if done.returncode:
+    if done.returncode not in statuses:
         sys.exit(f"{command} failed:\n{done.stderr[-2000:]}")
     return done.stdout
 
@@ -27,14 +28,14 @@ def wall_time(*command: Any, **environment: Any) -> float:
     return time.perf_counter() - start
 
 
+def figure_text(number: float) -> str:
+    return f"{number:,.0f}" if number >= 100 else f"{number:.3g}"
+
+
 def row(work: str, ours: float, target: str, peer: str = "", theirs: float | None = None) -> None:
     """Print a Markdown row with our figure, the peer's figure, their ratio and the target."""
-
-    def text(number: float) -> str:
-        return f"{number:,.0f}" if number >= 100 else f"{number:.3g}"
-
-    beside = f"{peer} {text(theirs)} | {ours / theirs:.2f}" if theirs else " | "
-    print(f"| {work} | {text(ours)} | {beside} | {target} |", flush=True)
+    beside = f"{peer} {figure_text(theirs)} | {ours / theirs:.2f}" if theirs else " | "
+    print(f"| {work} | {figure_text(ours)} | {beside} | {target} |", flush=True)
 
 
 def best_of(rounds: int, *measures: Callable[[], Figures]) -> list[Figures]:
