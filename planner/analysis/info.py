@@ -130,14 +130,15 @@ class Info(Declared):
 
 def describe(timetable: Timetable, notes: list[str]) -> Info:
     calendar, lines = timetable.calendar, timetable.lines
-    used = np.union1d(timetable.trips.line, timetable.on_demand.trips["line"]).tolist()
-    last = date.fromordinal(calendar.last_day)
+    is_used = np.zeros(len(lines.id), bool)
+    is_used[timetable.trips.line] = is_used[timetable.on_demand.trips["line"]] = True
+    used, modes = np.flatnonzero(is_used).tolist(), lines.mode.all()
     agencies = [timetable.agencies.name[agency] for agency in np.unique(lines.agency[used]).tolist()]
     return Info(
         feeds=[{field: feed[field] for field in _FEED_FIELDS} for feed in timetable.about["feeds"]],
         agencies=list(dict.fromkeys(agencies)),
         time_zones=calendar.timezones,
-        modes=dict(Counter(lines.mode[line] for line in used).most_common()),
+        modes=dict(Counter(modes[line] for line in used).most_common()),
         counts={
             "stops": int(np.count_nonzero(timetable.are_served() & (timetable.stops.kind != ZONE))),
             "lines": len(used),
@@ -146,8 +147,8 @@ def describe(timetable: Timetable, notes: list[str]) -> Info:
             "calls": len(timetable.forward.arrivals),
         },
         first_date=date.fromordinal(calendar.first_day),
-        last_date=last,
-        days_left=(last - calendar.today()).days,
+        last_date=date.fromordinal(calendar.last_day),
+        days_left=days_left(calendar),
         service=describe_service(calendar),
         on_demand=_describe_on_demand(timetable),
         fares=[FareInfo.of(feed, tariff) for feed, tariff in unpack(timetable.tariffs.data).items()],
@@ -155,6 +156,10 @@ def describe(timetable: Timetable, notes: list[str]) -> Info:
         streets=StreetInfo(**timetable.about["streets"]) if timetable.streets.exist else None,
         notes=notes,
     )
+
+
+def days_left(calendar: Calendar) -> int:
+    return calendar.last_day - calendar.today().toordinal()
 
 
 def _describe_on_demand(timetable: Timetable) -> list[OnDemandLine]:

@@ -15,7 +15,7 @@ from planner.base.messages import said
 from planner.base.spelling import natural
 from planner.feeds.realtime import STALE
 from planner.results.build_runs import run_calls, run_fields
-from planner.results.selection import Selection
+from planner.results.selection import Selection, lines_near
 from planner.results.vehicles import MovingVehicle, Vehicles
 from planner.streets.bus_roads import longest_drive
 from planner.timetable.directory import Directory
@@ -62,6 +62,10 @@ def vehicles(
     patterns, positions = patterns_of(timetable, asked.lines, asked.stops), _positions_at(timetable, asked.instant)
     placed = _reported(timetable, patterns, positions, asked)
     if estimated:
+        if asked.area:  # a reported position may be anywhere, but an estimated one lies on its run's path
+            patterns = patterns[
+                np.isin(timetable.forward.patterns["line"][patterns], lines_near(timetable, asked.area))
+            ]
         placed += _estimated(timetable, directory, patterns, positions, asked, effort)
     found = list(_described(timetable, directory, placed, effort))
     line_order = {name: natural(name or "") for name in {each.line for each in found}}

@@ -100,8 +100,9 @@ def find_lines(
 ) -> list[LineMatch]:
     """The lines with any service that fit the text, call at one of the stops and have one of the modes, where given."""
     finder, timetable = directory.line_finder, directory.timetable
-    allowed = directory.served_lines
-    if stops is not None:
+    if stops is None:
+        allowed = directory.served_lines
+    else:
         allowed = timetable.stops.lines_at(stops) | timetable.on_demand.lines_at(stops)
     lines = [line for line in (finder.fitting(text) if text else finder.in_order) if line in allowed]
     if modes is not None:

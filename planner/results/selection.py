@@ -12,6 +12,8 @@ from planner.base.messages import message
 from planner.places.gazetteer import Gazetteer, Place
 from planner.results.coverage import stops_at
 from planner.results.lines import lines_named
+from planner.streets.bus_roads import longest_drive
+from planner.timetable.tables import Timetable
 
 
 class Area(NamedTuple):
@@ -39,6 +41,22 @@ class Area(NamedTuple):
         # Counting east from the western edge also serves a map that has been panned across the 180th meridian.
         is_across = (lon - self.west + wide) % 360 <= self.east - self.west + 2 * wide
         return (self.south - tall <= lat) & (lat <= self.north + tall) & is_across
+
+
+def lines_near(timetable: Timetable, area: Area) -> np.ndarray:
+    """The lines whose vehicles may be in the area at some time, or on a hop whose stops' box overlaps it.
+
+    No point of a trip is farther from its first stop than the trip is long, but for a detour along the roads.
+    """
+    stop_patterns, stops, first = timetable.stop_patterns, timetable.stops, timetable.stop_patterns.calls.first
+    has_calls = np.flatnonzero(np.diff(first))
+    starts, ends = first[has_calls], first[has_calls + 1] - 1
+    stop, metres = stop_patterns.calls.items["stop"][starts], stop_patterns.metres[ends] - stop_patterns.metres[starts]
+    is_near = np.zeros(len(first) - 1, bool)
+    is_near[has_calls] = area.holds(stops.lat[stop], stops.lon[stop], metres + longest_drive(metres))
+    # A trip's length is not known if one of its stops has no position.
+    with_unplaced_stops = stops.lines.joined(np.flatnonzero(np.isnan(stops.lat)))
+    return np.union1d(timetable.trips.line[is_near[timetable.trips.stop_pattern]], with_unplaced_stops)
 
 
 class Selection(NamedTuple):

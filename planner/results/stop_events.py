@@ -24,6 +24,7 @@ from planner.kernels.transit.rules import may_alight, may_board, may_ride
 from planner.options import Options
 from planner.results.build_runs import run_calls
 from planner.results.on_vehicle import Call
+from planner.timetable.calendar import day_start
 from planner.timetable.directory import Directory
 from planner.timetable.entities import Line, Run, Stop
 from planner.timetable.live.alerts import Alert, find_alerts
@@ -45,7 +46,7 @@ from planner.timetable.runs import (
     scheduled_times,
 )
 from planner.timetable.tables import Direction, Timetable
-from planner.timetable.under_way import call_counts
+from planner.timetable.under_way import call_counts, timetabled_times
 
 _SAME_PLACE_METRES = 150  # stops that are this close may be one place under two ids
 _PENDING_CALL = layout(time="i8", run="i8", day="i8", position="i8")
@@ -137,6 +138,9 @@ class StopEvents:
         self.calls = calls if walks is None else _nearest_of_each_pass(timetable, calls, walks)  # CALL_AT_STOP
         self._live = self.calls[self.calls["run"] >= timetable.first_live_run]
         self._live_by_day: dict[int, dict[int, list[DatedCall]]] = {}
+        self._made_by_day: dict[int, np.ndarray] = {}
+        self._lines_as_seen: dict[int, tuple[str, str]] = {}  # by run
+        self._compared: dict[tuple[int, ...], bool] = {}
 
     def by_instant(self, start: int, end: int, direction: Direction) -> Iterator[CallsAtInstant]:
         """The calls from the instant `start` to the instant `end`, both included, grouped by instant."""
@@ -150,14 +154,19 @@ class StopEvents:
         self._effort.check()
         reach = self._timetable.calendar.overhang + 1  # a neighbouring day may have a run's duplicate
         dated = concatenated(map(self._on, range(day - reach, day + reach + 1)), DATED_CALL)
-        own, hidden = dated[dated["day"] == day], []
-        for instant in np.intersect1d(self._instants_of_possible_duplicates(dated), own["instant"]).tolist():
-            together = dated[dated["instant"] == instant]
-            calls = self.dated_calls(together)
+        is_listed, suspects = dated["day"] == day, self._possible_duplicates(dated)
+        # Duplicates hide each other only at the instants at which they are listed, so those are taken one by one.
+        for instant in np.unique(dated["instant"][suspects[is_listed[suspects]]]).tolist():
+            together = suspects[dated["instant"][suspects] == instant]
+            calls = self.dated_calls(dated[together])
             kept = self._without_duplicates(list(calls), instant)
-            hidden += together["call"][[due.day == day and due not in kept for due in calls]].tolist()
-        own = own[~np.isin(own["call"], hidden)]
+            is_listed[together] &= [due in kept for due in calls]
+        own = dated[is_listed]
         return own[np.argsort(own["instant"], kind="stable")]
+
+    def timetabled_instants(self, dated: np.ndarray) -> np.ndarray:
+        """The instants that some DATED_CALL records would have without live data."""
+        return dated["instant"] - self._delays[dated["call"]]
 
     def dated_calls(self, dated: np.ndarray) -> list[DatedCall]:
         calls = self.calls[dated["call"]]
@@ -171,21 +180,27 @@ class StopEvents:
 
     def _on(self, day: int) -> np.ndarray:
         """DATED_CALL records for the calls that are made on a service day, duplicates included."""
-        calendar, calls = self._timetable.calendar, self.calls
-        made = np.flatnonzero(calendar.running(day, calls["service"]))
-        instants = calendar.starts(day)[calls["timezone"][made]] + calls["time"][made]
-        return records(DATED_CALL, instant=instants, day=day, call=made)
+        if day not in self._made_by_day:
+            calendar, calls = self._timetable.calendar, self.calls
+            made = np.flatnonzero(calendar.running(day, calls["service"]))
+            instants = calendar.starts(day)[calls["timezone"][made]] + calls["time"][made]
+            self._made_by_day[day] = records(DATED_CALL, instant=instants, day=day, call=made)
+        return self._made_by_day[day]
 
-    def _instants_of_possible_duplicates(self, dated: np.ndarray) -> list[int]:
-        """The instants at which some of these calls may be duplicates. Comparing the runs at every instant is slow.
+    def _possible_duplicates(self, dated: np.ndarray) -> np.ndarray:
+        """The indices of the DATED_CALL records that may have a duplicate. Comparing the runs of all calls is slow.
 
-        Duplicates are possible where runs of one line and length coincide, and at a live run's expected and timetabled
-        instants.
+        Duplicates belong to one line, and are timetabled for the same instants here and at the end of their runs.
         """
-        keys, counts = np.unique(dated["instant"] * len(self.calls) + self._alike[dated["call"]], return_counts=True)
-        is_live = self.calls["run"][dated["call"]] >= self._timetable.first_live_run
-        timetabled = [instant for day in set(dated["day"][is_live].tolist()) for instant in self._live_calls(day)]
-        return [*(keys[counts > 1] // len(self.calls)).tolist(), *dated["instant"][is_live].tolist(), *timetabled]
+        keys = self.timetabled_instants(dated) * len(self.calls) + self._alike[dated["call"]]
+        _, key_numbers, counts = np.unique(keys, return_inverse=True, return_counts=True)
+        return np.flatnonzero(counts[key_numbers] > 1)
+
+    @cached_property
+    def _delays(self) -> np.ndarray:
+        """Per call: the seconds by which live data has moved its time."""
+        calls = self.calls
+        return calls["time"] - timetabled_times(self._timetable, calls["run"], calls["position"], self.arriving)
 
     @cached_property
     def _alike(self) -> np.ndarray:
@@ -195,7 +210,8 @@ class StopEvents:
         names = [_as_riders_see(self._directory.line(line)) for line in lines.tolist()]
         line_numbers = np.array([names.index(name) for name in names], np.int64)[line_of_call]
         end = 0 if self.arriving else call_counts(timetable, calls["run"]) - 1
-        seconds = np.abs(call_times(timetable, calls["run"], end, not self.arriving) - calls["time"])
+        at_end = timetabled_times(timetable, calls["run"], end, not self.arriving)
+        seconds = np.abs(at_end - (calls["time"] - self._delays))
         return np.unique(line_numbers << 32 | seconds, return_inverse=True)[1]
 
     def _calls(self, start: int, end: int, direction: Direction) -> Iterator[tuple[int, DatedCall]]:
@@ -241,10 +257,17 @@ class StopEvents:
 
     def _hides(self, one: DatedCall, other: DatedCall) -> bool:
         """Whether `other` is left out as a duplicate of `one`."""
+        if self._line_as_seen(one.run) != self._line_as_seen(other.run):
+            return False
         # Within one feed, the twin of a cancelled run may be a second vehicle, which still runs.
         if self.is_cancelled(one) and not self.is_cancelled(other) and self._feed(one) == self._feed(other):
             return False
-        return _are_same_run(self._timetable, self._directory, one, other, self.arriving)
+        # A poster meets the same two runs on many days. Their days matter only by how far apart those start.
+        seconds_apart = self._day_start(one) - self._day_start(other)
+        pair = one.run, one.position, other.run, other.position, seconds_apart
+        if pair not in self._compared:
+            self._compared[pair] = _have_same_calls(self._timetable, self._directory, one, other, self.arriving)
+        return self._compared[pair]
 
     def _live_timetabled_at(self, instant: int) -> list[DatedCall]:
         days = self._timetable.calendar.service_days(instant, instant) if len(self._live) else ()
@@ -269,6 +292,14 @@ class StopEvents:
 
     def _line(self, due: DatedCall) -> Line:
         return self._directory.line(run_pattern(self._timetable, due.run).line)
+
+    def _line_as_seen(self, run: int) -> tuple[str, str]:
+        if run not in self._lines_as_seen:
+            self._lines_as_seen[run] = _as_riders_see(self._directory.line(run_pattern(self._timetable, run).line))
+        return self._lines_as_seen[run]
+
+    def _day_start(self, due: DatedCall) -> int:
+        return day_start(due.day, self._timetable.calendar.timezones[run_pattern(self._timetable, due.run).timezone])
 
     def _feed(self, due: DatedCall) -> str:
         return self._directory.feed_of(run_pattern(self._timetable, due.run).line)
@@ -414,15 +445,14 @@ class _TimedCall(NamedTuple):
     instant: int
 
 
-def _are_same_run(timetable: Timetable, directory: Directory, one: DatedCall, other: DatedCall, arriving: bool) -> bool:
-    """Whether two calls belong to duplicates of one run: the same line, with the same timetabled calls.
+def _have_same_calls(
+    timetable: Timetable, directory: Directory, one: DatedCall, other: DatedCall, arriving: bool
+) -> bool:
+    """Whether the runs of two calls have the same timetabled calls. If they are of one line, they are duplicates.
 
     Departures are compared from here on, and arrivals up to here. One run may leave out intermediate calls, as a
     national feed does with a train that a local feed also has.
     """
-    lines = [directory.line(run_pattern(timetable, due.run).line) for due in (one, other)]
-    if len(set(map(_as_riders_see, lines))) > 1:
-        return False
     fewer, more = sorted((_timetabled_calls(timetable, directory, due, arriving) for due in (one, other)), key=len)
     if not (_is_same_call(fewer[0], more[0]) and _is_same_call(fewer[-1], more[-1])):
         return False

@@ -65,12 +65,15 @@ def made_feasible(potentials: np.ndarray, hops: Hops, extra_hops: Hops | None = 
 
     `potentials` is [stop group, k], with one potential in each column. If a hop from a to b takes 60 seconds and p[b]
     is 100, then a p[a] of 200 is lowered to 160. The kernel takes LANES columns at a time, as one SIMD vector.
+
+    With `extra_hops`, the potentials must be feasible on `hops` already, so that the work can start from those alone.
     """
+    is_pending = np.diff((extra_hops or hops).first) > 0
     (stop_groups, count), extra_hops = potentials.shape, extra_hops or no_hops(hops)
     result = np.empty((stop_groups, count), np.int32)
     for first in range(0, count, LANES):
         columns, lanes = potentials[:, first : first + LANES], new_rows(stop_groups, LANES, np.int32)
         lanes[:, : columns.shape[1]] = columns
-        lower_potentials(lanes, hops, extra_hops, np.ones(stop_groups, bool))
+        lower_potentials(lanes, hops, extra_hops, is_pending.copy())
         result[:, first : first + LANES] = lanes[:, : columns.shape[1]]
     return result

@@ -1,6 +1,7 @@
 """Finds lines by id or name: exactly, for a command's argument or an option, or loosely, for a search box."""
 
 import re
+from collections import ChainMap, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
@@ -13,6 +14,18 @@ from planner.timetable.tables import Timetable
 
 _WORD = re.compile(r"\w+")
 _LEAST_LIKENESS = 70  # per cent, for a name to be suggested in place of one that is not found
+
+Columns = Iterable[Iterable[str]]  # each has a text for every line
+
+
+class _Index:
+    """Finds lines by a whole text. Each group of columns counts only if the groups before it do not have the text."""
+
+    def __init__(self, *groups: Columns) -> None:
+        self._lines = ChainMap(*map(_lines_by_text, groups))
+
+    def find(self, text: str) -> list[int]:
+        return list(self._lines.get(text, ())) if text else []
 
 
 class LineFinder:
@@ -33,7 +46,7 @@ class LineFinder:
         return self.with_id(text) or self.with_name(text) or self._with_name_and_mode(text)
 
     def with_id(self, text: str) -> list[int]:
-        return _lines_with(text, [self._ids]) or _lines_with(text, [self._bare_ids])
+        return self._by_id.find(text)
 
     def with_name(self, text: str) -> list[int]:
         """An exact name comes first, so that line "a" is not taken for line "A"."""
@@ -78,8 +91,7 @@ class LineFinder:
 
     def namesakes(self, line: int) -> list[int]:
         """The other lines that riders know by this line's name."""
-        name = self._translated[line].name
-        return [other for other, names in enumerate(self._translated) if names.name == name and other != line]
+        return [other for other in self._by_shown_name[self._translated[line].name] if other != line]
 
     @cached_property
     def in_order(self) -> list[int]:
@@ -102,15 +114,10 @@ class LineFinder:
             texts = texts[used:]
 
     def _with_exact_name(self, text: str) -> list[int]:
-        return _lines_with(text, [self._short_names, self._names])
+        return self._by_exact_name.find(text)
 
     def _with_loose_name(self, text: str) -> list[int]:
-        loose = _loose(text)
-        return (
-            _lines_with(loose, [map(_loose, self._short_names), map(_loose, self._names)])
-            or _lines_with(loose, [map(_loose, self._long_names)])
-            or _lines_with(loose, [map(_loose, column) for column in zip(*self._translated, strict=True)])
-        )
+        return self._by_loose_name.find(_loose(text))
 
     def _with_name_and_mode(self, text: str) -> list[int]:
         """The lines of a text such as "bus 550", "A train" or "line 9"."""
@@ -121,6 +128,26 @@ class LineFinder:
                 # People call a subway a train, and a coach a bus. So the mode only chooses among namesakes.
                 return [line for line in lines if modes[line] == meant] or lines
         return []
+
+    @cached_property
+    def _by_id(self) -> _Index:
+        return _Index([self._ids], [self._bare_ids])
+
+    @cached_property
+    def _by_exact_name(self) -> _Index:
+        return _Index([self._short_names, self._names])
+
+    @cached_property
+    def _by_loose_name(self) -> _Index:
+        return _Index(
+            [map(_loose, self._short_names), map(_loose, self._names)],
+            [map(_loose, self._long_names)],
+            [map(_loose, column) for column in zip(*self._translated, strict=True)],
+        )
+
+    @cached_property
+    def _by_shown_name(self) -> dict[str, list[int]]:
+        return _lines_by_text([[names.name for names in self._translated]])
 
     @cached_property
     def _most_commas(self) -> int:
@@ -154,9 +181,13 @@ def _words_for_modes() -> dict[str, str | None]:
     return {mode: mode for mode in MODES} | SYNONYMS | {said(f"mode_{mode}"): mode for mode in MODES} | for_any_mode
 
 
-def _lines_with(text: str, columns: Iterable[Iterable[str]]) -> list[int]:
-    """The lines that have the text in any of the columns, each of which has an entry for every line."""
-    return sorted({line for column in columns for line, entry in enumerate(column) if entry == text and text})
+def _lines_by_text(columns: Columns) -> dict[str, list[int]]:
+    """For each text, the lines that have it in any of the columns."""
+    found = defaultdict(list)
+    for line, texts in enumerate(zip(*columns, strict=True)):
+        for text in set(texts):
+            found[text].append(line)
+    return dict(found)
 
 
 def _loose(name: str) -> str:

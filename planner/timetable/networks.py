@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import NEVER, group_offsets, layout, offsets, read_only, records, take
+from planner.base.arrays import NEVER, Lists, concatenated, group_offsets, layout, offsets, read_only, records, take
 from planner.kernels.transit.build import lay_out, split_overtaking
 from planner.kernels.transit.network import BOARDING, CALL, LINK, LINK_GROUP, NOBODY, PATTERN, Network, Times
 
@@ -92,8 +92,11 @@ def networks(built: Patterns, links: np.ndarray, boarding_points: int) -> tuple[
     parts = _Parts(
         built.patterns, built.calls.copy(), built.runs["service"].copy(), links, built.forward_times, _NO_TIMES
     )
-    forward = _indexed(parts, boarding_points)
-    return forward, _indexed(_mirrored(parts, built.backward_times, _NO_TIMES), boarding_points)
+    mirror, calls = _mirrored(parts, built.backward_times, _NO_TIMES), range(len(parts.calls))
+    return (
+        _indexed(parts, _boardings(parts, calls, boarding_points)),
+        _indexed(mirror, _boardings(mirror, calls, boarding_points)),
+    )
 
 
 def extended(
@@ -131,7 +134,7 @@ def with_patterns(
     calls["pattern"] = len(forward.patterns) + np.repeat(np.arange(len(patterns)), patterns["calls"])
     parts = _Parts(
         patterns=np.concatenate([forward.patterns, patterns], dtype=PATTERN),
-        calls=np.concatenate([forward.calls, calls], dtype=CALL),
+        calls=concatenated([forward.calls, calls], CALL),
         run_service=run_service,
         links=links,
         times=Times(forward.departures, forward.arrivals),
@@ -140,7 +143,16 @@ def with_patterns(
     mirror = _mirrored(
         parts, Times(backward.departures, backward.arrivals), Times(backward.live_departures, backward.live_arrivals)
     )
-    return _indexed(parts, forward.boarding_point_count), _indexed(mirror, forward.boarding_point_count)
+    # The old boardings are sorted already, so the new ones are merged in. The mirror image has the new patterns first.
+    boarding_points, moved = forward.boarding_point_count, _as_bytes(backward.boardings).copy().view(BOARDING)
+    moved["call"] += len(calls)
+    moved["pattern"] += len(patterns)
+    new_forward = _boardings(parts, range(len(forward.calls), len(parts.calls)), boarding_points)
+    new_backward = _boardings(mirror, range(len(calls)), boarding_points)
+    return (
+        _indexed(parts, _merged(Lists(forward.boardings, forward.first_boarding), new_forward)),
+        _indexed(mirror, _merged(new_backward, Lists(moved, backward.first_boarding))),
+    )
 
 
 def source_links(network: Network) -> np.ndarray:
@@ -159,7 +171,7 @@ def source_links(network: Network) -> np.ndarray:
 def _mirrored(parts: _Parts, times: Times, live_times: Times) -> _Parts:
     """The mirror image: patterns, calls, runs and links reversed. The given times are mirrored already."""
     run_count, old = len(parts.run_service), parts.links
-    patterns, calls = np.flip(parts.patterns).copy(), np.flip(parts.calls).copy()
+    patterns, calls = np.flip(parts.patterns).copy(), np.flip(_as_bytes(parts.calls)).copy().view(CALL)
     patterns["first_call"] = len(calls) - patterns["first_call"] - patterns["calls"]
     patterns["first_run"] = run_count - patterns["first_run"] - patterns["runs"]
     # The timetable's times and the live ones are each mirrored by themselves.
@@ -175,13 +187,13 @@ def _mirrored(parts: _Parts, times: Times, live_times: Times) -> _Parts:
     return _Parts(patterns, calls, np.flip(parts.run_service).copy(), links, times, live_times)
 
 
-def _indexed(parts: _Parts, boarding_points: int) -> Network:
-    calls, boardings = parts.calls, _boardings(parts)
+def _indexed(parts: _Parts, by_boarding_point: Lists) -> Network:
+    calls, boardings = parts.calls, by_boarding_point.items
     link_groups, links = _link_groups(parts)
     first_link_group = group_offsets(link_groups["call"], len(calls))
     calls["first_link_group"], calls["end_link_group"] = first_link_group[:-1], first_link_group[1:]
     return Network(
-        first_boarding=group_offsets(calls["boarding_point"][boardings["call"]], boarding_points).astype(np.int32),
+        first_boarding=by_boarding_point.first.astype(np.int32),
         boardings=boardings,
         patterns=parts.patterns,
         calls=calls,
@@ -197,14 +209,14 @@ def _indexed(parts: _Parts, boarding_points: int) -> Network:
     )
 
 
-def _boardings(parts: _Parts) -> np.ndarray:
-    """A BOARDING record for each call at which riders may board, sorted by boarding point."""
+def _boardings(parts: _Parts, among: range, boarding_points: int) -> Lists:
+    """For each boarding point: a BOARDING record for each of these calls at which riders may board there."""
     calls, departures, live_departures = parts.calls, parts.times.departures, parts.live_times.departures
-    boardable = np.flatnonzero(calls["board"] != NOBODY)
+    boardable = among.start + np.flatnonzero(calls["board"][among.start : among.stop] != NOBODY)
     boardable = boardable[np.argsort(calls["boarding_point"][boardable], kind="stable")]
     pattern = parts.patterns.take(calls["pattern"][boardable])
     column = pattern["first_time"] + (boardable - pattern["first_call"]) * pattern["runs"]
-    return records(
+    boardings = records(
         BOARDING,
         call=boardable,
         pattern=calls["pattern"][boardable],
@@ -213,6 +225,19 @@ def _boardings(parts: _Parts) -> np.ndarray:
         accessibility=np.minimum(pattern["accessibility"], calls["board"][boardable]),
         **{name: pattern[name] for name in ("service", "line", "timezone", "takes_bicycles")},
     )
+    return Lists(boardings, group_offsets(calls["boarding_point"][boardable], boarding_points))
+
+
+def _merged(before: Lists, after: Lists) -> Lists:
+    """For each boarding point: its boardings in `before`, and then those in `after`."""
+    places = np.repeat(before.first[1:], np.diff(after.first))
+    merged = np.insert(_as_bytes(before.items), places, _as_bytes(after.items))
+    return Lists(merged.view(BOARDING), before.first + after.first)
+
+
+def _as_bytes(array: np.ndarray) -> np.ndarray:
+    """A view of records without their fields. numpy copies these several times quicker."""
+    return array.view(f"V{array.itemsize}")
 
 
 def _link_groups(parts: _Parts) -> tuple[np.ndarray, np.ndarray]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import NONE, ranges, records, take
+from planner.base.arrays import NONE, ranges, records, spread, take
 from planner.base.clock import clock_text, local
 from planner.feeds.gtfs.translated import STOP_HEADSIGN, TRIP_HEADSIGN
 from planner.kernels.transit.network import NOBODY, Pattern
@@ -136,9 +136,16 @@ def live_records(timetable: Timetable, runs: np.ndarray) -> np.ndarray:
 
 
 def network_calls_at(timetable: Timetable, stops: np.ndarray | list[int]) -> np.ndarray:
-    """The indices of the network's calls in the stop groups of these stops."""
-    is_here = np.isin(timetable.stop_groups.of_boarding_point(), timetable.stops.stop_group[stops])
-    return np.flatnonzero(is_here[timetable.forward.calls["boarding_point"]])
+    """The indices of the network's calls at these stops. A few may be at other stops of the same stop groups."""
+    network, patterns, stops = timetable.forward, timetable.forward.patterns, np.asarray(stops, np.int64)
+    # Only the stops' own lines are searched, and the live patterns, which may call anywhere.
+    is_own_line = np.zeros(len(timetable.lines.id), bool)
+    is_own_line[timetable.stops.lines.joined(stops)] = True
+    may_call = is_own_line[patterns["line"]] | (patterns["first_run"] >= timetable.first_live_run)
+    calls = ranges(patterns["first_call"][may_call], patterns["calls"][may_call])
+    first, stop_groups = timetable.stop_groups.first_boarding_point, timetable.stops.stop_group[stops]
+    _, boarding_points = spread(first[stop_groups], first[stop_groups + 1])
+    return calls[np.isin(network.calls["boarding_point"][calls], boarding_points)]
 
 
 def listed_calls(timetable: Timetable, calls: np.ndarray) -> np.ndarray:

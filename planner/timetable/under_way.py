@@ -22,7 +22,7 @@ class DatedRuns(NamedTuple):
 
 
 def patterns_of(timetable: Timetable, lines: Collection[int] | None, stops: np.ndarray | None = None) -> np.ndarray:
-    """The patterns of these lines that call in the stop groups of these stops. None stands for all."""
+    """The patterns of these lines that may call at these stops. None stands for all."""
     network = timetable.forward
     patterns = np.arange(len(network.patterns))
     if stops is not None:
@@ -72,11 +72,25 @@ def arrivals(timetable: Timetable, runs: DatedRuns, position: np.ndarray) -> np.
 def departures(timetable: Timetable, runs: DatedRuns, position: np.ndarray | int) -> np.ndarray:
     """The instant at which each run is expected to leave one of its calls, which may be after the time to board by."""
     times = call_times(timetable, runs.run, position)
-    live = np.flatnonzero(runs.run >= timetable.first_live_run)
-    first = timetable.live.runs["first"][runs.run[live] - timetable.first_live_run]
-    live, first = live[first != NONE], first[first != NONE]
-    times[live] = timetable.live.scheduled["expected_departure"][first + np.broadcast_to(position, len(times))[live]]
+    rows, calls = _live_calls(timetable, runs.run, position)
+    times[rows] = calls["expected_departure"]
     return runs.day_start + times
+
+
+def timetabled_times(timetable: Timetable, runs: np.ndarray, position: np.ndarray | int, arriving: bool) -> np.ndarray:
+    """`call_times` as the timetable has them, whatever live data predicts."""
+    times = call_times(timetable, runs, position, arriving)
+    rows, calls = _live_calls(timetable, runs, position)
+    times[rows] = calls["arrival" if arriving else "departure"]
+    return times
+
+
+def _live_calls(timetable: Timetable, runs: np.ndarray, position: np.ndarray | int) -> tuple[np.ndarray, np.ndarray]:
+    """The indices of those runs that have times of their own, and the SCHEDULED_CALL record of one call of each."""
+    rows = np.flatnonzero(runs >= timetable.first_live_run)
+    first = timetable.live.runs["first"][runs[rows] - timetable.first_live_run]
+    rows, first = rows[first != NONE], first[first != NONE]
+    return rows, timetable.live.scheduled[first + np.broadcast_to(position, len(runs))[rows]]
 
 
 def next_calls(timetable: Timetable, runs: DatedRuns, instant: int) -> np.ndarray:

@@ -15,6 +15,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Histogram,
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
+from planner.analysis.info import days_left
 from planner.base.declared import Declared, about
 from planner.feeds.gbfs.system import System
 from planner.timetable.calendar import Calendar
@@ -92,18 +93,19 @@ class Health(Declared):
 
 def health_of(host: Host) -> Health:
     city, feed = host.city, host.feed
-    info, live = city.info(), _live_health(city.current(int(time.time())).live.about)
+    calendar, live = city.timetable.calendar, _live_health(city.current(int(time.time())).live.about)
     failures = [*feed.failures, *host.failures.values(), *host.background().failures.values()]
     error = " ".join(filter(None, [feed.error, *failures])) or None
-    notes = list(info.notes)
-    if no_service := _why_no_service(city.timetable.calendar):
+    notes = city.notes
+    if no_service := _why_no_service(calendar):
         notes.append(no_service)
     shared = [_shared_health(system) for system in city.shared_systems()]
     is_live_failing = live and (live.errors or live.age is None)
     troubled = error or no_service or is_live_failing or any(system.error for system in shared)
+    first_date, last_date = map(date.fromordinal, (calendar.first_day, calendar.last_day))
     return Health(
         status="degraded" if troubled else "ok",
-        feed=FeedHealth(city.version, info.first_date, info.last_date, info.days_left, notes),
+        feed=FeedHealth(city.version, first_date, last_date, days_left(calendar), notes),
         refresh=Refresh(_utc(feed.loaded), _utc(feed.checked) if feed.checked else None, error),
         live=live,
         shared=shared,

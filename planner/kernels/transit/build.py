@@ -187,7 +187,7 @@ def lower_potentials(potentials: np.ndarray, hops: Hops, extra_hops: Hops, is_pe
 
     Feasible means p[a] <= p[b] + seconds for every hop from a to b. Bellman-Ford relaxes a hop more often than Dijkstra
     would, but it can relax all the columns at once. `is_pending` marks the stop groups whose incoming hops are still to
-    be relaxed, and must start all true.
+    be relaxed. At the start, that must include the end of every hop on which the potentials may not be feasible.
     """
     stop_groups, is_upward, is_done = len(potentials), True, False
     while not is_done:

@@ -21,7 +21,7 @@ from planner.results.timetables.variants import differences, told_apart
 from planner.timetable.calendar import day_start
 from planner.timetable.directory import Directory
 from planner.timetable.entities import Stop
-from planner.timetable.runs import headsigns, scheduled_times
+from planner.timetable.runs import headsigns
 from planner.timetable.tables import Timetable
 
 Value = TypeVar("Value")
@@ -80,7 +80,7 @@ class Dates:
         parts = []
         for service_day in self._service_days(day):
             dated = self.of_service_day(service_day)
-            instants = self._timetabled_instants(dated)
+            instants = self._events.timetabled_instants(dated)
             seconds = instants + utc_offsets(instants, self._timezone) - (service_day - UNIX_EPOCH) * DAY_SECONDS
             days_later = _days_later(seconds, self._day_begins[dated["call"]])
             is_listed = service_day + days_later == day
@@ -108,14 +108,6 @@ class Dates:
             on_clock = [each + utc_offset(each, self._timezone) - day * DAY_SECONDS for each in (*starts, *ends)]
             self._keys[day] = (calendar.running(day, self._services).tobytes(), *on_clock)
         return self._keys[day]
-
-    def _timetabled_instants(self, dated: np.ndarray) -> np.ndarray:
-        calls, instants = self._events.calls[dated["call"]], dated["instant"].copy()
-        for index in np.flatnonzero(calls["run"] >= self.timetable.first_live_run).tolist():
-            run, position, time = calls[["run", "position", "time"]].item(index)
-            if (scheduled := scheduled_times(self.timetable, run)) is not None:
-                instants[index] += scheduled["departure"].item(position) - time
-        return instants
 
     def onwards_of(self, calls: np.ndarray) -> np.ndarray:
         """For indices into `StopEvents.calls`, the indices into `onwards`."""

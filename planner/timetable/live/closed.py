@@ -25,6 +25,7 @@ from planner.timetable.live.layouts import MoreServices, Span, StandIn, listing,
 from planner.timetable.networks import source_links, with_patterns
 from planner.timetable.runs import is_closed, listed_calls, live_records
 from planner.timetable.tables import LIVE_RUN, Timetable
+from planner.timetable.under_way import patterns_of
 
 
 def with_closures(timetable: Timetable, closures: list[Closure]) -> Timetable:
@@ -42,15 +43,10 @@ def without_closures(timetable: Timetable) -> Timetable:
 
 def _by_pattern(timetable: Timetable, closures: list[Closure]) -> dict[int, list[Closure]]:
     """For each pattern, the closures that may affect it."""
-    network, found = timetable.forward, defaultdict(list)
-    call_stop_groups = timetable.stop_groups.of_boarding_point()[network.calls["boarding_point"]]
+    found = defaultdict(list)
     for closure in closures:
-        patterns = np.arange(len(network.patterns))
-        if closure.stop is not None:
-            stop_groups = timetable.stops.stop_group[closed_stops(timetable, closure)]
-            patterns = np.unique(network.calls["pattern"][np.isin(call_stop_groups, stop_groups)])
-        if closure.lines is not None:
-            patterns = patterns[np.isin(network.patterns["line"][patterns], closure.lines)]
+        stops = None if closure.stop is None else closed_stops(timetable, closure)
+        patterns = patterns_of(timetable, closure.lines, stops)
         if closure.trips is not None:
             patterns = np.intersect1d(
                 patterns, timetable.runs["pattern"][np.isin(timetable.runs["trip"], closure.trips)]

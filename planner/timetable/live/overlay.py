@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from planner.base.arrays import NONE, offsets, ranges, records
+from planner.base.arrays import NONE, concatenated, offsets, ranges, records
 from planner.base.clock import DAY_SECONDS
 from planner.kernels.transit.network import CALL
 from planner.timetable.live.bounds import LiveOnlyStops, live_hops, with_repaired_bounds
@@ -52,7 +52,7 @@ def overlay(finder: RunFinder, updates: Updates, live_only_stops: LiveOnlyStops)
     pattern_layouts = built.runs["layout"][built.patterns["first_run"]].tolist()
     return timetable._replace(
         calendar=services.calendar()._replace(overhang=max(base.calendar.overhang, int(times.max()) // DAY_SECONDS)),
-        runs=np.concatenate([base.runs, added]),
+        runs=concatenated([base.runs, added], RUN),
         forward=forward,
         backward=backward,
         walks=with_repaired_bounds(

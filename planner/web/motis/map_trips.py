@@ -11,7 +11,7 @@ from planner.base.clock import parse_instant
 from planner.base.parsing import Option
 from planner.results.build_runs import run_calls
 from planner.results.on_vehicle import RunId
-from planner.results.selection import Area
+from planner.results.selection import Area, lines_near
 from planner.timetable.road_paths import road_path
 from planner.timetable.runs import describe_run, live_records
 from planner.timetable.tables import Timetable
@@ -55,12 +55,13 @@ def map_trips(translator: Translator, values: Values, warnings: list[str]) -> li
     if end - start > _LONGEST_SPAN:
         raise LimitError(f"endTime may be at most {_LONGEST_SPAN} seconds after startTime.")
     timetable = translator.city.current(start)
-    modes = enumerate(timetable.lines.mode.all())
-    lines = [line for line, name in modes if values["zoom"] >= _LEAST_ZOOM.get(name, _LEAST_ZOOM_OF_OTHERS)]
+    area, modes = box(values), timetable.lines.mode
+    near = lines_near(timetable, area).tolist()
+    lines = [line for line in near if values["zoom"] >= _LEAST_ZOOM.get(modes[line], _LEAST_ZOOM_OF_OTHERS)]
     runs, leaves, reaches = _hops(
         timetable, runs_between(timetable, patterns_of(timetable, lines), start, end), start, end
     )
-    shown = np.flatnonzero(_may_cross(timetable, runs, leaves, reaches, box(values)))
+    shown = np.flatnonzero(_may_cross(timetable, runs, leaves, reaches, area))
     if len(shown) > _MOST_SEGMENTS:
         raise LimitError(f"The box has {len(shown):,} segments in that time, and may have {_MOST_SEGMENTS:,}.")
     return list(_segments(translator, timetable, runs.take(shown), leaves[shown], reaches[shown], values["precision"]))
