@@ -1,7 +1,8 @@
 """Time every feature on each of some feeds, to show which grow with the network and not with the question.
 
-A figure is the median CPU milliseconds of some random questions, with the slowest in brackets. The first question is
-about the busiest place. *First request* is the first that a server's worker gets after it has opened the feed.
+A figure is the median CPU milliseconds of some random questions, and in brackets is the slowest of those and of one
+about the busiest place. *First request* is the first that a server's worker gets after it has opened the feed. A
+question is given up at a server's usual time limit, so a figure of about 3,000 means at least that.
 """
 
 import argparse
@@ -170,6 +171,7 @@ FEATURES = [
     DISRUPTIONS,
     Feature("Info", "/api/info", lambda city, q: city.info(), "info"),
     Feature("The map's network", "/api/network"),
+    Feature("The map's network in a box", "/api/network?area={south_west},{north_east}"),
     Feature("A tile", "/tiles/any/{tile}", street_mode="bicycle"),  # like a bicycle, it needs a street map
     Feature("The page's HTML", "/"),
     Feature("The page's example", "/api/example"),
@@ -276,29 +278,34 @@ def cpu_ms(action: Callable[[], Any]) -> float:
 
 
 def times_of(ask: Callable[[Question], Any], asked: Sequence[Question]) -> list[float]:
+    """The milliseconds of the first question, and of as many of the others as there is time for."""
     times: list[float] = []
     for question in asked:
         times.append(cpu_ms(partial(ask, question)))
-        if sum(times) > SECONDS_EACH * 1000 and len(times) >= 3:
+        if sum(times[1:]) > SECONDS_EACH * 1000:
             break
     return times
 
 
-def command_ms(*arguments: Any) -> float:
+def command_ms(*arguments: Any, **environment: str) -> float:
     def children_seconds() -> float:
         usage = resource.getrusage(resource.RUSAGE_CHILDREN)
         return usage.ru_utime + usage.ru_stime
 
-    return seconds(partial(run, *PLANNER, *arguments, statuses=(0, 1)), children_seconds) * 1000
+    return seconds(partial(run, *PLANNER, *arguments, statuses=(0, 1), **environment), children_seconds) * 1000
 
 
 def new_worker(city: Planner) -> Any:
     """An HTTP client of a worker that has just opened the planner's timetable, and so remembers nothing about it."""
     fresh = Planner(city.timetable, city.messages, inputs=city._inputs)
     fresh.overlay, fresh.served_systems = city.overlay, city.shared_systems()
-    app = create_app(fresh, tiles="auto" if city.timetable.streets.exist else "none", time_limit=60)
+    app = create_app(fresh, tiles="auto" if city.timetable.streets.exist else "none")
     until(lambda: not app.extensions["planner"].background().is_coming, 600)
     return app.test_client()
+
+
+def served_by(client: Any) -> Planner:
+    return client.application.extensions["planner"].city
 
 
 def get(client: Any, feature: Feature, question: Question) -> Any:
@@ -316,12 +323,12 @@ def call(city: Planner, feature: Feature, question: Question) -> None:
 
 def feature_rows(city: Planner, feature: Feature, asked: list[Question], sources: Sequence[Any]) -> Iterator[Row]:
     """`sources` are a command's options that open the feed. Without them, no command is timed."""
-    request = partial(get, new_worker(city), feature)
+    client = new_worker(city)
+    request = partial(get, client, feature)
     first_ms = cpu_ms(partial(request, asked[-1]))
-    if feature.call:
-        call(city, feature, asked[-1])
-        yield Row(feature.name, "library", times_of(partial(call, city, feature), asked[:-1]))
     yield Row(feature.name, "HTTP", times_of(request, asked[:-1]))
+    if feature.call:
+        yield Row(feature.name, "library", times_of(partial(call, served_by(client), feature), asked[:-1]))
     yield Row(feature.name, "first request", [first_ms])
     if feature.command and sources:
         arguments = [word.format(**asked[-1]._asdict()) for word in feature.command.split()]
@@ -355,16 +362,17 @@ def live_rows(city: Planner, asked: list[Question], folder: Path) -> Iterator[Ro
         live.overlay, writing, reading = handed_over(poller.poll(), city.timetable, folder / f"live-{number}")
         yield from (Row(work, "apply", [applying]), Row(work, "write", [writing]), Row(work, "read", [reading]))
     client = new_worker(live)
-    served = client.application.extensions["planner"].city
     for feature in WITH_LIVE_DATA:
         request = partial(get, client, feature)
         request(asked[-1])
         yield Row(f"{feature.name}, live", "HTTP", times_of(request, asked[:-1]))
-        served.overlay = store.open_mapped(Timetable, folder / f"live-{number}", city.timetable)
+        served_by(client).overlay = store.open_mapped(Timetable, folder / f"live-{number}", city.timetable)
         yield Row(f"{feature.name}, live", "first after a poll", [cpu_ms(partial(request, asked[-1]))])
 
 
-def swap_rows(city: Planner, folder: Path) -> Iterator[Row]:
+def swap_rows(city: Planner, sources: Sequence[Any], folder: Path) -> Iterator[Row]:
+    """The cost of a new feed: to the process that builds it and writes it, and then to each worker."""
+    yield Row("A feed swap", "build", [command_ms("load", *sources, PLANNER_CACHE=str(folder / "empty cache"))])
     timetable, writing, reading = handed_over(city.timetable, None, folder / "feed")
     yield from (Row("A feed swap", "write", [writing]), Row("A feed swap", "read", [reading]))
     yield Row("A feed swap", "warm up", [cpu_ms(lambda: create_app(Planner(timetable, []), tiles="none"))])
@@ -379,20 +387,28 @@ def rows_of(feed: str, streets: str, only: str, has_commands: bool, folder: Path
         city = Planner.open(feed, streets=streets, shared=write_docks(city, folder / "docks"))
     city.warm_up(fully=True)
     asked = list(islice(questions(city), QUESTIONS + 1))
-    sources = ("--feed", feed, "--streets", streets) if has_commands else ()
+    sources = ("--feed", feed, "--streets", streets)
     gc.freeze()  # as a server's workers do
     for feature in FEATURES:
         if is_wanted(feature.name) and not city.lacks_for(feature.street_mode):
-            yield from feature_rows(city, feature, asked, sources)
+            yield from feature_rows(city, feature, asked, sources if has_commands else ())
+    if is_wanted("A matrix of 100 × 100 stops"):
+        stops = [
+            city.timetable.stops.id[stop] for stop in Random(1).choices(city.gazetteer.served.stop.tolist(), k=100)
+        ]
+        matrix = partial(city.matrix, list(dict.fromkeys(stops)), depart=asked[0].time, threads=1)
+        matrix()
+        yield Row("A matrix of 100 × 100 stops", "library", [cpu_ms(matrix)])
     if is_wanted("A live update"):
         yield from live_rows(city, asked, folder)
     if is_wanted("A feed swap"):
-        yield from swap_rows(city, folder)
+        yield from swap_rows(city, sources, folder)
 
 
 def cell(times: Sequence[float]) -> str:
-    median = figure_text(statistics.median(times))
-    return f"{median} ({figure_text(max(times))})" if len(times) > 1 else median
+    if len(times) == 1:
+        return figure_text(times[0])
+    return f"{figure_text(statistics.median(times[1:]))} ({figure_text(max(times))})"
 
 
 def main(feeds: list[str], only: str, has_commands: bool, scratch: Path) -> None:

@@ -94,6 +94,13 @@ def test_a_stop_and_an_area_keep_to_their_vehicles(feed):
     assert moving(city, "06:05", "bent", area="59,24,61,25.01") == []
 
 
+def test_an_area_has_a_vehicle_that_only_passes_through_it(tmp_path):
+    stops = {"B": {"stop_lat": "62"}, "C": {"stop_lat": "50"}, "D": {"stop_lat": "50.1"}}
+    city = Planner.open(write(feed_tables("1: A 8:00, B 10:00", "2: C 8:00, D 10:00", stops=stops), tmp_path / "feed"))
+    found = city.vehicles(area="60.99,24.9,61.01,25.1", estimated=True, time=f"{DAY}T09:00").vehicles
+    assert [(each.line, each.lat) for each in found] == [("1", 61)]
+
+
 def test_a_late_vehicle_is_there_once_and_starts_its_next_trip_late(opened):
     city = opened(update("t1", late("B", 600)))
     (found,) = moving(city, "08:35")

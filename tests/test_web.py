@@ -56,6 +56,22 @@ def test_of_several_unknown_parameters_every_worker_names_the_same(client):
     assert "'aa'" in client.get(f"/api/route?from=Kamppi&to=Pasila&{unknown}").json["error"]["message"]
 
 
+def test_a_large_network_is_given_as_an_overview_and_by_area(tmp_path, monkeypatch):
+    trips = "1: A 8:00, B 8:10", "1: A 9:00, B 9:10", "2: B 8:00, C 8:10", "3: D 8:00, E 8:10"
+    city = Planner.open(write_feed(tmp_path / "feed", *trips))
+
+    def shown(query=""):
+        found = create_app(city, tiles="none").test_client().get(f"/api/network?{query}").json
+        return [line["id"] for line in found["lines"]], [place["id"] for place in found["places"]], found["is_partial"]
+
+    assert shown() == (["1", "2", "3"], ["B", "A", "C", "D", "E"], False)
+    for name, most in {"_MOST_PLACES": 4, "_BUSIEST_PLACES": 2, "_BUSIEST_LINES": 2}.items():
+        monkeypatch.setattr(f"planner.analysis.outline.{name}", most)
+    assert shown() == (["1", "2"], ["B", "A"], True)
+    assert shown("area=60.05,24,60.1,26") == (["2", "3"], ["C", "D"], False)
+    assert shown("area=0,0,1,1") == ([], [], False)
+
+
 def test_romania(client):
     result = client.get("/api/solve/romania?from=Arad&to=Bucharest&algorithm=astar").json
     assert (result["cost"], result["expanded"], result["path"][2]) == (418, 5, "Rimnicu Vilcea")
@@ -136,6 +152,8 @@ STATUSES = {
     "/api/explore?from=Kamppi&to=Pasila&modes=ferry": 200,
     "/api/info": 200,
     "/api/network": 200,
+    "/api/network?area=60.16,24.9,60.18,25": 200,
+    "/api/network?area=60.16,24.9": 400,
     "/api/explore?from=Kamppi&to=Pasila": 200,
     "/health": 200,
     "/metrics": 200,

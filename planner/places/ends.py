@@ -182,13 +182,12 @@ class Ends(Directory):
         on_map = ((self.of_candidate(found[at]), metres.item(at)) for at in np.argsort(metres, kind="stable"))
         return merge(self._hubs_around(lat, lon) if "stop" in kinds else (), on_map, key=itemgetter(1))
 
-    def busiest(self, count: int) -> list[End]:
-        """The places with the most lines."""
-        size = self._place_size * np.isin(np.arange(len(self._place_size)), self._stop_hub[self._stop_hub != NONE])
-        return [
-            self._place(place)
-            for place in np.argsort(-size, kind="stable")[: min(count, np.count_nonzero(size))].tolist()
-        ]
+    def busiest(self, count: int, stops: np.ndarray | None = None) -> list[End]:
+        """The places with the most lines: of all, or of those that have one of these stops."""
+        places = np.setdiff1d(self._stop_hub if stops is None else self._stop_hub[stops], [NONE])
+        places = places[self._place_size[places] > 0]
+        by_size = places[np.argsort(-self._place_size[places], kind="stable")]
+        return [self._place(place) for place in by_size[:count].tolist()]
 
     def count_places(self, stops: np.ndarray) -> int:
         """The number of places that the served stops among `stops` belong to. A hub counts as one place."""

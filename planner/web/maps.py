@@ -18,11 +18,12 @@ from planner.base.declared import Declared, about, as_json
 from planner.base.language import closest
 from planner.base.parsing import Option
 from planner.feeds.gbfs.system import Dock
-from planner.options import STREET_MODES, WORDING, Options
+from planner.options import ALERT_OPTIONS, STREET_MODES, WORDING, Options
+from planner.results.selection import Area
 from planner.streets.pedestrian import usual_ranges
 from planner.timetable.from_sources import served_stops
 from planner.timetable.names import asked_tag
-from planner.web.api import ENDS, SEARCHED_OPTIONS
+from planner.web.api import CACHEABLE, ENDS, SEARCHED_OPTIONS
 from planner.web.endpoints import Api, Given, city, host, reply, revalidated, take
 from planner.web.errors import Refusal
 from planner.web.examples import ExampleJourney, example_journey
@@ -33,6 +34,7 @@ api = Api("Maps", Refusal)
 # The library's summary, without the feed's problems: those are for whoever runs the server.
 _PUBLIC_FIELDS = {each.name: each.type for each in msgspec.structs.fields(Info) if each.name != "problems"}
 _PublicInfo: Any = msgspec.defstruct("PublicInfo", _PUBLIC_FIELDS.items(), bases=(Declared,))
+_AREA = {"area": ALERT_OPTIONS["area"]}
 _TIME = {"time": Option(date, "The time for which counts are wanted: ISO 8601, or HH:MM for today. Default: now.")}
 
 
@@ -132,9 +134,11 @@ def _counted(dock: Dock) -> CountedDock:
     return CountedDock(dock.name, dock.lat, dock.lon, dock.vehicles_for_rent, dock.spaces if dock.is_returning else 0)
 
 
-@api.answers("/api/network", WORDING, Outline)
+@api.answers("/api/network", _AREA | WORDING, Outline)
 def network(given: Given) -> Response:
     """The lines' paths and the places, the most important first."""
+    if area := take(given, _AREA)["area"]:
+        return reply(network_outline(city().gazetteer, Area.parse(area)), CACHEABLE)
     return revalidated(_outline(city()), "application/json")
 
 

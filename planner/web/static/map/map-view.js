@@ -6,7 +6,7 @@ import { baseMaps, startBaseMaps } from "./base-maps.js";
 import { showControls, startControls } from "./controls.js";
 import { startDocks } from "./docks.js";
 import { corners } from "./geometry.js";
-import { keepNetworkCurrent } from "./network.js";
+import { keepNetworkCurrent, startNetwork } from "./network.js";
 import { closeOffer, isOffering, startOffers } from "./offer.js";
 import { startPins } from "./pins.js";
 import { drawScene, pointsToShow } from "./scene.js";
@@ -30,6 +30,7 @@ export function start(maplibre, container) {
   if (!createMap(maplibre, container)) return false;
   startBaseMaps();
   startControls();
+  startNetwork();
   startOffers();
   startPins();
   startDocks();
