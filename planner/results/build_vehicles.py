@@ -195,7 +195,8 @@ def _estimated(
     travelled = share * (end.metres - start.metres)
     rows = np.arange(len(share))
     if asked.area:  # this spares following the shapes of vehicles that are far away
-        farthest = np.where(start.shape == NONE, longest_drive(travelled), travelled + _OFF_PATH)
+        without_shape = np.maximum(travelled, longest_drive(travelled))  # in a straight line, or along the roads
+        farthest = np.where(start.shape == NONE, without_shape, travelled) + _OFF_PATH
         rows = np.flatnonzero(asked.area.holds(start.lat, start.lon, farthest))
     if reported:
         rows = rows[np.array([key not in reported for key in _run_keys(timetable, runs.take(rows))], bool)]
