@@ -13,7 +13,7 @@ import numpy as np
 from planner.analysis.sweeper import Sweeper, plain_moves
 from planner.base.arrays import NEVER, read_only, records
 from planner.feeds.gbfs.system import System
-from planner.kernels.matrices.breakdown import ACCESS_MOVE, CELL, LEVELS, Searches, break_down, fill_reverse_bounds
+from planner.kernels.matrices.breakdown import ACCESS_MOVE, CELL, Searches, break_down, fill_reverse_bounds
 from planner.kernels.matrices.sweep import START
 from planner.kernels.transit.changes import Moves
 from planner.kernels.transit.engine import first_pass, idle_engine
@@ -29,6 +29,7 @@ from planner.routing.street_rides import StreetRides
 from planner.timetable.rules import mirrored
 
 BREAKDOWN_COLUMNS = ("walk_time", "wait_time", "ride_time", "transfers")
+_LEVELS = 8  # how many numbers of transfers the sweep tells apart
 _CELLS_AT_ONCE = 500  # between two checks of the time limit
 
 
@@ -84,7 +85,7 @@ class Breakdown:
             return
         first_moves = sweeper.first_walks(sources, ACCESS_MOVE)
         riders = np.array(pairs, START)
-        logs = sweeper.visits(plain_moves(first_moves), riders, int(parts["arrival"][wanted].max()), LEVELS)
+        logs = sweeper.visits(plain_moves(first_moves), riders, int(parts["arrival"][wanted].max()), _LEVELS)
         with idle_engine() as engine:
             for (row, time), searches in zip(pairs, self._searches(first_moves, riders, logs), strict=True):
                 work = engine.workspace(searches.ahead)
@@ -108,7 +109,7 @@ class Breakdown:
             reached = ReverseBounds(labels, slots, generation, NEVER)
             fill_reverse_bounds(ahead, visits, reached)
             question = self._question(time, limit=0)._replace(reverse_bounds=reached)
-            yield Searches(ahead, back, question, self.last_moves, exits)
+            yield Searches(ahead, back, question, _LEVELS - 1, self.last_moves, exits)
 
     def _spaces(self, entries: np.ndarray, exits: np.ndarray) -> tuple[StateSpace, StateSpace]:
         """The state spaces in the sweep's direction of time, and in the other."""

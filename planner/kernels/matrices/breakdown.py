@@ -21,7 +21,6 @@ from planner.kernels.transit.labels import ALIGHTED, FINISHED, ReverseBounds
 from planner.kernels.transit.legs import CHANGE, FROM_STOP, RIDE, TIMED_CHANGE, TO_STOP
 from planner.kernels.transit.network import StateSpace
 
-LEVELS = 8  # the sweep tells this many numbers of transfers apart. The last stands for any higher number too
 _MOST_EXPANSIONS = 50_000  # a longer search is left to Python, which checks the time limit
 
 # A MOVE between a place and a boarding point, with the seconds of it that are on foot.
@@ -36,6 +35,7 @@ class Searches(NamedTuple):
     ahead: StateSpace  # its exits are a read-only view of `exits`
     back: StateSpace
     question: Question  # its reverse bounds are the rider's visits
+    top_level: int  # in the visits, this number of transfers stands for any higher number too
     last_moves: Moves  # per target: ACCESS_MOVE records
     exits: np.ndarray  # ACCESS_ROW: scratch space for the rows to one target
 
@@ -70,18 +70,21 @@ def fill_reverse_bounds(space: StateSpace, visits: np.ndarray, reached: ReverseB
 def break_down(searches: Searches, work: Workspace, cells: np.ndarray) -> None:
     """Fill in each cell for which a journey with a ride arrives in time, unless its search is too large."""
     reached = searches.question.reverse_bounds
+    # A constant has a type of its own in numba, for which `find_journey` would be compiled again.
+    resume: Any = np.bool_(False)
+    budget: Any = np.int64(_MOST_EXPANSIONS)
     for cell in cells:
         count, transfers = list_exits(searches, cell)
         if count == 0:
             continue
-        if transfers == LEVELS - 1:
+        if transfers == searches.top_level:
             transfers = searches.question.max_transfers
         exits = searches.ahead.exits[:count]
         ahead, back = replaced(searches.ahead, "exits", exits), replaced(searches.back, "entries", exits)
         question = replaced(searches.question, "limit", cell.arrival)
         question = replaced(question, "max_transfers", transfers)
         question = replaced(question, "reverse_bounds", replaced(reached, "max_transfers", transfers))
-        status = find_journey(ahead, back, question, work, np.bool_(False), np.int64(_MOST_EXPANSIONS))
+        status = find_journey(ahead, back, question, work, resume, budget)
         if status == FINISHED and work.progress[0].is_found:
             add_up(ahead, work, cell)
 
