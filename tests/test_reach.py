@@ -15,8 +15,11 @@ import shapely
 from distributed import Client, LocalCluster
 
 from planner import LimitError, Planner, PlannerError
+from planner.analysis import sweeper
+from planner.analysis.breakdown import Breakdown
 from planner.analysis.matrix import Matrix
 from planner.base.effort import Effort
+from planner.kernels.transit.journey import find_journey
 from tests.conftest import SHARED
 from tests.reference.random_feeds import random_feed, random_queries
 from tests.reference.tables import write
@@ -106,13 +109,28 @@ def test_windows_are_medians_in_reach_and_in_a_breakdown_too(sample, when):
     assert cells(matrix) == cells(matrix.eval("parts = walk_time + wait_time + ride_time"), "parts")
 
 
-@pytest.mark.parametrize("room", [(100, 10**5), (10**5, 100)], ids=["events", "changes"])
+@pytest.mark.parametrize("room", ["events", "changes", "visits"])
 def test_a_sweep_that_runs_out_of_room_or_riders_gives_the_same(sample, monkeypatch, room):
-    stops = sample.timetable.stops.id.all()[:40]
-    expected = sample.matrix(stops, depart=WEEKDAY, window=30, threads=1, max_transfers=2)
-    monkeypatch.setattr("planner.analysis.sweeper._first_room", lambda sweep: room)
+    stops = sample.timetable.stops.id.all()[:30]
+    asked = {"depart": WEEKDAY, "window": 30, "threads": 1, "max_transfers": 2, "breakdown": True}
+    expected = sample.matrix(stops, **asked)
+    usual_room = sweeper._first_room
+    monkeypatch.setattr(sweeper, "_first_room", lambda *given: usual_room(*given)._replace(**{room: 20}))
     monkeypatch.setattr("planner.analysis.study.riders_at_once", lambda options: 10**6)
-    assert sample.matrix(stops, depart=WEEKDAY, window=30, threads=1, max_transfers=2).equals(expected)
+    assert sample.matrix(stops, **asked).equals(expected)
+
+
+@pytest.mark.parametrize("levels", [2, 8])
+def test_a_breakdown_needs_no_router_however_few_transfers_the_sweep_tells_apart(sample, monkeypatch, levels):
+    stops = sample.timetable.stops.id.all()[::40]
+    with monkeypatch.context() as patch:
+        patch.setattr(Breakdown, "_fill_by_sweeps", lambda *given: None)
+        by_router = sample.matrix(stops, depart=WEEKDAY, breakdown=True)
+    monkeypatch.setattr("planner.analysis.breakdown._LEVELS", levels)
+    monkeypatch.delattr(Breakdown, "_fill_by_router")
+    assert sample.matrix(stops, depart=WEEKDAY, breakdown=True).equals(by_router)
+    assert by_router["transfers"].max() >= 2
+    assert len(find_journey.signatures) == 1  # a second set of types would double the time to compile
 
 
 @pytest.mark.parametrize("name", ["helsinki-hsl-2022-central", "nyc", "nyc-metro-north", "amtrak", "tampere"])

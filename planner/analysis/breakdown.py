@@ -139,7 +139,7 @@ class Breakdown:
             origin, destination = direction.ordered([source, self._targets[target]])
             sets_out = direction.instant(delays.item(target), instant)
             request = Request(origin, destination, sets_out, direction, options, booked_at=self._booked_at)
-            router = Router(gazetteer.timetable, gazetteer, request, effort, walks, rides)
+            router = Router(sweeper.timetable, gazetteer, request, effort, walks, rides)
             by_timetable = router.search(self._question(0, seconds.item(target)), start=0)
             found = [by_timetable, router.on_demand_alone(), router.all_the_way and router.all_the_way.summary]
             plan, cell = router.plan(preferred(filter(None, found))), parts[target]

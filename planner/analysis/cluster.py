@@ -10,6 +10,7 @@ from distributed import Client, WorkerPlugin, get_worker
 
 from planner.analysis.matrix import Batch, Matrix, MatrixQuestion, in_order
 from planner.base.errors import InputError
+from planner.places.gazetteer import Gazetteer
 from planner.timetable import store
 from planner.timetable.cache import code_version
 from planner.timetable.tables import Timetable
@@ -29,7 +30,8 @@ class _Delivery(WorkerPlugin):
     def setup(self, worker: Any) -> None:
         if self.version != code_version("planner.facade"):  # the kernels trust the arrays' layout
             raise InputError("The Dask workers have another version of planner. Install the same one on all.")
-        self.matrix = Matrix(store.read(Timetable, self.content), self.question)
+        timetable = store.read(Timetable, self.content)
+        self.matrix = Matrix(timetable, Gazetteer(timetable), self.question)
 
     def teardown(self, worker: Any) -> None:
         self.matrix.effort.abandon()

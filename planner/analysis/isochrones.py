@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import msgspec
 import numpy as np
 import shapely
 from scipy.sparse import coo_array
@@ -21,16 +22,22 @@ _AT_ONCE = 300  # shapes in one union
 _PRECISION = 1e-6  # degrees
 
 
-def isochrone(reached: WalkableArea, effort: Effort) -> dict[str, Any] | None:
-    """The reached area as a GeoJSON geometry, or None if it is empty."""
+def isochrone(reached: WalkableArea, effort: Effort) -> Any:
+    """The reached area as a shapely geometry, which may be empty."""
     discs = _discs(reached.centres.lat, reached.centres.lon, reached.radii)
-    area = _union(np.concatenate([discs, _along_streets(reached.along_streets, reached.spacing, effort)]), effort)
-    return None if area.is_empty else shapely.geometry.mapping(shapely.orient_polygons(area))
+    return _union(np.concatenate([discs, _along_streets(reached.along_streets, reached.spacing, effort)]), effort)
 
 
-def lies_within(geometry: dict[str, Any] | None, lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
-    """Whether each position is inside the GeoJSON geometry."""
-    return shapely.contains_xy(shapely.geometry.shape(geometry) if geometry else shapely.Polygon(), lon, lat)
+def as_geojson(area: Any) -> dict[str, Any] | None:
+    """The area as a GeoJSON geometry, or None if it is empty. Going by text is far quicker than shapely's `mapping`."""
+    return None if area.is_empty else msgspec.json.decode(shapely.to_geojson(shapely.orient_polygons(area)))
+
+
+def positions_within(area: Any, lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
+    """The indices of the positions that are inside the area."""
+    west, south, east, north = area.bounds
+    in_box = np.flatnonzero((south <= lat) & (lat <= north) & (west <= lon) & (lon <= east))
+    return in_box[shapely.contains_xy(area, lon[in_box], lat[in_box])]
 
 
 def _along_streets(positions: np.ndarray, spacing: float, effort: Effort) -> np.ndarray:

@@ -55,8 +55,8 @@ class Batch:
 class Matrix:
     """Computes the blocks of one question, on any thread or Dask worker."""
 
-    def __init__(self, timetable: Timetable, question: MatrixQuestion) -> None:
-        self.effort, self._question, gazetteer = Effort(), question, Gazetteer(timetable)
+    def __init__(self, timetable: Timetable, gazetteer: Gazetteer, question: MatrixQuestion) -> None:
+        self.effort, self._question, gazetteer = Effort(), question, gazetteer.under(timetable)
         self._delays = window_delays(question.window)
         last_starts = [question.direction.instant(self._delays.item(-1), each) for each in question.instants.values()]
         instants = [*question.instants.values(), *last_starts]

@@ -165,7 +165,7 @@ class Reach:
 
     def to_geojson(self, bands: int = 1) -> FeatureCollection:
         """Isochrones for `bands` equal steps of the time, the largest first."""
-        from planner.analysis.isochrones import isochrone
+        from planner.analysis.isochrones import as_geojson, isochrone
 
         bands, features = _checked_bands(bands), []
         for band in range(bands, 0, -1):
@@ -174,10 +174,9 @@ class Reach:
             walked = reachable(self.walker, self.last_walks, minutes * 60)
             if self.zone_cells:
                 walked = self.zone_cells.added_to(walked, minutes * 60)
-            geometry = isochrone(with_last_rides(walked, self.last_rides, minutes * 60), self.effort)
-            features.append(
-                feature(geometry, {"minutes": round(minutes, 3), "places": self._places(geometry, minutes)})
-            )
+            area = isochrone(with_last_rides(walked, self.last_rides, minutes * 60), self.effort)
+            properties = {"minutes": round(minutes, 3), "places": self._places(area, minutes)}
+            features.append(feature(as_geojson(area), properties))
         collection = feature_collection(features)
         collection["time"] = self.time.isoformat()
         if self.walker.terrain.has_map:
@@ -207,14 +206,13 @@ class Reach:
 
         return with_text(self.to_map(), str(self))
 
-    def _places(self, geometry: dict[str, Any] | None, minutes: float) -> int:
+    def _places(self, area: Any, minutes: float) -> int:
         """Count the places that are reached in time, or lie in the isochrone, which allows longer walks."""
-        from planner.analysis.isochrones import lies_within
+        from planner.analysis.isochrones import positions_within
 
         stops = self.gazetteer.timetable.stops
-        is_reached = lies_within(geometry, stops.lat, stops.lon)
-        is_reached[[each.number for each in self.stops if each.travel_time <= minutes * 60]] = True
-        return self.gazetteer.count_places(np.flatnonzero(is_reached))
+        in_time = np.array([each.number for each in self.stops if each.travel_time <= minutes * 60], int)
+        return self.gazetteer.count_places(np.union1d(in_time, positions_within(area, stops.lat, stops.lon)))
 
     def __str__(self) -> str:
         return str(self.listed())
@@ -299,7 +297,8 @@ def find_reach(
 
     # An isochrone grows by walking on from the origin, and from wherever the rider can get off or leave a rental.
     gets_off = median_alighted < NEVER
-    starts = [*origin.locations, *map(gazetteer.location, stop_groups.stop[groups[gets_off]].tolist()), *rides.points]
+    got_off = stop_groups.stop[groups[gets_off]].tolist()
+    starts = [*origin.locations, *map(gazetteer.location, got_off), *rides.points]
     start_times = np.concatenate([np.zeros(len(origin.locations), int), median_alighted[gets_off], *rides.to_points])
     if on_demand:
         set_down, seconds_there = on_demand.drop_offs()

@@ -108,7 +108,7 @@ class Study:
         if self._scheduler:
             found = _on_cluster(self._scheduler, timetable, question, batches)
         else:
-            found = _on_threads(threads, timetable, question, batches)
+            found = _on_threads(threads, Matrix(timetable, self.gazetteer, question), batches)
         role = "Origins" if question.direction.is_forward else "Destinations"
         with closing(found), progress(role, len(sources)) as advance:
             for batch, block in zip(batches, found, strict=True):
@@ -157,10 +157,7 @@ def _check_day(calendar: Calendar, day: date, options: Options) -> None:
     log.warning(message("little_runs", cause=calendar.not_covering(day)))
 
 
-def _on_threads(
-    threads: int, timetable: Timetable, question: MatrixQuestion, batches: list[Batch]
-) -> Generator[Any, None, None]:
-    matrix = Matrix(timetable, question)
+def _on_threads(threads: int, matrix: Matrix, batches: list[Batch]) -> Generator[Any, None, None]:
     with ThreadPoolExecutor(threads) as pool:
         try:
             yield from in_order(lambda batch: pool.submit(matrix.block, batch), batches, threads + 1)

@@ -11,18 +11,9 @@ import numpy as np
 from planner.base.arrays import NEVER, concatenated, offsets, ranges, records
 from planner.base.effort import Effort
 from planner.feeds.gbfs.system import System
-from planner.kernels.matrices.riders import LEVEL_BITS, VISIT, Levels, capacity, levels_of
-from planner.kernels.matrices.sweep import (
-    START,
-    Arrivals,
-    Sweep,
-    SweepProgress,
-    for_new_horizon,
-    most_visits,
-    new_progress,
-    read_arrivals,
-    run_sweep,
-)
+from planner.kernels.matrices.arrivals import VISIT, Arrivals, read_arrivals
+from planner.kernels.matrices.riders import LEVEL_BITS, Levels, capacity, levels_of
+from planner.kernels.matrices.sweep import START, Room, Sweep, SweepProgress, for_new_horizon, new_progress, run_sweep
 from planner.kernels.transit.changes import MOVE, Moves
 from planner.kernels.transit.rules import is_near, walk_time
 from planner.kernels.vectors import BITS
@@ -38,7 +29,9 @@ _STRIDE = 1200  # the least seconds of timetable to sweep between checks of the 
 # Most targets are reached within these seconds, so a sweep ignores later runs until it needs them.
 _HORIZONS = (6 * 3600, 24 * 3600)
 _TARGETS_AT_ONCE = 2000
-_MOST_LOG_BYTES = 256 << 20  # for the visits of one sweep's riders, who usually fill a fifth of that room
+_LEAST_ROOM = 1 << 16  # for events, and for changes
+_VISITS_PER_POINT = 5  # a rider's log starts with this much room for each boarding point. A city needs under four
+_MOST_LOG_BYTES = 256 << 20  # for the logs of one sweep's riders
 
 _IsEnough = Callable[[SweepProgress, int], bool]  # takes the time up to which the sweep has run
 
@@ -168,11 +161,11 @@ class Sweeper:
         sweeper, most = copy(self), self.options.max_transfers
         if most is None or most >= level_count:
             sweeper._levels = levels_of(level_count, is_limit=False)
-        log_bytes = most_visits(self._network, sweeper._levels) * VISIT.itemsize
+        room = _VISITS_PER_POINT * self._network.boarding_point_count
         nowhere = np.zeros(self._network.boarding_point_count, bool)
-        most_riders = max(_MOST_LOG_BYTES // log_bytes, 1)
+        most_riders = max(_MOST_LOG_BYTES // (room * VISIT.itemsize), 1)
         for sweep in sweeper._sweeps(first_walks, _no_moves(len(starts)), starts, nowhere, most_riders):
-            log = self._run(sweep._replace(limit=limit), logs_visits=True).log
+            log = self._run(sweep._replace(limit=limit), visits=room).log
             yield from (visits[:count] for visits, count in zip(log.visits, log.counts, strict=True))
 
     def as_travel(self, arrivals: np.ndarray, start_times: np.ndarray) -> Travel:
@@ -220,15 +213,18 @@ class Sweeper:
         self._run(sweep, is_enough)
         return found
 
-    def _run(self, sweep: Sweep, is_enough: _IsEnough | None = None, logs_visits: bool = False) -> SweepProgress:
+    def _run(self, sweep: Sweep, is_enough: _IsEnough | None = None, visits: int = 0) -> SweepProgress:
         """Sweep to the limit, or until that `is_enough`. The sweep restarts with more room whenever it runs out."""
-        events, changes = _first_room(sweep)
+        room = _first_room(sweep, visits)
         while True:
-            progress = new_progress(sweep, events, changes, logs_visits)
+            progress = new_progress(sweep, room)
             self._run_in_steps(sweep, progress, is_enough)
-            if not progress.queue.clock["full"].item():
+            if progress.queue.clock["full"].item():
+                room = room._replace(events=4 * room.events, changes=4 * room.changes)
+            elif progress.log.has_overflowed:
+                room = room._replace(visits=int(progress.log.counts.max()))
+            else:
                 return progress
-            events, changes = 4 * events, 4 * changes
 
     def _run_in_steps(self, sweep: Sweep, progress: SweepProgress, is_enough: _IsEnough | None) -> None:
         until, clock = 0, progress.queue.clock
@@ -310,9 +306,9 @@ def _starts(start_times: np.ndarray) -> np.ndarray:
     return records(START, time=start_times.ravel(), origin=np.arange(len(start_times)).repeat(start_times.shape[1]))
 
 
-def _first_room(sweep: Sweep) -> tuple[int, int]:
-    """How many events and changes a sweep has room for at first. It is nearly always enough."""
-    return (1 << 16) + len(sweep.network.boardings), (1 << 16) + 2 * len(sweep.changes.items)
+def _first_room(sweep: Sweep, visits: int) -> Room:
+    """Room that is nearly always enough."""
+    return Room(_LEAST_ROOM + len(sweep.network.boardings), _LEAST_ROOM + 2 * len(sweep.changes.items), visits)
 
 
 def _at_targets(arrivals: Arrivals, last_walks: Moves) -> np.ndarray:

@@ -41,8 +41,6 @@ CLOCK = layout(
     free="i4",  # the head of the free list
     full="?",  # the pool of events has run out, or the sweep's room for changes has
 )
-# A rider's first time in a state with so few transfers. The `kind` of the state is READY or ALIGHTED.
-VISIT = layout(boarding_point="i4", time="i4", kind="i1", transfers="i1")
 
 
 class Levels(NamedTuple):
@@ -111,31 +109,6 @@ def record_arrival(riders: np.ndarray, levels: Levels, time: int, arrivals: np.n
             group, transfers = divmod(trailing_zeros(bits), levels.per_rider)
             rider = word * (BITS // levels.per_rider) + group
             arrivals[rider] = min(arrivals[rider], time << LEVEL_BITS | transfers)
-            bits &= ~group_bits(levels, group)
-
-
-class VisitLog(NamedTuple):
-    """Each rider's visits in order of time. A log with no riders is not written."""
-
-    visits: np.ndarray  # [rider, index]: VISIT
-    counts: np.ndarray  # per rider
-
-
-@inlined
-def log_visits(
-    log: VisitLog, levels: Levels, riders: np.ndarray, before: np.ndarray, kind: int, boarding_point: int, time: int
-) -> None:
-    """Log a visit for each of the `riders` who is new here, or has fewer transfers than in the set `before`."""
-    if len(log.counts) == 0:
-        return
-    for word in range(WORDS):
-        bits = riders[word] & ~before[word]
-        while bits:
-            group, transfers = divmod(trailing_zeros(bits), levels.per_rider)
-            rider = word * (BITS // levels.per_rider) + group
-            visit = log.visits[rider, log.counts[rider]]
-            visit.boarding_point, visit.time, visit.kind, visit.transfers = boarding_point, time, kind, transfers
-            log.counts[rider] += 1
             bits &= ~group_bits(levels, group)
 
 

@@ -6,7 +6,7 @@ start time. With no single goal to aim at, A* would have no heuristic to gain fr
 Like Dijkstra's algorithm, the sweep handles events in order of time, so a rider's first arrival anywhere is the
 earliest. Times are whole seconds, so the priority queue is a bucket for each second (Dial's algorithm). Each event
 carries a bitset of riders, and riders who meet on a vehicle go on as one set, which shares the work among them.
-riders.py has the bitsets and the queue, and stop_lists.py has each stop's changes and boardings.
+riders.py has the bitsets and the queue, stop_lists.py each stop's changes and boardings, and arrivals.py the results.
 
 There are three sorts of event, and each is put back in the queue for its next step:
 - A walk (FIRST_WALK, CHANGE) makes its riders ready to board at one boarding point after another, the quickest first.
@@ -22,20 +22,17 @@ import numpy as np
 
 from planner.base.arrays import NEVER, NONE, Record, layout
 from planner.kernels.jit import inlined, kernel
+from planner.kernels.matrices.arrivals import Arrivals, VisitLog, log_visits, new_arrivals, new_visit_log, own_row
 from planner.kernels.matrices.riders import (
     BOARDING,
-    LEVEL_BITS,
     NO_EVENT,
     RIDING,
-    VISIT,
     WALKING,
     EventQueue,
     Levels,
-    VisitLog,
     clear,
     free_event,
     has_any,
-    log_visits,
     new_event,
     new_event_queue,
     pop_event,
@@ -91,14 +88,6 @@ class Sweep(NamedTuple):
     is_wanted: np.ndarray  # per boarding point: whether to record the arrivals there
 
 
-class Arrivals(NamedTuple):
-    """When each rider first gets off at the wanted boarding points. A point gets a row once someone gets off there."""
-
-    packed: np.ndarray  # [row, rider]. Row 0 is all NEVER
-    rows: np.ndarray  # per boarding point: its row, or 0
-    last_row: np.ndarray  # one number: the last row that is in use
-
-
 class SweepProgress(NamedTuple):
     """The state of a sweep, which is kept between calls of `run_sweep`."""
 
@@ -120,22 +109,22 @@ class SweepProgress(NamedTuple):
     no_wait_time: np.ndarray  # per link: that second
 
 
-def most_visits(network: Network, levels: Levels) -> int:
-    """A rider visits each of a boarding point's two states at most once for each number of transfers."""
-    return 2 * network.boarding_point_count * levels.per_rider
+class Room(NamedTuple):
+    """How many of each thing a sweep can hold. A sweep that needs more must start again."""
+
+    events: int
+    changes: int
+    visits: int  # of each rider; 0 if they are not to be logged
 
 
-def new_progress(sweep: Sweep, events: int, changes: int, logs_visits: bool) -> SweepProgress:
-    """Make room for so many events and changes. The system gives an array its memory only where it is written to."""
+def new_progress(sweep: Sweep, room: Room) -> SweepProgress:
+    """The large arrays are empty or zero, so the system gives them memory only where the sweep writes to them."""
     network, riders = sweep.network, len(sweep.starts)
-    packed = np.empty((np.count_nonzero(sweep.is_wanted) + 1, riders), np.int32)
-    packed[0] = NEVER
-    logged = riders if logs_visits else 0
     return SweepProgress(
-        queue=new_event_queue(sweep.limit, events),
-        arrivals=Arrivals(packed, np.zeros(network.boarding_point_count, np.int32), np.zeros(1, np.int64)),
-        log=VisitLog(np.empty((logged, most_visits(network, sweep.levels)), VISIT), np.zeros(logged, np.int64)),
-        changes=new_change_lists(network, changes),
+        queue=new_event_queue(sweep.limit, room.events),
+        arrivals=new_arrivals(sweep.is_wanted, riders),
+        log=new_visit_log(riders, room.visits),
+        changes=new_change_lists(network, room.changes),
         change_scratch=new_change_scratch(network),
         boardings=new_boarding_lists(network),
         alighted=new_rows(network.boarding_point_count),
@@ -306,17 +295,6 @@ def alight(sweep: Sweep, progress: SweepProgress, on_board: np.ndarray, boarding
 
 
 @inlined
-def own_row(arrivals: Arrivals, boarding_point: int) -> int:
-    """The boarding point's own row, which it gets now if it has none."""
-    if arrivals.rows[boarding_point] == 0:
-        arrivals.last_row[0] += 1
-        arrivals.rows[boarding_point] = arrivals.last_row[0]
-        for rider in range(arrivals.packed.shape[1]):
-            arrivals.packed[arrivals.last_row[0], rider] = NEVER
-    return arrivals.rows[boarding_point]
-
-
-@inlined
 def reach_link_group(sweep: Sweep, queue: EventQueue, ride: int, link_group: Record) -> None:
     """Start a LINK event for the riders of the event `ride`, whose vehicle has reached a call with links."""
     if not may_link(sweep.network, sweep.rules.vehicles, link_group):
@@ -402,27 +380,3 @@ def keep_newcomers(sweep: Sweep, progress: SweepProgress, event: Record, riders:
     if event.waiting:
         add(linked, riders)
     return any_left
-
-
-@kernel
-def read_arrivals(arrivals: Arrivals, last_walks: Moves, final_until: np.ndarray, found: np.ndarray) -> bool:
-    """Fill `found`, as [target, rider], with the earliest arrival at each target, including the last walk.
-
-    Return False as soon as an arrival is later than the rider's `final_until`, since more sweeping may still improve
-    it.
-    """
-    for target in range(len(found)):
-        best = found[target]
-        for rider in range(len(best)):
-            best[rider] = NEVER
-        walks = last_walks.items[last_walks.first[target] : last_walks.first[target + 1]]
-        for walk in walks:
-            there, walking = arrivals.packed[arrivals.rows[walk.boarding_point]], np.int32(walk.seconds << LEVEL_BITS)
-            for rider in range(len(best)):
-                best[rider] = min(best[rider], np.int32(there[rider] + walking))
-        is_late = False
-        for rider in range(len(best)):
-            is_late |= best[rider] > final_until[rider]
-        if is_late and len(walks) > 0:
-            return False
-    return True
