@@ -93,7 +93,9 @@ class Coverage(NamedTuple):
         if self.has_filters:
             allowed = directory.allowed_vehicles(self.options).line_allowed
             if self.lines is not None:
-                allowed &= np.isin(np.arange(len(allowed)), self.lines)
+                allowed = allowed & np.isin(
+                    np.arange(len(allowed)), self.lines
+                )  # a copy, since requests share the array
             walks = [walk for walk in walks if allowed[directory.timetable.stops.lines[walk.destination.stop]].any()]
         names = [directory.stop_name(walk.destination.stop) for walk in walks]
         nearest_names = list(dict.fromkeys(names))[:_FEWEST_PLACES]
