@@ -4,12 +4,15 @@ import errno
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
 
 from planner import Planner
 from planner.base.arrays import Texts
+from planner.feeds import checksums, files
+from planner.timetable import store
 from planner.timetable.cache import source_files
 from planner.timetable.from_sources import BUILDERS
 from tests.support import arrival, write_feed, zipped
@@ -124,3 +127,82 @@ def test_the_key_follows_what_builds_the_timetable_and_nothing_else():
 def test_a_text_is_found_once_and_only_whole():
     texts = Texts.of(["11", "1", "", "21", "1", "?"])
     assert [texts.find(text) for text in ("1", "", "2", "11\0" + "1", "\ud800")] == [[1, 4], [2], [], [], []]
+
+
+@pytest.fixture
+def remembering(monkeypatch):
+    """Makes the checksums of small, new files count as those of large and settled ones do. Gives what was hashed."""
+    monkeypatch.setattr(checksums, "LARGE", 0)
+    monkeypatch.setattr(checksums, "SETTLED", -1)
+    hashed = []
+
+    def note(module, name):
+        compute = getattr(module, name)
+        monkeypatch.setattr(module, name, lambda *arguments: hashed.append(name) or compute(*arguments))
+
+    note(files, "_digest")
+    note(store, "_checksum")
+    return hashed
+
+
+def overwrite(path, position, content):
+    """Changes a file in place, and keeps its size and its date."""
+    before = path.stat()
+    while path.stat().st_ctime_ns == before.st_ctime_ns:  # until the file system's clock ticks
+        with path.open("r+b") as file:
+            file.seek(position)
+            file.write(content)
+        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+@pytest.mark.skipif(os.name != "posix", reason="checksums are remembered only where files have a ctime")
+def test_unchanged_files_are_hashed_again_only_after_a_restart_or_a_day(feed, remembering, monkeypatch):
+    def hashed_on_opening():
+        remembering.clear()
+        assert arrival(Planner.open(feed)) == "08:10"
+        return remembering
+
+    Planner.open(feed)
+    assert hashed_on_opening() == ["_checksum"]
+    assert hashed_on_opening() == []
+    monotonic = time.monotonic
+    monkeypatch.setattr(time, "monotonic", lambda: monotonic() - 60)
+    assert hashed_on_opening() == ["_digest", "_checksum"]
+    assert hashed_on_opening() == []
+    monkeypatch.setattr(checksums, "DAY", 0)
+    assert hashed_on_opening() == ["_digest", "_checksum"]
+
+
+def test_a_remembered_checksum_hides_no_change_and_no_damage(feed, cache, remembering, monkeypatch, caplog):
+    monkeypatch.setattr(checksums, "_TAIL", 0)
+    Planner.open(feed)
+    Planner.open(feed)
+    (entry,) = entries(cache)
+    overwrite(entry, entry.stat().st_size - 999, b"\xff" * 99)
+    assert arrival(Planner.open(feed)) == "08:10"
+    assert "damaged" in caplog.text
+
+    table = feed / "stop_times.txt"
+    overwrite(table, 0, table.read_bytes().replace(b"8:10", b"8:20"))
+    assert arrival(Planner.open(feed)) == "08:20"
+
+
+def test_the_checksum_of_a_file_that_was_just_written_is_not_remembered(feed, remembering, monkeypatch):
+    monkeypatch.setattr(checksums, "SETTLED", 3600)
+    Planner.open(feed)
+    remembering.clear()
+    Planner.open(feed)
+    assert remembering == ["_digest", "_checksum"]
+
+
+def test_an_old_entry_that_is_in_use_stays(feed, tmp_path, cache, monkeypatch):
+    monkeypatch.setattr("planner.feeds.cache_folder.KEPT", 2)
+    Planner.open(feed)
+    (in_use,) = entries(cache)
+    Planner.open(write_feed(tmp_path / "second", "1: A 8:00, B 8:10"))
+    for path in (cache / "timetables").iterdir():
+        os.utime(path, (0, 0))
+    Planner.open(feed)
+    Planner.open(write_feed(tmp_path / "third", "1: A 8:00, B 8:10"))
+    assert in_use in entries(cache)
+    assert len(entries(cache)) == 2

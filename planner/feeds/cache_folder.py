@@ -69,11 +69,15 @@ def remove_own(path: Path) -> None:
 def prune(folder: Path, suffix: str, spared: str) -> None:
     """Remove the least recently used files with this suffix to make room for one more, and any file long unused.
 
+    A file counts as used when it, or the lock file of its `own_name`, was last touched.
     Files whose `own_name` is `spared` stay. Partial files, and those left over from a removed entry, last a day.
     """
     with suppress(OSError):  # another process may be pruning too
         names = {path: name for path in folder.iterdir() if (name := _own_name_of(path)) and name != spared}
         used = {path: path.stat().st_mtime for path in names}
+        for path, name in names.items():
+            if path.suffix == suffix:
+                used[path] = max(used[path], used.get(folder / f"{name}.lock", 0))
         latest_first = sorted((path for path in used if path.suffix == suffix), key=used.__getitem__, reverse=True)
         kept_names = {names[path] for path in latest_first[: KEPT - 1]}
         surplus = latest_first[KEPT - 1 :]

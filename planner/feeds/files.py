@@ -20,6 +20,7 @@ from isal import isal_zlib
 
 from planner.base import limits
 from planner.base.errors import FeedError, MapError, PlannerError
+from planner.feeds.checksums import file_stamp, remembered
 from planner.feeds.urls import shown
 
 _BAD_DEFLATE: Any = isal_zlib.error  # isal's type stub wrongly declares this class as an instance
@@ -72,18 +73,13 @@ class Source:
         """A hash of the feed's content."""
         if isinstance(self.content, bytes):
             return xxhash.xxh3_128_hexdigest(self.content)
-        digest = xxhash.xxh3_128(repr((self.part, self.is_hsl)).encode())
         with self._reading():
             if self.content.is_dir():
                 files = list(self._tables(_in_folder(self.content)).values())
             else:
                 files = [_on_disk(self.content, "")]
-            for file in files:
-                digest.update(f"{file.name!r} {file.size}".encode())
-                with file.open() as stream:
-                    while block := stream.read(1 << 20):
-                        digest.update(block)
-        return digest.hexdigest()
+            paths, subject = [self.content / file.name for file in files], repr((self.part, self.is_hsl))
+            return remembered(paths, partial(_digest, subject, files), subject)
 
     @contextmanager
     def files(self) -> Iterator[dict[str, File]]:
@@ -150,13 +146,7 @@ def local_map(path: Path) -> MapFile:
             f"There is no file {shown(str(path))} to read streets from. Give a map's file or URL, auto or none."
         )
     limits.check(path.stat().st_size, limits.MAP_BYTES, f"Bytes in {path.name}")
-    return MapFile(path, path.name, os.path.abspath(path), file_stamp(path))
-
-
-def file_stamp(path: Path) -> str:
-    """A file's version, from its inode, size and times, since a map may be too large to hash on every use."""
-    state = path.stat()
-    return f"{state.st_ino} {state.st_size} {state.st_mtime_ns} {state.st_ctime_ns}"
+    return MapFile(path, path.name, os.path.abspath(path), file_stamp(path))  # a map may be too large to hash
 
 
 def standard_name(table: str) -> str:
@@ -183,6 +173,16 @@ def has_part(path: Path, part: str) -> bool:
             return any(_is_within(name, part) for name in archive.namelist())
     except READ_ERRORS:
         return False
+
+
+def _digest(subject: str, files: list[File]) -> str:
+    digest = xxhash.xxh3_128(subject.encode())
+    for file in files:
+        digest.update(f"{file.name!r} {file.size}".encode())
+        with file.open() as stream:
+            while block := stream.read(1 << 20):
+                digest.update(block)
+    return digest.hexdigest()
 
 
 def _table_name(file_name: str) -> str:

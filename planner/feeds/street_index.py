@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from planner.base.errors import MapError, PlannerError
 from planner.feeds.cache_folder import WEEK, Memo
+from planner.feeds.checksums import file_stamp
 from planner.feeds.downloads import INDEX_POLICY, Download, refreshed, use_best_copies
-from planner.feeds.files import file_stamp
 from planner.feeds.map_downloads import Positions
 from planner.feeds.urls import Headers, Url, shown, url_with_host_headers
 

@@ -35,6 +35,7 @@ class CacheEntry(Generic[Stored]):
     def __init__(self, kind: Kind, holds: type[Stored], origin: str, key: str) -> None:
         self._kind, self._holds, self._name = kind, holds, own_name(origin)
         self._path: Path = cache_folder() / _FOLDERS[kind] / f"{self._name}-{key}.{kind}"
+        self._lock = self._path.with_name(f"{self._name}.lock")
 
     def get(self, build: Callable[[], Stored], is_enough: Callable[[Stored], bool] = bool) -> Stored:
         """The cached value, if there is one and it `is_enough`. Otherwise the value is built and stored."""
@@ -47,7 +48,7 @@ class CacheEntry(Generic[Stored]):
         built, folder = None, self._path.parent
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            with FileLock(folder / f"{self._name}.lock"):
+            with FileLock(self._lock):
                 if (found := self.kept()) and is_enough(found):  # another process built it while this one waited
                     return found
                 built = self._built(build)
@@ -68,14 +69,14 @@ class CacheEntry(Generic[Stored]):
     def kept(self) -> Stored | None:
         """The cached value, or None if it is missing or damaged."""
         try:
-            found = store.open_mapped(self._holds, self._path)
+            found = store.open_mapped(self._holds, self._path, remembers=True)
         except OSError:
             return None
         except store.Damaged:
             log.warning(f"The cache's copy of the {self._kind} is damaged, so it is built again.")
             return None
         with suppress(OSError):
-            self._path.touch()
+            self._lock.touch()  # it notes the entry's use, since touching the entry would change its stamp
         return found
 
     def _built(self, build: Callable[[], Stored]) -> Stored:

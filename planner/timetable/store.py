@@ -3,12 +3,14 @@
 import json
 import mmap
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import IO, Any, TypeVar, get_type_hints
 
 import numpy as np
 import xxhash
+
+from planner.feeds.checksums import remembered
 
 Stored = TypeVar("Stored")
 _ALIGNMENT = 64
@@ -45,15 +47,26 @@ def write(stored: Any, file: IO[bytes], base: Any = None) -> None:
     file.write(checksum.digest())
 
 
-def open_mapped(kind: type[Stored], path: Path, base: Stored | None = None) -> Stored:
+def open_mapped(kind: type[Stored], path: Path, base: Stored | None = None, remembers: bool = False) -> Stored:
+    """`remembers` is for a file that is opened again and again: its checksum is computed only when it may be new."""
     with path.open("rb") as file:
         if path.stat().st_size <= _CHECKSUM:
             raise Damaged
-        return read(kind, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), base)
+        data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    checksum = remembered([path], partial(_checksum, data)) if remembers else _checksum(data)
+    return _restored(kind, data, checksum, base)
 
 
-def read(kind: type[Stored], data: bytes | mmap.mmap, base: Stored | None = None) -> Stored:
-    if xxhash.xxh3_128_digest(memoryview(data)[:-_CHECKSUM]) != data[-_CHECKSUM:]:
+def read(kind: type[Stored], data: bytes, base: Stored | None = None) -> Stored:
+    return _restored(kind, data, _checksum(data), base)
+
+
+def _checksum(data: bytes | mmap.mmap) -> str:
+    return xxhash.xxh3_128_hexdigest(memoryview(data)[:-_CHECKSUM])
+
+
+def _restored(kind: type[Stored], data: bytes | mmap.mmap, checksum: str, base: Stored | None) -> Stored:
+    if checksum != data[-_CHECKSUM:].hex():
         raise Damaged
     end = data.find(b"\n") + 1
     header, start = json.loads(data[:end]), end + -end % _ALIGNMENT

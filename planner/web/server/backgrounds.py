@@ -16,7 +16,8 @@ from filelock import FileLock
 from planner.base.errors import InputError, PlannerError
 from planner.base.terminal import log
 from planner.feeds.cache_folder import cache_folder, own_name, prune, remove_own, replacing, temporary_folder
-from planner.feeds.files import MapFile, file_stamp
+from planner.feeds.checksums import file_stamp
+from planner.feeds.files import MapFile
 from planner.feeds.urls import shown, starts_like_url
 from planner.timetable.cache import code_version, digest
 from planner.timetable.tables import Timetable
