@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 from planner.analysis.info import Info, describe
-from planner.analysis.scenarios.scenario import Scenario
 from planner.base.clock import local, parse_date, parse_instant
 from planner.base.effort import Effort
 from planner.base.errors import InputError
@@ -66,6 +65,7 @@ if TYPE_CHECKING:
 
     from planner.analysis.access_frame import Access
     from planner.analysis.reach import Reach
+    from planner.analysis.scenarios.scenario import Scenario
     from planner.results.disruptions import Disruptions
     from planner.results.lines import LineInfo, LineMatch
     from planner.results.maps.background import Background, Box
@@ -152,8 +152,10 @@ class Planner:
         """
         return cls(*load_feeds(feeds, headers or {}, realtime, encoding, streets, places=places, shared=shared))
 
-    def edited(self, scenario: Scenario | str | Path) -> "Planner":
+    def edited(self, scenario: "Scenario | str | Path") -> "Planner":
         """A planner on the timetable as a scenario, or its TOML file, changes it. This one stays as it is."""
+        from planner.analysis.scenarios.scenario import Scenario
+
         scenario = Scenario.of(scenario)
         timetable, inputs = load_edited(self._opened_from(), scenario)
         note = message("named_scenario" if scenario.name else "scenario", name=scenario.name)

@@ -6,13 +6,12 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import xxhash
 
 from planner.analysis.scenarios.feeds import Feeds
-from planner.analysis.scenarios.scenario import Scenario
 from planner.base.errors import FeedError, InputError, MapError, PlannerError
 from planner.base.messages import Message, message
 from planner.base.parsing import Document
@@ -31,6 +30,9 @@ from planner.timetable.cache import CacheEntry, code_version, digest
 from planner.timetable.calendar import Calendar
 from planner.timetable.from_sources import load_timetable, served_stops, with_streets
 from planner.timetable.tables import OwnPlaces, Timetable
+
+if TYPE_CHECKING:
+    from planner.analysis.scenarios.scenario import Scenario
 
 
 class Inputs(NamedTuple):
@@ -90,7 +92,7 @@ def load_feeds(
     return Loaded(timetable, notes, live, Inputs(opened, maps, places, paths), list(map(SystemPoller, systems)))
 
 
-def load_edited(inputs: Inputs, scenario: Scenario) -> tuple[Timetable, Inputs]:
+def load_edited(inputs: Inputs, scenario: "Scenario") -> tuple[Timetable, Inputs]:
     """Load the feeds as a scenario changes them, with the same maps and places as before."""
     feeds = replace(inputs.feeds, steps=inputs.feeds.steps + scenario.steps)
     timetable = load_timetable(feeds.sources(), feeds.encoding, warns=False)  # problems were logged on opening

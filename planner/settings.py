@@ -68,11 +68,14 @@ class Sources:
         )
 
     def open(self) -> "Planner":
-        from planner.analysis.scenarios.scenario import Scenario
         from planner.facade import Planner
         from planner.loading import load_feeds
 
-        scenario = Scenario.read(self.scenario) if self.scenario else None  # first, so that a mistake shows at once
+        scenario = None
+        if self.scenario:  # it is read first, so that a mistake shows at once
+            from planner.analysis.scenarios.scenario import Scenario
+
+            scenario = Scenario.read(self.scenario)
         loaded = load_feeds(
             self.feeds, self.headers, self.realtime, self.encoding, self.streets, self.ask, self.places, self.shared
         )

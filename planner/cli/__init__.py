@@ -1,18 +1,32 @@
 """The `planner` command. Commands import what they need when they run, so that the light ones start fast."""
 
+import atexit
 import gc
 import io
 import logging
+import os
 import sys
+from importlib import import_module
 from typing import Any
 
 import click
 
 from planner.base.errors import PlannerError
 from planner.base.language import using_language
+from planner.base.memory import gc_paused
 from planner.base.messages import said
 from planner.base.terminal import log, printable
-from planner.cli import feeds, journeys, reach, serve, solve, timetables, translations
+
+_COMMANDS_IN = {
+    "journeys": "route walk cycle drive departures trip stops alerts vehicles",
+    "timetables": "lines line timetable poster",
+    "feeds": "load info stats export feeds",
+    "reach": "reach matrix access grid",
+    "solve": "solve agent play",
+    "serve": "serve",
+    "translations": "translations",
+}
+_MODULE_OF = {command: module for module, commands in _COMMANDS_IN.items() for command in commands.split()}
 
 
 class _Notes(logging.Handler):
@@ -21,9 +35,21 @@ class _Notes(logging.Handler):
 
 
 class _Commands(click.Group):
-    """Turns errors into a message and an exit status."""
+    """Imports only the command that is asked for, and turns errors into a message and an exit status."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(_MODULE_OF)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        # A mistyped name loads all the commands, from which click suggests the likeliest.
+        with gc_paused():
+            for name in [cmd_name] if cmd_name in _MODULE_OF else _MODULE_OF:
+                self.add_command(getattr(import_module(f"planner.cli.{_MODULE_OF[name]}"), name))
+        return self.commands.get(cmd_name)
 
     def main(self, *arguments: Any, **settings: Any) -> Any:
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start threads that spin and are never used
+        atexit.register(gc.freeze)  # at its exit, Python would search all the imported modules for garbage
         try:
             return super().main(*arguments, **settings)
         except OSError as error:  # such as a full disk under standard output
@@ -48,14 +74,6 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[
-        *(journeys.route, journeys.walk, journeys.cycle, journeys.drive),
-        *(journeys.departures, journeys.trip, journeys.stops, journeys.alerts, journeys.vehicles),
-        *(timetables.lines, timetables.line, timetables.timetable, timetables.poster),
-        *(feeds.load, feeds.info, feeds.stats, feeds.export, feeds.feeds),
-        *(reach.reach, reach.matrix, reach.access, reach.grid, solve.solve, solve.agent, solve.play),
-        *(serve.serve, translations.translations),
-    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(package_name="gtfs-planner")

@@ -4,13 +4,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from planner.analysis.scenarios.changes import ScenarioStep
 from planner.base.errors import FeedError
 from planner.feeds.files import File, Source
 from planner.timetable.cache import code_version, digest
 from planner.timetable.from_sources import feed_version
 from planner.timetable.tables import Timetable
+
+if TYPE_CHECKING:
+    from planner.analysis.scenarios.changes import ScenarioStep
 
 
 @dataclass(frozen=True)
@@ -20,7 +23,7 @@ class Feeds:
     originals: Sequence[Source]
     encoding: str | None
     timetable: Timetable = field(repr=False)  # compiled from the originals, with no streets
-    steps: tuple[ScenarioStep, ...] = ()
+    steps: tuple["ScenarioStep", ...] = ()
 
     def sources(self) -> list[Source]:
         """The feeds with the changes made. The editing is put off until their files are read."""
