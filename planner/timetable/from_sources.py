@@ -1,6 +1,9 @@
 """Loads the timetable of some feeds and adds a street map to it. Each part comes from the cache, or is built."""
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib import import_module
 
 import numpy as np
 import xxhash
@@ -19,6 +22,7 @@ from planner.timetable.tables import Timetable, Walks
 
 LARGE_FEED = 5_000_000  # bytes
 BUILDERS = ("planner.feeds.gtfs.schedule", "planner.timetable.build", "planner.timetable.store")
+_TURN = 0.0002  # seconds
 _STREET_RANGE = 20_000  # metres round the stops, from which a rider may cycle or drive to one
 _MARGIN = 3000  # metres of map kept beyond the feed's needs, so that its next version, with a few new stops, still fits
 
@@ -32,7 +36,7 @@ def load_timetable(sources: Sequence[Source], encoding: str | None, warns: bool 
     origin = repr([(source.name, source.origin, source.part) for source in sources])
 
     def build() -> Timetable:
-        with gc_paused():
+        with gc_paused(), quick_thread_switches():
             timetable = _built(sources, encoding)
         if digests != [source.digest() for source in sources]:
             raise FeedError("The feed changed while it was being read. Try again.")
@@ -48,14 +52,36 @@ def load_timetable(sources: Sequence[Source], encoding: str | None, warns: bool 
 
 
 def _built(sources: Sequence[Source], encoding: str | None) -> Timetable:
+    from concurrent.futures import ThreadPoolExecutor
+
     from planner.kernels.transit.warm_up import start_compiling
 
     if sum(source.size() for source in sources) > LARGE_FEED:
         start_compiling()  # before the slow imports too
     from planner.feeds.gtfs.schedule import read_schedule
+
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(import_module, "planner.timetable.build")  # it imports scipy, which is slow
+        schedule = read_schedule(sources, encoding)
     from planner.timetable.build import build_timetable
 
-    return build_timetable(read_schedule(sources, encoding))
+    return build_timetable(schedule)
+
+
+@contextmanager
+def quick_thread_switches() -> Iterator[None]:
+    """Makes Python's threads take turns more often.
+
+    A thread that comes back from numpy or a kernel waits a whole turn for one that runs plain Python. The build makes
+    thousands of such calls, so with the usual turns of 5 ms its threads would hardly work at the same time.
+    """
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(_TURN)
+    try:
+        yield
+    finally:
+        if usual > _TURN:  # otherwise another build is under way, and will restore the usual turns
+            sys.setswitchinterval(usual)
 
 
 def feed_version(sources: Sequence[Source], digests: Sequence[str], encoding: str | None) -> str:

@@ -56,6 +56,8 @@ def categorical(codes: np.ndarray, values: pa.Array) -> pd.Categorical:
 
 def decoded(values: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """`values[codes]`. numpy first widens the codes, which is far quicker in slices that fit the processor's cache."""
+    if len(values) == 1:
+        return np.full(len(codes), values[0])
     rows = np.empty(len(codes), values.dtype)
     for start in range(0, len(codes), _SLICE):
         values.take(codes[start : start + _SLICE], out=rows[start : start + _SLICE], mode="clip")

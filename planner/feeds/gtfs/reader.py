@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
@@ -182,7 +183,7 @@ class Reader:
         unnamed = names[header.width :]
         chunks = {name: Column() for name in (names if self.strict else wanted + unnamed)}
         count = 0
-        for batch in pyarrow.csv.open_csv(
+        batches = pyarrow.csv.open_csv(
             stream,
             pyarrow.csv.ReadOptions(
                 use_threads=False,  # with threads, a ragged row comes without its number
@@ -198,7 +199,8 @@ class Reader:
                 invalid_row_handler=set_aside,
             ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(chunks, pa.string()), include_columns=list(chunks)),
-        ):
+        )
+        for batch in _read_ahead(batches):
             count += len(batch)
             limits.check(count + len(ragged), limits.ROWS, f"Rows in {self.label}")
             for name, column in chunks.items():
@@ -290,6 +292,15 @@ class Reader:
         if "UTF8" in cause or "codec" in cause:
             return FeedError(f"{self.label} is not {encoding} throughout. Save it as UTF-8. ({cause})")
         return FeedError(f"{self.label} cannot be read as a table: {cause}")
+
+
+def _read_ahead(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """The batches, each parsed in another thread while the one before it is in use."""
+    with ThreadPoolExecutor(1) as parser:
+        coming = parser.submit(next, batches, None)
+        while (batch := coming.result()) is not None:
+            coming = parser.submit(next, batches, None)
+            yield batch
 
 
 def _next_sample(stream: IO[bytes]) -> bytes:

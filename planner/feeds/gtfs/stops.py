@@ -9,7 +9,7 @@ import pandas as pd
 from planner.base.arrays import NONE
 from planner.feeds.gtfs import values
 from planner.feeds.gtfs.codes import BOARDING_AREA, PLATFORM, STATION, ZONE
-from planner.feeds.gtfs.table import UNKNOWN, Table, Tables
+from planner.feeds.gtfs.table import UNKNOWN, Table, Tables, positions_among
 
 _WALKWAY = 1  # the pathway_mode of a walkway
 _METRES_PER_FOOT = 0.3048
@@ -32,24 +32,29 @@ def read_stops(tables: Tables, agency_timezone: str) -> pd.DataFrame:
     table = tables.read("stops", "stop_id", optional, needed="locations" not in tables.files).distinct("stop_id")
     kind = table.flag("location_type")
     lat, lon = _positions(table, kind)
-    parent = table.lookup("parent_station", table.text("stop_id"))
+    ids = table.strings("stop_id")
+    parent = table.lookup("parent_station", ids)
     table.report(parent == UNKNOWN, "parent station that is not in the file, added", "parent_station")
-    own_timezone = np.array([name and known_timezone(name) for name in table.text("stop_timezone")], object)
-    table.report(table.given("stop_timezone") & (own_timezone == ""), "unknown time zone, ignored", "stop_timezone")
+    named = table.column("stop_timezone")
+    known = np.array([name and known_timezone(name) for name in named.categories], object)
+    table.report(
+        table.given("stop_timezone") & (known == "")[named.codes], "unknown time zone, ignored", "stop_timezone"
+    )
+    timezones = pd.array([each or agency_timezone for each in known], dtype="str")
     station = np.where(parent >= 0, parent, np.arange(len(table)))
     wheelchair = table.choice("wheelchair_boarding", 2)
     return pd.DataFrame(
         {
-            "id": table.text("stop_id"),
-            "name": table.text("stop_name"),
-            "code": table.text("stop_code"),
-            "platform": table.text("platform_code"),
-            "zone": table.text("zone_id"),
+            "id": ids,
+            "name": table.strings("stop_name"),
+            "code": table.strings("stop_code"),
+            "platform": table.strings("platform_code"),
+            "zone": table.strings("zone_id"),
             "lat": lat,
             "lon": lon,
             "kind": kind,
-            "parent_id": np.where(parent >= 0, table.text("stop_id")[station], table.text("parent_station")),
-            "timezone": np.where(own_timezone[station] == "", agency_timezone, own_timezone[station]),
+            "parent_id": pd.Series(ids.take(station)).where(parent >= 0, table.strings("parent_station")),
+            "timezone": timezones.take(named.codes[station]),
             "wheelchair": np.where(wheelchair == 0, wheelchair[station], wheelchair),
             "on_street": (table.flag("stop_access") == 1) & (kind == PLATFORM),
         }
@@ -58,14 +63,15 @@ def read_stops(tables: Tables, agency_timezone: str) -> pd.DataFrame:
 
 def with_missing_stations(stops: pd.DataFrame) -> pd.DataFrame:
     """Adds a nameless station for each parent that has no row, so that `parent` can be an index."""
-    has_no_row = pd.Index(stops["id"]).get_indexer(stops["parent_id"]) < 0
+    has_no_row = positions_among(stops["parent_id"], stops["id"]) == NONE
     orphans = stops[(stops["parent_id"] != "") & has_no_row].drop_duplicates("parent_id")
     added = orphans.assign(
         id=orphans["parent_id"], name="", code="", platform="", lat=np.nan, lon=np.nan, kind=STATION, parent_id=""
     )
     stops = pd.concat([stops, added.assign(zone="", on_street=False)], ignore_index=True)
     parent_ids = stops.pop("parent_id")
-    return stops.assign(parent=np.where(parent_ids == "", NONE, pd.Index(stops["id"]).get_indexer(parent_ids)))
+    parent = positions_among(parent_ids, stops["id"]).astype(np.int64)
+    return stops.assign(parent=np.where(parent_ids == "", NONE, parent))
 
 
 def with_zones(stops: pd.DataFrame, zones: pd.DataFrame, timezone: str) -> pd.DataFrame:

@@ -121,9 +121,9 @@ class Table:
         is_empty = column.categories == ""
         if is_empty.all():  # a column that the file lacks: do not hash the many ids for nothing
             return np.full(len(is_empty), NONE, np.int32)
-        found = _positions(column.categories, ids)
+        found = positions_among(column.categories, ids)
         if (is_missing := (found < 0) & ~is_empty).any():
-            found[is_missing] = _positions(values.plain_ids(column.categories[is_missing]), ids)
+            found[is_missing] = positions_among(values.plain_ids(column.categories[is_missing]), ids)
         return np.where(is_empty, NONE, np.where(found < 0, UNKNOWN, found)).astype(np.int32)
 
     def describe(self, rows: np.ndarray, name: str) -> str:
@@ -160,7 +160,8 @@ class Table:
         return int(self.frame.index[row]), f"{name} {self.column(name)[row][:80]!r}"
 
 
-def _positions(texts: pd.Index, ids: pd.Index) -> np.ndarray:
+def positions_among(texts: pd.Index | pd.Series, ids: pd.Index | pd.Series) -> np.ndarray:
+    """The position of each text in `ids`, or NONE."""
     return (
         pc.index_in(pa.array(texts, pa.large_string()), pa.array(ids, pa.large_string()))
         .fill_null(NONE)

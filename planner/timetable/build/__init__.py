@@ -6,6 +6,8 @@ from typing import Any, get_type_hints
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from planner.base.arrays import Lists, Texts, offsets, ranges, records
 from planner.base.memory import release_memory
@@ -80,6 +82,8 @@ def build_timetable(schedule: Schedule) -> Timetable:
         )
         measured = pool.submit(measure_stop_patterns, stop_patterns, pattern_shapes, shapes, schedule.stops)
         runs, layouts = build_runs(schedule, stop_patterns, boarding_points, times.departures)
+        service = stop_service(schedule, stop_patterns, runs["trip"])
+        places = pool.submit(build_places, schedule, stop_patterns, stop_lines, platforms, service)
         patterns = build_patterns(runs, layouts, times.arrivals, times.departures, any_service=services.any_day)
         advance(1)
 
@@ -89,8 +93,6 @@ def build_timetable(schedule: Schedule) -> Timetable:
         forward, backward = networks(patterns, links, int(boarding_points.stop_groups.first_boarding_point[-1]))
         rides = ride_hops(forward, patterns.hops, boarding_points.stop_groups)
         advance(1)
-        service = stop_service(schedule, stop_patterns, patterns.runs["trip"])
-        places = pool.submit(build_places, schedule, stop_patterns, stop_lines, platforms, service)
         calendar = services.calendar(schedule, timezones.tolist(), patterns)
         walks = build_walks(profiles.result(), boarding_points.stop_groups, rides, forward, calendar)
         release_memory()
@@ -127,11 +129,20 @@ def build_timetable(schedule: Schedule) -> Timetable:
 def _columns(kind: Any, frame: pd.DataFrame, **given: Any) -> Any:
     """A named tuple of type `kind`, whose fields are the frame's columns of the same names unless they are `given`."""
     taken = {
-        name: Texts.of(frame[name].tolist()) if hint is Texts else frame[name].to_numpy()
+        name: _texts(frame[name]) if hint is Texts else frame[name].to_numpy()
         for name, hint in get_type_hints(kind).items()
         if name not in given
     }
     return kind(**taken, **given)
+
+
+def _texts(column: pd.Series) -> Texts:
+    """Arrow lays texts out as `Texts` does, so none need become a Python object."""
+    nothing, zero = pa.scalar("", pa.large_string()), pa.scalar("\0", pa.large_string())
+    texts = pa.table({"text": column.astype("str")})["text"].combine_chunks()
+    _, first, data = pc.binary_join_element_wise(texts, nothing, zero).buffers()
+    first = np.frombuffer(first, np.int64, len(column) + 1)
+    return Texts(np.frombuffer(data, np.uint8, first[-1]), first)
 
 
 def _stop_lines(schedule: Schedule, stop_patterns: Lists) -> Lists:

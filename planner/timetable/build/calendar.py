@@ -106,9 +106,10 @@ def build_service_levels(
     names, levels, usuals = [], [], []
     for (feed, mode), has_line in _parts(schedule, np.unique(run_line)).items():
         services, counts = np.unique(run_service[has_line[run_line]], return_counts=True)
-        level = np.array(
-            [[counts[bits & 1 << bit != 0].sum() for bit in range(7)] for bits in service_weekdays[:, services]]
-        )
+        bits = service_weekdays[:, services]
+        level = np.stack(
+            [np.einsum("ps,s->p", bits >> bit & 1, counts) for bit in range(7)], axis=1
+        )  # [period, weekday]
         if level.any():
             usual = _usual(days, level[period, weekday])
             if usual.is_regular or not mode:

@@ -5,18 +5,19 @@ from blocks, from in-seat transfers (type 4 in transfers.txt) and from timed cha
 """
 
 from collections.abc import Iterator
+from itertools import compress, pairwise
 
 import numpy as np
 import pandas as pd
 
 from planner.base.arrays import NONE, Lists, offsets, records
 from planner.base.errors import FeedError
-from planner.base.geo import EARTH_RADIUS, metres_along
+from planner.base.geo import EARTH_RADIUS, haversine, metres_along
 from planner.feeds.gtfs.codes import NO_SERVICE
 from planner.feeds.gtfs.schedule import Schedule
 from planner.feeds.gtfs.services import run_starts
 from planner.kernels.transit.build import place_stops
-from planner.kernels.transit.network import Times
+from planner.kernels.transit.network import CALL, Times
 from planner.timetable.build.boarding_points import BoardingPoints, TimedChange
 from planner.timetable.build.calendar import Services
 from planner.timetable.networks import SOURCE_LINK, SOURCE_RUN, Layout, Patterns
@@ -60,18 +61,22 @@ def measure_stop_patterns(
     positions = stops[["lat", "lon"]].to_numpy()
     metres, fitting = np.empty(len(stop_patterns.items)), np.full(len(stop_patterns), NONE, np.int32)
     scratch = np.empty(3 * _MOST_CELLS, np.float32)
-    for stop_pattern, shape in enumerate(pattern_shapes.tolist()):
-        calls = positions[stop_patterns[stop_pattern]["stop"]]
+    for stop_pattern in np.flatnonzero(pattern_shapes != NONE).tolist():
+        calls, shape = positions[stop_patterns[stop_pattern]["stop"]], pattern_shapes[stop_pattern]
         own_metres = metres[stop_patterns.first[stop_pattern] : stop_patterns.first[stop_pattern + 1]]
-        points = shapes[shape] if shape != NONE else calls[:0]
+        points = shapes[shape]
         if len(points) > 1 and len(points) * len(calls) <= _MOST_CELLS and not np.isnan(calls).any():
             scale = np.radians(EARTH_RADIUS) * np.array([1, np.cos(np.radians(calls[0, 0]))])
             work = scratch[: 3 * len(calls) * len(points)].reshape(3, len(calls), -1)
             stop_xy, shape_xy = (np.ascontiguousarray((each - calls[0]) * scale) for each in (calls, points))
             if place_stops(stop_xy, shape_xy, metres_along(points), work, own_metres) < _MISFIT * len(calls):
                 fitting[stop_pattern] = shape
-                continue
-        own_metres[:] = metres_along(calls)
+
+    lat, lon = positions[stop_patterns.items["stop"]].T
+    to_next = np.nan_to_num(haversine(lat[:-1], lon[:-1], lat[1:], lon[1:]))
+    for first, end in compress(pairwise(stop_patterns.first.tolist()), fitting == NONE):
+        metres[first] = 0
+        to_next[first : end - 1].cumsum(out=metres[first + 1 : end])
     return fitting, metres
 
 
@@ -98,29 +103,42 @@ def _layouts(
     schedule: Schedule, stop_patterns: Lists, boarding_points: BoardingPoints
 ) -> tuple[np.ndarray, list[Layout]]:
     """The number of each trip's layout, and the distinct layouts."""
-    trips, stop_boarding_point = schedule.trips, boarding_points.of_stop
+    trips = schedule.trips
     singled_trips = [trip for _, (_, trip) in boarding_points.singled]
     singled_lines = {line for _, (line, _) in boarding_points.singled}
     kinds = trips[["stop_pattern", "line"]].assign(
         accessibility=accessibility_of(trips["wheelchair"]),
-        bicycles=takes_bicycles(trips["bikes_allowed"], schedule.lines["mode"].to_numpy()[trips["line"]]),
+        bicycles=takes_bicycles(trips["bikes_allowed"], schedule.lines["mode"].to_numpy(str)[trips["line"]]),
         trip=np.where(trips.index.isin(singled_trips), trips.index, NONE),
     )
-    wheelchair = schedule.stops["wheelchair"].to_numpy()
     timezones = schedule.lines["timezone"].tolist()
+    usual, edges = (
+        _call_records(schedule, stop_patterns, boarding_points),
+        (stop_patterns.first * CALL.itemsize).tolist(),
+    )
     numbers: dict[Layout, int] = {}
     kind_layout = []
     for stop_pattern, line, accessibility, bicycles, trip in kinds.drop_duplicates().itertuples(index=False):
-        calls = stop_patterns[stop_pattern]
-        boarding_point = stop_boarding_point[calls["stop"]]
+        packed = usual[edges[stop_pattern] : edges[stop_pattern + 1]]
         if trip != NONE or line in singled_lines:
-            boarding_point = singled_boarding_points(calls["stop"], boarding_point, line, trip, boarding_points.singled)
-        packed = call_records(
-            boarding_point, wheelchair[calls["stop"]], calls["pickup"] == NO_SERVICE, calls["drop_off"] == NO_SERVICE
-        )
+            calls, stops = np.frombuffer(bytearray(packed), CALL), stop_patterns[stop_pattern]["stop"]
+            own = singled_boarding_points(stops, calls["boarding_point"], line, trip, boarding_points.singled)
+            calls["boarding_point"] = own
+            packed = calls.tobytes()
         layout = Layout(line, timezones[line], accessibility, bicycles, packed)
         kind_layout.append(numbers.setdefault(layout, len(numbers)))
     return np.array(kind_layout, int)[kinds.groupby(list(kinds), sort=False).ngroup()], list(numbers)
+
+
+def _call_records(schedule: Schedule, stop_patterns: Lists, boarding_points: BoardingPoints) -> bytes:
+    """The CALL records of all the stop patterns, end to end, at their stops' usual boarding points."""
+    calls, stops = stop_patterns.items, stop_patterns.items["stop"]
+    if not len(calls):
+        return b""
+    no_pickup, no_drop_off = calls["pickup"] == NO_SERVICE, calls["drop_off"] == NO_SERVICE
+    no_pickup[stop_patterns.first[1:] - 1] = no_drop_off[stop_patterns.first[:-1]] = True
+    wheelchair = schedule.stops["wheelchair"].to_numpy()
+    return call_records(boarding_points.of_stop[stops], wheelchair[stops], no_pickup, no_drop_off)
 
 
 def block_numbers(schedule: Schedule) -> np.ndarray:
