@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from planner.base.arrays import NEVER, NONE
+from planner.base.arrays import NEVER, NONE, read_only
 from planner.base.geo import haversine, metres_along, path_between
 from planner.base.language import asked_language, first_tag
 from planner.feeds.gtfs.tariff import Tariff, unpack
@@ -86,6 +86,7 @@ class Directory:
         return Rules(calendar.days(days, epoch), self.allowed_vehicles(options), changing)
 
     def allowed_vehicles(self, options: Options) -> Vehicles:
+        """The mask of lines is read-only, since the requests with no filter all share one."""
         allowed = self._every_line
         if options.modes is not None:
             allowed = np.zeros_like(allowed)
@@ -94,7 +95,8 @@ class Directory:
         if options.avoid_lines:
             allowed = allowed.copy()
             allowed[self.line_finder.to_avoid(options.avoid_lines)] = False
-        return Vehicles(allowed, EVERYBODY if options.wheelchair else ALL_BUT_WHEELCHAIRS, options.bicycle_on_board)
+        accessibility = EVERYBODY if options.wheelchair else ALL_BUT_WHEELCHAIRS
+        return Vehicles(read_only(allowed), accessibility, options.bicycle_on_board)
 
     def location(self, stop: int) -> Location:
         if stop not in self._locations:

@@ -97,7 +97,7 @@ def _empty_space() -> StateSpace:
     )
     rules = Rules(
         Days(records=np.zeros((0, 0), DAY), service_weekdays=zeros(np.uint8, 0, 0)),
-        Vehicles(line_allowed=np.zeros(0, bool), accessibility=ALL_BUT_WHEELCHAIRS),
+        Vehicles(line_allowed=read_only(np.zeros(0, bool)), accessibility=ALL_BUT_WHEELCHAIRS),
         Changing(max_walk=0, pace=1.0, transfer_time=0, transfer_margin=0),
     )
     changes = Changes(lists=zeros(CHANGE_LIST, 1), items=zeros(CHANGE, 0))
