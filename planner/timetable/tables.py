@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from planner.base.arrays import Flag, Int32, Int64, Lists, Texts, layout, layout_of, offsets, records
+from planner.base.arrays import Flag, Int32, Int64, Lists, Texts, layout, layout_of, offsets, read_only, records
 from planner.base.name_index import NO_NAMES, NameIndex
 from planner.feeds.gtfs.translated import Translated
 from planner.kernels.transit.network import CALL, CHANGE, NO_RULE, Bounds, Changes, Changing, Hops, Network
@@ -177,6 +177,9 @@ class BothDirections(NamedTuple):
         return self.forward if direction.is_forward else self.backward
 
 
+NO_CELLS = read_only(np.empty(0, np.int32))
+
+
 class Walks(NamedTuple):
     """The changes, and the bounds, which are built from those very changes."""
 
@@ -188,6 +191,7 @@ class Walks(NamedTuple):
     usual_hops: Hops  # the graphs of the two bounds, kept so that the bounds can be repaired under live data
     any_hops: Hops
     daytime: Daytime = NO_DAYTIME
+    cells: np.ndarray = NO_CELLS  # per boarding point: its cell of the long-distance layer, for the usual `max_walk`
 
     def changes(self, step_free: bool) -> BothDirections:
         return self.step_free if step_free else self.anyone

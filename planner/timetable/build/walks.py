@@ -33,6 +33,7 @@ from planner.streets.tables import Streets
 from planner.streets.terrain import Terrain
 from planner.streets.walks import NO_PATH, Locations, Pathways
 from planner.timetable.build.bounds import build_bounds, build_daytime, with_changes
+from planner.timetable.build.cells import build_cells
 from planner.timetable.calendar import Calendar
 from planner.timetable.hops import no_hops
 from planner.timetable.rules import NOT_ACCESSIBLE
@@ -88,11 +89,11 @@ def build_walks(
     with ThreadPoolExecutor(1) as pool:
         for_any_rider = pool.submit(bounds_for, ANY_RIDER)
         usual_bounds, usual_hops = bounds_for(usual)
-        daytime = build_daytime(
-            usual_bounds, usual_hops, with_walks(no_hops(rides), usual), network, calendar, stop_groups
-        )
+        change_hops = with_walks(no_hops(rides), usual)
+        daytime = build_daytime(usual_bounds, usual_hops, change_hops, network, calendar, stop_groups)
+        cells = build_cells(rides, change_hops, stop_groups, profiles.xyz)
         any_bounds, any_hops = for_any_rider.result()
-    return Walks(anyone, step_free, profiles.joins, usual_bounds, any_bounds, usual_hops, any_hops, daytime)
+    return Walks(anyone, step_free, profiles.joins, usual_bounds, any_bounds, usual_hops, any_hops, daytime, cells)
 
 
 def build_changes(

@@ -18,7 +18,7 @@ from planner.base.arrays import NEVER
 from planner.kernels.transit.network import Bounds, Changing, Hops, Network
 from planner.options import Options
 from planner.timetable.directory import Directory
-from planner.timetable.hops import UNREACHABLE, made_feasible, make_hops, targets
+from planner.timetable.hops import UNREACHABLE, made_feasible, make_hops, no_hops, targets
 from planner.timetable.networks import Patterns
 from planner.timetable.tables import ANY_RIDER, BothDirections, StopGroups, Timetable, Walks, usual_rider
 
@@ -104,6 +104,7 @@ class LiveOnlyStops:
 def _walks_to(directory: Directory, stop_groups: StopGroups) -> Walks:
     """The timetable's walks, plus changes to the newly served stop groups. The result has no daytime bounds."""
     from planner.timetable.build.bounds import with_changes
+    from planner.timetable.build.cells import joined_by
     from planner.timetable.build.walks import build_changes, merged
 
     base = directory.timetable
@@ -118,15 +119,20 @@ def _walks_to(directory: Directory, stop_groups: StopGroups) -> Walks:
     anyone = for_profile(wheelchair=False)
     step_free = anyone if terrain.is_all_estimated else for_profile(wheelchair=True)
 
-    def with_new_changes(bounds: Bounds, hops: Hops, rider: Changing) -> tuple[Bounds, Hops]:
+    def with_walks(hops: Hops, rider: Changing) -> Hops:
         more = with_changes(hops, anyone.forward, rider, stop_groups)
-        if step_free is not anyone:
-            more = with_changes(more, step_free.forward, rider, stop_groups)
+        return more if step_free is anyone else with_changes(more, step_free.forward, rider, stop_groups)
+
+    def with_new_changes(bounds: Bounds, hops: Hops, rider: Changing) -> tuple[Bounds, Hops]:
+        more = with_walks(hops, rider)
         # A new stop group's potentials start high and are lowered to fit its neighbours'. If they started low, the
         # repair would lower the neighbours' instead, and weaken the bounds.
         potentials = np.where(is_new[stop_groups.of_boarding_point(), None], np.int32(UNREACHABLE), bounds.potentials)
         return repaired_bounds(bounds._replace(potentials=potentials), more, stop_groups, more), more
 
-    usual_bounds, usual_hops = with_new_changes(old.usual_bounds, old.usual_hops, usual_rider(base.streets.exist))
+    usual, cells = usual_rider(base.streets.exist), old.cells
+    if len(cells):
+        cells = joined_by(with_walks(no_hops(old.usual_hops), usual), cells, stop_groups)
+    usual_bounds, usual_hops = with_new_changes(old.usual_bounds, old.usual_hops, usual)
     any_bounds, any_hops = with_new_changes(old.any_bounds, old.any_hops, ANY_RIDER)
-    return Walks(anyone, step_free, old.joins, usual_bounds, any_bounds, usual_hops, any_hops)
+    return Walks(anyone, step_free, old.joins, usual_bounds, any_bounds, usual_hops, any_hops, cells=cells)
