@@ -51,6 +51,7 @@ from planner.results.board import Board
 from planner.results.build_board import BoardCursor, board
 from planner.results.journey import Result, journey_text
 from planner.results.leg import StreetRideResult, Trip, WalkResult
+from planner.routing.long_distance import warm_up_layer
 from planner.routing.plan import Plan
 from planner.routing.request import make_request
 from planner.routing.router import Router
@@ -525,6 +526,8 @@ class Planner:
         long_ago = "2000-01-01"  # a question about the present could download live data
         warm_up_best()
         warm_up_search()
+        if len(self.timetable.walks.cells):
+            warm_up_layer()
         unlimited.route(stop_id, stop_id, depart=long_ago)
         if self.timetable.on_demand.exists:
             warm_up_on_demand()

@@ -1,5 +1,6 @@
 """The `Router`, which prepares the state space of one request and runs the compiled search on it."""
 
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -17,12 +18,14 @@ from planner.kernels.transit.cost import (
 )
 from planner.kernels.transit.engine import CostBoundsCache, first_pass, idle_engine
 from planner.kernels.transit.journey import COST_PASS, TIE_BREAK_PASS, Question
+from planner.kernels.transit.layer import NO_LAYER_BOUNDS, LayerBounds
 from planner.kernels.transit.network import Bounds, StateSpace
 from planner.options import Options
 from planner.places.gazetteer import Gazetteer
 from planner.routing.access import EndWalks, access_table, walk_all_the_way, with_street_rides
 from planner.routing.all_the_way import AllTheWay, preferred_way, rides_all_the_way
 from planner.routing.cursor import ParetoFront
+from planner.routing.long_distance import Ends, LongDistance, Scan
 from planner.routing.plan import JourneySummary, Plan, PlanBuilder
 from planner.routing.request import Request
 from planner.routing.street_rides import StreetRides
@@ -80,6 +83,7 @@ class Router:
             timetable.walks.usual_bounds if is_usual else timetable.walks.any_bounds, heuristic
         )
         self.ahead, self.back = request.direction.ordered(self._spaces(bounds))
+        self._scans: list[Scan] = []
         self._cost_bounds = CostBoundsCache(self.back)
         self._first_horizon = round((FIRST_HORIZON + _HOURS_FOR_A_VIA * len(request.via)) * 3600)
 
@@ -92,6 +96,7 @@ class Router:
             router = Router(self.timetable, self.gazetteer, request, self.effort, self.walks, street_rides)
         else:
             router = Router(self.timetable, self.gazetteer, request, self.effort)
+        router._scans = self._scans
         # A journey to the same destination probably takes about as long, so the same first horizon suits it.
         if request.destination is self.request.destination and not self.request.via:
             router._first_horizon = self._first_horizon
@@ -141,30 +146,53 @@ class Router:
         question = first_pass(front.points, limit)._replace(
             weights=weights, max_cost=max_cost, max_walking=max_walking, last_pass=last_pass
         )
-        horizon = front.latest.time + self._first_horizon
-        if horizon >= limit:
-            return self.search(question, start)
-        found = self.search(question._replace(limit=horizon, max_cost=cost_of(horizon, least_penalty)), start)
-        if found is None and weights != FASTEST:
+        long_distance = self._long_distance
+        if not (long_distance and long_distance.is_worthwhile(start)):
+            horizon = front.latest.time + self._first_horizon
+            found = self.search(_ending_by(question, horizon), start)
+            if found or horizon >= limit:
+                return found
+        if long_distance:
+            for horizon, bounds in long_distance.windows(start, weights):
+                found = self.search(_with_layer(_ending_by(question, horizon), bounds), start)
+                if found or horizon >= limit:
+                    return found
+        if weights != FASTEST:
             # The fastest journey is quick to find, and its cost is a limit that prunes most of the next search.
             if not (fastest := self._find_on_timetable(front, FASTEST, max_cost, NEVER, COST_PASS)):
                 return None
             max_cost = min(max_cost, fastest.cost_under(weights))
             question = question._replace(limit=min(limit, latest_end(max_cost, least_penalty)), max_cost=max_cost)
-        if found is None and (found := self.search(question, start)):
+        if found := self.search(question, start):
             # The later journeys of a list probably cost about as much as this one, so their horizon is widened to fit.
             self._first_horizon = max(self._first_horizon, 3 * (latest_end(found.cost, 0) - found.start) // 2)
         return found
 
     def search(self, question: Question, start: int) -> JourneySummary | None:
         """Call the compiled search once. `start` is the earliest time at which the question lets a journey start."""
-        ahead, expanded_before = self.ahead_between(start, question.limit), self.effort.expanded
+        ahead, expanded_before = self.ahead, self.effort.expanded
         with idle_engine() as engine:
-            cost_bounds = self._cost_bounds.for_search(engine, question.weights, start, question.limit)
-            found = engine.search(ahead, self.back, question._replace(cost_bounds=cost_bounds), self.effort)
+            if (
+                question.layer_bounds is NO_LAYER_BOUNDS
+            ):  # the layer is made for the usual heuristic, and needs no other
+                ahead = self.ahead_between(start, question.limit)
+                cost_bounds = self._cost_bounds.for_search(engine, question.weights, start, question.limit)
+                question = question._replace(cost_bounds=cost_bounds)
+            found = engine.search(ahead, self.back, question, self.effort)
         self._cost_bounds.expanded[question.weights] += self.effort.expanded - expanded_before
         summary = found and JourneySummary.of(found, self.weights)
         return self.on_demand.with_vehicles(summary) if summary and self.on_demand else summary
+
+    @cached_property
+    def _long_distance(self) -> LongDistance | None:
+        """None if the timetable has no long-distance layer, or the layer does not hold for this request."""
+        request, cells = self.request, self.timetable.walks.cells
+        walks_as_usual = self.rules.changing.max_walk <= usual_rider(self.timetable.streets.exist).max_walk
+        if not len(cells) or request.via or not walks_as_usual or self.options.heuristic != "landmarks":
+            return None
+        first_day = self.days[0] if request.direction.is_forward else -self.days[-1]
+        ends = Ends(self.ahead, self.back, request.direction.time(request.instant, 0), first_day, request.limit)
+        return LongDistance(cells, ends, self.options.count, self._scans)
 
     def _walk_all_the_way(self) -> AllTheWay | None:
         segments = walk_all_the_way(self.request, self.timetable, self.walks)
@@ -254,6 +282,28 @@ class Router:
         """Whether the rider changes no faster than by default, so that the tighter landmark times are admissible."""
         own, usual = self.rules.changing, usual_rider(self.timetable.streets.exist)
         return own.max_walk <= usual.max_walk and own.pace >= usual.pace and own.transfer_time >= usual.transfer_time
+
+
+def _ending_by(question: Question, horizon: int) -> Question:
+    """The question, for only the journeys that cost less than any that ends after the horizon."""
+    if horizon >= question.limit:
+        return question
+    return question._replace(
+        limit=horizon, max_cost=min(question.max_cost, cost_of(horizon, question.weights.boarding))
+    )
+
+
+def _with_layer(question: Question, bounds: LayerBounds) -> Question:
+    """The question with the layer's bounds.
+
+    Where ties are kept, the layer passes over a town only for a rider who is worse off than another. With no penalties,
+    only the transfers can show that, so they are counted.
+    """
+    starts = question.starts
+    if question.weights == FASTEST and question.last_pass != COST_PASS and question.max_transfers == NEVER:
+        starts = starts.copy()
+        starts["transfers"] = 0
+    return question._replace(starts=starts, layer_bounds=bounds)
 
 
 def weights_of(options: Options) -> Weights:

@@ -7,6 +7,7 @@ factor of 10 lets those be whole numbers too.
     successors.py   what a rider can do next; on_board.py has the rides
     heuristic.py    h, a lower bound on the time that is left
     frontier.py     the frontier, and the reached table
+    layer.py        a second heuristic, for long journeys
     pruning.py      which successors are not worth keeping
     network.py      the timetable's arrays, and the words for their parts
 
@@ -26,11 +27,11 @@ says what the search looks for, and `memory` holds everything that it writes.
 from planner.base.arrays import NEVER
 from planner.kernels.jit import inlined
 from planner.kernels.transit.access import vias_at
-from planner.kernels.transit.frontier import peek, pop, push, stop_slot
+from planner.kernels.transit.frontier import peek, pop, push, push_again, stop_slot
 from planner.kernels.transit.heuristic import prepare_heuristic
 from planner.kernels.transit.labels import ALIGHTED, FINISHED, GOAL, OUT_OF_MEMORY, PAUSED, Criteria, Memory
 from planner.kernels.transit.network import StateSpace
-from planner.kernels.transit.pruning import note_service_days, upper_bound
+from planner.kernels.transit.pruning import note_service_days, revised_priority, upper_bound
 from planner.kernels.transit.successors import add_successors, prefetch_successors
 
 
@@ -55,6 +56,11 @@ def astar(space: StateSpace, criteria: Criteria, memory: Memory, resume: bool, b
             continue  # a better label or a better journey was found while this label waited in the frontier
         if label.kind == GOAL:
             continue  # a goal has no successors, and stays in the reached table as an answer
+        priority = revised_priority(space, criteria, memory, label)
+        if priority > label.priority:  # this happens only with the long-distance layer
+            if priority <= upper_bound(memory, label.transfers):
+                push_again(memory, index, priority)
+            continue
         counters.expanded += 1
         prefetch_successors(space, memory.labels[peek(memory)])
         add_successors(space, criteria, memory, index)

@@ -43,10 +43,11 @@ class BoundsSearch(NamedTuple):
 
 
 @kernel
-def fill_hops(space: StateSpace, start: int, limit: int, hops: np.ndarray) -> None:
+def fill_hops(space: StateSpace, patterns: np.ndarray, start: int, limit: int, hops: np.ndarray) -> None:
     """Lower each call's entry to the least time from the call before it, over the runs between two times."""
     network, days = space.network, space.rules.days
-    for pattern in network.patterns:
+    for index in patterns:
+        pattern = network.patterns[index]
         last_call = pattern.first_call + pattern.calls - 1
         for today in days.records[pattern.timezone]:
             if not is_running(days.service_weekdays, today, pattern.service):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import NEVER, NONE
+from planner.base.arrays import NEVER, NONE, read_only
 from planner.base.effort import Effort
 from planner.base.errors import LimitError
 from planner.kernels.jit import wait_for_background_compiler
@@ -28,6 +28,7 @@ from planner.kernels.transit.labels import (
     Sizes,
     new_memory,
 )
+from planner.kernels.transit.layer_scan import fill_heuristics
 from planner.kernels.transit.legs import LEG_ROW, TOTALS, LegRow, read_path
 from planner.kernels.transit.network import StateSpace
 
@@ -83,6 +84,12 @@ class Engine:
     def fill_cost_bounds(self, back: StateSpace, search: BoundsSearch) -> int:
         self._make_room(back, FIRST_CAPACITY)
         return fill_cost_bounds(back, search, self.work.back)
+
+    def heuristics(self, space: StateSpace, boarding_points: np.ndarray) -> np.ndarray:
+        """h for each of the boarding points."""
+        found = np.empty(len(boarding_points), np.int32)
+        fill_heuristics(space, self.workspace(space).back, read_only(np.ascontiguousarray(boarding_points)), found)
+        return found
 
     def successors(self, space: StateSpace, label: Label, question: Question) -> list[Label]:
         """The successors of one label, found by a search that starts from it and pauses after one expansion."""
@@ -176,7 +183,7 @@ class CostBoundsCache:
         back, start, limit = self._back, -self._times.stop, -self._times.start
         if is_full and self._hops is NO_HOPS:
             self._hops = np.full(len(back.network.calls), NEVER, np.int32)
-            fill_hops(back, start, limit, self._hops)
+            fill_hops(back, np.arange(len(back.network.patterns)), start, limit, self._hops)
         budget, hops = (NEVER, self._hops) if is_full else (quick_bounds_states(back), NO_HOPS)
         costs = np.full(Sizes.of(back, labels=0).slots, NEVER, np.int32)
         beyond = engine.fill_cost_bounds(back, BoundsSearch(weights, start, limit, budget, hops, costs))

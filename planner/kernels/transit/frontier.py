@@ -108,6 +108,14 @@ def push(memory: Memory) -> None:
 
 
 @inlined
+def push_again(memory: Memory, index: int, priority: int) -> None:
+    """Put the label that was popped last back in the frontier, with a higher priority."""
+    memory.labels[index].priority = priority
+    heap_push(memory.frontier, memory.counters[0].frontier, priority << 32 | index)
+    memory.counters[0].frontier += 1
+
+
+@inlined
 def pop(memory: Memory) -> int:
     """Take the label of the least priority from the frontier, and return its index."""
     memory.counters[0].frontier -= 1

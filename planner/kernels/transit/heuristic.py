@@ -50,7 +50,7 @@ def straight_line(bounds: Bounds, anchor: Record, boarding_point: int) -> float:
     x = positions[boarding_point, 0] - anchor.x
     y = positions[boarding_point, 1] - anchor.y
     z = positions[boarding_point, 2] - anchor.z
-    return math.sqrt(x * x + y * y + z * z)
+    return math.sqrt(x * x + y * y + z * z) * 0.999999  # so that no rounding error can make h inconsistent
 
 
 @inlined

@@ -32,6 +32,7 @@ from planner.kernels.transit.labels import (
     Memory,
     ReverseBounds,
 )
+from planner.kernels.transit.layer import NO_LAYER_BOUNDS, LayerBounds
 from planner.kernels.transit.legs import write_legs
 from planner.kernels.transit.network import END, StateSpace
 
@@ -52,6 +53,7 @@ class Question(NamedTuple):
     # missed, because the first pass does not compare walking when it drops a label.
     max_walking: int = NEVER  # seconds
     cost_bounds: CostBounds = NO_COST_BOUNDS
+    layer_bounds: LayerBounds = NO_LAYER_BOUNDS  # only for a question with no via place
     # A caller that has run the first pass itself, with no goal, gives its labels here. The journey ends at `limit`.
     reverse_bounds: ReverseBounds = NO_REVERSE_BOUNDS
     last_pass: int = COST_PASS
@@ -146,6 +148,9 @@ def criteria_of_pass(question: Question, work: Workspace) -> Criteria:
         breaks_ties=current_pass == TIE_BREAK_PASS,
         reverse_bounds=reverse_bounds,
         cost_bounds=question.cost_bounds if is_first else no_cost_bounds,
+        uses_layer=is_first and len(question.layer_bounds.cell_of) > 0,
+        layer_bounds=question.layer_bounds,
+        keeps_ties=question.last_pass != COST_PASS,
     )
 
 

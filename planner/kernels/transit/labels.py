@@ -12,6 +12,7 @@ import numpy as np
 from planner.base.arrays import NEVER, NONE, Flag, Int8, Int32, layout, layout_of
 from planner.kernels.jit import inlined
 from planner.kernels.transit.cost import SAFE, Weights
+from planner.kernels.transit.layer import LayerBounds
 from planner.kernels.transit.network import CHANGE_MOVE, StateSpace
 
 # The kinds of state. successors.py shows which kind leads to which.
@@ -124,6 +125,9 @@ class Criteria(NamedTuple):
     breaks_ties: bool  # also compare walking, time to spare and time on board
     reverse_bounds: ReverseBounds
     cost_bounds: CostBounds
+    uses_layer: bool
+    layer_bounds: LayerBounds
+    keeps_ties: bool  # a later pass will choose among the journeys of the least cost, so all must get their labels
 
 
 class Memory(NamedTuple):

@@ -28,6 +28,7 @@ from planner.kernels.transit.pruning import (
     has_runs_left,
     is_already_ridden,
     is_dominated_by_cheapest,
+    is_ride_too_costly,
     latest_arrival,
     priority_if_worth_keeping,
     successor,
@@ -114,6 +115,8 @@ def ride_from(space: StateSpace, criteria: Criteria, memory: Memory, rider: Reco
         if time + slot.heuristic > latest_at_goal:
             # Target pruning. h holds for anyone at this stop, even a rider who stays on board. So no later stop of
             # this ride can lead to the goal in time either.
+            break
+        if is_ride_too_costly(criteria, memory, here.boarding_point, time + slot.heuristic, rider):
             break
         if via_call == NONE and is_next_via(space, vias, here.boarding_point):
             via_call = call

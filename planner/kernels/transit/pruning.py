@@ -20,7 +20,23 @@ from planner.kernels.jit import inlined
 from planner.kernels.transit.access import row_penalty, time_after
 from planner.kernels.transit.cost import cost_of, latest_end, least_cost_of_catching
 from planner.kernels.transit.frontier import opposite, stop_slot, stop_slot_index
-from planner.kernels.transit.labels import READY, TRANSFER_LEVELS, Criteria, Memory, ReverseBounds, add_transfers
+from planner.kernels.transit.labels import (
+    ALIGHTED,
+    READY,
+    TRANSFER_LEVELS,
+    Criteria,
+    Memory,
+    ReverseBounds,
+    add_transfers,
+)
+from planner.kernels.transit.layer import (
+    cost_by_crossing,
+    in_search_time,
+    is_in_goal_cell,
+    local_cost,
+    may_catch,
+    next_crossing,
+)
 from planner.kernels.transit.network import END, StateSpace
 from planner.kernels.transit.runs import is_day_in_window, is_running
 
@@ -64,6 +80,8 @@ def priority_if_worth_keeping(space: StateSpace, criteria: Criteria, memory: Mem
 
     penalty_left = max(penalty_left, least_penalty_left(space, criteria, new, slot))
     priority = cost_of(earliest_arrival, new.penalty + penalty_left)
+    if criteria.uses_layer:
+        priority = max(priority, new.penalty + cost_by_layer(space, criteria, new, earliest_arrival))
     if priority > upper_bound(memory, new.transfers):
         return PRUNED  # target pruning
 
@@ -90,6 +108,68 @@ def least_penalty_left(space: StateSpace, criteria: Criteria, new: Successor, sl
     if new.kind == READY and not new.timed:
         least += least_cost_of_catching(criteria.weights)
     return least
+
+
+@inlined
+def cost_by_layer(space: StateSpace, criteria: Criteria, new: Successor, estimate: int) -> int:
+    """The long-distance layer's bound on the cost of a journey through the successor, less its penalty so far."""
+    bounds = criteria.layer_bounds
+    cost = cost_by_crossing(bounds, new.boarding_point, estimate) + criteria.weights.boarding
+    if is_in_goal_cell(bounds, new.boarding_point):
+        catching = least_cost_of_catching(criteria.weights) if new.kind == READY and not new.timed else 0
+        cost = min(cost, cost_of(new.time, local_cost(bounds, reverse_slot_index(space, new)) + catching))
+    return cost
+
+
+@inlined
+def is_ride_too_costly(criteria: Criteria, memory: Memory, boarding_point: int, estimate: int, rider: Record) -> bool:
+    """Target pruning by the long-distance layer, for a rider who is on board at this stop."""
+    if not criteria.uses_layer or is_in_goal_cell(criteria.layer_bounds, boarding_point):
+        return False
+    cost = rider.penalty + cost_by_crossing(criteria.layer_bounds, boarding_point, estimate)
+    return cost > upper_bound(memory, rider.transfers)
+
+
+@inlined
+def revised_priority(space: StateSpace, criteria: Criteria, memory: Memory, label: Record) -> int:
+    """The label's f by a closer look at the long-distance layer, now that its turn has come.
+
+    A crossing is of no use to this rider if its stop is too far to get to in time, or if a better rider has made it
+    already. Once the search has boarded a town's useful trains and coaches, that rules out the town's local lines.
+    """
+    bounds = criteria.layer_bounds
+    if not criteria.uses_layer or label.kind not in (READY, ALIGHTED) or is_in_goal_cell(bounds, label.at):
+        return label.priority
+    transfers = add_transfers(label.transfers, 1) if label.kind == ALIGHTED else label.transfers
+    penalty = label.penalty + criteria.weights.boarding
+    position, least = next_crossing(bounds, label.at, label.time + label.heuristic), NEVER
+    while bounds.costs[position].least < least:
+        crossing, cost = bounds.crossings[position], bounds.costs[position].own
+        if (
+            cost < least
+            and may_catch(space, label.at, label.time + bounds.seconds_later, crossing)
+            and not is_crossing_made(space, criteria, memory, crossing, transfers, penalty)
+        ):
+            least = cost
+        position += 1
+    return max(label.priority, penalty + in_search_time(bounds, least))
+
+
+@inlined
+def is_crossing_made(
+    space: StateSpace, criteria: Criteria, memory: Memory, crossing: Record, transfers: int, penalty: int
+) -> bool:
+    """Whether pattern pruning would end the ride of a rider who made this crossing with these amounts.
+
+    If ties are to be kept, the earlier rider must also be better, so that this one's journey cannot be preferred. With
+    several starts, the transfers do not count from 0, so they cannot show that.
+    """
+    visit, pattern = memory.call_visits[crossing.call], space.network.calls[crossing.call].pattern
+    order = crossing.run_order - criteria.layer_bounds.days_later * space.network.patterns[pattern].runs
+    if not is_visited(memory, visit, order, transfers, penalty):
+        return False
+    has_fewer_transfers = len(criteria.starts) == 1 and visit.transfers < transfers
+    return not criteria.keeps_ties or visit.penalty < penalty or has_fewer_transfers
 
 
 @inlined
@@ -163,14 +243,19 @@ def is_already_ridden(space: StateSpace, memory: Memory, call: int, run_order: i
     that a later run may have a link which this run lacks. `reach_link`, in on_board.py, offers such a link only to a
     rider who could have waited. Recording any other rider would prune the later run, and lose its link.
     """
-    visit, generation = memory.call_visits[rider.vias * len(space.network.calls) + call], memory.counters[0].generation
-    is_as_good = visit.run_order <= run_order and visit.transfers <= rider.transfers and visit.penalty <= rider.penalty
-    if visit.generation == generation and is_as_good:
+    visit = memory.call_visits[rider.vias * len(space.network.calls) + call]
+    if is_visited(memory, visit, run_order, rider.transfers, rider.penalty):
         return True
     if rider.could_wait:
-        visit.generation, visit.run_order = generation, run_order
+        visit.generation, visit.run_order = memory.counters[0].generation, run_order
         visit.transfers, visit.penalty = rider.transfers, rider.penalty
     return False
+
+
+@inlined
+def is_visited(memory: Memory, visit: Record, run_order: int, transfers: int, penalty: int) -> bool:
+    is_as_good = visit.run_order <= run_order and visit.transfers <= transfers and visit.penalty <= penalty
+    return visit.generation == memory.counters[0].generation and is_as_good
 
 
 @inlined

@@ -46,34 +46,34 @@ def start_compiling() -> None:
 
 
 def warm_up_search() -> None:
-    space = _empty_space()
+    space = empty_space()
     with idle_engine() as engine:
         engine.search(space, space, first_pass([(0, NEVER)], limit=0), Effort())
 
 
 def warm_up_best() -> None:
     """The kernels that a list of best journeys needs beside the search."""
-    space = _empty_space()
+    space = empty_space()
     sizes = Sizes.of(space, labels=2)
     search = BoundsSearch(USUAL, start=0, limit=0, budget=0, hops=NO_HOPS, costs=np.zeros(sizes.slots, np.int32))
     fill_cost_bounds(space, search, new_memory(sizes))
-    fill_hops(space, 0, 0, NO_HOPS)
+    fill_hops(space, np.arange(0), 0, 0, NO_HOPS)
     window = RideWindow(origin=0, destination=0, earliest_departure=0, latest_arrival=0)
     fill_other_runs(space.network, space.rules, window, np.empty(0, OTHER_RUN))
 
 
 def warm_up_on_demand() -> None:
-    space, no_points = _empty_space(), read_only(np.empty(0, np.int32))
+    space, no_points = empty_space(), read_only(np.empty(0, np.int32))
     fill_change_rows(space.changes, space.rules.changing, no_points, np.empty(0, CHANGE_MOVE), np.empty(0, ACCESS_ROW))
 
 
 def warm_up_core() -> None:
     """The kernel that turns a path of the general search core into legs."""
     with idle_engine() as engine:
-        engine.read(_empty_space(), [Label(ORIGIN, time=0, transfers=0)])
+        engine.read(empty_space(), [Label(ORIGIN, time=0, transfers=0)])
 
 
-def _empty_space() -> StateSpace:
+def empty_space() -> StateSpace:
     """One stop, at which nothing calls."""
 
     def zeros(dtype: np.dtype | type, *shape: int) -> np.ndarray:
