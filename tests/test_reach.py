@@ -130,7 +130,7 @@ def test_a_breakdown_needs_no_router_however_few_transfers_the_sweep_tells_apart
     monkeypatch.delattr(Breakdown, "_fill_by_router")
     assert sample.matrix(stops, depart=WEEKDAY, breakdown=True).equals(by_router)
     assert by_router["transfers"].max() >= 2
-    assert len(find_journey.signatures) == 1  # a second set of types would double the time to compile
+    assert len(find_journey.compiled.signatures) == 1  # a second set of types would double the time to compile
 
 
 @pytest.mark.parametrize("name", ["helsinki-hsl-2022-central", "nyc", "nyc-metro-north", "amtrak", "tampere"])

@@ -166,7 +166,9 @@ class Sweeper:
         most_riders = max(_MOST_LOG_BYTES // (room * VISIT.itemsize), 1)
         for sweep in sweeper._sweeps(first_walks, _no_moves(len(starts)), starts, nowhere, most_riders):
             log = self._run(sweep._replace(limit=limit), visits=room).log
-            yield from (visits[:count] for visits, count in zip(log.visits, log.counts, strict=True))
+            for rider, count in enumerate(log.counts.tolist()):
+                yield log.visits[rider, :count].view(np.uint8).copy().view(VISIT)  # bytes are far quicker to copy
+            del log  # nothing else refers to it, so it is freed before the next sweep makes its own
 
     def as_travel(self, arrivals: np.ndarray, start_times: np.ndarray) -> Travel:
         arrivals = arrivals.reshape(-1, *start_times.shape)
