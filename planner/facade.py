@@ -536,7 +536,7 @@ class Planner:
             warm_up_footpaths(self.timetable.streets)
         if fully:
             warm_up_core()
-            unlimited.stops("? 1")  # the second word might be a line, so this indexes the lines' names too
+            unlimited.stops("qq 1")  # the second word might be a line, so this indexes the lines' names too
             unlimited.lines("1", count=1)
             unlimited.reach(stop_id, depart=long_ago, on_demand=True)
             unlimited.stops((0.0, 0.0))

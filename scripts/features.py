@@ -2,7 +2,7 @@
 
 A figure is the median CPU milliseconds of some random questions, and in brackets is the slowest of those and of one
 about the busiest place. *First request* is the first that a server's worker gets after it has opened the feed. A
-question is given up at a server's usual time limit, so a figure of about 3,000 means at least that.
+question that passes one of a server's usual limits, such as its three seconds, is shown as "refused".
 """
 
 import argparse
@@ -13,7 +13,6 @@ import statistics
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from copy import copy
 from datetime import date, timedelta
 from functools import partial
@@ -274,7 +273,11 @@ def tile_at(lat: float, lon: float) -> str:
 
 
 def cpu_ms(action: Callable[[], Any]) -> float:
-    return seconds(action, time.process_time) * 1000
+    """The milliseconds of CPU that the action takes, or infinity if it passes a limit."""
+    try:
+        return seconds(action, time.process_time) * 1000
+    except LimitError:
+        return math.inf
 
 
 def times_of(ask: Callable[[Question], Any], asked: Sequence[Question]) -> list[float]:
@@ -311,14 +314,10 @@ def served_by(client: Any) -> Planner:
 def get(client: Any, feature: Feature, question: Question) -> Any:
     url = feature.url.format(**{name: quote(value) for name, value in question._asdict().items()})
     reply = client.get(url, headers={"Accept-Encoding": "gzip"})
-    assert reply.status_code in (200, 204, 422), f"{url} gave {reply.status_code}: {reply.text}"
+    if reply.status_code == 422:
+        raise LimitError(reply.text)
+    assert reply.status_code in (200, 204), f"{url} gave {reply.status_code}: {reply.text}"
     return reply
-
-
-def call(city: Planner, feature: Feature, question: Question) -> None:
-    assert feature.call
-    with suppress(LimitError):
-        feature.call(city, question)
 
 
 def feature_rows(city: Planner, feature: Feature, asked: list[Question], sources: Sequence[Any]) -> Iterator[Row]:
@@ -328,7 +327,7 @@ def feature_rows(city: Planner, feature: Feature, asked: list[Question], sources
     first_ms = cpu_ms(partial(request, asked[-1]))
     yield Row(feature.name, "HTTP", times_of(request, asked[:-1]))
     if feature.call:
-        yield Row(feature.name, "library", times_of(partial(call, served_by(client), feature), asked[:-1]))
+        yield Row(feature.name, "library", times_of(partial(feature.call, served_by(client)), asked[:-1]))
     yield Row(feature.name, "first request", [first_ms])
     if feature.command and sources:
         arguments = [word.format(**asked[-1]._asdict()) for word in feature.command.split()]
@@ -364,7 +363,7 @@ def live_rows(city: Planner, asked: list[Question], folder: Path) -> Iterator[Ro
     client = new_worker(live)
     for feature in WITH_LIVE_DATA:
         request = partial(get, client, feature)
-        request(asked[-1])
+        cpu_ms(partial(request, asked[-1]))  # to warm the worker up
         yield Row(f"{feature.name}, live", "HTTP", times_of(request, asked[:-1]))
         served_by(client).overlay = store.open_mapped(Timetable, folder / f"live-{number}", city.timetable)
         yield Row(f"{feature.name}, live", "first after a poll", [cpu_ms(partial(request, asked[-1]))])
@@ -406,9 +405,10 @@ def rows_of(feed: str, streets: str, only: str, has_commands: bool, folder: Path
 
 
 def cell(times: Sequence[float]) -> str:
-    if len(times) == 1:
-        return figure_text(times[0])
-    return f"{figure_text(statistics.median(times[1:]))} ({figure_text(max(times))})"
+    def text(milliseconds: float) -> str:
+        return "refused" if math.isinf(milliseconds) else figure_text(milliseconds)
+
+    return f"{text(statistics.median(times[1:]))} ({text(max(times))})" if len(times) > 1 else text(times[0])
 
 
 def main(feeds: list[str], only: str, has_commands: bool, scratch: Path) -> None:

@@ -236,7 +236,7 @@ class Ends(Directory):
 
     def _hubs_around(self, lat: float, lon: float) -> Iterator[tuple[End, float]]:
         seen = set()
-        for radius in (2000, 10**8):
+        for radius in (2000, 10_000, 50_000, 10**8):
             for stop, metres in zip(*(each.tolist() for each in self.around(lat, lon, radius)), strict=True):
                 if (end := self.hub_of(stop)).id not in seen:
                     seen.add(end.id)
