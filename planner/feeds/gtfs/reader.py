@@ -27,6 +27,7 @@ from planner.feeds.gtfs.streams import CheckedStream, SuspectQuotes, TextsStream
 
 _SAMPLE_BYTES = 8 << 20  # the encoding and the header are detected from this much of the file
 _BLOCK_BYTES = 2 << 20  # twice the longest line
+_MANY_ROWS = 10**6
 _HEADER_SEARCH_LINES = 50  # the header must be within this many lines of the top
 _SAMPLE_ROWS = 200  # the usual number of values in a row is taken from this many rows
 _PADDED_QUOTES = r'^\s+"(.*)"\s*$'
@@ -214,7 +215,11 @@ class Reader:
                 texts = [row[position] if position < len(row) else "" for row in cells.values()]
                 column.add(pa.array(texts, pa.string()))
             order = np.argsort(np.concatenate([lines.difference(pd.Index(list(ragged))), list(ragged)]))
-        columns = {name: self._clean(chunks.pop(name), order) for name in list(chunks)}
+        columns = {}
+        for name in list(chunks):
+            if count > _MANY_ROWS:  # joining a column's blocks copies them, so what has been freed must go first
+                release_memory()
+            columns[name] = self._clean(chunks.pop(name), order)
         release_memory()
         frame = pd.DataFrame(columns, index=lines, copy=False)
         titles = dict(zip(names, header.names, strict=True))

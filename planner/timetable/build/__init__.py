@@ -28,6 +28,7 @@ from planner.timetable.build.runs import (
     build_runs,
     build_stop_patterns,
     measure_stop_patterns,
+    trips_of_runs,
 )
 from planner.timetable.build.walks import build_profile_walks, build_walks, cut_off_platforms, station_walks
 from planner.timetable.networks import build_patterns, networks
@@ -61,13 +62,15 @@ def build_timetable(schedule: Schedule) -> Timetable:
 
         timezone, timezones = pd.factorize(schedule.agencies["timezone"])
         schedule.lines["timezone"] = timezone[schedule.lines["agency"]]
-        services = Services(schedule)
-        line_counts, pathways = np.diff(stop_lines.first), station_walks(schedule)
+        line_counts, services, run_trips = np.diff(stop_lines.first), Services(schedule), trips_of_runs(schedule)
+        platforms = stop_platforms(schedule.stops, line_counts > 0)
+        service = stop_service(schedule, stop_patterns, run_trips)
+        places = pool.submit(build_places, schedule, stop_patterns, stop_lines, platforms, service)
+        pathways = station_walks(schedule)
         problems = schedule.problems + cut_off_platforms(schedule, pathways, line_counts > 0)
         boarding_points = settle_boarding_points(
             schedule, stop_patterns, line_counts, np.union1d(pathways.source, pathways.target)
         )
-        platforms = stop_platforms(schedule.stops, line_counts > 0)
         stop_frame = schedule.stops.assign(
             stop_group=boarding_points.stop_group, boarding_point=boarding_points.of_stop
         )
@@ -80,16 +83,15 @@ def build_timetable(schedule: Schedule) -> Timetable:
             pathways,
             NO_STREETS,
         )
-        measured = pool.submit(measure_stop_patterns, stop_patterns, pattern_shapes, shapes, schedule.stops)
-        runs, layouts = build_runs(schedule, stop_patterns, boarding_points, times.departures)
-        service = stop_service(schedule, stop_patterns, runs["trip"])
-        places = pool.submit(build_places, schedule, stop_patterns, stop_lines, platforms, service)
+        runs, layouts = build_runs(schedule, run_trips, stop_patterns, boarding_points, times.departures)
         patterns = build_patterns(runs, layouts, times.arrivals, times.departures, any_service=services.any_day)
+        release_memory()
         advance(1)
 
         links = build_links(schedule, stop_patterns, services, boarding_points.timed, patterns, times)
         del times, runs
         release_memory()
+        measured = pool.submit(measure_stop_patterns, stop_patterns, pattern_shapes, shapes, schedule.stops)
         forward, backward = networks(patterns, links, int(boarding_points.stop_groups.first_boarding_point[-1]))
         rides = ride_hops(forward, patterns.hops, boarding_points.stop_groups)
         advance(1)

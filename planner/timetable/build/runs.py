@@ -80,22 +80,29 @@ def measure_stop_patterns(
     return fitting, metres
 
 
-def build_runs(
-    schedule: Schedule, stop_patterns: Lists, boarding_points: BoardingPoints, departures: np.ndarray
-) -> tuple[np.ndarray, list[Layout]]:
-    """SOURCE_RUN records and their layouts. A trip has one run, or one per departure if it is in frequencies.txt."""
-    trips, windows = schedule.trips, schedule.frequencies
-    plain = np.flatnonzero(~trips.index.isin(windows["trip"]))
-    repeated, starts = run_starts(windows)
+def trips_of_runs(schedule: Schedule) -> np.ndarray:
+    """The trip of each run. A trip has one run, or one per departure if it is in frequencies.txt. Those come last."""
+    plain = np.flatnonzero(~schedule.trips.index.isin(schedule.frequencies["trip"]))
+    repeated, _ = run_starts(schedule.frequencies)
     trip = np.concatenate([plain, repeated["trip"]])
     if not len(trip) and schedule.on_demand is None:
         raise FeedError("No trip has a run: every window of frequencies.txt is empty.")
+    return trip
+
+
+def build_runs(
+    schedule: Schedule, trip: np.ndarray, stop_patterns: Lists, boarding_points: BoardingPoints, departures: np.ndarray
+) -> tuple[np.ndarray, list[Layout]]:
+    """SOURCE_RUN records and their layouts. `trip` is from `trips_of_runs`."""
+    trips = schedule.trips
+    repeated, starts = run_starts(schedule.frequencies)
+    plain_runs = len(trip) - len(starts)
     first = trips["first"].to_numpy()[trip]
     trip_layout, layouts = _layouts(schedule, stop_patterns, boarding_points)
     runs = records(SOURCE_RUN, trip=trip, first=first, layout=trip_layout[trip])
     runs["calls"], runs["service"] = trips["calls"].to_numpy()[trip], trips["service"].to_numpy()[trip]
-    runs["shift"][len(plain) :] = starts - departures[first[len(plain) :]]
-    runs["headway"][len(plain) :] = np.where(repeated["exact"], 0, repeated["headway"])
+    runs["shift"][plain_runs:] = starts - departures[first[plain_runs:]]
+    runs["headway"][plain_runs:] = np.where(repeated["exact"], 0, repeated["headway"])
     return runs, layouts
 
 

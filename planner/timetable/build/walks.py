@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.base.arrays import NONE, group_offsets, read_only, records, stable_order
+from planner.base.memory import release_memory
 from planner.feeds.gtfs.codes import ENTRANCE, PLATFORM
 from planner.feeds.gtfs.problems import FeedProblem
 from planner.feeds.gtfs.schedule import Schedule
@@ -90,10 +91,13 @@ def build_walks(
         for_any_rider = pool.submit(bounds_for, ANY_RIDER)
         usual_bounds, usual_hops = bounds_for(usual)
         change_hops = with_walks(no_hops(rides), usual)
+        cells = pool.submit(build_cells, rides, change_hops, stop_groups, profiles.xyz)
+        release_memory()  # the peak comes next
         daytime = build_daytime(usual_bounds, usual_hops, change_hops, network, calendar, stop_groups)
-        cells = build_cells(rides, change_hops, stop_groups, profiles.xyz)
         any_bounds, any_hops = for_any_rider.result()
-    return Walks(anyone, step_free, profiles.joins, usual_bounds, any_bounds, usual_hops, any_hops, daytime, cells)
+    return Walks(
+        anyone, step_free, profiles.joins, usual_bounds, any_bounds, usual_hops, any_hops, daytime, cells.result()
+    )
 
 
 def build_changes(
