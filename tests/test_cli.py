@@ -82,7 +82,7 @@ def test_romania():
     [
         (["--help"], {"numba", "pandas"}),
         (["solve", "romania"], {"numba", "pandas"}),
-        (["route", "Kamppi", "Pasila"], {"pandas", "gtfs_kit", "flask", "scipy.linalg"}),
+        (["route", "Kamppi", "Pasila"], {"pandas", "gtfs_kit", "flask"}),
         (["departures", "Kamppi"], {"numba", "pandas"}),
         (["stops", "Kamppi"], {"numba", "pandas"}),
     ],
