@@ -38,6 +38,7 @@ def idle(monkeypatch, usual_answers):
     """An empty pool, since engines keep the memory of earlier searches."""
     pool = []
     monkeypatch.setattr(engine, "_idle", pool)
+    monkeypatch.setattr(engine, "LABELS_FOR_A_STOP", 0)
     return pool
 
 

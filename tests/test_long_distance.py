@@ -38,15 +38,20 @@ def compare(city, queries, monkeypatch):
     return with_layer, without
 
 
-def of_each_kind(queries):
-    return [(origin, end, options | KINDS[number % 3]) for number, (origin, end, options) in enumerate(queries)]
+def of_each_kind(queries, tables):
+    """The queries, as a journey, a list and a page in turn. Every fourth has via places."""
+    served = sorted({call["stop_id"] for call in tables["stop_times"]})
+    for number, (origin, destination, options) in enumerate(queries):
+        rng = Random(f"{number} {options}")
+        via = {"via": rng.sample(served, rng.choice((1, 1, 2))), "via_stay": rng.choice((0, 0, 600))}
+        yield origin, destination, options | KINDS[number % 3] | (via if number % 4 == 3 else {})
 
 
 @pytest.mark.parametrize("seed", seeds(300, 8))
 def test_the_layer_changes_no_answer_on_a_random_feed(seed, tmp_path, monkeypatch, any_feed_has_a_layer):
     tables = random_feed(seed)
     city = Planner.open(write(tables, tmp_path / "feed"))
-    compare(city, of_each_kind(random_queries(tables, seed, 18, points=True)), monkeypatch)
+    compare(city, of_each_kind(random_queries(tables, seed, 18, points=True), tables), monkeypatch)
 
 
 def country_tables(rng, side=5):
@@ -85,7 +90,7 @@ def country(tmp_path_factory):
 def across(tables, seed, count):
     rng, stops = Random(seed), [stop["stop_id"] for stop in tables["stops"]]
     times = ({rng.choice(("depart", "arrive_by")): f"2026-03-04T{rng.randrange(8, 20):02}:10"} for _ in range(count))
-    return of_each_kind((*rng.sample(stops, 2), time) for time in times)
+    return of_each_kind([(*rng.sample(stops, 2), time) for time in times], tables)
 
 
 @pytest.mark.parametrize("seed", seeds(0, 1))

@@ -6,7 +6,7 @@ Each search is made only if its answer will be shown.
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,6 +32,14 @@ _ROWS_BEFORE = 4  # the last good journey is looked for in this many rows before
 _HOURS_BEFORE = 12  # those rows are looked for at least this far back
 
 
+class _Miss(NamedTuple):
+    """When and where a rider is left behind."""
+
+    instant: int
+    stop: int
+    vias_passed: int
+
+
 def missed_arrivals(router: Router, plans: Sequence[Plan]) -> list[dict[int, int]]:
     """For each plan, by the index of each leg that is entered by a change: the arrival of a rider who misses it.
 
@@ -42,22 +50,23 @@ def missed_arrivals(router: Router, plans: Sequence[Plan]) -> list[dict[int, int
     if not options.bicycle_on_board:  # the vehicle that brought the rider to the first stop is no longer at hand
         options = replace(options, first="walk")
 
-    @cache  # journeys often share a change
-    def arrival(stop: int, instant: int, vias_passed: int) -> int | None:
+    def arrival(instant: int, stop: int, vias_passed: int) -> int | None:
         first, *further = *request.via[vias_passed:], request.destination
         part = Request(router.gazetteer.of_stop(stop), first, instant, FORWARD, options)
         part = part._replace(systems=request.systems, booked_at=request.booked_at)
         return _earliest_arrival(router, part, further)
 
-    def of_plan(plan: Plan) -> dict[int, int]:
-        found = {
-            index: arrival(leg.origin.stop, leg.departure + 1, bisect_right(plan.via_after, index))
+    def misses(plan: Plan) -> dict[int, _Miss]:
+        return {
+            index: _Miss(leg.departure + 1, leg.origin.stop, bisect_right(plan.via_after, index))
             for index, leg in enumerate(plan.legs)
             if isinstance(leg, AnyRide) and leg.change
         }
-        return {index: instant for index, instant in found.items() if instant is not None}
 
-    return [of_plan(plan) for plan in plans]
+    # Journeys often share a change. The earliest comes first, since its long-distance bounds serve the later ones.
+    of_plans = [misses(plan) for plan in plans]
+    found = {miss: arrival(*miss) for miss in sorted({miss for each in of_plans for miss in each.values()})}
+    return [{index: end for index, miss in each.items() if (end := found[miss]) is not None} for each in of_plans]
 
 
 def _earliest_arrival(router: Router, request: Request, further: list[End]) -> int | None:

@@ -25,7 +25,7 @@ from planner.places.gazetteer import Gazetteer
 from planner.routing.access import EndWalks, access_table, walk_all_the_way, with_street_rides
 from planner.routing.all_the_way import AllTheWay, preferred_way, rides_all_the_way
 from planner.routing.cursor import ParetoFront
-from planner.routing.long_distance import Ends, LongDistance, Scan
+from planner.routing.long_distance import LongDistance, Scan, Spaces
 from planner.routing.plan import JourneySummary, Plan, PlanBuilder
 from planner.routing.request import Request
 from planner.routing.street_rides import StreetRides
@@ -188,11 +188,11 @@ class Router:
         """None if the timetable has no long-distance layer, or the layer does not hold for this request."""
         request, cells = self.request, self.timetable.walks.cells
         walks_as_usual = self.rules.changing.max_walk <= usual_rider(self.timetable.streets.exist).max_walk
-        if not len(cells) or request.via or not walks_as_usual or self.options.heuristic != "landmarks":
+        if not len(cells) or not walks_as_usual or self.options.heuristic != "landmarks":
             return None
         first_day = self.days[0] if request.direction.is_forward else -self.days[-1]
-        ends = Ends(self.ahead, self.back, request.direction.time(request.instant, 0), first_day, request.limit)
-        return LongDistance(cells, ends, self.options.count, self._scans)
+        spaces = Spaces(self.ahead, self.back, request.direction.time(request.instant, 0), first_day, request.limit)
+        return LongDistance(cells, spaces, request, self._scans)
 
     def _walk_all_the_way(self) -> AllTheWay | None:
         segments = walk_all_the_way(self.request, self.timetable, self.walks)

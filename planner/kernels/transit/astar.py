@@ -96,7 +96,7 @@ def note_exits(space: StateSpace, memory: Memory) -> None:
     Also note the shortest walk among the exits, since every journey must still walk at least that much.
     """
     counters = memory.counters[0]
-    counters.least_exit_walk = NEVER if space.has_goal else 0
+    counters.least_exit_walk = NEVER
     for index in range(len(space.exits)):
         row = space.exits[index]
         slot = stop_slot(space, memory, ALIGHTED, row.boarding_point, vias_at(space, row))

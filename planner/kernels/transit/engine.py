@@ -32,7 +32,8 @@ from planner.kernels.transit.layer_scan import fill_heuristics
 from planner.kernels.transit.legs import LEG_ROW, TOTALS, LegRow, read_path
 from planner.kernels.transit.network import StateSpace
 
-FIRST_CAPACITY, MOST_LABELS = 1 << 16, 1 << 23
+FIRST_CAPACITY, MOST_LABELS = 1 << 16, 1 << 22
+LABELS_FOR_A_STOP = 5
 EXPANSIONS_PER_CALL = 50_000  # the kernel pauses this often, so that Python can check the time limit
 _BOUNDS_MARGIN = 3600  # cost bounds cover this many seconds beyond one search's time, so that they serve the next too
 
@@ -70,7 +71,7 @@ class Engine:
 
     def search(self, ahead: StateSpace, back: StateSpace, question: Question, effort: Effort) -> Found | None:
         """`ahead` is the state space in the question's direction of time, and `back` is its mirror image."""
-        self._make_room(ahead, FIRST_CAPACITY)
+        self._make_room(ahead)
         status = find_journey(ahead, back, question, self.work, False, EXPANSIONS_PER_CALL)
         while status != FINISHED:
             effort.check()
@@ -82,26 +83,26 @@ class Engine:
         return self._found(ahead, progress.least_time) if progress.is_found else None
 
     def fill_cost_bounds(self, back: StateSpace, search: BoundsSearch) -> int:
-        self._make_room(back, FIRST_CAPACITY)
+        self._make_room(back)
         return fill_cost_bounds(back, search, self.work.back)
 
     def heuristics(self, space: StateSpace, boarding_points: np.ndarray) -> np.ndarray:
-        """h for each of the boarding points."""
-        found = np.empty(len(boarding_points), np.int32)
+        """h as [via places passed, position among the boarding points]."""
+        found = np.empty((len(space.through) + 1, len(boarding_points)), np.int32)
         fill_heuristics(space, self.workspace(space).back, read_only(np.ascontiguousarray(boarding_points)), found)
         return found
 
     def successors(self, space: StateSpace, label: Label, question: Question) -> list[Label]:
         """The successors of one label, found by a search that starts from it and pauses after one expansion."""
         question = question._replace(starts=np.array([label._replace(parent=NONE)], LABEL))
-        self._make_room(space, FIRST_CAPACITY)
+        self._make_room(space)
         while find_journey(space, space, question, self.work, False, 1) == OUT_OF_MEMORY:
             self._grow(space)
         return [each for each in map(Label._make, self.labels()[1:].tolist()) if not each.dominated]
 
     def read(self, space: StateSpace, path: Sequence[Label]) -> Found:
         """The journey along a path of labels from a start to the goal, in which each is a successor of the last."""
-        self._make_room(space, max(FIRST_CAPACITY, 2 * len(path)))
+        self._make_room(space, 2 * len(path))
         labels = self.work.ahead.labels[: len(path)]
         labels[:] = path
         labels["parent"] = np.arange(len(path)) - 1
@@ -110,7 +111,7 @@ class Engine:
 
     def workspace(self, space: StateSpace) -> Workspace:
         """The memory for a kernel that calls `find_journey` itself."""
-        self._make_room(space, FIRST_CAPACITY)
+        self._make_room(space)
         return self.work
 
     def labels(self) -> np.ndarray:
@@ -122,8 +123,10 @@ class Engine:
         legs = list(map(LegRow._make, self.work.legs[: totals.legs].tolist()))
         return Found(totals, legs[::-1] if space.is_forward else legs, least_time)
 
-    def _make_room(self, space: StateSpace, labels: int) -> None:
-        needed = Sizes.of(space, labels)
+    def _make_room(self, space: StateSpace, labels: int = 0) -> None:
+        """A search that runs out of labels starts again, so they are ample from the first. Unused ones cost nothing."""
+        ample = max(FIRST_CAPACITY, LABELS_FOR_A_STOP * space.network.boarding_point_count)
+        needed = Sizes.of(space, max(labels, min(ample, MOST_LABELS)))
         # The memory is also replaced before its generation number can overflow.
         if any(map(gt, needed, self.sizes)) or self.work.ahead.counters["generation"].item() >= NEVER:
             self.sizes = sizes = Sizes._make(map(max, needed, self.sizes))
@@ -137,9 +140,9 @@ class Engine:
             )
 
     def _grow(self, space: StateSpace) -> None:
-        if 4 * self.sizes.labels > MOST_LABELS:
+        if self.sizes.labels >= MOST_LABELS:
             raise LimitError(f"The search needs over {self.sizes.labels:,} states. Try a smaller `within`.")
-        self._make_room(space, 4 * self.sizes.labels)
+        self._make_room(space, min(4 * self.sizes.labels, MOST_LABELS))
 
 
 def quick_bounds_states(space: StateSpace) -> int:

@@ -14,7 +14,7 @@ from planner.base.arrays import NEVER, NONE, Record
 from planner.kernels.jit import inlined, prefetch
 from planner.kernels.queues import INDEX, heap_pop, heap_push
 from planner.kernels.transit.cost import SAFE, Weights, cost_of
-from planner.kernels.transit.heuristic import heuristic
+from planner.kernels.transit.heuristic import heuristic, prefetch_heuristic
 from planner.kernels.transit.labels import ALIGHTED, AT_LINK, READY, Criteria, Memory
 from planner.kernels.transit.network import StateSpace
 
@@ -199,8 +199,5 @@ def opposite(kind: int) -> int:
 @inlined
 def prefetch_stop_slot(space: StateSpace, memory: Memory, boarding_point: int, vias: int) -> None:
     """Start loading what `stop_slot` will read. This only makes the search faster."""
-    bounds, columns = space.bounds, space.bounds.potentials.shape[1]
     prefetch(memory.slots, stop_slot_index(space, READY, boarding_point, vias))
-    prefetch(bounds.positions, 3 * boarding_point)
-    prefetch(bounds.potentials, boarding_point * columns)
-    prefetch(bounds.potentials, boarding_point * columns + columns // 2)
+    prefetch_heuristic(space, boarding_point)

@@ -29,7 +29,7 @@ import math
 import numpy as np
 
 from planner.base.arrays import NEVER, NONE, Record
-from planner.kernels.jit import inlined
+from planner.kernels.jit import inlined, prefetch
 from planner.kernels.transit.access import vias_at
 from planner.kernels.transit.labels import Memory
 from planner.kernels.transit.network import END, Bounds, StateSpace
@@ -70,6 +70,15 @@ def potential(space: StateSpace, boarding_point: int, column: int) -> np.int32:
 
 
 @inlined
+def prefetch_heuristic(space: StateSpace, boarding_point: int) -> None:
+    """Start loading what `heuristic` will read. This only makes the search faster."""
+    bounds, columns = space.bounds, space.bounds.potentials.shape[1]
+    prefetch(bounds.positions, 3 * boarding_point)
+    prefetch(bounds.potentials, boarding_point * columns)
+    prefetch(bounds.potentials, boarding_point * columns + columns // 2)
+
+
+@inlined
 def prepare_heuristic(space: StateSpace, memory: Memory) -> None:
     """Compute each potential's offset, which is the least w(e) - p(e) over the exits.
 
@@ -98,17 +107,14 @@ def prepare_heuristic(space: StateSpace, memory: Memory) -> None:
 
 @inlined
 def reset_offsets(space: StateSpace, memory: Memory, vias: int) -> None:
-    """Set every offset to infinity, and choose the straight line's anchor: the stop with the shortest exit.
-
-    A search with no goal gets minus infinity instead. Its heuristic is then 0 everywhere, since h is never negative.
-    """
+    """Set every offset to infinity, and choose the straight line's anchor: the stop with the shortest exit."""
     anchor, shortest = memory.anchors[vias], NEVER
     for row in space.exits:
         if vias_at(space, row) == vias and row.seconds < shortest:
             shortest = row.seconds
             position = space.bounds.positions[row.boarding_point]
             anchor.x, anchor.y, anchor.z = position[0], position[1], position[2]
-    anchor.offset = NEVER if space.has_goal else -NEVER
+    anchor.offset = NEVER
     for column in range(space.bounds.potentials.shape[1]):
         memory.landmark_offsets[vias, column] = anchor.offset
 

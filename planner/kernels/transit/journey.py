@@ -53,7 +53,7 @@ class Question(NamedTuple):
     # missed, because the first pass does not compare walking when it drops a label.
     max_walking: int = NEVER  # seconds
     cost_bounds: CostBounds = NO_COST_BOUNDS
-    layer_bounds: LayerBounds = NO_LAYER_BOUNDS  # only for a question with no via place
+    layer_bounds: LayerBounds = NO_LAYER_BOUNDS
     # A caller that has run the first pass itself, with no goal, gives its labels here. The journey ends at `limit`.
     reverse_bounds: ReverseBounds = NO_REVERSE_BOUNDS
     last_pass: int = COST_PASS

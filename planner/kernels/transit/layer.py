@@ -11,6 +11,9 @@ makes the crossing costs less. So a label's f is at least the least cost among t
 Crossings are kept in the order of their *estimates*. An estimate is a time plus h, which is the earliest arrival that
 the heuristic allows. Estimates never fall along a journey, because h is consistent. So a rider can catch no crossing
 whose estimate is earlier than the rider's own.
+
+With via places, each part of the journey has a copy of the cells and their crossings. The cells round a via place are
+merged into one, which belongs to both the part before it and the part after it.
 """
 
 from typing import NamedTuple
@@ -23,12 +26,12 @@ from planner.kernels.transit.cost import cost_of
 from planner.kernels.transit.network import StateSpace
 
 # A cell's crossings are those that lead out of it. The last only marks their end, with an estimate of NEVER.
-CELL = layout(first_crossing="i4", end_crossing="i4", has_exit="?")
+CELL = layout(first_crossing="i4", end_crossing="i4", has_exit="?", has_via="?", is_large="?")
 CROSSING = layout(
     estimate="i4",  # at its start
     leaves="i4",
     from_point="u4",  # boarding points
-    call="u4",  # the call at which it ends
+    visit="u4",  # for the call at which it ends: the index into `Memory.call_visits`
     run_order="i4",
 )
 # The costs leave out the penalties that the rider has when the crossing starts. `least` covers its cell's later ones.
@@ -39,7 +42,7 @@ NO_WAY = 2 * NEVER  # a cost above every upper bound
 class LayerBounds(NamedTuple):
     """Lower bounds on the cost of the journeys to one goal that end by some time."""
 
-    cell_of: np.ndarray  # the cell of each boarding point; empty if there are no bounds
+    cell_of: np.ndarray  # [via places passed, boarding point]; empty if there are no bounds
     cells: np.ndarray  # CELL
     crossings: np.ndarray  # CROSSING
     costs: np.ndarray  # CROSSING_COST
@@ -52,7 +55,7 @@ class LayerBounds(NamedTuple):
 
 
 NO_LAYER_BOUNDS = LayerBounds(
-    cell_of=read_only(np.empty(0, np.int32)),
+    cell_of=read_only(np.empty((0, 0), np.int32)),
     cells=np.empty(0, CELL),
     crossings=np.empty(0, CROSSING),
     costs=np.empty(0, CROSSING_COST),
@@ -62,15 +65,19 @@ NO_LAYER_BOUNDS = LayerBounds(
 
 
 @inlined
-def cost_by_crossing(bounds: LayerBounds, boarding_point: int, estimate: int) -> int:
-    """A lower bound on the cost of leaving the stop's cell, without the penalties up to and for boarding."""
-    return in_search_time(bounds, bounds.costs[next_crossing(bounds, boarding_point, estimate)].least)
+def cell_at(bounds: LayerBounds, boarding_point: int, vias: int) -> Record:
+    return bounds.cells[bounds.cell_of[vias, boarding_point]]
 
 
 @inlined
-def next_crossing(bounds: LayerBounds, boarding_point: int, estimate: int) -> int:
-    """The first crossing out of the stop's cell whose estimate is no earlier than this one, by binary search."""
-    cell = bounds.cells[bounds.cell_of[boarding_point]]
+def cost_by_crossing(bounds: LayerBounds, cell: Record, estimate: int) -> int:
+    """A lower bound on the cost of a journey that leaves the cell, less its penalties until it is on that vehicle."""
+    return in_search_time(bounds, bounds.costs[next_crossing(bounds, cell, estimate)].least)
+
+
+@inlined
+def next_crossing(bounds: LayerBounds, cell: Record, estimate: int) -> int:
+    """The first crossing out of the cell whose estimate is no earlier than this one, by binary search."""
     position, count = cell.first_crossing, cell.end_crossing - cell.first_crossing
     while count > 1:
         half = count >> 1
@@ -80,8 +87,10 @@ def next_crossing(bounds: LayerBounds, boarding_point: int, estimate: int) -> in
 
 
 @inlined
-def may_catch(space: StateSpace, boarding_point: int, time: int, crossing: Record) -> bool:
+def may_catch(space: StateSpace, cell: Record, boarding_point: int, time: int, crossing: Record) -> bool:
     """False if the landmarks show that a rider who is at this stop at this time is too late for the crossing."""
+    if cell.has_via:  # the landmarks do not know the walks to and from a via place
+        return True
     here, there = np.uint32(boarding_point), crossing.from_point
     if not space.is_forward:
         here, there = there, here
@@ -94,11 +103,6 @@ def may_catch(space: StateSpace, boarding_point: int, time: int, crossing: Recor
 @inlined
 def in_search_time(bounds: LayerBounds, cost: int) -> int:
     return NO_WAY if cost == NEVER else cost - cost_of(bounds.seconds_later, 0)
-
-
-@inlined
-def is_in_goal_cell(bounds: LayerBounds, boarding_point: int) -> bool:
-    return bounds.cells[bounds.cell_of[boarding_point]].has_exit
 
 
 @inlined

@@ -14,14 +14,14 @@ from planner.base.arrays import NEVER, Record, layout
 from planner.kernels.jit import inlined, kernel, prefetch
 from planner.kernels.transit.cost import Weights, cost_of, penalty_of
 from planner.kernels.transit.frontier import stop_slot_index
-from planner.kernels.transit.heuristic import heuristic, prepare_heuristic
+from planner.kernels.transit.heuristic import heuristic, prefetch_heuristic, prepare_heuristic
 from planner.kernels.transit.labels import ALIGHTED, READY, Memory
 from planner.kernels.transit.layer import LayerBounds, local_cost, may_catch
 from planner.kernels.transit.network import StateSpace
 from planner.kernels.transit.runs import arrival, departure, is_day_in_window, is_running, may_ride, run_order
 
 # A pattern's hop from one cell into another. It starts at `call`. Its two ends are indices into `Layer.points`.
-BORDER_HOP = layout(call="u4", start="u4", end="u4", from_cell="u4", to_cell="u4", has_links="?")
+BORDER_HOP = layout(call="u4", start="u4", end="u4", from_cell="u4", to_cell="u4", vias="u1", has_links="?")
 BORDER_PATTERN = layout(pattern="i4", first_hop="i4", end_hop="i4")
 # A crossing as it is listed. If `is_continued`, the next record is the same run's next crossing.
 LISTED = layout(hop="u4", leaves="i4", arrives="i4", run_order="i4", position="u4", is_continued="?")
@@ -39,6 +39,7 @@ class Layer(NamedTuple):
     patterns: np.ndarray  # BORDER_PATTERN
     hops: np.ndarray  # BORDER_HOP
     points: np.ndarray  # the boarding points at the ends of the hops
+    calls: int  # how many the network has
 
 
 class Window(NamedTuple):
@@ -52,9 +53,12 @@ class Window(NamedTuple):
 
 @kernel
 def fill_heuristics(space: StateSpace, memory: Memory, boarding_points: np.ndarray, found: np.ndarray) -> None:
+    """Write h as [via places passed, position among the boarding points]."""
     prepare_heuristic(space, memory)
     for index, boarding_point in enumerate(boarding_points):
-        found[index] = heuristic(space, memory, boarding_point, 0)
+        prefetch_heuristic(space, boarding_points[min(index + 8, len(boarding_points) - 1)])
+        for vias in range(len(found)):
+            found[vias, index] = heuristic(space, memory, boarding_point, vias)
 
 
 @kernel
@@ -156,7 +160,8 @@ def arrange_crossings(
         step.position = source.position = here.first_crossing
         crossing = crossings[step.position]
         crossing.estimate, crossing.leaves = source.leaves + window.to_goal[hop.start], source.leaves
-        crossing.from_point, crossing.call, crossing.run_order = layer.points[hop.start], hop.call + 1, source.run_order
+        crossing.from_point, crossing.run_order = layer.points[hop.start], source.run_order
+        crossing.visit = hop.vias * layer.calls + hop.call + 1
         count += 1
     return count
 
@@ -170,23 +175,28 @@ def scan_crossings(space: StateSpace, layer: Layer, weights: Weights, scanned: n
     for step in scanned:
         hop = layer.hops[step.hop]
         if step.takes_time:
-            boarding_point, cost = layer.points[hop.end], costs[step.staying].own
-            if bounds.cells[hop.to_cell].has_exit:
+            cell, boarding_point, cost = bounds.cells[hop.to_cell], layer.points[hop.end], costs[step.staying].own
+            if cell.has_exit:
                 cost = min(cost, cost_within_cell(space, bounds, weights, hop, boarding_point, step))
-            boarding = 0 if hop.has_links else penalty_of(weights, vehicles=1)  # a link may spare the rider that
-            cost = least_by_changing(space, bounds, boarding_point, step, cost - boarding) + boarding
+            # A rider may get to another crossing with no boarding: by a link, or by passing a via place on board.
+            boarding = 0 if hop.has_links or cell.has_via else penalty_of(weights, vehicles=1)
+            cost = least_by_changing(space, bounds, cell, boarding_point, step, cost - boarding) + boarding
         else:  # the crossings that follow it in the same second may not have been scanned yet
             cost = cost_of(step.estimate, 0)
         costs[step.position].own, costs[step.position].least = cost, min(cost, costs[step.position + 1].least)
 
 
 @inlined
-def least_by_changing(space: StateSpace, bounds: LayerBounds, boarding_point: int, step: Record, least: int) -> int:
+def least_by_changing(
+    space: StateSpace, bounds: LayerBounds, cell: Record, boarding_point: int, step: Record, least: int
+) -> int:
     """The least cost of a crossing that a rider may catch after this step, if that is below `least`."""
     position = step.changing
+    if not cell.is_large:  # in a small cell, `may_catch` rules out too little to be worth its time
+        return min(least, bounds.costs[position].least)
     while bounds.costs[position].least < least:
         cost = bounds.costs[position].own
-        if cost < least and may_catch(space, boarding_point, step.arrives, bounds.crossings[position]):
+        if cost < least and may_catch(space, cell, boarding_point, step.arrives, bounds.crossings[position]):
             least = cost
         position += 1
     return least
@@ -200,9 +210,10 @@ def cost_within_cell(
 
     The local costs come from a search in the other direction, in which READY and ALIGHTED have changed places.
     """
-    if hop.has_links:
+    if hop.has_links or bounds.cells[hop.to_cell].has_via:
         return cost_of(step.estimate, 0)
-    alighting = local_cost(bounds, stop_slot_index(space, READY, boarding_point, 0))
-    boarding = local_cost(bounds, stop_slot_index(space, ALIGHTED, boarding_point, 0))
+    vias_left = len(space.through) - hop.vias
+    alighting = local_cost(bounds, stop_slot_index(space, READY, boarding_point, vias_left))
+    boarding = local_cost(bounds, stop_slot_index(space, ALIGHTED, boarding_point, vias_left))
     staying = boarding - penalty_of(weights, vehicles=1)
     return max(cost_of(step.estimate, 0), cost_of(step.arrives, min(alighting, staying)))

@@ -208,4 +208,3 @@ class StateSpace(NamedTuple):
     places: int  # how many places those rows refer to
     through: np.ndarray  # for each via place: its boarding points, padded with NONE
     is_forward: bool = True
-    has_goal: bool = True  # without a goal, the search goes everywhere

@@ -30,9 +30,9 @@ from planner.kernels.transit.labels import (
     add_transfers,
 )
 from planner.kernels.transit.layer import (
+    cell_at,
     cost_by_crossing,
     in_search_time,
-    is_in_goal_cell,
     local_cost,
     may_catch,
     next_crossing,
@@ -114,8 +114,9 @@ def least_penalty_left(space: StateSpace, criteria: Criteria, new: Successor, sl
 def cost_by_layer(space: StateSpace, criteria: Criteria, new: Successor, estimate: int) -> int:
     """The long-distance layer's bound on the cost of a journey through the successor, less its penalty so far."""
     bounds = criteria.layer_bounds
-    cost = cost_by_crossing(bounds, new.boarding_point, estimate) + criteria.weights.boarding
-    if is_in_goal_cell(bounds, new.boarding_point):
+    cell = cell_at(bounds, new.boarding_point, new.vias)
+    cost = cost_by_crossing(bounds, cell, estimate) + criteria.weights.boarding
+    if cell.has_exit:
         catching = least_cost_of_catching(criteria.weights) if new.kind == READY and not new.timed else 0
         cost = min(cost, cost_of(new.time, local_cost(bounds, reverse_slot_index(space, new)) + catching))
     return cost
@@ -124,10 +125,11 @@ def cost_by_layer(space: StateSpace, criteria: Criteria, new: Successor, estimat
 @inlined
 def is_ride_too_costly(criteria: Criteria, memory: Memory, boarding_point: int, estimate: int, rider: Record) -> bool:
     """Target pruning by the long-distance layer, for a rider who is on board at this stop."""
-    if not criteria.uses_layer or is_in_goal_cell(criteria.layer_bounds, boarding_point):
+    if not criteria.uses_layer:
         return False
-    cost = rider.penalty + cost_by_crossing(criteria.layer_bounds, boarding_point, estimate)
-    return cost > upper_bound(memory, rider.transfers)
+    cell = cell_at(criteria.layer_bounds, boarding_point, rider.vias)
+    cost = rider.penalty + cost_by_crossing(criteria.layer_bounds, cell, estimate)
+    return not cell.has_exit and cost > upper_bound(memory, rider.transfers)
 
 
 @inlined
@@ -137,17 +139,20 @@ def revised_priority(space: StateSpace, criteria: Criteria, memory: Memory, labe
     A crossing is of no use to this rider if its stop is too far to get to in time, or if a better rider has made it
     already. Once the search has boarded a town's useful trains and coaches, that rules out the town's local lines.
     """
+    if not criteria.uses_layer or label.kind not in (READY, ALIGHTED):
+        return label.priority
     bounds = criteria.layer_bounds
-    if not criteria.uses_layer or label.kind not in (READY, ALIGHTED) or is_in_goal_cell(bounds, label.at):
+    cell = cell_at(bounds, label.at, label.vias)
+    if cell.has_exit:
         return label.priority
     transfers = add_transfers(label.transfers, 1) if label.kind == ALIGHTED else label.transfers
     penalty = label.penalty + criteria.weights.boarding
-    position, least = next_crossing(bounds, label.at, label.time + label.heuristic), NEVER
+    position, least = next_crossing(bounds, cell, label.time + label.heuristic), NEVER
     while bounds.costs[position].least < least:
         crossing, cost = bounds.crossings[position], bounds.costs[position].own
         if (
             cost < least
-            and may_catch(space, label.at, label.time + bounds.seconds_later, crossing)
+            and may_catch(space, cell, label.at, label.time + bounds.seconds_later, crossing)
             and not is_crossing_made(space, criteria, memory, crossing, transfers, penalty)
         ):
             least = cost
@@ -164,8 +169,9 @@ def is_crossing_made(
     If ties are to be kept, the earlier rider must also be better, so that this one's journey cannot be preferred. With
     several starts, the transfers do not count from 0, so they cannot show that.
     """
-    visit, pattern = memory.call_visits[crossing.call], space.network.calls[crossing.call].pattern
-    order = crossing.run_order - criteria.layer_bounds.days_later * space.network.patterns[pattern].runs
+    network, visit = space.network, memory.call_visits[crossing.visit]
+    pattern = network.patterns[network.calls[crossing.visit % len(network.calls)].pattern]
+    order = crossing.run_order - criteria.layer_bounds.days_later * pattern.runs
     if not is_visited(memory, visit, order, transfers, penalty):
         return False
     has_fewer_transfers = len(criteria.starts) == 1 and visit.transfers < transfers
