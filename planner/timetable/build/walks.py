@@ -35,7 +35,7 @@ from planner.streets.terrain import Terrain
 from planner.streets.walks import NO_PATH, Locations, Pathways
 from planner.timetable.build.bounds import build_bounds, build_daytime, with_changes
 from planner.timetable.build.cells import build_cells
-from planner.timetable.calendar import Calendar
+from planner.timetable.calendar import NO_DAYTIME, Calendar
 from planner.timetable.hops import no_hops
 from planner.timetable.rules import NOT_ACCESSIBLE
 from planner.timetable.tables import (
@@ -91,13 +91,12 @@ def build_walks(
         for_any_rider = pool.submit(bounds_for, ANY_RIDER)
         usual_bounds, usual_hops = bounds_for(usual)
         change_hops = with_walks(no_hops(rides), usual)
-        cells = pool.submit(build_cells, rides, change_hops, stop_groups, profiles.xyz)
         release_memory()  # the peak comes next
-        daytime = build_daytime(usual_bounds, usual_hops, change_hops, network, calendar, stop_groups)
+        cells, daytime = build_cells(rides, change_hops, stop_groups, profiles.xyz), NO_DAYTIME
+        if not len(cells):  # for a country, daytime bounds would double the memory and serve only the short journeys
+            daytime = build_daytime(usual_bounds, usual_hops, change_hops, network, calendar, stop_groups)
         any_bounds, any_hops = for_any_rider.result()
-    return Walks(
-        anyone, step_free, profiles.joins, usual_bounds, any_bounds, usual_hops, any_hops, daytime, cells.result()
-    )
+    return Walks(anyone, step_free, profiles.joins, usual_bounds, any_bounds, usual_hops, any_hops, daytime, cells)
 
 
 def build_changes(
