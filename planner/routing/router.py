@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from planner.routing.on_demand.journeys import OnDemandJourneys
 
 _HOURS_FOR_A_VIA = 1.5  # each via place adds this many hours to the first horizon
+_FEWEST_TRANSFERS_FOR_LAYER = 3  # a rider who allows fewer can reach so little that the plain search is quicker
 
 
 class Router:
@@ -185,10 +186,12 @@ class Router:
 
     @cached_property
     def _long_distance(self) -> LongDistance | None:
-        """None if the timetable has no long-distance layer, or the layer does not hold for this request."""
+        """None if the timetable has no long-distance layer, or the layer does not suit this request."""
         request, cells = self.request, self.timetable.walks.cells
         walks_as_usual = self.rules.changing.max_walk <= usual_rider(self.timetable.streets.exist).max_walk
         if not len(cells) or not walks_as_usual or self.options.heuristic != "landmarks":
+            return None
+        if request.max_transfers < _FEWEST_TRANSFERS_FOR_LAYER:
             return None
         first_day = self.days[0] if request.direction.is_forward else -self.days[-1]
         spaces = Spaces(self.ahead, self.back, request.direction.time(request.instant, 0), first_day, request.limit)
