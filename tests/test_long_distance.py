@@ -17,10 +17,15 @@ from tests.support import feed_tables, seeds
 KINDS = {}, {"count": 3}, {"prefer": "best", "count": 3, "details": True}
 
 
+@pytest.fixture(autouse=True)
+def small_feeds_count(monkeypatch):
+    monkeypatch.setattr("planner.timetable.build.cells.FEWEST_STOP_GROUPS", 0)
+
+
 @pytest.fixture
 def any_feed_has_a_layer(monkeypatch, cache):
-    for name, value in {"FEWEST_CELLS": 0, "LARGEST_SHARE": 1}.items():
-        monkeypatch.setattr(f"planner.timetable.build.cells.{name}", value)
+    monkeypatch.setattr("planner.timetable.build.cells.FEWEST_CELLS", 0)
+    monkeypatch.setattr("planner.timetable.build.cells.LARGEST_SHARE", 1)
     monkeypatch.setattr("planner.routing.long_distance.LONG_WAY", 0)
 
 

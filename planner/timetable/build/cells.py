@@ -16,12 +16,14 @@ from planner.timetable.tables import NO_CELLS, StopGroups
 LOCAL_HOP = 800  # metres. Stops that a line serves at shorter intervals are in one town
 ROAD_HOP = 5000  # metres. Villages that are further apart are not joined
 VILLAGE_SIZE = 12  # the most stop groups in a village
-FEWEST_CELLS = 50  # a network with fewer gets no layer, since a search of it cannot pass over much
-LARGEST_SHARE = 1 / 2  # of the stop groups. A network with a larger cell is a city, and gets no layer either
+# A small network gets no layer, since any search of it is quick. Nor does a city, which is mostly one cell.
+FEWEST_STOP_GROUPS, FEWEST_CELLS, LARGEST_SHARE = 5000, 50, 1 / 2
 
 
 def build_cells(rides: Hops, changes: Hops, stop_groups: StopGroups, xyz: np.ndarray) -> np.ndarray:
     """The cell of each boarding point, or NO_CELLS. `xyz` is each stop group's position in metres."""
+    if np.count_nonzero(stop_groups.served) < FEWEST_STOP_GROUPS:
+        return NO_CELLS
     here, there = rides.source, targets(rides)
     metres = np.nan_to_num(np.linalg.norm(xyz[here] - xyz[there], axis=1))
     is_local = (metres <= LOCAL_HOP) | (rides.seconds == 0)  # a link is a hop of no time
