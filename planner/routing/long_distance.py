@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.base.arrays import NEVER, NONE, read_only, records
-from planner.kernels.transit.cost import FASTEST, Weights
+from planner.kernels.transit.cost import FASTEST, USUAL, Weights
 from planner.kernels.transit.cost_bounds import BoundsSearch, fill_hops
 from planner.kernels.transit.engine import idle_engine, quick_bounds_states
 from planner.kernels.transit.labels import Sizes
@@ -19,6 +19,7 @@ from planner.kernels.transit.layer import CELL, CROSSING, CROSSING_COST, LayerBo
 from planner.kernels.transit.layer_scan import (
     LISTED,
     SCANNED,
+    Listing,
     Window,
     arrange_crossings,
     list_crossings,
@@ -101,7 +102,7 @@ class Scan:
         self._window = window = Window(start, limit, from_origin.ravel(), to_goal.ravel())
         listed, keys = np.empty(_MOST_CROSSINGS, LISTED), np.empty(_MOST_CROSSINGS, np.int64)
         counts = np.ones(len(self._cells), np.int64)  # with the crossing that marks a cell's end
-        count = list_crossings(spaces.ahead, self._layer, window, listed, keys, counts)
+        count = list_crossings(spaces.ahead, self._layer, window, Listing(listed, keys, counts))
         self.is_whole = count < _MOST_CROSSINGS
         if not self.is_whole:
             return
@@ -149,6 +150,8 @@ class Scan:
         return start + self.spaces.instant - spaces.instant
 
     def bounds_for(self, spaces: Spaces, weights: Weights) -> LayerBounds:
+        # The layer sees little of the walking, so the bounds for the usual weight serve a higher one almost as well.
+        weights = weights._replace(walking=min(weights.walking, USUAL.walking))
         if weights not in self._made:
             self._made[weights] = self._make(weights)
         seconds, days = spaces.instant - self.spaces.instant, spaces.first_day - self.spaces.first_day

@@ -26,6 +26,7 @@ from planner.kernels.transit.cost import cost_of
 from planner.kernels.transit.network import StateSpace
 
 # A cell's crossings are those that lead out of it. The last only marks their end, with an estimate of NEVER.
+# In a cell that `is_large`, the scan checks that a rider can get from one crossing to the next.
 CELL = layout(first_crossing="i4", end_crossing="i4", has_exit="?", has_via="?", is_large="?")
 CROSSING = layout(
     estimate="i4",  # at its start

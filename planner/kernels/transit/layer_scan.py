@@ -18,7 +18,16 @@ from planner.kernels.transit.heuristic import heuristic, prefetch_heuristic, pre
 from planner.kernels.transit.labels import ALIGHTED, READY, Memory
 from planner.kernels.transit.layer import LayerBounds, local_cost, may_catch
 from planner.kernels.transit.network import StateSpace
-from planner.kernels.transit.runs import arrival, departure, is_day_in_window, is_running, may_ride, run_order
+from planner.kernels.transit.runs import (
+    arrival,
+    arrival_index,
+    departure,
+    is_day_in_window,
+    is_running,
+    may_ride,
+    prefetch_departures,
+    run_order,
+)
 
 # A pattern's hop from one cell into another. It starts at `call`. Its two ends are indices into `Layer.points`.
 BORDER_HOP = layout(call="u4", start="u4", end="u4", from_cell="u4", to_cell="u4", vias="u1", has_links="?")
@@ -51,6 +60,14 @@ class Window(NamedTuple):
     to_goal: np.ndarray  # and h
 
 
+class Listing(NamedTuple):
+    """What `list_crossings` writes."""
+
+    crossings: np.ndarray  # LISTED
+    keys: np.ndarray  # a sort key for each of those
+    counts: np.ndarray  # for each cell: how many lead out of it
+
+
 @kernel
 def fill_heuristics(space: StateSpace, memory: Memory, boarding_points: np.ndarray, found: np.ndarray) -> None:
     """Write h as [via places passed, position among the boarding points]."""
@@ -62,18 +79,15 @@ def fill_heuristics(space: StateSpace, memory: Memory, boarding_points: np.ndarr
 
 
 @kernel
-def list_crossings(
-    space: StateSpace, layer: Layer, window: Window, listed: np.ndarray, keys: np.ndarray, counts: np.ndarray
-) -> int:
-    """Write the crossings that a journey in the window may make, and their sort keys, and count those of each cell.
-
-    Returns their number. If the arrays are too short, the listing stops at their length.
-    """
+def list_crossings(space: StateSpace, layer: Layer, window: Window, listing: Listing) -> int:
+    """List the crossings that a journey in the window may make, as far as there is room, and return their number."""
     network, days, count = space.network, space.rules.days, 0
     for border in layer.patterns:
         pattern, hops = network.patterns[border.pattern], layer.hops[border.first_hop : border.end_hop]
         if not is_on_the_way(window, hops) or not may_ride(space.rules.vehicles, pattern):
             continue
+        for hop in hops:
+            prefetch_departures(network, pattern, hop.call)
         first_hop, last_hop = hops[0], hops[len(hops) - 1]
         latest_start = window.limit - window.to_goal[first_hop.start]
         earliest_end = window.start + window.from_origin[last_hop.start]
@@ -86,25 +100,36 @@ def list_crossings(
                 if today.start + departure(network, pattern, first_hop.call, run) > latest_start:
                     break
                 is_gone = today.start + departure(network, pattern, last_hop.call, run) < earliest_end
-                if is_gone or not is_running(days.service_weekdays, today, network.run_service[run]):
-                    continue
-                first_of_run = count
-                for index in range(border.first_hop, border.end_hop):
-                    hop = layer.hops[index]
-                    leaves = today.start + departure(network, pattern, hop.call, run)
-                    if leaves < window.start + window.from_origin[hop.start]:
-                        continue
-                    arrives = today.start + arrival(network, pattern, hop.call + 1, run)
-                    if arrives + window.to_goal[hop.end] > window.limit or count == len(listed):
-                        break
-                    if count > first_of_run:
-                        listed[count - 1].is_continued = True
-                    crossing = listed[count]
-                    crossing.hop, crossing.leaves, crossing.arrives = index, leaves, arrives
-                    crossing.run_order, crossing.is_continued = run_order(pattern, day, run), False
-                    keys[count] = sort_key(leaves - window.start, window.to_goal[hop.start], count)
-                    counts[hop.from_cell] += 1
-                    count += 1
+                if not is_gone and is_running(days.service_weekdays, today, network.run_service[run]):
+                    count = list_run(space, layer, window, listing, border, day, run, count)
+    return count
+
+
+@inlined
+def list_run(
+    space: StateSpace, layer: Layer, window: Window, listing: Listing, border: Record, day: int, run: int, first: int
+) -> int:
+    """List one run's crossings from the index `first` on, and return the index after them."""
+    network, count = space.network, first
+    pattern = network.patterns[border.pattern]
+    day_start = space.rules.days.records[pattern.timezone, day].start
+    for index in range(border.first_hop, border.end_hop):
+        hop = layer.hops[index]
+        prefetch(network.arrivals, arrival_index(pattern, hop.call + 1, run + 2))
+        leaves = day_start + departure(network, pattern, hop.call, run)
+        if leaves < window.start + window.from_origin[hop.start]:
+            continue  # no rider can be here yet
+        arrives = day_start + arrival(network, pattern, hop.call + 1, run)
+        if arrives + window.to_goal[hop.end] > window.limit or count == len(listing.crossings):
+            break
+        if count > first:
+            listing.crossings[count - 1].is_continued = True
+        crossing = listing.crossings[count]
+        crossing.hop, crossing.leaves, crossing.arrives = index, leaves, arrives
+        crossing.run_order, crossing.is_continued = run_order(pattern, day, run), False
+        listing.keys[count] = sort_key(leaves - window.start, window.to_goal[hop.start], count)
+        listing.counts[hop.from_cell] += 1
+        count += 1
     return count
 
 

@@ -245,7 +245,7 @@ def list_running_patterns(space: StateSpace, memory: Memory, label: Record) -> i
         count += has_runs_left(memory, boardings[position], label.time)
     for position in memory.running_patterns[:count]:
         boarding = boardings[position]
-        prefetch_departures(network, boarding)
+        prefetch_departures(network, network.patterns[boarding.pattern], boarding.call)
         prefetch(memory.call_visits, boarding.call + 1)
         prefetch(network.calls, boarding.call + 1)
     return count

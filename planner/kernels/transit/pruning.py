@@ -4,6 +4,7 @@
   each is worse than a journey that is already known, or costs more than the question allows.
 - Local pruning: a label in the same slot of the reached table dominates the successor.
 - Pattern pruning: a rider who is no worse off has already ridden past this stop, on this vehicle or one ahead of it.
+- The long-distance layer: it gives a higher f for target pruning, from the timetable of the lines between towns.
 - Reverse bounds: an earlier search, run backward from the goal, showed that the rider is here too late.
 
 A successor is also discarded if it breaks a limit of the question, such as the latest arrival. The limit on walking is

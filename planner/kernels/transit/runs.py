@@ -49,10 +49,9 @@ def boardings_at(network: Network, boarding_point: int) -> slice:
 
 
 @inlined
-def prefetch_departures(network: Network, boarding: Record) -> None:
-    """Start loading the departure times that `next_run` will search. This only saves time."""
-    pattern = network.patterns[boarding.pattern]
-    first = pattern.first_time + (boarding.call - pattern.first_call) * pattern.runs
+def prefetch_departures(network: Network, pattern: Record, call: int) -> None:
+    """Start loading the departure times of all the pattern's runs at a call. This only saves time."""
+    first = pattern.first_time + (call - pattern.first_call) * pattern.runs
     for third in range(4):
         prefetch(network.departures, first + (pattern.runs - 1) * third // 3)
 
