@@ -74,7 +74,7 @@ def streets(data: Path, folder: Path, rounds: int, large: bool) -> None:
     row(
         "Newport, matrix on streets, ms an origin", matrix["one"], "0.4 ×", "ferrobus", ferrobus["matrix_ms_per_origin"]
     )
-    row("Newport, door to door on streets, median ms", ours["route_ms"], "0.5 ×", "ferrobus", ferrobus["route_ms"])
+    row("Newport, door to door on streets, median ms", ours["route_ms"], "0.35 ×", "ferrobus", ferrobus["route_ms"])
 
     def generated(tiles: int) -> Path:
         # Another process writes the map, since the measured children would inherit this one's peak memory.
@@ -115,6 +115,22 @@ def streets(data: Path, folder: Path, rounds: int, large: bool) -> None:
             row(f"Ten million junctions, a tenth of them near, {work}", tenfold[name], "10 ×", "a million", once[name])
 
 
+def country(data: Path, folder: Path, rounds: int) -> None:
+    """Print the table's rows for the generated country."""
+    feed, python = folder / "country.zip", peer_python(data)
+    run(sys.executable, data / "feeds" / "make-country", feed)
+    files = feed, feed.with_suffix(".json")
+    peer = job(python, data / "peers" / "time_peer.py", "nigiri", *files)
+    ours, page, nigiri = best_of(rounds, job(*OURS, "load", *files), job(*OURS, "page", *files), peer)
+    row("The country, route, median ms", ours["route_ms"], "0.25 ×", "nigiri", nigiri["route_ms"])
+    row("The country, route, p95 ms", ours["route_p95_ms"], "", "nigiri", nigiri["route_p95_ms"])
+    row("The country, route, median states expanded", page["states"], "")
+    row("The country, the page's request, median ms", page["page_ms"], "2 ×", "nigiri, one journey", nigiri["route_ms"])
+    row("The country, the page's request, p95 ms", page["page_p95_ms"], "")
+    row("The country, zip to ready, s", ours["load_s"], "1 ×", "nigiri", nigiri["load_s"])
+    row("The country, zip to ready, peak MB", ours["peak_mb"], "", "nigiri", nigiri["peak_mb"])
+
+
 def warm_command(data: Path, feed: Path) -> tuple[Any, ...]:
     query = json.loads((data / "peers" / "nyc-queries.json").read_text())["queries"][0]
     return *PLANNER, "route", query["from"], query["to"], "--depart", query["depart"], "--feed", feed
@@ -140,12 +156,12 @@ def main(data: Path, folder: Path, rounds: int, large: bool) -> None:
     row("New York, the first journey after installing, s", first, "a little over 1 ×", "the sample's", compiling)
     jobs = ("load", "nigiri", "variety", "ferrobus", "via", "matrix", "no_journey", "live", "grids")
     load, nigiri, ours, ferrobus, via, matrix, none, live, grids = best_of(rounds, *map(measure, jobs))
-    row("New York, route, median ms", ours["route_ms"], "0.3 ×", "ferrobus", ferrobus["route_ms"])
+    row("New York, route, median ms", ours["route_ms"], "0.2 ×", "ferrobus", ferrobus["route_ms"])
     row("New York, route, p95 ms", ours["route_p95_ms"], "1 ×", "ferrobus", ferrobus["route_p95_ms"])
     row("New York, arrive-by, median ms", ours["arrive_by_ms"], "1.3 ×", "depart", ours["route_ms"])
     hour = "ferrobus, an hour's range", ferrobus["hour_ms"]
     row("New York, five fastest, median ms", ours["five_ms"], "1 ×", *hour)
-    row("New York, the page's request, median ms", ours["page_ms"], "0.4 ×", *hour)
+    row("New York, the page's request, median ms", ours["page_ms"], "0.3 ×", *hour)
     row("New York, the page's request, p95 ms", ours["page_p95_ms"], "", hour[0], ferrobus["hour_p95_ms"])
     row("New York, the page's request with a random via, median ms", via["via_ms"], "")
     row("New York, the page's request with two, median ms", via["vias_ms"], "")
@@ -163,7 +179,7 @@ def main(data: Path, folder: Path, rounds: int, large: bool) -> None:
     row("New York, route on those, median ms", live["live_ms"], "1.3 ×", "without", live["plain_ms"])
     row("New York, matrix, ms an origin", matrix["one"], "0.4 ×", "ferrobus", ferrobus["matrix_ms_per_origin"])
     row("New York, matrix over 60 minutes, within 3 hours, ms an origin", matrix["window"], "25")
-    row("New York, matrix with its breakdown, ms an origin", matrix["breakdown"], "")
+    row("New York, matrix with its breakdown, ms an origin", matrix["breakdown"], "10 ×", "plain", matrix["one"])
     large_matrix = measure("large_matrix")()
     row("New York, 10,000 × 10,000 points to Parquet, s", large_matrix["s"], "120")
     row("New York, 10,000 × 10,000 points to Parquet, peak MB", large_matrix["peak_mb"], "2,000")
@@ -175,9 +191,10 @@ def main(data: Path, folder: Path, rounds: int, large: bool) -> None:
     )
     row("New York, a warm `planner route`, whole process, s", warm["s"], "0.4 s more", "numba alone", alone["s"])
     small, nigiri = best_of(3 * rounds, measure("load", "helsinki"), measure("nigiri", "helsinki"))
-    row("Helsinki, route, median ms", small["route_ms"], "0.7 ×", "nigiri", nigiri["route_ms"])
+    row("Helsinki, route, median ms", small["route_ms"], "0.5 ×", "nigiri", nigiri["route_ms"])
     for name in ("straight", "diagonal"):
         row(f"A* on a 400 × 400 grid, {name} steps, ms", grids[name], "1 ×", "networkx", grids[f"{name}_networkx"])
+    country(data, folder, rounds)
     streets(data, folder, rounds, large)
     street_rides(data, rounds)
     if large:

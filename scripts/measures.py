@@ -75,6 +75,13 @@ def variety(feed: str, queries: Queries, streets: str = "none") -> Figures:
     return figures
 
 
+def page(feed: str, queries: Queries) -> Figures:
+    """Time the page's request, and count the states of the fastest journey."""
+    city = open_city(feed)
+    states = statistics.median(route(city, query)["search"]["expanded"] for query in queries)
+    return timed("page", partial(route, city, **PAGE), queries[:100]) | {"states": states}
+
+
 def timetables(feed: str, queries: Queries, streets: str = "none") -> Figures:
     """Time HTTP requests, with their compression, for every line and for the timetable and poster of some stops."""
     from planner.web import create_app
