@@ -526,7 +526,7 @@ class Planner:
         long_ago = "2000-01-01"  # a question about the present could download live data
         warm_up_best()
         warm_up_search()
-        if len(self.timetable.walks.cells):
+        if len(self.timetable.walks.usual_cells):
             warm_up_layer()
         unlimited.route(stop_id, stop_id, depart=long_ago)
         if self.timetable.on_demand.exists:

@@ -187,9 +187,10 @@ class Router:
     @cached_property
     def _long_distance(self) -> LongDistance | None:
         """None if the timetable has no long-distance layer, or the layer does not suit this request."""
-        request, cells = self.request, self.timetable.walks.cells
+        request, walks = self.request, self.timetable.walks
         walks_as_usual = self.rules.changing.max_walk <= usual_rider(self.timetable.streets.exist).max_walk
-        if not len(cells) or not walks_as_usual or self.options.heuristic != "landmarks":
+        cells = walks.usual_cells if walks_as_usual else walks.any_cells
+        if not len(cells) or self.options.heuristic != "landmarks":
             return None
         if request.max_transfers < _FEWEST_TRANSFERS_FOR_LAYER:
             return None

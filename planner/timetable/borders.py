@@ -22,12 +22,13 @@ class Borders(NamedTuple):
     visiting_pattern: np.ndarray
 
 
-_known: dict[int, Borders | None] = {}  # by the identity of a network's calls, for as long as those exist
+# By the identities of a network's calls and of the cells, for as long as the calls exist.
+_known: dict[tuple[int, int], Borders | None] = {}
 
 
 def borders_of(network: Network, cells: np.ndarray) -> Borders | None:
     """None if a link leads out of a cell, as live data can make one do. The layer does not hold then."""
-    key = id(network.calls)
+    key = id(network.calls), id(cells)
     if key not in _known:
         _known[key] = _find_borders(network, cells)
         weakref.finalize(network.calls, _known.pop, key, None)

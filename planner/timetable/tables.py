@@ -191,7 +191,9 @@ class Walks(NamedTuple):
     usual_hops: Hops  # the graphs of the two bounds, kept so that the bounds can be repaired under live data
     any_hops: Hops
     daytime: Daytime = NO_DAYTIME
-    cells: np.ndarray = NO_CELLS  # per boarding point: its cell of the long-distance layer, for the usual `max_walk`
+    # Per boarding point: its cell of the long-distance layer, for the usual `max_walk` and for any.
+    usual_cells: np.ndarray = NO_CELLS
+    any_cells: np.ndarray = NO_CELLS
 
     def changes(self, step_free: bool) -> BothDirections:
         return self.step_free if step_free else self.anyone

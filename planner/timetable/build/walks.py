@@ -40,6 +40,7 @@ from planner.timetable.hops import no_hops
 from planner.timetable.rules import NOT_ACCESSIBLE
 from planner.timetable.tables import (
     ANY_RIDER,
+    NO_CELLS,
     BothDirections,
     StopGroups,
     TransferRules,
@@ -92,11 +93,28 @@ def build_walks(
         usual_bounds, usual_hops = bounds_for(usual)
         change_hops = with_walks(no_hops(rides), usual)
         release_memory()  # the peak comes next
-        cells, daytime = build_cells(rides, change_hops, stop_groups, profiles.xyz), NO_DAYTIME
-        if not len(cells):  # for a country, daytime bounds would double the memory and serve only the short journeys
+        usual_cells, any_cells, daytime = (
+            build_cells(rides, change_hops, stop_groups, profiles.xyz),
+            NO_CELLS,
+            NO_DAYTIME,
+        )
+        if len(usual_cells):
+            any_cells = build_cells(rides, with_walks(no_hops(rides), ANY_RIDER), stop_groups, profiles.xyz)
+        else:  # for a country, daytime bounds would double the memory and serve only the short journeys
             daytime = build_daytime(usual_bounds, usual_hops, change_hops, network, calendar, stop_groups)
         any_bounds, any_hops = for_any_rider.result()
-    return Walks(anyone, step_free, profiles.joins, usual_bounds, any_bounds, usual_hops, any_hops, daytime, cells)
+    return Walks(
+        anyone,
+        step_free,
+        profiles.joins,
+        usual_bounds,
+        any_bounds,
+        usual_hops,
+        any_hops,
+        daytime,
+        usual_cells,
+        any_cells,
+    )
 
 
 def build_changes(

@@ -17,6 +17,7 @@ import numpy as np
 from planner.base.arrays import NEVER
 from planner.kernels.transit.network import Bounds, Changing, Hops, Network
 from planner.options import Options
+from planner.timetable.calendar import NO_DAYTIME
 from planner.timetable.directory import Directory
 from planner.timetable.hops import UNREACHABLE, made_feasible, make_hops, no_hops, targets
 from planner.timetable.networks import Patterns
@@ -130,9 +131,13 @@ def _walks_to(directory: Directory, stop_groups: StopGroups) -> Walks:
         potentials = np.where(is_new[stop_groups.of_boarding_point(), None], np.int32(UNREACHABLE), bounds.potentials)
         return repaired_bounds(bounds._replace(potentials=potentials), more, stop_groups, more), more
 
-    usual, cells = usual_rider(base.streets.exist), old.cells
-    if len(cells):
-        cells = joined_by(with_walks(no_hops(old.usual_hops), usual), cells, stop_groups)
+    def merged_cells(cells: np.ndarray, rider: Changing) -> np.ndarray:
+        return joined_by(with_walks(no_hops(old.usual_hops), rider), cells, stop_groups) if len(cells) else cells
+
+    usual = usual_rider(base.streets.exist)
+    usual_cells, any_cells = merged_cells(old.usual_cells, usual), merged_cells(old.any_cells, ANY_RIDER)
     usual_bounds, usual_hops = with_new_changes(old.usual_bounds, old.usual_hops, usual)
     any_bounds, any_hops = with_new_changes(old.any_bounds, old.any_hops, ANY_RIDER)
-    return Walks(anyone, step_free, old.joins, usual_bounds, any_bounds, usual_hops, any_hops, cells=cells)
+    return Walks(
+        anyone, step_free, old.joins, usual_bounds, any_bounds, usual_hops, any_hops, NO_DAYTIME, usual_cells, any_cells
+    )
