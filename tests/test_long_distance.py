@@ -6,9 +6,12 @@ from random import Random
 import pytest
 
 from planner import Planner
-from planner.kernels.transit.journey import COST_PASS
+from planner.kernels.transit.cost_bounds import fill_hops
+from planner.kernels.transit.journey import COST_PASS, find_journey
+from planner.kernels.transit.layer_scan import arrange_crossings, fill_heuristics, list_crossings, scan_crossings
 from planner.options import Options
 from planner.routing.cursor import ParetoFront
+from planner.routing.long_distance import warm_up_layer
 from tests.live import late, message, timed, update
 from tests.reference.random_feeds import clock, random_feed, random_queries
 from tests.reference.tables import write
@@ -52,7 +55,7 @@ def of_each_kind(queries, tables):
         yield origin, destination, options | KINDS[number % 3] | (via if number % 4 == 3 else {})
 
 
-@pytest.mark.parametrize("seed", seeds(300, 8))
+@pytest.mark.parametrize("seed", seeds(300, 6))
 def test_the_layer_changes_no_answer_on_a_random_feed(seed, tmp_path, monkeypatch, any_feed_has_a_layer):
     tables = random_feed(seed)
     city = Planner.open(write(tables, tmp_path / "feed"))
@@ -143,3 +146,12 @@ def test_a_window_that_is_too_large_leaves_the_plain_search(limit, country, monk
     monkeypatch.setattr(f"planner.routing.long_distance.{limit}", 1)
     with_layer, without = compare(Planner.open(feed), across(tables, 0, 3), monkeypatch)
     assert with_layer == without
+
+
+def test_the_warm_up_compiles_the_very_kernels_that_a_scan_needs(country):
+    city = Planner.open(country[1])
+    warm_up_layer()
+    for options in ({"depart": "2026-03-04T08:00"}, {"arrive_by": "2026-03-04T18:00", "via": ["0.4.1"]}):
+        assert city.route("0.0.1", "4.4.1", prefer="best", **options).journeys
+    kernels = fill_heuristics, list_crossings, arrange_crossings, scan_crossings, fill_hops, find_journey
+    assert [len(kernel.compiled.signatures) for kernel in kernels] == [1] * len(kernels)

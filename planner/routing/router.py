@@ -139,8 +139,9 @@ class Router:
         """`find`, among the journeys with a ride from stop to stop.
 
         The first search looks only a few hours ahead, to the *first horizon*. Most journeys end by then, and a short
-        search can skip other days' runs and use the tighter daytime heuristic. If it finds nothing, a second search
-        covers all of the request's time.
+        search can skip other days' runs and use the tighter daytime heuristic. If it finds nothing, a last search
+        covers all of the request's time. A network with the long-distance layer tries the layer's windows before that,
+        and a long journey begins with them.
         """
         start, least_penalty = front.earliest.time, weights.boarding
         limit = min(self.request.limit, latest_end(max_cost, least_penalty))
@@ -173,9 +174,8 @@ class Router:
         """Call the compiled search once. `start` is the earliest time at which the question lets a journey start."""
         ahead, expanded_before = self.ahead, self.effort.expanded
         with idle_engine() as engine:
-            if (
-                question.layer_bounds is NO_LAYER_BOUNDS
-            ):  # the layer is made for the usual heuristic, and needs no other
+            # The layer's bounds hold only with the heuristic that they were made with, and need no cost bounds.
+            if question.layer_bounds is NO_LAYER_BOUNDS:
                 ahead = self.ahead_between(start, question.limit)
                 cost_bounds = self._cost_bounds.for_search(engine, question.weights, start, question.limit)
                 question = question._replace(cost_bounds=cost_bounds)
@@ -190,9 +190,8 @@ class Router:
         request, walks = self.request, self.timetable.walks
         walks_as_usual = self.rules.changing.max_walk <= usual_rider(self.timetable.streets.exist).max_walk
         cells = walks.usual_cells if walks_as_usual else walks.any_cells
-        if not len(cells) or self.options.heuristic != "landmarks":
-            return None
-        if request.max_transfers < _FEWEST_TRANSFERS_FOR_LAYER:
+        has_few_transfers = request.max_transfers < _FEWEST_TRANSFERS_FOR_LAYER
+        if not len(cells) or has_few_transfers or self.options.heuristic != "landmarks":
             return None
         first_day = self.days[0] if request.direction.is_forward else -self.days[-1]
         spaces = Spaces(self.ahead, self.back, request.direction.time(request.instant, 0), first_day, request.limit)
@@ -292,9 +291,8 @@ def _ending_by(question: Question, horizon: int) -> Question:
     """The question, for only the journeys that cost less than any that ends after the horizon."""
     if horizon >= question.limit:
         return question
-    return question._replace(
-        limit=horizon, max_cost=min(question.max_cost, cost_of(horizon, question.weights.boarding))
-    )
+    max_cost = min(question.max_cost, cost_of(horizon, question.weights.boarding))
+    return question._replace(limit=horizon, max_cost=max_cost)
 
 
 def _with_layer(question: Question, bounds: LayerBounds) -> Question:

@@ -34,7 +34,7 @@ def build_cells(rides: Hops, changes: Hops, stop_groups: StopGroups, xyz: np.nda
     )
     cell = _with_roads_joined(town[here], town[there], metres, np.bincount(town))[town]
     sizes = np.bincount(cell[stop_groups.served])
-    if np.count_nonzero(sizes) < FEWEST_CELLS or sizes.max() > LARGEST_SHARE * sizes.sum():
+    if np.count_nonzero(sizes) < FEWEST_CELLS or sizes.max(initial=0) > LARGEST_SHARE * sizes.sum():
         return NO_CELLS
     return read_only(cell[stop_groups.of_boarding_point()].astype(np.int32))
 
