@@ -9,6 +9,7 @@ import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
+from functools import partial
 
 import psutil
 import pytest
@@ -30,6 +31,11 @@ def sample_server(sample):
 
 def arrivals(server):
     return {server.get(ROUTE)["journeys"][0]["arrival"][11:16] for _ in range(20)}
+
+
+def maps_at_most_one_later_feed(process):
+    """The first feed is mapped from the cache, and each later one from the state folder."""
+    return sum("/feed-" in each.path for each in process.memory_maps()) <= 1
 
 
 def test_updates_go_on_past_a_bad_feed_a_cleaner_and_a_killed_worker(tmp_path, monkeypatch):
@@ -55,6 +61,8 @@ def test_updates_go_on_past_a_bad_feed_a_cleaner_and_a_killed_worker(tmp_path, m
 
         publish(feed, "8:30")
         until(lambda: arrivals(server) == {"08:30"} and server.get("/health")["status"] == "ok")
+        for process in (survivor, psutil.Process(server.process.pid)):
+            until(partial(maps_at_most_one_later_feed, process))
         before = counted(server, "/api/route")
         arrivals(server)
         assert counted(server, "/api/route") == before + 20
@@ -126,6 +134,21 @@ planner.web.server.workers._GRACE_SECONDS = 60"""
         until(lambda: "waiting" in "".join(server.log))
         server.process.terminate()
         assert server.process.wait(30) == 0
+
+
+def test_no_worker_is_forked_in_the_middle_of_an_import(sample):
+    slow_import = """
+import os, sys, threading, time
+server, importing = os.getpid(), threading.Event()
+def dawdle(event, details):
+    if event == "exec" and "stringprep" in str(details[0]) and os.getpid() == server:  # a part of the codec idna
+        importing.set()
+        time.sleep(0.5)
+sys.addaudithook(dawdle)
+os.register_at_fork(after_in_parent=lambda: importing.wait(0.3))"""
+    with serving(prelude=slow_import) as server:
+        until(lambda: sum(bool(worker.net_connections()) for worker in server.workers()) == 2)
+        assert all(status_of(server.send("/health")) == 200 for _ in range(20))
 
 
 def test_a_frozen_worker_is_replaced(sample):

@@ -1,9 +1,12 @@
 """A worker's state: the planner that it serves, and the queues in which its requests wait."""
 
 import copy
+import gc
+import math
 import os
 import threading
 import time
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -12,6 +15,7 @@ from planner import Planner
 from planner.base.effort import counting_from
 from planner.base.errors import LimitError, Overloaded
 from planner.base.messages import message
+from planner.places.gazetteer import Gazetteer
 from planner.timetable.live.notes import as_stale
 from planner.web.server.backgrounds import Background
 from planner.web.server.shared_folder import CHECK_SECONDS, HEARTBEAT_SECONDS, Manifest, SharedFolder
@@ -111,7 +115,22 @@ class UpdatingHost(Host):
     def _watch(self) -> None:
         while not self._stopping.is_set():
             time.sleep(CHECK_SECONDS)
+            gazetteer = weakref.ref(self.city.gazetteer)
             self.catch_up()
+            if gazetteer() is not self.city.gazetteer:
+                threading.Thread(target=self._free, args=(gazetteer,), daemon=True).start()
+
+    def _free(self, old_gazetteer: weakref.ref[Gazetteer]) -> None:
+        """Frees a replaced feed as soon as the last request on it has ended.
+
+        A gazetteer refers to itself, so only a full garbage collection frees it, and Python seldom runs one. Until
+        then its indexes stay in memory, and its timetable keeps its room on the disk.
+        """
+        for _ in range(math.ceil(self.settings["time_limit"]) + 1):
+            time.sleep(1)
+            gc.collect()
+            if old_gazetteer() is None:
+                return
 
     def catch_up(self) -> None:
         with recording_failure(self.failures, "Loading an update"):

@@ -1,6 +1,7 @@
 """The supervisor: a thread that keeps the shared folder up to date, with the child processes of `updates.py`."""
 
 import atexit
+import gc
 import os
 import pickle
 import subprocess
@@ -156,7 +157,10 @@ class Supervisor:
         if self._rebuild and self._rebuild.poll() is not None:
             cause, self._rebuild = end(self._rebuild), None
             self._rebuild_due = time.monotonic() + self._refresh
+            old_file = self.feed.file
             self._adopt(self.folder.take("rebuilt") or updates.refused(self.feed, f"The rebuild {cause}."))
+            if self.feed.file != old_file:
+                gc.collect()  # or the old file could stay mapped for days, and keep its room on the disk
         elif not self._rebuild and time.monotonic() >= self._rebuild_due:
             self.folder.take("rebuilt")  # left by a supervisor that was killed
             self._rebuild = spawn(updates.rebuild, self._sources, self.folder)

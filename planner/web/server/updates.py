@@ -1,5 +1,6 @@
 """The heavy work of updating: rebuilding the feed and polling live data. The supervisor runs each in a child."""
 
+import gc
 import os
 import pickle
 import sys
@@ -105,7 +106,8 @@ def _publish_live(sources: list[LiveSource], folder: SharedFolder, interval: flo
     while True:
         feed = folder.read("feed")
         if feed and (not city or city.version != feed.version) and (timetable := folder.open(feed)):
-            city, due = Planner(timetable, [], sources), 0
+            city, due, overlay = Planner(timetable, [], sources), 0, None
+            gc.collect()  # the old planner refers to itself, and would keep its indexes and its timetable for long
         if feed and city and city.poller and time.monotonic() >= due:
             due = time.monotonic() + interval
             overlay = city.poller.poll()

@@ -74,13 +74,19 @@ def run(app: Flask, create_app: Callable[[], Flask], host: str, port: int, worke
         log_level=LogLevels.error,
         log_dictconfig=_LOGGING,
     )
-    server.on_startup(threading.Thread(target=_announce, args=(host, address, port), daemon=True).start)
+    server.on_startup(threading.Thread(target=_announce, args=(host, address, port, server.workers), daemon=True).start)
     server.on_startup(threading.Thread(target=_kill_frozen_workers, args=(receiver,), daemon=True).start)
     server.serve(target_loader=load, wrap_loader=False)
 
 
-def _announce(host: str, address: str, port: int) -> None:
-    """Prints the address once a worker listens, so that whoever reads it can connect at once."""
+def _announce(host: str, address: str, port: int, workers: int) -> None:
+    """Prints the address once a worker listens, so that whoever reads it can connect at once.
+
+    It waits until every worker is forked, because the first connection imports the codec of host names. A worker that
+    was forked during that import would inherit its lock, and every request to it would wait for that lock for ever.
+    """
+    while len(multiprocessing.active_children()) < workers:
+        time.sleep(0.05)
     reachable = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
     while True:
         time.sleep(0.05)
