@@ -1,14 +1,13 @@
 """Put the server under load, on loopback. docs/performance.md gives the method.
 
-DATA is as for beside_peers.py. It needs the `bench` extra, and takes a quarter of an hour.
+DATA is as for beside_peers.py. It needs Linux and the `bench` extra, and takes twenty minutes.
 It exits with 1 if a check fails.
 """
 
 import argparse
-import gzip
 import json
+import os
 import select
-import shutil
 import socket
 import subprocess
 import sys
@@ -16,25 +15,30 @@ import tempfile
 import threading
 import time
 import zipfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
-from http.client import HTTPException
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
-import osmium
-from serving import Server, serving, status_of
-from synthetic import trip_updates
+import pandas as pd
+from endurance import CLIENTS, IDLE_CLIENTS, Memory, Outcome, endure, own_megabytes, write_editions
+from measures import PAGE
+from serving import Client, Server, serving, status_of
+from synthetic import write_map
 
 from planner import Planner
-from planner.web import create_app
 
 Queries = list[dict[str, str]]
-CLIENTS = 32
-MOST_MEGABYTES = 200  # of a worker's private memory (USS)
-MOST_GROWTH = 1.25  # of that memory, from the first half of a run to its end
+PARTS = ("cities", "town", "country", "schemas")
+MOST_MEGABYTES = 200  # of a worker's own memory, in a town or a city
+MOST_GROWTH = 1.25  # of memory, from the first half of a run to the second
+SLACK_MEGABYTES = 10  # of growth beyond that, since a small figure varies by more than a quarter
+MOST_REPLACEMENT_SECONDS = 30  # a worker counts as frozen after ten
+TRIP_UPDATES = {"town": 300, "country": 5000}
+QUERIES = 40  # of a long run, each of which is asked in many ways
+CAPITAL_DEGREES = 0.04  # from the middle of the country's street map to its edge
 MOST_CPU_RATIO = 3  # a request's CPU time over the library call's; generous, since other work on the machine adds noise
 failures: list[str] = []
 
@@ -45,26 +49,16 @@ def check(passed: bool, claim: str) -> None:
         failures.append(claim)
 
 
-def fetch_all(
-    server: Server, paths: Sequence[str], clients: int, on_each: Callable[[int], None] | None = None
-) -> list[bytes | None]:
+def fetch_all(server: Server, paths: Sequence[str], clients: int) -> list[bytes | None]:
     """Each path's body, or None where its request failed."""
     own = threading.local()
 
-    def fetch(index: int) -> bytes | None:
-        if on_each:
-            on_each(index)
-        try:
-            own.connection = getattr(own, "connection", None) or server.connect()
-            own.connection.request("GET", paths[index], headers={"Accept-Encoding": "gzip"})
-            reply = own.connection.getresponse()
-            return gzip.decompress(reply.read()) if reply.headers["Content-Encoding"] else reply.read()
-        except (OSError, HTTPException):
-            own.connection = None
-            return None
+    def fetch(path: str) -> bytes | None:
+        own.client = getattr(own, "client", None) or Client(server)
+        return own.client.fetch(path)
 
     with ThreadPoolExecutor(clients) as pool:
-        return list(pool.map(fetch, range(len(paths))))
+        return list(pool.map(fetch, paths))
 
 
 def pipeline(server: Server, paths: Sequence[str]) -> None:
@@ -73,10 +67,6 @@ def pipeline(server: Server, paths: Sequence[str]) -> None:
     with socket.create_connection(("127.0.0.1", server.port), timeout=60) as connection:
         connection.sendall("".join(requests).removesuffix("\r\n").encode() + b"Connection: close\r\n\r\n")
         assert connection.makefile("rb").read().count(b"HTTP/1.1 200 OK") == len(paths)
-
-
-def private_megabytes(server: Server) -> list[int]:
-    return [round(worker.memory_full_info().uss / 1e6) for worker in server.workers()]
 
 
 def speed(name: str, feed: Path, queries: Queries) -> None:
@@ -102,7 +92,7 @@ def speed(name: str, feed: Path, queries: Queries) -> None:
         start = time.perf_counter()
         bodies = fetch_all(server, paths * 10, 8)
         rate = 10 * len(paths) / (time.perf_counter() - start)
-        memory = private_megabytes(server)
+        memory = [own_megabytes(worker) for worker in server.workers()]
     check(None not in bodies, f"{name}: {rate:.0f} requests a second on two workers, with {bodies.count(None)} lost")
     check(max(memory) <= MOST_MEGABYTES, f"{name}: the workers' own memory is {memory} MB")
 
@@ -136,98 +126,87 @@ def slow_request_and_stop(feed: Path, queries: Queries) -> None:
 
 def mixed(city: Planner, queries: Queries) -> list[str]:
     """Request paths for a mix of endpoints, made from queries between coordinates."""
-    paths: list[str] = []
-    for query in queries:
+    paths = ["/api/docks"]
+    for number, query in enumerate(queries):
         origin, destination, time = query["from"], query["to"], query["depart"]
         stop = city.stops(origin)[0]
         asked: list[tuple[str, dict[str, Any]]] = [
             ("route", query),
+            ("route", query | PAGE),
+            ("route", query | {"first": "shared", "last": "shared"}),
             ("route", {"from": stop.id, "to": destination, "arrive_by": time}),
             ("walk", {"from": origin, "to": stop.id}),
             ("departures", {"stop": stop.id, "depart": time}),
             ("stops", {"q": stop.name[:6]}),
             ("route", {"from": stop.id, "to": f"nowhere{stop.id}"}),
         ]
-        if len(paths) % 5 == 0:
-            asked.append(("route", query | {"prefer": "best", "count": 5, "details": 1}))
+        if number % 5 == 0:
+            asked.append(("route", query | PAGE | {"first": "shared"}))
             asked.append(("v6/plan", {"fromPlace": origin, "toPlace": destination, "time": time, "numItineraries": 2}))
         paths += [f"/api/{name}?{urlencode(values)}" for name, values in asked]
     return paths
 
 
-def newer_versions(feed: Path, streets: Path) -> tuple[Path, Path]:
-    """Copies of the feed and the map that count as new versions, but give the same answers."""
-    newer_feed, newer_streets = Path(shutil.copy(feed, feed.with_name("newer.zip"))), streets.with_name("newer.osm.pbf")
-    with zipfile.ZipFile(newer_feed, "a") as archive:
-        archive.comment = b"Another version"
-    with osmium.SimpleWriter(newer_streets) as writer:
-        shop = osmium.osm.mutable.Node(id=1, location=(-3.0, 51.58), tags={"shop": "bakery", "name": "Qqq"})
-        writer.add_node(shop)
-        osmium.apply(streets, writer)
-    return newer_feed, newer_streets
-
-
-def without_notes(body: bytes) -> Any:
-    answer = json.loads(body)
-    return {key: value for key, value in answer.items() if key != "notes"} if isinstance(answer, dict) else answer
-
-
-def endurance(data: Path, folder: Path, requests: int) -> None:
-    """Checks every answer on Newport's streets while the feed and the map are swapped and a worker is killed.
-
-    Just after a swap there is no live data, so an answer from the timetable alone is right too.
-    """
-    queries = json.loads((data / "walking" / "newport-wales-doors.json").read_text())["queries"]
-    queries = [{name: query[name] for name in ("from", "to", "depart")} for query in queries]
-    feed = Path(shutil.copyfile(data / "feeds" / "newport-wales.zip", folder / "feed.zip"))
-    streets = Path(shutil.copyfile(data / "walking" / "newport-wales.osm.pbf", folder / "streets.build.osm.pbf"))
-    newer_feed, newer_streets = newer_versions(feed, streets)
-    plain, live = Planner.open(feed, streets=streets), folder / "live.pb"
-    live.write_bytes(trip_updates(plain, date.fromisoformat(queries[0]["depart"][:10]), 300))
-    kinds = mixed(plain, queries)
-    clients = [create_app(city).test_client() for city in (Planner.open(feed, streets=streets, realtime=live), plain)]
-    expected, timetabled = ({path: client.get(path).data for path in kinds} for client in clients)
-    paths = [kinds[index % len(kinds)] for index in range(requests)]
-    with serving("--feed", feed, "--streets", streets, "--realtime", live, "--refresh", 10, "--poll", 5) as server:
-        versions, memory = [], []
-        stalled = [socket.create_connection(("127.0.0.1", server.port)) for _ in range(200)]
-        for connection in stalled[::2]:
-            connection.sendall(b"GET /health HTTP/1.1\r\nHost: slo")
-
-        def disturb(index: int) -> None:
-            if index % (requests // 10) == requests // 20:
-                memory.append(private_megabytes(server))
-            if index in (requests // 10, 4 * requests // 10, requests - 1):
-                versions.append(server.get("/health")["feed"]["version"])
-            if index == requests // 10:
-                newer_feed.replace(feed)
-            if index == 4 * requests // 10:
-                newer_streets.replace(streets)
-            if index == 7 * requests // 10:
-                server.workers()[0].kill()
-
-        start = time.perf_counter()
-        bodies = fetch_all(server, paths, CLIENTS, disturb)
-        seconds, workers = time.perf_counter() - start, len(server.workers())
-        for connection in stalled:
-            connection.close()
-    failed = [index for index, body in enumerate(bodies) if body is None]
-    others = [(path, body) for path, body in zip(paths, bodies, strict=True) if body and body != expected[path]]
-    wrong = [path for path, body in others if without_notes(body) != without_notes(timetabled[path])]
+def check_endurance(name: str, feed: Path, streets: Path, queries: Queries, folder: Path, pause: float) -> Outcome:
+    day = date.fromisoformat(queries[0]["depart"][:10])
+    city = write_editions(feed, streets, day, TRIP_UPDATES[name], folder / name)
+    outcome = endure(folder / name, mixed(city, queries), pause)
+    tally = outcome.tally
     check(
-        not wrong,
-        f"{requests:,} mixed requests from {CLIENTS} clients, beside 200 idle or slow ones, in {seconds:.0f} s: "
-        f"{len(wrong)} wrong {wrong[:3] or ''}",
+        not tally.wrong,
+        f"{name}: {tally.requests:,} mixed requests from {CLIENTS} clients, beside {IDLE_CLIENTS} idle or slow ones, "
+        f"in {outcome.seconds:.0f} s: {len(tally.wrong)} wrong {tally.wrong[:3] or ''}",
     )
-    check(len(others) < requests / 10, f"{len(others)} were answered from the timetable alone")
-    check(len(set(versions)) == 3, "the feed is swapped, and then the map")
-    check(workers == 2, "the killed worker is replaced")
-    # Each client may lose its connection to the killed worker, and one that it makes while that worker dies.
-    near_kill = all(abs(index - 7 * requests // 10) < requests // 20 for index in failed)
-    check(len(failed) <= 2 * CLIENTS and near_kill, f"{len(failed)} are lost, and may be only at the kill")
-    peaks = [max(each) for each in memory]
-    is_level = max(peaks) <= MOST_MEGABYTES and peaks[-1] <= MOST_GROWTH * max(peaks[:5])
-    check(is_level, f"the largest worker's own MB at each tenth: {peaks}")
+    check(all(outcome.changed_by.values()), f"each swap changes the answers to some requests: {outcome.changed_by}")
+    check(tally.with_rental > 0, f"{tally.with_rental:,} answers have a shared bicycle")
+    check(
+        tally.without_live_data < tally.requests / 4,
+        f"the feed is swapped in {outcome.swap_seconds} s, with {tally.without_live_data} answers without live data",
+    )
+    check(
+        max(outcome.replacement_seconds.values()) <= MOST_REPLACEMENT_SECONDS,
+        f"seconds until a worker is replaced: {outcome.replacement_seconds}",
+    )
+    # At each of the two failures, a client may lose its connection, and one that it makes while the worker dies.
+    check(
+        tally.lost_at_failures <= 4 * CLIENTS and not tally.lost_otherwise,
+        f"{tally.lost_at_failures} are lost with those workers, and {tally.lost_otherwise} at other times",
+    )
+    for field, sizes in zip(Memory._fields, zip(*outcome.memory, strict=True), strict=True):
+        half = len(sizes) // 2
+        is_level = max(sizes[half:]) <= MOST_GROWTH * max(sizes[:half]) + SLACK_MEGABYTES
+        check(is_level, f"{field.replace('_', ' ')}, MB after each swap: {list(sizes)}")
+    return outcome
+
+
+def town(data: Path, folder: Path, pause: float) -> None:
+    queries = json.loads((data / "walking" / "newport-wales-doors.json").read_text())["queries"]
+    queries = [{name: query[name] for name in ("from", "to", "depart")} for query in queries[:QUERIES]]
+    feed, streets = data / "feeds" / "newport-wales.zip", data / "walking" / "newport-wales.osm.pbf"
+    outcome = check_endurance("town", feed, streets, queries, folder, pause)
+    largest = max(memory.largest_worker for memory in outcome.memory)
+    check(largest <= MOST_MEGABYTES, f"a worker's own memory is at most {largest} MB")
+
+
+def country(data: Path, folder: Path, pause: float, towns: int) -> None:
+    """Only the middle of the largest town has streets. Every other query starts there, to rent a bicycle."""
+    feed, streets = folder / "country.zip", folder / "capital.osm.pbf"
+    subprocess.run([sys.executable, data / "feeds" / "make-country", feed, "1", str(towns)], check=True)
+    with zipfile.ZipFile(feed) as archive:
+        stops = pd.read_csv(archive.open("stops.txt"), dtype={"stop_id": str}, index_col="stop_id")
+    positions = stops[["stop_lat", "stop_lon"]]
+    capital = positions[((positions - positions.iloc[0]).abs() < CAPITAL_DEGREES).all(axis="columns")]
+    with zipfile.ZipFile(folder / "capital.zip", "w") as archive:
+        archive.writestr("stops.txt", capital.to_csv())
+    write_map(folder / "capital.zip", streets, tiles=1, side=100)
+    queries = json.loads(feed.with_suffix(".json").read_text())["queries"][:QUERIES]
+    for query, stop in zip(queries[::2], capital.sample(QUERIES, random_state=1).index, strict=False):
+        query["from"] = stop
+    for query in queries:
+        for end in ("from", "to"):
+            lat, lon = positions.loc[query[end]]
+            query[end] = f"{lat + 0.001:.5f},{lon:.5f}"  # about 100 m from the stop
+    check_endurance("country", feed, streets, queries, folder, pause)
 
 
 def conformance(folder: Path) -> None:
@@ -246,22 +225,36 @@ def conformance(folder: Path) -> None:
     check(done.returncode == 0, "schemathesis finds no 500 and no breach of the schemas")
 
 
-def main(data: Path, folder: Path, requests: int) -> None:
+def cities(data: Path, folder: Path) -> None:
     feeds = {"helsinki": data / "feeds" / "helsinki-hsl-2022-central.zip", "nyc": folder / "nyc.zip"}
     subprocess.run([sys.executable, data / "feeds" / "unpack-nyc", feeds["nyc"]], check=True, capture_output=True)
     queries = {name: json.loads((data / "peers" / f"{name}-queries.json").read_text())["queries"] for name in feeds}
     for name, feed in feeds.items():
         speed(name, feed, queries[name])
     slow_request_and_stop(feeds["nyc"], queries["nyc"])
-    endurance(data, folder, requests)
-    conformance(folder)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", metavar="DATA", nargs="?", type=Path, default=Path(__file__).parents[2] / "shared")
+    parser.add_argument("--only", choices=PARTS, help="run just this part")
+    parser.add_argument("--pause", type=float, default=60, help="seconds of requests after each swap of the feed")
+    parser.add_argument("--towns", type=int, default=900, help="the size of the country")
+    arguments = parser.parse_args()
+    parts = [arguments.only] if arguments.only else PARTS
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        os.environ["PLANNER_CACHE"] = str(folder / "cache")  # the feeds of a run would crowd out the user's own
+        if "cities" in parts:
+            cities(arguments.data, folder)
+        if "town" in parts:
+            town(arguments.data, folder, arguments.pause)
+        if "country" in parts:
+            country(arguments.data, folder, arguments.pause, arguments.towns)
+        if "schemas" in parts:
+            conformance(folder)
+    sys.exit(1 if failures else 0)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", metavar="DATA", nargs="?", type=Path, default=Path(__file__).parents[2] / "shared")
-    parser.add_argument("--requests", type=int, default=200_000)
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        main(arguments.data, Path(scratch), arguments.requests)
-    sys.exit(1 if failures else 0)
+    main()

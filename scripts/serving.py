@@ -1,5 +1,6 @@
 """Runs `planner serve` on loopback for the length of a `with` block, for the tests and for load.py."""
 
+import gzip
 import json
 import os
 import re
@@ -65,6 +66,23 @@ class Server:
         until(lambda: clients <= {each.raddr for worker in self.workers() for each in worker.net_connections()})
         self.process.terminate()
         return connections
+
+
+class Client:
+    """Keeps its connection and accepts compression, as a browser does."""
+
+    def __init__(self, server: Server) -> None:
+        self._connection = server.connect()
+
+    def fetch(self, path: str) -> bytes | None:
+        """The answer's body, or None if the request was lost."""
+        try:
+            self._connection.request("GET", path, headers={"Accept-Encoding": "gzip"})
+            reply = self._connection.getresponse()
+            return gzip.decompress(reply.read()) if reply.headers["Content-Encoding"] else reply.read()
+        except (OSError, HTTPException):
+            self._connection.close()  # the next request opens it again
+            return None
 
 
 def status_of(connection: HTTPConnection) -> int | None:
