@@ -106,8 +106,11 @@ def _kill_frozen_workers(receiver: Connection) -> None:
         time.sleep(_HEARTBEAT)
         workers = {worker.pid: worker for worker in multiprocessing.active_children()}
         missed = {pid: count + 1 for pid, count in missed.items() if pid in workers}
-        while receiver.poll():
-            missed[receiver.recv()] = 0
+        try:
+            while receiver.poll():
+                missed[receiver.recv()] = 0
+        except EOFError:  # the server has stopped
+            return
         for pid, count in missed.items():
             if count == _MISSED_HEARTBEATS:
                 log.warning(f"Worker {pid} has given no sign of life for {count * _HEARTBEAT:g} s, and is replaced.")
