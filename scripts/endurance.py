@@ -30,12 +30,19 @@ from planner.web import create_app
 
 CLIENTS = 32
 IDLE_CLIENTS = 200  # half of them send half a request
-FEED_SWAPS = 5  # an odd number, so that the last feed is not the one that a new worker is forked with
+SAMPLES = 4  # of memory, after each swap of the feed
 TIME_LIMIT = 60  # seconds: so long that a busy machine cuts no answer short
 SETTLING_SECONDS = 3  # from the first worker's taking an update until every worker must have it
 PATIENCE = 180  # seconds for the server to take an update or to replace a worker
 FEED, STREETS, LIVE, DOCKS = "feed.zip", "streets.osm.pbf", "live.pb", "docks"
 STATUS = f"{DOCKS}/station_status.json"
+
+
+class Length(NamedTuple):
+    """How long a run is."""
+
+    swaps: int  # of the feed. After an odd number, a new worker must catch up from the feed that it is forked with
+    pause: float  # seconds of requests after each swap
 
 
 class Editions(NamedTuple):
@@ -220,7 +227,15 @@ class Run:
         self._editions = editions
         self._phases.append(Phase(frozenset([editions])))
 
-    def memory(self) -> Memory:
+    def least_memory(self, seconds: float) -> Memory:
+        """Each figure's least over some seconds, since a request that began on the old feed keeps it for a while."""
+        samples = []
+        for _ in range(SAMPLES):
+            time.sleep(seconds / SAMPLES)
+            samples.append(self._memory())
+        return Memory(*(min(figures) for figures in zip(*samples, strict=True)))
+
+    def _memory(self) -> Memory:
         supervisor, workers = psutil.Process(self._server.process.pid), self._server.workers()
         poller = min(self._server.updaters(), key=psutil.Process.create_time)  # a rebuild would be younger
         mapped = [each for process in (supervisor, poller, *workers) for each in process.memory_maps(grouped=False)]
@@ -281,8 +296,8 @@ def _without_notes(body: Any) -> Any:
     return {key: value for key, value in answer.items() if key != "notes"} if isinstance(answer, dict) else answer
 
 
-def endure(folder: Path, paths: Sequence[str], pause: float) -> Outcome:
-    """Serves the editions in `folder`, and asks for `paths` in turn. Each swap of the feed is followed by a `pause`."""
+def endure(folder: Path, paths: Sequence[str], length: Length) -> Outcome:
+    """Serves the editions in `folder`, and asks for `paths` in turn."""
     served = Path(shutil.copytree(folder / "0", folder / "served"))
     sources = ["--feed", served / FEED, "--streets", served / STREETS, "--realtime", served / LIVE]
     settings = ["--refresh", 5, "--poll", 5, "--time-limit", TIME_LIMIT, "--state", folder / "state", "--tiles", "none"]
@@ -294,10 +309,9 @@ def endure(folder: Path, paths: Sequence[str], pause: float) -> Outcome:
             run.swap_live_data()
             run.swap_docks()
             run.swap_streets()
-            for _ in range(FEED_SWAPS):
+            for _ in range(length.swaps):
                 swap_seconds.append(run.swap_feed())
-                time.sleep(pause)
-                memory.append(run.memory())
+                memory.append(run.least_memory(length.pause))
             # The failures come last, since a new worker would hide an old one's growth.
             killed = run.fail_a_worker(psutil.Process.kill)
             frozen = run.fail_a_worker(psutil.Process.suspend)

@@ -23,7 +23,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 import pandas as pd
-from endurance import CLIENTS, IDLE_CLIENTS, Memory, Outcome, endure, own_megabytes, write_editions
+from endurance import CLIENTS, IDLE_CLIENTS, Length, Memory, Outcome, endure, own_megabytes, write_editions
 from measures import PAGE
 from serving import Client, Server, serving, status_of
 from synthetic import write_map
@@ -147,10 +147,10 @@ def mixed(city: Planner, queries: Queries) -> list[str]:
     return paths
 
 
-def check_endurance(name: str, feed: Path, streets: Path, queries: Queries, folder: Path, pause: float) -> Outcome:
+def check_endurance(name: str, feed: Path, streets: Path, queries: Queries, folder: Path, length: Length) -> Outcome:
     day = date.fromisoformat(queries[0]["depart"][:10])
     city = write_editions(feed, streets, day, TRIP_UPDATES[name], folder / name)
-    outcome = endure(folder / name, mixed(city, queries), pause)
+    outcome = endure(folder / name, mixed(city, queries), length)
     tally = outcome.tally
     check(
         not tally.wrong,
@@ -179,16 +179,16 @@ def check_endurance(name: str, feed: Path, streets: Path, queries: Queries, fold
     return outcome
 
 
-def town(data: Path, folder: Path, pause: float) -> None:
+def town(data: Path, folder: Path, length: Length) -> None:
     queries = json.loads((data / "walking" / "newport-wales-doors.json").read_text())["queries"]
     queries = [{name: query[name] for name in ("from", "to", "depart")} for query in queries[:QUERIES]]
     feed, streets = data / "feeds" / "newport-wales.zip", data / "walking" / "newport-wales.osm.pbf"
-    outcome = check_endurance("town", feed, streets, queries, folder, pause)
+    outcome = check_endurance("town", feed, streets, queries, folder, length)
     largest = max(memory.largest_worker for memory in outcome.memory)
     check(largest <= MOST_MEGABYTES, f"a worker's own memory is at most {largest} MB")
 
 
-def country(data: Path, folder: Path, pause: float, towns: int) -> None:
+def country(data: Path, folder: Path, length: Length, towns: int) -> None:
     """Only the middle of the largest town has streets. Every other query starts there, to rent a bicycle."""
     feed, streets = folder / "country.zip", folder / "capital.osm.pbf"
     subprocess.run([sys.executable, data / "feeds" / "make-country", feed, "1", str(towns)], check=True)
@@ -206,7 +206,7 @@ def country(data: Path, folder: Path, pause: float, towns: int) -> None:
         for end in ("from", "to"):
             lat, lon = positions.loc[query[end]]
             query[end] = f"{lat + 0.001:.5f},{lon:.5f}"  # about 100 m from the stop
-    check_endurance("country", feed, streets, queries, folder, pause)
+    check_endurance("country", feed, streets, queries, folder, length)
 
 
 def conformance(folder: Path) -> None:
@@ -238,19 +238,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", metavar="DATA", nargs="?", type=Path, default=Path(__file__).parents[2] / "shared")
     parser.add_argument("--only", choices=PARTS, help="run just this part")
+    parser.add_argument("--swaps", type=int, choices=(3, 5, 7, 9), default=5, help="of the feed, in a long run")
     parser.add_argument("--pause", type=float, default=60, help="seconds of requests after each swap of the feed")
     parser.add_argument("--towns", type=int, default=900, help="the size of the country")
     arguments = parser.parse_args()
     parts = [arguments.only] if arguments.only else PARTS
+    length = Length(arguments.swaps, arguments.pause)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         os.environ["PLANNER_CACHE"] = str(folder / "cache")  # the feeds of a run would crowd out the user's own
         if "cities" in parts:
             cities(arguments.data, folder)
         if "town" in parts:
-            town(arguments.data, folder, arguments.pause)
+            town(arguments.data, folder, length)
         if "country" in parts:
-            country(arguments.data, folder, arguments.pause, arguments.towns)
+            country(arguments.data, folder, length, arguments.towns)
         if "schemas" in parts:
             conformance(folder)
     sys.exit(1 if failures else 0)
