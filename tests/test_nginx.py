@@ -23,14 +23,18 @@ pytestmark = [
 @pytest.fixture
 def proxy(sample, tmp_path):
     """The address of the page behind it."""
-    with socket.create_server(("127.0.0.1", 0)) as trial:
-        port = trial.getsockname()[1]
-    certificate = "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout planner.key -out planner.crt"
+    with socket.create_server(("127.0.0.1", 0)) as trial, socket.create_server(("127.0.0.1", 0)) as plain_trial:
+        port, plain_port = trial.getsockname()[1], plain_trial.getsockname()[1]
+    certificate = "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout privkey.pem -out fullchain.pem"
     subprocess.run(["openssl", *certificate.split()], cwd=tmp_path, check=True, capture_output=True)
     with serving("--tiles", "none", "--time-limit", 60) as server:
-        (block,) = blocks(ROOT / "docs" / "server.md", "nginx")
-        block = re.sub(r"10\.0\.0\.\d+:8000", f"127.0.0.1:{server.port}", block)
-        block = block.replace("listen 443", f"listen 127.0.0.1:{port}").replace("/etc/ssl", str(tmp_path))
+        (block,) = blocks(ROOT / "docs" / "hosting.md", "nginx")
+        block = block.replace("127.0.0.1:8000", f"127.0.0.1:{server.port}")
+        block = re.sub(r"listen \[::\].*", "", block)  # a test machine may have no IPv6
+        block = block.replace("listen 443", f"listen 127.0.0.1:{port}")
+        block = block.replace("listen 80", f"listen 127.0.0.1:{plain_port}")
+        block = re.sub(r"/etc/letsencrypt/live/[^/]+|/var/log/nginx", str(tmp_path), block)
+        block = block.replace("location / ", "location /journeys/ ", 1)  # as the manual says, to serve under a path
         folders = "".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
         settings = "daemon off; master_process off; pid pid; error_log error.log; events {}"
         (tmp_path / "nginx.conf").write_text(f"{settings} http {{ access_log access.log; {folders} {block} }}")
