@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from datetime import date
-from functools import lru_cache
 from importlib.metadata import version
 from typing import Any
 from urllib.parse import urlencode
+from weakref import WeakKeyDictionary
 
 import msgspec
 from flask import Blueprint, Response, current_app
@@ -28,6 +28,8 @@ degrees of WGS 84, unless a field says otherwise. Having no journey or no soluti
 
 APIS = (api.api, timetables.api, maps.api, classics.api, motis.api, monitoring.api)
 blueprint = Blueprint("docs", __name__)
+# The document by feed and day, since its examples depend on both. The keys are weak, so that a replaced feed is freed.
+_documents = WeakKeyDictionary[Planner, dict[date, dict[str, Any]]]()
 
 
 @blueprint.get("/docs")
@@ -38,13 +40,10 @@ def docs() -> Any:
 @blueprint.get("/openapi.json")
 def openapi() -> Response:
     served = city()
-    return reply(_description(served, served.timetable.calendar.today()))
-
-
-@lru_cache(1)
-def _description(served: Planner, today: date) -> dict[str, Any]:
-    """The document is cached by feed and day, since its examples depend on both."""
-    return describe(APIS, Examples(served))
+    today = served.timetable.calendar.today()
+    if today not in _documents.get(served, {}):
+        _documents[served] = {today: describe(APIS, Examples(served))}
+    return reply(_documents[served][today])
 
 
 def describe(apis: Sequence[Api], examples: Examples) -> Json:

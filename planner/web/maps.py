@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 from datetime import date, datetime
-from functools import lru_cache
 from typing import Annotated, Any
+from weakref import WeakKeyDictionary
 
 import msgspec
 import numpy as np
@@ -34,6 +34,8 @@ api = Api("Maps", Refusal)
 # The library's summary, without the feed's problems: those are for whoever runs the server.
 _PUBLIC_FIELDS = {each.name: each.type for each in msgspec.structs.fields(Info) if each.name != "problems"}
 _PublicInfo: Any = msgspec.defstruct("PublicInfo", _PUBLIC_FIELDS.items(), bases=(Declared,))
+# The outlines as JSON, by language. The keys are weak, so that a replaced feed is freed.
+_outlines = WeakKeyDictionary[Planner, dict[str | None, bytes]]()
 _AREA = {"area": ALERT_OPTIONS["area"]}
 _TIME = {"time": Option(date, "The time for which counts are wanted: ISO 8601, or HH:MM for today. Default: now.")}
 
@@ -143,17 +145,11 @@ def network(given: Given) -> Response:
 
 
 def _outline(served: Planner) -> bytes:
-    asked, outlines = asked_tag(), _outlines(served)
+    asked, outlines = asked_tag(), _outlines.setdefault(served, {})
     language = asked and closest(asked, served.timetable.translated.languages.all())
     if language not in outlines:
         outlines[language] = as_json(network_outline(served.gazetteer))
     return outlines[language]
-
-
-@lru_cache(1)
-def _outlines(served: Planner) -> dict[str | None, bytes]:
-    """A cache of the served feed's outlines as JSON, by language. A new feed starts with an empty cache."""
-    return {}
 
 
 @api.answers("/api/explore", ENDS | SEARCHED_OPTIONS, Exploration)
