@@ -97,7 +97,7 @@ def test_threads_on_one_planner_get_the_answers_of_one_thread(questions, usual_a
     with ThreadPoolExecutor(threads) as pool:
         answers = list(pool.map(lambda question: answer(city, question), questions * 4))
     assert answers == usual_answers * 4
-    assert 1 < len(idle) <= threads  # searches did overlap, and engines were used again
+    assert 1 < len(idle) <= engine._MOST_ENGINES < threads  # searches did overlap, and some waited for an engine
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -16,7 +16,7 @@ from planner.feeds.gbfs.system import System
 from planner.kernels.matrices.breakdown import ACCESS_MOVE, CELL, Searches, break_down, fill_reverse_bounds
 from planner.kernels.matrices.sweep import START
 from planner.kernels.transit.changes import Moves
-from planner.kernels.transit.engine import first_pass, idle_engine
+from planner.kernels.transit.engine import Engine, first_pass
 from planner.kernels.transit.journey import TIE_BREAK_PASS, Question
 from planner.kernels.transit.labels import LABEL, SLOT, ReverseBounds, Sizes
 from planner.kernels.transit.network import ACCESS_ROW, NOWHERE, StateSpace
@@ -86,16 +86,16 @@ class Breakdown:
         first_moves = sweeper.first_walks(sources, ACCESS_MOVE)
         riders = np.array(pairs, START)
         logs = sweeper.visits(plain_moves(first_moves), riders, int(parts["arrival"][wanted].max()), _LEVELS)
-        with idle_engine() as engine:
-            for (row, time), searches in zip(pairs, self._searches(first_moves, riders, logs), strict=True):
-                work = engine.workspace(searches.ahead)
-                targets = np.flatnonzero(wanted[row] & (starts[row] == time))
-                for first in range(0, len(targets), _CELLS_AT_ONCE):
-                    sweeper.effort.check()
-                    some = targets[first : first + _CELLS_AT_ONCE]
-                    cells = parts[row].take(some)
-                    break_down(searches, work, cells)
-                    parts[row].put(some, cells)
+        engine = Engine()  # not one of the shared few, since a matrix may keep every core busy for long
+        for (row, time), searches in zip(pairs, self._searches(first_moves, riders, logs), strict=True):
+            work = engine.workspace(searches.ahead)
+            targets = np.flatnonzero(wanted[row] & (starts[row] == time))
+            for first in range(0, len(targets), _CELLS_AT_ONCE):
+                sweeper.effort.check()
+                some = targets[first : first + _CELLS_AT_ONCE]
+                cells = parts[row].take(some)
+                break_down(searches, work, cells)
+                parts[row].put(some, cells)
 
     def _searches(self, first_moves: Moves, riders: np.ndarray, logs: Iterator[np.ndarray]) -> Iterator[Searches]:
         """The searches of each rider, given the log of the rider's visits. Each one reuses the last one's memory."""

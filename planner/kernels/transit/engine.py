@@ -1,5 +1,6 @@
 """The Python side of the compiled search. It owns the search's memory, checks the time limit, and makes cost bounds."""
 
+import threading
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -194,16 +195,21 @@ class CostBoundsCache:
 
 
 _idle: list[Engine] = []
+# An engine for a country holds about 100 MB, so a burst of requests must not make one each. More searches at once would
+# gain little, since the Python between them runs in one thread at a time.
+_MOST_ENGINES = 4
+_turns = threading.BoundedSemaphore(_MOST_ENGINES)
 
 
 @contextmanager
 def idle_engine() -> Iterator[Engine]:
-    """An engine that no other thread is using."""
-    try:
-        engine = _idle.pop()
-    except IndexError:
-        engine = Engine()
-    try:
-        yield engine
-    finally:
-        _idle.append(engine)
+    """An engine that no other thread is using, for one search. If all are in use, this waits for one."""
+    with _turns:
+        try:
+            engine = _idle.pop()
+        except IndexError:
+            engine = Engine()
+        try:
+            yield engine
+        finally:
+            _idle.append(engine)

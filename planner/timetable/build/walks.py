@@ -93,11 +93,8 @@ def build_walks(
         usual_bounds, usual_hops = bounds_for(usual)
         change_hops = with_walks(no_hops(rides), usual)
         release_memory()  # the peak comes next
-        usual_cells, any_cells, daytime = (
-            build_cells(rides, change_hops, stop_groups, profiles.xyz),
-            NO_CELLS,
-            NO_DAYTIME,
-        )
+        usual_cells = build_cells(rides, change_hops, stop_groups, profiles.xyz)
+        any_cells, daytime = NO_CELLS, NO_DAYTIME
         if len(usual_cells):
             any_cells = build_cells(rides, with_walks(no_hops(rides), ANY_RIDER), stop_groups, profiles.xyz)
         else:  # for a country, daytime bounds would double the memory and serve only the short journeys
