@@ -22,7 +22,7 @@ from planner.kernels.queues import INDEX, heap_pop, heap_push
 from planner.kernels.transit.access import is_next_via, row_penalty, vias_at
 from planner.kernels.transit.changes import list_changes, walking_time
 from planner.kernels.transit.cost import Weights, cost_of, least_cost_of_catching, penalty_of
-from planner.kernels.transit.frontier import layer_start, link_slot_index, place_slot_index, stop_slot_index
+from planner.kernels.transit.frontier import link_slot_index, part_start, place_slot_index, stop_slot_index
 from planner.kernels.transit.labels import ALIGHTED, READY, Memory
 from planner.kernels.transit.network import END, TIMED, StateSpace
 from planner.kernels.transit.pruning import has_runs_left, note_service_days
@@ -44,7 +44,7 @@ class BoundsSearch(NamedTuple):
 
 @kernel
 def fill_hops(space: StateSpace, patterns: np.ndarray, start: int, limit: int, hops: np.ndarray) -> None:
-    """Lower each call's entry to the least time from the call before it, over the runs between two times."""
+    """For these patterns, lower each call's entry to the least time from the call before it, between two times."""
     network, days = space.network, space.rules.days
     for index in patterns:
         pattern = network.patterns[index]
@@ -86,12 +86,12 @@ def expand(space: StateSpace, search: BoundsSearch, memory: Memory, index: int, 
     An entry of the heap is stale, and is skipped, if the state has been reached more cheaply since.
     """
     network, first_link = space.network, link_slot_index(space, 0, 0)
-    vias, in_layer = divmod(index, layer_start(space, 1))
-    boarding_point, kind = divmod(in_layer, 2)
+    vias, in_part = divmod(index, part_start(space, 1))
+    boarding_point, kind = divmod(in_part, 2)
     if vias > len(space.through):
         expand_place(space, search, memory, index - place_slot_index(space, END), cost)
-    elif in_layer >= first_link:
-        link = network.links[in_layer - first_link]
+    elif in_part >= first_link:
+        link = network.links[in_part - first_link]
         scan_pattern(space, search, memory, network.link_groups[link.link_group].to_call, vias, cost)
     elif kind == ALIGHTED and cost == search.costs[index]:
         expand_alighted(space, search, memory, boarding_point, vias, cost)

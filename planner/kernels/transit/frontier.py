@@ -169,25 +169,25 @@ def clear_if_stale(memory: Memory, slot: Record) -> bool:
 
 @inlined
 def stop_slot_index(space: StateSpace, kind: int, boarding_point: int, vias: int) -> int:
-    """The reached table has a layer for each number of via places passed, and after those the slots of the places.
+    """The reached table has slots for each part of the journey between via places, and then those of the places.
 
-    A layer has two slots for each boarding point, READY and ALIGHTED, and then one for each link.
+    A part has two slots for each boarding point, READY and ALIGHTED, and then one for each link.
     """
-    return layer_start(space, vias) + 2 * boarding_point + kind
+    return part_start(space, vias) + 2 * boarding_point + kind
 
 
 @inlined
 def link_slot_index(space: StateSpace, link: int, vias: int) -> int:
-    return layer_start(space, vias) + 2 * len(space.changes.lists) + link
+    return part_start(space, vias) + 2 * len(space.changes.lists) + link
 
 
 @inlined
 def place_slot_index(space: StateSpace, place: int) -> int:
-    return layer_start(space, len(space.through) + 1) + place
+    return part_start(space, len(space.through) + 1) + place
 
 
 @inlined
-def layer_start(space: StateSpace, vias: int) -> int:
+def part_start(space: StateSpace, vias: int) -> int:
     return vias * (2 * len(space.changes.lists) + len(space.network.links))
 
 

@@ -133,21 +133,21 @@ class Criteria(NamedTuple):
 class Memory(NamedTuple):
     """Everything that a search writes. It is allocated once, and reused by later searches.
 
-    A *layer* is a copy of the slots for each number of via places that the rider may have passed.
+    Via places cut a journey into *parts*, and each part has a copy of the slots.
     """
 
     labels: np.ndarray  # LABEL
     frontier: np.ndarray  # a binary heap of the labels that wait to be expanded
     slots: np.ndarray  # SLOT: the reached table
-    call_visits: np.ndarray  # CALL_VISIT, for each layer and call
+    call_visits: np.ndarray  # CALL_VISIT, for each part and call
     changes: np.ndarray  # scratch space for the changes from one stop
     running_patterns: np.ndarray  # scratch space for positions in one stop's list of patterns
     last_day_start: np.ndarray  # for each service: the start of the last day of this search on which it runs
     upper_bounds: np.ndarray  # for each number of transfers: the upper bound on the cost
     next_exit: np.ndarray  # for each row of `StateSpace.exits`: the next row from the same slot, or NONE
     place_heuristics: np.ndarray  # h of the origin and of each via place
-    landmark_offsets: np.ndarray  # [layer, column]: what the heuristic adds to a potential
-    anchors: np.ndarray  # ANCHOR, for each layer
+    landmark_offsets: np.ndarray  # [part, column]: what the heuristic adds to a potential
+    anchors: np.ndarray  # ANCHOR, for each part
     counters: np.ndarray  # one COUNTERS record. It is in an array so that compiled code can change it
 
 
@@ -161,22 +161,22 @@ class Sizes(NamedTuple):
     services: int
     rows: int
     places: int
-    layers: int
+    parts: int
     potentials: int
 
     @classmethod
     def of(cls, space: StateSpace, labels: int) -> "Sizes":
-        network, layers = space.network, len(space.through) + 1
+        network, parts = space.network, len(space.through) + 1
         places = _rounded_up(space.places)
         return cls(
             labels=labels,
-            slots=layers * (2 * network.boarding_point_count + len(network.links)) + places,
-            call_visits=layers * len(network.calls),
+            slots=parts * (2 * network.boarding_point_count + len(network.links)) + places,
+            call_visits=parts * len(network.calls),
             boarding_points=network.boarding_point_count,
             services=space.rules.days.service_weekdays.shape[1],
             rows=_rounded_up(max(len(space.entries), len(space.exits))),
             places=places,
-            layers=layers,
+            parts=parts,
             potentials=space.bounds.potentials.shape[1],
         )
 
@@ -198,8 +198,8 @@ def new_memory(sizes: Sizes) -> Memory:
         upper_bounds=np.empty(TRANSFER_LEVELS, np.int32),
         next_exit=np.empty(sizes.rows, np.int32),
         place_heuristics=np.empty(sizes.places, np.int32),
-        landmark_offsets=np.empty((sizes.layers, sizes.potentials), np.int32),
-        anchors=np.zeros(sizes.layers, ANCHOR),
+        landmark_offsets=np.empty((sizes.parts, sizes.potentials), np.int32),
+        anchors=np.zeros(sizes.parts, ANCHOR),
         counters=np.zeros(1, COUNTERS),
     )
 
