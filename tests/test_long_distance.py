@@ -8,7 +8,13 @@ import pytest
 from planner import Planner
 from planner.kernels.transit.cost_bounds import fill_hops
 from planner.kernels.transit.journey import COST_PASS, find_journey
-from planner.kernels.transit.layer_scan import arrange_crossings, fill_heuristics, list_crossings, scan_crossings
+from planner.kernels.transit.layer_scan import (
+    arrange_crossings,
+    fill_heuristics,
+    list_crossings,
+    scan_crossings,
+    sort_keys,
+)
 from planner.options import Options
 from planner.routing.cursor import ParetoFront
 from planner.routing.long_distance import warm_up_layer
@@ -153,5 +159,5 @@ def test_the_warm_up_compiles_the_very_kernels_that_a_scan_needs(country):
     warm_up_layer()
     for options in ({"depart": "2026-03-04T08:00"}, {"arrive_by": "2026-03-04T18:00", "via": ["0.4.1"]}):
         assert city.route("0.0.1", "4.4.1", prefer="best", **options).journeys
-    kernels = fill_heuristics, list_crossings, arrange_crossings, scan_crossings, fill_hops, find_journey
+    kernels = fill_heuristics, list_crossings, sort_keys, arrange_crossings, scan_crossings, fill_hops, find_journey
     assert [len(kernel.compiled.signatures) for kernel in kernels] == [1] * len(kernels)

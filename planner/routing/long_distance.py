@@ -24,6 +24,7 @@ from planner.kernels.transit.layer_scan import (
     arrange_crossings,
     list_crossings,
     scan_crossings,
+    sort_keys,
 )
 from planner.kernels.transit.network import END, StateSpace
 from planner.kernels.transit.warm_up import empty_space
@@ -38,10 +39,8 @@ _LOOK_BACK = 6 * _HOUR  # or this many, for a page whose searches go ever furthe
 _NIGHT = 12 * _HOUR  # a window with no journey grows by this much at least, since the next may leave in the morning
 _LONGEST_WINDOW = 96 * _HOUR
 _MOST_CROSSINGS = 1 << 20  # a window with more would take too much memory, and save little time
-_MOST_ROWS, _ROWS_BEYOND = (
-    12,
-    3,
-)  # a first window is for this many rows at most, and a list looks this far past its last
+_MOST_ROWS = 12  # a first window is for this many rows at most
+_ROWS_BEYOND = 3  # a list looks this many rows past its last
 
 
 class Spaces(NamedTuple):
@@ -106,7 +105,7 @@ class Scan:
         self.is_whole = count < _MOST_CROSSINGS
         if not self.is_whole:
             return
-        keys[:count].sort()
+        sort_keys(keys[:count], np.empty(count, np.int64), np.empty(limit - start + 1, np.uint32))
         self._cells["end_crossing"] = counts.cumsum()
         self._crossings, scanned = np.empty(count + len(counts), CROSSING), np.empty(count, SCANNED)
         count = arrange_crossings(self._layer, window, listed, keys[:count], self._cells, self._crossings, scanned)

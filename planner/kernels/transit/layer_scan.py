@@ -39,7 +39,7 @@ LISTED = layout(hop="u4", leaves="i4", arrives="i4", run_order="i4", position="u
 SCANNED = layout(hop="u4", arrives="i4", estimate="i4", takes_time="?", position="u4", staying="u4", changing="u4")
 # A crossing's sort key holds its estimate, its time and its index, in this many bits each.
 KEY_BITS = 21
-_INDEX = (1 << KEY_BITS) - 1
+_FIELD = (1 << KEY_BITS) - 1
 
 
 class Layer(NamedTuple):
@@ -120,7 +120,8 @@ def list_run(
         if leaves < window.start + window.from_origin[hop.start]:
             continue  # no rider can be here yet
         arrives = day_start + arrival(network, pattern, hop.call + 1, run)
-        if arrives + window.to_goal[hop.end] > window.limit or count == len(listing.crossings):
+        estimate = max(leaves + window.to_goal[hop.start], arrives + window.to_goal[hop.end])
+        if estimate > window.limit or count == len(listing.crossings):
             break
         if count > first:
             listing.crossings[count - 1].is_continued = True
@@ -149,6 +150,32 @@ def sort_key(time: int, heuristic: int, index: int) -> int:
 
 
 @kernel
+def sort_keys(keys: np.ndarray, spare: np.ndarray, counts: np.ndarray) -> None:
+    """A radix sort: by the times, and then by the estimates. `counts` has an entry for each second of the window.
+
+    On some processors, numpy's own sort would take as long as all the other kernels here.
+    """
+    counting_sort(keys, KEY_BITS, counts, spare)
+    counting_sort(spare, 2 * KEY_BITS, counts, keys)
+
+
+@inlined
+def counting_sort(keys: np.ndarray, shift: int, counts: np.ndarray, result: np.ndarray) -> None:
+    """A stable sort by the field that starts at bit number `shift`."""
+    for value in range(len(counts)):
+        counts[value] = 0
+    for key in keys:
+        counts[key >> shift & _FIELD] += 1
+    total = 0
+    for value in range(len(counts)):  # each count becomes the position of the first key with that value
+        counts[value], total = total, total + counts[value]
+    for key in keys:
+        value = key >> shift & _FIELD
+        result[counts[value]] = key
+        counts[value] += 1
+
+
+@kernel
 def arrange_crossings(
     layer: Layer,
     window: Window,
@@ -168,8 +195,8 @@ def arrange_crossings(
         crossings[cell.first_crossing].estimate = NEVER
     count, nowhere = 0, len(crossings) - 1
     for rank in range(len(sorted_keys) - 1, -1, -1):
-        prefetch(listed, sorted_keys[max(rank - 8, 0)] & _INDEX)
-        index = sorted_keys[rank] & _INDEX
+        prefetch(listed, sorted_keys[max(rank - 8, 0)] & _FIELD)
+        index = sorted_keys[rank] & _FIELD
         source, step = listed[index], scanned[count]
         hop = layer.hops[source.hop]
         here, there = cells[hop.from_cell], cells[hop.to_cell]
