@@ -48,6 +48,19 @@ def test_the_bound_counts_the_detour_through_each_place(tmp_path):
     assert bounds == [5, 60]
 
 
+@pytest.mark.parametrize(("origin", "destination"), [("A", "Y"), ("X", "C"), ("X", "Q")])
+def test_no_stop_is_searched_between_networks_that_nothing_joins(origin, destination, tmp_path):
+    trips = (
+        "1: A 8:00, B 8:10, C 8:20",
+        "1: C 9:00, B 9:10, A 9:20",
+        "2: X 8:00, Y 8:10, X 8:20",
+        "3: P 8:00, Q 8:10, P 8:20",
+    )
+    result = Planner.open(write(feed_tables(*trips), tmp_path)).route(origin, destination, depart="2026-03-04T07:00")
+    assert result.reason.code == "no_connection"
+    assert result.search.expanded <= 2  # the start of each search
+
+
 def check_bounds(city, queries):
     """From every state that an uninformed search reaches, another one finds the true arrival.
 

@@ -40,6 +40,7 @@ from planner.timetable.tables import StopGroups
 LANDMARKS = 16  # in each region
 _GLOBAL_LANDMARKS = 4  # more in each connected component, if any component was split into regions
 _REGION = 25_000  # the most stop groups in a region
+_APART, _LEVELS = 45 * 86_400, 20  # more seconds than any search spans; and few enough multiples to keep within 32 bits
 FEWEST_STOP_GROUPS = 1000  # a smaller timetable gets no daytime bounds, since any search in it is quick
 _TOWARDS, _AWAY = slice(0, None, 2), slice(1, None, 2)  # the columns of d(x, L), and those of -d(L, x)
 _MONDAY_TO_FRIDAY, _WEEKEND = 0b0011111, 0b1100000  # as a calendar's weekday bits
@@ -93,7 +94,22 @@ def _potentials(hops: Hops, xyz: np.ndarray) -> np.ndarray:
     columns = _landmark_times(graphs, region, strong_size, LANDMARKS)
     if region.max() > component.max():
         columns += _landmark_times(graphs, component, strong_size, _GLOBAL_LANDMARKS)
-    return np.stack(columns, 1).astype(np.int32)
+    potentials = np.stack(columns, 1).astype(np.int32)
+    _set_apart(potentials, component)
+    return potentials
+
+
+def _set_apart(potentials: np.ndarray, component: np.ndarray) -> None:
+    """Shift the first two landmarks' potentials, so that they show that no journey leads between two components.
+
+    Otherwise a search for an island would cover the mainland in vain. No hop joins two components, so adding a constant
+    throughout one of them leaves a potential feasible. One landmark is shifted up and the other down, for the two
+    directions of travel. Many small components share a level, since a search within them is quick.
+    """
+    rank_by_size = np.argsort(np.argsort(-np.bincount(component), kind="stable"))
+    shift = _APART * np.minimum(rank_by_size, _LEVELS)[component, np.newaxis]
+    potentials[:, 0:2] += shift
+    potentials[:, 2:4] -= shift
 
 
 def _regions(component: np.ndarray, xyz: np.ndarray) -> np.ndarray:
@@ -170,9 +186,9 @@ def build_daytime(
         return NO_DAYTIME
     is_weekday, on_foot = _weekday_services(calendar), seconds_in_subgraph(usual_hops, change_hops)
     by_stop_group, stop_group = usual.potentials[stop_groups.first_boarding_point[:-1]], stop_groups.of_boarding_point()
-    # A landmark is where both its columns are 0. Starting from 0 there and UNREACHABLE elsewhere, the highest feasible
-    # potential is the shortest time to the landmark.
-    at_landmarks = np.where(by_stop_group[:, _TOWARDS] | by_stop_group[:, _AWAY], UNREACHABLE, 0)
+    # A landmark is where its two columns are equal. Starting from 0 there and UNREACHABLE elsewhere, the highest
+    # feasible potential is the shortest time to the landmark.
+    at_landmarks = np.where(by_stop_group[:, _TOWARDS] == by_stop_group[:, _AWAY], 0, UNREACHABLE)
     potentials = np.empty((len(WINDOWS), *usual.potentials.shape), np.int32)
     seconds = np.empty((len(WINDOWS), len(on_foot)), np.int32)
 
