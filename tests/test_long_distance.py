@@ -6,6 +6,7 @@ from random import Random
 import pytest
 
 from planner import Planner
+from planner.kernels.transit.cost import USUAL
 from planner.kernels.transit.cost_bounds import fill_hops
 from planner.kernels.transit.journey import COST_PASS, find_journey
 from planner.kernels.transit.layer_scan import (
@@ -144,6 +145,22 @@ def test_a_search_passes_over_a_town_in_which_it_must_wait(tmp_path, any_feed_ha
         assert router.find(ParetoFront.starting(0), last_pass=COST_PASS).end == 2 * 3600
         expanded[heuristic] = router.effort.expanded
     assert expanded["landmarks"] <= 5 < expanded["line"]
+
+
+def test_the_layer_counts_the_local_vehicle_that_a_rider_needs_to_leave_a_town(tmp_path, any_feed_has_a_layer):
+    """Only B has a way out of the town, so a rider who changes at any other stop needs two more vehicles."""
+    town = {stop: {"stop_lat": "60.5", "stop_lon": str(25 + 0.01 * n)} for n, stop in enumerate("BAWXYZ")}
+    trips = [
+        "east: A 8:00, W 8:01, X 8:02",
+        "further: X 8:10, Y 8:11, Z 8:12",
+        "back: Z 8:20, Y 8:21, X 8:22, W 8:23, A 8:24",
+        "west: A 8:30, B 8:31",
+        "out: B 9:30, C 10:00",
+    ]
+    city = Planner.open(write(feed_tables(*trips, stops=town), tmp_path / "feed"))
+    router = city.router("A", "C", Options.parse({"depart": "2026-03-04T08:00", "prefer": "best"}))
+    assert router.find(ParetoFront.starting(0), USUAL, last_pass=COST_PASS).transfers == 1
+    assert router.effort.expanded == 7  # the start, boarding at A and B, and alighting at W, X, B and C
 
 
 @pytest.mark.parametrize("limit", ["_MOST_CROSSINGS", "_LONGEST_WINDOW"])

@@ -163,7 +163,8 @@ class Scan:
         with idle_engine() as engine:
             beyond = engine.fill_cost_bounds(back, search)
         costs = np.empty(len(self._crossings), CROSSING_COST)
-        bounds = LayerBounds(self._cell_of, self._cells, self._crossings, costs, local_costs, beyond)
+        has_way_out = self._borders.has_way_out
+        bounds = LayerBounds(self._cell_of, has_way_out, self._cells, self._crossings, costs, local_costs, beyond)
         scan_crossings(self.spaces.ahead, self._layer, weights, self._scanned, bounds)
         return bounds
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planner.base.arrays import read_only, records
+from planner.base.arrays import NONE, read_only, records
 from planner.kernels.transit.layer_scan import BORDER_HOP, BORDER_PATTERN, Layer
 from planner.kernels.transit.network import Network
 
@@ -17,6 +17,7 @@ class Borders(NamedTuple):
     layer: Layer
     cells: np.ndarray  # the cell of each boarding point
     sizes: np.ndarray  # how many boarding points each cell has
+    has_way_out: np.ndarray  # as in `LayerBounds`
     # Each pair of a cell and a pattern that calls in it, as two columns.
     visited_cell: np.ndarray
     visiting_pattern: np.ndarray
@@ -49,7 +50,17 @@ def _find_borders(network: Network, cells: np.ndarray) -> Borders | None:
     patterns = records(BORDER_PATTERN, pattern=crossing, first_hop=first, end_hop=first + count)
     entering = np.concatenate([network.patterns["first_call"], call + 1])
     layer = Layer(patterns, hops, read_only(points), len(network.calls))
-    return Borders(layer, cells, np.bincount(cells), cell[entering], pattern[entering])
+    has_way_out = _has_way_out(network, np.concatenate([call, links["call"]]))
+    return Borders(layer, cells, np.bincount(cells), has_way_out, cell[entering], pattern[entering])
+
+
+def _has_way_out(network: Network, onward_calls: np.ndarray) -> np.ndarray:
+    """For each boarding point: whether a pattern leads from it to one of these calls, at which it crosses or links."""
+    pattern, last_onward = network.calls["pattern"], np.full(len(network.patterns), NONE)
+    np.maximum.at(last_onward, pattern[onward_calls], onward_calls)
+    found = np.zeros(network.boarding_point_count, np.bool_)
+    found[network.calls["boarding_point"][np.arange(len(pattern)) <= last_onward[pattern]]] = True
+    return read_only(found)
 
 
 def layer_in_parts(layer: Layer, cell_in_part: np.ndarray) -> Layer:

@@ -44,6 +44,7 @@ class LayerBounds(NamedTuple):
     """Lower bounds on the cost of the journeys to one goal that end by some time."""
 
     cell_of: np.ndarray  # [via places passed, boarding point]; empty if there are no bounds
+    has_way_out: np.ndarray  # for each boarding point: whether a vehicle that is boarded there may leave the cell
     cells: np.ndarray  # CELL
     crossings: np.ndarray  # CROSSING
     costs: np.ndarray  # CROSSING_COST
@@ -57,6 +58,7 @@ class LayerBounds(NamedTuple):
 
 NO_LAYER_BOUNDS = LayerBounds(
     cell_of=read_only(np.empty((0, 0), np.int32)),
+    has_way_out=read_only(np.empty(0, np.bool_)),
     cells=np.empty(0, CELL),
     crossings=np.empty(0, CROSSING),
     costs=np.empty(0, CROSSING_COST),

@@ -19,7 +19,7 @@ from typing import NamedTuple
 from planner.base.arrays import NEVER, NONE, Record
 from planner.kernels.jit import inlined
 from planner.kernels.transit.access import row_penalty, time_after
-from planner.kernels.transit.cost import cost_of, latest_end, least_cost_of_catching
+from planner.kernels.transit.cost import cost_of, latest_end, least_cost_of_catching, penalty_of
 from planner.kernels.transit.frontier import opposite, stop_slot, stop_slot_index
 from planner.kernels.transit.labels import (
     ALIGHTED,
@@ -31,6 +31,7 @@ from planner.kernels.transit.labels import (
     add_transfers,
 )
 from planner.kernels.transit.layer import (
+    LayerBounds,
     cell_at,
     cost_by_crossing,
     in_search_time,
@@ -116,11 +117,18 @@ def cost_by_layer(space: StateSpace, criteria: Criteria, new: Successor, estimat
     """The long-distance layer's bound on the cost of a journey through the successor, less its penalty so far."""
     bounds = criteria.layer_bounds
     cell = cell_at(bounds, new.boarding_point, new.vias)
-    cost = cost_by_crossing(bounds, cell, estimate) + criteria.weights.boarding
+    vehicles = vehicles_to_crossing(bounds, new.kind, new.boarding_point)
+    cost = cost_by_crossing(bounds, cell, estimate) + penalty_of(criteria.weights, vehicles=vehicles)
     if cell.has_exit:
         catching = least_cost_of_catching(criteria.weights) if new.kind == READY and not new.timed else 0
         cost = min(cost, cost_of(new.time, local_cost(bounds, reverse_slot_index(space, new)) + catching))
     return cost
+
+
+@inlined
+def vehicles_to_crossing(bounds: LayerBounds, kind: int, boarding_point: int) -> int:
+    """How many vehicles a rider must still board at least, to leave the cell."""
+    return 2 if kind == READY and not bounds.has_way_out[boarding_point] else 1
 
 
 @inlined
@@ -146,8 +154,9 @@ def revised_priority(space: StateSpace, criteria: Criteria, memory: Memory, labe
     cell = cell_at(bounds, label.at, label.vias)
     if cell.has_exit:
         return label.priority
-    transfers = add_transfers(label.transfers, 1) if label.kind == ALIGHTED else label.transfers
-    penalty = label.penalty + criteria.weights.boarding
+    vehicles = vehicles_to_crossing(bounds, label.kind, label.at)
+    transfers = add_transfers(label.transfers, vehicles if label.kind == ALIGHTED else vehicles - 1)
+    penalty = label.penalty + penalty_of(criteria.weights, vehicles=vehicles)
     position, least = next_crossing(bounds, cell, label.time + label.heuristic), NEVER
     while bounds.costs[position].least < least:
         crossing, cost = bounds.crossings[position], bounds.costs[position].own
