@@ -14,7 +14,7 @@ from planner.base.arrays import NEVER, NONE, read_only, records
 from planner.kernels.transit.cost import FASTEST, USUAL, Weights
 from planner.kernels.transit.cost_bounds import BoundsSearch, fill_hops
 from planner.kernels.transit.engine import idle_engine, quick_bounds_states
-from planner.kernels.transit.labels import Sizes
+from planner.kernels.transit.labels import NO_COST_BOUNDS, CostBounds, Sizes
 from planner.kernels.transit.layer import CELL, CROSSING, CROSSING_COST, LayerBounds
 from planner.kernels.transit.layer_scan import (
     LISTED,
@@ -109,7 +109,7 @@ class Scan:
         self._cells["end_crossing"] = counts.cumsum()
         self._crossings, scanned = np.empty(count + len(counts), CROSSING), np.empty(count, SCANNED)
         count = arrange_crossings(self._layer, window, listed, keys[:count], self._cells, self._crossings, scanned)
-        self._scanned, self._hops = scanned[:count], self._hops_near_goal()
+        self._scanned = scanned[:count]
 
     def _lay_out_cells(self) -> None:
         borders, space = self._borders, self.spaces.ahead
@@ -124,6 +124,7 @@ class Scan:
         exits = space.exits[space.exits["place"] == END]
         self._cells["has_exit"][self._cell_of[_vias_at(space, exits), exits["boarding_point"]]] = True
 
+    @cached_property
     def _hops_near_goal(self) -> np.ndarray:
         """`BoundsSearch.hops`, for only the patterns that call in the goal's cells."""
         borders, network = self._borders, self.spaces.back.network
@@ -157,16 +158,18 @@ class Scan:
         return self._made[weights]._replace(seconds_later=seconds, days_later=days)
 
     def _make(self, weights: Weights) -> LayerBounds:
-        back, window = self.spaces.back, self._window
-        local_costs = np.full(Sizes.of(back, labels=0).slots, NEVER, np.int32)
-        search = BoundsSearch(weights, -window.limit, -window.start, quick_bounds_states(back), self._hops, local_costs)
-        with idle_engine() as engine:
-            beyond = engine.fill_cost_bounds(back, search)
-        costs = np.empty(len(self._crossings), CROSSING_COST)
-        has_way_out = self._borders.has_way_out
-        bounds = LayerBounds(self._cell_of, has_way_out, self._cells, self._crossings, costs, local_costs, beyond)
+        local = NO_COST_BOUNDS if weights == FASTEST else self._bounds_near_goal(weights)
+        costs, has_way_out = np.empty(len(self._crossings), CROSSING_COST), self._borders.has_way_out
+        bounds = LayerBounds(self._cell_of, has_way_out, self._cells, self._crossings, costs, local.costs, local.beyond)
         scan_crossings(self.spaces.ahead, self._layer, weights, self._scanned, bounds)
         return bounds
+
+    def _bounds_near_goal(self, weights: Weights) -> CostBounds:
+        back, window, hops = self.spaces.back, self._window, self._hops_near_goal
+        costs = np.full(Sizes.of(back, labels=0).slots, NEVER, np.int32)
+        search = BoundsSearch(weights, -window.limit, -window.start, quick_bounds_states(back), hops, costs)
+        with idle_engine() as engine:
+            return CostBounds(costs, engine.fill_cost_bounds(back, search), is_full=True)
 
 
 class LongDistance:
@@ -243,4 +246,4 @@ def warm_up_layer() -> None:
     space = empty_space()
     borders, spaces = borders_of(space.network, read_only(np.zeros(1, np.int32))), Spaces(space, space, 0, 0, 0)
     assert borders
-    Scan(borders, spaces, start=0, limit=0).bounds_for(spaces, FASTEST)
+    Scan(borders, spaces, start=0, limit=0).bounds_for(spaces, USUAL)

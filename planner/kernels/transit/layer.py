@@ -49,6 +49,7 @@ class LayerBounds(NamedTuple):
     crossings: np.ndarray  # CROSSING
     costs: np.ndarray  # CROSSING_COST
     # For a journey that ends without leaving the cell: the cost from each state, as full bounds of cost_bounds.py.
+    # It is empty in a search with no penalties, for which h is nearly as good.
     local_costs: np.ndarray
     beyond: int  # the local cost of any state for which it is higher
     # Bounds can serve a question with another asked time. These turn its times and its days into the bounds' own.
@@ -110,4 +111,4 @@ def in_search_time(bounds: LayerBounds, cost: int) -> int:
 
 @inlined
 def local_cost(bounds: LayerBounds, slot_index: int) -> int:
-    return min(bounds.local_costs[slot_index], bounds.beyond)
+    return min(bounds.local_costs[slot_index], bounds.beyond) if len(bounds.local_costs) > 0 else 0
