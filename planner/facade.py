@@ -44,7 +44,6 @@ from planner.options import (
     WALK_OPTIONS,
     Options,
     asked_wording,
-    hours_of,
 )
 from planner.places.gazetteer import Gazetteer, Match, Place
 from planner.results.board import Board
@@ -346,7 +345,7 @@ class Planner:
         from planner.analysis.reach import find_reach
 
         given, end = with_defaults(REACH_OPTIONS, options), self.gazetteer.resolve(origin)
-        window, hours = given.pop("window"), hours_of(given.pop("minutes"))
+        window, hours = given.pop("window"), given.pop("minutes") / 60
         parsed = Options.of(given | {"within": hours})
         instant = parsed.instant(end.place.timezone)
         timetable = self.current(instant)

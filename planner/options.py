@@ -1,5 +1,6 @@
 """Each option of a query, defined once for the library, the command line and HTTP."""
 
+import math
 import time
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager, suppress
@@ -176,6 +177,11 @@ class Options:
         return next((getattr(self, name) for name in _WHEN if getattr(self, name) is not None), None)
 
     @property
+    def within_seconds(self) -> int:
+        """`within` in whole seconds. It is rounded first, because 4.1 * 3600 is a little under 14,760 as a float."""
+        return math.floor(round(self.within * 3600, 6))
+
+    @property
     def asks_for_day(self) -> bool:
         return self.first_on is not None or self.last_on is not None
 
@@ -293,11 +299,6 @@ def asked_wording(lang: Any, units: Any, clock: Any) -> AbstractContextManager[N
     with using_language(language):  # an error in units or clock is in that language
         conventions = parse_conventions(units, clock)
     return using_wording(language, conventions.over(chosen_conventions()))
-
-
-def hours_of(minutes: float) -> float:
-    """Minutes as hours, for the option `within`."""
-    return (minutes * 60 + 1e-6) / 3600  # the 1e-6 keeps rounding error from losing the last second
 
 
 def _pick(*names: str, **changed: dict[str, Any]) -> dict[str, Option]:

@@ -30,6 +30,13 @@ def test_a_slower_direct_ride_is_printed_beside_the_fastest(tmp_path):
     assert "           wait 5 min; 4 min to spare; if missed, arrive 09:00 (30 min later)" in lines
 
 
+def test_a_fraction_of_hours_keeps_its_last_second(city):
+    town, asked = city("1: A 12:00, B 12:06, C 12:30"), {"depart": "2026-03-04T08:00", "within": 4.1}
+    assert len(town.route("A", "B", **asked).journeys) == 1
+    assert len(town.departures("B", **asked).departures) == 1
+    assert not town.route("A", "B", **asked | {"within": 4.0999}).journeys
+
+
 def test_details_are_extra(city):
     plain, full = (city(*TWO_RIDES).route("A", "C", depart=MORNING, details=d).to_dict() for d in (False, True))
     assert plain["journeys"][0]["legs"][1]["change"] == {"spare": 240, "timed": False, "missed_arrival": None}

@@ -17,7 +17,7 @@ from planner.analysis.study import Study, note_on_time
 from planner.base.arrays import NEVER
 from planner.base.errors import InputError
 from planner.base.parsing import with_defaults
-from planner.options import ACCESS_OPTIONS, hours_of
+from planner.options import ACCESS_OPTIONS
 
 _CELLS_AT_ONCE = 1_000_000  # travel times that are turned into shares at a time, to limit peak memory
 
@@ -90,7 +90,7 @@ def find_access(study: Study, given: Mapping[str, Any]) -> Access:
     if minutes == 0 and decay != "step":
         raise InputError("With a decay, minutes is the time at which a place counts half, and must be above 0.")
     if not values["nearest"]:  # the nearest destination may lie beyond the decay's span
-        values["within"] = min(values["within"], hours_of(minutes * DECAYS[decay].span))
+        values["within"] = min(values["within"], minutes * DECAYS[decay].span / 60)
     question, weights = study.question(values, [50]), study.destinations.weights
     if weights.empty:
         weights = pd.DataFrame({"destinations": np.ones(len(study.destinations.ends), int)})

@@ -32,7 +32,7 @@ from planner.base.messages import message
 from planner.base.parsing import Option, with_defaults
 from planner.base.terminal import log, progress, spreadsheet_safe
 from planner.feeds.gbfs.system import System
-from planner.options import MATRIX_OPTIONS, OPTIONS, Options, hours_of
+from planner.options import MATRIX_OPTIONS, OPTIONS, Options
 from planner.places.gazetteer import End, Gazetteer
 from planner.results.build_street_rides import shared_cautions
 from planner.timetable.calendar import Calendar
@@ -179,7 +179,7 @@ def travel_times(study: Study, path: Path | None, given: Mapping[str, Any]) -> p
     if given.get("percentiles") is not None and values["percentiles"] and not values["window"]:
         raise InputError("percentiles are those of a window: give one too.")
     if values["minutes"] is not None:
-        values["within"] = min(values["within"], hours_of(values["minutes"]))
+        values["within"] = min(values["within"], values["minutes"] / 60)
     ranks = [_PERCENTILE.parse("percentiles", each) for each in values["percentiles"]] if values["window"] else []
     percentiles = {"travel_time": 50} | {f"travel_time_p{rank}": rank for rank in ranks}
     columns = [*percentiles, *(BREAKDOWN_COLUMNS if values["breakdown"] else ())]

@@ -66,7 +66,7 @@ class Sweeper:
         self.direction, self.walker = asked_direction(options), directory.walker(options)
         self.epoch, last = self.direction.ordered([min(instants), max(instants)])
         self.options, self.street_rides = options, StreetRides(directory, options, systems, self.epoch)
-        self.served, self.within = directory.served, math.floor(options.within * 3600)
+        self.served, self.within = directory.served, options.within_seconds
         self._levels, self._is_counted, self.step_free = _levels(options, counted), counted, options.wheelchair
         window = sorted([self.epoch, self.direction.instant(self.within, last)])
         self.days = timetable.calendar.service_days(*window)

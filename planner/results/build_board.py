@@ -84,7 +84,7 @@ def board(
     directory = directory.under(timetable)
     covered = Coverage.of(directory, end, options, lines)
     events = covered.events(timetable, effort, cursor.arriving)
-    window = int(options.within * 3600)
+    window = options.within_seconds
 
     def rows_from(mark: Mark, direction: Direction) -> Iterator[_Row]:
         return _rows_beyond(events, mark, direction.instant(window, cursor.asked), direction)

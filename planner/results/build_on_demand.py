@@ -275,7 +275,7 @@ def services_at(
 
     A point is served from up to `metres` away, and a stop only if it is served itself.
     """
-    service, last = timetable.on_demand, int(options.within * 3600)
+    service, last = timetable.on_demand, options.within_seconds
     days = timetable.calendar.service_days(asked, asked + last)
     walker = directory.walker(options)
     walker = Walker(walker.terrain, walker.pedestrian._replace(max_access=metres, max_walk=0, widens=False))

@@ -1,6 +1,5 @@
 """What a rider asks: places, a time and options. A request never changes, and holds nothing that was searched for."""
 
-import math
 import time
 from collections.abc import Sequence
 from datetime import date, timedelta
@@ -56,7 +55,7 @@ class Request(NamedTuple):
     @property
     def limit(self) -> int:
         """The latest time at which a journey may end. With an asked day, `within` counts from that day's end."""
-        return math.floor(self.options.within * 3600) + (self.day.seconds if self.day else 0)
+        return self.options.within_seconds + (self.day.seconds if self.day else 0)
 
     def instants(self, start: int, end: int) -> tuple[int, int]:
         """The instants of a start and an end in the request's time, the earlier instant first."""

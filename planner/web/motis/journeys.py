@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 from planner import InputError, Planner
 from planner.base.messages import say
 from planner.base.parsing import Option
-from planner.options import OPTIONS, Options, hours_of
+from planner.options import OPTIONS, Options
 from planner.places.ends import End
 from planner.results.build_legs import build_journey
 from planner.results.build_street_rides import shared_cautions
@@ -153,7 +153,7 @@ def _direct_ride(
 ) -> Journey | None:
     """The journey all the way by a street mode, or None if there is none within `most_seconds`."""
     alone = replace(options, modes=(), first=mode, last="walk", bicycle_on_board=False)
-    alone = replace(alone, max_walk_alone=0, max_access=None, within=hours_of(most_seconds / 60))
+    alone = replace(alone, max_walk_alone=0, max_access=None, within=most_seconds / 3600)
     # `city.plan` would go on to search for the reason why there is none, which is slow and is not shown.
     router = city.router(origin.id, destination.id, alone)
     way = router.all_the_way

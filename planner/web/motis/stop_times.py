@@ -49,7 +49,7 @@ def stop_times(translator: Translator, values: Values, warnings: list[str]) -> S
     events = StopEvents(
         timetable, gazetteer, stops, options, translator.city.effort(), values["arriveBy"], lists_closed=True
     )
-    seconds = events.by_instant(start, direction.instant(int(options.within * 3600), start), direction)
+    seconds = events.by_instant(start, direction.instant(options.within_seconds, start), direction)
     taken, reached = _page(seconds, direction, start, values)
     day = local(start, here.timezone)
     if values["n"] != 0 and not (taken or values["pageCursor"] or calendar.covers(day)):
