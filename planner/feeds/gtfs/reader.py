@@ -27,7 +27,7 @@ from planner.feeds.gtfs.streams import CheckedStream, SuspectQuotes, TextsStream
 
 _SAMPLE_BYTES = 8 << 20  # the encoding and the header are detected from this much of the file
 _BLOCK_BYTES = 2 << 20  # twice the longest line
-_MANY_ROWS = 10**6
+_MANY_ROWS = 10**5  # a smaller table frees too little memory to be worth the time of handing it back
 _HEADER_SEARCH_LINES = 50  # the header must be within this many lines of the top
 _SAMPLE_ROWS = 200  # the usual number of values in a row is taken from this many rows
 _PADDED_QUOTES = r'^\s+"(.*)"\s*$'
@@ -220,7 +220,8 @@ class Reader:
             if count > _MANY_ROWS:  # joining a column's blocks copies them, so what has been freed must go first
                 release_memory()
             columns[name] = self._clean(chunks.pop(name), order)
-        release_memory()
+        if count > _MANY_ROWS:
+            release_memory()
         frame = pd.DataFrame(columns, index=lines, copy=False)
         titles = dict(zip(names, header.names, strict=True))
         filler = _filler(frame if self.strict else frame[wanted], titles)
