@@ -29,6 +29,7 @@ def pytest_configure(config):
     for name in ("FEED", "HEADER", "REALTIME", "ENCODING", "STREETS", "SCENARIO", "SHARED"):
         os.environ.pop(f"PLANNER_{name}", None)
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its idle threads spin, and tests run on every core
+    os.environ["NUMPY_MADVISE_HUGEPAGE"] = "0"  # a tiny feed uses little of a huge page, and clearing one is slow
     gc.set_threshold(50_000)  # with numba and thousands of tests loaded, each full collection takes long
 
 

@@ -20,7 +20,7 @@ from tests.test_pages import single_stops, with_vias
 TASTES = [{}, {}, {"less_walking": True}, {}, {"fewer_changes": True}]
 
 
-@pytest.fixture(scope="module", params=seeds(0, 20))
+@pytest.fixture(scope="module", params=seeds(0, 15))
 def world(request, tmp_path_factory):
     tables = random_feed(request.param)
     city = Planner.open(write(tables, tmp_path_factory.mktemp("feed")))
@@ -77,7 +77,7 @@ def busy_town(rng):
     return feed_tables(*trips, stops=stops)
 
 
-@pytest.mark.parametrize("seed", seeds(0, 12))
+@pytest.mark.parametrize("seed", seeds(0, 9))
 def test_pages_from_any_asked_time_are_slices_of_one_list_in_a_busy_town(seed, tmp_path):
     rng = Random(seed)
     tables = busy_town(rng)

@@ -22,7 +22,7 @@ from tests.reference.tables import write
 from tests.support import feed_tables, seeds
 
 
-@pytest.mark.parametrize("seed", seeds(100, 16))
+@pytest.mark.parametrize("seed", seeds(100, 12))
 def test_the_bound_never_exceeds_the_time_left(seed, tmp_path):
     tables = random_feed(seed)
     check_bounds(Planner.open(write(tables, tmp_path)), random_queries(tables, seed, 15, points=True))

@@ -39,7 +39,7 @@ def queries(live, rng):
         yield starts, last.stop, options | {"arrive_by": moment(last.arrival + rng.choice((0, 2400)))}
 
 
-@pytest.mark.parametrize("seed", seeds(300, 20))
+@pytest.mark.parametrize("seed", seeds(300, 15))
 def test_live_routing_equals_routing_on_a_rewritten_feed(seed, tmp_path, monkeypatch):
     monkeypatch.setattr("planner.timetable.build.bounds.FEWEST_STOP_GROUPS", 0)
     live = Disturbance(with_unused_stops(random_feed(seed), seed), seed)

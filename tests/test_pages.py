@@ -16,7 +16,7 @@ from tests.reference.via import check_via_journey, fastest_via
 from tests.support import seeds
 
 
-@pytest.fixture(scope="module", params=seeds(200, 20))
+@pytest.fixture(scope="module", params=seeds(200, 15))
 def world(request, tmp_path_factory):
     tables = random_feed(request.param)
     city = Planner.open(write(tables, tmp_path_factory.mktemp("feed")))

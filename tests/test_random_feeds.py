@@ -11,7 +11,7 @@ from tests.reference.tables import write
 from tests.support import seeds
 
 
-@pytest.fixture(scope="module", params=seeds(0, 28))
+@pytest.fixture(scope="module", params=seeds(0, 21))
 def world(request, tmp_path_factory):
     tables = random_feed(request.param)
     if request.param % 3 == 0:

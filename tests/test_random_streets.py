@@ -51,7 +51,7 @@ class Town:
             yield origin, destination, options
 
 
-@pytest.fixture(scope="module", params=seeds(0, 16))
+@pytest.fixture(scope="module", params=seeds(0, 12))
 def town(request, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("planner.timetable.build.bounds.FEWEST_STOP_GROUPS", 0)

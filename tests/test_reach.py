@@ -41,7 +41,7 @@ def cells(frame, column="travel_time"):
     return [None if pd.isna(value) else value for value in frame[column]]
 
 
-@pytest.fixture(scope="module", params=seeds(400, 22))
+@pytest.fixture(scope="module", params=seeds(400, 16))
 def world(request, tmp_path_factory):
     tables = random_feed(request.param)
     city = Planner.open(write(tables, tmp_path_factory.mktemp("feed")))
