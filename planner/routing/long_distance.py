@@ -159,8 +159,15 @@ class Scan:
 
     def _make(self, weights: Weights) -> LayerBounds:
         local = NO_COST_BOUNDS if weights == FASTEST else self._bounds_near_goal(weights)
-        costs, has_way_out = np.empty(len(self._crossings), CROSSING_COST), self._borders.has_way_out
-        bounds = LayerBounds(self._cell_of, has_way_out, self._cells, self._crossings, costs, local.costs, local.beyond)
+        bounds = LayerBounds(
+            cell_of=self._cell_of,
+            has_way_out=self._borders.has_way_out,
+            cells=self._cells,
+            crossings=self._crossings,
+            costs=np.empty(len(self._crossings), CROSSING_COST),
+            local_costs=local.costs,
+            beyond=local.beyond,
+        )
         scan_crossings(self.spaces.ahead, self._layer, weights, self._scanned, bounds)
         return bounds
 

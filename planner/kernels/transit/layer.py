@@ -49,7 +49,7 @@ class LayerBounds(NamedTuple):
     crossings: np.ndarray  # CROSSING
     costs: np.ndarray  # CROSSING_COST
     # For a journey that ends without leaving the cell: the cost from each state, as full bounds of cost_bounds.py.
-    # It is empty in a search with no penalties, for which h is nearly as good.
+    # The array is empty in a search with no penalties, where h is nearly as good a bound.
     local_costs: np.ndarray
     beyond: int  # the local cost of any state for which it is higher
     # Bounds can serve a question with another asked time. These turn its times and its days into the bounds' own.

@@ -39,7 +39,7 @@ LISTED = layout(hop="u4", leaves="i4", arrives="i4", run_order="i4", position="u
 SCANNED = layout(hop="u4", arrives="i4", estimate="i4", takes_time="?", position="u4", staying="u4", changing="u4")
 # A crossing's sort key holds its estimate, its time and its index, in this many bits each.
 KEY_BITS = 21
-_FIELD = (1 << KEY_BITS) - 1
+_FIELD_MASK = (1 << KEY_BITS) - 1
 
 
 class Layer(NamedTuple):
@@ -120,6 +120,7 @@ def list_run(
         if leaves < window.start + window.from_origin[hop.start]:
             continue  # no rider can be here yet
         arrives = day_start + arrival(network, pattern, hop.call + 1, run)
+        # The estimate at the start must lie in the window too, since `sort_keys` uses that estimate as an index.
         estimate = max(leaves + window.to_goal[hop.start], arrives + window.to_goal[hop.end])
         if estimate > window.limit or count == len(listing.crossings):
             break
@@ -165,12 +166,14 @@ def counting_sort(keys: np.ndarray, shift: int, counts: np.ndarray, result: np.n
     for value in range(len(counts)):
         counts[value] = 0
     for key in keys:
-        counts[key >> shift & _FIELD] += 1
+        counts[key >> shift & _FIELD_MASK] += 1
     total = 0
     for value in range(len(counts)):  # each count becomes the position of the first key with that value
-        counts[value], total = total, total + counts[value]
+        count = counts[value]
+        counts[value] = total
+        total += count
     for key in keys:
-        value = key >> shift & _FIELD
+        value = key >> shift & _FIELD_MASK
         result[counts[value]] = key
         counts[value] += 1
 
@@ -195,8 +198,8 @@ def arrange_crossings(
         crossings[cell.first_crossing].estimate = NEVER
     count, nowhere = 0, len(crossings) - 1
     for rank in range(len(sorted_keys) - 1, -1, -1):
-        prefetch(listed, sorted_keys[max(rank - 8, 0)] & _FIELD)
-        index = sorted_keys[rank] & _FIELD
+        prefetch(listed, sorted_keys[max(rank - 8, 0)] & _FIELD_MASK)
+        index = sorted_keys[rank] & _FIELD_MASK
         source, step = listed[index], scanned[count]
         hop = layer.hops[source.hop]
         here, there = cells[hop.from_cell], cells[hop.to_cell]

@@ -155,7 +155,8 @@ def revised_priority(space: StateSpace, criteria: Criteria, memory: Memory, labe
     if cell.has_exit:
         return label.priority
     vehicles = vehicles_to_crossing(bounds, label.kind, label.at)
-    transfers = add_transfers(label.transfers, vehicles if label.kind == ALIGHTED else vehicles - 1)
+    more_transfers = vehicles - 1 if label.kind == READY else vehicles  # a READY label has counted its next vehicle
+    transfers = add_transfers(label.transfers, more_transfers)
     penalty = label.penalty + penalty_of(criteria.weights, vehicles=vehicles)
     position, least = next_crossing(bounds, cell, label.time + label.heuristic), NEVER
     while bounds.costs[position].least < least:

@@ -40,7 +40,8 @@ from planner.timetable.tables import StopGroups
 LANDMARKS = 16  # in each region
 _GLOBAL_LANDMARKS = 4  # more in each connected component, if any component was split into regions
 _REGION = 25_000  # the most stop groups in a region
-_APART, _LEVELS = 45 * 86_400, 20  # more seconds than any search spans; and few enough multiples to keep within 32 bits
+_APART = 45 * 86_400  # seconds between the potentials of two components, which is more than any search spans
+_MOST_SET_APART = 20  # components. The potentials must stay within 32 bits
 FEWEST_STOP_GROUPS = 1000  # a smaller timetable gets no daytime bounds, since any search in it is quick
 _TOWARDS, _AWAY = slice(0, None, 2), slice(1, None, 2)  # the columns of d(x, L), and those of -d(L, x)
 _MONDAY_TO_FRIDAY, _WEEKEND = 0b0011111, 0b1100000  # as a calendar's weekday bits
@@ -104,12 +105,13 @@ def _set_apart(potentials: np.ndarray, component: np.ndarray) -> None:
 
     Otherwise a search for an island would cover the mainland in vain. No hop joins two components, so adding a constant
     throughout one of them leaves a potential feasible. One landmark is shifted up and the other down, for the two
-    directions of travel. Many small components share a level, since a search within them is quick.
+    directions of travel. The smallest components all get the same shift, since a search within one is quick.
     """
     rank_by_size = np.argsort(np.argsort(-np.bincount(component), kind="stable"))
-    shift = _APART * np.minimum(rank_by_size, _LEVELS)[component, np.newaxis]
-    potentials[:, 0:2] += shift
-    potentials[:, 2:4] -= shift
+    shift = _APART * np.minimum(rank_by_size, _MOST_SET_APART)[component, np.newaxis]
+    first_landmark, second_landmark = slice(0, 2), slice(2, 4)  # a landmark has two columns
+    potentials[:, first_landmark] += shift
+    potentials[:, second_landmark] -= shift
 
 
 def _regions(component: np.ndarray, xyz: np.ndarray) -> np.ndarray:
