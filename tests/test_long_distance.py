@@ -129,9 +129,14 @@ def test_the_layer_holds_with_live_data(seed, country, tmp_path, monkeypatch):
     assert with_layer < without
 
 
+def town_of(names):
+    """Stops in a row, close enough together to be one cell."""
+    return {stop: {"stop_lat": "60.5", "stop_lon": str(25 + 0.01 * n)} for n, stop in enumerate(names)}
+
+
 def test_a_search_passes_over_a_town_in_which_it_must_wait(tmp_path, any_feed_has_a_layer):
     """The rider waits an hour at B, which is time enough to ride its local line out and back."""
-    town = {stop: {"stop_lat": "60.5", "stop_lon": str(25 + 0.01 * n)} for n, stop in enumerate("BWXYZ")}
+    town = town_of("BWXYZ")
     trips = [
         "in: A 8:00, B 8:30",
         "out: B 9:30, C 10:00",
@@ -149,7 +154,7 @@ def test_a_search_passes_over_a_town_in_which_it_must_wait(tmp_path, any_feed_ha
 
 def test_the_layer_counts_the_local_vehicle_that_a_rider_needs_to_leave_a_town(tmp_path, any_feed_has_a_layer):
     """Only B has a way out of the town, so a rider who changes at any other stop needs two more vehicles."""
-    town = {stop: {"stop_lat": "60.5", "stop_lon": str(25 + 0.01 * n)} for n, stop in enumerate("BAWXYZ")}
+    town = town_of("BAWXYZ")
     trips = [
         "east: A 8:00, W 8:01, X 8:02",
         "further: X 8:10, Y 8:11, Z 8:12",
